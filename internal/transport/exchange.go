@@ -1,0 +1,78 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"net/http/httptrace"
+	"sync/atomic"
+	"time"
+
+	"github.com/docker/go-units"
+)
+
+// exchanger is the last link: it sends one request and reads the whole answer,
+// within the bounds on time and size.
+type exchanger struct {
+	pool     http.RoundTripper
+	judge    Judge
+	stall    time.Duration
+	maxBytes int64
+}
+
+func (e exchanger) exchange(req *http.Request) (*answer, error) {
+	ctx, cancel := context.WithCancelCause(req.Context())
+	defer cancel(nil)
+	stall := e.stall
+	if ctx.Value(stallKey{}) != nil {
+		stall = math.MaxInt64
+	}
+	watchdog := time.AfterFunc(stall, func() { cancel(fmt.Errorf("%w for %s", errStalled, stall)) })
+	defer watchdog.Stop()
+	moved := func() { watchdog.Reset(stall) }
+
+	var sent atomic.Bool
+	out := req.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { sent.Store(true) },
+	}))
+	if req.Body != nil && req.Body != http.NoBody {
+		out.Body = watched{req.Body, moved}
+	}
+	resp, body, err := e.roundTrip(out, moved)
+	if err != nil {
+		if cause := context.Cause(ctx); cause != nil {
+			err = cause
+		}
+		return nil, &Error{Request: describe(req), Host: req.URL.Host, Sent: sent.Load(), Write: !isRead(req), Err: err}
+	}
+	resp.Request = req
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return &answer{Response: resp, verdict: e.judge(resp, body)}, nil
+}
+
+func (e exchanger) roundTrip(req *http.Request, moved func()) (*http.Response, []byte, error) {
+	resp, err := e.pool.RoundTrip(req)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(watched{resp.Body, moved}, e.maxBytes+1))
+	if int64(len(body)) > e.maxBytes {
+		err = fmt.Errorf("%w of %s", ErrTooLarge, units.BytesSize(float64(e.maxBytes)))
+	}
+	return resp, body, err
+}
+
+// watched reports each read, as the sign that a request is not stalled.
+type watched struct {
+	io.ReadCloser
+	moved func()
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	w.moved()
+	return w.ReadCloser.Read(p)
+}

@@ -1,0 +1,91 @@
+package transport
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// Forever is the MaxAge of a result that only a new epoch ends.
+const Forever = time.Duration(1<<63 - 1)
+
+// Shared lets callers share the result of one read for each key. Callers must
+// not change that result. A failure is never kept.
+type Shared[K comparable, V any] struct {
+	// Epoch, usually Client.Writes, changes when earlier results may be stale.
+	// A caller never gets a read that began in another epoch. Leave it nil for
+	// what no write changes.
+	Epoch func() uint64
+	// MaxAge is how long a finished read is still served. With zero, only
+	// callers that arrive while it runs share it.
+	MaxAge time.Duration
+
+	mu      sync.Mutex
+	flights map[K]*flight[V]
+}
+
+type flight[V any] struct {
+	epoch uint64
+	done  chan struct{}
+
+	// Set before done is closed.
+	value     V
+	err       error
+	abandoned bool // the reader's context ended, which is no answer for others
+	ended     time.Time
+}
+
+// Get returns the result of read, or of another caller's read of the same key.
+func (s *Shared[K, V]) Get(ctx context.Context, key K, read func(context.Context) (V, error)) (V, error) {
+	for {
+		f, mine := s.join(key)
+		if mine {
+			f.value, f.err = read(ctx)
+			f.abandoned, f.ended = f.err != nil && ctx.Err() != nil, time.Now()
+			close(f.done)
+			return f.value, f.err
+		}
+		select {
+		case <-f.done:
+			if !f.abandoned {
+				return f.value, f.err
+			}
+		case <-ctx.Done():
+			var none V
+			return none, ctx.Err()
+		}
+	}
+}
+
+// Forget makes later callers read afresh, as is due when background work ends.
+func (s *Shared[K, V]) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.flights)
+}
+
+func (s *Shared[K, V]) join(key K) (f *flight[V], mine bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var epoch uint64
+	if s.Epoch != nil {
+		epoch = s.Epoch()
+	}
+	if f := s.flights[key]; f != nil && f.epoch == epoch && f.usable(s.MaxAge) {
+		return f, false
+	}
+	if s.flights == nil {
+		s.flights = map[K]*flight[V]{}
+	}
+	s.flights[key] = &flight[V]{epoch: epoch, done: make(chan struct{})}
+	return s.flights[key], true
+}
+
+func (f *flight[V]) usable(maxAge time.Duration) bool {
+	select {
+	case <-f.done:
+		return f.err == nil && time.Since(f.ended) < maxAge
+	default:
+		return true
+	}
+}

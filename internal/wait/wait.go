@@ -1,0 +1,120 @@
+// Package wait is the one polling loop. Every wait is bounded by its context,
+// asks often at first, and then backs off so that long work costs few requests.
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	shortestPause = 40 * time.Millisecond
+	longestPause  = 5 * time.Second
+
+	// A pause is this fraction of the time waited so far, which bounds how
+	// late the end of the work is noticed relative to its length.
+	pauseDivisor = 4
+)
+
+// Error reports a wait that its context ended. It matches the context's error
+// and the last fault under errors.Is and errors.As.
+type Error struct {
+	What   string        // what was awaited
+	Waited time.Duration // for how long
+	Last   error         // the last fault or state seen, if any
+	Cause  error         // the context's error
+}
+
+func (e *Error) Error() string {
+	verb := "timed out"
+	if errors.Is(e.Cause, context.Canceled) {
+		verb = "interrupted"
+	}
+	text := fmt.Sprintf("%s after %s waiting for %s", verb, e.Waited.Round(100*time.Millisecond), e.What)
+	if e.Last != nil {
+		text += ": " + e.Last.Error()
+	}
+	return text
+}
+
+// Unwrap returns the context's error and the last fault.
+func (e *Error) Unwrap() []error {
+	if e.Last == nil {
+		return []error{e.Cause}
+	}
+	return []error{e.Cause, e.Last}
+}
+
+type notYet struct{ error }
+
+// NotYet is returned by a check of Until to keep waiting. The text says why,
+// and ends the error if the wait runs out.
+func NotYet(format string, args ...any) error {
+	return notYet{fmt.Errorf(format, args...)}
+}
+
+// Until calls check at once and then repeatedly, until it reports done, fails
+// with an error that is not from NotYet, or ctx ends. The text in what
+// completes "waiting for", as in `VM "web" to stop`.
+func Until(ctx context.Context, what string, check func(context.Context) (done bool, err error)) error {
+	start := time.Now()
+	var last error
+	for {
+		done, err := check(ctx)
+		var pending notYet
+		switch {
+		case errors.As(err, &pending):
+			last = pending.error
+		case err == nil && done:
+			return nil
+		case err != nil && ctx.Err() == nil:
+			return err
+		case err != nil && errors.As(err, new(*Error)):
+			return err // an inner wait names the culprit more exactly
+		}
+		if err := Sleep(ctx, Pause(time.Since(start))); err != nil {
+			return &Error{What: what, Waited: time.Since(start), Last: last, Cause: err}
+		}
+	}
+}
+
+// Retry calls do until it succeeds, fails with an error that is not transient,
+// or ctx ends. The text in what completes "waiting for".
+func Retry(ctx context.Context, what string, transient func(error) bool, do func(context.Context) error) error {
+	var final error
+	err := Until(ctx, what, func(ctx context.Context) (bool, error) {
+		final = do(ctx)
+		if final != nil && transient(final) {
+			return false, notYet{final}
+		}
+		return true, final
+	})
+	// A call cut off by the context may have acted, which its error tells.
+	var ended *Error
+	if errors.As(err, &ended) && ended.Last == nil && !errors.As(final, new(*Error)) {
+		ended.Last = final
+	}
+	return err
+}
+
+// Pause returns how long to rest before asking again, given the time waited so far.
+func Pause(waited time.Duration) time.Duration {
+	return min(max(waited/pauseDivisor, shortestPause), longestPause)
+}
+
+// Sleep rests for d, or returns the error of ctx if that ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
