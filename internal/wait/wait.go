@@ -85,15 +85,19 @@ func Until(ctx context.Context, what string, check func(context.Context) (done b
 func Retry(ctx context.Context, what string, transient func(error) bool, do func(context.Context) error) error {
 	var final error
 	err := Until(ctx, what, func(ctx context.Context) (bool, error) {
-		final = do(ctx)
-		if final != nil && transient(final) {
-			return false, notYet{final}
+		err := do(ctx)
+		if err != nil && transient(err) {
+			return false, notYet{err}
 		}
-		return true, final
+		final = err
+		return true, err
 	})
-	// A call cut off by the context may have acted, which its error tells.
+	// A call cut off by the context may have acted, which only its error tells.
 	var ended *Error
-	if errors.As(err, &ended) && ended.Last == nil && !errors.As(final, new(*Error)) {
+	if final != nil && !errors.As(final, new(*Error)) && errors.As(err, &ended) {
+		if ended.Last != nil {
+			final = fmt.Errorf("%w; then %w", ended.Last, final)
+		}
 		ended.Last = final
 	}
 	return err

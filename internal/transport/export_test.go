@@ -1,0 +1,4 @@
+package transport
+
+// ProxyFrom lets a test see the choice of proxy without connecting anywhere.
+var ProxyFrom = proxyFrom
