@@ -1,0 +1,203 @@
+package generic
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// codec converts between an attribute and a member that spell a value
+// differently. Two values that survive the round trip as one mean the same, and
+// a value that does not encode fails validation.
+type codec struct {
+	encode func(Field, tftypes.Value) (wire.Value, error)
+	decode func(Field, wire.Value) tftypes.Value
+}
+
+// codecs are named in the generator's configuration, some with an argument
+// after a colon.
+var codecs = map[string]func(argument string) codec{
+	"duration": func(string) codec { return codec{encodeDuration, decodeAsIs} },
+	"invert":   func(string) codec { return codec{encodeInverse, decodeInverse} },
+	"keys":     func(string) codec { return codec{joined(",").encode, decodeKeys} },
+	"list":     joined,
+	"lower":    func(string) codec { return normalised(strings.ToLower) },
+	"pairs":    pairs,
+	"size":     func(string) codec { return codec{encodeSize, decodeAsIs} },
+	"time":     func(string) codec { return codec{encodeTime, decodeTime} },
+	"trim":     func(string) codec { return normalised(strings.TrimSpace) },
+	"upper":    func(string) codec { return normalised(strings.ToUpper) },
+	"values":   renamed,
+}
+
+// CheckCodec fails for a codec that does not exist.
+func CheckCodec(spec string) error {
+	if name, _, _ := strings.Cut(spec, ":"); codecs[name] == nil {
+		return fmt.Errorf("no codec %q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(codecs)), ", "))
+	}
+	return nil
+}
+
+func codecOf(spec string) codec {
+	name, argument, _ := strings.Cut(spec, ":")
+	return codecs[name](argument)
+}
+
+func decodeAsIs(f Field, member wire.Value) tftypes.Value { return decodePlain(f.Type, member, f.Item) }
+
+func encodeDuration(_ Field, v tftypes.Value) (wire.Value, error) {
+	text := tfvalue.AsText(v)
+	if d, err := time.ParseDuration(text); err != nil || d < 0 {
+		return wire.Value{}, fmt.Errorf(`%q is not a duration; write one such as "90s", "20m" or "1h30m"`, text)
+	}
+	return wire.Of(text), nil
+}
+
+func encodeSize(_ Field, v tftypes.Value) (wire.Value, error) {
+	bytes, err := ParseSize(tfvalue.AsText(v))
+	return wire.Of(bytes), err
+}
+
+func encodeInverse(_ Field, v tftypes.Value) (wire.Value, error) {
+	return wire.Of(!tfvalue.AsBool(v)), nil
+}
+
+func decodeInverse(_ Field, member wire.Value) tftypes.Value {
+	b, _ := member.Bool()
+	return tfvalue.Bool(!b)
+}
+
+func encodeTime(_ Field, v tftypes.Value) (wire.Value, error) {
+	t, err := time.Parse(time.RFC3339, tfvalue.AsText(v))
+	if err != nil {
+		return wire.Value{}, fmt.Errorf(`%q is not a time; write one such as "2030-01-31T12:00:00Z"`, tfvalue.AsText(v))
+	}
+	return wire.Of(t.Unix()), nil
+}
+
+func decodeTime(_ Field, member wire.Value) tftypes.Value {
+	seconds, _ := member.Int()
+	return tfvalue.String(time.Unix(seconds, 0).UTC().Format(time.RFC3339))
+}
+
+// decodeKeys reads a list that is written joined and answered as an object's keys.
+func decodeKeys(f Field, member wire.Value) tftypes.Value {
+	if object := member.Object(); object != nil {
+		return decodePlain(f.Type, wire.Of(slices.Sorted(maps.Keys(object))), "")
+	}
+	return joined(",").decode(f, member)
+}
+
+// normalised is for text that the engine stores in a form of its own.
+func normalised(normalise func(string) string) codec {
+	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
+		text, _ := member.Text()
+		return decodeScalar(f.Type, wire.Of(normalise(text)))
+	}}
+}
+
+// renamed takes "ours=theirs,ours=theirs". Other values pass as they are.
+func renamed(argument string) codec {
+	toWire, fromWire := map[string]string{}, map[string]string{}
+	for pair := range strings.SplitSeq(argument, ",") {
+		ours, theirs, _ := strings.Cut(pair, "=")
+		toWire[ours], fromWire[theirs] = theirs, ours
+	}
+	translate := func(table map[string]string, text string) string {
+		if other, ok := table[text]; ok {
+			return other
+		}
+		return text
+	}
+	return codec{
+		func(f Field, v tftypes.Value) (wire.Value, error) {
+			return f.Kind.encode(translate(toWire, tfvalue.AsText(v)))
+		},
+		func(f Field, member wire.Value) tftypes.Value {
+			text, _ := member.Text()
+			if member, err := f.Kind.encode(text); err == nil {
+				text, _ = member.Text()
+			}
+			return decodeScalar(f.Type, wire.Of(translate(fromWire, text)))
+		},
+	}
+}
+
+// separates says which characters end an item of a joined list. An engine takes
+// commas, semicolons and white space alike, whichever it writes itself.
+func separates(separator string) func(rune) bool {
+	if separator == "\n" {
+		return func(r rune) bool { return r == '\n' || r == '\r' }
+	}
+	return func(r rune) bool {
+		return r == ',' || r == ';' || unicode.IsSpace(r) || strings.ContainsRune(separator, r)
+	}
+}
+
+func joinItems(items []string, separator string) (wire.Value, error) {
+	for i, item := range items {
+		if items[i] = strings.TrimSpace(item); strings.ContainsFunc(items[i], separates(separator)) {
+			return wire.Value{}, fmt.Errorf("%q would be read as several items; give each on its own", item)
+		}
+	}
+	return wire.Of(strings.Join(items, separator)), nil
+}
+
+// joined is a list that travels as one text.
+func joined(separator string) codec {
+	if separator == "" {
+		separator = ","
+	}
+	return codec{
+		func(_ Field, v tftypes.Value) (wire.Value, error) { return joinItems(tfvalue.AsStrings(v), separator) },
+		func(f Field, member wire.Value) tftypes.Value {
+			if text, ok := member.Text(); ok {
+				member = wire.Of(append([]string{}, strings.FieldsFunc(text, separates(separator))...))
+			}
+			return decodePlain(f.Type, member, "")
+		},
+	}
+}
+
+// pairs is a map that travels as "key<sign>value,key". A bare key is a null value.
+func pairs(sign string) codec {
+	return codec{
+		func(_ Field, v tftypes.Value) (wire.Value, error) {
+			var items []string
+			for key, value := range tfvalue.AsObject(v) {
+				if strings.Contains(key, sign) {
+					return wire.Value{}, fmt.Errorf("the key %q cannot hold %q", key, sign)
+				}
+				if tfvalue.Known(value) {
+					key += sign + tfvalue.AsText(value)
+				}
+				items = append(items, key)
+			}
+			slices.Sort(items)
+			return joinItems(items, ",")
+		},
+		func(f Field, member wire.Value) tftypes.Value {
+			text, ok := member.Text()
+			if !ok {
+				return decodePlain(f.Type, member, "")
+			}
+			entries := wire.Object{}
+			for _, item := range strings.FieldsFunc(text, separates(",")) {
+				if key, value, valued := strings.Cut(item, sign); valued {
+					entries[key] = value
+				} else {
+					entries[key] = nil
+				}
+			}
+			return decodePlain(f.Type, wire.Of(entries), "")
+		},
+	}
+}

@@ -1,0 +1,104 @@
+package generic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+func (r *plainResource[E]) object(values tftypes.Value, diags *diag.Diagnostics) object {
+	return object{r.Engine, r.overlay.store(r.Engine), Request{Type: r.Definition.Type(), Values: tfvalue.AsObject(values), Diagnostics: diags}}
+}
+
+func (r *plainResource[E]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	o := r.object(req.Plan.Raw, &resp.Diagnostics)
+	o.Config = tfvalue.AsObject(req.Config.Raw)
+	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "create")
+	defer cancel()
+	exists, err := o.create(ctx)
+	if err == nil {
+		err = o.settle(ctx)
+	}
+	if exists {
+		o.Type.SetState(&resp.State, o.Values)
+	}
+	o.report("create", err)
+}
+
+func (r *plainResource[E]) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	if !r.Configured {
+		return
+	}
+	o := r.object(req.State.Raw, &resp.Diagnostics)
+	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "read")
+	defer cancel()
+	switch doc, err := o.read(ctx); {
+	case errors.Is(err, ErrNotFound):
+		resp.State.RemoveResource(ctx)
+	case err != nil:
+		o.report("read", err)
+	default:
+		o.Type.SetState(&resp.State, o.Type.decode(doc, o.Values))
+	}
+}
+
+func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	o := r.object(req.Plan.Raw, &resp.Diagnostics)
+	o.Config, o.Prior = tfvalue.AsObject(req.Config.Raw), tfvalue.AsObject(req.State.Raw)
+	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "update")
+	defer cancel()
+	imported, diags := req.Private.GetKey(ctx, importedKey)
+	resp.Diagnostics.Append(diags...)
+	if err := o.update(ctx, func(c Change) bool { return imported == nil || !c.Unread }); err != nil {
+		o.report("update", err)
+		return
+	}
+	o.report("read back", o.settle(ctx))
+	o.Type.SetState(&resp.State, o.Values)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, importedKey, nil)...)
+}
+
+func (r *plainResource[E]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	o := r.object(req.State.Raw, &resp.Diagnostics)
+	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "delete")
+	defer cancel()
+	if err := o.remove(ctx); !errors.Is(err, ErrNotFound) {
+		o.report("delete", err)
+	}
+}
+
+// report turns an error into a diagnostic, at the attribute that the engine blames.
+func (o *object) report(verb string, err error) {
+	if err == nil {
+		return
+	}
+	summary := fmt.Sprintf("Could not %s %s", verb, o.Type.describe(o.Values))
+	var fault MemberFault
+	if errors.As(err, &fault) {
+		for _, f := range o.Type.Fields {
+			if slices.Contains(fault.Members(), f.Wire) {
+				o.Diagnostics.AddAttributeError(path.Root(f.Name), summary, fmt.Sprintf("Check %s: %v", f.Name, err))
+				return
+			}
+		}
+	}
+	o.Diagnostics.AddError(summary, err.Error())
+}
+
+// describe names an object in messages.
+func (t *Type) describe(values tfvalue.Object) string {
+	for _, name := range []string{"name", "id"} {
+		if values.Known(name) {
+			return fmt.Sprintf("%s %q", t.Name, values.String(name))
+		}
+	}
+	return t.Name
+}

@@ -1,0 +1,150 @@
+package generic
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// DataSources gives a catalog's data sources under all their names, but for the custom ones.
+func DataSources[E Engine](catalog *Catalog, overlays Overlays[E]) []func() datasource.DataSource {
+	var all []func() datasource.DataSource
+	for _, d := range catalog.DataSources {
+		if d.Custom {
+			continue
+		}
+		for _, name := range d.Names {
+			all = append(all, func() datasource.DataSource {
+				return &dataSource[E]{definition: d, name: name, overlay: overlays.of(d)}
+			})
+		}
+	}
+	return all
+}
+
+type dataSource[E Engine] struct {
+	definition *Definition
+	name       string
+	overlay    Overlay[E]
+	engine     E
+	configured bool
+}
+
+func (d *dataSource[E]) Metadata(_ context.Context, _ datasource.MetadataRequest, resp *datasource.MetadataResponse) {
+	resp.TypeName = d.name
+}
+
+func (d *dataSource[E]) Schema(ctx context.Context, _ datasource.SchemaRequest, resp *datasource.SchemaResponse) {
+	resp.Schema = d.definition.DataSourceSchema(ctx)
+}
+
+func (d *dataSource[E]) Configure(_ context.Context, req datasource.ConfigureRequest, _ *datasource.ConfigureResponse) {
+	d.engine, d.configured = req.ProviderData.(E)
+}
+
+func (d *dataSource[E]) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+	config := tfvalue.AsObject(req.Config.Raw)
+	d.definition.Type().Fields.Validate(config, &resp.Diagnostics)
+	if d.overlay.Validate != nil {
+		d.overlay.Validate(config, &resp.Diagnostics)
+	}
+}
+
+func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
+	t, config := d.definition.Type(), tfvalue.AsObject(req.Config.Raw)
+	if !d.configured {
+		resp.Diagnostics.AddError("Could not read "+t.describe(config), ErrUnconfigured.Error())
+		return
+	}
+	ctx, cancel := t.WithTimeout(ctx, config, "read")
+	defer cancel()
+	if t.Versions != nil {
+		if t.CheckVersion(ctx, d.engine, config, &resp.Diagnostics); resp.Diagnostics.HasError() {
+			return
+		}
+	}
+	o := object{d.engine, d.overlay.store(d.engine), Request{Type: t, Values: config, Config: config, Diagnostics: &resp.Diagnostics}}
+	read := o.lookUp
+	if t.Listing != nil {
+		read = o.listAll
+	}
+	values, err := read(ctx)
+	if err != nil {
+		o.report("read", err)
+		return
+	}
+	for _, f := range t.Fields {
+		if !f.omitted(config[f.Name]) {
+			values[f.Name] = Fill(f.plan(config[f.Name], nil), values[f.Name])
+		}
+	}
+	t.SetState(&resp.State, values)
+}
+
+// itemFields are the fields of one object that the data source finds.
+func (t *Type) itemFields() Fields {
+	if t.Listing != nil {
+		return t.Listing.Fields
+	}
+	return t.Fields
+}
+
+// search lists the objects that have the configured values of the named attributes.
+func (o *object) search(ctx context.Context, by []string) ([]wire.Object, error) {
+	fields, req := o.Type.itemFields(), o.Request
+	req.Filter = wire.Object{}
+	for _, name := range by {
+		if f := fields.Get(name); o.Values.Known(name) && !f.Local {
+			member, err := f.Encode(o.Values[name])
+			if err != nil {
+				return nil, err
+			}
+			req.Filter.Set(f.Wire, member)
+		}
+	}
+	docs, err := o.store.List(ctx, &req)
+	return slices.DeleteFunc(slices.Clone(docs), func(doc wire.Object) bool { return !o.Type.Owns(doc) || !fields.match(doc, o.Values, by) }), err
+}
+
+func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
+	t, listing := o.Type, o.Type.Listing
+	docs, err := o.search(ctx, t.By)
+	if err != nil {
+		return nil, err
+	}
+	shared := tfvalue.Object{}
+	for _, f := range listing.Fields.Where(func(f Field) bool { return f.Path && t.List.takes(f.Name) }) {
+		shared[f.Name] = o.Values[f.Name]
+	}
+	objects := make([]tfvalue.Object, len(docs))
+	for i, doc := range docs {
+		objects[i] = listing.Fields.Decode(doc, shared)
+	}
+	sortObjects(objects, listing.Order)
+	values := t.decode(nil, o.Values)
+	if listing.Items != "" {
+		values[listing.Items] = t.Fields.Get(listing.Items).Value(objects...)
+	}
+	for attribute, field := range listing.Columns {
+		column := make([]tftypes.Value, len(objects))
+		for i, object := range objects {
+			column[i] = object[field]
+		}
+		values[attribute] = collection(t.Fields.Get(attribute).Type, column)
+	}
+	return values, nil
+}
+
+// sortObjects orders a listing by an attribute, since some engines answer in
+// another order each time.
+func sortObjects(objects []tfvalue.Object, by string) {
+	slices.SortStableFunc(objects, func(a, b tfvalue.Object) int {
+		return cmp.Or(cmp.Compare(a.Int(by), b.Int(by)), cmp.Compare(a.String(by), b.String(by)))
+	})
+}

@@ -1,0 +1,165 @@
+package generic
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Decode reads a document into attributes. It keeps from prior, which may be a
+// plan or nil, what the engine does not report, and the spelling and order of
+// what has not really changed. The result holds no unknown.
+func (fs Fields) Decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
+	values := make(tfvalue.Object, len(fs))
+	for _, f := range fs {
+		values[f.Name] = f.Decode(doc, prior[f.Name])
+	}
+	return values
+}
+
+// Decode reads the field from its parent's document; see [Fields.Decode].
+func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
+	if f.Local || f.Unread || f.Nesting == Map {
+		return f.kept(prior)
+	}
+	member := wire.Of(doc)
+	if path := cmp.Or(f.ReadWire, f.Wire); path != "" {
+		member = doc.Get(path)
+	}
+	if f.Nesting != Leaf {
+		return f.decodeObjects(member, prior)
+	}
+	v := f.DecodeMember(member)
+	switch {
+	case tfvalue.Null(v) && f.Path:
+		return f.kept(prior)
+	case tfvalue.Null(v) && tfvalue.Known(f.Default) && !blank(prior):
+		return f.Default
+	case tfvalue.Null(v) && tfvalue.Known(prior) && tfvalue.Empty(prior), f.Same(prior, v):
+		return f.kept(prior)
+	case f.Mode == Clears && tfvalue.Null(prior) && tfvalue.Empty(v):
+		return f.None()
+	}
+	return v
+}
+
+// blank reports whether v is "" or an empty collection, which ask for no value
+// at all, unlike 0 and false.
+func blank(v tftypes.Value) bool {
+	return tfvalue.Known(v) && tfvalue.Empty(v) && !v.Type().Is(tftypes.Bool) && !v.Type().Is(tftypes.Number)
+}
+
+func (f Field) kept(prior tftypes.Value) tftypes.Value {
+	switch {
+	case tfvalue.Known(prior):
+		return tfvalue.Settled(prior)
+	case tfvalue.Known(f.Default):
+		return f.Default
+	}
+	return f.None()
+}
+
+// Same reports whether two values of a field mean the same to the engine, as
+// "4GiB" and "4096MiB" do.
+func (f Field) Same(a, b tftypes.Value) bool {
+	if tfvalue.Equal(a, b) {
+		return true
+	}
+	if f.Nesting != Leaf || !tfvalue.Known(a) || !tfvalue.Known(b) || !a.IsFullyKnown() || !b.IsFullyKnown() {
+		return false
+	}
+	a, b = f.canonical(a), f.canonical(b)
+	return tfvalue.Equal(a, b) || f.Unordered && tfvalue.SameItems(tfvalue.AsList(a), tfvalue.AsList(b))
+}
+
+func (f Field) canonical(v tftypes.Value) tftypes.Value {
+	if f.Codec == "" {
+		return v
+	}
+	member, err := f.Encode(v)
+	if err != nil {
+		return v
+	}
+	return f.DecodeMember(member)
+}
+
+// DecodeMember gives the value that a member of a leaf field stands for, or null.
+func (f Field) DecodeMember(member wire.Value) tftypes.Value {
+	switch {
+	case member.Absent():
+		return tfvalue.NullOf(f.Type)
+	case f.Codec != "":
+		return codecOf(f.Codec).decode(f, member)
+	}
+	return decodePlain(f.Type, member, f.Item)
+}
+
+func decodePlain(typ tftypes.Type, member wire.Value, itemPath string) tftypes.Value {
+	switch typ.(type) {
+	case tftypes.Map:
+		entries := tfvalue.Object{}
+		for key, entry := range member.Object() {
+			entries[key] = decodePlain(tfvalue.ElementType(typ), wire.Of(entry), "")
+		}
+		return entries.Value(typ)
+	case tftypes.List, tftypes.Set:
+		var items []tftypes.Value
+		for _, item := range listOf(member) {
+			items = append(items, decodePlain(tfvalue.ElementType(typ), item, itemPath))
+		}
+		return collection(typ, items)
+	}
+	member = first(listOf(member))
+	if itemPath != "" {
+		member = member.Object().Get(itemPath)
+	}
+	return decodeScalar(typ, member)
+}
+
+// listOf takes a lone value for a list of one, as both engines sometimes do.
+func listOf(member wire.Value) []wire.Value {
+	if list := member.List(); list != nil || member.Absent() {
+		return list
+	}
+	return []wire.Value{member}
+}
+
+// collection builds a list, or a set without the duplicates that core refuses.
+func collection(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
+	if _, set := typ.(tftypes.Set); !set {
+		return tfvalue.List(typ, items...)
+	}
+	var distinct []tftypes.Value
+	for _, item := range items {
+		if !slices.ContainsFunc(distinct, func(seen tftypes.Value) bool { return tfvalue.Equal(seen, item) }) {
+			distinct = append(distinct, item)
+		}
+	}
+	return tfvalue.List(typ, distinct...)
+}
+
+func decodeScalar(typ tftypes.Type, member wire.Value) tftypes.Value {
+	text, ok := member.Text()
+	switch {
+	case !ok:
+	case typ.Is(tftypes.String):
+		return tfvalue.String(text)
+	case text == "":
+	case typ.Is(tftypes.Bool):
+		if b, ok := member.Bool(); ok {
+			return tfvalue.Bool(b)
+		}
+	default:
+		exact, ok := member.Float()
+		if n, whole := member.Int(); whole && float64(n) == exact {
+			return tfvalue.Int(n)
+		} else if ok {
+			return tfvalue.Float(exact)
+		}
+	}
+	return tfvalue.NullOf(typ)
+}

@@ -1,0 +1,116 @@
+package generic
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Encode gives the document that holds the known, settable values.
+func (fs Fields) Encode(values tfvalue.Object) (wire.Object, error) {
+	doc := wire.Object{}
+	for _, f := range fs {
+		v := values[f.Name]
+		if f.Local || f.Mode == Computed || !tfvalue.Known(v) {
+			continue
+		}
+		member, err := f.Encode(v)
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", f.Name, err)
+		case member.Absent():
+		case f.Wire == "":
+			doc.Merge(member.Object())
+		default:
+			doc.Set(f.Wire, member)
+		}
+	}
+	return doc, nil
+}
+
+// Encode gives the member that stands for a known value.
+func (f Field) Encode(v tftypes.Value) (wire.Value, error) {
+	switch {
+	case f.Nesting != Leaf:
+		return f.encodeObjects(v)
+	case f.Codec != "":
+		return codecOf(f.Codec).encode(f, v)
+	}
+	return f.encodePlain(v)
+}
+
+func (f Field) encodeObjects(v tftypes.Value) (wire.Value, error) {
+	docs := []wire.Object{}
+	for _, object := range f.Objects(v) {
+		doc, err := f.Fields.Encode(object)
+		if err != nil {
+			return wire.Value{}, err
+		}
+		docs = append(docs, doc)
+	}
+	switch {
+	case f.Repeated:
+		return wire.Of(docs), nil
+	case len(docs) == 0:
+		return wire.Value{}, nil
+	}
+	return wire.Of(docs[0]), nil
+}
+
+func (f Field) encodePlain(v tftypes.Value) (wire.Value, error) {
+	items := []tftypes.Value{v}
+	switch f.Type.(type) {
+	case tftypes.Map:
+		doc := wire.Object{}
+		for key, item := range tfvalue.AsObject(v) {
+			doc[key] = tfvalue.AsText(item)
+		}
+		return wire.Of(doc), nil
+	case tftypes.List, tftypes.Set:
+		items = tfvalue.AsList(v)
+	default:
+		if !f.Repeated {
+			return f.Kind.encode(tfvalue.AsText(v))
+		}
+	}
+	members := make([]wire.Value, len(items))
+	for i, item := range items {
+		member, err := f.Kind.encode(tfvalue.AsText(item))
+		if err != nil {
+			return wire.Value{}, err
+		}
+		if members[i] = member; f.Item != "" {
+			holder := wire.Object{}
+			holder.Set(f.Item, member)
+			members[i] = wire.Of(holder)
+		}
+	}
+	return wire.Of(members), nil
+}
+
+func (k Kind) encode(text string) (wire.Value, error) {
+	member := wire.Of(text)
+	switch k {
+	case Integer:
+		n, ok := member.Int()
+		if exact, _ := member.Float(); !ok || exact != float64(n) {
+			return wire.Value{}, fmt.Errorf("%q is not a whole number", text)
+		}
+		return wire.Of(n), nil
+	case Decimal:
+		if n, ok := member.Float(); ok {
+			return wire.Of(n), nil
+		}
+		return wire.Value{}, fmt.Errorf("%q is not a number", text)
+	case Boolean:
+		if b, ok := member.Bool(); ok {
+			return wire.Of(b), nil
+		}
+		return wire.Value{}, fmt.Errorf("%q is neither true nor false", text)
+	case Text:
+	}
+	return member, nil
+}

@@ -1,0 +1,118 @@
+package generic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// maxCandidates bounds the objects that an error lists.
+const maxCandidates = 20
+
+// lookUp finds the one object that a data source's configuration describes.
+func (o *object) lookUp(ctx context.Context) (tfvalue.Object, error) {
+	t := o.Type
+	docs, err := o.candidates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	switch docs = t.Revisions.choose(t.Fields, docs, o.Values); len(docs) {
+	case 1:
+		return t.decode(docs[0], o.Values), nil
+	case 0:
+		return nil, o.noMatch(ctx)
+	}
+	unset := slices.DeleteFunc(slices.Clone(t.By), o.Values.Known)
+	return nil, fmt.Errorf("%d objects match %s. Narrow them down with %s:%s", len(docs), o.criteria(), strings.Join(unset, " or "), t.enumerate(docs))
+}
+
+// addressed reports whether the configuration names the object outright.
+func (o *object) addressed() bool {
+	t := o.Type
+	if t.Read == nil || t.List == nil {
+		return t.List == nil
+	}
+	_, complete := t.Read.Path.Expand(o.Values)
+	return complete
+}
+
+func (o *object) candidates(ctx context.Context) ([]wire.Object, error) {
+	t := o.Type
+	if !o.addressed() {
+		if len(t.By) > 0 && !slices.ContainsFunc(t.By, o.Values.Known) {
+			return nil, fmt.Errorf("say which one is meant: set %s", strings.Join(t.By, " or "))
+		}
+		docs, err := o.search(ctx, t.By)
+		if err != nil || len(docs) != 1 || !t.Reread {
+			return docs, err
+		}
+		o.Values = t.decode(docs[0], o.Values)
+	}
+	doc, err := o.read(ctx)
+	switch {
+	case errors.Is(err, ErrNotFound) && t.List != nil, err == nil && !t.Fields.match(doc, o.Config, t.By):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return []wire.Object{doc}, nil
+}
+
+func (o *object) noMatch(ctx context.Context) error {
+	problem := "nothing matches " + o.criteria()
+	if o.Type.List == nil {
+		return errors.New(problem)
+	}
+	docs, err := o.search(ctx, nil)
+	if err != nil || len(docs) == 0 {
+		return errors.Join(fmt.Errorf("%s, and this login sees none at all", problem), err)
+	}
+	return fmt.Errorf("%s. Names are compared exactly, case included. This login sees:%s", problem, o.Type.enumerate(docs))
+}
+
+func (o *object) criteria() string { return cmp.Or(o.Type.spell(o.Config), "the configuration") }
+
+// spell writes the selecting attributes as a configuration would.
+func (t *Type) spell(values tfvalue.Object) string {
+	var parts []string
+	for _, name := range t.By {
+		if values.Known(name) {
+			parts = append(parts, fmt.Sprintf("%s = %q", name, values.String(name)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (t *Type) enumerate(docs []wire.Object) string {
+	var lines []string
+	for _, doc := range docs {
+		lines = append(lines, "\n  "+t.spell(t.decode(doc, nil)))
+	}
+	slices.Sort(lines)
+	if more := len(lines) - maxCandidates; more > 0 {
+		lines = append(lines[:maxCandidates], fmt.Sprintf("\n  and %d more", more))
+	}
+	return strings.Join(lines, "")
+}
+
+// choose keeps one version of each family: the first, so that publishing another
+// changes no plan, or with most_recent the last.
+func (r *Revisions) choose(fields Fields, docs []wire.Object, config tfvalue.Object) []wire.Object {
+	if r == nil {
+		return docs
+	}
+	family, number := fields.Get(r.Family).Wire, fields.Get(r.Number).Wire
+	slices.SortStableFunc(docs, func(a, b wire.Object) int {
+		return cmp.Or(cmp.Compare(a.String(family), b.String(family)), cmp.Compare(a.Int(number), b.Int(number)))
+	})
+	if config.Bool("most_recent") {
+		slices.Reverse(docs)
+	}
+	return slices.CompactFunc(docs, func(a, b wire.Object) bool { return a.String(family) == b.String(family) })
+}

@@ -1,0 +1,211 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// object is one plain object during one operation. Its Values gain what the
+// engine tells, and each call to the store gets a copy of the request.
+type object struct {
+	engine Engine
+	store  Store
+	Request
+}
+
+func (o *object) read(ctx context.Context) (wire.Object, error) {
+	req := o.Request
+	doc, err := o.store.Read(ctx, &req)
+	if err == nil && !o.Type.Owns(doc) {
+		return nil, fmt.Errorf("the engine's object of that id is of another kind than %s manages; use the type that fits it", o.Type.Name)
+	}
+	return doc, err
+}
+
+func (t *Type) decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
+	values := t.Fields.Decode(doc, prior)
+	t.identify(values)
+	return values
+}
+
+func (t *Type) identify(values tfvalue.Object) {
+	if id, complete := t.ID.Expand(values); t.ID != "" && complete {
+		values["id"] = tfvalue.String(id)
+	}
+}
+
+func (o *object) wanted() tfvalue.Object {
+	return o.Type.Fields.WithSecrets(o.Values, o.Config, o.Prior)
+}
+
+// write gives the request that makes the changes by an operation.
+func (o *object) write(ctx context.Context, op *Operation, changes Changes, constants []string) (*Request, error) {
+	changes, err := o.Type.Supported(ctx, o.engine, changes.Where(func(c Change) bool { return !op.takes(c.Name) }))
+	if err != nil {
+		return nil, err
+	}
+	req := o.Request
+	if req.Body, req.Cleared, err = changes.Encode(); err != nil {
+		return nil, err
+	}
+	for _, path := range constants {
+		req.Body.Set(path, o.Type.Constants[path])
+	}
+	return &req, nil
+}
+
+// create reports whether the object exists, which it may in spite of an error.
+func (o *object) create(ctx context.Context) (exists bool, err error) {
+	t := o.Type
+	if t.Create == nil && t.Update != nil {
+		// Settings such as a node's time zone are always there.
+		err := o.update(ctx, func(Change) bool { return true })
+		return err == nil, err
+	}
+	changes := t.Fields.Changes(o.wanted(), nil)
+	req, err := o.write(ctx, t.Create, changes.Where(func(c Change) bool { return !c.NoCreate }), slices.Collect(maps.Keys(t.Constants)))
+	if err != nil {
+		return false, err
+	}
+	answer, err := o.store.Create(ctx, req)
+	o.absorb(answer)
+	if err != nil {
+		return answer != nil, err
+	}
+	if slices.ContainsFunc(changes, func(c Change) bool { return c.NoCreate }) {
+		err = o.update(ctx, func(c Change) bool { return c.NoCreate })
+	}
+	return true, err
+}
+
+// absorb takes from a create's answer what addresses the object, and what no
+// read will tell again.
+func (o *object) absorb(answer wire.Object) {
+	for _, f := range o.Type.Fields {
+		if o.Values.Unknown(f.Name) && f.Nesting == Leaf && (f.Name == "id" || f.Path || f.Unread) && answer.Has(f.Wire) {
+			o.Values[f.Name] = f.DecodeMember(answer.Get(f.Wire))
+		}
+	}
+	o.Type.identify(o.Values)
+}
+
+// update compares with the engine and not with state, so that it sends nothing
+// when only state differs, as after an import.
+func (o *object) update(ctx context.Context, keep func(Change) bool) (err error) {
+	t := o.Type
+	if o.Current, err = o.read(ctx); err != nil {
+		return err
+	}
+	defer func() { o.Current = nil }()
+	want := o.wanted()
+	have := t.Fields.Decode(o.Current, t.Fields.unreadFrom(o.Prior, o.Values))
+	changes := t.Fields.Changes(want, have).Where(func(c Change) bool { return !c.NoUpdate && keep(c) })
+	if len(changes) == 0 {
+		return nil
+	}
+	for _, f := range t.Fields {
+		if f.Always && !slices.ContainsFunc(changes, func(c Change) bool { return c.Name == f.Name }) {
+			if v := Fill(want[f.Name], have[f.Name]); !tfvalue.Null(v) && !blank(v) {
+				changes = append(changes, Change{f, v})
+			}
+		}
+	}
+	req, err := o.write(ctx, t.Update, changes, t.UpdateConstants)
+	if err != nil {
+		return err
+	}
+	return o.store.Update(ctx, req)
+}
+
+// unreadFrom gives the plan with what the engine never reports taken from the
+// prior state, which is the only record of it.
+func (fs Fields) unreadFrom(prior, planned tfvalue.Object) tfvalue.Object {
+	values := maps.Clone(planned)
+	for _, f := range fs {
+		switch {
+		case f.Unread:
+			values[f.Name] = prior[f.Name]
+		case f.single() && planned.Object(f.Name) != nil:
+			values[f.Name] = f.Value(f.Fields.unreadFrom(prior.Object(f.Name), planned.Object(f.Name)))
+		}
+	}
+	return values
+}
+
+// settle reads the object after a write, to learn what the plan left unknown.
+func (o *object) settle(ctx context.Context) error {
+	doc, err := o.read(ctx)
+	if err != nil {
+		return err
+	}
+	read := o.Type.decode(doc, o.Values)
+	var others []string
+	for _, c := range o.Type.Fields.Changes(o.Values, read) {
+		others = append(others, c.Name)
+	}
+	if len(others) > 0 {
+		o.Diagnostics.AddWarning(fmt.Sprintf("The engine holds another %s for %s", strings.Join(others, ", "), o.Type.describe(read)),
+			"It took the request but stored something else. The next plan shows the difference.")
+	}
+	for name, planned := range o.Values {
+		o.Values[name] = Fill(planned, read[name])
+	}
+	return nil
+}
+
+func (o *object) remove(ctx context.Context) error {
+	req := o.Request
+	if !o.Type.Reset {
+		return o.store.Delete(ctx, &req)
+	}
+	o.Prior = maps.Clone(o.Values)
+	for _, f := range o.Type.Fields {
+		if f.Mode == Clears {
+			o.Values[f.Name] = f.None()
+		} else if tfvalue.Known(f.Default) {
+			o.Values[f.Name] = f.Default
+		}
+	}
+	return o.update(ctx, func(Change) bool { return true })
+}
+
+// listedStore completes an adapter's store for types that lack an operation: it
+// reads out of the listing, and forgets what cannot be deleted.
+type listedStore struct{ Store }
+
+func (s listedStore) Read(ctx context.Context, req *Request) (wire.Object, error) {
+	t := req.Type
+	if t.Read != nil {
+		return s.Store.Read(ctx, req)
+	}
+	docs, err := s.List(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	for _, doc := range docs {
+		if t.Owns(doc) && t.Fields.match(doc, req.Values, t.Find) {
+			return doc, nil
+		}
+	}
+	return nil, ErrNotFound
+}
+
+func (s listedStore) Delete(ctx context.Context, req *Request) error {
+	if req.Type.Delete == nil {
+		return nil
+	}
+	return s.Store.Delete(ctx, req)
+}
+
+// match reports whether a document has the values of those named attributes that are set.
+func (fs Fields) match(doc wire.Object, values tfvalue.Object, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		return values.Known(name) && !tfvalue.Equal(fs.Get(name).Decode(doc, values[name]), values[name])
+	})
+}

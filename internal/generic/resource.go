@@ -1,0 +1,150 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// importedKey marks, in private state, an object that was imported and not yet updated.
+const importedKey = "imported"
+
+// Resources gives a catalog's resources under all their names, but for the custom ones.
+func Resources[E Engine](catalog *Catalog, overlays Overlays[E]) []func() resource.Resource {
+	var all []func() resource.Resource
+	for _, d := range catalog.Resources {
+		if d.Custom {
+			continue
+		}
+		overlay := overlays.of(d)
+		for _, name := range d.Names {
+			all = append(all, func() resource.Resource {
+				return &plainResource[E]{Base[E]{Definition: d, Name: name, Upgrade: overlay.Upgrade}, overlay}
+			})
+		}
+	}
+	return all
+}
+
+// of gives a type's overlay. One that the provider lacks fails validation, so
+// that the type never runs without its life cycle and the others still work.
+func (overlays Overlays[E]) of(d *Definition) Overlay[E] {
+	overlay, ok := overlays[d.Overlay]
+	if d.Overlay != "" && !ok {
+		overlay.Validate = func(_ tfvalue.Object, diags *diag.Diagnostics) {
+			diags.AddError("Broken build", fmt.Sprintf("%s names the overlay %q, which the provider does not register.", d.Names[0], d.Overlay))
+		}
+	}
+	return overlay
+}
+
+func (o Overlay[E]) store(engine E) Store {
+	plain := listedStore{engine.Store()}
+	if o.Store == nil {
+		return plain
+	}
+	return o.Store(engine, plain)
+}
+
+type plainResource[E Engine] struct {
+	Base[E]
+	overlay Overlay[E]
+}
+
+func (r *plainResource[E]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	r.Base.ValidateConfig(ctx, req, resp)
+	if r.overlay.Validate != nil {
+		r.overlay.Validate(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics)
+	}
+}
+
+func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() {
+		return
+	}
+	t := r.Definition.Type()
+	plan := &Planning{Type: t, Config: tfvalue.AsObject(req.Config.Raw), Prior: tfvalue.AsObject(req.State.Raw), Diagnostics: &resp.Diagnostics}
+	plan.Planned = t.Fields.Plan(plan.Config, plan.Prior)
+	if plan.Changed() {
+		imported, diags := req.Private.GetKey(ctx, importedKey)
+		resp.Diagnostics.Append(diags...)
+		plan.noteChange(imported != nil)
+		if r.Configured {
+			t.CheckVersion(ctx, r.Engine, plan.Config, &resp.Diagnostics)
+		}
+	}
+	if r.overlay.Plan != nil && r.Configured && !resp.Diagnostics.HasError() {
+		r.overlay.Plan(ctx, r.Engine, plan)
+	}
+	resp.Plan.Raw = plan.Planned.Value(req.Plan.Raw.Type())
+	for _, name := range plan.Replace {
+		resp.RequiresReplace.Append(path.Root(name))
+	}
+}
+
+// noteChange works out what follows from a change: the id, the volatile
+// attributes, and whether the object is replaced.
+func (p *Planning) noteChange(imported bool) {
+	t := p.Type
+	t.Fields.unsettle(p.Planned, p.Config)
+	if id, complete := t.ID.Expand(p.Planned); t.ID != "" && complete {
+		p.Planned["id"] = tfvalue.String(id)
+	} else if t.ID != "" {
+		p.Planned["id"] = tfvalue.UnknownOf(tftypes.String)
+	}
+	for _, f := range t.Fields {
+		if p.Prior != nil && f.replaces(p.Planned[f.Name], p.Prior[f.Name], imported) {
+			p.Replace = append(p.Replace, f.Name)
+		}
+	}
+}
+
+func (r *plainResource[E]) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+	t := r.Definition.Type()
+	values, err := r.importValues(ctx, req.ID)
+	if err != nil {
+		resp.Diagnostics.AddError(fmt.Sprintf("Cannot import %s %q", r.Name, req.ID), err.Error())
+		return
+	}
+	t.SetState(&resp.State, values)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, importedKey, []byte("true"))...)
+}
+
+func (r *plainResource[E]) importValues(ctx context.Context, id string) (tfvalue.Object, error) {
+	if !r.Configured {
+		return nil, ErrUnconfigured
+	}
+	if r.overlay.Import != nil {
+		return r.overlay.Import(ctx, r.Engine, id)
+	}
+	return r.Definition.Type().ParseImport(id)
+}
+
+// ParseImport reads an import id by the first of the type's forms that fits.
+func (t *Type) ParseImport(id string) (tfvalue.Object, error) {
+	var forms []string
+	for _, template := range t.Import {
+		parts := template.Match(id)
+		values, fits := tfvalue.Object{}, parts != nil
+		for name, text := range parts {
+			values[name] = decodeScalar(t.Fields.Get(name).Type, wire.Of(text))
+			fits = fits && values.Known(name)
+		}
+		if fits {
+			return values, nil
+		}
+		forms = append(forms, template.Form())
+	}
+	if len(forms) == 0 {
+		return nil, fmt.Errorf("%s stands for no object on the engine, so there is nothing to import; apply it instead", t.Name)
+	}
+	return nil, fmt.Errorf("the id must have the form %s; the manual's page of %s has an example", strings.Join(forms, " or "), t.Name)
+}

@@ -1,0 +1,78 @@
+package generic
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// declared is a value that a configuration sets.
+type declared struct {
+	Field
+	value    tftypes.Value
+	at       path.Path
+	siblings tfvalue.Object
+}
+
+// walk visits every value that the configuration sets, at any depth.
+func (fs Fields) walk(config tfvalue.Object, parent path.Path, visit func(declared)) {
+	for _, f := range fs {
+		v := config[f.Name]
+		if f.omitted(v) {
+			continue
+		}
+		at := parent.AtName(f.Name)
+		visit(declared{f, v, at, config})
+		switch f.Nesting {
+		case Leaf:
+		case Map:
+			for key, entry := range tfvalue.AsObject(v) {
+				f.Fields.walk(tfvalue.AsObject(entry), at.AtMapKey(key), visit)
+			}
+		case List:
+			for i, object := range f.Objects(v) {
+				f.Fields.walk(object, at.AtListIndex(i), visit)
+			}
+		case Single, Set:
+			for _, object := range f.Objects(v) {
+				f.Fields.walk(object, at, visit)
+			}
+		}
+	}
+}
+
+// Validate checks what the generated validators cannot: that each value
+// encodes, that a block is not repeated or missing, and that a secret is given once.
+func (fs Fields) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
+	fs.requireBlocks(config, path.Empty(), diags)
+	fs.walk(config, path.Empty(), func(d declared) {
+		invalid := func(detail string) { diags.AddAttributeError(d.at, fmt.Sprintf("Invalid %s", d.at), detail) }
+		objects := d.Objects(d.value)
+		switch {
+		case d.Secret && d.value.IsKnown() && !d.siblings.Null(d.Name+"_wo"):
+			invalid(fmt.Sprintf("Set either %s or %[1]s_wo, not both.", d.Name))
+		case d.One && len(objects) > 1:
+			invalid(fmt.Sprintf("There are %d %s blocks; write at most one.", len(objects), d.Name))
+		case d.Nesting != Leaf:
+			for _, object := range objects {
+				d.Fields.requireBlocks(object, d.at, diags)
+			}
+		case d.Codec != "" && d.value.IsFullyKnown():
+			if _, err := d.Encode(d.value); err != nil {
+				invalid(err.Error() + ".")
+			}
+		}
+	})
+}
+
+func (fs Fields) requireBlocks(config tfvalue.Object, parent path.Path, diags *diag.Diagnostics) {
+	for _, f := range fs {
+		if config != nil && f.Block && f.Mode == Required && f.omitted(config[f.Name]) {
+			diags.AddAttributeError(parent.AtName(f.Name), "Missing block", fmt.Sprintf("Write at least one %s block.", f.Name))
+		}
+	}
+}

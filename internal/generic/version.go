@@ -1,0 +1,91 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// MatchVersion gives the described version that stands for an engine's: the one
+// of that very name, or else the newest of the same major and minor number that
+// is not newer than the engine, or else the oldest of those. It is "" for an
+// unknown version.
+func MatchVersion(described []string, actual string) string {
+	if slices.Contains(described, actual) {
+		return actual
+	}
+	have, err := version.NewVersion(actual)
+	if err != nil {
+		return ""
+	}
+	var series []*version.Version
+	for _, name := range described {
+		if v, err := version.NewVersion(name); err == nil && slices.Equal(v.Segments()[:2], have.Segments()[:2]) {
+			series = append(series, v)
+		}
+	}
+	slices.SortFunc(series, (*version.Version).Compare)
+	match := ""
+	for _, v := range series {
+		if match == "" || v.LessThanOrEqual(have.Core()) {
+			match = v.Original()
+		}
+	}
+	return match
+}
+
+// WarnUnknownVersion says that an engine's version is not among the described ones.
+func WarnUnknownVersion(described []string, actual string, diags *diag.Diagnostics) {
+	diags.AddWarning(fmt.Sprintf("Unknown engine version %q", actual), fmt.Sprintf(
+		"This provider knows %s. It refuses no attribute for this engine, which may refuse some itself. "+
+			"Set the provider's engine_version to the nearest of those, or regenerate the provider from this engine's description.",
+		strings.Join(described, ", ")))
+}
+
+// CheckVersion fails for the type, or each configured attribute, that the engine
+// lacks. Call it only for a plan that changes something, since it may ask the engine.
+func (t *Type) CheckVersion(ctx context.Context, engine Engine, config tfvalue.Object, diags *diag.Diagnostics) {
+	actual, err := engine.Version(ctx)
+	if err != nil {
+		diags.AddError("Cannot reach the engine", err.Error())
+		return
+	}
+	match := MatchVersion(t.Described, actual)
+	if match == "" {
+		WarnUnknownVersion(t.Described, actual, diags)
+		return
+	}
+	lacks := func(versions []string) bool { return versions != nil && !slices.Contains(versions, match) }
+	detail := func(versions []string) string {
+		return fmt.Sprintf("It needs engine version %s, and this engine is %s. Remove it or upgrade the engine; for a vendor's build, set the provider's engine_version.",
+			strings.Join(versions, " or "), actual)
+	}
+	if lacks(t.Versions) {
+		diags.AddError("This engine lacks "+t.Name, detail(t.Versions))
+		return
+	}
+	t.Fields.walk(config, path.Empty(), func(d declared) {
+		// A default spelled out asks for nothing that an older engine does not do.
+		if lacks(d.Versions) && !tfvalue.Equal(d.value, d.Default) {
+			diags.AddAttributeError(d.at, fmt.Sprintf("This engine lacks %s", d.at), detail(d.Versions))
+		}
+	})
+}
+
+// Supported drops the changes to members that the engine lacks. After a plan
+// that passed [Type.CheckVersion], those only write a default.
+func (t *Type) Supported(ctx context.Context, engine Engine, changes Changes) (Changes, error) {
+	if !slices.ContainsFunc(changes, func(c Change) bool { return c.Versions != nil }) {
+		return changes, nil
+	}
+	actual, err := engine.Version(ctx)
+	match := MatchVersion(t.Described, actual)
+	return changes.Where(func(c Change) bool { return c.Versions == nil || match == "" || slices.Contains(c.Versions, match) }), err
+}
