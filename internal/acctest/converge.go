@@ -1,0 +1,76 @@
+package acctest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"testing"
+)
+
+// World is one engine's side of the convergence property: one guest on a fresh
+// simulator, and the random things that can happen to it.
+type World interface {
+	Workspace() *Workspace
+	// Configure draws a valid edit of the configuration and gives the whole of it.
+	Configure(*rand.Rand) string
+	// Meddle makes a random change on the engine, and describes it.
+	Meddle(*rand.Rand) string
+	// Break injects a random fault, describes it, and gives the way to lift it.
+	Break(*rand.Rand) (description string, mend func())
+	// Restarts counts the times that a running guest was started again.
+	Restarts() int
+	// Check fails the test unless the engine holds what was last configured, with no
+	// duplicate guest and no lost or orphaned disk.
+	Check()
+}
+
+// Converges draws configurations, outside changes and faults, and asserts that
+// applying again always converges, with no restart that a plan did not announce.
+// It tries the seeds from 1 up; $VIRTFORM_SEEDS raises their number.
+func Converges(t *testing.T, seeds, rounds int, newWorld func(*testing.T) World) {
+	t.Helper()
+	if more, err := strconv.Atoi(os.Getenv("VIRTFORM_SEEDS")); err == nil {
+		seeds = more
+	}
+	for seed := 1; seed <= seeds; seed++ {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			world, random := newWorld(t), rand.New(rand.NewPCG(uint64(seed), 0))
+			for round := range rounds {
+				convergeOnce(t, world, random, round > 0)
+			}
+		})
+	}
+}
+
+func convergeOnce(t *testing.T, world World, random *rand.Rand, exists bool) {
+	t.Helper()
+	w := world.Workspace()
+	if exists {
+		for range random.IntN(3) {
+			t.Log("outside:", world.Meddle(random))
+		}
+	}
+	config := world.Configure(random)
+	t.Log("configuration:", config)
+	w.Configure(config)
+	apply := func() *Result {
+		before := world.Restarts()
+		result := w.TryApply()
+		if restarts := world.Restarts() - before; restarts > 1 || restarts == 1 && !result.Warned("will restart") {
+			result.fail("%d restarts, which the plan did not announce", restarts)
+		}
+		return result
+	}
+	fault, mend := world.Break(random)
+	t.Log("fault:", fault)
+	result := apply()
+	mend()
+	if result.Err != nil || len(w.Plan().Actions) > 0 {
+		t.Log("applying again after:", result.Errors, result.Warnings)
+		apply().ExpectSuccess()
+		w.Plan().ExpectEmpty()
+	}
+	world.Check()
+}

@@ -1,0 +1,170 @@
+// Package acctest drives a real OpenTofu (or Terraform) against a provider, for
+// tests. The program is $TF_ACC_TERRAFORM_PATH, or else the first of tofu and
+// terraform on PATH.
+package acctest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+
+	"github.com/virtform/virtform/internal/serve"
+)
+
+// Provider is the provider under test.
+type Provider struct {
+	// Name is "ovirt" or "proxmox".
+	Name string
+	New  func(version string, getenv func(string) string) provider.Provider
+	// Env holds the provider's environment variables. A test may change them
+	// between commands.
+	Env map[string]string
+	// Binary runs the built executable, as users do, instead of serving in process.
+	// It is slower, and needed for signals, logs and several provider blocks.
+	Binary bool
+}
+
+// Address is the provider's source address.
+func (p Provider) Address() string { return serve.Namespace + "/" + p.Name }
+
+// Server gives a new protocol server.
+func (p Provider) Server() tfprotov6.ProviderServer {
+	return serve.New(p.New("test", func(name string) string { return p.Env[name] }))
+}
+
+// Factories serves the provider to terraform-plugin-testing's resource.UnitTest.
+func (p Provider) Factories(t testing.TB) map[string]func() (tfprotov6.ProviderServer, error) {
+	t.Helper()
+	CLI(t)
+	return map[string]func() (tfprotov6.ProviderServer, error){
+		p.Name: func() (tfprotov6.ProviderServer, error) { return p.Server(), nil },
+	}
+}
+
+var findCLI = sync.OnceValues(func() (string, error) {
+	for _, name := range []string{os.Getenv("TF_ACC_TERRAFORM_PATH"), "tofu", "terraform"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		host, namespace, _ := strings.Cut(serve.Namespace, "/")
+		return path, errors.Join(
+			os.Setenv("TF_ACC_TERRAFORM_PATH", path),
+			os.Setenv("TF_ACC_PROVIDER_HOST", host),
+			os.Setenv("TF_ACC_PROVIDER_NAMESPACE", namespace),
+			os.Setenv("TF_CLI_CONFIG_FILE", os.DevNull),
+			os.Setenv("CHECKPOINT_DISABLE", "1"))
+	}
+	return "", errors.New(`neither tofu nor terraform is on PATH; "make test" installs one`)
+})
+
+// CLI gives the path of tofu.
+func CLI(t testing.TB) string {
+	t.Helper()
+	path, err := findCLI()
+	check(t, err)
+	return path
+}
+
+// Root gives the top of the checkout.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	check(t, err)
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		dir = filepath.Dir(dir)
+	}
+	t.Fatal("the tests must run inside the checkout")
+	return ""
+}
+
+// File reads a file by its path from the top of the checkout, such as an example.
+func File(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(Root(t), filepath.Join(path...)))
+	check(t, err)
+	return string(data)
+}
+
+// Binary builds the executable, if it is out of date, and gives its path.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path := filepath.Join(Root(t), ".tools", "test", "virtform")
+	built.Do(func() {
+		if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", Root(t), "-ldflags=-s -w", "-o", path, ".").CombinedOutput(); err != nil {
+			errBuild = fmt.Errorf("building the provider: %w\n%s", err, out)
+		}
+	})
+	check(t, errBuild)
+	return path
+}
+
+var (
+	built    sync.Once
+	errBuild error
+)
+
+// attach makes the provider available, and gives the variable that tells tofu.
+func (p Provider) attach(t testing.TB) string {
+	t.Helper()
+	if p.Binary {
+		dir := t.TempDir()
+		check(t, os.Symlink(Binary(t), filepath.Join(dir, "terraform-provider-"+p.Name)))
+		settings := fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", p.Address(), dir)
+		check(t, os.WriteFile(filepath.Join(dir, "cli.tfrc"), []byte(settings), 0o600))
+		return "TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "cli.tfrc")
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	ready, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
+	go func() {
+		failed <- tf6server.Serve(p.Address(), p.Server, tf6server.WithDebug(ctx, ready, closed),
+			tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithLoggingSink(sinkTest{t}), tf6server.WithoutLogStderrOverride())
+	}()
+	t.Cleanup(stop)
+	select {
+	case err := <-failed:
+		t.Fatalf("serving the provider: %v", err)
+		return ""
+	case config := <-ready:
+		type address struct{ Network, String string }
+		type reattach struct {
+			Protocol             plugin.Protocol
+			ProtocolVersion, Pid int
+			Test                 bool
+			Addr                 address
+		}
+		data, err := json.Marshal(map[string]reattach{p.Address(): {
+			config.Protocol, config.ProtocolVersion, config.Pid, true, address{config.Addr.Network(), config.Addr.String()},
+		}})
+		check(t, err)
+		return "TF_REATTACH_PROVIDERS=" + string(data)
+	}
+}
+
+// sinkTest lends any test to the log sink, which keeps logs off unless TF_LOG is set.
+type sinkTest struct{ testing.TB }
+
+func (sinkTest) Parallel() {}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,147 @@
+package acctest
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// commandLimit ends a command that hangs, so that its test fails with its output.
+const commandLimit = 4 * time.Minute
+
+// Workspace is a folder in which tofu runs. Its methods fail the test when the
+// command fails, but for those named Try.
+type Workspace struct {
+	T        testing.TB
+	Dir      string
+	Provider Provider
+	attach   string
+}
+
+// New makes an empty workspace that requires the provider.
+func New(t testing.TB, p Provider) *Workspace {
+	t.Helper()
+	w := &Workspace{T: t, Dir: t.TempDir(), Provider: p, attach: p.attach(t)}
+	w.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n", p.Name, p.Address()))
+	return w
+}
+
+// WriteFile writes a file by its path in the workspace.
+func (w *Workspace) WriteFile(name, content string) {
+	w.T.Helper()
+	path := filepath.Join(w.Dir, name)
+	check(w.T, os.MkdirAll(filepath.Dir(path), 0o750))
+	check(w.T, os.WriteFile(path, []byte(content), 0o600))
+}
+
+// ReadFile reads a file by its path in the workspace.
+func (w *Workspace) ReadFile(name string) string {
+	w.T.Helper()
+	data, err := os.ReadFile(filepath.Join(w.Dir, name))
+	check(w.T, err)
+	return string(data)
+}
+
+// Configure replaces the configuration. One with its own required_providers
+// replaces the workspace's too.
+func (w *Workspace) Configure(config string) *Workspace {
+	w.T.Helper()
+	if strings.Contains(config, "required_providers") {
+		w.WriteFile("versions.tf", "")
+	}
+	w.WriteFile("main.tf", config)
+	return w
+}
+
+// Command prepares a tofu command, for tests that need the process itself.
+func (w *Workspace) Command(args ...string) *exec.Cmd {
+	w.T.Helper()
+	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
+	w.T.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, CLI(w.T), args...)
+	cmd.Dir = w.Dir
+	// tofu's garbage collector would otherwise take a third of each command's time.
+	cmd.Env = append(os.Environ(), w.attach, "TF_IN_AUTOMATION=1", "TF_INPUT=0", "GOGC=800")
+	for name, value := range w.Provider.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	return cmd
+}
+
+// Try runs any tofu command.
+func (w *Workspace) Try(args ...string) *Result {
+	w.T.Helper()
+	var out bytes.Buffer
+	cmd := w.Command(args...)
+	cmd.Stdout, cmd.Stderr = &out, &out
+	err := cmd.Run()
+	return parseResult(w, strings.Join(args, " "), out.String(), err)
+}
+
+// Run runs any tofu command.
+func (w *Workspace) Run(args ...string) *Result {
+	w.T.Helper()
+	return w.Try(args...).ExpectSuccess()
+}
+
+// TryPlan plans, and saves the plan for [Result.Change] and [Workspace.ApplyPlan].
+func (w *Workspace) TryPlan(args ...string) *Result {
+	w.T.Helper()
+	return w.Try(append([]string{"plan", "-json", "-out=" + PlanFile}, args...)...)
+}
+
+// Plan is [Workspace.TryPlan] for a plan that must succeed.
+func (w *Workspace) Plan(args ...string) *Result {
+	w.T.Helper()
+	return w.TryPlan(args...).ExpectSuccess()
+}
+
+// TryApply plans and applies; the result tells of both.
+func (w *Workspace) TryApply(args ...string) *Result {
+	w.T.Helper()
+	return w.Try(append([]string{"apply", "-json", "-auto-approve"}, args...)...)
+}
+
+// Apply is [Workspace.TryApply] for an apply that must succeed.
+func (w *Workspace) Apply(args ...string) *Result {
+	w.T.Helper()
+	return w.TryApply(args...).ExpectSuccess()
+}
+
+// ApplyPlan applies the last saved plan.
+func (w *Workspace) ApplyPlan() *Result {
+	w.T.Helper()
+	return w.Apply(PlanFile)
+}
+
+// Converge applies a configuration, and expects the next plan to be empty.
+func (w *Workspace) Converge(config string) *Result {
+	w.T.Helper()
+	result := w.Configure(config).Apply()
+	w.Plan().ExpectEmpty()
+	return result
+}
+
+// Destroy destroys everything.
+func (w *Workspace) Destroy(args ...string) *Result {
+	w.T.Helper()
+	return w.Apply(append([]string{"-destroy"}, args...)...)
+}
+
+// Forget drops resources from state.
+func (w *Workspace) Forget(addresses ...string) {
+	w.T.Helper()
+	w.Run(append([]string{"state", "rm", "-no-color"}, addresses...)...)
+}
+
+// Import imports by the command.
+func (w *Workspace) Import(address, id string) {
+	w.T.Helper()
+	w.Run("import", "-no-color", address, id)
+}
