@@ -35,11 +35,11 @@ const (
 // Error is a request that got no usable answer. Its text is one line and holds
 // no query, header or body.
 type Error struct {
-	Request string // method and path
-	Host    string
-	Sent    bool // the request may have reached the engine
-	Write   bool
-	Err     error
+	Method, Path string
+	Host         string
+	Sent         bool // the request may have reached the engine
+	Write        bool
+	Err          error
 }
 
 func (e *Error) Error() string {
@@ -47,9 +47,9 @@ func (e *Error) Error() string {
 		return text
 	}
 	if e.Is(ErrAnswerLost) {
-		return fmt.Sprintf("%s on %s may or may not have been carried out: %v", e.Request, e.Host, e.Err)
+		return fmt.Sprintf("%s on %s may or may not have been carried out: %v", e.Method+" "+e.Path, e.Host, e.Err)
 	}
-	return fmt.Sprintf("%s on %s: %v", e.Request, e.Host, e.Err)
+	return fmt.Sprintf("%s on %s: %v", e.Method+" "+e.Path, e.Host, e.Err)
 }
 
 func (e *Error) Unwrap() error { return e.Err }

@@ -46,7 +46,7 @@ func (e exchanger) exchange(req *http.Request) (*answer, error) {
 		if cause := context.Cause(ctx); cause != nil {
 			err = cause
 		}
-		return nil, &Error{Request: describe(req), Host: req.URL.Host, Sent: sent.Load(), Write: !isRead(req), Err: err}
+		return nil, &Error{Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Sent: sent.Load(), Write: !isRead(req), Err: err}
 	}
 	resp.Request = req
 	resp.Body = io.NopCloser(bytes.NewReader(body))

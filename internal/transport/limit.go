@@ -22,7 +22,7 @@ func withLimit(size int, next link) link {
 	l := &limiter{slots: semaphore.NewWeighted(int64(size)), size: size}
 	return func(req *http.Request) (*answer, error) {
 		if err := l.slots.Acquire(req.Context(), 1); err != nil {
-			return nil, &Error{Request: describe(req), Host: req.URL.Host, Err: context.Cause(req.Context())}
+			return nil, &Error{Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Err: context.Cause(req.Context())}
 		}
 		got, err := next(req)
 		l.release(err == nil && (got.verdict == Busy || got.verdict == Uncertain))

@@ -56,7 +56,7 @@ func withRetry(patience time.Duration, next link) link {
 			}
 			if err == nil && got.verdict == Uncertain && !isRepeatable(req) {
 				return nil, &Error{
-					Request: describe(req), Host: req.URL.Host, Sent: true, Write: true,
+					Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Sent: true, Write: true,
 					Err: fmt.Errorf("the answer was %q", got.Status),
 				}
 			}

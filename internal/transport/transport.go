@@ -164,7 +164,7 @@ func measure(req *http.Request) error {
 	body, err := io.ReadAll(req.Body)
 	_ = req.Body.Close()
 	if err != nil {
-		return fmt.Errorf("reading the body of %s: %w", describe(req), err)
+		return fmt.Errorf("reading the body for %s: %w", shownPath(req), err)
 	}
 	req.ContentLength = int64(len(body))
 	req.GetBody = func() (io.ReadCloser, error) {
@@ -241,5 +241,3 @@ func shownPath(req *http.Request) string {
 	}
 	return req.URL.Path
 }
-
-func describe(req *http.Request) string { return req.Method + " " + shownPath(req) }
