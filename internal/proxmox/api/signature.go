@@ -1,0 +1,81 @@
+// Package api is the client and the models of Proxmox VE's whole API, generated
+// by oapi-codegen from spec/proxmox/wire.json, with the tables that say how
+// each operation's values are written.
+package api
+
+import (
+	"slices"
+	"strings"
+)
+
+// Signature says what an operation takes and answers.
+type Signature struct {
+	ID string
+	// Task is set where the answer is a task id. Some operations answer null
+	// instead when the work is done at once.
+	Task bool
+	// Parameters are those of the query or the body, not of the path.
+	Parameters Members
+	// Answer lists only those members of the answer, or of its items, that are
+	// property strings.
+	Answer Members
+}
+
+// Member is a parameter, a member of an answer, or a sub-key of a property string.
+type Member struct {
+	// Name is the stem, such as "net", if Indexed is set.
+	Name    string
+	Indexed bool
+	// Kind is the items' kind if Array is set.
+	Kind Kind
+	// Array is set for a JSON array; List for one string of separated items.
+	Array, List bool
+	Required    bool
+	// Versions lists the engine versions that have the member, unless all do.
+	Versions []string
+	// Keys holds the sub-keys of a property string.
+	Keys Members
+	// DefaultKey marks the sub-key whose value may be written bare.
+	DefaultKey bool
+	// Alias names the sub-key that this one is another spelling of, and
+	// KeyAlias the sub-key that takes this one's name as its value.
+	Alias, KeyAlias string
+}
+
+// Kind is a value's type.
+type Kind uint8
+
+// The kinds. String also stands for a value without a described type.
+const (
+	String Kind = iota
+	Integer
+	Number
+	Boolean
+)
+
+// Members is a list of members, ordered by name.
+type Members []Member
+
+// Find returns a member by name. It finds "net3" as the indexed member "net".
+func (m Members) Find(name string) (Member, bool) {
+	stem := strings.TrimRight(name, "0123456789")
+	i := slices.IndexFunc(m, func(member Member) bool { return !member.Indexed && member.Name == name })
+	if i < 0 && stem != name {
+		i = slices.IndexFunc(m, func(member Member) bool { return member.Indexed && member.Name == stem })
+	}
+	if i < 0 {
+		return Member{}, false
+	}
+	return m[i], true
+}
+
+// SignatureOf returns an operation's signature, which is empty for an unknown id.
+func SignatureOf(operationID string) Signature {
+	i, ok := slices.BinarySearchFunc(signatures, operationID, func(s Signature, id string) int {
+		return strings.Compare(s.ID, id)
+	})
+	if !ok {
+		return Signature{}
+	}
+	return signatures[i]
+}
