@@ -62,7 +62,7 @@ func withRetry(patience time.Duration, next link) link {
 			}
 			waited := time.Since(start)
 			spent := attempt >= minAttempts && (waited >= patience || !everAnswered.Load())
-			if spent || !worthRetrying(req, got, err) {
+			if spent || req.Context().Value(onceKey{}) != nil || !worthRetrying(req, got, err) {
 				return got, err
 			}
 			pause := max(wait.Pause(2*waited), min(retryAfter(got), patience))

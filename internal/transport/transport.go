@@ -205,6 +205,7 @@ func proxyFrom(getenv func(string) string) func(*http.Request) (*url.URL, error)
 
 type (
 	repeatableKey struct{}
+	onceKey       struct{}
 	labelKey      struct{}
 	stallKey      struct{}
 )
@@ -213,6 +214,11 @@ type (
 // send twice, so that a lost answer is retried like that of a read.
 func Repeatable(ctx context.Context) context.Context {
 	return context.WithValue(ctx, repeatableKey{}, true)
+}
+
+// Once turns retries off, for a caller that has another address to try.
+func Once(ctx context.Context) context.Context {
+	return context.WithValue(ctx, onceKey{}, true)
 }
 
 // SecretPath makes logs and errors show label in place of a path that is a credential.
