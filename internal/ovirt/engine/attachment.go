@@ -1,0 +1,72 @@
+package engine
+
+import (
+	"context"
+	"net/url"
+
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func listAttachments(vmID string) Call {
+	return Call{Op: opListAttachments, Args: []string{vmID}, Query: url.Values{"follow": {"disk"}}}
+}
+
+// Attachments lists a VM's disk attachments, each with its whole disk. An
+// attachment's id is that of its disk.
+func (c *Client) Attachments(ctx context.Context, vmID string) ([]wire.Object, error) {
+	return c.List(ctx, listAttachments(vmID))
+}
+
+// Attachment reads one attachment, without its disk.
+func (c *Client) Attachment(ctx context.Context, vmID, diskID string) (wire.Object, error) {
+	return c.Do(ctx, Call{Op: opGetAttachment, Args: []string{vmID, diskID}})
+}
+
+// AddAttachment attaches the disk that disk.id names, or else makes a new one,
+// whose disk.alias must be unique on the VM. It returns while a new disk is
+// still locked, so that the caller can save the id before WaitAttachment.
+func (c *Client) AddAttachment(ctx context.Context, vmID string, attachment wire.Object) (wire.Object, error) {
+	key := "disk.id"
+	if !attachment.Has(key) {
+		key = "disk.alias"
+	}
+	return c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+		return c.Post(ctx, Call{Op: opAddAttachment, Args: []string{vmID}, Body: attachment},
+			c.Finding(listAttachments(vmID), key, attachment.String(key)))
+	})
+}
+
+// WaitAttachment waits until a new disk is ready. If it is to be active it is
+// then plugged, where the engine's own silent attempt on a running VM failed.
+func (c *Client) WaitAttachment(ctx context.Context, vmID, diskID string, active bool) error {
+	if _, err := c.WaitDisk(ctx, diskID); err != nil || !active {
+		return err
+	}
+	attachment, err := c.Attachment(ctx, vmID, diskID)
+	if err != nil || attachment.Bool("active") {
+		return err
+	}
+	return c.UpdateAttachment(ctx, vmID, diskID, wire.Object{"active": true})
+}
+
+// UpdateAttachment changes an attachment, and its disk if change nests one,
+// and waits until the disk holds the change. Only "active" and the disk's
+// size and names can change while the disk is plugged into a running VM.
+func (c *Client) UpdateAttachment(ctx context.Context, vmID, diskID string, change wire.Object) error {
+	ctx = Track(ctx)
+	_, err := c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+		return c.Do(ctx, Call{Op: opUpdateAttachment, Args: []string{vmID, diskID}, Body: change})
+	})
+	if err == nil {
+		_, err = c.waitDiskHolds(ctx, diskID, lacksChange(change.Object("disk")))
+	}
+	return err
+}
+
+// DetachDisk takes a disk off a VM and keeps it.
+func (c *Client) DetachDisk(ctx context.Context, vmID, diskID string) error {
+	_, err := c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+		return c.Do(ctx, Call{Op: opRemoveAttachment, Args: []string{vmID, diskID}, Query: url.Values{"detach_only": {"true"}}})
+	})
+	return IgnoreNotFound(err)
+}

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	// maxSends bounds how often a write is sent whose answers keep being lost.
+	maxSends = 5
+	// afterthought bounds the calls that must be made even after an interrupt.
+	afterthought = 15 * time.Second
+)
+
+// Call is one operation of the API with its arguments.
+type Call struct {
+	Op    string   // the operation's id
+	Args  []string // path arguments, in order
+	Query url.Values
+	Body  wire.Object
+}
+
+// Look finds out whether a write whose answer was lost has acted. It returns
+// what the write made, or nil or ErrNotFound if it did nothing.
+type Look func(context.Context) (wire.Object, error)
+
+// Do makes a call and returns the answer. It waits out locks until ctx ends.
+// After a lost answer it sends a PUT or DELETE again, since those state an
+// outcome; a POST then fails with transport.ErrAnswerLost, so prefer Post.
+func (c *Client) Do(ctx context.Context, call Call) (wire.Object, error) {
+	var answer wire.Object
+	lost := 0
+	transient := func(err error) bool {
+		var failed *transport.Error
+		if errors.Is(err, transport.ErrAnswerLost) && errors.As(err, &failed) && failed.Method != http.MethodPost {
+			lost++
+			return lost < maxSends
+		}
+		return errors.Is(err, ErrLocked)
+	}
+	err := wait.Retry(ctx, "the engine to accept a request", transient, func(ctx context.Context) (err error) {
+		answer, err = c.send(ctx, call)
+		return err
+	})
+	return answer, c.doubtNotFound(ctx, err)
+}
+
+// List makes a call that answers with a collection, and returns its items.
+func (c *Client) List(ctx context.Context, call Call) ([]wire.Object, error) {
+	answer, err := c.Do(ctx, call)
+	// The one list among the members is named after the items' type.
+	for name := range answer {
+		if items := answer.Objects(name); items != nil && name != "link" {
+			return items, nil
+		}
+	}
+	return nil, err
+}
+
+// Post makes a call that must not act twice. When its answer is lost, look
+// decides between returning what the call made and sending it again.
+func (c *Client) Post(ctx context.Context, call Call, look Look) (wire.Object, error) {
+	for sends := 1; ; sends++ {
+		answer, err := c.Do(ctx, call)
+		lost := errors.Is(err, transport.ErrAnswerLost)
+		// A second sending may be refused because the first took effect meanwhile.
+		if err == nil || (!lost && sends == 1) {
+			return answer, err
+		}
+		made, lookErr := lookAfterAll(ctx, look)
+		switch {
+		case lookErr != nil:
+			return nil, fmt.Errorf("%w; looking for its result failed too: %w", err, lookErr)
+		case made != nil:
+			return made, nil
+		case !lost || sends == maxSends || ctx.Err() != nil:
+			return nil, err
+		}
+	}
+}
+
+// lookAfterAll looks even after an interrupt, so that the id of a new object is saved.
+func lookAfterAll(ctx context.Context, look Look) (wire.Object, error) {
+	if ctx.Err() != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = detach(ctx)
+		defer cancel()
+	}
+	made, err := look(ctx)
+	return made, IgnoreNotFound(err)
+}
+
+// Delete makes a call that removes an object. One that is gone already is no error.
+func (c *Client) Delete(ctx context.Context, call Call) error {
+	_, err := c.Do(ctx, call)
+	return IgnoreNotFound(err)
+}
+
+// Reading is the Look that reads one object.
+func (c *Client) Reading(call Call) Look {
+	return func(ctx context.Context) (wire.Object, error) { return c.Do(ctx, call) }
+}
+
+// Finding is the Look that searches a collection for an item with this value at path.
+func (c *Client) Finding(list Call, path, value string) Look {
+	return func(ctx context.Context) (wire.Object, error) {
+		items, err := c.List(ctx, list)
+		if i := slices.IndexFunc(items, func(item wire.Object) bool { return item.String(path) == value }); i >= 0 {
+			return items[i], nil
+		}
+		return nil, err
+	}
+}
+
+// send makes one attempt at a call.
+func (c *Client) send(ctx context.Context, call Call) (wire.Object, error) {
+	var body io.Reader
+	if call.Body != nil {
+		encoded, err := json.Marshal(call.Body)
+		if err != nil {
+			return nil, err
+		}
+		body = bytes.NewReader(encoded)
+	}
+	resp, err := c.api.Invoke(ctx, call.Op, call.Args, call.Query, body)
+	if err != nil {
+		return nil, advise(err)
+	}
+	answer, err := decode(resp)
+	if errors.Is(err, ErrNotFound) && resp.Header.Get(correlationHeader) == "" {
+		err = unsigned{err}
+	}
+	return answer, err
+}
+
+// unsigned is a "not found" without the header that the engine adds to its answers.
+type unsigned struct{ error }
+
+func (u unsigned) Unwrap() error { return u.error }
+
+// doubtNotFound keeps a proxy that answers every path with an empty 404 from
+// emptying the state: such an answer counts only while the API's root is there.
+func (c *Client) doubtNotFound(ctx context.Context, err error) error {
+	if !errors.As(err, new(unsigned)) {
+		return err
+	}
+	if _, rootErr := c.readInfo(ctx); rootErr != nil {
+		return fmt.Errorf("a 404 did not come from the engine: %s", rootErr.Error())
+	}
+	return err
+}
+
+func detach(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), afterthought)
+}
+
+// Ref is the document that refers to the object with this id.
+func Ref(id string) wire.Object { return wire.Object{"id": id} }

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The kinds of Fault, for errors.Is.
+var (
+	// ErrNotFound is the engine's own word that the object in the path is
+	// missing, or hidden from a login that is no administrator's.
+	ErrNotFound = generic.ErrNotFound
+	// ErrLocked is a refusal that other work on the engine caused. Nothing changed.
+	ErrLocked = errors.New("locked")
+	// ErrVMStatus is a refusal because of the VM's status, which may be a passing one.
+	ErrVMStatus = errors.New("wrong VM status")
+	// ErrForbidden is a missing permission.
+	ErrForbidden = errors.New("forbidden")
+)
+
+// The engine sends no message keys, so its faults are told apart by their words.
+var (
+	lockedWords = regexp.MustCompile(`(?i)currently in progress|(is|are) locked|locked \(temporarily\)|` +
+		`being (updated|migrated|cloned|exported|imported|moved|removed|transferred|created)|in use to create VM|` +
+		`operation on a Snapshot|migration is in progress|saving/restoring|hibernating|during a backup|` +
+		`Setup Networks|OVF data|engine is (running in|preparing for) maintenance`)
+	// This refusal to make a template sounds like a lock and is not one.
+	stillRunningWords = regexp.MustCompile(`(?i)locked or still running`)
+	vmStatusWords     = regexp.MustCompile(`(?i)VM is in .* status|not Down, Up or Image-Locked`)
+)
+
+// Fault is an answer that reports a failure.
+type Fault struct {
+	Request string // method and path
+	Status  int
+	// Reason and Detail are the engine's words. Both are empty if the answer
+	// was no fault document, such as a proxy's page.
+	Reason, Detail string
+
+	kind error
+}
+
+func (f *Fault) Error() string {
+	status := fmt.Sprintf("%s answered %d", f.Request, f.Status)
+	switch {
+	case f.Reason != "" || f.Detail != "":
+		return fmt.Sprintf("%s (%s)", cmp.Or(f.Detail, f.Reason), status)
+	case errors.Is(f.kind, ErrNotFound):
+		return fmt.Sprintf("the engine has no such object, or hides it from this login (%s)", status)
+	case f.Status == http.StatusUnauthorized:
+		return status + ": the engine gave a token but refuses it; the login needs a role that allows logging in"
+	}
+	return status + " without an API document: a proxy or the engine's web server is in the way"
+}
+
+// Unwrap returns the fault's kind.
+func (f *Fault) Unwrap() error { return f.kind }
+
+// Says reports whether err is a Fault with these words, in any case.
+func Says(err error, words string) bool {
+	var fault *Fault
+	return errors.As(err, &fault) && strings.Contains(strings.ToLower(fault.Reason+" "+fault.Detail), strings.ToLower(words))
+}
+
+// IgnoreNotFound turns ErrNotFound into success.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// decode turns a response into its document or its Fault.
+func decode(resp *http.Response) (wire.Object, error) {
+	body := bytes.TrimSpace(bodyOf(resp))
+	document, err := wire.Decode(body)
+	if resp.StatusCode < http.StatusMultipleChoices && !document.Has("fault") {
+		if err == nil {
+			return document, nil
+		}
+		if len(body) == 0 && resp.Request.Method != http.MethodGet {
+			return wire.Object{}, nil
+		}
+	}
+	if document.Has("fault") {
+		document = document.Object("fault") // a failed action wraps it
+	}
+	fault := &Fault{
+		Request: resp.Request.Method + " " + resp.Request.URL.Path,
+		Status:  resp.StatusCode,
+		Reason:  oneLine(document.String("reason")),
+		Detail:  strings.TrimSuffix(strings.TrimPrefix(oneLine(document.String("detail")), "["), "]"),
+	}
+	if err != nil && fault.Status == http.StatusBadRequest && len(body) < 500 && !bytes.HasPrefix(body, []byte("<")) {
+		fault.Detail = oneLine(string(body)) // the directory calls answer in plain text
+	}
+	fault.kind = classify(fault, len(body) == 0)
+	return nil, fault
+}
+
+func classify(f *Fault, emptyBody bool) error {
+	conflict := f.Status == http.StatusConflict
+	switch {
+	case f.Status == http.StatusNotFound && emptyBody:
+		// A 404 with a fault is about something that the request's body named.
+		return ErrNotFound
+	case conflict && vmStatusWords.MatchString(f.Detail):
+		return ErrVMStatus
+	case conflict && lockedWords.MatchString(f.Detail) && !stillRunningWords.MatchString(f.Detail):
+		return ErrLocked
+	case f.Status == http.StatusForbidden && f.Detail != "", strings.Contains(f.Detail, "insufficient permissions"):
+		return ErrForbidden
+	}
+	return nil
+}
+
+// judge adds to the standard verdicts the web pages that stand in for an answer of the API.
+func (c *Client) judge(resp *http.Response, body []byte) transport.Verdict {
+	verdict := transport.JudgeStatus(resp, body)
+	if verdict != transport.Final || len(body) == 0 || !strings.HasPrefix(resp.Request.URL.Path, c.apiURL.Path) {
+		return verdict
+	}
+	refused := resp.StatusCode >= http.StatusMultipleChoices && resp.StatusCode < http.StatusInternalServerError
+	switch {
+	case body[0] == '<' && bytes.Contains(body, []byte("invalid_grant")):
+		return transport.Expired
+	case resp.Request.Method != http.MethodGet && !refused && !json.Valid(body):
+		return transport.Uncertain
+	}
+	return transport.Final
+}
+
+// advise adds to a connection failure the arguments that would mend it.
+func advise(err error) error {
+	advice := map[transport.Problem]string{
+		transport.Unreachable: "check url or OVIRT_URL",
+		transport.UnknownCA:   "give the engine's CA in tls_ca_files, tls_ca_bundle or OVIRT_CAFILE",
+		transport.WrongName:   "use the certificate's name in url, or set tls_server_name",
+	}[transport.ProblemOf(err)]
+	if advice == "" {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, advice)
+}

@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// sso obtains tokens from the engine's single sign-on service.
+type sso struct {
+	root               *url.URL
+	username, password string
+	token              string // the user's own, until it was used
+}
+
+func (s *sso) login(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
+	token := s.token
+	s.token = ""
+	if token == "" {
+		var err error
+		if token, err = s.requestToken(ctx, anonymous); err != nil {
+			return nil, err
+		}
+	}
+	return http.Header{"Authorization": {"Bearer " + token}}, nil
+}
+
+func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (string, error) {
+	if s.password == "" {
+		return "", &transport.RefusedError{Err: errors.New(
+			"the engine refused the token, which is wrong or has expired; renew token or OVIRT_TOKEN, or set username and password")}
+	}
+	form := url.Values{"grant_type": {"password"}, "scope": {"ovirt-app-api"}, "username": {s.username}, "password": {s.password}}
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.root.JoinPath("sso/oauth/token").String(), strings.NewReader(form.Encode()))
+	if err != nil {
+		return "", err
+	}
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := anonymous.Do(req)
+	if err != nil {
+		return "", err
+	}
+	answer, _ := wire.Decode(bodyOf(resp)) // anything but JSON is dealt with last
+	reason := cmp.Or(answer.String("error_description"), answer.String("error"))
+	switch {
+	case answer.String("access_token") != "":
+		return answer.String("access_token"), nil
+	case answer.String("error_code") == "server_error" || resp.StatusCode >= http.StatusInternalServerError:
+		return "", fmt.Errorf("the login service of %s is failing (%s); try again later", s.root.Host, cmp.Or(reason, resp.Status))
+	case reason != "":
+		return "", &transport.RefusedError{Err: s.refusal(reason)}
+	}
+	return "", &transport.RefusedError{Err: fmt.Errorf(
+		"%s is not an oVirt engine (its login service answered %q); check url or OVIRT_URL", s.root, resp.Status)}
+}
+
+func (s *sso) refusal(reason string) error {
+	advice := "check username and password (OVIRT_USERNAME, OVIRT_PASSWORD)"
+	if !strings.Contains(s.username, "@") || strings.Contains(reason, "profile") {
+		advice = "username must end in its profile, as in admin@internal or admin@ovirt@internalsso"
+	}
+	return fmt.Errorf("the engine refused the login of %q (%s); %s", s.username, oneLine(reason), advice)
+}
+
+// bodyOf cannot fail, since the transport has read the body already.
+func bodyOf(resp *http.Response) []byte {
+	body, _ := io.ReadAll(resp.Body)
+	_ = resp.Body.Close()
+	return body
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -1,0 +1,29 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The search language has no escapes, and answers a query that it cannot parse
+// with an empty list. So all but plain characters become wildcards.
+var notPlain = regexp.MustCompile(`[^0-9A-Za-z._-]+`)
+
+// searchTerm matches at least the objects whose field has this value.
+func searchTerm(field, value string) string {
+	return field + "=" + notPlain.ReplaceAllString(value, "*")
+}
+
+// FindByName returns the items of a searchable collection with exactly this name.
+func (c *Client) FindByName(ctx context.Context, list Call, name string) ([]wire.Object, error) {
+	query := url.Values{"search": {searchTerm("name", name)}}
+	maps.Copy(query, list.Query)
+	list.Query = query
+	items, err := c.List(ctx, list)
+	return slices.DeleteFunc(items, func(item wire.Object) bool { return item.String("name") != name }), err
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// sameVersions are the products whose version numbers are oVirt's.
+var sameVersions = []string{"oVirt", "Red Hat Virtualization", "Oracle Linux Virtualization"}
+
+// Version implements [generic.Engine].
+func (c *Client) Version(ctx context.Context) (string, error) {
+	if c.version != "" {
+		return c.version, nil
+	}
+	info, err := c.Info(ctx)
+	if err != nil || slices.ContainsFunc(sameVersions, func(name string) bool { return strings.HasPrefix(info.Product, name) }) {
+		return info.Version, err
+	}
+	return info.Product + " " + info.Version, nil
+}
+
+// Store implements [generic.Engine].
+func (c *Client) Store() generic.Store { return store{c} }
+
+// store serves every plain type by the operations of its entry.
+type store struct{ client *Client }
+
+// CallOf is the call of one of a type's operations for the request's object, without a body.
+func CallOf(op *generic.Operation, req *generic.Request) Call {
+	return Call{Op: op.ID, Args: op.Args(req.Values), Query: op.Values(req.Values)}
+}
+
+// BodyOf is the request's body with its cleared members added. The engine
+// ignores null, and each shape has another way to say "none".
+func BodyOf(req *generic.Request) wire.Object {
+	body := req.Body.Clone()
+	for _, f := range req.Cleared {
+		parent := f.Wire[:max(strings.LastIndex(f.Wire, "."), 0)]
+		switch {
+		case parent != "" && (f.Repeated || strings.HasSuffix(f.Wire, ".id")):
+			if !body.Has(parent) {
+				body.Set(parent, wire.Object{}) // a list's wrapper, or a reference
+			}
+		case f.Kind == generic.Text:
+			body.Set(f.Wire, "")
+		case f.Kind == generic.Boolean:
+			body.Set(f.Wire, false)
+		default:
+			body.Set(f.Wire, 0)
+		}
+	}
+	return body
+}
+
+func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	call := CallOf(req.Type.Create, req)
+	call.Body = BodyOf(req)
+	list, listable := api.Find(http.MethodGet, string(req.Type.Create.Path))
+	if !listable {
+		return s.client.Do(ctx, call)
+	}
+	return s.client.Add(ctx, call, Call{Op: list.ID, Args: call.Args})
+}
+
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	return s.client.Do(ctx, CallOf(req.Type.Read, req))
+}
+
+func (s store) Update(ctx context.Context, req *generic.Request) error {
+	call := CallOf(req.Type.Update, req)
+	call.Body = BodyOf(req)
+	_, err := s.client.Do(ctx, call)
+	return err
+}
+
+func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	return s.client.Delete(ctx, CallOf(req.Type.Delete, req))
+}
+
+func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	call := CallOf(req.Type.List, req)
+	for _, member := range []string{"name", "alias"} {
+		if req.Filter.Has(member) {
+			return s.client.FindByName(ctx, call, req.Filter.String(member))
+		}
+	}
+	return s.client.List(ctx, call)
+}
+
+// Add posts a new item to a collection. It lists the like items first, so that
+// after a lost answer it finds its own and never takes someone else's.
+func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) {
+	alike := func(ctx context.Context) ([]wire.Object, error) {
+		if call.Body.Has("name") {
+			return c.FindByName(ctx, list, call.Body.String("name"))
+		}
+		items, err := c.List(ctx, list)
+		return slices.DeleteFunc(items, func(item wire.Object) bool { return contradicts(item, call.Body) }), err
+	}
+	before, err := alike(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.Post(ctx, call, func(ctx context.Context) (wire.Object, error) {
+		after, err := alike(ctx)
+		for _, item := range after {
+			if !slices.ContainsFunc(before, func(old wire.Object) bool { return old.String("id") == item.String("id") }) {
+				return item, nil
+			}
+		}
+		return nil, err
+	})
+}
+
+// contradicts reports whether an item has another id, reference or text than was sent.
+func contradicts(item, sent wire.Object) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(sent)), func(name string) bool {
+		if sent.Has(name + ".id") {
+			return item.String(name+".id") != sent.String(name+".id")
+		}
+		text, isText := sent[name].(string)
+		return isText && item.Has(name) && !strings.EqualFold(item.String(name), text)
+	})
+}
