@@ -1,0 +1,108 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/transport"
+)
+
+// Provider serves a catalog of types for one kind of engine.
+type Provider[E Engine] struct {
+	Name, Version string
+	// Arguments gives the provider block's schema, less restart, engine_version
+	// and max_concurrent_requests, which every provider has.
+	Arguments func() schema.Schema
+	// Connect builds the engine from known arguments, or adds an error. It sends nothing.
+	Connect func(arguments tfvalue.Object, diags *diag.Diagnostics) E
+
+	Catalog  *Catalog
+	Overlays Overlays[E]
+	// Custom and Ephemeral are the types that implement the framework's interfaces themselves.
+	Custom    []func() resource.Resource
+	Ephemeral []func() ephemeral.EphemeralResource
+}
+
+// Metadata implements [provider.Provider].
+func (p *Provider[E]) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
+	resp.TypeName, resp.Version = p.Name, p.Version
+}
+
+// Schema implements [provider.Provider].
+func (p *Provider[E]) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
+	const mostConcurrentRequests = 1000
+	resp.Schema = p.Arguments()
+	resp.Schema.Attributes["restart"] = TextArgument(
+		"The default of each guest's `restart`. With `when_required`, the default, a change that needs a restart gets one, "+
+			"and the plan says so. With `never` it waits for the next boot.",
+		stringvalidator.OneOf(reconcile.RestartWhenRequired, reconcile.RestartNever))
+	resp.Schema.Attributes["engine_version"] = TextArgument(
+		"The version of the API description to check attributes against, such as a vendor's build that was added " +
+			"with `make spec`. By default the engine is asked for its version.")
+	resp.Schema.Attributes["max_concurrent_requests"] = NumberArgument(fmt.Sprintf(
+		"The most requests in flight at once; %d by default. Fewer are sent while the engine answers that it is busy.",
+		transport.DefaultMaxInFlight), 1, mostConcurrentRequests)
+}
+
+// Configure implements [provider.Provider].
+func (p *Provider[E]) Configure(_ context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+	if !req.Config.Raw.IsFullyKnown() {
+		// Without an engine, resources plan from their state. Apply configures again.
+		if req.ClientCapabilities.DeferralAllowed {
+			resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
+		}
+		return
+	}
+	if engine := p.Connect(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics); !resp.Diagnostics.HasError() {
+		resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = engine, engine, engine
+	}
+}
+
+// Resources implements [provider.Provider].
+func (p *Provider[E]) Resources(context.Context) []func() resource.Resource {
+	return append(Resources(p.Catalog, p.Overlays), p.Custom...)
+}
+
+// DataSources implements [provider.Provider].
+func (p *Provider[E]) DataSources(context.Context) []func() datasource.DataSource {
+	return DataSources(p.Catalog, p.Overlays)
+}
+
+// EphemeralResources implements [provider.ProviderWithEphemeralResources].
+func (p *Provider[E]) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return p.Ephemeral
+}
+
+// TextArgument is an optional string of a provider block.
+func TextArgument(description string, validators ...validator.String) schema.Attribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
+}
+
+// SecretArgument is an optional, sensitive string of a provider block.
+func SecretArgument(description string) schema.Attribute {
+	return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
+}
+
+// FlagArgument is an optional boolean of a provider block.
+func FlagArgument(description string) schema.Attribute {
+	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+}
+
+// NumberArgument is an optional whole number of a provider block.
+func NumberArgument(description string, least, most int64) schema.Attribute {
+	return schema.Int64Attribute{
+		Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.Between(least, most)},
+	}
+}

@@ -1,0 +1,75 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const endpointAdvice = `check the provider's endpoint, which has the form "https://pve.example.com:8006/"`
+
+// withSettingsAdvice names the provider argument that a failed connection points to.
+func withSettingsAdvice(err error) error {
+	advice, ok := map[transport.Problem]string{
+		transport.Unreachable: endpointAdvice,
+		transport.UnknownCA:   "set ca_cert to the cluster's CA, which is /etc/pve/pve-root-ca.pem on a node",
+		transport.WrongName:   "use one of its names in endpoint, or set tls_server_name",
+		transport.BadTLS:      "check the node's certificate, and min_tls",
+	}[transport.ProblemOf(err)]
+	if !ok || errors.As(err, new(advised)) {
+		return err
+	}
+	return advised{fmt.Errorf("%w; %s", err, advice)}
+}
+
+// advised keeps a failed login, which passes through two calls, from being advised twice.
+type advised struct{ error }
+
+func (a advised) Unwrap() error { return a.error }
+
+var failedCheck = regexp.MustCompile(`Permission check failed \((/[^,]*), ([\w.|]+)\)`)
+
+// advise says what to do about a fault.
+func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
+	switch {
+	case errors.Is(f, ErrCredentials):
+		return fmt.Sprintf("The credentials of %q were refused; check the provider's %s.", c.session.user, c.session.secret)
+	case errors.Is(f, ErrPermission):
+		if needed := neededPrivilege(f, path, params); needed != "" {
+			return fmt.Sprintf("Grant %q the privilege %s.", c.session.user, needed)
+		}
+	case errors.Is(f, ErrRootOnly):
+		return `Set the provider's username to "root@pam" with its password; no API token counts as root.`
+	case errors.Is(f, ErrNoTokens):
+		return "Give the provider a username and password as well."
+	case errors.Is(f, ErrNodeDown) && path.node() != "":
+		return fmt.Sprintf("Node %q does not answer.", path.node())
+	case strings.Contains(f.Message, "hostname lookup"):
+		return fmt.Sprintf("Check that the cluster has a node named %q.", path.node())
+	case strings.Contains(f.Message, "invalid lock token"):
+		return "Someone holds the SDN lock; wait for them, or release it with: pvesh delete /cluster/sdn/lock --force 1"
+	}
+	return ""
+}
+
+// neededPrivilege also knows the checks with alternatives, whose failure names nothing.
+func neededPrivilege(f *Fault, path Path, params wire.Object) string {
+	if check := failedCheck.FindStringSubmatch(f.Message); check != nil {
+		return strings.ReplaceAll(check[2], "|", " or ") + " on " + check[1]
+	}
+	switch path.Template {
+	case "/nodes/{node}/qemu", "/nodes/{node}/lxc":
+		return "VM.Allocate on /vms/" + params.String("vmid")
+	case "/nodes/{node}/qemu/{vmid}/clone", "/nodes/{node}/lxc/{vmid}/clone":
+		return fmt.Sprintf("VM.Clone on /vms/%s and VM.Allocate on /vms/%s", path.Args[1], params.String("newid"))
+	case "/nodes/{node}/query-url-metadata":
+		return "Sys.AccessNetwork on /nodes/" + path.node()
+	case "/nodes/{node}/storage/{storage}/download-url":
+		return fmt.Sprintf("Datastore.AllocateTemplate on /storage/%s and Sys.AccessNetwork on /nodes/%s", path.Args[1], path.node())
+	}
+	return ""
+}

@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// DiskOwner is the guest id in the names of standalone disks. Proxmox VE frees
+// a volume with the guest that it is named after, so no guest may have this id.
+const DiskOwner int64 = 999_999_999
+
+// IDRange is a range of guest ids, with both ends.
+type IDRange struct{ First, Last int64 }
+
+// idPool holds the ids that this run has handed out or found taken. The cluster
+// reserves nothing, and would offer one id to every parallel create.
+type idPool struct {
+	mu   sync.Mutex
+	used map[int64]bool
+}
+
+// take hands out the first unused id from start on, going round within the range.
+func (p *idPool) take(start int64, within IDRange) (int64, bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	size := within.Last - within.First + 1
+	for step := range size {
+		if id := within.First + (start-within.First+step)%size; !p.used[id] && id != DiskOwner {
+			p.mark(id)
+			return id, true
+		}
+	}
+	return 0, false
+}
+
+func (p *idPool) mark(id int64) {
+	if p.used == nil {
+		p.used = map[int64]bool{}
+	}
+	p.used[id] = true
+}
+
+// ReserveID keeps [Client.NextID] from handing out an id that a configuration names.
+func (c *Client) ReserveID(id int64) {
+	c.ids.mu.Lock()
+	defer c.ids.mu.Unlock()
+	c.ids.mark(id)
+}
+
+// IDFree reports whether no guest has the id, even one that the caller cannot see.
+func (c *Client) IDFree(ctx context.Context, id int64) (bool, error) {
+	_, err := c.Call(ctx, http.MethodGet, At("/cluster/nextid"), wire.Object{"vmid": id})
+	if errors.Is(err, ErrExists) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// NextID gives a free guest id, and never the same one twice. Another client
+// can still take it first; then ask again.
+func (c *Client) NextID(ctx context.Context) (int64, error) {
+	start, within, err := c.idSearch(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for {
+		id, ok := c.ids.take(start, within)
+		if !ok {
+			return 0, fmt.Errorf("every guest id from %d to %d is taken; set vm_id, or widen random_vm_id_start and random_vm_id_end", within.First, within.Last)
+		}
+		if free, err := c.IDFree(ctx, id); free || err != nil {
+			return id, err
+		}
+		// One listing saves a question for each of the ids that follow.
+		guests, err := c.Guests(ctx)
+		if err != nil {
+			return 0, err
+		}
+		for _, guest := range guests {
+			c.ReserveID(guest.ID)
+		}
+	}
+}
+
+func (c *Client) idSearch(ctx context.Context) (start int64, within IDRange, err error) {
+	if within = c.config.RandomIDs; within != (IDRange{}) {
+		return within.First + rand.Int64N(within.Last-within.First+1), within, nil //nolint:gosec // ids are no secrets
+	}
+	lowest, err := c.answers.facts.Get(ctx, "lowest free id", func(ctx context.Context) (string, error) {
+		answer, err := c.Call(ctx, http.MethodGet, At("/cluster/nextid"), nil)
+		text, _ := answer.Text()
+		return text, err
+	})
+	if err != nil {
+		return 0, within, err
+	}
+	start, err = strconv.ParseInt(lowest, 10, 64)
+	return start, IDRange{start, DiskOwner}, err
+}

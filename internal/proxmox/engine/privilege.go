@@ -1,0 +1,35 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Require checks that the caller has every one of the privileges on an access
+// path such as "/vms/100". The error names those that are missing, and matches
+// [ErrPermission].
+func (c *Client) Require(ctx context.Context, path string, privileges ...string) error {
+	if c.session.user == rootUser {
+		return nil
+	}
+	granted, err := c.answers.granted.Get(ctx, c.session.user+" "+path, func(ctx context.Context) (wire.Object, error) {
+		answer, err := c.Get(ctx, At("/access/permissions"), wire.Object{"path": path})
+		return wire.Of(answer[path]).Object(), err // paths and privileges have dots
+	})
+	if err != nil {
+		return err
+	}
+	var missing []string
+	for _, privilege := range privileges {
+		if _, has := granted[privilege]; !has {
+			missing = append(missing, privilege)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("%w: grant %q the privilege %s on %s", ErrPermission, c.session.user, strings.Join(missing, " and "), path)
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	rootUser = "root@pam"
+	// A ticket lasts two hours.
+	renewAfter = 30 * time.Minute
+)
+
+// Credentials holds every way to log in. A ticket is preferred to a token, and
+// a token to a password.
+type Credentials struct {
+	Ticket, CSRFToken       string
+	APIToken                string
+	Username, Password, OTP string
+}
+
+// session sends requests as one user or token.
+type session struct {
+	transport.Doer
+	user string
+	// secret names the provider's arguments that hold the credentials.
+	secret string
+}
+
+type doerFunc func(*http.Request) (*http.Response, error)
+
+func (f doerFunc) Do(req *http.Request) (*http.Response, error) { return f(req) }
+
+// openSessions gives the preferred session. All sessions share one HTTP chain,
+// and so one limit on requests in flight.
+func (c *cluster) openSessions() (*session, error) {
+	given := c.config.Credentials
+	tickets := &ticketLogin{cluster: c, given: given, user: given.Username}
+	if given.Ticket != "" {
+		// A ticket reads PVE:user@realm:time::signature.
+		_, rest, _ := strings.Cut(given.Ticket, ":")
+		tickets.user, _, _ = strings.Cut(rest, ":")
+	}
+	chain, err := transport.New(transport.Config{
+		TLS: c.config.TLS, Getenv: c.config.Getenv, MaxInFlight: c.config.MaxInFlight,
+		Header: http.Header{"User-Agent": {c.config.UserAgent}, "Accept": {"application/json"}},
+		Login:  tickets.login, Judge: judge,
+	})
+	if err != nil {
+		return nil, err
+	}
+	withTicket := &session{user: tickets.user, secret: tickets.secret(), Doer: doerFunc(func(req *http.Request) (*http.Response, error) {
+		tickets.keepAlive(req.Context(), chain.Anonymous())
+		return chain.Do(req)
+	})}
+	if given.Ticket != "" || given.APIToken == "" {
+		return withTicket, nil
+	}
+	if given.Username != "" && given.Password != "" {
+		c.password = withTicket
+	}
+	name, _, _ := strings.Cut(given.APIToken, "=")
+	return &session{user: name, secret: "api_token", Doer: doerFunc(func(req *http.Request) (*http.Response, error) {
+		req.Header.Set("Authorization", "PVEAPIToken="+given.APIToken)
+		return chain.Anonymous().Do(req)
+	})}, nil
+}
+
+// ticketLogin obtains and renews tickets.
+type ticketLogin struct {
+	cluster *cluster
+	given   Credentials
+	user    string
+
+	mu     sync.Mutex
+	ticket string
+	issued time.Time
+}
+
+func (t *ticketLogin) secret() string {
+	switch {
+	case t.given.Ticket != "":
+		return "auth_ticket and csrf_prevention_token"
+	case t.given.OTP != "":
+		return "username, password and otp"
+	}
+	return "username and password"
+}
+
+// singleUse reports whether the credentials cannot log in a second time. Only a
+// living ticket can then obtain the next one.
+func (t *ticketLogin) singleUse() bool { return t.given.Ticket != "" || t.given.OTP != "" }
+
+func (t *ticketLogin) login(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.ticket != "" && t.singleUse():
+		return t.obtain(ctx, anonymous, t.ticket)
+	case t.given.Ticket != "":
+		t.ticket, t.issued = t.given.Ticket, time.Now()
+		return ticketHeader(t.ticket, t.given.CSRFToken), nil
+	}
+	return t.obtain(ctx, anonymous, t.given.Password)
+}
+
+// keepAlive keeps a living ticket at hand for when the one in use expires.
+func (t *ticketLogin) keepAlive(ctx context.Context, anonymous transport.Doer) {
+	if !t.singleUse() {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ticket != "" && time.Since(t.issued) > renewAfter {
+		t.issued = time.Now()
+		// The ticket in use still works, and login reports a lasting failure.
+		_, _ = t.obtain(ctx, anonymous, t.ticket)
+	}
+}
+
+func (t *ticketLogin) obtain(ctx context.Context, anonymous transport.Doer, password string) (http.Header, error) {
+	answer, err := t.post(ctx, anonymous, wire.Object{"password": password})
+	if err == nil && answer.Bool("NeedTFA") {
+		if t.given.OTP == "" {
+			return nil, &transport.RefusedError{Err: fmt.Errorf("user %q needs a second factor; set otp, or use an api_token", t.user)}
+		}
+		code := t.given.OTP
+		if !strings.Contains(code, ":") {
+			code = "totp:" + code
+		}
+		answer, err = t.post(ctx, anonymous, wire.Object{"password": code, "tfa-challenge": answer.String("ticket")})
+	}
+	if errors.Is(err, ErrCredentials) {
+		return nil, &transport.RefusedError{Err: err}
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.ticket, t.issued = answer.String("ticket"), time.Now()
+	return ticketHeader(t.ticket, answer.String("CSRFPreventionToken")), nil
+}
+
+func (t *ticketLogin) post(ctx context.Context, anonymous transport.Doer, params wire.Object) (wire.Object, error) {
+	params["username"] = t.user
+	nobody := &Client{cluster: t.cluster, session: &session{Doer: anonymous, user: t.user, secret: t.secret()}}
+	answer, err := nobody.exchange(ctx, http.MethodPost, At("/access/ticket"), params)
+	return answer.Object("data"), err
+}
+
+func ticketHeader(ticket, csrfToken string) http.Header {
+	header := http.Header{}
+	header.Set("Cookie", "PVEAuthCookie="+ticket)
+	header.Set("CSRFPreventionToken", csrfToken)
+	return header
+}

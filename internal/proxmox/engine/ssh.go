@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/nodessh"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// DefaultSSHPort is used for nodes that SSHConfig.Nodes lacks.
+const DefaultSSHPort = 22
+
+// SSHConfig is the provider's ssh block.
+type SSHConfig struct {
+	nodessh.Config
+	// Nodes holds the host and port of the nodes that the user listed. Without
+	// a host, the address is found as for any other node.
+	Nodes map[string]SSHNode
+	// ByDNS takes a node's name for its address, instead of asking the API.
+	ByDNS bool
+}
+
+// SSHNode is where a node's SSH server listens.
+type SSHNode struct {
+	Host string
+	Port int64
+}
+
+// SSH gives the way to the nodes' shells, if the provider has credentials for them.
+func (c *Client) SSH() (*nodessh.Client, bool) { return c.ssh, c.ssh != nil }
+
+func (c *Client) sshAddress(ctx context.Context, node string) (address string, err error) {
+	place, listed := c.config.SSH.Nodes[node]
+	if !listed {
+		place.Port = DefaultSSHPort
+	}
+	switch {
+	case place.Host != "":
+	case c.config.SSH.ByDNS:
+		place.Host = node
+	default:
+		place.Host, err = c.answers.facts.Get(ctx, "address of "+node, func(ctx context.Context) (string, error) {
+			return c.nodeAddress(ctx, node)
+		})
+	}
+	return net.JoinHostPort(strings.Trim(place.Host, "[]"), strconv.FormatInt(place.Port, 10)), err
+}
+
+// nodeAddress prefers the interface that has the default route, and falls back
+// to the node's name.
+func (c *Client) nodeAddress(ctx context.Context, node string) (string, error) {
+	interfaces, err := c.List(ctx, At("/nodes/{node}/network", node), nil)
+	if err != nil {
+		return "", fmt.Errorf("finding the address of node %q, which an ssh.node block can give instead: %w", node, err)
+	}
+	for _, choice := range []struct{ address, beside string }{{"address", "gateway"}, {"address6", "gateway6"}, {"address", "address"}} {
+		for _, iface := range interfaces {
+			if iface.Has(choice.address) && iface.Has(choice.beside) {
+				address, _, _ := strings.Cut(iface.String(choice.address), "/")
+				return address, nil
+			}
+		}
+	}
+	return node, nil
+}
+
+// NeedsPath reports whether a volume can become a disk only by its path on the
+// node, which only root may name. Any other is a valid "import-from".
+func NeedsPath(volume string) bool {
+	_, content, _ := SplitVolume(volume)
+	return content != "" && content != "import"
+}
+
+// CanImport tells, without asking the cluster, whether the credentials allow
+// [Client.ImportDisk] from a volume. The error shows the ways round.
+func (c *Client) CanImport(volume string) error {
+	if _, isRoot := c.Root(); isRoot || c.ssh != nil || !NeedsPath(volume) {
+		return nil
+	}
+	storage, content, _ := SplitVolume(volume)
+	return fmt.Errorf(`%q is %s content, from which only root can make a disk, and the provider has neither the password of root@pam nor SSH.
+
+An API token is enough for an image that is stored as import content:
+
+  resource "proxmox_download_file" "image" {
+    content_type = "import"
+    datastore_id = %q
+    file_name    = "image.qcow2" # or .raw or .vmdk, as the image is
+    # node_name and url as before
+  }
+
+Otherwise give the provider an ssh block, or the username root@pam with its password`, volume, content, storage)
+}
+
+// ImportDisk makes a disk from a volume, in a slot of a VM that exists. Drive
+// holds the slot's sub-keys, with "file" in the form "storage:0".
+func (c *Client) ImportDisk(ctx context.Context, node string, id int64, slot, volume string, drive wire.Object) error {
+	if err := c.CanImport(volume); err != nil {
+		return err
+	}
+	caller, byAPI, source := c, true, volume
+	if NeedsPath(volume) {
+		if root, isRoot := c.Root(); isRoot {
+			caller = root
+		} else {
+			byAPI = false
+		}
+		var err error
+		if source, err = caller.volumePath(ctx, node, volume); err != nil {
+			return err
+		}
+	}
+	drive = drive.Clone()
+	drive["import-from"] = source
+	format, _ := property.VM(slot)
+	value, err := format.Print(drive)
+	if err != nil {
+		return err
+	}
+	vmid := strconv.FormatInt(id, 10)
+	if byAPI {
+		_, err = caller.Write(ctx, http.MethodPost, At("/nodes/{node}/qemu/{vmid}/config", node, vmid), wire.Object{slot: value})
+		return err
+	}
+	return retryLocked(ctx, func(ctx context.Context) error {
+		_, err := c.RunOnNode(ctx, node, "/usr/sbin/qm", "set", vmid, "--"+slot, value)
+		return err
+	})
+}
+
+func (c *Client) volumePath(ctx context.Context, node, volume string) (string, error) {
+	answer, err := c.Get(ctx, volumeAt(node, volume), nil)
+	if err == nil {
+		return answer.String("path"), nil
+	}
+	// The cluster's words for a missing file are about its format.
+	if _, found, listErr := c.Volume(ctx, node, volume); listErr == nil && !found {
+		return "", fmt.Errorf("node %q has no file %q", node, volume)
+	}
+	return "", err
+}
+
+// RunOnNode runs one of Proxmox VE's commands over SSH, which the provider must
+// have. A failure has a kind, as a task's does.
+func (c *Client) RunOnNode(ctx context.Context, node string, argv ...string) (string, error) {
+	defer c.changes.Add(1)
+	output, err := c.ssh.Run(ctx, node, nil, argv...)
+	if err != nil {
+		if kind := kindOf(err.Error()); kind != nil {
+			err = fmt.Errorf("%w: %w", kind, err)
+		}
+	}
+	return output, err
+}
+
+// WriteOnNode writes a file over SSH, which the provider must have.
+func (c *Client) WriteOnNode(ctx context.Context, node string, file nodessh.File) error {
+	defer c.changes.Add(1)
+	return c.ssh.Write(ctx, node, file)
+}

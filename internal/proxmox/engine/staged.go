@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// pendingView asks for applied values, with the staged ones under "pending".
+var pendingView = wire.Object{"pending": true}
+
+// StagedChange is a change to an SDN object that is not applied.
+type StagedChange struct {
+	SDNObject
+	// State is "new", "changed" or "deleted".
+	State   string
+	Members []string
+}
+
+// StagedChangeOf reads an object's pending view, and reports whether it has a change.
+func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
+	id := view.String(kind)
+	switch kind {
+	case "fabric":
+		id = view.String("id")
+	case "fabric node":
+		id = view.String("fabric_id") + "/" + view.String("node_id")
+	}
+	change := StagedChange{SDNObject{kind, id}, view.String("state"), slices.Sorted(maps.Keys(view.Object("pending")))}
+	return change, change.State != ""
+}
+
+// Within reports whether the change touches no other members than these. All of
+// a new object counts as its owner's.
+func (s StagedChange) Within(members []string) bool {
+	return s.State == "new" || !slices.ContainsFunc(s.Members, func(m string) bool { return !slices.Contains(members, m) })
+}
+
+func stagedIn(views []wire.Object, kind string) []StagedChange {
+	var changes []StagedChange
+	for _, view := range views {
+		if change, staged := StagedChangeOf(view, kind); staged {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// optional passes over a listing that this version or this caller does not have.
+func optional(err error) error {
+	if errors.Is(err, ErrUnsupported) || errors.Is(err, ErrPermission) || errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// stagedSDN lists the staged SDN changes that the caller may see.
+func (c *Client) stagedSDN(ctx context.Context) (changes []StagedChange, err error) {
+	list := func(path Path, kind string) []wire.Object {
+		views, listErr := c.List(ctx, path, pendingView)
+		changes, err = append(changes, stagedIn(views, kind)...), errors.Join(err, optional(listErr))
+		return views
+	}
+	list(At("/cluster/sdn/zones"), "zone")
+	list(At("/cluster/sdn/controllers"), "controller")
+	for _, vnet := range list(At("/cluster/sdn/vnets"), "vnet") {
+		list(At("/cluster/sdn/vnets/{vnet}/subnets", vnet.String("vnet")), "subnet")
+	}
+	fabrics, fabricsErr := c.Get(ctx, At("/cluster/sdn/fabrics/all"), pendingView)
+	changes = slices.Concat(changes, stagedIn(fabrics.Objects("fabrics"), "fabric"), stagedIn(fabrics.Objects("nodes"), "fabric node"))
+	return changes, errors.Join(err, optional(fabricsErr))
+}
+
+// stagedNetworks names the nodes with staged interface changes, which applying
+// SDN would activate too.
+func (c *Client) stagedNetworks(ctx context.Context) (staged []string, err error) {
+	nodes, err := c.Nodes(ctx)
+	for _, node := range nodes {
+		if !node.Online {
+			continue
+		}
+		answer, err := c.Envelope(ctx, At("/nodes/{node}/network", node.Name), nil)
+		if optional(err) != nil && !errors.Is(err, ErrNodeDown) {
+			return nil, err
+		}
+		if answer.String("changes") != "" {
+			staged = append(staged, fmt.Sprintf("changes to the network interfaces of node %q", node.Name))
+		}
+	}
+	return staged, err
+}

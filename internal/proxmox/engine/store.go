@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Store gives the store of every plain type.
+func (c *Client) Store() generic.Store { return store{c} }
+
+type store struct{ *Client }
+
+// PathOf gives the path and the query of a generated operation for a request.
+func PathOf(op *generic.Operation, req *generic.Request) (Path, wire.Object) {
+	segments := strings.Split(string(op.Path), "/")
+	for i, segment := range segments {
+		if strings.Contains(segment, "{") {
+			segments[i] = "{}" // a segment may be made of several attributes
+		}
+	}
+	query := wire.Object{}
+	for name, values := range op.Values(req.Values) {
+		query[name] = values[0]
+	}
+	return At(strings.Join(segments, "/"), op.Args(req.Values)...), query
+}
+
+func (s store) write(ctx context.Context, op *generic.Operation, req *generic.Request, params wire.Object) (wire.Value, error) {
+	path, all := PathOf(op, req)
+	all.Merge(params)
+	return s.Write(WithWarnings(ctx, req.Diagnostics), op.Method, path, all)
+}
+
+// Read gives an answer that is a list as the member "items", unless a query
+// picked the object out of it.
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	op := req.Type.Read
+	path, query := PathOf(op, req)
+	answer, err := s.Call(ctx, op.Method, path, query)
+	doc, items := answer.Object(), answer.List()
+	switch {
+	case err != nil:
+		return nil, err
+	case items != nil && len(query) == 0:
+		doc = wire.Object{"items": items}
+	case len(items) > 0:
+		doc = items[0].Object()
+	case items != nil:
+		return nil, ErrNotFound
+	}
+	return newShape(req.Type).unfold(doc)
+}
+
+func (s store) List(ctx context.Context, req *generic.Request) (docs []wire.Object, err error) {
+	op := req.Type.List
+	path, query := PathOf(op, req)
+	if op.List == "" {
+		docs, err = s.SharedList(ctx, path, query)
+	} else {
+		var answer wire.Object
+		answer, err = s.Get(ctx, path, query)
+		docs = answer.Objects(op.List)
+	}
+	docs, shape := slices.Clone(docs), newShape(req.Type)
+	for i := 0; i < len(docs) && err == nil; i++ {
+		docs[i], err = shape.unfold(docs[i])
+	}
+	return docs, err
+}
+
+func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	op := req.Type.Create
+	params, err := newShape(req.Type).fold(op, req.Body, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := s.write(ctx, op, req, params)
+	if errors.Is(err, ErrLostAnswer) {
+		switch lookErr := s.lookUp(ctx, req); {
+		case lookErr == nil && !answersOnce(req.Type):
+			return nil, nil
+		case lookErr == nil:
+			return wire.Object{}, err // kept as tainted, since what only that answer told is gone
+		case errors.Is(lookErr, ErrNotFound):
+			// The first request may still be at work, and win.
+			if answer, err = s.write(ctx, op, req, params); errors.Is(err, ErrExists) && !answersOnce(req.Type) {
+				return nil, nil
+			}
+		}
+	}
+	if errors.As(err, new(*wait.Error)) && !errors.Is(err, ErrLockTimeout) {
+		return wire.Object{}, err // the task goes on without us
+	}
+	return answer.Object(), err
+}
+
+// answersOnce reports whether a create's answer has values that no read repeats.
+func answersOnce(t *generic.Type) bool {
+	return slices.ContainsFunc(t.Fields, func(f generic.Field) bool { return f.Mode == generic.Computed && f.Unread })
+}
+
+// lookUp gives nil if the request's object exists, and [ErrNotFound] if it does not.
+func (s store) lookUp(ctx context.Context, req *generic.Request) error {
+	t := req.Type
+	if t.Read != nil {
+		if _, addressed := t.Read.Path.Expand(req.Values); addressed {
+			_, err := s.Read(ctx, req)
+			return err
+		}
+	}
+	return errors.ErrUnsupported
+}
+
+// Update carries the digest of what it read. One digest covers a whole file of
+// objects, so after a mismatch it reads again and puts its changes onto that.
+func (s store) Update(ctx context.Context, req *generic.Request) error {
+	op, current := req.Type.Update, req.Current
+	_, guarded := api.SignatureOf(op.ID).Parameters.Find("digest")
+	guarded = guarded && req.Type.Read != nil && !req.Body.Has("digest")
+	if op.Method == http.MethodPut && !req.Body.Has("digest") {
+		ctx = transport.Repeatable(ctx)
+	}
+	stale := func(err error) bool { return guarded && errors.Is(err, ErrDigest) }
+	return wait.Retry(ctx, "others to stop changing the configuration", stale, func(ctx context.Context) (err error) {
+		if current == nil && req.Type.Read != nil {
+			if current, err = s.Read(ctx, req); err != nil {
+				return err
+			}
+		}
+		params, err := newShape(req.Type).fold(op, req.Body, req.Cleared, current)
+		if err != nil {
+			return err
+		}
+		if guarded && current.Has("digest") {
+			params["digest"] = current["digest"]
+		}
+		current = nil
+		_, err = s.write(ctx, op, req, params)
+		return err
+	})
+}
+
+func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	op := req.Type.Delete
+	_, err := s.write(ctx, op, req, req.Body)
+	// By position, a second try could meet the object that moved up.
+	if !errors.Is(err, ErrLostAnswer) || strings.HasSuffix(op.ID, "Rule") || strings.HasSuffix(op.ID, "ByPos") {
+		return err
+	}
+	if lookErr := s.lookUp(ctx, req); errors.Is(lookErr, ErrNotFound) {
+		return nil
+	}
+	_, err = s.write(ctx, op, req, req.Body)
+	return err
+}

@@ -1,0 +1,202 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	// defaultPatience bounds a wait whose context has no deadline.
+	defaultPatience = 30 * time.Minute
+	// longestHeadStart bounds the rest before the first question about a task.
+	longestHeadStart = time.Second
+	shownLogLines    = 10
+	maxLogLines      = 500
+)
+
+// Task is work that a node does in the background. The zero Task is done.
+type Task struct {
+	UPID string
+	// owner may always read the task, which another session may not.
+	owner   *Client
+	started time.Time
+}
+
+// The fields of a task id, which reads UPID:node:pid:pstart:start:type:id:user:.
+const (
+	upidNode   = 1
+	upidType   = 5
+	upidObject = 6
+	upidFields = 9
+)
+
+func (c *Client) taskOf(answer wire.Value) Task {
+	upid, _ := answer.Text()
+	if !strings.HasPrefix(upid, "UPID:") || strings.Count(upid, ":") < upidFields-1 {
+		return Task{}
+	}
+	return Task{UPID: upid, owner: c, started: time.Now()}
+}
+
+func (t Task) field(i int) string { return strings.Split(t.UPID, ":")[i] }
+
+// Type gives the kind of work, such as "qmstart", or "" for the zero Task.
+func (t Task) Type() string {
+	if t.UPID == "" {
+		return ""
+	}
+	return t.field(upidType)
+}
+
+func (t Task) name() string { return strings.TrimSpace(t.Type() + " " + t.field(upidObject)) }
+
+func (t Task) at(suffix string) Path {
+	return At("/nodes/{node}/tasks/{upid}"+suffix, t.field(upidNode), t.UPID)
+}
+
+// TaskError is a task that ended in an error.
+type TaskError struct {
+	UPID string
+	Exit string
+	// Log holds the last lines of the task's log.
+	Log []string
+}
+
+func (e *TaskError) Error() string {
+	text := fmt.Sprintf("%s (task %s)", e.Exit, e.UPID)
+	if len(e.Log) > 0 {
+		text += "\n\nThe task's log ends with:\n  " + strings.Join(e.Log, "\n  ")
+	}
+	return text
+}
+
+// Unwrap gives the failure's kind.
+func (e *TaskError) Unwrap() error { return kindOf(e.Exit) }
+
+// Write makes a change and returns when it is done. It waits out locks, whether
+// the request or its task meets them.
+func (c *Client) Write(ctx context.Context, method string, path Path, params wire.Object) (answer wire.Value, err error) {
+	err = retryLocked(ctx, func(ctx context.Context) error {
+		var task Task
+		if answer, task, err = c.send(ctx, method, path, params); err != nil {
+			return err
+		}
+		return c.Await(ctx, task)
+	})
+	return answer, err
+}
+
+// Start begins a change, sending it again while a lock refuses it.
+func (c *Client) Start(ctx context.Context, method string, path Path, params wire.Object) (task Task, err error) {
+	err = retryLocked(ctx, func(ctx context.Context) error {
+		_, task, err = c.send(ctx, method, path, params)
+		return err
+	})
+	return task, err
+}
+
+func retryLocked(ctx context.Context, do func(context.Context) error) error {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	locked := func(err error) bool { return errors.Is(err, ErrLockTimeout) || errors.Is(err, ErrLocked) }
+	return wait.Retry(ctx, "a lock to be released", locked, do)
+}
+
+func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, has := ctx.Deadline(); has {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, defaultPatience)
+}
+
+// Await returns when a task has ended. One that ended with warnings has
+// succeeded, and they go to [Warn].
+func (c *Client) Await(ctx context.Context, task Task) error {
+	if task.UPID == "" {
+		return nil
+	}
+	c.running.Add(1)
+	defer c.running.Add(-1)
+	defer c.changes.Add(1)
+	exit, err := task.exitStatus(ctx)
+	switch {
+	case err != nil || exit == "OK":
+		return err
+	case strings.HasPrefix(exit, "WARNINGS"):
+		task.showWarnings(ctx)
+		return nil
+	}
+	log := task.log(ctx)
+	return &TaskError{UPID: task.UPID, Exit: oneLine(exit), Log: log[max(0, len(log)-shownLogLines):]}
+}
+
+// exitStatus polls. It first rests for as long as the last task of the same type
+// was seen running, so that a fleet of like tasks costs about two polls each.
+func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
+	ctx, cancel := bounded(ctx)
+	defer cancel()
+	known, _ := t.owner.pace.Load(t.Type())
+	headStart, _ := known.(time.Duration)
+	_ = wait.Sleep(ctx, headStart-time.Since(t.started)) // the wait below reports an ended context
+	seenRunning := headStart * 3 / 4
+	err = wait.Until(ctx, "task "+t.UPID, func(ctx context.Context) (bool, error) {
+		age := time.Since(t.started)
+		status, err := t.owner.Get(ctx, t.at("/status"), nil)
+		switch {
+		case errors.Is(err, ErrNodeDown), errors.As(err, new(*transport.Error)):
+			return false, wait.NotYet("%v", err) // the task goes on while its node is out of reach
+		case err != nil:
+			// Not wrapped: a task that is "not found" must not pass for a missing object.
+			return false, fmt.Errorf("cannot follow task %s: %s", t.UPID, err.Error())
+		case status.String("status") != "stopped":
+			seenRunning = age
+			return false, nil
+		}
+		exit = status.String("exitstatus")
+		return true, nil
+	})
+	t.owner.pace.Store(t.Type(), min(seenRunning, longestHeadStart))
+	return exit, err
+}
+
+// log gives the end of the task's log, or nothing if it cannot be read: the
+// task's own outcome matters more.
+func (t Task) log(ctx context.Context) []string {
+	page, err := t.owner.Envelope(ctx, t.at("/log"), wire.Object{"limit": maxLogLines})
+	if total := page.Int("total"); err == nil && total > maxLogLines {
+		page, _ = t.owner.Envelope(ctx, t.at("/log"), wire.Object{"start": total - maxLogLines, "limit": maxLogLines})
+	}
+	var lines []string
+	for _, line := range page.Objects("data") {
+		lines = append(lines, line.String("t"))
+	}
+	return lines
+}
+
+func (t Task) showWarnings(ctx context.Context) {
+	var warnings []string
+	for _, line := range t.log(ctx) {
+		if warning, ok := strings.CutPrefix(line, "WARN: "); ok {
+			warnings = append(warnings, warning)
+		}
+	}
+	warnings = append(warnings, "Task: "+t.UPID)
+	Warn(ctx, fmt.Sprintf("Task %s ended with warnings", t.name()), strings.Join(warnings, "\n"))
+}
+
+// Abort stops a task whose result is no longer wanted, even after ctx has ended.
+func (c *Client) Abort(ctx context.Context, task Task) error {
+	const patience = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	_, err := task.owner.Call(ctx, http.MethodDelete, task.at(""), nil)
+	return err
+}

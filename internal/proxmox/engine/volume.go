@@ -1,0 +1,157 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Volume is a disk or a file on a storage.
+type Volume struct {
+	// ID reads "local:iso/debian.iso" or "local-lvm:vm-100-disk-0".
+	ID              string
+	Content, Format string
+	Size            int64
+	// Owner is the id of the guest that a disk or backup is named after.
+	Owner int64
+}
+
+// SplitVolume gives the parts of a volume id. Content is "" for a guest's disk,
+// whose name is then all that follows the storage.
+func SplitVolume(id string) (storage, content, name string) {
+	storage, name, _ = strings.Cut(id, ":")
+	switch folder, file, _ := strings.Cut(name, "/"); folder {
+	case "iso", "vztmpl", "import", "snippets", "backup":
+		return storage, folder, file
+	}
+	return storage, "", name
+}
+
+var unsafeInName = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
+
+// StoredName gives the name under which the API stores an uploaded or downloaded file.
+func StoredName(name string) string {
+	return unsafeInName.ReplaceAllString(name[strings.LastIndexAny(name, `/\`)+1:], "_")
+}
+
+// Volumes lists a storage's volumes of one content type, or all for "".
+func (c *Client) Volumes(ctx context.Context, node, storage, content string) ([]Volume, error) {
+	query := wire.Object{}
+	if content != "" {
+		query["content"] = content
+	}
+	return c.volumes(ctx, node, storage, query)
+}
+
+func (c *Client) volumes(ctx context.Context, node, storage string, query wire.Object) ([]Volume, error) {
+	listed, err := c.SharedList(ctx, At("/nodes/{node}/storage/{storage}/content", node, storage), query)
+	volumes := make([]Volume, len(listed))
+	for i, item := range listed {
+		volumes[i] = Volume{
+			ID: item.String("volid"), Content: item.String("content"), Format: item.String("format"),
+			Size: item.Int("size"), Owner: item.Int("vmid"),
+		}
+	}
+	return volumes, err
+}
+
+var diskOwner = regexp.MustCompile(`(?:^|/)(?:vm|base|subvol|basevol)-(\d+)-[^/]*$`)
+
+// Volume looks a volume up in its storage's listing.
+func (c *Client) Volume(ctx context.Context, node, id string) (Volume, bool, error) {
+	storage, content, name := SplitVolume(id)
+	query := wire.Object{}
+	if content != "" {
+		query["content"] = content
+	} else if owner := diskOwner.FindStringSubmatch(name); owner != nil {
+		query["vmid"] = owner[1]
+	}
+	volumes, err := c.volumes(ctx, node, storage, query)
+	for _, volume := range volumes {
+		if volume.ID == id {
+			return volume, true, nil
+		}
+	}
+	return Volume{}, false, err
+}
+
+func volumeAt(node, id string) Path {
+	storage, _, _ := SplitVolume(id)
+	return At("/nodes/{node}/storage/{storage}/content/{volume}", node, storage, id)
+}
+
+// DeleteVolume deletes a volume, whether or not a guest uses it. One that is
+// gone already is no error.
+func (c *Client) DeleteVolume(ctx context.Context, node, id string) error {
+	_, err := c.Write(transport.Repeatable(ctx), http.MethodDelete, volumeAt(node, id), nil)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// Upload is a file for the content types that the API takes: iso, vztmpl and import.
+type Upload struct {
+	Node, Storage, Content, Name string
+	Size                         int64
+	Body                         io.ReaderAt
+}
+
+// Upload stores a file, over any of the same name, and gives its volume id.
+func (c *Client) Upload(ctx context.Context, file Upload) (string, error) {
+	path := At("/nodes/{node}/storage/{storage}/upload", file.Node, file.Storage)
+	err := retryLocked(transport.Repeatable(ctx), func(ctx context.Context) error {
+		defer c.changes.Add(1)
+		req, err := c.uploadRequest(ctx, file)
+		if err != nil {
+			return err
+		}
+		resp, err := c.session.Do(req)
+		if err != nil {
+			return withSettingsAdvice(err)
+		}
+		answer, err := c.decode(resp, http.MethodPost, path, nil)
+		if err != nil {
+			return err
+		}
+		return c.Await(ctx, c.taskOf(answer.Get("data")))
+	})
+	return file.Storage + ":" + file.Content + "/" + StoredName(file.Name), err
+}
+
+// uploadRequest streams the file. The server wants the length beforehand, and
+// the file as the last part.
+func (c *Client) uploadRequest(ctx context.Context, file Upload) (*http.Request, error) {
+	var frame bytes.Buffer
+	form := multipart.NewWriter(&frame)
+	fieldErr := form.WriteField("content", file.Content)
+	_, fileErr := form.CreateFormFile("filename", StoredName(file.Name))
+	head := frame.Len()
+	if err := errors.Join(fieldErr, fileErr, form.Close()); err != nil {
+		return nil, err
+	}
+	target := fmt.Sprintf("%s/nodes/%s/storage/%s/upload", c.base, url.PathEscape(file.Node), url.PathEscape(file.Storage))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, nil)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", form.FormDataContentType())
+	req.ContentLength = int64(frame.Len()) + file.Size
+	req.GetBody = func() (io.ReadCloser, error) {
+		return io.NopCloser(io.MultiReader(
+			bytes.NewReader(frame.Bytes()[:head]), io.NewSectionReader(file.Body, 0, file.Size), bytes.NewReader(frame.Bytes()[head:]),
+		)), nil
+	}
+	req.Body, err = req.GetBody()
+	return req, err
+}

@@ -1,0 +1,26 @@
+package property
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/virtform/virtform/internal/generic"
+)
+
+// ParseSize reads a size as Proxmox VE prints it: "20G", "528K" or bytes.
+func ParseSize(text string) (int64, error) { return generic.ParseSize(text) }
+
+// PrintSize spells a size in the largest of the engine's units that keeps it exact.
+func PrintSize(bytes int64) string {
+	const tebibyte = 1 << 40
+	if bytes > 0 && bytes%tebibyte == 0 {
+		return strconv.FormatInt(bytes/tebibyte, 10) + "T"
+	}
+	return strings.TrimSuffix(generic.FormatSize(bytes), "iB")
+}
+
+// SplitList reads a list that travels as one text, such as tags.
+func SplitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+}
