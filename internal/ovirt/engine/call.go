@@ -95,7 +95,7 @@ func (c *Client) Post(ctx context.Context, call Call, look Look) (wire.Object, e
 func lookAfterAll(ctx context.Context, look Look) (wire.Object, error) {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = detach(ctx)
+		ctx, cancel = Detach(ctx)
 		defer cancel()
 	}
 	made, err := look(ctx)
@@ -162,7 +162,8 @@ func (c *Client) doubtNotFound(ctx context.Context, err error) error {
 	return err
 }
 
-func detach(ctx context.Context) (context.Context, context.CancelFunc) {
+// Detach gives a short-lived context for what must be done even after an interrupt.
+func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), afterthought)
 }
 

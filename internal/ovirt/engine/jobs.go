@@ -102,7 +102,7 @@ func (c *Client) Reason(ctx context.Context) string {
 // complaints lists the warnings and errors among the newest matching events.
 // They only add to an error that is certain, so a failure to read them is dropped.
 func (c *Client) complaints(ctx context.Context, search string) []string {
-	ctx, cancel := detach(ctx)
+	ctx, cancel := Detach(ctx)
 	defer cancel()
 	events, _ := c.List(ctx, Call{Op: opListEvents, Query: url.Values{"search": {search}, "max": {"10"}}})
 	var texts []string

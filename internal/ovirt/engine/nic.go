@@ -32,7 +32,7 @@ func (c *Client) UpdateNIC(ctx context.Context, vmID, nicID string, change wire.
 	unplugged.Set("plugged", false)
 	_, err = c.putNIC(ctx, vmID, nicID, unplugged)
 	// Plug it in again whatever happened, or the guest would stay cut off.
-	ctx, cancel := detach(ctx)
+	ctx, cancel := Detach(ctx)
 	defer cancel()
 	nic, plugErr := c.putNIC(ctx, vmID, nicID, wire.Object{"plugged": !change.Has("plugged") || change.Bool("plugged")})
 	return nic, errors.Join(err, plugErr)

@@ -41,7 +41,7 @@ func (c *Client) Upload(ctx context.Context, diskID string, image Image) error {
 	}
 	id := transfer.String("id")
 	if err := c.transfer(ctx, id, image); err != nil {
-		ctx, cancel := detach(ctx)
+		ctx, cancel := Detach(ctx)
 		defer cancel()
 		return errors.Join(err, c.cancelTransfer(ctx, id))
 	}

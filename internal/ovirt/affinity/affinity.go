@@ -1,0 +1,78 @@
+// Package affinity holds the overlay of affinity groups. A rule is a block in
+// the configuration, and on the engine an object that is always there and may
+// be switched off.
+package affinity
+
+import (
+	"context"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/ovirt/v0"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+var rules = []string{"vms_rule", "hosts_rule"}
+
+// Overlays gives this package's overlays.
+func Overlays() engine.Overlays {
+	return engine.Overlays{"affinity_group": {
+		Store:   func(_ *engine.Client, plain generic.Store) generic.Store { return store{plain} },
+		Upgrade: v0.Refuse("vm_positive"),
+	}}
+}
+
+type store struct{ generic.Store }
+
+func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	return s.Store.Create(ctx, withRules(req))
+}
+
+func (s store) Update(ctx context.Context, req *generic.Request) error {
+	return s.Store.Update(ctx, withRules(req))
+}
+
+// withRules spells both rules out in full, as the engine ignores half a rule.
+func withRules(req *generic.Request) *generic.Request {
+	for _, name := range rules {
+		rule := wire.Object{"enabled": false}
+		if block := req.Values.Object(name); block != nil {
+			rule = wire.Object{"enabled": true, "positive": block.String("affinity") == "positive", "enforcing": block.Bool("enforcing")}
+		} else if name == "vms_rule" {
+			rule.Set("enforcing", req.Values.Bool("enforcing"))
+		}
+		req.Body.Set(name, rule)
+		req.Cleared = req.Cleared.Where(func(f generic.Field) bool { return f.Name != name+".affinity" && f.Name != name+".enforcing" })
+	}
+	req.Body.Delete("enforcing")
+	return req
+}
+
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	group, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	// The group's own "enforcing" is an older name for that of vms_rule, which wins.
+	if req.Values.Object("vms_rule") != nil {
+		group.Set("enforcing", req.Values.Bool("enforcing"))
+	}
+	return withoutIdleRules(group), nil
+}
+
+func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	groups, err := s.Store.List(ctx, req)
+	for _, group := range groups {
+		withoutIdleRules(group)
+	}
+	return groups, err
+}
+
+func withoutIdleRules(group wire.Object) wire.Object {
+	for _, name := range rules {
+		if !group.Bool(name + ".enabled") {
+			group.Delete(name)
+		}
+	}
+	return group
+}

@@ -1,0 +1,76 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// diskStore waits for the background work that follows every write to a disk.
+type diskStore struct {
+	generic.Store
+	client *engine.Client
+}
+
+func (s diskStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	return s.create(ctx, req.Body)
+}
+
+func (s diskStore) create(ctx context.Context, body wire.Object) (wire.Object, error) {
+	ctx = engine.Track(ctx)
+	disk, err := s.client.CreateDisk(ctx, body)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = s.client.WaitDisk(ctx, disk.String("id")); errors.Is(err, engine.ErrNotFound) {
+		return nil, err
+	}
+	return disk, err
+}
+
+func (s diskStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	disk, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	// A snapshot makes any disk read as sparse cow, which must not replace it.
+	if req.Values.Known("format") {
+		disk.Set("format", req.Values.String("format"))
+	}
+	if req.Values.Known("sparse") {
+		disk.Set("sparse", req.Values.Bool("sparse"))
+	}
+	if domain := req.Values.String("storage_domain_id"); slices.Contains(engine.DiskDomains(disk), domain) {
+		disk.Set("storage_domains", engine.OnDomain(domain))
+	}
+	disk.Set(actualSizeMember, disk.Get(sizeMember))
+	if req.Type.Fields.Get("size").Mode != generic.Computed {
+		disk.Set(sizeMember, shownSize(req.Values, disk.Int(sizeMember)))
+	}
+	return disk, nil
+}
+
+func (s diskStore) Update(ctx context.Context, req *generic.Request) error {
+	id, change := req.Values.String("id"), engine.BodyOf(req)
+	// The engine takes another domain in a PUT and ignores it. A move comes
+	// first, since it resets the disk profile and is quicker before growing.
+	if change.Has("storage_domains") {
+		if err := s.client.MoveDisk(ctx, id, req.Values.String("storage_domain_id")); err != nil {
+			return err
+		}
+		change.Delete("storage_domains")
+	}
+	if len(change) == 0 {
+		return nil
+	}
+	_, err := s.client.UpdateDisk(ctx, id, change)
+	return err
+}
+
+func (s diskStore) Delete(ctx context.Context, req *generic.Request) error {
+	return s.client.DeleteDisk(ctx, req.Values.String("id"))
+}

@@ -1,0 +1,48 @@
+// Package disk holds the overlays of disks that are resources of their own,
+// and of their attachments to VMs.
+package disk
+
+import (
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/ovirt/v0"
+)
+
+// Overlays gives this package's overlays.
+func Overlays() engine.Overlays {
+	return engine.Overlays{
+		"disk": {
+			Store:   func(c *engine.Client, plain generic.Store) generic.Store { return diskStore{plain, c} },
+			Plan:    refuseShrinking,
+			Upgrade: v0.Refuse("shareable"),
+		},
+		"disk_from_image": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return imageStore{diskStore{plain, c}} },
+			Plan:  checkReplacingImage,
+		},
+		"disk_resize": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return resizeStore{plain, c, oneDisk} },
+			Plan:  refuseShrinking,
+		},
+		"vm_disks_resize": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return c.QueuedByVM(resizeStore{plain, c, disksOfVM})
+			},
+			Plan: refuseShrinking,
+		},
+		"disk_attachment": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return c.QueuedByVM(attachmentStore{plain, c})
+			},
+			Plan:    warnOfReplug,
+			Upgrade: v0.Refuse("interface"),
+		},
+		"disk_attachments": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return c.QueuedByVM(attachmentsStore{plain, c})
+			},
+			Validate: validateAttachments,
+			Plan:     warnOfAttachments,
+		},
+	}
+}

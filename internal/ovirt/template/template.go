@@ -1,0 +1,74 @@
+// Package template holds the overlays of templates, which the engine makes and
+// removes in the background.
+package template
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/ovirt/v0"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Overlays gives this package's overlays.
+func Overlays() engine.Overlays {
+	return engine.Overlays{
+		"template": {
+			Store:   func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
+			Upgrade: v0.Refuse("cores"),
+		},
+		"templates": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return listing{plain} }},
+	}
+}
+
+type store struct {
+	generic.Store
+	client *engine.Client
+}
+
+func read(id string) engine.Call { return engine.Call{Op: "GetTemplate", Args: []string{id}} }
+
+func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	unlock, err := s.client.Lock(ctx, req.Values.String("vm_id"))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	// A VM that is still being copied or stopped would be refused as running.
+	if _, err := s.client.SettleVM(ctx, req.Values.String("vm_id")); err != nil {
+		return nil, fmt.Errorf("vm_id: %w", err)
+	}
+	ctx = engine.Track(ctx)
+	template, err := s.Store.Create(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.client.Await(ctx, read(template.String("id")), "the template's disks to be copied", func(template wire.Object) (bool, error) {
+		if template.String("status") == "illegal" {
+			return false, s.client.Failed(ctx, "the template is in status illegal")
+		}
+		return template.String("status") == "ok", nil
+	})
+	if errors.Is(err, engine.ErrNotFound) {
+		return nil, err
+	}
+	return template, err
+}
+
+func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	return s.client.Remove(ctx, engine.CallOf(req.Type.Delete, req), read(req.Values.String("id")), "the template")
+}
+
+// listing adds fail_on_empty to the list of templates.
+type listing struct{ generic.Store }
+
+func (l listing) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	templates, err := l.Store.List(ctx, req)
+	if err == nil && len(templates) == 0 && req.Values.Bool("fail_on_empty") {
+		err = errors.New("this login sees no template of that name, and fail_on_empty is set; names are compared exactly, case included")
+	}
+	return templates, err
+}

@@ -1,0 +1,37 @@
+package vmpart
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// consolesStore keeps a VM without graphics consoles.
+type consolesStore struct{ part }
+
+func (s consolesStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	return nil, s.Update(ctx, req)
+}
+
+func (s consolesStore) Update(ctx context.Context, req *generic.Request) error {
+	consoles, err := s.client.List(ctx, engine.Call{Op: "ListVmGraphicsConsoles", Args: []string{vmID(req)}})
+	for _, console := range consoles {
+		if err := s.client.Delete(ctx, engine.Call{Op: "RemoveVmGraphicsConsole", Args: []string{vmID(req), console.String("id")}}); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func validateConsoles(config tfvalue.Object, diags *diag.Diagnostics) {
+	if len(config.Objects("console")) > 0 {
+		diags.AddAttributeError(path.Root("console"), "This resource only removes consoles",
+			"Leave the console blocks out. To choose a VM's consoles, set them on ovirt_vm instead.")
+	}
+}

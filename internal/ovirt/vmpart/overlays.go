@@ -1,0 +1,32 @@
+// Package vmpart holds the overlays of the types that each manage or read one
+// part of a VM, as oVirt/ovirt v2 has them. They can stand beside an ovirt_vm
+// that leaves that part out.
+package vmpart
+
+import (
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+)
+
+// part is what every store of this package is made of.
+type part struct {
+	generic.Store
+	client *engine.Client
+}
+
+// Overlays gives this package's overlays.
+func Overlays() engine.Overlays {
+	return engine.Overlays{
+		"nic":                      {Store: queued(func(p part) generic.Store { return nicStore{p} })},
+		"vm_start":                 {Store: queued(func(p part) generic.Store { return startStore{p} })},
+		"vm_optimize_cpu_settings": {Store: queued(func(p part) generic.Store { return pinningStore{p} })},
+		"vm_graphics_consoles":     {Store: queued(func(p part) generic.Store { return consolesStore{p} }), Validate: validateConsoles},
+		"wait_for_ip":              {Store: queued(func(p part) generic.Store { return addressStore{p} })},
+	}
+}
+
+func queued(store func(part) generic.Store) func(*engine.Client, generic.Store) generic.Store {
+	return func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(store(part{plain, c})) }
+}
+
+func vmID(req *generic.Request) string { return req.Values.String("vm_id") }

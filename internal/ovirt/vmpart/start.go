@@ -1,0 +1,56 @@
+package vmpart
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// asGoodAsUp are the statuses from which a VM comes up by itself.
+var asGoodAsUp = []string{"wait_for_launch", "powering_up", "reboot_in_progress", "restoring_state", "migrating"}
+
+// startStore keeps a VM running for as long as the resource exists.
+type startStore struct{ part }
+
+func (s startStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	return nil, s.Update(ctx, req)
+}
+
+func (s startStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	vm, err := s.Store.Read(ctx, req)
+	status := vm.String("status")
+	if engine.Unreachable(status) {
+		req.Diagnostics.AddWarning(fmt.Sprintf("The host of VM %q does not answer", vm.String("name")),
+			fmt.Sprintf("The VM is %s on host %s. It may still be running, so it is not started again.", status, vm.String("host.id")))
+	}
+	if engine.Unreachable(status) || slices.Contains(asGoodAsUp, status) {
+		vm.Set("status", engine.VMUp)
+	}
+	return vm, err
+}
+
+func (s startStore) Update(ctx context.Context, req *generic.Request) error {
+	_, err := s.client.StartVM(ctx, vmID(req), nil)
+	return err
+}
+
+func (s startStore) Delete(ctx context.Context, req *generic.Request) error {
+	timeout, _ := time.ParseDuration(req.Values.String("shutdown_timeout")) // validated; omitted gives the default
+	force := req.Values.Bool("force_stop")
+	err := s.client.StopVM(ctx, vmID(req), engine.StopOptions{
+		Timeout:      timeout,
+		Force:        force,
+		DuringBackup: force,
+		PowerOff:     req.Values.String("stop_behavior") == "stop",
+	})
+	if errors.Is(err, engine.ErrShutdownTimeout) {
+		return fmt.Errorf("%w; apply force_stop = true to have its power cut, or a longer shutdown_timeout", err)
+	}
+	return err
+}
