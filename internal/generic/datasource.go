@@ -125,6 +125,7 @@ func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 	objects := make([]tfvalue.Object, len(docs))
 	for i, doc := range docs {
 		objects[i] = listing.Fields.Decode(doc, shared)
+		listing.ID.identify(objects[i])
 	}
 	sortObjects(objects, listing.Order)
 	values := t.decode(nil, o.Values)

@@ -30,12 +30,13 @@ func (o *object) read(ctx context.Context) (wire.Object, error) {
 
 func (t *Type) decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 	values := t.Fields.Decode(doc, prior)
-	t.identify(values)
+	t.ID.identify(values)
 	return values
 }
 
-func (t *Type) identify(values tfvalue.Object) {
-	if id, complete := t.ID.Expand(values); t.ID != "" && complete {
+// identify sets the id by its template, if there is one.
+func (t Template) identify(values tfvalue.Object) {
+	if id, complete := t.Expand(values); t != "" && complete {
 		values["id"] = tfvalue.String(id)
 	}
 }
@@ -92,7 +93,7 @@ func (o *object) absorb(answer wire.Object) {
 			o.Values[f.Name] = f.DecodeMember(answer.Get(f.Wire))
 		}
 	}
-	o.Type.identify(o.Values)
+	o.Type.ID.identify(o.Values)
 }
 
 // update compares with the engine and not with state, so that it sends nothing
@@ -107,6 +108,9 @@ func (o *object) update(ctx context.Context, keep func(Change) bool) (err error)
 	have := t.Fields.Decode(o.Current, t.Fields.unreadFrom(o.Prior, o.Values))
 	changes := t.Fields.Changes(want, have).Where(func(c Change) bool { return !c.NoUpdate && keep(c) })
 	if len(changes) == 0 {
+		if toucher, ok := o.store.(Toucher); ok {
+			return toucher.Touch(ctx, new(o.Request))
+		}
 		return nil
 	}
 	for _, f := range t.Fields {
@@ -189,7 +193,7 @@ func (s listedStore) Read(ctx context.Context, req *Request) (wire.Object, error
 		return nil, err
 	}
 	for _, doc := range docs {
-		if t.Owns(doc) && t.Fields.match(doc, req.Values, t.Find) {
+		if t.Finds(doc, req.Values) {
 			return doc, nil
 		}
 	}
@@ -201,6 +205,11 @@ func (s listedStore) Delete(ctx context.Context, req *Request) error {
 		return nil
 	}
 	return s.Store.Delete(ctx, req)
+}
+
+// Finds reports whether a document of the listing is the object that values describe.
+func (t *Type) Finds(doc wire.Object, values tfvalue.Object) bool {
+	return t.Owns(doc) && t.Fields.match(doc, values, t.Find)
 }
 
 // match reports whether a document has the values of those named attributes that are set.

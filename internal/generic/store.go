@@ -29,6 +29,11 @@ type Store interface {
 	List(context.Context, *Request) ([]wire.Object, error)
 }
 
+// Toucher is a [Store] that has work to do in an update that changes no member.
+type Toucher interface {
+	Touch(context.Context, *Request) error
+}
+
 // Request is one call to a [Store].
 type Request struct {
 	Type *Type

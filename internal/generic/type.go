@@ -65,6 +65,8 @@ type Listing struct {
 	Columns map[string]string
 	// Order is the field that the objects are sorted by, or "" for the engine's order.
 	Order string
+	// ID is the template of each object's id, unless the engine gives that.
+	ID Template
 }
 
 // Revisions names the attributes that tell an object's versions apart.

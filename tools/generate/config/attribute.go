@@ -1,0 +1,114 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Attribute holds the marks of one attribute.
+type Attribute struct {
+	Wire     string `yaml:"wire"`
+	ReadWire string `yaml:"read_wire"`
+	Type     string `yaml:"type"`
+	Codec    string `yaml:"codec"`
+	Extra    bool   `yaml:"extra"`
+	Local    bool   `yaml:"local"`
+
+	Block   string `yaml:"block"`
+	Object  string `yaml:"object"`
+	Key     string `yaml:"key"`
+	Members string `yaml:"members"`
+
+	Required bool      `yaml:"required"`
+	Computed bool      `yaml:"computed"`
+	Clears   bool      `yaml:"clears"`
+	Inherit  bool      `yaml:"inherit"`
+	Default  yaml.Node `yaml:"default"`
+
+	Replace   bool   `yaml:"replace"`
+	InPlace   bool   `yaml:"in_place"`
+	Always    bool   `yaml:"always"`
+	Unread    bool   `yaml:"unread"`
+	Volatile  bool   `yaml:"volatile"`
+	Unordered bool   `yaml:"unordered"`
+	Sensitive bool   `yaml:"sensitive"`
+	Secret    bool   `yaml:"secret"`
+	Cost      string `yaml:"cost"`
+
+	Enum       []string `yaml:"enum"`
+	Min        *float64 `yaml:"min"`
+	Max        *float64 `yaml:"max"`
+	Pattern    string   `yaml:"pattern"`
+	Unchecked  bool     `yaml:"unchecked"`
+	Deprecated string   `yaml:"deprecated"`
+}
+
+// UnmarshalYAML takes plain text for the mark "wire".
+func (a *Attribute) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		return node.Decode(&a.Wire)
+	}
+	type marks Attribute
+	if err := node.Decode((*marks)(a)); err != nil {
+		return err
+	}
+	// Decoding a node forgets that unknown keys are errors.
+	var keys map[string]yaml.Node
+	if err := node.Decode(&keys); err != nil {
+		return err
+	}
+	for key := range keys {
+		if decodeStrictly([]byte(key+": null"), new(marks)) != nil {
+			return fmt.Errorf("line %d: there is no mark %q", node.Line, key)
+		}
+	}
+	return nil
+}
+
+// HasDefault reports whether the mark "default" is there.
+func (a *Attribute) HasDefault() bool { return !a.Default.IsZero() }
+
+// Flags give one mark to several attributes.
+type Flags struct {
+	Include  []string             `yaml:"include"`
+	Required []string             `yaml:"required"`
+	Computed []string             `yaml:"computed"`
+	Clears   []string             `yaml:"clears"`
+	Inherit  []string             `yaml:"inherit"`
+	Replace  []string             `yaml:"replace"`
+	Unread   []string             `yaml:"unread"`
+	Volatile []string             `yaml:"volatile"`
+	Secret   []string             `yaml:"secret"`
+	Defaults map[string]yaml.Node `yaml:"defaults"`
+}
+
+func (e *Entry) spreadFlags() {
+	// Entries may share attributes through YAML anchors, so each gets its own copy.
+	own := map[string]*Attribute{}
+	for name, a := range e.Attributes {
+		own[name] = new(*cmp.Or(a, &Attribute{}))
+	}
+	e.Attributes = own
+	each := func(names []string, mark func(*Attribute)) {
+		for _, name := range names {
+			own[name] = cmp.Or(own[name], &Attribute{})
+			mark(own[name])
+		}
+	}
+	each(e.Include, func(*Attribute) {})
+	each(e.Required, func(a *Attribute) { a.Required = true })
+	each(e.Computed, func(a *Attribute) { a.Computed = true })
+	each(e.Clears, func(a *Attribute) { a.Clears = true })
+	each(e.Inherit, func(a *Attribute) { a.Inherit = true })
+	each(e.Replace, func(a *Attribute) { a.Replace = true })
+	each(e.Unread, func(a *Attribute) { a.Unread = true })
+	each(e.Volatile, func(a *Attribute) { a.Volatile = true })
+	each(e.Secret, func(a *Attribute) { a.Secret = true })
+	for _, name := range slices.Sorted(maps.Keys(e.Defaults)) {
+		each([]string{name}, func(a *Attribute) { a.Default = e.Defaults[name] })
+	}
+}

@@ -1,0 +1,203 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/spec"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+// The values of the mark "members".
+const (
+	allMembers    = "all"
+	listedMembers = "listed"
+)
+
+// builder makes the attributes of one entry.
+type builder struct {
+	*api
+	entry *config.Entry
+	ops   operations
+	// marks are the entry's, and one for each attribute in a path. Those that were
+	// used are struck off.
+	marks      map[string]*config.Attribute
+	parameters map[string]*spec.Parameter
+	ignored    map[string]bool
+	errs       []error
+}
+
+// level is an object on the wire, as the attributes that map into it see it.
+type level struct {
+	scope  scope
+	leaves map[string]string
+	// wire is the object's path from the root, and claimed holds the paths below it
+	// that already have an attribute.
+	wire    string
+	claimed *[]string
+	// extra and local are inherited from the attribute that holds the object.
+	extra, local bool
+}
+
+func (a *api) attributes(e *config.Entry, ops operations) ([]*Attribute, error) {
+	b := &builder{api: a, entry: e, ops: ops, marks: maps.Clone(e.Attributes), parameters: map[string]*spec.Parameter{}, ignored: map[string]bool{}}
+	for _, op := range ops.all() {
+		for name, parameter := range op.parameters() {
+			b.parameters[name] = cmp.Or(b.parameters[name], parameter)
+			b.marks[name] = cmp.Or(b.marks[name], &config.Attribute{})
+		}
+	}
+	root := b.level(a.scope(ops), "")
+	for path := range e.Constants {
+		if *root.claimed = append(*root.claimed, path); a.find(root.scope, path).best().schema == nil {
+			b.fail(path, errors.New("the constant matches no member"))
+		}
+	}
+	attributes := b.object("", root, e.Members)
+	for _, name := range slices.Sorted(maps.Keys(b.marks)) {
+		b.fail(name, errors.New(`its parent is missing, or has neither the mark "block" nor "object"`))
+	}
+	for _, name := range e.Ignore {
+		if !b.ignored[name] && a.find(root.scope, name).best().schema == nil {
+			b.fail(name, errors.New("it is ignored, but matches no member"))
+		}
+	}
+	return attributes, errors.Join(b.errs...)
+}
+
+func (b *builder) fail(name string, err error) {
+	if err != nil {
+		b.errs = append(b.errs, fmt.Errorf("%s: %w", name, err))
+	}
+}
+
+func (b *builder) level(s scope, wire string) level {
+	return level{scope: s, leaves: b.leaves(s), wire: wire, claimed: new([]string)}
+}
+
+// object gives the marked attributes below a parent, then one for each other member.
+func (b *builder) object(parent string, l level, mode string) []*Attribute {
+	if mode = cmp.Or(mode, allMembers); mode != allMembers && mode != listedMembers {
+		b.fail("members", fmt.Errorf("%q is neither %s nor %s", mode, allMembers, listedMembers))
+	}
+	attributes := b.marked(parent, l)
+	for _, name := range slices.Sorted(maps.Keys(l.leaves)) {
+		path := l.leaves[name]
+		if b.left(join(".", parent, name), l, path) || Find(attributes, name) != nil || parent == "" && name == "id" && b.entry.ID != "" {
+			continue
+		}
+		// A member that arrived after the entry was written must not stay hidden, and
+		// must not break a configuration by being required.
+		versions := b.find(l.scope, path).best().versions
+		isNew := len(versions) > 0 && len(intersect(versions, b.engine.Curated)) == 0
+		if mode == allMembers || isNew {
+			attributes = append(attributes, b.attribute(join(".", parent, name), &config.Attribute{Wire: path}, l, false, isNew)...)
+		}
+	}
+	return sorted(attributes)
+}
+
+// left reports whether a member has an attribute already, or is ignored.
+func (b *builder) left(name string, l level, path string) bool {
+	for _, ignored := range b.entry.Ignore {
+		if name == ignored || under(join(".", l.wire, path), ignored) {
+			b.ignored[ignored] = true
+			return true
+		}
+	}
+	covers := func(above string) bool { return under(path, above) || under(above, path) }
+	return slices.ContainsFunc(*l.claimed, covers) || l.wire == "" && slices.ContainsFunc(b.engine.Ignore, covers)
+}
+
+func (b *builder) marked(parent string, l level) []*Attribute {
+	var attributes []*Attribute
+	for _, name := range slices.Sorted(maps.Keys(b.marks)) {
+		if marks := b.marks[name]; marks != nil && name == join(".", parent, lastName(name)) {
+			delete(b.marks, name)
+			attributes = append(attributes, b.attribute(name, marks, l, true, false)...)
+		}
+	}
+	return attributes
+}
+
+func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
+
+// attribute gives one attribute, and the write-only forms of a secret.
+func (b *builder) attribute(path string, marks *config.Attribute, l level, listed, isNew bool) []*Attribute {
+	a := &Attribute{Deprecated: marks.Deprecated, Sensitive: marks.Sensitive || marks.Secret, Field: generic.Field{
+		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
+		Unread: marks.Unread || marks.Secret, Secret: marks.Secret, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
+	}}
+	b.fail(path, a.nest(marks))
+	found, err := b.locate(a, path, marks, l)
+	if b.fail(path, err); err != nil {
+		return nil
+	}
+	if a.Nesting == generic.Leaf {
+		b.fail(path, a.shape(marks, found.best().schema))
+	} else {
+		b.children(a, path, marks, l, found)
+	}
+	b.setMode(a, path, marks, found, listed, isNew)
+	if marks.Secret {
+		return a.withWriteOnly()
+	}
+	return []*Attribute{a}
+}
+
+// locate finds the member behind an attribute, and claims it.
+func (b *builder) locate(a *Attribute, path string, marks *config.Attribute, l level) (members, error) {
+	group := a.Nesting != generic.Leaf && marks.Wire == ""
+	switch {
+	case a.Local, group && (a.One || a.Nesting == generic.Single) && b.find(l.scope, a.Name).best().schema == nil:
+		return members{}, nil
+	case marks.Extra || l.extra:
+		a.Wire, a.Item, _ = strings.Cut(cmp.Or(marks.Wire, a.Name), "[].")
+		*l.claimed = append(*l.claimed, a.Wire)
+		return members{}, nil
+	case marks.Wire == ".":
+		return members{}, nil
+	}
+	wire := cmp.Or(marks.Wire, l.leaves[a.Name], a.Name)
+	found := b.find(l.scope, wire)
+	if parameter := b.parameters[path]; parameter != nil && found.best().schema == nil && (marks.Wire == "" || wire == parameter.Name) {
+		if wire, found = parameter.Name, b.find(l.scope, parameter.Name); found.best().schema == nil {
+			found[len(found)-1] = member{schema: parameter.Schema, path: wire}
+		}
+	}
+	m := found.best()
+	if m.schema == nil {
+		return found, fmt.Errorf(`the API has no member %q here; name one with "wire", or mark the attribute "extra" or "local"`, wire)
+	}
+	*l.claimed = append(*l.claimed, wire, a.ReadWire)
+	a.Wire, a.Item, a.Repeated = m.path, m.item, m.repeated
+	if len(m.versions) > 0 {
+		a.Versions = m.versions
+	}
+	return found, nil
+}
+
+func (b *builder) children(a *Attribute, path string, marks *config.Attribute, l level, found members) {
+	inner := l
+	if a.Wire != "" {
+		inner = b.level(b.inside(found), join(".", l.wire, a.Wire))
+	}
+	inner.extra, inner.local = l.extra || marks.Extra, a.Local
+	if a.Wire == "" {
+		a.Children = sorted(b.marked(path, inner))
+	} else {
+		a.Children = b.object(path, inner, cmp.Or(marks.Members, b.entry.Members))
+		a.Repeated = a.Repeated || !a.One && a.Nesting != generic.Single
+	}
+	if len(a.Children) == 0 {
+		b.fail(path, errors.New("it has no attributes"))
+	}
+	if a.Key != "" && Find(a.Children, a.Key) == nil {
+		b.fail(path, fmt.Errorf("its key %q is none of its attributes", a.Key))
+	}
+}

@@ -1,0 +1,192 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+func (a *api) dataSource(t *Type, own *config.Entry) error {
+	e, err := a.inherit(own)
+	if err != nil {
+		return err
+	}
+	ops, err := a.common(t, e)
+	if err != nil {
+		return err
+	}
+	t.like, t.By, t.Reread = own.Like, own.By, own.Reread
+	if t.Read == nil && t.List == nil && t.Overlay == "" && !t.Custom {
+		return errors.New("without an overlay it needs a read or a list")
+	}
+	// What the data source marks as required or local is its input; the rest it reports.
+	var inputs []*Attribute
+	t.Attributes = slices.DeleteFunc(t.Attributes, func(attribute *Attribute) bool {
+		if marks := own.Attributes[attribute.Name]; marks != nil && marks.Local {
+			inputs = append(inputs, attribute)
+			return true
+		}
+		return false
+	})
+	t.Attributes = reported(t.Attributes)
+	if own.Items != "" || own.Columns != nil {
+		if err := t.list(own, e.ID); err != nil {
+			return err
+		}
+		ops = operations{list: ops.list}
+	} else {
+		t.lookUp(own)
+		ops = operations{read: ops.read, list: ops.list}
+	}
+	t.Attributes = t.withID(sorted(append(t.Attributes, inputs...)))
+	for _, name := range t.requiredInputs(own) {
+		if attribute := Find(t.Attributes, name); attribute != nil {
+			attribute.Mode = generic.Required
+		}
+	}
+	return t.checkNames(ops)
+}
+
+// inherit gives the entry with what it lacks taken from the resource that it is like.
+func (a *api) inherit(own *config.Entry) (*config.Entry, error) {
+	if own.Like == "" {
+		return own, nil
+	}
+	resource := a.engine.Resources[own.Like]
+	if resource == nil {
+		return nil, fmt.Errorf("like: there is no resource %q", own.Like)
+	}
+	e := *resource
+	e.Prefix, e.Overlay, e.ID = cmp.Or(own.Prefix, e.Prefix), cmp.Or(own.Overlay, e.Overlay), cmp.Or(own.ID, e.ID)
+	e.Path, e.Item, e.Read, e.List = cmp.Or(own.Path, e.Path), cmp.Or(own.Item, e.Item), cmp.Or(own.Read, e.Read), cmp.Or(own.List, e.List)
+	e.Members, e.Custom, e.Ignore = cmp.Or(own.Members, e.Members), own.Custom, slices.Concat(e.Ignore, own.Ignore)
+	if e.Overlay == none {
+		e.Overlay = ""
+	}
+	e.Attributes = maps.Clone(e.Attributes)
+	maps.DeleteFunc(e.Attributes, func(name string, _ *config.Attribute) bool {
+		return slices.ContainsFunc(own.Ignore, func(ignored string) bool { return under(name, ignored) })
+	})
+	// An attribute of the resource may be ignored by its name, which is no member.
+	e.Ignore = slices.DeleteFunc(e.Ignore, func(name string) bool { return resource.Attributes[name] != nil })
+	for _, name := range own.Ignore {
+		if marks := resource.Attributes[name]; marks != nil && !marks.Local && !marks.Extra && marks.Block+marks.Object == "" {
+			e.Ignore = append(e.Ignore, cmp.Or(marks.Wire, name))
+		}
+	}
+	for name, marks := range own.Attributes {
+		// A bare flag, such as "required", must not undo the resource's mapping.
+		if e.Attributes[name] == nil || marks.Wire+marks.Type+marks.Codec+marks.Object != "" || marks.Local || marks.Extra {
+			e.Attributes[name] = marks
+		}
+	}
+	return &e, nil
+}
+
+// reported keeps the attributes that an engine can tell, as computed ones.
+func reported(attributes []*Attribute) []*Attribute {
+	attributes = slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Local || a.Unread })
+	for _, a := range attributes {
+		a.report()
+		a.Cost, a.Children = "", reported(a.Children)
+	}
+	return slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Nesting != generic.Leaf && len(a.Children) == 0 })
+}
+
+func (t *Type) lookUp(own *config.Entry) {
+	names := slices.Clone(t.By)
+	if t.Read != nil {
+		names = append(names, t.Read.Path.Names()...)
+	}
+	for name, marks := range own.Attributes {
+		if marks.Inherit {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if a := Find(t.Attributes, name); a != nil {
+			a.Mode = generic.Inherited
+		}
+	}
+	if own.Revisions != nil {
+		t.Revisions = &generic.Revisions{Family: own.Revisions.Family, Number: own.Revisions.Number}
+		t.Attributes = append(t.Attributes, &Attribute{
+			Field: generic.Field{Name: "most_recent", Mode: generic.Clears, Local: true}, Shape: Bool,
+			Description: "Take the newest version instead of the base version.",
+		})
+	}
+	if len(t.By) == 0 && t.Read != nil {
+		t.List = nil
+	} else if len(t.By) == 0 {
+		t.By = t.Find
+	}
+}
+
+// requiredInputs are what every path that could serve the data source needs.
+func (t *Type) requiredInputs(own *config.Entry) []string {
+	var names []string
+	if op := cmp.Or(t.List, t.Read); op != nil {
+		names = op.Path.Names()
+	}
+	if own.By == nil {
+		names = append(names, t.By...)
+	}
+	for name, marks := range own.Attributes {
+		if marks.Required {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// list turns the attributes into those of each listed object, and makes the
+// data source's own: its filters, and those that hold the objects.
+func (t *Type) list(own *config.Entry, itemID string) error {
+	listed := t.Attributes
+	t.Listing = &generic.Listing{Items: own.Items, Columns: own.Columns, Order: own.Order}
+	if itemID != own.ID {
+		t.Listing.ID, t.ID = generic.Template(itemID), generic.Template(itemID)
+		listed = t.withID(listed)
+	}
+	t.ListedAttributes, t.Attributes, t.Read, t.Find = listed, nil, nil, nil
+	t.ID = generic.Template(cmp.Or(own.ID, t.Key))
+	filters := slices.Clone(t.By)
+	if t.List != nil {
+		filters = append(filters, t.List.Path.Names()...)
+	}
+	named := slices.AppendSeq(slices.Clone(filters), maps.Values(own.Columns))
+	if own.Order != "" {
+		named = append(named, own.Order)
+	}
+	if err := requireAll(listed, named); err != nil {
+		return err
+	}
+	slices.Sort(filters)
+	for _, name := range slices.Compact(filters) {
+		t.Attributes = append(t.Attributes, &Attribute{Field: generic.Field{Name: name, Mode: generic.Clears, Local: true}, Shape: Find(listed, name).Shape})
+	}
+	holder := func(name string) (*Attribute, string) {
+		a := &Attribute{Field: generic.Field{Name: name, Mode: generic.Computed, Local: true}}
+		if t.Attributes = append(t.Attributes, a); slices.Contains(own.Sets, name) {
+			return a, "set"
+		}
+		return a, "list"
+	}
+	for name, field := range own.Columns {
+		column, collection := holder(name)
+		column.Shape, column.source = Find(listed, field).Shape.in(collection), field
+	}
+	if own.Items != "" {
+		items, collection := holder(own.Items)
+		items.Children = listed
+		if err := items.nest(&config.Attribute{Object: collection}); err != nil {
+			return err
+		}
+	}
+	return requireAll(t.Attributes, own.Sets)
+}

@@ -1,0 +1,150 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+// In a file of descriptions, everyType holds those that serve any type, and
+// itself is a type's own.
+const (
+	everyType = "*"
+	itself    = "."
+)
+
+// maxEnumShown is the longest list of values that a description spells out.
+const maxEnumShown = 24
+
+// texts is one file of descriptions: by type, then by attribute.
+type texts map[string]map[string]string
+
+// describe gives every attribute our own words. One that has none, such as a
+// member that a newer engine added, gets a stand-in.
+func (p *Provider) describe(root string) error {
+	paths, err := filepath.Glob(filepath.Join(root, "spec", p.Name, "descriptions", "*.yml"))
+	if err != nil {
+		return err
+	}
+	files := make([]texts, len(paths))
+	var errs []error
+	for i, path := range paths {
+		if err := config.DecodeFile(path, &files[i]); err != nil {
+			return err
+		}
+		for _, stale := range p.stale(files[i]) {
+			errs = append(errs, fmt.Errorf("%s: %s matches nothing", path, stale))
+		}
+	}
+	for _, t := range p.Types {
+		p.describeType(t, files)
+	}
+	return errors.Join(errs...)
+}
+
+func (p *Provider) stale(file texts) []string {
+	var stale []string
+	for _, label := range slices.Sorted(maps.Keys(file)) {
+		i := slices.IndexFunc(p.Types, func(t *Type) bool { return t.Label() == label })
+		for name := range file[label] {
+			if label != everyType && (i < 0 || name != itself && Find(slices.Concat(p.Types[i].Attributes, p.Types[i].ListedAttributes), name) == nil) {
+				stale = append(stale, label+": "+name)
+			}
+		}
+	}
+	return stale
+}
+
+// describeType looks in the type's own section, that of the resource which it is
+// like, the shared section of their file, and the shared sections of all files.
+func (p *Provider) describeType(t *Type, files []texts) {
+	var own, like, near, shared []map[string]string
+	for _, file := range files {
+		own, like, shared = append(own, file[t.Label()]), append(like, file[t.like]), append(shared, file[everyType])
+		if file[t.Label()] != nil || file[t.like] != nil {
+			near = append(near, file[everyType])
+		}
+	}
+	text := func(sections []map[string]string, names ...string) string {
+		for _, section := range sections {
+			for _, name := range names {
+				if section[name] != "" {
+					return strings.TrimSpace(section[name])
+				}
+			}
+		}
+		return ""
+	}
+	t.Description = cmp.Or(text(own, itself), t.standIn())
+	if t.like == "" && text(own, itself) == "" {
+		p.Undescribed = append(p.Undescribed, t.Label())
+	}
+	Walk(t.Attributes, func(path string, a *Attribute) {
+		name := cmp.Or(a.source, path)
+		if t.Listing != nil {
+			name = strings.TrimPrefix(name, t.Listing.Items+".")
+		}
+		general := cmp.Or(text(slices.Concat(own, like), name), text(slices.Concat(near, shared), name, lastName(name)))
+		a.Description = cmp.Or(text(own, path), a.Description, t.listingText(path, a, general), general)
+		if a.Description == "" {
+			a.Description = fmt.Sprintf("The engine's `%s`.", cmp.Or(a.Wire, a.Name))
+			p.Undescribed = append(p.Undescribed, t.Label()+": "+path)
+		}
+		a.Description = join(" ", append([]string{a.Description}, a.facts(t)...)...)
+	})
+}
+
+func (t *Type) standIn() string {
+	noun := strings.ReplaceAll(cmp.Or(t.like, t.Key), "_", " ")
+	switch {
+	case t.Listing != nil:
+		return fmt.Sprintf("Lists every %s that this login can see, or those that match the arguments.", noun)
+	case t.DataSource:
+		return fmt.Sprintf("Looks up one existing %s. It fails when none or several match.", noun)
+	}
+	return fmt.Sprintf("Manages one %s.", noun)
+}
+
+func (t *Type) listingText(path string, a *Attribute, general string) string {
+	switch {
+	case t.Listing == nil:
+	case path == "id":
+		return "Identifies this listing."
+	case path == t.Listing.Items:
+		return "The objects that were found."
+	case a.source != "" && general != "":
+		return "One value for each object that was found. " + general
+	case slices.Contains(t.By, path):
+		return fmt.Sprintf("Keep only the objects with exactly this `%s`.", path)
+	}
+	return ""
+}
+
+// facts are the sentences that follow from an attribute's marks.
+func (a *Attribute) facts(t *Type) []string {
+	var facts []string
+	if len(a.Enum) > 0 && len(a.Enum) <= maxEnumShown {
+		values := slices.DeleteFunc(slices.Clone(a.Enum), func(value string) bool { return value == "" })
+		facts = append(facts, "One of `"+strings.Join(values, "`, `")+"`.")
+	}
+	if a.One && a.Block {
+		facts = append(facts, "At most one block.")
+	}
+	if a.Literal != nil && a.Mode != generic.Computed && !t.DataSource {
+		facts = append(facts, "Defaults to `"+a.Literal.Spell(a.Shape)+"`.")
+	}
+	if a.Replace {
+		facts = append(facts, "A change replaces the resource.")
+	}
+	if a.Versions != nil {
+		facts = append(facts, "Needs engine version "+strings.Join(a.Versions, " or ")+".")
+	}
+	return facts
+}

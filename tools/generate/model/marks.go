@@ -1,0 +1,157 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/spec"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+func (a *Attribute) nest(marks *config.Attribute) error {
+	a.Block = marks.Block != ""
+	form := cmp.Or(marks.Block, marks.Object)
+	a.One = strings.HasPrefix(form, "one")
+	switch form {
+	case "":
+	case "single":
+		a.Nesting = generic.Single
+	case "list", "one":
+		a.Nesting = generic.List
+	case "set", "one_set":
+		a.Nesting = generic.Set
+	case "map":
+		a.Nesting = generic.Map
+	default:
+		return fmt.Errorf("%q is none of single, one, one_set, list, set and map", form)
+	}
+	if a.Block && a.Nesting == generic.Map {
+		return errors.New("a block cannot be a map")
+	}
+	return nil
+}
+
+// codecShapes are the types that codecs give an attribute without the mark "type".
+var codecShapes = map[string]Shape{
+	"size": String, "time": String, "duration": String, "list": String.in("list"), "keys": String.in("set"), "pairs": String.in("map"),
+}
+
+// shape sets a leaf's type, validators and default. The member is nil where the
+// description has none.
+func (a *Attribute) shape(marks *config.Attribute, member *spec.Schema) (err error) {
+	described := String
+	if member != nil {
+		described = shapeOf(member)
+	}
+	if a.Repeated {
+		described = described.in("list")
+	}
+	codec, _, _ := strings.Cut(a.Codec, ":")
+	a.Shape = cmp.Or(Shape(marks.Type), codecShapes[codec], described)
+	collection, _ := a.Shape.Split()
+	a.Kind = kinds[described.scalar()]
+	switch {
+	case member == nil:
+		a.Kind = kinds[a.Shape.scalar()]
+	case a.Codec == "" && !a.Repeated && (collection == "list" || collection == "set"):
+		// Proxmox VE describes most lists as one text.
+		a.Codec = "list"
+	case a.Shape == described && a.Codec == "" && !marks.Unchecked && collection == "":
+		a.Enum, a.Min, a.Max = member.Enum, member.Minimum, member.Maximum
+	}
+	if marks.Enum != nil {
+		a.Enum = marks.Enum
+	}
+	a.Min, a.Max, a.Pattern = cmp.Or(marks.Min, a.Min), cmp.Or(marks.Max, a.Max), marks.Pattern
+	if _, err := regexp.Compile(a.Pattern); err != nil {
+		return err
+	}
+	if a.Codec != "" {
+		err = generic.CheckCodec(a.Codec)
+	}
+	if err = cmp.Or(err, a.Shape.check()); err == nil && marks.HasDefault() {
+		a.Literal, err = parseLiteral(marks.Default, a.Shape)
+	}
+	a.admitDefault()
+	return err
+}
+
+// admitDefault widens the validators so that spelling out the default is no error.
+func (a *Attribute) admitDefault() {
+	if collection, _ := a.Shape.Split(); a.Literal == nil || collection != "" {
+		return
+	}
+	text := a.Literal.Items[0]
+	if len(a.Enum) > 0 && !slices.Contains(a.Enum, text) {
+		a.Enum = append(slices.Clone(a.Enum), text)
+	}
+	if n, err := strconv.ParseFloat(text, 64); err == nil && a.Min != nil {
+		a.Min = new(min(n, *a.Min))
+	}
+}
+
+// setMode decides who owns the value and which writes carry it: by the marks
+// first, and then by what the description says of the member.
+func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, found members, listed, isNew bool) {
+	described := found.best().schema != nil
+	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
+	a.Path = b.parameters[path] != nil
+	switch {
+	case marks.Required:
+		a.Mode = generic.Required
+	case marks.Computed:
+		a.Mode = generic.Computed
+	case marks.Clears:
+		a.Mode = generic.Clears
+	case marks.Inherit || marks.HasDefault():
+	case slices.Contains(b.engine.Computed, path) && !found[inCreate].required:
+		a.Mode = generic.Computed
+	case a.Path, found[inCreate].required && !isNew && a.Nesting == generic.Leaf:
+		a.Mode = generic.Required
+	case described && !created && !updated:
+		a.Mode = generic.Computed
+	case a.Local, a.Unread, listed && b.entry.Omitted == "clears", a.Block && !a.One && a.Nesting != generic.Single:
+		a.Mode = generic.Clears
+	}
+	a.Replace, a.Always = marks.Replace, marks.Always
+	switch {
+	case a.Mode == generic.Computed:
+		Walk(a.Children, func(_ string, child *Attribute) { child.report() })
+		a.report()
+	case marks.InPlace || b.entry.Custom:
+	case a.Path:
+		a.Replace = true
+	case described:
+		a.NoCreate = b.ops.create.call != nil && updated && !created
+		a.Replace = a.Replace || created && !updated
+		a.Always = a.Always || found[inUpdate].required && !strings.Contains(path, ".")
+	}
+	a.NoUpdate = a.Replace && !a.Always
+}
+
+// report makes an attribute one that is only read.
+func (a *Attribute) report() {
+	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = generic.Computed, false, false, false, false, false
+	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
+}
+
+// withWriteOnly gives a secret and the two attributes that keep it out of state.
+func (a *Attribute) withWriteOnly() []*Attribute {
+	if a.Mode == generic.Required {
+		a.Mode = generic.Clears
+	}
+	return []*Attribute{a, {
+		Field: generic.Field{Name: a.Name + "_wo", Mode: generic.Clears, Local: true, WriteOnly: true},
+		Shape: a.Shape, Sensitive: true,
+		Description: fmt.Sprintf("Write-only form of `%s`, which reaches neither plan nor state. It is sent at creation, and whenever `%[1]s_wo_version` changes.", a.Name),
+	}, {
+		Field: generic.Field{Name: a.Name + "_wo_version", Mode: generic.Clears, Local: true, Replace: a.Replace},
+		Shape: Int, Description: fmt.Sprintf("Change this number to send `%s_wo` again.", a.Name),
+	}}
+}

@@ -1,0 +1,169 @@
+package model
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/spec"
+)
+
+// scope is one object as a create takes it, an update takes it, a read gives it
+// and a listing gives it. Any of them may be nil.
+type scope [4]*spec.Schema
+
+const (
+	inCreate = iota
+	inUpdate
+)
+
+// member is what a path leads to.
+type member struct {
+	schema *spec.Schema
+	// path has the keys of list wrappers filled in, and item is what follows "[]".
+	path, item string
+	repeated   bool
+	required   bool
+	versions   []string
+}
+
+// object gives the schema that holds a value's members: that of a list's
+// elements, or of a property string's sub-keys.
+func (a *api) object(s *spec.Schema) *spec.Schema {
+	switch s = a.Resolve(s); {
+	case s == nil:
+		return nil
+	case s.Type == spec.Array:
+		return a.object(s.Items)
+	case s.PropertyString != nil:
+		return s.PropertyString
+	}
+	return s
+}
+
+// follow walks a path such as "cpu.topology.cores", "hosts[].id" or "net[n]".
+// The result's schema is nil where it leads nowhere.
+func (a *api) follow(object *spec.Schema, path string) member {
+	path, item, inList := strings.Cut(path, "[].")
+	m := member{schema: object, path: path, required: true}
+	for name := range strings.SplitSeq(path, ".") {
+		parent := a.object(m.schema)
+		next := parent.Member(name)
+		if family, ok := strings.CutSuffix(name, "[n]"); ok && parent != nil {
+			next = parent.Indexed[family]
+		}
+		if next == nil {
+			return member{}
+		}
+		m.required = m.required && slices.Contains(parent.Required, name)
+		m.versions = intersect(m.versions, next.Versions)
+		m.schema = a.Resolve(next)
+	}
+	if key := m.schema.List; key != "" {
+		m.path, m.schema = m.path+"."+key, m.schema.Member(key)
+	}
+	if m.repeated = m.schema.Type == spec.Array; m.repeated {
+		if m.schema = a.Resolve(m.schema.Items); m.schema == nil {
+			m.schema = &spec.Schema{}
+		}
+	}
+	if inList {
+		m.item, m.schema = item, a.follow(m.schema, item).schema
+	}
+	return m
+}
+
+func intersect(a, b []string) []string {
+	if len(a) == 0 || len(b) == 0 {
+		return slices.Concat(a, b)
+	}
+	return slices.DeleteFunc(slices.Clone(a), func(version string) bool { return !slices.Contains(b, version) })
+}
+
+// members is one path followed in each object of a scope.
+type members [4]member
+
+func (a *api) find(s scope, path string) (found members) {
+	for i, object := range s {
+		if object != nil {
+			found[i] = a.follow(object, path)
+		}
+	}
+	return found
+}
+
+// best prefers what a write takes, since answers are described less well.
+func (ms members) best() member {
+	for _, m := range ms {
+		if m.schema != nil {
+			return m
+		}
+	}
+	return member{}
+}
+
+func (a *api) inside(ms members) (s scope) {
+	for i, m := range ms {
+		s[i] = a.object(m.schema)
+	}
+	return s
+}
+
+// maxDepth bounds how many levels of nested objects are flattened into one name.
+const maxDepth = 3
+
+// leaves gives the path of each member that can be a plain attribute, by the
+// name that it gets: cpu.topology.cores is cpu_topology_cores, and the link
+// cluster is cluster_id. Lists of objects need an entry's word on their shape.
+func (a *api) leaves(s scope) map[string]string {
+	found := map[string]string{}
+	for _, object := range slices.Backward(s[:]) {
+		a.collect(found, object, "", 1)
+	}
+	return found
+}
+
+func (a *api) collect(found map[string]string, object *spec.Schema, parent string, depth int) {
+	if object == nil || depth > maxDepth {
+		return
+	}
+	embedded := depth > 1 && object.Member("href") != nil
+	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
+		described, path := object.Properties[name], join(".", parent, name)
+		if described.Common || described.Alias != "" || strings.Contains(name, ".") ||
+			embedded && slices.Contains([]string{"id", "name", "description", "comment"}, name) {
+			continue
+		}
+		m := a.follow(object, name)
+		switch inner := a.object(m.schema); {
+		case inner.Type != spec.Object && len(inner.Properties) == 0:
+			found[attributeName(path)] = path
+		case m.repeated:
+		case described.Link && inner.Member("id") != nil:
+			found[attributeName(path)+"_id"] = path + ".id"
+		default:
+			a.collect(found, inner, path, depth+1)
+		}
+	}
+}
+
+var (
+	wordBreak = regexp.MustCompile(`[^a-z0-9]+`)
+	camelCase = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	// reserved names mean something else to core, or to the runtime.
+	reserved = []string{"connection", "count", "depends_on", "for_each", "lifecycle", "provider", "provisioner", "timeouts"}
+)
+
+func attributeName(path string) string {
+	name := wordBreak.ReplaceAllString(strings.ToLower(camelCase.ReplaceAllString(path, "${1}_$2")), "_")
+	if slices.Contains(reserved, name) || name[0] < 'a' {
+		return "engine_" + name
+	}
+	return name
+}
+
+// under reports whether a path is another or lies below it.
+func under(path, above string) bool {
+	return path == above || strings.HasPrefix(path, above+".") || strings.HasPrefix(path, above+"[].")
+}

@@ -1,0 +1,130 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+const defaultTimeout = "20m"
+
+// common fills in what resources and data sources share.
+func (a *api) common(t *Type, e *config.Entry) (operations, error) {
+	prefixes := a.engine.Prefixes
+	if e.Prefix != "" {
+		prefixes = []string{e.Prefix}
+	}
+	for _, prefix := range prefixes {
+		t.Names = append(t.Names, prefix+t.Key)
+	}
+	t.Name, t.Overlay, t.Custom = t.Names[0], e.Overlay, e.Custom
+	t.Constants, t.Find, t.ID = e.Constants, e.Find, generic.Template(e.ID)
+	if e.Omitted != "" && e.Omitted != "clears" {
+		return operations{}, fmt.Errorf(`omitted: %q is not "clears"`, e.Omitted)
+	}
+	ops, err := a.operations(e)
+	if err != nil {
+		return ops, err
+	}
+	t.Read, t.List = ops.read.call, ops.list.call
+	if all := ops.all(); len(all) > 0 && len(all[0].described.Versions) > 0 {
+		t.Versions = all[0].described.Versions
+	}
+	if t.Attributes, err = a.attributes(e, ops); err != nil {
+		return ops, err
+	}
+	t.Timeout, err = time.ParseDuration(cmp.Or(e.Timeout, defaultTimeout))
+	return ops, err
+}
+
+func (a *api) resource(t *Type, e *config.Entry) error {
+	if e.Like != "" || e.By != nil || e.Items != "" || e.Columns != nil || e.Revisions != nil || e.Reread || e.Sets != nil || e.Order != "" {
+		return errors.New("like, by, items, columns, sets, order, reread and revisions are marks of a data source")
+	}
+	ops, err := a.common(t, e)
+	if err != nil {
+		return err
+	}
+	t.Create, t.Update, t.Delete, t.Reset = ops.create.call, ops.update.call, ops.remove.call, e.Reset
+	if input := a.input(ops.update); input != nil {
+		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool { return !slices.Contains(input.Required, name) })
+	}
+	t.Attributes = sorted(append(t.withID(t.Attributes), timeouts(cmp.Or(e.Timeout, defaultTimeout))))
+	forms := e.Import
+	if forms == nil {
+		forms = []string{cmp.Or(e.ID, t.addressForm())}
+	}
+	for _, form := range slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return form == none }) {
+		t.Import = append(t.Import, generic.Template(form))
+	}
+	if t.Overlay == "" && !t.Custom && (t.Create == nil && t.Update == nil || t.Read == nil && (t.List == nil || t.Find == nil)) {
+		return errors.New(`without an overlay it needs a create or an update, and a read or a list with "find"`)
+	}
+	return t.checkNames(ops)
+}
+
+// addressForm is the attributes of the read's path, with slashes between them.
+func (t *Type) addressForm() string {
+	form := ""
+	if t.Read != nil {
+		for _, name := range t.Read.Path.Names() {
+			form = join("/", form, "{"+name+"}")
+		}
+	}
+	return cmp.Or(form, "{id}")
+}
+
+// withID adds the attribute that the template of the id fills.
+func (t *Type) withID(attributes []*Attribute) []*Attribute {
+	if id := Find(attributes, "id"); t.ID == "" || id != nil {
+		return attributes
+	}
+	return sorted(append(attributes, &Attribute{Field: generic.Field{Name: "id", Mode: generic.Computed, Local: true}, Shape: String}))
+}
+
+func timeouts(limit string) *Attribute {
+	block := &Attribute{
+		Field:       generic.Field{Name: "timeouts", Mode: generic.Clears, Local: true, Nesting: generic.Single, Block: true},
+		Description: "How long each operation may take, retries and waits included.",
+	}
+	for _, operation := range []string{"create", "delete", "read", "update"} {
+		block.Children = append(block.Children, &Attribute{
+			Field: generic.Field{Name: operation, Mode: generic.Clears, Local: true, Codec: "duration"}, Shape: String,
+			Description: fmt.Sprintf("Limit of the %s, as a duration. Defaults to `%q`.", operation, limit),
+		})
+	}
+	return block
+}
+
+// checkNames fails for a template or a mark that names no attribute.
+func (t *Type) checkNames(ops operations) error {
+	names := slices.Concat(t.ID.Names(), t.Find, t.By)
+	for _, form := range t.Import {
+		names = append(names, form.Names()...)
+	}
+	for _, op := range ops.all() {
+		names = append(names, op.call.Path.Names()...)
+		for _, value := range op.call.Query {
+			names = append(names, value.Names()...)
+		}
+	}
+	if t.Revisions != nil {
+		names = append(names, t.Revisions.Family, t.Revisions.Number)
+	}
+	return requireAll(t.Attributes, names)
+}
+
+func requireAll(attributes []*Attribute, names []string) error {
+	for _, name := range names {
+		if Find(attributes, name) == nil {
+			return fmt.Errorf("%q is named, but is no attribute", name)
+		}
+	}
+	return nil
+}
