@@ -51,20 +51,20 @@ func schemaOfTagResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"description": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The engine's `description`.",
+				MarkdownDescription: "A short description.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's `id`.",
+				MarkdownDescription: "The object's id on the engine.",
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The engine's `name`.",
+				MarkdownDescription: "The tag's name, which is unique on the engine.",
 			},
 			"parent_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The engine's `parent.id`.",
+				MarkdownDescription: "The id of the tag above this one; the root tag unless set.",
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -90,6 +90,6 @@ func schemaOfTagResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Manages one tag.",
+		MarkdownDescription: "A tag, which labels VMs and hosts. Deleting a tag also deletes the tags below it.",
 	}
 }

@@ -66,19 +66,19 @@ func schemaOfTagsDataSource(ctx context.Context) schema.Schema {
 					Attributes: map[string]schema.Attribute{
 						"description": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The engine's `description`.",
+							MarkdownDescription: "A short description.",
 						},
 						"id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The engine's `id`.",
+							MarkdownDescription: "The object's id on the engine.",
 						},
 						"name": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The engine's `name`.",
+							MarkdownDescription: "The tag's name, which is unique on the engine.",
 						},
 						"parent_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The engine's `parent.id`.",
+							MarkdownDescription: "The id of the tag above this one; the root tag unless set.",
 						},
 					},
 				},

@@ -25,22 +25,32 @@ func describeTemplateDataSource() *generic.Type {
 		Name:      "ovirt_template",
 		Read:      &generic.Operation{ID: "GetTemplate", Method: "GET", Path: "/templates/{id}"},
 		List:      &generic.Operation{ID: "ListTemplates", Method: "GET", Path: "/templates", List: "template"},
-		Timeout:   1200 * time.Second,
-		By:        []string{"id", "name", "version_number", "cluster_id"},
+		Timeout:   3600 * time.Second,
+		By:        []string{"id", "name", "version_number", "cluster_id", "base_template_id"},
 		Revisions: &generic.Revisions{Family: "base_template_id", Number: "version_number"},
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "base_template_id", Type: tftypes.String, Mode: generic.Computed, Wire: "version.base_template.id"},
+			{Name: "base_template_id", Type: tftypes.String, Wire: "version.base_template.id"},
+			{Name: "bios_type", Type: tftypes.String, Mode: generic.Computed, Wire: "bios.type"},
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id"},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
+			{Name: "cpu_cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.cores", Kind: generic.Integer},
+			{Name: "cpu_sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.sockets", Kind: generic.Integer},
+			{Name: "cpu_threads", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.threads", Kind: generic.Integer},
+			{Name: "delete_protected", Type: tftypes.Bool, Mode: generic.Computed, Wire: "delete_protected", Kind: generic.Boolean},
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+			{Name: "guaranteed_memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory_policy.guaranteed", Kind: generic.Integer, Codec: "size"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "memory", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer},
+			{Name: "maximum_memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory_policy.max", Kind: generic.Integer, Codec: "size"},
+			{Name: "memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer, Codec: "size"},
 			{Name: "most_recent", Type: tftypes.Bool, Mode: generic.Clears, Local: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
+			{Name: "os_type", Type: tftypes.String, Mode: generic.Computed, Wire: "os.type"},
+			{Name: "stateless", Type: tftypes.Bool, Mode: generic.Computed, Wire: "stateless", Kind: generic.Boolean},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
 			{Name: "version_name", Type: tftypes.String, Mode: generic.Computed, Wire: "version.version_name"},
 			{Name: "version_number", Type: tftypes.Number, Wire: "version.version_number", Kind: generic.Integer},
+			{Name: "vm_type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
 		},
 	}
 }
@@ -49,30 +59,59 @@ func schemaOfTemplateDataSource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
 			"base_template_id": schema.StringAttribute{
+				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The engine's `version.base_template.id`.",
+				MarkdownDescription: "The id of the template that this is a version of. A base template has its own id here.",
+			},
+			"bios_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The chipset and firmware of new VMs.",
 			},
 			"cluster_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The engine's `cluster.id`.",
+				MarkdownDescription: "The id of the cluster.",
 			},
 			"comment": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's `comment`.",
+				MarkdownDescription: "A free-form comment.",
+			},
+			"cpu_cores": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "Cores in each socket.",
+			},
+			"cpu_sockets": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "CPU sockets.",
+			},
+			"cpu_threads": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "Threads in each core.",
+			},
+			"delete_protected": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the engine refuses to delete the template. New VMs inherit it.",
 			},
 			"description": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's `description`.",
+				MarkdownDescription: "A short description.",
+			},
+			"guaranteed_memory": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Memory that hosts keep free for each new VM.",
 			},
 			"id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The engine's `id`.",
+				MarkdownDescription: "The object's id on the engine.",
 			},
-			"memory": schema.Int64Attribute{
+			"maximum_memory": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's `memory`.",
+				MarkdownDescription: "How far the memory of new VMs can grow while they run.",
+			},
+			"memory": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Memory of new VMs, in bytes or as text such as `4GiB`.",
 			},
 			"most_recent": schema.BoolAttribute{
 				Optional:            true,
@@ -81,22 +120,34 @@ func schemaOfTemplateDataSource(ctx context.Context) schema.Schema {
 			"name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The engine's `name`.",
+				MarkdownDescription: "The template's name, which all its versions share.",
+			},
+			"os_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The guest's operating system, by the engine's name for it, such as `rhel_9x64`.",
+			},
+			"stateless": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether new VMs lose their disks' changes at each shutdown.",
 			},
 			"status": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's `status`.",
+				MarkdownDescription: "`ok`, `locked` while its disks are copied, or `illegal`.",
 			},
 			"version_name": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's `version.version_name`.",
+				MarkdownDescription: "A label for this version of the template.",
 			},
 			"version_number": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The engine's `version.version_number`.",
+				MarkdownDescription: "The version's number, counted from 1 for the base version.",
+			},
+			"vm_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "What the machine is tuned for.",
 			},
 		},
-		MarkdownDescription: "Looks up one existing template. It fails when none or several match.",
+		MarkdownDescription: "Looks up one template. A name means the base version, so that publishing another version changes no plan, unless `version_number` or `most_recent` is set.",
 	}
 }

@@ -55,3 +55,26 @@ func usableInterfaces(devices []wire.Object) []wire.Object {
 	}
 	return interfaces
 }
+
+// lookUpStore adds a running guest's addresses to a VM that was looked up.
+type lookUpStore struct{ part }
+
+func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	vm, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	var devices []wire.Object
+	if vm.String("status") != engine.VMDown {
+		devices, err = s.client.ReportedDevices(ctx, vm.String("id"))
+	}
+	var reported []string
+	for _, device := range devices {
+		reported = append(reported, engine.ReportedAddresses(device)...)
+	}
+	addresses := append([]string{}, reconcile.Usable(reported)...)
+	if vm.Set("ip_addresses", addresses); len(addresses) > 0 {
+		vm.Set("ip_address", addresses[0])
+	}
+	return vm, err
+}

@@ -22,6 +22,7 @@ func Overlays() engine.Overlays {
 		"vm_optimize_cpu_settings": {Store: queued(func(p part) generic.Store { return pinningStore{p} })},
 		"vm_graphics_consoles":     {Store: queued(func(p part) generic.Store { return consolesStore{p} }), Validate: validateConsoles},
 		"wait_for_ip":              {Store: queued(func(p part) generic.Store { return addressStore{p} })},
+		"vm_addresses":             {Store: queued(func(p part) generic.Store { return lookUpStore{p} })},
 	}
 }
 
