@@ -52,8 +52,13 @@ not_tasks:
 multipart:
   - POST /nodes/{node}/storage/{storage}/upload
 
-# Members that an answer (or each of its items) has and the description omits.
+# Members that an answer (or each of its items) has, where the description omits
+# them or gives the wrong type.
 answers:
+  GET /cluster/sdn/controllers:
+    pending: {type: object}
+  GET /cluster/sdn/zones:
+    pending: {type: object}
   GET /nodes/{node}/qemu/{vmid}/config:
     meta: {type: string}
     parent: {type: string}

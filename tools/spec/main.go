@@ -1,81 +1,118 @@
-// Command spec adds one version of an engine's API description to spec/.
+// Command spec adds one version of an engine's API description to spec/, and
+// prints what changed. `make spec` runs it; see docs/regenerating.md.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/virtform/virtform/spec"
 )
 
-type options struct {
-	root, engine, from, version string
+// job is one run of the command.
+type job struct {
+	root          string
+	engine        engine
+	from, version string
+
+	getenv         func(string) string
+	stdout, stderr io.Writer
 }
 
 func main() {
-	var o options
-	flag.StringVar(&o.root, "root", ".", "the checkout")
-	flag.StringVar(&o.engine, "engine", "", "ovirt or proxmox")
-	flag.StringVar(&o.from, "from", "", "the description: a file, gzipped or not, or an https URL")
-	flag.StringVar(&o.version, "version", "", "the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4")
+	j := job{getenv: os.Getenv, stdout: os.Stdout, stderr: os.Stderr}
+	name := flag.String("engine", "", "ovirt or proxmox")
+	flag.StringVar(&j.from, "from", "", "the description: a file, gzipped or not, or an https URL")
+	flag.StringVar(&j.version, "version", "", "the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4")
+	flag.StringVar(&j.root, "root", ".", "the checkout")
 	flag.Parse()
-	if err := run(context.Background(), o, os.Getenv, os.Stdout); err != nil {
+	j.engine = engines[*name]
+	if err := j.run(context.Background()); err != nil {
 		fmt.Fprintf(os.Stderr, "spec: %v\nNothing was changed.\n", err)
 		os.Exit(1)
 	}
 }
 
-func (o options) check() error {
+func (j job) check() error {
 	switch {
-	case o.engine != "ovirt" && o.engine != "proxmox":
-		return fmt.Errorf("ENGINE is %q: set it to ovirt or proxmox", o.engine)
-	case o.from == "":
-		return errors.New("FROM is not set: give the description's file or https URL")
-	case !versionPattern.MatchString(o.version):
-		return fmt.Errorf("VERSION is %q: give the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4", o.version)
+	case j.engine.name == "":
+		return errors.New("set ENGINE to ovirt or proxmox")
+	case j.from == "":
+		return fmt.Errorf("set FROM to the file or https URL of %s", j.engine.file)
+	case !versionPattern.MatchString(j.version):
+		return fmt.Errorf("VERSION is %q: give the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4", j.version)
 	}
 	return nil
 }
 
-func run(ctx context.Context, o options, getenv func(string) string, stdout io.Writer) error {
-	if err := o.check(); err != nil {
+// run does everything that can fail before it replaces the document.
+func (j job) run(ctx context.Context) error {
+	if err := j.check(); err != nil {
 		return err
 	}
-	old, err := spec.Read(o.root, o.engine)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	old, err := spec.Read(j.root, j.engine.name)
+	if errors.Is(err, fs.ErrNotExist) {
+		old = &spec.Document{}
+	} else if err != nil {
 		return err
 	}
-	data, err := readSource(ctx, o, getenv)
+	doc, err := j.description(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot use %s: %w", shown(j.from), err)
 	}
-	added, err := convert(o, data)
-	if err != nil {
-		return err
-	}
-	union := merge(old, added, o.version)
+	union := merge(old, doc, j.version)
 	encoded, err := encode(union)
 	if err != nil {
 		return err
 	}
 	if err := validate(ctx, encoded); err != nil {
-		return fmt.Errorf("the description does not convert to valid OpenAPI: %w", err)
+		return fmt.Errorf("%s does not convert to valid OpenAPI: %w", shown(j.from), err)
 	}
-	return os.WriteFile(spec.File(o.root, o.engine), encoded, 0o644)
+	users, err := readUsers(j.root, j.engine.name, union)
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(spec.File(j.root, j.engine.name), encoded); err != nil {
+		return err
+	}
+	_, _ = io.WriteString(j.stdout, report(old, union, j.version, users))
+	return nil
 }
 
-func convert(o options, data []byte) (*spec.Document, error) {
-	if o.engine == "ovirt" {
-		return convertOvirt(data)
-	}
-	overlay, err := readOverlay(o.root)
+// description reads the source and converts it.
+func (j job) description(ctx context.Context) (*spec.Document, error) {
+	data, err := j.readSource(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return convertProxmox(data, overlay)
+	doc, err := j.engine.convert(j.root, data)
+	var syntax *json.SyntaxError
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.As(err, &syntax) && strings.Contains(err.Error(), "unexpected end"):
+		return nil, errors.New("it is truncated; fetch it again")
+	case errors.As(err, new(overlayError)):
+		return nil, err
+	case err != nil:
+		return nil, fmt.Errorf("it is not %s: %w", j.engine.file, err)
+	case len(doc.Paths) == 0:
+		return nil, fmt.Errorf("it is not %s: it describes no operation", j.engine.file)
+	}
+	return doc, nil
+}
+
+// replaceFile leaves either the old content or the new, whatever goes wrong.
+func replaceFile(path string, data []byte) error {
+	temporary := path + ".new"
+	defer func() { _ = os.Remove(temporary) }()
+	if err := os.WriteFile(temporary, data, 0o644); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
 }

@@ -31,29 +31,26 @@ type merger struct {
 	rank []string
 }
 
-// merge returns the union of old, which may be nil, and one version's document.
+// merge returns the union of old and one version's document.
 // A version that old already has is replaced. Operation ids and types stay as
 // in old, because code and configurations depend on them.
-func merge(old, added *spec.Document, version string) *spec.Document {
-	if old == nil {
-		old = &spec.Document{}
-	}
+func merge(old, doc *spec.Document, version string) *spec.Document {
 	docs := byVersion[spec.Document]{}
 	for _, v := range old.Versions {
 		docs[v] = old.At(v)
 	}
-	docs[version] = added
+	docs[version] = doc
 	m := merger{versions: slices.SortedFunc(maps.Keys(docs), compareVersions)}
 	m.rank = m.versions.Releases()
 	slices.Reverse(m.rank)
 	m.rank = append(m.rank, m.versions[len(m.rank):]...)
 
-	out := newDocument(added.Info.Title, added.Servers[0].URL)
+	out := newDocument(doc.Info.Title, doc.Servers[0].URL)
 	out.Info.Version, out.Versions = m.rank[0], m.versions
 	components := narrow(docs, func(d *spec.Document) *spec.Schema { return &spec.Schema{Properties: d.Components.Schemas} })
 	out.Components.Schemas = m.members(components, old.Components.Schemas, properties)
-	for _, doc := range docs {
-		for _, op := range doc.Operations() {
+	for _, each := range docs {
+		for _, op := range each.Operations() {
 			if out.Operation(op.Method, op.Path) == nil {
 				ops := narrow(docs, func(d *spec.Document) *spec.Operation { return d.Operation(op.Method, op.Path) })
 				out.Add(m.operation(ops, cmp.Or(old.Operation(op.Method, op.Path), &spec.Operation{})))

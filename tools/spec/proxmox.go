@@ -46,7 +46,11 @@ type pveConverter struct {
 var pveTreeStart = regexp.MustCompile(`\[\s*\{\s*"`)
 
 // convertProxmox turns one version's apidata.js or apidoc.js into OpenAPI.
-func convertProxmox(data []byte, overlay *pveOverlay) (*spec.Document, error) {
+func convertProxmox(root string, data []byte) (*spec.Document, error) {
+	overlay, err := readOverlay(root)
+	if err != nil {
+		return nil, overlayError{err}
+	}
 	start := pveTreeStart.FindIndex(data)
 	if start == nil {
 		return nil, errors.New("it holds no list of API paths")
@@ -127,16 +131,17 @@ func takePathParameters(input *spec.Schema, path string) []*spec.Parameter {
 	return parameters
 }
 
-// answer wraps the described answer, with the members that it omits, in the envelope.
-func (c *pveConverter) answer(returns *pveSchema, omitted map[string]*pveSchema) *spec.Schema {
+// answer wraps the described answer, with the overlay's corrections, in the envelope.
+func (c *pveConverter) answer(returns *pveSchema, corrections map[string]*pveSchema) *spec.Schema {
 	data := c.schema(returns)
 	object := data
 	if data.Items != nil {
 		object = data.Items
 	}
-	for name, member := range omitted {
-		if object.Properties != nil && object.Properties[name] == nil {
-			object.Properties[name] = c.schema(member)
+	for name, member := range corrections {
+		right, described := c.schema(member), object.Properties[name]
+		if object.Properties != nil && (described == nil || described.TypeName() != right.TypeName()) {
+			object.Properties[name] = right
 		}
 	}
 	dropRequired(data)
@@ -156,6 +161,9 @@ func dropRequired(s *spec.Schema) {
 	}
 }
 
+// notPlurals end in "s" and stand before a parameter.
+var notPlurals = []string{"dns", "fs", "mds", "status"}
+
 // pveNoun names a path in an operation id: "/nodes/{node}/qemu" is NodeQemu,
 // and "/nodes/{node}/qemu/{vmid}" is NodeQemuByVmid.
 func pveNoun(path string) string {
@@ -165,7 +173,7 @@ func pveNoun(path string) string {
 		switch {
 		case !ok:
 			noun, word, by = noun+pascal(word), segment, ""
-		case by == "" && singular(word) != word && word != "status" && word != "dns" && word != "mds" && word != "fs":
+		case by == "" && singular(word) != word && !slices.Contains(notPlurals, word):
 			noun, word = noun+pascal(singular(word)), ""
 		default:
 			by += "By" + pascal(name)

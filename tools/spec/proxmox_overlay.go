@@ -25,6 +25,9 @@ type pveOverlay struct {
 	Answers   map[string]map[string]*pveSchema `json:"answers"`
 }
 
+// overlayError is a fault in our own file, and so none of the description's.
+type overlayError struct{ error }
+
 func readOverlay(root string) (*pveOverlay, error) {
 	path := filepath.Join(root, "spec", "proxmox", "overlay.yml")
 	data, err := os.ReadFile(path)

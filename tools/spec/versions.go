@@ -10,8 +10,9 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// versionPattern admits a release (4.5.7) or a vendor's build (zvirt-4.4).
-var versionPattern = regexp.MustCompile(`^(\d+(\.\d+)+|[A-Za-z][A-Za-z0-9]*([._-][A-Za-z0-9]+)*)$`)
+// versionPattern admits a release (4.5.7) or a vendor's build (zvirt-4.4), but
+// not "v4.5.7", which would pass for a vendor's.
+var versionPattern = regexp.MustCompile(`^(\d+(\.\d+)+|[A-Za-z]{2})([._-]?[A-Za-z0-9]+)*$`)
 
 var digitsPattern = regexp.MustCompile(`\d+`)
 
@@ -32,22 +33,17 @@ func numbers(version string) []int {
 	return out
 }
 
-// baseline picks the version that a report compares with: the same one, else
-// the nearest of the same vendor, else the nearest release.
-func baseline(known spec.Versions, version string) string {
-	candidates := slices.DeleteFunc(slices.Clone(known), func(v string) bool { return vendor(v) != vendor(version) })
-	if len(candidates) == 0 {
-		// A vendor's numbers say nothing about the release that it builds on.
-		releases := known.Releases()
-		if len(releases) == 0 {
-			releases = known
-		}
-		return releases[len(releases)-1]
+// baselines returns the versions that a report may compare with: the same one,
+// else the one before it from the same vendor. A new vendor's numbers say
+// nothing about the release that it builds on, so all qualify then.
+func baselines(known spec.Versions, version string) spec.Versions {
+	series := slices.DeleteFunc(slices.Clone(known), func(v string) bool { return vendor(v) != vendor(version) })
+	if len(series) == 0 {
+		return known
 	}
-	for _, candidate := range slices.Backward(candidates) {
-		if compareVersions(candidate, version) <= 0 {
-			return candidate
-		}
+	i, found := slices.BinarySearchFunc(series, version, compareVersions)
+	if !found {
+		i = max(i-1, 0)
 	}
-	return candidates[0]
+	return series[i : i+1]
 }
