@@ -13,6 +13,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/virtform/virtform/internal/atomicfile"
 	"github.com/virtform/virtform/spec"
 )
 
@@ -79,7 +80,7 @@ func (j job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(spec.File(j.root, j.engine.name), encoded); err != nil {
+	if err := atomicfile.Write(spec.File(j.root, j.engine.name), encoded, 0o644); err != nil {
 		return err
 	}
 	_, _ = io.WriteString(j.stdout, report(old, union, j.version, users))
@@ -105,14 +106,4 @@ func (j job) description(ctx context.Context) (*spec.Document, error) {
 		return nil, fmt.Errorf("it is not %s: it describes no operation", j.engine.file)
 	}
 	return doc, nil
-}
-
-// replaceFile leaves either the old content or the new, whatever goes wrong.
-func replaceFile(path string, data []byte) error {
-	temporary := path + ".new"
-	defer func() { _ = os.Remove(temporary) }()
-	if err := os.WriteFile(temporary, data, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(temporary, path)
 }
