@@ -1,4 +1,4 @@
-// Command generate writes everything that follows from spec/ and
+// Command generate writes the Go that follows from spec/ and
 // generator_config.yml. It runs at the top of the checkout, offline.
 //
 //	generate                  everything
@@ -8,11 +8,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
 
+	"github.com/virtform/virtform/tools/generate/client"
 	"github.com/virtform/virtform/tools/generate/model"
 	"github.com/virtform/virtform/tools/generate/schemas"
 )
@@ -30,12 +32,22 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	args = append(args, "", "")
+	stage := args[0]
+	if stage != "" && stage != "client" && stage != "schemas" {
+		return errors.New("usage: generate [client | schemas [REGEX]]")
+	}
 	only, err := regexp.Compile(args[1])
 	if err != nil {
 		return err
 	}
 	for _, engine := range engines {
-		if err := generateSchemas(ctx, engine, only); err != nil {
+		if stage != "schemas" {
+			err = client.Generate(root, engine)
+		}
+		if stage != "client" && err == nil {
+			err = generateSchemas(ctx, engine, only)
+		}
+		if err != nil {
 			return err
 		}
 	}

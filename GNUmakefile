@@ -1,0 +1,57 @@
+.DEFAULT_GOAL := help
+.PHONY: help build install demo test testacc generate check-generated spec bench release fmt lint clean
+
+# Prints a program's path, installing a pinned one under .tools/ if PATH has none.
+setup = $$(go run ./tools/setup $(1))
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build virtform, both providers and virtform-sim into bin/
+	go build -ldflags '-s -w' -o bin/ . ./tools/virtform-sim
+	ln -f bin/virtform bin/terraform-provider-ovirt
+	ln -f bin/virtform bin/terraform-provider-proxmox
+
+install: build ## Copy both providers to where tofu init finds them
+	bin/virtform install
+
+demo: build ## Apply, drift, repair and destroy a VM on a simulator [ENGINE=ovirt|proxmox]
+	@tofu=$(call setup,tofu) && go run ./tools/demo -tofu "$$tofu" -engine "$(or $(ENGINE),ovirt)"
+
+test: ## Run every test, with real tofu against the simulators [PKG=./... RUN=regexp]
+	tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}" go test -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
+
+testacc: ## Run the core acceptance tests on the real engine that the environment names
+	tofu=$(call setup,tofu) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}" go test -count 1 -timeout 60m -v ./internal/acceptance
+
+generate: ## Write clients, schemas, the schema snapshot and the manual from spec/
+	go run ./tools/generate
+	go run ./tools/snapshot
+	go run ./tools/docs
+
+check-generated: ## Fail if "make generate" changes any file
+	@before=$$(git ls-files -co --exclude-standard | xargs cksum 2>/dev/null) && $(MAKE) --no-print-directory generate && \
+	if [ "$$before" != "$$(git ls-files -co --exclude-standard | xargs cksum 2>/dev/null)" ]; then \
+		git status --short; echo 'Generated files were out of date. Commit what "make generate" wrote.' >&2; exit 1; \
+	fi
+
+spec: ## Add an engine version to spec/: ENGINE=ovirt FROM=<file or URL> VERSION=4.5.7
+	@go run ./tools/spec -engine "$$ENGINE" -from "$$FROM" -version "$$VERSION"
+
+bench: build ## Time fleets on the simulators [ENGINE= VMS=20,200,1000 PEER=<a peer's binary>]
+	@tofu=$(call setup,tofu) && go run ./tools/bench -tofu "$$tofu" -engine "$$ENGINE" -vms "$$VMS" -peer "$$PEER" $(BENCHFLAGS)
+
+release: ## Fill dist/ with archives and a registry site: VERSION=0.1.0
+	go run ./tools/release -version "$$VERSION"
+
+fmt: ## Format the Go code and the examples
+	$(call setup,golangci-lint) fmt
+	$(call setup,tofu) fmt -recursive examples
+
+lint: ## Run go vet and golangci-lint, and check the examples' format
+	go vet ./...
+	$(call setup,golangci-lint) run
+	$(call setup,tofu) fmt -check -diff -recursive examples
+
+clean: ## Remove what the other targets built or installed, but for dist/
+	rm -rf bin .tools
