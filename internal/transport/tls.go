@@ -30,7 +30,7 @@ type TLS struct {
 // Config reads the CAs and returns the settings for crypto/tls.
 func (t TLS) Config() (*tls.Config, error) {
 	config := &tls.Config{
-		InsecureSkipVerify: t.Insecure, //nolint:gosec // the user's explicit choice
+		InsecureSkipVerify: t.Insecure,
 		ServerName:         t.ServerName,
 		MinVersion:         cmp.Or(t.MinVersion, tls.VersionTLS12),
 		ClientSessionCache: tls.NewLRUClientSessionCache(0),
@@ -78,7 +78,7 @@ func (t TLS) authorities() ([]*x509.Certificate, error) {
 }
 
 func readCAFile(path string) ([]*x509.Certificate, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // the user names the file
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the CA file: %w", err)
 	}

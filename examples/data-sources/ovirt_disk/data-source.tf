@@ -1,0 +1,3 @@
+data "ovirt_disk" "database" {
+  alias = "database"
+}

@@ -1,0 +1,3 @@
+data "ovirt_tag" "production" {
+  name = "production"
+}

@@ -1,0 +1,3 @@
+data "ovirt_vm" "web" {
+  name = "web"
+}

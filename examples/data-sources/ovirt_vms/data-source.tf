@@ -1,0 +1,3 @@
+data "ovirt_vms" "running" {
+  status = "up"
+}

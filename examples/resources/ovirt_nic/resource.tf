@@ -1,0 +1,23 @@
+data "ovirt_vnic_profile" "backend" {
+  name = "backend"
+}
+
+data "ovirt_cluster" "main" {
+  name = "Default"
+}
+
+data "ovirt_template" "debian" {
+  name = "debian-12"
+}
+
+resource "ovirt_vm" "web" {
+  name        = "web"
+  cluster_id  = data.ovirt_cluster.main.id
+  template_id = data.ovirt_template.debian.id
+}
+
+resource "ovirt_nic" "backend" {
+  vm_id           = ovirt_vm.web.id
+  name            = "nic2"
+  vnic_profile_id = data.ovirt_vnic_profile.backend.id
+}

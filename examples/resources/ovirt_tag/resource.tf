@@ -1,0 +1,4 @@
+resource "ovirt_tag" "production" {
+  name        = "production"
+  description = "Serves customers"
+}

@@ -1,0 +1,22 @@
+data "ovirt_cluster" "main" {
+  name = "Default"
+}
+
+data "ovirt_template" "debian" {
+  name = "debian-12"
+}
+
+resource "ovirt_vm" "web" {
+  name        = "web"
+  cluster_id  = data.ovirt_cluster.main.id
+  template_id = data.ovirt_template.debian.id
+}
+
+resource "ovirt_tag" "production" {
+  name = "production"
+}
+
+resource "ovirt_vm_tag" "web" {
+  vm_id  = ovirt_vm.web.id
+  tag_id = ovirt_tag.production.id
+}
