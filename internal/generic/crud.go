@@ -43,6 +43,8 @@ func (r *plainResource[E]) Read(ctx context.Context, req resource.ReadRequest, r
 	switch doc, err := o.read(ctx); {
 	case errors.Is(err, ErrNotFound):
 		resp.State.RemoveResource(ctx)
+	case errors.Is(err, ErrUnreachable):
+		resp.Diagnostics.AddWarning("Could not refresh "+o.Type.describe(o.Values), "Its state is kept as it was: "+err.Error())
 	case err != nil:
 		o.report("read", err)
 	default:

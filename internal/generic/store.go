@@ -14,6 +14,10 @@ import (
 // error takes a resource out of state.
 var ErrNotFound = errors.New("not found")
 
+// ErrUnreachable says that the host which holds an object does not answer. A
+// refresh then keeps the state and warns, so that the rest of a fleet still plans.
+var ErrUnreachable = errors.New("the host does not answer")
+
 // Store keeps objects on an engine. Each adapter has one that serves every plain
 // type by the request's operations; an overlay wraps it or stands in for it.
 type Store interface {

@@ -64,6 +64,7 @@ type Entry struct {
 	Reread    bool              `yaml:"reread"`
 	Revisions *Revisions        `yaml:"revisions"`
 	Items     string            `yaml:"items"`
+	Settable  bool              `yaml:"settable"`
 	Columns   map[string]string `yaml:"columns"`
 	Sets      []string          `yaml:"sets"`
 	Order     string            `yaml:"order"`

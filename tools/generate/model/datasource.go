@@ -183,7 +183,9 @@ func (t *Type) list(own *config.Entry, itemID string) error {
 	}
 	if own.Items != "" {
 		items, collection := holder(own.Items)
-		items.Children = listed
+		if items.Children = listed; own.Settable {
+			Walk([]*Attribute{items}, func(_ string, a *Attribute) { a.Mode = generic.Inherited })
+		}
 		if err := items.nest(&config.Attribute{Object: collection}); err != nil {
 			return err
 		}
