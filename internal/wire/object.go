@@ -29,7 +29,7 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 func (o Object) Get(path string) Value {
 	for {
 		name, rest, nested := strings.Cut(path, ".")
-		member := Value{o[name]}
+		member := Of(o[name])
 		if !nested {
 			return member
 		}
@@ -103,12 +103,12 @@ func (o Object) Delete(path string) {
 // and scalars are replaced. Afterwards o shares no object with other.
 func (o Object) Merge(other Object) {
 	for name, member := range other {
-		theirs := Value{member}.Object()
+		theirs := Of(member).Object()
 		if theirs == nil {
 			o[name] = member
 			continue
 		}
-		ours := Value{o[name]}.Object()
+		ours := Of(o[name]).Object()
 		if ours == nil {
 			ours = Object{}
 			o[name] = ours

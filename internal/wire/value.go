@@ -48,8 +48,6 @@ func (v Value) Text() (string, bool) {
 		return Value{int64(raw)}.Text()
 	case Float:
 		return Value{float64(raw)}.Text()
-	case Value:
-		return raw.Text()
 	}
 	return "", false
 }

@@ -1,0 +1,121 @@
+package generic
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func sampleFields() Fields {
+	text := func(name string, mode Mode) Field {
+		return Field{Name: name, Wire: name, Type: tftypes.String, Mode: mode}
+	}
+	fields := Fields{
+		text("owned", Inherited), text("note", Clears),
+		{Name: "enabled", Wire: "enabled", Type: tftypes.Bool, Kind: Boolean, Default: tfvalue.Bool(true)},
+		{Name: "password", Wire: "password", Type: tftypes.String, Mode: Clears, Unread: true, Secret: true},
+		{Name: "password_wo", Type: tftypes.String, Mode: Clears, Local: true, WriteOnly: true},
+		{Name: "password_wo_version", Type: tftypes.Number, Mode: Clears, Local: true},
+		{Name: "cpu", Wire: "cpu", Nesting: List, Block: true, One: true, Fields: Fields{text("type", Inherited)}},
+		{Name: "disk", Wire: "disks", Nesting: List, Block: true, Mode: Clears, Repeated: true, Key: "slot", Unordered: true,
+			Fields: Fields{text("slot", Required), text("volume", Computed)}},
+	}
+	fields.bind()
+	return fields
+}
+
+func document(t *testing.T, text string) wire.Object {
+	t.Helper()
+	doc, err := wire.Decode([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return doc
+}
+
+// values reads attributes from JSON, leaving the others omitted.
+func values(t *testing.T, text string) tfvalue.Object {
+	t.Helper()
+	doc, object := document(t, text), tfvalue.Object{}
+	for _, f := range sampleFields() {
+		if object[f.Name] = f.None(); doc.Has(f.Name) {
+			object[f.Name] = f.fromState(doc.Get(f.Name), false)
+		}
+	}
+	return object
+}
+
+func TestPlanPairsElementsByKey(t *testing.T) {
+	prior := values(t, `{"owned":"x","note":"n","disk":[{"slot":"a","volume":"1"},{"slot":"b","volume":"2"}]}`)
+	planned := sampleFields().Plan(values(t, `{"disk":[{"slot":"b"},{"slot":"c"}]}`), prior)
+	disks := planned.Objects("disk")
+	if planned.String("owned") != "x" || !planned.Null("note") || !planned.Bool("enabled") || disks[0].String("volume") != "2" || !disks[1].Unknown("volume") {
+		t.Errorf("planned %v", planned)
+	}
+}
+
+func TestDecodeFollowsPriorOrderAndBlocks(t *testing.T) {
+	doc := document(t, `{"note":"","cpu":{"type":"host"},"disks":[{"slot":"a"},{"slot":"new"},{"slot":"b"}]}`)
+	read := sampleFields().Decode(doc, values(t, `{"password":"p","disk":[{"slot":"b"},{"slot":"gone"},{"slot":"a"}]}`))
+	var slots []string
+	for _, disk := range read.Objects("disk") {
+		slots = append(slots, disk.String("slot"))
+	}
+	if !slices.Equal(slots, []string{"b", "a", "new"}) || !read.Null("note") || read.Object("cpu") != nil || read.String("password") != "p" || !read.Bool("enabled") {
+		t.Errorf("read %v", read)
+	}
+}
+
+func TestChangesHoldOnlyWhatDiffers(t *testing.T) {
+	have := values(t, `{"owned":"x","note":"n","enabled":true,"cpu":[{"type":"host"}]}`)
+	body, cleared, err := sampleFields().Changes(values(t, `{"enabled":true,"cpu":[{"type":"max"}]}`), have).Encode()
+	if got := jsonOf(t, body); err != nil || got != `{"cpu":{"type":"max"}}` || len(cleared) != 1 || cleared[0].Wire != "note" {
+		t.Errorf("got %s, cleared %v, %v", got, cleared, err)
+	}
+}
+
+func TestWriteOnlySecretIsDueOnCreateAndNewVersion(t *testing.T) {
+	fields, config := sampleFields(), values(t, `{"password_wo":"s","password_wo_version":2}`)
+	for _, c := range []struct {
+		prior tfvalue.Object
+		want  string
+	}{{nil, "s"}, {values(t, `{"password_wo_version":1}`), "s"}, {values(t, `{"password_wo_version":2}`), ""}} {
+		planned := fields.Plan(config, c.prior)
+		if got := fields.WithSecrets(planned, config, c.prior).String("password"); got != c.want || !planned.Null("password_wo") || !planned.Null("password") {
+			t.Errorf("after %v the engine gets %q, and the plan is %v", c.prior, got, planned)
+		}
+	}
+}
+
+func TestValidate(t *testing.T) {
+	for config, want := range map[string]int{`{"password":"a","cpu":[{}]}`: 0, `{"password":"a","password_wo":"b"}`: 1, `{"cpu":[{},{}]}`: 1} {
+		var diags diag.Diagnostics
+		if sampleFields().Validate(values(t, config), &diags); diags.ErrorsCount() != want {
+			t.Errorf("%s: got %v", config, diags)
+		}
+	}
+}
+
+func TestPeerStateOpensLeniently(t *testing.T) {
+	state := sampleFields().fromState(document(t, `{"owned":7,"note":"","removed":true,"cpu":null}`), true)
+	if state.String("owned") != "7" || !state.Null("note") || !state.Bool("enabled") || !state.Known("cpu") {
+		t.Errorf("opened as %v", state)
+	}
+}
+
+func TestMatchVersion(t *testing.T) {
+	described := []string{"4.4.10", "4.5.3", "4.5.7", "zvirt-4.4"}
+	for actual, want := range map[string]string{
+		"4.5.5-1.73.el9": "4.5.3", "4.5.7": "4.5.7", "4.5.9": "4.5.7", "4.4.3": "4.4.10", "4.4.10.6": "4.4.10",
+		"zvirt-4.4": "zvirt-4.4", "4.6.0": "", "Other 4.5.7": "",
+	} {
+		if got := MatchVersion(described, actual); got != want {
+			t.Errorf("%s: got %q, want %q", actual, got, want)
+		}
+	}
+}

@@ -1,0 +1,70 @@
+package model_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/spec"
+	"github.com/virtform/virtform/tools/generate/config"
+	"github.com/virtform/virtform/tools/generate/model"
+)
+
+// build resolves an entry for oVirt's bookmarks, with more marks.
+func build(t *testing.T, doc *spec.Document, marks string) (*model.Provider, error) {
+	t.Helper()
+	root := t.TempDir()
+	text := "ovirt:\n  prefixes: [ovirt_]\n  curated: [4.5.7]\n  computed: [id]\n  resources:\n" +
+		"    bookmark: {path: /bookmarks, item: '/bookmarks/{id}', " + marks + "}\n"
+	if err := os.WriteFile(filepath.Join(root, config.FileName), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	engines, err := config.Load(root)
+	if err != nil {
+		return nil, err
+	}
+	return model.Build("ovirt", engines["ovirt"], doc)
+}
+
+func TestMarkThatMatchesNothingFails(t *testing.T) {
+	for marks, want := range map[string]string{
+		"required: [nmae]":                         `no member "nmae"`,
+		"ignore: [nmae]":                           "nmae: it is ignored, but matches no member",
+		"attributes: {title: nmae}":                `no member "nmae"`,
+		"attributes: {a.name: {}}":                 "a.name: its parent is missing",
+		"attributes: {name: {requierd: true}}":     `no mark "requierd"`,
+		"attributes: {name: {codec: rot13}}":       `no codec "rot13"`,
+		"attributes: {name: {type: text}}":         `no type "text"`,
+		"requierd: [name]":                         "requierd not found",
+		"constants: {kind: x}":                     "the constant matches no member",
+		"lookup: [nmae]":                           `"nmae" is named, but is no attribute`,
+		"id: '{nmae}'":                             `"nmae" is named, but is no attribute`,
+		"read: GET /bookmark":                      "no operation",
+		"delete: 'DELETE /bookmarks/{id}?force=1'": `no parameter "force"`,
+	} {
+		if _, err := build(t, spec.Ovirt(), marks); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %s", marks, err, want)
+		}
+	}
+}
+
+func TestNewMemberBecomesAnOptionalAttribute(t *testing.T) {
+	doc := spec.Ovirt().At("4.5.7")
+	bookmark := doc.Components.Schemas["Bookmark"]
+	bookmark.Properties["colour"] = &spec.Schema{Type: spec.String, Versions: spec.Versions{"zvirt-4.4"}}
+	bookmark.Required = []string{"colour"}
+	p, err := build(t, doc, "members: listed, required: [name]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	attributes := p.Types[0].Attributes
+	if a := model.Find(attributes, "colour"); a == nil || a.Mode != generic.Inherited || !slices.Equal(a.Versions, []string{"zvirt-4.4"}) {
+		t.Errorf("colour is %+v", a)
+	}
+	if model.Find(attributes, "comment") != nil {
+		t.Error("a member that the entry left out is an attribute")
+	}
+}
