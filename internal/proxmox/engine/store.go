@@ -117,7 +117,14 @@ func (s store) lookUp(ctx context.Context, req *generic.Request) error {
 			return err
 		}
 	}
-	return errors.ErrUnsupported
+	if t.List == nil || len(t.Find) == 0 {
+		return errors.ErrUnsupported
+	}
+	docs, err := s.List(ctx, req)
+	if err == nil && !slices.ContainsFunc(docs, func(doc wire.Object) bool { return t.Finds(doc, req.Values) }) {
+		return ErrNotFound
+	}
+	return err
 }
 
 // Update carries the digest of what it read. One digest covers a whole file of

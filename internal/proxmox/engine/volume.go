@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/wire"
@@ -24,6 +25,8 @@ type Volume struct {
 	Size            int64
 	// Owner is the id of the guest that a disk or backup is named after.
 	Owner int64
+	// Changed is when a file was last written.
+	Changed time.Time
 }
 
 // SplitVolume gives the parts of a volume id. Content is "" for a guest's disk,
@@ -59,7 +62,7 @@ func (c *Client) volumes(ctx context.Context, node, storage string, query wire.O
 	for i, item := range listed {
 		volumes[i] = Volume{
 			ID: item.String("volid"), Content: item.String("content"), Format: item.String("format"),
-			Size: item.Int("size"), Owner: item.Int("vmid"),
+			Size: item.Int("size"), Owner: item.Int("vmid"), Changed: time.Unix(item.Int("ctime"), 0),
 		}
 	}
 	return volumes, err

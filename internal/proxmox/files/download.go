@@ -1,0 +1,179 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func validateDownload(config tfvalue.Object, diags *diag.Diagnostics) {
+	if config.Null("checksum") != config.Null("checksum_algorithm") {
+		invalid(diags, "checksum", errors.New("set checksum and checksum_algorithm together"))
+	}
+	if config.Known("decompression_algorithm") && config.Known("content_type") && config.String("content_type") != "iso" {
+		invalid(diags, "decompression_algorithm", errors.New(`a node decompresses only "iso" content; use that type, or an uncompressed file`))
+	}
+	if config.Known("file_name") && config.Known("content_type") {
+		if err := checkName(config.String("content_type"), config.String("file_name")); err != nil {
+			invalid(diags, "file_name", err)
+		}
+	}
+}
+
+// unpackedName drops the ending of the compression that the node undoes.
+func unpackedName(values tfvalue.Object, name string) string {
+	if values.Known("decompression_algorithm") {
+		return strings.TrimSuffix(name, "."+values.String("decompression_algorithm"))
+	}
+	return name
+}
+
+func planDownload(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+	planned := plan.Planned
+	if plan.Prior != nil {
+		if plan.Prior.Bool("outdated") && planned.Bool("overwrite") {
+			unsettle(plan, "size", "source_size")
+			planned["outdated"] = tfvalue.Bool(false)
+		}
+		return
+	}
+	planned["outdated"] = tfvalue.Bool(false)
+	// Where the URL has no fitting name, its server is asked for one in apply.
+	name := unpackedName(planned, nameInURL(planned.String("url")))
+	if plan.Config.Null("file_name") && planned.Known("content_type") && !planned.Unknown("decompression_algorithm") &&
+		checkName(planned.String("content_type"), name) == nil {
+		planned["file_name"] = tfvalue.String(name)
+	}
+	if planned.Known("file_name") && planned.Known("content_type") && planned.Known("datastore_id") {
+		planned["id"] = tfvalue.String(volumeID(planned, planned.String("file_name")))
+	}
+}
+
+// downloads has a node fetch files.
+type downloads struct{ stored }
+
+// askServer has the node ask the URL's server for the file's name and size.
+func (d downloads) askServer(ctx context.Context, values tfvalue.Object) (wire.Object, error) {
+	return d.client.Get(ctx, engine.At("/nodes/{node}/query-url-metadata", values.String("node_name")),
+		wire.Object{"url": values.String("url"), "verify-certificates": values.Bool("verify")})
+}
+
+func (d downloads) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	values := req.Values
+	// A server that answers no HEAD may still serve the file.
+	about, err := d.askServer(ctx, values)
+	if !values.Known("file_name") {
+		name := unpackedName(values, cmp.Or(about.String("filename"), nameInURL(values.String("url"))))
+		if nameErr := checkName(values.String("content_type"), name); nameErr != nil {
+			return nil, errors.Join(nameErr, err)
+		}
+		values["file_name"] = tfvalue.String(name)
+	}
+	values["id"] = tfvalue.String(volumeID(values, values.String("file_name")))
+	switch _, err = d.find(ctx, req); {
+	case errors.Is(err, generic.ErrNotFound):
+	case err != nil:
+		return nil, err
+	case values.Bool("overwrite_unmanaged"):
+		if err := d.Delete(ctx, req); err != nil {
+			return nil, err
+		}
+	case !values.Known("checksum"): // with one, the node accepts the file if it matches
+		return nil, errUnmanaged(req, "overwrite_unmanaged")
+	}
+	return nil, d.download(ctx, req, about)
+}
+
+// Update downloads again if the plan says so. Its other changes only steer the provider.
+func (d downloads) Update(ctx context.Context, req *generic.Request) error {
+	if !req.Values.Unknown("size") {
+		return nil
+	}
+	// The node writes over no file, so keep the old one unless the new is in reach.
+	about, err := d.askServer(ctx, req.Values)
+	if err != nil && req.Prior.Known("source_size") {
+		return err
+	}
+	if err := d.Delete(ctx, req); err != nil {
+		return err
+	}
+	return d.download(ctx, req, about)
+}
+
+func (d downloads) Touch(ctx context.Context, req *generic.Request) error { return d.Update(ctx, req) }
+
+func (d downloads) download(ctx context.Context, req *generic.Request, about wire.Object) error {
+	params, err := req.Type.Fields.Where(func(f generic.Field) bool { return !f.Path }).Encode(req.Values)
+	if err != nil {
+		return err
+	}
+	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
+	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
+	defer cancel()
+	path, _ := engine.PathOf(req.Type.Create, req)
+	task, err := d.client.Start(transport.Repeatable(ctx), http.MethodPost, path, params)
+	if err != nil {
+		return err
+	}
+	// The file was not there before, so one that exists came from a try whose answer was lost.
+	switch err := d.client.Await(ctx, task); {
+	case ctx.Err() != nil && err != nil:
+		return errors.Join(fmt.Errorf("%w; upload_timeout allows %s", err, limit), d.client.Abort(ctx, task))
+	case err != nil && !errors.Is(err, engine.ErrExists):
+		return err
+	}
+	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeMember(about.Get("size"))
+	return nil
+}
+
+func (d downloads) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	volume, err := d.find(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	prior := req.Values
+	_, content, name := engine.SplitVolume(volume.ID)
+	doc := wire.Object{"id": volume.ID, "content": content, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size}
+	if prior.Known("source_size") {
+		doc["source_size"] = prior.Int("source_size")
+	}
+	doc["outdated"] = prior.Bool("outdated") || refreshing(req) && prior.Bool("overwrite") &&
+		(prior.Known("size") && prior.Int("size") != volume.Size || d.sourceChanged(ctx, req, doc))
+	return doc, nil
+}
+
+// sourceChanged compares the URL's size with that at the download, which it adds
+// to doc where none was recorded. A checksum pins the content, whatever the URL has now.
+func (d downloads) sourceChanged(ctx context.Context, req *generic.Request, doc wire.Object) bool {
+	prior := req.Values
+	if !prior.Known("url") || prior.Known("checksum") {
+		return false
+	}
+	about, err := d.askServer(ctx, prior)
+	if err != nil {
+		req.Diagnostics.AddWarning(fmt.Sprintf("Cannot tell whether the source of %s has changed", prior.String("id")),
+			fmt.Sprintf("The stored file is kept. Set overwrite = false to stop asking. %v", err))
+	}
+	switch {
+	case !about.Has("size"):
+		return false
+	case doc.Has("source_size"):
+	case prior.Known("decompression_algorithm"):
+		doc["source_size"] = about.Int("size")
+	default:
+		doc["source_size"] = doc.Int("size")
+	}
+	return about.Int("size") != doc.Int("source_size")
+}

@@ -1,0 +1,158 @@
+// Package files puts images, templates and snippets on a storage, by download or
+// upload. A file's id follows from its name and is known in the plan, and new
+// content is written in place, so that no guest changes because a file did.
+package files
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	attribute "github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Overlays gives those of download_file, file, and the data sources of stored files.
+func Overlays() generic.Overlays[*engine.Client] {
+	return generic.Overlays[*engine.Client]{
+		"download_file": {
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return downloads{stored{plain, c}} },
+			Validate: validateDownload, Plan: planDownload, Import: importFile,
+		},
+		"file": {
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploads{stored{plain, c}} },
+			Validate: validateUpload, Plan: planUpload, Import: importFile,
+		},
+		"stored_files": {
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return stored{plain, c} },
+			Validate: validatePattern,
+		},
+	}
+}
+
+// apiContent holds the content types that the API can store, with the names that
+// it takes for each.
+var apiContent = map[string]struct {
+	pattern *regexp.Regexp
+	endings string
+}{
+	"iso":    {regexp.MustCompile(`(?i)\.(iso|img)$`), ".iso or .img"},
+	"vztmpl": {regexp.MustCompile(`(?i)\.tar(\.(gz|xz|zst|bz2))?$`), ".tar, .tar.gz, .tar.xz, .tar.zst or .tar.bz2"},
+	"import": {regexp.MustCompile(`\.(qcow2|raw|vmdk|ova)$`), ".qcow2, .raw, .vmdk or .ova"},
+}
+
+// checkName fails for a name that a content type cannot have.
+func checkName(content, name string) error {
+	rule, byAPI := apiContent[content]
+	switch {
+	case byAPI && !rule.pattern.MatchString(name):
+		return fmt.Errorf("%q cannot be stored as %s content, whose names end in %s; set another file_name or content_type", name, content, rule.endings)
+	case name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00\n"):
+		return fmt.Errorf("%q is not the name of a file; set file_name to one without a folder", name)
+	}
+	return nil
+}
+
+// nameInURL gives the last part of a URL's path.
+func nameInURL(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return path.Base(u.Path)
+}
+
+// volumeID gives the id of a file of that name, where values say.
+func volumeID(values tfvalue.Object, name string) string {
+	content := values.String("content_type")
+	if _, byAPI := apiContent[content]; byAPI {
+		name = engine.StoredName(name)
+	}
+	return values.String("datastore_id") + ":" + content + "/" + name
+}
+
+func invalid(diags *diag.Diagnostics, name string, err error) {
+	root, _, _ := strings.Cut(name, ".")
+	diags.AddAttributeError(attribute.Root(root), "Invalid "+name, err.Error()+".")
+}
+
+// unsettle plans that the file is written, which tells the named attributes.
+func unsettle(plan *generic.Planning, names ...string) {
+	for _, name := range names {
+		plan.Planned[name] = tfvalue.UnknownOf(plan.Type.Fields.Get(name).Type)
+	}
+}
+
+func importFile(_ context.Context, _ *engine.Client, id string) (tfvalue.Object, error) {
+	node, volume, _ := strings.Cut(id, "/")
+	storage, content, name := engine.SplitVolume(volume)
+	if node == "" || storage == "" || content == "" || name == "" {
+		return nil, fmt.Errorf("the id must have the form <node_name>/<datastore_id>:<content_type>/<file_name>, as in %q", "pve/local:iso/debian.iso")
+	}
+	return tfvalue.Object{
+		"id": tfvalue.String(volume), "node_name": tfvalue.String(node),
+		"datastore_id": tfvalue.String(storage), "content_type": tfvalue.String(content),
+	}, nil
+}
+
+// stored is what all files have in common once they are on a storage.
+type stored struct {
+	generic.Store
+	client *engine.Client
+}
+
+func (s stored) find(ctx context.Context, req *generic.Request) (engine.Volume, error) {
+	volume, found, err := s.client.Volume(ctx, req.Values.String("node_name"), req.Values.String("id"))
+	if err == nil && !found {
+		err = fmt.Errorf("%w: the storage lists no %s", generic.ErrNotFound, req.Values.String("id"))
+	}
+	return volume, err
+}
+
+func (s stored) Delete(ctx context.Context, req *generic.Request) error {
+	return s.client.DeleteVolume(engine.WithWarnings(ctx, req.Diagnostics), req.Values.String("node_name"), req.Values.String("id"))
+}
+
+// List serves the data sources.
+func (s stored) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	pattern, err := regexp.Compile(req.Values.String("file_name_regex"))
+	if err != nil {
+		return nil, err
+	}
+	volumes, err := s.client.Volumes(ctx, req.Values.String("node_name"), req.Values.String("datastore_id"), req.Values.String("content_type"))
+	var docs []wire.Object
+	for _, volume := range volumes {
+		_, _, name := engine.SplitVolume(volume.ID)
+		doc := wire.Object{"volid": volume.ID, "content": volume.Content, "format": volume.Format, "size": volume.Size, "file_name": path.Base(name)}
+		if volume.Owner != 0 {
+			doc["vmid"] = volume.Owner
+		}
+		if pattern.MatchString(doc.String("file_name")) {
+			docs = append(docs, doc)
+		}
+	}
+	return docs, err
+}
+
+func validatePattern(config tfvalue.Object, diags *diag.Diagnostics) {
+	if _, err := regexp.Compile(config.String("file_name_regex")); err != nil {
+		invalid(diags, "file_name_regex", err)
+	}
+}
+
+// refreshing tells a refresh from the reads around a write, which need not ask
+// whether the source has changed.
+func refreshing(req *generic.Request) bool { return req.Config == nil }
+
+func errUnmanaged(req *generic.Request, allow string) error {
+	return fmt.Errorf("%s exists already. Import it with the id %q, or set %s = true to write over it",
+		req.Values.String("id"), req.Values.String("node_name")+"/"+req.Values.String("id"), allow)
+}

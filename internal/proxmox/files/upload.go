@@ -1,0 +1,184 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/nodessh"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	// digestTag starts a file_tag that is the content's digest.
+	digestTag = "sha256:"
+	// quickToHash is the size up to which a refresh does not trust a local file's date.
+	quickToHash = 16 << 20
+	// headTimeout bounds a refresh's question to the server of a source.
+	headTimeout = 20 * time.Second
+)
+
+// uploads sends files from here: by the API where it can, and otherwise by SSH.
+type uploads struct{ stored }
+
+func (u uploads) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	switch _, err := u.find(ctx, req); {
+	case errors.Is(err, generic.ErrNotFound):
+	case err != nil:
+		return nil, err
+	case !req.Values.Bool("overwrite"):
+		return nil, errUnmanaged(req, "overwrite")
+	default:
+		req.Diagnostics.AddWarning(fmt.Sprintf("File %s existed, and is overwritten", req.Values.String("id")),
+			"It now belongs to this resource, and is deleted with it. Set overwrite = false to refuse instead.")
+	}
+	return nil, u.Update(ctx, req)
+}
+
+func (u uploads) Touch(ctx context.Context, req *generic.Request) error { return u.Update(ctx, req) }
+
+// Update writes the file if the plan says so.
+func (u uploads) Update(ctx context.Context, req *generic.Request) error {
+	values := req.Values
+	if !values.Unknown("file_size") {
+		return nil
+	}
+	limit := time.Duration(values.Int("timeout_upload")) * time.Second
+	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
+	defer cancel()
+	content, err := openSource(ctx, u.client, values)
+	if err != nil {
+		return err
+	}
+	defer content.close()
+	digest, err := content.digest()
+	if err != nil {
+		return err
+	}
+	if want := values.String("source_file.checksum"); want != "" && !strings.EqualFold(want, digest) {
+		return fmt.Errorf("the source's SHA-256 is %s, but source_file.checksum is %s; nothing was stored", digest, want)
+	}
+	if err := u.send(ctx, values, content); err != nil && ctx.Err() != nil {
+		return fmt.Errorf("%w; timeout_upload allows %s", err, limit)
+	} else if err != nil {
+		return err
+	}
+	values["file_tag"] = tfvalue.String(digestTag + digest)
+	if !content.modified.IsZero() {
+		values["file_modification_date"] = tfvalue.String(dateOf(content.modified))
+	}
+	return nil
+}
+
+func dateOf(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func (u uploads) send(ctx context.Context, values tfvalue.Object, content *source) error {
+	node := values.String("node_name")
+	storage, contentType, name := engine.SplitVolume(values.String("id"))
+	if _, byAPI := apiContent[contentType]; byAPI {
+		_, err := u.client.Upload(ctx, engine.Upload{Node: node, Storage: storage, Content: contentType, Name: name, Size: content.Size(), Body: content})
+		return err
+	}
+	folder, err := u.folderOf(ctx, storage, contentType)
+	if err != nil {
+		return err
+	}
+	mode, _ := strconv.ParseUint(values.String("file_mode"), 8, 32) // 0 when omitted
+	return u.client.WriteOnNode(ctx, node, nodessh.File{
+		Path: path.Join(folder, name), Content: content.SectionReader, Mode: fs.FileMode(mode), SFTP: values.String("upload_mode") == "sftp",
+	})
+}
+
+// folderOf gives the folder on the nodes in which a storage keeps a content type.
+func (u uploads) folderOf(ctx context.Context, storage, content string) (string, error) {
+	storages, err := u.client.SharedList(ctx, engine.At("/storage"), nil)
+	if err != nil {
+		return "", err
+	}
+	at := slices.IndexFunc(storages, func(s wire.Object) bool { return s.String("storage") == storage })
+	if at < 0 || !storages[at].Has("path") || !slices.Contains(property.SplitList(storages[at].String("content")), content) {
+		return "", fmt.Errorf("storage %q does not take %s content; add that to its content types, or choose another datastore_id", storage, content)
+	}
+	folders, err := property.Format{}.Parse(storages[at].String("content-dirs"))
+	usual := map[string]string{"backup": "dump", "snippets": "snippets"}[content]
+	return path.Join(storages[at].String("path"), cmp.Or(folders.String(content), usual)), err
+}
+
+func (u uploads) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	volume, err := u.find(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	prior := req.Values
+	_, content, name := engine.SplitVolume(volume.ID)
+	doc := wire.Object{"id": volume.ID, "content_type": content, "file_name": name, "file_size": volume.Size}
+	for _, name := range []string{"file_tag", "file_modification_date"} {
+		if prior.Known(name) {
+			doc[name] = prior.String(name)
+		}
+	}
+	if prior.Object("source_raw") != nil {
+		doc["file_modification_date"] = dateOf(volume.Changed)
+	}
+	doc["outdated"] = prior.Bool("outdated") || refreshing(req) && u.outdated(ctx, prior, doc)
+	return doc, nil
+}
+
+// outdated reports whether the stored file differs from its source. No call reads
+// a stored file, so its size and date stand for its content.
+func (u uploads) outdated(ctx context.Context, prior tfvalue.Object, doc wire.Object) bool {
+	size, location := doc.Int("file_size"), prior.String("source_file.path")
+	switch date := prior.String("file_modification_date"); {
+	case prior.Object("source_raw") != nil:
+		return size != int64(len(rawContent(prior))) || date != "" && date != doc.String("file_modification_date")
+	case location == "":
+		return false
+	case prior.Int("file_size") != 0 && prior.Int("file_size") != size:
+		return true
+	case prior.String("source_file.checksum") != "":
+		return false // it pins the content, whatever the source has now
+	case !isURL(location):
+		return localChanged(location, doc)
+	}
+	ctx, cancel := context.WithTimeout(ctx, headTimeout)
+	defer cancel()
+	resp, err := request(ctx, u.client, http.MethodHead, prior)
+	if err != nil {
+		return false // as for a local source that is gone, the stored file stands
+	}
+	_ = resp.Body.Close()
+	return resp.ContentLength > 0 && resp.ContentLength != size
+}
+
+// localChanged compares a local file with the digest in doc, which it adds where
+// none was recorded. A new date alone, as after a fresh checkout, is no change.
+func localChanged(location string, doc wire.Object) bool {
+	local, err := openLocal(location)
+	if err != nil {
+		return false
+	}
+	defer local.close()
+	if local.Size() != doc.Int("file_size") {
+		return true
+	}
+	if local.Size() > quickToHash && dateOf(local.modified) == doc.String("file_modification_date") {
+		return false
+	}
+	digest, err := local.digest()
+	if err == nil && !strings.HasPrefix(doc.String("file_tag"), digestTag) {
+		doc["file_tag"] = digestTag + digest
+	}
+	return err == nil && doc.String("file_tag") != digestTag+digest
+}

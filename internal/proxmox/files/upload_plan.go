@@ -1,0 +1,125 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	attribute "github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
+	if config.Unknown("source_file") || config.Unknown("source_raw") {
+		return
+	}
+	if len(config.Objects("source_file"))+len(config.Objects("source_raw")) != 1 {
+		invalid(diags, "source_raw", errors.New("write either one source_file block or one source_raw block"))
+	}
+	if size, length := config.Int("source_raw.resize"), int64(len(config.String("source_raw.data"))); size > 0 && size < length {
+		invalid(diags, "source_raw.resize", fmt.Errorf("it can only pad, and data has %d bytes", length))
+	}
+}
+
+// sourceName gives the name that the source gives the file, once that is known.
+func sourceName(values tfvalue.Object) (string, bool) {
+	location := values.String("source_file.path")
+	switch {
+	case values.Known("source_raw.file_name"):
+		return values.String("source_raw.file_name"), true
+	case values.Unknown("source_file.file_name"):
+		return "", false
+	case values.String("source_file.file_name") != "":
+		return values.String("source_file.file_name"), true
+	case isURL(location):
+		return nameInURL(location), true
+	}
+	return filepath.Base(location), values.Known("source_file.path")
+}
+
+func guessContent(name string) string {
+	if strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml") {
+		return "snippets"
+	}
+	for content, rule := range apiContent {
+		if rule.pattern.MatchString(name) {
+			return content
+		}
+	}
+	return ""
+}
+
+func planUpload(_ context.Context, c *engine.Client, plan *generic.Planning) {
+	if planName(plan); plan.Diagnostics.HasError() {
+		return
+	}
+	if plan.Prior != nil && !tfvalue.Equal(plan.Planned["id"], plan.Prior["id"]) {
+		plan.Replace = append(plan.Replace, "id")
+	}
+	if len(plan.Replace) == 0 && !needsWriting(plan.Planned, plan.Prior) {
+		return
+	}
+	unsettle(plan, "file_size", "file_tag", "file_modification_date")
+	plan.Planned["outdated"] = tfvalue.Bool(false)
+	content := plan.Planned.String("content_type")
+	if _, byAPI := apiContent[content]; byAPI || content == "" {
+		return
+	}
+	if _, hasSSH := c.SSH(); !hasSSH {
+		plan.Diagnostics.AddAttributeError(attribute.Root("content_type"), fmt.Sprintf("Storing %s content needs SSH", content),
+			"The API cannot store it, and the provider has no SSH credentials. For cloud-init, put the text in the VM's "+
+				"initialization.user_data instead, which needs only an API token. Otherwise give the provider an ssh block "+
+				"with a username, and a password, private_key or agent.")
+	}
+}
+
+// planName works out content_type, file_name and id from the source.
+func planName(plan *generic.Planning) {
+	planned := plan.Planned
+	name, known := sourceName(planned)
+	if !known {
+		// The name is most likely the same, but only a replacement is right if it is not.
+		unsettle(plan, "id", "file_name")
+		return
+	}
+	if plan.Config.Null("content_type") && !planned.Known("content_type") {
+		content := cmp.Or(guessContent(name), guessContent(planned.String("source_file.path")))
+		if content == "" {
+			invalid(plan.Diagnostics, "content_type", fmt.Errorf("the name %q does not tell the content type; set it", name))
+			return
+		}
+		planned["content_type"] = tfvalue.String(content)
+	}
+	if !planned.Known("content_type") || !planned.Known("datastore_id") {
+		unsettle(plan, "id", "file_name")
+		return
+	}
+	if err := checkName(planned.String("content_type"), name); err != nil {
+		invalid(plan.Diagnostics, "content_type", err)
+		return
+	}
+	id := volumeID(planned, name)
+	_, _, name = engine.SplitVolume(id)
+	planned["id"], planned["file_name"] = tfvalue.String(id), tfvalue.String(name)
+}
+
+// needsWriting goes by state alone, so that core's second plan agrees with the first.
+func needsWriting(planned, prior tfvalue.Object) bool {
+	if prior == nil || prior.Bool("outdated") {
+		return true
+	}
+	if imported := prior.Object("source_file") == nil && prior.Object("source_raw") == nil; imported {
+		// Only the size can tell whether the stored file is the declared one.
+		return planned.Object("source_raw") != nil && (!planned.Known("source_raw.data") || int64(len(rawContent(planned))) != prior.Int("file_size"))
+	}
+	return slices.ContainsFunc([]string{"source_raw.data", "source_raw.resize", "source_file.path", "source_file.checksum", "file_mode"},
+		func(name string) bool { return planned.Unknown(name) || planned.String(name) != prior.String(name) })
+}

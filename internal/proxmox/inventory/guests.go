@@ -1,0 +1,98 @@
+package inventory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Summaries gives the store of the data sources that find guests of one kind.
+// Its documents have the members vm_id, name, node_name, status, template and tags.
+func Summaries(kind engine.Kind) func(*engine.Client, generic.Store) generic.Store {
+	return func(c *engine.Client, plain generic.Store) generic.Store { return summaries{plain, c, kind} }
+}
+
+type summaries struct {
+	generic.Store
+	client *engine.Client
+	kind   engine.Kind
+}
+
+func summaryOf(guest engine.Guest) wire.Object {
+	tags := append([]string{}, property.SplitList(guest.Tags)...)
+	slices.Sort(tags)
+	return wire.Object{"vm_id": guest.ID, "name": guest.Name, "node_name": guest.Node, "status": guest.Status, "template": guest.Template, "tags": tags}
+}
+
+// Read also finds a guest that has moved from the given node.
+func (s summaries) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	id := req.Values.Int("vm_id")
+	guest, err := s.client.Status(ctx, s.kind, req.Values.String("node_name"), id)
+	if errors.Is(err, engine.ErrNotFound) {
+		if moved, found, _ := s.client.Locate(ctx, id); found && moved.Kind == s.kind {
+			guest, err = s.client.Status(ctx, s.kind, moved.Node, id)
+		}
+	}
+	return summaryOf(guest), err
+}
+
+// List asks each node, since the cluster's own listing lags.
+func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.Object, err error) {
+	nodes := []engine.Node{{Name: req.Values.String("node_name")}}
+	if nodes[0].Name == "" {
+		if nodes, err = s.client.Nodes(ctx); err != nil {
+			return nil, err
+		}
+		slices.SortFunc(nodes, func(a, b engine.Node) int { return strings.Compare(a.Name, b.Name) })
+	}
+	for _, node := range nodes {
+		guests, err := s.client.NodeGuests(ctx, s.kind, node.Name)
+		if errors.Is(err, engine.ErrNodeDown) {
+			req.Diagnostics.AddWarning(fmt.Sprintf("The guests of node %q are missing from the list", node.Name), err.Error())
+		} else if err != nil {
+			return nil, err
+		}
+		for _, guest := range guests {
+			doc := summaryOf(guest)
+			if wanted, err := matches(doc, req.Values); err != nil {
+				return nil, err
+			} else if wanted {
+				docs = append(docs, doc)
+			}
+		}
+	}
+	return docs, nil
+}
+
+// matches reports whether a guest has all the tags, and one value of every filter.
+func matches(doc wire.Object, config tfvalue.Object) (bool, error) {
+	if slices.ContainsFunc(config.Strings("tags"), func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }) {
+		return false, nil
+	}
+	for _, filter := range config.Objects("filter") {
+		actual, passes := doc.String(filter.String("name")), false
+		for _, value := range filter.Strings("values") {
+			if !filter.Bool("regex") {
+				value = "^" + regexp.QuoteMeta(value) + "$"
+			}
+			matched, err := regexp.MatchString(value, actual)
+			if err != nil {
+				return false, fmt.Errorf("filter.values: %w", err)
+			}
+			passes = passes || matched
+		}
+		if !passes {
+			return false, nil
+		}
+	}
+	return true, nil
+}

@@ -1,0 +1,45 @@
+// Package provider is the Proxmox VE provider: its arguments and its list of types.
+package provider
+
+import (
+	"maps"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/apt"
+	"github.com/virtform/virtform/internal/proxmox/disk"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/files"
+	"github.com/virtform/virtform/internal/proxmox/inventory"
+	"github.com/virtform/virtform/internal/proxmox/schemas"
+	"github.com/virtform/virtform/internal/proxmox/sdn"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// New returns the provider, which reads its environment through getenv.
+func New(version string, getenv func(string) string) provider.Provider {
+	return &generic.Provider[*engine.Client]{
+		Name: "proxmox", Version: version, Arguments: arguments,
+		Connect: func(arguments tfvalue.Object, diags *diag.Diagnostics) *engine.Client {
+			return Connect(arguments, version, getenv, diags)
+		},
+		Catalog:  &schemas.Catalog,
+		Overlays: overlays(),
+	}
+}
+
+func overlays() generic.Overlays[*engine.Client] {
+	all := generic.Overlays[*engine.Client]{}
+	for _, some := range []generic.Overlays[*engine.Client]{
+		apt.Overlays(),
+		disk.Overlays(),
+		files.Overlays(),
+		inventory.Overlays(),
+		sdn.Overlays(),
+	} {
+		maps.Copy(all, some)
+	}
+	return all
+}

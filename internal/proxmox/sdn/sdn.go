@@ -1,0 +1,177 @@
+// Package sdn makes the plain SDN types apply their own changes, which Proxmox VE
+// only stages.
+package sdn
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Overlays gives "sdn", which serves every SDN object, and "sdn_applier".
+func Overlays() generic.Overlays[*engine.Client] {
+	return generic.Overlays[*engine.Client]{
+		"sdn": {
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
+			Validate: validateSubnet,
+			Plan:     planStaged,
+		},
+		"sdn_applier": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return applier{plain, c} },
+		},
+	}
+}
+
+// objectOf names the object of a request by its type's collection and the
+// arguments of its path.
+func objectOf(req *generic.Request) engine.SDNObject {
+	kind, args := kindOf(req.Type.Read), req.Type.Read.Args(req.Values)
+	if kind == "subnet" {
+		args = args[1:] // a subnet's id is unique without its VNet
+	}
+	return engine.SDNObject{Kind: kind, ID: strings.Join(args, "/")}
+}
+
+// kindOf reads "zone" from "/cluster/sdn/zones" or "/cluster/sdn/zones/{id}".
+func kindOf(op *generic.Operation) string {
+	segments := slices.DeleteFunc(strings.Split(string(op.Path), "/"), func(s string) bool { return strings.Contains(s, "{") })
+	if kind := strings.TrimSuffix(segments[len(segments)-1], "s"); kind != "node" {
+		return kind
+	}
+	return "fabric node"
+}
+
+// declared lists the members whose staged value the configuration decides.
+func declared(t *generic.Type, config tfvalue.Object) []string {
+	members := []string{}
+	for _, f := range t.Fields {
+		if f.Wire != "" && (f.Mode == generic.Clears || !config.Null(f.Name) || tfvalue.Known(f.Default)) {
+			members = append(members, f.Wire)
+		}
+	}
+	return members
+}
+
+type store struct {
+	generic.Store
+	client *engine.Client
+}
+
+func (s store) Create(ctx context.Context, req *generic.Request) (answer wire.Object, err error) {
+	if kindOf(req.Type.Read) == "subnet" {
+		if err := s.nameSubnet(ctx, req); err != nil {
+			return nil, err
+		}
+	}
+	staged, err := s.change(ctx, req, nil, func(ctx context.Context) error {
+		answer, err = s.Store.Create(ctx, req)
+		return err
+	})
+	if staged && answer == nil {
+		answer = wire.Object{}
+	}
+	return answer, err
+}
+
+func (s store) Update(ctx context.Context, req *generic.Request) error {
+	_, err := s.change(ctx, req, declared(req.Type, req.Config), func(ctx context.Context) error { return s.Store.Update(ctx, req) })
+	return err
+}
+
+// Touch applies what an earlier run had to leave staged.
+func (s store) Touch(ctx context.Context, req *generic.Request) error {
+	if !req.Current.Bool("pending") {
+		return nil
+	}
+	_, err := s.change(ctx, req, declared(req.Type, req.Config), func(context.Context) error { return nil })
+	return err
+}
+
+func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	_, err := s.change(ctx, req, nil, func(ctx context.Context) error { return s.Store.Delete(ctx, req) })
+	return err
+}
+
+func (s store) change(ctx context.Context, req *generic.Request, members []string, write func(context.Context) error) (bool, error) {
+	return s.client.ChangeSDN(engine.WithWarnings(ctx, req.Diagnostics), objectOf(req), members, write)
+}
+
+// Read gives the staged values, and says whether they are applied.
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	doc, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return doc, s.addStatus(ctx, req, doc)
+}
+
+func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	docs, err := s.Store.List(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return docs, s.addStatus(ctx, req, docs...)
+}
+
+func (s store) addStatus(ctx context.Context, req *generic.Request, docs ...wire.Object) error {
+	changes, err := stagedChanges(ctx, s.client, req)
+	for _, doc := range docs {
+		// Any view of an object has its name.
+		named, _ := engine.StagedChangeOf(doc, kindOf(collectionOf(req.Type)))
+		change, staged := changes[named.SDNObject]
+		if doc["pending"] = staged; staged {
+			doc["state"] = change.State
+		}
+	}
+	return err
+}
+
+// collectionOf gives the operation that lists a type, which a data source that
+// reads by id does not name.
+func collectionOf(t *generic.Type) *generic.Operation {
+	if t.List != nil {
+		return t.List
+	}
+	item := string(t.Read.Path)
+	return &generic.Operation{Path: generic.Template(item[:strings.LastIndex(item, "/")])}
+}
+
+// stagedChanges gives those of the request's collection.
+func stagedChanges(ctx context.Context, c *engine.Client, req *generic.Request) (map[engine.SDNObject]engine.StagedChange, error) {
+	collection := collectionOf(req.Type)
+	path, query := engine.PathOf(collection, req)
+	query["pending"] = true
+	views, err := c.SharedList(ctx, path, query)
+	changes := map[engine.SDNObject]engine.StagedChange{}
+	for _, view := range views {
+		if change, staged := engine.StagedChangeOf(view, kindOf(collection)); staged {
+			changes[change.SDNObject] = change
+		}
+	}
+	return changes, err
+}
+
+// planStaged plans an update of an object that is as declared but not live. A
+// staged change to a member that the configuration omits is someone else's.
+func planStaged(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	if !plan.Prior.Bool("pending") || plan.Changed() {
+		return
+	}
+	req := &generic.Request{Type: plan.Type, Values: plan.Prior}
+	changes, err := stagedChanges(ctx, c, req)
+	if err != nil {
+		plan.Diagnostics.AddError("Could not read the staged SDN changes", err.Error())
+		return
+	}
+	if change, staged := changes[objectOf(req)]; staged && change.Within(declared(plan.Type, plan.Config)) {
+		plan.Planned["pending"] = tfvalue.UnknownOf(tftypes.Bool)
+		plan.Planned["state"] = tfvalue.UnknownOf(tftypes.String)
+	}
+}

@@ -1,0 +1,72 @@
+download_file:
+  .: A file that a node downloads from a URL onto a storage. An API token is enough. Its `id` is known in the plan, and a new download changes no VM that was made from it.
+  id: &volume_id The volume id, as in `local:import/debian.qcow2`.
+  node_name: The node that downloads the file.
+  datastore_id: &storage The storage, which must take the content type.
+  content_type: What the file is. Use `import` for a disk image, since any token can make a disk from that.
+  file_name: The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than letters, digits, `_`, `.` and `-` become `_`.
+  url: Where to download it from.
+  checksum: What the downloaded bytes must hash to. With it, a later change at the URL is ignored.
+  checksum_algorithm: The hash function of `checksum`.
+  decompression_algorithm: How to unpack the download, for `iso` content only.
+  verify: Check the server's TLS certificate.
+  overwrite: Download again when the size of the stored file, or of the one at the URL, has changed.
+  overwrite_unmanaged: Replace a file of the same name that is already there, instead of failing.
+  upload_timeout: How many seconds the download may take.
+  size: &size The stored file's size in bytes.
+  source_size: The size in bytes that the URL's server stated at the download.
+  outdated: Whether a refresh found that the file must be downloaded again.
+
+file:
+  .: A file that is sent from here to a storage. Images and container templates go through the API; snippets and backups need SSH. New content is written in place, and `id` is known in the plan.
+  id: The volume id, as in `local:snippets/web.yaml`.
+  node_name: The node to send it to.
+  datastore_id: *storage
+  content_type: What the file is; by default its name's ending decides.
+  file_mode: The file's permissions in octal, such as `"0755"` for a hook script. Only for files sent by SSH.
+  overwrite: Take over a file of the same name that is already there, with a warning, instead of failing.
+  timeout_upload: How many seconds the upload may take.
+  upload_mode: How SSH carries the file. `stream` pipes it to `tee`, under `sudo` if need be; `sftp` writes as the SSH user.
+  file_name: The name that it is stored under.
+  file_size: *size
+  file_tag: The SHA-256 of the content that was sent, after `sha256:`.
+  file_modification_date: When the source file was last changed; for `source_raw`, when the stored one was.
+  outdated: Whether a refresh found that the stored file differs from its source.
+  source_file: Takes the content from a file or URL. Write this or `source_raw`.
+  source_file.path: A local path, or an `http` or `https` URL that is fetched from here.
+  source_file.file_name: The name to store it under, instead of the last part of `path`. Another name replaces the resource.
+  source_file.checksum: The SHA-256 that the content must have.
+  source_file.insecure: Accept any TLS certificate of the URL's server.
+  source_file.min_tls: The oldest TLS version to accept from that server, if not 1.2.
+  source_file.changed: Has no effect; `outdated` reports a changed source.
+  source_raw: Takes the content from text. Write this or `source_file`.
+  source_raw.data: The content.
+  source_raw.file_name: The name to store it under. Another name replaces the resource.
+  source_raw.resize: Pad the content with spaces to this many bytes.
+
+data.file:
+  .: Looks up one file on a storage.
+  <<: &stored
+    id: *volume_id
+    node_name: A node that has the storage.
+    datastore_id: The storage.
+    content_type: What the file is, such as `iso`, `import`, `vztmpl`, `snippets` or `backup`.
+    file_name: The file's name.
+    file_format: Its format, such as `qcow2`.
+    file_size: *size
+    vmid: The guest that a backup or disk belongs to.
+data.files:
+  .: Lists the files on a storage.
+  <<: *stored
+  file_name_regex: Keep only the files whose name matches this regular expression.
+
+disk:
+  .: A disk that belongs to no guest, and so outlives any VM that it is attached to. Attach it with a VM's `disk` block, by `datastore_id` and `path_in_datastore`.
+  id: The volume id, as in `local-lvm:vm-999999999-data`.
+  node_name: A node that has the storage. Changing it replaces the disk, unless the storage is shared.
+  datastore_id: The storage, which must take disk images.
+  name: The end of the volume's name; by default a random one.
+  size: The least size in GiB. It can grow while a VM has the disk, and never shrinks.
+  actual_size: The size in GiB, which is larger than `size` if someone grew the disk.
+  file_format: The format, `raw` unless set. Block storage has no other.
+  path_in_datastore: The volume id without its storage.
