@@ -52,15 +52,22 @@ not_tasks:
 multipart:
   - POST /nodes/{node}/storage/{storage}/upload
 
-# Members that an answer (or each of its items) has, where the description omits
-# them or gives the wrong type.
+# Members of an answer, or of its items, that the description omits or has wrong.
 answers:
-  GET /cluster/sdn/controllers:
+  # A staged value may be the word "deleted", whatever its type.
+  GET /cluster/sdn/controllers: &staged
     pending: {type: object}
-  GET /cluster/sdn/zones:
-    pending: {type: object}
+  GET /cluster/sdn/controllers/{controller}: *staged
+  GET /cluster/sdn/vnets: *staged
+  GET /cluster/sdn/vnets/{vnet}: *staged
+  GET /cluster/sdn/zones: *staged
+  GET /cluster/sdn/zones/{zone}: *staged
   GET /nodes/{node}/qemu/{vmid}/config:
-    meta: {type: string}
+    meta:
+      type: string
+      format:
+        creation-qemu: {type: string, optional: 1}
+        ctime: {type: integer, optional: 1}
     parent: {type: string}
   GET /nodes/{node}/storage/{storage}/content:
     content: {type: string}

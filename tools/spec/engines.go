@@ -51,10 +51,11 @@ var engines = map[string]engine{
 var errNoLogin = errors.New("none is set")
 
 func ovirtTrust(getenv func(string) string) transport.TLS {
+	trust := transport.TLS{CAText: getenv("OVIRT_CA_BUNDLE")}
 	if file := getenv("OVIRT_CAFILE"); file != "" {
-		return transport.TLS{CAFiles: []string{file}}
+		trust.CAFiles = []string{file}
 	}
-	return transport.TLS{}
+	return trust
 }
 
 func ovirtLogin(_ context.Context, _ transport.Doer, _ *url.URL, getenv func(string) string) (http.Header, error) {

@@ -71,7 +71,9 @@ func assignIDs(doc, old *spec.Document) {
 		if known := old.Operation(op.Method, op.Path); known != nil {
 			op.ID = known.ID
 		} else if taken[op.ID] {
-			op.ID = spelledOutID(op.Method, op.Path)
+			for op.ID = spelledOutID(op.Method, op.Path); taken[op.ID]; {
+				op.ID += "Alt"
+			}
 		}
 		taken[op.ID] = true
 	}

@@ -139,9 +139,8 @@ func (c *pveConverter) answer(returns *pveSchema, corrections map[string]*pveSch
 		object = data.Items
 	}
 	for name, member := range corrections {
-		right, described := c.schema(member), object.Properties[name]
-		if object.Properties != nil && (described == nil || described.TypeName() != right.TypeName()) {
-			object.Properties[name] = right
+		if object.Type == spec.Object {
+			object.Properties[name] = c.schema(member)
 		}
 	}
 	dropRequired(data)

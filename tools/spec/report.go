@@ -9,9 +9,6 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// users maps a component or operation to the resources and data sources that use it.
-type users map[string][]string
-
 // report says in Markdown what adding version to old changed.
 func report(old, union *spec.Document, version string, users users) string {
 	now := union.At(version)
@@ -36,7 +33,7 @@ func report(old, union *spec.Document, version string, users users) string {
 			fmt.Fprintf(&out, "\n### %s\n\n%s%s", kind, notes[kind], strings.Join(lines(ofKind), ""))
 		}
 	}
-	fmt.Fprintf(&out, "\n### Resources and data sources touched\n\n%s\nNext: `make generate build`.\n", touched(changes, users))
+	fmt.Fprintf(&out, "\n### Resources touched\n\n%s\nNext: `make generate build`.\n", touched(changes, users))
 	return out.String()
 }
 
@@ -112,32 +109,4 @@ func touched(changes []change, users users) string {
 		return "None.\n"
 	}
 	return out.String()
-}
-
-// add records that the named resource uses op, and the types that op reads and writes.
-func (u users) add(doc *spec.Document, op *spec.Operation, resource string) {
-	u.note(operationName(op), resource)
-	u.addTypes(doc, op.Body(), resource)
-	u.addTypes(doc, op.Answer(), resource)
-}
-
-// addTypes stops at links, of which a resource holds only the id.
-func (u users) addTypes(doc *spec.Document, s *spec.Schema, resource string) {
-	if s == nil || s.Link || s.Common || (s.Ref != "" && !u.note(s.RefName(), resource)) {
-		return
-	}
-	s = doc.Resolve(s)
-	u.addTypes(doc, s.Items, resource)
-	for _, member := range s.Properties {
-		u.addTypes(doc, member, resource)
-	}
-}
-
-// note reports whether the use is new.
-func (u users) note(owner, resource string) bool {
-	i, found := slices.BinarySearch(u[owner], resource)
-	if !found {
-		u[owner] = slices.Insert(u[owner], i, resource)
-	}
-	return !found
 }

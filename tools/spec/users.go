@@ -1,5 +1,80 @@
 package main
 
-import "github.com/virtform/virtform/spec"
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"slices"
 
-func readUsers(_, _ string, _ *spec.Document) (users, error) { return users{}, nil }
+	"github.com/virtform/virtform/spec"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+// users maps a component or operation to the resources and data sources that use it.
+type users map[string][]string
+
+// readUsers finds what each entry of the generator's configuration calls. A
+// data source that is like a resource has no paths, and goes without saying.
+func readUsers(root, engine string, doc *spec.Document) (users, error) {
+	engines, err := config.Load(root)
+	if err != nil {
+		return nil, err
+	}
+	entries := cmp.Or(engines[engine], &config.Engine{})
+	byPath := map[string][]*spec.Operation{}
+	for _, op := range doc.Operations() {
+		byPath[anonymous(op.Path)] = append(byPath[anonymous(op.Path)], op)
+	}
+	u := users{}
+	for kind, group := range map[string]map[string]*config.Entry{"": entries.Resources, "data.": entries.DataSources} {
+		for key, e := range group {
+			name := kind + cmp.Or(e.Prefix, cmp.Or(entries.Prefixes...)) + key
+			for _, call := range []string{e.Path, e.Item, e.Create, e.Read, e.Update, e.Delete, e.List} {
+				parts := callPattern.FindStringSubmatch(call)
+				for _, op := range byPath[anonymous(parts[2])] {
+					if op.Method == parts[1] || (parts[1] == "" && (kind == "" || op.Method == http.MethodGet)) {
+						u.add(doc, op, name)
+					}
+				}
+			}
+		}
+	}
+	return u, nil
+}
+
+var (
+	// callPattern finds the method, if any, and the path in "POST /templates?seal={seal}".
+	callPattern      = regexp.MustCompile(`^([A-Z]*) ?([^?# ]*)`)
+	parameterPattern = regexp.MustCompile(`\{[^}]*\}`)
+)
+
+// anonymous drops the names of a path's parameters, which entries choose freely.
+func anonymous(path string) string { return parameterPattern.ReplaceAllString(path, "{}") }
+
+// add records that the named resource uses op, and the types that op reads and writes.
+func (u users) add(doc *spec.Document, op *spec.Operation, resource string) {
+	u.note(operationName(op), resource)
+	u.addTypes(doc, op.Body(), resource)
+	u.addTypes(doc, op.Answer(), resource)
+}
+
+// addTypes stops at links, of which a resource holds only the id.
+func (u users) addTypes(doc *spec.Document, s *spec.Schema, resource string) {
+	if s == nil || s.Link || s.Common || (s.Ref != "" && !u.note(s.RefName(), resource)) {
+		return
+	}
+	s = doc.Resolve(s)
+	u.addTypes(doc, s.Items, resource)
+	for _, member := range s.Properties {
+		u.addTypes(doc, member, resource)
+	}
+}
+
+// note reports whether the use is new.
+func (u users) note(owner, resource string) bool {
+	i, found := slices.BinarySearch(u[owner], resource)
+	if !found {
+		u[owner] = slices.Insert(u[owner], i, resource)
+	}
+	return !found
+}

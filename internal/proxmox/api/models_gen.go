@@ -1689,9 +1689,20 @@ type GetClusterSdnControllersAnswer struct {
 		Loopback            *wire.String `json:"loopback,omitempty"`
 		Node                *wire.String `json:"node,omitempty"`
 		Peers               *wire.String `json:"peers,omitempty"`
-		Pending             any          `json:"pending,omitempty"`
-		State               *wire.String `json:"state,omitempty"`
-		Type                *wire.String `json:"type,omitempty"`
+		Pending             *struct {
+			Asn                 *wire.Int    `json:"asn,omitempty"`
+			BgpMultipathAsRelax *wire.Bool   `json:"bgp-multipath-as-relax,omitempty"`
+			Ebgp                *wire.Bool   `json:"ebgp,omitempty"`
+			EbgpMultihop        *wire.Int    `json:"ebgp-multihop,omitempty"`
+			IsisDomain          *wire.String `json:"isis-domain,omitempty"`
+			IsisIfaces          *wire.String `json:"isis-ifaces,omitempty"`
+			IsisNet             *wire.String `json:"isis-net,omitempty"`
+			Loopback            *wire.String `json:"loopback,omitempty"`
+			Node                *wire.String `json:"node,omitempty"`
+			Peers               *wire.String `json:"peers,omitempty"`
+		} `json:"pending,omitempty"`
+		State *wire.String `json:"state,omitempty"`
+		Type  *wire.String `json:"type,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -2026,16 +2037,39 @@ type GetClusterSdnZonesAnswer struct {
 		Mtu                      *wire.Int    `json:"mtu,omitempty"`
 		Nodes                    *wire.String `json:"nodes,omitempty"`
 		Peers                    *wire.String `json:"peers,omitempty"`
-		Pending                  any          `json:"pending,omitempty"`
-		Reversedns               *wire.String `json:"reversedns,omitempty"`
-		RtImport                 *wire.String `json:"rt-import,omitempty"`
-		State                    *wire.String `json:"state,omitempty"`
-		Tag                      *wire.Int    `json:"tag,omitempty"`
-		Type                     *wire.String `json:"type,omitempty"`
-		VlanProtocol             *wire.String `json:"vlan-protocol,omitempty"`
-		VrfVxlan                 *wire.Int    `json:"vrf-vxlan,omitempty"`
-		VxlanPort                *wire.Int    `json:"vxlan-port,omitempty"`
-		Zone                     *wire.String `json:"zone,omitempty"`
+		Pending                  *struct {
+			AdvertiseSubnets         *wire.Bool   `json:"advertise-subnets,omitempty"`
+			Bridge                   *wire.String `json:"bridge,omitempty"`
+			BridgeDisableMacLearning *wire.Bool   `json:"bridge-disable-mac-learning,omitempty"`
+			Controller               *wire.String `json:"controller,omitempty"`
+			Dhcp                     *wire.String `json:"dhcp,omitempty"`
+			DisableArpNdSuppression  *wire.Bool   `json:"disable-arp-nd-suppression,omitempty"`
+			Dns                      *wire.String `json:"dns,omitempty"`
+			Dnszone                  *wire.String `json:"dnszone,omitempty"`
+			Exitnodes                *wire.String `json:"exitnodes,omitempty"`
+			ExitnodesLocalRouting    *wire.Bool   `json:"exitnodes-local-routing,omitempty"`
+			ExitnodesPrimary         *wire.String `json:"exitnodes-primary,omitempty"`
+			Ipam                     *wire.String `json:"ipam,omitempty"`
+			Mac                      *wire.String `json:"mac,omitempty"`
+			Mtu                      *wire.Int    `json:"mtu,omitempty"`
+			Nodes                    *wire.String `json:"nodes,omitempty"`
+			Peers                    *wire.String `json:"peers,omitempty"`
+			Reversedns               *wire.String `json:"reversedns,omitempty"`
+			RtImport                 *wire.String `json:"rt-import,omitempty"`
+			Tag                      *wire.Int    `json:"tag,omitempty"`
+			VlanProtocol             *wire.String `json:"vlan-protocol,omitempty"`
+			VrfVxlan                 *wire.Int    `json:"vrf-vxlan,omitempty"`
+			VxlanPort                *wire.Int    `json:"vxlan-port,omitempty"`
+		} `json:"pending,omitempty"`
+		Reversedns   *wire.String `json:"reversedns,omitempty"`
+		RtImport     *wire.String `json:"rt-import,omitempty"`
+		State        *wire.String `json:"state,omitempty"`
+		Tag          *wire.Int    `json:"tag,omitempty"`
+		Type         *wire.String `json:"type,omitempty"`
+		VlanProtocol *wire.String `json:"vlan-protocol,omitempty"`
+		VrfVxlan     *wire.Int    `json:"vrf-vxlan,omitempty"`
+		VxlanPort    *wire.Int    `json:"vxlan-port,omitempty"`
+		Zone         *wire.String `json:"zone,omitempty"`
 	} `json:"data,omitempty"`
 }
 
