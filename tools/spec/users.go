@@ -2,9 +2,11 @@ package main
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/config"
@@ -54,20 +56,31 @@ func anonymous(path string) string { return parameterPattern.ReplaceAllString(pa
 // add records that the named resource uses op, and the types that op reads and writes.
 func (u users) add(doc *spec.Document, op *spec.Operation, resource string) {
 	u.note(operationName(op), resource)
-	u.addTypes(doc, op.Body(), resource)
-	u.addTypes(doc, op.Answer(), resource)
+	for _, s := range []*spec.Schema{op.Body(), op.Answer()} {
+		if list := doc.Resolve(s); list != nil && list.List != "" {
+			s = list.Member(list.List).Items
+		}
+		u.addTypes(doc, s, resource)
+	}
 }
 
-// addTypes stops at links, of which a resource holds only the id.
+// addTypes stops at other objects, of which a resource holds only the id.
 func (u users) addTypes(doc *spec.Document, s *spec.Schema, resource string) {
-	if s == nil || s.Link || s.Common || (s.Ref != "" && !u.note(s.RefName(), resource)) {
+	if s == nil || (s.Ref != "" && !u.note(s.RefName(), resource)) {
 		return
 	}
 	s = doc.Resolve(s)
-	u.addTypes(doc, s.Items, resource)
-	for _, member := range s.Properties {
-		u.addTypes(doc, member, resource)
+	for _, child := range append(slices.Collect(maps.Values(s.Properties)), s.Items) {
+		if child != nil && !child.Link && !child.Common && !hasCollection(doc, child) {
+			u.addTypes(doc, child, resource)
+		}
 	}
+}
+
+// hasCollection tells a host, which lives under /hosts, from a part such as a
+// display. The model does not call every reference to the former a link.
+func hasCollection(doc *spec.Document, s *spec.Schema) bool {
+	return s.Ref != "" && doc.Paths["/"+ovirtPlural(strings.ToLower(s.RefName()))] != nil
 }
 
 // note reports whether the use is new.

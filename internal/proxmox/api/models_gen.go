@@ -1645,64 +1645,42 @@ type GetClusterSdnAnswer struct {
 // GetClusterSdnControllerAnswer defines model for GetClusterSdnControllerAnswer.
 type GetClusterSdnControllerAnswer struct {
 	Data *struct {
-		Asn                 *wire.Int    `json:"asn,omitempty"`
-		BgpMultipathAsRelax *wire.Bool   `json:"bgp-multipath-as-relax,omitempty"`
-		Controller          *wire.String `json:"controller,omitempty"`
-		Digest              *wire.String `json:"digest,omitempty"`
-		Ebgp                *wire.Bool   `json:"ebgp,omitempty"`
-		EbgpMultihop        *wire.Int    `json:"ebgp-multihop,omitempty"`
-		IsisDomain          *wire.String `json:"isis-domain,omitempty"`
-		IsisIfaces          *wire.String `json:"isis-ifaces,omitempty"`
-		IsisNet             *wire.String `json:"isis-net,omitempty"`
-		Loopback            *wire.String `json:"loopback,omitempty"`
-		Node                *wire.String `json:"node,omitempty"`
-		Peers               *wire.String `json:"peers,omitempty"`
-		Pending             *struct {
-			Asn                 *wire.Int    `json:"asn,omitempty"`
-			BgpMultipathAsRelax *wire.Bool   `json:"bgp-multipath-as-relax,omitempty"`
-			Ebgp                *wire.Bool   `json:"ebgp,omitempty"`
-			EbgpMultihop        *wire.Int    `json:"ebgp-multihop,omitempty"`
-			IsisDomain          *wire.String `json:"isis-domain,omitempty"`
-			IsisIfaces          *wire.String `json:"isis-ifaces,omitempty"`
-			IsisNet             *wire.String `json:"isis-net,omitempty"`
-			Loopback            *wire.String `json:"loopback,omitempty"`
-			Node                *wire.String `json:"node,omitempty"`
-			Peers               *wire.String `json:"peers,omitempty"`
-		} `json:"pending,omitempty"`
-		State *wire.String `json:"state,omitempty"`
-		Type  *wire.String `json:"type,omitempty"`
+		Asn                 *wire.Int      `json:"asn,omitempty"`
+		BgpMultipathAsRelax *wire.Bool     `json:"bgp-multipath-as-relax,omitempty"`
+		Controller          *wire.String   `json:"controller,omitempty"`
+		Digest              *wire.String   `json:"digest,omitempty"`
+		Ebgp                *wire.Bool     `json:"ebgp,omitempty"`
+		EbgpMultihop        *wire.Int      `json:"ebgp-multihop,omitempty"`
+		IsisDomain          *wire.String   `json:"isis-domain,omitempty"`
+		IsisIfaces          *wire.String   `json:"isis-ifaces,omitempty"`
+		IsisNet             *wire.String   `json:"isis-net,omitempty"`
+		Loopback            *wire.String   `json:"loopback,omitempty"`
+		Node                *wire.String   `json:"node,omitempty"`
+		Peers               *wire.String   `json:"peers,omitempty"`
+		Pending             map[string]any `json:"pending,omitempty"`
+		State               *wire.String   `json:"state,omitempty"`
+		Type                *wire.String   `json:"type,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // GetClusterSdnControllersAnswer defines model for GetClusterSdnControllersAnswer.
 type GetClusterSdnControllersAnswer struct {
 	Data []struct {
-		Asn                 *wire.Int    `json:"asn,omitempty"`
-		BgpMultipathAsRelax *wire.Bool   `json:"bgp-multipath-as-relax,omitempty"`
-		Controller          *wire.String `json:"controller,omitempty"`
-		Digest              *wire.String `json:"digest,omitempty"`
-		Ebgp                *wire.Bool   `json:"ebgp,omitempty"`
-		EbgpMultihop        *wire.Int    `json:"ebgp-multihop,omitempty"`
-		IsisDomain          *wire.String `json:"isis-domain,omitempty"`
-		IsisIfaces          *wire.String `json:"isis-ifaces,omitempty"`
-		IsisNet             *wire.String `json:"isis-net,omitempty"`
-		Loopback            *wire.String `json:"loopback,omitempty"`
-		Node                *wire.String `json:"node,omitempty"`
-		Peers               *wire.String `json:"peers,omitempty"`
-		Pending             *struct {
-			Asn                 *wire.Int    `json:"asn,omitempty"`
-			BgpMultipathAsRelax *wire.Bool   `json:"bgp-multipath-as-relax,omitempty"`
-			Ebgp                *wire.Bool   `json:"ebgp,omitempty"`
-			EbgpMultihop        *wire.Int    `json:"ebgp-multihop,omitempty"`
-			IsisDomain          *wire.String `json:"isis-domain,omitempty"`
-			IsisIfaces          *wire.String `json:"isis-ifaces,omitempty"`
-			IsisNet             *wire.String `json:"isis-net,omitempty"`
-			Loopback            *wire.String `json:"loopback,omitempty"`
-			Node                *wire.String `json:"node,omitempty"`
-			Peers               *wire.String `json:"peers,omitempty"`
-		} `json:"pending,omitempty"`
-		State *wire.String `json:"state,omitempty"`
-		Type  *wire.String `json:"type,omitempty"`
+		Asn                 *wire.Int      `json:"asn,omitempty"`
+		BgpMultipathAsRelax *wire.Bool     `json:"bgp-multipath-as-relax,omitempty"`
+		Controller          *wire.String   `json:"controller,omitempty"`
+		Digest              *wire.String   `json:"digest,omitempty"`
+		Ebgp                *wire.Bool     `json:"ebgp,omitempty"`
+		EbgpMultihop        *wire.Int      `json:"ebgp-multihop,omitempty"`
+		IsisDomain          *wire.String   `json:"isis-domain,omitempty"`
+		IsisIfaces          *wire.String   `json:"isis-ifaces,omitempty"`
+		IsisNet             *wire.String   `json:"isis-net,omitempty"`
+		Loopback            *wire.String   `json:"loopback,omitempty"`
+		Node                *wire.String   `json:"node,omitempty"`
+		Peers               *wire.String   `json:"peers,omitempty"`
+		Pending             map[string]any `json:"pending,omitempty"`
+		State               *wire.String   `json:"state,omitempty"`
+		Type                *wire.String   `json:"type,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -1854,22 +1832,16 @@ type GetClusterSdnIpamsAnswer struct {
 // GetClusterSdnVnetAnswer defines model for GetClusterSdnVnetAnswer.
 type GetClusterSdnVnetAnswer struct {
 	Data *struct {
-		Alias        *wire.String `json:"alias,omitempty"`
-		Digest       *wire.String `json:"digest,omitempty"`
-		IsolatePorts *wire.Bool   `json:"isolate-ports,omitempty"`
-		Pending      *struct {
-			Alias        *wire.String `json:"alias,omitempty"`
-			IsolatePorts *wire.Bool   `json:"isolate-ports,omitempty"`
-			Tag          *wire.Int    `json:"tag,omitempty"`
-			Vlanaware    *wire.Bool   `json:"vlanaware,omitempty"`
-			Zone         *wire.String `json:"zone,omitempty"`
-		} `json:"pending,omitempty"`
-		State     *wire.String `json:"state,omitempty"`
-		Tag       *wire.Int    `json:"tag,omitempty"`
-		Type      *wire.String `json:"type,omitempty"`
-		Vlanaware *wire.Bool   `json:"vlanaware,omitempty"`
-		Vnet      *wire.String `json:"vnet,omitempty"`
-		Zone      *wire.String `json:"zone,omitempty"`
+		Alias        *wire.String   `json:"alias,omitempty"`
+		Digest       *wire.String   `json:"digest,omitempty"`
+		IsolatePorts *wire.Bool     `json:"isolate-ports,omitempty"`
+		Pending      map[string]any `json:"pending,omitempty"`
+		State        *wire.String   `json:"state,omitempty"`
+		Tag          *wire.Int      `json:"tag,omitempty"`
+		Type         *wire.String   `json:"type,omitempty"`
+		Vlanaware    *wire.Bool     `json:"vlanaware,omitempty"`
+		Vnet         *wire.String   `json:"vnet,omitempty"`
+		Zone         *wire.String   `json:"zone,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -1942,134 +1914,82 @@ type GetClusterSdnVnetSubnetsAnswer struct {
 // GetClusterSdnVnetsAnswer defines model for GetClusterSdnVnetsAnswer.
 type GetClusterSdnVnetsAnswer struct {
 	Data []struct {
-		Alias        *wire.String `json:"alias,omitempty"`
-		Digest       *wire.String `json:"digest,omitempty"`
-		IsolatePorts *wire.Bool   `json:"isolate-ports,omitempty"`
-		Pending      *struct {
-			Alias        *wire.String `json:"alias,omitempty"`
-			IsolatePorts *wire.Bool   `json:"isolate-ports,omitempty"`
-			Tag          *wire.Int    `json:"tag,omitempty"`
-			Vlanaware    *wire.Bool   `json:"vlanaware,omitempty"`
-			Zone         *wire.String `json:"zone,omitempty"`
-		} `json:"pending,omitempty"`
-		State     *wire.String `json:"state,omitempty"`
-		Tag       *wire.Int    `json:"tag,omitempty"`
-		Type      *wire.String `json:"type,omitempty"`
-		Vlanaware *wire.Bool   `json:"vlanaware,omitempty"`
-		Vnet      *wire.String `json:"vnet,omitempty"`
-		Zone      *wire.String `json:"zone,omitempty"`
+		Alias        *wire.String   `json:"alias,omitempty"`
+		Digest       *wire.String   `json:"digest,omitempty"`
+		IsolatePorts *wire.Bool     `json:"isolate-ports,omitempty"`
+		Pending      map[string]any `json:"pending,omitempty"`
+		State        *wire.String   `json:"state,omitempty"`
+		Tag          *wire.Int      `json:"tag,omitempty"`
+		Type         *wire.String   `json:"type,omitempty"`
+		Vlanaware    *wire.Bool     `json:"vlanaware,omitempty"`
+		Vnet         *wire.String   `json:"vnet,omitempty"`
+		Zone         *wire.String   `json:"zone,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // GetClusterSdnZoneAnswer defines model for GetClusterSdnZoneAnswer.
 type GetClusterSdnZoneAnswer struct {
 	Data *struct {
-		AdvertiseSubnets         *wire.Bool   `json:"advertise-subnets,omitempty"`
-		Bridge                   *wire.String `json:"bridge,omitempty"`
-		BridgeDisableMacLearning *wire.Bool   `json:"bridge-disable-mac-learning,omitempty"`
-		Controller               *wire.String `json:"controller,omitempty"`
-		Dhcp                     *wire.String `json:"dhcp,omitempty"`
-		Digest                   *wire.String `json:"digest,omitempty"`
-		DisableArpNdSuppression  *wire.Bool   `json:"disable-arp-nd-suppression,omitempty"`
-		Dns                      *wire.String `json:"dns,omitempty"`
-		Dnszone                  *wire.String `json:"dnszone,omitempty"`
-		Exitnodes                *wire.String `json:"exitnodes,omitempty"`
-		ExitnodesLocalRouting    *wire.Bool   `json:"exitnodes-local-routing,omitempty"`
-		ExitnodesPrimary         *wire.String `json:"exitnodes-primary,omitempty"`
-		Ipam                     *wire.String `json:"ipam,omitempty"`
-		Mac                      *wire.String `json:"mac,omitempty"`
-		Mtu                      *wire.Int    `json:"mtu,omitempty"`
-		Nodes                    *wire.String `json:"nodes,omitempty"`
-		Peers                    *wire.String `json:"peers,omitempty"`
-		Pending                  *struct {
-			AdvertiseSubnets         *wire.Bool   `json:"advertise-subnets,omitempty"`
-			Bridge                   *wire.String `json:"bridge,omitempty"`
-			BridgeDisableMacLearning *wire.Bool   `json:"bridge-disable-mac-learning,omitempty"`
-			Controller               *wire.String `json:"controller,omitempty"`
-			Dhcp                     *wire.String `json:"dhcp,omitempty"`
-			DisableArpNdSuppression  *wire.Bool   `json:"disable-arp-nd-suppression,omitempty"`
-			Dns                      *wire.String `json:"dns,omitempty"`
-			Dnszone                  *wire.String `json:"dnszone,omitempty"`
-			Exitnodes                *wire.String `json:"exitnodes,omitempty"`
-			ExitnodesLocalRouting    *wire.Bool   `json:"exitnodes-local-routing,omitempty"`
-			ExitnodesPrimary         *wire.String `json:"exitnodes-primary,omitempty"`
-			Ipam                     *wire.String `json:"ipam,omitempty"`
-			Mac                      *wire.String `json:"mac,omitempty"`
-			Mtu                      *wire.Int    `json:"mtu,omitempty"`
-			Nodes                    *wire.String `json:"nodes,omitempty"`
-			Peers                    *wire.String `json:"peers,omitempty"`
-			Reversedns               *wire.String `json:"reversedns,omitempty"`
-			RtImport                 *wire.String `json:"rt-import,omitempty"`
-			Tag                      *wire.Int    `json:"tag,omitempty"`
-			VlanProtocol             *wire.String `json:"vlan-protocol,omitempty"`
-			VrfVxlan                 *wire.Int    `json:"vrf-vxlan,omitempty"`
-			VxlanPort                *wire.Int    `json:"vxlan-port,omitempty"`
-		} `json:"pending,omitempty"`
-		Reversedns   *wire.String `json:"reversedns,omitempty"`
-		RtImport     *wire.String `json:"rt-import,omitempty"`
-		State        *wire.String `json:"state,omitempty"`
-		Tag          *wire.Int    `json:"tag,omitempty"`
-		Type         *wire.String `json:"type,omitempty"`
-		VlanProtocol *wire.String `json:"vlan-protocol,omitempty"`
-		VrfVxlan     *wire.Int    `json:"vrf-vxlan,omitempty"`
-		VxlanPort    *wire.Int    `json:"vxlan-port,omitempty"`
-		Zone         *wire.String `json:"zone,omitempty"`
+		AdvertiseSubnets         *wire.Bool     `json:"advertise-subnets,omitempty"`
+		Bridge                   *wire.String   `json:"bridge,omitempty"`
+		BridgeDisableMacLearning *wire.Bool     `json:"bridge-disable-mac-learning,omitempty"`
+		Controller               *wire.String   `json:"controller,omitempty"`
+		Dhcp                     *wire.String   `json:"dhcp,omitempty"`
+		Digest                   *wire.String   `json:"digest,omitempty"`
+		DisableArpNdSuppression  *wire.Bool     `json:"disable-arp-nd-suppression,omitempty"`
+		Dns                      *wire.String   `json:"dns,omitempty"`
+		Dnszone                  *wire.String   `json:"dnszone,omitempty"`
+		Exitnodes                *wire.String   `json:"exitnodes,omitempty"`
+		ExitnodesLocalRouting    *wire.Bool     `json:"exitnodes-local-routing,omitempty"`
+		ExitnodesPrimary         *wire.String   `json:"exitnodes-primary,omitempty"`
+		Ipam                     *wire.String   `json:"ipam,omitempty"`
+		Mac                      *wire.String   `json:"mac,omitempty"`
+		Mtu                      *wire.Int      `json:"mtu,omitempty"`
+		Nodes                    *wire.String   `json:"nodes,omitempty"`
+		Peers                    *wire.String   `json:"peers,omitempty"`
+		Pending                  map[string]any `json:"pending,omitempty"`
+		Reversedns               *wire.String   `json:"reversedns,omitempty"`
+		RtImport                 *wire.String   `json:"rt-import,omitempty"`
+		State                    *wire.String   `json:"state,omitempty"`
+		Tag                      *wire.Int      `json:"tag,omitempty"`
+		Type                     *wire.String   `json:"type,omitempty"`
+		VlanProtocol             *wire.String   `json:"vlan-protocol,omitempty"`
+		VrfVxlan                 *wire.Int      `json:"vrf-vxlan,omitempty"`
+		VxlanPort                *wire.Int      `json:"vxlan-port,omitempty"`
+		Zone                     *wire.String   `json:"zone,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // GetClusterSdnZonesAnswer defines model for GetClusterSdnZonesAnswer.
 type GetClusterSdnZonesAnswer struct {
 	Data []struct {
-		AdvertiseSubnets         *wire.Bool   `json:"advertise-subnets,omitempty"`
-		Bridge                   *wire.String `json:"bridge,omitempty"`
-		BridgeDisableMacLearning *wire.Bool   `json:"bridge-disable-mac-learning,omitempty"`
-		Controller               *wire.String `json:"controller,omitempty"`
-		Dhcp                     *wire.String `json:"dhcp,omitempty"`
-		Digest                   *wire.String `json:"digest,omitempty"`
-		DisableArpNdSuppression  *wire.Bool   `json:"disable-arp-nd-suppression,omitempty"`
-		Dns                      *wire.String `json:"dns,omitempty"`
-		Dnszone                  *wire.String `json:"dnszone,omitempty"`
-		Exitnodes                *wire.String `json:"exitnodes,omitempty"`
-		ExitnodesLocalRouting    *wire.Bool   `json:"exitnodes-local-routing,omitempty"`
-		ExitnodesPrimary         *wire.String `json:"exitnodes-primary,omitempty"`
-		Ipam                     *wire.String `json:"ipam,omitempty"`
-		Mac                      *wire.String `json:"mac,omitempty"`
-		Mtu                      *wire.Int    `json:"mtu,omitempty"`
-		Nodes                    *wire.String `json:"nodes,omitempty"`
-		Peers                    *wire.String `json:"peers,omitempty"`
-		Pending                  *struct {
-			AdvertiseSubnets         *wire.Bool   `json:"advertise-subnets,omitempty"`
-			Bridge                   *wire.String `json:"bridge,omitempty"`
-			BridgeDisableMacLearning *wire.Bool   `json:"bridge-disable-mac-learning,omitempty"`
-			Controller               *wire.String `json:"controller,omitempty"`
-			Dhcp                     *wire.String `json:"dhcp,omitempty"`
-			DisableArpNdSuppression  *wire.Bool   `json:"disable-arp-nd-suppression,omitempty"`
-			Dns                      *wire.String `json:"dns,omitempty"`
-			Dnszone                  *wire.String `json:"dnszone,omitempty"`
-			Exitnodes                *wire.String `json:"exitnodes,omitempty"`
-			ExitnodesLocalRouting    *wire.Bool   `json:"exitnodes-local-routing,omitempty"`
-			ExitnodesPrimary         *wire.String `json:"exitnodes-primary,omitempty"`
-			Ipam                     *wire.String `json:"ipam,omitempty"`
-			Mac                      *wire.String `json:"mac,omitempty"`
-			Mtu                      *wire.Int    `json:"mtu,omitempty"`
-			Nodes                    *wire.String `json:"nodes,omitempty"`
-			Peers                    *wire.String `json:"peers,omitempty"`
-			Reversedns               *wire.String `json:"reversedns,omitempty"`
-			RtImport                 *wire.String `json:"rt-import,omitempty"`
-			Tag                      *wire.Int    `json:"tag,omitempty"`
-			VlanProtocol             *wire.String `json:"vlan-protocol,omitempty"`
-			VrfVxlan                 *wire.Int    `json:"vrf-vxlan,omitempty"`
-			VxlanPort                *wire.Int    `json:"vxlan-port,omitempty"`
-		} `json:"pending,omitempty"`
-		Reversedns   *wire.String `json:"reversedns,omitempty"`
-		RtImport     *wire.String `json:"rt-import,omitempty"`
-		State        *wire.String `json:"state,omitempty"`
-		Tag          *wire.Int    `json:"tag,omitempty"`
-		Type         *wire.String `json:"type,omitempty"`
-		VlanProtocol *wire.String `json:"vlan-protocol,omitempty"`
-		VrfVxlan     *wire.Int    `json:"vrf-vxlan,omitempty"`
-		VxlanPort    *wire.Int    `json:"vxlan-port,omitempty"`
-		Zone         *wire.String `json:"zone,omitempty"`
+		AdvertiseSubnets         *wire.Bool     `json:"advertise-subnets,omitempty"`
+		Bridge                   *wire.String   `json:"bridge,omitempty"`
+		BridgeDisableMacLearning *wire.Bool     `json:"bridge-disable-mac-learning,omitempty"`
+		Controller               *wire.String   `json:"controller,omitempty"`
+		Dhcp                     *wire.String   `json:"dhcp,omitempty"`
+		Digest                   *wire.String   `json:"digest,omitempty"`
+		DisableArpNdSuppression  *wire.Bool     `json:"disable-arp-nd-suppression,omitempty"`
+		Dns                      *wire.String   `json:"dns,omitempty"`
+		Dnszone                  *wire.String   `json:"dnszone,omitempty"`
+		Exitnodes                *wire.String   `json:"exitnodes,omitempty"`
+		ExitnodesLocalRouting    *wire.Bool     `json:"exitnodes-local-routing,omitempty"`
+		ExitnodesPrimary         *wire.String   `json:"exitnodes-primary,omitempty"`
+		Ipam                     *wire.String   `json:"ipam,omitempty"`
+		Mac                      *wire.String   `json:"mac,omitempty"`
+		Mtu                      *wire.Int      `json:"mtu,omitempty"`
+		Nodes                    *wire.String   `json:"nodes,omitempty"`
+		Peers                    *wire.String   `json:"peers,omitempty"`
+		Pending                  map[string]any `json:"pending,omitempty"`
+		Reversedns               *wire.String   `json:"reversedns,omitempty"`
+		RtImport                 *wire.String   `json:"rt-import,omitempty"`
+		State                    *wire.String   `json:"state,omitempty"`
+		Tag                      *wire.Int      `json:"tag,omitempty"`
+		Type                     *wire.String   `json:"type,omitempty"`
+		VlanProtocol             *wire.String   `json:"vlan-protocol,omitempty"`
+		VrfVxlan                 *wire.Int      `json:"vrf-vxlan,omitempty"`
+		VxlanPort                *wire.Int      `json:"vxlan-port,omitempty"`
+		Zone                     *wire.String   `json:"zone,omitempty"`
 	} `json:"data,omitempty"`
 }
 

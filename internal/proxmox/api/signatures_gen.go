@@ -319,7 +319,7 @@ var signatures = []Signature{
 	{ID: "GetNodeQemuByVmid"},
 	{ID: "GetNodeQemuCloudinit"},
 	{ID: "GetNodeQemuCloudinitDump", Parameters: members621842D40A},
-	{ID: "GetNodeQemuConfig", Parameters: members3D0764E4C4, Answer: members6806FBCBF1},
+	{ID: "GetNodeQemuConfig", Parameters: members3D0764E4C4, Answer: members4505EEAF07},
 	{ID: "GetNodeQemuFeature", Parameters: membersDD05FE7316},
 	{ID: "GetNodeQemuFirewall"},
 	{ID: "GetNodeQemuFirewallAlias"},
@@ -1140,9 +1140,9 @@ var members0B1780CA5B = Members{
 	{Name: "current", Required: true, Kind: Integer, DefaultKey: true},
 }
 
-var members930405D0D0 = Members{
-	{Name: "creation-qemu", Versions: []string{"9.1"}},
-	{Name: "ctime", Kind: Integer, Versions: []string{"9.1"}},
+var members706B24C07B = Members{
+	{Name: "creation-qemu"},
+	{Name: "ctime", Kind: Integer},
 }
 
 var members945B9A1011 = Members{
@@ -1477,7 +1477,7 @@ var members581F023922 = Members{
 	{Name: "expose-xattr", Kind: Boolean},
 }
 
-var members6806FBCBF1 = Members{
+var members4505EEAF07 = Members{
 	{Name: "agent", Keys: members4CAA7E825F},
 	{Name: "amd-sev", Keys: membersAE230B0D0E},
 	{Name: "audio0", Keys: membersCB65B1F445},
@@ -1492,7 +1492,7 @@ var members6806FBCBF1 = Members{
 	{Name: "ivshmem", Keys: members9532AE5E28},
 	{Name: "machine", Keys: members0A82269548},
 	{Name: "memory", Keys: members0B1780CA5B},
-	{Name: "meta", Keys: members930405D0D0},
+	{Name: "meta", Keys: members706B24C07B},
 	{Name: "net", Indexed: true, Keys: members89CCE1EDAB},
 	{Name: "numa", Indexed: true, Keys: membersB225AD7715},
 	{Name: "rng0", Keys: members945B9A1011},
