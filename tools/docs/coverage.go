@@ -1,0 +1,81 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+// coverage is what spec/<engine>/coverage says of one entry.
+type coverage struct {
+	Backing     string   `yaml:"backing"`
+	Differences []string `yaml:"differences"`
+}
+
+var backings = map[string]string{"recorded": "recorded exchanges", "source": "the engine's source", "description": "the description alone"}
+
+// coverageTable lists every type. One without a record is backed by the description alone.
+func coverageTable(p providers.Provider) (string, error) {
+	engines, err := config.Load(".")
+	if err != nil {
+		return "", err
+	}
+	records, err := readCoverage(p.Name)
+	if err != nil {
+		return "", err
+	}
+	engine, unused := engines[p.Name], maps.Clone(records)
+	var table strings.Builder
+	section := func(title, label string, entries map[string]*config.Entry, definitions []*generic.Definition) {
+		fmt.Fprintf(&table, "## %s\n\n| Names | Simulation backed by | Deliberate differences |\n|---|---|---|\n", title)
+		for _, key := range slices.Sorted(maps.Keys(entries)) {
+			names := namesOf(key, engine.Prefixes, definitions)
+			backing := cmp.Or(records[label+key].Backing, records[entries[key].Like].Backing, records[key].Backing, "description")
+			fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(names, "`<br>`"), backings[backing],
+				strings.ReplaceAll(strings.Join(records[label+key].Differences, " "), "|", `\|`))
+			delete(unused, label+key)
+		}
+		table.WriteString("\n")
+	}
+	section("Resources", "", engine.Resources, p.Catalog.Resources)
+	section("Data sources", "data.", engine.DataSources, p.Catalog.DataSources)
+	if len(unused) > 0 {
+		return "", fmt.Errorf("the coverage records of %v match no entry", slices.Sorted(maps.Keys(unused)))
+	}
+	return table.String(), nil
+}
+
+func namesOf(key string, prefixes []string, definitions []*generic.Definition) []string {
+	for _, d := range definitions {
+		if slices.ContainsFunc(prefixes, func(prefix string) bool { return d.Names[0] == prefix+key }) {
+			return d.Names
+		}
+	}
+	return nil
+}
+
+func readCoverage(engine string) (map[string]coverage, error) {
+	files, err := filepath.Glob(filepath.Join("spec", engine, "coverage", "*.yml"))
+	if err != nil {
+		return nil, err
+	}
+	records := map[string]coverage{}
+	for _, file := range files {
+		if err := config.DecodeFile(file, &records); err != nil {
+			return nil, err
+		}
+	}
+	for key, record := range records {
+		if backings[record.Backing] == "" {
+			return nil, fmt.Errorf("the backing of %s is %q; use recorded, source or description", key, record.Backing)
+		}
+	}
+	return records, nil
+}

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/reconcile"
+)
+
+var costs = map[string]func() []reconcile.CostRow{}
+
+// fillTemplates copies a provider's templates to dir, with a generated table in
+// place of each marker.
+func fillTemplates(dir string, p providers.Provider) error {
+	tables := map[string]func() (string, error){
+		"<!-- costs -->":    func() (string, error) { return costTable(costs[p.Name]()), nil },
+		"<!-- coverage -->": func() (string, error) { return coverageTable(p) },
+	}
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(templates, p.Name))); err != nil {
+		return err
+	}
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		for marker, table := range tables {
+			if !bytes.Contains(text, []byte(marker)) {
+				continue
+			}
+			filled, err := table()
+			if err != nil {
+				return err
+			}
+			text = bytes.ReplaceAll(text, []byte(marker), []byte(strings.TrimSpace(filled)))
+		}
+		return os.WriteFile(path, text, 0o600)
+	})
+}
+
+func costTable(rows []reconcile.CostRow) string {
+	var table strings.Builder
+	table.WriteString("| Change | Cost | Note |\n|---|---|---|\n")
+	for _, row := range rows {
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", row.Attribute, row.Cost, row.Note)
+	}
+	return table.String()
+}
