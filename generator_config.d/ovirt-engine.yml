@@ -69,19 +69,23 @@ ovirt:
           id:
           alias:
           description:
-          format: {required: true, replace: true}
+          format: {replace: true}
           sparse: {replace: true}
           content_type: {replace: true}
           shareable:
           backup:
           wipe_after_delete:
           propagate_errors:
-          storage_domain_id: {wire: "storage_domains[].id", type: string, required: true}
+          storage_domain_id: {wire: "storage_domains[].id", type: string}
           disk_profile_id: {volatile: true}
           quota_id: {volatile: true}
           total_size: {computed: true, volatile: true}
           status: {volatile: true}
-        size: &least_size {wire: provisioned_size, codec: size, required: true}
+        size: {wire: provisioned_size, codec: size}
+        lun_id: {wire: "lun_storage.logical_units[].id", type: string, replace: true}
+        lun_address: {local: true, replace: true}
+        lun_port: {local: true, type: int, replace: true, min: 1, max: 65535}
+        lun_target: {local: true, replace: true}
         actual_size: {extra: true, wire: true_size, type: int, computed: true, volatile: true}
 
     disk_from_image:
@@ -90,6 +94,7 @@ ovirt:
       item: /disks/{id}
       timeout: 120m
       members: listed
+      required: [format, storage_domain_id]
       attributes:
         <<: *disk
         source_file: {local: true, required: true, replace: true}
@@ -101,7 +106,7 @@ ovirt:
       id: "{disk_id}"
       members: listed
       attributes:
-        size: *least_size
+        size: {wire: provisioned_size, codec: size, required: true}
 
     vm_disks_resize:
       overlay: vm_disks_resize

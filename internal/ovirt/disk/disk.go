@@ -17,6 +17,9 @@ type diskStore struct {
 }
 
 func (s diskStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	if req.Values.Known("lun_id") {
+		req.Body.Set("lun_storage", lunStorage(req.Values))
+	}
 	return s.create(ctx, req.Body)
 }
 
@@ -36,6 +39,9 @@ func (s diskStore) Read(ctx context.Context, req *generic.Request) (wire.Object,
 	disk, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
+	}
+	if disk.Has("lun_storage") {
+		return disk, nil
 	}
 	// A snapshot makes any disk read as sparse cow, which must not replace it.
 	if req.Values.Known("format") {

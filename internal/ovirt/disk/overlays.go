@@ -12,9 +12,10 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"disk": {
-			Store:   func(c *engine.Client, plain generic.Store) generic.Store { return diskStore{plain, c} },
-			Plan:    refuseShrinking,
-			Upgrade: v0.Refuse("shareable"),
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return diskStore{plain, c} },
+			Validate: validateKind,
+			Plan:     refuseShrinking,
+			Upgrade:  v0.Refuse("shareable"),
 		},
 		"disk_from_image": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return imageStore{diskStore{plain, c}} },

@@ -36,6 +36,7 @@ func describeDiskDataSource() *generic.Type {
 			{Name: "disk_profile_id", Type: tftypes.String, Mode: generic.Computed, Wire: "disk_profile.id", Volatile: true},
 			{Name: "format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
+			{Name: "lun_id", Type: tftypes.String, Mode: generic.Computed, Wire: "lun_storage.logical_units.logical_unit", Repeated: true, Item: "id"},
 			{Name: "propagate_errors", Type: tftypes.Bool, Mode: generic.Computed, Wire: "propagate_errors", Kind: generic.Boolean},
 			{Name: "quota_id", Type: tftypes.String, Mode: generic.Computed, Wire: "quota.id", Volatile: true},
 			{Name: "shareable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "shareable", Kind: generic.Boolean},
@@ -82,6 +83,10 @@ func schemaOfDiskDataSource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The object's id on the engine.",
+			},
+			"lun_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the LUN, for a disk that is one.",
 			},
 			"propagate_errors": schema.BoolAttribute{
 				Computed:            true,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -41,15 +42,19 @@ func describeDiskResource() *generic.Type {
 			{Name: "content_type", Type: tftypes.String, Wire: "content_type", Replace: true, NoUpdate: true},
 			{Name: "description", Type: tftypes.String, Wire: "description"},
 			{Name: "disk_profile_id", Type: tftypes.String, Wire: "disk_profile.id", Volatile: true},
-			{Name: "format", Type: tftypes.String, Mode: generic.Required, Wire: "format", Replace: true, NoUpdate: true},
+			{Name: "format", Type: tftypes.String, Wire: "format", Replace: true, NoUpdate: true},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
+			{Name: "lun_address", Type: tftypes.String, Mode: generic.Clears, Local: true, Replace: true, NoUpdate: true},
+			{Name: "lun_id", Type: tftypes.String, Wire: "lun_storage.logical_units.logical_unit", Repeated: true, Item: "id", Replace: true, NoUpdate: true},
+			{Name: "lun_port", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "lun_target", Type: tftypes.String, Mode: generic.Clears, Local: true, Replace: true, NoUpdate: true},
 			{Name: "propagate_errors", Type: tftypes.Bool, Wire: "propagate_errors", Kind: generic.Boolean},
 			{Name: "quota_id", Type: tftypes.String, Wire: "quota.id", Volatile: true},
 			{Name: "shareable", Type: tftypes.Bool, Wire: "shareable", Kind: generic.Boolean},
-			{Name: "size", Type: tftypes.String, Mode: generic.Required, Wire: "provisioned_size", Kind: generic.Integer, Codec: "size"},
+			{Name: "size", Type: tftypes.String, Wire: "provisioned_size", Kind: generic.Integer, Codec: "size"},
 			{Name: "sparse", Type: tftypes.Bool, Wire: "sparse", Kind: generic.Boolean, Replace: true, NoUpdate: true},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status", Volatile: true},
-			{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
+			{Name: "storage_domain_id", Type: tftypes.String, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -115,7 +120,8 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The id of the disk profile, which sets limits on its I/O.",
 			},
 			"format": schema.StringAttribute{
-				Required:            true,
+				Optional:            true,
+				Computed:            true,
 				MarkdownDescription: "How the disk is stored. `cow` is qcow2. A snapshot, which makes every disk read as `cow`, causes no diff. One of `cow`, `raw`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
@@ -127,6 +133,26 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The object's id on the engine.",
+			},
+			"lun_address": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "The address of the iSCSI portal. Without it the LUN is on Fibre Channel. A change replaces the resource.",
+			},
+			"lun_id": schema.StringAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The id of the LUN, for a disk that is one. A change replaces the resource.",
+			},
+			"lun_port": schema.Int64Attribute{
+				Optional:            true,
+				MarkdownDescription: "The port of the iSCSI portal; 3260 unless set. A change replaces the resource.",
+				Validators: []validator.Int64{
+					int64validator.Between(1, 65535),
+				},
+			},
+			"lun_target": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "The name of the iSCSI target. A change replaces the resource.",
 			},
 			"propagate_errors": schema.BoolAttribute{
 				Optional:            true,
@@ -144,7 +170,8 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "Whether several VMs may have the disk at once. It must be `raw`.",
 			},
 			"size": schema.StringAttribute{
-				Required:            true,
+				Optional:            true,
+				Computed:            true,
 				MarkdownDescription: "The least size, in bytes or as text such as `50GiB`. A larger value grows the disk; a disk that someone grew is accepted.",
 			},
 			"sparse": schema.BoolAttribute{
@@ -157,7 +184,8 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "`ok`, `locked` while the engine works on the disk, or `illegal`.",
 			},
 			"storage_domain_id": schema.StringAttribute{
-				Required:            true,
+				Optional:            true,
+				Computed:            true,
 				MarkdownDescription: "The id of the storage domain that holds the disk. A change moves it, even under a running VM.",
 			},
 			"total_size": schema.Int64Attribute{
@@ -193,6 +221,6 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A disk with a life of its own, which outlives the VMs that it is attached to. Destroying it deletes its data.",
+		MarkdownDescription: "A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format` and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`.",
 	}
 }

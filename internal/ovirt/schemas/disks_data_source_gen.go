@@ -39,6 +39,7 @@ func describeDisksDataSource() *generic.Type {
 				{Name: "disk_profile_id", Type: tftypes.String, Mode: generic.Computed, Wire: "disk_profile.id", Volatile: true},
 				{Name: "format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
+				{Name: "lun_id", Type: tftypes.String, Mode: generic.Computed, Wire: "lun_storage.logical_units.logical_unit", Repeated: true, Item: "id"},
 				{Name: "propagate_errors", Type: tftypes.Bool, Mode: generic.Computed, Wire: "propagate_errors", Kind: generic.Boolean},
 				{Name: "quota_id", Type: tftypes.String, Mode: generic.Computed, Wire: "quota.id", Volatile: true},
 				{Name: "shareable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "shareable", Kind: generic.Boolean},
@@ -63,6 +64,7 @@ func describeDisksDataSource() *generic.Type {
 				{Name: "disk_profile_id", Type: tftypes.String, Mode: generic.Computed, Wire: "disk_profile.id", Volatile: true},
 				{Name: "format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
+				{Name: "lun_id", Type: tftypes.String, Mode: generic.Computed, Wire: "lun_storage.logical_units.logical_unit", Repeated: true, Item: "id"},
 				{Name: "propagate_errors", Type: tftypes.Bool, Mode: generic.Computed, Wire: "propagate_errors", Kind: generic.Boolean},
 				{Name: "quota_id", Type: tftypes.String, Mode: generic.Computed, Wire: "quota.id", Volatile: true},
 				{Name: "shareable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "shareable", Kind: generic.Boolean},
@@ -118,6 +120,10 @@ func schemaOfDisksDataSource(ctx context.Context) schema.Schema {
 						"id": schema.StringAttribute{
 							Computed:            true,
 							MarkdownDescription: "The object's id on the engine.",
+						},
+						"lun_id": schema.StringAttribute{
+							Computed:            true,
+							MarkdownDescription: "The id of the LUN, for a disk that is one.",
 						},
 						"propagate_errors": schema.BoolAttribute{
 							Computed:            true,

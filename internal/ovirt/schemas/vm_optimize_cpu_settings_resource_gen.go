@@ -77,6 +77,6 @@ func schemaOfVMOptimizeCPUSettingsResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "Has the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Destroying the resource turns that off.",
+		MarkdownDescription: "Has the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Leave the CPU counts out of its `ovirt_vm`. Destroying the resource turns that off.",
 	}
 }

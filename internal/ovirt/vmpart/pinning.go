@@ -2,12 +2,15 @@ package vmpart
 
 import (
 	"context"
+	"net/url"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/wire"
 )
+
+const policyMember = "cpu_pinning_policy"
 
 // pinningStore has the engine fit a VM's CPUs and NUMA nodes to its host.
 type pinningStore struct{ part }
@@ -19,14 +22,25 @@ func (s pinningStore) Create(ctx context.Context, req *generic.Request) (wire.Ob
 func (s pinningStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	vm, err := s.Store.Read(ctx, req)
 	// Engines before 4.5 pin once and keep no policy that could be compared.
-	if policy := vm.String("cpu_pinning_policy"); policy != "" && policy != "resize_and_pin_numa" {
+	if policy := vm.String(policyMember); policy != "" && policy != "resize_and_pin_numa" {
 		return nil, engine.ErrNotFound
 	}
 	return vm, err
 }
 
 func (s pinningStore) Delete(ctx context.Context, req *generic.Request) error {
-	return s.optimize(ctx, req, false)
+	vm, err := s.Read(ctx, req)
+	if err != nil {
+		return err
+	}
+	if !vm.Has(policyMember) {
+		return s.optimize(ctx, req, false)
+	}
+	// Engines with a policy refuse the action that turns it off.
+	_, err = s.client.Do(ctx, engine.Call{
+		Op: "UpdateVm", Args: []string{vmID(req)}, Query: url.Values{"next_run": {"true"}}, Body: wire.Object{policyMember: "none"},
+	})
+	return err
 }
 
 func (s pinningStore) optimize(ctx context.Context, req *generic.Request, on bool) error {

@@ -67,7 +67,13 @@ template:
   guaranteed_memory: Memory that hosts keep free for each new VM.
 
 disk:
-  .: A disk with a life of its own, which outlives the VMs that it is attached to. Destroying it deletes its data.
+  .: >
+    A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format`
+    and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`.
+  lun_id: The id of the LUN, for a disk that is one.
+  lun_address: The address of the iSCSI portal. Without it the LUN is on Fibre Channel.
+  lun_port: The port of the iSCSI portal; 3260 unless set.
+  lun_target: The name of the iSCSI target.
   size: The least size, in bytes or as text such as `50GiB`. A larger value grows the disk; a disk that someone grew is accepted.
   actual_size: The size that the guest sees, in bytes.
   status: "`ok`, `locked` while the engine works on the disk, or `illegal`."
@@ -138,7 +144,7 @@ vm_graphics_consoles:
   console.id: The console's id.
 
 vm_optimize_cpu_settings:
-  .: Has the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Destroying the resource turns that off.
+  .: Has the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Leave the CPU counts out of its `ovirt_vm`. Destroying the resource turns that off.
   id: The id of the VM.
 
 vm_tag:
