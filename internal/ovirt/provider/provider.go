@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/affinity"
@@ -14,6 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/inventory"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
 	"github.com/virtform/virtform/internal/ovirt/template"
+	"github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/ovirt/vmpart"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,6 +29,7 @@ func New(version string, getenv func(string) string) provider.Provider {
 		},
 		Catalog:  &schemas.Catalog,
 		Overlays: overlays(),
+		Custom:   []func() resource.Resource{vm.NewResource},
 	}
 }
 

@@ -1,0 +1,3 @@
+# By name, or by id. The next apply writes nothing if the configuration describes the VM.
+tofu import ovirt_vm.web web
+tofu import ovirt_vm.web 5f0c1e0a-8d3b-4c56-9a77-2b1d6e4f9c10

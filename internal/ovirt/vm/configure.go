@@ -1,0 +1,168 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The engine keeps the pending changes of a running VM as one whole copy of its
+// settings. An update with next_run merges onto that copy; any other overwrites it.
+
+func (m *Machine) put(ctx context.Context, body wire.Object, query url.Values) (wire.Object, error) {
+	return m.client.Do(ctx, engine.Call{Op: "UpdateVm", Args: []string{m.id}, Query: query, Body: body})
+}
+
+func (m *Machine) update(ctx context.Context, changed []setting, values tfvalue.Object) (wire.Object, error) {
+	body, err := encode(changed, values)
+	if err != nil {
+		return nil, err
+	}
+	if body.Has("lease.storage_domain") && m.have.alive() && tfvalue.AsText(m.have.current("lease")) != "" {
+		// A running VM's lease cannot move in one go.
+		if _, err := m.put(ctx, wire.Object{"lease": wire.Object{}}, nil); err != nil {
+			return nil, err
+		}
+	}
+	return m.put(ctx, body, nil)
+}
+
+// updateStopped changes the cluster on its own, as that resets other settings.
+func (m *Machine) updateStopped(ctx context.Context, changed []setting, values tfvalue.Object) error {
+	if i := slices.Index(names(changed), "cluster_id"); i >= 0 {
+		if _, err := m.update(ctx, changed[i:i+1], values); err != nil || len(changed) == 1 {
+			return err
+		}
+		changed = slices.Delete(slices.Clone(changed), i, i+1)
+	}
+	_, err := m.update(ctx, changed, values)
+	return err
+}
+
+// applyRunning plugs what it can, and queues the rest beside what was pending.
+func (e edit) applyRunning(ctx context.Context, m *Machine) error {
+	later := slices.Concat(e.atOnce, e.hot, e.queued)
+	if len(e.hot) == 0 && (m.hasCopy || len(e.queued) > 0) {
+		return m.queue(ctx, later, e.values)
+	}
+	var missed []setting
+	err := m.overwriting(ctx, e, func() (err error) {
+		missed, err = e.plug(ctx, m)
+		return err
+	})
+	if err != nil || !m.hasCopy && len(e.queued)+len(missed) == 0 {
+		return err
+	}
+	if err := m.queue(ctx, slices.Concat(m.pending(), later), e.values); err != nil {
+		return err
+	}
+	m.unplugged = names(missed)
+	return nil
+}
+
+// plug makes the changes that take effect now, and lists those that did not:
+// the engine answers a failed hot plug as if it had worked.
+func (e edit) plug(ctx context.Context, m *Machine) (missed []setting, err error) {
+	answer, err := m.update(ctx, slices.Concat(e.atOnce, e.hot), e.values)
+	if engine.Says(err, "not dividable") || engine.Says(err, "not available on the host") {
+		return e.hot, nil
+	}
+	return slices.DeleteFunc(slices.Clone(e.hot), func(s setting) bool {
+		return !s.differs(e.values[s.Name], s.decode(answer, e.values[s.Name]))
+	}), err
+}
+
+// overwriting runs a write that overwrites the copy. If it succeeds, the caller
+// must queue again what was pending.
+func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) error {
+	if !m.hasCopy {
+		return write()
+	}
+	if _, pending := m.have.Running["memory"]; pending {
+		// The engine refuses the write unless it leaves the queued memory as it is.
+		limits := []setting{settingNamed("memory"), settingNamed("memory_guaranteed"), settingNamed("maximum_memory")}
+		values := tfvalue.Object{}
+		for _, s := range limits {
+			if values[s.Name] = m.have.current(s.Name); slices.Contains(names(e.hot), s.Name) {
+				values[s.Name] = e.values[s.Name]
+			}
+		}
+		if err := m.queue(ctx, limits, values); err != nil {
+			return err
+		}
+	}
+	err := write()
+	if err != nil {
+		ctx, cancel := afterwards(ctx)
+		defer cancel()
+		return errors.Join(err, m.requeue(ctx))
+	}
+	return nil
+}
+
+// pending lists the settings that had a change in the copy when the VM was last read.
+func (m *Machine) pending() []setting {
+	return slices.DeleteFunc(slices.Clone(settings()), func(s setting) bool {
+		_, pending := m.have.Running[s.Name]
+		return !pending || s.send != nil
+	})
+}
+
+func (m *Machine) requeue(ctx context.Context) error {
+	if pending := m.pending(); m.hasCopy && len(pending) > 0 {
+		return m.queue(ctx, pending, m.have.Settings)
+	}
+	return nil
+}
+
+// queue merges settings onto the copy. Those that can change at once still do.
+func (m *Machine) queue(ctx context.Context, changed []setting, values tfvalue.Object) error {
+	values = maps.Clone(values)
+	for _, s := range changed {
+		if values.Null(s.Name) && s.Type.Is(tftypes.String) {
+			values[s.Name] = tfvalue.String("") // someone queued its removal
+		}
+	}
+	body, err := encode(changed, values)
+	if err != nil {
+		return err
+	}
+	if len(m.initialization) > 0 {
+		// The copy lacks some of its members, and merging onto it would erase them.
+		body[initializationMember] = m.initialization
+	}
+	if _, err := m.put(ctx, body, url.Values{"next_run": {"true"}}); err != nil {
+		return err
+	}
+	m.hasCopy = true
+	for _, s := range changed {
+		if s.shows == runningOnly {
+			m.rec.Queued = with(m.rec.Queued, s.member, body.Get(s.member))
+		}
+	}
+	return nil
+}
+
+// noteRunning remembers a member as the guest runs it, before a change hides that.
+func (m *Machine) noteRunning(member string) {
+	if m.have.alive() {
+		m.rec.Running = with(m.rec.Running, member, m.seen.current.Get(member))
+	}
+}
+
+// with sets a member of a document that may be nil.
+func with(doc wire.Object, member string, value wire.Value) wire.Object {
+	if doc == nil {
+		doc = wire.Object{}
+	}
+	doc.Set(member, value)
+	return doc
+}

@@ -1,0 +1,230 @@
+package vm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// presence says where a disk is that a key stands for.
+type presence string
+
+const (
+	attached presence = ""
+	detached presence = "detached"
+	deleted  presence = "deleted"
+)
+
+// Disk is a disk that is attached to the VM, or that a key stands for.
+type Disk struct {
+	ID       string   `json:"id"`
+	Key      string   `json:"key,omitempty"`
+	Presence presence `json:"presence,omitempty"`
+
+	Alias     string `json:"alias,omitempty"`
+	Size      int64  `json:"size,omitempty"`
+	Domain    string `json:"domain,omitempty"`
+	Format    string `json:"format,omitempty"`
+	Sparse    bool   `json:"sparse,omitempty"`
+	Shareable bool   `json:"shareable,omitempty"`
+	// InUse is whether a detached disk now belongs to another VM.
+	InUse bool `json:"in_use,omitempty"`
+
+	Attachment
+	Lineage
+}
+
+// Attachment is how a disk is connected to the VM.
+type Attachment struct {
+	Interface string `json:"interface,omitempty"`
+	Bootable  bool   `json:"bootable,omitempty"`
+	Active    bool   `json:"active,omitempty"`
+	ReadOnly  bool   `json:"read_only,omitempty"`
+}
+
+// Lineage says how a disk came to the VM, which the engine does not record.
+type Lineage struct {
+	// Owned disks are deleted with the VM.
+	Owned bool `json:"owned,omitempty"`
+	// Born disks came with the template, and Found ones were there at the import.
+	Born  bool `json:"born,omitempty"`
+	Found bool `json:"found,omitempty"`
+	// Displaced disks have lost their key to another, and are yet to be detached.
+	Displaced bool `json:"displaced,omitempty"`
+	// Unplanned disks turned up during this apply.
+	Unplanned bool `json:"-"`
+}
+
+// DiskWish is one entry of the attribute "disks".
+type DiskWish struct {
+	// Frozen entries are unknown or under ignore_changes, and ask for nothing.
+	Frozen bool
+
+	DiskID, Alias, Domain, Interface, Format Option[string]
+	Size                                     Option[int64]
+	Sparse, Bootable, Active, ReadOnly       Option[bool]
+	DeleteOnRemove                           bool
+}
+
+func diskWish(entry tfvalue.Object) DiskWish {
+	text := func(name string) Option[string] { return option(entry[name], tfvalue.AsString) }
+	flag := func(name string) Option[bool] { return option(entry[name], tfvalue.AsBool) }
+	return DiskWish{
+		Frozen: entry == nil,
+		DiskID: text("disk_id"), Alias: text("alias"), Domain: text("storage_domain_id"), Interface: text("interface"), Format: text("format"),
+		Size:   option(entry["size"], bytesOf),
+		Sparse: flag("sparse"), Bootable: flag("bootable"), Active: flag("active"), ReadOnly: flag("read_only"),
+		DeleteOnRemove: entry.Bool("delete_on_remove"),
+	}
+}
+
+// attachment gives the attachment with the wish applied.
+func (w DiskWish) attachment(have Attachment) Attachment {
+	return Attachment{
+		Interface: w.Interface.or(have.Interface), Bootable: w.Bootable.or(have.Bootable),
+		Active: w.Active.or(true), ReadOnly: w.ReadOnly.or(have.ReadOnly),
+	}
+}
+
+// kubernetesVolume matches the names that a storage driver gives its volumes.
+var kubernetesVolume = regexp.MustCompile(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+// stray reports whether someone added the disk to a VM whose disks are all to be declared.
+func (d Disk) stray() bool {
+	return d.Key == "" && d.Presence == attached && !d.Born && !d.Found && !d.Bootable && !kubernetesVolume.MatchString(d.Alias)
+}
+
+// doomed reports whether destroying the VM deletes the disk.
+func (d Disk) doomed() bool { return d.Owned && d.Presence != deleted && !d.Shareable && !d.InUse }
+
+// String names the disk in messages.
+func (d Disk) String() string {
+	return fmt.Sprintf("%q (%s, id %s)", d.Alias, generic.FormatSize(d.Size), d.ID)
+}
+
+func listDisks(disks []Disk) string {
+	list := make([]string, len(disks))
+	for i, d := range disks {
+		list[i] = d.String()
+	}
+	return strings.Join(list, ", ")
+}
+
+func disksWhere(disks []Disk, keep func(Disk) bool) []Disk {
+	return slices.DeleteFunc(slices.Clone(disks), func(d Disk) bool { return !keep(d) })
+}
+
+// readImage takes what a disk's own document says. A direct LUN has little of it.
+func (d *Disk) readImage(doc wire.Object) {
+	d.Alias, d.Size = cmp.Or(doc.String("alias"), doc.String("name")), doc.Int("provisioned_size")
+	d.Format, d.Sparse, d.Shareable = doc.String("format"), doc.Bool("sparse"), doc.Bool("shareable")
+	// During a live move the disk is in two places.
+	if domains := engine.DiskDomains(doc); len(domains) > 0 && !slices.Contains(domains, d.Domain) {
+		d.Domain = domains[0]
+	}
+}
+
+func (d *Disk) readAttachment(doc wire.Object) {
+	d.Presence, d.InUse = attached, false
+	d.Attachment = Attachment{
+		Interface: doc.String("interface"), Bootable: doc.Bool("bootable"),
+		Active: doc.Bool("active"), ReadOnly: doc.Bool("read_only"),
+	}
+	if image := doc.Object("disk"); len(image) > 0 {
+		d.readImage(image)
+	}
+}
+
+// readDisks lists the attached disks, and finds out what became of any other that has a key.
+func readDisks(ctx context.Context, client *engine.Client, vm wire.Object, rec *record, from arrival) ([]Disk, error) {
+	var disks []Disk
+	for _, attachment := range vm.Objects("disk_attachments.disk_attachment") {
+		d := Disk{ID: attachment.String("id")}
+		known := find(rec.Disks, func(known Disk) bool { return known.ID == d.ID })
+		if known != nil {
+			d = *known
+		}
+		if d.readAttachment(attachment); known == nil {
+			d.arrive(from, rec.Making)
+		}
+		disks = append(disks, d)
+	}
+	for _, d := range rec.Disks {
+		if d.Key == "" || slices.ContainsFunc(disks, func(other Disk) bool { return other.ID == d.ID || other.Key == d.Key }) {
+			continue
+		}
+		switch doc, err := client.Disk(ctx, d.ID); {
+		case errors.Is(err, engine.ErrNotFound):
+			d.Presence = deleted
+		case err != nil:
+			return nil, err
+		default:
+			d.readImage(doc)
+			d.Presence, d.InUse = detached, len(doc.Objects("vms.vm")) > 0
+		}
+		d.Active = false
+		disks = append(disks, d)
+	}
+	return disks, nil
+}
+
+func (d *Disk) arrive(from arrival, making map[string]string) {
+	switch key, made := making[d.Alias]; {
+	case made:
+		d.Key, d.Owned = key, true
+	case from == born, from == found && d.Bootable:
+		d.Born, d.Owned = true, true
+	default:
+		d.Found, d.Unplanned = from == found, from == unplanned
+	}
+}
+
+// diskEntries gives the attribute "disks". Prior holds its entries in a state or a plan.
+func diskEntries(disks []Disk, prior tfvalue.Object, keepUnmanaged bool) tftypes.Value {
+	typ, all := fields().Get("disks").Type, tfvalue.Object{}
+	for _, d := range disks {
+		switch {
+		case d.Key != "":
+			all[d.Key] = d.entry(tfvalue.AsObject(prior[d.Key])).Value(tfvalue.ElementType(typ))
+		case d.Displaced || d.stray() && !keepUnmanaged:
+			all[unmanagedPrefix+d.ID] = d.entry(nil).Value(tfvalue.ElementType(typ))
+		}
+	}
+	return all.Value(typ)
+}
+
+func (d Disk) entry(prior tfvalue.Object) tfvalue.Object {
+	entry := tfvalue.Object{}
+	maps.Copy(entry, prior)
+	maps.Copy(entry, tfvalue.Object{
+		"id": tfvalue.String(d.ID), "alias": tfvalue.String(d.Alias), "actual_size": tfvalue.Int(d.Size),
+		"storage_domain_id": tfvalue.OptionalString(d.Domain), "interface": tfvalue.String(d.Interface),
+		"bootable": tfvalue.Bool(d.Bootable), "active": tfvalue.Bool(d.Active), "read_only": tfvalue.Bool(d.ReadOnly),
+	})
+	if d.Presence == deleted {
+		delete(entry, "id")
+	}
+	if !prior.Known("size") || bytesOf(prior["size"]) > d.Size {
+		entry["size"] = sizeLike(prior["size"], d.Size)
+	}
+	// A snapshot makes any disk read as cow and sparse, so neither is read twice.
+	if !prior.Known("format") {
+		entry["format"] = tfvalue.OptionalString(d.Format)
+	}
+	if !prior.Known("sparse") {
+		entry["sparse"] = tfvalue.Bool(d.Sparse)
+	}
+	return entry
+}

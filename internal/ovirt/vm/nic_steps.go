@@ -1,0 +1,124 @@
+package vm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func nicPath(key string) string { return fmt.Sprintf("nics[%q]", key) }
+
+// steps removes first, which frees names and MAC addresses. None needs a restart.
+func (b nicBinding) steps(want Wish) steps {
+	var all steps
+	for _, n := range b.all {
+		if b.leaving(n, want) {
+			all = append(all, b.removeStep(n, want))
+		}
+	}
+	var additions steps
+	for _, key := range b.keys {
+		n, bound := b.nics[key]
+		switch w := want.NICs[key]; {
+		case w.Frozen:
+		case !bound:
+			additions = append(additions, b.addStep(key, w))
+		case len(w.change(key, n)) > 0:
+			all = append(all, updateNICStep(key, n, want))
+		}
+	}
+	return append(all, additions...)
+}
+
+// change gives the members in which a NIC is not as wished.
+func (w NICWish) change(key string, n NIC) wire.Object {
+	change := wire.Object{}
+	set := func(differs bool, member string, value any) {
+		if differs {
+			change.Set(member, value)
+		}
+	}
+	set(n.Name != key, "name", key)
+	set(w.Profile.differs(n.Profile), "vnic_profile", reference(w.Profile.Value))
+	set(w.Interface.differs(n.Interface), "interface", w.Interface.Value)
+	set(w.MAC.differs(n.MAC), "mac.address", w.MAC.Value)
+	set(w.Plugged.differs(n.Plugged), "plugged", w.Plugged.Value)
+	set(w.Linked.differs(n.Linked), "linked", w.Linked.Value)
+	return change
+}
+
+// reference refers to an object, or for "" to none.
+func reference(id string) wire.Object {
+	if id == "" {
+		return wire.Object{}
+	}
+	return engine.Ref(id)
+}
+
+func (b nicBinding) removeStep(n NIC, want Wish) step {
+	s := step{Name: fmt.Sprintf("remove NIC %q", n.Name), Run: func(ctx context.Context, m *Machine) error {
+		if err := m.client.RemoveNIC(ctx, m.id, n.ID); err != nil {
+			return err
+		}
+		m.rec.NICs = slices.DeleteFunc(m.rec.NICs, func(other NIC) bool { return other.ID == n.ID })
+		return nil
+	}}
+	if n.Key == "" {
+		s.Notices = want.notice(fmt.Sprintf("will remove NIC %q", n.Name),
+			"The NIC with MAC address %s is not in nics. Declare it, or set keep_unmanaged_devices = true, to keep it.", n.MAC)
+	}
+	for _, key := range b.keys {
+		if _, bound := b.nics[key]; !bound && n.Key != "" && b.former(key) == nil {
+			s.Notices = append(s.Notices, want.notice(fmt.Sprintf("drops NIC %q and adds %q, which is no rename", n.Key, key),
+				"%s will be a new NIC. To make this a rename, set mac = %q in it.", nicPath(key), n.MAC)...)
+		}
+	}
+	return s
+}
+
+// former gives a key's deleted NIC, or nil.
+func (b nicBinding) former(key string) *NIC {
+	return find(b.all, func(n NIC) bool { return n.Deleted && n.Key == key })
+}
+
+func updateNICStep(key string, n NIC, want Wish) step {
+	change := want.NICs[key].change(key, n)
+	s := step{Name: "change " + nicPath(key), Run: func(ctx context.Context, m *Machine) error {
+		_, err := m.client.UpdateNIC(ctx, m.id, n.ID, change)
+		return err
+	}}
+	if n.Plugged && (change.Has("mac") || change.Has("interface")) {
+		s.Notices = want.notice(fmt.Sprintf("will unplug NIC %q for a moment", key),
+			"The engine changes the MAC address or the model of a running guest's NIC only while it is unplugged.")
+	}
+	return s
+}
+
+// addStep makes a deleted NIC again as it was, with its MAC address if that is still free.
+func (b nicBinding) addStep(key string, w NICWish) step {
+	body := wire.Object{}
+	if former := b.former(key); former != nil {
+		body = wire.Object{"vnic_profile": reference(former.Profile), "interface": former.Interface, "mac": wire.Object{"address": former.MAC}}
+	}
+	if w.Profile.Set {
+		body["vnic_profile"] = reference(w.Profile.Value)
+	}
+	body.Merge(w.change(key, NIC{Plugged: true, Linked: true}))
+	return step{Name: "add " + nicPath(key), Run: func(ctx context.Context, m *Machine) error {
+		doc, err := m.client.AddNIC(ctx, m.id, body)
+		if !w.MAC.Set && body.Has("mac") && engine.Says(err, "already in use") {
+			delete(body, "mac")
+			doc, err = m.client.AddNIC(ctx, m.id, body)
+		}
+		if err != nil {
+			return err
+		}
+		n := NIC{Key: key}
+		n.read(doc)
+		m.rec.NICs = append(slices.DeleteFunc(m.rec.NICs, func(old NIC) bool { return old.Key == key }), n)
+		return nil
+	}}
+}

@@ -1,0 +1,101 @@
+package vm
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	opListNUMANodes = "ListVmNumaNodes"
+	// numaMember is where a reading keeps that operation's answer.
+	numaMember      = "vm_numa_nodes"
+	defaultNUMATune = "interleave"
+)
+
+// numaDocuments gives the nodes as the engine takes them. A node's index is its position.
+func numaDocuments(nodes tftypes.Value) []wire.Object {
+	indexed := func(numbers []string) []wire.Object {
+		objects := []wire.Object{}
+		for _, number := range slices.Sorted(slices.Values(numbers)) {
+			objects = append(objects, wire.Object{"index": number})
+		}
+		return objects
+	}
+	documents := []wire.Object{}
+	for i, node := range tfvalue.AsObjects(nodes) {
+		doc := wire.Object{"index": i, "memory": bytesOf(node["memory"]) / mebibyte}
+		doc.Set("cpu.cores.core", indexed(node.Strings("cores")))
+		if pins := node.Strings("host_nodes"); len(pins) > 0 {
+			doc.Set("numa_node_pins.numa_node_pin", indexed(pins))
+			doc.Set("numa_tune_mode", cmp.Or(node.String("tune_mode"), defaultNUMATune))
+		}
+		documents = append(documents, doc)
+	}
+	return documents
+}
+
+func sameNUMA(a, b tftypes.Value) bool {
+	return wire.Of(numaDocuments(a)).Equal(wire.Of(numaDocuments(b)))
+}
+
+func numaNodes(list wire.Object) []wire.Object {
+	return slices.SortedFunc(slices.Values(list.Objects("vm_numa_node")), func(a, b wire.Object) int {
+		return cmp.Compare(a.Int("index"), b.Int("index"))
+	})
+}
+
+// readNUMA gives null where the nodes were not asked for, or where an import
+// finds none, so that later refreshes save that request.
+func readNUMA(doc wire.Object, typ tftypes.Type) tftypes.Value {
+	indexes := func(objects []wire.Object, attribute string) tftypes.Value {
+		var numbers []tftypes.Value
+		for _, object := range objects {
+			numbers = append(numbers, tfvalue.Int(object.Int("index")))
+		}
+		return tfvalue.List(tfvalue.MemberType(typ, attribute), numbers...)
+	}
+	var nodes []tfvalue.Object
+	for _, doc := range numaNodes(doc.Object(numaMember)) {
+		node := tfvalue.Object{
+			"memory": tfvalue.String(strconv.FormatInt(doc.Int("memory")*mebibyte, 10)),
+			"cores":  indexes(doc.Objects("cpu.cores.core"), "cores"),
+		}
+		if pins := doc.Objects("numa_node_pins.numa_node_pin"); len(pins) > 0 {
+			node["host_nodes"], node["tune_mode"] = indexes(pins, "host_nodes"), tfvalue.OptionalString(doc.String("numa_tune_mode"))
+		}
+		nodes = append(nodes, node)
+	}
+	if nodes == nil {
+		return tfvalue.NullOf(typ)
+	}
+	return tfvalue.Objects(typ, nodes...)
+}
+
+// changeNUMA replaces all nodes. The engine wants their indexes without a gap at every moment.
+func (m *Machine) changeNUMA(ctx context.Context, nodes tftypes.Value) error {
+	list := engine.Call{Op: opListNUMANodes, Args: []string{m.id}}
+	existing, err := m.client.Do(ctx, list)
+	if err != nil {
+		return err
+	}
+	for _, node := range slices.Backward(numaNodes(existing)) {
+		if err := m.client.Delete(ctx, engine.Call{Op: "RemoveVmNumaNode", Args: []string{m.id, node.String("id")}}); err != nil {
+			return err
+		}
+	}
+	for _, node := range numaDocuments(nodes) {
+		add := engine.Call{Op: "AddVmNumaNode", Args: []string{m.id}, Body: node}
+		if _, err := m.client.Post(ctx, add, m.client.Finding(list, "index", node.String("index"))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package vm
+
+import (
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// entryPlan is the plan of one entry of disks or nics.
+type entryPlan struct{ planned, config tfvalue.Object }
+
+// unknown marks those of the attributes that the entry omits as known after apply.
+func (e entryPlan) unknown(attributes ...string) {
+	for _, name := range attributes {
+		if e.config.Null(name) {
+			e.planned[name] = tfvalue.UnknownOf(e.planned[name].Type())
+		}
+	}
+}
+
+// planEntries lets edit change each of the keys' entries.
+func (p *plan) planEntries(attribute string, keys []string, edit func(key string, e entryPlan)) {
+	planned, config := p.planned.Object(attribute), p.config.Object(attribute)
+	if planned == nil {
+		return
+	}
+	for _, key := range keys {
+		if e := (entryPlan{tfvalue.AsObject(planned[key]), tfvalue.AsObject(config[key])}); e.planned != nil {
+			edit(key, e)
+			planned[key] = e.planned.Value(planned[key].Type())
+		}
+	}
+	p.planned[attribute] = planned.Value(p.planned[attribute].Type())
+}
+
+func (p *plan) planDisks() {
+	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error
+	bound.check(p.have, p.want, p.diags)
+	p.planEntries("disks", bound.keys, func(key string, e entryPlan) {
+		w := p.want.Disks[key]
+		d, living := bound.disks[key]
+		switch {
+		case w.Frozen:
+			return
+		case d.Key != key:
+			e.unknown("id", "actual_size", "size", "alias", "storage_domain_id", "interface", "format", "sparse", "bootable", "read_only")
+		case w.grows(d) || w.Size.Unknown:
+			e.unknown("actual_size")
+		}
+		if living && (d.Key == key || w.DiskID.Set || p.config.Known("name") && p.config["disks"].IsFullyKnown()) {
+			e.planned["id"] = tfvalue.String(d.ID)
+		}
+		if bound.demoted(d, p.want) || p.changes("bios_type") {
+			// Another chipset turns IDE into SATA, or back.
+			e.unknown("bootable", "interface")
+		}
+	})
+}
+
+// planNICs also plans the addresses, which stay known unless power or a NIC changes.
+func (p *plan) planNICs(powerChanges bool) {
+	bound := bindNICs(p.have, p.want)
+	awaitsFirst := p.changes("wait_for_ip") && p.prior.Null("ip_address") && p.have.alive()
+	readdressed := powerChanges || awaitsFirst || len(bound.steps(p.want)) > 0 || !p.config["nics"].IsFullyKnown()
+	if readdressed {
+		p.unknown("ip_address", "ip_addresses")
+	}
+	p.planEntries("nics", bound.keys, func(key string, e entryPlan) {
+		if p.want.NICs[key].Frozen {
+			return
+		}
+		if e.planned["name"] = tfvalue.String(key); bound.nics[key].Key != key {
+			e.unknown("id", "vnic_profile_id", "interface", "mac", "ip_addresses")
+		}
+		if readdressed {
+			e.unknown("ip_addresses")
+		}
+	})
+}

@@ -1,0 +1,89 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/virtform/virtform/internal/reconcile"
+)
+
+type (
+	step  = reconcile.Step[*Machine]
+	steps = reconcile.Steps[*Machine]
+)
+
+// Steps gives the ordered steps that lead from have to want, power aside. It
+// does no I/O, so the plan can announce exactly what apply will do. It fails
+// only where it cannot tell which disk a key stands for.
+func Steps(have VM, want Wish) (reconcile.Steps[*Machine], error) {
+	bound, err := bindDisks(have, want)
+	if err != nil {
+		return nil, err
+	}
+	configuring := settingSteps(have, want)
+	return slices.Concat(
+		bound.releaseSteps(have, want),
+		configuring,
+		bound.diskSteps(have, want),
+		bindNICs(have, want).steps(want),
+		migrationSteps(have, want),
+		catchUpSteps(have, want, configuring),
+	), nil
+}
+
+// together makes one step of several, which then run side by side. All run to
+// their end, so that none is cut off halfway by another's failure.
+func together(name string, cost reconcile.Cost, all steps) steps {
+	parts := slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.Cost != cost })
+	if len(parts) < 2 {
+		return parts
+	}
+	return steps{{
+		Name: name, Cost: cost, Attributes: parts.Restarting(), Notices: parts.Notices(),
+		Run: func(ctx context.Context, m *Machine) error {
+			var running sync.WaitGroup
+			errs := make([]error, len(parts))
+			for i, part := range parts {
+				running.Go(func() { errs[i] = runEach(ctx, m, steps{part}) })
+			}
+			running.Wait()
+			return errors.Join(errs...)
+		},
+	}}
+}
+
+// inSequence makes one step of two that cost the same, so that they never run side by side.
+func inSequence(pair steps) steps {
+	if len(pair) < 2 || pair[0].Cost != pair[1].Cost {
+		return pair
+	}
+	return steps{{
+		Name: pair[0].Name, Cost: pair[0].Cost, Attributes: pair.Restarting(), Notices: pair.Notices(),
+		Run: func(ctx context.Context, m *Machine) error {
+			if err := pair[0].Run(ctx, m); err != nil {
+				return err
+			}
+			return runEach(ctx, m, pair[1:])
+		},
+	}}
+}
+
+func runEach(ctx context.Context, m *Machine, all steps) error {
+	for _, s := range all {
+		if s.Run == nil {
+			continue
+		}
+		if err := s.Run(ctx, m); err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
+		}
+	}
+	return nil
+}
+
+// notice builds a warning whose summary starts with the VM's name.
+func (w Wish) notice(summary, detail string, args ...any) []reconcile.Notice {
+	return []reconcile.Notice{{Summary: w.title() + " " + summary, Detail: fmt.Sprintf(detail, args...)}}
+}

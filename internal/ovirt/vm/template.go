@@ -1,0 +1,131 @@
+package vm
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const overrideBlock = "template_disk_attachment_override"
+
+// inheritance is the disks that a new VM gets from its template.
+type inheritance struct {
+	disks []Disk
+	// copies lists the storage domains that hold each disk, by id.
+	copies map[string][]string
+}
+
+func templateDisks(ctx context.Context, client *engine.Client, template string) (inheritance, error) {
+	in := inheritance{copies: map[string][]string{}}
+	if template == engine.BlankTemplateID {
+		return in, nil
+	}
+	attachments, err := client.List(ctx, engine.Call{Op: "ListTemplateDiskAttachments", Args: []string{template}, Query: url.Values{"follow": {"disk"}}})
+	for _, attachment := range attachments {
+		d := Disk{ID: attachment.String("id")}
+		d.readAttachment(attachment)
+		in.disks, in.copies[d.ID] = append(in.disks, d), engine.DiskDomains(attachment.Object("disk"))
+	}
+	return in, err
+}
+
+// overridesDisks reports whether the configuration may say how an inherited disk is to be made.
+func overridesDisks(want Wish, planned tfvalue.Object) bool {
+	for _, w := range want.Disks {
+		// A disk with a size and a domain alone is most often a new one; were it not, it would be moved.
+		if !w.DiskID.Set && (w.Format.Set || w.Sparse.Set || w.Alias.Set || w.Domain.Set && (w.Bootable.Value || !w.Size.Set)) {
+			return true
+		}
+	}
+	return !tfvalue.Empty(planned[overrideBlock])
+}
+
+// wishes gives what the configuration says of each inherited disk, by id: in
+// its entry of disks, or else in an override block.
+func (in inheritance) wishes(want Wish, planned tfvalue.Object) (map[string]DiskWish, binding, error) {
+	wishes := map[string]DiskWish{}
+	for _, block := range planned.Objects(overrideBlock) {
+		w := diskWish(block)
+		if provisioning := block.String("provisioning"); provisioning != "" {
+			w.Sparse = Option[bool]{Value: provisioning == "sparse", Set: true}
+		}
+		if _, known := in.copies[w.DiskID.Value]; w.DiskID.Set && !known {
+			return nil, binding{}, fmt.Errorf("%s names the disk %s, and the template's disks are: %s", overrideBlock, w.DiskID.Value, listDisks(in.disks))
+		}
+		wishes[w.DiskID.Value] = w
+	}
+	bound, err := bindDisks(VM{Disks: in.disks}, want)
+	for key, d := range bound.disks {
+		w, block := want.Disks[key], wishes[d.ID]
+		wishes[d.ID] = DiskWish{
+			Alias: w.Alias, Domain: either(w.Domain, block.Domain),
+			Format: either(w.Format, block.Format), Sparse: either(w.Sparse, block.Sparse),
+		}
+	}
+	return wishes, bound, err
+}
+
+func either[T comparable](first, second Option[T]) Option[T] {
+	if first.given() {
+		return first
+	}
+	return second
+}
+
+// overrides gives the disk attachments of a new VM's body. The engine takes all of the template's disks or none.
+func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Object, error) {
+	wishes, _, err := in.wishes(want, planned)
+	if err != nil || len(wishes) == 0 {
+		return nil, err
+	}
+	var attachments []wire.Object
+	for _, d := range in.disks {
+		w := wishes[d.ID]
+		format, sparse := formatCow, true
+		if planned.Bool("clone") {
+			format, sparse = w.layout(d.Format, d.Sparse)
+		}
+		attachments = append(attachments, wire.Object{"disk": wire.Object{
+			"id": d.ID, "alias": w.Alias.or(d.Alias), "format": format, "sparse": sparse,
+			"storage_domains": engine.OnDomain(w.Domain.or(d.Domain)),
+		}})
+	}
+	return attachments, nil
+}
+
+// check fails the plan of a new VM whose disks cannot be as declared.
+func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
+	wishes, bound, err := in.wishes(want, planned)
+	if err != nil {
+		diags.AddError("Cannot match the disks of "+want.title()+" to its template's", err.Error()+".")
+		return
+	}
+	bound.checkNew(VM{Disks: in.disks}, want, diags)
+	if planned.Bool("clone") || planned.Unknown("clone") {
+		return
+	}
+	for _, d := range in.disks {
+		at := path.Root(overrideBlock)
+		if key := bound.keyOf(d); key != "" {
+			at = path.Root("disks").AtMapKey(key)
+		}
+		switch w := wishes[d.ID]; {
+		case w.Format.differs(formatCow) || w.Sparse.differs(true):
+			diags.AddAttributeError(at, fmt.Sprintf("The disk %q of a thin VM can only be cow and sparse", d.Alias),
+				"It is a layer on the template's disk. Set clone = true to give the VM a full copy in another format.")
+		case w.Domain.Set && !slices.Contains(in.copies[d.ID], w.Domain.Value):
+			diags.AddAttributeError(at, fmt.Sprintf("The disk %q of a thin VM must be where its template's is", d.Alias),
+				fmt.Sprintf("The template's disk is on storage domain %s. Set clone = true, or copy that disk to %s first.",
+					strings.Join(in.copies[d.ID], " and "), w.Domain.Value))
+		}
+	}
+}

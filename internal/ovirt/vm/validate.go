@@ -1,0 +1,146 @@
+package vm
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// The forms that the engine takes.
+var (
+	vmName   = regexp.MustCompile(`^[\p{L}\p{Nd}._-]{1,64}$`)
+	diskName = regexp.MustCompile(`^[\p{L}\p{Nd}._-]+$`)
+	nicName  = regexp.MustCompile(`^[0-9A-Za-z._-]+$`)
+	macForm  = regexp.MustCompile(`(?i)^[0-9a-f][02468ace](:[0-9a-f]{2}){5}$`)
+	idForm   = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	level    = regexp.MustCompile(`^([1-9]\d*\.(0|[1-9]\d*))?$`)
+)
+
+// validation checks a configuration beyond what its schema can say.
+type validation struct {
+	config tfvalue.Object
+	diags  *diag.Diagnostics
+}
+
+// ValidateConfig implements [resource.ResourceWithValidateConfig].
+func (r *vmResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+	if r.Base.ValidateConfig(ctx, req, resp); resp.Diagnostics.HasError() {
+		return
+	}
+	v := validation{tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics}
+	v.settings()
+	v.memory()
+	v.disks()
+	v.nics()
+}
+
+func (v validation) refuse(invalid bool, at path.Path, detail string, args ...any) {
+	if invalid {
+		v.diags.AddAttributeError(at, fmt.Sprintf("Invalid %s", at), fmt.Sprintf(detail, args...))
+	}
+}
+
+// form checks the text of an attribute of values, which stand at parent.
+func (v validation) form(values tfvalue.Object, parent path.Path, name string, form *regexp.Regexp, advice string) {
+	v.refuse(values.Known(name) && !form.MatchString(values.String(name)), parent.AtName(name), "%q is not %s.", values.String(name), advice)
+}
+
+func (v validation) ids(values tfvalue.Object, parent path.Path, names ...string) {
+	for _, name := range names {
+		v.form(values, parent, name, idForm, "an id, which is a UUID in lower case. A data source gives the id for a name")
+	}
+}
+
+// links checks ids for which "" means none.
+func (v validation) links(values tfvalue.Object, parent path.Path, names ...string) {
+	v.ids(values, parent, slices.DeleteFunc(names, func(name string) bool { return values.String(name) == "" })...)
+}
+
+func (v validation) settings() {
+	c, root := v.config, path.Empty()
+	v.form(c, root, "name", vmName, `a VM's name, which has 1 to 64 letters, digits, ".", "_" and "-"`)
+	v.form(c, root, "custom_compatibility_version", level, `a cluster level such as "4.7", or "" for the cluster's own`)
+	v.ids(c, root, "cluster_id", "template_id", "host_id", "cpu_profile_id")
+	v.links(c, root, "instance_type_id", "quota_id", "lease")
+	v.refuse(c.Known("boot_devices") && tfvalue.Empty(c["boot_devices"]), path.Root("boot_devices"), "The engine cannot clear the boot order. Name a device, or leave it out.")
+	v.refuse(!c.Object("custom_properties").Null(hugePagesProperty), path.Root("custom_properties"), "Set huge_pages instead of the property %q.", hugePagesProperty)
+	v.refuse(c.String("lease") != "" && c.Known("high_availability") && !c.Bool("high_availability"), path.Root("lease"), "A lease needs high_availability = true.")
+	v.refuse(c.Known("watchdog") && c.Null("watchdog.model") != c.Null("watchdog.action"), path.Root("watchdog"), "Set both model and action, or neither for no watchdog.")
+	v.refuse(c.Null(scriptName+"_wo") != c.Null(scriptName+"_wo_version"), path.Root(scriptName+"_wo"), "Set both %s_wo and %[1]s_wo_version.", scriptName)
+}
+
+func (v validation) memory() {
+	var smaller string
+	for _, name := range []string{"memory_guaranteed", "memory", "maximum_memory"} {
+		if !v.config.Known(name) {
+			continue
+		}
+		size := memoryOf(v.config[name])
+		v.refuse(size == 0 && (name != "memory_guaranteed" || bytesOf(v.config[name]) != 0), path.Root(name),
+			`A bare number counts bytes, and %s bytes is less than 1 MiB. Write a unit, as in "2GiB".`, v.config.String(name))
+		v.refuse(smaller != "" && size != 0 && memoryOf(v.config[smaller]) > size, path.Root(name),
+			"%s (%s) cannot be more than %s (%s). Change one, or leave the limit out to have it follow memory.",
+			smaller, v.config.String(smaller), name, v.config.String(name))
+		smaller = name
+	}
+}
+
+// each visits the known entries of a map of devices, in order.
+func (v validation) each(attribute string, visit func(key string, entry tfvalue.Object, at path.Path)) {
+	devices := v.config.Object(attribute)
+	for _, key := range slices.Sorted(maps.Keys(devices)) {
+		at := path.Root(attribute).AtMapKey(key)
+		v.refuse(key == "" || strings.HasPrefix(key, unmanagedPrefix), at, "A key can neither be empty nor start with %q.", unmanagedPrefix)
+		v.refuse(tfvalue.Null(devices[key]), at, "An entry cannot be null. Leave its key out instead.")
+		if entry := tfvalue.AsObject(devices[key]); entry != nil {
+			visit(key, entry, at)
+		}
+	}
+}
+
+// once refuses a value that an earlier entry has too.
+func (v validation) once(seen map[string]string, key, attribute, value string, at path.Path) {
+	if value == "" {
+		return
+	}
+	other, repeated := seen[attribute+"="+value]
+	v.refuse(repeated, at.AtName(attribute), "The entries %q and %q both have %s = %s, which only one can have.", other, key, attribute, value)
+	seen[attribute+"="+value] = key
+}
+
+func (v validation) disks() {
+	seen := map[string]string{}
+	v.each("disks", func(key string, entry tfvalue.Object, at path.Path) {
+		v.ids(entry, at, "disk_id", "storage_domain_id")
+		v.form(entry, at, "alias", diskName, `an alias, which has letters, digits, ".", "_" and "-"`)
+		v.refuse(entry.Null("alias") && entry.Null("disk_id") && !entry.Bool("bootable") && !diskName.MatchString(key), at,
+			`The key is part of the disk's alias, so it may have only letters, digits, ".", "_" and "-". Rename it, or set alias.`)
+		v.refuse(entry.Known("size") && bytesOf(entry["size"]) < mebibyte, at.AtName("size"),
+			`A bare number counts bytes, and %s is less than 1 MiB. Write a unit, as in "20GiB".`, entry.String("size"))
+		v.refuse(!entry.Null("disk_id") && entry.Bool("delete_on_remove"), at.AtName("delete_on_remove"),
+			"A disk given by disk_id is not the VM's own, so the VM never deletes it.")
+		v.once(seen, key, "disk_id", entry.String("disk_id"), at)
+		if entry.Bool("bootable") {
+			v.once(seen, key, "bootable", "true", at)
+		}
+	})
+}
+
+func (v validation) nics() {
+	seen := map[string]string{}
+	v.each("nics", func(key string, entry tfvalue.Object, at path.Path) {
+		v.refuse(!nicName.MatchString(key), at, `The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
+		v.links(entry, at, "vnic_profile_id")
+		v.form(entry, at, "mac", macForm, `a unicast MAC address such as "56:6f:1a:2b:00:01"`)
+		v.once(seen, key, "mac", strings.ToLower(entry.String("mac")), at)
+	})
+}
