@@ -12,27 +12,30 @@ import (
 	"github.com/virtform/virtform/internal/distribution"
 )
 
-// initWith runs tofu init on a configuration, with no variables but env, and
-// returns the lock file.
-func initWith(t *testing.T, configuration string, env map[string]string, args ...string) string {
+// execute runs a program in dir, with no variables but env, and returns its standard output.
+func execute(t *testing.T, dir string, env map[string]string, program string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, []string{"CHECKPOINT_DISABLE=1"}, &stderr
+	for name, value := range env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, stdout, stderr.String())
+	}
+	return string(stdout)
+}
+
+// configured returns a new folder that holds the configuration.
+func configured(t *testing.T, configuration string) string {
 	t.Helper()
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(configuration), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.CommandContext(t.Context(), acctest.CLI(t), append([]string{"init", "-no-color"}, args...)...)
-	cmd.Dir, cmd.Env = dir, []string{"CHECKPOINT_DISABLE=1"}
-	for name, value := range env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	if output, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("init: %v\n%s", err, output)
-	}
-	lock, err := os.ReadFile(filepath.Join(dir, ".terraform.lock.hcl"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(lock)
+	return dir
 }
 
 func expectText(t *testing.T, text string, parts ...string) {
@@ -44,14 +47,21 @@ func expectText(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func TestInstallServesPlainInit(t *testing.T) {
+func TestInstalledProvidersOutliveTheCommand(t *testing.T) {
 	t.Parallel()
-	env := map[string]string{"HOME": t.TempDir()}
-	first, again := runCommand(t, "dev", env, "install"), runCommand(t, "dev", env, "install")
-	if first.status != exitOK || again != first {
-		t.Fatalf("first run: %+v\nsecond run: %+v", first, again)
+	env, bin := map[string]string{"HOME": t.TempDir()}, t.TempDir()
+	virtform := filepath.Join(bin, "virtform")
+	execute(t, bin, nil, "cp", acctest.Binary(t), virtform)
+	block := execute(t, bin, env, virtform, "install")
+	if again := execute(t, bin, env, virtform, "install"); again != block {
+		t.Errorf("the second run printed:\n%s", again)
 	}
-	expectText(t, initWith(t, first.stdout, env), "registry.local/virtform/ovirt", "registry.local/virtform/proxmox", `"0.0.1"`)
+	if err := os.Remove(virtform); err != nil {
+		t.Fatal(err)
+	}
+	dir := configured(t, block)
+	expectText(t, execute(t, dir, env, acctest.CLI(t), "init"), "registry.local/virtform/ovirt v", "registry.local/virtform/proxmox v")
+	expectText(t, execute(t, dir, env, acctest.CLI(t), "providers", "schema", "-json"), `"ovirt_tag"`, `"proxmox_virtual_environment_file"`)
 }
 
 func TestInstallElsewhere(t *testing.T) {
@@ -69,7 +79,7 @@ func TestInstallElsewhere(t *testing.T) {
 	if entries, _ := os.ReadDir(env["HOME"]); len(entries) > 0 {
 		t.Errorf("the home directory gained %v", entries)
 	}
-	expectText(t, initWith(t, got.stdout, env, "-plugin-dir="+dir), "registry.local/platform/proxmox", `"0.2.0-rc1"`)
+	expectText(t, execute(t, configured(t, got.stdout), env, acctest.CLI(t), "init", "-plugin-dir="+dir), "registry.local/platform/proxmox v0.2.0-rc1")
 }
 
 func TestInstallLeavesXDGSettingsInForce(t *testing.T) {
@@ -82,9 +92,9 @@ func TestInstallLeavesXDGSettingsInForce(t *testing.T) {
 	if err := os.MkdirAll(filepath.Join(home, ".config", "opentofu"), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	got := runCommand(t, "0.1.0", env, "install")
+	got := runCommand(t, "dev", env, "install")
 	if exists(filepath.Join(home, ".terraform.d")) {
 		t.Error("~/.terraform.d was made, which hides the settings under ~/.config")
 	}
-	expectText(t, initWith(t, got.stdout, env), `"0.1.0"`)
+	expectText(t, execute(t, configured(t, got.stdout), env, acctest.CLI(t), "init"), "registry.local/virtform/ovirt v0.0.1")
 }

@@ -59,7 +59,12 @@ func (j job) follow(ctx context.Context, client transport.Doer, target *url.URL)
 	}
 	var login http.Header
 	for range maxRedirects {
-		resp, body, err := get(ctx, client, target, login)
+		resp, err := get(ctx, client, target, login)
+		if err != nil {
+			return nil, err
+		}
+		body, err := readBounded(resp.Body)
+		_ = resp.Body.Close()
 		if err != nil || resp.StatusCode == http.StatusOK {
 			return body, err
 		}
@@ -82,21 +87,15 @@ func (j job) follow(ctx context.Context, client transport.Doer, target *url.URL)
 	return nil, errors.New("the server redirects too often")
 }
 
-func get(ctx context.Context, client transport.Doer, target *url.URL, header http.Header) (*http.Response, []byte, error) {
+func get(ctx context.Context, client transport.Doer, target *url.URL, header http.Header) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if header != nil {
 		req.Header = header
 	}
-	resp, err := client.Do(req)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = resp.Body.Close() }()
-	body, err := readBounded(resp.Body)
-	return resp, body, err
+	return client.Do(req)
 }
 
 func hostOf(address string) string {
