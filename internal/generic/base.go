@@ -17,6 +17,9 @@ import (
 // instead of dropping what it does not know.
 const SchemaVersion = 1
 
+// PrivateKey is the one key under which a resource keeps its private state.
+const PrivateKey = "virtform"
+
 // ErrUnconfigured is what a call gives while the provider's arguments are unknown.
 var ErrUnconfigured = errors.New("the provider's configuration depends on values that are known only after apply; apply what makes them first, with -target")
 
@@ -33,6 +36,11 @@ type Base[E Engine] struct {
 	Engine     E
 	Configured bool
 }
+
+// Described gives the resource's type. By embedding Base a resource promises what
+// lets the server call it without the framework: ModifyPlan works out the whole
+// plan from configuration and prior state, and all private state is under [PrivateKey].
+func (b *Base[E]) Described() *Type { return b.Definition.Type() }
 
 // Metadata implements [resource.Resource].
 func (b *Base[E]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {

@@ -57,7 +57,7 @@ func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateReques
 	o.Config, o.Prior = tfvalue.AsObject(req.Config.Raw), tfvalue.AsObject(req.State.Raw)
 	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "update")
 	defer cancel()
-	imported, diags := req.Private.GetKey(ctx, importedKey)
+	imported, diags := req.Private.GetKey(ctx, PrivateKey)
 	resp.Diagnostics.Append(diags...)
 	if err := o.update(ctx, func(c Change) bool { return imported == nil || !c.Unread }); err != nil {
 		o.report("update", err)
@@ -65,7 +65,7 @@ func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateReques
 	}
 	o.report("read back", o.settle(ctx))
 	o.Type.SetState(&resp.State, o.Values)
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, importedKey, nil)...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, nil)...)
 }
 
 func (r *plainResource[E]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {

@@ -176,13 +176,9 @@ func (fs Fields) bind() {
 // single reports whether the field holds at most one object.
 func (f Field) single() bool { return f.Nesting == Single || f.One }
 
-// None is the value of the field when it is left out: null, or no blocks.
-func (f Field) None() tftypes.Value {
-	if f.Block && f.Nesting != Single {
-		return tfvalue.List(f.Type)
-	}
-	return tfvalue.NullOf(f.Type)
-}
+// None is the value of the field when it is left out. That is null for blocks
+// too: the framework turns core's empty list into null, and back.
+func (f Field) None() tftypes.Value { return tfvalue.NullOf(f.Type) }
 
 // Objects gives the objects in a value of a single, list or set field.
 func (f Field) Objects(v tftypes.Value) []tfvalue.Object {
@@ -196,6 +192,9 @@ func (f Field) Objects(v tftypes.Value) []tfvalue.Object {
 func (f Field) Value(objects ...tfvalue.Object) tftypes.Value {
 	if f.Nesting == Single {
 		return first(objects).Value(f.Type)
+	}
+	if f.Block && len(objects) == 0 {
+		return f.None()
 	}
 	return tfvalue.Objects(f.Type, objects...)
 }

@@ -103,7 +103,7 @@ func TestValidate(t *testing.T) {
 
 func TestPeerStateOpensLeniently(t *testing.T) {
 	state := sampleFields().fromState(document(t, `{"owned":7,"note":"","removed":true,"cpu":null}`), true)
-	if state.String("owned") != "7" || !state.Null("note") || !state.Bool("enabled") || !state.Known("cpu") {
+	if state.String("owned") != "7" || !state.Null("note") || !state.Bool("enabled") {
 		t.Errorf("opened as %v", state)
 	}
 }

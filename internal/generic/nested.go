@@ -23,7 +23,7 @@ func (f Field) decodeObjects(member wire.Value, prior tftypes.Value) tftypes.Val
 		return f.Value(f.Fields.Decode(doc, first(priors)))
 	}
 	objects := f.decodeElements(listOf(member), priors)
-	if len(objects) == 0 && f.Mode == Clears && tfvalue.Null(prior) {
+	if len(objects) == 0 && (f.Block || f.Mode == Clears && tfvalue.Null(prior)) {
 		return f.None()
 	}
 	items := make([]tftypes.Value, len(objects))

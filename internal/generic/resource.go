@@ -14,8 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// importedKey marks, in private state, an object that was imported and not yet updated.
-const importedKey = "imported"
+// importedMark is the private state of an object that was imported and not yet updated.
+const importedMark = `{"imported":true}`
 
 // Resources gives a catalog's resources under all their names, but for the custom ones.
 func Resources[E Engine](catalog *Catalog, overlays Overlays[E]) []func() resource.Resource {
@@ -74,7 +74,7 @@ func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	plan := &Planning{Type: t, Config: tfvalue.AsObject(req.Config.Raw), Prior: tfvalue.AsObject(req.State.Raw), Diagnostics: &resp.Diagnostics}
 	plan.Planned = t.Fields.Plan(plan.Config, plan.Prior)
 	if plan.Changed() {
-		imported, diags := req.Private.GetKey(ctx, importedKey)
+		imported, diags := req.Private.GetKey(ctx, PrivateKey)
 		resp.Diagnostics.Append(diags...)
 		plan.noteChange(imported != nil)
 		if r.Configured {
@@ -115,7 +115,7 @@ func (r *plainResource[E]) ImportState(ctx context.Context, req resource.ImportS
 		return
 	}
 	t.SetState(&resp.State, values)
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, importedKey, []byte("true"))...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedMark))...)
 }
 
 func (r *plainResource[E]) importValues(ctx context.Context, id string) (tfvalue.Object, error) {

@@ -37,6 +37,7 @@ type Attribute struct {
 	Unordered bool   `yaml:"unordered"`
 	Sensitive bool   `yaml:"sensitive"`
 	Secret    bool   `yaml:"secret"`
+	WriteOnly bool   `yaml:"write_only"`
 	Cost      string `yaml:"cost"`
 
 	Enum       []string `yaml:"enum"`

@@ -131,7 +131,7 @@ func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:]
 func (b *builder) attribute(path string, marks *config.Attribute, l level, listed, isNew bool) []*Attribute {
 	a := &Attribute{Deprecated: marks.Deprecated, Sensitive: marks.Sensitive || marks.Secret, Field: generic.Field{
 		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
-		Unread: marks.Unread || marks.Secret, Secret: marks.Secret, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
+		Unread: marks.Unread || marks.Secret, Secret: marks.Secret || marks.WriteOnly, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
 	}}
 	b.fail(path, a.nest(marks))
 	found, err := b.locate(a, path, marks, l)
@@ -144,7 +144,7 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 		b.children(a, path, marks, l, found)
 	}
 	b.setMode(a, path, marks, found, listed, isNew)
-	if marks.Secret {
+	if a.Secret {
 		return a.withWriteOnly()
 	}
 	return []*Attribute{a}
