@@ -44,7 +44,7 @@ func (fs Fields) Changes(want, have tfvalue.Object) Changes {
 func (f Field) differs(wanted, had tftypes.Value, isNew bool) bool {
 	switch {
 	case f.omitted(wanted):
-		return f.Mode == Clears && !f.Unread && !tfvalue.Empty(had)
+		return f.Mode == Clears && !f.Unread && !tfvalue.Null(had) && !blank(had)
 	case isNew:
 		return true
 	}

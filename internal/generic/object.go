@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -105,7 +107,7 @@ func (o *object) update(ctx context.Context, keep func(Change) bool) (err error)
 	}
 	defer func() { o.Current = nil }()
 	want := o.wanted()
-	have := t.Fields.Decode(o.Current, t.Fields.unreadFrom(o.Prior, o.Values))
+	have := t.Fields.Decode(o.Current, t.Fields.baseline(o.Prior, o.Values))
 	changes := t.Fields.Changes(want, have).Where(func(c Change) bool { return !c.NoUpdate && keep(c) })
 	if len(changes) == 0 {
 		if toucher, ok := o.store.(Toucher); ok {
@@ -127,16 +129,16 @@ func (o *object) update(ctx context.Context, keep func(Change) bool) (err error)
 	return o.store.Update(ctx, req)
 }
 
-// unreadFrom gives the plan with what the engine never reports taken from the
-// prior state, which is the only record of it.
-func (fs Fields) unreadFrom(prior, planned tfvalue.Object) tfvalue.Object {
+// baseline is what an update reads the engine against: the plan, but the prior
+// state for what the engine never reports, and for what the plan removes.
+func (fs Fields) baseline(prior, planned tfvalue.Object) tfvalue.Object {
 	values := maps.Clone(planned)
 	for _, f := range fs {
 		switch {
-		case f.Unread:
+		case f.Unread, f.Nesting == Leaf && planned.Null(f.Name):
 			values[f.Name] = prior[f.Name]
 		case f.single() && planned.Object(f.Name) != nil:
-			values[f.Name] = f.Value(f.Fields.unreadFrom(prior.Object(f.Name), planned.Object(f.Name)))
+			values[f.Name] = f.Value(f.Fields.baseline(prior.Object(f.Name), planned.Object(f.Name)))
 		}
 	}
 	return values
@@ -215,6 +217,14 @@ func (t *Type) Finds(doc wire.Object, values tfvalue.Object) bool {
 // match reports whether a document has the values of those named attributes that are set.
 func (fs Fields) match(doc wire.Object, values tfvalue.Object, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {
-		return values.Known(name) && !tfvalue.Equal(fs.Get(name).Decode(doc, values[name]), values[name])
+		return values.Known(name) && !has(fs.Get(name).Decode(doc, values[name]), values[name])
 	})
+}
+
+// has reports whether a value is the wanted one, or a list with every wanted item.
+func has(v, wanted tftypes.Value) bool {
+	if tfvalue.AsList(wanted) == nil {
+		return tfvalue.Equal(v, wanted)
+	}
+	return !slices.ContainsFunc(tfvalue.AsStrings(wanted), func(item string) bool { return !slices.Contains(tfvalue.AsStrings(v), item) })
 }

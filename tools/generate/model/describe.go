@@ -121,6 +121,8 @@ func (t *Type) listingText(path string, a *Attribute, general string) string {
 		return "The objects that were found."
 	case a.source != "" && general != "":
 		return "One value for each object that was found. " + general
+	case slices.Contains(t.By, path) && a.Shape != a.Shape.scalar():
+		return fmt.Sprintf("Keep only the objects that have all these `%s`.", path)
 	case slices.Contains(t.By, path):
 		return fmt.Sprintf("Keep only the objects with exactly this `%s`.", path)
 	}
