@@ -303,6 +303,7 @@ proxmox:
         filters.id: {local: true}
         filters.target: {local: true}
       items: datastores
+      settable: true
       order: id
 
     vm:

@@ -41,7 +41,7 @@ var (
 	// ErrNoTokens is something that no API token may do.
 	ErrNoTokens = errors.New("not available to API tokens")
 	// ErrNodeDown is a node that the cluster cannot reach. Nothing was done.
-	ErrNodeDown = errors.New("the node does not answer")
+	ErrNodeDown = generic.ErrUnreachable
 	// ErrNoAgent is a guest agent that is off or silent, or a guest that is stopped.
 	ErrNoAgent = errors.New("no guest agent answers")
 	// ErrUnsupported is a call that this version does not have.

@@ -1,0 +1,4 @@
+data "proxmox_apt_standard_repository" "free" {
+  node   = "pve"
+  handle = "no-subscription"
+}

@@ -1,0 +1,3 @@
+data "proxmox_sdn_zone_vxlan" "overlay" {
+  id = "overlay"
+}

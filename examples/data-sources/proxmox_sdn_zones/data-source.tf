@@ -1,0 +1,3 @@
+data "proxmox_sdn_zones" "simple" {
+  type = "simple"
+}

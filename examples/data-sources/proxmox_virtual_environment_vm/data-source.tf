@@ -1,0 +1,4 @@
+data "proxmox_virtual_environment_vm" "gateway" {
+  node_name = "pve"
+  vm_id     = 100
+}

@@ -1,0 +1,4 @@
+resource "proxmox_apt_standard_repository" "free" {
+  node   = "pve"
+  handle = "no-subscription"
+}

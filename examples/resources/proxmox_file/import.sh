@@ -1,0 +1,2 @@
+# The id is <node_name>/<volume id>.
+tofu import proxmox_file.vendor_data pve/local:snippets/vendor.yaml

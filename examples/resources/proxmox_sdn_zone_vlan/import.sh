@@ -1,0 +1,2 @@
+# The id is the zone's name.
+tofu import proxmox_sdn_zone_vlan.office office
