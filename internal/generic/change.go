@@ -18,7 +18,9 @@ type Change struct {
 }
 
 // Clears reports whether the change unsets the member.
-func (c Change) Clears() bool { return tfvalue.Null(c.Value) || blank(c.Value) }
+func (c Change) Clears() bool {
+	return tfvalue.Null(c.Value) || blank(c.Value) || c.Codec == flagCodec && !tfvalue.AsBool(c.Value)
+}
 
 // Changes are what must be written to one object.
 type Changes []Change

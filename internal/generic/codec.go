@@ -22,16 +22,21 @@ type codec struct {
 	decode func(Field, wire.Value) tftypes.Value
 }
 
+// flagCodec is for a boolean that is on whenever the member is there at all.
+const flagCodec = "flag"
+
 // codecs are named in the generator's configuration, some with an argument
 // after a colon.
 var codecs = map[string]func(argument string) codec{
 	"duration": func(string) codec { return codec{encodeDuration, decodeAsIs} },
+	flagCodec:  func(string) codec { return codec{Field.encodePlain, decodeAsIs} },
 	"invert":   func(string) codec { return codec{encodeInverse, decodeInverse} },
 	"keys":     func(string) codec { return codec{joined(",").encode, decodeKeys} },
 	"list":     joined,
 	"lower":    func(string) codec { return normalised(strings.ToLower) },
 	"pairs":    pairs,
 	"size":     func(string) codec { return codec{encodeSize, decodeAsIs} },
+	"sorted":   func(string) codec { return normalised(sortItems) },
 	"time":     func(string) codec { return codec{encodeTime, decodeTime} },
 	"trim":     func(string) codec { return normalised(strings.TrimSpace) },
 	"upper":    func(string) codec { return normalised(strings.ToUpper) },
@@ -102,6 +107,10 @@ func normalised(normalise func(string) string) codec {
 		text, _ := member.Text()
 		return decodeScalar(f.Type, wire.Of(normalise(text)))
 	}}
+}
+
+func sortItems(text string) string {
+	return strings.Join(slices.Sorted(strings.SplitSeq(text, ",")), ",")
 }
 
 // renamed takes "ours=theirs,ours=theirs". Other values pass as they are.

@@ -33,6 +33,9 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if f.Nesting != Leaf {
 		return f.decodeObjects(member, prior)
 	}
+	if member.Absent() && f.Absent != "" {
+		member = wire.Of(f.Absent)
+	}
 	v := f.DecodeMember(member)
 	switch {
 	case tfvalue.Null(v) && f.Path:

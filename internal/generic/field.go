@@ -57,6 +57,9 @@ type Field struct {
 	Mode Mode
 	// Default is planned for an omitted attribute, and read for an absent member.
 	Default tftypes.Value
+	// Absent is the member that the engine assumes when it has none, where that is
+	// not the default.
+	Absent string
 
 	// Wire is the member's path below the parent's. It is empty for an object that
 	// only groups attributes, and for a Local field.

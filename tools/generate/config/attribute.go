@@ -15,6 +15,7 @@ type Attribute struct {
 	ReadWire string `yaml:"read_wire"`
 	Type     string `yaml:"type"`
 	Codec    string `yaml:"codec"`
+	Absent   string `yaml:"absent"`
 	Extra    bool   `yaml:"extra"`
 	Local    bool   `yaml:"local"`
 

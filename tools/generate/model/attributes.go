@@ -130,7 +130,7 @@ func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:]
 // attribute gives one attribute, and the write-only forms of a secret.
 func (b *builder) attribute(path string, marks *config.Attribute, l level, listed, isNew bool) []*Attribute {
 	a := &Attribute{Deprecated: marks.Deprecated, Sensitive: marks.Sensitive || marks.Secret, Field: generic.Field{
-		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
+		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Absent: marks.Absent, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
 		Unread: marks.Unread || marks.Secret, Secret: marks.Secret || marks.WriteOnly, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
 	}}
 	b.fail(path, a.nest(marks))

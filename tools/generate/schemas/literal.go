@@ -70,7 +70,7 @@ func fields(attributes []*model.Attribute) string {
 	var all literal
 	for _, a := range attributes {
 		all = append(all, literal{}.add("Name", a.Name).code("Type", goType(a.Shape)).code("Mode", modeNames[a.Mode]).code("Default", defaultValue(a)).
-			add("Wire", a.Wire).add("ReadWire", a.ReadWire).code("Kind", kindNames[a.Kind]).add("Repeated", a.Repeated).add("Item", a.Item).add("Codec", a.Codec).
+			add("Absent", a.Absent).add("Wire", a.Wire).add("ReadWire", a.ReadWire).code("Kind", kindNames[a.Kind]).add("Repeated", a.Repeated).add("Item", a.Item).add("Codec", a.Codec).
 			code("Nesting", nestingNames[a.Nesting]).add("Block", a.Block).add("One", a.One).add("Key", a.Key).
 			add("Local", a.Local).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
 			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).
