@@ -1,0 +1,272 @@
+package proxmox
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var aclPathShape = regexp.MustCompile(`^/(|access(/groups(/[\w.-]+)?|/realm(/[\w.-]+)?)?|nodes(/[\w.-]+)?|pool(/[\w.-]+){0,3}|` +
+	`sdn(/(controllers|dns|ipams|fabrics)(/[\w.-]+)?|/zones(/[\w.-]+(/[\w.-]+(/[1-9]\d{0,3})?)?)?)?|` +
+	`storage(/[\w.-]+)?|vms(/[1-9]\d{2,})?|mapping(/[\w.-]+){0,2})$`)
+
+func init() {
+	serve(routes{
+		"GET /access/groups":              listGroups,
+		"POST /access/groups":             prefixed("create group failed: ", createGroup),
+		"GET /access/groups/{groupid}":    readGroup,
+		"PUT /access/groups/{groupid}":    prefixed("update group failed: ", updateGroup),
+		"DELETE /access/groups/{groupid}": prefixed("delete group failed: ", deleteGroup),
+
+		"GET /access/roles":             listRoles,
+		"POST /access/roles":            action(createRole),
+		"GET /access/roles/{roleid}":    readRole,
+		"PUT /access/roles/{roleid}":    action(updateRole),
+		"DELETE /access/roles/{roleid}": action(deleteRole),
+
+		"GET /access/acl":         listACL,
+		"PUT /access/acl":         action(updateACL),
+		"GET /access/permissions": readPermissions,
+	})
+}
+
+// checkExists gives the engine's words for a group, role, pool or user that a write names.
+func checkExists(exists bool, kind, id string) error {
+	if !exists {
+		return failf("%s '%s' does not exist", kind, id)
+	}
+	return nil
+}
+
+func (r *request) checkGroup() error {
+	return checkExists(r.access.groups[r.params["groupid"]] != nil, "group", r.params["groupid"])
+}
+
+func (a *access) membersOf(group string) []string {
+	return slices.DeleteFunc(sortedSet(sortedKeys(a.users)), func(id string) bool { return !slices.Contains(a.users[id].groups, group) })
+}
+
+func withComment(row object, comment string) object {
+	if comment != "" {
+		row["comment"] = comment
+	}
+	return row
+}
+
+func listGroups(r *request) (any, error) {
+	rows := []object{}
+	for _, id := range sortedKeys(r.access.groups) {
+		if r.may("/access/groups/"+id, "User.Modify", "Sys.Audit", "Group.Allocate") {
+			rows = append(rows, withComment(object{"groupid": id, "users": strings.Join(r.access.membersOf(id), ",")}, r.access.groups[id]["comment"]))
+		}
+	}
+	return rows, nil
+}
+
+func readGroup(r *request) (any, error) {
+	id := r.params["groupid"]
+	return withComment(object{"members": r.access.membersOf(id)}, r.access.groups[id]["comment"]), r.checkGroup()
+}
+
+func createGroup(r *request) error {
+	if r.checkGroup() == nil {
+		return failf("group '%s' already exists", r.params["groupid"])
+	}
+	r.access.groups[r.params["groupid"]] = values{}
+	return updateGroup(r)
+}
+
+func updateGroup(r *request) error {
+	err := r.checkGroup()
+	if err == nil {
+		r.access.groups[r.params["groupid"]].merge(r.params.without("groupid"))
+	}
+	return err
+}
+
+func deleteGroup(r *request) error {
+	if err := r.checkGroup(); err != nil {
+		return err
+	}
+	id := r.params["groupid"]
+	for _, u := range r.access.users {
+		u.groups = slices.DeleteFunc(u.groups, func(group string) bool { return group == id })
+	}
+	r.access.revokeAll(subject{"group", id})
+	delete(r.access.groups, id)
+	return nil
+}
+
+func isBuiltInRole(id string) bool {
+	return id == "Administrator" || id == "NoAccess" || strings.HasPrefix(id, "PVE")
+}
+
+func (a *access) checkRole(id string) error { return checkExists(a.roles[id] != nil, "role", id) }
+
+func (r *request) checkPrivileges() error {
+	for _, privilege := range r.params.list("privs") {
+		if !slices.Contains(r.access.roles["Administrator"], privilege) {
+			return badParam("privs", "invalid format - invalid privilege '%s'", privilege)
+		}
+	}
+	return nil
+}
+
+func listRoles(r *request) (any, error) {
+	rows := []object{}
+	for _, id := range sortedKeys(r.access.roles) {
+		rows = append(rows, object{"roleid": id, "privs": strings.Join(r.access.roles[id], ","), "special": bit(isBuiltInRole(id))})
+	}
+	return rows, nil
+}
+
+func readRole(r *request) (any, error) {
+	privileges := object{}
+	for _, privilege := range r.access.roles[r.params["roleid"]] {
+		privileges[privilege] = 1
+	}
+	return privileges, r.access.checkRole(r.params["roleid"])
+}
+
+func createRole(r *request) error {
+	id := r.params["roleid"]
+	switch err := r.checkPrivileges(); {
+	case err != nil:
+		return err
+	case strings.HasPrefix(strings.ToUpper(id), "PVE"):
+		return badParam("roleid", "cannot use role ID starting with the (case-insensitive) 'PVE' namespace")
+	case r.access.roles[id] != nil:
+		return failf("create role failed: role '%s' already exists", id)
+	}
+	r.access.roles[id] = sortedSet(r.params.list("privs"))
+	return nil
+}
+
+func updateRole(r *request) error {
+	id, privileges := r.params["roleid"], r.params.list("privs")
+	if isBuiltInRole(id) && r.access.roles[id] != nil {
+		return failf("auto-generated role '%s' cannot be modified", id)
+	}
+	if err := firstError(r.checkPrivileges(), failedTo("update role failed: ", r.access.checkRole(id))); err != nil {
+		return err
+	}
+	if r.params.flag("append") {
+		privileges = append(privileges, r.access.roles[id]...)
+	}
+	r.access.roles[id] = sortedSet(privileges)
+	return nil
+}
+
+func deleteRole(r *request) error {
+	id := r.params["roleid"]
+	if err := r.access.checkRole(id); err != nil {
+		return failedTo("delete role failed: ", err)
+	}
+	if isBuiltInRole(id) {
+		return failf("auto-generated role '%s' cannot be deleted", id)
+	}
+	delete(r.access.roles, id)
+	for _, subjects := range r.access.acl {
+		for _, roles := range subjects {
+			delete(roles, id)
+		}
+	}
+	return nil
+}
+
+func listACL(r *request) (any, error) {
+	rows := []object{}
+	for _, path := range sortedKeys(r.access.acl) {
+		if !r.may("/access", "Sys.Audit") && r.needToModifyPermissions(path) != nil {
+			continue
+		}
+		subjects := r.access.acl[path]
+		for _, who := range slices.SortedFunc(maps.Keys(subjects), func(a, b subject) int { return strings.Compare(a.id, b.id) }) {
+			for _, role := range sortedKeys(subjects[who]) {
+				rows = append(rows, object{"path": path, "type": who.kind, "ugid": who.id, "roleid": role, "propagate": bit(subjects[who][role])})
+			}
+		}
+	}
+	return rows, nil
+}
+
+func updateACL(r *request) error {
+	path := cleanPath(r.params["path"])
+	subjects, err := r.aclSubjects()
+	if len(subjects) == 0 {
+		const needed = "either 'users', 'groups' or 'tokens' is required."
+		return badParams(map[string]string{"users": needed, "groups": needed, "tokens": needed})
+	}
+	if !aclPathShape.MatchString(path) && !r.params.flag("delete") {
+		return badParam("path", "invalid ACL path '%s'", r.params["path"])
+	}
+	for _, role := range r.params.list("roles") {
+		err = firstError(r.access.checkRole(role), err)
+	}
+	if err != nil {
+		return failedTo("ACL update failed: ", err)
+	}
+	for _, who := range subjects {
+		for _, role := range r.params.list("roles") {
+			if r.params.flag("delete") {
+				delete(r.access.acl[path][who], role)
+			} else {
+				r.access.grant(path, who, role, r.params.flagOr("propagate", true))
+			}
+		}
+	}
+	return nil
+}
+
+// aclSubjects lists everyone that the request names, and complains of the first who is unknown.
+func (r *request) aclSubjects() (subjects []subject, err error) {
+	for _, id := range r.params.list("groups") {
+		subjects, err = append(subjects, subject{"group", id}), firstError(err, checkExists(r.access.groups[id] != nil, "group", id))
+	}
+	for _, id := range r.params.list("users") {
+		subjects, err = append(subjects, subject{"user", id}), firstError(err, checkExists(r.access.users[id] != nil, "user", id))
+	}
+	for _, id := range r.params.list("tokens") {
+		_, unknown := r.access.tokenNamed(id)
+		subjects, err = append(subjects, subject{"token", id}), firstError(err, unknown)
+	}
+	return subjects, err
+}
+
+func readPermissions(r *request) (any, error) {
+	who := r.caller
+	if asked := r.params["userid"]; asked != "" && asked != who {
+		if err := r.need("/access", "Sys.Audit"); err != nil && userOf(asked) != who {
+			return nil, err
+		}
+		who = asked
+	}
+	paths := []string{cleanPath(r.params["path"])}
+	if !r.params.has("path") {
+		paths = r.access.notablePaths()
+	}
+	answer := object{}
+	for _, path := range paths {
+		privileges := object{}
+		for privilege, propagates := range r.access.privilegesOf(who, path) {
+			privileges[privilege] = bit(propagates)
+		}
+		if len(privileges) > 0 || r.params.has("path") {
+			answer[path] = privileges
+		}
+	}
+	return answer, nil
+}
+
+// notablePaths are the top ones, those with entries, and the members of pools with entries.
+func (a *access) notablePaths() []string {
+	paths := append(sortedKeys(a.acl), "/", "/access", "/access/groups", "/nodes", "/pool", "/sdn", "/storage", "/vms")
+	for id, pool := range a.poolOfGuest {
+		if a.acl["/pool/"+pool] != nil {
+			paths = append(paths, "/vms/"+strconv.Itoa(id))
+		}
+	}
+	return paths
+}

@@ -1,0 +1,158 @@
+package proxmox
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// aptSources holds each node's repositories, in the order of their files' entries.
+type aptSources struct{ byNode map[*node][]*repository }
+
+// repository is one entry of a sources file.
+type repository struct {
+	file, uri, suite, component string
+	enabled                     bool
+}
+
+// standardRepository is one that the API can add by its handle.
+type standardRepository struct {
+	handle, name string
+	repository
+}
+
+func init() {
+	const sources = "/nodes/{node}/apt/repositories"
+	serve(routes{"GET " + sources: listRepositories, "PUT " + sources: action(addRepository), "POST " + sources: action(switchRepository)})
+}
+
+// setUp gives each node what an installation leaves: Debian and the enterprise repositories.
+func (a *aptSources) setUp(c *cluster) {
+	a.byNode = map[*node][]*repository{}
+	standard := c.standardRepositories()
+	for _, n := range c.nodes {
+		debian := standard[0].repository
+		debian.file, debian.uri, debian.component = c.sourcesFile("debian"), "http://debian.example/debian", "main"
+		a.byNode[n] = []*repository{&debian}
+		for _, s := range standard {
+			if s.handle == "enterprise" || s.handle == "ceph-squid-enterprise" {
+				a.byNode[n] = append(a.byNode[n], &s.repository)
+			}
+		}
+	}
+}
+
+// sourcesFile follows version 9 to the deb822 format, which has a file for each vendor.
+func (c *cluster) sourcesFile(name string) string {
+	switch {
+	case c.majorVersion() >= 9:
+		return "/etc/apt/sources.list.d/" + name + ".sources"
+	case name == "debian" || name == "proxmox":
+		return "/etc/apt/sources.list"
+	}
+	return "/etc/apt/sources.list.d/" + name + ".list"
+}
+
+func (c *cluster) standardRepositories() []standardRepository {
+	const paid, free = "https://enterprise.example/debian/", "http://download.example/debian/"
+	suite, testing, cephs := "trixie", "pve-test", []string{"Squid"}
+	if c.majorVersion() < 9 {
+		suite, testing, cephs = "bookworm", "pvetest", []string{"Quincy", "Reef", "Squid"}
+	}
+	var all []standardRepository
+	add := func(handle, name, file, uri, component string) {
+		all = append(all, standardRepository{handle, name, repository{c.sourcesFile(file), uri, suite, component, true}})
+	}
+	add("enterprise", "Enterprise", "pve-enterprise", paid+"pve", "pve-enterprise")
+	add("no-subscription", "No-Subscription", "proxmox", free+"pve", "pve-no-subscription")
+	add("test", "Test", "proxmox", free+"pve", testing)
+	for _, name := range cephs {
+		ceph := "ceph-" + strings.ToLower(name)
+		add(ceph+"-enterprise", "Ceph "+name+" Enterprise", "ceph", paid+ceph, "enterprise")
+		add(ceph+"-no-subscription", "Ceph "+name+" No-Subscription", "ceph", free+ceph, "no-subscription")
+		add(ceph+"-test", "Ceph "+name+" Test", "ceph", free+ceph, "test")
+	}
+	return all
+}
+
+func (r *request) repositories() []*repository { return stateOf[aptSources](r.cluster).byNode[r.node] }
+
+// configured finds the node's entry for a standard repository, or gives nil.
+func (r *request) configured(s standardRepository) *repository {
+	for _, entry := range r.repositories() {
+		if entry.uri == s.uri && entry.component == s.component {
+			return entry
+		}
+	}
+	return nil
+}
+
+func (r *request) repositoriesByFile() map[string][]*repository {
+	files := map[string][]*repository{}
+	for _, entry := range r.repositories() {
+		files[entry.file] = append(files[entry.file], entry)
+	}
+	return files
+}
+
+func (r *request) repositoriesDigest() string {
+	var entries []repository
+	for _, entry := range r.repositories() {
+		entries = append(entries, *entry)
+	}
+	return digestOf(entries)
+}
+
+func listRepositories(r *request) (any, error) {
+	files, standard, byFile := []object{}, []object{}, r.repositoriesByFile()
+	for _, file := range sortedKeys(byFile) {
+		fileType, entries := strings.TrimPrefix(path.Ext(file), "."), []object{}
+		for _, entry := range byFile[file] {
+			entries = append(entries, object{
+				"Types": []string{"deb"}, "URIs": []string{entry.uri}, "Suites": []string{entry.suite}, "Components": []string{entry.component},
+				"FileType": fileType, "Enabled": bit(entry.enabled),
+			})
+		}
+		files = append(files, object{"path": file, "file-type": fileType, "repositories": entries})
+	}
+	for _, s := range r.standardRepositories() {
+		row := object{"handle": s.handle, "name": s.name, "description": "The " + s.name + " repository."}
+		if entry := r.configured(s); entry != nil {
+			row["status"] = bit(entry.enabled)
+		}
+		standard = append(standard, row)
+	}
+	return object{"files": files, "standard-repos": standard, "errors": []object{}, "infos": []object{}, "digest": r.repositoriesDigest()}, nil
+}
+
+// addRepository enables a repository that is configured already.
+func addRepository(r *request) error {
+	standard := r.standardRepositories()
+	i := slices.IndexFunc(standard, func(s standardRepository) bool { return s.handle == r.params["handle"] })
+	if i < 0 {
+		return failf("unknown repository handle '%s'", r.params["handle"])
+	}
+	if err := checkDigest(r.params["digest"], r.repositoriesDigest()); err != nil {
+		return err
+	}
+	if entry := r.configured(standard[i]); entry != nil {
+		entry.enabled = true
+	} else {
+		stateOf[aptSources](r.cluster).byNode[r.node] = append(r.repositories(), &standard[i].repository)
+	}
+	return nil
+}
+
+func switchRepository(r *request) error {
+	entries, position := r.repositoriesByFile()[r.params["path"]], r.params.number("index")
+	switch err := checkDigest(r.params["digest"], r.repositoriesDigest()); {
+	case err != nil:
+		return err
+	case entries == nil:
+		return failf("invalid path - %s", r.params["path"])
+	case position < 0 || position >= len(entries):
+		return failf("invalid index - %d", position)
+	}
+	entries[position].enabled = r.params.flagOr("enabled", entries[position].enabled)
+	return nil
+}

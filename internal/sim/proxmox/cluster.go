@@ -1,0 +1,116 @@
+package proxmox
+
+import (
+	"context"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/virtform/virtform/internal/sim/proxmox/schema"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+// cluster is the whole simulated state.
+type cluster struct {
+	mu       sync.Mutex
+	api      *schema.API
+	jobs     *server.Jobs
+	life     context.Context
+	shutDown context.CancelFunc
+
+	// nodes starts with the node that answers requests.
+	nodes []*node
+	// packageVersion is that of pve-manager, such as 9.1.0.
+	packageVersion, qemuVersion string
+	access                      *access
+	tasks                       taskList
+	guests                      map[int]*guest
+	fileLocks                   map[string]*fileLock
+	stores                      map[place]*store
+	configs                     map[string]sections
+	families                    map[reflect.Type]any
+
+	behaviours  map[int]Behaviour
+	powerEvents []PowerEvent
+}
+
+func newCluster(api *schema.API, jobs *server.Jobs) *cluster {
+	c := &cluster{
+		api:        api,
+		jobs:       jobs,
+		tasks:      taskList{byUPID: map[string]*task{}},
+		guests:     map[int]*guest{},
+		fileLocks:  map[string]*fileLock{},
+		stores:     map[place]*store{},
+		configs:    map[string]sections{},
+		families:   map[reflect.Type]any{},
+		behaviours: map[int]Behaviour{},
+	}
+	c.life, c.shutDown = context.WithCancel(context.Background())
+	c.access = newAccess(c.majorVersion())
+	return c
+}
+
+// stateOf returns the cluster's one value of type T, in which a family of endpoints keeps
+// its state. It starts as the zero value, completed by its setUp method if it has one.
+func stateOf[T any](c *cluster) *T {
+	key := reflect.TypeFor[T]()
+	if state, ok := c.families[key].(*T); ok {
+		return state
+	}
+	state := new(T)
+	c.families[key] = state
+	if family, ok := any(state).(interface{ setUp(c *cluster) }); ok {
+		family.setUp(c)
+	}
+	return state
+}
+
+func (c *cluster) majorVersion() int {
+	major, _, _ := strings.Cut(c.api.Version, ".")
+	return atoi(major)
+}
+
+// lock takes the cluster's mutex and returns the function that releases it.
+func (c *cluster) lock() (unlock func()) {
+	c.mu.Lock()
+	return c.mu.Unlock
+}
+
+// unlocked runs slow work without the mutex. Anything may have changed when it returns.
+func (c *cluster) unlocked(work func()) {
+	c.mu.Unlock()
+	defer c.mu.Lock()
+	work()
+}
+
+// sleep lets others run for d. It returns false if wake or the cluster's end came first.
+func (c *cluster) sleep(d time.Duration, wake <-chan struct{}) (timePassed bool) {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	c.unlocked(func() {
+		select {
+		case <-timer.C:
+			timePassed = true
+		case <-wake:
+		case <-c.life.Done():
+		}
+	})
+	return timePassed
+}
+
+// later runs work in the background after d, holding the mutex.
+func (c *cluster) later(d time.Duration, work func()) {
+	c.jobs.After(d, func() {
+		defer c.lock()()
+		work()
+	})
+}
+
+// atoi reads a number that was checked before. Anything else counts as 0.
+func atoi(text string) int {
+	number, _ := strconv.Atoi(text)
+	return number
+}

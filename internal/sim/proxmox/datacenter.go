@@ -1,0 +1,89 @@
+package proxmox
+
+import (
+	"cmp"
+	"crypto/rand"
+	"maps"
+	"net"
+	"strconv"
+	"strings"
+)
+
+const defaultMACPrefix = "BC:24:11"
+
+// datacenter holds the cluster-wide options.
+type datacenter struct{ options values }
+
+func (d *datacenter) setUp(*cluster) { d.options = values{} }
+
+func init() {
+	serve(routes{
+		"GET /cluster/options": readDatacenterOptions,
+		"PUT /cluster/options": action(updateDatacenterOptions),
+		"GET /cluster/nextid":  nextID,
+	})
+}
+
+func (c *cluster) datacenterOptions() values { return stateOf[datacenter](c).options }
+
+// readDatacenterOptions shows property strings as objects, unlike any other endpoint.
+func readDatacenterOptions(r *request) (any, error) {
+	answer := object{"allowed-tags": r.tagsInUse()}
+	if !r.may("/", "Sys.Audit") {
+		return answer, nil
+	}
+	options, described := r.datacenterOptions(), r.api.Operation("PUT /cluster/options").Params
+	answer["description"], answer["mac_prefix"] = "", defaultMACPrefix
+	maps.Copy(answer, options.typed(described))
+	for key, value := range options {
+		if member := described.Member(key); member.PropertyString != nil && key != "bwlimit" {
+			answer[key] = mustParse(member, value)
+		}
+	}
+	return answer, nil
+}
+
+func (r *request) tagsInUse() []string {
+	tags := map[string]bool{}
+	for _, g := range r.guests {
+		for _, tag := range g.config.list("tags") {
+			tags[tag] = tags[tag] || r.may(g.aclPath(), "VM.Audit")
+		}
+	}
+	maps.DeleteFunc(tags, func(_ string, visible bool) bool { return !visible })
+	return append([]string{}, sortedKeys(tags)...)
+}
+
+func updateDatacenterOptions(r *request) error {
+	options := r.datacenterOptions()
+	options.merge(r.params.without("delete"))
+	for _, key := range r.params.list("delete") {
+		delete(options, key)
+	}
+	return nil
+}
+
+// nextID answers with text, as the engine does, and reserves nothing.
+func nextID(r *request) (any, error) {
+	if asked := r.params["vmid"]; asked != "" {
+		if r.guests[atoi(asked)] != nil {
+			return nil, badParam("vmid", "VM %s already exists", asked)
+		}
+		return asked, nil
+	}
+	bounds := parseProperties(r.datacenterOptions()["next-id"], "")
+	lower, upper := bounds.numberOr("lower", 100), bounds.numberOr("upper", 1_000_000)
+	for id := lower; id < upper; id++ {
+		if r.guests[id] == nil {
+			return strconv.Itoa(id), nil
+		}
+	}
+	return nil, failf("unable to get any free VMID in range [%d, %d]", lower, upper)
+}
+
+func (c *cluster) randomMAC() string {
+	address := make(net.HardwareAddr, 6)
+	_, _ = rand.Read(address) // it never fails
+	prefix := cmp.Or(c.datacenterOptions()["mac_prefix"], defaultMACPrefix)
+	return strings.ToUpper(prefix + address.String()[len(prefix):])
+}

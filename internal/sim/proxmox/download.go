@@ -1,0 +1,190 @@
+package proxmox
+
+import (
+	"bytes"
+	"cmp"
+	"compress/bzip2"
+	"compress/gzip"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+)
+
+const (
+	madeUpImageSize = 2 * gib
+	downloadTimeout = 10 * time.Minute
+	maxRedirects    = 10
+)
+
+func init() {
+	serve(routes{
+		"GET /nodes/{node}/query-url-metadata":              queryURLMetadata,
+		"POST /nodes/{node}/storage/{storage}/download-url": onStorage(downloadURL),
+	})
+}
+
+func isLoopback(address *url.URL) bool {
+	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
+}
+
+// remoteFile is what a server says about a URL, and for a GET its content.
+type remoteFile struct {
+	status   string
+	ok       bool
+	mimeType string
+	length   int64
+	content  *blob
+}
+
+// fetch asks a server on loopback, without the cluster's mutex. For any other URL, and for
+// a redirect to one, it makes an image up, so that nothing leaves the machine.
+func (r *request) fetch(method string) (remote remoteFile, err error) {
+	remote = remoteFile{ok: true, length: madeUpImageSize, content: &blob{length: madeUpImageSize, mode: 0o644, madeUp: true}}
+	ctx, cancel := context.WithTimeout(r.life, downloadTimeout)
+	defer cancel()
+	outgoing, err := http.NewRequestWithContext(ctx, method, r.params["url"], nil)
+	if err != nil || !isLoopback(outgoing.URL) {
+		return remote, err
+	}
+	client, algorithm := loopbackClient(r.params.flagOr("verify-certificates", true)), r.params["checksum-algorithm"]
+	r.unlocked(func() {
+		var answer *http.Response
+		if answer, err = client.Do(outgoing); err != nil {
+			return
+		}
+		defer func() { err = errors.Join(err, answer.Body.Close()) }()
+		remote = remoteFile{
+			status: answer.Status, ok: answer.StatusCode == http.StatusOK,
+			mimeType: answer.Header.Get("Content-Type"), length: answer.ContentLength,
+		}
+		remote.content, err = readBlob(answer.Body, algorithm)
+	})
+	if errors.Is(err, errBeyondLoopback) {
+		err = nil
+	}
+	return remote, err
+}
+
+var errBeyondLoopback = errors.New("redirected beyond loopback")
+
+func loopbackClient(verify bool) *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			DisableKeepAlives: true, DisableCompression: true,
+			TLSClientConfig: &tls.Config{InsecureSkipVerify: !verify},
+		},
+		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+			if !isLoopback(next.URL) {
+				return errBeyondLoopback
+			}
+			if len(earlier) >= maxRedirects {
+				return errors.New("too many redirects")
+			}
+			return nil
+		},
+	}
+}
+
+func queryURLMetadata(r *request) (any, error) {
+	remote, err := r.fetch(http.MethodHead)
+	if err != nil {
+		return nil, failf("invalid server response: '500 Can't connect (%v)'", errors.Unwrap(err))
+	}
+	if !remote.ok {
+		return nil, failf("invalid server response: '%s'", remote.status)
+	}
+	mimeType, _, _ := strings.Cut(cmp.Or(remote.mimeType, "application/octet-stream"), ";")
+	address, _, _ := strings.Cut(r.params["url"], "?")
+	answer := object{"filename": unescape(path.Base(address)), "mimetype": mimeType}
+	if remote.length > 0 {
+		answer["size"] = remote.length
+	}
+	return answer, nil
+}
+
+func downloadURL(r *request, s *storage) (any, error) {
+	if content := r.params["content"]; s.root() != "" && !s.holds(content) {
+		return nil, failf("storage '%s' is not configured for content-type '%s'", s.id, content)
+	}
+	ref, err := r.newFileRef(s)
+	if err != nil {
+		return nil, err
+	}
+	return r.fork("download", path.Base(ref.name), func(t *task) error { return t.download(ref) }), nil
+}
+
+func (t *task) download(ref volumeRef) error {
+	algorithm, checksum := t.params["checksum-algorithm"], t.params["checksum"]
+	if t.params.has("compression") && ref.content != "iso" {
+		return failf("decompression not supported for %s", ref.content)
+	}
+	t.logf("downloading %s to %s", t.params["url"], ref.path())
+	if existing := ref.find(); existing != nil {
+		if checksum == "" {
+			return failf("refusing to override existing file '%s'", ref.path())
+		}
+		if err := existing.file.verify(algorithm, checksum); err != nil {
+			return failf("%v, aborting", err)
+		}
+		t.logf("calculating checksum of existing file...OK, got correct file already, no need to download")
+		return nil
+	}
+	file, err := t.receive()
+	if err == nil && ref.content == "import" {
+		err = failedTo("failed to verify file: ", file.checkImage(ref.format, fmt.Sprintf("%s.tmp_dwnl.%d", ref.path(), t.pid)))
+	}
+	if err == nil {
+		ref.write(file)
+	}
+	return err
+}
+
+// receive fails with the exit codes of wget, which the engine runs.
+func (t *task) receive() (*blob, error) {
+	remote, err := t.fetch(http.MethodGet)
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		t.logf("ERROR: The certificate is not trusted.")
+		return nil, failf("download failed: exit code 5")
+	}
+	if err != nil {
+		t.logf("Connecting... failed: %v", err)
+		return nil, failf("download failed: exit code 4")
+	}
+	if !remote.ok {
+		t.logf("ERROR %s.", remote.status)
+		return nil, failf("download failed: exit code 8")
+	}
+	if err := remote.content.verify(t.params["checksum-algorithm"], t.params["checksum"]); err != nil {
+		return nil, err
+	}
+	file, err := decompress(remote.content, t.params["compression"])
+	return file, failedTo("decompression failed: ", err)
+}
+
+// decompress keeps a file as it is if it cannot read the method, or lacks the bytes.
+func decompress(file *blob, method string) (*blob, error) {
+	var plain io.Reader
+	var err error
+	switch {
+	case int64(len(file.head)) != file.length:
+		return file, nil
+	case method == "gz":
+		plain, err = gzip.NewReader(bytes.NewReader(file.head))
+	case method == "bz2":
+		plain = bzip2.NewReader(bytes.NewReader(file.head))
+	default:
+		return file, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return readBlob(plain, "")
+}

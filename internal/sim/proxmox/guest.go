@@ -1,0 +1,240 @@
+package proxmox
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// guestKind is what tells VMs from containers in the code that they share.
+type guestKind struct {
+	// name is the type in paths and listings, and label the word in messages.
+	name, label string
+	// configDir holds the configurations, and lockFile is a format with the id as operand.
+	configDir, lockFile string
+	// haType starts the guest's HA id, and taskPrefix the types of its tasks.
+	haType, taskPrefix string
+
+	// volumeIn gives the volume id that a configuration entry refers to, or "".
+	volumeIn func(key, value string) string
+	// status gives the guest's row in its node's listing.
+	status func(g *guest) object
+	// start boots a stopped guest, and applyPending settles what waited for it to stop.
+	start        func(t *task, g *guest) error
+	applyPending func(r *request, g *guest)
+}
+
+// guest is a VM or a container.
+type guest struct {
+	id   int
+	kind *guestKind
+	node *node
+
+	config values
+	// pending holds what waits for the next boot, and deleting the keys that go then, each
+	// with whether its volume is to be destroyed too.
+	pending   values
+	deleting  map[string]bool
+	snapshots sections
+
+	running, paused bool
+	boots           int
+	bootedAt        time.Time
+	// bootConfig is the configuration at the last boot, and seeded that from which the
+	// cloud-init image was last made.
+	bootConfig, seeded values
+	// shutdown is the last task that asked the guest to shut down.
+	shutdown *task
+
+	// reported is the status daemon's last word, and nil before its first.
+	reported   object
+	reportedAt time.Time
+}
+
+// Families that keep something for each guest join these lists from their init functions.
+var (
+	// destroyGuards can refuse to destroy a guest. purge is the request's parameter.
+	destroyGuards []func(c *cluster, g *guest, purge bool) error
+	// destroyHooks forget a guest that has been destroyed.
+	destroyHooks []func(c *cluster, g *guest, purge bool)
+	// cloneHooks copy what belongs to a guest to its new clone.
+	cloneHooks []func(c *cluster, source, clone *guest)
+)
+
+// addGuest claims an id, which the caller has found free.
+func (c *cluster) addGuest(kind *guestKind, id int, on *node, config values) *guest {
+	g := &guest{
+		id: id, kind: kind, node: on, config: config,
+		pending: values{}, deleting: map[string]bool{}, snapshots: sections{}, reportedAt: time.Now(),
+	}
+	c.guests[id] = g
+	return g
+}
+
+// reserveGuest claims the request's vmid for a guest that a task will go on to create.
+func (r *request) reserveGuest(kind *guestKind) (g *guest, err error) {
+	id := r.params.number("vmid")
+	err = r.withGuestLock(kind, id, reservePatience, func() error {
+		if other := r.guests[id]; other != nil {
+			return failf("%s %d already exists on node '%s'", other.kind.label, id, other.node.name)
+		}
+		g = r.addGuest(kind, id, r.node, values{"lock": "create"})
+		return nil
+	})
+	return g, failedTo(fmt.Sprintf("unable to create %s %d - ", kind.label, id), err)
+}
+
+// guestHere finds the guest that the path names. One on another node is not found.
+func (r *request) guestHere(kind *guestKind) (*guest, error) {
+	return r.guestOnNode(kind, r.params.number("vmid"))
+}
+
+func (r *request) guestOnNode(kind *guestKind, id int) (*guest, error) {
+	g := r.guests[id]
+	if g == nil || g.kind != kind || g.node != r.node {
+		return nil, failf("Configuration file 'nodes/%s/%s/%d.conf' does not exist", r.node.name, kind.configDir, id)
+	}
+	r.observe(g)
+	return g, nil
+}
+
+// onGuest adapts a handler that needs the guest which the path names.
+func onGuest(kind *guestKind, handle func(r *request, g *guest) (any, error)) handler {
+	return func(r *request) (any, error) {
+		g, err := r.guestHere(kind)
+		if err != nil {
+			return nil, err
+		}
+		return handle(r, g)
+	}
+}
+
+func (c *cluster) guestsInOrder() []*guest {
+	return slices.SortedFunc(maps.Values(c.guests), func(a, b *guest) int { return a.id - b.id })
+}
+
+func (g *guest) vmid() string { return strconv.Itoa(g.id) }
+
+func (g *guest) aclPath() string { return "/vms/" + g.vmid() }
+
+func (g *guest) digest() string { return digestOf(g.config, g.pending, g.deleting, g.snapshots) }
+
+// nextBoot is the configuration with its pending changes applied.
+func (g *guest) nextBoot() values {
+	config := g.config.without(sortedKeys(g.deleting)...)
+	maps.Copy(config, g.pending)
+	return config
+}
+
+// stage makes a value pending, in place of any earlier change to that key.
+func (g *guest) stage(key, value string) {
+	g.pending[key] = value
+	delete(g.deleting, key)
+}
+
+// commit makes the pending change to a key current.
+func (g *guest) commit(key string) {
+	if g.config[key] = g.pending[key]; g.pending[key] == "" {
+		delete(g.config, key)
+	}
+	delete(g.pending, key)
+	delete(g.deleting, key)
+}
+
+// tidyPending drops the pending changes that would change nothing.
+func (g *guest) tidyPending() {
+	maps.DeleteFunc(g.pending, func(key, value string) bool { return g.config[key] == value })
+	maps.DeleteFunc(g.deleting, func(key string, _ bool) bool { return !g.config.has(key) })
+}
+
+func (g *guest) pendingKeys() []string { return append(sortedKeys(g.deleting), g.pending.keys()...) }
+
+// pendingRows answers GET pending. render gives a configuration as GET config shows it.
+func (g *guest) pendingRows(render func(values) object) []object {
+	current, pending := render(g.config), render(g.pending)
+	rows := []object{{"key": "digest", "value": g.digest()}}
+	for _, key := range g.config.keys() {
+		row := object{"key": key, "value": current[key]}
+		if g.pending.has(key) {
+			row["pending"] = pending[key]
+		}
+		if forced, deleting := g.deleting[key]; deleting {
+			row["delete"] = 1 + bit(forced)
+		}
+		rows = append(rows, row)
+	}
+	for _, key := range g.pending.without(g.config.keys()...).keys() {
+		rows = append(rows, object{"key": key, "pending": pending[key]})
+	}
+	return rows
+}
+
+// checkUnlocked fails on the lock key of the configuration, unless root said skiplock.
+func (r *request) checkUnlocked(g *guest) error {
+	if lock := g.config["lock"]; lock != "" && !r.params.flag("skiplock") {
+		return failf("%s is locked (%s)", g.kind.label, lock)
+	}
+	return nil
+}
+
+func (g *guest) checkProtection(attempt string) error {
+	if g.config.flag("protection") {
+		return failf("%s - protection mode enabled", attempt)
+	}
+	return nil
+}
+
+// volumeIDs lists the volumes that the configuration and its pending changes refer to.
+func (g *guest) volumeIDs() []string {
+	var ids []string
+	for _, config := range []values{g.config, g.pending} {
+		for _, key := range config.keys() {
+			if id := g.kind.volumeIn(key, config[key]); id != "" && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// addUnused keeps a detached volume in the first free unusedN entry, and returns its key.
+func (g *guest) addUnused(volumeID string) string {
+	free := ""
+	for i := 255; i >= 0; i-- {
+		key := "unused" + strconv.Itoa(i)
+		if g.config[key] == volumeID {
+			return key
+		}
+		if !g.config.has(key) {
+			free = key
+		}
+	}
+	g.config[free] = volumeID
+	return free
+}
+
+// dropAttachedUnused removes the unusedN entries of volumes that are attached again.
+func (g *guest) dropAttachedUnused() {
+	attached := map[string]bool{}
+	for _, config := range []values{g.config, g.pending} {
+		for key, value := range config {
+			if stem(key) != "unused" {
+				attached[g.kind.volumeIn(key, value)] = true
+			}
+		}
+	}
+	maps.DeleteFunc(g.config, func(key, value string) bool { return stem(key) == "unused" && attached[value] })
+}
+
+// stem gives the family of an indexed key: "net" for net3.
+func stem(key string) string { return strings.TrimRight(key, "0123456789") }
+
+// normalTags lower-cases, sorts and joins tags, and drops repeats.
+func normalTags(text string) string {
+	tags := values{"tags": strings.ToLower(text)}.list("tags")
+	slices.Sort(tags)
+	return strings.Join(slices.Compact(tags), ";")
+}

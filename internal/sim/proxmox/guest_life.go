@@ -1,0 +1,179 @@
+package proxmox
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
+
+const defaultShutdownSeconds = 60
+
+// powerOn records that a guest has booted.
+func (c *cluster) powerOn(g *guest) {
+	g.running, g.bootedAt, g.bootConfig = true, time.Now(), g.config.without()
+	g.boots++
+	c.powerEvents = append(c.powerEvents, PowerEvent{VMID: g.id, Action: PowerStart, Time: g.bootedAt})
+}
+
+// powerOff records how a running guest went down, and applies its pending changes.
+func (r *request) powerOff(g *guest, how PowerAction) {
+	if !g.running {
+		return
+	}
+	g.running, g.paused = false, false
+	r.powerEvents = append(r.powerEvents, PowerEvent{VMID: g.id, Action: how, Time: time.Now()})
+	g.kind.applyPending(r, g)
+}
+
+// shutDownGuest asks the guest to power off, and waits out the timeout for one that will not.
+func (t *task) shutDownGuest(g *guest, force bool) error {
+	if !g.running || !t.behaviourOf(g).IgnoresACPI {
+		t.powerOff(g, PowerShutdown)
+		return nil
+	}
+	g.shutdown = t
+	patience := t.params.numberOr("timeout", parseProperties(g.config["startup"], "order").numberOr("down", defaultShutdownSeconds))
+	if err := t.pause(time.Duration(patience) * time.Second); err != nil {
+		return err
+	}
+	if !force {
+		return failf("VM quit/powerdown failed - got timeout")
+	}
+	t.logf("VM still running - terminating now with SIGTERM")
+	t.powerOff(g, PowerStop)
+	return nil
+}
+
+// asRoot is a request that the cluster makes of itself about a guest, on the guest's node.
+func (c *cluster) asRoot(g *guest) *request {
+	return &request{cluster: c, caller: RootUser, node: g.node, params: values{"vmid": g.vmid()}}
+}
+
+// forkStart starts the task that boots the guest which the request names.
+func (r *request) forkStart(kind *guestKind) string {
+	return r.forkOnGuest(kind.taskPrefix+"start", kind, kind.start)
+}
+
+// status gives what VMs and containers have in common in a node's listing.
+func (g *guest) status() object {
+	row := object{"vmid": g.id, "status": "stopped", "uptime": 0, "cpu": 0, "mem": 0, "disk": 0, "netin": 0, "netout": 0}
+	if g.running {
+		row["status"], row["uptime"], row["pid"] = "running", int(time.Since(g.bootedAt).Seconds()), g.id+g.boots
+	}
+	for _, key := range []string{"tags", "lock"} {
+		if g.config.has(key) {
+			row[key] = g.config[key]
+		}
+	}
+	if g.config.flag("template") {
+		row["template"] = 1
+	}
+	return row
+}
+
+// listGuests answers a node's live listing of one kind of guest.
+func listGuests(kind *guestKind) handler {
+	return func(r *request) (any, error) {
+		rows := []object{}
+		for _, g := range r.guestsInOrder() {
+			if g.kind != kind || g.node != r.node || !r.may(g.aclPath(), "VM.Audit") {
+				continue
+			}
+			row := kind.status(g)
+			if r.params.flag("full") {
+				row["qmpstatus"] = g.monitorStatus()
+			}
+			rows = append(rows, row)
+		}
+		return rows, nil
+	}
+}
+
+// checkDestroyable makes the checks that come both before and inside the task.
+func (r *request) checkDestroyable(g *guest) error {
+	if err := firstError(r.rootOnly("skiplock"), g.checkProtection(fmt.Sprintf("can't remove %s %d", g.kind.label, g.id))); err != nil {
+		return err
+	}
+	for _, guard := range destroyGuards {
+		if err := guard(r.cluster, g, r.params.flag("purge")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// destroyGuest frees the volumes that the guest owns, and everything that is kept about it.
+func (t *task) destroyGuest(g *guest) error {
+	if err := t.checkUnlocked(g); err != nil {
+		return err
+	}
+	var owned []*volume
+	for _, id := range g.volumeIDs() {
+		v := t.volume(g.node, id)
+		if v == nil || v.owner != g.id {
+			continue
+		}
+		if v.linkedClones > 0 && g.config.flag("template") {
+			return failf("base volume '%s' is still in use by linked cloned", id)
+		}
+		owned = append(owned, v)
+	}
+	if t.params.flag("destroy-unreferenced-disks") {
+		for _, s := range t.storagesOn(g.node) {
+			owned = append(owned, s.volumesOf(g.id)...)
+		}
+	}
+	for _, v := range owned {
+		if err := v.free(); err != nil {
+			t.warnf("Could not remove disk '%s', check manually: %v", v.id(), err)
+		}
+	}
+	if t.params.flag("purge") {
+		t.logf("purging %s %d from related configurations..", g.kind.label, g.id)
+	}
+	t.forgetGuest(g, t.params.flag("purge"))
+	return nil
+}
+
+func (c *cluster) forgetGuest(g *guest, purge bool) {
+	for _, forget := range destroyHooks {
+		forget(c, g, purge)
+	}
+	delete(c.guests, g.id)
+}
+
+// needToCreate is the check of a create, which may also be allowed by its pool.
+func (r *request) needToCreate() error {
+	if err := r.checkPoolParam(); err != nil {
+		return err
+	}
+	if r.needOnGuest("VM.Allocate") != nil {
+		return forbidden("")
+	}
+	return nil
+}
+
+func (r *request) checkPoolParam() error {
+	if pool := r.params["pool"]; pool != "" && r.access.pools[pool] == nil {
+		return forbidden(fmt.Sprintf("pool '%s' does not exist", pool))
+	}
+	return nil
+}
+
+// needOnGuest asks for one of the privileges on the request's guest, or on the pool that
+// it is being created in.
+func (r *request) needOnGuest(privileges ...string) error {
+	if pool := r.params["pool"]; pool != "" && r.may("/pool/"+pool, privileges...) {
+		return nil
+	}
+	return r.needAny("/vms/"+r.params["vmid"], privileges...)
+}
+
+// needBridge asks for the right to plug a NIC with these sub-keys into its bridge.
+func (r *request) needBridge(nic values) error {
+	if !nic.has("bridge") {
+		return nil
+	}
+	zone := cmp.Or(r.runningSDN(vnetsPath)[nic["bridge"]]["zone"], localZone)
+	return r.need("/sdn/zones/"+zone+"/"+nic["bridge"]+"/"+nic["tag"], "SDN.Use")
+}

@@ -1,0 +1,160 @@
+package proxmox
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func init() {
+	serve(routes{
+		"GET /nodes/{node}/network":            listInterfaces,
+		"GET /nodes/{node}/network/{iface}":    readInterface,
+		"POST /nodes/{node}/network":           action(createInterface),
+		"PUT /nodes/{node}/network/{iface}":    action(updateInterface),
+		"DELETE /nodes/{node}/network/{iface}": action(deleteInterface),
+		"PUT /nodes/{node}/network":            func(r *request) (any, error) { return r.forkNetworkReload(), nil },
+		"DELETE /nodes/{node}/network":         action(func(r *request) error { r.node.staged = nil; return nil }),
+	})
+}
+
+// shownInterfaces is what a read gives: the staged file if there is one.
+func (n *node) shownInterfaces() sections {
+	if n.staged != nil {
+		return n.staged
+	}
+	return n.interfaces
+}
+
+// stagedInterfaces is the file that a write edits.
+func (n *node) stagedInterfaces() sections {
+	if n.staged == nil {
+		n.staged = n.interfaces.clone()
+	}
+	return n.staged
+}
+
+func isBridge(settings values) bool {
+	return settings["type"] == "bridge" || settings["type"] == "OVSBridge"
+}
+
+// checkBridge fails unless a NIC can be plugged into that bridge or vnet on the node now.
+func (n *node) checkBridge(bridge string) error {
+	if bridge == "" || isBridge(n.interfaces[bridge]) || slices.Contains(n.vnets, bridge) {
+		return nil
+	}
+	return failf("bridge '%s' does not exist", bridge)
+}
+
+func (r *request) interfaceRow(name string, settings values) object {
+	row := settings.typed(r.api.Operation("POST /nodes/{node}/network").Params)
+	row["priority"], row["families"], row["method"], row["method6"] = settings.number("priority"), []string{"inet"}, "manual", "manual"
+	if settings.has("exists") {
+		row["exists"] = 1
+	}
+	if r.node.interfaces[name] != nil {
+		row["active"] = 1
+	}
+	for _, family := range []string{"", "6"} {
+		if address, mask, ok := strings.Cut(settings["cidr"+family], "/"); ok {
+			row["address"+family], row["netmask"+family], row["method"+family] = address, mask, "static"
+		}
+	}
+	if settings.has("cidr6") {
+		row["families"] = []string{"inet", "inet6"}
+	}
+	return row
+}
+
+func listInterfaces(r *request) (any, error) {
+	filter, rows, shown := r.params["type"], []object{}, r.node.shownInterfaces()
+	for _, name := range sortedKeys(shown) {
+		settings := shown[name]
+		if filter != "" && filter != settings["type"] && (!strings.HasPrefix(filter, "any_") || !isBridge(settings)) {
+			continue
+		}
+		if !isBridge(settings) || r.may("/sdn/zones/"+localZone+"/"+name, "SDN.Audit", "SDN.Use") {
+			row := r.interfaceRow(name, settings)
+			row["iface"] = name
+			rows = append(rows, row)
+		}
+	}
+	if filter == "any_bridge" {
+		rows = append(rows, r.vnetInterfaces()...)
+	}
+	if changes := r.node.networkChanges(); changes != "" {
+		r.extra["changes"] = changes
+	}
+	return rows, nil
+}
+
+// networkChanges stands for the diff between the running and the staged file.
+func (n *node) networkChanges() string {
+	var lines strings.Builder
+	stanzas := func(sign string, from, other sections) {
+		for _, name := range sortedKeys(from) {
+			if !maps.Equal(from[name], other[name]) {
+				lines.WriteString(sign + "iface " + name + " inet manual\n")
+			}
+		}
+	}
+	stanzas("-", n.interfaces, n.shownInterfaces())
+	stanzas("+", n.shownInterfaces(), n.interfaces)
+	if lines.Len() == 0 {
+		return ""
+	}
+	return "--- /etc/network/interfaces\n+++ /etc/network/interfaces.new\n" + lines.String()
+}
+
+func (r *request) interfaceNamed() (values, error) {
+	if settings := r.node.shownInterfaces()[r.params["iface"]]; settings != nil {
+		return settings, nil
+	}
+	return nil, badParam("iface", "interface does not exist")
+}
+
+func readInterface(r *request) (any, error) {
+	settings, err := r.interfaceNamed()
+	if err != nil {
+		return nil, err
+	}
+	return r.interfaceRow(r.params["iface"], settings), nil
+}
+
+func createInterface(r *request) error {
+	shown := r.node.shownInterfaces()
+	if shown[r.params["iface"]] != nil {
+		return badParam("iface", "interface already exists")
+	}
+	r.stageInterface(values{"priority": strconv.Itoa(len(shown) + 3)})
+	return nil
+}
+
+func updateInterface(r *request) error {
+	settings, err := r.interfaceNamed()
+	if err == nil {
+		r.stageInterface(settings.without(r.params.list("delete")...))
+	}
+	return err
+}
+
+func (r *request) stageInterface(settings values) {
+	settings.merge(r.params.without("node", "iface", "delete"))
+	r.node.stagedInterfaces()[r.params["iface"]] = settings
+}
+
+func deleteInterface(r *request) error {
+	_, err := r.interfaceNamed()
+	if err == nil {
+		delete(r.node.stagedInterfaces(), r.params["iface"])
+	}
+	return err
+}
+
+func (r *request) forkNetworkReload() string {
+	return r.fork("srvreload", "networking", func(t *task) error {
+		t.node.interfaces, t.node.staged, t.node.vnets = t.node.shownInterfaces(), nil, t.vnetsOn(t.node)
+		return nil
+	})
+}

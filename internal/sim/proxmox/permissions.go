@@ -1,0 +1,242 @@
+package proxmox
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// grants maps a role or a privilege to whether it propagates to deeper paths.
+type grants map[string]bool
+
+// subject is whom an ACL entry is about: a user, a group or a token.
+type subject struct{ kind, id string }
+
+// privilegesOf gives what a user or token may do at a path.
+func (a *access) privilegesOf(caller, path string) grants {
+	if caller == RootUser {
+		return a.privilegesOfRoles(grants{"Administrator": true})
+	}
+	if isToken(caller) {
+		ofUser := a.privilegesOf(userOf(caller), path)
+		if token := a.token(caller); token != nil && !token.settings.flag("privsep") {
+			return ofUser
+		}
+		own := a.privilegesOfRoles(a.rolesWithPools(caller, path))
+		maps.DeleteFunc(own, func(privilege string, _ bool) bool { return !ofUser.include(privilege) })
+		return own
+	}
+	return a.privilegesOfRoles(a.rolesWithPools(caller, path))
+}
+
+func (g grants) include(name string) bool {
+	_, ok := g[name]
+	return ok
+}
+
+func (a *access) privilegesOfRoles(roles grants) grants {
+	privileges := grants{}
+	if roles.include("NoAccess") {
+		return privileges
+	}
+	for role, propagates := range roles {
+		for _, privilege := range a.roles[role] {
+			privileges[privilege] = privileges[privilege] || propagates
+		}
+	}
+	return privileges
+}
+
+// rolesWithPools adds the roles that a guest or storage inherits from its pools.
+func (a *access) rolesWithPools(caller, path string) grants {
+	roles := a.rolesAt(caller, path)
+	for _, pool := range a.poolsHolding(path) {
+		for role := range a.rolesAt(caller, "/pool/"+pool) {
+			roles[role] = true
+		}
+	}
+	return roles
+}
+
+// rolesAt walks down to the path. Deeper entries replace higher ones, and on one level a
+// user's own entries replace those of its groups.
+func (a *access) rolesAt(caller, path string) grants {
+	own, groups := []subject{{"user", caller}}, []subject(nil)
+	if isToken(caller) {
+		own = []subject{{"token", caller}}
+	} else if account := a.users[caller]; account != nil {
+		for _, group := range account.groups {
+			groups = append(groups, subject{"group", group})
+		}
+	}
+	roles := grants{}
+	for end := 1; end <= len(path); end++ {
+		if end > 1 && end < len(path) && path[end] != '/' {
+			continue
+		}
+		for _, subjects := range [][]subject{groups, own} {
+			if found := a.entries(path[:end], subjects, end == len(path)); len(found) > 0 {
+				roles = found
+			}
+		}
+	}
+	return roles
+}
+
+func (a *access) entries(path string, subjects []subject, final bool) grants {
+	found := grants{}
+	for _, who := range subjects {
+		for role, propagates := range a.acl[path][who] {
+			if final || propagates {
+				found[role] = found[role] || propagates
+			}
+		}
+	}
+	return found
+}
+
+func cleanPath(path string) string {
+	return "/" + strings.Join(strings.FieldsFunc(path, func(r rune) bool { return r == '/' }), "/")
+}
+
+func (r *request) isRoot() bool { return r.caller == RootUser }
+
+// may tells whether the caller has any of the privileges at the path.
+func (r *request) may(path string, privileges ...string) bool {
+	return r.isRoot() || slices.ContainsFunc(privileges, r.access.privilegesOf(r.caller, cleanPath(path)).include)
+}
+
+// needAny is the 403 of a caller who has none of the privileges at the path.
+func (r *request) needAny(path string, privileges ...string) error {
+	if r.may(path, privileges...) {
+		return nil
+	}
+	return forbidden(cleanPath(path) + ", " + strings.Join(privileges, "|"))
+}
+
+// need is the 403 of a caller who lacks one of the privileges at the path.
+func (r *request) need(path string, privileges ...string) error {
+	for _, privilege := range privileges {
+		if err := r.needAny(path, privilege); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rootOnly refuses the parameters, such as skiplock, to anyone but root.
+func (r *request) rootOnly(names ...string) error {
+	for _, name := range names {
+		if value := r.params[name]; value != "" && value != "0" && !r.isRoot() {
+			return badParam(name, "Only root may use this option.")
+		}
+	}
+	return nil
+}
+
+// authorise applies the permissions that the operation's description declares.
+func (r *request) authorise() error {
+	declared := r.operation.Permissions
+	switch {
+	case r.isRoot() || (declared != nil && declared.User != ""):
+		return nil
+	case declared == nil:
+		return forbidden("user != root@pam")
+	}
+	return r.evaluate(declared.Check)
+}
+
+func (r *request) evaluate(check []any) error {
+	words := texts(check)
+	if len(words) < 2 {
+		return forbidden("")
+	}
+	switch words[0] {
+	case "and", "or":
+		return r.evaluateAll(words[0] == "or", check[1:])
+	case "perm":
+		return r.evaluatePerm(words[1], texts(check[2]), words[3:])
+	case "perm-modify":
+		return r.needToModifyPermissions(r.expand(words[1]))
+	case "userid-group":
+		return r.needOverUser(texts(check[1]), words[len(words)-1])
+	case "userid-param":
+		if words[1] != "self" {
+			return r.need("/access/realm/"+realmOf(r.params["userid"]), words[1])
+		}
+		if r.params["userid"] == r.caller {
+			return nil
+		}
+	}
+	return forbidden("")
+}
+
+func (r *request) evaluateAll(oneSuffices bool, checks []any) error {
+	for _, check := range checks {
+		expression, _ := check.([]any)
+		if err := r.evaluate(expression); (err == nil) == oneSuffices {
+			return err
+		}
+	}
+	if oneSuffices {
+		return forbidden("")
+	}
+	return nil
+}
+
+func (r *request) evaluatePerm(template string, privileges, options []string) error {
+	if i := slices.Index(options, "require_param"); i >= 0 && !r.params.has(options[i+1]) {
+		return forbidden("")
+	}
+	if slices.Contains(options, "any") {
+		return r.needAny(r.expand(template), privileges...)
+	}
+	return r.need(r.expand(template), privileges...)
+}
+
+var placeholder = regexp.MustCompile(`\{[^}]+\}`)
+
+func (r *request) expand(template string) string {
+	return placeholder.ReplaceAllStringFunc(template, func(name string) string { return r.params[strings.Trim(name, "{}")] })
+}
+
+func (r *request) needToModifyPermissions(path string) error {
+	privileges := []string{"Permissions.Modify"}
+	for prefix, substitute := range map[string]string{"/storage/": "Datastore.Allocate", "/vms/": "VM.Allocate", "/pool/": "Pool.Allocate"} {
+		if strings.HasPrefix(path, prefix) {
+			privileges = append(privileges, substitute)
+		}
+	}
+	return r.needAny(path, privileges...)
+}
+
+// needOverUser passes callers who manage all groups, or the groups that the user is in
+// and is being put in.
+func (r *request) needOverUser(privileges []string, mode string) error {
+	denied := r.needAny("/access/groups", privileges...)
+	if denied == nil {
+		return nil
+	}
+	manages := func(group string) bool { return r.may("/access/groups/"+group, privileges...) }
+	account, joining := r.access.users[r.params["userid"]], r.params.list("groups")
+	if mode == "create" && len(joining) == 0 || mode != "create" && (account == nil || !slices.ContainsFunc(account.groups, manages)) {
+		return denied
+	}
+	if slices.ContainsFunc(joining, func(group string) bool { return !manages(group) }) {
+		return denied
+	}
+	return nil
+}
+
+// texts reads a JSON array of the description. Items that are not text become empty.
+func texts(array any) []string {
+	items, _ := array.([]any)
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i], _ = item.(string)
+	}
+	return words
+}
+
+func realmOf(user string) string { return user[strings.LastIndex(user, "@")+1:] }

@@ -1,0 +1,173 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// pool keeps its storages. Its guests are in access.poolOfGuest, since each is in one at most.
+type pool struct {
+	comment  string
+	storages []string
+}
+
+func init() {
+	update, remove := prefixed("update pools failed: ", updatePool), prefixed("delete pool failed: ", deletePool)
+	serve(routes{
+		"GET /pools": listPools, "GET /pools/{poolid}": readPool, "POST /pools": prefixed("create pool failed: ", createPool),
+		"PUT /pools": update, "PUT /pools/{poolid}": update, "DELETE /pools": remove, "DELETE /pools/{poolid}": remove,
+	})
+	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) {
+		delete(c.access.poolOfGuest, g.id)
+		delete(c.access.acl, g.aclPath())
+	})
+}
+
+// poolsHolding lists the pools that have the guest or storage of an ACL path.
+func (a *access) poolsHolding(aclPath string) []string {
+	if id, isGuest := strings.CutPrefix(aclPath, "/vms/"); isGuest && a.poolOfGuest[atoi(id)] != "" {
+		return []string{a.poolOfGuest[atoi(id)]}
+	}
+	if id, isStorage := strings.CutPrefix(aclPath, "/storage/"); isStorage {
+		return slices.DeleteFunc(sortedKeys(a.pools), func(name string) bool { return !slices.Contains(a.pools[name].storages, id) })
+	}
+	return nil
+}
+
+func (r *request) poolParam() (string, *pool, error) {
+	id := r.params["poolid"]
+	return id, r.access.pools[id], checkExists(r.access.pools[id] != nil, "pool", id)
+}
+
+func listPools(r *request) (any, error) {
+	if r.params.has("poolid") {
+		row, err := readPool(r)
+		return []any{row}, firstError(r.need("/pool/"+r.params["poolid"], "Pool.Audit"), err)
+	}
+	rows := []object{}
+	for _, id := range sortedKeys(r.access.pools) {
+		if r.may("/pool/"+id, "Pool.Audit") {
+			rows = append(rows, withComment(object{"poolid": id}, r.access.pools[id].comment))
+		}
+	}
+	return rows, nil
+}
+
+func readPool(r *request) (any, error) {
+	id, p, err := r.poolParam()
+	if err != nil {
+		return nil, err
+	}
+	members := []object{}
+	for _, vmid := range r.access.guestsInPool(id) {
+		if g := r.guests[vmid]; g != nil && cmp.Or(r.params["type"], g.kind.name) == g.kind.name {
+			members = append(members, r.guestResource(g))
+		}
+	}
+	for _, storageID := range p.storages {
+		if s, err := r.storageOn(r.node, storageID); err == nil && cmp.Or(r.params["type"], "storage") == "storage" {
+			members = append(members, s.resource())
+		}
+	}
+	return withComment(object{"poolid": id, "members": members}, p.comment), nil
+}
+
+func (a *access) guestsInPool(id string) []int {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.poolOfGuest)), func(vmid int) bool { return a.poolOfGuest[vmid] != id })
+}
+
+func createPool(r *request) error {
+	id := r.params["poolid"]
+	if r.access.pools[id] != nil {
+		return failf("pool '%s' already exists", id)
+	}
+	if parent := path.Dir(id); parent != "." && r.access.pools[parent] == nil {
+		return failf("parent '%s' of pool '%s' does not exist", parent, id)
+	}
+	r.access.pools[id] = &pool{comment: r.params["comment"]}
+	return nil
+}
+
+func updatePool(r *request) error {
+	id, p, err := r.poolParam()
+	if err != nil {
+		return err
+	}
+	if err := firstError(r.checkGuestMoves(id), r.checkStorageMoves(p)); err != nil {
+		return err
+	}
+	for _, vmid := range r.params.list("vms") {
+		if r.access.poolOfGuest[atoi(vmid)] = id; r.params.flag("delete") {
+			delete(r.access.poolOfGuest, atoi(vmid))
+		}
+	}
+	named := r.params.list("storage")
+	if p.storages = sortedSet(append(p.storages, named...)); r.params.flag("delete") {
+		p.storages = slices.DeleteFunc(p.storages, func(storageID string) bool { return slices.Contains(named, storageID) })
+	}
+	if r.params.has("comment") {
+		p.comment = r.params["comment"]
+	}
+	return nil
+}
+
+// checkGuestMoves does not ask whether the guests exist, and neither does the engine.
+func (r *request) checkGuestMoves(id string) error {
+	for _, vmid := range r.params.list("vms") {
+		switch current, err := r.access.poolOfGuest[atoi(vmid)], r.needToModifyPermissions("/vms/"+vmid); {
+		case err != nil:
+			return err
+		case r.params.flag("delete") && current != id:
+			return failf("VM %s is not a pool member", vmid)
+		case r.params.flag("delete"):
+		case current == id:
+			return failf("VM %s is already a pool member", vmid)
+		case current != "" && !r.params.flag("allow-move"):
+			return failf("VM %s belongs already to pool '%s' and 'allow-move' is not set", vmid, current)
+		}
+	}
+	return nil
+}
+
+func (r *request) checkStorageMoves(p *pool) error {
+	for _, id := range r.params.list("storage") {
+		switch member, err := slices.Contains(p.storages, id), r.needToModifyPermissions("/storage/"+id); {
+		case err != nil:
+			return err
+		case r.params.flag("delete") && !member:
+			return failf("Storage '%s' is not a pool member", id)
+		case !r.params.flag("delete") && member:
+			return failf("Storage '%s' is already a pool member", id)
+		}
+	}
+	return nil
+}
+
+func deletePool(r *request) error {
+	id, p, err := r.poolParam()
+	if err != nil {
+		return err
+	}
+	for _, other := range sortedKeys(r.access.pools) {
+		if path.Dir(other) == id {
+			return failf("pool '%s' is not empty (contains pool '%s')", id, other)
+		}
+	}
+	for _, vmid := range r.access.guestsInPool(id) {
+		if r.guests[vmid] != nil {
+			return failf("pool '%s' is not empty (contains VM %d)", id, vmid)
+		}
+	}
+	for _, storageID := range p.storages {
+		if r.sectionsAt(storagesPath)[storageID] != nil {
+			return failf("pool '%s' is not empty (contains storage '%s')", id, storageID)
+		}
+	}
+	maps.DeleteFunc(r.access.poolOfGuest, func(_ int, pool string) bool { return pool == id })
+	delete(r.access.pools, id)
+	delete(r.access.acl, "/pool/"+id)
+	return nil
+}

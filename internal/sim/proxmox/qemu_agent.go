@@ -1,0 +1,103 @@
+package proxmox
+
+import (
+	"cmp"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// longestAgentPing is how long a real node waits for an agent that does not answer.
+const longestAgentPing = 3 * time.Second
+
+func init() {
+	const agent = vmPath + "/agent/"
+	serve(routes{
+		"POST " + agent + "ping":                  onAgent(func(*request, *guest) any { return object{} }),
+		"GET " + agent + "network-get-interfaces": onAgent(agentInterfaces),
+		"GET " + agent + "get-host-name":          onAgent(func(_ *request, g *guest) any { return object{"host-name": g.bootConfig["name"]} }),
+	})
+}
+
+func onAgent(result func(r *request, g *guest) any) handler {
+	return onGuest(qemu, func(r *request, g *guest) (any, error) {
+		switch {
+		case !hasAgent(g.config):
+			return nil, failf("No QEMU guest agent configured")
+		case !g.running:
+			return nil, failf("VM %d is not running", g.id)
+		case !r.agentAnswers(g):
+			r.sleep(min(longestAgentPing, r.jobs.TaskTime()/4), nil)
+			return nil, failf("QEMU guest agent is not running")
+		}
+		return object{"result": result(r, g)}, nil
+	})
+}
+
+// agentAnswers holds once a VM with something to boot from has been up for a task time.
+func (c *cluster) agentAnswers(g *guest) bool {
+	bootable := slices.ContainsFunc(drivesOf(g.bootConfig), func(d drive) bool {
+		return slices.Contains(buses, stem(d.key)) && d.hasVolume() && !d.isCloudInit()
+	})
+	return bootable && !g.paused && !c.behaviourOf(g).SilentAgent && c.hasBooted(g)
+}
+
+func (c *cluster) hasBooted(g *guest) bool {
+	return g.running && time.Since(g.bootedAt) >= cmp.Or(c.behaviourOf(g).AgentDelay, c.jobs.TaskTime())
+}
+
+func agentInterfaces(r *request, g *guest) any {
+	rows := []object{agentInterface("lo", "00:00:00:00:00:00", netip.MustParsePrefix("127.0.0.1/8"), netip.MustParsePrefix("::1/128"))}
+	for _, key := range g.nicKeys() {
+		nic := parseNIC(g.config[key])
+		var addresses []netip.Prefix
+		if !nic.flag("link_down") {
+			addresses = r.addressesOf(g, key, nic["macaddr"], parseProperties(g.bootConfig["ipconfig"+strconv.Itoa(slot(key))], ""))
+		}
+		rows = append(rows, agentInterface("eth"+strconv.Itoa(slot(key)), nic["macaddr"], addresses...))
+	}
+	return rows
+}
+
+func agentInterface(name, mac string, addresses ...netip.Prefix) object {
+	row, listed := object{"name": name, "hardware-address": strings.ToLower(mac)}, []object{}
+	for _, address := range addresses {
+		family := "ipv6"
+		if address.Addr().Is4() {
+			family = "ipv4"
+		}
+		listed = append(listed, object{"ip-address": address.Addr().String(), "ip-address-type": family, "prefix": address.Bits()})
+	}
+	if len(listed) > 0 {
+		row["ip-addresses"] = listed
+	}
+	return row
+}
+
+// addressesOf gives a NIC its static addresses from the ip and ip6 keys, else its SDN leases,
+// else a made-up IPv4 address, and always a link-local one.
+func (c *cluster) addressesOf(g *guest, key, mac string, static values) []netip.Prefix {
+	var addresses []netip.Prefix
+	for _, text := range []string{static["ip"], static["ip6"]} {
+		if address, err := netip.ParsePrefix(text); err == nil {
+			addresses = append(addresses, address)
+		}
+	}
+	isV4 := func(address netip.Prefix) bool { return address.Addr().Is4() }
+	if !slices.ContainsFunc(addresses, isV4) {
+		addresses = append(c.leasesOf(g, mac), addresses...)
+	}
+	if !slices.ContainsFunc(addresses, isV4) {
+		const hosts = 250
+		madeUp := [4]byte{10, byte(100 + slot(key)), byte(g.id / hosts), byte(2 + g.id%hosts)}
+		addresses = slices.Insert(addresses, 0, netip.PrefixFrom(netip.AddrFrom4(madeUp), 16))
+	}
+	linkLocal := [16]byte{0xfe, 0x80}
+	if hardware, err := net.ParseMAC(mac); err == nil {
+		copy(linkLocal[8:], []byte{hardware[0] ^ 2, hardware[1], hardware[2], 0xff, 0xfe, hardware[3], hardware[4], hardware[5]})
+	}
+	return append(addresses, netip.PrefixFrom(netip.AddrFrom16(linkLocal), 64))
+}

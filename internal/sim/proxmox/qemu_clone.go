@@ -1,0 +1,193 @@
+package proxmox
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// longestForkDelay bounds the gap between a clone's answer and its claim on the new id.
+const longestForkDelay = 50 * time.Millisecond
+
+func init() {
+	serve(routes{"POST " + vmPath + "/clone": cloneVM})
+}
+
+// vmClone is a checked request to clone a VM.
+type vmClone struct {
+	*request
+	source *guest
+	config values
+	full   bool
+	target *node
+	// storage takes every disk, or is nil where each stays on its own.
+	storage *storage
+}
+
+// cloneVM claims the new id only inside the task, so that two racers both get one.
+func cloneVM(r *request) (any, error) {
+	plan, err := r.planClone()
+	if err != nil {
+		return nil, err
+	}
+	source, newID := plan.source, r.params.number("newid")
+	return r.spawn("qmclone", source.vmid(), func(t *task) error {
+		if err := t.pause(min(longestForkDelay, t.jobs.TaskTime()/4)); err != nil {
+			return err
+		}
+		return t.withFileLock(qemu.lockPath(source.id), !source.running, clonePatience, func() error {
+			return t.withGuestLock(qemu, newID, clonePatience, func() error { return t.clone(newID) })
+		})
+	}).upid, nil
+}
+
+func (r *request) planClone() (*vmClone, error) {
+	source, err := r.checkVMHere()
+	if err != nil {
+		return nil, err
+	}
+	c := &vmClone{request: r, source: source, config: source.config, full: r.params.flagOr("full", !source.config.flag("template"))}
+	if err := firstError(r.checkPoolParam(), c.findDestination(), r.checkUnlocked(source)); err != nil {
+		return nil, err
+	}
+	if r.params.has("snapname") {
+		if c.config, err = source.snapshotNamed(r.params["snapname"]); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range []string{"storage", "format"} {
+		if r.params.has(name) && !c.full {
+			return nil, failf("parameter '%s' not allowed for linked clones", name)
+		}
+	}
+	if r.guests[r.params.number("newid")] != nil {
+		return nil, failf("unable to create VM %s: config file already exists", r.params["newid"])
+	}
+	return c, c.checkDevices()
+}
+
+func (c *vmClone) findDestination() (err error) {
+	if c.target = c.node; cmp.Or(c.params["target"], "localhost") != "localhost" {
+		if c.target = c.nodeNamed(c.params["target"]); c.target == nil {
+			return failf("no such cluster node '%s'", c.params["target"])
+		}
+	}
+	if !c.params.has("storage") {
+		return nil
+	}
+	if c.storage, err = c.imageStorage(c.node, c.params["storage"]); err == nil && c.target != c.node && !c.storage.shared() {
+		return failf("can't clone to non-shared storage '%s'", c.storage.id)
+	}
+	return err
+}
+
+func (c *vmClone) copies(d drive) bool { return c.full || d.isCloudInit() || d.key == "tpmstate0" }
+
+func (c *vmClone) checkDevices() error {
+	for _, key := range c.config.keys() {
+		var err error
+		if d := parseDrive(key, c.config[key]); isDriveKey(key) && d.hasVolume() {
+			err = c.checkDrive(d)
+		} else if stem(key) == "net" {
+			err = c.needBridge(parseNIC(c.config[key]))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *vmClone) checkDrive(d drive) error {
+	ref, err := c.parseVolumeID(c.node, d.file())
+	switch {
+	case err != nil:
+		return err
+	case c.target != c.node && !ref.storage.shared():
+		return failf("can't clone VM to node '%s' (VM uses local storage)", c.target.name)
+	case d.isCDROM():
+		return nil
+	case d.key == "tpmstate0" && c.full && c.source.running && !c.params.has("snapname"):
+		return failf("cannot clone TPM state while VM is running")
+	case !c.copies(d) && !ref.isBase():
+		return failf("Linked clone feature is not supported for '%s' (%s)", d.file(), d.key)
+	}
+	return c.need(cmp.Or(c.storage, ref.storage).aclPath(), "Datastore.AllocateSpace")
+}
+
+func (t *task) clone(newID int) error {
+	plan, err := t.planClone()
+	if err != nil {
+		return err
+	}
+	t.logf("creating a clone of VM %d with ID %d", plan.source.id, newID)
+	config := plan.newConfig()
+	g := t.addGuest(qemu, newID, t.node, values{"lock": "clone", "description": " qmclone temporary file"})
+	if err = t.work(); err == nil {
+		err = plan.cloneDrives(g, config)
+	}
+	if err != nil {
+		t.forgetGuest(g, false)
+		return failf("clone failed: %v", err)
+	}
+	g.config, g.node = config, plan.target
+	for _, copyOver := range cloneHooks {
+		copyOver(t.cluster, plan.source, g)
+	}
+	t.leaseAddresses(g)
+	t.finishCreation(g)
+	return nil
+}
+
+// newConfig is the source's with a new identity. Its drives are still the source's.
+func (c *vmClone) newConfig() values {
+	config := c.config.without("template", "parent", "snaptime", "vmstate")
+	for key, value := range config {
+		switch stem(key) {
+		case "unused":
+			delete(config, key)
+		case "net":
+			config[key] = c.printNIC(parseNIC(value).without("macaddr"))
+		}
+	}
+	smbios := parseProperties(config["smbios1"], "")
+	smbios["uuid"] = uuid.NewString()
+	config["smbios1"] = printProperties(smbios, "")
+	if cmp.Or(config["vmgenid"], "0") != "0" {
+		config["vmgenid"] = uuid.NewString()
+	}
+	config["name"] = cmp.Or(c.params["name"], "Copy-of-VM-"+cmp.Or(config["name"], c.source.vmid()))
+	if description := strings.TrimRight(c.params["description"], " \t\r\n"); description != "" {
+		config["description"] = description
+	}
+	return config
+}
+
+func (c *vmClone) cloneDrives(g *guest, config values) error {
+	var made []*volume
+	for _, d := range drivesOf(config) {
+		if d.isPlainCDROM() || !d.hasVolume() {
+			continue
+		}
+		v, err := c.cloneVolume(g, d)
+		if err != nil {
+			freeAll(made)
+			return err
+		}
+		made, config[d.key] = append(made, v), d.holding(v).String()
+	}
+	return nil
+}
+
+func (c *vmClone) cloneVolume(g *guest, d drive) (*volume, error) {
+	v := c.volume(c.node, d.file())
+	switch {
+	case v == nil:
+		return nil, failf("volume '%s' does not exist", d.file())
+	case !c.copies(d):
+		return v.linkClone(g.id), nil
+	}
+	return copyDisk(d, v, cmp.Or(c.storage, v.storage), g.id, cmp.Or(c.params["format"], v.format))
+}

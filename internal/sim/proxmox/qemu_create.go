@@ -1,0 +1,167 @@
+package proxmox
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+func init() {
+	serve(routes{
+		"POST /nodes/{node}/qemu":      createVM,
+		"POST " + vmPath + "/template": onGuest(qemu, convertToTemplate),
+	})
+}
+
+// vmOptionsIn picks the keys of a VM's configuration from a request's parameters.
+func (r *request) vmOptionsIn() values {
+	options := r.params.without("node", "vmid", "delete", "revert", "digest", "force", "skiplock")
+	for key := range options {
+		if r.vmOptions().Member(key) == nil {
+			delete(options, key)
+		}
+	}
+	return options
+}
+
+func createVM(r *request) (any, error) {
+	if r.params.has("archive") {
+		return nil, notModelled("restoring a backup")
+	}
+	options := r.vmOptionsIn()
+	if err := firstError(r.needToCreate(), r.prepareOptions(options)); err != nil {
+		return nil, err
+	}
+	if err := firstError(r.needForValues(options), r.needForKeys(options.without("tags").keys())); err != nil {
+		return nil, err
+	}
+	g, err := r.reserveGuest(qemu)
+	if err != nil {
+		return nil, err
+	}
+	return r.spawn("qmcreate", g.vmid(), func(t *task) error {
+		err := t.withGuestLock(qemu, g.id, clonePatience, func() error {
+			if err := t.work(); err != nil {
+				return err
+			}
+			return t.buildVM(g, options)
+		})
+		if err != nil {
+			t.forgetGuest(g, false)
+			return failf("unable to create VM %d - %v", g.id, err)
+		}
+		t.finishCreation(g)
+		return nil
+	}).upid, nil
+}
+
+// finishCreation serves the parameters that VMs and containers share. The start is a task
+// of its own, so its failure leaves the creation successful.
+func (t *task) finishCreation(g *guest) {
+	if pool := t.params["pool"]; pool != "" {
+		t.access.poolOfGuest[g.id] = pool
+	}
+	if t.params.flag("ha-managed") {
+		state := map[bool]string{true: "started", false: "stopped"}[t.params.flag("start")]
+		t.sectionsAt(haResourcesPath)[g.haID()] = values{"type": g.kind.haType, "state": state}
+	}
+	if t.params.flag("start") {
+		t.logf("Execute autostart")
+		_ = t.await(t.asRoot(g).forkStart(g.kind))
+	}
+}
+
+// buildVM fills a reserved VM's configuration and makes its disks, or leaves no disk behind.
+func (c *cluster) buildVM(g *guest, options values) error {
+	g.config = values{}
+	g.config.merge(options)
+	var made []*volume
+	for _, wanted := range drivesOf(options) {
+		d, err := c.provideDrive(g, wanted)
+		if err != nil {
+			freeAll(made)
+			return err
+		}
+		if g.config[d.key] = d.String(); wanted.newOn() != "" {
+			made = append(made, c.volume(g.node, d.file()))
+		}
+	}
+	c.completeVM(g.config)
+	c.leaseAddresses(g)
+	return nil
+}
+
+// freeAll removes the volumes of a task that failed halfway.
+func freeAll(made []*volume) {
+	for _, v := range made {
+		_ = v.free() // nothing can be a clone of a volume this new
+	}
+}
+
+// completeVM adds what the engine gives every new VM.
+func (c *cluster) completeVM(config values) {
+	defaults := values{
+		"boot": printBootOrder(defaultBootOrder(config)), "smbios1": "uuid=" + uuid.NewString(), "vmgenid": uuid.NewString(),
+	}
+	config.merge(defaults.without(config.keys()...))
+	config["meta"] = fmt.Sprintf("creation-qemu=%s,ctime=%d", c.qemuVersion, time.Now().Unix())
+	if machine := c.pinnedMachine(config); machine != "" {
+		config["machine"] = machine
+	}
+}
+
+// defaultBootOrder is the first disk, the first CD drive and the first NIC.
+func defaultBootOrder(config values) []string {
+	var disk, cd, nic string
+	for _, family := range slices.Backward(append([]string{"net"}, buses...)) {
+		for i := 31; i >= 0; i-- {
+			switch key := family + strconv.Itoa(i); {
+			case !config.has(key):
+			case family == "net":
+				nic = key
+			case parseDrive(key, config[key]).isCDROM():
+				cd = key
+			default:
+				disk = key
+			}
+		}
+	}
+	return slices.DeleteFunc([]string{disk, cd, nic}, func(key string) bool { return key == "" })
+}
+
+func convertToTemplate(r *request, g *guest) (any, error) {
+	if err := r.checkConvertible(g); err != nil {
+		return nil, err
+	}
+	return r.forkOnGuest("qmtemplate", qemu, func(t *task, g *guest) error {
+		if err := t.checkConvertible(g); err != nil {
+			return err
+		}
+		g.config["template"] = "1"
+		for _, d := range drivesOf(g.config) {
+			if v := t.volume(g.node, d.file()); v != nil && !d.isCDROM() && cmp.Or(t.params["disk"], d.key) == d.key {
+				v.makeBase()
+				g.renameVolume(d.file(), v.id())
+			}
+		}
+		return nil
+	}), nil
+}
+
+func (r *request) checkConvertible(g *guest) error {
+	switch err := r.checkUnlocked(g); {
+	case err != nil:
+		return err
+	case len(g.snapshots) > 0:
+		return failf("unable to create template, because %s contains snapshots", g.kind.label)
+	case g.config.flag("template") && !r.params.has("disk"):
+		return failf("you can't convert a template to a template")
+	case g.running:
+		return failf("you can't convert a %[1]s to template if %[1]s is running", g.kind.label)
+	}
+	return nil
+}

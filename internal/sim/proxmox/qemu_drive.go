@@ -1,0 +1,316 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	cloudInitSize = 4 * mib
+	tpmStateSize  = 4 * mib
+)
+
+var (
+	// buses is in the order in which the engine makes disks and picks the one to boot.
+	buses = []string{"ide", "scsi", "virtio", "sata"}
+
+	newDiskSyntax = regexp.MustCompile(`^([^/:\s]+):(\d+(?:\.\d+)?)$`)
+	cloudInitName = regexp.MustCompile(`[:/](vm-\d+-)?cloudinit(\.\w+)?$`)
+)
+
+// drive is one entry such as scsi0, efidisk0 or unused2, with its sub-keys.
+type drive struct {
+	key string
+	values
+}
+
+func isDriveKey(key string) bool {
+	return key == "efidisk0" || key == "tpmstate0" || (key != stem(key) && slices.Contains(buses, stem(key)))
+}
+
+func parseDrive(key, text string) drive { return drive{key, parseProperties(text, "file")} }
+
+// drivesOf lists a configuration's drives by key, without the unused ones.
+func drivesOf(config values) []drive {
+	var drives []drive
+	for _, key := range config.keys() {
+		if isDriveKey(key) {
+			drives = append(drives, parseDrive(key, config[key]))
+		}
+	}
+	return drives
+}
+
+func (d drive) String() string { return printProperties(d.values, "file") }
+
+func (d drive) file() string { return d.values["file"] }
+
+func (d drive) isCloudInit() bool { return cloudInitName.MatchString(d.file()) }
+
+func (d drive) isCDROM() bool { return d.values["media"] == "cdrom" }
+
+// isPlainCDROM leaves out the cloud-init drive, which is a volume of the VM's own.
+func (d drive) isPlainCDROM() bool { return d.isCDROM() && !d.isCloudInit() }
+
+// hasVolume is false for an empty drive, the host's own, and a path.
+func (d drive) hasVolume() bool { return strings.Contains(d.file(), ":") && d.file()[0] != '/' }
+
+// newOn gives the storage on which the drive asks for a new volume, or "".
+func (d drive) newOn() string {
+	if id, asks := strings.CutSuffix(d.file(), ":cloudinit"); asks {
+		return id
+	}
+	if parts := newDiskSyntax.FindStringSubmatch(d.file()); parts != nil && !d.isCDROM() {
+		return parts[1]
+	}
+	return ""
+}
+
+// holding gives the drive with that volume in it.
+func (d drive) holding(v *volume) drive {
+	keys := d.without("format", "import-from")
+	keys["file"], keys["size"] = v.id(), formatSize(v.virtualSize())
+	return drive{d.key, keys}
+}
+
+func vmVolumeIn(key, value string) string {
+	if !isDriveKey(key) && stem(key) != "unused" {
+		return ""
+	}
+	if d := parseDrive(key, value); d.hasVolume() {
+		return d.file()
+	}
+	return ""
+}
+
+func cloudInitKey(config values) string {
+	for _, d := range drivesOf(config) {
+		if d.isCloudInit() {
+			return d.key
+		}
+	}
+	return ""
+}
+
+// prepareDrive turns a path within a storage into its volume id, and marks CD drives.
+func (r *request) prepareDrive(d drive) (string, error) {
+	if err := d.checkImportSyntax(); err != nil {
+		return "", err
+	}
+	if strings.HasPrefix(d.file(), "/") && !strings.HasPrefix(d.file(), "/dev/") {
+		ref, known := r.volumeAtPath(r.node, d.file())
+		if !known {
+			return "", badParam(d.key, "unable to associate path '%s' to any storage", d.file())
+		}
+		if d.values["file"] = ref.storage.id + ":" + ref.nameInID(); ref.content == "iso" && !d.has("media") {
+			d.values["media"] = "cdrom"
+		}
+	}
+	if (d.file() == "none" || d.file() == "cdrom") && !d.has("media") {
+		d.values["media"] = "cdrom"
+	}
+	if isDriveKey(d.key) && d.hasVolume() && d.newOn() == "" {
+		ref, err := r.parseVolumeID(r.node, d.file())
+		if err != nil {
+			return "", err
+		}
+		if ref.content == "iso" && !d.isCDROM() {
+			return "", badParam(d.key, "explicit 'media=cdrom' is required for iso images")
+		}
+	}
+	return d.String(), nil
+}
+
+func (d drive) checkImportSyntax() error {
+	if !d.has("import-from") {
+		return nil
+	}
+	if d.file() != d.newOn()+":0" {
+		return badParam(d.key, "'import-from' requires special syntax - use <storage ID>:0,import-from=<source>")
+	}
+	for _, required := range map[string][]string{"efidisk0": {"efitype", "pre-enrolled-keys"}, "tpmstate0": {"version"}}[d.key] {
+		if !d.has(required) {
+			return badParam(d.key, "need to specify '%s' when using 'import-from'", required)
+		}
+	}
+	return nil
+}
+
+// needForDrive asks for the storage or the volume of a drive. Other keys pass.
+func (r *request) needForDrive(d drive) error {
+	unused := stem(d.key) == "unused"
+	switch {
+	case !isDriveKey(d.key) && !unused, d.file() == "none", strings.HasSuffix(d.file(), ":cloudinit"):
+		return nil
+	case d.file() == "cdrom":
+		return r.need("/", "Sys.Console")
+	case !d.hasVolume():
+		return r.needToPassPaths()
+	case d.newOn() != "" && !unused:
+		_, err := r.imageStorage(r.node, d.newOn())
+		return firstError(err, r.needImportSource(d))
+	}
+	ref, err := r.parseVolumeID(r.node, d.file())
+	switch {
+	case err != nil:
+		return err
+	case unused && ref.content != "images":
+		return failf("unable to use volume %s - content type needs to be 'images'", d.file())
+	case ref.content != "images" && ref.content != "iso":
+		return badParam(d.key, "content type needs to be 'images' or 'iso'")
+	}
+	return r.needVolume(ref, r.params.number("vmid"))
+}
+
+func (r *request) needToPassPaths() error {
+	if !r.isRoot() {
+		return failf("Only root can pass arbitrary filesystem paths.")
+	}
+	return nil
+}
+
+func (r *request) needImportSource(d drive) error {
+	source := d.values["import-from"]
+	if source == "" {
+		return nil
+	}
+	if strings.HasPrefix(source, "/") {
+		return r.needToPassPaths()
+	}
+	ref, err := r.parseVolumeID(r.node, source)
+	switch {
+	case err != nil:
+		return err
+	case ref.content == "images":
+		return r.need("/vms/"+strconv.Itoa(ref.owner), "VM.Clone")
+	case ref.content != "import":
+		return badParam(d.key, "%s has wrong type '%s' - needs to be 'images' or 'import'", source, ref.content)
+	}
+	return r.needVolume(ref, 0)
+}
+
+// needToConfigure asks for the privilege that changing or removing this drive takes.
+func (r *request) needToConfigure(d drive) error {
+	switch {
+	case d.isCloudInit():
+		return firstError(r.needOnGuest("VM.Config.Cloudinit"), r.needOnGuest("VM.Config.CDROM"))
+	case d.isCDROM():
+		return r.needOnGuest("VM.Config.CDROM")
+	}
+	return r.needOnGuest("VM.Config.Disk")
+}
+
+// provideDrive makes the volume that a drive asks for, or finds the one that it names,
+// and gives the drive as it is to be stored.
+func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
+	if !d.hasVolume() {
+		return drive{d.key, d.without("size")}, nil
+	}
+	if other := cmp.Or(cloudInitKey(g.config.without(d.key)), cloudInitKey(g.pending.without(d.key))); other != "" && d.isCloudInit() {
+		return d, failf("%s - cloud-init drive is already attached at '%s'", d.key, other)
+	}
+	if d.newOn() == "" {
+		v := c.volume(g.node, d.file())
+		if v == nil {
+			return d, failf("volume '%s' does not exist", d.file())
+		}
+		if format := d.values["format"]; format != "" && v.file == nil && format != v.format {
+			return d, failf("drive '%s' - volume '%s' - 'format=%s' option different from storage format '%s'", d.key, d.file(), format, v.format)
+		}
+		d.values["size"] = formatSize(v.virtualSize())
+		return d, nil
+	}
+	v, err := c.newVolume(g, d)
+	if err != nil {
+		return d, err
+	}
+	if d.isCloudInit() {
+		d = d.holding(v)
+		d.values["media"] = "cdrom"
+		return drive{d.key, d.without("size")}, nil
+	}
+	if g.config.flag("template") {
+		v.makeBase()
+	}
+	return d.holding(v), nil
+}
+
+func (c *cluster) newVolume(g *guest, d drive) (*volume, error) {
+	s, err := c.activeStorage(g.node, d.newOn())
+	if err != nil {
+		return nil, err
+	}
+	format := d.values["format"]
+	_, gigabytes, _ := strings.Cut(d.file(), ":")
+	size := parseSize(gigabytes, gib)
+	switch {
+	case d.isCloudInit():
+		return s.cloudInitDisk(g.id, cmp.Or(format, s.formatFor("qcow2"))).allocate(cloudInitSize)
+	case d.has("import-from"):
+		return c.importImage(g, s, d.values["import-from"], format)
+	case d.key == "tpmstate0":
+		size = tpmStateSize
+	case d.key == "efidisk0" && d.values["efitype"] == "4m":
+		size = 528 * kib
+	case d.key == "efidisk0":
+		size = 128 * kib
+	}
+	return s.freeDisk(g.id, cmp.Or(format, s.defaultFormat())).allocate(size)
+}
+
+func (s *storage) cloudInitDisk(owner int, format string) volumeRef {
+	return s.diskNamed(owner, "vm-"+strconv.Itoa(owner)+"-cloudinit", format)
+}
+
+// importImage copies an image to a new disk. A volume passes its format on; a path does not.
+func (c *cluster) importImage(g *guest, s *storage, source, format string) (*volume, error) {
+	if strings.HasPrefix(source, "/") {
+		ref, known := c.volumeAtPath(g.node, source)
+		if !known || ref.find() == nil {
+			return nil, failf("unable to find file for '%s'", source)
+		}
+		size := ref.find().size
+		if file := ref.find().file; file != nil {
+			size = file.imageSize()
+		}
+		return s.freeDisk(g.id, s.formatFor(format)).allocate(size)
+	}
+	ref, err := c.parseVolumeID(g.node, source)
+	if err != nil {
+		return nil, err
+	}
+	if ref.find() == nil {
+		return nil, failf("failed to stat '%s'", ref.path())
+	}
+	return s.freeDisk(g.id, s.formatFor(cmp.Or(format, ref.format))).allocate(ref.find().virtualSize())
+}
+
+// detachDrive keeps a disk that the VM owns as an unused one, unless told to destroy it.
+// The cloud-init volume always goes.
+func (c *cluster) detachDrive(g *guest, d drive, destroy bool) error {
+	v := c.volume(g.node, d.file())
+	switch {
+	case v == nil || v.owner != g.id || d.isPlainCDROM():
+	case d.isCloudInit():
+		return v.free()
+	case !destroy:
+		g.addUnused(d.file())
+	case g.usesElsewhere(d):
+		return failf("unable to delete '%s' - volume is still in use (snapshot?)", d.file())
+	default:
+		return v.free()
+	}
+	return nil
+}
+
+// usesElsewhere tells whether a snapshot or another drive has the drive's volume.
+func (g *guest) usesElsewhere(d drive) bool {
+	configs := append(slices.Collect(maps.Values(g.snapshots)), g.config.without(d.key))
+	return slices.ContainsFunc(configs, func(config values) bool {
+		return slices.ContainsFunc(drivesOf(config), func(other drive) bool { return other.file() == d.file() })
+	})
+}

@@ -1,0 +1,207 @@
+package proxmox
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+func init() {
+	const status = "POST " + vmPath + "/status/"
+	serve(routes{
+		status + "start":    requestVMStart,
+		status + "stop":     requestVMStop,
+		status + "shutdown": requestVMShutdown,
+		status + "reboot":   requestVMReboot,
+		status + "reset":    onRunningVM("qmreset", resetVM),
+		status + "suspend":  onRunningVM("qmpause", suspendVM),
+		status + "resume":   onRunningVM("qmresume", func(_ *task, g *guest) error { g.paused = false; return nil }),
+	})
+}
+
+func requestVMStart(r *request) (any, error) {
+	if err := r.rootOnly("skiplock", "stateuri", "migratedfrom", "targetstorage", "force-cpu"); err != nil {
+		return nil, err
+	}
+	if g := r.haGuest(qemu); g != nil {
+		return r.forkHARequest(g, "started"), nil
+	}
+	return r.forkStart(qemu), nil
+}
+
+func startVM(t *task, g *guest) error {
+	if g.config.flag("template") {
+		return failf("you can't start a vm if it's a template")
+	}
+	if err := t.checkUnlocked(g); err != nil {
+		return err
+	}
+	if g.running {
+		return failf("VM %d already running", g.id)
+	}
+	applyVMPending(t.request, g)
+	if err := firstError(t.seedCloudInit(g), t.checkHardware(g), checkSizing(g.config)); err != nil {
+		return err
+	}
+	if reason := t.behaviourOf(g).StartError; reason != "" {
+		return failf("%s", reason)
+	}
+	if g.config["bios"] == "ovmf" && !g.config.has("efidisk0") {
+		t.warnf("no efidisk configured! Using temporary efivars disk.")
+	}
+	t.leaseAddresses(g)
+	t.powerOn(g)
+	return nil
+}
+
+// checkHardware looks for the volumes and bridges, which no write has to have.
+func (c *cluster) checkHardware(g *guest) error {
+	for _, d := range drivesOf(g.config) {
+		if d.hasVolume() && c.volume(g.node, d.file()) == nil {
+			return failf("volume '%s' does not exist", d.file())
+		}
+	}
+	if script := g.config["hookscript"]; script != "" && c.volume(g.node, script) == nil {
+		return failf("hookscript error for %d on pre-start: script '%s' does not exist", g.id, script)
+	}
+	return g.checkBridges(g.node)
+}
+
+func (g *guest) checkBridges(on *node) error {
+	for _, key := range g.nicKeys() {
+		if err := on.checkBridge(parseProperties(g.config[key], "")["bridge"]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *guest) nicKeys() []string {
+	keys := slices.DeleteFunc(g.config.keys(), func(key string) bool { return stem(key) != "net" })
+	slices.SortFunc(keys, func(a, b string) int { return slot(a) - slot(b) })
+	return keys
+}
+
+// slot gives the index of a key such as net3.
+func slot(key string) int { return atoi(key[len(stem(key)):]) }
+
+func checkSizing(config values) error {
+	switch {
+	case maxCPUs(config) > nodeCPUs:
+		return failf("MAX %d vcpus allowed per VM on this node", nodeCPUs)
+	case config.number("vcpus") > maxCPUs(config):
+		return failf("start failed: QEMU exited with code 1")
+	case !strings.Contains(config["hotplug"], "memory"):
+		return nil
+	case !config.flag("numa"):
+		return failf("NUMA needs to be enabled for memory hotplug")
+	case memoryMB(config) < staticMemoryMB:
+		return failf("minimum memory must be %dMB", staticMemoryMB)
+	}
+	return checkLiveMemory(memoryMB(config))
+}
+
+// checkVMHere is guestHere with the words of the calls that first ask whether a VM runs.
+func (r *request) checkVMHere() (*guest, error) {
+	g, err := r.guestHere(qemu)
+	if err != nil {
+		return nil, failf("unable to find configuration file for VM %s on node '%s'", r.params["vmid"], r.node.name)
+	}
+	return g, nil
+}
+
+func requestVMStop(r *request) (any, error) {
+	if err := r.rootOnly("skiplock", "keepActive", "migratedfrom"); err != nil {
+		return nil, err
+	}
+	if g := r.haGuest(qemu); g != nil {
+		if r.params.flag("overrule-shutdown") {
+			return nil, badParam("overrule-shutdown", "Not applicable for HA resources.")
+		}
+		return r.forkHARequest(g, "stopped"), nil
+	}
+	g, err := r.checkVMHere()
+	if err != nil {
+		return r.fork("qmstop", r.params["vmid"], func(*task) error { return err }), nil
+	}
+	if g.shutdown != nil && r.params.flag("overrule-shutdown") {
+		g.shutdown.interrupt()
+	}
+	return r.forkOnGuest("qmstop", qemu, func(t *task, g *guest) error {
+		if err := t.checkUnlocked(g); err != nil && g.running {
+			return err
+		}
+		t.powerOff(g, PowerStop)
+		return nil
+	}), nil
+}
+
+func requestVMShutdown(r *request) (any, error) {
+	g, err := r.checkVMHere()
+	if err := firstError(r.rootOnly("skiplock", "keepActive"), err); err != nil {
+		return nil, err
+	}
+	force := r.params.flag("forceStop")
+	if g.paused && !force {
+		return nil, failf("VM is paused - cannot shutdown")
+	}
+	if r.haState(g) != "" {
+		return r.forkHARequest(g, "stopped"), nil
+	}
+	return r.forkOnGuest("qmshutdown", qemu, func(t *task, g *guest) error {
+		if err := t.checkUnlocked(g); err != nil && g.running {
+			return err
+		}
+		if g.paused {
+			t.powerOff(g, PowerStop)
+		}
+		return t.shutDownGuest(g, force)
+	}), nil
+}
+
+// requestVMReboot ends when the VM is down. A task of root's starts it again.
+func requestVMReboot(r *request) (any, error) {
+	if g := r.guests[r.params.number("vmid")]; g != nil && g.paused {
+		return nil, failf("VM is paused - cannot shutdown")
+	}
+	return onRunningVM("qmreboot", func(t *task, g *guest) error {
+		err := t.shutDownGuest(g, false)
+		if err == nil {
+			t.asRoot(g).forkStart(qemu)
+		}
+		return err
+	})(r)
+}
+
+func onRunningVM(taskType string, body func(t *task, g *guest) error) handler {
+	return func(r *request) (any, error) {
+		g, err := r.checkVMHere()
+		if err := firstError(r.rootOnly("skiplock"), err); err != nil {
+			return nil, err
+		}
+		if !g.running {
+			return nil, failf("VM %d not running", g.id)
+		}
+		return r.forkOnGuest(taskType, qemu, func(t *task, g *guest) error {
+			if err := t.checkUnlocked(g); err != nil {
+				return err
+			}
+			return body(t, g)
+		}), nil
+	}
+}
+
+// resetVM boots the guest again in the same process, so pending changes stay pending.
+func resetVM(t *task, g *guest) error {
+	t.powerEvents = append(t.powerEvents, PowerEvent{VMID: g.id, Action: PowerStop, Time: time.Now()})
+	t.powerOn(g)
+	return nil
+}
+
+func suspendVM(t *task, g *guest) error {
+	if t.params.flag("todisk") {
+		return notModelled("suspending to disk")
+	}
+	g.paused = true
+	return nil
+}

@@ -1,0 +1,139 @@
+package proxmox
+
+import (
+	"maps"
+	"time"
+)
+
+// The status daemon's round takes 10 s on a real node. Here it shortens with the task time.
+const (
+	longestRound    = 10 * time.Second
+	tasksInOneRound = 50
+)
+
+func init() {
+	serve(routes{"GET /cluster/resources": listResources})
+}
+
+// observe lets the status daemon look at a guest, if a round has passed since it last did.
+func (c *cluster) observe(g *guest) {
+	if time.Since(g.reportedAt) >= min(longestRound, tasksInOneRound*c.jobs.TaskTime()) {
+		g.report()
+	}
+}
+
+func (g *guest) report() {
+	status := g.kind.status(g)
+	g.reported, g.reportedAt = object{"diskread": 0, "diskwrite": 0, "template": 0, "maxcpu": status["cpus"]}, time.Now()
+	for _, key := range []string{"name", "status", "uptime", "template", "cpu", "mem", "memhost", "maxmem", "disk", "maxdisk", "netin", "netout"} {
+		if value, ok := status[key]; ok {
+			g.reported[key] = value
+		}
+	}
+}
+
+// guestResource gives the part of a guest's row that comes from the status daemon. A new
+// guest is unknown to one listing at most, which spares a client that polls the wait.
+func (c *cluster) guestResource(g *guest) object {
+	row := object{"id": g.kind.name + "/" + g.vmid(), "type": g.kind.name, "vmid": g.id, "node": g.node.name, "status": "unknown"}
+	if g.node.down {
+		return row
+	}
+	c.observe(g)
+	maps.Copy(row, g.reported)
+	if g.reported == nil {
+		g.report()
+	}
+	return row
+}
+
+func listResources(r *request) (any, error) {
+	rows := []object{}
+	for _, family := range []struct {
+		kind string
+		list func() []object
+	}{{"pool", r.poolResources}, {"vm", r.guestResources}, {"node", r.nodeResources}, {"storage", r.storageResources}, {"sdn", r.zoneResources}} {
+		if !r.params.has("type") || r.params["type"] == family.kind {
+			rows = append(rows, family.list()...)
+		}
+	}
+	return rows, nil
+}
+
+func (r *request) poolResources() (rows []object) {
+	for _, id := range sortedKeys(r.access.pools) {
+		if r.may("/pool/"+id, "Pool.Audit") {
+			rows = append(rows, object{"id": "/pool/" + id, "type": "pool", "pool": id})
+		}
+	}
+	return rows
+}
+
+func (r *request) guestResources() (rows []object) {
+	for _, g := range r.guestsInOrder() {
+		if !r.may(g.aclPath(), "VM.Audit") {
+			continue
+		}
+		row := r.guestResource(g)
+		for _, key := range []string{"tags", "lock"} {
+			if g.config.has(key) {
+				row[key] = g.config[key]
+			}
+		}
+		if pool := r.access.poolOfGuest[g.id]; pool != "" && r.may("/pool/"+pool, "Pool.Audit") {
+			row["pool"] = pool
+		}
+		if state := r.haState(g); state != "" {
+			row["hastate"] = state
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (r *request) nodeResources() (rows []object) {
+	for _, n := range r.nodes {
+		row := r.nodeRow(n)
+		row["cgroup-mode"] = 2
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func (r *request) storageResources() (rows []object) {
+	for _, n := range r.nodes {
+		for _, s := range r.storagesOn(n) {
+			if r.may(s.aclPath(), "Datastore.Audit") {
+				rows = append(rows, s.resource())
+			}
+		}
+	}
+	return rows
+}
+
+func (s *storage) resource() object {
+	row := object{
+		"id": "storage/" + s.node.name + "/" + s.id, "type": "storage", "storage": s.id, "node": s.node.name,
+		"plugintype": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()), "status": "unknown",
+	}
+	if !s.node.down {
+		maps.Copy(row, object{"status": "available", "disk": s.used(), "maxdisk": storageCapacity})
+	}
+	return row
+}
+
+// zoneResources lists each node's zones. Version 9 calls them networks.
+func (r *request) zoneResources() (rows []object) {
+	for _, n := range r.nodes {
+		for _, zone := range append([]string{localZone}, r.zonesOn(n)...) {
+			row := object{"id": "sdn/" + n.name + "/" + zone, "type": "sdn", "sdn": zone}
+			if r.majorVersion() >= 9 {
+				row = object{"id": "network/" + n.name + "/zone/" + zone, "type": "network", "network": zone, "network-type": "zone"}
+			}
+			if row["node"], row["status"] = n.name, "ok"; r.may("/sdn/zones/"+zone, "SDN.Audit") {
+				rows = append(rows, row)
+			}
+		}
+	}
+	return rows
+}

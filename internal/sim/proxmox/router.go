@@ -1,0 +1,163 @@
+package proxmox
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/virtform/virtform/internal/sim/proxmox/schema"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+const apiRoot = "/api2/json"
+
+// handler answers one operation. What it returns becomes the answer's data, so it must
+// share no map with the cluster's state.
+type handler func(r *request) (any, error)
+
+// routes maps an operation's name, such as "GET /pools/{poolid}", to its handler.
+type routes map[string]handler
+
+var handlers = routes{}
+
+// serve adds endpoints to every simulator.
+func serve(family routes) {
+	for name, handle := range family {
+		if handlers[name] != nil {
+			panic("two handlers for " + name)
+		}
+		handlers[name] = handle
+	}
+}
+
+// action adapts a handler whose answer is null.
+func action(act func(r *request) error) handler {
+	return func(r *request) (any, error) { return nil, act(r) }
+}
+
+// index answers with the fixed list of a path's children.
+func index(key string, children ...string) handler {
+	return func(*request) (any, error) {
+		rows := make([]object, len(children))
+		for i, child := range children {
+			rows[i] = object{key: child}
+		}
+		return rows, nil
+	}
+}
+
+// request is one call of the API, made on a cluster.
+type request struct {
+	*cluster
+	// caller is a user's id or a token's full id. It is empty before login.
+	caller    string
+	operation *schema.Operation
+	// params joins the parameters of path, query and body.
+	params values
+	// node is the node that the path names, else the one that answers.
+	node   *node
+	upload *blob
+	// extra goes beside data in the answer, as total and changes do.
+	extra object
+}
+
+// ServeHTTP implements http.Handler.
+func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	answer, err := c.answer(r)
+	if err != nil {
+		writeRefusal(w, asError(err))
+		return
+	}
+	writeJSON(w, answer)
+}
+
+func (c *cluster) answer(r *http.Request) (object, error) {
+	path, isAPI := strings.CutPrefix(r.URL.Path, apiRoot)
+	if !isAPI {
+		return nil, refused(http.StatusNotImplemented, fmt.Sprintf("no such file '%s'", r.URL.Path))
+	}
+	caller, err := c.authenticate(r, path)
+	if err != nil {
+		return nil, err
+	}
+	input, err := readInput(r)
+	if err != nil {
+		return nil, err
+	}
+	defer c.lock()()
+	return c.dispatch(caller, r.Method, path, input)
+}
+
+// call runs an operation as root, as the node's own commands do.
+func (c *cluster) call(method, path string, params values) (any, error) {
+	answer, err := c.dispatch(RootUser, method, path, input{params: params.without()})
+	return answer["data"], err
+}
+
+// dispatch keeps the engine's order: permissions come before parameters and existence.
+func (c *cluster) dispatch(caller, method, path string, in input) (object, error) {
+	operation, args := c.api.Match(method, path)
+	if operation == nil {
+		return nil, &Error{Status: http.StatusNotImplemented, Message: fmt.Sprintf("Method '%s %s' not implemented", method, path)}
+	}
+	for name, value := range args {
+		if in.params.has(name) && in.params[name] != value {
+			return nil, badParam(name, "duplicate parameter (already defined in URI) with conflicting values!")
+		}
+		in.params[name] = value
+	}
+	if operation.NoToken && isToken(caller) {
+		return nil, forbidden(fmt.Sprintf("URI '%s' not available with API token, need proper ticket.\n", path))
+	}
+	r := &request{cluster: c, caller: caller, operation: operation, params: in.params, upload: in.upload, extra: object{}}
+	if err := firstError(r.authorise(), r.reachNode(path), in.check(operation.Params)); err != nil {
+		return nil, err
+	}
+	handle := handlers[operation.Name]
+	if handle == nil {
+		return nil, notModelled(fmt.Sprintf("Method '%s %s'", method, path))
+	}
+	data, err := handle(r)
+	r.extra["data"] = data
+	return r.extra, err
+}
+
+// reachNode does what passing the request on to another node would.
+func (r *request) reachNode(path string) error {
+	r.node = r.nodes[0]
+	name := r.params["node"]
+	if !strings.HasPrefix(path, "/nodes/") || name == "" || name == "localhost" {
+		return nil
+	}
+	if r.node = r.nodeNamed(name); r.node == nil {
+		return failf("hostname lookup '%[1]s' failed - failed to get address info for: %[1]s: Name or service not known", name)
+	}
+	if r.node.down {
+		return refused(statusNoRoute, "No route to host")
+	}
+	return nil
+}
+
+func writeRefusal(w http.ResponseWriter, refusal *Error) {
+	reason, _, _ := strings.Cut(refusal.Message, "\n")
+	server.SetReason(w, reason)
+	w.WriteHeader(refusal.Status)
+	if refusal.bare {
+		return
+	}
+	body := object{"data": nil, "message": refusal.Message + "\n"}
+	if refusal.Params != nil {
+		body["errors"] = refusal.Params
+	}
+	writeJSON(w, body)
+}
+
+func writeJSON(w http.ResponseWriter, body object) {
+	w.Header().Set("Content-Type", "application/json;charset=UTF-8")
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(body); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	}
+}

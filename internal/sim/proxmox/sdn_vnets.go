@@ -1,0 +1,195 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	vnetsPath   = "/cluster/sdn/vnets"
+	subnetsPath = vnetsPath + "/{vnet}/subnets"
+
+	maxVLANTag = 4096
+)
+
+func init() {
+	vnets := staged(&sectionConfig{
+		path: vnetsPath, idParam: "vnet",
+		missing: "sdn vnet '{}' does not exist", duplicate: "sdn vnet object ID '{}' already defined", failure: "{} sdn vnet object failed: ",
+		types:   map[string]string{"vnet": "zone! tag alias vlanaware isolate-ports"},
+		permit:  permitVnet,
+		visible: func(r *request, id string, _ values) bool { return r.needVnet(id, false) == nil },
+		check:   checkVnet,
+		remove: func(r *request, id string, _ values) error {
+			if len(r.sectionsAt(subnetsPath).with("vnet", id)) > 0 {
+				return badParam("vnet", "Can't delete vnet if subnets exists")
+			}
+			return nil
+		},
+	})
+	serve(vnets.routes())
+
+	subnets := staged(&sectionConfig{
+		path: subnetsPath, idParam: "subnet",
+		missing: "sdn subnet '{}' does not exist", duplicate: "sdn subnet object ID '{}' already defined", failure: "{} sdn subnet object failed: ",
+		types:   map[string]string{"subnet": "vnet! gateway snat dnszoneprefix dhcp-range dhcp-dns-server"},
+		idOf:    subnetID,
+		permit:  func(r *request, _ string, write bool) error { return r.needStagedVnet(write) },
+		visible: func(r *request, _ string, settings values) bool { return settings["vnet"] == r.params["vnet"] },
+		check:   checkSubnet, remove: checkSubnetEmpty, view: viewSubnet,
+	})
+	family := subnets.routes()
+	family["GET "+subnetsPath] = func(r *request) (any, error) {
+		if err := r.needStagedVnet(false); err != nil {
+			return nil, err
+		}
+		return subnets.list(r)
+	}
+	serve(family)
+}
+
+// needVnet asks for the right to read or change a vnet, which is granted under its zone.
+func (r *request) needVnet(id string, write bool) error {
+	path := "/sdn/zones/" + cmp.Or(r.sectionsAt(vnetsPath)[id]["zone"], r.runningSDN(vnetsPath)[id]["zone"]) + "/" + id
+	if write {
+		return r.needAny(path, "SDN.Allocate")
+	}
+	return r.needAny(path, "SDN.Audit", "SDN.Allocate")
+}
+
+// needStagedVnet also fails for a vnet that is deleted but still runs.
+func (r *request) needStagedVnet(write bool) error {
+	if r.sectionsAt(vnetsPath)[r.params["vnet"]] == nil {
+		return failf("sdn vnet '%s' does not exist", r.params["vnet"])
+	}
+	return r.needVnet(r.params["vnet"], write)
+}
+
+func permitVnet(r *request, _ string, write bool) error {
+	if r.operation.Name != "POST "+vnetsPath {
+		return r.needStagedVnet(write)
+	}
+	r.params["type"] = "vnet"
+	return nil
+}
+
+func checkVnet(r *request, id string, old, next values) error {
+	hasSubnets := len(r.sectionsAt(subnetsPath).with("vnet", id)) > 0
+	zone := r.sectionsAt(zonesPath)[next["zone"]]
+	switch {
+	case hasSubnets && old["zone"] != next["zone"]:
+		return badParam("zone", "can't change zone if subnets exist")
+	case zone == nil:
+		return failf("cannot lookup undefined type!")
+	case hasSubnets && next.flag("vlanaware"):
+		return badParam("vlanaware", "vlanaware vnet is not compatible with subnets")
+	case zone["type"] == "evpn" && next.flag("vlanaware"):
+		return badParam("vlan-aware", "vlan-aware option can't be enabled with evpn")
+	}
+	return r.checkVnetTag(id, next, zone["type"])
+}
+
+func isOverlay(zoneType string) bool { return zoneType == "vxlan" || zoneType == "evpn" }
+
+// checkVnetTag wants a VLAN tag to be unique in its zone, and a VXLAN tag in all of them.
+func (r *request) checkVnetTag(id string, vnet values, zoneType string) error {
+	switch tagged := vnet.has("tag"); {
+	case zoneType == "simple" && tagged:
+		return badParam("tag", "vlan tag is not allowed on simple zone")
+	case zoneType == "simple":
+		return nil
+	case zoneType == "vlan" && !tagged:
+		return badParam("tag", "missing vlan tag")
+	case isOverlay(zoneType) && !tagged:
+		return badParam("tag", "missing vxlan tag")
+	case !isOverlay(zoneType) && vnet.number("tag") > maxVLANTag:
+		return badParam("tag", "vlan tag max value is %d", maxVLANTag)
+	}
+	vnets := r.sectionsAt(vnetsPath)
+	for _, other := range vnets.with("tag", vnet["tag"]) {
+		zone := vnets[other]["zone"]
+		if other != id && (zone == vnet["zone"] || (isOverlay(zoneType) && isOverlay(r.sectionsAt(zonesPath)[zone]["type"]))) {
+			return badParam("tag", "tag %s already exist in vnet %s", vnet["tag"], other)
+		}
+	}
+	return nil
+}
+
+// subnetID turns the network of a create into an id such as zone-10.0.0.0-24.
+func subnetID(r *request) string {
+	if network, mask, isNetwork := strings.Cut(r.params["subnet"], "/"); isNetwork {
+		return r.sectionsAt(vnetsPath)[r.params["vnet"]]["zone"] + "-" + network + "-" + mask
+	}
+	return r.params["subnet"]
+}
+
+// splitSubnetID gives an invalid network for text that is no subnet's id.
+func splitSubnetID(id string) (zone string, network netip.Prefix) {
+	zone, rest, _ := strings.Cut(id, "-")
+	network, _ = netip.ParsePrefix(strings.Replace(rest, "-", "/", 1))
+	return zone, network
+}
+
+func viewSubnet(_ *request, id string, settings values, row object) {
+	zone, network := splitSubnetID(id)
+	ranges := []values{}
+	for _, text := range settings.array("dhcp-range") {
+		ranges = append(ranges, parseProperties(text, ""))
+	}
+	maps.Copy(row, object{
+		"id": id, "zone": zone, "cidr": network.String(), "network": network.Addr().String(), "mask": strconv.Itoa(network.Bits()), "dhcp-range": ranges,
+	})
+}
+
+// addressRange runs from first to last, both included.
+type addressRange struct{ first, last netip.Addr }
+
+func dhcpRanges(subnet values) []addressRange {
+	var ranges []addressRange
+	for _, text := range subnet.array("dhcp-range") {
+		keys := parseProperties(text, "")
+		// The description has checked both addresses.
+		first, _ := netip.ParseAddr(keys["start-address"])
+		last, _ := netip.ParseAddr(keys["end-address"])
+		ranges = append(ranges, addressRange{first, last})
+	}
+	return ranges
+}
+
+func checkSubnet(r *request, id string, _, next values) error {
+	_, network := splitSubnetID(id)
+	gateway, _ := netip.ParseAddr(next["gateway"])
+	switch {
+	case !network.IsValid():
+		return badParam("subnet", "invalid format - value does not look like a valid CIDR network")
+	case r.sectionsAt(vnetsPath)[next["vnet"]].flag("vlanaware"):
+		return badParam("vnet", "you can't add a subnet on a vlanaware vnet")
+	case gateway.IsValid() && !network.Contains(gateway) && !network.IsSingleIP():
+		return badParam("gateway", "%s is not in subnet %s", gateway, network)
+	}
+	ranges := dhcpRanges(next)
+	for i, this := range ranges {
+		switch {
+		case this.last.Less(this.first):
+			return badParam("dhcp-range", "start-address %s must be smaller than end-address %s", this.first, this.last)
+		case !network.Contains(this.first):
+			return badParam("dhcp-range", "start-address %s is not in subnet %s", this.first, network)
+		case !network.Contains(this.last):
+			return badParam("dhcp-range", "end-address %s is not in subnet %s", this.last, network)
+		case slices.ContainsFunc(ranges[:i], func(other addressRange) bool { return !this.last.Less(other.first) && !other.last.Less(this.first) }):
+			return badParam("dhcp-range", "dhcp ranges must not overlap")
+		}
+	}
+	return nil
+}
+
+func checkSubnetEmpty(r *request, id string, _ values) error {
+	if _, network := splitSubnetID(id); len(stateOf[ipam](r.cluster).bySubnet[id]) > 0 {
+		return failf("cannot delete subnet '%s', not empty", network)
+	}
+	return nil
+}

@@ -1,0 +1,242 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// sections is one of the engine's section files: the settings of each object, by id.
+type sections map[string]values
+
+// sectionsAt returns the file behind a collection's path. It starts empty.
+func (c *cluster) sectionsAt(path string) sections {
+	if c.configs[path] == nil {
+		c.configs[path] = sections{}
+	}
+	return c.configs[path]
+}
+
+func (s sections) clone() sections {
+	copied := make(sections, len(s))
+	for id, settings := range s {
+		copied[id] = settings.without()
+	}
+	return copied
+}
+
+// sectionConfig serves list, read, create, update and delete for a section file, with the
+// delete and digest parameters. Only path, idParam, missing and duplicate must be set.
+type sectionConfig struct {
+	// path is the collection's path, and idParam names the id below it and in a create.
+	path, idParam string
+	// missing and duplicate are the engine's messages, with {} for the id.
+	missing, duplicate string
+	// failure is the prefix of a write's errors, with {} for create, update or delete.
+	failure string
+	// types lists the options of each type, parted by spaces. A required one ends in "!",
+	// and one that is also fixed after creation in "!!". Without types any option goes.
+	types map[string]string
+	// secrets are stored and never shown.
+	secrets []string
+
+	// idOf turns the id parameter into the stored id, where they differ.
+	idOf func(r *request) string
+	// permit guards each operation but the listing, where the description declares no check.
+	permit func(r *request, id string, write bool) error
+	// visible filters the listing.
+	visible func(r *request, id string, settings values) bool
+	// guard can refuse any write before it starts.
+	guard func(r *request) error
+	// check can refuse or complete next before it is stored. On creation old is nil.
+	check func(r *request, id string, old, next values) error
+	// remove can refuse a deletion, or clean up for it.
+	remove func(r *request, id string, old values) error
+	// view completes a row that is about to be shown.
+	view func(r *request, id string, settings values, row object)
+	// source gives the file to show, where that is not always the stored one.
+	source func(r *request) sections
+	// written gives the answer to a create or update, where that is not null.
+	written func(id string, settings values) any
+}
+
+// routes gives the five endpoints. A family may replace or drop some before serving them.
+func (s *sectionConfig) routes() routes {
+	item := s.path + "/{" + s.idParam + "}"
+	return routes{
+		"GET " + s.path:  s.list,
+		"GET " + item:    s.read,
+		"POST " + s.path: s.writing("create", s.create),
+		"PUT " + item:    s.writing("update", s.update),
+		"DELETE " + item: s.writing("delete", s.delete),
+	}
+}
+
+func fill(template, text string) string { return strings.ReplaceAll(template, "{}", text) }
+
+func (s *sectionConfig) shown(r *request) sections {
+	if s.source != nil {
+		return s.source(r)
+	}
+	return r.sectionsAt(s.path)
+}
+
+func (s *sectionConfig) identify(r *request, write bool) (string, error) {
+	id := r.params[s.idParam]
+	if s.idOf != nil {
+		id = s.idOf(r)
+	}
+	if s.permit == nil {
+		return id, nil
+	}
+	return id, s.permit(r, id, write)
+}
+
+func (s *sectionConfig) row(r *request, id string, settings values, digest string) object {
+	row := settings.without(s.secrets...).typed(r.api.Operation("POST " + s.path).Params)
+	row[s.idParam], row["digest"] = id, digest
+	if s.view != nil {
+		s.view(r, id, settings, row)
+	}
+	return row
+}
+
+func (s *sectionConfig) list(r *request) (any, error) {
+	file, rows := s.shown(r), []object{}
+	digest := digestOf(r.sectionsAt(s.path))
+	for _, id := range sortedKeys(file) {
+		settings := file[id]
+		if cmp.Or(r.params["type"], settings["type"]) == settings["type"] && (s.visible == nil || s.visible(r, id, settings)) {
+			rows = append(rows, s.row(r, id, settings, digest))
+		}
+	}
+	return rows, nil
+}
+
+func (s *sectionConfig) read(r *request) (any, error) {
+	id, err := s.identify(r, false)
+	if err != nil {
+		return nil, err
+	}
+	settings := s.shown(r)[id]
+	if settings == nil {
+		return nil, failf("%s", fill(s.missing, id))
+	}
+	return s.row(r, id, settings, digestOf(r.sectionsAt(s.path))), nil
+}
+
+func (s *sectionConfig) writing(verb string, write func(r *request, id string, file sections) error) handler {
+	return func(r *request) (any, error) {
+		id, err := s.identify(r, true)
+		if err != nil {
+			return nil, err
+		}
+		file := r.sectionsAt(s.path)
+		if s.guard != nil {
+			err = s.guard(r)
+		}
+		if err == nil {
+			err = checkDigest(r.params["digest"], digestOf(file))
+		}
+		if err == nil && verb != "create" && file[id] == nil {
+			err = failf("%s", fill(s.missing, id))
+		}
+		if err == nil {
+			err = write(r, id, file)
+		}
+		if err != nil || s.written == nil || verb == "delete" {
+			return nil, failedTo(fill(s.failure, verb), err)
+		}
+		return s.written(id, file[id]), nil
+	}
+}
+
+func (s *sectionConfig) given(r *request) values {
+	return r.params.without(s.idParam, "digest", "delete", "lock-token")
+}
+
+func (s *sectionConfig) create(r *request, id string, file sections) error {
+	if file[id] != nil {
+		return failf("%s", fill(s.duplicate, id))
+	}
+	next := values{}
+	next.merge(s.given(r))
+	return s.store(r, id, file, next)
+}
+
+func (s *sectionConfig) update(r *request, id string, file sections) error {
+	given, options := s.given(r), s.optionsOf(file[id]["type"])
+	for _, key := range r.params.list("delete") {
+		switch marks, known := options[key]; {
+		case s.types != nil && !known:
+			return failf("no such option '%s'", key)
+		case marks != "":
+			return failf("unable to delete required option '%s'", key)
+		case given.has(key):
+			return failf("cannot set and delete property '%s' at the same time!", key)
+		}
+	}
+	for _, key := range given.keys() {
+		if options[key] == "!!" {
+			return failf("can't change value of fixed parameter '%s'", key)
+		}
+	}
+	next := file[id].without(r.params.list("delete")...)
+	next.merge(given)
+	return s.store(r, id, file, next)
+}
+
+// optionsOf maps each option of a type to its marks.
+func (s *sectionConfig) optionsOf(kind string) values {
+	options := values{}
+	for option := range strings.FieldsSeq(s.types[kind]) {
+		name := strings.TrimRight(option, "!")
+		options[name] = option[len(name):]
+	}
+	return options
+}
+
+func (s *sectionConfig) store(r *request, id string, file sections, next values) error {
+	if err := s.checkOptions(next); err != nil {
+		return err
+	}
+	if s.check != nil {
+		if err := s.check(r, id, maps.Clone(file[id]), next); err != nil {
+			return err
+		}
+	}
+	file[id] = next
+	return nil
+}
+
+func (s *sectionConfig) checkOptions(settings values) error {
+	if s.types == nil {
+		return nil
+	}
+	if !slices.Contains(sortedKeys(s.types), settings["type"]) {
+		return notModelled("type '" + settings["type"] + "'")
+	}
+	options := s.optionsOf(settings["type"])
+	for _, key := range settings.without("type").keys() {
+		if !options.has(key) {
+			return failf("unexpected property '%s'", key)
+		}
+	}
+	for _, key := range options.keys() {
+		if options[key] != "" && !settings.has(key) {
+			return failf("missing value for required option '%s'", key)
+		}
+	}
+	return nil
+}
+
+func (s *sectionConfig) delete(r *request, id string, file sections) error {
+	if s.remove != nil {
+		if err := s.remove(r, id, file[id]); err != nil {
+			return err
+		}
+	}
+	delete(file, id)
+	return nil
+}

@@ -1,0 +1,198 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func init() {
+	const content = "/nodes/{node}/storage/{storage}/content"
+	serve(routes{
+		"GET /nodes/{node}/storage":                  listNodeStorages,
+		"GET /nodes/{node}/storage/{storage}/status": onStorage(func(_ *request, s *storage) (any, error) { return s.status(), nil }),
+		"GET " + content:                             onStorage(listContent),
+		"POST " + content:                            onStorage(allocateVolume),
+		"GET " + content + "/{volume}":               onStorage(readVolume),
+		"DELETE " + content + "/{volume}":            onStorage(deleteVolume),
+	})
+}
+
+// onStorage adapts a handler that needs the storage which the path names.
+func onStorage(handle func(r *request, s *storage) (any, error)) handler {
+	return func(r *request) (any, error) {
+		s, err := r.activeStorage(r.node, r.params["storage"])
+		if err != nil {
+			return nil, err
+		}
+		return handle(r, s)
+	}
+}
+
+// needVolume asks for the right to use a volume, for guest vmid if that is not 0.
+func (r *request) needVolume(ref volumeRef, vmid int) error {
+	path := ref.storage.aclPath()
+	switch {
+	case r.may(path, "Datastore.Allocate") || (ref.owner != 0 && ref.owner == vmid):
+		return nil
+	case slices.Contains([]string{"iso", "vztmpl", "import"}, ref.content):
+		return r.needAny(path, "Datastore.AllocateSpace", "Datastore.Audit")
+	case ref.owner != 0:
+		return firstError(r.need(path, "Datastore.Audit"), r.need("/vms/"+strconv.Itoa(ref.owner), "VM.Config.Disk"))
+	}
+	return failf("missing privileges to access %s:%s", ref.storage.id, ref.name)
+}
+
+func (s *storage) status() object {
+	active, used := bit(s.checkActive() == nil), s.used()
+	return object{
+		"type": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()), "active": active, "enabled": active,
+		"total": storageCapacity, "used": used, "avail": max(0, storageCapacity-used),
+	}
+}
+
+func listNodeStorages(r *request) (any, error) {
+	rows := []object{}
+	for _, id := range sortedKeys(r.sectionsAt(storagesPath)) {
+		s, err := r.storageOn(r.node, id)
+		if err != nil {
+			return nil, err
+		}
+		if r.wantsStorage(s) {
+			row := s.status()
+			maps.Copy(row, object{"storage": id, "used_fraction": float64(s.used()) / float64(storageCapacity)})
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+func (r *request) wantsStorage(s *storage) bool {
+	return r.may(s.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace") &&
+		cmp.Or(r.params["storage"], s.id) == s.id &&
+		(!r.params.has("content") || slices.ContainsFunc(r.params.list("content"), s.holds)) &&
+		(!r.params.flag("enabled") || s.checkActive() == nil) &&
+		(cmp.Or(r.params["target"], r.node.name) == r.node.name || s.shared())
+}
+
+// listedContent is rootdir for a container's disk, which only its owner tells from a VM's.
+func (c *cluster) listedContent(v *volume) string {
+	if g := c.guests[v.owner]; g != nil && g.kind != qemu {
+		return "rootdir"
+	}
+	return v.content
+}
+
+func listContent(r *request, s *storage) (any, error) {
+	var listed []*volume
+	switch wanted := r.params["content"]; {
+	case r.params.has("vmid"):
+		listed = s.volumesOf(r.params.number("vmid"))
+	case fileNames[wanted] != nil:
+		listed = s.volumesOf(0)
+	default:
+		listed = s.volumes()
+	}
+	rows := []object{}
+	for _, v := range listed {
+		content := r.listedContent(v)
+		if !s.holds(content) || cmp.Or(r.params["content"], content) != content || r.needVolume(v.volumeRef, 0) != nil {
+			continue
+		}
+		row := object{"volid": v.id(), "content": content, "format": v.format, "size": v.size, "ctime": v.created.Unix()}
+		if v.owner != 0 {
+			row["vmid"] = v.owner
+		}
+		if v.owner != 0 && s.root() != "" {
+			row["used"], row["parent"] = 0, nil
+		}
+		if v.base != nil {
+			row["parent"] = "../" + v.base.nameInID()
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// volumeParam reads the volume of the path, which may or may not start with its storage.
+func (r *request) volumeParam(s *storage) (volumeRef, error) {
+	name := r.params["volume"]
+	if storageID, rest, qualified := strings.Cut(name, ":"); qualified {
+		if storageID != s.id {
+			return volumeRef{}, badParam("volume", "storage ID mismatch (%s != %s)", storageID, s.id)
+		}
+		name = rest
+	}
+	return s.parseName(name)
+}
+
+func readVolume(r *request, s *storage) (any, error) {
+	ref, err := r.volumeParam(s)
+	if err == nil {
+		err = r.needVolume(ref, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	v := ref.find()
+	switch {
+	case v == nil && s.root() == "":
+		return nil, failf("no such logical volume %s/%s", s.settings["vgname"], ref.name)
+	case v == nil:
+		return nil, failf("volume_size_info on '%s:%s' failed - no format", s.id, ref.nameInID())
+	}
+	format := v.format
+	if v.file != nil && v.content != "import" {
+		format = "raw"
+	}
+	return object{"path": v.path(), "format": format, "size": v.virtualSize(), "used": v.size}, nil
+}
+
+func deleteVolume(r *request, s *storage) (any, error) {
+	ref, err := r.volumeParam(s)
+	if err == nil {
+		err = r.need(s.aclPath(), "Datastore.Allocate")
+	}
+	if err != nil {
+		return nil, err
+	}
+	id := s.id
+	if ref.owner != 0 {
+		id = strconv.Itoa(ref.owner) + "@" + id
+	}
+	t := r.spawn("imgdel", id, func(t *task) error {
+		if err := t.work(); err != nil {
+			return err
+		}
+		if v := ref.find(); v != nil {
+			return v.free()
+		}
+		return nil
+	})
+	return r.answerWithin(r.params.number("delay"), t, "")
+}
+
+func allocateVolume(r *request, s *storage) (any, error) {
+	name, owner := r.params["filename"], r.params["vmid"]
+	fullName, prefix := name, "vm-"+owner+"-"
+	if s.root() != "" {
+		fullName = owner + "/" + name
+	} else if !strings.HasPrefix(name, prefix) {
+		return nil, failf("illegal name '%s' - should be '%s*'", name, prefix)
+	}
+	ref, err := s.parseName(fullName)
+	if err != nil {
+		return nil, failf("unable to parse volume filename '%s'", name)
+	}
+	if format := cmp.Or(r.params["format"], ref.format); format != ref.format && s.root() != "" {
+		return nil, badParam("format", "different storage formats (%s != %s)", format, ref.format)
+	}
+	ref.format = cmp.Or(r.params["format"], ref.format)
+	v, err := ref.allocate(parseSize(r.params["size"], kib))
+	if err != nil {
+		return nil, err
+	}
+	return v.id(), nil
+}

@@ -1,0 +1,160 @@
+package proxmox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// task is a worker that a request started.
+type task struct {
+	*request
+	upid, kind, id string
+	pid            int
+	started, ended time.Time
+	log            []string
+	warnings       int
+	// exitStatus is empty while the task runs.
+	exitStatus string
+
+	// failure is what the task ended with or, while it runs, what a test ordered it to end with.
+	failure   error
+	aborted   <-chan struct{}
+	interrupt context.CancelFunc
+	done      chan struct{}
+}
+
+type taskList struct {
+	byUPID  map[string]*task
+	inOrder []*task
+	mishaps []mishap
+}
+
+// mishap befalls the next task of its kind.
+type mishap struct{ kind, failure, warning string }
+
+// fork starts a task that takes one task time and then does body. It returns the task's id.
+func (r *request) fork(kind, id string, body func(t *task) error) string {
+	return r.spawn(kind, id, func(t *task) error {
+		if err := t.work(); err != nil {
+			return err
+		}
+		return body(t)
+	}).upid
+}
+
+// forkOnGuest starts a task that holds a guest's file lock throughout. It looks the guest
+// up itself, so a missing one fails the task and not the request.
+func (r *request) forkOnGuest(kind string, guests *guestKind, body func(t *task, g *guest) error) string {
+	id := r.params.number("vmid")
+	return r.spawn(kind, strconv.Itoa(id), func(t *task) error {
+		return t.withGuestLock(guests, id, lockPatience, func() error {
+			if err := t.work(); err != nil {
+				return err
+			}
+			g, err := t.guestHere(guests)
+			if err != nil {
+				return err
+			}
+			return body(t, g)
+		})
+	}).upid
+}
+
+// spawn starts a task whose body chooses when to call work.
+func (r *request) spawn(kind, id string, body func(t *task) error) *task {
+	life, interrupt := context.WithCancel(r.life)
+	t := &task{
+		request: r, kind: kind, id: id, pid: 1000 + len(r.tasks.inOrder), started: time.Now(),
+		aborted: life.Done(), interrupt: interrupt, done: make(chan struct{}),
+	}
+	t.upid = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", r.node.name, t.pid, t.pid, t.started.Unix(), kind, id, r.caller)
+	r.tasks.byUPID[t.upid] = t
+	r.tasks.inOrder = append(r.tasks.inOrder, t)
+	t.takeMishap()
+	r.later(0, func() { t.finish(body(t)) })
+	return t
+}
+
+func (t *task) takeMishap() {
+	i := slices.IndexFunc(t.tasks.mishaps, func(m mishap) bool { return m.kind == t.kind })
+	if i < 0 {
+		return
+	}
+	if ordered := t.tasks.mishaps[i]; ordered.failure != "" {
+		t.failure = failf("%s", ordered.failure)
+	} else {
+		t.warnf("%s", ordered.warning)
+	}
+	t.tasks.mishaps = slices.Delete(t.tasks.mishaps, i, i+1)
+}
+
+// work lets one task time pass. It fails if the task is aborted, or was ordered to fail.
+func (t *task) work() error { return firstError(t.pause(t.jobs.TaskTime()), t.failure) }
+
+func (t *task) pause(d time.Duration) error {
+	if !t.sleep(d, t.aborted) {
+		return failf("received interrupt")
+	}
+	return nil
+}
+
+// logf adds a line to the task's log. On a nil task, which stands for work done within a
+// request, it does nothing.
+func (t *task) logf(format string, args ...any) {
+	if t != nil {
+		t.log = append(t.log, fmt.Sprintf(format, args...))
+	}
+}
+
+func (t *task) warnf(format string, args ...any) {
+	if t != nil {
+		t.warnings++
+		t.logf("WARN: "+format, args...)
+	}
+}
+
+func (t *task) finish(err error) {
+	switch {
+	case err != nil:
+		t.exitStatus = cmp.Or(oneLine(err.Error()), "unknown error")
+		t.logf("TASK ERROR: %s", t.exitStatus)
+	case t.warnings > 0:
+		t.exitStatus = fmt.Sprintf("WARNINGS: %d", t.warnings)
+		t.logf("TASK %s", t.exitStatus)
+	default:
+		t.exitStatus = "OK"
+		t.logf("TASK OK")
+	}
+	t.ended, t.failure = time.Now(), err
+	t.interrupt()
+	close(t.done)
+}
+
+func (t *task) running() bool { return t.exitStatus == "" }
+
+// answerWithin waits for a task as the background_delay and delay parameters ask. The
+// answer is null if it ends in time, and the task's id if not.
+func (r *request) answerWithin(seconds int, t *task, failurePrefix string) (any, error) {
+	if seconds > 0 {
+		r.sleep(time.Duration(seconds)*time.Second, t.done)
+	}
+	if t.running() {
+		return t.upid, nil
+	}
+	return nil, failedTo(failurePrefix, t.failure)
+}
+
+// await waits for the task that an answer names, if it names one, and gives its failure.
+func (c *cluster) await(answer any) error {
+	upid, _ := answer.(string)
+	t := c.tasks.byUPID[upid]
+	if t == nil {
+		return nil
+	}
+	c.sleep(time.Hour, t.done)
+	return t.failure
+}
