@@ -27,6 +27,7 @@ type World interface {
 
 // Converges draws configurations, outside changes and faults, and asserts that
 // applying again always converges, with no restart that a plan did not announce.
+// Each plan must also be the one that the framework gives without our direct calls.
 // It tries the seeds from 1 up; $VIRTFORM_SEEDS raises their number.
 func Converges(t *testing.T, seeds, rounds int, newWorld func(*testing.T) World) {
 	t.Helper()
@@ -54,7 +55,9 @@ func convergeOnce(t *testing.T, world World, random *rand.Rand, exists bool) {
 	}
 	config := world.Configure(random)
 	t.Log("configuration:", config)
-	w.Configure(config)
+	w.server.On.Store(true)
+	w.Configure(config).Plan()
+	w.server.On.Store(false)
 	apply := func() *Result {
 		before := world.Restarts()
 		result := w.TryApply()

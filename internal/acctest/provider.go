@@ -121,7 +121,7 @@ var (
 )
 
 // attach makes the provider available, and gives the variable that tells tofu.
-func (p Provider) attach(t testing.TB) string {
+func (p Provider) attach(t testing.TB, server tfprotov6.ProviderServer) string {
 	t.Helper()
 	if p.Binary {
 		dir := t.TempDir()
@@ -133,7 +133,7 @@ func (p Provider) attach(t testing.TB) string {
 	ctx, stop := context.WithCancel(context.Background())
 	ready, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
 	go func() {
-		failed <- tf6server.Serve(p.Address(), p.Server, tf6server.WithDebug(ctx, ready, closed),
+		failed <- tf6server.Serve(p.Address(), func() tfprotov6.ProviderServer { return server }, tf6server.WithDebug(ctx, ready, closed),
 			tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithLoggingSink(sinkTest{t}), tf6server.WithoutLogStderrOverride())
 	}()
 	t.Cleanup(stop)

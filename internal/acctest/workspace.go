@@ -21,13 +21,16 @@ type Workspace struct {
 	T        testing.TB
 	Dir      string
 	Provider Provider
-	attach   string
+
+	attach string
+	server *CrossCheck
 }
 
 // New makes an empty workspace that requires the provider.
 func New(t testing.TB, p Provider) *Workspace {
 	t.Helper()
-	w := &Workspace{T: t, Dir: t.TempDir(), Provider: p, attach: p.attach(t)}
+	w := &Workspace{T: t, Dir: t.TempDir(), Provider: p, server: NewCrossCheck(p.Server())}
+	w.attach = p.attach(t, w.server)
 	w.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n", p.Name, p.Address()))
 	return w
 }

@@ -1,0 +1,114 @@
+package acctest
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/serve"
+)
+
+// CrossCheck is a server that, while it is on, also puts each call that needs no
+// fresh read to the framework, and fails the call when the answers differ.
+type CrossCheck struct {
+	tfprotov6.ProviderServer
+	On atomic.Bool
+
+	framework tfprotov6.ProviderServer
+	schemas   func() (*tfprotov6.GetProviderSchemaResponse, error)
+}
+
+// NewCrossCheck wraps a server made by [serve.New].
+func NewCrossCheck(server tfprotov6.ProviderServer) *CrossCheck {
+	return &CrossCheck{ProviderServer: server, framework: serve.Framework(server), schemas: sync.OnceValues(func() (*tfprotov6.GetProviderSchemaResponse, error) {
+		return server.GetProviderSchema(context.Background(), &tfprotov6.GetProviderSchemaRequest{})
+	})}
+}
+
+// answer is the part of a response that core acts on.
+type answer struct {
+	value       *tfprotov6.DynamicValue
+	private     []byte
+	replace     []*tftypes.AttributePath
+	diagnostics []*tfprotov6.Diagnostic
+}
+
+func crossCheck[Req, Resp any](ctx context.Context, c *CrossCheck, typeName string, req Req,
+	call func(tfprotov6.ProviderServer, context.Context, Req) (Resp, error), read func(Resp) answer,
+) (Resp, error) {
+	resp, err := call(c.ProviderServer, ctx, req)
+	if err != nil || !c.On.Load() {
+		return resp, err
+	}
+	want, err := call(c.framework, ctx, req)
+	if err != nil {
+		return resp, err
+	}
+	return resp, c.compare(typeName, read(resp), read(want))
+}
+
+func (c *CrossCheck) compare(typeName string, got, want answer) error {
+	if !slices.Equal(spellAll(got.diagnostics), spellAll(want.diagnostics)) {
+		return fmt.Errorf("%s: the diagnostics are %q, and the framework's %q", typeName, spellAll(got.diagnostics), spellAll(want.diagnostics))
+	}
+	failed := slices.ContainsFunc(want.diagnostics, func(d *tfprotov6.Diagnostic) bool { return d.Severity == tfprotov6.DiagnosticSeverityError })
+	if failed || want.value == nil {
+		return nil
+	}
+	if !bytes.Equal(got.private, want.private) || !slices.EqualFunc(got.replace, want.replace, (*tftypes.AttributePath).Equal) {
+		return fmt.Errorf("%s: private state and replacement are %s %v, and the framework's %s %v", typeName, got.private, got.replace, want.private, want.replace)
+	}
+	schemas, err := c.schemas()
+	if err != nil {
+		return err
+	}
+	var values [2]tftypes.Value
+	for i, encoded := range []*tfprotov6.DynamicValue{got.value, want.value} {
+		if values[i], err = encoded.Unmarshal(schemas.ResourceSchemas[typeName].ValueType()); err != nil {
+			return err
+		}
+	}
+	if !values[0].Equal(values[1]) {
+		differences, _ := values[0].Diff(values[1])
+		return fmt.Errorf("%s: the value differs from the framework's: %v", typeName, differences)
+	}
+	return nil
+}
+
+// spellAll sorts, since the framework walks attributes in no fixed order.
+func spellAll(diagnostics []*tfprotov6.Diagnostic) []string {
+	var texts []string
+	for _, d := range diagnostics {
+		texts = append(texts, fmt.Sprint(d.Severity, d.Attribute.String(), d.Summary, d.Detail))
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+// ValidateResourceConfig implements [tfprotov6.ProviderServer].
+func (c *CrossCheck) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	return crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.ValidateResourceConfig,
+		func(r *tfprotov6.ValidateResourceConfigResponse) answer { return answer{diagnostics: r.Diagnostics} })
+}
+
+// UpgradeResourceState implements [tfprotov6.ProviderServer].
+func (c *CrossCheck) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	return crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceState,
+		func(r *tfprotov6.UpgradeResourceStateResponse) answer {
+			return answer{value: r.UpgradedState, diagnostics: r.Diagnostics}
+		})
+}
+
+// PlanResourceChange implements [tfprotov6.ProviderServer].
+func (c *CrossCheck) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.PlanResourceChange,
+		func(r *tfprotov6.PlanResourceChangeResponse) answer {
+			return answer{r.PlannedState, r.PlannedPrivate, r.RequiresReplace, r.Diagnostics}
+		})
+}

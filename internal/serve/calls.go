@@ -1,0 +1,114 @@
+package serve
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// ValidateResourceConfig only recognises a configuration about which there is
+// nothing to say. The framework words every complaint.
+func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	if c := s.begin(ctx, req.TypeName); c != nil {
+		config := tfsdk.Config{Schema: c.schema, Raw: c.decode(req.Config)}
+		writeOnly := req.ClientCapabilities != nil && req.ClientCapabilities.WriteOnlyAttributesAllowed
+		if !c.unusual && c.rules.pass(ctx, tfvalue.AsObject(config.Raw), writeOnly) {
+			var resp resource.ValidateConfigResponse
+			if c.resource.ValidateConfig(ctx, resource.ValidateConfigRequest{Config: config}, &resp); len(resp.Diagnostics) == 0 {
+				return &tfprotov6.ValidateResourceConfigResponse{}, nil
+			}
+		}
+	}
+	return s.ProviderServer.ValidateResourceConfig(ctx, req)
+}
+
+// UpgradeResourceState is called for current state too, which only changes its encoding.
+func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	if c := s.begin(ctx, req.TypeName); c != nil && req.Version == generic.SchemaVersion && req.RawState != nil {
+		if state, ok := repack(req.RawState.JSON, c.fields); ok {
+			return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{MsgPack: state}}, nil
+		}
+	}
+	return s.ProviderServer.UpgradeResourceState(ctx, req)
+}
+
+func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	c := s.begin(ctx, req.TypeName)
+	if c == nil {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	read := resource.ReadRequest{State: c.state(req.CurrentState)}
+	if read.Private = openPrivate(ctx, c, req.Private, read.Private); c.unusual {
+		return s.ProviderServer.ReadResource(ctx, req)
+	}
+	ctx, done := s.stoppable(ctx)
+	defer done()
+	resp := resource.ReadResponse{State: read.State, Private: read.Private}
+	c.resource.Read(ctx, read, &resp)
+	state, err := c.encode(resp.State.Raw)
+	return &tfprotov6.ReadResourceResponse{NewState: state, Private: closePrivate(ctx, resp.Private), Diagnostics: diagnostics(resp.Diagnostics)}, err
+}
+
+func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	c := s.begin(ctx, req.TypeName)
+	if c == nil {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	// A resource looks at the proposed plan only to see whether it is null, so the
+	// configuration stands in for it.
+	config := c.decode(req.Config)
+	modify := resource.ModifyPlanRequest{Config: tfsdk.Config{Schema: c.schema, Raw: config}, Plan: tfsdk.Plan{Schema: c.schema, Raw: config}, State: c.state(req.PriorState)}
+	if modify.Private = openPrivate(ctx, c, req.PriorPrivate, modify.Private); c.unusual {
+		return s.ProviderServer.PlanResourceChange(ctx, req)
+	}
+	ctx, done := s.stoppable(ctx)
+	defer done()
+	resp := resource.ModifyPlanResponse{Plan: modify.Plan, Private: modify.Private}
+	c.resource.ModifyPlan(ctx, modify, &resp)
+	planned, err := c.encode(resp.Plan.Raw)
+	return &tfprotov6.PlanResourceChangeResponse{
+		PlannedState: planned, PlannedPrivate: closePrivate(ctx, resp.Private),
+		RequiresReplace: attributePaths(resp.RequiresReplace), Diagnostics: diagnostics(resp.Diagnostics),
+	}, err
+}
+
+func (c *call) state(v *tfprotov6.DynamicValue) tfsdk.State {
+	return tfsdk.State{Schema: c.schema, Raw: c.decode(v)}
+}
+
+func (c *call) decode(v *tfprotov6.DynamicValue) tftypes.Value {
+	if v == nil || v.MsgPack == nil {
+		c.unusual = true
+		return tftypes.Value{}
+	}
+	value, err := unpack(v.MsgPack, c.typ, c.fields)
+	c.unusual = c.unusual || err != nil
+	return value
+}
+
+func (c *call) encode(v tftypes.Value) (*tfprotov6.DynamicValue, error) {
+	data, err := pack(v, c.fields)
+	return &tfprotov6.DynamicValue{MsgPack: data}, err
+}
+
+func diagnostics(diags diag.Diagnostics) []*tfprotov6.Diagnostic {
+	var converted []*tfprotov6.Diagnostic
+	for _, d := range diags {
+		one := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: d.Summary(), Detail: d.Detail()}
+		if d.Severity() == diag.SeverityError {
+			one.Severity = tfprotov6.DiagnosticSeverityError
+		}
+		if at, ok := d.(diag.DiagnosticWithPath); ok {
+			one.Attribute = attributePath(at.Path())
+		}
+		converted = append(converted, one)
+	}
+	return converted
+}

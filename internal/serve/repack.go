@@ -1,0 +1,90 @@
+package serve
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// repack turns the JSON of a state file into MessagePack. It reports false for
+// state that does not plainly fit the schema.
+func repack(state []byte, fields generic.Fields) ([]byte, bool) {
+	doc, err := wire.Decode(state)
+	if err != nil || doc == nil {
+		return nil, false
+	}
+	p := newPacker()
+	err = p.storedObject(doc, fields)
+	return p.buffer.Bytes(), err == nil
+}
+
+func (p packer) storedObject(doc wire.Object, fields generic.Fields) error {
+	err := p.EncodeMapLen(len(fields))
+	for i := range fields {
+		f := &fields[i]
+		err = errors.Join(err, p.EncodeString(f.Name))
+		if member := wire.Of(doc[f.Name]); f.WriteOnly || member.Absent() {
+			err = errors.Join(err, p.none(f))
+		} else {
+			err = errors.Join(err, p.stored(member, f.Type, f.Fields))
+		}
+	}
+	return err
+}
+
+func (p packer) stored(member wire.Value, typ tftypes.Type, fields generic.Fields) error {
+	if member.Absent() {
+		return p.EncodeNil()
+	}
+	switch object, list := member.Object(), member.List(); typ.(type) {
+	case tftypes.Object:
+		if object == nil {
+			return errShape
+		}
+		return p.storedObject(object, fields)
+	case tftypes.Map:
+		if object == nil {
+			return errShape
+		}
+		err := p.EncodeMapLen(len(object))
+		for key, entry := range object {
+			err = errors.Join(err, p.EncodeString(key), p.stored(wire.Of(entry), tfvalue.ElementType(typ), fields))
+		}
+		return err
+	case tftypes.List, tftypes.Set:
+		if list == nil {
+			return errShape
+		}
+		err := p.EncodeArrayLen(len(list))
+		for _, item := range list {
+			err = errors.Join(err, p.stored(item, tfvalue.ElementType(typ), fields))
+		}
+		return err
+	}
+	return p.storedScalar(member, typ)
+}
+
+func (p packer) storedScalar(member wire.Value, typ tftypes.Type) error {
+	text, ok := member.Text()
+	switch {
+	case !ok:
+		return errShape
+	case typ.Is(tftypes.Bool):
+		b, err := strconv.ParseBool(text)
+		return errors.Join(err, p.EncodeBool(b))
+	case typ.Is(tftypes.Number):
+		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return p.EncodeInt(n)
+		}
+		// Any other number travels as its text, which keeps it exact.
+		if _, err := strconv.ParseFloat(text, 64); err != nil {
+			return err
+		}
+	}
+	return p.EncodeString(text)
+}

@@ -1,0 +1,143 @@
+package serve_test
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// drawer draws values of a schema, good and bad ones alike.
+type drawer struct {
+	*rand.Rand
+	// density is the chance that an optional attribute is set.
+	density float64
+	// config values may be unknown, and mostly leave computed attributes out.
+	config bool
+}
+
+func pick[T any](d drawer, choices ...T) T { return choices[d.IntN(len(choices))] }
+
+func (d drawer) object(fields generic.Fields) tftypes.Value {
+	object := tfvalue.Object{}
+	for _, f := range fields {
+		chance := d.density
+		switch {
+		case f.Mode == generic.Required:
+			chance = 0.98
+		case f.Mode == generic.Computed && d.config:
+			chance = 0.002
+		case f.WriteOnly && !d.config:
+			chance = 0
+		}
+		if d.Float64() < chance {
+			object[f.Name] = d.value(f.Type, f.Fields)
+		} else if f.Block && f.Nesting != generic.Single {
+			object[f.Name] = tfvalue.List(f.Type)
+		}
+	}
+	return object.Value(fields.ObjectType())
+}
+
+func (d drawer) value(typ tftypes.Type, fields generic.Fields) tftypes.Value {
+	if d.config && d.IntN(12) == 0 {
+		return tfvalue.UnknownOf(typ)
+	}
+	switch typ.(type) {
+	case tftypes.Object:
+		return d.object(fields)
+	case tftypes.Map:
+		return tfvalue.Object{pick(d, "a", "é.b"): d.value(tfvalue.ElementType(typ), fields)}.Value(typ)
+	case tftypes.List, tftypes.Set:
+		return tfvalue.List(typ, []tftypes.Value{d.value(tfvalue.ElementType(typ), fields)}[:min(d.IntN(4), 1)]...)
+	}
+	switch {
+	case typ.Is(tftypes.Bool):
+		return tfvalue.Bool(d.IntN(2) == 0)
+	case typ.Is(tftypes.Number) && d.config && d.IntN(20) == 0:
+		return tfvalue.Float(0.1)
+	case typ.Is(tftypes.Number):
+		return tfvalue.Int(pick[int64](d, 0, 1, 2, 100, 1024, 1<<40))
+	}
+	return tfvalue.String(pick(d, "", "a", "web", "4GiB", "20m", "running", "never", "scsi0", "virtio", `"${é}"`))
+}
+
+// stored gives a value as a state file holds it.
+func stored(v tftypes.Value) json.RawMessage {
+	var data []byte
+	if object := tfvalue.AsObject(v); object != nil {
+		members := map[string]json.RawMessage{}
+		for name, member := range object {
+			members[name] = stored(member)
+		}
+		data, _ = json.Marshal(members)
+	} else if list := tfvalue.AsList(v); list != nil {
+		items := []json.RawMessage{}
+		for _, item := range list {
+			items = append(items, stored(item))
+		}
+		data, _ = json.Marshal(items)
+	} else if tfvalue.Known(v) && v.Type().Is(tftypes.String) {
+		data, _ = json.Marshal(tfvalue.AsString(v))
+	} else if tfvalue.Known(v) {
+		data = []byte(tfvalue.AsText(v))
+	}
+	return data
+}
+
+// The convergence tests compare the same calls for guests on a simulator, where
+// plans have restarts and other warnings.
+func TestDirectCallsAnswerAsTheFrameworkDoes(t *testing.T) {
+	const draws = 12
+	for _, p := range providers.All() {
+		server := acctest.NewCrossCheck(p.Server("test"))
+		server.On.Store(true)
+		for _, definition := range p.Catalog.Resources {
+			t.Run(definition.Names[0], func(t *testing.T) {
+				t.Parallel()
+				for seed := range uint64(draws) {
+					compareOnce(t, server, definition.Type(), rand.New(rand.NewPCG(seed, 0)))
+				}
+			})
+		}
+	}
+}
+
+func compareOnce(t *testing.T, server tfprotov6.ProviderServer, typ *generic.Type, random *rand.Rand) {
+	t.Helper()
+	must := func(_ any, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	encode := func(v tftypes.Value) *tfprotov6.DynamicValue {
+		encoded, err := tfprotov6.NewDynamicValue(v.Type(), v)
+		must(nil, err)
+		return &encoded
+	}
+	config := drawer{random, pick(drawer{Rand: random}, 0.02, 0.1, 0.4), true}.object(typ.Fields)
+	state := drawer{random, 0.5, false}.object(typ.Fields)
+	validated, err := server.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{TypeName: typ.Name, Config: encode(config),
+		ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: random.IntN(2) == 0}})
+	must(nil, err)
+	must(server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{
+		TypeName: typ.Name, Version: generic.SchemaVersion, RawState: &tfprotov6.RawState{JSON: stored(state)}}))
+	none := tfvalue.NullOf(state.Type())
+	plans := [][2]tftypes.Value{{none, state}}
+	if len(validated.Diagnostics) == 0 {
+		// Core plans only what is valid.
+		plans = append(plans, [2]tftypes.Value{config, none}, [2]tftypes.Value{config, state})
+	}
+	for _, plan := range plans {
+		must(server.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
+			TypeName: typ.Name, Config: encode(plan[0]), ProposedNewState: encode(plan[0]), PriorState: encode(plan[1])}))
+	}
+}
