@@ -1,0 +1,178 @@
+// Package pvetest joins the test harness to the Proxmox VE simulator.
+package pvetest
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/provider"
+	"github.com/virtform/virtform/internal/sim/proxmox"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Engine is a simulator that lives as long as its test. It is an [acctest.Engine].
+type Engine struct {
+	*proxmox.Simulator
+	t testing.TB
+}
+
+// New starts a simulator, with the given options if there are any.
+func New(t testing.TB, options ...server.Options) *Engine {
+	t.Helper()
+	sim, err := proxmox.New(proxmox.Options{Options: append(options, server.Options{})[0]})
+	e := &Engine{sim, t}
+	e.check(err)
+	t.Cleanup(sim.Close)
+	return e
+}
+
+// RootLogin holds the variables of root's password. It also opens SSH, so a test
+// that stores snippets needs [Engine.SSHProvider] with it.
+var RootLogin = map[string]string{"PROXMOX_VE_USERNAME": proxmox.RootUser, "PROXMOX_VE_PASSWORD": proxmox.RootPassword}
+
+// Provider is the provider with an administrator's token and nothing else, and
+// then the given variables. It checks TLS, and has a home folder of its own.
+func (e *Engine) Provider(variables ...map[string]string) acctest.Provider {
+	env := map[string]string{
+		"PROXMOX_VE_ENDPOINT": e.URL(), "PROXMOX_VE_CA_CERT": e.CAFile(), "PROXMOX_VE_API_TOKEN": proxmox.AdminToken, "HOME": e.t.TempDir(),
+	}
+	for _, more := range variables {
+		maps.Copy(env, more)
+	}
+	return acctest.Provider{Name: "proxmox", New: provider.New, Env: env}
+}
+
+// Workspace makes a workspace with that [Engine.Provider].
+func (e *Engine) Workspace(variables ...map[string]string) *acctest.Workspace {
+	e.t.Helper()
+	return acctest.New(e.t, e.Provider(variables...))
+}
+
+// RootWorkspace makes a workspace that has root's password beside the token, and
+// a provider block that leads SSH to the simulator.
+func (e *Engine) RootWorkspace() *acctest.Workspace {
+	e.t.Helper()
+	w := e.Workspace(RootLogin)
+	w.WriteFile("provider.tf", e.SSHProvider(""))
+	return w
+}
+
+// SSHProvider gives a provider block that leads SSH to the simulator, with more
+// arguments in its ssh block.
+func (e *Engine) SSHProvider(arguments string) string {
+	return fmt.Sprintf(`provider "proxmox" {
+  ssh {
+    %s
+    dynamic "node" {
+      for_each = ["pve", "pve2"]
+      content {
+        name = node.value
+        port = %d
+      }
+    }
+  }
+}
+`, arguments, e.SSHPort())
+}
+
+// Connect gives the client that [Engine.Provider] would use, for tests without tofu.
+func (e *Engine) Connect(variables ...map[string]string) *engine.Client {
+	e.t.Helper()
+	env := e.Provider(variables...).Env
+	var diags diag.Diagnostics
+	client := provider.Connect(nil, "test", func(name string) string { return env[name] }, &diags)
+	if diags.HasError() {
+		e.t.Fatal(diags)
+	}
+	return client
+}
+
+// missing has the simulator's words for an object that is not there. It is kept
+// apart from the provider's reading of them, which is under test.
+var missing = regexp.MustCompile(`(?i)does ?n[o']t exist|no such|not found|not defined|no rule at|no format`)
+
+// Get reads a path below the API's root, with its query, as root. It gives nil
+// for a missing object, and a list as the member "items".
+func (e *Engine) Get(path string) wire.Object {
+	e.t.Helper()
+	answer, err := e.call(http.MethodGet, path, nil)
+	switch {
+	case err != nil && missing.MatchString(err.Error()):
+		return nil
+	case err != nil:
+		e.t.Fatalf("GET %s: %v", path, err)
+	case answer.Object() == nil:
+		return wire.Object{"items": answer.List()}
+	}
+	return answer.Object()
+}
+
+// List gives the items of a collection.
+func (e *Engine) List(path string) []wire.Object {
+	e.t.Helper()
+	return e.Get(path).Objects("items")
+}
+
+// Write writes as root, waits for the work to end, and gives the answer.
+func (e *Engine) Write(method, path string, body wire.Object) wire.Value {
+	e.t.Helper()
+	answer, err := e.call(method, path, body)
+	if err != nil {
+		e.t.Fatalf("%s %s: %v", method, path, err)
+	}
+	return answer
+}
+
+// Send is [Engine.Write] without the answer.
+func (e *Engine) Send(method, path string, body wire.Object) {
+	e.t.Helper()
+	e.Write(method, path, body)
+}
+
+// WriteCount counts the provider's writes so far.
+func (e *Engine) WriteCount() int { return len(e.Writes()) }
+
+// ExpectNoWrites fails the test if the provider wrote since the request log was last reset.
+func (e *Engine) ExpectNoWrites() {
+	e.t.Helper()
+	if writes := e.Writes(); len(writes) > 0 {
+		e.t.Errorf("the provider wrote to the engine: %v", writes)
+	}
+}
+
+func (e *Engine) call(method, path string, body wire.Object) (wire.Value, error) {
+	path, rawQuery, _ := strings.Cut(path, "?")
+	query, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return wire.Value{}, err
+	}
+	params := proxmox.Params{}
+	for name, value := range body {
+		if on, isBool := value.(bool); isBool {
+			value = map[bool]int{false: 0, true: 1}[on]
+		}
+		var isScalar bool
+		if params[name], isScalar = wire.Of(value).Text(); !isScalar {
+			return wire.Value{}, fmt.Errorf("give %s as one text, as a form would", name)
+		}
+	}
+	for name := range query {
+		params[name] = query.Get(name)
+	}
+	data, err := e.Admin(method, path, params)
+	if err != nil || len(data) == 0 {
+		return wire.Value{}, err
+	}
+	envelope, err := wire.Decode(fmt.Appendf(nil, `{"data":%s}`, data))
+	return envelope.Get("data"), err
+}
