@@ -91,7 +91,7 @@ ovirt:
         serial_console: console.enabled
         usb_support: usb.enabled
         soundcard_enabled:
-        sso: {local: true, inherit: true, type: bool}
+        sso: {local: true, inherit: true, type: bool, cost: live}
         rng_device: {local: true, inherit: true, enum: [urandom, hwrng, random, none]}
         watchdog: {local: true, inherit: true, object: single}
         watchdog.model: {enum: [i6300esb, diag288]}

@@ -139,16 +139,25 @@ func (m *Machine) queue(ctx context.Context, changed []setting, values tfvalue.O
 		// The copy lacks some of its members, and merging onto it would erase them.
 		body[initializationMember] = m.initialization
 	}
-	if _, err := m.put(ctx, body, url.Values{"next_run": {"true"}}); err != nil {
+	if err := m.putNext(ctx, body); err != nil {
 		return err
 	}
-	m.hasCopy = true
 	for _, s := range changed {
 		if s.shows == runningOnly {
 			m.rec.Queued = with(m.rec.Queued, s.member, body.Get(s.member))
 		}
 	}
 	return nil
+}
+
+// putNext repeats the queued members that the engine would drop, as it merges onto a view without them.
+func (m *Machine) putNext(ctx context.Context, body wire.Object) error {
+	whole := wire.Object{}
+	maps.Copy(whole, m.rec.Queued)
+	maps.Copy(whole, body)
+	_, err := m.put(ctx, whole, url.Values{"next_run": {"true"}})
+	m.hasCopy = m.hasCopy || err == nil
+	return err
 }
 
 // noteRunning remembers a member as the guest runs it, before a change hides that.

@@ -3,7 +3,6 @@ package vm
 import (
 	"context"
 	"maps"
-	"net/url"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -148,11 +147,11 @@ func initializationStep(want Wish) step {
 }
 
 func (m *Machine) initialize(ctx context.Context, initialization wire.Object) error {
-	var query url.Values
+	body := wire.Object{initializationMember: initialization}
 	if m.hasCopy {
-		query = url.Values{"next_run": {"true"}}
+		return m.putNext(ctx, body)
 	}
-	_, err := m.put(ctx, wire.Object{initializationMember: initialization}, query)
+	_, err := m.put(ctx, body, nil)
 	return err
 }
 
@@ -160,7 +159,8 @@ func (m *Machine) initialize(ctx context.Context, initialization wire.Object) er
 func (m *Machine) restoreInitialization(ctx context.Context) error {
 	stored := m.seen.current.Object(initializationMember)
 	for member := range m.initialization {
-		if m.initialization.String(member) != "" && stored.String(member) == "" {
+		masked := member == passwordMember && stored.String(member) != ""
+		if !masked && m.initialization.String(member) != stored.String(member) {
 			return m.initialize(ctx, m.initialization)
 		}
 	}

@@ -64,7 +64,8 @@ func read(ctx context.Context, client *engine.Client, values tfvalue.Object, rec
 		}
 	}
 	r.next = maps.Clone(r.current)
-	if r.hasCopy() {
+	// The current view of a "run once" has the boot order of that one run.
+	if r.hasCopy() || r.current.Bool("run_once") {
 		if r.next, err = client.VM(ctx, id, url.Values{"next_run": {"true"}}); err != nil {
 			return r, err
 		}

@@ -41,8 +41,6 @@ func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []str
 		prior := values[s.Name]
 		switch {
 		case s.adminOnly && !r.admin:
-		case s.Name == "boot_devices" && r.current.Bool("run_once") && tfvalue.Known(prior):
-			// The engine shows the order of this one run.
 		case !s.deferrable():
 			values[s.Name] = s.decode(r.current, prior)
 		default:

@@ -82,7 +82,7 @@ vm:
   serial_console: Whether the VM has a serial console. A change takes a restart.
   usb_support: Whether a SPICE client's USB devices reach the guest. A change takes a restart.
   soundcard_enabled: Whether the VM has a sound card. A change takes a restart.
-  sso: Whether the guest agent signs portal users in. A change takes a restart.
+  sso: Whether the guest agent signs portal users in.
   rng_device: The host's source of randomness for the guest, or `none`. A change takes a restart.
   watchdog: The watchdog card; `{}` for none. A change takes a restart.
   watchdog.model: The card's model.
