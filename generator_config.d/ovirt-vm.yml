@@ -99,7 +99,7 @@ ovirt:
         host_devices: {local: true, inherit: true, type: set(string), cost: offline}
 
         initialization_hostname: initialization.host_name
-        initialization_custom_script: {wire: initialization.custom_script, inherit: true, secret: true}
+        initialization_custom_script: {wire: initialization.custom_script, inherit: true, write_only: true}
         initialization_nic: {local: true, inherit: true, block: list}
         initialization_nic.name: {required: true}
         initialization_nic.on_boot: {type: bool}

@@ -107,7 +107,7 @@ func describeVMResource() *generic.Type {
 				{Name: "windows_license_key_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
 				{Name: "windows_license_key_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
 			}},
-			{Name: "initialization_custom_script", Type: tftypes.String, Wire: "initialization.custom_script", Unread: true, Secret: true},
+			{Name: "initialization_custom_script", Type: tftypes.String, Wire: "initialization.custom_script", Secret: true},
 			{Name: "initialization_custom_script_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
 			{Name: "initialization_custom_script_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
 			{Name: "initialization_hostname", Type: tftypes.String, Wire: "initialization.host_name"},
@@ -177,7 +177,7 @@ func describeVMResource() *generic.Type {
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			{Name: "smartcard_enabled", Type: tftypes.Bool, Wire: "display.smartcard_enabled", Kind: generic.Boolean},
 			{Name: "soundcard_enabled", Type: tftypes.Bool, Wire: "soundcard_enabled", Kind: generic.Boolean},
-			{Name: "sso", Type: tftypes.Bool, Kind: generic.Boolean, Local: true},
+			{Name: "sso", Type: tftypes.Bool, Kind: generic.Boolean, Local: true, Cost: "live"},
 			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: generic.Boolean},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
 			{Name: "storage_error_resume_behaviour", Type: tftypes.String, Wire: "storage_error_resume_behaviour"},
@@ -499,7 +499,6 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"initialization_custom_script": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				Sensitive:           true,
 				MarkdownDescription: "More cloud-config, which the engine appends to its own; or the Ignition JSON where `os_type` is `rhcos_x64`; or a sysprep answer file for Windows.",
 			},
 			"initialization_custom_script_wo": schema.StringAttribute{
@@ -810,7 +809,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"sso": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the guest agent signs portal users in. A change takes a restart.",
+				MarkdownDescription: "Whether the guest agent signs portal users in.",
 			},
 			"stateless": schema.BoolAttribute{
 				Optional:            true,

@@ -41,5 +41,5 @@ func (m *Machine) changeCD(ctx context.Context, image tftypes.Value) error {
 	if err := m.overwriting(ctx, edit{}, func() error { return insert(nil) }); err != nil {
 		return err
 	}
-	return m.requeue(ctx)
+	return m.requeue(ctx, nil, m.have.Settings)
 }

@@ -49,23 +49,19 @@ func (m *Machine) updateStopped(ctx context.Context, changed []setting, values t
 
 // applyRunning plugs what it can, and queues the rest beside what was pending.
 func (e edit) applyRunning(ctx context.Context, m *Machine) error {
-	later := slices.Concat(e.atOnce, e.hot, e.queued)
 	if len(e.hot) == 0 && (m.hasCopy || len(e.queued) > 0) {
-		return m.queue(ctx, later, e.values)
+		return m.queue(ctx, slices.Concat(e.atOnce, e.queued), e.values)
 	}
 	var missed []setting
 	err := m.overwriting(ctx, e, func() (err error) {
 		missed, err = e.plug(ctx, m)
 		return err
 	})
-	if err != nil || !m.hasCopy && len(e.queued)+len(missed) == 0 {
-		return err
-	}
-	if err := m.queue(ctx, slices.Concat(m.pending(), later), e.values); err != nil {
+	if err != nil {
 		return err
 	}
 	m.unplugged = names(missed)
-	return nil
+	return m.requeue(ctx, slices.Concat(e.queued, missed), e.values)
 }
 
 // plug makes the changes that take effect now, and lists those that did not:
@@ -73,7 +69,7 @@ func (e edit) applyRunning(ctx context.Context, m *Machine) error {
 func (e edit) plug(ctx context.Context, m *Machine) (missed []setting, err error) {
 	answer, err := m.update(ctx, slices.Concat(e.atOnce, e.hot), e.values)
 	if engine.Says(err, "not dividable") || engine.Says(err, "not available on the host") {
-		return e.hot, nil
+		return slices.Concat(e.atOnce, e.hot), nil
 	}
 	return slices.DeleteFunc(slices.Clone(e.hot), func(s setting) bool {
 		return !s.differs(e.values[s.Name], s.decode(answer, e.values[s.Name]))
@@ -103,22 +99,25 @@ func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) e
 	if err != nil {
 		ctx, cancel := afterwards(ctx)
 		defer cancel()
-		return errors.Join(err, m.requeue(ctx))
+		return errors.Join(err, m.requeue(ctx, nil, m.have.Settings))
 	}
 	return nil
 }
 
-// pending lists the settings that had a change in the copy when the VM was last read.
-func (m *Machine) pending() []setting {
-	return slices.DeleteFunc(slices.Clone(settings()), func(s setting) bool {
-		_, pending := m.have.Running[s.Name]
-		return !pending || s.send != nil
-	})
-}
-
-func (m *Machine) requeue(ctx context.Context) error {
-	if pending := m.pending(); m.hasCopy && len(pending) > 0 {
-		return m.queue(ctx, pending, m.have.Settings)
+// requeue puts back what was pending in a copy that has been overwritten, along with more.
+func (m *Machine) requeue(ctx context.Context, more []setting, values tfvalue.Object) error {
+	for _, s := range settings() {
+		if _, pending := m.have.Running[s.Name]; pending && s.send == nil {
+			more = append(more, s)
+		}
+	}
+	if len(more) > 0 {
+		if err := m.queue(ctx, more, values); err != nil {
+			return err
+		}
+	}
+	if _, pending := m.have.Running["graphics_protocols"]; pending {
+		return m.changeConsoles(ctx, m.have.Settings["graphics_protocols"])
 	}
 	return nil
 }

@@ -68,13 +68,16 @@ func readGuestNICs(doc wire.Object, typ tftypes.Type) tftypes.Value {
 		}
 		blocks = append(blocks, block)
 	}
+	if blocks == nil {
+		return tfvalue.NullOf(typ)
+	}
 	return tfvalue.Objects(typ, blocks...)
 }
 
 func readAddressing(ip wire.Object, protocol string, typ tftypes.Type) tftypes.Value {
 	a := addressing{protocol: cmp.Or(protocol, noProtocol), address: ip.String("address")}
 	if a == (addressing{protocol: noProtocol}) {
-		return tfvalue.Objects(typ)
+		return tfvalue.NullOf(typ)
 	}
 	block := tfvalue.Object{}
 	for _, member := range []string{"address", "netmask", "gateway"} {

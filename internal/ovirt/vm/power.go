@@ -36,8 +36,7 @@ func (m *Machine) shutDown(ctx context.Context, force bool) error {
 
 // Stop implements [reconcile.Machine].
 func (m *Machine) Stop(ctx context.Context) error {
-	hadCopy := m.hasCopy
-	if err := m.shutDown(ctx, m.planned.Bool("force_stop")); err != nil || !hadCopy {
+	if err := m.shutDown(ctx, m.planned.Bool("force_stop")); err != nil {
 		return err
 	}
 	return m.restoreInitialization(ctx)

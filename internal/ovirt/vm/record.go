@@ -7,10 +7,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/wire"
 )
-
-const recordKey = "virtform"
 
 // record is the resource's private state: what a plan must know about the VM
 // and the attributes cannot say.
@@ -46,7 +45,7 @@ type privateState interface {
 
 func loadRecord(ctx context.Context, private privateState, diags *diag.Diagnostics) *record {
 	rec := &record{}
-	data, more := private.GetKey(ctx, recordKey)
+	data, more := private.GetKey(ctx, generic.PrivateKey)
 	diags.Append(more...)
 	if len(data) == 0 {
 		return rec
@@ -63,7 +62,7 @@ func (rec *record) save(ctx context.Context, private privateState, diags *diag.D
 		diags.AddError("Cannot store the VM's private state", err.Error())
 		return
 	}
-	diags.Append(private.SetKey(ctx, recordKey, data)...)
+	diags.Append(private.SetKey(ctx, generic.PrivateKey, data)...)
 }
 
 // arrival says where the devices come from that a reading shows for the first time.

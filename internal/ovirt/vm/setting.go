@@ -137,13 +137,13 @@ func (s setting) decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 		value = s.Decode(doc, prior)
 	case s.Block && tfvalue.Empty(prior):
 		// Core counts blocks: one that the configuration lacks is a diff without end.
-		return tfvalue.List(s.Type)
+		return s.None()
 	default:
 		value = s.read(doc, s.Type)
 	}
 	switch {
 	case !tfvalue.Known(prior):
-	case !tfvalue.Known(value) && s.read != nil:
+	case !tfvalue.Known(value) && s.read != nil && !s.Block:
 		// Declared and all gone: an empty list keeps it watched.
 		return tfvalue.List(s.Type)
 	case !tfvalue.Known(value):
