@@ -39,7 +39,11 @@ func (a *api) common(t *Type, e *config.Entry) (operations, error) {
 	if t.Attributes, err = a.attributes(e, ops); err != nil {
 		return ops, err
 	}
-	t.Timeout, err = time.ParseDuration(cmp.Or(e.Timeout, defaultTimeout))
+	limit := e.Timeout
+	if limit == "" || limit == none {
+		limit = defaultTimeout
+	}
+	t.Timeout, err = time.ParseDuration(limit)
 	return ops, err
 }
 
@@ -55,7 +59,9 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 	if input := a.input(ops.update); input != nil {
 		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool { return !slices.Contains(input.Required, name) })
 	}
-	t.Attributes = sorted(append(t.withID(t.Attributes), timeouts(cmp.Or(e.Timeout, defaultTimeout))))
+	if t.Attributes = t.withID(t.Attributes); e.Timeout != none {
+		t.Attributes = sorted(append(t.Attributes, timeouts(cmp.Or(e.Timeout, defaultTimeout))))
+	}
 	forms := e.Import
 	if forms == nil {
 		forms = []string{cmp.Or(e.ID, t.addressForm())}
