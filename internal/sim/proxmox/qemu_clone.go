@@ -129,7 +129,7 @@ func (t *task) clone(newID int) error {
 		err = plan.cloneDrives(g, config)
 	}
 	if err != nil {
-		t.forgetGuest(g, false)
+		delete(t.guests, g.id)
 		return failf("clone failed: %v", err)
 	}
 	g.config, g.node = config, plan.target

@@ -51,7 +51,7 @@ func createVM(r *request) (any, error) {
 			return t.buildVM(g, options)
 		})
 		if err != nil {
-			t.forgetGuest(g, false)
+			delete(t.guests, g.id)
 			return failf("unable to create VM %d - %v", g.id, err)
 		}
 		t.finishCreation(g)
