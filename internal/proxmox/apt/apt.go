@@ -44,7 +44,7 @@ func (s sources) write(ctx context.Context, req *generic.Request, method string,
 		return err
 	}
 	defer unlock()
-	all, err := s.Store.Read(ctx, req)
+	all, err := s.Read(ctx, req)
 	if err != nil {
 		return err
 	}

@@ -127,12 +127,12 @@ func (c *Client) exchange(ctx context.Context, method string, path Path, params 
 	if err != nil {
 		return nil, withSettingsAdvice(err)
 	}
+	defer resp.Body.Close()
 	return c.decode(resp, method, path, params)
 }
 
-// decode closes the response, and gives its JSON or its fault.
+// decode gives a response's JSON or its fault.
 func (c *Client) decode(resp *http.Response, method string, path Path, params wire.Object) (wire.Object, error) {
-	defer func() { _ = resp.Body.Close() }()
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {
 		return nil, err

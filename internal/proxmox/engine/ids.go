@@ -91,7 +91,7 @@ func (c *Client) NextID(ctx context.Context) (int64, error) {
 
 func (c *Client) idSearch(ctx context.Context) (start int64, within IDRange, err error) {
 	if within = c.config.RandomIDs; within != (IDRange{}) {
-		return within.First + rand.Int64N(within.Last-within.First+1), within, nil //nolint:gosec // ids are no secrets
+		return within.First + rand.Int64N(within.Last-within.First+1), within, nil
 	}
 	lowest, err := c.answers.facts.Get(ctx, "lowest free id", func(ctx context.Context) (string, error) {
 		answer, err := c.Call(ctx, http.MethodGet, At("/cluster/nextid"), nil)

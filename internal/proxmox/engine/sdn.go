@@ -24,6 +24,9 @@ const (
 
 	// gatherTime lets the changes that core starts together join one apply.
 	gatherTime = 100 * time.Millisecond
+	// siblingTime is how long a guest waits for a subnet or applier that core
+	// starts beside it, and that may yet get this run's VNet applied.
+	siblingTime = 2 * time.Second
 	// quietTime without a write or a task means that this run will free no more leases.
 	quietTime = 3 * time.Second
 )
@@ -202,22 +205,36 @@ func (c *Client) RequireBridge(ctx context.Context, bridge string) error {
 	if hostBridge.MatchString(bridge) {
 		return nil
 	}
-	err := wait.Until(ctx, "SDN changes to be applied", func(context.Context) (bool, error) { return c.sdn.open.Load() == 0, nil })
-	if err != nil {
-		return err
-	}
+	deadline := time.Now().Add(siblingTime)
+	return wait.Until(ctx, "SDN changes to be applied", func(ctx context.Context) (bool, error) {
+		if c.sdn.open.Load() > 0 {
+			return false, nil
+		}
+		change, err := c.stagedUnder(ctx, bridge)
+		switch {
+		case err != nil || change.State == "":
+			return true, err
+		case c.sdn.owns(change) && time.Now().Before(deadline):
+			return false, nil
+		}
+		return true, fmt.Errorf("bridge %q is not live yet: SDN %s is staged but not applied. "+
+			"Apply SDN in the web interface, or add a proxmox_sdn_applier that this guest depends on", bridge, change.SDNObject)
+	})
+}
+
+// stagedUnder gives the change that a bridge waits for, or one without a state.
+func (c *Client) stagedUnder(ctx context.Context, bridge string) (StagedChange, error) {
 	vnets, err := c.SharedList(ctx, At("/cluster/sdn/vnets"), pendingView)
 	at := slices.IndexFunc(vnets, func(vnet wire.Object) bool { return vnet.String("vnet") == bridge })
 	if at < 0 {
-		return optional(err)
+		return StagedChange{}, optional(err)
 	}
 	subnets, err := c.SharedList(ctx, At("/cluster/sdn/vnets/{vnet}/subnets", bridge), pendingView)
 	for _, change := range slices.Concat(stagedIn(vnets[at:at+1], "vnet"), stagedIn(subnets, "subnet")) {
 		// Someone else's new subnet is nothing that this guest was meant to use.
 		if change.State == "new" && (change.Kind == "vnet" || c.sdn.owns(change)) {
-			return fmt.Errorf("bridge %q is not live yet: SDN %s is staged but not applied. "+
-				"Apply SDN in the web interface, or add a proxmox_sdn_applier that this guest depends on", bridge, change.SDNObject)
+			return change, nil
 		}
 	}
-	return optional(err)
+	return StagedChange{}, optional(err)
 }

@@ -123,6 +123,7 @@ func (c *Client) Upload(ctx context.Context, file Upload) (string, error) {
 		if err != nil {
 			return withSettingsAdvice(err)
 		}
+		defer resp.Body.Close()
 		answer, err := c.decode(resp, http.MethodPost, path, nil)
 		if err != nil {
 			return err

@@ -47,7 +47,7 @@ func openSource(ctx context.Context, c *engine.Client, values tfvalue.Object) (*
 }
 
 func openLocal(name string) (*source, error) {
-	file, err := os.Open(name) //nolint:gosec // the user names the file
+	file, err := os.Open(name)
 	if err != nil {
 		return nil, fmt.Errorf("source_file.path: %w", err)
 	}

@@ -62,7 +62,7 @@ type agentConn struct {
 // openAgent gives nil when no agent is to be used.
 func (c *Client) openAgent(ctx context.Context) (*agentConn, error) {
 	if !c.config.Agent {
-		return nil, nil //nolint:nilnil // having no agent is no failure
+		return nil, nil
 	}
 	var conn io.ReadWriteCloser
 	var err error
@@ -70,7 +70,7 @@ func (c *Client) openAgent(ctx context.Context) (*agentConn, error) {
 	case socket == "":
 		return nil, errors.New("ssh.agent is set, but neither ssh.agent_socket nor SSH_AUTH_SOCK names an agent")
 	case strings.HasPrefix(socket, `\\.\pipe\`):
-		conn, err = os.OpenFile(socket, os.O_RDWR, 0) //nolint:gosec // the user names the pipe of the Windows agent
+		conn, err = os.OpenFile(socket, os.O_RDWR, 0)
 	default:
 		conn, err = new(net.Dialer).DialContext(ctx, "unix", socket)
 	}

@@ -14,18 +14,18 @@ import (
 func (e *Engine) Agent() string {
 	e.t.Helper()
 	_, key, err := ed25519.GenerateKey(nil)
-	e.check(err)
+	e.Must(err)
 	signer, err := ssh.NewSignerFromKey(key)
-	e.check(err)
+	e.Must(err)
 	e.AuthorizeKey(signer.PublicKey())
 	keyring := agent.NewKeyring()
-	e.check(keyring.Add(agent.AddedKey{PrivateKey: key}))
+	e.Must(keyring.Add(agent.AddedKey{PrivateKey: key}))
 
 	// The test's own folder can be too long for a socket's name.
 	dir, err := os.MkdirTemp("", "agent")
-	e.check(err)
+	e.Must(err)
 	listener, err := new(net.ListenConfig).Listen(e.t.Context(), "unix", filepath.Join(dir, "socket"))
-	e.check(err)
+	e.Must(err)
 	e.t.Cleanup(func() { _, _ = listener.Close(), os.Remove(dir) })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -35,7 +35,8 @@ func (e *Engine) Agent() string {
 	return listener.Addr().String()
 }
 
-func (e *Engine) check(err error) {
+// Must fails the test if a step of its set-up did.
+func (e *Engine) Must(err error) {
 	e.t.Helper()
 	if err != nil {
 		e.t.Fatal(err)

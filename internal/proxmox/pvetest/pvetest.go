@@ -31,7 +31,7 @@ func New(t testing.TB, options ...server.Options) *Engine {
 	t.Helper()
 	sim, err := proxmox.New(proxmox.Options{Options: append(options, server.Options{})[0]})
 	e := &Engine{sim, t}
-	e.check(err)
+	e.Must(err)
 	t.Cleanup(sim.Close)
 	return e
 }

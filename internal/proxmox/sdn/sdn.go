@@ -129,6 +129,12 @@ func (s store) addStatus(ctx context.Context, req *generic.Request, docs ...wire
 		if doc["pending"] = staged; staged {
 			doc["state"] = change.State
 		}
+		if named.Kind == "zone" {
+			// An absent list reads as an empty one, which expressions can use.
+			for _, list := range []string{"nodes", "exitnodes", "peers"} {
+				doc[list] = doc.String(list)
+			}
+		}
 	}
 	return err
 }

@@ -1,0 +1,200 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+var (
+	vms    = engine.At("/nodes/{node}/qemu", "pve")
+	config = engine.At("/nodes/{node}/qemu/{vmid}/config", "pve", "100")
+)
+
+func withVM(t *testing.T) *pvetest.Engine {
+	t.Helper()
+	t.Parallel()
+	e := pvetest.New(t)
+	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 100})
+	return e
+}
+
+func expect(t *testing.T, err, kind error, words ...string) {
+	t.Helper()
+	if !errors.Is(err, kind) || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(fmt.Sprint(err), word) }) {
+		t.Errorf("got %v, want %v with %q", err, kind, words)
+	}
+}
+
+func count(e *pvetest.Engine, pathEnd string) (n int) {
+	for _, request := range e.Requests() {
+		if strings.HasSuffix(request.Path, pathEnd) {
+			n++
+		}
+	}
+	return n
+}
+
+func TestFaultsHaveKinds(t *testing.T) {
+	e := withVM(t)
+	token, err := e.AddUser("weak@pve", "a-password", "VM.Audit")
+	expect(t, err, nil)
+	admin, weak := e.Connect(), e.Connect(map[string]string{"PROXMOX_VE_API_TOKEN": token})
+	e.SetNodeDown("pve2", true)
+	for _, c := range []struct {
+		client *engine.Client
+		method string
+		path   engine.Path
+		params wire.Object
+		kind   error
+		words  string
+	}{
+		{admin, http.MethodGet, engine.At(config.Template, "pve", "999"), nil, engine.ErrNotFound, ""},
+		{admin, http.MethodGet, engine.At("/nodes/{node}/network/{iface}", "pve", "vmbr9"), nil, engine.ErrNotFound, ""},
+		{admin, http.MethodPost, vms, wire.Object{"vmid": 100}, engine.ErrExists, ""},
+		{admin, http.MethodPut, config, wire.Object{"cores": 2, "digest": "00"}, engine.ErrDigest, ""},
+		{admin, http.MethodPut, config, wire.Object{"args": "-S"}, engine.ErrRootOnly, "root@pam"},
+		{admin, http.MethodGet, engine.At("/nodes/{node}/qemu/{vmid}/agent/network-get-interfaces", "pve", "100"), nil, engine.ErrNoAgent, ""},
+		{admin, http.MethodGet, engine.At(vms.Template, "pve2"), nil, engine.ErrNodeDown, `Node "pve2"`},
+		{weak, http.MethodPost, vms, wire.Object{"vmid": 101}, engine.ErrPermission, "VM.Allocate on /vms/101"},
+		{weak, http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/start", "pve", "100"), nil, engine.ErrPermission, "VM.PowerMgmt on /vms/100"},
+	} {
+		_, err := c.client.Call(t.Context(), c.method, c.path, c.params)
+		expect(t, err, c.kind, c.words)
+	}
+	expect(t, weak.Require(t.Context(), "/vms/100", "VM.Audit"), nil)
+	expect(t, weak.Require(t.Context(), "/vms/100", "VM.Audit", "VM.Clone"), engine.ErrPermission, "privilege VM.Clone on /vms/100")
+}
+
+func TestOnlyTheClusterSaysNotFound(t *testing.T) {
+	e := withVM(t)
+	for _, fault := range []server.Fault{
+		server.ProxyPage(http.StatusNotFound),
+		server.Respond(http.StatusInternalServerError, "text/html", "<p>The page does not exist</p>"),
+		server.Respond(http.StatusNotFound, "application/json", `{"message":"no such route"}`),
+		server.Respond(http.StatusOK, "text/html", "<p>Please sign in</p>"),
+		server.Respond(http.StatusInternalServerError, "application/json", `{"data":null,"message":"no such cluster node 'pve'\n"}`),
+	} {
+		e.Inject(server.Rule{Path: "/config$", Fault: fault})
+		if _, err := e.Connect().Get(t.Context(), config, nil); err == nil || errors.Is(err, engine.ErrNotFound) {
+			t.Errorf("got %v, want another error than not found", err)
+		}
+	}
+}
+
+func TestTaskOutcomes(t *testing.T) {
+	e := withVM(t)
+	c := e.Connect()
+	var diags diag.Diagnostics
+	ctx := engine.WithWarnings(t.Context(), &diags)
+
+	e.FailTask("qmcreate", "the storage is full")
+	_, err := c.Write(ctx, http.MethodPost, vms, wire.Object{"vmid": 101})
+	if failed, ok := errors.AsType[*engine.TaskError](err); !ok || !strings.Contains(failed.Error(), "TASK ERROR: unable to create VM 101 - the storage is full") {
+		t.Errorf("got %v, want the task's log", err)
+	}
+	e.WarnTask("qmcreate", "no EFI disk")
+	_, err = c.Write(ctx, http.MethodPost, vms, wire.Object{"vmid": 102})
+	if err != nil || len(diags) != 1 || !strings.Contains(diags[0].Detail(), "no EFI disk") {
+		t.Errorf("got %v and %v, want success with the task's warning", err, diags)
+	}
+	e.FailTask("qmcreate", "can't lock file '/var/lock/pve-manager/pve-storage-local' - got timeout")
+	_, err = c.Write(ctx, http.MethodPost, vms, wire.Object{"vmid": 103})
+	if _, made := e.Guest(103); err != nil || !made {
+		t.Errorf("a lock timeout was not retried: %v", err)
+	}
+}
+
+func TestWriteWaitsOutALockButNeverResendsALostAnswer(t *testing.T) {
+	e := withVM(t)
+	c := e.Connect()
+	e.LockGuest(100, "backup", 200*time.Millisecond)
+	_, err := c.Write(t.Context(), http.MethodPut, config, wire.Object{"cores": 3})
+	if expect(t, err, nil); e.Get("/nodes/pve/qemu/100/config").Int("cores") != 3 {
+		t.Error("the write was lost")
+	}
+
+	e.LockGuest(100, "backup", time.Hour)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+	defer cancel()
+	_, err = c.Write(ctx, http.MethodPut, config, wire.Object{"cores": 4})
+	expect(t, err, engine.ErrLocked, "backup")
+
+	e.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.LoseAnswer()})
+	_, err = c.Write(t.Context(), http.MethodPost, vms, wire.Object{"vmid": 101})
+	if expect(t, err, engine.ErrLostAnswer); count(e, "/qemu") != 1 {
+		t.Errorf("the create was sent again: %v", e.Requests())
+	}
+}
+
+func TestRootsPasswordServesBesideAToken(t *testing.T) {
+	e := withVM(t)
+	c := e.Connect(pvetest.RootLogin)
+	write := func(params wire.Object, logins int) {
+		t.Helper()
+		_, err := c.Write(t.Context(), http.MethodPut, config, params)
+		if expect(t, err, nil); count(e, "/access/ticket") != logins {
+			t.Errorf("want %d logins: %v", logins, e.Requests())
+		}
+	}
+	write(wire.Object{"cores": 2}, 0)
+	write(wire.Object{"args": "-one"}, 1)
+	e.ExpireTickets()
+	write(wire.Object{"args": "-two"}, 2)
+	if got := e.Get("/nodes/pve/qemu/100/config").String("args"); got != "-two" {
+		t.Errorf("args is %q", got)
+	}
+}
+
+func TestParallelCreatesGetDistinctFreeIDs(t *testing.T) {
+	e := withVM(t)
+	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 103})
+	c := e.Connect()
+	c.ReserveID(102)
+	ids := make([]int64, 4)
+	var all sync.WaitGroup
+	for i := range ids {
+		all.Go(func() {
+			var err error
+			ids[i], err = c.NextID(t.Context())
+			expect(t, err, nil)
+		})
+	}
+	all.Wait()
+	if slices.Sort(ids); !slices.Equal(ids, []int64{101, 104, 105, 106}) {
+		t.Errorf("got the ids %v", ids)
+	}
+}
+
+func TestStatusSharesAListingUntilAWrite(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t, server.Options{VMs: 20})
+	c, guests := e.Connect(), e.Guests()
+	for _, guest := range guests {
+		if status, err := c.Status(t.Context(), engine.QEMU, guest.Node, int64(guest.ID)); err != nil || status.Status != "running" {
+			t.Fatalf("VM %d is %q, %v", guest.ID, status.Status, err)
+		}
+	}
+	if alone, listings := count(e, "/status/current"), count(e, "/qemu"); alone != 1 || listings > 2 {
+		t.Errorf("want one guest asked by itself, and a listing for each node: %v", e.Requests())
+	}
+	last := guests[len(guests)-1]
+	_, err := c.Write(t.Context(), http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/stop", last.Node, fmt.Sprint(last.ID)), nil)
+	expect(t, err, nil)
+	if status, err := c.Status(t.Context(), engine.QEMU, last.Node, int64(last.ID)); err != nil || status.Status != "stopped" {
+		t.Errorf("after a stop the VM is %q, %v", status.Status, err)
+	}
+}

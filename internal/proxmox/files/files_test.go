@@ -1,0 +1,138 @@
+package files_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/proxmox/pvetest"
+)
+
+// publisher serves one file under any name, and answers 404 while it is empty.
+type publisher struct {
+	*httptest.Server
+	content atomic.Value
+}
+
+func publish(t *testing.T, content string) *publisher {
+	t.Helper()
+	p := &publisher{}
+	p.content.Store(content)
+	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if content, _ := p.content.Load().(string); content != "" {
+			http.ServeContent(w, r, "", time.Time{}, strings.NewReader(content))
+		} else {
+			http.NotFound(w, r)
+		}
+	}))
+	t.Cleanup(p.Close)
+	return p
+}
+
+func expectFile(t *testing.T, e *pvetest.Engine, id, want string) {
+	t.Helper()
+	if got, _ := e.File("pve", id); string(got) != want {
+		t.Fatalf("%s holds %q, want %q", id, got, want)
+	}
+}
+
+func resource(typ, name, body string) string {
+	return fmt.Sprintf("resource %q %q {\n  node_name = \"pve\"\n  datastore_id = \"local\"\n%s\n}\n", "proxmox_"+typ, name, body)
+}
+
+func TestDownloadFollowsItsSource(t *testing.T) {
+	t.Parallel()
+	e, source := pvetest.New(t), publish(t, "first")
+	w := e.Workspace()
+	const address, id = "proxmox_download_file.image", "local:iso/my_image.img"
+	config := resource("download_file", "image", `content_type = "iso"
+url = "`+source.URL+`/latest/my%20image.img?mirror=1"`)
+
+	e.Must(e.PutFile("pve", id, []byte("someone's")))
+	if after, _ := w.Configure(config).Plan().Change(address).After.(map[string]any); after["id"] != id {
+		t.Errorf("the plan has the id %v", after["id"])
+	}
+	w.TryApply().ExpectError("exists already", "overwrite_unmanaged")
+	expectFile(t, e, id, "someone's")
+	w.Configure(acctest.Edit(t, config, "url =", "overwrite_unmanaged = true\nurl =")).Apply()
+	expectFile(t, e, id, "first")
+
+	source.content.Store("the second")
+	w.Apply().ExpectOnly(address, "update")
+	expectFile(t, e, id, "the second")
+	e.Must(e.PutFile("pve", id, []byte("damaged")))
+	w.Apply().ExpectOnly(address, "update")
+	expectFile(t, e, id, "the second")
+
+	source.content.Store("")
+	w.Plan().ExpectEmpty().ExpectWarning("Cannot tell", id)
+	e.SetNodeDown("pve", true)
+	w.Plan().ExpectEmpty()
+}
+
+func TestUploadFollowsItsSource(t *testing.T) {
+	t.Parallel()
+	e, remote := pvetest.New(t), publish(t, "template")
+	w := e.Workspace()
+	w.WriteFile("seed.iso", "one")
+	config := resource("file", "local", `source_file { path = "`+w.Dir+`/seed.iso" }`) +
+		resource("file", "remote", `source_file { path = "`+remote.URL+`/alpine.tar.xz" }`)
+	w.Configure(config).Apply()
+	expectFile(t, e, "local:iso/seed.iso", "one")
+	expectFile(t, e, "local:vztmpl/alpine.tar.xz", "template")
+
+	w.WriteFile("seed.iso", "one")
+	w.Plan().ExpectEmpty()
+	w.WriteFile("seed.iso", "two")
+	remote.content.Store("a newer template")
+	w.Apply().ExpectActions(map[string]string{"proxmox_file.local": "update", "proxmox_file.remote": "update"})
+	expectFile(t, e, "local:iso/seed.iso", "two")
+	expectFile(t, e, "local:vztmpl/alpine.tar.xz", "a newer template")
+
+	w.WriteFile("seed.iso", "tampered")
+	w.Configure(acctest.Edit(t, config, `seed.iso" }`, "seed.iso\"\nchecksum = sha256(\"three\")\n}", "source_file { path", "source_file {\npath",
+		`tar.xz" }`, "tar.xz\"\n}")).TryApply().ExpectError("source_file.checksum")
+	expectFile(t, e, "local:iso/seed.iso", "two")
+}
+
+func TestSnippetsKeepTheirTextAndName(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t)
+	w := e.RootWorkspace()
+	const name = "it's $(odd) & long.yaml"
+	config := resource("file", "piped", "source_raw {\nfile_name = \""+name+"\"\ndata = \"a: '$HOME'\\n\"\n}") +
+		resource("file", "copied", "content_type = \"snippets\"\nupload_mode = \"sftp\"\nfile_mode = \"0755\"\n"+
+			"source_raw {\nfile_name = \"hook.sh\"\ndata = \"exit 0\"\nresize = 8\n}")
+	w.Converge(config)
+	expectFile(t, e, "local:snippets/"+name, "a: '$HOME'\n")
+	expectFile(t, e, "local:snippets/hook.sh", "exit 0  ")
+
+	e.Must(e.PutFile("pve", "local:snippets/"+name, []byte("edited by hand")))
+	w.Configure(acctest.Edit(t, config, "hook.sh", "start.sh")).Apply().
+		ExpectActions(map[string]string{"proxmox_file.piped": "update", "proxmox_file.copied": "replace"})
+	expectFile(t, e, "local:snippets/"+name, "a: '$HOME'\n")
+	expectFile(t, e, "local:snippets/hook.sh", "")
+	if w.Destroy(); len(e.Volumes()) > 0 {
+		t.Errorf("destroy left %v", e.Volumes())
+	}
+}
+
+func TestS38RefusalsComeBeforeAnyChange(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t)
+	raw := func(name string) string { return fmt.Sprintf("\nsource_raw {\nfile_name = %q\ndata = \"x\"\n}", name) }
+	w := e.Workspace()
+	w.Configure(resource("file", "snippet", raw("a.yaml"))+
+		resource("file", "escape", `content_type = "snippets"`+raw("../a.yaml"))+
+		resource("file", "untyped", raw("notes.txt"))).TryApply().
+		ExpectError("needs SSH", "initialization.user_data").ExpectError("without a folder").ExpectError("Invalid content_type", "notes.txt")
+	w.Configure(resource("file", "empty", "")+
+		resource("download_file", "misnamed", "content_type = \"import\"\nfile_name = \"a.img\"\nurl = \"http://127.0.0.1/a\"")).TryApply().
+		ExpectError("one source_file block").ExpectError("Invalid file_name", ".qcow2")
+	e.ExpectNoWrites()
+}

@@ -1,0 +1,27 @@
+package provider_test
+
+import (
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/proxmox/pvetest"
+)
+
+func TestStateOfBpgOpensWithAnEmptyPlan(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t)
+	w := e.RootWorkspace()
+	fixture := func(name string) string { return acctest.File(t, "internal", "proxmox", "provider", "testdata", name) }
+	config := fixture("bpg.tf")
+	w.Configure(config).Apply()
+
+	w.WriteFile("terraform.tfstate", fixture("bpg.tfstate"))
+	w.Run("state", "replace-provider", "-auto-approve", "registry.opentofu.org/bpg/proxmox", w.Provider.Address())
+	e.ResetRequests()
+	w.Apply().ExpectEmpty().ExpectNoWarning()
+
+	const long, short = "proxmox_virtual_environment_download_file", "proxmox_download_file"
+	w.Configure(acctest.Edit(t, config, long, short)+"moved {\n  from = "+long+".image\n  to = "+short+".image\n}\n").
+		Apply().ExpectOnly(short+".image", "move")
+	e.ExpectNoWrites()
+}
