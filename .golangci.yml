@@ -67,7 +67,7 @@ linters:
             - {pkg: github.com/virtform/virtform/internal/ovirt/engine, desc: imports point down}
             - {pkg: github.com/virtform/virtform/internal/proxmox/engine, desc: imports point down}
         adapters-know-no-overlay:
-          files: ["**/internal/{ovirt,proxmox}/engine/**"]
+          files: ["**/internal/{ovirt,proxmox}/engine/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/virtform/virtform/internal/ovirt/api
