@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/apt"
@@ -15,6 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/inventory"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/proxmox/sdn"
+	"github.com/virtform/virtform/internal/proxmox/vm"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -27,6 +29,7 @@ func New(version string, getenv func(string) string) provider.Provider {
 		},
 		Catalog:  &schemas.Catalog,
 		Overlays: overlays(),
+		Custom:   []func() resource.Resource{vm.NewResource},
 	}
 }
 

@@ -1,0 +1,189 @@
+package guest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// scope is the guest or device whose attributes are being compared.
+type scope struct {
+	slot, label string
+	// base is what the planned values are compared with. It is nil for a guest or
+	// device that does not exist yet, all of whose values are written.
+	base *Guest
+}
+
+// compare drafts the edits that give the engine the planned values.
+func (d *Draft) compare(attributes []attribute, in scope, planned, prior tfvalue.Object) {
+	for i := range attributes {
+		switch a, v := &attributes[i], planned[attributes[i].Name]; {
+		case a.written(in.slot):
+			d.compareLeaf(a, in, v)
+		case a.Nesting == generic.Leaf:
+		case a.undetermined(v):
+			d.MayRestart(join(in.label, a.Name))
+		case a.rule.slotted():
+			d.compareDevices(a, in, a.Objects(v), a.Objects(prior[a.Name]))
+		default:
+			d.compareGroup(a, in, a.blockAt(a.Objects(v), ""), a.blockAt(a.Objects(prior[a.Name]), ""))
+		}
+	}
+}
+
+// undetermined reports whether it is unknown which blocks there will be.
+func (a *attribute) undetermined(v tftypes.Value) bool {
+	return tfvalue.Unknown(v) || slices.ContainsFunc(a.Objects(v), func(block tfvalue.Object) bool {
+		return block == nil || block.Unknown(a.rule.SlotAttribute) || block.Unknown(a.rule.Switch)
+	})
+}
+
+func (d *Draft) compareLeaf(a *attribute, in scope, v tftypes.Value) {
+	key, label := a.keyIn(in.slot), join(in.label, a.Name)
+	if in.base == nil {
+		if !tfvalue.Known(v) || !v.IsFullyKnown() {
+			v = a.Default
+		}
+		if text := a.encode(v); text != "" {
+			d.Edit(key).Put(label, a.member, text)
+		}
+		return
+	}
+	switch live := d.Have.Live(); {
+	case tfvalue.Null(v):
+	case !v.IsFullyKnown():
+		edit := d.Edit(key)
+		edit.unknown = merged(edit.unknown, Props{a.member: label})
+	case a.same(v, a.read(in.base, in.slot, tftypes.Value{})):
+	case a.same(v, a.read(live, in.slot, tftypes.Value{})):
+		// The running value's own spelling lets the engine see that nothing changes.
+		d.Edit(key).Put(label, a.member, live.Text(key, a.member))
+	default:
+		d.Edit(key).Put(label, a.member, a.encode(v))
+	}
+}
+
+func (d *Draft) compareGroup(a *attribute, in scope, planned, prior tfvalue.Object) {
+	in.label = join(in.label, a.Name)
+	switch {
+	case planned != nil:
+		d.compare(a.children, in, planned, prior)
+	case prior != nil && a.rule.Clears && d.Record.Confirmed && in.base != nil:
+		d.clear(a, in)
+	}
+}
+
+func (d *Draft) clear(a *attribute, in scope) {
+	leaves(a.children, func(leaf *attribute) {
+		if key := leaf.keyIn(in.slot); d.Have.Text(key, leaf.member) != "" {
+			d.Edit(key).Put(in.label, leaf.member, "")
+		}
+	})
+	slottedBlocks(a.children, func(block *attribute) {
+		for _, slot := range d.Have.Keys(block.rule.holds) {
+			d.Remove(slot, block.label(slot))
+		}
+	})
+}
+
+func (d *Draft) compareDevices(a *attribute, parent scope, blocks, priors []tfvalue.Object) {
+	var slots []string
+	for i, block := range blocks {
+		slot := a.rule.Key(i, block)
+		slots = append(slots, slot)
+		if a.rule.Switch == "" || block.Bool(a.rule.Switch) {
+			d.compare(a.children, d.deviceScope(a, parent, slot), block, a.blockAt(priors, slot))
+		} else if a.rule.holds(d.Have, slot) {
+			d.Remove(slot, a.label(slot))
+		}
+	}
+	for _, slot := range d.leaving(a, priors, len(blocks) > 0) {
+		if !slices.Contains(slots, slot) {
+			d.Remove(slot, a.label(slot))
+		}
+	}
+	for i, prior := range priors {
+		if slot := a.rule.Key(i, prior); !slices.Contains(slots, slot) && a.rule.holds(d.Have, slot) {
+			d.dropped = append(d.dropped, dropped{a, slot})
+		}
+	}
+}
+
+// deviceScope also drafts the edit that makes the device, or that takes back
+// its queued removal.
+func (d *Draft) deviceScope(a *attribute, parent scope, slot string) scope {
+	in := scope{slot: slot, label: a.label(slot), base: parent.base}
+	if a.rule.Setting {
+		return in
+	}
+	edit := d.Edit(slot)
+	edit.device = true
+	switch {
+	case a.rule.holds(d.Have, slot):
+	case a.rule.holds(d.Have.Live(), slot):
+		in.base = d.Have.Live()
+		edit.serve(in.label)
+	default:
+		in.base = nil
+		edit.serve(in.label).Made = func(g *Guest) bool { return a.rule.holds(g, slot) }
+	}
+	return in
+}
+
+// leaving lists the devices that go unless a block declares them: those whose
+// block was declared before, and those added by hand beside declared ones.
+func (d *Draft) leaving(a *attribute, priors []tfvalue.Object, anyDeclared bool) []string {
+	var slots []string
+	for i, prior := range priors {
+		slot := a.rule.Key(i, prior)
+		switch {
+		case !a.rule.holds(d.Have, slot), a.rule.Stays != nil && a.rule.Stays(d.Have, slot):
+		case a.rule.Exclusive && !slices.Contains(d.Record.Declared, slot):
+		case d.Record.Confirmed, a.rule.Exclusive && anyDeclared && d.Record.Origin == Made:
+			slots = append(slots, slot)
+		}
+	}
+	if anyDeclared && d.Prior != nil && !d.Values.Bool("keep_unmanaged_devices") && !d.Values.Unknown("keep_unmanaged_devices") {
+		slots = append(slots, d.Record.strays(a.rule, d.Have)...)
+	}
+	return slots
+}
+
+// dropped is a device whose block leaves state.
+type dropped struct {
+	block *attribute
+	slot  string
+}
+
+// noteKept warns of the devices that stay, although the plan shows their blocks going.
+func (d *Draft) noteKept() {
+	for _, device := range d.dropped {
+		if !d.Changes(device.slot) {
+			d.Notice(fmt.Sprintf("%s keeps %s, which is no longer managed", d.Name, device.block.label(device.slot)), d.whyKept(device.block, device.slot))
+		}
+	}
+}
+
+// WriteDefaults gives a new guest the defaults of a block that is not written.
+func (d *Draft) WriteDefaults(name string) {
+	for _, a := range d.Have.layout.attributes {
+		if a.Name == name && tfvalue.Empty(d.Values[name]) {
+			d.compare(a.children, scope{label: name}, nil, nil)
+		}
+	}
+}
+
+func (d *Draft) whyKept(a *attribute, slot string) string {
+	switch {
+	case a.rule.Stays != nil && a.rule.Stays(d.Have, slot):
+		return "The guest needs it, so removing its block only forgets it."
+	case !d.Record.Confirmed:
+		return "State holds it from an import or from another provider, so it may never have been declared, and is left as it is. " +
+			"To remove it, apply this plan, then apply once with its block and once without."
+	}
+	return "It was not declared, and is left as it is."
+}

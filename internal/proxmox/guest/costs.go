@@ -1,0 +1,39 @@
+package guest
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/reconcile"
+)
+
+// Costs lists what changing each attribute costs a running guest that has this
+// configuration, which needs one device of each kind. A block whose attributes
+// all cost the same is one row.
+func (l *Layout) Costs(sample Config) []reconcile.CostRow {
+	return costsOf(l.NewGuest(0, sample), l.attributes, "")
+}
+
+func costsOf(g *Guest, attributes []attribute, slot string) []reconcile.CostRow {
+	var rows []reconcile.CostRow
+	for i := range attributes {
+		a := &attributes[i]
+		if a.mapped {
+			edit := Edit{Key: a.keyIn(slot), Set: Props{a.member: Undetermined}}
+			rows = append(rows, reconcile.CostRow{Attribute: a.path, Cost: edit.cost(g, nil)})
+			continue
+		}
+		inner := slot
+		if a.rule.slotted() {
+			if inner = strings.Join(g.Keys(a.rule.holds), ""); inner == "" {
+				inner = a.rule.Slot(0)
+			}
+		}
+		children := costsOf(g, a.children, inner)
+		if len(children) > 1 && !slices.ContainsFunc(children, func(row reconcile.CostRow) bool { return row.Cost != children[0].Cost }) {
+			children = []reconcile.CostRow{{Attribute: a.path, Cost: children[0].Cost}}
+		}
+		rows = append(rows, children...)
+	}
+	return rows
+}

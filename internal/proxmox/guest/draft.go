@@ -1,0 +1,249 @@
+package guest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// Step is one change to a guest.
+type Step = reconcile.Step[*Machine]
+
+// Want is what a plan asks of a guest.
+type Want struct {
+	// Name names the guest in messages, as in `VM "web"`.
+	Name string
+	// Values are the planned attributes. An unknown one is left as it is.
+	Values tfvalue.Object
+	// Prior is the prior state, or nil for a new guest.
+	Prior tfvalue.Object
+	// Config is for write-only values alone, since at apply it ignores ignore_changes.
+	Config tfvalue.Object
+	Record *Record
+}
+
+// Phase says when a step runs, relative to the edits of the configuration.
+type Phase int
+
+// The phases, in order. Keys are removed after Release, the guest then moves to
+// its node, and the other edits are written after Prepare.
+const (
+	Release Phase = iota
+	Prepare
+	Finish
+	phases
+)
+
+// Refusal is an edit that cannot be made, and fails the plan.
+type Refusal struct{ Summary, Detail string }
+
+// Need is something that a change asks of the provider's login.
+type Need struct {
+	Attribute string
+	// Repair is whether the change only undoes someone else's. That never fails a
+	// plan, which would block destroy too.
+	Repair bool
+	Check  func(*engine.Client) error
+}
+
+// Draft gathers what must be done to a guest. Making it does no I/O.
+type Draft struct {
+	Want
+	// Have is the guest that the plan was made against. It is empty for a new one.
+	Have *Guest
+	// Readdresses is whether the guest's addresses may change.
+	Readdresses bool
+	// MigrationCost and TargetStorage are for an overlay to set when the guest
+	// [Draft.Migrates]. The latter maps storages as "from:to,from:to".
+	MigrationCost reconcile.Cost
+	TargetStorage string
+
+	Refusals []Refusal
+	Needs    []Need
+
+	edits    map[string]*Edit
+	steps    [phases][]Step
+	possible []string
+	dropped  []dropped
+}
+
+// Steps drafts what leads from the guest that the engine has to the wanted one.
+func Steps(overlay Overlay, have *Guest, want Want) *Draft {
+	d := &Draft{Want: want, Have: have, edits: map[string]*Edit{}}
+	root := scope{base: have}
+	if d.New() {
+		root.base = nil
+	}
+	d.compare(have.layout.attributes, root, want.Values, want.Prior)
+	overlay.Draft(d)
+	d.noteKept()
+	for _, edit := range d.Edits() {
+		d.check(edit)
+	}
+	return d
+}
+
+// New reports whether the guest does not exist yet.
+func (d *Draft) New() bool { return d.Have.Node == "" }
+
+// Edit gives the edit of a key, to which more may be added.
+func (d *Draft) Edit(key string) *Edit {
+	if d.edits[key] == nil {
+		d.edits[key] = &Edit{Key: key}
+	}
+	return d.edits[key]
+}
+
+// Changes reports whether a key is edited or removed, or may be.
+func (d *Draft) Changes(key string) bool {
+	edit := d.edits[key]
+	return edit != nil && (len(edit.Attributes) > 0 || len(edit.unknown) > 0)
+}
+
+// Makes reports whether a device is put into the slot.
+func (d *Draft) Makes(slot string) bool { return d.edits[slot] != nil && d.edits[slot].Made != nil }
+
+// Removes reports whether the device in a slot is removed.
+func (d *Draft) Removes(slot string) bool { return d.edits[slot] != nil && d.edits[slot].Remove }
+
+// Remove drafts the removal of a key, unless another device takes its place.
+func (d *Draft) Remove(key, attribute string) *Edit {
+	edit := d.Edit(key)
+	edit.Remove = edit.Made == nil
+	return edit.serve(attribute)
+}
+
+// Take withdraws a key's edit, for a step that makes it by other means.
+func (d *Draft) Take(key string) *Edit {
+	edit := d.Edit(key)
+	delete(d.edits, key)
+	return edit
+}
+
+// Edits lists the edits by key.
+func (d *Draft) Edits() []*Edit {
+	var edits []*Edit
+	for _, key := range slices.SortedFunc(maps.Keys(d.edits), compareKeys) {
+		if len(d.edits[key].Attributes) > 0 {
+			edits = append(edits, d.edits[key])
+		}
+	}
+	return edits
+}
+
+// After gives the configuration that the edits lead to, as far as it is known.
+func (d *Draft) After() *Guest {
+	after := d.Have.layout.NewGuest(d.Have.ID, merged(d.Have.Config, nil))
+	for _, edit := range d.Edits() {
+		// The plan has refused an edit that does not print.
+		if after.Config[edit.Key], _ = edit.over(d.Have); !after.Has(edit.Key) {
+			delete(after.Config, edit.Key)
+		}
+	}
+	return after
+}
+
+// Applied gives the guest as the last apply left it.
+func (d *Draft) Applied() *Guest { return d.Have.layout.NewGuest(d.Have.ID, d.Record.Applied) }
+
+// Cost is what an edit costs the guest while it runs.
+func (d *Draft) Cost(edit *Edit) reconcile.Cost { return edit.cost(d.Have.Live(), nil) }
+
+// Add adds a step.
+func (d *Draft) Add(phase Phase, step Step) { d.steps[phase] = append(d.steps[phase], step) }
+
+// Notice adds a warning to the plan.
+func (d *Draft) Notice(summary, detail string) {
+	d.Add(Finish, Step{Notices: []reconcile.Notice{{Summary: summary, Detail: detail}}})
+}
+
+// Refuse fails the plan. It is for edits of the configuration alone.
+func (d *Draft) Refuse(summary, detail string) {
+	d.Refusals = append(d.Refusals, Refusal{summary, detail})
+}
+
+// MayRestart names an attribute whose unknown value could call for a restart.
+func (d *Draft) MayRestart(attribute string) { d.possible = append(d.possible, attribute) }
+
+// NeedsRoot gives the [Need.Check] that fails with refusal unless root@pam is logged in.
+func NeedsRoot(refusal error) func(*engine.Client) error {
+	return func(c *engine.Client) error {
+		if _, ok := c.Root(); !ok {
+			return refusal
+		}
+		return nil
+	}
+}
+
+var errRootOnly = errors.New(`only root@pam may change this, and no API token counts as root. ` +
+	`Give the provider username = "root@pam" with its password. For a PCI or USB device, a mapping needs neither`)
+
+func (d *Draft) check(edit *Edit) {
+	layout, attributes := d.Have.layout, strings.Join(edit.Attributes, ", ")
+	text, err := edit.over(d.Have)
+	if err != nil {
+		d.Refuse(fmt.Sprintf("Invalid %s of %s", attributes, d.Name), err.Error()+".")
+		return
+	}
+	after, _ := layout.parse(edit.Key, text)
+	if layout.RootOnly(edit.Key, after) || layout.RootOnly(edit.Key, d.Have.Props(edit.Key)) {
+		d.Needs = append(d.Needs, Need{
+			Attribute: attributes, Repair: d.Prior != nil && layout.equal(edit.Key, text, d.Record.Applied[edit.Key]),
+			Check: NeedsRoot(errRootOnly),
+		})
+	}
+}
+
+// mayRestart lists the unknown attributes that could call for a restart.
+func (d *Draft) mayRestart() []string {
+	attributes := slices.Clone(d.possible)
+	for _, edit := range d.edits {
+		attributes = append(attributes, edit.mayRestart(d.Have.Live())...)
+	}
+	slices.Sort(attributes)
+	return slices.Compact(attributes)
+}
+
+// Ordered gives the steps in the order in which they run.
+func (d *Draft) Ordered() reconcile.Steps[*Machine] {
+	var (
+		announced                         []Step
+		unlock, detach, destroy, settings []*Edit
+	)
+	for _, edit := range d.Edits() {
+		announced = append(announced, Step{Attributes: edit.Attributes, Cost: d.Cost(edit), Notices: edit.Notices})
+		switch {
+		case edit.Destroy:
+			destroy = append(destroy, edit)
+		case edit.Remove:
+			detach = append(detach, edit)
+		case edit.Key == "protection" && !True(edit.Set[Whole]):
+			unlock = append(unlock, edit) // it guards disks even in the request that lifts it
+		default:
+			settings = append(settings, edit)
+		}
+	}
+	return slices.Concat(announced, writing("change", unlock), d.steps[Release], writing("remove", detach), writing("delete", destroy),
+		d.migration(), d.steps[Prepare], writing("change", settings), d.steps[Finish], d.pooling(), d.conversion())
+}
+
+func writing(verb string, edits []*Edit) []Step {
+	if len(edits) == 0 {
+		return nil
+	}
+	var attributes []string
+	for _, edit := range edits {
+		attributes = append(attributes, edit.Attributes...)
+	}
+	return []Step{{
+		Name: verb + " " + strings.Join(attributes, ", "),
+		Run:  func(ctx context.Context, m *Machine) error { return m.Write(ctx, edits...) },
+	}}
+}

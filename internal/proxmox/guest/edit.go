@@ -1,0 +1,212 @@
+package guest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Edit changes one key of the configuration. It holds only the members that
+// change, and is laid over the value that the engine has when it is sent, so
+// what someone else did to the others is kept.
+type Edit struct {
+	Key string
+	// Attributes are those that the edit serves, as the user writes them.
+	Attributes []string
+	// Set holds the new members; "" removes one.
+	Set Props
+	// Remove removes the key. Destroy deletes its volume too.
+	Remove, Destroy bool
+	// Only, if set, limits a removal to the value that it was meant for.
+	Only func(*Guest) bool
+	// Made is set on an edit that makes a device, where Set is the whole value.
+	// It reports whether the device is there, so that none is made twice.
+	Made    func(*Guest) bool
+	Notices []reconcile.Notice
+
+	// device is whether the key holds a device, which members alone cannot make.
+	device bool
+	// unknown maps each member that is known only after apply to its attribute.
+	unknown Props
+}
+
+// Put sets one member on behalf of an attribute.
+func (e *Edit) Put(attribute, member, text string) *Edit {
+	if e.Set == nil {
+		e.Set = Props{}
+	}
+	e.Set[member] = text
+	return e.serve(attribute)
+}
+
+// serve names an attribute, unless the edit makes or removes all of its block.
+func (e *Edit) serve(attribute string) *Edit {
+	if !slices.Contains(e.Attributes, attribute) && (len(e.Attributes) == 0 || e.Made == nil && !e.Remove) {
+		e.Attributes = append(e.Attributes, attribute)
+	}
+	return e
+}
+
+// Warn adds a warning to the plan.
+func (e *Edit) Warn(summary, detail string) {
+	e.Notices = append(e.Notices, reconcile.Notice{Summary: summary, Detail: detail})
+}
+
+// over gives the key's text after the edit.
+func (e *Edit) over(g *Guest) (string, error) {
+	text := g.Config[e.Key]
+	switch {
+	case e.Remove && e.Only != nil && !e.Only(g):
+		return text, nil
+	case e.Remove:
+		return "", nil
+	case e.Made != nil && e.Made(g):
+		return text, nil
+	case e.Made != nil:
+		text = ""
+	case e.device && text == "":
+		// Its removal is queued, and can be taken back; or else it is gone.
+		if text = g.Pending[e.Key]; text == "" {
+			return "", nil
+		}
+	}
+	if len(e.Set) == 0 {
+		return text, nil
+	}
+	return g.layout.merge(e.Key, text, e.Set)
+}
+
+// Params gives the parameters that carry out the edits on g, or none if it has
+// them all. Going back to a running value takes the queued one back.
+func Params(g *Guest, edits []*Edit) (wire.Object, error) {
+	params, lists := wire.Object{}, map[string][]string{}
+	for _, edit := range edits {
+		text, err := edit.over(g)
+		running, pending := g.Pending[edit.Key]
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%s: %w", strings.Join(edit.Attributes, ", "), err)
+		case g.layout.equal(edit.Key, text, g.Config[edit.Key]):
+		case pending && g.layout.equal(edit.Key, text, running):
+			lists["revert"] = append(lists["revert"], edit.Key)
+		case text == "":
+			lists["delete"] = append(lists["delete"], edit.Key)
+			if edit.Destroy {
+				params["force"] = true
+			}
+		default:
+			params[edit.Key] = text
+		}
+	}
+	for name, keys := range lists {
+		params[name] = strings.Join(keys, ",")
+	}
+	return params, nil
+}
+
+// Write makes the edits in one request. Since the engine takes "force" for the
+// whole request, either all of its removals destroy or none does.
+func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
+	// A VM's PUT would outlast the cluster's proxy while it copies a disk.
+	method := http.MethodPut
+	if m.layout.Kind == engine.QEMU && slices.ContainsFunc(edits, func(e *Edit) bool { return e.Made != nil || e.Remove }) {
+		method = http.MethodPost
+	}
+	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+		params, err := Params(have, edits)
+		if err != nil || len(params) == 0 {
+			return nil, err
+		}
+		return &Request{Method: method, Path: m.At("/config"), Params: have.Guarded(params)}, nil
+	})
+	if err != nil && m.queuedDespite(ctx, err, edits) {
+		engine.Warn(ctx, fmt.Sprintf("%s could not take a change while it runs", m.Name), "The change waits for a restart. "+err.Error())
+		return nil
+	}
+	return err
+}
+
+// queuedDespite reports whether the engine stored the edits, and only failed to
+// plug one of them into the running guest.
+func (m *Machine) queuedDespite(ctx context.Context, err error, edits []*Edit) bool {
+	if !errors.As(err, new(*engine.Fault)) && !errors.As(err, new(*engine.TaskError)) {
+		return false
+	}
+	have, err := m.Have(ctx)
+	if err != nil {
+		return false
+	}
+	left, err := Params(have, edits)
+	return err == nil && len(left) == 0 && len(have.queued(edits)) > 0
+}
+
+// queued lists the attributes of the edits that wait for the next boot.
+func (g *Guest) queued(edits []*Edit) []string {
+	var attributes []string
+	for _, edit := range edits {
+		if _, pending := g.Pending[edit.Key]; pending {
+			attributes = append(attributes, edit.Attributes...)
+		}
+	}
+	return attributes
+}
+
+// Guarded adds the digest to a request's parameters, so that the engine refuses
+// it if the configuration has changed since g was read.
+func (g *Guest) Guarded(params wire.Object) wire.Object {
+	params["digest"] = g.digest
+	return params
+}
+
+// cost is what the edit costs the running guest, with the given members set too.
+func (e *Edit) cost(live *Guest, also Props) reconcile.Cost {
+	from := live.Props(e.Key)
+	to := Props{}
+	if e.Made == nil {
+		maps.Copy(to, from)
+	}
+	if whole, replaced := e.Set[Whole]; replaced {
+		to, _ = live.layout.parse(e.Key, whole)
+	} else {
+		maps.Copy(to, e.Set)
+	}
+	if len(also) > 0 {
+		to = merged(to, also)
+	}
+	if maps.DeleteFunc(to, func(_, text string) bool { return text == "" }); e.Remove || len(to) == 0 && e.Made == nil {
+		to = nil
+	}
+	if e.Made == nil && len(Differences(from, to)) == 0 {
+		return reconcile.Live
+	}
+	return live.layout.Cost(live, e.Key, from, to)
+}
+
+func merged[M ~map[string]string](a, b M) M {
+	both := make(M, len(a)+len(b))
+	maps.Copy(both, a)
+	maps.Copy(both, b)
+	return both
+}
+
+// Undetermined stands in [Layout.Cost] for a member that is known only after apply.
+const Undetermined = "(known after apply)"
+
+// mayRestart lists the unknown attributes that could make the edit cost a restart.
+func (e *Edit) mayRestart(live *Guest) []string {
+	var attributes []string
+	for member, attribute := range e.unknown {
+		if e.cost(live, Props{member: Undetermined}).NeedsRestart() {
+			attributes = append(attributes, attribute)
+		}
+	}
+	return attributes
+}

@@ -1,0 +1,162 @@
+package guest
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// reader reads a guest into attributes. Core counts blocks, so it fills only
+// those that state has, unless the guest is being imported.
+type reader struct {
+	guest     *Guest
+	record    *Record
+	importing bool
+	// keepsStrays is the value of keep_unmanaged_devices.
+	keepsStrays bool
+}
+
+// state gives a guest's attributes. Prior, which may be a plan, supplies what
+// the engine does not know.
+func (l *Layout) state(g *Guest, record *Record, prior tfvalue.Object, importing bool) tfvalue.Object {
+	r := reader{g, record, importing, prior.Bool("keep_unmanaged_devices")}
+	values := r.object(l.attributes, "", prior)
+	values["id"], values["vm_id"] = tfvalue.String(formatID(g.ID)), tfvalue.Int(g.ID)
+	values["pool_id"] = tfvalue.String(g.Pool)
+	values["pending_changes"] = tfvalue.Strings(l.pendingAttributes(g))
+	values["restart_count"] = tfvalue.Int(prior.Int("restart_count"))
+	if importing || prior.Bool("migrate") {
+		values["node_name"] = tfvalue.String(g.Node)
+	}
+	return values
+}
+
+func (r reader) object(attributes []attribute, slot string, prior tfvalue.Object) tfvalue.Object {
+	values := make(tfvalue.Object, len(attributes))
+	for i := range attributes {
+		switch a := &attributes[i]; {
+		case a.Nesting == generic.Leaf:
+			values[a.Name] = a.read(r.guest, slot, prior[a.Name])
+		case a.rule.slotted():
+			values[a.Name] = a.Value(r.devices(a, a.Objects(prior[a.Name]))...)
+		default:
+			values[a.Name] = r.group(a, slot, a.Objects(prior[a.Name]))
+		}
+	}
+	return values
+}
+
+func (r reader) group(a *attribute, slot string, priors []tfvalue.Object) tftypes.Value {
+	if len(priors) == 0 && (!r.importing || !r.worthImporting(a, slot)) {
+		return a.None()
+	}
+	block := r.object(a.children, slot, a.blockAt(priors, slot))
+	if a.rule.Correct != nil {
+		a.rule.Correct(r.guest, block)
+	}
+	return a.Value(block)
+}
+
+func (r reader) worthImporting(a *attribute, slot string) bool {
+	if a.rule.Imported != nil {
+		return a.rule.Imported(r.guest)
+	}
+	found := false
+	leaves(a.children, func(leaf *attribute) {
+		text := r.guest.Text(leaf.keyIn(slot), leaf.member)
+		found = found || text != "" && !leaf.same(leaf.decode(text), leaf.kept(tftypes.Value{}))
+	})
+	return found
+}
+
+func (r reader) devices(a *attribute, priors []tfvalue.Object) []tfvalue.Object {
+	if r.importing {
+		return r.importDevices(a)
+	}
+	var blocks []tfvalue.Object
+	for i, prior := range priors {
+		switch slot := a.rule.Key(i, prior); {
+		case a.rule.Exclusive && !slices.Contains(r.record.Declared, slot):
+			// An undeclared device of the last refresh. It is listed again below if it still is one.
+		case a.rule.Setting || a.rule.holds(r.guest, slot):
+			blocks = append(blocks, r.device(a, slot, prior))
+		case a.rule.Switch != "":
+			blocks = append(blocks, r.lostDevice(a, slot, prior))
+		case a.rule.SlotAttribute == "":
+			return blocks // later blocks would move up to other slots
+		}
+	}
+	if len(blocks) > 0 && !r.keepsStrays {
+		for _, slot := range r.record.strays(a.rule, r.guest) {
+			blocks = append(blocks, r.device(a, slot, nil))
+		}
+	}
+	return blocks
+}
+
+func (r reader) importDevices(a *attribute) []tfvalue.Object {
+	var blocks []tfvalue.Object
+	for _, slot := range r.guest.Keys(a.rule.holds) {
+		for a.rule.Setting && a.rule.Slot(len(blocks)) != slot {
+			blocks = append(blocks, r.device(a, a.rule.Slot(len(blocks)), nil))
+		}
+		if a.One && len(blocks) > 0 || a.rule.SlotAttribute == "" && a.rule.Slot(len(blocks)) != slot {
+			break // no block can stand for this slot
+		}
+		blocks = append(blocks, r.device(a, slot, nil))
+	}
+	return blocks
+}
+
+func (r reader) device(a *attribute, slot string, prior tfvalue.Object) tfvalue.Object {
+	block := r.object(a.children, slot, prior)
+	a.rule.mark(block, slot, true)
+	return block
+}
+
+// lostDevice keeps the values of a device that is gone, so that it comes back as it was.
+func (r reader) lostDevice(a *attribute, slot string, prior tfvalue.Object) tfvalue.Object {
+	block := maps.Clone(prior)
+	a.rule.mark(block, slot, false)
+	if a.rule.Lost != nil {
+		a.rule.Lost(r.guest, block)
+	}
+	return block
+}
+
+func (b Block) mark(block tfvalue.Object, slot string, exists bool) {
+	if b.SlotAttribute != "" {
+		block[b.SlotAttribute] = tfvalue.String(slot)
+	}
+	if b.Switch != "" {
+		block[b.Switch] = tfvalue.Bool(exists)
+	}
+}
+
+// pendingAttributes names what waits for the next boot as a configuration does,
+// or by its key where no attribute covers it.
+func (l *Layout) pendingAttributes(g *Guest) []string {
+	var names []string
+	for key := range g.Pending {
+		before := len(names)
+		leaves(l.attributes, func(a *attribute) {
+			if a.key == key && g.Text(key, a.member) != g.Live().Text(key, a.member) {
+				names = append(names, a.path)
+			}
+		})
+		slottedBlocks(l.attributes, func(a *attribute) {
+			if a.rule.holds(g, key) || a.rule.holds(g.Live(), key) {
+				names = append(names, a.label(key))
+			}
+		})
+		if len(names) == before {
+			names = append(names, key)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,140 @@
+package guest
+
+import (
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// presence is what a plan knows of the guest or device that holds an attribute.
+type presence int
+
+const (
+	// present: the engine has it, and its values are known.
+	present presence = iota
+	// coming: apply will make it.
+	coming
+	// switchedOff: the engine lacks it, and will go on lacking it.
+	switchedOff
+	// unforeseen: a clone may bring it along, or its slot is unknown.
+	unforeseen
+)
+
+// place is where a block lies.
+type place struct {
+	slot     string
+	presence presence
+}
+
+// planner fills in what a configuration omits.
+type planner struct {
+	have *Guest
+	// defaultsCount is whether an attribute's default counts as declared.
+	defaultsCount bool
+	// root is whether the login may change what only root@pam may.
+	root bool
+}
+
+func (p planner) object(attributes []attribute, at place, config, prior tfvalue.Object) tfvalue.Object {
+	values := make(tfvalue.Object, len(attributes))
+	for i := range attributes {
+		switch a, v := &attributes[i], config[attributes[i].Name]; {
+		case a.WriteOnly:
+			values[a.Name] = a.None()
+		case a.Nesting != generic.Leaf:
+			values[a.Name] = p.blocks(a, at, v, prior[a.Name])
+		case !tfvalue.Null(v):
+			values[a.Name] = v
+		case a.reported(at.slot):
+			values[a.Name] = p.omitted(a, at, prior[a.Name])
+		default:
+			values[a.Name] = omittedLocal(a, prior)
+		}
+	}
+	return values
+}
+
+func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {
+	switch {
+	case tfvalue.Known(a.Default) || a.Mode == generic.Clears:
+		return a.kept(tftypes.Value{})
+	case parent == nil:
+		return tfvalue.UnknownOf(a.Type)
+	}
+	return a.kept(parent[a.Name])
+}
+
+func (p planner) omitted(a *attribute, at place, prior tftypes.Value) tftypes.Value {
+	switch {
+	case tfvalue.Known(a.Default) && p.counts(a, at):
+		return a.Default
+	case at.presence == present:
+		return a.read(p.have, at.slot, prior)
+	case at.presence == switchedOff, at.presence == coming && (tfvalue.Known(prior) || tfvalue.Known(a.Default)):
+		return a.kept(prior)
+	}
+	return tfvalue.UnknownOf(a.Type)
+}
+
+// counts reports whether the attribute's default counts as declared. What the
+// login could not set back is left to the engine.
+func (p planner) counts(a *attribute, at place) bool {
+	if !p.defaultsCount {
+		return a.quirk.NewClone && at.presence == unforeseen
+	}
+	return p.root || at.presence != present || a.key == "" || !p.have.layout.RootOnly(a.key, nil)
+}
+
+func (p planner) blocks(a *attribute, at place, config, prior tftypes.Value) tftypes.Value {
+	if !tfvalue.Known(config) {
+		return config
+	}
+	priors, blocks := a.Objects(prior), a.Objects(config)
+	for i, block := range blocks {
+		switch {
+		case block == nil:
+			return config // a block that is unknown as a whole
+		case a.rule.slotted():
+			blocks[i] = p.device(a, i, at, block, priors)
+		default:
+			blocks[i] = p.object(a.children, at, block, a.blockAt(priors, ""))
+		}
+	}
+	return a.Value(blocks...)
+}
+
+func (p planner) device(a *attribute, position int, parent place, config tfvalue.Object, priors []tfvalue.Object) tfvalue.Object {
+	rule := a.rule
+	config = withDefault(a, rule.SlotAttribute, config)
+	at := place{slot: rule.Key(position, config), presence: parent.presence}
+	switch {
+	case at.slot == "":
+		at.presence = unforeseen
+	case at.presence != present, rule.Setting:
+	case !rule.holds(p.have, at.slot) && !rule.holds(p.have.Live(), at.slot):
+		at.presence = coming
+	case !rule.holds(p.have, at.slot):
+		p.have = p.have.Live() // its removal is only queued
+	}
+	if rule.Switch != "" && config.Null(rule.Switch) && at.presence == present && !p.defaultsCount {
+		config[rule.Switch] = tfvalue.Bool(true)
+	}
+	config = withDefault(a, rule.Switch, config)
+	if config.Known(rule.Switch) && !config.Bool(rule.Switch) {
+		at.presence = switchedOff
+	}
+	block := p.object(a.children, at, config, a.blockAt(priors, at.slot))
+	if rule.SlotAttribute != "" && config.Null(rule.SlotAttribute) {
+		block[rule.SlotAttribute] = tfvalue.String(at.slot)
+	}
+	return block
+}
+
+// withDefault fills in one omitted attribute of a block, if it has a default.
+func withDefault(block *attribute, name string, config tfvalue.Object) tfvalue.Object {
+	if field, ok := block.Fields.Find(name); ok && config.Null(name) {
+		config[name] = field.Default
+	}
+	return config
+}

@@ -1,0 +1,100 @@
+package vm
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+const (
+	account = "initialization.user_account"
+	// maskedPassword is all that the engine tells of a password.
+	maskedPassword = "**********"
+)
+
+func describeAccount(l *guest.Layout) {
+	l.Blocks[account] = guest.Block{
+		Clears: true, Correct: forgetRemovedPassword,
+		Imported: func(g *guest.Guest) bool { return g.Has("ciuser") || g.Has("sshkeys") },
+	}
+	l.Quirks[account+".keys"] = guest.Quirk{Read: readKeys}
+}
+
+// forgetRemovedPassword makes the plan show the one change of a password that can be seen.
+func forgetRemovedPassword(g *guest.Guest, block tfvalue.Object) {
+	if !g.Has("cipassword") {
+		block["password"], block["password_wo_version"] = tfvalue.String(""), tfvalue.NullOf(tftypes.Number)
+	}
+}
+
+// lines gives one key a line, however the texts hold them.
+func lines(texts ...string) []string {
+	var keys []string
+	for line := range strings.Lines(strings.Join(texts, "\n")) {
+		if key := strings.TrimSpace(line); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func sshKeys(g *guest.Guest) []string {
+	text, _ := url.PathUnescape(g.Config["sshkeys"]) // the engine has checked the encoding
+	return lines(text)
+}
+
+func readKeys(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+	keys := sshKeys(g)
+	if tfvalue.Known(prior) && prior.IsFullyKnown() && slices.Equal(keys, lines(tfvalue.AsStrings(prior)...)) {
+		return prior
+	}
+	return tfvalue.Strings(keys)
+}
+
+func draftAccount(d *guest.Draft) {
+	block, prior := d.Values.Object(account), d.Prior.Object(account)
+	if block == nil && (prior == nil || !d.Record.Confirmed || d.Values.Unknown(account)) {
+		return
+	}
+	if keys := lines(block.Strings("keys")...); (block == nil || block["keys"].IsFullyKnown()) && !slices.Equal(keys, sshKeys(d.Have)) {
+		// The engine takes only %20 for a space.
+		d.Edit("sshkeys").Put(account+".keys", guest.Whole, strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20"))
+	}
+	switch password := secret(d.Want, account+".password"); {
+	case d.Prior == nil && !d.New() && !isClone(d.Values):
+		// It went with the request that made the VM.
+	case password != "" && (!d.Have.Has("cipassword") || secretChanged(d.Want, account+".password")):
+		d.Edit("cipassword").Put(account+".password", guest.Whole, password)
+	case d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password") && !hasSecret(block, "password"):
+		d.Remove("cipassword", account+".password")
+	}
+}
+
+// hasSecret reports whether a secret is given in either form, or may be.
+func hasSecret(block tfvalue.Object, name string) bool {
+	return !tfvalue.Empty(block[name]) || !block.Null(name+"_wo_version")
+}
+
+// secret gives a secret's value, from its write-only form if the plan has a version of that.
+func secret(want guest.Want, path string) string {
+	if want.Values.Known(path + "_wo_version") {
+		return want.Config.String(path + "_wo")
+	}
+	return want.Values.String(path)
+}
+
+// secretChanged reports whether a secret is to be sent. After an import, or the
+// peer's mask, its first value is only recorded.
+func secretChanged(want guest.Want, path string) bool {
+	version, before := path+"_wo_version", want.Prior.String(path)
+	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || before == maskedPassword) {
+		return false
+	}
+	return want.Prior == nil || want.Values.Unknown(path) || want.Values.String(path) != before ||
+		!tfvalue.Equal(want.Values.Get(version), want.Prior.Get(version))
+}

@@ -1,0 +1,160 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wait"
+)
+
+// agentPatience bounds the one question of a refresh. An agent that runs answers
+// at once, and the engine takes longer than this to give up on one that does not.
+const agentPatience = 2 * time.Second
+
+func draftAgent(d *guest.Draft) {
+	if !d.Changes("agent") && tfvalue.Equal(d.Values["agent"], d.Prior["agent"]) {
+		return
+	}
+	d.Readdresses = d.Readdresses || !tfvalue.Equal(d.Values.Get("agent.wait_for_ip.disabled"), d.Prior.Get("agent.wait_for_ip.disabled"))
+	if after := d.After(); after.Has("agent") && after.Text("agent", "enabled") == "" {
+		d.Edit("agent").Put("agent.enabled", "enabled", guest.Flag(false)) // the one member that the engine demands
+	}
+}
+
+// netInterface is an interface as the guest reports it.
+type netInterface struct {
+	name, mac  string
+	ipv4, ipv6 []string
+}
+
+func askAgent(ctx context.Context, m *guest.Machine) ([]netInterface, error) {
+	answer, err := m.Client.Get(ctx, m.At("/agent/network-get-interfaces"), nil)
+	var interfaces []netInterface
+	for _, item := range answer.Objects("result") {
+		reported := netInterface{name: item.String("name"), mac: strings.ToUpper(item.String("hardware-address"))}
+		for _, address := range item.Objects("ip-addresses") {
+			if address.String("ip-address-type") == "ipv6" {
+				reported.ipv6 = append(reported.ipv6, address.String("ip-address"))
+			} else {
+				reported.ipv4 = append(reported.ipv4, address.String("ip-address"))
+			}
+		}
+		interfaces = append(interfaces, reported)
+	}
+	return interfaces, err
+}
+
+// hasAgent reports whether there is an agent to ask.
+func hasAgent(m *guest.Machine, have *guest.Guest) bool {
+	return m.Running() && guest.True(have.Live().Text("agent", "enabled")) && !m.Values.Bool("agent.wait_for_ip.disabled")
+}
+
+// ownAddresses lists the usable addresses of the VM's own NICs, by slot and IPv4
+// first. A bridge or tunnel inside the guest is no way to reach it.
+func ownAddresses(have *guest.Guest, interfaces []netInterface) []string {
+	var addresses []string
+	for _, mac := range macAddresses(have.Live()) {
+		for _, reported := range interfaces {
+			if reported.mac == mac {
+				addresses = slices.Concat(addresses, reported.ipv4, reported.ipv6)
+			}
+		}
+	}
+	return reconcile.Usable(addresses)
+}
+
+// AddressAttributes implements [guest.Overlay].
+func (overlay) AddressAttributes() []string {
+	return []string{"ip_address", "ipv4_addresses", "ipv6_addresses", "network_interface_names", "mac_addresses"}
+}
+
+// Addresses implements [guest.Overlay]. An agent that is silent changes nothing.
+func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) {
+	var interfaces []netInterface
+	if hasAgent(m, have) {
+		ctx, cancel := context.WithTimeout(ctx, agentPatience)
+		defer cancel()
+		var err error
+		if interfaces, err = askAgent(ctx, m); errors.Is(err, engine.ErrPermission) {
+			engine.Warn(ctx, "This login may not ask guest agents for addresses", err.Error())
+		}
+		if err != nil && !tfvalue.Empty(values["network_interface_names"]) {
+			return
+		}
+	}
+	var (
+		names, macs []string
+		ipv4, ipv6  []tftypes.Value
+	)
+	for _, reported := range interfaces {
+		names, macs = append(names, reported.name), append(macs, reported.mac)
+		ipv4, ipv6 = append(ipv4, tfvalue.Strings(reported.ipv4)), append(ipv6, tfvalue.Strings(reported.ipv6))
+	}
+	if len(interfaces) == 0 {
+		macs = macAddresses(have)
+	}
+	lists := values["ipv4_addresses"].Type()
+	values["ipv4_addresses"], values["ipv6_addresses"] = tfvalue.List(lists, ipv4...), tfvalue.List(lists, ipv6...)
+	values["network_interface_names"], values["mac_addresses"] = tfvalue.Strings(names), tfvalue.Strings(macs)
+	values["ip_address"] = tfvalue.NullOf(tftypes.String)
+	if own := ownAddresses(have, interfaces); len(own) > 0 {
+		values["ip_address"] = tfvalue.String(own[0])
+	}
+}
+
+// awaited gives the kind of address that is still missing, or "".
+func awaited(values tfvalue.Object, addresses []string) string {
+	is4 := func(text string) bool { return netip.MustParseAddr(text).Is4() }
+	switch {
+	case values.Bool("agent.wait_for_ip.ipv4") && !slices.ContainsFunc(addresses, is4):
+		return "an IPv4 address"
+	case values.Bool("agent.wait_for_ip.ipv6") && (len(addresses) == 0 || is4(addresses[len(addresses)-1])):
+		return "an IPv6 address"
+	case len(addresses) == 0:
+		return "an address"
+	}
+	return ""
+}
+
+// Ready implements [guest.Overlay].
+func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
+	have, err := m.Have(ctx)
+	if err != nil || !hasAgent(m, have) || len(macAddresses(have)) == 0 {
+		return true, err
+	}
+	limit, err := time.ParseDuration(m.Values.String("agent.timeout"))
+	if err != nil {
+		limit, _ = time.ParseDuration(defaultOf("agent.timeout"))
+	}
+	bounded, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	missing := awaited(m.Values, nil)
+	err = wait.Until(bounded, "the guest agent", func(ctx context.Context) (bool, error) {
+		interfaces, err := askAgent(ctx, m)
+		switch {
+		case errors.Is(err, engine.ErrPermission):
+			return false, err
+		case err != nil:
+			return false, wait.NotYet("%w", err)
+		}
+		missing = awaited(m.Values, ownAddresses(have, interfaces))
+		return missing == "", nil
+	})
+	if err != nil {
+		engine.Warn(ctx, fmt.Sprintf("%s runs, but did not report %s within %s", m.Name, missing, limit), fmt.Sprintf(
+			"%v. Check that qemu-guest-agent runs in the guest, and that its network is up. agent.timeout sets how long to wait, "+
+				"and agent.wait_for_ip what for. A later refresh picks the address up.", err))
+	}
+	return err == nil, nil
+}

@@ -1,0 +1,118 @@
+package vm
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+func bootOrder(g *guest.Guest) []string { return property.SplitList(g.Text("boot", "order")) }
+
+// isBootDisk reports whether a slot holds the first disk that the VM boots from.
+func isBootDisk(g *guest.Guest, slot string) bool {
+	order := append(bootOrder(g), g.Config["bootdisk"])
+	first := slices.IndexFunc(order, func(key string) bool { return isDisk(g, key) })
+	return first >= 0 && order[first] == slot
+}
+
+// completeBootOrder plans an omitted order. The engine drops a device from it
+// with the device, so one that is repaired must get its place back.
+func completeBootOrder(p *guest.Plan) {
+	switch {
+	case !p.Config.Null("boot_order"), p.Prior == nil && isClone(p.Values):
+	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, func(name string) bool { return !slotsKnown(p.Config, name) }):
+		p.Unsettle("boot_order")
+	case p.Prior == nil:
+		p.Values["boot_order"] = tfvalue.Strings(defaultBootOrder(p.Values))
+	default:
+		p.Values["boot_order"] = tfvalue.Strings(keptBootOrder(p.Draft()))
+	}
+}
+
+func slotsKnown(config tfvalue.Object, name string) bool {
+	return !config.Unknown(name) && !slices.ContainsFunc(config.Objects(name), func(block tfvalue.Object) bool {
+		return block == nil || block.Unknown("interface") || block.Unknown("enabled")
+	})
+}
+
+// defaultBootOrder is the CD drive, the first slot of each bus, and the first NIC.
+func defaultBootOrder(values tfvalue.Object) []string {
+	var order []string
+	for _, bus := range buses {
+		if diskAt(values, bus+"0") != nil {
+			order = append(order, bus+"0")
+		}
+	}
+	if first := values.String("disk.interface"); len(order) == 0 && first != "" {
+		order = []string{first}
+	}
+	if slot := values.String("cdrom.interface"); slot != "" {
+		order = slices.Insert(order, 0, slot)
+	}
+	if slices.ContainsFunc(values.Objects("network_device"), func(nic tfvalue.Object) bool { return nic.String("interface") == "net0" && nic.Bool("enabled") }) {
+		order = append(order, "net0")
+	}
+	return order
+}
+
+func keptBootOrder(d *guest.Draft) []string {
+	order := bootOrder(d.Have)
+	if len(order) == 0 && d.Have.Has("boot") {
+		return nil // the older form, which names no slots
+	}
+	after := d.After()
+	exists := func(slot string) bool { return after.Has(slot) || diskAt(d.Values, slot).Bool("active") }
+	for place, slot := range bootOrder(d.Applied()) {
+		if !d.Have.Has(slot) && exists(slot) && !slices.Contains(order, slot) {
+			order = slices.Insert(order, min(place, len(order)), slot)
+		}
+	}
+	for place, slot := range order {
+		// A disk that moves to another slot keeps its place.
+		for _, block := range d.Values.Objects("disk") {
+			if d.Removes(slot) && isDisk(d.Have, slot) && volumeOf(block) == volumeIn(d.Have, slot) {
+				order[place] = block.String("interface")
+			}
+		}
+	}
+	if slot := d.Values.String("cdrom.interface"); d.Makes(slot) && !slices.Contains(order, slot) {
+		order = append(order, slot)
+	}
+	return slices.DeleteFunc(order, func(slot string) bool { return d.Have.Has(slot) && !exists(slot) })
+}
+
+// draftBootOrder writes the order last: it may name only devices that exist, and
+// the engine edits it by itself as they come and go.
+func draftBootOrder(d *guest.Draft, late lateDisks) {
+	if d.New() && len(late.slots) == 0 {
+		return
+	}
+	edited := d.Changes("boot")
+	if !d.Values["boot_order"].IsFullyKnown() {
+		return
+	}
+	d.Take("boot")
+	order := d.Values.Strings("boot_order")
+	touched := len(late.slots) > 0 || d.Values.Unknown("initialization.iso_file_id") ||
+		slices.ContainsFunc(d.Edits(), func(e *guest.Edit) bool { return isDriveSlot(e.Key) })
+	if !edited && (!touched || len(order) == 0) {
+		return
+	}
+	edit := (&guest.Edit{Key: "boot"}).Put("boot_order", "order", strings.Join(order, ";"))
+	step := guest.Step{Name: "change boot_order", Cost: late.cost, Run: func(ctx context.Context, m *guest.Machine) error { return m.Write(ctx, edit) }}
+	// Following a device that comes or goes is no reason to restart.
+	staying := func(order []string) []string {
+		return slices.DeleteFunc(slices.Clone(order), func(slot string) bool {
+			return d.Makes(slot) || d.Removes(slot) || slices.Contains(late.slots, slot) || !d.Have.Has(slot)
+		})
+	}
+	if wanted := staying(order); !slices.Equal(wanted, staying(bootOrder(d.Have))) && !slices.Equal(wanted, staying(bootOrder(d.Have.Live()))) {
+		step.Attributes, step.Cost = edit.Attributes, max(step.Cost, reconcile.NextBoot)
+	}
+	d.Add(guest.Finish, step)
+}

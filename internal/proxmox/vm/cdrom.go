@@ -1,0 +1,38 @@
+package vm
+
+import (
+	"github.com/virtform/virtform/internal/proxmox/guest"
+)
+
+const (
+	// nodeDrive is the medium that stands for the node's own CD drive.
+	nodeDrive  = "cdrom"
+	emptyDrive = "none,media=cdrom"
+)
+
+func describeCDROM(l *guest.Layout) {
+	l.Blocks["cdrom"] = guest.Block{SlotAttribute: "interface", Holds: isCDROM}
+	l.Quirks["cdrom.file_id"] = guest.Quirk{Canonical: nothingFor(nodeDrive)}
+}
+
+// isOptical reports whether a slot holds any CD drive, that of cloud-init included.
+func isOptical(g *guest.Guest, key string) bool {
+	return isDriveSlot(key) && (g.Text(key, "media") == "cdrom" || isCloudInitDrive(g, key))
+}
+
+func isCDROM(g *guest.Guest, key string) bool { return isOptical(g, key) && !isMedium(g, key) }
+
+func draftCDROM(d *guest.Draft) {
+	slot := d.Values.String("cdrom.interface")
+	if slot == "" || !d.Changes(slot) {
+		return
+	}
+	edit := d.Edit(slot)
+	if file, set := edit.Set["file"]; file == "" && (set || d.Makes(slot)) {
+		edit.Put("cdrom.file_id", "file", nodeDrive)
+	}
+	if len(edit.Set) > 0 {
+		// The engine notes the size of each image.
+		edit.Set["media"], edit.Set["size"] = "cdrom", ""
+	}
+}

@@ -1,0 +1,202 @@
+package vm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/transport"
+)
+
+// Cloud-init reaches a guest on one of two media: the drive that Proxmox VE
+// fills from these keys, or a seed image that the provider builds from them.
+
+// cloudInitKeys are the families of keys that feed cloud-init.
+var cloudInitKeys = []string{"cicustom", "cipassword", "citype", "ciupgrade", "ciuser", "ipconfig", "nameserver", "searchdomain", "sshkeys"}
+
+// mediumSlots are tried in order for a medium that has none.
+var mediumSlots = []string{"ide2", "ide0", "ide1", "ide3", "sata5"}
+
+var cloudInitVolume = regexp.MustCompile(`[:/](vm-\d+-)?cloudinit(\.\w+)?$`)
+
+func isCloudInitDrive(g *guest.Guest, key string) bool {
+	return isDriveSlot(key) && cloudInitVolume.MatchString(g.Text(key, "file"))
+}
+
+func isMedium(g *guest.Guest, key string) bool { return isCloudInitDrive(g, key) || isSeed(g, key) }
+
+// mediumSlot gives the slot of the VM's cloud-init medium, or "".
+func mediumSlot(g *guest.Guest) string { return cmp.Or(g.Keys(isMedium)...) }
+
+func describeCloudInit(l *guest.Layout) {
+	l.Blocks["initialization"] = guest.Block{Clears: true, Imported: func(g *guest.Guest) bool { return mediumSlot(g) != "" }}
+	l.Blocks["initialization.ip_config"] = guest.Block{Slot: guest.Indexed("ipconfig"), Setting: true}
+	for _, name := range []string{"initialization.dns", "initialization.ip_config.ipv4", "initialization.ip_config.ipv6", "disk.speed"} {
+		l.Blocks[name] = guest.Block{Clears: true}
+	}
+	l.Quirks["initialization.upgrade"] = guest.Quirk{Absent: tfvalue.Bool(true)}
+	l.Quirks["initialization.interface"] = guest.Quirk{Read: readMediumSlot}
+	l.Quirks["initialization.datastore_id"] = guest.Quirk{Read: readDriveStorage}
+	l.Quirks["initialization.file_format"] = guest.Quirk{Read: readDriveFormat}
+	describeAccount(l)
+	describeSeed(l)
+}
+
+// priorText is a prior value for what the engine has nothing to say about.
+func priorText(prior tftypes.Value) tftypes.Value {
+	if tfvalue.Known(prior) {
+		return prior
+	}
+	return tfvalue.NullOf(tftypes.String)
+}
+
+func readMediumSlot(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+	if slot := mediumSlot(g); slot != "" {
+		return unlessBlank(prior, slot)
+	}
+	return priorText(prior)
+}
+
+// readDriveStorage gives "" for a VM without a medium, so that the plan shows it coming back.
+func readDriveStorage(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+	switch slot := mediumSlot(g); {
+	case slot == "":
+		return tfvalue.String("")
+	case isSeed(g, slot):
+		return tfvalue.String(cmp.Or(tfvalue.AsString(prior), defaultStorage()))
+	default:
+		return readStorage(g, slot, prior)
+	}
+}
+
+func readDriveFormat(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+	if slot := mediumSlot(g); isCloudInitDrive(g, slot) {
+		return readFormat(g, slot, prior)
+	}
+	return priorText(prior)
+}
+
+// completeCloudInit plans what is omitted about a medium that is to be made.
+func completeCloudInit(p *guest.Plan) {
+	p.EditBlocks("initialization", func(planned, config tfvalue.Object) {
+		if config.Null("datastore_id") && planned.Known("datastore_id") && planned.String("datastore_id") == "" {
+			planned["datastore_id"] = tfvalue.String(cmp.Or(lastDriveStorage(p), defaultStorage()))
+		}
+		if mediumSlot(p.Have) == "" && planned.Null("interface") {
+			guest.Unsettle(planned, config, "interface")
+		}
+		if completeSeed(p, planned, config); !usesSeed(p.Config) && !hasDrive(p.Have, planned) {
+			guest.Unsettle(planned, config, "file_format")
+		}
+	})
+}
+
+func lastDriveStorage(p *guest.Plan) string {
+	applied := layout().NewGuest(p.Have.ID, p.Record.Applied)
+	return volumeIn(applied, cmp.Or(applied.Keys(isCloudInitDrive)...)).storage()
+}
+
+// hasDrive reports whether the VM has the cloud-init drive that a block describes.
+func hasDrive(g *guest.Guest, block tfvalue.Object) bool {
+	slot := mediumSlot(g)
+	fits := func(name, actual string) bool { return block.String(name) == "" || block.String(name) == actual }
+	return isCloudInitDrive(g, slot) && fits("interface", slot) && fits("datastore_id", volumeIn(g, slot).storage()) && fits("file_format", formatIn(g, slot))
+}
+
+func draftCloudInit(d *guest.Draft) {
+	block, slot := d.Values.Object("initialization"), mediumSlot(d.Have)
+	if d.Values.Unknown("initialization") {
+		return
+	}
+	draftAccount(d)
+	switch live := d.Have.Live(); {
+	case block == nil:
+		if slot != "" && d.Prior.Object("initialization") != nil && d.Record.Confirmed {
+			if isSeed(d.Have, slot) {
+				eject(d, slot)
+			}
+			d.Remove(slot, "initialization")
+		}
+		return
+	case d.Config.Unknown("initialization.interface"):
+		d.MayRestart("initialization.interface")
+	case usesSeed(d.Values):
+		draftSeed(d, slot)
+		return
+	case slot == "" && hasDrive(live, block):
+		// Its removal is only queued.
+		d.Edit(mediumSlot(live)).Put("initialization", guest.Whole, live.Config[mediumSlot(live)])
+	case !hasDrive(d.Have, block):
+		draftDrive(d, block, slot)
+	}
+	draftRegeneration(d)
+}
+
+// vacate frees the old medium's slot if the new one needs another, and gives the new one's.
+func vacate(d *guest.Draft, old string) string {
+	slot := cmp.Or(d.Values.String("initialization.interface"), old)
+	if slot == "" {
+		after := d.After()
+		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, func(slot string) bool { return !after.Has(slot) && diskAt(d.Values, slot) == nil }))]
+	}
+	if old != "" && old != slot {
+		d.Remove(old, "initialization.interface")
+	}
+	return slot
+}
+
+// eject empties a medium's drive, which frees the medium. A running VM would
+// keep a cloud-init volume that is merely swapped for another.
+func eject(d *guest.Draft, slot string) {
+	d.Add(guest.Release, guest.Step{Name: "eject its cloud-init medium", Run: func(ctx context.Context, m *guest.Machine) error {
+		return swapMedium(ctx, m, slot, emptyDrive)
+	}})
+}
+
+func draftDrive(d *guest.Draft, block tfvalue.Object, old string) {
+	storage := block.String("datastore_id")
+	if isCloudInitDrive(d.Have, old) {
+		storage = cmp.Or(storage, volumeIn(d.Have, old).storage())
+	}
+	if old != "" {
+		eject(d, old)
+	}
+	slot := vacate(d, old)
+	edit := d.Edit(slot).Put("initialization", "file", cmp.Or(storage, defaultStorage())+":cloudinit")
+	edit.Set["media"], edit.Set["format"] = "cdrom", block.String("file_format")
+	edit.Remove, edit.Made = false, func(g *guest.Guest) bool { return isCloudInitDrive(g, slot) }
+}
+
+// draftRegeneration refills the drive of a running VM, which the engine does by
+// itself only when it starts the VM, and not when the guest reboots.
+func draftRegeneration(d *guest.Draft) {
+	edited := slices.ContainsFunc(d.Edits(), func(e *guest.Edit) bool { return slices.Contains(cloudInitKeys, guest.Family(e.Key)) })
+	if !edited || d.Prior == nil || d.Have.Power == guest.Stopped {
+		return
+	}
+	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),
+		"It keeps running as it is, and will then run its first-boot set-up again. A change of restart_triggers boots it now.")
+	d.Add(guest.Finish, guest.Step{Name: "refill its cloud-init drive", Run: func(ctx context.Context, m *guest.Machine) error {
+		if !m.Running() {
+			return nil
+		}
+		defer m.Forget()
+		err := m.Limits.Write.Bound(transport.Repeatable(ctx), func(ctx context.Context) error {
+			_, err := m.Client.Write(ctx, http.MethodPut, m.At("/cloudinit"), nil)
+			return err
+		})
+		if errors.Is(err, engine.ErrPermission) {
+			return nil // the keys need less privilege than this, and the next start uses them
+		}
+		return err
+	}})
+}

@@ -1,0 +1,137 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/reconcile"
+)
+
+const defaultHotplug = "network,disk,usb"
+
+var (
+	// alwaysLive are the families of keys that Proxmox VE applies at once.
+	alwaysLive = []string{
+		"name", "description", "tags", "onboot", "startup", "protection", "hookscript", "shares",
+		"migrate_downtime", "migrate_speed", "vmstatestorage", "cpulimit", "cpuunits", "unused",
+	}
+	// replugging are the members of a NIC that change only by plugging it in again.
+	replugging = []string{"model", "macaddr", "queues", "mtu"}
+	// bootOnly are the members of an attached disk that change only at a boot.
+	bootOnly = []string{"aio", "cache", "discard", "iothread", "queues", "ssd", "ro", "product", "vendor"}
+	// usbGuests are the operating systems that take a USB device while they run.
+	usbGuests = []string{"l26", "win8", "win10", "win11"}
+)
+
+func canonicalHotplug(text string) string {
+	if text == "1" {
+		text = defaultHotplug
+	}
+	return guest.AnyOrder(text)
+}
+
+// cost follows Proxmox VE's rules of hot-plugging. A key that they do not name
+// waits for the next boot.
+func cost(live *guest.Guest, key string, from, to guest.Props) reconcile.Cost {
+	if isLive(live, key, from, to) {
+		return reconcile.Live
+	}
+	return reconcile.NextBoot
+}
+
+func isLive(live *guest.Guest, key string, from, to guest.Props) bool {
+	changes := func(members ...string) bool {
+		return slices.ContainsFunc(guest.Differences(from, to), func(member string) bool { return slices.Contains(members, member) })
+	}
+	switch family := guest.Family(key); family {
+	case "net":
+		return from != nil && to != nil && !changes(replugging...) || plugs(live, "network")
+	case "ide", "sata", "scsi", "virtio":
+		switch {
+		case from["media"] == "cdrom" && to["media"] == "cdrom":
+			return true
+		case from != nil && to != nil && !changes("file"):
+			return !changes(bootOnly...)
+		}
+		return plugsDisk(live, key)
+	case "memory":
+		return plugs(live, "memory")
+	case "vcpus":
+		return plugs(live, "cpu")
+	case "balloon":
+		return to[guest.Whole] != guest.Undetermined && (from[guest.Whole] == "0") == (to[guest.Whole] == "0")
+	case "tablet":
+		return plugs(live, "usb")
+	case "usb":
+		return plugs(live, "usb") && slices.Contains(usbGuests, live.Config["ostype"])
+	case "agent":
+		return from != nil && slices.Equal(guest.Differences(from, to), []string{"fstrim_cloned_disks"})
+	case "hotplug":
+		both := from[guest.Whole] + "," + to[guest.Whole]
+		return !strings.Contains(both, "cpu") && !strings.Contains(both, "memory") && to[guest.Whole] != guest.Undetermined
+	default:
+		return slices.Contains(alwaysLive, family) || slices.Contains(cloudInitKeys, family)
+	}
+}
+
+// plugs reports whether the running VM has a feature of hotplug.
+func plugs(live *guest.Guest, feature string) bool {
+	return slices.Contains(strings.Split(canonicalHotplug(cmp.Or(live.Config["hotplug"], defaultHotplug)), ";"), feature)
+}
+
+// plugsDisk reports whether a drive can come or go in this slot while the VM runs.
+func plugsDisk(live *guest.Guest, slot string) bool {
+	family := guest.Family(slot)
+	return (family == "scsi" || family == "virtio") && plugs(live, "disk")
+}
+
+// costNotes say where a cost depends on more than the attribute.
+var costNotes = map[string]string{
+	"cpu.hotplugged":             "Live with `cpu` in `hotplug`.",
+	"hotplug":                    "Live unless the old or the new value has `cpu` or `memory`.",
+	"memory.dedicated":           "Live with `memory` in `hotplug`.",
+	"memory.floating":            "Live unless it changes to or from 0.",
+	"network_device":             "Without `network` in `hotplug`, a new model, MAC address, MTU or number of queues needs a restart.",
+	"tablet_device":              "Needs a restart without `usb` in `hotplug`.",
+	"usb":                        "Needs a restart without `usb` in `hotplug`, or with a system other than Linux and Windows 8 or later.",
+	"boot_order":                 "Live where it only follows devices that come or go.",
+	"initialization":             "The guest sees it at its next boot.",
+	"efi_disk":                   "Makes a new volume, and detaches the old one.",
+	"tpm_state.version":          "Makes a new TPM, and detaches the old one.",
+	"disk.size":                  "Disks only grow.",
+	"disk.datastore_id":          "Moves the disk.",
+	"node_name":                  "Migrates the VM, with `migrate = true`.",
+	"template":                   "Shuts the VM down for good.",
+	"clone.vm_id":                "Fails the plan if a data disk would be lost.",
+	"initialization.user_data":   "Like `vendor_data` and `network_data`, makes the guest run its first-boot set-up again at its next boot.",
+	"adding or removing a NIC":   "Needs a restart without `network` in `hotplug`.",
+	"adding or removing a drive": "On SCSI and VirtIO, with `disk` in `hotplug`. On IDE and SATA it needs a restart.",
+}
+
+// Costs lists what each change costs a running Linux VM with the default hotplug.
+func Costs() []reconcile.CostRow {
+	sample := guest.Config{
+		"ostype": "l26", "agent": "1", "scsi0": "local-lvm:vm-100-disk-0", "ide3": "none,media=cdrom", "net0": "virtio,bridge=vmbr0",
+	}
+	live := layout().NewGuest(0, sample)
+	rows := append(layout().Costs(sample),
+		reconcile.CostRow{Attribute: "adding or removing a drive", Cost: cost(live, "scsi1", nil, live.Props("scsi0"))},
+		reconcile.CostRow{Attribute: "adding or removing a NIC", Cost: cost(live, "net1", nil, live.Props("net0"))},
+		reconcile.CostRow{Attribute: "disk.datastore_id", Cost: moveCost("scsi0")},
+		reconcile.CostRow{Attribute: "efi_disk.datastore_id", Cost: moveCost(efiSlot)},
+		reconcile.CostRow{Attribute: "tpm_state.datastore_id", Cost: moveCost(tpmSlot)},
+	)
+	for _, attribute := range []string{"disk.size", "initialization.user_data", "node_name", "pool_id", "template"} {
+		rows = append(rows, reconcile.CostRow{Attribute: attribute, Cost: reconcile.Live})
+	}
+	for _, attribute := range []string{"clone.vm_id", "clone.full", "vm_id"} {
+		rows = append(rows, reconcile.CostRow{Attribute: attribute, Cost: reconcile.Replace})
+	}
+	for i := range rows {
+		rows[i].Note = costNotes[rows[i].Attribute]
+	}
+	slices.SortFunc(rows, func(a, b reconcile.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
+	return rows
+}

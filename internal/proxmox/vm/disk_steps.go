@@ -1,0 +1,273 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// lateDisks tells which disks reach their slot by a step of their own, after the
+// other edits, and what the dearest of those steps costs.
+type lateDisks struct {
+	slots []string
+	cost  reconcile.Cost
+}
+
+func draftDisks(d *guest.Draft) (late lateDisks) {
+	var disks []disk
+	for _, kind := range slices.Sorted(maps.Keys(diskBlocks)) {
+		for _, block := range d.Values.Objects(kind) {
+			if isWanted(kind, block) {
+				disks = append(disks, newDisk(d.Have, d.Want, kind, block))
+			}
+		}
+	}
+	for _, k := range disks {
+		switch {
+		case k.wanted == "":
+			k.allocate(d, &late)
+		case k.attaches():
+			k.attach(d, &late)
+		default:
+			k.check(d)
+		}
+		k.adjust(d, late)
+	}
+	draftRemovals(d, disks)
+	d.TargetStorage = targetStorage(disks)
+	for _, written := range d.Config.Objects("disk") {
+		if slot := written.String("interface"); written.Unknown("path_in_datastore") && !plugsDisk(d.Have.Live(), slot) {
+			d.MayRestart(guest.Label("disk", slot) + ".path_in_datastore")
+		}
+	}
+	return late
+}
+
+// put drafts the edit that brings a volume into the slot. The options of one
+// that is there carry over.
+func (k disk) put(d *guest.Draft, file string, made func(*guest.Guest) bool) *guest.Edit {
+	edit := d.Edit(k.slot)
+	set := guest.Props{}
+	if k.current != "" {
+		maps.Copy(set, d.Have.Props(k.slot))
+		maps.DeleteFunc(set, func(member, _ string) bool { return slices.Contains(volumeMembers, member) })
+		edit.Warn(fmt.Sprintf("%s gets another volume in %s", d.Name, k.label()), whereItStays(d.Have, k.current))
+	}
+	maps.Copy(set, edit.Set)
+	edit.Set, edit.Made = set, made
+	return edit.Put(k.label(), "file", file)
+}
+
+func (k disk) allocate(d *guest.Draft, late *lateDisks) {
+	size, image := int64(1), imageOf(k.block) // the engine sizes firmware state itself
+	switch {
+	case image != "":
+		size = 0
+	case k.block.Known("size"):
+		size = k.block.Int("size")
+	case k.kind == "disk":
+		size = defaultDiskSize
+	}
+	edit := k.put(d, k.storage+":"+strconv.FormatInt(size, 10), func(g *guest.Guest) bool {
+		return g.Has(k.slot) && holdsVolume(g, k.slot) && volumeIn(g, k.slot) != k.current
+	})
+	edit.Set["format"] = k.format
+	if k.prior != nil && k.current == "" || k.kind != "disk" && k.current == "" && d.Applied().Has(k.slot) {
+		state := map[bool]string{true: "empty", false: "a fresh copy of its image"}[image == ""]
+		edit.Warn(fmt.Sprintf("%s has lost %s, which will be made again, %s", d.Name, k.label(), state),
+			"Its volume was deleted. To keep its data, restore the volume into the slot before you apply.")
+	}
+	if !engine.NeedsPath(image) {
+		edit.Set["import-from"] = image
+		return
+	}
+	d.Needs = append(d.Needs, guest.Need{
+		Attribute: k.label() + ".file_id", Repair: k.prior != nil, Check: func(c *engine.Client) error { return c.CanImport(image) },
+	})
+	late.slots = append(late.slots, k.slot)
+	d.Add(guest.Finish, guest.Step{
+		Name: fmt.Sprintf("make %s from %s", k.label(), image), Attributes: edit.Attributes, Cost: d.Cost(d.Take(k.slot)), Notices: edit.Notices,
+		Run: func(ctx context.Context, m *guest.Machine) error { return importByPath(ctx, m, edit, image) },
+	})
+}
+
+// importByPath makes a disk from an image that only root can name. It is not
+// tried again: after a lost answer the copy may still be running.
+func importByPath(ctx context.Context, m *guest.Machine, edit *guest.Edit, image string) error {
+	if have, err := m.Have(ctx); err != nil || edit.Made(have) {
+		return err
+	}
+	drive := wire.Object{}
+	for member, text := range edit.Set {
+		drive[member] = text
+	}
+	defer m.Forget()
+	return m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
+		return m.Client.ImportDisk(ctx, m.Node, m.ID, edit.Key, image, drive)
+	})
+}
+
+var errPassThrough = errors.New(`only root@pam may pass a device of the node through, and no API token counts as root. ` +
+	`Give the provider username = "root@pam" with its password`)
+
+func (k disk) attach(d *guest.Draft, late *lateDisks) {
+	edit := k.put(d, string(k.wanted), func(g *guest.Guest) bool { return volumeIn(g, k.slot) == k.wanted })
+	if k.wanted.storage() == "" {
+		d.Needs = append(d.Needs, guest.Need{
+			Attribute: k.label() + ".path_in_datastore", Repair: volumeOf(k.prior) == k.wanted, Check: guest.NeedsRoot(errPassThrough),
+		})
+	}
+	for _, other := range k.wanted.slots(d.Have) {
+		if isDisk(d.Have, other) {
+			release(d, other, k.label())
+		}
+	}
+	// A running VM must never have one volume in two slots.
+	live := d.Have.Live()
+	if slices.ContainsFunc(k.wanted.slots(live), func(other string) bool { return isDisk(live, other) && !plugsDisk(live, other) }) {
+		late.slots, late.cost = append(late.slots, k.slot), reconcile.Offline
+		d.Take(k.slot)
+		d.Add(guest.Finish, guest.Step{
+			Name: "attach " + k.label(), Attributes: edit.Attributes, Cost: reconcile.Offline, Notices: edit.Notices,
+			Run: func(ctx context.Context, m *guest.Machine) error { return m.Write(ctx, edit) },
+		})
+	}
+}
+
+// release takes a volume out of a slot, for the sake of another.
+func release(d *guest.Draft, slot, attribute string) {
+	if diskAt(d.Values, slot) == nil {
+		d.Remove(slot, attribute)
+		return
+	}
+	d.Add(guest.Release, guest.Step{Name: "detach " + slot, Run: func(ctx context.Context, m *guest.Machine) error {
+		return m.Write(ctx, &guest.Edit{Key: slot, Remove: true})
+	}})
+}
+
+// check refuses the edits that a volume which stays cannot take.
+func (k disk) check(d *guest.Draft) {
+	size, actual := k.block.Int("size"), d.Have.Size(k.slot)
+	if k.block.Known("size") && size < k.prior.Int("size") && size*gibibyte < actual {
+		summary := fmt.Sprintf("%s cannot shrink %s", d.Name, k.label())
+		detail := fmt.Sprintf("The disk has %d GiB, and the configuration now asks for %d GiB. Disks cannot shrink: ", actual/gibibyte, size)
+		if d.Record.Origin == guest.Imported && !d.Record.Confirmed {
+			d.Notice(summary, detail+"the size is taken as a minimum, and the disk stays as it is.")
+		} else {
+			d.Refuse(summary, detail+fmt.Sprintf("set size = %d or more, or add a smaller disk and copy the data.", k.prior.Int("size")))
+		}
+	}
+	if k.moves && k.format != "" && k.prior != nil && k.block.String("datastore_id") == k.current.storage() && k.format != formatIn(d.Applied(), k.slot) {
+		d.Refuse(fmt.Sprintf("%s cannot change the format of %s", d.Name, k.label()), fmt.Sprintf(
+			"The volume is %s, and file_format asks for %s. Set it back, or change datastore_id too, which copies the disk.", k.current.format(), k.format))
+	}
+	if image, before := imageOf(k.block), imageOf(k.prior); image != "" && before != "" && image != before {
+		d.Notice(fmt.Sprintf("%s keeps the data of %s", d.Name, k.label()),
+			"An image only fills a new disk, so the change is just recorded. To start again from the new image, apply with -replace.")
+	}
+}
+
+// adjust moves and grows the volume: before the edits if it is in its slot,
+// since a queued edit would undo that, and otherwise once it is.
+func (k disk) adjust(d *guest.Draft, late lateDisks) {
+	phase, settled := guest.Prepare, reconcile.Live
+	if live := d.Have.Live(); k.wanted == "" || volumeIn(live, k.slot) != k.wanted || !d.Have.Has(k.slot) {
+		phase = guest.Finish
+		if !plugsDisk(live, k.slot) && (k.wanted == "" || volumeIn(live, k.slot) != k.wanted) || slices.Contains(late.slots, k.slot) && late.cost == reconcile.Offline {
+			settled = reconcile.Offline // until the next boot, the slot is only queued
+		}
+	}
+	if k.moves && k.block.Unknown("datastore_id") && moveCost(k.slot).NeedsRestart() {
+		d.MayRestart(k.label() + ".datastore_id")
+	} else if k.moves {
+		d.Add(phase, guest.Step{
+			Name: fmt.Sprintf("move %s to storage %q", k.label(), k.storage), Attributes: []string{k.label() + ".datastore_id"}, Cost: max(settled, moveCost(k.slot)),
+			Run: func(ctx context.Context, m *guest.Machine) error { return move(ctx, m, k.slot, k.storage, k.format) },
+		})
+	}
+	switch size := k.block.Int("size"); {
+	case !k.grows && (k.wanted != "" || imageOf(k.block) == ""):
+	case k.block.Known("size"):
+		d.Add(phase, guest.Step{
+			Name: fmt.Sprintf("grow %s to %d GiB", k.label(), size), Attributes: []string{k.label() + ".size"}, Cost: settled,
+			Run: func(ctx context.Context, m *guest.Machine) error { return m.Grow(ctx, k.slot, size*gibibyte) },
+		})
+	case settled.NeedsRestart():
+		d.MayRestart(k.label() + ".size")
+	}
+}
+
+// targetStorage maps storages for a migration, where disks change theirs with it.
+// The old storage may be missing on the new node.
+func targetStorage(disks []disk) string {
+	targets := map[string]string{}
+	for _, k := range disks {
+		if from := k.current.storage(); from != "" && k.wanted == k.current && targets[from] == "" {
+			targets[from] = k.storage
+		}
+	}
+	var pairs []string
+	for _, from := range slices.Sorted(maps.Keys(targets)) {
+		if targets[from] != from {
+			pairs = append(pairs, from+":"+targets[from])
+		}
+	}
+	if len(pairs) == 0 {
+		return ""
+	}
+	return strings.Join(append(pairs, "1"), ",") // "1" leaves other storages as they are
+}
+
+// draftRemovals says what becomes of each volume that leaves its slot.
+func draftRemovals(d *guest.Draft, disks []disk) {
+	reused := func(v volume) bool { return slices.ContainsFunc(disks, func(k disk) bool { return k.wanted == v }) }
+	added := slices.IndexFunc(disks, func(k disk) bool { return k.kind == "disk" && k.wanted == "" && k.prior == nil })
+	for _, prior := range d.Prior.Objects("disk") {
+		slot, leaving := prior.String("interface"), volumeOf(prior)
+		if diskAt(d.Values, slot) != nil || d.Values.Unknown("disk") || reused(leaving) {
+			continue
+		}
+		if added >= 0 && leaving != "" && slices.Contains(d.Record.Declared, slot) {
+			d.Notice(fmt.Sprintf("%s gets a new disk in %s, not the one from %s", d.Name, disks[added].slot, slot), fmt.Sprintf(
+				"Changing interface is no rename. To move the disk with its data, set datastore_id = %q and path_in_datastore = %q in the new block.",
+				leaving.storage(), leaving.name()))
+		}
+		if prior.Bool("delete_on_remove") && d.Have.Owns(string(leaving)) {
+			destroy(d, slot, leaving)
+		}
+	}
+	for _, edit := range d.Edits() {
+		if leaving := volumeIn(d.Have, edit.Key); edit.Remove && !edit.Destroy && holdsVolume(d.Have, edit.Key) && !reused(leaving) {
+			edit.Warn(fmt.Sprintf("%s will have %s detached, and its data kept", d.Name, strings.Join(edit.Attributes, ", ")), whereItStays(d.Have, leaving))
+		}
+	}
+}
+
+// destroy deletes a removed disk, even one that someone has detached already.
+func destroy(d *guest.Draft, slot string, leaving volume) {
+	for _, key := range leaving.slots(d.Have) {
+		if d.Removes(key) || guest.Family(key) == "unused" {
+			edit := d.Remove(key, guest.Label("disk", slot))
+			edit.Destroy, edit.Only = true, func(g *guest.Guest) bool { return volumeIn(g, key) == leaving }
+			edit.Warn(fmt.Sprintf("%s will have %s deleted, with its data", d.Name, guest.Label("disk", slot)),
+				fmt.Sprintf("Its block had delete_on_remove = true, so %s is not kept.", leaving))
+		}
+	}
+}
+
+func whereItStays(g *guest.Guest, v volume) string {
+	if !g.Owns(string(v)) {
+		return fmt.Sprintf("%s is not this VM's own, and stays where it is, also when the VM is destroyed.", v)
+	}
+	return fmt.Sprintf("%s stays on its storage as an unused disk of the VM. Proxmox VE frees every volume named with the VM's id when the VM "+
+		"is destroyed, this one too. To have a declared disk deleted now, apply delete_on_remove = true before removing its block.", v)
+}

@@ -1,0 +1,69 @@
+package vm
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func formatOf(key string) (guest.Format, bool) {
+	format, ok := property.VM(key)
+	switch key {
+	case "smbios1":
+		return smbiosFormat{format}, ok
+	case "startup":
+		return startupFormat{format}, ok
+	}
+	return format, ok
+}
+
+// startupFormat names the order, as the web interface does. Other clients do
+// not read it bare.
+type startupFormat struct{ property.Format }
+
+func (f startupFormat) Print(members wire.Object) (string, error) {
+	text, err := f.Format.Print(members)
+	if members.Has("order") && !strings.HasPrefix(text, "order=") {
+		text = "order=" + text
+	}
+	return text, err
+}
+
+// smbiosTexts are stored in base64, and so may hold any character.
+var smbiosTexts = []string{"family", "manufacturer", "product", "serial", "sku", "version"}
+
+// smbiosFormat shows them as plain text.
+type smbiosFormat struct{ property.Format }
+
+func (f smbiosFormat) Parse(text string) (wire.Object, error) {
+	members, err := f.Format.Parse(text)
+	if err != nil || !members.Bool("base64") {
+		return members, err
+	}
+	delete(members, "base64")
+	for _, name := range smbiosTexts {
+		if plain, err := base64.StdEncoding.DecodeString(members.String(name)); err == nil && len(plain) > 0 {
+			members[name] = string(plain)
+		}
+	}
+	return members, nil
+}
+
+func (f smbiosFormat) Print(members wire.Object) (string, error) {
+	members = members.Clone()
+	for _, name := range smbiosTexts {
+		if members.Has(name) {
+			members[name], members["base64"] = base64.StdEncoding.EncodeToString([]byte(members.String(name))), true
+		}
+	}
+	return f.Format.Print(members)
+}
+
+// hasSMBIOSText reports whether a VM has more than the UUID that every VM has.
+func hasSMBIOSText(g *guest.Guest) bool {
+	return slices.ContainsFunc(smbiosTexts, func(name string) bool { return g.Text("smbios1", name) != "" })
+}

@@ -1,0 +1,99 @@
+package vm
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/schemas"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+var layout = sync.OnceValue(func() *guest.Layout {
+	l := &guest.Layout{
+		Kind: engine.QEMU, Noun: "VM", Type: schemas.VMResource.Type(),
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity,
+		Blocks: maps.Clone(plainBlocks), Quirks: maps.Clone(plainQuirks),
+	}
+	for _, describe := range []func(*guest.Layout){describeDisks, describeCDROM, describeCloudInit} {
+		describe(l)
+	}
+	return l.Compile()
+})
+
+// plainBlocks are those that need nothing but a slot.
+var plainBlocks = map[string]guest.Block{
+	"amd_sev":        {Slot: guest.Fixed("amd-sev")},
+	"audio_device":   {Slot: guest.Fixed("audio0"), Switch: "enabled"},
+	"hostpci":        {Slot: guest.Indexed("hostpci"), SlotAttribute: "device"},
+	"network_device": nicBlock,
+	"numa":           {Slot: guest.Indexed("numa"), SlotAttribute: "device"},
+	"rng":            {Slot: guest.Fixed("rng0")},
+	"serial_device":  {Slot: guest.Indexed("serial")},
+	"smbios":         {Imported: hasSMBIOSText},
+	"startup":        {Clears: true},
+	"usb":            {Slot: guest.Indexed("usb")},
+	"virtiofs":       {Slot: guest.Indexed("virtiofs")},
+	"watchdog":       {Slot: guest.Fixed("watchdog"), Switch: "enabled"},
+}
+
+var plainQuirks = map[string]guest.Quirk{
+	"agent.enabled":         {Explicit: true},
+	"allow_ksm":             {Absent: tfvalue.Bool(true)},
+	"cpu.architecture":      {Canonical: nothingFor("x86_64")},
+	"cpu.flags":             {Canonical: guest.AnyOrder},
+	"cpu.type":              {Absent: tfvalue.String("kvm64")},
+	"description":           {Canonical: guest.Trimmed},
+	"hostpci.rombar":        {Absent: tfvalue.Bool(true)},
+	"hotplug":               {Absent: tfvalue.String(defaultHotplug), Canonical: canonicalHotplug},
+	"kvm":                   {Absent: tfvalue.Bool(true)},
+	"memory.floating":       {Explicit: true},
+	"network_device.bridge": {Absent: tfvalue.String("")},
+	"on_boot":               {Absent: tfvalue.Bool(false), NewClone: true},
+	"scsi_hardware":         {Absent: tfvalue.String("lsi")},
+	"serial_device.device":  {Whole: true},
+	"tags":                  {Canonical: guest.AnyOrder},
+}
+
+// nothingFor is the canonical spelling of an attribute with one value that means the same as none.
+func nothingFor(value string) func(string) string {
+	return func(text string) string {
+		if text == value {
+			return ""
+		}
+		return text
+	}
+}
+
+func identity(g *guest.Guest) []string {
+	uuid, created := g.Text("smbios1", "uuid"), ""
+	if _, after, found := strings.Cut(g.Config["meta"], "ctime="); found {
+		created, _, _ = strings.Cut(after, ",")
+	}
+	if uuid == "" && created == "" {
+		return nil // a VM that is still being made
+	}
+	return []string{uuid, created}
+}
+
+var rootOnlyKeys = []string{"affinity", "amd-sev", "arch", "args", "hookscript", "hugepages", "ivshmem", "keephugepages"}
+
+func rootOnly(key string, value guest.Props) bool {
+	switch family := guest.Family(key); {
+	case family == "serial":
+		return value != nil && value[guest.Whole] != "socket"
+	case family == "usb":
+		return value["host"] != "" && value["host"] != "spice"
+	case family == "hostpci":
+		return value["host"] != "" || value["romfile"] != ""
+	}
+	return slices.Contains(rootOnlyKeys, key)
+}
+
+// defaultOf gives the default of a text attribute.
+func defaultOf(path string) string {
+	return tfvalue.AsString(schemas.VMResource.Type().Fields.Get(path).Default)
+}

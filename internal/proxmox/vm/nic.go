@@ -1,0 +1,68 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+var nicBlock = guest.Block{Slot: guest.Indexed("net"), SlotAttribute: "interface", Switch: "enabled", Exclusive: true}
+
+func isNIC(_ *guest.Guest, key string) bool { return guest.Family(key) == "net" }
+
+// macAddresses lists those of the VM's own NICs, by slot.
+func macAddresses(g *guest.Guest) []string {
+	var addresses []string
+	for _, slot := range g.Keys(isNIC) {
+		addresses = append(addresses, strings.ToUpper(g.Text(slot, "macaddr")))
+	}
+	return addresses
+}
+
+func draftNICs(d *guest.Draft) {
+	blocks := d.Values.Objects("network_device")
+	d.Readdresses = d.Readdresses || !d.Values["network_device"].IsFullyKnown()
+	for _, edit := range d.Edits() {
+		if !isNIC(d.Have, edit.Key) {
+			continue
+		}
+		d.Readdresses = true
+		if edit.Remove && !slices.Contains(d.Record.Declared, edit.Key) {
+			edit.Warn(fmt.Sprintf("%s loses the undeclared network device %s", d.Name, edit.Key),
+				"It was added by hand. To keep it, declare it, or set keep_unmanaged_devices = true.")
+		}
+	}
+	var shifts []string
+	for i, block := range blocks {
+		if slot := nicBlock.Key(i, block); d.Changes(slot) && isPositional(d, i) {
+			if from := formerSlot(d, block, slot); from != "" {
+				shifts = append(shifts, from+" to "+slot)
+			}
+		}
+	}
+	if len(shifts) > 0 {
+		d.Notice(fmt.Sprintf("%s has network devices that shift: %s", d.Name, strings.Join(shifts, ", ")),
+			"Without network_device.interface, a block's slot is its position. These settings move to another device, with its MAC address "+
+				`and its name in the guest. To keep each where it is, set interface in its block, as in interface = "net1".`)
+	}
+}
+
+func isPositional(d *guest.Draft, position int) bool {
+	written := d.Config.Objects("network_device")
+	return position < len(written) && written[position].Null("interface")
+}
+
+// formerSlot gives the slot that had a block's settings and now loses them, or "".
+func formerSlot(d *guest.Draft, block tfvalue.Object, slot string) string {
+	for i, prior := range d.Prior.Objects("network_device") {
+		from := nicBlock.Key(i, prior)
+		same := !slices.ContainsFunc([]string{"bridge", "vlan_id", "model"}, func(name string) bool { return !tfvalue.Equal(block[name], prior[name]) })
+		if from != slot && same && d.Changes(from) {
+			return from
+		}
+	}
+	return ""
+}

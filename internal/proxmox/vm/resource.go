@@ -1,0 +1,94 @@
+// Package vm is the resource proxmox_virtual_environment_vm. Package guest maps
+// its attributes to the configuration by the generated fields; this package adds
+// what each kind of device needs beyond that, and what each change costs.
+package vm
+
+import (
+	"context"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/schemas"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// NewResource makes the resource.
+func NewResource() resource.Resource {
+	return &guest.Resource{
+		Base:    generic.Base[*engine.Client]{Definition: schemas.VMResource, Name: schemas.VMResource.Names[0]},
+		Overlay: overlay{},
+	}
+}
+
+// overlay implements [guest.Overlay].
+type overlay struct{}
+
+func (overlay) Layout() *guest.Layout { return layout() }
+
+func (overlay) Name(values tfvalue.Object) string { return values.String("name") }
+
+func (overlay) Limits(values tfvalue.Object) guest.Limits {
+	limits := guest.Limits{
+		Write: guest.Seconds(values, "timeout_create"), Create: guest.Seconds(values, "timeout_create"),
+		Migrate: guest.Seconds(values, "timeout_migrate"), Start: guest.Seconds(values, "timeout_start_vm"),
+		Shutdown: guest.Seconds(values, "timeout_shutdown_vm"), Stop: guest.Seconds(values, "timeout_stop_vm"),
+	}
+	if isClone(values) {
+		limits.Create = guest.Seconds(values, "timeout_clone")
+	}
+	return limits
+}
+
+func isClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]) }
+
+func (overlay) Complete(p *guest.Plan) {
+	completeMemory(p)
+	if p.Changed() {
+		completeDisks(p)
+	}
+	completeCloudInit(p)
+	if p.Changed() {
+		completeBootOrder(p)
+	}
+}
+
+func (overlay) Draft(d *guest.Draft) {
+	draftMemory(d)
+	draftAgent(d)
+	draftNICs(d)
+	draftCDROM(d)
+	late := draftDisks(d)
+	draftCloudInit(d)
+	draftBootOrder(d, late)
+	refuseProtected(d)
+}
+
+func (overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error {
+	if usesSeed(d.Values) {
+		// Better to fail now than with a VM that cannot get its image.
+		if _, err := seedStorage(ctx, m); err != nil {
+			return err
+		}
+	}
+	if isClone(d.Values) {
+		return m.Clone(ctx, "name", d.Values.String("name"))
+	}
+	for _, block := range []string{"cpu", "memory", "operating_system"} {
+		d.WriteDefaults(block)
+	}
+	// A UUID of our own choosing tells this VM from any other after a lost answer.
+	smbios := d.Edit("smbios1")
+	if smbios.Set["uuid"] == "" {
+		smbios.Put("smbios.uuid", "uuid", uuid.NewString())
+	}
+	params, err := guest.Params(d.Have, d.Edits())
+	if err != nil {
+		return err
+	}
+	return m.Create(ctx, params, func(g *guest.Guest) bool { return strings.EqualFold(g.Text("smbios1", "uuid"), smbios.Set["uuid"]) })
+}
