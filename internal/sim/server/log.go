@@ -17,6 +17,8 @@ import (
 // keptBodyBytes is how much of a request's body tests and rules can see.
 const keptBodyBytes = 64 << 10
 
+const redacted = "REDACTED"
+
 var secretParameter = regexp.MustCompile(`(?i)pass|secret|token|ticket|key|otp`)
 
 // Request is one entry of the request log.
@@ -60,7 +62,7 @@ func maskQuery(u *url.URL) string {
 	query := u.Query()
 	for name := range query {
 		if secretParameter.MatchString(name) {
-			query.Set(name, "REDACTED")
+			query.Set(name, redacted)
 		}
 	}
 	return query.Encode()

@@ -15,6 +15,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -23,14 +24,15 @@ type Server struct {
 	// Jobs runs the engine's background work.
 	Jobs *Jobs
 
-	rtt        time.Duration
-	listener   net.Listener
-	authority  *authority
-	http       *http.Server
-	log        *requestLog
-	rules      rules
-	engine     http.Handler
-	loginPaths []string
+	rtt         time.Duration
+	listener    net.Listener
+	authority   *authority
+	http        *http.Server
+	log         *requestLog
+	rules       rules
+	engine      http.Handler
+	loginPaths  []string
+	secretPaths []string
 }
 
 // New opens the listener and makes the certificates. Nothing is answered before Serve.
@@ -86,6 +88,10 @@ func (s *Server) Serve(engine http.Handler, loginPaths ...string) {
 	}()
 }
 
+// HidePaths keeps what follows each prefix out of the request log, for URLs that are
+// credentials themselves. Call it before Serve.
+func (s *Server) HidePaths(prefixes ...string) { s.secretPaths = prefixes }
+
 // URL is the server's origin, such as https://127.0.0.1:40123.
 func (s *Server) URL() string { return "https://" + s.listener.Addr().String() }
 
@@ -99,6 +105,11 @@ func (s *Server) Close() {
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	login := slices.Contains(s.loginPaths, r.URL.Path)
 	entry, body := newRequest(r, login)
+	for _, prefix := range s.secretPaths {
+		if strings.HasPrefix(entry.Path, prefix) {
+			entry.Path = prefix + redacted
+		}
+	}
 	if !sleep(r.Context(), s.rtt) {
 		return
 	}

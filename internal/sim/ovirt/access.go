@@ -1,0 +1,149 @@
+package ovirt
+
+import "slices"
+
+// access says who may use a collection.
+type access struct {
+	// add, update and remove name the permit that each needs.
+	add, update, remove string
+	// public members are visible to every login.
+	public bool
+	// adminOnly refuses every filtered read, and adminOnlyList just the listing.
+	adminOnly, adminOnlyList bool
+}
+
+// needs is the access of a collection whose writes all take one permit.
+func needs(permit string) access { return access{add: permit, update: permit, remove: permit} }
+
+func (a access) forAdmins() access {
+	a.adminOnly = true
+	return a
+}
+
+func (a access) forEveryone() access {
+	a.public = true
+	return a
+}
+
+// rights are what a login's permissions add up to.
+type rights struct {
+	// principals are the ids of the user and of the groups that the user is in.
+	principals           []string
+	login, administrator bool
+}
+
+func (e *engine) rightsOf(user *object) rights {
+	r := rights{principals: []string{user.id}}
+	for _, group := range e.groupsOf(user) {
+		r.principals = append(r.principals, group.id)
+	}
+	for _, role := range e.root.children[roles] {
+		held := slices.ContainsFunc(r.principals, func(id string) bool { return e.index[indexKey{permissions, "_holding.id", id + role.id}] != nil })
+		r.login = r.login || (held && slices.Contains(role.texts("_permits"), "login"))
+		r.administrator = r.administrator || (held && role.flag("administrative"))
+	}
+	// What Everyone holds does not count for logging in.
+	r.principals = append(r.principals, everyoneID)
+	return r
+}
+
+// containers are the objects that o inherits permissions from.
+func (o *object) containers() []*object {
+	switch {
+	case o.kind == system:
+		return nil
+	case o.parent.kind != system:
+		return []*object{o.parent}
+	case o.kind == disks:
+		return slices.Concat(domainsOf(o), parents(attachmentsOf(o)), []*object{o.parent})
+	case o.kind == templates && o.linked("cluster", clusters) != nil:
+		return o.linked("cluster", clusters).containers()
+	case o.kind == imageTransfers && o.linked("image", disks) != nil:
+		return []*object{o.linked("image", disks)}
+	}
+	for _, k := range []*kind{clusters, networks, storageDomains, dataCenters} {
+		if container := o.linked(k.element, k); container != nil {
+			return []*object{container}
+		}
+	}
+	return []*object{o.parent}
+}
+
+// dataCenter gives the data center that an object is in, or nil.
+func (o *object) dataCenter() *object {
+	for o != nil && o.kind != dataCenters {
+		o = first(o.containers())
+	}
+	return o
+}
+
+// inheritedPermissions gives the permissions on o and on all that contains it.
+func inheritedPermissions(o *object) []*object {
+	all := o.list(permissions)
+	for _, container := range o.containers() {
+		for _, permission := range inheritedPermissions(container) {
+			if !slices.Contains(all, permission) {
+				all = append(all, permission)
+			}
+		}
+	}
+	return all
+}
+
+// holds reports whether the caller has a permission for o that passes the test.
+func (c *call) holds(o *object, test func(role, target *object) bool) bool {
+	return slices.ContainsFunc(inheritedPermissions(o), func(permission *object) bool {
+		return slices.Contains(c.rights.principals, holderOf(permission)) && test(permission.linked("role", roles), permission.parent)
+	})
+}
+
+func (c *call) authorize(permit string, o *object) error {
+	permitted := permit == "" || c.holds(o, func(role, _ *object) bool { return slices.Contains(role.texts("_permits"), permit) })
+	return errIf(!permitted, errNotAuthorized)
+}
+
+// destination is the object that an add needs its permit on.
+func (c *call) destination(parent *object) *object {
+	if parent.kind != system {
+		return parent
+	}
+	for _, k := range []*kind{clusters, networks, storageDomains, dataCenters} {
+		if reference := c.body.sub(k.element); reference != nil {
+			if o, err := c.resolve(k, reference); err == nil {
+				return o
+			}
+		}
+	}
+	return parent
+}
+
+// sees reports whether a read shows o. To a filtered login the rest do not exist.
+func (c *call) sees(col *collection, o *object) bool {
+	if !c.filtered || col.access.public || col.access.adminOnly || o.parent.kind != system {
+		return true
+	}
+	switch o.kind {
+	case vms, disks, templates, vmPools, vnicProfiles:
+		return c.holds(o, func(role, target *object) bool { return target == o || !role.flag("_creator") })
+	case events:
+		return o.str("user.id") == c.user.id || c.hasRoleOn(o)
+	case users:
+		return o == c.user || c.hasRoleOn(o)
+	case dataCenters:
+		return c.hasRoleOn(o) || slices.ContainsFunc(o.users(clusters, "data_center"), c.hasRoleOn)
+	case networks:
+		return c.hasRoleOn(o) || slices.ContainsFunc(o.users(vnicProfiles, "network"), c.hasRoleOn)
+	}
+	return c.hasRoleOn(o)
+}
+
+func (c *call) hasRoleOn(o *object) bool {
+	return c.holds(o, func(role, _ *object) bool { return role.name() != profileEditorRole })
+}
+
+// own gives a caller who is no administrator a role on what they made.
+func (c *call) own(o *object, role string) {
+	if !c.rights.administrator {
+		grant(o, first(c.named(roles, role)), c.user)
+	}
+}

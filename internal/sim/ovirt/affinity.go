@@ -1,0 +1,180 @@
+package ovirt
+
+import (
+	"cmp"
+	"slices"
+)
+
+const affinityPermit = "manipulate_affinity_groups"
+
+func labelCollection() *collection {
+	return rules{
+		required: []string{"name"},
+		defaults: doc{"read_only": false, "has_implicit_affinity_group": false},
+		readOnly: []string{"description", "comment"},
+		check: func(_ *call, ch change) error {
+			return cmp.Or(notReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50), conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
+		},
+		removable: func(c *call, label *object) error {
+			return cmp.Or(notReadOnly(label.doc), conflictIf(len(c.where(assignedLabels, "id", label.id)) > 0, "The label is not empty: it is assigned to VMs or Hosts."))
+		},
+		removed: func(_ *call, label *object) {
+			label.unlist(affinityGroups, "vm_labels.affinity_label")
+			label.unlist(affinityGroups, "host_labels.affinity_label")
+		},
+	}.govern(&collection{kind: affinityLabels, access: needs(tagPermit).forAdmins(), children: []*collection{labelledCollection(vms), labelledCollection(hosts)}})
+}
+
+func notReadOnly(label doc) error {
+	return conflictIf(label.flag("read_only"), "The label is read-only.")
+}
+
+func assignedLabelCollection() *collection {
+	return assignmentCollection(assignedLabels, affinityLabels, "id")
+}
+
+// viewStub shows a member of a group or a label by its id and name alone.
+func viewStub(_ *call, o *object, d doc) {
+	clear(d)
+	d.take(o.doc, "id", "name")
+}
+
+// labelledCollection serves the VMs or hosts that have a label.
+func labelledCollection(k *kind) *collection {
+	return &collection{
+		kind: k, view: viewStub, access: needs(tagPermit).forAdmins(), addAnswersOK: true,
+		list: func(c *call, label *object) []*object {
+			return filter(parents(c.where(assignedLabels, "id", label.id)), func(owner *object) bool { return owner.kind == k })
+		},
+		add: func(c *call, label *object) (*object, error) {
+			owner, err := c.resolveMember(k)
+			if err == nil {
+				_, err = assign(owner, assignedLabels, label)
+			}
+			return owner, err
+		},
+		detach: func(_ *call, label, owner *object) error {
+			return unassign(owner.child(assignedLabels, label.id), label)
+		},
+	}
+}
+
+func (c *call) resolveMember(k *kind) (*object, error) {
+	if err := c.require("id|name"); err != nil {
+		return nil, err
+	}
+	return c.resolve(k, c.body)
+}
+
+// groupList is one of an affinity group's lists of members.
+type groupList struct {
+	segment, member string
+	kind            *kind
+}
+
+func (l groupList) path() string { return l.member + "." + l.kind.element }
+
+var groupLists = []groupList{{"vms", "vms", vms}, {"hosts", "hosts", hosts}, {"vmlabels", "vm_labels", affinityLabels}, {"hostlabels", "host_labels", affinityLabels}}
+
+func affinityGroupCollection() *collection {
+	off := doc{"enabled": false, "enforcing": false, "positive": false}
+	defaults := doc{"priority": 1.0, "vms_rule": off, "hosts_rule": off, "broken": false}
+	var children []*collection
+	for _, list := range groupLists {
+		defaults[list.path()] = []doc{}
+		children = append(children, list.collection())
+	}
+	return rules{
+		required: []string{"name"},
+		defaults: defaults,
+		readOnly: []string{"vms_rule", "hosts_rule", "positive", "enforcing", "broken", "comment"},
+		check:    checkAffinityGroup,
+	}.govern(&collection{kind: affinityGroups, access: needs(affinityPermit).forAdmins(), children: children, view: func(_ *call, group *object, d doc) {
+		if d.set("enforcing", group.get("vms_rule.enforcing")); group.flag("vms_rule.enabled") {
+			d.set("positive", group.get("vms_rule.positive"))
+		}
+	}})
+}
+
+// mergeRule follows the engine, which keeps one of off, positive and negative: enabled
+// does nothing without positive, and positive alone enables the rule.
+func mergeRule(rule, sent doc) {
+	if sent.off("enabled") {
+		rule.with(doc{"enabled": false, "positive": false})
+	} else if sent.has("positive") {
+		rule.with(doc{"enabled": true, "positive": sent.get("positive")})
+	}
+	rule.merge(sent.only("enforcing"))
+}
+
+func checkAffinityGroup(c *call, ch change) error {
+	vmsRule := c.body.sub("vms_rule")
+	if vmsRule == nil {
+		vmsRule = c.body.only("positive", "enforcing")
+	}
+	mergeRule(ch.sub("vms_rule"), vmsRule)
+	mergeRule(ch.sub("hosts_rule"), c.body.sub("hosts_rule"))
+	for _, list := range groupLists {
+		if !c.body.has(list.member) {
+			continue
+		}
+		members, err := c.resolveAll(list.kind, c.body.docs(list.path()))
+		if err = cmp.Or(err, checkGroupMembers(ch.parent, members)); err != nil {
+			return err
+		}
+		ch.set(list.path(), refs(members))
+	}
+	return cmp.Or(
+		checkName(ch.str("name"), anyScriptName, 255),
+		badIf(ch.nameTaken(affinityGroups), "The Affinity Group name already exists."),
+		checkCollisions(ch.doc, except(ch.parent.list(affinityGroups), ch.self)),
+	)
+}
+
+func checkGroupMembers(cluster *object, members []*object) error {
+	return badIf(slices.ContainsFunc(members, func(o *object) bool { return o.kind != affinityLabels && !o.is("cluster.id", cluster.id) }),
+		"A member is not in the cluster of the Affinity Group.")
+}
+
+// checkCollisions refuses enforced rules that keep two VMs both together and apart.
+func checkCollisions(group doc, others []*object) error {
+	enforced := func(d doc) bool { return d.flag("vms_rule.enabled") && d.flag("vms_rule.enforcing") }
+	for _, other := range others {
+		if !enforced(group) || !enforced(other.doc) || !other.differs(group, "vms_rule.positive") {
+			continue
+		}
+		theirs := other.column("vms.vm", "id")
+		if len(filter(group.column("vms.vm", "id"), func(id string) bool { return slices.Contains(theirs, id) })) > 1 {
+			return conflict("The rules collide with those of the Affinity Group %s.", other.name())
+		}
+	}
+	return nil
+}
+
+func (l groupList) collection() *collection {
+	return &collection{
+		kind: l.kind, at: l.segment, view: viewStub, access: needs(affinityPermit).forAdmins(), addAnswersOK: true, add: l.add,
+		list: func(c *call, group *object) []*object { return c.findAll(l.kind, group.docs(l.path())) },
+		detach: func(_ *call, group, o *object) error {
+			group.update(doc{l.path(): without(group.docs(l.path()), o.id)})
+			return nil
+		},
+	}
+}
+
+func (l groupList) add(c *call, group *object) (*object, error) {
+	o, err := c.resolveMember(l.kind)
+	if err != nil {
+		return nil, err
+	}
+	want := group.clone().with(doc{l.path(): slices.Concat(group.docs(l.path()), []doc{o.ref()})})
+	err = cmp.Or(
+		badIf(slices.Contains(group.column(l.path(), "id"), o.id), "Duplicate entity: it is already a member of the Affinity Group."),
+		checkGroupMembers(group.parent, []*object{o}),
+		checkCollisions(want, except(group.parent.list(affinityGroups), group)),
+	)
+	if err == nil {
+		group.replace(want)
+	}
+	return o, err
+}

@@ -1,0 +1,222 @@
+package ovirt
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// call is one request to the API.
+type call struct {
+	*engine
+
+	method      string
+	path        string
+	query       url.Values
+	header      http.Header
+	rawBody     []byte
+	correlation string
+
+	user     *object
+	rights   rights
+	filtered bool
+
+	// body is the decoded request, and shape its type.
+	body  doc
+	shape *shape
+	// operation is "add", "update" or the name of an action, for messages.
+	operation string
+
+	job *object
+	// outstanding counts the parts of the job that have not ended.
+	outstanding int
+	// storageTasks marks work that the engine answers with 202.
+	storageTasks bool
+}
+
+// serve answers the call under the engine's lock.
+func (c *call) serve() (a answer) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer func() {
+		// The engine reports a crash in a command's validation in just this way.
+		if problem := recover(); problem != nil {
+			fmt.Fprintf(os.Stderr, "virtform-sim: %s %s: %v\n%s", c.method, c.path, problem, debug.Stack())
+			a = failed(errValidation)
+		}
+	}()
+	if err := c.authenticate(); err != nil {
+		return failed(err)
+	}
+	a, err := c.route()
+	if err != nil {
+		return failed(err)
+	}
+	return a
+}
+
+// as gives the call another body, for a command that runs another one.
+func (c *call) as(k *kind, body doc) *call {
+	inner := *c
+	inner.body, inner.shape, inner.query = body, c.model.shapeOf(k), url.Values{}
+	inner.job, inner.outstanding = nil, 0
+	return &inner
+}
+
+// isAbout tells a request for one object from a listing that holds it.
+func (c *call) isAbout(o *object) bool {
+	return strings.HasSuffix(strings.TrimSuffix(c.path, "/"), o.id)
+}
+
+// parameter reads a boolean of the query. A value that does not parse is ignored.
+func (c *call) parameter(name string, fallback bool) bool {
+	if !c.query.Has(name) {
+		return fallback
+	}
+	return parseSwitch(c.query.Get(name), fallback)
+}
+
+// switchOf reads a boolean that may also be a header.
+func (c *call) switchOf(name, header string, fallback bool) bool {
+	if value := c.header.Get(header); value != "" {
+		fallback = parseSwitch(value, fallback)
+	}
+	return c.parameter(name, fallback)
+}
+
+func parseSwitch(text string, fallback bool) bool {
+	switch strings.ToLower(text) {
+	case "", "true", "t", "yes", "y", "1":
+		return true
+	case "false", "f", "no", "n", "0":
+		return false
+	}
+	return fallback
+}
+
+// allContent reports whether the answer carries the members that cost the engine extra queries.
+func (c *call) allContent() bool {
+	return c.method != http.MethodGet || c.switchOf("all_content", "All-Content", false)
+}
+
+func (c *call) decode(s *shape) (err error) {
+	c.shape = s
+	switch contentType := c.header.Get("Content-Type"); {
+	case strings.Contains(contentType, "json"):
+		c.body, err = decodeJSON(c.rawBody, s)
+	case strings.Contains(contentType, "xml"):
+		c.body, err = decodeXML(c.rawBody, s)
+	default:
+		err = &fault{status: http.StatusUnsupportedMediaType}
+	}
+	return err
+}
+
+// require checks that the body has each path. "cluster.id|name" takes either member.
+func (c *call) require(paths ...string) error {
+	var missing []string
+	for _, path := range paths {
+		cut := strings.LastIndex(path, ".") + 1
+		if !slices.ContainsFunc(strings.Split(path[cut:], "|"), func(last string) bool { return !blank(c.body.get(path[:cut] + last)) }) {
+			missing = append(missing, lowerCamel(path))
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	return rejected("Incomplete parameters", "%s [%s] required for %s", c.shape.name, strings.Join(missing, ", "), c.operation)
+}
+
+func lowerCamel(name string) string { return name[:1] + pascal(name)[1:] }
+
+func pascal(name string) string {
+	words := strings.Split(name, "_")
+	for i, word := range words {
+		words[i] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
+}
+
+// settings gives the members of the body that are stored as sent: all but references,
+// sub-collections and what is read-only.
+func (c *call) settings(readOnly ...string) doc {
+	d := c.body.clone().drop("id", "href", "link", "actions", "status", "creation_status").drop(readOnly...)
+	for name := range d {
+		if c.shape.members[name].link {
+			delete(d, name)
+		}
+	}
+	return d
+}
+
+// resolve finds the object that a reference of the body names, by id or else by name.
+func (c *call) resolve(k *kind, reference doc) (*object, error) {
+	return c.resolveAmong(k, reference, func(*object) bool { return true })
+}
+
+func (c *call) resolveAmong(k *kind, reference doc, fits func(*object) bool) (*object, error) {
+	id, name := reference.str("id"), reference.str("name")
+	candidates := c.named(k, name)
+	if reference.has("id") {
+		if err := checkID(id); err != nil {
+			return nil, err
+		}
+		candidates = c.where(k, "id", id)
+	}
+	if found := first(filter(candidates, fits)); found != nil {
+		return found, nil
+	}
+	return nil, entityNotFound(cmp.Or(id, pascal(k.element)+": name="+name))
+}
+
+func (c *call) resolveAll(k *kind, references []doc) ([]*object, error) {
+	var found []*object
+	for _, reference := range references {
+		o, err := c.resolve(k, reference)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(found, o) {
+			found = append(found, o)
+		}
+	}
+	return found, nil
+}
+
+func checkID(id string) error {
+	if uuid.Validate(id) != nil {
+		return rejected(operationFailed, "Invalid UUID string: %s", id)
+	}
+	return nil
+}
+
+// link copies the body's reference at path into d, if it has one. {} clears it.
+func (c *call) link(d doc, path string, k *kind) error {
+	reference := c.body.sub(path)
+	if reference == nil {
+		return nil
+	}
+	if !reference.has("id") && !reference.has("name") {
+		d.drop(path)
+		return nil
+	}
+	target, err := c.resolve(k, reference)
+	d.set(path, target.ref())
+	return err
+}
+
+// linkByID is link for the references that the engine reads by id alone: a name clears them.
+func (c *call) linkByID(d doc, path string, k *kind) error {
+	if c.body.has(path) && !c.body.has(path+".id") {
+		d.drop(path)
+		return nil
+	}
+	return c.link(d, path, k)
+}

@@ -1,0 +1,203 @@
+package ovirt
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+)
+
+// collection is the endpoints of one kind at one place in the API. An operation whose
+// function is nil is not modelled.
+type collection struct {
+	*kind
+	// at replaces the kind's segment in the URL.
+	at string
+
+	// list gives the members. The default is the parent's children of this kind.
+	list func(c *call, parent *object) []*object
+	// view completes a copy of an object's doc for an answer.
+	view   func(c *call, o *object, d doc)
+	add    func(c *call, parent *object) (*object, error)
+	update func(c *call, o *object) error
+	remove func(c *call, o *object) error
+	// detach is remove for a list whose members live elsewhere.
+	detach   func(c *call, parent, o *object) error
+	actions  map[string]action
+	children []*collection
+
+	// search has the fields that a search may name, beside the common ones. Without it
+	// the collection ignores searches.
+	search searchFields
+	access access
+	// jobs marks a collection whose add, update and remove each make a job.
+	jobs bool
+	// addAnswersOK marks an add that answers 200 instead of 201.
+	addAnswersOK bool
+}
+
+// action is a POST below an object.
+type action struct {
+	// verb is the action's name in the engine's messages.
+	verb   string
+	permit string
+	run    func(c *call, o *object) error
+}
+
+func (col *collection) members(c *call, parent *object) []*object {
+	if col.list != nil {
+		return col.list(c, parent)
+	}
+	return parent.list(col.kind)
+}
+
+func (col *collection) member(c *call, parent *object, id string) *object {
+	if col.list == nil {
+		return parent.child(col.kind, id)
+	}
+	return first(filter(col.list(c, parent), func(o *object) bool { return o.id == id }))
+}
+
+// showing is a read-only collection of col's objects, listed elsewhere.
+func (col *collection) showing(list func(c *call, parent *object) []*object) *collection {
+	return &collection{kind: col.kind, list: list, view: col.view, search: col.search, access: col.access}
+}
+
+// under is col again below the object that its members' reference at path names. What
+// is added there belongs to that object.
+func (col *collection) under(path string) *collection {
+	nested := *col
+	nested.list = func(_ *call, parent *object) []*object { return parent.users(col.kind, path) }
+	nested.add = func(c *call, parent *object) (*object, error) {
+		c.body.set(path, parent.ref())
+		return col.add(c, c.root)
+	}
+	return &nested
+}
+
+// rules describe a kind whose add, update and remove are synchronous and plain.
+type rules struct {
+	required []string
+	defaults doc
+	// readOnly members are parsed and ignored, and so are createOnly ones in an update.
+	readOnly   []string
+	createOnly []string
+	// secrets are stored and never sent.
+	secrets []string
+	// links are the references that a body may set.
+	links map[string]*kind
+	// check validates and completes a change.
+	check func(c *call, ch change) error
+	// stored follows a change that was made.
+	stored    func(c *call, o *object, ch change)
+	removable func(c *call, o *object) error
+	// removed follows a removal, to clear what pointed at the object.
+	removed func(c *call, o *object)
+}
+
+// change is an object as an add or an update is about to store it.
+type change struct {
+	doc
+	parent *object
+	// self is the stored object and before its content. Both are nil in an add.
+	self   *object
+	before doc
+}
+
+func (ch change) isNew() bool { return ch.self == nil }
+
+// alters reports whether an update changes any of the paths.
+func (ch change) alters(paths ...string) bool { return !ch.isNew() && ch.differs(ch.before, paths...) }
+
+// nameTaken reports whether another object of the kind has this name, the same parent
+// and the same values at the scope's paths.
+func (ch change) nameTaken(k *kind, scope ...string) bool {
+	return slices.ContainsFunc(ch.parent.engine.named(k, ch.str("name")), func(other *object) bool {
+		return other != ch.self && other.parent == ch.parent && !ch.differs(other.doc, scope...)
+	})
+}
+
+// govern gives col the add, update and remove that follow from the rules.
+func (r rules) govern(col *collection) *collection {
+	col.add = func(c *call, parent *object) (*object, error) {
+		if err := c.require(r.required...); err != nil {
+			return nil, err
+		}
+		ch := change{doc: build(r.defaults), parent: parent}
+		if err := r.prepare(c, ch, nil); err != nil {
+			return nil, err
+		}
+		o := parent.create(col.kind, ch.doc)
+		r.finish(c, o, ch)
+		return o, nil
+	}
+	col.update = func(c *call, o *object) error {
+		ch := change{doc: o.clone(), parent: o.parent, self: o, before: o.doc}
+		if err := r.prepare(c, ch, r.createOnly); err != nil {
+			return err
+		}
+		o.replace(ch.doc)
+		r.finish(c, o, ch)
+		return nil
+	}
+	col.remove = r.remove
+	view := col.view
+	col.view = func(c *call, o *object, d doc) {
+		if d.drop(r.secrets...); view != nil {
+			view(c, o, d)
+		}
+	}
+	return col
+}
+
+func (r rules) prepare(c *call, ch change, ignored []string) error {
+	c.body.drop(ignored...)
+	ch.merge(c.settings(r.readOnly...))
+	for _, path := range slices.Sorted(maps.Keys(r.links)) {
+		if err := c.link(ch.doc, path, r.links[path]); err != nil {
+			return err
+		}
+	}
+	if r.check == nil {
+		return nil
+	}
+	return r.check(c, ch)
+}
+
+func (r rules) finish(c *call, o *object, ch change) {
+	if r.stored != nil {
+		r.stored(c, o, ch)
+	}
+}
+
+func (r rules) remove(c *call, o *object) error {
+	if r.removable != nil {
+		if err := r.removable(c, o); err != nil {
+			return err
+		}
+	}
+	if o.remove(); r.removed != nil {
+		r.removed(c, o)
+	}
+	return nil
+}
+
+var (
+	anyScriptName = regexp.MustCompile(`^[\p{L}0-9._-]+$`)
+	asciiName     = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
+	anyText       = regexp.MustCompile(`(?s).`)
+)
+
+func checkName(name string, allowed *regexp.Regexp, limit int) error {
+	switch {
+	case name == "":
+		return bad("The name may not be empty.")
+	case !allowed.MatchString(name):
+		return bad("The given name contains special characters. Use letters, digits, '.', '_' and '-'.")
+	}
+	return badIf(utf8.RuneCountInString(name) > limit, "The given name is too long.")
+}
+
+func nameInUse(taken bool, k *kind) error {
+	return conflictIf(taken, "The %s name is already in use, please choose a unique name and try again.", k.noun)
+}

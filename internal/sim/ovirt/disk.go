@@ -1,0 +1,300 @@
+package ovirt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+const (
+	// blockExtent is the unit in which block storage hands out space.
+	blockExtent = 128 * mib
+	fileBlock   = 4 << 10
+	blockLimit  = 8192 * gib
+)
+
+func diskCollection() *collection {
+	return &collection{
+		kind: disks, jobs: true, remove: removeDisk, view: viewDisk,
+		add:    addFloatingDisk,
+		update: func(c *call, disk *object) error { return c.updateDisk(disk, c.body, nil, nil) },
+		access: access{update: "edit_disk_properties", remove: "delete_disk"},
+		search: commonFields(searchFields{
+			"alias": valueAt("alias"), "format": valueAt("format"), "disk_content_type": valueAt("content_type"),
+			"disk_type": valueAt("storage_type"), "shareable": valueAt("shareable"), "provisioned_size": valueAt("provisioned_size"),
+			"vm_names":     func(disk *object) []string { return namesOf(vmsOf(disk)) },
+			"storage.name": func(disk *object) []string { return namesOf(domainsOf(disk)) },
+		}),
+		actions: map[string]action{
+			"move": {"move", "configure_disk_storage", moveDisk},
+			"copy": {"copy", "configure_disk_storage", copyDisk},
+		},
+		children: []*collection{permissionCollection()},
+	}
+}
+
+func viewDisk(c *call, disk *object, d doc) {
+	if attached := vmsOf(disk); len(attached) > 0 && c.allContent() {
+		d.set("vms.vm", refs(attached))
+	}
+	if disk.is("storage_type", "lun") {
+		return
+	}
+	allocated := disk.num("provisioned_size")
+	if disk.flag("sparse") {
+		allocated = min(allocated, max(disk.content.size(), 200<<10))
+	}
+	if d.with(doc{"actual_size": allocated, "total_size": allocated}); disk.is("format", "cow") {
+		d.set("qcow_version", "qcow2_v3")
+	}
+}
+
+func attachmentsOf(disk *object) []*object { return disk.users(diskAttachments, "disk") }
+
+func vmsOf(disk *object) []*object {
+	return filter(parents(attachmentsOf(disk)), func(owner *object) bool { return owner.kind == vms })
+}
+
+func isTemplateDisk(disk *object) bool { return len(attachmentsOf(disk)) > len(vmsOf(disk)) }
+
+// runningWith gives the running VMs that have the disk plugged.
+func runningWith(disk *object) []*object {
+	return filter(vmsOf(disk), func(vm *object) bool {
+		return !vm.is("status", "down", "image_locked") && vm.child(diskAttachments, disk.id).flag("active")
+	})
+}
+
+func domainsOf(disk *object) []*object {
+	return disk.engine.findAll(storageDomains, disk.docs("storage_domains.storage_domain"))
+}
+
+// aliasOf reads the one field that a body may call alias or name.
+func aliasOf(body doc) string { return cmp.Or(body.str("alias"), body.str("name")) }
+
+func setAlias(disk doc, alias string) { disk.with(doc{"alias": alias, "name": alias}) }
+
+// placeOn puts a disk on a domain, with one of that domain's profiles.
+func placeOn(disk doc, domain *object) {
+	profiles := domain.users(diskProfiles, "storage_domain")
+	profile := cmp.Or(first(having(profiles, "id", disk.str("disk_profile.id"))), first(profiles))
+	disk.with(doc{"storage_domains.storage_domain": []doc{domain.ref()}, "disk_profile": profile.ref()})
+}
+
+func notLocked(list []*object) error {
+	locked := having(list, "status", "locked")
+	return conflictIf(len(locked) > 0, ": The following disks are locked: %s. Please try again in a few minutes.", listNames(locked))
+}
+
+// available refuses work on a disk that other work holds.
+func available(disk *object) error { return cmp.Or(disk.canLock(), notLocked([]*object{disk})) }
+
+func onActiveDomains(list []*object) error {
+	for _, disk := range list {
+		if domain := first(domainsOf(disk)); domain != nil && !domain.is("status", "active") {
+			return domainStatusIllegal(domain)
+		}
+	}
+	return nil
+}
+
+func addFloatingDisk(c *call, _ *object) (*object, error) {
+	disk, err := c.addDisk(nil)
+	if err == nil {
+		c.createImage(disk, func() {})
+	}
+	return disk, err
+}
+
+// addDisk makes the disk that the body describes, for a VM or floating. An image is
+// locked until createImage has finished it.
+func (c *call) addDisk(vm *object) (*object, error) {
+	d := build(doc{"description": "", "shareable": false, "propagate_errors": false, "content_type": "data", "backup": "none"})
+	d.merge(c.body.only("description", "shareable", "propagate_errors", "content_type", "backup", "sgio"))
+	alias := aliasOf(c.body)
+	if vm != nil {
+		alias = cmp.Or(alias, fmt.Sprintf("%s_Disk%d", vm.name(), len(vm.children[diskAttachments])+1))
+	} else {
+		d.take(c.body, "id")
+	}
+	setAlias(d, alias)
+	err := cmp.Or(
+		errIf(alias != "", checkName(alias, anyScriptName, 255)),
+		errIf(d.has("id"), checkID(d.str("id"))),
+		conflictIf(c.find(disks, d.str("id")) != nil, "A disk with the given Id already exists."),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if c.body.has("lun_storage") {
+		return c.addLUNDisk(d)
+	}
+	if err := c.describeImage(d, vm); err != nil {
+		return nil, err
+	}
+	disk := c.root.create(disks, d)
+	c.own(disk, "DiskOperator")
+	return disk, nil
+}
+
+func (c *call) describeImage(d doc, vm *object) error {
+	if err := c.require("provisioned_size", "format"); err != nil {
+		return err
+	}
+	reference := c.body.sub("storage_domain")
+	if listed := c.body.docs("storage_domains.storage_domain"); len(listed) > 0 {
+		reference = listed[0]
+	}
+	if reference == nil {
+		return bad("Storage Domain hasn't been specified.")
+	}
+	domain, err := c.resolve(storageDomains, reference)
+	if err != nil {
+		return err
+	}
+	d.with(doc{"storage_type": "image", "status": "locked", "image_id": uuid.NewString(), "sparse": true, "wipe_after_delete": domain.get("wipe_after_delete")})
+	d.merge(c.body.only("format", "sparse", "wipe_after_delete", "provisioned_size"))
+	d.with(doc{"quota": defaultQuota(domain.dataCenter()).ref(), "_initial_size": c.body.get("initial_size")})
+	dataCenter := domain.dataCenter()
+	if vm != nil {
+		dataCenter = vm.dataCenter()
+	}
+	err = cmp.Or(c.linkByID(d, "disk_profile", diskProfiles), c.link(d, "quota", quotas), c.checkDiskProfile(d, domain), c.checkNewImage(d, domain, dataCenter))
+	if err != nil {
+		return err
+	}
+	placeOn(d, domain)
+	d.set("provisioned_size", roundSize(d, domain))
+	return nil
+}
+
+func (c *call) checkDiskProfile(d doc, domain *object) error {
+	profile := c.find(diskProfiles, d.str("disk_profile.id"))
+	return badIf(profile != nil && !profile.is("storage_domain.id", domain.id), "The Disk Profile doesn't match the Storage Domain.")
+}
+
+// roundSize is the size that the host reports back.
+func roundSize(disk doc, domain *object) int64 {
+	unit := int64(fileBlock)
+	if isBlock(domain.doc) && disk.is("format", "raw") {
+		unit = blockExtent
+	}
+	return (disk.num("provisioned_size") + unit - 1) / unit * unit
+}
+
+// checkNewImage has the rules for putting an image on a domain.
+func (c *call) checkNewImage(d doc, domain, dataCenter *object) error {
+	size := d.num("provisioned_size")
+	return cmp.Or(
+		c.authorize("create_disk", domain),
+		badIf(size <= 0, "The disk size must be larger than 0."),
+		badIf(domain.dataCenter() != dataCenter || dataCenter == nil, "The Storage Domain is not attached to the Data Center."),
+		errIf(!domain.is("status", "active"), domainStatusIllegal(domain)),
+		badIf(!domain.is("type", "data"), "The Storage Domain's type does not hold disks."),
+		checkAllocation(d, domain),
+		conflictIf(isBlock(domain.doc) && size > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
+		conflictIf(!d.flag("sparse") && size > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
+		conflictIf(d.flag("shareable") && (d.is("format", "cow") || domain.is("storage.type", "glusterfs")), "The disk's format or storage does not support sharing."),
+		c.checkStorageQuota(d, domain, size),
+	)
+}
+
+func checkAllocation(d doc, domain *object) error {
+	incremental := d.is("backup", "incremental")
+	supported := d.flag("sparse") || incremental
+	if d.is("format", "raw") {
+		supported = !incremental && (!d.flag("sparse") || !isBlock(domain.doc))
+	}
+	return conflictIf(!supported, "Disk configuration (format %s, sparse %s, backup %s) is incompatible with the storage domain type.",
+		d.str("format"), d.str("sparse"), d.str("backup"))
+}
+
+func (c *call) addLUNDisk(d doc) (*object, error) {
+	if err := c.require("lun_storage.type", "lun_storage.logical_units"); err != nil {
+		return nil, err
+	}
+	unit := c.body.docs("lun_storage.logical_units.logical_unit")[0]
+	err := cmp.Or(c.authorize("create_disk", c.root), checkLUN(unit, c.body.str("lun_storage.type")), c.checkLUNFree(unit.str("id")))
+	if err != nil {
+		return nil, err
+	}
+	return c.root.create(disks, d.with(doc{
+		"storage_type": "lun", "wipe_after_delete": false,
+		"lun_storage": build(doc{"id": unit.str("id"), "logical_units.logical_unit": []doc{describeLUN(unit)}}),
+	})), nil
+}
+
+// createImage finishes a new disk in the background. A disk that fails disappears.
+func (c *call) createImage(disk *object, ready func()) {
+	if disk.is("storage_type", "lun") {
+		ready()
+		return
+	}
+	c.background(AddDisk, disk, func(succeeded bool) {
+		if !succeeded {
+			dropDisk(disk)
+			return
+		}
+		disk.update(doc{"status": "ok"})
+		ready()
+	})
+}
+
+func removeDisk(c *call, disk *object) error {
+	err := cmp.Or(
+		available(disk),
+		conflictIf(len(runningWith(disk)) > 0, "At least one of the VMs is not down."),
+		conflictIf(disk.usedBy(disks, "_base"), "The disk is being used by VMs that are based on its Template."),
+		conflictIf(disk.is("content_type", "iso") && slices.ContainsFunc(c.root.list(vms), func(vm *object) bool { return vm.is("_cd", disk.id) }),
+			"The ISO disk is attached to a VM."),
+		onActiveDomains([]*object{disk}),
+		checkOwnersIdle(disk),
+	)
+	if err == nil {
+		c.destroyDisk(disk)
+	}
+	return err
+}
+
+// checkOwnersIdle refuses work on a disk while one of its VMs is held or in preview.
+func checkOwnersIdle(disk *object) error {
+	for _, vm := range vmsOf(disk) {
+		if err := cmp.Or(vm.canShare(), notImageLocked(vm), notInPreview(vm)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// destroyDisk locks an image until its removal ends.
+func (c *call) destroyDisk(disk *object) {
+	if disk.is("storage_type", "lun") {
+		dropDisk(disk)
+		return
+	}
+	release := holdDisk(disk, "Disk "+disk.name()+" is being removed.")
+	c.background(RemoveDisk, disk, func(succeeded bool) {
+		if release(); succeeded {
+			dropDisk(disk)
+		}
+	})
+}
+
+// holdDisk locks a disk, in memory and in its status, and shares the lock of its VMs.
+func holdDisk(disk *object, holder string) (release func()) {
+	held := releaser{disk.lock(holder)}
+	for _, vm := range vmsOf(disk) {
+		held = append(held, vm.share(holder))
+	}
+	if disk.has("status") {
+		disk.update(doc{"status": "locked"})
+		held = append(held, func() { disk.update(doc{"status": "ok"}) })
+	}
+	return held.release
+}
+
+func dropDisk(disk *object) {
+	removeAll(attachmentsOf(disk))
+	disk.remove()
+}

@@ -1,0 +1,171 @@
+package ovirt
+
+import (
+	"cmp"
+	"slices"
+)
+
+func attachmentCollection() *collection {
+	return &collection{kind: diskAttachments, add: addAttachment, update: updateAttachment, remove: removeAttachment, access: needs("configure_vm_storage")}
+}
+
+// attach stores an attachment, whose id is its disk's.
+func attach(owner, disk *object, settings doc) *object {
+	return owner.create(diskAttachments, settings.with(doc{"id": disk.id, "disk": disk.ref()}))
+}
+
+func addAttachment(c *call, vm *object) (*object, error) {
+	if err := c.require("disk"); err != nil {
+		return nil, err
+	}
+	settings := build(doc{"active": false, "bootable": false, "read_only": false, "pass_discard": false, "uses_scsi_reservation": false})
+	settings.merge(c.body.only(attachmentSettings...))
+	err := cmp.Or(
+		badIf(!settings.has("interface"), "The disk interface must be specified."),
+		notImageLocked(vm),
+		notInPreview(vm),
+		checkAttachment(vm, settings, nil),
+	)
+	if err != nil {
+		return nil, err
+	}
+	if c.body.has("disk.id") {
+		return c.attachExisting(vm, settings)
+	}
+	return c.attachNew(vm, settings)
+}
+
+func (c *call) attachExisting(vm *object, settings doc) (*object, error) {
+	disk, err := c.resolve(disks, c.body.sub("disk"))
+	if err != nil {
+		return nil, err
+	}
+	settings.set("active", c.body.flag("active"))
+	err = cmp.Or(
+		c.authorize("attach_disk", disk),
+		available(disk),
+		statusIllegal(vm, "up", "paused", "down"),
+		conflictIf(vm.child(diskAttachments, disk.id) != nil, "The disk is already attached to the VM."),
+		conflictIf(len(attachmentsOf(disk)) > 0 && !disk.flag("shareable"), "The disk is not shareable and is already attached to a VM."),
+		badIf(!disk.is("content_type", "data"), "A disk of this content type cannot be attached."),
+		badIf(disk.is("storage_type", "image") && disk.dataCenter() != vm.dataCenter(), "The disk and the VM are in different Data Centers."),
+		onActiveDomains([]*object{disk}),
+		errIf(vm.has("host") && settings.flag("active"), checkHotPluggable(settings)),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return attach(vm, disk, settings), nil
+}
+
+// attachNew plugs the disk into a running VM only after its image is ready, and a
+// failure to do so is just an event.
+func (c *call) attachNew(vm *object, settings doc) (*object, error) {
+	if err := vm.canShare(); err != nil {
+		return nil, err
+	}
+	disk, err := c.as(disks, c.body.sub("disk")).addDisk(vm)
+	if err != nil {
+		return nil, err
+	}
+	c.startJob("add " + disks.noun)
+	running := vm.has("host")
+	attachment := attach(vm, disk, settings.with(doc{"active": !running && !c.body.off("active")}))
+	c.createImage(disk, func() {
+		switch {
+		case !running || !c.body.flag("active"):
+		case !vm.is("status", "up", "paused") || checkHotPluggable(settings) != nil:
+			c.reportFailure(HotPlugDisk, disk, "The VM cannot take the disk in its present state.")
+		case c.attempt(HotPlugDisk, disk):
+			attachment.update(doc{"active": true})
+		}
+	})
+	return attachment, nil
+}
+
+// legacyDiskInterface is the one of IDE and SATA that a VM's chipset has.
+func legacyDiskInterface(vm doc) string {
+	if vm.is("bios.type", "i440fx_sea_bios") {
+		return "ide"
+	}
+	return "sata"
+}
+
+func checkAttachment(vm *object, settings doc, self *object) error {
+	others, bus := except(vm.list(diskAttachments), self), settings.str("interface")
+	boot := first(having(others, "bootable", "true"))
+	legacy := bus == "ide" || bus == "sata"
+	if settings.flag("bootable") && boot != nil {
+		return conflict("Disk %s in VM %s is already marked as boot.", boot.linked("disk", disks).name(), vm.name())
+	}
+	return cmp.Or(
+		conflictIf(settings.flag("bootable") && len(having(others, "_becomes_bootable", "true")) > 0, lockedObject),
+		badIf(bus == "spapr_vscsi" || (legacy && bus != legacyDiskInterface(vm.doc)), "The disk interface %s is not supported by the VM.", bus),
+		conflictIf(legacy && len(having(others, "interface", bus)) >= map[string]int{"ide": 3, "sata": 5}[bus], "Maximum number of %s disks exceeded.", bus),
+		badIf(legacy && settings.flag("read_only"), "A disk with the %s interface cannot be read-only.", bus),
+		conflictIf(bus == "virtio_scsi" && vm.off("virtio_scsi.enabled"), "VirtIO-SCSI is disabled for the VM."),
+	)
+}
+
+func checkHotPluggable(attachment doc) error {
+	return badIf(!attachment.is("interface", "virtio", "virtio_scsi"), "Hot plug is not supported for the %s interface.", attachment.str("interface"))
+}
+
+// updateAttachment plugs or unplugs first, as a command of its own, so it can half succeed.
+// The disk is updated in any case, and so reads locked for a while.
+func updateAttachment(c *call, attachment *object) error {
+	vm, disk := attachment.parent, attachment.linked("disk", disks)
+	if c.body.has("active") && c.body.differs(attachment.doc, "active") {
+		if err := c.plugDisk(attachment, c.body.flag("active")); err != nil {
+			return during("hot plug or unplug "+disks.noun, err)
+		}
+	}
+	want := attachment.clone().merge(c.body.only(attachmentSettings...))
+	if err := errIf(want.differs(attachment.doc, attachmentSettings...), checkAttachment(vm, want, attachment)); err != nil {
+		return err
+	}
+	c.startJob("edit " + disks.noun)
+	return c.updateDisk(disk, c.body.sub("disk"), attachment, want)
+}
+
+func (c *call) plugDisk(attachment *object, active bool) error {
+	vm, disk := attachment.parent, attachment.linked("disk", disks)
+	err := cmp.Or(
+		available(disk),
+		checkOwnersIdle(disk),
+		statusIllegal(vm, "up", "paused", "down"),
+		errIf(vm.has("host"), checkHotPluggable(attachment.doc)),
+	)
+	if err != nil {
+		return err
+	}
+	if vm.has("host") && !c.attempt(HotPlugDisk, disk) {
+		return bad("Failed to hot-plug disk.")
+	}
+	attachment.update(doc{"active": active})
+	return nil
+}
+
+// removeAttachment only detaches, unless detach_only=false.
+func removeAttachment(c *call, attachment *object) error {
+	vm, disk := attachment.parent, attachment.linked("disk", disks)
+	if !c.parameter("detach_only", true) {
+		if err := c.authorize("delete_disk", disk); err != nil {
+			return err
+		}
+		c.startJob("remove " + disks.noun)
+		return removeDisk(c, disk)
+	}
+	inSnapshot := slices.ContainsFunc(takenSnapshots(vm), func(snapshot *object) bool { return slices.Contains(snapshot.column("_disks", "id"), disk.id) })
+	err := cmp.Or(
+		statusIllegal(vm, "up", "down"),
+		notDuringBackup(vm),
+		notLocked([]*object{disk}),
+		conflictIf(inSnapshot, "The disk is already configured in a snapshot. Remove the snapshot first."),
+		errIf(vm.has("host") && attachment.flag("active"), checkHotPluggable(attachment.doc)),
+	)
+	if err == nil {
+		attachment.remove()
+	}
+	return during("detach "+disks.noun, err)
+}

@@ -1,0 +1,141 @@
+package ovirt
+
+import (
+	"bytes"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// xmlAttributes are the members that XML writes as attributes.
+var xmlAttributes = []string{"href", "id", "rel"}
+
+// sentMembers gives the names of the members that go on the wire, in a stable order.
+// An empty list is left out, which makes its wrapper {}.
+func sentMembers(d doc) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d)), func(name string) bool {
+		_, nested := d[name].(doc)
+		return name[0] == '_' || (!nested && blank(d[name]))
+	})
+}
+
+// writeJSON writes a value in the engine's own layout, so that answers have real sizes.
+func writeJSON(out *bytes.Buffer, value any, indent string) {
+	switch v := value.(type) {
+	case doc:
+		writeJSONObject(out, v, indent)
+	case []doc:
+		writeJSONList(out, v, indent)
+	case []string:
+		writeJSONList(out, v, indent)
+	case string:
+		writeJSONString(out, v)
+	default:
+		fmt.Fprint(out, v)
+	}
+}
+
+func writeJSONObject(out *bytes.Buffer, d doc, indent string) {
+	names, inner := sentMembers(d), indent+"  "
+	if len(names) == 0 {
+		out.WriteString("{ }")
+		return
+	}
+	separator := "{\n"
+	for _, name := range names {
+		writeAll(out, separator, inner, `"`, name, `" : `)
+		writeJSON(out, d[name], inner)
+		separator = ",\n"
+	}
+	writeAll(out, "\n", indent, "}")
+}
+
+func writeJSONList[T any](out *bytes.Buffer, items []T, indent string) {
+	separator := "[ "
+	for _, item := range items {
+		out.WriteString(separator)
+		writeJSON(out, item, indent)
+		separator = ", "
+	}
+	out.WriteString(" ]")
+}
+
+func writeJSONString(out *bytes.Buffer, text string) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+		writeAll(out, `"`, text, `"`)
+		return
+	}
+	quoted, _ := json.Marshal(text) // a string always encodes
+	out.Write(quoted)
+}
+
+const xmlHeader = `<?xml version="1.0" encoding="UTF-8" standalone="yes"?>` + "\n"
+
+func writeXML(out *bytes.Buffer, name string, value any, indent string) {
+	switch v := value.(type) {
+	case doc:
+		writeXMLElement(out, name, v, indent)
+	case []doc:
+		for _, item := range v {
+			writeXML(out, name, item, indent)
+		}
+	case []string:
+		for _, item := range v {
+			writeXML(out, name, item, indent)
+		}
+	case timestamp:
+		writeXML(out, name, time.UnixMilli(int64(v)).UTC().Format("2006-01-02T15:04:05.000Z07:00"), indent)
+	default:
+		writeAll(out, indent, "<", name, ">")
+		writeXMLText(out, fmt.Sprint(v))
+		writeAll(out, "</", name, ">\n")
+	}
+}
+
+func writeXMLElement(out *bytes.Buffer, name string, d doc, indent string) {
+	writeAll(out, indent, "<", name)
+	var elements []string
+	for _, member := range sentMembers(d) {
+		if !slices.Contains(xmlAttributes, member) {
+			elements = append(elements, member)
+			continue
+		}
+		writeAll(out, " ", member, `="`)
+		writeXMLText(out, d.str(member))
+		out.WriteByte('"')
+	}
+	if len(elements) == 0 {
+		out.WriteString("/>\n")
+		return
+	}
+	out.WriteString(">\n")
+	for _, member := range elements {
+		writeXML(out, member, d[member], indent+"    ")
+	}
+	writeAll(out, indent, "</", name, ">\n")
+}
+
+func writeXMLText(out *bytes.Buffer, text string) {
+	_ = xml.EscapeText(out, []byte(text)) // a Buffer takes every write
+}
+
+func writeAll(out *bytes.Buffer, texts ...string) {
+	for _, text := range texts {
+		out.WriteString(text)
+	}
+}
+
+// plural gives the root element of an XML list.
+func plural(element string) string {
+	if stem, ok := strings.CutSuffix(element, "y"); ok {
+		return stem + "ies"
+	}
+	if element == osTypes.element {
+		return "operation_systems" // the engine's spelling
+	}
+	return element + "s"
+}

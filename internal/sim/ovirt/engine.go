@@ -1,0 +1,94 @@
+package ovirt
+
+import (
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+// engine is the simulated engine's state. One lock guards all of it.
+type engine struct {
+	release
+	server *server.Server
+	api    *collection
+
+	mu     sync.Mutex
+	closed bool
+	// root is the parent of every top-level object, and directory that of the accounts.
+	root, directory *object
+	index           map[indexKey]*bucket
+	serial          int64
+	tokens          map[string]*object
+
+	endedJobs []*object
+	jobEnded  *sync.Cond
+	lastEvent int
+
+	// While seeding, background steps queue up to run without delay, and leave no record.
+	seeding   bool
+	seedSteps []func()
+
+	// What tests set and read.
+	failures     map[Work][]string
+	guests       map[string]Guest
+	histories    map[string]*History
+	blockedPaths map[string]bool
+
+	// leases has the guests' addresses by MAC.
+	leases map[string]string
+	// leftovers has, by path or LUN, the ids of domains that were removed and not formatted.
+	leftovers map[string]string
+}
+
+func newEngine(r release, s *server.Server) *engine {
+	e := &engine{
+		release: r, server: s, api: apiCollection(),
+		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{}, leftovers: map[string]string{},
+		failures: map[Work][]string{}, guests: map[string]Guest{}, histories: map[string]*History{}, blockedPaths: map[string]bool{},
+	}
+	e.jobEnded = sync.NewCond(&e.mu)
+	e.root = &object{engine: e, kind: system, id: systemID, href: apiPath, doc: build(doc{"product_info.instance_id": uuid.NewString()})}
+	return e
+}
+
+// apiCollection is the tree of everything that the simulator serves.
+func apiCollection() *collection {
+	return &collection{kind: system, view: viewAPI, access: access{public: true}, children: []*collection{
+		vmCollection(), templateCollection(), instanceTypeCollection(), poolCollection(), osTypeCollection(),
+		diskCollection(), transferCollection(),
+		dataCenterCollection(), clusterCollection(), hostCollection(),
+		storageDomainCollection(), connectionCollection(), diskProfileCollection(), cpuProfileCollection(),
+		networkCollection(), vnicProfileCollection(), macPoolCollection(), {kind: networkFilters, access: access{public: true}},
+		providerCollection(hostProviders), providerCollection(imageProviders),
+		providerCollection(networkProviders), providerCollection(volumeProviders),
+		tagCollection(), labelCollection(), bookmarkCollection(),
+		schedulingPolicyCollection(), {kind: policyUnits, access: access{adminOnly: true}},
+		domainCollection(), userCollection(), groupCollection(), roleCollection(), permissionCollection(),
+		jobCollection(), eventCollection(),
+	}}
+}
+
+func viewAPI(c *call, _ *object, d doc) {
+	d.with(doc{
+		"product_info.name": c.product, "product_info.vendor": "ovirt.org", "product_info.version": c.version,
+		"special_objects.blank_template": c.find(templates, zeroID).ref(), "special_objects.root_tag": c.find(tags, zeroID).ref(),
+		"authenticated_user": c.user.ref(), "effective_user": c.user.ref(), "time": now(),
+	})
+	if c.filtered {
+		return
+	}
+	running := 0
+	for _, host := range c.root.list(hosts) {
+		count, _ := host.usage(vms, "host")
+		running += count
+	}
+	summary := func(k *kind, active int) doc { return build(doc{"active": active, "total": len(c.root.children[k])}) }
+	d["summary"] = doc{
+		"vms":             summary(vms, running),
+		"hosts":           summary(hosts, len(having(c.root.list(hosts), "status", "up"))),
+		"storage_domains": summary(storageDomains, len(having(c.root.list(storageDomains), "status", "active"))),
+		"users":           summary(users, len(c.root.children[users])),
+	}
+}

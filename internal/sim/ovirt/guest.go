@@ -1,0 +1,150 @@
+package ovirt
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Guest is how the operating system in a VM behaves. The zero value shuts down when asked
+// and reports its addresses one task time after it is up.
+type Guest struct {
+	// IgnoresACPI makes it ignore every request to shut down or reboot.
+	IgnoresACPI bool
+	// NoAddress makes it report nothing, like a guest without an agent.
+	NoAddress bool
+	// AddressDelay makes it report only link-local addresses for that long at first.
+	AddressDelay time.Duration
+}
+
+// History is what happened to a VM. It outlives the VM.
+type History struct {
+	// Boots has an entry for each start from down, reboot and reset.
+	Boots []Boot
+	// CleanShutdowns counts the requests to shut down or reboot that the guest obeyed.
+	CleanShutdowns int
+	// PowerOffs counts the times that the power was cut.
+	PowerOffs  int
+	Migrations int
+}
+
+// Boot is what a guest found when it booted.
+type Boot struct {
+	Time time.Time
+	// Initialized is "cloud_init", "sysprep" or "ignition" if this boot initialized the guest.
+	Initialized string
+	// Initialization is the JSON of what it was given then, password included.
+	Initialization          string
+	Memory                  int64
+	Sockets, Cores, Threads int64
+	BootOrder               []string
+	CD                      string
+	// DiskSizes has the plugged disks by alias, and Profiles each NIC's profile id by name.
+	DiskSizes map[string]int64
+	Profiles  map[string]string
+}
+
+func (e *engine) guestOf(vm *object) Guest {
+	return cmp.Or(e.guests[vm.id], e.guests[vm.name()], e.guests[AllGuests])
+}
+
+func bootGuest(vm *object) {
+	run := vm.vm.run
+	boot := Boot{
+		Time: time.Now(), Initialized: run.str("_method"), Memory: vm.num("memory"),
+		Sockets: vm.num("cpu.topology.sockets"), Cores: vm.num("cpu.topology.cores"), Threads: vm.num("cpu.topology.threads"),
+		BootOrder: run.texts("os.boot.devices.device"), CD: vm.vm.insertedCD, DiskSizes: map[string]int64{}, Profiles: map[string]string{},
+	}
+	if boot.Initialized != "" {
+		var text bytes.Buffer
+		writeJSON(&text, run.sub("initialization"), "")
+		boot.Initialization, vm.vm.delivered = text.String(), run.sub("initialization")
+	}
+	for _, disk := range pluggedDisks(vm) {
+		boot.DiskSizes[disk.name()] = disk.num("provisioned_size")
+	}
+	for _, nic := range vm.list(nics) {
+		boot.Profiles[nic.name()] = nic.str("vnic_profile.id")
+	}
+	vm.vm.history.Boots = append(vm.vm.history.Boots, boot)
+	removeAll(vm.list(reportedDevices))
+}
+
+// reportAddressesLater has the guest's agent tell the engine of its interfaces. The
+// rows stay after a shutdown, until the next boot.
+func (e *engine) reportAddressesLater(vm *object) {
+	guest, boots := e.guestOf(vm), len(vm.vm.history.Boots)
+	if guest.NoAddress || !slices.ContainsFunc(vm.list(diskAttachments), isBootDisk) {
+		return
+	}
+	report := func(leased bool) {
+		if !vm.removed && vm.has("host") && len(vm.vm.history.Boots) == boots {
+			e.reportAddresses(vm, leased)
+		}
+	}
+	delay := guest.AddressDelay - time.Since(vm.vm.history.Boots[boots-1].Time)
+	e.after(e.taskTime(), func() {
+		if report(delay <= 0); delay > 0 {
+			e.after(delay, func() { report(true) })
+		}
+	})
+}
+
+func isBootDisk(attachment *object) bool {
+	return attachment.flag("bootable") && attachment.flag("active")
+}
+
+func (e *engine) reportAddresses(vm *object, leased bool) {
+	removeAll(vm.list(reportedDevices))
+	for i, nic := range having(vm.list(nics), "plugged", "true") {
+		if !nic.has("vnic_profile") {
+			continue
+		}
+		name, mac := fmt.Sprintf("eth%d", i), nic.str("mac.address")
+		device := build(doc{"id": hexID(name + mac), "name": name, "description": "guest reported data", "type": "network", "mac.address": mac})
+		if nic.flag("linked") {
+			device.set("ips.ip", e.addressesOf(vm, name, mac, leased))
+		}
+		vm.create(reportedDevices, device)
+	}
+	vm.update(doc{"fqdn": cmp.Or(vm.vm.delivered.str("host_name"), vm.name())})
+}
+
+// addressesOf gives an interface its static addresses if it was initialized with some,
+// or else a lease that its MAC keeps.
+func (e *engine) addressesOf(vm *object, name, mac string, leased bool) []doc {
+	digits := strings.ReplaceAll(mac, ":", "")
+	linkLocal := doc{"address": "fe80::1" + digits[9:] + ":" + "f" + digits[6:9], "version": "v6"}
+	if !leased {
+		return []doc{linkLocal}
+	}
+	if e.leases[mac] == "" {
+		n := len(e.leases)
+		e.leases[mac] = fmt.Sprintf("10.%d.%d.%d", 20+n/240/256, n/240%256, 10+n%240)
+	}
+	addresses := []doc{{"address": e.leases[mac], "version": "v4"}, linkLocal}
+	for _, configured := range vm.vm.delivered.docs("nic_configurations.nic_configuration") {
+		if configured.is("name", name) && configured.is("boot_protocol", "static") {
+			addresses[0].set("address", configured.get("ip.address"))
+		}
+		if configured.is("name", name) && configured.is("ipv6_boot_protocol", "static") {
+			addresses = append(addresses, doc{"address": configured.str("ipv6.address"), "version": "v6"})
+		}
+	}
+	return addresses
+}
+
+func guestAddresses(vm *object) []string {
+	var addresses []string
+	for _, device := range vm.list(reportedDevices) {
+		addresses = append(addresses, device.column("ips.ip", "address")...)
+	}
+	return addresses
+}
+
+// hexID is the id that the engine gives to things that have only a name.
+func hexID(name string) string { return hex.EncodeToString([]byte(name)) }

@@ -1,0 +1,105 @@
+package ovirt
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+)
+
+const rolePermit = "manipulate_roles"
+
+// A role keeps the names of its permits in _permits.
+func roleCollection() *collection {
+	return rules{
+		required: []string{"name", "permits"},
+		defaults: doc{"mutable": true, "administrative": false},
+		readOnly: []string{"mutable", "comment"},
+		check:    checkRole,
+		removable: func(_ *call, role *object) error {
+			return cmp.Or(notBuiltInRole(role.doc), conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."))
+		},
+	}.govern(&collection{
+		kind: roles, access: needs(rolePermit).forEveryone(),
+		children: []*collection{{kind: permits, list: permitsOf, add: addPermit, remove: removePermit, access: needs(rolePermit)}},
+	})
+}
+
+func notBuiltInRole(role doc) error {
+	return conflictIf(!role.flag("mutable"), "The Role is read-only.")
+}
+
+func checkRole(c *call, ch change) error {
+	if ch.isNew() {
+		var names []string
+		for _, sent := range c.body.docs("permits.permit") {
+			if !sent.has("id") {
+				return rejected("Incomplete parameters", "Role [permits.id] required for add")
+			}
+			name, err := permitFor(ch.doc, sent)
+			if err != nil {
+				return err
+			}
+			names = append(names, name)
+		}
+		ch.set("_permits", names)
+	}
+	return cmp.Or(
+		notBuiltInRole(ch.doc),
+		checkName(ch.str("name"), anyScriptName, 126),
+		nameInUse(ch.nameTaken(roles), roles),
+		badIf(ch.alters("administrative"), "The type of a Role cannot be changed."),
+	)
+}
+
+// allPermits gives every permit as the API shows it, in the order of their ids.
+func allPermits() []doc {
+	var list []doc
+	for _, id := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(userPermits)), maps.Keys(adminPermits)))) {
+		list = append(list, build(doc{"id": strconv.Itoa(id), "name": cmp.Or(userPermits[id], adminPermits[id]), "administrative": adminPermits[id] != ""}))
+	}
+	return list
+}
+
+// permitFor gives the name of the permit that a reference names, if the role may have it.
+func permitFor(role, reference doc) (string, error) {
+	key := "name"
+	if reference.has("id") {
+		key = "id"
+	}
+	for _, permit := range allPermits() {
+		if permit.is(key, reference.str(key)) {
+			return permit.str("name"), badIf(permit.flag("administrative") && !role.flag("administrative"), "A user Role cannot have an administrative permit.")
+		}
+	}
+	return "", rejected(operationFailed, "%s is not a valid permit.", reference.str(key))
+}
+
+func permitsOf(_ *call, role *object) []*object {
+	var list []*object
+	for _, permit := range allPermits() {
+		if slices.Contains(role.texts("_permits"), permit.str("name")) {
+			list = append(list, role.derived(permits, permit.str("id"), permit))
+		}
+	}
+	return list
+}
+
+func addPermit(c *call, role *object) (*object, error) {
+	name, err := permitFor(role.doc, c.body)
+	err = cmp.Or(c.require("name|id"), notBuiltInRole(role.doc), err, conflictIf(slices.Contains(role.texts("_permits"), name), "The Role already has this permit."))
+	if err != nil {
+		return nil, err
+	}
+	role.update(doc{"_permits": append(role.texts("_permits"), name)})
+	return first(having(permitsOf(c, role), "name", name)), nil
+}
+
+func removePermit(_ *call, permit *object) error {
+	role := permit.parent
+	err := notBuiltInRole(role.doc)
+	if err == nil {
+		role.update(doc{"_permits": filter(role.texts("_permits"), func(name string) bool { return name != permit.name() })})
+	}
+	return err
+}

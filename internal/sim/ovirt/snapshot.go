@@ -1,0 +1,290 @@
+package ovirt
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+const snapshotPermit = "manipulate_vm_snapshots"
+
+// A snapshot keeps, unseen: _settings, _nics, _disks (each a disk with its _attachment),
+// and _attached, the ids of all disks that the VM had.
+func snapshotCollection() *collection {
+	kept := func(k *kind, path string) func(*call, *object) []*object {
+		return func(_ *call, snapshot *object) []*object {
+			var list []*object
+			for _, d := range snapshot.docs(path) {
+				list = append(list, snapshot.derived(k, d.str("id"), d.clone()))
+			}
+			return list
+		}
+	}
+	return &collection{
+		kind: snapshots, add: addSnapshot, remove: removeSnapshot, jobs: true, access: needs(snapshotPermit),
+		actions:  map[string]action{"restore": {"revert to", snapshotPermit, restoreSnapshot}},
+		children: []*collection{{kind: disks, list: kept(disks, "_disks")}, {kind: nics, list: kept(nics, "_nics")}},
+		view: func(c *call, snapshot *object, d doc) {
+			if settings := d.sub("_settings"); settings != nil {
+				viewSettings(c, snapshot, settings)
+				c.model.shapeOf(vms).hideNewer(settings)
+				d["vm"] = settings.with(snapshot.parent.ref())
+			}
+		},
+	}
+}
+
+func activeSnapshot() doc {
+	return build(doc{"description": "Active VM", "date": now(), "persist_memorystate": false, "snapshot_status": "ok", "snapshot_type": "active"})
+}
+
+func takenSnapshots(vm *object) []*object {
+	return having(vm.list(snapshots), "snapshot_type", "regular")
+}
+
+func notInPreview(vm *object) error {
+	return conflictIf(len(having(vm.list(snapshots), "snapshot_status", "in_preview")) > 0, "VM is previewing a Snapshot.")
+}
+
+func checkNoSnapshotWork(vm *object) error {
+	return cmp.Or(
+		vm.canLock(),
+		notImageLocked(vm),
+		notDuringBackup(vm),
+		conflictIf(len(having(vm.list(snapshots), "snapshot_status", "locked")) > 0, lockedBySnapshot),
+		notLocked(disksOf(vm)),
+		onActiveDomains(disksOf(vm)),
+	)
+}
+
+// capture records a VM as it is now, with these of its disks.
+func capture(vm *object, images []*object) doc {
+	saved := make([]doc, len(images))
+	for i, disk := range images {
+		saved[i] = disk.clone().with(doc{"_attachment": vm.child(diskAttachments, disk.id).doc})
+	}
+	var attached []string
+	for _, disk := range disksOf(vm) {
+		attached = append(attached, disk.id)
+	}
+	return build(doc{
+		"date": now(), "snapshot_type": "regular", "snapshot_status": "locked", "persist_memorystate": false,
+		"_settings": vm.clone().drop(runtimeMembers...), "_nics": contents(vm.list(nics)), "_disks": saved, "_attached": attached,
+	})
+}
+
+func addSnapshot(c *call, vm *object) (*object, error) {
+	images := ownImages(vm)
+	if c.body.has("disk_attachments") {
+		ids := c.body.column("disk_attachments.disk_attachment", "disk.id")
+		if images = having(images, "id", ids...); len(images) < len(ids) {
+			return nil, bad("A listed disk is not an image of the VM.")
+		}
+	}
+	err := cmp.Or(
+		c.require("description"),
+		checkNoSnapshotWork(vm),
+		notInPreview(vm),
+		statusIllegal(vm, "up", "down", "paused", "powering_up"),
+		conflictIf(vm.has("host") && vm.flag("stateless"), "The VM is running as stateless."),
+	)
+	if err != nil {
+		return nil, err
+	}
+	c.storageTasks = len(images) > 0
+	snapshot := vm.create(snapshots, capture(vm, images).with(doc{
+		"description": c.body.str("description"), "persist_memorystate": vm.has("host") && !c.body.off("persist_memorystate"),
+	}))
+	release := holdImages(vm, images, "Snapshot is currently being created for VM "+vm.name()+".")
+	c.background(CreateSnapshot, vm, func(succeeded bool) {
+		release()
+		if snapshot.update(doc{"snapshot_status": "ok"}); !succeeded {
+			snapshot.remove()
+			return
+		}
+		for _, disk := range images {
+			disk.update(doc{"format": "cow", "sparse": true, "image_id": uuid.NewString()})
+		}
+	})
+	return snapshot, nil
+}
+
+// holdImages locks a VM and some of its disks.
+func holdImages(vm *object, images []*object, holder string) (release func()) {
+	held := releaser{vm.lock(holder)}
+	for _, disk := range images {
+		held = append(held, holdDisk(disk, holder))
+	}
+	return held.release
+}
+
+func removeSnapshot(c *call, snapshot *object) error {
+	vm := snapshot.parent
+	err := cmp.Or(
+		badIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be removed."),
+		checkNoSnapshotWork(vm),
+		notInPreview(vm),
+		conflictIf(!vm.is("status", "down", "up", "paused"), "The VM must be Down, Up or Paused."),
+	)
+	if err != nil {
+		return err
+	}
+	snapshot.update(doc{"snapshot_status": "locked"})
+	var held releaser
+	for _, disk := range c.findAll(disks, snapshot.docs("_disks")) {
+		held = append(held, holdDisk(disk, lockedBySnapshot))
+	}
+	c.background(RemoveSnapshot, vm, func(succeeded bool) {
+		held.release()
+		if snapshot.update(doc{"snapshot_status": "ok"}); succeeded {
+			mergeSnapshot(snapshot)
+		}
+	})
+	return nil
+}
+
+// mergeSnapshot removes a snapshot. A disk's layers merge into the lower one, whose format stays.
+func mergeSnapshot(snapshot *object) {
+	later := filter(takenSnapshots(snapshot.parent), func(other *object) bool { return other.serial > snapshot.serial })
+	for _, saved := range snapshot.docs("_disks") {
+		layers := []doc{}
+		for _, other := range later {
+			layers = append(layers, filter(other.docs("_disks"), func(d doc) bool { return d.is("id", saved.str("id")) })...)
+		}
+		if disk := snapshot.engine.find(disks, saved.str("id")); disk != nil {
+			append(layers, disk.doc)[0].take(saved, "format", "sparse", "image_id")
+			convertFor(disk.doc, domainsOf(disk)[0])
+		}
+	}
+	snapshot.remove()
+}
+
+func previewSnapshot(c *call, vm *object) error {
+	if err := c.require("snapshot.id"); err != nil {
+		return err
+	}
+	snapshot := vm.child(snapshots, c.body.str("snapshot.id"))
+	if snapshot == nil {
+		return bad("The Snapshot does not exist.")
+	}
+	return preview(snapshot)
+}
+
+// preview shows a snapshot in place of the VM, keeping what it replaces for an undo.
+func preview(snapshot *object) error {
+	vm := snapshot.parent
+	err := cmp.Or(
+		badIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be previewed."),
+		checkNoSnapshotWork(vm),
+		notInPreview(vm),
+		conflictIf(!vm.is("status", "down"), "At least one of the VMs is not down."),
+	)
+	if err != nil {
+		return err
+	}
+	vm.create(snapshots, capture(vm, ownImages(vm)).with(doc{"description": "Active VM before the preview", "snapshot_type": "preview", "snapshot_status": "ok"}))
+	snapshot.update(doc{"snapshot_status": "in_preview"})
+	revertTo(snapshot)
+	return nil
+}
+
+// revertTo gives a VM the settings, NICs and disks of a snapshot. Disks that came later are detached.
+func revertTo(snapshot *object) {
+	vm := snapshot.parent
+	vm.vm.next = nil
+	vm.replace(snapshot.sub("_settings").clone().take(vm.doc, runtimeMembers...).take(vm.doc, "name", "cluster", "cpu_profile", "template"))
+	removeAll(vm.list(nics))
+	for _, saved := range snapshot.docs("_nics") {
+		nic := saved.clone()
+		if vm.engine.find(vnicProfiles, nic.str("vnic_profile.id")) == nil {
+			nic.drop("vnic_profile")
+		}
+		vm.create(nics, nic)
+	}
+	for _, disk := range ownImages(vm) {
+		if !slices.Contains(snapshot.texts("_attached"), disk.id) {
+			vm.child(diskAttachments, disk.id).remove()
+		}
+	}
+	for _, saved := range snapshot.docs("_disks") {
+		if disk := vm.engine.find(disks, saved.str("id")); disk != nil {
+			disk.update(saved.only("provisioned_size").with(doc{"image_id": uuid.NewString()}))
+			removeAll(attachmentsOf(disk))
+			attach(vm, disk, saved.sub("_attachment").clone())
+		}
+	}
+}
+
+// endPreview finds the previewed snapshot and the state that it replaced.
+func endPreview(vm *object) (previewed, replaced *object, err error) {
+	previewed = first(having(vm.list(snapshots), "snapshot_status", "in_preview"))
+	replaced = first(having(vm.list(snapshots), "snapshot_type", "preview"))
+	return previewed, replaced, cmp.Or(conflictIf(previewed == nil, "VM is not previewing a Snapshot."), vm.canLock(), statusIllegal(vm, "down"))
+}
+
+func undoSnapshot(_ *call, vm *object) error {
+	previewed, replaced, err := endPreview(vm)
+	if err == nil {
+		revertTo(replaced)
+		replaced.remove()
+		previewed.update(doc{"snapshot_status": "ok"})
+	}
+	return err
+}
+
+// commitSnapshot discards the snapshots and the disks that came after the previewed one.
+func commitSnapshot(c *call, vm *object) error {
+	previewed, replaced, err := endPreview(vm)
+	if err != nil {
+		return err
+	}
+	previewed.update(doc{"snapshot_status": "locked"})
+	release := holdImages(vm, ownImages(vm), lockedBySnapshot)
+	c.background(RestoreSnapshot, vm, func(succeeded bool) {
+		release()
+		if previewed.update(doc{"snapshot_status": "in_preview"}); !succeeded {
+			return
+		}
+		previewed.update(doc{"snapshot_status": "ok"})
+		removeAll(filter(c.findAll(disks, replaced.docs("_disks")), func(disk *object) bool { return len(attachmentsOf(disk)) == 0 }))
+		removeAll(filter(vm.list(snapshots), func(other *object) bool { return other.serial > previewed.serial }))
+	})
+	return nil
+}
+
+func restoreSnapshot(c *call, snapshot *object) error {
+	if err := preview(snapshot); err != nil {
+		return err
+	}
+	return commitSnapshot(c, snapshot.parent)
+}
+
+// copiesIn keeps the planned copies whose disks a snapshot has, at the size they had then.
+func copiesIn(snapshot *object, copies []diskCopy) []diskCopy {
+	return filter(copies, func(planned diskCopy) bool {
+		i := slices.Index(snapshot.column("_disks", "id"), planned.source.id)
+		if i >= 0 {
+			planned.disk.take(snapshot.docs("_disks")[i], "provisioned_size")
+		}
+		return i >= 0
+	})
+}
+
+func addVMFromSnapshot(c *call) (*object, error) {
+	if err := c.require("name"); err != nil {
+		return nil, err
+	}
+	id := c.body.column("snapshots.snapshot", "id")[0]
+	snapshot := c.find(snapshots, id)
+	if snapshot == nil || !snapshot.has("_settings") {
+		return nil, entityNotFound(id)
+	}
+	vm, target := snapshot.parent, snapshot.parent.only("cluster")
+	copies, err := planCopies(vm, c.body.docs("disk_attachments.disk_attachment"))
+	if err = cmp.Or(err, c.authorize("create_vm", vm), c.link(target, "cluster", clusters), checkNoSnapshotWork(vm)); err != nil {
+		return nil, err
+	}
+	cluster := cmp.Or(c.find(clusters, target.str("cluster.id")), vm.linked("cluster", clusters))
+	return c.createVM(snapshot.sub("_settings").clone(), cluster, c.copyOf(vm, copiesIn(snapshot, copies), vm.list(nics)))
+}

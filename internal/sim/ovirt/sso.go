@@ -1,0 +1,112 @@
+package ovirt
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// The directory's names. A login ends in the profile, and a user's name in the authz.
+const (
+	loginProfile = "internal"
+	authz        = "internal-authz"
+	apiScope     = "ovirt-app-api"
+)
+
+// The administrator's login. Every other account of the directory has the same password.
+const (
+	Username = "admin@" + loginProfile
+	Password = "virtform-sim"
+)
+
+// checkLogin gives the directory entry that the credentials name, or why they name none.
+func (e *engine) checkLogin(login, password string) (entry *object, problem string) {
+	at := strings.LastIndex(login, "@")
+	if at < 0 || login[at+1:] != loginProfile {
+		return nil, "No valid profile found in credentials."
+	}
+	entry = first(having(e.directory.list(directoryUsers), "principal", login[:at]))
+	if entry == nil || password != Password {
+		return nil, "Unable to log in. Verify your login information or contact the system administrator."
+	}
+	return entry, ""
+}
+
+func (e *engine) serveToken(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+	scope := r.FormValue("scope")
+	token, code, problem := e.issueToken(r)
+	switch {
+	case code == "":
+		sendSSO(w, http.StatusOK, map[string]string{"access_token": token, "scope": scope, "exp": "9223372036854775807", "token_type": "bearer"})
+	case slices.Contains(strings.Fields(scope), apiScope):
+		sendSSO(w, http.StatusBadRequest, map[string]string{"error_code": code, "error": problem})
+	default:
+		sendSSO(w, http.StatusBadRequest, map[string]string{"error": code, "error_description": problem})
+	}
+}
+
+func (e *engine) issueToken(r *http.Request) (token, code, problem string) {
+	if r.Header.Get("Accept") != "application/json" {
+		return "", "invalid_request", "Missing parameter: 'Accept Header'"
+	}
+	for _, name := range []string{"grant_type", "scope"} {
+		if r.FormValue(name) == "" {
+			return "", "invalid_request", "Missing parameter: '" + name + "'"
+		}
+	}
+	if r.FormValue("grant_type") != "password" {
+		return "", "unsupported_grant_type", "The grant type is not supported."
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	entry, problem := e.checkLogin(r.FormValue("username"), r.FormValue("password"))
+	if entry == nil {
+		return "", "access_denied", "Cannot authenticate user '" + r.FormValue("username") + "': " + problem
+	}
+	token = rand.Text() + rand.Text()
+	if slices.Contains(strings.Fields(r.FormValue("scope")), apiScope) {
+		e.tokens[token] = entry
+	}
+	return token, "", ""
+}
+
+func (e *engine) serveLogout(w http.ResponseWriter, r *http.Request) {
+	r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+	token := r.FormValue("token")
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	body := map[string]string{}
+	if e.tokens[token] == nil {
+		body["error"] = "invalid_grant"
+	}
+	delete(e.tokens, token)
+	sendSSO(w, http.StatusOK, body)
+}
+
+func sendSSO(w http.ResponseWriter, status int, members map[string]string) {
+	body, _ := json.Marshal(members) // strings always encode
+	send(w, status, "application/json", body)
+}
+
+// authenticate finds the caller. A first login registers the user, as in the engine.
+func (c *call) authenticate() error {
+	var entry *object
+	if token, bearer := strings.CutPrefix(c.header.Get("Authorization"), "Bearer "); bearer {
+		entry = c.tokens[token]
+	} else if login, password, basic := (&http.Request{Header: c.header}).BasicAuth(); basic {
+		entry, _ = c.checkLogin(login, password)
+	}
+	if entry == nil {
+		return errUnauthorized
+	}
+	c.user = c.register(users, entry)
+	c.rights = c.rightsOf(c.user)
+	if !c.rights.login {
+		return plainText(http.StatusUnauthorized, "The user "+c.user.str("user_name")+" is not authorized to perform login")
+	}
+	c.filtered = c.switchOf("filter", "Filter", !c.rights.administrator)
+	return nil
+}

@@ -1,0 +1,97 @@
+package ovirt
+
+import (
+	"cmp"
+	"strings"
+)
+
+var (
+	connectionMembers = []string{"type", "address", "path", "port", "target", "username", "vfs_type", "mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"}
+
+	// connectionNeeds has the members that each type of connection requires.
+	connectionNeeds = map[string][]string{
+		"nfs": {"address", "path"}, "iscsi": {"address", "target", "port"}, "localfs": {"path"},
+		"posixfs": {"path", "vfs_type"}, "glusterfs": {"path", "vfs_type"},
+	}
+)
+
+func connectionCollection() *collection {
+	return rules{
+		required: []string{"type"},
+		readOnly: []string{"name", "description", "comment"},
+		secrets:  []string{"password"},
+		check:    checkConnectionChange,
+		stored: func(_ *call, connection *object, _ change) {
+			for _, domain := range connection.users(storageDomains, "_connections") {
+				if !isBlock(domain.doc) {
+					domain.update(doc{"storage": connection.only(connectionMembers...)})
+				}
+			}
+		},
+		removable: func(_ *call, connection *object) error {
+			return notUsedBy(connection.users(storageDomains, "_connections"), "storage connection")
+		},
+	}.govern(&collection{kind: storageConnections, access: needs("create_storage_domain").forAdmins()})
+}
+
+func checkConnectionChange(c *call, ch change) error {
+	existing := c.findConnection(ch.doc)
+	err := cmp.Or(
+		badIf(ch.isNew() && c.body.has("id"), "A new storage connection cannot have an id."),
+		badIf(ch.alters("type"), "The storage type of a connection cannot be changed."),
+		c.as(storageConnections, ch.doc).checkConnection(ch.doc, ""),
+		conflictIf(existing != nil && existing != ch.self, "Storage connection already exists."),
+		c.link(doc{}, "host", hosts),
+	)
+	if err != nil || ch.isNew() || c.parameter("force", false) {
+		return err
+	}
+	used := ch.self.users(storageDomains, "_connections")
+	return conflictIf(len(having(used, "status", "maintenance", "unattached")) < len(used), "The Storage Domains of the connection must be in Maintenance or unattached.")
+}
+
+// checkConnection validates a connection whose members stand in the body under a prefix.
+func (c *call) checkConnection(d doc, prefix string) error {
+	needed := connectionNeeds[d.str("type")]
+	if needed == nil {
+		return bad("This storage type has no connections.")
+	}
+	for _, name := range needed {
+		if err := c.require(prefix + name); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(
+		badIf(d.is("type", "nfs", "localfs") && !strings.HasPrefix(d.str("path"), "/"), "The mount path is illegal: it must start with '/'."),
+		badIf(d.has("port") && !isPort(d.num("port")), "The port is not valid."),
+		badIf(strings.HasSuffix(d.str("address"), UnreachableHostSuffix), "Problem while trying to connect to the storage server."),
+	)
+}
+
+func (e *engine) findConnection(d doc) *object {
+	return first(filter(e.root.list(storageConnections), func(connection *object) bool {
+		return !d.differs(connection.doc, "type", "address", "path", "target", "port")
+	}))
+}
+
+func checkLUN(unit doc, storageType string) error {
+	return cmp.Or(
+		badIf(unit.str("id") == "", "The logical unit has no id."),
+		badIf(storageType != "iscsi" && storageType != "fcp", "A logical unit must be iSCSI or Fibre Channel."),
+		badIf(storageType == "iscsi" && (!unit.has("address") || !unit.has("target")), "An iSCSI logical unit needs an address, a port and a target."),
+	)
+}
+
+func (e *engine) checkLUNFree(id string) error {
+	inUse := len(e.where(disks, "lun_storage.id", id))+len(e.where(storageDomains, "storage.volume_group.logical_units.logical_unit.id", id)) > 0
+	return conflictIf(inUse, "The provided LUN is already in use.")
+}
+
+// describeLUN is a logical unit as a host reports it.
+func describeLUN(unit doc) doc {
+	d := unit.only("id", "address", "port", "target", "username").with(doc{"size": domainCapacity, "vendor_id": "SIM", "product_id": "virtual"})
+	if d.has("target") && !d.has("port") {
+		d.set("port", 3260)
+	}
+	return d
+}

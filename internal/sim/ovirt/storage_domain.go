@@ -1,0 +1,246 @@
+package ovirt
+
+import (
+	"cmp"
+	"slices"
+)
+
+// domainCapacity gives every domain room for 1,000 VMs.
+const domainCapacity = 256 * tib
+
+// A stored domain has its status and data_center as its data center shows them.
+func storageDomainCollection() *collection {
+	col := rules{
+		required: []string{"name", "type", "host.id|name", "storage.type"},
+		defaults: doc{
+			"description": "", "comment": "", "status": "unattached", "external_status": "ok", "master": false, "backup": false, "block_size": 512,
+			"wipe_after_delete": false, "discard_after_delete": false, "supports_discard": false, "supports_discard_zeroes_data": false,
+			"warning_low_space_indicator": 10, "critical_space_action_blocker": 5, "storage_format": "v5",
+		},
+		readOnly: []string{"available", "used", "committed", "master", "external_status", "import", "storage", "supports_discard", "supports_discard_zeroes_data"},
+		check:    checkDomain,
+		stored:   furnishDomain,
+	}.govern(&collection{
+		kind: storageDomains, access: access{add: "create_storage_domain", update: "edit_storage_domain_configuration", remove: "delete_storage_domain"},
+		search: commonFields(searchFields{"datacenter": dataCenterName, "type": valueAt("storage.type")}),
+		view: func(c *call, domain *object, d doc) {
+			if viewAttachedDomain(c, domain, d); domain.has("data_center") {
+				d.drop("status", "data_center")
+			}
+		},
+		children: []*collection{
+			domainDiskCollection(), diskProfileCollection().under("storage_domain"), permissionCollection(),
+			connectionCollection().showing(func(c *call, domain *object) []*object {
+				return c.findAll(storageConnections, domain.docs("_connections"))
+			}),
+		},
+	})
+	col.remove = removeDomain
+	return col
+}
+
+func domainDiskCollection() *collection {
+	col := diskCollection()
+	col.list = func(_ *call, domain *object) []*object { return disksOn(domain) }
+	col.add = func(c *call, domain *object) (*object, error) {
+		c.body.set("storage_domains.storage_domain", []doc{domain.ref()})
+		return addFloatingDisk(c, c.root)
+	}
+	return col
+}
+
+func viewAttachedDomain(_ *call, domain *object, d doc) {
+	used := domainCapacity - freeSpace(domain)
+	if d.with(doc{"available": freeSpace(domain), "used": used, "committed": used}); domain.has("data_center") {
+		d.set("data_centers.data_center", []doc{domain.sub("data_center")})
+	}
+}
+
+func disksOn(domain *object) []*object { return domain.users(disks, "storage_domains.storage_domain") }
+
+func freeSpace(domain *object) int64 {
+	_, committed := domain.usage(disks, "storage_domains.storage_domain")
+	return max(0, domainCapacity-committed)
+}
+
+func isBlock(domain doc) bool { return domain.is("storage.type", "iscsi", "fcp") }
+
+func domainStatusIllegal(domain *object) error {
+	return conflict("The relevant Storage Domain's status is %s.", pascal(domain.status()))
+}
+
+func checkDomain(c *call, ch change) error {
+	err := cmp.Or(
+		checkName(ch.str("name"), asciiName, 50),
+		conflictIf(ch.nameTaken(storageDomains), "The Storage Domain name is already in use."),
+		badIf(ch.num("warning_low_space_indicator") < 0 || ch.num("warning_low_space_indicator") > 100, "The low space warning must be between 0 and 100."),
+		badIf(ch.num("critical_space_action_blocker") < 0, "The critical space blocker cannot be negative."),
+	)
+	if ch.isNew() {
+		if err = cmp.Or(err, c.checkNewDomain(ch.doc)); err == nil && (!isBlock(ch.doc) || c.body.flag("import")) {
+			// Storage that still holds a domain is imported, and keeps its id.
+			ch.set("id", c.leftovers[locations(ch.doc)[0]])
+		}
+		return err
+	}
+	sent := c.body.sub("storage")
+	moved := slices.ContainsFunc([]string{"type", "address", "path"}, func(path string) bool { return sent.has(path) && sent.differs(ch.sub("storage"), path) })
+	return cmp.Or(err,
+		badIf(moved || ch.alters("type", "storage_format"), "Only the name, description, comment, wipe, discard, thresholds and backup of a Storage Domain can be changed."),
+		errIf(ch.alters("name") && !ch.is("status", "active"), domainStatusIllegal(ch.self)),
+		badIf(ch.flag("discard_after_delete") && !isBlock(ch.doc), "Discard after delete is supported only by block Storage Domains."),
+		errIf(isBlock(ch.doc), c.addLUNs(ch.doc)),
+	)
+}
+
+func (c *call) checkNewDomain(d doc) error {
+	host, err := c.resolve(hosts, c.body.sub("host"))
+	if err != nil {
+		return err
+	}
+	d.set("storage", c.body.sub("storage").only(connectionMembers...))
+	if !d.is("type", "data") {
+		d.set("storage_format", "v1")
+	}
+	err = cmp.Or(
+		conflictIf(!host.is("status", "up"), "The Host must be Up to connect to the storage."),
+		badIf(!d.is("type", "data", "iso", "export"), "This type of Storage Domain cannot be added."),
+		badIf(isBlock(d) && !d.is("type", "data"), "Only a data domain can be on block storage."),
+		badIf(d.flag("discard_after_delete") && !isBlock(d), "Discard after delete is supported only by block Storage Domains."),
+	)
+	if isBlock(d) {
+		d.with(doc{"storage": d.sub("storage").only("type"), "supports_discard": true})
+		return cmp.Or(err, c.addLUNs(d), errIf(!d.has("storage.volume_group"), c.require("storage.logical_units")))
+	}
+	if d.is("storage.type", "localfs") {
+		dataCenter := host.dataCenter()
+		err = cmp.Or(err, conflictIf(dataCenter == nil || !dataCenter.flag("local"), "Local storage needs a Host in a local Data Center."))
+		d.set("_local_to", dataCenter.ref())
+	}
+	connection := c.findConnection(d.sub("storage"))
+	return cmp.Or(err, c.checkConnection(d.sub("storage"), "storage."),
+		conflictIf(connection != nil && connection.usedBy(storageDomains, "_connections"), "The storage connection already exists and belongs to a Storage Domain."))
+}
+
+// addLUNs extends a block domain's volume group by the body's units that it lacks.
+func (c *call) addLUNs(d doc) error {
+	const path = "storage.volume_group.logical_units.logical_unit"
+	for _, unit := range slices.Concat(c.body.docs("storage.logical_units.logical_unit"), c.body.docs(path)) {
+		if slices.Contains(d.column(path, "id"), unit.str("id")) {
+			continue
+		}
+		_, hasData := c.leftovers[unit.str("id")]
+		err := cmp.Or(
+			checkLUN(unit, d.str("storage.type")),
+			c.checkLUNFree(unit.str("id")),
+			conflictIf(hasData && !c.body.flag("storage.override_luns") && !c.body.flag("import"), "The LUN %s already holds data. Set override_luns to overwrite it.", unit.str("id")),
+		)
+		if err != nil {
+			return err
+		}
+		d.set(path, append(d.docs(path), describeLUN(unit)))
+	}
+	return nil
+}
+
+// locations are the paths or LUNs that hold a domain's data.
+func locations(domain doc) []string {
+	if isBlock(domain) {
+		return domain.column("storage.volume_group.logical_units.logical_unit", "id")
+	}
+	return []string{domain.str("storage.address") + ":" + domain.str("storage.path")}
+}
+
+func furnishDomain(c *call, domain *object, ch change) {
+	targets := []doc{domain.sub("storage")}
+	if isBlock(domain.doc) {
+		targets = filter(domain.docs("storage.volume_group.logical_units.logical_unit"), func(unit doc) bool { return unit.has("target") })
+	}
+	var connections []*object
+	for _, target := range targets {
+		d := target.only(connectionMembers...).with(doc{"type": domain.str("storage.type")})
+		connection := c.findConnection(d)
+		if connection == nil {
+			connection = c.root.create(storageConnections, d)
+		}
+		connections = append(connections, connection)
+	}
+	domain.update(doc{"_connections": refs(connections)})
+	for _, location := range locations(domain.doc) {
+		delete(c.leftovers, location)
+	}
+	if ch.isNew() && domain.is("type", "data") {
+		c.root.create(diskProfiles, build(doc{"name": domain.name(), "storage_domain": domain.ref()}))
+	}
+	if dataCenter := domain.linked("_local_to", dataCenters); ch.isNew() && dataCenter != nil {
+		c.joinDataCenter(domain, dataCenter)
+	}
+}
+
+func removeDomain(c *call, domain *object) error {
+	if c.parameter("destroy", false) {
+		if domain.is("status", "active") {
+			return domainStatusIllegal(domain)
+		}
+		c.leaveData(domain)
+		return nil
+	}
+	name := c.query.Get("host")
+	if name == "" {
+		return rejected(operationFailed, "host parameter is missing")
+	}
+	host := cmp.Or(c.find(hosts, name), first(c.named(hosts, name)))
+	if host == nil {
+		return entityNotFound(name)
+	}
+	err := cmp.Or(
+		conflictIf(!host.is("status", "up"), "The Host %s is not Up.", host.name()),
+		errIf(domain.has("data_center") && !domain.is("storage.type", "localfs"), conflict("The Storage Domain is attached to a Data Center. Detach it first.")),
+		errIf(domain.has("data_center"), checkDetachable(domain)),
+	)
+	switch {
+	case err != nil:
+	case c.parameter("format", false):
+		c.forgetDomain(domain)
+	default:
+		c.leaveData(domain)
+	}
+	return err
+}
+
+// leaveData forgets a domain whose data stays on its storage, from where an add imports it.
+func (c *call) leaveData(domain *object) {
+	for _, location := range locations(domain.doc) {
+		c.leftovers[location] = domain.id
+	}
+	c.forgetDomain(domain)
+}
+
+func (c *call) forgetDomain(domain *object) {
+	dataCenter := domain.dataCenter()
+	c.unregisterContents(domain)
+	removeAll(domain.users(diskProfiles, "storage_domain"))
+	domain.remove()
+	removeAll(filter(c.findAll(storageConnections, domain.docs("_connections")), func(connection *object) bool {
+		return !connection.usedBy(storageDomains, "_connections")
+	}))
+	refreshDataCenter(dataCenter)
+}
+
+// unregisterContents makes the engine forget a domain's disks, and the VMs and templates that had them.
+func (c *call) unregisterContents(domain *object) {
+	for _, disk := range disksOn(domain) {
+		if left := without(disk.docs("storage_domains.storage_domain"), domain.id); len(left) > 0 {
+			disk.update(doc{"storage_domains.storage_domain": left})
+			continue
+		}
+		for _, owner := range parents(attachmentsOf(disk)) {
+			owner.unlist(affinityGroups, "vms.vm")
+			owner.remove()
+		}
+		disk.remove()
+	}
+	for _, vm := range domain.users(vms, "lease.storage_domain") {
+		vm.update(doc{"lease": nil})
+	}
+}

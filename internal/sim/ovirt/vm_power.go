@@ -1,0 +1,229 @@
+package ovirt
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// step runs part of a power change after d, unless another change has begun by then.
+func (c *call) step(vm *object, d time.Duration, run func()) {
+	transition := vm.vm.transition
+	c.later(d, func() {
+		if vm.vm.transition == transition && !vm.removed {
+			run()
+		}
+	})
+}
+
+// begin starts a power change, cancelling the steps of any earlier one.
+func begin(vm *object, status string) {
+	vm.vm.transition++
+	vm.update(doc{"status": status})
+}
+
+func startVM(c *call, vm *object) error {
+	if err := cmp.Or(vm.canLock(), notImageLocked(vm), statusIllegal(vm, "down", "paused", "suspended")); err != nil {
+		return err
+	}
+	if vm.is("status", "paused") {
+		begin(vm, "up")
+		c.reportAddressesLater(vm)
+		return nil
+	}
+	run := vm.clone()
+	if once := c.body.sub("vm"); once != nil {
+		if err := c.as(vms, once).mergeSettings(run); err != nil {
+			return err
+		}
+		if cd := once.column("cdroms.cdrom", "file.id"); len(cd) > 0 {
+			run.set("_cd", cd[0])
+		}
+	}
+	method, err := initializationMethod(c.body, run, vm.vm.hasRun)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(notLocked(pluggedDisks(vm)), onActiveDomains(pluggedDisks(vm)), checkBootable(vm, run), checkClusterQuota(vm)); err != nil {
+		return err
+	}
+	host, err := c.schedule(vm, run, vm.linked("cluster", clusters).users(hosts, "cluster"))
+	if err != nil {
+		return err
+	}
+	if vm.is("status", "suspended") {
+		c.resume(vm, host)
+		return nil
+	}
+	c.launch(vm, host, run.with(doc{"_method": method, "run_once": c.body.has("vm"), "start_paused": run.flag("start_paused") || c.body.flag("pause")}))
+	return nil
+}
+
+func pluggedDisks(vm *object) []*object {
+	return filter(disksOf(vm), func(disk *object) bool { return vm.child(diskAttachments, disk.id).flag("active") })
+}
+
+func checkBootable(vm *object, run doc) error {
+	onlyDisk := slices.Equal(run.texts("os.boot.devices.device"), []string{"hd"})
+	return conflictIf(onlyDisk && len(pluggedDisks(vm)) == 0, " without at least one bootable disk. Attach one, or choose another boot device.")
+}
+
+func (c *call) launch(vm, host *object, run doc) {
+	vm.vm.run, vm.vm.insertedCD, vm.vm.modules = run, run.str("_cd"), nil
+	vm.update(doc{"host": host.ref(), "start_time": now(), "run_once": run.flag("run_once"), "stop_reason": nil})
+	begin(vm, "wait_for_launch")
+	c.step(vm, c.taskTime()/2, func() {
+		if !c.attempt(StartVM, vm) {
+			c.powerOff(vm)
+			return
+		}
+		bootGuest(vm)
+		if run.flag("start_paused") {
+			begin(vm, "paused")
+			return
+		}
+		c.comeUp(vm, "powering_up")
+	})
+}
+
+// comeUp shows a passing status, and then up.
+func (c *call) comeUp(vm *object, status string) {
+	begin(vm, status)
+	c.step(vm, c.taskTime()/2, func() {
+		vm.vm.hasRun = true
+		begin(vm, "up")
+		c.reportAddressesLater(vm)
+	})
+}
+
+func (c *call) resume(vm, host *object) {
+	vm.update(doc{"host": host.ref(), "run_once": false})
+	c.comeUp(vm, "restoring_state")
+}
+
+// powerOff ends a run. The next-run copy is applied a moment after the VM reads down.
+func (c *call) powerOff(vm *object) {
+	vm.update(doc{"host": nil, "fqdn": nil, "start_time": nil, "run_once": nil, "stop_time": now()})
+	begin(vm, "down")
+	if vm.vm.next != nil {
+		c.after(c.taskTime()/4, func() { c.applyNextRun(vm) })
+	}
+}
+
+func checkStoppable(c *call, vm *object) error {
+	return cmp.Or(
+		conflictIf(vm.is("status", "saving_state", "restoring_state"), "The VM is saving/restoring its state."),
+		conflictIf(vm.is("status", "image_locked"), "VM is not running."),
+		errIf(vm.is("status", "unknown"), statusIllegal(vm)),
+		errIf(!c.body.flag("force"), notDuringBackup(vm)),
+	)
+}
+
+func stopVM(c *call, vm *object) error {
+	if vm.is("status", "down") {
+		return nil
+	}
+	if err := checkStoppable(c, vm); err != nil {
+		return err
+	}
+	vm.vm.history.PowerOffs++
+	vm.update(doc{"stop_reason": c.body.str("reason")})
+	c.report(33, "normal", vm, "VM %s was powered off.", vm.name())
+	if vm.is("status", "suspended") {
+		c.powerOff(vm)
+		return nil
+	}
+	begin(vm, "powering_down")
+	c.step(vm, c.taskTime()/4, func() { c.powerOff(vm) })
+	return nil
+}
+
+// acpiTimeout is how many task times a guest that ignores a shutdown reads powering_down.
+const acpiTimeout = 5
+
+// shutDownVM is graceful only from up; in any other status it cuts the power.
+func shutDownVM(c *call, vm *object) error {
+	if vm.is("status", "powering_down") {
+		return nil
+	}
+	if !vm.is("status", "up", "migrating") {
+		return stopVM(c, vm)
+	}
+	if err := checkStoppable(c, vm); err != nil {
+		return err
+	}
+	vm.update(doc{"stop_reason": c.body.str("reason")})
+	c.askGuestToStop(vm, "powering_down", func() { c.powerOff(vm) })
+	return nil
+}
+
+// askGuestToStop never escalates: a guest that ignores the request returns to up.
+func (c *call) askGuestToStop(vm *object, status string, stopped func()) {
+	begin(vm, status)
+	if c.guestOf(vm).IgnoresACPI || !c.attempt(ShutDownVM, vm) {
+		c.step(vm, acpiTimeout*c.taskTime(), func() { begin(vm, "up") })
+		return
+	}
+	c.step(vm, c.taskTime(), func() {
+		vm.vm.history.CleanShutdowns++
+		stopped()
+	})
+}
+
+// rebootVM is cold, through down, when a next-run copy is pending.
+func rebootVM(c *call, vm *object) error {
+	if err := cmp.Or(statusIllegal(vm, "up", "powering_up"), errIf(!c.body.flag("force"), notDuringBackup(vm))); err != nil {
+		return err
+	}
+	c.askGuestToStop(vm, "reboot_in_progress", func() {
+		if vm.vm.next == nil {
+			c.rebootGuest(vm)
+			return
+		}
+		host := vm.linked("host", hosts)
+		c.powerOff(vm)
+		c.step(vm, c.taskTime()/2, func() {
+			c.applyNextRun(vm)
+			c.launch(vm, host, vm.clone())
+		})
+	})
+	return nil
+}
+
+func (c *call) rebootGuest(vm *object) {
+	vm.vm.run.drop("_method")
+	bootGuest(vm)
+	c.comeUp(vm, "reboot_in_progress")
+}
+
+func resetVM(c *call, vm *object) error {
+	err := cmp.Or(
+		badIf(levelOf(vm.doc, vm.linked("cluster", clusters)) < 6, "Reset is not supported at this compatibility level."),
+		statusIllegal(vm, "up", "powering_up", "powering_down", "reboot_in_progress", "paused"),
+	)
+	if err == nil {
+		vm.vm.history.PowerOffs++
+		c.rebootGuest(vm)
+	}
+	return err
+}
+
+func suspendVM(c *call, vm *object) error {
+	err := cmp.Or(
+		vm.canLock(),
+		conflictIf(!vm.is("status", "up"), "VM is not up."),
+		conflictIf(vm.flag("stateless") || vm.has("vm_pool"), "A stateless VM or a member of a pool cannot be suspended."),
+	)
+	if err != nil {
+		return err
+	}
+	release := vm.lock("The VM is hibernating.")
+	begin(vm, "saving_state")
+	c.background(SuspendVM, vm, func(succeeded bool) {
+		release()
+		if begin(vm, "up"); succeeded {
+			vm.update(doc{"status": "suspended", "host": nil, "fqdn": nil, "run_once": nil})
+		}
+	})
+	return nil
+}

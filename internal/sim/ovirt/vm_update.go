@@ -1,0 +1,210 @@
+package ovirt
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+)
+
+var (
+	// immediateSettings take effect on a running VM at once, even with next_run.
+	immediateSettings = []string{
+		"name", "description", "comment", "os.type", "delete_protected", "high_availability", "placement_policy",
+		"initialization", "cpu_profile", "quota", "instance_type", "migration", "migration_downtime", "tunnel_migration",
+		"display.disconnect_action", "display.disconnect_action_delay", "large_icon", "small_icon", "sso", "use_latest_template_version", "_cd",
+	}
+	// hotSettings can be changed on a running VM by a plain PUT.
+	hotSettings = []string{"cpu.topology.sockets", "memory", "memory_policy.guaranteed", "lease"}
+	// optionalTexts mean the same when empty as when absent.
+	optionalTexts = []string{"custom_cpu_model", "custom_emulated_machine", "os.kernel", "os.initrd", "os.cmdline"}
+)
+
+func updateVM(c *call, vm *object) error {
+	if err := cmp.Or(c.changeCluster(vm), c.checkSameTemplate(vm)); err != nil {
+		return err
+	}
+	nextRun, want := c.parameter("next_run", false), vm.clone()
+	if nextRun {
+		want = nextRunView(vm)
+	}
+	if err := c.mergeSettings(want); err != nil {
+		return err
+	}
+	if err := c.reconfigure(vm, want, nextRun); err != nil {
+		return err
+	}
+	if c.body.has("numa_tune_mode") {
+		for _, node := range vm.list(vmNumaNodes) {
+			node.update(c.body.only("numa_tune_mode"))
+		}
+	}
+	return nil
+}
+
+func (c *call) checkSameTemplate(vm *object) error {
+	id := c.body.str("template.id")
+	return badIf(id != "" && id != vm.str("template.id"), "The Template of a VM cannot be changed.")
+}
+
+// changeCluster is a command of its own that runs first and is not rolled back.
+func (c *call) changeCluster(vm *object) error {
+	moved := vm.clone()
+	if err := c.link(moved, "cluster", clusters); err != nil || !moved.has("cluster") || !moved.differs(vm.doc, "cluster") {
+		return err
+	}
+	cluster := c.find(clusters, moved.str("cluster.id"))
+	err := cmp.Or(
+		c.authorize("create_vm", cluster),
+		vm.canShare(),
+		conflictIf(!vm.is("status", "down"), " in this status. Try stopping the VM first."),
+		badIf(cluster.dataCenter() != vm.dataCenter(), "A VM can only move to a cluster of the same Data Center."),
+		badIf(cluster.str("cpu.architecture") != vm.str("cpu.architecture"), "The cluster's architecture differs from the VM's."),
+	)
+	if err != nil {
+		return err
+	}
+	vm.replace(moved.drop("placement_policy.hosts").with(doc{"cpu_profile": first(cluster.users(cpuProfiles, "cluster")).ref()}))
+	vm.unlist(affinityGroups, "vms.vm")
+	removeAll(vm.list(assignedLabels))
+	for _, nic := range vm.list(nics) {
+		if !profileInCluster(nic.linked("vnic_profile", vnicProfiles), cluster) {
+			nic.update(doc{"vnic_profile": nil})
+		}
+	}
+	return nil
+}
+
+// reconfigure validates a VM's complete new settings, and stores or queues them.
+func (c *call) reconfigure(vm *object, want doc, nextRun bool) error {
+	cluster := vm.linked("cluster", clusters)
+	completeSettings(want, cluster)
+	err := cmp.Or(
+		vm.canShare(),
+		conflictIf(vm.is("status", "image_locked"), lockedObject),
+		notInPreview(vm),
+		c.checkVM(want, cluster, vm),
+		checkNumaNodes(want, contents(vm.list(vmNumaNodes))),
+		conflictIf(want.off("virtio_scsi.enabled") && len(having(vm.list(diskAttachments), "interface", "virtio_scsi")) > 0,
+			"VirtIO-SCSI cannot be disabled while disks with that interface are plugged into the VM."),
+	)
+	switch {
+	case err != nil:
+		return err
+	case vm.has("host"):
+		err = c.reconfigureRunning(vm, want, nextRun)
+	case vm.is("status", "suspended") && needsNextRun(vm.doc, want):
+		vm.vm.next = nextRunCopy(vm, want)
+		storeSettings(vm, want)
+	default:
+		storeSettings(vm, want)
+	}
+	if err == nil {
+		c.report(35, "normal", vm, "VM %s configuration was updated.", vm.name())
+	}
+	return err
+}
+
+func contents(objects []*object) []doc {
+	list := make([]doc, len(objects))
+	for i, o := range objects {
+		list[i] = o.doc
+	}
+	return list
+}
+
+// storeSettings replaces a stopped VM's settings, with the effects that has on its devices.
+func storeSettings(vm *object, want doc) {
+	if want.differs(vm.doc, "placement_policy.hosts") {
+		removeAll(vm.list(vmHostDevices))
+	}
+	for _, attachment := range having(vm.list(diskAttachments), "interface", "ide", "sata") {
+		attachment.update(doc{"interface": legacyDiskInterface(want)})
+	}
+	vm.replace(want.take(vm.doc, runtimeMembers...))
+}
+
+func (c *call) reconfigureRunning(vm *object, want doc, nextRun bool) error {
+	pinned, pending := pinnedHosts(want), vm.vm.next
+	err := cmp.Or(
+		conflictIf(want.is("placement_policy.affinity", "pinned") && len(pinned) > 0 && !slices.Contains(pinned, vm.str("host.id")),
+			"VM must be pinned to the host that it is running on."),
+		badIf(!nextRun && pending != nil && pending.differs(vm.doc, "memory") && pending.differs(want, "memory"),
+			"Memory cannot be hot set: a memory next run configuration already exists."),
+	)
+	if err != nil {
+		return err
+	}
+	current := vm.clone().take(want, immediateSettings...)
+	queue := pending != nil || needsNextRun(vm.doc, want)
+	if nextRun {
+		queue = queue || want.differs(vm.doc, hotSettings...)
+	} else {
+		left, err := c.hotPlug(vm, current, want)
+		if err != nil {
+			return err
+		}
+		queue = queue || left
+	}
+	if queue {
+		vm.vm.next = nextRunCopy(vm, want)
+	}
+	vm.replace(current)
+	return nil
+}
+
+// needsNextRun reports whether the settings differ in something that takes a restart.
+func needsNextRun(have, want doc) bool {
+	restartOnly := func(d doc) doc {
+		d = d.clone().drop(slices.Concat(immediateSettings, hotSettings, runtimeMembers)...)
+		return d.drop(filter(optionalTexts, func(path string) bool { return d.str(path) == "" })...)
+	}
+	return !reflect.DeepEqual(restartOnly(have), restartOnly(want))
+}
+
+// nextRunCopy is what the engine keeps of want for the next run. It is an OVF, which has
+// no room for parts of the initialization, nor for a password that was stored before.
+func nextRunCopy(vm *object, want doc) doc {
+	next := want.clone()
+	next.sub("initialization").drop(lostInNextRun...)
+	if vm.has("initialization.root_password") {
+		next.drop("initialization.root_password")
+	}
+	return next
+}
+
+// pendingSettings gives the settings that the VM will have after its next-run copy is applied.
+func pendingSettings(vm *object) doc {
+	if vm.vm.next == nil {
+		return vm.clone()
+	}
+	return vm.vm.next.clone().take(vm.doc, runtimeMembers...).take(vm.doc, "cluster", "cpu_profile", "_cd")
+}
+
+// nextRunView is what next_run=true shows, and merges onto. Devices are always the current ones.
+func nextRunView(vm *object) doc { return pendingSettings(vm).take(vm.doc, deviceSettings...) }
+
+// applyNextRun runs once a VM is down. A copy that no longer validates is dropped.
+func (c *call) applyNextRun(vm *object) {
+	if vm.removed || vm.vm.next == nil || !vm.is("status", "down") || vm.canShare() != nil {
+		return
+	}
+	want := pendingSettings(vm)
+	vm.vm.next = nil
+	if c.checkVM(want, vm.linked("cluster", clusters), vm) == nil {
+		storeSettings(vm, want)
+	}
+}
+
+// autoPin sizes and pins a VM to its host. From 4.5 on it cannot undo that.
+func autoPin(c *call, vm *object) error {
+	policy, optimize := "adjust", c.body.flag("optimize_cpu_settings")
+	if !optimize {
+		if c.newestLevel > 6 {
+			return rejected(operationFailed, "`Pin` CPU Pinning policy is not supported.")
+		}
+		policy = "existing"
+	}
+	want := vm.clone()
+	mergeCPU(want, doc{"auto_pinning_policy": policy})
+	return c.reconfigure(vm, want, false)
+}
