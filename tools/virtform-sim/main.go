@@ -17,6 +17,7 @@ import (
 	"syscall"
 
 	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
@@ -64,6 +65,7 @@ func start(args []string, help io.Writer) (simulator, error) {
 	flags := flag.NewFlagSet("virtform-sim", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	options.Bind(flags)
+	inventory := flags.String("inventory", "", "Proxmox VE only: `recorded` starts with the guests of the recorded cluster")
 	err := flags.Parse(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):
@@ -75,8 +77,12 @@ func start(args []string, help io.Writer) (simulator, error) {
 		return nil, fmt.Errorf("%w\n%s", err, usage)
 	case flags.NArg() > 0:
 		return nil, fmt.Errorf("unexpected argument %q\n%s", flags.Arg(0), usage)
+	case engine == "ovirt" && *inventory != "":
+		return nil, errors.New("--inventory is for proxmox alone")
 	case engine == "ovirt":
 		return ovirt.New(ovirt.Options{Options: options})
+	case engine == "proxmox":
+		return proxmox.New(proxmox.Options{Options: options, Inventory: *inventory})
 	}
 	return nil, fmt.Errorf("the first argument must name an engine\n%s", usage)
 }
