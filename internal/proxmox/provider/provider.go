@@ -9,11 +9,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/access"
 	"github.com/virtform/virtform/internal/proxmox/apt"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/files"
+	"github.com/virtform/virtform/internal/proxmox/firewall"
 	"github.com/virtform/virtform/internal/proxmox/inventory"
+	"github.com/virtform/virtform/internal/proxmox/network"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/proxmox/sdn"
 	"github.com/virtform/virtform/internal/proxmox/vm"
@@ -27,19 +30,23 @@ func New(version string, getenv func(string) string) provider.Provider {
 		Connect: func(arguments tfvalue.Object, diags *diag.Diagnostics) *engine.Client {
 			return Connect(arguments, version, getenv, diags)
 		},
-		Catalog:  &schemas.Catalog,
-		Overlays: overlays(),
-		Custom:   []func() resource.Resource{vm.NewResource},
+		Catalog:   &schemas.Catalog,
+		Overlays:  overlays(),
+		Ephemeral: access.Ephemeral(),
+		Custom:    []func() resource.Resource{vm.NewResource},
 	}
 }
 
 func overlays() generic.Overlays[*engine.Client] {
 	all := generic.Overlays[*engine.Client]{}
 	for _, some := range []generic.Overlays[*engine.Client]{
+		access.Overlays(),
 		apt.Overlays(),
 		disk.Overlays(),
 		files.Overlays(),
+		firewall.Overlays(),
 		inventory.Overlays(),
+		network.Overlays(),
 		sdn.Overlays(),
 	} {
 		maps.Copy(all, some)

@@ -15,7 +15,7 @@ func init() {
 	serve((&sectionConfig{
 		path: haResourcesPath, idParam: "sid",
 		missing: "no such resource '{}'", duplicate: "resource ID '{}' already defined", failure: "{} resource failed: ",
-		idOf: haResourceID, check: checkHAResource,
+		idOf: haResourceID, check: checkHAResource, remove: purgeHAResource,
 	}).routes())
 	serve(routes{
 		"POST /cluster/ha/resources/{sid}/migrate":  action(moveHAResource),

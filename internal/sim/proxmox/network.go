@@ -27,12 +27,13 @@ func (n *node) shownInterfaces() sections {
 	return n.interfaces
 }
 
-// stagedInterfaces is the file that a write edits.
-func (n *node) stagedInterfaces() sections {
-	if n.staged == nil {
-		n.staged = n.interfaces.clone()
+// stageInterfaces keeps an edited file for the next reload.
+func (n *node) stageInterfaces(file sections) error {
+	err := checkInterfaces(file)
+	if err == nil {
+		n.staged = file
 	}
-	return n.staged
+	return err
 }
 
 func isBridge(settings values) bool {
@@ -50,6 +51,13 @@ func (n *node) checkBridge(bridge string) error {
 func (r *request) interfaceRow(name string, settings values) object {
 	row := settings.typed(r.api.Operation("POST /nodes/{node}/network").Params)
 	row["priority"], row["families"], row["method"], row["method6"] = settings.number("priority"), []string{"inet"}, "manual", "manual"
+	row["type"] = shownType(name, settings)
+	// What the node reads from its file is text.
+	for _, key := range []string{"mtu", "vlan-id"} {
+		if settings.has(key) {
+			row[key] = settings[key]
+		}
+	}
 	if settings.has("exists") {
 		row["exists"] = 1
 	}
@@ -127,29 +135,36 @@ func createInterface(r *request) error {
 	if shown[r.params["iface"]] != nil {
 		return badParam("iface", "interface already exists")
 	}
-	r.stageInterface(values{"priority": strconv.Itoa(len(shown) + 3)})
-	return nil
+	return r.stageInterface(values{"priority": strconv.Itoa(len(shown) + 3)})
 }
 
 func updateInterface(r *request) error {
 	settings, err := r.interfaceNamed()
-	if err == nil {
-		r.stageInterface(settings.without(r.params.list("delete")...))
+	if err != nil {
+		return err
 	}
-	return err
+	return r.stageInterface(settings.without(r.params.list("delete")...))
 }
 
-func (r *request) stageInterface(settings values) {
+func (r *request) stageInterface(settings values) error {
+	name, file := r.params["iface"], r.node.shownInterfaces().clone()
+	if err := checkInterfaceParams(file, r.params); err != nil {
+		return err
+	}
 	settings.merge(r.params.without("node", "iface", "delete"))
-	r.node.stagedInterfaces()[r.params["iface"]] = settings
+	keepGivenFamilies(settings, r.params)
+	asFiled(name, settings)
+	file[name] = settings
+	return r.node.stageInterfaces(file)
 }
 
 func deleteInterface(r *request) error {
-	_, err := r.interfaceNamed()
-	if err == nil {
-		delete(r.node.stagedInterfaces(), r.params["iface"])
+	if _, err := r.interfaceNamed(); err != nil {
+		return err
 	}
-	return err
+	file := r.node.shownInterfaces().clone()
+	delete(file, r.params["iface"])
+	return r.node.stageInterfaces(file)
 }
 
 func (r *request) forkNetworkReload() string {

@@ -1,0 +1,3 @@
+data "proxmox_hagroup" "primary" {
+  group = "primary"
+}

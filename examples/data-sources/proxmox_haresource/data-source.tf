@@ -1,0 +1,3 @@
+data "proxmox_haresource" "db" {
+  resource_id = "vm:100"
+}

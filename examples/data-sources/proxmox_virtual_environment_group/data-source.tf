@@ -1,0 +1,3 @@
+data "proxmox_virtual_environment_group" "operators" {
+  group_id = "operators"
+}

@@ -1,0 +1,1 @@
+data "proxmox_virtual_environment_pools" "all" {}

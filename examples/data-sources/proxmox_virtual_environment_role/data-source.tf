@@ -1,0 +1,3 @@
+data "proxmox_virtual_environment_role" "auditor" {
+  role_id = "PVEAuditor"
+}

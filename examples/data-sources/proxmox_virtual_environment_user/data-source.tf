@@ -1,0 +1,3 @@
+data "proxmox_virtual_environment_user" "root" {
+  user_id = "root@pam"
+}

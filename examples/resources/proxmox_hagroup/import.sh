@@ -1,0 +1,1 @@
+tofu import proxmox_hagroup.primary primary

@@ -1,0 +1,1 @@
+tofu import proxmox_haresource.db vm:100

@@ -1,0 +1,1 @@
+tofu import proxmox_harule.db_home db-home

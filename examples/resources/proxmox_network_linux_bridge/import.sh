@@ -1,0 +1,1 @@
+tofu import proxmox_network_linux_bridge.guests pve:vmbr1

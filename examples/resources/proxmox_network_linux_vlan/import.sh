@@ -1,0 +1,1 @@
+tofu import proxmox_network_linux_vlan.storage pve:eno2.30

@@ -1,0 +1,1 @@
+tofu import proxmox_node_firewall.pve pve

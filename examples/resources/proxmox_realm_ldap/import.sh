@@ -1,0 +1,1 @@
+tofu import proxmox_realm_ldap.corp corp

@@ -1,0 +1,1 @@
+tofu import proxmox_user_token.deploy 'ci@pve!deploy'

@@ -1,0 +1,1 @@
+tofu import proxmox_virtual_environment_cluster_firewall.main cluster-firewall

@@ -1,0 +1,1 @@
+tofu import proxmox_virtual_environment_cluster_firewall_security_group.web web

@@ -1,0 +1,1 @@
+tofu import proxmox_virtual_environment_group.operators operators

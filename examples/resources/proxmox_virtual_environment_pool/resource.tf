@@ -1,0 +1,4 @@
+resource "proxmox_virtual_environment_pool" "web" {
+  pool_id = "web"
+  comment = "Web servers"
+}

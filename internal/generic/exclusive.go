@@ -1,0 +1,27 @@
+package generic
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// RequireOne gives an overlay's Validate hook that wants exactly one of the root
+// attributes set. An unknown value may turn out either way, so it fails nothing.
+func RequireOne(names ...string) func(tfvalue.Object, *diag.Diagnostics) {
+	return func(config tfvalue.Object, diags *diag.Diagnostics) {
+		set := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !config.Known(name) })
+		advice := fmt.Sprintf("Set exactly one of %s.", strings.Join(names, ", "))
+		switch {
+		case len(set) > 1:
+			diags.AddAttributeError(path.Root(set[1]), fmt.Sprintf("%s conflicts with %s", set[1], set[0]), advice)
+		case len(set) == 0 && !slices.ContainsFunc(names, config.Unknown):
+			diags.AddError("Missing argument", advice)
+		}
+	}
+}

@@ -1,0 +1,14 @@
+package generic
+
+// Take removes a root member from the request, for an overlay that writes it in
+// another way. It reports whether the request set or cleared that member.
+func (r *Request) Take(member string) bool {
+	kept := r.Cleared.Where(func(f Field) bool { return f.Wire != member })
+	taken := r.Body.Has(member) || len(kept) < len(r.Cleared)
+	delete(r.Body, member)
+	r.Cleared = kept
+	return taken
+}
+
+// Empty reports whether the request neither sets nor clears a member.
+func (r *Request) Empty() bool { return len(r.Body) == 0 && len(r.Cleared) == 0 }

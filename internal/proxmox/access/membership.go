@@ -1,0 +1,47 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// membershipStore keeps one member of a pool. The cluster refuses to add a
+// member twice and to remove a stranger, so each write looks first.
+type membershipStore struct{ generic.Store }
+
+func (s membershipStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	pool, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	kind, listedAs := "vm", "vmid"
+	if !req.Values.Known("vm_id") {
+		kind, listedAs = "storage", "storage"
+	}
+	field := req.Type.Fields.Get(kind + "_id")
+	poolID, id := req.Values.String("pool_id"), req.Values.String(field.Name)
+	for _, member := range pool.Objects("members") {
+		if member.String(listedAs) == id {
+			return wire.Object{"id": strings.Join([]string{poolID, kind, id}, "/"), "type": kind, "poolid": poolID, field.Wire: id}, nil
+		}
+	}
+	return nil, generic.ErrNotFound
+}
+
+func (s membershipStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	if doc, err := s.Read(ctx, req); !errors.Is(err, generic.ErrNotFound) {
+		return doc, err
+	}
+	return s.Store.Create(ctx, req)
+}
+
+func (s membershipStore) Delete(ctx context.Context, req *generic.Request) error {
+	if _, err := s.Read(ctx, req); err != nil {
+		return err
+	}
+	return s.Store.Delete(ctx, req)
+}

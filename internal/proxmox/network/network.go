@@ -1,0 +1,104 @@
+// Package network holds the life cycle of a node's bridges, bonds and VLAN
+// interfaces: a write only stages a change, and a reload makes it live.
+package network
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Overlays gives the package's overlay by the name that entries use.
+func Overlays() generic.Overlays[*engine.Client] {
+	return generic.Overlays[*engine.Client]{"node_interface": {
+		Store:    func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
+		Validate: validate,
+	}}
+}
+
+// validate refuses the settings that a node would silently drop.
+func validate(config tfvalue.Object, diags *diag.Diagnostics) {
+	needs := func(name, other string, met bool, advice string) {
+		if config.Known(name) && !config.Unknown(other) && !met {
+			diags.AddAttributeError(path.Root(name), name+" would have no effect", fmt.Sprintf("Set %s to %s, or remove %s.", other, advice, name))
+		}
+	}
+	mode := config.String("bond_mode")
+	needs("vids", "vlan_aware", config.Bool("vlan_aware"), "true")
+	needs("bond_primary", "bond_mode", mode == "active-backup", `"active-backup"`)
+	needs("bond_xmit_hash_policy", "bond_mode", mode == "balance-xor" || mode == "802.3ad", `"balance-xor" or "802.3ad"`)
+}
+
+type store struct {
+	generic.Store
+	client *engine.Client
+}
+
+// Read passes over the type "unknown", which a bond with a name of its own has.
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	doc, err := s.Store.Read(ctx, req)
+	if doc.String("type") == "unknown" {
+		delete(doc, "type")
+	}
+	return doc, err
+}
+
+func (s store) Create(ctx context.Context, req *generic.Request) (made wire.Object, err error) {
+	err = s.change(ctx, req, func() error {
+		_, err := s.Store.Create(ctx, req)
+		if err == nil {
+			made = wire.Object{}
+		}
+		return err
+	})
+	return made, err
+}
+
+func (s store) Update(ctx context.Context, req *generic.Request) error {
+	return s.change(ctx, req, func() error { return s.Store.Update(ctx, req) })
+}
+
+func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	return s.change(ctx, req, func() error { return s.Store.Delete(ctx, req) })
+}
+
+// change stages and reloads under one lock, so that what it finds staged is not this run's.
+func (s store) change(ctx context.Context, req *generic.Request, stage func() error) error {
+	unlock, err := s.client.Lock(ctx, engine.NetworkLock)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	node := req.Values.String("node_name")
+	at := engine.At("/nodes/{node}/network", node)
+	before, err := s.client.Envelope(ctx, at, nil)
+	if err != nil {
+		return err
+	}
+	if err := stage(); err != nil {
+		return err
+	}
+	if staged := before.String("changes"); staged != "" {
+		req.Diagnostics.AddWarning(fmt.Sprintf("Changes that were staged on node %q are applied too", node),
+			"A node can only reload its whole network, and these changes were waiting:\n"+staged)
+	}
+	ctx, cancel := context.WithTimeoutCause(engine.WithWarnings(ctx, req.Diagnostics), time.Duration(req.Values.Int("timeout_reload"))*time.Second,
+		errors.New("timeout_reload has passed"))
+	defer cancel()
+	if _, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, at, nil); err != nil {
+		// Not wrapped: no failure here means that the interface is gone.
+		return fmt.Errorf("the change is saved, but reloading the network of node %q failed: %s. Apply or revert it on the node's Network page", node, err.Error())
+	}
+	return nil
+}

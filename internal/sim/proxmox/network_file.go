@@ -1,0 +1,165 @@
+package proxmox
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const defaultMTU = 1500
+
+var (
+	dottedVLAN   = regexp.MustCompile(`^(\S+)\.(\d+)$`)
+	numberedVLAN = regexp.MustCompile(`^vlan(\d+)$`)
+	numberedBond = regexp.MustCompile(`^bond\d+$`)
+)
+
+// checkInterfaceParams refuses a gateway or a port that another interface has.
+func checkInterfaceParams(file sections, params values) error {
+	for _, name := range sortedKeys(file) {
+		if name == params["iface"] {
+			continue
+		}
+		for key, label := range map[string]string{"gateway": "Default gateway", "gateway6": "Default ipv6 gateway"} {
+			if params[key] != "" && file[name].has(key) {
+				return badParam(key, "%s already exists on interface '%s'.", label, name)
+			}
+		}
+		used := slices.Concat(file[name].list("bridge_ports"), file[name].list("slaves"))
+		for _, key := range []string{"bridge_ports", "slaves"} {
+			if i := slices.IndexFunc(params.list(key), func(port string) bool { return slices.Contains(used, port) }); i >= 0 {
+				return badParam(key, "%s is already used on interface '%s'.", params.list(key)[i], name)
+			}
+		}
+	}
+	return nil
+}
+
+// keepGivenFamilies drops the address families that a write does not repeat. IPv4
+// stays when it gives neither.
+func keepGivenFamilies(settings, params values) {
+	if params["cidr6"] == "" && params["address6"] == "" {
+		settings.merge(values{"cidr6": "", "gateway6": ""})
+	} else if params["cidr"] == "" && params["address"] == "" {
+		settings.merge(values{"cidr": "", "gateway": ""})
+	}
+}
+
+// asFiled leaves of an interface what the node's file can hold and reads back.
+func asFiled(name string, settings values) {
+	for _, key := range []string{"bridge_ports", "slaves"} {
+		settings.merge(values{key: strings.Join(sortedSet(settings.list(key)), " ")})
+	}
+	if !settings.flag("autostart") {
+		delete(settings, "autostart")
+	}
+	if comments := strings.TrimSpace(settings["comments"]); comments != "" {
+		settings["comments"] = comments + "\n"
+	}
+	switch settings["type"] {
+	case "bridge":
+		fileBridge(settings)
+	case "bond":
+		fileBond(settings)
+	case "vlan":
+		if parts := dottedVLAN.FindStringSubmatch(name); parts != nil {
+			settings["vlan-raw-device"], settings["vlan-id"] = parts[1], parts[2]
+		} else if parts := numberedVLAN.FindStringSubmatch(name); parts != nil {
+			settings["vlan-id"] = parts[1]
+		}
+	}
+}
+
+// fileBridge makes a bridge VLAN-aware if it has that key at all, even as 0.
+func fileBridge(settings values) {
+	settings["bridge_stp"], settings["bridge_fd"] = "off", "0"
+	if !settings.has("bridge_vlan_aware") {
+		delete(settings, "bridge_vids")
+		return
+	}
+	settings["bridge_vlan_aware"], settings["bridge_vids"] = "1", cmp.Or(strings.Join(settings.list("bridge_vids"), " "), "2-4094")
+}
+
+func fileBond(settings values) {
+	mode := cmp.Or(settings["bond_mode"], "balance-rr")
+	settings["bond_mode"], settings["bond_miimon"] = mode, "100"
+	if mode != "active-backup" {
+		delete(settings, "bond-primary")
+	}
+	if mode != "balance-xor" && mode != "802.3ad" {
+		delete(settings, "bond_xmit_hash_policy")
+	}
+}
+
+// shownType is the type that the node reads from its file, where only its name tells a bond.
+func shownType(name string, settings values) string {
+	if settings["type"] == "bond" && !numberedBond.MatchString(name) {
+		return "unknown"
+	}
+	return settings["type"]
+}
+
+// checkInterfaces refuses a file in which an interface stands on one that cannot carry it.
+func checkInterfaces(file sections) error {
+	checks := map[string]func(sections, string) error{"bridge": checkBridgePorts, "bond": checkBondSlaves, "vlan": checkVLANParent}
+	for _, name := range sortedKeys(file) {
+		if check := checks[file[name]["type"]]; check != nil {
+			if err := check(file, name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func checkBridgePorts(file sections, name string) error {
+	for _, port := range file[name].list("bridge_ports") {
+		switch {
+		case file[port] == nil && dottedVLAN.MatchString(port):
+			continue
+		case file[port] == nil:
+			return failf("bridge '%s' - unable to find bridge port '%s'", name, port)
+		case file[port].has("cidr") || file[port].has("cidr6"):
+			return failf("iface %s - ip address can't be set on interface if bridged in %s", port, name)
+		}
+		if err := checkMTU(file, port, name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkBondSlaves(file sections, name string) error {
+	slaves := file[name].list("slaves")
+	for _, slave := range slaves {
+		if kind := file[slave]["type"]; kind != "eth" && kind != "bond" {
+			return failf("bond '%s' - wrong interface type on slave '%s' ('%s' != 'eth or bond')", name, slave, kind)
+		}
+	}
+	if primary := file[name]["bond-primary"]; primary != "" && !slices.Contains(slaves, primary) {
+		return failf("bond '%s' - bond-primary interface is not a slave", name)
+	}
+	return nil
+}
+
+func checkVLANParent(file sections, name string) error {
+	switch parent := file[name]["vlan-raw-device"]; {
+	case parent == "":
+		return failf("missing vlan-raw-device option")
+	case !file[name].has("vlan-id"):
+		return failf("missing vlan-id option")
+	case file[parent] == nil:
+		return failf("vlan '%s' - unable to find parent '%s'", name, parent)
+	default:
+		return checkMTU(file, parent, name)
+	}
+}
+
+func checkMTU(file sections, parent, child string) error {
+	limit, mtu := file[parent].numberOr("mtu", defaultMTU), file[child].number("mtu")
+	if mtu > limit && (file[parent]["type"] != "bond" || file[parent].has("mtu")) {
+		return failf("interface '%s' - mtu %d is lower than '%s' - mtu %d", parent, limit, child, mtu)
+	}
+	return nil
+}
