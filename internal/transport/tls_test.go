@@ -123,7 +123,7 @@ func TestProxyVariables(t *testing.T) {
 		t.Errorf("%d tunnels, want one that is reused", tunnels.Load())
 	}
 	for url, proxied := range map[string]bool{"https://engine.test/": true, "https://other.test/": false} {
-		if via, _ := transport.ProxyFrom(getenv)(httptest.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)); (via != nil) != proxied {
+		if via, _ := transport.Proxy(getenv)(httptest.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)); (via != nil) != proxied {
 			t.Errorf("%s would go through %v", url, via)
 		}
 	}

@@ -89,7 +89,7 @@ func New(cfg Config) (*Client, error) {
 	}
 	inFlight := cmp.Or(cfg.MaxInFlight, DefaultMaxInFlight)
 	c := &Client{header: cfg.Header, pool: &http.Transport{
-		Proxy:               proxyFrom(cfg.Getenv),
+		Proxy:               Proxy(cfg.Getenv),
 		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSClientConfig:     tlsConfig,
 		TLSHandshakeTimeout: connectTimeout,
@@ -191,7 +191,8 @@ func rewound(req *http.Request) (*http.Request, bool) {
 	return again, err == nil
 }
 
-func proxyFrom(getenv func(string) string) func(*http.Request) (*url.URL, error) {
+// Proxy chooses the proxy for a request by HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
+func Proxy(getenv func(string) string) func(*http.Request) (*url.URL, error) {
 	if getenv == nil {
 		return nil
 	}

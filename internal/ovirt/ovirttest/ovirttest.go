@@ -1,0 +1,121 @@
+// Package ovirttest joins the test harness to the oVirt simulator.
+package ovirttest
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/provider"
+	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Inventory looks up what the simulator starts with.
+const Inventory = `
+data "ovirt_cluster" "main"        { name = "Default" }
+data "ovirt_template" "debian"     { name = "debian-12" }
+data "ovirt_storage_domain" "data" { name = "data" }
+data "ovirt_vnic_profile" "mgmt"   { name = "ovirtmgmt" }
+`
+
+// Engine is a simulator that lives as long as its test. It is an [acctest.Engine].
+type Engine struct {
+	*ovirt.Simulator
+	t testing.TB
+}
+
+// New starts a simulator, with the given options if there are any.
+func New(t testing.TB, options ...server.Options) *Engine {
+	t.Helper()
+	sim, err := ovirt.New(ovirt.Options{Options: append(options, server.Options{})[0]})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(sim.Close)
+	return &Engine{sim, t}
+}
+
+// Provider is the provider with the variables that lead it to this engine.
+func (e *Engine) Provider() acctest.Provider {
+	return acctest.Provider{Name: "ovirt", New: provider.New, Env: e.Env()}
+}
+
+// Workspace makes a workspace whose provider talks to this engine.
+func (e *Engine) Workspace() *acctest.Workspace {
+	e.t.Helper()
+	return acctest.New(e.t, e.Provider())
+}
+
+// Get reads a path below the API's root as an administrator. It gives nil for a
+// missing object, and a collection's items also as the member "items".
+func (e *Engine) Get(path string) wire.Object {
+	e.t.Helper()
+	data, err := e.Do(http.MethodGet, path, "")
+	var refused *ovirt.StatusError
+	if errors.As(err, &refused) && refused.Status == http.StatusNotFound {
+		return nil
+	}
+	doc := e.decode(data, err)
+	for name := range doc {
+		if items := doc.Objects(name); items != nil && len(doc) == 1 {
+			doc.Set("items", items)
+			break
+		}
+	}
+	return doc
+}
+
+// List gives the items of a collection.
+func (e *Engine) List(path string) []wire.Object {
+	e.t.Helper()
+	return e.Get(path).Objects("items")
+}
+
+// Write writes as an administrator, waits for the work to end, and gives the answer.
+func (e *Engine) Write(method, path string, body wire.Object) wire.Object {
+	e.t.Helper()
+	if body == nil && method == http.MethodPost {
+		body = wire.Object{}
+	}
+	var text []byte
+	if body != nil {
+		var err error
+		if text, err = json.Marshal(body); err != nil {
+			e.t.Fatal(err)
+		}
+	}
+	return e.decode(e.Admin(method, path, string(text)))
+}
+
+// Send is [Engine.Write] without the answer.
+func (e *Engine) Send(method, path string, body wire.Object) {
+	e.t.Helper()
+	e.Write(method, path, body)
+}
+
+// WriteCount counts the provider's writes so far.
+func (e *Engine) WriteCount() int { return len(e.Writes()) }
+
+// ExpectNoWrites fails the test if the provider wrote since the request log was last reset.
+func (e *Engine) ExpectNoWrites() {
+	e.t.Helper()
+	if writes := e.Writes(); len(writes) > 0 {
+		e.t.Errorf("the provider wrote to the engine: %v", writes)
+	}
+}
+
+func (e *Engine) decode(data []byte, err error) wire.Object {
+	e.t.Helper()
+	doc := wire.Object{}
+	if err == nil && len(data) > 0 {
+		doc, err = wire.Decode(data)
+	}
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	return doc
+}
