@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -147,16 +146,6 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 		answer, err := c.Get(ctx, At("/version"), nil)
 		return answer.String("version"), err
 	})
-}
-
-// Major gives the first number of the cluster's version.
-func (c *Client) Major(ctx context.Context) (int, error) {
-	version, err := c.Version(ctx)
-	if err != nil {
-		return 0, err
-	}
-	major, _, _ := strings.Cut(version, ".")
-	return strconv.Atoi(major)
 }
 
 // judge tells the HTTP chain what Proxmox VE's own statuses mean.

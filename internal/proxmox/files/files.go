@@ -4,6 +4,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -111,10 +112,15 @@ type stored struct {
 
 func (s stored) find(ctx context.Context, req *generic.Request) (engine.Volume, error) {
 	volume, found, err := s.client.Volume(ctx, req.Values.String("node_name"), req.Values.String("id"))
-	if err == nil && !found {
-		err = fmt.Errorf("%w: the storage lists no %s", generic.ErrNotFound, req.Values.String("id"))
+	if err != nil || found {
+		return volume, err
 	}
-	return volume, err
+	// A listing hides snippets and backups from all but the storage's administrators.
+	storage, content, _ := engine.SplitVolume(req.Values.String("id"))
+	if _, byAPI := apiContent[content]; !byAPI {
+		err = s.client.Require(ctx, "/storage/"+storage, "Datastore.Allocate")
+	}
+	return volume, cmp.Or(err, fmt.Errorf("%w: the storage lists no %s", generic.ErrNotFound, req.Values.String("id")))
 }
 
 func (s stored) Delete(ctx context.Context, req *generic.Request) error {

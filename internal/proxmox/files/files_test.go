@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // publisher serves one file under any name, and answers 404 while it is empty.
@@ -117,8 +119,47 @@ func TestSnippetsKeepTheirTextAndName(t *testing.T) {
 		ExpectActions(map[string]string{"proxmox_file.piped": "update", "proxmox_file.copied": "replace"})
 	expectFile(t, e, "local:snippets/"+name, "a: '$HOME'\n")
 	expectFile(t, e, "local:snippets/hook.sh", "")
+
+	// A snippet that a login may not see is not gone.
+	token, err := e.AddUser("weak@pve", "a-password", "Datastore.Audit")
+	e.Must(err)
+	w.Provider.Env["PROXMOX_VE_API_TOKEN"] = token
+	w.TryPlan().ExpectError("Datastore.Allocate on /storage/local")
+	delete(w.Provider.Env, "PROXMOX_VE_API_TOKEN")
 	if w.Destroy(); len(e.Volumes()) > 0 {
 		t.Errorf("destroy left %v", e.Volumes())
+	}
+}
+
+func TestLostAnswersLeaveOneOfEach(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t)
+	w := e.Workspace()
+	var faults []*server.Injection
+	for _, rule := range []server.Rule{
+		{Path: "/download-url$"}, {Path: "/upload$"}, {Method: http.MethodPost, Path: "/content$"}, {Method: http.MethodDelete},
+	} {
+		rule.Fault = server.LoseAnswer()
+		faults = append(faults, e.Inject(rule))
+	}
+	w.Converge(resource("download_file", "image", "content_type = \"iso\"\nurl = \""+publish(t, "image").URL+"/a.iso\"") +
+		resource("file", "seed", "source_raw {\nfile_name = \"b.iso\"\ndata = \"x\"\n}") +
+		acctest.Edit(t, resource("disk", "data", "size = 1"), `"local"`, `"local-lvm"`))
+	if len(e.Volumes()) != 3 {
+		t.Errorf("want three volumes: %v", e.Volumes())
+	}
+	if w.Destroy(); len(e.Volumes()) > 0 || slices.ContainsFunc(faults, func(f *server.Injection) bool { return f.Fired() != 1 }) {
+		t.Errorf("destroy left %v, or a fault did not fire", e.Volumes())
+	}
+}
+
+func TestSlowDownloadIsAborted(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t, server.Options{TaskTime: time.Minute})
+	e.Workspace().Configure(resource("download_file", "image", "content_type = \"iso\"\nupload_timeout = 1\nurl = \""+publish(t, "image").URL+"/a.iso\"")).
+		TryApply().ExpectError("timed out", "upload_timeout")
+	if !slices.ContainsFunc(e.Writes(), func(r server.Request) bool { return r.Method == http.MethodDelete && r.Status == http.StatusOK }) {
+		t.Errorf("the task was left running: %v", e.Writes())
 	}
 }
 
