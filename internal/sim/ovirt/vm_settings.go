@@ -37,7 +37,7 @@ var (
 	// reportedMembers are parsed in a body and not applied.
 	reportedMembers = []string{
 		"status_detail", "next_run_configuration_exists", "guest_time_zone", "guest_operating_system", "has_illegal_images",
-		"cpu.architecture", "domain", "version", "numa_tune_mode",
+		"cpu.architecture", "domain", "version", "vm", "numa_tune_mode",
 		"display.address", "display.port", "display.secure_port", "display.certificate", "display.type",
 	}
 	// instanceTypeSettings are imposed by an instance type on create and on every update.
