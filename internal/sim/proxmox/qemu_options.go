@@ -13,6 +13,9 @@ import (
 	"github.com/virtform/virtform/internal/sim/proxmox/schema"
 )
 
+// maxCPUWeight is the limit of cgroup v2, to which the engine lowers cpuunits without a word.
+const maxCPUWeight = 10000
+
 var cloudInitKeys = strings.Fields("cicustom cipassword citype ciuser ciupgrade nameserver searchdomain sshkeys")
 
 // optionPrivileges lists the keys, and the stems of indexed ones, that each privilege
@@ -68,6 +71,8 @@ func (r *request) prepareOption(key, value string) (string, error) {
 		return r.prepareDrive(drive{key, mustParse(described, value)})
 	case stem(key) == "net":
 		return r.printNIC(mustParse(described, value)), nil
+	case key == "cpuunits":
+		return strconv.Itoa(min(atoi(value), maxCPUWeight)), nil
 	case described.Type == "integer":
 		return strconv.Itoa(atoi(value)), nil
 	case key == "vmgenid" && value == "1":

@@ -46,12 +46,21 @@ func startVM(t *task, g *guest) error {
 	if reason := t.behaviourOf(g).StartError; reason != "" {
 		return failf("%s", reason)
 	}
-	if g.config["bios"] == "ovmf" && !g.config.has("efidisk0") {
-		t.warnf("no efidisk configured! Using temporary efivars disk.")
-	}
+	t.warnOfHardware(g.config)
 	t.leaseAddresses(g)
 	t.powerOn(g)
 	return nil
+}
+
+func (t *task) warnOfHardware(config values) {
+	if config["bios"] == "ovmf" && !config.has("efidisk0") {
+		t.warnf("no efidisk configured! Using temporary efivars disk.")
+	}
+	for _, d := range drivesOf(config) {
+		if stem(d.key) == "scsi" && d.flag("iothread") && config["scsihw"] != "virtio-scsi-single" {
+			t.warnf("iothread is only valid with virtio disk or virtio-scsi-single controller, ignoring")
+		}
+	}
 }
 
 // checkHardware looks for the volumes and bridges, which no write has to have.
@@ -148,7 +157,7 @@ func requestVMShutdown(r *request) (any, error) {
 	if r.haState(g) != "" {
 		return r.forkHARequest(g, "stopped"), nil
 	}
-	return r.forkOnGuest("qmshutdown", qemu, func(t *task, g *guest) error {
+	upid := r.forkOnGuest("qmshutdown", qemu, func(t *task, g *guest) error {
 		if err := t.checkUnlocked(g); err != nil && g.running {
 			return err
 		}
@@ -156,7 +165,9 @@ func requestVMShutdown(r *request) (any, error) {
 			t.powerOff(g, PowerStop)
 		}
 		return t.shutDownGuest(g, force)
-	}), nil
+	})
+	g.shutdown = r.tasks.byUPID[upid]
+	return upid, nil
 }
 
 // requestVMReboot ends when the VM is down. A task of root's starts it again.

@@ -133,7 +133,7 @@ func (r *request) reachNode(path string) error {
 	if r.node = r.nodeNamed(name); r.node == nil {
 		return failf("hostname lookup '%[1]s' failed - failed to get address info for: %[1]s: Name or service not known", name)
 	}
-	if r.node.down {
+	if r.node.down && !strings.HasSuffix(path, "/wakeonlan") {
 		return refused(statusNoRoute, "No route to host")
 	}
 	return nil

@@ -105,12 +105,12 @@ func rollBack(t *task, g *guest) error {
 	before, description := g.volumeIDs(), g.config["description"]
 	g.config = snapshot.without("snaptime", "vmstate")
 	g.config.merge(values{"description": description, "parent": t.params["snapname"]})
+	kept := g.volumeIDs()
 	for _, id := range before {
-		if v := t.volume(g.node, id); v != nil && v.owner == g.id {
+		if v := t.volume(g.node, id); v != nil && v.owner == g.id && !slices.Contains(kept, id) {
 			g.addUnused(id)
 		}
 	}
-	g.dropAttachedUnused()
 	if t.params.flag("start") || snapshot.has("vmstate") {
 		return g.kind.start(t, g)
 	}

@@ -1,0 +1,236 @@
+package proxmox_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/virtform/virtform/internal/sim/proxmox"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+const (
+	vms   = "/nodes/pve/qemu"
+	vm100 = vms + "/100"
+	local = "/nodes/pve/storage/local"
+)
+
+// caller talks to a simulator over HTTPS. A call is written "PUT /path", with parameters
+// as "key=value".
+type caller struct {
+	t      *testing.T
+	sim    *proxmox.Simulator
+	http   *http.Client
+	header http.Header
+}
+
+// start gives a caller with the administrator's token, on a simulator of the test's own.
+func start(t *testing.T, changes ...func(*server.Options)) *caller {
+	t.Helper()
+	t.Parallel()
+	options := server.Options{TaskTime: 2 * time.Millisecond}
+	for _, change := range changes {
+		change(&options)
+	}
+	sim, err := proxmox.New(proxmox.Options{Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(sim.Close)
+	return (&caller{t: t, sim: sim, http: sim.Client()}).withToken(proxmox.AdminToken)
+}
+
+func fleetOf(n int) func(*server.Options) { return func(o *server.Options) { o.VMs = n } }
+
+func (c *caller) with(header http.Header) *caller { return &caller{c.t, c.sim, c.http, header} }
+
+func (c *caller) withToken(token string) *caller {
+	return c.with(http.Header{"Authorization": {"PVEAPIToken=" + token}})
+}
+
+func (c *caller) loggedIn(user, password string) *caller {
+	c.t.Helper()
+	login := fieldsOf(c.with(nil).ok("POST /access/ticket", "username="+user, "password="+password))
+	return c.with(http.Header{"Cookie": {"PVEAuthCookie=" + login["ticket"]}, "Csrfpreventiontoken": {login["CSRFPreventionToken"]}})
+}
+
+func (c *caller) asRoot() *caller { return c.loggedIn(proxmox.RootUser, proxmox.RootPassword) }
+
+func (c *caller) withPrivileges(user, privileges string) *caller {
+	c.t.Helper()
+	token, err := c.sim.AddUser(user, "", strings.Fields(privileges)...)
+	c.must(err)
+	return c.withToken(token)
+}
+
+func (c *caller) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+// send gives the answer's data, or else its status line and complaints.
+func (c *caller) send(call, contentType string, body io.Reader) (data any, problem string) {
+	c.t.Helper()
+	method, path, _ := strings.Cut(call, " ")
+	request, err := http.NewRequestWithContext(c.t.Context(), method, c.sim.URL()+"/api2/json"+path, body)
+	c.must(err)
+	maps.Copy(request.Header, c.header)
+	request.Header.Set("Content-Type", contentType)
+	response, err := c.http.Do(request)
+	c.must(err)
+	defer response.Body.Close()
+	var answer struct {
+		Data   any
+		Errors map[string]string
+	}
+	decoder := json.NewDecoder(response.Body)
+	decoder.UseNumber()
+	if err := decoder.Decode(&answer); response.StatusCode == http.StatusOK {
+		c.must(err)
+		return answer.Data, ""
+	}
+	return nil, fmt.Sprint(response.Status, " ", answer.Errors)
+}
+
+// begin does not wait for a task.
+func (c *caller) begin(call string, params ...string) (data any, problem string) {
+	c.t.Helper()
+	form := url.Values{}
+	for _, param := range params {
+		key, value, _ := strings.Cut(param, "=")
+		form.Add(key, value)
+	}
+	if strings.HasPrefix(call, "P") {
+		return c.send(call, "application/x-www-form-urlencoded", strings.NewReader(form.Encode()))
+	}
+	return c.send(call+"?"+form.Encode(), "", nil)
+}
+
+func taskPath(upid any) string {
+	return fmt.Sprintf("/nodes/%s/tasks/%s", strings.Split(fmt.Sprint(upid), ":")[1], upid)
+}
+
+// finish waits for the task that an answer names. Any end but OK is a problem.
+func (c *caller) finish(data any, problem string) (any, string) {
+	c.t.Helper()
+	for strings.HasPrefix(fmt.Sprint(data), "UPID:") {
+		switch status := fieldsOf(c.ok("GET " + taskPath(data) + "/status")); {
+		case status["exitstatus"] == "OK":
+			return data, ""
+		case status["status"] == "stopped":
+			return data, "task: " + status["exitstatus"]
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
+	return data, problem
+}
+
+func (c *caller) ok(call string, params ...string) any {
+	c.t.Helper()
+	data, problem := c.finish(c.begin(call, params...))
+	if problem != "" {
+		c.t.Fatalf("%s %v: %s", call, params, problem)
+	}
+	return data
+}
+
+// fails wants each part of the problem, parted by "…", in the refusal or the task's end.
+func (c *caller) fails(want, call string, params ...string) any {
+	c.t.Helper()
+	data, problem := c.finish(c.begin(call, params...))
+	c.wantProblem(want, problem)
+	return data
+}
+
+func (c *caller) wantProblem(want, problem string) {
+	c.t.Helper()
+	for part := range strings.SplitSeq(want, "…") {
+		if !strings.Contains(problem, part) || (want == "" && problem != "") {
+			c.t.Errorf("got problem %q, want %q", problem, want)
+			return
+		}
+	}
+}
+
+// shows wants each "key=value" in the object at the path. An empty value wants no such key.
+func (c *caller) shows(path string, wants ...string) {
+	c.t.Helper()
+	path, query, _ := strings.Cut(path, "?")
+	got := fieldsOf(c.ok("GET "+path, strings.Fields(query)...))
+	for _, want := range wants {
+		if key, value, _ := strings.Cut(want, "="); got[key] != value {
+			c.t.Errorf("%s: %s is %q, want %q", path, key, got[key], value)
+		}
+	}
+}
+
+// lists wants exactly these values of the key in the listing at the path, in order.
+func (c *caller) lists(path, key string, want ...string) {
+	c.t.Helper()
+	path, query, _ := strings.Cut(path, "?")
+	rows, _ := c.ok("GET "+path, strings.Fields(query)...).([]any)
+	var got []string
+	for _, row := range rows {
+		if value := fieldsOf(row)[key]; value != "" {
+			got = append(got, value)
+		}
+	}
+	if !slices.Equal(got, want) {
+		c.t.Errorf("%s: %s is %q, want %q", path, key, got, want)
+	}
+}
+
+func (c *caller) wantPending(vmid int, want ...string) {
+	c.t.Helper()
+	if g, _ := c.sim.Guest(vmid); !slices.Equal(g.Pending, want) {
+		c.t.Errorf("pending: got %q, want %q", g.Pending, want)
+	}
+}
+
+func (c *caller) wantVolumes(want ...string) {
+	c.t.Helper()
+	var got []string
+	for _, v := range c.sim.Volumes() {
+		got = append(got, v.Node+" "+v.ID)
+	}
+	if !slices.Equal(got, want) {
+		c.t.Errorf("volumes: got %q, want %q", got, want)
+	}
+}
+
+func (c *caller) upload(storage, name string, content []byte, fields ...string) (problem string) {
+	c.t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for _, field := range fields {
+		key, value, _ := strings.Cut(field, "=")
+		c.must(form.WriteField(key, value))
+	}
+	file, err := form.CreateFormFile("filename", name)
+	c.must(err)
+	_, err = file.Write(content)
+	c.must(err)
+	c.must(form.Close())
+	_, problem = c.finish(c.send("POST "+storage+"/upload", form.FormDataContentType(), &body))
+	return problem
+}
+
+func fieldsOf(data any) map[string]string {
+	members, _ := data.(map[string]any)
+	fields := map[string]string{}
+	for key, value := range members {
+		fields[key] = fmt.Sprint(value)
+	}
+	return fields
+}

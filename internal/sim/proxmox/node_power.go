@@ -1,0 +1,37 @@
+package proxmox
+
+func init() {
+	serve(routes{
+		"POST /nodes/{node}/status":    action(shutDownNode),
+		"POST /nodes/{node}/wakeonlan": wakeNode,
+	})
+}
+
+// shutDownNode lets someone with only the API take a node down. The node that answers
+// requests stays up, since the simulator would go with it.
+func shutDownNode(r *request) error {
+	if r.node == r.nodes[0] || r.params["command"] != "shutdown" {
+		return notModelled("a reboot, or a shutdown of the node that answers,")
+	}
+	for _, g := range r.guestsInOrder() {
+		if g.node == r.node {
+			r.powerOff(g, PowerShutdown)
+		}
+	}
+	r.node.down = true
+	return nil
+}
+
+// wakeNode brings a node back, which then starts its guests that have onboot.
+func wakeNode(r *request) (any, error) {
+	if r.node == r.nodes[0] {
+		return nil, failf("'%s' is local node, cannot wake my self!", r.node.name)
+	}
+	for _, g := range r.guestsInOrder() {
+		if g.node == r.node && r.node.down && !g.running && g.config.flag("onboot") && !g.config.flag("template") {
+			r.asRoot(g).forkStart(g.kind)
+		}
+	}
+	r.node.down = false
+	return r.randomMAC(), nil
+}

@@ -1,0 +1,18 @@
+package proxmox
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/spec"
+)
+
+// A handler whose name has a slip in it would never be reached.
+func TestEveryHandlerServesAnOperationOfTheSpec(t *testing.T) {
+	t.Parallel()
+	for name := range handlers {
+		if method, path, _ := strings.Cut(name, " "); spec.Proxmox().Operation(method, path) == nil {
+			t.Errorf("no version has %s", name)
+		}
+	}
+}
