@@ -108,7 +108,7 @@ func checkSDNLock(r *request) error {
 
 func (c *cluster) sdnHasPendingChanges() bool {
 	return slices.ContainsFunc(stagedPaths, func(path string) bool {
-		return !maps.EqualFunc(c.runningSDN(path), c.sectionsAt(path), func(a, b values) bool { return maps.Equal(a, b) })
+		return !maps.EqualFunc(c.runningSDN(path), c.sectionsAt(path), maps.Equal)
 	})
 }
 
