@@ -71,7 +71,7 @@ var kindsByText = []struct {
 	{regexp.MustCompile(`cannot delete subnet .* not empty`), ErrInUse},
 	// These are about something else than the object that was asked for.
 	{regexp.MustCompile(`(?i)no such (file|cluster node|device|host)|command not found|(directory|path) .* does not exist`), nil},
-	{regexp.MustCompile(`(?i)does ?n[o']t exist|no such |no rule at position|' not (found|defined)`), ErrNotFound},
+	{regexp.MustCompile(`(?i)does ?n[o']t exist|no such |no rule at position|not HA managed|' not (found|defined)`), ErrNotFound},
 }
 
 func kindOf(text string) error {

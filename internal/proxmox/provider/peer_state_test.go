@@ -15,7 +15,7 @@ func TestStateOfBpgOpensWithAnEmptyPlan(t *testing.T) {
 	config := fixture("bpg.tf")
 	w.Configure(config).Apply()
 
-	w.WriteFile("terraform.tfstate", fixture("bpg.tfstate"))
+	w.WriteFile("terraform.tfstate", fixture("bpg_state.json"))
 	w.Run("state", "replace-provider", "-auto-approve", "registry.opentofu.org/bpg/proxmox", w.Provider.Address())
 	e.ResetRequests()
 	w.Apply().ExpectEmpty().ExpectNoWarning()

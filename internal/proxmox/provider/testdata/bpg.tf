@@ -1,4 +1,4 @@
-# bpg.tfstate is what bpg/proxmox 0.111.1 wrote when it applied this on the simulator.
+# bpg_state.json is what bpg/proxmox 0.111.1 wrote when it applied this on the simulator.
 resource "proxmox_virtual_environment_apt_standard_repository" "free" {
   node   = "pve"
   handle = "no-subscription"
