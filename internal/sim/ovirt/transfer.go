@@ -52,6 +52,8 @@ func addTransfer(c *call, _ *object) (*object, error) {
 		return nil, err
 	}
 	d.with(doc{"phase": "initializing", "active": false, "transferred": 0, "image": doc{"id": disk.id}, "_limit": transferLimit(disk, d)})
+	ticket := uuid.NewString()
+	d.with(doc{"_ticket.id": ticket, "transfer_url": c.server.URL() + hostImagePath + ticket, "proxy_url": c.server.URL() + proxyImagePath + ticket})
 	if !d.has("host") {
 		d.set("host", first(upHostsOf(disk.dataCenter())).ref())
 	}
@@ -85,11 +87,7 @@ func (c *call) phaseLater(transfer *object, next func()) {
 }
 
 func (c *call) openTicket(transfer *object) {
-	ticket := cmp.Or(transfer.str("_ticket.id"), uuid.NewString())
-	transfer.update(doc{
-		"phase": "transferring", "_ticket.id": ticket, "_used": now(),
-		"transfer_url": c.server.URL() + hostImagePath + ticket, "proxy_url": c.server.URL() + proxyImagePath + ticket,
-	})
+	transfer.update(doc{"phase": "transferring", "_used": now()})
 	c.watchInactivity(transfer)
 }
 
@@ -111,7 +109,7 @@ func (c *call) watchInactivity(transfer *object) {
 		case left() > 0:
 			c.watchInactivity(transfer)
 		case transfer.is("timeout_policy", "cancel") || (transfer.is("timeout_policy", "legacy") && transfer.is("direction", "download")):
-			c.failTransfer(transfer, "cancelled_system", "finished_failure")
+			c.failTransfer(transfer, "cancelled_system", "finalizing_failure")
 		default:
 			transfer.update(doc{"phase": "paused_system"})
 		}
@@ -136,7 +134,7 @@ func finalizeTransfer(c *call, transfer *object) error {
 			endTransfer(transfer, "finished_success")
 			return
 		}
-		c.failTransfer(transfer, "finalizing_failure", "finished_failure")
+		c.failTransfer(transfer, "finalizing_failure")
 	})
 	return nil
 }
@@ -158,19 +156,21 @@ func verifyImage(disk, transfer *object) string {
 
 func cancelTransfer(c *call, transfer *object) error {
 	if isOpen(transfer) {
-		c.failTransfer(transfer, "cancelled_user", "finished_cleanup")
+		c.failTransfer(transfer, "cancelled_user", "finalizing_cleanup", "finished_cleanup")
 	}
 	return nil
 }
 
-// failTransfer ends a transfer badly, which costs an upload its disk.
-func (c *call) failTransfer(transfer *object, passing, final string) {
-	transfer.update(doc{"phase": passing, "active": false})
-	c.phaseLater(transfer, func() {
-		if disk := endTransfer(transfer, final); disk != nil && transfer.is("direction", "upload") {
-			dropDisk(disk)
-		}
-	})
+// failTransfer ends a transfer badly by way of these phases, which costs an upload its disk.
+func (c *call) failTransfer(transfer *object, phases ...string) {
+	if len(phases) > 0 {
+		transfer.update(doc{"phase": phases[0], "active": false})
+		c.after(c.taskTime()/2, func() { c.failTransfer(transfer, phases[1:]...) })
+		return
+	}
+	if disk := endTransfer(transfer, "finished_failure"); disk != nil && transfer.is("direction", "upload") {
+		dropDisk(disk)
+	}
 }
 
 func endTransfer(transfer *object, phase string) (disk *object) {
