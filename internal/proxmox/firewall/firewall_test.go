@@ -185,3 +185,20 @@ resource "proxmox_virtual_environment_firewall_rules" "test" {
 		t.Errorf("destroy left %v", sets)
 	}
 }
+
+func TestARefusedRuleLeavesNothingInForce(t *testing.T) {
+	t.Parallel()
+	const path = "/cluster/firewall/rules"
+	e := pvetest.New(t)
+	w := e.Workspace()
+	// The ports are unknown in each plan.
+	config := strings.Replace(portRules("", "PORTS"), `"PORTS"`, "terraform_data.ports.output", 1) + `
+resource "terraform_data" "ports" { input = "22 99999" }`
+	refusal := `{"data":null,"message":"Parameter verification failed.","errors":{"dport":"invalid port"}}`
+	e.Inject(server.Rule{Method: http.MethodPost, Body: "99999", Fault: server.Respond(http.StatusBadRequest, "application/json", refusal)})
+	w.Configure(config).TryApply().ExpectError("rule[1]", "dport")
+	expectPorts(t, e, path, "")
+	w.Converge(acctest.Edit(t, config, "22 99999", "25 80"))
+	w.Configure(acctest.Edit(t, config, "22 99999", "80 25")).Apply()
+	expectPorts(t, e, path, "80 25")
+}

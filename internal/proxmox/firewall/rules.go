@@ -46,9 +46,11 @@ func (s rulesStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 		return nil, fmt.Errorf("%s has rules already, and the one at position %d is not in the configuration. "+
 			"Import this resource, so that a plan shows what would be removed", list.path, pos)
 	}
-	// After a failure nothing is kept in state: the next create carries on from the
-	// rules that are there, where a tainted resource would first remove them all.
-	return nil, list.write(ctx, wanted)
+	if len(present) > 0 {
+		// A failure stays out of state, since replacing a tainted resource would remove the adopted rules.
+		return nil, list.write(ctx, wanted)
+	}
+	return wire.Object{}, list.write(ctx, wanted)
 }
 
 func (s rulesStore) Update(ctx context.Context, req *generic.Request) error {
