@@ -250,8 +250,10 @@ func readPermissions(r *request) (any, error) {
 	answer := object{}
 	for _, path := range paths {
 		privileges := object{}
-		for privilege, propagates := range r.access.privilegesOf(who, path) {
-			privileges[privilege] = bit(propagates)
+		for _, privilege := range r.access.roles["Administrator"] {
+			if held, propagates := r.access.holds(who, path, privilege); held {
+				privileges[privilege] = bit(propagates)
+			}
 		}
 		if len(privileges) > 0 || r.params.has("path") {
 			answer[path] = privileges

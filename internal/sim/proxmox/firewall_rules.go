@@ -2,6 +2,7 @@ package proxmox
 
 import (
 	"maps"
+	"math"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -187,7 +188,7 @@ func (c *ruleCheck) checkPorts() {
 	isICMP := icmpVersions[protocol] != 0
 	for _, key := range []string{"dport", "sport"} {
 		if c.rule.has(key) {
-			c.complainIf(!portList.MatchString(c.rule[key]), key, "invalid port '"+c.rule[key]+"'")
+			c.complainIf(!validPorts(c.rule[key]), key, "invalid port '"+c.rule[key]+"'")
 			c.complainIf(protocol == "", "proto", "missing property - '"+key+"' requires this property")
 			c.complainIf(!slices.Contains(protocolsWithPorts, protocol) && (!isICMP || key == "sport"), key, "protocol '"+protocol+"' does not support ports")
 		}
@@ -196,6 +197,17 @@ func (c *ruleCheck) checkPorts() {
 		c.complainIf(!isICMP, "proto", "missing property - 'icmp-type' requires this property")
 		c.complainIf(c.rule.has("dport"), "icmp-type", "'icmp-type' cannot be specified together with 'dport'")
 	}
+}
+
+// validPorts takes any name for a service's, and wants numbers in range and ranges in order.
+func validPorts(list string) bool {
+	for item := range strings.SplitSeq(list, ",") {
+		first, last, isRange := strings.Cut(item, ":")
+		if max(atoi(first), atoi(last)) > math.MaxUint16 || (isRange && atoi(last) < atoi(first)) {
+			return false
+		}
+	}
+	return portList.MatchString(list)
 }
 
 func (c *ruleCheck) checkAddresses(key string) {

@@ -1,6 +1,7 @@
 package proxmox
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 )
@@ -138,7 +139,10 @@ func listNetworks(_ *request, set *entryList) (any, error) {
 }
 
 func addNetwork(r *request, set *entryList) (any, error) {
-	cidr := storedNetwork(r.params["cidr"])
+	cidr := r.params["cidr"]
+	if network, err := netip.ParsePrefix(cidr); err == nil {
+		cidr = storedNetwork(network.Masked().String())
+	}
 	switch {
 	case ipVersion(cidr) == 0 && r.findAlias(cidr) == nil:
 		return nil, failf("no such alias '%s'", cidr)

@@ -16,6 +16,9 @@ func TestFirewallRulesHaveOnlyPositions(t *testing.T) {
 	c.shows(rules+"/1", "enable=0")
 	c.fails("500 no rule at position 2", "GET "+rules+"/2")
 	c.fails("400 …requires this property", "PUT "+rules+"/0", "sport=53")
+	for _, ports := range []string{"65536", "22,90:80", "22;23"} {
+		c.fails("400 …invalid port", "PUT "+rules+"/0", "proto=tcp", "dport="+ports)
+	}
 	c.lists("/nodes/pve2/firewall/rules", "comment")
 }
 
@@ -25,6 +28,8 @@ func TestFirewallReferences(t *testing.T) {
 	c.ok("POST "+cluster+"/aliases", "name=Lab", "cidr=2001:db8::/32")
 	c.ok("POST "+guest+"/ipset", "name=Peers")
 	c.ok("POST "+guest+"/ipset/peers", "cidr=10.0.0.1/32", "nomatch=1")
+	c.ok("POST "+guest+"/ipset/peers", "cidr=10.1.0.7/24")
+	c.lists(guest+"/ipset/peers", "cidr", "10.0.0.1", "10.1.0.0/24")
 	c.shows(guest+"/ipset/peers/10.0.0.1", "nomatch=1")
 	c.fails("400 …no such ipset 'peers'", "POST "+cluster+"/rules", "type=in", "action=DROP", "source=+peers")
 	c.fails("400 …mixed ipv4/ipv6", "POST "+guest+"/rules", "type=in", "action=DROP", "source=lab", "dest=10.0.0.1")

@@ -1,51 +1,39 @@
 package proxmox
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// grants maps a role or a privilege to whether it propagates to deeper paths.
+// grants maps a role to whether it propagates to deeper paths.
 type grants map[string]bool
 
 // subject is whom an ACL entry is about: a user, a group or a token.
 type subject struct{ kind, id string }
 
-// privilegesOf gives what a user or token may do at a path.
-func (a *access) privilegesOf(caller, path string) grants {
+// holds tells whether a user or token has a privilege at a path, and whether it reaches deeper.
+func (a *access) holds(caller, path, privilege string) (held, propagates bool) {
 	if caller == RootUser {
-		return a.privilegesOfRoles(grants{"Administrator": true})
+		return true, true
 	}
-	if isToken(caller) {
-		ofUser := a.privilegesOf(userOf(caller), path)
-		if token := a.token(caller); token != nil && !token.settings.flag("privsep") {
-			return ofUser
-		}
-		own := a.privilegesOfRoles(a.rolesWithPools(caller, path))
-		maps.DeleteFunc(own, func(privilege string, _ bool) bool { return !ofUser.include(privilege) })
-		return own
-	}
-	return a.privilegesOfRoles(a.rolesWithPools(caller, path))
-}
-
-func (g grants) include(name string) bool {
-	_, ok := g[name]
-	return ok
-}
-
-func (a *access) privilegesOfRoles(roles grants) grants {
-	privileges := grants{}
-	if roles.include("NoAccess") {
-		return privileges
-	}
-	for role, propagates := range roles {
-		for _, privilege := range a.roles[role] {
-			privileges[privilege] = privileges[privilege] || propagates
+	if token := a.token(caller); token != nil {
+		// A token never has more than its user, and without privsep it has just that.
+		if held, propagates = a.holds(userOf(caller), path, privilege); !held || !token.settings.flag("privsep") {
+			return held, propagates
 		}
 	}
-	return privileges
+	roles := a.rolesWithPools(caller, path)
+	if _, barred := roles["NoAccess"]; barred {
+		return false, false
+	}
+	held, propagates = false, false
+	for role, deeper := range roles {
+		if slices.Contains(a.roles[role], privilege) {
+			held, propagates = true, propagates || deeper
+		}
+	}
+	return held, propagates
 }
 
 // rolesWithPools adds the roles that a guest or storage inherits from its pools.
@@ -104,7 +92,10 @@ func (r *request) isRoot() bool { return r.caller == RootUser }
 
 // may tells whether the caller has any of the privileges at the path.
 func (r *request) may(path string, privileges ...string) bool {
-	return r.isRoot() || slices.ContainsFunc(privileges, r.access.privilegesOf(r.caller, cleanPath(path)).include)
+	return slices.ContainsFunc(privileges, func(privilege string) bool {
+		held, _ := r.access.holds(r.caller, cleanPath(path), privilege)
+		return held
+	})
 }
 
 // needAny is the 403 of a caller who has none of the privileges at the path.
