@@ -1,17 +1,10 @@
 package proxmox
 
 import (
-	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-)
-
-const (
-	cloudInitSize = 4 * mib
-	tpmStateSize  = 4 * mib
 )
 
 var (
@@ -202,115 +195,4 @@ func (r *request) needToConfigure(d drive) error {
 		return r.needOnGuest("VM.Config.CDROM")
 	}
 	return r.needOnGuest("VM.Config.Disk")
-}
-
-// provideDrive makes the volume that a drive asks for, or finds the one that it names,
-// and gives the drive as it is to be stored.
-func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
-	if !d.hasVolume() {
-		return drive{d.key, d.without("size")}, nil
-	}
-	if other := cmp.Or(cloudInitKey(g.config.without(d.key)), cloudInitKey(g.pending.without(d.key))); other != "" && d.isCloudInit() {
-		return d, failf("%s - cloud-init drive is already attached at '%s'", d.key, other)
-	}
-	if d.newOn() == "" {
-		v := c.volume(g.node, d.file())
-		if v == nil {
-			return d, failf("volume '%s' does not exist", d.file())
-		}
-		if format := d.values["format"]; format != "" && v.file == nil && format != v.format {
-			return d, failf("drive '%s' - volume '%s' - 'format=%s' option different from storage format '%s'", d.key, d.file(), format, v.format)
-		}
-		d.values["size"] = formatSize(v.virtualSize())
-		return d, nil
-	}
-	v, err := c.newVolume(g, d)
-	if err != nil {
-		return d, err
-	}
-	if d.isCloudInit() {
-		d = d.holding(v)
-		d.values["media"] = "cdrom"
-		return drive{d.key, d.without("size")}, nil
-	}
-	if g.config.flag("template") {
-		v.makeBase()
-	}
-	return d.holding(v), nil
-}
-
-func (c *cluster) newVolume(g *guest, d drive) (*volume, error) {
-	s, err := c.activeStorage(g.node, d.newOn())
-	if err != nil {
-		return nil, err
-	}
-	format := d.values["format"]
-	_, gigabytes, _ := strings.Cut(d.file(), ":")
-	size := parseSize(gigabytes, gib)
-	switch {
-	case d.isCloudInit():
-		return s.cloudInitDisk(g.id, cmp.Or(format, s.formatFor("qcow2"))).allocate(cloudInitSize)
-	case d.has("import-from"):
-		return c.importImage(g, s, d.values["import-from"], format)
-	case d.key == "tpmstate0":
-		size = tpmStateSize
-	case d.key == "efidisk0" && d.values["efitype"] == "4m":
-		size = 528 * kib
-	case d.key == "efidisk0":
-		size = 128 * kib
-	}
-	return s.freeDisk(g.id, cmp.Or(format, s.defaultFormat())).allocate(size)
-}
-
-func (s *storage) cloudInitDisk(owner int, format string) volumeRef {
-	return s.diskNamed(owner, "vm-"+strconv.Itoa(owner)+"-cloudinit", format)
-}
-
-// importImage copies an image to a new disk. A volume passes its format on; a path does not.
-func (c *cluster) importImage(g *guest, s *storage, source, format string) (*volume, error) {
-	if strings.HasPrefix(source, "/") {
-		ref, known := c.volumeAtPath(g.node, source)
-		if !known || ref.find() == nil {
-			return nil, failf("unable to find file for '%s'", source)
-		}
-		size := ref.find().size
-		if file := ref.find().file; file != nil {
-			size = file.imageSize()
-		}
-		return s.freeDisk(g.id, s.formatFor(format)).allocate(size)
-	}
-	ref, err := c.parseVolumeID(g.node, source)
-	if err != nil {
-		return nil, err
-	}
-	if ref.find() == nil {
-		return nil, failf("failed to stat '%s'", ref.path())
-	}
-	return s.freeDisk(g.id, s.formatFor(cmp.Or(format, ref.format))).allocate(ref.find().virtualSize())
-}
-
-// detachDrive keeps a disk that the VM owns as an unused one, unless told to destroy it.
-// The cloud-init volume always goes.
-func (c *cluster) detachDrive(g *guest, d drive, destroy bool) error {
-	v := c.volume(g.node, d.file())
-	switch {
-	case v == nil || v.owner != g.id || d.isPlainCDROM():
-	case d.isCloudInit():
-		return v.free()
-	case !destroy:
-		g.addUnused(d.file())
-	case g.usesElsewhere(d):
-		return failf("unable to delete '%s' - volume is still in use (snapshot?)", d.file())
-	default:
-		return v.free()
-	}
-	return nil
-}
-
-// usesElsewhere tells whether a snapshot or another drive has the drive's volume.
-func (g *guest) usesElsewhere(d drive) bool {
-	configs := append(slices.Collect(maps.Values(g.snapshots)), g.config.without(d.key))
-	return slices.ContainsFunc(configs, func(config values) bool {
-		return slices.ContainsFunc(drivesOf(config), func(other drive) bool { return other.file() == d.file() })
-	})
 }

@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 		{`bash -c 'args '"'"'a;b'"'"`, `["a;b"]`, 0},
 		{`run(){ if [ "$up" = "1" ]; then sudo "$@"; else "$@"; fi; }; run id -u; export up=1; run id -u`, "1000\n0", 0},
 		{`if false; then echo a; elif [ $(echo b | wc -l) -gt 0 ] || false; then echo b; else echo c; fi`, "b", 0},
+		{`run(){ if true; then sudo $1; fi }; x="$(run "args a b" | cut -d "'" -f 1)"; echo "$x"`, `["a" "b"]`, 0},
 		{`echo a:b:c | grep b | cut -d : -f 2`, "b", 0},
 		{`echo a >> /file; missing >/dev/null 2>&1`, "[-a /file]<a", 127},
 		{`false; echo on; set -e; x=$(false); echo never`, "on", 1},

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -78,6 +79,9 @@ func (p piece) expand(s *state, streams Streams) string {
 	case p.variable == "@":
 		return strings.Join(s.args, " ")
 	case p.variable != "":
+		if position, err := strconv.Atoi(p.variable); err == nil && position >= 1 && position <= len(s.args) {
+			return s.args[position-1]
+		}
 		return cmp.Or(s.variables[p.variable], p.literal)
 	}
 	return p.literal
