@@ -25,7 +25,7 @@ type attribute struct {
 
 // commonQuirks serve the attributes that every kind of guest has.
 var commonQuirks = map[string]Quirk{
-	"started":  {NewClone: true, Read: readStarted},
+	"started":  {NewClone: true, Read: readStarted, Respells: true},
 	"template": {NewClone: true, Read: readTemplate},
 }
 

@@ -128,6 +128,8 @@ type Quirk struct {
 	// Read gives the value of an attribute that no one member holds. Writing it is
 	// up to the overlay. Key is the slot of its block.
 	Read func(g *Guest, key string, prior tftypes.Value) tftypes.Value
+	// Respells is whether any two values that Read keeps mean the same.
+	Respells bool
 }
 
 // Compile joins the fields with the blocks and quirks. It panics for one that

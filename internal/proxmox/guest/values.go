@@ -25,6 +25,8 @@ const (
 type place struct {
 	slot     string
 	presence presence
+	// moved is whether the block had another position in the prior state.
+	moved bool
 }
 
 // planner fills in what a configuration omits.
@@ -44,6 +46,8 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 			values[a.Name] = a.None()
 		case a.Nesting != generic.Leaf:
 			values[a.Name] = p.blocks(a, at, v, prior[a.Name])
+		case !tfvalue.Null(v) && p.respells(a, at, v, prior[a.Name]):
+			values[a.Name] = prior[a.Name]
 		case !tfvalue.Null(v):
 			values[a.Name] = v
 		case a.reported(at.slot):
@@ -53,6 +57,19 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 		}
 	}
 	return values
+}
+
+// respells reports whether a configured value only spells the prior one another
+// way, as against state that the peer or an import wrote. Core lets a plan keep
+// the prior value, but only that of the same position.
+func (p planner) respells(a *attribute, at place, v, prior tftypes.Value) bool {
+	if at.moved || at.presence != present || !tfvalue.Known(prior) || tfvalue.Equal(v, prior) || !v.IsFullyKnown() {
+		return false
+	}
+	if a.quirk.Respells {
+		return tfvalue.Equal(a.read(p.have, at.slot, v), v) && tfvalue.Equal(a.read(p.have, at.slot, prior), prior)
+	}
+	return a.written(at.slot) && a.same(v, prior)
 }
 
 func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {
@@ -108,6 +125,7 @@ func (p planner) device(a *attribute, position int, parent place, config tfvalue
 	rule := a.rule
 	config = withDefault(a, rule.SlotAttribute, config)
 	at := place{slot: rule.Key(position, config), presence: parent.presence}
+	at.moved = position >= len(priors) || rule.Key(position, priors[position]) != at.slot
 	switch {
 	case at.slot == "":
 		at.presence = unforeseen

@@ -22,7 +22,7 @@ func describeAccount(l *guest.Layout) {
 		Clears: true, Correct: forgetRemovedPassword,
 		Imported: func(g *guest.Guest) bool { return g.Has("ciuser") || g.Has("sshkeys") },
 	}
-	l.Quirks[account+".keys"] = guest.Quirk{Read: readKeys}
+	l.Quirks[account+".keys"] = guest.Quirk{Read: readKeys, Respells: true}
 }
 
 // forgetRemovedPassword makes the plan show the one change of a password that can be seen.

@@ -44,7 +44,7 @@ func describeCloudInit(l *guest.Layout) {
 		l.Blocks[name] = guest.Block{Clears: true}
 	}
 	l.Quirks["initialization.upgrade"] = guest.Quirk{Absent: tfvalue.Bool(true)}
-	l.Quirks["initialization.interface"] = guest.Quirk{Read: readMediumSlot}
+	l.Quirks["initialization.interface"] = guest.Quirk{Read: readMediumSlot, Respells: true}
 	l.Quirks["initialization.datastore_id"] = guest.Quirk{Read: readDriveStorage}
 	l.Quirks["initialization.file_format"] = guest.Quirk{Read: readDriveFormat}
 	describeAccount(l)

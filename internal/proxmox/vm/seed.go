@@ -143,7 +143,8 @@ func completeSeed(p *guest.Plan, planned, config tfvalue.Object) {
 }
 
 func draftSeed(d *guest.Draft, old string) {
-	if !d.Values.Unknown("initialization.iso_file_id") {
+	// The image names the VM's id and MAC addresses, so it cannot come with the shell.
+	if d.New() || !d.Values.Unknown("initialization.iso_file_id") {
 		return
 	}
 	slot := vacate(d, old)
@@ -159,7 +160,7 @@ func draftSeed(d *guest.Draft, old string) {
 			return swapMedium(ctx, m, old, emptyDrive)
 		}})
 	}
-	if edit := d.Edit(slot); !isOptical(d.Have, slot) {
+	if edit := d.Edit(slot); d.Prior != nil && !isOptical(d.Have, slot) {
 		edit.Put("initialization", guest.Whole, emptyDrive).Made = func(g *guest.Guest) bool { return isOptical(g, slot) }
 	}
 	d.Edit(slot).Remove = false

@@ -1,0 +1,69 @@
+package vm_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// count gives the number of logged requests whose path has the text.
+func (r *rig) count(text string) int {
+	count := 0
+	for _, request := range r.sim.Requests() {
+		if strings.Contains(request.Path, text) {
+			count++
+		}
+	}
+	return count
+}
+
+func (r *rig) expectRequests(want map[string]int) {
+	r.t.Helper()
+	for text, count := range want {
+		if got := r.count(text); got != count {
+			r.t.Errorf("%d requests have %q in their path, want %d: %v", got, text, count, r.sim.Requests())
+		}
+	}
+}
+
+const wellEquipped = `
+	node_name = "pve"
+	agent { enabled = true }
+	dynamic "disk" {
+		for_each = range(3)
+		content {
+			interface = "scsi${disk.value}"
+			size      = 1
+		}
+	}
+	network_device {}
+	network_device {}
+`
+
+func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	for _, pool := range []string{"pool0", "pool1", "pool2"} {
+		r.sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": pool})
+	}
+	r.use(`resource "` + vmType + `" "test" {
+		count   = 40
+		pool_id = "pool${count.index % 3}"` + wellEquipped + "}").Apply()
+	r.sim.ResetRequests()
+	r.Plan().ExpectEmpty()
+	r.expectRequests(map[string]int{"/pending": 40, "/agent/": 40, "/status/current": 1, "/pools": 1, "/cluster/resources": 1, "": 84})
+}
+
+func TestAPlanOfOneVMListsNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, server.Options{VMs: 1000})
+	r.sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": "own"})
+	r.use(`resource "` + vmType + `" "test" {
+		pool_id = "own"` + wellEquipped + "}").Apply()
+	r.sim.ResetRequests()
+	r.Plan().ExpectEmpty()
+	r.expectRequests(map[string]int{"/pending": 1, "/agent/": 1, "/status/current": 1, "/pools": 1, "": 4})
+}
