@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -80,7 +79,7 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	image := r.Attr(subject, "initialization.0.iso_file_id")
 	r.expectVolumes("iso", image)
 
-	r.sim.Send(http.MethodDelete, "/nodes/pve/storage/local/content/"+url.PathEscape(image), nil)
+	r.sim.Send(http.MethodDelete, "/nodes/pve/storage/local/content/"+image, nil)
 	r.set(subjectID, wire.Object{"name": "renamed"})
 	r.update().ExpectNoWarning("first-boot")
 	r.edit(`"pve"`, `"pve2"`).update().ExpectNoWarning("first-boot")
