@@ -1,0 +1,167 @@
+package provider_test
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/ovirt/provider"
+	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const aTag = `resource "ovirt_tag" "t" { name = "blue" }` + "\n"
+
+// tryConnecting gives all that the user would be told, or "" for a quiet success.
+func tryConnecting(t *testing.T, arguments tfvalue.Object, env map[string]string) string {
+	var diags diag.Diagnostics
+	var told []string
+	if client := provider.Connect(arguments, "test", func(name string) string { return env[name] }, &diags); client != nil {
+		if _, err := client.Info(t.Context()); err != nil {
+			told = append(told, err.Error())
+		}
+	}
+	for _, d := range diags {
+		told = append(told, d.Summary()+": "+d.Detail())
+	}
+	return strings.Join(told, "\n")
+}
+
+func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
+	t.Parallel()
+	e, other := ovirttest.New(t), ovirttest.New(t)
+	ca, err := os.ReadFile(e.CAFile())
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, yes := tfvalue.String, tfvalue.Bool(true)
+	noCA, closed := members{"OVIRT_CAFILE": ""}, ovirttest.New(t)
+	closed.Close()
+	for name, tc := range map[string]struct {
+		arguments tfvalue.Object
+		env       members
+		want      string
+	}{
+		"variables":         {},
+		"bare address":      {env: members{"OVIRT_URL": e.URL()}},
+		"block wins":        {tfvalue.Object{"password": text(e.Env()["OVIRT_PASSWORD"])}, members{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"}, ""},
+		"CA as text":        {tfvalue.Object{"tls_ca_bundle": text(string(ca)), "tls_system": yes}, noCA, ""},
+		"CA directory":      {tfvalue.Object{"tls_ca_dirs": tfvalue.Strings([]string{filepath.Dir(e.CAFile())})}, noCA, ""},
+		"stale token":       {env: members{"OVIRT_TOKEN": "old"}},
+		"only stale token":  {env: members{"OVIRT_TOKEN": "old", "OVIRT_PASSWORD": ""}, want: "refused the token"},
+		"wrong password":    {env: members{"OVIRT_PASSWORD": "planted"}, want: "check username and password"},
+		"no profile":        {env: members{"OVIRT_USERNAME": "admin"}, want: "admin@internal"},
+		"no login":          {env: members{"OVIRT_PASSWORD": ""}, want: "The login is missing"},
+		"no address":        {env: members{"OVIRT_URL": ""}, want: "Set url or OVIRT_URL"},
+		"wrong path":        {env: members{"OVIRT_URL": e.URL() + "/api"}, want: "/ovirt-engine/api"},
+		"wrong prefix":      {env: members{"OVIRT_URL": e.URL() + "/lab/ovirt-engine/api"}, want: "is not an oVirt engine"},
+		"nothing listens":   {env: members{"OVIRT_URL": closed.URL()}, want: "connection refused; check url"},
+		"system's CAs":      {env: noCA, want: "not signed by a trusted CA; give the engine's CA"},
+		"another CA":        {env: members{"OVIRT_CAFILE": other.CAFile()}, want: "not signed by a trusted CA"},
+		"missing CA file":   {env: members{"OVIRT_CAFILE": filepath.Join(t.TempDir(), "ca.pem")}, want: "cannot read the CA file"},
+		"another name":      {tfvalue.Object{"tls_server_name": text("engine.test")}, nil, "for another name"},
+		"insecure":          {env: members{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, want: "verification is off"},
+		"insecure, but not": {tfvalue.Object{"tls_system": yes}, members{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, "not signed"},
+		"insecure, maybe":   {env: members{"OVIRT_INSECURE": "maybe"}, want: "neither true nor false"},
+		"mock":              {tfvalue.Object{"mock": yes}, nil, "virtform-sim ovirt"},
+	} {
+		env := e.Env()
+		maps.Copy(env, tc.env)
+		told := tryConnecting(t, tc.arguments, env)
+		if !strings.Contains(told, tc.want) || (told == "") != (tc.want == "") || strings.Contains(told, "\n") || strings.Contains(told, "planted") {
+			t.Errorf("%s: told %q, want one line with %q", name, told, tc.want)
+		}
+	}
+}
+
+func TestAProviderBlockMayDependOnWhatTheApplyMakes(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := e.Workspace()
+	w.Configure(aTag + fmt.Sprintf(`
+		resource "terraform_data" "engine" { input = %q }
+		provider "ovirt" {
+		  url          = terraform_data.engine.output
+		  tls_insecure = true
+		}`, e.URL())).Apply()
+	if got := e.Get("/tags/" + w.Attr("ovirt_tag.t", "id")).String("name"); got != "blue" {
+		t.Errorf("the engine has %q", got)
+	}
+	w.Plan().ExpectEmpty().ExpectWarning("TLS certificate verification is off")
+}
+
+func TestTheExampleKeepsItsPasswordOutOfPlanStateAndLog(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	password, log := e.Env()["OVIRT_PASSWORD"], filepath.Join(t.TempDir(), "trace.log")
+	p := e.Provider()
+	p.Binary = true
+	p.Env = members{"TF_VAR_ovirt_url": e.Env()["OVIRT_URL"], "TF_VAR_ovirt_password": password, "TF_LOG": "trace", "TF_LOG_PATH": log}
+	w := acctest.New(t, p)
+	ca, _ := os.ReadFile(e.CAFile())
+	w.WriteFile("engine-ca.pem", string(ca))
+	var token string
+	e.Inject(server.Rule{WritesOnly: true, Fault: func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		next.ServeHTTP(w, r)
+	}})
+	w.Configure(acctest.File(t, "examples", "provider", "ovirt", "provider.tf") + aTag).Plan()
+	plan := w.Run("show", "-json", acctest.PlanFile).Output
+	w.ApplyPlan()
+	trace, _ := os.ReadFile(log)
+	if !strings.Contains(string(trace), "/ovirt-engine/api/tags") || token == "" {
+		t.Fatal("the log lacks the provider's requests")
+	}
+	for name, text := range map[string]string{"log": string(trace), "plan": plan, "state": w.ReadFile(acctest.StateFile)} {
+		if strings.Contains(text, password) || strings.Contains(text, token) {
+			t.Errorf("the %s holds a secret", name)
+		}
+	}
+}
+
+func TestS27AnExpiredTokenIsRenewedAndNothingIsDoneTwice(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	page := e.Inject(server.Rule{Method: http.MethodPost, Path: "/api/tags$", Fault: ovirt.InvalidGrantPage()})
+	e.Inject(server.Rule{Method: http.MethodPost, Path: "/api/disks$", Fault: server.After(e.ExpireTokens)})
+	e.Workspace().Converge(aTag + acctest.File(t, "examples", "resources", "ovirt_disk", "resource.tf"))
+	accepted := 0
+	for _, write := range e.Writes() {
+		if write.Status < http.StatusBadRequest {
+			accepted++
+		}
+	}
+	if page.Fired() != 1 || accepted != 2 {
+		t.Errorf("the page was shown %d times; writes: %v", page.Fired(), e.Writes())
+	}
+}
+
+func TestOnlyTheEnginesOwnNotFoundEmptiesState(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := e.Workspace()
+	w.Configure(aTag).Apply()
+	for _, fault := range []server.Fault{server.ProxyPage(404), server.ProxyPage(200), server.Respond(404, "", "")} {
+		rule := e.Inject(server.Rule{Path: "/api", Times: server.Always, Fault: fault})
+		w.TryPlan().ExpectError("Could not read ovirt_tag")
+		rule.Remove()
+	}
+}
+
+func TestALostAnswerNeverAdoptsSomeoneElsesObject(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	e.Send(http.MethodPost, "/tags", wire.Object{"name": "blue"})
+	e.Inject(server.Rule{WritesOnly: true, Fault: server.LoseAnswer()})
+	e.Workspace().Configure(aTag).TryApply().ExpectError("ovirt_tag", "answered 409")
+}

@@ -1,0 +1,239 @@
+package provider_test
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func v2File(t *testing.T, name string) string {
+	return acctest.File(t, "internal", "ovirt", "provider", "testdata", "v2", name)
+}
+
+// v2Workspace has the variables and the image that v2's configurations use.
+func v2Workspace(t *testing.T, e *ovirttest.Engine) *acctest.Workspace {
+	w := withFile(t, e, "base.img", "a tiny raw image")
+	w.WriteFile("terraform.tfvars", fmt.Sprintf("cluster_id = %q\ntemplate_id = %q\nstorage_domain_id = %q\nvnic_profile_id = %q\n",
+		e.IDs.Cluster, e.IDs.Template, e.IDs.DataDomain, e.IDs.BackendProfile))
+	return w
+}
+
+// guide gives a guide's code blocks in one language.
+func guide(t *testing.T, name, language string) []string {
+	var blocks []string
+	text := acctest.File(t, "templates", "ovirt", "guides", name+".md")
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(text, -1) {
+		blocks = append(blocks, match[1])
+	}
+	return blocks
+}
+
+// switchFromV2 puts the state that v2.2.0 stored for the applied configuration in
+// place of the workspace's own, with this engine's ids, and follows the guide.
+func switchFromV2(t *testing.T, w *acctest.Workspace, fixture string) {
+	ours, state := w.Resources(), v2File(t, fixture)
+	w.WriteFile(acctest.StateFile, state)
+	var pairs []string
+	for address, theirs := range w.Resources() {
+		for name := range theirs {
+			if id := theirs.String(name); strings.HasSuffix(name, "id") && uuid.Validate(id) == nil && ours[address].Has(name) {
+				pairs = append(pairs, id, ours[address].String(name))
+			}
+		}
+	}
+	w.WriteFile(acctest.StateFile, strings.NewReplacer(pairs...).Replace(state))
+	w.WriteFile("versions.tf", guide(t, "moving-from-v2", "terraform")[0])
+	handOver, _, _ := strings.Cut(guide(t, "moving-from-v2", "shell")[1], "\n")
+	w.Run(strings.Fields(handOver)[1:]...)
+}
+
+func TestV2StateOpensAndPlansClean(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := v2Workspace(t, e)
+	w.Converge(v2File(t, "main.tf"))
+	e.ResetRequests()
+	switchFromV2(t, w, "main.state.json")
+	w.Plan().ExpectEmpty()
+	if strings.Contains(w.ReadFile(acctest.StateFile), `"schema_version":1`) {
+		t.Error("the way back is closed before the first apply")
+	}
+	w.Apply().ExpectEmpty()
+	e.ExpectNoWrites()
+
+	w.Destroy()
+	if vms, disks := e.List("/vms"), e.List("/disks"); len(vms) != 0 || len(disks) != 1 {
+		t.Errorf("destroy left %d VMs and %d disks; the template has one disk", len(vms), len(disks))
+	}
+}
+
+func TestV2TypesSurviveLostAnswers(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := v2Workspace(t, e)
+	loseEachOnce(e)
+	w.Converge(v2File(t, "main.tf"))
+	// Two disks of ours, the copy for "app", and one in each template.
+	if vms, disks, templates := e.List("/vms"), e.List("/disks"), e.List("/templates"); len(vms) != 2 || len(disks) != 5 || len(templates) != 3 {
+		t.Errorf("%d VMs, %d disks and %d templates", len(vms), len(disks), len(templates))
+	}
+	w.Destroy()
+	if vms, disks := e.List("/vms"), e.List("/disks"); len(vms) != 0 || len(disks) != 1 {
+		t.Errorf("destroy left %d VMs and %d disks; the template has one disk", len(vms), len(disks))
+	}
+}
+
+// loseEachOnce loses the answer to the first write of each method and path.
+func loseEachOnce(e *ovirttest.Engine) {
+	var seen sync.Map
+	e.Inject(server.Rule{WritesOnly: true, Times: server.Always, Fault: func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if _, again := seen.LoadOrStore(r.Method+r.URL.Path, true); again {
+			engine.ServeHTTP(w, r)
+		} else {
+			server.LoseAnswer()(w, r, engine)
+		}
+	}})
+}
+
+func TestV0StateIsRefused(t *testing.T) {
+	t.Parallel()
+	w := ovirttest.New(t).Workspace().Configure("")
+	w.WriteFile(acctest.StateFile, `{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
+	  "mode": "managed", "type": "ovirt_disk", "name": "old", "provider": "provider[\"registry.local/virtform/ovirt\"]",
+	  "instances": [{"schema_version": 0, "attributes": {"id": "1", "name": "old", "size": 20, "format": "cow", "shareable": false}}]}]}`)
+	w.TryPlan().ExpectError("v0.x", "virtform adopt")
+}
+
+const v2Variables = `
+variable "cluster_id" {}
+variable "template_id" {}
+variable "storage_domain_id" {}
+variable "vnic_profile_id" {}
+`
+
+func TestGuideFoldsFiveResourcesWithoutAWrite(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := v2Workspace(t, e)
+	blocks := guide(t, "moving-from-v2", "terraform")
+	w.Configure(v2Variables + blocks[1]).Apply()
+	switchFromV2(t, w, "guide.state.json")
+	disk := w.Attr("ovirt_disk.uploads", "id")
+	e.ResetRequests()
+	w.Converge(v2Variables + blocks[2]).ExpectActions(members{
+		"ovirt_vm.web": "update", "ovirt_disk.uploads": "remove", "ovirt_disk_attachment.uploads": "remove",
+		"ovirt_nic.backend": "remove", "ovirt_vm_start.web": "remove",
+	})
+	e.ExpectNoWrites()
+	w.ExpectAttrs("ovirt_vm.web", members{"disks.uploads.id": disk})
+	w.Destroy()
+	if e.Get("/disks/"+disk) != nil {
+		t.Error("the VM did not come to own the disk")
+	}
+}
+
+func TestSinglePurposeResourcesChangeARunningVMInPlace(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := v2Workspace(t, e)
+	config := v2Variables + guide(t, "moving-from-v2", "terraform")[1]
+	w.Configure(config).Apply()
+	vm, disk := w.Attr("ovirt_vm.web", "id"), w.Attr("ovirt_disk.uploads", "id")
+
+	config = acctest.Edit(t, config, `"virtio"`, `"virtio_scsi"`, "10737418240", `"11GiB"`,
+		`name            = "backend"`, "name = \"backend\"\nmac = \"02:00:00:00:00:07\"")
+	w.Converge(config).ExpectWarning("unplugged", "disk_interface").ExpectActions(members{
+		"ovirt_disk.uploads": "update", "ovirt_disk_attachment.uploads": "update", "ovirt_nic.backend": "update",
+	})
+	attachment, nic := e.Get("/vms/"+vm+"/diskattachments/"+disk), e.Get("/vms/"+vm+"/nics/"+w.Attr("ovirt_nic.backend", "id"))
+	if !attachment.Bool("active") || !nic.Bool("plugged") || e.Restarts(vm) != 0 {
+		t.Errorf("%d restarts, attachment %v, NIC %v", e.Restarts(vm), attachment, nic)
+	}
+
+	// A disk that someone grew is no drift.
+	e.Send(http.MethodPut, "/disks/"+disk, wire.Object{"provisioned_size": twentyGiB})
+	w.Plan().ExpectEmpty()
+	w.Configure(acctest.Edit(t, config, "11GiB", "5GiB")).TryPlan().ExpectError("shrink", "11GiB")
+}
+
+func TestS22AGuestThatIgnoresTheShutdownIsCutOffOnlyWithForceStop(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	e.SetGuest("web", ovirt.Guest{IgnoresACPI: true})
+	config := acctest.Edit(t, acctest.File(t, "examples", "resources", "ovirt_vm_start", "resource.tf"), `"2m"`, `"200ms"`)
+	w := e.Workspace().Configure(config)
+	w.Apply()
+	vm := w.Attr("ovirt_vm.web", "id")
+	w.TryApply("-destroy").ExpectError("did not shut down", "force_stop")
+	if e.History(vm).PowerOffs != 0 {
+		t.Fatal("the power was cut without consent")
+	}
+	w.Configure(acctest.Edit(t, config, `"200ms"`, "\"200ms\"\nforce_stop = true")).Apply()
+	w.Destroy("-target=ovirt_vm_start.web")
+	if status := e.Get("/vms/" + vm).String("status"); status != "down" {
+		t.Errorf("the VM is %s", status)
+	}
+}
+
+func TestDiskAttachmentsTouchOnlyWhatTheyAreToldTo(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	config := acctest.File(t, "examples", "resources", "ovirt_disk_attachments", "resource.tf")
+	w := e.Workspace()
+	w.Configure(config).Apply()
+	vm := w.Attr("ovirt_vm.web", "id")
+	expect := func(attached, disks int) {
+		t.Helper()
+		if a, d := e.List("/vms/"+vm+"/diskattachments"), e.List("/disks"); len(a) != attached || len(d) != disks {
+			t.Fatalf("%d of %d disks are attached, want %d of %d", len(a), len(d), attached, disks)
+		}
+	}
+	expect(3, 4)
+	config = config[:strings.LastIndex(config, "attachment {")] + "}"
+	w.Converge(config)
+	expect(2, 4)
+	w.Converge(config[:len(config)-1] + "remove_unmanaged = true\n}").ExpectWarning("will be deleted")
+	expect(1, 3)
+}
+
+func TestADiskIsAnImageOrALUN(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := e.Workspace()
+	w.Configure(`resource "ovirt_disk" "d" { size = "1GiB" }`).TryPlan().ExpectError("format", "lun_id")
+	w.Converge(`
+		resource "ovirt_disk" "d" {
+		  alias       = "san"
+		  lun_id      = "36001405aaaabbbbccccddddeeeeffff0"
+		  lun_address = "192.0.2.7"
+		  lun_target  = "iqn.2024-01.test.san:db"
+		}`)
+	if got := e.Get("/disks/" + w.Attr("ovirt_disk.d", "id")).String("storage_type"); got != "lun" {
+		t.Errorf("the disk's storage is %q", got)
+	}
+	w.Destroy()
+}
+
+func TestGuideLeastPrivilege(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	p := e.Provider()
+	p.Env = e.AddUser("pipeline")
+	w := acctest.New(t, p)
+	w.Converge(guide(t, "least-privilege", "terraform")[0])
+	if w.Attr("ovirt_vm.web", "ip_address") == "" {
+		t.Error("the VM has no address")
+	}
+	w.Destroy()
+}
