@@ -7,8 +7,6 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -124,12 +122,6 @@ func (m *Machine) requeue(ctx context.Context, more []setting, values tfvalue.Ob
 
 // queue merges settings onto the copy. Those that can change at once still do.
 func (m *Machine) queue(ctx context.Context, changed []setting, values tfvalue.Object) error {
-	values = maps.Clone(values)
-	for _, s := range changed {
-		if values.Null(s.Name) && s.Type.Is(tftypes.String) {
-			values[s.Name] = tfvalue.String("") // someone queued its removal
-		}
-	}
 	body, err := encode(changed, values)
 	if err != nil {
 		return err

@@ -135,6 +135,10 @@ func (r reading) completeViews(rec *record) {
 	if !r.hasCopy() {
 		rec.Queued = nil
 	}
+	if !r.next.Has("display") {
+		// A VM that is to be headless has no display settings to compare.
+		r.next["display"] = r.current["display"]
+	}
 	for _, s := range settings() {
 		if s.shows == bothViews {
 			continue

@@ -1,0 +1,186 @@
+package vm_test
+
+import (
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+const wholeVM = running + `wait_for_ip = true
+disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }
+nics  = { nic1 = { vnic_profile_id = "$backend" }, nic2 = { vnic_profile_id = "$mgmt" } }
+`
+
+func TestS24SlowDisks(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, server.Options{TaskTime: 400 * time.Millisecond})
+	r.web(wholeVM + "clone = true").Apply()
+	r.guest("web").holds(facts{"status": "up", "disk.#": 2, "disk.web_data.active": true})
+}
+
+func TestEveryAnswerIsLostOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	var injections []*server.Injection
+	for _, call := range []string{"POST /vms$", "POST /diskattachments$", "PUT /disks/", "POST /nics$", "PUT /nics/", "POST /start$", "POST /shutdown$", "DELETE /vms/"} {
+		method, path, _ := strings.Cut(call, " ")
+		injections = append(injections, r.engine.Inject(server.Rule{Method: method, Path: path, Fault: server.LoseAnswer()}))
+	}
+	r.web(wholeVM).Apply()
+	r.count("/vms", 1)
+	g := r.guest("web")
+	g.holds(facts{"status": "up", "disk.#": 2, "nic.#": 2})
+	g.restarted(0)
+	r.Destroy()
+	r.count("/disks", 1)
+	for i, injection := range injections {
+		if injection.Fired() != 1 {
+			t.Errorf("fault %d never fired", i)
+		}
+	}
+}
+
+func TestS26FailuresLeaveWhatExistsInState(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.web(wholeVM)
+	r.engine.FailNext(ovirt.CreateVM, "the copy failed")
+	r.TryApply().ExpectError(`VM "web"`, "the copy failed")
+	if len(r.Resources()) != 0 {
+		t.Error("a VM that the engine removed is in state")
+	}
+	r.engine.FailNext(ovirt.AddDisk, "no space left")
+	r.TryApply().ExpectError(`make disks["data"]`, "no space left")
+	r.engine.FailNext(ovirt.StartVM, "no host has room")
+	r.TryApply().ExpectOnly("ovirt_vm.web", "replace").ExpectError("could not start it", "no host has room")
+	r.guest("web").holds(facts{"status": "down", "disk.#": 2})
+	r.Apply().ExpectOnly("ovirt_vm.web", "replace")
+	r.count("/vms", 1)
+	r.count("/disks", 3)
+
+	// A namesake is not taken for ours.
+	r.Configure(r.resource("web", wholeVM) + r.resource("twin", `name = "web"`)).TryApply().ExpectError("already in use")
+	if len(r.Resources()) != 1 {
+		t.Error("a VM that was refused is in state")
+	}
+}
+
+func TestS29OnlyTheEnginesNotFoundDropsAVM(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.web(withData).Apply()
+	for _, fault := range []server.Fault{
+		server.ProxyPage(http.StatusNotFound),
+		server.Respond(http.StatusForbidden, "application/json", `{"reason": "Operation Failed", "detail": "User is not authorized to perform this action."}`),
+		server.Respond(http.StatusOK, "application/json", "{}"),
+	} {
+		injection := r.engine.Inject(server.Rule{Path: "/vms/", Times: server.Always, Fault: fault})
+		r.TryPlan().ExpectError(`Cannot read VM "web"`)
+		injection.Remove()
+	}
+
+	// One link that the engine cannot follow fails the whole request.
+	r.engine.Inject(server.Rule{Path: "/vms/", Fault: server.ProxyPage(http.StatusInternalServerError)})
+	r.Plan().ExpectEmpty()
+
+	r.Plan("-destroy")
+	r.guest("web").do("DELETE", "", "")
+	r.ApplyPlan()
+	r.web(withData).Apply()
+	r.guest("web").do("DELETE", "", "")
+	r.Plan().ExpectOnly("ovirt_vm.web", "create").ExpectNoWarning()
+	r.Destroy()
+}
+
+func TestS33Addresses(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.engine.SetGuest("late", ovirt.Guest{AddressDelay: 500 * time.Millisecond})
+	r.engine.SetGuest("silent", ovirt.Guest{NoAddress: true})
+	r.Converge(r.resource("late", running+"wait_for_ip = true")+
+		r.resource("silent", running+"wait_for_ip = true\nwait_for_ip_timeout = \"200ms\"")+
+		`resource "terraform_data" "record" { input = ovirt_vm.late.ip_address }`).
+		ExpectWarning(`VM "silent" reported no IP address`, "waiting for a usable IP address").ExpectNoWarning(`"late"`)
+	if record := r.Attr("terraform_data.record", "output.value"); !strings.HasPrefix(record, "10.") {
+		t.Errorf("the record has the address %q", record)
+	}
+}
+
+func TestHostThatDoesNotAnswer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const pinned = "host_id = \"$host1\"\nwait_for_ip = true\n"
+	r.web(running + pinned).Apply()
+	g := r.guest("web")
+	r.engine.SetHostResponding(r.ids["host1"], false)
+	r.engine.ResetRequests()
+	r.Apply().ExpectEmpty().ExpectWarning(`VM "web" does not answer on host "host1"`)
+	g.states(facts{"status": "unknown", "power_state": "running", "ip_address": g.was.String("ip_address")})
+	r.web(pinned+`power_state = "stopped"`).TryApply().ExpectError("host1", "power is left alone")
+	g.states(facts{"power_state": "running"})
+	r.TryApply("-destroy").ExpectError("host1")
+	r.engine.ExpectNoWrites()
+}
+
+func TestApplyWaitsOutABackup(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.web(running + withData).Apply()
+	g := r.guest("web")
+	end, err := r.engine.StartBackup(g.id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.Plan().ExpectEmpty()
+	retried := r.engine.Inject(server.Rule{WritesOnly: true, Nth: 2, Fault: server.Before(func() {
+		if err := end(); err != nil {
+			t.Error(err)
+		}
+	})})
+	r.web(running + strings.Replace(withData, "1GiB", "2GiB", 1)).Apply()
+	g.holds(facts{"disk.web_data.provisioned_size": 2 * gib})
+	if retried.Fired() != 1 {
+		t.Error("the backup's lock was never met")
+	}
+}
+
+func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"/vms$", "/diskattachments$"} {
+		t.Run(path, func(t *testing.T) {
+			t.Parallel()
+			e := ovirttest.New(t, server.Options{TaskTime: 500 * time.Millisecond})
+			provider := e.Provider()
+			provider.Binary = true
+			r := rigFor(t, e, provider)
+			apply := r.web(wholeVM).Command("apply", "-auto-approve")
+			sent := make(chan struct{})
+			// The engine acts, and Ctrl-C comes in place of its answer.
+			e.Inject(server.Rule{Method: "POST", Path: path, Fault: server.AfterActing(func(_ http.ResponseWriter, request *http.Request, _ http.Handler) {
+				close(sent)
+				<-request.Context().Done()
+			})})
+			if err := apply.Start(); err != nil {
+				t.Fatal(err)
+			}
+			select {
+			case <-sent:
+			case <-time.After(time.Minute):
+				t.Error("the request never came")
+			}
+			if err := apply.Process.Signal(os.Interrupt); err != nil || apply.Wait() == nil {
+				t.Fatalf("the apply was not interrupted (%v)", err)
+			}
+			r.guest("web").holds(facts{"name": "web"})
+			r.Destroy()
+			r.count("/vms", 0)
+			r.count("/disks", 1)
+		})
+	}
+}

@@ -1,0 +1,145 @@
+package vm_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
+	"github.com/hashicorp/terraform-plugin-testing/terraform"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+func example(t *testing.T) string {
+	t.Helper()
+	return acctest.File(t, "examples", "resources", "ovirt_vm", "resource.tf")
+}
+
+func TestMainJob(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	const web = "ovirt_vm.web"
+	// An import cannot know the configuration's keys, spellings and wishes.
+	unknowable := []string{"disks", "nics", "memory", "wait_for_ip"}
+	resource.UnitTest(t, resource.TestCase{
+		ProtoV6ProviderFactories: e.Provider().Factories(t),
+		Steps: []resource.TestStep{
+			{Config: example(t), Check: resource.ComposeAggregateTestCheckFunc(
+				resource.TestMatchOutput("ip", regexp.MustCompile(`^10\.`)),
+				resource.TestCheckResourceAttr(web, "memory", "2GiB"),
+				resource.TestCheckResourceAttr(web, "disks.root.actual_size", fmt.Sprint(20*gib)),
+				func(state *terraform.State) error {
+					boots := e.History(state.RootModule().Resources[web].Primary.ID).Boots
+					if len(boots) != 1 || boots[0].Cores != 2 || boots[0].Memory != 2*gib || len(boots[0].DiskSizes) != 2 || boots[0].DiskSizes["web_data"] != 50*gib {
+						return fmt.Errorf("the guest booted with %+v", boots)
+					}
+					return nil
+				},
+			)},
+			{ResourceName: web, ImportState: true, ImportStateId: "web", ImportStateVerify: true, ImportStateVerifyIgnore: unknowable},
+		},
+		CheckDestroy: func(*terraform.State) error {
+			if vms, disks := e.List("/vms"), e.List("/disks"); len(vms) != 0 || len(disks) != 1 {
+				return fmt.Errorf("%d VMs and %d disks are left, want only the template's disk", len(vms), len(disks))
+			}
+			return nil
+		},
+	})
+}
+
+func TestMainJobOnEveryEngineAndLogin(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, version string
+		admin         bool
+	}{{"oldest", "4.4", true}, {"non-administrator", "", false}} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			e := ovirttest.New(t, server.Options{EngineVersion: c.version})
+			provider := e.Provider()
+			if !c.admin {
+				provider.Env = e.AddUser("dana")
+			}
+			r := rigFor(t, e, provider)
+			r.Converge(example(t)).ExpectNoWarning()
+			g := r.guest("web")
+			g.holds(facts{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.web_data.provisioned_size": 50 * gib, "nic.#": 1})
+			if !strings.HasPrefix(r.Output("ip"), "10.") {
+				t.Errorf("the address is %q", r.Output("ip"))
+			}
+			if c.admin {
+				r.web(`cpu_pinning_policy = "dedicated"`).TryPlan().ExpectError("lacks cpu_pinning_policy", "4.5")
+			} else {
+				r.web(`placement_policy_affinity = "pinned"`).TryPlan().ExpectError("administrator", "placement_policy_affinity")
+			}
+			r.Configure(example(t)).Destroy().ExpectWarning(`Destroying VM "web"`, "web_data")
+			r.count("/vms", 0)
+			r.count("/disks", 1)
+		})
+	}
+}
+
+func TestMissingVMLooksLikeALostPermission(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	provider := e.Provider()
+	provider.Env = e.AddUser("dana")
+	r := rigFor(t, e, provider)
+	r.web("").Apply()
+	r.guest("web").do("DELETE", "", "")
+	r.Plan().ExpectOnly("ovirt_vm.web", "create").ExpectWarning(`VM "web"`, "permission")
+}
+
+var anyID = regexp.MustCompile(`[0-9a-f-]{36}`)
+
+// calls lists the API requests since the log was reset, with ids blanked.
+func (r *rig) calls() []string {
+	var calls []string
+	for _, request := range r.engine.Requests() {
+		if path, ok := strings.CutPrefix(request.Path, "/ovirt-engine/api"); ok {
+			calls = append(calls, request.Method+" "+anyID.ReplaceAllString(path, "*"))
+		}
+	}
+	r.engine.ResetRequests()
+	slices.Sort(calls)
+	return calls
+}
+
+func (r *rig) expectCalls(got []string, want ...string) {
+	r.t.Helper()
+	if slices.Sort(want); !slices.Equal(got, want) {
+		r.t.Errorf("the requests were\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+func TestRequestCounts(t *testing.T) {
+	t.Parallel()
+	// Jobs that end before the next request can arrive leave one poll for each wait.
+	r := newRig(t, server.Options{TaskTime: time.Microsecond, RTT: 15 * time.Millisecond})
+	r.web(running + withNIC + `wait_for_ip = true
+		disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }`).Plan()
+	r.expectCalls(r.calls(), "GET ", "GET /templates/*/diskattachments")
+	r.ApplyPlan()
+	// How often a wait polls still depends on the machine's load.
+	r.expectCalls(slices.Compact(r.calls()),
+		"GET ", "GET /templates/*/diskattachments", "POST /vms", "GET /vms/*",
+		"PUT /disks/*", "POST /vms/*/diskattachments", "GET /disks/*", "GET /vms/*/diskattachments/*",
+		"POST /vms/*/start", "GET /vms/*/reporteddevices")
+
+	r.web(running + `restart = "never"
+		disks = { for i in range(6) : "d${i}" => { size = "1GiB" } }
+		nics  = { for i in range(4) : "nic${i}" => { vnic_profile_id = "$mgmt" } }`).Apply()
+	r.calls()
+	r.Plan().ExpectEmpty()
+	r.expectCalls(r.calls(), "GET ", "GET /vms/*")
+
+	r.guest("web").do("PUT", "?next_run=true", `{"cpu": {"topology": {"cores": 4}}}`)
+	r.Plan().ExpectEmpty()
+	r.expectCalls(r.calls(), "GET ", "GET /vms/*", "GET /vms/*")
+}

@@ -1,0 +1,278 @@
+package vm_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const gib = 1 << 30
+
+// Pieces of a VM's configuration.
+const (
+	running  = "power_state = \"running\"\n"
+	withData = "disks = { root = { bootable = true }, data = { size = \"1GiB\" } }\n"
+	withNIC  = "nics = { nic1 = { vnic_profile_id = \"$mgmt\" } }\n"
+)
+
+// rig is a simulator and a workspace. Texts given to it may name the ids of
+// its inventory, as "$cluster".
+type rig struct {
+	*acctest.Workspace
+	t      *testing.T
+	engine *ovirttest.Engine
+	ids    map[string]string
+}
+
+func newRig(t *testing.T, options ...server.Options) *rig {
+	t.Helper()
+	e := ovirttest.New(t, options...)
+	return rigFor(t, e, e.Provider())
+}
+
+func rigFor(t *testing.T, e *ovirttest.Engine, provider acctest.Provider) *rig {
+	t.Helper()
+	return &rig{Workspace: acctest.New(t, provider), t: t, engine: e, ids: map[string]string{
+		"cluster": e.IDs.Cluster, "template": e.IDs.Template, "template_disk": e.IDs.TemplateDisk, "blank": "00000000-0000-0000-0000-000000000000",
+		"data": e.IDs.DataDomain, "fast": e.IDs.FastDomain, "mgmt": e.IDs.ManagementProfile, "backend": e.IDs.BackendProfile,
+		"host1": e.IDs.Host1, "host2": e.IDs.Host2, "datacenter": e.IDs.DataCenter,
+	}}
+}
+
+var placeholder = regexp.MustCompile(`\$[a-z][a-z0-9_]*`)
+
+func (r *rig) expand(text string) string {
+	return placeholder.ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(r.ids[name[1:]], name) })
+}
+
+// resource writes a VM, from the template debian-12 in the cluster Default unless the body says otherwise.
+func (r *rig) resource(name, body string) string {
+	for attribute, value := range map[string]string{"name": name, "cluster_id": "$cluster", "template_id": "$template"} {
+		if !regexp.MustCompile(`(?m)^\s*` + attribute + `\s*=`).MatchString(body) {
+			body = fmt.Sprintf("%s = %q\n%s", attribute, value, body)
+		}
+	}
+	return r.expand(fmt.Sprintf("resource \"ovirt_vm\" %q {\n%s\n}\n", name, body))
+}
+
+// web configures the one VM ovirt_vm.web, and whatever else is given.
+func (r *rig) web(body string, more ...string) *acctest.Workspace {
+	r.t.Helper()
+	return r.Configure(r.resource("web", body) + r.expand(strings.Join(more, "\n")))
+}
+
+// send writes as an administrator; the body is JSON or "".
+func (r *rig) send(method, path, body string) wire.Object {
+	r.t.Helper()
+	var doc wire.Object
+	if body != "" {
+		var err error
+		if doc, err = wire.Decode([]byte(r.expand(body))); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+	return r.engine.Write(method, r.expand(path), doc)
+}
+
+// floatingDisk makes a disk by hand.
+func (r *rig) floatingDisk(alias, more string) string {
+	r.t.Helper()
+	return r.send("POST", "/disks", fmt.Sprintf(
+		`{"alias": %q, "provisioned_size": %d, "format": "raw", "storage_domains": {"storage_domain": [{"id": "$data"}]}%s}`, alias, gib, more)).String("id")
+}
+
+// count fails the test unless a collection has that many items.
+func (r *rig) count(path string, want int) {
+	r.t.Helper()
+	if got := len(r.engine.List(path)); got != want {
+		r.t.Errorf("%s has %d items, want %d", path, got, want)
+	}
+}
+
+// guest is one VM of a rig, as an administrator sees it.
+type guest struct {
+	*rig
+	name, id string
+	// was holds its attributes in state at the time when it was looked up.
+	was wire.Object
+}
+
+func (r *rig) guest(name string) guest {
+	r.t.Helper()
+	was := r.Resources()["ovirt_vm."+name]
+	if was == nil {
+		r.t.Fatalf("state has no VM %s", name)
+	}
+	return guest{r, name, was.String("id"), was}
+}
+
+func (g guest) address() string { return "ovirt_vm." + g.name }
+
+// do writes to a path below the VM.
+func (g guest) do(method, path, body string) wire.Object {
+	g.t.Helper()
+	return g.send(method, "/vms/"+g.id+path, body)
+}
+
+func (g guest) disk(key string) string { return g.was.String("disks." + key + ".id") }
+
+func (g guest) nic(key string) string { return "/nics/" + g.was.String("nics."+key+".id") }
+
+// attachByHand attaches a new disk that the configuration does not know.
+func (g guest) attachByHand(alias string) string {
+	g.t.Helper()
+	id := g.floatingDisk(alias, "")
+	g.do("POST", "/diskattachments", `{"interface": "virtio", "active": true, "disk": {"id": "`+id+`"}}`)
+	return id
+}
+
+// view gives the VM's current values, with its disks by alias under "disk" and its NICs by name under "nic".
+func (g guest) view() wire.Object {
+	g.t.Helper()
+	doc := g.engine.Get("/vms/" + g.id + "?all_content=true&follow=disk_attachments.disk,nics,cdroms,watchdogs,tags,affinity_labels,graphics_consoles,host_devices")
+	if doc == nil {
+		g.t.Fatalf("the engine has no VM %s", g.name)
+	}
+	for _, attachment := range doc.Objects("disk_attachments.disk_attachment") {
+		attachment.Merge(attachment.Object("disk"))
+		doc.Set("disk."+attachment.String("alias"), attachment)
+	}
+	for _, nic := range doc.Objects("nics.nic") {
+		doc.Set("nic."+nic.String("name"), nic)
+	}
+	doc.Set("next", g.engine.Get("/vms/"+g.id+"?next_run=true"))
+	return doc
+}
+
+// facts are wanted values by path. "" is an absent member, a number steps into a list, and "#" counts.
+type facts map[string]any
+
+func lookUp(doc wire.Object, path string) string {
+	v := wire.Of(doc)
+	for step := range strings.SplitSeq(path, ".") {
+		switch i, number := wire.Of(step).Int(); {
+		case step == "#":
+			v = wire.Of(len(v.List()) + len(v.Object()))
+		case number && int(i) < len(v.List()):
+			v = v.List()[i]
+		default:
+			v = wire.Of(v.Object()[step])
+		}
+	}
+	text, _ := v.Text()
+	return text
+}
+
+func (g guest) expect(where string, doc wire.Object, want facts) {
+	g.t.Helper()
+	for path, value := range want {
+		if got := lookUp(doc, path); got != g.expand(fmt.Sprint(value)) {
+			g.t.Errorf("%s: %s has %s = %q, want %q", g.name, where, path, got, g.expand(fmt.Sprint(value)))
+		}
+	}
+}
+
+// holds checks the engine.
+func (g guest) holds(want facts) {
+	g.t.Helper()
+	g.expect("the engine", g.view(), want)
+}
+
+// states checks the state.
+func (g guest) states(want facts) {
+	g.t.Helper()
+	g.expect("state", g.Resources()[g.address()], want)
+}
+
+func (g guest) restarted(want int) {
+	g.t.Helper()
+	if got := g.engine.Restarts(g.id); got != want {
+		g.t.Errorf("%s: booted %d times after its first, want %d", g.name, got, want)
+	}
+}
+
+// story is what happens to one VM: it is created, someone may meddle, the
+// configuration may change, and one apply must settle it in place.
+type story struct {
+	before string
+	meddle func(guest)
+	// edit holds pairs of old and new text, and add is appended.
+	edit []string
+	add  string
+
+	// quiet stories plan no change.
+	quiet bool
+	// restart is whether the plan announces one. Boots counts further starts.
+	restart bool
+	boots   int
+	// warns holds words of a warning about this VM.
+	warns []string
+	// newDisks lists the keys that get another disk.
+	newDisks []string
+
+	engine, state facts
+	check         func(guest)
+}
+
+// tell runs stories side by side in one workspace, each on a VM of its name.
+func (r *rig) tell(stories map[string]story) {
+	r.t.Helper()
+	var before, after string
+	names := slices.Sorted(maps.Keys(stories))
+	for _, name := range names {
+		s := stories[name]
+		before += r.resource(name, s.before)
+		after += r.resource(name, acctest.Edit(r.t, s.before, s.edit...)+"\n"+s.add)
+	}
+	r.Converge(before).ExpectNoWarning()
+	guests := map[string]guest{}
+	for _, name := range names {
+		if guests[name] = r.guest(name); stories[name].meddle != nil {
+			stories[name].meddle(guests[name])
+		}
+	}
+	plan := r.Configure(after).Plan()
+	applied := r.ApplyPlan().ExpectNoWarning("engine holds another")
+	r.engine.WaitIdle()
+	for _, name := range names {
+		stories[name].verify(guests[name], plan, applied)
+	}
+	r.Plan().ExpectEmpty()
+}
+
+func (s story) verify(g guest, plan, applied *acctest.Result) {
+	g.t.Helper()
+	if action := plan.Actions[g.address()]; action != map[bool]string{false: "update"}[s.quiet] {
+		g.t.Errorf("%s: planned %q", g.name, action)
+	}
+	title := fmt.Sprintf("VM %q", g.name)
+	if plan.Warned(title, "will restart") != s.restart {
+		g.t.Errorf("%s: a restart announced is %t, want %t", g.name, !s.restart, s.restart)
+	}
+	if words := append([]string{title}, s.warns...); s.warns != nil && !plan.Warned(words...) && !applied.Warned(words...) {
+		g.t.Errorf("%s: no warning with %q among %q", g.name, s.warns, slices.Concat(plan.Warnings, applied.Warnings))
+	}
+	restarts := map[bool]int{true: 1}[s.restart]
+	g.restarted(restarts + s.boots)
+	now := g.guest(g.name)
+	now.states(facts{"id": g.id, "restart_count": restarts})
+	for key := range now.was.Object("disks") {
+		if same := now.disk(key) == g.disk(key); same == slices.Contains(s.newDisks, key) && !strings.HasPrefix(key, "unmanaged:") {
+			g.t.Errorf("%s: that disk %s kept its id is %t", g.name, key, same)
+		}
+	}
+	g.holds(s.engine)
+	g.states(s.state)
+	if s.check != nil {
+		s.check(g)
+	}
+}

@@ -1,0 +1,155 @@
+package vm_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+)
+
+func TestPlanRefusesBadInput(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	// Core stops between the two stages, so each needs a plan of its own.
+	for _, stage := range []map[string][]string{{
+		`memory = "4GB"`: {"Invalid memory", "ambiguous"},
+		`memory = 2048`:  {"Invalid memory", "counts bytes"},
+		"memory = \"2GiB\"\nmemory_guaranteed = \"4GiB\"": {"memory_guaranteed (4GiB)", "memory (2GiB)"},
+		"memory = \"64GiB\"\nmaximum_memory = \"16GiB\"":  {"memory (64GiB)", "maximum_memory (16GiB)"},
+		`name = "my vm"`:                                               {"Invalid name"},
+		`cluster_id = "Default"`:                                       {"Invalid cluster_id", "data source"},
+		`disks = { a = { size = 20 } }`:                                {`disks["a"].size`, "20GiB"},
+		`disks = { "my disk" = { size = "1G" } }`:                      {`disks["my disk"]`, "alias"},
+		`disks = { a = { bootable = true }, b = { bootable = true } }`: {"both have bootable"},
+		`nics = { a = { mac = "01:00:00:00:00:01" } }`:                 {`nics["a"].mac`, "unicast"},
+		"high_availability = false\nlease = \"$data\"":                 {"needs high_availability"},
+		`shutdown_timeout = "5"`:                                       {"shutdown_timeout", "duration"},
+	}, {
+		`disks = { root = { bootable = true, format = "raw" } }`:              {"only be cow", "clone"},
+		`disks = { root = { bootable = true, storage_domain_id = "$fast" } }`: {"where its template's is", "clone"},
+		`disks = { data = {} }`: {"needs a size"},
+		"template_id = \"$blank\"\ndisks = { data = { size = \"1GiB\" } }": {"storage_domain_id"},
+		"template_disk_attachment_override {\ndisk_id = \"$data\"\n}":      {"template's disks are"},
+	}} {
+		var config string
+		for body := range stage {
+			config += r.resource(fmt.Sprint("vm", len(config)), body)
+		}
+		result := r.Configure(config).TryPlan()
+		for _, words := range stage {
+			result.ExpectError(words...)
+		}
+	}
+}
+
+func TestEditsThatTheEngineCannotMake(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	disks := func(entry string) string { return "disks = { data = { " + entry + " } }" }
+	r.web(disks(`size = "4GiB"`)).Apply()
+	g := r.guest("web")
+	r.web(disks(`size = "2GiB", format = "raw"`)).TryPlan().ExpectError("shrink", "4GiB", "2GiB").ExpectError("format")
+
+	// A disk grown by hand makes a larger size no shrink.
+	g.send("PUT", "/disks/"+g.disk("data"), fmt.Sprintf(`{"provisioned_size": %d}`, 9*gib))
+	r.engine.ResetRequests()
+	r.web(disks(`size = "6GiB"`)).Apply()
+	r.engine.ExpectNoWrites()
+
+	r.web(disks(`size = "6GiB"`) + "\ncomment = \"new\"").Plan()
+	g.send("DELETE", "/disks/"+g.disk("data"), "")
+	r.TryApply(acctest.PlanFile).ExpectError("plan again")
+	g.holds(facts{"disk.#": 1, "comment": ""})
+}
+
+func TestReplacementKeepsData(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const standalone = `resource "ovirt_disk" "kept" {
+		alias             = "kept"
+		format            = "raw"
+		size              = 1073741824
+		storage_domain_id = "$data"
+	}`
+	disks := func(data string) string {
+		return running + `disks = { root = { bootable = true, size = "40GiB" }, kept = { disk_id = ovirt_disk.kept.id }, data = { size = "1GiB"` + data + " } }\n"
+	}
+	r.web(disks(""), standalone).Apply()
+	old := r.guest("web")
+	r.web(disks("")+"clone = true", standalone).TryPlan().ExpectError("would delete its data", "web_data", "ignore_changes", "standalone", "tofu taint")
+
+	r.web(disks(", delete_on_remove = true"), standalone).Apply()
+	byHand := old.attachByHand("by_hand")
+	r.web(disks(", delete_on_remove = true")+"clone = true", standalone).Apply().
+		ExpectOnly(old.address(), "replace").ExpectWarning("will be replaced", "disks go with it", "web_data")
+	// S10, S14 and S23.
+	old.shutDownCleanly()
+	g := r.guest("web")
+	g.states(facts{"disks.kept.id": old.disk("kept"), "disks.root.actual_size": 40 * gib})
+	g.holds(facts{"disk.#": 3, "disk.kept.active": true})
+	r.Plan().ExpectEmpty()
+
+	// Its own disk goes with it even when someone has detached it.
+	g.do("DELETE", "/diskattachments/"+g.disk("data"), "")
+	r.Destroy("-target=" + g.address())
+	r.count("/disks", 3)
+	for _, id := range []string{byHand, old.disk("kept")} {
+		g.expect("a disk that is not the VM's", r.engine.Get("/disks/"+id), facts{"status": "ok"})
+	}
+}
+
+func TestDestroyChecksBeforeItStops(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.web(running).Apply()
+	g := r.guest("web")
+	g.attachByHand("kept")
+	r.Plan("-destroy").ExpectWarning("Destroying", `kept: "kept"`)
+	g.do("PUT", "", `{"delete_protected": true}`)
+	r.TryApply(acctest.PlanFile).ExpectError("delete protection")
+	r.TryPlan("-destroy").ExpectError("delete protection")
+
+	g.do("PUT", "", `{"delete_protected": false}`)
+	snapshot := g.do("POST", "/snapshots", `{"description": "nightly"}`).String("id")
+	r.TryApply("-destroy").ExpectError(`"kept"`, `snapshot "nightly"`)
+	g.holds(facts{"status": "up", "disk.#": 2})
+
+	g.do("DELETE", "/snapshots/"+snapshot, "")
+	r.Destroy()
+	r.count("/disks", 2)
+}
+
+func TestS06Import(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.ids["standalone"] = r.floatingDisk("standalone", "")
+	bodies := map[string]string{
+		"thin": running + `memory = "2GiB"
+			restart_triggers = { v = 1 }
+			nics  = { nic2 = { vnic_profile_id = "$backend" } }
+			disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" }, named = { alias = "db", size = "1GiB" }, kept = { disk_id = "$standalone" } }` + cloudInit,
+		"clone": "clone = true\ntemplate_disk_attachment_override {\ndisk_id = \"$template_disk\"\nformat = \"raw\"\n}",
+		"plain": "",
+	}
+	var config, imports string
+	for name, body := range bodies {
+		config += r.resource(name, body)
+		imports += fmt.Sprintf("import {\nto = ovirt_vm.%s\nid = %[1]q\n}\n", name)
+	}
+	r.Configure(config).Apply()
+	thin := r.guest("thin")
+	thin.attachByHand("undeclared")
+	r.Forget("ovirt_vm.thin", "ovirt_vm.clone", "ovirt_vm.plain")
+	r.engine.ResetRequests()
+
+	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().ExpectError(`"mistyped"`, "thin_data", "undeclared")
+	r.Converge(config + imports).ExpectActions(map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "import"}).ExpectNoWarning()
+	r.engine.ExpectNoWrites()
+	thin.states(facts{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
+
+	r.Configure(config+r.resource("nobody", "")).Try("import", "-no-color", "ovirt_vm.nobody", "nobody").ExpectError("no VM with that id or name")
+	r.Configure(config).Destroy()
+	// The template's, the standalone and the undeclared disk.
+	r.count("/disks", 3)
+}
