@@ -145,6 +145,7 @@ ovirt:
         disks.read_only: {inherit: true, type: bool}
         disks.active: {type: bool, default: true}
         disks.delete_on_remove: {type: bool}
+        owned_disk_ids: {local: true, computed: true, type: set(string)}
         nics: {local: true, object: map}
         nics.id: {computed: true}
         nics.name: {computed: true}

@@ -161,6 +161,7 @@ func describeVMResource() *generic.Type {
 				{Name: "tune_mode", Type: tftypes.String, Mode: generic.Clears, Local: true},
 			}},
 			{Name: "os_type", Type: tftypes.String, Wire: "os.type", Cost: "live"},
+			{Name: "owned_disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
 			{Name: "pending_changes", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
 			{Name: "placement_policy_affinity", Type: tftypes.String, Wire: "placement_policy.affinity", Cost: "live"},
 			{Name: "placement_policy_host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Local: true, Cost: "live"},
@@ -693,6 +694,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The guest's operating system, by the engine's name for it, such as `rhel_9x64`.",
+			},
+			"owned_disk_ids": schema.SetAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept.",
 			},
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,

@@ -67,7 +67,7 @@ func (m *Machine) checkPlanHolds() error {
 
 // converge takes the VM that was last read to the wanted one.
 func (m *Machine) converge(ctx context.Context, config tfvalue.Object) error {
-	if err := m.prepare(config); err != nil {
+	if _, err := m.prepare(config); err != nil {
 		return err
 	}
 	if err := m.preparePower(ctx); err != nil {
@@ -94,17 +94,17 @@ func (m *Machine) converge(ctx context.Context, config tfvalue.Object) error {
 }
 
 // prepare settles what the steps take for granted: which device each key stands for, and the secrets.
-func (m *Machine) prepare(config tfvalue.Object) error {
+func (m *Machine) prepare(config tfvalue.Object) (binding, error) {
 	bound, err := bindDisks(m.have, m.want)
 	if err != nil {
-		return err
+		return bound, err
 	}
 	bound.commit(m.rec, m.want)
 	bindNICs(m.have, m.want).commit(m.rec, m.want)
 	m.have.Disks, m.have.NICs = slices.Clone(m.rec.Disks), slices.Clone(m.rec.NICs)
 	m.want.Secrets = dueSecrets(m.planned, config, m.prior, m.rec)
 	m.initialization, err = wholeInitialization(m.seen.current, m.want, secretValue(passwordMember, m.planned, config))
-	return err
+	return bound, err
 }
 
 // preparePower stops or resumes the guest first, since that changes what the steps cost.

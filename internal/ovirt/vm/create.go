@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -29,10 +30,7 @@ func (r *vmResource) Create(ctx context.Context, req resource.CreateRequest, res
 	m := newMachine(r.Engine, planned, nil, &record{})
 	m.want, m.arrivals = readWish(planned, config), born
 
-	mayExist, err := m.makeShell(ctx)
-	if err == nil {
-		err = m.look(ctx)
-	}
+	mayExist, err := m.makeShell(ctx, config)
 	if err == nil {
 		r.Definition.Type().SetState(&resp.State, m.finish(ctx, m.converge(ctx, config), &resp.Diagnostics))
 		m.rec.save(ctx, resp.Private, &resp.Diagnostics)
@@ -56,8 +54,8 @@ func (m *Machine) salvage(ctx context.Context) tfvalue.Object {
 	return m.state()
 }
 
-// makeShell creates the VM with its settings and its template's devices, and waits for its disks.
-func (m *Machine) makeShell(ctx context.Context) (mayExist bool, err error) {
+// makeShell creates the VM with its settings and its template's devices, waits for its disks, and reads it.
+func (m *Machine) makeShell(ctx context.Context, config tfvalue.Object) (mayExist bool, err error) {
 	body, err := m.shell(ctx)
 	if err != nil {
 		return false, err
@@ -68,19 +66,67 @@ func (m *Machine) makeShell(ctx context.Context) (mayExist bool, err error) {
 			query.Set(parameter, "true")
 		}
 	}
-	ctx = engine.Track(ctx)
-	vm, err := m.client.Post(ctx, engine.Call{Op: "AddVm", Query: query, Body: body},
+	creation := engine.Track(ctx)
+	vm, err := m.client.Post(creation, engine.Call{Op: "AddVm", Query: query, Body: body},
 		m.client.Reading(engine.Call{Op: opGetVM, Args: []string{m.id}}))
 	if err != nil {
 		return errors.Is(err, transport.ErrAnswerLost), err
 	}
 	m.id = cmp.Or(vm.String("id"), m.id)
 	m.planned["id"] = tfvalue.String(m.id)
-	if vm.String("status") != engine.VMDown {
-		_, err = m.client.SettleVM(ctx, m.id)
+
+	lookErr := m.look(ctx)
+	if lookErr == nil && m.have.Status == engine.VMDown {
+		return true, nil
 	}
-	// The engine removes a VM whose disks it failed to copy.
-	return !errors.Is(err, engine.ErrNotFound), err
+	var meanwhile errgroup.Group
+	if lookErr == nil {
+		meanwhile.Go(func() error { return m.headStart(ctx, config) })
+	}
+	vm, err = m.client.SettleVM(creation, m.id)
+	headStartErr := meanwhile.Wait()
+	switch {
+	case errors.Is(err, engine.ErrNotFound):
+		// The engine removes a VM whose disks it failed to copy.
+		return false, errors.Join(err, m.discardLooseDisks(ctx))
+	case err != nil || headStartErr != nil:
+		return true, cmp.Or(err, headStartErr)
+	case lookErr != nil:
+		return true, m.look(ctx)
+	}
+	m.seen.current.Set("status", vm.Get("status"))
+	m.touched = true
+	m.have = recall(m.state(), nil, m.rec)
+	return true, nil
+}
+
+// headStart does what the engine allows while it copies the template's disks:
+// the NICs, and making the new disks, which the steps then only have to attach.
+func (m *Machine) headStart(ctx context.Context, config tfvalue.Object) error {
+	bound, err := m.prepare(config)
+	if err != nil {
+		return err
+	}
+	all := steps{{Name: "set up its NICs", Run: func(ctx context.Context, m *Machine) error {
+		return runEach(ctx, m, bindNICs(m.have, m.want).steps(m.want))
+	}}}
+	for _, key := range bound.making(m.want) {
+		d := bound.draft(key, m.have, m.want)
+		all = append(all, step{Name: "make " + diskPath(key), Run: func(ctx context.Context, m *Machine) error { return m.makeLooseDisk(ctx, d) }})
+	}
+	return runTogether(ctx, m, all)
+}
+
+func (m *Machine) discardLooseDisks(ctx context.Context) error {
+	ctx, cancel := afterwards(ctx)
+	defer cancel()
+	var errs []error
+	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.Presence == detached }) {
+		if err := m.client.DeleteDisk(ctx, d.ID); err != nil {
+			errs = append(errs, fmt.Errorf("the empty disk %s that was made for it is left over: %w", d, err))
+		}
+	}
+	return errors.Join(errs...)
 }
 
 func (m *Machine) shell(ctx context.Context) (wire.Object, error) {

@@ -47,7 +47,15 @@ func planDestroy(prior tfvalue.Object, rec *record, diags *diag.Diagnostics) {
 // Delete implements [resource.Resource].
 func (r *vmResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	prior := tfvalue.AsObject(req.State.Raw)
-	m := newMachine(r.Engine, prior, prior, loadRecord(ctx, req.Private, &resp.Diagnostics))
+	rec := loadRecord(ctx, req.Private, &resp.Diagnostics)
+	if !rec.Seen && prior.Known("owned_disk_ids") {
+		// Core withholds private state when it replaces a tainted resource.
+		rec.Seen = true
+		for _, id := range prior.Strings("owned_disk_ids") {
+			rec.Disks = append(rec.Disks, Disk{ID: id, Key: id, Lineage: Lineage{Owned: true}})
+		}
+	}
+	m := newMachine(r.Engine, prior, prior, rec)
 	if !r.ready(&resp.Diagnostics) {
 		return
 	}

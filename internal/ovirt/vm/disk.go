@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -99,11 +98,11 @@ func (w DiskWish) attachment(have Attachment) Attachment {
 }
 
 // kubernetesVolume matches the names that a storage driver gives its volumes.
-var kubernetesVolume = regexp.MustCompile(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+var kubernetesVolume = matcher(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
 // stray reports whether someone added the disk to a VM whose disks are all to be declared.
 func (d Disk) stray() bool {
-	return d.Key == "" && d.Presence == attached && !d.Born && !d.Found && !d.Bootable && !kubernetesVolume.MatchString(d.Alias)
+	return d.Key == "" && d.Presence == attached && !d.Born && !d.Found && !d.Bootable && !kubernetesVolume(d.Alias)
 }
 
 // doomed reports whether destroying the VM deletes the disk.
@@ -189,6 +188,14 @@ func (d *Disk) arrive(from arrival, making map[string]string) {
 	default:
 		d.Found, d.Unplanned = from == found, from == unplanned
 	}
+}
+
+func ownedDiskIDs(disks []Disk) tftypes.Value {
+	var ids []string
+	for _, d := range disksWhere(disks, Disk.doomed) {
+		ids = append(ids, d.ID)
+	}
+	return texts(fields().Get("owned_disk_ids").Type, ids)
 }
 
 // diskEntries gives the attribute "disks". Prior holds its entries in a state or a plan.

@@ -14,12 +14,29 @@ func (a Attachment) document() wire.Object {
 	return wire.Object{"interface": a.Interface, "bootable": a.Bootable, "active": a.Active, "read_only": a.ReadOnly}
 }
 
-func (m *Machine) makeDisk(ctx context.Context, d Disk) error {
-	body := d.document()
-	body.Set("disk", wire.Object{
+func (d Disk) image() wire.Object {
+	return wire.Object{
 		"alias": d.Alias, "provisioned_size": d.Size, "format": d.Format, "sparse": d.Sparse,
 		"storage_domains": engine.OnDomain(d.Domain),
-	})
+	}
+}
+
+// makeLooseDisk makes a key's disk without attaching it.
+func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) error {
+	ctx = engine.Track(ctx)
+	made, err := m.client.CreateDisk(ctx, d.image())
+	if err != nil {
+		return err
+	}
+	d.ID, d.Lineage = made.String("id"), Lineage{Owned: true}
+	m.keepDisk(d, detached)
+	_, err = m.client.WaitDisk(ctx, d.ID)
+	return err
+}
+
+func (m *Machine) makeDisk(ctx context.Context, d Disk) error {
+	body := d.document()
+	body.Set("disk", d.image())
 	m.note(func(rec *record) {
 		if rec.Making == nil {
 			rec.Making = map[string]string{}
@@ -32,7 +49,7 @@ func (m *Machine) makeDisk(ctx context.Context, d Disk) error {
 		return err
 	}
 	d.ID, d.Lineage = made.String("id"), Lineage{Owned: true}
-	m.keepDisk(d)
+	m.keepDisk(d, attached)
 	return m.client.WaitAttachment(ctx, m.id, d.ID, d.Active)
 }
 
@@ -49,7 +66,7 @@ func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool
 			return err
 		}
 		// Should the answer below be lost, the next reading still knows its key.
-		m.keepDisk(d)
+		m.keepDisk(d, detached)
 	}
 	body := d.document()
 	body.Set("disk.id", d.ID)
@@ -58,8 +75,8 @@ func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool
 }
 
 // keepDisk records a key's new disk.
-func (m *Machine) keepDisk(d Disk) {
-	d.Presence = attached
+func (m *Machine) keepDisk(d Disk, where presence) {
+	d.Presence = where
 	m.note(func(rec *record) {
 		delete(rec.Making, d.Alias)
 		rec.Disks = append(slices.DeleteFunc(rec.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID }), d)

@@ -27,7 +27,7 @@ func (b binding) check(have VM, want Wish, diags *diag.Diagnostics) {
 // checkNew fails the plan for a key whose disk cannot, or perhaps should not, be made.
 func (b binding) checkNew(have VM, want Wish, diags *diag.Diagnostics) {
 	unmatched := disksWhere(have.Disks, func(d Disk) bool {
-		return d.Found && b.keyOf(d) == "" && !kubernetesVolume.MatchString(d.Alias)
+		return d.Found && b.keyOf(d) == "" && !kubernetesVolume(d.Alias)
 	})
 	for _, key := range b.making(want) {
 		w, d := want.Disks[key], b.draft(key, have, want)

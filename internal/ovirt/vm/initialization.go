@@ -124,26 +124,27 @@ func declaredSettings(want Wish, keep func(setting) bool) []setting {
 	})
 }
 
-func initializationStep(want Wish) step {
-	return step{
-		Name: "change its initialization",
-		Notices: want.notice("gets a new initialization, which a guest sees only when it initializes again",
+// initializationStep warns only of a change that is certain, which one to a block that was never read is not.
+func initializationStep(want Wish, certain bool) step {
+	s := step{Name: "change its initialization", Run: func(ctx context.Context, m *Machine) error {
+		_, newPassword := want.Secrets[passwordMember]
+		if err := m.initialize(ctx, m.initialization); err != nil || !newPassword || !slices.Contains(m.rec.Secrets, passwordMember) {
+			return err
+		}
+		// A stored password yields only to deleting all. The write above has shown that the rest is valid.
+		ctx, cancel := afterwards(ctx)
+		defer cancel()
+		if err := m.initialize(ctx, wire.Object{}); err != nil {
+			return err
+		}
+		return m.initialize(ctx, m.initialization)
+	}}
+	if certain {
+		s.Notices = want.notice("gets a new initialization, which a guest sees only when it initializes again",
 			"The engine delivers these settings at a VM's first start. A guest that has run before is not changed, "+
-				"not even by a plain start, until it is started with its initialization."),
-		Run: func(ctx context.Context, m *Machine) error {
-			_, newPassword := want.Secrets[passwordMember]
-			if err := m.initialize(ctx, m.initialization); err != nil || !newPassword || !slices.Contains(m.rec.Secrets, passwordMember) {
-				return err
-			}
-			// A stored password yields only to deleting all. The write above has shown that the rest is valid.
-			ctx, cancel := afterwards(ctx)
-			defer cancel()
-			if err := m.initialize(ctx, wire.Object{}); err != nil {
-				return err
-			}
-			return m.initialize(ctx, m.initialization)
-		},
+				"not even by a plain start, until it is started with its initialization.")
 	}
+	return s
 }
 
 func (m *Machine) initialize(ctx context.Context, initialization wire.Object) error {

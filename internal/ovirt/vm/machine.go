@@ -92,6 +92,10 @@ func (m *Machine) lookSettled(ctx context.Context, stopping bool) error {
 // state gives the attributes for the last reading, in the plan's spelling.
 func (m *Machine) state() tfvalue.Object {
 	spelling := maps.Clone(m.planned)
+	for _, name := range []string{"power_state", "ip_address", "ip_addresses"} {
+		// A VM that does not answer keeps these, and must not take them from the plan.
+		spelling[name] = m.prior[name]
+	}
 	if disks := m.planned.Object("disks"); disks != nil {
 		// A disk that failed to leave keeps its entry.
 		all := tfvalue.Object{}

@@ -26,7 +26,7 @@ func TestMainJob(t *testing.T) {
 	e := ovirttest.New(t)
 	const web = "ovirt_vm.web"
 	// An import cannot know the configuration's keys, spellings and wishes.
-	unknowable := []string{"disks", "nics", "memory", "wait_for_ip"}
+	unknowable := []string{"disks", "owned_disk_ids", "nics", "memory", "wait_for_ip"}
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: e.Provider().Factories(t),
 		Steps: []resource.TestStep{

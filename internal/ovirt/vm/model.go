@@ -36,6 +36,8 @@ type VM struct {
 	// Formerly holds the entries of "disks" in the prior state; it is nil where
 	// that attribute was omitted.
 	Formerly map[string]DiskWish
+	// Imported holds until the first apply, before which state lacks the blocks.
+	Imported bool
 }
 
 // recall builds the VM from what a reading left in state and in the record.
@@ -48,6 +50,7 @@ func recall(values, prior tfvalue.Object, rec *record) VM {
 		Disks:    slices.Clone(rec.Disks),
 		NICs:     slices.Clone(rec.NICs),
 		Formerly: entries(prior["disks"], diskWish),
+		Imported: rec.Imported,
 	}
 	for _, name := range values.Strings("pending_changes") {
 		have.Running[name] = settingNamed(name).decode(rec.Running, values[name])

@@ -87,7 +87,10 @@ func (b nicBinding) former(key string) *NIC {
 func updateNICStep(key string, n NIC, want Wish) step {
 	change := want.NICs[key].change(key, n)
 	s := step{Name: "change " + nicPath(key), Run: func(ctx context.Context, m *Machine) error {
-		_, err := m.client.UpdateNIC(ctx, m.id, n.ID, change)
+		doc, err := m.client.UpdateNIC(ctx, m.id, n.ID, change)
+		if err == nil {
+			m.keepNIC(key, n, doc)
+		}
 		return err
 	}}
 	if n.Plugged && (change.Has("mac") || change.Has("interface")) {
@@ -113,12 +116,16 @@ func (b nicBinding) addStep(key string, w NICWish) step {
 			delete(body, "mac")
 			doc, err = m.client.AddNIC(ctx, m.id, body)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			m.keepNIC(key, NIC{}, doc)
 		}
-		n := NIC{Key: key}
-		n.read(doc)
-		m.rec.NICs = append(slices.DeleteFunc(m.rec.NICs, func(old NIC) bool { return old.Key == key }), n)
-		return nil
+		return err
 	}}
+}
+
+// keepNIC records a key's NIC as the engine answered with it.
+func (m *Machine) keepNIC(key string, n NIC, doc wire.Object) {
+	n.Key = key
+	n.read(doc)
+	m.rec.NICs = append(slices.DeleteFunc(m.rec.NICs, func(old NIC) bool { return old.Key == key }), n)
 }

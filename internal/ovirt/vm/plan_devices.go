@@ -53,6 +53,9 @@ func (p *plan) planDisks() {
 			e.unknown("bootable", "interface")
 		}
 	})
+	if p.changes("disks") {
+		p.unknown("owned_disk_ids")
+	}
 }
 
 // planNICs also plans the addresses, which stay known unless power or a NIC changes.

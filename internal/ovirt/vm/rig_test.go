@@ -57,7 +57,7 @@ func (r *rig) expand(text string) string {
 // resource writes a VM, from the template debian-12 in the cluster Default unless the body says otherwise.
 func (r *rig) resource(name, body string) string {
 	for attribute, value := range map[string]string{"name": name, "cluster_id": "$cluster", "template_id": "$template"} {
-		if !regexp.MustCompile(`(?m)^\s*` + attribute + `\s*=`).MatchString(body) {
+		if !regexp.MustCompile(`(?m)^\t*` + attribute + `\s*=`).MatchString(body) {
 			body = fmt.Sprintf("%s = %q\n%s", attribute, value, body)
 		}
 	}

@@ -99,6 +99,20 @@ func TestReplacementKeepsData(t *testing.T) {
 	}
 }
 
+func TestTaintDeletesOnlyItsOwnDisks(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.ids["system"] = r.floatingDisk("system", "")
+	r.web(`template_id = "$blank"
+		disks = { root = { bootable = true, disk_id = "$system" }, data = { size = "1GiB", storage_domain_id = "$data" } }`).Apply()
+	old := r.guest("web")
+	old.states(facts{"owned_disk_ids.#": 1, "owned_disk_ids.0": old.disk("data")})
+	r.Run("taint", old.address())
+	r.Apply()
+	r.guest("web").holds(facts{"disk.#": 2, "disk.system.id": "$system"})
+	r.count("/disks", 3)
+}
+
 func TestDestroyChecksBeforeItStops(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -58,10 +58,11 @@ func settingSteps(have VM, want Wish) steps {
 	var before, after steps
 	var e edit
 	initialize, offline := len(want.Secrets) > 0, false
+	certain := initialize
 	for _, s := range changed {
 		switch {
 		case s.member == initializationMember:
-			initialize = true
+			initialize, certain = true, certain || !have.Imported || !s.Block
 		case s.Name == "cd_iso":
 			// A missing image fails every other update, so it goes first.
 			before = append(before, sendStep(s, have, want.Settings[s.Name]))
@@ -76,7 +77,7 @@ func settingSteps(have VM, want Wish) steps {
 		}
 	}
 	if initialize {
-		before = append(before, initializationStep(want))
+		before = append(before, initializationStep(want, certain))
 	}
 	if len(changed) > 0 {
 		e.values = maps.Clone(have.Settings)

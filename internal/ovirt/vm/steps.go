@@ -34,8 +34,7 @@ func Steps(have VM, want Wish) (reconcile.Steps[*Machine], error) {
 	), nil
 }
 
-// together makes one step of several, which then run side by side. All run to
-// their end, so that none is cut off halfway by another's failure.
+// together makes one step of those that have this cost, which then run side by side.
 func together(name string, cost reconcile.Cost, all steps) steps {
 	parts := slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.Cost != cost })
 	if len(parts) < 2 {
@@ -43,16 +42,19 @@ func together(name string, cost reconcile.Cost, all steps) steps {
 	}
 	return steps{{
 		Name: name, Cost: cost, Attributes: parts.Restarting(), Notices: parts.Notices(),
-		Run: func(ctx context.Context, m *Machine) error {
-			var running sync.WaitGroup
-			errs := make([]error, len(parts))
-			for i, part := range parts {
-				running.Go(func() { errs[i] = runEach(ctx, m, steps{part}) })
-			}
-			running.Wait()
-			return errors.Join(errs...)
-		},
+		Run: func(ctx context.Context, m *Machine) error { return runTogether(ctx, m, parts) },
 	}}
+}
+
+// runTogether lets all steps run to their end, so that none is cut off halfway by another's failure.
+func runTogether(ctx context.Context, m *Machine, all steps) error {
+	var running sync.WaitGroup
+	errs := make([]error, len(all))
+	for i, s := range all {
+		running.Go(func() { errs[i] = runEach(ctx, m, steps{s}) })
+	}
+	running.Wait()
+	return errors.Join(errs...)
 }
 
 // inSequence makes one step of two that cost the same, so that they never run side by side.

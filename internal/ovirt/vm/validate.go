@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -17,13 +19,21 @@ import (
 
 // The forms that the engine takes.
 var (
-	vmName   = regexp.MustCompile(`^[\p{L}\p{Nd}._-]{1,64}$`)
-	diskName = regexp.MustCompile(`^[\p{L}\p{Nd}._-]+$`)
-	nicName  = regexp.MustCompile(`^[0-9A-Za-z._-]+$`)
-	macForm  = regexp.MustCompile(`(?i)^[0-9a-f][02468ace](:[0-9a-f]{2}){5}$`)
-	idForm   = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	level    = regexp.MustCompile(`^([1-9]\d*\.(0|[1-9]\d*))?$`)
+	vmName   = func(text string) bool { return diskName(text) && utf8.RuneCountInString(text) <= longestName }
+	diskName = matcher(`^[\p{L}\p{Nd}._-]+$`)
+	nicName  = matcher(`^[0-9A-Za-z._-]+$`)
+	macForm  = matcher(`(?i)^[0-9a-f][02468ace](:[0-9a-f]{2}){5}$`)
+	idForm   = matcher(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	level    = matcher(`^([1-9]\d*\.(0|[1-9]\d*))?$`)
 )
+
+const longestName = 64
+
+// matcher compiles a pattern on first use, which keeps the provider's start quick.
+func matcher(pattern string) func(string) bool {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(text string) bool { return compiled().MatchString(text) }
+}
 
 // validation checks a configuration beyond what its schema can say.
 type validation struct {
@@ -50,8 +60,8 @@ func (v validation) refuse(invalid bool, at path.Path, detail string, args ...an
 }
 
 // form checks the text of an attribute of values, which stand at parent.
-func (v validation) form(values tfvalue.Object, parent path.Path, name string, form *regexp.Regexp, advice string) {
-	v.refuse(values.Known(name) && !form.MatchString(values.String(name)), parent.AtName(name), "%q is not %s.", values.String(name), advice)
+func (v validation) form(values tfvalue.Object, parent path.Path, name string, valid func(string) bool, advice string) {
+	v.refuse(values.Known(name) && !valid(values.String(name)), parent.AtName(name), "%q is not %s.", values.String(name), advice)
 }
 
 func (v validation) ids(values tfvalue.Object, parent path.Path, names ...string) {
@@ -122,7 +132,7 @@ func (v validation) disks() {
 	v.each("disks", func(key string, entry tfvalue.Object, at path.Path) {
 		v.ids(entry, at, "disk_id", "storage_domain_id")
 		v.form(entry, at, "alias", diskName, `an alias, which has letters, digits, ".", "_" and "-"`)
-		v.refuse(entry.Null("alias") && entry.Null("disk_id") && !entry.Bool("bootable") && !diskName.MatchString(key), at,
+		v.refuse(entry.Null("alias") && entry.Null("disk_id") && !entry.Bool("bootable") && !diskName(key), at,
 			`The key is part of the disk's alias, so it may have only letters, digits, ".", "_" and "-". Rename it, or set alias.`)
 		v.refuse(entry.Known("size") && bytesOf(entry["size"]) < mebibyte, at.AtName("size"),
 			`A bare number counts bytes, and %s is less than 1 MiB. Write a unit, as in "20GiB".`, entry.String("size"))
@@ -138,7 +148,7 @@ func (v validation) disks() {
 func (v validation) nics() {
 	seen := map[string]string{}
 	v.each("nics", func(key string, entry tfvalue.Object, at path.Path) {
-		v.refuse(!nicName.MatchString(key), at, `The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
+		v.refuse(!nicName(key), at, `The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
 		v.links(entry, at, "vnic_profile_id")
 		v.form(entry, at, "mac", macForm, `a unicast MAC address such as "56:6f:1a:2b:00:01"`)
 		v.once(seen, key, "mac", strings.ToLower(entry.String("mac")), at)

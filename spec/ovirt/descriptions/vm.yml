@@ -140,6 +140,7 @@ vm:
   disks.read_only: Whether the guest can only read it. A change takes a restart.
   disks.active: Whether it is plugged in.
   disks.delete_on_remove: Whether removing this entry deletes the disk, which is otherwise detached and kept. Apply it before you remove the entry.
+  owned_disk_ids: The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept.
   nics: >-
     The VM's NICs by name, so a key adopts the template's NIC of that name. If left out, NICs are left alone.
     Otherwise one that someone adds is removed; the template's stay unless their key is removed.
