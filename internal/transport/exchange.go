@@ -41,7 +41,7 @@ func (e exchanger) exchange(req *http.Request) (*answer, error) {
 	if req.Body != nil && req.Body != http.NoBody {
 		out.Body = watched{req.Body, moved}
 	}
-	resp, body, err := e.roundTrip(out, moved)
+	resp, body, err := e.roundTrip(out, moved) //nolint:bodyclose // roundTrip reads and closes it
 	if err != nil {
 		if cause := context.Cause(ctx); cause != nil {
 			err = cause

@@ -22,7 +22,7 @@ import (
 // tlsServer has a certificate for 127.0.0.1 and example.com, given as PEM.
 func tlsServer(t *testing.T) (*httptest.Server, string) {
 	t.Helper()
-	server := httptest.NewUnstartedServer(http.HandlerFunc(status(200)))
+	server := httptest.NewUnstartedServer(status(200))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.TLS = &tls.Config{MinVersion: tls.VersionTLS12, MaxVersion: tls.VersionTLS12}
 	server.StartTLS()

@@ -5,7 +5,7 @@ package disk
 import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/ovirt/v0"
+	v0 "github.com/virtform/virtform/internal/ovirt/v0"
 )
 
 // Overlays gives this package's overlays.

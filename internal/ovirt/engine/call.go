@@ -134,7 +134,7 @@ func (c *Client) send(ctx context.Context, call Call) (wire.Object, error) {
 		}
 		body = bytes.NewReader(encoded)
 	}
-	resp, err := c.api.Invoke(ctx, call.Op, call.Args, call.Query, body)
+	resp, err := c.api.Invoke(ctx, call.Op, call.Args, call.Query, body) //nolint:bodyclose // decode closes it
 	if err != nil {
 		return nil, advise(err)
 	}

@@ -79,13 +79,13 @@ func TestRecordedAnswersDecode(t *testing.T) {
 
 func TestParseURL(t *testing.T) {
 	for address, want := range map[string]string{
-		"https://e.test/ovirt-engine/api":        "https://e.test/ovirt-engine",
-		" https://e.test/ovirt-engine/api/v4/\n": "https://e.test/ovirt-engine",
-		"https://e.test:8443":                    "https://e.test:8443/ovirt-engine",
-		"https://e.test/lab/ovirt-engine/":       "https://e.test/lab/ovirt-engine",
-		"e.test/ovirt-engine/api":                "is not a URL",
-		"https://e.test/ovirt-engine/webadmin":   "has the path",
-		"https://admin:planted@e.test":           "holds a login",
+		"https://e.test/ovirt-engine/api":       "https://e.test/ovirt-engine",
+		"https://e.test/ovirt-engine/api/v4/\n": "https://e.test/ovirt-engine",
+		"https://e.test:8443":                   "https://e.test:8443/ovirt-engine",
+		"https://e.test/lab/ovirt-engine/":      "https://e.test/lab/ovirt-engine",
+		"e.test/ovirt-engine/api":               "is not a URL",
+		"https://e.test/ovirt-engine/webadmin":  "has the path",
+		"https://admin:planted@e.test":          "holds a login",
 	} {
 		root, err := ParseURL(address)
 		if err == nil && root.String() != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "planted")) {

@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
@@ -81,6 +83,28 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 		if !strings.Contains(told, tc.want) || (told == "") != (tc.want == "") || strings.Contains(told, "\n") || strings.Contains(told, "planted") {
 			t.Errorf("%s: told %q, want one line with %q", name, told, tc.want)
 		}
+	}
+}
+
+func TestExtraHeadersAndProxyVariablesReachTheConnection(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	e.Inject(server.Rule{Times: server.Always, Fault: func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if r.Header.Get("X-Gateway") != "open" {
+			t.Errorf("%s lacks the header", r.URL.Path)
+		}
+		engine.ServeHTTP(w, r)
+	}})
+	headers := tfvalue.Object{"x-gateway": tfvalue.String("open")}.Value(tftypes.Map{ElementType: tftypes.String})
+	if told := tryConnecting(t, tfvalue.Object{"extra_headers": headers}, e.Env()); told != "" {
+		t.Error(told)
+	}
+
+	env, proxy := e.Env(), httptest.NewServer(http.NotFoundHandler())
+	proxy.Close()
+	env["OVIRT_URL"], env["HTTPS_PROXY"] = "https://engine.test", proxy.URL
+	if told := tryConnecting(t, nil, env); !strings.Contains(told, "check HTTPS_PROXY") {
+		t.Errorf("told %q", told)
 	}
 }
 
@@ -164,4 +188,16 @@ func TestALostAnswerNeverAdoptsSomeoneElsesObject(t *testing.T) {
 	e.Send(http.MethodPost, "/tags", wire.Object{"name": "blue"})
 	e.Inject(server.Rule{WritesOnly: true, Fault: server.LoseAnswer()})
 	e.Workspace().Configure(aTag).TryApply().ExpectError("ovirt_tag", "answered 409")
+}
+
+func TestAnUnknownProductIsAWarningThatEngineVersionEnds(t *testing.T) {
+	t.Parallel()
+	sim, err := ovirt.New(ovirt.Options{Product: "Acme Virt"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(sim.Close)
+	w := acctest.New(t, acctest.Provider{Name: "ovirt", New: provider.New, Env: sim.Env()})
+	w.Configure(aTag).Plan().ExpectWarning("Unknown engine version", "Acme Virt")
+	w.Configure(aTag + `provider "ovirt" { engine_version = "4.5.3" }`).Plan().ExpectNoWarning()
 }
