@@ -35,6 +35,8 @@ type Provider struct {
 	// Binary runs the built executable, as users do, instead of serving in process.
 	// It is slower, and needed for signals, logs and several provider blocks.
 	Binary bool
+	// Executable is another build to run in that way.
+	Executable string
 }
 
 // Address is the provider's source address.
@@ -124,8 +126,11 @@ var (
 func (p Provider) attach(t testing.TB, server tfprotov6.ProviderServer) string {
 	t.Helper()
 	if p.Binary {
+		p.Executable = Binary(t)
+	}
+	if p.Executable != "" {
 		dir := t.TempDir()
-		check(t, os.Symlink(Binary(t), filepath.Join(dir, "terraform-provider-"+p.Name)))
+		check(t, os.Symlink(p.Executable, filepath.Join(dir, "terraform-provider-"+p.Name)))
 		settings := fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", p.Address(), dir)
 		check(t, os.WriteFile(filepath.Join(dir, "cli.tfrc"), []byte(settings), 0o600))
 		return "TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "cli.tfrc")
