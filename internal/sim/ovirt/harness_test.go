@@ -1,0 +1,232 @@
+package ovirt_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/virtform/virtform/internal/sim/ovirt"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+const gib = 1 << 30
+
+// engine drives a simulator over HTTPS. In paths, bodies and expectations, <name> stands
+// for an id of the inventory or one that a test saved with as.
+type engine struct {
+	*ovirt.Simulator
+	t      *testing.T
+	client *http.Client
+	ids    map[string]string
+	header http.Header
+	// frozen is set once background work no longer ends.
+	frozen bool
+}
+
+func start(t *testing.T) *engine { return startWith(t, server.Options{}) }
+
+func startWith(t *testing.T, options server.Options) *engine {
+	t.Helper()
+	t.Parallel()
+	options.TaskTime = time.Millisecond
+	sim, err := ovirt.New(ovirt.Options{Options: options})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(sim.Close)
+	e := &engine{Simulator: sim, t: t, client: sim.Client(), ids: map[string]string{
+		"dc": sim.IDs.DataCenter, "cluster": sim.IDs.Cluster, "host1": sim.IDs.Host1, "host2": sim.IDs.Host2,
+		"data": sim.IDs.DataDomain, "fast": sim.IDs.FastDomain, "mgmt": sim.IDs.ManagementProfile, "backend": sim.IDs.BackendProfile,
+		"debian": sim.IDs.Template, "debian_disk": sim.IDs.TemplateDisk, "blank": ovirt.BlankTemplate,
+	}}
+	e.header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}}
+	return e.loggedInAs(ovirt.Username)
+}
+
+// with gives a client that also sends a header.
+func (e *engine) with(name, value string) *engine {
+	other := *e
+	other.header = e.header.Clone()
+	other.header.Set(name, value)
+	return &other
+}
+
+func (e *engine) loggedInAs(username string) *engine {
+	r := http.Request{Header: http.Header{}}
+	r.SetBasicAuth(username, ovirt.Password)
+	return e.with("Authorization", r.Header.Get("Authorization"))
+}
+
+// freeze makes work that starts from now on last, so that a test can look at it midway.
+func (e *engine) freeze() {
+	e.frozen = true
+	e.Jobs.SetTaskTime(time.Hour)
+}
+
+func (e *engine) expand(text string) string {
+	for name, id := range e.ids {
+		text = strings.ReplaceAll(text, "<"+name+">", id)
+	}
+	return text
+}
+
+// do sends "METHOD /path" below the API's root, and waits for the work that it starts.
+func (e *engine) do(request, body string) answer {
+	e.t.Helper()
+	method, path, _ := strings.Cut(request, " ")
+	return e.send(method, e.URL()+"/ovirt-engine/api"+strings.ReplaceAll(path, " ", "%20"), body)
+}
+
+func (e *engine) send(method, url, body string) answer {
+	e.t.Helper()
+	r, err := http.NewRequestWithContext(e.t.Context(), method, e.expand(url), strings.NewReader(e.expand(body)))
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	r.Header = e.header.Clone()
+	response, err := e.client.Do(r)
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		e.t.Fatal(err)
+	}
+	if !e.frozen {
+		e.WaitIdle()
+	}
+	return answer{e: e, request: method + " " + r.URL.RequestURI(), status: response.StatusCode, header: response.Header, text: string(text)}
+}
+
+// ok is do for a request that must succeed.
+func (e *engine) ok(request, body string) answer {
+	e.t.Helper()
+	a := e.do(request, body)
+	if a.status >= http.StatusMultipleChoices {
+		e.t.Fatalf("%s: %d %s", a.request, a.status, a.text)
+	}
+	return a
+}
+
+func (e *engine) get(path string) answer {
+	e.t.Helper()
+	return e.ok("GET "+path, "")
+}
+
+// refusal is a request that must fail with a status, and with these words in the answer.
+type refusal struct {
+	request, body string
+	status        int
+	words         string
+}
+
+func (e *engine) refuses(refusals ...refusal) {
+	e.t.Helper()
+	for _, r := range refusals {
+		e.do(r.request, r.body).is(r.status).says(r.words)
+	}
+}
+
+// newVM makes <vm> from the debian template, with more members, and saves its disk as <root>.
+func (e *engine) newVM(members string) {
+	e.t.Helper()
+	e.ok("POST /vms", vmBody("web", members)).as("vm")
+	e.ids["root"] = e.get("/vms/<vm>/diskattachments").value("disk_attachment.0.id")
+}
+
+func (e *engine) runVM(members string) {
+	e.t.Helper()
+	e.newVM(members)
+	e.ok("POST /vms/<vm>/start", "{}")
+}
+
+func vmBody(name, members string) string {
+	if members != "" {
+		members = "," + members
+	}
+	return fmt.Sprintf(`{"name":%q,"cluster":{"name":"Default"},"template":{"name":"debian-12"}%s}`, name, members)
+}
+
+func diskBody(domain, members string) string {
+	return fmt.Sprintf(`{"provisioned_size":%d,"storage_domains":{"storage_domain":[{"name":%q}]},%s}`, gib, domain, members)
+}
+
+type answer struct {
+	e       *engine
+	request string
+	status  int
+	header  http.Header
+	text    string
+}
+
+func (a answer) is(status int) answer {
+	a.e.t.Helper()
+	if a.status != status {
+		a.e.t.Errorf("%s: status %d, want %d: %.400s", a.request, a.status, status, a.text)
+	}
+	return a
+}
+
+func (a answer) says(words string) answer {
+	a.e.t.Helper()
+	if !strings.Contains(a.text, a.e.expand(words)) {
+		a.e.t.Errorf("%s: the answer lacks %q: %.400s", a.request, words, a.text)
+	}
+	return a
+}
+
+// has checks members, each written "path=value". An absent member reads "-", and "#" in a
+// path counts a list.
+func (a answer) has(expectations ...string) answer {
+	a.e.t.Helper()
+	for _, expectation := range expectations {
+		path, want, _ := strings.Cut(a.e.expand(expectation), "=")
+		if got := a.value(path); got != want {
+			a.e.t.Errorf("%s: %s is %q, want %q", a.request, path, got, want)
+		}
+	}
+	return a
+}
+
+func (a answer) value(path string) string {
+	a.e.t.Helper()
+	var node any
+	if err := json.Unmarshal([]byte(a.text), &node); err != nil {
+		a.e.t.Fatalf("%s: %v: %.400s", a.request, err, a.text)
+	}
+	for name := range strings.SplitSeq(path, ".") {
+		list, _ := node.([]any)
+		members, _ := node.(map[string]any)
+		switch i, err := strconv.Atoi(name); {
+		case name == "#":
+			node = len(list)
+		case err == nil && i < len(list):
+			node = list[i]
+		default:
+			node = members[name]
+		}
+	}
+	if node == nil {
+		return "-"
+	}
+	return fmt.Sprint(node)
+}
+
+func (a answer) as(name string) answer {
+	a.e.t.Helper()
+	a.e.ids[name] = a.value("id")
+	return a
+}
+
+func expect[T comparable](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
