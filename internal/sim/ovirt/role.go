@@ -56,7 +56,7 @@ func checkRole(c *call, ch change) error {
 func allPermits() []doc {
 	var list []doc
 	for _, id := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(userPermits)), maps.Keys(adminPermits)))) {
-		list = append(list, build(doc{"id": strconv.Itoa(id), "name": cmp.Or(userPermits[id], adminPermits[id]), "administrative": adminPermits[id] != ""}))
+		list = append(list, build(doc{"id": strconv.Itoa(id), "name": permitName(id), "administrative": adminPermits[id] != ""}))
 	}
 	return list
 }

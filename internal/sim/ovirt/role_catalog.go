@@ -1,10 +1,6 @@
 package ovirt
 
-import (
-	"maps"
-	"regexp"
-	"slices"
-)
+import "cmp"
 
 const (
 	superUserID       = "00000000-0000-0000-0000-000000000001"
@@ -53,61 +49,92 @@ const (
 	adminRole
 )
 
-// builtInRoles have the engine's ids and names. Their permits are close to the engine's:
-// those whose name the pattern finds, of the ones that the class may have, and login.
+// builtInRoles are those of a fresh engine, with the ids of their permits.
 var builtInRoles = []struct {
 	id, name string
 	class    roleClass
-	permits  string
+	permits  []int
 }{
-	{superUserID, "SuperUser", adminRole, "."},
-	{"00000000-0000-0000-0001-000000000001", "UserRole", userRole, "^(run|stop|shut_down|reboot|reset|hibernate|connect_to)_vm$|vm_cd|basic"},
-	{"00000000-0000-0000-0001-000000000002", "PowerUserRole", creatorRole, "^create_(vm|template|disk)$|attach_disk_profile"},
-	{"def00001-0000-0000-0000-def000000001", "ClusterAdmin", adminRole, "vm|host|cluster|disk|affinity|cpu_profile|permissions"},
-	{"def00002-0000-0000-0000-def000000002", "DataCenterAdmin", adminRole, "vm|host|cluster|disk|affinity|profile|permissions|template|storage|quota"},
-	{"def00003-0000-0000-0000-def000000003", "StorageAdmin", adminRole, "storage_domain|disk"},
-	{"def00004-0000-0000-0000-def000000004", "HostAdmin", adminRole, "host"},
-	{"def00005-0000-0000-0000-def000000005", "NetworkAdmin", adminRole, "network"},
-	{"def00006-0000-0000-0000-def000000006", "UserVmManager", userRole, "_vm$|_vm_(properties|cd|network|storage|snapshots)|disk|permissions"},
-	{"def00006-0000-0000-0000-def000000011", "UserVmRunTimeManager", userRole, "_vm$|_vm_(properties|cd|network|storage)|disk"},
-	{"def00007-0000-0000-0000-def000000007", "VmPoolAdmin", adminRole, "vm_pool"},
-	{"def00008-0000-0000-0000-def000000008", "TemplateAdmin", adminRole, "template"},
-	{"def00009-0000-0000-0000-def000000009", "UserTemplateBasedVm", userRole, "^create_vm$"},
-	{"def0000a-0000-0000-0000-def00000000a", "QuotaConsumer", creatorRole, "consume_quota"},
-	{"def0000a-0000-0000-0000-def00000000b", "DiskOperator", userRole, "disk|permissions"},
-	{"def0000a-0000-0000-0000-def00000000c", "DiskCreator", creatorRole, "create_disk|attach_disk_profile"},
-	{"def0000a-0000-0000-0000-def00000000d", "VmCreator", creatorRole, "^create_(vm|disk)$"},
-	{"def0000a-0000-0000-0000-def00000000e", "TemplateCreator", creatorRole, "create_template"},
-	{"def0000a-0000-0000-0000-def00000000f", "TemplateOwner", userRole, "(delete|copy|edit|configure)_template|permissions|^create_vm$"},
-	{"def0000a-0000-0000-0000-def000000010", "VnicProfileUser", userRole, "configure_(vm|template)_network"},
-	{"def0000b-0000-0000-0000-def00000000b", "GlusterAdmin", adminRole, "gluster"},
-	{"def0000c-0000-0000-0000-def000000000", "ExternalEventsCreator", adminRole, "external_events"},
-	{"def0000c-0000-0000-0000-def00000000c", "ReadOnlyAdmin", adminRole, "login"},
-	{"def0000d-0000-0000-0000-def000000000", "ExternalTasksCreator", adminRole, "external_tasks"},
-	{"def00011-0000-0000-0000-def000000011", "InstanceCreator", creatorRole, "create_(instance|disk)"},
-	{"def00011-0000-0000-0000-def000000013", "TagManager", adminRole, "tag_"},
-	{"def00011-0000-0000-0000-def000000014", "BookmarkManager", adminRole, "bookmark"},
-	{"def00011-0000-0000-0000-def000000015", "EventNotificationManager", adminRole, "event_notification"},
-	{"def00011-0000-0000-0000-def000000016", "AuditLogManager", adminRole, "audit_log"},
-	{"def00012-0000-0000-0000-def000000012", "UserInstanceManager", userRole, "_vm$|create_instance"},
-	{"def00013-0000-0000-0000-def000000013", "MacPoolAdmin", adminRole, "mac_pool"},
-	{"def00014-0000-0000-0000-def000000014", "MacPoolUser", creatorRole, "login"},
-	{"def00016-0000-0000-0000-def000000016", "CpuProfileCreator", adminRole, "cpu_profile"},
-	{"def00017-0000-0000-0000-def000000017", "CpuProfileOperator", creatorRole, "login"},
-	{"def00020-0000-0000-0000-abc000000010", "DiskProfileUser", creatorRole, "attach_disk_profile"},
-	{"def00021-0000-0000-0000-def000000015", profileEditorRole, creatorRole, "edit_profile"},
-	{"def00030-0000-0000-0000-def000000011", "VmImporterExporter", adminRole, "import_export"},
+	{superUserID, "SuperUser", adminRole, []int{
+		1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 17, 18, 19, 21, 22, 23, 100, 101, 102, 103, 104, 200, 201, 202, 203, 204, 205,
+		300, 301, 302, 303, 400, 401, 402, 403, 404, 500, 501, 502, 503, 600, 601, 602, 603, 700, 701, 702, 703, 704, 705, 800, 900, 901,
+		1000, 1001, 1002, 1003, 1004, 1100, 1101, 1102, 1103, 1104, 1105, 1106, 1107, 1108, 1109, 1110, 1203, 1204, 1205, 1300, 1301,
+		1302, 1303, 1304, 1400, 1500, 1550, 1560, 1561, 1562, 1563, 1660, 1661, 1662, 1663, 1664, 1665, 1666, 1667, 1668,
+	}},
+	{"00000000-0000-0000-0001-000000000001", "UserRole", userRole, []int{5, 7, 17, 18, 19, 21, 22, 23, 303, 1106, 1300}},
+	{"00000000-0000-0000-0001-000000000002", "PowerUserRole", creatorRole, []int{1, 200, 1100, 1106, 1300, 1563, 1665, 1666, 1667, 1668}},
+	{"def00001-0000-0000-0000-def000000001", "ClusterAdmin", adminRole, []int{
+		1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 17, 18, 19, 21, 22, 23, 100, 101, 102, 103, 104, 300, 301, 302, 303, 400, 401, 402,
+		403, 502, 503, 1100, 1101, 1102, 1103, 1104, 1107, 1108, 1109, 1110, 1300, 1301, 1302, 1303, 1304, 1550, 1563, 1663, 1665, 1666,
+		1667, 1668,
+	}},
+	{"def00002-0000-0000-0000-def000000002", "DataCenterAdmin", adminRole, []int{
+		1, 2, 3, 5, 6, 7, 8, 9, 10, 11, 12, 14, 15, 17, 18, 19, 21, 22, 23, 100, 101, 102, 103, 104, 200, 201, 202, 203, 204, 205, 300,
+		301, 302, 303, 400, 401, 402, 403, 404, 502, 503, 700, 701, 702, 703, 704, 705, 900, 901, 1100, 1101, 1102, 1103, 1104, 1105,
+		1107, 1108, 1109, 1110, 1203, 1204, 1205, 1300, 1301, 1302, 1303, 1304, 1550, 1563, 1663, 1665, 1666, 1667, 1668,
+	}},
+	{"def00003-0000-0000-0000-def000000003", "StorageAdmin", adminRole, []int{
+		600, 601, 602, 603, 1100, 1101, 1102, 1103, 1104, 1106, 1107, 1108, 1109, 1110, 1300, 1301, 1302, 1303, 1304, 1560, 1561, 1562,
+		1563,
+	}},
+	{"def00004-0000-0000-0000-def000000004", "HostAdmin", adminRole, []int{
+		100, 101, 102, 103, 104, 600, 601, 602, 603, 1300, 1301, 1302, 1303, 1304, 1560, 1561, 1562, 1563,
+	}},
+	{"def00005-0000-0000-0000-def000000005", "NetworkAdmin", adminRole, []int{
+		9, 104, 204, 403, 404, 703, 704, 705, 1203, 1204, 1205, 1300, 1301, 1302, 1303, 1304,
+	}},
+	{"def00006-0000-0000-0000-def000000006", "UserVmManager", userRole, []int{
+		1, 2, 3, 5, 7, 9, 10, 12, 17, 18, 19, 21, 22, 23, 502, 503, 1100, 1101, 1102, 1104, 1108, 1109, 1110, 1300, 1664, 1668,
+	}},
+	{"def00007-0000-0000-0000-def000000007", "VmPoolAdmin", adminRole, []int{1, 300, 301, 302, 303, 1300, 1301, 1302, 1303, 1304, 1668}},
+	{"def00008-0000-0000-0000-def000000008", "TemplateAdmin", adminRole, []int{
+		200, 201, 202, 203, 204, 205, 502, 503, 1106, 1300, 1301, 1302, 1303, 1304,
+	}},
+	{"def0000a-0000-0000-0000-def00000000a", "QuotaConsumer", creatorRole, []int{901}},
+	{"def0000a-0000-0000-0000-def00000000b", "DiskOperator", userRole, []int{502, 503, 1100, 1101, 1102, 1104, 1108, 1109, 1110, 1300}},
+	{"def0000a-0000-0000-0000-def00000000c", "DiskCreator", creatorRole, []int{1100, 1300}},
+	{"def0000b-0000-0000-0000-def00000000b", "GlusterAdmin", adminRole, []int{
+		100, 101, 102, 103, 104, 400, 401, 402, 403, 404, 1000, 1001, 1002, 1003, 1004, 1300, 1301, 1302, 1303, 1304,
+	}},
+	{"def0000a-0000-0000-0000-def00000000d", "VmCreator", creatorRole, []int{1, 1100, 1300, 1668}},
+	{"def0000a-0000-0000-0000-def00000000e", "TemplateCreator", creatorRole, []int{200, 1300}},
+	{"def0000a-0000-0000-0000-def00000000f", "TemplateOwner", userRole, []int{201, 202, 203, 204, 502, 503, 1300}},
+	{"def0000c-0000-0000-0000-def000000000", "ExternalEventsCreator", creatorRole, []int{1400}},
+	{"def0000d-0000-0000-0000-def000000000", "ExternalTasksCreator", creatorRole, []int{1500}},
+	{"def0000a-0000-0000-0000-def000000010", "VnicProfileUser", creatorRole, []int{9, 204, 1300}},
+	{"def00009-0000-0000-0000-def000000009", "UserTemplateBasedVm", creatorRole, []int{1, 1668}},
+	{"def00011-0000-0000-0000-def000000011", "InstanceCreator", creatorRole, []int{16, 1100, 1300}},
+	{"def00012-0000-0000-0000-def000000012", "UserInstanceManager", creatorRole, []int{
+		2, 3, 5, 7, 10, 12, 17, 18, 19, 21, 22, 23, 502, 503, 1100, 1101, 1102, 1104, 1108, 1109, 1110, 1300, 1664,
+	}},
+	{"def0000c-0000-0000-0000-def00000000c", "ReadOnlyAdmin", adminRole, []int{1300}},
+	{"def00011-0000-0000-0000-def000000013", "TagManager", adminRole, []int{1300, 1301, 1304}},
+	{"def00011-0000-0000-0000-def000000014", "BookmarkManager", adminRole, []int{1300, 1302, 1304}},
+	{"def00011-0000-0000-0000-def000000015", "EventNotificationManager", adminRole, []int{1300, 1303, 1304}},
+	{"def00011-0000-0000-0000-def000000016", "AuditLogManager", adminRole, []int{1300, 1304}},
+	{"def00013-0000-0000-0000-def000000013", "MacPoolAdmin", adminRole, []int{1300, 1660, 1661, 1662, 1663}},
+	{"def00014-0000-0000-0000-def000000014", "MacPoolUser", userRole, []int{1300, 1663}},
+	{"def00020-0000-0000-0000-abc000000010", "DiskProfileUser", creatorRole, []int{1563}},
+	{"def00006-0000-0000-0000-def000000011", "UserVmRunTimeManager", creatorRole, []int{
+		1, 2, 3, 5, 7, 9, 10, 17, 18, 19, 21, 22, 23, 502, 503, 1100, 1101, 1102, 1104, 1108, 1109, 1110, 1300, 1668,
+	}},
+	{"def00021-0000-0000-0000-def000000015", profileEditorRole, creatorRole, []int{504}},
+	{"def00030-0000-0000-0000-def000000011", "VmImporterExporter", adminRole, []int{8, 1300, 1563, 1668}},
+	{"def00017-0000-0000-0000-def000000017", "CpuProfileOperator", creatorRole, []int{1668}},
+	{"def00016-0000-0000-0000-def000000016", "CpuProfileCreator", adminRole, []int{1665, 1666, 1667, 1668}},
 }
+
+func permitName(id int) string { return cmp.Or(userPermits[id], adminPermits[id]) }
 
 func (e *engine) seedRoles() {
 	for _, role := range builtInRoles {
-		candidates := slices.Collect(maps.Values(userPermits))
-		if role.class == adminRole {
-			candidates = slices.AppendSeq(candidates, maps.Values(adminPermits))
+		names := make([]string, len(role.permits))
+		for i, id := range role.permits {
+			names[i] = permitName(id)
 		}
 		e.root.create(roles, build(doc{
 			"id": role.id, "name": role.name, "description": "Built-in role", "mutable": false, "administrative": role.class == adminRole,
-			"_creator": role.class == creatorRole, "_permits": filter(candidates, regexp.MustCompile("login|"+role.permits).MatchString),
+			"_creator": role.class == creatorRole, "_permits": names,
 		}))
 	}
 }

@@ -1,0 +1,125 @@
+package ovirt_test
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/sim/ovirt"
+)
+
+type node = map[string]any
+
+// wanderer follows the API's links at random, and sends back mangled copies of what it reads.
+type wanderer struct {
+	*engine
+	random *rand.Rand
+	// seen has the objects read so far, by the last segment of their collection's path.
+	seen map[string][]node
+}
+
+func TestNoSequenceOfRequestsCrashes(t *testing.T) {
+	for seed := range uint64(4) {
+		t.Run("", func(t *testing.T) {
+			w := wanderer{engine: start(t), random: rand.New(rand.NewPCG(seed, 1)), seen: map[string][]node{}}
+			w.runVM("")
+			w.ok("POST /vms", vmBody("stopped", ""))
+			for range 400 {
+				w.step()
+				w.WaitIdle()
+			}
+		})
+	}
+}
+
+var wanderStarts = strings.Fields(`vms vms vms vms disks templates hosts clusters datacenters storagedomains networks vnicprofiles
+	macpools tags instancetypes diskprofiles cpuprofiles storageconnections roles schedulingpolicies vmpools affinitylabels`)
+
+func pick[T any](random *rand.Rand, items []T) (item T) {
+	if len(items) > 0 {
+		item = items[random.IntN(len(items))]
+	}
+	return item
+}
+
+func (w *wanderer) step() {
+	path := "/" + pick(w.random, wanderStarts)
+	object := w.pickFrom(path)
+	if link := w.pickLink(object); link != "" && w.random.IntN(2) == 0 {
+		path, object = link, w.pickFrom(link)
+	}
+	href := pathOf(object["href"])
+	sample := pick(w.random, w.seen[path[strings.LastIndex(path, "/"):]])
+	switch actions, _ := object["actions"].(node); w.random.IntN(8) {
+	case 0, 1:
+		w.call(http.MethodPost, path, w.mangle(sample))
+	case 2, 3, 4:
+		w.call(http.MethodPut, href+pick(w.random, []string{"", "?next_run=true"}), w.mangle(sample))
+	case 5, 6:
+		w.call(http.MethodPost, w.pickLink(actions), node{"storage_domain": node{"name": "fast"}, "vm": node{"name": "clone"}})
+	default:
+		w.call(http.MethodDelete, href+"?host=host1", nil)
+	}
+}
+
+func pathOf(href any) string {
+	text, _ := href.(string)
+	return strings.TrimPrefix(text, "/ovirt-engine/api")
+}
+
+func (w *wanderer) pickLink(object node) string {
+	links, _ := object["link"].([]any)
+	link, _ := pick(w.random, links).(node)
+	return pathOf(link["href"])
+}
+
+func (w *wanderer) pickFrom(path string) node {
+	var listing map[string][]node
+	if json.Unmarshal(w.call(http.MethodGet, path, nil), &listing) != nil {
+		return nil
+	}
+	object := pick(w.random, pick(w.random, slices.Collect(maps.Values(listing))))
+	if segment := path[strings.LastIndex(path, "/"):]; object != nil {
+		w.seen[segment] = append(w.seen[segment], object)
+	}
+	return object
+}
+
+// mangle copies an object, leaving out, emptying or changing some members.
+func (w *wanderer) mangle(object node) node {
+	copied := node{}
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		value, chance := object[name], w.random.IntN(20)
+		inner, nested := value.(node)
+		switch {
+		case chance == 0 || name == "link" || name == "actions" || (name == "id" && object["link"] != nil):
+		case chance == 1 && nested:
+			copied[name] = node{}
+		case nested:
+			copied[name] = w.mangle(inner)
+		case name == "name":
+			copied[name] = pick(w.random, []any{value, "a", "b", "c"})
+		case chance == 1 && value == "false":
+			copied[name] = true
+		case chance == 1 && value == "1":
+			copied[name] = pick(w.random, []int{-1, 0, 2})
+		default:
+			copied[name] = value
+		}
+	}
+	return copied
+}
+
+func (w *wanderer) call(method, path string, body node) []byte {
+	text, _ := json.Marshal(body)
+	answer, err := w.Do(method, path, string(text))
+	if failure := new(ovirt.StatusError); errors.As(err, &failure) && failure.Status == http.StatusInternalServerError {
+		w.t.Fatalf("%v\n%s", err, text)
+	}
+	return answer
+}
