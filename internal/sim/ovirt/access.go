@@ -122,9 +122,16 @@ func (c *call) sees(col *collection, o *object) bool {
 	if !c.filtered || col.access.public || col.access.adminOnly || o.parent.kind != system {
 		return true
 	}
+	return c.mayView(o) || c.viewsAUserOf(o)
+}
+
+func (c *call) mayView(o *object) bool {
+	inherits := func(role, target *object) bool { return target == o || !role.flag("_creator") }
 	switch o.kind {
-	case vms, disks, templates, vmPools, vnicProfiles:
-		return c.holds(o, func(role, target *object) bool { return target == o || !role.flag("_creator") })
+	case vms, templates, vmPools, vnicProfiles:
+		return c.holds(o, inherits)
+	case disks:
+		return c.holds(o, inherits) || slices.ContainsFunc(parents(attachmentsOf(o)), func(owner *object) bool { return c.mayView(owner) || c.viewsAUserOf(owner) })
 	case events:
 		return o.str("user.id") == c.user.id || c.hasRoleOn(o)
 	case users:
@@ -135,6 +142,27 @@ func (c *call) sees(col *collection, o *object) bool {
 		return c.hasRoleOn(o) || slices.ContainsFunc(o.users(vnicProfiles, "network"), c.hasRoleOn)
 	}
 	return c.hasRoleOn(o)
+}
+
+// viewsAUserOf reports whether the caller has a role on a VM or a template that uses o,
+// which shows o too.
+func (c *call) viewsAUserOf(o *object) bool {
+	if !slices.Contains([]*kind{templates, clusters, dataCenters, storageDomains, vnicProfiles}, o.kind) {
+		return false
+	}
+	for _, id := range c.rights.principals {
+		held := slices.Concat(c.where(permissions, "user.id", id), c.where(permissions, "group.id", id))
+		if slices.ContainsFunc(parents(held), func(owner *object) bool { return (owner.kind == vms || owner.kind == templates) && uses(owner, o) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func uses(owner, o *object) bool {
+	return owner.is("template.id", o.id) || owner.is("cluster.id", o.id) || owner.dataCenter() == o ||
+		len(having(owner.list(nics), "vnic_profile.id", o.id)) > 0 ||
+		slices.ContainsFunc(disksOf(owner), func(disk *object) bool { return slices.Contains(domainsOf(disk), o) })
 }
 
 func (c *call) hasRoleOn(o *object) bool {

@@ -9,7 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// AllGuests, given to SetGuest, stands for every VM that has no behaviour of its own.
+// AllGuests stands, in SetGuest, for every VM that has no behaviour of its own.
 const AllGuests = ""
 
 // SetGuest sets how a guest behaves, by its VM's id or name. The VM need not exist yet.

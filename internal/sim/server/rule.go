@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 )
 
-// Always, as a Rule's Times, keeps the rule firing until it is removed.
+// Always is the Times of a Rule that fires until it is removed.
 const Always = -1
 
 // Rule says which requests get a Fault. Conditions left empty match every request.
