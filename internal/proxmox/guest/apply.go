@@ -25,8 +25,9 @@ func (r *Resource) Create(ctx context.Context, req resource.CreateRequest, resp 
 	if m.ID != 0 {
 		planned["id"], planned["vm_id"] = tfvalue.String(formatID(m.ID)), tfvalue.Int(m.ID)
 		values, readErr := m.settle(ctx, record)
-		if err == nil {
-			err = readErr
+		if err == nil && readErr != nil {
+			// An error would have a healthy guest replaced.
+			resp.Diagnostics.AddWarning(m.Name+" was made, but could not be read back", "The next refresh fills in its state. "+readErr.Error())
 		}
 		m.layout.Type.SetState(&resp.State, values)
 		record.store(ctx, resp.Private, &resp.Diagnostics)
@@ -148,7 +149,10 @@ func (m *Machine) settle(ctx context.Context, record *Record) (tfvalue.Object, e
 	if err != nil {
 		return planned, err
 	}
-	record.Confirmed, record.Home, record.Applied = true, planned.String("node_name"), have.Config
+	if record.Applied, record.Unfinished = have.Config, false; m.stopped {
+		record.Owed = nil
+	}
+	record.Confirmed, record.Home = true, planned.String("node_name")
 	record.declare(have, planned)
 	read := m.layout.state(have, record, planned, false)
 	if slices.ContainsFunc(m.overlay.AddressAttributes(), planned.Unknown) {
@@ -165,8 +169,9 @@ func (m *Machine) settle(ctx context.Context, record *Record) (tfvalue.Object, e
 // that the next plan shows what is left. That includes a restart that is still owed.
 func (m *Machine) salvage(ctx context.Context, d *Draft, restart bool) tfvalue.Object {
 	record := d.Record
+	record.Unfinished = true
 	if restart && !m.stopped {
-		record.Owed = slices.Concat(record.Owed, d.Ordered().Restarting())
+		record.Owed = append(record.Owed, m.written...)
 	}
 	m.Forget()
 	have, err := m.observe(ctx, record, d.Have.Pool)

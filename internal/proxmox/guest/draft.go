@@ -211,6 +211,14 @@ func (d *Draft) mayRestart() []string {
 	return slices.Compact(attributes)
 }
 
+// owed lists the attributes that still wait for a restart which an earlier plan announced.
+func (d *Draft) owed() []string {
+	layout, after := d.Have.layout, d.After()
+	return layout.pendingAttributes(d.Have, slices.DeleteFunc(slices.Clone(d.Record.Owed), func(key string) bool {
+		return layout.equal(key, after.Config[key], d.Have.Pending[key])
+	}))
+}
+
 // Ordered gives the steps in the order in which they run.
 func (d *Draft) Ordered() reconcile.Steps[*Machine] {
 	var (

@@ -115,6 +115,9 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 // Write makes the edits in one request. Since the engine takes "force" for the
 // whole request, either all of its removals destroy or none does.
 func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
+	for _, edit := range edits {
+		m.written = append(m.written, edit.Key)
+	}
 	// A VM's PUT would outlast the cluster's proxy while it copies a disk.
 	method := http.MethodPut
 	if m.layout.Kind == engine.QEMU && slices.ContainsFunc(edits, func(e *Edit) bool { return e.Made != nil || e.Remove }) {

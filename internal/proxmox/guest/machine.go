@@ -55,6 +55,7 @@ type Machine struct {
 	// Values are the planned attributes, or else the state.
 	Values tfvalue.Object
 	Limits Limits
+	Record *Record
 
 	overlay Overlay
 	layout  *Layout
@@ -64,6 +65,8 @@ type Machine struct {
 	power Power
 	// stopped is whether this operation has had the guest down.
 	stopped bool
+	// written lists the keys that it has edited, or tried to.
+	written []string
 }
 
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }

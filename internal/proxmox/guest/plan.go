@@ -19,6 +19,8 @@ type Plan struct {
 	Have *Guest
 	// Replaces lists the root attributes whose change needs another guest.
 	Replaces []string
+	// Notices are shown even if nothing changes.
+	Notices []reconcile.Notice
 
 	overlay Overlay
 }
@@ -84,10 +86,10 @@ func (r *Resource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 	case len(p.Replaces) > 0:
 		// Core plans the new guest in a call of its own.
 		resp.RequiresReplace = r.planReplacement(p, diags)
-	case p.Changed() || len(record.Owed) > 0 && r.restart(p, nil).due():
+	case p.Changed() || len(record.Owed) > 0 && keepsRunning(p) && !r.neverRestarts(p.Values):
 		r.planChanges(ctx, p, diags)
 	}
-	if prior != nil && len(p.Replaces) == 0 {
+	if reconcile.Warn(diags, p.Notices...); prior != nil && len(p.Replaces) == 0 {
 		p.checkNode(diags)
 	}
 	resp.Plan.Raw = p.Values.Value(req.Config.Raw.Type())
@@ -170,22 +172,16 @@ func (r *Resource) checkNeeds(d *Draft, diags *diag.Diagnostics) {
 	}
 }
 
-type restart struct{ reconcile.Restart }
+// keepsRunning reports whether the guest runs now, and may still after apply.
+func keepsRunning(p *Plan) bool {
+	return p.Have.Power != Stopped && (p.Values.Bool("started") || p.Values.Unknown("started")) && !p.Values.Bool("template")
+}
 
-func (r restart) due() bool { return r.Running && !r.Never }
-
-// restart gathers what decides on a restart. Without a draft, it tells only
-// whether one would be allowed.
-func (r *Resource) restart(p *Plan, d *Draft) restart {
+// restart gathers what decides on a restart.
+func (r *Resource) restart(p *Plan, d *Draft) reconcile.Restart {
 	values := p.Values
-	plan := reconcile.Restart{
-		Guest: p.Name, Count: p.Prior.Int("restart_count"), Never: r.neverRestarts(values),
-		Running: p.Have.Power != Stopped && (values.Bool("started") || values.Unknown("started")) && !values.Bool("template"),
-	}
-	if d == nil {
-		return restart{plan}
-	}
-	plan.Required, plan.Possible = slices.Concat(d.Ordered().Restarting(), p.Record.Owed), d.mayRestart()
+	plan := reconcile.Restart{Guest: p.Name, Count: p.Prior.Int("restart_count"), Never: r.neverRestarts(values), Running: keepsRunning(p)}
+	plan.Required, plan.Possible = slices.Concat(d.Ordered().Restarting(), d.owed()), d.mayRestart()
 	slices.Sort(plan.Required)
 	plan.Required = slices.Compact(plan.Required)
 	requested, possible := reconcile.Triggered(p.Prior["restart_triggers"], values["restart_triggers"])
@@ -197,7 +193,7 @@ func (r *Resource) restart(p *Plan, d *Draft) restart {
 			plan.Possible, plan.Required, plan.Requested = append(plan.Possible, name), nil, false
 		}
 	}
-	return restart{plan}
+	return plan
 }
 
 func (r *Resource) neverRestarts(values tfvalue.Object) bool {

@@ -39,7 +39,9 @@ type Record struct {
 	// came with the origin or were forgotten.
 	Declared  []string `json:"declared,omitempty"`
 	Inherited []string `json:"inherited,omitempty"`
-	// Owed lists the attributes of an announced restart that failed or was not reached.
+	// Unfinished is whether the last apply failed halfway.
+	Unfinished bool `json:"unfinished,omitempty"`
+	// Owed lists the keys that wait for an announced restart which did not happen.
 	Owed []string `json:"owed,omitempty"`
 }
 
@@ -101,9 +103,7 @@ func (r *Record) adopt(g *Guest) {
 
 func (r *Record) see(g *Guest) {
 	r.Seen, r.Identity = g, g.layout.Identity(g)
-	if len(g.Pending) == 0 {
-		r.Owed = nil
-	}
+	r.Owed = slices.DeleteFunc(r.Owed, func(key string) bool { _, pending := g.Pending[key]; return !pending })
 }
 
 // isAnother reports whether g is not the recorded guest. One mark alone may

@@ -15,6 +15,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -56,6 +57,12 @@ type Overlay interface {
 	Addresses(ctx context.Context, m *Machine, have *Guest, values tfvalue.Object)
 	// Ready waits for an address after a start. Running out is a warning.
 	Ready(ctx context.Context, m *Machine) (bool, error)
+}
+
+// Litterer is an [Overlay] whose guests own more than the engine deletes with them.
+type Litterer interface {
+	// LeftBehind warns of that, after someone else has deleted the guest.
+	LeftBehind(*Machine) []reconcile.Notice
 }
 
 // Resource is the resource of one kind of guest.
@@ -100,7 +107,7 @@ func (r *Resource) name(values tfvalue.Object) string {
 func (r *Resource) machine(values tfvalue.Object, record *Record) *Machine {
 	id, _ := strconv.ParseInt(values.String("id"), 10, 64)
 	return &Machine{
-		Client: r.Engine, ID: id, Node: record.node(), Name: r.name(values), Values: values, Limits: r.Overlay.Limits(values),
+		Client: r.Engine, ID: id, Node: record.node(), Name: r.name(values), Values: values, Limits: r.Overlay.Limits(values), Record: record,
 		overlay: r.Overlay, layout: r.Overlay.Layout(), power: Stopped,
 	}
 }
@@ -157,6 +164,9 @@ func (r *Resource) Read(ctx context.Context, req resource.ReadRequest, resp *res
 	m := r.machine(prior, record)
 	switch err := m.refresh(ctx, record); {
 	case errors.Is(err, errGone):
+		if litter, ok := r.Overlay.(Litterer); ok {
+			reconcile.Warn(&resp.Diagnostics, litter.LeftBehind(m)...)
+		}
 		resp.State.RemoveResource(ctx)
 		return
 	case errors.Is(err, engine.ErrNodeDown) && !importing:

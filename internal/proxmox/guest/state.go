@@ -27,7 +27,7 @@ func (l *Layout) state(g *Guest, record *Record, prior tfvalue.Object, importing
 	values := r.object(l.attributes, "", prior)
 	values["id"], values["vm_id"] = tfvalue.String(formatID(g.ID)), tfvalue.Int(g.ID)
 	values["pool_id"] = tfvalue.String(g.Pool)
-	values["pending_changes"] = tfvalue.Strings(l.pendingAttributes(g))
+	values["pending_changes"] = tfvalue.Strings(l.pendingAttributes(g, slices.Collect(maps.Keys(g.Pending))))
 	values["restart_count"] = tfvalue.Int(prior.Int("restart_count"))
 	if importing || prior.Bool("migrate") {
 		values["node_name"] = tfvalue.String(g.Node)
@@ -137,11 +137,11 @@ func (b Block) mark(block tfvalue.Object, slot string, exists bool) {
 	}
 }
 
-// pendingAttributes names what waits for the next boot as a configuration does,
-// or by its key where no attribute covers it.
-func (l *Layout) pendingAttributes(g *Guest) []string {
+// pendingAttributes names what waits in these keys as a configuration does, or
+// by its key where no attribute covers it.
+func (l *Layout) pendingAttributes(g *Guest, keys []string) []string {
 	var names []string
-	for key := range g.Pending {
+	for _, key := range keys {
 		before := len(names)
 		leaves(l.attributes, func(a *attribute) {
 			if a.key == key && g.Text(key, a.member) != g.Live().Text(key, a.member) {

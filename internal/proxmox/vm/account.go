@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -30,6 +32,29 @@ func forgetRemovedPassword(g *guest.Guest, block tfvalue.Object) {
 	if !g.Has("cipassword") {
 		block["password"], block["password_wo_version"] = tfvalue.String(""), tfvalue.NullOf(tftypes.Number)
 	}
+}
+
+// keepMaskedPassword leaves the peer's mask in state while it is all that would
+// change, so that the plan after a switch is empty.
+func keepMaskedPassword(p *guest.Plan) {
+	if p.Prior.String(account+".password") != maskedPassword || p.Values.String(account+".password") == "" {
+		return
+	}
+	planned := p.Values["initialization"]
+	p.EditBlocks("initialization", func(block, _ tfvalue.Object) {
+		user := block.Object("user_account")
+		user["password"] = tfvalue.String(maskedPassword)
+		block["user_account"] = tfvalue.Objects(block["user_account"].Type(), user)
+	})
+	if p.Changed() {
+		p.Values["initialization"] = planned
+		return
+	}
+	p.Notices = append(p.Notices, reconcile.Notice{
+		Summary: "An edit of this cloud-init password would go unseen",
+		Detail: "State holds only the mask that the former provider stored. The VM's next update records the password without sending it, " +
+			"and edits are sent from then on. To send one now, give it as password_wo with password_wo_version.",
+	})
 }
 
 // lines gives one key a line, however the texts hold them.
@@ -68,8 +93,10 @@ func draftAccount(d *guest.Draft) {
 	switch password := secret(d.Want, account+".password"); {
 	case d.Prior == nil && !d.New() && !isClone(d.Values):
 		// It went with the request that made the VM.
-	case password != "" && (!d.Have.Has("cipassword") || secretChanged(d.Want, account+".password")):
-		d.Edit("cipassword").Put(account+".password", guest.Whole, password)
+	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, account+".password")):
+		if requireWriteOnly(d, account+".password"); password != "" {
+			d.Edit("cipassword").Put(account+".password", guest.Whole, password)
+		}
 	case d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password") && !hasSecret(block, "password"):
 		d.Remove("cipassword", account+".password")
 	}
@@ -88,11 +115,19 @@ func secret(want guest.Want, path string) string {
 	return want.Values.String(path)
 }
 
-// secretChanged reports whether a secret is to be sent. After an import, or the
-// peer's mask, its first value is only recorded.
+// requireWriteOnly fails a plan that must send a write-only value and lacks it.
+func requireWriteOnly(d *guest.Draft, path string) {
+	if d.Values.Known(path+"_wo_version") && d.Config.Null(path+"_wo") {
+		d.Refuse(fmt.Sprintf("%s needs %s_wo", d.Name, path),
+			"Its version is set, and this change sends the value, which state does not hold. Give the value, or remove the version.")
+	}
+}
+
+// secretChanged reports whether a secret is to be sent. Its first value is only
+// recorded after an import, and so is the one behind the peer's mask.
 func secretChanged(want guest.Want, path string) bool {
 	version, before := path+"_wo_version", want.Prior.String(path)
-	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || before == maskedPassword) {
+	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || before == maskedPassword && want.Values.Null(version)) {
 		return false
 	}
 	return want.Prior == nil || want.Values.Unknown(path) || want.Values.String(path) != before ||

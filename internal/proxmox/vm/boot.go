@@ -68,7 +68,7 @@ func keptBootOrder(d *guest.Draft) []string {
 	after := d.After()
 	exists := func(slot string) bool { return after.Has(slot) || diskAt(d.Values, slot).Bool("active") }
 	for place, slot := range bootOrder(d.Applied()) {
-		if !d.Have.Has(slot) && exists(slot) && !slices.Contains(order, slot) {
+		if (!d.Have.Has(slot) || d.Record.Unfinished) && exists(slot) && !slices.Contains(order, slot) {
 			order = slices.Insert(order, min(place, len(order)), slot)
 		}
 	}
@@ -111,7 +111,7 @@ func draftBootOrder(d *guest.Draft, late lateDisks) {
 			return d.Makes(slot) || d.Removes(slot) || slices.Contains(late.slots, slot) || !d.Have.Has(slot)
 		})
 	}
-	if wanted := staying(order); !slices.Equal(wanted, staying(bootOrder(d.Have))) && !slices.Equal(wanted, staying(bootOrder(d.Have.Live()))) {
+	if wanted := staying(order); !d.Config.Null("boot_order") && !slices.Equal(wanted, staying(bootOrder(d.Have))) && !slices.Equal(wanted, staying(bootOrder(d.Have.Live()))) {
 		step.Attributes, step.Cost = edit.Attributes, max(step.Cost, reconcile.NextBoot)
 	}
 	d.Add(guest.Finish, step)

@@ -118,6 +118,7 @@ func draftCloudInit(d *guest.Draft) {
 		return
 	}
 	draftAccount(d)
+	discardEjected(d)
 	switch live := d.Have.Live(); {
 	case block == nil:
 		if slot != "" && d.Prior.Object("initialization") != nil && d.Record.Confirmed {
@@ -130,13 +131,13 @@ func draftCloudInit(d *guest.Draft) {
 	case d.Config.Unknown("initialization.interface"):
 		d.MayRestart("initialization.interface")
 	case usesSeed(d.Values):
-		draftSeed(d, slot)
+		draftSeed(d, cmp.Or(slot, mediumSlot(live)))
 		return
 	case slot == "" && hasDrive(live, block):
 		// Its removal is only queued.
 		d.Edit(mediumSlot(live)).Put("initialization", guest.Whole, live.Config[mediumSlot(live)])
 	case !hasDrive(d.Have, block):
-		draftDrive(d, block, slot)
+		draftDrive(d, block, cmp.Or(slot, mediumSlot(live)))
 	}
 	draftRegeneration(d)
 }
@@ -184,7 +185,7 @@ func draftRegeneration(d *guest.Draft) {
 		return
 	}
 	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),
-		"It keeps running as it is, and will then run its first-boot set-up again. A change of restart_triggers boots it now.")
+		"It keeps running as it is, and will then run its first-boot set-up again.")
 	d.Add(guest.Finish, guest.Step{Name: "refill its cloud-init drive", Run: func(ctx context.Context, m *guest.Machine) error {
 		if !m.Running() {
 			return nil

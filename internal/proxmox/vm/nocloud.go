@@ -59,6 +59,8 @@ func (s seed) instanceID() string {
 type metaData struct {
 	InstanceID string `yaml:"instance-id"`
 	Hostname   string `yaml:"local-hostname,omitempty"`
+	// Keys here reach the guest even if user data overrides those of the vendor data.
+	Keys []string `yaml:"public-keys,omitempty"`
 }
 
 // cloudConfig is what user_account and upgrade come to.
@@ -184,7 +186,7 @@ func (s seed) files() (map[string]string, error) {
 		text, networkErr = yaml.Marshal(networkConfig{Version: 1, Config: entries})
 		network = string(text)
 	}
-	meta, metaErr := yaml.Marshal(metaData{s.instanceID(), s.vm.Config["name"]})
+	meta, metaErr := yaml.Marshal(metaData{s.instanceID(), s.vm.Config["name"], sshKeys(s.vm)})
 	return map[string]string{"meta-data": string(meta), "user-data": user, "vendor-data": vendor, "network-config": network},
 		errors.Join(ownErr, partsErr, networkErr, metaErr)
 }

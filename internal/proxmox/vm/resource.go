@@ -52,9 +52,10 @@ func (overlay) Complete(p *guest.Plan) {
 		completeDisks(p)
 	}
 	completeCloudInit(p)
-	if p.Changed() {
+	if p.Changed() || p.Record.Unfinished {
 		completeBootOrder(p)
 	}
+	keepMaskedPassword(p)
 }
 
 func (overlay) Draft(d *guest.Draft) {

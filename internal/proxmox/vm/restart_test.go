@@ -98,8 +98,10 @@ func TestS22AGuestThatIgnoresThePowerButton(t *testing.T) {
 	r.edit("cores = 1", "cores = 2").TryApply().ExpectError("force_stop", "shutdown_timeout")
 	r.expectRestarts(subjectID, 0)
 
+	r.edit("cores = 2", "cores = 1").Plan().ExpectOnly(subject, "update").ExpectNoWarning("restart")
+
 	// The restart is still owed, although the engine has stored the change.
-	r.edit(`"1s"`, "\"1s\"\nforce_stop = true").update().ExpectWarning("will restart", "cpu.cores")
+	r.edit("cores = 1", "cores = 2", `"1s"`, "\"1s\"\nforce_stop = true").update().ExpectWarning("will restart", "cpu.cores")
 	r.expectRestarts(subjectID, 1)
 	r.expectPending(subjectID)
 	r.Destroy()

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,10 +10,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
 )
 
 // seedTexts are the attributes of initialization that call for a seed image.
@@ -57,48 +54,15 @@ func describeSeed(l *guest.Layout) {
 	}}
 }
 
-// Inspect implements [guest.Overlay]. The engine lets an image in use be deleted.
-func (overlay) Inspect(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
-	image, _ := ownSeed(have)
-	if image == "" {
-		return nil
+// discardEjected deletes an image that someone took out of the drive, once the
+// medium is made again.
+func discardEjected(d *guest.Draft) {
+	image, _ := ownSeed(d.Applied())
+	if image != "" && mediumSlot(d.Have) == "" && mediumSlot(d.Have.Live()) == "" {
+		d.Add(guest.Release, guest.Step{Name: "delete its former cloud-init image", Run: func(ctx context.Context, m *guest.Machine) error {
+			return m.Client.DeleteVolume(ctx, m.Node, string(image))
+		}})
 	}
-	_, found, err := m.Client.Volume(ctx, m.Node, string(image))
-	if err == nil && !found {
-		have.Missing = []string{string(image)}
-	}
-	warnLocalUnderHA(ctx, m, image)
-	return err
-}
-
-// warnLocalUnderHA is silent where the login may not see enough to tell.
-func warnLocalUnderHA(ctx context.Context, m *guest.Machine, image volume) {
-	managed, _ := m.Client.SharedList(ctx, engine.At("/cluster/ha/resources"), nil)
-	if !slices.ContainsFunc(managed, func(o wire.Object) bool { return o.String("sid") == fmt.Sprintf("vm:%d", m.ID) }) {
-		return
-	}
-	if shared, err := isShared(ctx, m, image.storage()); err == nil && !shared {
-		engine.Warn(ctx, fmt.Sprintf("%s is managed by HA, but its cloud-init image is on local storage %q", m.Name, image.storage()),
-			"HA can neither move it nor start it on another node. Set initialization.iso_datastore_id to a shared storage.")
-	}
-}
-
-func isShared(ctx context.Context, m *guest.Machine, storage string) (bool, error) {
-	storages, err := m.Client.Storages(ctx, m.Node)
-	return slices.ContainsFunc(storages, func(s engine.Storage) bool { return s.ID == storage && s.Shared }), err
-}
-
-// Destroyed implements [guest.Overlay]. The engine leaves ISO images behind.
-func (overlay) Destroyed(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
-	image := volume(m.Values.String("initialization.iso_file_id"))
-	if have != nil {
-		attached, _ := ownSeed(have)
-		image = cmp.Or(attached, image)
-	}
-	if image == "" {
-		return nil
-	}
-	return m.Client.DeleteVolume(ctx, m.Node, string(image))
 }
 
 // seedChanges reports whether the image's contents change, or may.
@@ -143,9 +107,17 @@ func completeSeed(p *guest.Plan, planned, config tfvalue.Object) {
 }
 
 func draftSeed(d *guest.Draft, old string) {
-	// The image names the VM's id and MAC addresses, so it cannot come with the shell.
-	if d.New() || !d.Values.Unknown("initialization.iso_file_id") {
+	if !d.Values.Unknown("initialization.iso_file_id") {
 		return
+	}
+	for _, name := range seedTexts {
+		requireWriteOnly(d, "initialization."+name)
+	}
+	if d.Have.Has("cipassword") {
+		requireWriteOnly(d, account+".password")
+	}
+	if d.New() {
+		return // the image names the VM's id and MAC addresses, so it cannot come with the shell
 	}
 	slot := vacate(d, old)
 	switch {
@@ -167,86 +139,10 @@ func draftSeed(d *guest.Draft, old string) {
 	if d.Prior != nil && seedChanges(d) {
 		d.Notice(fmt.Sprintf("%s will run its first-boot set-up again at its next boot", d.Name),
 			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, which also makes new SSH host keys. "+
-				"It keeps running as it is until then. A change of restart_triggers boots it now.")
+				"It keeps running as it is until then.")
 	}
 	d.Add(guest.Finish, guest.Step{
 		Name: "give it its cloud-init image", Attributes: []string{"initialization"},
 		Run: func(ctx context.Context, m *guest.Machine) error { return insertSeed(ctx, m, d.Want, slot) },
 	})
-}
-
-// seedStorage gives the storage for the VM's image on its node.
-func seedStorage(ctx context.Context, m *guest.Machine) (string, error) {
-	storages, err := m.Client.Storages(ctx, m.Node)
-	if err != nil {
-		return "", err
-	}
-	chosen := m.Values.String("initialization.iso_datastore_id")
-	storages = slices.DeleteFunc(storages, func(s engine.Storage) bool { return !s.Active || !s.Takes("iso") || chosen != "" && s.ID != chosen })
-	switch {
-	case len(storages) > 0:
-		return storages[max(0, slices.IndexFunc(storages, func(s engine.Storage) bool { return s.Shared }))].ID, nil
-	case chosen != "":
-		return "", fmt.Errorf("initialization.iso_datastore_id is %q, and this login sees no such storage for ISO images on node %q", chosen, m.Node)
-	}
-	return "", fmt.Errorf("the cloud-init image needs a storage for ISO images, and this login sees none on node %q. "+
-		"It needs Datastore.Audit, Datastore.AllocateTemplate and Datastore.Allocate on one", m.Node)
-}
-
-func insertSeed(ctx context.Context, m *guest.Machine, want guest.Want, slot string) error {
-	have, err := m.Have(ctx)
-	if err != nil {
-		return err
-	}
-	storage, err := seedStorage(ctx, m)
-	if err != nil {
-		return err
-	}
-	contents := seed{have, want}
-	data, err := contents.image()
-	if err != nil {
-		return err
-	}
-	var image string
-	err = m.Limits.Write.Bound(ctx, func(ctx context.Context) (err error) {
-		image, err = m.Client.Upload(ctx, engine.Upload{
-			Node: m.Node, Storage: storage, Content: "iso", Name: contents.instanceID() + ".iso", Size: int64(len(data)), Body: bytes.NewReader(data),
-		})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	if err = swapMedium(ctx, m, slot, image+",media=cdrom"); err != nil {
-		discardUnattached(ctx, m, volume(image))
-	}
-	return err
-}
-
-// discardUnattached deletes an image that did not reach its drive, since nothing
-// would remember it. The failure that led here matters more than one of its own.
-func discardUnattached(ctx context.Context, m *guest.Machine, image volume) {
-	ctx, cancel := guest.Afterwards(ctx)
-	defer cancel()
-	if have, err := m.Have(ctx); err == nil {
-		if attached, _ := ownSeed(have); attached != image {
-			_ = m.Client.DeleteVolume(ctx, m.Node, string(image))
-		}
-	}
-}
-
-// swapMedium puts another medium into a drive, and deletes the seed image that it held.
-func swapMedium(ctx context.Context, m *guest.Machine, slot, drive string) error {
-	have, err := m.Have(ctx)
-	if err != nil {
-		return err
-	}
-	old, _ := ownSeed(have)
-	if err := m.Write(ctx, &guest.Edit{Key: slot, Set: guest.Props{guest.Whole: drive}}); err != nil {
-		return err
-	}
-	if old == "" || volumeIn(have, slot) != old || drive == string(old)+",media=cdrom" {
-		return nil
-	}
-	return m.Client.DeleteVolume(ctx, m.Node, string(old))
 }

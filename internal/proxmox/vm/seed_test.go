@@ -119,7 +119,8 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 
 	r.WriteFile("terraform.tfvars", `planted = "planted-two"`)
 	r.Plan().ExpectEmpty()
-	r.edit("version = 1", "version = 2").Plan()
+	r.edit("password_wo = var.planted", "", "version = 1", "version = 2").TryPlan().ExpectError("password_wo", "Give the value")
+	r.edit("password_wo_version", "password_wo = var.planted\npassword_wo_version").Plan()
 	shown := r.Run("show", "-json", acctest.PlanFile).Output
 	r.ApplyPlan()
 	r.expectText(r.seed(subjectID, "scsi30")["user-data"], "planted-two")

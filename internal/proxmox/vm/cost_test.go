@@ -1,0 +1,24 @@
+package vm_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/virtform/virtform/internal/proxmox/vm"
+	"github.com/virtform/virtform/internal/reconcile"
+)
+
+func TestTheManualsTableOfCosts(t *testing.T) {
+	t.Parallel()
+	rows := vm.Costs()
+	for attribute, want := range map[string]string{
+		"name": "live", "cpu.cores": "restart", "cpu.limit": "live", "disk.cache": "restart", "disk.speed": "live", "disk.size": "live",
+		"network_device": "live", "cdrom.file_id": "live", "initialization": "live", "tpm_state.datastore_id": "restart", "vm_id": "replace",
+		"agent.trim": "live", "allow_ksm": "restart", "usb": "live",
+	} {
+		i := slices.IndexFunc(rows, func(row reconcile.CostRow) bool { return row.Attribute == attribute })
+		if i < 0 || rows[i].Cost.String() != want {
+			t.Errorf("want %s to cost %q in %v", attribute, want, rows)
+		}
+	}
+}

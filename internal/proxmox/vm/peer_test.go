@@ -1,0 +1,136 @@
+package vm_test
+
+import (
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The files in testdata/bpg are the state that bpg/proxmox wrote for main.tf on
+// the simulator, and the configurations that it left there.
+func peerFile(t *testing.T, name string) string {
+	t.Helper()
+	return acctest.File(t, "internal", "proxmox", "vm", "testdata", "bpg", name)
+}
+
+var ownVolume = regexp.MustCompile(`^local-lvm:(?:vm|base)-(\d+-disk-\d+),(?:.*,)?size=(\w+)`)
+
+// restore makes the VMs that a release of the peer made, and gives them its state.
+func (r *rig) restore(release string) {
+	r.t.Helper()
+	var guests map[int]map[string]string
+	r.must(json.Unmarshal([]byte(peerFile(r.t, release+".engine.json")), &guests))
+	for _, id := range slices.Sorted(maps.Keys(guests)) {
+		params := wire.Object{}
+		for key, text := range guests[id] {
+			if match := ownVolume.FindStringSubmatch(text); match != nil {
+				r.sim.Send("POST", "/nodes/pve/storage/local-lvm/content", wire.Object{"vmid": id, "filename": "vm-" + match[1], "size": match[2]})
+			} else if strings.Contains(text, "-cloudinit") {
+				text = "local-lvm:cloudinit"
+			}
+			params[key] = strings.Replace(text, ":base-", ":vm-", 1)
+		}
+		r.makeVM(id, params)
+	}
+	r.post(201, "/status/start", nil)
+	r.post(203, "/status/start", nil)
+	r.WriteFile(acctest.StateFile, peerFile(r.t, release+".state.json"))
+}
+
+// guideBlock gives the guide's code block that has the text.
+func guideBlock(t *testing.T, guide, text string) string {
+	t.Helper()
+	for _, match := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(acctest.File(t, "templates", "proxmox", "guides", guide), -1) {
+		if strings.Contains(match[1], text) {
+			return match[1]
+		}
+	}
+	t.Fatalf("%s has no code with %q", guide, text)
+	return ""
+}
+
+// handOver runs the guide's replace-provider command that starts with these providers.
+func (r *rig) handOver(from string) {
+	r.t.Helper()
+	command := "tofu state replace-provider -auto-approve " + from
+	line, _, _ := strings.Cut(strings.TrimSpace(guideBlock(r.t, "moving-from-bpg.md", command)), "\n")
+	r.Run(strings.Fields(line)[1:]...)
+}
+
+func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
+	t.Parallel()
+	for _, release := range []string{"0.76", "0.111"} {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.restore(release)
+			r.use(guideBlock(t, "moving-from-bpg.md", `restart = "never"`) + peerFile(t, "main.tf"))
+			r.handOver("bpg/proxmox")
+
+			// Only the clone has blocks in state that its manifest lacks.
+			r.Plan().ExpectOnly(vmType+".clone", "update").ExpectWarning("password would go unseen")
+			r.Plan("-refresh=false").ExpectNoWarning("restart")
+			r.expectText(r.ReadFile(acctest.StateFile), `"schema_version":0`)
+			r.applyQuietly()
+			r.expectText(r.ReadFile(acctest.StateFile), `"schema_version":1`)
+
+			// The peer's defaults count on a VM that it made, and its disks are ours to remove.
+			r.set(203, wire.Object{"onboot": false})
+			r.edit("cores = 2", "cores = 4", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
+				Apply().ExpectOnly(vmType+".full", "update").ExpectWarning("wait for a restart", "cpu.cores")
+			r.edit("example-password", "another-password").Apply()
+			r.expect(203, map[string]string{"onboot": "1", "scsi1": "", "cipassword": "another-password"})
+			r.expectRestarts(203, 0)
+		})
+	}
+}
+
+func TestAChildModuleMustNameTheProviderToo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.WriteFile("child/main.tf", guideBlock(t, "moving-from-bpg.md", "0.90.0")+subjectWith("started = false"))
+	r.use("module \"child\" {\nsource = \"./child\"\nproviders = { proxmox = proxmox }\n}").Try("get", "-no-color")
+	r.TryPlan().ExpectError("bpg/proxmox")
+	r.WriteFile("child/provider_override.tf", guideBlock(t, "moving-from-bpg.md", "provider_override.tf"))
+	r.Run("get")
+	r.Apply().ExpectOnly("module.child."+subject, "create")
+}
+
+func TestTheWayBackBeforeStateIsSaved(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.restore("0.111")
+	before := r.use(peerFile(t, "main.tf")).Resources()
+	r.handOver("bpg/proxmox")
+	r.Plan()
+	r.handOver("registry.local/virtform/proxmox")
+	r.expectText(r.ReadFile(acctest.StateFile), "bpg/proxmox", `"schema_version":0`)
+	if !maps.EqualFunc(before, r.Resources(), func(a, b wire.Object) bool { return wire.Of(a).Equal(wire.Of(b)) }) {
+		t.Error("the state has changed")
+	}
+}
+
+func TestTheRestartGuidesExampleApplies(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.makeTemplate(templateID)
+	r.use(guideBlock(t, "drift-and-restarts.md.tmpl", "restart_group")).Apply("-var=release=1")
+	r.Apply("-var=release=2").ExpectWarning("db-2", "will restart", "restart_triggers")
+	r.expectRestarts(102, 1)
+}
+
+func TestNICsFromAListAsTheGuideShows(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.makeTemplate(templateID)
+	r.use(`variable "networks" { default = [{ bridge = "vmbr0", vlan_id = 5 }] }` + "\n" +
+		subjectWith("started = false", cloneOf(templateID), guideBlock(t, "moving-from-bpg.md", "dynamic"), block("network_device", "enabled = false"))).Apply()
+	r.Plan().ExpectEmpty()
+	r.expect(subjectID, map[string]string{"net0": "tag=5", "net1": ""})
+}
