@@ -24,7 +24,8 @@ func main() {
 }
 
 func write(ctx context.Context, p providers.Provider) error {
-	work, err := os.MkdirTemp("", "virtform-docs")
+	// tfplugindocs takes only a folder of templates that is relative to the checkout.
+	work, err := os.MkdirTemp(".", ".docs")
 	if err != nil {
 		return err
 	}

@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	ovirtvm "github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/providers"
+	proxmoxvm "github.com/virtform/virtform/internal/proxmox/vm"
 	"github.com/virtform/virtform/internal/reconcile"
 )
 
-var costs = map[string]func() []reconcile.CostRow{}
+var costs = map[string]func() []reconcile.CostRow{"ovirt": ovirtvm.Costs, "proxmox": proxmoxvm.Costs}
 
 // fillTemplates copies a provider's templates to dir, with a generated table in
 // place of each marker.

@@ -31,7 +31,13 @@ type Engine struct {
 // New starts a simulator, with the given options if there are any.
 func New(t testing.TB, options ...server.Options) *Engine {
 	t.Helper()
-	sim, err := ovirt.New(ovirt.Options{Options: append(options, server.Options{})[0]})
+	return NewWith(t, ovirt.Options{Options: append(options, server.Options{})[0]})
+}
+
+// NewWith starts a simulator with settings of oVirt's own, such as a vendor's API.
+func NewWith(t testing.TB, options ovirt.Options) *Engine {
+	t.Helper()
+	sim, err := ovirt.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}
