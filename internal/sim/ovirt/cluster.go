@@ -46,6 +46,9 @@ func clusterCollection() *collection {
 		access: access{add: "create_cluster", update: "edit_cluster_configuration", remove: "delete_cluster"},
 		children: []*collection{
 			clusterNetworkCollection(), affinityGroupCollection(), cpuProfileCollection().under("cluster"), permissionCollection(),
+			{kind: clusterProviders, access: access{adminOnly: true}, list: func(c *call, cluster *object) []*object {
+				return c.findAll(networkProviders, cluster.docs("_providers"))
+			}, view: viewStub},
 			{kind: networkFilters, list: func(c *call, _ *object) []*object { return c.root.list(networkFilters) }, access: access{public: true}},
 		},
 	})
@@ -67,6 +70,13 @@ func checkCluster(c *call, ch change) error {
 			return err
 		}
 		ch.set("_management", network.ref())
+	}
+	if c.body.has("external_network_providers") {
+		providers, err := c.resolveAll(networkProviders, c.body.docs("external_network_providers.external_provider"))
+		if err != nil {
+			return err
+		}
+		ch.set("_providers", refs(providers))
 	}
 	populated := !ch.isNew() && (ch.self.usedBy(hosts, "cluster") || ch.self.usedBy(vms, "cluster"))
 	return cmp.Or(

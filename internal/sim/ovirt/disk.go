@@ -15,6 +15,16 @@ const (
 	blockLimit  = 8192 * gib
 )
 
+var (
+	// imageSettings are the members that a direct LUN does not have.
+	imageSettings = []string{"format", "sparse", "wipe_after_delete", "provisioned_size"}
+	// reportedOfDisks are parsed in a body and not stored as sent.
+	reportedOfDisks = slices.Concat(attachmentSettings, []string{
+		"name", "alias", "comment", "active", "logical_name", "image_id", "initial_size", "actual_size", "total_size",
+		"qcow_version", "backup_mode", "storage_type", "lun_storage", "external_disk",
+	})
+)
+
 func diskCollection() *collection {
 	return &collection{
 		kind: disks, jobs: true, remove: removeDisk, view: viewDisk,
@@ -111,7 +121,7 @@ func addFloatingDisk(c *call, _ *object) (*object, error) {
 // locked until createImage has finished it.
 func (c *call) addDisk(vm *object) (*object, error) {
 	d := build(doc{"description": "", "shareable": false, "propagate_errors": false, "content_type": "data", "backup": "none"})
-	d.merge(c.body.only("description", "shareable", "propagate_errors", "content_type", "backup", "sgio"))
+	d.merge(c.settings(slices.Concat(reportedOfDisks, imageSettings)...))
 	alias := aliasOf(c.body)
 	if vm != nil {
 		alias = cmp.Or(alias, fmt.Sprintf("%s_Disk%d", vm.name(), len(vm.children[diskAttachments])+1))
@@ -154,7 +164,7 @@ func (c *call) describeImage(d doc, vm *object) error {
 		return err
 	}
 	d.with(doc{"storage_type": "image", "status": "locked", "image_id": uuid.NewString(), "sparse": true, "wipe_after_delete": domain.get("wipe_after_delete")})
-	d.merge(c.body.only("format", "sparse", "wipe_after_delete", "provisioned_size"))
+	d.merge(c.body.only(imageSettings...))
 	d.with(doc{"quota": defaultQuota(domain.dataCenter()).ref(), "_initial_size": c.body.get("initial_size")})
 	dataCenter := domain.dataCenter()
 	if vm != nil {

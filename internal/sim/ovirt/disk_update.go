@@ -13,9 +13,9 @@ var attachmentSettings = []string{"interface", "bootable", "read_only", "pass_di
 // updateDisk changes a disk, and with it one attachment if that is given. It is always
 // asynchronous: the answer still has the old values.
 func (c *call) updateDisk(disk *object, sent doc, attachment *object, wantAttachment doc) error {
-	want := disk.clone().merge(sent.only("description", "shareable", "propagate_errors", "wipe_after_delete", "sgio", "backup", "provisioned_size"))
-	setAlias(want, cmp.Or(aliasOf(sent), disk.name()))
 	inner := c.as(disks, sent)
+	want := disk.clone().merge(inner.settings(reportedOfDisks...).drop("format", "sparse", "content_type"))
+	setAlias(want, cmp.Or(aliasOf(sent), disk.name()))
 	if err := cmp.Or(inner.link(want, "quota", quotas), errIf(sent.has("disk_profile.id"), inner.link(want, "disk_profile", diskProfiles))); err != nil {
 		return err
 	}

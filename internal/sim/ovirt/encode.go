@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -17,10 +16,14 @@ var xmlAttributes = []string{"href", "id", "rel"}
 // sentMembers gives the names of the members that go on the wire, in a stable order.
 // An empty list is left out, which makes its wrapper {}.
 func sentMembers(d doc) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(d)), func(name string) bool {
-		_, nested := d[name].(doc)
-		return name[0] == '_' || (!nested && blank(d[name]))
-	})
+	names := make([]string, 0, len(d))
+	for name, value := range d {
+		if _, nested := value.(doc); name[0] != '_' && (nested || !blank(value)) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // writeJSON writes a value in the engine's own layout, so that answers have real sizes.
@@ -89,10 +92,12 @@ func writeXML(out *bytes.Buffer, name string, value any, indent string) {
 		}
 	case timestamp:
 		writeXML(out, name, time.UnixMilli(int64(v)).UTC().Format("2006-01-02T15:04:05.000Z07:00"), indent)
-	default:
+	case string:
 		writeAll(out, indent, "<", name, ">")
-		writeXMLText(out, fmt.Sprint(v))
+		writeXMLText(out, v)
 		writeAll(out, "</", name, ">\n")
+	default:
+		writeXML(out, name, fmt.Sprint(v), indent)
 	}
 }
 

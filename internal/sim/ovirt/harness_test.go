@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/sim/ovirt"
-	"github.com/virtform/virtform/internal/sim/server"
 )
 
 const gib = 1 << 30
@@ -28,13 +27,13 @@ type engine struct {
 	frozen bool
 }
 
-func start(t *testing.T) *engine { return startWith(t, server.Options{}) }
+func start(t *testing.T) *engine { return startWith(t, ovirt.Options{}) }
 
-func startWith(t *testing.T, options server.Options) *engine {
+func startWith(t *testing.T, options ovirt.Options) *engine {
 	t.Helper()
 	t.Parallel()
 	options.TaskTime = time.Millisecond
-	sim, err := ovirt.New(ovirt.Options{Options: options})
+	sim, err := ovirt.New(options)
 	if err != nil {
 		t.Fatal(err)
 	}

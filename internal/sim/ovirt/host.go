@@ -73,6 +73,7 @@ func hostCollection() *collection {
 			"deactivate":      {"switch to Maintenance mode the", permit, deactivateHost},
 			"install":         {"install", "edit_host_configuration", reinstallHost},
 			"fence":           {"fence", permit, fenceHost},
+			"iscsilogin":      {"connect to iSCSI storage on the", permit, logInToISCSI},
 			"setupnetworks":   {"setup the Networks of the", networkPermit, setupNetworks},
 			"commitnetconfig": {"save the Networks of the", networkPermit, commitNetworks},
 		},

@@ -59,7 +59,7 @@ func (e *engine) withTicket(r *http.Request, direction string, offset, length in
 		disk.content = &image{chunks: map[int64][]byte{}}
 	}
 	use(disk.content)
-	transfer.update(doc{"_used": now(), "active": true})
+	transfer.update(doc{"_used": now(), "active": true, "transferred": disk.content.size()})
 	return nil
 }
 

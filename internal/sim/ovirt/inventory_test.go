@@ -75,6 +75,7 @@ func TestHostLifeCycle(t *testing.T) {
 		refusal{"POST /hosts", `{"name":"a","address":"a.invalid","root_password":"x"}`, 409, "via SSH has failed"},
 		refusal{"POST /hosts", `{"name":"a","address":"192.0.2.9","root_password":"wrong"}`, 409, "SSH authentication failed"},
 		refusal{"POST /hosts", `{"name":"a","address":"192.0.2.1","root_password":"x"}`, 409, "same address"},
+		refusal{"POST /hosts/<host1>/iscsilogin", `{"iscsi":{"address":"san.invalid","target":"iqn.x"}}`, 400, "iSCSI connection"},
 		refusal{"POST /hosts/<host1>/activate", "{}", 409, "already Up"},
 		refusal{"PUT /hosts/<host1>", `{"address":"192.0.2.8"}`, 400, "can not be modified"},
 		refusal{"PUT /hosts/<host1>", `{"power_management":{"enabled":true}}`, 400, "no Agent"},
@@ -164,11 +165,15 @@ func TestWhatIsInUseOrBuiltInStays(t *testing.T) {
 	e.newVM("")
 	e.ids["profile"] = e.get("/storagedomains/<data>/diskprofiles").value("disk_profile.0.id")
 	e.ids["quota"] = e.get("/vms/<vm>").value("quota.id")
+	e.ok("POST /openstacknetworkproviders", `{"name":"ovn","url":"https://ovn.example.test"}`).as("ovn")
+	e.ok("PUT /clusters/<cluster>", `{"external_network_providers":{"external_provider":[{"name":"ovn"}]}}`)
+	e.get("/clusters/<cluster>/externalnetworkproviders").has("external_provider.0.id=<ovn>")
 	e.ok("POST /affinitylabels", `{"name":"l"}`).as("label")
 	e.ok("POST /affinitylabels/<label>/vms", `{"id":"<vm>"}`)
 	e.ok("POST /vmpools", `{"name":"desk-??","size":2,"cluster":{"id":"<cluster>"},"template":{"id":"<debian>"}}`).as("pool")
 	e.ids["member"] = e.get("/vms?search=pool=desk*").has("vm.1.name=desk-02").value("vm.0.id")
 	e.refuses(
+		refusal{"DELETE /openstacknetworkproviders/<ovn>", "", 409, "used by: Default"},
 		refusal{"DELETE /vnicprofiles/<mgmt>", "", 409, "used by"},
 		refusal{"DELETE /networks/00000000-0000-0000-0000-000000000009", "", 400, "management network"},
 		refusal{"DELETE /macpools/58ca604b-017d-0374-0220-00000000014e", "", 409, "default"},

@@ -57,6 +57,7 @@ var (
 	vnicProfiles       = newKind("vnicprofiles", "vnic_profile", "VM network interface profile")
 	networkFilters     = newKind("networkfilters", "network_filter", "Network Filter")
 	macPools           = newKind("macpools", "mac_pool", "MAC Pool")
+	clusterProviders   = newKind("externalnetworkproviders", "external_provider", "provider")
 	hostProviders      = newKind("externalhostproviders", "external_host_provider", "provider")
 	imageProviders     = &kind{segment: "openstackimageproviders", element: "openstack_image_provider", noun: "provider", schema: "OpenStackImageProvider"}
 	networkProviders   = &kind{segment: "openstacknetworkproviders", element: "openstack_network_provider", noun: "provider", schema: "OpenStackNetworkProvider"}

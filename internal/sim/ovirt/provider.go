@@ -22,7 +22,7 @@ func providerCollection(k *kind) *collection {
 			for _, network := range provider.users(networks, "external_provider") {
 				owners = append(owners, networkUsers(network)...)
 			}
-			return notUsedBy(owners, "provider's network")
+			return cmp.Or(notUsedBy(owners, "provider's network"), notUsedBy(provider.users(clusters, "_providers"), "provider"))
 		},
 		removed: func(c *call, provider *object) {
 			provider.unlink(hosts, "external_host_provider")

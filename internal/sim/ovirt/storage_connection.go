@@ -74,6 +74,15 @@ func (e *engine) findConnection(d doc) *object {
 	}))
 }
 
+// logInToISCSI checks the target. The session is not kept, since adding a domain logs in too.
+func logInToISCSI(c *call, host *object) error {
+	return cmp.Or(
+		c.require("iscsi.address", "iscsi.target"),
+		hostStatusIllegal(host, "up"),
+		badIf(strings.HasSuffix(c.body.str("iscsi.address"), UnreachableHostSuffix), "Failed to set up the iSCSI connection."),
+	)
+}
+
 func checkLUN(unit doc, storageType string) error {
 	return cmp.Or(
 		badIf(unit.str("id") == "", "The logical unit has no id."),

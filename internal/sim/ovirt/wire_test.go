@@ -1,12 +1,14 @@
 package ovirt_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/virtform/virtform/internal/sim/ovirt"
 	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/spec"
 )
 
 func TestLogin(t *testing.T) {
@@ -64,7 +66,7 @@ func TestXML(t *testing.T) {
 }
 
 func TestOlderEngineLacksNewerMembers(t *testing.T) {
-	e := startWith(t, server.Options{EngineVersion: "4.4"})
+	e := startWith(t, ovirt.Options{Options: server.Options{EngineVersion: "4.4"}})
 	e.get("").has("product_info.version.minor=4")
 	e.get("/clusters/<cluster>").has("version.minor=6", "bios_type=q35_sea_bios")
 	e.newVM("")
@@ -79,8 +81,30 @@ func TestOlderEngineLacksNewerMembers(t *testing.T) {
 	}
 }
 
+func TestVendorMembersAreStored(t *testing.T) {
+	data, err := json.Marshal(spec.Ovirt())
+	if err != nil {
+		t.Fatal(err)
+	}
+	api, err := spec.Parse(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"Tag", "Vm", "Disk"} {
+		api.Components.Schemas[name].Properties["colour"] = &spec.Schema{Type: spec.String}
+	}
+	e := startWith(t, ovirt.Options{API: api, Product: "Vendor"})
+	e.get("").has("product_info.name=Vendor")
+	const red = `"colour":"red"`
+	for path, body := range map[string]string{"/tags": `{"name":"t",` + red + "}", "/vms": vmBody("a", red), "/disks": diskBody("data", `"format":"cow",`+red)} {
+		e.ok("POST "+path, body).as("x").has("colour=red")
+		e.ok("PUT "+path+"/<x>", `{"colour":"blue"}`)
+		e.get(path + "/<x>").has("colour=blue")
+	}
+}
+
 func TestSearch(t *testing.T) {
-	e := startWith(t, server.Options{VMs: 12})
+	e := startWith(t, ovirt.Options{Options: server.Options{VMs: 12}})
 	for search, count := range map[string]string{
 		"name=VM-0001": "1", "name=VM-0001&case_sensitive=true": "0", "name=vm-001*": "3", "name=vm_0001": "0", `name="vm-0002"`: "1",
 		"name=vm-0001 or name=vm-0002": "2", "status=up and name!=vm-0001": "11", "cluster=Default datacenter=Default": "12", "0003": "1",
