@@ -107,15 +107,16 @@ func (changes Changes) Encode() (body wire.Object, cleared Fields, err error) {
 }
 
 // WithSecrets gives the plan with each secret taken from its write-only form,
-// where that is due: when the object is new (prior is nil) or the form's version
-// changed. The result is for the engine alone, never for state.
+// where that is due: when the object is new (prior is nil), the form takes over
+// from the plain attribute, or its version changed. The result is for the engine
+// alone, never for state.
 func (fs Fields) WithSecrets(planned, config, prior tfvalue.Object) tfvalue.Object {
 	values := make(tfvalue.Object, len(fs))
 	for _, f := range fs {
 		values[f.Name] = planned[f.Name]
 		version := f.Name + "_wo_version"
 		switch {
-		case f.Secret && config.Known(f.Name+"_wo") && (prior == nil || !tfvalue.Equal(planned[version], prior[version])):
+		case f.Secret && config.Known(f.Name+"_wo") && (prior == nil || prior.Known(f.Name) || !tfvalue.Equal(planned[version], prior[version])):
 			values[f.Name] = config[f.Name+"_wo"]
 		case f.single() && !f.omitted(planned[f.Name]) && tfvalue.Known(planned[f.Name]):
 			values[f.Name] = f.Value(f.Fields.WithSecrets(planned.Object(f.Name), config.Object(f.Name), prior.Object(f.Name)))

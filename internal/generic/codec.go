@@ -3,10 +3,12 @@ package generic
 import (
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -35,6 +37,7 @@ var codecs = map[string]func(argument string) codec{
 	"list":     joined,
 	"lower":    func(string) codec { return normalised(strings.ToLower) },
 	"pairs":    pairs,
+	"percent":  func(string) codec { return codec{encodePercent, decodePercent} },
 	"size":     func(string) codec { return codec{encodeSize, decodeAsIs} },
 	"sorted":   func(string) codec { return normalised(sortItems) },
 	"time":     func(string) codec { return codec{encodeTime, decodeTime} },
@@ -91,6 +94,28 @@ func encodeTime(_ Field, v tftypes.Value) (wire.Value, error) {
 func decodeTime(_ Field, member wire.Value) tftypes.Value {
 	seconds, _ := member.Int()
 	return tfvalue.String(time.Unix(seconds, 0).UTC().Format(time.RFC3339))
+}
+
+// encodePercent escapes all but printable ASCII, and what ends a sub-key's value.
+func encodePercent(_ Field, v tftypes.Value) (wire.Value, error) {
+	var text strings.Builder
+	for _, b := range []byte(tfvalue.AsText(v)) {
+		if b < ' ' || b > '~' || strings.ContainsRune("%,=", rune(b)) {
+			fmt.Fprintf(&text, "%%%02X", b)
+		} else {
+			text.WriteByte(b)
+		}
+	}
+	return wire.Of(text.String()), nil
+}
+
+// decodePercent leaves text as it is that someone stored without escapes.
+func decodePercent(_ Field, member wire.Value) tftypes.Value {
+	text, _ := member.Text()
+	if plain, err := url.PathUnescape(text); err == nil && utf8.ValidString(plain) {
+		text = plain
+	}
+	return tfvalue.String(text)
 }
 
 // decodeKeys reads a list that is written joined and answered as an object's keys.

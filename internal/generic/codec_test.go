@@ -41,6 +41,7 @@ func TestCodecsKeepTheSpellingOfAnEqualValue(t *testing.T) {
 		{Field{Codec: "list:\n"}, texts("ssh-ed25519 AAAA me\n"), `"ssh-ed25519 AAAA me"`},
 		{Field{Codec: "pairs::"}, tfvalue.Object{"b": tfvalue.Int(2), "a": tfvalue.NullOf(tftypes.Number)}.Value(numberMap), `"a,b:2"`},
 		{Field{Codec: "values:positive=true,negative=false", Kind: Boolean}, tfvalue.String("negative"), `false`},
+		{Field{Codec: "percent"}, tfvalue.String("5% é, a=b"), `"5%25 %C3%A9%2C a%3Db"`},
 		{Field{Codec: "upper"}, tfvalue.String("aa:bb"), `"aa:bb"`},
 		{Field{Repeated: true, Item: "id"}, texts("x"), `[{"id":"x"}]`},
 		{Field{Kind: Decimal}, tfvalue.Float(0.1), `0.1`},

@@ -26,6 +26,9 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if f.Local || f.Unread || f.Nesting == Map {
 		return f.kept(prior)
 	}
+	if f.Secret && f.Mode == Clears && tfvalue.Null(prior) {
+		return f.None() // the engine's value may have come from the write-only form
+	}
 	member := wire.Of(doc)
 	if path := cmp.Or(f.ReadWire, f.Wire); path != "" {
 		member = doc.Get(path)
