@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,12 +24,14 @@ type StagedChange struct {
 
 // StagedChangeOf reads an object's pending view, and reports whether it has a change.
 func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
-	id := view.String(kind)
+	// A new fabric or fabric node has even its name only among the staged values.
+	name := func(member string) string { return cmp.Or(view.String(member), view.String("pending."+member)) }
+	id := name(kind)
 	switch kind {
 	case "fabric":
-		id = view.String("id")
+		id = name("id")
 	case "fabric node":
-		id = view.String("fabric_id") + "/" + view.String("node_id")
+		id = name("fabric_id") + "/" + name("node_id")
 	}
 	change := StagedChange{SDNObject{kind, id}, view.String("state"), slices.Sorted(maps.Keys(view.Object("pending")))}
 	return change, change.State != ""

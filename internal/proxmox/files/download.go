@@ -119,22 +119,30 @@ func (d downloads) download(ctx context.Context, req *generic.Request, about wir
 	if err != nil {
 		return err
 	}
+	if err := d.fetch(ctx, req, params); err != nil {
+		return err
+	}
+	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeMember(about.Get("size"))
+	return nil
+}
+
+// fetch runs the task by which a node gets a file, within upload_timeout.
+func (s stored) fetch(ctx context.Context, req *generic.Request, params wire.Object) error {
 	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
 	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()
 	path, _ := engine.PathOf(req.Type.Create, req)
-	task, err := d.client.Start(transport.Repeatable(ctx), http.MethodPost, path, params)
+	task, err := s.client.Start(transport.Repeatable(ctx), http.MethodPost, path, params)
 	if err != nil {
 		return err
 	}
 	// The file was not there before, so one that exists came from a try whose answer was lost.
-	switch err := d.client.Await(ctx, task); {
+	switch err := s.client.Await(ctx, task); {
 	case ctx.Err() != nil && err != nil:
-		return errors.Join(fmt.Errorf("%w; upload_timeout allows %s", err, limit), d.client.Abort(ctx, task))
+		return errors.Join(fmt.Errorf("%w; upload_timeout allows %s", err, limit), s.client.Abort(ctx, task))
 	case err != nil && !errors.Is(err, engine.ErrExists):
 		return err
 	}
-	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeMember(about.Get("size"))
 	return nil
 }
 

@@ -21,7 +21,7 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// Overlays gives those of download_file, file, and the data sources of stored files.
+// Overlays gives those of download_file, file, oci_image, and the data sources of stored files.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"download_file": {
@@ -31,6 +31,10 @@ func Overlays() generic.Overlays[*engine.Client] {
 		"file": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploads{stored{plain, c}} },
 			Validate: validateUpload, Plan: planUpload, Import: importFile,
+		},
+		"oci_image": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return images{stored{plain, c}} },
+			Plan:  planImage, Import: importFile,
 		},
 		"stored_files": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return stored{plain, c} },

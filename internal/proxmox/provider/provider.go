@@ -11,14 +11,18 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/access"
 	"github.com/virtform/virtform/internal/proxmox/apt"
+	"github.com/virtform/virtform/internal/proxmox/certificate"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/files"
 	"github.com/virtform/virtform/internal/proxmox/firewall"
+	"github.com/virtform/virtform/internal/proxmox/hardware"
 	"github.com/virtform/virtform/internal/proxmox/inventory"
 	"github.com/virtform/virtform/internal/proxmox/network"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/proxmox/sdn"
+	"github.com/virtform/virtform/internal/proxmox/storage"
+	"github.com/virtform/virtform/internal/proxmox/system"
 	"github.com/virtform/virtform/internal/proxmox/vm"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -42,12 +46,16 @@ func overlays() generic.Overlays[*engine.Client] {
 	for _, some := range []generic.Overlays[*engine.Client]{
 		access.Overlays(),
 		apt.Overlays(),
+		certificate.Overlays(),
 		disk.Overlays(),
 		files.Overlays(),
 		firewall.Overlays(),
+		hardware.Overlays(),
 		inventory.Overlays(),
 		network.Overlays(),
 		sdn.Overlays(),
+		storage.Overlays(),
+		system.Overlays(),
 	} {
 		maps.Copy(all, some)
 	}

@@ -1,0 +1,79 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// imageEnding is what a node appends to the name that it is given for an image.
+const imageEnding = ".tar"
+
+// planImage names the file. Core plans again during apply, when every value is known.
+func planImage(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+	planned := plan.Planned
+	planned["outdated"] = tfvalue.Bool(false)
+	if plan.Prior != nil {
+		if plan.Prior.Bool("outdated") && planned.Bool("overwrite") {
+			unsettle(plan, "size")
+		}
+		return
+	}
+	if plan.Config.Null("file_name") && planned.Known("reference") {
+		planned["file_name"] = tfvalue.String(engine.StoredName(planned.String("reference")) + imageEnding)
+	}
+	if planned.Known("file_name") && planned.Known("datastore_id") {
+		planned["id"] = tfvalue.String(planned.String("datastore_id") + ":vztmpl/" + engine.StoredName(planned.String("file_name")))
+	}
+}
+
+// images has a node pull container images from a registry.
+type images struct{ stored }
+
+func (s images) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	switch _, err := s.find(ctx, req); {
+	case errors.Is(err, generic.ErrNotFound):
+		return nil, s.pull(ctx, req)
+	case err != nil:
+		return nil, err
+	case !req.Values.Bool("overwrite_unmanaged"):
+		return nil, errUnmanaged(req, "overwrite_unmanaged")
+	}
+	return nil, s.Touch(ctx, req)
+}
+
+// Touch pulls again if the plan says so. The node writes over no file.
+func (s images) Touch(ctx context.Context, req *generic.Request) error {
+	if !req.Values.Unknown("size") {
+		return nil
+	}
+	if err := s.Delete(ctx, req); err != nil {
+		return err
+	}
+	return s.pull(ctx, req)
+}
+
+func (s images) pull(ctx context.Context, req *generic.Request) error {
+	return s.fetch(ctx, req, wire.Object{
+		"reference": req.Values.String("reference"), "filename": strings.TrimSuffix(req.Values.String("file_name"), imageEnding),
+	})
+}
+
+func (s images) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	volume, err := s.find(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	prior := req.Values
+	_, _, name := engine.SplitVolume(volume.ID)
+	resized := prior.Bool("overwrite") && prior.Known("size") && prior.Int("size") != volume.Size
+	return wire.Object{
+		"id": volume.ID, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size, "outdated": prior.Bool("outdated") || resized,
+	}, nil
+}

@@ -1,0 +1,59 @@
+// Package storage holds what the storage types need beyond their entries: logins
+// and keys, replication jobs, and the ZFS and Ceph pools that storages lie on.
+package storage
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Overlays gives those of the storages with a login, replication, and ZFS and Ceph pools.
+func Overlays() generic.Overlays[*engine.Client] {
+	return generic.Overlays[*engine.Client]{
+		"storage_cifs": {Validate: requirePassword},
+		"storage_pbs": {
+			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return backupServers{plain} },
+			Validate: validateBackupServer,
+		},
+		"replication": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return replications{plain} }},
+		"zfs_pool": {
+			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return zfsPools{plain} },
+			Plan:  planZFSPool,
+		},
+		"ceph_pool":   {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return cephPools{plain} }},
+		"ceph_status": {Store: func(c *engine.Client, plain generic.Store) generic.Store { return cephStatus{plain, c} }},
+	}
+}
+
+var requirePassword = generic.RequireOne("password", "password_wo")
+
+func validateBackupServer(config tfvalue.Object, diags *diag.Diagnostics) {
+	requirePassword(config, diags)
+	if config.Bool("generate_encryption_key") && (config.Known("encryption_key") || config.Known("encryption_key_wo")) {
+		diags.AddAttributeError(path.Root("generate_encryption_key"), "generate_encryption_key conflicts with encryption_key",
+			"Either give a key or have one made.")
+	}
+}
+
+type backupServers struct{ generic.Store }
+
+// Create keeps the key in the answer only if the cluster made it. The answer also
+// repeats a given key, which may be write-only.
+func (s backupServers) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	generate := req.Values.Bool("generate_encryption_key")
+	if generate {
+		req.Body["encryption-key"] = "autogen"
+	}
+	answer, err := s.Store.Create(ctx, req)
+	if generate && answer != nil {
+		answer.Set("generated_encryption_key", answer.Get("config.encryption-key"))
+	}
+	return answer, err
+}

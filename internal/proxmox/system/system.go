@@ -1,0 +1,96 @@
+// Package system serves the settings that a cluster and its nodes always have.
+package system
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Overlays gives "settings", which serves any set of options, and those of dns, hosts and time.
+func Overlays() generic.Overlays[*engine.Client] {
+	return generic.Overlays[*engine.Client]{
+		"settings": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return options{plain} }},
+		"time":     {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return clock{plain} }},
+		"dns": {
+			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return resolver{plain} },
+			Validate: validateResolver,
+		},
+		"hosts": {
+			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return hosts{plain} },
+			Validate: validateHosts,
+		},
+	}
+}
+
+type options struct{ generic.Store }
+
+// Update unsets nothing for a new resource, whose plan could not show what would go.
+func (s options) Update(ctx context.Context, req *generic.Request) error {
+	if req.Prior == nil {
+		if req.Cleared = nil; len(req.Body) == 0 {
+			return nil
+		}
+	}
+	return s.Store.Update(ctx, req)
+}
+
+type clock struct{ generic.Store }
+
+// Read takes the zone's offset from the node, whose "localtime" counts as if its clock showed UTC.
+func (s clock) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	doc, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	zone := time.FixedZone("", int(doc.Int("localtime")-doc.Int("time")))
+	doc["local_time"] = time.Unix(doc.Int("time"), 0).In(zone).Format(time.RFC3339)
+	return doc, nil
+}
+
+var serverMembers = []string{"dns1", "dns2", "dns3"}
+
+func validateResolver(config tfvalue.Object, diags *diag.Diagnostics) {
+	if count := len(tfvalue.AsList(config["servers"])); count > len(serverMembers) {
+		diags.AddAttributeError(path.Root("servers"), "Too many servers", fmt.Sprintf("There are %d, and a node takes at most %d.", count, len(serverMembers)))
+	}
+}
+
+// resolver shows a node's three name servers as one list.
+type resolver struct{ generic.Store }
+
+func (s resolver) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	doc, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	servers := []string{}
+	for _, member := range serverMembers {
+		if doc.Has(member) {
+			servers = append(servers, doc.String(member))
+		}
+	}
+	doc["servers"] = servers
+	return doc, nil
+}
+
+// Update sends every server, since the node forgets those that a write omits.
+func (s resolver) Update(ctx context.Context, req *generic.Request) error {
+	servers := req.Current.Strings("servers")
+	if !req.Config.Null("servers") {
+		servers = req.Values.Strings("servers")
+	}
+	req.Body, req.Cleared = wire.Object{"search": req.Values.String("domain")}, nil
+	for i, server := range servers {
+		req.Body[serverMembers[i]] = server
+	}
+	return s.Store.Update(ctx, req)
+}
