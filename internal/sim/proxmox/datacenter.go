@@ -56,7 +56,11 @@ func (r *request) tagsInUse() []string {
 
 func updateDatacenterOptions(r *request) error {
 	options := r.datacenterOptions()
+	if bounds := parseProperties(r.params["next-id"], ""); bounds.numberOr("lower", 100) > bounds.numberOr("upper", 1_000_000) {
+		return failf("lower (%s) <= upper (%s) boundary rule broken", bounds["lower"], bounds["upper"])
+	}
 	options.merge(r.params.without("delete"))
+	options.merge(values{"description": asComment(options["description"])})
 	for _, key := range r.params.list("delete") {
 		delete(options, key)
 	}

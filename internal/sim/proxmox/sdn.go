@@ -54,18 +54,23 @@ func staged(s *sectionConfig) *sectionConfig {
 		}
 		if state, changes := pendingChange(r.runningSDN(s.path)[id], r.sectionsAt(s.path)[id]); state != "" && r.params.flag("pending") {
 			pending := changes.without(s.secrets...).typed(r.api.Operation("POST " + s.path).Params)
-			for key := range pending {
-				if changes[key] == "" {
-					pending[key] = "deleted"
-				}
-			}
-			row["state"], row["pending"] = state, pending
+			row["state"], row["pending"] = state, markDeleted(pending, changes)
 		}
 		if view != nil {
 			view(r, id, settings, row)
 		}
 	}
 	return s
+}
+
+// markDeleted gives the keys that a change removes the value "deleted".
+func markDeleted(pending object, changes values) object {
+	for key := range pending {
+		if changes[key] == "" {
+			pending[key] = "deleted"
+		}
+	}
+	return pending
 }
 
 // withNewObjects adds the staged objects that do not run yet, with little but their type.

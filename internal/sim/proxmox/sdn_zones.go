@@ -40,6 +40,7 @@ func init() {
 		visible: func(r *request, id string, _ values) bool {
 			return r.may("/sdn/controllers/"+id, "SDN.Audit", "SDN.Allocate")
 		},
+		check: checkController,
 		remove: func(r *request, id string, _ values) error {
 			if zone := r.sectionsAt(zonesPath).with("controller", id); len(zone) > 0 {
 				return failf("controller %s is used by %s", id, zone[0])
@@ -53,6 +54,17 @@ func init() {
 // with lists the ids of the objects that have this value for the key.
 func (s sections) with(key, value string) []string {
 	return slices.DeleteFunc(sortedKeys(s), func(id string) bool { return s[id][key] != value })
+}
+
+func checkController(r *request, _ string, old, next values) error {
+	switch {
+	case next["type"] != "evpn":
+	case old == nil && len(r.sectionsAt(controllersPath).with("type", "evpn")) > 0:
+		return failf("only 1 global evpn controller can be defined")
+	case next.has("peers") == next.has("fabric"):
+		return failf("must have exactly one of peers / fabric defined")
+	}
+	return nil
 }
 
 func checkZone(r *request, id string, old, next values) error {

@@ -1,32 +1,139 @@
 package proxmox
 
-import "cmp"
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// storageContents holds what each type of storage can hold, and what it holds unless told.
+var storageContents = map[string]struct{ possible, usual string }{
+	"dir":     {fileContents + " none", "images,rootdir"},
+	"nfs":     {fileContents, "images"},
+	"cifs":    {fileContents, "images"},
+	"pbs":     {"backup none", "backup"},
+	"lvm":     {"images rootdir", "images"},
+	"lvmthin": {"images rootdir", "images,rootdir"},
+	"zfspool": {"images rootdir", "images,rootdir"},
+	"rbd":     {"images rootdir", "images"},
+}
+
+const fileContents = "backup images import iso rootdir snippets vztmpl"
 
 func init() {
 	const (
-		common = " nodes disable content bwlimit"
-		files  = common + " content-dirs format mkdir create-base-path create-subdirs preallocation prune-backups max-protected-backups maxfiles snapshot-as-volume-chain"
+		common  = " nodes disable content"
+		backups = common + " prune-backups max-protected-backups maxfiles"
+		files   = backups + " bwlimit content-dirs format mkdir create-base-path create-subdirs preallocation snapshot-as-volume-chain"
 	)
-	serve((&sectionConfig{
+	family := (&sectionConfig{
 		path: storagesPath, idParam: "storage",
 		missing: "storage '{}' does not exist", duplicate: "storage ID '{}' already defined", failure: "{} storage failed: ",
 		types: map[string]string{
 			"dir":     "path!! shared is_mountpoint" + files,
 			"nfs":     "server!! export!! path options" + files,
-			"lvm":     "vgname!! base shared saferemove saferemove_throughput saferemove-stepsize tagged_only snapshot-as-volume-chain" + common,
-			"lvmthin": "vgname!! thinpool!!" + common,
-			"zfspool": "pool!! blocksize sparse mountpoint" + common,
+			"cifs":    "server!! share!! path options subdir username password domain smbversion" + files,
+			"pbs":     "server!! datastore!! namespace port username password encryption-key fingerprint" + backups,
+			"lvm":     "vgname!! base shared saferemove saferemove_throughput saferemove-stepsize tagged_only snapshot-as-volume-chain bwlimit" + common,
+			"lvmthin": "vgname!! thinpool!! bwlimit" + common,
+			"zfspool": "pool!! blocksize sparse mountpoint bwlimit" + common,
+			"rbd":     "pool data-pool krbd namespace bwlimit" + common,
 		},
+		secrets: []string{"password"},
 		visible: func(r *request, id string, _ values) bool {
 			return r.may("/storage/"+id, "Datastore.Audit", "Datastore.AllocateSpace")
 		},
-		check: func(_ *request, id string, _, next values) error {
-			next["content"] = cmp.Or(next["content"], "images")
-			if next["type"] == "nfs" {
-				next["path"] = (&storage{id: id, settings: next}).root()
-			}
+		check: checkStorage,
+		remove: func(r *request, id string, _ values) error {
+			delete(r.access.acl, "/storage/"+id)
 			return nil
 		},
-		written: func(id string, settings values) any { return object{"storage": id, "type": settings["type"]} },
-	}).routes())
+		view: func(_ *request, _ string, settings values, row object) {
+			if (&storage{settings: settings}).shared() {
+				row["shared"] = 1
+			}
+		},
+	}).routes()
+	for _, name := range []string{"POST /storage", "PUT /storage/{storage}"} {
+		family[name] = answeringStorage(family[name])
+	}
+	serve(family)
+}
+
+// answeringStorage gives a write its answer, which is the only one to hold the encryption key.
+func answeringStorage(write handler) handler {
+	return func(r *request) (any, error) {
+		if r.params["encryption-key"] == "autogen" {
+			secret := rand.Text()
+			r.params["encryption-key"] = fmt.Sprintf(`{"kdf":null,"data":%q,"fingerprint":%q}`, secret, strings.ToLower(fingerprintOf([]byte(secret))))
+		}
+		if _, err := write(r); err != nil {
+			return nil, err
+		}
+		id := r.params["storage"]
+		answer := object{"storage": id, "type": r.sectionsAt(storagesPath)[id]["type"]}
+		if answer["type"] == "pbs" {
+			config := values{}
+			config.merge(values{"encryption-key": r.params["encryption-key"]})
+			answer["config"] = config
+		}
+		return answer, nil
+	}
+}
+
+func fingerprintOf(data []byte) string {
+	return strings.ReplaceAll(fmt.Sprintf("% X", sha256.Sum256(data)), " ", ":")
+}
+
+func checkStorage(r *request, id string, old, next values) error {
+	s := &storage{id: id, settings: next}
+	const chain = "snapshot-as-volume-chain"
+	if old != nil && s.root() != "" && (r.params.has(chain) || old[chain] != next[chain]) {
+		return failf("can't change value of fixed parameter '%s'", chain)
+	}
+	if s.is("dir") && !path.IsAbs(next["path"]) {
+		return failf("illegal path for directory storage: %s", next["path"])
+	}
+	if s.root() != "" {
+		next["path"] = path.Clean(s.root())
+	}
+	if text := r.params["encryption-key"]; text != "" {
+		var key struct{ Data, Fingerprint string }
+		if json.Unmarshal([]byte(text), &key) != nil || key.Data == "" {
+			return failf("Value does not seems like a valid, JSON formatted encryption key!")
+		}
+		next["encryption-key"] = cmp.Or(key.Fingerprint, "1")
+	}
+	return firstError(checkRetention(r.params), settleContent(next))
+}
+
+// settleContent drops what the type cannot hold, as the engine does without a word.
+func settleContent(settings values) error {
+	contents := storageContents[settings["type"]]
+	possible := strings.Fields(contents.possible)
+	settings["content"] = cmp.Or(settings["content"], contents.usual)
+	held := slices.DeleteFunc(sortedSet(settings.list("content")), func(content string) bool { return !slices.Contains(possible, content) })
+	switch {
+	case len(held) > 1 && slices.Contains(held, "none"):
+		return failf("unable to combine 'none' with other content types")
+	case len(held) == 0 && !slices.Contains(possible, "none"):
+		return failf("storage does not support content type 'none'")
+	}
+	settings["content"] = cmp.Or(strings.Join(held, ","), "none")
+	return nil
+}
+
+// checkRetention is the check of the format prune-backups.
+func checkRetention(params values) error {
+	keep := parseProperties(params["prune-backups"], "")
+	counted := slices.ContainsFunc(keep.without("keep-all").keys(), func(key string) bool { return keep.number(key) > 0 })
+	if keep.flag("keep-all") && counted {
+		return badParam("prune-backups", "invalid format - keep-all cannot be set together with other options.")
+	}
+	return nil
 }

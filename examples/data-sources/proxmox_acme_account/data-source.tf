@@ -1,0 +1,7 @@
+data "proxmox_acme_account" "staging" {
+  name = "staging"
+}
+
+output "account_status" {
+  value = data.proxmox_acme_account.staging.account.status
+}

@@ -1,0 +1,5 @@
+data "proxmox_acme_accounts" "all" {}
+
+output "account_names" {
+  value = data.proxmox_acme_accounts.all.accounts
+}

@@ -1,0 +1,5 @@
+data "proxmox_acme_plugins" "all" {}
+
+output "plugin_ids" {
+  value = data.proxmox_acme_plugins.all.plugins[*].plugin
+}

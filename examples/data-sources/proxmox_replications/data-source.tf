@@ -1,0 +1,5 @@
+data "proxmox_replications" "all" {}
+
+output "replicated_guests" {
+  value = data.proxmox_replications.all.replications[*].guest
+}

@@ -1,0 +1,2 @@
+# The id is the node's name.
+tofu import proxmox_acme_certificate.pve pve

@@ -1,0 +1,2 @@
+# The id is the fabric's name.
+tofu import proxmox_sdn_fabric_openfabric.mesh mesh

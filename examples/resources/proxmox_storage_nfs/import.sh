@@ -1,0 +1,2 @@
+# The id is the storage's id.
+tofu import proxmox_storage_nfs.nas nas

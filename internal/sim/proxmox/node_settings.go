@@ -1,0 +1,122 @@
+package proxmox
+
+import (
+	"fmt"
+	"net/netip"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // a node knows every zone, whatever this machine has
+)
+
+// nodeSettings is what a node has beside its network.
+type nodeSettings struct {
+	config values
+	hosts  string
+	zone   *time.Location
+}
+
+type settingsByNode map[*node]*nodeSettings
+
+func (s *settingsByNode) setUp(c *cluster) {
+	*s = settingsByNode{}
+	for _, n := range c.nodes {
+		hosts := fmt.Sprintf("127.0.0.1 localhost.localdomain localhost\n%s %[2]s.example.com %[2]s\n\n# IPv6\n::1\tip6-localhost ip6-loopback\n", n.address(), n.name)
+		(*s)[n] = &nodeSettings{config: values{}, hosts: hosts, zone: time.UTC}
+	}
+}
+
+func (r *request) nodeSettings() *nodeSettings { return (*stateOf[settingsByNode](r.cluster))[r.node] }
+
+func init() {
+	serve(routes{
+		"GET /nodes/{node}/config": readNodeConfig,
+		"PUT /nodes/{node}/config": action(updateNodeConfig),
+		"GET /nodes/{node}/hosts":  readHosts,
+		"POST /nodes/{node}/hosts": action(writeHosts),
+		"GET /nodes/{node}/time":   readTime,
+		"PUT /nodes/{node}/time":   action(setTimeZone),
+	})
+}
+
+// asComment gives a description as it reads back from a file's comment lines.
+func asComment(description string) string {
+	if description = strings.TrimRight(description, "\n"); description == "" {
+		return ""
+	}
+	return description + "\n"
+}
+
+// readNodeConfig has no digest until there is a file.
+func readNodeConfig(r *request) (any, error) {
+	config := r.nodeSettings().config.without()
+	if len(config) > 0 {
+		config["digest"] = digestOf(config)
+	}
+	if only := r.params["property"]; only != "" {
+		value := config[only]
+		clear(config)
+		config.merge(values{only: value})
+	}
+	return config.typed(r.api.Operation("PUT /nodes/{node}/config").Params), nil
+}
+
+func updateNodeConfig(r *request) error {
+	settings := r.nodeSettings()
+	if err := checkDigest(r.params["digest"], digestOf(settings.config)); err != nil {
+		return err
+	}
+	next := settings.config.without()
+	next.merge(r.params.without("node", "digest", "delete"))
+	next.merge(values{"description": asComment(next["description"])})
+	next = next.without(r.params.list("delete")...)
+	if _, err := r.acmeDomains(next); err != nil {
+		return err
+	}
+	settings.config = next
+	return nil
+}
+
+func readHosts(r *request) (any, error) {
+	hosts := r.nodeSettings().hosts
+	return object{"data": hosts, "digest": digestOf(hosts)}, nil
+}
+
+var nameInHosts = regexp.MustCompile(`^[.a-zA-Z0-9-]+$`)
+
+func writeHosts(r *request) error {
+	if err := checkDigest(r.params["digest"], digestOf(r.nodeSettings().hosts)); err != nil {
+		return err
+	}
+	for line := range strings.Lines(r.params["data"]) {
+		words := strings.Fields(line)
+		if len(words) == 0 || strings.HasPrefix(words[0], "#") {
+			continue
+		}
+		if _, err := netip.ParseAddr(words[0]); err != nil {
+			return badParam("data", "Invalid IP '%s'", words[0])
+		}
+		for _, name := range words[1:] {
+			if !nameInHosts.MatchString(name) {
+				return badParam("data", "Invalid Hostname '%s'", name)
+			}
+		}
+	}
+	r.nodeSettings().hosts = r.params["data"]
+	return nil
+}
+
+func readTime(r *request) (any, error) {
+	now := time.Now().In(r.nodeSettings().zone)
+	_, offset := now.Zone()
+	return object{"timezone": now.Location().String(), "time": now.Unix(), "localtime": now.Unix() + int64(offset)}, nil
+}
+
+func setTimeZone(r *request) error {
+	zone, err := time.LoadLocation(r.params["timezone"])
+	if err != nil || zone == time.Local || r.params["timezone"] == "" {
+		return badParam("timezone", "No such timezone")
+	}
+	r.nodeSettings().zone = zone
+	return nil
+}

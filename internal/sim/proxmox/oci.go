@@ -1,0 +1,31 @@
+package proxmox
+
+import (
+	"cmp"
+	"path"
+)
+
+const madeUpArchiveSize = 4 * mib
+
+func init() {
+	serve(routes{"POST /nodes/{node}/storage/{storage}/oci-registry-pull": onStorage(pullImage)})
+}
+
+// pullImage asks no registry: every reference gives a made-up archive.
+func pullImage(r *request, s *storage) (any, error) {
+	if s.root() != "" && !s.holds("vztmpl") {
+		return nil, failf("storage '%s' is not configured for content-type 'vztmpl'", s.id)
+	}
+	r.params["content"], r.params["filename"] = "vztmpl", cmp.Or(r.params["filename"], r.params["reference"])+".tar"
+	ref, err := r.newFileRef(s)
+	if err != nil {
+		return nil, err
+	}
+	if ref.find() != nil {
+		return nil, failf("refusing to override existing file '%s'", path.Base(ref.name))
+	}
+	return r.fork("ociregistrypull", path.Base(ref.name), func(*task) error {
+		ref.write(&blob{length: madeUpArchiveSize, mode: 0o644, madeUp: true})
+		return nil
+	}), nil
+}

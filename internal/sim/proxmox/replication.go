@@ -1,0 +1,111 @@
+package proxmox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const (
+	replicationPath = "/cluster/replication"
+	// replicationRound is how many task times pass before a node removes a marked job.
+	replicationRound = 3
+)
+
+// Replication jobs are kept and checked, and copy nothing.
+func init() {
+	family := (&sectionConfig{
+		path: replicationPath, idParam: "id",
+		missing: "no such replication job '{}'", duplicate: "replication job '{}' already exists",
+		types:  map[string]string{"local": "target!! disable comment rate schedule remove_job source"},
+		permit: (*request).needReplication,
+		visible: func(r *request, id string, _ values) bool {
+			return r.needReplication(id, false) == nil
+		},
+		check: checkReplication,
+		view: func(_ *request, id string, _ values, row object) {
+			guest, number, _ := strings.Cut(id, "-")
+			row["guest"], row["jobnum"] = atoi(guest), atoi(number)
+		},
+	}).routes()
+	family["DELETE "+replicationPath+"/{id}"] = action(deleteReplication)
+	serve(family)
+
+	destroyGuards = append(destroyGuards, func(c *cluster, g *guest, purge bool) error {
+		if jobs := c.replicationsOf(g.vmid()); len(jobs) > 0 && !purge {
+			return failf("There is a replication job '%s' for guest '%d' - Please remove that first.", jobs[0], g.id)
+		}
+		return nil
+	})
+	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) {
+		for _, id := range c.replicationsOf(g.vmid()) {
+			delete(c.sectionsAt(replicationPath), id)
+		}
+	})
+}
+
+func (c *cluster) replicationsOf(vmid string) []string {
+	return slices.DeleteFunc(sortedKeys(c.sectionsAt(replicationPath)), func(id string) bool { return !strings.HasPrefix(id, vmid+"-") })
+}
+
+func (r *request) needReplication(id string, write bool) error {
+	vmid, _, _ := strings.Cut(id, "-")
+	switch {
+	case !write:
+		return r.need("/vms/"+vmid, "VM.Audit")
+	case r.majorVersion() >= 9:
+		return r.need("/vms/"+vmid, "VM.Replicate")
+	}
+	return nil // the description declares the older check
+}
+
+func checkReplication(r *request, id string, old, next values) error {
+	if old != nil {
+		return nil
+	}
+	vmid, _, _ := strings.Cut(id, "-")
+	g, target := r.guests[atoi(vmid)], next["target"]
+	switch {
+	case g == nil:
+		return failf("Guest '%s' does not exist.", vmid)
+	case r.nodeNamed(target) == nil:
+		return failf("Target '%s' does not exist.", target)
+	case cmp.Or(next["source"], g.node.name) != g.node.name:
+		return failf("Source '%s' does not match current node of guest '%s' (%s)", next["source"], vmid, g.node.name)
+	case target == g.node.name:
+		return failf("Source and target must not be identical")
+	case !slices.ContainsFunc(r.localVolumes(g), func(v *volume) bool { return v.storage.is("zfspool") }):
+		return failf("No replicatable volumes found")
+	case slices.ContainsFunc(r.replicationsOf(vmid), func(other string) bool { return r.sectionsAt(replicationPath)[other]["target"] == target }):
+		return failf("replication job for guest '%s' to target 'local/%s' already exists", vmid, target)
+	}
+	next["source"] = g.node.name
+	return nil
+}
+
+// deleteReplication only marks the job, unless it is forced.
+func deleteReplication(r *request) error {
+	id, jobs := r.params["id"], r.sectionsAt(replicationPath)
+	if err := r.needReplication(id, true); err != nil {
+		return err
+	}
+	switch keep := r.params.flag("keep"); {
+	case r.params.flag("force") && keep:
+		return badParam("keep", "conflicts with parameter 'force'")
+	case r.params.flag("force"):
+		delete(jobs, id)
+		return nil
+	case jobs[id] == nil:
+		return failf("no such job '%s'", id)
+	case keep:
+		jobs[id]["remove_job"] = "local"
+	default:
+		jobs[id]["remove_job"] = "full"
+	}
+	r.later(replicationRound*r.jobs.TaskTime(), func() {
+		if jobs[id].has("remove_job") {
+			delete(jobs, id)
+		}
+	})
+	return nil
+}
