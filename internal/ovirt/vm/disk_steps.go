@@ -43,6 +43,9 @@ func (b binding) releaseSteps(have VM, want Wish) steps {
 			to := d.Attachment
 			to.Bootable = false
 			all = append(all, attachmentStep(d, to, have, cmp.Or(b.keyOf(d), d.Alias)))
+		case d.Key != "" && d.Presence == attached && want.Disks != nil && b.keyOf(d) == "":
+			all = append(all, step{Notices: want.notice(fmt.Sprintf("keeps its boot disk %q", d.Alias),
+				"Removing %s only forgets it: the disk %s stays attached.", diskPath(d.Key), d)})
 		}
 	}
 	return all

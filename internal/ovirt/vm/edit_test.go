@@ -37,7 +37,7 @@ func TestEditsOfDisks(t *testing.T) {
 			before: running + `disks = { data = { size = "1GiB", delete_on_remove = true } }`, edit: []string{`data = { size = "1GiB", delete_on_remove = true }`, ""},
 			warns: []string{"will delete disk"}, check: exists("data", false),
 		},
-		"boot_forgotten": {before: running + withData, edit: []string{"root = { bootable = true }, ", ""}, engine: facts{"disk.#": 2}},
+		"boot_forgotten": {before: running + withData, edit: []string{"root = { bootable = true }, ", ""}, warns: []string{"keeps its boot disk"}, engine: facts{"disk.#": 2}},
 		"omitted":        {before: running + withData, edit: []string{withData, ""}, engine: facts{"disk.#": 2}},
 		"no_rename": {
 			before: running + withData, edit: []string{"data =", "db ="}, newDisks: []string{"db"},

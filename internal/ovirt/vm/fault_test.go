@@ -20,8 +20,11 @@ nics  = { nic1 = { vnic_profile_id = "$backend" }, nic2 = { vnic_profile_id = "$
 func TestS24SlowDisks(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{TaskTime: 400 * time.Millisecond})
-	r.web(wholeVM + "clone = true").Apply()
-	r.guest("web").holds(facts{"status": "up", "disk.#": 2, "disk.web_data.active": true})
+	r.engine.FailNext(ovirt.CreateVM, "the copy failed")
+	r.web(wholeVM + "clone = true").TryApply().ExpectError("the copy failed")
+	r.count("/disks", 1)
+	r.Converge(r.resource("web", wholeVM+"clone = true"))
+	r.guest("web").holds(facts{"status": "up", "disk.#": 2, "disk.web_data.active": true, "nic.#": 2, "nic.nic1.vnic_profile.id": "$backend"})
 }
 
 func TestEveryAnswerIsLostOnce(t *testing.T) {
@@ -152,7 +155,7 @@ func TestApplyWaitsOutABackup(t *testing.T) {
 
 func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 	t.Parallel()
-	for _, path := range []string{"/vms$", "/diskattachments$"} {
+	for _, path := range []string{"/vms$", "/disks$|/diskattachments$"} {
 		t.Run(path, func(t *testing.T) {
 			t.Parallel()
 			e := ovirttest.New(t, server.Options{TaskTime: 500 * time.Millisecond})

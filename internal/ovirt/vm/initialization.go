@@ -43,8 +43,12 @@ func storedSecrets(doc wire.Object) []string {
 
 // readSecrets keeps out of state the secrets that the configuration did not put
 // there. One that the engine lost leaves state, so that the next plan writes it again.
-func readSecrets(values, prior tfvalue.Object, doc wire.Object) {
+func readSecrets(values, prior tfvalue.Object, doc wire.Object, imported bool) {
 	stored, null := doc.Object(initializationMember), tfvalue.NullOf(tftypes.String)
+	if imported && !prior.Known(scriptName) {
+		// The configuration may turn out to have its write-only form.
+		values[scriptName] = null
+	}
 	if prior.Known(scriptName + "_wo_version") {
 		values[scriptName] = null
 		if stored.String(scriptMember) == "" {
@@ -124,7 +128,7 @@ func declaredSettings(want Wish, keep func(setting) bool) []setting {
 	})
 }
 
-// initializationStep warns only of a change that is certain, which one to a block that was never read is not.
+// initializationStep warns only of a change that is certain, which one to a value that was never read is not.
 func initializationStep(want Wish, certain bool) step {
 	s := step{Name: "change its initialization", Run: func(ctx context.Context, m *Machine) error {
 		_, newPassword := want.Secrets[passwordMember]

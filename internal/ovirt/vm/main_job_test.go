@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-testing/helper/resource"
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
@@ -120,17 +119,20 @@ func (r *rig) expectCalls(got []string, want ...string) {
 
 func TestRequestCounts(t *testing.T) {
 	t.Parallel()
-	// Jobs that end before the next request can arrive leave one poll for each wait.
-	r := newRig(t, server.Options{TaskTime: time.Microsecond, RTT: 15 * time.Millisecond})
+	r := newRig(t)
+	// Every read finds the engine's work done, which leaves one poll for each wait.
+	r.engine.Inject(server.Rule{Method: "GET", Times: server.Always, Fault: server.Before(r.engine.WaitIdle)})
 	r.web(running + withNIC + `wait_for_ip = true
 		disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }`).Plan()
 	r.expectCalls(r.calls(), "GET ", "GET /templates/*/diskattachments")
 	r.ApplyPlan()
-	// How often a wait polls still depends on the machine's load.
-	r.expectCalls(slices.Compact(r.calls()),
-		"GET ", "GET /templates/*/diskattachments", "POST /vms", "GET /vms/*",
-		"PUT /disks/*", "POST /vms/*/diskattachments", "GET /disks/*", "GET /vms/*/diskattachments/*",
-		"POST /vms/*/start", "GET /vms/*/reporteddevices")
+	r.expectCalls(r.calls(),
+		"GET ", "GET /templates/*/diskattachments", // core plans again
+		"POST /vms", "GET /vms/*",
+		"PUT /disks/*", "GET /disks/*",
+		"POST /vms/*/diskattachments", "GET /disks/*", "GET /vms/*/diskattachments/*",
+		"POST /vms/*/start", "GET /vms/*", "GET /vms/*/reporteddevices",
+		"GET /vms/*")
 
 	r.web(running + `restart = "never"
 		disks = { for i in range(6) : "d${i}" => { size = "1GiB" } }

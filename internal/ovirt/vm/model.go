@@ -36,7 +36,7 @@ type VM struct {
 	// Formerly holds the entries of "disks" in the prior state; it is nil where
 	// that attribute was omitted.
 	Formerly map[string]DiskWish
-	// Imported holds until the first apply, before which state lacks the blocks.
+	// Imported holds until the first apply, before which state lacks the initialization's blocks and script.
 	Imported bool
 }
 
@@ -87,4 +87,9 @@ func powerOf(status string) string {
 }
 
 // title names a VM in messages.
-func title(name string) string { return fmt.Sprintf("VM %q", name) }
+func title(name string) string {
+	if name == "" {
+		return "VM (name known after apply)"
+	}
+	return fmt.Sprintf("VM %q", name)
+}

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"fmt"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
@@ -42,13 +43,15 @@ func (p *plan) warnRecordedOrigin() {
 // checkReplacement warns of the disks that go with the VM, and refuses to lose a data disk.
 func (p *plan) checkReplacement(cause path.Path) {
 	checkUnprotected(p.prior, p.diags)
-	name, formerly := title(p.prior.String("name")), entries(p.prior["disks"], diskWish)
-	data := disksWhere(p.rec.Disks, func(d Disk) bool { return d.doomed() && !d.Born && !formerly[d.Key].DeleteOnRemove })
+	name, latest := title(p.prior.String("name")), map[string]DiskWish{}
+	maps.Copy(latest, entries(p.prior["disks"], diskWish))
+	maps.Copy(latest, p.want.Disks)
+	data := disksWhere(p.rec.Disks, func(d Disk) bool { return d.doomed() && !d.Born && !latest[d.Key].DeleteOnRemove })
 	if len(data) > 0 {
 		p.diags.AddAttributeError(cause, fmt.Sprintf("Replacing %s would delete its data", name), fmt.Sprintf(
 			"Another %[1]s needs another VM, and %[2]s would be deleted with this one. To keep the VM, add %[1]s to lifecycle.ignore_changes. "+
 				"To keep the data, make the disk a standalone ovirt_disk, and apply it as disk_id first. "+
-				"To let the data go, run \"tofu taint\" on the VM, or first apply delete_on_remove = true.", cause, listDisks(data)))
+				"To let the data go, run \"tofu taint\" on the VM, or set delete_on_remove = true.", cause, listDisks(data)))
 		return
 	}
 	detail := fate(p.rec.Disks)

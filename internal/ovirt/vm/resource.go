@@ -7,6 +7,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func (r *vmResource) Read(ctx context.Context, req resource.ReadRequest, resp *r
 	if !rec.Seen {
 		from = found
 	}
-	name := title(prior.String("name"))
+	name := title(cmp.Or(prior.String("name"), prior.String("id")))
 	seen, err := read(ctx, r.Engine, prior, rec, from)
 	switch {
 	case errors.Is(err, errGone):

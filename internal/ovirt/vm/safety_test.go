@@ -79,7 +79,6 @@ func TestReplacementKeepsData(t *testing.T) {
 	old := r.guest("web")
 	r.web(disks("")+"clone = true", standalone).TryPlan().ExpectError("would delete its data", "web_data", "ignore_changes", "standalone", "tofu taint")
 
-	r.web(disks(", delete_on_remove = true"), standalone).Apply()
 	byHand := old.attachByHand("by_hand")
 	r.web(disks(", delete_on_remove = true")+"clone = true", standalone).Apply().
 		ExpectOnly(old.address(), "replace").ExpectWarning("will be replaced", "disks go with it", "web_data")

@@ -62,7 +62,7 @@ func settingSteps(have VM, want Wish) steps {
 	for _, s := range changed {
 		switch {
 		case s.member == initializationMember:
-			initialize, certain = true, certain || !have.Imported || !s.Block
+			initialize, certain = true, certain || !have.Imported || !s.Block && s.Name != scriptName
 		case s.Name == "cd_iso":
 			// A missing image fails every other update, so it goes first.
 			before = append(before, sendStep(s, have, want.Settings[s.Name]))

@@ -252,6 +252,9 @@ func TestWriteOnlySecrets(t *testing.T) {
 
 	r.Forget(g.address())
 	r.Import(g.address(), g.id)
+	if strings.Contains(r.ReadFile(acctest.StateFile), "hunter") {
+		t.Error("the import put a secret in the state")
+	}
 	r.engine.ResetRequests()
 	apply("hunter3", "3")
 	r.engine.ExpectNoWrites()

@@ -18,7 +18,7 @@ import (
 func (r reading) state(prior tfvalue.Object, rec *record) tfvalue.Object {
 	values := maps.Clone(prior)
 	values["pending_changes"] = tfvalue.Strings(r.readSettings(values, rec))
-	readSecrets(values, prior, r.current)
+	readSecrets(values, prior, r.current, rec.Imported)
 	r.readOrigin(values, rec)
 	r.readPower(values, rec)
 	values["owned_disk_ids"] = ownedDiskIDs(rec.Disks)
