@@ -16,6 +16,8 @@ type collection struct {
 
 	// list gives the members. The default is the parent's children of this kind.
 	list func(c *call, parent *object) []*object
+	// findsAny marks a collection that finds any object of its kind by id, listed there or not.
+	findsAny bool
 	// view completes a copy of an object's doc for an answer.
 	view   func(c *call, o *object, d doc)
 	add    func(c *call, parent *object) (*object, error)
@@ -52,6 +54,9 @@ func (col *collection) members(c *call, parent *object) []*object {
 }
 
 func (col *collection) member(c *call, parent *object, id string) *object {
+	if col.findsAny {
+		return c.find(col.kind, id)
+	}
 	if col.list == nil {
 		return parent.child(col.kind, id)
 	}

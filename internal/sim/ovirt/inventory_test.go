@@ -231,6 +231,7 @@ func TestUsersAndPermissions(t *testing.T) {
 	const grant = `{"role":{"name":"UserRole"},"group":{"id":"<group>"}}`
 	e.ok("POST /clusters/<cluster>/permissions", grant).as("permission").has("cluster.id=<cluster>")
 	e.ok("POST /clusters/<cluster>/permissions", grant).has("id=<permission>")
+	e.get("/permissions/<permission>").has("cluster.id=<cluster>")
 	e.get("/vms/<vm>/permissions/<permission>").has("vm.id=<vm>", "cluster=-")
 
 	developer := e.loggedInAs("developer@internal")

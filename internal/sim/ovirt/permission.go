@@ -13,7 +13,7 @@ var permissionTargets = []*kind{dataCenters, clusters, hosts, storageDomains, vm
 // too, and labelled as if they were set on it.
 func permissionCollection() *collection {
 	return &collection{
-		kind: permissions, add: addPermission, remove: removePermission, access: needs("manipulate_permissions").forEveryone(),
+		kind: permissions, findsAny: true, add: addPermission, remove: removePermission, access: needs("manipulate_permissions").forEveryone(),
 		list: func(_ *call, o *object) []*object { return inheritedPermissions(o) },
 		view: func(c *call, permission *object, d doc) {
 			d.drop(permission.parent.kind.element)
