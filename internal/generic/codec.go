@@ -32,6 +32,9 @@ const flagCodec = "flag"
 var codecs = map[string]func(argument string) codec{
 	"duration": func(string) codec { return codec{encodeDuration, decodeAsIs} },
 	flagCodec:  func(string) codec { return codec{Field.encodePlain, decodeAsIs} },
+	"except":   except,
+	"named":    func(string) codec { return codec{encodeNamed, decodeNamed} },
+	"version":  func(string) codec { return codec{encodeVersion, decodeVersion} },
 	"invert":   func(string) codec { return codec{encodeInverse, decodeInverse} },
 	"keys":     func(string) codec { return codec{joined(",").encode, decodeKeys} },
 	"list":     joined,

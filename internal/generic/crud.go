@@ -15,7 +15,8 @@ import (
 )
 
 func (r *plainResource[E]) object(values tftypes.Value, diags *diag.Diagnostics) object {
-	return object{r.Engine, r.overlay.store(r.Engine), Request{Type: r.Definition.Type(), Values: tfvalue.AsObject(values), Diagnostics: diags}}
+	attributes := tfvalue.AsObject(values)
+	return object{r.Engine, r.overlay.store(r.Engine), Request{Type: r.Definition.Type().routed(attributes), Values: attributes, Diagnostics: diags}}
 }
 
 func (r *plainResource[E]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

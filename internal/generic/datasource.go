@@ -51,6 +51,7 @@ func (d *dataSource[E]) Configure(_ context.Context, req datasource.ConfigureReq
 func (d *dataSource[E]) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
 	config := tfvalue.AsObject(req.Config.Raw)
 	d.definition.Type().Fields.Validate(config, &resp.Diagnostics)
+	d.definition.Type().validateRoute(config, &resp.Diagnostics)
 	if d.overlay.Validate != nil {
 		d.overlay.Validate(config, &resp.Diagnostics)
 	}
@@ -69,7 +70,7 @@ func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, re
 			return
 		}
 	}
-	o := object{d.engine, d.overlay.store(d.engine), Request{Type: t, Values: config, Config: config, Diagnostics: &resp.Diagnostics}}
+	o := object{d.engine, d.overlay.store(d.engine), Request{Type: t.routed(config), Values: config, Config: config, Diagnostics: &resp.Diagnostics}}
 	read := o.lookUp
 	if t.Listing != nil {
 		read = o.listAll

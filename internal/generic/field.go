@@ -73,6 +73,8 @@ type Field struct {
 	Item string
 	// Codec names the conversion between attribute and member; see [CheckCodec].
 	Codec string
+	// Collection is set where the list is kept apart from the object.
+	Collection *Collection
 
 	Nesting Nesting
 	Block   bool
@@ -107,6 +109,16 @@ type Field struct {
 	Cost string
 	// Versions lists the engine versions that have the member; nil means all.
 	Versions []string
+}
+
+// Collection is a list below an object, whose items are added and removed one by one.
+type Collection struct {
+	// Segment follows the object's path.
+	Segment string
+	// Seed is the id of an item for the create to carry, where it must have one.
+	Seed string
+	// Emptied is whether the object can be deleted only without items.
+	Emptied bool
 }
 
 // Fields are the attributes of one object.

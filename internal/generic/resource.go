@@ -61,13 +61,19 @@ type plainResource[E Engine] struct {
 
 func (r *plainResource[E]) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
 	r.Base.ValidateConfig(ctx, req, resp)
+	t, config := r.Definition.Type(), tfvalue.AsObject(req.Config.Raw)
+	t.validateRoute(config, &resp.Diagnostics)
+	if t.OneOf != nil {
+		RequireOne(t.OneOf...)(config, &resp.Diagnostics)
+	}
 	if r.overlay.Validate != nil {
-		r.overlay.Validate(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics)
+		r.overlay.Validate(config, &resp.Diagnostics)
 	}
 }
 
 func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
 	if req.Plan.Raw.IsNull() {
+		r.warnOfDestroy(tfvalue.AsObject(req.State.Raw), &resp.Diagnostics)
 		return
 	}
 	t := r.Definition.Type()
@@ -87,6 +93,20 @@ func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	resp.Plan.Raw = plan.Planned.Value(req.Plan.Raw.Type())
 	for _, name := range plan.Replace {
 		resp.RequiresReplace.Append(path.Root(name))
+	}
+	if len(plan.Replace) > 0 {
+		r.warnOfDestroy(plan.Prior, &resp.Diagnostics)
+	}
+}
+
+func (r *plainResource[E]) warnOfDestroy(prior tfvalue.Object, diags *diag.Diagnostics) {
+	t := r.Definition.Type()
+	warning := t.DestroyWarning
+	if r.overlay.DestroyWarning != nil {
+		warning = r.overlay.DestroyWarning(prior)
+	}
+	if warning != "" {
+		diags.AddWarning("This plan destroys "+t.describe(prior), warning)
 	}
 }
 

@@ -91,6 +91,8 @@ type Overlay[E Engine] struct {
 	// Plan adjusts the plan of a create, an update or no change. It is skipped
 	// while the provider's own configuration is unknown.
 	Plan func(ctx context.Context, engine E, plan *Planning)
+	// DestroyWarning stands in for the type's, where that depends on the object.
+	DestroyWarning func(prior tfvalue.Object) string
 	// Import reads an import id that no template can describe, into the attributes
 	// that a read needs.
 	Import func(ctx context.Context, engine E, id string) (tfvalue.Object, error)

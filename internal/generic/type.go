@@ -23,6 +23,14 @@ type Type struct {
 
 	// The operations that serve the type. Any may be nil.
 	Create, Read, Update, Delete, List *Operation
+	// Routes stand in for those operations, for the objects that they fit.
+	Routes []Route
+	// Background is whether a write goes on after its answer.
+	Background bool
+	// OneOf lists attributes of which exactly one must be set.
+	OneOf []string
+	// DestroyWarning tells, in a plan that destroys the object, what goes with it.
+	DestroyWarning string
 	// Constants are sent with a create, and tell this type's objects from others
 	// in the same collection.
 	Constants map[string]string

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -28,7 +30,7 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 }
 
 // Store implements [generic.Engine].
-func (c *Client) Store() generic.Store { return store{c} }
+func (c *Client) Store() generic.Store { return collecting{store{c}, c} }
 
 // store serves every plain type by the operations of its entry.
 type store struct{ client *Client }
@@ -67,7 +69,22 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	if !listable {
 		return s.client.Do(ctx, call)
 	}
-	return s.client.Add(ctx, call, Call{Op: list.ID, Args: call.Args})
+	ctx = Track(ctx)
+	created, err := s.client.Add(ctx, call, Call{Op: list.ID, Args: call.Args})
+	if err != nil {
+		return nil, err
+	}
+	return created, s.finish(ctx, req)
+}
+
+// finish waits for the job of the last write, if the type's writes have one.
+func (s store) finish(ctx context.Context, req *generic.Request) error {
+	if !req.Type.Background {
+		return nil
+	}
+	return wait.Until(ctx, "the engine's job to end", func(ctx context.Context) (bool, error) {
+		return !s.client.Working(ctx) && ctx.Err() == nil, nil
+	})
 }
 
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -77,11 +94,17 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 func (s store) Update(ctx context.Context, req *generic.Request) error {
 	call := CallOf(req.Type.Update, req)
 	call.Body = BodyOf(req)
-	_, err := s.client.Do(ctx, call)
-	return err
+	ctx = Track(ctx)
+	if _, err := s.client.Do(ctx, call); err != nil {
+		return err
+	}
+	return s.finish(ctx, req)
 }
 
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	if req.Type.Background {
+		return s.client.Remove(ctx, CallOf(req.Type.Delete, req), CallOf(req.Type.Read, req), req.Type.Name)
+	}
 	return s.client.Delete(ctx, CallOf(req.Type.Delete, req))
 }
 
@@ -109,15 +132,22 @@ func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) 
 	if err != nil {
 		return nil, err
 	}
-	return c.Post(ctx, call, func(ctx context.Context) (wire.Object, error) {
+	existed := func(item wire.Object) bool {
+		return slices.ContainsFunc(before, func(old wire.Object) bool { return old.String("id") == item.String("id") })
+	}
+	added, err := c.Post(ctx, call, func(ctx context.Context) (wire.Object, error) {
 		after, err := alike(ctx)
-		for _, item := range after {
-			if !slices.ContainsFunc(before, func(old wire.Object) bool { return old.String("id") == item.String("id") }) {
-				return item, nil
-			}
+		if made := slices.DeleteFunc(after, existed); len(made) > 0 {
+			return made[0], nil
 		}
 		return nil, err
 	})
+	// The engine answers a repeated user, group or permission with the existing
+	// one, which a later destroy would take from whoever made it.
+	if err == nil && !call.Body.Has("id") && existed(added) {
+		return nil, fmt.Errorf("the engine has it already, with the id %s; import it, or read it with a data source", added.String("id"))
+	}
+	return added, err
 }
 
 // contradicts reports whether an item has another id, reference or text than was sent.

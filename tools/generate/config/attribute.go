@@ -19,6 +19,10 @@ type Attribute struct {
 	Extra    bool   `yaml:"extra"`
 	Local    bool   `yaml:"local"`
 
+	Collection string `yaml:"collection"`
+	Seed       string `yaml:"seed"`
+	Emptied    bool   `yaml:"emptied"`
+
 	Block   string `yaml:"block"`
 	Object  string `yaml:"object"`
 	Key     string `yaml:"key"`

@@ -45,6 +45,12 @@ type Entry struct {
 	Delete string `yaml:"delete"`
 	List   string `yaml:"list"`
 
+	Parents        []string          `yaml:"parents"`
+	Kinds          map[string]string `yaml:"kinds"`
+	Background     bool              `yaml:"background"`
+	OneOf          []string          `yaml:"one_of"`
+	DestroyWarning string            `yaml:"destroy_warning"`
+
 	Constants map[string]string `yaml:"constants"`
 	Find      []string          `yaml:"find"`
 	Reset     bool              `yaml:"reset"`
@@ -129,10 +135,12 @@ func (e *Engine) expand() error {
 			return fmt.Errorf("the entry %s is empty", name)
 		}
 		entry.spreadFlags()
+		entry.addRouteAttributes()
 		for source, derived := range entry.dataSources(name) {
 			if e.DataSources[source] != nil {
 				return fmt.Errorf("the data source %s has an entry, and the resource %s asks for it too", source, name)
 			}
+			entry.routeSource(derived)
 			e.DataSources[source] = derived
 		}
 	}

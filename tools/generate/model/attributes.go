@@ -133,6 +133,9 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Absent: marks.Absent, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
 		Unread: marks.Unread || marks.Secret, Secret: marks.Secret || marks.WriteOnly, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
 	}}
+	if marks.Collection != "" {
+		a.Collection = &generic.Collection{Segment: marks.Collection, Seed: marks.Seed, Emptied: marks.Emptied}
+	}
 	b.fail(path, a.nest(marks))
 	found, err := b.locate(a, path, marks, l)
 	if b.fail(path, err); err != nil {

@@ -40,6 +40,7 @@ func (a *Attribute) nest(marks *config.Attribute) error {
 // codecShapes are the types that codecs give an attribute without the mark "type".
 var codecShapes = map[string]Shape{
 	"size": String, "time": String, "duration": String, "list": String.in("list"), "keys": String.in("set"), "pairs": String.in("map"),
+	"named": String.in("map"), "version": String,
 }
 
 // shape sets a leaf's type, validators and default. The member is nil where the

@@ -39,6 +39,9 @@ func (a *api) common(t *Type, e *config.Entry) (operations, error) {
 	if t.Attributes, err = a.attributes(e, ops); err != nil {
 		return ops, err
 	}
+	if err := cmp.Or(a.routes(t, e), a.checkCollections(t, e)); err != nil {
+		return ops, err
+	}
 	limit := e.Timeout
 	if limit == "" || limit == none {
 		limit = defaultTimeout
@@ -56,6 +59,7 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 		return err
 	}
 	t.Create, t.Update, t.Delete, t.Reset = ops.create.call, ops.update.call, ops.remove.call, e.Reset
+	t.Background, t.OneOf, t.DestroyWarning = e.Background, e.OneOf, e.DestroyWarning
 	if input := a.input(ops.update); input != nil {
 		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool { return !slices.Contains(input.Required, name) })
 	}
@@ -110,7 +114,7 @@ func timeouts(limit string) *Attribute {
 
 // checkNames fails for a template or a mark that names no attribute.
 func (t *Type) checkNames(ops operations) error {
-	names := slices.Concat(t.ID.Names(), t.Find, t.By)
+	names := slices.Concat(t.ID.Names(), t.Find, t.By, t.OneOf)
 	for _, form := range t.Import {
 		names = append(names, form.Names()...)
 	}

@@ -37,6 +37,7 @@ func typeLiteral(t *model.Type) literal {
 	l := literal{}.add("Name", t.Name).
 		code("Create", operation(t.Create)).code("Read", operation(t.Read)).code("Update", operation(t.Update)).
 		code("Delete", operation(t.Delete)).code("List", operation(t.List)).
+		code("Routes", routes(t.Routes)).add("Background", t.Background).add("OneOf", t.OneOf).add("DestroyWarning", t.DestroyWarning).
 		add("Constants", t.Constants).add("UpdateConstants", t.UpdateConstants).add("Find", t.Find).add("Reset", t.Reset).
 		add("ID", t.ID).add("Import", t.Import).code("Timeout", fmt.Sprintf("%d * time.Second", t.Timeout/time.Second)).
 		add("By", t.By).add("Reread", t.Reread).add("Revisions", t.Revisions).
@@ -46,6 +47,18 @@ func typeLiteral(t *model.Type) literal {
 			add("Order", listing.Order).add("ID", listing.ID).code("Fields", fields(t.ListedAttributes)).lines())
 	}
 	return l
+}
+
+func routes(all []generic.Route) string {
+	if len(all) == 0 {
+		return ""
+	}
+	var l literal
+	for _, r := range all {
+		l = append(l, literal{}.add("Kind", r.Kind).add("Lacks", r.Lacks).code("Create", operation(r.Create)).code("Read", operation(r.Read)).
+			code("Update", operation(r.Update)).code("Delete", operation(r.Delete)).code("List", operation(r.List)).lines())
+	}
+	return "[]generic.Route" + l.lines()
 }
 
 func operation(op *generic.Operation) string {
@@ -75,7 +88,7 @@ func fields(attributes []*model.Attribute) string {
 			add("Local", a.Local).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
 			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).
 			add("Unordered", a.Unordered).add("WriteOnly", a.WriteOnly).add("Secret", a.Secret).
-			add("Cost", a.Cost).add("Versions", a.Versions).code("Fields", fields(a.Children)).line())
+			add("Collection", a.Collection).add("Cost", a.Cost).add("Versions", a.Versions).code("Fields", fields(a.Children)).line())
 	}
 	return "generic.Fields" + all.lines()
 }

@@ -1,0 +1,52 @@
+package generic
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// encodeNamed writes a map as a list of objects with a name and a value.
+func encodeNamed(_ Field, v tftypes.Value) (wire.Value, error) {
+	entries, list := tfvalue.AsObject(v), []wire.Object{}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		list = append(list, wire.Object{"name": name, "value": tfvalue.AsText(entries[name])})
+	}
+	return wire.Of(list), nil
+}
+
+func decodeNamed(f Field, member wire.Value) tftypes.Value {
+	entries := tfvalue.Object{}
+	for _, item := range listOf(member) {
+		entries[item.Object().String("name")] = tfvalue.String(item.Object().String("value"))
+	}
+	return entries.Value(f.Type)
+}
+
+var majorMinor = regexp.MustCompile(`^([0-9]+)\.([0-9]+)$`)
+
+func encodeVersion(_ Field, v tftypes.Value) (wire.Value, error) {
+	parts := majorMinor.FindStringSubmatch(tfvalue.AsText(v))
+	if parts == nil {
+		return wire.Value{}, fmt.Errorf(`%q is not a version; write one such as "4.7"`, tfvalue.AsText(v))
+	}
+	return wire.Of(wire.Object{"major": parts[1], "minor": parts[2]}), nil
+}
+
+func decodeVersion(_ Field, member wire.Value) tftypes.Value {
+	return tfvalue.String(member.Object().String("major") + "." + member.Object().String("minor"))
+}
+
+// except is for a list to which the engine adds an item of its own.
+func except(item string) codec {
+	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
+		kept := slices.DeleteFunc(slices.Clone(listOf(member)), wire.Of(item).Equal)
+		return decodePlain(f.Type, wire.Of(kept), "")
+	}}
+}

@@ -1,0 +1,59 @@
+package model
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/tools/generate/config"
+)
+
+// routes resolves the other collections of an entry with parents or kinds.
+func (a *api) routes(t *Type, e *config.Entry) error {
+	for _, kind := range slices.Sorted(maps.Keys(e.Kinds)) {
+		if err := a.addRoute(t, kind, e.Kinds[kind]); err != nil {
+			return err
+		}
+	}
+	for _, parent := range e.Parents {
+		if err := a.addRoute(t, "", parent+e.Path); err != nil {
+			return err
+		}
+	}
+	for i := range t.Routes {
+		r := &t.Routes[i]
+		for _, name := range e.ParentAttributes() {
+			if Find(t.Attributes, name).Path = true; !slices.Contains(r.List.Path.Names(), name) {
+				r.Lacks = append(r.Lacks, name)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *api) addRoute(t *Type, kind, path string) error {
+	ops, err := a.operations(&config.Entry{Path: path, Item: path + "/{id}"})
+	if err != nil {
+		return err
+	}
+	r := generic.Route{Kind: kind, Create: ops.create.call, Read: ops.read.call, Update: ops.update.call, Delete: ops.remove.call, List: ops.list.call}
+	for _, attribute := range t.Attributes {
+		if kind != "" && attribute.Wire != "" && a.find(a.scope(ops), attribute.Wire).best().schema == nil {
+			r.Lacks = append(r.Lacks, attribute.Name)
+		}
+	}
+	t.Routes = append(t.Routes, r)
+	return nil
+}
+
+// checkCollections fails for a mark "collection" that names none below the item.
+func (a *api) checkCollections(t *Type, e *config.Entry) error {
+	for _, attribute := range t.Attributes {
+		if c := attribute.Collection; c != nil && a.byRoute[route(http.MethodPost, e.Item+"/"+c.Segment)] == nil {
+			return fmt.Errorf("%s: the API has no collection %s/%s", attribute.Name, e.Item, c.Segment)
+		}
+	}
+	return nil
+}
