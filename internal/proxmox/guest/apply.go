@@ -106,6 +106,11 @@ func (m *Machine) run(ctx context.Context, d *Draft, restart bool) ([]reconcile.
 	case m.power == Hibernated && len(d.Edits()) > 0:
 		return nil, errHibernated
 	}
+	if run.Running && !run.WantRunning {
+		if err := m.Write(ctx, d.rescues()...); err != nil {
+			return nil, fmt.Errorf("could not take back a queued removal: %w", err)
+		}
+	}
 	notices, err := run.Apply(ctx, steps)
 	if err != nil || len(notices) > 0 || !run.Running || m.stopped {
 		return notices, err

@@ -211,6 +211,17 @@ func (d *Draft) mayRestart() []string {
 	return slices.Compact(attributes)
 }
 
+// rescues take back the queued removal of what is to stay, which a shutdown would carry out.
+func (d *Draft) rescues() []*Edit {
+	var edits []*Edit
+	for _, edit := range d.Edits() {
+		if running := d.Have.Pending[edit.Key]; running != "" && !d.Have.Has(edit.Key) && !edit.Remove {
+			edits = append(edits, &Edit{Key: edit.Key, Set: Props{Whole: running}})
+		}
+	}
+	return edits
+}
+
 // owed lists the attributes that still wait for a restart which an earlier plan announced.
 func (d *Draft) owed() []string {
 	layout, after := d.Have.layout, d.After()
@@ -242,16 +253,21 @@ func (d *Draft) Ordered() reconcile.Steps[*Machine] {
 		d.migration(), d.steps[Prepare], writing("change", settings), d.steps[Finish], d.pooling(), d.conversion())
 }
 
-func writing(verb string, edits []*Edit) []Step {
-	if len(edits) == 0 {
-		return nil
+// writing gives one step for the edits that a running guest takes, and one for the others.
+func writing(verb string, all []*Edit) []Step {
+	var steps []Step
+	for _, cost := range []reconcile.Cost{reconcile.Live, reconcile.Offline} {
+		edits := slices.DeleteFunc(slices.Clone(all), func(edit *Edit) bool { return edit.Offline != (cost == reconcile.Offline) })
+		var attributes []string
+		for _, edit := range edits {
+			attributes = append(attributes, edit.Attributes...)
+		}
+		if len(edits) > 0 {
+			steps = append(steps, Step{
+				Name: verb + " " + list(attributes), Cost: cost,
+				Run: func(ctx context.Context, m *Machine) error { return m.Write(ctx, edits...) },
+			})
+		}
 	}
-	var attributes []string
-	for _, edit := range edits {
-		attributes = append(attributes, edit.Attributes...)
-	}
-	return []Step{{
-		Name: verb + " " + strings.Join(attributes, ", "),
-		Run:  func(ctx context.Context, m *Machine) error { return m.Write(ctx, edits...) },
-	}}
+	return steps
 }

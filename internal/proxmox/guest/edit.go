@@ -25,6 +25,8 @@ type Edit struct {
 	Set Props
 	// Remove removes the key. Destroy deletes its volume too.
 	Remove, Destroy bool
+	// Offline is whether the edit must wait until the guest is down.
+	Offline bool
 	// Only, if set, limits a removal to the value that it was meant for.
 	Only func(*Guest) bool
 	// Made is set on an edit that makes a device, where Set is the whole value.
@@ -171,6 +173,9 @@ func (g *Guest) Guarded(params wire.Object) wire.Object {
 
 // cost is what the edit costs the running guest, with the given members set too.
 func (e *Edit) cost(live *Guest, also Props) reconcile.Cost {
+	if e.Offline {
+		return reconcile.Offline
+	}
 	from := live.Props(e.Key)
 	to := Props{}
 	if e.Made == nil {

@@ -102,3 +102,11 @@ func TestS25TenClonesLeaveNoStrays(t *testing.T) {
 	r.sim.Send(http.MethodDelete, r.path(templateID, ""), nil)
 	r.expectNothingLeft()
 }
+
+func TestGeneratedConfigurationImportsWithNoChange(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.makeTemplate(templateID)
+	r.use("import {\nto = "+subject+"\nid = \"pve/9000\"\n}").Run("plan", "-generate-config-out=generated.tf")
+	r.applyQuietly().ExpectOnly(subject, "import")
+}

@@ -185,7 +185,7 @@ func draftRegeneration(d *guest.Draft) {
 		return
 	}
 	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),
-		"It keeps running as it is, and will then run its first-boot set-up again.")
+		"They do not stop it by themselves. At that boot it runs its first-boot set-up again.")
 	d.Add(guest.Finish, guest.Step{Name: "refill its cloud-init drive", Run: func(ctx context.Context, m *guest.Machine) error {
 		if !m.Running() {
 			return nil

@@ -165,3 +165,26 @@ func TestIgnoreChangesLeavesDevicesAlone(t *testing.T) {
 	r.edit(`"one"`, `"two"`).update()
 	r.expectSame(before, "description")
 }
+
+func TestSlotsThatNeedABootChangeInOneRestart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.must(r.sim.AddSharedStorage("nas"))
+	r.must(r.sim.PutFile("pve", "local:import/data.raw", []byte("image")))
+	r.use(subjectWith(`restart = "when_required"`, disk("scsi0", 1), block("initialization"))).Apply()
+
+	r.edit(`interface = "scsi0"`, "interface = \"virtio0\"\npath_in_datastore = \"vm-100-disk-0\"",
+		block("initialization"), block("initialization", `interface = "scsi9"`)+"\n"+disk("sata0", 3, `import_from = "local:import/data.raw"`)).
+		update().ExpectWarning("will restart", "disk[virtio0]", "disk[sata0]", "initialization.interface")
+	r.expect(subjectID, map[string]string{
+		"scsi0": "", "virtio0": "local-lvm:vm-100-disk-0", "boot": "order=virtio0", "sata0": "size=3G", "ide2": "", "scsi9": "media=cdrom",
+	})
+	r.expectPending(subjectID)
+
+	// A disk with a queued option is still moved and grown, and the option stays queued.
+	r.edit(`"when_required"`, `"never"`, "size = 3", "size = 3\ncache = \"writeback\"").update()
+	r.edit("size = 3", "size = 4\ndatastore_id = \"nas\"").update()
+	r.expect(subjectID, map[string]string{"sata0": "nas:100/vm-100-disk-0.raw,size=4G,cache=writeback"})
+	r.expectPending(subjectID, "sata0")
+	r.expectRestarts(subjectID, 1)
+}

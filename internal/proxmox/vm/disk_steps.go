@@ -15,8 +15,8 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// lateDisks tells which disks reach their slot by a step of their own, after the
-// other edits, and what the dearest of those steps costs.
+// lateDisks tells which disks reach their slot only after the other edits, and
+// what the dearest of them costs.
 type lateDisks struct {
 	slots []string
 	cost  reconcile.Cost
@@ -40,12 +40,13 @@ func draftDisks(d *guest.Draft) (late lateDisks) {
 		default:
 			k.check(d)
 		}
-		k.adjust(d, late)
+		k.adjust(d)
 	}
 	draftRemovals(d, disks)
 	d.TargetStorage = targetStorage(disks)
+	live := d.Have.Live()
 	for _, written := range d.Config.Objects("disk") {
-		if slot := written.String("interface"); written.Unknown("path_in_datastore") && !plugsDisk(d.Have.Live(), slot) {
+		if slot := written.String("interface"); written.Unknown("path_in_datastore") && (!plugsDisk(live, slot) || isBootDisk(live, slot)) {
 			d.MayRestart(guest.Label("disk", slot) + ".path_in_datastore")
 		}
 	}
@@ -126,32 +127,35 @@ func (k disk) attach(d *guest.Draft, late *lateDisks) {
 			Attribute: k.label() + ".path_in_datastore", Repair: volumeOf(k.prior) == k.wanted, Check: guest.NeedsRoot(errPassThrough),
 		})
 	}
+	// A running VM must neither lose the disk that it booted from, nor have one
+	// volume in two slots while the first waits to be emptied.
+	live := d.Have.Live()
+	edit.Offline = isBootDisk(live, k.slot) || slices.ContainsFunc(k.wanted.slots(live), func(other string) bool {
+		return isDisk(live, other) && (!plugsDisk(live, other) || isBootDisk(live, other))
+	})
+	if edit.Offline {
+		late.slots, late.cost = append(late.slots, k.slot), reconcile.Offline
+	}
 	for _, other := range k.wanted.slots(d.Have) {
 		if isDisk(d.Have, other) {
-			release(d, other, k.label())
+			release(d, other, edit)
 		}
-	}
-	// A running VM must never have one volume in two slots.
-	live := d.Have.Live()
-	if slices.ContainsFunc(k.wanted.slots(live), func(other string) bool { return isDisk(live, other) && !plugsDisk(live, other) }) {
-		late.slots, late.cost = append(late.slots, k.slot), reconcile.Offline
-		d.Take(k.slot)
-		d.Add(guest.Finish, guest.Step{
-			Name: "attach " + k.label(), Attributes: edit.Attributes, Cost: reconcile.Offline, Notices: edit.Notices,
-			Run: func(ctx context.Context, m *guest.Machine) error { return m.Write(ctx, edit) },
-		})
 	}
 }
 
-// release takes a volume out of a slot, for the sake of another.
-func release(d *guest.Draft, slot, attribute string) {
+// release takes a volume out of a slot, for the edit that puts it into another.
+func release(d *guest.Draft, slot string, attach *guest.Edit) {
 	if diskAt(d.Values, slot) == nil {
-		d.Remove(slot, attribute)
+		d.Remove(slot, guest.Label("disk", slot)).Offline = attach.Offline
 		return
 	}
-	d.Add(guest.Release, guest.Step{Name: "detach " + slot, Run: func(ctx context.Context, m *guest.Machine) error {
+	step := guest.Step{Name: "detach " + slot, Run: func(ctx context.Context, m *guest.Machine) error {
 		return m.Write(ctx, &guest.Edit{Key: slot, Remove: true})
-	}})
+	}}
+	if attach.Offline {
+		step.Cost = reconcile.Offline
+	}
+	d.Add(guest.Release, step)
 }
 
 // check refuses the edits that a volume which stays cannot take.
@@ -178,11 +182,11 @@ func (k disk) check(d *guest.Draft) {
 
 // adjust moves and grows the volume: before the edits if it is in its slot,
 // since a queued edit would undo that, and otherwise once it is.
-func (k disk) adjust(d *guest.Draft, late lateDisks) {
+func (k disk) adjust(d *guest.Draft) {
 	phase, settled := guest.Prepare, reconcile.Live
 	if live := d.Have.Live(); k.wanted == "" || volumeIn(live, k.slot) != k.wanted || !d.Have.Has(k.slot) {
 		phase = guest.Finish
-		if !plugsDisk(live, k.slot) && (k.wanted == "" || volumeIn(live, k.slot) != k.wanted) || slices.Contains(late.slots, k.slot) && late.cost == reconcile.Offline {
+		if !plugsDisk(live, k.slot) && (k.wanted == "" || volumeIn(live, k.slot) != k.wanted) || d.Edit(k.slot).Offline {
 			settled = reconcile.Offline // until the next boot, the slot is only queued
 		}
 	}

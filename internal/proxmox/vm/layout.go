@@ -82,12 +82,12 @@ func identity(g *guest.Guest) []string {
 var rootOnlyKeys = []string{"affinity", "amd-sev", "arch", "args", "hookscript", "hugepages", "ivshmem", "keephugepages"}
 
 func rootOnly(key string, value guest.Props) bool {
-	switch family := guest.Family(key); {
-	case family == "serial":
+	switch guest.Family(key) {
+	case "serial":
 		return value != nil && value[guest.Whole] != "socket"
-	case family == "usb":
+	case "usb":
 		return value["host"] != "" && value["host"] != "spice"
-	case family == "hostpci":
+	case "hostpci":
 		return value["host"] != "" || value["romfile"] != ""
 	}
 	return slices.Contains(rootOnlyKeys, key)

@@ -163,3 +163,14 @@ func TestS33S35Addresses(t *testing.T) {
 		t.Errorf("two silent agents were asked %d times", asked)
 	}
 }
+
+func TestStoppingDoesNotCarryOutAQueuedRemoval(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.use(subjectWith("started = true", disk("scsi0", 1), disk("sata1", 1), block("initialization"))).Apply()
+	before := r.guest(subjectID)
+	r.set(subjectID, wire.Object{"delete": "sata1,ide2", "force": true})
+	r.edit("started = true", "started = false").update().ExpectNoWarning("lost")
+	r.expectSame(before, "ide2")
+	r.expect(subjectID, map[string]string{"ide2": before.Config["ide2"]})
+}

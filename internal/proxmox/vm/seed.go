@@ -139,7 +139,7 @@ func draftSeed(d *guest.Draft, old string) {
 	if d.Prior != nil && seedChanges(d) {
 		d.Notice(fmt.Sprintf("%s will run its first-boot set-up again at its next boot", d.Name),
 			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, which also makes new SSH host keys. "+
-				"It keeps running as it is until then.")
+				"That does not stop it by itself.")
 	}
 	d.Add(guest.Finish, guest.Step{
 		Name: "give it its cloud-init image", Attributes: []string{"initialization"},
