@@ -760,7 +760,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"restart_triggers": schema.MapAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
-				MarkdownDescription: "Any values. A change in them restarts a running VM; the first ones are only recorded.",
+				MarkdownDescription: "Any values. A change in them restarts a running VM unless `restart` is `never`; the first ones are only recorded.",
 			},
 			"rng_device": schema.StringAttribute{
 				Optional:            true,
@@ -1174,7 +1174,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "How a new VM gets one of its template's disks. It has no effect afterwards; an entry of `disks` does the same and more.",
+				MarkdownDescription: "How a new VM gets one of its template's disks. Afterwards only `storage_domain_id` is read back and repaired, and only where the template had one disk. An entry of `disks` does the same and more.",
 			},
 			"timeouts": schema.SingleNestedBlock{
 				Attributes: map[string]schema.Attribute{

@@ -32,6 +32,12 @@ func hasController(have VM) bool {
 	return !tfvalue.Known(enabled) || tfvalue.AsBool(enabled)
 }
 
+// dropsController reports whether the SCSI controller is to go, which it can only after its disks.
+func dropsController(have VM, want Wish) bool {
+	return want.Settings.Known("virtio_scsi_enabled") && !want.Settings.Bool("virtio_scsi_enabled") &&
+		slices.ContainsFunc(have.Disks, func(d Disk) bool { return d.Presence == attached && d.Interface == interfaceVirtioSCSI })
+}
+
 // releaseSteps takes off the disks that leave, and the boot flag off one that must give it up.
 func (b binding) releaseSteps(have VM, want Wish) steps {
 	var all steps

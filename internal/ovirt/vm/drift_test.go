@@ -51,6 +51,20 @@ func TestDriftOfSettingsAndPower(t *testing.T) {
 			before: running, meddle: action("suspend"), edit: []string{"running", "stopped"}, engine: facts{"status": "down"},
 			check: func(g guest) { g.shutDownCleanly() },
 		},
+		"paused_left_alone": {
+			meddle: func(g guest) { action("start")(g); g.engine.Pause(g.id) }, add: `memory = "2GiB"`,
+			warns: []string{"pending"}, engine: facts{"status": "paused", "next.memory": 2 * gib},
+		},
+		"run_once": {
+			before: `boot_devices = ["hd"]`, quiet: true,
+			meddle: func(g guest) {
+				g.do("POST", "/start", `{"vm": {"os": {"boot": {"devices": {"device": ["network", "hd"]}}}}}`)
+			},
+		},
+		"all_ignored": {
+			before: running + withData + "lifecycle { ignore_changes = all }", quiet: true,
+			meddle: func(g guest) { g.attachByHand("extra"); put("", `{"name": "theirs"}`)(g); g.engine.Pause(g.id) },
+		},
 		"migrated":      {before: running, meddle: migrate, quiet: true},
 		"migrated_back": {before: running + `host_id = "$host2"`, meddle: migrate, engine: facts{"host.id": "$host2"}},
 		"queued": {
@@ -163,6 +177,14 @@ func TestDriftOfDisks(t *testing.T) {
 		"snapshot": {
 			before: declared, meddle: func(g guest) { g.do("POST", "/snapshots", `{"description": "before"}`) },
 			quiet: true, engine: facts{"disk.db.format": "cow"}, state: facts{"disks.data.format": "raw"},
+		},
+		"snapshot_restored": {
+			before: declared, boots: 1, engine: inPlace,
+			meddle: func(g guest) {
+				snapshot := g.do("POST", "/snapshots", `{"description": "before", "persist_memorystate": false}`).String("id")
+				action("stop")(g)
+				action("snapshots/" + snapshot + "/restore")(g)
+			},
 		},
 		"boot_detached": {
 			before: withData, meddle: func(g guest) { g.do("DELETE", "/diskattachments/"+g.disk("root"), "") },

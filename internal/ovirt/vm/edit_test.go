@@ -25,12 +25,18 @@ func TestEditsOfDisks(t *testing.T) {
 			}
 		}
 	}
+	const override = `clone = true
+		template_disk_attachment_override {
+			disk_id           = "$template_disk"
+			format            = "cow"
+			storage_domain_id = "$data"
+		}`
 	const data = `, data = { size = "1GiB" }`
 	r.tell(map[string]story{
 		"S11": {
 			before: running + `disks = { a = { size = "1GiB" }, b = { size = "2GiB" }, c = { size = "3GiB" }, d = { size = "4GiB" } }`,
 			edit:   []string{`a = { size = "1GiB" }, b = { size = "2GiB" }, c = { size = "3GiB" }`, `c = { size = "3GiB" }, a = { size = "1GiB" }`},
-			warns:  []string{`detach disk "S11_b"`, "stays on storage domain"}, check: exists("b", true),
+			warns:  []string{`detach disk "S11_b"`, "stays on storage domain"}, state: facts{"owned_disk_ids.#": 4}, check: exists("b", true),
 			engine: facts{"disk.#": 4, "disk.S11_a.provisioned_size": gib, "disk.S11_c.provisioned_size": 3 * gib, "disk.S11_d.provisioned_size": 4 * gib},
 		},
 		"deleted": {
@@ -75,7 +81,33 @@ func TestEditsOfDisks(t *testing.T) {
 			before: running + withData, edit: []string{"root = {", `system = { disk_id = "$system",`}, newDisks: []string{"system"},
 			restart: true, engine: facts{"disk.#": 3, "disk.system.bootable": true},
 		},
-		"respelled": {before: withData + `memory = "2GiB"`, edit: []string{"1GiB", "1024 mib", "2GiB", "2G"}, quiet: true},
+		"swapped_boot_disk": {
+			before: running + `disks = { root = { bootable = true }, b = { size = "1G", bootable = false } }`,
+			edit:   []string{"false", "true", "{ bootable = true }", "{}"}, restart: true, engine: facts{"disk.swapped_boot_disk_b.bootable": true},
+		},
+		"no_controller": {
+			before: running + `disks = { root = { bootable = true, interface = "virtio_scsi" } }`, edit: []string{"virtio_scsi", "virtio"},
+			add: "virtio_scsi_enabled = false", restart: true, engine: facts{"virtio_scsi.enabled": false, "status": "up"},
+		},
+		"new_controller": {
+			before: running + `template_id = "$blank"
+				virtio_scsi_enabled = false
+				disks = { root = { bootable = true, size = "1G", storage_domain_id = "$data" } }`,
+			edit: []string{"= false", "= true", "root = {", `b = { size = "1G", interface = "virtio_scsi" }, root = {`}, newDisks: []string{"b"},
+			restart: true, engine: facts{"disk.new_controller_root.interface": "virtio", "disk.new_controller_b.active": true},
+		},
+		"override_moved": {
+			before: running + override, edit: []string{"$data", "$fast"},
+			engine: facts{"disk_attachments.disk_attachment.0.storage_domains.storage_domain.0.id": "$fast"},
+		},
+		"override_drifted": {
+			before: override, engine: facts{"disk_attachments.disk_attachment.0.storage_domains.storage_domain.0.id": "$data"},
+			meddle: func(g guest) {
+				g.send("POST", "/disks/"+g.was.Strings("owned_disk_ids")[0]+"/move", `{"storage_domain": {"id": "$fast"}}`)
+			},
+		},
+		"override_format": {before: override, edit: []string{"cow", "raw"}, warns: []string{"cannot take", "format"}},
+		"respelled":       {before: withData + `memory = "2GiB"`, edit: []string{"1GiB", "1024 mib", "2GiB", "2G"}, quiet: true},
 		"S14": {
 			before: running + `disks = { root = { bootable = true, size = "40GiB", alias = "system" } }`, quiet: true,
 			check: func(g guest) {
@@ -181,7 +213,8 @@ func TestRestartsAndHotPlug(t *testing.T) {
 func TestPendingChanges(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	const base = running + "restart = \"never\"\ninitialization { user_name = \"ops\" }\n"
+	r.WriteFile("provider.tf", `provider "ovirt" { restart = "never" }`)
+	const base = running + "initialization { user_name = \"ops\" }\n"
 	r.web(base + "cpu_cores = 1\nsoundcard_enabled = false").Apply()
 	g := r.guest("web")
 	r.web(base + "cpu_cores = 2\nsoundcard_enabled = true\ngraphics_protocols = []").Apply().ExpectWarning("pending")
@@ -192,7 +225,7 @@ func TestPendingChanges(t *testing.T) {
 	g.states(facts{"pending_changes.#": 2})
 	g.holds(facts{"next.cpu.topology.cores": 1, "cpu.topology.sockets": 2, "soundcard_enabled": false})
 
-	allowed := strings.Replace(base, "never", "when_required", 1) + "soundcard_enabled = true\ngraphics_protocols = []\n"
+	allowed := base + "restart = \"when_required\"\nsoundcard_enabled = true\ngraphics_protocols = []\n"
 	r.web(allowed + `restart_triggers = { v = 1 }`).Apply().ExpectNoWarning()
 	g.restarted(0)
 	plan := r.web(allowed+`restart_triggers = { v = 2 }`).Plan().ExpectWarning("will restart", "restart_triggers")

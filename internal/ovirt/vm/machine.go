@@ -13,7 +13,7 @@ import (
 )
 
 // afterthought bounds the calls that must be made even after Ctrl-C or a timeout.
-const afterthought = 30 * time.Second
+const afterthought = 15 * time.Second
 
 func afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), afterthought)

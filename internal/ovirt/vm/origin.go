@@ -26,9 +26,8 @@ func (p *plan) replacement() path.Paths {
 	case len(changed) > 0:
 		p.checkReplacement(changed[0])
 		return changed
-	case p.changes(overrideBlock):
-		reconcile.Warn(p.diags, p.want.notice("keeps its disks as they are, although "+overrideBlock+" changed",
-			"That block says only how a new VM gets its template's disks. To move or grow one of them now, declare it in disks.")...)
+	default:
+		p.warnOverride()
 	}
 	return nil
 }

@@ -53,9 +53,17 @@ func (p *plan) planDisks() {
 			e.unknown("bootable", "interface")
 		}
 	})
-	if p.changes("disks") {
+	p.planOwnership(bound)
+}
+
+func (p *plan) planOwnership(bound binding) {
+	if !p.rec.Seen || len(bound.making(p.want)) > 0 || !p.config["disks"].IsFullyKnown() || p.config.Unknown("name") {
 		p.unknown("owned_disk_ids")
+		return
 	}
+	after := record{Disks: disksWhere(p.rec.Disks, func(d Disk) bool { return !bound.leaving(d, p.want) })}
+	bound.commit(&after, p.want)
+	p.planned["owned_disk_ids"] = ownedDiskIDs(after.Disks)
 }
 
 // planNICs also plans the addresses, which stay known unless power or a NIC changes.

@@ -20,7 +20,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
-	"github.com/virtform/virtform/internal/ovirt/v0"
+	v0 "github.com/virtform/virtform/internal/ovirt/v0"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 

@@ -88,7 +88,8 @@ func settingSteps(have VM, want Wish) steps {
 
 func (e *edit) add(s setting, have VM, want Wish) {
 	switch {
-	case s.Cost == markOffline, s.member == "placement_policy" && pinnedElsewhere(have, want):
+	case s.Cost == markOffline, s.member == "placement_policy" && pinnedElsewhere(have, want),
+		s.Name == "virtio_scsi_enabled" && dropsController(have, want):
 		e.offline = append(e.offline, s)
 	case s.Cost == markLive:
 		e.atOnce = append(e.atOnce, s)

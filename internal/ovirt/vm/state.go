@@ -21,6 +21,7 @@ func (r reading) state(prior tfvalue.Object, rec *record) tfvalue.Object {
 	readSecrets(values, prior, r.current, rec.Imported)
 	r.readOrigin(values, rec)
 	r.readPower(values, rec)
+	readOverride(values, rec.Disks)
 	values["owned_disk_ids"] = ownedDiskIDs(rec.Disks)
 	keep := prior.Bool("keep_unmanaged_devices")
 	if prior.Known("disks") {

@@ -24,10 +24,15 @@ func Steps(have VM, want Wish) (reconcile.Steps[*Machine], error) {
 		return nil, err
 	}
 	configuring := settingSteps(have, want)
+	first, then := configuring, bound.diskSteps(have, want)
+	if dropsController(have, want) {
+		first, then = then, first
+	}
 	return slices.Concat(
 		bound.releaseSteps(have, want),
-		configuring,
-		bound.diskSteps(have, want),
+		first,
+		then,
+		bound.overrideSteps(have, want),
 		bindNICs(have, want).steps(want),
 		migrationSteps(have, want),
 		catchUpSteps(have, want, configuring),

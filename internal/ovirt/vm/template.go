@@ -15,8 +15,6 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-const overrideBlock = "template_disk_attachment_override"
-
 // inheritance is the disks that a new VM gets from its template.
 type inheritance struct {
 	disks []Disk
@@ -54,10 +52,7 @@ func overridesDisks(want Wish, planned tfvalue.Object) bool {
 func (in inheritance) wishes(want Wish, planned tfvalue.Object) (map[string]DiskWish, binding, error) {
 	wishes := map[string]DiskWish{}
 	for _, block := range planned.Objects(overrideBlock) {
-		w := diskWish(block)
-		if provisioning := block.String("provisioning"); provisioning != "" {
-			w.Sparse = Option[bool]{Value: provisioning == "sparse", Set: true}
-		}
+		w := overrideWish(block)
 		if _, known := in.copies[w.DiskID.Value]; w.DiskID.Set && !known {
 			return nil, binding{}, fmt.Errorf("%s names the disk %s, and the template's disks are: %s", overrideBlock, w.DiskID.Value, listDisks(in.disks))
 		}
@@ -92,6 +87,10 @@ func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Objec
 		w := wishes[d.ID]
 		format, sparse := formatCow, true
 		if planned.Bool("clone") {
+			if w.moves(d) && d.Sparse {
+				// The other domain may be block storage, where only cow can be sparse.
+				d.Format = formatCow
+			}
 			format, sparse = w.layout(d.Format, d.Sparse)
 		}
 		attachments = append(attachments, wire.Object{"disk": wire.Object{

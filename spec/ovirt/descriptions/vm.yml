@@ -24,7 +24,7 @@ vm:
   clone: Whether the VM gets full copies of the template's disks, instead of thin layers on them.
   clone_permissions: Whether a new VM gets the template's permissions too.
   use_latest_template_version: Whether a stateless VM follows new versions of its template.
-  template_disk_attachment_override: How a new VM gets one of its template's disks. It has no effect afterwards; an entry of `disks` does the same and more.
+  template_disk_attachment_override: How a new VM gets one of its template's disks. Afterwards only `storage_domain_id` is read back and repaired, and only where the template had one disk. An entry of `disks` does the same and more.
   template_disk_attachment_override.disk_id: The id of the template's disk.
   template_disk_attachment_override.format: The format of the VM's copy. `raw` needs `clone = true`.
   template_disk_attachment_override.provisioning: Whether the copy takes space only as it is written. `non-sparse` needs `clone = true`.
@@ -157,7 +157,7 @@ vm:
   power_state: Whether the VM runs. If left out, power is left alone and a new VM stays down. It can also read `paused` or `suspended`.
   restart: Whether apply may restart a running VM for a change that needs it. With `never` such a change stays pending. By default the provider's `restart`.
   restart_group: VMs with the same text here restart one at a time within a run. Each waits until the last runs and, with `wait_for_ip`, has an address. A failure stops the rest.
-  restart_triggers: Any values. A change in them restarts a running VM; the first ones are only recorded.
+  restart_triggers: Any values. A change in them restarts a running VM unless `restart` is `never`; the first ones are only recorded.
   restart_count: The number of restarts that plans have announced. It shows a coming restart in the JSON plan, which has no warnings.
   pending_changes: The attributes whose value waits for the next boot.
   shutdown_timeout: How long a clean shutdown may take, such as `"90s"`; by default 5 minutes.

@@ -1,0 +1,63 @@
+package vm
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// overrideBlock is how oVirt/ovirt v2 says where and how a template's disk is copied.
+const overrideBlock = "template_disk_attachment_override"
+
+// overrideWish reads one block.
+func overrideWish(block tfvalue.Object) DiskWish {
+	w := diskWish(block)
+	if provisioning := block.String("provisioning"); provisioning != "" {
+		w.Sparse = Option[bool]{Value: provisioning == "sparse", Set: true}
+	}
+	return w
+}
+
+// overridden gives the one block and the disk that it is about, or no block.
+// The engine keeps no link from a copy to the template's disk, so only one of
+// each can be paired; and an entry of disks goes first.
+func overridden(disks []Disk, blocks tftypes.Value) (tfvalue.Object, Disk) {
+	inherited, all := disksWhere(disks, func(d Disk) bool { return d.Born || d.Found }), tfvalue.AsObjects(blocks)
+	if len(inherited) != 1 || len(all) != 1 || !inherited[0].Born || inherited[0].Key != "" {
+		return nil, Disk{}
+	}
+	return all[0], inherited[0]
+}
+
+// readOverride reads a declared storage domain back.
+func readOverride(values tfvalue.Object, disks []Disk) {
+	if block, d := overridden(disks, values[overrideBlock]); block.Known("storage_domain_id") && d.Domain != "" {
+		block["storage_domain_id"] = tfvalue.String(d.Domain)
+		values[overrideBlock] = fields().Get(overrideBlock).Value(block)
+	}
+}
+
+func (b binding) overrideSteps(have VM, want Wish) steps {
+	block, d := overridden(have.Disks, want.Settings[overrideBlock])
+	w := DiskWish{Domain: overrideWish(block).Domain}
+	if !w.moves(d) || b.keyOf(d) != "" {
+		return nil
+	}
+	return steps{{Name: "move disk " + d.String(), Run: func(ctx context.Context, m *Machine) error { return m.shapeDisk(ctx, d, w) }}}
+}
+
+// warnOverride says so where an edit of the blocks cannot reach the VM.
+func (p *plan) warnOverride() {
+	before, _ := overridden(p.rec.Disks, p.prior[overrideBlock])
+	after, _ := overridden(p.rec.Disks, p.planned[overrideBlock])
+	onlyMoves := before != nil && after != nil &&
+		tfvalue.Equal(before["format"], after["format"]) && tfvalue.Equal(before["provisioning"], after["provisioning"])
+	if p.changes(overrideBlock) && !onlyMoves && !tfvalue.Empty(p.planned[overrideBlock]) {
+		reconcile.Warn(p.diags, p.want.notice("cannot take all of the change to "+overrideBlock,
+			"A disk's format is fixed once it is made, and of several disks the engine cannot say which is the copy of which. "+
+				"To move or grow a disk, declare it in disks.")...)
+	}
+}

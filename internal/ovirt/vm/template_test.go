@@ -1,0 +1,46 @@
+package vm_test
+
+import (
+	"strings"
+	"testing"
+)
+
+// richTemplate makes a template with a second disk, two NICs, memory limits and a password.
+func (r *rig) richTemplate() {
+	r.t.Helper()
+	source := guest{rig: r, name: "source", id: r.send("POST", "/vms?clone=true", `{
+		"name": "source", "cluster": {"id": "$cluster"}, "template": {"id": "$template"},
+		"memory": 4294967296, "memory_policy": {"guaranteed": 4294967296, "max": 17179869184},
+		"initialization": {"user_name": "inherited", "root_password": "of the template"}}`).String("id")}
+	source.attachByHand("logs")
+	source.do("POST", "/nics", `{"name": "nic2"}`)
+	r.ids["template"] = r.send("POST", "/templates", `{"name": "rich", "vm": {"id": "`+source.id+`"}}`).String("id")
+	source.do("DELETE", "", "")
+}
+
+func TestWhatATemplateHandsDown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.richTemplate()
+	r.tell(map[string]story{
+		"S09":       {before: running + withData + "nics = {}", quiet: true, engine: facts{"disk.#": 3, "nic.#": 2}, state: facts{"owned_disk_ids.#": 3}},
+		"S17_small": {before: `memory = "2GiB"`, quiet: true, engine: facts{"memory_policy.guaranteed": 2 * gib, "memory_policy.max": 8 * gib}},
+		"S17_large": {before: `memory = "64GiB"`, quiet: true, engine: facts{"memory_policy.guaranteed": 64 * gib, "memory_policy.max": 256 * gib}},
+		"by_key":    {before: `disks = { logs = { size = "3GiB" } }`, quiet: true, engine: facts{"disk.#": 2, "disk.logs.provisioned_size": 3 * gib}},
+		"by_alias": {
+			before: "clone = true\n" + `disks = { var = { alias = "logs", storage_domain_id = "$fast" } }`, quiet: true,
+			engine: facts{"disk.#": 2, "disk.logs.storage_domains.storage_domain.0.id": "$fast"},
+		},
+		"password": {
+			before: running + `initialization { root_password = "our own" }`, quiet: true,
+			check: func(g guest) {
+				if got := g.engine.History(g.id).Boots[0].Initialization; !strings.Contains(got, "our own") || !strings.Contains(got, "inherited") {
+					g.t.Errorf("the guest got %s", got)
+				}
+			},
+		},
+	})
+	r.Destroy()
+	// The disks of the two templates.
+	r.count("/disks", 3)
+}
