@@ -21,7 +21,7 @@ func (v Volume) String() string { return fmt.Sprintf("%s (%s)", v.Slot, v.ID) }
 
 // ownerInName finds the guest's id in "vm-100-disk-0", and on file storage in
 // "100/any.qcow2". A linked clone's name starts with that of its base.
-var ownerInName = regexp.MustCompile(`^[^/:]+:(?:.*/)?(?:(\d+)/[^/]+|(?:vm|base|subvol|basevol)-(\d+)-[^/]+)$`)
+var ownerInName = regexp.MustCompile(`^[^/:]+:(?:.*?/)??(?:(\d+)/[^/]+|(?:vm|base|subvol|basevol)-(\d+)-[^/]+)$`)
 
 // Owns reports whether a volume is named with the guest's id.
 func (g *Guest) Owns(volume string) bool {

@@ -1292,7 +1292,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"user_data": schema.StringAttribute{
 							Optional:            true,
 							Sensitive:           true,
-							MarkdownDescription: "The text of the user data, which needs only an API token. With this, `vendor_data` or `network_data`, the VM gets a NoCloud image of its own instead of a cloud-init drive. The image also carries the host name, `ip_config`, `dns` and `user_account`, and is deleted with the VM. A change to any of them makes the guest run its first-boot set-up again. Whoever may attach ISO images from `iso_datastore_id` can read the image.",
+							MarkdownDescription: "The text of the user data, which needs only an API token. With this, `vendor_data` or `network_data`, the VM gets a NoCloud image of its own instead of a cloud-init drive. The image also carries the host name, `ip_config`, `dns` and `user_account`, and is deleted with the VM. A change to any of them makes the guest run its first-boot set-up again. Whoever may attach ISO images from `iso_datastore_id` can read the image. A clone has its source's image in its drive unless it has an `initialization` block of its own.",
 						},
 						"user_data_file_id": schema.StringAttribute{
 							Optional:            true,

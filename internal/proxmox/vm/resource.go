@@ -48,11 +48,12 @@ func isClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]
 
 func (overlay) Complete(p *guest.Plan) {
 	completeMemory(p)
-	if p.Changed() {
+	changed := p.Changed()
+	if changed {
 		completeDisks(p)
 	}
 	completeCloudInit(p)
-	if p.Changed() || p.Record.Unfinished {
+	if changed || p.Record.Unfinished {
 		completeBootOrder(p)
 	}
 	keepMaskedPassword(p)

@@ -132,3 +132,13 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 	r.reimport(map[string]string{subject: "pve/100"})
 	r.edit("version = 2", "version = 7").applyQuietly()
 }
+
+func TestIgnoredCloudInitChangesAreNotSent(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.use(subjectWith(block("initialization", `user_data = "#cloud-config\n# first\n"`), block("lifecycle", "ignore_changes = [initialization, ipv4_addresses]"))).Apply()
+	r.edit("first", "second").Plan().ExpectEmpty()
+	r.edit(`name = "test"`, `name = "renamed"`).update()
+	files := r.seed(subjectID, "ide2")
+	r.expectText(files["user-data"]+files["meta-data"], "first", "renamed")
+}

@@ -170,7 +170,8 @@ vm:
     The text of the user data, which needs only an API token. With this, `vendor_data` or `network_data`, the VM gets a
     NoCloud image of its own instead of a cloud-init drive. The image also carries the host name, `ip_config`, `dns` and
     `user_account`, and is deleted with the VM. A change to any of them makes the guest run its first-boot set-up again.
-    Whoever may attach ISO images from `iso_datastore_id` can read the image.
+    Whoever may attach ISO images from `iso_datastore_id` can read the image. A clone has its source's image in its drive
+    unless it has an `initialization` block of its own.
   initialization.vendor_data: The text of the vendor data; see `user_data`.
   initialization.network_data: The text of the network configuration, which takes the place of `ip_config` and `dns`; see `user_data`.
   initialization.iso_datastore_id: The storage of the NoCloud image. Omitted, it is a shared storage that takes ISO images, or else one of the node's own.
