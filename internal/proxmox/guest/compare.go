@@ -102,7 +102,11 @@ func (d *Draft) compareDevices(a *attribute, parent scope, blocks, priors []tfva
 		}
 	}
 	for _, slot := range d.leaving(a, priors, len(blocks) > 0) {
-		if !slices.Contains(slots, slot) {
+		switch {
+		case slices.Contains(slots, slot):
+		case a.rule.Part:
+			d.clear(a, scope{slot: slot, label: a.label(slot)})
+		default:
 			d.Remove(slot, a.label(slot))
 		}
 	}

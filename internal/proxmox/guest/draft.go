@@ -183,7 +183,7 @@ func NeedsRoot(refusal error) func(*engine.Client) error {
 }
 
 var errRootOnly = errors.New(`only root@pam may change this, and no API token counts as root. ` +
-	`Give the provider username = "root@pam" with its password. For a PCI or USB device, a mapping needs neither`)
+	`Give the provider username = "root@pam" with its password. For a VM's PCI or USB device, a mapping needs neither`)
 
 func (d *Draft) check(edit *Edit) {
 	layout, attributes := d.Have.layout, strings.Join(edit.Attributes, ", ")

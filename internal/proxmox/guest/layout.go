@@ -44,6 +44,8 @@ type Layout struct {
 	RootOnly func(key string, value Props) bool
 	// Identity gives the marks that tell a guest from a later one with its id.
 	Identity func(*Guest) []string
+	// Bind, if set, gives a plan's configuration with the slots that it omits filled in.
+	Bind func(*Plan) tfvalue.Object
 
 	attributes []attribute
 }
@@ -61,6 +63,9 @@ type Block struct {
 	// Setting is whether the key is no device, so that without it the block's
 	// attributes just read as unset.
 	Setting bool
+	// Part is whether such a block holds some members of another block's device.
+	// Removing it unsets only those, and without the device it keeps its values.
+	Part bool
 	// Switch names the boolean that says whether the device exists. Without one,
 	// a block leaves state with its device.
 	Switch string
@@ -125,7 +130,7 @@ type Quirk struct {
 	Applies func(key string) bool
 	// NewClone is whether the default also counts while a clone is made.
 	NewClone bool
-	// Read gives the value of an attribute that no one member holds. Writing it is
+	// Read gives the value of an attribute or block that no one member holds. Writing it is
 	// up to the overlay. Key is the slot of its block.
 	Read func(g *Guest, key string, prior tftypes.Value) tftypes.Value
 	// Respells is whether any two values that Read keeps mean the same.

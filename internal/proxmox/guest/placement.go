@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/reconcile"
@@ -53,6 +56,20 @@ func (m *Machine) migrate(ctx context.Context, target, storage string) error {
 		return err
 	}
 	return m.Limits.Migrate.Bound(ctx, func(ctx context.Context) error { return m.arrive(ctx, target) })
+}
+
+// StorageMap spells a [Draft.TargetStorage], from each storage to the one that takes its volumes.
+func StorageMap(targets map[string]string) string {
+	var pairs []string
+	for _, from := range slices.Sorted(maps.Keys(targets)) {
+		if targets[from] != from {
+			pairs = append(pairs, from+":"+targets[from])
+		}
+	}
+	if len(pairs) == 0 {
+		return ""
+	}
+	return strings.Join(append(pairs, "1"), ",") // "1" leaves other storages as they are
 }
 
 // arrive waits for the guest on a node. For an HA guest, the migration task
@@ -121,10 +138,21 @@ func (d *Draft) conversion() []Step {
 }
 
 func convert(ctx context.Context, m *Machine) error {
-	return m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
 		if have.Is("template") {
 			return nil, nil
 		}
 		return &Request{Method: http.MethodPost, Path: m.At("/template")}, nil
+	})
+	if err != nil {
+		return err
+	}
+	// For a container, the answer does not name the task that converts it.
+	return m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
+		return wait.Until(ctx, m.Name+" to become a template", func(ctx context.Context) (bool, error) {
+			m.Forget()
+			have, err := m.Have(ctx)
+			return err == nil && have.Is("template"), err
+		})
 	})
 }

@@ -110,6 +110,9 @@ func (r *Resource) plan(config, prior tfvalue.Object, record *Record) *Plan {
 		_, root = r.Engine.Root()
 		r.Engine.ReserveID(config.Int("vm_id"))
 	}
+	if layout.Bind != nil {
+		config = layout.Bind(p)
+	}
 	p.Values = planner{p.Have, record.Origin == Made, root}.object(layout.attributes, at, config, prior)
 	p.Name = r.name(p.Values)
 	if prior != nil {

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/wire"
 )
 
 // AnyOrder is the [Quirk.Canonical] of a list whose order, case and repeats mean
@@ -18,3 +19,26 @@ func AnyOrder(list string) string {
 
 // Trimmed is the [Quirk.Canonical] of text that loses its trailing white space.
 func Trimmed(text string) string { return strings.TrimRightFunc(text, unicode.IsSpace) }
+
+// StartupFormat names the order, as the web interface does. Other clients do
+// not read it bare.
+type StartupFormat struct{ property.Format }
+
+// Print implements [Format].
+func (f StartupFormat) Print(members wire.Object) (string, error) {
+	text, err := f.Format.Print(members)
+	if members.Has("order") && !strings.HasPrefix(text, "order=") {
+		text = "order=" + text
+	}
+	return text, err
+}
+
+// NothingFor is the [Quirk.Canonical] of an attribute with one value that means the same as none.
+func NothingFor(value string) func(string) string {
+	return func(text string) string {
+		if text == value {
+			return ""
+		}
+		return text
+	}
+}

@@ -39,7 +39,7 @@ func (r reader) object(attributes []attribute, slot string, prior tfvalue.Object
 	values := make(tfvalue.Object, len(attributes))
 	for i := range attributes {
 		switch a := &attributes[i]; {
-		case a.Nesting == generic.Leaf:
+		case a.Nesting == generic.Leaf || a.quirk.Read != nil:
 			values[a.Name] = a.read(r.guest, slot, prior[a.Name])
 		case a.rule.slotted():
 			values[a.Name] = a.Value(r.devices(a, a.Objects(prior[a.Name]))...)
@@ -82,6 +82,8 @@ func (r reader) devices(a *attribute, priors []tfvalue.Object) []tfvalue.Object 
 		switch slot := a.rule.Key(i, prior); {
 		case a.rule.Exclusive && !slices.Contains(r.record.Declared, slot):
 			// An undeclared device of the last refresh. It is listed again below if it still is one.
+		case a.rule.Part && !r.guest.Has(slot):
+			blocks = append(blocks, prior)
 		case a.rule.Setting || a.rule.holds(r.guest, slot):
 			blocks = append(blocks, r.device(a, slot, prior))
 		case a.rule.Switch != "":

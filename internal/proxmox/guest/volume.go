@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -35,11 +36,25 @@ func (g *Guest) Size(slot string) int64 {
 	return size
 }
 
+// CheckShrink refuses an edit that lowers a volume's size below what it has. All sizes are bytes.
+func (d *Draft) CheckShrink(label string, size, prior, actual int64) {
+	if size >= prior || size >= actual {
+		return
+	}
+	summary := fmt.Sprintf("%s cannot shrink %s", d.Name, label)
+	detail := fmt.Sprintf("It has %s, and the configuration now asks for %s. Volumes cannot shrink: ", generic.FormatSize(actual), generic.FormatSize(size))
+	if d.Record.Origin == Imported && !d.Record.Confirmed {
+		d.Notice(summary, detail+"the size is taken as a minimum, and the volume stays as it is.")
+	} else {
+		d.Refuse(summary, detail+fmt.Sprintf("set size back to %s or more, or add a smaller volume and copy the data.", generic.FormatSize(prior)))
+	}
+}
+
 // Grow makes the volume in a slot at least this many bytes large.
 func (m *Machine) Grow(ctx context.Context, slot string, size int64) error {
 	queued := false
 	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
-		if _, queued = have.Pending[slot]; have.Size(slot) >= size {
+		if _, queued = have.Pending[slot]; max(have.Size(slot), have.Live().Size(slot)) >= size {
 			return nil, nil
 		}
 		params := wire.Object{"disk": slot, "size": property.PrintSize(size)}

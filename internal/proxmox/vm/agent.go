@@ -3,8 +3,6 @@ package vm
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -15,7 +13,6 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wait"
 )
 
 // agentPatience bounds the one question of a refresh. An agent that runs answers
@@ -113,20 +110,6 @@ func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Gues
 	}
 }
 
-// awaited gives the kind of address that is still missing, or "".
-func awaited(values tfvalue.Object, addresses []string) string {
-	is4 := func(text string) bool { return netip.MustParseAddr(text).Is4() }
-	switch {
-	case values.Bool("agent.wait_for_ip.ipv4") && !slices.ContainsFunc(addresses, is4):
-		return "an IPv4 address"
-	case values.Bool("agent.wait_for_ip.ipv6") && (len(addresses) == 0 || is4(addresses[len(addresses)-1])):
-		return "an IPv6 address"
-	case len(addresses) == 0:
-		return "an address"
-	}
-	return ""
-}
-
 // Ready implements [guest.Overlay].
 func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
 	have, err := m.Have(ctx)
@@ -137,24 +120,12 @@ func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
 	if err != nil {
 		limit, _ = time.ParseDuration(defaultOf("agent.timeout"))
 	}
-	bounded, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	missing := awaited(m.Values, nil)
-	err = wait.Until(bounded, "the guest agent", func(ctx context.Context) (bool, error) {
-		interfaces, err := askAgent(ctx, m)
-		switch {
-		case errors.Is(err, engine.ErrPermission):
-			return false, err
-		case err != nil:
-			return false, wait.NotYet("%w", err)
-		}
-		missing = awaited(m.Values, ownAddresses(have, interfaces))
-		return missing == "", nil
-	})
-	if err != nil {
-		engine.Warn(ctx, fmt.Sprintf("%s runs, but did not report %s within %s", m.Name, missing, limit), fmt.Sprintf(
-			"%v. Check that qemu-guest-agent runs in the guest, and that its network is up. agent.timeout sets how long to wait, "+
-				"and agent.wait_for_ip what for. A later refresh picks the address up.", err))
-	}
-	return err == nil, nil
+	return m.AwaitAddress(ctx, guest.AddressWait{
+		Families: m.Values.Object("agent.wait_for_ip"), Limit: limit,
+		Advice: "Check that qemu-guest-agent runs in the guest, and that its network is up. agent.timeout sets how long to wait, and agent.wait_for_ip what for.",
+		Ask: func(ctx context.Context) ([]string, error) {
+			interfaces, err := askAgent(ctx, m)
+			return ownAddresses(have, interfaces), err
+		},
+	}), nil
 }

@@ -12,7 +12,7 @@ const (
 
 func describeCDROM(l *guest.Layout) {
 	l.Blocks["cdrom"] = guest.Block{SlotAttribute: "interface", Holds: isCDROM}
-	l.Quirks["cdrom.file_id"] = guest.Quirk{Canonical: nothingFor(nodeDrive)}
+	l.Quirks["cdrom.file_id"] = guest.Quirk{Canonical: guest.NothingFor(nodeDrive)}
 }
 
 // isOptical reports whether a slot holds any CD drive, that of cloud-init included.

@@ -160,15 +160,8 @@ func release(d *guest.Draft, slot string, attach *guest.Edit) {
 
 // check refuses the edits that a volume which stays cannot take.
 func (k disk) check(d *guest.Draft) {
-	size, actual := k.block.Int("size"), d.Have.Size(k.slot)
-	if k.block.Known("size") && size < k.prior.Int("size") && size*gibibyte < actual {
-		summary := fmt.Sprintf("%s cannot shrink %s", d.Name, k.label())
-		detail := fmt.Sprintf("The disk has %d GiB, and the configuration now asks for %d GiB. Disks cannot shrink: ", actual/gibibyte, size)
-		if d.Record.Origin == guest.Imported && !d.Record.Confirmed {
-			d.Notice(summary, detail+"the size is taken as a minimum, and the disk stays as it is.")
-		} else {
-			d.Refuse(summary, detail+fmt.Sprintf("set size = %d or more, or add a smaller disk and copy the data.", k.prior.Int("size")))
-		}
+	if k.block.Known("size") {
+		d.CheckShrink(k.label(), k.block.Int("size")*gibibyte, k.prior.Int("size")*gibibyte, d.Have.Size(k.slot))
 	}
 	if k.moves && k.format != "" && k.prior != nil && k.block.String("datastore_id") == k.current.storage() && k.format != formatIn(d.Applied(), k.slot) {
 		d.Refuse(fmt.Sprintf("%s cannot change the format of %s", d.Name, k.label()), fmt.Sprintf(
@@ -219,16 +212,7 @@ func targetStorage(disks []disk) string {
 			targets[from] = k.storage
 		}
 	}
-	var pairs []string
-	for _, from := range slices.Sorted(maps.Keys(targets)) {
-		if targets[from] != from {
-			pairs = append(pairs, from+":"+targets[from])
-		}
-	}
-	if len(pairs) == 0 {
-		return ""
-	}
-	return strings.Join(append(pairs, "1"), ",") // "1" leaves other storages as they are
+	return guest.StorageMap(targets)
 }
 
 // draftRemovals says what becomes of each volume that leaves its slot.

@@ -3,7 +3,6 @@ package vm
 import (
 	"encoding/base64"
 	"slices"
-	"strings"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/property"
@@ -16,21 +15,9 @@ func formatOf(key string) (guest.Format, bool) {
 	case "smbios1":
 		return smbiosFormat{format}, ok
 	case "startup":
-		return startupFormat{format}, ok
+		return guest.StartupFormat{Format: format}, ok
 	}
 	return format, ok
-}
-
-// startupFormat names the order, as the web interface does. Other clients do
-// not read it bare.
-type startupFormat struct{ property.Format }
-
-func (f startupFormat) Print(members wire.Object) (string, error) {
-	text, err := f.Format.Print(members)
-	if members.Has("order") && !strings.HasPrefix(text, "order=") {
-		text = "order=" + text
-	}
-	return text, err
 }
 
 // smbiosTexts are stored in base64, and so may hold any character.

@@ -43,7 +43,7 @@ var plainBlocks = map[string]guest.Block{
 var plainQuirks = map[string]guest.Quirk{
 	"agent.enabled":         {Explicit: true},
 	"allow_ksm":             {Absent: tfvalue.Bool(true)},
-	"cpu.architecture":      {Canonical: nothingFor("x86_64")},
+	"cpu.architecture":      {Canonical: guest.NothingFor("x86_64")},
 	"cpu.flags":             {Canonical: guest.AnyOrder},
 	"cpu.type":              {Absent: tfvalue.String("kvm64")},
 	"description":           {Canonical: guest.Trimmed},
@@ -56,16 +56,6 @@ var plainQuirks = map[string]guest.Quirk{
 	"scsi_hardware":         {Absent: tfvalue.String("lsi")},
 	"serial_device.device":  {Whole: true},
 	"tags":                  {Canonical: guest.AnyOrder},
-}
-
-// nothingFor is the canonical spelling of an attribute with one value that means the same as none.
-func nothingFor(value string) func(string) string {
-	return func(text string) string {
-		if text == value {
-			return ""
-		}
-		return text
-	}
 }
 
 func identity(g *guest.Guest) []string {

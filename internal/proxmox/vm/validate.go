@@ -2,12 +2,9 @@ package vm
 
 import (
 	"fmt"
-	"net/netip"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -15,8 +12,6 @@ import (
 
 // mostBlocks are the numbers of slots of the blocks that take theirs by position.
 var mostBlocks = map[string]int{"network_device": 32, "serial_device": 4, "usb": 14, "virtiofs": 10, "initialization.ip_config": 32}
-
-var dnsName = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)*[a-z0-9]([a-z0-9-]*[a-z0-9])?$`)
 
 // validator checks what no one attribute's validator can.
 type validator struct {
@@ -27,19 +22,13 @@ type validator struct {
 // Validate implements [guest.Overlay].
 func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	v := validator{config, diags}
-	if name := config.String("name"); name != "" && !dnsName.MatchString(name) {
-		v.invalid("name", "name", "%q is not a DNS name. Use letters, digits, hyphens and dots, with a letter or digit at each end.", name)
-	}
+	guest.ValidateName(config, "name", diags)
 	if floating, dedicated := config.Int("memory.floating"), config.Int("memory.dedicated"); dedicated > 0 && floating > dedicated {
-		v.invalid("memory", "memory.floating", "It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
+		guest.Invalid(v.diags, "memory.floating", "It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
 	}
 	v.slots()
 	v.disks()
 	v.cloudInit()
-}
-
-func (v validator) invalid(root, attribute, format string, args ...any) {
-	v.diags.AddAttributeError(path.Root(root), "Invalid "+attribute, fmt.Sprintf(format, args...))
 }
 
 func (v validator) slots() {
@@ -51,7 +40,7 @@ func (v validator) slots() {
 	taken := map[string]string{}
 	claim := func(name, slot string) {
 		if other := taken[slot]; other != "" && slot != "" {
-			v.invalid(name, name, "Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
+			guest.Invalid(v.diags, name, "Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
 		}
 		taken[slot] = name
 	}
@@ -73,11 +62,11 @@ func (v validator) disks() {
 		label := guest.Label("disk", block.String("interface"))
 		switch {
 		case block.String("file_id") != "" && block.String("import_from") != "":
-			v.invalid("disk", label, "Set either file_id or import_from, not both.")
+			guest.Invalid(v.diags, label, "Set either file_id or import_from, not both.")
 		case imageOf(block) != "" && block.String("path_in_datastore") != "":
-			v.invalid("disk", label, "path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")
+			guest.Invalid(v.diags, label, "path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")
 		case block.Known("datastore_id") && block.String("datastore_id") == "" && tfvalue.Empty(block["path_in_datastore"]):
-			v.invalid("disk", label, `datastore_id = "" passes a device of the node through, and needs its path in path_in_datastore.`)
+			guest.Invalid(v.diags, label, `datastore_id = "" passes a device of the node through, and needs its path in path_in_datastore.`)
 		}
 	}
 }
@@ -93,21 +82,14 @@ func (v validator) cloudInit() {
 		seeded = seeded || slices.Contains(seedTexts, name) && (block.String(name) != "" || block.Known(name+"_wo_version"))
 		// An ephemeral value may be null in one phase and set in another, so only its absent version is refused.
 		if block.Known(name+"_wo") && block.Null(name+"_wo_version") {
-			v.invalid(root, root+"."+name+"_wo", "It needs %s_wo_version, whose change tells when to send it again.", name)
+			guest.Invalid(v.diags, root+"."+name+"_wo", "It needs %s_wo_version, whose change tells when to send it again.", name)
 		}
 	}
 	for _, name := range []string{"user_data_file_id", "vendor_data_file_id", "network_data_file_id", "meta_data_file_id"} {
 		if seeded && block.String(name) != "" {
-			v.invalid(root, root+"."+name, "Snippets reach only the engine's cloud-init drive, which user_data, vendor_data and network_data replace. "+
+			guest.Invalid(v.diags, root+"."+name, "Snippets reach only the engine's cloud-init drive, which user_data, vendor_data and network_data replace. "+
 				"Give either the texts or the snippets.")
 		}
 	}
-	for _, config := range block.Objects("ip_config") {
-		for family, words := range map[string][]string{"ipv4": {"", "dhcp"}, "ipv6": {"", "dhcp", "auto"}} {
-			address := config.String(family + ".address")
-			if prefix, err := netip.ParsePrefix(address); !slices.Contains(words, address) && (err != nil || prefix.Addr().Is4() != (family == "ipv4")) {
-				v.invalid(root, root+".ip_config."+family+".address", "%q is neither an %s address with its prefix length, nor one of %q.", address, family, words[1:])
-			}
-		}
-	}
+	guest.ValidateIPConfig(v.config, v.diags)
 }
