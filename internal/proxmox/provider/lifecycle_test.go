@@ -48,6 +48,7 @@ func lifeCycles() []acctest.LifeCycle {
 		zone("vlan", "office", "1500", members{"bridge": "vmbr0"}),
 		zone("qinq", "tenant", "1496", members{"tag": "200", "vlan-protocol": "802.1ad"}),
 		zone("vxlan", "overlay", "1450", members{"peers": "192.0.2.10,192.0.2.11"}),
+		zone("evpn", "routed", "1450", members{"controller": "bgp", "vrf-vxlan": "4000", "exitnodes": "pve", "advertise-subnets": "1"}),
 		{
 			Type: "proxmox_sdn_vnet", Path: "/cluster/sdn/vnets/{id}?running=1",
 			Created: members{"zone": "office", "tag": "30", "alias": "Printers and scanners"},
