@@ -23,7 +23,7 @@ proxmox:
             backups.keep_weekly: prune-backups.keep-weekly
             backups.keep_monthly: prune-backups.keep-monthly
             backups.keep_yearly: prune-backups.keep-yearly
-            backups.max_protected_backups:
+            backups.max_protected_backups: {exact: true}
           create_base_path: {default: true}
           create_subdirs: {default: true}
           preallocation:
@@ -147,10 +147,12 @@ proxmox:
       path: /nodes/{node_name}/ceph/pool
       item: /nodes/{node_name}/ceph/pool/{name}
       read: none
+      find: [name]
       id: "{node_name}/{name}"
       members: listed
       include: [application, min_size, pg_autoscale_mode, pg_num, pg_num_min, size, target_size_ratio]
       attributes:
+        name: {read_wire: pool_name}
         node_name: {in_place: true}
         add_storages: {local: true, type: bool}
         crush_rule: {read_wire: crush_rule_name}
@@ -197,7 +199,7 @@ proxmox:
           <<: *hardware_mapping_attributes
           map.comment: {wire: description, codec: percent}
           map.id: {required: true, pattern: &device_id "^(0x)?[0-9A-Fa-f]{4}:(0x)?[0-9A-Fa-f]{4}$"}
-        map.iommu_group: iommugroup
+        map.iommu_group: {wire: iommugroup, exact: true}
         map.subsystem_id: {pattern: *device_id}
         mediated_devices: {wire: mdev, codec: flag, default: false}
     hardware_mapping_usb:

@@ -45,6 +45,7 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 		return f.kept(prior)
 	case tfvalue.Null(v) && tfvalue.Known(f.Default) && !blank(prior):
 		return f.Default
+	case f.Exact && !f.Same(prior, v):
 	case tfvalue.Null(v) && tfvalue.Known(prior) && tfvalue.Empty(prior), f.Same(prior, v):
 		return f.kept(prior)
 	case f.Mode == Clears && tfvalue.Null(prior) && tfvalue.Empty(v):

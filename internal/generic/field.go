@@ -60,6 +60,8 @@ type Field struct {
 	// Absent is the member that the engine assumes when it has none, where that is
 	// not the default.
 	Absent string
+	// Exact is whether 0 or false means something else than an absent member.
+	Exact bool
 
 	// Wire is the member's path below the parent's. It is empty for an object that
 	// only groups attributes, and for a Local field.

@@ -23,7 +23,7 @@ func TestSystemLifeCycles(t *testing.T) {
 		Created: members{"map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0,description=Upper slot,iommugroup=12,subsystem-id=10de:12a2"},
 		Edits:   []string{"Upper slot", "Süd, node=pve2", "= 12", "= 0"},
 		Updated: members{"mdev": "", "map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0,description=S%C3%BCd%2C node%3Dpve2,iommugroup=0,subsystem-id=10de:12a2"},
-		Drift:   put(wire.Object{"mdev": 1, "map": "id=10de:1eb8,node=pve,path=0000:03:00.0"}),
+		Drift:   put(wire.Object{"mdev": 1, "map": "id=10de:1eb8,node=pve,path=0000:02:00.0,description=S%C3%BCd%2C node%3Dpve2,subsystem-id=10de:12a2"}),
 		Data: data{
 			"data.proxmox_hardware_mapping_pci.gpu": {"map.0.iommu_group": "12", "mediated_devices": "false"},
 			"data.proxmox_hardware_mappings.pci":    {"ids": `["gpu"]`, "checks.0.mapping_id": "gpu", "checks.0.severity": "warning"},
@@ -40,7 +40,7 @@ func TestSystemLifeCycles(t *testing.T) {
 		Created: members{"type": "influxdb", "port": "8086", "influxdbproto": "https", "organization": "ops"},
 		Edits:   []string{`influx_organization     = "ops"`, "influx_verify = false"},
 		Updated: members{"organization": "", "verify-certificate": "0", "port": "8086"},
-		Drift:   put(wire.Object{"server": "metrics.example.com", "port": 80}),
+		Drift:   put(wire.Object{"server": "metrics.example.com", "port": 80, "delete": "verify-certificate"}),
 		Data:    data{"data.proxmox_metrics_server.influx": {"id": "influx", "port": "8086", "disable": "false"}},
 	}, {
 		Type: "proxmox_cluster_options", Path: "/cluster/options", Permanent: true,

@@ -34,7 +34,7 @@ func describeHardwareMappingPCIDataSource() *generic.Type {
 			{Name: "map", Mode: generic.Computed, Wire: "map", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "percent"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Computed, Wire: "iommugroup", Kind: generic.Integer},
+				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Computed, Wire: "iommugroup", Kind: generic.Integer, Exact: true},
 				{Name: "node", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
 				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
 				{Name: "subsystem_id", Type: tftypes.String, Mode: generic.Computed, Wire: "subsystem-id"},

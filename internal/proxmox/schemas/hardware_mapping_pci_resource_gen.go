@@ -42,7 +42,7 @@ func describeHardwareMappingPCIResource() *generic.Type {
 			{Name: "map", Mode: generic.Required, Wire: "map", Repeated: true, Nesting: generic.Set, Always: true, Fields: generic.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "percent"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id"},
-				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Clears, Wire: "iommugroup", Kind: generic.Integer},
+				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Clears, Wire: "iommugroup", Kind: generic.Integer, Exact: true},
 				{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node"},
 				{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "path"},
 				{Name: "subsystem_id", Type: tftypes.String, Mode: generic.Clears, Wire: "subsystem-id"},

@@ -39,7 +39,7 @@ func describeNodeDiskZfsResource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "add_storage", Type: tftypes.Bool, Mode: generic.Clears, Wire: "add_storage", Kind: generic.Boolean, Unread: true, Replace: true, NoUpdate: true},
-			{Name: "ashift", Type: tftypes.Number, Mode: generic.Clears, Wire: "ashift", Kind: generic.Integer, Unread: true, Replace: true, NoUpdate: true},
+			{Name: "ashift", Type: tftypes.Number, Mode: generic.Clears, Wire: "ashift", Kind: generic.Integer, Unread: true, Replace: true, NoUpdate: true, Exact: true},
 			{Name: "cleanup_config", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
 			{Name: "cleanup_disks", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
 			{Name: "compression", Type: tftypes.String, Mode: generic.Clears, Wire: "compression", Unread: true, Replace: true, NoUpdate: true},

@@ -49,7 +49,7 @@ func describeRealmOpenidResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "issuer_url", Type: tftypes.String, Mode: generic.Required, Wire: "issuer-url"},
 			{Name: "prompt", Type: tftypes.String, Mode: generic.Clears, Wire: "prompt"},
-			{Name: "query_userinfo", Type: tftypes.Bool, Wire: "query-userinfo", Kind: generic.Boolean},
+			{Name: "query_userinfo", Type: tftypes.Bool, Wire: "query-userinfo", Kind: generic.Boolean, Exact: true},
 			{Name: "realm", Type: tftypes.String, Mode: generic.Required, Wire: "realm", Path: true, Replace: true, NoUpdate: true},
 			{Name: "scopes", Type: tftypes.String, Wire: "scopes"},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{

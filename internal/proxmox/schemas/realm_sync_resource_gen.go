@@ -34,7 +34,7 @@ func describeRealmSyncResource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "dry_run", Type: tftypes.Bool, Mode: generic.Clears, Wire: "dry-run", Kind: generic.Boolean, Unread: true, Always: true},
-			{Name: "enable_new", Type: tftypes.Bool, Mode: generic.Clears, Wire: "enable-new", Kind: generic.Boolean, Unread: true, Always: true},
+			{Name: "enable_new", Type: tftypes.Bool, Mode: generic.Clears, Wire: "enable-new", Kind: generic.Boolean, Unread: true, Always: true, Exact: true},
 			{Name: "full", Type: tftypes.Bool, Mode: generic.Clears, Wire: "full", Kind: generic.Boolean, Unread: true, Always: true},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "purge", Type: tftypes.Bool, Mode: generic.Clears, Wire: "purge", Kind: generic.Boolean, Unread: true, Always: true},

@@ -47,7 +47,7 @@ func describeStorageCifsResource() *generic.Type {
 				{Name: "keep_monthly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-monthly", Kind: generic.Integer},
 				{Name: "keep_weekly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-weekly", Kind: generic.Integer},
 				{Name: "keep_yearly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-yearly", Kind: generic.Integer},
-				{Name: "max_protected_backups", Type: tftypes.Number, Mode: generic.Clears, Wire: "max-protected-backups", Kind: generic.Integer},
+				{Name: "max_protected_backups", Type: tftypes.Number, Mode: generic.Clears, Wire: "max-protected-backups", Kind: generic.Integer, Exact: true},
 			}},
 			{Name: "content", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
 			{Name: "create_base_path", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "create-base-path", Kind: generic.Boolean},

@@ -61,6 +61,7 @@ func (s cephPools) Read(ctx context.Context, req *generic.Request) (wire.Object,
 		return nil, err
 	}
 	doc := data.Clone()
+	doc["pool_name"] = req.Values.String("name")
 	for _, member := range copyMembers {
 		doc[member] = copies[member]
 	}

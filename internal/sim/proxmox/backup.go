@@ -44,7 +44,7 @@ func (r *request) backupJobRow(id string, job values) object {
 	row := job.typed(described)
 	for key, value := range job {
 		if member := described.Member(key); member.PropertyString != nil {
-			row[key] = mustParse(member, value)
+			row[key] = shownParsed(member, value)
 		}
 	}
 	row["id"], row["type"] = id, "vzdump"

@@ -7,6 +7,8 @@ import (
 	"net"
 	"strconv"
 	"strings"
+
+	"github.com/virtform/virtform/spec"
 )
 
 const defaultMACPrefix = "BC:24:11"
@@ -26,7 +28,7 @@ func init() {
 
 func (c *cluster) datacenterOptions() values { return stateOf[datacenter](c).options }
 
-// readDatacenterOptions shows property strings as objects, unlike any other endpoint.
+// readDatacenterOptions shows property strings as objects.
 func readDatacenterOptions(r *request) (any, error) {
 	answer := object{"allowed-tags": r.tagsInUse()}
 	if !r.may("/", "Sys.Audit") {
@@ -37,10 +39,21 @@ func readDatacenterOptions(r *request) (any, error) {
 	maps.Copy(answer, options.typed(described))
 	for key, value := range options {
 		if member := described.Member(key); member.PropertyString != nil && key != "bwlimit" {
-			answer[key] = mustParse(member, value)
+			answer[key] = shownParsed(member, value)
 		}
 	}
 	return answer, nil
+}
+
+// shownParsed gives a property string as an object, in which only booleans become numbers.
+func shownParsed(described *spec.Schema, text string) object {
+	shown := object{}
+	for key, value := range mustParse(described, text) {
+		if shown[key] = value; described.PropertyString.Member(key).Type == spec.Boolean {
+			shown[key] = atoi(value)
+		}
+	}
+	return shown
 }
 
 func (r *request) tagsInUse() []string {

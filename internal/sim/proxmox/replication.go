@@ -3,6 +3,7 @@ package proxmox
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -23,7 +24,10 @@ func init() {
 			return r.needReplication(id, false) == nil
 		},
 		check: checkReplication,
-		view: func(_ *request, id string, _ values, row object) {
+		view: func(_ *request, id string, job values, row object) {
+			if rate, err := strconv.ParseFloat(job["rate"], 64); err == nil {
+				row["rate"] = rate
+			}
 			guest, number, _ := strings.Cut(id, "-")
 			row["guest"], row["jobnum"] = atoi(guest), atoi(number)
 		},

@@ -3,7 +3,9 @@ package proxmox
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/sim/proxmox/schema"
@@ -20,6 +22,9 @@ type handler func(r *request) (any, error)
 type routes map[string]handler
 
 var handlers = routes{}
+
+// tolerant lists the operations in which the engine passes over unknown parameters.
+var tolerant []string
 
 // serve adds endpoints to every simulator.
 func serve(family routes) {
@@ -109,6 +114,9 @@ func (c *cluster) dispatch(caller, method, path string, in input) (object, error
 	}
 	if operation.NoToken && isToken(caller) {
 		return nil, forbidden(fmt.Sprintf("URI '%s' not available with API token, need proper ticket.\n", path))
+	}
+	if slices.Contains(tolerant, operation.Name) {
+		maps.DeleteFunc(in.params, func(name, _ string) bool { return operation.Params.Member(name) == nil })
 	}
 	r := &request{cluster: c, caller: caller, operation: operation, params: in.params, upload: in.upload, extra: object{}}
 	if err := firstError(r.authorise(), r.reachNode(path), in.check(operation.Params)); err != nil {

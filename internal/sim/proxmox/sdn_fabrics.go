@@ -18,6 +18,7 @@ const (
 func init() {
 	stagedPaths = append(stagedPaths, fabricsPath, fabricNodesPath)
 	const fabric, nodes = fabricsPath + "/{id}", fabricNodesPath + "/{fabric_id}"
+	tolerant = append(tolerant, "GET "+fabric, "GET "+nodes+"/{node_id}")
 	listNodes := func(r *request) (any, error) { return r.fabricRows(fabricNodesPath), nil }
 	serve(routes{
 		"GET /cluster/sdn/fabrics/all": func(r *request) (any, error) {

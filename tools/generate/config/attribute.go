@@ -16,6 +16,7 @@ type Attribute struct {
 	Type     string `yaml:"type"`
 	Codec    string `yaml:"codec"`
 	Absent   string `yaml:"absent"`
+	Exact    bool   `yaml:"exact"`
 	Extra    bool   `yaml:"extra"`
 	Local    bool   `yaml:"local"`
 

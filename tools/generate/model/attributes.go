@@ -143,6 +143,7 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 	}
 	if a.Nesting == generic.Leaf {
 		b.fail(path, a.shape(marks, found.best().schema))
+		a.Exact = marks.Exact || !b.entry.Custom && !marks.HasDefault() && marks.Codec == "" && assumesOtherThanZero(found.best().schema)
 	} else {
 		b.children(a, path, marks, l, found)
 	}

@@ -83,6 +83,12 @@ func (a *Attribute) shape(marks *config.Attribute, member *spec.Schema) (err err
 	return err
 }
 
+// assumesOtherThanZero reports whether the engine takes an absent member for true,
+// or for a number other than 0.
+func assumesOtherThanZero(member *spec.Schema) bool {
+	return member != nil && shapeOf(member) != String && !slices.Contains([]any{nil, false, 0.0, "0"}, member.Default)
+}
+
 // admitDefault widens the validators so that spelling out the default is no error.
 func (a *Attribute) admitDefault() {
 	if collection, _ := a.Shape.Split(); a.Literal == nil || collection != "" {

@@ -86,7 +86,7 @@ func fields(attributes []*model.Attribute) string {
 			add("Absent", a.Absent).add("Wire", a.Wire).add("ReadWire", a.ReadWire).code("Kind", kindNames[a.Kind]).add("Repeated", a.Repeated).add("Item", a.Item).add("Codec", a.Codec).
 			code("Nesting", nestingNames[a.Nesting]).add("Block", a.Block).add("One", a.One).add("Key", a.Key).
 			add("Local", a.Local).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
-			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).
+			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).add("Exact", a.Exact).
 			add("Unordered", a.Unordered).add("WriteOnly", a.WriteOnly).add("Secret", a.Secret).
 			add("Collection", a.Collection).add("Cost", a.Cost).add("Versions", a.Versions).code("Fields", fields(a.Children)).line())
 	}

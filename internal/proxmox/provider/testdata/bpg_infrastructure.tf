@@ -63,7 +63,6 @@ resource "proxmox_backup_job" "nightly" {
   mode          = "snapshot"
   prune_backups = { keep-last = "3", keep-daily = "7" }
   fleecing      = { enabled = true, storage = "local-lvm" }
-  exclude_path  = ["/var/cache"]
 }
 
 resource "proxmox_replication" "vm" {
