@@ -1,8 +1,35 @@
-// Package inventory holds the overlays of what VMs stand on, such as hosts and
-// storage domains.
+// Package inventory holds the overlays of hosts, their networks and fence agents,
+// storage domains and snapshots, each of which has a life cycle of its own.
 package inventory
 
-import "github.com/virtform/virtform/internal/ovirt/engine"
+import (
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+)
 
 // Overlays gives this package's overlays.
-func Overlays() engine.Overlays { return engine.Overlays{} }
+func Overlays() engine.Overlays {
+	return engine.Overlays{
+		"host": {
+			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return hosts{plain, c} },
+			Plan:           planHost,
+			DestroyWarning: hostDestroyWarning,
+		},
+		"host_network": {
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return hostNetworks{plain, c} },
+			Validate: validateHostNetwork,
+		},
+		"host_pm": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return fenceAgents{plain, c} },
+		},
+		"snapshot": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(snapshots{plain, c}) },
+		},
+		"storage_domain": {
+			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return domains{plain, c} },
+			Validate:       validateDomain,
+			Plan:           planDomain,
+			DestroyWarning: domainDestroyWarning,
+		},
+	}
+}

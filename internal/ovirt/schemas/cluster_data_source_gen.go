@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
 )
@@ -29,11 +30,54 @@ func describeClusterDataSource() *generic.Type {
 		By:        []string{"id", "name", "data_center_id"},
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "ballooning_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "ballooning_enabled", Kind: generic.Boolean},
+			{Name: "bios_type", Type: tftypes.String, Mode: generic.Computed, Wire: "bios_type"},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
+			{Name: "compatibility_version", Type: tftypes.String, Mode: generic.Computed, Wire: "version", Codec: "version"},
+			{Name: "cpu_architecture", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.architecture"},
+			{Name: "cpu_type", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.type"},
 			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+			{Name: "error_handling_on_error", Type: tftypes.String, Mode: generic.Computed, Wire: "error_handling.on_error"},
+			{Name: "fencing_policy_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "fencing_policy.enabled", Kind: generic.Boolean},
+			{Name: "fencing_policy_skip_if_connectivity_broken_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "fencing_policy.skip_if_connectivity_broken.enabled", Kind: generic.Boolean},
+			{Name: "fencing_policy_skip_if_connectivity_broken_threshold", Type: tftypes.Number, Mode: generic.Computed, Wire: "fencing_policy.skip_if_connectivity_broken.threshold", Kind: generic.Integer},
+			{Name: "fencing_policy_skip_if_gluster_bricks_up", Type: tftypes.Bool, Mode: generic.Computed, Wire: "fencing_policy.skip_if_gluster_bricks_up", Kind: generic.Boolean},
+			{Name: "fencing_policy_skip_if_gluster_quorum_not_met", Type: tftypes.Bool, Mode: generic.Computed, Wire: "fencing_policy.skip_if_gluster_quorum_not_met", Kind: generic.Boolean},
+			{Name: "fencing_policy_skip_if_sd_active_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "fencing_policy.skip_if_sd_active.enabled", Kind: generic.Boolean},
+			{Name: "fips_mode", Type: tftypes.String, Mode: generic.Computed, Wire: "fips_mode"},
+			{Name: "firewall_type", Type: tftypes.String, Mode: generic.Computed, Wire: "firewall_type"},
+			{Name: "gluster_service", Type: tftypes.Bool, Mode: generic.Computed, Wire: "gluster_service", Kind: generic.Boolean},
+			{Name: "gluster_tuned_profile", Type: tftypes.String, Mode: generic.Computed, Wire: "gluster_tuned_profile"},
+			{Name: "ha_reservation", Type: tftypes.Bool, Mode: generic.Computed, Wire: "ha_reservation", Kind: generic.Boolean},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
+			{Name: "ksm_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "ksm.enabled", Kind: generic.Boolean},
+			{Name: "ksm_merge_across_nodes", Type: tftypes.Bool, Mode: generic.Computed, Wire: "ksm.merge_across_nodes", Kind: generic.Boolean},
+			{Name: "log_max_memory_used_threshold", Type: tftypes.Number, Mode: generic.Computed, Wire: "log_max_memory_used_threshold", Kind: generic.Integer},
+			{Name: "log_max_memory_used_threshold_type", Type: tftypes.String, Mode: generic.Computed, Wire: "log_max_memory_used_threshold_type"},
+			{Name: "mac_pool_id", Type: tftypes.String, Mode: generic.Computed, Wire: "mac_pool.id"},
+			{Name: "memory_policy_over_commit_percent", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory_policy.over_commit.percent", Kind: generic.Integer},
+			{Name: "memory_policy_transparent_hugepages_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "memory_policy.transparent_hugepages.enabled", Kind: generic.Boolean},
+			{Name: "migration_auto_converge", Type: tftypes.String, Mode: generic.Computed, Wire: "migration.auto_converge"},
+			{Name: "migration_bandwidth_assignment_method", Type: tftypes.String, Mode: generic.Computed, Wire: "migration.bandwidth.assignment_method"},
+			{Name: "migration_bandwidth_custom_value", Type: tftypes.Number, Mode: generic.Computed, Wire: "migration.bandwidth.custom_value", Kind: generic.Integer},
+			{Name: "migration_compressed", Type: tftypes.String, Mode: generic.Computed, Wire: "migration.compressed"},
+			{Name: "migration_custom_parallel_migrations", Type: tftypes.Number, Mode: generic.Computed, Wire: "migration.custom_parallel_migrations", Kind: generic.Integer, Versions: []string{"4.5.3", "4.5.7"}},
+			{Name: "migration_encrypted", Type: tftypes.String, Mode: generic.Computed, Wire: "migration.encrypted"},
+			{Name: "migration_parallel_migrations_policy", Type: tftypes.String, Mode: generic.Computed, Wire: "migration.parallel_migrations_policy", Versions: []string{"4.5.3", "4.5.7"}},
+			{Name: "migration_policy_id", Type: tftypes.String, Mode: generic.Computed, Wire: "migration.policy.id"},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
+			{Name: "required_rng_sources", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "required_rng_sources.required_rng_source", Repeated: true},
+			{Name: "scheduling_policy_id", Type: tftypes.String, Mode: generic.Computed, Wire: "scheduling_policy.id"},
+			{Name: "scheduling_policy_properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "custom_scheduling_policy_properties.property", Repeated: true, Codec: "named", Volatile: true},
+			{Name: "serial_number_policy", Type: tftypes.String, Mode: generic.Computed, Wire: "serial_number.policy"},
+			{Name: "serial_number_value", Type: tftypes.String, Mode: generic.Computed, Wire: "serial_number.value"},
+			{Name: "switch_type", Type: tftypes.String, Mode: generic.Computed, Wire: "switch_type"},
+			{Name: "threads_as_cores", Type: tftypes.Bool, Mode: generic.Computed, Wire: "threads_as_cores", Kind: generic.Boolean},
+			{Name: "trusted_service", Type: tftypes.Bool, Mode: generic.Computed, Wire: "trusted_service", Kind: generic.Boolean},
+			{Name: "tunnel_migration", Type: tftypes.Bool, Mode: generic.Computed, Wire: "tunnel_migration", Kind: generic.Boolean},
+			{Name: "virt_service", Type: tftypes.Bool, Mode: generic.Computed, Wire: "virt_service", Kind: generic.Boolean},
+			{Name: "vnc_encryption", Type: tftypes.Bool, Mode: generic.Computed, Wire: "vnc_encryption", Kind: generic.Boolean},
 		},
 	}
 }
@@ -41,9 +85,29 @@ func describeClusterDataSource() *generic.Type {
 func schemaOfClusterDataSource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"ballooning_enabled": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether hosts may take back memory that guests do not use.",
+			},
+			"bios_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The chipset and firmware that new VMs get.",
+			},
 			"comment": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "A free-form comment.",
+			},
+			"compatibility_version": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The level of features that VMs get, such as `\"4.7\"`; that of the data center unless set. After a raise, running VMs keep the old level until they next start.",
+			},
+			"cpu_architecture": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The hosts' architecture, which follows from `cpu_type`.",
+			},
+			"cpu_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The CPU model that every host must offer, such as `Intel Skylake Server Family`. Without it, the first host decides.",
 			},
 			"data_center_id": schema.StringAttribute{
 				Optional:            true,
@@ -54,17 +118,171 @@ func schemaOfClusterDataSource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "A short description.",
 			},
+			"error_handling_on_error": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Which VMs migrate off a host that stops being operational.",
+			},
+			"fencing_policy_enabled": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the engine power-cycles hosts that stop answering.",
+			},
+			"fencing_policy_skip_if_connectivity_broken_enabled": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether fencing is held back while many hosts are out of reach at once.",
+			},
+			"fencing_policy_skip_if_connectivity_broken_threshold": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The percentage of unreachable hosts from which fencing is held back.",
+			},
+			"fencing_policy_skip_if_gluster_bricks_up": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether a host is spared fencing while its Gluster bricks run.",
+			},
+			"fencing_policy_skip_if_gluster_quorum_not_met": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether a host is spared fencing if Gluster would lose its quorum.",
+			},
+			"fencing_policy_skip_if_sd_active_enabled": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether a host is spared fencing while it still renews its lease on the storage.",
+			},
+			"fips_mode": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether hosts must run in FIPS mode.",
+			},
+			"firewall_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The firewall that an installation sets up on hosts.",
+			},
+			"gluster_service": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the hosts serve Gluster volumes.",
+			},
+			"gluster_tuned_profile": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The `tuned` profile of hosts that serve Gluster.",
+			},
+			"ha_reservation": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the engine warns when highly available VMs would find no room after a host's failure.",
+			},
 			"id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The object's id on the engine.",
+			},
+			"ksm_enabled": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether hosts merge identical pages of memory.",
+			},
+			"ksm_merge_across_nodes": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether pages are merged across NUMA nodes too.",
+			},
+			"log_max_memory_used_threshold": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The use of a host's memory at which an event is logged.",
+			},
+			"log_max_memory_used_threshold_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The unit of `log_max_memory_used_threshold`.",
+			},
+			"mac_pool_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the MAC pool that NICs get their addresses from.",
+			},
+			"memory_policy_over_commit_percent": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "How much memory VMs may be promised, as a percentage of a host's.",
+			},
+			"memory_policy_transparent_hugepages_enabled": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether hosts back VMs with transparent huge pages.",
+			},
+			"migration_auto_converge": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether a busy guest is slowed down so that its migration can end.",
+			},
+			"migration_bandwidth_assignment_method": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "How the bandwidth for migrations is decided.",
+			},
+			"migration_bandwidth_custom_value": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The bandwidth for migrations in Mbit/s, when the method is `custom`.",
+			},
+			"migration_compressed": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether memory is compressed as it migrates.",
+			},
+			"migration_custom_parallel_migrations": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs engine version 4.5.3 or 4.5.7.",
+			},
+			"migration_encrypted": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether migrations are encrypted.",
+			},
+			"migration_parallel_migrations_policy": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether one migration uses several connections. Needs engine version 4.5.3 or 4.5.7.",
+			},
+			"migration_policy_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the migration policy, which weighs downtime against the time that a migration takes.",
 			},
 			"name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The name.",
 			},
+			"required_rng_sources": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "The sources of random numbers that every host must have.",
+			},
+			"scheduling_policy_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the scheduling policy, which places VMs on hosts.",
+			},
+			"scheduling_policy_properties": schema.MapAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "This cluster's values for the scheduling policy's properties.",
+			},
+			"serial_number_policy": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Where VMs get their serial number from.",
+			},
+			"serial_number_value": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The serial number of VMs, when the policy is `custom`.",
+			},
+			"switch_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The kind of virtual switch on the hosts.",
+			},
+			"threads_as_cores": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether each thread of a host counts as a core when VMs are placed.",
+			},
+			"trusted_service": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether hosts must pass an attestation server's check.",
+			},
+			"tunnel_migration": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether migrations go through libvirt's own connection.",
+			},
+			"virt_service": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the hosts run VMs.",
+			},
+			"vnc_encryption": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether VNC consoles use TLS.",
+			},
 		},
-		MarkdownDescription: "Looks up one cluster.",
+		MarkdownDescription: "Looks up one existing cluster. It fails when none or several match.",
 	}
 }

@@ -7,13 +7,16 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // StorageDomainDataSource is ovirt_storage_domain.
 var StorageDomainDataSource = &generic.Definition{
 	Names:            []string{"ovirt_storage_domain"},
+	Overlay:          "storage_domain",
 	Describe:         describeStorageDomainDataSource,
 	DataSourceSchema: schemaOfStorageDomainDataSource,
 }
@@ -25,17 +28,39 @@ func describeStorageDomainDataSource() *generic.Type {
 		Name:      "ovirt_storage_domain",
 		Read:      &generic.Operation{ID: "GetStorageDomain", Method: "GET", Path: "/storagedomains/{id}"},
 		List:      &generic.Operation{ID: "ListStorageDomains", Method: "GET", Path: "/storagedomains", List: "storage_domain"},
-		Timeout:   1200 * time.Second,
-		By:        []string{"id", "name"},
+		Timeout:   3600 * time.Second,
+		By:        []string{"id", "name", "data_center_id", "type"},
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "available", Type: tftypes.Number, Mode: generic.Computed, Wire: "available", Kind: generic.Integer},
+			{Name: "backup", Type: tftypes.Bool, Mode: generic.Computed, Wire: "backup", Kind: generic.Boolean},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
+			{Name: "committed", Type: tftypes.Number, Mode: generic.Computed, Wire: "committed", Kind: generic.Integer},
+			{Name: "critical_space_action_blocker", Type: tftypes.Number, Mode: generic.Computed, Wire: "critical_space_action_blocker", Kind: generic.Integer},
+			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id", Volatile: true},
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+			{Name: "discard_after_delete", Type: tftypes.Bool, Mode: generic.Computed, Wire: "discard_after_delete", Kind: generic.Boolean},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
+			{Name: "lun_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "storage.logical_units.logical_unit", Repeated: true, Item: "id"},
+			{Name: "maintenance", Type: tftypes.Bool, Mode: generic.Computed, Wire: "maintenance", Kind: generic.Boolean, Volatile: true},
+			{Name: "master", Type: tftypes.Bool, Mode: generic.Computed, Wire: "master", Kind: generic.Boolean, Volatile: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status", Volatile: true},
+			{Name: "storage_address", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.address"},
+			{Name: "storage_format", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_format"},
+			{Name: "storage_mount_options", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.mount_options"},
+			{Name: "storage_nfs_retrans", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage.nfs_retrans", Kind: generic.Integer},
+			{Name: "storage_nfs_timeo", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage.nfs_timeo", Kind: generic.Integer},
+			{Name: "storage_nfs_version", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.nfs_version"},
+			{Name: "storage_path", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.path"},
+			{Name: "storage_port", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage.port", Kind: generic.Integer},
+			{Name: "storage_target", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.target"},
+			{Name: "storage_type", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.type"},
+			{Name: "storage_vfs_type", Type: tftypes.String, Mode: generic.Computed, Wire: "storage.vfs_type"},
+			{Name: "type", Type: tftypes.String, Default: tfvalue.String("data"), Wire: "type"},
 			{Name: "used", Type: tftypes.Number, Mode: generic.Computed, Wire: "used", Kind: generic.Integer},
+			{Name: "warning_low_space_indicator", Type: tftypes.Number, Mode: generic.Computed, Wire: "warning_low_space_indicator", Kind: generic.Integer},
+			{Name: "wipe_after_delete", Type: tftypes.Bool, Mode: generic.Computed, Wire: "wipe_after_delete", Kind: generic.Boolean},
 		},
 	}
 }
@@ -47,25 +72,108 @@ func schemaOfStorageDomainDataSource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Free space, in bytes.",
 			},
+			"backup": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the domain only keeps copies, so that no VM runs from it.",
+			},
 			"comment": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "A free-form comment.",
 			},
+			"committed": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The space that disks were promised, in bytes.",
+			},
+			"critical_space_action_blocker": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The free space in GiB below which the engine refuses to take more.",
+			},
+			"data_center_id": schema.StringAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The id of the data center to attach the domain to, or `\"\"` to detach it. Unless set, it is left where it is.",
+			},
 			"description": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "A short description.",
+			},
+			"discard_after_delete": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the blocks of deleted disks are given back to the storage. Only for `iscsi` and `fcp`.",
 			},
 			"id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The object's id on the engine.",
 			},
+			"lun_ids": schema.SetAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding one extends the domain; none can be removed.",
+			},
+			"maintenance": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "`true` keeps an attached domain out of service, and `false` keeps it active. Unless set, it is activated when it is attached and then left alone.",
+			},
+			"master": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether it holds the data center's own records.",
+			},
 			"name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The name.",
 			},
+			"status": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The status, such as `active`, `maintenance` or `unattached`.",
+			},
+			"storage_address": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The name or IP address of the file server or the iSCSI portal.",
+			},
+			"storage_format": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The version of the domain's layout.",
+			},
+			"storage_mount_options": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Further options for the mount, with commas between them. A change needs `maintenance`.",
+			},
+			"storage_nfs_retrans": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "How often NFS repeats a request. A change needs `maintenance`.",
+			},
+			"storage_nfs_timeo": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "How long NFS waits for an answer, in tenths of a second. A change needs `maintenance`.",
+			},
+			"storage_nfs_version": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The version of NFS. A change needs `maintenance`.",
+			},
+			"storage_path": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The path of the share, or of the host's own folder.",
+			},
+			"storage_port": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The port of the iSCSI portal; 3260 unless set.",
+			},
+			"storage_target": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The name of the iSCSI target.",
+			},
+			"storage_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The kind of storage.",
+			},
+			"storage_vfs_type": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The type of file system, for `posixfs` and `glusterfs`.",
+			},
 			"type": schema.StringAttribute{
+				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "What the domain is for, such as `data`.",
 			},
@@ -73,7 +181,15 @@ func schemaOfStorageDomainDataSource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Used space, in bytes.",
 			},
+			"warning_low_space_indicator": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The percentage of free space below which the engine warns.",
+			},
+			"wipe_after_delete": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether new disks are overwritten when they are deleted.",
+			},
 		},
-		MarkdownDescription: "Looks up one storage domain.",
+		MarkdownDescription: "Looks up one existing storage domain. It fails when none or several match.",
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
 )
@@ -29,10 +30,17 @@ func describeVnicProfileDataSource() *generic.Type {
 		By:        []string{"id", "name", "network_id"},
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+			{Name: "failover_id", Type: tftypes.String, Mode: generic.Computed, Wire: "failover.id"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
+			{Name: "migratable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "migratable", Kind: generic.Boolean},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
+			{Name: "network_filter_id", Type: tftypes.String, Mode: generic.Computed, Wire: "network_filter.id"},
 			{Name: "network_id", Type: tftypes.String, Wire: "network.id"},
+			{Name: "pass_through_mode", Type: tftypes.String, Mode: generic.Computed, Wire: "pass_through.mode"},
+			{Name: "port_mirroring", Type: tftypes.Bool, Mode: generic.Computed, Wire: "port_mirroring", Kind: generic.Boolean},
+			{Name: "qos_id", Type: tftypes.String, Mode: generic.Computed, Wire: "qos.id"},
 		},
 	}
 }
@@ -40,24 +48,53 @@ func describeVnicProfileDataSource() *generic.Type {
 func schemaOfVnicProfileDataSource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"custom_properties": schema.MapAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "Settings for the hosts' hooks, by name.",
+			},
 			"description": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "A short description.",
+			},
+			"failover_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the profile that stands in for a pass-through NIC during a migration.",
 			},
 			"id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The object's id on the engine.",
 			},
+			"migratable": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether VMs with a pass-through NIC may migrate.",
+			},
 			"name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The name.",
 			},
+			"network_filter_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of the filter on the VM's traffic, or `\"\"` for none. Unless set, a new profile has the one against MAC spoofing.",
+			},
 			"network_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The id of the network.",
+			},
+			"pass_through_mode": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the NIC is a virtual function of the host's card (SR-IOV). It cannot change while VMs use the profile.",
+			},
+			"port_mirroring": schema.BoolAttribute{
+				Computed:            true,
+				MarkdownDescription: "Whether the NIC sees all the network's traffic on its host. It cannot change while VMs use the profile.",
+			},
+			"qos_id": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The id of a QoS of type `network`.",
 			},
 		},
 		MarkdownDescription: "Looks up one vNIC profile. Names repeat across networks, which `network_id` tells apart.",

@@ -1,0 +1,3 @@
+data "ovirt_affinity_label" "gpu" {
+  name = "gpu"
+}

@@ -1,0 +1,1 @@
+data "ovirt_affinity_labels" "all" {}

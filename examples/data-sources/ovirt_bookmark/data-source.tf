@@ -1,0 +1,3 @@
+data "ovirt_bookmark" "running" {
+  name = "running"
+}

@@ -1,0 +1,1 @@
+data "ovirt_bookmarks" "all" {}

@@ -1,0 +1,3 @@
+data "ovirt_datacenter" "east" {
+  name = "east"
+}

@@ -1,0 +1,3 @@
+data "ovirt_disk_profile" "limited" {
+  name = "limited"
+}

@@ -1,0 +1,1 @@
+data "ovirt_disk_profiles" "all" {}

@@ -1,0 +1,3 @@
+data "ovirt_external_providers" "all" {
+  type = "os_image"
+}

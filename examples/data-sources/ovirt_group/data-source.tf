@@ -1,0 +1,3 @@
+data "ovirt_group" "operators" {
+  name = "operators"
+}

@@ -1,0 +1,3 @@
+data "ovirt_host" "host3" {
+  name = "host3"
+}

@@ -1,0 +1,3 @@
+data "ovirt_hosts" "all" {
+  status = "up"
+}

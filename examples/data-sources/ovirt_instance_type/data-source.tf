@@ -1,0 +1,3 @@
+data "ovirt_instance_type" "build" {
+  name = "build"
+}

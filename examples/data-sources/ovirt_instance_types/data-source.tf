@@ -1,0 +1,1 @@
+data "ovirt_instance_types" "all" {}

@@ -1,0 +1,3 @@
+data "ovirt_mac_pool" "lab" {
+  name = "lab"
+}

@@ -1,0 +1,3 @@
+data "ovirt_network" "web" {
+  name = "web"
+}

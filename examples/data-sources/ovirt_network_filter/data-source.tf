@@ -1,0 +1,3 @@
+data "ovirt_network_filter" "clean" {
+  name = "clean-traffic"
+}

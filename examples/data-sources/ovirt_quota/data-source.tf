@@ -1,0 +1,8 @@
+data "ovirt_datacenter" "owner" {
+  name = "Default"
+}
+
+data "ovirt_quota" "team" {
+  data_center_id = data.ovirt_datacenter.owner.id
+  name           = "team"
+}

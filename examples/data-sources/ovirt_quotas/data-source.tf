@@ -1,0 +1,7 @@
+data "ovirt_datacenter" "listed" {
+  name = "Default"
+}
+
+data "ovirt_quotas" "all" {
+  data_center_id = data.ovirt_datacenter.listed.id
+}

@@ -1,0 +1,3 @@
+data "ovirt_role" "starter" {
+  name = "VmStarter"
+}

@@ -1,0 +1,3 @@
+data "ovirt_scheduling_policy" "spread" {
+  name = "spread"
+}

@@ -1,0 +1,3 @@
+data "ovirt_storage_connection" "san" {
+  address = "san2.example.test"
+}

@@ -1,0 +1,3 @@
+data "ovirt_storage_connections" "all" {
+  type = "iscsi"
+}

@@ -1,0 +1,3 @@
+data "ovirt_storage_domain" "fast" {
+  name = "fast"
+}

@@ -1,0 +1,3 @@
+data "ovirt_storage_domains" "all" {
+  type = "data"
+}

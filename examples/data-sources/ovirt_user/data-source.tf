@@ -1,0 +1,3 @@
+data "ovirt_user" "developer" {
+  user_name = "developer@internal-authz"
+}

@@ -1,0 +1,3 @@
+data "ovirt_vm_pool" "desktops" {
+  name = "desktop-??"
+}

@@ -1,0 +1,3 @@
+data "ovirt_vnic_profile" "management" {
+  name = "ovirtmgmt"
+}

@@ -1,0 +1,1 @@
+data "ovirt_vnic_profiles" "all" {}

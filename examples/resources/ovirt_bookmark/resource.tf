@@ -1,0 +1,4 @@
+resource "ovirt_bookmark" "running" {
+  name  = "running"
+  value = "Vms: status=up"
+}

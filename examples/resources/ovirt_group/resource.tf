@@ -1,0 +1,4 @@
+resource "ovirt_group" "operators" {
+  name        = "operators"
+  domain_name = "internal-authz"
+}

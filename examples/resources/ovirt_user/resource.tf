@@ -1,0 +1,3 @@
+resource "ovirt_user" "developer" {
+  user_name = "developer@internal-authz"
+}

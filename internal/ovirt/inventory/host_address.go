@@ -1,0 +1,81 @@
+package inventory
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	assignmentList = "ip_address_assignments.ip_address_assignment"
+	staticProtocol = "static"
+)
+
+// ipFamilies pairs each IP version with the prefix of its attributes.
+var ipFamilies = []struct{ version, prefix string }{{"v4", ""}, {"v6", "ipv6_"}}
+
+// ipMembers are what a static assignment holds.
+var ipMembers = []string{"address", "netmask", "gateway"}
+
+// readAssignments spreads an attachment's list of addresses over its attributes.
+func readAssignments(attachment wire.Object) {
+	for _, family := range ipFamilies {
+		attachment.Set(family.prefix+"boot_protocol", "none")
+		for _, assignment := range attachment.Objects(assignmentList) {
+			if cmp.Or(assignment.String("ip.version"), "v4") != family.version {
+				continue
+			}
+			attachment.Set(family.prefix+"boot_protocol", assignment.String("assignment_method"))
+			for _, member := range ipMembers {
+				if text := assignment.String("ip." + member); text != "" {
+					attachment.Set(family.prefix+member, text)
+				}
+			}
+		}
+	}
+}
+
+// writeAssignments gives an attachment the whole list, since the engine replaces
+// it: the current attributes with the changes on top.
+func writeAssignments(attachment, current, changes wire.Object) {
+	value := func(name string) string {
+		if changes.Has(name) {
+			return changes.String(name)
+		}
+		return current.String(name)
+	}
+	var assignments []wire.Object
+	for _, family := range ipFamilies {
+		protocol, ip := cmp.Or(value(family.prefix+"boot_protocol"), "none"), wire.Object{"version": family.version}
+		for _, member := range ipMembers {
+			if text := value(family.prefix + member); protocol == staticProtocol && text != "" {
+				ip.Set(member, text)
+			}
+		}
+		assignments = append(assignments, wire.Object{"assignment_method": protocol, "ip": ip})
+	}
+	attachment.Set(assignmentList, assignments)
+}
+
+func validateHostNetwork(config tfvalue.Object, diags *diag.Diagnostics) {
+	for _, family := range ipFamilies {
+		protocol := family.prefix + "boot_protocol"
+		static := config.String(protocol) == staticProtocol
+		for _, member := range ipMembers {
+			switch name := family.prefix + member; {
+			case static && member != "gateway" && config.Null(name):
+				diags.AddAttributeError(path.Root(name), "Missing "+name, fmt.Sprintf("Set it, or choose another %s than %q.", protocol, staticProtocol))
+			case !static && !config.Unknown(protocol) && config.String(name) != "":
+				diags.AddAttributeError(path.Root(name), name+" needs a static address", fmt.Sprintf("Set %s = %q, or remove %s.", protocol, staticProtocol, name))
+			}
+		}
+	}
+	if config.Known("bond_options") && config.Null("bond_slaves") {
+		diags.AddAttributeError(path.Root("bond_options"), "bond_options needs bond_slaves", "Name the bond's interfaces in bond_slaves.")
+	}
+}

@@ -1,0 +1,196 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const localStorage = "localfs"
+
+// connectionMembers are the storage's settings that the engine changes only on its connection.
+var connectionMembers = []string{"mount_options", "nfs_retrans", "nfs_timeo", "nfs_version", "username", "password"}
+
+// domains takes storage domains into and out of their data center.
+type domains struct {
+	generic.Store
+	client *engine.Client
+}
+
+func (s domains) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	req.Take("data_center.id")
+	req.Take("maintenance")
+	req.Body.Set("host.id", req.Values.String("host_id"))
+	addressLUNs(req)
+	domain, err := s.Store.Create(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	// A local domain joins its host's data center by itself.
+	current, err := s.client.Do(ctx, readDomain(domain.String("id")))
+	if err != nil {
+		return domain, err
+	}
+	place := s.placeOf(current)
+	place.dataCenterID = cmp.Or(req.Values.String("data_center_id"), place.dataCenterID)
+	if err = place.attach(ctx); err == nil && req.Values.Bool("maintenance") {
+		err = place.setMaintenance(ctx, true)
+	}
+	return domain, err
+}
+
+func (s domains) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	domain, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return domain, s.complete(ctx, req, domain)
+}
+
+func (s domains) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	all, err := s.Store.List(ctx, req)
+	for _, domain := range all {
+		if err := s.complete(ctx, req, domain); err != nil {
+			return nil, err
+		}
+	}
+	return all, err
+}
+
+// complete adds the status, which only the data center tells.
+func (s domains) complete(ctx context.Context, req *generic.Request, domain wire.Object) error {
+	readLUNs(domain, req.Values)
+	place := s.placeOf(domain)
+	if place.dataCenterID == "" {
+		domain.Set("maintenance", req.Values.Bool("maintenance")) // it means nothing here
+		return nil
+	}
+	domain.Set("data_center.id", place.dataCenterID)
+	attached, err := place.watch().get(ctx)
+	if err != nil {
+		// A data center that hides the domain says nothing of whether it exists.
+		return engine.IgnoreNotFound(err)
+	}
+	domain.Set("status", attached.String("status"))
+	noteMaintenance(domain)
+	return nil
+}
+
+// Update orders its steps by what the engine allows: a domain's own members
+// change while it is active, and those of its connection while it is not.
+func (s domains) Update(ctx context.Context, req *generic.Request) error {
+	moved, toggled, connection := req.Take("data_center.id"), req.Take("maintenance"), takeConnection(req)
+	steps := []func() error{
+		func() error { return s.updateConnections(ctx, req, connection) },
+		func() error { return s.relocate(ctx, req, moved, toggled) },
+		func() error { return s.updateMembers(ctx, req) },
+	}
+	if req.Current.String("status") == statusActive {
+		slices.Reverse(steps)
+	}
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s domains) updateMembers(ctx context.Context, req *generic.Request) error {
+	if addressLUNs(req); !req.Body.Has(lunList) {
+		req.Take("storage")
+	} else {
+		req.Body.Set("host.id", req.Values.String("host_id"))
+		req.Body.Set("storage.override_luns", req.Values.Bool("storage_override_luns"))
+	}
+	if req.Empty() {
+		return nil
+	}
+	return s.Store.Update(ctx, req)
+}
+
+func (s domains) relocate(ctx context.Context, req *generic.Request, moved, toggled bool) error {
+	place := s.placeOf(req.Current)
+	if moved {
+		if err := place.detach(ctx, req.Values.Bool("force_detach")); err != nil {
+			return err
+		}
+		place.dataCenterID, toggled = req.Values.String("data_center_id"), req.Values.Bool("maintenance")
+		if err := place.attach(ctx); err != nil {
+			return err
+		}
+	}
+	if !toggled {
+		return nil
+	}
+	return place.setMaintenance(ctx, req.Values.Bool("maintenance"))
+}
+
+func takeConnection(req *generic.Request) wire.Object {
+	connection, storage := wire.Object{}, engine.BodyOf(req).Object("storage")
+	for _, member := range connectionMembers {
+		if req.Take("storage." + member) {
+			connection.Set(member, storage.Get(member))
+		}
+	}
+	return connection
+}
+
+func (s domains) updateConnections(ctx context.Context, req *generic.Request, changes wire.Object) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	connections, err := s.client.List(ctx, engine.Call{Op: "ListStorageDomainStorageConnections", Args: []string{req.Values.String("id")}})
+	for _, connection := range connections {
+		if _, err := s.client.Do(ctx, engine.Call{Op: "UpdateStorageConnection", Args: []string{connection.String("id")}, Body: changes}); err != nil {
+			return fmt.Errorf("mount options and credentials change only with maintenance = true: %w", err)
+		}
+	}
+	return err
+}
+
+func (s domains) Delete(ctx context.Context, req *generic.Request) error {
+	domain, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return err
+	}
+	hostID, err := s.workingHost(ctx, req.Values.String("host_id"))
+	if err != nil {
+		return err
+	}
+	format := req.Values.Bool("format")
+	remove := engine.CallOf(req.Type.Delete, req)
+	remove.Query = url.Values{"host": {hostID}, "format": {strconv.FormatBool(format)}}
+	place, force := s.placeOf(domain), format || req.Values.Bool("force_detach")
+	if place.local {
+		// Detaching would format it, whereas the removal detaches it and obeys format.
+		return place.leave(ctx, force, remove)
+	}
+	if err := place.detach(ctx, force); err != nil {
+		return err
+	}
+	return s.client.Delete(ctx, remove)
+}
+
+// workingHost gives the preferred host if that is up, and else any that is.
+func (s domains) workingHost(ctx context.Context, preferredID string) (string, error) {
+	all, err := s.client.List(ctx, engine.Call{Op: "ListHosts"})
+	up := slices.DeleteFunc(all, func(host wire.Object) bool { return host.String("status") != statusUp })
+	switch {
+	case err != nil:
+		return "", err
+	case len(up) == 0:
+		return "", errors.New("the engine removes a domain through a host, and none is up; activate one")
+	case slices.ContainsFunc(up, func(host wire.Object) bool { return host.String("id") == preferredID }):
+		return preferredID, nil
+	}
+	return up[0].String("id"), nil
+}
