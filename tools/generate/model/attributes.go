@@ -148,6 +148,7 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 		b.children(a, path, marks, l, found)
 	}
 	b.setMode(a, path, marks, found, listed, isNew)
+	b.setWrites(a, path, marks, found)
 	if a.Secret {
 		return a.withWriteOnly()
 	}

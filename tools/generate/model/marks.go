@@ -103,11 +103,9 @@ func (a *Attribute) admitDefault() {
 	}
 }
 
-// setMode decides who owns the value and which writes carry it: by the marks
-// first, and then by what the description says of the member.
+// setMode decides who owns the value: by the marks first, and then by what the
+// description says of the member.
 func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, found members, listed, isNew bool) {
-	described := found.best().schema != nil
-	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
 	a.Path = b.parameters[path] != nil
 	switch {
 	case marks.Required:
@@ -121,11 +119,16 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 		a.Mode = generic.Computed
 	case a.Path, found[inCreate].required && !isNew && a.Nesting == generic.Leaf:
 		a.Mode = generic.Required
-	case described && !created && !updated:
+	case found.best().schema != nil && found[inCreate].schema == nil && found[inUpdate].schema == nil:
 		a.Mode = generic.Computed
 	case a.Local, a.Unread, listed && b.entry.Omitted == "clears", a.Block && !a.One && a.Nesting != generic.Single:
 		a.Mode = generic.Clears
 	}
+}
+
+// setWrites decides which writes carry the value, and whether a change replaces.
+func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, found members) {
+	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
 	a.Replace, a.Always = marks.Replace, marks.Always
 	switch {
 	case a.Mode == generic.Computed:
@@ -134,7 +137,7 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 	case marks.InPlace || b.entry.Custom:
 	case a.Path:
 		a.Replace = true
-	case described:
+	case created || updated:
 		a.NoCreate = b.ops.create.call != nil && updated && !created
 		a.Replace = a.Replace || created && !updated
 		a.Always = a.Always || found[inUpdate].required && !strings.Contains(path, ".")

@@ -31,17 +31,17 @@ func build(t *testing.T, doc *spec.Document, marks string) (*model.Provider, err
 
 func TestMarkThatMatchesNothingFails(t *testing.T) {
 	for marks, want := range map[string]string{
-		"required: [nmae]":                         `no member "nmae"`,
-		"ignore: [nmae]":                           "nmae: it is ignored, but matches no member",
-		"attributes: {title: nmae}":                `no member "nmae"`,
+		"required: [nick]":                         `no member "nick"`,
+		"ignore: [nick]":                           "nick: it is ignored, but matches no member",
+		"attributes: {title: nick}":                `no member "nick"`,
 		"attributes: {a.name: {}}":                 "a.name: its parent is missing",
 		"attributes: {name: {requierd: true}}":     `no mark "requierd"`,
 		"attributes: {name: {codec: rot13}}":       `no codec "rot13"`,
 		"attributes: {name: {type: text}}":         `no type "text"`,
 		"requierd: [name]":                         "requierd not found",
 		"constants: {kind: x}":                     "the constant matches no member",
-		"lookup: [nmae]":                           `"nmae" is named, but is no attribute`,
-		"id: '{nmae}'":                             `"nmae" is named, but is no attribute`,
+		"lookup: [nick]":                           `"nick" is named, but is no attribute`,
+		"id: '{nick}'":                             `"nick" is named, but is no attribute`,
 		"read: GET /bookmark":                      "no operation",
 		"delete: 'DELETE /bookmarks/{id}?force=1'": `no parameter "force"`,
 	} {
