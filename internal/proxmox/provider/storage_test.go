@@ -38,9 +38,9 @@ func runLifeCycles(t *testing.T, rows []acctest.LifeCycle, variables ...map[stri
 	}
 }
 
-// sent counts the provider's writes that hold a text.
+// sent counts the accepted writes that hold a text. One that met another's digest is sent again.
 func sent(e *pvetest.Engine, text string) int {
-	return len(slices.DeleteFunc(e.Writes(), func(r server.Request) bool { return !strings.Contains(r.Body, text) }))
+	return len(slices.DeleteFunc(e.Writes(), func(r server.Request) bool { return r.Status != http.StatusOK || !strings.Contains(r.Body, text) }))
 }
 
 func TestStorageLifeCycles(t *testing.T) {
