@@ -31,6 +31,7 @@ ovirt:
         template_id: {local: true, inherit: true, replace: true}
         effective_template_id: {local: true, computed: true}
         clone: {local: true, type: bool, replace: true}
+        snapshot_id: {local: true, replace: true}
         clone_permissions: {local: true, type: bool}
         use_latest_template_version: {cost: live}
         template_disk_attachment_override: {local: true, block: set}

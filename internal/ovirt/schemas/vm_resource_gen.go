@@ -177,6 +177,7 @@ func describeVMResource() *generic.Type {
 			{Name: "serial_policy_value", Type: tftypes.String, Wire: "serial_number.value"},
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			{Name: "smartcard_enabled", Type: tftypes.Bool, Wire: "display.smartcard_enabled", Kind: generic.Boolean},
+			{Name: "snapshot_id", Type: tftypes.String, Mode: generic.Clears, Local: true, Replace: true, NoUpdate: true},
 			{Name: "soundcard_enabled", Type: tftypes.Bool, Wire: "soundcard_enabled", Kind: generic.Boolean},
 			{Name: "sso", Type: tftypes.Bool, Kind: generic.Boolean, Local: true, Cost: "live"},
 			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: generic.Boolean},
@@ -806,6 +807,10 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Whether a SPICE client's smart card reaches the guest. A change takes a restart.",
+			},
+			"snapshot_id": schema.StringAttribute{
+				Optional:            true,
+				MarkdownDescription: "The id of another VM's snapshot to copy, in place of a template. Removing it afterwards changes nothing. A change replaces the resource.",
 			},
 			"soundcard_enabled": schema.BoolAttribute{
 				Optional:            true,

@@ -19,6 +19,7 @@ func Costs() []reconcile.CostRow {
 	rows := []reconcile.CostRow{
 		{Attribute: "template_id", Cost: reconcile.Replace, Note: "Refused if it would delete a data disk."},
 		{Attribute: "clone", Cost: reconcile.Replace, Note: "Refused if it would delete a data disk."},
+		{Attribute: "snapshot_id", Cost: reconcile.Replace, Note: "Refused if it would delete a data disk."},
 		{Attribute: overrideBlock, Note: "Only `storage_domain_id` can change, and only where the template had one disk."},
 		{Attribute: "host_id", Note: "A live migration."},
 		{Attribute: "disks", Note: "Adding, removing, `active`: a restart unless the interface is `virtio` or `virtio_scsi`."},

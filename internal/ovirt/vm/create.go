@@ -137,8 +137,12 @@ func (m *Machine) shell(ctx context.Context) (wire.Object, error) {
 	if len(body.Object(initializationMember)) == 0 {
 		delete(body, initializationMember) // an empty one would delete the template's
 	}
-	template := cmp.Or(m.planned.String("template_id"), engine.BlankTemplateID)
 	body.Set("id", m.id)
+	if m.planned.Known("snapshot_id") {
+		body.Set("snapshots.snapshot", []wire.Object{engine.Ref(m.planned.String("snapshot_id"))})
+		return body, nil
+	}
+	template := cmp.Or(m.planned.String("template_id"), engine.BlankTemplateID)
 	body.Set("template.id", template)
 	if template == engine.BlankTemplateID || !overridesDisks(m.want, m.planned) {
 		return body, nil

@@ -281,6 +281,11 @@ func TestUnknownValues(t *testing.T) {
 	r.ApplyPlan()
 	g.holds(facts{"memory": 8 * gib, "comment": "late", "disk.standalone.active": true})
 	g.restarted(1)
+
+	// A restart is only possible while it is unknown whether the VM keeps running.
+	r.web("cpu_cores = 2\npower_state = terraform_data.power.output", late("power", `"stopped"`)).Apply().ExpectWarning("may restart", "cpu_cores")
+	g.holds(facts{"status": "down", "cpu.topology.cores": 2})
+	g.states(facts{"restart_count": 1})
 	r.Plan().ExpectEmpty()
 }
 

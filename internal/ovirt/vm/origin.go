@@ -8,7 +8,6 @@ import (
 
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/reconcile"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // replacement lists the attributes whose change needs another VM. Only another origin does.
@@ -19,6 +18,9 @@ func (p *plan) replacement() path.Paths {
 	}
 	if p.prior.String("template_id") != engine.BlankTemplateID && (p.planned.Unknown("clone") || p.planned.Bool("clone") != p.prior.Bool("clone")) {
 		changed = append(changed, path.Root("clone"))
+	}
+	if p.changes("snapshot_id") && !p.planned.Null("snapshot_id") {
+		changed = append(changed, path.Root("snapshot_id"))
 	}
 	switch {
 	case p.rec.Imported:
@@ -54,8 +56,8 @@ func (p *plan) checkReplacement(cause path.Path) {
 		return
 	}
 	detail := fate(p.rec.Disks)
-	if !tfvalue.Known(p.planned["template_id"]) {
-		detail += " The new template_id is known only after apply, which counts as a change."
+	if p.planned.Unknown(cause.String()) {
+		detail += " The new value is known only after apply, which counts as a change."
 	}
 	p.diags.AddAttributeWarning(cause, fmt.Sprintf("%s will be replaced for another %s, and its disks go with it", name, cause), detail)
 }

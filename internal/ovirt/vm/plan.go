@@ -152,60 +152,6 @@ func (p *plan) planSideEffects() {
 	}
 }
 
-// restart gathers what decides on a restart.
-func (p *plan) restart(all steps, defaultRestart string) reconcile.Restart {
-	power := p.have.power()
-	r := reconcile.Restart{
-		Guest:    p.want.title(),
-		Running:  p.have.alive() && power != powerUnknown && (p.want.Power == powerRunning || p.want.Power == "" && power == powerRunning),
-		Never:    cmp.Or(p.planned.String("restart"), defaultRestart) == reconcile.RestartNever,
-		Required: all.Restarting(),
-		Possible: p.unknownCosts(),
-		Count:    p.prior.Int("restart_count"),
-	}
-	if p.rec.Owed {
-		owed := slices.DeleteFunc(p.prior.Strings("pending_changes"), p.changes)
-		r.Required = append(r.Required, owed...)
-	}
-	requested, possible := reconcile.Triggered(p.prior["restart_triggers"], p.planned["restart_triggers"])
-	if r.Requested = requested; possible {
-		r.Possible = append(r.Possible, "restart_triggers")
-	}
-	for _, gate := range []string{"restart", "power_state"} {
-		if p.config.Unknown(gate) && (r.Requested || len(r.Required)+len(r.Possible) > 0) {
-			r.Running = p.have.alive() && power != powerUnknown && p.want.Power != powerStopped && (r.Running || gate == "power_state")
-			r.Never = r.Never && gate != "restart"
-			r.Possible, r.Required, r.Requested = slices.Concat(r.Required, r.Possible, []string{gate}), nil, false
-		}
-	}
-	return r
-}
-
-// unknownCosts lists the unknown values that could need a restart.
-func (p *plan) unknownCosts() []string {
-	var possible []string
-	pinnable := p.planned.Unknown("placement_policy_affinity") || p.planned.String("placement_policy_affinity") == affinityPinned
-	for _, s := range settings() {
-		costly := s.deferrable() && s.Name != "lease" || s.Cost == markOffline || s.member == "placement_policy" && pinnable
-		if costly && !p.config[s.Name].IsFullyKnown() {
-			possible = append(possible, s.Name)
-		}
-	}
-	if p.config.Unknown("disks") {
-		possible = append(possible, "disks")
-	}
-	for key, w := range p.want.Disks {
-		if p.config.Object("disks")[key].IsFullyKnown() {
-			continue
-		}
-		if w.Frozen || w.Interface.Unknown || w.Bootable.Unknown || w.ReadOnly.Unknown || w.Active.Unknown {
-			possible = append(possible, diskPath(key))
-		}
-	}
-	slices.Sort(possible)
-	return possible
-}
-
 // planPower reports whether the guest's power may change.
 func (p *plan) planPower() bool {
 	if !p.changes("power_state") && !p.changes("restart_count") {
@@ -224,7 +170,8 @@ func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
 	if !info.Admin {
 		p.checkPermitted()
 	}
-	if p.prior != nil || p.config.Unknown("template_id") || p.config.Unknown(overrideBlock) || len(p.want.Disks) == 0 && tfvalue.Empty(p.config[overrideBlock]) {
+	fromKnownTemplate := p.prior == nil && p.config.Null("snapshot_id") && !p.config.Unknown("template_id")
+	if !fromKnownTemplate || p.config.Unknown(overrideBlock) || len(p.want.Disks) == 0 && tfvalue.Empty(p.config[overrideBlock]) {
 		return
 	}
 	inherited, err := templateDisks(ctx, client, cmp.Or(p.config.String("template_id"), engine.BlankTemplateID))

@@ -157,6 +157,8 @@ func TestS06Import(t *testing.T) {
 	r.engine.ResetRequests()
 
 	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().ExpectError(`"mistyped"`, "thin_data", "undeclared")
+	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).Plan().
+		ExpectWarning(`VM "plain" was imported`, "only recorded").ExpectNoWarning("replaced")
 	r.Converge(config + imports).ExpectActions(map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "import"}).ExpectNoWarning()
 	r.engine.ExpectNoWrites()
 	thin.states(facts{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})

@@ -44,3 +44,19 @@ func TestWhatATemplateHandsDown(t *testing.T) {
 	// The disks of the two templates.
 	r.count("/disks", 3)
 }
+
+func TestCopyOfASnapshot(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	source := r.resource("source", withData+"cpu_cores = 2")
+	r.Configure(source).Apply()
+	r.ids["snapshot"] = r.guest("source").do("POST", "/snapshots", `{"description": "golden"}`).String("id")
+	const body = running + "template_id = null\n" + `disks = { root = { bootable = true }, data = { alias = "source_data", size = "2GiB" } }` + "\n"
+	r.Converge(source + r.resource("web", body+`snapshot_id = "$snapshot"`))
+	g := r.guest("web")
+	g.holds(facts{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.source_data.provisioned_size": 2 * gib})
+	r.Configure(source+r.resource("web", body+`snapshot_id = "$data"`)).Plan().ExpectOnly(g.address(), "replace").ExpectWarning("another snapshot_id")
+	r.Configure(source+r.resource("web", body)).Apply().ExpectOnly(g.address(), "update")
+	r.Destroy()
+	r.count("/disks", 1)
+}

@@ -79,8 +79,10 @@ func (v validation) settings() {
 	c, root := v.config, path.Empty()
 	v.form(c, root, "name", vmName, `a VM's name, which has 1 to 64 letters, digits, ".", "_" and "-"`)
 	v.form(c, root, "custom_compatibility_version", level, `a cluster level such as "4.7", or "" for the cluster's own`)
-	v.ids(c, root, "cluster_id", "template_id", "host_id", "cpu_profile_id")
+	v.ids(c, root, "cluster_id", "template_id", "snapshot_id", "host_id", "cpu_profile_id")
 	v.links(c, root, "instance_type_id", "quota_id", "lease")
+	v.refuse(c.Known("snapshot_id") && (c.Known("template_id") || c.Known("clone") || c.Known(overrideBlock) && !tfvalue.Empty(c[overrideBlock])), path.Root("snapshot_id"),
+		"A VM comes from a snapshot or from a template. Leave out template_id, clone and %s.", overrideBlock)
 	v.refuse(c.Known("boot_devices") && tfvalue.Empty(c["boot_devices"]), path.Root("boot_devices"), "The engine cannot clear the boot order. Name a device, or leave it out.")
 	v.refuse(!c.Object("custom_properties").Null(hugePagesProperty), path.Root("custom_properties"), "Set huge_pages instead of the property %q.", hugePagesProperty)
 	v.refuse(c.String("lease") != "" && c.Known("high_availability") && !c.Bool("high_availability"), path.Root("lease"), "A lease needs high_availability = true.")

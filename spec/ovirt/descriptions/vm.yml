@@ -22,6 +22,7 @@ vm:
   template_id: The id of the template to make the VM from; by default Blank, which has no disks. After an import the first value is only recorded.
   effective_template_id: The id of the template that the VM's disks depend on now. It is Blank's for a clone.
   clone: Whether the VM gets full copies of the template's disks, instead of thin layers on them.
+  snapshot_id: The id of another VM's snapshot to copy, in place of a template. Removing it afterwards changes nothing.
   clone_permissions: Whether a new VM gets the template's permissions too.
   use_latest_template_version: Whether a stateless VM follows new versions of its template.
   template_disk_attachment_override: How a new VM gets one of its template's disks. Afterwards only `storage_domain_id` is read back and repaired, and only where the template had one disk. An entry of `disks` does the same and more.
