@@ -27,11 +27,10 @@ ovirt:
       clears: [description, comment]
       ignore: [cpu.level, cpu.mode, cpu.name, cpu.speed, cpu.topology, display, maintenance_reason_required, memory_policy.ballooning,
         memory_policy.guaranteed, memory_policy.max, optional_reason, upgrade_correlation_id, upgrade_in_progress, upgrade_percent_complete]
-      attributes:
-        data_center_id: {replace: true}
-        management_network_id: {unread: true, replace: true}
-        compatibility_version: &level {wire: version, codec: version}
-        scheduling_policy_properties: {wire: custom_scheduling_policy_properties, codec: named, volatile: true}
+      replace: [data_center_id]
+      volatile: [bios_type, cpu_architecture]
+      attributes: {management_network_id: {unread: true, replace: true}, compatibility_version: &level {wire: version, codec: version},
+        scheduling_policy_properties: {wire: custom_scheduling_policy_properties, codec: named, volatile: true}}
       lookup: [id, name, data_center_id]
       listing: clusters
 
@@ -317,7 +316,7 @@ ovirt:
       volatile: [status, master]
       defaults: {type: data}
       attributes:
-        data_center_id: {volatile: true}
+        data_center_id:
         maintenance: *maintenance
         host_id: {local: true, required: true}
         lun_ids: {wire: "storage.logical_units[].id", type: set(string)}
@@ -362,6 +361,7 @@ ovirt:
       attributes:
         custom_properties: {codec: named}
         pass_through_mode: {always: true}
+        migratable: {volatile: true}
       lookup: [id, name, network_id]
       listing: vnic_profiles
 

@@ -49,6 +49,7 @@ func (t *Type) routed(values tfvalue.Object) *Type {
 func (t *Type) validateRoute(config tfvalue.Object, diags *diag.Diagnostics) {
 	r := t.route(config)
 	if r == nil {
+		t.validateParents(config, diags)
 		return
 	}
 	chosenBy := fmt.Sprintf("%s = %q", KindAttribute, r.Kind)
@@ -58,6 +59,18 @@ func (t *Type) validateRoute(config tfvalue.Object, diags *diag.Diagnostics) {
 	for _, name := range r.Lacks {
 		if config.Known(name) && (r.Kind != "" || config.Known(chosenBy)) {
 			diags.AddAttributeError(path.Root(name), fmt.Sprintf("%s conflicts with %s", name, chosenBy), "Remove one of them.")
+		}
+	}
+}
+
+// validateParents refuses half of a parent's address, which would leave the
+// object in the type's own collection.
+func (t *Type) validateParents(config tfvalue.Object, diags *diag.Diagnostics) {
+	for _, r := range t.Routes {
+		names := r.List.Path.Names()
+		if i := slices.IndexFunc(names, config.Known); i >= 0 {
+			missing := names[slices.IndexFunc(names, config.Null)]
+			diags.AddAttributeError(path.Root(names[i]), fmt.Sprintf("%s needs %s", names[i], missing), fmt.Sprintf("Set %s too.", missing))
 		}
 	}
 }

@@ -115,27 +115,44 @@ func (s hostNetworks) Delete(ctx context.Context, req *generic.Request) error {
 				return err
 			}
 		}
-		return s.setUp(ctx, req, action, func(ctx context.Context) (wire.Object, error) {
+		err = s.setUp(ctx, req, action, func(ctx context.Context) (wire.Object, error) {
 			_, err := s.Store.Read(ctx, req)
 			if errors.Is(err, engine.ErrNotFound) {
 				return attachment, nil
 			}
 			return nil, err
 		})
+		// Failing would also keep the host itself from being destroyed.
+		if engine.Says(err, "management network") {
+			req.Diagnostics.AddWarning("The management network stays on host "+req.Values.String("host_id"), "A host cannot do without it, so it is only taken out of the state.")
+			return nil
+		}
+		return err
 	})
+}
+
+// ownAttributes are those that are no members of an attachment.
+func ownAttributes() []string {
+	names := []string{"interface", "bond_slaves", "bond_options"}
+	for _, family := range ipFamilies {
+		names = append(names, family.prefix+"boot_protocol")
+		for _, member := range ipMembers {
+			names = append(names, family.prefix+member)
+		}
+	}
+	return names
 }
 
 // attaching is the action that makes or changes the attachment, and the bond below it.
 func attaching(req *generic.Request) wire.Object {
 	changes, nic := engine.BodyOf(req), wire.Object{"name": req.Values.String("interface")}
-	attachment := wire.Object{"network": engine.Ref(req.Values.String("network_id")), "host_nic": nic}
+	attachment := changes.Clone()
+	for _, name := range ownAttributes() {
+		attachment.Delete(name)
+	}
+	attachment.Merge(wire.Object{"network": engine.Ref(req.Values.String("network_id")), "host_nic": nic})
 	if req.Current != nil {
 		attachment.Set("id", req.Current.String("id"))
-	}
-	for _, member := range []string{"dns_resolver_configuration", "properties"} {
-		if changes.Has(member) {
-			attachment.Set(member, changes.Get(member))
-		}
 	}
 	writeAssignments(attachment, req.Current, changes)
 	action := wire.Object{}

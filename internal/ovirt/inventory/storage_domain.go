@@ -88,6 +88,8 @@ func (s domains) complete(ctx context.Context, req *generic.Request, domain wire
 // change while it is active, and those of its connection while it is not.
 func (s domains) Update(ctx context.Context, req *generic.Request) error {
 	moved, toggled, connection := req.Take("data_center.id"), req.Take("maintenance"), takeConnection(req)
+	// An omitted id comes from the state, which may be stale.
+	moved = moved && !req.Config.Null("data_center_id")
 	steps := []func() error{
 		func() error { return s.updateConnections(ctx, req, connection) },
 		func() error { return s.relocate(ctx, req, moved, toggled) },
@@ -106,7 +108,7 @@ func (s domains) Update(ctx context.Context, req *generic.Request) error {
 
 func (s domains) updateMembers(ctx context.Context, req *generic.Request) error {
 	if addressLUNs(req); !req.Body.Has(lunList) {
-		req.Take("storage")
+		req.Take("storage.override_luns")
 	} else {
 		req.Body.Set("host.id", req.Values.String("host_id"))
 		req.Body.Set("storage.override_luns", req.Values.Bool("storage_override_luns"))

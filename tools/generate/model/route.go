@@ -12,7 +12,13 @@ import (
 
 // routes resolves the other collections of an entry with parents or kinds.
 func (a *api) routes(t *Type, e *config.Entry) error {
-	for _, kind := range slices.Sorted(maps.Keys(e.Kinds)) {
+	kinds := slices.Sorted(maps.Keys(e.Kinds))
+	for _, kind := range kinds {
+		if err := a.addNewMembers(t, e.Kinds[kind]); err != nil {
+			return err
+		}
+	}
+	for _, kind := range kinds {
 		if err := a.addRoute(t, kind, e.Kinds[kind]); err != nil {
 			return err
 		}
@@ -33,8 +39,28 @@ func (a *api) routes(t *Type, e *config.Entry) error {
 	return nil
 }
 
+// bare is an entry for a collection that has only the members of uncurated versions.
+func bare(path string) *config.Entry {
+	return &config.Entry{Path: path, Item: path + "/{id}", Members: listedMembers, Attributes: map[string]*config.Attribute{}}
+}
+
+// addNewMembers gives a type the members that a later version added to one of its kinds alone.
+func (a *api) addNewMembers(t *Type, path string) error {
+	ops, err := a.operations(bare(path))
+	if err != nil {
+		return err
+	}
+	attributes, err := a.attributes(bare(path), ops)
+	for _, attribute := range attributes {
+		if Find(t.Attributes, attribute.Name) == nil {
+			t.Attributes = sorted(append(t.Attributes, attribute))
+		}
+	}
+	return err
+}
+
 func (a *api) addRoute(t *Type, kind, path string) error {
-	ops, err := a.operations(&config.Entry{Path: path, Item: path + "/{id}"})
+	ops, err := a.operations(bare(path))
 	if err != nil {
 		return err
 	}
