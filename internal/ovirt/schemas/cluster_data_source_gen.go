@@ -31,10 +31,10 @@ func describeClusterDataSource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "ballooning_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "ballooning_enabled", Kind: generic.Boolean},
-			{Name: "bios_type", Type: tftypes.String, Mode: generic.Computed, Wire: "bios_type"},
+			{Name: "bios_type", Type: tftypes.String, Mode: generic.Computed, Wire: "bios_type", Volatile: true},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
 			{Name: "compatibility_version", Type: tftypes.String, Mode: generic.Computed, Wire: "version", Codec: "version"},
-			{Name: "cpu_architecture", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.architecture"},
+			{Name: "cpu_architecture", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.architecture", Volatile: true},
 			{Name: "cpu_type", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.type"},
 			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},

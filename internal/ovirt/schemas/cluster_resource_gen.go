@@ -36,10 +36,10 @@ func describeClusterResource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "ballooning_enabled", Type: tftypes.Bool, Wire: "ballooning_enabled", Kind: generic.Boolean},
-			{Name: "bios_type", Type: tftypes.String, Wire: "bios_type"},
+			{Name: "bios_type", Type: tftypes.String, Wire: "bios_type", Volatile: true},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
 			{Name: "compatibility_version", Type: tftypes.String, Wire: "version", Codec: "version"},
-			{Name: "cpu_architecture", Type: tftypes.String, Wire: "cpu.architecture"},
+			{Name: "cpu_architecture", Type: tftypes.String, Wire: "cpu.architecture", Volatile: true},
 			{Name: "cpu_type", Type: tftypes.String, Wire: "cpu.type"},
 			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center.id", Replace: true, NoUpdate: true},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},

@@ -37,7 +37,7 @@ func describeStorageDomainDataSource() *generic.Type {
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
 			{Name: "committed", Type: tftypes.Number, Mode: generic.Computed, Wire: "committed", Kind: generic.Integer},
 			{Name: "critical_space_action_blocker", Type: tftypes.Number, Mode: generic.Computed, Wire: "critical_space_action_blocker", Kind: generic.Integer},
-			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id", Volatile: true},
+			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
 			{Name: "discard_after_delete", Type: tftypes.Bool, Mode: generic.Computed, Wire: "discard_after_delete", Kind: generic.Boolean},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},

@@ -42,7 +42,7 @@ func describeStorageDomainResource() *generic.Type {
 			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
 			{Name: "committed", Type: tftypes.Number, Mode: generic.Computed, Wire: "committed", Kind: generic.Integer},
 			{Name: "critical_space_action_blocker", Type: tftypes.Number, Wire: "critical_space_action_blocker", Kind: generic.Integer},
-			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id", Volatile: true},
+			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
 			{Name: "discard_after_delete", Type: tftypes.Bool, Wire: "discard_after_delete", Kind: generic.Boolean},
 			{Name: "force_detach", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},

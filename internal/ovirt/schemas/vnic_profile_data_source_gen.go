@@ -34,7 +34,7 @@ func describeVnicProfileDataSource() *generic.Type {
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
 			{Name: "failover_id", Type: tftypes.String, Mode: generic.Computed, Wire: "failover.id"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "migratable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "migratable", Kind: generic.Boolean},
+			{Name: "migratable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "migratable", Kind: generic.Boolean, Volatile: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
 			{Name: "network_filter_id", Type: tftypes.String, Mode: generic.Computed, Wire: "network_filter.id"},
 			{Name: "network_id", Type: tftypes.String, Wire: "network.id"},

@@ -39,7 +39,7 @@ func describeVnicProfileResource() *generic.Type {
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
 			{Name: "failover_id", Type: tftypes.String, Wire: "failover.id"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "migratable", Type: tftypes.Bool, Wire: "migratable", Kind: generic.Boolean},
+			{Name: "migratable", Type: tftypes.Bool, Wire: "migratable", Kind: generic.Boolean, Volatile: true},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
 			{Name: "network_filter_id", Type: tftypes.String, Wire: "network_filter.id"},
 			{Name: "network_id", Type: tftypes.String, Mode: generic.Required, Wire: "network.id", Replace: true, NoUpdate: true},
