@@ -12,6 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/access"
 	"github.com/virtform/virtform/internal/proxmox/apt"
 	"github.com/virtform/virtform/internal/proxmox/certificate"
+	"github.com/virtform/virtform/internal/proxmox/container"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/files"
@@ -37,7 +38,7 @@ func New(version string, getenv func(string) string) provider.Provider {
 		Catalog:   &schemas.Catalog,
 		Overlays:  overlays(),
 		Ephemeral: access.Ephemeral(),
-		Custom:    []func() resource.Resource{vm.NewResource},
+		Custom:    []func() resource.Resource{container.NewResource, vm.NewResource},
 	}
 }
 
@@ -47,6 +48,7 @@ func overlays() generic.Overlays[*engine.Client] {
 		access.Overlays(),
 		apt.Overlays(),
 		certificate.Overlays(),
+		container.Overlays(),
 		disk.Overlays(),
 		files.Overlays(),
 		firewall.Overlays(),

@@ -1,0 +1,100 @@
+package container
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/proxmox/schemas"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+var layout = sync.OnceValue(func() *guest.Layout {
+	l := &guest.Layout{
+		Kind: engine.LXC, Noun: "container", Type: schemas.ContainerResource.Type(),
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity, Bind: bindPlan,
+		Blocks: blocks, Quirks: quirks,
+	}
+	return l.Compile()
+})
+
+var blocks = map[string]guest.Block{
+	"device_passthrough":            {Slot: guest.Indexed("dev")},
+	"disk":                          {Slot: guest.Fixed(rootSlot), Stays: func(*guest.Guest, string) bool { return true }},
+	"features":                      {Clears: true},
+	"initialization.dns":            {Clears: true},
+	"initialization.ip_config":      ipConfigBlock,
+	"initialization.ip_config.ipv4": {Clears: true},
+	"initialization.ip_config.ipv6": {Clears: true},
+	"mount_point":                   mountBlock,
+	"network_interface":             nicBlock,
+	"startup":                       {Clears: true},
+}
+
+var quirks = map[string]guest.Quirk{
+	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: guest.NothingFor("0")},
+	"description":                   {Canonical: plainText},
+	"disk.actual_size":              {Read: readActualSize},
+	"disk.datastore_id":             {Read: readStorage},
+	"disk.mount_options":            {Canonical: guest.AnyOrder},
+	"disk.path_in_datastore":        {Read: readVolumeID},
+	"disk.replicate":                {Absent: tfvalue.Bool(true)},
+	"disk.size":                     {Read: readRootSize},
+	"environment_variables":         {Read: readEnvironment},
+	"features.mount":                {Canonical: guest.AnyOrder},
+	"idmap":                         {Read: readIDMap},
+	"memory.swap":                   {Explicit: true},
+	"mount_point.actual_size":       {Read: readActualSize},
+	"mount_point.mount_options":     {Canonical: guest.AnyOrder},
+	"mount_point.path":              {Canonical: absolute},
+	"mount_point.path_in_datastore": {Read: readVolumeID},
+	"mount_point.size":              {Read: readSize},
+	"mount_point.volume":            {Read: readSource, Respells: true},
+	"network_interface.bridge":      {Absent: tfvalue.String("")},
+	"start_on_boot":                 {Absent: tfvalue.Bool(false), NewClone: true},
+	"tags":                          {Canonical: guest.AnyOrder},
+	"unprivileged":                  {Read: readUnprivileged},
+}
+
+// plainText ignores the white space that the engine and the peer add around a description.
+func plainText(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
+
+func formatOf(key string) (guest.Format, bool) {
+	format, ok := property.Container(key)
+	if key == "startup" {
+		return guest.StartupFormat{Format: format}, ok
+	}
+	return format, ok
+}
+
+// identity has no UUID to go by. Another container under the same id has other
+// MAC addresses and, as a rule, another name.
+func identity(g *guest.Guest) []string {
+	var macs []string
+	for _, slot := range g.Keys(isNIC) {
+		macs = append(macs, g.Text(slot, "hwaddr"))
+	}
+	if len(macs) == 0 {
+		return nil
+	}
+	return []string{strings.ToUpper(strings.Join(macs, ",")), g.Config["hostname"]}
+}
+
+// rootOnly leaves features and mounts to their drafts, since it depends on more than their value.
+func rootOnly(key string, _ guest.Props) bool {
+	return key == "hookscript" || guest.Family(key) == "dev"
+}
+
+// defaultOf gives the default of an attribute.
+func defaultOf(path string) tftypes.Value {
+	return schemas.ContainerResource.Type().Fields.Get(path).Default
+}
+
+// isRepair reports whether a key's edit only brings back what the last apply left.
+func isRepair(d *guest.Draft, key string) bool {
+	return d.Prior != nil && len(guest.Differences(d.After().Props(key), d.Applied().Props(key))) == 0
+}

@@ -1,0 +1,116 @@
+package container
+
+import (
+	"slices"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// mount is the planned root volume or a mount point, beside what the container has.
+type mount struct {
+	slot, label string
+	// placeAttribute is the one that says where the volume is.
+	placeAttribute string
+	block, prior   tfvalue.Object
+	source         source
+	// size and priorSize are in bytes. Sized is whether the block gives one at all.
+	size, priorSize int64
+	sized           bool
+	// current is the volume in the slot, and wanted the one that is to be there
+	// before any move. Wanted is "" for one that must be made.
+	current, wanted string
+	// base is the container as it has the slot: as it runs, if a removal is only queued.
+	base *guest.Guest
+}
+
+func newRoot(d *guest.Draft, block tfvalue.Object) mount {
+	k := mount{slot: rootSlot, label: "disk", placeAttribute: "datastore_id", block: block, prior: d.Prior.Object("disk"), base: d.Have}
+	k.current = volumeIn(d.Have, rootSlot)
+	k.wanted, k.source.storage = k.current, block.String("datastore_id")
+	k.size, k.priorSize, k.sized = block.Int("size")*gibibyte, k.prior.Int("size")*gibibyte, block.Known("size")
+	return k
+}
+
+func newMountPoint(d *guest.Draft, block tfvalue.Object) mount {
+	k := mount{slot: block.String(slotAttribute), placeAttribute: "volume", block: block, source: parseSource(block.String("volume")), base: d.Have}
+	if !d.Have.Has(k.slot) {
+		k.base = d.Have.Live()
+	}
+	k.label, k.prior, k.current = guest.Label("mount_point", k.slot), mountPointAt(d.Prior, k.slot), volumeIn(k.base, k.slot)
+	// Validation has refused a size that does not parse.
+	k.size, _ = parseSize(block.String("size"))
+	k.priorSize, _ = parseSize(k.prior.String("size"))
+	k.size, k.sized = max(k.size, k.source.size), block.String("size") != "" || k.source.storage != block.String("volume")
+	switch {
+	case k.source.existing != "":
+		k.wanted = k.source.existing
+	case storageOf(k.current) != "" || k.undecided():
+		k.wanted = k.current
+	default:
+		k.wanted = k.detached(d)
+	}
+	return k
+}
+
+// detached gives the volume that someone took out of the slot, if the container still has it.
+func (k mount) detached(d *guest.Draft) string {
+	for _, volume := range []string{k.prior.String("path_in_datastore"), volumeIn(d.Applied(), k.slot)} {
+		// A name is used again after its volume is deleted, so another slot counts only with the same path.
+		found := slices.ContainsFunc(slotsOf(d.Have, volume), func(key string) bool {
+			return isUnused(key) || absolute(d.Have.Text(key, "mp")) == absolute(k.block.String("path"))
+		})
+		if found && k.prior != nil && storageOf(volume) != "" {
+			return volume
+		}
+	}
+	return ""
+}
+
+// mountsOf lists the planned volumes.
+func mountsOf(d *guest.Draft) []mount {
+	var mounts []mount
+	if root := d.Values.Object("disk"); root != nil {
+		mounts = append(mounts, newRoot(d, root))
+	} else if d.New() {
+		mounts = append(mounts, newRoot(d, tfvalue.Object{"datastore_id": defaultOf("disk.datastore_id"), "size": defaultOf("disk.size")}))
+	}
+	for _, block := range d.Values.Objects("mount_point") {
+		if block != nil {
+			mounts = append(mounts, newMountPoint(d, block))
+		}
+	}
+	return mounts
+}
+
+// undecided reports whether it is known only after apply where the volume is to be.
+func (k mount) undecided() bool { return k.block.Unknown(k.placeAttribute) }
+
+// stays reports whether the slot keeps its volume.
+func (k mount) stays() bool { return k.wanted != "" && k.wanted == k.current }
+
+func (k mount) moves() bool {
+	return storageOf(k.wanted) != "" && k.source.storage != "" && k.source.storage != storageOf(k.wanted)
+}
+
+func (k mount) grows() bool {
+	return k.base.Owns(k.wanted) && k.size > 0 && (!k.stays() || k.size > k.base.Size(k.slot))
+}
+
+// completeMounts marks as unknown what apply will change about each volume.
+func completeMounts(p *guest.Plan) {
+	d := &guest.Draft{Want: p.Want, Have: p.Have}
+	complete := func(k mount, config tfvalue.Object) {
+		another := k.undecided() || k.wanted != "" && !k.stays() && k.wanted != k.prior.String("path_in_datastore")
+		if another && k.slot != rootSlot {
+			guest.Unsettle(k.block, config, "size")
+		}
+		if !k.stays() || k.undecided() || k.moves() || d.Migrates() || d.Converts() {
+			guest.Unsettle(k.block, config, "path_in_datastore", "actual_size")
+		} else if k.grows() || k.block.Unknown("size") {
+			guest.Unsettle(k.block, config, "actual_size")
+		}
+	}
+	p.EditBlocks("disk", func(planned, config tfvalue.Object) { complete(newRoot(d, planned), config) })
+	p.EditBlocks("mount_point", func(planned, config tfvalue.Object) { complete(newMountPoint(d, planned), config) })
+}

@@ -1,0 +1,150 @@
+package container
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+var (
+	nicBlock = guest.Block{Slot: guest.Indexed("net"), SlotAttribute: slotAttribute, Switch: "enabled", Exclusive: true}
+	// ipConfigBlock holds the addresses in a NIC's key.
+	ipConfigBlock = guest.Block{Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig}
+)
+
+func isNIC(_ *guest.Guest, key string) bool { return guest.Family(key) == "net" }
+
+func hasIPConfig(g *guest.Guest, key string) bool {
+	return isNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
+}
+
+// completeMACs takes "" for the address that a NIC has, as the peer does.
+func completeMACs(p *guest.Plan) {
+	priors := p.Prior.Objects("network_interface")
+	editBlocks(p.Values, "network_interface", func(blocks []tfvalue.Object) {
+		for i, block := range blocks[:min(len(blocks), len(priors))] {
+			if tfvalue.Empty(block["mac_address"]) && priors[i].Known("mac_address") && nicBlock.Key(i, block) == nicBlock.Key(i, priors[i]) {
+				block["mac_address"] = priors[i]["mac_address"]
+			}
+		}
+	})
+}
+
+func draftNICs(d *guest.Draft) {
+	d.Readdresses = !d.Values["network_interface"].IsFullyKnown() || tfvalue.Unknown(d.Values["initialization"]) ||
+		d.Values.Object("initialization") != nil && !d.Values.Get("initialization.ip_config").IsFullyKnown()
+	for _, edit := range d.Edits() {
+		switch {
+		case !isNIC(d.Have, edit.Key):
+			continue
+		case edit.Made == nil && !d.Have.Has(edit.Key) && !d.Have.Live().Has(edit.Key):
+			d.Take(edit.Key)
+			d.Notice(fmt.Sprintf("%s has no network interface for %s", d.Name, guest.Label("initialization.ip_config", edit.Key)),
+				"The block has no effect. Each ip_config goes with the network_interface at the same position.")
+			continue
+		case edit.Remove && !slices.Contains(d.Record.Declared, edit.Key):
+			edit.Warn(fmt.Sprintf("%s loses the undeclared network interface %s", d.Name, edit.Key),
+				"It was added by hand. To keep it, declare it, or set keep_unmanaged_devices = true.")
+		case edit.Set["hwaddr"] == "":
+			delete(edit.Set, "hwaddr") // or the engine would draw another
+		}
+		d.Readdresses = true
+	}
+	if d.Readdresses && d.Have.Power == guest.Running {
+		d.Add(guest.Finish, guest.Step{Name: "wait for its address", Run: func(ctx context.Context, m *guest.Machine) error {
+			_, err := m.Ready(ctx)
+			return err
+		}})
+	}
+}
+
+// interfaces are those inside a running container, as the engine lists them.
+type interfaces []wire.Object
+
+func askInterfaces(ctx context.Context, m *guest.Machine) (interfaces, error) {
+	if !m.Running() {
+		return nil, nil
+	}
+	return m.Client.List(ctx, m.At("/interfaces"), nil)
+}
+
+// own lists the usable addresses of the container's own NICs, by slot and IPv4
+// first. A bridge or tunnel inside it is no way to reach it.
+func (all interfaces) own(have *guest.Guest) []string {
+	var addresses []string
+	for _, slot := range have.Live().Keys(isNIC) {
+		for _, reported := range all {
+			if strings.EqualFold(reported.String("hwaddr"), have.Live().Text(slot, "hwaddr")) {
+				for _, address := range reported.Objects("ip-addresses") {
+					addresses = append(addresses, address.String("ip-address"))
+				}
+			}
+		}
+	}
+	return reconcile.Usable(addresses)
+}
+
+// first gives each interface's first address of a family, "inet" or "inet6".
+func (all interfaces) first(family string) tfvalue.Object {
+	byName := tfvalue.Object{}
+	for _, reported := range all {
+		for _, address := range slices.Backward(reported.Objects("ip-addresses")) {
+			if name := reported.String("name"); name != "lo" && address.String("ip-address-type") == family {
+				byName[name] = tfvalue.String(address.String("ip-address"))
+			}
+		}
+	}
+	return byName
+}
+
+// AddressAttributes implements [guest.Overlay].
+func (overlay) AddressAttributes() []string { return []string{"ip_address", "ipv4", "ipv6"} }
+
+// Addresses implements [guest.Overlay]. A question that fails changes nothing.
+func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) {
+	var reported interfaces
+	if len(have.Live().Keys(isNIC)) > 0 {
+		var err error
+		if reported, err = askInterfaces(ctx, m); err != nil {
+			engine.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
+			return
+		}
+	}
+	values["ipv4"], values["ipv6"] = reported.first("inet").Value(textMap), reported.first("inet6").Value(textMap)
+	values["ip_address"] = tfvalue.OptionalString(append(reported.own(have), "")[0])
+}
+
+// getsAddress reports whether a NIC's settings give it one.
+func getsAddress(g *guest.Guest, key string) bool {
+	return isNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
+}
+
+// Ready implements [guest.Overlay].
+func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
+	have, err := m.Have(ctx)
+	asked := m.Values.Object("wait_for_ip")
+	if err != nil || !m.Running() || len(have.Keys(isNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
+		return true, err
+	}
+	limit, err := time.ParseDuration(asked.String("timeout"))
+	if err != nil {
+		limit, _ = time.ParseDuration(tfvalue.AsString(defaultOf("wait_for_ip.timeout")))
+	}
+	return m.AwaitAddress(ctx, guest.AddressWait{
+		Families: asked, Limit: limit,
+		Advice: `Check initialization.ip_config, and that operating_system.type names the distribution: an "unmanaged" one gets no network settings. ` +
+			"wait_for_ip sets what to wait for, and how long.",
+		Ask: func(ctx context.Context) ([]string, error) {
+			reported, err := askInterfaces(ctx, m)
+			return reported.own(have), err
+		},
+	}), nil
+}

@@ -1,0 +1,61 @@
+package container_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The files in testdata/bpg are the state that bpg/proxmox wrote for main.tf on
+// the simulator, and the configurations that it left there.
+func peerFile(t *testing.T, name string) string {
+	t.Helper()
+	return acctest.File(t, "internal", "proxmox", "container", "testdata", "bpg", name)
+}
+
+var ownVolume = regexp.MustCompile(`^local-lvm:(vm-\d+-disk-\d+),(?:.*,)?size=(\w+)`)
+
+// restore makes the containers that a release of the peer made, and gives them its state.
+func (r *rig) restore(t *testing.T, release string) {
+	t.Helper()
+	var guests map[int]map[string]string
+	r.sim.Must(json.Unmarshal([]byte(peerFile(t, release+".engine.json")), &guests))
+	for id, config := range guests {
+		params := wire.Object{"unprivileged": false, "start": config["template"] != "1"}
+		for key, text := range config {
+			if match := ownVolume.FindStringSubmatch(text); match != nil {
+				r.sim.Send(http.MethodPost, "/nodes/pve/storage/local-lvm/content", wire.Object{"vmid": id, "filename": match[1], "size": match[2]})
+			}
+			params[key] = text
+		}
+		r.makeContainer(id, params)
+	}
+	r.WriteFile(acctest.StateFile, peerFile(t, release+".state.json"))
+	r.use(peerFile(t, "main.tf")).Run("state", "replace-provider", "-auto-approve", "bpg/proxmox", "registry.local/virtform/proxmox")
+}
+
+func TestThePeersStateOpensWithNoWrite(t *testing.T) {
+	t.Parallel()
+	for _, release := range []string{"0.76", "0.111"} {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t)
+			r.restore(t, release)
+			before := r.volumes()
+			r.Plan("-refresh=false").ExpectNoWarning("restart")
+			t.Log(r.Run("plan", "-no-color").Output)
+			r.applyQuietly().ExpectNoWarning("restart")
+
+			// The peer's defaults count on a container that it made, and its volumes grow in place.
+			r.set(201, wire.Object{"onboot": false})
+			r.edit(`"10G"`, `"11G"`).Converge(r.config).ExpectOnly(containerType+".full", "update")
+			r.expect(201, map[string]string{"onboot": "1", "mp0": "size=11G"})
+			r.expectRestarts(201, 0)
+			r.expectKept(before)
+		})
+	}
+}

@@ -1,0 +1,83 @@
+package container
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+const (
+	environmentKey = "env"
+	// variableSeparator stands between the NAME=value pairs of that key.
+	variableSeparator = "\x00"
+)
+
+var textMap = tftypes.Map{ElementType: tftypes.String}
+
+func readEnvironment(g *guest.Guest, _ string, _ tftypes.Value) tftypes.Value {
+	variables := tfvalue.Object{}
+	for pair := range strings.SplitSeq(g.Config[environmentKey], variableSeparator) {
+		if name, value, ok := strings.Cut(pair, "="); ok {
+			variables[name] = tfvalue.String(value)
+		}
+	}
+	return variables.Value(textMap)
+}
+
+func draftEnvironment(d *guest.Draft) {
+	const attribute = "environment_variables"
+	planned := d.Values[attribute]
+	isIn := func(g *guest.Guest) bool { return tfvalue.Equal(planned, readEnvironment(g, "", planned)) }
+	switch {
+	case !planned.IsFullyKnown():
+		d.MayRestart(attribute)
+	case tfvalue.Null(planned), isIn(d.Have):
+	case isIn(d.Have.Live()):
+		// The running value's own order lets the engine see that nothing changes.
+		d.Edit(environmentKey).Put(attribute, guest.Whole, d.Have.Live().Config[environmentKey])
+	default:
+		var pairs []string
+		variables := tfvalue.AsObject(planned)
+		for _, name := range slices.Sorted(maps.Keys(variables)) {
+			pairs = append(pairs, name+"="+tfvalue.AsString(variables[name]))
+		}
+		d.Edit(environmentKey).Put(attribute, guest.Whole, strings.Join(pairs, variableSeparator))
+	}
+}
+
+var errFeatures = errors.New("only root@pam may change a feature other than nesting, or any feature of a privileged container, " +
+	`and no API token counts as root. Give the provider username = "root@pam" with its password. For nesting alone, unprivileged = true is enough`)
+
+func draftFeatures(d *guest.Draft) {
+	const key = "features"
+	changed := guest.Differences(d.Have.Props(key), d.After().Props(key))
+	privileged := !d.Have.Is("unprivileged")
+	if d.New() {
+		privileged = d.Values.Known("unprivileged") && !d.Values.Bool("unprivileged")
+	}
+	if len(changed) > 0 && (privileged || !slices.Equal(changed, []string{"nesting"})) {
+		d.Needs = append(d.Needs, guest.Need{Attribute: strings.Join(d.Edit(key).Attributes, ", "), Repair: isRepair(d, key), Check: guest.NeedsRoot(errFeatures)})
+	}
+}
+
+// completeDNS lets the older attribute server stand for an omitted servers.
+func completeDNS(p *guest.Plan) {
+	server := p.Config.Get("initialization.dns.server")
+	if tfvalue.Empty(server) || !p.Config.Null("initialization.dns.servers") || p.Values.Object("initialization.dns") == nil {
+		return
+	}
+	p.EditBlocks("initialization", func(planned, _ tfvalue.Object) {
+		dns := planned.Object("dns")
+		if dns["servers"] = tfvalue.Strings(property.SplitList(tfvalue.AsString(server))); tfvalue.Unknown(server) {
+			dns["servers"] = tfvalue.UnknownOf(dns["servers"].Type())
+		}
+		planned["dns"] = tfvalue.Objects(planned["dns"].Type(), dns)
+	})
+}

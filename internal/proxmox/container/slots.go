@@ -1,0 +1,164 @@
+package container
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// slotAttribute names a block's slot. Where it is omitted the block is bound by
+// what it says, so that removing or reordering blocks moves no device.
+const slotAttribute = "interface"
+
+// naming tells which attribute of a block, and which member of its key, names a device.
+type naming struct {
+	block, attribute, family, member string
+	rule                             guest.Block
+	// takesOver is whether a clone's block stands for the inherited device at its position, whatever its name.
+	takesOver bool
+}
+
+var namings = []naming{
+	{block: "mount_point", attribute: "path", family: "mp", member: "mp", rule: mountBlock},
+	{block: "network_interface", attribute: "name", family: "net", member: "name", rule: nicBlock, takesOver: true},
+}
+
+// bindPlan implements [guest.Layout.Bind].
+func bindPlan(p *guest.Plan) tfvalue.Object {
+	return binder{Draft: &guest.Draft{Want: p.Want, Have: p.Have}, blind: p.Prior == nil && isClone(p.Config), open: tfvalue.Null}.bind(p.Config)
+}
+
+// bindClone binds the slots that the plan of a clone had to leave unknown.
+func bindClone(have *guest.Guest, want guest.Want) tfvalue.Object {
+	return binder{Draft: &guest.Draft{Want: want, Have: have}, open: tfvalue.Unknown}.bind(want.Values)
+}
+
+// binder chooses the slots that a configuration omits.
+type binder struct {
+	*guest.Draft
+	// blind is whether the container's devices are not known yet.
+	blind bool
+	// open reports whether a slot is still to be chosen.
+	open func(tftypes.Value) bool
+}
+
+func (b binder) bind(values tfvalue.Object) tfvalue.Object {
+	values = maps.Clone(values)
+	for _, n := range namings {
+		editBlocks(values, n.block, func(blocks []tfvalue.Object) { b.bindDevices(n, blocks) })
+	}
+	editBlocks(values, "initialization", func(initialization []tfvalue.Object) {
+		editBlocks(initialization[0], "ip_config", func(blocks []tfvalue.Object) {
+			for i, block := range blocks {
+				block[slotAttribute] = b.nicAt(values["network_interface"], i)
+			}
+		})
+	})
+	return values
+}
+
+// editBlocks lets edit change a repeated block, if it is known which there are.
+func editBlocks(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
+	if blocks := parent.Objects(name); len(blocks) > 0 && !slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return block == nil }) {
+		edit(blocks)
+		parent[name] = tfvalue.Objects(parent[name].Type(), blocks...)
+	}
+}
+
+// bindDevices gives each open block the slot of its name; else that of the block
+// which was in its place, as when it is renamed; else a free one.
+func (b binder) bindDevices(n naming, blocks []tfvalue.Object) {
+	unsure := b.blind || slices.ContainsFunc(blocks, func(block tfvalue.Object) bool {
+		return block.Unknown(n.attribute) || block.Unknown(slotAttribute) && !b.open(block[slotAttribute])
+	})
+	taken := func(slot string) bool {
+		return slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return block.String(slotAttribute) == slot })
+	}
+	assign := func(candidates func(position int) []string) {
+		for i, block := range blocks {
+			if !b.open(block[slotAttribute]) {
+				continue
+			}
+			if free := slices.DeleteFunc(candidates(i), taken); len(free) > 0 {
+				block[slotAttribute] = tfvalue.String(free[0])
+			}
+		}
+	}
+	assign(func(i int) []string { return b.named(n, blocks[i].String(n.attribute)) })
+	if !unsure {
+		assign(func(i int) []string { return b.inPlace(n, i) })
+		assign(func(int) []string { return b.free(n, len(blocks)) })
+	}
+	for _, block := range blocks {
+		if b.open(block[slotAttribute]) {
+			block[slotAttribute] = tfvalue.UnknownOf(tftypes.String)
+		}
+	}
+}
+
+// named lists the slots whose device has the name. The last apply comes first,
+// since someone may have renamed the device since.
+func (b binder) named(n naming, name string) []string {
+	hasName := func(g *guest.Guest, key string) bool {
+		return guest.Family(key) == n.family && absolute(g.Text(key, n.member)) == absolute(name)
+	}
+	applied := b.Applied().Keys(hasName)
+	slots := slices.Concat(slices.DeleteFunc(applied, b.isUndeclared), b.Have.Keys(hasName), b.Have.Live().Keys(hasName))
+	for i, prior := range b.Prior.Objects(n.block) {
+		if prior.String(n.attribute) == name {
+			slots = append(slots, n.rule.Key(i, prior))
+		}
+	}
+	return slots
+}
+
+func (b binder) isUndeclared(slot string) bool { return !slices.Contains(b.Record.Declared, slot) }
+
+func (b binder) inPlace(n naming, position int) []string {
+	if priors := b.Prior.Objects(n.block); position < len(priors) {
+		return slices.DeleteFunc([]string{n.rule.Key(position, priors[position])}, b.isUndeclared)
+	}
+	if slot := n.rule.Slot(position); b.Prior == nil && n.takesOver {
+		return []string{slot}
+	}
+	return nil
+}
+
+// free lists the first slots that nothing uses, nor did at the last apply.
+func (b binder) free(n naming, count int) []string {
+	var slots []string
+	for i := 0; len(slots) < count; i++ {
+		if slot := n.rule.Slot(i); !b.Have.Has(slot) && !b.Have.Live().Has(slot) && b.isUndeclared(slot) {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// nicAt gives the slot of the NIC at a position among those declared, or else among those that exist.
+func (b binder) nicAt(declared tftypes.Value, position int) tftypes.Value {
+	blocks := tfvalue.AsObjects(declared)
+	var slots []string
+	for _, block := range blocks {
+		slots = append(slots, block.String(slotAttribute))
+	}
+	if position < len(slots) && slots[position] != "" {
+		return tfvalue.String(slots[position])
+	}
+	if b.blind || tfvalue.Unknown(declared) || slices.Contains(slots, "") {
+		return tfvalue.UnknownOf(tftypes.String)
+	}
+	if len(blocks) == 0 {
+		slots = b.Have.Keys(isNIC)
+	}
+	for i := 0; len(slots) <= position; i++ {
+		if slot := nicBlock.Slot(i); !slices.Contains(slots, slot) {
+			slots = append(slots, slot)
+		}
+	}
+	return tfvalue.String(slots[position])
+}

@@ -1,0 +1,147 @@
+package container
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+const (
+	rootSlot = "rootfs"
+	mebibyte = 1 << 20
+	gibibyte = 1 << 30
+)
+
+// mountBlock leaves undeclared mount points alone on a protected container, since
+// the engine would refuse to detach them.
+var mountBlock = guest.Block{
+	Slot: guest.Indexed("mp"), SlotAttribute: slotAttribute, Switch: "active",
+	Exclusive: true, LeftAlone: func(g *guest.Guest, _ string) bool { return g.Is("protection") },
+}
+
+func isMountPoint(key string) bool { return guest.Family(key) == "mp" }
+
+func isUnused(key string) bool { return guest.Family(key) == "unused" }
+
+func holdsVolume(_ *guest.Guest, key string) bool {
+	return key == rootSlot || isMountPoint(key) || isUnused(key)
+}
+
+// volumeIn gives the id of the volume in a slot, or its path on the node.
+func volumeIn(g *guest.Guest, slot string) string { return g.Text(slot, "volume") }
+
+// slotsOf lists the keys that name a volume.
+func slotsOf(g *guest.Guest, volume string) []string {
+	return g.Keys(func(g *guest.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == volume })
+}
+
+func isPath(volume string) bool { return strings.HasPrefix(volume, "/") }
+
+// storageOf is "" for a path on the node.
+func storageOf(volume string) string {
+	if isPath(volume) {
+		return ""
+	}
+	storage, _, _ := strings.Cut(volume, ":")
+	return storage
+}
+
+// absolute spells a mount point's path as the container sees it.
+func absolute(text string) string { return path.Join("/", text) }
+
+// source is what mount_point.volume asks for.
+type source struct {
+	// existing is a volume's id or a path. Without it, any volume on storage will do.
+	existing, storage string
+	// size is that of the form "storage:GiB", in bytes.
+	size int64
+}
+
+var newVolume = regexp.MustCompile(`^[^/:]+(?::(\d+(?:\.\d+)?)?)?$`)
+
+func parseSource(text string) source {
+	parts := newVolume.FindStringSubmatch(text)
+	if parts == nil {
+		return source{existing: text, storage: storageOf(text)}
+	}
+	size, _ := parseSize(parts[1] + "G") // without a number there is no size
+	return source{storage: storageOf(text), size: size}
+}
+
+var decimalLooking = regexp.MustCompile(`(?i)([kmgt])b$`)
+
+// parseSize counts "GB" in 1024s too, as the peer does.
+func parseSize(text string) (int64, error) {
+	return property.ParseSize(decimalLooking.ReplaceAllString(text, "$1"))
+}
+
+// readSource keeps a spelling that the volume in the slot answers to.
+func readSource(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+	actual, asked := volumeIn(g, slot), parseSource(tfvalue.AsString(prior))
+	if asked.existing == "" && asked.storage != "" && asked.storage == storageOf(actual) && hasAtLeast(g, slot, asked.size) {
+		return prior
+	}
+	return tfvalue.String(actual)
+}
+
+// hasAtLeast holds for any size on what the container cannot grow.
+func hasAtLeast(g *guest.Guest, slot string, size int64) bool {
+	return size <= g.Size(slot) || !g.Owns(volumeIn(g, slot))
+}
+
+// readSize keeps a size that the volume has at least.
+func readSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+	if size, _ := parseSize(tfvalue.AsString(prior)); tfvalue.Known(prior) && hasAtLeast(g, slot, size) {
+		return prior
+	}
+	return tfvalue.String(g.Text(slot, "size"))
+}
+
+func readRootSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+	if tfvalue.Known(prior) && hasAtLeast(g, slot, tfvalue.AsInt(prior)*gibibyte) {
+		return prior
+	}
+	return tfvalue.Int(g.Size(slot) / gibibyte)
+}
+
+func readActualSize(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
+	return tfvalue.Float(float64(g.Size(slot)) / gibibyte)
+}
+
+func readStorage(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
+	return tfvalue.String(storageOf(volumeIn(g, slot)))
+}
+
+func readVolumeID(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
+	return tfvalue.String(volumeIn(g, slot))
+}
+
+// mountPointAt finds the block of a slot.
+func mountPointAt(values tfvalue.Object, slot string) tfvalue.Object {
+	for i, block := range values.Objects("mount_point") {
+		if mountBlock.Key(i, block) == slot {
+			return block
+		}
+	}
+	return nil
+}
+
+// Volumes implements [guest.Overlay]. The root volume and what came with a clone's
+// source are what another container from the origin would have too.
+func (overlay) Volumes(have *guest.Guest, state tfvalue.Object, record *guest.Record) []guest.Volume {
+	var volumes []guest.Volume
+	for _, slot := range have.Keys(holdsVolume) {
+		fromOrigin := slot == rootSlot || record.Origin == guest.Cloned && slices.Contains(record.Inherited, slot)
+		if id := volumeIn(have, slot); have.Owns(id) {
+			volumes = append(volumes, guest.Volume{Slot: slot, ID: id, Precious: !fromOrigin && !mountPointAt(state, slot).Bool("delete_on_remove")})
+		}
+	}
+	return volumes
+}

@@ -1,0 +1,49 @@
+package pvetest
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/virtform/virtform/internal/sim/proxmox"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+// Troubles is the part of an [acctest.World] that is the same for VMs and containers.
+type Troubles struct {
+	Engine *Engine
+	// checks holds the times between applies.
+	checks []time.Time
+}
+
+// Break implements [acctest.World].
+func (t *Troubles) Break(random *rand.Rand) (description string, mend func()) {
+	faults := map[string]server.Fault{
+		"a lost answer": server.LoseAnswer(), "a broken connection": server.Disconnect(), "a proxy's page": server.ProxyPage(http.StatusBadGateway),
+		"a proxy's page after acting": server.AfterActing(server.ProxyPage(http.StatusGatewayTimeout)),
+		"a refusal":                   server.Respond(http.StatusInternalServerError, "application/json", `{"data":null,"message":"cluster not ready - no quorum?"}`),
+	}
+	name := slices.Sorted(maps.Keys(faults))[random.IntN(len(faults))]
+	rule := server.Rule{WritesOnly: random.IntN(4) > 0, Nth: 1 + random.IntN(5), Fault: faults[name]}
+	if !rule.WritesOnly {
+		rule.Nth += random.IntN(20)
+	}
+	injection := t.Engine.Inject(rule)
+	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), func() { injection.Remove(); t.Engine.WaitIdle() }
+}
+
+// Restarts implements [acctest.World]. It counts the boots that followed a shutdown within one apply.
+func (t *Troubles) Restarts() int {
+	t.checks = append(t.checks, time.Now())
+	restarts, events := 0, t.Engine.PowerEvents()
+	for i := 1; i < len(events); i++ {
+		sameApply := !slices.ContainsFunc(t.checks, func(at time.Time) bool { return at.After(events[i-1].Time) && at.Before(events[i].Time) })
+		if events[i-1].Action == proxmox.PowerShutdown && events[i].Action == proxmox.PowerStart && sameApply {
+			restarts++
+		}
+	}
+	return restarts
+}

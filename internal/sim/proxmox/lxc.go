@@ -1,0 +1,116 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/spec"
+)
+
+const (
+	ctPath        = "/nodes/{node}/lxc/{vmid}"
+	defaultSwapMB = 512
+	// rawKey holds a container's low-level lines, such as "lxc.idmap: u 0 100000 65536".
+	rawKey = "lxc"
+)
+
+// lxc gets its functions in init, since they refer back to it.
+var lxc = &guestKind{
+	name: "lxc", label: "CT", configDir: "lxc", lockFile: "/run/lock/lxc/pve-config-%d.lock", haType: "ct", taskPrefix: "vz",
+}
+
+func init() {
+	lxc.volumeIn, lxc.status, lxc.start, lxc.applyPending = ctVolumeIn, ctStatus, startCT, applyCTPending
+	serve(snapshotRoutes(lxc))
+	serve(routes{
+		"GET /nodes/{node}/lxc": listGuests(lxc),
+		"GET " + ctPath: index("subdir", strings.Fields(
+			"config pending status vncproxy termproxy vncwebsocket spiceproxy migrate clone rrd rrddata firewall snapshot resize interfaces")...),
+		"GET " + ctPath + "/config":         onGuest(lxc, readCTConfig),
+		"GET " + ctPath + "/pending":        onGuest(lxc, readCTPending),
+		"GET " + ctPath + "/status/current": onGuest(lxc, readCTStatus),
+		"DELETE " + ctPath:                  onGuest(lxc, destroyCT),
+	})
+}
+
+// ctOptions describes the keys of a container's configuration.
+func (c *cluster) ctOptions() *spec.Schema {
+	return c.api.Operation("PUT " + ctPath + "/config").Params
+}
+
+// ctOptionsIn picks the keys of a container's configuration from a request's parameters.
+func (r *request) ctOptionsIn() values {
+	options := r.params.without("node", "vmid", "delete", "revert", "digest")
+	maps.DeleteFunc(options, func(key, _ string) bool { return r.ctOptions().Member(key) == nil })
+	return options
+}
+
+// hiddenKeys lists those that the caller may not read.
+func (r *request) hiddenKeys(g *guest) []string {
+	if r.may(g.aclPath(), "VM.Config.Options") {
+		return nil
+	}
+	return []string{"env"}
+}
+
+func readCTConfig(r *request, g *guest) (any, error) {
+	config, err := r.shownConfig(g)
+	if err != nil {
+		return nil, err
+	}
+	answer := config.without(r.hiddenKeys(g)...).typed(r.ctOptions())
+	if answer["digest"] = g.digest(); config.has(rawKey) {
+		var pairs [][]string
+		for line := range strings.SplitSeq(config[rawKey], "\n") {
+			pairs = append(pairs, strings.SplitN(line, ": ", 2))
+		}
+		answer[rawKey] = pairs
+	}
+	return answer, nil
+}
+
+// readCTPending leaves out the low-level lines, as the engine does all that is not plain text.
+func readCTPending(r *request, g *guest) (any, error) {
+	hidden := append(r.hiddenKeys(g), rawKey)
+	rows := g.pendingRows(func(config values) object { return config.typed(r.ctOptions()) })
+	return slices.DeleteFunc(rows, func(row object) bool {
+		return slices.ContainsFunc(hidden, func(key string) bool { return row["key"] == key })
+	}), nil
+}
+
+func ctStatus(g *guest) object {
+	config, row := g.config, g.status()
+	maps.Copy(row, object{
+		"type": lxc.name, "name": cmp.Or(config["hostname"], "CT"+g.vmid()), "cpus": config.numberOr("cores", nodeCPUs),
+		"maxmem": int64(config.numberOr("memory", defaultMemoryMB)) * mib, "swap": 0, "maxswap": int64(config.number("swap")) * mib,
+		"maxdisk": parseSize(parseMount(config["rootfs"]).values["size"], 1), "diskread": 0, "diskwrite": 0,
+	})
+	return row
+}
+
+func readCTStatus(r *request, g *guest) (any, error) {
+	row := ctStatus(g)
+	row["ha"] = r.haStatus(g)
+	return row, nil
+}
+
+func destroyCT(r *request, g *guest) (any, error) {
+	check := func(g *guest) error {
+		if err := firstError(r.checkDestroyable(g), r.checkUnlocked(g)); err != nil || !g.running || r.params.flag("force") {
+			return err
+		}
+		return failf("unable to destroy CT %d - container is running", g.id)
+	}
+	if err := check(g); err != nil {
+		return nil, err
+	}
+	return r.forkOnGuest("vzdestroy", lxc, func(t *task, g *guest) error {
+		if err := check(g); err != nil {
+			return err
+		}
+		t.powerOff(g, PowerStop)
+		return t.destroyGuest(g)
+	}), nil
+}

@@ -1,0 +1,189 @@
+package proxmox
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"strconv"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+)
+
+func init() {
+	serve(routes{
+		"POST /nodes/{node}/lxc":       createCT,
+		"POST " + ctPath + "/template": onGuest(lxc, convertCT),
+	})
+}
+
+// RootAccount is what a container's root user was given when it was made. No call reads it back.
+type RootAccount struct{ Password, Keys string }
+
+type rootAccounts struct{ byGuest map[int]RootAccount }
+
+// RootAccount gives that of the container which was last made from a template under this id.
+func (s *Simulator) RootAccount(vmid int) RootAccount {
+	defer s.cluster.lock()()
+	return stateOf[rootAccounts](s.cluster).byGuest[vmid]
+}
+
+func createCT(r *request) (any, error) {
+	if r.params.flag("restore") {
+		return nil, notModelled("restoring a backup")
+	}
+	options, err := r.newCTOptions()
+	if err != nil {
+		return nil, err
+	}
+	g, err := r.reserveGuest(lxc)
+	if err != nil {
+		return nil, err
+	}
+	return r.spawn("vzcreate", g.vmid(), func(t *task) error {
+		err := t.withGuestLock(lxc, g.id, lockPatience, func() error {
+			if err := t.work(); err != nil {
+				return err
+			}
+			return t.buildCT(g, options)
+		})
+		if err != nil {
+			delete(t.guests, g.id)
+			return failf("unable to create CT %d - %v", g.id, err)
+		}
+		t.finishCreation(g)
+		return nil
+	}).upid, nil
+}
+
+// newCTOptions checks a request to make a container, and gives the configuration that it asks for.
+func (r *request) newCTOptions() (values, error) {
+	options := r.ctOptionsIn().without("unprivileged")
+	maps.DeleteFunc(options, func(key, _ string) bool { return stem(key) == "unused" })
+	// Version 9 made unprivileged the default, and the opposite a privilege.
+	guarded, base := r.majorVersion() >= 9, values{}
+	if r.params.flagOr("unprivileged", guarded) {
+		base["unprivileged"] = "1"
+	} else if guarded {
+		if err := r.need("/", "Sys.Modify"); err != nil {
+			return nil, err
+		}
+	}
+	if err := firstError(checkPublicKeys(r.params["ssh-public-keys"]), r.needToCreate(), r.needForCT(base, options, nil), r.checkOSTemplate()); err != nil {
+		return nil, err
+	}
+	if err := r.placeMounts(options); err != nil {
+		return nil, err
+	}
+	err := r.prepareCTOptions(options)
+	options.merge(base)
+	return options, err
+}
+
+func checkPublicKeys(lines string) error {
+	for line := range strings.Lines(lines) {
+		if _, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err != nil && strings.TrimSpace(line) != "" {
+			return failf("SSH public key validation error")
+		}
+	}
+	return nil
+}
+
+func (r *request) checkOSTemplate() error {
+	ref, err := r.parseVolumeID(r.node, r.params["ostemplate"])
+	switch {
+	case err != nil:
+		return err
+	case ref.content != "vztmpl":
+		return failf("unable to use volume %s - content type needs to be 'vztmpl'", r.params["ostemplate"])
+	}
+	return r.needAny(ref.storage.aclPath(), "Datastore.AllocateSpace", "Datastore.Audit")
+}
+
+// placeMounts gives the default storage to the volumes that name none, and checks each storage.
+func (r *request) placeMounts(options values) error {
+	fallback := cmp.Or(r.params["storage"], "local")
+	if len(mountKeys(options)) == 0 {
+		options["rootfs"] = "4"
+	} else if !options.has("rootfs") {
+		return failf("mount points configured, but 'rootfs' not set - aborting")
+	}
+	for _, key := range mountKeys(options) {
+		if _, err := strconv.ParseFloat(options[key], 64); err == nil {
+			options[key] = fallback + ":" + options[key]
+		}
+		m := parseMount(options[key])
+		if m.kind() != volumeMount {
+			continue
+		}
+		s, err := r.activeStorage(r.node, m.storageID())
+		if err == nil && !s.holds("rootdir") {
+			err = badParam("storage", "storage '%s' does not support container directories", s.id)
+		}
+		if err := firstError(err, r.need("/storage/"+m.storageID(), "Datastore.AllocateSpace")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// buildCT fills a reserved container's configuration and makes its volumes, or leaves none behind.
+func (t *task) buildCT(g *guest, options values) error {
+	archive := t.params["ostemplate"]
+	if t.volume(g.node, archive) == nil {
+		return failf("volume '%s' does not exist", archive)
+	}
+	config := values{
+		"hostname": "CT" + g.vmid(), "memory": strconv.Itoa(defaultMemoryMB), "swap": strconv.Itoa(defaultSwapMB), "arch": "amd64", "ostype": systemIn(archive),
+	}
+	config.merge(options)
+	var made []*volume
+	for _, key := range mountKeys(config) {
+		wanted := parseMount(config[key])
+		m, err := t.provideMount(g, wanted)
+		if err != nil {
+			freeAll(made)
+			return err
+		}
+		if config[key] = m.String(); wanted.isNew() {
+			made = append(made, t.volume(g.node, m.volume()))
+		}
+	}
+	g.config = config
+	accounts := stateOf[rootAccounts](t.cluster)
+	if accounts.byGuest == nil {
+		accounts.byGuest = map[int]RootAccount{}
+	}
+	accounts.byGuest[g.id] = RootAccount{t.params["password"], t.params["ssh-public-keys"]}
+	t.leaseAddresses(g)
+	return nil
+}
+
+// systemIn tells the distribution by a template's name, where the engine looks inside.
+func systemIn(archive string) string {
+	for _, system := range strings.Fields("alpine archlinux centos devuan fedora gentoo nixos opensuse ubuntu") {
+		if strings.Contains(path.Base(archive), system) {
+			return system
+		}
+	}
+	return "debian"
+}
+
+// convertCT answers null, although a task does the work.
+func convertCT(r *request, g *guest) (any, error) {
+	if err := r.checkConvertible(g); err != nil {
+		return nil, err
+	}
+	r.forkOnGuest("vztemplate", lxc, func(t *task, g *guest) error {
+		for _, key := range mountKeys(g.config) {
+			id := parseMount(g.config[key]).volume()
+			if v := t.volume(g.node, id); v != nil {
+				v.makeBase()
+				g.renameVolume(id, v.id())
+			}
+		}
+		g.config["template"] = "1"
+		return nil
+	})
+	return nil, nil
+}

@@ -1,0 +1,127 @@
+package proxmox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const bridgeMTU = 1500
+
+// prepareCTOptions checks values beyond their description, and spells them as the engine stores them.
+func (r *request) prepareCTOptions(options values) (err error) {
+	for _, key := range options.keys() {
+		switch value := options[key]; stem(key) {
+		case "unprivileged":
+			return failf("unable to modify read-only option: '%s'", key)
+		case "hookscript":
+			err = r.checkHookScript(value)
+		case "nameserver", "searchdomain":
+			options[key] = strings.Join(options.list(key), " ")
+		case "tags":
+			options[key] = normalTags(value)
+		case "description":
+			options[key] = storedDescription(value)
+		case "net":
+			options[key], err = r.prepareCTNIC(key, mustParse(r.ctOptions().Member(key), value))
+		case "rootfs", "mp":
+			m := mount{mustParse(r.ctOptions().Member(key), value)}
+			options[key], err = m.String(), r.checkMountStorage(m)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// storedDescription ends in a line break, since each line is kept as a comment.
+func storedDescription(text string) string {
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return ""
+	}
+	return text + "\n"
+}
+
+func (c *cluster) prepareCTNIC(key string, nic values) (string, error) {
+	switch {
+	case nic.number("mtu") > bridgeMTU:
+		return "", failf("%s: MTU size '%s' is bigger than bridge MTU '%d'", key, nic["mtu"], bridgeMTU)
+	case nic.flag("host-managed") && nic["ip6"] == "auto" && !nic.flag("link_down"):
+		return "", failf("%s: SLAAC is not supported for host-managed network configuration.", key)
+	}
+	return c.printCTNIC(nic), nil
+}
+
+// printCTNIC draws a MAC address for a NIC that has none.
+func (c *cluster) printCTNIC(nic values) string {
+	keys := nic.without("name")
+	if keys["type"] = "veth"; keys["hwaddr"] == "" {
+		keys["hwaddr"] = c.randomMAC()
+	}
+	return "name=" + nic["name"] + "," + printProperties(keys, "")
+}
+
+func (r *request) checkMountStorage(m mount) error {
+	if m.kind() != volumeMount {
+		return nil
+	}
+	if !strings.Contains(m.volume(), ":") {
+		return failf("unable to parse volume ID '%s'", m.volume())
+	}
+	s, err := r.storageOn(r.node, m.storageID())
+	if err == nil && !s.holds("rootdir") {
+		return failf("storage '%s' does not allow content type 'rootdir' (Container)", s.id)
+	}
+	return err
+}
+
+// ctPrivileges covers the families of keys that need another than VM.Config.Options.
+var ctPrivileges = values{
+	"cores": "VM.Config.CPU", "cpuunits": "VM.Config.CPU", "cpulimit": "VM.Config.CPU",
+	"rootfs": "VM.Config.Disk", "mp": "VM.Config.Disk", "memory": "VM.Config.Memory", "swap": "VM.Config.Memory",
+	"net": "VM.Config.Network", "nameserver": "VM.Config.Network", "searchdomain": "VM.Config.Network", "hostname": "VM.Config.Network",
+	"features": "VM.Allocate",
+}
+
+// needForCT asks for the rights to set and to drop keys of a container with this configuration.
+func (r *request) needForCT(config, set values, drop []string) error {
+	if r.caller == RootUser {
+		return nil
+	}
+	for _, key := range append(set.keys(), drop...) {
+		if err := firstError(r.needForCTValue(config, key, set[key]), r.needOnGuest(cmp.Or(ctPrivileges[stem(key)], "VM.Config.Options"))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// needForCTValue is for a caller other than root. The value is "" for a key that is dropped.
+func (r *request) needForCTValue(config values, key, value string) error {
+	rootOnly := func(what string) error { return forbidden(what + " is only allowed for root@pam") }
+	switch stem(key) {
+	case "dev":
+		return rootOnly("configuring device passthrough")
+	case "hookscript":
+		return rootOnly("changing the hookscript")
+	case "net":
+		return firstError(r.needBridge(parseProperties(config[key], "")), r.needBridge(parseProperties(value, "")))
+	case "features":
+		before, after := parseProperties(config[key], "").without("nesting"), parseProperties(value, "").without("nesting")
+		if !config.flag("unprivileged") {
+			return rootOnly("changing feature flags for privileged container")
+		}
+		if slices.ContainsFunc(append(before.keys(), after.keys()...), func(name string) bool { return before[name] != after[name] }) {
+			return rootOnly("changing feature flags (except nesting)")
+		}
+	case "rootfs", "mp":
+		switch m := parseMount(value); {
+		case m.kind() != volumeMount:
+			return rootOnly("mount point type " + m.kind())
+		case m.isNew():
+			return r.need("/storage/"+m.storageID(), "Datastore.AllocateSpace")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+container:
+  .: >-
+    A Linux container with its volumes and network interfaces. Changes are made in place, and the plan announces
+    any restart. On a container that was made without `clone`, the defaults below count as declared, at the top level
+    and inside each block that is written. A clone or an imported container keeps what it has for every attribute
+    that is omitted.
+  id: The container's id, as text.
+  node_name: The node that the container belongs on. Changing it needs `migrate`, unless the container is already there.
+  vm_id: The container's id in the cluster. Omitted, a free one is chosen.
+  description: Notes that the web interface shows, in Markdown.
+  tags: The container's tags. Their order and case make no difference.
+  pool_id: The pool that the container is in. Omitted, membership is left alone; changing it to `""` takes the container out of its pool.
+  started: Whether the container runs. A template ignores it.
+  template: Whether the container is a template. Turning it on shuts the container down and converts it, which cannot be undone.
+  start_on_boot: Whether the container starts when its node boots.
+  protection: Whether Proxmox VE refuses to remove the container, and to add, change or remove its mount points. Destroy never lifts it.
+  unprivileged: Whether the container's root is an ordinary user on the node, which is much safer. It is fixed when the container is made, and a clone has its source's.
+  hook_script_file_id: The snippet that the node runs as the container starts and stops. Only root@pam may set it.
+  environment_variables: The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it.
+  timezone: The container's time zone, such as `Europe/Vienna`, or `host` for the node's.
+
+  migrate: Whether the container is migrated to `node_name` when it is elsewhere, which restarts it. Without it, a container that moved is left where it is, with a warning.
+  keep_unmanaged_devices: Whether mount points and network interfaces that no block declares are all left alone, even those added by hand.
+  restart: Whether an apply may restart the container. With `never`, changes that need a restart wait. Omitted, the provider's `restart` counts.
+  restart_group: Guests with the same group restart one at a time, each after the last one runs and has its address. A failure stops the rest.
+  restart_triggers: Any change of this map restarts the container. Its first value is only recorded.
+  shutdown_timeout: How long a clean shutdown may take, such as `"5m"`. Omitted, `timeout_delete` counts.
+  force_stop: Whether the container is killed when a clean shutdown runs out of time. Omitted, only destroy does that.
+  timeout_clone: How many seconds cloning may take.
+  timeout_create: How many seconds creating the container may take.
+  timeout_update: How many seconds each change, start or migration may take. It also bounds the wait for a backup's lock.
+  timeout_delete: How many seconds a clean shutdown may take, unless `shutdown_timeout` is set.
+  timeout_start: Has no effect.
+
+  restart_count: How many restarts plans have announced. A plan that raises it restarts the container; one that leaves it unknown may.
+  pending_changes: The attributes whose value waits for the container's next start.
+  ip_address: The first address at which other machines can reach one of the container's own network interfaces, IPv4 first.
+  ipv4: The first IPv4 address of each interface inside the running container, by name, without loopback.
+  ipv6: The first IPv6 address of each interface inside the running container, by name, without loopback.
+
+  clone: Makes the container as a copy of another, usually a template.
+  clone.vm_id: The id of the container to copy.
+  clone.full: Whether the volumes are copied. Otherwise they are linked to those of the source, which must be a template.
+  clone.node_name: The source's node. It is found without this too.
+  clone.datastore_id: The storage for a full clone's volumes. `""` keeps each on the storage of its source.
+
+  console: The container's consoles.
+  console.enabled: Whether the container has `/dev/console`.
+  console.type: What the console in the web interface opens. `shell` needs no login.
+  console.tty_count: How many terminals the container has.
+
+  cpu: The container's share of the node's processors. A new container without this block gets one core.
+  cpu.architecture: The architecture of the container's programs.
+  cpu.cores: How many cores the container may use. 0 is all of the node's.
+  cpu.limit: The most CPU time that it may use, in cores. 0 is no limit.
+  cpu.units: Its weight against other guests when they compete for CPU time.
+
+  device_passthrough: A device of the node that the container may use. The first block is `dev0`, and so on. Only root@pam may set it.
+  device_passthrough.path: The device's path on the node.
+  device_passthrough.mode: The device's permissions in the container, in octal.
+  device_passthrough.uid: The user that owns it in the container.
+  device_passthrough.gid: The group that owns it in the container.
+  device_passthrough.deny_write: Whether the container may only read it.
+
+  disk: The root volume. Removing the block only forgets it.
+  disk.datastore_id: Its storage, which must take container volumes. Changing it moves the volume, and restarts the container.
+  disk.size: Its least size in GiB. It grows while the container runs, and never shrinks.
+  disk.actual_size: &actual The size that the volume has, in GiB.
+  disk.path_in_datastore: The volume's id, such as `local-lvm:vm-100-disk-0`.
+  disk.acl: &acl Whether POSIX access control lists are switched on explicitly.
+  disk.quota: &quota Whether user quotas work inside it. Only a privileged container can have them.
+  disk.replicate: &replicate Whether replication jobs copy it.
+  disk.mount_options: &options Options such as `noatime` and `discard`, in any order.
+
+  features: What the container may do beyond the usual. Only root@pam may change any but `nesting`, or any on a privileged container. Removing the block switches them off.
+  features.nesting: Whether it may run containers of its own. Recent versions of systemd need that too.
+  features.keyctl: Whether an unprivileged container may use the kernel's key rings, as Docker does.
+  features.fuse: Whether it may mount FUSE file systems.
+  features.mknod: Whether an unprivileged container may make some device nodes.
+  features.mount: The types of file system that it may mount, such as `nfs` and `cifs`.
+
+  idmap: A range of the container's user or group ids, and what they are on the node. It needs SSH to the node, and a change restarts the container.
+  idmap.type: Whether the range is of users or of groups.
+  idmap.container_id: The first id in the container.
+  idmap.host_id: The id on the node that it stands for. `/etc/subuid` or `/etc/subgid` must grant the range to root.
+  idmap.size: How many ids the range has.
+
+  initialization: What Proxmox VE sets up inside the container.
+  initialization.hostname: The container's host name, which is also its name in the web interface.
+  initialization.entrypoint: The command of the container's first process. Omitted, it is the image's, or `/sbin/init`.
+  initialization.dns: Name resolution. Without it, the container has the node's settings.
+  initialization.dns.domain: The search domain.
+  initialization.dns.servers: The addresses of the name servers.
+  initialization.dns.server: The addresses of the name servers, between spaces.
+  initialization.ip_config: The addresses of one network interface. The first block goes with the first `network_interface`, and so on.
+  initialization.ip_config.interface: The slot of the interface that the block goes with.
+  initialization.ip_config.ipv4: Its IPv4 settings.
+  initialization.ip_config.ipv4.address: An address with its prefix length, `dhcp`, or `manual`.
+  initialization.ip_config.ipv4.gateway: The default gateway.
+  initialization.ip_config.ipv6: Its IPv6 settings.
+  initialization.ip_config.ipv6.address: An address with its prefix length, `dhcp`, `auto`, or `manual`.
+  initialization.ip_config.ipv6.gateway: The default gateway.
+  initialization.user_account: The root user's credentials. Proxmox VE sets them only as it unpacks the template, so a later edit fails the plan, and a clone keeps its source's.
+  initialization.user_account.password: Root's password, of at least 5 characters.
+  initialization.user_account.keys: The public SSH keys that may log in as root.
+
+  memory: The container's memory. A new container without this block gets the defaults.
+  memory.dedicated: The most memory that it may use, in MiB.
+  memory.swap: The most swap space that it may use, in MiB.
+
+  mount_point: >-
+    A volume, or a folder of the node, that is mounted in the container. One is added and grown while the container runs.
+    Removing a block detaches its volume and keeps the data.
+  mount_point.interface: The slot, such as `mp2`. Omitted, a block keeps the slot that has its `path`, and a new one takes the first that is free.
+  mount_point.path: Where it is mounted in the container.
+  mount_point.volume: >-
+    A storage such as `local-lvm`, on which a volume of `size` is made, and to which a change moves it; the id of a volume that exists;
+    or a path on the node, which only root@pam may set.
+  mount_point.size: The volume's least size, such as `"10G"`. It never shrinks. All units count in 1024s.
+  mount_point.actual_size: *actual
+  mount_point.active: Whether it is mounted. It reads `false` after someone has detached it, and apply then mounts it again.
+  mount_point.path_in_datastore: The volume's id, or the path on the node.
+  mount_point.delete_on_remove: Whether removing this block deletes the volume. It counts once it has been applied.
+  mount_point.acl: *acl
+  mount_point.backup: Whether backups include the volume.
+  mount_point.quota: *quota
+  mount_point.read_only: Whether the container may only read it.
+  mount_point.replicate: *replicate
+  mount_point.shared: Whether a path on the node is the same on all nodes, so that the container can migrate.
+  mount_point.mount_options: *options
+
+  network_interface: A network interface. Its addresses are in `initialization.ip_config`.
+  network_interface.interface: The slot, such as `net1`. Omitted, a block keeps the slot that has its `name`, and a new one takes the first that is free.
+  network_interface.name: Its name in the container, such as `eth0`.
+  network_interface.enabled: Whether the container has the interface.
+  network_interface.bridge: The bridge or VNet that it is plugged into.
+  network_interface.mac_address: Its MAC address. Omitted, Proxmox VE draws one.
+  network_interface.vlan_id: The VLAN that its traffic is tagged with. 0 is none.
+  network_interface.firewall: Whether the container's firewall rules apply to it.
+  network_interface.host_managed: Whether the node configures its addresses, for an image that cannot do so itself.
+  network_interface.mtu: Its largest packet in bytes. 0 is that of the bridge.
+  network_interface.rate_limit: Its highest speed in MB/s. 0 is no limit.
+
+  operating_system: What the container is made from. It is needed unless `clone` is written.
+  operating_system.template_file_id: The template archive or OCI image to unpack, such as `local:vztmpl/debian-13.tar.zst`. On a clone, or after an import, it is only recorded.
+  operating_system.type: The distribution, which tells Proxmox VE how to write the host name and the network settings into it. With `unmanaged` it writes none.
+
+  startup: The container's place when its node starts and stops. Removing the block unsets it.
+  startup.order: Guests start by rising order, and stop in reverse. -1 is after all that have one.
+  startup.up_delay: How many seconds pass before the next guest starts. -1 is none.
+  startup.down_delay: How many seconds its shutdown may take. -1 is the engine's default.
+
+  wait_for_ip: Which address apply waits for after a start. Without this block it waits for any, if an interface has one configured. Running out is a warning.
+  wait_for_ip.ipv4: Whether to wait for an IPv4 address.
+  wait_for_ip.ipv6: Whether to wait for an IPv6 address.
+  wait_for_ip.timeout: How long to wait.
+data.container:
+  .: Looks up one container by its id.
+  id: The container's id, as text.
+  <<: &summary
+    vm_id: The container's id.
+    node_name: The container's node.
+    name: The container's host name.
+    status: Whether it is `running` or `stopped`.
+    template: Whether it is a template.
+    tags: The container's tags, sorted.
+data.containers:
+  .: Lists the containers and container templates that this login may see, by node and id.
+  <<: *summary
+  tags: The tags of a container. As an argument, keeps the containers that have all of these.
+  filter: Keeps the containers in which one property has any of the given values. A container must pass every filter.
+  filter.name: The property.
+  filter.values: The values to accept.
+  filter.regex: Read the values as regular expressions.
