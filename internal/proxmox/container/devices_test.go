@@ -95,6 +95,41 @@ func TestRestartsArePlannedS20S21S22(t *testing.T) {
 	r.expectRestarts(subjectID, 1)
 }
 
+func TestValuesKnownOnlyAfterApply(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	with := func(input string) string {
+		const late = "terraform_data.late.output."
+		return block(`resource "terraform_data" "late"`, "input = "+input) + subjectWith(
+			"environment_variables = { A = "+late+"path }", mountPoint("/fixed", "local-lvm", "1G"),
+			block("mount_point", "path = "+late+"path", "volume = "+late+"storage", "size = "+late+"size"),
+			block("network_interface", "name = "+late+"nic"), block("initialization", block("ip_config", block("ipv4", "address = "+late+"ip"))),
+		)
+	}
+	r.use(with(`{ path = "/a", storage = "local-lvm", size = "1G", nic = "eth0", ip = "dhcp" }`)).Converge(r.config)
+	r.use(with(`{ path = "/a", storage = "local-lvm", size = "2G", nic = "lan", ip = "192.0.2.7/24" }`)).Converge(r.config).ExpectWarning("may restart")
+	r.expectRestarts(subjectID, 0)
+	r.use(with(`{ path = "/b", storage = "nas", size = "3G", nic = "lan", ip = "192.0.2.7/24" }`)).Converge(r.config)
+	r.expect(subjectID, map[string]string{"mp1": "nas:100/vm-100-disk-0.raw,mp=/b,size=3G", "net0": "name=lan", "env": "A=/b"})
+	r.ExpectAttrs(subject, map[string]string{"ip_address": "192.0.2.7", "restart_count": "1"})
+	r.expectCounts(1, 3)
+}
+
+func TestAnotherVolumeInASlotKeepsTheOldOne(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Workspace = r.sim.RootWorkspace()
+	r.use(subjectWith(mountPoint("/a", "local-lvm", "1G"), mountPoint("/b", "/mnt/b", ""))).Apply()
+	before := r.volumes()
+	r.use(subjectWith(mountPoint("/a", "/mnt/a", ""), mountPoint("/b", "nas", "2G"))).update().
+		ExpectWarning("another volume", "mp0", "unused volume").ExpectWarning("will restart")
+	r.expect(subjectID, map[string]string{"mp0": "/mnt/a", "mp1": "size=2G", "unused0": "local-lvm:vm-100-disk-1"})
+	r.use(subjectWith(mountPoint("/a", "local-lvm:vm-100-disk-1", "3G"), mountPoint("/b", "nas", "2G"))).update()
+	r.expect(subjectID, map[string]string{"mp0": "local-lvm:vm-100-disk-1,size=3G", "unused0": ""})
+	r.expectKept(before)
+	r.expectRestarts(subjectID, 2)
+}
+
 func TestNoAddressIsOnlyAWarningS33(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

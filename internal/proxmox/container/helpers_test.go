@@ -39,7 +39,9 @@ type rig struct {
 func newRig(t *testing.T, options ...server.Options) *rig {
 	t.Helper()
 	sim := pvetest.New(t, append(options, server.Options{TaskTime: 5 * time.Millisecond})...)
-	sim.Must(sim.PutFile("pve", archive, []byte("files")))
+	for _, node := range []string{"pve", "pve2"} {
+		sim.Must(sim.PutFile(node, archive, []byte("files")))
+	}
 	sim.Must(sim.AddSharedStorage("nas"))
 	return &rig{Workspace: sim.Workspace(), sim: sim}
 }

@@ -16,7 +16,7 @@ import (
 var layout = sync.OnceValue(func() *guest.Layout {
 	l := &guest.Layout{
 		Kind: engine.LXC, Noun: "container", Type: schemas.ContainerResource.Type(),
-		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity, Bind: bindPlan,
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity, DestroyTask: "vzdestroy", Bind: bindPlan,
 		Blocks: blocks, Quirks: quirks,
 	}
 	return l.Compile()

@@ -54,7 +54,7 @@ func TestEveryAttributeReachesTheEngineAndImportsWithNoWriteS06(t *testing.T) {
 		"features": "nesting=1,keyctl=1,fuse=1,mknod=1,mount=nfs;cifs", "lxc": idMap, "hostname": "all", "entrypoint": "/bin/app --serve",
 		"searchdomain": "example.com", "nameserver": "192.0.2.53 192.0.2.54", "memory": "256", "swap": "128", "ostype": "alpine",
 		"mp0": "nas:100/vm-100-disk-0.raw,mp=/a,size=512M,backup=1,ro=1,replicate=0", "mp1": "size=2G", "mp5": "/mnt/media,mp=/media,shared=1",
-		"net0": "name=eth0,hwaddr=02:00:00:00:00:AB,tag=7,firewall=1,mtu=1400,rate=2.5,ip=192.0.2.9/24,gw=192.0.2.1,ip6=2001:db8::9/64,gw6=2001:db8::1",
+		"net0": "name=eth0,hwaddr=02:00:00:00:00:ab,tag=7,firewall=1,mtu=1400,rate=2.5,ip=192.0.2.9/24,gw=192.0.2.1,ip6=2001:db8::9/64,gw6=2001:db8::1",
 		"net1": "", "net2": "host-managed=1,ip=dhcp", "startup": "order=2,up=3,down=4",
 	})
 	if account := r.sim.RootAccount(subjectID); account != (proxmox.RootAccount{Password: "kept-from-state", Keys: sshKey + "\n"}) || r.guest(subjectID).Pool != "web" {
@@ -158,6 +158,11 @@ func TestAnotherContainerUnderItsIDIsNotTouched(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.use(subjectWith(nic("eth0"), block("initialization", `hostname = "ours"`))).Apply()
+	// Another name and MAC address alone are only drift.
+	r.set(subjectID, wire.Object{"hostname": "renamed", "net0": "name=eth0,bridge=vmbr0"})
+	r.update()
+	r.expect(subjectID, map[string]string{"hostname": "ours"})
+
 	r.sim.Send(http.MethodDelete, r.path(subjectID, "?force=1"), nil)
 	r.makeContainer(subjectID, wire.Object{"hostname": "theirs", "net0": "name=eth0,bridge=vmbr0"})
 	r.sim.ResetRequests()

@@ -47,8 +47,7 @@ func TestThePeersStateOpensWithNoWrite(t *testing.T) {
 			r.restore(t, release)
 			before := r.volumes()
 			r.Plan("-refresh=false").ExpectNoWarning("restart")
-			t.Log(r.Run("plan", "-no-color").Output)
-			r.applyQuietly().ExpectNoWarning("restart")
+			r.applyQuietly().ExpectEmpty().ExpectNoWarning()
 
 			// The peer's defaults count on a container that it made, and its volumes grow in place.
 			r.set(201, wire.Object{"onboot": false})

@@ -103,7 +103,7 @@ func (m *Machine) destroy(ctx context.Context, record *Record) (have *Guest, err
 	if err = m.Limits.Write.Bound(ctx, func(ctx context.Context) error { have, err = m.unlocked(ctx); return err }); err != nil {
 		return nil, err
 	}
-	if record.isAnother(have) {
+	if m.isAnother(ctx, record, have) {
 		return nil, m.someoneElses()
 	}
 	status, err := m.status(ctx)

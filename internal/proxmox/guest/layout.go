@@ -44,6 +44,9 @@ type Layout struct {
 	RootOnly func(key string, value Props) bool
 	// Identity gives the marks that tell a guest from a later one with its id.
 	Identity func(*Guest) []string
+	// DestroyTask is set where an edit by hand can change all of those marks. It is
+	// the type of the task that destroys such a guest, which the node's log then lacks.
+	DestroyTask string
 	// Bind, if set, gives a plan's configuration with the slots that it omits filled in.
 	Bind func(*Plan) tfvalue.Object
 

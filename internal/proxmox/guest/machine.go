@@ -120,6 +120,20 @@ func (m *Machine) following(ctx context.Context, read func() error) error {
 	return err
 }
 
+// isAnother reports whether have is another than the recorded guest, and in doubt that it is.
+func (m *Machine) isAnother(ctx context.Context, record *Record, have *Guest) bool {
+	if !record.isAnother(have) {
+		return false
+	}
+	// Without Sys.Audit, the log lacks other users' tasks.
+	if m.layout.DestroyTask == "" || have.Node != record.node() || m.Client.Require(ctx, "/nodes/"+have.Node, "Sys.Audit") != nil {
+		return true
+	}
+	query := wire.Object{"vmid": m.ID, "typefilter": m.layout.DestroyTask, "since": record.Met, "source": "all", "limit": 1}
+	destroyed, err := m.Client.List(ctx, engine.At("/nodes/{node}/tasks", have.Node), query)
+	return err != nil || len(destroyed) > 0
+}
+
 func (m *Machine) someoneElses() error {
 	return fmt.Errorf("it was deleted, and id %d now belongs to another guest. Forget it with `tofu state rm`; "+
 		"then apply to make a new one, or import the other guest if it is to take its place", m.ID)

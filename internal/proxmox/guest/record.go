@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -31,6 +32,8 @@ type Record struct {
 	// Home is the declared node.
 	Home     string   `json:"home"`
 	Identity []string `json:"identity,omitempty"`
+	// Met is when the guest was first seen, in seconds since 1970.
+	Met int64 `json:"met,omitempty"`
 	// Seen is the guest at the last refresh or apply.
 	Seen *Guest `json:"seen,omitempty"`
 	// Applied is the configuration after the last apply. It tells an edit from a repair.
@@ -90,7 +93,7 @@ func (r *Record) node() string {
 
 // adopt takes note of a guest that is seen for the first time.
 func (r *Record) adopt(g *Guest) {
-	r.Applied = g.Config
+	r.Applied, r.Met = g.Config, time.Now().Unix()
 	if r.Origin == Made {
 		return
 	}

@@ -118,7 +118,7 @@ func (m *Machine) find(ctx context.Context, record *Record) (*Guest, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case record.isAnother(have):
+	case m.isAnother(ctx, record, have):
 		return nil, m.someoneElses()
 	}
 	_, err = m.status(ctx)

@@ -97,6 +97,9 @@ func (p planner) omitted(a *attribute, at place, prior tftypes.Value) tftypes.Va
 // counts reports whether the attribute's default counts as declared. What the
 // login could not set back is left to the engine.
 func (p planner) counts(a *attribute, at place) bool {
+	if a.path == "started" && p.have.Is("template") {
+		return false // it means nothing there, and the peer's state says false
+	}
 	if !p.defaultsCount {
 		return a.quirk.NewClone && at.presence == unforeseen
 	}
