@@ -33,6 +33,8 @@ var blocks = map[string]guest.Block{
 	"mount_point":                   mountBlock,
 	"network_interface":             nicBlock,
 	"startup":                       {Clears: true},
+	// The block needs template_file_id, which the engine does not record.
+	"operating_system": {Imported: func(*guest.Guest) bool { return false }},
 }
 
 var quirks = map[string]guest.Quirk{
