@@ -10,6 +10,7 @@ import (
 
 	ovirtvm "github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/proxmox/container"
 	proxmoxvm "github.com/virtform/virtform/internal/proxmox/vm"
 	"github.com/virtform/virtform/internal/reconcile"
 )
@@ -20,8 +21,9 @@ var costs = map[string]func() []reconcile.CostRow{"ovirt": ovirtvm.Costs, "proxm
 // place of each marker.
 func fillTemplates(dir string, p providers.Provider) error {
 	tables := map[string]func() (string, error){
-		"<!-- costs -->":    func() (string, error) { return costTable(costs[p.Name]()), nil },
-		"<!-- coverage -->": func() (string, error) { return coverageTable(p) },
+		"<!-- costs -->":           func() (string, error) { return costTable(costs[p.Name]()), nil },
+		"<!-- coverage -->":        func() (string, error) { return coverageTable(p) },
+		"<!-- container costs -->": func() (string, error) { return costTable(container.Costs()), nil },
 	}
 	if err := os.CopyFS(dir, os.DirFS(filepath.Join(templates, p.Name))); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 const (
 	allMembers    = "all"
 	listedMembers = "listed"
+	fixedMembers  = "fixed"
 )
 
 // builder makes the attributes of one entry.
@@ -82,8 +83,8 @@ func (b *builder) level(s scope, wire string) level {
 
 // object gives the marked attributes below a parent, then one for each other member.
 func (b *builder) object(parent string, l level, mode string) []*Attribute {
-	if mode = cmp.Or(mode, allMembers); mode != allMembers && mode != listedMembers {
-		b.fail("members", fmt.Errorf("%q is neither %s nor %s", mode, allMembers, listedMembers))
+	if mode = cmp.Or(mode, allMembers); mode != allMembers && mode != listedMembers && mode != fixedMembers {
+		b.fail("members", fmt.Errorf("%q is none of %s, %s and %s", mode, allMembers, listedMembers, fixedMembers))
 	}
 	attributes := b.marked(parent, l)
 	for _, name := range slices.Sorted(maps.Keys(l.leaves)) {
@@ -95,7 +96,7 @@ func (b *builder) object(parent string, l level, mode string) []*Attribute {
 		// must not break a configuration by being required.
 		versions := b.find(l.scope, path).best().versions
 		isNew := len(versions) > 0 && len(intersect(versions, b.engine.Curated)) == 0
-		if mode == allMembers || isNew {
+		if mode == allMembers || mode == listedMembers && isNew && !b.foreign(l.scope, path) {
 			attributes = append(attributes, b.attribute(join(".", parent, name), &config.Attribute{Wire: path}, l, false, isNew)...)
 		}
 	}

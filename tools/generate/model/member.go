@@ -148,6 +148,13 @@ func (a *api) collect(found map[string]string, object *spec.Schema, parent strin
 	}
 }
 
+// foreign reports whether a member belongs to another object that the scope
+// embeds whole, as a template does its source VM.
+func (a *api) foreign(s scope, path string) bool {
+	holder, rest, nested := strings.Cut(path, ".")
+	return nested && rest != "id" && a.object(a.find(s, holder).best().schema).Member("href") != nil
+}
+
 var (
 	wordBreak = regexp.MustCompile(`[^a-z0-9]+`)
 	camelCase = regexp.MustCompile(`([a-z0-9])([A-Z])`)

@@ -67,4 +67,7 @@ func TestNewMemberBecomesAnOptionalAttribute(t *testing.T) {
 	if model.Find(attributes, "comment") != nil {
 		t.Error("a member that the entry left out is an attribute")
 	}
+	if p, err = build(t, doc, "members: fixed"); err != nil || model.Find(p.Types[0].Attributes, "colour") != nil {
+		t.Errorf("a type with fixed members gained one, or failed with %v", err)
+	}
 }
