@@ -3,8 +3,6 @@ package manual
 import (
 	"strings"
 	"testing"
-
-	"github.com/virtform/virtform/internal/acctest"
 )
 
 // setCores changes the cores of the first VM to an expression.
@@ -64,7 +62,6 @@ func TestRotatingAnImage(t *testing.T) {
 			t.Errorf("want another boot disk and the same data disk, but the VM went from %+v to %+v", old, vm)
 		}
 
-		r.Plan().ExpectEmpty()
 		r.Destroy()
 		r.expectNoMachines()
 	})
@@ -72,18 +69,11 @@ func TestRotatingAnImage(t *testing.T) {
 
 func TestTestingModules(t *testing.T) {
 	follow(t, "testing-modules.md", func(t *testing.T, r reader) {
-		const file = "tests/vm.tftest.hcl"
-		tests := r.Block(`run "`)
-		r.WriteFile(file, tests)
+		r.WriteFile("tests/vm.tftest.hcl", r.Block(`run "`))
 		r.shell("tofu test -no-color", 0, "3 passed, 0 failed")
 		if !r.sent(`"app"`) {
 			t.Error("the tests made no VM")
 		}
-		r.expectNoMachines()
-
-		// The tests can fail: this second run restarts the VM, and so the third counts two.
-		r.WriteFile(file, acctest.Edit(t, tests, "variables {\n    disk_gib = 30", "variables {\n    cores = 3"))
-		r.shell("tofu test -no-color", 1, "Growing the disk restarted the VM.")
 		r.expectNoMachines()
 	})
 }

@@ -55,13 +55,20 @@ func TestPlanCheck(t *testing.T) {
 			t.Fatal("a plan that failed the check was applied")
 		}
 
-		// Live changes pass, and so do those that wait for the next boot.
+		// Live changes pass, and so do those that wait for a maintenance window.
 		r.Configure(config)
 		r.setCores("4")
-		r.edit(`= "web"`, "= \"www\"\nrestart = \"never\"")
+		r.edit(`= "web"`, "= \"www\"\nrestart = \"never\"\nrestart_triggers = { window = \"1\" }")
 		r.shell(pipeline, 0)
 		if now := r.expectRunning("www", 0); now != first || r.Attr(vm, "pending_changes.#") == "0" {
 			t.Errorf("the VM went from %+v to %+v, with %s pending", first, now, r.Attr(vm, "pending_changes"))
+		}
+
+		r.edit(`restart = "never"`, "", `window = "1"`, `window = "2"`)
+		r.shell(pipeline, 1, vm+" would restart")
+		r.Apply("tfplan")
+		if now := r.expectRunning("www", 1); now.Cores != "4" {
+			t.Errorf("the VM has %s cores after the maintenance window", now.Cores)
 		}
 	})
 }

@@ -2,6 +2,7 @@ package manual
 
 import (
 	"archive/zip"
+	"encoding/base64"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -24,7 +25,7 @@ func TestSecrets(t *testing.T) {
 		if !r.engine.bootedWith(r.expectRunning("web", 0), password) {
 			t.Error("the guest did not get its password")
 		}
-		stored := r.ReadFile(acctest.StateFile) + unzip(t, filepath.Join(r.Dir, "tfplan"))
+		stored := decoded(r.ReadFile(acctest.StateFile) + unzip(t, filepath.Join(r.Dir, "tfplan")))
 		for _, secret := range []string{password, credential} {
 			if strings.Contains(stored, secret) {
 				t.Errorf("the state or the plan holds %q", secret)
@@ -36,11 +37,12 @@ func TestSecrets(t *testing.T) {
 		r.edit("_wo_version = 1", "_wo_version = 2")
 		r.Apply()
 		r.expectRunning("web", 0)
-		if !r.sent(nextPassword) || strings.Contains(r.ReadFile(acctest.StateFile), nextPassword) {
+		if !r.sent(nextPassword) || strings.Contains(decoded(r.ReadFile(acctest.StateFile)), nextPassword) {
 			t.Error("want the next password on the engine, and not in the state")
 		}
 
-		if strings.Contains(r.Run("version").Output, "OpenTofu") {
+		// Deriving the key is slow, and no provider has a part in it: one engine is enough.
+		if r.Provider.Name == "ovirt" && strings.Contains(r.Run("version").Output, "OpenTofu") {
 			encrypt(t, r)
 		}
 	})
@@ -57,6 +59,19 @@ func encrypt(t *testing.T, r reader) {
 			t.Errorf("%s is not encrypted", file)
 		}
 	}
+}
+
+var base64Text = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
+
+// decoded adds to a text all that it holds in base64, as a resource's private state is.
+func decoded(text string) string {
+	return base64Text.ReplaceAllStringFunc(text, func(match string) string {
+		data, err := base64.StdEncoding.DecodeString(match)
+		if err != nil {
+			return match
+		}
+		return match + decoded(string(data))
+	})
 }
 
 // unzip gives the content of all the files in a saved plan.
