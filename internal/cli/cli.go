@@ -40,6 +40,8 @@ func (e environment) notef(format string, args ...any) { _, _ = fmt.Fprintf(e.st
 
 var commands = []command{
 	{name: "install", summary: "Install both providers where tofu init and terraform init find them", define: defineInstall},
+	{name: "adopt", summary: "Write a configuration that imports the VMs and containers of an engine", arguments: "ovirt|proxmox --out DIR", define: defineAdopt},
+	{name: "check", summary: "Test an engine and a login, and change nothing", arguments: "ovirt|proxmox", define: defineCheck},
 }
 
 // usageError is a mistake on the command line.

@@ -17,8 +17,10 @@ type record struct {
 	// Seen is whether the VM has been read. Its devices at that moment are left alone.
 	Seen bool `json:"seen"`
 	// Imported holds from an import until the first apply.
-	Imported bool   `json:"imported,omitempty"`
-	Host     string `json:"host,omitempty"`
+	Imported bool `json:"imported,omitempty"`
+	// Whole holds from an import with [WholeSuffix] until its first reading.
+	Whole bool   `json:"whole,omitempty"`
+	Host  string `json:"host,omitempty"`
 
 	Disks []Disk `json:"disks,omitempty"`
 	NICs  []NIC  `json:"nics,omitempty"`

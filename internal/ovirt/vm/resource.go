@@ -74,7 +74,11 @@ func (r *vmResource) Read(ctx context.Context, req resource.ReadRequest, resp *r
 		resp.Diagnostics.AddError("Cannot read "+name, err.Error())
 		return
 	}
-	values := seen.state(prior, rec)
+	state := seen.state
+	if rec.Whole {
+		state, rec.Whole = seen.wholeState, false
+	}
+	values := state(prior, rec)
 	if status := values.String("status"); powerOf(status) == powerUnknown {
 		resp.Diagnostics.AddWarning(fmt.Sprintf("%s does not answer on %s", title(values.String("name")), place(ctx, r.Engine, rec.Host)),
 			fmt.Sprintf("Its status is %s. It keeps its last known power_state and addresses, and is neither started, stopped nor restarted.", status))
@@ -90,7 +94,8 @@ func (r *vmResource) ImportState(ctx context.Context, req resource.ImportStateRe
 	}
 	ctx, cancel := r.Definition.Type().WithTimeout(ctx, nil, "read")
 	defer cancel()
-	id, err := r.findID(ctx, req.ID)
+	idOrName, whole := strings.CutSuffix(req.ID, WholeSuffix)
+	id, err := r.findID(ctx, idOrName)
 	if err != nil {
 		resp.Diagnostics.AddError("Cannot import "+title(req.ID), err.Error())
 		return
@@ -101,7 +106,7 @@ func (r *vmResource) ImportState(ctx context.Context, req resource.ImportStateRe
 	}
 	values["id"] = tfvalue.String(id)
 	r.Definition.Type().SetState(&resp.State, values)
-	(&record{Imported: true}).save(ctx, resp.Private, &resp.Diagnostics)
+	(&record{Imported: true, Whole: whole}).save(ctx, resp.Private, &resp.Diagnostics)
 }
 
 func (r *vmResource) findID(ctx context.Context, idOrName string) (string, error) {

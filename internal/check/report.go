@@ -1,0 +1,55 @@
+package check
+
+import (
+	"fmt"
+)
+
+// outcome is how one part of a check went.
+type outcome string
+
+const (
+	passed outcome = "ok"
+	// noted is a difference from the description that the providers take in their stride.
+	noted  outcome = "note"
+	warned outcome = "warn"
+	failed outcome = "FAIL"
+)
+
+// Report prints findings as they come, each once, and counts them.
+type Report struct {
+	// Printf gets what is safe to publish.
+	Printf func(format string, args ...any)
+	// Cause gets the error behind a finding, which may name hosts and objects.
+	Cause func(error)
+
+	// Failures keep the providers from working; Remarks are warnings and notes.
+	Failures, Remarks int
+
+	seen map[string]bool
+}
+
+// Fail adds a failure. It gives false, for a caller that reports success.
+func (r *Report) Fail(topic string, cause error, format string, args ...any) bool {
+	r.add(failed, topic, cause, format, args...)
+	return false
+}
+
+func (r *Report) add(o outcome, topic string, cause error, format string, args ...any) {
+	line := fmt.Sprintf("%-4s  %-10s  %s", o, topic, fmt.Sprintf(format, args...))
+	if r.seen[line] {
+		return
+	}
+	if r.seen == nil {
+		r.seen = map[string]bool{}
+	}
+	r.seen[line] = true
+	switch o {
+	case failed:
+		r.Failures++
+	case warned, noted:
+		r.Remarks++
+	}
+	if r.Printf("%s\n", line); cause != nil {
+		r.Cause(cause)
+	}
+}

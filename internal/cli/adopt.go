@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/serve"
+)
+
+// adoption holds the flags of adopt.
+type adoption struct {
+	out, source string
+	force       bool
+	filter      adopt.Filter
+}
+
+func defineAdopt(flags *flag.FlagSet) action {
+	a := &adoption{filter: adopt.Filter{Places: map[string][]string{}}}
+	flags.StringVar(&a.out, "out", "", "write the files into `DIR`")
+	flags.BoolVar(&a.force, "force", false, "overwrite files of the same names")
+	flags.StringVar(&a.source, "source", serve.Namespace, "the provider's source address, as `HOST/NAMESPACE`")
+	repeatable := func(name, usage string, add func(string) error) {
+		flags.Func(name, usage+" (repeatable)", func(value string) error {
+			if value == "" {
+				return errors.New("it is empty")
+			}
+			return add(value)
+		})
+	}
+	repeatable("name", "only guests whose name matches `PATTERN`, such as 'web-*'", func(pattern string) error {
+		a.filter.Names = append(a.filter.Names, pattern)
+		return adopt.CheckPattern(pattern)
+	})
+	repeatable("tag", "only guests with this `TAG`", func(tag string) error {
+		a.filter.Tags = append(a.filter.Tags, tag)
+		return nil
+	})
+	for _, e := range engines {
+		for _, place := range e.places {
+			repeatable(place, fmt.Sprintf("%s: only guests of this `%s`", e.name, strings.ToUpper(place)), func(name string) error {
+				a.filter.Places[place] = append(a.filter.Places[place], name)
+				return nil
+			})
+		}
+	}
+	return a.run
+}
+
+func (a *adoption) run(ctx context.Context, env environment, args []string) error {
+	e, err := engineIn(args)
+	if err != nil {
+		return err
+	}
+	source, err := a.validate(e)
+	if err != nil {
+		return usageError{err}
+	}
+	if err := adopt.CheckFolder(a.out, a.force); err != nil {
+		return err
+	}
+	var diags diag.Diagnostics
+	job := e.adopt(env, a.filter, &diags)
+	if diags.HasError() {
+		return errorIn(diags)
+	}
+	for _, warning := range diags {
+		env.notef("Warning: %s\n", warning.Summary())
+	}
+	job.Name, job.Source, job.Filter, job.Notef = e.name, source.Address(e.name), a.filter, env.notef
+	files, count, err := job.Run(ctx)
+	if err != nil {
+		return err
+	}
+	if err := files.Write(a.out, a.force); err != nil {
+		return err
+	}
+	env.printf("Wrote %d resources to %s\nThere, run tofu init and tofu plan. The plan should import them and change nothing.\n", count, a.out)
+	return nil
+}
+
+func (a *adoption) validate(e engine) (distribution.Source, error) {
+	if a.out == "" {
+		return distribution.Source{}, errors.New("give the directory for the files with --out")
+	}
+	for place := range a.filter.Places {
+		if !slices.Contains(e.places, place) {
+			return distribution.Source{}, fmt.Errorf("--%s does not fit %s; use --%s", place, e.name, strings.Join(e.places, " or --"))
+		}
+	}
+	source, err := distribution.ParseSource(a.source)
+	if err != nil {
+		return source, fmt.Errorf("--source: %w", err)
+	}
+	return source, nil
+}

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/check"
+	ovirtfleet "github.com/virtform/virtform/internal/ovirt/fleet"
+	ovirtprobe "github.com/virtform/virtform/internal/ovirt/probe"
+	ovirt "github.com/virtform/virtform/internal/ovirt/provider"
+	proxmoxfleet "github.com/virtform/virtform/internal/proxmox/fleet"
+	proxmoxprobe "github.com/virtform/virtform/internal/proxmox/probe"
+	proxmox "github.com/virtform/virtform/internal/proxmox/provider"
+)
+
+// engine is what the commands need of one kind of engine. Both functions take
+// their settings from the provider's variables, and send nothing yet.
+type engine struct {
+	name string
+	// places are the filters of adopt that fit it.
+	places []string
+	adopt  func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job
+	probe  func(env environment, diags *diag.Diagnostics) check.Probe
+}
+
+var engines = []engine{
+	{
+		name: "ovirt", places: []string{"cluster"},
+		adopt: func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job {
+			client := ovirt.Connect(nil, env.version, env.getenv, diags)
+			fleet := &ovirtfleet.Fleet{Client: client, Tagged: len(filter.Tags) > 0}
+			return adopt.Job{Fleet: fleet, Provider: ovirt.New(env.version, env.getenv), Client: client}
+		},
+		probe: func(env environment, diags *diag.Diagnostics) check.Probe {
+			return ovirtprobe.Probe{Client: ovirt.Connect(nil, env.version, env.getenv, diags)}
+		},
+	},
+	{
+		name: "proxmox", places: []string{"node", "pool"},
+		adopt: func(env environment, _ adopt.Filter, diags *diag.Diagnostics) adopt.Job {
+			client := proxmox.Connect(nil, env.version, env.getenv, diags)
+			return adopt.Job{Fleet: proxmoxfleet.Fleet{Client: client}, Provider: proxmox.New(env.version, env.getenv), Client: client}
+		},
+		probe: func(env environment, diags *diag.Diagnostics) check.Probe {
+			return proxmoxprobe.Probe{Client: proxmox.Connect(nil, env.version, env.getenv, diags)}
+		},
+	},
+}
+
+// engineIn finds the engine that a command's one argument names.
+func engineIn(args []string) (engine, error) {
+	if len(args) != 1 {
+		return engine{}, usageError{errors.New("name one engine: ovirt or proxmox")}
+	}
+	for _, e := range engines {
+		if e.name == args[0] {
+			return e, nil
+		}
+	}
+	return engine{}, usageError{fmt.Errorf("unknown engine %q; use ovirt or proxmox", args[0])}
+}
+
+// errorIn joins the errors among a provider's diagnostics.
+func errorIn(diags diag.Diagnostics) (err error) {
+	for _, d := range diags.Errors() {
+		err = errors.Join(err, fmt.Errorf("%s. %s", d.Summary(), d.Detail()))
+	}
+	return err
+}

@@ -1,0 +1,89 @@
+package fleet
+
+import (
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/ovirt/schemas"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+var kind = &adopt.Kind{
+	Noun: "vm", Definition: schemas.VMResource,
+	Leading: []string{
+		"name", "description", "comment", "cluster_id", "template_id", "clone",
+		"cpu_sockets", "cpu_cores", "cpu_threads", "memory", "power_state",
+		"disks.disk_id", "disks.alias", "disks.bootable", "disks.size", "nics.vnic_profile_id",
+	},
+	Hidden: []string{
+		// Free text that often carries a token.
+		"kernel_params", "custom_properties",
+		// The engine fills these in from the cluster.
+		"cpu_profile_id", "quota_id", "graphics_protocols", "video_type", "rng_device", "sso",
+		"nics.mac",
+	},
+}
+
+// maximumFactor gives a VM's maximum memory from its memory, unless someone chose one.
+const maximumFactor = 4
+
+// usual is what a new disk or NIC gets.
+var usual = map[string]tfvalue.Object{
+	"disks": {
+		"bootable": tfvalue.Bool(false), "read_only": tfvalue.Bool(false), "sparse": tfvalue.Bool(true),
+		"format": tfvalue.String("cow"), "interface": tfvalue.String("virtio_scsi"),
+	},
+	"nics": {"interface": tfvalue.String("virtio")},
+}
+
+// Trim removes what a new VM would get from its template or from the engine.
+func (f *Fleet) Trim(values tfvalue.Object) {
+	trimMemory(values)
+	f.trimInherited(values)
+	// A clone outlives its template, and a look-up of that would then fail every plan.
+	if values.String("template_id") == engine.BlankTemplateID || values.Bool("clone") {
+		delete(values, "template_id")
+	}
+	if !slices.Contains([]string{"running", "stopped"}, values.String("power_state")) {
+		delete(values, "power_state")
+	}
+	adopt.EditObjects(values, "nics", func(_ string, nic tfvalue.Object) { adopt.Drop(nic, usual["nics"]) })
+	adopt.EditObjects(values, "disks", func(key string, disk tfvalue.Object) {
+		adopt.Drop(disk, usual["disks"])
+		if disk.String("alias") == values.String("name")+"_"+key {
+			delete(disk, "alias")
+		}
+		if disk.Known("disk_id") {
+			for _, ofTheDisk := range []string{"alias", "size", "storage_domain_id", "format", "sparse"} {
+				delete(disk, ofTheDisk)
+			}
+		}
+	})
+}
+
+func trimMemory(values tfvalue.Object) {
+	if memory, err := generic.ParseSize(values.String("memory")); err == nil {
+		adopt.Drop(values, tfvalue.Object{
+			"memory_guaranteed": values["memory"], "maximum_memory": tfvalue.String(generic.FormatSize(maximumFactor * memory)),
+		})
+	}
+}
+
+// trimInherited removes the settings that equal the template's, or are off where that has none.
+func (f *Fleet) trimInherited(values tfvalue.Object) {
+	template := f.inventory[templates][values.String("effective_template_id")]
+	for _, field := range kind.Definition.Type().Fields {
+		if field.Mode != generic.Inherited || field.Nesting != generic.Leaf || field.Name == "memory" || field.Name == "cpu_cores" {
+			continue
+		}
+		value, inherited := values[field.Name], field.Decode(template, tftypes.Value{})
+		off := tfvalue.Equal(value, tfvalue.Bool(false)) || tfvalue.Equal(value, tfvalue.Int(0))
+		if field.Same(value, inherited) || off && !tfvalue.Known(inherited) {
+			delete(values, field.Name)
+		}
+	}
+}

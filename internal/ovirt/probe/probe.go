@@ -1,0 +1,109 @@
+// Package probe is oVirt's side of the check command.
+package probe
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/virtform/virtform/internal/check"
+	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/spec"
+)
+
+// paths are those that the provider reads most. None makes the engine ask a
+// host, a directory or an external provider.
+var paths = []string{
+	"/",
+	"/datacenters", "/datacenters/{data_center_id}", "/datacenters/{data_center_id}/storagedomains",
+	"/datacenters/{data_center_id}/quotas", "/datacenters/{data_center_id}/qoss",
+	"/clusters", "/clusters/{cluster_id}", "/clusters/{cluster_id}/networks", "/clusters/{cluster_id}/affinitygroups",
+	"/hosts", "/hosts/{host_id}", "/hosts/{host_id}/nics", "/hosts/{host_id}/networkattachments",
+	"/storagedomains", "/storagedomains/{storage_domain_id}", "/disks", "/disks/{disk_id}",
+	"/networks", "/networks/{network_id}", "/vnicprofiles", "/vnicprofiles/{vnic_profile_id}", "/macpools",
+	"/templates", "/templates/{template_id}", "/templates/{template_id}/diskattachments", "/templates/{template_id}/nics",
+	"/vms", "/vms/{vm_id}", "/vms/{vm_id}/diskattachments", "/vms/{vm_id}/nics", "/vms/{vm_id}/cdroms",
+	"/vms/{vm_id}/reporteddevices", "/vms/{vm_id}/graphicsconsoles", "/vms/{vm_id}/watchdogs", "/vms/{vm_id}/numanodes",
+	"/vms/{vm_id}/hostdevices", "/vms/{vm_id}/snapshots", "/vms/{vm_id}/tags", "/vms/{vm_id}/affinitylabels",
+	"/vmpools", "/instancetypes", "/tags", "/affinitylabels", "/schedulingpolicies", "/cpuprofiles", "/diskprofiles",
+	"/users", "/groups", "/roles", "/permissions", "/jobs",
+}
+
+// needed are the permits for making a VM. The engine grants the rest on it to its maker.
+var needed = []check.Privileges{
+	{Job: "make VMs (as with the role VmCreator)", Names: []string{"create_vm"}},
+	{Job: "make disks (as with the role DiskCreator)", Names: []string{"create_disk"}},
+	{Job: "connect NICs (as with the role VnicProfileUser)", Names: []string{"configure_vm_network"}},
+}
+
+// Probe implements [check.Probe].
+type Probe struct{ *engine.Client }
+
+// Profile describes oVirt.
+func (Probe) Profile() check.Profile {
+	return check.Profile{
+		Spec: spec.Ovirt(), NewAnswer: api.NewAnswer, Paths: paths,
+		Address: "OVIRT_URL", CA: "OVIRT_CAFILE", Login: "OVIRT_USERNAME and OVIRT_PASSWORD, or OVIRT_TOKEN",
+	}
+}
+
+// Lacking looks at the permits of every role that the login holds on anything.
+func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
+	root, err := p.Do(ctx, engine.Call{Op: "GetApi"})
+	if err != nil {
+		return nil, err
+	}
+	grants, err := p.List(ctx, engine.Call{Op: "ListUserPermissions", Args: []string{root.String("authenticated_user.id")}})
+	if err != nil {
+		return nil, err
+	}
+	roles, held := map[string]bool{}, map[string]bool{}
+	for _, grant := range grants {
+		roles[grant.String("role.id")] = true
+	}
+	for role := range roles {
+		permits, err := p.List(ctx, engine.Call{Op: "ListRolePermits", Args: []string{role}})
+		if err != nil {
+			return nil, err
+		}
+		for _, permit := range permits {
+			held[permit.String("name")] = true
+		}
+	}
+	return check.Without(needed, held), nil
+}
+
+// Get asks for all of an object's members, where the operation can leave some out.
+func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire.Object, error) {
+	call := engine.Call{Op: op.ID, Args: args}
+	if len(args) > 0 && op.Input().Member("all_content") != nil {
+		call.Query = map[string][]string{"all_content": {"true"}}
+	}
+	return p.Do(ctx, call)
+}
+
+// Keys gives the ids of a listing's items.
+func (Probe) Keys(_ string, listing wire.Object) (ids []string) {
+	for name := range listing {
+		for _, item := range listing.Objects(name) {
+			if id := item.String("id"); id != "" {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// Status counts a missing permission as 403, although the engine may send 400.
+func (Probe) Status(err error) int {
+	var fault *engine.Fault
+	switch {
+	case errors.Is(err, engine.ErrForbidden):
+		return http.StatusForbidden
+	case errors.As(err, &fault):
+		return fault.Status
+	}
+	return 0
+}

@@ -1,0 +1,72 @@
+// Package fleet lists a cluster's VMs and containers for adoption.
+package fleet
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/proxmox/schemas"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+var kinds = map[engine.Kind]*adopt.Kind{
+	engine.QEMU: {
+		Noun: "vm", Definition: schemas.VMResource,
+		Leading: []string{
+			"name", "node_name", "vm_id", "description", "tags", "pool_id", "started",
+			"cpu", "cpu.cores", "memory", "memory.dedicated",
+			"disk", "disk.interface", "disk.datastore_id", "disk.size",
+			"network_device", "network_device.interface", "network_device.bridge",
+			"cdrom.interface", "efi_disk.datastore_id", "tpm_state.datastore_id", "initialization.datastore_id",
+		},
+		Hidden: []string{
+			"kvm_arguments", // a command line may hold a password
+			"mac_addresses", "smbios.uuid", "disk.file_format", "efi_disk.file_format", "initialization.file_format",
+		},
+	},
+}
+
+// Fleet implements [adopt.Fleet].
+type Fleet struct{ Client *engine.Client }
+
+// Guests lists the guests of every node, templates too.
+func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
+	listed, err := f.Client.Guests(ctx)
+	guests := make([]adopt.Guest, len(listed))
+	for i, g := range listed {
+		id := strconv.FormatInt(g.ID, 10)
+		guests[i] = adopt.Guest{
+			Kind: kinds[g.Kind], ID: id, Name: g.Name, ImportID: g.Node + "/" + id, Tags: property.SplitList(g.Tags),
+			Places: map[string][]string{"node": {g.Node}, "pool": {g.Pool}},
+		}
+	}
+	return guests, err
+}
+
+// assumed is what the engine takes for attributes that have no default of their own.
+var assumed = tfvalue.Object{
+	"allow_ksm": tfvalue.Bool(true), "kvm": tfvalue.Bool(true), "hotplug": tfvalue.String("network,disk,usb"),
+}
+
+// Trim removes what the engine assumes, and what the blocks' order or the guest's id implies.
+func (Fleet) Trim(values tfvalue.Object) {
+	adopt.Drop(values, assumed)
+	for _, name := range []string{"network_device", "network_interface"} {
+		adopt.EditObjects(values, name, func(position string, nic tfvalue.Object) {
+			if nic.String("interface") == "net"+position {
+				delete(nic, "interface")
+			}
+		})
+	}
+	adopt.EditObjects(values, "disk", func(_ string, disk tfvalue.Object) {
+		if disk.String("datastore_id") != "" {
+			delete(disk, "path_in_datastore")
+		}
+	})
+}
+
+// Lookup finds nothing, since Proxmox VE refers to everything by name.
+func (Fleet) Lookup(string, string) (adopt.Lookup, bool) { return adopt.Lookup{}, false }
