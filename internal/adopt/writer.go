@@ -45,8 +45,12 @@ func (w writer) worthWriting(prefix string, fields generic.Fields, values tfvalu
 			return false
 		case f.Block, f.Mode == generic.Required:
 			return true
-		case tfvalue.Equal(v, tfvalue.String("")) || tfvalue.Empty(v) && !v.Type().Is(tftypes.Bool) && !v.Type().Is(tftypes.Number):
-			return f.Mode == generic.Clears && !tfvalue.Known(f.Default)
+		case f.Mode == generic.Clears && !tfvalue.Known(f.Default):
+			return true // to leave it out would be to unset it
+		case f.Nesting == generic.Single:
+			return len(w.worthWriting(prefix+f.Name+".", f.Fields, tfvalue.AsObject(v))) > 0
+		case tfvalue.Empty(v) && !v.Type().Is(tftypes.Bool) && !v.Type().Is(tftypes.Number):
+			return false
 		default:
 			return slices.Contains(w.Leading, prefix+f.Name) || !tfvalue.Equal(v, f.Default)
 		}

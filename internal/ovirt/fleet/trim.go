@@ -44,6 +44,7 @@ var usual = map[string]tfvalue.Object{
 func (f *Fleet) Trim(values tfvalue.Object) {
 	trimMemory(values)
 	f.trimInherited(values)
+	adopt.Drop(values, tfvalue.Object{"cpu_mode": tfvalue.String("custom")})
 	// A clone outlives its template, and a look-up of that would then fail every plan.
 	if values.String("template_id") == engine.BlankTemplateID || values.Bool("clone") {
 		delete(values, "template_id")

@@ -24,7 +24,9 @@ var kinds = map[engine.Kind]*adopt.Kind{
 		},
 		Hidden: []string{
 			"kvm_arguments", // a command line may hold a password
-			"mac_addresses", "smbios.uuid", "disk.file_format", "efi_disk.file_format", "initialization.file_format",
+			// The engine chose these, and keeps them.
+			"mac_addresses", "network_device.mac_address", "smbios.uuid",
+			"disk.file_format", "efi_disk.file_format", "initialization.file_format",
 		},
 	},
 }
