@@ -3,6 +3,7 @@ package adopt
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -40,9 +41,12 @@ func appendApart(body *hclwrite.Body, blocks ...*hclwrite.Block) {
 	}
 }
 
+// emptyBlock cannot match inside a string, whose line breaks are escaped.
+var emptyBlock = regexp.MustCompile(`\{\n *\}`)
+
 // tidy formats a file that appendApart filled, without its last empty line.
 func tidy(file *hclwrite.File) []byte {
-	text := file.Bytes()
+	text := emptyBlock.ReplaceAllLiteral(file.Bytes(), []byte("{}"))
 	return text[:len(text)-1]
 }
 

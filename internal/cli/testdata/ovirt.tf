@@ -44,6 +44,7 @@ resource "ovirt_vm" "copy" {
   bios_type   = "q35_ovmf"
   tpm_enabled = true
   os_type     = "windows_2022"
+  timezone    = "GMT Standard Time"
   nics        = { nic1 = { plugged = false } }
 
   initialization_custom_script = "password: hunter2"

@@ -39,6 +39,10 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 	listed, err := f.Client.Guests(ctx)
 	guests := make([]adopt.Guest, len(listed))
 	for i, g := range listed {
+		// The cluster's listing lags by seconds. If the node is silent, reading the guest will say so.
+		if live, err := f.Client.Status(ctx, g.Kind, g.Node, g.ID); err == nil {
+			g.Name, g.Tags = live.Name, live.Tags
+		}
 		id := strconv.FormatInt(g.ID, 10)
 		guests[i] = adopt.Guest{
 			Kind: kinds[g.Kind], ID: id, Name: g.Name, ImportID: g.Node + "/" + id, Tags: property.SplitList(g.Tags),
@@ -67,6 +71,8 @@ func (Fleet) Trim(values tfvalue.Object) {
 		if disk.String("datastore_id") != "" {
 			delete(disk, "path_in_datastore")
 		}
+		// A size is in whole GiB, so this disk is smaller than one.
+		adopt.Drop(disk, tfvalue.Object{"size": tfvalue.Int(0)})
 	})
 }
 
