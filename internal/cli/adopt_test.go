@@ -35,7 +35,11 @@ func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests
 	}
 	expectText(t, got.stderr, fmt.Sprintf("%d/%[1]d", guests))
 	text := w.ReadFile("guests.tf")
-	t.Log(text)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(text)
+		}
+	})
 	if strings.Contains(text+got.stdout+got.stderr, planted) || strings.Contains(text, "****") {
 		t.Error("a secret was written")
 	}
@@ -94,7 +98,7 @@ func TestAdoptVariedOvirtVMs(t *testing.T) {
 	e.Send(http.MethodPut, web+"?next_run=true", wire.Object{"cpu": wire.Object{"topology": wire.Object{"cores": 4}}})
 	domains := wire.Object{"storage_domain": []wire.Object{{"name": "data"}}}
 	for _, disk := range []wire.Object{
-		{"alias": "twin"}, {"alias": "twin"}, {"alias": `for "${x}"`}, {"alias": "pvc-5f0c1e0a-8d3b-4c56-9a77-2b1d6e4f9c10"},
+		{"alias": "twin"}, {"alias": "twin"}, {"alias": "9.old"}, {"alias": "pvc-5f0c1e0a-8d3b-4c56-9a77-2b1d6e4f9c10"},
 		{"alias": "shared", "shareable": true, "format": "raw"},
 	} {
 		whole := wire.Object{"format": "cow", "provisioned_size": 3 << 29, "storage_domains": domains}
@@ -104,7 +108,7 @@ func TestAdoptVariedOvirtVMs(t *testing.T) {
 
 	w := e.Workspace()
 	text := expectAdoption(t, w, e, 4)
-	expectText(t, text, "twin_2", `"1536MiB"`, "disk_id", "data.ovirt_tag.prod.id", `"web.example.com"`, `"192.0.2.5"`, `"debian"`, `"q35_ovmf"`, `"stopped"`)
+	expectText(t, text, "twin_2", `"1536MiB"`, "disk_id", "data.ovirt_tag.prod.id", `"web.example.com"`, `"192.0.2.5"`, `"debian"`, `"q35_ovmf"`, "memory_guaranteed", `"stopped"`)
 	w.ExpectAttrs("ovirt_vm.web", map[string]string{"description": awkward, "cpu_cores": "4"})
 	expectChosen(t, w.Provider, map[string]string{
 		"--name w*b --name bare": "bare web", "--tag prod": "web", "--cluster Default --name c*": "copy", "--cluster other": "",
@@ -150,6 +154,29 @@ func TestAdoptVariedProxmoxGuests(t *testing.T) {
 	expectChosen(t, w.Provider, map[string]string{
 		"--name web": "web_100 web_101", "--tag prod": "web_100", "--pool lab": "web_100", "--node pve2": "far", "--node pve2 --tag prod": "",
 	})
+}
+
+func TestAdoptContainers(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t, server.Options{VMs: 1})
+	e.Send(http.MethodPost, "/nodes/pve/storage/local/download-url", wire.Object{
+		"content": "vztmpl", "filename": "debian.tar.zst", "url": "https://images.example.com/debian.tar.zst",
+	})
+	for _, container := range []wire.Object{
+		{
+			"vmid": 200, "hostname": "cache", "description": awkward, "tags": "prod", "start": true, "unprivileged": true, "password": planted,
+			"cores": 2, "memory": 1024, "swap": 256, "features": "nesting=1", "rootfs": "local-lvm:6", "env": "TOKEN=" + planted,
+			"mp0": "local-lvm:2,mp=/srv,backup=1", "mp4": "/mnt/share,mp=/share,ro=1", "nameserver": "192.0.2.53", "startup": "order=1",
+			"net0": "name=eth0,bridge=vmbr0,ip=dhcp", "net3": "name=back,bridge=vmbr0,tag=9,ip=192.0.2.9/24", "dev0": "/dev/fuse",
+		},
+		{"vmid": 201, "hostname": "vm-100", "rootfs": "local-lvm:1"},
+		{"vmid": 202, "rootfs": "local-lvm:0.5", "template": true},
+	} {
+		container["ostemplate"] = "local:vztmpl/debian.tar.zst"
+		e.Send(http.MethodPost, "/nodes/pve/lxc", container)
+	}
+	expectText(t, expectAdoption(t, e.Workspace(), e, 4), `container" "cache"`, `"vm_100_201"`, `"/srv"`, `"mp4"`, `"192.0.2.9/24"`, "nesting")
+	expectCheck(t, "proxmox", e.Provider().Env, nil, exitOK, "were decoded")
 }
 
 func TestAdoptLosesNoFile(t *testing.T) {

@@ -31,20 +31,21 @@ var kind = &adopt.Kind{
 // maximumFactor gives a VM's maximum memory from its memory, unless someone chose one.
 const maximumFactor = 4
 
-// usual is what a new disk or NIC gets.
+// usual is what a new disk, NIC or initialization gets.
 var usual = map[string]tfvalue.Object{
 	"disks": {
 		"bootable": tfvalue.Bool(false), "read_only": tfvalue.Bool(false), "sparse": tfvalue.Bool(true),
 		"format": tfvalue.String("cow"), "interface": tfvalue.String("virtio_scsi"),
 	},
-	"nics": {"interface": tfvalue.String("virtio")},
+	"nics":           {"interface": tfvalue.String("virtio")},
+	"initialization": {"regenerate_ssh_keys": tfvalue.Bool(false)},
 }
 
 // Trim removes what a new VM would get from its template or from the engine.
 func (f *Fleet) Trim(values tfvalue.Object) {
 	trimMemory(values)
 	f.trimInherited(values)
-	adopt.Drop(values, tfvalue.Object{"cpu_mode": tfvalue.String("custom")})
+	adopt.Drop(values, tfvalue.Object{"cpu_mode": tfvalue.String("custom"), "timezone": tfvalue.String("Etc/GMT")})
 	// A clone outlives its template, and a look-up of that would then fail every plan.
 	if values.String("template_id") == engine.BlankTemplateID || values.Bool("clone") {
 		delete(values, "template_id")
@@ -52,7 +53,9 @@ func (f *Fleet) Trim(values tfvalue.Object) {
 	if !slices.Contains([]string{"running", "stopped"}, values.String("power_state")) {
 		delete(values, "power_state")
 	}
-	adopt.EditObjects(values, "nics", func(_ string, nic tfvalue.Object) { adopt.Drop(nic, usual["nics"]) })
+	for _, name := range []string{"initialization", "nics"} {
+		adopt.EditObjects(values, name, func(_ string, object tfvalue.Object) { adopt.Drop(object, usual[name]) })
+	}
 	adopt.EditObjects(values, "disks", func(key string, disk tfvalue.Object) {
 		adopt.Drop(disk, usual["disks"])
 		if disk.String("alias") == values.String("name")+"_"+key {
@@ -78,7 +81,7 @@ func trimMemory(values tfvalue.Object) {
 func (f *Fleet) trimInherited(values tfvalue.Object) {
 	template := f.inventory[templates][values.String("effective_template_id")]
 	for _, field := range kind.Definition.Type().Fields {
-		if field.Mode != generic.Inherited || field.Nesting != generic.Leaf || field.Name == "memory" || field.Name == "cpu_cores" {
+		if field.Mode != generic.Inherited || field.Nesting != generic.Leaf || field.Codec == "size" || field.Name == "cpu_cores" {
 			continue
 		}
 		value, inherited := values[field.Name], field.Decode(template, tftypes.Value{})

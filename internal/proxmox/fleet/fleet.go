@@ -29,6 +29,19 @@ var kinds = map[engine.Kind]*adopt.Kind{
 			"disk.file_format", "efi_disk.file_format", "initialization.file_format",
 		},
 	},
+	engine.LXC: {
+		Noun: "container", Definition: schemas.ContainerResource,
+		Leading: []string{
+			"node_name", "vm_id", "description", "tags", "pool_id", "started", "unprivileged",
+			"initialization", "cpu", "memory", "memory.dedicated", "disk", "disk.datastore_id", "disk.size",
+			"mount_point", "mount_point.interface", "mount_point.path", "mount_point.volume",
+			"network_interface", "network_interface.interface", "network_interface.name", "network_interface.bridge",
+		},
+		Hidden: []string{
+			"environment_variables", "initialization.entrypoint", // either may hold a password
+			"network_interface.mac_address",
+		},
+	},
 }
 
 // Fleet implements [adopt.Fleet].
@@ -60,19 +73,17 @@ var assumed = tfvalue.Object{
 // Trim removes what the engine assumes, and what the blocks' order or the guest's id implies.
 func (Fleet) Trim(values tfvalue.Object) {
 	adopt.Drop(values, assumed)
-	for _, name := range []string{"network_device", "network_interface"} {
-		adopt.EditObjects(values, name, func(position string, nic tfvalue.Object) {
-			if nic.String("interface") == "net"+position {
-				delete(nic, "interface")
-			}
+	for name, family := range map[string]string{"network_device": "net", "network_interface": "net", "mount_point": "mp"} {
+		adopt.EditObjects(values, name, func(position string, device tfvalue.Object) {
+			adopt.Drop(device, tfvalue.Object{"interface": tfvalue.String(family + position)})
 		})
 	}
 	adopt.EditObjects(values, "disk", func(_ string, disk tfvalue.Object) {
 		if disk.String("datastore_id") != "" {
 			delete(disk, "path_in_datastore")
 		}
-		// A size is in whole GiB, so this disk is smaller than one.
-		adopt.Drop(disk, tfvalue.Object{"size": tfvalue.Int(0)})
+		// Sizes are in whole GiB, so a smaller disk reads as 0.
+		adopt.Drop(disk, tfvalue.Object{"size": tfvalue.Int(0), "replicate": tfvalue.Bool(true)})
 	})
 }
 
