@@ -12,7 +12,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/virtform/virtform/internal/generic"
@@ -47,6 +47,7 @@ type Kind struct {
 	// Noun stands in for a name that an address cannot use.
 	Noun       string
 	Definition *generic.Definition
+	New        func() resource.Resource
 	// Leading attributes come first, in this order, and are written even at their default.
 	Leading []string
 	// Hidden attributes are never written, and so stay as the engine has them.
@@ -63,9 +64,8 @@ type Lookup struct {
 // Job is one adoption.
 type Job struct {
 	Fleet Fleet
-	// Provider serves the resources, with Client as its connection.
-	Provider provider.Provider
-	Client   generic.Engine
+	// Client is the provider's connection, with which the resources read.
+	Client generic.Engine
 	// Name and Source are the provider's entry in required_providers.
 	Name, Source string
 	Filter       Filter
@@ -104,10 +104,6 @@ const progressLines = 20
 
 // read fills in the guests' values, but for those that are gone by now.
 func (j Job) read(ctx context.Context, guests []adopted) error {
-	importer, err := newImporter(ctx, j.Provider, j.Client)
-	if err != nil {
-		return err
-	}
 	var mu sync.Mutex
 	done, stride := 0, len(guests)/progressLines+1
 	group, ctx := errgroup.WithContext(ctx)
@@ -115,17 +111,20 @@ func (j Job) read(ctx context.Context, guests []adopted) error {
 	for i := range guests {
 		g := &guests[i]
 		group.Go(func() error {
-			values, warnings, err := importer.read(ctx, g.Guest)
-			if err != nil {
-				return fmt.Errorf("reading %q (%s): %w\nNothing was written. A filter can leave this guest out", g.Name, g.ID, err)
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			values, diags := importGuest(ctx, j.Client, g.Guest)
+			if diags.HasError() {
+				return fmt.Errorf("%w\nNothing was written. A filter can leave %q out", ErrorIn(diags), g.Name)
 			}
 			mu.Lock()
 			defer mu.Unlock()
 			if g.values = values; values == nil {
-				warnings = []string{fmt.Sprintf("%q (%s) is gone, and is left out", g.Name, g.ID)}
+				j.Notef("Warning: %q (%s) is gone, and is left out\n", g.Name, g.ID)
 			}
-			for _, warning := range warnings {
-				j.Notef("Warning: %s\n", warning)
+			for _, warning := range diags {
+				j.Notef("Warning: %s\n", warning.Summary())
 			}
 			if done++; done%stride == 0 || done == len(guests) {
 				j.Notef("  %d/%d %s\n", done, len(guests), g.label)

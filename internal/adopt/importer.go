@@ -3,75 +3,47 @@ package adopt
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"github.com/hashicorp/terraform-plugin-framework/provider"
-	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/serve"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// connected is a provider that uses a given client, so that a run logs in once.
-type connected struct {
-	provider.ProviderWithEphemeralResources
-	client generic.Engine
+// importable is what every guest's resource implements.
+type importable interface {
+	resource.ResourceWithConfigure
+	resource.ResourceWithImportState
 }
 
-func (c connected) Configure(_ context.Context, _ provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	resp.ResourceData = c.client
+// importGuest gives the state that an import block would store, or nil if the
+// guest is gone. It calls the resource directly, since the framework's walks of
+// the schema would take most of a large fleet's time.
+func importGuest(ctx context.Context, client generic.Engine, g Guest) (tfvalue.Object, diag.Diagnostics) {
+	r := g.Kind.New().(importable) // every kind is adopted by a test
+	r.Configure(ctx, resource.ConfigureRequest{ProviderData: client}, &resource.ConfigureResponse{})
+
+	var imported resource.ImportStateResponse
+	imported.Private = fresh(imported.Private)
+	if r.ImportState(ctx, resource.ImportStateRequest{ID: g.ImportID}, &imported); imported.Diagnostics.HasError() {
+		return nil, imported.Diagnostics
+	}
+	refreshed := resource.ReadResponse{State: imported.State, Private: imported.Private}
+	// A resource needs a schema to remove itself from state, and any will do for that.
+	refreshed.State.Schema = schema.Schema{}
+	r.Read(ctx, resource.ReadRequest{State: imported.State, Private: imported.Private}, &refreshed)
+	return tfvalue.AsObject(refreshed.State.Raw), refreshed.Diagnostics
 }
 
-// importer makes the calls that core makes for an import block.
-type importer struct{ server tfprotov6.ProviderServer }
+// fresh allocates the framework's private state, whose type cannot be named from outside it.
+func fresh[T any](*T) *T { return new(T) }
 
-func newImporter(ctx context.Context, p provider.Provider, client generic.Engine) (importer, error) {
-	full, ok := p.(provider.ProviderWithEphemeralResources)
-	if !ok {
-		return importer{}, fmt.Errorf("%T is not one of our providers", p)
+// ErrorIn joins the errors among diagnostics, or gives nil.
+func ErrorIn(diags diag.Diagnostics) (err error) {
+	for _, d := range diags.Errors() {
+		err = errors.Join(err, errors.New(d.Summary()+": "+d.Detail()))
 	}
-	server := serve.New(connected{full, client})
-	resp, err := server.ConfigureProvider(ctx, &tfprotov6.ConfigureProviderRequest{})
-	if err == nil {
-		_, err = sift(resp.Diagnostics)
-	}
-	return importer{server}, err
-}
-
-// read gives the state that importing a guest would store, or nil if it is gone.
-func (i importer) read(ctx context.Context, g Guest) (values tfvalue.Object, warnings []string, err error) {
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
-	}
-	typ := g.Kind.Definition.Type()
-	imported, err := i.server.ImportResourceState(ctx, &tfprotov6.ImportResourceStateRequest{TypeName: typ.Name, ID: g.ImportID})
-	if err == nil {
-		_, err = sift(imported.Diagnostics)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	stub := imported.ImportedResources[0]
-	refreshed, err := i.server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: typ.Name, CurrentState: stub.State, Private: stub.Private})
-	if err == nil {
-		warnings, err = sift(refreshed.Diagnostics)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	state, err := refreshed.NewState.Unmarshal(typ.Fields.ObjectType())
-	return tfvalue.AsObject(state), warnings, err
-}
-
-// sift parts warnings from errors.
-func sift(diagnostics []*tfprotov6.Diagnostic) (warnings []string, err error) {
-	for _, d := range diagnostics {
-		if d.Severity == tfprotov6.DiagnosticSeverityError {
-			err = errors.Join(err, errors.New(d.Detail))
-		} else {
-			warnings = append(warnings, d.Summary)
-		}
-	}
-	return warnings, err
+	return err
 }

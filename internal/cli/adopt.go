@@ -69,7 +69,7 @@ func (a *adoption) run(ctx context.Context, env environment, args []string) erro
 	var diags diag.Diagnostics
 	job := e.adopt(env, a.filter, &diags)
 	if diags.HasError() {
-		return errorIn(diags)
+		return adopt.ErrorIn(diags)
 	}
 	for _, warning := range diags {
 		env.notef("Warning: %s\n", warning.Summary())

@@ -167,7 +167,8 @@ func TestAdoptContainers(t *testing.T) {
 			"vmid": 200, "hostname": "cache", "description": awkward, "tags": "prod", "start": true, "unprivileged": true, "password": planted,
 			"cores": 2, "memory": 1024, "swap": 256, "features": "nesting=1", "rootfs": "local-lvm:6", "env": "TOKEN=" + planted,
 			"mp0": "local-lvm:2,mp=/srv,backup=1", "mp4": "/mnt/share,mp=/share,ro=1", "nameserver": "192.0.2.53", "startup": "order=1",
-			"net0": "name=eth0,bridge=vmbr0,ip=dhcp", "net3": "name=back,bridge=vmbr0,tag=9,ip=192.0.2.9/24", "dev0": "/dev/fuse",
+			"net0": "name=eth0,bridge=vmbr0,ip=dhcp", "net2": "name=idle,bridge=vmbr0",
+			"net3": "name=back,bridge=vmbr0,tag=9,ip=192.0.2.9/24", "dev0": "/dev/fuse",
 		},
 		{"vmid": 201, "hostname": "vm-100", "rootfs": "local-lvm:1"},
 		{"vmid": 202, "rootfs": "local-lvm:0.5", "template": true},
@@ -177,6 +178,14 @@ func TestAdoptContainers(t *testing.T) {
 	}
 	expectText(t, expectAdoption(t, e.Workspace(), e, 4), `container" "cache"`, `"vm_100_201"`, `"/srv"`, `"mp4"`, `"192.0.2.9/24"`, "nesting")
 	expectCheck(t, "proxmox", e.Provider().Env, nil, exitOK, "were decoded")
+}
+
+func TestAdoptLeavesOutAGuestThatVanishes(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t, server.Options{VMs: 1})
+	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 101})
+	e.Inject(server.Rule{Path: "/qemu/101/", Fault: server.Before(func() { e.Send(http.MethodDelete, "/nodes/pve/qemu/101", nil) })})
+	expectChosen(t, e.Provider(), map[string]string{"": "vm_100"})
 }
 
 func TestAdoptLosesNoFile(t *testing.T) {

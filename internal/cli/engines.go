@@ -32,7 +32,7 @@ var engines = []engine{
 		adopt: func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job {
 			client := ovirt.Connect(nil, env.version, env.getenv, diags)
 			fleet := &ovirtfleet.Fleet{Client: client, Tagged: len(filter.Tags) > 0}
-			return adopt.Job{Fleet: fleet, Provider: ovirt.New(env.version, env.getenv), Client: client}
+			return adopt.Job{Fleet: fleet, Client: client}
 		},
 		probe: func(env environment, diags *diag.Diagnostics) check.Probe {
 			return ovirtprobe.Probe{Client: ovirt.Connect(nil, env.version, env.getenv, diags)}
@@ -42,7 +42,7 @@ var engines = []engine{
 		name: "proxmox", places: []string{"node", "pool"},
 		adopt: func(env environment, _ adopt.Filter, diags *diag.Diagnostics) adopt.Job {
 			client := proxmox.Connect(nil, env.version, env.getenv, diags)
-			return adopt.Job{Fleet: proxmoxfleet.Fleet{Client: client}, Provider: proxmox.New(env.version, env.getenv), Client: client}
+			return adopt.Job{Fleet: proxmoxfleet.Fleet{Client: client}, Client: client}
 		},
 		probe: func(env environment, diags *diag.Diagnostics) check.Probe {
 			return proxmoxprobe.Probe{Client: proxmox.Connect(nil, env.version, env.getenv, diags)}
@@ -61,12 +61,4 @@ func engineIn(args []string) (engine, error) {
 		}
 	}
 	return engine{}, usageError{fmt.Errorf("unknown engine %q; use ovirt or proxmox", args[0])}
-}
-
-// errorIn joins the errors among a provider's diagnostics.
-func errorIn(diags diag.Diagnostics) (err error) {
-	for _, d := range diags.Errors() {
-		err = errors.Join(err, fmt.Errorf("%s. %s", d.Summary(), d.Detail()))
-	}
-	return err
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
+	"github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var kind = &adopt.Kind{
-	Noun: "vm", Definition: schemas.VMResource,
+	Noun: "vm", Definition: schemas.VMResource, New: vm.NewResource,
 	Leading: []string{
 		"name", "description", "comment", "cluster_id", "template_id", "clone",
 		"cpu_sockets", "cpu_cores", "cpu_threads", "memory", "power_state",

@@ -6,15 +6,17 @@ import (
 	"strconv"
 
 	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/proxmox/container"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
+	"github.com/virtform/virtform/internal/proxmox/vm"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var kinds = map[engine.Kind]*adopt.Kind{
 	engine.QEMU: {
-		Noun: "vm", Definition: schemas.VMResource,
+		Noun: "vm", Definition: schemas.VMResource, New: vm.NewResource,
 		Leading: []string{
 			"name", "node_name", "vm_id", "description", "tags", "pool_id", "started",
 			"cpu", "cpu.cores", "memory", "memory.dedicated",
@@ -30,7 +32,7 @@ var kinds = map[engine.Kind]*adopt.Kind{
 		},
 	},
 	engine.LXC: {
-		Noun: "container", Definition: schemas.ContainerResource,
+		Noun: "container", Definition: schemas.ContainerResource, New: container.NewResource,
 		Leading: []string{
 			"node_name", "vm_id", "description", "tags", "pool_id", "started", "unprivileged",
 			"initialization", "cpu", "memory", "memory.dedicated", "disk", "disk.datastore_id", "disk.size",
