@@ -50,8 +50,8 @@ func (r reader) shell(script string, status int, words ...string) {
 		r.T.Fatal(err)
 	}
 	cmd := exec.CommandContext(r.T.Context(), "sh", "-ec", script)
-	cmd.Dir = r.Dir
-	cmd.Env = append(r.Command().Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "TF_CLI_ARGS_apply=-auto-approve")
+	cmd.Dir, cmd.Env = r.Dir, r.Command().Env
+	cmd.Env = append(cmd.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "TF_CLI_ARGS_apply=-auto-approve")
 	output, err := cmd.CombinedOutput()
 	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 		r.T.Fatal(err)
