@@ -124,6 +124,24 @@ func TestAdoptVariedOvirtVMs(t *testing.T) {
 	}
 }
 
+func TestAdoptFromATemplateVersionAsAPlainUser(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	p := e.Provider()
+	p.Env = e.AddUser("dana")
+	cluster := wire.Object{"name": "Default"}
+	source := e.Write(http.MethodPost, "/vms", wire.Object{"name": "source", "cluster": cluster, "template": wire.Object{"name": "debian-12"}})
+	second := e.Write(http.MethodPost, "/templates", wire.Object{
+		"name": "debian-12", "vm": wire.Object{"id": source.String("id")}, "version": wire.Object{"base_template": source.Object("template")},
+	})
+	acctest.New(t, p).Configure(ovirttest.Inventory + fmt.Sprintf(`resource "ovirt_vm" "mine" {
+  name        = "mine"
+  cluster_id  = data.ovirt_cluster.main.id
+  template_id = %q
+}`, second.String("id"))).Apply()
+	expectText(t, expectAdoption(t, acctest.New(t, p), e, len(e.List("/vms"))), "version_number = 2")
+}
+
 func TestAdoptVariedProxmoxGuests(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)

@@ -37,6 +37,7 @@ func TestCheckOvirt(t *testing.T) {
 	e := ovirttest.New(t, server.Options{VMs: 2})
 	env := e.Env()
 	expectCheck(t, "ovirt --strict", env, nil, exitOK, "certificate is trusted", "accepted", "4.5.7", "enough", "were decoded")
+	expectCheck(t, "ovirt", e.AddUser("dana"), nil, exitOK, "warn  privileges  missing configure_vm_network", "GET /tags: not permitted")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_URL": ""}, exitFailed, "address is missing")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_CAFILE": ""}, exitFailed, "FAIL  TLS", "OVIRT_CAFILE")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_PASSWORD": planted}, exitFailed, "FAIL  login", "OVIRT_PASSWORD")

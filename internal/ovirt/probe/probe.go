@@ -35,7 +35,7 @@ var paths = []string{
 var needed = []check.Privileges{
 	{Job: "make VMs (as with the role VmCreator)", Names: []string{"create_vm"}},
 	{Job: "make disks (as with the role DiskCreator)", Names: []string{"create_disk"}},
-	{Job: "connect NICs (as with the role VnicProfileUser)", Names: []string{"configure_vm_network"}},
+	{Job: "use a vNIC profile that is not public (as with the role VnicProfileUser)", Names: []string{"configure_vm_network"}, Optional: true},
 }
 
 // Probe implements [check.Probe].
