@@ -52,7 +52,7 @@ linters:
         simulators-follow-the-engine:
           files: ["**/internal/sim/**"]
           list-mode: lax
-          allow: [github.com/virtform/virtform/internal/sim]
+          allow: [github.com/virtform/virtform/internal/sim, github.com/virtform/virtform/internal/shacrypt]
           deny:
             - {pkg: github.com/virtform/virtform/internal, desc: a simulator imports no provider code}
         simulators-stay-out-of-the-product:

@@ -87,7 +87,7 @@ func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 			t.CheckVersion(ctx, r.Engine, plan.Config, &resp.Diagnostics)
 		}
 	}
-	if r.overlay.Plan != nil && r.Configured && !resp.Diagnostics.HasError() {
+	if r.overlay.Plan != nil && !resp.Diagnostics.HasError() {
 		r.overlay.Plan(ctx, r.Engine, plan)
 	}
 	resp.Plan.Raw = plan.Planned.Value(req.Plan.Raw.Type())

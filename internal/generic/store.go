@@ -88,7 +88,7 @@ type Overlay[E Engine] struct {
 	Store func(engine E, plain Store) Store
 	// Validate checks a configuration, in which any value may be unknown.
 	Validate func(config tfvalue.Object, diags *diag.Diagnostics)
-	// Plan adjusts the plan of a create, an update or no change. It is skipped
+	// Plan adjusts the plan of a create, an update or no change. Engine is nil
 	// while the provider's own configuration is unknown.
 	Plan func(ctx context.Context, engine E, plan *Planning)
 	// DestroyWarning stands in for the type's, where that depends on the object.
