@@ -26,7 +26,7 @@ func writeSchemas(ctx context.Context, path string, p providers.Provider) error 
 		ConfigSchema:             &tfjson.Schema{Block: c.block(schemas.Provider.Block)},
 		ResourceSchemas:          c.types(schemas.ResourceSchemas, p.Catalog.Resources),
 		DataSourceSchemas:        c.types(schemas.DataSourceSchemas, p.Catalog.DataSources),
-		EphemeralResourceSchemas: c.types(schemas.EphemeralResourceSchemas, nil),
+		EphemeralResourceSchemas: c.types(schemas.EphemeralResourceSchemas, p.Catalog.Resources),
 	}
 	if c.err != nil {
 		return c.err
@@ -48,6 +48,9 @@ func (c *converter) types(schemas map[string]*tfprotov6.Schema, definitions []*g
 	}
 	for _, d := range definitions {
 		for _, alias := range d.Names[1:] {
+			if converted[alias] == nil {
+				continue
+			}
 			delete(converted, alias)
 			converted[d.Names[0]].Block.Description += fmt.Sprintf("\n\n`%s` is another name of this type.", alias)
 		}
