@@ -190,8 +190,7 @@ func TestARefreshTakesTwoRequestsForEachContainer(t *testing.T) {
 		mountPoint("/a", "local-lvm", "1G"), mountPoint("/b", "nas", "1G"), nic("eth0"), nic("eth1"))).Apply()
 	r.sim.ResetRequests()
 	r.Plan().ExpectEmpty()
-	// One container asks for its own status, and the others share the node's listing.
-	if requests := r.sim.Requests(); len(requests) != 2*20+2 {
+	if requests := r.sim.Requests(); len(requests) != 2*20 {
 		t.Errorf("%d requests: %v", len(requests), requests)
 	}
 }

@@ -26,18 +26,6 @@ func hasIPConfig(g *guest.Guest, key string) bool {
 	return isNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
 }
 
-// completeMACs takes "" for the address that a NIC has, as the peer does.
-func completeMACs(p *guest.Plan) {
-	priors := p.Prior.Objects("network_interface")
-	editBlocks(p.Values, "network_interface", func(blocks []tfvalue.Object) {
-		for i, block := range blocks[:min(len(blocks), len(priors))] {
-			if tfvalue.Empty(block["mac_address"]) && priors[i].Known("mac_address") && nicBlock.Key(i, block) == nicBlock.Key(i, priors[i]) {
-				block["mac_address"] = priors[i]["mac_address"]
-			}
-		}
-	})
-}
-
 func draftNICs(d *guest.Draft) {
 	d.Readdresses = !d.Values["network_interface"].IsFullyKnown() || tfvalue.Unknown(d.Values["initialization"]) ||
 		d.Values.Object("initialization") != nil && !d.Values.Get("initialization.ip_config").IsFullyKnown()
@@ -53,8 +41,6 @@ func draftNICs(d *guest.Draft) {
 		case edit.Remove && !slices.Contains(d.Record.Declared, edit.Key):
 			edit.Warn(fmt.Sprintf("%s loses the undeclared network interface %s", d.Name, edit.Key),
 				"It was added by hand. To keep it, declare it, or set keep_unmanaged_devices = true.")
-		case edit.Set["hwaddr"] == "":
-			delete(edit.Set, "hwaddr") // or the engine would draw another
 		}
 		d.Readdresses = true
 	}
@@ -109,17 +95,18 @@ func (all interfaces) first(family string) tfvalue.Object {
 func (overlay) AddressAttributes() []string { return []string{"ip_address", "ipv4", "ipv6"} }
 
 // Addresses implements [guest.Overlay]. A question that fails changes nothing.
-func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) {
+func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) bool {
 	var reported interfaces
 	if len(have.Live().Keys(isNIC)) > 0 {
 		var err error
 		if reported, err = askInterfaces(ctx, m); err != nil {
 			engine.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
-			return
+			return false
 		}
 	}
 	values["ipv4"], values["ipv6"] = reported.first("inet").Value(textMap), reported.first("inet6").Value(textMap)
 	values["ip_address"] = tfvalue.OptionalString(append(reported.own(have), "")[0])
+	return len(reported) > 0
 }
 
 // getsAddress reports whether a NIC's settings give it one.

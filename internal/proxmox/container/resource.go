@@ -52,7 +52,6 @@ func isClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]
 func (overlay) Complete(p *guest.Plan) {
 	completeOrigin(p)
 	completeDNS(p)
-	completeMACs(p)
 	if p.Changed() {
 		completeMounts(p)
 	}

@@ -72,6 +72,9 @@ func importDisk(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 }
 
 func storageOf(ctx context.Context, c *engine.Client, values tfvalue.Object) (engine.Storage, error) {
+	if c == nil {
+		return engine.Storage{}, generic.ErrUnconfigured
+	}
 	node, id := values.String("node_name"), values.String("datastore_id")
 	storages, err := c.Storages(ctx, node)
 	if at := slices.IndexFunc(storages, func(s engine.Storage) bool { return s.ID == id }); at >= 0 {

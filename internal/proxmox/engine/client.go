@@ -61,7 +61,7 @@ type cluster struct {
 	changes atomic.Uint64
 	// running counts the tasks that are awaited.
 	running   atomic.Int64
-	pace      sync.Map // task type to the time.Duration that it is known to take at least
+	paces     sync.Map // task type to its pace
 	downNodes sync.Map // node name to its latest outage
 	answers   answers
 	ids       idPool

@@ -16,10 +16,8 @@ import (
 const (
 	// defaultPatience bounds a wait whose context has no deadline.
 	defaultPatience = 30 * time.Minute
-	// longestHeadStart bounds the rest before the first question about a task.
-	longestHeadStart = time.Second
-	shownLogLines    = 10
-	maxLogLines      = 500
+	shownLogLines   = 10
+	maxLogLines     = 500
 )
 
 // Task is work that a node does in the background. The zero Task is done.
@@ -138,17 +136,16 @@ func (c *Client) Await(ctx context.Context, task Task) error {
 	return &TaskError{UPID: task.UPID, Exit: oneLine(exit), Log: log[max(0, len(log)-shownLogLines):]}
 }
 
-// exitStatus polls. It first rests for as long as the last task of the same type
-// was seen running, so that a fleet of like tasks costs about two polls each.
+// exitStatus polls, after a rest that suits the task's type.
 func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
 	ctx, cancel := bounded(ctx)
 	defer cancel()
-	known, _ := t.owner.pace.Load(t.Type())
-	headStart, _ := known.(time.Duration)
-	_ = wait.Sleep(ctx, headStart-time.Since(t.started)) // the wait below reports an ended context
-	seenRunning := headStart * 3 / 4
+	stored, _ := t.owner.paces.Load(t.Type())
+	known, _ := stored.(pace)
+	_ = wait.Sleep(ctx, known.rest-time.Since(t.started)) // the wait below reports an ended context
+	var age, seenRunning time.Duration
 	err = wait.Until(ctx, "task "+t.UPID, func(ctx context.Context) (bool, error) {
-		age := time.Since(t.started)
+		age = time.Since(t.started)
 		status, err := t.owner.Get(ctx, t.at("/status"), nil)
 		switch {
 		case errors.Is(err, ErrNodeDown), errors.As(err, new(*transport.Error)):
@@ -163,7 +160,7 @@ func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
 		exit = status.String("exitstatus")
 		return true, nil
 	})
-	t.owner.pace.Store(t.Type(), min(seenRunning, longestHeadStart))
+	t.owner.paces.Store(t.Type(), known.after(seenRunning, age))
 	return exit, err
 }
 

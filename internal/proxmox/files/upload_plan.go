@@ -70,7 +70,7 @@ func planUpload(_ context.Context, c *engine.Client, plan *generic.Planning) {
 	unsettle(plan, "file_size", "file_tag", "file_modification_date")
 	plan.Planned["outdated"] = tfvalue.Bool(false)
 	content := plan.Planned.String("content_type")
-	if _, byAPI := apiContent[content]; byAPI || content == "" {
+	if _, byAPI := apiContent[content]; byAPI || content == "" || c == nil {
 		return
 	}
 	if _, hasSSH := c.SSH(); !hasSSH {

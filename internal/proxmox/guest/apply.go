@@ -62,7 +62,11 @@ func (r *Resource) Update(ctx context.Context, req resource.UpdateRequest, resp 
 	record := r.Overlay.Layout().loadRecord(ctx, req.Private, prior)
 	m := r.machine(planned, record)
 	d := Steps(r.Overlay, record.Seen, Want{Name: m.Name, Values: planned, Prior: prior, Config: tfvalue.AsObject(req.Config.Raw), Record: record})
-	if _, err := m.find(ctx, record); err != nil {
+	_, err := m.find(ctx, record)
+	if err == nil {
+		_, err = m.status(ctx)
+	}
+	if err != nil {
 		resp.Diagnostics.AddError("Cannot update "+m.Name, err.Error())
 		return
 	}

@@ -60,8 +60,10 @@ func (a *attribute) read(g *Guest, slot string, prior tftypes.Value) tftypes.Val
 	case !a.written(slot):
 		return a.kept(prior)
 	}
-	v := a.decode(g.Text(a.keyIn(slot), a.member))
-	if tfvalue.Known(prior) && a.same(prior, v) {
+	text := g.Text(a.keyIn(slot), a.member)
+	v := a.decode(text)
+	// A value that is sent as nothing is met by whatever the engine makes of nothing.
+	if tfvalue.Known(prior) && (a.same(prior, v) || (text == "" || a.quirk.Generated) && prior.IsFullyKnown() && a.encode(prior) == "") {
 		return prior
 	}
 	return v

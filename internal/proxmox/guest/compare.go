@@ -58,8 +58,8 @@ func (d *Draft) compareLeaf(a *attribute, in scope, v tftypes.Value) {
 	case !v.IsFullyKnown():
 		edit := d.Edit(key)
 		edit.unknown = merged(edit.unknown, Props{a.member: label})
-	case a.same(v, a.read(in.base, in.slot, tftypes.Value{})):
-	case a.same(v, a.read(live, in.slot, tftypes.Value{})):
+	case a.same(v, a.read(in.base, in.slot, v)):
+	case a.same(v, a.read(live, in.slot, v)):
 		// The running value's own spelling lets the engine see that nothing changes.
 		d.Edit(key).Put(label, a.member, live.Text(key, a.member))
 	default:

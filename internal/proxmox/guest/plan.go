@@ -3,6 +3,7 @@ package guest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -75,7 +76,7 @@ func (r *Resource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 		if !r.Configured {
 			return
 		}
-		if err := r.machine(prior, record).refresh(ctx, record); err != nil {
+		if err := r.machine(maps.Clone(prior), record).refresh(ctx, record); err != nil {
 			diags.AddError("Cannot read "+r.name(prior), err.Error())
 			return
 		}
@@ -192,7 +193,9 @@ func (r *Resource) restart(p *Plan, d *Draft) reconcile.Restart {
 		plan.Possible = append(plan.Possible, "restart_triggers")
 	}
 	for _, name := range []string{"started", "template", "restart", "reboot_after_update"} {
-		if values.Unknown(name) && (plan.Requested || len(plan.Required) > 0) {
+		// An omitted "restart" is the provider's, whose own configuration may be unknown.
+		unknown := values.Unknown(name) || name == "restart" && values.Null(name) && !r.Configured && !plan.Never
+		if unknown && (plan.Requested || len(plan.Required) > 0) {
 			plan.Possible, plan.Required, plan.Requested = append(plan.Possible, name), nil, false
 		}
 	}

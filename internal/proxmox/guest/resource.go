@@ -53,8 +53,9 @@ type Overlay interface {
 
 	// AddressAttributes names the attributes that Addresses sets.
 	AddressAttributes() []string
-	// Addresses asks once, and sets what it learns in values.
-	Addresses(ctx context.Context, m *Machine, have *Guest, values tfvalue.Object)
+	// Addresses asks once, and sets what it learns in values. It reports whether the
+	// guest answered, which only one that runs can.
+	Addresses(ctx context.Context, m *Machine, have *Guest, values tfvalue.Object) bool
 	// Ready waits for an address after a start. Running out is a warning.
 	Ready(ctx context.Context, m *Machine) (bool, error)
 }
@@ -112,7 +113,7 @@ func (r *Resource) machine(values tfvalue.Object, record *Record) *Machine {
 	}
 }
 
-// find reads the recorded guest's configuration and power state.
+// find reads the recorded guest's configuration.
 func (m *Machine) find(ctx context.Context, record *Record) (*Guest, error) {
 	have, err := m.Have(ctx)
 	switch {
@@ -121,17 +122,35 @@ func (m *Machine) find(ctx context.Context, record *Record) (*Guest, error) {
 	case m.isAnother(ctx, record, have):
 		return nil, m.someoneElses()
 	}
-	_, err = m.status(ctx)
-	have.Power = m.power
-	return have, err
+	return have, nil
 }
 
-// refresh reads all that a plan needs into the record.
+// sense reads the power state, and the addresses into m.Values. A guest that ran
+// before is asked for those first, since an answer tells that it still does.
+func (m *Machine) sense(ctx context.Context, have *Guest) error {
+	ran := m.Record.Seen != nil && m.Record.Seen.Power == Running
+	if ran {
+		if m.power = Running; m.overlay.Addresses(ctx, m, have, m.Values) {
+			return nil
+		}
+	}
+	_, err := m.status(ctx)
+	if err == nil && (!ran || !m.Running()) {
+		m.overlay.Addresses(ctx, m, have, m.Values)
+	}
+	return err
+}
+
+// refresh reads all that a plan needs into the record and m.Values.
 func (m *Machine) refresh(ctx context.Context, record *Record) error {
 	have, err := m.find(ctx, record)
 	if err != nil {
 		return err
 	}
+	if err := m.sense(ctx, have); err != nil {
+		return err
+	}
+	have.Power = m.power
 	first := record.Seen == nil
 	// Pools cost a request, so only one that state names is followed.
 	if pool := m.Values.String("pool_id"); pool != "" || first && record.Origin == Imported {
@@ -187,7 +206,6 @@ func (r *Resource) Read(ctx context.Context, req resource.ReadRequest, resp *res
 		resp.Diagnostics.AddWarning(m.Name+" was converted to a template",
 			"That cannot be undone, and it will not be started. Set template = true to accept it, or replace it.")
 	}
-	r.Overlay.Addresses(ctx, m, have, values)
 	layout.Type.SetState(&resp.State, values)
 	record.store(ctx, resp.Private, &resp.Diagnostics)
 }

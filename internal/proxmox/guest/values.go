@@ -66,10 +66,11 @@ func (p planner) respells(a *attribute, at place, v, prior tftypes.Value) bool {
 	if at.moved || at.presence != present || !tfvalue.Known(prior) || tfvalue.Equal(v, prior) || !v.IsFullyKnown() {
 		return false
 	}
-	if a.quirk.Respells {
-		return tfvalue.Equal(a.read(p.have, at.slot, v), v) && tfvalue.Equal(a.read(p.have, at.slot, prior), prior)
+	holds := func(v tftypes.Value) bool { return tfvalue.Equal(a.read(p.have, at.slot, v), v) }
+	if a.written(at.slot) {
+		return a.same(v, prior) || tfvalue.Empty(v) && holds(v) && holds(prior)
 	}
-	return a.written(at.slot) && a.same(v, prior)
+	return a.quirk.Respells && holds(v) && holds(prior)
 }
 
 func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {

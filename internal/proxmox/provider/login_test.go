@@ -100,6 +100,12 @@ resource "proxmox_file" "seed" {
 	if strings.Contains(w.ReadFile("terraform.tfstate"), proxmox.AdminToken) {
 		t.Error("the token is in state")
 	}
+
+	// An edit is planned while the endpoint is unknown again.
+	w.Configure(acctest.Edit(t, w.ReadFile("main.tf"), "/api2/json/", "/", `"text"`, `"other text"`)).Apply()
+	if data, _ := e.File("pve", "local:iso/seed.iso"); string(data) != "other text" {
+		t.Errorf("the file holds %q", data)
+	}
 }
 
 func TestEngineVersionIsBelieved(t *testing.T) {

@@ -167,7 +167,7 @@ func stagedChanges(ctx context.Context, c *engine.Client, req *generic.Request) 
 // planStaged plans an update of an object that is as declared but not live. A
 // staged change to a member that the configuration omits is someone else's.
 func planStaged(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	if !plan.Prior.Bool("pending") || plan.Changed() {
+	if c == nil || !plan.Prior.Bool("pending") || plan.Changed() {
 		return
 	}
 	req := &generic.Request{Type: plan.Type, Values: plan.Prior}

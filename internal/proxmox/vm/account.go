@@ -9,15 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-const (
-	account = "initialization.user_account"
-	// maskedPassword is all that the engine tells of a password.
-	maskedPassword = "**********"
-)
+const account = "initialization.user_account"
 
 func describeAccount(l *guest.Layout) {
 	l.Blocks[account] = guest.Block{
@@ -32,29 +27,6 @@ func forgetRemovedPassword(g *guest.Guest, block tfvalue.Object) {
 	if !g.Has("cipassword") {
 		block["password"], block["password_wo_version"] = tfvalue.String(""), tfvalue.NullOf(tftypes.Number)
 	}
-}
-
-// keepMaskedPassword leaves the peer's mask in state while it is all that would
-// change, so that the plan after a switch is empty.
-func keepMaskedPassword(p *guest.Plan) {
-	if p.Prior.String(account+".password") != maskedPassword || p.Values.String(account+".password") == "" {
-		return
-	}
-	planned := p.Values["initialization"]
-	p.EditBlocks("initialization", func(block, _ tfvalue.Object) {
-		user := block.Object("user_account")
-		user["password"] = tfvalue.String(maskedPassword)
-		block["user_account"] = tfvalue.Objects(block["user_account"].Type(), user)
-	})
-	if p.Changed() {
-		p.Values["initialization"] = planned
-		return
-	}
-	p.Notices = append(p.Notices, reconcile.Notice{
-		Summary: "An edit of this cloud-init password would go unseen",
-		Detail: "State holds only the mask that the former provider stored. The VM's next update records the password without sending it, " +
-			"and edits are sent from then on. To send one now, give it as password_wo with password_wo_version.",
-	})
 }
 
 // lines gives one key a line, however the texts hold them.
@@ -90,15 +62,15 @@ func draftAccount(d *guest.Draft) {
 		// The engine takes only %20 for a space.
 		d.Edit("sshkeys").Put(account+".keys", guest.Whole, strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20"))
 	}
-	switch password := secret(d.Want, account+".password"); {
+	switch password := secret(d.Want, passwordPath); {
 	case d.Prior == nil && !d.New() && !isClone(d.Values):
 		// It went with the request that made the VM.
-	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, account+".password")):
-		if requireWriteOnly(d, account+".password"); password != "" {
-			d.Edit("cipassword").Put(account+".password", guest.Whole, password)
+	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, passwordPath)):
+		if requireWriteOnly(d, passwordPath); password != "" {
+			d.Edit("cipassword").Put(passwordPath, guest.Whole, password)
 		}
 	case d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password") && !hasSecret(block, "password"):
-		d.Remove("cipassword", account+".password")
+		d.Remove("cipassword", passwordPath)
 	}
 }
 
@@ -124,10 +96,10 @@ func requireWriteOnly(d *guest.Draft, path string) {
 }
 
 // secretChanged reports whether a secret is to be sent. Its first value is only
-// recorded after an import, and so is the one behind the peer's mask.
+// recorded after an import, and so is the one that the peer's state hid.
 func secretChanged(want guest.Want, path string) bool {
 	version, before := path+"_wo_version", want.Prior.String(path)
-	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || before == maskedPassword && want.Values.Null(version)) {
+	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || standsFor(before, want.Values.String(path))) {
 		return false
 	}
 	return want.Prior == nil || want.Values.Unknown(path) || want.Values.String(path) != before ||

@@ -77,7 +77,7 @@ func (overlay) AddressAttributes() []string {
 }
 
 // Addresses implements [guest.Overlay]. An agent that is silent changes nothing.
-func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) {
+func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) bool {
 	var interfaces []netInterface
 	if hasAgent(m, have) {
 		ctx, cancel := context.WithTimeout(ctx, agentPatience)
@@ -87,7 +87,7 @@ func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Gues
 			engine.Warn(ctx, "This login may not ask guest agents for addresses", err.Error())
 		}
 		if err != nil && !tfvalue.Empty(values["network_interface_names"]) {
-			return
+			return false
 		}
 	}
 	var (
@@ -108,6 +108,7 @@ func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Gues
 	if own := ownAddresses(have, interfaces); len(own) > 0 {
 		values["ip_address"] = tfvalue.String(own[0])
 	}
+	return len(interfaces) > 0
 }
 
 // Ready implements [guest.Overlay].

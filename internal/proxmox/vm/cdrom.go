@@ -31,6 +31,10 @@ func draftCDROM(d *guest.Draft) {
 	if file, set := edit.Set["file"]; file == "" && (set || d.Makes(slot)) {
 		edit.Put("cdrom.file_id", "file", nodeDrive)
 	}
+	if isMedium(d.Have, slot) {
+		// Cloud-init's medium is ejected first, and an empty drive must not pass for this one.
+		edit.Made = func(g *guest.Guest) bool { return g.Text(slot, "file") == edit.Set["file"] }
+	}
 	if len(edit.Set) > 0 {
 		// The engine notes the size of each image.
 		edit.Set["media"], edit.Set["size"] = "cdrom", ""

@@ -72,9 +72,9 @@ func readDriveStorage(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Val
 	case slot == "":
 		return tfvalue.String("")
 	case isSeed(g, slot):
-		return tfvalue.String(cmp.Or(tfvalue.AsString(prior), defaultStorage()))
+		return unlessBlank(prior, cmp.Or(tfvalue.AsString(prior), defaultStorage()))
 	default:
-		return readStorage(g, slot, prior)
+		return unlessBlank(prior, volumeIn(g, slot).storage())
 	}
 }
 
@@ -91,13 +91,26 @@ func completeCloudInit(p *guest.Plan) {
 		if config.Null("datastore_id") && planned.Known("datastore_id") && planned.String("datastore_id") == "" {
 			planned["datastore_id"] = tfvalue.String(cmp.Or(lastDriveStorage(p), defaultStorage()))
 		}
-		if mediumSlot(p.Have) == "" && planned.Null("interface") {
+		if slot := mediumSlot(p.Have); slot == "" && planned.Null("interface") || slot != "" && isClaimed(p.Values, slot) {
 			guest.Unsettle(planned, config, "interface")
 		}
-		if completeSeed(p, planned, config); !usesSeed(p.Config) && !hasDrive(p.Have, planned) {
+		if completeSeed(p, planned, config); mayNeedDrive(p, planned, config) {
 			guest.Unsettle(planned, config, "file_format")
 		}
 	})
+}
+
+// isClaimed reports whether a cdrom or disk block wants a slot.
+func isClaimed(values tfvalue.Object, slot string) bool {
+	return values.String("cdrom.interface") == slot || diskAt(values, slot) != nil
+}
+
+// mayNeedDrive reports whether the engine's drive is to be made, for any outcome of the unknown values.
+func mayNeedDrive(p *guest.Plan, planned, config tfvalue.Object) bool {
+	if slices.ContainsFunc(seedTexts, func(name string) bool { return config.String(name) != "" || config.Known(name+"_wo_version") }) {
+		return false
+	}
+	return config.Unknown("datastore_id") || planned.Unknown("interface") || !hasDrive(p.Have, planned)
 }
 
 func lastDriveStorage(p *guest.Plan) string {
@@ -136,7 +149,7 @@ func draftCloudInit(d *guest.Draft) {
 	case slot == "" && hasDrive(live, block):
 		// Its removal is only queued.
 		d.Edit(mediumSlot(live)).Put("initialization", guest.Whole, live.Config[mediumSlot(live)])
-	case !hasDrive(d.Have, block):
+	case !hasDrive(d.Have, block) || isClaimed(d.Values, slot):
 		draftDrive(d, block, cmp.Or(slot, mediumSlot(live)))
 	}
 	draftRegeneration(d)
@@ -145,11 +158,11 @@ func draftCloudInit(d *guest.Draft) {
 // vacate frees the old medium's slot if the new one needs another, and gives the new one's.
 func vacate(d *guest.Draft, old string) string {
 	slot := cmp.Or(d.Values.String("initialization.interface"), old)
-	if slot == "" {
+	if slot == "" || isClaimed(d.Values, slot) {
 		after := d.After()
-		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, func(slot string) bool { return !after.Has(slot) && diskAt(d.Values, slot) == nil }))]
+		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, func(slot string) bool { return !after.Has(slot) && !isClaimed(d.Values, slot) }))]
 	}
-	if old != "" && old != slot {
+	if old != "" && old != slot && !isClaimed(d.Values, old) {
 		d.Remove(old, "initialization.interface")
 	}
 	return slot

@@ -12,8 +12,8 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/proxmox"
-	"github.com/virtform/virtform/internal/sim/server"
 )
 
 func TestApplyingAgainConverges(t *testing.T) {
@@ -22,7 +22,7 @@ func TestApplyingAgainConverges(t *testing.T) {
 		t.Helper()
 		r := newRig(t)
 		r.must(r.sim.AddSharedStorage("nas"))
-		return &world{rig: r, node: "pve", cores: 1, started: true, disks: map[string]wantedDisk{"scsi0": {2, "local-lvm", "none"}}, nics: map[string]int{"net0": 10}}
+		return &world{rig: r, Troubles: &pvetest.Troubles{Engine: r.sim}, node: "pve", cores: 1, started: true, disks: map[string]wantedDisk{"scsi0": {2, "local-lvm", "none"}}, nics: map[string]int{"net0": 10}}
 	})
 }
 
@@ -34,6 +34,7 @@ type wantedDisk struct {
 // world is one VM's configuration, and what the test has seen of its data.
 type world struct {
 	*rig
+	*pvetest.Troubles
 	node, userData string
 	cores, edits   int
 	started        bool
@@ -43,8 +44,6 @@ type world struct {
 	// copied or deleted since; kept, the same of each disk that was removed.
 	births map[string]time.Time
 	kept   []time.Time
-	// checks holds the times between applies.
-	checks []time.Time
 	// written holds the disks of the last configuration, which may not come back smaller.
 	written map[string]wantedDisk
 }
@@ -141,34 +140,6 @@ func (w *world) Meddle(random *rand.Rand) string {
 	// What the engine refuses is an outside change that did not happen.
 	_, err := w.sim.Admin(c.method, w.path(g.ID, c.path), c.params)
 	return fmt.Sprint(c, " ", err)
-}
-
-func (w *world) Break(random *rand.Rand) (string, func()) {
-	faults := map[string]server.Fault{
-		"a lost answer": server.LoseAnswer(), "a broken connection": server.Disconnect(), "a proxy's page": server.ProxyPage(http.StatusBadGateway),
-		"a proxy's page after acting": server.AfterActing(server.ProxyPage(http.StatusGatewayTimeout)),
-		"a refusal":                   server.Respond(http.StatusInternalServerError, "application/json", `{"data":null,"message":"cluster not ready - no quorum?"}`),
-	}
-	name := pick(random, slices.Sorted(maps.Keys(faults))...)
-	rule := server.Rule{WritesOnly: random.IntN(4) > 0, Nth: 1 + random.IntN(5), Fault: faults[name]}
-	if !rule.WritesOnly {
-		rule.Nth += random.IntN(20)
-	}
-	injection := w.sim.Inject(rule)
-	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), func() { injection.Remove(); w.sim.WaitIdle() }
-}
-
-// Restarts counts the boots that followed a shutdown within one apply.
-func (w *world) Restarts() int {
-	w.checks = append(w.checks, time.Now())
-	restarts, events := 0, w.sim.PowerEvents()
-	for i := 1; i < len(events); i++ {
-		sameApply := !slices.ContainsFunc(w.checks, func(at time.Time) bool { return at.After(events[i-1].Time) && at.Before(events[i].Time) })
-		if events[i-1].Action == proxmox.PowerShutdown && events[i].Action == proxmox.PowerStart && sameApply {
-			restarts++
-		}
-	}
-	return restarts
 }
 
 func (w *world) Check() {

@@ -41,21 +41,23 @@ var plainBlocks = map[string]guest.Block{
 }
 
 var plainQuirks = map[string]guest.Quirk{
-	"agent.enabled":         {Explicit: true},
-	"allow_ksm":             {Absent: tfvalue.Bool(true)},
-	"cpu.architecture":      {Canonical: guest.NothingFor("x86_64")},
-	"cpu.flags":             {Canonical: guest.AnyOrder},
-	"cpu.type":              {Absent: tfvalue.String("kvm64")},
-	"description":           {Canonical: guest.Trimmed},
-	"hostpci.rombar":        {Absent: tfvalue.Bool(true)},
-	"hotplug":               {Absent: tfvalue.String(defaultHotplug), Canonical: canonicalHotplug},
-	"kvm":                   {Absent: tfvalue.Bool(true)},
-	"memory.floating":       {Explicit: true},
-	"network_device.bridge": {Absent: tfvalue.String("")},
-	"on_boot":               {Absent: tfvalue.Bool(false), NewClone: true},
-	"scsi_hardware":         {Absent: tfvalue.String("lsi")},
-	"serial_device.device":  {Whole: true},
-	"tags":                  {Canonical: guest.AnyOrder},
+	"agent.enabled":              {Explicit: true},
+	"allow_ksm":                  {Absent: tfvalue.Bool(true)},
+	"cpu.architecture":           {Canonical: guest.NothingFor("x86_64")},
+	"cpu.flags":                  {Canonical: guest.AnyOrder},
+	"cpu.type":                   {Absent: tfvalue.String("kvm64")},
+	"description":                {Canonical: guest.Trimmed},
+	"hostpci.rombar":             {Absent: tfvalue.Bool(true)},
+	"hotplug":                    {Absent: tfvalue.String(defaultHotplug), Canonical: canonicalHotplug},
+	"kvm":                        {Absent: tfvalue.Bool(true)},
+	"memory.floating":            {Explicit: true},
+	"network_device.bridge":      {Absent: tfvalue.String("")},
+	"network_device.mac_address": {Generated: true},
+	"on_boot":                    {Absent: tfvalue.Bool(false), NewClone: true},
+	"scsi_hardware":              {Absent: tfvalue.String("lsi")},
+	"serial_device.device":       {Whole: true},
+	"smbios.uuid":                {Generated: true},
+	"tags":                       {Canonical: guest.AnyOrder},
 }
 
 func identity(g *guest.Guest) []string {

@@ -22,6 +22,13 @@ func macAddresses(g *guest.Guest) []string {
 	return addresses
 }
 
+// completeMACAddresses ignores a configured mac_addresses, which only reports.
+func completeMACAddresses(p *guest.Plan) {
+	if p.Config.Known("mac_addresses") && p.Config["mac_addresses"].IsFullyKnown() && p.Prior.Known("mac_addresses") {
+		p.Values["mac_addresses"] = p.Prior["mac_addresses"]
+	}
+}
+
 func draftNICs(d *guest.Draft) {
 	blocks := d.Values.Objects("network_device")
 	d.Readdresses = d.Readdresses || !d.Values["network_device"].IsFullyKnown()

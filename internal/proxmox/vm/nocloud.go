@@ -2,6 +2,7 @@ package vm
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
@@ -16,10 +17,10 @@ import (
 
 	"github.com/kdomanski/iso9660"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/crypto/bcrypt"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/shacrypt"
 )
 
 // seed is what a VM's NoCloud image carries.
@@ -49,7 +50,7 @@ func (s seed) fingerprint() string {
 // Write-only values count by their versions alone.
 func (s seed) instanceID() string {
 	values := s.want.Values
-	texts := []string{values.String(account + ".password"), values.String(account + ".password_wo_version")}
+	texts := []string{values.String(passwordPath), values.String(account + ".password_wo_version")}
 	for _, name := range seedTexts {
 		texts = append(texts, values.String("initialization."+name+"_wo_version"))
 	}
@@ -144,18 +145,14 @@ var cryptHash = regexp.MustCompile(`^\$(1|2[aby]|5|6|y)\$.+\$.+`)
 // account renders user_account, or gives "". The password is hashed, as on the
 // engine's own drive, except for Windows, which cannot use a hash.
 func (s seed) account() (string, error) {
-	config := cloudConfig{Keys: sshKeys(s.vm), Password: secret(s.want, account+".password"), Upgrade: s.vm.Is("ciupgrade")}
+	config := cloudConfig{Keys: sshKeys(s.vm), Password: secret(s.want, passwordPath), Upgrade: s.vm.Is("ciupgrade")}
 	if name := s.vm.Config["ciuser"]; name != "" {
 		config.User = &cloudUser{name}
 	}
 	if config.Password != "" {
 		config.Expiry = &passwordRule{}
 		if !cryptHash.MatchString(config.Password) && !strings.HasPrefix(s.vm.Config["ostype"], "w") {
-			hash, err := bcrypt.GenerateFromPassword([]byte(config.Password), bcrypt.DefaultCost)
-			if err != nil {
-				return "", fmt.Errorf("%s.password: %w; give its crypt hash instead", account, err)
-			}
-			config.Password = string(hash)
+			config.Password = shacrypt.Hash(config.Password, rand.Text())
 		}
 	}
 	if config.User == nil && config.Password == "" && config.Keys == nil && !config.Upgrade {

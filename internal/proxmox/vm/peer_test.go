@@ -74,7 +74,9 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 			r.handOver("bpg/proxmox")
 
 			// Only the clone has blocks in state that its manifest lacks.
-			r.Plan().ExpectOnly(vmType+".clone", "update").ExpectWarning("password would go unseen")
+			r.Plan().ExpectOnly(vmType+".clone", "update").ExpectNoWarning("password")
+			r.edit("example-password", "another-password").Plan().ExpectActions(map[string]string{vmType + ".clone": "update", vmType + ".full": "update"})
+			r.edit("another-password", "example-password")
 			r.Plan("-refresh=false").ExpectNoWarning("restart")
 			r.expectText(r.ReadFile(acctest.StateFile), `"schema_version":0`)
 			r.applyQuietly()
@@ -82,9 +84,8 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 
 			// The peer's defaults count on a VM that it made, and its disks are ours to remove.
 			r.set(203, wire.Object{"onboot": false})
-			r.edit("cores = 2", "cores = 4", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
+			r.edit("cores = 2", "cores = 4", "example-password", "another-password", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
 				Apply().ExpectOnly(vmType+".full", "update").ExpectWarning("wait for a restart", "cpu.cores")
-			r.edit("example-password", "another-password").Apply()
 			r.expect(203, map[string]string{"onboot": "1", "scsi1": "", "cipassword": "another-password"})
 			r.expectRestarts(203, 0)
 		})

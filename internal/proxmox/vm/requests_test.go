@@ -50,11 +50,18 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 		r.sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": pool})
 	}
 	r.use(`resource "` + vmType + `" "test" {
-		count   = 40
+		count   = 20
 		pool_id = "pool${count.index % 3}"` + wellEquipped + "}").Apply()
 	r.sim.ResetRequests()
 	r.Plan().ExpectEmpty()
-	r.expectRequests(map[string]int{"/pending": 40, "/agent/": 40, "/status/current": 1, "/pools": 1, "/cluster/resources": 1, "": 84})
+	r.expectRequests(map[string]int{"/pending": 20, "/agent/": 20, "/pools": 1, "/cluster/resources": 1, "": 42})
+
+	// An agent's answer stands for the power state, and its silence does not.
+	r.post(100, "/status/stop", nil)
+	r.post(101, "/status/suspend", nil)
+	if repairs := r.Apply().Actions; len(repairs) != 2 || !r.guest(100).Running {
+		t.Errorf("want the stopped and the paused VM repaired, got %v", repairs)
+	}
 }
 
 func TestAPlanOfOneVMListsNothing(t *testing.T) {
@@ -65,5 +72,5 @@ func TestAPlanOfOneVMListsNothing(t *testing.T) {
 		pool_id = "own"` + wellEquipped + "}").Apply()
 	r.sim.ResetRequests()
 	r.Plan().ExpectEmpty()
-	r.expectRequests(map[string]int{"/pending": 1, "/agent/": 1, "/status/current": 1, "/pools": 1, "": 4})
+	r.expectRequests(map[string]int{"/pending": 1, "/agent/": 1, "/pools": 1, "": 3})
 }

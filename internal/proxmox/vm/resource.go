@@ -48,6 +48,7 @@ func isClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]
 
 func (overlay) Complete(p *guest.Plan) {
 	completeMemory(p)
+	completeMACAddresses(p)
 	changed := p.Changed()
 	if changed {
 		completeDisks(p)
@@ -56,11 +57,12 @@ func (overlay) Complete(p *guest.Plan) {
 	if changed || p.Record.Unfinished {
 		completeBootOrder(p)
 	}
-	keepMaskedPassword(p)
+	keepStandIn(p)
 }
 
 func (overlay) Draft(d *guest.Draft) {
 	draftMemory(d)
+	draftMachine(d)
 	draftAgent(d)
 	draftNICs(d)
 	draftCDROM(d)
@@ -68,6 +70,12 @@ func (overlay) Draft(d *guest.Draft) {
 	draftCloudInit(d)
 	draftBootOrder(d, late)
 	refuseProtected(d)
+}
+
+// Inspect implements [guest.Overlay].
+func (overlay) Inspect(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
+	unmaskPassword(ctx, m)
+	return inspectSeed(ctx, m, have)
 }
 
 func (overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error {

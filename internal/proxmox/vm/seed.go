@@ -114,7 +114,7 @@ func draftSeed(d *guest.Draft, old string) {
 		requireWriteOnly(d, "initialization."+name)
 	}
 	if d.Have.Has("cipassword") {
-		requireWriteOnly(d, account+".password")
+		requireWriteOnly(d, passwordPath)
 	}
 	if d.New() {
 		return // the image names the VM's id and MAC addresses, so it cannot come with the shell

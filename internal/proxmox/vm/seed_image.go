@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// Inspect implements [guest.Overlay]. The engine lets an image in use be deleted.
-func (overlay) Inspect(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
+// inspectSeed looks for the image, since the engine lets one in use be deleted.
+func inspectSeed(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
 	image, _ := ownSeed(have)
 	if image == "" {
 		return nil

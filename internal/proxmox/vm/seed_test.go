@@ -9,9 +9,9 @@ import (
 
 	"github.com/kdomanski/iso9660"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/crypto/bcrypt"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/shacrypt"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -66,8 +66,7 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 		Keys     []string `yaml:"ssh_authorized_keys"`
 	}
 	r.must(yaml.Unmarshal([]byte(first["vendor-data"]), &account))
-	r.must(bcrypt.CompareHashAndPassword([]byte(account.Password), []byte("it's: secret")))
-	if first["user-data"] != "#cloud-config\npackages: [nginx]\n" || account.User.Name != "yes" || account.Keys[0] != sshKey {
+	if !shacrypt.Matches(account.Password, "it's: secret") || first["user-data"] != "#cloud-config\npackages: [nginx]\n" || account.User.Name != "yes" || account.Keys[0] != sshKey {
 		t.Errorf("the image has %q", first)
 	}
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -25,6 +26,10 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	guest.ValidateName(config, "name", diags)
 	if floating, dedicated := config.Int("memory.floating"), config.Int("memory.dedicated"); dedicated > 0 && floating > dedicated {
 		guest.Invalid(v.diags, "memory.floating", "It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
+	}
+	if len(config.Strings("mac_addresses")) > 0 {
+		diags.AddAttributeWarning(path.Root("mac_addresses"), "Setting mac_addresses has no effect",
+			"It reports the addresses that the VM has. To choose one, set mac_address in a network_device block.")
 	}
 	v.slots()
 	v.disks()

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/virtform/virtform/internal/shacrypt"
 )
 
 func init() {
@@ -78,6 +81,17 @@ func dumpCloudInit(r *request, g *guest) (any, error) {
 	return "instance-id: " + digestOf(userData(g), networkData(g)) + "\n", nil
 }
 
+var hashedPassword = regexp.MustCompile(`^\$(?:[156]|2[ay])(\$.+){2}`)
+
+// storedPassword gives cipassword as the engine keeps it: hashed, unless it came so or is for Windows.
+func storedPassword(config values) string {
+	password := config["cipassword"]
+	if isWindows(config) || hashedPassword.MatchString(password) {
+		return password
+	}
+	return shacrypt.Hash(password, digestOf(password)[:8])
+}
+
 func userData(g *guest) string {
 	config := g.config
 	fqdn := cmp.Or(config["name"], "VM"+g.vmid())
@@ -93,7 +107,7 @@ func userData(g *guest) string {
 		lines = append(lines, "disable_root: False")
 	}
 	if config.has("cipassword") {
-		lines = append(lines, "password: $5$sim$"+digestOf(config["cipassword"]))
+		lines = append(lines, "password: "+storedPassword(config))
 	}
 	if keys := sshKeyLines(config["sshkeys"]); len(keys) > 0 {
 		lines = append(lines, "ssh_authorized_keys:\n  - "+strings.Join(keys, "\n  - "))
