@@ -38,7 +38,7 @@ var blocks = map[string]guest.Block{
 }
 
 var quirks = map[string]guest.Quirk{
-	"network_interface.mac_address": {Generated: true},
+	"network_interface.mac_address": {Accepts: guest.Generated},
 	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: guest.NothingFor("0")},
 	"description":                   {Canonical: plainText},
 	"disk.actual_size":              {Read: readActualSize},

@@ -131,6 +131,16 @@ func TestSnippetsKeepTheirTextAndName(t *testing.T) {
 	}
 }
 
+func TestAnotherUserStoresSnippetsThroughSudo(t *testing.T) {
+	t.Parallel()
+	e := pvetest.New(t)
+	_, err := e.AddUser("deploy@pam", "a-password", "Datastore.Audit")
+	e.Must(err)
+	e.Workspace().Converge(e.SSHProvider("username = \"deploy\"\npassword = \"a-password\"") +
+		resource("file", "piped", "source_raw {\nfile_name = \"user.yaml\"\ndata = \"a: b\"\n}"))
+	expectFile(t, e, "local:snippets/user.yaml", "a: b")
+}
+
 func TestLostAnswersLeaveOneOfEach(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)

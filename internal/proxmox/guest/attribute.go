@@ -62,11 +62,15 @@ func (a *attribute) read(g *Guest, slot string, prior tftypes.Value) tftypes.Val
 	}
 	text := g.Text(a.keyIn(slot), a.member)
 	v := a.decode(text)
-	// A value that is sent as nothing is met by whatever the engine makes of nothing.
-	if tfvalue.Known(prior) && (a.same(prior, v) || (text == "" || a.quirk.Generated) && prior.IsFullyKnown() && a.encode(prior) == "") {
+	if tfvalue.Known(prior) && (a.same(prior, v) || prior.IsFullyKnown() && a.accepts(g, a.encode(prior), text)) {
 		return prior
 	}
 	return v
+}
+
+// accepts reports whether sending the declared text leads to the actual one.
+func (a *attribute) accepts(g *Guest, declared, actual string) bool {
+	return declared == actual || a.quirk.Accepts != nil && a.quirk.Accepts(g, declared, actual)
 }
 
 // kept gives the value of an attribute that only state knows.

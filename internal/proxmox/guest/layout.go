@@ -124,9 +124,9 @@ type Quirk struct {
 	Absent tftypes.Value
 	// Explicit is whether an empty default must be written out all the same.
 	Explicit bool
-	// Generated is whether the engine makes a value up where it gets none, so that
-	// an empty one in a configuration accepts any.
-	Generated bool
+	// Accepts reports whether actual is what the engine makes of a declared text,
+	// for a member that it completes by itself; see [Generated].
+	Accepts func(g *Guest, declared, actual string) bool
 	// Whole maps an attribute without a wire path to all of its block's key.
 	Whole bool
 	// Canonical gives one spelling for all texts that mean the same, and "" for

@@ -42,3 +42,6 @@ func NothingFor(value string) func(string) string {
 		return text
 	}
 }
+
+// Generated is the [Quirk.Accepts] of a member that the engine makes up where it gets none.
+func Generated(_ *Guest, declared, _ string) bool { return declared == "" }

@@ -67,10 +67,8 @@ func (p planner) respells(a *attribute, at place, v, prior tftypes.Value) bool {
 		return false
 	}
 	holds := func(v tftypes.Value) bool { return tfvalue.Equal(a.read(p.have, at.slot, v), v) }
-	if a.written(at.slot) {
-		return a.same(v, prior) || tfvalue.Empty(v) && holds(v) && holds(prior)
-	}
-	return a.quirk.Respells && holds(v) && holds(prior)
+	written := a.written(at.slot)
+	return written && a.same(v, prior) || (written || a.quirk.Respells) && holds(v) && holds(prior)
 }
 
 func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {
@@ -85,6 +83,8 @@ func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {
 
 func (p planner) omitted(a *attribute, at place, prior tftypes.Value) tftypes.Value {
 	switch {
+	case a.quirk.Accepts != nil && tfvalue.Known(a.Default) && p.respells(a, at, a.Default, prior):
+		return prior
 	case tfvalue.Known(a.Default) && p.counts(a, at):
 		return a.Default
 	case at.presence == present:

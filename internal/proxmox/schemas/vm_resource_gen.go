@@ -450,7 +450,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"machine": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The emulated chipset and its options, such as `q35` or `q35,viommu=intel`. `\"\"` is the engine's choice. Defaults to `\"\"`.",
+				MarkdownDescription: "The emulated chipset and its options, such as `q35` or `q35,viommu=intel`. `\"\"` is the engine's choice. On Windows, Proxmox VE pins its version, which is no drift. Defaults to `\"\"`.",
 			},
 			"migrate": schema.BoolAttribute{
 				Optional:            true,

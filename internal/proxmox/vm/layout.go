@@ -50,13 +50,14 @@ var plainQuirks = map[string]guest.Quirk{
 	"hostpci.rombar":             {Absent: tfvalue.Bool(true)},
 	"hotplug":                    {Absent: tfvalue.String(defaultHotplug), Canonical: canonicalHotplug},
 	"kvm":                        {Absent: tfvalue.Bool(true)},
+	"machine":                    {Accepts: acceptsPinned},
 	"memory.floating":            {Explicit: true},
 	"network_device.bridge":      {Absent: tfvalue.String("")},
-	"network_device.mac_address": {Generated: true},
+	"network_device.mac_address": {Accepts: guest.Generated},
 	"on_boot":                    {Absent: tfvalue.Bool(false), NewClone: true},
 	"scsi_hardware":              {Absent: tfvalue.String("lsi")},
 	"serial_device.device":       {Whole: true},
-	"smbios.uuid":                {Generated: true},
+	"smbios.uuid":                {Accepts: guest.Generated},
 	"tags":                       {Canonical: guest.AnyOrder},
 }
 

@@ -1,19 +1,32 @@
 package vm
 
 import (
-	"context"
+	"regexp"
+	"strings"
 
 	"github.com/virtform/virtform/internal/proxmox/guest"
 )
 
-// draftMachine writes a declared machine again after a change of the operating
-// system. For Windows the engine then pins its version, which the next plan would
-// take for drift, and repair with a second restart.
-func draftMachine(d *guest.Draft) {
-	declared := d.Record.Origin == guest.Made || !d.Config.Null("machine")
-	if d.New() || !d.Changes("ostype") || !declared || !d.Values.Known("machine") {
-		return
+// machineVersion matches the type and the version in "pc-q35-9.2+pve1".
+var machineVersion = regexp.MustCompile(`pc-(i440fx|q35)-[\d.]+(\+pve\d+)?`)
+
+func isWindows(g *guest.Guest) bool { return strings.HasPrefix(g.Config["ostype"], "w") }
+
+// acceptsPinned takes a machine without a version for any version of it on
+// Windows. The engine pins one there, since Windows minds a change of hardware.
+func acceptsPinned(g *guest.Guest, declared, actual string) bool {
+	match := machineVersion.FindStringSubmatch(actual)
+	if match == nil || !isWindows(g) {
+		return false
 	}
-	edit := (&guest.Edit{Key: "machine"}).Put("machine", guest.Whole, d.Values.String("machine"))
-	d.Add(guest.Finish, guest.Step{Name: "keep its machine type", Run: func(ctx context.Context, m *guest.Machine) error { return m.Write(ctx, edit) }})
+	unpinned := strings.Replace(actual, match[0], strings.Replace(match[1], "i440fx", "pc", 1), 1)
+	return declared == unpinned || declared == "" && unpinned == "pc"
+}
+
+// draftMachine takes the pin away with Windows, so that one restart serves both.
+func draftMachine(d *guest.Draft) {
+	declared := d.Values.String("machine")
+	if d.Changes("ostype") && d.Values.Known("machine") && acceptsPinned(d.Have, declared, d.Have.Config["machine"]) && !isWindows(d.After()) {
+		d.Edit("machine").Put("machine", guest.Whole, declared)
+	}
 }

@@ -151,7 +151,7 @@ func (s seed) account() (string, error) {
 	}
 	if config.Password != "" {
 		config.Expiry = &passwordRule{}
-		if !cryptHash.MatchString(config.Password) && !strings.HasPrefix(s.vm.Config["ostype"], "w") {
+		if !cryptHash.MatchString(config.Password) && !isWindows(s.vm) {
 			config.Password = shacrypt.Hash(config.Password, rand.Text())
 		}
 	}

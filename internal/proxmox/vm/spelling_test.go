@@ -25,13 +25,23 @@ func TestBlankValuesAreLeftToTheEngine(t *testing.T) {
 	r.expect(subjectID, map[string]string{"net0": "virtio=BC:24:11:00:00:02", "hotplug": ""})
 }
 
-func TestBecomingWindowsTakesOneRestart(t *testing.T) {
+func TestWindowsKeepsTheMachineVersionThatTheEnginePins(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(`machine = "q35"`)).Apply()
-	r.edit(`machine = "q35"`, "machine = \"q35\"\n"+block("operating_system", `type = "win11"`)).update()
-	r.expect(subjectID, map[string]string{"machine": "q35", "ostype": "win11"})
-	r.expectRestarts(subjectID, 1)
+	r.use(subjectWith(`machine = "q35"`, block("operating_system", `type = "win11"`)) + named("plain", 101, block("operating_system", `type = "win10"`))).Apply()
+	r.Plan().ExpectEmpty()
+	r.expect(subjectID, map[string]string{"machine": "pc-q35-10.0"})
+	r.expect(101, map[string]string{"machine": "pc-i440fx-10.0"})
+
+	r.reimport(map[string]string{subject: "pve/100"})
+	r.applyQuietly()
+
+	r.edit(`"q35"`, `"pc-q35-9.0"`).update()
+	r.edit(`"win10"`, `"l26"`).Apply()
+	r.Plan().ExpectEmpty()
+	r.expect(subjectID, map[string]string{"machine": "pc-q35-9.0"})
+	r.expect(101, map[string]string{"machine": ""})
+	r.expectRestarts(101, 1)
 }
 
 func TestCloudInitMakesWayForADeclaredDrive(t *testing.T) {

@@ -18,7 +18,7 @@ vm:
   acpi: Whether the VM has ACPI, which a clean shutdown needs unless a guest agent answers.
   tablet_device: Whether the VM has a USB tablet, which keeps the console's pointer in step.
   bios: The firmware. `ovmf` is UEFI, and wants an `efi_disk`.
-  machine: The emulated chipset and its options, such as `q35` or `q35,viommu=intel`. `""` is the engine's choice.
+  machine: The emulated chipset and its options, such as `q35` or `q35,viommu=intel`. `""` is the engine's choice. On Windows, Proxmox VE pins its version, which is no drift.
   scsi_hardware: The model of the SCSI controller.
   keyboard_layout: The keyboard layout of the VNC console.
   boot_order: The slots to boot from, first to last. Omitted, a new VM boots from its CD drive, its first disks and then `net0`.
