@@ -102,10 +102,15 @@ func (r reader) devices(a *attribute, priors []tfvalue.Object) []tfvalue.Object 
 
 func (r reader) importDevices(a *attribute) []tfvalue.Object {
 	var blocks []tfvalue.Object
+	index := 0
 	for _, slot := range r.guest.Keys(a.rule.holds) {
-		for a.rule.Setting && a.rule.Slot(len(blocks)) != slot {
-			blocks = append(blocks, r.device(a, a.rule.Slot(len(blocks)), nil))
+		for ; a.rule.Setting && a.rule.Slot(index) != slot; index++ {
+			// A part goes with the device at its position, so a free slot gets no block.
+			if skipped := a.rule.Slot(index); !a.rule.Part || r.guest.Has(skipped) {
+				blocks = append(blocks, r.device(a, skipped, nil))
+			}
 		}
+		index++
 		if a.One && len(blocks) > 0 || a.rule.SlotAttribute == "" && a.rule.Slot(len(blocks)) != slot {
 			break // no block can stand for this slot
 		}

@@ -46,13 +46,7 @@ func (r *rig) restore(release string) {
 // guideBlock gives the guide's code block that has the text.
 func guideBlock(t *testing.T, guide, text string) string {
 	t.Helper()
-	for _, match := range regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(acctest.File(t, "templates", "proxmox", "guides", guide), -1) {
-		if strings.Contains(match[1], text) {
-			return match[1]
-		}
-	}
-	t.Fatalf("%s has no code with %q", guide, text)
-	return ""
+	return acctest.ReadPage(t, "templates", "proxmox", "guides", guide).Block(text)
 }
 
 // handOver runs the guide's replace-provider command that starts with these providers.
