@@ -103,6 +103,8 @@ func (m *Machine) prepare(config tfvalue.Object) (binding, error) {
 	bindNICs(m.have, m.want).commit(m.rec, m.want)
 	m.have.Disks, m.have.NICs = slices.Clone(m.rec.Disks), slices.Clone(m.rec.NICs)
 	m.want.Secrets = dueSecrets(m.planned, config, m.prior, m.rec)
+	// A queued change would erase the password.
+	m.want.Unqueued = m.restartAnnounced() && len(m.have.Running) == 0 && hasUndeclaredPassword(m.planned, config, m.rec)
 	m.initialization, err = wholeInitialization(m.seen.current, m.want, secretValue(passwordMember, m.planned, config))
 	return bound, err
 }

@@ -83,6 +83,12 @@ func secretValue(member string, planned, config tfvalue.Object) Option[string] {
 	return option(planned.Get(path), tfvalue.AsString)
 }
 
+// hasUndeclaredPassword reports whether the engine stores a password that could
+// not be written back, since the engine masks it and the configuration lacks it.
+func hasUndeclaredPassword(planned, config tfvalue.Object, rec *record) bool {
+	return slices.Contains(rec.Secrets, passwordMember) && !secretValue(passwordMember, planned, config).given()
+}
+
 // dueSecrets gives the secrets to write: those that the engine lacks, and those
 // whose value or version changed. The first ones after an import are only recorded.
 func dueSecrets(planned, config, prior tfvalue.Object, rec *record) map[string]string {

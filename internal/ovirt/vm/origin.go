@@ -8,6 +8,7 @@ import (
 
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // replacement lists the attributes whose change needs another VM. Only another origin does.
@@ -16,14 +17,14 @@ func (p *plan) replacement() path.Paths {
 	if p.changes("template_id") {
 		changed = append(changed, path.Root("template_id"))
 	}
-	if p.prior.String("template_id") != engine.BlankTemplateID && (p.planned.Unknown("clone") || p.planned.Bool("clone") != p.prior.Bool("clone")) {
+	if p.changesClone() {
 		changed = append(changed, path.Root("clone"))
 	}
 	if p.changes("snapshot_id") && !p.planned.Null("snapshot_id") {
 		changed = append(changed, path.Root("snapshot_id"))
 	}
 	switch {
-	case p.rec.Imported:
+	case p.rec.Imported && !p.contradictsOrigin():
 		p.warnRecordedOrigin()
 	case len(changed) > 0:
 		p.checkReplacement(changed[0])
@@ -34,11 +35,24 @@ func (p *plan) replacement() path.Paths {
 	return nil
 }
 
+// contradictsOrigin reports whether template_id is not the template that the
+// engine names for an imported VM. Blank says nothing, as the engine gives it to
+// clones and to VMs from elsewhere; nor does the template of a VM that follows the latest version.
+func (p *plan) contradictsOrigin() bool {
+	reported := p.prior.String("template_id") != engine.BlankTemplateID && !p.prior.Bool("use_latest_template_version")
+	return reported && p.changes("template_id") && !tfvalue.Equal(p.planned["template_id"], p.prior["effective_template_id"])
+}
+
 func (p *plan) warnRecordedOrigin() {
-	if reported := p.prior.String("template_id"); reported != engine.BlankTemplateID && p.planned.Known("template_id") && p.changes("template_id") {
-		reconcile.Warn(p.diags, p.want.notice("was imported, so its template_id is only recorded",
-			"The engine says that it was made from template %s. To make it again from the configured one, apply with -replace.", reported)...)
+	if p.changes("template_id") || p.planned.Known("clone") && p.changesClone() {
+		reconcile.Warn(p.diags, p.want.notice("was imported, so its origin is only recorded",
+			"The engine cannot confirm template_id and clone, and the VM stays as it is. To make it again from them, apply with -replace.")...)
 	}
+}
+
+// changesClone ignores a VM from Blank, which has no disk to copy.
+func (p *plan) changesClone() bool {
+	return p.prior.String("template_id") != engine.BlankTemplateID && (p.planned.Unknown("clone") || p.planned.Bool("clone") != p.prior.Bool("clone"))
 }
 
 // checkReplacement warns of the disks that go with the VM, and refuses to lose a data disk.
@@ -47,7 +61,14 @@ func (p *plan) checkReplacement(cause path.Path) {
 	name, latest := title(p.prior.String("name")), map[string]DiskWish{}
 	maps.Copy(latest, entries(p.prior["disks"], diskWish))
 	maps.Copy(latest, p.want.Disks)
-	data := disksWhere(p.rec.Disks, func(d Disk) bool { return d.doomed() && !d.Born && !latest[d.Key].DeleteOnRemove })
+	// An imported disk is the VM's own once a key stands for it.
+	bound, _ := bindDisks(recall(p.prior, p.prior, p.rec), p.want)
+	data := disksWhere(p.rec.Disks, func(d Disk) bool {
+		if key := bound.keyOf(d); d.Found && key != "" {
+			d.Key, d.Owned = key, !p.want.Disks[key].DiskID.given()
+		}
+		return d.doomed() && !d.Born && !latest[d.Key].DeleteOnRemove
+	})
 	if len(data) > 0 {
 		p.diags.AddAttributeError(cause, fmt.Sprintf("Replacing %s would delete its data", name), fmt.Sprintf(
 			"Another %[1]s needs another VM, and %[2]s would be deleted with this one. To keep the VM, add %[1]s to lifecycle.ignore_changes. "+

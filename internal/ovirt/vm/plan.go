@@ -90,7 +90,7 @@ func (p *plan) update(defaultRestart string) bool {
 	maps.Copy(p.planned, implied(p.have, p.want))
 	p.planSideEffects()
 	p.planDisks()
-	p.planned["restart_count"] = p.restart(all, defaultRestart).Plan(p.diags)
+	p.planRestart(all, defaultRestart)
 	if len(all) == 0 && respelled(fields(), p.planned, p.prior) {
 		return false // the restart that is owed is no longer wanted
 	}

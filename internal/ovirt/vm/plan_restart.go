@@ -3,9 +3,28 @@ package vm
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/virtform/virtform/internal/reconcile"
 )
+
+// planRestart plans restart_count, and says what becomes of the changes that need a restart.
+func (p *plan) planRestart(all steps, defaultRestart string) {
+	r := p.restart(all, defaultRestart)
+	if stuck := costing(reconcile.Offline, all).Restarting(); r.Running && r.Never && len(stuck) > 0 {
+		r.Required = slices.DeleteFunc(r.Required, func(name string) bool { return slices.Contains(stuck, name) })
+		reconcile.Warn(p.diags, p.want.notice("cannot change "+strings.Join(stuck, ", ")+` while restart is "never"`,
+			"The engine takes this only while the VM is stopped and cannot queue it, so it stays in every plan, even after a reboot. "+
+				`Apply while the VM is stopped, or set restart = "when_required".`)...)
+	}
+	queues := len(costing(reconcile.NextBoot, all)) > 0 && (r.Never || !r.Running || len(p.have.Running) > 0)
+	if queues && p.have.alive() && p.want.Power != powerStopped && hasUndeclaredPassword(p.planned, p.config, p.rec) {
+		reconcile.Warn(p.diags, p.want.notice("will lose the password of its initialization",
+			"The engine erases a stored password when it applies a queued change. The guest's own password stays, but initializing it again would set none. "+
+				"To keep it, declare root_password or root_password_wo in initialization.")...)
+	}
+	p.planned["restart_count"] = r.Plan(p.diags)
+}
 
 // restart gathers what decides on a restart.
 func (p *plan) restart(all steps, defaultRestart string) reconcile.Restart {

@@ -157,8 +157,7 @@ func TestS06Import(t *testing.T) {
 	r.engine.ResetRequests()
 
 	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().ExpectError(`"mistyped"`, "thin_data", "undeclared")
-	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).Plan().
-		ExpectWarning(`VM "plain" was imported`, "only recorded").ExpectNoWarning("replaced")
+	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).TryPlan().ExpectError("would delete its data", "thin_data")
 	r.Converge(config + imports).ExpectActions(map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "import"}).ExpectNoWarning()
 	r.engine.ExpectNoWrites()
 	thin.states(facts{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
@@ -167,4 +166,52 @@ func TestS06Import(t *testing.T) {
 	r.Configure(config).Destroy()
 	// The template's, the standalone and the undeclared disk.
 	r.count("/disks", 3)
+}
+
+func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.ids["other"] = r.send("POST", "/templates", fmt.Sprintf(`{"name": "other", "vm": {"id": %q}}`,
+		r.send("POST", "/vms", `{"name": "source", "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`).String("id"))).String("id")
+	var config string
+	want := map[string]string{}
+	for name, tc := range map[string]struct{ query, origin, declared, action string }{
+		"thin":           {"", "$template", "$other", "replace"},
+		"clone":          {"?clone=true", "$template", "$other", "replace"},
+		"clone_of":       {"?clone=true", "$template", "$template", "update"},
+		"clone_as_shown": {"?clone=true", "$template", "$blank", "update"},
+		"unreported":     {"", "$blank", "$other", "update"},
+	} {
+		r.send("POST", "/vms"+tc.query, fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": %q}}`, name, tc.origin))
+		config += r.resource(name, fmt.Sprintf("template_id = %q", tc.declared)) + fmt.Sprintf("import {\nto = ovirt_vm.%s\nid = %[1]q\n}\n", name)
+		want["ovirt_vm."+name] = tc.action
+	}
+	r.Converge(config).ExpectActions(want).ExpectWarning(`VM "thin" will be replaced`).ExpectWarning(`VM "unreported" was imported`, "only recorded")
+	r.guest("thin").holds(facts{"template.id": "$other"})
+	r.guest("unreported").holds(facts{"template.id": "$blank"})
+}
+
+func TestAnUndeclaredPasswordIsKeptOrItsLossAnnounced(t *testing.T) {
+	t.Parallel()
+	setPassword := func(g guest) { g.do("PUT", "", `{"initialization": {"root_password": "by hand"}}`) }
+	newRig(t).tell(map[string]story{
+		"restarted": {
+			before: running, meddle: setPassword, add: "cpu_cores = 2\ngraphics_protocols = [\"spice\"]", restart: true,
+			engine: facts{"cpu.topology.cores": 2, "initialization.root_password": "******"},
+		},
+		"queued": {
+			before: running + `restart = "never"`, meddle: setPassword, add: "cpu_cores = 2",
+			warns: []string{"lose the password", "root_password_wo"}, engine: facts{"next.cpu.topology.cores": 2},
+		},
+	})
+}
+
+func TestPlanSaysWhyAChangeStaysInIt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const never = running + "restart = \"never\"\n"
+	r.web(never).Apply()
+	r.web(never + `disks = { root = { bootable = true, interface = "sata" } }`).Apply()
+	r.Plan().ExpectWarning(`cannot change disks["root"]`, "stays in every plan", "when_required").ExpectNoWarning("Restart it yourself")
+	r.guest("web").restarted(0)
 }

@@ -83,7 +83,12 @@ func settingSteps(have VM, want Wish) steps {
 		e.values = maps.Clone(have.Settings)
 		maps.Copy(e.values, want.Settings)
 	}
-	return slices.Concat(before, e.steps(have, offline), after)
+	for i := range after {
+		if want.Unqueued && after[i].Cost == reconcile.NextBoot {
+			after[i].Cost = reconcile.Offline
+		}
+	}
+	return slices.Concat(before, e.steps(have, offline || want.Unqueued), after)
 }
 
 func (e *edit) add(s setting, have VM, want Wish) {
@@ -104,14 +109,14 @@ func (e *edit) add(s setting, have VM, want Wish) {
 }
 
 // steps gives the edit's steps. What is queued may depend on a change that needs
-// the VM stopped, so beside one it waits for the stop too.
-func (e edit) steps(have VM, besideOffline bool) steps {
+// the VM stopped, so beside one, or if asked to, it waits for the stop too.
+func (e edit) steps(have VM, awaitStop bool) steps {
 	var whileStopped []setting
 	switch {
 	case !have.alive():
 		whileStopped = slices.Concat(e.offline, e.atOnce, e.hot, e.queued)
 		e.atOnce, e.hot, e.queued = nil, nil, nil
-	case besideOffline || len(e.offline) > 0:
+	case awaitStop || len(e.offline) > 0:
 		whileStopped, e.queued = slices.Concat(e.offline, e.queued), nil
 	}
 	var all steps

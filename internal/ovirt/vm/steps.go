@@ -39,9 +39,14 @@ func Steps(have VM, want Wish) (reconcile.Steps[*Machine], error) {
 	), nil
 }
 
+// costing keeps the steps that have this cost.
+func costing(cost reconcile.Cost, all steps) steps {
+	return slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.Cost != cost })
+}
+
 // together makes one step of those that have this cost, which then run side by side.
 func together(name string, cost reconcile.Cost, all steps) steps {
-	parts := slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.Cost != cost })
+	parts := costing(cost, all)
 	if len(parts) < 2 {
 		return parts
 	}

@@ -28,6 +28,8 @@ type Wish struct {
 	Disks         map[string]DiskWish
 	NICs          map[string]NICWish
 	KeepUnmanaged bool
+	// Unqueued has what needs a restart written while the VM is down, and not queued before.
+	Unqueued bool
 }
 
 // Option is a value that a configuration may omit, or know only after apply.

@@ -19,7 +19,7 @@ vm:
   custom_properties: All custom properties of the VM by name, but for `hugepages`, which is `huge_pages`. A change takes a restart.
   vm_type: What the machine is tuned for. A change takes a restart.
 
-  template_id: The id of the template to make the VM from; by default Blank, which has no disks. After an import the first value is only recorded.
+  template_id: The id of the template to make the VM from; by default Blank, which has no disks. After an import it is only recorded where the engine cannot tell which template the VM came from.
   effective_template_id: The id of the template that the VM's disks depend on now. It is Blank's for a clone.
   clone: Whether the VM gets full copies of the template's disks, instead of thin layers on them.
   snapshot_id: The id of another VM's snapshot to copy, in place of a template. Removing it afterwards changes nothing.
