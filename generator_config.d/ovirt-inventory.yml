@@ -192,6 +192,7 @@ ovirt:
       listing: mac_pools
 
     network:
+      overlay: network
       path: /networks
       item: /networks/{id}
       destroy_warning: The network's vNIC profiles are deleted with it, and it is taken off every cluster and host.
@@ -339,6 +340,7 @@ ovirt:
       listing: users
 
     vm_pool:
+      overlay: vm_pool
       path: /vmpools
       item: /vmpools/{id}
       background: true

@@ -1,5 +1,6 @@
 // Package inventory holds the overlays of hosts, their networks and fence agents,
-// storage domains and snapshots, each of which has a life cycle of its own.
+// logical networks, storage domains, snapshots and VM pools, each of which has a
+// life cycle of its own.
 package inventory
 
 import (
@@ -22,6 +23,7 @@ func Overlays() engine.Overlays {
 		"host_pm": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return fenceAgents{plain, c} },
 		},
+		"network": {Plan: planNetwork},
 		"snapshot": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(snapshots{plain, c}) },
 		},
@@ -30,6 +32,10 @@ func Overlays() engine.Overlays {
 			Validate:       validateDomain,
 			Plan:           planDomain,
 			DestroyWarning: domainDestroyWarning,
+		},
+		"vm_pool": {
+			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return pools{plain} },
+			Plan:  planPool,
 		},
 	}
 }

@@ -47,6 +47,30 @@ func TestPlanSaysThatAPoolTakesItsVMs(t *testing.T) {
 	expectCount(t, e, "/vms", 0)
 }
 
+func TestAPoolOnlyGrows(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	config := acctest.File(t, "examples", "resources", "ovirt_vm_pool", "resource.tf")
+	w := e.Workspace()
+	w.Configure(config).Apply()
+	w.Configure(acctest.Edit(t, config, "= 2", "= 1")).TryPlan().ExpectError("cannot shrink", "detach")
+	e.Write("PUT", "/vmpools/"+w.Attr("ovirt_vm_pool.desktops", "id"), body("size", 4))
+	w.Configure(config).Plan().ExpectEmpty()
+	w.Converge(acctest.Edit(t, config, "= 2", "= 3"))
+	expectCount(t, e, "/vms", 4)
+}
+
+func TestPlanSaysThatAHostNetworkLosesItsProfiles(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	config := acctest.File(t, "examples", "resources", "ovirt_network", "resource.tf")
+	w := e.Workspace()
+	w.Configure(config).Apply().ExpectNoWarning()
+	w.Configure(acctest.Edit(t, config, "mtu ", "usages = []\nmtu ")).Apply().ExpectWarning("deletes the vNIC profiles", `"web"`)
+	expectCount(t, e, "/networks/"+w.Attr("ovirt_network.web", "id")+"/vnicprofiles", 0)
+	w.Plan().ExpectEmpty().ExpectNoWarning()
+}
+
 func TestFailedSnapshotWorkIsAnError(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)

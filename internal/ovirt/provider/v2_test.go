@@ -13,6 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
 )
 
 func v2File(t *testing.T, name string) string {
@@ -113,6 +114,22 @@ func TestV0StateIsRefused(t *testing.T) {
 	  "mode": "managed", "type": "ovirt_disk", "name": "old", "provider": "provider[\"registry.local/virtform/ovirt\"]",
 	  "instances": [{"schema_version": 0, "attributes": {"id": "1", "name": "old", "size": 20, "format": "cow", "shareable": false}}]}]}`)
 	w.TryPlan().ExpectError("v0.x", "virtform adopt")
+}
+
+func TestV0TagOpensAndKeepsItsVMs(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	tag := e.Write("POST", "/tags", wire.Object{"name": "blue"}).String("id")
+	vm := e.Write("POST", "/vms", wire.Object{"name": "web", "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"name": "Blank"}}).String("id")
+	e.Write("POST", "/vms/"+vm+"/tags", wire.Object{"id": tag})
+	e.ResetRequests()
+	w := e.Workspace().Configure(aTag)
+	w.WriteFile(acctest.StateFile, fmt.Sprintf(`{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
+	  "mode": "managed", "type": "ovirt_tag", "name": "t", "provider": "provider[\"registry.local/virtform/ovirt\"]",
+	  "instances": [{"schema_version": 0, "attributes": {"id": %q, "name": "blue", "description": "", "parent_id": %q, "vm_ids": [%q], "host_ids": []}}]}]}`,
+		tag, uuid.Nil, vm))
+	w.Apply().ExpectEmpty()
+	e.ExpectNoWrites()
 }
 
 const v2Variables = `

@@ -15,6 +15,7 @@ import (
 // NetworkDataSource is ovirt_network.
 var NetworkDataSource = &generic.Definition{
 	Names:            []string{"ovirt_network"},
+	Overlay:          "network",
 	Describe:         describeNetworkDataSource,
 	DataSourceSchema: schemaOfNetworkDataSource,
 }

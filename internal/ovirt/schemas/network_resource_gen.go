@@ -17,6 +17,7 @@ import (
 // NetworkResource is ovirt_network.
 var NetworkResource = &generic.Definition{
 	Names:          []string{"ovirt_network"},
+	Overlay:        "network",
 	Describe:       describeNetworkResource,
 	ResourceSchema: schemaOfNetworkResource,
 }

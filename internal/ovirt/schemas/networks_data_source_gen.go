@@ -15,6 +15,7 @@ import (
 // NetworksDataSource is ovirt_networks.
 var NetworksDataSource = &generic.Definition{
 	Names:            []string{"ovirt_networks"},
+	Overlay:          "network",
 	Describe:         describeNetworksDataSource,
 	DataSourceSchema: schemaOfNetworksDataSource,
 }

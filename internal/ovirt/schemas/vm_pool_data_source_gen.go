@@ -14,6 +14,7 @@ import (
 // VMPoolDataSource is ovirt_vm_pool.
 var VMPoolDataSource = &generic.Definition{
 	Names:            []string{"ovirt_vm_pool"},
+	Overlay:          "vm_pool",
 	Describe:         describeVMPoolDataSource,
 	DataSourceSchema: schemaOfVMPoolDataSource,
 }
@@ -91,7 +92,7 @@ func schemaOfVMPoolDataSource(ctx context.Context) schema.Schema {
 			},
 			"size": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The number of VMs. It only grows; to shrink a pool, detach VMs from it on the engine and lower this to match.",
+				MarkdownDescription: "The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.",
 			},
 			"stateful": schema.BoolAttribute{
 				Computed:            true,

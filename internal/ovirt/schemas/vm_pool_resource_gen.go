@@ -16,6 +16,7 @@ import (
 // VMPoolResource is ovirt_vm_pool.
 var VMPoolResource = &generic.Definition{
 	Names:          []string{"ovirt_vm_pool"},
+	Overlay:        "vm_pool",
 	Describe:       describeVMPoolResource,
 	ResourceSchema: schemaOfVMPoolResource,
 }
@@ -106,7 +107,7 @@ func schemaOfVMPoolResource(ctx context.Context) schema.Schema {
 			"size": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The number of VMs. It only grows; to shrink a pool, detach VMs from it on the engine and lower this to match.",
+				MarkdownDescription: "The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.",
 			},
 			"stateful": schema.BoolAttribute{
 				Optional:            true,

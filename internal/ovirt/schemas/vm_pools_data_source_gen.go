@@ -14,6 +14,7 @@ import (
 // VMPoolsDataSource is ovirt_vm_pools.
 var VMPoolsDataSource = &generic.Definition{
 	Names:            []string{"ovirt_vm_pools"},
+	Overlay:          "vm_pool",
 	Describe:         describeVMPoolsDataSource,
 	DataSourceSchema: schemaOfVMPoolsDataSource,
 }
@@ -127,7 +128,7 @@ func schemaOfVMPoolsDataSource(ctx context.Context) schema.Schema {
 						},
 						"size": schema.Int64Attribute{
 							Computed:            true,
-							MarkdownDescription: "The number of VMs. It only grows; to shrink a pool, detach VMs from it on the engine and lower this to match.",
+							MarkdownDescription: "The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.",
 						},
 						"stateful": schema.BoolAttribute{
 							Computed:            true,

@@ -852,7 +852,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"template_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the template to make the VM from; by default Blank, which has no disks. After an import the first value is only recorded. A change replaces the resource.",
+				MarkdownDescription: "The id of the template to make the VM from; by default Blank, which has no disks. After an import it is only recorded where the engine cannot tell which template the VM came from. A change replaces the resource.",
 			},
 			"timezone": schema.StringAttribute{
 				Optional:            true,
