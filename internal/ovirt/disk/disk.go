@@ -26,6 +26,11 @@ func (s diskStore) Create(ctx context.Context, req *generic.Request) (wire.Objec
 func (s diskStore) create(ctx context.Context, body wire.Object) (wire.Object, error) {
 	ctx = engine.Track(ctx)
 	disk, err := s.client.CreateDisk(ctx, body)
+	if !body.Has("sparse") && body.String("format") == "raw" && engine.Says(err, "incompatible with the storage domain type") {
+		// The engine's default is sparse, which a raw disk on block storage cannot be.
+		body.Set("sparse", false)
+		disk, err = s.client.CreateDisk(ctx, body)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -39,6 +40,19 @@ func tryConnecting(t *testing.T, arguments tfvalue.Object, env map[string]string
 	return strings.Join(told, "\n")
 }
 
+// issueToken logs in, and gives the token that the engine then sees.
+func issueToken(t *testing.T, e *ovirttest.Engine) string {
+	var token atomic.Value
+	e.Inject(server.Rule{Times: server.Always, Fault: func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		token.Store(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		engine.ServeHTTP(w, r)
+	}})
+	if told := tryConnecting(t, nil, e.Env()); told != "" {
+		t.Fatal(told)
+	}
+	return fmt.Sprint(token.Load())
+}
+
 func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 	t.Parallel()
 	e, other := ovirttest.New(t), ovirttest.New(t)
@@ -59,6 +73,7 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 		"block wins":        {tfvalue.Object{"password": text(e.Env()["OVIRT_PASSWORD"])}, members{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"}, ""},
 		"CA as text":        {tfvalue.Object{"tls_ca_bundle": text(string(ca)), "tls_system": yes}, noCA, ""},
 		"CA directory":      {tfvalue.Object{"tls_ca_dirs": tfvalue.Strings([]string{filepath.Dir(e.CAFile())})}, noCA, ""},
+		"token alone":       {env: members{"OVIRT_TOKEN": issueToken(t, e), "OVIRT_USERNAME": "", "OVIRT_PASSWORD": ""}},
 		"stale token":       {env: members{"OVIRT_TOKEN": "old"}},
 		"only stale token":  {env: members{"OVIRT_TOKEN": "old", "OVIRT_PASSWORD": ""}, want: "refused the token"},
 		"wrong password":    {env: members{"OVIRT_PASSWORD": "planted"}, want: "check username and password"},

@@ -2,6 +2,7 @@ package provider_test
 
 import (
 	"encoding/binary"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -60,6 +61,31 @@ func TestS28AnUploadFallsBackToTheProxyAndLeavesNoLockedDisk(t *testing.T) {
 	}
 
 	w.Configure(acctest.Edit(t, config, "appliance.img", "typo.img")).TryPlan().ExpectError("source_file", "typo.img")
+}
+
+func TestAnUploadedISOGoesIntoADrive(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	w := withFile(t, e, "install.iso", strings.Repeat("\x00", 3*2048))
+	w.Converge(fmt.Sprintf(`
+resource "ovirt_disk_from_image" "iso" {
+  for_each          = { file = %q, block = %q }
+  alias             = "install.iso"
+  storage_domain_id = each.value
+  content_type      = "iso"
+  format            = "raw"
+  source_file       = "install.iso"
+}
+resource "ovirt_vm" "web" {
+  name       = "web"
+  cluster_id = %q
+  cd_iso     = ovirt_disk_from_image.iso["block"].id
+}`, e.IDs.DataDomain, e.IDs.FastDomain, e.IDs.Cluster))
+	inserted := e.List("/vms/" + w.Attr("ovirt_vm.web", "id") + "/cdroms")[0].String("file.id")
+	if disk := e.Get("/disks/" + inserted); disk.String("content_type") != "iso" || disk.String("status") != "ok" {
+		t.Errorf("the drive holds %v", disk)
+	}
+	w.Destroy()
 }
 
 func TestAnUnfitImageIsRefusedBeforeAnyWrite(t *testing.T) {

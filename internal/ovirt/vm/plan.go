@@ -161,7 +161,7 @@ func (p *plan) planPower() bool {
 	return true
 }
 
-// checkWithEngine makes the checks that need the engine. They only ever fail the plan.
+// checkWithEngine makes the checks that need the engine. They change no planned value.
 func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
 	info, err := client.Info(ctx)
 	if err != nil {
@@ -170,7 +170,11 @@ func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
 	if !info.Admin {
 		p.checkPermitted()
 	}
-	fromKnownTemplate := p.prior == nil && p.config.Null("snapshot_id") && !p.config.Unknown("template_id")
+	if p.prior != nil {
+		p.warnOfThinMoves(ctx, client)
+		return
+	}
+	fromKnownTemplate := p.config.Null("snapshot_id") && !p.config.Unknown("template_id")
 	if !fromKnownTemplate || p.config.Unknown(overrideBlock) || len(p.want.Disks) == 0 && tfvalue.Empty(p.config[overrideBlock]) {
 		return
 	}

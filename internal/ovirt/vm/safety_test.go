@@ -50,6 +50,8 @@ func TestEditsThatTheEngineCannotMake(t *testing.T) {
 	r.web(disks(`size = "4GiB"`)).Apply()
 	g := r.guest("web")
 	r.web(disks(`size = "2GiB", format = "raw"`)).TryPlan().ExpectError("shrink", "4GiB", "2GiB").ExpectError("format")
+	r.web(`disks = { root = { bootable = true, storage_domain_id = "$fast" }, data = { size = "4GiB", storage_domain_id = "$fast" } }`).Plan().
+		ExpectWarning(`refuse to move disk "root"`, "Copy the template's disk").ExpectNoWarning(`move disk "data"`)
 
 	// A disk grown by hand makes a larger size no shrink.
 	g.send("PUT", "/disks/"+g.disk("data"), fmt.Sprintf(`{"provisioned_size": %d}`, 9*gib))

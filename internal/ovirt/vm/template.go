@@ -3,6 +3,7 @@ package vm
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -125,6 +127,25 @@ func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagn
 			diags.AddAttributeError(at, fmt.Sprintf("The disk %q of a thin VM must be where its template's is", d.Alias),
 				fmt.Sprintf("The template's disk is on storage domain %s. Set clone = true, or copy that disk to %s first.",
 					strings.Join(in.copies[d.ID], " and "), w.Domain.Value))
+		}
+	}
+}
+
+// warnOfThinMoves names the layers on a template's disk that are to go where the
+// template is not. It only warns, since the move may be the repair of an outside change.
+func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
+	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error
+	for _, key := range bound.keys {
+		d, w := bound.disks[key], p.want.Disks[key]
+		if !d.Born || !w.moves(d) {
+			continue
+		}
+		in, err := templateDisks(ctx, client, p.prior.String("effective_template_id"))
+		domains := slices.Concat(slices.Collect(maps.Values(in.copies))...)
+		if err == nil && len(domains) > 0 && !slices.Contains(domains, w.Domain.Value) {
+			reconcile.Warn(p.diags, p.want.notice(fmt.Sprintf("is thin, so the engine will refuse to move disk %q", key),
+				"The disk is a layer on its template's, which is not on storage domain %s. Copy the template's disk there first, or set storage_domain_id to %s.",
+				w.Domain.Value, d.Domain)...)
 		}
 	}
 }
