@@ -15,7 +15,7 @@ func TestSinglePurposeResourcesChangeARunningVMInPlace(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := v2Workspace(t, e)
-	config := v2Variables + guide(t, "moving-from-v2", "terraform")[1]
+	config := fiveResources(t)
 	w.Configure(config).Apply()
 	vm, disk := w.Attr("ovirt_vm.web", "id"), w.Attr("ovirt_disk.uploads", "id")
 
@@ -108,7 +108,7 @@ func TestASnapshotDoesNotReplaceARawDisk(t *testing.T) {
 func TestFailedBackgroundWorkGivesTheEnginesReason(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	w := v2Workspace(t, e).Configure(v2Variables + guide(t, "moving-from-v2", "terraform")[1])
+	w := v2Workspace(t, e).Configure(fiveResources(t))
 	e.FailNext(ovirt.AddDisk, "The array is full")
 	w.TryApply().ExpectError("ovirt_disk", "The array is full")
 	e.FailNext(ovirt.StartVM, "No KVM on this host")

@@ -28,7 +28,7 @@ func TestGuideLeastPrivilegeGrantsAreEnough(t *testing.T) {
 	p := e.Provider()
 	p.Env["OVIRT_USERNAME"] = "developer@internal"
 	w := acctest.New(t, p)
-	w.Converge(guide(t, "least-privilege", "terraform")[0])
+	w.Converge(guide(t, "least-privilege").Block(`resource "ovirt_vm"`))
 	if status := e.Get("/vms/" + w.Attr("ovirt_vm.web", "id")).String("status"); status != "up" || w.Attr("ovirt_vm.web", "ip_address") == "" {
 		t.Errorf("the VM is %s, or has no address", status)
 	}

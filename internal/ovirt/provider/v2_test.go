@@ -28,14 +28,13 @@ func v2Workspace(t *testing.T, e *ovirttest.Engine) *acctest.Workspace {
 	return w
 }
 
-// guide gives a guide's code blocks in one language.
-func guide(t *testing.T, name, language string) []string {
-	var blocks []string
-	text := acctest.File(t, "templates", "ovirt", "guides", name+".md")
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(text, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
+func guide(t *testing.T, name string) acctest.Page {
+	return acctest.ReadPage(t, "templates", "ovirt", "guides", name+".md")
+}
+
+// fiveResources is the guide's VM as v2 has it.
+func fiveResources(t *testing.T) string {
+	return v2Variables + guide(t, "moving-from-v2").Block(`resource "ovirt_vm_start"`)
 }
 
 // switchFromV2 puts the state that v2.2.0 stored for the applied configuration in
@@ -52,8 +51,8 @@ func switchFromV2(t *testing.T, w *acctest.Workspace, fixture string) {
 		}
 	}
 	w.WriteFile(acctest.StateFile, strings.NewReplacer(pairs...).Replace(state))
-	w.WriteFile("versions.tf", guide(t, "moving-from-v2", "terraform")[0])
-	handOver, _, _ := strings.Cut(guide(t, "moving-from-v2", "shell")[1], "\n")
+	w.WriteFile("versions.tf", guide(t, "moving-from-v2").Block("required_providers"))
+	handOver, _, _ := strings.Cut(guide(t, "moving-from-v2").Block("replace-provider"), "\n")
 	w.Run(strings.Fields(handOver)[1:]...)
 }
 
@@ -143,12 +142,11 @@ func TestGuideFoldsFiveResourcesWithoutAWrite(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := v2Workspace(t, e)
-	blocks := guide(t, "moving-from-v2", "terraform")
-	w.Configure(v2Variables + blocks[1]).Apply()
+	w.Configure(fiveResources(t)).Apply()
 	switchFromV2(t, w, "guide.state.json")
 	disk := w.Attr("ovirt_disk.uploads", "id")
 	e.ResetRequests()
-	w.Converge(v2Variables + blocks[2]).ExpectActions(members{
+	w.Converge(v2Variables + guide(t, "moving-from-v2").Block("removed {")).ExpectActions(members{
 		"ovirt_vm.web": "update", "ovirt_disk.uploads": "remove", "ovirt_disk_attachment.uploads": "remove",
 		"ovirt_nic.backend": "remove", "ovirt_vm_start.web": "remove",
 	})

@@ -63,6 +63,10 @@ func checkEdit(key string, d Disk, have VM, want Wish, diags *diag.Diagnostics) 
 			"The disk is %s and the configuration asks for %s. Set size back to %s or more, or add a new disk.",
 			generic.FormatSize(d.Size), generic.FormatSize(w.Size.Value), generic.FormatSize(former.Size.Value))
 	}
+	if w.grows(d) && d.Presence == attached && d.ReadOnly && w.ReadOnly.or(true) && !w.ReadOnly.Unknown {
+		diskError(diags, key, fmt.Sprintf("Disk %q of %s cannot grow while it is read-only", key, want.title()),
+			"Set size back to %s, or apply the new size with read_only = false.", generic.FormatSize(d.Size))
+	}
 	if d.Format == "" {
 		return
 	}

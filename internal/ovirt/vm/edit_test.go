@@ -44,7 +44,7 @@ func TestEditsOfDisks(t *testing.T) {
 			warns: []string{"will delete disk"}, check: exists("data", false),
 		},
 		"boot_forgotten": {before: running + withData, edit: []string{"root = { bootable = true }, ", ""}, warns: []string{"keeps its boot disk"}, engine: facts{"disk.#": 2}},
-		"omitted":        {before: running + withData, edit: []string{withData, ""}, engine: facts{"disk.#": 2}},
+		"omitted":        {before: running + withData, edit: []string{withData, ""}, warns: []string{"omitted_data", "disks = {}"}, engine: facts{"disk.#": 2}},
 		"no_rename": {
 			before: running + withData, edit: []string{"data =", "db ="}, newDisks: []string{"db"},
 			warns: []string{"no rename", `alias = "no_rename_data"`}, check: exists("data", true),

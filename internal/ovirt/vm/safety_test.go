@@ -24,6 +24,7 @@ func TestPlanRefusesBadInput(t *testing.T) {
 		`disks = { a = { bootable = true }, b = { bootable = true } }`: {"both have bootable"},
 		`nics = { a = { mac = "01:00:00:00:00:01" } }`:                 {`nics["a"].mac`, "unicast"},
 		"high_availability = false\nlease = \"$data\"":                 {"needs high_availability"},
+		`disks = { a = { interface = "sata", read_only = true } }`:     {"cannot be read-only", "virtio"},
 		`shutdown_timeout = "5"`:                                       {"shutdown_timeout", "duration"},
 	}, {
 		`disks = { root = { bootable = true, format = "raw" } }`:              {"only be cow", "clone"},
@@ -47,7 +48,9 @@ func TestEditsThatTheEngineCannotMake(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	disks := func(entry string) string { return "disks = { data = { " + entry + " } }" }
-	r.web(disks(`size = "4GiB"`)).Apply()
+	r.web(disks(`size = "4GiB", read_only = true`)).Apply()
+	r.web(disks(`size = "5GiB"`)).TryPlan().ExpectError("cannot grow", "read_only = false")
+	r.web(disks(`size = "4GiB", read_only = false`)).Apply()
 	g := r.guest("web")
 	r.web(disks(`size = "2GiB", format = "raw"`)).TryPlan().ExpectError("shrink", "4GiB", "2GiB").ExpectError("format")
 	r.web(`disks = { root = { bootable = true, storage_domain_id = "$fast" }, data = { size = "4GiB", storage_domain_id = "$fast" } }`).Plan().

@@ -140,6 +140,8 @@ func (v validation) disks() {
 			`A bare number counts bytes, and %s is less than 1 MiB. Write a unit, as in "20GiB".`, entry.String("size"))
 		v.refuse(!entry.Null("disk_id") && entry.Bool("delete_on_remove"), at.AtName("delete_on_remove"),
 			"A disk given by disk_id is not the VM's own, so the VM never deletes it.")
+		v.refuse(entry.Bool("read_only") && slices.Contains([]string{"ide", "sata"}, entry.String("interface")), at.AtName("read_only"),
+			"A disk on %s cannot be read-only. Set interface to %q or %q.", entry.String("interface"), interfaceVirtioSCSI, interfaceVirtio)
 		v.once(seen, key, "disk_id", entry.String("disk_id"), at)
 		if entry.Bool("bootable") {
 			v.once(seen, key, "bootable", "true", at)
