@@ -180,6 +180,9 @@ func (r *request) needForKey(key string) error {
 			return r.needOnGuest(privilege)
 		}
 	}
+	if r.api.IsUnmodelled("PUT "+vmPath+"/config", key) {
+		return r.needOnGuest("VM.Config.Options")
+	}
 	return failf("only root can set '%s' config", key)
 }
 

@@ -169,7 +169,7 @@ func (s *sectionConfig) update(r *request, id string, file sections) error {
 	given, options := s.given(r), s.optionsOf(file[id]["type"])
 	for _, key := range r.params.list("delete") {
 		switch marks, known := options[key]; {
-		case s.types != nil && !known:
+		case s.types != nil && !known && !s.isUnmodelled(r, key):
 			return failf("no such option '%s'", key)
 		case marks != "":
 			return failf("unable to delete required option '%s'", key)
@@ -197,8 +197,13 @@ func (s *sectionConfig) optionsOf(kind string) values {
 	return options
 }
 
+// isUnmodelled reports whether a newer version brought the option, which any type then takes.
+func (s *sectionConfig) isUnmodelled(r *request, key string) bool {
+	return r.api.IsUnmodelled("POST "+s.path, key) || r.api.IsUnmodelled("PUT "+s.path+"/{"+s.idParam+"}", key)
+}
+
 func (s *sectionConfig) store(r *request, id string, file sections, next values) error {
-	if err := s.checkOptions(next); err != nil {
+	if err := s.checkOptions(r, next); err != nil {
 		return err
 	}
 	if s.check != nil {
@@ -210,7 +215,7 @@ func (s *sectionConfig) store(r *request, id string, file sections, next values)
 	return nil
 }
 
-func (s *sectionConfig) checkOptions(settings values) error {
+func (s *sectionConfig) checkOptions(r *request, settings values) error {
 	if s.types == nil {
 		return nil
 	}
@@ -219,7 +224,7 @@ func (s *sectionConfig) checkOptions(settings values) error {
 	}
 	options := s.optionsOf(settings["type"])
 	for _, key := range settings.without("type").keys() {
-		if !options.has(key) {
+		if !options.has(key) && !s.isUnmodelled(r, key) {
 			return failf("unexpected property '%s'", key)
 		}
 	}

@@ -73,6 +73,19 @@ func (a *API) Operation(name string) *Operation {
 	return nil
 }
 
+// modelled lists the versions whose behaviour the simulator follows.
+var modelled = []string{"8.4", "9.1"}
+
+// IsUnmodelled reports whether an operation has a parameter that those versions lack.
+// No rule is known for it beyond its description, so it is to be stored as it is.
+func (a *API) IsUnmodelled(operation, parameter string) bool {
+	has := func(api *API) bool {
+		op := api.Operation(operation)
+		return op != nil && op.Params.Member(parameter) != nil
+	}
+	return has(a) && !slices.ContainsFunc(modelled, func(version string) bool { return has(versions()[version]()) })
+}
+
 // Match finds the operation for a request, and the parameters that its path carries.
 func (a *API) Match(method, path string) (*Operation, map[string]string) {
 	at, args := a.root, map[string]string{}
