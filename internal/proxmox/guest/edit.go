@@ -117,6 +117,7 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 // Write makes the edits in one request. Since the engine takes "force" for the
 // whole request, either all of its removals destroy or none does.
 func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
+	defer func() { m.wiring = m.have }()
 	for _, edit := range edits {
 		m.written = append(m.written, edit.Key)
 	}

@@ -61,6 +61,8 @@ type Machine struct {
 	layout  *Layout
 	// have is the last configuration read, until the next write.
 	have *Guest
+	// wiring is the last one read that no edit has followed. Growing a disk leaves it.
+	wiring *Guest
 	// power is the last power state seen or brought about.
 	power Power
 	// stopped is whether this operation has had the guest down.
@@ -87,6 +89,7 @@ func (m *Machine) Have(ctx context.Context) (*Guest, error) {
 		rows, err := m.Client.List(ctx, m.At("/pending"), nil)
 		if err == nil {
 			m.have = m.layout.fromRows(m.ID, m.Node, rows)
+			m.wiring = m.have
 		}
 		return err
 	})

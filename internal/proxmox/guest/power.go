@@ -78,12 +78,13 @@ func (m *Machine) Start(ctx context.Context) error {
 // requireBridges fails for a network that is only staged. The engine would say
 // no more than that its bridge does not exist.
 func (m *Machine) requireBridges(ctx context.Context) error {
-	have, err := m.Have(ctx)
-	if err != nil {
-		return err
+	if m.wiring == nil {
+		if _, err := m.Have(ctx); err != nil {
+			return err
+		}
 	}
-	for _, slot := range have.Keys(func(_ *Guest, key string) bool { return Family(key) == "net" }) {
-		if err := m.Client.RequireBridge(ctx, have.Text(slot, "bridge")); err != nil {
+	for _, slot := range m.wiring.Keys(func(_ *Guest, key string) bool { return Family(key) == "net" }) {
+		if err := m.Client.RequireBridge(ctx, m.wiring.Text(slot, "bridge")); err != nil {
 			return err
 		}
 	}

@@ -64,6 +64,16 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 	}
 }
 
+func TestACreateReadsItsVMTwice(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.makeVM(900, wire.Object{"scsi0": "local-lvm:1"})
+	r.sim.ResetRequests()
+	r.use(subjectWith(disk("scsi0", 2, `import_from = "local-lvm:vm-900-disk-0"`), "network_device {}", "initialization {}")).Apply()
+	r.expect(subjectID, map[string]string{"scsi0": "size=2G"})
+	r.expectRequests(map[string]int{"/pending": 2, "/config": 0, "/resize": 1, "/status/start": 1, "/status/current": 1})
+}
+
 func TestAPlanOfOneVMListsNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{VMs: 1000})
