@@ -2,11 +2,11 @@ package generic
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-	"pgregory.net/rapid"
 
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -78,10 +78,11 @@ func TestParseSize(t *testing.T) {
 }
 
 func TestParseSizeUndoesFormatSize(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		size := rapid.Int64Range(0, 1<<20).Draw(t, "number") << rapid.IntRange(0, 40).Draw(t, "shift")
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 200 {
+		size := random.Int64N(1<<20) << random.IntN(41)
 		if got, err := ParseSize(FormatSize(size)); err != nil || got != size {
 			t.Fatalf("%d is spelled %s, which reads as %d, %v", size, FormatSize(size), got, err)
 		}
-	})
+	}
 }
