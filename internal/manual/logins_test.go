@@ -12,7 +12,7 @@ import (
 func TestOvirtGrantsLetAPipelineMakeAVM(t *testing.T) {
 	t.Parallel()
 	e := ovirtEngine{ovirttest.New(t)}
-	page := acctest.ReadPage(t, "templates", "ovirt", "guides", "least-privilege.md")
+	page := acctest.ReadPage(t, "docs", "templates", "ovirt", "guides", "least-privilege.md")
 	e.Workspace().Configure(acctest.Edit(t, page.Block(`"ovirt_permission"`), "pipeline@", "developer@")).Apply()
 
 	pipeline := e.Provider()

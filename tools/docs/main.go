@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/providers"
 )
 
-const templates = "templates"
+const templates = "docs/templates"
 
 func main() {
 	for _, p := range providers.All() {

@@ -21,7 +21,7 @@ func TestGuideLeastPrivilegeGrantsAreEnough(t *testing.T) {
 		"each storage domain": "/storagedomains/" + e.IDs.DataDomain,
 		"each vNIC profile":   "/vnicprofiles/" + e.IDs.ManagementProfile,
 	}
-	text := acctest.File(t, "templates", "ovirt", "guides", "least-privilege.md")
+	text := acctest.File(t, "docs", "templates", "ovirt", "guides", "least-privilege.md")
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| (.*?) \\|").FindAllStringSubmatch(text, -1) {
 		e.Send(http.MethodPost, objects[row[2]]+"/permissions", wire.Object{"role": wire.Object{"name": row[1]}, "user": engine.Ref(user.String("id"))})
 	}

@@ -29,7 +29,7 @@ func v2Workspace(t *testing.T, e *ovirttest.Engine) *acctest.Workspace {
 }
 
 func guide(t *testing.T, name string) acctest.Page {
-	return acctest.ReadPage(t, "templates", "ovirt", "guides", name+".md")
+	return acctest.ReadPage(t, "docs", "templates", "ovirt", "guides", name+".md")
 }
 
 // fiveResources is the guide's VM as v2 has it.

@@ -21,8 +21,6 @@ var AffinityGroupDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfAffinityGroupDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, AffinityGroupDataSource) }
-
 func describeAffinityGroupDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_affinity_group",

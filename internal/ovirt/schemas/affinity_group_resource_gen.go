@@ -23,8 +23,6 @@ var AffinityGroupResource = &generic.Definition{
 	ResourceSchema: schemaOfAffinityGroupResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, AffinityGroupResource) }
-
 func describeAffinityGroupResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_affinity_group",

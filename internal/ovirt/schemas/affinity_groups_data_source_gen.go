@@ -21,8 +21,6 @@ var AffinityGroupsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfAffinityGroupsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, AffinityGroupsDataSource) }
-
 func describeAffinityGroupsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_affinity_groups",

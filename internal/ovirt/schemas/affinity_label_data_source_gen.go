@@ -19,8 +19,6 @@ var AffinityLabelDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfAffinityLabelDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, AffinityLabelDataSource) }
-
 func describeAffinityLabelDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_affinity_label",

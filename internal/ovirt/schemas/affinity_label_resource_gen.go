@@ -19,8 +19,6 @@ var AffinityLabelResource = &generic.Definition{
 	ResourceSchema: schemaOfAffinityLabelResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, AffinityLabelResource) }
-
 func describeAffinityLabelResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_affinity_label",

@@ -19,8 +19,6 @@ var AffinityLabelsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfAffinityLabelsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, AffinityLabelsDataSource) }
-
 func describeAffinityLabelsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_affinity_labels",

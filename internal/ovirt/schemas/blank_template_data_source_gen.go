@@ -18,8 +18,6 @@ var BlankTemplateDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfBlankTemplateDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, BlankTemplateDataSource) }
-
 func describeBlankTemplateDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_blank_template",

@@ -18,8 +18,6 @@ var BookmarkDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfBookmarkDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, BookmarkDataSource) }
-
 func describeBookmarkDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_bookmark",

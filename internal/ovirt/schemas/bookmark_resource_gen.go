@@ -18,8 +18,6 @@ var BookmarkResource = &generic.Definition{
 	ResourceSchema: schemaOfBookmarkResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, BookmarkResource) }
-
 func describeBookmarkResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_bookmark",

@@ -18,8 +18,6 @@ var BookmarksDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfBookmarksDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, BookmarksDataSource) }
-
 func describeBookmarksDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_bookmarks",

@@ -19,8 +19,6 @@ var ClusterDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfClusterDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ClusterDataSource) }
-
 func describeClusterDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_cluster",

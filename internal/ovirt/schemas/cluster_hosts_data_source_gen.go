@@ -18,8 +18,6 @@ var ClusterHostsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfClusterHostsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ClusterHostsDataSource) }
-
 func describeClusterHostsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_cluster_hosts",

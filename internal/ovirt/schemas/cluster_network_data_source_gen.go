@@ -20,8 +20,6 @@ var ClusterNetworkDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfClusterNetworkDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ClusterNetworkDataSource) }
-
 func describeClusterNetworkDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_cluster_network",

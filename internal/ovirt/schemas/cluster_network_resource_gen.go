@@ -20,8 +20,6 @@ var ClusterNetworkResource = &generic.Definition{
 	ResourceSchema: schemaOfClusterNetworkResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ClusterNetworkResource) }
-
 func describeClusterNetworkResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_cluster_network",

@@ -20,8 +20,6 @@ var ClusterNetworksDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfClusterNetworksDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ClusterNetworksDataSource) }
-
 func describeClusterNetworksDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_cluster_networks",

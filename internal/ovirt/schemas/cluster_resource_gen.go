@@ -21,8 +21,6 @@ var ClusterResource = &generic.Definition{
 	ResourceSchema: schemaOfClusterResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ClusterResource) }
-
 func describeClusterResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_cluster",

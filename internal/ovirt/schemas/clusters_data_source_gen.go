@@ -19,8 +19,6 @@ var ClustersDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfClustersDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ClustersDataSource) }
-
 func describeClustersDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_clusters",

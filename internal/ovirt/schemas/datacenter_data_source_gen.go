@@ -19,8 +19,6 @@ var DatacenterDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDatacenterDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DatacenterDataSource) }
-
 func describeDatacenterDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_datacenter",

@@ -21,8 +21,6 @@ var DatacenterResource = &generic.Definition{
 	ResourceSchema: schemaOfDatacenterResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DatacenterResource) }
-
 func describeDatacenterResource() *generic.Type {
 	return &generic.Type{
 		Name:           "ovirt_datacenter",

@@ -19,8 +19,6 @@ var DatacentersDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDatacentersDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DatacentersDataSource) }
-
 func describeDatacentersDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_datacenters",

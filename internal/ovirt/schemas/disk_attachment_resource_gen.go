@@ -21,8 +21,6 @@ var DiskAttachmentResource = &generic.Definition{
 	ResourceSchema: schemaOfDiskAttachmentResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DiskAttachmentResource) }
-
 func describeDiskAttachmentResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_attachment",

@@ -18,8 +18,6 @@ var DiskAttachmentsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDiskAttachmentsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DiskAttachmentsDataSource) }
-
 func describeDiskAttachmentsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_attachments",

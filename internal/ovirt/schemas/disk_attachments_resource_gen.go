@@ -22,8 +22,6 @@ var DiskAttachmentsResource = &generic.Definition{
 	ResourceSchema: schemaOfDiskAttachmentsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DiskAttachmentsResource) }
-
 func describeDiskAttachmentsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_attachments",

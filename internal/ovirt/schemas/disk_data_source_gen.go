@@ -18,8 +18,6 @@ var DiskDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDiskDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DiskDataSource) }
-
 func describeDiskDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk",

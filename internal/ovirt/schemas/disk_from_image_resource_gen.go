@@ -21,8 +21,6 @@ var DiskFromImageResource = &generic.Definition{
 	ResourceSchema: schemaOfDiskFromImageResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DiskFromImageResource) }
-
 func describeDiskFromImageResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_from_image",

@@ -18,8 +18,6 @@ var DiskProfileDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDiskProfileDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DiskProfileDataSource) }
-
 func describeDiskProfileDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_profile",

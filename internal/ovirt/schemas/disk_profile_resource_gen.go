@@ -18,8 +18,6 @@ var DiskProfileResource = &generic.Definition{
 	ResourceSchema: schemaOfDiskProfileResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DiskProfileResource) }
-
 func describeDiskProfileResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_profile",

@@ -18,8 +18,6 @@ var DiskProfilesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDiskProfilesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DiskProfilesDataSource) }
-
 func describeDiskProfilesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_profiles",

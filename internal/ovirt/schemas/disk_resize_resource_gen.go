@@ -19,8 +19,6 @@ var DiskResizeResource = &generic.Definition{
 	ResourceSchema: schemaOfDiskResizeResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DiskResizeResource) }
-
 func describeDiskResizeResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_resize",

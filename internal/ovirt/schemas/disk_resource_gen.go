@@ -22,8 +22,6 @@ var DiskResource = &generic.Definition{
 	ResourceSchema: schemaOfDiskResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DiskResource) }
-
 func describeDiskResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk",

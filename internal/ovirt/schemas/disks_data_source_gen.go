@@ -18,8 +18,6 @@ var DisksDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDisksDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DisksDataSource) }
-
 func describeDisksDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disks",

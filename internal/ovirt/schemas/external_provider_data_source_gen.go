@@ -19,8 +19,6 @@ var ExternalProviderDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfExternalProviderDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ExternalProviderDataSource) }
-
 func describeExternalProviderDataSource() *generic.Type {
 	return &generic.Type{
 		Name: "ovirt_external_provider",

@@ -21,8 +21,6 @@ var ExternalProviderResource = &generic.Definition{
 	ResourceSchema: schemaOfExternalProviderResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ExternalProviderResource) }
-
 func describeExternalProviderResource() *generic.Type {
 	return &generic.Type{
 		Name:   "ovirt_external_provider",

@@ -19,8 +19,6 @@ var ExternalProvidersDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfExternalProvidersDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ExternalProvidersDataSource) }
-
 func describeExternalProvidersDataSource() *generic.Type {
 	return &generic.Type{
 		Name: "ovirt_external_providers",

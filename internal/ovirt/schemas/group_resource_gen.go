@@ -21,8 +21,6 @@ var GroupResource = &generic.Definition{
 	ResourceSchema: schemaOfGroupResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, GroupResource) }
-
 func describeGroupResource() *generic.Type {
 	return &generic.Type{
 		Name:           "ovirt_group",

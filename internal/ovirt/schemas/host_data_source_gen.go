@@ -19,8 +19,6 @@ var HostDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHostDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HostDataSource) }
-
 func describeHostDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host",

@@ -20,8 +20,6 @@ var HostNetworkDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHostNetworkDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HostNetworkDataSource) }
-
 func describeHostNetworkDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host_network",

@@ -22,8 +22,6 @@ var HostNetworkResource = &generic.Definition{
 	ResourceSchema: schemaOfHostNetworkResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HostNetworkResource) }
-
 func describeHostNetworkResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host_network",

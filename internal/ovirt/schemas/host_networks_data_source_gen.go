@@ -20,8 +20,6 @@ var HostNetworksDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHostNetworksDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HostNetworksDataSource) }
-
 func describeHostNetworksDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host_networks",

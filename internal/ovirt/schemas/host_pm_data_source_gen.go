@@ -21,8 +21,6 @@ var HostPmDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHostPmDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HostPmDataSource) }
-
 func describeHostPmDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host_pm",

@@ -21,8 +21,6 @@ var HostPmResource = &generic.Definition{
 	ResourceSchema: schemaOfHostPmResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HostPmResource) }
-
 func describeHostPmResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host_pm",

@@ -21,8 +21,6 @@ var HostPmsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHostPmsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HostPmsDataSource) }
-
 func describeHostPmsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host_pms",

@@ -21,8 +21,6 @@ var HostResource = &generic.Definition{
 	ResourceSchema: schemaOfHostResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HostResource) }
-
 func describeHostResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_host",

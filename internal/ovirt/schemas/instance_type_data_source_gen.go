@@ -19,8 +19,6 @@ var InstanceTypeDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfInstanceTypeDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, InstanceTypeDataSource) }
-
 func describeInstanceTypeDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_instance_type",

@@ -21,8 +21,6 @@ var InstanceTypeResource = &generic.Definition{
 	ResourceSchema: schemaOfInstanceTypeResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, InstanceTypeResource) }
-
 func describeInstanceTypeResource() *generic.Type {
 	return &generic.Type{
 		Name:       "ovirt_instance_type",

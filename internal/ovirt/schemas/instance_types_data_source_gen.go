@@ -19,8 +19,6 @@ var InstanceTypesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfInstanceTypesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, InstanceTypesDataSource) }
-
 func describeInstanceTypesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_instance_types",

@@ -18,8 +18,6 @@ var MacPoolDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfMacPoolDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, MacPoolDataSource) }
-
 func describeMacPoolDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_mac_pool",

@@ -21,8 +21,6 @@ var MacPoolResource = &generic.Definition{
 	ResourceSchema: schemaOfMacPoolResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, MacPoolResource) }
-
 func describeMacPoolResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_mac_pool",

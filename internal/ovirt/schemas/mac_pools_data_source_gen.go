@@ -18,8 +18,6 @@ var MacPoolsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfMacPoolsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, MacPoolsDataSource) }
-
 func describeMacPoolsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_mac_pools",

@@ -20,8 +20,6 @@ var NetworkDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfNetworkDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, NetworkDataSource) }
-
 func describeNetworkDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_network",

@@ -18,8 +18,6 @@ var NetworkFilterDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfNetworkFilterDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, NetworkFilterDataSource) }
-
 func describeNetworkFilterDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_network_filter",

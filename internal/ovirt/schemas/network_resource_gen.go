@@ -22,8 +22,6 @@ var NetworkResource = &generic.Definition{
 	ResourceSchema: schemaOfNetworkResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NetworkResource) }
-
 func describeNetworkResource() *generic.Type {
 	return &generic.Type{
 		Name:           "ovirt_network",

@@ -20,8 +20,6 @@ var NetworksDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfNetworksDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, NetworksDataSource) }
-
 func describeNetworksDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_networks",

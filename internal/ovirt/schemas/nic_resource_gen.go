@@ -23,8 +23,6 @@ var NICResource = &generic.Definition{
 	ResourceSchema: schemaOfNICResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NICResource) }
-
 func describeNICResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_nic",

@@ -18,8 +18,6 @@ var PermissionDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfPermissionDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, PermissionDataSource) }
-
 func describePermissionDataSource() *generic.Type {
 	return &generic.Type{
 		Name: "ovirt_permission",

@@ -18,8 +18,6 @@ var PermissionResource = &generic.Definition{
 	ResourceSchema: schemaOfPermissionResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, PermissionResource) }
-
 func describePermissionResource() *generic.Type {
 	return &generic.Type{
 		Name:   "ovirt_permission",

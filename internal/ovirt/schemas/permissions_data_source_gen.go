@@ -18,8 +18,6 @@ var PermissionsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfPermissionsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, PermissionsDataSource) }
-
 func describePermissionsDataSource() *generic.Type {
 	return &generic.Type{
 		Name: "ovirt_permissions",

@@ -18,8 +18,6 @@ var QosDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfQosDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, QosDataSource) }
-
 func describeQosDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_qos",

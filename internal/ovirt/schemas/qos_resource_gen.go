@@ -20,8 +20,6 @@ var QosResource = &generic.Definition{
 	ResourceSchema: schemaOfQosResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, QosResource) }
-
 func describeQosResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_qos",

@@ -18,8 +18,6 @@ var QossDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfQossDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, QossDataSource) }
-
 func describeQossDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_qoss",

@@ -19,8 +19,6 @@ var QuotaDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfQuotaDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, QuotaDataSource) }
-
 func describeQuotaDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_quota",

@@ -19,8 +19,6 @@ var QuotaResource = &generic.Definition{
 	ResourceSchema: schemaOfQuotaResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, QuotaResource) }
-
 func describeQuotaResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_quota",

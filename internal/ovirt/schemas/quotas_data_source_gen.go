@@ -19,8 +19,6 @@ var QuotasDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfQuotasDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, QuotasDataSource) }
-
 func describeQuotasDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_quotas",

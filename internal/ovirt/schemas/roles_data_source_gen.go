@@ -20,8 +20,6 @@ var RolesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfRolesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, RolesDataSource) }
-
 func describeRolesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_roles",

@@ -20,8 +20,6 @@ var SchedulingPoliciesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSchedulingPoliciesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SchedulingPoliciesDataSource) }
-
 func describeSchedulingPoliciesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_scheduling_policies",

@@ -20,8 +20,6 @@ var SchedulingPolicyDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSchedulingPolicyDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SchedulingPolicyDataSource) }
-
 func describeSchedulingPolicyDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_scheduling_policy",

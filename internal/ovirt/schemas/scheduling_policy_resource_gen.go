@@ -20,8 +20,6 @@ var SchedulingPolicyResource = &generic.Definition{
 	ResourceSchema: schemaOfSchedulingPolicyResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SchedulingPolicyResource) }
-
 func describeSchedulingPolicyResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_scheduling_policy",

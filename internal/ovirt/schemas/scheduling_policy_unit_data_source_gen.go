@@ -18,8 +18,6 @@ var SchedulingPolicyUnitDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSchedulingPolicyUnitDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SchedulingPolicyUnitDataSource) }
-
 func describeSchedulingPolicyUnitDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_scheduling_policy_unit",

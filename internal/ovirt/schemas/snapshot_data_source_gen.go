@@ -19,8 +19,6 @@ var SnapshotDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSnapshotDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SnapshotDataSource) }
-
 func describeSnapshotDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_snapshot",

@@ -20,8 +20,6 @@ var SnapshotResource = &generic.Definition{
 	ResourceSchema: schemaOfSnapshotResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SnapshotResource) }
-
 func describeSnapshotResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_snapshot",

@@ -19,8 +19,6 @@ var SnapshotsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSnapshotsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SnapshotsDataSource) }
-
 func describeSnapshotsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_snapshots",

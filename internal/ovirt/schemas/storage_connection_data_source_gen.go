@@ -18,8 +18,6 @@ var StorageConnectionDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfStorageConnectionDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, StorageConnectionDataSource) }
-
 func describeStorageConnectionDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_storage_connection",

@@ -20,8 +20,6 @@ var StorageConnectionResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageConnectionResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageConnectionResource) }
-
 func describeStorageConnectionResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_storage_connection",

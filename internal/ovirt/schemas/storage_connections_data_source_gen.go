@@ -18,8 +18,6 @@ var StorageConnectionsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfStorageConnectionsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, StorageConnectionsDataSource) }
-
 func describeStorageConnectionsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_storage_connections",

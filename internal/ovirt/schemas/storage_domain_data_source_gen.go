@@ -21,8 +21,6 @@ var StorageDomainDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfStorageDomainDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, StorageDomainDataSource) }
-
 func describeStorageDomainDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_storage_domain",

@@ -23,8 +23,6 @@ var StorageDomainResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageDomainResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageDomainResource) }
-
 func describeStorageDomainResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_storage_domain",

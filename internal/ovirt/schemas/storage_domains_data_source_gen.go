@@ -21,8 +21,6 @@ var StorageDomainsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfStorageDomainsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, StorageDomainsDataSource) }
-
 func describeStorageDomainsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_storage_domains",

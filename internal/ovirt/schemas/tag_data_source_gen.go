@@ -18,8 +18,6 @@ var TagDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfTagDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, TagDataSource) }
-
 func describeTagDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_tag",

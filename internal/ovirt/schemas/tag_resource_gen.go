@@ -18,8 +18,6 @@ var TagResource = &generic.Definition{
 	ResourceSchema: schemaOfTagResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, TagResource) }
-
 func describeTagResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_tag",

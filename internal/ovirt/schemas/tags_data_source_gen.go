@@ -18,8 +18,6 @@ var TagsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfTagsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, TagsDataSource) }
-
 func describeTagsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_tags",

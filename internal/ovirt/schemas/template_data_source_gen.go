@@ -18,8 +18,6 @@ var TemplateDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfTemplateDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, TemplateDataSource) }
-
 func describeTemplateDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_template",

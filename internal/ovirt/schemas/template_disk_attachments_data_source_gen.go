@@ -18,8 +18,6 @@ var TemplateDiskAttachmentsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfTemplateDiskAttachmentsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, TemplateDiskAttachmentsDataSource) }
-
 func describeTemplateDiskAttachmentsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_template_disk_attachments",

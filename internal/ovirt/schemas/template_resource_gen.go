@@ -21,8 +21,6 @@ var TemplateResource = &generic.Definition{
 	ResourceSchema: schemaOfTemplateResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, TemplateResource) }
-
 func describeTemplateResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_template",

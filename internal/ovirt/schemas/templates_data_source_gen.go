@@ -20,8 +20,6 @@ var TemplatesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfTemplatesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, TemplatesDataSource) }
-
 func describeTemplatesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_templates",

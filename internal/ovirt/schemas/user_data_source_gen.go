@@ -18,8 +18,6 @@ var UserDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfUserDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, UserDataSource) }
-
 func describeUserDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_user",

@@ -18,8 +18,6 @@ var UsersDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfUsersDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, UsersDataSource) }
-
 func describeUsersDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_users",

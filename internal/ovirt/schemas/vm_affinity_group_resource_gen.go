@@ -18,8 +18,6 @@ var VMAffinityGroupResource = &generic.Definition{
 	ResourceSchema: schemaOfVMAffinityGroupResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMAffinityGroupResource) }
-
 func describeVMAffinityGroupResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_affinity_group",

@@ -20,8 +20,6 @@ var VMDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVMDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VMDataSource) }
-
 func describeVMDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm",

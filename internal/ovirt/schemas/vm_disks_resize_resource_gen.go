@@ -19,8 +19,6 @@ var VMDisksResizeResource = &generic.Definition{
 	ResourceSchema: schemaOfVMDisksResizeResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMDisksResizeResource) }
-
 func describeVMDisksResizeResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_disks_resize",

@@ -19,8 +19,6 @@ var VMGraphicsConsolesResource = &generic.Definition{
 	ResourceSchema: schemaOfVMGraphicsConsolesResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMGraphicsConsolesResource) }
-
 func describeVMGraphicsConsolesResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_graphics_consoles",

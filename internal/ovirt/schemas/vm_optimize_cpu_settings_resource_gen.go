@@ -19,8 +19,6 @@ var VMOptimizeCPUSettingsResource = &generic.Definition{
 	ResourceSchema: schemaOfVMOptimizeCPUSettingsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMOptimizeCPUSettingsResource) }
-
 func describeVMOptimizeCPUSettingsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_optimize_cpu_settings",

@@ -19,8 +19,6 @@ var VMPoolDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVMPoolDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VMPoolDataSource) }
-
 func describeVMPoolDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_pool",

@@ -21,8 +21,6 @@ var VMPoolResource = &generic.Definition{
 	ResourceSchema: schemaOfVMPoolResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMPoolResource) }
-
 func describeVMPoolResource() *generic.Type {
 	return &generic.Type{
 		Name:           "ovirt_vm_pool",

@@ -19,8 +19,6 @@ var VMPoolsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVMPoolsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VMPoolsDataSource) }
-
 func describeVMPoolsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_pools",

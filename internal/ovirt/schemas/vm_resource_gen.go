@@ -24,8 +24,6 @@ var VMResource = &generic.Definition{
 	ResourceSchema: schemaOfVMResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMResource) }
-
 func describeVMResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm",

@@ -22,8 +22,6 @@ var VMStartResource = &generic.Definition{
 	ResourceSchema: schemaOfVMStartResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMStartResource) }
-
 func describeVMStartResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_start",

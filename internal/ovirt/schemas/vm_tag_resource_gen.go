@@ -18,8 +18,6 @@ var VMTagResource = &generic.Definition{
 	ResourceSchema: schemaOfVMTagResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VMTagResource) }
-
 func describeVMTagResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_tag",

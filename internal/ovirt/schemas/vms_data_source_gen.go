@@ -18,8 +18,6 @@ var VmsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVmsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VmsDataSource) }
-
 func describeVmsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vms",

@@ -19,8 +19,6 @@ var VnicProfileDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVnicProfileDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VnicProfileDataSource) }
-
 func describeVnicProfileDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vnic_profile",

@@ -21,8 +21,6 @@ var VnicProfileResource = &generic.Definition{
 	ResourceSchema: schemaOfVnicProfileResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, VnicProfileResource) }
-
 func describeVnicProfileResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vnic_profile",

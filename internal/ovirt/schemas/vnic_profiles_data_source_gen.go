@@ -19,8 +19,6 @@ var VnicProfilesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVnicProfilesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VnicProfilesDataSource) }
-
 func describeVnicProfilesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vnic_profiles",

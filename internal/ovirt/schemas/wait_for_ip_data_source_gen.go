@@ -20,8 +20,6 @@ var WaitForIPDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfWaitForIPDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, WaitForIPDataSource) }
-
 func describeWaitForIPDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_wait_for_ip",

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -73,10 +74,11 @@ func (r *Resource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 	}
 	if prior != nil && record.Seen == nil {
 		// The peer's state, planned without a refresh.
-		if !r.Configured {
-			return
+		err := generic.ErrUnconfigured
+		if r.Configured {
+			err = r.machine(maps.Clone(prior), record).refresh(ctx, record)
 		}
-		if err := r.machine(maps.Clone(prior), record).refresh(ctx, record); err != nil {
+		if err != nil {
 			diags.AddError("Cannot read "+r.name(prior), err.Error())
 			return
 		}

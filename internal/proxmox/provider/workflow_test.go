@@ -27,7 +27,7 @@ func fleet(t *testing.T, w *acctest.Workspace) string {
 // guideRole gives the privileges of the role in the manual.
 func guideRole(t *testing.T) []string {
 	t.Helper()
-	guide := acctest.ReadPage(t, "templates", "proxmox", "guides", "least-privilege.md").Block("--privs")
+	guide := acctest.ReadPage(t, "docs", "templates", "proxmox", "guides", "least-privilege.md").Block("--privs")
 	return strings.Fields(regexp.MustCompile(`--privs "([^"]+)"`).FindStringSubmatch(guide)[1])
 }
 

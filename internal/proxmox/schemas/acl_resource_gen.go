@@ -20,8 +20,6 @@ var ACLResource = &generic.Definition{
 	ResourceSchema: schemaOfACLResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ACLResource) }
-
 func describeACLResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acl",

@@ -21,8 +21,6 @@ var ACMEAccountDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfACMEAccountDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ACMEAccountDataSource) }
-
 func describeACMEAccountDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_account",

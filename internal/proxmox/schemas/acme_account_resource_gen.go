@@ -20,8 +20,6 @@ var ACMEAccountResource = &generic.Definition{
 	ResourceSchema: schemaOfACMEAccountResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ACMEAccountResource) }
-
 func describeACMEAccountResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_account",

@@ -19,8 +19,6 @@ var ACMEAccountsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfACMEAccountsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ACMEAccountsDataSource) }
-
 func describeACMEAccountsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_accounts",

@@ -21,8 +21,6 @@ var ACMECertificateResource = &generic.Definition{
 	ResourceSchema: schemaOfACMECertificateResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ACMECertificateResource) }
-
 func describeACMECertificateResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_certificate",

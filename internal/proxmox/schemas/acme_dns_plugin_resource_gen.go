@@ -23,8 +23,6 @@ var ACMEDNSPluginResource = &generic.Definition{
 	ResourceSchema: schemaOfACMEDNSPluginResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ACMEDNSPluginResource) }
-
 func describeACMEDNSPluginResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_dns_plugin",

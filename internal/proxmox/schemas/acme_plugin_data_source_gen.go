@@ -21,8 +21,6 @@ var ACMEPluginDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfACMEPluginDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ACMEPluginDataSource) }
-
 func describeACMEPluginDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_plugin",

@@ -21,8 +21,6 @@ var ACMEPluginsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfACMEPluginsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ACMEPluginsDataSource) }
-
 func describeACMEPluginsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_acme_plugins",

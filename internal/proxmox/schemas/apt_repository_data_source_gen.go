@@ -21,8 +21,6 @@ var AptRepositoryDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfAptRepositoryDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, AptRepositoryDataSource) }
-
 func describeAptRepositoryDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_apt_repository",

@@ -23,8 +23,6 @@ var AptRepositoryResource = &generic.Definition{
 	ResourceSchema: schemaOfAptRepositoryResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, AptRepositoryResource) }
-
 func describeAptRepositoryResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_apt_repository",

@@ -19,8 +19,6 @@ var AptStandardRepositoryDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfAptStandardRepositoryDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, AptStandardRepositoryDataSource) }
-
 func describeAptStandardRepositoryDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_apt_standard_repository",

@@ -19,8 +19,6 @@ var AptStandardRepositoryResource = &generic.Definition{
 	ResourceSchema: schemaOfAptStandardRepositoryResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, AptStandardRepositoryResource) }
-
 func describeAptStandardRepositoryResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_apt_standard_repository",

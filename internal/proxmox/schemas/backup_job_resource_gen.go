@@ -22,8 +22,6 @@ var BackupJobResource = &generic.Definition{
 	ResourceSchema: schemaOfBackupJobResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, BackupJobResource) }
-
 func describeBackupJobResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_backup_job",

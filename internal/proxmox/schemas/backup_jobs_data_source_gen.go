@@ -19,8 +19,6 @@ var BackupJobsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfBackupJobsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, BackupJobsDataSource) }
-
 func describeBackupJobsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_backup_jobs",

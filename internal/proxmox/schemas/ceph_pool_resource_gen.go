@@ -23,8 +23,6 @@ var CephPoolResource = &generic.Definition{
 	ResourceSchema: schemaOfCephPoolResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, CephPoolResource) }
-
 func describeCephPoolResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_ceph_pool",

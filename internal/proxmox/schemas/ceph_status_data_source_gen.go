@@ -20,8 +20,6 @@ var CephStatusDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfCephStatusDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, CephStatusDataSource) }
-
 func describeCephStatusDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_ceph_status",

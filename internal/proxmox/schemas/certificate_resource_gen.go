@@ -21,8 +21,6 @@ var CertificateResource = &generic.Definition{
 	ResourceSchema: schemaOfCertificateResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, CertificateResource) }
-
 func describeCertificateResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_certificate",

@@ -23,8 +23,6 @@ var ClusterFirewallResource = &generic.Definition{
 	ResourceSchema: schemaOfClusterFirewallResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ClusterFirewallResource) }
-
 func describeClusterFirewallResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_cluster_firewall",

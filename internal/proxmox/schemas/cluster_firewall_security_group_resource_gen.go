@@ -23,8 +23,6 @@ var ClusterFirewallSecurityGroupResource = &generic.Definition{
 	ResourceSchema: schemaOfClusterFirewallSecurityGroupResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ClusterFirewallSecurityGroupResource) }
-
 func describeClusterFirewallSecurityGroupResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_cluster_firewall_security_group",

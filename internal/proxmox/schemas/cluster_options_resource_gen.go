@@ -22,8 +22,6 @@ var ClusterOptionsResource = &generic.Definition{
 	ResourceSchema: schemaOfClusterOptionsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ClusterOptionsResource) }
-
 func describeClusterOptionsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_cluster_options",

@@ -21,8 +21,6 @@ var ContainerDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfContainerDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ContainerDataSource) }
-
 func describeContainerDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_container",

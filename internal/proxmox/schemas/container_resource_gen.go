@@ -25,8 +25,6 @@ var ContainerResource = &generic.Definition{
 	ResourceSchema: schemaOfContainerResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ContainerResource) }
-
 func describeContainerResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_container",

@@ -21,8 +21,6 @@ var ContainersDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfContainersDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ContainersDataSource) }
-
 func describeContainersDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_containers",

@@ -20,8 +20,6 @@ var DatastoresDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDatastoresDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DatastoresDataSource) }
-
 func describeDatastoresDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_datastores",

@@ -20,8 +20,6 @@ var DNSDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfDNSDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, DNSDataSource) }
-
 func describeDNSDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_dns",

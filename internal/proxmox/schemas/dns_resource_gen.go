@@ -20,8 +20,6 @@ var DNSResource = &generic.Definition{
 	ResourceSchema: schemaOfDNSResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DNSResource) }
-
 func describeDNSResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_dns",

@@ -24,8 +24,6 @@ var DownloadFileResource = &generic.Definition{
 	ResourceSchema: schemaOfDownloadFileResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, DownloadFileResource) }
-
 func describeDownloadFileResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_download_file",

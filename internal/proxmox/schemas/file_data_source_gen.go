@@ -19,8 +19,6 @@ var FileDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfFileDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, FileDataSource) }
-
 func describeFileDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_file",

@@ -24,8 +24,6 @@ var FileResource = &generic.Definition{
 	ResourceSchema: schemaOfFileResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, FileResource) }
-
 func describeFileResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_file",

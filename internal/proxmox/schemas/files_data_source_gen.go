@@ -19,8 +19,6 @@ var FilesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfFilesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, FilesDataSource) }
-
 func describeFilesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_files",

@@ -24,8 +24,6 @@ var FirewallAliasResource = &generic.Definition{
 	ResourceSchema: schemaOfFirewallAliasResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, FirewallAliasResource) }
-
 func describeFirewallAliasResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_firewall_alias",

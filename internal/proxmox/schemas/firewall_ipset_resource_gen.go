@@ -24,8 +24,6 @@ var FirewallIpsetResource = &generic.Definition{
 	ResourceSchema: schemaOfFirewallIpsetResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, FirewallIpsetResource) }
-
 func describeFirewallIpsetResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_firewall_ipset",

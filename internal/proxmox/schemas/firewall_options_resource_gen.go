@@ -23,8 +23,6 @@ var FirewallOptionsResource = &generic.Definition{
 	ResourceSchema: schemaOfFirewallOptionsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, FirewallOptionsResource) }
-
 func describeFirewallOptionsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_firewall_options",

@@ -24,8 +24,6 @@ var FirewallRulesResource = &generic.Definition{
 	ResourceSchema: schemaOfFirewallRulesResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, FirewallRulesResource) }
-
 func describeFirewallRulesResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_firewall_rules",

@@ -21,8 +21,6 @@ var GroupDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfGroupDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, GroupDataSource) }
-
 func describeGroupDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_group",

@@ -20,8 +20,6 @@ var GroupsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfGroupsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, GroupsDataSource) }
-
 func describeGroupsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_groups",

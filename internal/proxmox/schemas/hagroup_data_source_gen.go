@@ -20,8 +20,6 @@ var HagroupDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHagroupDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HagroupDataSource) }
-
 func describeHagroupDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hagroup",

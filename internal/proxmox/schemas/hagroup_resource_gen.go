@@ -20,8 +20,6 @@ var HagroupResource = &generic.Definition{
 	ResourceSchema: schemaOfHagroupResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HagroupResource) }
-
 func describeHagroupResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hagroup",

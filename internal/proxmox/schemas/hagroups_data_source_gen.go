@@ -20,8 +20,6 @@ var HagroupsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHagroupsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HagroupsDataSource) }
-
 func describeHagroupsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hagroups",

@@ -18,8 +18,6 @@ var HardwareMappingDirDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHardwareMappingDirDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HardwareMappingDirDataSource) }
-
 func describeHardwareMappingDirDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mapping_dir",

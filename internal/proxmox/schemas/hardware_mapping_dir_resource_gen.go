@@ -18,8 +18,6 @@ var HardwareMappingDirResource = &generic.Definition{
 	ResourceSchema: schemaOfHardwareMappingDirResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HardwareMappingDirResource) }
-
 func describeHardwareMappingDirResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mapping_dir",

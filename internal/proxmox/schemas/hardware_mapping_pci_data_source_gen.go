@@ -19,8 +19,6 @@ var HardwareMappingPCIDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHardwareMappingPCIDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HardwareMappingPCIDataSource) }
-
 func describeHardwareMappingPCIDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mapping_pci",

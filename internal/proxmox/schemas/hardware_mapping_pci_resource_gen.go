@@ -22,8 +22,6 @@ var HardwareMappingPCIResource = &generic.Definition{
 	ResourceSchema: schemaOfHardwareMappingPCIResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HardwareMappingPCIResource) }
-
 func describeHardwareMappingPCIResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mapping_pci",

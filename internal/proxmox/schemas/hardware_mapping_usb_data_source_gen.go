@@ -18,8 +18,6 @@ var HardwareMappingUSBDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHardwareMappingUSBDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HardwareMappingUSBDataSource) }
-
 func describeHardwareMappingUSBDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mapping_usb",

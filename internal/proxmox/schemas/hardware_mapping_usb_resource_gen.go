@@ -21,8 +21,6 @@ var HardwareMappingUSBResource = &generic.Definition{
 	ResourceSchema: schemaOfHardwareMappingUSBResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HardwareMappingUSBResource) }
-
 func describeHardwareMappingUSBResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mapping_usb",

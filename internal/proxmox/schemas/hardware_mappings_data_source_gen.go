@@ -20,8 +20,6 @@ var HardwareMappingsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHardwareMappingsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HardwareMappingsDataSource) }
-
 func describeHardwareMappingsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_mappings",

@@ -21,8 +21,6 @@ var HardwarePCIDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHardwarePCIDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HardwarePCIDataSource) }
-
 func describeHardwarePCIDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_hardware_pci",

@@ -19,8 +19,6 @@ var HaresourceDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHaresourceDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HaresourceDataSource) }
-
 func describeHaresourceDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_haresource",

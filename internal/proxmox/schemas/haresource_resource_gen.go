@@ -23,8 +23,6 @@ var HaresourceResource = &generic.Definition{
 	ResourceSchema: schemaOfHaresourceResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HaresourceResource) }
-
 func describeHaresourceResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_haresource",

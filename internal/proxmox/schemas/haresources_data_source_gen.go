@@ -20,8 +20,6 @@ var HaresourcesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHaresourcesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HaresourcesDataSource) }
-
 func describeHaresourcesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_haresources",

@@ -22,8 +22,6 @@ var HaruleResource = &generic.Definition{
 	ResourceSchema: schemaOfHaruleResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HaruleResource) }
-
 func describeHaruleResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_harule",

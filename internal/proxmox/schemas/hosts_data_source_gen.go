@@ -20,8 +20,6 @@ var HostsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfHostsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, HostsDataSource) }
-
 func describeHostsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_hosts",

@@ -20,8 +20,6 @@ var HostsResource = &generic.Definition{
 	ResourceSchema: schemaOfHostsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, HostsResource) }
-
 func describeHostsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_hosts",

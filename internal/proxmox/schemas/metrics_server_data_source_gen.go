@@ -19,8 +19,6 @@ var MetricsServerDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfMetricsServerDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, MetricsServerDataSource) }
-
 func describeMetricsServerDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_metrics_server",

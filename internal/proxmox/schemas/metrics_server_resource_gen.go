@@ -22,8 +22,6 @@ var MetricsServerResource = &generic.Definition{
 	ResourceSchema: schemaOfMetricsServerResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, MetricsServerResource) }
-
 func describeMetricsServerResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_metrics_server",

@@ -24,8 +24,6 @@ var NetworkLinuxBondResource = &generic.Definition{
 	ResourceSchema: schemaOfNetworkLinuxBondResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NetworkLinuxBondResource) }
-
 func describeNetworkLinuxBondResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_network_linux_bond",

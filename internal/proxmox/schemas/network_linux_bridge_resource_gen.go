@@ -25,8 +25,6 @@ var NetworkLinuxBridgeResource = &generic.Definition{
 	ResourceSchema: schemaOfNetworkLinuxBridgeResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NetworkLinuxBridgeResource) }
-
 func describeNetworkLinuxBridgeResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_network_linux_bridge",

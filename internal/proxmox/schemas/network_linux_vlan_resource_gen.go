@@ -22,8 +22,6 @@ var NetworkLinuxVlanResource = &generic.Definition{
 	ResourceSchema: schemaOfNetworkLinuxVlanResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NetworkLinuxVlanResource) }
-
 func describeNetworkLinuxVlanResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_network_linux_vlan",

@@ -19,8 +19,6 @@ var NodeConfigDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfNodeConfigDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, NodeConfigDataSource) }
-
 func describeNodeConfigDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_node_config",

@@ -19,8 +19,6 @@ var NodeConfigResource = &generic.Definition{
 	ResourceSchema: schemaOfNodeConfigResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NodeConfigResource) }
-
 func describeNodeConfigResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_node_config",

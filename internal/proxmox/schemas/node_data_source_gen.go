@@ -18,8 +18,6 @@ var NodeDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfNodeDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, NodeDataSource) }
-
 func describeNodeDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_node",

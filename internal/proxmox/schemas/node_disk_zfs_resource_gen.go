@@ -24,8 +24,6 @@ var NodeDiskZfsResource = &generic.Definition{
 	ResourceSchema: schemaOfNodeDiskZfsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NodeDiskZfsResource) }
-
 func describeNodeDiskZfsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_node_disk_zfs",

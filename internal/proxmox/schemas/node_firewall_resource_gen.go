@@ -22,8 +22,6 @@ var NodeFirewallResource = &generic.Definition{
 	ResourceSchema: schemaOfNodeFirewallResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, NodeFirewallResource) }
-
 func describeNodeFirewallResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_node_firewall",

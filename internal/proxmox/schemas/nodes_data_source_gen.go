@@ -20,8 +20,6 @@ var NodesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfNodesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, NodesDataSource) }
-
 func describeNodesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_nodes",

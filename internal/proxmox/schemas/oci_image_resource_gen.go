@@ -24,8 +24,6 @@ var OciImageResource = &generic.Definition{
 	ResourceSchema: schemaOfOciImageResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, OciImageResource) }
-
 func describeOciImageResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_oci_image",

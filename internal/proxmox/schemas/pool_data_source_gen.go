@@ -19,8 +19,6 @@ var PoolDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfPoolDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, PoolDataSource) }
-
 func describePoolDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_pool",

@@ -21,8 +21,6 @@ var PoolMembershipResource = &generic.Definition{
 	ResourceSchema: schemaOfPoolMembershipResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, PoolMembershipResource) }
-
 func describePoolMembershipResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_pool_membership",

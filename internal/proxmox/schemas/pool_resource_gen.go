@@ -19,8 +19,6 @@ var PoolResource = &generic.Definition{
 	ResourceSchema: schemaOfPoolResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, PoolResource) }
-
 func describePoolResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_pool",

@@ -20,8 +20,6 @@ var PoolsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfPoolsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, PoolsDataSource) }
-
 func describePoolsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_pools",

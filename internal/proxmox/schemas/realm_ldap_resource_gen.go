@@ -22,8 +22,6 @@ var RealmLdapResource = &generic.Definition{
 	ResourceSchema: schemaOfRealmLdapResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, RealmLdapResource) }
-
 func describeRealmLdapResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_realm_ldap",

@@ -18,8 +18,6 @@ var RealmOpenidResource = &generic.Definition{
 	ResourceSchema: schemaOfRealmOpenidResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, RealmOpenidResource) }
-
 func describeRealmOpenidResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_realm_openid",

@@ -20,8 +20,6 @@ var RealmSyncResource = &generic.Definition{
 	ResourceSchema: schemaOfRealmSyncResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, RealmSyncResource) }
-
 func describeRealmSyncResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_realm_sync",

@@ -20,8 +20,6 @@ var ReplicationDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfReplicationDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ReplicationDataSource) }
-
 func describeReplicationDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_replication",

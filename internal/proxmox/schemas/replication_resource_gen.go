@@ -23,8 +23,6 @@ var ReplicationResource = &generic.Definition{
 	ResourceSchema: schemaOfReplicationResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, ReplicationResource) }
-
 func describeReplicationResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_replication",

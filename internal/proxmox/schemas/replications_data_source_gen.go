@@ -19,8 +19,6 @@ var ReplicationsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfReplicationsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, ReplicationsDataSource) }
-
 func describeReplicationsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_replications",

@@ -19,8 +19,6 @@ var RoleDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfRoleDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, RoleDataSource) }
-
 func describeRoleDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_role",

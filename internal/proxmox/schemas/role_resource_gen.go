@@ -19,8 +19,6 @@ var RoleResource = &generic.Definition{
 	ResourceSchema: schemaOfRoleResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, RoleResource) }
-
 func describeRoleResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_role",

@@ -19,8 +19,6 @@ var RolesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfRolesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, RolesDataSource) }
-
 func describeRolesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_roles",

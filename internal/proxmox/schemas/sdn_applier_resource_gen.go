@@ -20,8 +20,6 @@ var SDNApplierResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNApplierResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNApplierResource) }
-
 func describeSDNApplierResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_applier",

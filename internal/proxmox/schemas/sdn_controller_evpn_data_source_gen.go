@@ -20,8 +20,6 @@ var SDNControllerEvpnDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNControllerEvpnDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNControllerEvpnDataSource) }
-
 func describeSDNControllerEvpnDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_controller_evpn",

@@ -22,8 +22,6 @@ var SDNControllerEvpnResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNControllerEvpnResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNControllerEvpnResource) }
-
 func describeSDNControllerEvpnResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_controller_evpn",

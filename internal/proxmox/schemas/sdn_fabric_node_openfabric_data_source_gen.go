@@ -20,8 +20,6 @@ var SDNFabricNodeOpenfabricDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNFabricNodeOpenfabricDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNFabricNodeOpenfabricDataSource) }
-
 func describeSDNFabricNodeOpenfabricDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_fabric_node_openfabric",

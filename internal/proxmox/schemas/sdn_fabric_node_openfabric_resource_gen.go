@@ -20,8 +20,6 @@ var SDNFabricNodeOpenfabricResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNFabricNodeOpenfabricResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNFabricNodeOpenfabricResource) }
-
 func describeSDNFabricNodeOpenfabricResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_sdn_fabric_node_openfabric",

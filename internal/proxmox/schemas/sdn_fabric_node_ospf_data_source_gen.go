@@ -20,8 +20,6 @@ var SDNFabricNodeOspfDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNFabricNodeOspfDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNFabricNodeOspfDataSource) }
-
 func describeSDNFabricNodeOspfDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_fabric_node_ospf",

@@ -20,8 +20,6 @@ var SDNFabricNodeOspfResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNFabricNodeOspfResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNFabricNodeOspfResource) }
-
 func describeSDNFabricNodeOspfResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_sdn_fabric_node_ospf",

@@ -19,8 +19,6 @@ var SDNFabricOpenfabricDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNFabricOpenfabricDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNFabricOpenfabricDataSource) }
-
 func describeSDNFabricOpenfabricDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_fabric_openfabric",

@@ -19,8 +19,6 @@ var SDNFabricOpenfabricResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNFabricOpenfabricResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNFabricOpenfabricResource) }
-
 func describeSDNFabricOpenfabricResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_sdn_fabric_openfabric",

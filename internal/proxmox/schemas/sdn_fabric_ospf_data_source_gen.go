@@ -19,8 +19,6 @@ var SDNFabricOspfDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNFabricOspfDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNFabricOspfDataSource) }
-
 func describeSDNFabricOspfDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_fabric_ospf",

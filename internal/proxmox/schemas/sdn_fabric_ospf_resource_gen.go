@@ -19,8 +19,6 @@ var SDNFabricOspfResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNFabricOspfResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNFabricOspfResource) }
-
 func describeSDNFabricOspfResource() *generic.Type {
 	return &generic.Type{
 		Name:            "proxmox_sdn_fabric_ospf",

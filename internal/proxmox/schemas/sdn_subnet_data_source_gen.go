@@ -19,8 +19,6 @@ var SDNSubnetDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNSubnetDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNSubnetDataSource) }
-
 func describeSDNSubnetDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_subnet",

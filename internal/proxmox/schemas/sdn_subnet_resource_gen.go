@@ -19,8 +19,6 @@ var SDNSubnetResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNSubnetResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNSubnetResource) }
-
 func describeSDNSubnetResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_subnet",

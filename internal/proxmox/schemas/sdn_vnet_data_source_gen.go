@@ -19,8 +19,6 @@ var SDNVnetDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNVnetDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNVnetDataSource) }
-
 func describeSDNVnetDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_vnet",

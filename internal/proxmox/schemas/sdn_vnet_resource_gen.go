@@ -22,8 +22,6 @@ var SDNVnetResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNVnetResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNVnetResource) }
-
 func describeSDNVnetResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_vnet",

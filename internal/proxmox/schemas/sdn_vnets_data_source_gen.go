@@ -19,8 +19,6 @@ var SDNVnetsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNVnetsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNVnetsDataSource) }
-
 func describeSDNVnetsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_vnets",

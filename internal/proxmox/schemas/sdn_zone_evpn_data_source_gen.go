@@ -21,8 +21,6 @@ var SDNZoneEvpnDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNZoneEvpnDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNZoneEvpnDataSource) }
-
 func describeSDNZoneEvpnDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_evpn",

@@ -24,8 +24,6 @@ var SDNZoneEvpnResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNZoneEvpnResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNZoneEvpnResource) }
-
 func describeSDNZoneEvpnResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_evpn",

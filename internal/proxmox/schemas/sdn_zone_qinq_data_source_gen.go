@@ -21,8 +21,6 @@ var SDNZoneQinqDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNZoneQinqDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNZoneQinqDataSource) }
-
 func describeSDNZoneQinqDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_qinq",

@@ -25,8 +25,6 @@ var SDNZoneQinqResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNZoneQinqResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNZoneQinqResource) }
-
 func describeSDNZoneQinqResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_qinq",

@@ -20,8 +20,6 @@ var SDNZoneSimpleDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNZoneSimpleDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNZoneSimpleDataSource) }
-
 func describeSDNZoneSimpleDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_simple",

@@ -23,8 +23,6 @@ var SDNZoneSimpleResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNZoneSimpleResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNZoneSimpleResource) }
-
 func describeSDNZoneSimpleResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_simple",

@@ -20,8 +20,6 @@ var SDNZoneVlanDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNZoneVlanDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNZoneVlanDataSource) }
-
 func describeSDNZoneVlanDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_vlan",

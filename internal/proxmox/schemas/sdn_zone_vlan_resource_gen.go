@@ -23,8 +23,6 @@ var SDNZoneVlanResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNZoneVlanResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNZoneVlanResource) }
-
 func describeSDNZoneVlanResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_vlan",

@@ -20,8 +20,6 @@ var SDNZoneVxlanDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNZoneVxlanDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNZoneVxlanDataSource) }
-
 func describeSDNZoneVxlanDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_vxlan",

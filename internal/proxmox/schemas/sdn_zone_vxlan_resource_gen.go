@@ -23,8 +23,6 @@ var SDNZoneVxlanResource = &generic.Definition{
 	ResourceSchema: schemaOfSDNZoneVxlanResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, SDNZoneVxlanResource) }
-
 func describeSDNZoneVxlanResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zone_vxlan",

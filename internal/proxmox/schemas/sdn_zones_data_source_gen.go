@@ -21,8 +21,6 @@ var SDNZonesDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfSDNZonesDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, SDNZonesDataSource) }
-
 func describeSDNZonesDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_sdn_zones",

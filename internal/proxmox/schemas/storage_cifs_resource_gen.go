@@ -24,8 +24,6 @@ var StorageCifsResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageCifsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageCifsResource) }
-
 func describeStorageCifsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_cifs",

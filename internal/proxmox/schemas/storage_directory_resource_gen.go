@@ -24,8 +24,6 @@ var StorageDirectoryResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageDirectoryResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageDirectoryResource) }
-
 func describeStorageDirectoryResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_directory",

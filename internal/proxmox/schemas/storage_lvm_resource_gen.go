@@ -20,8 +20,6 @@ var StorageLvmResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageLvmResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageLvmResource) }
-
 func describeStorageLvmResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_lvm",

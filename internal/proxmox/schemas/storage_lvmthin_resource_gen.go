@@ -20,8 +20,6 @@ var StorageLvmthinResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageLvmthinResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageLvmthinResource) }
-
 func describeStorageLvmthinResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_lvmthin",

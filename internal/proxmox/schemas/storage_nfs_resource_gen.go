@@ -23,8 +23,6 @@ var StorageNfsResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageNfsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageNfsResource) }
-
 func describeStorageNfsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_nfs",

@@ -23,8 +23,6 @@ var StoragePbsResource = &generic.Definition{
 	ResourceSchema: schemaOfStoragePbsResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StoragePbsResource) }
-
 func describeStoragePbsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_pbs",

@@ -20,8 +20,6 @@ var StorageZfspoolResource = &generic.Definition{
 	ResourceSchema: schemaOfStorageZfspoolResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, StorageZfspoolResource) }
-
 func describeStorageZfspoolResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_storage_zfspool",

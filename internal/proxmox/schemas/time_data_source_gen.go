@@ -19,8 +19,6 @@ var TimeDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfTimeDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, TimeDataSource) }
-
 func describeTimeDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_time",

@@ -19,8 +19,6 @@ var TimeResource = &generic.Definition{
 	ResourceSchema: schemaOfTimeResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, TimeResource) }
-
 func describeTimeResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_time",

@@ -21,8 +21,6 @@ var UserDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfUserDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, UserDataSource) }
-
 func describeUserDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_user",

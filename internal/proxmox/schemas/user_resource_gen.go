@@ -21,8 +21,6 @@ var UserResource = &generic.Definition{
 	ResourceSchema: schemaOfUserResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, UserResource) }
-
 func describeUserResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_user",

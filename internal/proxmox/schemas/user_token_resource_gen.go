@@ -20,8 +20,6 @@ var UserTokenResource = &generic.Definition{
 	ResourceSchema: schemaOfUserTokenResource,
 }
 
-func init() { Catalog.Resources = append(Catalog.Resources, UserTokenResource) }
-
 func describeUserTokenResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_user_token",

@@ -20,8 +20,6 @@ var UsersDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfUsersDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, UsersDataSource) }
-
 func describeUsersDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_users",

@@ -18,8 +18,6 @@ var VersionDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVersionDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VersionDataSource) }
-
 func describeVersionDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_version",

@@ -21,8 +21,6 @@ var VMDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVMDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VMDataSource) }
-
 func describeVMDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_vm",

@@ -21,8 +21,6 @@ var VmsDataSource = &generic.Definition{
 	DataSourceSchema: schemaOfVmsDataSource,
 }
 
-func init() { Catalog.DataSources = append(Catalog.DataSources, VmsDataSource) }
-
 func describeVmsDataSource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_virtual_environment_vms",

@@ -46,7 +46,7 @@ func (r *rig) restore(release string) {
 // guideBlock gives the guide's code block that has the text.
 func guideBlock(t *testing.T, guide, text string) string {
 	t.Helper()
-	return acctest.ReadPage(t, "templates", "proxmox", "guides", guide).Block(text)
+	return acctest.ReadPage(t, "docs", "templates", "proxmox", "guides", guide).Block(text)
 }
 
 // handOver runs the guide's replace-provider command that starts with these providers.

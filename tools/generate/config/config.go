@@ -4,7 +4,6 @@ package config
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 
@@ -87,17 +86,6 @@ func Load(root string) (map[string]*Engine, error) {
 	var engines map[string]*Engine
 	if err := DecodeFile(filepath.Join(root, FileName), &engines); err != nil {
 		return nil, err
-	}
-	parts, _ := filepath.Glob(filepath.Join(root, "generator_config.d", "*.yml"))
-	for _, part := range parts {
-		var more map[string]*Engine
-		if err := DecodeFile(part, &more); err != nil {
-			return nil, err
-		}
-		for name, engine := range more {
-			maps.Copy(engines[name].Resources, engine.Resources)
-			maps.Copy(engines[name].DataSources, engine.DataSources)
-		}
 	}
 	for name, engine := range engines {
 		if err := engine.expand(); err != nil {

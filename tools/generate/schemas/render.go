@@ -3,6 +3,7 @@ package schemas
 import (
 	"fmt"
 	"go/format"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -49,16 +50,23 @@ func render(generated string, t *model.Type) ([]byte, error) {
 	definition := literal{}.add("Names", t.Names).add("Overlay", t.Overlay).add("Custom", t.Custom).
 		code("Describe", "describe"+name).code(kind(t)+"Schema", "schemaOf"+name)
 	body := fmt.Sprintf("// %[1]s is %[2]s.\nvar %[1]s = &generic.Definition%[3]s\n\n"+
-		"func init() { Catalog.%[6]ss = append(Catalog.%[6]ss, %[1]s) }\n\n"+
 		"func describe%[1]s() *generic.Type {\nreturn &generic.Type%[4]s\n}\n\n"+
 		"func schemaOf%[1]s(ctx context.Context) schema.Schema %[5]s\n",
-		name, t.Name, definition.lines(), typeLiteral(t).lines(), schema, kind(t))
+		name, t.Name, definition.lines(), typeLiteral(t).lines(), schema)
 	return goFile("", body, append(imports, "time", "github.com/hashicorp/terraform-plugin-go/tftypes", internal+"generic", internal+"tfvalue"))
 }
 
 func catalog(p *model.Provider) ([]byte, error) {
 	comment := fmt.Sprintf("// Package schemas holds the generated types of the %s provider.\n", p.Name)
-	body := fmt.Sprintf("var versions = %#v\n\n// Catalog lists the types.\nvar Catalog = generic.Catalog{Versions: versions}\n", p.Versions)
+	names := map[string]literal{}
+	for _, t := range p.Types {
+		names[kind(t)] = append(names[kind(t)], goName(t))
+	}
+	members := literal{"Versions: versions"}
+	for _, kind := range slices.Sorted(maps.Keys(names)) {
+		members = members.code(kind+"s", "[]*generic.Definition"+names[kind].lines())
+	}
+	body := fmt.Sprintf("var versions = %#v\n\n// Catalog lists the types.\nvar Catalog = generic.Catalog%s\n", p.Versions, members.lines())
 	return goFile(comment, body, []string{internal + "generic"})
 }
 
