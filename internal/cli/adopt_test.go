@@ -139,7 +139,8 @@ func TestAdoptFromATemplateVersionAsAPlainUser(t *testing.T) {
   cluster_id  = data.ovirt_cluster.main.id
   template_id = %q
 }`, second.String("id"))).Apply()
-	expectText(t, expectAdoption(t, acctest.New(t, p), e, len(e.List("/vms"))), "version_number = 2")
+	// The user sees their own VM, and not the administrator's.
+	expectText(t, expectAdoption(t, acctest.New(t, p), e, 1), "version_number = 2")
 }
 
 func TestAdoptVariedProxmoxGuests(t *testing.T) {

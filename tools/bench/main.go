@@ -21,7 +21,9 @@ type options struct {
 	sizes   []int
 	// peers holds the peers' binaries by engine.
 	peers map[string]string
-	plot  string
+	// peerLimit is the largest fleet that a peer runs, or 0 for all.
+	peerLimit int
+	plot      string
 }
 
 func main() {
@@ -63,6 +65,7 @@ func parseOptions() (options, error) {
 	o := options{peers: map[string]string{}}
 	flag.StringVar(&o.tofu, "tofu", "tofu", "the tofu or terraform `program`")
 	flag.StringVar(&o.plot, "plot", "", "write a plot to this SVG `file`")
+	flag.IntVar(&o.peerLimit, "peer-limit", 0, "the largest fleet that a peer runs (default all)")
 	engines := flag.String("engine", "", "ovirt or proxmox (default both, or those of -peer)")
 	sizes := flag.String("vms", "", "the fleets' sizes (default 20,200,1000)")
 	peers := flag.String("peer", "", "peers' binaries, named terraform-provider-ovirt* or terraform-provider-proxmox*, with commas between")

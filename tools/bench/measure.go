@@ -49,7 +49,7 @@ type phase struct {
 
 func (o options) measure(ctx context.Context, engine string, size int) ([]fleet, error) {
 	fleets := []fleet{{engine: engine, provider: ours, size: size}}
-	if o.peers[engine] != "" {
+	if o.peers[engine] != "" && (o.peerLimit == 0 || size <= o.peerLimit) {
 		fleets = append(fleets, fleet{engine: engine, provider: peer, size: size})
 	}
 	for i, f := range fleets {
