@@ -119,7 +119,8 @@ func (r *rig) expectCalls(got []string, want ...string) {
 
 func TestRequestCounts(t *testing.T) {
 	t.Parallel()
-	r := newRig(t)
+	// The other VMs cost nothing: none of the expected requests is a listing.
+	r := newRig(t, server.Options{VMs: 1000})
 	// Every read finds the engine's work done, which leaves one poll for each wait.
 	r.engine.Inject(server.Rule{Method: "GET", Times: server.Always, Fault: server.Before(r.engine.WaitIdle)})
 	r.web(running + withNIC + `wait_for_ip = true
