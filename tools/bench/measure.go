@@ -31,7 +31,7 @@ const (
 )
 
 // planRuns is how many plans the median is taken of.
-const planRuns = 3
+const planRuns = 5
 
 // fleet is one provider's figures for one number of VMs.
 type fleet struct {
@@ -47,15 +47,32 @@ type phase struct {
 	usage
 }
 
+// measure runs one size of fleet with our provider, and with the peer if there is one.
 func (o options) measure(ctx context.Context, engine string, size int) ([]fleet, error) {
 	fleets := []fleet{{engine: engine, provider: ours, size: size}}
 	if o.peers[engine] != "" && (o.peerLimit == 0 || size <= o.peerLimit) {
 		fleets = append(fleets, fleet{engine: engine, provider: peer, size: size})
 	}
-	for i, f := range fleets {
-		fmt.Fprintf(os.Stderr, "%s, %d VMs, %s\n", engine, size, f.provider)
-		if err := o.run(ctx, &fleets[i]); err != nil {
-			return nil, fmt.Errorf("%s, %d VMs, %s: %w", engine, size, f.provider, err)
+	trials := make([]*trial, len(fleets))
+	for i := range fleets {
+		l, err := lab.Start(ctx, o.tofu, engine, "--rtt", "20ms", "--task-time", "300ms", "--request-log", "{dir}/requests.jsonl")
+		if err != nil {
+			return nil, err
+		}
+		defer l.Close()
+		trials[i] = &trial{Lab: l, fleet: &fleets[i]}
+	}
+	// The providers take turns, so that a machine whose speed varies is fair to both.
+	steps := slices.Concat(
+		[]step{func(t *trial, ctx context.Context) error { return t.prepare(ctx, o.peers[engine]) }, (*trial).apply},
+		slices.Repeat([]step{(*trial).plan}, planRuns),
+		[]step{(*trial).destroy})
+	fmt.Fprintf(os.Stderr, "%s, %d VMs\n", engine, size)
+	for _, run := range steps {
+		for _, t := range trials {
+			if err := run(t, ctx); err != nil {
+				return nil, fmt.Errorf("%s, %d VMs, %s: %w", engine, size, t.fleet.provider, err)
+			}
 		}
 	}
 	return fleets, nil
@@ -64,38 +81,46 @@ func (o options) measure(ctx context.Context, engine string, size int) ([]fleet,
 // trial is a simulator and a workspace for one fleet.
 type trial struct {
 	*lab.Lab
+	fleet         *fleet
+	plans, floors []phase
 	// requestsSeen counts the lines of the request log that earlier commands wrote.
 	requestsSeen int
 }
 
-func (o options) run(ctx context.Context, f *fleet) error {
-	l, err := lab.Start(ctx, o.tofu, f.engine, "--rtt", "20ms", "--task-time", "300ms", "--request-log", "{dir}/requests.jsonl")
-	if err != nil {
-		return err
-	}
-	defer l.Close()
-	t := &trial{Lab: l}
-	if err := t.prepare(ctx, f, o.peers[f.engine]); err != nil {
-		return err
-	}
-	if f.apply, err = t.time(ctx, "apply", "-auto-approve"); err != nil {
-		return err
-	}
-	if f.plan, err = t.plan(ctx); err != nil {
-		return err
-	}
-	if binary := l.Env[meterTarget]; f.provider == ours {
-		l.Env[meterTarget] = floorTarget
-		if f.floor, err = t.plan(ctx); err != nil {
-			return err
-		}
-		l.Env[meterTarget] = binary
-	}
-	f.destroy, err = t.time(ctx, "destroy", "-auto-approve")
+type step func(*trial, context.Context) error
+
+func (t *trial) apply(ctx context.Context) (err error) {
+	t.fleet.apply, err = t.time(ctx, "apply", "-auto-approve")
 	return err
 }
 
-func (t *trial) prepare(ctx context.Context, f *fleet, peerBinary string) error {
+// plan times one more plan, which must be empty, and one more floor.
+func (t *trial) plan(ctx context.Context) error {
+	run, err := t.time(ctx, "plan", "-detailed-exitcode")
+	t.plans = append(t.plans, run)
+	if t.fleet.plan = median(t.plans); err != nil || t.fleet.provider != ours {
+		return err
+	}
+	binary := t.Env[meterTarget]
+	t.Env[meterTarget] = floorTarget
+	run, err = t.time(ctx, "plan", "-detailed-exitcode")
+	t.Env[meterTarget], t.floors = binary, append(t.floors, run)
+	t.fleet.floor = median(t.floors)
+	return err
+}
+
+func (t *trial) destroy(ctx context.Context) (err error) {
+	t.fleet.destroy, err = t.time(ctx, "destroy", "-auto-approve")
+	return err
+}
+
+func median(runs []phase) phase {
+	slices.SortFunc(runs, func(a, b phase) int { return cmp.Compare(a.wall, b.wall) })
+	return runs[len(runs)/2]
+}
+
+func (t *trial) prepare(ctx context.Context, peerBinary string) error {
+	f := t.fleet
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -104,16 +129,16 @@ func (t *trial) prepare(ctx context.Context, f *fleet, peerBinary string) error 
 	t.Env[meterLog], t.Env["TF_VAR_vms"] = filepath.Join(t.Dir, "usage.jsonl"), strconv.Itoa(f.size)
 	err = errors.Join(os.Symlink(self, filepath.Join(t.Dir, name)), t.Require(f.engine, source),
 		t.Write("cli.tfrc", fmt.Sprintf("provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", source, t.Dir)))
-	if err = errors.Join(err, t.use(filepath.Join("bin", name), f.engine)); err != nil || f.provider == ours {
-		return err
+	binary, manifest := filepath.Join("bin", name), f.engine
+	if err == nil && f.engine == "ovirt" {
+		err = t.lookUpIDs(ctx, binary)
 	}
-	if f.engine == "proxmox" {
-		return t.use(peerBinary, f.engine)
+	if f.provider == peer {
+		if binary = peerBinary; f.engine == "ovirt" {
+			manifest = "ovirt-peer"
+		}
 	}
-	if err := t.lookUpIDs(ctx); err != nil {
-		return err
-	}
-	return t.use(peerBinary, "ovirt-peer")
+	return errors.Join(err, t.use(binary, manifest))
 }
 
 func (t *trial) use(binary, manifest string) (err error) {
@@ -124,15 +149,12 @@ func (t *trial) use(binary, manifest string) (err error) {
 	return errors.Join(err, t.Write("main.tf", string(text)))
 }
 
-// lookUpIDs finds, with our data sources, the ids that oVirt/ovirt v2 cannot look up.
-func (t *trial) lookUpIDs(ctx context.Context) error {
-	const output = `output "ids" {
-  value = { cluster = data.ovirt_cluster.main.id, template = data.ovirt_template.debian.id, domain = data.ovirt_storage_domain.data.id, profile = data.ovirt_vnic_profile.backend.id }
-}`
-	if err := t.Write("ids.tf", output); err != nil {
+// lookUpIDs fills the variable "engine" of the oVirt fleets, with our provider's data sources.
+func (t *trial) lookUpIDs(ctx context.Context, binary string) error {
+	if err := t.use(binary, "ovirt-ids"); err != nil {
 		return err
 	}
-	if _, err := t.time(ctx, "apply", "-auto-approve", "-var=vms=0"); err != nil {
+	if _, err := t.time(ctx, "apply", "-auto-approve"); err != nil {
 		return err
 	}
 	ids, err := t.Tofu(ctx, "output", "-json", "ids").Output()
@@ -142,20 +164,7 @@ func (t *trial) lookUpIDs(ctx context.Context) error {
 	}
 	value, err := json.Marshal(engine)
 	t.Env["TF_VAR_engine"] = string(value)
-	return errors.Join(err, os.Remove(filepath.Join(t.Dir, "ids.tf")), os.Remove(filepath.Join(t.Dir, "terraform.tfstate")))
-}
-
-// plan gives the median of several plans, each of which must be empty.
-func (t *trial) plan(ctx context.Context) (phase, error) {
-	runs := make([]phase, planRuns)
-	for i := range runs {
-		var err error
-		if runs[i], err = t.time(ctx, "plan", "-detailed-exitcode"); err != nil {
-			return phase{}, err
-		}
-	}
-	slices.SortFunc(runs, func(a, b phase) int { return cmp.Compare(a.wall, b.wall) })
-	return runs[planRuns/2], nil
+	return errors.Join(err, os.Remove(filepath.Join(t.Dir, "terraform.tfstate")))
 }
 
 func (t *trial) time(ctx context.Context, args ...string) (phase, error) {
