@@ -15,6 +15,9 @@ var sizeForm = regexp.MustCompile(`(?i)^\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])(iB|i|B
 // ParseSize reads a number of bytes, or text such as "4GiB", "4 gib", "4G" or
 // "1.5GiB". It refuses "4GB", which people use for two different sizes.
 func ParseSize(text string) (int64, error) {
+	if bytes, err := strconv.ParseUint(text, 10, 63); err == nil {
+		return int64(bytes), nil
+	}
 	parts := sizeForm.FindStringSubmatch(text)
 	if parts == nil {
 		return 0, fmt.Errorf(`%q is not a size; write a number of bytes, or text such as "512MiB" or "4GiB"`, text)

@@ -47,9 +47,13 @@ func (u unpacker) value(typ tftypes.Type, fields generic.Fields) (tftypes.Value,
 		}
 		return tfvalue.List(typ, items...), nil
 	}
-	if typ.Is(tftypes.String) {
+	switch {
+	case typ.Is(tftypes.String):
 		text, err := u.DecodeString()
 		return tfvalue.String(text), err
+	case typ.Is(tftypes.Bool):
+		b, err := u.DecodeBool()
+		return tfvalue.Bool(b), err
 	}
 	raw, err := u.DecodeRaw()
 	if err != nil {

@@ -68,7 +68,14 @@ func AsText(v tftypes.Value) string {
 }
 
 // AsList reads a list or set. The slice is v's own: do not change it.
-func AsList(v tftypes.Value) []tftypes.Value { return as[[]tftypes.Value](v) }
+func AsList(v tftypes.Value) []tftypes.Value {
+	// Paths try every object as a list, and As takes long to word its refusal.
+	switch v.Type().(type) {
+	case tftypes.Object, tftypes.Map:
+		return nil
+	}
+	return as[[]tftypes.Value](v)
+}
 
 // AsStrings reads a list or set of scalars.
 func AsStrings(v tftypes.Value) []string {

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"strings"
 )
 
@@ -13,16 +14,25 @@ type Object map[string]any
 
 // Decode reads a JSON object.
 func Decode(data []byte) (Object, error) {
+	// json.Unmarshal would scan the text twice more.
 	var o Object
-	err := json.Unmarshal(data, &o)
-	return o, err
+	if err := o.UnmarshalJSON(data); err != nil {
+		return nil, err
+	}
+	return o, nil
 }
 
 // UnmarshalJSON keeps numbers as text, so that 64-bit sizes stay exact.
 func (o *Object) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
-	return decoder.Decode((*map[string]any)(o))
+	if err := decoder.Decode((*map[string]any)(o)); err != nil {
+		return err
+	}
+	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		return errors.New("text follows the JSON object")
+	}
+	return nil
 }
 
 // Get gives the member at path.

@@ -38,6 +38,17 @@ func TestScalarsRefuseWithoutQuoting(t *testing.T) {
 	}
 }
 
+func TestDecodeTakesOneWholeObject(t *testing.T) {
+	if o, err := wire.Decode([]byte(" {\"a\": 9007199254740993}\r\n")); err != nil || o.String("a") != "9007199254740993" {
+		t.Errorf("got %v, %v", o, err)
+	}
+	for _, text := range []string{"", `{"a":1`, `{"a":1}<html>`, `{"a":1}{}`, `[1]`} {
+		if o, err := wire.Decode([]byte(text)); err == nil || o != nil {
+			t.Errorf("%q gave %v, %v", text, o, err)
+		}
+	}
+}
+
 func TestObjectPaths(t *testing.T) {
 	o, err := wire.Decode([]byte(`{"cpu":{"cores":"2"},"size":9007199254740993,"nics":{"nic":[{"up":1}]},"tags":["a",2],"none":null}`))
 	if err != nil {

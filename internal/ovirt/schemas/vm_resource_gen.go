@@ -504,7 +504,6 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"initialization_custom_script_wo": schema.StringAttribute{
 				WriteOnly:           true,
 				Optional:            true,
-				Sensitive:           true,
 				MarkdownDescription: "Write-only form of `initialization_custom_script`, which reaches neither plan nor state. It is sent at creation, and whenever `initialization_custom_script_wo_version` changes.",
 			},
 			"initialization_custom_script_wo_version": schema.Int64Attribute{

@@ -151,14 +151,16 @@ func (a *Attribute) report() {
 	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
 }
 
-// withWriteOnly gives a secret and the two attributes that keep it out of state.
+// withWriteOnly gives a secret and the two attributes that keep it out of state. The
+// write-only one is never shown, and is not marked sensitive without need: one such mark
+// at the root makes core copy the whole object several times in each plan.
 func (a *Attribute) withWriteOnly() []*Attribute {
 	if a.Mode == generic.Required {
 		a.Mode = generic.Clears
 	}
 	return []*Attribute{a, {
 		Field: generic.Field{Name: a.Name + "_wo", Mode: generic.Clears, Local: true, WriteOnly: true},
-		Shape: a.Shape, Sensitive: true,
+		Shape: a.Shape, Sensitive: a.Sensitive,
 		Description: fmt.Sprintf("Write-only form of `%s`, which reaches neither plan nor state. It is sent at creation, and whenever `%[1]s_wo_version` changes.", a.Name),
 	}, {
 		Field: generic.Field{Name: a.Name + "_wo_version", Mode: generic.Clears, Local: true, Replace: a.Replace},
