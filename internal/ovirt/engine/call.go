@@ -136,7 +136,7 @@ func (c *Client) send(ctx context.Context, call Call) (wire.Object, error) {
 	}
 	resp, err := c.api.Invoke(ctx, call.Op, call.Args, call.Query, body) //nolint:bodyclose // decode closes it
 	if err != nil {
-		return nil, advise(err)
+		return nil, c.advise(err)
 	}
 	answer, err := decode(resp)
 	if errors.Is(err, ErrNotFound) && resp.Header.Get(correlationHeader) == "" {

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/transport"
@@ -141,12 +143,16 @@ func (c *Client) judge(resp *http.Response, body []byte) transport.Verdict {
 }
 
 // advise adds to a connection failure the arguments that would mend it.
-func advise(err error) error {
+func (c *Client) advise(err error) error {
 	advice := map[transport.Problem]string{
 		transport.Unreachable: "check url or OVIRT_URL",
 		transport.UnknownCA:   "give the engine's CA in tls_ca_files, tls_ca_bundle or OVIRT_CAFILE",
 		transport.WrongName:   "use the certificate's name in url, or set tls_server_name",
 	}[transport.ProblemOf(err)]
+	// A port that speaks TLS may hang up on plain HTTP without a word.
+	if c.apiURL.Scheme == "http" && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)) {
+		advice = "if that port speaks TLS, use https:// in url or OVIRT_URL"
+	}
 	if advice == "" {
 		return err
 	}

@@ -101,6 +101,15 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 	}
 }
 
+func TestPlainHTTPAtATLSPortIsExplained(t *testing.T) {
+	t.Parallel()
+	env := ovirttest.New(t).Env()
+	env["OVIRT_URL"] = strings.Replace(env["OVIRT_URL"], "https:", "http:", 1)
+	if told := tryConnecting(t, nil, env); !strings.Contains(told, "use https:// in url or OVIRT_URL") {
+		t.Errorf("told %q, want the advice to use https", told)
+	}
+}
+
 func TestExtraHeadersAndProxyVariablesReachTheConnection(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
