@@ -41,7 +41,10 @@ func plot(engines []string, fleets []fleet) string {
 func panel(svg *strings.Builder, column, row int, title string, fleets []fleet, lines ...series) {
 	var largest, longest float64
 	for _, f := range fleets {
-		largest, longest = max(largest, float64(f.size)), max(longest, lines[0].of(f).wall.Seconds())
+		largest = max(largest, float64(f.size))
+		for _, line := range lines {
+			longest = max(longest, line.of(f).wall.Seconds())
+		}
 	}
 	x := func(size int) float64 { return float64(size) / largest * areaWidth }
 	fmt.Fprintf(svg, `<g transform="translate(%d %d)"><text y="-16" font-weight="bold">%s</text>`, column*panelWidth+margin, row*panelHeight+margin-10, title)
