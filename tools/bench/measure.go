@@ -75,6 +75,9 @@ func (o options) measure(ctx context.Context, engine string, size int) ([]fleet,
 			}
 		}
 	}
+	for _, f := range fleets {
+		fmt.Fprintf(os.Stderr, "  %s: apply %.1f s, plan %.2f s, destroy %.1f s\n", f.provider, f.apply.wall.Seconds(), f.plan.wall.Seconds(), f.destroy.wall.Seconds())
+	}
 	return fleets, nil
 }
 
