@@ -10,6 +10,7 @@ const (
 	panelWidth, panelHeight = 380, 230
 	margin                  = 50
 	areaWidth, areaHeight   = panelWidth - 2*margin - 30, panelHeight - 2*margin + 20
+	labelWidth              = 30
 )
 
 type series struct {
@@ -51,6 +52,7 @@ func panel(svg *strings.Builder, column, row int, title string, fleets []fleet, 
 	fmt.Fprintf(svg, `<path d="M0 0V%dH%d" fill="none" stroke="black"/>`, areaHeight, areaWidth)
 	fmt.Fprintf(svg, `<text x="-6" y="4" text-anchor="end">%.0f s</text><text x="-6" y="%d" text-anchor="end">0</text>`, longest, areaHeight)
 	fmt.Fprintf(svg, `<text x="%d" y="%d">VMs</text>`+"\n", areaWidth+22, areaHeight+16)
+	labelled := float64(-labelWidth)
 	for i, line := range lines {
 		var points []string
 		for _, f := range fleets {
@@ -60,13 +62,14 @@ func panel(svg *strings.Builder, column, row int, title string, fleets []fleet, 
 			y := areaHeight * (1 - line.of(f).wall.Seconds()/longest)
 			points = append(points, fmt.Sprintf("%.1f,%.1f", x(f.size), y))
 			fmt.Fprintf(svg, `<circle cx="%.1f" cy="%.1f" r="3" fill="%s"/>`, x(f.size), y, line.colour)
-			if line.label == ours {
+			if line.label == ours && x(f.size)-labelled >= labelWidth {
+				labelled = x(f.size)
 				fmt.Fprintf(svg, `<text x="%.1f" y="%d" text-anchor="middle">%d</text>`, x(f.size), areaHeight+16, f.size)
 			}
 		}
 		if len(points) > 0 {
-			fmt.Fprintf(svg, `<polyline points="%s" fill="none" stroke="%s" stroke-width="2"/><text x="12" y="%d" fill="%[2]s">%[4]s</text>`+"\n",
-				strings.Join(points, " "), line.colour, 8+15*i, line.label)
+			fmt.Fprintf(svg, `<polyline points="%s" fill="none" stroke="%s" stroke-width="2"/><text x="%d" y="%d" fill="%[2]s">%[5]s</text>`+"\n",
+				strings.Join(points, " "), line.colour, areaWidth+10, areaHeight/2+15*i, line.label)
 		}
 	}
 	svg.WriteString("</g>\n")
