@@ -135,14 +135,20 @@ func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagn
 // template is not. It only warns, since the move may be the repair of an outside change.
 func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
 	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error
-	for _, key := range bound.keys {
-		d, w := bound.disks[key], p.want.Disks[key]
-		if !d.Born || !w.moves(d) {
-			continue
-		}
-		in, err := templateDisks(ctx, client, p.prior.String("effective_template_id"))
-		domains := slices.Concat(slices.Collect(maps.Values(in.copies))...)
-		if err == nil && len(domains) > 0 && !slices.Contains(domains, w.Domain.Value) {
+	moving := slices.DeleteFunc(bound.keys, func(key string) bool {
+		d := bound.disks[key]
+		return !d.Born || !p.want.Disks[key].moves(d)
+	})
+	if len(moving) == 0 {
+		return
+	}
+	in, err := templateDisks(ctx, client, p.prior.String("effective_template_id"))
+	domains := slices.Concat(slices.Collect(maps.Values(in.copies))...)
+	if err != nil || len(domains) == 0 {
+		return
+	}
+	for _, key := range moving {
+		if d, w := bound.disks[key], p.want.Disks[key]; !slices.Contains(domains, w.Domain.Value) {
 			reconcile.Warn(p.diags, p.want.notice(fmt.Sprintf("is thin, so the engine will refuse to move disk %q", key),
 				"The disk is a layer on its template's, which is not on storage domain %s. Copy the template's disk there first, or set storage_domain_id to %s.",
 				w.Domain.Value, d.Domain)...)
