@@ -32,15 +32,9 @@ func cloneCT(r *request, source *guest) (any, error) {
 			err = c.cloneMounts(g, config)
 		}
 		if err != nil {
-			delete(t.guests, g.id)
-			return failf("clone failed: %v", err)
+			return t.abandonClone(g, err)
 		}
-		g.config, g.node = config, c.target
-		for _, copyOver := range cloneHooks {
-			copyOver(t.cluster, source, g)
-		}
-		t.leaseAddresses(g)
-		t.finishCreation(g)
+		t.finishClone(source, g, config, c.target)
 		return nil
 	}).upid, nil
 }

@@ -129,15 +129,9 @@ func (t *task) clone(newID int) error {
 		err = plan.cloneDrives(g, config)
 	}
 	if err != nil {
-		delete(t.guests, g.id)
-		return failf("clone failed: %v", err)
+		return t.abandonClone(g, err)
 	}
-	g.config, g.node = config, plan.target
-	for _, copyOver := range cloneHooks {
-		copyOver(t.cluster, plan.source, g)
-	}
-	t.leaseAddresses(g)
-	t.finishCreation(g)
+	t.finishClone(plan.source, g, config, plan.target)
 	return nil
 }
 
