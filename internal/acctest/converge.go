@@ -25,6 +25,9 @@ type World interface {
 	Check()
 }
 
+// Pick draws one of the choices.
+func Pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
+
 // Converges draws configurations, outside changes and faults, and asserts that
 // applying again always converges, with no restart that a plan did not announce.
 // Each plan must also be the one that the framework gives without our direct calls.

@@ -43,13 +43,11 @@ type world struct {
 	boots, restarts int
 }
 
-func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
-
 func (w *world) Workspace() *acctest.Workspace { return w.rig.Workspace }
 
 func (w *world) Configure(random *rand.Rand) string {
-	w.cores, w.sockets, w.memory = pick(random, 1, 1, 2), pick(random, 1, 2), pick(random, 1, 2, 2, 12)
-	w.power = pick(random, "running", "running", "running", "stopped")
+	w.cores, w.sockets, w.memory = acctest.Pick(random, 1, 1, 2), acctest.Pick(random, 1, 2), acctest.Pick(random, 1, 2, 2, 12)
+	w.power = acctest.Pick(random, "running", "running", "running", "stopped")
 	disks, nics := `root = { bootable = true, alias = "root" }`, ""
 	for _, key := range []string{"a", "b", "c"} {
 		if random.IntN(4) == 0 {
@@ -59,11 +57,11 @@ func (w *world) Configure(random *rand.Rand) string {
 		}
 		w.sizes[key] = max(w.sizes[key], 1+random.IntN(3))
 		disks += fmt.Sprintf(`, %s = { size = "%dGiB", alias = %[1]q, interface = %[3]q, storage_domain_id = %q }`,
-			key, w.sizes[key], pick(random, "virtio", "virtio", "virtio", "virtio_scsi"), pick(random, "$data", "$data", "$fast"))
+			key, w.sizes[key], acctest.Pick(random, "virtio", "virtio", "virtio", "virtio_scsi"), acctest.Pick(random, "$data", "$data", "$fast"))
 	}
 	w.profiles = map[string]string{}
 	for _, key := range []string{"nic1", "nic2", "nic3"}[:1+random.IntN(3)] {
-		w.profiles[key] = pick(random, "$mgmt", "$backend")
+		w.profiles[key] = acctest.Pick(random, "$mgmt", "$backend")
 		nics += fmt.Sprintf("%s = { vnic_profile_id = %q }\n", key, w.profiles[key])
 	}
 	return w.resource("web", fmt.Sprintf("cpu_cores = %d\ncpu_sockets = %d\nmemory = \"%dGiB\"\npower_state = %q\ndisks = { %s }\nnics = {\n%s}",
@@ -72,13 +70,13 @@ func (w *world) Configure(random *rand.Rand) string {
 
 // Meddle may be refused by the engine, as a person may be.
 func (w *world) Meddle(random *rand.Rand) string {
-	g, key := w.guest("web"), pick(random, "a", "b", "c")
+	g, key := w.guest("web"), acctest.Pick(random, "a", "b", "c")
 	vm, disk := "/vms/"+g.id, g.disk(key)
 	if disk == "" {
 		key, disk = "root", g.disk("root")
 	}
 	attachment, nic := vm+"/diskattachments/"+disk, vm+g.nic("nic1")
-	call := pick(random,
+	call := acctest.Pick(random,
 		"POST "+vm+"/stop", "POST "+vm+"/start", "POST "+vm+"/suspend",
 		"PUT "+vm+` {"name": "other"}`, "PUT "+vm+` {"memory": 3221225472}`,
 		"PUT "+vm+`?next_run=true {"cpu": {"topology": {"cores": 4}}}`, "PUT "+vm+`?next_run=true {"memory": 4294967296}`,
@@ -106,7 +104,7 @@ func (w *world) Break(random *rand.Rand) (string, func()) {
 		w.engine.WaitIdle()
 	}
 	if random.IntN(4) == 0 {
-		work := pick(random, ovirt.CreateVM, ovirt.StartVM, ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk, ovirt.HotPlugDisk, ovirt.HotPlugMemory, ovirt.HotPlugCPU)
+		work := acctest.Pick(random, ovirt.CreateVM, ovirt.StartVM, ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk, ovirt.HotPlugDisk, ovirt.HotPlugMemory, ovirt.HotPlugCPU)
 		w.engine.FailNext(work, "injected")
 		return fmt.Sprint("a failed job: ", work), mend
 	}
@@ -116,7 +114,7 @@ func (w *world) Break(random *rand.Rand) (string, func()) {
 		"a login portal": server.ProxyPage(http.StatusOK), "an expired token": w.engine.ExpiredToken(), "a stall": server.Stall(100 * time.Millisecond),
 		"a refusal": server.Respond(http.StatusBadRequest, "application/json", `{"reason": "Operation Failed", "detail": "[Internal Engine Error]"}`),
 	}
-	name := pick(random, slices.Sorted(maps.Keys(faults))...)
+	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
 	rule := server.Rule{Path: "/api/", WritesOnly: true, Nth: 1 + random.IntN(6), Fault: faults[name]}
 	if random.IntN(3) == 0 {
 		rule.WritesOnly, rule.Nth = false, 1+random.IntN(25)

@@ -47,8 +47,6 @@ type world struct {
 	births map[string]time.Time
 }
 
-func pick[T any](random *rand.Rand, items ...T) T { return items[random.IntN(len(items))] }
-
 var otherOf = map[string]string{"pve": "pve2", "pve2": "pve", "local-lvm": "nas", "nas": "local-lvm"}
 
 func (w *world) Workspace() *acctest.Workspace { return w.rig.Workspace }
@@ -72,7 +70,7 @@ func (w *world) Configure(random *rand.Rand) string {
 }
 
 func (w *world) mutate(random *rand.Rand, adding bool) {
-	path := pick(random, slices.Sorted(maps.Keys(w.mounts))...)
+	path := acctest.Pick(random, slices.Sorted(maps.Keys(w.mounts))...)
 	m := w.mounts[path]
 	switch random.IntN(11) {
 	case 0:
@@ -96,16 +94,16 @@ func (w *world) mutate(random *rand.Rand, adding bool) {
 			return
 		}
 	case 9:
-		w.nics[pick(random, "eth0", "eth1", "eth2")] = 10 + random.IntN(3)
+		w.nics[acctest.Pick(random, "eth0", "eth1", "eth2")] = 10 + random.IntN(3)
 	default:
-		delete(w.nics, pick(random, "eth1", "eth2"))
+		delete(w.nics, acctest.Pick(random, "eth1", "eth2"))
 	}
 	w.mounts[path] = m
 }
 
 // keyWith finds the key of the configuration that has a member.
 func (w *world) keyWith(member string) (key, text string) {
-	for key, text := range w.guest(subjectID).Config {
+	for key, text := range w.sim.MustGuest(subjectID).Config {
 		if slices.Contains(strings.Split(text, ","), member) {
 			return key, text
 		}
@@ -114,20 +112,20 @@ func (w *world) keyWith(member string) (key, text string) {
 }
 
 func (w *world) Meddle(random *rand.Rand) string {
-	path := pick(random, slices.Sorted(maps.Keys(w.mounts))...)
+	path := acctest.Pick(random, slices.Sorted(maps.Keys(w.mounts))...)
 	slot, text := w.keyWith("mp=" + path)
 	type call struct {
 		method, path string
 		params       proxmox.Params
 	}
 	set := func(params proxmox.Params) call { return call{http.MethodPut, "/config", params} }
-	c := pick(random,
+	c := acctest.Pick(random,
 		set(proxmox.Params{"memory": "99", "onboot": "0"}), set(proxmox.Params{"features": "nesting=1"}), set(proxmox.Params{"delete": slot}),
 		set(proxmox.Params{slot: strings.Replace(text, "mp=/", "mp=/elsewhere/", 1)}), set(proxmox.Params{"mp77": "nas:1,mp=/by-hand"}),
-		set(proxmox.Params{"delete": pick(random, "net0", "net1")}), set(proxmox.Params{pick(random, "net0", "net5"): "name=hand,bridge=vmbr0"}),
+		set(proxmox.Params{"delete": acctest.Pick(random, "net0", "net1")}), set(proxmox.Params{acctest.Pick(random, "net0", "net5"): "name=hand,bridge=vmbr0"}),
 		call{http.MethodPut, "/resize", proxmox.Params{"disk": slot, "size": "+1G"}},
 		call{http.MethodPost, "/move_volume", proxmox.Params{"volume": slot, "storage": otherOf[w.mounts[path].storage], "delete": "1"}},
-		call{http.MethodPost, "/status/" + pick(random, "stop", "start"), nil},
+		call{http.MethodPost, "/status/" + acctest.Pick(random, "stop", "start"), nil},
 	)
 	// What the engine refuses is an outside change that did not happen.
 	_, err := w.sim.Admin(c.method, w.path(subjectID, c.path), c.params)
@@ -139,7 +137,7 @@ func (w *world) Meddle(random *rand.Rand) string {
 
 func (w *world) Check() {
 	w.T.Helper()
-	g := w.guest(subjectID)
+	g := w.sim.MustGuest(subjectID)
 	if len(w.sim.Guests()) != 1 || g.Running != w.started || g.Node != w.node || (g.Config["features"] == "nesting=1") != w.nesting {
 		w.T.Fatalf("want one container on %s, running: %t, nesting: %t; got %v", w.node, w.started, w.nesting, w.sim.Guests())
 	}

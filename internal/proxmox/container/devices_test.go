@@ -36,7 +36,7 @@ func TestDevicesKeepTheirSlotsS11S12(t *testing.T) {
 	a, b, c := mountPoint("/a", "local-lvm", "1G"), mountPoint("/b", "local-lvm", "2G"), mountPoint("/c", "local-lvm", "3G", "delete_on_remove = true")
 	static := "ip_config {\nipv4 { address = \"192.0.2.9/24\" }\n}"
 	r.use(subjectWith(a, b, c, nic("eth0"), nic("eth1"), block("initialization", dhcp, static))).Apply()
-	was, volumes := r.guest(subjectID).Config, r.volumes()
+	was, volumes := r.sim.MustGuest(subjectID).Config, r.volumes()
 	r.use(subjectWith(c, a, b, nic("eth1"), nic("eth0"), block("initialization", static, dhcp))).applyQuietly()
 
 	r.use(subjectWith(b, nic("eth1"), block("initialization", static))).update().
@@ -57,7 +57,7 @@ func TestDriftOfEachKindIsRepairedS18(t *testing.T) {
 	r := newRig(t)
 	r.use(subjectWith(block("cpu", "cores = 2"), block("features", "nesting = true"), mountPoint("/detached", "local-lvm", "1G"), mountPoint("/deleted", "nas", "2G"),
 		nic("eth0", "vlan_id = 5"), block("initialization", block("dns", `server = "192.0.2.53"`), dhcp))).Apply()
-	was, volumes := r.guest(subjectID).Config, r.volumes()
+	was, volumes := r.sim.MustGuest(subjectID).Config, r.volumes()
 
 	// What is only queued is taken back without a restart.
 	r.set(subjectID, wire.Object{"delete": "features,mp0,cores,net0", "nameserver": "192.0.2.1", "net3": "name=extra", "swap": 99})

@@ -93,17 +93,8 @@ func (r *rig) applyQuietly() *acctest.Result {
 	return r.Converge(r.config)
 }
 
-func (r *rig) guest(id int) proxmox.Guest {
-	r.T.Helper()
-	g, ok := r.sim.Guest(id)
-	if !ok {
-		r.T.Fatalf("the engine has no guest %d", id)
-	}
-	return g
-}
-
 func (r *rig) path(id int, suffix string) string {
-	return fmt.Sprintf("/nodes/%s/lxc/%d%s", r.guest(id).Node, id, suffix)
+	return fmt.Sprintf("/nodes/%s/lxc/%d%s", r.sim.MustGuest(id).Node, id, suffix)
 }
 
 // set changes a container's configuration by hand.
@@ -130,7 +121,7 @@ func (r *rig) makeContainer(id int, params wire.Object) {
 func (r *rig) expect(id int, want map[string]string) {
 	r.T.Helper()
 	for key, members := range want {
-		text := r.guest(id).Config[key]
+		text := r.sim.MustGuest(id).Config[key]
 		if slices.ContainsFunc(strings.Split(members, ","), func(member string) bool { return !slices.Contains(strings.Split(text, ","), member) }) {
 			r.T.Errorf("%s of container %d is %q, want %q", key, id, text, members)
 		}
@@ -139,7 +130,7 @@ func (r *rig) expect(id int, want map[string]string) {
 
 func (r *rig) expectRestarts(id, want int, pending ...string) {
 	r.T.Helper()
-	if g := r.guest(id); g.Boots-1 != want || !g.Running || !slices.Equal(g.Pending, pending) {
+	if g := r.sim.MustGuest(id); g.Boots-1 != want || !g.Running || !slices.Equal(g.Pending, pending) {
 		r.T.Errorf("container %d has started %d times, runs: %t, and has %q pending; want it running after %d restarts, with %q", id, g.Boots, g.Running, g.Pending, want, pending)
 	}
 }

@@ -57,8 +57,8 @@ func TestEveryAttributeReachesTheEngineAndImportsWithNoWriteS06(t *testing.T) {
 		"net0": "name=eth0,hwaddr=02:00:00:00:00:ab,tag=7,firewall=1,mtu=1400,rate=2.5,ip=192.0.2.9/24,gw=192.0.2.1,ip6=2001:db8::9/64,gw6=2001:db8::1",
 		"net1": "", "net2": "host-managed=1,ip=dhcp", "startup": "order=2,up=3,down=4",
 	})
-	if account := r.sim.RootAccount(subjectID); account != (proxmox.RootAccount{Password: "kept-from-state", Keys: sshKey + "\n"}) || r.guest(subjectID).Pool != "web" {
-		t.Errorf("root has %q, and the pool is %q", account, r.guest(subjectID).Pool)
+	if account := r.sim.RootAccount(subjectID); account != (proxmox.RootAccount{Password: "kept-from-state", Keys: sshKey + "\n"}) || r.sim.MustGuest(subjectID).Pool != "web" {
+		t.Errorf("root has %q, and the pool is %q", account, r.sim.MustGuest(subjectID).Pool)
 	}
 	if strings.Contains(r.ReadFile(acctest.StateFile), "kept-from-state") {
 		t.Error("state holds the write-only password")
@@ -110,7 +110,7 @@ func TestAMovedContainerIsFoundS03(t *testing.T) {
 	before := r.volumes()
 	r.Plan().ExpectEmpty().ExpectWarning("has moved", "pve2")
 	r.edit("migrate = false", "migrate = true").update().ExpectWarning("will restart", "node_name")
-	if r.expectKept(before); r.guest(subjectID).Node != "pve" {
+	if r.expectKept(before); r.sim.MustGuest(subjectID).Node != "pve" {
 		t.Error("the container is not back")
 	}
 	r.sim.Must(r.sim.ManageWithHA(subjectID))

@@ -176,3 +176,13 @@ func (e *Engine) call(method, path string, body wire.Object) (wire.Value, error)
 	envelope, err := wire.Decode(fmt.Appendf(nil, `{"data":%s}`, data))
 	return envelope.Get("data"), err
 }
+
+// MustGuest gives a guest, and ends the test if the engine has none with that id.
+func (e *Engine) MustGuest(id int) proxmox.Guest {
+	e.t.Helper()
+	g, ok := e.Guest(id)
+	if !ok {
+		e.t.Fatalf("the engine has no guest %d", id)
+	}
+	return g
+}

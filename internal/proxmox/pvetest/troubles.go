@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
 )
@@ -26,7 +27,7 @@ func (t *Troubles) Break(random *rand.Rand) (description string, mend func()) {
 		"a proxy's page after acting": server.AfterActing(server.ProxyPage(http.StatusGatewayTimeout)),
 		"a refusal":                   server.Respond(http.StatusInternalServerError, "application/json", `{"data":null,"message":"cluster not ready - no quorum?"}`),
 	}
-	name := slices.Sorted(maps.Keys(faults))[random.IntN(len(faults))]
+	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
 	rule := server.Rule{WritesOnly: random.IntN(4) > 0, Nth: 1 + random.IntN(5), Fault: faults[name]}
 	if !rule.WritesOnly {
 		rule.Nth += random.IntN(20)

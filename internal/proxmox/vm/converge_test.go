@@ -53,8 +53,6 @@ var (
 	nicSlots  = []string{"net0", "net1", "net2"}
 )
 
-func pick[T any](random *rand.Rand, items ...T) T { return items[random.IntN(len(items))] }
-
 func other(current, a, b string) string { return map[string]string{a: b, b: a}[current] }
 
 func (w *world) Workspace() *acctest.Workspace { return w.rig.Workspace }
@@ -77,7 +75,7 @@ func (w *world) Configure(random *rand.Rand) string {
 }
 
 func (w *world) mutate(random *rand.Rand) {
-	slot := pick(random, slices.Sorted(maps.Keys(w.disks))...)
+	slot := acctest.Pick(random, slices.Sorted(maps.Keys(w.disks))...)
 	d := w.disks[slot]
 	switch random.IntN(11) {
 	case 0:
@@ -94,15 +92,15 @@ func (w *world) mutate(random *rand.Rand) {
 	case 5:
 		d.cache = other(d.cache, "none", "writeback")
 	case 6, 7:
-		w.toggleDisk(pick(random, dataSlots...))
+		w.toggleDisk(acctest.Pick(random, dataSlots...))
 		return
 	case 8:
-		w.nics[pick(random, nicSlots...)] = 10 + random.IntN(3)
+		w.nics[acctest.Pick(random, nicSlots...)] = 10 + random.IntN(3)
 	case 9:
-		delete(w.nics, pick(random, nicSlots[1:]...))
+		delete(w.nics, acctest.Pick(random, nicSlots[1:]...))
 	default:
 		w.edits++
-		w.userData = pick(random, "", fmt.Sprint("#cloud-config\n# ", w.edits))
+		w.userData = acctest.Pick(random, "", fmt.Sprint("#cloud-config\n# ", w.edits))
 	}
 	w.disks[slot] = d
 }
@@ -120,19 +118,19 @@ func (w *world) toggleDisk(slot string) {
 }
 
 func (w *world) Meddle(random *rand.Rand) string {
-	g, slot := w.guest(subjectID), pick(random, slices.Sorted(maps.Keys(w.disks))...)
+	g, slot := w.sim.MustGuest(subjectID), acctest.Pick(random, slices.Sorted(maps.Keys(w.disks))...)
 	type call struct {
 		method, path string
 		params       proxmox.Params
 	}
 	set := func(params proxmox.Params) call { return call{http.MethodPut, "/config", params} }
-	c := pick(random,
+	c := acctest.Pick(random,
 		set(proxmox.Params{"cores": "7"}), set(proxmox.Params{"description": "by hand", "onboot": "0"}), set(proxmox.Params{"delete": slot}),
-		set(proxmox.Params{"delete": slot, "force": "1"}), set(proxmox.Params{"scsi7": "nas:1"}), set(proxmox.Params{"delete": pick(random, nicSlots...)}),
-		set(proxmox.Params{pick(random, nicSlots...): "e1000,bridge=vmbr0,link_down=1"}), set(proxmox.Params{"delete": "ide2"}),
+		set(proxmox.Params{"delete": slot, "force": "1"}), set(proxmox.Params{"scsi7": "nas:1"}), set(proxmox.Params{"delete": acctest.Pick(random, nicSlots...)}),
+		set(proxmox.Params{acctest.Pick(random, nicSlots...): "e1000,bridge=vmbr0,link_down=1"}), set(proxmox.Params{"delete": "ide2"}),
 		call{http.MethodPut, "/resize", proxmox.Params{"disk": slot, "size": "+1G"}},
 		call{http.MethodPost, "/move_disk", proxmox.Params{"disk": slot, "storage": other(w.disks[slot].storage, "local-lvm", "nas"), "delete": "1"}},
-		call{http.MethodPost, "/status/" + pick(random, "stop", "start", "suspend"), nil},
+		call{http.MethodPost, "/status/" + acctest.Pick(random, "stop", "start", "suspend"), nil},
 	)
 	if c.params["force"] != "" || c.path == "/move_disk" {
 		delete(w.births, slot)
@@ -144,7 +142,7 @@ func (w *world) Meddle(random *rand.Rand) string {
 
 func (w *world) Check() {
 	w.t.Helper()
-	g := w.guest(subjectID)
+	g := w.sim.MustGuest(subjectID)
 	if len(w.sim.Guests()) != 1 || g.Running != w.started || g.Node != w.node {
 		w.t.Fatalf("want one VM on %s, running: %t; got %v", w.node, w.started, w.sim.Guests())
 	}

@@ -66,7 +66,7 @@ func TestS11S12DevicesAreKnownBySlot(t *testing.T) {
 		return block("network_device", fmt.Sprintf(`interface = "net%d"`, slot), fmt.Sprint("vlan_id = ", vlan))
 	}
 	r.use(subjectWith(disk("scsi0", 1), disk("scsi1", 2), disk("scsi2", 3), disk("virtio0", 4), nic(0, 10), nic(1, 11), nic(2, 12))).Apply()
-	before := r.guest(subjectID)
+	before := r.sim.MustGuest(subjectID)
 
 	r.use(subjectWith(disk("virtio0", 4), disk("scsi2", 3), disk("scsi0", 1), disk("scsi1", 2), nic(2, 12), nic(0, 10), nic(1, 11))).applyQuietly()
 
@@ -100,7 +100,7 @@ func TestDriftOfDevicesIsRepairedInPlace(t *testing.T) {
 	r.must(r.sim.AddSharedStorage("nas"))
 	r.use(subjectWith(disk("scsi0", 4), disk("scsi1", 1), disk("scsi2", 1), disk("scsi3", 1), disk("scsi4", 1), disk("scsi5", 1),
 		block("network_device", "vlan_id = 20"), block("network_device"))).Apply()
-	before := r.guest(subjectID)
+	before := r.sim.MustGuest(subjectID)
 
 	r.sim.Send(http.MethodPut, r.path(subjectID, "/resize"), wire.Object{"disk": "scsi4", "size": "5G"})
 	r.post(subjectID, "/snapshot", wire.Object{"snapname": "before"})
@@ -132,7 +132,7 @@ func TestFirmwareStateChangesInPlace(t *testing.T) {
 	r := newRig(t)
 	r.must(r.sim.AddSharedStorage("nas"))
 	r.use(subjectWith(`bios = "ovmf"`, block("efi_disk"), block("tpm_state"))).Apply()
-	old := fileOf(r.guest(subjectID).Config["efidisk0"])
+	old := fileOf(r.sim.MustGuest(subjectID).Config["efidisk0"])
 
 	r.edit("efi_disk {", "efi_disk {\ntype = \"4m\"", "tpm_state {", "tpm_state {\ndatastore_id = \"nas\"").
 		update().ExpectWarning("will restart", "efi_disk", "tpm_state.datastore_id").ExpectWarning("another volume", old)
@@ -161,7 +161,7 @@ func TestIgnoreChangesLeavesDevicesAlone(t *testing.T) {
 	r := newRig(t)
 	r.use(subjectWith(`description = "one"`, disk("scsi0", 4), disk("scsi1", 1), block("cpu", "cores = 1"), block("lifecycle", "ignore_changes = [disk, cpu]"))).Apply()
 	r.set(subjectID, wire.Object{"delete": "scsi1", "scsi2": "local-lvm:1", "cores": 3})
-	before := r.guest(subjectID)
+	before := r.sim.MustGuest(subjectID)
 	r.edit(`"one"`, `"two"`).update()
 	r.expectSame(before, "description")
 }

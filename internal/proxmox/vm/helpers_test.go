@@ -75,17 +75,8 @@ func (r *rig) update() *acctest.Result {
 	return result
 }
 
-func (r *rig) guest(id int) proxmox.Guest {
-	r.t.Helper()
-	g, ok := r.sim.Guest(id)
-	if !ok {
-		r.t.Fatalf("the engine has no guest %d", id)
-	}
-	return g
-}
-
 func (r *rig) path(id int, suffix string) string {
-	return fmt.Sprintf("/nodes/%s/qemu/%d%s", r.guest(id).Node, id, suffix)
+	return fmt.Sprintf("/nodes/%s/qemu/%d%s", r.sim.MustGuest(id).Node, id, suffix)
 }
 
 // set changes a VM's configuration by hand.
@@ -124,7 +115,7 @@ func (r *rig) must(err error) {
 // that the key must have, or with "!" a prefix that none may have; "" is an absent key.
 func (r *rig) expect(id int, want map[string]string) {
 	r.t.Helper()
-	config := r.guest(id).Config
+	config := r.sim.MustGuest(id).Config
 	for key, members := range want {
 		text := strings.TrimSpace(config[key])
 		has := strings.Split(text, ",")
@@ -140,7 +131,7 @@ func (r *rig) expect(id int, want map[string]string) {
 // expectSame checks that a VM's configuration is as it was, but for some keys.
 func (r *rig) expectSame(before proxmox.Guest, except ...string) {
 	r.t.Helper()
-	was, is := maps.Clone(before.Config), r.guest(before.ID).Config
+	was, is := maps.Clone(before.Config), r.sim.MustGuest(before.ID).Config
 	for _, key := range except {
 		delete(was, key)
 		delete(is, key)
@@ -152,14 +143,14 @@ func (r *rig) expectSame(before proxmox.Guest, except ...string) {
 
 func (r *rig) expectRestarts(id, want int) {
 	r.t.Helper()
-	if g := r.guest(id); g.Boots-1 != want || !g.Running {
+	if g := r.sim.MustGuest(id); g.Boots-1 != want || !g.Running {
 		r.t.Errorf("VM %d has booted %d times and runs: %t; want it running after %d restarts", id, g.Boots, g.Running, want)
 	}
 }
 
 func (r *rig) expectPending(id int, want ...string) {
 	r.t.Helper()
-	if got := r.guest(id).Pending; !slices.Equal(got, want) {
+	if got := r.sim.MustGuest(id).Pending; !slices.Equal(got, want) {
 		r.t.Errorf("VM %d has %q pending, want %q", id, got, want)
 	}
 }

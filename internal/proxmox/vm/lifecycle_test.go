@@ -68,7 +68,7 @@ func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 		"watchdog": "ib700,action=reset", "ciuser": "ops", "cipassword": "example-password", "nameserver": "192.0.2.53 192.0.2.54",
 		"ipconfig0": "ip=198.51.100.7/24,gw=198.51.100.1,ip6=auto", "boot": "order=ide3;scsi0", "hotplug": "usb,disk",
 	})
-	before := r.guest(subjectID)
+	before := r.sim.MustGuest(subjectID)
 
 	r.set(subjectID, wire.Object{
 		"delete": "agent,amd-sev,audio0,ide3,hostpci0,ivshmem,numa0,rng0,serial0,startup,usb0,vga,watchdog,ciuser,cipassword,sshkeys,ipconfig0,efidisk0,tpmstate0,net3,cpu,scsihw",
@@ -96,8 +96,8 @@ func TestS13AnEditTouchesNothingElse(t *testing.T) {
 	r := newRig(t)
 	r.use(subjectWith(`description = "one"`, block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 4), disk("sata1", 2), block("network_device"))).Apply()
 	// What no attribute declares is the engine's, also inside a declared device.
-	r.set(subjectID, wire.Object{"shares": 500, "scsi0": r.guest(subjectID).Config["scsi0"] + ",werror=report"})
-	before := r.guest(subjectID)
+	r.set(subjectID, wire.Object{"shares": 500, "scsi0": r.sim.MustGuest(subjectID).Config["scsi0"] + ",werror=report"})
+	before := r.sim.MustGuest(subjectID)
 
 	change := r.edit(`"one"`, `"two"`).Plan().ExpectOnly(subject, "update").ExpectNoWarning().Change(subject)
 	if unknown := fmt.Sprint(change.AfterUnknown); strings.Count(unknown, "true") != 1 || !strings.Contains(unknown, "pending_changes:true") {

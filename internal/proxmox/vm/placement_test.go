@@ -10,7 +10,7 @@ import (
 
 func (r *rig) expectNode(id int, want string) {
 	r.t.Helper()
-	if got := r.guest(id).Node; got != want {
+	if got := r.sim.MustGuest(id).Node; got != want {
 		r.t.Errorf("VM %d is on %q, want %q", id, got, want)
 	}
 }
@@ -87,7 +87,7 @@ func TestHAGuestsReachTheirRealStatus(t *testing.T) {
 	r.expectNode(subjectID, "pve2")
 	r.expectRestarts(subjectID, 1)
 	r.expectPending(subjectID)
-	if r.edit("started = true", "started = false").Apply(); r.guest(subjectID).Running {
+	if r.edit("started = true", "started = false").Apply(); r.sim.MustGuest(subjectID).Running {
 		t.Error("apply ended before the VM was down")
 	}
 	r.edit("started = false", "started = true").Apply()
@@ -113,7 +113,7 @@ func TestPoolsAreFollowedOnlyWhenDeclared(t *testing.T) {
 	}
 	expectPool := func(want string) {
 		t.Helper()
-		if got := r.guest(subjectID).Pool; got != want {
+		if got := r.sim.MustGuest(subjectID).Pool; got != want {
 			t.Errorf("the VM is in pool %q, want %q", got, want)
 		}
 	}

@@ -59,7 +59,7 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 	// An agent's answer stands for the power state, and its silence does not.
 	r.post(100, "/status/stop", nil)
 	r.post(101, "/status/suspend", nil)
-	if repairs := r.Apply().Actions; len(repairs) != 2 || !r.guest(100).Running {
+	if repairs := r.Apply().Actions; len(repairs) != 2 || !r.sim.MustGuest(100).Running {
 		t.Errorf("want the stopped and the paused VM repaired, got %v", repairs)
 	}
 }

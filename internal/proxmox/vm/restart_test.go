@@ -168,7 +168,7 @@ func TestStoppingDoesNotCarryOutAQueuedRemoval(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.use(subjectWith("started = true", disk("scsi0", 1), disk("sata1", 1), block("initialization"))).Apply()
-	before := r.guest(subjectID)
+	before := r.sim.MustGuest(subjectID)
 	r.set(subjectID, wire.Object{"delete": "sata1,ide2", "force": true})
 	r.edit("started = true", "started = false").update().ExpectNoWarning("lost")
 	r.expectSame(before, "ide2")

@@ -18,7 +18,7 @@ import (
 // seed reads the NoCloud image in a VM's drive, as the guest would.
 func (r *rig) seed(id int, slot string) map[string]string {
 	r.t.Helper()
-	g := r.guest(id)
+	g := r.sim.MustGuest(id)
 	data, found := r.sim.File(g.Node, fileOf(g.Current[slot]))
 	if !found {
 		r.t.Fatalf("%s of VM %d holds no image: %q", slot, id, g.Current[slot])

@@ -15,7 +15,7 @@ func TestBlankValuesAreLeftToTheEngine(t *testing.T) {
 		block("network_device", `mac_address = ""`), block("initialization", `datastore_id = ""`))).
 		Apply().ExpectWarning("mac_addresses has no effect")
 	r.Plan().ExpectEmpty()
-	before := r.guest(subjectID)
+	before := r.sim.MustGuest(subjectID)
 	r.edit(`hotplug = ""`, "hotplug = \"\"\ndescription = \"edited\"").update()
 	r.expectSame(before, "description")
 	r.expectRestarts(subjectID, 0)
