@@ -41,7 +41,7 @@ var quirks = map[string]guest.Quirk{
 	"network_interface.mac_address": {Accepts: guest.Generated},
 	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: guest.NothingFor("0")},
 	"description":                   {Canonical: plainText},
-	"disk.actual_size":              {Read: readActualSize},
+	"disk.actual_size":              {Read: guest.ReadActualSize},
 	"disk.datastore_id":             {Read: readStorage},
 	"disk.mount_options":            {Canonical: guest.AnyOrder},
 	"disk.path_in_datastore":        {Read: readVolumeID},
@@ -51,7 +51,7 @@ var quirks = map[string]guest.Quirk{
 	"features.mount":                {Canonical: guest.AnyOrder},
 	"idmap":                         {Read: readIDMap},
 	"memory.swap":                   {Explicit: true},
-	"mount_point.actual_size":       {Read: readActualSize},
+	"mount_point.actual_size":       {Read: guest.ReadActualSize},
 	"mount_point.mount_options":     {Canonical: guest.AnyOrder},
 	"mount_point.path":              {Canonical: absolute},
 	"mount_point.path_in_datastore": {Read: readVolumeID},
@@ -78,7 +78,7 @@ func formatOf(key string) (guest.Format, bool) {
 // MAC addresses and, as a rule, another name.
 func identity(g *guest.Guest) []string {
 	var macs []string
-	for _, slot := range g.Keys(isNIC) {
+	for _, slot := range g.Keys(guest.IsNIC) {
 		macs = append(macs, g.Text(slot, "hwaddr"))
 	}
 	if len(macs) == 0 {

@@ -20,10 +20,8 @@ var (
 	ipConfigBlock = guest.Block{Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig}
 )
 
-func isNIC(_ *guest.Guest, key string) bool { return guest.Family(key) == "net" }
-
 func hasIPConfig(g *guest.Guest, key string) bool {
-	return isNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
+	return guest.IsNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
 }
 
 func draftNICs(d *guest.Draft) {
@@ -31,7 +29,7 @@ func draftNICs(d *guest.Draft) {
 		d.Values.Object("initialization") != nil && !d.Values.Get("initialization.ip_config").IsFullyKnown()
 	for _, edit := range d.Edits() {
 		switch {
-		case !isNIC(d.Have, edit.Key):
+		case !guest.IsNIC(d.Have, edit.Key):
 			continue
 		case edit.Made == nil && !d.Have.Has(edit.Key) && !d.Have.Live().Has(edit.Key):
 			d.Take(edit.Key)
@@ -66,7 +64,7 @@ func askInterfaces(ctx context.Context, m *guest.Machine) (interfaces, error) {
 // first. A bridge or tunnel inside it is no way to reach it.
 func (all interfaces) own(have *guest.Guest) []string {
 	var addresses []string
-	for _, slot := range have.Live().Keys(isNIC) {
+	for _, slot := range have.Live().Keys(guest.IsNIC) {
 		for _, reported := range all {
 			if strings.EqualFold(reported.String("hwaddr"), have.Live().Text(slot, "hwaddr")) {
 				for _, address := range reported.Objects("ip-addresses") {
@@ -97,7 +95,7 @@ func (overlay) AddressAttributes() []string { return []string{"ip_address", "ipv
 // Addresses implements [guest.Overlay]. A question that fails changes nothing.
 func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) bool {
 	var reported interfaces
-	if len(have.Live().Keys(isNIC)) > 0 {
+	if len(have.Live().Keys(guest.IsNIC)) > 0 {
 		var err error
 		if reported, err = askInterfaces(ctx, m); err != nil {
 			engine.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
@@ -111,14 +109,14 @@ func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Gues
 
 // getsAddress reports whether a NIC's settings give it one.
 func getsAddress(g *guest.Guest, key string) bool {
-	return isNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
+	return guest.IsNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
 }
 
 // Ready implements [guest.Overlay].
 func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
 	have, err := m.Have(ctx)
 	asked := m.Values.Object("wait_for_ip")
-	if err != nil || !m.Running() || len(have.Keys(isNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
+	if err != nil || !m.Running() || len(have.Keys(guest.IsNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
 		return true, err
 	}
 	limit, err := time.ParseDuration(asked.String("timeout"))

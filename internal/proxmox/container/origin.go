@@ -79,10 +79,10 @@ func completeOrigin(p *guest.Plan) {
 // draftOrigin deals with edits of what only a create can set.
 func draftOrigin(d *guest.Draft) {
 	if d.Prior == nil {
-		if d.New() && !isClone(d.Values) && tfvalue.Empty(d.Values["operating_system"]) {
+		if d.New() && !guest.IsClone(d.Values) && tfvalue.Empty(d.Values["operating_system"]) {
 			d.Refuse("Nothing to make "+d.Name+" from", "Write an operating_system block with template_file_id, or a clone block.")
 		}
-		if isClone(d.Values) && d.Values.Object(accountAttribute) != nil {
+		if guest.IsClone(d.Values) && d.Values.Object(accountAttribute) != nil {
 			d.Notice(d.Name+" keeps the root account of its source", "Proxmox VE sets a password and keys only as it unpacks a template, so "+accountAttribute+" has no effect on a clone.")
 		}
 		return

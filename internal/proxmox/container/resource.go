@@ -41,13 +41,11 @@ func (overlay) Name(values tfvalue.Object) string { return values.String("initia
 func (overlay) Limits(values tfvalue.Object) guest.Limits {
 	update, shutdown := guest.Seconds(values, "timeout_update"), guest.Seconds(values, "timeout_delete")
 	limits := guest.Limits{Write: update, Create: guest.Seconds(values, "timeout_create"), Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown}
-	if isClone(values) {
+	if guest.IsClone(values) {
 		limits.Create = guest.Seconds(values, "timeout_clone")
 	}
 	return limits
 }
-
-func isClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]) }
 
 func (overlay) Complete(p *guest.Plan) {
 	completeOrigin(p)
@@ -67,7 +65,7 @@ func (overlay) Draft(d *guest.Draft) {
 }
 
 func (o overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error {
-	if isClone(d.Values) {
+	if guest.IsClone(d.Values) {
 		if err := m.Clone(ctx, "hostname", o.Name(d.Values)); err != nil {
 			return err
 		}

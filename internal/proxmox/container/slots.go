@@ -29,7 +29,7 @@ var namings = []naming{
 
 // bindPlan implements [guest.Layout.Bind].
 func bindPlan(p *guest.Plan) tfvalue.Object {
-	return binder{Draft: &guest.Draft{Want: p.Want, Have: p.Have}, blind: p.Prior == nil && isClone(p.Config), open: tfvalue.Null}.bind(p.Config)
+	return binder{Draft: &guest.Draft{Want: p.Want, Have: p.Have}, blind: p.Prior == nil && guest.IsClone(p.Config), open: tfvalue.Null}.bind(p.Config)
 }
 
 // bindClone binds the slots that the plan of a clone had to leave unknown.
@@ -49,24 +49,16 @@ type binder struct {
 func (b binder) bind(values tfvalue.Object) tfvalue.Object {
 	values = maps.Clone(values)
 	for _, n := range namings {
-		editBlocks(values, n.block, func(blocks []tfvalue.Object) { b.bindDevices(n, blocks) })
+		guest.EditList(values, n.block, func(blocks []tfvalue.Object) { b.bindDevices(n, blocks) })
 	}
-	editBlocks(values, "initialization", func(initialization []tfvalue.Object) {
-		editBlocks(initialization[0], "ip_config", func(blocks []tfvalue.Object) {
+	guest.EditList(values, "initialization", func(initialization []tfvalue.Object) {
+		guest.EditList(initialization[0], "ip_config", func(blocks []tfvalue.Object) {
 			for i, block := range blocks {
 				block[slotAttribute] = b.nicAt(values["network_interface"], i)
 			}
 		})
 	})
 	return values
-}
-
-// editBlocks lets edit change a repeated block, if it is known which there are.
-func editBlocks(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
-	if blocks := parent.Objects(name); len(blocks) > 0 && !slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return block == nil }) {
-		edit(blocks)
-		parent[name] = tfvalue.Objects(parent[name].Type(), blocks...)
-	}
 }
 
 // bindDevices gives each open block the slot of its name; else that of the block
@@ -153,7 +145,7 @@ func (b binder) nicAt(declared tftypes.Value, position int) tftypes.Value {
 		return tfvalue.UnknownOf(tftypes.String)
 	}
 	if len(blocks) == 0 {
-		slots = b.Have.Keys(isNIC)
+		slots = b.Have.Keys(guest.IsNIC)
 	}
 	for i := 0; len(slots) <= position; i++ {
 		if slot := nicBlock.Slot(i); !slices.Contains(slots, slot) {

@@ -111,10 +111,6 @@ func readRootSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Valu
 	return tfvalue.Int(g.Size(slot) / gibibyte)
 }
 
-func readActualSize(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
-	return tfvalue.Float(float64(g.Size(slot)) / gibibyte)
-}
-
 func readStorage(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.String(storageOf(volumeIn(g, slot)))
 }

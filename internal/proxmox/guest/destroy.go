@@ -24,8 +24,8 @@ func (p *Plan) otherOrigin() []string {
 	}
 	differs := func(name string) bool { return !tfvalue.Equal(p.Values.Get(name), p.Prior.Get(name)) }
 	switch {
-	case tfvalue.Empty(p.Values["clone"]):
-	case tfvalue.Empty(p.Prior["clone"]):
+	case !IsClone(p.Values):
+	case !IsClone(p.Prior):
 		if p.Record.Origin == Made && p.Record.Confirmed {
 			names = append(names, "clone")
 		}

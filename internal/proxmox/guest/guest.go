@@ -168,6 +168,9 @@ func Family(key string) string {
 	return family
 }
 
+// IsNIC reports whether a key holds a network device. It suits [Guest.Keys].
+func IsNIC(_ *Guest, key string) bool { return Family(key) == "net" }
+
 func compareKeys(a, b string) int {
 	familyA, indexA := SplitKey(a)
 	familyB, indexB := SplitKey(b)

@@ -50,14 +50,22 @@ func Unsettle(planned, config tfvalue.Object, names ...string) {
 
 // EditBlocks lets edit change each planned block of a root attribute.
 func (p *Plan) EditBlocks(name string, edit func(planned, config tfvalue.Object)) {
-	blocks, configs := p.Values.Objects(name), p.Config.Objects(name)
+	EditList(p.Values, name, func(blocks []tfvalue.Object) {
+		configs := p.Config.Objects(name)
+		for i, block := range blocks {
+			edit(block, configs[i])
+		}
+	})
+}
+
+// EditList lets edit change a repeated block, if it is known which there are.
+func EditList(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
+	blocks := parent.Objects(name)
 	if len(blocks) == 0 || slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return block == nil }) {
 		return
 	}
-	for i, block := range blocks {
-		edit(block, configs[i])
-	}
-	p.Values[name] = tfvalue.Objects(p.Values[name].Type(), blocks...)
+	edit(blocks)
+	parent[name] = tfvalue.Objects(parent[name].Type(), blocks...)
 }
 
 // ModifyPlan implements [resource.ResourceWithModifyPlan].

@@ -83,7 +83,7 @@ func (m *Machine) requireBridges(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, slot := range m.wiring.Keys(func(_ *Guest, key string) bool { return Family(key) == "net" }) {
+	for _, slot := range m.wiring.Keys(IsNIC) {
 		if err := m.Client.RequireBridge(ctx, m.wiring.Text(slot, "bridge")); err != nil {
 			return err
 		}

@@ -66,9 +66,12 @@ func (l *Layout) loadRecord(ctx context.Context, private privateState, state tfv
 	return record
 }
 
+// IsClone reports whether the values have a clone block.
+func IsClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]) }
+
 func newRecord(values tfvalue.Object) *Record {
 	record := &Record{Origin: Made, Home: values.String("node_name")}
-	if !tfvalue.Empty(values["clone"]) {
+	if IsClone(values) {
 		record.Origin = Cloned
 	}
 	return record

@@ -6,8 +6,11 @@ import (
 	"net/http"
 	"regexp"
 
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -34,6 +37,12 @@ func (g *Guest) Owns(volume string) bool {
 func (g *Guest) Size(slot string) int64 {
 	size, _ := property.ParseSize(g.Text(slot, "size")) // a volume without a size counts as empty
 	return size
+}
+
+// ReadActualSize is the [Quirk.Read] of a volume's size in GiB.
+func ReadActualSize(g *Guest, slot string, _ tftypes.Value) tftypes.Value {
+	const gibibyte = 1 << 30
+	return tfvalue.Float(float64(g.Size(slot)) / gibibyte)
 }
 
 // CheckShrink refuses an edit that lowers a volume's size below what it has. All sizes are bytes.

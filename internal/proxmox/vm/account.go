@@ -63,7 +63,7 @@ func draftAccount(d *guest.Draft) {
 		d.Edit("sshkeys").Put(account+".keys", guest.Whole, strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20"))
 	}
 	switch password := secret(d.Want, passwordPath); {
-	case d.Prior == nil && !d.New() && !isClone(d.Values):
+	case d.Prior == nil && !d.New() && !guest.IsClone(d.Values):
 		// It went with the request that made the VM.
 	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, passwordPath)):
 		if requireWriteOnly(d, passwordPath); password != "" {

@@ -24,7 +24,7 @@ func isBootDisk(g *guest.Guest, slot string) bool {
 // with the device, so one that is repaired must get its place back.
 func completeBootOrder(p *guest.Plan) {
 	switch {
-	case !p.Config.Null("boot_order"), p.Prior == nil && isClone(p.Values):
+	case !p.Config.Null("boot_order"), p.Prior == nil && guest.IsClone(p.Values):
 	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, func(name string) bool { return !slotsKnown(p.Config, name) }):
 		p.Unsettle("boot_order")
 	case p.Prior == nil:

@@ -37,7 +37,7 @@ func describeDisks(l *guest.Layout) {
 	l.Quirks["tpm_state.version"] = guest.Quirk{Absent: tfvalue.String("v1.2")}
 	l.Quirks["disk.path_in_datastore"] = guest.Quirk{Read: readPath}
 	l.Quirks["disk.size"] = guest.Quirk{Read: readSize}
-	l.Quirks["disk.actual_size"] = guest.Quirk{Read: readActualSize}
+	l.Quirks["disk.actual_size"] = guest.Quirk{Read: guest.ReadActualSize}
 	l.Quirks["disk.ssd"] = guest.Quirk{Applies: on("ide", "sata", "scsi")}
 	l.Quirks["disk.iothread"] = guest.Quirk{Applies: on("scsi", "virtio")}
 	l.Quirks["disk.queues"] = guest.Quirk{Applies: on("scsi")}
@@ -69,10 +69,6 @@ func readSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
 		return tfvalue.Int(actual)
 	}
 	return prior
-}
-
-func readActualSize(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
-	return tfvalue.Float(float64(g.Size(slot)) / gibibyte)
 }
 
 func volumeOf(block tfvalue.Object) volume {
@@ -207,7 +203,7 @@ func completeDisks(p *guest.Plan) {
 	renames := d.Migrates() || d.Converts()
 	for kind := range diskBlocks {
 		p.EditBlocks(kind, func(planned, config tfvalue.Object) {
-			if isWanted(kind, planned) && (p.Prior != nil || !isClone(p.Values)) {
+			if isWanted(kind, planned) && (p.Prior != nil || !guest.IsClone(p.Values)) {
 				completeDisk(p, kind, planned, config, renames)
 			}
 		})

@@ -11,12 +11,10 @@ import (
 
 var nicBlock = guest.Block{Slot: guest.Indexed("net"), SlotAttribute: "interface", Switch: "enabled", Exclusive: true}
 
-func isNIC(_ *guest.Guest, key string) bool { return guest.Family(key) == "net" }
-
 // macAddresses lists those of the VM's own NICs, by slot.
 func macAddresses(g *guest.Guest) []string {
 	var addresses []string
-	for _, slot := range g.Keys(isNIC) {
+	for _, slot := range g.Keys(guest.IsNIC) {
 		addresses = append(addresses, strings.ToUpper(g.Text(slot, "macaddr")))
 	}
 	return addresses
@@ -33,7 +31,7 @@ func draftNICs(d *guest.Draft) {
 	blocks := d.Values.Objects("network_device")
 	d.Readdresses = d.Readdresses || !d.Values["network_device"].IsFullyKnown()
 	for _, edit := range d.Edits() {
-		if !isNIC(d.Have, edit.Key) {
+		if !guest.IsNIC(d.Have, edit.Key) {
 			continue
 		}
 		d.Readdresses = true

@@ -105,7 +105,7 @@ type subnet struct {
 // uses DHCP on the first NIC.
 func (s seed) network() []networkEntry {
 	var entries []networkEntry
-	nics := s.vm.Keys(isNIC)
+	nics := s.vm.Keys(guest.IsNIC)
 	for _, slot := range nics {
 		_, index := guest.SplitKey(slot)
 		if subnets := subnetsOf(s.vm.Props("ipconfig" + strconv.Itoa(index))); subnets != nil {

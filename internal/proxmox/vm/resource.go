@@ -38,13 +38,11 @@ func (overlay) Limits(values tfvalue.Object) guest.Limits {
 		Migrate: guest.Seconds(values, "timeout_migrate"), Start: guest.Seconds(values, "timeout_start_vm"),
 		Shutdown: guest.Seconds(values, "timeout_shutdown_vm"), Stop: guest.Seconds(values, "timeout_stop_vm"),
 	}
-	if isClone(values) {
+	if guest.IsClone(values) {
 		limits.Create = guest.Seconds(values, "timeout_clone")
 	}
 	return limits
 }
-
-func isClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]) }
 
 func (overlay) Complete(p *guest.Plan) {
 	completeMemory(p)
@@ -85,7 +83,7 @@ func (overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error
 			return err
 		}
 	}
-	if isClone(d.Values) {
+	if guest.IsClone(d.Values) {
 		return m.Clone(ctx, "name", d.Values.String("name"))
 	}
 	for _, block := range []string{"cpu", "memory", "operating_system"} {
