@@ -37,7 +37,7 @@ linters:
     depguard:
       rules:
         shared-code-knows-no-engine:
-          files: ["**/internal/{transport,wait,wire,rest,tfvalue,generic,reconcile,serve,acctest}/**"]
+          files: ["**/internal/{transport,wait,wire,rest,tfvalue,generic,guest,effect,serve,acctest}/**"]
           deny:
             - {pkg: github.com/virtform/virtform/internal/ovirt, desc: shared code never asks which engine it serves}
             - {pkg: github.com/virtform/virtform/internal/proxmox, desc: shared code never asks which engine it serves}
@@ -63,7 +63,7 @@ linters:
           files: ["**/internal/{transport,wait,wire,rest}/**", "**/internal/{ovirt,proxmox}/api/**"]
           deny:
             - {pkg: github.com/virtform/virtform/internal/generic, desc: imports point down}
-            - {pkg: github.com/virtform/virtform/internal/reconcile, desc: imports point down}
+            - {pkg: github.com/virtform/virtform/internal/guest, desc: imports point down}
             - {pkg: github.com/virtform/virtform/internal/ovirt/engine, desc: imports point down}
             - {pkg: github.com/virtform/virtform/internal/proxmox/engine, desc: imports point down}
         adapters-know-no-overlay:

@@ -14,9 +14,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/transport"
+)
+
+// The values of the attribute and provider argument "restart".
+const (
+	RestartWhenRequired = "when_required"
+	RestartNever        = "never"
 )
 
 // Provider serves a catalog of types for one kind of engine.
@@ -47,7 +52,7 @@ func (p *Provider[E]) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 	resp.Schema.Attributes["restart"] = TextArgument(
 		"The default of each guest's `restart`. With `when_required`, the default, a change that needs a restart gets one, "+
 			"and the plan says so. With `never` it waits for the next boot.",
-		stringvalidator.OneOf(reconcile.RestartWhenRequired, reconcile.RestartNever))
+		stringvalidator.OneOf(RestartWhenRequired, RestartNever))
 	resp.Schema.Attributes["engine_version"] = TextArgument(
 		"The version of the API description to check attributes against, such as a vendor's build that was added " +
 			"with `make spec`. By default the engine is asked for its version.")

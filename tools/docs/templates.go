@@ -8,14 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
 	ovirtvm "github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/providers"
 	"github.com/virtform/virtform/internal/proxmox/container"
 	proxmoxvm "github.com/virtform/virtform/internal/proxmox/vm"
-	"github.com/virtform/virtform/internal/reconcile"
 )
 
-var costs = map[string]func() []reconcile.CostRow{"ovirt": ovirtvm.Costs, "proxmox": proxmoxvm.Costs}
+var costs = map[string]func() []guest.CostRow{"ovirt": ovirtvm.Costs, "proxmox": proxmoxvm.Costs}
 
 // fillTemplates copies a provider's templates to dir, with a generated table in
 // place of each marker.
@@ -50,7 +50,7 @@ func fillTemplates(dir string, p providers.Provider) error {
 	})
 }
 
-func costTable(rows []reconcile.CostRow) string {
+func costTable(rows []guest.CostRow) string {
 	var table strings.Builder
 	table.WriteString("| Change | Cost | Note |\n|---|---|---|\n")
 	for _, row := range rows {

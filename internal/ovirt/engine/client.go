@@ -13,8 +13,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/transport"
 )
 
@@ -42,7 +43,7 @@ type Client struct {
 	// Restart is the default of a VM's restart attribute.
 	Restart string
 	// Groups orders the restarts of this run.
-	Groups reconcile.Groups
+	Groups guest.Groups
 
 	api     *api.Client
 	http    *transport.Client
@@ -59,7 +60,7 @@ func New(cfg Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{
-		Restart: cmp.Or(cfg.Restart, reconcile.RestartWhenRequired),
+		Restart: cmp.Or(cfg.Restart, generic.RestartWhenRequired),
 		apiURL:  root.JoinPath("api"),
 		version: cfg.Version,
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -78,7 +78,7 @@ func (m *Machine) converge(ctx context.Context, config tfvalue.Object) error {
 		return err
 	}
 	running := m.have.power() == powerRunning
-	run := reconcile.Run[*Machine]{
+	run := guest.Run[*Machine]{
 		Guest: m.want.title(), Target: m,
 		Running: m.have.alive(), WantRunning: m.have.alive() || m.want.Power == powerRunning,
 		Restart: running && m.restartAnnounced(),
@@ -141,7 +141,7 @@ func (m *Machine) finish(ctx context.Context, failure error, diags *diag.Diagnos
 	}
 	values := m.state()
 	m.rec.Owed = m.restartAnnounced() && !m.started && !tfvalue.Empty(values["pending_changes"])
-	reconcile.Warn(diags, m.notices...)
+	guest.Warn(diags, m.notices...)
 	if stale != nil {
 		diags.AddWarning(m.want.title()+" could not be read after its changes", stale.Error()+". The next refresh brings its state up to date.")
 	}
@@ -180,7 +180,7 @@ func (m *Machine) keepUnfinished(values tfvalue.Object) {
 func (m *Machine) warnUnfinished(diags *diag.Diagnostics) {
 	waiting := slices.DeleteFunc(m.unplugged, func(name string) bool { return m.have.Running[name].Type() == nil })
 	if len(waiting) > 0 {
-		reconcile.Warn(diags, m.want.notice("needs a restart to finish changing "+strings.Join(waiting, ", "),
+		guest.Warn(diags, m.want.notice("needs a restart to finish changing "+strings.Join(waiting, ", "),
 			"The engine could not hot-plug this. The plan announced no restart, so the change is pending.")...)
 	}
 	left, _ := changes(m.have, m.want)
@@ -189,7 +189,7 @@ func (m *Machine) warnUnfinished(diags *diag.Diagnostics) {
 		return m.have.alive() && !m.started && (s.Cost != markLive || s.member == "placement_policy")
 	})
 	if len(left) > 0 {
-		reconcile.Warn(diags, m.want.notice("was changed, but the engine holds another value for "+strings.Join(names(left), ", "),
+		guest.Warn(diags, m.want.notice("was changed, but the engine holds another value for "+strings.Join(names(left), ", "),
 			"The engine takes some values without using them: an instance type overrides memory, CPUs and high availability, "+
 				"and an os_type that it does not know becomes \"other\". The next plan shows the difference.")...)
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 )
 
 // Costs says what a change to each attribute costs a running VM, for the manual.
-func Costs() []reconcile.CostRow {
+func Costs() []guest.CostRow {
 	notes := map[string]string{
 		"cpu_sockets":               "Hot-plugged. A restart if cores or threads change too, or for fewer sockets unless `os_type` is a Linux.",
 		"memory":                    "Hot-plugged in steps of 128 MiB, up to the running `maximum_memory`. A restart for less, for more than that, or with `huge_pages`.",
@@ -16,31 +16,31 @@ func Costs() []reconcile.CostRow {
 		"placement_policy_affinity": "A restart when it pins the VM to hosts other than the one that runs it.",
 		"placement_policy_host_ids": "A restart when it pins the VM to hosts other than the one that runs it.",
 	}
-	rows := []reconcile.CostRow{
-		{Attribute: "template_id", Cost: reconcile.Replace, Note: "Refused if it would delete a data disk."},
-		{Attribute: "clone", Cost: reconcile.Replace, Note: "Refused if it would delete a data disk."},
-		{Attribute: "snapshot_id", Cost: reconcile.Replace, Note: "Refused if it would delete a data disk."},
+	rows := []guest.CostRow{
+		{Attribute: "template_id", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
+		{Attribute: "clone", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
+		{Attribute: "snapshot_id", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
 		{Attribute: overrideBlock, Note: "Only `storage_domain_id` can change, and only where the template had one disk."},
 		{Attribute: "host_id", Note: "A live migration."},
 		{Attribute: "disks", Note: "Adding, removing, `active`: a restart unless the interface is `virtio` or `virtio_scsi`."},
 		{Attribute: "disks.alias"},
 		{Attribute: "disks.size", Note: "It can only grow."},
 		{Attribute: "disks.storage_domain_id", Note: "A live move."},
-		{Attribute: "disks.interface", Cost: reconcile.Offline, Note: "Live while the disk is not `active`."},
-		{Attribute: "disks.bootable", Cost: reconcile.Offline, Note: "Live while the disk is not `active`."},
-		{Attribute: "disks.read_only", Cost: reconcile.Offline, Note: "Live while the disk is not `active`."},
+		{Attribute: "disks.interface", Cost: guest.Offline, Note: "Live while the disk is not `active`."},
+		{Attribute: "disks.bootable", Cost: guest.Offline, Note: "Live while the disk is not `active`."},
+		{Attribute: "disks.read_only", Cost: guest.Offline, Note: "Live while the disk is not `active`."},
 		{Attribute: "nics", Note: "For another `mac` or `interface` the NIC is unplugged for a moment."},
 	}
 	for _, s := range settings() {
-		row := reconcile.CostRow{Attribute: s.Name, Cost: costOf(s), Note: notes[s.Name]}
+		row := guest.CostRow{Attribute: s.Name, Cost: costOf(s), Note: notes[s.Name]}
 		switch {
 		case s.member == initializationMember:
 			row.Note = "The guest sees it only when it initializes again."
-		case row.Cost == reconcile.Offline:
+		case row.Cost == guest.Offline:
 			row.Note = "Cannot be queued: it stays in the plan until the VM may stop."
 		}
 		rows = append(rows, row)
 	}
-	slices.SortFunc(rows, func(a, b reconcile.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
+	slices.SortFunc(rows, func(a, b guest.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
 	return rows
 }

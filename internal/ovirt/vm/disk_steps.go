@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -20,11 +20,11 @@ const (
 func diskPath(key string) string { return fmt.Sprintf("disks[%q]", key) }
 
 // plugCost is the cost of plugging a disk into the running guest, or out of it.
-func plugCost(have VM, a Attachment) reconcile.Cost {
+func plugCost(have VM, a Attachment) guest.Cost {
 	if !a.Active || a.Interface == interfaceVirtio || a.Interface == interfaceVirtioSCSI && hasController(have) {
-		return reconcile.Live
+		return guest.Live
 	}
-	return reconcile.Offline
+	return guest.Offline
 }
 
 func hasController(have VM) bool {
@@ -75,7 +75,7 @@ func (b binding) release(d Disk, have VM, want Wish) step {
 	}
 	switch {
 	case d.Bootable && d.Active:
-		s.Cost = reconcile.Offline
+		s.Cost = guest.Offline
 	case d.Key == "" && !d.Displaced:
 		s.Notices[0].Detail += " It is not in disks: declare it by disk_id, or set keep_unmanaged_devices = true, to leave it attached."
 	case have.Formerly[d.Key].DeleteOnRemove && !keyStays && !d.InUse && !d.Shareable:
@@ -104,7 +104,7 @@ func (b binding) diskSteps(have VM, want Wish) steps {
 			all = append(all, inSequence(b.keySteps(key, have, want))...)
 		}
 	}
-	return append(together("change its disks", reconcile.Live, all), together("change its disks", reconcile.Offline, all)...)
+	return append(together("change its disks", guest.Live, all), together("change its disks", guest.Offline, all)...)
 }
 
 func (b binding) keySteps(key string, have VM, want Wish) steps {
@@ -124,7 +124,7 @@ func (b binding) keySteps(key string, have VM, want Wish) steps {
 		return other.Bootable && other.Active && other.ID != d.ID
 	}) {
 		// It waits for the old boot disk to give the flag up.
-		connect[0].Cost = reconcile.Offline
+		connect[0].Cost = guest.Offline
 	}
 	if bound && (w.grows(d) || w.Alias.differs(d.Alias) || w.moves(d)) {
 		shape = steps{{Name: "change " + diskPath(key), Run: func(ctx context.Context, m *Machine) error { return m.shapeDisk(ctx, d, w) }}}
@@ -144,7 +144,7 @@ func (w DiskWish) moves(d Disk) bool { return d.Domain != "" && w.Domain.differs
 // attachmentStep changes how an attached disk is connected. Only plugging and
 // unplugging are possible while it stays plugged into a running guest.
 func attachmentStep(d Disk, to Attachment, have VM, key string) step {
-	cost := reconcile.Offline
+	cost := guest.Offline
 	switch {
 	case !d.Active:
 		cost = plugCost(have, to)

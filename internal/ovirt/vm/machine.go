@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -46,7 +46,7 @@ type Machine struct {
 	started, awaited bool
 	// unplugged lists the settings that were to be hot-plugged, and had to be queued.
 	unplugged []string
-	notices   []reconcile.Notice
+	notices   []guest.Notice
 }
 
 func newMachine(client *engine.Client, planned, prior tfvalue.Object, rec *record) *Machine {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -100,7 +100,7 @@ func assignAddresses(nics []NIC, reported []wire.Object) {
 				addresses = append(addresses, engine.ReportedAddresses(device)...)
 			}
 		}
-		nics[i].Addresses = reconcile.Usable(addresses)
+		nics[i].Addresses = guest.Usable(addresses)
 	}
 }
 
@@ -109,7 +109,7 @@ func addressesOf(nics []NIC) []string {
 	for _, n := range nics {
 		addresses = append(addresses, n.Addresses...)
 	}
-	return reconcile.Usable(addresses)
+	return guest.Usable(addresses)
 }
 
 // nicEntries gives the attribute "nics". Prior holds its entries in a state or a plan.

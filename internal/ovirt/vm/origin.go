@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -45,7 +45,7 @@ func (p *plan) contradictsOrigin() bool {
 
 func (p *plan) warnRecordedOrigin() {
 	if p.changes("template_id") || p.planned.Known("clone") && p.changesClone() {
-		reconcile.Warn(p.diags, p.want.notice("was imported, so its origin is only recorded",
+		guest.Warn(p.diags, p.want.notice("was imported, so its origin is only recorded",
 			"The engine cannot confirm template_id and clone, and the VM stays as it is. To make it again from them, apply with -replace.")...)
 	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -56,7 +56,7 @@ func (p *plan) warnOverride() {
 	onlyMoves := before != nil && after != nil &&
 		tfvalue.Equal(before["format"], after["format"]) && tfvalue.Equal(before["provisioning"], after["provisioning"])
 	if p.changes(overrideBlock) && !onlyMoves && !tfvalue.Empty(p.planned[overrideBlock]) {
-		reconcile.Warn(p.diags, p.want.notice("cannot take all of the change to "+overrideBlock,
+		guest.Warn(p.diags, p.want.notice("cannot take all of the change to "+overrideBlock,
 			"A disk's format is fixed once it is made, and of several disks the engine cannot say which is the copy of which. "+
 				"To move or grow a disk, declare it in disks.")...)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -63,13 +63,13 @@ func (r *vmResource) defaultRestart() string {
 	if r.Configured {
 		return r.Engine.Restart
 	}
-	return reconcile.RestartWhenRequired
+	return generic.RestartWhenRequired
 }
 
 func (p *plan) create() {
 	p.planned["restart_count"] = tfvalue.Int(0)
 	if p.config.Bool("wait_for_ip") && p.config.Null("power_state") {
-		reconcile.Warn(p.diags, p.want.notice("will not be started, so it will have no IP address",
+		guest.Warn(p.diags, p.want.notice("will not be started, so it will have no IP address",
 			`A new VM stays down where power_state is omitted. Set power_state = "running".`)...)
 	}
 }
@@ -86,7 +86,7 @@ func (p *plan) update(defaultRestart string) bool {
 	if len(all) == 0 && !p.rec.Owed && respelled(fields(), p.planned, p.prior) {
 		return false
 	}
-	reconcile.Warn(p.diags, all.Notices()...)
+	guest.Warn(p.diags, all.Notices()...)
 	maps.Copy(p.planned, implied(p.have, p.want))
 	p.planSideEffects()
 	p.planDisks()

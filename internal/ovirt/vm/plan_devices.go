@@ -1,7 +1,7 @@
 package vm
 
 import (
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -62,7 +62,7 @@ func (p *plan) planDisks() {
 func (p *plan) warnUndeclaring() {
 	left := disksWhere(p.have.Disks, func(d Disk) bool { return d.Key != "" && d.Presence != deleted && !d.Bootable })
 	if p.config.Null("disks") && len(left) > 0 {
-		reconcile.Warn(p.diags, p.want.notice("no longer declares disks, which leaves them as they are",
+		guest.Warn(p.diags, p.want.notice("no longer declares disks, which leaves them as they are",
 			"Nothing is detached or deleted: %s. To take them off the VM, write disks = {} instead.", listDisks(left))...)
 	}
 }

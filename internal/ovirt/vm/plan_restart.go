@@ -5,21 +5,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 )
 
 // planRestart plans restart_count, and says what becomes of the changes that need a restart.
 func (p *plan) planRestart(all steps, defaultRestart string) {
 	r := p.restart(all, defaultRestart)
-	if stuck := costing(reconcile.Offline, all).Restarting(); r.Running && r.Never && len(stuck) > 0 {
+	if stuck := costing(guest.Offline, all).Restarting(); r.Running && r.Never && len(stuck) > 0 {
 		r.Required = slices.DeleteFunc(r.Required, func(name string) bool { return slices.Contains(stuck, name) })
-		reconcile.Warn(p.diags, p.want.notice("cannot change "+strings.Join(stuck, ", ")+` while restart is "never"`,
+		guest.Warn(p.diags, p.want.notice("cannot change "+strings.Join(stuck, ", ")+` while restart is "never"`,
 			"The engine takes this only while the VM is stopped and cannot queue it, so it stays in every plan, even after a reboot. "+
 				`Apply while the VM is stopped, or set restart = "when_required".`)...)
 	}
-	queues := len(costing(reconcile.NextBoot, all)) > 0 && (r.Never || !r.Running || len(p.have.Running) > 0)
+	queues := len(costing(guest.NextBoot, all)) > 0 && (r.Never || !r.Running || len(p.have.Running) > 0)
 	if queues && p.have.alive() && p.want.Power != powerStopped && hasUndeclaredPassword(p.planned, p.config, p.rec) {
-		reconcile.Warn(p.diags, p.want.notice("will lose the password of its initialization",
+		guest.Warn(p.diags, p.want.notice("will lose the password of its initialization",
 			"The engine erases a stored password when it applies a queued change. The guest's own password stays, but initializing it again would set none. "+
 				"To keep it, declare root_password or root_password_wo in initialization.")...)
 	}
@@ -27,11 +28,11 @@ func (p *plan) planRestart(all steps, defaultRestart string) {
 }
 
 // restart gathers what decides on a restart.
-func (p *plan) restart(all steps, defaultRestart string) reconcile.Restart {
-	r := reconcile.Restart{
+func (p *plan) restart(all steps, defaultRestart string) guest.Restart {
+	r := guest.Restart{
 		Guest:    p.want.title(),
 		Running:  p.keepsRunning(),
-		Never:    cmp.Or(p.planned.String("restart"), defaultRestart) == reconcile.RestartNever && !p.config.Unknown("restart"),
+		Never:    cmp.Or(p.planned.String("restart"), defaultRestart) == generic.RestartNever && !p.config.Unknown("restart"),
 		Required: all.Restarting(),
 		Possible: p.unknownCosts(),
 		Count:    p.prior.Int("restart_count"),
@@ -39,7 +40,7 @@ func (p *plan) restart(all steps, defaultRestart string) reconcile.Restart {
 	if p.rec.Owed {
 		r.Required = append(r.Required, slices.DeleteFunc(p.prior.Strings("pending_changes"), p.changes)...)
 	}
-	requested, possible := reconcile.Triggered(p.prior["restart_triggers"], p.planned["restart_triggers"])
+	requested, possible := guest.Triggered(p.prior["restart_triggers"], p.planned["restart_triggers"])
 	undecided := p.config.Unknown("restart") || p.config.Unknown("power_state")
 	if possible || requested && undecided {
 		r.Possible = append(r.Possible, "restart_triggers")

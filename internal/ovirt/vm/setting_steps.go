@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -84,8 +84,8 @@ func settingSteps(have VM, want Wish) steps {
 		maps.Copy(e.values, want.Settings)
 	}
 	for i := range after {
-		if want.Unqueued && after[i].Cost == reconcile.NextBoot {
-			after[i].Cost = reconcile.Offline
+		if want.Unqueued && after[i].Cost == guest.NextBoot {
+			after[i].Cost = guest.Offline
 		}
 	}
 	return slices.Concat(before, e.steps(have, offline || want.Unqueued), after)
@@ -123,12 +123,12 @@ func (e edit) steps(have VM, awaitStop bool) steps {
 	if online := slices.Concat(e.atOnce, e.hot, e.queued); len(online) > 0 {
 		all = append(all, step{Name: "change " + strings.Join(names(online), ", "), Run: e.applyRunning})
 		if len(e.queued) > 0 && len(e.restarts) > 0 {
-			all[0].Cost, all[0].Attributes = reconcile.NextBoot, e.restarts
+			all[0].Cost, all[0].Attributes = guest.NextBoot, e.restarts
 		}
 	}
 	if len(whileStopped) > 0 {
 		all = append(all, step{
-			Name: "change " + strings.Join(names(whileStopped), ", "), Cost: reconcile.Offline,
+			Name: "change " + strings.Join(names(whileStopped), ", "), Cost: guest.Offline,
 			Attributes: slices.Concat(names(e.offline), e.restarts),
 			Run:        func(ctx context.Context, m *Machine) error { return m.updateStopped(ctx, whileStopped, e.values) },
 		})
@@ -139,8 +139,8 @@ func (e edit) steps(have VM, awaitStop bool) steps {
 // sendStep changes a setting that has a URL of its own.
 func sendStep(s setting, have VM, value tftypes.Value) step {
 	cost := costOf(s)
-	if cost == reconcile.NextBoot && !s.differs(value, have.current(s.Name)) {
-		cost = reconcile.Live
+	if cost == guest.NextBoot && !s.differs(value, have.current(s.Name)) {
+		cost = guest.Live
 	}
 	return step{
 		Name: "change " + s.Name, Attributes: []string{s.Name}, Cost: cost,
@@ -154,14 +154,14 @@ func sendStep(s setting, have VM, value tftypes.Value) step {
 }
 
 // costOf gives the cost of a change at best.
-func costOf(s setting) reconcile.Cost {
+func costOf(s setting) guest.Cost {
 	switch {
 	case s.Cost == markOffline:
-		return reconcile.Offline
+		return guest.Offline
 	case s.Cost == markHot, !s.deferrable():
-		return reconcile.Live
+		return guest.Live
 	}
-	return reconcile.NextBoot
+	return guest.NextBoot
 }
 
 // catchUpSteps looks at the stopped VM once more. The engine drops a queued
@@ -175,7 +175,7 @@ func catchUpSteps(have VM, want Wish, configuring steps) steps {
 	if !have.alive() && !moved("cluster_id") && !moved("placement_policy_host_ids") {
 		return nil
 	}
-	return steps{{Name: "finish its changes", Cost: reconcile.Offline, Run: func(ctx context.Context, m *Machine) error {
+	return steps{{Name: "finish its changes", Cost: guest.Offline, Run: func(ctx context.Context, m *Machine) error {
 		if err := m.look(ctx); err != nil {
 			return err
 		}

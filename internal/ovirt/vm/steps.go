@@ -7,18 +7,18 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 )
 
 type (
-	step  = reconcile.Step[*Machine]
-	steps = reconcile.Steps[*Machine]
+	step  = guest.Step[*Machine]
+	steps = guest.Steps[*Machine]
 )
 
 // Steps gives the ordered steps that lead from have to want, power aside. It
 // does no I/O, so the plan can announce exactly what apply will do. It fails
 // only where it cannot tell which disk a key stands for.
-func Steps(have VM, want Wish) (reconcile.Steps[*Machine], error) {
+func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
 	bound, err := bindDisks(have, want)
 	if err != nil {
 		return nil, err
@@ -40,12 +40,12 @@ func Steps(have VM, want Wish) (reconcile.Steps[*Machine], error) {
 }
 
 // costing keeps the steps that have this cost.
-func costing(cost reconcile.Cost, all steps) steps {
+func costing(cost guest.Cost, all steps) steps {
 	return slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.Cost != cost })
 }
 
 // together makes one step of those that have this cost, which then run side by side.
-func together(name string, cost reconcile.Cost, all steps) steps {
+func together(name string, cost guest.Cost, all steps) steps {
 	parts := costing(cost, all)
 	if len(parts) < 2 {
 		return parts
@@ -96,6 +96,6 @@ func runEach(ctx context.Context, m *Machine, all steps) error {
 }
 
 // notice builds a warning whose summary starts with the VM's name.
-func (w Wish) notice(summary, detail string, args ...any) []reconcile.Notice {
-	return []reconcile.Notice{{Summary: w.title() + " " + summary, Detail: fmt.Sprintf(detail, args...)}}
+func (w Wish) notice(summary, detail string, args ...any) []guest.Notice {
+	return []guest.Notice{{Summary: w.title() + " " + summary, Detail: fmt.Sprintf(detail, args...)}}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -149,7 +149,7 @@ func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
 	}
 	for _, key := range moving {
 		if d, w := bound.disks[key], p.want.Disks[key]; !slices.Contains(domains, w.Domain.Value) {
-			reconcile.Warn(p.diags, p.want.notice(fmt.Sprintf("is thin, so the engine will refuse to move disk %q", key),
+			guest.Warn(p.diags, p.want.notice(fmt.Sprintf("is thin, so the engine will refuse to move disk %q", key),
 				"The disk is a layer on its template's, which is not on storage domain %s. Copy the template's disk there first, or set storage_domain_id to %s.",
 				w.Domain.Value, d.Domain)...)
 		}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
 // alwaysLive are the families of keys that Proxmox VE applies at once.
@@ -18,8 +18,8 @@ const unpluggableNICs = 10
 
 // cost follows Proxmox VE's rules of hot-plugging. A key that they do not name
 // waits for the next start.
-func cost(_ *guest.Guest, key string, from, to guest.Props) reconcile.Cost {
-	family, index := guest.SplitKey(key)
+func cost(_ *driver.Guest, key string, from, to driver.Props) guest.Cost {
+	family, index := driver.SplitKey(key)
 	live := slices.Contains(alwaysLive, family)
 	switch family {
 	case "mp", "dev":
@@ -28,33 +28,33 @@ func cost(_ *guest.Guest, key string, from, to guest.Props) reconcile.Cost {
 		live = to != nil || index < unpluggableNICs
 	}
 	if live {
-		return reconcile.Live
+		return guest.Live
 	}
-	return reconcile.NextBoot
+	return guest.NextBoot
 }
 
 // Costs lists what each change costs a running container.
-func Costs() []reconcile.CostRow {
-	sample := guest.Config{
+func Costs() []guest.CostRow {
+	sample := driver.Config{
 		rootSlot: "local-lvm:vm-100-disk-0", "mp0": "local-lvm:vm-100-disk-1,mp=/srv", "net0": "name=eth0,ip=dhcp", "dev0": "/dev/net/tun",
 	}
-	rows := append(layout().Costs(sample), []reconcile.CostRow{
-		{Attribute: "adding a mount point or a device", Cost: cost(nil, "mp1", nil, guest.Props{})},
-		{Attribute: "removing a mount point or a device", Cost: cost(nil, "mp0", guest.Props{}, nil), Note: "A volume is detached, and its data kept."},
-		{Attribute: "adding or removing a network interface", Cost: cost(nil, "net0", guest.Props{}, nil), Note: "Removing one from `net10` up needs a restart."},
+	rows := append(layout().Costs(sample), []guest.CostRow{
+		{Attribute: "adding a mount point or a device", Cost: cost(nil, "mp1", nil, driver.Props{})},
+		{Attribute: "removing a mount point or a device", Cost: cost(nil, "mp0", driver.Props{}, nil), Note: "A volume is detached, and its data kept."},
+		{Attribute: "adding or removing a network interface", Cost: cost(nil, "net0", driver.Props{}, nil), Note: "Removing one from `net10` up needs a restart."},
 		{Attribute: "environment_variables", Cost: cost(nil, environmentKey, nil, nil)},
-		{Attribute: "disk.size", Cost: reconcile.Live, Note: "Volumes only grow."},
-		{Attribute: "mount_point.size", Cost: reconcile.Live, Note: "Volumes only grow."},
-		{Attribute: "disk.datastore_id", Cost: reconcile.Offline, Note: "Moves the volume."},
-		{Attribute: "mount_point.volume", Cost: reconcile.Offline, Note: "Moves the volume to another storage, or mounts another in its place."},
-		{Attribute: "idmap", Cost: reconcile.Offline, Note: "Needs SSH."},
-		{Attribute: "node_name", Cost: reconcile.Offline, Note: "Migrates the container, with `migrate = true`."},
-		{Attribute: "pool_id", Cost: reconcile.Live},
-		{Attribute: "template", Cost: reconcile.Live, Note: "Shuts the container down for good."},
+		{Attribute: "disk.size", Cost: guest.Live, Note: "Volumes only grow."},
+		{Attribute: "mount_point.size", Cost: guest.Live, Note: "Volumes only grow."},
+		{Attribute: "disk.datastore_id", Cost: guest.Offline, Note: "Moves the volume."},
+		{Attribute: "mount_point.volume", Cost: guest.Offline, Note: "Moves the volume to another storage, or mounts another in its place."},
+		{Attribute: "idmap", Cost: guest.Offline, Note: "Needs SSH."},
+		{Attribute: "node_name", Cost: guest.Offline, Note: "Migrates the container, with `migrate = true`."},
+		{Attribute: "pool_id", Cost: guest.Live},
+		{Attribute: "template", Cost: guest.Live, Note: "Shuts the container down for good."},
 	}...)
 	for _, attribute := range []string{"clone.vm_id", "clone.full", templateAttribute, "vm_id"} {
-		rows = append(rows, reconcile.CostRow{Attribute: attribute, Cost: reconcile.Replace, Note: "Fails the plan if a mount point's data would be lost."})
+		rows = append(rows, guest.CostRow{Attribute: attribute, Cost: guest.Replace, Note: "Fails the plan if a mount point's data would be lost."})
 	}
-	slices.SortFunc(rows, func(a, b reconcile.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
+	slices.SortFunc(rows, func(a, b guest.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
 	return rows
 }

@@ -8,20 +8,20 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // idMapKey starts a range's line in the container's file, which the API can read
-// and not write. Once Inspect has looked, it holds those lines in a [guest.Config] too.
+// and not write. Once Inspect has looked, it holds those lines in a [driver.Config] too.
 const idMapKey = "lxc.idmap"
 
-// Inspect implements [guest.Overlay]. The ranges cost a request, so they are read
+// Inspect implements [driver.Overlay]. The ranges cost a request, so they are read
 // only for an import, whose state is still blank, and where state has some.
-func (overlay) Inspect(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
+func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
 	if tfvalue.Empty(m.Values["idmap"]) && !m.Values.Null("started") {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (overlay) Inspect(ctx context.Context, m *guest.Machine, have *guest.Guest)
 	return err
 }
 
-func readIDMap(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+func readIDMap(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	var ranges []tfvalue.Object
 	for line := range strings.Lines(g.Config[idMapKey]) {
 		var (
@@ -68,7 +68,7 @@ func needsSSH(c *engine.Client) error {
 	return nil
 }
 
-func draftIDMap(d *guest.Draft) {
+func draftIDMap(d *driver.Draft) {
 	const attribute = "idmap"
 	planned := d.Values[attribute]
 	switch {
@@ -80,20 +80,20 @@ func draftIDMap(d *guest.Draft) {
 		d.Notice(d.Name+" keeps its idmap, which is no longer managed", "State holds it from an import or from another provider, so it may never have been declared.")
 		return
 	default:
-		d.Add(guest.Finish, guest.Step{
-			Name: "change idmap", Attributes: []string{attribute}, Cost: reconcile.Offline,
-			Run: func(ctx context.Context, m *guest.Machine) error {
+		d.Add(driver.Finish, driver.Step{
+			Name: "change idmap", Attributes: []string{attribute}, Cost: guest.Offline,
+			Run: func(ctx context.Context, m *driver.Machine) error {
 				return writeIDMap(ctx, m, tfvalue.AsObjects(planned))
 			},
 		})
 	}
 	// Where ranges were declared before, a difference may be someone else's doing.
-	d.Needs = append(d.Needs, guest.Need{Attribute: attribute, Repair: d.Have.Has(idMapKey), Check: needsSSH})
+	d.Needs = append(d.Needs, driver.Need{Attribute: attribute, Repair: d.Have.Has(idMapKey), Check: needsSSH})
 }
 
 // writeIDMap replaces the ranges in one edit of the file. They go at its top, and
 // only those before the first section go, since snapshots follow with their own.
-func writeIDMap(ctx context.Context, m *guest.Machine, ranges []tfvalue.Object) error {
+func writeIDMap(ctx context.Context, m *driver.Machine, ranges []tfvalue.Object) error {
 	command := []string{"/usr/bin/sed", "-i"}
 	for _, r := range ranges {
 		line := fmt.Sprintf("%s: %.1s %d %d %d", idMapKey, r.String("type"), r.Int("container_id"), r.Int("host_id"), r.Int("size"))

@@ -6,15 +6,15 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-var layout = sync.OnceValue(func() *guest.Layout {
-	l := &guest.Layout{
+var layout = sync.OnceValue(func() *driver.Layout {
+	l := &driver.Layout{
 		Kind: engine.LXC, Noun: "container", Type: schemas.ContainerResource.Type(),
 		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity, DestroyTask: "vzdestroy", Bind: bindPlan,
 		Blocks: blocks, Quirks: quirks,
@@ -22,9 +22,9 @@ var layout = sync.OnceValue(func() *guest.Layout {
 	return l.Compile()
 })
 
-var blocks = map[string]guest.Block{
-	"device_passthrough":            {Slot: guest.Indexed("dev")},
-	"disk":                          {Slot: guest.Fixed(rootSlot), Stays: func(*guest.Guest, string) bool { return true }},
+var blocks = map[string]driver.Block{
+	"device_passthrough":            {Slot: driver.Indexed("dev")},
+	"disk":                          {Slot: driver.Fixed(rootSlot), Stays: func(*driver.Guest, string) bool { return true }},
 	"features":                      {Clears: true},
 	"initialization.dns":            {Clears: true},
 	"initialization.ip_config":      ipConfigBlock,
@@ -34,51 +34,51 @@ var blocks = map[string]guest.Block{
 	"network_interface":             nicBlock,
 	"startup":                       {Clears: true},
 	// The block needs template_file_id, which the engine does not record.
-	"operating_system": {Imported: func(*guest.Guest) bool { return false }},
+	"operating_system": {Imported: func(*driver.Guest) bool { return false }},
 }
 
-var quirks = map[string]guest.Quirk{
-	"network_interface.mac_address": {Accepts: guest.Generated},
-	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: guest.NothingFor("0")},
+var quirks = map[string]driver.Quirk{
+	"network_interface.mac_address": {Accepts: driver.Generated},
+	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: driver.NothingFor("0")},
 	"description":                   {Canonical: plainText},
-	"disk.actual_size":              {Read: guest.ReadActualSize},
+	"disk.actual_size":              {Read: driver.ReadActualSize},
 	"disk.datastore_id":             {Read: readStorage},
-	"disk.mount_options":            {Canonical: guest.AnyOrder},
+	"disk.mount_options":            {Canonical: driver.AnyOrder},
 	"disk.path_in_datastore":        {Read: readVolumeID},
 	"disk.replicate":                {Absent: tfvalue.Bool(true)},
 	"disk.size":                     {Read: readRootSize},
 	"environment_variables":         {Read: readEnvironment},
-	"features.mount":                {Canonical: guest.AnyOrder},
+	"features.mount":                {Canonical: driver.AnyOrder},
 	"idmap":                         {Read: readIDMap},
 	"memory.swap":                   {Explicit: true},
-	"mount_point.actual_size":       {Read: guest.ReadActualSize},
-	"mount_point.mount_options":     {Canonical: guest.AnyOrder},
+	"mount_point.actual_size":       {Read: driver.ReadActualSize},
+	"mount_point.mount_options":     {Canonical: driver.AnyOrder},
 	"mount_point.path":              {Canonical: absolute},
 	"mount_point.path_in_datastore": {Read: readVolumeID},
 	"mount_point.size":              {Read: readSize},
 	"mount_point.volume":            {Read: readSource, Respells: true},
 	"network_interface.bridge":      {Absent: tfvalue.String("")},
 	"start_on_boot":                 {Absent: tfvalue.Bool(false), NewClone: true},
-	"tags":                          {Canonical: guest.AnyOrder},
+	"tags":                          {Canonical: driver.AnyOrder},
 	"unprivileged":                  {Read: readUnprivileged},
 }
 
 // plainText ignores the white space that the engine and the peer add around a description.
 func plainText(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
 
-func formatOf(key string) (guest.Format, bool) {
+func formatOf(key string) (driver.Format, bool) {
 	format, ok := property.Container(key)
 	if key == "startup" {
-		return guest.StartupFormat{Format: format}, ok
+		return driver.StartupFormat{Format: format}, ok
 	}
 	return format, ok
 }
 
 // identity has no UUID to go by. Another container under the same id has other
 // MAC addresses and, as a rule, another name.
-func identity(g *guest.Guest) []string {
+func identity(g *driver.Guest) []string {
 	var macs []string
-	for _, slot := range g.Keys(guest.IsNIC) {
+	for _, slot := range g.Keys(driver.IsNIC) {
 		macs = append(macs, g.Text(slot, "hwaddr"))
 	}
 	if len(macs) == 0 {
@@ -88,8 +88,8 @@ func identity(g *guest.Guest) []string {
 }
 
 // rootOnly leaves features and mounts to their drafts, since it depends on more than their value.
-func rootOnly(key string, _ guest.Props) bool {
-	return key == "hookscript" || guest.Family(key) == "dev"
+func rootOnly(key string, _ driver.Props) bool {
+	return key == "hookscript" || driver.Family(key) == "dev"
 }
 
 // defaultOf gives the default of an attribute.
@@ -98,6 +98,6 @@ func defaultOf(path string) tftypes.Value {
 }
 
 // isRepair reports whether a key's edit only brings back what the last apply left.
-func isRepair(d *guest.Draft, key string) bool {
-	return d.Prior != nil && len(guest.Differences(d.After().Props(key), d.Applied().Props(key))) == 0
+func isRepair(d *driver.Draft, key string) bool {
+	return d.Prior != nil && len(driver.Differences(d.After().Props(key), d.Applied().Props(key))) == 0
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/container"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/wire"
@@ -202,7 +202,7 @@ func TestTheManualsTableOfCosts(t *testing.T) {
 		"memory": "live", "cpu.cores": "live", "features": "restart", "network_interface": "live", "initialization.dns": "restart",
 		"initialization.ip_config": "live", "mount_point": "restart", "mount_point.size": "live", "node_name": "restart", "vm_id": "replace",
 	} {
-		i := slices.IndexFunc(rows, func(row reconcile.CostRow) bool { return row.Attribute == attribute })
+		i := slices.IndexFunc(rows, func(row guest.CostRow) bool { return row.Attribute == attribute })
 		if i < 0 || rows[i].Cost.String() != want {
 			t.Errorf("want %s to cost %q in %v", attribute, want, rows)
 		}

@@ -3,7 +3,7 @@ package container
 import (
 	"slices"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -21,10 +21,10 @@ type mount struct {
 	// before any move. Wanted is "" for one that must be made.
 	current, wanted string
 	// base is the container as it has the slot: as it runs, if a removal is only queued.
-	base *guest.Guest
+	base *driver.Guest
 }
 
-func newRoot(d *guest.Draft, block tfvalue.Object) mount {
+func newRoot(d *driver.Draft, block tfvalue.Object) mount {
 	k := mount{slot: rootSlot, label: "disk", placeAttribute: "datastore_id", block: block, prior: d.Prior.Object("disk"), base: d.Have}
 	k.current = volumeIn(d.Have, rootSlot)
 	k.wanted, k.source.storage = k.current, block.String("datastore_id")
@@ -32,12 +32,12 @@ func newRoot(d *guest.Draft, block tfvalue.Object) mount {
 	return k
 }
 
-func newMountPoint(d *guest.Draft, block tfvalue.Object) mount {
+func newMountPoint(d *driver.Draft, block tfvalue.Object) mount {
 	k := mount{slot: block.String(slotAttribute), placeAttribute: "volume", block: block, source: parseSource(block.String("volume")), base: d.Have}
 	if !d.Have.Has(k.slot) {
 		k.base = d.Have.Live()
 	}
-	k.label, k.prior, k.current = guest.Label("mount_point", k.slot), mountPointAt(d.Prior, k.slot), volumeIn(k.base, k.slot)
+	k.label, k.prior, k.current = driver.Label("mount_point", k.slot), mountPointAt(d.Prior, k.slot), volumeIn(k.base, k.slot)
 	// Validation has refused a size that does not parse.
 	k.size, _ = parseSize(block.String("size"))
 	k.priorSize, _ = parseSize(k.prior.String("size"))
@@ -54,7 +54,7 @@ func newMountPoint(d *guest.Draft, block tfvalue.Object) mount {
 }
 
 // detached gives the volume that someone took out of the slot, if the container still has it.
-func (k mount) detached(d *guest.Draft) string {
+func (k mount) detached(d *driver.Draft) string {
 	for _, volume := range []string{k.prior.String("path_in_datastore"), volumeIn(d.Applied(), k.slot)} {
 		// A name is used again after its volume is deleted, so another slot counts only with the same path.
 		found := slices.ContainsFunc(slotsOf(d.Have, volume), func(key string) bool {
@@ -68,7 +68,7 @@ func (k mount) detached(d *guest.Draft) string {
 }
 
 // mountsOf lists the planned volumes.
-func mountsOf(d *guest.Draft) []mount {
+func mountsOf(d *driver.Draft) []mount {
 	var mounts []mount
 	if root := d.Values.Object("disk"); root != nil {
 		mounts = append(mounts, newRoot(d, root))
@@ -98,17 +98,17 @@ func (k mount) grows() bool {
 }
 
 // completeMounts marks as unknown what apply will change about each volume.
-func completeMounts(p *guest.Plan) {
-	d := &guest.Draft{Want: p.Want, Have: p.Have}
+func completeMounts(p *driver.Plan) {
+	d := &driver.Draft{Want: p.Want, Have: p.Have}
 	complete := func(k mount, config tfvalue.Object) {
 		another := k.undecided() || k.wanted != "" && !k.stays() && k.wanted != k.prior.String("path_in_datastore")
 		if another && k.slot != rootSlot {
-			guest.Unsettle(k.block, config, "size")
+			driver.Unsettle(k.block, config, "size")
 		}
 		if !k.stays() || k.undecided() || k.moves() || d.Migrates() || d.Converts() {
-			guest.Unsettle(k.block, config, "path_in_datastore", "actual_size")
+			driver.Unsettle(k.block, config, "path_in_datastore", "actual_size")
 		} else if k.grows() || k.block.Unknown("size") {
-			guest.Unsettle(k.block, config, "actual_size")
+			driver.Unsettle(k.block, config, "actual_size")
 		}
 	}
 	p.EditBlocks("disk", func(planned, config tfvalue.Object) { complete(newRoot(d, planned), config) })

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -20,7 +20,7 @@ import (
 var errNodePath = errors.New("only root@pam may mount a path of the node, and no API token counts as root. " +
 	`Give the provider username = "root@pam" with its password, or name a storage in volume`)
 
-func draftMounts(d *guest.Draft) {
+func draftMounts(d *driver.Draft) {
 	mounts := mountsOf(d)
 	for _, k := range mounts {
 		switch {
@@ -35,7 +35,7 @@ func draftMounts(d *guest.Draft) {
 			k.attach(d)
 		}
 		if isPath(k.wanted) && (k.slot == "" || d.Changes(k.slot)) {
-			d.Needs = append(d.Needs, guest.Need{Attribute: k.label + ".volume", Repair: isRepair(d, k.slot), Check: guest.NeedsRoot(errNodePath)})
+			d.Needs = append(d.Needs, driver.Need{Attribute: k.label + ".volume", Repair: isRepair(d, k.slot), Check: driver.NeedsRoot(errNodePath)})
 		}
 	}
 	draftRemovals(d, mounts)
@@ -43,13 +43,13 @@ func draftMounts(d *guest.Draft) {
 	for _, k := range mounts {
 		k.adjust(d)
 	}
-	d.MigrationCost, d.TargetStorage = reconcile.Offline, targetStorage(mounts)
+	d.MigrationCost, d.TargetStorage = guest.Offline, targetStorage(mounts)
 }
 
 // put drafts the edit that brings a volume into the slot. The options of one
 // that is there carry over.
-func (k mount) put(d *guest.Draft, volume string, made func(*guest.Guest) bool) *guest.Edit {
-	edit, set := d.Edit(k.slot), guest.Props{}
+func (k mount) put(d *driver.Draft, volume string, made func(*driver.Guest) bool) *driver.Edit {
+	edit, set := d.Edit(k.slot), driver.Props{}
 	if k.current != "" {
 		maps.Copy(set, k.base.Props(k.slot))
 		delete(set, "size")
@@ -60,14 +60,14 @@ func (k mount) put(d *guest.Draft, volume string, made func(*guest.Guest) bool) 
 	return edit.Put(k.label, "volume", volume)
 }
 
-func (k mount) allocate(d *guest.Draft) {
+func (k mount) allocate(d *driver.Draft) {
 	if !k.sized && !k.undecided() && !sizeToCome(d, k) {
 		d.Refuse(fmt.Sprintf("%s needs a size for %s", d.Name, k.label), `Its volume is yet to be made. Set size, as in size = "10G".`)
 	}
 	// The engine takes GiB, and drops what is less than a MiB.
 	mebibytes := (k.size + mebibyte - 1) / mebibyte
 	request := k.source.storage + ":" + strconv.FormatFloat(float64(mebibytes*mebibyte)/gibibyte, 'f', -1, 64)
-	edit := k.put(d, request, func(g *guest.Guest) bool { return g.Has(k.slot) && volumeIn(g, k.slot) != k.current })
+	edit := k.put(d, request, func(g *driver.Guest) bool { return g.Has(k.slot) && volumeIn(g, k.slot) != k.current })
 	if k.prior != nil && k.current == "" && !isPath(k.prior.String("volume")) {
 		edit.Warn(fmt.Sprintf("%s has lost %s, which will be made again, empty", d.Name, k.label),
 			"Its volume was deleted. To keep its data, restore the volume into the slot before you apply.")
@@ -75,14 +75,14 @@ func (k mount) allocate(d *guest.Draft) {
 }
 
 // sizeToCome reports whether the configuration gives a size that is known only after apply.
-func sizeToCome(d *guest.Draft, k mount) bool {
+func sizeToCome(d *driver.Draft, k mount) bool {
 	return k.slot == rootSlot || slices.ContainsFunc(d.Config.Objects("mount_point"), func(written tfvalue.Object) bool {
 		return written.Unknown("size") && written.String("path") == k.block.String("path")
 	})
 }
 
-func (k mount) attach(d *guest.Draft) {
-	k.put(d, k.wanted, func(g *guest.Guest) bool { return volumeIn(g, k.slot) == k.wanted })
+func (k mount) attach(d *driver.Draft) {
+	k.put(d, k.wanted, func(g *driver.Guest) bool { return volumeIn(g, k.slot) == k.wanted })
 	for _, other := range slotsOf(d.Have, k.wanted) {
 		if isMountPoint(other) && !isPath(k.wanted) && mountPointAt(d.Values, other) == nil {
 			d.Remove(other, k.label)
@@ -91,7 +91,7 @@ func (k mount) attach(d *guest.Draft) {
 }
 
 // check looks at the edits of a volume that stays.
-func (k mount) check(d *guest.Draft) {
+func (k mount) check(d *driver.Draft) {
 	switch actual := k.base.Size(k.slot); {
 	case !k.sized || k.size == k.priorSize || isPath(k.current):
 	case d.Have.Owns(k.current):
@@ -108,51 +108,51 @@ func (k mount) check(d *guest.Draft) {
 
 // needsStop reports whether another volume can reach the slot only while the
 // container is down: the slot is in use, or the volume is.
-func (k mount) needsStop(live *guest.Guest) bool {
+func (k mount) needsStop(live *driver.Guest) bool {
 	return volumeIn(live, k.slot) != k.wanted && (live.Has(k.slot) || !isPath(k.wanted) && slices.ContainsFunc(slotsOf(live, k.wanted), isMountPoint))
 }
 
 // adjust moves and grows the volume: before the edits if it is in its slot, and otherwise once it is.
-func (k mount) adjust(d *guest.Draft) {
+func (k mount) adjust(d *driver.Draft) {
 	if k.slot == "" {
 		return
 	}
-	phase, settled := guest.Prepare, reconcile.Live
+	phase, settled := driver.Prepare, guest.Live
 	if !k.stays() || !d.Have.Has(k.slot) {
-		phase = guest.Finish
+		phase = driver.Finish
 	}
 	if k.needsStop(d.Have.Live()) {
-		phase, settled = guest.Finish, reconcile.Offline
+		phase, settled = driver.Finish, guest.Offline
 	}
-	if settled == reconcile.Offline && d.Makes(k.slot) {
+	if settled == guest.Offline && d.Makes(k.slot) {
 		edit := d.Take(k.slot)
-		d.Add(phase, guest.Step{
+		d.Add(phase, driver.Step{
 			Name: "change " + k.label, Attributes: edit.Attributes, Cost: settled, Notices: edit.Notices,
-			Run: func(ctx context.Context, m *guest.Machine) error { return m.Write(ctx, edit) },
+			Run: func(ctx context.Context, m *driver.Machine) error { return m.Write(ctx, edit) },
 		})
 	}
 	if k.moves() {
-		d.Add(phase, guest.Step{
-			Name: fmt.Sprintf("move %s to storage %q", k.label, k.source.storage), Attributes: []string{k.label + "." + k.placeAttribute}, Cost: reconcile.Offline,
+		d.Add(phase, driver.Step{
+			Name: fmt.Sprintf("move %s to storage %q", k.label, k.source.storage), Attributes: []string{k.label + "." + k.placeAttribute}, Cost: guest.Offline,
 			Run: k.move,
 		})
 	}
 	if k.grows() {
-		d.Add(phase, guest.Step{
+		d.Add(phase, driver.Step{
 			Name: fmt.Sprintf("grow %s to %s", k.label, property.PrintSize(k.size)), Attributes: []string{k.label + ".size"}, Cost: settled,
-			Run: func(ctx context.Context, m *guest.Machine) error { return m.Grow(ctx, k.slot, k.size) },
+			Run: func(ctx context.Context, m *driver.Machine) error { return m.Grow(ctx, k.slot, k.size) },
 		})
 	}
 }
 
-func (k mount) move(ctx context.Context, m *guest.Machine) error {
-	return m.Ensure(ctx, m.Limits.Write, func(have *guest.Guest) (*guest.Request, error) {
+func (k mount) move(ctx context.Context, m *driver.Machine) error {
+	return m.Ensure(ctx, m.Limits.Write, func(have *driver.Guest) (*driver.Request, error) {
 		current := volumeIn(have, k.slot)
 		if storageOf(current) == k.source.storage {
 			return nil, nil
 		}
 		params := wire.Object{"volume": k.slot, "storage": k.source.storage, "delete": have.Owns(current)}
-		return &guest.Request{Method: http.MethodPost, Path: m.At("/move_volume"), Params: have.Guarded(params)}, nil
+		return &driver.Request{Method: http.MethodPost, Path: m.At("/move_volume"), Params: have.Guarded(params)}, nil
 	})
 }
 
@@ -169,11 +169,11 @@ func targetStorage(mounts []mount) string {
 			targets[from] = from
 		}
 	}
-	return guest.StorageMap(targets)
+	return driver.StorageMap(targets)
 }
 
 // draftRemovals says what becomes of each volume that leaves its slot.
-func draftRemovals(d *guest.Draft, mounts []mount) {
+func draftRemovals(d *driver.Draft, mounts []mount) {
 	handled := func(volume string) bool {
 		return slices.ContainsFunc(mounts, func(k mount) bool { return k.wanted == volume })
 	}
@@ -183,7 +183,7 @@ func draftRemovals(d *guest.Draft, mounts []mount) {
 		leaves := d.Removes(slot) || !d.Have.Has(slot) && mountPointAt(d.Values, slot) == nil && d.Values["mount_point"].IsKnown()
 		if leaves && prior.Bool("delete_on_remove") && d.Have.Owns(volume) && !handled(volume) {
 			deleted = append(deleted, volume)
-			draftDeletion(d, guest.Label("mount_point", slot), volume)
+			draftDeletion(d, driver.Label("mount_point", slot), volume)
 		}
 	}
 	for _, edit := range d.Edits() {
@@ -195,27 +195,27 @@ func draftRemovals(d *guest.Draft, mounts []mount) {
 
 // draftDeletion deletes a volume once the engine lists it as unused, which for a
 // mounted one is when the container has stopped.
-func draftDeletion(d *guest.Draft, label, volume string) {
-	step := guest.Step{Name: "delete " + label, Attributes: []string{label}, Notices: []reconcile.Notice{{
+func draftDeletion(d *driver.Draft, label, volume string) {
+	step := driver.Step{Name: "delete " + label, Attributes: []string{label}, Notices: []guest.Notice{{
 		Summary: fmt.Sprintf("%s will have %s deleted, with its data", d.Name, label),
 		Detail:  fmt.Sprintf("Its block had delete_on_remove = true, so %s is not kept.", volume),
 	}}}
 	if slices.ContainsFunc(slotsOf(d.Have.Live(), volume), isMountPoint) {
-		step.Cost = reconcile.Offline
+		step.Cost = guest.Offline
 	}
-	step.Run = func(ctx context.Context, m *guest.Machine) error {
-		return m.Ensure(ctx, m.Limits.Write, func(have *guest.Guest) (*guest.Request, error) {
+	step.Run = func(ctx context.Context, m *driver.Machine) error {
+		return m.Ensure(ctx, m.Limits.Write, func(have *driver.Guest) (*driver.Request, error) {
 			keys := slotsOf(have, volume)
 			if len(keys) != 1 || !isUnused(keys[0]) {
 				return nil, nil
 			}
-			return &guest.Request{Method: http.MethodPut, Path: m.At("/config"), Params: have.Guarded(wire.Object{"delete": keys[0]})}, nil
+			return &driver.Request{Method: http.MethodPut, Path: m.At("/config"), Params: have.Guarded(wire.Object{"delete": keys[0]})}, nil
 		})
 	}
-	d.Add(guest.Finish, step)
+	d.Add(driver.Finish, step)
 }
 
-func whereItStays(g *guest.Guest, volume string) string {
+func whereItStays(g *driver.Guest, volume string) string {
 	if !g.Owns(volume) {
 		return volume + " is not this container's own, and stays where it is, also when the container is destroyed."
 	}
@@ -224,7 +224,7 @@ func whereItStays(g *guest.Guest, volume string) string {
 }
 
 // refuseProtected fails a plan that changes a mount of a container that stays protected.
-func refuseProtected(d *guest.Draft) {
+func refuseProtected(d *driver.Draft) {
 	if !d.Have.Is("protection") || !d.Applied().Is("protection") || !d.After().Is("protection") || d.Values.Unknown("protection") {
 		return
 	}

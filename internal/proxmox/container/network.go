@@ -7,33 +7,33 @@ import (
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
 var (
-	nicBlock = guest.Block{Slot: guest.Indexed("net"), SlotAttribute: slotAttribute, Switch: "enabled", Exclusive: true}
+	nicBlock = driver.Block{Slot: driver.Indexed("net"), SlotAttribute: slotAttribute, Switch: "enabled", Exclusive: true}
 	// ipConfigBlock holds the addresses in a NIC's key.
-	ipConfigBlock = guest.Block{Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig}
+	ipConfigBlock = driver.Block{Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig}
 )
 
-func hasIPConfig(g *guest.Guest, key string) bool {
-	return guest.IsNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
+func hasIPConfig(g *driver.Guest, key string) bool {
+	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
 }
 
-func draftNICs(d *guest.Draft) {
+func draftNICs(d *driver.Draft) {
 	d.Readdresses = !d.Values["network_interface"].IsFullyKnown() || tfvalue.Unknown(d.Values["initialization"]) ||
 		d.Values.Object("initialization") != nil && !d.Values.Get("initialization.ip_config").IsFullyKnown()
 	for _, edit := range d.Edits() {
 		switch {
-		case !guest.IsNIC(d.Have, edit.Key):
+		case !driver.IsNIC(d.Have, edit.Key):
 			continue
 		case edit.Made == nil && !d.Have.Has(edit.Key) && !d.Have.Live().Has(edit.Key):
 			d.Take(edit.Key)
-			d.Notice(fmt.Sprintf("%s has no network interface for %s", d.Name, guest.Label("initialization.ip_config", edit.Key)),
+			d.Notice(fmt.Sprintf("%s has no network interface for %s", d.Name, driver.Label("initialization.ip_config", edit.Key)),
 				"The block has no effect. Each ip_config goes with the network_interface at the same position.")
 			continue
 		case edit.Remove && !slices.Contains(d.Record.Declared, edit.Key):
@@ -42,8 +42,8 @@ func draftNICs(d *guest.Draft) {
 		}
 		d.Readdresses = true
 	}
-	if d.Readdresses && d.Have.Power == guest.Running {
-		d.Add(guest.Finish, guest.Step{Name: "wait for its address", Run: func(ctx context.Context, m *guest.Machine) error {
+	if d.Readdresses && d.Have.Power == driver.Running {
+		d.Add(driver.Finish, driver.Step{Name: "wait for its address", Run: func(ctx context.Context, m *driver.Machine) error {
 			_, err := m.Ready(ctx)
 			return err
 		}})
@@ -53,7 +53,7 @@ func draftNICs(d *guest.Draft) {
 // interfaces are those inside a running container, as the engine lists them.
 type interfaces []wire.Object
 
-func askInterfaces(ctx context.Context, m *guest.Machine) (interfaces, error) {
+func askInterfaces(ctx context.Context, m *driver.Machine) (interfaces, error) {
 	if !m.Running() {
 		return nil, nil
 	}
@@ -62,9 +62,9 @@ func askInterfaces(ctx context.Context, m *guest.Machine) (interfaces, error) {
 
 // own lists the usable addresses of the container's own NICs, by slot and IPv4
 // first. A bridge or tunnel inside it is no way to reach it.
-func (all interfaces) own(have *guest.Guest) []string {
+func (all interfaces) own(have *driver.Guest) []string {
 	var addresses []string
-	for _, slot := range have.Live().Keys(guest.IsNIC) {
+	for _, slot := range have.Live().Keys(driver.IsNIC) {
 		for _, reported := range all {
 			if strings.EqualFold(reported.String("hwaddr"), have.Live().Text(slot, "hwaddr")) {
 				for _, address := range reported.Objects("ip-addresses") {
@@ -73,7 +73,7 @@ func (all interfaces) own(have *guest.Guest) []string {
 			}
 		}
 	}
-	return reconcile.Usable(addresses)
+	return guest.Usable(addresses)
 }
 
 // first gives each interface's first address of a family, "inet" or "inet6".
@@ -89,13 +89,13 @@ func (all interfaces) first(family string) tfvalue.Object {
 	return byName
 }
 
-// AddressAttributes implements [guest.Overlay].
+// AddressAttributes implements [driver.Overlay].
 func (overlay) AddressAttributes() []string { return []string{"ip_address", "ipv4", "ipv6"} }
 
-// Addresses implements [guest.Overlay]. A question that fails changes nothing.
-func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) bool {
+// Addresses implements [driver.Overlay]. A question that fails changes nothing.
+func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Guest, values tfvalue.Object) bool {
 	var reported interfaces
-	if len(have.Live().Keys(guest.IsNIC)) > 0 {
+	if len(have.Live().Keys(driver.IsNIC)) > 0 {
 		var err error
 		if reported, err = askInterfaces(ctx, m); err != nil {
 			engine.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
@@ -108,22 +108,22 @@ func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Gues
 }
 
 // getsAddress reports whether a NIC's settings give it one.
-func getsAddress(g *guest.Guest, key string) bool {
-	return guest.IsNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
+func getsAddress(g *driver.Guest, key string) bool {
+	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
 }
 
-// Ready implements [guest.Overlay].
-func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
+// Ready implements [driver.Overlay].
+func (overlay) Ready(ctx context.Context, m *driver.Machine) (bool, error) {
 	have, err := m.Have(ctx)
 	asked := m.Values.Object("wait_for_ip")
-	if err != nil || !m.Running() || len(have.Keys(guest.IsNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
+	if err != nil || !m.Running() || len(have.Keys(driver.IsNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
 		return true, err
 	}
 	limit, err := time.ParseDuration(asked.String("timeout"))
 	if err != nil {
 		limit, _ = time.ParseDuration(tfvalue.AsString(defaultOf("wait_for_ip.timeout")))
 	}
-	return m.AwaitAddress(ctx, guest.AddressWait{
+	return m.AwaitAddress(ctx, driver.AddressWait{
 		Families: asked, Limit: limit,
 		Advice: `Check initialization.ip_config, and that operating_system.type names the distribution: an "unmanaged" one gets no network settings. ` +
 			"wait_for_ip sets what to wait for, and how long.",

@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -21,7 +21,7 @@ const (
 )
 
 // addOrigin adds the parameters that only a create takes.
-func addOrigin(params wire.Object, want guest.Want) {
+func addOrigin(params wire.Object, want driver.Want) {
 	// The engine's default for unprivileged depends on its version.
 	params["ostemplate"], params["unprivileged"] = want.Values.String(templateAttribute), want.Values.Bool("unprivileged")
 	for _, password := range []string{want.Values.String(accountAttribute + ".password"), want.Config.String(accountAttribute + ".password_wo")} {
@@ -45,7 +45,7 @@ func publicKeys(values tfvalue.Object) string {
 }
 
 // meetClone settles what the plan could not know of a clone.
-func meetClone(ctx context.Context, m *guest.Machine, want guest.Want) error {
+func meetClone(ctx context.Context, m *driver.Machine, want driver.Want) error {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func meetClone(ctx context.Context, m *guest.Machine, want guest.Want) error {
 
 // readUnprivileged hides a restore under the other setting: nothing can repair
 // that, and a plan that fails blocks destroy too.
-func readUnprivileged(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+func readUnprivileged(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	if tfvalue.Known(prior) {
 		return prior
 	}
@@ -69,20 +69,20 @@ func readUnprivileged(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Val
 
 // completeOrigin replaces a container whose template changes. The engine cannot
 // report a template, so one that state lacks is only recorded.
-func completeOrigin(p *guest.Plan) {
+func completeOrigin(p *driver.Plan) {
 	planned, prior := p.Values.Get(templateAttribute), p.Prior.Get(templateAttribute)
-	if !tfvalue.Empty(planned) && !tfvalue.Empty(prior) && !tfvalue.Equal(planned, prior) && p.Record.Origin != guest.Cloned {
+	if !tfvalue.Empty(planned) && !tfvalue.Empty(prior) && !tfvalue.Equal(planned, prior) && p.Record.Origin != driver.Cloned {
 		p.Replaces = append(p.Replaces, "operating_system")
 	}
 }
 
 // draftOrigin deals with edits of what only a create can set.
-func draftOrigin(d *guest.Draft) {
+func draftOrigin(d *driver.Draft) {
 	if d.Prior == nil {
-		if d.New() && !guest.IsClone(d.Values) && tfvalue.Empty(d.Values["operating_system"]) {
+		if d.New() && !driver.IsClone(d.Values) && tfvalue.Empty(d.Values["operating_system"]) {
 			d.Refuse("Nothing to make "+d.Name+" from", "Write an operating_system block with template_file_id, or a clone block.")
 		}
-		if guest.IsClone(d.Values) && d.Values.Object(accountAttribute) != nil {
+		if driver.IsClone(d.Values) && d.Values.Object(accountAttribute) != nil {
 			d.Notice(d.Name+" keeps the root account of its source", "Proxmox VE sets a password and keys only as it unpacks a template, so "+accountAttribute+" has no effect on a clone.")
 		}
 		return
@@ -90,12 +90,12 @@ func draftOrigin(d *guest.Draft) {
 	if planned := d.Values.Bool("unprivileged"); d.Values.Known("unprivileged") && planned != d.Prior.Bool("unprivileged") && planned != d.Have.Is("unprivileged") {
 		refuseFixed(d, "unprivileged")
 	}
-	if d.Record.Origin != guest.Cloned {
+	if d.Record.Origin != driver.Cloned {
 		draftAccount(d)
 	}
 }
 
-func draftAccount(d *guest.Draft) {
+func draftAccount(d *driver.Draft) {
 	for _, name := range []string{"keys", "password", "password_wo_version"} {
 		attribute := accountAttribute + "." + name
 		planned, prior := d.Values.Get(attribute), d.Prior.Get(attribute)
@@ -110,7 +110,7 @@ func draftAccount(d *guest.Draft) {
 	}
 }
 
-func refuseFixed(d *guest.Draft, attribute string) {
+func refuseFixed(d *driver.Draft, attribute string) {
 	d.Refuse(fmt.Sprintf("%s cannot change %s", d.Name, attribute),
 		"Proxmox VE sets it only as it makes a container. To keep this one, set the value back or add it to ignore_changes in the lifecycle block. "+
 			"To make a new one, and lose this one's volumes, run `tofu taint` on it.")

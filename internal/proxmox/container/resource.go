@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/inventory"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -20,7 +20,7 @@ import (
 
 // NewResource makes the resource.
 func NewResource() resource.Resource {
-	return &guest.Resource{
+	return &driver.Resource{
 		Base:    generic.Base[*engine.Client]{Definition: schemas.ContainerResource, Name: schemas.ContainerResource.Names[0]},
 		Overlay: overlay{},
 	}
@@ -31,23 +31,23 @@ func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{"container_summaries": {Store: inventory.Summaries(engine.LXC)}}
 }
 
-// overlay implements [guest.Overlay].
+// overlay implements [driver.Overlay].
 type overlay struct{}
 
-func (overlay) Layout() *guest.Layout { return layout() }
+func (overlay) Layout() *driver.Layout { return layout() }
 
 func (overlay) Name(values tfvalue.Object) string { return values.String("initialization.hostname") }
 
-func (overlay) Limits(values tfvalue.Object) guest.Limits {
-	update, shutdown := guest.Seconds(values, "timeout_update"), guest.Seconds(values, "timeout_delete")
-	limits := guest.Limits{Write: update, Create: guest.Seconds(values, "timeout_create"), Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown}
-	if guest.IsClone(values) {
-		limits.Create = guest.Seconds(values, "timeout_clone")
+func (overlay) Limits(values tfvalue.Object) driver.Limits {
+	update, shutdown := driver.Seconds(values, "timeout_update"), driver.Seconds(values, "timeout_delete")
+	limits := driver.Limits{Write: update, Create: driver.Seconds(values, "timeout_create"), Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown}
+	if driver.IsClone(values) {
+		limits.Create = driver.Seconds(values, "timeout_clone")
 	}
 	return limits
 }
 
-func (overlay) Complete(p *guest.Plan) {
+func (overlay) Complete(p *driver.Plan) {
 	completeOrigin(p)
 	completeDNS(p)
 	if p.Changed() {
@@ -55,7 +55,7 @@ func (overlay) Complete(p *guest.Plan) {
 	}
 }
 
-func (overlay) Draft(d *guest.Draft) {
+func (overlay) Draft(d *driver.Draft) {
 	draftOrigin(d)
 	draftFeatures(d)
 	draftEnvironment(d)
@@ -64,8 +64,8 @@ func (overlay) Draft(d *guest.Draft) {
 	draftNICs(d)
 }
 
-func (o overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error {
-	if guest.IsClone(d.Values) {
+func (o overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
+	if driver.IsClone(d.Values) {
 		if err := m.Clone(ctx, "hostname", o.Name(d.Values)); err != nil {
 			return err
 		}
@@ -73,14 +73,14 @@ func (o overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) err
 	}
 	d.WriteDefaults("cpu")
 	d.WriteDefaults("memory")
-	params, err := guest.Params(d.Have, d.Edits())
+	params, err := driver.Params(d.Have, d.Edits())
 	if err != nil {
 		return err
 	}
 	addOrigin(params, d.Want)
 	// Nothing in a container's configuration is unique, so a likeness must do.
 	wanted := d.After()
-	return m.Create(ctx, params, func(g *guest.Guest) bool {
+	return m.Create(ctx, params, func(g *driver.Guest) bool {
 		return !slices.ContainsFunc([]string{"hostname", "description", "memory", "swap", "cores", "onboot"}, func(key string) bool {
 			return wanted.Has(key) && plainText(g.Config[key]) != plainText(wanted.Config[key])
 		})
@@ -88,4 +88,4 @@ func (o overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) err
 }
 
 // Destroyed has nothing to do: the engine frees all that a container owns.
-func (overlay) Destroyed(context.Context, *guest.Machine, *guest.Guest) error { return nil }
+func (overlay) Destroyed(context.Context, *driver.Machine, *driver.Guest) error { return nil }

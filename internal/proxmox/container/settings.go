@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -21,7 +21,7 @@ const (
 
 var textMap = tftypes.Map{ElementType: tftypes.String}
 
-func readEnvironment(g *guest.Guest, _ string, _ tftypes.Value) tftypes.Value {
+func readEnvironment(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
 	variables := tfvalue.Object{}
 	for pair := range strings.SplitSeq(g.Config[environmentKey], variableSeparator) {
 		if name, value, ok := strings.Cut(pair, "="); ok {
@@ -31,44 +31,44 @@ func readEnvironment(g *guest.Guest, _ string, _ tftypes.Value) tftypes.Value {
 	return variables.Value(textMap)
 }
 
-func draftEnvironment(d *guest.Draft) {
+func draftEnvironment(d *driver.Draft) {
 	const attribute = "environment_variables"
 	planned := d.Values[attribute]
-	isIn := func(g *guest.Guest) bool { return tfvalue.Equal(planned, readEnvironment(g, "", planned)) }
+	isIn := func(g *driver.Guest) bool { return tfvalue.Equal(planned, readEnvironment(g, "", planned)) }
 	switch {
 	case !planned.IsFullyKnown():
 		d.MayRestart(attribute)
 	case tfvalue.Null(planned), isIn(d.Have):
 	case isIn(d.Have.Live()):
 		// The running value's own order lets the engine see that nothing changes.
-		d.Edit(environmentKey).Put(attribute, guest.Whole, d.Have.Live().Config[environmentKey])
+		d.Edit(environmentKey).Put(attribute, driver.Whole, d.Have.Live().Config[environmentKey])
 	default:
 		var pairs []string
 		variables := tfvalue.AsObject(planned)
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
 			pairs = append(pairs, name+"="+tfvalue.AsString(variables[name]))
 		}
-		d.Edit(environmentKey).Put(attribute, guest.Whole, strings.Join(pairs, variableSeparator))
+		d.Edit(environmentKey).Put(attribute, driver.Whole, strings.Join(pairs, variableSeparator))
 	}
 }
 
 var errFeatures = errors.New("only root@pam may change a feature other than nesting, or any feature of a privileged container, " +
 	`and no API token counts as root. Give the provider username = "root@pam" with its password. For nesting alone, unprivileged = true is enough`)
 
-func draftFeatures(d *guest.Draft) {
+func draftFeatures(d *driver.Draft) {
 	const key = "features"
-	changed := guest.Differences(d.Have.Props(key), d.After().Props(key))
+	changed := driver.Differences(d.Have.Props(key), d.After().Props(key))
 	privileged := !d.Have.Is("unprivileged")
 	if d.New() {
 		privileged = d.Values.Known("unprivileged") && !d.Values.Bool("unprivileged")
 	}
 	if len(changed) > 0 && (privileged || !slices.Equal(changed, []string{"nesting"})) {
-		d.Needs = append(d.Needs, guest.Need{Attribute: strings.Join(d.Edit(key).Attributes, ", "), Repair: isRepair(d, key), Check: guest.NeedsRoot(errFeatures)})
+		d.Needs = append(d.Needs, driver.Need{Attribute: strings.Join(d.Edit(key).Attributes, ", "), Repair: isRepair(d, key), Check: driver.NeedsRoot(errFeatures)})
 	}
 }
 
 // completeDNS lets the older attribute server stand for an omitted servers.
-func completeDNS(p *guest.Plan) {
+func completeDNS(p *driver.Plan) {
 	server := p.Config.Get("initialization.dns.server")
 	if tfvalue.Empty(server) || !p.Config.Null("initialization.dns.servers") || p.Values.Object("initialization.dns") == nil {
 		return

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -17,7 +17,7 @@ const slotAttribute = "interface"
 // naming tells which attribute of a block, and which member of its key, names a device.
 type naming struct {
 	block, attribute, family, member string
-	rule                             guest.Block
+	rule                             driver.Block
 	// takesOver is whether a clone's block stands for the inherited device at its position, whatever its name.
 	takesOver bool
 }
@@ -27,19 +27,19 @@ var namings = []naming{
 	{block: "network_interface", attribute: "name", family: "net", member: "name", rule: nicBlock, takesOver: true},
 }
 
-// bindPlan implements [guest.Layout.Bind].
-func bindPlan(p *guest.Plan) tfvalue.Object {
-	return binder{Draft: &guest.Draft{Want: p.Want, Have: p.Have}, blind: p.Prior == nil && guest.IsClone(p.Config), open: tfvalue.Null}.bind(p.Config)
+// bindPlan implements [driver.Layout.Bind].
+func bindPlan(p *driver.Plan) tfvalue.Object {
+	return binder{Draft: &driver.Draft{Want: p.Want, Have: p.Have}, blind: p.Prior == nil && driver.IsClone(p.Config), open: tfvalue.Null}.bind(p.Config)
 }
 
 // bindClone binds the slots that the plan of a clone had to leave unknown.
-func bindClone(have *guest.Guest, want guest.Want) tfvalue.Object {
-	return binder{Draft: &guest.Draft{Want: want, Have: have}, open: tfvalue.Unknown}.bind(want.Values)
+func bindClone(have *driver.Guest, want driver.Want) tfvalue.Object {
+	return binder{Draft: &driver.Draft{Want: want, Have: have}, open: tfvalue.Unknown}.bind(want.Values)
 }
 
 // binder chooses the slots that a configuration omits.
 type binder struct {
-	*guest.Draft
+	*driver.Draft
 	// blind is whether the container's devices are not known yet.
 	blind bool
 	// open reports whether a slot is still to be chosen.
@@ -49,10 +49,10 @@ type binder struct {
 func (b binder) bind(values tfvalue.Object) tfvalue.Object {
 	values = maps.Clone(values)
 	for _, n := range namings {
-		guest.EditList(values, n.block, func(blocks []tfvalue.Object) { b.bindDevices(n, blocks) })
+		driver.EditList(values, n.block, func(blocks []tfvalue.Object) { b.bindDevices(n, blocks) })
 	}
-	guest.EditList(values, "initialization", func(initialization []tfvalue.Object) {
-		guest.EditList(initialization[0], "ip_config", func(blocks []tfvalue.Object) {
+	driver.EditList(values, "initialization", func(initialization []tfvalue.Object) {
+		driver.EditList(initialization[0], "ip_config", func(blocks []tfvalue.Object) {
 			for i, block := range blocks {
 				block[slotAttribute] = b.nicAt(values["network_interface"], i)
 			}
@@ -95,8 +95,8 @@ func (b binder) bindDevices(n naming, blocks []tfvalue.Object) {
 // named lists the slots whose device has the name. The last apply comes first,
 // since someone may have renamed the device since.
 func (b binder) named(n naming, name string) []string {
-	hasName := func(g *guest.Guest, key string) bool {
-		return guest.Family(key) == n.family && absolute(g.Text(key, n.member)) == absolute(name)
+	hasName := func(g *driver.Guest, key string) bool {
+		return driver.Family(key) == n.family && absolute(g.Text(key, n.member)) == absolute(name)
 	}
 	applied := b.Applied().Keys(hasName)
 	slots := slices.Concat(slices.DeleteFunc(applied, b.isUndeclared), b.Have.Keys(hasName), b.Have.Live().Keys(hasName))
@@ -145,7 +145,7 @@ func (b binder) nicAt(declared tftypes.Value, position int) tftypes.Value {
 		return tfvalue.UnknownOf(tftypes.String)
 	}
 	if len(blocks) == 0 {
-		slots = b.Have.Keys(guest.IsNIC)
+		slots = b.Have.Keys(driver.IsNIC)
 	}
 	for i := 0; len(slots) <= position; i++ {
 		if slot := nicBlock.Slot(i); !slices.Contains(slots, slot) {

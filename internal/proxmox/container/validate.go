@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -20,15 +20,15 @@ var (
 	mountOptions = []string{"discard", "lazytime", "noatime", "nodev", "noexec", "nosuid"}
 )
 
-// Validate implements [guest.Overlay].
+// Validate implements [driver.Overlay].
 func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
-	guest.ValidateName(config, "initialization.hostname", diags)
-	guest.ValidateIPConfig(config, diags, "manual")
+	driver.ValidateName(config, "initialization.hostname", diags)
+	driver.ValidateIPConfig(config, diags, "manual")
 	validateNames(config, diags)
 	validateMounts(config, diags)
 	for _, attribute := range []string{accountAttribute + ".password", accountAttribute + ".password_wo"} {
 		if password := config.String(attribute); password != "" && len(password) < shortestPassword {
-			guest.Invalid(diags, attribute, "Proxmox VE needs at least %d characters.", shortestPassword)
+			driver.Invalid(diags, attribute, "Proxmox VE needs at least %d characters.", shortestPassword)
 		}
 	}
 	if server := config.String("initialization.dns.server"); server != "" && len(config.Strings("initialization.dns.servers")) > 0 {
@@ -36,9 +36,9 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	}
 	for name, value := range config.Object("environment_variables") {
 		if !variableName.MatchString(name) {
-			guest.Invalid(diags, "environment_variables", "%q is not a variable's name. Use letters, digits and underscores.", name)
+			driver.Invalid(diags, "environment_variables", "%q is not a variable's name. Use letters, digits and underscores.", name)
 		} else if tfvalue.Null(value) || strings.ContainsFunc(tfvalue.AsString(value), func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
-			guest.Invalid(diags, "environment_variables", "The value of %s must be one line of text.", name)
+			driver.Invalid(diags, "environment_variables", "The value of %s must be one line of text.", name)
 		}
 	}
 }
@@ -51,7 +51,7 @@ func validateNames(config tfvalue.Object, diags *diag.Diagnostics) {
 			for _, block := range config.Objects(n.block) {
 				text := block.String(attribute)
 				if text != "" && seen[absolute(text)] {
-					guest.Invalid(diags, n.block+"."+attribute, "Two blocks have %q. Give each its own.", text)
+					driver.Invalid(diags, n.block+"."+attribute, "Two blocks have %q. Give each its own.", text)
 				}
 				seen[absolute(text)] = true
 			}
@@ -64,21 +64,21 @@ func validateMounts(config tfvalue.Object, diags *diag.Diagnostics) {
 		for _, block := range config.Objects(name) {
 			for _, option := range block.Strings("mount_options") {
 				if option != "" && !slices.Contains(mountOptions, option) {
-					guest.Invalid(diags, name+".mount_options", "%q is none of %q.", option, mountOptions)
+					driver.Invalid(diags, name+".mount_options", "%q is none of %q.", option, mountOptions)
 				}
 			}
 			if block.Bool("quota") && config.Bool("unprivileged") {
-				guest.Invalid(diags, name+".quota", "An unprivileged container cannot start with quotas. Remove quota, or set unprivileged = false.")
+				driver.Invalid(diags, name+".quota", "An unprivileged container cannot start with quotas. Remove quota, or set unprivileged = false.")
 			}
 		}
 	}
 	for _, block := range config.Objects("mount_point") {
 		if _, err := parseSize(block.String("size")); err != nil && block.String("size") != "" {
-			guest.Invalid(diags, "mount_point.size", "%v.", err)
+			driver.Invalid(diags, "mount_point.size", "%v.", err)
 		}
 		for attribute, wanted := range map[string]string{"volume": "a storage, a volume's id, or a path on the node", "path": "a folder in the container"} {
 			if block.Known(attribute) && block.String(attribute) == "" {
-				guest.Invalid(diags, "mount_point."+attribute, "It is empty. Name %s.", wanted)
+				driver.Invalid(diags, "mount_point."+attribute, "It is empty. Name %s.", wanted)
 			}
 		}
 	}

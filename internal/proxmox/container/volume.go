@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -21,25 +21,25 @@ const (
 
 // mountBlock leaves undeclared mount points alone on a protected container, since
 // the engine would refuse to detach them.
-var mountBlock = guest.Block{
-	Slot: guest.Indexed("mp"), SlotAttribute: slotAttribute, Switch: "active",
-	Exclusive: true, LeftAlone: func(g *guest.Guest, _ string) bool { return g.Is("protection") },
+var mountBlock = driver.Block{
+	Slot: driver.Indexed("mp"), SlotAttribute: slotAttribute, Switch: "active",
+	Exclusive: true, LeftAlone: func(g *driver.Guest, _ string) bool { return g.Is("protection") },
 }
 
-func isMountPoint(key string) bool { return guest.Family(key) == "mp" }
+func isMountPoint(key string) bool { return driver.Family(key) == "mp" }
 
-func isUnused(key string) bool { return guest.Family(key) == "unused" }
+func isUnused(key string) bool { return driver.Family(key) == "unused" }
 
-func holdsVolume(_ *guest.Guest, key string) bool {
+func holdsVolume(_ *driver.Guest, key string) bool {
 	return key == rootSlot || isMountPoint(key) || isUnused(key)
 }
 
 // volumeIn gives the id of the volume in a slot, or its path on the node.
-func volumeIn(g *guest.Guest, slot string) string { return g.Text(slot, "volume") }
+func volumeIn(g *driver.Guest, slot string) string { return g.Text(slot, "volume") }
 
 // slotsOf lists the keys that name a volume.
-func slotsOf(g *guest.Guest, volume string) []string {
-	return g.Keys(func(g *guest.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == volume })
+func slotsOf(g *driver.Guest, volume string) []string {
+	return g.Keys(func(g *driver.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == volume })
 }
 
 func isPath(volume string) bool { return strings.HasPrefix(volume, "/") }
@@ -83,7 +83,7 @@ func parseSize(text string) (int64, error) {
 }
 
 // readSource keeps a spelling that the volume in the slot answers to.
-func readSource(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+func readSource(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	actual, asked := volumeIn(g, slot), parseSource(tfvalue.AsString(prior))
 	if asked.existing == "" && asked.storage != "" && asked.storage == storageOf(actual) && hasAtLeast(g, slot, asked.size) {
 		return prior
@@ -92,30 +92,30 @@ func readSource(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value 
 }
 
 // hasAtLeast holds for any size on what the container cannot grow.
-func hasAtLeast(g *guest.Guest, slot string, size int64) bool {
+func hasAtLeast(g *driver.Guest, slot string, size int64) bool {
 	return size <= g.Size(slot) || !g.Owns(volumeIn(g, slot))
 }
 
 // readSize keeps a size that the volume has at least.
-func readSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+func readSize(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	if size, _ := parseSize(tfvalue.AsString(prior)); tfvalue.Known(prior) && hasAtLeast(g, slot, size) {
 		return prior
 	}
 	return tfvalue.String(g.Text(slot, "size"))
 }
 
-func readRootSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+func readRootSize(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	if tfvalue.Known(prior) && hasAtLeast(g, slot, tfvalue.AsInt(prior)*gibibyte) {
 		return prior
 	}
 	return tfvalue.Int(g.Size(slot) / gibibyte)
 }
 
-func readStorage(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
+func readStorage(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.String(storageOf(volumeIn(g, slot)))
 }
 
-func readVolumeID(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
+func readVolumeID(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.String(volumeIn(g, slot))
 }
 
@@ -129,14 +129,14 @@ func mountPointAt(values tfvalue.Object, slot string) tfvalue.Object {
 	return nil
 }
 
-// Volumes implements [guest.Overlay]. The root volume and what came with a clone's
+// Volumes implements [driver.Overlay]. The root volume and what came with a clone's
 // source are what another container from the origin would have too.
-func (overlay) Volumes(have *guest.Guest, state tfvalue.Object, record *guest.Record) []guest.Volume {
-	var volumes []guest.Volume
+func (overlay) Volumes(have *driver.Guest, state tfvalue.Object, record *driver.Record) []driver.Volume {
+	var volumes []driver.Volume
 	for _, slot := range have.Keys(holdsVolume) {
-		fromOrigin := slot == rootSlot || record.Origin == guest.Cloned && slices.Contains(record.Inherited, slot)
+		fromOrigin := slot == rootSlot || record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
 		if id := volumeIn(have, slot); have.Owns(id) {
-			volumes = append(volumes, guest.Volume{Slot: slot, ID: id, Precious: !fromOrigin && !mountPointAt(state, slot).Bool("delete_on_remove")})
+			volumes = append(volumes, driver.Volume{Slot: slot, ID: id, Precious: !fromOrigin && !mountPointAt(state, slot).Bool("delete_on_remove")})
 		}
 	}
 	return volumes

@@ -15,8 +15,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/transport"
 )
 
@@ -49,7 +50,7 @@ type cluster struct {
 	// Restart is the default of each guest's "restart".
 	Restart string
 	// Groups orders the restarts of guests that share a restart_group.
-	Groups *reconcile.Groups
+	Groups *guest.Groups
 
 	config Config
 	base   string // the API's URL
@@ -76,8 +77,8 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	shared := &cluster{
-		Restart: cmp.Or(config.Restart, reconcile.RestartWhenRequired),
-		Groups:  new(reconcile.Groups),
+		Restart: cmp.Or(config.Restart, generic.RestartWhenRequired),
+		Groups:  new(guest.Groups),
 		config:  config,
 		base:    base,
 	}

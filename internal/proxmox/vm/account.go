@@ -8,22 +8,22 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 const account = "initialization.user_account"
 
-func describeAccount(l *guest.Layout) {
-	l.Blocks[account] = guest.Block{
+func describeAccount(l *driver.Layout) {
+	l.Blocks[account] = driver.Block{
 		Clears: true, Correct: forgetRemovedPassword,
-		Imported: func(g *guest.Guest) bool { return g.Has("ciuser") || g.Has("sshkeys") },
+		Imported: func(g *driver.Guest) bool { return g.Has("ciuser") || g.Has("sshkeys") },
 	}
-	l.Quirks[account+".keys"] = guest.Quirk{Read: readKeys, Respells: true}
+	l.Quirks[account+".keys"] = driver.Quirk{Read: readKeys, Respells: true}
 }
 
 // forgetRemovedPassword makes the plan show the one change of a password that can be seen.
-func forgetRemovedPassword(g *guest.Guest, block tfvalue.Object) {
+func forgetRemovedPassword(g *driver.Guest, block tfvalue.Object) {
 	if !g.Has("cipassword") {
 		block["password"], block["password_wo_version"] = tfvalue.String(""), tfvalue.NullOf(tftypes.Number)
 	}
@@ -40,12 +40,12 @@ func lines(texts ...string) []string {
 	return keys
 }
 
-func sshKeys(g *guest.Guest) []string {
+func sshKeys(g *driver.Guest) []string {
 	text, _ := url.PathUnescape(g.Config["sshkeys"]) // the engine has checked the encoding
 	return lines(text)
 }
 
-func readKeys(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+func readKeys(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	keys := sshKeys(g)
 	if tfvalue.Known(prior) && prior.IsFullyKnown() && slices.Equal(keys, lines(tfvalue.AsStrings(prior)...)) {
 		return prior
@@ -53,21 +53,21 @@ func readKeys(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	return tfvalue.Strings(keys)
 }
 
-func draftAccount(d *guest.Draft) {
+func draftAccount(d *driver.Draft) {
 	block, prior := d.Values.Object(account), d.Prior.Object(account)
 	if block == nil && (prior == nil || !d.Record.Confirmed || d.Values.Unknown(account)) {
 		return
 	}
 	if keys := lines(block.Strings("keys")...); (block == nil || block["keys"].IsFullyKnown()) && !slices.Equal(keys, sshKeys(d.Have)) {
 		// The engine takes only %20 for a space.
-		d.Edit("sshkeys").Put(account+".keys", guest.Whole, strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20"))
+		d.Edit("sshkeys").Put(account+".keys", driver.Whole, strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20"))
 	}
 	switch password := secret(d.Want, passwordPath); {
-	case d.Prior == nil && !d.New() && !guest.IsClone(d.Values):
+	case d.Prior == nil && !d.New() && !driver.IsClone(d.Values):
 		// It went with the request that made the VM.
 	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, passwordPath)):
 		if requireWriteOnly(d, passwordPath); password != "" {
-			d.Edit("cipassword").Put(passwordPath, guest.Whole, password)
+			d.Edit("cipassword").Put(passwordPath, driver.Whole, password)
 		}
 	case d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password") && !hasSecret(block, "password"):
 		d.Remove("cipassword", passwordPath)
@@ -80,7 +80,7 @@ func hasSecret(block tfvalue.Object, name string) bool {
 }
 
 // secret gives a secret's value, from its write-only form if the plan has a version of that.
-func secret(want guest.Want, path string) string {
+func secret(want driver.Want, path string) string {
 	if want.Values.Known(path + "_wo_version") {
 		return want.Config.String(path + "_wo")
 	}
@@ -88,7 +88,7 @@ func secret(want guest.Want, path string) string {
 }
 
 // requireWriteOnly fails a plan that must send a write-only value and lacks it.
-func requireWriteOnly(d *guest.Draft, path string) {
+func requireWriteOnly(d *driver.Draft, path string) {
 	if d.Values.Known(path+"_wo_version") && d.Config.Null(path+"_wo") {
 		d.Refuse(fmt.Sprintf("%s needs %s_wo", d.Name, path),
 			"Its version is set, and this change sends the value, which state does not hold. Give the value, or remove the version.")
@@ -97,7 +97,7 @@ func requireWriteOnly(d *guest.Draft, path string) {
 
 // secretChanged reports whether a secret is to be sent. Its first value is only
 // recorded after an import, and so is the one that the peer's state hid.
-func secretChanged(want guest.Want, path string) bool {
+func secretChanged(want driver.Want, path string) bool {
 	version, before := path+"_wo_version", want.Prior.String(path)
 	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || standsFor(before, want.Values.String(path))) {
 		return false

@@ -9,9 +9,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -19,13 +19,13 @@ import (
 // at once, and the engine takes longer than this to give up on one that does not.
 const agentPatience = 2 * time.Second
 
-func draftAgent(d *guest.Draft) {
+func draftAgent(d *driver.Draft) {
 	if !d.Changes("agent") && tfvalue.Equal(d.Values["agent"], d.Prior["agent"]) {
 		return
 	}
 	d.Readdresses = d.Readdresses || !tfvalue.Equal(d.Values.Get("agent.wait_for_ip.disabled"), d.Prior.Get("agent.wait_for_ip.disabled"))
 	if after := d.After(); after.Has("agent") && after.Text("agent", "enabled") == "" {
-		d.Edit("agent").Put("agent.enabled", "enabled", guest.Flag(false)) // the one member that the engine demands
+		d.Edit("agent").Put("agent.enabled", "enabled", driver.Flag(false)) // the one member that the engine demands
 	}
 }
 
@@ -35,7 +35,7 @@ type netInterface struct {
 	ipv4, ipv6 []string
 }
 
-func askAgent(ctx context.Context, m *guest.Machine) ([]netInterface, error) {
+func askAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
 	answer, err := m.Client.Get(ctx, m.At("/agent/network-get-interfaces"), nil)
 	var interfaces []netInterface
 	for _, item := range answer.Objects("result") {
@@ -53,13 +53,13 @@ func askAgent(ctx context.Context, m *guest.Machine) ([]netInterface, error) {
 }
 
 // hasAgent reports whether there is an agent to ask.
-func hasAgent(m *guest.Machine, have *guest.Guest) bool {
-	return m.Running() && guest.True(have.Live().Text("agent", "enabled")) && !m.Values.Bool("agent.wait_for_ip.disabled")
+func hasAgent(m *driver.Machine, have *driver.Guest) bool {
+	return m.Running() && driver.True(have.Live().Text("agent", "enabled")) && !m.Values.Bool("agent.wait_for_ip.disabled")
 }
 
 // ownAddresses lists the usable addresses of the VM's own NICs, by slot and IPv4
 // first. A bridge or tunnel inside the guest is no way to reach it.
-func ownAddresses(have *guest.Guest, interfaces []netInterface) []string {
+func ownAddresses(have *driver.Guest, interfaces []netInterface) []string {
 	var addresses []string
 	for _, mac := range macAddresses(have.Live()) {
 		for _, reported := range interfaces {
@@ -68,16 +68,16 @@ func ownAddresses(have *guest.Guest, interfaces []netInterface) []string {
 			}
 		}
 	}
-	return reconcile.Usable(addresses)
+	return guest.Usable(addresses)
 }
 
-// AddressAttributes implements [guest.Overlay].
+// AddressAttributes implements [driver.Overlay].
 func (overlay) AddressAttributes() []string {
 	return []string{"ip_address", "ipv4_addresses", "ipv6_addresses", "network_interface_names", "mac_addresses"}
 }
 
-// Addresses implements [guest.Overlay]. An agent that is silent changes nothing.
-func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Guest, values tfvalue.Object) bool {
+// Addresses implements [driver.Overlay]. An agent that is silent changes nothing.
+func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Guest, values tfvalue.Object) bool {
 	var interfaces []netInterface
 	if hasAgent(m, have) {
 		ctx, cancel := context.WithTimeout(ctx, agentPatience)
@@ -111,8 +111,8 @@ func (overlay) Addresses(ctx context.Context, m *guest.Machine, have *guest.Gues
 	return len(interfaces) > 0
 }
 
-// Ready implements [guest.Overlay].
-func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
+// Ready implements [driver.Overlay].
+func (overlay) Ready(ctx context.Context, m *driver.Machine) (bool, error) {
 	have, err := m.Have(ctx)
 	if err != nil || !hasAgent(m, have) || len(macAddresses(have)) == 0 {
 		return true, err
@@ -121,7 +121,7 @@ func (overlay) Ready(ctx context.Context, m *guest.Machine) (bool, error) {
 	if err != nil {
 		limit, _ = time.ParseDuration(defaultOf("agent.timeout"))
 	}
-	return m.AwaitAddress(ctx, guest.AddressWait{
+	return m.AwaitAddress(ctx, driver.AddressWait{
 		Families: m.Values.Object("agent.wait_for_ip"), Limit: limit,
 		Advice: "Check that qemu-guest-agent runs in the guest, and that its network is up. agent.timeout sets how long to wait, and agent.wait_for_ip what for.",
 		Ask: func(ctx context.Context) ([]string, error) {

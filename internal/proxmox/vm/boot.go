@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-func bootOrder(g *guest.Guest) []string { return property.SplitList(g.Text("boot", "order")) }
+func bootOrder(g *driver.Guest) []string { return property.SplitList(g.Text("boot", "order")) }
 
 // isBootDisk reports whether a slot holds the first disk that the VM boots from.
-func isBootDisk(g *guest.Guest, slot string) bool {
+func isBootDisk(g *driver.Guest, slot string) bool {
 	order := append(bootOrder(g), g.Config["bootdisk"])
 	first := slices.IndexFunc(order, func(key string) bool { return isDisk(g, key) })
 	return first >= 0 && order[first] == slot
@@ -22,9 +22,9 @@ func isBootDisk(g *guest.Guest, slot string) bool {
 
 // completeBootOrder plans an omitted order. The engine drops a device from it
 // with the device, so one that is repaired must get its place back.
-func completeBootOrder(p *guest.Plan) {
+func completeBootOrder(p *driver.Plan) {
 	switch {
-	case !p.Config.Null("boot_order"), p.Prior == nil && guest.IsClone(p.Values):
+	case !p.Config.Null("boot_order"), p.Prior == nil && driver.IsClone(p.Values):
 	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, func(name string) bool { return !slotsKnown(p.Config, name) }):
 		p.Unsettle("boot_order")
 	case p.Prior == nil:
@@ -60,7 +60,7 @@ func defaultBootOrder(values tfvalue.Object) []string {
 	return order
 }
 
-func keptBootOrder(d *guest.Draft) []string {
+func keptBootOrder(d *driver.Draft) []string {
 	order := bootOrder(d.Have)
 	if len(order) == 0 && d.Have.Has("boot") {
 		return nil // the older form, which names no slots
@@ -88,7 +88,7 @@ func keptBootOrder(d *guest.Draft) []string {
 
 // draftBootOrder writes the order last: it may name only devices that exist, and
 // the engine edits it by itself as they come and go.
-func draftBootOrder(d *guest.Draft, late lateDisks) {
+func draftBootOrder(d *driver.Draft, late lateDisks) {
 	if d.New() && len(late.slots) == 0 {
 		return
 	}
@@ -99,12 +99,12 @@ func draftBootOrder(d *guest.Draft, late lateDisks) {
 	d.Take("boot")
 	order := d.Values.Strings("boot_order")
 	touched := len(late.slots) > 0 || d.Values.Unknown("initialization.iso_file_id") ||
-		slices.ContainsFunc(d.Edits(), func(e *guest.Edit) bool { return isDriveSlot(e.Key) })
+		slices.ContainsFunc(d.Edits(), func(e *driver.Edit) bool { return isDriveSlot(e.Key) })
 	if !edited && (!touched || len(order) == 0) {
 		return
 	}
-	edit := (&guest.Edit{Key: "boot"}).Put("boot_order", "order", strings.Join(order, ";"))
-	step := guest.Step{Name: "change boot_order", Cost: late.cost, Run: func(ctx context.Context, m *guest.Machine) error { return m.Write(ctx, edit) }}
+	edit := (&driver.Edit{Key: "boot"}).Put("boot_order", "order", strings.Join(order, ";"))
+	step := driver.Step{Name: "change boot_order", Cost: late.cost, Run: func(ctx context.Context, m *driver.Machine) error { return m.Write(ctx, edit) }}
 	// Following a device that comes or goes is no reason to restart.
 	staying := func(order []string) []string {
 		return slices.DeleteFunc(slices.Clone(order), func(slot string) bool {
@@ -112,7 +112,7 @@ func draftBootOrder(d *guest.Draft, late lateDisks) {
 		})
 	}
 	if wanted := staying(order); !d.Config.Null("boot_order") && !slices.Equal(wanted, staying(bootOrder(d.Have))) && !slices.Equal(wanted, staying(bootOrder(d.Have.Live()))) {
-		step.Attributes, step.Cost = edit.Attributes, max(step.Cost, reconcile.NextBoot)
+		step.Attributes, step.Cost = edit.Attributes, max(step.Cost, guest.NextBoot)
 	}
-	d.Add(guest.Finish, step)
+	d.Add(driver.Finish, step)
 }

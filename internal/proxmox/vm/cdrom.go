@@ -1,7 +1,7 @@
 package vm
 
 import (
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
 const (
@@ -10,19 +10,19 @@ const (
 	emptyDrive = "none,media=cdrom"
 )
 
-func describeCDROM(l *guest.Layout) {
-	l.Blocks["cdrom"] = guest.Block{SlotAttribute: "interface", Holds: isCDROM}
-	l.Quirks["cdrom.file_id"] = guest.Quirk{Canonical: guest.NothingFor(nodeDrive)}
+func describeCDROM(l *driver.Layout) {
+	l.Blocks["cdrom"] = driver.Block{SlotAttribute: "interface", Holds: isCDROM}
+	l.Quirks["cdrom.file_id"] = driver.Quirk{Canonical: driver.NothingFor(nodeDrive)}
 }
 
 // isOptical reports whether a slot holds any CD drive, that of cloud-init included.
-func isOptical(g *guest.Guest, key string) bool {
+func isOptical(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && (g.Text(key, "media") == "cdrom" || isCloudInitDrive(g, key))
 }
 
-func isCDROM(g *guest.Guest, key string) bool { return isOptical(g, key) && !isMedium(g, key) }
+func isCDROM(g *driver.Guest, key string) bool { return isOptical(g, key) && !isMedium(g, key) }
 
-func draftCDROM(d *guest.Draft) {
+func draftCDROM(d *driver.Draft) {
 	slot := d.Values.String("cdrom.interface")
 	if slot == "" || !d.Changes(slot) {
 		return
@@ -33,7 +33,7 @@ func draftCDROM(d *guest.Draft) {
 	}
 	if isMedium(d.Have, slot) {
 		// Cloud-init's medium is ejected first, and an empty drive must not pass for this one.
-		edit.Made = func(g *guest.Guest) bool { return g.Text(slot, "file") == edit.Set["file"] }
+		edit.Made = func(g *driver.Guest) bool { return g.Text(slot, "file") == edit.Set["file"] }
 	}
 	if len(edit.Set) > 0 {
 		// The engine notes the size of each image.

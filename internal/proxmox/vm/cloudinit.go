@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/transport"
 )
@@ -28,25 +28,25 @@ var mediumSlots = []string{"ide2", "ide0", "ide1", "ide3", "sata5"}
 
 var cloudInitVolume = regexp.MustCompile(`[:/](vm-\d+-)?cloudinit(\.\w+)?$`)
 
-func isCloudInitDrive(g *guest.Guest, key string) bool {
+func isCloudInitDrive(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && cloudInitVolume.MatchString(g.Text(key, "file"))
 }
 
-func isMedium(g *guest.Guest, key string) bool { return isCloudInitDrive(g, key) || isSeed(g, key) }
+func isMedium(g *driver.Guest, key string) bool { return isCloudInitDrive(g, key) || isSeed(g, key) }
 
 // mediumSlot gives the slot of the VM's cloud-init medium, or "".
-func mediumSlot(g *guest.Guest) string { return cmp.Or(g.Keys(isMedium)...) }
+func mediumSlot(g *driver.Guest) string { return cmp.Or(g.Keys(isMedium)...) }
 
-func describeCloudInit(l *guest.Layout) {
-	l.Blocks["initialization"] = guest.Block{Clears: true, Imported: func(g *guest.Guest) bool { return mediumSlot(g) != "" }}
-	l.Blocks["initialization.ip_config"] = guest.Block{Slot: guest.Indexed("ipconfig"), Setting: true}
+func describeCloudInit(l *driver.Layout) {
+	l.Blocks["initialization"] = driver.Block{Clears: true, Imported: func(g *driver.Guest) bool { return mediumSlot(g) != "" }}
+	l.Blocks["initialization.ip_config"] = driver.Block{Slot: driver.Indexed("ipconfig"), Setting: true}
 	for _, name := range []string{"initialization.dns", "initialization.ip_config.ipv4", "initialization.ip_config.ipv6", "disk.speed"} {
-		l.Blocks[name] = guest.Block{Clears: true}
+		l.Blocks[name] = driver.Block{Clears: true}
 	}
-	l.Quirks["initialization.upgrade"] = guest.Quirk{Absent: tfvalue.Bool(true)}
-	l.Quirks["initialization.interface"] = guest.Quirk{Read: readMediumSlot, Respells: true}
-	l.Quirks["initialization.datastore_id"] = guest.Quirk{Read: readDriveStorage}
-	l.Quirks["initialization.file_format"] = guest.Quirk{Read: readDriveFormat}
+	l.Quirks["initialization.upgrade"] = driver.Quirk{Absent: tfvalue.Bool(true)}
+	l.Quirks["initialization.interface"] = driver.Quirk{Read: readMediumSlot, Respells: true}
+	l.Quirks["initialization.datastore_id"] = driver.Quirk{Read: readDriveStorage}
+	l.Quirks["initialization.file_format"] = driver.Quirk{Read: readDriveFormat}
 	describeAccount(l)
 	describeSeed(l)
 }
@@ -59,7 +59,7 @@ func priorText(prior tftypes.Value) tftypes.Value {
 	return tfvalue.NullOf(tftypes.String)
 }
 
-func readMediumSlot(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+func readMediumSlot(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	if slot := mediumSlot(g); slot != "" {
 		return unlessBlank(prior, slot)
 	}
@@ -67,7 +67,7 @@ func readMediumSlot(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value
 }
 
 // readDriveStorage gives "" for a VM without a medium, so that the plan shows it coming back.
-func readDriveStorage(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+func readDriveStorage(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	switch slot := mediumSlot(g); {
 	case slot == "":
 		return tfvalue.String("")
@@ -78,7 +78,7 @@ func readDriveStorage(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Val
 	}
 }
 
-func readDriveFormat(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+func readDriveFormat(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	if slot := mediumSlot(g); isCloudInitDrive(g, slot) {
 		return readFormat(g, slot, prior)
 	}
@@ -86,16 +86,16 @@ func readDriveFormat(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Valu
 }
 
 // completeCloudInit plans what is omitted about a medium that is to be made.
-func completeCloudInit(p *guest.Plan) {
+func completeCloudInit(p *driver.Plan) {
 	p.EditBlocks("initialization", func(planned, config tfvalue.Object) {
 		if config.Null("datastore_id") && planned.Known("datastore_id") && planned.String("datastore_id") == "" {
 			planned["datastore_id"] = tfvalue.String(cmp.Or(lastDriveStorage(p), defaultStorage()))
 		}
 		if slot := mediumSlot(p.Have); slot == "" && planned.Null("interface") || slot != "" && isClaimed(p.Values, slot) {
-			guest.Unsettle(planned, config, "interface")
+			driver.Unsettle(planned, config, "interface")
 		}
 		if completeSeed(p, planned, config); mayNeedDrive(p, planned, config) {
-			guest.Unsettle(planned, config, "file_format")
+			driver.Unsettle(planned, config, "file_format")
 		}
 	})
 }
@@ -106,26 +106,26 @@ func isClaimed(values tfvalue.Object, slot string) bool {
 }
 
 // mayNeedDrive reports whether the engine's drive is to be made, for any outcome of the unknown values.
-func mayNeedDrive(p *guest.Plan, planned, config tfvalue.Object) bool {
+func mayNeedDrive(p *driver.Plan, planned, config tfvalue.Object) bool {
 	if slices.ContainsFunc(seedTexts, func(name string) bool { return config.String(name) != "" || config.Known(name+"_wo_version") }) {
 		return false
 	}
 	return config.Unknown("datastore_id") || planned.Unknown("interface") || !hasDrive(p.Have, planned)
 }
 
-func lastDriveStorage(p *guest.Plan) string {
+func lastDriveStorage(p *driver.Plan) string {
 	applied := layout().NewGuest(p.Have.ID, p.Record.Applied)
 	return volumeIn(applied, cmp.Or(applied.Keys(isCloudInitDrive)...)).storage()
 }
 
 // hasDrive reports whether the VM has the cloud-init drive that a block describes.
-func hasDrive(g *guest.Guest, block tfvalue.Object) bool {
+func hasDrive(g *driver.Guest, block tfvalue.Object) bool {
 	slot := mediumSlot(g)
 	fits := func(name, actual string) bool { return block.String(name) == "" || block.String(name) == actual }
 	return isCloudInitDrive(g, slot) && fits("interface", slot) && fits("datastore_id", volumeIn(g, slot).storage()) && fits("file_format", formatIn(g, slot))
 }
 
-func draftCloudInit(d *guest.Draft) {
+func draftCloudInit(d *driver.Draft) {
 	block, slot := d.Values.Object("initialization"), mediumSlot(d.Have)
 	if d.Values.Unknown("initialization") {
 		return
@@ -148,7 +148,7 @@ func draftCloudInit(d *guest.Draft) {
 		return
 	case slot == "" && hasDrive(live, block):
 		// Its removal is only queued.
-		d.Edit(mediumSlot(live)).Put("initialization", guest.Whole, live.Config[mediumSlot(live)])
+		d.Edit(mediumSlot(live)).Put("initialization", driver.Whole, live.Config[mediumSlot(live)])
 	case !hasDrive(d.Have, block) || isClaimed(d.Values, slot):
 		draftDrive(d, block, cmp.Or(slot, mediumSlot(live)))
 	}
@@ -156,7 +156,7 @@ func draftCloudInit(d *guest.Draft) {
 }
 
 // vacate frees the old medium's slot if the new one needs another, and gives the new one's.
-func vacate(d *guest.Draft, old string) string {
+func vacate(d *driver.Draft, old string) string {
 	slot := cmp.Or(d.Values.String("initialization.interface"), old)
 	if slot == "" || isClaimed(d.Values, slot) {
 		after := d.After()
@@ -170,13 +170,13 @@ func vacate(d *guest.Draft, old string) string {
 
 // eject empties a medium's drive, which frees the medium. A running VM would
 // keep a cloud-init volume that is merely swapped for another.
-func eject(d *guest.Draft, slot string) {
-	d.Add(guest.Release, guest.Step{Name: "eject its cloud-init medium", Run: func(ctx context.Context, m *guest.Machine) error {
+func eject(d *driver.Draft, slot string) {
+	d.Add(driver.Release, driver.Step{Name: "eject its cloud-init medium", Run: func(ctx context.Context, m *driver.Machine) error {
 		return swapMedium(ctx, m, slot, emptyDrive)
 	}})
 }
 
-func draftDrive(d *guest.Draft, block tfvalue.Object, old string) {
+func draftDrive(d *driver.Draft, block tfvalue.Object, old string) {
 	storage := block.String("datastore_id")
 	if isCloudInitDrive(d.Have, old) {
 		storage = cmp.Or(storage, volumeIn(d.Have, old).storage())
@@ -187,19 +187,19 @@ func draftDrive(d *guest.Draft, block tfvalue.Object, old string) {
 	slot := vacate(d, old)
 	edit := d.Edit(slot).Put("initialization", "file", cmp.Or(storage, defaultStorage())+":cloudinit")
 	edit.Set["media"], edit.Set["format"] = "cdrom", block.String("file_format")
-	edit.Remove, edit.Made = false, func(g *guest.Guest) bool { return isCloudInitDrive(g, slot) }
+	edit.Remove, edit.Made = false, func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
 }
 
 // draftRegeneration refills the drive of a running VM, which the engine does by
 // itself only when it starts the VM, and not when the guest reboots.
-func draftRegeneration(d *guest.Draft) {
-	edited := slices.ContainsFunc(d.Edits(), func(e *guest.Edit) bool { return slices.Contains(cloudInitKeys, guest.Family(e.Key)) })
-	if !edited || d.Prior == nil || d.Have.Power == guest.Stopped {
+func draftRegeneration(d *driver.Draft) {
+	edited := slices.ContainsFunc(d.Edits(), func(e *driver.Edit) bool { return slices.Contains(cloudInitKeys, driver.Family(e.Key)) })
+	if !edited || d.Prior == nil || d.Have.Power == driver.Stopped {
 		return
 	}
 	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),
 		"They do not stop it by themselves. At that boot it runs its first-boot set-up again.")
-	d.Add(guest.Finish, guest.Step{Name: "refill its cloud-init drive", Run: func(ctx context.Context, m *guest.Machine) error {
+	d.Add(driver.Finish, driver.Step{Name: "refill its cloud-init drive", Run: func(ctx context.Context, m *driver.Machine) error {
 		if !m.Running() {
 			return nil
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
 const defaultHotplug = "network,disk,usb"
@@ -29,23 +29,23 @@ func canonicalHotplug(text string) string {
 	if text == "1" {
 		text = defaultHotplug
 	}
-	return guest.AnyOrder(text)
+	return driver.AnyOrder(text)
 }
 
 // cost follows Proxmox VE's rules of hot-plugging. A key that they do not name
 // waits for the next boot.
-func cost(live *guest.Guest, key string, from, to guest.Props) reconcile.Cost {
+func cost(live *driver.Guest, key string, from, to driver.Props) guest.Cost {
 	if isLive(live, key, from, to) {
-		return reconcile.Live
+		return guest.Live
 	}
-	return reconcile.NextBoot
+	return guest.NextBoot
 }
 
-func isLive(live *guest.Guest, key string, from, to guest.Props) bool {
+func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
 	changes := func(members ...string) bool {
-		return slices.ContainsFunc(guest.Differences(from, to), func(member string) bool { return slices.Contains(members, member) })
+		return slices.ContainsFunc(driver.Differences(from, to), func(member string) bool { return slices.Contains(members, member) })
 	}
-	switch family := guest.Family(key); family {
+	switch family := driver.Family(key); family {
 	case "net":
 		return from != nil && to != nil && !changes(replugging...) || plugs(live, "network")
 	case "ide", "sata", "scsi", "virtio":
@@ -61,29 +61,29 @@ func isLive(live *guest.Guest, key string, from, to guest.Props) bool {
 	case "vcpus":
 		return plugs(live, "cpu")
 	case "balloon":
-		return to[guest.Whole] != guest.Undetermined && (from[guest.Whole] == "0") == (to[guest.Whole] == "0")
+		return to[driver.Whole] != driver.Undetermined && (from[driver.Whole] == "0") == (to[driver.Whole] == "0")
 	case "tablet":
 		return plugs(live, "usb")
 	case "usb":
 		return plugs(live, "usb") && slices.Contains(usbGuests, live.Config["ostype"])
 	case "agent":
-		return from != nil && slices.Equal(guest.Differences(from, to), []string{"fstrim_cloned_disks"})
+		return from != nil && slices.Equal(driver.Differences(from, to), []string{"fstrim_cloned_disks"})
 	case "hotplug":
-		both := from[guest.Whole] + "," + to[guest.Whole]
-		return !strings.Contains(both, "cpu") && !strings.Contains(both, "memory") && to[guest.Whole] != guest.Undetermined
+		both := from[driver.Whole] + "," + to[driver.Whole]
+		return !strings.Contains(both, "cpu") && !strings.Contains(both, "memory") && to[driver.Whole] != driver.Undetermined
 	default:
 		return slices.Contains(alwaysLive, family) || slices.Contains(cloudInitKeys, family)
 	}
 }
 
 // plugs reports whether the running VM has a feature of hotplug.
-func plugs(live *guest.Guest, feature string) bool {
+func plugs(live *driver.Guest, feature string) bool {
 	return slices.Contains(strings.Split(canonicalHotplug(cmp.Or(live.Config["hotplug"], defaultHotplug)), ";"), feature)
 }
 
 // plugsDisk reports whether a drive can come or go in this slot while the VM runs.
-func plugsDisk(live *guest.Guest, slot string) bool {
-	family := guest.Family(slot)
+func plugsDisk(live *driver.Guest, slot string) bool {
+	family := driver.Family(slot)
 	return (family == "scsi" || family == "virtio") && plugs(live, "disk")
 }
 
@@ -111,27 +111,27 @@ var costNotes = map[string]string{
 }
 
 // Costs lists what each change costs a running Linux VM with the default hotplug.
-func Costs() []reconcile.CostRow {
-	sample := guest.Config{
+func Costs() []guest.CostRow {
+	sample := driver.Config{
 		"ostype": "l26", "agent": "1", "scsi0": "local-lvm:vm-100-disk-0", "ide3": "none,media=cdrom", "net0": "virtio,bridge=vmbr0",
 	}
 	live := layout().NewGuest(0, sample)
 	rows := append(layout().Costs(sample),
-		reconcile.CostRow{Attribute: "adding or removing a drive", Cost: cost(live, "scsi1", nil, live.Props("scsi0"))},
-		reconcile.CostRow{Attribute: "adding or removing a NIC", Cost: cost(live, "net1", nil, live.Props("net0"))},
-		reconcile.CostRow{Attribute: "disk.datastore_id", Cost: moveCost("scsi0")},
-		reconcile.CostRow{Attribute: "efi_disk.datastore_id", Cost: moveCost(efiSlot)},
-		reconcile.CostRow{Attribute: "tpm_state.datastore_id", Cost: moveCost(tpmSlot)},
+		guest.CostRow{Attribute: "adding or removing a drive", Cost: cost(live, "scsi1", nil, live.Props("scsi0"))},
+		guest.CostRow{Attribute: "adding or removing a NIC", Cost: cost(live, "net1", nil, live.Props("net0"))},
+		guest.CostRow{Attribute: "disk.datastore_id", Cost: moveCost("scsi0")},
+		guest.CostRow{Attribute: "efi_disk.datastore_id", Cost: moveCost(efiSlot)},
+		guest.CostRow{Attribute: "tpm_state.datastore_id", Cost: moveCost(tpmSlot)},
 	)
 	for _, attribute := range []string{"disk.size", "initialization.user_data", "node_name", "pool_id", "template"} {
-		rows = append(rows, reconcile.CostRow{Attribute: attribute, Cost: reconcile.Live})
+		rows = append(rows, guest.CostRow{Attribute: attribute, Cost: guest.Live})
 	}
 	for _, attribute := range []string{"clone.vm_id", "clone.full", "vm_id"} {
-		rows = append(rows, reconcile.CostRow{Attribute: attribute, Cost: reconcile.Replace})
+		rows = append(rows, guest.CostRow{Attribute: attribute, Cost: guest.Replace})
 	}
 	for i := range rows {
 		rows[i].Note = costNotes[rows[i].Attribute]
 	}
-	slices.SortFunc(rows, func(a, b reconcile.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
+	slices.SortFunc(rows, func(a, b guest.CostRow) int { return cmp.Compare(a.Attribute, b.Attribute) })
 	return rows
 }

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/vm"
-	"github.com/virtform/virtform/internal/reconcile"
 )
 
 func TestTheManualsTableOfCosts(t *testing.T) {
@@ -16,7 +16,7 @@ func TestTheManualsTableOfCosts(t *testing.T) {
 		"network_device": "live", "cdrom.file_id": "live", "initialization": "live", "tpm_state.datastore_id": "restart", "vm_id": "replace",
 		"agent.trim": "live", "allow_ksm": "restart", "usb": "live",
 	} {
-		i := slices.IndexFunc(rows, func(row reconcile.CostRow) bool { return row.Attribute == attribute })
+		i := slices.IndexFunc(rows, func(row guest.CostRow) bool { return row.Attribute == attribute })
 		if i < 0 || rows[i].Cost.String() != want {
 			t.Errorf("want %s to cost %q in %v", attribute, want, rows)
 		}

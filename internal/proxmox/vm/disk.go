@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -18,36 +18,36 @@ const (
 )
 
 // diskBlocks are those whose devices have a volume of their own.
-var diskBlocks = map[string]guest.Block{
+var diskBlocks = map[string]driver.Block{
 	"disk": {
 		SlotAttribute: "interface", Holds: isDisk, Switch: "active", Lost: forgetDeleted,
 		Exclusive: true, LeftAlone: isLeftAlone, Stays: isBootDisk,
 	},
-	"efi_disk":  {Slot: guest.Fixed(efiSlot)},
-	"tpm_state": {Slot: guest.Fixed(tpmSlot)},
+	"efi_disk":  {Slot: driver.Fixed(efiSlot)},
+	"tpm_state": {Slot: driver.Fixed(tpmSlot)},
 }
 
-func describeDisks(l *guest.Layout) {
+func describeDisks(l *driver.Layout) {
 	for name, block := range diskBlocks {
 		l.Blocks[name] = block
-		l.Quirks[name+".datastore_id"] = guest.Quirk{Read: readStorage}
+		l.Quirks[name+".datastore_id"] = driver.Quirk{Read: readStorage}
 	}
-	l.Quirks["disk.file_format"] = guest.Quirk{Read: readFormat}
-	l.Quirks["efi_disk.file_format"] = guest.Quirk{Read: readFormat}
-	l.Quirks["tpm_state.version"] = guest.Quirk{Absent: tfvalue.String("v1.2")}
-	l.Quirks["disk.path_in_datastore"] = guest.Quirk{Read: readPath}
-	l.Quirks["disk.size"] = guest.Quirk{Read: readSize}
-	l.Quirks["disk.actual_size"] = guest.Quirk{Read: guest.ReadActualSize}
-	l.Quirks["disk.ssd"] = guest.Quirk{Applies: on("ide", "sata", "scsi")}
-	l.Quirks["disk.iothread"] = guest.Quirk{Applies: on("scsi", "virtio")}
-	l.Quirks["disk.queues"] = guest.Quirk{Applies: on("scsi")}
+	l.Quirks["disk.file_format"] = driver.Quirk{Read: readFormat}
+	l.Quirks["efi_disk.file_format"] = driver.Quirk{Read: readFormat}
+	l.Quirks["tpm_state.version"] = driver.Quirk{Absent: tfvalue.String("v1.2")}
+	l.Quirks["disk.path_in_datastore"] = driver.Quirk{Read: readPath}
+	l.Quirks["disk.size"] = driver.Quirk{Read: readSize}
+	l.Quirks["disk.actual_size"] = driver.Quirk{Read: driver.ReadActualSize}
+	l.Quirks["disk.ssd"] = driver.Quirk{Applies: on("ide", "sata", "scsi")}
+	l.Quirks["disk.iothread"] = driver.Quirk{Applies: on("scsi", "virtio")}
+	l.Quirks["disk.queues"] = driver.Quirk{Applies: on("scsi")}
 }
 
 func on(buses ...string) func(string) bool {
-	return func(slot string) bool { return slot == "" || slices.Contains(buses, guest.Family(slot)) }
+	return func(slot string) bool { return slot == "" || slices.Contains(buses, driver.Family(slot)) }
 }
 
-func isDisk(g *guest.Guest, key string) bool {
+func isDisk(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && g.Has(key) && !isOptical(g, key)
 }
 
@@ -55,16 +55,16 @@ var kubernetesVolume = regexp.MustCompile(`pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9
 
 // isLeftAlone reports whether an undeclared disk is no drift. On a protected VM
 // none is, since the engine would refuse to detach it.
-func isLeftAlone(g *guest.Guest, slot string) bool {
+func isLeftAlone(g *driver.Guest, slot string) bool {
 	return isBootDisk(g, slot) || kubernetesVolume.MatchString(g.Text(slot, "file")) || g.Is("protection")
 }
 
-func readPath(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+func readPath(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	return unlessBlank(prior, volumeIn(g, slot).name())
 }
 
 // readSize keeps a size that the disk has at least.
-func readSize(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+func readSize(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	if actual := g.Size(slot) / gibibyte; !tfvalue.Known(prior) || tfvalue.AsInt(prior) > actual && volumeIn(g, slot).storage() != "" {
 		return tfvalue.Int(actual)
 	}
@@ -80,7 +80,7 @@ func volumeOf(block tfvalue.Object) volume {
 
 // forgetDeleted tells a deleted disk from a detached one, which the VM still
 // lists unless it is another guest's.
-func forgetDeleted(g *guest.Guest, block tfvalue.Object) {
+func forgetDeleted(g *driver.Guest, block tfvalue.Object) {
 	if lost := volumeOf(block); g.Owns(string(lost)) && len(lost.slots(g)) == 0 && len(lost.slots(g.Live())) == 0 {
 		block["path_in_datastore"], block["actual_size"] = tfvalue.NullOf(tftypes.String), tfvalue.NullOf(tftypes.Number)
 	}
@@ -113,7 +113,7 @@ type disk struct {
 
 func (k disk) label() string {
 	if k.kind == "disk" {
-		return guest.Label(k.kind, k.slot)
+		return driver.Label(k.kind, k.slot)
 	}
 	return k.kind
 }
@@ -121,7 +121,7 @@ func (k disk) label() string {
 func (k disk) attaches() bool { return k.wanted != "" && k.wanted != k.current }
 
 // newDisk works out what must happen to one block's volume.
-func newDisk(have *guest.Guest, want guest.Want, kind string, block tfvalue.Object) disk {
+func newDisk(have *driver.Guest, want driver.Want, kind string, block tfvalue.Object) disk {
 	k := disk{kind: kind, slot: diskBlocks[kind].Key(0, block), block: block, format: block.String("file_format")}
 	if k.prior = want.Prior.Object(kind); kind == "disk" {
 		k.prior = diskAt(want.Prior, k.slot)
@@ -157,7 +157,7 @@ func defaultStorage() string {
 }
 
 // choose gives the volume that the block stands for, or "" if there is none yet.
-func (k disk) choose(have *guest.Guest, want guest.Want) volume {
+func (k disk) choose(have *driver.Guest, want driver.Want) volume {
 	known := k.current
 	switch {
 	case k.kind != "disk" && known == "":
@@ -183,13 +183,13 @@ func (k disk) choose(have *guest.Guest, want guest.Want) volume {
 
 // needsBlank reports whether firmware state must be made anew, for a setting
 // that counts only when its volume is made.
-func (k disk) needsBlank(have *guest.Guest) bool {
+func (k disk) needsBlank(have *driver.Guest) bool {
 	differs := func(name, actual string) bool { return k.block.Known(name) && k.block.String(name) != actual }
 	if k.slot == tpmSlot {
 		return differs("version", cmp.Or(have.Text(k.slot, "version"), "v1.2"))
 	}
 	return differs("type", cmp.Or(have.Text(k.slot, "efitype"), "2m")) ||
-		k.block.Known("pre_enrolled_keys") && k.block.Bool("pre_enrolled_keys") != guest.True(have.Text(k.slot, "pre-enrolled-keys"))
+		k.block.Known("pre_enrolled_keys") && k.block.Bool("pre_enrolled_keys") != driver.True(have.Text(k.slot, "pre-enrolled-keys"))
 }
 
 // isWanted reports whether a block asks for a volume in a known slot.
@@ -198,39 +198,39 @@ func isWanted(kind string, block tfvalue.Object) bool {
 }
 
 // completeDisks marks as unknown what apply will change about each volume.
-func completeDisks(p *guest.Plan) {
-	d := &guest.Draft{Want: p.Want, Have: p.Have}
+func completeDisks(p *driver.Plan) {
+	d := &driver.Draft{Want: p.Want, Have: p.Have}
 	renames := d.Migrates() || d.Converts()
 	for kind := range diskBlocks {
 		p.EditBlocks(kind, func(planned, config tfvalue.Object) {
-			if isWanted(kind, planned) && (p.Prior != nil || !guest.IsClone(p.Values)) {
+			if isWanted(kind, planned) && (p.Prior != nil || !driver.IsClone(p.Values)) {
 				completeDisk(p, kind, planned, config, renames)
 			}
 		})
 	}
 }
 
-func completeDisk(p *guest.Plan, kind string, planned, config tfvalue.Object, renames bool) {
+func completeDisk(p *driver.Plan, kind string, planned, config tfvalue.Object, renames bool) {
 	path := planned["path_in_datastore"]
-	guest.Unsettle(planned, config, "path_in_datastore") // an omitted one must not pass for a choice
+	driver.Unsettle(planned, config, "path_in_datastore") // an omitted one must not pass for a choice
 	k := newDisk(p.Have, p.Want, kind, planned)
 	another := config.Unknown("path_in_datastore") || k.attaches() && k.wanted != volumeOf(k.prior)
 	switch {
 	case another:
-		guest.Unsettle(planned, config, "size", "actual_size", "file_format")
+		driver.Unsettle(planned, config, "size", "actual_size", "file_format")
 	case k.wanted == "":
-		guest.Unsettle(planned, config, "actual_size", "file_format")
+		driver.Unsettle(planned, config, "actual_size", "file_format")
 		if planned.Unknown("size") && config.Null("size") {
 			planned["size"] = tfvalue.Int(defaultDiskSize)
 		}
 	case k.moves || config.Unknown("file_format") || renames:
-		guest.Unsettle(planned, config, "actual_size", "file_format")
+		driver.Unsettle(planned, config, "actual_size", "file_format")
 	default:
 		if planned["path_in_datastore"] = path; k.grows || k.attaches() {
-			guest.Unsettle(planned, config, "actual_size")
+			driver.Unsettle(planned, config, "actual_size")
 		}
 	}
 	if config.Unknown("type") || config.Unknown("pre_enrolled_keys") {
-		guest.Unsettle(planned, config, "file_format")
+		driver.Unsettle(planned, config, "file_format")
 	}
 }

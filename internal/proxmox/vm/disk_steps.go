@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -19,10 +19,10 @@ import (
 // what the dearest of them costs.
 type lateDisks struct {
 	slots []string
-	cost  reconcile.Cost
+	cost  guest.Cost
 }
 
-func draftDisks(d *guest.Draft) (late lateDisks) {
+func draftDisks(d *driver.Draft) (late lateDisks) {
 	var disks []disk
 	for _, kind := range slices.Sorted(maps.Keys(diskBlocks)) {
 		for _, block := range d.Values.Objects(kind) {
@@ -47,7 +47,7 @@ func draftDisks(d *guest.Draft) (late lateDisks) {
 	live := d.Have.Live()
 	for _, written := range d.Config.Objects("disk") {
 		if slot := written.String("interface"); written.Unknown("path_in_datastore") && (!plugsDisk(live, slot) || isBootDisk(live, slot)) {
-			d.MayRestart(guest.Label("disk", slot) + ".path_in_datastore")
+			d.MayRestart(driver.Label("disk", slot) + ".path_in_datastore")
 		}
 	}
 	return late
@@ -55,9 +55,9 @@ func draftDisks(d *guest.Draft) (late lateDisks) {
 
 // put drafts the edit that brings a volume into the slot. The options of one
 // that is there carry over.
-func (k disk) put(d *guest.Draft, file string, made func(*guest.Guest) bool) *guest.Edit {
+func (k disk) put(d *driver.Draft, file string, made func(*driver.Guest) bool) *driver.Edit {
 	edit := d.Edit(k.slot)
-	set := guest.Props{}
+	set := driver.Props{}
 	if k.current != "" {
 		maps.Copy(set, d.Have.Props(k.slot))
 		maps.DeleteFunc(set, func(member, _ string) bool { return slices.Contains(volumeMembers, member) })
@@ -68,7 +68,7 @@ func (k disk) put(d *guest.Draft, file string, made func(*guest.Guest) bool) *gu
 	return edit.Put(k.label(), "file", file)
 }
 
-func (k disk) allocate(d *guest.Draft, late *lateDisks) {
+func (k disk) allocate(d *driver.Draft, late *lateDisks) {
 	size, image := int64(1), imageOf(k.block) // the engine sizes firmware state itself
 	switch {
 	case image != "":
@@ -78,7 +78,7 @@ func (k disk) allocate(d *guest.Draft, late *lateDisks) {
 	case k.kind == "disk":
 		size = defaultDiskSize
 	}
-	edit := k.put(d, k.storage+":"+strconv.FormatInt(size, 10), func(g *guest.Guest) bool {
+	edit := k.put(d, k.storage+":"+strconv.FormatInt(size, 10), func(g *driver.Guest) bool {
 		return g.Has(k.slot) && holdsVolume(g, k.slot) && volumeIn(g, k.slot) != k.current
 	})
 	edit.Set["format"] = k.format
@@ -91,19 +91,19 @@ func (k disk) allocate(d *guest.Draft, late *lateDisks) {
 		edit.Set["import-from"] = image
 		return
 	}
-	d.Needs = append(d.Needs, guest.Need{
+	d.Needs = append(d.Needs, driver.Need{
 		Attribute: k.label() + ".file_id", Repair: k.prior != nil, Check: func(c *engine.Client) error { return c.CanImport(image) },
 	})
 	late.slots = append(late.slots, k.slot)
-	d.Add(guest.Finish, guest.Step{
+	d.Add(driver.Finish, driver.Step{
 		Name: fmt.Sprintf("make %s from %s", k.label(), image), Attributes: edit.Attributes, Cost: d.Cost(d.Take(k.slot)), Notices: edit.Notices,
-		Run: func(ctx context.Context, m *guest.Machine) error { return importByPath(ctx, m, edit, image) },
+		Run: func(ctx context.Context, m *driver.Machine) error { return importByPath(ctx, m, edit, image) },
 	})
 }
 
 // importByPath makes a disk from an image that only root can name. It is not
 // tried again: after a lost answer the copy may still be running.
-func importByPath(ctx context.Context, m *guest.Machine, edit *guest.Edit, image string) error {
+func importByPath(ctx context.Context, m *driver.Machine, edit *driver.Edit, image string) error {
 	if have, err := m.Have(ctx); err != nil || edit.Made(have) {
 		return err
 	}
@@ -120,11 +120,11 @@ func importByPath(ctx context.Context, m *guest.Machine, edit *guest.Edit, image
 var errPassThrough = errors.New(`only root@pam may pass a device of the node through, and no API token counts as root. ` +
 	`Give the provider username = "root@pam" with its password`)
 
-func (k disk) attach(d *guest.Draft, late *lateDisks) {
-	edit := k.put(d, string(k.wanted), func(g *guest.Guest) bool { return volumeIn(g, k.slot) == k.wanted })
+func (k disk) attach(d *driver.Draft, late *lateDisks) {
+	edit := k.put(d, string(k.wanted), func(g *driver.Guest) bool { return volumeIn(g, k.slot) == k.wanted })
 	if k.wanted.storage() == "" {
-		d.Needs = append(d.Needs, guest.Need{
-			Attribute: k.label() + ".path_in_datastore", Repair: volumeOf(k.prior) == k.wanted, Check: guest.NeedsRoot(errPassThrough),
+		d.Needs = append(d.Needs, driver.Need{
+			Attribute: k.label() + ".path_in_datastore", Repair: volumeOf(k.prior) == k.wanted, Check: driver.NeedsRoot(errPassThrough),
 		})
 	}
 	// A running VM must neither lose the disk that it booted from, nor have one
@@ -134,7 +134,7 @@ func (k disk) attach(d *guest.Draft, late *lateDisks) {
 		return isDisk(live, other) && (!plugsDisk(live, other) || isBootDisk(live, other))
 	})
 	if edit.Offline {
-		late.slots, late.cost = append(late.slots, k.slot), reconcile.Offline
+		late.slots, late.cost = append(late.slots, k.slot), guest.Offline
 	}
 	for _, other := range k.wanted.slots(d.Have) {
 		if isDisk(d.Have, other) {
@@ -144,22 +144,22 @@ func (k disk) attach(d *guest.Draft, late *lateDisks) {
 }
 
 // release takes a volume out of a slot, for the edit that puts it into another.
-func release(d *guest.Draft, slot string, attach *guest.Edit) {
+func release(d *driver.Draft, slot string, attach *driver.Edit) {
 	if diskAt(d.Values, slot) == nil {
-		d.Remove(slot, guest.Label("disk", slot)).Offline = attach.Offline
+		d.Remove(slot, driver.Label("disk", slot)).Offline = attach.Offline
 		return
 	}
-	step := guest.Step{Name: "detach " + slot, Run: func(ctx context.Context, m *guest.Machine) error {
-		return m.Write(ctx, &guest.Edit{Key: slot, Remove: true})
+	step := driver.Step{Name: "detach " + slot, Run: func(ctx context.Context, m *driver.Machine) error {
+		return m.Write(ctx, &driver.Edit{Key: slot, Remove: true})
 	}}
 	if attach.Offline {
-		step.Cost = reconcile.Offline
+		step.Cost = guest.Offline
 	}
-	d.Add(guest.Release, step)
+	d.Add(driver.Release, step)
 }
 
 // check refuses the edits that a volume which stays cannot take.
-func (k disk) check(d *guest.Draft) {
+func (k disk) check(d *driver.Draft) {
 	if k.block.Known("size") {
 		d.CheckShrink(k.label(), k.block.Int("size")*gibibyte, k.prior.Int("size")*gibibyte, d.Have.Size(k.slot))
 	}
@@ -175,28 +175,28 @@ func (k disk) check(d *guest.Draft) {
 
 // adjust moves and grows the volume: before the edits if it is in its slot,
 // since a queued edit would undo that, and otherwise once it is.
-func (k disk) adjust(d *guest.Draft) {
-	phase, settled := guest.Prepare, reconcile.Live
+func (k disk) adjust(d *driver.Draft) {
+	phase, settled := driver.Prepare, guest.Live
 	if live := d.Have.Live(); k.wanted == "" || volumeIn(live, k.slot) != k.wanted || !d.Have.Has(k.slot) {
-		phase = guest.Finish
+		phase = driver.Finish
 		if !plugsDisk(live, k.slot) && (k.wanted == "" || volumeIn(live, k.slot) != k.wanted) || d.Edit(k.slot).Offline {
-			settled = reconcile.Offline // until the next boot, the slot is only queued
+			settled = guest.Offline // until the next boot, the slot is only queued
 		}
 	}
 	if k.moves && k.block.Unknown("datastore_id") && moveCost(k.slot).NeedsRestart() {
 		d.MayRestart(k.label() + ".datastore_id")
 	} else if k.moves {
-		d.Add(phase, guest.Step{
+		d.Add(phase, driver.Step{
 			Name: fmt.Sprintf("move %s to storage %q", k.label(), k.storage), Attributes: []string{k.label() + ".datastore_id"}, Cost: max(settled, moveCost(k.slot)),
-			Run: func(ctx context.Context, m *guest.Machine) error { return move(ctx, m, k.slot, k.storage, k.format) },
+			Run: func(ctx context.Context, m *driver.Machine) error { return move(ctx, m, k.slot, k.storage, k.format) },
 		})
 	}
 	switch size := k.block.Int("size"); {
 	case !k.grows && (k.wanted != "" || imageOf(k.block) == ""):
 	case k.block.Known("size"):
-		d.Add(phase, guest.Step{
+		d.Add(phase, driver.Step{
 			Name: fmt.Sprintf("grow %s to %d GiB", k.label(), size), Attributes: []string{k.label() + ".size"}, Cost: settled,
-			Run: func(ctx context.Context, m *guest.Machine) error { return m.Grow(ctx, k.slot, size*gibibyte) },
+			Run: func(ctx context.Context, m *driver.Machine) error { return m.Grow(ctx, k.slot, size*gibibyte) },
 		})
 	case settled.NeedsRestart():
 		d.MayRestart(k.label() + ".size")
@@ -212,11 +212,11 @@ func targetStorage(disks []disk) string {
 			targets[from] = k.storage
 		}
 	}
-	return guest.StorageMap(targets)
+	return driver.StorageMap(targets)
 }
 
 // draftRemovals says what becomes of each volume that leaves its slot.
-func draftRemovals(d *guest.Draft, disks []disk) {
+func draftRemovals(d *driver.Draft, disks []disk) {
 	reused := func(v volume) bool { return slices.ContainsFunc(disks, func(k disk) bool { return k.wanted == v }) }
 	added := slices.IndexFunc(disks, func(k disk) bool { return k.kind == "disk" && k.wanted == "" && k.prior == nil })
 	for _, prior := range d.Prior.Objects("disk") {
@@ -241,18 +241,18 @@ func draftRemovals(d *guest.Draft, disks []disk) {
 }
 
 // destroy deletes a removed disk, even one that someone has detached already.
-func destroy(d *guest.Draft, slot string, leaving volume) {
+func destroy(d *driver.Draft, slot string, leaving volume) {
 	for _, key := range leaving.slots(d.Have) {
-		if d.Removes(key) || guest.Family(key) == "unused" {
-			edit := d.Remove(key, guest.Label("disk", slot))
-			edit.Destroy, edit.Only = true, func(g *guest.Guest) bool { return volumeIn(g, key) == leaving }
-			edit.Warn(fmt.Sprintf("%s will have %s deleted, with its data", d.Name, guest.Label("disk", slot)),
+		if d.Removes(key) || driver.Family(key) == "unused" {
+			edit := d.Remove(key, driver.Label("disk", slot))
+			edit.Destroy, edit.Only = true, func(g *driver.Guest) bool { return volumeIn(g, key) == leaving }
+			edit.Warn(fmt.Sprintf("%s will have %s deleted, with its data", d.Name, driver.Label("disk", slot)),
 				fmt.Sprintf("Its block had delete_on_remove = true, so %s is not kept.", leaving))
 		}
 	}
 }
 
-func whereItStays(g *guest.Guest, v volume) string {
+func whereItStays(g *driver.Guest, v volume) string {
 	if !g.Owns(string(v)) {
 		return fmt.Sprintf("%s is not this VM's own, and stays where it is, also when the VM is destroyed.", v)
 	}

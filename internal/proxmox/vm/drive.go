@@ -12,8 +12,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -26,18 +26,18 @@ const (
 // buses are the families of slots for disks and CD drives.
 var buses = []string{"ide", "sata", "scsi", "virtio"}
 
-func isDriveSlot(key string) bool { return slices.Contains(buses, guest.Family(key)) }
+func isDriveSlot(key string) bool { return slices.Contains(buses, driver.Family(key)) }
 
 // holdsVolume reports whether a key names a volume with data: attached or not,
 // but no CD.
-func holdsVolume(g *guest.Guest, key string) bool {
-	return isDisk(g, key) || key == efiSlot || key == tpmSlot || guest.Family(key) == "unused"
+func holdsVolume(g *driver.Guest, key string) bool {
+	return isDisk(g, key) || key == efiSlot || key == tpmSlot || driver.Family(key) == "unused"
 }
 
 // volume is a volume's id, or the path of a device that is passed through.
 type volume string
 
-func volumeIn(g *guest.Guest, slot string) volume { return volume(g.Text(slot, "file")) }
+func volumeIn(g *driver.Guest, slot string) volume { return volume(g.Text(slot, "file")) }
 
 func volumeOn(storage, name string) volume {
 	if storage == "" {
@@ -59,8 +59,8 @@ func (v volume) storage() string { storage, _ := v.split(); return storage }
 func (v volume) name() string { _, name := v.split(); return name }
 
 // slots lists the keys that name the volume.
-func (v volume) slots(g *guest.Guest) []string {
-	return g.Keys(func(g *guest.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == v })
+func (v volume) slots(g *driver.Guest) []string {
+	return g.Keys(func(g *driver.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == v })
 }
 
 // format is told by the name alone on file storage. Block storage holds raw volumes.
@@ -71,15 +71,15 @@ func (v volume) format() string {
 	return "raw"
 }
 
-func formatIn(g *guest.Guest, slot string) string {
+func formatIn(g *driver.Guest, slot string) string {
 	return cmp.Or(g.Text(slot, "format"), volumeIn(g, slot).format())
 }
 
-func readStorage(g *guest.Guest, slot string, _ tftypes.Value) tftypes.Value {
+func readStorage(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.String(volumeIn(g, slot).storage())
 }
 
-func readFormat(g *guest.Guest, slot string, prior tftypes.Value) tftypes.Value {
+func readFormat(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	return unlessBlank(prior, formatIn(g, slot))
 }
 
@@ -91,32 +91,32 @@ func unlessBlank(prior tftypes.Value, text string) tftypes.Value {
 	return tfvalue.String(text)
 }
 
-func moveCost(slot string) reconcile.Cost {
+func moveCost(slot string) guest.Cost {
 	if slot == tpmSlot {
-		return reconcile.Offline
+		return guest.Offline
 	}
-	return reconcile.Live
+	return guest.Live
 }
 
 // move puts the volume in a slot on another storage, or in another format.
-func move(ctx context.Context, m *guest.Machine, slot, storage, format string) error {
+func move(ctx context.Context, m *driver.Machine, slot, storage, format string) error {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return err
 	}
 	// A queued change names the old volume, so it is taken back and queued again.
-	var queued guest.Props
+	var queued driver.Props
 	if running := have.Pending[slot]; running != "" {
 		queued = maps.Clone(have.Props(slot))
-		for _, member := range guest.Differences(have.Live().Props(slot), queued) {
+		for _, member := range driver.Differences(have.Live().Props(slot), queued) {
 			queued[member] = have.Text(slot, member)
 		}
 		maps.DeleteFunc(queued, func(member, _ string) bool { return slices.Contains(volumeMembers, member) })
-		if err := m.Write(ctx, &guest.Edit{Key: slot, Set: guest.Props{guest.Whole: running}}); err != nil {
+		if err := m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: running}}); err != nil {
 			return err
 		}
 	}
-	err = m.Ensure(ctx, guest.Seconds(m.Values, "timeout_move_disk"), func(have *guest.Guest) (*guest.Request, error) {
+	err = m.Ensure(ctx, driver.Seconds(m.Values, "timeout_move_disk"), func(have *driver.Guest) (*driver.Request, error) {
 		current := volumeIn(have, slot)
 		if current.storage() == storage && (format == "" || format == formatIn(have, slot)) {
 			return nil, nil
@@ -125,19 +125,19 @@ func move(ctx context.Context, m *guest.Machine, slot, storage, format string) e
 		if format != "" {
 			params["format"] = format
 		}
-		return &guest.Request{Method: http.MethodPost, Path: m.At("/move_disk"), Params: have.Guarded(params)}, nil
+		return &driver.Request{Method: http.MethodPost, Path: m.At("/move_disk"), Params: have.Guarded(params)}, nil
 	})
 	if err != nil {
 		return err
 	}
-	return m.Write(ctx, &guest.Edit{Key: slot, Set: queued})
+	return m.Write(ctx, &driver.Edit{Key: slot, Set: queued})
 }
 
 // volumeMembers are the members of a drive that describe its volume, not its use.
 var volumeMembers = []string{"file", "size", "format", "ms-cert"}
 
 // refuseProtected fails a plan that removes a drive from a VM that stays protected.
-func refuseProtected(d *guest.Draft) {
+func refuseProtected(d *driver.Draft) {
 	if !d.Have.Is("protection") || !d.After().Is("protection") || d.Values.Unknown("protection") {
 		return
 	}
@@ -149,24 +149,24 @@ func refuseProtected(d *guest.Draft) {
 	}
 }
 
-// Volumes implements [guest.Overlay].
-func (overlay) Volumes(have *guest.Guest, state tfvalue.Object, record *guest.Record) []guest.Volume {
-	var volumes []guest.Volume
+// Volumes implements [driver.Overlay].
+func (overlay) Volumes(have *driver.Guest, state tfvalue.Object, record *driver.Record) []driver.Volume {
+	var volumes []driver.Volume
 	for _, slot := range have.Keys(holdsVolume) {
 		if id := string(volumeIn(have, slot)); have.Owns(id) {
-			volumes = append(volumes, guest.Volume{Slot: slot, ID: id, Precious: isData(have, slot, state, record)})
+			volumes = append(volumes, driver.Volume{Slot: slot, ID: id, Precious: isData(have, slot, state, record)})
 		}
 	}
 	return volumes
 }
 
 // isData reports whether a volume holds what another VM from the origin would lack.
-func isData(have *guest.Guest, slot string, state tfvalue.Object, record *guest.Record) bool {
+func isData(have *driver.Guest, slot string, state tfvalue.Object, record *driver.Record) bool {
 	block := diskAt(state, slot)
 	switch {
 	case slot == efiSlot, slot == tpmSlot, isBootDisk(have, slot):
 		return false
-	case record.Origin == guest.Cloned && slices.Contains(record.Inherited, slot):
+	case record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot):
 		return false
 	}
 	return imageOf(block) == "" && !block.Bool("delete_on_remove")

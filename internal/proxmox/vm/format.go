@@ -4,18 +4,18 @@ import (
 	"encoding/base64"
 	"slices"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-func formatOf(key string) (guest.Format, bool) {
+func formatOf(key string) (driver.Format, bool) {
 	format, ok := property.VM(key)
 	switch key {
 	case "smbios1":
 		return smbiosFormat{format}, ok
 	case "startup":
-		return guest.StartupFormat{Format: format}, ok
+		return driver.StartupFormat{Format: format}, ok
 	}
 	return format, ok
 }
@@ -51,6 +51,6 @@ func (f smbiosFormat) Print(members wire.Object) (string, error) {
 }
 
 // hasSMBIOSText reports whether a VM has more than the UUID that every VM has.
-func hasSMBIOSText(g *guest.Guest) bool {
+func hasSMBIOSText(g *driver.Guest) bool {
 	return slices.ContainsFunc(smbiosTexts, func(name string) bool { return g.Text("smbios1", name) != "" })
 }

@@ -6,62 +6,62 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-var layout = sync.OnceValue(func() *guest.Layout {
-	l := &guest.Layout{
+var layout = sync.OnceValue(func() *driver.Layout {
+	l := &driver.Layout{
 		Kind: engine.QEMU, Noun: "VM", Type: schemas.VMResource.Type(),
 		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity,
 		Blocks: maps.Clone(plainBlocks), Quirks: maps.Clone(plainQuirks),
 	}
-	for _, describe := range []func(*guest.Layout){describeDisks, describeCDROM, describeCloudInit} {
+	for _, describe := range []func(*driver.Layout){describeDisks, describeCDROM, describeCloudInit} {
 		describe(l)
 	}
 	return l.Compile()
 })
 
 // plainBlocks are those that need nothing but a slot.
-var plainBlocks = map[string]guest.Block{
-	"amd_sev":        {Slot: guest.Fixed("amd-sev")},
-	"audio_device":   {Slot: guest.Fixed("audio0"), Switch: "enabled"},
-	"hostpci":        {Slot: guest.Indexed("hostpci"), SlotAttribute: "device"},
+var plainBlocks = map[string]driver.Block{
+	"amd_sev":        {Slot: driver.Fixed("amd-sev")},
+	"audio_device":   {Slot: driver.Fixed("audio0"), Switch: "enabled"},
+	"hostpci":        {Slot: driver.Indexed("hostpci"), SlotAttribute: "device"},
 	"network_device": nicBlock,
-	"numa":           {Slot: guest.Indexed("numa"), SlotAttribute: "device"},
-	"rng":            {Slot: guest.Fixed("rng0")},
-	"serial_device":  {Slot: guest.Indexed("serial")},
+	"numa":           {Slot: driver.Indexed("numa"), SlotAttribute: "device"},
+	"rng":            {Slot: driver.Fixed("rng0")},
+	"serial_device":  {Slot: driver.Indexed("serial")},
 	"smbios":         {Imported: hasSMBIOSText},
 	"startup":        {Clears: true},
-	"usb":            {Slot: guest.Indexed("usb")},
-	"virtiofs":       {Slot: guest.Indexed("virtiofs")},
-	"watchdog":       {Slot: guest.Fixed("watchdog"), Switch: "enabled"},
+	"usb":            {Slot: driver.Indexed("usb")},
+	"virtiofs":       {Slot: driver.Indexed("virtiofs")},
+	"watchdog":       {Slot: driver.Fixed("watchdog"), Switch: "enabled"},
 }
 
-var plainQuirks = map[string]guest.Quirk{
+var plainQuirks = map[string]driver.Quirk{
 	"agent.enabled":              {Explicit: true},
 	"allow_ksm":                  {Absent: tfvalue.Bool(true)},
-	"cpu.architecture":           {Canonical: guest.NothingFor("x86_64")},
-	"cpu.flags":                  {Canonical: guest.AnyOrder},
+	"cpu.architecture":           {Canonical: driver.NothingFor("x86_64")},
+	"cpu.flags":                  {Canonical: driver.AnyOrder},
 	"cpu.type":                   {Absent: tfvalue.String("kvm64")},
-	"description":                {Canonical: guest.Trimmed},
+	"description":                {Canonical: driver.Trimmed},
 	"hostpci.rombar":             {Absent: tfvalue.Bool(true)},
 	"hotplug":                    {Absent: tfvalue.String(defaultHotplug), Canonical: canonicalHotplug},
 	"kvm":                        {Absent: tfvalue.Bool(true)},
 	"machine":                    {Accepts: acceptsPinned},
 	"memory.floating":            {Explicit: true},
 	"network_device.bridge":      {Absent: tfvalue.String("")},
-	"network_device.mac_address": {Accepts: guest.Generated},
+	"network_device.mac_address": {Accepts: driver.Generated},
 	"on_boot":                    {Absent: tfvalue.Bool(false), NewClone: true},
 	"scsi_hardware":              {Absent: tfvalue.String("lsi")},
 	"serial_device.device":       {Whole: true},
-	"smbios.uuid":                {Accepts: guest.Generated},
-	"tags":                       {Canonical: guest.AnyOrder},
+	"smbios.uuid":                {Accepts: driver.Generated},
+	"tags":                       {Canonical: driver.AnyOrder},
 }
 
-func identity(g *guest.Guest) []string {
+func identity(g *driver.Guest) []string {
 	uuid, created := g.Text("smbios1", "uuid"), ""
 	if _, after, found := strings.Cut(g.Config["meta"], "ctime="); found {
 		created, _, _ = strings.Cut(after, ",")
@@ -74,10 +74,10 @@ func identity(g *guest.Guest) []string {
 
 var rootOnlyKeys = []string{"affinity", "amd-sev", "arch", "args", "hookscript", "hugepages", "ivshmem", "keephugepages"}
 
-func rootOnly(key string, value guest.Props) bool {
-	switch guest.Family(key) {
+func rootOnly(key string, value driver.Props) bool {
+	switch driver.Family(key) {
 	case "serial":
-		return value != nil && value[guest.Whole] != "socket"
+		return value != nil && value[driver.Whole] != "socket"
 	case "usb":
 		return value["host"] != "" && value["host"] != "spice"
 	case "hostpci":

@@ -4,17 +4,17 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
 // machineVersion matches the type and the version in "pc-q35-9.2+pve1".
 var machineVersion = regexp.MustCompile(`pc-(i440fx|q35)-[\d.]+(\+pve\d+)?`)
 
-func isWindows(g *guest.Guest) bool { return strings.HasPrefix(g.Config["ostype"], "w") }
+func isWindows(g *driver.Guest) bool { return strings.HasPrefix(g.Config["ostype"], "w") }
 
 // acceptsPinned takes a machine without a version for any version of it on
 // Windows. The engine pins one there, since Windows minds a change of hardware.
-func acceptsPinned(g *guest.Guest, declared, actual string) bool {
+func acceptsPinned(g *driver.Guest, declared, actual string) bool {
 	match := machineVersion.FindStringSubmatch(actual)
 	if match == nil || !isWindows(g) {
 		return false
@@ -24,9 +24,9 @@ func acceptsPinned(g *guest.Guest, declared, actual string) bool {
 }
 
 // draftMachine takes the pin away with Windows, so that one restart serves both.
-func draftMachine(d *guest.Draft) {
+func draftMachine(d *driver.Draft) {
 	declared := d.Values.String("machine")
 	if d.Changes("ostype") && d.Values.Known("machine") && acceptsPinned(d.Have, declared, d.Have.Config["machine"]) && !isWindows(d.After()) {
-		d.Edit("machine").Put("machine", guest.Whole, declared)
+		d.Edit("machine").Put("machine", driver.Whole, declared)
 	}
 }

@@ -5,33 +5,33 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-var nicBlock = guest.Block{Slot: guest.Indexed("net"), SlotAttribute: "interface", Switch: "enabled", Exclusive: true}
+var nicBlock = driver.Block{Slot: driver.Indexed("net"), SlotAttribute: "interface", Switch: "enabled", Exclusive: true}
 
 // macAddresses lists those of the VM's own NICs, by slot.
-func macAddresses(g *guest.Guest) []string {
+func macAddresses(g *driver.Guest) []string {
 	var addresses []string
-	for _, slot := range g.Keys(guest.IsNIC) {
+	for _, slot := range g.Keys(driver.IsNIC) {
 		addresses = append(addresses, strings.ToUpper(g.Text(slot, "macaddr")))
 	}
 	return addresses
 }
 
 // completeMACAddresses ignores a configured mac_addresses, which only reports.
-func completeMACAddresses(p *guest.Plan) {
+func completeMACAddresses(p *driver.Plan) {
 	if p.Config.Known("mac_addresses") && p.Config["mac_addresses"].IsFullyKnown() && p.Prior.Known("mac_addresses") {
 		p.Values["mac_addresses"] = p.Prior["mac_addresses"]
 	}
 }
 
-func draftNICs(d *guest.Draft) {
+func draftNICs(d *driver.Draft) {
 	blocks := d.Values.Objects("network_device")
 	d.Readdresses = d.Readdresses || !d.Values["network_device"].IsFullyKnown()
 	for _, edit := range d.Edits() {
-		if !guest.IsNIC(d.Have, edit.Key) {
+		if !driver.IsNIC(d.Have, edit.Key) {
 			continue
 		}
 		d.Readdresses = true
@@ -55,13 +55,13 @@ func draftNICs(d *guest.Draft) {
 	}
 }
 
-func isPositional(d *guest.Draft, position int) bool {
+func isPositional(d *driver.Draft, position int) bool {
 	written := d.Config.Objects("network_device")
 	return position < len(written) && written[position].Null("interface")
 }
 
 // formerSlot gives the slot that had a block's settings and now loses them, or "".
-func formerSlot(d *guest.Draft, block tfvalue.Object, slot string) string {
+func formerSlot(d *driver.Draft, block tfvalue.Object, slot string) string {
 	for i, prior := range d.Prior.Objects("network_device") {
 		from := nicBlock.Key(i, prior)
 		same := !slices.ContainsFunc([]string{"bridge", "vlan_id", "model"}, func(name string) bool { return !tfvalue.Equal(block[name], prior[name]) })

@@ -18,15 +18,15 @@ import (
 	"github.com/kdomanski/iso9660"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/shacrypt"
 )
 
 // seed is what a VM's NoCloud image carries.
 type seed struct {
-	vm   *guest.Guest
-	want guest.Want
+	vm   *driver.Guest
+	want driver.Want
 }
 
 func digest(length int, texts ...string) string {
@@ -105,9 +105,9 @@ type subnet struct {
 // uses DHCP on the first NIC.
 func (s seed) network() []networkEntry {
 	var entries []networkEntry
-	nics := s.vm.Keys(guest.IsNIC)
+	nics := s.vm.Keys(driver.IsNIC)
 	for _, slot := range nics {
-		_, index := guest.SplitKey(slot)
+		_, index := driver.SplitKey(slot)
 		if subnets := subnetsOf(s.vm.Props("ipconfig" + strconv.Itoa(index))); subnets != nil {
 			entries = append(entries, s.physical(slot, subnets))
 		}
@@ -123,11 +123,11 @@ func (s seed) network() []networkEntry {
 }
 
 func (s seed) physical(slot string, subnets []subnet) networkEntry {
-	_, index := guest.SplitKey(slot)
+	_, index := driver.SplitKey(slot)
 	return networkEntry{Type: "physical", Name: "eth" + strconv.Itoa(index), MAC: strings.ToLower(s.vm.Text(slot, "macaddr")), Subnets: subnets}
 }
 
-func subnetsOf(config guest.Props) []subnet {
+func subnetsOf(config driver.Props) []subnet {
 	var subnets []subnet
 	for _, family := range []struct{ address, gateway, static, dhcp string }{{"ip", "gw", "static", "dhcp4"}, {"ip6", "gw6", "static6", "dhcp6"}} {
 		address := config[family.address]

@@ -4,8 +4,8 @@ import (
 	"context"
 	"regexp"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/shacrypt"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -24,7 +24,7 @@ const (
 var dumpedPassword = regexp.MustCompile(`(?m)^password: (\S+)$`)
 
 // unmaskPassword leaves the mask where the engine does not show this login a hash.
-func unmaskPassword(ctx context.Context, m *guest.Machine) {
+func unmaskPassword(ctx context.Context, m *driver.Machine) {
 	if m.Record.Seen != nil || m.Values.String(passwordPath) != maskedPassword {
 		return
 	}
@@ -48,7 +48,7 @@ func standsFor(stored, password string) bool {
 
 // keepStandIn leaves the hash or mask in state while it is all that would change,
 // so that the plan after a switch is empty.
-func keepStandIn(p *guest.Plan) {
+func keepStandIn(p *driver.Plan) {
 	stored, planned := p.Prior.String(passwordPath), p.Values["initialization"]
 	if !standsFor(stored, p.Values.String(passwordPath)) {
 		return
@@ -57,7 +57,7 @@ func keepStandIn(p *guest.Plan) {
 		p.Values["initialization"] = planned
 	}
 	if stored == maskedPassword {
-		p.Notices = append(p.Notices, reconcile.Notice{
+		p.Notices = append(p.Notices, guest.Notice{
 			Summary: "An edit of this cloud-init password would go unseen",
 			Detail: "State holds only the mask that the former provider stored. The VM's next update records the password without sending it, " +
 				"and edits are sent from then on. To send one now, give it as password_wo with password_wo_version.",

@@ -11,40 +11,40 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // NewResource makes the resource.
 func NewResource() resource.Resource {
-	return &guest.Resource{
+	return &driver.Resource{
 		Base:    generic.Base[*engine.Client]{Definition: schemas.VMResource, Name: schemas.VMResource.Names[0]},
 		Overlay: overlay{},
 	}
 }
 
-// overlay implements [guest.Overlay].
+// overlay implements [driver.Overlay].
 type overlay struct{}
 
-func (overlay) Layout() *guest.Layout { return layout() }
+func (overlay) Layout() *driver.Layout { return layout() }
 
 func (overlay) Name(values tfvalue.Object) string { return values.String("name") }
 
-func (overlay) Limits(values tfvalue.Object) guest.Limits {
-	limits := guest.Limits{
-		Write: guest.Seconds(values, "timeout_create"), Create: guest.Seconds(values, "timeout_create"),
-		Migrate: guest.Seconds(values, "timeout_migrate"), Start: guest.Seconds(values, "timeout_start_vm"),
-		Shutdown: guest.Seconds(values, "timeout_shutdown_vm"), Stop: guest.Seconds(values, "timeout_stop_vm"),
+func (overlay) Limits(values tfvalue.Object) driver.Limits {
+	limits := driver.Limits{
+		Write: driver.Seconds(values, "timeout_create"), Create: driver.Seconds(values, "timeout_create"),
+		Migrate: driver.Seconds(values, "timeout_migrate"), Start: driver.Seconds(values, "timeout_start_vm"),
+		Shutdown: driver.Seconds(values, "timeout_shutdown_vm"), Stop: driver.Seconds(values, "timeout_stop_vm"),
 	}
-	if guest.IsClone(values) {
-		limits.Create = guest.Seconds(values, "timeout_clone")
+	if driver.IsClone(values) {
+		limits.Create = driver.Seconds(values, "timeout_clone")
 	}
 	return limits
 }
 
-func (overlay) Complete(p *guest.Plan) {
+func (overlay) Complete(p *driver.Plan) {
 	completeMemory(p)
 	completeMACAddresses(p)
 	changed := p.Changed()
@@ -58,7 +58,7 @@ func (overlay) Complete(p *guest.Plan) {
 	keepStandIn(p)
 }
 
-func (overlay) Draft(d *guest.Draft) {
+func (overlay) Draft(d *driver.Draft) {
 	draftMemory(d)
 	draftMachine(d)
 	draftAgent(d)
@@ -70,20 +70,20 @@ func (overlay) Draft(d *guest.Draft) {
 	refuseProtected(d)
 }
 
-// Inspect implements [guest.Overlay].
-func (overlay) Inspect(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
+// Inspect implements [driver.Overlay].
+func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
 	unmaskPassword(ctx, m)
 	return inspectSeed(ctx, m, have)
 }
 
-func (overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error {
+func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
 	if usesSeed(d.Values) {
 		// Better to fail now than with a VM that cannot get its image.
 		if _, err := seedStorage(ctx, m); err != nil {
 			return err
 		}
 	}
-	if guest.IsClone(d.Values) {
+	if driver.IsClone(d.Values) {
 		return m.Clone(ctx, "name", d.Values.String("name"))
 	}
 	for _, block := range []string{"cpu", "memory", "operating_system"} {
@@ -94,9 +94,9 @@ func (overlay) Make(ctx context.Context, m *guest.Machine, d *guest.Draft) error
 	if smbios.Set["uuid"] == "" {
 		smbios.Put("smbios.uuid", "uuid", uuid.NewString())
 	}
-	params, err := guest.Params(d.Have, d.Edits())
+	params, err := driver.Params(d.Have, d.Edits())
 	if err != nil {
 		return err
 	}
-	return m.Create(ctx, params, func(g *guest.Guest) bool { return strings.EqualFold(g.Text("smbios1", "uuid"), smbios.Set["uuid"]) })
+	return m.Create(ctx, params, func(g *driver.Guest) bool { return strings.EqualFold(g.Text("smbios1", "uuid"), smbios.Set["uuid"]) })
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -21,12 +21,12 @@ var seedTexts = []string{"user_data", "vendor_data", "network_data"}
 // of what state can tell about it, then one of its secrets; see [seed.instanceID].
 var seedVolume = regexp.MustCompile(`:iso/vm-(\d+)-cidata-([0-9a-f]+)-[0-9a-f]+\.iso$`)
 
-func isSeed(g *guest.Guest, key string) bool {
+func isSeed(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && seedVolume.MatchString(g.Text(key, "file"))
 }
 
 // ownSeed gives the VM's seed image, or "". A clone's drive holds its source's.
-func ownSeed(g *guest.Guest) (image volume, fingerprint string) {
+func ownSeed(g *driver.Guest) (image volume, fingerprint string) {
 	image = volumeIn(g, cmp.Or(g.Keys(isSeed)...))
 	if match := seedVolume.FindStringSubmatch(string(image)); match != nil && match[1] == strconv.FormatInt(g.ID, 10) {
 		return image, match[2]
@@ -39,14 +39,14 @@ func usesSeed(values tfvalue.Object) bool {
 	return slices.ContainsFunc(seedTexts, func(name string) bool { return hasSecret(block, name) })
 }
 
-func describeSeed(l *guest.Layout) {
-	l.Quirks["initialization.iso_file_id"] = guest.Quirk{Read: func(g *guest.Guest, _ string, _ tftypes.Value) tftypes.Value {
+func describeSeed(l *driver.Layout) {
+	l.Quirks["initialization.iso_file_id"] = driver.Quirk{Read: func(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
 		if image, _ := ownSeed(g); !slices.Contains(g.Missing, string(image)) {
 			return tfvalue.OptionalString(string(image))
 		}
 		return tfvalue.NullOf(tftypes.String)
 	}}
-	l.Quirks["initialization.iso_datastore_id"] = guest.Quirk{Read: func(g *guest.Guest, _ string, prior tftypes.Value) tftypes.Value {
+	l.Quirks["initialization.iso_datastore_id"] = driver.Quirk{Read: func(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 		if image, _ := ownSeed(g); image != "" {
 			return unlessBlank(prior, image.storage())
 		}
@@ -56,17 +56,17 @@ func describeSeed(l *guest.Layout) {
 
 // discardEjected deletes an image that someone took out of the drive, once the
 // medium is made again.
-func discardEjected(d *guest.Draft) {
+func discardEjected(d *driver.Draft) {
 	image, _ := ownSeed(d.Applied())
 	if image != "" && mediumSlot(d.Have) == "" && mediumSlot(d.Have.Live()) == "" {
-		d.Add(guest.Release, guest.Step{Name: "delete its former cloud-init image", Run: func(ctx context.Context, m *guest.Machine) error {
+		d.Add(driver.Release, driver.Step{Name: "delete its former cloud-init image", Run: func(ctx context.Context, m *driver.Machine) error {
 			return m.Client.DeleteVolume(ctx, m.Node, string(image))
 		}})
 	}
 }
 
 // seedChanges reports whether the image's contents change, or may.
-func seedChanges(d *guest.Draft) bool {
+func seedChanges(d *driver.Draft) bool {
 	_, fingerprint := ownSeed(d.Have)
 	if fingerprint == "" {
 		_, fingerprint = ownSeed(d.Applied())
@@ -84,7 +84,7 @@ func seedChanges(d *guest.Draft) bool {
 }
 
 // completeSeed leaves iso_file_id unknown if, and only if, the image is to be built.
-func completeSeed(p *guest.Plan, planned, config tfvalue.Object) {
+func completeSeed(p *driver.Plan, planned, config tfvalue.Object) {
 	if !usesSeed(p.Config) {
 		if planned["iso_file_id"] = tfvalue.NullOf(tftypes.String); planned.Unknown("iso_datastore_id") && config.Null("iso_datastore_id") {
 			planned["iso_datastore_id"] = tfvalue.NullOf(tftypes.String)
@@ -96,7 +96,7 @@ func completeSeed(p *guest.Plan, planned, config tfvalue.Object) {
 	}
 	image, d := volume(planned.String("iso_file_id")), p.Draft()
 	if d.Migrates() || planned.Null("iso_datastore_id") {
-		guest.Unsettle(planned, config, "iso_datastore_id")
+		driver.Unsettle(planned, config, "iso_datastore_id")
 	}
 	elsewhere := func(name, actual string) bool {
 		return planned.Unknown(name) || cmp.Or(planned.String(name), actual) != actual
@@ -106,7 +106,7 @@ func completeSeed(p *guest.Plan, planned, config tfvalue.Object) {
 	}
 }
 
-func draftSeed(d *guest.Draft, old string) {
+func draftSeed(d *driver.Draft, old string) {
 	if !d.Values.Unknown("initialization.iso_file_id") {
 		return
 	}
@@ -124,7 +124,7 @@ func draftSeed(d *guest.Draft, old string) {
 	case old != "" && (old != slot || !isSeed(d.Have, old)):
 		eject(d, old)
 	case old != "" && d.Migrates():
-		d.Add(guest.Release, guest.Step{Name: "eject its cloud-init image", Run: func(ctx context.Context, m *guest.Machine) error {
+		d.Add(driver.Release, driver.Step{Name: "eject its cloud-init image", Run: func(ctx context.Context, m *driver.Machine) error {
 			// An image on the node's own storage would hold the VM there.
 			if shared, err := isShared(ctx, m, volumeIn(d.Have, old).storage()); err != nil || shared {
 				return err
@@ -133,7 +133,7 @@ func draftSeed(d *guest.Draft, old string) {
 		}})
 	}
 	if edit := d.Edit(slot); d.Prior != nil && !isOptical(d.Have, slot) {
-		edit.Put("initialization", guest.Whole, emptyDrive).Made = func(g *guest.Guest) bool { return isOptical(g, slot) }
+		edit.Put("initialization", driver.Whole, emptyDrive).Made = func(g *driver.Guest) bool { return isOptical(g, slot) }
 	}
 	d.Edit(slot).Remove = false
 	if d.Prior != nil && seedChanges(d) {
@@ -141,8 +141,8 @@ func draftSeed(d *guest.Draft, old string) {
 			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, which also makes new SSH host keys. "+
 				"That does not stop it by itself.")
 	}
-	d.Add(guest.Finish, guest.Step{
+	d.Add(driver.Finish, driver.Step{
 		Name: "give it its cloud-init image", Attributes: []string{"initialization"},
-		Run: func(ctx context.Context, m *guest.Machine) error { return insertSeed(ctx, m, d.Want, slot) },
+		Run: func(ctx context.Context, m *driver.Machine) error { return insertSeed(ctx, m, d.Want, slot) },
 	})
 }

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/proxmox/guest"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/wire"
 )
 
 // inspectSeed looks for the image, since the engine lets one in use be deleted.
-func inspectSeed(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
+func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
 	image, _ := ownSeed(have)
 	if image == "" {
 		return nil
@@ -28,7 +28,7 @@ func inspectSeed(ctx context.Context, m *guest.Machine, have *guest.Guest) error
 }
 
 // warnLocalUnderHA is silent where the login may not see enough to tell.
-func warnLocalUnderHA(ctx context.Context, m *guest.Machine, image volume) {
+func warnLocalUnderHA(ctx context.Context, m *driver.Machine, image volume) {
 	managed, _ := m.Client.SharedList(ctx, engine.At("/cluster/ha/resources"), nil)
 	if !slices.ContainsFunc(managed, func(o wire.Object) bool { return o.String("sid") == fmt.Sprintf("vm:%d", m.ID) }) {
 		return
@@ -39,13 +39,13 @@ func warnLocalUnderHA(ctx context.Context, m *guest.Machine, image volume) {
 	}
 }
 
-func isShared(ctx context.Context, m *guest.Machine, storage string) (bool, error) {
+func isShared(ctx context.Context, m *driver.Machine, storage string) (bool, error) {
 	storages, err := m.Client.Storages(ctx, m.Node)
 	return slices.ContainsFunc(storages, func(s engine.Storage) bool { return s.ID == storage && s.Shared }), err
 }
 
-// Destroyed implements [guest.Overlay]. The engine leaves ISO images behind.
-func (overlay) Destroyed(ctx context.Context, m *guest.Machine, have *guest.Guest) error {
+// Destroyed implements [driver.Overlay]. The engine leaves ISO images behind.
+func (overlay) Destroyed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
 	images := []volume{lastSeed(m)}
 	if have != nil {
 		attached, _ := ownSeed(have)
@@ -63,25 +63,25 @@ func (overlay) Destroyed(ctx context.Context, m *guest.Machine, have *guest.Gues
 }
 
 // lastSeed gives the image that the VM was last known to have, or "".
-func lastSeed(m *guest.Machine) volume {
+func lastSeed(m *driver.Machine) volume {
 	applied, _ := ownSeed(layout().NewGuest(m.ID, m.Record.Applied))
 	return cmp.Or(volume(m.Values.String("initialization.iso_file_id")), applied)
 }
 
-// LeftBehind implements [guest.Litterer].
-func (overlay) LeftBehind(m *guest.Machine) []reconcile.Notice {
+// LeftBehind implements [driver.Litterer].
+func (overlay) LeftBehind(m *driver.Machine) []guest.Notice {
 	image := lastSeed(m)
 	if image == "" {
 		return nil
 	}
-	return []reconcile.Notice{{
+	return []guest.Notice{{
 		Summary: m.Name + " was deleted without its cloud-init image",
 		Detail:  fmt.Sprintf("Proxmox VE keeps ISO images, and a refresh deletes nothing. Delete %s on node %q if it is still there.", image, m.Node),
 	}}
 }
 
 // seedStorage gives the storage for the VM's image on its node.
-func seedStorage(ctx context.Context, m *guest.Machine) (string, error) {
+func seedStorage(ctx context.Context, m *driver.Machine) (string, error) {
 	storages, err := m.Client.Storages(ctx, m.Node)
 	if err != nil {
 		return "", err
@@ -98,7 +98,7 @@ func seedStorage(ctx context.Context, m *guest.Machine) (string, error) {
 		"It needs Datastore.Audit, Datastore.AllocateTemplate and Datastore.Allocate on one", m.Node)
 }
 
-func insertSeed(ctx context.Context, m *guest.Machine, want guest.Want, slot string) error {
+func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot string) error {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return err
@@ -130,8 +130,8 @@ func insertSeed(ctx context.Context, m *guest.Machine, want guest.Want, slot str
 
 // discardUnattached deletes an image that did not reach its drive, since nothing
 // would remember it. The failure that led here matters more than one of its own.
-func discardUnattached(ctx context.Context, m *guest.Machine, image volume) {
-	ctx, cancel := guest.Afterwards(ctx)
+func discardUnattached(ctx context.Context, m *driver.Machine, image volume) {
+	ctx, cancel := driver.Afterwards(ctx)
 	defer cancel()
 	if have, err := m.Have(ctx); err == nil {
 		if attached, _ := ownSeed(have); attached != image {
@@ -141,7 +141,7 @@ func discardUnattached(ctx context.Context, m *guest.Machine, image volume) {
 }
 
 // swapMedium puts another medium into a drive, and deletes the seed image that it held.
-func swapMedium(ctx context.Context, m *guest.Machine, slot, drive string) error {
+func swapMedium(ctx context.Context, m *driver.Machine, slot, drive string) error {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return err
@@ -150,7 +150,7 @@ func swapMedium(ctx context.Context, m *guest.Machine, slot, drive string) error
 		have = have.Live() // the drive's removal is queued
 	}
 	old, _ := ownSeed(have)
-	if err := m.Write(ctx, &guest.Edit{Key: slot, Set: guest.Props{guest.Whole: drive}}); err != nil {
+	if err := m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: drive}}); err != nil {
 		return err
 	}
 	if old == "" || volumeIn(have, slot) != old || drive == string(old)+",media=cdrom" {

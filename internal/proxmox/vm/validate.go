@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -20,12 +20,12 @@ type validator struct {
 	diags  *diag.Diagnostics
 }
 
-// Validate implements [guest.Overlay].
+// Validate implements [driver.Overlay].
 func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	v := validator{config, diags}
-	guest.ValidateName(config, "name", diags)
+	driver.ValidateName(config, "name", diags)
 	if floating, dedicated := config.Int("memory.floating"), config.Int("memory.dedicated"); dedicated > 0 && floating > dedicated {
-		guest.Invalid(v.diags, "memory.floating", "It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
+		driver.Invalid(v.diags, "memory.floating", "It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
 	}
 	if len(config.Strings("mac_addresses")) > 0 {
 		diags.AddAttributeWarning(path.Root("mac_addresses"), "Setting mac_addresses has no effect",
@@ -45,7 +45,7 @@ func (v validator) slots() {
 	taken := map[string]string{}
 	claim := func(name, slot string) {
 		if other := taken[slot]; other != "" && slot != "" {
-			guest.Invalid(v.diags, name, "Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
+			driver.Invalid(v.diags, name, "Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
 		}
 		taken[slot] = name
 	}
@@ -64,14 +64,14 @@ func (v validator) slots() {
 
 func (v validator) disks() {
 	for _, block := range v.config.Objects("disk") {
-		label := guest.Label("disk", block.String("interface"))
+		label := driver.Label("disk", block.String("interface"))
 		switch {
 		case block.String("file_id") != "" && block.String("import_from") != "":
-			guest.Invalid(v.diags, label, "Set either file_id or import_from, not both.")
+			driver.Invalid(v.diags, label, "Set either file_id or import_from, not both.")
 		case imageOf(block) != "" && block.String("path_in_datastore") != "":
-			guest.Invalid(v.diags, label, "path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")
+			driver.Invalid(v.diags, label, "path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")
 		case block.Known("datastore_id") && block.String("datastore_id") == "" && tfvalue.Empty(block["path_in_datastore"]):
-			guest.Invalid(v.diags, label, `datastore_id = "" passes a device of the node through, and needs its path in path_in_datastore.`)
+			driver.Invalid(v.diags, label, `datastore_id = "" passes a device of the node through, and needs its path in path_in_datastore.`)
 		}
 	}
 }
@@ -87,14 +87,14 @@ func (v validator) cloudInit() {
 		seeded = seeded || slices.Contains(seedTexts, name) && (block.String(name) != "" || block.Known(name+"_wo_version"))
 		// An ephemeral value may be null in one phase and set in another, so only its absent version is refused.
 		if block.Known(name+"_wo") && block.Null(name+"_wo_version") {
-			guest.Invalid(v.diags, root+"."+name+"_wo", "It needs %s_wo_version, whose change tells when to send it again.", name)
+			driver.Invalid(v.diags, root+"."+name+"_wo", "It needs %s_wo_version, whose change tells when to send it again.", name)
 		}
 	}
 	for _, name := range []string{"user_data_file_id", "vendor_data_file_id", "network_data_file_id", "meta_data_file_id"} {
 		if seeded && block.String(name) != "" {
-			guest.Invalid(v.diags, root+"."+name, "Snippets reach only the engine's cloud-init drive, which user_data, vendor_data and network_data replace. "+
+			driver.Invalid(v.diags, root+"."+name, "Snippets reach only the engine's cloud-init drive, which user_data, vendor_data and network_data replace. "+
 				"Give either the texts or the snippets.")
 		}
 	}
-	guest.ValidateIPConfig(v.config, v.diags)
+	driver.ValidateIPConfig(v.config, v.diags)
 }

@@ -1,26 +1,26 @@
-package guest
+package driver
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 )
 
 // Costs lists what changing each attribute costs a running guest that has this
 // configuration, which needs one device of each kind. A block whose attributes
 // all cost the same is one row.
-func (l *Layout) Costs(sample Config) []reconcile.CostRow {
+func (l *Layout) Costs(sample Config) []guest.CostRow {
 	return costsOf(l.NewGuest(0, sample), l.attributes, "")
 }
 
-func costsOf(g *Guest, attributes []attribute, slot string) []reconcile.CostRow {
-	var rows []reconcile.CostRow
+func costsOf(g *Guest, attributes []attribute, slot string) []guest.CostRow {
+	var rows []guest.CostRow
 	for i := range attributes {
 		a := &attributes[i]
 		if a.mapped {
 			edit := Edit{Key: a.keyIn(slot), Set: Props{a.member: Undetermined}}
-			rows = append(rows, reconcile.CostRow{Attribute: a.path, Cost: edit.cost(g, nil)})
+			rows = append(rows, guest.CostRow{Attribute: a.path, Cost: edit.cost(g, nil)})
 			continue
 		}
 		inner := slot
@@ -30,8 +30,8 @@ func costsOf(g *Guest, attributes []attribute, slot string) []reconcile.CostRow 
 			}
 		}
 		children := costsOf(g, a.children, inner)
-		if len(children) > 1 && !slices.ContainsFunc(children, func(row reconcile.CostRow) bool { return row.Cost != children[0].Cost }) {
-			children = []reconcile.CostRow{{Attribute: a.path, Cost: children[0].Cost}}
+		if len(children) > 1 && !slices.ContainsFunc(children, func(row guest.CostRow) bool { return row.Cost != children[0].Cost }) {
+			children = []guest.CostRow{{Attribute: a.path, Cost: children[0].Cost}}
 		}
 		rows = append(rows, children...)
 	}

@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"context"
@@ -14,8 +14,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -63,7 +63,7 @@ type Overlay interface {
 // Litterer is an [Overlay] whose guests own more than the engine deletes with them.
 type Litterer interface {
 	// LeftBehind warns of that, after someone else has deleted the guest.
-	LeftBehind(*Machine) []reconcile.Notice
+	LeftBehind(*Machine) []guest.Notice
 }
 
 // Resource is the resource of one kind of guest.
@@ -184,7 +184,7 @@ func (r *Resource) Read(ctx context.Context, req resource.ReadRequest, resp *res
 	switch err := m.refresh(ctx, record); {
 	case errors.Is(err, errGone):
 		if litter, ok := r.Overlay.(Litterer); ok {
-			reconcile.Warn(&resp.Diagnostics, litter.LeftBehind(m)...)
+			guest.Warn(&resp.Diagnostics, litter.LeftBehind(m)...)
 		}
 		resp.State.RemoveResource(ctx)
 		return

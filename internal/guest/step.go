@@ -1,7 +1,7 @@
-// Package reconcile is what every guest has in common: the steps that lead from
+// Package guest is what every guest has in common: the steps that lead from
 // what an engine has to what a configuration wants, what each costs, what the
 // plan says about them, and how apply runs them around one restart.
-package reconcile
+package guest
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"

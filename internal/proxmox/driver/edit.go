@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -32,7 +32,7 @@ type Edit struct {
 	// Made is set on an edit that makes a device, where Set is the whole value.
 	// It reports whether the device is there, so that none is made twice.
 	Made    func(*Guest) bool
-	Notices []reconcile.Notice
+	Notices []guest.Notice
 
 	// device is whether the key holds a device, which members alone cannot make.
 	device bool
@@ -59,7 +59,7 @@ func (e *Edit) serve(attribute string) *Edit {
 
 // Warn adds a warning to the plan.
 func (e *Edit) Warn(summary, detail string) {
-	e.Notices = append(e.Notices, reconcile.Notice{Summary: summary, Detail: detail})
+	e.Notices = append(e.Notices, guest.Notice{Summary: summary, Detail: detail})
 }
 
 // over gives the key's text after the edit.
@@ -173,9 +173,9 @@ func (g *Guest) Guarded(params wire.Object) wire.Object {
 }
 
 // cost is what the edit costs the running guest, with the given members set too.
-func (e *Edit) cost(live *Guest, also Props) reconcile.Cost {
+func (e *Edit) cost(live *Guest, also Props) guest.Cost {
 	if e.Offline {
-		return reconcile.Offline
+		return guest.Offline
 	}
 	from := live.Props(e.Key)
 	to := Props{}
@@ -194,7 +194,7 @@ func (e *Edit) cost(live *Guest, also Props) reconcile.Cost {
 		to = nil
 	}
 	if e.Made == nil && len(Differences(from, to)) == 0 {
-		return reconcile.Live
+		return guest.Live
 	}
 	return live.layout.Cost(live, e.Key, from, to)
 }

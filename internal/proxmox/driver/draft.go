@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"context"
@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // Step is one change to a guest.
-type Step = reconcile.Step[*Machine]
+type Step = guest.Step[*Machine]
 
 // Want is what a plan asks of a guest.
 type Want struct {
@@ -62,7 +62,7 @@ type Draft struct {
 	Readdresses bool
 	// MigrationCost and TargetStorage are for an overlay to set when the guest
 	// [Draft.Migrates]. The latter maps storages as "from:to,from:to".
-	MigrationCost reconcile.Cost
+	MigrationCost guest.Cost
 	TargetStorage string
 
 	Refusals []Refusal
@@ -154,14 +154,14 @@ func (d *Draft) After() *Guest {
 func (d *Draft) Applied() *Guest { return d.Have.layout.NewGuest(d.Have.ID, d.Record.Applied) }
 
 // Cost is what an edit costs the guest while it runs.
-func (d *Draft) Cost(edit *Edit) reconcile.Cost { return edit.cost(d.Have.Live(), nil) }
+func (d *Draft) Cost(edit *Edit) guest.Cost { return edit.cost(d.Have.Live(), nil) }
 
 // Add adds a step.
 func (d *Draft) Add(phase Phase, step Step) { d.steps[phase] = append(d.steps[phase], step) }
 
 // Notice adds a warning to the plan.
 func (d *Draft) Notice(summary, detail string) {
-	d.Add(Finish, Step{Notices: []reconcile.Notice{{Summary: summary, Detail: detail}}})
+	d.Add(Finish, Step{Notices: []guest.Notice{{Summary: summary, Detail: detail}}})
 }
 
 // Refuse fails the plan. It is for edits of the configuration alone.
@@ -231,7 +231,7 @@ func (d *Draft) owed() []string {
 }
 
 // Ordered gives the steps in the order in which they run.
-func (d *Draft) Ordered() reconcile.Steps[*Machine] {
+func (d *Draft) Ordered() guest.Steps[*Machine] {
 	var (
 		announced                         []Step
 		unlock, detach, destroy, settings []*Edit
@@ -256,8 +256,8 @@ func (d *Draft) Ordered() reconcile.Steps[*Machine] {
 // writing gives one step for the edits that a running guest takes, and one for the others.
 func writing(verb string, all []*Edit) []Step {
 	var steps []Step
-	for _, cost := range []reconcile.Cost{reconcile.Live, reconcile.Offline} {
-		edits := slices.DeleteFunc(slices.Clone(all), func(edit *Edit) bool { return edit.Offline != (cost == reconcile.Offline) })
+	for _, cost := range []guest.Cost{guest.Live, guest.Offline} {
+		edits := slices.DeleteFunc(slices.Clone(all), func(edit *Edit) bool { return edit.Offline != (cost == guest.Offline) })
 		var attributes []string
 		for _, edit := range edits {
 			attributes = append(attributes, edit.Attributes...)

@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"context"
@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -51,7 +51,7 @@ func (m *Machine) create(ctx context.Context, want Want) error {
 	if _, err := m.run(ctx, Steps(m.overlay, have, want), false); err != nil || !m.Running() || !want.Values.Bool("reboot") {
 		return err
 	}
-	_, err = reconcile.Run[*Machine]{Guest: m.Name, Target: m, Running: true, WantRunning: true, Restart: true, Groups: m.Client.Groups}.Apply(ctx, nil)
+	_, err = guest.Run[*Machine]{Guest: m.Name, Target: m, Running: true, WantRunning: true, Restart: true, Groups: m.Client.Groups}.Apply(ctx, nil)
 	return err
 }
 
@@ -72,7 +72,7 @@ func (r *Resource) Update(ctx context.Context, req resource.UpdateRequest, resp 
 	}
 	restart := planned.Int("restart_count") > prior.Int("restart_count")
 	notices, err := m.run(ctx, d, restart)
-	reconcile.Warn(&resp.Diagnostics, notices...)
+	guest.Warn(&resp.Diagnostics, notices...)
 	var values tfvalue.Object
 	if err == nil {
 		values, err = m.settle(ctx, record)
@@ -88,13 +88,13 @@ func (r *Resource) Update(ctx context.Context, req resource.UpdateRequest, resp 
 var errHibernated = errors.New("it is hibernated, and Proxmox VE takes no change until it runs again. Resume it, or set started = true")
 
 // run applies a draft, and changes the power state only where the plan did.
-func (m *Machine) run(ctx context.Context, d *Draft, restart bool) ([]reconcile.Notice, error) {
+func (m *Machine) run(ctx context.Context, d *Draft, restart bool) ([]guest.Notice, error) {
 	for _, need := range d.Needs {
 		if err := need.Check(m.Client); err != nil {
 			return nil, fmt.Errorf("%s: %w", need.Attribute, err)
 		}
 	}
-	run := reconcile.Run[*Machine]{
+	run := guest.Run[*Machine]{
 		Guest: m.Name, Target: m, Running: m.power != Stopped, WantRunning: m.power != Stopped,
 		Restart: restart, Group: d.Values.String("restart_group"), Groups: m.Client.Groups,
 	}
@@ -123,7 +123,7 @@ func (m *Machine) run(ctx context.Context, d *Draft, restart bool) ([]reconcile.
 }
 
 // unforeseen warns of edits that the plan took for live, and the engine queued.
-func (m *Machine) unforeseen(ctx context.Context, d *Draft) ([]reconcile.Notice, error) {
+func (m *Machine) unforeseen(ctx context.Context, d *Draft) ([]guest.Notice, error) {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func (m *Machine) unforeseen(ctx context.Context, d *Draft) ([]reconcile.Notice,
 	if len(queued) == 0 {
 		return nil, nil
 	}
-	return []reconcile.Notice{{
+	return []guest.Notice{{
 		Summary: fmt.Sprintf("%s has changes that wait for a restart: %s", m.Name, list(queued)),
 		Detail:  "The engine could not make them while it runs. The plan announced no restart, so they are pending.",
 	}}, nil

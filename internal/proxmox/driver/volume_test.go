@@ -1,14 +1,14 @@
-package guest_test
+package driver_test
 
 import (
 	"testing"
 
-	"github.com/virtform/virtform/internal/proxmox/guest"
+	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
 func TestAGuestOwnsTheVolumesNamedWithItsID(t *testing.T) {
 	t.Parallel()
-	g := &guest.Guest{ID: 100}
+	g := &driver.Guest{ID: 100}
 	for volume, want := range map[string]bool{
 		"local-lvm:vm-100-disk-0":                               true,
 		"local-lvm:base-100-disk-0":                             true,

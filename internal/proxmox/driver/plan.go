@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -22,7 +22,7 @@ type Plan struct {
 	// Replaces lists the root attributes whose change needs another guest.
 	Replaces []string
 	// Notices are shown even if nothing changes.
-	Notices []reconcile.Notice
+	Notices []guest.Notice
 
 	overlay Overlay
 }
@@ -100,7 +100,7 @@ func (r *Resource) ModifyPlan(ctx context.Context, req resource.ModifyPlanReques
 	case p.Changed() || len(record.Owed) > 0 && keepsRunning(p) && !r.neverRestarts(p.Values):
 		r.planChanges(ctx, p, diags)
 	}
-	if reconcile.Warn(diags, p.Notices...); prior != nil && len(p.Replaces) == 0 {
+	if guest.Warn(diags, p.Notices...); prior != nil && len(p.Replaces) == 0 {
 		p.checkNode(diags)
 	}
 	resp.Plan.Raw = p.Values.Value(req.Config.Raw.Type())
@@ -164,7 +164,7 @@ func (r *Resource) planChanges(ctx context.Context, p *Plan, diags *diag.Diagnos
 		p.Values["restart_count"] = tfvalue.Int(0)
 		return
 	}
-	reconcile.Warn(diags, d.Ordered().Notices()...)
+	guest.Warn(diags, d.Ordered().Notices()...)
 	p.Values["restart_count"] = r.restart(p, d).Plan(diags)
 	p.Unsettle("pending_changes")
 	if d.Readdresses || slices.ContainsFunc([]string{"started", "template", "restart_count"}, func(name string) bool {
@@ -192,13 +192,13 @@ func keepsRunning(p *Plan) bool {
 }
 
 // restart gathers what decides on a restart.
-func (r *Resource) restart(p *Plan, d *Draft) reconcile.Restart {
+func (r *Resource) restart(p *Plan, d *Draft) guest.Restart {
 	values := p.Values
-	plan := reconcile.Restart{Guest: p.Name, Count: p.Prior.Int("restart_count"), Never: r.neverRestarts(values), Running: keepsRunning(p)}
+	plan := guest.Restart{Guest: p.Name, Count: p.Prior.Int("restart_count"), Never: r.neverRestarts(values), Running: keepsRunning(p)}
 	plan.Required, plan.Possible = slices.Concat(d.Ordered().Restarting(), d.owed()), d.mayRestart()
 	slices.Sort(plan.Required)
 	plan.Required = slices.Compact(plan.Required)
-	requested, possible := reconcile.Triggered(p.Prior["restart_triggers"], values["restart_triggers"])
+	requested, possible := guest.Triggered(p.Prior["restart_triggers"], values["restart_triggers"])
 	if plan.Requested = requested; possible {
 		plan.Possible = append(plan.Possible, "restart_triggers")
 	}
@@ -215,9 +215,9 @@ func (r *Resource) restart(p *Plan, d *Draft) reconcile.Restart {
 func (r *Resource) neverRestarts(values tfvalue.Object) bool {
 	switch {
 	case !values.Null("restart"):
-		return values.String("restart") == reconcile.RestartNever
+		return values.String("restart") == generic.RestartNever
 	case values.Known("reboot_after_update") && !values.Bool("reboot_after_update"):
 		return true
 	}
-	return r.Configured && r.Engine.Restart == reconcile.RestartNever
+	return r.Configured && r.Engine.Restart == generic.RestartNever
 }

@@ -1,4 +1,4 @@
-package reconcile
+package guest
 
 import (
 	"fmt"
@@ -8,12 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/tfvalue"
-)
-
-// The values of the attribute and provider argument "restart".
-const (
-	RestartWhenRequired = "when_required"
-	RestartNever        = "never"
 )
 
 // Restart is what a plan knows when it decides on a restart. Core plans again

@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"cmp"
@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -39,7 +39,7 @@ type Layout struct {
 
 	// Cost is what changing a key costs the guest as it runs. From is nil for a
 	// key that is added, and to for one that is removed.
-	Cost func(live *Guest, key string, from, to Props) reconcile.Cost
+	Cost func(live *Guest, key string, from, to Props) guest.Cost
 	// RootOnly reports whether only root@pam may set or remove this value.
 	RootOnly func(key string, value Props) bool
 	// Identity gives the marks that tell a guest from a later one with its id.

@@ -1,4 +1,4 @@
-package reconcile_test
+package guest_test
 
 import (
 	"context"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/virtform/virtform/internal/reconcile"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -47,12 +47,12 @@ func (m *machine) Ready(context.Context) (bool, error) {
 	return !m.silent, m.do("ready")
 }
 
-func step(name string, cost reconcile.Cost) reconcile.Step[*machine] {
-	return reconcile.Step[*machine]{Name: name, Attributes: []string{name}, Cost: cost, Run: func(_ context.Context, m *machine) error { return m.do(name) }}
+func step(name string, cost guest.Cost) guest.Step[*machine] {
+	return guest.Step[*machine]{Name: name, Attributes: []string{name}, Cost: cost, Run: func(_ context.Context, m *machine) error { return m.do(name) }}
 }
 
 func TestApplyOrdersStepsAroundPower(t *testing.T) {
-	steps := reconcile.Steps[*machine]{step("offline", reconcile.Offline), step("live", reconcile.Live), step("queued", reconcile.NextBoot)}
+	steps := guest.Steps[*machine]{step("offline", guest.Offline), step("live", guest.Live), step("queued", guest.NextBoot)}
 	for _, c := range []struct {
 		running, want, restart bool
 		failing, done          string
@@ -67,7 +67,7 @@ func TestApplyOrdersStepsAroundPower(t *testing.T) {
 		{running: true, want: true, restart: true, failing: "live", done: "live"},
 	} {
 		m := &machine{failing: c.failing}
-		notices, err := reconcile.Run[*machine]{Guest: "VM", Target: m, Running: c.running, WantRunning: c.want, Restart: c.restart}.Apply(t.Context(), steps)
+		notices, err := guest.Run[*machine]{Guest: "VM", Target: m, Running: c.running, WantRunning: c.want, Restart: c.restart}.Apply(t.Context(), steps)
 		if got := strings.Join(m.done, " "); got != c.done || len(notices) != c.notices {
 			t.Errorf("%+v: did %q with notices %v", c, got, notices)
 		}
@@ -77,13 +77,13 @@ func TestApplyOrdersStepsAroundPower(t *testing.T) {
 	}
 }
 
-func restart(ctx context.Context, groups *reconcile.Groups, group string, m *machine) error {
-	_, err := reconcile.Run[*machine]{Guest: "VM", Target: m, Running: true, WantRunning: true, Restart: true, Group: group, Groups: groups}.Apply(ctx, nil)
+func restart(ctx context.Context, groups *guest.Groups, group string, m *machine) error {
+	_, err := guest.Run[*machine]{Guest: "VM", Target: m, Running: true, WantRunning: true, Restart: true, Group: group, Groups: groups}.Apply(ctx, nil)
 	return err
 }
 
 func TestGroupRestartsOneAtATime(t *testing.T) {
-	var groups reconcile.Groups
+	var groups guest.Groups
 	var down atomic.Int32
 	var all sync.WaitGroup
 	for range 50 {
@@ -98,7 +98,7 @@ func TestGroupRestartsOneAtATime(t *testing.T) {
 
 func TestGroupStopsAfterAFailure(t *testing.T) {
 	for _, first := range []*machine{{failing: "start"}, {silent: true}} {
-		var groups reconcile.Groups
+		var groups guest.Groups
 		_ = restart(t.Context(), &groups, "web", first)
 		next := &machine{}
 		if err := restart(t.Context(), &groups, "web", next); err == nil || len(next.done) > 0 {
@@ -113,14 +113,14 @@ func TestGroupStopsAfterAFailure(t *testing.T) {
 func TestRestartPlan(t *testing.T) {
 	cores := []string{"cores"}
 	for _, c := range []struct {
-		restart        reconcile.Restart
+		restart        guest.Restart
 		count, summary string
 	}{
-		{reconcile.Restart{Required: cores}, "0", ""},
-		{reconcile.Restart{Running: true, Count: 3}, "3", ""},
-		{reconcile.Restart{Running: true, Count: 3, Required: cores, Requested: true}, "4", "will restart to change restart_triggers, cores"},
-		{reconcile.Restart{Running: true, Never: true, Required: cores}, "0", "wait for a restart: cores"},
-		{reconcile.Restart{Running: true, Possible: cores}, "", "may restart, depending on cores"},
+		{guest.Restart{Required: cores}, "0", ""},
+		{guest.Restart{Running: true, Count: 3}, "3", ""},
+		{guest.Restart{Running: true, Count: 3, Required: cores, Requested: true}, "4", "will restart to change restart_triggers, cores"},
+		{guest.Restart{Running: true, Never: true, Required: cores}, "0", "wait for a restart: cores"},
+		{guest.Restart{Running: true, Possible: cores}, "", "may restart, depending on cores"},
 	} {
 		var diags diag.Diagnostics
 		count := tfvalue.AsText(c.restart.Plan(&diags))
@@ -131,7 +131,7 @@ func TestRestartPlan(t *testing.T) {
 }
 
 func TestUsableAddresses(t *testing.T) {
-	got := reconcile.Usable([]string{"127.0.0.1", "fe80::1", "2001:db8::5", "169.254.0.9", "10.0.0.2", "junk", "::1", "10.0.0.2", "0.0.0.0"})
+	got := guest.Usable([]string{"127.0.0.1", "fe80::1", "2001:db8::5", "169.254.0.9", "10.0.0.2", "junk", "::1", "10.0.0.2", "0.0.0.0"})
 	if want := []string{"10.0.0.2", "2001:db8::5"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -1,4 +1,4 @@
-package guest
+package driver
 
 import (
 	"context"
@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/reconcile"
 	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -129,7 +129,7 @@ func (d *Draft) conversion() []Step {
 	}
 	step := Step{Name: "convert it to a template", Attributes: []string{"template"}, Run: convert}
 	if d.Have.Power != Stopped {
-		step.Notices = []reconcile.Notice{{
+		step.Notices = []guest.Notice{{
 			Summary: fmt.Sprintf("%s will be shut down to become a template", d.Name),
 			Detail:  "A template cannot be started or turned back, only cloned.",
 		}}

@@ -1,4 +1,4 @@
-// Package guest is what VMs and containers have in common. A [Layout] says how
+// Package driver is what VMs and containers have in common. A [Layout] says how
 // a kind's attributes lie in the engine's configuration, an [Overlay] adds what
 // no table can say, and [Resource] does the rest.
 //
@@ -6,7 +6,7 @@
 // and apply both hand that value and the planned attributes to [Steps], so they
 // cannot disagree. Each step then makes sure of its outcome on a [Machine],
 // which is why it can be repeated after a lost answer or a concurrent edit.
-package guest
+package driver
 
 import (
 	"cmp"
