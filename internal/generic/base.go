@@ -51,6 +51,9 @@ func (b *Base[E]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *
 func (b *Base[E]) Schema(ctx context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = b.Definition.ResourceSchema(ctx)
 	resp.Schema.Version = SchemaVersion
+	if b.Definition.Type().Effects {
+		addEffectAttributes(resp.Schema.Attributes)
+	}
 }
 
 // Configure implements [resource.ResourceWithConfigure].

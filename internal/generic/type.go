@@ -31,6 +31,8 @@ type Type struct {
 	OneOf []string
 	// DestroyWarning tells, in a plan that destroys the object, what goes with it.
 	DestroyWarning string
+	// Effects is true when the type has the attributes that hold its plans' effects.
+	Effects bool
 	// Constants are sent with a create, and tell this type's objects from others
 	// in the same collection.
 	Constants map[string]string
@@ -160,6 +162,9 @@ type Definition struct {
 func (d *Definition) Type() *Type {
 	d.once.Do(func() {
 		d.typ = d.Describe()
+		if d.typ.Effects {
+			d.typ.Fields = d.typ.Fields.withEffectFields()
+		}
 		d.typ.Fields.bind()
 		if d.typ.Listing != nil {
 			d.typ.Listing.Fields.bind()

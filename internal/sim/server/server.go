@@ -23,6 +23,8 @@ import (
 type Server struct {
 	// Jobs runs the engine's background work.
 	Jobs *Jobs
+	// Events holds what the engine has done to guests and their devices.
+	Events Events
 
 	rtt         time.Duration
 	listener    net.Listener

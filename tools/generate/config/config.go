@@ -49,6 +49,7 @@ type Entry struct {
 	Background     bool              `yaml:"background"`
 	OneOf          []string          `yaml:"one_of"`
 	DestroyWarning string            `yaml:"destroy_warning"`
+	Effects        bool              `yaml:"effects"`
 
 	Constants map[string]string `yaml:"constants"`
 	Find      []string          `yaml:"find"`

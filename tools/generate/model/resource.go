@@ -60,6 +60,7 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 	}
 	t.Create, t.Update, t.Delete, t.Reset = ops.create.call, ops.update.call, ops.remove.call, e.Reset
 	t.Background, t.OneOf, t.DestroyWarning = e.Background, e.OneOf, e.DestroyWarning
+	t.Effects = e.Effects
 	if input := a.input(ops.update); input != nil {
 		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool { return !slices.Contains(input.Required, name) })
 	}

@@ -38,6 +38,7 @@ func typeLiteral(t *model.Type) literal {
 		code("Create", operation(t.Create)).code("Read", operation(t.Read)).code("Update", operation(t.Update)).
 		code("Delete", operation(t.Delete)).code("List", operation(t.List)).
 		code("Routes", routes(t.Routes)).add("Background", t.Background).add("OneOf", t.OneOf).add("DestroyWarning", t.DestroyWarning).
+		add("Effects", t.Effects).
 		add("Constants", t.Constants).add("UpdateConstants", t.UpdateConstants).add("Find", t.Find).add("Reset", t.Reset).
 		add("ID", t.ID).add("Import", t.Import).code("Timeout", fmt.Sprintf("%d * time.Second", t.Timeout/time.Second)).
 		add("By", t.By).add("Reread", t.Reread).add("Revisions", t.Revisions).

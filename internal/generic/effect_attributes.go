@@ -1,0 +1,73 @@
+package generic
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/effect"
+)
+
+// withEffectFields adds the attributes that hold effects, keeping the fields sorted by name.
+func (fs Fields) withEffectFields() Fields {
+	all := slices.Concat(fs, Fields{
+		reportedField(effect.PlannedAttribute, effect.PlannedType),
+		reportedField(effect.DestroyAttribute, effect.DestroyType),
+	})
+	slices.SortFunc(all, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
+// reportedField describes an attribute that the provider fills in by itself.
+func reportedField(name string, typ tftypes.Type) Field {
+	field := Field{Name: name, Type: typ, Mode: Computed, Local: true}
+	if list, ok := typ.(tftypes.List); ok {
+		field.Nesting, typ = List, list.ElementType
+	} else if typ.Is(tftypes.Object{}) {
+		field.Nesting = Single
+	}
+	object, _ := typ.(tftypes.Object)
+	for _, child := range slices.Sorted(maps.Keys(object.AttributeTypes)) {
+		field.Fields = append(field.Fields, reportedField(child, object.AttributeTypes[child]))
+	}
+	return field
+}
+
+func addEffectAttributes(attributes map[string]schema.Attribute) {
+	attributes[effect.PlannedAttribute] = schema.ObjectAttribute{
+		Computed:       true,
+		AttributeTypes: frameworkType(effect.PlannedType).(types.ObjectType).AttrTypes,
+		MarkdownDescription: "What the planned update deletes, detaches, overwrites, moves, stops or starts, " +
+			"as one list for each kind of effect. Apply does nothing of these kinds that is not listed. " +
+			"A list that is unknown in the plan means that it may happen. State keeps the last update's effects.",
+	}
+	attributes[effect.DestroyAttribute] = schema.ListAttribute{
+		Computed:    true,
+		ElementType: frameworkType(effect.DestroyType.ElementType),
+		MarkdownDescription: "What destroying or replacing this resource would delete or detach, as of the last " +
+			"refresh. A destroy that would have to delete anything else fails before it changes anything.",
+	}
+}
+
+// frameworkType converts the types that the effect attributes are made of.
+func frameworkType(typ tftypes.Type) attr.Type {
+	switch t := typ.(type) {
+	case tftypes.List:
+		return types.ListType{ElemType: frameworkType(t.ElementType)}
+	case tftypes.Object:
+		children := map[string]attr.Type{}
+		for name, child := range t.AttributeTypes {
+			children[name] = frameworkType(child)
+		}
+		return types.ObjectType{AttrTypes: children}
+	}
+	if typ.Is(tftypes.Number) {
+		return types.Int64Type
+	}
+	return types.StringType
+}

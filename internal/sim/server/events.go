@@ -1,0 +1,54 @@
+package server
+
+import (
+	"slices"
+	"sync"
+)
+
+// EventKind names something that an engine did to an object.
+type EventKind string
+
+// The kinds of event. A reboot is a Stopped and a Started.
+const (
+	Created    EventKind = "created"
+	Deleted    EventKind = "deleted"
+	Detached   EventKind = "detached"
+	Moved      EventKind = "moved"
+	Stopped    EventKind = "stopped"
+	PoweredOff EventKind = "powered off"
+	Started    EventKind = "started"
+)
+
+// Event is one such deed, recorded where the simulator's state changes, whichever request led to it.
+type Event struct {
+	Kind EventKind
+	// Object is "guest", "disk", "nic" or "snapshot". A disk is any volume or stored file.
+	Object string
+	// ID is the object's id. On oVirt it is a UUID. On Proxmox VE it is a guest's number ("100"),
+	// a volume id ("local-lvm:vm-100-disk-0"), or a guest's number with a slot or a snapshot's
+	// name ("100/net1").
+	ID string
+	// Guest is the id of the guest that had the object, if any.
+	Guest string
+}
+
+// Events is a simulator's journal, which tests compare with the effects of a plan.
+// The zero value is ready.
+type Events struct {
+	mu  sync.Mutex
+	all []Event
+}
+
+// Record adds an event.
+func (e *Events) Record(event Event) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.all = append(e.all, event)
+}
+
+// All returns the events so far, oldest first.
+func (e *Events) All() []Event {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Clone(e.all)
+}
