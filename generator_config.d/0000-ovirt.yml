@@ -1,0 +1,5 @@
+ovirt:
+  prefixes: [ovirt_]
+  curated: [4.4.10, 4.5.3, 4.5.7]
+  computed: [id, status]
+

@@ -1,0 +1,1 @@
+    sdn_vnets: {like: sdn_vnet, items: vnets, order: id}

@@ -1,0 +1,7 @@
+    replications:
+      like: replication
+      overlay: none
+      attributes: {remove_job: {wire: remove_job}}
+      items: replications
+      order: id
+
