@@ -3,6 +3,7 @@
     # has a conversion in internal/ovirt/vm.
     vm:
       custom: true
+      effects: true
       path: /vms
       item: /vms/{id}
       timeout: 60m

@@ -1,6 +1,7 @@
     vm:
       prefix: proxmox_virtual_environment_
       custom: true
+      effects: true
       timeout: none
       read: GET /nodes/{node_name}/qemu/{vm_id}/config
       update: PUT /nodes/{node_name}/qemu/{vm_id}/config

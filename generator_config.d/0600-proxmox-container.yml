@@ -1,6 +1,7 @@
     container:
       prefix: proxmox_virtual_environment_
       custom: true
+      effects: true
       timeout: none
       read: GET /nodes/{node_name}/lxc/{vm_id}/config
       update: PUT /nodes/{node_name}/lxc/{vm_id}/config

@@ -32,6 +32,7 @@ func describeVMResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateVm", Method: "PUT", Path: "/vms/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveVm", Method: "DELETE", Path: "/vms/{id}"},
 		List:      &generic.Operation{ID: "ListVms", Method: "GET", Path: "/vms", List: "vm"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   3600 * time.Second,
 		Described: versions,

@@ -30,6 +30,7 @@ func describeContainerResource() *generic.Type {
 		Name:      "proxmox_virtual_environment_container",
 		Read:      &generic.Operation{ID: "GetNodeLxcConfig", Method: "GET", Path: "/nodes/{node_name}/lxc/{vm_id}/config"},
 		Update:    &generic.Operation{ID: "PutNodeLxcConfig", Method: "PUT", Path: "/nodes/{node_name}/lxc/{vm_id}/config"},
+		Effects:   true,
 		ID:        "{vm_id}",
 		Import:    []generic.Template{"{node_name}/{vm_id}"},
 		Timeout:   1200 * time.Second,

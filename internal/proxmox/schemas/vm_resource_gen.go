@@ -30,6 +30,7 @@ func describeVMResource() *generic.Type {
 		Name:      "proxmox_virtual_environment_vm",
 		Read:      &generic.Operation{ID: "GetNodeQemuConfig", Method: "GET", Path: "/nodes/{node_name}/qemu/{vm_id}/config"},
 		Update:    &generic.Operation{ID: "PutNodeQemuConfig", Method: "PUT", Path: "/nodes/{node_name}/qemu/{vm_id}/config"},
+		Effects:   true,
 		ID:        "{vm_id}",
 		Import:    []generic.Template{"{node_name}/{vm_id}"},
 		Timeout:   1200 * time.Second,
