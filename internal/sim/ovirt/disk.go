@@ -283,11 +283,13 @@ func (c *call) destroyDisk(disk *object) {
 		dropDisk(disk)
 		return
 	}
+	noteDeletion(disk)
 	release := holdDisk(disk, "Disk "+disk.name()+" is being removed.")
 	c.background(RemoveDisk, disk, func(succeeded bool) {
 		if release(); succeeded {
 			dropDisk(disk)
 		}
+		disk.deletedFrom = ""
 	})
 }
 
@@ -305,6 +307,7 @@ func holdDisk(disk *object, holder string) (release func()) {
 }
 
 func dropDisk(disk *object) {
+	noteDeletion(disk)
 	removeAll(attachmentsOf(disk))
 	disk.remove()
 }

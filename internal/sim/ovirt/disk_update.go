@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // attachmentSettings are the members of an attachment that need the disk out of use.
@@ -131,6 +133,7 @@ func moveDisk(c *call, disk *object) error {
 	c.background(MoveDisk, disk, func(succeeded bool) {
 		if succeeded {
 			disk.replace(there)
+			disk.record(server.Moved)
 		}
 		release()
 	})

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // Guest is how the operating system in a VM behaves. The zero value shuts down when asked
@@ -71,6 +73,7 @@ func bootGuest(vm *object) {
 		boot.Profiles[nic.name()] = nic.str("vnic_profile.id")
 	}
 	vm.vm.history.Boots = append(vm.vm.history.Boots, boot)
+	vm.record(server.Started)
 	removeAll(vm.list(reportedDevices))
 }
 

@@ -194,13 +194,18 @@ func revertTo(snapshot *object) {
 	vm := snapshot.parent
 	vm.vm.next = nil
 	vm.replace(snapshot.sub("_settings").clone().take(vm.doc, runtimeMembers...).take(vm.doc, "name", "cluster", "cpu_profile", "template"))
-	removeAll(vm.list(nics))
+	keptNICs := snapshot.column("_nics", "id")
+	removeAll(filter(vm.list(nics), func(nic *object) bool { return !slices.Contains(keptNICs, nic.id) }))
 	for _, saved := range snapshot.docs("_nics") {
 		nic := saved.clone()
 		if vm.engine.find(vnicProfiles, nic.str("vnic_profile.id")) == nil {
 			nic.drop("vnic_profile")
 		}
-		vm.create(nics, nic)
+		if existing := vm.child(nics, nic.str("id")); existing != nil {
+			existing.replace(nic)
+		} else {
+			vm.create(nics, nic)
+		}
 	}
 	for _, disk := range ownImages(vm) {
 		if !slices.Contains(snapshot.texts("_attached"), disk.id) {
@@ -210,8 +215,13 @@ func revertTo(snapshot *object) {
 	for _, saved := range snapshot.docs("_disks") {
 		if disk := vm.engine.find(disks, saved.str("id")); disk != nil {
 			disk.update(saved.only("provisioned_size").with(doc{"image_id": uuid.NewString()}))
-			removeAll(attachmentsOf(disk))
-			attach(vm, disk, saved.sub("_attachment").clone())
+			attachment := vm.child(diskAttachments, disk.id)
+			removeAll(except(attachmentsOf(disk), attachment))
+			if attachment != nil {
+				attachment.replace(saved.sub("_attachment").clone())
+			} else {
+				attach(vm, disk, saved.sub("_attachment").clone())
+			}
 		}
 	}
 }

@@ -234,6 +234,7 @@ func (c *call) unregisterContents(domain *object) {
 			disk.update(doc{"storage_domains.storage_domain": left})
 			continue
 		}
+		noteDeletion(disk)
 		for _, owner := range parents(attachmentsOf(disk)) {
 			owner.unlist(affinityGroups, "vms.vm")
 			owner.remove()

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // zeroID is the id of the Blank template, the root tag and every CD-ROM.
@@ -30,6 +32,8 @@ type object struct {
 	// vm is set on a VM, and content on a disk that had bytes uploaded.
 	vm      *vmState
 	content *image
+	// deletedFrom is set on a disk that is being deleted. It is the id of the VM that had it.
+	deletedFrom string
 
 	indexed []indexKey
 	weight  int64
@@ -67,6 +71,7 @@ func (o *object) create(k *kind, d doc) *object {
 	}
 	o.children[k][child.id] = child
 	child.replace(d)
+	child.record(server.Created)
 	return child
 }
 
@@ -135,11 +140,12 @@ func (o *object) remove() {
 	if o.removed {
 		return
 	}
+	o.recordRemoval()
+	o.removed = true
 	for k := range o.children {
 		removeAll(o.list(k))
 	}
 	o.unindex()
-	o.removed = true
 	delete(o.parent.children[o.kind], o.id)
 }
 

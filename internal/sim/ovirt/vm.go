@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // vmState is what the engine knows of a VM and the API does not show.
@@ -120,6 +122,9 @@ func removeVM(c *call, vm *object) error {
 
 // destroyVM removes a VM at once, and in the background every disk that is not shareable.
 func (c *call) destroyVM(vm *object) {
+	if vm.has("host") {
+		vm.record(server.PoweredOff)
+	}
 	for _, disk := range ownDisks(vm) {
 		c.destroyDisk(disk)
 	}

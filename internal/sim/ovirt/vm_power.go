@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // step runs part of a power change after d, unless another change has begun by then.
@@ -28,6 +30,7 @@ func startVM(c *call, vm *object) error {
 	}
 	if vm.is("status", "paused") {
 		begin(vm, "up")
+		vm.record(server.Started)
 		c.reportAddressesLater(vm)
 		return nil
 	}
@@ -98,6 +101,7 @@ func (c *call) comeUp(vm *object, status string) {
 
 func (c *call) resume(vm, host *object) {
 	vm.update(doc{"host": host.ref(), "run_once": false})
+	vm.record(server.Started)
 	c.comeUp(vm, "restoring_state")
 }
 
@@ -127,6 +131,7 @@ func stopVM(c *call, vm *object) error {
 		return err
 	}
 	vm.vm.history.PowerOffs++
+	vm.record(server.PoweredOff)
 	vm.update(doc{"stop_reason": c.body.str("reason")})
 	c.report(33, "normal", vm, "VM %s was powered off.", vm.name())
 	if vm.is("status", "suspended") {
@@ -166,6 +171,7 @@ func (c *call) askGuestToStop(vm *object, status string, stopped func()) {
 	}
 	c.step(vm, c.taskTime(), func() {
 		vm.vm.history.CleanShutdowns++
+		vm.record(server.Stopped)
 		stopped()
 	})
 }
@@ -203,6 +209,7 @@ func resetVM(c *call, vm *object) error {
 	)
 	if err == nil {
 		vm.vm.history.PowerOffs++
+		vm.record(server.PoweredOff)
 		c.rebootGuest(vm)
 	}
 	return err
@@ -223,6 +230,7 @@ func suspendVM(c *call, vm *object) error {
 		release()
 		if begin(vm, "up"); succeeded {
 			vm.update(doc{"status": "suspended", "host": nil, "fqdn": nil, "run_once": nil})
+			vm.record(server.Stopped)
 		}
 	})
 	return nil

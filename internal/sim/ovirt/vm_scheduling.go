@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // schedule picks the least loaded of the candidates that can run the VM with these settings.
@@ -142,6 +144,7 @@ func (c *call) migrate(vm, target *object) {
 		}
 		if c.attempt(MigrateVM, vm) && target.is("status", "up") {
 			vm.vm.history.Migrations++
+			vm.record(server.Moved)
 			if cluster := target.linked("cluster", clusters); !vm.is("cluster.id", cluster.id) {
 				vm.update(doc{"cluster": cluster.ref(), "cpu_profile": first(cluster.users(cpuProfiles, "cluster")).ref()})
 			}
