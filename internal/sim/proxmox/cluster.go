@@ -34,12 +34,14 @@ type cluster struct {
 
 	behaviours  map[int]Behaviour
 	powerEvents []PowerEvent
+	events      *server.Events
 }
 
 func newCluster(api *schema.API, jobs *server.Jobs) *cluster {
 	c := &cluster{
 		api:        api,
 		jobs:       jobs,
+		events:     new(server.Events),
 		tasks:      taskList{byUPID: map[string]*task{}},
 		guests:     map[int]*guest{},
 		fileLocks:  map[string]*fileLock{},

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // guestKind is what tells VMs from containers in the code that they share.
@@ -71,7 +73,15 @@ func (c *cluster) addGuest(kind *guestKind, id int, on *node, config values) *gu
 		pending: values{}, deleting: map[string]bool{}, snapshots: sections{}, reportedAt: time.Now(),
 	}
 	c.guests[id] = g
+	c.recordGuest(server.Created, g)
 	return g
+}
+
+// removeGuest frees a guest's id.
+func (c *cluster) removeGuest(g *guest) {
+	c.dropSnapshots(g)
+	delete(c.guests, g.id)
+	c.recordGuest(server.Deleted, g)
 }
 
 // reserveGuest claims the request's vmid for a guest that a task will go on to create.

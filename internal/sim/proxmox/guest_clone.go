@@ -2,7 +2,7 @@ package proxmox
 
 // abandonClone frees the id of a clone that could not be made, and gives the task's error.
 func (t *task) abandonClone(clone *guest, cause error) error {
-	delete(t.guests, clone.id)
+	t.removeGuest(clone)
 	return failf("clone failed: %v", cause)
 }
 

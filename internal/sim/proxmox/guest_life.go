@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 const defaultShutdownSeconds = 60
@@ -12,7 +14,16 @@ const defaultShutdownSeconds = 60
 func (c *cluster) powerOn(g *guest) {
 	g.running, g.bootedAt, g.bootConfig = true, time.Now(), g.config.without()
 	g.boots++
-	c.powerEvents = append(c.powerEvents, PowerEvent{VMID: g.id, Action: PowerStart, Time: g.bootedAt})
+	c.recordPower(g, PowerStart)
+}
+
+var powerEventKinds = map[PowerAction]server.EventKind{
+	PowerStart: server.Started, PowerShutdown: server.Stopped, PowerStop: server.PoweredOff,
+}
+
+func (c *cluster) recordPower(g *guest, action PowerAction) {
+	c.powerEvents = append(c.powerEvents, PowerEvent{VMID: g.id, Action: action, Time: time.Now()})
+	c.recordGuest(powerEventKinds[action], g)
 }
 
 // powerOff records how a running guest went down, and applies its pending changes.
@@ -21,7 +32,7 @@ func (r *request) powerOff(g *guest, how PowerAction) {
 		return
 	}
 	g.running, g.paused = false, false
-	r.powerEvents = append(r.powerEvents, PowerEvent{VMID: g.id, Action: how, Time: time.Now()})
+	r.recordPower(g, how)
 	g.kind.applyPending(r, g)
 }
 
@@ -139,7 +150,7 @@ func (c *cluster) forgetGuest(g *guest, purge bool) {
 	for _, forget := range destroyHooks {
 		forget(c, g, purge)
 	}
-	delete(c.guests, g.id)
+	c.removeGuest(g)
 }
 
 // needToCreate is the check of a create, which may also be allowed by its pool.

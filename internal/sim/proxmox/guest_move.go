@@ -3,6 +3,8 @@ package proxmox
 import (
 	"cmp"
 	"strings"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // storageMap is the targetstorage parameter: source to target, with "" for any source.
@@ -67,6 +69,7 @@ func (c *cluster) relocate(g *guest, target *node, storages storageMap) error {
 		}
 	}
 	g.node = target
+	c.recordGuest(server.Moved, g)
 	return nil
 }
 

@@ -48,7 +48,7 @@ func createCT(r *request) (any, error) {
 			return t.buildCT(g, options)
 		})
 		if err != nil {
-			delete(t.guests, g.id)
+			t.removeGuest(g)
 			return failf("unable to create CT %d - %v", g.id, err)
 		}
 		t.finishCreation(g)

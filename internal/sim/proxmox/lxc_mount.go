@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 func init() {
@@ -184,7 +186,9 @@ func moveMount(r *request, g *guest) (any, error) {
 		if g.config.flag("template") {
 			copied.makeBase()
 		}
-		if g.config[key] = m.holding(copied).String(); !t.params.flag("delete") || v.free() != nil {
+		v.record(server.Moved)
+		g.config[key] = m.holding(copied).String()
+		if !t.params.flag("delete") || !v.freeMoved() {
 			g.addUnused(m.volume())
 		}
 		return nil

@@ -30,6 +30,7 @@ func (r *request) updateCT() error {
 	if err != nil {
 		return err
 	}
+	defer r.watchDevices(g)()
 	config, pending, deleting := g.config.without(), g.pending.without(), maps.Clone(g.deleting)
 	stageCT(g, set, drop, revert)
 	if err = r.applyCTChanges(g, append(drop, set.keys()...)); err != nil {

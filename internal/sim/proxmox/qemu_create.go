@@ -51,7 +51,7 @@ func createVM(r *request) (any, error) {
 			return t.buildVM(g, options)
 		})
 		if err != nil {
-			delete(t.guests, g.id)
+			t.removeGuest(g)
 			return failf("unable to create VM %d - %v", g.id, err)
 		}
 		t.finishCreation(g)

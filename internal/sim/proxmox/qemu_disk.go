@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 func init() {
@@ -113,6 +115,7 @@ func (r *request) planMove(g *guest) (func() error, error) {
 		if g.config.flag("template") && !d.isCloudInit() {
 			copied.makeBase()
 		}
+		v.record(server.Moved)
 		if g.config[d.key] = d.holding(copied).String(); stem(d.key) == "unused" {
 			g.config[d.key] = copied.id()
 		}
@@ -120,7 +123,7 @@ func (r *request) planMove(g *guest) (func() error, error) {
 			g.addUnused(d.file())
 			return nil
 		}
-		_ = v.free() // the engine only logs a source that cannot be freed
+		v.freeMoved() // the engine only logs a source that cannot be freed
 		return nil
 	}, err
 }
@@ -177,8 +180,11 @@ func (r *request) planReassignment(g *guest, targetKey string) (func() error, er
 			if order := bootOrder(g.config); slices.Contains(order, d.key) {
 				g.config["boot"] = printBootOrder(slices.DeleteFunc(order, func(key string) bool { return key == d.key }))
 			}
+			recordDetached := r.watchDevices(g)
+			v.moveTo(v.storage, target.id)
 			delete(g.config, d.key)
-			if v.moveTo(v.storage, target.id); stem(targetKey) == "unused" {
+			recordDetached()
+			if stem(targetKey) == "unused" {
 				target.config[targetKey] = v.id()
 				return nil
 			}

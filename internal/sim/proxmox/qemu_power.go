@@ -3,7 +3,8 @@ package proxmox
 import (
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 func init() {
@@ -15,7 +16,7 @@ func init() {
 		status + "reboot":   requestVMReboot,
 		status + "reset":    onRunningVM("qmreset", resetVM),
 		status + "suspend":  onRunningVM("qmpause", suspendVM),
-		status + "resume":   onRunningVM("qmresume", func(_ *task, g *guest) error { g.paused = false; return nil }),
+		status + "resume":   onRunningVM("qmresume", resumeVM),
 	})
 }
 
@@ -204,7 +205,7 @@ func onRunningVM(taskType string, body func(t *task, g *guest) error) handler {
 
 // resetVM boots the guest again in the same process, so pending changes stay pending.
 func resetVM(t *task, g *guest) error {
-	t.powerEvents = append(t.powerEvents, PowerEvent{VMID: g.id, Action: PowerStop, Time: time.Now()})
+	t.recordPower(g, PowerStop)
 	t.powerOn(g)
 	return nil
 }
@@ -214,5 +215,13 @@ func suspendVM(t *task, g *guest) error {
 		return notModelled("suspending to disk")
 	}
 	g.paused = true
+	return nil
+}
+
+func resumeVM(t *task, g *guest) error {
+	if g.paused {
+		g.paused = false
+		t.recordGuest(server.Started, g)
+	}
 	return nil
 }

@@ -110,6 +110,7 @@ func (u *vmUpdate) run() error {
 	if err := u.load(); err != nil {
 		return err
 	}
+	defer u.watchDevices(u.vm)()
 	for _, key := range u.revert {
 		if u.vm.config.has(key) {
 			u.set[key] = u.vm.config[key]

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 func init() { serve(snapshotRoutes(qemu)) }
@@ -77,6 +79,7 @@ func takeSnapshot(t *task, g *guest) error {
 		snapshot["vmstate"] = "memory"
 	}
 	g.snapshots[name], g.config["parent"] = snapshot, name
+	t.recordPart(server.Created, "snapshot", g, name)
 	return nil
 }
 
@@ -87,6 +90,7 @@ func deleteSnapshot(t *task, g *guest) error {
 		return err
 	}
 	delete(g.snapshots, name)
+	t.recordPart(server.Deleted, "snapshot", g, name)
 	for _, config := range g.configs() {
 		if config["parent"] == name {
 			config.merge(values{"parent": snapshot["parent"]})
@@ -102,6 +106,7 @@ func rollBack(t *task, g *guest) error {
 		return err
 	}
 	t.powerOff(g, PowerStop)
+	defer t.watchDevices(g)()
 	before, description := g.volumeIDs(), g.config["description"]
 	g.config = snapshot.without("snaptime", "vmstate")
 	g.config.merge(values{"description": description, "parent": t.params["snapname"]})
@@ -120,4 +125,12 @@ func rollBack(t *task, g *guest) error {
 // configs lists the current and pending configuration and that of each snapshot.
 func (g *guest) configs() []values {
 	return append(slices.Collect(maps.Values(g.snapshots)), g.config, g.pending)
+}
+
+// dropSnapshots forgets all of a guest's snapshots.
+func (c *cluster) dropSnapshots(g *guest) {
+	for _, name := range sortedKeys(g.snapshots) {
+		c.recordPart(server.Deleted, "snapshot", g, name)
+	}
+	clear(g.snapshots)
 }

@@ -23,6 +23,7 @@ type place struct{ storage, node string }
 
 // store holds the volumes of one place by owner and name. Files have owner 0.
 type store struct {
+	cluster *cluster
 	byOwner map[int]map[string]*volume
 }
 
@@ -45,7 +46,7 @@ func (c *cluster) storageOn(n *node, id string) (*storage, error) {
 		at.node = ""
 	}
 	if c.stores[at] == nil {
-		c.stores[at] = &store{byOwner: map[int]map[string]*volume{}}
+		c.stores[at] = &store{cluster: c, byOwner: map[int]map[string]*volume{}}
 	}
 	s.store = c.stores[at]
 	return s, nil

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 var (
@@ -108,6 +110,9 @@ func (ref volumeRef) find() *volume { return ref.storage.byOwner[ref.owner][ref.
 
 // create makes the volume, in place of any of that name.
 func (ref volumeRef) create(size int64) *volume {
+	if old := ref.find(); old != nil {
+		old.record(server.Deleted)
+	}
 	return (&volume{volumeRef: ref, size: size, created: time.Now()}).link()
 }
 
@@ -116,10 +121,15 @@ func (v *volume) link() *volume {
 		v.storage.byOwner[v.owner] = map[string]*volume{}
 	}
 	v.storage.byOwner[v.owner][v.name] = v
+	v.record(server.Created)
 	return v
 }
 
 func (ref volumeRef) write(file *blob) *volume {
+	if v := ref.find(); v != nil && v.file == file {
+		v.size = file.length
+		return v
+	}
 	v := ref.create(file.length)
 	v.file = file
 	return v
@@ -210,11 +220,27 @@ func (v *volume) free() error {
 	if v.linkedClones > 0 {
 		return failf("base volume '%s' is still in use by linked clones", v.nameInID())
 	}
-	if v.find() == v && v.base != nil {
+	if v.find() == v {
+		v.record(server.Deleted)
+		v.remove()
+	}
+	return nil
+}
+
+// freeMoved removes the source of a move, whose data lives on. It keeps a base that has linked clones.
+func (v *volume) freeMoved() (freed bool) {
+	if v.linkedClones > 0 {
+		return false
+	}
+	v.remove()
+	return true
+}
+
+func (v *volume) remove() {
+	if v.base != nil {
 		v.base.linkedClones--
 	}
 	v.unlink()
-	return nil
 }
 
 func (v *volume) unlink() {
@@ -225,6 +251,7 @@ func (v *volume) unlink() {
 
 // rename files the volume under another reference.
 func (v *volume) rename(ref volumeRef) *volume {
+	v.record(server.Moved)
 	v.unlink()
 	v.volumeRef = ref
 	return v.link()
@@ -254,12 +281,12 @@ func (v *volume) linkClone(owner int) *volume {
 	if v.storage.root() != "" {
 		format = "qcow2"
 	}
-	clone := v.storage.freeDisk(owner, format).create(v.size)
+	clone := &volume{volumeRef: v.storage.freeDisk(owner, format), size: v.size, created: time.Now()}
 	if !v.storage.is("lvmthin") {
 		clone.base = v
 		v.linkedClones++
 	}
-	return clone
+	return clone.link()
 }
 
 func (v *volume) canSnapshot() bool {
