@@ -56,7 +56,7 @@ linters:
           deny:
             - {pkg: github.com/virtform/virtform/internal, desc: a simulator imports no provider code}
         simulators-stay-out-of-the-product:
-          files: ["**/internal/**", "**/main.go", "!$test", "!**/tools/**", "!**/internal/sim/**", "!**/internal/*/*test/**"]
+          files: ["**/internal/**", "**/main.go", "!$test", "!**/tools/**", "!**/internal/sim/**", "!**/internal/acctest/**", "!**/internal/*/*test/**"]
           deny:
             - {pkg: github.com/virtform/virtform/internal/sim, desc: only tests and tools link the simulators}
         lowest-layers:

@@ -22,6 +22,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 
 	"github.com/virtform/virtform/internal/serve"
+	"github.com/virtform/virtform/internal/sim/server"
 )
 
 // Provider is the provider under test.
@@ -37,10 +38,15 @@ type Provider struct {
 	Binary bool
 	// Executable is another build to run in that way.
 	Executable string
+	// Simulator is the engine that Env leads to. It is nil for a real engine.
+	Simulator *server.Server
 }
 
 // Address is the provider's source address.
 func (p Provider) Address() string { return serve.Namespace + "/" + p.Name }
+
+// inProcess reports whether the test's own process serves the provider.
+func (p Provider) inProcess() bool { return !p.Binary && p.Executable == "" }
 
 // Server gives a new protocol server.
 func (p Provider) Server() tfprotov6.ProviderServer {
@@ -123,7 +129,7 @@ var (
 )
 
 // attach makes the provider available, and gives the variable that tells tofu.
-func (p Provider) attach(t testing.TB, server tfprotov6.ProviderServer) string {
+func (p Provider) attach(t testing.TB, served tfprotov6.ProviderServer) string {
 	t.Helper()
 	if p.Binary {
 		p.Executable = Binary(t)
@@ -138,7 +144,7 @@ func (p Provider) attach(t testing.TB, server tfprotov6.ProviderServer) string {
 	ctx, stop := context.WithCancel(context.Background())
 	ready, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
 	go func() {
-		failed <- tf6server.Serve(p.Address(), func() tfprotov6.ProviderServer { return server }, tf6server.WithDebug(ctx, ready, closed),
+		failed <- tf6server.Serve(p.Address(), func() tfprotov6.ProviderServer { return served }, tf6server.WithDebug(ctx, ready, closed),
 			tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithLoggingSink(sinkTest{t}), tf6server.WithoutLogStderrOverride())
 	}()
 	t.Cleanup(stop)

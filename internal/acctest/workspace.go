@@ -1,13 +1,13 @@
 package acctest
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -22,17 +22,28 @@ type Workspace struct {
 	Dir      string
 	Provider Provider
 
-	attach string
-	server *CrossCheck
+	attach   string
+	server   *CrossCheck
+	observer *observer
+	// running is the command that Try is running, if any.
+	running atomic.Pointer[run]
 }
 
 // New makes an empty workspace that requires the provider.
 func New(t testing.TB, p Provider) *Workspace {
 	t.Helper()
-	w := &Workspace{T: t, Dir: t.TempDir(), Provider: p, server: NewCrossCheck(p.Server())}
-	w.attach = p.attach(t, w.server)
+	w := &Workspace{T: t, Dir: t.TempDir(), Provider: p}
+	w.startProvider()
 	w.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n", p.Name, p.Address()))
 	return w
+}
+
+// startProvider serves a new provider to the commands that follow.
+func (w *Workspace) startProvider() {
+	w.T.Helper()
+	w.server = NewCrossCheck(w.Provider.Server())
+	w.observer = &observer{ProviderServer: w.server, running: &w.running}
+	w.attach = w.Provider.attach(w.T, w.observer)
 }
 
 // WriteFile writes a file by its path in the workspace.
@@ -80,11 +91,8 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 // Try runs any tofu command.
 func (w *Workspace) Try(args ...string) *Result {
 	w.T.Helper()
-	var out bytes.Buffer
-	cmd := w.Command(args...)
-	cmd.Stdout, cmd.Stderr = &out, &out
-	err := cmd.Run()
-	return parseResult(w, strings.Join(args, " "), out.String(), err)
+	output, err := w.execute(newRun(w.Command(args...)))
+	return parseResult(w, strings.Join(args, " "), output, err)
 }
 
 // Run runs any tofu command.
@@ -121,6 +129,24 @@ func (w *Workspace) Apply(args ...string) *Result {
 func (w *Workspace) ApplyPlan() *Result {
 	w.T.Helper()
 	return w.Apply(PlanFile)
+}
+
+// ApplyStalePlan applies the last saved plan after someone has changed the engine. The apply may
+// fail, but only before its first write, and with an error that says to plan again.
+func (w *Workspace) ApplyStalePlan() *Result {
+	w.T.Helper()
+	before := len(w.Provider.Simulator.Writes())
+	result := w.TryApply(PlanFile)
+	if result.Err == nil {
+		return result
+	}
+	if writes := w.Provider.Simulator.Writes()[before:]; len(writes) > 0 {
+		result.fail("the apply failed after it had sent %v", writes)
+	}
+	if !anyHas(result.Errors, []string{"lan again"}) || anyHas(result.Errors, []string{"bug in the provider"}) {
+		result.fail("the error does not say to plan again")
+	}
+	return result
 }
 
 // Converge applies a configuration, and expects the next plan to be empty.

@@ -113,12 +113,23 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	expired, _ := ctx.Value(expiryKey{}).(<-chan struct{})
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
 	case <-timer.C:
 		return nil
+	case <-expired:
+		return context.DeadlineExceeded
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+type expiryKey struct{}
+
+// WithExpiry returns a context in which every wait times out as soon as expired is closed, also
+// in contexts that are detached from it. Tests use it to skip to the end of a long outage.
+func WithExpiry(ctx context.Context, expired <-chan struct{}) context.Context {
+	return context.WithValue(ctx, expiryKey{}, expired)
 }

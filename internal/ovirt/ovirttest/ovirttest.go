@@ -47,7 +47,7 @@ func NewWith(t testing.TB, options ovirt.Options) *Engine {
 
 // Provider is the provider with the variables that lead it to this engine.
 func (e *Engine) Provider() acctest.Provider {
-	return acctest.Provider{Name: "ovirt", New: provider.New, Env: e.Env()}
+	return acctest.Provider{Name: "ovirt", New: provider.New, Env: e.Env(), Simulator: e.Server}
 }
 
 // Workspace makes a workspace whose provider talks to this engine.

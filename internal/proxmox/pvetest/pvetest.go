@@ -49,7 +49,7 @@ func (e *Engine) Provider(variables ...map[string]string) acctest.Provider {
 	for _, more := range variables {
 		maps.Copy(env, more)
 	}
-	return acctest.Provider{Name: "proxmox", New: provider.New, Env: env}
+	return acctest.Provider{Name: "proxmox", New: provider.New, Env: env, Simulator: e.Server}
 }
 
 // Workspace makes a workspace with that [Engine.Provider].

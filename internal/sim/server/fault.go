@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -28,6 +30,19 @@ func AfterActing(fault Fault) Fault {
 	return func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
 		Call(engine, r)
 		fault(w, r, http.NotFoundHandler())
+	}
+}
+
+// CarryOutLate answers 504 at once, as a proxy does when it tires of waiting, and hands the request
+// to the engine after the delay. [Jobs.Wait] waits for that.
+func (s *Server) CarryOutLate(delay time.Duration) Fault {
+	return func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+		if body, err := io.ReadAll(r.Body); err == nil {
+			late := r.Clone(context.WithoutCancel(r.Context()))
+			late.Body = io.NopCloser(bytes.NewReader(body))
+			s.Jobs.After(delay, func() { Call(engine, late) })
+		}
+		ProxyPage(http.StatusGatewayTimeout)(w, r, engine)
 	}
 }
 

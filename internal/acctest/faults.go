@@ -1,0 +1,86 @@
+package acctest
+
+import (
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+// Moment says whether the engine gets the request that a fault strikes.
+type Moment bool
+
+// The two moments of a request.
+const (
+	BeforeEngineActs Moment = false
+	AfterEngineActs  Moment = true
+)
+
+// hangUpTime is how long a provider that was told of Ctrl-C gets to cancel a request.
+const hangUpTime = 200 * time.Millisecond
+
+// Outage returns a fault that makes the engine unreachable from its request on, until the command
+// ends: a proxy answers everything with 502. The outage outlasts the provider's patience and yet
+// takes no time, because all of the provider's waits time out at once.
+func (w *Workspace) Outage(moment Moment) server.Fault {
+	return w.disruption(func(r *run, response http.ResponseWriter, request *http.Request, engine http.Handler) {
+		if moment == AfterEngineActs {
+			server.Call(engine, request)
+		}
+		page := server.ProxyPage(http.StatusBadGateway)
+		w.cutOff(r, page)
+		page(response, request, engine)
+	})
+}
+
+// Kill returns a fault that kills tofu and the provider while they wait for a response. Nothing
+// more is saved, and no later request of that run reaches the engine.
+func (w *Workspace) Kill(moment Moment) server.Fault {
+	return w.disruption(func(r *run, response http.ResponseWriter, request *http.Request, engine http.Handler) {
+		if moment == AfterEngineActs {
+			server.Call(engine, request)
+		}
+		r.signal(os.Kill)
+		w.cutOff(r, server.Disconnect())
+		server.Disconnect()(response, request, engine)
+	})
+}
+
+// CtrlC returns a fault that interrupts tofu, and holds the response back until the provider knows.
+// With [BeforeEngineActs] the engine only gets the request if the provider does not cancel it.
+func (w *Workspace) CtrlC(moment Moment) server.Fault {
+	return w.disruption(func(r *run, response http.ResponseWriter, request *http.Request, engine http.Handler) {
+		if moment == AfterEngineActs {
+			engine.ServeHTTP(response, request)
+		}
+		r.signal(os.Interrupt)
+		<-r.stopped
+		if moment == BeforeEngineActs {
+			server.Stall(hangUpTime)(response, request, engine)
+		}
+	})
+}
+
+// disruption returns a fault that acts on the running command.
+func (w *Workspace) disruption(act func(*run, http.ResponseWriter, *http.Request, http.Handler)) server.Fault {
+	w.T.Helper()
+	if !w.Provider.inProcess() || w.Provider.Simulator == nil {
+		w.T.Fatal("this fault needs a simulator, and a provider in the test's own process")
+	}
+	return func(response http.ResponseWriter, request *http.Request, engine http.Handler) {
+		r := w.running.Load()
+		if r == nil {
+			engine.ServeHTTP(response, request)
+			return
+		}
+		act(r, response, request, engine)
+	}
+}
+
+// cutOff gives the fault to every later request of the run, and ends the provider's waits.
+func (w *Workspace) cutOff(r *run, fault server.Fault) {
+	injection := w.Provider.Simulator.Inject(server.Rule{Times: server.Always, Fault: fault})
+	r.disruptUntilEnd(injection.Remove)
+	r.expire()
+}

@@ -1,0 +1,83 @@
+package acctest
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/virtform/virtform/internal/wait"
+)
+
+// observer stands between tofu and a provider in the test's process. It ties the calls that can
+// reach the engine to the command that is running.
+type observer struct {
+	tfprotov6.ProviderServer
+	running *atomic.Pointer[run]
+
+	// Each call in progress holds a read lock.
+	calls  sync.RWMutex
+	closed bool
+}
+
+// close waits for the calls in progress, and refuses all later ones.
+func (o *observer) close() {
+	o.calls.Lock()
+	defer o.calls.Unlock()
+	o.closed = true
+}
+
+func observe[Req, Resp any](
+	ctx context.Context, o *observer, req *Req, call func(context.Context, *Req) (*Resp, error),
+) (*Resp, error) {
+	o.calls.RLock()
+	defer o.calls.RUnlock()
+	if o.closed {
+		return nil, errors.New("the provider has ended")
+	}
+	if r := o.running.Load(); r != nil {
+		ctx = wait.WithExpiry(ctx, r.expired)
+	}
+	return call(ctx, req)
+}
+
+func (o *observer) StopProvider(
+	ctx context.Context, req *tfprotov6.StopProviderRequest,
+) (*tfprotov6.StopProviderResponse, error) {
+	if r := o.running.Load(); r != nil {
+		defer r.markStopped()
+	}
+	return o.ProviderServer.StopProvider(ctx, req)
+}
+
+func (o *observer) ReadDataSource(
+	ctx context.Context, req *tfprotov6.ReadDataSourceRequest,
+) (*tfprotov6.ReadDataSourceResponse, error) {
+	return observe(ctx, o, req, o.ProviderServer.ReadDataSource)
+}
+
+func (o *observer) ImportResourceState(
+	ctx context.Context, req *tfprotov6.ImportResourceStateRequest,
+) (*tfprotov6.ImportResourceStateResponse, error) {
+	return observe(ctx, o, req, o.ProviderServer.ImportResourceState)
+}
+
+func (o *observer) ReadResource(
+	ctx context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
+	return observe(ctx, o, req, o.ProviderServer.ReadResource)
+}
+
+func (o *observer) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return observe(ctx, o, req, o.ProviderServer.PlanResourceChange)
+}
+
+func (o *observer) ApplyResourceChange(
+	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
+) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return observe(ctx, o, req, o.ProviderServer.ApplyResourceChange)
+}

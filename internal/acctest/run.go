@@ -1,0 +1,89 @@
+package acctest
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"sync"
+)
+
+// run is one execution of tofu. Faults reach it from the simulator's goroutines.
+type run struct {
+	// expired is closed when all of the provider's waits are to time out.
+	expired chan struct{}
+	expire  func()
+	// stopped is closed when the provider has been told of Ctrl-C, or tofu has ended.
+	stopped     chan struct{}
+	markStopped func()
+
+	mu  sync.Mutex
+	cmd *exec.Cmd
+	// disrupted is true after a signal or an outage.
+	disrupted bool
+	// atEnd runs once tofu and the provider have both ended.
+	atEnd []func()
+}
+
+func newRun(cmd *exec.Cmd) *run {
+	r := &run{cmd: cmd, expired: make(chan struct{}), stopped: make(chan struct{})}
+	r.expire = sync.OnceFunc(func() { close(r.expired) })
+	r.markStopped = sync.OnceFunc(func() { close(r.stopped) })
+	return r
+}
+
+func (r *run) start() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.cmd.Start()
+}
+
+func (r *run) signal(signal os.Signal) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.disrupted = true
+	_ = r.cmd.Process.Signal(signal) // It only fails when tofu has ended already.
+}
+
+// disruptUntilEnd notes a fault that lasts as long as the run, and how to lift it.
+func (r *run) disruptUntilEnd(lift func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.disrupted = true
+	r.atEnd = append(r.atEnd, lift)
+}
+
+func (r *run) wasDisrupted() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.disrupted
+}
+
+func (r *run) liftFaults() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, lift := range r.atEnd {
+		lift()
+	}
+}
+
+// execute runs tofu and returns what it printed. After a disruption it also waits for the provider
+// and the engine to come to rest, and starts a new provider, as the next real command would.
+func (w *Workspace) execute(r *run) (string, error) {
+	w.T.Helper()
+	var output bytes.Buffer
+	r.cmd.Stdout, r.cmd.Stderr = &output, &output
+	w.running.Store(r)
+	defer w.running.Store(nil)
+	if err := r.start(); err != nil {
+		return "", err
+	}
+	err := r.cmd.Wait()
+	r.markStopped()
+	if r.wasDisrupted() {
+		w.observer.close()
+		r.liftFaults()
+		w.Provider.Simulator.Jobs.Wait()
+		w.startProvider()
+	}
+	return output.String(), err
+}
