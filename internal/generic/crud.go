@@ -16,19 +16,25 @@ import (
 
 func (r *plainResource[E]) object(values tftypes.Value, diags *diag.Diagnostics) object {
 	attributes := tfvalue.AsObject(values)
-	return object{r.Engine, r.overlay.store(r.Engine), Request{Type: r.Definition.Type().routed(attributes), Values: attributes, Diagnostics: diags}}
+	return object{
+		engine:         r.Engine,
+		store:          r.overlay.store(r.Engine),
+		Request:        Request{Type: r.Definition.Type().routed(attributes), Values: attributes, Diagnostics: diags},
+		destroyEffects: r.overlay.DestroyEffects,
+	}
 }
 
 func (r *plainResource[E]) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	o := r.object(req.Plan.Raw, &resp.Diagnostics)
 	o.Config = tfvalue.AsObject(req.Config.Raw)
-	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "create")
+	ctx, cancel := o.Type.WithTimeout(o.allowPlanned(ctx), o.Values, "create")
 	defer cancel()
 	exists, err := o.create(ctx)
 	if err == nil {
 		err = o.settle(ctx)
 	}
 	if exists {
+		o.recordEffects(o.Values, nil)
 		o.Type.SetState(&resp.State, o.Values)
 	}
 	o.report("create", err)
@@ -49,14 +55,16 @@ func (r *plainResource[E]) Read(ctx context.Context, req resource.ReadRequest, r
 	case err != nil:
 		o.report("read", err)
 	default:
-		o.Type.SetState(&resp.State, o.Type.decode(doc, o.Values))
+		values := o.Type.decode(doc, o.Values)
+		o.refreshEffects(values, doc)
+		o.Type.SetState(&resp.State, values)
 	}
 }
 
 func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	o := r.object(req.Plan.Raw, &resp.Diagnostics)
 	o.Config, o.Prior = tfvalue.AsObject(req.Config.Raw), tfvalue.AsObject(req.State.Raw)
-	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "update")
+	ctx, cancel := o.Type.WithTimeout(o.allowPlanned(ctx), o.Values, "update")
 	defer cancel()
 	imported, diags := req.Private.GetKey(ctx, PrivateKey)
 	resp.Diagnostics.Append(diags...)
@@ -65,13 +73,14 @@ func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateReques
 		return
 	}
 	o.report("read back", o.settle(ctx))
+	o.recordEffects(o.Values, nil)
 	o.Type.SetState(&resp.State, o.Values)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, nil)...)
 }
 
 func (r *plainResource[E]) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	o := r.object(req.State.Raw, &resp.Diagnostics)
-	ctx, cancel := o.Type.WithTimeout(ctx, o.Values, "delete")
+	ctx, cancel := o.Type.WithTimeout(o.allowDestroy(ctx), o.Values, "delete")
 	defer cancel()
 	if err := o.remove(ctx); !errors.Is(err, ErrNotFound) {
 		o.report("delete", err)

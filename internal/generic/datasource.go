@@ -70,7 +70,8 @@ func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, re
 			return
 		}
 	}
-	o := object{d.engine, d.overlay.store(d.engine), Request{Type: t.routed(config), Values: config, Config: config, Diagnostics: &resp.Diagnostics}}
+	request := Request{Type: t.routed(config), Values: config, Config: config, Diagnostics: &resp.Diagnostics}
+	o := object{engine: d.engine, store: d.overlay.store(d.engine), Request: request}
 	read := o.lookUp
 	if t.Listing != nil {
 		read = o.listAll

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -19,6 +20,8 @@ type object struct {
 	engine Engine
 	store  Store
 	Request
+	// destroyEffects is the overlay's hook, or nil.
+	destroyEffects func(tfvalue.Object, wire.Object) effect.List
 }
 
 func (o *object) read(ctx context.Context) (wire.Object, error) {
@@ -162,6 +165,7 @@ func (o *object) settle(ctx context.Context) error {
 	for name, planned := range o.Values {
 		o.Values[name] = Fill(planned, read[name])
 	}
+	o.recordEffects(o.Values, doc)
 	return nil
 }
 

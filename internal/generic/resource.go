@@ -90,6 +90,7 @@ func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	if r.overlay.Plan != nil && !resp.Diagnostics.HasError() {
 		r.overlay.Plan(ctx, r.Engine, plan)
 	}
+	plan.storeEffects()
 	resp.Plan.Raw = plan.Planned.Value(req.Plan.Raw.Type())
 	for _, name := range plan.Replace {
 		resp.RequiresReplace.Append(path.Root(name))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -91,6 +92,9 @@ type Overlay[E Engine] struct {
 	// Plan adjusts the plan of a create, an update or no change. Engine is nil
 	// while the provider's own configuration is unknown.
 	Plan func(ctx context.Context, engine E, plan *Planning)
+	// DestroyEffects lists what destroying the object does, for a type with effects. The document
+	// is what the store's Read returned with these values, or nil when there was no reading.
+	DestroyEffects func(values tfvalue.Object, doc wire.Object) effect.List
 	// DestroyWarning stands in for the type's, where that depends on the object.
 	DestroyWarning func(prior tfvalue.Object) string
 	// Import reads an import id that no template can describe, into the attributes
@@ -111,7 +115,11 @@ type Planning struct {
 	// Planned may be changed.
 	Planned tfvalue.Object
 	// Replace lists the root attributes that force a replacement, and may be changed.
-	Replace     []string
+	Replace []string
+	// Effects takes what the create or update will do, for a type with effects. Core plans again
+	// during apply and the two plans must agree, so derive them from Prior and Planned, and mark
+	// as Possible what depends on an unknown value.
+	Effects     effect.List
 	Diagnostics *diag.Diagnostics
 }
 

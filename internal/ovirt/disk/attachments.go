@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -107,6 +108,7 @@ func (s attachmentsStore) put(ctx context.Context, req *generic.Request, block t
 
 func (s attachmentsStore) Delete(ctx context.Context, req *generic.Request) error {
 	for _, block := range req.Values.Objects("attachment") {
+		ctx := effect.Allow(ctx, effect.Effect{Kind: effect.Detach, ID: block.String("disk_id")})
 		if err := s.client.DetachDisk(ctx, req.Values.String("vm_id"), block.String("disk_id")); err != nil {
 			return fmt.Errorf("detaching disk %s: %w", block.String("disk_id"), err)
 		}

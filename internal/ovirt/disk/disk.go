@@ -32,7 +32,7 @@ func (s diskStore) create(ctx context.Context, body wire.Object) (wire.Object, e
 		disk, err = s.client.CreateDisk(ctx, body)
 	}
 	if err != nil {
-		return nil, err
+		return disk, err
 	}
 	if _, err = s.client.WaitDisk(ctx, disk.String("id")); errors.Is(err, engine.ErrNotFound) {
 		return nil, err

@@ -40,6 +40,9 @@ type Look func(context.Context) (wire.Object, error)
 // After a lost answer it sends a PUT or DELETE again, since those state an
 // outcome; a POST then fails with transport.ErrAnswerLost, so prefer Post.
 func (c *Client) Do(ctx context.Context, call Call) (wire.Object, error) {
+	if err := guard(ctx, call); err != nil {
+		return nil, err
+	}
 	var answer wire.Object
 	lost := 0
 	transient := func(err error) bool {
@@ -69,24 +72,32 @@ func (c *Client) List(ctx context.Context, call Call) ([]wire.Object, error) {
 	return nil, err
 }
 
-// Post makes a call that must not act twice. When its answer is lost, look
-// decides between returning what the call made and sending it again.
+// Post makes a call that must not act twice. When its response is lost, look decides between
+// returning what the call made and sending it again. The first request may still be on its way
+// then, so the engine must refuse a second one, as it does for an id or a unique name. The error
+// matches [transport.ErrAnswerLost] for as long as the call may have acted.
 func (c *Client) Post(ctx context.Context, call Call, look Look) (wire.Object, error) {
+	answer, lostErr := c.Do(ctx, call)
+	if !errors.Is(lostErr, transport.ErrAnswerLost) {
+		return answer, lostErr
+	}
+	err := lostErr
 	for sends := 1; ; sends++ {
-		answer, err := c.Do(ctx, call)
-		lost := errors.Is(err, transport.ErrAnswerLost)
-		// A second sending may be refused because the first took effect meanwhile.
-		if err == nil || (!lost && sends == 1) {
-			return answer, err
-		}
+		// A second request may be refused because the first took effect meanwhile, so look after each.
 		made, lookErr := lookAfterAll(ctx, look)
+		var refusal *Fault
 		switch {
 		case lookErr != nil:
-			return nil, fmt.Errorf("%w; looking for its result failed too: %w", err, lookErr)
+			return nil, fmt.Errorf("%w; looking for its result failed too: %w", lostErr, lookErr)
 		case made != nil:
 			return made, nil
-		case !lost || sends == maxSends || ctx.Err() != nil:
+		case errors.As(err, &refusal) && refusal.Status < http.StatusInternalServerError:
 			return nil, err
+		case sends == maxSends || ctx.Err() != nil:
+			return nil, lostErr
+		}
+		if answer, err = c.Do(ctx, call); err == nil {
+			return answer, nil
 		}
 	}
 }

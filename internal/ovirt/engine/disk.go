@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -38,14 +39,26 @@ func OnDomain(id string) wire.Object {
 	return wire.Object{"storage_domain": []wire.Object{Ref(id)}}
 }
 
-// CreateDisk makes a disk that no VM has. It returns while the disk is still
-// locked, so that the caller can save the id before WaitDisk.
+// CreateDisk makes a disk that no VM has, with the id in the document or else a new one. It returns
+// while the disk is still locked, so that the caller can save the id before WaitDisk. When the disk
+// may exist in spite of an error, it returns a reference with that error, and the caller must save
+// the id all the same.
 func (c *Client) CreateDisk(ctx context.Context, disk wire.Object) (wire.Object, error) {
-	// Aliases are not unique, so only an id of our choice finds it after a lost answer.
-	id := uuid.NewString()
+	// Aliases are not unique, so only an id of our choice finds the disk after a lost response.
 	disk = disk.Clone()
-	disk.Set("id", id)
-	return c.Post(ctx, Call{Op: opAddDisk, Body: disk}, c.Reading(readDisk(id)))
+	if !disk.Has("id") {
+		disk.Set("id", uuid.NewString())
+	}
+	// Engines before 4.5.2 accept a disk's id twice, but all refuse a repeated image id.
+	if !disk.Has("lun_storage") {
+		disk.Set("image_id", uuid.NewString())
+	}
+	id := disk.String("id")
+	created, err := c.Post(ctx, Call{Op: opAddDisk, Body: disk}, c.Reading(readDisk(id)))
+	if errors.Is(err, transport.ErrAnswerLost) {
+		return Ref(id), err
+	}
+	return created, err
 }
 
 // WaitDisk waits until a disk is no longer locked.

@@ -30,6 +30,7 @@ const (
 	opUpdateAttachment = "UpdateVmDiskAttachment"
 	opRemoveAttachment = "RemoveVmDiskAttachment"
 
+	opListDisks  = "ListDisks"
 	opGetDisk    = "GetDisk"
 	opAddDisk    = "AddDisk"
 	opUpdateDisk = "UpdateDisk"

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -106,9 +107,10 @@ func (e *ephemeralToken) Close(ctx context.Context, req ephemeral.CloseRequest, 
 	}
 	var at engine.Path
 	err := json.Unmarshal(record, &at)
-	if err == nil {
+	if err == nil && len(at.Args) > 0 {
 		// An interrupted run must not leave the token behind.
-		_, err = e.write(context.WithoutCancel(ctx), http.MethodDelete, at, nil)
+		tokenName := at.Args[len(at.Args)-1]
+		_, err = e.write(effect.AllowOwn(context.WithoutCancel(ctx), tokenName), http.MethodDelete, at, nil)
 	}
 	if err != nil && !errors.Is(err, engine.ErrNotFound) {
 		resp.Diagnostics.AddError("Could not delete the token of this run", err.Error())

@@ -88,6 +88,9 @@ func (c *Client) Call(ctx context.Context, method string, path Path, params wire
 // send sends a write. What the token may not do as such goes to the session of
 // the password, if one was given beside it.
 func (c *Client) send(ctx context.Context, method string, path Path, params wire.Object) (wire.Value, Task, error) {
+	if err := guard(ctx, method, path, params); err != nil {
+		return wire.Value{}, Task{}, err
+	}
 	defer c.changes.Add(1)
 	answer, err := c.reach(ctx, method, path, params)
 	if other := c.password; other != nil && other != c.session &&
