@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/mac"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -39,6 +40,8 @@ var codecs = map[string]func(argument string) codec{
 	"keys":     func(string) codec { return codec{joined(",").encode, decodeKeys} },
 	"list":     joined,
 	"lower":    func(string) codec { return normalised(strings.ToLower) },
+	"mac":      func(string) codec { return codec{encodeMAC, normalised(mac.Normalize).decode} },
+	"plus":     plus,
 	"pairs":    pairs,
 	"percent":  func(string) codec { return codec{encodePercent, decodePercent} },
 	"size":     func(string) codec { return codec{encodeSize, decodeAsIs} },
@@ -75,6 +78,14 @@ func encodeDuration(_ Field, v tftypes.Value) (wire.Value, error) {
 func encodeSize(_ Field, v tftypes.Value) (wire.Value, error) {
 	bytes, err := ParseSize(tfvalue.AsText(v))
 	return wire.Of(bytes), err
+}
+
+func encodeMAC(_ Field, v tftypes.Value) (wire.Value, error) {
+	if blank(v) {
+		return wire.Of(""), nil
+	}
+	address, err := mac.Parse(tfvalue.AsText(v))
+	return wire.Of(address), err
 }
 
 func encodeInverse(_ Field, v tftypes.Value) (wire.Value, error) {

@@ -50,3 +50,14 @@ func except(item string) codec {
 		return decodePlain(f.Type, wire.Of(kept), "")
 	}}
 }
+
+// plus is like except, but state shows the engine's item unless the configuration leaves it out.
+func plus(item string) codec {
+	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
+		items := listOf(member)
+		if !slices.ContainsFunc(items, wire.Of(item).Equal) {
+			items = append(slices.Clone(items), wire.Of(item))
+		}
+		return decodePlain(f.Type, wire.Of(items), "")
+	}}
+}

@@ -2,6 +2,7 @@ package generic
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -40,6 +41,9 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 		member = wire.Of(f.Absent)
 	}
 	v := f.DecodeMember(member)
+	if f.Merged && tfvalue.Known(prior) && tfvalue.Known(v) {
+		v = withKeysOf(prior, v)
+	}
 	switch {
 	case tfvalue.Null(v) && f.Path:
 		return f.kept(prior)
@@ -52,6 +56,16 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 		return f.None()
 	}
 	return v
+}
+
+// withKeysOf returns the entries of a map whose keys are also in another.
+func withKeysOf(other, v tftypes.Value) tftypes.Value {
+	keys, entries := tfvalue.AsObject(other), tfvalue.AsObject(v)
+	maps.DeleteFunc(entries, func(key string, _ tftypes.Value) bool {
+		_, present := keys[key]
+		return !present
+	})
+	return entries.Value(v.Type())
 }
 
 // blank reports whether v is "" or an empty collection, which ask for no value

@@ -98,6 +98,12 @@ type Field struct {
 	NoCreate, NoUpdate bool
 	// Always is whether every update must carry the member.
 	Always bool
+	// Needs lists the conditions under which the engine takes a value.
+	Needs []Requirement
+	// ReplaceToUnset is true when an update can change the value but not remove it.
+	ReplaceToUnset bool
+	// Merged is true for a map to which the engine adds keys, and from which it removes none.
+	Merged bool
 	// Volatile computed fields may change with any update.
 	Volatile bool
 	// Unordered lists keep their prior order when only that differs.

@@ -29,6 +29,8 @@ type Type struct {
 	Background bool
 	// OneOf lists attributes of which exactly one must be set.
 	OneOf []string
+	// Together lists groups of attributes. An update that writes one of a group sends all of it.
+	Together [][]string
 	// DestroyWarning tells, in a plan that destroys the object, what goes with it.
 	DestroyWarning string
 	// Effects is true when the type has the attributes that hold its plans' effects.

@@ -46,6 +46,12 @@ type Attribute struct {
 	WriteOnly bool   `yaml:"write_only"`
 	Cost      string `yaml:"cost"`
 
+	AfterCreate    bool `yaml:"after_create"`
+	ReplaceToUnset bool `yaml:"replace_to_unset"`
+	Merged         bool `yaml:"merged"`
+	// Needs comes from the entry's mark of that name.
+	Needs []string `yaml:"-"`
+
 	Enum       []string `yaml:"enum"`
 	Min        *float64 `yaml:"min"`
 	Max        *float64 `yaml:"max"`
@@ -81,16 +87,20 @@ func (a *Attribute) HasDefault() bool { return !a.Default.IsZero() }
 
 // Flags give one mark to several attributes.
 type Flags struct {
-	Include  []string             `yaml:"include"`
-	Required []string             `yaml:"required"`
-	Computed []string             `yaml:"computed"`
-	Clears   []string             `yaml:"clears"`
-	Inherit  []string             `yaml:"inherit"`
-	Replace  []string             `yaml:"replace"`
-	Unread   []string             `yaml:"unread"`
-	Volatile []string             `yaml:"volatile"`
-	Secret   []string             `yaml:"secret"`
-	Defaults map[string]yaml.Node `yaml:"defaults"`
+	Include     []string             `yaml:"include"`
+	Required    []string             `yaml:"required"`
+	Computed    []string             `yaml:"computed"`
+	Clears      []string             `yaml:"clears"`
+	Inherit     []string             `yaml:"inherit"`
+	Replace     []string             `yaml:"replace"`
+	Unread      []string             `yaml:"unread"`
+	Volatile    []string             `yaml:"volatile"`
+	Secret      []string             `yaml:"secret"`
+	Always      []string             `yaml:"always"`
+	AfterCreate []string             `yaml:"after_create"`
+	Defaults    map[string]yaml.Node `yaml:"defaults"`
+	// Needs lists, for each requirement, the attributes that have it.
+	Needs map[string][]string `yaml:"needs"`
 }
 
 func (e *Entry) spreadFlags() {
@@ -115,6 +125,11 @@ func (e *Entry) spreadFlags() {
 	each(e.Unread, func(a *Attribute) { a.Unread = true })
 	each(e.Volatile, func(a *Attribute) { a.Volatile = true })
 	each(e.Secret, func(a *Attribute) { a.Secret = true })
+	each(e.Always, func(a *Attribute) { a.Always = true })
+	each(e.AfterCreate, func(a *Attribute) { a.AfterCreate = true })
+	for _, requirement := range slices.Sorted(maps.Keys(e.Needs)) {
+		each(e.Needs[requirement], func(a *Attribute) { a.Needs = append(a.Needs, requirement) })
+	}
 	for _, name := range slices.Sorted(maps.Keys(e.Defaults)) {
 		each([]string{name}, func(a *Attribute) { a.Default = e.Defaults[name] })
 	}

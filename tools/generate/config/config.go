@@ -48,6 +48,7 @@ type Entry struct {
 	Kinds          map[string]string `yaml:"kinds"`
 	Background     bool              `yaml:"background"`
 	OneOf          []string          `yaml:"one_of"`
+	Together       [][]string        `yaml:"together"`
 	DestroyWarning string            `yaml:"destroy_warning"`
 	Effects        bool              `yaml:"effects"`
 

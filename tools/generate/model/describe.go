@@ -145,6 +145,15 @@ func (a *Attribute) facts(t *Type) []string {
 	if a.Replace {
 		facts = append(facts, "A change replaces the resource.")
 	}
+	if a.ReplaceToUnset {
+		facts = append(facts, "Changing it to `\"\"` replaces the resource.")
+	}
+	if a.Merged {
+		facts = append(facts, "Keys that you leave out or remove keep the engine's values.")
+	}
+	for _, requirement := range a.Needs {
+		facts = append(facts, "Needs `"+requirement.String()+"`.")
+	}
 	if a.Versions != nil {
 		facts = append(facts, "Needs engine version "+strings.Join(a.Versions, " or ")+".")
 	}

@@ -130,6 +130,8 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, found members) {
 	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
 	a.Replace, a.Always = marks.Replace, marks.Always
+	a.ReplaceToUnset, a.Merged = marks.ReplaceToUnset, marks.Merged
+	a.Needs = requirements(marks.Needs)
 	switch {
 	case a.Mode == generic.Computed:
 		Walk(a.Children, func(_ string, child *Attribute) { child.report() })
@@ -142,13 +144,29 @@ func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, 
 		a.Replace = a.Replace || created && !updated
 		a.Always = a.Always || found[inUpdate].required && !strings.Contains(path, ".")
 	}
+	a.NoCreate = a.NoCreate || marks.AfterCreate
 	a.NoUpdate = a.Replace && !a.Always
+}
+
+// requirements reads texts of the forms "name" and "name=a|b".
+func requirements(texts []string) []generic.Requirement {
+	var all []generic.Requirement
+	for _, text := range texts {
+		name, values, hasValues := strings.Cut(text, "=")
+		requirement := generic.Requirement{Attribute: name}
+		if hasValues {
+			requirement.Values = strings.Split(values, "|")
+		}
+		all = append(all, requirement)
+	}
+	return all
 }
 
 // report makes an attribute one that is only read.
 func (a *Attribute) report() {
 	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = generic.Computed, false, false, false, false, false
 	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
+	a.ReplaceToUnset, a.Merged, a.Needs = false, false, nil
 }
 
 // withWriteOnly gives a secret and the two attributes that keep it out of state. The

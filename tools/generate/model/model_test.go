@@ -41,6 +41,8 @@ func TestMarkThatMatchesNothingFails(t *testing.T) {
 		"requierd: [name]":                         "requierd not found",
 		"constants: {kind: x}":                     "the constant matches no member",
 		"lookup: [nick]":                           `"nick" is named, but is no attribute`,
+		"together: [[name, nick]]":                 `"nick" is named, but is no attribute`,
+		"needs: {nick=x: [name]}":                  `"nick" is named, but is no attribute`,
 		"id: '{nick}'":                             `"nick" is named, but is no attribute`,
 		"read: GET /bookmark":                      "no operation",
 		"delete: 'DELETE /bookmarks/{id}?force=1'": `no parameter "force"`,

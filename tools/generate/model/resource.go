@@ -60,7 +60,7 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 	}
 	t.Create, t.Update, t.Delete, t.Reset = ops.create.call, ops.update.call, ops.remove.call, e.Reset
 	t.Background, t.OneOf, t.DestroyWarning = e.Background, e.OneOf, e.DestroyWarning
-	t.Effects = e.Effects
+	t.Effects, t.Together = e.Effects, e.Together
 	if input := a.input(ops.update); input != nil {
 		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool { return !slices.Contains(input.Required, name) })
 	}
@@ -115,7 +115,12 @@ func timeouts(limit string) *Attribute {
 
 // checkNames fails for a template or a mark that names no attribute.
 func (t *Type) checkNames(ops operations) error {
-	names := slices.Concat(t.ID.Names(), t.Find, t.By, t.OneOf)
+	names := slices.Concat(t.ID.Names(), t.Find, t.By, t.OneOf, slices.Concat(t.Together...))
+	for _, a := range t.Attributes {
+		for _, requirement := range a.Needs {
+			names = append(names, requirement.Attribute)
+		}
+	}
 	for _, form := range t.Import {
 		names = append(names, form.Names()...)
 	}

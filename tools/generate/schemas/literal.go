@@ -38,7 +38,7 @@ func typeLiteral(t *model.Type) literal {
 		code("Create", operation(t.Create)).code("Read", operation(t.Read)).code("Update", operation(t.Update)).
 		code("Delete", operation(t.Delete)).code("List", operation(t.List)).
 		code("Routes", routes(t.Routes)).add("Background", t.Background).add("OneOf", t.OneOf).add("DestroyWarning", t.DestroyWarning).
-		add("Effects", t.Effects).
+		add("Effects", t.Effects).add("Together", t.Together).
 		add("Constants", t.Constants).add("UpdateConstants", t.UpdateConstants).add("Find", t.Find).add("Reset", t.Reset).
 		add("ID", t.ID).add("Import", t.Import).code("Timeout", fmt.Sprintf("%d * time.Second", t.Timeout/time.Second)).
 		add("By", t.By).add("Reread", t.Reread).add("Revisions", t.Revisions).
@@ -88,6 +88,7 @@ func fields(attributes []*model.Attribute) string {
 			code("Nesting", nestingNames[a.Nesting]).add("Block", a.Block).add("One", a.One).add("Key", a.Key).
 			add("Local", a.Local).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
 			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).add("Exact", a.Exact).
+			add("Needs", a.Needs).add("ReplaceToUnset", a.ReplaceToUnset).add("Merged", a.Merged).
 			add("Unordered", a.Unordered).add("WriteOnly", a.WriteOnly).add("Secret", a.Secret).
 			add("Collection", a.Collection).add("Cost", a.Cost).add("Versions", a.Versions).code("Fields", fields(a.Children)).line())
 	}
