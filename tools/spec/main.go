@@ -100,6 +100,8 @@ func (j job) description(ctx context.Context) (*spec.Document, error) {
 		return nil, errors.New("it is truncated; fetch it again")
 	case errors.As(err, new(overlayError)):
 		return nil, err
+	case errors.As(err, new(unknownShapeError)):
+		return nil, fmt.Errorf("%w; if this is %s, tools/spec must learn that shape first", err, j.engine.file)
 	case err != nil:
 		return nil, fmt.Errorf("it is not %s: %w", j.engine.file, err)
 	case len(doc.Paths) == 0:

@@ -4,39 +4,48 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/spec"
 )
 
-// ovirtModel is the part of model.json that is not prose.
+// ovirtModel is model.json.
 type ovirtModel struct {
-	Root     string         `json:"root"`
-	Types    []ovirtType    `json:"types"`
-	Services []ovirtService `json:"services"`
+	Root      string         `json:"root"`
+	Types     []ovirtType    `json:"types"`
+	Services  []ovirtService `json:"services"`
+	Documents ignored        `json:"documents"`
+}
+
+// ovirtConcept is what every part of the model has.
+type ovirtConcept struct {
+	Name        string            `json:"name"`
+	Annotations []ovirtAnnotation `json:"annotations"`
+	Doc         ignored           `json:"doc"`
+	HTML        ignored           `json:"html"`
+}
+
+// ovirtAnnotation is a tag of the documentation, such as its author.
+type ovirtAnnotation struct {
+	Name       string  `json:"name"`
+	Parameters ignored `json:"parameters"`
 }
 
 type ovirtType struct {
-	Kind       string        `json:"kind"`
-	Name       string        `json:"name"`
-	Values     []ovirtNamed  `json:"values"`
-	Attributes []ovirtMember `json:"attributes"`
-	Links      []ovirtMember `json:"links"`
-}
-
-type ovirtNamed struct {
-	Name string `json:"name"`
+	ovirtConcept
+	Kind       string         `json:"kind"`
+	Values     []ovirtConcept `json:"values"`
+	Attributes []ovirtMember  `json:"attributes"`
+	Links      []ovirtMember  `json:"links"`
 }
 
 // ovirtMember is a struct's member or a method's parameter.
 type ovirtMember struct {
-	Name        string       `json:"name"`
-	Type        string       `json:"type"`
-	In          bool         `json:"in"`
-	Out         bool         `json:"out"`
-	Annotations []ovirtNamed `json:"annotations"`
+	ovirtConcept
+	Type string `json:"type"`
+	In   bool   `json:"in"`
+	Out  bool   `json:"out"`
 }
 
 type ovirtConverter struct {
@@ -49,11 +58,15 @@ type ovirtConverter struct {
 // convertOvirt turns one version's model.json into OpenAPI.
 func convertOvirt(data []byte) (*spec.Document, error) {
 	var model ovirtModel
+	// Another kind of file gets a better message here than for its first unknown keyword.
 	if err := json.Unmarshal(data, &model); err != nil {
 		return nil, err
 	}
 	if model.Root == "" || len(model.Types) == 0 || len(model.Services) == 0 {
 		return nil, errors.New(`it lacks "root", "types" or "services"`)
+	}
+	if err := decodeStrictly(data, new(ovirtModel)); err != nil {
+		return nil, err
 	}
 	c := ovirtConverter{
 		types:    map[string]ovirtType{},
@@ -78,7 +91,7 @@ func convertOvirt(data []byte) (*spec.Document, error) {
 }
 
 func (c *ovirtConverter) fail(format string, args ...any) {
-	c.problems = append(c.problems, fmt.Errorf(format, args...))
+	c.problems = append(c.problems, unknownShape(format, args...))
 }
 
 func (c *ovirtConverter) addType(t ovirtType) {
@@ -92,6 +105,10 @@ func (c *ovirtConverter) addType(t ovirtType) {
 		c.doc.Components.Schemas[pascal(t.Name)] = schema
 	case "struct":
 		c.doc.Components.Schemas[pascal(t.Name)] = c.structSchema(t)
+	case "primitive":
+		// elementSchema refuses an unknown one where it is used.
+	default:
+		c.fail("the type %s is of the unknown kind %q", t.Name, t.Kind)
 	}
 }
 
@@ -100,7 +117,7 @@ func (c *ovirtConverter) structSchema(t ovirtType) *spec.Schema {
 	for i, m := range slices.Concat(t.Attributes, t.Links) {
 		member := c.schemaOf(t.Name, m)
 		member.Link = i >= len(t.Attributes)
-		member.Deprecated = slices.Contains(m.Annotations, ovirtNamed{"deprecated"})
+		member.Deprecated = slices.Contains(m.Annotations, ovirtAnnotation{Name: "deprecated"})
 		if member.Ref == "" && (m.Name == "id" || m.Name == "href" || m.Name == "rel") {
 			member.XML = &spec.XML{Attribute: true}
 		}

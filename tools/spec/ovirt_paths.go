@@ -10,18 +10,18 @@ import (
 )
 
 type ovirtService struct {
-	Name     string         `json:"name"`
+	ovirtConcept
 	Methods  []ovirtMethod  `json:"methods"`
 	Locators []ovirtLocator `json:"locators"`
 }
 
 type ovirtMethod struct {
-	Name       string        `json:"name"`
+	ovirtConcept
 	Parameters []ovirtMember `json:"parameters"`
 }
 
 type ovirtLocator struct {
-	Name       string        `json:"name"`
+	ovirtConcept
 	Service    string        `json:"service"`
 	Parameters []ovirtMember `json:"parameters"`
 }
@@ -85,6 +85,9 @@ func (c *ovirtConverter) addService(name string, place ovirtPlace) {
 		}
 	}
 	for _, locator := range service.Locators {
+		if len(locator.Parameters) > 1 {
+			c.fail("the locator %s.%s has more than one parameter", name, locator.Name)
+		}
 		c.addService(locator.Service, place.follow(locator))
 	}
 }
@@ -132,6 +135,8 @@ func (c *ovirtConverter) describeVerb(op *spec.Operation, m ovirtMethod) {
 		}
 		isStruct := c.types[strings.TrimSuffix(p.Type, "[]")].Kind == "struct"
 		switch {
+		case !p.In && !p.Out:
+			c.fail("the parameter %s of %s.%s is neither input nor output", p.Name, op.Service, m.Name)
 		case !p.In:
 		case !isStruct:
 			op.Parameters = append(op.Parameters,

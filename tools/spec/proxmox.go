@@ -16,17 +16,35 @@ import (
 
 // pveNode is a node of the tree in apidata.js.
 type pveNode struct {
-	Path     string                  `json:"path"`
-	Info     map[string]pveOperation `json:"info"`
-	Children []pveNode               `json:"children"`
+	Path     string          `json:"path"`
+	Info     json.RawMessage `json:"info"`
+	Children []pveNode       `json:"children"`
+	Leaf     ignored         `json:"leaf"`
+	Text     ignored         `json:"text"`
+
+	// operations is Info, decoded, by method.
+	operations map[string]*pveOperation
 }
 
 type pveOperation struct {
-	AllowToken  *pveFlag          `json:"allowtoken"`
-	ProxyTo     string            `json:"proxyto"`
-	Permissions *spec.Permissions `json:"permissions"`
-	Parameters  pveSchema         `json:"parameters"`
-	Returns     pveSchema         `json:"returns"`
+	AllowToken  *pveFlag        `json:"allowtoken"`
+	ProxyTo     string          `json:"proxyto"`
+	Permissions *pvePermissions `json:"permissions"`
+	Parameters  pveSchema       `json:"parameters"`
+	Returns     pveSchema       `json:"returns"`
+
+	Name        ignored `json:"name"`
+	Method      ignored `json:"method"`
+	Description ignored `json:"description"`
+	// These say how the engine runs the operation, which a client does not notice.
+	Protected         ignored `json:"protected"`
+	DownloadAllowed   ignored `json:"download_allowed"`
+	ExposeCredentials ignored `json:"expose_credentials"`
+}
+
+type pvePermissions struct {
+	spec.Permissions
+	Description ignored `json:"description"`
 }
 
 var pveVerbs = map[string]string{
@@ -60,11 +78,22 @@ func convertProxmox(root string, data []byte) (*spec.Document, error) {
 	if err := json.NewDecoder(bytes.NewReader(data[start[0]:])).Decode(&tree); err != nil {
 		return nil, err
 	}
+	if tree[0].Path == "" {
+		return nil, errors.New("it holds no list of API paths")
+	}
+	if err := decodeStrictly(data[start[0]:], new([]pveNode)); err != nil {
+		return nil, err
+	}
 	nodes := flatten(tree)
+	for i := range nodes {
+		if err := nodes[i].decodeOperations(); err != nil {
+			return nil, fmt.Errorf("%s: %w", nodes[i].Path, err)
+		}
+	}
 	c := pveConverter{overlay: overlay, formats: namedFormats(nodes, overlay)}
 	doc := newDocument("Proxmox VE", "/api2/json")
 	for _, node := range nodes {
-		for method, source := range node.Info {
+		for method, source := range node.operations {
 			if pveVerbs[method] == "" || !strings.HasPrefix(node.Path, "/") {
 				return nil, fmt.Errorf("%q on %q is no operation", method, node.Path)
 			}
@@ -72,6 +101,23 @@ func convertProxmox(root string, data []byte) (*spec.Document, error) {
 		}
 	}
 	return doc, nil
+}
+
+func (n *pveNode) decodeOperations() error {
+	if n.Info == nil {
+		return nil
+	}
+	operations, err := decodeEach[pveOperation](n.Info)
+	if err != nil {
+		return err
+	}
+	for method, op := range operations {
+		if !op.Parameters.isFlatObject() {
+			return unknownShape("%s: the parameters are not an object", method)
+		}
+	}
+	n.operations = operations
+	return nil
 }
 
 func flatten(tree []pveNode) []pveNode {
@@ -82,10 +128,12 @@ func flatten(tree []pveNode) []pveNode {
 	return nodes
 }
 
-func (c *pveConverter) operation(method, path string, source pveOperation) *spec.Operation {
+func (c *pveConverter) operation(method, path string, source *pveOperation) *spec.Operation {
 	key := method + " " + path
 	op := &spec.Operation{Method: method, Path: path, ID: pveVerbs[method] + pveNoun(path)}
-	op.Permissions = source.Permissions
+	if source.Permissions != nil {
+		op.Permissions = &source.Permissions.Permissions
+	}
 	op.NoToken = source.AllowToken != nil && !bool(*source.AllowToken)
 	op.ProxyTo = source.ProxyTo
 	op.Task = method != http.MethodGet && source.Returns.Type == spec.String && !slices.Contains(c.overlay.NotTasks, key)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -43,9 +42,7 @@ func readOverlay(root string) (*pveOverlay, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	var overlay pveOverlay
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&overlay); err != nil {
+	if err := decodeStrictly(data, &overlay); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &overlay, nil
@@ -62,8 +59,8 @@ func namedFormats(nodes []pveNode, overlay *pveOverlay) map[string]map[string]*p
 		maps.Copy(formats[name], keys)
 	}
 	for _, node := range nodes {
-		for _, method := range slices.Sorted(maps.Keys(node.Info)) {
-			parameters := node.Info[method].Parameters.Properties
+		for _, method := range slices.Sorted(maps.Keys(node.operations)) {
+			parameters := node.operations[method].Parameters.Properties
 			for _, name := range slices.Sorted(maps.Keys(parameters)) {
 				if p := parameters[name]; p != nil && p.Format.name != "" && typetextKey.MatchString(p.Typetext) {
 					add(p.Format.name, parseTypetext(p.Typetext))
@@ -93,6 +90,8 @@ func parseTypetext(typetext string) map[string]*pveSchema {
 			key.Type = spec.Boolean
 		case value == "<integer>" || value == "<N>" || value == `\d+`:
 			key.Type = spec.Integer
+		case value == "<number>":
+			key.Type = spec.Number
 		case typetextEnum.MatchString(value):
 			for choice := range strings.SplitSeq(strings.Trim(value, "<>"), "|") {
 				key.Enum = append(key.Enum, choice)

@@ -15,26 +15,44 @@ import (
 // pveSchema is a schema in Proxmox VE's dialect. Perl does not tell numbers
 // from strings, so neither do the fields of type any.
 type pveSchema struct {
-	Type          string                `json:"type"`
-	Optional      pveFlag               `json:"optional"`
-	Format        pveFormat             `json:"format"`
-	Typetext      string                `json:"typetext"`
-	Enum          []any                 `json:"enum"`
-	Default       any                   `json:"default"`
-	Minimum       any                   `json:"minimum"`
-	Maximum       any                   `json:"maximum"`
-	MinLength     any                   `json:"minLength"`
-	MaxLength     any                   `json:"maxLength"`
-	Pattern       string                `json:"pattern"`
-	DefaultKey    pveFlag               `json:"default_key"`
-	Alias         string                `json:"alias"`
-	KeyAlias      string                `json:"keyAlias"`
-	Requires      string                `json:"requires"`
-	TypeProperty  string                `json:"type-property"`
-	InstanceTypes []string              `json:"instance-types"`
-	OneOf         []*pveSchema          `json:"oneOf"`
-	Items         *pveSchema            `json:"items"`
-	Properties    map[string]*pveSchema `json:"properties"`
+	Type          string       `json:"type"`
+	Optional      pveFlag      `json:"optional"`
+	Format        pveFormat    `json:"format"`
+	Typetext      string       `json:"typetext"`
+	Enum          []any        `json:"enum"`
+	Default       any          `json:"default"`
+	Minimum       any          `json:"minimum"`
+	Maximum       any          `json:"maximum"`
+	MinLength     any          `json:"minLength"`
+	MaxLength     any          `json:"maxLength"`
+	Pattern       string       `json:"pattern"`
+	DefaultKey    pveFlag      `json:"default_key"`
+	Alias         string       `json:"alias"`
+	KeyAlias      string       `json:"keyAlias"`
+	Requires      string       `json:"requires"`
+	TypeProperty  string       `json:"type-property"`
+	InstanceTypes []string     `json:"instance-types"`
+	OneOf         []*pveSchema `json:"oneOf"`
+	Items         *pveSchema   `json:"items"`
+	Properties    pveMembers   `json:"properties"`
+
+	// These compose an object. Decoding turns them into Properties.
+	AllOf              []*pveSchema `json:"allOf"`
+	TypePropertySchema *pveSchema   `json:"type-property-schema"`
+	InstanceType       string       `json:"instance-type"`
+
+	// The client keeps members that are not described, so this changes nothing.
+	AdditionalProperties ignored `json:"additionalProperties"`
+	// The engine does not check these misspellings of minimum and maximum either.
+	Min ignored `json:"min"`
+	Max ignored `json:"max"`
+
+	Description        ignored `json:"description"`
+	VerboseDescription ignored `json:"verbose_description"`
+	FormatDescription  ignored `json:"format_description"`
+	Title              ignored `json:"title"`
+	Renderer           ignored `json:"renderer"`
+	Links              ignored `json:"links"`
 }
 
 // pveFlag is a Perl truth value.
@@ -48,7 +66,7 @@ func (f *pveFlag) UnmarshalJSON(data []byte) error {
 // pveFormat is either a format's name or the sub-keys of a property string.
 type pveFormat struct {
 	name string
-	keys map[string]*pveSchema
+	keys pveMembers
 }
 
 func (f *pveFormat) UnmarshalJSON(data []byte) error {
@@ -107,6 +125,9 @@ func (c *pveConverter) alternatives(source *pveSchema) *spec.Schema {
 		s = admitBoth(s, c.schema(branch))
 	}
 	s.TypeProperty = source.TypeProperty
+	if source.InstanceTypes != nil {
+		s.InstanceTypes = source.InstanceTypes
+	}
 	return s
 }
 
