@@ -3,6 +3,7 @@
       id: "{user_id}!{token_name}"
       overlay: user_token
       members: listed
+      ignore: [regenerate] # an action, which would end the secret in state
       attributes:
         comment: {codec: trim, clears: true}
         expiration_date: {wire: expire, codec: time, clears: true}

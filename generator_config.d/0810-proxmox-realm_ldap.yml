@@ -6,6 +6,7 @@
         members: listed
         omitted: clears
       constants: {type: ldap}
+      ignore: [audiences] # only OpenID realms take it
       attributes:
         bind_password: {wire: password, secret: true}
         ca_path: capath

@@ -2,9 +2,8 @@
       <<: *access_realm
       constants: {type: openid}
       attributes:
-        audiences: {extra: true}
         comment: {codec: trim}
       required: [issuer_url, client_id]
       secret: [client_key]
-      include: [username_claim, groups_claim, prompt, acr_values]
+      include: [audiences, username_claim, groups_claim, prompt, acr_values]
       inherit: [autocreate, groups_autocreate, groups_overwrite, query_userinfo, scopes, default]

@@ -9,6 +9,7 @@
         crs_ha_auto_rebalance, crs_ha_auto_rebalance_hold_duration, crs_ha_auto_rebalance_method,
         crs_ha_rebalance_on_start, next_id.lower, next_id.upper, notify.package_updates, notify.replication]
       inherit: [crs_ha]
+      ignore: [allowed-tags] # depends on who asks
       attributes:
         bandwidth_limit_clone: bwlimit.clone
         bandwidth_limit_default: bwlimit.default

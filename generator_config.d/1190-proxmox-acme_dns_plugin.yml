@@ -5,10 +5,10 @@
       constants: {type: dns}
       members: listed
       clears: [disable]
-      defaults: {validation_delay: 30}
       attributes:
         plugin: {wire: id, read_wire: plugin}
         api: {required: true, unchecked: true}
         data: {extra: true, wire: variables, type: map(string), clears: true, sensitive: true, write_only: true}
+        validation_delay: {default: 30, min: 0, max: 172800}
         digest: {volatile: true}
 

@@ -52,6 +52,15 @@ func WarnUnknownVersion(described []string, actual string, diags *diag.Diagnosti
 // CheckVersion fails for the type, or each configured attribute, that the engine
 // lacks. Call it only for a plan that changes something, since it may ask the engine.
 func (t *Type) CheckVersion(ctx context.Context, engine Engine, config tfvalue.Object, diags *diag.Diagnostics) {
+	t.CheckVersionSince(ctx, engine, config, nil, diags)
+}
+
+// CheckVersionSince is [Type.CheckVersion] for an object that may exist already.
+// It accepts an attribute that has not changed since the prior state, so that an
+// upgrade of the engine never blocks a destroy.
+func (t *Type) CheckVersionSince(
+	ctx context.Context, engine Engine, config, prior tfvalue.Object, diags *diag.Diagnostics,
+) {
 	actual, err := engine.Version(ctx)
 	if err != nil {
 		diags.AddError("Cannot reach the engine", err.Error())
@@ -71,21 +80,11 @@ func (t *Type) CheckVersion(ctx context.Context, engine Engine, config tfvalue.O
 		diags.AddError("This engine lacks "+t.Name, detail(t.Versions))
 		return
 	}
-	t.Fields.walk(config, path.Empty(), func(d declared) {
+	changed := t.Fields.Where(func(f Field) bool { return !tfvalue.Equal(config[f.Name], prior[f.Name]) })
+	changed.walk(config, path.Empty(), func(d declared) {
 		// A default spelled out asks for nothing that an older engine does not do.
 		if lacks(d.Versions) && !tfvalue.Equal(d.value, d.Default) {
 			diags.AddAttributeError(d.at, fmt.Sprintf("This engine lacks %s", d.at), detail(d.Versions))
 		}
 	})
-}
-
-// Supported drops the changes to members that the engine lacks. After a plan
-// that passed [Type.CheckVersion], those only write a default.
-func (t *Type) Supported(ctx context.Context, engine Engine, changes Changes) (Changes, error) {
-	if !slices.ContainsFunc(changes, func(c Change) bool { return c.Versions != nil }) {
-		return changes, nil
-	}
-	actual, err := engine.Version(ctx)
-	match := MatchVersion(t.Described, actual)
-	return changes.Where(func(c Change) bool { return c.Versions == nil || match == "" || slices.Contains(c.Versions, match) }), err
 }

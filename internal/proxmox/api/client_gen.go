@@ -110,6 +110,7 @@ var operations = rest.Table{Operations: []rest.Operation{
 	{ID: "GetClusterCephFlag", Method: "GET", Path: "/cluster/ceph/flags/{flag}"},
 	{ID: "PutClusterCephFlag", Method: "PUT", Path: "/cluster/ceph/flags/{flag}"},
 	{ID: "GetClusterCephMetadata", Method: "GET", Path: "/cluster/ceph/metadata"},
+	{ID: "PostClusterCephRestartBulk", Method: "POST", Path: "/cluster/ceph/restart-bulk"},
 	{ID: "GetClusterCephStatus", Method: "GET", Path: "/cluster/ceph/status"},
 	{ID: "GetClusterConfig", Method: "GET", Path: "/cluster/config"},
 	{ID: "PostClusterConfig", Method: "POST", Path: "/cluster/config"},
@@ -240,6 +241,13 @@ var operations = rest.Table{Operations: []rest.Operation{
 	{ID: "PostClusterNotificationsTargetTest", Method: "POST", Path: "/cluster/notifications/targets/{name}/test"},
 	{ID: "GetClusterOptions", Method: "GET", Path: "/cluster/options"},
 	{ID: "PutClusterOptions", Method: "PUT", Path: "/cluster/options"},
+	{ID: "GetClusterQemu", Method: "GET", Path: "/cluster/qemu"},
+	{ID: "GetClusterQemuCpuFlags", Method: "GET", Path: "/cluster/qemu/cpu-flags"},
+	{ID: "GetClusterQemuCustomCpuModels", Method: "GET", Path: "/cluster/qemu/custom-cpu-models"},
+	{ID: "PostClusterQemuCustomCpuModels", Method: "POST", Path: "/cluster/qemu/custom-cpu-models"},
+	{ID: "DeleteClusterQemuCustomCpuModel", Method: "DELETE", Path: "/cluster/qemu/custom-cpu-models/{cputype}"},
+	{ID: "GetClusterQemuCustomCpuModel", Method: "GET", Path: "/cluster/qemu/custom-cpu-models/{cputype}"},
+	{ID: "PutClusterQemuCustomCpuModel", Method: "PUT", Path: "/cluster/qemu/custom-cpu-models/{cputype}"},
 	{ID: "GetClusterReplication", Method: "GET", Path: "/cluster/replication"},
 	{ID: "PostClusterReplication", Method: "POST", Path: "/cluster/replication"},
 	{ID: "DeleteClusterReplicationById", Method: "DELETE", Path: "/cluster/replication/{id}"},
@@ -335,6 +343,7 @@ var operations = rest.Table{Operations: []rest.Operation{
 	{ID: "GetNodeCephCmdSafety", Method: "GET", Path: "/nodes/{node}/ceph/cmd-safety"},
 	{ID: "GetNodeCephCrush", Method: "GET", Path: "/nodes/{node}/ceph/crush"},
 	{ID: "GetNodeCephFs", Method: "GET", Path: "/nodes/{node}/ceph/fs"},
+	{ID: "DeleteNodeCephFsByName", Method: "DELETE", Path: "/nodes/{node}/ceph/fs/{name}"},
 	{ID: "PostNodeCephFsByName", Method: "POST", Path: "/nodes/{node}/ceph/fs/{name}"},
 	{ID: "PostNodeCephInit", Method: "POST", Path: "/nodes/{node}/ceph/init"},
 	{ID: "GetNodeCephLog", Method: "GET", Path: "/nodes/{node}/ceph/log"},
@@ -362,7 +371,9 @@ var operations = rest.Table{Operations: []rest.Operation{
 	{ID: "GetNodeCephPoolByName", Method: "GET", Path: "/nodes/{node}/ceph/pool/{name}"},
 	{ID: "PutNodeCephPoolByName", Method: "PUT", Path: "/nodes/{node}/ceph/pool/{name}"},
 	{ID: "GetNodeCephPoolStatus", Method: "GET", Path: "/nodes/{node}/ceph/pool/{name}/status"},
+	{ID: "GetNodeCephReleases", Method: "GET", Path: "/nodes/{node}/ceph/releases"},
 	{ID: "PostNodeCephRestart", Method: "POST", Path: "/nodes/{node}/ceph/restart"},
+	{ID: "PostNodeCephRestartBulk", Method: "POST", Path: "/nodes/{node}/ceph/restart-bulk"},
 	{ID: "GetNodeCephRules", Method: "GET", Path: "/nodes/{node}/ceph/rules"},
 	{ID: "PostNodeCephStart", Method: "POST", Path: "/nodes/{node}/ceph/start"},
 	{ID: "GetNodeCephStatus", Method: "GET", Path: "/nodes/{node}/ceph/status"},
@@ -637,6 +648,7 @@ var operations = rest.Table{Operations: []rest.Operation{
 	{ID: "PostNodeStorageDownloadUrl", Method: "POST", Path: "/nodes/{node}/storage/{storage}/download-url"},
 	{ID: "GetNodeStorageFileRestoreDownload", Method: "GET", Path: "/nodes/{node}/storage/{storage}/file-restore/download"},
 	{ID: "GetNodeStorageFileRestoreList", Method: "GET", Path: "/nodes/{node}/storage/{storage}/file-restore/list"},
+	{ID: "GetNodeStorageIdentity", Method: "GET", Path: "/nodes/{node}/storage/{storage}/identity"},
 	{ID: "GetNodeStorageImportMetadata", Method: "GET", Path: "/nodes/{node}/storage/{storage}/import-metadata"},
 	{ID: "PostNodeStorageOciRegistryPull", Method: "POST", Path: "/nodes/{node}/storage/{storage}/oci-registry-pull"},
 	{ID: "DeleteNodeStoragePrunebackups", Method: "DELETE", Path: "/nodes/{node}/storage/{storage}/prunebackups"},
@@ -849,6 +861,8 @@ func (c *Client) Invoke(ctx context.Context, operationID string, args []string, 
 		return c.PutClusterCephFlag(ctx, args[0], query, body)
 	case "GetClusterCephMetadata":
 		return c.GetClusterCephMetadata(ctx, query, body)
+	case "PostClusterCephRestartBulk":
+		return c.PostClusterCephRestartBulk(ctx, query, body)
 	case "GetClusterCephStatus":
 		return c.GetClusterCephStatus(ctx, query, body)
 	case "GetClusterConfig":
@@ -1109,6 +1123,20 @@ func (c *Client) Invoke(ctx context.Context, operationID string, args []string, 
 		return c.GetClusterOptions(ctx, query, body)
 	case "PutClusterOptions":
 		return c.PutClusterOptions(ctx, query, body)
+	case "GetClusterQemu":
+		return c.GetClusterQemu(ctx, query, body)
+	case "GetClusterQemuCpuFlags":
+		return c.GetClusterQemuCpuFlags(ctx, query, body)
+	case "GetClusterQemuCustomCpuModels":
+		return c.GetClusterQemuCustomCpuModels(ctx, query, body)
+	case "PostClusterQemuCustomCpuModels":
+		return c.PostClusterQemuCustomCpuModels(ctx, query, body)
+	case "DeleteClusterQemuCustomCpuModel":
+		return c.DeleteClusterQemuCustomCpuModel(ctx, args[0], query, body)
+	case "GetClusterQemuCustomCpuModel":
+		return c.GetClusterQemuCustomCpuModel(ctx, args[0], query, body)
+	case "PutClusterQemuCustomCpuModel":
+		return c.PutClusterQemuCustomCpuModel(ctx, args[0], query, body)
 	case "GetClusterReplication":
 		return c.GetClusterReplication(ctx, query, body)
 	case "PostClusterReplication":
@@ -1299,6 +1327,8 @@ func (c *Client) Invoke(ctx context.Context, operationID string, args []string, 
 		return c.GetNodeCephCrush(ctx, args[0], query, body)
 	case "GetNodeCephFs":
 		return c.GetNodeCephFs(ctx, args[0], query, body)
+	case "DeleteNodeCephFsByName":
+		return c.DeleteNodeCephFsByName(ctx, args[0], args[1], query, body)
 	case "PostNodeCephFsByName":
 		return c.PostNodeCephFsByName(ctx, args[0], args[1], query, body)
 	case "PostNodeCephInit":
@@ -1353,8 +1383,12 @@ func (c *Client) Invoke(ctx context.Context, operationID string, args []string, 
 		return c.PutNodeCephPoolByName(ctx, args[0], args[1], query, body)
 	case "GetNodeCephPoolStatus":
 		return c.GetNodeCephPoolStatus(ctx, args[0], args[1], query, body)
+	case "GetNodeCephReleases":
+		return c.GetNodeCephReleases(ctx, args[0], query, body)
 	case "PostNodeCephRestart":
 		return c.PostNodeCephRestart(ctx, args[0], query, body)
+	case "PostNodeCephRestartBulk":
+		return c.PostNodeCephRestartBulk(ctx, args[0], query, body)
 	case "GetNodeCephRules":
 		return c.GetNodeCephRules(ctx, args[0], query, body)
 	case "PostNodeCephStart":
@@ -1903,6 +1937,8 @@ func (c *Client) Invoke(ctx context.Context, operationID string, args []string, 
 		return c.GetNodeStorageFileRestoreDownload(ctx, args[0], args[1], query, body)
 	case "GetNodeStorageFileRestoreList":
 		return c.GetNodeStorageFileRestoreList(ctx, args[0], args[1], query, body)
+	case "GetNodeStorageIdentity":
+		return c.GetNodeStorageIdentity(ctx, args[0], args[1], query, body)
 	case "GetNodeStorageImportMetadata":
 		return c.GetNodeStorageImportMetadata(ctx, args[0], args[1], query, body)
 	case "PostNodeStorageOciRegistryPull":
@@ -2156,6 +2192,8 @@ func NewAnswer(operationID string) any {
 		return new(PutClusterCephFlagAnswer)
 	case "GetClusterCephMetadata":
 		return new(GetClusterCephMetadataAnswer)
+	case "PostClusterCephRestartBulk":
+		return new(PostClusterCephRestartBulkAnswer)
 	case "GetClusterCephStatus":
 		return new(GetClusterCephStatusAnswer)
 	case "GetClusterConfig":
@@ -2416,6 +2454,20 @@ func NewAnswer(operationID string) any {
 		return new(GetClusterOptionsAnswer)
 	case "PutClusterOptions":
 		return new(PutClusterOptionsAnswer)
+	case "GetClusterQemu":
+		return new(GetClusterQemuAnswer)
+	case "GetClusterQemuCpuFlags":
+		return new(GetClusterQemuCpuFlagsAnswer)
+	case "GetClusterQemuCustomCpuModels":
+		return new(GetClusterQemuCustomCpuModelsAnswer)
+	case "PostClusterQemuCustomCpuModels":
+		return new(PostClusterQemuCustomCpuModelsAnswer)
+	case "DeleteClusterQemuCustomCpuModel":
+		return new(DeleteClusterQemuCustomCpuModelAnswer)
+	case "GetClusterQemuCustomCpuModel":
+		return new(GetClusterQemuCustomCpuModelAnswer)
+	case "PutClusterQemuCustomCpuModel":
+		return new(PutClusterQemuCustomCpuModelAnswer)
 	case "GetClusterReplication":
 		return new(GetClusterReplicationAnswer)
 	case "PostClusterReplication":
@@ -2606,6 +2658,8 @@ func NewAnswer(operationID string) any {
 		return new(GetNodeCephCrushAnswer)
 	case "GetNodeCephFs":
 		return new(GetNodeCephFsAnswer)
+	case "DeleteNodeCephFsByName":
+		return new(DeleteNodeCephFsByNameAnswer)
 	case "PostNodeCephFsByName":
 		return new(PostNodeCephFsByNameAnswer)
 	case "PostNodeCephInit":
@@ -2660,8 +2714,12 @@ func NewAnswer(operationID string) any {
 		return new(PutNodeCephPoolByNameAnswer)
 	case "GetNodeCephPoolStatus":
 		return new(GetNodeCephPoolStatusAnswer)
+	case "GetNodeCephReleases":
+		return new(GetNodeCephReleasesAnswer)
 	case "PostNodeCephRestart":
 		return new(PostNodeCephRestartAnswer)
+	case "PostNodeCephRestartBulk":
+		return new(PostNodeCephRestartBulkAnswer)
 	case "GetNodeCephRules":
 		return new(GetNodeCephRulesAnswer)
 	case "PostNodeCephStart":
@@ -3210,6 +3268,8 @@ func NewAnswer(operationID string) any {
 		return new(GetNodeStorageFileRestoreDownloadAnswer)
 	case "GetNodeStorageFileRestoreList":
 		return new(GetNodeStorageFileRestoreListAnswer)
+	case "GetNodeStorageIdentity":
+		return new(GetNodeStorageIdentityAnswer)
 	case "GetNodeStorageImportMetadata":
 		return new(GetNodeStorageImportMetadataAnswer)
 	case "PostNodeStorageOciRegistryPull":
@@ -3701,6 +3761,11 @@ func (c *Client) PutClusterCephFlag(ctx context.Context, flag string, query url.
 // GetClusterCephMetadata calls GET /cluster/ceph/metadata. It answers a [GetClusterCephMetadataAnswer].
 func (c *Client) GetClusterCephMetadata(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
 	return c.endpoint.Send(ctx, "GET", "/cluster/ceph/metadata", query, body)
+}
+
+// PostClusterCephRestartBulk calls POST /cluster/ceph/restart-bulk. It answers a [PostClusterCephRestartBulkAnswer].
+func (c *Client) PostClusterCephRestartBulk(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "POST", "/cluster/ceph/restart-bulk", query, body)
 }
 
 // GetClusterCephStatus calls GET /cluster/ceph/status. It answers a [GetClusterCephStatusAnswer].
@@ -4353,6 +4418,41 @@ func (c *Client) PutClusterOptions(ctx context.Context, query url.Values, body i
 	return c.endpoint.Send(ctx, "PUT", "/cluster/options", query, body)
 }
 
+// GetClusterQemu calls GET /cluster/qemu. It answers a [GetClusterQemuAnswer].
+func (c *Client) GetClusterQemu(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "GET", "/cluster/qemu", query, body)
+}
+
+// GetClusterQemuCpuFlags calls GET /cluster/qemu/cpu-flags. It answers a [GetClusterQemuCpuFlagsAnswer].
+func (c *Client) GetClusterQemuCpuFlags(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "GET", "/cluster/qemu/cpu-flags", query, body)
+}
+
+// GetClusterQemuCustomCpuModels calls GET /cluster/qemu/custom-cpu-models. It answers a [GetClusterQemuCustomCpuModelsAnswer].
+func (c *Client) GetClusterQemuCustomCpuModels(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "GET", "/cluster/qemu/custom-cpu-models", query, body)
+}
+
+// PostClusterQemuCustomCpuModels calls POST /cluster/qemu/custom-cpu-models. It answers a [PostClusterQemuCustomCpuModelsAnswer].
+func (c *Client) PostClusterQemuCustomCpuModels(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "POST", "/cluster/qemu/custom-cpu-models", query, body)
+}
+
+// DeleteClusterQemuCustomCpuModel calls DELETE /cluster/qemu/custom-cpu-models/{cputype}. It answers a [DeleteClusterQemuCustomCpuModelAnswer].
+func (c *Client) DeleteClusterQemuCustomCpuModel(ctx context.Context, cputype string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "DELETE", "/cluster/qemu/custom-cpu-models/{cputype}", query, body, cputype)
+}
+
+// GetClusterQemuCustomCpuModel calls GET /cluster/qemu/custom-cpu-models/{cputype}. It answers a [GetClusterQemuCustomCpuModelAnswer].
+func (c *Client) GetClusterQemuCustomCpuModel(ctx context.Context, cputype string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "GET", "/cluster/qemu/custom-cpu-models/{cputype}", query, body, cputype)
+}
+
+// PutClusterQemuCustomCpuModel calls PUT /cluster/qemu/custom-cpu-models/{cputype}. It answers a [PutClusterQemuCustomCpuModelAnswer].
+func (c *Client) PutClusterQemuCustomCpuModel(ctx context.Context, cputype string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "PUT", "/cluster/qemu/custom-cpu-models/{cputype}", query, body, cputype)
+}
+
 // GetClusterReplication calls GET /cluster/replication. It answers a [GetClusterReplicationAnswer].
 func (c *Client) GetClusterReplication(ctx context.Context, query url.Values, body io.Reader) (*http.Response, error) {
 	return c.endpoint.Send(ctx, "GET", "/cluster/replication", query, body)
@@ -4828,6 +4928,11 @@ func (c *Client) GetNodeCephFs(ctx context.Context, node string, query url.Value
 	return c.endpoint.Send(ctx, "GET", "/nodes/{node}/ceph/fs", query, body, node)
 }
 
+// DeleteNodeCephFsByName calls DELETE /nodes/{node}/ceph/fs/{name}. It answers a [DeleteNodeCephFsByNameAnswer].
+func (c *Client) DeleteNodeCephFsByName(ctx context.Context, node string, name string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "DELETE", "/nodes/{node}/ceph/fs/{name}", query, body, node, name)
+}
+
 // PostNodeCephFsByName calls POST /nodes/{node}/ceph/fs/{name}. It answers a [PostNodeCephFsByNameAnswer].
 func (c *Client) PostNodeCephFsByName(ctx context.Context, node string, name string, query url.Values, body io.Reader) (*http.Response, error) {
 	return c.endpoint.Send(ctx, "POST", "/nodes/{node}/ceph/fs/{name}", query, body, node, name)
@@ -4963,9 +5068,19 @@ func (c *Client) GetNodeCephPoolStatus(ctx context.Context, node string, name st
 	return c.endpoint.Send(ctx, "GET", "/nodes/{node}/ceph/pool/{name}/status", query, body, node, name)
 }
 
+// GetNodeCephReleases calls GET /nodes/{node}/ceph/releases. It answers a [GetNodeCephReleasesAnswer].
+func (c *Client) GetNodeCephReleases(ctx context.Context, node string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "GET", "/nodes/{node}/ceph/releases", query, body, node)
+}
+
 // PostNodeCephRestart calls POST /nodes/{node}/ceph/restart. It answers a [PostNodeCephRestartAnswer].
 func (c *Client) PostNodeCephRestart(ctx context.Context, node string, query url.Values, body io.Reader) (*http.Response, error) {
 	return c.endpoint.Send(ctx, "POST", "/nodes/{node}/ceph/restart", query, body, node)
+}
+
+// PostNodeCephRestartBulk calls POST /nodes/{node}/ceph/restart-bulk. It answers a [PostNodeCephRestartBulkAnswer].
+func (c *Client) PostNodeCephRestartBulk(ctx context.Context, node string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "POST", "/nodes/{node}/ceph/restart-bulk", query, body, node)
 }
 
 // GetNodeCephRules calls GET /nodes/{node}/ceph/rules. It answers a [GetNodeCephRulesAnswer].
@@ -6336,6 +6451,11 @@ func (c *Client) GetNodeStorageFileRestoreDownload(ctx context.Context, node str
 // GetNodeStorageFileRestoreList calls GET /nodes/{node}/storage/{storage}/file-restore/list. It answers a [GetNodeStorageFileRestoreListAnswer].
 func (c *Client) GetNodeStorageFileRestoreList(ctx context.Context, node string, storage string, query url.Values, body io.Reader) (*http.Response, error) {
 	return c.endpoint.Send(ctx, "GET", "/nodes/{node}/storage/{storage}/file-restore/list", query, body, node, storage)
+}
+
+// GetNodeStorageIdentity calls GET /nodes/{node}/storage/{storage}/identity. It answers a [GetNodeStorageIdentityAnswer].
+func (c *Client) GetNodeStorageIdentity(ctx context.Context, node string, storage string, query url.Values, body io.Reader) (*http.Response, error) {
+	return c.endpoint.Send(ctx, "GET", "/nodes/{node}/storage/{storage}/identity", query, body, node, storage)
 }
 
 // GetNodeStorageImportMetadata calls GET /nodes/{node}/storage/{storage}/import-metadata. It answers a [GetNodeStorageImportMetadataAnswer].

@@ -152,6 +152,11 @@ type DeleteClusterNotificationsMatcherAnswer struct {
 	Data any `json:"data,omitempty"`
 }
 
+// DeleteClusterQemuCustomCpuModelAnswer defines model for DeleteClusterQemuCustomCpuModelAnswer.
+type DeleteClusterQemuCustomCpuModelAnswer struct {
+	Data any `json:"data,omitempty"`
+}
+
 // DeleteClusterReplicationByIdAnswer defines model for DeleteClusterReplicationByIdAnswer.
 type DeleteClusterReplicationByIdAnswer struct {
 	Data any `json:"data,omitempty"`
@@ -210,6 +215,11 @@ type DeleteClusterSdnVnetSubnetAnswer struct {
 // DeleteClusterSdnZoneAnswer defines model for DeleteClusterSdnZoneAnswer.
 type DeleteClusterSdnZoneAnswer struct {
 	Data any `json:"data,omitempty"`
+}
+
+// DeleteNodeCephFsByNameAnswer defines model for DeleteNodeCephFsByNameAnswer.
+type DeleteNodeCephFsByNameAnswer struct {
+	Data *wire.String `json:"data,omitempty"`
 }
 
 // DeleteNodeCephMdsByNameAnswer defines model for DeleteNodeCephMdsByNameAnswer.
@@ -924,7 +934,22 @@ type GetClusterCephMetadataAnswer struct {
 				} `json:"version,omitempty"`
 			} `json:"{node},omitempty"`
 		} `json:"node,omitempty"`
-		Osd []any `json:"osd,omitempty"`
+		Osd []struct {
+			BackAddr         *wire.String `json:"back_addr,omitempty"`
+			CephRelease      *wire.String `json:"ceph_release,omitempty"`
+			CephVersion      *wire.String `json:"ceph_version,omitempty"`
+			CephVersionShort *wire.String `json:"ceph_version_short,omitempty"`
+			DeviceIds        *wire.String `json:"device_ids,omitempty"`
+			DevicePaths      *wire.String `json:"device_paths,omitempty"`
+			Devices          *wire.String `json:"devices,omitempty"`
+			FrontAddr        *wire.String `json:"front_addr,omitempty"`
+			Hostname         *wire.String `json:"hostname,omitempty"`
+			Id               *wire.Int    `json:"id,omitempty"`
+			MemSwapKb        *wire.Int    `json:"mem_swap_kb,omitempty"`
+			MemTotalKb       *wire.Int    `json:"mem_total_kb,omitempty"`
+			OsdData          *wire.String `json:"osd_data,omitempty"`
+			OsdObjectstore   *wire.String `json:"osd_objectstore,omitempty"`
+		} `json:"osd,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -1557,7 +1582,77 @@ type GetClusterNotificationsTargetsAnswer struct {
 
 // GetClusterOptionsAnswer defines model for GetClusterOptionsAnswer.
 type GetClusterOptionsAnswer struct {
-	Data map[string]any `json:"data,omitempty"`
+	Data *struct {
+		AllowedTags       []wire.String `json:"allowed-tags,omitempty"`
+		Bwlimit           *wire.String  `json:"bwlimit,omitempty"`
+		ConsentText       *wire.String  `json:"consent-text,omitempty"`
+		Console           *wire.String  `json:"console,omitempty"`
+		Crs               *wire.String  `json:"crs,omitempty"`
+		Description       *wire.String  `json:"description,omitempty"`
+		EmailFrom         *wire.String  `json:"email_from,omitempty"`
+		Fencing           *wire.String  `json:"fencing,omitempty"`
+		Ha                *wire.String  `json:"ha,omitempty"`
+		HttpProxy         *wire.String  `json:"http_proxy,omitempty"`
+		Keyboard          *wire.String  `json:"keyboard,omitempty"`
+		Language          *wire.String  `json:"language,omitempty"`
+		Location          *wire.String  `json:"location,omitempty"`
+		MacPrefix         *wire.String  `json:"mac_prefix,omitempty"`
+		MaxWorkers        *wire.Int     `json:"max_workers,omitempty"`
+		Migration         *wire.String  `json:"migration,omitempty"`
+		MigrationUnsecure *wire.Bool    `json:"migration_unsecure,omitempty"`
+		NextId            *wire.String  `json:"next-id,omitempty"`
+		Notify            *wire.String  `json:"notify,omitempty"`
+		RegisteredTags    *wire.String  `json:"registered-tags,omitempty"`
+		Replication       *wire.String  `json:"replication,omitempty"`
+		TagStyle          *wire.String  `json:"tag-style,omitempty"`
+		U2f               *wire.String  `json:"u2f,omitempty"`
+		UserTagAccess     *wire.String  `json:"user-tag-access,omitempty"`
+		Webauthn          *wire.String  `json:"webauthn,omitempty"`
+	} `json:"data,omitempty"`
+}
+
+// GetClusterQemuAnswer defines model for GetClusterQemuAnswer.
+type GetClusterQemuAnswer struct {
+	Data []map[string]any `json:"data,omitempty"`
+}
+
+// GetClusterQemuCpuFlagsAnswer defines model for GetClusterQemuCpuFlagsAnswer.
+type GetClusterQemuCpuFlagsAnswer struct {
+	Data []struct {
+		Description *wire.String  `json:"description,omitempty"`
+		Name        *wire.String  `json:"name,omitempty"`
+		SupportedOn []wire.String `json:"supported-on,omitempty"`
+	} `json:"data,omitempty"`
+}
+
+// GetClusterQemuCustomCpuModelAnswer defines model for GetClusterQemuCustomCpuModelAnswer.
+type GetClusterQemuCustomCpuModelAnswer struct {
+	Data *struct {
+		Cputype       *wire.String `json:"cputype,omitempty"`
+		Digest        *wire.String `json:"digest,omitempty"`
+		Flags         *wire.String `json:"flags,omitempty"`
+		GuestPhysBits *wire.Int    `json:"guest-phys-bits,omitempty"`
+		Hidden        *wire.Bool   `json:"hidden,omitempty"`
+		HvVendorId    *wire.String `json:"hv-vendor-id,omitempty"`
+		Level         *wire.Int    `json:"level,omitempty"`
+		PhysBits      *wire.String `json:"phys-bits,omitempty"`
+		ReportedModel *wire.String `json:"reported-model,omitempty"`
+	} `json:"data,omitempty"`
+}
+
+// GetClusterQemuCustomCpuModelsAnswer defines model for GetClusterQemuCustomCpuModelsAnswer.
+type GetClusterQemuCustomCpuModelsAnswer struct {
+	Data []struct {
+		Cputype       *wire.String `json:"cputype,omitempty"`
+		Digest        *wire.String `json:"digest,omitempty"`
+		Flags         *wire.String `json:"flags,omitempty"`
+		GuestPhysBits *wire.Int    `json:"guest-phys-bits,omitempty"`
+		Hidden        *wire.Bool   `json:"hidden,omitempty"`
+		HvVendorId    *wire.String `json:"hv-vendor-id,omitempty"`
+		Level         *wire.Int    `json:"level,omitempty"`
+		PhysBits      *wire.String `json:"phys-bits,omitempty"`
+		ReportedModel *wire.String `json:"reported-model,omitempty"`
+	} `json:"data,omitempty"`
 }
 
 // GetClusterReplicationAnswer defines model for GetClusterReplicationAnswer.
@@ -1605,6 +1700,7 @@ type GetClusterResourcesAnswer struct {
 		Diskread    *wire.Int    `json:"diskread,omitempty"`
 		Diskwrite   *wire.Int    `json:"diskwrite,omitempty"`
 		Hastate     *wire.String `json:"hastate,omitempty"`
+		HostArch    *wire.String `json:"host-arch,omitempty"`
 		Id          *wire.String `json:"id,omitempty"`
 		Level       *wire.String `json:"level,omitempty"`
 		Lock        *wire.String `json:"lock,omitempty"`
@@ -2128,17 +2224,19 @@ type GetNodeCapabilitiesQemuAnswer struct {
 // GetNodeCapabilitiesQemuCpuAnswer defines model for GetNodeCapabilitiesQemuCpuAnswer.
 type GetNodeCapabilitiesQemuCpuAnswer struct {
 	Data []struct {
-		Custom *wire.Bool   `json:"custom,omitempty"`
-		Name   *wire.String `json:"name,omitempty"`
-		Vendor *wire.String `json:"vendor,omitempty"`
+		Abstract *wire.Bool   `json:"abstract,omitempty"`
+		Custom   *wire.Bool   `json:"custom,omitempty"`
+		Name     *wire.String `json:"name,omitempty"`
+		Vendor   *wire.String `json:"vendor,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // GetNodeCapabilitiesQemuCpuFlagsAnswer defines model for GetNodeCapabilitiesQemuCpuFlagsAnswer.
 type GetNodeCapabilitiesQemuCpuFlagsAnswer struct {
 	Data []struct {
-		Description *wire.String `json:"description,omitempty"`
-		Name        *wire.String `json:"name,omitempty"`
+		Description *wire.String  `json:"description,omitempty"`
+		Name        *wire.String  `json:"name,omitempty"`
+		SupportedOn []wire.String `json:"supported-on,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -2207,9 +2305,12 @@ type GetNodeCephCrushAnswer struct {
 // GetNodeCephFsAnswer defines model for GetNodeCephFsAnswer.
 type GetNodeCephFsAnswer struct {
 	Data []struct {
-		DataPool     *wire.String `json:"data_pool,omitempty"`
-		MetadataPool *wire.String `json:"metadata_pool,omitempty"`
-		Name         *wire.String `json:"name,omitempty"`
+		DataPool       *wire.String  `json:"data_pool,omitempty"`
+		DataPoolIds    []wire.Int    `json:"data_pool_ids,omitempty"`
+		DataPools      []wire.String `json:"data_pools,omitempty"`
+		MetadataPool   *wire.String  `json:"metadata_pool,omitempty"`
+		MetadataPoolId *wire.Int     `json:"metadata_pool_id,omitempty"`
+		Name           *wire.String  `json:"name,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -2224,22 +2325,31 @@ type GetNodeCephLogAnswer struct {
 // GetNodeCephMdsAnswer defines model for GetNodeCephMdsAnswer.
 type GetNodeCephMdsAnswer struct {
 	Data []struct {
-		Addr          *wire.String `json:"addr,omitempty"`
-		Host          *wire.String `json:"host,omitempty"`
-		Name          any          `json:"name,omitempty"`
-		Rank          *wire.Int    `json:"rank,omitempty"`
-		StandbyReplay *wire.Bool   `json:"standby_replay,omitempty"`
-		State         *wire.String `json:"state,omitempty"`
+		Addr             *wire.String `json:"addr,omitempty"`
+		CephVersion      *wire.String `json:"ceph_version,omitempty"`
+		CephVersionShort *wire.String `json:"ceph_version_short,omitempty"`
+		Direxists        *wire.Bool   `json:"direxists,omitempty"`
+		FsName           *wire.String `json:"fs_name,omitempty"`
+		Host             *wire.String `json:"host,omitempty"`
+		Name             any          `json:"name,omitempty"`
+		Rank             *wire.Int    `json:"rank,omitempty"`
+		Service          *wire.Bool   `json:"service,omitempty"`
+		StandbyReplay    *wire.Bool   `json:"standby_replay,omitempty"`
+		State            *wire.String `json:"state,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // GetNodeCephMgrAnswer defines model for GetNodeCephMgrAnswer.
 type GetNodeCephMgrAnswer struct {
 	Data []struct {
-		Addr  *wire.String `json:"addr,omitempty"`
-		Host  *wire.String `json:"host,omitempty"`
-		Name  any          `json:"name,omitempty"`
-		State *wire.String `json:"state,omitempty"`
+		Addr             *wire.String `json:"addr,omitempty"`
+		CephVersion      *wire.String `json:"ceph_version,omitempty"`
+		CephVersionShort *wire.String `json:"ceph_version_short,omitempty"`
+		Direxists        *wire.Bool   `json:"direxists,omitempty"`
+		Host             *wire.String `json:"host,omitempty"`
+		Name             any          `json:"name,omitempty"`
+		Service          *wire.Bool   `json:"service,omitempty"`
+		State            *wire.String `json:"state,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -2249,19 +2359,22 @@ type GetNodeCephMonAnswer struct {
 		Addr             *wire.String `json:"addr,omitempty"`
 		CephVersion      *wire.String `json:"ceph_version,omitempty"`
 		CephVersionShort *wire.String `json:"ceph_version_short,omitempty"`
-		Direxists        *wire.String `json:"direxists,omitempty"`
-		Host             *wire.Bool   `json:"host,omitempty"`
+		Direxists        any          `json:"direxists,omitempty"`
+		Host             any          `json:"host,omitempty"`
 		Name             *wire.String `json:"name,omitempty"`
 		Quorum           *wire.Bool   `json:"quorum,omitempty"`
 		Rank             *wire.Int    `json:"rank,omitempty"`
-		Service          *wire.Int    `json:"service,omitempty"`
+		Service          any          `json:"service,omitempty"`
 		State            *wire.String `json:"state,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // GetNodeCephOsdAnswer defines model for GetNodeCephOsdAnswer.
 type GetNodeCephOsdAnswer struct {
-	Data map[string]any `json:"data,omitempty"`
+	Data *struct {
+		Flags *wire.String   `json:"flags,omitempty"`
+		Root  map[string]any `json:"root,omitempty"`
+	} `json:"data,omitempty"`
 }
 
 // GetNodeCephOsdByOsdidAnswer defines model for GetNodeCephOsdByOsdidAnswer.
@@ -2288,12 +2401,14 @@ type GetNodeCephOsdMetadataAnswer struct {
 			DevNode        *wire.String `json:"dev_node,omitempty"`
 			Device         *wire.String `json:"device,omitempty"`
 			Devices        *wire.String `json:"devices,omitempty"`
+			PhysicalDevice *wire.String `json:"physical_device,omitempty"`
 			Size           *wire.Int    `json:"size,omitempty"`
 			SupportDiscard *wire.Bool   `json:"support_discard,omitempty"`
 			Type           *wire.String `json:"type,omitempty"`
 		} `json:"devices,omitempty"`
 		Osd *struct {
 			BackAddr       *wire.String `json:"back_addr,omitempty"`
+			Encrypted      *wire.Bool   `json:"encrypted,omitempty"`
 			FrontAddr      *wire.String `json:"front_addr,omitempty"`
 			HbBackAddr     *wire.String `json:"hb_back_addr,omitempty"`
 			HbFrontAddr    *wire.String `json:"hb_front_addr,omitempty"`
@@ -2340,7 +2455,7 @@ type GetNodeCephPoolByNameAnswer struct {
 type GetNodeCephPoolStatusAnswer struct {
 	Data *struct {
 		Application          *wire.String   `json:"application,omitempty"`
-		ApplicationList      []any          `json:"application_list,omitempty"`
+		ApplicationList      []wire.String  `json:"application_list,omitempty"`
 		AutoscaleStatus      map[string]any `json:"autoscale_status,omitempty"`
 		CrushRule            *wire.String   `json:"crush_rule,omitempty"`
 		FastRead             *wire.Bool     `json:"fast_read,omitempty"`
@@ -2363,6 +2478,17 @@ type GetNodeCephPoolStatusAnswer struct {
 		TargetSizeRatio      *wire.Float    `json:"target_size_ratio,omitempty"`
 		UseGmtHitset         *wire.Bool     `json:"use_gmt_hitset,omitempty"`
 		WriteFadviseDontneed *wire.Bool     `json:"write_fadvise_dontneed,omitempty"`
+	} `json:"data,omitempty"`
+}
+
+// GetNodeCephReleasesAnswer defines model for GetNodeCephReleasesAnswer.
+type GetNodeCephReleasesAnswer struct {
+	Data []struct {
+		Available   *wire.Bool   `json:"available,omitempty"`
+		IsDefault   *wire.Bool   `json:"is-default,omitempty"`
+		Release     *wire.String `json:"release,omitempty"`
+		Unsupported *wire.Bool   `json:"unsupported,omitempty"`
+		Version     *wire.String `json:"version,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -2415,6 +2541,7 @@ type GetNodeConfigAnswer_Data struct {
 	BallooningTarget     *wire.Int      `json:"ballooning-target,omitempty"`
 	Description          *wire.String   `json:"description,omitempty"`
 	Digest               *wire.String   `json:"digest,omitempty"`
+	Location             *wire.String   `json:"location,omitempty"`
 	StartallOnbootDelay  *wire.Int      `json:"startall-onboot-delay,omitempty"`
 	Wakeonlan            *wire.String   `json:"wakeonlan,omitempty"`
 	AdditionalProperties map[string]any `json:"-"`
@@ -3894,16 +4021,17 @@ type GetNodeStorageByStorageAnswer struct {
 // GetNodeStorageContentAnswer defines model for GetNodeStorageContentAnswer.
 type GetNodeStorageContentAnswer struct {
 	Data []struct {
-		Content      *wire.String `json:"content,omitempty"`
-		Ctime        *wire.Int    `json:"ctime,omitempty"`
-		Encrypted    *wire.String `json:"encrypted,omitempty"`
-		Format       *wire.String `json:"format,omitempty"`
-		Notes        *wire.String `json:"notes,omitempty"`
-		Parent       *wire.String `json:"parent,omitempty"`
-		Protected    *wire.Bool   `json:"protected,omitempty"`
-		Size         *wire.Int    `json:"size,omitempty"`
-		Used         *wire.Int    `json:"used,omitempty"`
-		Verification *struct {
+		ApproximateSize *wire.Int    `json:"approximate-size,omitempty"`
+		Content         *wire.String `json:"content,omitempty"`
+		Ctime           *wire.Int    `json:"ctime,omitempty"`
+		Encrypted       *wire.String `json:"encrypted,omitempty"`
+		Format          *wire.String `json:"format,omitempty"`
+		Notes           *wire.String `json:"notes,omitempty"`
+		Parent          *wire.String `json:"parent,omitempty"`
+		Protected       *wire.Bool   `json:"protected,omitempty"`
+		Size            *wire.Int    `json:"size,omitempty"`
+		Used            *wire.Int    `json:"used,omitempty"`
+		Verification    *struct {
 			State *wire.String `json:"state,omitempty"`
 			Upid  *wire.String `json:"upid,omitempty"`
 		} `json:"verification,omitempty"`
@@ -3938,6 +4066,14 @@ type GetNodeStorageFileRestoreListAnswer struct {
 		Size     *wire.Int    `json:"size,omitempty"`
 		Text     *wire.String `json:"text,omitempty"`
 		Type     *wire.String `json:"type,omitempty"`
+	} `json:"data,omitempty"`
+}
+
+// GetNodeStorageIdentityAnswer defines model for GetNodeStorageIdentityAnswer.
+type GetNodeStorageIdentityAnswer struct {
+	Data *struct {
+		Id   *wire.String `json:"id,omitempty"`
+		Type *wire.String `json:"type,omitempty"`
 	} `json:"data,omitempty"`
 }
 
@@ -4224,6 +4360,7 @@ type PostAccessDomainsAnswer struct {
 // PostAccessDomainsBody defines model for PostAccessDomainsBody.
 type PostAccessDomainsBody struct {
 	AcrValues           *wire.String `json:"acr-values,omitempty"`
+	Audiences           *wire.String `json:"audiences,omitempty"`
 	Autocreate          *wire.Bool   `json:"autocreate,omitempty"`
 	BaseDn              *wire.String `json:"base_dn,omitempty"`
 	BindDn              *wire.String `json:"bind_dn,omitempty"`
@@ -4547,6 +4684,20 @@ type PostClusterBulkActionGuestSuspendBody struct {
 	Statestorage *wire.String `json:"statestorage,omitempty"`
 	ToDisk       *wire.Bool   `json:"to-disk,omitempty"`
 	Vms          []wire.Int   `json:"vms,omitempty"`
+}
+
+// PostClusterCephRestartBulkAnswer defines model for PostClusterCephRestartBulkAnswer.
+type PostClusterCephRestartBulkAnswer struct {
+	Data *wire.String `json:"data,omitempty"`
+}
+
+// PostClusterCephRestartBulkBody defines model for PostClusterCephRestartBulkBody.
+type PostClusterCephRestartBulkBody struct {
+	DryRun       *wire.Bool   `json:"dry-run,omitempty"`
+	Force        *wire.Bool   `json:"force,omitempty"`
+	OnlyOutdated *wire.Bool   `json:"only-outdated,omitempty"`
+	ServiceType  *wire.String `json:"service-type,omitempty"`
+	Timeout      *wire.Int    `json:"timeout,omitempty"`
 }
 
 // PostClusterConfigAnswer defines model for PostClusterConfigAnswer.
@@ -4957,6 +5108,23 @@ type PostClusterNotificationsTargetTestAnswer struct {
 	Data any `json:"data,omitempty"`
 }
 
+// PostClusterQemuCustomCpuModelsAnswer defines model for PostClusterQemuCustomCpuModelsAnswer.
+type PostClusterQemuCustomCpuModelsAnswer struct {
+	Data any `json:"data,omitempty"`
+}
+
+// PostClusterQemuCustomCpuModelsBody defines model for PostClusterQemuCustomCpuModelsBody.
+type PostClusterQemuCustomCpuModelsBody struct {
+	Cputype       *wire.String `json:"cputype,omitempty"`
+	Flags         *wire.String `json:"flags,omitempty"`
+	GuestPhysBits *wire.Int    `json:"guest-phys-bits,omitempty"`
+	Hidden        *wire.Bool   `json:"hidden,omitempty"`
+	HvVendorId    *wire.String `json:"hv-vendor-id,omitempty"`
+	Level         *wire.Int    `json:"level,omitempty"`
+	PhysBits      *wire.String `json:"phys-bits,omitempty"`
+	ReportedModel *wire.String `json:"reported-model,omitempty"`
+}
+
 // PostClusterReplicationAnswer defines model for PostClusterReplicationAnswer.
 type PostClusterReplicationAnswer struct {
 	Data any `json:"data,omitempty"`
@@ -5345,6 +5513,22 @@ type PostNodeCephRestartAnswer struct {
 // PostNodeCephRestartBody defines model for PostNodeCephRestartBody.
 type PostNodeCephRestartBody struct {
 	Service *wire.String `json:"service,omitempty"`
+}
+
+// PostNodeCephRestartBulkAnswer defines model for PostNodeCephRestartBulkAnswer.
+type PostNodeCephRestartBulkAnswer struct {
+	Data *wire.String `json:"data,omitempty"`
+}
+
+// PostNodeCephRestartBulkBody defines model for PostNodeCephRestartBulkBody.
+type PostNodeCephRestartBulkBody struct {
+	DryRun       *wire.Bool   `json:"dry-run,omitempty"`
+	Force        *wire.Bool   `json:"force,omitempty"`
+	OnlyOutdated *wire.Bool   `json:"only-outdated,omitempty"`
+	Resume       *wire.Bool   `json:"resume,omitempty"`
+	ServiceType  *wire.String `json:"service-type,omitempty"`
+	SetNoout     *wire.Bool   `json:"set-noout,omitempty"`
+	Timeout      *wire.Int    `json:"timeout,omitempty"`
 }
 
 // PostNodeCephStartAnswer defines model for PostNodeCephStartAnswer.
@@ -6849,6 +7033,7 @@ type PutAccessDomainAnswer struct {
 // PutAccessDomainBody defines model for PutAccessDomainBody.
 type PutAccessDomainBody struct {
 	AcrValues           *wire.String `json:"acr-values,omitempty"`
+	Audiences           *wire.String `json:"audiences,omitempty"`
 	Autocreate          *wire.Bool   `json:"autocreate,omitempty"`
 	BaseDn              *wire.String `json:"base_dn,omitempty"`
 	BindDn              *wire.String `json:"bind_dn,omitempty"`
@@ -6957,18 +7142,21 @@ type PutAccessUserBody struct {
 // PutAccessUserTokenByTokenidAnswer defines model for PutAccessUserTokenByTokenidAnswer.
 type PutAccessUserTokenByTokenidAnswer struct {
 	Data *struct {
-		Comment *wire.String `json:"comment,omitempty"`
-		Expire  *wire.Int    `json:"expire,omitempty"`
-		Privsep *wire.Bool   `json:"privsep,omitempty"`
+		Comment     *wire.String `json:"comment,omitempty"`
+		Expire      *wire.Int    `json:"expire,omitempty"`
+		FullTokenid *wire.String `json:"full-tokenid,omitempty"`
+		Privsep     *wire.Bool   `json:"privsep,omitempty"`
+		Value       *wire.String `json:"value,omitempty"`
 	} `json:"data,omitempty"`
 }
 
 // PutAccessUserTokenByTokenidBody defines model for PutAccessUserTokenByTokenidBody.
 type PutAccessUserTokenByTokenidBody struct {
-	Comment *wire.String `json:"comment,omitempty"`
-	Delete  *wire.String `json:"delete,omitempty"`
-	Expire  *wire.Int    `json:"expire,omitempty"`
-	Privsep *wire.Bool   `json:"privsep,omitempty"`
+	Comment    *wire.String `json:"comment,omitempty"`
+	Delete     *wire.String `json:"delete,omitempty"`
+	Expire     *wire.Int    `json:"expire,omitempty"`
+	Privsep    *wire.Bool   `json:"privsep,omitempty"`
+	Regenerate *wire.Bool   `json:"regenerate,omitempty"`
 }
 
 // PutAccessUserUnlockTfaAnswer defines model for PutAccessUserUnlockTfaAnswer.
@@ -7424,6 +7612,7 @@ type PutClusterOptionsBody struct {
 	HttpProxy         *wire.String `json:"http_proxy,omitempty"`
 	Keyboard          *wire.String `json:"keyboard,omitempty"`
 	Language          *wire.String `json:"language,omitempty"`
+	Location          *wire.String `json:"location,omitempty"`
 	MacPrefix         *wire.String `json:"mac_prefix,omitempty"`
 	MaxWorkers        *wire.Int    `json:"max_workers,omitempty"`
 	Migration         *wire.String `json:"migration,omitempty"`
@@ -7436,6 +7625,24 @@ type PutClusterOptionsBody struct {
 	U2f               *wire.String `json:"u2f,omitempty"`
 	UserTagAccess     *wire.String `json:"user-tag-access,omitempty"`
 	Webauthn          *wire.String `json:"webauthn,omitempty"`
+}
+
+// PutClusterQemuCustomCpuModelAnswer defines model for PutClusterQemuCustomCpuModelAnswer.
+type PutClusterQemuCustomCpuModelAnswer struct {
+	Data any `json:"data,omitempty"`
+}
+
+// PutClusterQemuCustomCpuModelBody defines model for PutClusterQemuCustomCpuModelBody.
+type PutClusterQemuCustomCpuModelBody struct {
+	Delete        *wire.String `json:"delete,omitempty"`
+	Digest        *wire.String `json:"digest,omitempty"`
+	Flags         *wire.String `json:"flags,omitempty"`
+	GuestPhysBits *wire.Int    `json:"guest-phys-bits,omitempty"`
+	Hidden        *wire.Bool   `json:"hidden,omitempty"`
+	HvVendorId    *wire.String `json:"hv-vendor-id,omitempty"`
+	Level         *wire.Int    `json:"level,omitempty"`
+	PhysBits      *wire.String `json:"phys-bits,omitempty"`
+	ReportedModel *wire.String `json:"reported-model,omitempty"`
 }
 
 // PutClusterReplicationByIdAnswer defines model for PutClusterReplicationByIdAnswer.
@@ -7729,6 +7936,7 @@ type PutNodeConfigBody struct {
 	Delete               *wire.String   `json:"delete,omitempty"`
 	Description          *wire.String   `json:"description,omitempty"`
 	Digest               *wire.String   `json:"digest,omitempty"`
+	Location             *wire.String   `json:"location,omitempty"`
 	StartallOnbootDelay  *wire.Int      `json:"startall-onboot-delay,omitempty"`
 	Wakeonlan            *wire.String   `json:"wakeonlan,omitempty"`
 	AdditionalProperties map[string]any `json:"-"`

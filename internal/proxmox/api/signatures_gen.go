@@ -20,7 +20,7 @@ var signatures = []Signature{
 	{ID: "DeleteClusterFirewallIpsetByNameByCidr", Parameters: members7BD6630915},
 	{ID: "DeleteClusterFirewallRule", Parameters: members7BD6630915},
 	{ID: "DeleteClusterHaGroup"},
-	{ID: "DeleteClusterHaResource", Parameters: members6251DF6F3A},
+	{ID: "DeleteClusterHaResource", Parameters: membersD1765A075C},
 	{ID: "DeleteClusterHaRule"},
 	{ID: "DeleteClusterJobsRealmSyncById"},
 	{ID: "DeleteClusterMappingDirById"},
@@ -32,18 +32,20 @@ var signatures = []Signature{
 	{ID: "DeleteClusterNotificationsEndpointsSmtpByName"},
 	{ID: "DeleteClusterNotificationsEndpointsWebhookByName"},
 	{ID: "DeleteClusterNotificationsMatcher"},
+	{ID: "DeleteClusterQemuCustomCpuModel"},
 	{ID: "DeleteClusterReplicationById", Parameters: membersFE63FD215E},
-	{ID: "DeleteClusterSdnController", Parameters: members8653F2E9F6},
-	{ID: "DeleteClusterSdnDnsByDns", Parameters: members8653F2E9F6},
+	{ID: "DeleteClusterSdnController", Parameters: members2E31E04336},
+	{ID: "DeleteClusterSdnDnsByDns", Parameters: members2E31E04336},
 	{ID: "DeleteClusterSdnFabricsFabricById"},
 	{ID: "DeleteClusterSdnFabricsNodeByFabricIdByNodeId"},
-	{ID: "DeleteClusterSdnIpam", Parameters: members8653F2E9F6},
-	{ID: "DeleteClusterSdnLock", Parameters: members173F84AC40},
-	{ID: "DeleteClusterSdnVnet", Parameters: members8653F2E9F6},
+	{ID: "DeleteClusterSdnIpam", Parameters: members2E31E04336},
+	{ID: "DeleteClusterSdnLock", Parameters: members6A2FEC3333},
+	{ID: "DeleteClusterSdnVnet", Parameters: members2E31E04336},
 	{ID: "DeleteClusterSdnVnetFirewallRule", Parameters: members7BD6630915},
 	{ID: "DeleteClusterSdnVnetIps", Parameters: members89A07DE1ED},
-	{ID: "DeleteClusterSdnVnetSubnet", Parameters: members8653F2E9F6},
-	{ID: "DeleteClusterSdnZone", Parameters: members8653F2E9F6},
+	{ID: "DeleteClusterSdnVnetSubnet", Parameters: members2E31E04336},
+	{ID: "DeleteClusterSdnZone", Parameters: members2E31E04336},
+	{ID: "DeleteNodeCephFsByName", Task: true, Parameters: members98BA843C1B},
 	{ID: "DeleteNodeCephMdsByName", Task: true},
 	{ID: "DeleteNodeCephMgrById", Task: true},
 	{ID: "DeleteNodeCephMonByMonid", Task: true},
@@ -144,7 +146,7 @@ var signatures = []Signature{
 	{ID: "GetClusterHaResource"},
 	{ID: "GetClusterHaResources", Parameters: members8C1D2ACC82},
 	{ID: "GetClusterHaRule"},
-	{ID: "GetClusterHaRules", Parameters: members5E7B636C6F},
+	{ID: "GetClusterHaRules", Parameters: membersBA09EE5AF7},
 	{ID: "GetClusterHaStatus"},
 	{ID: "GetClusterHaStatusCurrent"},
 	{ID: "GetClusterHaStatusManagerStatus"},
@@ -161,7 +163,7 @@ var signatures = []Signature{
 	{ID: "GetClusterMappingUsb", Parameters: members5D36A89904},
 	{ID: "GetClusterMappingUsbById"},
 	{ID: "GetClusterMetrics"},
-	{ID: "GetClusterMetricsExport", Parameters: members7436EF464E},
+	{ID: "GetClusterMetricsExport", Parameters: members2FD890B178},
 	{ID: "GetClusterMetricsServer"},
 	{ID: "GetClusterMetricsServerById"},
 	{ID: "GetClusterNextid", Parameters: members095E8F2072},
@@ -180,7 +182,11 @@ var signatures = []Signature{
 	{ID: "GetClusterNotificationsMatcherFields"},
 	{ID: "GetClusterNotificationsMatchers"},
 	{ID: "GetClusterNotificationsTargets"},
-	{ID: "GetClusterOptions"},
+	{ID: "GetClusterOptions", Answer: membersBB0E13B5C0},
+	{ID: "GetClusterQemu"},
+	{ID: "GetClusterQemuCpuFlags", Parameters: members3B0D7ED7FF},
+	{ID: "GetClusterQemuCustomCpuModel"},
+	{ID: "GetClusterQemuCustomCpuModels"},
 	{ID: "GetClusterReplication"},
 	{ID: "GetClusterReplicationById"},
 	{ID: "GetClusterResources", Parameters: members8C1D2ACC82},
@@ -189,13 +195,13 @@ var signatures = []Signature{
 	{ID: "GetClusterSdnControllers", Parameters: members3FF4A18FEC},
 	{ID: "GetClusterSdnDns", Parameters: members8C1D2ACC82},
 	{ID: "GetClusterSdnDnsByDns"},
-	{ID: "GetClusterSdnDryRun", Parameters: membersB87D93E4C4},
+	{ID: "GetClusterSdnDryRun", Parameters: members6BC120FC2E},
 	{ID: "GetClusterSdnFabrics"},
-	{ID: "GetClusterSdnFabricsAll", Parameters: membersBA7F2C76B8},
-	{ID: "GetClusterSdnFabricsFabric", Parameters: membersBA7F2C76B8},
+	{ID: "GetClusterSdnFabricsAll", Parameters: members6886108AD5},
+	{ID: "GetClusterSdnFabricsFabric", Parameters: members6886108AD5},
 	{ID: "GetClusterSdnFabricsFabricById"},
-	{ID: "GetClusterSdnFabricsNode", Parameters: membersBA7F2C76B8},
-	{ID: "GetClusterSdnFabricsNodeByFabricId", Parameters: membersBA7F2C76B8},
+	{ID: "GetClusterSdnFabricsNode", Parameters: members6886108AD5},
+	{ID: "GetClusterSdnFabricsNodeByFabricId", Parameters: members6886108AD5},
 	{ID: "GetClusterSdnFabricsNodeByFabricIdByNodeId"},
 	{ID: "GetClusterSdnIpam"},
 	{ID: "GetClusterSdnIpamStatus"},
@@ -221,9 +227,9 @@ var signatures = []Signature{
 	{ID: "GetNodeAptVersions"},
 	{ID: "GetNodeCapabilities"},
 	{ID: "GetNodeCapabilitiesQemu"},
-	{ID: "GetNodeCapabilitiesQemuCpu", Parameters: members51773D5549},
-	{ID: "GetNodeCapabilitiesQemuCpuFlags", Parameters: members51773D5549},
-	{ID: "GetNodeCapabilitiesQemuMachines", Parameters: members51773D5549},
+	{ID: "GetNodeCapabilitiesQemuCpu", Parameters: membersEB2F534870},
+	{ID: "GetNodeCapabilitiesQemuCpuFlags", Parameters: members9F72825D49},
+	{ID: "GetNodeCapabilitiesQemuMachines", Parameters: membersEB2F534870},
 	{ID: "GetNodeCapabilitiesQemuMigration"},
 	{ID: "GetNodeCeph"},
 	{ID: "GetNodeCephCfg"},
@@ -244,12 +250,13 @@ var signatures = []Signature{
 	{ID: "GetNodeCephPool"},
 	{ID: "GetNodeCephPoolByName"},
 	{ID: "GetNodeCephPoolStatus", Parameters: membersDFA059F46E},
+	{ID: "GetNodeCephReleases"},
 	{ID: "GetNodeCephRules"},
 	{ID: "GetNodeCephStatus"},
 	{ID: "GetNodeCertificates"},
 	{ID: "GetNodeCertificatesAcme"},
 	{ID: "GetNodeCertificatesInfo"},
-	{ID: "GetNodeConfig", Parameters: membersD49A5EEB4D, Answer: members77B982C0B8},
+	{ID: "GetNodeConfig", Parameters: membersD49A5EEB4D, Answer: members9BA703A61D},
 	{ID: "GetNodeDisks"},
 	{ID: "GetNodeDisksDirectory"},
 	{ID: "GetNodeDisksList", Parameters: members89030E0502},
@@ -270,10 +277,10 @@ var signatures = []Signature{
 	{ID: "GetNodeHardwarePciMdev"},
 	{ID: "GetNodeHardwareUsb"},
 	{ID: "GetNodeHosts"},
-	{ID: "GetNodeJournal", Parameters: members115832BCAE},
+	{ID: "GetNodeJournal", Parameters: members70B40B8E1F},
 	{ID: "GetNodeLxc"},
 	{ID: "GetNodeLxcByVmid"},
-	{ID: "GetNodeLxcConfig", Parameters: members3D0764E4C4, Answer: members092E85317D},
+	{ID: "GetNodeLxcConfig", Parameters: members3D0764E4C4, Answer: members004D8C1084},
 	{ID: "GetNodeLxcFeature", Parameters: membersDD05FE7316},
 	{ID: "GetNodeLxcFirewall"},
 	{ID: "GetNodeLxcFirewallAlias"},
@@ -287,7 +294,7 @@ var signatures = []Signature{
 	{ID: "GetNodeLxcFirewallRule"},
 	{ID: "GetNodeLxcFirewallRules"},
 	{ID: "GetNodeLxcInterfaces"},
-	{ID: "GetNodeLxcMigrate", Parameters: members57A2470081},
+	{ID: "GetNodeLxcMigrate", Parameters: members2D6B8BB0F3},
 	{ID: "GetNodeLxcMtunnelwebsocket", Parameters: members1AD7BAA367},
 	{ID: "GetNodeLxcPending"},
 	{ID: "GetNodeLxcRrd", Parameters: members1955176DFD},
@@ -304,7 +311,7 @@ var signatures = []Signature{
 	{ID: "GetNodeQemu", Parameters: members99824D32E2},
 	{ID: "GetNodeQemuAgent"},
 	{ID: "GetNodeQemuAgentExecStatus", Parameters: members499BA3010C},
-	{ID: "GetNodeQemuAgentFileRead", Parameters: members90AFA1235A},
+	{ID: "GetNodeQemuAgentFileRead", Parameters: members7146913722},
 	{ID: "GetNodeQemuAgentGetFsinfo"},
 	{ID: "GetNodeQemuAgentGetHostName"},
 	{ID: "GetNodeQemuAgentGetMemoryBlockInfo"},
@@ -319,7 +326,7 @@ var signatures = []Signature{
 	{ID: "GetNodeQemuByVmid"},
 	{ID: "GetNodeQemuCloudinit"},
 	{ID: "GetNodeQemuCloudinitDump", Parameters: members621842D40A},
-	{ID: "GetNodeQemuConfig", Parameters: members3D0764E4C4, Answer: members4505EEAF07},
+	{ID: "GetNodeQemuConfig", Parameters: members3D0764E4C4, Answer: members73CCC840A2},
 	{ID: "GetNodeQemuFeature", Parameters: membersDD05FE7316},
 	{ID: "GetNodeQemuFirewall"},
 	{ID: "GetNodeQemuFirewallAlias"},
@@ -343,7 +350,7 @@ var signatures = []Signature{
 	{ID: "GetNodeQemuStatus"},
 	{ID: "GetNodeQemuStatusCurrent"},
 	{ID: "GetNodeQemuVncwebsocket", Parameters: membersF8CC1481DD},
-	{ID: "GetNodeQueryOciRepoTags", Parameters: members63339002CB},
+	{ID: "GetNodeQueryOciRepoTags", Parameters: membersFA213BFAFE},
 	{ID: "GetNodeQueryUrlMetadata", Parameters: membersF0D6B91CC6},
 	{ID: "GetNodeReplication", Parameters: members0C86E32E5B},
 	{ID: "GetNodeReplicationById"},
@@ -383,6 +390,7 @@ var signatures = []Signature{
 	{ID: "GetNodeStorageContentByVolume"},
 	{ID: "GetNodeStorageFileRestoreDownload", Parameters: membersB5DE13C4F1},
 	{ID: "GetNodeStorageFileRestoreList", Parameters: members202408E959},
+	{ID: "GetNodeStorageIdentity"},
 	{ID: "GetNodeStorageImportMetadata", Parameters: members44429570A7},
 	{ID: "GetNodeStoragePrunebackups", Parameters: membersE6ED8EFA1B},
 	{ID: "GetNodeStorageRrd", Parameters: members1955176DFD},
@@ -406,7 +414,7 @@ var signatures = []Signature{
 	{ID: "GetStorageByStorage"},
 	{ID: "GetVersion"},
 	{ID: "PostAccessDomainSync", Task: true, Parameters: members6519761274},
-	{ID: "PostAccessDomains", Parameters: members728CD9347B},
+	{ID: "PostAccessDomains", Parameters: members47B33457FD},
 	{ID: "PostAccessGroups", Parameters: members98E1D50FE1},
 	{ID: "PostAccessOpenidAuthUrl", Parameters: members1E6267F10E},
 	{ID: "PostAccessOpenidLogin", Parameters: membersFE0558B056},
@@ -415,15 +423,16 @@ var signatures = []Signature{
 	{ID: "PostAccessTicket", Parameters: membersE268DA14BA},
 	{ID: "PostAccessUserTokenByTokenid", Parameters: membersEC3E2F2C3C},
 	{ID: "PostAccessUsers", Parameters: members304D320E60},
-	{ID: "PostAccessVncticket", Parameters: membersB93277A9B4},
+	{ID: "PostAccessVncticket", Parameters: members020CC95089},
 	{ID: "PostClusterAcmeAccount", Task: true, Parameters: members2257A9B4E7},
-	{ID: "PostClusterAcmePlugins", Parameters: members8CBAA46094},
-	{ID: "PostClusterBackup", Parameters: members4B81AE1A4E},
-	{ID: "PostClusterBulkActionGuestMigrate", Task: true, Parameters: members0EF316B76B},
-	{ID: "PostClusterBulkActionGuestShutdown", Task: true, Parameters: members63B61F0CF6},
-	{ID: "PostClusterBulkActionGuestStart", Task: true, Parameters: members756F9CBFD7},
-	{ID: "PostClusterBulkActionGuestSuspend", Task: true, Parameters: members18A2EE102B},
-	{ID: "PostClusterConfig", Task: true, Parameters: members2EC7B08EBE},
+	{ID: "PostClusterAcmePlugins", Parameters: members1259F8A51F},
+	{ID: "PostClusterBackup", Parameters: membersCDE1F4F950},
+	{ID: "PostClusterBulkActionGuestMigrate", Task: true, Parameters: membersF8376F7B29},
+	{ID: "PostClusterBulkActionGuestShutdown", Task: true, Parameters: members92CE755A83},
+	{ID: "PostClusterBulkActionGuestStart", Task: true, Parameters: membersB07915E8B6},
+	{ID: "PostClusterBulkActionGuestSuspend", Task: true, Parameters: members704935AAE4},
+	{ID: "PostClusterCephRestartBulk", Task: true, Parameters: members1F5B671318},
+	{ID: "PostClusterConfig", Task: true, Parameters: members33617D7028},
 	{ID: "PostClusterConfigJoin", Task: true, Parameters: membersE38889EBED},
 	{ID: "PostClusterConfigNode", Parameters: membersBE86FC12AB},
 	{ID: "PostClusterFirewallAliases", Parameters: membersED06FFB06E},
@@ -435,34 +444,35 @@ var signatures = []Signature{
 	{ID: "PostClusterHaGroups", Parameters: members4DBDB031B9},
 	{ID: "PostClusterHaResourceMigrate", Parameters: members35B3804FB4},
 	{ID: "PostClusterHaResourceRelocate", Parameters: members35B3804FB4},
-	{ID: "PostClusterHaResources", Parameters: membersD0FC6511AD},
-	{ID: "PostClusterHaRules", Parameters: membersF9111690A9},
+	{ID: "PostClusterHaResources", Parameters: members4501445DFB},
+	{ID: "PostClusterHaRules", Parameters: members5B48E5E1E3},
 	{ID: "PostClusterHaStatusArmHa"},
-	{ID: "PostClusterHaStatusDisarmHa", Parameters: membersC670E53AC0},
+	{ID: "PostClusterHaStatusDisarmHa", Parameters: members0A0F08538E},
 	{ID: "PostClusterJobsRealmSyncById", Parameters: members30F07B4BA7},
 	{ID: "PostClusterMappingDir", Parameters: membersC397CF60F4},
 	{ID: "PostClusterMappingPci", Parameters: members0FBF0A3AD0},
 	{ID: "PostClusterMappingUsb", Parameters: membersE689BEC654},
-	{ID: "PostClusterMetricsServerById", Parameters: members7694F0FEE3},
+	{ID: "PostClusterMetricsServerById", Parameters: membersA4EB3CF7BB},
 	{ID: "PostClusterNotificationsEndpointsGotify", Parameters: membersEFC29D5A1D},
 	{ID: "PostClusterNotificationsEndpointsSendmail", Parameters: members54F569AB1B},
 	{ID: "PostClusterNotificationsEndpointsSmtp", Parameters: membersA854117633},
 	{ID: "PostClusterNotificationsEndpointsWebhook", Parameters: members094F41238D},
 	{ID: "PostClusterNotificationsMatchers", Parameters: membersF926E65CE4},
 	{ID: "PostClusterNotificationsTargetTest"},
+	{ID: "PostClusterQemuCustomCpuModels", Parameters: members14D8365A2C},
 	{ID: "PostClusterReplication", Parameters: members20E789E2C5},
-	{ID: "PostClusterSdnControllers", Parameters: membersE0D7796B0B},
-	{ID: "PostClusterSdnDns", Parameters: members220DBB5CC7},
-	{ID: "PostClusterSdnFabricsFabric", Parameters: membersFBC2EC0D73},
-	{ID: "PostClusterSdnFabricsNodeByFabricId", Parameters: membersBAF46F7E45},
-	{ID: "PostClusterSdnIpams", Parameters: membersFDE65FC30B},
-	{ID: "PostClusterSdnLock", Parameters: members1DF9B25015},
-	{ID: "PostClusterSdnRollback", Parameters: members8EE4144C2D},
+	{ID: "PostClusterSdnControllers", Parameters: members82D7C9C209},
+	{ID: "PostClusterSdnDns", Parameters: members9BB4393F6C},
+	{ID: "PostClusterSdnFabricsFabric", Parameters: members312CFC0267},
+	{ID: "PostClusterSdnFabricsNodeByFabricId", Parameters: membersA7030B3B32},
+	{ID: "PostClusterSdnIpams", Parameters: membersA7D6F5CF0B},
+	{ID: "PostClusterSdnLock", Parameters: membersF88DCD5997},
+	{ID: "PostClusterSdnRollback", Parameters: membersD3307B62BA},
 	{ID: "PostClusterSdnVnetFirewallRules", Parameters: members1EBB556673},
 	{ID: "PostClusterSdnVnetIps", Parameters: members89A07DE1ED},
-	{ID: "PostClusterSdnVnetSubnets", Parameters: members00F431B832},
-	{ID: "PostClusterSdnVnets", Parameters: members3EAD62590D},
-	{ID: "PostClusterSdnZones", Parameters: members3654DAD148},
+	{ID: "PostClusterSdnVnetSubnets", Parameters: membersD7C99CFCEA},
+	{ID: "PostClusterSdnVnets", Parameters: members9C75207351},
+	{ID: "PostClusterSdnZones", Parameters: membersE8B2440D74},
 	{ID: "PostNodeAplinfo", Task: true, Parameters: membersD8DFA63741},
 	{ID: "PostNodeAptRepositories", Parameters: members14D9A611B5},
 	{ID: "PostNodeAptUpdate", Task: true, Parameters: members9F3B46B5CE},
@@ -477,6 +487,7 @@ var signatures = []Signature{
 	{ID: "PostNodeCephOsdScrub", Parameters: membersB4E9E3F92B},
 	{ID: "PostNodeCephPool", Task: true, Parameters: members281B53617B},
 	{ID: "PostNodeCephRestart", Task: true, Parameters: members8059DAD333},
+	{ID: "PostNodeCephRestartBulk", Task: true, Parameters: members79639B5C07},
 	{ID: "PostNodeCephStart", Task: true, Parameters: members8059DAD333},
 	{ID: "PostNodeCephStop", Task: true, Parameters: members8059DAD333},
 	{ID: "PostNodeCertificatesAcmeCertificate", Task: true, Parameters: membersC6A7EDF204},
@@ -489,7 +500,7 @@ var signatures = []Signature{
 	{ID: "PostNodeExecute", Parameters: membersD6DD7B76A8},
 	{ID: "PostNodeFirewallRules", Parameters: members1EBB556673},
 	{ID: "PostNodeHosts", Parameters: members9A7D4AF88D},
-	{ID: "PostNodeLxc", Task: true, Parameters: members0B8B64F1A4},
+	{ID: "PostNodeLxc", Task: true, Parameters: membersF5147AC720},
 	{ID: "PostNodeLxcClone", Task: true, Parameters: members83363C3CFD},
 	{ID: "PostNodeLxcFirewallAliases", Parameters: membersED06FFB06E},
 	{ID: "PostNodeLxcFirewallIpset", Parameters: members98E2AEA259},
@@ -511,9 +522,9 @@ var signatures = []Signature{
 	{ID: "PostNodeLxcTemplate"},
 	{ID: "PostNodeLxcTermproxy"},
 	{ID: "PostNodeLxcVncproxy", Parameters: members41F96CA26C},
-	{ID: "PostNodeMigrateall", Task: true, Parameters: membersCB47464801},
+	{ID: "PostNodeMigrateall", Task: true, Parameters: members729556C26F},
 	{ID: "PostNodeNetwork", Parameters: members8FC2E4A66B},
-	{ID: "PostNodeQemu", Task: true, Parameters: membersF944A063C5},
+	{ID: "PostNodeQemu", Task: true, Parameters: members72B68236A1},
 	{ID: "PostNodeQemuAgent", Parameters: members9930F0392E},
 	{ID: "PostNodeQemuAgentExec", Parameters: members94086AE312},
 	{ID: "PostNodeQemuAgentFileWrite", Parameters: membersD2BE7C958C},
@@ -528,13 +539,13 @@ var signatures = []Signature{
 	{ID: "PostNodeQemuAgentSuspendHybrid"},
 	{ID: "PostNodeQemuAgentSuspendRam"},
 	{ID: "PostNodeQemuClone", Task: true, Parameters: members8F7640728F},
-	{ID: "PostNodeQemuConfig", Task: true, Parameters: members87CF4C18E6},
-	{ID: "PostNodeQemuDbusVmstate", Parameters: members2EFCBBFACF},
+	{ID: "PostNodeQemuConfig", Task: true, Parameters: members54AD57A5CA},
+	{ID: "PostNodeQemuDbusVmstate", Parameters: membersADCA61F5CA},
 	{ID: "PostNodeQemuFirewallAliases", Parameters: membersED06FFB06E},
 	{ID: "PostNodeQemuFirewallIpset", Parameters: members98E2AEA259},
 	{ID: "PostNodeQemuFirewallIpsetByName", Parameters: membersA11FA00C1D},
 	{ID: "PostNodeQemuFirewallRules", Parameters: members1EBB556673},
-	{ID: "PostNodeQemuMigrate", Task: true, Parameters: membersF2579FB899},
+	{ID: "PostNodeQemuMigrate", Task: true, Parameters: membersF4E4BC7A9D},
 	{ID: "PostNodeQemuMonitor", Parameters: members9930F0392E},
 	{ID: "PostNodeQemuMoveDisk", Task: true, Parameters: membersECCB30FA5B},
 	{ID: "PostNodeQemuMtunnel", Parameters: members1800809206},
@@ -546,7 +557,7 @@ var signatures = []Signature{
 	{ID: "PostNodeQemuStatusReset", Task: true, Parameters: members91B4CC5BD3},
 	{ID: "PostNodeQemuStatusResume", Task: true, Parameters: membersC38F2A5BDE},
 	{ID: "PostNodeQemuStatusShutdown", Task: true, Parameters: membersFEC548A18B},
-	{ID: "PostNodeQemuStatusStart", Task: true, Parameters: members022D2FA342},
+	{ID: "PostNodeQemuStatusStart", Task: true, Parameters: membersDAECA81B3A},
 	{ID: "PostNodeQemuStatusStop", Task: true, Parameters: members0940546B3E},
 	{ID: "PostNodeQemuStatusSuspend", Task: true, Parameters: members4A46E7B241},
 	{ID: "PostNodeQemuTemplate", Task: true, Parameters: members9140645BCB},
@@ -558,34 +569,34 @@ var signatures = []Signature{
 	{ID: "PostNodeServiceStart", Task: true},
 	{ID: "PostNodeServiceStop", Task: true},
 	{ID: "PostNodeSpiceshell", Parameters: members769D903F5A},
-	{ID: "PostNodeStartall", Task: true, Parameters: members57D5919685},
+	{ID: "PostNodeStartall", Task: true, Parameters: members69A01DC441},
 	{ID: "PostNodeStatus", Parameters: members9930F0392E},
-	{ID: "PostNodeStopall", Task: true, Parameters: members2DB809CCB8},
+	{ID: "PostNodeStopall", Task: true, Parameters: membersAD736FD636},
 	{ID: "PostNodeStorageContent", Parameters: members6BCEFADCE1},
 	{ID: "PostNodeStorageContentByVolume", Task: true, Parameters: membersDB81444826},
 	{ID: "PostNodeStorageDownloadUrl", Task: true, Parameters: members2F1CF40354},
-	{ID: "PostNodeStorageOciRegistryPull", Task: true, Parameters: membersA05AAEC5DA},
+	{ID: "PostNodeStorageOciRegistryPull", Task: true, Parameters: members48F6817FE2},
 	{ID: "PostNodeStorageUpload", Task: true, Parameters: members5308E12F41},
 	{ID: "PostNodeSubscription", Parameters: membersC6A7EDF204},
-	{ID: "PostNodeSuspendall", Task: true, Parameters: membersFA67F07C84},
+	{ID: "PostNodeSuspendall", Task: true, Parameters: members44B8C814F2},
 	{ID: "PostNodeTermproxy", Parameters: members5D2AF4FA8C},
 	{ID: "PostNodeVncshell", Parameters: members0150B3E531},
-	{ID: "PostNodeVzdump", Task: true, Parameters: membersEAE33C9C87},
+	{ID: "PostNodeVzdump", Task: true, Parameters: members4DF1965BF5},
 	{ID: "PostNodeWakeonlan"},
 	{ID: "PostPools", Parameters: membersAE0D49083C},
-	{ID: "PostStorage", Parameters: members0C40A3AC7A},
+	{ID: "PostStorage", Parameters: members192E4FDA4D},
 	{ID: "PutAccessAcl", Parameters: members2068433051},
-	{ID: "PutAccessDomain", Parameters: members6860BB979C},
+	{ID: "PutAccessDomain", Parameters: membersB22B81C014},
 	{ID: "PutAccessGroup", Parameters: membersFF8DFA6747},
 	{ID: "PutAccessPassword", Parameters: members0EE198D267},
 	{ID: "PutAccessRole", Parameters: members7F65DB085C},
 	{ID: "PutAccessTfaByUseridById", Parameters: membersB0A57F0941},
 	{ID: "PutAccessUser", Parameters: membersECE7EC1C1D},
-	{ID: "PutAccessUserTokenByTokenid", Parameters: membersEDB61D626C},
+	{ID: "PutAccessUserTokenByTokenid", Parameters: membersBFD73F320D},
 	{ID: "PutAccessUserUnlockTfa"},
 	{ID: "PutClusterAcmeAccountByName", Task: true, Parameters: members0046FFE061},
-	{ID: "PutClusterAcmePlugin", Parameters: membersAA69A3D45C},
-	{ID: "PutClusterBackupById", Parameters: membersF57A1BDA2D},
+	{ID: "PutClusterAcmePlugin", Parameters: members23351E7065},
+	{ID: "PutClusterBackupById", Parameters: members1688047C5A},
 	{ID: "PutClusterCephFlag", Parameters: members1D3AB43BD3},
 	{ID: "PutClusterCephFlags", Task: true, Parameters: members3A8CD0A1EB},
 	{ID: "PutClusterFirewallAlias", Parameters: members1EA71D6E2A},
@@ -594,51 +605,52 @@ var signatures = []Signature{
 	{ID: "PutClusterFirewallOptions", Parameters: members1C28C3F5B4},
 	{ID: "PutClusterFirewallRule", Parameters: membersB8D67B8EED},
 	{ID: "PutClusterHaGroup", Parameters: members0FA9DD3FD1},
-	{ID: "PutClusterHaResource", Parameters: members2416A98F01},
-	{ID: "PutClusterHaRule", Parameters: members4C6B6A0D41},
+	{ID: "PutClusterHaResource", Parameters: membersC47C91822F},
+	{ID: "PutClusterHaRule", Parameters: members1A59C49D3C},
 	{ID: "PutClusterJobsRealmSyncById", Parameters: membersADF4E5EFD5},
 	{ID: "PutClusterMappingDirById", Parameters: members8B1796273E},
 	{ID: "PutClusterMappingPciById", Parameters: membersE4E707F4C3},
 	{ID: "PutClusterMappingUsbById", Parameters: members74531B1E14},
-	{ID: "PutClusterMetricsServerById", Parameters: members5AEF683BDA},
+	{ID: "PutClusterMetricsServerById", Parameters: members8217862609},
 	{ID: "PutClusterNotificationsEndpointsGotifyByName", Parameters: membersB40E65AC8B},
 	{ID: "PutClusterNotificationsEndpointsSendmailByName", Parameters: members03F0B6FF24},
 	{ID: "PutClusterNotificationsEndpointsSmtpByName", Parameters: members834409820A},
 	{ID: "PutClusterNotificationsEndpointsWebhookByName", Parameters: members6CC0579217},
 	{ID: "PutClusterNotificationsMatcher", Parameters: members0032ABDA95},
-	{ID: "PutClusterOptions", Parameters: members2A37409072},
+	{ID: "PutClusterOptions", Parameters: members1D0F0749CF},
+	{ID: "PutClusterQemuCustomCpuModel", Parameters: membersE5C7854647},
 	{ID: "PutClusterReplicationById", Parameters: membersCDD53C70ED},
-	{ID: "PutClusterSdn", Task: true, Parameters: members8EE4144C2D},
-	{ID: "PutClusterSdnController", Parameters: members3A6810B725},
-	{ID: "PutClusterSdnDnsByDns", Parameters: membersD763CB4339},
-	{ID: "PutClusterSdnFabricsFabricById", Parameters: members63904814E7},
-	{ID: "PutClusterSdnFabricsNodeByFabricIdByNodeId", Parameters: membersADAEEDF8F9},
-	{ID: "PutClusterSdnIpam", Parameters: membersC8BA6307F0},
-	{ID: "PutClusterSdnVnet", Parameters: membersE4CC05434B},
+	{ID: "PutClusterSdn", Task: true, Parameters: membersD3307B62BA},
+	{ID: "PutClusterSdnController", Parameters: membersC438E263C0},
+	{ID: "PutClusterSdnDnsByDns", Parameters: members20F18C32B2},
+	{ID: "PutClusterSdnFabricsFabricById", Parameters: members99C1E31E7B},
+	{ID: "PutClusterSdnFabricsNodeByFabricIdByNodeId", Parameters: members19F85FBB76},
+	{ID: "PutClusterSdnIpam", Parameters: members14DCA4680F},
+	{ID: "PutClusterSdnVnet", Parameters: members6EEFDA0952},
 	{ID: "PutClusterSdnVnetFirewallOptions", Parameters: members4804A2D7E5},
 	{ID: "PutClusterSdnVnetFirewallRule", Parameters: membersB8D67B8EED},
 	{ID: "PutClusterSdnVnetIps", Parameters: members3655704F1B},
-	{ID: "PutClusterSdnVnetSubnet", Parameters: membersDAD92C96B3},
-	{ID: "PutClusterSdnZone", Parameters: members6E92947C7B},
+	{ID: "PutClusterSdnVnetSubnet", Parameters: members62DEB873C0},
+	{ID: "PutClusterSdnZone", Parameters: members8949192C26},
 	{ID: "PutNodeAptRepositories", Parameters: members27353314FB},
 	{ID: "PutNodeCephPoolByName", Task: true, Parameters: members09778DE936},
 	{ID: "PutNodeCertificatesAcmeCertificate", Task: true, Parameters: membersC6A7EDF204},
-	{ID: "PutNodeConfig", Parameters: members6BFE940B27},
+	{ID: "PutNodeConfig", Parameters: members0B73DFCF60},
 	{ID: "PutNodeDisksWipedisk", Task: true, Parameters: members0A377268F6},
 	{ID: "PutNodeDns", Parameters: members7C0B13AA09},
 	{ID: "PutNodeFirewallOptions", Parameters: members03A93361FF},
 	{ID: "PutNodeFirewallRule", Parameters: membersB8D67B8EED},
-	{ID: "PutNodeLxcConfig", Parameters: membersDDD066A4BA},
+	{ID: "PutNodeLxcConfig", Parameters: membersE54B0E5919},
 	{ID: "PutNodeLxcFirewallAlias", Parameters: members1EA71D6E2A},
 	{ID: "PutNodeLxcFirewallIpsetByNameByCidr", Parameters: members534A0B3152},
 	{ID: "PutNodeLxcFirewallOptions", Parameters: members6985BED30F},
 	{ID: "PutNodeLxcFirewallRule", Parameters: membersB8D67B8EED},
 	{ID: "PutNodeLxcResize", Task: true, Parameters: members01DBD31FDB},
 	{ID: "PutNodeLxcSnapshotConfig", Parameters: membersC784B7CF92},
-	{ID: "PutNodeNetwork", Task: true, Parameters: membersE66AE20D78},
+	{ID: "PutNodeNetwork", Task: true, Parameters: members23F1587C54},
 	{ID: "PutNodeNetworkByIface", Parameters: membersE159B2D0E0},
 	{ID: "PutNodeQemuCloudinit"},
-	{ID: "PutNodeQemuConfig", Parameters: members9821FF8998},
+	{ID: "PutNodeQemuConfig", Parameters: membersFD19C1907C},
 	{ID: "PutNodeQemuFirewallAlias", Parameters: members1EA71D6E2A},
 	{ID: "PutNodeQemuFirewallIpsetByNameByCidr", Parameters: members534A0B3152},
 	{ID: "PutNodeQemuFirewallOptions", Parameters: members6985BED30F},
@@ -652,7 +664,7 @@ var signatures = []Signature{
 	{ID: "PutNodeTime", Parameters: members7284107779},
 	{ID: "PutPool", Parameters: membersDA1C1C6353},
 	{ID: "PutPools", Parameters: members854A4A3BD2},
-	{ID: "PutStorageByStorage", Parameters: members7831C31A50},
+	{ID: "PutStorageByStorage", Parameters: members9D2C06D268},
 }
 
 var membersACC6D02B8D = Members{
@@ -667,8 +679,8 @@ var membersC6A7EDF204 = Members{
 	{Name: "force", Kind: Boolean},
 }
 
-var members6251DF6F3A = Members{
-	{Name: "purge", Kind: Boolean, Versions: []string{"9.1"}},
+var membersD1765A075C = Members{
+	{Name: "purge", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersFE63FD215E = Members{
@@ -676,19 +688,24 @@ var membersFE63FD215E = Members{
 	{Name: "keep", Kind: Boolean},
 }
 
-var members8653F2E9F6 = Members{
-	{Name: "lock-token", Versions: []string{"9.1"}},
+var members2E31E04336 = Members{
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 }
 
-var members173F84AC40 = Members{
-	{Name: "force", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+var members6A2FEC3333 = Members{
+	{Name: "force", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 }
 
 var members89A07DE1ED = Members{
 	{Name: "ip", Required: true},
 	{Name: "mac"},
 	{Name: "zone", Required: true},
+}
+
+var members98BA843C1B = Members{
+	{Name: "remove-pools", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "remove-storages", Kind: Boolean, Versions: []string{"9.2"}},
 }
 
 var members5FE5C67DF2 = Members{
@@ -792,9 +809,9 @@ var members85F2FA0BC5 = Members{
 	{Name: "log_ratelimit", Keys: members365FA5AEB4},
 }
 
-var members5E7B636C6F = Members{
-	{Name: "resource", Versions: []string{"9.1"}},
-	{Name: "type", Versions: []string{"9.1"}},
+var membersBA09EE5AF7 = Members{
+	{Name: "resource", Versions: []string{"9.1", "9.2"}},
+	{Name: "type", Versions: []string{"9.1", "9.2"}},
 }
 
 var members5102D03295 = Members{
@@ -811,15 +828,106 @@ var members5D36A89904 = Members{
 	{Name: "check-node"},
 }
 
-var members7436EF464E = Members{
+var members2FD890B178 = Members{
 	{Name: "history", Kind: Boolean},
 	{Name: "local-only", Kind: Boolean},
-	{Name: "node-list", Versions: []string{"9.1"}},
+	{Name: "node-list", Versions: []string{"9.1", "9.2"}},
 	{Name: "start-time", Kind: Integer},
 }
 
 var members095E8F2072 = Members{
 	{Name: "vmid", Kind: Integer},
+}
+
+var members2218876DFC = Members{
+	{Name: "clone", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "default", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "migration", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "move", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "restore", Kind: Number, Versions: []string{"9.2"}},
+}
+
+var membersEF0101B394 = Members{
+	{Name: "ha", Versions: []string{"9.2"}},
+	{Name: "ha-auto-rebalance", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "ha-auto-rebalance-hold-duration", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "ha-auto-rebalance-margin", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "ha-auto-rebalance-method", Versions: []string{"9.2"}},
+	{Name: "ha-auto-rebalance-threshold", Kind: Number, Versions: []string{"9.2"}},
+	{Name: "ha-rebalance-on-start", Kind: Boolean, Versions: []string{"9.2"}},
+}
+
+var members6CA34076E2 = Members{
+	{Name: "shutdown_policy", Required: true, Versions: []string{"9.2"}},
+}
+
+var membersEA8A779950 = Members{
+	{Name: "latitude", Required: true, Kind: Number, Versions: []string{"9.2"}},
+	{Name: "longitude", Required: true, Kind: Number, Versions: []string{"9.2"}},
+	{Name: "name", Versions: []string{"9.2"}},
+}
+
+var members9A805D68D0 = Members{
+	{Name: "network", Versions: []string{"9.2"}},
+	{Name: "type", Required: true, DefaultKey: true, Versions: []string{"9.2"}},
+}
+
+var membersF12D3EE800 = Members{
+	{Name: "lower", Kind: Integer, Versions: []string{"9.2"}},
+	{Name: "upper", Kind: Integer, Versions: []string{"9.2"}},
+}
+
+var members3BA9C30752 = Members{
+	{Name: "fencing", Versions: []string{"9.2"}},
+	{Name: "package-updates", Versions: []string{"9.2"}},
+	{Name: "replication", Versions: []string{"9.2"}},
+	{Name: "target-fencing", Versions: []string{"9.2"}},
+	{Name: "target-package-updates", Versions: []string{"9.2"}},
+	{Name: "target-replication", Versions: []string{"9.2"}},
+}
+
+var members63EB3173E4 = Members{
+	{Name: "case-sensitive", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "color-map", Versions: []string{"9.2"}},
+	{Name: "ordering", Versions: []string{"9.2"}},
+	{Name: "shape", Versions: []string{"9.2"}},
+}
+
+var members71E248B959 = Members{
+	{Name: "appid", Versions: []string{"9.2"}},
+	{Name: "origin", Versions: []string{"9.2"}},
+}
+
+var membersAA7D0C3AA0 = Members{
+	{Name: "user-allow", Versions: []string{"9.2"}},
+	{Name: "user-allow-list", Versions: []string{"9.2"}},
+}
+
+var members2113CFEC9C = Members{
+	{Name: "allow-subdomains", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "id", Versions: []string{"9.2"}},
+	{Name: "origin", Versions: []string{"9.2"}},
+	{Name: "rp", Versions: []string{"9.2"}},
+}
+
+var membersBB0E13B5C0 = Members{
+	{Name: "bwlimit", Keys: members2218876DFC, Versions: []string{"9.2"}},
+	{Name: "crs", Keys: membersEF0101B394, Versions: []string{"9.2"}},
+	{Name: "ha", Keys: members6CA34076E2, Versions: []string{"9.2"}},
+	{Name: "location", Keys: membersEA8A779950, Versions: []string{"9.2"}},
+	{Name: "migration", Keys: members9A805D68D0, Versions: []string{"9.2"}},
+	{Name: "next-id", Keys: membersF12D3EE800, Versions: []string{"9.2"}},
+	{Name: "notify", Keys: members3BA9C30752, Versions: []string{"9.2"}},
+	{Name: "replication", Keys: members9A805D68D0, Versions: []string{"9.2"}},
+	{Name: "tag-style", Keys: members63EB3173E4, Versions: []string{"9.2"}},
+	{Name: "u2f", Keys: members71E248B959, Versions: []string{"9.2"}},
+	{Name: "user-tag-access", Keys: membersAA7D0C3AA0, Versions: []string{"9.2"}},
+	{Name: "webauthn", Keys: members2113CFEC9C, Versions: []string{"9.2"}},
+}
+
+var members3B0D7ED7FF = Members{
+	{Name: "accel", Versions: []string{"9.2"}},
+	{Name: "arch", Versions: []string{"9.2"}},
 }
 
 var members48CC652BD0 = Members{
@@ -833,13 +941,13 @@ var members3FF4A18FEC = Members{
 	{Name: "type"},
 }
 
-var membersB87D93E4C4 = Members{
-	{Name: "node", Required: true, Versions: []string{"9.1"}},
+var members6BC120FC2E = Members{
+	{Name: "node", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersBA7F2C76B8 = Members{
-	{Name: "pending", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "running", Kind: Boolean, Versions: []string{"9.1"}},
+var members6886108AD5 = Members{
+	{Name: "pending", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "running", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersFA696F119D = Members{
@@ -847,8 +955,13 @@ var membersFA696F119D = Members{
 	{Name: "version"},
 }
 
-var members51773D5549 = Members{
-	{Name: "arch", Versions: []string{"9.1"}},
+var membersEB2F534870 = Members{
+	{Name: "arch", Versions: []string{"9.1", "9.2"}},
+}
+
+var members9F72825D49 = Members{
+	{Name: "accel", Versions: []string{"9.2"}},
+	{Name: "arch", Versions: []string{"9.1", "9.2"}},
 }
 
 var membersBF5A98C778 = Members{
@@ -891,9 +1004,10 @@ var members929E523784 = Members{
 	{Name: "plugin"},
 }
 
-var members77B982C0B8 = Members{
+var members9BA703A61D = Members{
 	{Name: "acme", Keys: members1797A18704},
 	{Name: "acmedomain", Indexed: true, Keys: members929E523784},
+	{Name: "location", Keys: membersEA8A779950, Versions: []string{"9.2"}},
 	{Name: "wakeonlan", Keys: members43104A652F},
 }
 
@@ -920,11 +1034,18 @@ var members17DF1CF00E = Members{
 	{Name: "verbose", Kind: Boolean},
 }
 
-var members115832BCAE = Members{
+var members70B40B8E1F = Members{
 	{Name: "endcursor"},
+	{Name: "identifiers", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "kernel", Kind: Boolean, Versions: []string{"9.2"}},
 	{Name: "lastentries", Kind: Integer},
+	{Name: "priority", Versions: []string{"9.2"}},
+	{Name: "service", Versions: []string{"9.2"}},
 	{Name: "since", Kind: Integer},
 	{Name: "startcursor"},
+	{Name: "structured", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "unit", Versions: []string{"9.2"}},
+	{Name: "units", Kind: Boolean, Versions: []string{"9.2"}},
 	{Name: "until", Kind: Integer},
 }
 
@@ -942,8 +1063,9 @@ var members45CF837065 = Members{
 	{Name: "nesting", Kind: Boolean},
 }
 
-var members1D9C2D10ED = Members{
+var members35799D6057 = Members{
 	{Name: "acl", Kind: Boolean},
+	{Name: "idmap", Versions: []string{"9.2"}},
 	{Name: "mountoptions"},
 	{Name: "quota", Kind: Boolean},
 	{Name: "replicate", Kind: Boolean},
@@ -967,10 +1089,11 @@ var members9EDDB64A10 = Members{
 	{Name: "uid", Kind: Integer},
 }
 
-var members6C3FA0D0C7 = Members{
+var members17891ABA68 = Members{
 	{Name: "acl", Kind: Boolean},
 	{Name: "backup", Kind: Boolean},
-	{Name: "keepattrs", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "idmap", Versions: []string{"9.2"}},
+	{Name: "keepattrs", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "mountoptions"},
 	{Name: "mp", Required: true},
 	{Name: "quota", Kind: Boolean},
@@ -981,12 +1104,12 @@ var members6C3FA0D0C7 = Members{
 	{Name: "volume", Required: true, DefaultKey: true},
 }
 
-var members41CD861917 = Members{
+var members2B7D0EA47B = Members{
 	{Name: "bridge"},
 	{Name: "firewall", Kind: Boolean},
 	{Name: "gw"},
 	{Name: "gw6"},
-	{Name: "host-managed", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "host-managed", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "hwaddr"},
 	{Name: "ip"},
 	{Name: "ip6"},
@@ -1003,12 +1126,12 @@ var members4DCFA119D5 = Members{
 	{Name: "volume", Required: true, DefaultKey: true},
 }
 
-var members092E85317D = Members{
+var members004D8C1084 = Members{
 	{Name: "dev", Indexed: true, Keys: members9EDDB64A10},
 	{Name: "features", Keys: members45CF837065},
-	{Name: "mp", Indexed: true, Keys: members6C3FA0D0C7},
-	{Name: "net", Indexed: true, Keys: members41CD861917},
-	{Name: "rootfs", Keys: members1D9C2D10ED},
+	{Name: "mp", Indexed: true, Keys: members17891ABA68},
+	{Name: "net", Indexed: true, Keys: members2B7D0EA47B},
+	{Name: "rootfs", Keys: members35799D6057},
 	{Name: "startup", Keys: members4B074D87F1},
 	{Name: "unused", Indexed: true, Keys: members4DCFA119D5},
 }
@@ -1018,8 +1141,8 @@ var membersDD05FE7316 = Members{
 	{Name: "snapname"},
 }
 
-var members57A2470081 = Members{
-	{Name: "target", Versions: []string{"9.1"}},
+var members2D6B8BB0F3 = Members{
+	{Name: "target", Versions: []string{"9.1", "9.2"}},
 }
 
 var members1AD7BAA367 = Members{
@@ -1051,23 +1174,23 @@ var members499BA3010C = Members{
 	{Name: "pid", Required: true, Kind: Integer},
 }
 
-var members90AFA1235A = Members{
-	{Name: "count", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "decode", Kind: Boolean, Versions: []string{"9.1"}},
+var members7146913722 = Members{
+	{Name: "count", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "decode", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "file", Required: true},
-	{Name: "offset", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "offset", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 }
 
 var members621842D40A = Members{
 	{Name: "type", Required: true},
 }
 
-var members4CAA7E825F = Members{
+var members77C3D5AC04 = Members{
 	{Name: "enabled", Required: true, Kind: Boolean, DefaultKey: true},
-	{Name: "freeze-fs", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "freeze-fs", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "freeze-fs-on-backup", Kind: Boolean},
 	{Name: "fstrim_cloned_disks", Kind: Boolean},
-	{Name: "guest-fsfreeze", Alias: "freeze-fs", Versions: []string{"9.1"}},
+	{Name: "guest-fsfreeze", Alias: "freeze-fs", Versions: []string{"9.1", "9.2"}},
 	{Name: "type"},
 }
 
@@ -1096,12 +1219,13 @@ var members9128BF4B78 = Members{
 	{Name: "vendor"},
 }
 
-var membersC2B79BFF8A = Members{
+var members403F7CAFE2 = Members{
 	{Name: "cputype", DefaultKey: true},
 	{Name: "flags"},
-	{Name: "guest-phys-bits", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "guest-phys-bits", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "hidden", Kind: Boolean},
 	{Name: "hv-vendor-id"},
+	{Name: "level", Kind: Integer, Versions: []string{"9.2"}},
 	{Name: "phys-bits"},
 	{Name: "reported-model"},
 }
@@ -1116,11 +1240,11 @@ var membersA8FF738EF1 = Members{
 	{Name: "volume", Alias: "file"},
 }
 
-var membersD9AAC22652 = Members{
-	{Name: "attestation", Required: true, Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "type", Required: true, DefaultKey: true, Versions: []string{"9.1"}},
-	{Name: "vsock-cid", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "vsock-port", Kind: Integer, Versions: []string{"9.1"}},
+var members1EA2CF92A5 = Members{
+	{Name: "attestation", Required: true, Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "type", Required: true, DefaultKey: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "vsock-cid", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "vsock-port", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 }
 
 var members9532AE5E28 = Members{
@@ -1128,8 +1252,8 @@ var members9532AE5E28 = Members{
 	{Name: "size", Required: true, Kind: Integer},
 }
 
-var members0A82269548 = Members{
-	{Name: "aw-bits", Kind: Number, Versions: []string{"9.1"}},
+var members8E066B4562 = Members{
+	{Name: "aw-bits", Kind: Number, Versions: []string{"9.1", "9.2"}},
 	{Name: "enable-s3", Kind: Boolean},
 	{Name: "enable-s4", Kind: Boolean},
 	{Name: "type", DefaultKey: true},
@@ -1151,12 +1275,12 @@ var members945B9A1011 = Members{
 	{Name: "source", Required: true, DefaultKey: true},
 }
 
-var members8138BA70EC = Members{
-	{Name: "aw-bits", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "enable-s3", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "enable-s4", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "type", DefaultKey: true, Versions: []string{"9.1"}},
-	{Name: "viommu", Versions: []string{"9.1"}},
+var membersB8C363E382 = Members{
+	{Name: "aw-bits", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "enable-s3", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "enable-s4", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "type", DefaultKey: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "viommu", Versions: []string{"9.1", "9.2"}},
 }
 
 var members00FEEC7832 = Members{
@@ -1175,9 +1299,9 @@ var membersC47BC9CA4D = Members{
 	{Name: "videostreaming"},
 }
 
-var membersA367EC251B = Members{
+var membersBB6ABF0A72 = Members{
 	{Name: "file", Required: true, DefaultKey: true},
-	{Name: "format", Versions: []string{"9.1"}},
+	{Name: "format", Versions: []string{"9.1", "9.2"}},
 	{Name: "size"},
 	{Name: "version"},
 	{Name: "volume", Alias: "file"},
@@ -1194,9 +1318,9 @@ var membersD9D0B56BCD = Members{
 	{Name: "model", DefaultKey: true},
 }
 
-var members1C4C4B20D6 = Members{
+var members39CB1EA048 = Members{
 	{Name: "device-id"},
-	{Name: "driver", Versions: []string{"9.1"}},
+	{Name: "driver", Versions: []string{"9.1", "9.2"}},
 	{Name: "host", DefaultKey: true},
 	{Name: "legacy-igd", Kind: Boolean},
 	{Name: "mapping"},
@@ -1268,7 +1392,7 @@ var members5DD4348155 = Members{
 	{Name: "ip6"},
 }
 
-var members89CCE1EDAB = Members{
+var membersF8E4DC88C2 = Members{
 	{Name: "bridge"},
 	{Name: "e1000", Alias: "macaddr", KeyAlias: "model"},
 	{Name: "e1000-82540em", Alias: "macaddr", KeyAlias: "model"},
@@ -1276,6 +1400,7 @@ var members89CCE1EDAB = Members{
 	{Name: "e1000-82545em", Alias: "macaddr", KeyAlias: "model"},
 	{Name: "e1000e", Alias: "macaddr", KeyAlias: "model"},
 	{Name: "firewall", Kind: Boolean},
+	{Name: "host-tunnel", Kind: Boolean, Versions: []string{"9.2"}},
 	{Name: "i82551", Alias: "macaddr", KeyAlias: "model"},
 	{Name: "i82557b", Alias: "macaddr", KeyAlias: "model"},
 	{Name: "i82559er", Alias: "macaddr", KeyAlias: "model"},
@@ -1477,32 +1602,32 @@ var members581F023922 = Members{
 	{Name: "expose-xattr", Kind: Boolean},
 }
 
-var members4505EEAF07 = Members{
-	{Name: "agent", Keys: members4CAA7E825F},
+var members73CCC840A2 = Members{
+	{Name: "agent", Keys: members77C3D5AC04},
 	{Name: "amd-sev", Keys: membersAE230B0D0E},
 	{Name: "audio0", Keys: membersCB65B1F445},
 	{Name: "boot", Keys: members713FC4E4A8},
 	{Name: "cicustom", Keys: members9128BF4B78},
-	{Name: "cpu", Keys: membersC2B79BFF8A},
+	{Name: "cpu", Keys: members403F7CAFE2},
 	{Name: "efidisk0", Keys: membersA8FF738EF1},
-	{Name: "hostpci", Indexed: true, Keys: members1C4C4B20D6},
+	{Name: "hostpci", Indexed: true, Keys: members39CB1EA048},
 	{Name: "ide", Indexed: true, Keys: membersF3D64F39AD},
-	{Name: "intel-tdx", Keys: membersD9AAC22652, Versions: []string{"9.1"}},
+	{Name: "intel-tdx", Keys: members1EA2CF92A5, Versions: []string{"9.1", "9.2"}},
 	{Name: "ipconfig", Indexed: true, Keys: members5DD4348155},
 	{Name: "ivshmem", Keys: members9532AE5E28},
-	{Name: "machine", Keys: members0A82269548},
+	{Name: "machine", Keys: members8E066B4562},
 	{Name: "memory", Keys: members0B1780CA5B},
 	{Name: "meta", Keys: members706B24C07B},
-	{Name: "net", Indexed: true, Keys: members89CCE1EDAB},
+	{Name: "net", Indexed: true, Keys: membersF8E4DC88C2},
 	{Name: "numa", Indexed: true, Keys: membersB225AD7715},
 	{Name: "rng0", Keys: members945B9A1011},
-	{Name: "runningmachine", Keys: members8138BA70EC, Versions: []string{"9.1"}},
+	{Name: "runningmachine", Keys: membersB8C363E382, Versions: []string{"9.1", "9.2"}},
 	{Name: "sata", Indexed: true, Keys: members2F4E55A241},
 	{Name: "scsi", Indexed: true, Keys: membersCCCAB9C14D},
 	{Name: "smbios1", Keys: members00FEEC7832},
 	{Name: "spice_enhancements", Keys: membersC47BC9CA4D},
 	{Name: "startup", Keys: members4B074D87F1},
-	{Name: "tpmstate0", Keys: membersA367EC251B},
+	{Name: "tpmstate0", Keys: membersBB6ABF0A72},
 	{Name: "unused", Indexed: true, Keys: members5BE49773A6},
 	{Name: "usb", Indexed: true, Keys: members57D5B31C0B},
 	{Name: "vga", Keys: members9D0011A7EB},
@@ -1515,8 +1640,8 @@ var membersAE24BC4170 = Members{
 	{Name: "target"},
 }
 
-var members63339002CB = Members{
-	{Name: "reference", Required: true, Versions: []string{"9.1"}},
+var membersFA213BFAFE = Members{
+	{Name: "reference", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersF0D6B91CC6 = Members{
@@ -1665,8 +1790,9 @@ var members126FAD51AC = Members{
 	{Name: "url"},
 }
 
-var members728CD9347B = Members{
+var members47B33457FD = Members{
 	{Name: "acr-values"},
+	{Name: "audiences", Versions: []string{"9.2"}},
 	{Name: "autocreate", Kind: Boolean},
 	{Name: "base_dn"},
 	{Name: "bind_dn"},
@@ -1770,12 +1896,12 @@ var members304D320E60 = Members{
 	{Name: "userid", Required: true},
 }
 
-var membersB93277A9B4 = Members{
-	{Name: "authid", Required: true, Versions: []string{"9.1"}},
-	{Name: "path", Required: true, Versions: []string{"9.1"}},
-	{Name: "port", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "privs", Required: true, List: true, Versions: []string{"9.1"}},
-	{Name: "vncticket", Required: true, Versions: []string{"9.1"}},
+var members020CC95089 = Members{
+	{Name: "authid", Required: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "path", Required: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "port", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "privs", Required: true, List: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "vncticket", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
 var members2257A9B4E7 = Members{
@@ -1787,17 +1913,17 @@ var members2257A9B4E7 = Members{
 	{Name: "tos_url"},
 }
 
-var members8CBAA46094 = Members{
+var members1259F8A51F = Members{
 	{Name: "api"},
 	{Name: "data"},
 	{Name: "disable", Kind: Boolean},
 	{Name: "id", Required: true},
-	{Name: "nodes", List: true},
+	{Name: "nodes"},
 	{Name: "type", Required: true},
 	{Name: "validation-delay", Kind: Integer},
 }
 
-var members4B81AE1A4E = Members{
+var membersCDE1F4F950 = Members{
 	{Name: "all", Kind: Boolean},
 	{Name: "bwlimit", Kind: Integer},
 	{Name: "comment"},
@@ -1813,7 +1939,7 @@ var members4B81AE1A4E = Members{
 	{Name: "lockwait", Kind: Integer},
 	{Name: "mailnotification"},
 	{Name: "mailto", List: true},
-	{Name: "maxfiles", Kind: Integer},
+	{Name: "maxfiles", Kind: Integer, Versions: []string{"8.4", "9.1"}},
 	{Name: "mode"},
 	{Name: "node"},
 	{Name: "notes-template"},
@@ -1841,36 +1967,44 @@ var members4B81AE1A4E = Members{
 	{Name: "zstd", Kind: Integer},
 }
 
-var members0EF316B76B = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "online", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "target", Required: true, Versions: []string{"9.1"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1"}},
-	{Name: "with-local-disks", Kind: Boolean, Versions: []string{"9.1"}},
+var membersF8376F7B29 = Members{
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "online", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "target", Required: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "with-local-disks", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
-var members63B61F0CF6 = Members{
-	{Name: "force-stop", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "timeout", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1"}},
+var members92CE755A83 = Members{
+	{Name: "force-stop", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "timeout", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var members756F9CBFD7 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "timeout", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1"}},
+var membersB07915E8B6 = Members{
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "timeout", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var members18A2EE102B = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "statestorage", Versions: []string{"9.1"}},
-	{Name: "to-disk", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1"}},
+var members704935AAE4 = Members{
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "maxworkers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "statestorage", Versions: []string{"9.1", "9.2"}},
+	{Name: "to-disk", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "vms", Kind: Integer, Array: true, Versions: []string{"9.1", "9.2"}},
+}
+
+var members1F5B671318 = Members{
+	{Name: "dry-run", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "force", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "only-outdated", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "service-type", Required: true, Versions: []string{"9.2"}},
+	{Name: "timeout", Kind: Integer, Versions: []string{"9.2"}},
 }
 
 var members4A3292222A = Members{
@@ -1878,11 +2012,11 @@ var members4A3292222A = Members{
 	{Name: "priority", Kind: Integer},
 }
 
-var members2EC7B08EBE = Members{
+var members33617D7028 = Members{
 	{Name: "clustername", Required: true},
 	{Name: "link", Indexed: true, Keys: members4A3292222A},
 	{Name: "nodeid", Kind: Integer},
-	{Name: "token-coefficient", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "token-coefficient", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "votes", Kind: Integer},
 }
 
@@ -1962,9 +2096,9 @@ var members35B3804FB4 = Members{
 	{Name: "node", Required: true},
 }
 
-var membersD0FC6511AD = Members{
+var members4501445DFB = Members{
 	{Name: "comment"},
-	{Name: "failback", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "failback", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "group"},
 	{Name: "max_relocate", Kind: Integer},
 	{Name: "max_restart", Kind: Integer},
@@ -1973,19 +2107,19 @@ var membersD0FC6511AD = Members{
 	{Name: "type"},
 }
 
-var membersF9111690A9 = Members{
-	{Name: "affinity", Versions: []string{"9.1"}},
-	{Name: "comment", Versions: []string{"9.1"}},
-	{Name: "disable", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "nodes", List: true, Versions: []string{"9.1"}},
-	{Name: "resources", Required: true, List: true, Versions: []string{"9.1"}},
-	{Name: "rule", Required: true, Versions: []string{"9.1"}},
-	{Name: "strict", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "type", Required: true, Versions: []string{"9.1"}},
+var members5B48E5E1E3 = Members{
+	{Name: "affinity", Versions: []string{"9.1", "9.2"}},
+	{Name: "comment", Versions: []string{"9.1", "9.2"}},
+	{Name: "disable", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "nodes", List: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "resources", Required: true, List: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "rule", Required: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "strict", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "type", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersC670E53AC0 = Members{
-	{Name: "resource-mode", Required: true, Versions: []string{"9.1"}},
+var members0A0F08538E = Members{
+	{Name: "resource-mode", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
 var members30F07B4BA7 = Members{
@@ -2039,7 +2173,7 @@ var membersE689BEC654 = Members{
 	{Name: "map", Required: true, Array: true, Keys: membersD98EFDDD91},
 }
 
-var members7694F0FEE3 = Members{
+var membersA4EB3CF7BB = Members{
 	{Name: "api-path-prefix"},
 	{Name: "bucket"},
 	{Name: "disable", Kind: Boolean},
@@ -2047,14 +2181,14 @@ var members7694F0FEE3 = Members{
 	{Name: "max-body-size", Kind: Integer},
 	{Name: "mtu", Kind: Integer},
 	{Name: "organization"},
-	{Name: "otel-compression", Versions: []string{"9.1"}},
-	{Name: "otel-headers", Versions: []string{"9.1"}},
-	{Name: "otel-max-body-size", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "otel-path", Versions: []string{"9.1"}},
-	{Name: "otel-protocol", Versions: []string{"9.1"}},
-	{Name: "otel-resource-attributes", Versions: []string{"9.1"}},
-	{Name: "otel-timeout", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "otel-verify-ssl", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "otel-compression", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-headers", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-max-body-size", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-path", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-protocol", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-resource-attributes", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-timeout", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-verify-ssl", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "path"},
 	{Name: "port", Required: true, Kind: Integer},
 	{Name: "proto"},
@@ -2121,6 +2255,17 @@ var membersF926E65CE4 = Members{
 	{Name: "target", Array: true},
 }
 
+var members14D8365A2C = Members{
+	{Name: "cputype", Required: true, Versions: []string{"9.2"}},
+	{Name: "flags", Versions: []string{"9.2"}},
+	{Name: "guest-phys-bits", Kind: Integer, Versions: []string{"9.2"}},
+	{Name: "hidden", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "hv-vendor-id", Versions: []string{"9.2"}},
+	{Name: "level", Kind: Integer, Versions: []string{"9.2"}},
+	{Name: "phys-bits", Versions: []string{"9.2"}},
+	{Name: "reported-model", Required: true, Versions: []string{"9.2"}},
+}
+
 var members20E789E2C5 = Members{
 	{Name: "comment"},
 	{Name: "disable", Kind: Boolean},
@@ -2133,28 +2278,28 @@ var members20E789E2C5 = Members{
 	{Name: "type", Required: true},
 }
 
-var membersE0D7796B0B = Members{
+var members82D7C9C209 = Members{
 	{Name: "asn", Kind: Integer},
 	{Name: "bgp-multipath-as-path-relax", Kind: Boolean},
 	{Name: "controller", Required: true},
 	{Name: "ebgp", Kind: Boolean},
 	{Name: "ebgp-multihop", Kind: Integer},
-	{Name: "fabric", Versions: []string{"9.1"}},
+	{Name: "fabric", Versions: []string{"9.1", "9.2"}},
 	{Name: "isis-domain"},
 	{Name: "isis-ifaces", List: true},
 	{Name: "isis-net"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "loopback"},
 	{Name: "node"},
 	{Name: "peers", List: true},
 	{Name: "type", Required: true},
 }
 
-var members220DBB5CC7 = Members{
+var members9BB4393F6C = Members{
 	{Name: "dns", Required: true},
 	{Name: "fingerprint"},
 	{Name: "key", Required: true},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "reversemaskv6", Kind: Integer},
 	{Name: "reversev6mask", Kind: Integer},
 	{Name: "ttl", Kind: Integer},
@@ -2162,45 +2307,45 @@ var members220DBB5CC7 = Members{
 	{Name: "url", Required: true},
 }
 
-var membersFBC2EC0D73 = Members{
-	{Name: "area", Versions: []string{"9.1"}},
-	{Name: "csnp_interval", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "digest", Versions: []string{"9.1"}},
-	{Name: "hello_interval", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "id", Required: true, Versions: []string{"9.1"}},
-	{Name: "ip6_prefix", Versions: []string{"9.1"}},
-	{Name: "ip_prefix", Versions: []string{"9.1"}},
-	{Name: "lock-token", Versions: []string{"9.1"}},
-	{Name: "protocol", Required: true, Versions: []string{"9.1"}},
+var members312CFC0267 = Members{
+	{Name: "area", Versions: []string{"9.1", "9.2"}},
+	{Name: "csnp_interval", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "digest", Versions: []string{"9.1", "9.2"}},
+	{Name: "hello_interval", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "id", Required: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
+	{Name: "ip_prefix", Versions: []string{"9.1", "9.2"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
+	{Name: "protocol", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersBAF46F7E45 = Members{
-	{Name: "digest", Versions: []string{"9.1"}},
-	{Name: "interfaces", Array: true, Versions: []string{"9.1"}},
-	{Name: "ip", Versions: []string{"9.1"}},
-	{Name: "ip6", Versions: []string{"9.1"}},
-	{Name: "lock-token", Versions: []string{"9.1"}},
-	{Name: "node_id", Required: true, Versions: []string{"9.1"}},
-	{Name: "protocol", Required: true, Versions: []string{"9.1"}},
+var membersA7030B3B32 = Members{
+	{Name: "digest", Versions: []string{"9.1", "9.2"}},
+	{Name: "interfaces", Array: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "ip", Versions: []string{"9.1", "9.2"}},
+	{Name: "ip6", Versions: []string{"9.1", "9.2"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
+	{Name: "node_id", Required: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "protocol", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersFDE65FC30B = Members{
+var membersA7D6F5CF0B = Members{
 	{Name: "fingerprint"},
 	{Name: "ipam", Required: true},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "section", Kind: Integer},
 	{Name: "token"},
 	{Name: "type", Required: true},
 	{Name: "url"},
 }
 
-var members1DF9B25015 = Members{
-	{Name: "allow-pending", Kind: Boolean, Versions: []string{"9.1"}},
+var membersF88DCD5997 = Members{
+	{Name: "allow-pending", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
-var members8EE4144C2D = Members{
-	{Name: "lock-token", Versions: []string{"9.1"}},
-	{Name: "release-lock", Kind: Boolean, Versions: []string{"9.1"}},
+var membersD3307B62BA = Members{
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
+	{Name: "release-lock", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersCF017449ED = Members{
@@ -2208,21 +2353,21 @@ var membersCF017449ED = Members{
 	{Name: "start-address", Required: true},
 }
 
-var members00F431B832 = Members{
+var membersD7C99CFCEA = Members{
 	{Name: "dhcp-dns-server"},
 	{Name: "dhcp-range", Array: true, Keys: membersCF017449ED},
 	{Name: "dnszoneprefix"},
 	{Name: "gateway"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "snat", Kind: Boolean},
 	{Name: "subnet", Required: true},
 	{Name: "type", Required: true},
 }
 
-var members3EAD62590D = Members{
+var members9C75207351 = Members{
 	{Name: "alias"},
 	{Name: "isolate-ports", Kind: Boolean},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "tag", Kind: Integer},
 	{Name: "type"},
 	{Name: "vlanaware", Kind: Boolean},
@@ -2230,7 +2375,7 @@ var members3EAD62590D = Members{
 	{Name: "zone", Required: true},
 }
 
-var members3654DAD148 = Members{
+var membersE8B2440D74 = Members{
 	{Name: "advertise-subnets", Kind: Boolean},
 	{Name: "bridge"},
 	{Name: "bridge-disable-mac-learning", Kind: Boolean},
@@ -2243,9 +2388,9 @@ var members3654DAD148 = Members{
 	{Name: "exitnodes", List: true},
 	{Name: "exitnodes-local-routing", Kind: Boolean},
 	{Name: "exitnodes-primary"},
-	{Name: "fabric", Versions: []string{"9.1"}},
+	{Name: "fabric", Versions: []string{"9.1", "9.2"}},
 	{Name: "ipam"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "mac"},
 	{Name: "mtu", Kind: Integer},
 	{Name: "nodes", List: true},
@@ -2341,6 +2486,16 @@ var members8059DAD333 = Members{
 	{Name: "service"},
 }
 
+var members79639B5C07 = Members{
+	{Name: "dry-run", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "force", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "only-outdated", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "resume", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "service-type", Required: true, Versions: []string{"9.2"}},
+	{Name: "set-noout", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "timeout", Kind: Integer, Versions: []string{"9.2"}},
+}
+
 var members262D69FDA2 = Members{
 	{Name: "certificates", Required: true},
 	{Name: "force", Kind: Boolean},
@@ -2390,7 +2545,7 @@ var members9A7D4AF88D = Members{
 	{Name: "digest"},
 }
 
-var members0B8B64F1A4 = Members{
+var membersF5147AC720 = Members{
 	{Name: "arch"},
 	{Name: "bwlimit", Kind: Number},
 	{Name: "cmode"},
@@ -2401,19 +2556,19 @@ var members0B8B64F1A4 = Members{
 	{Name: "debug", Kind: Boolean},
 	{Name: "description"},
 	{Name: "dev", Indexed: true, Keys: members9EDDB64A10},
-	{Name: "entrypoint", Versions: []string{"9.1"}},
-	{Name: "env", Versions: []string{"9.1"}},
+	{Name: "entrypoint", Versions: []string{"9.1", "9.2"}},
+	{Name: "env", Versions: []string{"9.1", "9.2"}},
 	{Name: "features", Keys: members45CF837065},
 	{Name: "force", Kind: Boolean},
-	{Name: "ha-managed", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "ha-managed", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "hookscript"},
 	{Name: "hostname"},
 	{Name: "ignore-unpack-errors", Kind: Boolean},
 	{Name: "lock"},
 	{Name: "memory", Kind: Integer},
-	{Name: "mp", Indexed: true, Keys: members6C3FA0D0C7},
+	{Name: "mp", Indexed: true, Keys: members17891ABA68},
 	{Name: "nameserver", List: true},
-	{Name: "net", Indexed: true, Keys: members41CD861917},
+	{Name: "net", Indexed: true, Keys: members2B7D0EA47B},
 	{Name: "onboot", Kind: Boolean},
 	{Name: "ostemplate", Required: true},
 	{Name: "ostype"},
@@ -2421,7 +2576,7 @@ var members0B8B64F1A4 = Members{
 	{Name: "pool"},
 	{Name: "protection", Kind: Boolean},
 	{Name: "restore", Kind: Boolean},
-	{Name: "rootfs", Keys: members1D9C2D10ED},
+	{Name: "rootfs", Keys: members35799D6057},
 	{Name: "searchdomain", List: true},
 	{Name: "ssh-public-keys"},
 	{Name: "start", Kind: Boolean},
@@ -2532,8 +2687,8 @@ var members41F96CA26C = Members{
 	{Name: "width", Kind: Integer},
 }
 
-var membersCB47464801 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
+var members729556C26F = Members{
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "maxworkers", Kind: Integer},
 	{Name: "target", Required: true},
 	{Name: "vms", List: true},
@@ -2582,9 +2737,9 @@ var membersC4F6B90348 = Members{
 	{Name: "volume", Alias: "file"},
 }
 
-var membersFA0788F569 = Members{
+var members5C91495FB0 = Members{
 	{Name: "file", Required: true, DefaultKey: true},
-	{Name: "format", Versions: []string{"9.1"}},
+	{Name: "format", Versions: []string{"9.1", "9.2"}},
 	{Name: "import-from"},
 	{Name: "size"},
 	{Name: "version"},
@@ -2802,11 +2957,11 @@ var members7843111335 = Members{
 	{Name: "werror"},
 }
 
-var membersF944A063C5 = Members{
+var members72B68236A1 = Members{
 	{Name: "acpi", Kind: Boolean},
 	{Name: "affinity"},
-	{Name: "agent", Keys: members4CAA7E825F},
-	{Name: "allow-ksm", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "agent", Keys: members77C3D5AC04},
+	{Name: "allow-ksm", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "amd-sev", Keys: membersAE230B0D0E},
 	{Name: "arch"},
 	{Name: "archive"},
@@ -2825,21 +2980,21 @@ var membersF944A063C5 = Members{
 	{Name: "ciupgrade", Kind: Boolean},
 	{Name: "ciuser"},
 	{Name: "cores", Kind: Integer},
-	{Name: "cpu", Keys: membersC2B79BFF8A},
+	{Name: "cpu", Keys: members403F7CAFE2},
 	{Name: "cpulimit", Kind: Number},
 	{Name: "cpuunits", Kind: Integer},
 	{Name: "description"},
 	{Name: "efidisk0", Keys: membersC4F6B90348},
 	{Name: "force", Kind: Boolean},
 	{Name: "freeze", Kind: Boolean},
-	{Name: "ha-managed", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "ha-managed", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "hookscript"},
-	{Name: "hostpci", Indexed: true, Keys: members1C4C4B20D6},
+	{Name: "hostpci", Indexed: true, Keys: members39CB1EA048},
 	{Name: "hotplug"},
 	{Name: "hugepages"},
 	{Name: "ide", Indexed: true, Keys: members47E1032B57},
 	{Name: "import-working-storage"},
-	{Name: "intel-tdx", Keys: membersD9AAC22652, Versions: []string{"9.1"}},
+	{Name: "intel-tdx", Keys: members1EA2CF92A5, Versions: []string{"9.1", "9.2"}},
 	{Name: "ipconfig", Indexed: true, Keys: members5DD4348155},
 	{Name: "ivshmem", Keys: members9532AE5E28},
 	{Name: "keephugepages", Kind: Boolean},
@@ -2848,13 +3003,13 @@ var membersF944A063C5 = Members{
 	{Name: "live-restore", Kind: Boolean},
 	{Name: "localtime", Kind: Boolean},
 	{Name: "lock"},
-	{Name: "machine", Keys: members0A82269548},
+	{Name: "machine", Keys: members8E066B4562},
 	{Name: "memory", Keys: members0B1780CA5B},
 	{Name: "migrate_downtime", Kind: Number},
 	{Name: "migrate_speed", Kind: Integer},
 	{Name: "name"},
 	{Name: "nameserver", List: true},
-	{Name: "net", Indexed: true, Keys: members89CCE1EDAB},
+	{Name: "net", Indexed: true, Keys: membersF8E4DC88C2},
 	{Name: "numa", Indexed: true, Keys: membersB225AD7715},
 	{Name: "numa", Kind: Boolean},
 	{Name: "onboot", Kind: Boolean},
@@ -2883,7 +3038,7 @@ var membersF944A063C5 = Members{
 	{Name: "tags", List: true},
 	{Name: "tdf", Kind: Boolean},
 	{Name: "template", Kind: Boolean},
-	{Name: "tpmstate0", Keys: membersFA0788F569},
+	{Name: "tpmstate0", Keys: members5C91495FB0},
 	{Name: "unique", Kind: Boolean},
 	{Name: "unused", Indexed: true, Keys: members5BE49773A6},
 	{Name: "usb", Indexed: true, Keys: members57D5B31C0B},
@@ -2931,11 +3086,11 @@ var members8F7640728F = Members{
 	{Name: "target"},
 }
 
-var members87CF4C18E6 = Members{
+var members54AD57A5CA = Members{
 	{Name: "acpi", Kind: Boolean},
 	{Name: "affinity"},
-	{Name: "agent", Keys: members4CAA7E825F},
-	{Name: "allow-ksm", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "agent", Keys: members77C3D5AC04},
+	{Name: "allow-ksm", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "amd-sev", Keys: membersAE230B0D0E},
 	{Name: "arch"},
 	{Name: "args"},
@@ -2953,7 +3108,7 @@ var members87CF4C18E6 = Members{
 	{Name: "ciupgrade", Kind: Boolean},
 	{Name: "ciuser"},
 	{Name: "cores", Kind: Integer},
-	{Name: "cpu", Keys: membersC2B79BFF8A},
+	{Name: "cpu", Keys: members403F7CAFE2},
 	{Name: "cpulimit", Kind: Number},
 	{Name: "cpuunits", Kind: Integer},
 	{Name: "delete", List: true},
@@ -2963,12 +3118,12 @@ var members87CF4C18E6 = Members{
 	{Name: "force", Kind: Boolean},
 	{Name: "freeze", Kind: Boolean},
 	{Name: "hookscript"},
-	{Name: "hostpci", Indexed: true, Keys: members1C4C4B20D6},
+	{Name: "hostpci", Indexed: true, Keys: members39CB1EA048},
 	{Name: "hotplug"},
 	{Name: "hugepages"},
 	{Name: "ide", Indexed: true, Keys: members47E1032B57},
 	{Name: "import-working-storage"},
-	{Name: "intel-tdx", Keys: membersD9AAC22652, Versions: []string{"9.1"}},
+	{Name: "intel-tdx", Keys: members1EA2CF92A5, Versions: []string{"9.1", "9.2"}},
 	{Name: "ipconfig", Indexed: true, Keys: members5DD4348155},
 	{Name: "ivshmem", Keys: members9532AE5E28},
 	{Name: "keephugepages", Kind: Boolean},
@@ -2976,13 +3131,13 @@ var members87CF4C18E6 = Members{
 	{Name: "kvm", Kind: Boolean},
 	{Name: "localtime", Kind: Boolean},
 	{Name: "lock"},
-	{Name: "machine", Keys: members0A82269548},
+	{Name: "machine", Keys: members8E066B4562},
 	{Name: "memory", Keys: members0B1780CA5B},
 	{Name: "migrate_downtime", Kind: Number},
 	{Name: "migrate_speed", Kind: Integer},
 	{Name: "name"},
 	{Name: "nameserver", List: true},
-	{Name: "net", Indexed: true, Keys: members89CCE1EDAB},
+	{Name: "net", Indexed: true, Keys: membersF8E4DC88C2},
 	{Name: "numa", Indexed: true, Keys: membersB225AD7715},
 	{Name: "numa", Kind: Boolean},
 	{Name: "onboot", Kind: Boolean},
@@ -3010,7 +3165,7 @@ var members87CF4C18E6 = Members{
 	{Name: "tags", List: true},
 	{Name: "tdf", Kind: Boolean},
 	{Name: "template", Kind: Boolean},
-	{Name: "tpmstate0", Keys: membersFA0788F569},
+	{Name: "tpmstate0", Keys: members5C91495FB0},
 	{Name: "unused", Indexed: true, Keys: members5BE49773A6},
 	{Name: "usb", Indexed: true, Keys: members57D5B31C0B},
 	{Name: "vcpus", Kind: Integer},
@@ -3022,11 +3177,11 @@ var members87CF4C18E6 = Members{
 	{Name: "watchdog", Keys: membersD9D0B56BCD},
 }
 
-var members2EFCBBFACF = Members{
-	{Name: "action", Required: true, Versions: []string{"9.1"}},
+var membersADCA61F5CA = Members{
+	{Name: "action", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersF2579FB899 = Members{
+var membersF4E4BC7A9D = Members{
 	{Name: "bwlimit", Kind: Integer},
 	{Name: "force", Kind: Boolean},
 	{Name: "migration_network"},
@@ -3034,7 +3189,7 @@ var membersF2579FB899 = Members{
 	{Name: "online", Kind: Boolean},
 	{Name: "target", Required: true},
 	{Name: "targetstorage", List: true},
-	{Name: "with-conntrack-state", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "with-conntrack-state", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "with-local-disks", Kind: Boolean},
 }
 
@@ -3082,9 +3237,9 @@ var membersFEC548A18B = Members{
 	{Name: "timeout", Kind: Integer},
 }
 
-var members022D2FA342 = Members{
+var membersDAECA81B3A = Members{
 	{Name: "force-cpu"},
-	{Name: "machine", Keys: members0A82269548},
+	{Name: "machine", Keys: members8E066B4562},
 	{Name: "migratedfrom"},
 	{Name: "migration_network"},
 	{Name: "migration_type"},
@@ -3093,7 +3248,7 @@ var members022D2FA342 = Members{
 	{Name: "stateuri"},
 	{Name: "targetstorage", List: true},
 	{Name: "timeout", Kind: Integer},
-	{Name: "with-conntrack-state", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "with-conntrack-state", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var members0940546B3E = Members{
@@ -3129,15 +3284,15 @@ var members769D903F5A = Members{
 	{Name: "proxy"},
 }
 
-var members57D5919685 = Members{
+var members69A01DC441 = Members{
 	{Name: "force", Kind: Boolean},
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "vms", List: true},
 }
 
-var members2DB809CCB8 = Members{
+var membersAD736FD636 = Members{
 	{Name: "force-stop", Kind: Boolean},
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "timeout", Kind: Integer},
 	{Name: "vms", List: true},
 }
@@ -3164,9 +3319,9 @@ var members2F1CF40354 = Members{
 	{Name: "verify-certificates", Kind: Boolean},
 }
 
-var membersA05AAEC5DA = Members{
-	{Name: "filename", Versions: []string{"9.1"}},
-	{Name: "reference", Required: true, Versions: []string{"9.1"}},
+var members48F6817FE2 = Members{
+	{Name: "filename", Versions: []string{"9.1", "9.2"}},
+	{Name: "reference", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
 var members5308E12F41 = Members{
@@ -3177,8 +3332,8 @@ var members5308E12F41 = Members{
 	{Name: "tmpfilename"},
 }
 
-var membersFA67F07C84 = Members{
-	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1"}},
+var members44B8C814F2 = Members{
+	{Name: "max-workers", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "vms", List: true},
 }
 
@@ -3195,7 +3350,7 @@ var members0150B3E531 = Members{
 	{Name: "width", Kind: Integer},
 }
 
-var membersEAE33C9C87 = Members{
+var members4DF1965BF5 = Members{
 	{Name: "all", Kind: Boolean},
 	{Name: "bwlimit", Kind: Integer},
 	{Name: "compress"},
@@ -3208,7 +3363,7 @@ var membersEAE33C9C87 = Members{
 	{Name: "lockwait", Kind: Integer},
 	{Name: "mailnotification"},
 	{Name: "mailto", List: true},
-	{Name: "maxfiles", Kind: Integer},
+	{Name: "maxfiles", Kind: Integer, Versions: []string{"8.4", "9.1"}},
 	{Name: "mode"},
 	{Name: "notes-template"},
 	{Name: "notification-mode"},
@@ -3246,7 +3401,7 @@ var membersA759AFDBEA = Members{
 	{Name: "restore", Kind: Number},
 }
 
-var members0C40A3AC7A = Members{
+var members192E4FDA4D = Members{
 	{Name: "authsupported"},
 	{Name: "base"},
 	{Name: "blocksize"},
@@ -3291,7 +3446,7 @@ var members0C40A3AC7A = Members{
 	{Name: "preallocation"},
 	{Name: "prune-backups", Keys: membersA395E8938B},
 	{Name: "saferemove", Kind: Boolean},
-	{Name: "saferemove-stepsize", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "saferemove-stepsize", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "saferemove_throughput"},
 	{Name: "server"},
 	{Name: "server2", Versions: []string{"8.4"}},
@@ -3299,7 +3454,7 @@ var members0C40A3AC7A = Members{
 	{Name: "shared", Kind: Boolean},
 	{Name: "skip-cert-verification", Kind: Boolean},
 	{Name: "smbversion"},
-	{Name: "snapshot-as-volume-chain", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "snapshot-as-volume-chain", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "sparse", Kind: Boolean},
 	{Name: "storage", Required: true},
 	{Name: "subdir"},
@@ -3324,8 +3479,9 @@ var members2068433051 = Members{
 	{Name: "users", List: true},
 }
 
-var members6860BB979C = Members{
+var membersB22B81C014 = Members{
 	{Name: "acr-values"},
+	{Name: "audiences", Versions: []string{"9.2"}},
 	{Name: "autocreate", Kind: Boolean},
 	{Name: "base_dn"},
 	{Name: "bind_dn"},
@@ -3401,28 +3557,29 @@ var membersECE7EC1C1D = Members{
 	{Name: "lastname"},
 }
 
-var membersEDB61D626C = Members{
+var membersBFD73F320D = Members{
 	{Name: "comment"},
-	{Name: "delete", List: true, Versions: []string{"9.1"}},
+	{Name: "delete", List: true, Versions: []string{"9.1", "9.2"}},
 	{Name: "expire", Kind: Integer},
 	{Name: "privsep", Kind: Boolean},
+	{Name: "regenerate", Kind: Boolean, Versions: []string{"9.2"}},
 }
 
 var members0046FFE061 = Members{
 	{Name: "contact", List: true},
 }
 
-var membersAA69A3D45C = Members{
+var members23351E7065 = Members{
 	{Name: "api"},
 	{Name: "data"},
 	{Name: "delete", List: true},
 	{Name: "digest"},
 	{Name: "disable", Kind: Boolean},
-	{Name: "nodes", List: true},
+	{Name: "nodes"},
 	{Name: "validation-delay", Kind: Integer},
 }
 
-var membersF57A1BDA2D = Members{
+var members1688047C5A = Members{
 	{Name: "all", Kind: Boolean},
 	{Name: "bwlimit", Kind: Integer},
 	{Name: "comment"},
@@ -3438,7 +3595,7 @@ var membersF57A1BDA2D = Members{
 	{Name: "lockwait", Kind: Integer},
 	{Name: "mailnotification"},
 	{Name: "mailto", List: true},
-	{Name: "maxfiles", Kind: Integer},
+	{Name: "maxfiles", Kind: Integer, Versions: []string{"8.4", "9.1"}},
 	{Name: "mode"},
 	{Name: "node"},
 	{Name: "notes-template"},
@@ -3536,27 +3693,27 @@ var members0FA9DD3FD1 = Members{
 	{Name: "restricted", Kind: Boolean},
 }
 
-var members2416A98F01 = Members{
+var membersC47C91822F = Members{
 	{Name: "comment"},
 	{Name: "delete", List: true},
 	{Name: "digest"},
-	{Name: "failback", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "failback", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "group"},
 	{Name: "max_relocate", Kind: Integer},
 	{Name: "max_restart", Kind: Integer},
 	{Name: "state"},
 }
 
-var members4C6B6A0D41 = Members{
-	{Name: "affinity", Versions: []string{"9.1"}},
-	{Name: "comment", Versions: []string{"9.1"}},
-	{Name: "delete", List: true, Versions: []string{"9.1"}},
-	{Name: "digest", Versions: []string{"9.1"}},
-	{Name: "disable", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "nodes", List: true, Versions: []string{"9.1"}},
-	{Name: "resources", List: true, Versions: []string{"9.1"}},
-	{Name: "strict", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "type", Required: true, Versions: []string{"9.1"}},
+var members1A59C49D3C = Members{
+	{Name: "affinity", Versions: []string{"9.1", "9.2"}},
+	{Name: "comment", Versions: []string{"9.1", "9.2"}},
+	{Name: "delete", List: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "digest", Versions: []string{"9.1", "9.2"}},
+	{Name: "disable", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "nodes", List: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "resources", List: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "strict", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "type", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersADF4E5EFD5 = Members{
@@ -3592,7 +3749,7 @@ var members74531B1E14 = Members{
 	{Name: "map", Required: true, Array: true, Keys: membersD98EFDDD91},
 }
 
-var members5AEF683BDA = Members{
+var members8217862609 = Members{
 	{Name: "api-path-prefix"},
 	{Name: "bucket"},
 	{Name: "delete", List: true},
@@ -3602,14 +3759,14 @@ var members5AEF683BDA = Members{
 	{Name: "max-body-size", Kind: Integer},
 	{Name: "mtu", Kind: Integer},
 	{Name: "organization"},
-	{Name: "otel-compression", Versions: []string{"9.1"}},
-	{Name: "otel-headers", Versions: []string{"9.1"}},
-	{Name: "otel-max-body-size", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "otel-path", Versions: []string{"9.1"}},
-	{Name: "otel-protocol", Versions: []string{"9.1"}},
-	{Name: "otel-resource-attributes", Versions: []string{"9.1"}},
-	{Name: "otel-timeout", Kind: Integer, Versions: []string{"9.1"}},
-	{Name: "otel-verify-ssl", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "otel-compression", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-headers", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-max-body-size", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-path", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-protocol", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-resource-attributes", Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-timeout", Kind: Integer, Versions: []string{"9.1", "9.2"}},
+	{Name: "otel-verify-ssl", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "path"},
 	{Name: "port", Required: true, Kind: Integer},
 	{Name: "proto"},
@@ -3680,13 +3837,13 @@ var members0032ABDA95 = Members{
 	{Name: "target", Array: true},
 }
 
-var membersA2D29AFC35 = Members{
+var members236ADE00D5 = Members{
 	{Name: "ha"},
-	{Name: "ha-auto-rebalance", Kind: Boolean, Versions: []string{"9.1"}},
-	{Name: "ha-auto-rebalance-hold-duration", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "ha-auto-rebalance-margin", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "ha-auto-rebalance-method", Versions: []string{"9.1"}},
-	{Name: "ha-auto-rebalance-threshold", Kind: Number, Versions: []string{"9.1"}},
+	{Name: "ha-auto-rebalance", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
+	{Name: "ha-auto-rebalance-hold-duration", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "ha-auto-rebalance-margin", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "ha-auto-rebalance-method", Versions: []string{"9.1", "9.2"}},
+	{Name: "ha-auto-rebalance-threshold", Kind: Number, Versions: []string{"9.1", "9.2"}},
 	{Name: "ha-rebalance-on-start", Kind: Boolean},
 }
 
@@ -3713,9 +3870,9 @@ var members9CA4F24E14 = Members{
 	{Name: "target-replication"},
 }
 
-var members3D03C84548 = Members{
-	{Name: "network", Versions: []string{"9.1"}},
-	{Name: "type", Required: true, DefaultKey: true, Versions: []string{"9.1"}},
+var members88FF0F50DE = Members{
+	{Name: "network", Versions: []string{"9.1", "9.2"}},
+	{Name: "type", Required: true, DefaultKey: true, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersCAEC87616E = Members{
@@ -3742,11 +3899,11 @@ var membersD9178EFAFF = Members{
 	{Name: "rp"},
 }
 
-var members2A37409072 = Members{
+var members1D0F0749CF = Members{
 	{Name: "bwlimit", Keys: membersA759AFDBEA},
 	{Name: "consent-text"},
 	{Name: "console"},
-	{Name: "crs", Keys: membersA2D29AFC35},
+	{Name: "crs", Keys: members236ADE00D5},
 	{Name: "delete", List: true},
 	{Name: "description"},
 	{Name: "email_from"},
@@ -3755,6 +3912,7 @@ var members2A37409072 = Members{
 	{Name: "http_proxy"},
 	{Name: "keyboard"},
 	{Name: "language"},
+	{Name: "location", Keys: membersEA8A779950, Versions: []string{"9.2"}},
 	{Name: "mac_prefix"},
 	{Name: "max_workers", Kind: Integer},
 	{Name: "migration", Keys: members0D963099B5},
@@ -3762,11 +3920,23 @@ var members2A37409072 = Members{
 	{Name: "next-id", Keys: membersFC3D8A41B5},
 	{Name: "notify", Keys: members9CA4F24E14},
 	{Name: "registered-tags"},
-	{Name: "replication", Keys: members3D03C84548, Versions: []string{"9.1"}},
+	{Name: "replication", Keys: members88FF0F50DE, Versions: []string{"9.1", "9.2"}},
 	{Name: "tag-style", Keys: membersCAEC87616E},
 	{Name: "u2f", Keys: membersF53378B40E},
 	{Name: "user-tag-access", Keys: members34C5E530F8},
 	{Name: "webauthn", Keys: membersD9178EFAFF},
+}
+
+var membersE5C7854647 = Members{
+	{Name: "delete", List: true, Versions: []string{"9.2"}},
+	{Name: "digest", Versions: []string{"9.2"}},
+	{Name: "flags", Versions: []string{"9.2"}},
+	{Name: "guest-phys-bits", Kind: Integer, Versions: []string{"9.2"}},
+	{Name: "hidden", Kind: Boolean, Versions: []string{"9.2"}},
+	{Name: "hv-vendor-id", Versions: []string{"9.2"}},
+	{Name: "level", Kind: Integer, Versions: []string{"9.2"}},
+	{Name: "phys-bits", Versions: []string{"9.2"}},
+	{Name: "reported-model", Versions: []string{"9.2"}},
 }
 
 var membersCDD53C70ED = Members{
@@ -3780,72 +3950,72 @@ var membersCDD53C70ED = Members{
 	{Name: "source"},
 }
 
-var members3A6810B725 = Members{
+var membersC438E263C0 = Members{
 	{Name: "asn", Kind: Integer},
 	{Name: "bgp-multipath-as-path-relax", Kind: Boolean},
 	{Name: "delete", List: true},
 	{Name: "digest"},
 	{Name: "ebgp", Kind: Boolean},
 	{Name: "ebgp-multihop", Kind: Integer},
-	{Name: "fabric", Versions: []string{"9.1"}},
+	{Name: "fabric", Versions: []string{"9.1", "9.2"}},
 	{Name: "isis-domain"},
 	{Name: "isis-ifaces", List: true},
 	{Name: "isis-net"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "loopback"},
 	{Name: "node"},
 	{Name: "peers", List: true},
 }
 
-var membersD763CB4339 = Members{
+var members20F18C32B2 = Members{
 	{Name: "delete", List: true},
 	{Name: "digest"},
 	{Name: "fingerprint"},
 	{Name: "key"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "reversemaskv6", Kind: Integer},
 	{Name: "ttl", Kind: Integer},
 	{Name: "url"},
 }
 
-var members63904814E7 = Members{
-	{Name: "area", Versions: []string{"9.1"}},
-	{Name: "csnp_interval", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "delete", Array: true, Versions: []string{"9.1"}},
-	{Name: "digest", Versions: []string{"9.1"}},
-	{Name: "hello_interval", Kind: Number, Versions: []string{"9.1"}},
-	{Name: "ip6_prefix", Versions: []string{"9.1"}},
-	{Name: "ip_prefix", Versions: []string{"9.1"}},
-	{Name: "lock-token", Versions: []string{"9.1"}},
-	{Name: "protocol", Required: true, Versions: []string{"9.1"}},
+var members99C1E31E7B = Members{
+	{Name: "area", Versions: []string{"9.1", "9.2"}},
+	{Name: "csnp_interval", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "delete", Array: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "digest", Versions: []string{"9.1", "9.2"}},
+	{Name: "hello_interval", Kind: Number, Versions: []string{"9.1", "9.2"}},
+	{Name: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
+	{Name: "ip_prefix", Versions: []string{"9.1", "9.2"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
+	{Name: "protocol", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersADAEEDF8F9 = Members{
-	{Name: "delete", Array: true, Versions: []string{"9.1"}},
-	{Name: "digest", Versions: []string{"9.1"}},
-	{Name: "interfaces", Array: true, Versions: []string{"9.1"}},
-	{Name: "ip", Versions: []string{"9.1"}},
-	{Name: "ip6", Versions: []string{"9.1"}},
-	{Name: "lock-token", Versions: []string{"9.1"}},
-	{Name: "protocol", Required: true, Versions: []string{"9.1"}},
+var members19F85FBB76 = Members{
+	{Name: "delete", Array: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "digest", Versions: []string{"9.1", "9.2"}},
+	{Name: "interfaces", Array: true, Versions: []string{"9.1", "9.2"}},
+	{Name: "ip", Versions: []string{"9.1", "9.2"}},
+	{Name: "ip6", Versions: []string{"9.1", "9.2"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
+	{Name: "protocol", Required: true, Versions: []string{"9.1", "9.2"}},
 }
 
-var membersC8BA6307F0 = Members{
+var members14DCA4680F = Members{
 	{Name: "delete", List: true},
 	{Name: "digest"},
 	{Name: "fingerprint"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "section", Kind: Integer},
 	{Name: "token"},
 	{Name: "url"},
 }
 
-var membersE4CC05434B = Members{
+var members6EEFDA0952 = Members{
 	{Name: "alias"},
 	{Name: "delete", List: true},
 	{Name: "digest"},
 	{Name: "isolate-ports", Kind: Boolean},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "tag", Kind: Integer},
 	{Name: "vlanaware", Kind: Boolean},
 	{Name: "zone"},
@@ -3866,18 +4036,18 @@ var members3655704F1B = Members{
 	{Name: "zone", Required: true},
 }
 
-var membersDAD92C96B3 = Members{
+var members62DEB873C0 = Members{
 	{Name: "delete", List: true},
 	{Name: "dhcp-dns-server"},
 	{Name: "dhcp-range", Array: true, Keys: membersCF017449ED},
 	{Name: "digest"},
 	{Name: "dnszoneprefix"},
 	{Name: "gateway"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "snat", Kind: Boolean},
 }
 
-var members6E92947C7B = Members{
+var members8949192C26 = Members{
 	{Name: "advertise-subnets", Kind: Boolean},
 	{Name: "bridge"},
 	{Name: "bridge-disable-mac-learning", Kind: Boolean},
@@ -3892,9 +4062,9 @@ var members6E92947C7B = Members{
 	{Name: "exitnodes", List: true},
 	{Name: "exitnodes-local-routing", Kind: Boolean},
 	{Name: "exitnodes-primary"},
-	{Name: "fabric", Versions: []string{"9.1"}},
+	{Name: "fabric", Versions: []string{"9.1", "9.2"}},
 	{Name: "ipam"},
-	{Name: "lock-token", Versions: []string{"9.1"}},
+	{Name: "lock-token", Versions: []string{"9.1", "9.2"}},
 	{Name: "mac"},
 	{Name: "mtu", Kind: Integer},
 	{Name: "nodes", List: true},
@@ -3924,13 +4094,14 @@ var members09778DE936 = Members{
 	{Name: "target_size_ratio", Kind: Number},
 }
 
-var members6BFE940B27 = Members{
+var members0B73DFCF60 = Members{
 	{Name: "acme", Keys: members1797A18704},
 	{Name: "acmedomain", Indexed: true, Keys: members929E523784},
 	{Name: "ballooning-target", Kind: Integer},
 	{Name: "delete", List: true},
 	{Name: "description"},
 	{Name: "digest"},
+	{Name: "location", Keys: membersEA8A779950, Versions: []string{"9.2"}},
 	{Name: "startall-onboot-delay", Kind: Integer},
 	{Name: "wakeonlan", Keys: members43104A652F},
 }
@@ -3970,7 +4141,7 @@ var members03A93361FF = Members{
 	{Name: "tcpflags", Kind: Boolean},
 }
 
-var membersDDD066A4BA = Members{
+var membersE54B0E5919 = Members{
 	{Name: "arch"},
 	{Name: "cmode"},
 	{Name: "console", Kind: Boolean},
@@ -3982,21 +4153,21 @@ var membersDDD066A4BA = Members{
 	{Name: "description"},
 	{Name: "dev", Indexed: true, Keys: members9EDDB64A10},
 	{Name: "digest"},
-	{Name: "entrypoint", Versions: []string{"9.1"}},
-	{Name: "env", Versions: []string{"9.1"}},
+	{Name: "entrypoint", Versions: []string{"9.1", "9.2"}},
+	{Name: "env", Versions: []string{"9.1", "9.2"}},
 	{Name: "features", Keys: members45CF837065},
 	{Name: "hookscript"},
 	{Name: "hostname"},
 	{Name: "lock"},
 	{Name: "memory", Kind: Integer},
-	{Name: "mp", Indexed: true, Keys: members6C3FA0D0C7},
+	{Name: "mp", Indexed: true, Keys: members17891ABA68},
 	{Name: "nameserver", List: true},
-	{Name: "net", Indexed: true, Keys: members41CD861917},
+	{Name: "net", Indexed: true, Keys: members2B7D0EA47B},
 	{Name: "onboot", Kind: Boolean},
 	{Name: "ostype"},
 	{Name: "protection", Kind: Boolean},
 	{Name: "revert", List: true},
-	{Name: "rootfs", Keys: members1D9C2D10ED},
+	{Name: "rootfs", Keys: members35799D6057},
 	{Name: "searchdomain", List: true},
 	{Name: "startup", Keys: members4B074D87F1},
 	{Name: "swap", Kind: Integer},
@@ -4033,8 +4204,8 @@ var membersC784B7CF92 = Members{
 	{Name: "description"},
 }
 
-var membersE66AE20D78 = Members{
-	{Name: "regenerate-frr", Kind: Boolean, Versions: []string{"9.1"}},
+var members23F1587C54 = Members{
+	{Name: "regenerate-frr", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 }
 
 var membersE159B2D0E0 = Members{
@@ -4068,11 +4239,11 @@ var membersE159B2D0E0 = Members{
 	{Name: "vlan-raw-device"},
 }
 
-var members9821FF8998 = Members{
+var membersFD19C1907C = Members{
 	{Name: "acpi", Kind: Boolean},
 	{Name: "affinity"},
-	{Name: "agent", Keys: members4CAA7E825F},
-	{Name: "allow-ksm", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "agent", Keys: members77C3D5AC04},
+	{Name: "allow-ksm", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "amd-sev", Keys: membersAE230B0D0E},
 	{Name: "arch"},
 	{Name: "args"},
@@ -4089,7 +4260,7 @@ var members9821FF8998 = Members{
 	{Name: "ciupgrade", Kind: Boolean},
 	{Name: "ciuser"},
 	{Name: "cores", Kind: Integer},
-	{Name: "cpu", Keys: membersC2B79BFF8A},
+	{Name: "cpu", Keys: members403F7CAFE2},
 	{Name: "cpulimit", Kind: Number},
 	{Name: "cpuunits", Kind: Integer},
 	{Name: "delete", List: true},
@@ -4099,11 +4270,11 @@ var members9821FF8998 = Members{
 	{Name: "force", Kind: Boolean},
 	{Name: "freeze", Kind: Boolean},
 	{Name: "hookscript"},
-	{Name: "hostpci", Indexed: true, Keys: members1C4C4B20D6},
+	{Name: "hostpci", Indexed: true, Keys: members39CB1EA048},
 	{Name: "hotplug"},
 	{Name: "hugepages"},
 	{Name: "ide", Indexed: true, Keys: members47E1032B57},
-	{Name: "intel-tdx", Keys: membersD9AAC22652, Versions: []string{"9.1"}},
+	{Name: "intel-tdx", Keys: members1EA2CF92A5, Versions: []string{"9.1", "9.2"}},
 	{Name: "ipconfig", Indexed: true, Keys: members5DD4348155},
 	{Name: "ivshmem", Keys: members9532AE5E28},
 	{Name: "keephugepages", Kind: Boolean},
@@ -4111,13 +4282,13 @@ var members9821FF8998 = Members{
 	{Name: "kvm", Kind: Boolean},
 	{Name: "localtime", Kind: Boolean},
 	{Name: "lock"},
-	{Name: "machine", Keys: members0A82269548},
+	{Name: "machine", Keys: members8E066B4562},
 	{Name: "memory", Keys: members0B1780CA5B},
 	{Name: "migrate_downtime", Kind: Number},
 	{Name: "migrate_speed", Kind: Integer},
 	{Name: "name"},
 	{Name: "nameserver", List: true},
-	{Name: "net", Indexed: true, Keys: members89CCE1EDAB},
+	{Name: "net", Indexed: true, Keys: membersF8E4DC88C2},
 	{Name: "numa", Indexed: true, Keys: membersB225AD7715},
 	{Name: "numa", Kind: Boolean},
 	{Name: "onboot", Kind: Boolean},
@@ -4145,7 +4316,7 @@ var members9821FF8998 = Members{
 	{Name: "tags", List: true},
 	{Name: "tdf", Kind: Boolean},
 	{Name: "template", Kind: Boolean},
-	{Name: "tpmstate0", Keys: membersFA0788F569},
+	{Name: "tpmstate0", Keys: members5C91495FB0},
 	{Name: "unused", Indexed: true, Keys: members5BE49773A6},
 	{Name: "usb", Indexed: true, Keys: members57D5B31C0B},
 	{Name: "vcpus", Kind: Integer},
@@ -4204,7 +4375,7 @@ var members854A4A3BD2 = Members{
 	{Name: "vms", List: true},
 }
 
-var members7831C31A50 = Members{
+var members9D2C06D268 = Members{
 	{Name: "blocksize"},
 	{Name: "bwlimit", Keys: membersA759AFDBEA},
 	{Name: "comstar_hg"},
@@ -4244,14 +4415,14 @@ var members7831C31A50 = Members{
 	{Name: "preallocation"},
 	{Name: "prune-backups", Keys: membersA395E8938B},
 	{Name: "saferemove", Kind: Boolean},
-	{Name: "saferemove-stepsize", Kind: Integer, Versions: []string{"9.1"}},
+	{Name: "saferemove-stepsize", Kind: Integer, Versions: []string{"9.1", "9.2"}},
 	{Name: "saferemove_throughput"},
 	{Name: "server"},
 	{Name: "server2", Versions: []string{"8.4"}},
 	{Name: "shared", Kind: Boolean},
 	{Name: "skip-cert-verification", Kind: Boolean},
 	{Name: "smbversion"},
-	{Name: "snapshot-as-volume-chain", Kind: Boolean, Versions: []string{"9.1"}},
+	{Name: "snapshot-as-volume-chain", Kind: Boolean, Versions: []string{"9.1", "9.2"}},
 	{Name: "sparse", Kind: Boolean},
 	{Name: "subdir"},
 	{Name: "tagged_only", Kind: Boolean},

@@ -48,7 +48,7 @@ func describeBackupJobResource() *generic.Type {
 			{Name: "lockwait", Type: tftypes.Number, Mode: generic.Clears, Wire: "lockwait", Kind: generic.Integer, Exact: true},
 			{Name: "mailnotification", Type: tftypes.String, Wire: "mailnotification"},
 			{Name: "mailto", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "mailto", Codec: "list"},
-			{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Clears, Wire: "maxfiles", Kind: generic.Integer},
+			{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Clears, Wire: "maxfiles", Kind: generic.Integer, Versions: []string{"8.4", "9.1"}},
 			{Name: "mode", Type: tftypes.String, Wire: "mode"},
 			{Name: "node", Type: tftypes.String, Mode: generic.Clears, Wire: "node"},
 			{Name: "notes_template", Type: tftypes.String, Mode: generic.Clears, Wire: "notes-template"},
@@ -174,7 +174,7 @@ func schemaOfBackupJobResource(ctx context.Context) schema.Schema {
 			},
 			"maxfiles": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "How many backups of each guest to keep. `prune_backups` has taken its place.",
+				MarkdownDescription: "How many backups of each guest to keep. `prune_backups` has taken its place. Needs engine version 8.4 or 9.1.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1),
 				},

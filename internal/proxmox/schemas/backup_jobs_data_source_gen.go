@@ -43,7 +43,7 @@ func describeBackupJobsDataSource() *generic.Type {
 				{Name: "lockwait", Type: tftypes.Number, Mode: generic.Computed, Wire: "lockwait", Kind: generic.Integer, Exact: true},
 				{Name: "mailnotification", Type: tftypes.String, Mode: generic.Computed, Wire: "mailnotification"},
 				{Name: "mailto", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "mailto", Codec: "list"},
-				{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Computed, Wire: "maxfiles", Kind: generic.Integer},
+				{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Computed, Wire: "maxfiles", Kind: generic.Integer, Versions: []string{"8.4", "9.1"}},
 				{Name: "mode", Type: tftypes.String, Mode: generic.Computed, Wire: "mode"},
 				{Name: "node", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
 				{Name: "notes_template", Type: tftypes.String, Mode: generic.Computed, Wire: "notes-template"},
@@ -86,7 +86,7 @@ func describeBackupJobsDataSource() *generic.Type {
 				{Name: "lockwait", Type: tftypes.Number, Mode: generic.Computed, Wire: "lockwait", Kind: generic.Integer, Exact: true},
 				{Name: "mailnotification", Type: tftypes.String, Mode: generic.Computed, Wire: "mailnotification"},
 				{Name: "mailto", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "mailto", Codec: "list"},
-				{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Computed, Wire: "maxfiles", Kind: generic.Integer},
+				{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Computed, Wire: "maxfiles", Kind: generic.Integer, Versions: []string{"8.4", "9.1"}},
 				{Name: "mode", Type: tftypes.String, Mode: generic.Computed, Wire: "mode"},
 				{Name: "node", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
 				{Name: "notes_template", Type: tftypes.String, Mode: generic.Computed, Wire: "notes-template"},
@@ -182,7 +182,7 @@ func schemaOfBackupJobsDataSource(ctx context.Context) schema.Schema {
 						},
 						"maxfiles": schema.Int64Attribute{
 							Computed:            true,
-							MarkdownDescription: "How many backups of each guest to keep. `prune_backups` has taken its place.",
+							MarkdownDescription: "How many backups of each guest to keep. `prune_backups` has taken its place. Needs engine version 8.4 or 9.1.",
 						},
 						"mode": schema.StringAttribute{
 							Computed:            true,

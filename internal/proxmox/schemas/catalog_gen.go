@@ -7,7 +7,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-var versions = []string{"8.4", "9.1"}
+var versions = []string{"8.4", "9.1", "9.2"}
 
 // Catalog lists the types.
 var Catalog = generic.Catalog{

@@ -40,11 +40,11 @@ func describeClusterOptionsResource() *generic.Type {
 			{Name: "bandwidth_limit_restore", Type: tftypes.Number, Mode: generic.Clears, Wire: "bwlimit.restore", Kind: generic.Decimal},
 			{Name: "console", Type: tftypes.String, Mode: generic.Clears, Wire: "console"},
 			{Name: "crs_ha", Type: tftypes.String, Wire: "crs.ha"},
-			{Name: "crs_ha_auto_rebalance", Type: tftypes.Bool, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance", Kind: generic.Boolean, Versions: []string{"9.1"}},
-			{Name: "crs_ha_auto_rebalance_hold_duration", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-hold-duration", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1"}},
-			{Name: "crs_ha_auto_rebalance_margin", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-margin", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1"}},
-			{Name: "crs_ha_auto_rebalance_method", Type: tftypes.String, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-method", Versions: []string{"9.1"}},
-			{Name: "crs_ha_auto_rebalance_threshold", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-threshold", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1"}},
+			{Name: "crs_ha_auto_rebalance", Type: tftypes.Bool, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
+			{Name: "crs_ha_auto_rebalance_hold_duration", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-hold-duration", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "crs_ha_auto_rebalance_margin", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-margin", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "crs_ha_auto_rebalance_method", Type: tftypes.String, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-method", Versions: []string{"9.1", "9.2"}},
+			{Name: "crs_ha_auto_rebalance_threshold", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-threshold", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "crs_ha_rebalance_on_start", Type: tftypes.Bool, Mode: generic.Clears, Wire: "crs.ha-rebalance-on-start", Kind: generic.Boolean},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "trim"},
 			{Name: "email_from", Type: tftypes.String, Mode: generic.Clears, Wire: "email_from"},
@@ -53,6 +53,9 @@ func describeClusterOptionsResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "keyboard", Type: tftypes.String, Mode: generic.Clears, Wire: "keyboard"},
 			{Name: "language", Type: tftypes.String, Mode: generic.Clears, Wire: "language"},
+			{Name: "location_latitude", Type: tftypes.Number, Wire: "location.latitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_longitude", Type: tftypes.Number, Wire: "location.longitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_name", Type: tftypes.String, Wire: "location.name", Versions: []string{"9.2"}},
 			{Name: "mac_prefix", Type: tftypes.String, Wire: "mac_prefix", Codec: "upper"},
 			{Name: "max_workers", Type: tftypes.Number, Mode: generic.Clears, Wire: "max_workers", Kind: generic.Integer},
 			{Name: "migration_cidr", Type: tftypes.String, Mode: generic.Clears, Wire: "migration.network"},
@@ -128,19 +131,19 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			},
 			"crs_ha_auto_rebalance": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Migrate HA guests to even out the nodes' load. Needs engine version 9.1.",
+				MarkdownDescription: "Migrate HA guests to even out the nodes' load. Needs engine version 9.1 or 9.2.",
 			},
 			"crs_ha_auto_rebalance_hold_duration": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "For how many HA rounds the imbalance must last. Needs engine version 9.1.",
+				MarkdownDescription: "For how many HA rounds the imbalance must last. Needs engine version 9.1 or 9.2.",
 			},
 			"crs_ha_auto_rebalance_margin": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "How much a migration must lessen the imbalance to be made. Needs engine version 9.1.",
+				MarkdownDescription: "How much a migration must lessen the imbalance to be made. Needs engine version 9.1 or 9.2.",
 			},
 			"crs_ha_auto_rebalance_method": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How candidate migrations are ranked. One of `bruteforce`, `topsis`. Needs engine version 9.1.",
+				MarkdownDescription: "How candidate migrations are ranked. One of `bruteforce`, `topsis`. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"bruteforce",
@@ -150,7 +153,7 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			},
 			"crs_ha_auto_rebalance_threshold": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "The imbalance from which that happens. Needs engine version 9.1.",
+				MarkdownDescription: "The imbalance from which that happens. Needs engine version 9.1 or 9.2.",
 			},
 			"crs_ha_rebalance_on_start": schema.BoolAttribute{
 				Optional:            true,
@@ -251,6 +254,21 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 						"zh_TW",
 					),
 				},
+			},
+			"location_latitude": schema.NumberAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The cluster's latitude in degrees. Set it together with `location_longitude`. Needs engine version 9.2.",
+			},
+			"location_longitude": schema.NumberAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The cluster's longitude in degrees. Set it together with `location_latitude`. Needs engine version 9.2.",
+			},
+			"location_name": schema.StringAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "A name for the cluster's site. It needs the latitude and the longitude. Needs engine version 9.2.",
 			},
 			"mac_prefix": schema.StringAttribute{
 				Optional:            true,

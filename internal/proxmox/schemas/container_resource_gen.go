@@ -65,13 +65,14 @@ func describeContainerResource() *generic.Type {
 				{Name: "acl", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "acl", Kind: generic.Boolean},
 				{Name: "actual_size", Type: tftypes.Number, Mode: generic.Computed, Kind: generic.Decimal, Local: true},
 				{Name: "datastore_id", Type: tftypes.String, Default: tfvalue.String("local"), Local: true},
+				{Name: "idmap", Type: tftypes.String, Wire: "idmap", Versions: []string{"9.2"}},
 				{Name: "mount_options", Type: tftypes.List{ElementType: tftypes.String}, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "mountoptions", Codec: "list:;"},
 				{Name: "path_in_datastore", Type: tftypes.String, Mode: generic.Computed, Local: true},
 				{Name: "quota", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "quota", Kind: generic.Boolean},
 				{Name: "replicate", Type: tftypes.Bool, Wire: "replicate", Kind: generic.Boolean},
 				{Name: "size", Type: tftypes.Number, Default: tfvalue.Int(4), Kind: generic.Integer, Local: true},
 			}},
-			{Name: "environment_variables", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "env", Versions: []string{"9.1"}},
+			{Name: "environment_variables", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "env", Versions: []string{"9.1", "9.2"}},
 			{Name: "features", Wire: "features", Nesting: generic.List, Block: true, One: true, Fields: generic.Fields{
 				{Name: "fuse", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "fuse", Kind: generic.Boolean},
 				{Name: "keyctl", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "keyctl", Kind: generic.Boolean},
@@ -94,7 +95,7 @@ func describeContainerResource() *generic.Type {
 					{Name: "server", Type: tftypes.String, Default: tfvalue.String(""), Local: true},
 					{Name: "servers", Type: tftypes.List{ElementType: tftypes.String}, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "nameserver", Codec: "list: "},
 				}},
-				{Name: "entrypoint", Type: tftypes.String, Wire: "entrypoint", Versions: []string{"9.1"}},
+				{Name: "entrypoint", Type: tftypes.String, Wire: "entrypoint", Versions: []string{"9.1", "9.2"}},
 				{Name: "hostname", Type: tftypes.String, Wire: "hostname"},
 				{Name: "ip_config", Mode: generic.Clears, Wire: "net[n]", Repeated: true, Nesting: generic.List, Block: true, Fields: generic.Fields{
 					{Name: "interface", Type: tftypes.String, Mode: generic.Computed, Local: true},
@@ -129,6 +130,7 @@ func describeContainerResource() *generic.Type {
 				{Name: "actual_size", Type: tftypes.Number, Mode: generic.Computed, Kind: generic.Decimal, Local: true},
 				{Name: "backup", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "backup", Kind: generic.Boolean},
 				{Name: "delete_on_remove", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
+				{Name: "idmap", Type: tftypes.String, Wire: "idmap", Versions: []string{"9.2"}},
 				{Name: "interface", Type: tftypes.String, Local: true},
 				{Name: "mount_options", Type: tftypes.List{ElementType: tftypes.String}, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "mountoptions", Codec: "list:;"},
 				{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "mp"},
@@ -144,7 +146,7 @@ func describeContainerResource() *generic.Type {
 				{Name: "bridge", Type: tftypes.String, Default: tfvalue.String("vmbr0"), Wire: "bridge"},
 				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
 				{Name: "firewall", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "firewall", Kind: generic.Boolean},
-				{Name: "host_managed", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "host-managed", Kind: generic.Boolean, Versions: []string{"9.1"}},
+				{Name: "host_managed", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "host-managed", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
 				{Name: "interface", Type: tftypes.String, Local: true},
 				{Name: "mac_address", Type: tftypes.String, Wire: "hwaddr", Codec: "upper"},
 				{Name: "mtu", Type: tftypes.Number, Default: tfvalue.Int(0), Wire: "mtu", Kind: generic.Integer},
@@ -203,7 +205,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it. Needs engine version 9.1.",
+				MarkdownDescription: "The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it. Needs engine version 9.1 or 9.2.",
 			},
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
@@ -524,6 +526,11 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 							Computed:            true,
 							MarkdownDescription: "Its storage, which must take container volumes. Changing it moves the volume, and restarts the container. Defaults to `\"local\"`.",
 						},
+						"idmap": schema.StringAttribute{
+							Optional:            true,
+							Computed:            true,
+							MarkdownDescription: "How user and group ids in the container map to the owners of this volume's files. Write `passthrough` to keep every id, or ranges such as `u:1000:2000:1;g:100:50:5`: user or group, first id in the container, first id on the volume, and count. Needs engine version 9.2.",
+						},
 						"mount_options": schema.ListAttribute{
 							ElementType:         types.StringType,
 							Optional:            true,
@@ -633,7 +640,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"entrypoint": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The command of the container's first process. Omitted, it is the image's, or `/sbin/init`. Needs engine version 9.1.",
+							MarkdownDescription: "The command of the container's first process. Omitted, it is the image's, or `/sbin/init`. Needs engine version 9.1 or 9.2.",
 						},
 						"hostname": schema.StringAttribute{
 							Optional:            true,
@@ -794,6 +801,11 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 							Optional:            true,
 							MarkdownDescription: "Whether removing this block deletes the volume. It counts once it has been applied.",
 						},
+						"idmap": schema.StringAttribute{
+							Optional:            true,
+							Computed:            true,
+							MarkdownDescription: "How user and group ids in the container map to the owners of this volume's files. Write `passthrough` to keep every id, or ranges such as `u:1000:2000:1;g:100:50:5`: user or group, first id in the container, first id on the volume, and count. Needs engine version 9.2.",
+						},
 						"interface": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
@@ -870,7 +882,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"host_managed": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the node configures its addresses, for an image that cannot do so itself. Defaults to `false`. Needs engine version 9.1.",
+							MarkdownDescription: "Whether the node configures its addresses, for an image that cannot do so itself. Defaults to `false`. Needs engine version 9.1 or 9.2.",
 						},
 						"interface": schema.StringAttribute{
 							Optional:            true,

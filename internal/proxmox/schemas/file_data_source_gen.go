@@ -27,6 +27,7 @@ func describeFileDataSource() *generic.Type {
 		By:        []string{"content_type", "file_name"},
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
 			{Name: "content_type", Type: tftypes.String, Mode: generic.Required, Wire: "content"},
 			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true},
 			{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
@@ -42,6 +43,10 @@ func describeFileDataSource() *generic.Type {
 func schemaOfFileDataSource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"approximate_size": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "An estimate of the size in bytes, from a storage that cannot tell the exact size. Needs engine version 9.2.",
+			},
 			"content_type": schema.StringAttribute{
 				Required:            true,
 				MarkdownDescription: "What the file is, such as `iso`, `import`, `vztmpl`, `snippets` or `backup`.",

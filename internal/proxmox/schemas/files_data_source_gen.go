@@ -32,6 +32,7 @@ func describeFilesDataSource() *generic.Type {
 			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Local: true},
 			{Name: "file_name_regex", Type: tftypes.String, Mode: generic.Clears, Local: true},
 			{Name: "files", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
+				{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
 				{Name: "content_type", Type: tftypes.String, Mode: generic.Computed, Wire: "content"},
 				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage", Path: true},
 				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
@@ -48,6 +49,7 @@ func describeFilesDataSource() *generic.Type {
 			Items: "files",
 			Order: "id",
 			Fields: generic.Fields{
+				{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
 				{Name: "content_type", Type: tftypes.String, Mode: generic.Computed, Wire: "content"},
 				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage", Path: true},
 				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
@@ -79,6 +81,10 @@ func schemaOfFilesDataSource(ctx context.Context) schema.Schema {
 			"files": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{
 					Attributes: map[string]schema.Attribute{
+						"approximate_size": schema.Int64Attribute{
+							Computed:            true,
+							MarkdownDescription: "An estimate of the size in bytes, from a storage that cannot tell the exact size. Needs engine version 9.2.",
+						},
 						"content_type": schema.StringAttribute{
 							Computed:            true,
 							MarkdownDescription: "What the file is, such as `iso`, `import`, `vztmpl`, `snippets` or `backup`.",

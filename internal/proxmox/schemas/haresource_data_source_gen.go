@@ -28,7 +28,7 @@ func describeHaresourceDataSource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment", Codec: "trim"},
-			{Name: "failback", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1"}},
+			{Name: "failback", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
 			{Name: "group", Type: tftypes.String, Mode: generic.Computed, Wire: "group"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "max_relocate", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: generic.Integer},
@@ -49,7 +49,7 @@ func schemaOfHaresourceDataSource(ctx context.Context) schema.Schema {
 			},
 			"failback": schema.BoolAttribute{
 				Computed:            true,
-				MarkdownDescription: "Whether the guest moves back when a better node returns. Needs engine version 9.1.",
+				MarkdownDescription: "Whether the guest moves back when a better node returns. Needs engine version 9.1 or 9.2.",
 			},
 			"group": schema.StringAttribute{
 				Computed:            true,

@@ -37,7 +37,7 @@ func describeHaresourceResource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim"},
-			{Name: "failback", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1"}},
+			{Name: "failback", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
 			{Name: "group", Type: tftypes.String, Mode: generic.Clears, Wire: "group"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "max_relocate", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: generic.Integer},
@@ -65,7 +65,7 @@ func schemaOfHaresourceResource(ctx context.Context) schema.Schema {
 			"failback": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the guest moves back when a better node returns. Defaults to `true`. Needs engine version 9.1.",
+				MarkdownDescription: "Whether the guest moves back when a better node returns. Defaults to `true`. Needs engine version 9.1 or 9.2.",
 			},
 			"group": schema.StringAttribute{
 				Optional:            true,

@@ -38,7 +38,7 @@ func describeHaresourcesDataSource() *generic.Type {
 			ID:      "{resource_id}",
 			Fields: generic.Fields{
 				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment", Codec: "trim"},
-				{Name: "failback", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1"}},
+				{Name: "failback", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
 				{Name: "group", Type: tftypes.String, Mode: generic.Computed, Wire: "group"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 				{Name: "max_relocate", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: generic.Integer},

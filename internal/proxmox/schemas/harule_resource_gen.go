@@ -33,24 +33,24 @@ func describeHaruleResource() *generic.Type {
 		ID:        "{rule}",
 		Import:    []generic.Template{"{rule}"},
 		Timeout:   1200 * time.Second,
-		Versions:  []string{"9.1"},
+		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "affinity", Type: tftypes.String, Mode: generic.Clears, Wire: "affinity", Versions: []string{"9.1"}},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim", Versions: []string{"9.1"}},
-			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1"}},
+			{Name: "affinity", Type: tftypes.String, Mode: generic.Clears, Wire: "affinity", Versions: []string{"9.1", "9.2"}},
+			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim", Versions: []string{"9.1", "9.2"}},
+			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: generic.Clears, Wire: "nodes", Codec: "pairs::", Versions: []string{"9.1"}},
-			{Name: "resources", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Required, Wire: "resources", Codec: "list", Versions: []string{"9.1"}},
-			{Name: "rule", Type: tftypes.String, Mode: generic.Required, Wire: "rule", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
-			{Name: "strict", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "strict", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1"}},
+			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: generic.Clears, Wire: "nodes", Codec: "pairs::", Versions: []string{"9.1", "9.2"}},
+			{Name: "resources", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Required, Wire: "resources", Codec: "list", Versions: []string{"9.1", "9.2"}},
+			{Name: "rule", Type: tftypes.String, Mode: generic.Required, Wire: "rule", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "strict", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "strict", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, Always: true, Versions: []string{"9.1"}},
+			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, Always: true, Versions: []string{"9.1", "9.2"}},
 		},
 	}
 }
@@ -60,7 +60,7 @@ func schemaOfHaruleResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"affinity": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether the guests are kept together (`positive`) or apart (`negative`). One of `positive`, `negative`. Needs engine version 9.1.",
+				MarkdownDescription: "Whether the guests are kept together (`positive`) or apart (`negative`). One of `positive`, `negative`. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"positive",
@@ -70,12 +70,12 @@ func schemaOfHaruleResource(ctx context.Context) schema.Schema {
 			},
 			"comment": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "A note about the rule. Needs engine version 9.1.",
+				MarkdownDescription: "A note about the rule. Needs engine version 9.1 or 9.2.",
 			},
 			"disable": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the rule is set aside. Defaults to `false`. Needs engine version 9.1.",
+				MarkdownDescription: "Whether the rule is set aside. Defaults to `false`. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -84,25 +84,25 @@ func schemaOfHaruleResource(ctx context.Context) schema.Schema {
 			"nodes": schema.MapAttribute{
 				ElementType:         types.Int64Type,
 				Optional:            true,
-				MarkdownDescription: "The nodes, each with a priority or null. A guest runs on the highest that is available. Needs engine version 9.1.",
+				MarkdownDescription: "The nodes, each with a priority or null. A guest runs on the highest that is available. Needs engine version 9.1 or 9.2.",
 			},
 			"resources": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Required:            true,
-				MarkdownDescription: "The guests, as `vm:<id>` or `ct:<id>`. Each needs a `proxmox_haresource`. Needs engine version 9.1.",
+				MarkdownDescription: "The guests, as `vm:<id>` or `ct:<id>`. Each needs a `proxmox_haresource`. Needs engine version 9.1 or 9.2.",
 			},
 			"rule": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The rule's name. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The rule's name. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"strict": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether a guest stops instead of running on any other node. Defaults to `false`. Needs engine version 9.1.",
+				MarkdownDescription: "Whether a guest stops instead of running on any other node. Defaults to `false`. Needs engine version 9.1 or 9.2.",
 			},
 			"type": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "`node-affinity` needs `nodes`, and `resource-affinity` needs `affinity`. One of `node-affinity`, `resource-affinity`. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "`node-affinity` needs `nodes`, and `resource-affinity` needs `affinity`. One of `node-affinity`, `resource-affinity`. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"node-affinity",

@@ -49,16 +49,16 @@ func describeMetricsServerResource() *generic.Type {
 			{Name: "influx_verify", Type: tftypes.Bool, Mode: generic.Clears, Wire: "verify-certificate", Kind: generic.Boolean, Exact: true},
 			{Name: "mtu", Type: tftypes.Number, Mode: generic.Clears, Wire: "mtu", Kind: generic.Integer, Exact: true},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "opentelemetry_compression", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-compression", Versions: []string{"9.1"}},
-			{Name: "opentelemetry_headers", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-headers", Secret: true, Versions: []string{"9.1"}},
+			{Name: "opentelemetry_compression", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-compression", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_headers", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-headers", Secret: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "opentelemetry_headers_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
 			{Name: "opentelemetry_headers_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "opentelemetry_max_body_size", Type: tftypes.Number, Mode: generic.Clears, Wire: "otel-max-body-size", Kind: generic.Integer, Exact: true, Versions: []string{"9.1"}},
-			{Name: "opentelemetry_path", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-path", Versions: []string{"9.1"}},
-			{Name: "opentelemetry_proto", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-protocol", Versions: []string{"9.1"}},
-			{Name: "opentelemetry_resource_attributes", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-resource-attributes", Versions: []string{"9.1"}},
-			{Name: "opentelemetry_timeout", Type: tftypes.Number, Mode: generic.Clears, Wire: "otel-timeout", Kind: generic.Integer, Exact: true, Versions: []string{"9.1"}},
-			{Name: "opentelemetry_verify_ssl", Type: tftypes.Bool, Mode: generic.Clears, Wire: "otel-verify-ssl", Kind: generic.Boolean, Exact: true, Versions: []string{"9.1"}},
+			{Name: "opentelemetry_max_body_size", Type: tftypes.Number, Mode: generic.Clears, Wire: "otel-max-body-size", Kind: generic.Integer, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_path", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-path", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_proto", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-protocol", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_resource_attributes", Type: tftypes.String, Mode: generic.Clears, Wire: "otel-resource-attributes", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_timeout", Type: tftypes.Number, Mode: generic.Clears, Wire: "otel-timeout", Kind: generic.Integer, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_verify_ssl", Type: tftypes.Bool, Mode: generic.Clears, Wire: "otel-verify-ssl", Kind: generic.Boolean, Exact: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "port", Type: tftypes.Number, Mode: generic.Required, Wire: "port", Kind: generic.Integer, Always: true},
 			{Name: "server", Type: tftypes.String, Mode: generic.Required, Wire: "server", Always: true},
 			{Name: "timeout", Type: tftypes.Number, Mode: generic.Clears, Wire: "timeout", Kind: generic.Integer, Exact: true},
@@ -161,7 +161,7 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_compression": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How requests are compressed. One of `none`, `gzip`. Needs engine version 9.1.",
+				MarkdownDescription: "How requests are compressed. One of `none`, `gzip`. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"none",
@@ -172,7 +172,7 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			"opentelemetry_headers": schema.StringAttribute{
 				Optional:            true,
 				Sensitive:           true,
-				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1.",
+				MarkdownDescription: "More HTTP headers, as a JSON object in base64. Needs engine version 9.1 or 9.2.",
 			},
 			"opentelemetry_headers_wo": schema.StringAttribute{
 				WriteOnly:           true,
@@ -186,18 +186,18 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_max_body_size": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "The largest request to send, in bytes. Needs engine version 9.1.",
+				MarkdownDescription: "The largest request to send, in bytes. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1024),
 				},
 			},
 			"opentelemetry_path": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The path that takes metrics. Needs engine version 9.1.",
+				MarkdownDescription: "The path that takes metrics. Needs engine version 9.1 or 9.2.",
 			},
 			"opentelemetry_proto": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How to reach the collector. One of `http`, `https`. Needs engine version 9.1.",
+				MarkdownDescription: "How to reach the collector. One of `http`, `https`. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"http",
@@ -207,18 +207,18 @@ func schemaOfMetricsServerResource(ctx context.Context) schema.Schema {
 			},
 			"opentelemetry_resource_attributes": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "More resource attributes, as a JSON object in base64. Needs engine version 9.1.",
+				MarkdownDescription: "More resource attributes, as a JSON object in base64. Needs engine version 9.1 or 9.2.",
 			},
 			"opentelemetry_timeout": schema.Int64Attribute{
 				Optional:            true,
-				MarkdownDescription: "How many seconds to wait for the collector. Needs engine version 9.1.",
+				MarkdownDescription: "How many seconds to wait for the collector. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 10),
 				},
 			},
 			"opentelemetry_verify_ssl": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Check the collector's TLS certificate. Needs engine version 9.1.",
+				MarkdownDescription: "Check the collector's TLS certificate. Needs engine version 9.1 or 9.2.",
 			},
 			"port": schema.Int64Attribute{
 				Required:            true,

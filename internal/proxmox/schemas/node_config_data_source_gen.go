@@ -29,6 +29,9 @@ func describeNodeConfigDataSource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "trim"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+			{Name: "location_latitude", Type: tftypes.Number, Mode: generic.Computed, Wire: "location.latitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_longitude", Type: tftypes.Number, Mode: generic.Computed, Wire: "location.longitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_name", Type: tftypes.String, Mode: generic.Computed, Wire: "location.name", Versions: []string{"9.2"}},
 			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
 		},
 	}
@@ -44,6 +47,18 @@ func schemaOfNodeConfigDataSource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The node's name.",
+			},
+			"location_latitude": schema.NumberAttribute{
+				Computed:            true,
+				MarkdownDescription: "The node's latitude in degrees, if it differs from the cluster's. Set it together with `location_longitude`. Needs engine version 9.2.",
+			},
+			"location_longitude": schema.NumberAttribute{
+				Computed:            true,
+				MarkdownDescription: "The node's longitude in degrees, if it differs from the cluster's. Set it together with `location_latitude`. Needs engine version 9.2.",
+			},
+			"location_name": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "A name for the node's site. It needs the latitude and the longitude. Needs engine version 9.2.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

@@ -32,6 +32,9 @@ func describeNodeConfigResource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "trim"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+			{Name: "location_latitude", Type: tftypes.Number, Wire: "location.latitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_longitude", Type: tftypes.Number, Wire: "location.longitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_name", Type: tftypes.String, Wire: "location.name", Versions: []string{"9.2"}},
 			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -53,6 +56,21 @@ func schemaOfNodeConfigResource(ctx context.Context) schema.Schema {
 			"id": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "The node's name.",
+			},
+			"location_latitude": schema.NumberAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The node's latitude in degrees, if it differs from the cluster's. Set it together with `location_longitude`. Needs engine version 9.2.",
+			},
+			"location_longitude": schema.NumberAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The node's longitude in degrees, if it differs from the cluster's. Set it together with `location_latitude`. Needs engine version 9.2.",
+			},
+			"location_name": schema.StringAttribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "A name for the node's site. It needs the latitude and the longitude. Needs engine version 9.2.",
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,

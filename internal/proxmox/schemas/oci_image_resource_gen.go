@@ -30,17 +30,17 @@ func describeOciImageResource() *generic.Type {
 		Create:    &generic.Operation{ID: "PostNodeStorageOciRegistryPull", Method: "POST", Path: "/nodes/{node_name}/storage/{datastore_id}/oci-registry-pull"},
 		Import:    []generic.Template{"{id}"},
 		Timeout:   21600 * time.Second,
-		Versions:  []string{"9.1"},
+		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
-			{Name: "file_name", Type: tftypes.String, Wire: "filename", Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
+			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "file_name", Type: tftypes.String, Wire: "filename", Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
+			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "outdated", Type: tftypes.Bool, Mode: generic.Computed, Wire: "outdated", Kind: generic.Boolean},
 			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
 			{Name: "overwrite_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "reference", Type: tftypes.String, Mode: generic.Required, Wire: "reference", Unread: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
+			{Name: "reference", Type: tftypes.String, Mode: generic.Required, Wire: "reference", Unread: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -58,12 +58,12 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"datastore_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The storage, which must take `vztmpl` content. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The storage, which must take `vztmpl` content. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"file_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name to store it under, ending in `.tar`; by default made from the last part of `reference`. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The name to store it under, ending in `.tar`; by default made from the last part of `reference`. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^[^/]+\\.tar$"), ""),
 				},
@@ -74,7 +74,7 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node that pulls the image. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The node that pulls the image. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"outdated": schema.BoolAttribute{
 				Computed:            true,
@@ -92,7 +92,7 @@ func schemaOfOciImageResource(ctx context.Context) schema.Schema {
 			},
 			"reference": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The image and its tag, as in `docker.io/library/alpine:3.22`. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The image and its tag, as in `docker.io/library/alpine:3.22`. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"size": schema.Int64Attribute{
 				Computed:            true,

@@ -33,7 +33,7 @@ func describeRealmOpenidResource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "acr_values", Type: tftypes.String, Mode: generic.Clears, Wire: "acr-values"},
-			{Name: "audiences", Type: tftypes.String, Mode: generic.Clears, Wire: "audiences"},
+			{Name: "audiences", Type: tftypes.String, Mode: generic.Clears, Wire: "audiences", Versions: []string{"9.2"}},
 			{Name: "autocreate", Type: tftypes.Bool, Wire: "autocreate", Kind: generic.Boolean},
 			{Name: "client_id", Type: tftypes.String, Mode: generic.Required, Wire: "client-id"},
 			{Name: "client_key", Type: tftypes.String, Mode: generic.Clears, Wire: "client-key", Unread: true, Secret: true},
@@ -70,7 +70,7 @@ func schemaOfRealmOpenidResource(ctx context.Context) schema.Schema {
 			},
 			"audiences": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Further audiences that an ID token may name. Only releases after 9.1 take it.",
+				MarkdownDescription: "Further audiences that an ID token may name. Needs engine version 9.2.",
 			},
 			"autocreate": schema.BoolAttribute{
 				Optional:            true,

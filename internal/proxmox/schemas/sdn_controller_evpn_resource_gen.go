@@ -37,7 +37,7 @@ func describeSDNControllerEvpnResource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "asn", Type: tftypes.Number, Mode: generic.Required, Wire: "asn", Kind: generic.Integer},
 			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest", Volatile: true},
-			{Name: "fabric", Type: tftypes.String, Mode: generic.Clears, Wire: "fabric", Versions: []string{"9.1"}},
+			{Name: "fabric", Type: tftypes.String, Mode: generic.Clears, Wire: "fabric", Versions: []string{"9.1", "9.2"}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "controller", Path: true, Replace: true, NoUpdate: true},
 			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "peers", Codec: "list"},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
@@ -68,7 +68,7 @@ func schemaOfSDNControllerEvpnResource(ctx context.Context) schema.Schema {
 			},
 			"fabric": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The fabric whose nodes take part. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric whose nodes take part. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,

@@ -27,14 +27,14 @@ func describeSDNFabricNodeOspfDataSource() *generic.Type {
 		Constants: map[string]string{"protocol": "ospf"},
 		ID:        "{fabric_id}/{node_id}",
 		Timeout:   1200 * time.Second,
-		Versions:  []string{"9.1"},
+		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "fabric_id", Type: tftypes.String, Mode: generic.Required, Wire: "fabric_id", Path: true, Versions: []string{"9.1"}},
+			{Name: "fabric_id", Type: tftypes.String, Mode: generic.Required, Wire: "fabric_id", Path: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "interface_names", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "interfaces", Item: "name"},
-			{Name: "ip", Type: tftypes.String, Mode: generic.Computed, Wire: "ip", Versions: []string{"9.1"}},
-			{Name: "node_id", Type: tftypes.String, Mode: generic.Required, Wire: "node_id", Path: true, Versions: []string{"9.1"}},
+			{Name: "ip", Type: tftypes.String, Mode: generic.Computed, Wire: "ip", Versions: []string{"9.1", "9.2"}},
+			{Name: "node_id", Type: tftypes.String, Mode: generic.Required, Wire: "node_id", Path: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 		},
@@ -46,7 +46,7 @@ func schemaOfSDNFabricNodeOspfDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"fabric_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric's name. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -59,11 +59,11 @@ func schemaOfSDNFabricNodeOspfDataSource(ctx context.Context) schema.Schema {
 			},
 			"ip": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1.",
+				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or 9.2.",
 			},
 			"node_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node's name. Needs engine version 9.1.",
+				MarkdownDescription: "The node's name. Needs engine version 9.1 or 9.2.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

@@ -33,14 +33,14 @@ func describeSDNFabricNodeOspfResource() *generic.Type {
 		ID:              "{fabric_id}/{node_id}",
 		Import:          []generic.Template{"{fabric_id}/{node_id}"},
 		Timeout:         1200 * time.Second,
-		Versions:        []string{"9.1"},
+		Versions:        []string{"9.1", "9.2"},
 		Described:       versions,
 		Fields: generic.Fields{
-			{Name: "fabric_id", Type: tftypes.String, Mode: generic.Required, Wire: "fabric_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
+			{Name: "fabric_id", Type: tftypes.String, Mode: generic.Required, Wire: "fabric_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "interface_names", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Required, Wire: "interfaces", Item: "name"},
-			{Name: "ip", Type: tftypes.String, Mode: generic.Required, Wire: "ip", Versions: []string{"9.1"}},
-			{Name: "node_id", Type: tftypes.String, Mode: generic.Required, Wire: "node_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
+			{Name: "ip", Type: tftypes.String, Mode: generic.Required, Wire: "ip", Versions: []string{"9.1", "9.2"}},
+			{Name: "node_id", Type: tftypes.String, Mode: generic.Required, Wire: "node_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
@@ -58,7 +58,7 @@ func schemaOfSDNFabricNodeOspfResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"fabric_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric's name. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -71,11 +71,11 @@ func schemaOfSDNFabricNodeOspfResource(ctx context.Context) schema.Schema {
 			},
 			"ip": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1.",
+				MarkdownDescription: "The node's IPv4 address in the fabric. Needs engine version 9.1 or 9.2.",
 			},
 			"node_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node's name. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The node's name. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

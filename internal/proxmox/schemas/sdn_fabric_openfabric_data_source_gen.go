@@ -25,14 +25,14 @@ func describeSDNFabricOpenfabricDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetClusterSdnFabricsFabricById", Method: "GET", Path: "/cluster/sdn/fabrics/fabric/{id}"},
 		Constants: map[string]string{"protocol": "openfabric"},
 		Timeout:   1200 * time.Second,
-		Versions:  []string{"9.1"},
+		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "csnp_interval", Type: tftypes.Number, Mode: generic.Computed, Wire: "csnp_interval", Kind: generic.Decimal, Versions: []string{"9.1"}},
-			{Name: "hello_interval", Type: tftypes.Number, Mode: generic.Computed, Wire: "hello_interval", Kind: generic.Decimal, Versions: []string{"9.1"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Versions: []string{"9.1"}},
-			{Name: "ip6_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip6_prefix", Versions: []string{"9.1"}},
-			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip_prefix", Versions: []string{"9.1"}},
+			{Name: "csnp_interval", Type: tftypes.Number, Mode: generic.Computed, Wire: "csnp_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "hello_interval", Type: tftypes.Number, Mode: generic.Computed, Wire: "hello_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "ip6_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
+			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 		},
@@ -44,23 +44,23 @@ func schemaOfSDNFabricOpenfabricDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"csnp_interval": schema.NumberAttribute{
 				Computed:            true,
-				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1.",
+				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1 or 9.2.",
 			},
 			"hello_interval": schema.NumberAttribute{
 				Computed:            true,
-				MarkdownDescription: "The seconds between greetings to neighbours. Needs engine version 9.1.",
+				MarkdownDescription: "The seconds between greetings to neighbours. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1 or 9.2.",
 			},
 			"ip6_prefix": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1.",
+				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

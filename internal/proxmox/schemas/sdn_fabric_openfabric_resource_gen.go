@@ -31,14 +31,14 @@ func describeSDNFabricOpenfabricResource() *generic.Type {
 		UpdateConstants: []string{"protocol"},
 		Import:          []generic.Template{"{id}"},
 		Timeout:         1200 * time.Second,
-		Versions:        []string{"9.1"},
+		Versions:        []string{"9.1", "9.2"},
 		Described:       versions,
 		Fields: generic.Fields{
-			{Name: "csnp_interval", Type: tftypes.Number, Mode: generic.Clears, Wire: "csnp_interval", Kind: generic.Decimal, Versions: []string{"9.1"}},
-			{Name: "hello_interval", Type: tftypes.Number, Mode: generic.Clears, Wire: "hello_interval", Kind: generic.Decimal, Versions: []string{"9.1"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
-			{Name: "ip6_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "ip6_prefix", Versions: []string{"9.1"}},
-			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "ip_prefix", Versions: []string{"9.1"}},
+			{Name: "csnp_interval", Type: tftypes.Number, Mode: generic.Clears, Wire: "csnp_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "hello_interval", Type: tftypes.Number, Mode: generic.Clears, Wire: "hello_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "ip6_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
+			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
@@ -56,23 +56,23 @@ func schemaOfSDNFabricOpenfabricResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"csnp_interval": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1.",
+				MarkdownDescription: "The seconds between summaries of the routing database. Needs engine version 9.1 or 9.2.",
 			},
 			"hello_interval": schema.NumberAttribute{
 				Optional:            true,
-				MarkdownDescription: "The seconds between greetings to neighbours. Needs engine version 9.1.",
+				MarkdownDescription: "The seconds between greetings to neighbours. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"ip6_prefix": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1.",
+				MarkdownDescription: "The IPv6 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

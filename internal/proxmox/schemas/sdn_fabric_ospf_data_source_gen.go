@@ -25,12 +25,12 @@ func describeSDNFabricOspfDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetClusterSdnFabricsFabricById", Method: "GET", Path: "/cluster/sdn/fabrics/fabric/{id}"},
 		Constants: map[string]string{"protocol": "ospf"},
 		Timeout:   1200 * time.Second,
-		Versions:  []string{"9.1"},
+		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "area", Type: tftypes.String, Mode: generic.Computed, Wire: "area", Versions: []string{"9.1"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Versions: []string{"9.1"}},
-			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip_prefix", Versions: []string{"9.1"}},
+			{Name: "area", Type: tftypes.String, Mode: generic.Computed, Wire: "area", Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 		},
@@ -42,15 +42,15 @@ func schemaOfSDNFabricOspfDataSource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"area": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1.",
+				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. Needs engine version 9.1 or 9.2.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

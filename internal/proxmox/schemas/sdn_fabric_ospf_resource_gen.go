@@ -31,12 +31,12 @@ func describeSDNFabricOspfResource() *generic.Type {
 		UpdateConstants: []string{"protocol"},
 		Import:          []generic.Template{"{id}"},
 		Timeout:         1200 * time.Second,
-		Versions:        []string{"9.1"},
+		Versions:        []string{"9.1", "9.2"},
 		Described:       versions,
 		Fields: generic.Fields{
-			{Name: "area", Type: tftypes.String, Mode: generic.Required, Wire: "area", Versions: []string{"9.1"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
-			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Required, Wire: "ip_prefix", Versions: []string{"9.1"}},
+			{Name: "area", Type: tftypes.String, Mode: generic.Required, Wire: "area", Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Required, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
@@ -54,15 +54,15 @@ func schemaOfSDNFabricOspfResource(ctx context.Context) schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"area": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1.",
+				MarkdownDescription: "The OSPF area, as a number or in the form of an IPv4 address. Needs engine version 9.1 or 9.2.",
 			},
 			"id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "The fabric's name, of 2 to 8 characters. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"ip_prefix": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1.",
+				MarkdownDescription: "The IPv4 network that its nodes' addresses are in. Needs engine version 9.1 or 9.2.",
 			},
 			"pending": schema.BoolAttribute{
 				Computed:            true,

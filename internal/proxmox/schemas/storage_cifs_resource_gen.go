@@ -62,7 +62,7 @@ func describeStorageCifsResource() *generic.Type {
 			{Name: "server", Type: tftypes.String, Mode: generic.Required, Wire: "server", Replace: true, NoUpdate: true},
 			{Name: "share", Type: tftypes.String, Mode: generic.Required, Wire: "share", Replace: true, NoUpdate: true},
 			{Name: "shared", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "shared", Kind: generic.Boolean},
-			{Name: "snapshot_as_volume_chain", Type: tftypes.Bool, Mode: generic.Clears, Wire: "snapshot-as-volume-chain", Kind: generic.Boolean, Replace: true, NoUpdate: true, Versions: []string{"9.1"}},
+			{Name: "snapshot_as_volume_chain", Type: tftypes.Bool, Mode: generic.Clears, Wire: "snapshot-as-volume-chain", Kind: generic.Boolean, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "subdirectory", Type: tftypes.String, Mode: generic.Clears, Wire: "subdir", Replace: true, NoUpdate: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -158,7 +158,7 @@ func schemaOfStorageCifsResource(ctx context.Context) schema.Schema {
 			},
 			"snapshot_as_volume_chain": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Keep each snapshot in a volume of its own, instead of inside the disk's file. A change replaces the resource. Needs engine version 9.1.",
+				MarkdownDescription: "Keep each snapshot in a volume of its own, instead of inside the disk's file. A change replaces the resource. Needs engine version 9.1 or 9.2.",
 			},
 			"subdirectory": schema.StringAttribute{
 				Optional:            true,

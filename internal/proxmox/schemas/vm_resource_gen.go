@@ -48,7 +48,7 @@ func describeVMResource() *generic.Type {
 					{Name: "ipv6", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
 				}},
 			}},
-			{Name: "allow_ksm", Type: tftypes.Bool, Wire: "allow-ksm", Kind: generic.Boolean, Versions: []string{"9.1"}},
+			{Name: "allow_ksm", Type: tftypes.Bool, Wire: "allow-ksm", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
 			{Name: "amd_sev", Wire: "amd-sev", Nesting: generic.List, Block: true, One: true, Fields: generic.Fields{
 				{Name: "allow_smt", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "allow-smt", Kind: generic.Boolean},
 				{Name: "kernel_hashes", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "kernel-hashes", Kind: generic.Boolean},
@@ -87,6 +87,7 @@ func describeVMResource() *generic.Type {
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String("qemu64"), Wire: "cpu.cputype"},
 				{Name: "units", Type: tftypes.Number, Wire: "cpuunits", Kind: generic.Integer},
 			}},
+			{Name: "cpu_level", Type: tftypes.Number, Wire: "cpu.level", Kind: generic.Integer, Versions: []string{"9.2"}},
 			{Name: "delete_unreferenced_disks_on_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
 			{Name: "description", Type: tftypes.String, Default: tfvalue.String(""), Wire: "description"},
 			{Name: "disk", Mode: generic.Clears, Wire: "scsi[n]", Repeated: true, Nesting: generic.List, Block: true, Key: "interface", Unordered: true, Fields: generic.Fields{
@@ -209,6 +210,7 @@ func describeVMResource() *generic.Type {
 				{Name: "disconnected", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "link_down", Kind: generic.Boolean},
 				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
 				{Name: "firewall", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "firewall", Kind: generic.Boolean},
+				{Name: "host_tunnel", Type: tftypes.Bool, Wire: "host-tunnel", Kind: generic.Boolean, Versions: []string{"9.2"}},
 				{Name: "interface", Type: tftypes.String, Local: true},
 				{Name: "mac_address", Type: tftypes.String, Wire: "macaddr", Codec: "upper"},
 				{Name: "model", Type: tftypes.String, Default: tfvalue.String("virtio"), Wire: "model"},
@@ -322,7 +324,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"allow_ksm": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the node may merge this VM's memory pages with identical ones. Needs engine version 9.1.",
+				MarkdownDescription: "Whether the node may merge this VM's memory pages with identical ones. Needs engine version 9.1 or 9.2.",
 			},
 			"bios": schema.StringAttribute{
 				Optional:            true,
@@ -340,6 +342,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The slots to boot from, first to last. Omitted, a new VM boots from its CD drive, its first disks and then `net0`.",
+			},
+			"cpu_level": schema.Int64Attribute{
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The highest basic CPUID leaf that an x86 guest may query. Some Windows guests with Hyper-V boot only with `30`. Needs engine version 9.2.",
 			},
 			"delete_unreferenced_disks_on_destroy": schema.BoolAttribute{
 				Optional:            true,
@@ -1498,6 +1505,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 							Optional:            true,
 							Computed:            true,
 							MarkdownDescription: "Whether the VM's firewall rules apply to the device. Defaults to `false`.",
+						},
+						"host_tunnel": schema.BoolAttribute{
+							Optional:            true,
+							Computed:            true,
+							MarkdownDescription: "Whether the host segments the UDP tunnel traffic of a VirtIO NIC on the guest's behalf. Needs engine version 9.2.",
 						},
 						"interface": schema.StringAttribute{
 							Optional:            true,

@@ -15,7 +15,7 @@ import (
 
 func TestS38ExampleWithOnlyATokenOnOldestAndNewestEngine(t *testing.T) {
 	t.Parallel()
-	for _, version := range []string{"8.4", "9.1"} {
+	for _, version := range []string{"8.4", "9.2"} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, server.Options{EngineVersion: version, TaskTime: 5 * time.Millisecond})

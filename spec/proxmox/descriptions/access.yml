@@ -146,7 +146,7 @@ realm_openid:
   scopes: The scopes to ask for, with spaces between them.
   prompt: The `prompt` parameter of a login, such as `consent`.
   acr_values: The authentication classes to ask for.
-  audiences: Further audiences that an ID token may name. Only releases after 9.1 take it.
+  audiences: Further audiences that an ID token may name.
   username_claim: The claim that becomes the login name.
   autocreate: Whether a first login creates the user.
   groups_claim: The claim that lists a user's groups.

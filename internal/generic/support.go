@@ -1,0 +1,138 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// Support tells which fields an engine has. The zero value has them all.
+type Support struct {
+	// versions holds the described version that stands for the engine's. For an
+	// unknown version it holds the described ones just before and after it.
+	versions []string
+	known    bool
+}
+
+// Support finds out what the engine has. It may ask the engine for its version.
+func (t *Type) Support(ctx context.Context, engine Engine) (Support, error) {
+	actual, err := engine.Version(ctx)
+	if err != nil {
+		return Support{}, err
+	}
+	if match := MatchVersion(t.Described, actual); match != "" {
+		return Support{versions: []string{match}, known: true}, nil
+	}
+	return Support{versions: neighbours(t.Described, actual)}, nil
+}
+
+// neighbours returns the releases next to a version. Described is in ascending order.
+func neighbours(described []string, actual string) []string {
+	have, err := version.NewVersion(actual)
+	if err != nil {
+		return nil
+	}
+	var found []string
+	for _, name := range described {
+		release, err := version.NewVersion(name)
+		if err != nil {
+			continue // a vendor's build
+		}
+		if release.GreaterThan(have) {
+			return append(found, name)
+		}
+		found = []string{name}
+	}
+	return found
+}
+
+// Omits reports whether a value must not be sent, because the engine lacks the
+// field. An engine of an unknown version still gets any value but the default.
+func (s Support) Omits(f Field, value tftypes.Value) bool {
+	if f.Versions == nil || s.versions == nil {
+		return false
+	}
+	if slices.ContainsFunc(s.versions, func(name string) bool { return slices.Contains(f.Versions, name) }) {
+		return false
+	}
+	return s.known || tfvalue.Known(f.Default) && tfvalue.Equal(value, f.Default)
+}
+
+// Prune returns a copy of values in which each that [Support.Omits] is null, at any depth.
+func (s Support) Prune(fields Fields, values tfvalue.Object) tfvalue.Object {
+	pruned := maps.Clone(values)
+	for _, f := range fields {
+		if tfvalue.Known(values[f.Name]) {
+			pruned[f.Name] = s.prune(f, values[f.Name])
+		}
+	}
+	return pruned
+}
+
+func (s Support) prune(f Field, value tftypes.Value) tftypes.Value {
+	switch {
+	case s.Omits(f, value):
+		return f.None()
+	case !tfvalue.Known(value) || !value.IsFullyKnown() || !f.Fields.versioned():
+		return value
+	case f.Nesting == Map:
+		entries := tfvalue.AsObject(value)
+		for key, entry := range entries {
+			entries[key] = s.Prune(f.Fields, tfvalue.AsObject(entry)).Value(f.Fields.ObjectType())
+		}
+		return entries.Value(f.Type)
+	}
+	objects := f.Objects(value)
+	for i := range objects {
+		objects[i] = s.Prune(f.Fields, objects[i])
+	}
+	return f.Value(objects...)
+}
+
+// versioned reports whether some described version lacks one of the fields, at any depth.
+func (fs Fields) versioned() bool { return slices.ContainsFunc(fs, Field.versioned) }
+
+func (f Field) versioned() bool { return f.Versions != nil || f.Fields.versioned() }
+
+// Supported drops what the engine lacks from changes, also inside lists. After a
+// plan that passed [Type.CheckVersion], that is only ever a default.
+func (t *Type) Supported(ctx context.Context, engine Engine, changes Changes) (Changes, error) {
+	if !slices.ContainsFunc(changes, func(c Change) bool { return c.versioned() }) {
+		return changes, nil
+	}
+	support, err := t.Support(ctx, engine)
+	if err != nil {
+		return nil, err
+	}
+	supported := changes.Where(func(c Change) bool { return !support.Omits(c.Field, c.Value) })
+	for i, c := range supported {
+		supported[i].Value = support.prune(c.Field, c.Value)
+	}
+	return supported, nil
+}
+
+// KeepUnsupported puts a prior value back into what was just read, with a warning,
+// if an upgrade took that attribute from the engine. It would otherwise be drift
+// that no apply can repair. The engine is asked only when such a value is gone.
+func (t *Type) KeepUnsupported(ctx context.Context, engine Engine, read, prior tfvalue.Object, diags *diag.Diagnostics) {
+	for _, f := range t.Fields {
+		old := prior[f.Name]
+		if f.Versions == nil || f.Mode == Computed || !tfvalue.Known(old) || tfvalue.Equal(old, read[f.Name]) {
+			continue
+		}
+		support, err := t.Support(ctx, engine)
+		if err != nil || !support.known || !support.Omits(f, old) {
+			continue
+		}
+		read[f.Name] = old
+		diags.AddWarning(fmt.Sprintf("This engine no longer has %s of %s", f.Name, t.Name),
+			"The attribute has no effect since the engine's upgrade. Remove it from the configuration.")
+	}
+}
