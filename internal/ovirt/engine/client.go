@@ -17,6 +17,7 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wire"
 )
 
 // Config says how to reach one engine.
@@ -51,6 +52,8 @@ type Client struct {
 	version string
 	info    transport.Shared[struct{}, Info]
 	locks   transport.Locks[string]
+	// lookups holds the objects that plans refer to, by request.
+	lookups transport.Shared[string, wire.Object]
 }
 
 // New returns a Client without contacting the engine.
@@ -65,6 +68,7 @@ func New(cfg Config) (*Client, error) {
 		version: cfg.Version,
 	}
 	c.info.MaxAge = transport.Forever
+	c.lookups.MaxAge = transport.Forever
 	header := http.Header{}
 	for name, value := range cfg.Headers {
 		header.Set(name, value)
