@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -137,7 +138,12 @@ func (c *Client) shutDown(ctx context.Context, id string, action wire.Object, ti
 	case Unreachable(status):
 		return vm, fmt.Errorf("%w: VM %q is %s", ErrShutdownTimeout, name, status)
 	case status == VMPaused || status == VMSuspended:
-		if _, err := c.StartVM(ctx, id, nil); err != nil {
+		if err := effect.Check(ctx, effect.Stop, id); err != nil {
+			return vm, err
+		}
+		// Resuming it is a part of the planned stop.
+		resuming := effect.Allow(ctx, effect.Effect{Kind: effect.Start, ID: id})
+		if _, err := c.StartVM(resuming, id, nil); err != nil {
 			return vm, fmt.Errorf("%w: it had to be resumed first, but %w", ErrShutdownTimeout, err)
 		}
 	}
