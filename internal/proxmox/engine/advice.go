@@ -38,6 +38,9 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 	switch {
 	case errors.Is(f, ErrCredentials):
 		return fmt.Sprintf("The credentials of %q were refused; check the provider's %s.", c.session.user, c.session.secret)
+	case errors.Is(f, ErrPermission) && createsPrivilegedContainer(f, path, params):
+		return fmt.Sprintf("The container is privileged, so its root is the node's root. Set unprivileged = true. "+
+			"Only if it must be privileged, grant %q the privilege Sys.Modify on /.", c.session.user)
 	case errors.Is(f, ErrPermission):
 		if needed := neededPrivilege(f, path, params); needed != "" {
 			return fmt.Sprintf("Grant %q the privilege %s.", c.session.user, needed)
@@ -46,6 +49,15 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 		return `Set the provider's username to "root@pam" with its password; no API token counts as root.`
 	case errors.Is(f, ErrNoTokens):
 		return "Give the provider a username and password as well."
+	case errors.Is(f, ErrMigratedToRules):
+		return `Proxmox VE 9 has rules in place of HA groups; use a proxmox_harule of type "node-affinity".`
+	case errors.Is(f, ErrUnexplained):
+		return "A proxy may have dropped the reason, which older versions send in the HTTP reason phrase alone. " +
+			"Update Proxmox VE, or let the proxy pass the phrase on."
+	case errors.Is(f, ErrNoStorage):
+		return "Check datastore_id against the output of: pvesm status"
+	case errors.Is(f, ErrStorageAway):
+		return "Check that the storage is enabled and active on the node, with: pvesm status"
 	case errors.Is(f, ErrNodeDown) && path.node() != "":
 		return fmt.Sprintf("Node %q does not answer.", path.node())
 	case strings.Contains(f.Message, "hostname lookup"):
@@ -54,6 +66,11 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 		return "Someone holds the SDN lock; wait for them, or release it with: pvesh delete /cluster/sdn/lock --force 1"
 	}
 	return ""
+}
+
+func createsPrivilegedContainer(f *Fault, path Path, params wire.Object) bool {
+	privileged := path.Template == "/nodes/{node}/lxc" && !params.Bool("unprivileged")
+	return privileged && strings.Contains(f.Message, "(/, Sys.Modify)")
 }
 
 // neededPrivilege also knows the checks with alternatives, whose failure names nothing.

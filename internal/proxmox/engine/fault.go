@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,11 +17,11 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// The kinds of failure that callers act on. A [Fault] or [TaskError] matches at
-// most one under [errors.Is].
+// The kinds of failure that callers act on. A [Fault] or [TaskError] has at most
+// one, and matches it under [errors.Is].
 var (
-	// ErrNotFound is the cluster's own word that an object does not exist. A
-	// guest that moved to another node gets it too.
+	// ErrNotFound is the cluster's own word that an object in the request's path does
+	// not exist. A guest that moved to another node gets it too.
 	ErrNotFound = generic.ErrNotFound
 	// ErrExists is a name or id that is taken.
 	ErrExists = errors.New("already exists")
@@ -41,13 +42,27 @@ var (
 	// ErrNoTokens is something that no API token may do.
 	ErrNoTokens = errors.New("not available to API tokens")
 	// ErrNodeDown is a node that the cluster cannot reach. Nothing was done.
-	ErrNodeDown = generic.ErrUnreachable
+	ErrNodeDown = fmt.Errorf("%w", generic.ErrUnreachable)
 	// ErrNoAgent is a guest agent that is off or silent, or a guest that is stopped.
 	ErrNoAgent = errors.New("no guest agent answers")
 	// ErrUnsupported is a call that this version does not have.
 	ErrUnsupported = errors.New("not implemented")
 	// ErrLostAnswer is a write that may or may not have happened.
 	ErrLostAnswer = transport.ErrAnswerLost
+	// ErrUnexplained is a failure whose message a proxy dropped. It may stand for any
+	// other kind, so it proves nothing.
+	ErrUnexplained = errors.New("the cluster gave no reason")
+	// ErrStorageAway is a storage that is disabled, or that its node cannot activate.
+	// Its volumes may well exist, so it also matches [generic.ErrUnreachable].
+	ErrStorageAway = fmt.Errorf("the storage is not available: %w", generic.ErrUnreachable)
+	// ErrNoStorage is a storage that the cluster does not define. Removing a storage
+	// keeps its volumes, so it also matches [ErrStorageAway].
+	ErrNoStorage = fmt.Errorf("the storage is not defined: %w", ErrStorageAway)
+	// ErrMigratedToRules is a call for HA groups on a cluster that has turned them into rules.
+	ErrMigratedToRules = errors.New("HA groups have been migrated to rules")
+
+	// errNoWorker is a task that a busy node did not start. Nothing was done.
+	errNoWorker = errors.New("the task did not start")
 )
 
 // statusNodeUnreachable is the answer of a node that could not connect to
@@ -69,9 +84,10 @@ var kindsByText = []struct {
 	{regexp.MustCompile(`guest agent is not running|No QEMU guest agent|VM \d+ (is )?not running|command 'guest-.* got timeout`), ErrNoAgent},
 	{regexp.MustCompile(`(?i)already (exists|defined)|refusing to override existing file`), ErrExists},
 	{regexp.MustCompile(`cannot delete subnet .* not empty`), ErrInUse},
-	// These are about something else than the object that was asked for.
-	{regexp.MustCompile(`(?i)no such (file|cluster node|device|host)|command not found|(directory|path) .* does not exist`), nil},
-	{regexp.MustCompile(`(?i)does ?n[o']t exist|no such |no rule at position|not HA managed|' not (found|defined)`), ErrNotFound},
+	{regexp.MustCompile(`got no worker upid`), errNoWorker},
+	{regexp.MustCompile(`ha groups have been migrated to rules`), ErrMigratedToRules},
+	{regexp.MustCompile(`(could not|unable to) activate storage|no such volume group|mount error|` +
+		`storage '[^']+' is (not online|disabled|not available on node)`), ErrStorageAway},
 }
 
 func kindOf(text string) error {
@@ -81,6 +97,11 @@ func kindOf(text string) error {
 		}
 	}
 	return nil
+}
+
+// classify returns the kind of a failure. The request is a method and a path.
+func classify(request, message string) error {
+	return cmp.Or(kindOf(message), missingKind(request, message))
 }
 
 // Fault is a request that the cluster refused.
@@ -120,7 +141,22 @@ func (f *Fault) words() string {
 // perlLocation is what Perl appends to a message that lacks a line end.
 var perlLocation = regexp.MustCompile(` at /\S+ line \d+\.`)
 
+var urlInText = regexp.MustCompile(`(?i)\b(https?|ftp)://\S+`)
+
+// withoutURLSecrets cuts each URL down to its scheme and host. A password, a token in
+// the path or a signature would otherwise reach errors through the cluster's messages.
+func withoutURLSecrets(text string) string {
+	return urlInText.ReplaceAllStringFunc(text, func(found string) string {
+		parsed, err := url.Parse(found)
+		if err != nil {
+			return "(a URL)"
+		}
+		return parsed.Scheme + "://" + parsed.Host + "/..."
+	})
+}
+
 func oneLine(text string) string {
+	text = withoutURLSecrets(text)
 	return strings.Join(strings.Fields(perlLocation.ReplaceAllString(text, "")), " ")
 }
 
@@ -148,8 +184,10 @@ func newFault(request string, resp *http.Response, body wire.Object) *Fault {
 		if f.kind = kindOf(f.words()); !errors.Is(f, ErrRootOnly) && !errors.Is(f, ErrNoTokens) {
 			f.kind = ErrPermission
 		}
+	case f.Status == http.StatusInternalServerError && (f.Message == "" || f.Message == http.StatusText(f.Status)):
+		f.kind = ErrUnexplained
 	default:
-		f.kind = kindOf(f.words())
+		f.kind = classify(request, f.words())
 	}
 	return f
 }

@@ -23,6 +23,8 @@ const (
 // Task is work that a node does in the background. The zero Task is done.
 type Task struct {
 	UPID string
+	// Succeeded is set by [Client.Tasks], for a task that has ended without an error.
+	Succeeded bool
 	// owner may always read the task, which another session may not.
 	owner   *Client
 	started time.Time
@@ -66,6 +68,8 @@ type TaskError struct {
 	Exit string
 	// Log holds the last lines of the task's log.
 	Log []string
+
+	kind error
 }
 
 func (e *TaskError) Error() string {
@@ -77,12 +81,12 @@ func (e *TaskError) Error() string {
 }
 
 // Unwrap gives the failure's kind.
-func (e *TaskError) Unwrap() error { return kindOf(e.Exit) }
+func (e *TaskError) Unwrap() error { return e.kind }
 
 // Write makes a change and returns when it is done. It waits out locks, whether
 // the request or its task meets them.
 func (c *Client) Write(ctx context.Context, method string, path Path, params wire.Object) (answer wire.Value, err error) {
-	err = retryLocked(ctx, func(ctx context.Context) error {
+	err = retryRefused(ctx, path, func(ctx context.Context) error {
 		var task Task
 		if answer, task, err = c.send(ctx, method, path, params); err != nil {
 			return err
@@ -94,18 +98,11 @@ func (c *Client) Write(ctx context.Context, method string, path Path, params wir
 
 // Start begins a change, sending it again while a lock refuses it.
 func (c *Client) Start(ctx context.Context, method string, path Path, params wire.Object) (task Task, err error) {
-	err = retryLocked(ctx, func(ctx context.Context) error {
+	err = retryRefused(ctx, path, func(ctx context.Context) error {
 		_, task, err = c.send(ctx, method, path, params)
 		return err
 	})
 	return task, err
-}
-
-func retryLocked(ctx context.Context, do func(context.Context) error) error {
-	ctx, cancel := bounded(ctx)
-	defer cancel()
-	locked := func(err error) bool { return errors.Is(err, ErrLockTimeout) || errors.Is(err, ErrLocked) }
-	return wait.Retry(ctx, "a lock to be released", locked, do)
 }
 
 func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -133,7 +130,10 @@ func (c *Client) Await(ctx context.Context, task Task) error {
 		return nil
 	}
 	log := task.log(ctx)
-	return &TaskError{UPID: task.UPID, Exit: oneLine(exit), Log: log[max(0, len(log)-shownLogLines):]}
+	return &TaskError{
+		UPID: task.UPID, Exit: oneLine(exit), Log: log[max(0, len(log)-shownLogLines):],
+		kind: classify("/"+task.Object(), exit),
+	}
 }
 
 // exitStatus polls, after a rest that suits the task's type.
@@ -164,18 +164,11 @@ func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
 	return exit, err
 }
 
-// log gives the end of the task's log, or nothing if it cannot be read: the
-// task's own outcome matters more.
+// log returns the lines of the task's log, as far as they can be read: the task's own
+// outcome matters more.
 func (t Task) log(ctx context.Context) []string {
-	page, err := t.owner.Envelope(ctx, t.at("/log"), wire.Object{"limit": maxLogLines})
-	if total := page.Int("total"); err == nil && total > maxLogLines {
-		page, _ = t.owner.Envelope(ctx, t.at("/log"), wire.Object{"start": total - maxLogLines, "limit": maxLogLines})
-	}
-	var lines []string
-	for _, line := range page.Objects("data") {
-		lines = append(lines, line.String("t"))
-	}
-	return lines
+	text, _ := t.Log(ctx)
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
 func (t Task) showWarnings(ctx context.Context) {

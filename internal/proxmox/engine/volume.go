@@ -23,7 +23,7 @@ type Volume struct {
 	ID              string
 	Content, Format string
 	Size            int64
-	// Owner is the id of the guest that a disk or backup is named after.
+	// Owner is the id of the guest that a disk or backup belongs to, as the storage tells.
 	Owner int64
 	// Changed is when a file was last written.
 	Changed time.Time
@@ -97,8 +97,11 @@ func volumeAt(node, id string) Path {
 // gone already is no error.
 func (c *Client) DeleteVolume(ctx context.Context, node, id string) error {
 	_, err := c.Write(transport.Repeatable(ctx), http.MethodDelete, volumeAt(node, id), nil)
-	if errors.Is(err, ErrNotFound) {
-		return nil
+	// Each type of storage has its own words for a missing volume, so the listing decides.
+	if errors.As(err, new(*TaskError)) || errors.Is(err, ErrNotFound) {
+		if _, found, listErr := c.Volume(ctx, node, id); listErr == nil && !found {
+			return nil
+		}
 	}
 	return err
 }
