@@ -19,7 +19,9 @@ type access struct {
 	pools       map[string]*pool
 	poolOfGuest map[int]string
 
-	tickets        map[string]ticket
+	tickets map[string]ticket
+	// challenges holds the user of each login that waits for its second factor.
+	challenges     map[string]string
 	authorizedKeys []ssh.PublicKey
 }
 
@@ -28,6 +30,8 @@ type user struct {
 	password, csrfToken string
 	groups              []string
 	tokens              map[string]*token
+	// oneTimeCodes holds the codes that are still unused. It is nil for a user without a second factor.
+	oneTimeCodes map[string]bool
 }
 
 type token struct {
@@ -39,6 +43,7 @@ func newAccess(majorVersion int) *access {
 	a := &access{
 		users: map[string]*user{}, groups: sections{}, roles: builtInRoles(majorVersion), acl: map[string]map[subject]grants{},
 		pools: map[string]*pool{}, poolOfGuest: map[int]string{}, tickets: map[string]ticket{},
+		challenges: map[string]string{},
 	}
 	a.addUser(RootUser, RootPassword).settings["email"] = "root@example.com"
 	return a

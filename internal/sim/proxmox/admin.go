@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/virtform/virtform/internal/shacrypt"
 )
 
 // Params are the parameters of a call, as a form would carry them.
@@ -39,16 +41,25 @@ type Guest struct {
 	// Boots counts every start, the first one too.
 	Boots int
 	// Config is what the next boot will have, and Current what the guest has now.
-	// Passwords are in the clear.
+	// cipassword is as it is stored: see HasPassword.
 	Config, Current map[string]string
 	// Pending lists the keys in which the two differ.
 	Pending []string
+	// BlockedCleanups counts the starts that came before the node's clean-up: see Behaviour.CleanupDelay.
+	BlockedCleanups int
+}
+
+// HasPassword reports whether the VM's cipassword is that password, in clear or as its SHA-256 hash.
+func (g Guest) HasPassword(password string) bool {
+	stored := g.Config["cipassword"]
+	parts := strings.Split(stored, "$")
+	return stored == password || len(parts) == 4 && stored == shacrypt.Hash(password, parts[2])
 }
 
 func (c *cluster) describe(g *guest) Guest {
 	return Guest{
 		ID: g.id, Type: g.kind.name, Node: g.node.name, Pool: c.access.poolOfGuest[g.id], Running: g.running, Boots: g.boots,
-		Config: g.nextBoot(), Current: g.config.without(), Pending: g.pendingKeys(),
+		Config: g.nextBoot(), Current: g.config.without(), Pending: g.pendingKeys(), BlockedCleanups: g.blockedCleanups,
 	}
 }
 
@@ -128,7 +139,7 @@ func (s *Simulator) Volumes() []Volume {
 // mustFind panics on a test's own slip: a node or a guest that does not exist.
 func mustFind[T any](found *T, name any) *T {
 	if found == nil {
-		panic(fmt.Sprintf("the simulator has no node or guest %v", name))
+		panic(fmt.Sprintf("the simulator has no node, guest or user %v", name))
 	}
 	return found
 }

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	cephPoolsPath = "/nodes/{node}/ceph/pool"
-	cephID        = "5f1c7c0e-8d0b-4a57-9b52-3f6a2c9d7e10"
+	cephPoolsPath      = "/nodes/{node}/ceph/pool"
+	defaultCephMinSize = 2
+	cephID             = "5f1c7c0e-8d0b-4a57-9b52-3f6a2c9d7e10"
 )
 
 // The cluster has a healthy Ceph with a monitor on each node, and at first no pools.
@@ -122,7 +123,15 @@ func updateCephPool(r *request) (any, error) {
 		if err != nil {
 			return err
 		}
-		pool.merge(r.params.without("node", "name", "application"))
+		changes := r.params.without("node", "name", "application")
+		if pool["type"] == "erasure" {
+			changes = changes.without("size", "crush_rule")
+		}
+		if changes.has("size") && changes["size"] != pool["size"] {
+			// Ceph resets min_size to the cluster's default whenever the size changes.
+			pool["min_size"] = strconv.Itoa(min(defaultCephMinSize, changes.number("size")))
+		}
+		pool.merge(changes)
 		if application := r.params["application"]; application != "" && !slices.Contains(pool.list("application"), application) {
 			pool["application"] += "," + application
 		}

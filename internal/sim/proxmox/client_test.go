@@ -234,3 +234,14 @@ func fieldsOf(data any) map[string]string {
 	}
 	return fields
 }
+
+// wantLogged wants each text somewhere in a task's log.
+func (c *caller) wantLogged(upid any, texts ...string) {
+	c.t.Helper()
+	log := fmt.Sprint(c.ok("GET " + taskPath(upid) + "/log"))
+	for _, text := range texts {
+		if !strings.Contains(log, text) {
+			c.t.Errorf("the task's log lacks %q: %s", text, log)
+		}
+	}
+}

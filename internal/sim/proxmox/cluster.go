@@ -32,23 +32,25 @@ type cluster struct {
 	configs                     map[string]sections
 	families                    map[reflect.Type]any
 
-	behaviours  map[int]Behaviour
-	powerEvents []PowerEvent
-	events      *server.Events
+	storageFaults storageFaults
+	behaviours    map[int]Behaviour
+	powerEvents   []PowerEvent
+	events        *server.Events
 }
 
 func newCluster(api *schema.API, jobs *server.Jobs) *cluster {
 	c := &cluster{
-		api:        api,
-		jobs:       jobs,
-		events:     new(server.Events),
-		tasks:      taskList{byUPID: map[string]*task{}},
-		guests:     map[int]*guest{},
-		fileLocks:  map[string]*fileLock{},
-		stores:     map[place]*store{},
-		configs:    map[string]sections{},
-		families:   map[reflect.Type]any{},
-		behaviours: map[int]Behaviour{},
+		api:           api,
+		jobs:          jobs,
+		storageFaults: storageFaults{offline: map[string]bool{}, misses: map[string]int{}},
+		events:        new(server.Events),
+		tasks:         taskList{byUPID: map[string]*task{}},
+		guests:        map[int]*guest{},
+		fileLocks:     map[string]*fileLock{},
+		stores:        map[place]*store{},
+		configs:       map[string]sections{},
+		families:      map[reflect.Type]any{},
+		behaviours:    map[int]Behaviour{},
 	}
 	c.life, c.shutDown = context.WithCancel(context.Background())
 	c.access = newAccess(c.majorVersion())

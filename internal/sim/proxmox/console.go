@@ -7,6 +7,7 @@ import (
 
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/virtform/virtform/internal/sim/proxmox/shell"
@@ -23,7 +24,9 @@ type console struct {
 type nodeCommand func(c *console, call shell.Call) (string, error)
 
 // nodeCommands holds the programs by name. A family adds its own from its init function.
-var nodeCommands = map[string]nodeCommand{"qm": runQM, "pvesm": runPVESM, "cat": runCat, "rm": runRemove, "mv": runMove, "mkdir": runMkdir}
+var nodeCommands = map[string]nodeCommand{
+	"qm": runQM, "pvesm": runPVESM, "cat": runCat, "rm": runRemove, "mv": runMove, "mkdir": runMkdir, "chmod": runChmod,
+}
 
 func (c *console) host() shell.Host {
 	commands := map[string]shell.Command{"tee": c.tee}
@@ -38,7 +41,7 @@ func (c *console) host() shell.Host {
 			return err
 		}
 	}
-	return shell.Host{Commands: commands}
+	return shell.Host{Commands: commands, MaySudo: c.maySudo}
 }
 
 func (c *console) readFile(file string) (*blob, error) {
@@ -189,6 +192,26 @@ func runMkdir(c *console, call shell.Call) (string, error) {
 		if err := c.makeDir(dir, call.Root); err != nil {
 			return "", err
 		}
+	}
+	return "", nil
+}
+
+// runChmod takes an octal mode. Only root may change a file that another user cannot write.
+func runChmod(c *console, call shell.Call) (string, error) {
+	words := operands(call)
+	if len(words) < 2 {
+		return "", call.Unsupported("chmod")
+	}
+	mode, err := strconv.ParseUint(words[0], 8, 12)
+	if err != nil {
+		return "", call.Unsupported("chmod")
+	}
+	for _, file := range words[1:] {
+		content, err := c.readFile(file)
+		if err := firstError(err, checkWritable(file, call.Root)); err != nil {
+			return "", fmt.Errorf("chmod: %w", err)
+		}
+		content.mode = fs.FileMode(mode).Perm()
 	}
 	return "", nil
 }

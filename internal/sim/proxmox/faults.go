@@ -17,6 +17,11 @@ type Behaviour struct {
 	StartError string
 	// KeepsDevices makes unplugging a NIC or a VirtIO disk fail.
 	KeepsDevices bool
+	// GuestBridge names a bridge inside a VM that has the first NIC's addresses, and a MAC of its own.
+	GuestBridge string
+	// CleanupDelay is how long after a VM's shutdown or stop the node cleans up after it. A VM that was
+	// started in between has its lock held for 30 s. Zero means that the clean-up always comes first.
+	CleanupDelay time.Duration
 }
 
 func (c *cluster) behaviourOf(g *guest) Behaviour {
@@ -42,6 +47,13 @@ func (s *Simulator) FailTask(taskType, message string) {
 func (s *Simulator) WarnTask(taskType, message string) {
 	defer s.cluster.lock()()
 	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, warning: message})
+}
+
+// FailWorkerStart makes the next request for a task of that type fail with "got no worker upid". The task
+// does nothing, but what the request did before it stays: a create leaves a guest with "lock: create".
+func (s *Simulator) FailWorkerStart(taskType string) {
+	defer s.cluster.lock()()
+	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, noWorker: true})
 }
 
 // ExpireTickets ends every login by password. Tokens stay good.

@@ -19,6 +19,8 @@ type guestKind struct {
 	configDir, lockFile string
 	// haType starts the guest's HA id, and taskPrefix the types of its tasks.
 	haType, taskPrefix string
+	// content is what a storage must hold to take the guest's volumes.
+	content string
 
 	// volumeIn gives the volume id that a configuration entry refers to, or "".
 	volumeIn func(key, value string) string
@@ -50,6 +52,9 @@ type guest struct {
 	bootConfig, seeded values
 	// shutdown is the last task that asked the guest to shut down.
 	shutdown *task
+	// blockedCleanups counts the clean-ups that found the VM started again.
+	blockedCleanups int
+	ha              haService
 
 	// reported is the status daemon's last word, and nil before its first.
 	reported   object
@@ -94,6 +99,9 @@ func (r *request) reserveGuest(kind *guestKind) (g *guest, err error) {
 		g = r.addGuest(kind, id, r.node, values{"lock": "create"})
 		return nil
 	})
+	if kind == lxc {
+		return g, err
+	}
 	return g, failedTo(fmt.Sprintf("unable to create %s %d - ", kind.label, id), err)
 }
 

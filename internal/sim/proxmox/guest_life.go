@@ -3,6 +3,7 @@ package proxmox
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/virtform/virtform/internal/sim/server"
@@ -119,7 +120,7 @@ func (t *task) destroyGuest(g *guest) error {
 		return err
 	}
 	var owned []*volume
-	for _, id := range g.volumeIDs() {
+	for _, id := range g.volumesToDestroy() {
 		v := t.volume(g.node, id)
 		if v == nil || v.owner != g.id {
 			continue
@@ -131,7 +132,9 @@ func (t *task) destroyGuest(g *guest) error {
 	}
 	if t.params.flag("destroy-unreferenced-disks") {
 		for _, s := range t.storagesOn(g.node) {
-			owned = append(owned, s.volumesOf(g.id)...)
+			if s.holds(g.kind.content) {
+				owned = append(owned, s.volumesOf(g.id)...)
+			}
 		}
 	}
 	for _, v := range owned {
@@ -144,6 +147,20 @@ func (t *task) destroyGuest(g *guest) error {
 	}
 	t.forgetGuest(g, t.params.flag("purge"))
 	return nil
+}
+
+// volumesToDestroy leaves out what a VM has only as a CD.
+func (g *guest) volumesToDestroy() []string {
+	var ids []string
+	for _, config := range []values{g.config, g.pending} {
+		for _, key := range config.keys() {
+			id := g.kind.volumeIn(key, config[key])
+			if id != "" && !parseDrive(key, config[key]).isPlainCDROM() && !slices.Contains(ids, id) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
 }
 
 func (c *cluster) forgetGuest(g *guest, purge bool) {

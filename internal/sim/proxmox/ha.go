@@ -8,9 +8,6 @@ import (
 
 const haResourcesPath = "/cluster/ha/resources"
 
-// haReaction is how many task times the HA manager takes to notice a request.
-const haReaction = 2
-
 func init() {
 	serve((&sectionConfig{
 		path: haResourcesPath, idParam: "sid",
@@ -18,6 +15,7 @@ func init() {
 		idOf: haResourceID, check: checkHAResource, remove: purgeHAResource,
 	}).routes())
 	serve(routes{
+		"GET /cluster/ha/status/current":            listHAStatus,
 		"POST /cluster/ha/resources/{sid}/migrate":  action(moveHAResource),
 		"POST /cluster/ha/resources/{sid}/relocate": action(moveHAResource),
 	})
@@ -48,7 +46,7 @@ func (c *cluster) guestOfHAResource(id string) *guest {
 	return nil
 }
 
-func checkHAResource(r *request, id string, _, next values) error {
+func checkHAResource(r *request, id string, old, next values) error {
 	g := r.guestOfHAResource(id)
 	if g == nil {
 		return failf("resource '%s' does not exist in cluster", id)
@@ -60,7 +58,16 @@ func checkHAResource(r *request, id string, _, next values) error {
 	if next["state"] == "enabled" {
 		next["state"] = "started"
 	}
-	r.enforceHA(g)
+	if old == nil {
+		g.ha = haService{}
+	}
+	if r.params["state"] == "disabled" && g.ha.state == haError {
+		g.ha = haService{}
+	}
+	if err := g.checkHAError(); err != nil {
+		return err
+	}
+	r.enforceHA(g, defaultShutdownSeconds)
 	return nil
 }
 
@@ -78,7 +85,7 @@ func (c *cluster) haState(g *guest) string {
 // haStatus is the ha member of a guest's current status.
 func (c *cluster) haStatus(g *guest) object {
 	status := object{"managed": 0}
-	if state := c.haState(g); state != "" {
+	if state := c.haServiceState(g); state != "" {
 		maps.Copy(status, object{"managed": 1, "state": state})
 	}
 	return status
@@ -86,61 +93,8 @@ func (c *cluster) haStatus(g *guest) object {
 
 // haGuest gives the request's guest if HA manages it, so that power requests go to HA.
 func (r *request) haGuest(kind *guestKind) *guest {
-	if g := r.guests[r.params.number("vmid")]; g != nil && g.kind == kind && r.haState(g) != "" {
+	if g := r.guests[r.params.number("vmid")]; g != nil && g.kind == kind && r.goesToHA(g) {
 		return g
-	}
-	return nil
-}
-
-// forkHARequest starts a task that only files the wish for "started" or "stopped".
-func (r *request) forkHARequest(g *guest, state string) string {
-	taskType := map[string]string{"started": "hastart", "stopped": "hastop"}[state]
-	return r.fork(taskType, g.vmid(), func(t *task) error {
-		resource := t.haResource(g)
-		if resource == nil {
-			return failf("no such resource '%s'", g.haID())
-		}
-		resource["state"] = state
-		t.enforceHA(g)
-		return nil
-	})
-}
-
-// enforceHA has the HA manager bring the guest to its requested state, a little later.
-func (c *cluster) enforceHA(g *guest) {
-	c.later(haReaction*c.jobs.TaskTime(), func() {
-		switch state := c.haState(g); {
-		case state == "" || g.node.down:
-		case state == "started" && !g.running:
-			c.asRoot(g).forkStart(g.kind)
-		case state != "started" && g.running:
-			c.asRoot(g).forkOnGuest(g.kind.taskPrefix+"shutdown", g.kind, func(t *task, g *guest) error { return t.shutDownGuest(g, true) })
-		}
-	})
-}
-
-// forkHAMigration starts a task that only files the wish to migrate.
-func (r *request) forkHAMigration(g *guest, target *node) string {
-	return r.fork("hamigrate", g.vmid(), func(t *task) error {
-		t.logf("Requesting HA migration for %s %d to node %s", g.kind.label, g.id, target.name)
-		t.migrateByHA(g, target)
-		return nil
-	})
-}
-
-func (c *cluster) migrateByHA(g *guest, target *node) {
-	c.later(haReaction*c.jobs.TaskTime(), func() {
-		taskType := map[string]string{"vm": "qmigrate", "ct": "vzmigrate"}[g.kind.haType]
-		c.asRoot(g).forkMigration(taskType, g, target, nil, c.checkNoLocalMedia)
-	})
-}
-
-// checkNoLocalMedia refuses to migrate a guest with an ISO that only its node has.
-func (c *cluster) checkNoLocalMedia(g *guest) error {
-	for _, v := range c.localVolumes(g) {
-		if v.content == "iso" {
-			return failf("can't migrate local disk '%s': local cdrom image", v.id())
-		}
 	}
 	return nil
 }
@@ -154,6 +108,27 @@ func moveHAResource(r *request) error {
 	case target == nil:
 		return failf("no such cluster node '%s'", r.params["node"])
 	}
-	r.migrateByHA(g, target)
+	if err := g.checkHAError(); err != nil {
+		return err
+	}
+	r.migrateByHA(g, target, strings.HasSuffix(r.operation.Name, "/migrate"))
 	return nil
+}
+
+func listHAStatus(r *request) (any, error) {
+	rows := []object{{"id": "quorum", "type": "quorum", "node": r.node.name, "quorate": 1, "status": "OK"}}
+	for _, g := range r.guestsInOrder() {
+		resource := r.haResource(g)
+		if resource == nil {
+			continue
+		}
+		state := cmp.Or(r.haServiceState(g), "ignored")
+		rows = append(rows, object{
+			"id": "service:" + g.haID(), "type": "service", "sid": g.haID(), "node": g.node.name,
+			"state": state, "crm_state": state, "request_state": cmp.Or(resource["state"], "started"),
+			"status":      g.haID() + " (" + g.node.name + ", " + state + ")",
+			"max_restart": resource.numberOr("max_restart", 1), "max_relocate": resource.numberOr("max_relocate", 1),
+		})
+	}
+	return rows, nil
 }

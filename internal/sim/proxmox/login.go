@@ -87,8 +87,21 @@ func createTicket(r *request) (any, error) {
 	if realm := r.params["realm"]; realm != "" && !strings.Contains(id, "@") {
 		id += "@" + realm
 	}
-	renewed, isTicket := r.access.checkTicket(password)
-	if (!isTicket || renewed.user != id) && !r.access.checkPassword(id, password) {
+	var accepted bool
+	switch renewed, isTicket := r.access.checkTicket(password); {
+	case r.params.has("tfa-challenge"):
+		accepted = r.access.challenges[r.params["tfa-challenge"]] == id && r.access.useCode(id, password)
+	case isTicket && renewed.user == id:
+		accepted = true
+	case !r.access.checkPassword(id, password):
+	case r.access.users[id].oneTimeCodes == nil:
+		accepted = true
+	case r.params.has("otp"):
+		accepted = r.access.useCode(id, r.params["otp"])
+	default:
+		return r.access.challenge(id), nil
+	}
+	if !accepted {
 		return nil, &Error{Status: http.StatusUnauthorized, Message: "authentication failure"}
 	}
 	now := time.Now()
@@ -96,4 +109,31 @@ func createTicket(r *request) (any, error) {
 	login := ticket{user: id, csrfToken: r.access.users[id].csrfToken, expires: now.Add(ticketLifetime)}
 	r.access.tickets[text] = login
 	return object{"username": id, "ticket": text, "CSRFPreventionToken": login.csrfToken, "cap": object{}}, nil
+}
+
+// challenge returns a ticket that is good only for sending the second factor.
+func (a *access) challenge(id string) object {
+	text := fmt.Sprintf("PVE:!tfa!%s:%08X::%s", url.QueryEscape(`{"totp":true}`), time.Now().Unix(), rand.Text())
+	a.challenges[text] = id
+	return object{"username": id, "ticket": text, "CSRFPreventionToken": a.users[id].csrfToken, "NeedTFA": 1}
+}
+
+// useCode accepts a response such as "totp:123456" once.
+func (a *access) useCode(id, response string) bool {
+	code, isTOTP := strings.CutPrefix(response, "totp:")
+	if !isTOTP || !a.mayLogIn(id) || !a.users[id].oneTimeCodes[code] {
+		return false
+	}
+	delete(a.users[id].oneTimeCodes, code)
+	return true
+}
+
+// RequireOTP gives a user a second factor. Each of the codes is good for one login.
+func (s *Simulator) RequireOTP(userID string, codes ...string) {
+	defer s.cluster.lock()()
+	account := mustFind(s.cluster.access.users[userID], userID)
+	account.oneTimeCodes = map[string]bool{}
+	for _, code := range codes {
+		account.oneTimeCodes[code] = true
+	}
 }

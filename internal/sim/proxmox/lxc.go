@@ -18,7 +18,8 @@ const (
 
 // lxc gets its functions in init, since they refer back to it.
 var lxc = &guestKind{
-	name: "lxc", label: "CT", configDir: "lxc", lockFile: "/run/lock/lxc/pve-config-%d.lock", haType: "ct", taskPrefix: "vz",
+	name: "lxc", label: "CT", configDir: "lxc", lockFile: "/run/lock/lxc/pve-config-%d.lock",
+	haType: "ct", taskPrefix: "vz", content: "rootdir",
 }
 
 func init() {

@@ -18,8 +18,8 @@ type ctClone struct {
 
 // cloneCT claims the new id at once, and locks the source until the task ends.
 func cloneCT(r *request, source *guest) (any, error) {
-	c := &ctClone{request: r, source: source, config: source.config, full: r.params.flagOr("full", !source.config.flag("template")), target: r.node}
-	if err := c.check(); err != nil {
+	c := &ctClone{request: r, source: source, target: r.node}
+	if err := r.withGuestLock(lxc, source.id, lockPatience, c.check); err != nil {
 		return nil, err
 	}
 	config := c.newConfig()
@@ -27,6 +27,7 @@ func cloneCT(r *request, source *guest) (any, error) {
 	g.config["lock"], source.config["lock"] = "create", "disk"
 	return r.spawn("vzclone", source.vmid(), func(t *task) error {
 		defer delete(source.config, "lock")
+		t.logf("creating a clone of container %d with ID %d", source.id, g.id)
 		err := t.work()
 		if err == nil {
 			err = c.cloneMounts(g, config)
@@ -40,6 +41,7 @@ func cloneCT(r *request, source *guest) (any, error) {
 }
 
 func (c *ctClone) check() (err error) {
+	c.config, c.full = c.source.config, c.params.flagOr("full", !c.source.config.flag("template"))
 	if name := cmp.Or(c.params["target"], "localhost"); name != "localhost" {
 		if c.target = c.nodeNamed(name); c.target == nil {
 			return failf("no such cluster node '%s'", name)
@@ -82,7 +84,7 @@ func (c *ctClone) checkMount(key string, m mount) error {
 		return failf("volume '%s' does not exist", m.volume())
 	case c.full && c.source.running && !c.params.has("snapname"):
 		return failf("Full clone of a running container is only possible from a snapshot")
-	case !c.full && !v.isBase():
+	case !c.full && (!v.isBase() || v.storage.root() != ""):
 		return failf("Linked clone feature for '%s' is not available", m.volume())
 	case c.target != c.node && !s.shared():
 		return failf("can't clone CT to node '%s' (CT uses local storage)", c.target.name)

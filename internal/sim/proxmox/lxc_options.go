@@ -3,7 +3,10 @@ package proxmox
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+	_ "time/tzdata" // The time zones must not depend on the machine.
 )
 
 const bridgeMTU = 1500
@@ -18,6 +21,12 @@ func (r *request) prepareCTOptions(options values) (err error) {
 			err = r.checkHookScript(value)
 		case "nameserver", "searchdomain":
 			options[key] = strings.Join(options.list(key), " ")
+		case "cpuunits":
+			options[key] = strconv.Itoa(min(atoi(value), maxCPUWeight))
+		case "timezone":
+			if _, unknown := time.LoadLocation(value); unknown != nil && value != "host" {
+				err = badParam(key, "invalid format - invalid time zone '%s'", value)
+			}
 		case "tags":
 			options[key] = normalTags(value)
 		case "description":
@@ -90,7 +99,13 @@ func (r *request) needForCT(config, set values, drop []string) error {
 		return nil
 	}
 	for _, key := range append(set.keys(), drop...) {
-		if err := firstError(r.needForCTValue(config, key, set[key]), r.needOnGuest(cmp.Or(ctPrivileges[stem(key)], "VM.Config.Options"))); err != nil {
+		forValue := r.needForCTValue(config, key, set[key])
+		forKey := r.needOnGuest(cmp.Or(ctPrivileges[stem(key)], "VM.Config.Options"))
+		err := firstError(forValue, forKey)
+		if stem(key) == "net" {
+			err = firstError(forKey, forValue)
+		}
+		if err != nil {
 			return err
 		}
 	}

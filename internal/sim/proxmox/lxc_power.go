@@ -47,7 +47,7 @@ func requestCTStart(r *request) (any, error) {
 		return nil, failf("CT %s already running", r.params["vmid"])
 	}
 	if g := r.haGuest(lxc); g != nil {
-		return r.forkHARequest(g, "started"), nil
+		return r.forkHAStart(g), nil
 	}
 	return r.forkStart(lxc), nil
 }
@@ -66,8 +66,10 @@ func startCT(t *task, g *guest) error {
 		switch m := parseMount(g.config[key]); {
 		case m.flag("quota") && g.config.flag("unprivileged"):
 			return failf("Quotas are not supported by unprivileged containers.")
-		case m.kind() == volumeMount && t.volume(g.node, m.volume()) == nil:
-			return failf("volume '%s' does not exist", m.volume())
+		case m.kind() == volumeMount:
+			if _, err := t.reachVolume(g.node, m.volume()); err != nil {
+				return err
+			}
 		}
 	}
 	if err := g.checkBridges(g.node); err != nil {
@@ -81,8 +83,8 @@ func startCT(t *task, g *guest) error {
 }
 
 func requestCTStop(r *request, g *guest) string {
-	if r.haState(g) != "" {
-		return r.forkHARequest(g, "stopped")
+	if r.goesToHA(g) {
+		return r.forkHAStop(g, 0)
 	}
 	if g.shutdown != nil && r.params.flag("overrule-shutdown") {
 		g.shutdown.interrupt()
@@ -97,8 +99,8 @@ func requestCTStop(r *request, g *guest) string {
 }
 
 func requestCTShutdown(r *request, g *guest) string {
-	if r.haState(g) != "" {
-		return r.forkHARequest(g, "stopped")
+	if r.goesToHA(g) {
+		return r.forkHAStop(g, r.params.numberOr("timeout", defaultShutdownSeconds))
 	}
 	return r.forkOnGuest("vzshutdown", lxc, func(t *task, g *guest) error { return t.shutDownCT(g, t.params.flag("forceStop")) })
 }
@@ -125,32 +127,42 @@ func requestCTReboot(r *request, _ *guest) string {
 // migrateCT moves a running container only by stopping it, and starting it on the target.
 func migrateCT(r *request, g *guest) (any, error) {
 	target, err := r.migrationTarget()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case g.running && !r.params.flag("online") && !r.params.flag("restart"):
+	}
+	if g.running && !r.params.flag("online") && !r.params.flag("restart") {
 		return nil, failf("can't migrate running container without --online or --restart")
-	case r.haState(g) != "":
+	}
+	storages, err := r.storageMapParam("target-storage", g, target)
+	if err != nil {
+		return nil, err
+	}
+	if r.goesToHA(g) {
 		return r.forkHAMigration(g, target), nil
 	}
 	stopped := false
-	upid := r.forkMigration("vzmigrate", g, target, parseStorageMap(r.params.list("target-storage")), func(g *guest) error {
-		err := r.ctMigrationObstacle(g)
-		if stopped = err == nil && g.running; stopped {
-			r.powerOff(g, PowerShutdown)
-		}
-		return err
-	})
-	r.later(0, func() {
+	return r.forkMigration("vzmigrate", g, migration{
+		target: target, storages: storages,
+		prepare: func(t *task, g *guest) error {
+			if err := t.checkCTCanMove(g); err != nil {
+				return err
+			}
+			stopped = g.running
+			return firstError(t.shutDownGuest(g, true), t.scanLocalMounts(g))
+		},
 		// It starts again where it is, whether or not it could move.
-		if _ = r.await(upid); stopped {
-			_ = startCT(&task{request: r.asRoot(g)}, g)
-		}
-	})
-	return upid, nil
+		finish: func(t *task, g *guest) {
+			if !stopped {
+				return
+			}
+			if err := startCT(t, g); err != nil {
+				t.logf("ERROR: %v", err)
+			}
+		},
+	}), nil
 }
 
-func (r *request) ctMigrationObstacle(g *guest) error {
+func (r *request) checkCTCanMove(g *guest) error {
 	if g.running && r.params.flag("online") {
 		return failf("lxc live migration is currently not implemented")
 	}
@@ -159,8 +171,15 @@ func (r *request) ctMigrationObstacle(g *guest) error {
 			return failf("cannot migrate local %s mount point '%s'", m.kind(), key)
 		}
 	}
+	return nil
+}
+
+// scanLocalMounts runs when the container is already down.
+func (r *request) scanLocalMounts(g *guest) error {
 	for _, v := range r.localVolumes(g) {
 		switch {
+		case g.snapshotHolds(v.id()) && !v.snapshotsTravel():
+			return failf("can't migrate local volume '%s': non-migratable snapshot exists", v.id())
 		case v.owner != g.id:
 			return failf("can't migrate local volume '%s': owned by other guest (owner = %d)", v.id(), v.owner)
 		case v.base != nil:

@@ -13,7 +13,7 @@ func init() {
 }
 
 // updateCT stages every key as pending, and then applies what it can. Unlike a VM's
-// update, one that fails stores nothing.
+// update, one that cannot be applied stores nothing.
 func (r *request) updateCT() error {
 	set, drop, revert := r.ctOptionsIn(), r.params.list("delete"), r.params.list("revert")
 	if len(set)+len(drop)+len(revert) == 0 {
@@ -35,8 +35,10 @@ func (r *request) updateCT() error {
 	stageCT(g, set, drop, revert)
 	if err = r.applyCTChanges(g, append(drop, set.keys()...)); err != nil {
 		g.config, g.pending, g.deleting = config, pending, deleting
+		return err
 	}
-	return err
+	// The engine stores the update before it looks for the bridges of all NICs.
+	return g.checkBridges(g.node)
 }
 
 func (r *request) checkCTKeyLists(set values, drop, revert []string) error {

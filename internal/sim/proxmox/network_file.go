@@ -2,6 +2,7 @@ package proxmox
 
 import (
 	"cmp"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ var (
 
 // checkInterfaceParams refuses a gateway or a port that another interface has.
 func checkInterfaceParams(file sections, params values) error {
+	if err := checkHostAddress6(cmp.Or(params["cidr6"], params["address6"])); err != nil {
+		return err
+	}
 	for _, name := range sortedKeys(file) {
 		if name == params["iface"] {
 			continue
@@ -31,6 +35,25 @@ func checkInterfaceParams(file sections, params values) error {
 			if i := slices.IndexFunc(params.list(key), func(port string) bool { return slices.Contains(used, port) }); i >= 0 {
 				return badParam(key, "%s is already used on interface '%s'.", params.list(key)[i], name)
 			}
+		}
+	}
+	return nil
+}
+
+// reservedRanges6 holds the IPv6 ranges that a node refuses as its address, by the engine's name for them.
+var reservedRanges6 = map[string]netip.Prefix{
+	"DOCUMENTATION": netip.MustParsePrefix("2001:db8::/32"),
+	"MULTICAST":     netip.MustParsePrefix("ff00::/8"),
+	"LOOPBACK":      netip.MustParsePrefix("::1/128"),
+	"UNSPECIFIED":   netip.MustParsePrefix("::/128"),
+}
+
+func checkHostAddress6(cidr string) error {
+	text, _, _ := strings.Cut(cidr, "/")
+	address, _ := netip.ParseAddr(text) // No range contains the zero address of an empty text.
+	for name, reserved := range reservedRanges6 {
+		if reserved.Contains(address) {
+			return badParam("address", "%s with type '%s', cannot be used as host IPv6 address.", text, name)
 		}
 	}
 	return nil

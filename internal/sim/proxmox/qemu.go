@@ -17,7 +17,7 @@ const (
 // qemu gets its functions in init, since they refer back to it.
 var qemu = &guestKind{
 	name: "qemu", label: "VM", configDir: "qemu-server", lockFile: "/var/lock/qemu-server/lock-%d.conf",
-	haType: "vm", taskPrefix: "qm",
+	haType: "vm", taskPrefix: "qm", content: "images",
 }
 
 func init() {

@@ -13,6 +13,8 @@ import (
 // longestAgentPing is how long a real node waits for an agent that does not answer.
 const longestAgentPing = 3 * time.Second
 
+const guestBridgeMAC = "7a:00:00:00:00:01"
+
 func init() {
 	const agent = vmPath + "/agent/"
 	serve(routes{
@@ -57,7 +59,12 @@ func agentInterfaces(r *request, g *guest) any {
 		if !nic.flag("link_down") {
 			addresses = r.addressesOf(g, key, nic["macaddr"], parseProperties(g.bootConfig["ipconfig"+strconv.Itoa(slot(key))], ""))
 		}
-		rows = append(rows, agentInterface("eth"+strconv.Itoa(slot(key)), nic["macaddr"], addresses...))
+		name := "eth" + strconv.Itoa(slot(key))
+		if bridge := r.behaviourOf(g).GuestBridge; bridge != "" && len(rows) == 1 {
+			rows = append(rows, agentInterface(name, nic["macaddr"]), agentInterface(bridge, guestBridgeMAC, addresses...))
+		} else {
+			rows = append(rows, agentInterface(name, nic["macaddr"], addresses...))
+		}
 	}
 	return rows
 }

@@ -176,12 +176,18 @@ func (c *vmClone) cloneDrives(g *guest, config values) error {
 }
 
 func (c *vmClone) cloneVolume(g *guest, d drive) (*volume, error) {
-	v := c.volume(c.node, d.file())
+	v, err := c.reachVolume(c.node, d.file())
 	switch {
-	case v == nil:
-		return nil, failf("volume '%s' does not exist", d.file())
+	case err != nil:
+		return nil, err
 	case !c.copies(d):
 		return v.linkClone(g.id), nil
 	}
-	return copyDisk(d, v, cmp.Or(c.storage, v.storage), g.id, cmp.Or(c.params["format"], v.format))
+	target := cmp.Or(c.storage, v.storage)
+	if c.source.running && !c.params.has("snapname") {
+		if err := c.checkLiveCopy(d, v.storage, target); err != nil {
+			return nil, err
+		}
+	}
+	return copyDisk(d, v, target, g.id, cmp.Or(c.params["format"], v.format))
 }

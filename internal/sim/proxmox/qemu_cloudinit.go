@@ -2,6 +2,7 @@ package proxmox
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"net"
 	"net/netip"
@@ -74,26 +75,29 @@ func listCloudInitChanges(r *request, g *guest) (any, error) {
 func dumpCloudInit(r *request, g *guest) (any, error) {
 	switch r.params["type"] {
 	case "user":
-		return userData(g), nil
+		config := g.config.without()
+		if config.has("cipassword") && !r.may(g.aclPath(), "VM.Config.Cloudinit") {
+			config["cipassword"] = hiddenPassword
+		}
+		return userData(g, config), nil
 	case "network":
 		return networkData(g), nil
 	}
-	return "instance-id: " + digestOf(userData(g), networkData(g)) + "\n", nil
+	return "instance-id: " + digestOf(userData(g, g.config), networkData(g)) + "\n", nil
 }
 
 var hashedPassword = regexp.MustCompile(`^\$(?:[156]|2[ay])(\$.+){2}`)
 
-// storedPassword gives cipassword as the engine keeps it: hashed, unless it came so or is for Windows.
-func storedPassword(config values) string {
-	password := config["cipassword"]
+// hashPassword is what an update does to cipassword, unless it is a hash or is for Windows.
+// A create stores it as it came.
+func hashPassword(config values, password string) string {
 	if isWindows(config) || hashedPassword.MatchString(password) {
 		return password
 	}
-	return shacrypt.Hash(password, digestOf(password)[:8])
+	return shacrypt.Hash(password, rand.Text()[:8])
 }
 
-func userData(g *guest) string {
-	config := g.config
+func userData(g *guest, config values) string {
 	fqdn := cmp.Or(config["name"], "VM"+g.vmid())
 	host, domain, _ := strings.Cut(fqdn, ".")
 	if domains := config.list("searchdomain"); domain == "" && len(domains) > 0 {
@@ -107,7 +111,7 @@ func userData(g *guest) string {
 		lines = append(lines, "disable_root: False")
 	}
 	if config.has("cipassword") {
-		lines = append(lines, "password: "+storedPassword(config))
+		lines = append(lines, "password: "+config["cipassword"])
 	}
 	if keys := sshKeyLines(config["sshkeys"]); len(keys) > 0 {
 		lines = append(lines, "ssh_authorized_keys:\n  - "+strings.Join(keys, "\n  - "))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,7 +37,7 @@ func createVM(r *request) (any, error) {
 	if err := firstError(r.needToCreate(), r.prepareOptions(options)); err != nil {
 		return nil, err
 	}
-	if err := firstError(r.needForValues(options), r.needForKeys(options.without("tags").keys())); err != nil {
+	if err := r.needForNewVM(options); err != nil {
 		return nil, err
 	}
 	g, err := r.reserveGuest(qemu)
@@ -45,10 +46,14 @@ func createVM(r *request) (any, error) {
 	}
 	return r.spawn("qmcreate", g.vmid(), func(t *task) error {
 		err := t.withGuestLock(qemu, g.id, clonePatience, func() error {
-			if err := t.work(); err != nil {
+			if err := firstError(t.work(), t.needToTagNewVM(g, options)); err != nil {
 				return err
 			}
-			return t.buildVM(g, options)
+			if err := t.buildVM(g, options); err != nil {
+				return err
+			}
+			t.logNewDrives(g, options)
+			return nil
 		})
 		if err != nil {
 			t.removeGuest(g)
@@ -57,6 +62,24 @@ func createVM(r *request) (any, error) {
 		t.finishCreation(g)
 		return nil
 	}).upid, nil
+}
+
+// needForNewVM checks the options of a create in the engine's order. Tags are checked later, in the task.
+func (r *request) needForNewVM(options values) error {
+	for _, key := range options.keys() {
+		if err := r.needForDrive(parseDrive(key, options[key])); err != nil {
+			return err
+		}
+	}
+	return firstError(r.needForKeys(options.without("tags").keys()), r.needForValues(options))
+}
+
+// needToTagNewVM ignores the pool of the request, in which the VM is not yet.
+func (r *request) needToTagNewVM(g *guest, options values) error {
+	if strings.TrimSpace(options["tags"]) == "" {
+		return nil
+	}
+	return r.need(g.aclPath(), "VM.Config.Options")
 }
 
 // finishCreation serves the parameters that VMs and containers share. The start is a task

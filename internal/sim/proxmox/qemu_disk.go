@@ -2,7 +2,6 @@ package proxmox
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,16 +20,14 @@ func init() {
 func (r *request) diskParam(g *guest, verb string) (drive, *volume, error) {
 	key := r.params["disk"]
 	d := parseDrive(key, g.config[key])
-	v := r.volume(g.node, d.file())
 	switch {
 	case !g.config.has(key):
 		return d, nil, failf("disk '%s' does not exist", key)
 	case d.isPlainCDROM() || (d.isCDROM() && verb == "resize"):
 		return d, nil, failf("you can't %s a cdrom", verb)
-	case v == nil:
-		return d, nil, failf("volume '%s' does not exist", d.file())
 	}
-	return d, v, nil
+	v, err := r.reachVolume(g.node, d.file())
+	return d, v, err
 }
 
 func resizeDisk(r *request) (any, error) {
@@ -63,6 +60,10 @@ func (r *request) growVolume(v *volume, onShrink string) error {
 		return err
 	case size < v.size:
 		return failf("%s", onShrink)
+	case size > v.size && v.isBase() && v.storage.root() != "":
+		// A template's file is immutable.
+		options := map[string]string{"qcow2": "'--preallocation=metadata' "}[v.format]
+		return failf("command '/usr/bin/qemu-img resize %s-f %s %s %d' failed: exit code 1", options, v.format, v.path(), size)
 	case size > storageCapacity:
 		return failf("not enough free space on storage '%s'", v.storage.id)
 	}
@@ -71,10 +72,14 @@ func (r *request) growVolume(v *volume, onShrink string) error {
 }
 
 func moveDisk(r *request, g *guest) (any, error) {
-	const eitherOr = "either set 'storage' or 'target-vmid', but not both"
+	blameBoth := func(problem string) error {
+		return badParams(map[string]string{"storage": problem, "target-vmid": problem})
+	}
 	switch {
-	case r.params.has("storage") == r.params.has("target-vmid"):
-		return nil, badParams(map[string]string{"storage": eitherOr, "target-vmid": eitherOr})
+	case r.params.has("storage") && r.params.has("target-vmid"):
+		return nil, blameBoth("either set 'storage' or 'target-vmid', but not both")
+	case !r.params.has("storage") && !r.params.has("target-vmid"):
+		return nil, blameBoth("both 'storage' and 'target-vmid' missing, either needs to be set")
 	case r.params.has("target-vmid"):
 		return reassignDisk(r, g)
 	}
@@ -86,12 +91,12 @@ func moveDisk(r *request, g *guest) (any, error) {
 		if err != nil {
 			return err
 		}
-		return failedTo("storage migration failed: ", move())
+		return failedTo("storage migration failed: ", move(t))
 	}), nil
 }
 
 // planMove checks a move to another storage, and gives the function that makes it.
-func (r *request) planMove(g *guest) (func() error, error) {
+func (r *request) planMove(g *guest) (func(t *task) error, error) {
 	d, v, err := r.diskParam(g, "move")
 	if err := firstError(r.checkUnlocked(g), checkDigest(r.params["digest"], g.digest()), err); err != nil {
 		return nil, err
@@ -104,13 +109,22 @@ func (r *request) planMove(g *guest) (func() error, error) {
 		return nil, failf("you can't move a disk with snapshots and delete the source")
 	}
 	target, err := r.imageStorage(g.node, r.params["storage"])
-	return func() error {
+	return func(t *task) error {
 		if d.key == "tpmstate0" && g.running {
 			return failf("cannot move TPM state while VM is running")
 		}
+		if g.running {
+			if err := r.checkLiveCopy(d, v.storage, target); err != nil {
+				return err
+			}
+		}
+		t.logf("create full clone of drive %s (%s)", d.key, v.id())
 		copied, err := copyDisk(d, v, target, g.id, format)
 		if err != nil {
 			return err
+		}
+		if t.majorVersion() >= 9 {
+			t.logf("allocated target volume '%s'", copied.id())
 		}
 		if g.config.flag("template") && !d.isCloudInit() {
 			copied.makeBase()
@@ -128,6 +142,21 @@ func (r *request) planMove(g *guest) (func() error, error) {
 	}, err
 }
 
+// checkLiveCopy refuses to mirror a running VM's drive that uses io_uring to a storage on which that hangs.
+// From version 9 on, a drive that does not set aio changes its mode on the way.
+func (c *cluster) checkLiveCopy(d drive, from, to *storage) error {
+	direct := slices.Contains([]string{"", "none", "directsync"}, d.values["cache"])
+	allowsURing := func(s *storage) bool {
+		return !s.is("lvm", "cifs") && (!s.is("rbd") || !s.settings.flag("krbd") || direct)
+	}
+	usesURing := d.values["aio"] == "io_uring" || !d.has("aio") && c.majorVersion() < 9 && allowsURing(from)
+	mirrored := slices.Contains(buses, stem(d.key)) && !d.isCloudInit()
+	if mirrored && usesURing && from.id != to.id && !allowsURing(to) {
+		return failf("target storage is known to cause issues with aio=io_uring (used by current drive)")
+	}
+	return nil
+}
+
 // copyDisk makes a full copy of a drive's volume for an owner.
 func copyDisk(d drive, v *volume, target *storage, owner int, format string) (*volume, error) {
 	switch format = target.formatFor(format); {
@@ -137,63 +166,6 @@ func copyDisk(d drive, v *volume, target *storage, owner int, format string) (*v
 		format = "raw"
 	}
 	return target.freeDisk(owner, format).allocate(v.size)
-}
-
-func reassignDisk(r *request, g *guest) (any, error) {
-	targetKey := cmp.Or(r.params["target-disk"], r.params["disk"])
-	if _, err := r.planReassignment(g, targetKey); err != nil {
-		return nil, err
-	}
-	id := fmt.Sprintf("%d-%s>%s-%s", g.id, r.params["disk"], r.params["target-vmid"], targetKey)
-	return r.fork("qmmove", id, func(t *task) error {
-		return t.withGuestLock(qemu, g.id, lockPatience, func() error {
-			reassign, err := t.planReassignment(g, targetKey)
-			if err != nil {
-				return err
-			}
-			return reassign()
-		})
-	}), nil
-}
-
-// planReassignment checks the gift of a disk to another VM, and gives the function that makes it.
-func (r *request) planReassignment(g *guest, targetKey string) (func() error, error) {
-	target := r.guests[r.params.number("target-vmid")]
-	d, v, err := r.diskParam(g, "move")
-	switch {
-	case err != nil:
-		return nil, err
-	case target == g:
-		return nil, badParam("target-vmid", "must be different than source VMID to reassign disk")
-	case target == nil || target.kind != qemu:
-		return nil, failf("could not find target VM %s", r.params["target-vmid"])
-	case target.node != g.node:
-		return nil, failf("Both VMs need to be on the same node (%s != %s)", g.node.name, target.node.name)
-	case g.config.flag("template") || target.config.flag("template"):
-		return nil, failf("Can't move disks from or to template VMs")
-	case target.config.has(targetKey):
-		return nil, failf("Target disk key '%s' is already in use for VM '%d'", targetKey, target.id)
-	case g.running && stem(d.key) != "unused":
-		return nil, failf("Cannot move disk to another VM while the source VM is running - detach first")
-	}
-	return func() error {
-			if order := bootOrder(g.config); slices.Contains(order, d.key) {
-				g.config["boot"] = printBootOrder(slices.DeleteFunc(order, func(key string) bool { return key == d.key }))
-			}
-			recordDetached := r.watchDevices(g)
-			v.moveTo(v.storage, target.id)
-			delete(g.config, d.key)
-			recordDetached()
-			if stem(targetKey) == "unused" {
-				target.config[targetKey] = v.id()
-				return nil
-			}
-			_, err := r.call("PUT", target.apiPath()+"/config", values{targetKey: d.holding(v).String()})
-			return err
-		}, firstError(
-			r.need(target.aclPath(), "VM.Config.Disk"), r.need(v.storage.aclPath(), "Datastore.AllocateSpace"),
-			r.checkUnlocked(g), r.checkUnlocked(target), checkDigest(r.params["digest"], g.digest()),
-		)
 }
 
 func (g *guest) apiPath() string { return "/nodes/" + g.node.name + "/" + g.kind.name + "/" + g.vmid() }

@@ -158,6 +158,8 @@ func (c *cluster) tryLiveDrive(g *guest, old, next drive, pluggable bool) error 
 		return liveIf(!differIn(old.values, next.values, "aio cache discard iothread queues ssd ro product vendor"))
 	case !pluggable || bus == "ide" || bus == "sata":
 		return errStaysPending
+	case old.file() != "" && slices.Contains(bootOrder(g.config), old.key):
+		return failf("can't unplug bootdisk '%s'", old.key)
 	case old.file() != "" && bus == "virtio":
 		return c.unplug(g, old.key)
 	}

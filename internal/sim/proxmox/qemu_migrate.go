@@ -1,6 +1,10 @@
 package proxmox
 
-import "strings"
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
 
 func init() {
 	serve(routes{
@@ -14,40 +18,92 @@ func migrateVM(r *request, g *guest) (any, error) {
 	if err := firstError(err, r.rootOnly("force", "migration_type", "migration_network"), r.checkUnlocked(g)); err != nil {
 		return nil, err
 	}
-	if g.running && !r.params.flag("online") {
+	replicatedElsewhere := len(r.replicationsOf(g.vmid())) > 0 && !r.replicatesTo(g, target)
+	switch {
+	case g.running && !r.params.flag("online"):
 		return nil, failf("can't migrate running VM without --online")
+	case g.running && replicatedElsewhere && !r.params.flag("force"):
+		return nil, failf(
+			"Cannot live-migrate replicated VM to node '%s' - not a replication target. Use 'force' to override.", target.name,
+		)
 	}
-	storages := parseStorageMap(r.params.list("targetstorage"))
-	for _, v := range r.localVolumes(g) {
-		if _, err := r.activeStorage(target, storages.target(v.storage.id)); err != nil {
-			return nil, err
-		}
+	storages, err := r.storageMapParam("targetstorage", g, target)
+	if err == nil && storages == nil {
+		err = r.checkTargetStorages(g, attachedVolumes(qemu, g.config), target, nil)
 	}
-	if r.haState(g) != "" {
+	if err != nil {
+		return nil, err
+	}
+	if r.goesToHA(g) {
 		return r.forkHAMigration(g, target), nil
 	}
-	return r.forkMigration("qmigrate", g, target, storages, func(g *guest) error { return r.migrationObstacle(g, target) }), nil
+	return r.forkMigration("qmigrate", g, migration{
+		target: target, storages: storages, finish: func(*task, *guest) {},
+		prepare: func(t *task, g *guest) error { return t.checkVMCanMove(g, target) },
+	}), nil
 }
 
-func (r *request) migrationObstacle(g *guest, target *node) error {
-	if devices := localDevices(g.config); len(devices) > 0 && !r.params.flag("force") {
+func (t *task) checkVMCanMove(g *guest, target *node) error {
+	if devices := localDevices(g.config); len(devices) > 0 && !t.params.flag("force") {
 		return failf("can't migrate VM which uses local devices: %s", strings.Join(devices, ", "))
 	}
-	for _, v := range r.localVolumes(g) {
-		switch {
-		case v.owner == 0 || cloudInitName.MatchString(v.id()):
-		case v.owner != g.id:
-			return failf("can't migrate local disk '%s': owned by other VM (owner = VM %d)", v.id(), v.owner)
-		case v.base != nil:
-			return failf("can't migrate '%s' as it's a clone of '%s'", v.id(), v.base.name)
-		case g.running && !r.params.flag("with-local-disks"):
-			return failf("can't migrate local disk '%s': can't live migrate attached local disks without with-local-disks option", v.id())
-		}
-	}
-	if err := r.checkNoLocalMedia(g); err != nil || !g.running {
-		return err
+	if err := t.scanLocalDisks(g, target); err != nil || !g.running {
+		return failedTo("Problem found while scanning volumes - ", err)
 	}
 	return g.checkBridges(target)
+}
+
+func (t *task) scanLocalDisks(g *guest, target *node) (err error) {
+	for _, id := range g.allVolumeIDs() {
+		if problem := t.localDiskProblem(g, id, target); problem != "" {
+			t.logf("can't migrate local disk '%s': %s", id, problem)
+			err = failf("can't migrate VM - check log")
+		}
+	}
+	for _, v := range t.localVolumes(g) {
+		if v.base != nil && err == nil {
+			return failf("can't migrate '%s' as it's a clone of '%s'", v.id(), v.base.name)
+		}
+	}
+	return err
+}
+
+// localDiskProblem says why a volume keeps its VM on the node, or returns "".
+func (t *task) localDiskProblem(g *guest, id string, target *node) string {
+	ref, err := t.parseVolumeID(g.node, id)
+	if err != nil || ref.storage.shared() {
+		return ""
+	}
+	v, inSnapshot := ref.find(), g.snapshotHolds(id)
+	replicated := t.replicatesTo(g, target) && slices.Contains(t.volumesToReplicate(g), v)
+	switch {
+	case v == nil:
+		return "unable to determine size for volume '" + id + "'"
+	case cloudInitName.MatchString(id):
+		return ""
+	case g.hasAsCD(id):
+		return "local cdrom image"
+	case v.owner != g.id:
+		return fmt.Sprintf("owned by other VM (owner = VM %d)", v.owner)
+	case inSnapshot && g.running && !replicated:
+		return "online storage migration not possible if non-replicated snapshot exists"
+	case inSnapshot && !v.snapshotsTravel():
+		return "non-migratable snapshot exists"
+	case v.linkedClones > 0:
+		return "referenced by linked clone(s)"
+	case g.mirroredDrive(v) != "" && !t.params.flag("with-local-disks"):
+		return "can't live migrate attached local disks without with-local-disks option"
+	}
+	return ""
+}
+
+func (v *volume) snapshotsTravel() bool { return v.format == "qcow2" || v.storage.is("zfspool") }
+
+// hasAsCD reports whether the VM, or one of its snapshots, has the volume in a CD drive.
+func (g *guest) hasAsCD(id string) bool {
+	return slices.ContainsFunc(g.configs(), func(config values) bool {
+		return slices.ContainsFunc(drivesOf(config), func(d drive) bool { return d.file() == id && d.isCDROM() })
+	})
 }
 
 // localDevices lists the host devices that are passed through without a mapping.

@@ -25,7 +25,7 @@ func requestVMStart(r *request) (any, error) {
 		return nil, err
 	}
 	if g := r.haGuest(qemu); g != nil {
-		return r.forkHARequest(g, "started"), nil
+		return r.forkHAStart(g), nil
 	}
 	return r.forkStart(qemu), nil
 }
@@ -67,8 +67,11 @@ func (t *task) warnOfHardware(config values) {
 // checkHardware looks for the volumes and bridges, which no write has to have.
 func (c *cluster) checkHardware(g *guest) error {
 	for _, d := range drivesOf(g.config) {
-		if d.hasVolume() && c.volume(g.node, d.file()) == nil {
-			return failf("volume '%s' does not exist", d.file())
+		if !d.hasVolume() {
+			continue
+		}
+		if _, err := c.reachVolume(g.node, d.file()); err != nil {
+			return err
 		}
 	}
 	if script := g.config["hookscript"]; script != "" && c.volume(g.node, script) == nil {
@@ -128,7 +131,7 @@ func requestVMStop(r *request) (any, error) {
 		if r.params.flag("overrule-shutdown") {
 			return nil, badParam("overrule-shutdown", "Not applicable for HA resources.")
 		}
-		return r.forkHARequest(g, "stopped"), nil
+		return r.forkHAStop(g, 0), nil
 	}
 	g, err := r.checkVMHere()
 	if err != nil {
@@ -140,6 +143,9 @@ func requestVMStop(r *request) (any, error) {
 	return r.forkOnGuest("qmstop", qemu, func(t *task, g *guest) error {
 		if err := t.checkUnlocked(g); err != nil && g.running {
 			return err
+		}
+		if g.running {
+			defer t.scheduleCleanup(g)
 		}
 		t.powerOff(g, PowerStop)
 		return nil
@@ -155,12 +161,15 @@ func requestVMShutdown(r *request) (any, error) {
 	if g.paused && !force {
 		return nil, failf("VM is paused - cannot shutdown")
 	}
-	if r.haState(g) != "" {
-		return r.forkHARequest(g, "stopped"), nil
+	if r.goesToHA(g) {
+		return r.forkHAStop(g, r.params.numberOr("timeout", defaultShutdownSeconds)), nil
 	}
 	upid := r.forkOnGuest("qmshutdown", qemu, func(t *task, g *guest) error {
 		if err := t.checkUnlocked(g); err != nil && g.running {
 			return err
+		}
+		if g.running {
+			defer t.scheduleCleanup(g)
 		}
 		if g.paused {
 			t.powerOff(g, PowerStop)

@@ -172,7 +172,7 @@ func TestMigration(t *testing.T) {
 	c.must(c.sim.PutFile("pve2", "local:iso/seed.iso", []byte("x")))
 	c.ok("PUT /nodes/pve2/qemu/100/config", "ide2=local:iso/seed.iso,media=cdrom")
 	upid := c.fails("task: migration aborted", "POST /nodes/pve2/qemu/100/migrate", "target=pve", "online=1", "with-local-disks=1")
-	c.lists(taskPath(upid)+"/log?limit=1", "t", "ERROR: migration aborted: can't migrate local disk 'local:iso/seed.iso': local cdrom image")
+	c.wantLogged(upid, "can't migrate local disk 'local:iso/seed.iso': local cdrom image")
 }
 
 func TestTasksOfAnHAGuestOnlyFileARequest(t *testing.T) {

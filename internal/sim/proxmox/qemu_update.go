@@ -43,7 +43,11 @@ func updateVMInTask(r *request) (any, error) {
 	}
 	upid := r.forkOnGuest("qmconfig", qemu, func(t *task, g *guest) error {
 		t.logf("update VM %d: %s", g.id, strings.Join(append(u.set.keys(), u.drop...), " "))
-		return u.run()
+		err := u.run()
+		if err == nil {
+			t.logNewDrives(g, u.set)
+		}
+		return err
 	})
 	return r.answerWithin(r.params.number("background_delay"), r.tasks.byUPID[upid], "failed to update VM "+u.vm.vmid()+": ")
 }
@@ -204,6 +208,8 @@ func (u *vmUpdate) stageValue(key, value string, order *[]string) (err error) {
 	switch {
 	case isDriveKey(key):
 		value, err = u.provideUpdatedDrive(parseDrive(key, value), order)
+	case key == "cipassword":
+		value = hashPassword(g.config, value)
 	case key == "boot":
 		value, err = u.checkedBootOrder(value)
 	case key == "ostype" && !u.set.has("machine") && !g.pending.has("machine") && !slices.Contains(u.drop, "machine"):

@@ -23,9 +23,9 @@ func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
 		return d, failf("%s - cloud-init drive is already attached at '%s'", d.key, other)
 	}
 	if d.newOn() == "" {
-		v := c.volume(g.node, d.file())
-		if v == nil {
-			return d, failf("volume '%s' does not exist", d.file())
+		v, err := c.reachVolume(g.node, d.file())
+		if err != nil {
+			return d, err
 		}
 		if format := d.values["format"]; format != "" && v.file == nil && format != v.format {
 			return d, failf("drive '%s' - volume '%s' - 'format=%s' option different from storage format '%s'", d.key, d.file(), format, v.format)
@@ -122,4 +122,17 @@ func (g *guest) usesElsewhere(d drive) bool {
 	return slices.ContainsFunc(configs, func(config values) bool {
 		return slices.ContainsFunc(drivesOf(config), func(other drive) bool { return other.file() == d.file() })
 	})
+}
+
+// logNewDrives reports the volumes that were made for the options.
+func (t *task) logNewDrives(g *guest, options values) {
+	config := g.nextBoot()
+	for _, d := range drivesOf(options) {
+		if source := d.values["import-from"]; source != "" && !strings.HasPrefix(source, "/") {
+			t.logf("create full clone of drive (%s)", source)
+		}
+		if d.newOn() != "" {
+			t.logf("%s: successfully created disk '%s'", d.key, config[d.key])
+		}
+	}
 }

@@ -78,13 +78,49 @@ func checkReplication(r *request, id string, old, next values) error {
 		return failf("Source '%s' does not match current node of guest '%s' (%s)", next["source"], vmid, g.node.name)
 	case target == g.node.name:
 		return failf("Source and target must not be identical")
-	case !slices.ContainsFunc(r.localVolumes(g), func(v *volume) bool { return v.storage.is("zfspool") }):
-		return failf("No replicatable volumes found")
 	case slices.ContainsFunc(r.replicationsOf(vmid), func(other string) bool { return r.sectionsAt(replicationPath)[other]["target"] == target }):
 		return failf("replication job for guest '%s' to target 'local/%s' already exists", vmid, target)
 	}
 	next["source"] = g.node.name
+	volumes := r.volumesToReplicate(g)
+	if len(volumes) == 0 {
+		return failf("No replicatable volumes found")
+	}
+	for _, v := range volumes {
+		if !v.storage.is("zfspool") {
+			return failf("missing replicate feature on volume '%s'", v.id())
+		}
+	}
 	return nil
+}
+
+// volumesToReplicate skips CDs, shared volumes, those of other ids, and those with replicate=0.
+func (c *cluster) volumesToReplicate(g *guest) []*volume {
+	var volumes []*volume
+	for _, key := range g.config.keys() {
+		v, options := c.volume(g.node, g.kind.volumeIn(key, g.config[key])), parseDrive(key, g.config[key])
+		if v != nil && v.owner == g.id && !v.storage.shared() && !options.isCDROM() && options.flagOr("replicate", true) {
+			volumes = append(volumes, v)
+		}
+	}
+	return volumes
+}
+
+func (c *cluster) replicatesTo(g *guest, target *node) bool {
+	return slices.ContainsFunc(c.replicationsOf(g.vmid()), func(id string) bool {
+		return c.sectionsAt(replicationPath)[id]["target"] == target.name
+	})
+}
+
+// turnReplication makes a guest's jobs start at the node to which it moves. A job to that node is turned round.
+func (c *cluster) turnReplication(g *guest, to *node) {
+	for _, id := range c.replicationsOf(g.vmid()) {
+		job := c.sectionsAt(replicationPath)[id]
+		job["source"] = to.name
+		if job["target"] == to.name {
+			job["target"] = g.node.name
+		}
+	}
 }
 
 // deleteReplication only marks the job, unless it is forced.

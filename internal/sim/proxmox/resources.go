@@ -83,7 +83,7 @@ func (r *request) guestResources() (rows []object) {
 		if pool := r.access.poolOfGuest[g.id]; pool != "" && r.may("/pool/"+pool, "Pool.Audit") {
 			row["pool"] = pool
 		}
-		if state := r.haState(g); state != "" {
+		if state := r.haServiceState(g); state != "" {
 			row["hastate"] = state
 		}
 		rows = append(rows, row)
@@ -116,7 +116,7 @@ func (s *storage) resource() object {
 		"id": "storage/" + s.node.name + "/" + s.id, "type": "storage", "storage": s.id, "node": s.node.name,
 		"plugintype": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()), "status": "unknown",
 	}
-	if !s.node.down {
+	if !s.node.down && s.checkOnline() == nil {
 		maps.Copy(row, object{"status": "available", "disk": s.used(), "maxdisk": storageCapacity})
 	}
 	return row

@@ -65,6 +65,10 @@ type request struct {
 	upload *blob
 	// extra goes beside data in the answer, as total and changes do.
 	extra object
+	// workerError is set when the request's task could not be started.
+	workerError error
+	// byHA marks a request of the HA manager, which is not handed back to it.
+	byHA bool
 }
 
 // ServeHTTP implements http.Handler.
@@ -128,7 +132,7 @@ func (c *cluster) dispatch(caller, method, path string, in input) (object, error
 	}
 	data, err := handle(r)
 	r.extra["data"] = data
-	return r.extra, err
+	return r.extra, firstError(r.workerError, err)
 }
 
 // reachNode does what passing the request on to another node would.

@@ -61,7 +61,18 @@ func (c *cluster) activeStorage(n *node, id string) (*storage, error) {
 	return s, s.checkActive()
 }
 
-func (s *storage) checkActive() error {
+func (s *storage) checkActive() error { return firstError(s.checkEnabled(), s.checkOnline()) }
+
+// enabledStorage finds a storage that the node is configured to use, whether or not it is online.
+func (c *cluster) enabledStorage(n *node, id string) (*storage, error) {
+	s, err := c.storageOn(n, id)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.checkEnabled()
+}
+
+func (s *storage) checkEnabled() error {
 	if s.settings.flag("disable") {
 		return failf("storage '%s' is disabled", s.id)
 	}
@@ -75,7 +86,7 @@ func (s *storage) checkActive() error {
 func (c *cluster) storagesOn(n *node) []*storage {
 	var active []*storage
 	for _, id := range sortedKeys(c.sectionsAt(storagesPath)) {
-		if s, err := c.activeStorage(n, id); err == nil {
+		if s, err := c.enabledStorage(n, id); err == nil {
 			active = append(active, s)
 		}
 	}
@@ -87,7 +98,7 @@ func (r *request) imageStorage(n *node, id string) (*storage, error) {
 	if err := r.need("/storage/"+id, "Datastore.AllocateSpace"); err != nil {
 		return nil, err
 	}
-	s, err := r.activeStorage(n, id)
+	s, err := r.enabledStorage(n, id)
 	if err == nil && !s.holds("images") {
 		err = badParam("storage", "storage '%s' does not support vm images", id)
 	}

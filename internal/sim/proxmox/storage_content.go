@@ -12,11 +12,12 @@ func init() {
 	const content = "/nodes/{node}/storage/{storage}/content"
 	serve(routes{
 		"GET /nodes/{node}/storage":                  listNodeStorages,
-		"GET /nodes/{node}/storage/{storage}/status": onStorage(func(_ *request, s *storage) (any, error) { return s.status(), nil }),
+		"GET /nodes/{node}/storage/{storage}/status": readStorageStatus,
 		"GET " + content:                             onStorage(listContent),
 		"POST " + content:                            onStorage(allocateVolume),
-		"GET " + content + "/{volume}":               onStorage(readVolume),
-		"DELETE " + content + "/{volume}":            onStorage(deleteVolume),
+		"GET " + content + "/{volume}":               onStorageAsIs(readVolume),
+		"POST " + content + "/{volume}":              onStorage(copyVolume),
+		"DELETE " + content + "/{volume}":            onStorageAsIs(deleteVolume),
 	})
 }
 
@@ -29,6 +30,25 @@ func onStorage(handle func(r *request, s *storage) (any, error)) handler {
 		}
 		return handle(r, s)
 	}
+}
+
+// onStorageAsIs is onStorage for the calls that do not activate the storage.
+func onStorageAsIs(handle func(r *request, s *storage) (any, error)) handler {
+	return func(r *request) (any, error) {
+		s, err := r.storageOn(r.node, r.params["storage"])
+		if err != nil {
+			return nil, err
+		}
+		return handle(r, s)
+	}
+}
+
+func readStorageStatus(r *request) (any, error) {
+	s, err := r.storageOn(r.node, r.params["storage"])
+	if err != nil {
+		return nil, badParam("storage", "No such storage.")
+	}
+	return s.status(), nil
 }
 
 // needVolume asks for the right to use a volume, for guest vmid if that is not 0.
@@ -46,11 +66,14 @@ func (r *request) needVolume(ref volumeRef, vmid int) error {
 }
 
 func (s *storage) status() object {
-	active, used := bit(s.checkActive() == nil), s.used()
-	return object{
-		"type": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()), "active": active, "enabled": active,
-		"total": storageCapacity, "used": used, "avail": max(0, storageCapacity-used),
+	row := object{
+		"type": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()),
+		"active": 0, "enabled": bit(s.checkEnabled() == nil), "total": 0, "used": 0, "avail": 0,
 	}
+	if used := s.used(); s.checkActive() == nil {
+		maps.Copy(row, object{"active": 1, "total": storageCapacity, "used": used, "avail": max(0, storageCapacity-used)})
+	}
+	return row
 }
 
 func listNodeStorages(r *request) (any, error) {
@@ -73,7 +96,7 @@ func (r *request) wantsStorage(s *storage) bool {
 	return r.may(s.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace") &&
 		cmp.Or(r.params["storage"], s.id) == s.id &&
 		(!r.params.has("content") || slices.ContainsFunc(r.params.list("content"), s.holds)) &&
-		(!r.params.flag("enabled") || s.checkActive() == nil) &&
+		(!r.params.flag("enabled") || s.checkEnabled() == nil) &&
 		(cmp.Or(r.params["target"], r.node.name) == r.node.name || s.shared())
 }
 
@@ -118,7 +141,10 @@ func listContent(r *request, s *storage) (any, error) {
 
 // volumeParam reads the volume of the path, which may or may not start with its storage.
 func (r *request) volumeParam(s *storage) (volumeRef, error) {
-	name := r.params["volume"]
+	return s.parseNameOrID(r.params["volume"])
+}
+
+func (s *storage) parseNameOrID(name string) (volumeRef, error) {
 	if storageID, rest, qualified := strings.Cut(name, ":"); qualified {
 		if storageID != s.id {
 			return volumeRef{}, badParam("volume", "storage ID mismatch (%s != %s)", storageID, s.id)
@@ -137,17 +163,35 @@ func readVolume(r *request, s *storage) (any, error) {
 		return nil, err
 	}
 	v := ref.find()
-	switch {
-	case v == nil && s.root() == "":
-		return nil, failf("no such logical volume %s/%s", s.settings["vgname"], ref.name)
-	case v == nil:
-		return nil, failf("volume_size_info on '%s:%s' failed - no format", s.id, ref.nameInID())
+	if v == nil || s.checkOnline() != nil {
+		return nil, ref.sizeUnknown()
 	}
 	format := v.format
 	if v.file != nil && v.content != "import" {
 		format = "raw"
 	}
 	return object{"path": v.path(), "format": format, "size": v.virtualSize(), "used": v.size}, nil
+}
+
+// sizeUnknown is how each type of storage says that it cannot find a volume.
+func (ref volumeRef) sizeUnknown() error {
+	switch s := ref.storage; {
+	case s.is("lvm", "lvmthin"):
+		return failf(`can't get size of '%s':   Failed to find logical volume "%s/%s"`, ref.path(), s.settings["vgname"], ref.name)
+	case s.is("rbd"):
+		return failf("rbd error: rbd: error opening image %s: (2) No such file or directory", ref.name)
+	case s.is("zfspool"):
+		return failf("zfs error: cannot open '%s/%s': dataset does not exist", s.settings["pool"], ref.name)
+	}
+	return failf("volume_size_info on '%s:%s' failed - no format", ref.storage.id, ref.nameInID())
+}
+
+// copyVolume refuses a target on another storage, as the engine does.
+func copyVolume(r *request, s *storage) (any, error) {
+	if _, err := s.parseNameOrID(r.params["target"]); err != nil {
+		return nil, err
+	}
+	return nil, notModelled("copying a volume within a storage")
 }
 
 func deleteVolume(r *request, s *storage) (any, error) {
@@ -163,7 +207,7 @@ func deleteVolume(r *request, s *storage) (any, error) {
 		id = strconv.Itoa(ref.owner) + "@" + id
 	}
 	t := r.spawn("imgdel", id, func(t *task) error {
-		if err := t.work(); err != nil {
+		if err := firstError(t.work(), s.checkActive()); err != nil {
 			return err
 		}
 		if v := ref.find(); v != nil {

@@ -34,7 +34,11 @@ type taskList struct {
 }
 
 // mishap befalls the next task of its kind.
-type mishap struct{ kind, failure, warning string }
+type mishap struct {
+	kind, failure, warning string
+	// noWorker fails the request itself, and the task never runs.
+	noWorker bool
+}
 
 // fork starts a task that takes one task time and then does body. It returns the task's id.
 func (r *request) fork(kind, id string, body func(t *task) error) string {
@@ -73,8 +77,11 @@ func (r *request) spawn(kind, id string, body func(t *task) error) *task {
 	}
 	t.upid = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", r.node.name, t.pid, t.pid, t.started.Unix(), kind, id, r.caller)
 	r.tasks.byUPID[t.upid] = t
+	if t.takeMishap(); r.workerError != nil {
+		t.finish(r.workerError)
+		return t
+	}
 	r.tasks.inOrder = append(r.tasks.inOrder, t)
-	t.takeMishap()
 	r.later(0, func() { t.finish(body(t)) })
 	return t
 }
@@ -84,9 +91,12 @@ func (t *task) takeMishap() {
 	if i < 0 {
 		return
 	}
-	if ordered := t.tasks.mishaps[i]; ordered.failure != "" {
+	switch ordered := t.tasks.mishaps[i]; {
+	case ordered.noWorker:
+		t.workerError = failf("got no worker upid - start worker failed")
+	case ordered.failure != "":
 		t.failure = failf("%s", ordered.failure)
-	} else {
+	default:
 		t.warnf("%s", ordered.warning)
 	}
 	t.tasks.mishaps = slices.Delete(t.tasks.mishaps, i, i+1)

@@ -56,7 +56,10 @@ func (t *task) summary() object {
 func (t *task) listRow() object {
 	row := t.summary()
 	row["status"] = cmp.Or(t.exitStatus, "RUNNING")
-	if !t.running() {
+	if t.running() {
+		row["user"] = t.caller
+		delete(row, "tokenid")
+	} else {
 		row["endtime"] = t.ended.Unix()
 	}
 	return row
@@ -131,10 +134,14 @@ func (t *task) passes(filter values) bool {
 	case t.failure == nil:
 		outcome = "warning"
 	}
+	user := t.caller
+	if !t.running() {
+		user = userOf(user)
+	}
 	source, started := cmp.Or(filter["source"], "archive"), int(t.started.Unix())
 	return (source == "all" || t.running() == (source == "active")) &&
 		cmp.Or(filter["typefilter"], t.kind) == t.kind && cmp.Or(filter["vmid"], t.id) == t.id &&
-		strings.Contains(t.caller, filter["userfilter"]) &&
+		strings.Contains(user, filter["userfilter"]) &&
 		started >= filter.number("since") && started <= filter.numberOr("until", started) &&
 		(!filter.flag("errors") || outcome != "ok") &&
 		(!filter.has("statusfilter") || slices.Contains(filter.list("statusfilter"), outcome))

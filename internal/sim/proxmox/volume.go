@@ -203,7 +203,9 @@ func (s *storage) freeDisk(owner int, format string) volumeRef {
 // allocate makes the disk, empty.
 func (ref volumeRef) allocate(size int64) (*volume, error) {
 	s := ref.storage
-	switch {
+	switch err := s.checkOnline(); {
+	case err != nil:
+		return nil, err
 	case !s.supportsFormat(ref.format):
 		return nil, failf("unsupported format '%s'", ref.format)
 	case ref.find() != nil && s.root() != "":
@@ -217,6 +219,9 @@ func (ref volumeRef) allocate(size int64) (*volume, error) {
 }
 
 func (v *volume) free() error {
+	if err := v.storage.checkOnline(); err != nil {
+		return err
+	}
 	if v.linkedClones > 0 {
 		return failf("base volume '%s' is still in use by linked clones", v.nameInID())
 	}

@@ -51,6 +51,8 @@ type Command func(call Call) error
 type Host struct {
 	// Commands holds the programs by name, without their directories.
 	Commands map[string]Command
+	// MaySudo reports whether a user other than root may run this command under sudo. Nil allows all.
+	MaySudo func(words []string) bool
 }
 
 // Run interprets a script and returns its exit status.
@@ -124,7 +126,7 @@ func (s *state) execute(words []string, streams Streams) int {
 	return 0
 }
 
-// builtIn runs the commands that act on the shell itself. Every user may sudo.
+// builtIn runs the commands that act on the shell itself.
 func (s *state) builtIn(name string, args []string, streams Streams) (status int, known bool) {
 	switch {
 	case name == "set":
@@ -137,6 +139,8 @@ func (s *state) builtIn(name string, args []string, streams Streams) (status int
 		}
 	case name == "sudo" && len(args) > 1 && args[0] == "-n":
 		return s.builtIn(name, args[1:], streams)
+	case name == "sudo" && len(args) > 0 && !s.root && s.host.MaySudo != nil && !s.host.MaySudo(args):
+		return complain(streams, statusFailed, "sudo: a password is required"), true
 	case name == "sudo" && len(args) > 0:
 		elevated := s.child()
 		elevated.root = true
