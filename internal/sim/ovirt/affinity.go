@@ -9,9 +9,10 @@ const affinityPermit = "manipulate_affinity_groups"
 
 func labelCollection() *collection {
 	return rules{
-		required: []string{"name"},
-		defaults: doc{"read_only": false, "has_implicit_affinity_group": false},
-		readOnly: []string{"description", "comment"},
+		required:   []string{"name"},
+		defaults:   doc{"read_only": false, "has_implicit_affinity_group": false},
+		readOnly:   []string{"description", "comment"},
+		createOnly: []string{"has_implicit_affinity_group"},
 		check: func(_ *call, ch change) error {
 			return cmp.Or(notReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50), conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
 		},

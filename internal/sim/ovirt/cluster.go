@@ -64,6 +64,9 @@ func checkCluster(c *call, ch change) error {
 		dataCenterLevel = dataCenter.num("version.minor")
 	}
 	c.completeCluster(ch.doc, dataCenterLevel)
+	if err := c.mapCluster(ch); err != nil {
+		return err
+	}
 	if ch.isNew() {
 		network, err := c.chooseManagementNetwork(dataCenter)
 		if err != nil {
@@ -88,9 +91,17 @@ func checkCluster(c *call, ch change) error {
 		badIf(ch.str("cpu.type") != "" && !cpuType.MatchString(ch.str("cpu.type")), "The chosen CPU is not supported."),
 		badIf(populated && ch.alters("cpu.architecture") && !ch.before.is("cpu.architecture", "undefined"), "The architecture of a cluster in use cannot be changed."),
 		badIf(ch.num("memory_policy.over_commit.percent") <= 0, "The memory overcommit must be above 0."),
+		conflictIf(ch.alters("fips_mode") && hasWorkingHost(ch.self),
+			"The FIPS mode cannot be changed unless all Hosts of the cluster are in Maintenance."),
 		badIf(ch.off("virt_service") && ch.off("gluster_service"), "At least one service must be enabled."),
 		conflictIf(ch.isNew() && dataCenter.flag("local") && dataCenter.usedBy(clusters, "data_center"), "A local Data Center can have only one cluster."),
 	)
+}
+
+func hasWorkingHost(cluster *object) bool {
+	return slices.ContainsFunc(cluster.users(hosts, "cluster"), func(host *object) bool {
+		return !host.is("status", "maintenance")
+	})
 }
 
 // completeCluster fills in the defaults that depend on other members.

@@ -45,7 +45,21 @@ func (s *Simulator) ClearFailures() {
 
 // ExpireTokens ends every session, as an idle timeout or a restart of the engine does.
 func (s *Simulator) ExpireTokens() {
-	s.locked(func(e *engine) { clear(e.tokens) })
+	s.locked(func(e *engine) {
+		clear(e.tokens)
+		clear(e.sessions)
+	})
+}
+
+// SetSessionLimit limits how many sessions one user may have, as ENGINE_MAX_USER_SESSIONS does.
+func (s *Simulator) SetSessionLimit(limit int) {
+	s.locked(func(e *engine) { e.sessionLimit = limit })
+}
+
+// Sessions counts the tokens that have been used and not logged out.
+func (s *Simulator) Sessions() (count int) {
+	s.locked(func(e *engine) { count = len(e.sessions) })
+	return count
 }
 
 // SetHostResponding makes a host non-responsive and its VMs unknown, or brings them back.

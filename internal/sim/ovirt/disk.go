@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/google/uuid"
 )
@@ -34,8 +35,9 @@ func diskCollection() *collection {
 		search: commonFields(searchFields{
 			"alias": valueAt("alias"), "format": valueAt("format"), "disk_content_type": valueAt("content_type"),
 			"disk_type": valueAt("storage_type"), "shareable": valueAt("shareable"), "provisioned_size": valueAt("provisioned_size"),
-			"vm_names":     func(disk *object) []string { return namesOf(vmsOf(disk)) },
-			"storage.name": func(disk *object) []string { return namesOf(domainsOf(disk)) },
+			"vm_names":      func(disk *object) []string { return namesOf(vmsOf(disk)) },
+			"number_of_vms": func(disk *object) []string { return []string{strconv.Itoa(len(attachmentsOf(disk)))} },
+			"storage.name":  func(disk *object) []string { return namesOf(domainsOf(disk)) },
 		}),
 		actions: map[string]action{
 			"move": {"move", "configure_disk_storage", moveDisk},
@@ -46,7 +48,7 @@ func diskCollection() *collection {
 }
 
 func viewDisk(c *call, disk *object, d doc) {
-	if attached := vmsOf(disk); len(attached) > 0 && c.allContent() {
+	if attached := vmsOf(disk); len(attached) > 0 && c.allContent() && c.isAbout(disk) && !c.filtered {
 		d.set("vms.vm", refs(attached))
 	}
 	if disk.is("storage_type", "lun") {
@@ -132,7 +134,7 @@ func (c *call) addDisk(vm *object) (*object, error) {
 	err := cmp.Or(
 		errIf(alias != "", checkName(alias, anyScriptName, 255)),
 		errIf(d.has("id"), checkID(d.str("id"))),
-		conflictIf(c.find(disks, d.str("id")) != nil, "A disk with the given Id already exists."),
+		c.checkChosenIDs(d.str("id"), c.body.str("image_id")),
 	)
 	if err != nil {
 		return nil, err
@@ -143,9 +145,28 @@ func (c *call) addDisk(vm *object) (*object, error) {
 	if err := c.describeImage(d, vm); err != nil {
 		return nil, err
 	}
+	// An engine that does not check the id records a second image under the existing disk.
+	if existing := c.find(disks, d.str("id")); existing != nil {
+		existing.update(d.only("image_id", "status"))
+		existing.content = nil
+		return existing, nil
+	}
 	disk := c.root.create(disks, d)
 	c.own(disk, "DiskOperator")
 	return disk, nil
+}
+
+func (c *call) checkChosenIDs(diskID, imageID string) error {
+	if imageID != "" {
+		repeated := len(c.where(disks, "image_id", imageID)) > 0
+		if err := cmp.Or(checkID(imageID), conflictIf(repeated, "One of the Template Images already exists.")); err != nil {
+			return err
+		}
+	}
+	if existing := c.find(disks, diskID); existing != nil && (c.atLeast(5, 2) || c.body.has("lun_storage")) {
+		return conflict("The selected disk ID: %s is already used by the following existing disk: %s.", diskID, existing.name())
+	}
+	return nil
 }
 
 func (c *call) describeImage(d doc, vm *object) error {
@@ -164,7 +185,7 @@ func (c *call) describeImage(d doc, vm *object) error {
 		return err
 	}
 	d.with(doc{"storage_type": "image", "status": "locked", "image_id": uuid.NewString(), "sparse": true, "wipe_after_delete": domain.get("wipe_after_delete")})
-	d.merge(c.body.only(imageSettings...))
+	d.merge(c.body.only(imageSettings...)).merge(c.body.only("image_id"))
 	d.with(doc{"quota": defaultQuota(domain.dataCenter()).ref(), "_initial_size": c.body.get("initial_size")})
 	dataCenter := domain.dataCenter()
 	if vm != nil {
@@ -241,6 +262,13 @@ func (c *call) createImage(disk *object, ready func()) {
 		ready()
 		return
 	}
+	if exceedsInitialSizeLimit(disk) {
+		c.later(c.taskTime(), func() {
+			c.fail(AddDisk, disk, "Invalid parameter: 'initial_size="+disk.str("_initial_size")+"'")
+			dropDisk(disk)
+		})
+		return
+	}
 	c.background(AddDisk, disk, func(succeeded bool) {
 		if !succeeded {
 			dropDisk(disk)
@@ -249,6 +277,12 @@ func (c *call) createImage(disk *object, ready func()) {
 		disk.update(doc{"status": "ok"})
 		ready()
 	})
+}
+
+// exceedsInitialSizeLimit is the host's check of a block volume: the virtual size and a tenth, in whole extents.
+func exceedsInitialSizeLimit(disk *object) bool {
+	limit := (disk.num("provisioned_size")*11/10 + blockExtent - 1) / blockExtent * blockExtent
+	return isBlock(domainsOf(disk)[0].doc) && disk.num("_initial_size") > limit
 }
 
 func removeDisk(c *call, disk *object) error {

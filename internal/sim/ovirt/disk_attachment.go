@@ -36,17 +36,20 @@ func addAttachment(c *call, vm *object) (*object, error) {
 }
 
 func (c *call) attachExisting(vm *object, settings doc) (*object, error) {
-	disk, err := c.resolve(disks, c.body.sub("disk"))
-	if err != nil {
-		return nil, err
+	disk := c.find(disks, c.body.str("disk.id"))
+	if disk == nil {
+		return nil, cmp.Or(checkID(c.body.str("disk.id")), bad("The specified disk does not exist."))
 	}
-	settings.set("active", c.body.flag("active"))
-	err = cmp.Or(
+	settings.with(doc{"active": c.body.flag("active"), "_snapshot": c.body.get("disk.snapshot.id")})
+	ofSnapshot := settings.has("_snapshot")
+	err := cmp.Or(
+		errIf(ofSnapshot, checkSnapshotOf(disk, settings.str("_snapshot"))),
 		c.authorize("attach_disk", disk),
 		available(disk),
 		statusIllegal(vm, "up", "paused", "down"),
 		conflictIf(vm.child(diskAttachments, disk.id) != nil, "The disk is already attached to the VM."),
-		conflictIf(len(attachmentsOf(disk)) > 0 && !disk.flag("shareable"), "The disk is not shareable and is already attached to a VM."),
+		conflictIf(len(attachmentsOf(disk)) > 0 && !disk.flag("shareable") && !ofSnapshot,
+			"The disk is not shareable and is already attached to a VM."),
 		badIf(!disk.is("content_type", "data"), "A disk of this content type cannot be attached."),
 		badIf(disk.is("storage_type", "image") && disk.dataCenter() != vm.dataCenter(), "The disk and the VM are in different Data Centers."),
 		onActiveDomains([]*object{disk}),

@@ -21,6 +21,9 @@ type engine struct {
 	index           map[indexKey]*bucket
 	serial          int64
 	tokens          map[string]*object
+	// sessions has the user of each token that has been used. A sessionLimit of 0 means no limit.
+	sessions     map[string]*object
+	sessionLimit int
 
 	endedJobs []*object
 	jobEnded  *sync.Cond
@@ -46,6 +49,7 @@ func newEngine(r release, s *server.Server) *engine {
 	e := &engine{
 		release: r, server: s, api: apiCollection(),
 		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{}, leftovers: map[string]string{},
+		sessions: map[string]*object{},
 		failures: map[Work][]string{}, guests: map[string]Guest{}, histories: map[string]*History{}, blockedPaths: map[string]bool{},
 	}
 	e.jobEnded = sync.NewCond(&e.mu)

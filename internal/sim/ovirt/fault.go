@@ -39,10 +39,12 @@ var (
 )
 
 // errorPage is the application server's own page, for errors that reach no resource.
-func errorPage(status int) *fault {
+func errorPage(status int) *fault { return errorPageSaying(status, http.StatusText(status)) }
+
+func errorPageSaying(status int, message string) *fault {
 	return &fault{
 		status: status, contentType: "text/html;charset=UTF-8",
-		detail: "<html><head><title>Error</title></head><body>" + http.StatusText(status) + "</body></html>",
+		detail: "<html><head><title>Error</title></head><body>" + message + "</body></html>",
 	}
 }
 

@@ -118,6 +118,7 @@ func checkHost(c *call, ch change) error {
 		return cmp.Or(err, c.logIn(ch.str("address")))
 	}
 	return cmp.Or(err,
+		badIf(ch.alters("port"), "The Host's port cannot be changed without a reinstallation."),
 		badIf(ch.alters("address") && !ch.before.is("status", "install_failed"), "Host Address can not be modified due to Security restrictions."),
 		conflictIf(ch.alters("cluster") && !ch.before.is("status", "maintenance"), "Host parameters cannot be modified while Host is operational. Switch Host to Maintenance mode first."),
 	)

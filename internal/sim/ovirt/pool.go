@@ -43,6 +43,7 @@ func checkPool(c *call, ch change) error {
 			return err
 		}
 		ch.set("template", template.ref())
+		ch.set("use_latest_template_version", c.body.flag("use_latest_template_version"))
 	}
 	template := c.find(templates, ch.str("template.id"))
 	if template == nil {

@@ -16,7 +16,16 @@ func providerCollection(k *kind) *collection {
 		defaults: doc{"requires_authentication": false},
 		readOnly: []string{"comment"},
 		secrets:  []string{"password"},
-		check:    checkProvider,
+		check: func(c *call, ch change) error {
+			if k == imageProviders || k == volumeProviders {
+				// The engine keeps these in an object that it builds anew from each request.
+				ch.take(c.body, "tenant_name")
+				if !c.body.has("data_center") {
+					ch.drop("data_center")
+				}
+			}
+			return checkProvider(c, ch)
+		},
 		removable: func(_ *call, provider *object) error {
 			var owners []*object
 			for _, network := range provider.users(networks, "external_provider") {
@@ -35,6 +44,8 @@ func providerCollection(k *kind) *collection {
 	switch k {
 	case networkProviders:
 		r.defaults.with(doc{"type": "neutron", "read_only": false, "auto_sync": false, "unmanaged": false})
+	case hostProviders:
+		r.readOnly = append(r.readOnly, "authentication_url", "properties")
 	case volumeProviders:
 		r.links = map[string]*kind{"data_center": dataCenters}
 	}

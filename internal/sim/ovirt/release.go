@@ -18,6 +18,8 @@ type release struct {
 	// product and version are what the API's root reports.
 	product string
 	version doc
+	// modelled is the version whose behaviour the simulator has, whatever it reports.
+	modelled doc
 	// newestLevel is the minor number of the highest compatibility level, 4.x.
 	newestLevel int64
 }
@@ -34,6 +36,7 @@ func newRelease(options Options) (release, error) {
 		return release{}, err
 	}
 	r := release{model: sharedModel(api, name), product: "oVirt Engine", version: parseVersion(name), newestLevel: 8}
+	r.modelled = r.version
 	switch {
 	case r.version.num("minor") < 5:
 		r.newestLevel = 6
@@ -90,6 +93,11 @@ func sharedModel(api *spec.Document, version string) *model {
 		models[key] = newModel(api, version)
 	}
 	return models[key]
+}
+
+// atLeast reports whether the engine is version 4.minor.build or newer.
+func (r release) atLeast(minor, build int64) bool {
+	return cmp.Or(cmp.Compare(r.modelled.num("minor"), minor), cmp.Compare(r.modelled.num("build"), build)) >= 0
 }
 
 func level(minor int64) doc { return doc{"major": "4", "minor": strconv.FormatInt(minor, 10)} }

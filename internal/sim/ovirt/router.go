@@ -24,7 +24,7 @@ func (c *call) locate(path string) (place, error) {
 	for i, segment := range segments {
 		if p.item == nil {
 			if p.item = p.member(c, p.parent, segment); p.item == nil || !c.sees(p.collection, p.item) {
-				return p, errNotFound
+				return p, c.notFound(segments, i)
 			}
 			continue
 		}

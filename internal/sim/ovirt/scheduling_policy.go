@@ -11,7 +11,12 @@ func schedulingPolicyCollection() *collection {
 		readOnly: []string{"locked", "default_policy", "comment"},
 		check: func(c *call, ch change) error {
 			ch.clearBlank(c.body, "properties")
-			return cmp.Or(notBuiltIn(ch.doc), checkName(ch.str("name"), anyScriptName, 128), badIf(ch.nameTaken(schedulingPolicies), "The policy name is already in use."))
+			return cmp.Or(
+				notBuiltIn(ch.doc),
+				checkName(ch.str("name"), anyScriptName, 128),
+				badIf(ch.nameTaken(schedulingPolicies), "The policy name is already in use."),
+				checkProperties(ch.doc, knownProperties(ch.self, nil)),
+			)
 		},
 		removable: func(_ *call, policy *object) error {
 			return cmp.Or(notBuiltIn(policy.doc), badIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."))
@@ -39,12 +44,17 @@ func unitCollection(k *kind, unitType string, defaults doc) *collection {
 		check: func(c *call, ch change) error {
 			unit := c.find(policyUnits, ch.str("scheduling_policy_unit.id"))
 			ch.set("id", unit.id)
+			var replaced *object
+			if k == policyBalances {
+				replaced = first(ch.parent.list(k))
+			}
 			return cmp.Or(
 				notBuiltIn(ch.parent.doc),
 				badIf(!unit.is("type", unitType), "The policy unit is not of the type %s.", unitType),
 				badIf(ch.parent.child(k, unit.id) != nil, "The policy already has this unit."),
 				badIf(ch.num("position") != 0 && len(having(ch.parent.list(k), "position", ch.str("position"))) > 0, "Only one filter can be first, and one last."),
 				badIf(ch.has("factor") && ch.num("factor") < 1, "The factor of a weight must be positive."),
+				checkProperties(ch.parent.doc, append(knownProperties(ch.parent, replaced), unitProperties[unit.name()]...)),
 			)
 		},
 		stored: func(_ *call, added *object, _ change) {
@@ -52,7 +62,9 @@ func unitCollection(k *kind, unitType string, defaults doc) *collection {
 				removeAll(except(added.parent.list(k), added))
 			}
 		},
-		removable: func(_ *call, o *object) error { return notBuiltIn(o.parent.doc) },
+		removable: func(_ *call, o *object) error {
+			return cmp.Or(notBuiltIn(o.parent.doc), checkProperties(o.parent.doc, knownProperties(o.parent, o)))
+		},
 	}.govern(&collection{kind: k, access: needs("edit_storage_pool_configuration").forAdmins()})
 }
 

@@ -63,7 +63,10 @@ func (e *engine) seedFreshEngine() *object {
 		e.root.create(networkFilters, doc{"name": name, "version": doc{"major": "3", "minor": "2"}})
 	}
 	for _, policy := range builtInPolicies {
-		e.root.create(schedulingPolicies, build(doc{"id": policy[0], "name": policy[1], "locked": true, "default_policy": policy[0] == defaultPolicyID}))
+		e.root.create(schedulingPolicies, build(doc{
+			"id": policy[0], "name": policy[1], "locked": true, "default_policy": policy[0] == defaultPolicyID,
+			policyProperties: builtInProperties(policy[1]),
+		}))
 	}
 	for _, unit := range builtInUnits {
 		e.root.create(policyUnits, build(doc{"id": unit[0], "name": unit[1], "type": unit[2], "internal": true, "enabled": true}))

@@ -125,6 +125,7 @@ func removeSnapshot(c *call, snapshot *object) error {
 		badIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be removed."),
 		checkNoSnapshotWork(vm),
 		notInPreview(vm),
+		notAttachedAsSnapshot(vm),
 		conflictIf(!vm.is("status", "down", "up", "paused"), "The VM must be Down, Up or Paused."),
 	)
 	if err != nil {
@@ -246,7 +247,7 @@ func undoSnapshot(_ *call, vm *object) error {
 // commitSnapshot discards the snapshots and the disks that came after the previewed one.
 func commitSnapshot(c *call, vm *object) error {
 	previewed, replaced, err := endPreview(vm)
-	if err != nil {
+	if err = cmp.Or(err, notAttachedAsSnapshot(vm)); err != nil {
 		return err
 	}
 	previewed.update(doc{"snapshot_status": "locked"})

@@ -3,6 +3,8 @@ package ovirt
 import (
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -79,10 +81,11 @@ func (e *engine) serveLogout(w http.ResponseWriter, r *http.Request) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	body := map[string]string{}
-	if e.tokens[token] == nil {
-		body["error"] = "invalid_grant"
+	if token == "" {
+		body["error"] = "invalid_request"
 	}
 	delete(e.tokens, token)
+	delete(e.sessions, token)
 	sendSSO(w, http.StatusOK, body)
 }
 
@@ -94,7 +97,8 @@ func sendSSO(w http.ResponseWriter, status int, members map[string]string) {
 // authenticate finds the caller. A first login registers the user, as in the engine.
 func (c *call) authenticate() error {
 	var entry *object
-	if token, bearer := strings.CutPrefix(c.header.Get("Authorization"), "Bearer "); bearer {
+	token, bearer := strings.CutPrefix(c.header.Get("Authorization"), "Bearer ")
+	if bearer {
 		entry = c.tokens[token]
 	} else if login, password, basic := (&http.Request{Header: c.header}).BasicAuth(); basic {
 		entry, _ = c.checkLogin(login, password)
@@ -108,5 +112,23 @@ func (c *call) authenticate() error {
 		return plainText(http.StatusUnauthorized, "The user "+c.user.str("user_name")+" is not authorized to perform login")
 	}
 	c.filtered = c.switchOf("filter", "Filter", !c.rights.administrator)
+	if bearer {
+		return c.openSession(token)
+	}
+	return nil
+}
+
+// openSession runs at a token's first use, so a session limit refuses that request and not the login.
+func (c *call) openSession(token string) error {
+	if c.sessions[token] != nil {
+		return nil
+	}
+	others := filter(slices.Collect(maps.Values(c.sessions)), func(user *object) bool { return user == c.user })
+	if c.sessionLimit > 0 && len(others) >= c.sessionLimit {
+		return errorPageSaying(http.StatusUnauthorized, fmt.Sprintf(
+			"Unable to login user %s with profile [%s] because the maximum number of allowed sessions %d is exceeded",
+			c.user.str("user_name"), loginProfile, c.sessionLimit))
+	}
+	c.sessions[token] = c.user
 	return nil
 }

@@ -2,6 +2,7 @@ package ovirt
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -34,7 +35,31 @@ func connectionCollection() *collection {
 	}.govern(&collection{kind: storageConnections, access: needs("create_storage_domain").forAdmins()})
 }
 
+// optionalMembers lists what each type of connection takes besides the members that it requires.
+var optionalMembers = map[string][]string{
+	"nfs":       {"mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"},
+	"iscsi":     {"username"},
+	"posixfs":   {"address", "mount_options"},
+	"glusterfs": {"address", "mount_options"},
+}
+
+// dropUnusedMembers removes the members that the engine ignores for a connection of this type.
+func dropUnusedMembers(connection doc) {
+	storageType := connection.str("type")
+	used := slices.Concat([]string{"type"}, connectionNeeds[storageType], optionalMembers[storageType])
+	connection.drop(filter(connectionMembers, func(name string) bool { return !slices.Contains(used, name) })...)
+}
+
 func checkConnectionChange(c *call, ch change) error {
+	dropUnusedMembers(ch.doc)
+	// The address and the path of these types are one text, which the engine rebuilds around a new path.
+	if ch.is("type", "posixfs", "glusterfs") {
+		if c.body.has("path") {
+			ch.take(c.body, "address")
+		} else {
+			ch.take(ch.before, "address")
+		}
+	}
 	existing := c.findConnection(ch.doc)
 	err := cmp.Or(
 		badIf(ch.isNew() && c.body.has("id"), "A new storage connection cannot have an id."),

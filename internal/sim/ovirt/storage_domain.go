@@ -49,9 +49,9 @@ func domainDiskCollection() *collection {
 	return col
 }
 
-func viewAttachedDomain(_ *call, domain *object, d doc) {
+func viewAttachedDomain(c *call, domain *object, d doc) {
 	used := domainCapacity - freeSpace(domain)
-	if d.with(doc{"available": freeSpace(domain), "used": used, "committed": used}); domain.has("data_center") {
+	if d.with(doc{"available": freeSpace(domain), "used": used, "committed": used}); domain.has("data_center") && !c.filtered {
 		d.set("data_centers.data_center", []doc{domain.sub("data_center")})
 	}
 }
@@ -99,6 +99,7 @@ func (c *call) checkNewDomain(d doc) error {
 		return err
 	}
 	d.set("storage", c.body.sub("storage").only(connectionMembers...))
+	dropUnusedMembers(d.sub("storage"))
 	if !d.is("type", "data") {
 		d.set("storage_format", "v1")
 	}

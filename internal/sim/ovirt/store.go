@@ -52,7 +52,7 @@ type bucket struct {
 }
 
 // indexedMembers are the member names that are indexed, at whatever depth they stand.
-var indexedMembers = []string{"id", "name", "address", "correlation_id", "_correlation_id"}
+var indexedMembers = []string{"id", "name", "address", "image_id", "correlation_id", "_correlation_id"}
 
 // create stores a child of o. It takes its id from the doc, or gets a new one.
 func (o *object) create(k *kind, d doc) *object {

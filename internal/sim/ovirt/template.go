@@ -16,12 +16,20 @@ func templateCollection() *collection {
 			"version_name": valueAt("version.version_name"), "version_number": valueAt("version.version_number"),
 		}),
 		children: []*collection{
-			{kind: diskAttachments, remove: dropTemplateCopy, access: needs("delete_disk")},
+			{kind: diskAttachments, list: templateAttachments, remove: dropTemplateCopy, access: needs("delete_disk")},
 			nicCollection("configure_template_network"), {kind: cdroms, list: cdromOf},
 			consoleCollection("edit_template_properties"), watchdogCollection("edit_template_properties"),
 			assignedTagCollection(), permissionCollection(),
 		},
 	}
+}
+
+// templateAttachments is empty for a filtered login, because the engine looks for its permission among those on VMs.
+func templateAttachments(c *call, template *object) []*object {
+	if c.filtered {
+		return nil
+	}
+	return template.list(diskAttachments)
 }
 
 func addTemplate(c *call, _ *object) (*object, error) {
@@ -146,7 +154,7 @@ func (c *call) copyIntoTemplate(template, vm *object, copies []diskCopy) {
 
 func updateTemplate(c *call, template *object) error {
 	want := template.clone()
-	if err := c.mergeSettings(want); err != nil {
+	if err := cmp.Or(c.mergeSettings(want), c.link(want, "cluster", clusters)); err != nil {
 		return err
 	}
 	if c.body.has("version.version_name") {
@@ -224,7 +232,7 @@ func dropTemplateCopy(c *call, attachment *object) error {
 
 // instanceTypeMembers are the settings that an instance type has.
 var instanceTypeMembers = slices.Concat(instanceTypeSettings, deviceSettings, []string{
-	"id", "name", "description", "status", "creation_time", "memory_policy", "placement_policy", "os.boot", "usb", "_graphics",
+	"id", "name", "description", "status", "creation_time", "memory_policy", "migration", "placement_policy", "os.boot", "usb", "_graphics",
 	"display.monitors", "display.smartcard_enabled", "custom_cpu_model", "custom_emulated_machine",
 })
 
@@ -248,6 +256,7 @@ func checkInstanceType(c *call, ch change) error {
 	}
 	if ch.isNew() {
 		followMemory(settings, c.body, 100)
+		settings.take(blankSettings(), "usb") // only an update reads it
 	}
 	clear(ch.doc)
 	ch.take(settings, instanceTypeMembers...)

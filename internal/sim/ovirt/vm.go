@@ -105,6 +105,7 @@ func removeVM(c *call, vm *object) error {
 		conflictIf(vm.is("status", "suspended"), " when the VM status is not Down."),
 		conflictIf(vm.has("vm_pool"), "VM is attached to a VM-Pool."),
 		notDuringBackup(vm),
+		notAttachedAsSnapshot(vm),
 		errIf(!force, cmp.Or(notImageLocked(vm), notLocked(disksOf(vm)))),
 		onActiveDomains(disksOf(vm)),
 		conflictIf(keepDisks && vm.str("template.id") != zeroID, " and keep its disks, because the VM is based from template."),
@@ -142,7 +143,9 @@ func disksOf(owner *object) []*object {
 }
 
 func ownDisks(owner *object) []*object {
-	return slices.DeleteFunc(disksOf(owner), func(disk *object) bool { return disk.flag("shareable") })
+	return slices.DeleteFunc(disksOf(owner), func(disk *object) bool {
+		return disk.flag("shareable") || owner.child(diskAttachments, disk.id).has("_snapshot")
+	})
 }
 
 // ownImages are the disks that a snapshot, a clone or a template copies.

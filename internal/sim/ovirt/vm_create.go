@@ -51,7 +51,17 @@ func addVM(c *call, _ *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.body.flag(useLatest) {
+		template = latestVersion(template)
+	}
 	return c.createFromTemplate(template, cluster)
+}
+
+const useLatest = "use_latest_template_version"
+
+func latestVersion(template *object) *object {
+	versions := template.engine.where(templates, "version.base_template.id", template.str("version.base_template.id"))
+	return versions[len(versions)-1]
 }
 
 // resolveTemplate takes a name for its newest version.

@@ -42,7 +42,8 @@ var (
 	}
 	// instanceTypeSettings are imposed by an instance type on create and on every update.
 	instanceTypeSettings = []string{
-		"memory", "memory_policy.guaranteed", "cpu.topology", "high_availability", "placement_policy.affinity", "io", "migration", "migration_downtime",
+		"memory", "memory_policy.guaranteed", "cpu.topology", "high_availability", "placement_policy.affinity", "io",
+		"migration.policy", "migration_downtime", "tunnel_migration",
 	}
 )
 
@@ -74,6 +75,9 @@ func viewSettings(c *call, o *object, d doc) {
 // as the engine's mappers do.
 func (c *call) mergeSettings(d doc) error {
 	body := c.body
+	if !body.has("template") {
+		body.drop(useLatest) // the engine reads it only beside a template
+	}
 	d.merge(c.settings(slices.Concat(runtimeMembers, reportedMembers, []string{"initialization", "placement_policy", "lease", "os.boot"})...))
 	d.clearBlank(body, "custom_compatibility_version", "custom_properties", "payloads", "cpu.cpu_tune", "rng_device", "serial_number", "migration.policy")
 	for _, path := range []string{"display.keyboard_layout", "serial_number.value", "time_zone.name"} {
@@ -183,7 +187,6 @@ func followMemory(d, body doc, overcommitPercent int64) {
 func completeSettings(d doc, cluster *object) {
 	if instanceType := cluster.engine.find(instanceTypes, d.str("instance_type.id")); instanceType != nil {
 		d.take(instanceType.doc, instanceTypeSettings...)
-		d.set("memory_policy.max", max(d.num("memory_policy.max"), instanceType.num("memory_policy.max")))
 	}
 	d.take(cluster.doc, "cpu.architecture")
 	if d.is("bios.type", "", "cluster_default") {

@@ -11,7 +11,7 @@ var (
 	immediateSettings = []string{
 		"name", "description", "comment", "os.type", "delete_protected", "high_availability", "placement_policy",
 		"initialization", "cpu_profile", "quota", "instance_type", "migration", "migration_downtime", "tunnel_migration",
-		"display.disconnect_action", "display.disconnect_action_delay", "large_icon", "small_icon", "sso", "use_latest_template_version", "_cd",
+		"display.disconnect_action", "display.disconnect_action_delay", "large_icon", "small_icon", "use_latest_template_version", "_cd",
 	}
 	// hotSettings can be changed on a running VM by a plain PUT.
 	hotSettings = []string{"cpu.topology.sockets", "memory", "memory_policy.guaranteed", "lease"}
@@ -29,6 +29,10 @@ func updateVM(c *call, vm *object) error {
 	}
 	if err := c.mergeSettings(want); err != nil {
 		return err
+	}
+	template := vm.linked("template", templates)
+	if want.flag(useLatest) && !vm.flag(useLatest) && !vm.has("vm_pool") && latestVersion(template) != template {
+		return bad("The Template's version can be changed for pool VMs only.")
 	}
 	if err := c.reconfigure(vm, want, nextRun); err != nil {
 		return err

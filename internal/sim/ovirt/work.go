@@ -137,11 +137,16 @@ func (c *call) attempt(w Work, subject *object) bool {
 		return true
 	}
 	c.failures[w] = reasons[1:]
-	c.reportFailure(w, subject, reasons[0])
+	c.fail(w, subject, reasons[0])
+	return false
+}
+
+// fail records a failure in an event and in the job.
+func (c *call) fail(w Work, subject *object, reason string) {
+	c.reportFailure(w, subject, reason)
 	if c.job != nil {
 		c.job.update(doc{"_outcome": "failed"})
 	}
-	return false
 }
 
 func (c *call) reportFailure(w Work, subject *object, reason string) {

@@ -1,0 +1,27 @@
+package ovirt
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A backup appliance attaches a snapshot of another VM's disk. The attachment has the id of that
+// disk, and only the simulator's own member _snapshot tells it from an ordinary one.
+
+func checkSnapshotOf(disk *object, snapshotID string) error {
+	snapshot := disk.engine.find(snapshots, snapshotID)
+	if snapshot == nil || !slices.Contains(snapshot.column("_disks", "id"), disk.id) {
+		return bad("The specified disk does not exist.")
+	}
+	return conflictIf(!snapshot.is("snapshot_status", "ok"), lockedBySnapshot)
+}
+
+func notAttachedAsSnapshot(vm *object) error {
+	var err error
+	for _, disk := range ownImages(vm) {
+		appliances := parents(filter(attachmentsOf(disk), func(a *object) bool { return a.has("_snapshot") }))
+		err = cmp.Or(err, conflictIf(len(appliances) > 0,
+			"The following VM's disks snapshots are attached to other VMs: %s, %s", disk.name(), listNames(appliances)))
+	}
+	return err
+}
