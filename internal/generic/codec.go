@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/mac"
+	"github.com/virtform/virtform/internal/sshkey"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -46,6 +47,7 @@ var codecs = map[string]func(argument string) codec{
 	"percent":  func(string) codec { return codec{encodePercent, decodePercent} },
 	"size":     func(string) codec { return codec{encodeSize, decodeAsIs} },
 	"sorted":   func(string) codec { return normalised(sortItems) },
+	"sshkeys":  func(string) codec { return codec{encodeSSHKeys, normalised(keyLines).decode} },
 	"time":     func(string) codec { return codec{encodeTime, decodeTime} },
 	"trim":     func(string) codec { return normalised(strings.TrimSpace) },
 	"upper":    func(string) codec { return normalised(strings.ToUpper) },
@@ -87,6 +89,12 @@ func encodeMAC(_ Field, v tftypes.Value) (wire.Value, error) {
 	address, err := mac.Parse(tfvalue.AsText(v))
 	return wire.Of(address), err
 }
+
+func encodeSSHKeys(_ Field, v tftypes.Value) (wire.Value, error) {
+	return wire.Of(keyLines(tfvalue.AsText(v))), nil
+}
+
+func keyLines(text string) string { return strings.Join(sshkey.Lines(text), "\n") }
 
 func encodeInverse(_ Field, v tftypes.Value) (wire.Value, error) {
 	return wire.Of(!tfvalue.AsBool(v)), nil

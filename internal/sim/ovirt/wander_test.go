@@ -2,15 +2,12 @@ package ovirt_test
 
 import (
 	"encoding/json"
-	"errors"
 	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/virtform/virtform/internal/sim/ovirt"
 )
 
 type node = map[string]any
@@ -118,7 +115,8 @@ func (w *wanderer) mangle(object node) node {
 func (w *wanderer) call(method, path string, body node) []byte {
 	text, _ := json.Marshal(body)
 	answer, err := w.Do(method, path, string(text))
-	if failure := new(ovirt.StatusError); errors.As(err, &failure) && failure.Status == http.StatusInternalServerError {
+	// A crash of the simulator is reported in these words. Other 500s are the engine's own.
+	if err != nil && strings.Contains(err.Error(), "General command validation failure") {
 		w.t.Fatalf("%v\n%s", err, text)
 	}
 	return answer
