@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // withEffectFields adds the attributes that hold effects, keeping the fields sorted by name.
@@ -70,4 +71,14 @@ func frameworkType(typ tftypes.Type) attr.Type {
 		return types.Int64Type
 	}
 	return types.StringType
+}
+
+// PlanEffects returns the planned value of [effect.PlannedAttribute] for a type that makes its own plans.
+func (t *Type) PlanEffects(effects effect.List, planned, prior tfvalue.Object, configKnown bool) tftypes.Value {
+	// In these cases core's second plan, during apply, cannot turn out to change nothing.
+	anyCertain := slices.ContainsFunc(effects, func(e effect.Effect) bool { return !e.Possible })
+	if anyCertain || configKnown && prior.Known(effect.PlannedAttribute) {
+		return effects.PlannedValue()
+	}
+	return (&Planning{Type: t, Prior: prior, Planned: planned, Effects: effects}).plannedEffects()
 }

@@ -1,8 +1,16 @@
 package guest
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
+	"time"
+
+	"github.com/virtform/virtform/internal/mac"
+	"github.com/virtform/virtform/internal/wait"
 )
 
 // Usable keeps the addresses at which another machine can reach a guest, IPv4
@@ -20,4 +28,92 @@ func Usable(addresses []string) []string {
 		}
 	}
 	return append(v4, v6...)
+}
+
+// Interface is a network interface as the guest reports it.
+type Interface struct {
+	Name, MAC string
+	Addresses []string
+}
+
+// Reachable returns the usable addresses of the guest's own NICs, in the order of their MAC addresses and
+// IPv4 first. If those have none, it returns the addresses of bridges, bonds and VLANs built on them.
+func Reachable(macs []string, interfaces []Interface) []string {
+	var own, others []string
+	for _, address := range macs {
+		for _, reported := range interfaces {
+			if mac.Same(reported.MAC, address) {
+				own = append(own, reported.Addresses...)
+			}
+		}
+	}
+	if usable := Usable(own); len(usable) > 0 || len(macs) == 0 {
+		return usable
+	}
+	for _, reported := range interfaces {
+		if uplinkName.MatchString(reported.Name) {
+			others = append(others, reported.Addresses...)
+		}
+	}
+	return Usable(others)
+}
+
+// uplinkName matches the usual names of bridges, bonds and VLANs that stand in for a NIC. It leaves out
+// those that container runtimes and tunnels make, such as docker0, br-1a2b3c4d5e6f, virbr0 and cni0,
+// whose addresses come before the NIC's and are no way to reach the guest.
+var uplinkName = regexp.MustCompile(
+	`^((vm|xen|ovs)?br(idge)?\d*|br-(ex|lan|wan|mgmt)|(bond|team|lagg|vlan)\d+|ovirtmgmt)(\.\d+)?$`)
+
+// ErrCannotAsk is returned by [AddressWait.Ask] when asking again is of no use.
+var ErrCannotAsk = errors.New("this login cannot ask for its addresses")
+
+// AddressWait says how to wait for a guest's address.
+type AddressWait struct {
+	// IPv4 and IPv6 ask for an address of that family. Otherwise any will do.
+	IPv4, IPv6 bool
+	Timeout    time.Duration
+	// Ask returns the usable addresses that the guest has now.
+	Ask func(context.Context) ([]string, error)
+	// Advice says what to check when none came.
+	Advice string
+}
+
+// missing describes the address that is still awaited, or returns "".
+func (w *AddressWait) missing(addresses []string) string {
+	is4 := func(text string) bool { return netip.MustParseAddr(text).Is4() }
+	is6 := func(text string) bool { return !is4(text) }
+	switch {
+	case w.IPv4 && !slices.ContainsFunc(addresses, is4):
+		return "an IPv4 address"
+	case w.IPv6 && !slices.ContainsFunc(addresses, is6):
+		return "an IPv6 address"
+	case len(addresses) == 0:
+		return "an address"
+	}
+	return ""
+}
+
+// run waits, and returns a warning if the address did not come. Its summary follows the guest's name.
+func (w *AddressWait) run(ctx context.Context) *Notice {
+	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
+	defer cancel()
+	missing := w.missing(nil)
+	err := wait.Until(ctx, "a usable IP address", func(ctx context.Context) (bool, error) {
+		addresses, err := w.Ask(ctx)
+		switch {
+		case errors.Is(err, ErrCannotAsk):
+			return false, err
+		case err != nil:
+			return false, wait.NotYet("%w", err)
+		}
+		missing = w.missing(addresses)
+		return missing == "", nil
+	})
+	if err == nil {
+		return nil
+	}
+	return &Notice{
+		Summary: fmt.Sprintf("runs, but did not report %s within %s", missing, w.Timeout),
+		Detail:  fmt.Sprintf("The wait ended: %v. %s A later refresh picks the address up.", err, w.Advice),
+	}
 }

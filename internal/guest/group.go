@@ -3,57 +3,187 @@ package guest
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"sync"
+	"time"
+
+	"github.com/virtform/virtform/internal/wait"
 )
 
-// Groups lets the guests of each restart_group restart one at a time. One
-// configured provider has one; the zero value is ready.
+// startGrace is how long a restart waits for this run to begin starting a member that is down.
+// Core applies the members side by side and in no fixed order.
+const startGrace = 1500 * time.Millisecond
+
+// Groups holds the restart groups of one configured provider. The zero value is ready.
 type Groups struct {
 	mu     sync.Mutex
 	byName map[string]*group
 }
 
+// group is what one run knows of a restart group. A nil group stands for none, and all its methods
+// then do nothing.
 type group struct {
-	turn chan struct{}
-	// failure says why the group stopped. Whoever holds the turn may touch it.
+	name string
+	// firstSeen is when this run first met a member.
+	firstSeen time.Time
+	turn      chan struct{}
+
+	mu sync.Mutex
+	// failure says why no further member may be restarted in this run.
 	failure string
+	// busy counts the members that this run is creating, starting or destroying.
+	busy int
+	// existing and replaced hold the names of the members that a plan has read, and that it replaces.
+	existing, replaced map[string]bool
 }
 
 func (g *Groups) named(name string) *group {
+	if g == nil || name == "" {
+		return nil
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.byName == nil {
 		g.byName = map[string]*group{}
 	}
 	if g.byName[name] == nil {
-		g.byName[name] = &group{turn: make(chan struct{}, 1)}
+		g.byName[name] = &group{
+			name:      name,
+			firstSeen: time.Now(),
+			turn:      make(chan struct{}, 1),
+			existing:  map[string]bool{},
+			replaced:  map[string]bool{},
+		}
 	}
 	return g.byName[name]
 }
 
-// take runs restart in the guest's turn. Once a guest has failed to come back,
-// the others of its group stay up.
-func (g *Groups) take(ctx context.Context, name, guest string, restart func() (ready bool, err error)) error {
-	if name == "" {
-		_, err := restart()
-		return err
+// locked runs do with the group's lock held.
+func (g *group) locked(do func()) {
+	if g == nil {
+		return
 	}
-	group := g.named(name)
-	select {
-	case group.turn <- struct{}{}:
-		defer func() { <-group.turn }()
-	case <-ctx.Done():
-		return fmt.Errorf("%s was not restarted: it was waiting for its turn in restart_group %q: %w", guest, name, context.Cause(ctx))
-	}
-	if group.failure != "" {
-		return fmt.Errorf("%s was not restarted, because %s, and both are in restart_group %q. Repair that one and apply again", guest, group.failure, name)
-	}
-	ready, err := restart()
-	switch {
-	case err != nil:
-		group.failure = "the restart of " + guest + " failed"
-	case !ready:
-		group.failure = guest + " reported no address after its restart"
-	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	do()
+}
+
+// fail stops the group's restarts for the rest of this run.
+func (g *group) fail(reason string) {
+	g.locked(func() {
+		if g.failure == "" {
+			g.failure = reason
+		}
+	})
+}
+
+// checkNoFailure returns an error once a member has failed to come back in this run.
+func (g *group) checkNoFailure() (err error) {
+	g.locked(func() {
+		if g.failure != "" {
+			err = fmt.Errorf("it was not restarted, because %s, and both are in restart_group %q. "+
+				"Repair that one and apply again", g.failure, g.name)
+		}
+	})
 	return err
+}
+
+// beginWork announces a member that is down while this run works on it. Restarts wait until end is called.
+func (g *group) beginWork() (end func()) {
+	g.locked(func() { g.busy++ })
+	return func() { g.locked(func() { g.busy-- }) }
+}
+
+func (g *group) isBusy() (busy bool) {
+	g.locked(func() { busy = g.busy > 0 })
+	return busy
+}
+
+// takeTurn waits until no other member is restarting.
+func (g *group) takeTurn(ctx context.Context) (release func(), err error) {
+	if g == nil {
+		return func() {}, nil
+	}
+	select {
+	case g.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, fmt.Errorf("it was not restarted: it was waiting for its turn in restart_group %q: %w",
+			g.name, context.Cause(ctx))
+	}
+	if err := g.checkNoFailure(); err != nil {
+		<-g.turn
+		return nil, err
+	}
+	return func() { <-g.turn }, nil
+}
+
+// awaitQuorum returns when every other member that should run does. It waits for those that this run
+// is starting, and fails if any other is down.
+func (g *group) awaitQuorum(ctx context.Context, self Status, list memberLister) error {
+	if g == nil {
+		return nil
+	}
+	// A guest without the mark has neighbours without one, which are known only once this run reaches them.
+	if !self.inGroup(g.name) {
+		if err := wait.Sleep(ctx, time.Until(g.firstSeen.Add(startGrace))); err != nil {
+			return err
+		}
+	}
+	giveUp := time.Now().Add(startGrace)
+	what := fmt.Sprintf("the other members of restart_group %q to run", g.name)
+	return wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
+		if g.isBusy() {
+			giveUp = time.Now().Add(startGrace)
+			return false, nil
+		}
+		if err := g.checkNoFailure(); err != nil {
+			return false, err
+		}
+		down, err := g.membersDown(ctx, self.ID, list)
+		switch {
+		case err != nil:
+			return false, fmt.Errorf("cannot tell whether the other members of restart_group %q run: %w", g.name, err)
+		case len(down) == 0:
+			return !g.isBusy(), nil
+		case time.Now().Before(giveUp):
+			return false, nil
+		}
+		return false, fmt.Errorf("it was not restarted, because these members of restart_group %q should run and "+
+			"do not: %s. Start them, or declare them stopped, and apply again. If they belong to another "+
+			"configuration, give this group another name", g.name, strings.Join(down, ", "))
+	})
+}
+
+type memberLister func(ctx context.Context, markPrefix string) ([]Member, error)
+
+func (g *group) membersDown(ctx context.Context, selfID string, list memberLister) ([]string, error) {
+	members, err := list(ctx, groupMarkPrefix(g.name))
+	var down []string
+	for _, member := range members {
+		if member.ID != selfID && member.inGroup(g.name) && member.Power != Running {
+			down = append(down, member.Name)
+		}
+	}
+	return down, err
+}
+
+// noteExisting records a member that a refresh has found.
+func (g *group) noteExisting(name string) {
+	g.locked(func() { g.existing[name] = true })
+}
+
+func (g *group) exists(name string) (found bool) {
+	g.locked(func() { found = name != "" && g.existing[name] })
+	return found
+}
+
+// noteReplaced records a member that the plan replaces, and returns all that it replaces so far.
+func (g *group) noteReplaced(name string) (all []string) {
+	g.locked(func() {
+		g.replaced[name] = true
+		all = slices.Sorted(maps.Keys(g.replaced))
+	})
+	return all
 }

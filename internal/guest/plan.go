@@ -1,75 +1,137 @@
 package guest
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// Restart is what a plan knows when it decides on a restart. Core plans again
-// during apply and both plans must agree, so none of it may come from a fresh
-// call to the engine.
-type Restart struct {
-	// Guest names the guest in messages, as in `VM "web"`.
-	Guest string
-	// Running is whether the guest runs now and is to keep running.
-	Running bool
-	// Never is whether the restart setting forbids restarts.
-	Never bool
-	// Required lists the changed attributes that need a restart.
-	Required []string
-	// Possible lists the unknown attributes that could need one.
-	Possible []string
-	// Requested is whether restart_triggers changed.
-	Requested bool
-	// Count is the prior restart_count.
-	Count int64
-}
-
-// Plan gives the planned restart_count, and warns of what it means.
-func (r Restart) Plan(diags *diag.Diagnostics) tftypes.Value {
-	causes := r.Required
-	if r.Requested {
-		causes = append([]string{"restart_triggers"}, causes...)
+// ModifyPlan implements [resource.ResourceWithModifyPlan].
+func (r *Resource[E, S]) ModifyPlan(
+	ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse,
+) {
+	diags := &resp.Diagnostics
+	input := Input{Prior: tfvalue.AsObject(req.State.Raw), Diagnostics: diags}
+	destroying := req.Plan.Raw.IsNull()
+	if !destroying {
+		input.Config = tfvalue.AsObject(req.Config.Raw)
 	}
+	c := r.open(ctx, input, req.Private)
+	if c == nil {
+		return
+	}
+	defer c.session.Close()
+	ctx, cancel := c.withTimeout(generic.WithWarnings(ctx, diags), "read")
+	defer cancel()
+
+	if destroying {
+		c.planDestroy(ctx)
+		c.savePrivate(ctx, resp.Private)
+		return
+	}
+	plan := c.session.Plan(ctx)
 	switch {
-	case !r.Running:
-	case r.Never:
-		if len(causes) > 0 {
-			diags.AddWarning(fmt.Sprintf("%s has changes that wait for a restart: %s", r.Guest, strings.Join(causes, ", ")),
-				`It keeps running, because restart is "never". Restart it yourself, or set restart = "when_required".`)
+	case plan == nil:
+		return
+	case len(plan.Replace) > 0:
+		// Core plans the new guest in a call of its own.
+		c.planReplacement(ctx, plan)
+		for _, attribute := range plan.Replace {
+			resp.RequiresReplace.Append(path.Root(attribute))
 		}
-	case len(causes) > 0:
-		diags.AddWarning(fmt.Sprintf("%s will restart to change %s", r.Guest, strings.Join(causes, ", ")),
-			`It is shut down and started again, once for all changes. Set restart = "never" to keep it running and leave them pending.`)
-		return tfvalue.Int(r.Count + 1)
-	case len(r.Possible) > 0:
-		diags.AddWarning(fmt.Sprintf("%s may restart, depending on %s", r.Guest, strings.Join(r.Possible, ", ")),
-			`The value is known only after apply. Set restart = "never" to rule a restart out.`)
-		return tfvalue.UnknownOf(tftypes.Number)
+	case c.Prior == nil:
+		c.planCreate(ctx, plan)
+	case !c.planUpdate(ctx, plan):
+		resp.Plan.Raw = req.State.Raw
+		return
+	default:
+		c.savePrivate(ctx, resp.Private)
 	}
-	return tfvalue.Int(r.Count)
+	if r.Configured && len(plan.Replace) == 0 {
+		c.typ.CheckVersionSince(ctx, r.Engine, c.Config, c.Prior, diags)
+	}
+	resp.Plan.Raw = plan.Values.Value(req.Config.Raw.Type())
 }
 
-// Triggered compares the prior and the planned restart_triggers. The first
-// value is only recorded, and removing the attribute asks for nothing.
-func Triggered(prior, planned tftypes.Value) (requested, possible bool) {
-	switch {
-	case tfvalue.Null(prior) || tfvalue.Null(planned):
-		return false, false
-	case !planned.IsFullyKnown():
-		return false, true
+func (c *call[S]) planCreate(ctx context.Context, plan *Plan[S]) {
+	plan.Values["restart_count"] = tfvalue.Int(0)
+	plan.Values[effect.PlannedAttribute] = effect.List{}.PlannedValue()
+	plan.Values[effect.DestroyAttribute] = tfvalue.UnknownOf(effect.DestroyType)
+	// Core shows the replacement of a tainted guest as a plain create, but it has refreshed the old one.
+	group := c.groups.named(plan.Values.String("restart_group"))
+	if name := plan.Values.String(c.traits.NameAttribute); group.exists(name) {
+		c.warnOfGroupReplacement(group, name)
 	}
-	return !tfvalue.Equal(prior, planned), false
+	c.session.CompletePlan(ctx, plan, true)
 }
 
-// Warn adds notices to a plan's or an apply's diagnostics.
-func Warn(diags *diag.Diagnostics, notices ...Notice) {
-	for _, notice := range notices {
-		diags.AddWarning(notice.Summary, notice.Detail)
+// planUpdate completes the plan of a guest that stays, and reports whether it does anything.
+func (c *call[S]) planUpdate(ctx context.Context, plan *Plan[S]) bool {
+	if !plan.Changed && c.private.Owed == "" {
+		return false
+	}
+	powerEffects := c.planPower(plan)
+	if !plan.Changed && len(powerEffects) == 0 {
+		return false // What was owed is no longer wanted.
+	}
+	Warn(c.Diagnostics, plan.Steps.Notices()...)
+	plan.Values["pending_changes"] = tfvalue.UnknownOf(plan.Values["pending_changes"].Type())
+	c.session.CompletePlan(ctx, plan, len(powerEffects) > 0)
+
+	effects := slices.Concat(plan.Steps.Effects(), plan.Effects, powerEffects)
+	c.warnOfPossibleLoss(effects)
+	configKnown := isFullyKnown(c.Config)
+	plan.Values[effect.DestroyAttribute] = c.Prior[effect.DestroyAttribute]
+	plan.Values[effect.PlannedAttribute] = c.Prior[effect.PlannedAttribute]
+	plan.Values[effect.PlannedAttribute] = c.typ.PlanEffects(effects, plan.Values, c.Prior, configKnown)
+	if plan.DisksChange || !configKnown {
+		plan.Values[effect.DestroyAttribute] = tfvalue.UnknownOf(effect.DestroyType)
+	}
+	c.private.Plan = &privatePlan{
+		Attributes:    plan.Steps.Attributes(),
+		AwaitsAddress: plan.AwaitsAddress,
+		MustRun:       plan.Power == Running,
+	}
+	return true
+}
+
+func isFullyKnown(values tfvalue.Object) bool {
+	for _, value := range values {
+		if !value.IsFullyKnown() {
+			return false
+		}
+	}
+	return true
+}
+
+// warnOfPossibleLoss says what unknown values may delete or detach. Their reason names the values.
+func (c *call[S]) warnOfPossibleLoss(effects effect.List) {
+	for _, loss := range []struct {
+		kind    effect.Kind
+		summary string
+	}{
+		{effect.DeleteData, "may have a disk deleted, with its data"},
+		{effect.Detach, "may have a device detached"},
+	} {
+		var reasons []string
+		for _, e := range effects.OfKind(loss.kind) {
+			if e.Possible {
+				reasons = append(reasons, e.Reason)
+			}
+		}
+		if len(reasons) > 0 {
+			c.warn(loss.summary, fmt.Sprintf("That depends on %s, which is known only after apply. "+
+				"To see it in a plan, first apply what it depends on, with -target.", list(sortedSet(reasons))))
+		}
 	}
 }
+
+func list(items []string) string { return strings.Join(items, ", ") }

@@ -1,11 +1,13 @@
-// Package guest is what every guest has in common: the steps that lead from
-// what an engine has to what a configuration wants, what each costs, what the
-// plan says about them, and how apply runs them around one restart.
 package guest
 
 import (
 	"context"
+	"fmt"
 	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/effect"
 )
 
 // Cost is what a change takes of a running guest.
@@ -47,6 +49,13 @@ type CostRow struct {
 // the summary names the guest.
 type Notice struct{ Summary, Detail string }
 
+// Warn adds notices to a plan's or an apply's diagnostics.
+func Warn(diags *diag.Diagnostics, notices ...Notice) {
+	for _, notice := range notices {
+		diags.AddWarning(notice.Summary, notice.Detail)
+	}
+}
+
 // Step is one change. Making it does no I/O, so that the plan can announce
 // exactly what apply will do; T is what apply gives it to act on.
 type Step[T any] struct {
@@ -58,6 +67,11 @@ type Step[T any] struct {
 	Cost Cost
 	// Notices are shown in the plan.
 	Notices []Notice
+	// Effects are what the step deletes, detaches, overwrites or moves. The runtime adds those on power.
+	Effects effect.List
+	// Last is true for a step that must not run before all else has succeeded, the start included.
+	// Switching protection on is one, since it would keep a failed create from being destroyed.
+	Last bool
 	// Run makes the change. It is nil for a step that only announces.
 	Run func(context.Context, T) error
 }
@@ -65,16 +79,32 @@ type Step[T any] struct {
 // Steps are run in order.
 type Steps[T any] []Step[T]
 
-// Restarting lists the attributes whose change needs a restart.
-func (steps Steps[T]) Restarting() []string {
+// Where returns the steps that pass a test.
+func (steps Steps[T]) Where(keep func(Step[T]) bool) Steps[T] {
+	return slices.DeleteFunc(slices.Clone(steps), func(step Step[T]) bool { return !keep(step) })
+}
+
+// Attributes lists the attributes that the steps serve, sorted and without repeats.
+func (steps Steps[T]) Attributes() []string {
 	var attributes []string
 	for _, step := range steps {
-		if step.Cost.NeedsRestart() {
-			attributes = append(attributes, step.Attributes...)
-		}
+		attributes = append(attributes, step.Attributes...)
 	}
-	slices.Sort(attributes)
-	return slices.Compact(attributes)
+	return sortedSet(attributes)
+}
+
+// Restarting lists the attributes whose change needs a restart.
+func (steps Steps[T]) Restarting() []string {
+	return steps.Where(func(step Step[T]) bool { return step.Cost.NeedsRestart() }).Attributes()
+}
+
+// Effects gathers the steps' effects.
+func (steps Steps[T]) Effects() effect.List {
+	var effects effect.List
+	for _, step := range steps {
+		effects = append(effects, step.Effects...)
+	}
+	return effects
 }
 
 // Notices gathers the steps' warnings.
@@ -84,4 +114,21 @@ func (steps Steps[T]) Notices() []Notice {
 		notices = append(notices, step.Notices...)
 	}
 	return notices
+}
+
+// Run runs the steps in order, and stops at the first that fails.
+func (steps Steps[T]) Run(ctx context.Context, target T) error {
+	for _, step := range steps {
+		if step.Run == nil {
+			continue
+		}
+		if err := step.Run(ctx, target); err != nil {
+			return fmt.Errorf("could not %s: %w", step.Name, err)
+		}
+	}
+	return nil
+}
+
+func sortedSet(items []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
 }

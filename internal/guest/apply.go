@@ -1,0 +1,120 @@
+package guest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// apply is one create or update.
+type apply[S Session[S]] struct {
+	*call[S]
+	group *group
+	// mustRun is true if the configuration declares that the guest runs.
+	mustRun bool
+	// changing is true once this apply may have written to the engine.
+	changing bool
+	// started is true once this apply has started the guest.
+	started bool
+	// leftUndone lists the attributes whose steps needed a stop that was not announced.
+	leftUndone []string
+}
+
+func newApply[S Session[S]](c *call[S]) *apply[S] {
+	return &apply[S]{call: c, group: c.groups.named(c.Planned.String("restart_group"))}
+}
+
+func isLast[S any](step Step[S]) bool { return step.Last }
+
+func isNotLast[S any](step Step[S]) bool { return !step.Last }
+
+func (a *apply[S]) start(ctx context.Context) error {
+	if err := a.session.Start(ctx); err != nil {
+		return fmt.Errorf("could not start it: %w", err)
+	}
+	a.started = true
+	a.private.Owed = ""
+	return nil
+}
+
+func (a *apply[S]) stop(ctx context.Context) error {
+	if err := a.session.Stop(ctx, StopOptions{Force: a.Planned.Bool("force_stop")}); err != nil {
+		return fmt.Errorf("could not shut it down: %w", err)
+	}
+	return nil
+}
+
+func (a *apply[S]) startAndWait(ctx context.Context) error {
+	if err := a.start(ctx); err != nil {
+		return err
+	}
+	return a.waitUntilReady(ctx)
+}
+
+// waitUntilReady waits for the guest's address. If none comes, no other member of its group is restarted.
+func (a *apply[S]) waitUntilReady(ctx context.Context) error {
+	addressWait, err := a.session.AddressWait(ctx)
+	if err != nil || addressWait == nil {
+		return err
+	}
+	if notice := addressWait.run(ctx); notice != nil {
+		// An error would taint a healthy guest.
+		a.warn(notice.Summary, notice.Detail)
+		a.group.fail(a.name + " reported no address after its start")
+	}
+	return nil
+}
+
+// setMarks gives the guest the marks that it should have now. A login that may not write them can still
+// apply, so only an interruption is an error.
+func (a *apply[S]) setMarks(ctx context.Context, restarting bool) error {
+	status := a.session.Status()
+	var marks []string
+	if a.group != nil && (a.mustRun || restarting) {
+		marks = append(marks, groupMark(a.group.name, status.ID))
+	}
+	if restarting {
+		a.private.LastRestart = max(a.private.LastRestart, restartNumber(status)) + 1
+		marks = append(marks, restartMark(a.private.LastRestart, status.ID))
+	}
+	if slices.Equal(sortedSet(marks), sortedSet(status.Marks)) {
+		return nil
+	}
+	err := a.session.SetMarks(ctx, marks)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return err
+	case a.group != nil && a.mustRun && !status.inGroup(a.group.name):
+		a.warn(fmt.Sprintf("could not be marked as a member of restart_group %q", a.group.name),
+			"While it is down, a later apply may restart another member. "+err.Error())
+	default:
+		tflog.Warn(ctx, "Could not update the guest's marks", map[string]any{"error": err.Error()})
+	}
+	return nil
+}
+
+// readBack reads the guest however the apply ended, even after Ctrl-C.
+func (a *apply[S]) readBack(ctx context.Context, succeeded bool) (Result, error) {
+	ctx, cancel := CleanupContext(ctx)
+	defer cancel()
+	result, err := a.session.ReadBack(ctx, succeeded)
+	result.NotTaken = slices.DeleteFunc(result.NotTaken, func(attribute string) bool {
+		return slices.Contains(a.leftUndone, attribute)
+	})
+	return result, err
+}
+
+// fillPlanned returns the planned values, with the unknown ones taken from what was read.
+func (a *apply[S]) fillPlanned(read tfvalue.Object) tfvalue.Object {
+	values := make(tfvalue.Object, len(a.Planned))
+	for name, planned := range a.Planned {
+		values[name] = generic.Fill(planned, read[name])
+	}
+	return values
+}

@@ -1,0 +1,269 @@
+package guest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// Update implements [resource.Resource].
+func (r *Resource[E, S]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	input := Input{
+		Prior:       tfvalue.AsObject(req.State.Raw),
+		Config:      tfvalue.AsObject(req.Config.Raw),
+		Planned:     tfvalue.AsObject(req.Plan.Raw),
+		Diagnostics: diags,
+	}
+	c := r.openForApply(ctx, input, req.Private)
+	if c == nil {
+		return
+	}
+	defer c.session.Close()
+	u := update[S]{apply: newApply(c), effects: effect.Planned(c.Planned)}
+	if c.private.Plan != nil {
+		u.plan = *c.private.Plan
+	}
+	c.private.Plan, u.mustRun = nil, u.plan.MustRun
+	ctx = effect.Allow(generic.WithWarnings(ctx, diags), u.effects...)
+	untouched := c.private
+
+	err := u.run(ctx)
+	if err != nil && !u.changing {
+		// State stays as it was, and what was observed waits for the next refresh.
+		diags.AddError("Cannot update "+c.name, err.Error())
+		untouched.save(ctx, resp.Private, diags)
+		return
+	}
+	c.typ.SetState(&resp.State, u.finish(ctx, err))
+	c.savePrivate(ctx, resp.Private)
+}
+
+// update is one update. It changes the guest's power only as its plan's effects say.
+type update[S Session[S]] struct {
+	*apply[S]
+	plan    privatePlan
+	effects effect.List
+}
+
+func (u *update[S]) plans(kind effect.Kind) bool { return len(u.effects.OfKind(kind)) > 0 }
+
+func (u *update[S]) run(ctx context.Context) (err error) {
+	// The turn comes before the timeout starts, and before anything is written.
+	switch {
+	case u.plans(effect.Restart):
+		release, err := u.group.takeTurn(ctx)
+		if err != nil {
+			return err
+		}
+		defer release()
+	case u.plans(effect.Start):
+		defer u.group.beginWork()()
+	}
+	defer func() {
+		if err != nil && u.changing && u.plans(effect.Restart) {
+			u.group.fail("the restart of " + u.name + " failed")
+		} else if err != nil && u.plans(effect.Start) {
+			u.group.fail(u.name + " could not be started")
+		}
+	}()
+
+	steps, err := u.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	u.changing = true
+	if err := u.change(ctx, steps); err != nil {
+		return err
+	}
+	ctx, cancel := u.withTimeout(ctx, "update")
+	defer cancel()
+	return steps.Where(isLast).Run(ctx, u.session)
+}
+
+// prepare reads the guest and returns the steps, unless the plan no longer holds. It writes nothing.
+func (u *update[S]) prepare(ctx context.Context) (Steps[S], error) {
+	bounded, cancel := u.withTimeout(ctx, "update")
+	defer cancel()
+	if err := u.session.Observe(bounded); err != nil {
+		return nil, err
+	}
+	steps, err := u.checkedSteps(bounded)
+	if err != nil {
+		return nil, err
+	}
+	if status := u.session.Status(); u.plans(effect.Restart) && status.Power == Running {
+		err = u.group.awaitQuorum(ctx, status, u.session.Members)
+	}
+	return steps, err
+}
+
+// checkedSteps returns the steps, or fails if they go beyond the plan because someone has changed the guest.
+func (u *update[S]) checkedSteps(ctx context.Context) (Steps[S], error) {
+	steps, err := u.session.Steps(ctx)
+	if err != nil {
+		return nil, err
+	}
+	changed := slices.DeleteFunc(steps.Attributes(), func(attribute string) bool {
+		return slices.Contains(u.plan.Attributes, attribute)
+	})
+	for _, e := range steps.Effects() {
+		if !u.effects.Permits(e.Kind, e.ID) {
+			changed = append(changed, e.Name)
+		}
+	}
+	if len(changed) > 0 {
+		return nil, ChangedSincePlan(list(changed))
+	}
+	return steps, nil
+}
+
+// ChangedSincePlan is the error of an apply that finds something other than its plan did.
+func ChangedSincePlan(what string) error {
+	return fmt.Errorf("someone has changed %s since the plan was made, so it was left as it is. "+
+		"Plan again, and apply the new plan", what)
+}
+
+// change runs all steps but the last ones, and leaves the guest in the planned power state.
+func (u *update[S]) change(parent context.Context, steps Steps[S]) error {
+	ctx, cancel := u.withTimeout(parent, "update")
+	defer cancel()
+	// A guest that is to stop stops first, and one that is paused resumes first. Either changes the steps' costs.
+	if switched, err := u.switchPowerFirst(ctx); err != nil {
+		return err
+	} else if switched {
+		if steps, err = u.session.Steps(ctx); err != nil {
+			return err
+		}
+	}
+	steps = steps.Where(isNotLast)
+	status := u.session.Status()
+	if status.Power.runs() && u.plans(effect.Restart) {
+		return u.restart(parent, ctx, steps)
+	}
+	if err := u.syncMarks(ctx, steps); err != nil {
+		return err
+	}
+	if status.Power != Stopped {
+		return u.changeWhileRunning(ctx, steps)
+	}
+	if err := steps.Run(ctx, u.session); err != nil {
+		return err
+	}
+	if !u.shouldStart(status) {
+		return nil
+	}
+	if err := u.start(ctx); err != nil {
+		return err
+	}
+	return errors.Join(u.setMarks(ctx, false), u.waitUntilReady(ctx))
+}
+
+func (u *update[S]) switchPowerFirst(ctx context.Context) (switched bool, err error) {
+	switch power := u.session.Status().Power; {
+	case power == Stopped:
+		return false, nil
+	case u.plans(effect.Stop):
+		return true, u.stop(ctx)
+	case !u.plans(effect.Start) || power == Running:
+		return false, nil
+	case power == Stopping:
+		// This is the rest of a restart that an earlier run began, so it may let the shutdown end.
+		id := u.session.Status().ID
+		return true, u.stop(effect.Allow(ctx, effect.Effect{Kind: effect.Stop, ID: id}))
+	}
+	// Resuming is no restart, so it does not count as one.
+	if err := u.session.Start(ctx); err != nil {
+		return false, fmt.Errorf("could not resume it: %w", err)
+	}
+	u.plan.AwaitsAddress = true
+	return true, nil
+}
+
+// shouldStart reports whether a guest that is down now is to be started.
+func (u *update[S]) shouldStart(status Status) bool {
+	switch {
+	case u.plans(effect.Stop):
+		return false
+	case u.plans(effect.Start):
+		return true
+	case !u.plans(effect.Restart):
+		return false
+	case u.private.Owed == owedStart || restartNumber(status) > 0:
+		return true // It has gone down since the plan, but for an earlier run's shutdown.
+	}
+	u.warn("was stopped after the plan was made, and stays down",
+		"It has its changes, and needs no restart. The next plan shows a start if it is declared running.")
+	return false
+}
+
+// syncMarks updates the marks of a guest that is not restarted.
+func (u *update[S]) syncMarks(ctx context.Context, steps Steps[S]) error {
+	status := u.session.Status()
+	onlyState := len(steps.Attributes()) == 0 && len(u.effects) == 0
+	finishesRestart := status.Power == Stopped && restartNumber(status) > 0 && !u.plans(effect.Stop)
+	if u.private.Imported && onlyState || finishesRestart && (u.plans(effect.Start) || u.plans(effect.Restart)) {
+		// The first apply after an import writes nothing, and a restart's marks stay until the guest runs.
+		return nil
+	}
+	return u.setMarks(ctx, false)
+}
+
+// changeWhileRunning makes the changes that a guest takes without a restart, since none was announced.
+func (u *update[S]) changeWhileRunning(ctx context.Context, steps Steps[S]) error {
+	u.leftUndone = steps.Where(isOffline).Attributes()
+	online := steps.Where(func(step Step[S]) bool { return !isOffline(step) })
+	if err := online.Run(ctx, u.session); err != nil {
+		return err
+	}
+	if waiting := steps.Restarting(); len(waiting) > 0 {
+		u.warn("needs a restart to finish changing "+list(waiting),
+			"The plan announced no restart, so it keeps running and these changes are pending.")
+	}
+	if u.plan.AwaitsAddress && u.session.Status().Power == Running {
+		return u.waitUntilReady(ctx)
+	}
+	return nil
+}
+
+// finish returns the state after an update that has begun to write, and reports its failure.
+func (u *update[S]) finish(ctx context.Context, failure error) tfvalue.Object {
+	result, err := u.readBack(ctx, failure == nil)
+	if failure == nil && err != nil {
+		failure = fmt.Errorf("its changes were made, but it could not be read afterwards: %w", err)
+	}
+	if failure == nil {
+		u.private.Owed, u.private.Imported = "", false
+		u.private.rememberNotTaken(result.NotTaken, u.Planned)
+	}
+	if failure == nil && len(result.NotTaken) > 0 {
+		failure = fmt.Errorf("the engine accepted the change of %s, but holds another value. %s",
+			list(result.NotTaken), result.WhyNotTaken)
+	}
+	values := result.Values
+	if err != nil {
+		values = maps.Clone(u.Prior)
+	} else {
+		u.completeState(values)
+	}
+	if failure == nil {
+		return u.fillPlanned(values)
+	}
+
+	u.Diagnostics.AddError("Cannot update "+u.name, failure.Error())
+	// The next plan must ask again for a restart that did not happen, and must not for one that did.
+	source := u.Prior
+	if u.started {
+		source = u.Planned
+	}
+	values["restart_count"], values["restart_triggers"] = source["restart_count"], source["restart_triggers"]
+	return values
+}
