@@ -9,6 +9,8 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/virtform/virtform/internal/transport"
 )
 
 // command is one subcommand.
@@ -28,6 +30,8 @@ type environment struct {
 	version        string
 	stdout, stderr io.Writer
 	getenv         func(string) string
+	// atExit registers work, such as a logout, for when the command has ended.
+	atExit func(func(context.Context))
 }
 
 // printf writes to standard output. A closed pipe is no reason to stop halfway.
@@ -56,7 +60,7 @@ const (
 
 // Run runs the command line args, without the program's name, and returns the exit status.
 func Run(ctx context.Context, args []string, version string, stdout, stderr io.Writer, getenv func(string) string) int {
-	env := environment{version: version, stdout: stdout, stderr: stderr, getenv: getenv}
+	env := environment{version: version, stdout: stdout, stderr: stderr, getenv: transport.TrimVariables(getenv)}
 	if len(args) == 0 {
 		env.notef("%s", overview())
 		return exitUsage
@@ -83,6 +87,13 @@ func Run(ctx context.Context, args []string, version string, stdout, stderr io.W
 }
 
 func (c command) run(ctx context.Context, env environment, args []string) int {
+	var cleanups []func(context.Context)
+	env.atExit = func(cleanup func(context.Context)) { cleanups = append(cleanups, cleanup) }
+	defer func() {
+		for _, cleanup := range cleanups {
+			cleanup(ctx)
+		}
+	}()
 	flags := flag.NewFlagSet(c.name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	act := c.define(flags)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/virtform/virtform/internal/adopt"
 	"github.com/virtform/virtform/internal/check"
+	ovirtengine "github.com/virtform/virtform/internal/ovirt/engine"
 	ovirtfleet "github.com/virtform/virtform/internal/ovirt/fleet"
 	ovirtprobe "github.com/virtform/virtform/internal/ovirt/probe"
 	ovirt "github.com/virtform/virtform/internal/ovirt/provider"
@@ -30,12 +31,12 @@ var engines = []engine{
 	{
 		name: "ovirt", places: []string{"cluster"},
 		adopt: func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job {
-			client := ovirt.Connect(nil, env.version, env.getenv, diags)
+			client := connectOvirt(env, diags)
 			fleet := &ovirtfleet.Fleet{Client: client, Tagged: len(filter.Tags) > 0}
 			return adopt.Job{Fleet: fleet, Client: client}
 		},
 		probe: func(env environment, diags *diag.Diagnostics) check.Probe {
-			return ovirtprobe.Probe{Client: ovirt.Connect(nil, env.version, env.getenv, diags)}
+			return ovirtprobe.Probe{Client: connectOvirt(env, diags)}
 		},
 	},
 	{
@@ -48,6 +49,14 @@ var engines = []engine{
 			return proxmoxprobe.Probe{Client: proxmox.Connect(nil, env.version, env.getenv, diags)}
 		},
 	},
+}
+
+func connectOvirt(env environment, diags *diag.Diagnostics) *ovirtengine.Client {
+	client := ovirt.Connect(nil, env.version, env.getenv, diags)
+	if client != nil {
+		env.atExit(client.Close)
+	}
+	return client
 }
 
 // engineIn finds the engine that a command's one argument names.

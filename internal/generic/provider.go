@@ -40,6 +40,11 @@ type Provider[E Engine] struct {
 	Ephemeral []func() ephemeral.EphemeralResource
 }
 
+// Closer is an [Engine] with a session to end when the provider or the command does.
+type Closer interface {
+	Close(context.Context)
+}
+
 // Metadata implements [provider.Provider].
 func (p *Provider[E]) Metadata(_ context.Context, _ provider.MetadataRequest, resp *provider.MetadataResponse) {
 	resp.TypeName, resp.Version = p.Name, p.Version

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"context"
 	"flag"
 	"os"
 	"runtime/debug"
@@ -24,7 +25,9 @@ func Main(name string, args []string, server func() tfprotov6.ProviderServer) er
 	if *debugging {
 		options = append(options, tf6server.WithManagedDebug())
 	}
-	return tf6server.Serve(Namespace+"/"+name, server, options...)
+	served := server()
+	defer Close(context.Background(), served)
+	return tf6server.Serve(Namespace+"/"+name, func() tfprotov6.ProviderServer { return served }, options...)
 }
 
 // A plan is many short requests over a small heap, so the collector's default

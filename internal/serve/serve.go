@@ -9,6 +9,8 @@ package serve
 
 import (
 	"context"
+	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -20,10 +22,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/wire"
 )
 
 // Namespace is the providers' address without their name.
 const Namespace = "registry.local/virtform"
+
+// FrameworkOnlyVariable, when it is true, makes the framework serve every call.
+const FrameworkOnlyVariable = "VIRTFORM_FRAMEWORK_ONLY"
 
 // New gives the protocol server of a provider.
 func New(p provider.Provider) tfprotov6.ProviderServer {
@@ -32,6 +38,7 @@ func New(p provider.Provider) tfprotov6.ProviderServer {
 		return providerserver.NewProtocol6(p)()
 	}
 	s := &server{provider: &observed{ProviderWithEphemeralResources: full}}
+	s.frameworkOnly, _ = wire.Of(strings.TrimSpace(os.Getenv(FrameworkOnlyVariable))).Bool()
 	s.ProviderServer = providerserver.NewProtocol6(s.provider)()
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	return s
@@ -51,7 +58,8 @@ func (o *observed) Configure(ctx context.Context, req provider.ConfigureRequest,
 type server struct {
 	// ProviderServer is the framework.
 	tfprotov6.ProviderServer
-	provider *observed
+	provider      *observed
+	frameworkOnly bool
 
 	once  sync.Once
 	kinds map[string]func() *kind
@@ -106,6 +114,9 @@ type call struct {
 
 // begin gives nil when the framework must serve the call.
 func (s *server) begin(ctx context.Context, typeName string) *call {
+	if s.frameworkOnly {
+		return nil
+	}
 	s.once.Do(func() { s.index(context.WithoutCancel(ctx)) })
 	configured := s.provider.configured.Load()
 	if s.kinds[typeName] == nil || configured != nil && configured.Deferred != nil {
@@ -129,6 +140,19 @@ func (s *server) stoppable(ctx context.Context) (context.Context, func()) {
 func (s *server) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
 	s.stop()
 	return s.ProviderServer.StopProvider(ctx, req)
+}
+
+// Close ends the engine's session of a server that [New] returned, if it has one.
+func Close(ctx context.Context, served tfprotov6.ProviderServer) {
+	s, ok := served.(*server)
+	if !ok {
+		return
+	}
+	if configured := s.provider.configured.Load(); configured != nil {
+		if engine, ok := configured.ResourceData.(generic.Closer); ok {
+			engine.Close(ctx)
+		}
+	}
 }
 
 // Framework gives the framework behind a server, so that tests can compare the two.

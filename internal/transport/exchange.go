@@ -62,8 +62,28 @@ func (e exchanger) roundTrip(req *http.Request, moved func()) (*http.Response, [
 	body, err := io.ReadAll(io.LimitReader(watched{resp.Body, moved}, e.maxBytes+1))
 	if int64(len(body)) > e.maxBytes {
 		err = fmt.Errorf("%w of %s", ErrTooLarge, units.BytesSize(float64(e.maxBytes)))
+	} else if err == nil {
+		err = checkItemCount(body)
 	}
 	return resp, body, err
+}
+
+// Decoded JSON takes memory by its items and not by its bytes. An engine's real
+// responses reach the limit on bytes before either of these.
+const (
+	maxObjects = 1_000_000
+	maxValues  = 4_000_000
+)
+
+// checkItemCount estimates the items of a JSON text by its punctuation, without parsing it.
+func checkItemCount(body []byte) error {
+	if bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) > maxObjects {
+		return fmt.Errorf("%w of %d objects and lists", ErrTooLarge, maxObjects)
+	}
+	if bytes.Count(body, []byte(",")) > maxValues {
+		return fmt.Errorf("%w of %d values", ErrTooLarge, maxValues)
+	}
+	return nil
 }
 
 // watched reports each read, as the sign that a request is not stalled.

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/atomicfile"
+	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/spec"
 )
 
@@ -28,7 +29,7 @@ type job struct {
 }
 
 func main() {
-	j := job{getenv: os.Getenv, stdout: os.Stdout, stderr: os.Stderr}
+	j := job{getenv: transport.TrimVariables(os.Getenv), stdout: os.Stdout, stderr: os.Stderr}
 	name := flag.String("engine", "", "ovirt or proxmox")
 	flag.StringVar(&j.from, "from", "", "the description: a file, gzipped or not, or an https URL")
 	flag.StringVar(&j.version, "version", "", "the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4")

@@ -48,6 +48,7 @@ type Client struct {
 
 	api     *api.Client
 	http    *transport.Client
+	sso     *sso
 	apiURL  *url.URL
 	version string
 	info    transport.Shared[struct{}, Info]
@@ -66,6 +67,7 @@ func New(cfg Config) (*Client, error) {
 		Restart: cmp.Or(cfg.Restart, generic.RestartWhenRequired),
 		apiURL:  root.JoinPath("api"),
 		version: cfg.Version,
+		sso:     &sso{root: root, username: cfg.Username, password: cfg.Password, token: cfg.Token},
 	}
 	c.info.MaxAge = transport.Forever
 	c.lookups.MaxAge = transport.Forever
@@ -80,8 +82,8 @@ func New(cfg Config) (*Client, error) {
 		TLS:          cfg.TLS,
 		Getenv:       cfg.Getenv,
 		Header:       header,
-		Login:        (&sso{root: root, username: cfg.Username, password: cfg.Password, token: cfg.Token}).login,
-		Judge:        c.judge,
+		Login:        c.sso.login,
+		Judge:        c.judgeSession,
 		MaxInFlight:  cfg.MaxInFlight,
 		StallTimeout: cfg.RequestTimeout,
 		RetryFor:     min(cfg.RequestTimeout, transport.DefaultRetryFor),
@@ -89,7 +91,7 @@ func New(cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.api = api.NewClient(c.apiURL.String(), correlating{c.http})
+	c.api = api.NewClient(c.apiURL.String(), correlating{sessionLimitReporter{c.http}})
 	return c, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/wire"
@@ -19,6 +20,8 @@ type sso struct {
 	root               *url.URL
 	username, password string
 	token              string // the user's own, until it was used
+	// issued is the latest token that the password obtained.
+	issued atomic.Pointer[string]
 }
 
 func (s *sso) login(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
@@ -29,6 +32,7 @@ func (s *sso) login(ctx context.Context, anonymous transport.Doer) (http.Header,
 		if token, err = s.requestToken(ctx, anonymous); err != nil {
 			return nil, err
 		}
+		s.issued.Store(&token)
 	}
 	return http.Header{"Authorization": {"Bearer " + token}}, nil
 }
@@ -39,12 +43,7 @@ func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (strin
 			"the engine refused the token, which is wrong or has expired; renew token or OVIRT_TOKEN, or set username and password")}
 	}
 	form := url.Values{"grant_type": {"password"}, "scope": {"ovirt-app-api"}, "username": {s.username}, "password": {s.password}}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.root.JoinPath("sso/oauth/token").String(), strings.NewReader(form.Encode()))
-	if err != nil {
-		return "", err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	resp, err := anonymous.Do(req)
+	resp, err := s.post(ctx, anonymous, "sso/oauth/token", form)
 	if err != nil {
 		return "", err
 	}
@@ -60,6 +59,16 @@ func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (strin
 	}
 	return "", &transport.RefusedError{Err: fmt.Errorf(
 		"%s is not an oVirt engine (its login service answered %q); check url or OVIRT_URL", s.root, resp.Status)}
+}
+
+func (s *sso) post(ctx context.Context, anonymous transport.Doer, path string, form url.Values) (*http.Response, error) {
+	body := strings.NewReader(form.Encode())
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.root.JoinPath(path).String(), body)
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	return anonymous.Do(req)
 }
 
 func (s *sso) refusal(reason string) error {

@@ -23,6 +23,7 @@ func Connect(arguments tfvalue.Object, version string, getenv func(string) strin
 			`Remove mock, run "virtform-sim ovirt", and export the variables that it prints. The simulator speaks the engine's real protocol.`)
 		return nil
 	}
+	getenv = transport.TrimVariables(getenv)
 	s := settings{arguments, getenv, diags}
 	cfg := engine.Config{
 		URL:            s.url(),
@@ -55,7 +56,24 @@ type settings struct {
 }
 
 func (s settings) text(argument, variable string) string {
-	return cmp.Or(s.arguments.String(argument), s.getenv(variable))
+	return cmp.Or(transport.TrimLine(s.arguments.String(argument)), s.getenv(variable))
+}
+
+// credential is like text, but an argument that is "" switches its variable off.
+func (s settings) credential(argument, variable string) string {
+	if s.arguments.Known(argument) {
+		return transport.TrimLine(s.arguments.String(argument))
+	}
+	return s.getenv(variable)
+}
+
+// paths reads a list of files or directories.
+func (s settings) paths(argument string) []string {
+	paths := s.arguments.Strings(argument)
+	for i := range paths {
+		paths[i] = transport.TrimLine(paths[i])
+	}
+	return paths
 }
 
 func (s settings) url() string {
@@ -72,17 +90,21 @@ func (s settings) url() string {
 }
 
 func (s settings) credentials() (username, password, token string) {
-	username, password = strings.TrimSpace(s.text("username", "OVIRT_USERNAME")), s.text("password", "OVIRT_PASSWORD")
+	username = strings.TrimSpace(s.credential("username", "OVIRT_USERNAME"))
+	password = s.credential("password", "OVIRT_PASSWORD")
 	// The block wins, so a login of one kind there is not mixed with the other kind from the environment.
-	switch token = s.arguments.String("token"); {
-	case token != "":
-		password = s.arguments.String("password")
+	switch {
+	case s.arguments.String("token") != "":
+		token = s.credential("token", "OVIRT_TOKEN")
+		password = transport.TrimLine(s.arguments.String("password"))
 	case s.arguments.String("password") == "":
-		token = s.getenv("OVIRT_TOKEN")
+		token = s.credential("token", "OVIRT_TOKEN")
 	}
 	token = strings.TrimSpace(token)
 	if token == "" && (username == "" || password == "") {
-		s.diags.AddError("The login is missing", "Set username and password (OVIRT_USERNAME, OVIRT_PASSWORD), or token (OVIRT_TOKEN).")
+		s.diags.AddError("The login is missing",
+			"Set username and password (OVIRT_USERNAME, OVIRT_PASSWORD), or token (OVIRT_TOKEN). "+
+				`An argument that is "" switches its variable off.`)
 	}
 	if !httpguts.ValidHeaderFieldValue(token) {
 		s.diags.AddError("Invalid token or OVIRT_TOKEN", "It holds a line break or a control character.")
@@ -94,9 +116,9 @@ func (s settings) tls() transport.TLS {
 	trust := transport.TLS{
 		System:     s.arguments.Bool("tls_system"),
 		CAText:     s.arguments.String("tls_ca_bundle"),
-		CAFiles:    s.arguments.Strings("tls_ca_files"),
-		CADirs:     s.arguments.Strings("tls_ca_dirs"),
-		ServerName: s.arguments.String("tls_server_name"),
+		CAFiles:    s.paths("tls_ca_files"),
+		CADirs:     s.paths("tls_ca_dirs"),
+		ServerName: strings.TrimSpace(s.arguments.String("tls_server_name")),
 	}
 	givesCA := trust.CAText != "" || len(trust.CAFiles)+len(trust.CADirs) > 0
 	// A variable cannot turn off the checks that the block asks for.
@@ -108,7 +130,7 @@ func (s settings) tls() transport.TLS {
 	}
 	if !givesCA {
 		trust.CAText = s.getenv("OVIRT_CA_BUNDLE")
-		if file := s.getenv("OVIRT_CAFILE"); file != "" {
+		if file := strings.TrimSpace(s.getenv("OVIRT_CAFILE")); file != "" {
 			trust.CAFiles = []string{file}
 		}
 	}
@@ -116,7 +138,7 @@ func (s settings) tls() transport.TLS {
 }
 
 func (s settings) insecureVariable() bool {
-	text := s.getenv("OVIRT_INSECURE")
+	text := strings.TrimSpace(s.getenv("OVIRT_INSECURE"))
 	insecure, ok := wire.Of(text).Bool()
 	if !ok && text != "" {
 		s.diags.AddError("Invalid OVIRT_INSECURE", fmt.Sprintf("%q is neither true nor false.", text))
@@ -136,7 +158,7 @@ func (s settings) headers() map[string]string {
 }
 
 func (s settings) requestTimeout() time.Duration {
-	text := s.text("request_timeout", "OVIRT_REQUEST_TIMEOUT")
+	text := strings.TrimSpace(s.text("request_timeout", "OVIRT_REQUEST_TIMEOUT"))
 	timeout, err := time.ParseDuration(text)
 	if text != "" && (err != nil || timeout <= 0) {
 		s.diags.AddError("Invalid request_timeout or OVIRT_REQUEST_TIMEOUT", fmt.Sprintf(`%q is not a duration; write one such as "90s" or "5m".`, text))

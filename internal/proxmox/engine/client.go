@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -94,6 +95,8 @@ func New(config Config) (*Client, error) {
 	return c, nil
 }
 
+var apiSuffix = regexp.MustCompile(`(/+api2(/json|/extjs)?)?/*$`)
+
 // APIURL gives the URL of the JSON API behind an endpoint.
 func APIURL(endpoint string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(endpoint))
@@ -101,7 +104,7 @@ func APIURL(endpoint string) (string, error) {
 		return "", errors.New(`the endpoint must be an https URL without credentials, such as "https://pve.example.com:8006/"`)
 	}
 	// People paste the address of the API, or of a page of the web interface.
-	path := strings.TrimSuffix(strings.TrimRight(u.EscapedPath(), "/"), "/api2/json")
+	path := apiSuffix.ReplaceAllString(u.EscapedPath(), "")
 	return "https://" + u.Host + path + "/api2/json", nil
 }
 

@@ -108,6 +108,8 @@ func (t *ticketLogin) login(ctx context.Context, anonymous transport.Doer) (http
 	case t.given.Ticket != "":
 		t.ticket, t.issued = t.given.Ticket, time.Now()
 		return ticketHeader(t.ticket, t.given.CSRFToken), nil
+	case t.given.OTP != "":
+		return t.loginWithCode(ctx, anonymous)
 	}
 	return t.obtain(ctx, anonymous, t.given.Password)
 }
@@ -145,6 +147,7 @@ func (t *ticketLogin) obtain(ctx context.Context, anonymous transport.Doer, pass
 		return nil, err
 	}
 	t.ticket, t.issued = answer.String("ticket"), time.Now()
+	t.shareTicket(ctx)
 	return ticketHeader(t.ticket, answer.String("CSRFPreventionToken")), nil
 }
 

@@ -43,9 +43,13 @@ func (s *secondFactor) Do(req *http.Request) (*http.Response, error) {
 
 func TestOneTimeCodeLastsThroughALongRun(t *testing.T) {
 	t.Parallel()
+	config := Config{TempDir: t.TempDir()}
 	synctest.Test(t, func(t *testing.T) {
 		server := &secondFactor{issued: map[string]time.Time{}}
-		login := &ticketLogin{cluster: &cluster{base: "https://127.0.0.1"}, user: "a@pve", given: Credentials{Password: "secret"}}
+		login := &ticketLogin{
+			cluster: &cluster{base: "https://127.0.0.1", config: config},
+			user:    "a@pve", given: Credentials{Password: "secret"},
+		}
 		if _, err := login.login(t.Context(), server); err == nil || !strings.Contains(err.Error(), "set otp") {
 			t.Fatalf("without a code: %v", err)
 		}

@@ -24,6 +24,7 @@ const (
 // Connect builds the client from the provider's arguments, which may be nil,
 // and its environment variables. It sends nothing, and gives nil after an error.
 func Connect(arguments tfvalue.Object, version string, getenv func(string) string, diags *diag.Diagnostics) *engine.Client {
+	getenv = transport.TrimVariables(getenv)
 	s := settings{arguments, getenv, diags}
 	config := engine.Config{
 		Endpoint:    s.endpoint(),
@@ -63,8 +64,25 @@ func variableOf(argument string) string {
 }
 
 func (s settings) text(argument string) string {
+	given := transport.TrimLine(s.arguments.String(argument))
+	if given != "" || s.switchedOff(argument) {
+		return given
+	}
 	name := variableOf(argument)
-	return cmp.Or(s.arguments.String(argument), s.getenv("PROXMOX_VE_"+name), s.getenv("PM_VE_"+name))
+	return cmp.Or(s.getenv("PROXMOX_VE_"+name), s.getenv("PM_VE_"+name))
+}
+
+// switchedOff reports whether the block sets an API credential to "", which is how
+// it declines the environment's. Any other argument that is "" counts as omitted.
+func (s settings) switchedOff(argument string) bool {
+	blank := func(name string) bool { return s.arguments.Known(name) && s.arguments.String(name) == "" }
+	switch argument {
+	case "auth_ticket", "csrf_prevention_token":
+		return blank("auth_ticket") || blank("csrf_prevention_token")
+	case "api_token", "username", "password", "otp":
+		return blank(argument)
+	}
+	return false
 }
 
 // word reads a value in which white space can only be a slip, such as a file's last line end.
@@ -110,7 +128,9 @@ func (s settings) credentials() engine.Credentials {
 		}
 	case given.Username == "" || given.Password == "":
 		s.diags.AddError("The login is missing",
-			"Set api_token (PROXMOX_VE_API_TOKEN), or username and password (PROXMOX_VE_USERNAME, PROXMOX_VE_PASSWORD).")
+			"Set api_token (PROXMOX_VE_API_TOKEN), or username and password "+
+				"(PROXMOX_VE_USERNAME, PROXMOX_VE_PASSWORD). "+
+				`An argument that is "" switches its variable off.`)
 	case !strings.Contains(given.Username, "@"):
 		s.invalid("username", fmt.Sprintf(`Add the realm, as in "%s@pam" or "%[1]s@pve".`, given.Username))
 	}

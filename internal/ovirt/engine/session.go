@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/virtform/virtform/internal/transport"
+)
+
+// logoutTimeout is below the two seconds that OpenTofu gives a provider to exit.
+const logoutTimeout = 1500 * time.Millisecond
+
+// Close ends the session that the client opened with a password, which would
+// otherwise count against the user's limit for half an hour. A token that the user
+// supplied is left alone, because a logout ends it for everyone who holds it.
+func (c *Client) Close(ctx context.Context) {
+	token := c.sso.issued.Swap(nil)
+	if token == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTimeout)
+	defer cancel()
+	form := url.Values{"token": {*token}, "scope": {""}}
+	resp, err := c.sso.post(transport.Once(ctx), c.http.Anonymous(), "services/sso-logout", form)
+	if err != nil {
+		tflog.Warn(ctx, "Could not log out; the session will expire by itself: "+err.Error())
+		return
+	}
+	_ = resp.Body.Close()
+}
+
+var errSessionLimit = errors.New("this user has as many open sessions as the engine allows " +
+	"(ENGINE_MAX_USER_SESSIONS); end some under Administration > Active User Sessions, " +
+	"or wait until they have been idle for 30 minutes")
+
+func isSessionLimit(resp *http.Response, body []byte) bool {
+	return resp.StatusCode == http.StatusUnauthorized && bytes.Contains(body, []byte("number of allowed sessions"))
+}
+
+// judgeSession keeps a full session table from passing for an expired token, since
+// another login would fare no better.
+func (c *Client) judgeSession(resp *http.Response, body []byte) transport.Verdict {
+	if isSessionLimit(resp, body) {
+		return transport.Final
+	}
+	return c.judge(resp, body)
+}
+
+// sessionLimitReporter turns the engine's refusal to open a session into an error that says so.
+type sessionLimitReporter struct{ next transport.Doer }
+
+func (r sessionLimitReporter) Do(req *http.Request) (*http.Response, error) {
+	resp, err := r.next.Do(req)
+	if err != nil || resp.StatusCode != http.StatusUnauthorized {
+		return resp, err
+	}
+	body := bodyOf(resp)
+	if isSessionLimit(resp, body) {
+		return nil, errSessionLimit
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
+}

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wait"
+)
+
+// siblingDelay is how long another provider block with the same code may take to save its ticket.
+const siblingDelay = time.Second
+
+// loginWithCode renews the ticket that an earlier process got for this one-time
+// code. Only if there is none does it spend the code.
+func (t *ticketLogin) loginWithCode(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
+	file := t.ticketFile()
+	if ticket := file.load(); ticket != "" {
+		if header, err := t.obtain(ctx, anonymous, ticket); !errors.Is(err, ErrCredentials) {
+			return header, err
+		}
+	}
+	header, err := t.obtain(ctx, anonymous, t.given.Password)
+	if !errors.Is(err, ErrCredentials) {
+		return header, err
+	}
+	if wait.Sleep(ctx, siblingDelay) == nil {
+		if ticket := file.load(); ticket != "" {
+			header, err = t.obtain(ctx, anonymous, ticket)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; a one-time code works once, and its ticket is kept for two hours in tmp_dir "+
+			"if that can be written, so give a new otp, or use an api_token", err)
+	}
+	return header, nil
+}
+
+func (t *ticketLogin) ticketFile() ticketFile {
+	return newTicketFile(t.cluster.config.TempDir, t.cluster.base, t.given)
+}
+
+// shareTicket leaves the current ticket for the next process, if a one-time code obtained it.
+func (t *ticketLogin) shareTicket(ctx context.Context) {
+	if t.given.OTP == "" || t.given.Ticket != "" {
+		return
+	}
+	if err := t.ticketFile().save(t.ticket); err != nil {
+		tflog.Warn(ctx, "The next command needs a new one-time code, as the ticket cannot be kept: "+err.Error())
+	}
+}
