@@ -130,6 +130,7 @@ func compareOnce(t *testing.T, server tfprotov6.ProviderServer, typ *generic.Typ
 	must(nil, err)
 	must(server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{
 		TypeName: typ.Name, Version: generic.SchemaVersion, RawState: &tfprotov6.RawState{JSON: stored(state)}}))
+	must(server.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{TypeName: typ.Name, CurrentState: encode(state)}))
 	none := tfvalue.NullOf(state.Type())
 	plans := [][2]tftypes.Value{{none, state}}
 	if len(validated.Diagnostics) == 0 {
