@@ -8,14 +8,18 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/effect/change"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wait"
 )
 
 // observer stands between tofu and a provider in the test's process. It ties the calls that can
-// reach the engine to the command that is running.
+// reach the engine to the command that is running, and collects the effects that it applies.
 type observer struct {
 	tfprotov6.ProviderServer
 	running *atomic.Pointer[run]
+	schemas func() (*tfprotov6.GetProviderSchemaResponse, error)
 
 	// Each call in progress holds a read lock.
 	calls  sync.RWMutex
@@ -79,5 +83,34 @@ func (o *observer) PlanResourceChange(
 func (o *observer) ApplyResourceChange(
 	ctx context.Context, req *tfprotov6.ApplyResourceChangeRequest,
 ) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	if r := o.running.Load(); r != nil {
+		effects, err := o.effectsOf(req)
+		if err != nil {
+			return nil, err
+		}
+		r.addEffects(effects)
+	}
 	return observe(ctx, o, req, o.ProviderServer.ApplyResourceChange)
+}
+
+// effectsOf reads a change's effects. They are those of the saved plan with its unknown values
+// filled in, since core refuses any other difference.
+func (o *observer) effectsOf(req *tfprotov6.ApplyResourceChangeRequest) (effect.List, error) {
+	schemas, err := o.schemas()
+	if err != nil {
+		return nil, err
+	}
+	valueType := schemas.ResourceSchemas[req.TypeName].ValueType()
+	prior, err := req.PriorState.Unmarshal(valueType)
+	if err != nil {
+		return nil, err
+	}
+	planned, err := req.PlannedState.Unmarshal(valueType)
+	if err != nil {
+		return nil, err
+	}
+	if planned.IsNull() {
+		return change.Effects(tfvalue.AsObject(prior), nil), nil
+	}
+	return change.Effects(tfvalue.AsObject(prior), tfvalue.AsObject(planned)), nil
 }

@@ -40,6 +40,8 @@ type Provider struct {
 	Executable string
 	// Simulator is the engine that Env leads to. It is nil for a real engine.
 	Simulator *server.Server
+	// Bystanders are checked after every apply.
+	Bystanders Bystanders
 }
 
 // Address is the provider's source address.

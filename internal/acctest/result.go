@@ -147,11 +147,7 @@ func anyHas(texts, words []string) bool {
 func (r *Result) Change(address string) *tfjson.Change {
 	t := r.workspace.T
 	t.Helper()
-	output, err := r.workspace.Command("show", "-json", PlanFile).Output()
-	check(t, err)
-	var plan tfjson.Plan
-	check(t, json.Unmarshal(output, &plan))
-	for _, change := range plan.ResourceChanges {
+	for _, change := range r.workspace.savedPlan().ResourceChanges {
 		if change.Address == address {
 			return change.Change
 		}

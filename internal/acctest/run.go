@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
+
+	"github.com/virtform/virtform/internal/effect"
 )
 
 // run is one execution of tofu. Faults reach it from the simulator's goroutines.
@@ -22,6 +25,8 @@ type run struct {
 	disrupted bool
 	// atEnd runs once tofu and the provider have both ended.
 	atEnd []func()
+	// effects are those of the changes that tofu has applied so far.
+	effects effect.List
 }
 
 func newRun(cmd *exec.Cmd) *run {
@@ -50,6 +55,18 @@ func (r *run) disruptUntilEnd(lift func()) {
 	defer r.mu.Unlock()
 	r.disrupted = true
 	r.atEnd = append(r.atEnd, lift)
+}
+
+func (r *run) addEffects(effects effect.List) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.effects = append(r.effects, effects...)
+}
+
+func (r *run) plannedEffects() effect.List {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.effects)
 }
 
 func (r *run) wasDisrupted() bool {

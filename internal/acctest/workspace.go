@@ -6,10 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/virtform/virtform/internal/effect"
 )
 
 // commandLimit ends a command that hangs, so that its test fails with its output.
@@ -27,6 +30,8 @@ type Workspace struct {
 	observer *observer
 	// running is the command that Try is running, if any.
 	running atomic.Pointer[run]
+	// unfinished has the effects of the last apply, if it failed.
+	unfinished effect.List
 }
 
 // New makes an empty workspace that requires the provider.
@@ -42,7 +47,7 @@ func New(t testing.TB, p Provider) *Workspace {
 func (w *Workspace) startProvider() {
 	w.T.Helper()
 	w.server = NewCrossCheck(w.Provider.Server())
-	w.observer = &observer{ProviderServer: w.server, running: &w.running}
+	w.observer = &observer{ProviderServer: w.server, running: &w.running, schemas: w.server.schemas}
 	w.attach = w.Provider.attach(w.T, w.observer)
 }
 
@@ -88,10 +93,17 @@ func (w *Workspace) Command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Try runs any tofu command.
+// Try runs any tofu command. On a simulator, every apply and destroy is audited.
 func (w *Workspace) Try(args ...string) *Result {
 	w.T.Helper()
-	output, err := w.execute(newRun(w.Command(args...)))
+	r := newRun(w.Command(args...))
+	var output string
+	var err error
+	if w.Provider.Simulator != nil && (args[0] == "apply" || args[0] == "destroy") {
+		output, err = w.audited(r, args)
+	} else {
+		output, err = w.execute(r)
+	}
 	return parseResult(w, strings.Join(args, " "), output, err)
 }
 
@@ -116,7 +128,16 @@ func (w *Workspace) Plan(args ...string) *Result {
 // TryApply plans and applies; the result tells of both.
 func (w *Workspace) TryApply(args ...string) *Result {
 	w.T.Helper()
-	return w.Try(append([]string{"apply", "-json", "-auto-approve"}, args...)...)
+	if w.Provider.inProcess() || slices.Contains(args, PlanFile) {
+		return w.Try(append([]string{"apply", "-json", "-auto-approve"}, args...)...)
+	}
+	// The audit cannot listen to another process, so it needs a saved plan.
+	plan := w.TryPlan(args...)
+	if plan.Err != nil {
+		return plan
+	}
+	apply := w.TryApply(PlanFile)
+	return parseResult(w, apply.command, plan.Output+apply.Output, apply.Err)
 }
 
 // Apply is [Workspace.TryApply] for an apply that must succeed.

@@ -28,6 +28,7 @@ const (
 // nothing but import, and gives the resources' text.
 func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests int) string {
 	t.Helper()
+	w.Provider.Bystanders.Dismiss()
 	writes := e.WriteCount()
 	got := runCommand(t, "dev", w.Provider.Env, "adopt", w.Provider.Name, "--out", w.Dir, "--force")
 	if got.status != exitOK {
@@ -60,6 +61,7 @@ var resourceLine = regexp.MustCompile(`(?m)^resource "\w+" "(.*)" \{`)
 // expectChosen runs adopt with each line of filters, and expects those labels.
 func expectChosen(t *testing.T, p acctest.Provider, want map[string]string) {
 	t.Helper()
+	p.Bystanders.Dismiss()
 	for filters, labels := range want {
 		dir := t.TempDir()
 		got := runCommand(t, "dev", p.Env, append([]string{"adopt", p.Name, "--out", dir}, strings.Fields(filters)...)...)

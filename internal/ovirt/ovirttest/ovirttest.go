@@ -23,9 +23,11 @@ data "ovirt_vnic_profile" "mgmt"   { name = "ovirtmgmt" }
 `
 
 // Engine is a simulator that lives as long as its test. It is an [acctest.Engine].
+// It also holds [acctest.Bystanders], which its listings leave out.
 type Engine struct {
 	*ovirt.Simulator
-	t testing.TB
+	t          testing.TB
+	bystanders *bystanders
 }
 
 // New starts a simulator, with the given options if there are any.
@@ -42,12 +44,28 @@ func NewWith(t testing.TB, options ovirt.Options) *Engine {
 		t.Fatal(err)
 	}
 	t.Cleanup(sim.Close)
-	return &Engine{sim, t}
+	e := &Engine{Simulator: sim, t: t}
+	e.bystanders = addBystanders(e)
+	t.Cleanup(func() {
+		if err := e.bystanders.Check(); err != nil && !t.Failed() {
+			t.Error(err)
+		}
+	})
+	return e
+}
+
+// Admin is the simulator's, but the audit knows that it is not the provider's doing.
+func (e *Engine) Admin(method, path, body string) ([]byte, error) {
+	e.WaitIdle()
+	defer e.Events.BeginTestCall()()
+	return e.Simulator.Admin(method, path, body)
 }
 
 // Provider is the provider with the variables that lead it to this engine.
 func (e *Engine) Provider() acctest.Provider {
-	return acctest.Provider{Name: "ovirt", New: provider.New, Env: e.Env(), Simulator: e.Server}
+	return acctest.Provider{
+		Name: "ovirt", New: provider.New, Env: e.Env(), Simulator: e.Server, Bystanders: e.bystanders,
+	}
 }
 
 // Workspace makes a workspace whose provider talks to this engine.
@@ -68,7 +86,7 @@ func (e *Engine) Get(path string) wire.Object {
 	doc := e.decode(data, err)
 	for name := range doc {
 		if items := doc.Objects(name); items != nil && len(doc) == 1 {
-			doc.Set("items", items)
+			doc.Set("items", e.bystanders.hide(items))
 			break
 		}
 	}

@@ -2,11 +2,13 @@
 package pvetest
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,19 +23,33 @@ import (
 )
 
 // Engine is a simulator that lives as long as its test. It is an [acctest.Engine].
+// It also holds [acctest.Bystanders], which its listings leave out.
 type Engine struct {
 	*proxmox.Simulator
-	t testing.TB
+	t          testing.TB
+	bystanders *bystanders
 }
 
 // New starts a simulator, with the given options if there are any.
 func New(t testing.TB, options ...server.Options) *Engine {
 	t.Helper()
 	sim, err := proxmox.New(proxmox.Options{Options: append(options, server.Options{})[0]})
-	e := &Engine{sim, t}
+	e := &Engine{Simulator: sim, t: t}
 	e.Must(err)
 	t.Cleanup(sim.Close)
+	e.bystanders = addBystanders(e)
+	t.Cleanup(func() {
+		if err := e.bystanders.Check(); err != nil && !t.Failed() {
+			t.Error(err)
+		}
+	})
 	return e
+}
+
+// Admin is the simulator's, but the audit knows that it is not the provider's doing.
+func (e *Engine) Admin(method, path string, params proxmox.Params) (json.RawMessage, error) {
+	defer e.Events.BeginTestCall()()
+	return e.Simulator.Admin(method, path, params)
 }
 
 // RootLogin holds the variables of root's password. It also opens SSH, so a test
@@ -49,7 +65,7 @@ func (e *Engine) Provider(variables ...map[string]string) acctest.Provider {
 	for _, more := range variables {
 		maps.Copy(env, more)
 	}
-	return acctest.Provider{Name: "proxmox", New: provider.New, Env: env, Simulator: e.Server}
+	return acctest.Provider{Name: "proxmox", New: provider.New, Env: env, Simulator: e.Server, Bystanders: e.bystanders}
 }
 
 // Workspace makes a workspace with that [Engine.Provider].
@@ -112,7 +128,7 @@ func (e *Engine) Get(path string) wire.Object {
 	case err != nil:
 		e.t.Fatalf("GET %s: %v", path, err)
 	case answer.Object() == nil:
-		return wire.Object{"items": answer.List()}
+		return wire.Object{"items": slices.DeleteFunc(answer.List(), e.bystanders.isListed)}
 	}
 	return answer.Object()
 }

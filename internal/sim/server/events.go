@@ -37,12 +37,19 @@ type Event struct {
 type Events struct {
 	mu  sync.Mutex
 	all []Event
+	// byTest has the positions of the events that the test itself caused.
+	byTest map[int]bool
+	// testCalls counts the test's calls that are in progress.
+	testCalls int
 }
 
 // Record adds an event.
 func (e *Events) Record(event Event) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.testCalls > 0 {
+		e.byTest[len(e.all)] = true
+	}
 	e.all = append(e.all, event)
 }
 
@@ -51,4 +58,42 @@ func (e *Events) All() []Event {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.Clone(e.all)
+}
+
+// Reset empties the journal.
+func (e *Events) Reset() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.all = nil
+	clear(e.byTest)
+}
+
+// BeginTestCall puts the events from now until end is called down to the test, which is acting as
+// an administrator.
+func (e *Events) BeginTestCall() (end func()) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.byTest == nil {
+		e.byTest = map[int]bool{}
+	}
+	e.testCalls++
+	return func() {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.testCalls--
+	}
+}
+
+// ByClientsSince returns the events from a position on, without the test's own. It keeps every
+// creation, since a client's background work may make an object during a call of the test.
+func (e *Events) ByClientsSince(position int) []Event {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	var events []Event
+	for i := position; i < len(e.all); i++ {
+		if !e.byTest[i] || e.all[i].Kind == Created {
+			events = append(events, e.all[i])
+		}
+	}
+	return events
 }

@@ -1,0 +1,159 @@
+package pvetest
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/virtform/virtform/internal/sim/proxmox"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The bystanders' ids start with those of the tests' own guests, 100 and 101, and their volumes have
+// names that the provider gives too.
+const (
+	bystanderVM        = 10000
+	bystanderContainer = 10100
+	bystanderDisk      = "vm-999999999-theirs"
+	bystanderImage     = "local:iso/vm-10000-cidata-0123abcd-4567cdef.iso"
+	bystanderArchive   = "local:vztmpl/theirs.tar.zst"
+)
+
+// bystanders are someone else's guests and volumes.
+type bystanders struct {
+	engine *Engine
+
+	mu      sync.Mutex
+	guests  map[int]proxmox.Guest
+	volumes []proxmox.Volume
+}
+
+func addBystanders(e *Engine) *bystanders {
+	e.t.Helper()
+	defer e.Jobs.SetTaskTime(e.Jobs.TaskTime())
+	e.Jobs.SetTaskTime(time.Microsecond)
+
+	b := &bystanders{engine: e, guests: map[int]proxmox.Guest{}}
+	before := e.Simulator.Volumes()
+	e.Must(e.PutFile("pve", bystanderImage, []byte("theirs")))
+	e.Must(e.PutFile("pve", bystanderArchive, []byte("theirs")))
+	e.Send(http.MethodPost, "/nodes/pve/storage/local-lvm/content", wire.Object{
+		"vmid": 999999999, "filename": bystanderDisk, "size": "1G",
+	})
+	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{
+		"vmid": bystanderVM, "name": "test-theirs", "scsi0": "local-lvm:1", "net0": "virtio,bridge=vmbr0",
+		"ide2": bystanderImage + ",media=cdrom", "start": true,
+	})
+	e.Send(http.MethodPost, "/nodes/pve/lxc", wire.Object{
+		"vmid": bystanderContainer, "hostname": "web-theirs", "ostemplate": bystanderArchive, "rootfs": "local-lvm:1",
+	})
+	e.WaitIdle()
+	e.Events.Reset()
+	b.guests[bystanderVM] = e.MustGuest(bystanderVM)
+	b.guests[bystanderContainer] = e.MustGuest(bystanderContainer)
+	b.volumes = slices.DeleteFunc(e.Simulator.Volumes(), func(v proxmox.Volume) bool { return slices.Contains(before, v) })
+	return b
+}
+
+// AddBystander makes someone else's running VM with a disk, unless the id is taken. From then on it
+// is checked after each apply, and left out of [Engine.Guests] and [Engine.Volumes]. A fault may call it.
+func (e *Engine) AddBystander(id int, name string) (added bool) {
+	_, err := e.Admin(http.MethodPost, "/nodes/pve/qemu", proxmox.Params{
+		"vmid": strconv.Itoa(id), "name": name, "scsi0": "local-lvm:50",
+	})
+	if err == nil {
+		_, err = e.Admin(http.MethodPost, fmt.Sprintf("/nodes/pve/qemu/%d/status/start", id), nil)
+	}
+	if err != nil {
+		return false
+	}
+	b := e.bystanders
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.guests[id], _ = e.Guest(id)
+	for _, volume := range e.Simulator.Volumes() {
+		if volume.Owner == id {
+			b.volumes = append(b.volumes, volume)
+		}
+	}
+	return true
+}
+
+// Check implements [acctest.Bystanders].
+func (b *bystanders) Check() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for id, before := range b.guests {
+		now, _ := b.engine.Guest(id)
+		if diff := cmp.Diff(before, now); diff != "" {
+			return fmt.Errorf("someone else's guest %d was changed (-before +now):\n%s", id, diff)
+		}
+	}
+	now := b.engine.Simulator.Volumes()
+	for _, volume := range b.volumes {
+		if !slices.Contains(now, volume) {
+			return fmt.Errorf("someone else's volume %s was changed or deleted", volume.ID)
+		}
+	}
+	return nil
+}
+
+// Dismiss implements [acctest.Bystanders].
+func (b *bystanders) Dismiss() {
+	e := b.engine
+	e.t.Helper()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for id, guest := range b.guests {
+		path := fmt.Sprintf("/nodes/pve/%s/%d", guest.Type, id)
+		if guest.Running {
+			e.Send(http.MethodPost, path+"/status/stop", nil)
+		}
+		e.Send(http.MethodDelete, path, nil)
+	}
+	b.volumes = slices.DeleteFunc(b.volumes, func(v proxmox.Volume) bool { return b.guests[v.Owner].ID != 0 })
+	clear(b.guests)
+}
+
+func (b *bystanders) hasGuest(id int) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.guests[id].ID != 0
+}
+
+func (b *bystanders) hasVolume(volume proxmox.Volume) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Contains(b.volumes, volume)
+}
+
+// isListed reports whether an item of one of the API's listings is a bystander.
+func (b *bystanders) isListed(item wire.Value) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	row := item.Object()
+	return b.guests[int(row.Int("vmid"))].ID != 0 ||
+		slices.ContainsFunc(b.volumes, func(v proxmox.Volume) bool { return v.ID == row.String("volid") })
+}
+
+// Guests lists every guest but the bystanders.
+func (e *Engine) Guests() []proxmox.Guest {
+	return slices.DeleteFunc(e.Simulator.Guests(), func(g proxmox.Guest) bool { return e.bystanders.hasGuest(g.ID) })
+}
+
+// Volumes lists every volume but the bystanders'.
+func (e *Engine) Volumes() []proxmox.Volume {
+	return slices.DeleteFunc(e.Simulator.Volumes(), e.bystanders.hasVolume)
+}
+
+// PowerEvents lists the changes of power of every guest but the bystanders.
+func (e *Engine) PowerEvents() []proxmox.PowerEvent {
+	return slices.DeleteFunc(e.Simulator.PowerEvents(), func(event proxmox.PowerEvent) bool {
+		return e.bystanders.hasGuest(event.VMID)
+	})
+}
