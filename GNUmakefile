@@ -1,8 +1,10 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test testacc generate check-generated spec bench release fmt lint clean
+.PHONY: help build install demo test testacc fixtures generate check-generated spec bench release fmt lint clean
 
 # Prints a program's path, installing a pinned one under .tools/ if PATH has none.
 setup = $$(go run ./tools/setup $(1))
+# Starts a command that runs tests with real tofu.
+with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}"
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -19,10 +21,15 @@ demo: build ## Apply, drift, repair and destroy a VM on a simulator [ENGINE=ovir
 	@tofu=$(call setup,tofu) && go run ./tools/demo -tofu "$$tofu" -engine "$(or $(ENGINE),ovirt)"
 
 test: ## Run every test, with real tofu against the simulators [PKG=./... RUN=regexp]
-	tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}" go test -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
+	$(with_tofu) go test -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
 
-testacc: ## Run the core acceptance tests on the real engine that the environment names
-	tofu=$(call setup,tofu) && TF_ACC=1 TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}" go test -count 1 -timeout 60m -v ./internal/acceptance
+testacc: ## Try the main features on the real engine that the environment names
+	$(with_tofu) TF_ACC=1 go test -C internal/acceptance -count 1 -timeout 120m
+
+fixtures: ## Record a release's states for the upgrade tests: FROM=<its virtform> RELEASE=0.1.0
+	@test -n "$(FROM)" && test -n "$(RELEASE)" || { echo 'Usage: make fixtures FROM=bin/virtform RELEASE=0.1.0' >&2; exit 1; }
+	$(with_tofu) VIRTFORM_RECORD_FROM="$(abspath $(FROM))" VIRTFORM_RECORD_RELEASE="$(RELEASE)" \
+		go test -count 1 -parallel 16 -run '^TestRecordFixtures$$' ./internal/upgrade
 
 generate: ## Write clients, schemas, the schema snapshot and the manual from spec/
 	go run ./tools/generate

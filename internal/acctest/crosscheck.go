@@ -14,8 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/serve"
 )
 
-// CrossCheck is a server that, while it is on, also puts each call that needs no
-// fresh read to the framework, and fails the call when the answers differ.
+// CrossCheck is a server that, while it is on, also puts each call that changes
+// nothing to the framework, and fails the call when the answers differ.
 type CrossCheck struct {
 	tfprotov6.ProviderServer
 	On atomic.Bool
