@@ -56,6 +56,7 @@ func (r *plainResource[E]) Read(ctx context.Context, req resource.ReadRequest, r
 		o.report("read", err)
 	default:
 		values := o.Type.decode(doc, o.Values)
+		o.Type.KeepUnsupported(ctx, r.Engine, values, o.Values, &resp.Diagnostics)
 		o.refreshEffects(values, doc)
 		o.Type.SetState(&resp.State, values)
 	}

@@ -118,13 +118,7 @@ func (o *object) update(ctx context.Context, keep func(Change) bool) (err error)
 		}
 		return nil
 	}
-	for _, f := range t.Fields {
-		if f.Always && !slices.ContainsFunc(changes, func(c Change) bool { return c.Name == f.Name }) {
-			if v := Fill(want[f.Name], have[f.Name]); !tfvalue.Null(v) && !blank(v) {
-				changes = append(changes, Change{f, v})
-			}
-		}
-	}
+	changes = t.Complete(changes, want, have)
 	req, err := o.write(ctx, t.Update, changes, t.UpdateConstants)
 	if err != nil {
 		return err

@@ -83,12 +83,16 @@ func (r *plainResource[E]) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		imported, diags := req.Private.GetKey(ctx, PrivateKey)
 		resp.Diagnostics.Append(diags...)
 		plan.noteChange(imported != nil)
+		plan.CheckMarks()
 		if r.Configured {
-			t.CheckVersion(ctx, r.Engine, plan.Config, &resp.Diagnostics)
+			t.CheckVersionSince(ctx, r.Engine, plan.Config, plan.Prior, &resp.Diagnostics)
 		}
 	}
 	if r.overlay.Plan != nil && !resp.Diagnostics.HasError() {
 		r.overlay.Plan(ctx, r.Engine, plan)
+	}
+	if observer, ok := any(r.Engine).(PlanObserver); ok && r.Configured && plan.Changed() {
+		observer.NotePlanned(plan.Planned)
 	}
 	plan.storeEffects()
 	resp.Plan.Raw = plan.Planned.Value(req.Plan.Raw.Type())

@@ -75,6 +75,11 @@ type Engine interface {
 	Version(context.Context) (string, error)
 }
 
+// PlanObserver is an [Engine] that wants to know which objects this run creates or changes.
+type PlanObserver interface {
+	NotePlanned(values tfvalue.Object)
+}
+
 // MemberFault is an error that blames members of the request's body.
 type MemberFault interface {
 	error

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -101,5 +102,11 @@ func (s namedStore) Update(ctx context.Context, req *generic.Request) error {
 }
 
 func (s namedStore) Delete(ctx context.Context, req *generic.Request) error {
-	return s.contents.destroy(ctx, lowered(req))
+	// The plan names the object as it is written, and the request in lower case.
+	if err := effect.Check(ctx, effect.Delete, req.Values.String("id")); err != nil {
+		return err
+	}
+	req = lowered(req)
+	ctx = effect.Allow(ctx, effect.Effect{Kind: effect.Delete, ID: req.Values.String("name")})
+	return s.contents.destroy(ctx, req)
 }
