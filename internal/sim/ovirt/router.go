@@ -114,6 +114,7 @@ func (c *call) post(p place) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
+	c.reportAdded(p, o)
 	if c.storageTasks && c.header.Get("X-Ovirt-Expect") == "201-created" {
 		c.awaitJob()
 	}

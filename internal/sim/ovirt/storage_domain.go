@@ -30,6 +30,7 @@ func storageDomainCollection() *collection {
 		},
 		children: []*collection{
 			domainDiskCollection(), diskProfileCollection().under("storage_domain"), permissionCollection(),
+			{kind: vms, view: viewVM, list: vmsOn},
 			connectionCollection().showing(func(c *call, domain *object) []*object {
 				return c.findAll(storageConnections, domain.docs("_connections"))
 			}),
@@ -57,6 +58,15 @@ func viewAttachedDomain(c *call, domain *object, d doc) {
 }
 
 func disksOn(domain *object) []*object { return domain.users(disks, "storage_domains.storage_domain") }
+
+func vmsOn(_ *call, domain *object) []*object {
+	var found []*object
+	for _, disk := range disksOn(domain) {
+		found = append(found, vmsOf(disk)...)
+	}
+	slices.SortFunc(found, olderFirst)
+	return slices.Compact(found)
+}
 
 func freeSpace(domain *object) int64 {
 	_, committed := domain.usage(disks, "storage_domains.storage_domain")
