@@ -15,7 +15,7 @@
           dns_zone: dnszone
           ipam:
           mtu: {inherit: true}
-          nodes: {type: set(string), inherit: true}
+          nodes: {type: set(string), inherit: true, absent: ","} # none reads as []
           reverse_dns: reversedns
         dhcp:
       lookup: []

@@ -6,8 +6,8 @@
       members: listed
       omitted: clears
       include: [console, email_from, http_proxy, keyboard, language, max_workers, ha_shutdown_policy, migration_type,
-        crs_ha_auto_rebalance, crs_ha_auto_rebalance_hold_duration, crs_ha_auto_rebalance_method,
-        crs_ha_rebalance_on_start, next_id.lower, next_id.upper, notify.package_updates, notify.replication]
+        crs_ha_auto_rebalance_hold_duration, crs_ha_auto_rebalance_method,
+        next_id.lower, next_id.upper, notify.package_updates, notify.replication]
       inherit: [crs_ha]
       ignore: [allowed-tags] # depends on who asks
       attributes:
@@ -18,6 +18,8 @@
         bandwidth_limit_restore: bwlimit.restore
         crs_ha_auto_rebalance_margin: {unchecked: true, min: 0, max: 100}
         crs_ha_auto_rebalance_threshold: {unchecked: true, min: 0, max: 100}
+        crs_ha_auto_rebalance: {codec: flag, default: false}
+        crs_ha_rebalance_on_start: {codec: flag, default: false}
         description: {codec: trim}
         mac_prefix: {codec: upper, inherit: true}
         migration_cidr: migration.network

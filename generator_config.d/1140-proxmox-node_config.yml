@@ -7,5 +7,4 @@
       members: listed
       attributes:
         description: {codec: trim, clears: true}
-      lookup: []
 

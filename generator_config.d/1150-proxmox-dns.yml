@@ -8,5 +8,4 @@
       attributes:
         domain: {wire: search, required: true}
         servers: {extra: true, type: list(string)}
-      lookup: []
 

@@ -15,5 +15,4 @@
         digest: {extra: true, computed: true, volatile: true}
         fabric:
         peers: {type: set(string)}
-      lookup: []
 

@@ -13,6 +13,8 @@
         peers: {type: set(string)}
         service_vlan: tag
         service_vlan_protocol: vlan-protocol
+      defaults: {bridge: "", controller: "", dhcp: "", dns: "", dns_zone: "", ipam: "", mtu: 0, peers: [],
+        primary_exit_node: "", reverse_dns: "", rt_import: "", service_vlan: 0, service_vlan_protocol: "", state: "", vrf_vxlan: 0}
       items: zones
       by: [type]
       order: id

@@ -5,9 +5,9 @@
       attributes: &stored_file
         id: volid
         content_type: content
-        file_format: format
+        file_format: {wire: format, default: ""}
         file_name: {extra: true}
-        file_size: size
+        file_size: {wire: size, default: 0}
         vmid:
       by: [content_type, file_name]
       required: [content_type, file_name]

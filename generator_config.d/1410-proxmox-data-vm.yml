@@ -1,6 +1,6 @@
-    vm:
+    virtual_environment_vm:
       overlay: vm_summaries
-      prefix: proxmox_virtual_environment_
+      prefix: proxmox_
       read: GET /nodes/{node_name}/qemu/{vm_id}/status/current
       id: "{vm_id}"
       members: listed

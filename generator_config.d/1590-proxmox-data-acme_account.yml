@@ -3,9 +3,9 @@
       attributes:
         name: {local: true, default: default}
         account: {extra: true, object: single, wire: account}
-        account.contact: {type: list(string)}
-        account.created_at: createdAt
-        account.status:
-        directory: {extra: true}
-        location: {extra: true}
-        tos: {extra: true}
+        account.contact: {type: list(string), default: []}
+        account.created_at: {wire: createdAt, default: ""}
+        account.status: {default: ""}
+        directory: {extra: true, default: ""}
+        location: {extra: true, default: ""}
+        tos: {extra: true, default: ""}

@@ -35,9 +35,10 @@ type Provider[E Engine] struct {
 
 	Catalog  *Catalog
 	Overlays Overlays[E]
-	// Custom and Ephemeral are the types that implement the framework's interfaces themselves.
-	Custom    []func() resource.Resource
-	Ephemeral []func() ephemeral.EphemeralResource
+	// These types implement the framework's interfaces themselves.
+	Custom            []func() resource.Resource
+	CustomDataSources []func() datasource.DataSource
+	Ephemeral         []func() ephemeral.EphemeralResource
 }
 
 // Closer is an [Engine] with a session to end when the provider or the command does.
@@ -87,7 +88,7 @@ func (p *Provider[E]) Resources(context.Context) []func() resource.Resource {
 
 // DataSources implements [provider.Provider].
 func (p *Provider[E]) DataSources(context.Context) []func() datasource.DataSource {
-	return DataSources(p.Catalog, p.Overlays)
+	return append(DataSources(p.Catalog, p.Overlays), p.CustomDataSources...)
 }
 
 // EphemeralResources implements [provider.ProviderWithEphemeralResources].

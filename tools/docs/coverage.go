@@ -53,9 +53,11 @@ func coverageTable(p providers.Provider) (string, error) {
 }
 
 func namesOf(key string, prefixes []string, definitions []*generic.Definition) []string {
-	for _, d := range definitions {
-		if slices.ContainsFunc(prefixes, func(prefix string) bool { return d.Names[0] == prefix+key }) {
-			return d.Names
+	for _, prefix := range prefixes {
+		for _, d := range definitions {
+			if d.Names[0] == prefix+key {
+				return d.Names
+			}
 		}
 	}
 	return nil

@@ -33,16 +33,20 @@ func summaryOf(guest engine.Guest) wire.Object {
 	return wire.Object{"vm_id": guest.ID, "name": guest.Name, "node_name": guest.Node, "status": guest.Status, "template": guest.Template, "tags": tags}
 }
 
-// Read also finds a guest that has moved from the given node.
 func (s summaries) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	id := req.Values.Int("vm_id")
-	guest, err := s.client.Status(ctx, s.kind, req.Values.String("node_name"), id)
+	guest, err := findGuest(ctx, s.client, s.kind, req.Values.String("node_name"), req.Values.Int("vm_id"))
+	return summaryOf(guest), err
+}
+
+// findGuest also finds a guest that has moved from the given node.
+func findGuest(ctx context.Context, c *engine.Client, kind engine.Kind, node string, id int64) (engine.Guest, error) {
+	guest, err := c.Status(ctx, kind, node, id)
 	if errors.Is(err, engine.ErrNotFound) {
-		if moved, found, _ := s.client.Locate(ctx, id); found && moved.Kind == s.kind {
-			guest, err = s.client.Status(ctx, s.kind, moved.Node, id)
+		if moved, found, _ := c.Locate(ctx, id); found && moved.Kind == kind {
+			return c.Status(ctx, kind, moved.Node, id)
 		}
 	}
-	return summaryOf(guest), err
+	return guest, err
 }
 
 // List asks each node, since the cluster's own listing lags.

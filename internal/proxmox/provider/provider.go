@@ -4,6 +4,7 @@ package provider
 import (
 	"maps"
 
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
@@ -35,10 +36,11 @@ func New(version string, getenv func(string) string) provider.Provider {
 		Connect: func(arguments tfvalue.Object, diags *diag.Diagnostics) *engine.Client {
 			return Connect(arguments, version, getenv, diags)
 		},
-		Catalog:   &schemas.Catalog,
-		Overlays:  overlays(),
-		Ephemeral: access.Ephemeral(),
-		Custom:    []func() resource.Resource{container.NewResource, vm.NewResource},
+		Catalog:           &schemas.Catalog,
+		Overlays:          overlays(),
+		Ephemeral:         access.Ephemeral(),
+		CustomDataSources: []func() datasource.DataSource{inventory.NewVMDataSource},
+		Custom:            []func() resource.Resource{container.NewResource, vm.NewResource},
 	}
 }
 

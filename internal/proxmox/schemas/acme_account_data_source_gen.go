@@ -28,14 +28,14 @@ func describeACMEAccountDataSource() *generic.Type {
 		Described: versions,
 		Fields: generic.Fields{
 			{Name: "account", Mode: generic.Computed, Wire: "account", Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "contact", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "contact"},
-				{Name: "created_at", Type: tftypes.String, Mode: generic.Computed, Wire: "createdAt"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
+				{Name: "contact", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "contact"},
+				{Name: "created_at", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "createdAt"},
+				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "status"},
 			}},
-			{Name: "directory", Type: tftypes.String, Mode: generic.Computed, Wire: "directory"},
-			{Name: "location", Type: tftypes.String, Mode: generic.Computed, Wire: "location"},
+			{Name: "directory", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "directory"},
+			{Name: "location", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "location"},
 			{Name: "name", Type: tftypes.String, Default: tfvalue.String("default"), Local: true},
-			{Name: "tos", Type: tftypes.String, Mode: generic.Computed, Wire: "tos"},
+			{Name: "tos", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "tos"},
 		},
 	}
 }

@@ -28,9 +28,9 @@ func describeACMEPluginDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "api", Type: tftypes.String, Mode: generic.Computed, Wire: "api"},
+			{Name: "api", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "api"},
 			{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "variables"},
-			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest"},
+			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "digest"},
 			{Name: "plugin", Type: tftypes.String, Mode: generic.Required, Wire: "plugin", Path: true},
 			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
 			{Name: "validation_delay", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},

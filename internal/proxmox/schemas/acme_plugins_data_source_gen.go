@@ -31,9 +31,9 @@ func describeACMEPluginsDataSource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "plugins", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "api", Type: tftypes.String, Mode: generic.Computed, Wire: "api"},
+				{Name: "api", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "api"},
 				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "variables"},
-				{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest"},
+				{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "digest"},
 				{Name: "plugin", Type: tftypes.String, Mode: generic.Computed, Wire: "plugin"},
 				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
 				{Name: "validation_delay", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},
@@ -43,9 +43,9 @@ func describeACMEPluginsDataSource() *generic.Type {
 			Items: "plugins",
 			Order: "plugin",
 			Fields: generic.Fields{
-				{Name: "api", Type: tftypes.String, Mode: generic.Computed, Wire: "api"},
+				{Name: "api", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "api"},
 				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "variables"},
-				{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest"},
+				{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "digest"},
 				{Name: "plugin", Type: tftypes.String, Mode: generic.Computed, Wire: "plugin"},
 				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
 				{Name: "validation_delay", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},

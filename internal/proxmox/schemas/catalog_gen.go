@@ -67,6 +67,7 @@ var Catalog = generic.Catalog{
 		UserDataSource,
 		UsersDataSource,
 		VersionDataSource,
+		VirtualEnvironmentVMDataSource,
 		VMDataSource,
 		VmsDataSource,
 	},

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // ClusterOptionsResource is proxmox_cluster_options.
@@ -40,12 +41,12 @@ func describeClusterOptionsResource() *generic.Type {
 			{Name: "bandwidth_limit_restore", Type: tftypes.Number, Mode: generic.Clears, Wire: "bwlimit.restore", Kind: generic.Decimal},
 			{Name: "console", Type: tftypes.String, Mode: generic.Clears, Wire: "console"},
 			{Name: "crs_ha", Type: tftypes.String, Wire: "crs.ha"},
-			{Name: "crs_ha_auto_rebalance", Type: tftypes.Bool, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
+			{Name: "crs_ha_auto_rebalance", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "crs.ha-auto-rebalance", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
 			{Name: "crs_ha_auto_rebalance_hold_duration", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-hold-duration", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "crs_ha_auto_rebalance_margin", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-margin", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "crs_ha_auto_rebalance_method", Type: tftypes.String, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-method", Versions: []string{"9.1", "9.2"}},
 			{Name: "crs_ha_auto_rebalance_threshold", Type: tftypes.Number, Mode: generic.Clears, Wire: "crs.ha-auto-rebalance-threshold", Kind: generic.Decimal, Exact: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "crs_ha_rebalance_on_start", Type: tftypes.Bool, Mode: generic.Clears, Wire: "crs.ha-rebalance-on-start", Kind: generic.Boolean},
+			{Name: "crs_ha_rebalance_on_start", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "crs.ha-rebalance-on-start", Kind: generic.Boolean, Codec: "flag"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "trim"},
 			{Name: "email_from", Type: tftypes.String, Mode: generic.Clears, Wire: "email_from"},
 			{Name: "ha_shutdown_policy", Type: tftypes.String, Mode: generic.Clears, Wire: "ha.shutdown_policy"},
@@ -131,7 +132,8 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			},
 			"crs_ha_auto_rebalance": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Migrate HA guests to even out the nodes' load. Needs engine version 9.1 or 9.2.",
+				Computed:            true,
+				MarkdownDescription: "Migrate HA guests to even out the nodes' load. Defaults to `false`. Needs engine version 9.1 or 9.2.",
 			},
 			"crs_ha_auto_rebalance_hold_duration": schema.NumberAttribute{
 				Optional:            true,
@@ -157,7 +159,8 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			},
 			"crs_ha_rebalance_on_start": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Choose a node afresh whenever an HA guest starts.",
+				Computed:            true,
+				MarkdownDescription: "Choose a node afresh whenever an HA guest starts. Defaults to `false`.",
 			},
 			"description": schema.StringAttribute{
 				Optional:            true,

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // FilesDataSource is proxmox_files.
@@ -35,9 +36,9 @@ func describeFilesDataSource() *generic.Type {
 				{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
 				{Name: "content_type", Type: tftypes.String, Mode: generic.Computed, Wire: "content"},
 				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage", Path: true},
-				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
+				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "format"},
 				{Name: "file_name", Type: tftypes.String, Mode: generic.Computed, Wire: "file_name"},
-				{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
+				{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: generic.Integer},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "volid"},
 				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node", Path: true},
 				{Name: "vmid", Type: tftypes.Number, Mode: generic.Computed, Wire: "vmid", Kind: generic.Integer},
@@ -52,9 +53,9 @@ func describeFilesDataSource() *generic.Type {
 				{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
 				{Name: "content_type", Type: tftypes.String, Mode: generic.Computed, Wire: "content"},
 				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage", Path: true},
-				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
+				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "format"},
 				{Name: "file_name", Type: tftypes.String, Mode: generic.Computed, Wire: "file_name"},
-				{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
+				{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: generic.Integer},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "volid"},
 				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node", Path: true},
 				{Name: "vmid", Type: tftypes.Number, Mode: generic.Computed, Wire: "vmid", Kind: generic.Integer},

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // NodeConfigDataSource is proxmox_node_config.
@@ -27,7 +28,7 @@ func describeNodeConfigDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "trim"},
+			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "description", Codec: "trim"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "location_latitude", Type: tftypes.Number, Mode: generic.Computed, Wire: "location.latitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
 			{Name: "location_longitude", Type: tftypes.Number, Mode: generic.Computed, Wire: "location.longitude", Kind: generic.Decimal, Versions: []string{"9.2"}},

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // SDNControllerEvpnDataSource is proxmox_sdn_controller_evpn.
@@ -30,9 +31,9 @@ func describeSDNControllerEvpnDataSource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "asn", Type: tftypes.Number, Mode: generic.Computed, Wire: "asn", Kind: generic.Integer},
 			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest", Volatile: true},
-			{Name: "fabric", Type: tftypes.String, Mode: generic.Computed, Wire: "fabric", Versions: []string{"9.1", "9.2"}},
+			{Name: "fabric", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "fabric", Versions: []string{"9.1", "9.2"}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "controller", Path: true},
-			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "peers", Codec: "list"},
+			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "peers", Codec: "list"},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
 		},

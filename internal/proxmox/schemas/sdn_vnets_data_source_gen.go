@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // SDNVnetsDataSource is proxmox_sdn_vnets.
@@ -29,13 +30,13 @@ func describeSDNVnetsDataSource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "vnets", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Wire: "alias"},
+				{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "alias"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "vnet", Path: true},
-				{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Wire: "isolate-ports", Kind: generic.Boolean},
+				{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "isolate-ports", Kind: generic.Boolean},
 				{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 				{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-				{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Wire: "tag", Kind: generic.Integer},
-				{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Wire: "vlanaware", Kind: generic.Boolean},
+				{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "tag", Kind: generic.Integer},
+				{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "vlanaware", Kind: generic.Boolean},
 				{Name: "zone", Type: tftypes.String, Mode: generic.Computed, Wire: "zone"},
 			}},
 		},
@@ -43,13 +44,13 @@ func describeSDNVnetsDataSource() *generic.Type {
 			Items: "vnets",
 			Order: "id",
 			Fields: generic.Fields{
-				{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Wire: "alias"},
+				{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "alias"},
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "vnet", Path: true},
-				{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Wire: "isolate-ports", Kind: generic.Boolean},
+				{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "isolate-ports", Kind: generic.Boolean},
 				{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 				{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-				{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Wire: "tag", Kind: generic.Integer},
-				{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Wire: "vlanaware", Kind: generic.Boolean},
+				{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "tag", Kind: generic.Integer},
+				{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "vlanaware", Kind: generic.Boolean},
 				{Name: "zone", Type: tftypes.String, Mode: generic.Computed, Wire: "zone"},
 			},
 		},

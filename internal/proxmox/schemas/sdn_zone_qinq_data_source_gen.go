@@ -35,7 +35,7 @@ func describeSDNZoneQinqDataSource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true},
 			{Name: "ipam", Type: tftypes.String, Mode: generic.Computed, Wire: "ipam"},
 			{Name: "mtu", Type: tftypes.Number, Mode: generic.Computed, Wire: "mtu", Kind: generic.Integer},
-			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "nodes", Codec: "list"},
+			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Absent: ",", Wire: "nodes", Codec: "list"},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Computed, Wire: "reversedns"},
 			{Name: "service_vlan", Type: tftypes.Number, Mode: generic.Computed, Wire: "tag", Kind: generic.Integer},

@@ -44,7 +44,7 @@ func describeSDNZoneQinqResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
 			{Name: "ipam", Type: tftypes.String, Mode: generic.Clears, Wire: "ipam"},
 			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: generic.Integer},
-			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "nodes", Codec: "list"},
+			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
 			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
 			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Clears, Wire: "reversedns"},
 			{Name: "service_vlan", Type: tftypes.Number, Mode: generic.Required, Wire: "tag", Kind: generic.Integer},

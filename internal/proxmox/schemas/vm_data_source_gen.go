@@ -13,29 +13,55 @@ import (
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// VMDataSource is proxmox_virtual_environment_vm.
+// VMDataSource is proxmox_vm.
 var VMDataSource = &generic.Definition{
-	Names:            []string{"proxmox_virtual_environment_vm"},
-	Overlay:          "vm_summaries",
+	Names:            []string{"proxmox_vm"},
+	Custom:           true,
 	Describe:         describeVMDataSource,
 	DataSourceSchema: schemaOfVMDataSource,
 }
 
 func describeVMDataSource() *generic.Type {
 	return &generic.Type{
-		Name:      "proxmox_virtual_environment_vm",
-		Read:      &generic.Operation{ID: "GetNodeQemuStatusCurrent", Method: "GET", Path: "/nodes/{node_name}/qemu/{vm_id}/status/current"},
-		ID:        "{vm_id}",
+		Name:      "proxmox_vm",
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+			{Name: "cdrom", Mode: generic.Computed, Wire: "cdrom", Repeated: true, Nesting: generic.Map, Fields: generic.Fields{
+				{Name: "file_id", Type: tftypes.String, Mode: generic.Computed, Wire: "file"},
+			}},
+			{Name: "cpu", Mode: generic.Computed, Nesting: generic.Single, Fields: generic.Fields{
+				{Name: "affinity", Type: tftypes.String, Mode: generic.Computed, Wire: "affinity"},
+				{Name: "architecture", Type: tftypes.String, Mode: generic.Computed, Wire: "arch"},
+				{Name: "cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cores", Kind: generic.Integer},
+				{Name: "flags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "cpu.flags", Codec: "list:;"},
+				{Name: "limit", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpulimit", Kind: generic.Decimal},
+				{Name: "numa", Type: tftypes.Bool, Mode: generic.Computed, Wire: "numa", Kind: generic.Boolean},
+				{Name: "sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "sockets", Kind: generic.Integer},
+				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.cputype"},
+				{Name: "units", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpuunits", Kind: generic.Integer},
+				{Name: "vcpus", Type: tftypes.Number, Mode: generic.Computed, Wire: "vcpus", Kind: generic.Integer},
+			}},
+			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "description"},
+			{Name: "id", Type: tftypes.Number, Mode: generic.Required, Kind: generic.Integer, Local: true},
 			{Name: "name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "name"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "status", Type: tftypes.String, Wire: "status"},
-			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "tags"},
-			{Name: "template", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Required, Wire: "vm_id", Kind: generic.Integer, Path: true},
+			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "rng", Mode: generic.Computed, Wire: "rng0", Nesting: generic.Single, Fields: generic.Fields{
+				{Name: "max_bytes", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_bytes", Kind: generic.Integer},
+				{Name: "period", Type: tftypes.Number, Mode: generic.Computed, Wire: "period", Kind: generic.Integer},
+				{Name: "source", Type: tftypes.String, Mode: generic.Computed, Wire: "source"},
+			}},
+			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
+			{Name: "tags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "tags", Codec: "list:;"},
+			{Name: "template", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
+			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Local: true, Fields: generic.Fields{
+				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			}},
+			{Name: "vga", Mode: generic.Computed, Wire: "vga", Nesting: generic.Single, Fields: generic.Fields{
+				{Name: "clipboard", Type: tftypes.String, Mode: generic.Computed, Wire: "clipboard"},
+				{Name: "memory", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer},
+				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+			}},
 		},
 	}
 }
@@ -43,9 +69,72 @@ func describeVMDataSource() *generic.Type {
 func schemaOfVMDataSource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
-			"id": schema.StringAttribute{
+			"cdrom": schema.MapNestedAttribute{
+				NestedObject: schema.NestedAttributeObject{
+					Attributes: map[string]schema.Attribute{
+						"file_id": schema.StringAttribute{
+							Computed:            true,
+							MarkdownDescription: "The image in the drive, `cdrom` for the node's own drive, or `none`.",
+						},
+					},
+				},
 				Computed:            true,
-				MarkdownDescription: "The VM's id, as text.",
+				MarkdownDescription: "The CD-ROM drives by slot, such as `ide2`. It is null if there are none.",
+			},
+			"cpu": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"affinity": schema.StringAttribute{
+						Computed:            true,
+						MarkdownDescription: "The node's cores that the VM may run on.",
+					},
+					"architecture": schema.StringAttribute{
+						Computed:            true,
+						MarkdownDescription: "The CPU architecture.",
+					},
+					"cores": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "The number of cores in each socket.",
+					},
+					"flags": schema.SetAttribute{
+						ElementType:         types.StringType,
+						Computed:            true,
+						MarkdownDescription: "The CPU flags that are switched on or off.",
+					},
+					"limit": schema.NumberAttribute{
+						Computed:            true,
+						MarkdownDescription: "The most CPU time that the VM may use, in cores.",
+					},
+					"numa": schema.BoolAttribute{
+						Computed:            true,
+						MarkdownDescription: "Whether the VM has a NUMA topology.",
+					},
+					"sockets": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "The number of sockets.",
+					},
+					"type": schema.StringAttribute{
+						Computed:            true,
+						MarkdownDescription: "The CPU model.",
+					},
+					"units": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "The VM's share of CPU time, relative to other guests.",
+					},
+					"vcpus": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "The number of virtual CPUs that are plugged in.",
+					},
+				},
+				Computed:            true,
+				MarkdownDescription: "The CPU settings that the VM has. One that is left to Proxmox VE is null.",
+			},
+			"description": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The VM's notes.",
+			},
+			"id": schema.Int64Attribute{
+				Required:            true,
+				MarkdownDescription: "The VM's id.",
 			},
 			"name": schema.StringAttribute{
 				Computed:            true,
@@ -53,28 +142,68 @@ func schemaOfVMDataSource(ctx context.Context) schema.Schema {
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The VM's node.",
+				MarkdownDescription: "The VM's node. A VM that has moved to another is still found.",
+			},
+			"rng": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"max_bytes": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "The most bytes that the guest gets in each period.",
+					},
+					"period": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "That period, in milliseconds.",
+					},
+					"source": schema.StringAttribute{
+						Computed:            true,
+						MarkdownDescription: "The node's device that supplies the bytes.",
+					},
+				},
+				Computed:            true,
+				MarkdownDescription: "The random number generator. It is null if there is none.",
 			},
 			"status": schema.StringAttribute{
-				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Whether it is `running` or `stopped`.",
 			},
-			"tags": schema.ListAttribute{
+			"tags": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The VM's tags, sorted.",
+				MarkdownDescription: "The VM's tags.",
 			},
 			"template": schema.BoolAttribute{
-				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Whether it is a template.",
 			},
-			"vm_id": schema.Int64Attribute{
-				Required:            true,
-				MarkdownDescription: "The VM's id.",
+			"timeouts": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"read": schema.StringAttribute{
+						Optional:            true,
+						MarkdownDescription: "How long the look-up may take, such as `\"2m\"`.",
+					},
+				},
+				Optional:            true,
+				MarkdownDescription: "Limits on the look-up.",
+			},
+			"vga": schema.SingleNestedAttribute{
+				Attributes: map[string]schema.Attribute{
+					"clipboard": schema.StringAttribute{
+						Computed:            true,
+						MarkdownDescription: "The clipboard that the console uses.",
+					},
+					"memory": schema.Int64Attribute{
+						Computed:            true,
+						MarkdownDescription: "The video memory, in MiB.",
+					},
+					"type": schema.StringAttribute{
+						Computed:            true,
+						MarkdownDescription: "The kind of display.",
+					},
+				},
+				Computed:            true,
+				MarkdownDescription: "The display. It is null if that is left to Proxmox VE.",
 			},
 		},
-		MarkdownDescription: "Looks up one VM by its id.",
+		MarkdownDescription: "Looks up one VM by its id, with its CPU, display and CD-ROM drives.",
 	}
 }

@@ -49,8 +49,8 @@ data.datastores:
   filters.id: Keep the storage of this id.
   filters.target: Keep the shared storages that this other node has too.
 
-data.vm:
-  .: Looks up one VM by its id.
+data.virtual_environment_vm:
+  .: Looks up one VM by its id. The data source `proxmox_vm` tells more about it.
   id: The VM's id, as text.
   <<: &summary
     vm_id: The VM's id.
@@ -59,6 +59,38 @@ data.vm:
     status: Whether it is `running` or `stopped`.
     template: Whether it is a template.
     tags: The VM's tags, sorted.
+data.vm:
+  .: Looks up one VM by its id, with its CPU, display and CD-ROM drives.
+  id: The VM's id.
+  node_name: The VM's node. A VM that has moved to another is still found.
+  name: The VM's name.
+  description: The VM's notes.
+  status: Whether it is `running` or `stopped`.
+  template: Whether it is a template.
+  tags: The VM's tags.
+  timeouts: Limits on the look-up.
+  timeouts.read: How long the look-up may take, such as `"2m"`.
+  cdrom: The CD-ROM drives by slot, such as `ide2`. It is null if there are none.
+  cdrom.file_id: The image in the drive, `cdrom` for the node's own drive, or `none`.
+  cpu: The CPU settings that the VM has. One that is left to Proxmox VE is null.
+  cpu.affinity: The node's cores that the VM may run on.
+  cpu.architecture: The CPU architecture.
+  cpu.cores: The number of cores in each socket.
+  cpu.flags: The CPU flags that are switched on or off.
+  cpu.limit: The most CPU time that the VM may use, in cores.
+  cpu.numa: Whether the VM has a NUMA topology.
+  cpu.sockets: The number of sockets.
+  cpu.type: The CPU model.
+  cpu.units: The VM's share of CPU time, relative to other guests.
+  cpu.vcpus: The number of virtual CPUs that are plugged in.
+  rng: The random number generator. It is null if there is none.
+  rng.max_bytes: The most bytes that the guest gets in each period.
+  rng.period: That period, in milliseconds.
+  rng.source: The node's device that supplies the bytes.
+  vga: The display. It is null if that is left to Proxmox VE.
+  vga.clipboard: The clipboard that the console uses.
+  vga.memory: The video memory, in MiB.
+  vga.type: The kind of display.
 data.vms:
   .: Lists the VMs and templates that this login may see, by node and id.
   <<: *summary

@@ -1,0 +1,4 @@
+data "proxmox_vm" "gateway" {
+  node_name = "pve"
+  id        = 100
+}
