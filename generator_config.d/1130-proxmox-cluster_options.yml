@@ -9,6 +9,7 @@
         crs_ha_auto_rebalance_hold_duration, crs_ha_auto_rebalance_method,
         next_id.lower, next_id.upper, notify.package_updates, notify.replication]
       inherit: [crs_ha]
+      needs: {migration_type: [migration_cidr]}
       ignore: [allowed-tags] # depends on who asks
       attributes:
         bandwidth_limit_clone: bwlimit.clone

@@ -59,7 +59,7 @@ func describeClusterOptionsResource() *generic.Type {
 			{Name: "location_name", Type: tftypes.String, Wire: "location.name", Versions: []string{"9.2"}},
 			{Name: "mac_prefix", Type: tftypes.String, Wire: "mac_prefix", Codec: "upper"},
 			{Name: "max_workers", Type: tftypes.Number, Mode: generic.Clears, Wire: "max_workers", Kind: generic.Integer},
-			{Name: "migration_cidr", Type: tftypes.String, Mode: generic.Clears, Wire: "migration.network"},
+			{Name: "migration_cidr", Type: tftypes.String, Mode: generic.Clears, Wire: "migration.network", Needs: []generic.Requirement{generic.Requirement{Attribute: "migration_type", Values: []string(nil)}}},
 			{Name: "migration_type", Type: tftypes.String, Mode: generic.Clears, Wire: "migration.type"},
 			{Name: "next_id", Mode: generic.Clears, Wire: "next-id", Nesting: generic.Single, Fields: generic.Fields{
 				{Name: "lower", Type: tftypes.Number, Mode: generic.Clears, Wire: "lower", Kind: generic.Integer, Exact: true},
@@ -287,7 +287,7 @@ func schemaOfClusterOptionsResource(ctx context.Context) schema.Schema {
 			},
 			"migration_cidr": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The network that migrations use. It needs `migration_type`.",
+				MarkdownDescription: "The network that migrations use. It needs `migration_type`. Needs `migration_type`.",
 			},
 			"migration_type": schema.StringAttribute{
 				Optional:            true,

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // DNSDataSource is proxmox_virtual_environment_dns.
@@ -28,10 +29,10 @@ func describeDNSDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "domain", Type: tftypes.String, Mode: generic.Computed, Wire: "search"},
+			{Name: "domain", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "search"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "servers"},
+			{Name: "servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "servers"},
 		},
 	}
 }
