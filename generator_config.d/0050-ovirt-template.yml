@@ -1,5 +1,6 @@
     template:
       overlay: template
+      effects: true
       path: /templates
       item: /templates/{id}
       create: POST /templates?seal={seal}&clone_permissions={clone_permissions}
@@ -9,7 +10,7 @@
       clears: [description]
       include: [id, status, comment, cluster_id, delete_protected, stateless, os_type, bios_type]
       attributes:
-        vm_id: {wire: vm.id, required: true, unread: true, replace: true}
+        vm_id: {wire: vm.id, required_to_create: true, unread: true, replace: true}
         seal: {local: true, type: bool, replace: true}
         clone_permissions: {local: true, type: bool, replace: true}
         base_template_id: {wire: version.base_template.id, replace: true}

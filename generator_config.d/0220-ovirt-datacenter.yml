@@ -1,4 +1,5 @@
     datacenter:
+      overlay: datacenter
       path: /datacenters
       item: /datacenters/{id}
       destroy_warning: The data center's networks, vNIC profiles, QoS entries and quotas are deleted with it.

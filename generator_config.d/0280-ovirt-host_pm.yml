@@ -7,7 +7,9 @@
       ignore: [comment, concurrent, description, name]
       defaults: {order: 1}
       attributes:
+        # The engine keeps the port among the options, which it replaces as a whole.
         options: {codec: named, always: true}
+        port: {always: true}
         enabled: {extra: true, type: bool, default: true}
       lookup: [id, type, address]
       listing: host_pms

@@ -7,7 +7,7 @@
       ignore: [comment]
       attributes:
         ranges: {object: set, required: true}
-        ranges.from: &mac {required: true, codec: lower, pattern: "^([0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}$"}
+        ranges.from: &mac {required: true, codec: mac}
         ranges.to: *mac
       lookup: [id, name]
       listing: mac_pools

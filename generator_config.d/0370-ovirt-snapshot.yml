@@ -1,5 +1,6 @@
     snapshot:
       overlay: snapshot
+      effects: true
       path: /vms/{vm_id}/snapshots
       item: /vms/{vm_id}/snapshots/{id}
       constants: {snapshot_type: regular}

@@ -1,5 +1,6 @@
     storage_domain:
       overlay: storage_domain
+      effects: true
       path: /storagedomains
       item: /storagedomains/{id}
       timeout: 60m
@@ -13,11 +14,17 @@
         storage_mount_options, storage_nfs_version, storage_nfs_retrans, storage_nfs_timeo]
       computed: [available, used, committed, master, storage_format]
       volatile: [status, master]
+      needs:
+        storage_type=iscsi: [storage_port, storage_target]
+        storage_type=iscsi|fcp: [discard_after_delete, lun_ids]
+        storage_type=nfs: [storage_nfs_retrans, storage_nfs_timeo, storage_nfs_version]
+        storage_type=posixfs|glusterfs: [storage_vfs_type]
+        storage_type=nfs|posixfs|glusterfs: [storage_mount_options]
       defaults: {type: data}
       attributes:
         data_center_id:
         maintenance: *maintenance
-        host_id: {local: true, required: true}
+        host_id: {local: true}
         lun_ids: {wire: "storage.logical_units[].id", type: set(string)}
         format: {local: true, type: bool, default: false}
         force_detach: {local: true, type: bool, default: false}

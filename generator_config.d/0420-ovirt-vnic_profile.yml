@@ -5,7 +5,9 @@
       replace: [network_id]
       clears: [description, qos_id]
       ignore: [comment]
+      needs: {pass_through_mode=enabled: [migratable, failover_id]}
       attributes:
+        failover_id: {replace_to_unset: true}
         custom_properties: {codec: named}
         pass_through_mode: {always: true}
         migratable: {volatile: true}

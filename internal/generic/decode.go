@@ -27,6 +27,9 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if f.Local || f.Unread || f.Nesting == Map {
 		return f.kept(prior)
 	}
+	if f.CreateOnly && tfvalue.Known(prior) {
+		return prior // drift could not be repaired, and the plan's error would block a destroy
+	}
 	if f.Secret && f.Mode == Clears && tfvalue.Null(prior) {
 		return f.None() // the engine's value may have come from the write-only form
 	}

@@ -100,6 +100,10 @@ type Field struct {
 	Always bool
 	// Needs lists the conditions under which the engine takes a value.
 	Needs []Requirement
+	// RequiredToCreate is true when only an object that already exists can do without the value.
+	RequiredToCreate bool
+	// CreateOnly is true when no update can change the value, and a change must fail the plan.
+	CreateOnly bool
 	// ReplaceToUnset is true when an update can change the value but not remove it.
 	ReplaceToUnset bool
 	// Merged is true for a map to which the engine adds keys, and from which it removes none.

@@ -66,12 +66,30 @@ func (p *Planning) CheckMarks() {
 		if f.ReplaceToUnset && unset {
 			p.Replace = append(p.Replace, f.Name)
 		}
+		if f.RequiredToCreate && p.Prior == nil && p.Config.Null(f.Name) {
+			p.Diagnostics.AddAttributeError(path.Root(f.Name), "Missing "+f.Name,
+				fmt.Sprintf("Set %s to create this %s. Only an imported one can leave it out.", f.Name, p.Type.Name))
+		}
+		if f.CreateOnly {
+			p.checkUnchanged(f)
+		}
 		if f.Merged {
 			p.warnOfKeptKeys(f)
 		}
 		for _, requirement := range f.Needs {
 			p.checkRequirement(f, requirement)
 		}
+	}
+}
+
+func (p *Planning) checkUnchanged(f Field) {
+	if len(p.Replace) > 0 || !p.Prior.Known(f.Name) || !p.Planned.Known(f.Name) {
+		return
+	}
+	if !f.Same(p.Planned[f.Name], p.Prior[f.Name]) {
+		p.Diagnostics.AddAttributeError(path.Root(f.Name), f.Name+" cannot be changed", fmt.Sprintf(
+			"The engine takes it only when it creates the object. Set it back to %s, "+
+				"or run \"tofu taint\" on this resource to replace it.", p.Prior.String(f.Name)))
 	}
 }
 

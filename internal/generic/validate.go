@@ -2,6 +2,9 @@ package generic
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -45,14 +48,17 @@ func (fs Fields) walk(config tfvalue.Object, parent path.Path, visit func(declar
 	}
 }
 
-// Validate checks what the generated validators cannot: that each value
-// encodes, that a block is not repeated or missing, and that a secret is given once.
+// Validate checks what the generated validators cannot: that each value encodes, that no collection
+// holds null, that a block is not repeated or missing, and that a secret is given once.
 func (fs Fields) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	fs.requireBlocks(config, path.Empty(), diags)
 	fs.walk(config, path.Empty(), func(d declared) {
 		invalid := func(detail string) { diags.AddAttributeError(d.at, fmt.Sprintf("Invalid %s", d.at), detail) }
 		objects := d.Objects(d.value)
 		switch {
+		case d.hasNullElement():
+			invalid(fmt.Sprintf("%s must not contain null. Leave that element out, for example with a for expression "+
+				`that ends in "if value != null".`, d.at))
 		case d.Secret && d.value.IsKnown() && !d.siblings.Null(d.Name+"_wo"):
 			invalid(fmt.Sprintf("Set either %s or %[1]s_wo, not both.", d.Name))
 		case d.One && len(objects) > 1:
@@ -67,6 +73,18 @@ func (fs Fields) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 			}
 		}
 	})
+}
+
+func (d declared) hasNullElement() bool {
+	if _, isMap := d.Type.(tftypes.Map); !isMap {
+		return slices.ContainsFunc(tfvalue.AsList(d.value), tfvalue.Null)
+	}
+	// In pairs, null stands for a key without a value. A map of triggers is only compared.
+	isTriggers := d.Nesting == Leaf && d.Local && d.Mode == Clears && !d.WriteOnly
+	if strings.HasPrefix(d.Codec, "pairs") || isTriggers {
+		return false
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(tfvalue.AsObject(d.value))), tfvalue.Null)
 }
 
 func (fs Fields) requireBlocks(config tfvalue.Object, parent path.Path, diags *diag.Diagnostics) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -111,6 +112,11 @@ func (s hosts) Delete(ctx context.Context, req *generic.Request) error {
 	if err != nil {
 		return err
 	}
+	if hostRunsVMs(current.String("status")) {
+		if err := checkAll(ctx, evacuationEffects(req.Values)); err != nil {
+			return err
+		}
+	}
 	// The hosts of a cluster leave one by one, so that none is sent another's VMs as it goes.
 	return locked(ctx, s.client, current.String("cluster.id"), func() error {
 		if status := current.String("status"); status != "install_failed" && status != "pending_approval" {
@@ -126,9 +132,28 @@ func planHost(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	if plan.Prior == nil || plan.Prior.Bool("maintenance") || len(plan.Replace) > 0 {
 		return
 	}
-	if plan.Planned.Bool("maintenance") || !tfvalue.Equal(plan.Planned["cluster_id"], plan.Prior["cluster_id"]) {
-		plan.Diagnostics.AddWarning(fmt.Sprintf("This plan puts host %q into maintenance", plan.Prior.String("name")), evacuation)
+	mayEnter, enters := entersMaintenance(plan)
+	mayMove, moves := edit(plan, "cluster_id")
+	if !mayEnter && !mayMove {
+		return
 	}
+	host := fmt.Sprintf("host %q into maintenance", plan.Prior.String("name"))
+	announce(plan, enters || moves, evacuationEffects(plan.Prior)...)
+	warn(plan, enters || moves, "puts "+host, "may put "+host, evacuation)
+}
+
+func hostRunsVMs(status string) bool { return status == statusUp || status == statusNonOperational }
+
+// evacuationEffects names the host in place of its VMs, since the engine moves those at any time.
+func evacuationEffects(values tfvalue.Object) effect.List {
+	return effect.List{ownEffect(effect.Stop, "host", values), ownEffect(effect.Migrate, "the VMs of host", values)}
+}
+
+func hostRemovalEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	if values.Bool("maintenance") {
+		return nil
+	}
+	return append(evacuationEffects(values), ownEffect(effect.Delete, "host", values))
 }
 
 func hostDestroyWarning(prior tfvalue.Object) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/wire"
@@ -106,6 +107,10 @@ func (s hostNetworks) Delete(ctx context.Context, req *generic.Request) error {
 	return locked(ctx, s.client, req.Values.String("host_id"), func() error {
 		attachment, err := s.Store.Read(ctx, req)
 		if err != nil {
+			return err
+		}
+		// The attachment is found by its network, so it may be one that someone made after the plan.
+		if err := effect.Check(ctx, effect.Delete, attachment.String("id")); req.Values.Known("id") && err != nil {
 			return err
 		}
 		action := wire.Object{}

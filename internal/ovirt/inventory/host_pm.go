@@ -45,10 +45,6 @@ func (s fenceAgents) Create(ctx context.Context, req *generic.Request) (agent wi
 
 func (s fenceAgents) Update(ctx context.Context, req *generic.Request) error {
 	req.Take("enabled")
-	// The engine keeps the port among the options, which are replaced as a whole.
-	if req.Values.Known("port") {
-		req.Body.Set("port", req.Values.Int("port"))
-	}
 	return locked(ctx, s.client, req.Values.String("host_id"), func() error {
 		if !req.Empty() {
 			if err := s.Store.Update(ctx, req); err != nil {

@@ -1,6 +1,6 @@
-// Package inventory holds the overlays of hosts, their networks and fence agents,
-// logical networks, storage domains, snapshots and VM pools, each of which has a
-// life cycle of its own.
+// Package inventory holds the overlays of data centers, hosts, their networks and fence
+// agents, logical networks, scheduling policies, storage domains, snapshots and VM pools,
+// each of which has a life cycle of its own.
 package inventory
 
 import (
@@ -11,7 +11,11 @@ import (
 // Overlays gives this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{
+		"datacenter": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return dataCenters{plain, c} },
+		},
 		"host": {
+			DestroyEffects: hostRemovalEffects,
 			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return hosts{plain, c} },
 			Plan:           planHost,
 			DestroyWarning: hostDestroyWarning,
@@ -24,18 +28,24 @@ func Overlays() engine.Overlays {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return fenceAgents{plain, c} },
 		},
 		"network": {Plan: planNetwork},
+		"scheduling_policy": {
+			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return schedulingPolicies{plain} },
+		},
 		"snapshot": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(snapshots{plain, c}) },
+			DestroyEffects: snapshotRemovalEffects,
+			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(snapshots{plain, c}) },
 		},
 		"storage_domain": {
 			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return domains{plain, c} },
 			Validate:       validateDomain,
 			Plan:           planDomain,
+			DestroyEffects: domainRemovalEffects,
 			DestroyWarning: domainDestroyWarning,
 		},
 		"vm_pool": {
-			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return pools{plain} },
-			Plan:  planPool,
+			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return pools{plain, c} },
+			DestroyEffects: poolRemovalEffects,
+			Plan:           planPool,
 		},
 	}
 }

@@ -3,26 +3,57 @@ package inventory
 import (
 	"context"
 	"fmt"
+	"net/url"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-const poolSize = "size"
+const (
+	poolSize  = "size"
+	useLatest = "use_latest_template_version"
+)
 
 // pools makes a pool's size a minimum. Growth by hand cannot be undone, and a
 // plan that failed for it would block destroy too.
-type pools struct{ generic.Store }
+type pools struct {
+	generic.Store
+	client *engine.Client
+}
 
 func (s pools) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	pool, err := s.Store.Read(ctx, req)
-	if err == nil && req.Values.Known(poolSize) {
+	if err != nil || !req.Type.Effects {
+		return pool, err
+	}
+	if req.Values.Known(poolSize) {
 		pool.Set(poolSize, min(pool.Int(poolSize), req.Values.Int(poolSize)))
 	}
-	return pool, err
+	// Such a pool reports the newest version, whichever one was named.
+	named := req.Values.String("template_id")
+	unchanged := req.Prior == nil || req.Prior.String("template_id") == named
+	if pool.Bool(useLatest) && req.Values.Bool(useLatest) && named != "" && unchanged {
+		pool.Set("template.id", named)
+	}
+	return pool, s.addVMs(ctx, pool)
+}
+
+// addVMs adds the pool's VMs, with their disks, to its document.
+func (s pools) addVMs(ctx context.Context, pool wire.Object) error {
+	// Of the characters that a pool's name may have, only "?" is doubtful in a search.
+	search := "pool=" + strings.ReplaceAll(pool.String("name"), "?", "*")
+	query := url.Values{"search": {search}, "follow": {"disk_attachments.disk"}}
+	vms, err := s.client.List(ctx, engine.Call{Op: "ListVms", Query: query})
+	inOtherPool := func(vm wire.Object) bool { return vm.String("vm_pool.id") != pool.String("id") }
+	pool.Set(containedVMs, slices.DeleteFunc(vms, inOtherPool))
+	return err
 }
 
 func (s pools) Update(ctx context.Context, req *generic.Request) error {
@@ -33,16 +64,61 @@ func (s pools) Update(ctx context.Context, req *generic.Request) error {
 	if req.Body.Int(poolSize) <= pool.Int(poolSize) {
 		req.Take(poolSize)
 	}
+	if req.Body.Has("template") || req.Body.Has(useLatest) && req.Body.Bool(useLatest) != pool.Bool(useLatest) {
+		if err := checkAll(ctx, poolRemovalEffects(req.Values, req.Current)); err != nil {
+			return err
+		}
+	}
 	if req.Empty() {
 		return nil
 	}
 	return s.Store.Update(ctx, req)
 }
 
+func (s pools) Delete(ctx context.Context, req *generic.Request) error {
+	pool, err := s.Read(ctx, req)
+	if err != nil {
+		return err
+	}
+	if err := checkAll(ctx, poolRemovalEffects(req.Values, pool)); err != nil {
+		return err
+	}
+	return s.Store.Delete(ctx, req)
+}
+
+func poolRemovalEffects(_ tfvalue.Object, pool wire.Object) effect.List {
+	var effects effect.List
+	for _, vm := range pool.Objects(containedVMs) {
+		effects = append(effects, vmDeletion(vm))
+		for _, attachment := range vm.Objects("disk_attachments.disk_attachment") {
+			kind := effect.DeleteData
+			if attachment.Bool("disk.shareable") {
+				kind = effect.Detach
+			}
+			effects = append(effects, diskEffect(kind, attachment.Object("disk")))
+		}
+	}
+	return sorted(effects)
+}
+
 func planPool(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+	if plan.Prior == nil || len(plan.Replace) > 0 {
+		return
+	}
+	pool := fmt.Sprintf("VM pool %q", plan.Prior.String("name"))
 	before, after := plan.Prior.Int(poolSize), plan.Planned.Int(poolSize)
-	if len(plan.Replace) == 0 && plan.Planned.Known(poolSize) && after < before {
-		plan.Diagnostics.AddAttributeError(path.Root(poolSize), fmt.Sprintf("VM pool %q cannot shrink", plan.Prior.String("name")), fmt.Sprintf(
-			"Its size is %d and the configuration asks for %d. Set size back, or first detach VMs from the pool on the engine.", before, after))
+	if plan.Planned.Known(poolSize) && after < before {
+		plan.Diagnostics.AddAttributeError(path.Root(poolSize), pool+" cannot shrink", fmt.Sprintf(
+			"Its size is %d and the configuration asks for %d. "+
+				"Set size back, or first detach VMs from the pool on the engine.", before, after))
+	}
+	templateMayChange, templateChanges := edit(plan, "template_id")
+	latestMayChange, latestChanges := edit(plan, useLatest)
+	if templateMayChange || latestMayChange {
+		certain := templateChanges || latestChanges
+		announce(plan, certain, effect.OnDestroy(plan.Prior)...)
+		warn(plan, certain, "rebuilds the VMs of "+pool, "may rebuild the VMs of "+pool,
+			"To change a VM's template version, the engine deletes the VM with its disks and makes it again. "+
+				"It does that to a running VM when the VM next stops.")
 	}
 }

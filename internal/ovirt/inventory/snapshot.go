@@ -3,9 +3,12 @@ package inventory
 import (
 	"context"
 	"errors"
+	"fmt"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -14,6 +17,11 @@ import (
 type snapshots struct {
 	generic.Store
 	client *engine.Client
+}
+
+func snapshotRemovalEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	name := fmt.Sprintf("snapshot %q", values.String("description"))
+	return effect.List{{Kind: effect.DeleteData, ID: values.String("id"), Name: name}}
 }
 
 func busy(snapshot wire.Object) bool { return snapshot.String("snapshot_status") == "locked" }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/wire"
@@ -28,7 +29,9 @@ type domains struct {
 func (s domains) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	req.Take("data_center.id")
 	req.Take("maintenance")
-	req.Body.Set("host.id", req.Values.String("host_id"))
+	if err := s.setHost(ctx, req); err != nil {
+		return nil, err
+	}
 	addressLUNs(req)
 	domain, err := s.Store.Create(ctx, req)
 	if err != nil {
@@ -42,7 +45,7 @@ func (s domains) Create(ctx context.Context, req *generic.Request) (wire.Object,
 	place := s.placeOf(current)
 	place.dataCenterID = cmp.Or(req.Values.String("data_center_id"), place.dataCenterID)
 	if err = place.attach(ctx); err == nil && req.Values.Bool("maintenance") {
-		err = place.setMaintenance(ctx, true)
+		err = place.setMaintenance(effect.AllowOwn(ctx, place.domainID), true)
 	}
 	return domain, err
 }
@@ -51,6 +54,11 @@ func (s domains) Read(ctx context.Context, req *generic.Request) (wire.Object, e
 	domain, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
+	}
+	if req.Type.Effects && leavesWithDisks(req.Values) {
+		if err := s.placeOf(domain).addContents(ctx, domain); err != nil {
+			return nil, err
+		}
 	}
 	return domain, s.complete(ctx, req, domain)
 }
@@ -110,7 +118,9 @@ func (s domains) updateMembers(ctx context.Context, req *generic.Request) error 
 	if addressLUNs(req); !req.Body.Has(lunList) {
 		req.Take("storage.override_luns")
 	} else {
-		req.Body.Set("host.id", req.Values.String("host_id"))
+		if err := s.setHost(ctx, req); err != nil {
+			return err
+		}
 		req.Body.Set("storage.override_luns", req.Values.Bool("storage_override_luns"))
 	}
 	if req.Empty() {
@@ -164,14 +174,14 @@ func (s domains) Delete(ctx context.Context, req *generic.Request) error {
 	if err != nil {
 		return err
 	}
-	hostID, err := s.workingHost(ctx, req.Values.String("host_id"))
+	hostID, err := s.workingHost(ctx, req.Values.String("host_id"), s.placeOf(domain).dataCenterID)
 	if err != nil {
 		return err
 	}
 	format := req.Values.Bool("format")
 	remove := engine.CallOf(req.Type.Delete, req)
 	remove.Query = url.Values{"host": {hostID}, "format": {strconv.FormatBool(format)}}
-	place, force := s.placeOf(domain), format || req.Values.Bool("force_detach")
+	place, force := s.placeOf(domain), leavesWithDisks(req.Values)
 	if place.local {
 		// Detaching would format it, whereas the removal detaches it and obeys format.
 		return place.leave(ctx, force, remove)
@@ -182,17 +192,39 @@ func (s domains) Delete(ctx context.Context, req *generic.Request) error {
 	return s.client.Delete(ctx, remove)
 }
 
-// workingHost gives the preferred host if that is up, and else any that is.
-func (s domains) workingHost(ctx context.Context, preferredID string) (string, error) {
+// setHost names in the request the host through which the engine reaches the storage.
+func (s domains) setHost(ctx context.Context, req *generic.Request) (err error) {
+	hostID := req.Values.String("host_id")
+	if hostID == "" {
+		hostID, err = s.workingHost(ctx, "", req.Values.String("data_center_id"))
+	}
+	req.Body.Set("host.id", hostID)
+	return err
+}
+
+// workingHost returns the preferred host if that is up. Otherwise it returns another that is, from
+// the data center if one is given.
+func (s domains) workingHost(ctx context.Context, preferredID, dataCenterID string) (string, error) {
 	all, err := s.client.List(ctx, engine.Call{Op: "ListHosts"})
 	up := slices.DeleteFunc(all, func(host wire.Object) bool { return host.String("status") != statusUp })
 	switch {
 	case err != nil:
 		return "", err
 	case len(up) == 0:
-		return "", errors.New("the engine removes a domain through a host, and none is up; activate one")
+		return "", errNoHost
 	case slices.ContainsFunc(up, func(host wire.Object) bool { return host.String("id") == preferredID }):
 		return preferredID, nil
 	}
-	return up[0].String("id"), nil
+	if dataCenterID == "" {
+		return up[0].String("id"), nil
+	}
+	clusters, err := s.client.List(ctx, engine.Call{Op: "ListDataCenterClusters", Args: []string{dataCenterID}})
+	for _, host := range up {
+		if slices.ContainsFunc(clusters, func(c wire.Object) bool { return c.String("id") == host.String("cluster.id") }) {
+			return host.String("id"), nil
+		}
+	}
+	return "", cmp.Or(err, errNoHost)
 }
+
+var errNoHost = errors.New("the engine reaches storage through a host, and none is up in the data center; activate one")

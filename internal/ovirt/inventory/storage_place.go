@@ -92,10 +92,12 @@ func (p place) detach(ctx context.Context, force bool) error {
 // leave takes the domain through maintenance and then out of its data center, by the given call.
 func (p place) leave(ctx context.Context, force bool, out engine.Call) error {
 	return p.inTurn(ctx, func() error {
+		check := p.checkContents
 		if !force {
-			if err := p.requireNoDisks(ctx); err != nil {
-				return err
-			}
+			check = p.requireNoDisks
+		}
+		if err := check(ctx); err != nil {
+			return err
 		}
 		if err := p.deactivate(ctx); err != nil {
 			return err
@@ -113,12 +115,10 @@ func (p place) leave(ctx context.Context, force bool, out engine.Call) error {
 // requireNoDisks guards the stopped VMs and the templates that the engine
 // forgets without a word when their domain leaves.
 func (p place) requireNoDisks(ctx context.Context) error {
-	disks, err := p.client.List(ctx, engine.Call{Op: "ListStorageDomainDisks", Args: []string{p.domainID}})
+	disks, err := p.listDisks(ctx)
 	var names []string
 	for _, disk := range disks {
-		if disk.String("content_type") != "ovf_store" {
-			names = append(names, disk.String("alias"))
-		}
+		names = append(names, disk.String("alias"))
 	}
 	if len(names) == 0 {
 		return err

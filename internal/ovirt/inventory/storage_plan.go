@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -30,6 +31,9 @@ func validateDomain(config tfvalue.Object, diags *diag.Diagnostics) {
 			diags.AddAttributeError(path.Root(name), "Missing "+name, fmt.Sprintf("A domain with storage_type = %q needs it.", storageType))
 		}
 	}
+	if storageType == localStorage && config.Null("host_id") && config.Null("data_center_id") {
+		diags.AddAttributeError(path.Root("host_id"), "Missing host_id", "Set it to the host that has the directory.")
+	}
 }
 
 func planDomain(_ context.Context, _ *engine.Client, plan *generic.Planning) {
@@ -45,13 +49,55 @@ func planDomain(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 			}
 		}
 	}
-	if plan.Prior.String("data_center_id") != "" && !plan.Config.Null("data_center_id") && !tfvalue.Equal(plan.Planned["data_center_id"], plan.Prior["data_center_id"]) {
-		plan.Diagnostics.AddWarning(fmt.Sprintf("This plan detaches storage domain %q from its data center", name), detachment(plan.Planned))
+	planDomainEffects(plan)
+}
+
+func planDomainEffects(plan *generic.Planning) {
+	stop := ownEffect(effect.Stop, domainNoun, plan.Prior)
+	mayMove, moves := edit(plan, "data_center_id")
+	if mayEnter, enters := entersMaintenance(plan); mayEnter {
+		announce(plan, enters, stop)
 	}
+	if !mayMove {
+		return
+	}
+	if plan.Prior.String("data_center_id") == "" {
+		// A domain is attached as active, and only then put into maintenance.
+		if plan.Config.Bool("maintenance") || plan.Config.Unknown("maintenance") {
+			announce(plan, moves && plan.Config.Known("maintenance"), stop)
+		}
+		return
+	}
+	announce(plan, moves, stop, ownEffect(effect.Detach, domainNoun, plan.Prior))
+	if mayForce(plan.Planned) {
+		announce(plan, moves && plan.Planned.Known("force_detach"), forgottenContents(plan.Prior)...)
+	}
+	domain := stop.Name + " from its data center"
+	warn(plan, moves, "detaches "+domain, "may detach "+domain, detachment(plan.Planned))
+}
+
+func mayForce(values tfvalue.Object) bool {
+	return values.Bool("force_detach") || values.Unknown("force_detach")
+}
+
+// forgottenContents returns the disks and VMs that a forced detachment takes from the engine.
+func forgottenContents(prior tfvalue.Object) effect.List {
+	if !leavesWithDisks(prior) {
+		// The last refresh had no reason to list them.
+		return effect.List{{Kind: effect.Delete, Possible: true}}
+	}
+	var effects effect.List
+	for _, e := range effect.OnDestroy(prior) {
+		if e.ID != prior.String("id") {
+			e.Kind = effect.Delete
+			effects = append(effects, e)
+		}
+	}
+	return effects
 }
 
 func detachment(values tfvalue.Object) string {
-	if values.Bool("force_detach") {
+	if mayForce(values) {
 		return "Its data stays on the storage. As force_detach is set, the engine forgets the disks on it, and the VMs and templates that have them."
 	}
 	return "Its data stays on the storage. If it still holds disks by then, the apply fails and leaves it as it is."

@@ -31,7 +31,7 @@ func describeAffinityLabelResource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Wire: "has_implicit_affinity_group", Kind: generic.Boolean},
+			{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Wire: "has_implicit_affinity_group", Kind: generic.Boolean, CreateOnly: true},
 			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "hosts", Seed: "", Emptied: true}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
@@ -53,7 +53,7 @@ func schemaOfAffinityLabelResource(ctx context.Context) schema.Schema {
 			"has_implicit_affinity_group": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the label by itself keeps its VMs on its hosts, without an affinity group.",
+				MarkdownDescription: "Whether the label by itself keeps its VMs on its hosts, without an affinity group. It cannot be changed afterwards, and a change made on the engine is not reported.",
 			},
 			"host_ids": schema.SetAttribute{
 				ElementType:         types.StringType,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -29,6 +30,7 @@ func describeClusterResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateCluster", Method: "PUT", Path: "/clusters/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveCluster", Method: "DELETE", Path: "/clusters/{id}"},
 		List:      &generic.Operation{ID: "ListClusters", Method: "GET", Path: "/clusters", List: "cluster"},
+		Together:  [][]string{[]string{"fencing_policy_enabled", "fencing_policy_skip_if_connectivity_broken_enabled", "fencing_policy_skip_if_connectivity_broken_threshold", "fencing_policy_skip_if_gluster_bricks_up", "fencing_policy_skip_if_gluster_quorum_not_met", "fencing_policy_skip_if_sd_active_enabled"}, []string{"log_max_memory_used_threshold", "log_max_memory_used_threshold_type"}, []string{"migration_bandwidth_assignment_method", "migration_bandwidth_custom_value"}, []string{"migration_parallel_migrations_policy", "migration_custom_parallel_migrations"}},
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
@@ -44,7 +46,7 @@ func describeClusterResource() *generic.Type {
 			{Name: "error_handling_on_error", Type: tftypes.String, Wire: "error_handling.on_error"},
 			{Name: "fencing_policy_enabled", Type: tftypes.Bool, Wire: "fencing_policy.enabled", Kind: generic.Boolean},
 			{Name: "fencing_policy_skip_if_connectivity_broken_enabled", Type: tftypes.Bool, Wire: "fencing_policy.skip_if_connectivity_broken.enabled", Kind: generic.Boolean},
-			{Name: "fencing_policy_skip_if_connectivity_broken_threshold", Type: tftypes.Number, Wire: "fencing_policy.skip_if_connectivity_broken.threshold", Kind: generic.Integer},
+			{Name: "fencing_policy_skip_if_connectivity_broken_threshold", Type: tftypes.Number, Wire: "fencing_policy.skip_if_connectivity_broken.threshold", Kind: generic.Integer, NoCreate: true},
 			{Name: "fencing_policy_skip_if_gluster_bricks_up", Type: tftypes.Bool, Wire: "fencing_policy.skip_if_gluster_bricks_up", Kind: generic.Boolean},
 			{Name: "fencing_policy_skip_if_gluster_quorum_not_met", Type: tftypes.Bool, Wire: "fencing_policy.skip_if_gluster_quorum_not_met", Kind: generic.Boolean},
 			{Name: "fencing_policy_skip_if_sd_active_enabled", Type: tftypes.Bool, Wire: "fencing_policy.skip_if_sd_active.enabled", Kind: generic.Boolean},
@@ -56,25 +58,25 @@ func describeClusterResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "ksm_enabled", Type: tftypes.Bool, Wire: "ksm.enabled", Kind: generic.Boolean},
 			{Name: "ksm_merge_across_nodes", Type: tftypes.Bool, Wire: "ksm.merge_across_nodes", Kind: generic.Boolean},
-			{Name: "log_max_memory_used_threshold", Type: tftypes.Number, Wire: "log_max_memory_used_threshold", Kind: generic.Integer},
+			{Name: "log_max_memory_used_threshold", Type: tftypes.Number, Wire: "log_max_memory_used_threshold", Kind: generic.Integer, NoCreate: true},
 			{Name: "log_max_memory_used_threshold_type", Type: tftypes.String, Wire: "log_max_memory_used_threshold_type"},
 			{Name: "mac_pool_id", Type: tftypes.String, Wire: "mac_pool.id"},
 			{Name: "management_network_id", Type: tftypes.String, Mode: generic.Clears, Wire: "management_network.id", Unread: true, Replace: true, NoUpdate: true},
 			{Name: "memory_policy_over_commit_percent", Type: tftypes.Number, Wire: "memory_policy.over_commit.percent", Kind: generic.Integer},
-			{Name: "memory_policy_transparent_hugepages_enabled", Type: tftypes.Bool, Wire: "memory_policy.transparent_hugepages.enabled", Kind: generic.Boolean},
+			{Name: "memory_policy_transparent_hugepages_enabled", Type: tftypes.Bool, Wire: "memory_policy.transparent_hugepages.enabled", Kind: generic.Boolean, Always: true},
 			{Name: "migration_auto_converge", Type: tftypes.String, Wire: "migration.auto_converge"},
 			{Name: "migration_bandwidth_assignment_method", Type: tftypes.String, Wire: "migration.bandwidth.assignment_method"},
-			{Name: "migration_bandwidth_custom_value", Type: tftypes.Number, Wire: "migration.bandwidth.custom_value", Kind: generic.Integer},
+			{Name: "migration_bandwidth_custom_value", Type: tftypes.Number, Wire: "migration.bandwidth.custom_value", Kind: generic.Integer, Volatile: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "migration_bandwidth_assignment_method", Values: []string{"custom"}}}},
 			{Name: "migration_compressed", Type: tftypes.String, Wire: "migration.compressed"},
-			{Name: "migration_custom_parallel_migrations", Type: tftypes.Number, Wire: "migration.custom_parallel_migrations", Kind: generic.Integer, Versions: []string{"4.5.3", "4.5.7"}},
+			{Name: "migration_custom_parallel_migrations", Type: tftypes.Number, Wire: "migration.custom_parallel_migrations", Kind: generic.Integer, Volatile: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "migration_parallel_migrations_policy", Values: []string{"custom"}}}, Versions: []string{"4.5.3", "4.5.7"}},
 			{Name: "migration_encrypted", Type: tftypes.String, Wire: "migration.encrypted"},
 			{Name: "migration_parallel_migrations_policy", Type: tftypes.String, Wire: "migration.parallel_migrations_policy", Versions: []string{"4.5.3", "4.5.7"}},
 			{Name: "migration_policy_id", Type: tftypes.String, Wire: "migration.policy.id"},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "required_rng_sources", Type: tftypes.List{ElementType: tftypes.String}, Wire: "required_rng_sources.required_rng_source", Repeated: true},
+			{Name: "required_rng_sources", Type: tftypes.List{ElementType: tftypes.String}, Wire: "required_rng_sources.required_rng_source", Repeated: true, Codec: "plus:urandom", Unordered: true},
 			{Name: "scheduling_policy_id", Type: tftypes.String, Wire: "scheduling_policy.id"},
-			{Name: "scheduling_policy_properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "custom_scheduling_policy_properties.property", Repeated: true, Codec: "named", Volatile: true},
-			{Name: "serial_number_policy", Type: tftypes.String, Wire: "serial_number.policy"},
+			{Name: "scheduling_policy_properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "custom_scheduling_policy_properties.property", Repeated: true, Codec: "named", Volatile: true, Merged: true},
+			{Name: "serial_number_policy", Type: tftypes.String, Absent: "none", Wire: "serial_number.policy"},
 			{Name: "serial_number_value", Type: tftypes.String, Wire: "serial_number.value"},
 			{Name: "switch_type", Type: tftypes.String, Wire: "switch_type"},
 			{Name: "threads_as_cores", Type: tftypes.Bool, Wire: "threads_as_cores", Kind: generic.Boolean},
@@ -177,6 +179,9 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The percentage of unreachable hosts from which fencing is held back.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"fencing_policy_skip_if_gluster_bricks_up": schema.BoolAttribute{
 				Optional:            true,
@@ -249,6 +254,9 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The use of a host's memory at which an event is logged.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"log_max_memory_used_threshold_type": schema.StringAttribute{
 				Optional:            true,
@@ -274,6 +282,9 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "How much memory VMs may be promised, as a percentage of a host's.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"memory_policy_transparent_hugepages_enabled": schema.BoolAttribute{
 				Optional:            true,
@@ -307,7 +318,10 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			"migration_bandwidth_custom_value": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The bandwidth for migrations in Mbit/s, when the method is `custom`.",
+				MarkdownDescription: "The bandwidth for migrations in Mbit/s, when the method is `custom`. Needs `migration_bandwidth_assignment_method = \"custom\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"migration_compressed": schema.StringAttribute{
 				Optional:            true,
@@ -324,7 +338,10 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			"migration_custom_parallel_migrations": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs engine version 4.5.3 or 4.5.7.",
+				MarkdownDescription: "The number of connections for one migration, when the policy is `custom`. Needs `migration_parallel_migrations_policy = \"custom\"`. Needs engine version 4.5.3 or 4.5.7.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"migration_encrypted": schema.StringAttribute{
 				Optional:            true,
@@ -376,7 +393,7 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "This cluster's values for the scheduling policy's properties.",
+				MarkdownDescription: "This cluster's values for the scheduling policy's properties. Keys that you leave out or remove keep the engine's values.",
 			},
 			"serial_number_policy": schema.StringAttribute{
 				Optional:            true,

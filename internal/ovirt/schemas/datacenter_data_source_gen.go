@@ -15,6 +15,7 @@ import (
 // DatacenterDataSource is ovirt_datacenter.
 var DatacenterDataSource = &generic.Definition{
 	Names:            []string{"ovirt_datacenter"},
+	Overlay:          "datacenter",
 	Describe:         describeDatacenterDataSource,
 	DataSourceSchema: schemaOfDatacenterDataSource,
 }

@@ -17,6 +17,7 @@ import (
 // DatacenterResource is ovirt_datacenter.
 var DatacenterResource = &generic.Definition{
 	Names:          []string{"ovirt_datacenter"},
+	Overlay:        "datacenter",
 	Describe:       describeDatacenterResource,
 	ResourceSchema: schemaOfDatacenterResource,
 }

@@ -15,6 +15,7 @@ import (
 // DatacentersDataSource is ovirt_datacenters.
 var DatacentersDataSource = &generic.Definition{
 	Names:            []string{"ovirt_datacenters"},
+	Overlay:          "datacenter",
 	Describe:         describeDatacentersDataSource,
 	DataSourceSchema: schemaOfDatacentersDataSource,
 }

@@ -72,9 +72,9 @@ func describeExternalProviderResource() *generic.Type {
 		Timeout:        1200 * time.Second,
 		Described:      versions,
 		Fields: generic.Fields{
-			{Name: "authentication_url", Type: tftypes.String, Wire: "authentication_url"},
+			{Name: "authentication_url", Type: tftypes.String, Wire: "authentication_url", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network", "os_image", "os_volume"}}}},
 			{Name: "auto_sync", Type: tftypes.Bool, Wire: "auto_sync", Kind: generic.Boolean},
-			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
+			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id", Always: true},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
 			{Name: "external_plugin_type", Type: tftypes.String, Wire: "external_plugin_type"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
@@ -85,10 +85,10 @@ func describeExternalProviderResource() *generic.Type {
 			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
 			{Name: "project_domain_name", Type: tftypes.String, Wire: "project_domain_name"},
 			{Name: "project_name", Type: tftypes.String, Wire: "project_name"},
-			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named"},
+			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network", "os_image", "os_volume"}}}},
 			{Name: "read_only", Type: tftypes.Bool, Wire: "read_only", Kind: generic.Boolean},
 			{Name: "requires_authentication", Type: tftypes.Bool, Wire: "requires_authentication", Kind: generic.Boolean},
-			{Name: "tenant_name", Type: tftypes.String, Wire: "tenant_name"},
+			{Name: "tenant_name", Type: tftypes.String, Wire: "tenant_name", Always: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -110,7 +110,7 @@ func schemaOfExternalProviderResource(ctx context.Context) schema.Schema {
 			"authentication_url": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The address of the Keystone service to log in at.",
+				MarkdownDescription: "The address of the Keystone service to log in at. Needs `type = \"network\" or \"os_image\" or \"os_volume\"`.",
 			},
 			"auto_sync": schema.BoolAttribute{
 				Optional:            true,
@@ -179,7 +179,7 @@ func schemaOfExternalProviderResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Further settings, by name.",
+				MarkdownDescription: "Further settings, by name. Needs `type = \"network\" or \"os_image\" or \"os_volume\"`.",
 			},
 			"read_only": schema.BoolAttribute{
 				Optional:            true,

@@ -6,7 +6,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
@@ -43,7 +45,7 @@ func describeHostPmResource() *generic.Type {
 			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
 			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
 			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer},
+			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer, Always: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -91,6 +93,9 @@ func schemaOfHostPmResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The agent's turn among the host's. Agents with the same number are used together. Defaults to `1`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"password": schema.StringAttribute{
 				Optional:            true,
@@ -111,6 +116,9 @@ func schemaOfHostPmResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The port of the device, or the host's slot in it.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"type": schema.StringAttribute{
 				Required:            true,

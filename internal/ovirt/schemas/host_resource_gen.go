@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -29,6 +30,7 @@ func describeHostResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateHost", Method: "PUT", Path: "/hosts/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveHost", Method: "DELETE", Path: "/hosts/{id}"},
 		List:      &generic.Operation{ID: "ListHosts", Method: "GET", Path: "/hosts", List: "host"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   3600 * time.Second,
 		Described: versions,
@@ -46,7 +48,7 @@ func describeHostResource() *generic.Type {
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
 			{Name: "os_custom_kernel_cmdline", Type: tftypes.String, Wire: "os.custom_kernel_cmdline"},
 			{Name: "override_iptables", Type: tftypes.Bool, Mode: generic.Clears, Wire: "override_iptables", Kind: generic.Boolean, Unread: true},
-			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer},
+			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer, CreateOnly: true},
 			{Name: "power_management_automatic_pm_enabled", Type: tftypes.Bool, Wire: "power_management.automatic_pm_enabled", Kind: generic.Boolean},
 			{Name: "power_management_kdump_detection", Type: tftypes.Bool, Wire: "power_management.kdump_detection", Kind: generic.Boolean},
 			{Name: "reboot", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
@@ -132,7 +134,10 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 			"port": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The port of the host's agent, VDSM.",
+				MarkdownDescription: "The port of the host's agent, VDSM. It cannot be changed afterwards, and a change made on the engine is not reported.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"power_management_automatic_pm_enabled": schema.BoolAttribute{
 				Optional:            true,
@@ -171,6 +176,9 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "How gladly the host becomes the storage pool manager, up to 10, or -1 for never.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"ssh_authentication_method": schema.StringAttribute{
 				Optional:            true,
@@ -186,6 +194,9 @@ func schemaOfHostResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The port of the host's SSH server.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"status": schema.StringAttribute{
 				Computed:            true,

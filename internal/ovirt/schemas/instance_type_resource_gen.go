@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -58,7 +59,7 @@ func describeInstanceTypeResource() *generic.Type {
 				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "usb_enabled", Type: tftypes.Bool, Wire: "usb.enabled", Kind: generic.Boolean},
+			{Name: "usb_enabled", Type: tftypes.Bool, Wire: "usb.enabled", Kind: generic.Boolean, NoCreate: true},
 		},
 	}
 }
@@ -70,16 +71,25 @@ func schemaOfInstanceTypeResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Cores in each socket.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"cpu_sockets": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "CPU sockets.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"cpu_threads": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Threads in each core.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"custom_cpu_model": schema.StringAttribute{
 				Optional:            true,
@@ -109,6 +119,9 @@ func schemaOfInstanceTypeResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "VMs with a higher number are started again first.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -118,6 +131,9 @@ func schemaOfInstanceTypeResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The number of threads that serve disks.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"maximum_memory": schema.StringAttribute{
 				Optional:            true,
@@ -138,6 +154,9 @@ func schemaOfInstanceTypeResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The longest pause at the end of a migration in milliseconds, or -1 for the cluster's.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"name": schema.StringAttribute{
 				Required:            true,

@@ -33,8 +33,8 @@ func describeMacPoolDataSource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
 			{Name: "ranges", Mode: generic.Computed, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "lower"},
-				{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "lower"},
+				{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "mac"},
+				{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "mac"},
 			}},
 		},
 	}

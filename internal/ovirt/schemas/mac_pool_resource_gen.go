@@ -4,12 +4,9 @@ package schemas
 
 import (
 	"context"
-	"regexp"
 	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
 )
@@ -39,8 +36,8 @@ func describeMacPoolResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
 			{Name: "ranges", Mode: generic.Required, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "from", Type: tftypes.String, Mode: generic.Required, Wire: "from", Codec: "lower"},
-				{Name: "to", Type: tftypes.String, Mode: generic.Required, Wire: "to", Codec: "lower"},
+				{Name: "from", Type: tftypes.String, Mode: generic.Required, Wire: "from", Codec: "mac"},
+				{Name: "to", Type: tftypes.String, Mode: generic.Required, Wire: "to", Codec: "mac"},
 			}},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -82,16 +79,10 @@ func schemaOfMacPoolResource(ctx context.Context) schema.Schema {
 						"from": schema.StringAttribute{
 							Required:            true,
 							MarkdownDescription: "The first address.",
-							Validators: []validator.String{
-								stringvalidator.RegexMatches(regexp.MustCompile("^([0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}$"), ""),
-							},
 						},
 						"to": schema.StringAttribute{
 							Required:            true,
 							MarkdownDescription: "The last address.",
-							Validators: []validator.String{
-								stringvalidator.RegexMatches(regexp.MustCompile("^([0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}$"), ""),
-							},
 						},
 					},
 				},

@@ -35,8 +35,8 @@ func describeMacPoolsDataSource() *generic.Type {
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
 				{Name: "ranges", Mode: generic.Computed, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-					{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "lower"},
-					{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "lower"},
+					{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "mac"},
+					{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "mac"},
 				}},
 			}},
 			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
@@ -50,8 +50,8 @@ func describeMacPoolsDataSource() *generic.Type {
 				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
 				{Name: "ranges", Mode: generic.Computed, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-					{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "lower"},
-					{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "lower"},
+					{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "mac"},
+					{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "mac"},
 				}},
 			},
 		},

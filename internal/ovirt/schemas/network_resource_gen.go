@@ -39,7 +39,7 @@ func describeNetworkResource() *generic.Type {
 			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center.id", Replace: true, NoUpdate: true},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
 			{Name: "external_provider_id", Type: tftypes.String, Wire: "external_provider.id", Replace: true, NoUpdate: true},
-			{Name: "external_provider_physical_network_id", Type: tftypes.String, Wire: "external_provider_physical_network.id", Replace: true, NoUpdate: true},
+			{Name: "external_provider_physical_network_id", Type: tftypes.String, Wire: "external_provider_physical_network.id", Replace: true, NoUpdate: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "external_provider_id", Values: []string(nil)}}},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "label", Type: tftypes.String, Wire: "network_labels.network_label", Repeated: true, Item: "id", Collection: &generic.Collection{Segment: "networklabels", Seed: "", Emptied: false}},
 			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: generic.Integer},
@@ -85,7 +85,7 @@ func schemaOfNetworkResource(ctx context.Context) schema.Schema {
 			"external_provider_physical_network_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the network that carries an external one. A change replaces the resource.",
+				MarkdownDescription: "The id of the network that carries an external one. A change replaces the resource. Needs `external_provider_id`.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -100,6 +100,9 @@ func schemaOfNetworkResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The MTU, or 0 for the engine's default.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
@@ -133,7 +136,7 @@ func schemaOfNetworkResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "`[\"vm\"]` for a network that VMs can join, as a new one is, or `[]` for one that only hosts use. Changing to `[]` deletes its vNIC profiles.",
+				MarkdownDescription: "`[\"vm\"]` for a network that VMs can join, as a new one is, or `[]` for one that only hosts use. Changing to `[]` deletes its vNIC profiles. One of `vm`.",
 			},
 			"vdsm_name": schema.StringAttribute{
 				Computed:            true,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -32,26 +33,26 @@ func describeQosResource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "cpu_limit", Type: tftypes.Number, Wire: "cpu_limit", Kind: generic.Integer},
+			{Name: "cpu_limit", Type: tftypes.Number, Wire: "cpu_limit", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"cpu"}}}},
 			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center.id", Path: true, Replace: true, NoUpdate: true},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "inbound_average", Type: tftypes.Number, Wire: "inbound_average", Kind: generic.Integer},
-			{Name: "inbound_burst", Type: tftypes.Number, Wire: "inbound_burst", Kind: generic.Integer},
-			{Name: "inbound_peak", Type: tftypes.Number, Wire: "inbound_peak", Kind: generic.Integer},
-			{Name: "max_iops", Type: tftypes.Number, Wire: "max_iops", Kind: generic.Integer},
-			{Name: "max_read_iops", Type: tftypes.Number, Wire: "max_read_iops", Kind: generic.Integer},
-			{Name: "max_read_throughput", Type: tftypes.Number, Wire: "max_read_throughput", Kind: generic.Integer},
-			{Name: "max_throughput", Type: tftypes.Number, Wire: "max_throughput", Kind: generic.Integer},
-			{Name: "max_write_iops", Type: tftypes.Number, Wire: "max_write_iops", Kind: generic.Integer},
-			{Name: "max_write_throughput", Type: tftypes.Number, Wire: "max_write_throughput", Kind: generic.Integer},
+			{Name: "inbound_average", Type: tftypes.Number, Wire: "inbound_average", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "inbound_burst", Type: tftypes.Number, Wire: "inbound_burst", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "inbound_peak", Type: tftypes.Number, Wire: "inbound_peak", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "max_iops", Type: tftypes.Number, Wire: "max_iops", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_read_iops", Type: tftypes.Number, Wire: "max_read_iops", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_read_throughput", Type: tftypes.Number, Wire: "max_read_throughput", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_throughput", Type: tftypes.Number, Wire: "max_throughput", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_write_iops", Type: tftypes.Number, Wire: "max_write_iops", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_write_throughput", Type: tftypes.Number, Wire: "max_write_throughput", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "outbound_average", Type: tftypes.Number, Wire: "outbound_average", Kind: generic.Integer},
-			{Name: "outbound_average_linkshare", Type: tftypes.Number, Wire: "outbound_average_linkshare", Kind: generic.Integer},
-			{Name: "outbound_average_realtime", Type: tftypes.Number, Wire: "outbound_average_realtime", Kind: generic.Integer},
-			{Name: "outbound_average_upperlimit", Type: tftypes.Number, Wire: "outbound_average_upperlimit", Kind: generic.Integer},
-			{Name: "outbound_burst", Type: tftypes.Number, Wire: "outbound_burst", Kind: generic.Integer},
-			{Name: "outbound_peak", Type: tftypes.Number, Wire: "outbound_peak", Kind: generic.Integer},
+			{Name: "outbound_average", Type: tftypes.Number, Wire: "outbound_average", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "outbound_average_linkshare", Type: tftypes.Number, Wire: "outbound_average_linkshare", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
+			{Name: "outbound_average_realtime", Type: tftypes.Number, Wire: "outbound_average_realtime", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
+			{Name: "outbound_average_upperlimit", Type: tftypes.Number, Wire: "outbound_average_upperlimit", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
+			{Name: "outbound_burst", Type: tftypes.Number, Wire: "outbound_burst", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "outbound_peak", Type: tftypes.Number, Wire: "outbound_peak", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -69,7 +70,10 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"cpu_limit": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `cpu`, the percentage of its virtual CPUs' time that a VM may use.",
+				MarkdownDescription: "For `cpu`, the percentage of its virtual CPUs' time that a VM may use. Needs `type = \"cpu\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"data_center_id": schema.StringAttribute{
 				Required:            true,
@@ -86,47 +90,74 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"inbound_average": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the lasting rate to the VM in Mbit/s. Average, peak and burst go together.",
+				MarkdownDescription: "For `network`, the lasting rate to the VM in Mbit/s. Average, peak and burst go together. Needs `type = \"network\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"inbound_burst": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the MB that may arrive at the peak rate.",
+				MarkdownDescription: "For `network`, the MB that may arrive at the peak rate. Needs `type = \"network\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"inbound_peak": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the highest rate to the VM in Mbit/s.",
+				MarkdownDescription: "For `network`, the highest rate to the VM in Mbit/s. Needs `type = \"network\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"max_iops": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, operations a second, or 0 for no limit. It excludes the limits on reads and writes.",
+				MarkdownDescription: "For `storage`, operations a second, or 0 for no limit. It excludes the limits on reads and writes. Needs `type = \"storage\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"max_read_iops": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, reads a second, or 0 for no limit.",
+				MarkdownDescription: "For `storage`, reads a second, or 0 for no limit. Needs `type = \"storage\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"max_read_throughput": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, MB/s read, or 0 for no limit.",
+				MarkdownDescription: "For `storage`, MB/s read, or 0 for no limit. Needs `type = \"storage\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"max_throughput": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, MB/s, or 0 for no limit. It excludes the limits on reads and writes.",
+				MarkdownDescription: "For `storage`, MB/s, or 0 for no limit. It excludes the limits on reads and writes. Needs `type = \"storage\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"max_write_iops": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, writes a second, or 0 for no limit.",
+				MarkdownDescription: "For `storage`, writes a second, or 0 for no limit. Needs `type = \"storage\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"max_write_throughput": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `storage`, MB/s written, or 0 for no limit.",
+				MarkdownDescription: "For `storage`, MB/s written, or 0 for no limit. Needs `type = \"storage\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
@@ -135,32 +166,50 @@ func schemaOfQosResource(ctx context.Context) schema.Schema {
 			"outbound_average": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the lasting rate from the VM in Mbit/s. Average, peak and burst go together.",
+				MarkdownDescription: "For `network`, the lasting rate from the VM in Mbit/s. Average, peak and burst go together. Needs `type = \"network\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"outbound_average_linkshare": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `hostnetwork`, which needs it, the network's weight among those on one link.",
+				MarkdownDescription: "For `hostnetwork`, which needs it, the network's weight among those on one link. Needs `type = \"hostnetwork\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"outbound_average_realtime": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `hostnetwork`, the rate in Mbit/s that the network is promised.",
+				MarkdownDescription: "For `hostnetwork`, the rate in Mbit/s that the network is promised. Needs `type = \"hostnetwork\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"outbound_average_upperlimit": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `hostnetwork`, the highest rate in Mbit/s.",
+				MarkdownDescription: "For `hostnetwork`, the highest rate in Mbit/s. Needs `type = \"hostnetwork\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"outbound_burst": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the MB that may leave at the peak rate.",
+				MarkdownDescription: "For `network`, the MB that may leave at the peak rate. Needs `type = \"network\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"outbound_peak": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "For `network`, the highest rate from the VM in Mbit/s.",
+				MarkdownDescription: "For `network`, the highest rate from the VM in Mbit/s. Needs `type = \"network\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"type": schema.StringAttribute{
 				Required:            true,

@@ -6,7 +6,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -65,11 +67,17 @@ func schemaOfQuotaResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The percentage by which a cluster limit may be exceeded. The engine reads 0 as 20.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"cluster_soft_limit_pct": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The percentage of a cluster limit from which the engine warns. The engine reads 0 as 80.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"data_center_id": schema.StringAttribute{
 				Required:            true,
@@ -91,11 +99,17 @@ func schemaOfQuotaResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The percentage by which a storage limit may be exceeded. The engine reads 0 as 20.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"storage_soft_limit_pct": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The percentage of a storage limit from which the engine warns. The engine reads 0 as 80.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -115,6 +129,9 @@ func schemaOfQuotaResource(ctx context.Context) schema.Schema {
 							Optional:            true,
 							Computed:            true,
 							MarkdownDescription: "Virtual CPUs, or -1 for no limit. Defaults to `-1`.",
+							Validators: []validator.Int64{
+								int64validator.Between(-2147483647, 2147483647),
+							},
 						},
 					},
 				},
@@ -127,6 +144,9 @@ func schemaOfQuotaResource(ctx context.Context) schema.Schema {
 							Optional:            true,
 							Computed:            true,
 							MarkdownDescription: "Space in GiB, or -1 for no limit. Defaults to `-1`.",
+							Validators: []validator.Int64{
+								int64validator.Between(-2147483647, 2147483647),
+							},
 						},
 						"storage_domain_id": schema.StringAttribute{
 							Optional:            true,

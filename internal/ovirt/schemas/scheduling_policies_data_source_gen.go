@@ -16,6 +16,7 @@ import (
 // SchedulingPoliciesDataSource is ovirt_scheduling_policies.
 var SchedulingPoliciesDataSource = &generic.Definition{
 	Names:            []string{"ovirt_scheduling_policies"},
+	Overlay:          "scheduling_policy",
 	Describe:         describeSchedulingPoliciesDataSource,
 	DataSourceSchema: schemaOfSchedulingPoliciesDataSource,
 }

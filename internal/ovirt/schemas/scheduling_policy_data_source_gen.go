@@ -16,6 +16,7 @@ import (
 // SchedulingPolicyDataSource is ovirt_scheduling_policy.
 var SchedulingPolicyDataSource = &generic.Definition{
 	Names:            []string{"ovirt_scheduling_policy"},
+	Overlay:          "scheduling_policy",
 	Describe:         describeSchedulingPolicyDataSource,
 	DataSourceSchema: schemaOfSchedulingPolicyDataSource,
 }

@@ -6,7 +6,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
@@ -16,6 +18,7 @@ import (
 // SchedulingPolicyResource is ovirt_scheduling_policy.
 var SchedulingPolicyResource = &generic.Definition{
 	Names:          []string{"ovirt_scheduling_policy"},
+	Overlay:        "scheduling_policy",
 	Describe:       describeSchedulingPolicyResource,
 	ResourceSchema: schemaOfSchedulingPolicyResource,
 }
@@ -42,7 +45,7 @@ func describeSchedulingPolicyResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "locked", Type: tftypes.Bool, Mode: generic.Computed, Wire: "locked", Kind: generic.Boolean},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named"},
+			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named", NoCreate: true},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -99,6 +102,9 @@ func schemaOfSchedulingPolicyResource(ctx context.Context) schema.Schema {
 							Optional:            true,
 							Computed:            true,
 							MarkdownDescription: "-1 runs this filter first, 1 last, and 0 anywhere. Defaults to `0`.",
+							Validators: []validator.Int64{
+								int64validator.Between(-2147483647, 2147483647),
+							},
 						},
 						"scheduling_policy_unit_id": schema.StringAttribute{
 							Required:            true,
@@ -136,6 +142,9 @@ func schemaOfSchedulingPolicyResource(ctx context.Context) schema.Schema {
 							Optional:            true,
 							Computed:            true,
 							MarkdownDescription: "How much this unit counts. Defaults to `1`.",
+							Validators: []validator.Int64{
+								int64validator.Between(-2147483647, 2147483647),
+							},
 						},
 						"scheduling_policy_unit_id": schema.StringAttribute{
 							Required:            true,

@@ -27,6 +27,7 @@ func describeSnapshotResource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetVmSnapshot", Method: "GET", Path: "/vms/{vm_id}/snapshots/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveVmSnapshot", Method: "DELETE", Path: "/vms/{vm_id}/snapshots/{id}"},
 		List:      &generic.Operation{ID: "ListVmSnapshots", Method: "GET", Path: "/vms/{vm_id}/snapshots", List: "snapshot"},
+		Effects:   true,
 		Constants: map[string]string{"snapshot_type": "regular"},
 		Import:    []generic.Template{"{vm_id}/{id}"},
 		Timeout:   3600 * time.Second,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -28,23 +29,24 @@ func describeStorageConnectionResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateStorageConnection", Method: "PUT", Path: "/storageconnections/{id}", Query: map[string]generic.Template{"force": "{force}"}},
 		Delete:    &generic.Operation{ID: "RemoveStorageConnection", Method: "DELETE", Path: "/storageconnections/{id}"},
 		List:      &generic.Operation{ID: "ListStorageConnections", Method: "GET", Path: "/storageconnections", List: "storage_connection"},
+		Together:  [][]string{[]string{"address", "path"}},
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Wire: "address"},
+			{Name: "address", Type: tftypes.String, Wire: "address", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs", "iscsi"}}}},
 			{Name: "force", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "mount_options", Type: tftypes.String, Wire: "mount_options"},
-			{Name: "nfs_retrans", Type: tftypes.Number, Wire: "nfs_retrans", Kind: generic.Integer},
-			{Name: "nfs_timeo", Type: tftypes.Number, Wire: "nfs_timeo", Kind: generic.Integer},
-			{Name: "nfs_version", Type: tftypes.String, Wire: "nfs_version"},
+			{Name: "mount_options", Type: tftypes.String, Wire: "mount_options", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs"}}}},
+			{Name: "nfs_retrans", Type: tftypes.Number, Wire: "nfs_retrans", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
+			{Name: "nfs_timeo", Type: tftypes.Number, Wire: "nfs_timeo", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
+			{Name: "nfs_version", Type: tftypes.String, Wire: "nfs_version", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
 			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
 			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
 			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "path", Type: tftypes.String, Wire: "path"},
-			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer},
-			{Name: "target", Type: tftypes.String, Wire: "target"},
+			{Name: "path", Type: tftypes.String, Wire: "path", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs", "localfs"}}}},
+			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
+			{Name: "target", Type: tftypes.String, Wire: "target", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -52,8 +54,8 @@ func describeStorageConnectionResource() *generic.Type {
 				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, NoUpdate: true},
-			{Name: "username", Type: tftypes.String, Wire: "username"},
-			{Name: "vfs_type", Type: tftypes.String, Wire: "vfs_type"},
+			{Name: "username", Type: tftypes.String, Wire: "username", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
+			{Name: "vfs_type", Type: tftypes.String, Wire: "vfs_type", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"posixfs", "glusterfs"}}}},
 		},
 	}
 }
@@ -64,7 +66,7 @@ func schemaOfStorageConnectionResource(ctx context.Context) schema.Schema {
 			"address": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name or IP address of the server.",
+				MarkdownDescription: "The name or IP address of the server. Needs `type = \"nfs\" or \"posixfs\" or \"glusterfs\" or \"iscsi\"`.",
 			},
 			"force": schema.BoolAttribute{
 				Optional:            true,
@@ -77,22 +79,28 @@ func schemaOfStorageConnectionResource(ctx context.Context) schema.Schema {
 			"mount_options": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Further options for the mount, with commas between them.",
+				MarkdownDescription: "Further options for the mount, with commas between them. Needs `type = \"nfs\" or \"posixfs\" or \"glusterfs\"`.",
 			},
 			"nfs_retrans": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How often NFS repeats a request.",
+				MarkdownDescription: "How often NFS repeats a request. Needs `type = \"nfs\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"nfs_timeo": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How long NFS waits for an answer, in tenths of a second.",
+				MarkdownDescription: "How long NFS waits for an answer, in tenths of a second. Needs `type = \"nfs\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"nfs_version": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The version of NFS. One of `auto`, `v3`, `v4`, `v4_0`, `v4_1`, `v4_2`.",
+				MarkdownDescription: "The version of NFS. One of `auto`, `v3`, `v4`, `v4_0`, `v4_1`, `v4_2`. Needs `type = \"nfs\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"auto",
@@ -122,17 +130,20 @@ func schemaOfStorageConnectionResource(ctx context.Context) schema.Schema {
 			"path": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The path of the share.",
+				MarkdownDescription: "The path of the share. Needs `type = \"nfs\" or \"posixfs\" or \"glusterfs\" or \"localfs\"`.",
 			},
 			"port": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The port of the iSCSI portal.",
+				MarkdownDescription: "The port of the iSCSI portal. Needs `type = \"iscsi\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"target": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name of the iSCSI target.",
+				MarkdownDescription: "The name of the iSCSI target. Needs `type = \"iscsi\"`.",
 			},
 			"type": schema.StringAttribute{
 				Required:            true,
@@ -154,12 +165,12 @@ func schemaOfStorageConnectionResource(ctx context.Context) schema.Schema {
 			"username": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The CHAP user of the iSCSI target.",
+				MarkdownDescription: "The CHAP user of the iSCSI target. Needs `type = \"iscsi\"`.",
 			},
 			"vfs_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The type of file system, for `posixfs` and `glusterfs`.",
+				MarkdownDescription: "The type of file system, for `posixfs` and `glusterfs`. Needs `type = \"posixfs\" or \"glusterfs\"`.",
 			},
 		},
 		Blocks: map[string]schema.Block{

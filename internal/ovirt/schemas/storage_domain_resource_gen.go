@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -31,6 +32,7 @@ func describeStorageDomainResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateStorageDomain", Method: "PUT", Path: "/storagedomains/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveStorageDomain", Method: "DELETE", Path: "/storagedomains/{id}"},
 		List:      &generic.Operation{ID: "ListStorageDomains", Method: "GET", Path: "/storagedomains", List: "storage_domain"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   3600 * time.Second,
 		Described: versions,
@@ -42,32 +44,32 @@ func describeStorageDomainResource() *generic.Type {
 			{Name: "critical_space_action_blocker", Type: tftypes.Number, Wire: "critical_space_action_blocker", Kind: generic.Integer},
 			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "discard_after_delete", Type: tftypes.Bool, Wire: "discard_after_delete", Kind: generic.Boolean},
+			{Name: "discard_after_delete", Type: tftypes.Bool, Wire: "discard_after_delete", Kind: generic.Boolean, Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"iscsi", "fcp"}}}},
 			{Name: "force_detach", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
 			{Name: "format", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "host_id", Type: tftypes.String, Mode: generic.Clears, Local: true},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "lun_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "storage.logical_units.logical_unit", Repeated: true, Item: "id"},
+			{Name: "lun_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "storage.logical_units.logical_unit", Repeated: true, Item: "id", Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"iscsi", "fcp"}}}},
 			{Name: "maintenance", Type: tftypes.Bool, Wire: "maintenance", Kind: generic.Boolean, Volatile: true},
 			{Name: "master", Type: tftypes.Bool, Mode: generic.Computed, Wire: "master", Kind: generic.Boolean, Volatile: true},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status", Volatile: true},
 			{Name: "storage_address", Type: tftypes.String, Wire: "storage.address", Replace: true, NoUpdate: true},
 			{Name: "storage_format", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_format"},
-			{Name: "storage_mount_options", Type: tftypes.String, Wire: "storage.mount_options"},
-			{Name: "storage_nfs_retrans", Type: tftypes.Number, Wire: "storage.nfs_retrans", Kind: generic.Integer},
-			{Name: "storage_nfs_timeo", Type: tftypes.Number, Wire: "storage.nfs_timeo", Kind: generic.Integer},
-			{Name: "storage_nfs_version", Type: tftypes.String, Wire: "storage.nfs_version"},
+			{Name: "storage_mount_options", Type: tftypes.String, Wire: "storage.mount_options", Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"nfs", "posixfs", "glusterfs"}}}},
+			{Name: "storage_nfs_retrans", Type: tftypes.Number, Wire: "storage.nfs_retrans", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"nfs"}}}},
+			{Name: "storage_nfs_timeo", Type: tftypes.Number, Wire: "storage.nfs_timeo", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"nfs"}}}},
+			{Name: "storage_nfs_version", Type: tftypes.String, Wire: "storage.nfs_version", Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"nfs"}}}},
 			{Name: "storage_override_luns", Type: tftypes.Bool, Mode: generic.Clears, Wire: "storage.override_luns", Kind: generic.Boolean, Unread: true},
 			{Name: "storage_password", Type: tftypes.String, Mode: generic.Clears, Wire: "storage.password", Unread: true, Secret: true},
 			{Name: "storage_password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
 			{Name: "storage_password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
 			{Name: "storage_path", Type: tftypes.String, Wire: "storage.path", Replace: true, NoUpdate: true},
-			{Name: "storage_port", Type: tftypes.Number, Wire: "storage.port", Kind: generic.Integer, Replace: true, NoUpdate: true},
-			{Name: "storage_target", Type: tftypes.String, Wire: "storage.target", Replace: true, NoUpdate: true},
+			{Name: "storage_port", Type: tftypes.Number, Wire: "storage.port", Kind: generic.Integer, Replace: true, NoUpdate: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"iscsi"}}}},
+			{Name: "storage_target", Type: tftypes.String, Wire: "storage.target", Replace: true, NoUpdate: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"iscsi"}}}},
 			{Name: "storage_type", Type: tftypes.String, Mode: generic.Required, Wire: "storage.type", Replace: true, NoUpdate: true},
 			{Name: "storage_username", Type: tftypes.String, Mode: generic.Clears, Wire: "storage.username", Unread: true},
-			{Name: "storage_vfs_type", Type: tftypes.String, Wire: "storage.vfs_type", Replace: true, NoUpdate: true},
+			{Name: "storage_vfs_type", Type: tftypes.String, Wire: "storage.vfs_type", Replace: true, NoUpdate: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "storage_type", Values: []string{"posixfs", "glusterfs"}}}},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
 				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
@@ -106,6 +108,9 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The free space in GiB below which the engine refuses to take more.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"data_center_id": schema.StringAttribute{
 				Optional:            true,
@@ -119,7 +124,7 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			"discard_after_delete": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the blocks of deleted disks are given back to the storage. Only for `iscsi` and `fcp`.",
+				MarkdownDescription: "Whether the blocks of deleted disks are given back to the storage. Only for `iscsi` and `fcp`. Needs `storage_type = \"iscsi\" or \"fcp\"`.",
 			},
 			"force_detach": schema.BoolAttribute{
 				Optional:            true,
@@ -132,8 +137,8 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "Whether destroying the domain **erases all data on it**. It must be applied before the destroy. Defaults to `false`.",
 			},
 			"host_id": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The id of a host that is up, through which the engine prepares, extends and removes the domain.",
+				Optional:            true,
+				MarkdownDescription: "The id of a host that is up, through which the engine prepares, extends and removes the domain. If left out, the provider picks one, from the domain's data center if it has one.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -143,7 +148,7 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding one extends the domain; none can be removed.",
+				MarkdownDescription: "The ids of the LUNs, for `iscsi` and `fcp`. Adding one extends the domain; none can be removed. Needs `storage_type = \"iscsi\" or \"fcp\"`.",
 			},
 			"maintenance": schema.BoolAttribute{
 				Optional:            true,
@@ -174,22 +179,28 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			"storage_mount_options": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Further options for the mount, with commas between them. A change needs `maintenance`.",
+				MarkdownDescription: "Further options for the mount, with commas between them. A change needs `maintenance`. Needs `storage_type = \"nfs\" or \"posixfs\" or \"glusterfs\"`.",
 			},
 			"storage_nfs_retrans": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How often NFS repeats a request. A change needs `maintenance`.",
+				MarkdownDescription: "How often NFS repeats a request. A change needs `maintenance`. Needs `storage_type = \"nfs\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"storage_nfs_timeo": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How long NFS waits for an answer, in tenths of a second. A change needs `maintenance`.",
+				MarkdownDescription: "How long NFS waits for an answer, in tenths of a second. A change needs `maintenance`. Needs `storage_type = \"nfs\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"storage_nfs_version": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The version of NFS. A change needs `maintenance`. One of `auto`, `v3`, `v4`, `v4_0`, `v4_1`, `v4_2`.",
+				MarkdownDescription: "The version of NFS. A change needs `maintenance`. One of `auto`, `v3`, `v4`, `v4_0`, `v4_1`, `v4_2`. Needs `storage_type = \"nfs\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"auto",
@@ -228,12 +239,15 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			"storage_port": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The port of the iSCSI portal; 3260 unless set. A change replaces the resource.",
+				MarkdownDescription: "The port of the iSCSI portal; 3260 unless set. A change replaces the resource. Needs `storage_type = \"iscsi\"`.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"storage_target": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name of the iSCSI target. A change replaces the resource.",
+				MarkdownDescription: "The name of the iSCSI target. A change replaces the resource. Needs `storage_type = \"iscsi\"`.",
 			},
 			"storage_type": schema.StringAttribute{
 				Required:            true,
@@ -259,7 +273,7 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 			"storage_vfs_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The type of file system, for `posixfs` and `glusterfs`. A change replaces the resource.",
+				MarkdownDescription: "The type of file system, for `posixfs` and `glusterfs`. A change replaces the resource. Needs `storage_type = \"posixfs\" or \"glusterfs\"`.",
 			},
 			"type": schema.StringAttribute{
 				Optional:            true,
@@ -284,6 +298,9 @@ func schemaOfStorageDomainResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The percentage of free space below which the engine warns.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"wipe_after_delete": schema.BoolAttribute{
 				Optional:            true,

@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -29,6 +30,7 @@ func describeTemplateResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateTemplate", Method: "PUT", Path: "/templates/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveTemplate", Method: "DELETE", Path: "/templates/{id}"},
 		List:      &generic.Operation{ID: "ListTemplates", Method: "GET", Path: "/templates", List: "template"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   3600 * time.Second,
 		Described: versions,
@@ -60,7 +62,7 @@ func describeTemplateResource() *generic.Type {
 			}},
 			{Name: "version_name", Type: tftypes.String, Wire: "version.version_name"},
 			{Name: "version_number", Type: tftypes.Number, Mode: generic.Computed, Wire: "version.version_number", Kind: generic.Integer},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm.id", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.String, Wire: "vm.id", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "vm_type", Type: tftypes.String, Wire: "type"},
 		},
 	}
@@ -106,16 +108,25 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Cores in each socket.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"cpu_sockets": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "CPU sockets.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"cpu_threads": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Threads in each core.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"delete_protected": schema.BoolAttribute{
 				Optional:            true,
@@ -177,8 +188,9 @@ func schemaOfTemplateResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The version's number, counted from 1 for the base version.",
 			},
 			"vm_id": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The id of the VM to copy, which must be stopped. After an import it is only recorded. A change replaces the resource.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The id of the VM to copy, which must be stopped. After an import it is only recorded. A change replaces the resource. Required, unless the resource was imported.",
 			},
 			"vm_type": schema.StringAttribute{
 				Optional:            true,

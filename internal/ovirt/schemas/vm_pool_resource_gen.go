@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
@@ -31,6 +32,7 @@ func describeVMPoolResource() *generic.Type {
 		List:           &generic.Operation{ID: "ListVmPools", Method: "GET", Path: "/vmpools", List: "vm_pool"},
 		Background:     true,
 		DestroyWarning: "Every VM of the pool is stopped and deleted with it, and so are their disks.",
+		Effects:        true,
 		Import:         []generic.Template{"{id}"},
 		Timeout:        3600 * time.Second,
 		Described:      versions,
@@ -54,7 +56,7 @@ func describeVMPoolResource() *generic.Type {
 				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "type", Type: tftypes.String, Wire: "type", Replace: true, NoUpdate: true},
-			{Name: "use_latest_template_version", Type: tftypes.Bool, Wire: "use_latest_template_version", Kind: generic.Boolean},
+			{Name: "use_latest_template_version", Type: tftypes.Bool, Wire: "use_latest_template_version", Kind: generic.Boolean, Always: true},
 		},
 	}
 }
@@ -92,6 +94,9 @@ func schemaOfVMPoolResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "How many VMs one user may have at once.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
@@ -101,11 +106,17 @@ func schemaOfVMPoolResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "How many free VMs the engine keeps running.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"size": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"stateful": schema.BoolAttribute{
 				Optional:            true,

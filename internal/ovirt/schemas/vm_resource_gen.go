@@ -275,7 +275,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Cores in each socket. A change takes a restart.",
 				Validators: []validator.Int64{
-					int64validator.AtLeast(1),
+					int64validator.Between(1, 2147483647),
 				},
 			},
 			"cpu_mode": schema.StringAttribute{
@@ -319,13 +319,16 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The VM's weight when CPUs are contended, or 0 for none. A change takes a restart.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"cpu_sockets": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "CPU sockets. More are hot-plugged, and a Linux `os_type` gives some back without a restart too.",
 				Validators: []validator.Int64{
-					int64validator.AtLeast(1),
+					int64validator.Between(1, 2147483647),
 				},
 			},
 			"cpu_threads": schema.Int64Attribute{
@@ -333,7 +336,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Computed:            true,
 				MarkdownDescription: "Threads in each core. A change takes a restart.",
 				Validators: []validator.Int64{
-					int64validator.AtLeast(1),
+					int64validator.Between(1, 2147483647),
 				},
 			},
 			"custom_compatibility_version": schema.StringAttribute{
@@ -474,6 +477,9 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The VM's place in that queue, from 0 to 100; higher goes first.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"host_devices": schema.SetAttribute{
 				ElementType:         types.StringType,
@@ -530,6 +536,9 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "Threads that serve the VM's disks. A change takes a restart.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"ip_address": schema.StringAttribute{
 				Computed:            true,
@@ -588,6 +597,9 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The number of monitors of a SPICE console. A change takes a restart.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"multi_queues_enabled": schema.BoolAttribute{
 				Optional:            true,
@@ -894,6 +906,9 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The number of those queues, which the engine otherwise works out. A change takes a restart.",
+				Validators: []validator.Int64{
+					int64validator.Between(-2147483647, 2147483647),
+				},
 			},
 			"virtio_scsi_multi_queues_enabled": schema.BoolAttribute{
 				Optional:            true,

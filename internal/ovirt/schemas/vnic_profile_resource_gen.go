@@ -35,9 +35,9 @@ func describeVnicProfileResource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
 			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "failover_id", Type: tftypes.String, Wire: "failover.id"},
+			{Name: "failover_id", Type: tftypes.String, Wire: "failover.id", Needs: []generic.Requirement{generic.Requirement{Attribute: "pass_through_mode", Values: []string{"enabled"}}}, ReplaceToUnset: true},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "migratable", Type: tftypes.Bool, Wire: "migratable", Kind: generic.Boolean, Volatile: true},
+			{Name: "migratable", Type: tftypes.Bool, Wire: "migratable", Kind: generic.Boolean, Volatile: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "pass_through_mode", Values: []string{"enabled"}}}},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
 			{Name: "network_filter_id", Type: tftypes.String, Wire: "network_filter.id"},
 			{Name: "network_id", Type: tftypes.String, Mode: generic.Required, Wire: "network.id", Replace: true, NoUpdate: true},
@@ -70,7 +70,7 @@ func schemaOfVnicProfileResource(ctx context.Context) schema.Schema {
 			"failover_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the profile that stands in for a pass-through NIC during a migration.",
+				MarkdownDescription: "The id of the profile that stands in for a pass-through NIC during a migration. Changing it to `\"\"` replaces the resource. Needs `pass_through_mode = \"enabled\"`.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -79,7 +79,7 @@ func schemaOfVnicProfileResource(ctx context.Context) schema.Schema {
 			"migratable": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether VMs with a pass-through NIC may migrate.",
+				MarkdownDescription: "Whether VMs with a pass-through NIC may migrate. Needs `pass_through_mode = \"enabled\"`.",
 			},
 			"name": schema.StringAttribute{
 				Required:            true,

@@ -6,10 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -17,8 +20,9 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"template": {
-			Store:   func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
-			Upgrade: v0.Refuse("cores"),
+			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
+			DestroyEffects: destroyEffects,
+			Upgrade:        v0.Refuse("cores"),
 		},
 		"templates": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return listing{plain} }},
 	}
@@ -56,6 +60,37 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 		return nil, err
 	}
 	return template, err
+}
+
+// attachments is where Read puts the template's disks. The engine lists none to a login that is
+// not an administrator's.
+const attachments = "disk_attachments.disk_attachment"
+
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	template, err := s.Store.Read(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	disks, err := s.client.List(ctx, engine.Call{
+		Op:    "ListTemplateDiskAttachments",
+		Args:  []string{template.String("id")},
+		Query: url.Values{"follow": {"disk"}},
+	})
+	template.Set(attachments, disks)
+	return template, err
+}
+
+func destroyEffects(_ tfvalue.Object, template wire.Object) effect.List {
+	var effects effect.List
+	for _, attachment := range template.Objects(attachments) {
+		effects = append(effects, effect.Effect{
+			Kind: effect.DeleteData,
+			ID:   attachment.String("id"),
+			Name: fmt.Sprintf("disk %q", attachment.String("disk.alias")),
+			Size: attachment.Int("disk.provisioned_size"),
+		})
+	}
+	return effects
 }
 
 func (s store) Delete(ctx context.Context, req *generic.Request) error {

@@ -81,7 +81,7 @@ storage_domain:
     first domain, and its last, must be of type `data`: give the others a `depends_on`.
   type: What the domain is for, such as `data`.
   data_center_id: The id of the data center to attach the domain to, or `""` to detach it. Unless set, it is left where it is.
-  host_id: The id of a host that is up, through which the engine prepares, extends and removes the domain.
+  host_id: The id of a host that is up, through which the engine prepares, extends and removes the domain. If left out, the provider picks one, from the domain's data center if it has one.
   maintenance: "`true` keeps an attached domain out of service, and `false` keeps it active. Unless set, it is activated when it is attached and then left alone."
   format: Whether destroying the domain **erases all data on it**. It must be applied before the destroy.
   force_detach: Whether the domain may leave its data center while it holds disks. The engine then forgets those, with their VMs and templates; their data stays.

@@ -46,9 +46,11 @@ type Attribute struct {
 	WriteOnly bool   `yaml:"write_only"`
 	Cost      string `yaml:"cost"`
 
-	AfterCreate    bool `yaml:"after_create"`
-	ReplaceToUnset bool `yaml:"replace_to_unset"`
-	Merged         bool `yaml:"merged"`
+	AfterCreate      bool `yaml:"after_create"`
+	ReplaceToUnset   bool `yaml:"replace_to_unset"`
+	RequiredToCreate bool `yaml:"required_to_create"`
+	CreateOnly       bool `yaml:"create_only"`
+	Merged           bool `yaml:"merged"`
 	// Needs comes from the entry's mark of that name.
 	Needs []string `yaml:"-"`
 

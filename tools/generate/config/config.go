@@ -21,6 +21,8 @@ type Engine struct {
 	Curated []string `yaml:"curated"`
 	// Envelope is the member of every answer that holds the payload.
 	Envelope string `yaml:"envelope"`
+	// LargestInteger bounds the whole numbers of an engine whose description does not. Sizes are exempt.
+	LargestInteger *float64 `yaml:"largest_integer"`
 	// Ignore and Computed apply to the members of every type that does not name them.
 	Ignore   []string `yaml:"ignore"`
 	Computed []string `yaml:"computed"`

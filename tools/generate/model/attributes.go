@@ -144,6 +144,9 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 	}
 	if a.Nesting == generic.Leaf {
 		b.fail(path, a.shape(marks, found.best().schema))
+		if limit := b.engine.LargestInteger; limit != nil && a.Shape == Int && !a.Local {
+			a.Min, a.Max = cmp.Or(a.Min, new(-*limit)), cmp.Or(a.Max, limit)
+		}
 		a.Exact = marks.Exact || !b.entry.Custom && !marks.HasDefault() && marks.Codec == "" && assumesOtherThanZero(found.best().schema)
 	} else {
 		b.children(a, path, marks, l, found)

@@ -145,6 +145,12 @@ func (a *Attribute) facts(t *Type) []string {
 	if a.Replace {
 		facts = append(facts, "A change replaces the resource.")
 	}
+	if a.RequiredToCreate {
+		facts = append(facts, "Required, unless the resource was imported.")
+	}
+	if a.CreateOnly {
+		facts = append(facts, "It cannot be changed afterwards, and a change made on the engine is not reported.")
+	}
 	if a.ReplaceToUnset {
 		facts = append(facts, "Changing it to `\"\"` replaces the resource.")
 	}

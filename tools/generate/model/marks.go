@@ -114,7 +114,7 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 		a.Mode = generic.Computed
 	case marks.Clears:
 		a.Mode = generic.Clears
-	case marks.Inherit || marks.HasDefault():
+	case marks.Inherit || marks.RequiredToCreate || marks.HasDefault():
 	case slices.Contains(b.engine.Computed, path) && !found[inCreate].required:
 		a.Mode = generic.Computed
 	case a.Path, found[inCreate].required && !isNew && a.Nesting == generic.Leaf:
@@ -130,8 +130,8 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, found members) {
 	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
 	a.Replace, a.Always = marks.Replace, marks.Always
-	a.ReplaceToUnset, a.Merged = marks.ReplaceToUnset, marks.Merged
-	a.Needs = requirements(marks.Needs)
+	a.CreateOnly, a.ReplaceToUnset, a.Merged = marks.CreateOnly, marks.ReplaceToUnset, marks.Merged
+	a.RequiredToCreate, a.Needs = marks.RequiredToCreate, requirements(marks.Needs)
 	switch {
 	case a.Mode == generic.Computed:
 		Walk(a.Children, func(_ string, child *Attribute) { child.report() })
@@ -166,7 +166,7 @@ func requirements(texts []string) []generic.Requirement {
 func (a *Attribute) report() {
 	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = generic.Computed, false, false, false, false, false
 	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
-	a.ReplaceToUnset, a.Merged, a.Needs = false, false, nil
+	a.RequiredToCreate, a.CreateOnly, a.ReplaceToUnset, a.Merged, a.Needs = false, false, false, false, nil
 }
 
 // withWriteOnly gives a secret and the two attributes that keep it out of state. The

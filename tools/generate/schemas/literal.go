@@ -88,7 +88,8 @@ func fields(attributes []*model.Attribute) string {
 			code("Nesting", nestingNames[a.Nesting]).add("Block", a.Block).add("One", a.One).add("Key", a.Key).
 			add("Local", a.Local).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
 			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).add("Exact", a.Exact).
-			add("Needs", a.Needs).add("ReplaceToUnset", a.ReplaceToUnset).add("Merged", a.Merged).
+			add("Needs", a.Needs).add("RequiredToCreate", a.RequiredToCreate).
+			add("CreateOnly", a.CreateOnly).add("ReplaceToUnset", a.ReplaceToUnset).add("Merged", a.Merged).
 			add("Unordered", a.Unordered).add("WriteOnly", a.WriteOnly).add("Secret", a.Secret).
 			add("Collection", a.Collection).add("Cost", a.Cost).add("Versions", a.Versions).code("Fields", fields(a.Children)).line())
 	}

@@ -1,0 +1,28 @@
+package inventory
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+)
+
+// dataCenters protects the last storage domain of a data center, which the engine would delete with it.
+type dataCenters struct {
+	generic.Store
+	client *engine.Client
+}
+
+func (s dataCenters) Delete(ctx context.Context, req *generic.Request) error {
+	list := engine.Call{Op: "ListDataCenterStorageDomains", Args: []string{req.Values.String("id")}}
+	attached, err := s.client.List(ctx, list)
+	if err := engine.IgnoreNotFound(err); err != nil {
+		return err
+	}
+	if len(attached) > 0 {
+		return fmt.Errorf("the storage domain %q is still attached, and the engine would delete it with its disks; "+
+			"detach every storage domain first", attached[0].String("name"))
+	}
+	return s.Store.Delete(ctx, req)
+}

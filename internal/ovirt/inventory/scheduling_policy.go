@@ -1,0 +1,47 @@
+package inventory
+
+import (
+	"context"
+	"slices"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// schedulingPolicies orders an update's writes. After each of them the engine requires that every
+// property belongs to one of the policy's units.
+type schedulingPolicies struct{ generic.Store }
+
+// Update unsets the declared properties while the units change, and then sets them.
+func (s schedulingPolicies) Update(ctx context.Context, req *generic.Request) error {
+	if !req.Config.Known("properties") || !changesCollection(req) {
+		return s.Store.Update(ctx, req)
+	}
+	field := req.Type.Fields.Get("properties")
+	desired, err := field.Encode(req.Config["properties"])
+	if err != nil {
+		return err
+	}
+	setProperties := func(properties wire.Value) error {
+		step := *req
+		step.Body, step.Cleared = wire.Object{}, nil
+		step.Body.Set(field.Wire, properties)
+		return s.Store.Update(ctx, &step)
+	}
+	if req.Current.Has(field.Wire) {
+		if err := setProperties(wire.Of([]wire.Object{})); err != nil {
+			return err
+		}
+	}
+	req.Take(field.Wire)
+	if err := s.Store.Update(ctx, req); err != nil {
+		return err
+	}
+	return setProperties(desired)
+}
+
+func changesCollection(req *generic.Request) bool {
+	isCollection := func(f generic.Field) bool { return f.Collection != nil }
+	isSet := func(f generic.Field) bool { return req.Body.Has(f.Wire) }
+	return slices.ContainsFunc(req.Cleared, isCollection) || slices.ContainsFunc(req.Type.Fields.Where(isCollection), isSet)
+}
