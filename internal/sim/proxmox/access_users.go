@@ -219,8 +219,13 @@ func createToken(r *request, u *user) (any, error) {
 
 func updateToken(r *request, t *token) (any, error) {
 	t.settings = t.settings.without(r.params.list("delete")...)
-	t.settings.merge(r.params.without("userid", "tokenid", "delete"))
-	return t.row(), nil
+	t.settings.merge(r.params.without("userid", "tokenid", "delete", "regenerate"))
+	row := t.row()
+	if r.params.flag("regenerate") {
+		t.secret = uuid.NewString()
+		row["value"], row["full-tokenid"] = t.secret, r.tokenID()
+	}
+	return row, nil
 }
 
 func deleteToken(r *request, _ *token) (any, error) {

@@ -121,6 +121,8 @@ type Volume struct {
 	Owner int
 	// Created tells a volume from an earlier one of the same name.
 	Created time.Time
+	// Data is what WriteDisk put on this disk, or on the one that it was copied or restored from.
+	Data string
 }
 
 // Volumes lists what is on every storage of every node.
@@ -129,19 +131,29 @@ func (s *Simulator) Volumes() []Volume {
 	var all []Volume
 	for at, held := range s.cluster.stores {
 		for _, v := range held.volumes() {
-			all = append(all, Volume{ID: v.id(), Node: at.node, Content: s.cluster.listedContent(v), Size: v.size, Owner: v.owner, Created: v.created})
+			all = append(all, Volume{
+				ID: v.id(), Node: at.node, Content: s.cluster.listedContent(v),
+				Size: v.size, Owner: v.owner, Created: v.created, Data: v.data,
+			})
 		}
 	}
 	slices.SortFunc(all, func(a, b Volume) int { return strings.Compare(a.Node+"/"+a.ID, b.Node+"/"+b.ID) })
 	return all
 }
 
-// mustFind panics on a test's own slip: a node or a guest that does not exist.
+// mustFind panics on a test's own slip: naming something that does not exist.
 func mustFind[T any](found *T, name any) *T {
 	if found == nil {
-		panic(fmt.Sprintf("the simulator has no node, guest or user %v", name))
+		panic(fmt.Sprintf("the simulator has nothing named %v", name))
 	}
 	return found
+}
+
+// WriteDisk stands for a guest that writes to a disk. The text follows the disk through copies, moves,
+// snapshots and backups, and shows as Volume.Data.
+func (s *Simulator) WriteDisk(nodeName, volumeID, text string) {
+	defer s.cluster.lock()()
+	mustFind(s.cluster.volume(mustFind(s.cluster.nodeNamed(nodeName), nodeName), volumeID), volumeID).data = text
 }
 
 // File returns the first 32 MiB of a stored file, such as local:snippets/a.yaml.

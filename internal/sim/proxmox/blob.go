@@ -1,6 +1,7 @@
 package proxmox
 
 import (
+	"archive/tar"
 	"bytes"
 	"crypto/md5"
 	"crypto/sha1"
@@ -111,7 +112,11 @@ func (b *blob) imageSize() int64 {
 // checkImage makes the checks of an image for import, which is not trusted.
 func (b *blob) checkImage(format, file string) error {
 	switch {
-	case b.madeUp || format == "raw" || format == "ova":
+	case b.madeUp || format == "raw":
+	case format == "ova":
+		if _, err := tar.NewReader(bytes.NewReader(b.head)).Next(); err != nil {
+			return failf("command 'tar -t -f %s' failed: exit code 2", file)
+		}
 	case b.imageFormat() != format:
 		return failf("qemu-img: Could not open '%s': Image is not in %s format", file, format)
 	case format == "qcow2" && binary.BigEndian.Uint64(b.head[8:]) != 0:

@@ -245,3 +245,43 @@ func (c *caller) wantLogged(upid any, texts ...string) {
 		}
 	}
 }
+
+// wantData wants what WriteDisk wrote on the volume with this id.
+func (c *caller) wantData(volumeID, want string) {
+	c.t.Helper()
+	volumes := c.sim.Volumes()
+	i := slices.IndexFunc(volumes, func(v proxmox.Volume) bool { return v.ID == volumeID })
+	if i < 0 || volumes[i].Data != want {
+		c.t.Errorf("want %q on %s, got the volumes %+v", want, volumeID, volumes)
+	}
+}
+
+// wantPower waits for HA, and wants the guest's node and its changes of power so far.
+func (c *caller) wantPower(vmid int, node string, want ...proxmox.PowerAction) {
+	c.t.Helper()
+	c.sim.WaitIdle()
+	var got []proxmox.PowerAction
+	for _, event := range c.sim.PowerEvents() {
+		if event.VMID == vmid {
+			got = append(got, event.Action)
+		}
+	}
+	if g, _ := c.sim.Guest(vmid); g.Node != node || !slices.Equal(got, want) {
+		c.t.Errorf("guest %d: got %q on %s, want %q on %s", vmid, got, g.Node, want, node)
+	}
+}
+
+// addStorages adds a directory, a ZFS pool and a thick LVM group, none of them shared.
+func (c *caller) addStorages() {
+	c.t.Helper()
+	c.ok("POST /storage", "storage=files", "type=dir", "path=/srv/files", "content=images,rootdir")
+	c.ok("POST /storage", "storage=tank", "type=zfspool", "pool=tank", "content=images,rootdir")
+	c.ok("POST /storage", "storage=thick", "type=lvm", "vgname=thick", "content=images,rootdir")
+}
+
+func (c *caller) addContainer(vmid string, params ...string) {
+	c.t.Helper()
+	c.must(c.sim.PutFile("pve", "local:vztmpl/root.tar.zst", []byte("x")))
+	required := []string{"vmid=" + vmid, "ostemplate=local:vztmpl/root.tar.zst", "rootfs=local-lvm:1"}
+	c.ok("POST /nodes/pve/lxc", append(required, params...)...)
+}

@@ -126,6 +126,9 @@ func (t *task) download(ref volumeRef) error {
 	if t.params.has("compression") && ref.content != "iso" {
 		return failf("decompression not supported for %s", ref.content)
 	}
+	if t.params.has("compression") && decompressors[t.params["compression"]].command == "" {
+		return failf("no decompression method found")
+	}
 	t.logf("downloading %s to %s", t.params["url"], ref.path())
 	if existing := ref.find(); existing != nil {
 		if checksum == "" {
@@ -137,9 +140,10 @@ func (t *task) download(ref volumeRef) error {
 		t.logf("calculating checksum of existing file...OK, got correct file already, no need to download")
 		return nil
 	}
-	file, err := t.receive()
+	temporary := fmt.Sprintf("%s.tmp_dwnl.%d", ref.path(), t.pid)
+	file, err := t.receive(temporary)
 	if err == nil && ref.content == "import" {
-		err = failedTo("failed to verify file: ", file.checkImage(ref.format, fmt.Sprintf("%s.tmp_dwnl.%d", ref.path(), t.pid)))
+		err = failedTo("failed to verify file: ", file.checkImage(ref.format, temporary))
 	}
 	if err == nil {
 		ref.write(file)
@@ -148,7 +152,7 @@ func (t *task) download(ref volumeRef) error {
 }
 
 // receive fails with the exit codes of wget, which the engine runs.
-func (t *task) receive() (*blob, error) {
+func (t *task) receive(temporary string) (*blob, error) {
 	remote, err := t.fetch(http.MethodGet)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		t.logf("ERROR: The certificate is not trusted.")
@@ -166,8 +170,17 @@ func (t *task) receive() (*blob, error) {
 		return nil, err
 	}
 	file, err := decompress(remote.content, t.params["compression"])
-	return file, failedTo("decompression failed: ", err)
+	if tool := decompressors[t.params["compression"]]; err != nil {
+		return nil, failf("command '%s %s' failed: exit code %d", tool.command, temporary, tool.failure)
+	}
+	return file, nil
 }
+
+// decompressors holds the command of each method, and its exit code for a file of another kind.
+var decompressors = map[string]struct {
+	command string
+	failure int
+}{"gz": {"zcat", 1}, "lzo": {"lzop -d -c", 1}, "zst": {"zstd -q -d -c", 1}, "bz2": {"bzcat -q", 2}}
 
 // decompress keeps a file as it is if it cannot read the method, or lacks the bytes.
 func decompress(file *blob, method string) (*blob, error) {

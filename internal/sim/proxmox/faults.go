@@ -65,7 +65,16 @@ func (s *Simulator) ExpireTickets() {
 // SetNodeDown makes calls for a node fail with status 595, and its guests' status unknown.
 func (s *Simulator) SetNodeDown(nodeName string, down bool) {
 	defer s.cluster.lock()()
-	mustFind(s.cluster.nodeNamed(nodeName), nodeName).down = down
+	n := mustFind(s.cluster.nodeNamed(nodeName), nodeName)
+	n.down, n.downUnnoticed = down, false
+}
+
+// SetNodeJustDown is a node in the first seconds after it fails: calls for it fail with status 595, while
+// listings still show it online and its guests as they were. SetNodeDown ends that, either way.
+func (s *Simulator) SetNodeJustDown(nodeName string) {
+	defer s.cluster.lock()()
+	n := mustFind(s.cluster.nodeNamed(nodeName), nodeName)
+	n.down, n.downUnnoticed = true, true
 }
 
 // LockGuest puts a lock such as "backup" in a guest's configuration. It goes after d, or

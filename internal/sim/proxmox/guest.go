@@ -1,7 +1,6 @@
 package proxmox
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -99,10 +98,7 @@ func (r *request) reserveGuest(kind *guestKind) (g *guest, err error) {
 		g = r.addGuest(kind, id, r.node, values{"lock": "create"})
 		return nil
 	})
-	if kind == lxc {
-		return g, err
-	}
-	return g, failedTo(fmt.Sprintf("unable to create %s %d - ", kind.label, id), err)
+	return g, err
 }
 
 // guestHere finds the guest that the path names. One on another node is not found.

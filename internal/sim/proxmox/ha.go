@@ -58,16 +58,14 @@ func checkHAResource(r *request, id string, old, next values) error {
 	if next["state"] == "enabled" {
 		next["state"] = "started"
 	}
-	if old == nil {
-		g.ha = haService{}
-	}
-	if r.params["state"] == "disabled" && g.ha.state == haError {
-		g.ha = haService{}
+	if old == nil || r.params["state"] == "disabled" && g.ha.state == haError {
+		g.ha.state = ""
 	}
 	if err := g.checkHAError(); err != nil {
 		return err
 	}
-	r.enforceHA(g, defaultShutdownSeconds)
+	g.ha.stopTimeout = defaultShutdownSeconds
+	r.enforceHA(g)
 	return nil
 }
 

@@ -19,6 +19,8 @@ const haError = "error"
 type haService struct {
 	// state is "request_stop", "migrate", "relocate" or haError. It is empty while the requested state holds.
 	state string
+	// stopTimeout is the timeout, in seconds, of the last request to stop.
+	stopTimeout int
 }
 
 // goesToHA reports whether a request to start, stop or migrate the guest is handed to the HA manager.
@@ -60,7 +62,7 @@ func (r *request) forkHAStart(g *guest) string {
 			return err
 		}
 		resource["state"] = "started"
-		r.enforceHA(g, defaultShutdownSeconds)
+		r.enforceHA(g)
 		return nil
 	})
 }
@@ -70,8 +72,8 @@ func (r *request) forkHAStop(g *guest, timeout int) string {
 	command := fmt.Sprintf("crm-command stop %s %d", g.haID(), timeout)
 	return r.forkHACommand("hastop", command, g, func(resource values) error {
 		if g.ha.state != haError {
-			resource["state"] = "stopped"
-			r.enforceHA(g, timeout)
+			resource["state"], g.ha.stopTimeout = "stopped", timeout
+			r.enforceHA(g)
 		}
 		return nil
 	})
@@ -115,14 +117,14 @@ func (c *cluster) callByHA(g *guest, path string, params values) error {
 }
 
 // enforceHA brings the guest to its requested state.
-func (c *cluster) enforceHA(g *guest, shutdownTimeout int) {
+func (c *cluster) enforceHA(g *guest) {
 	c.manage(g, func() {
 		switch wanted := c.haState(g) == "started"; {
 		case wanted && !g.running:
 			c.startByHA(g)
 		case !wanted && g.running:
 			g.ha.state = "request_stop"
-			c.stopByHA(g, shutdownTimeout)
+			c.stopByHA(g, g.ha.stopTimeout)
 			if g.ha.state = ""; g.running {
 				g.ha.state = haError
 			}

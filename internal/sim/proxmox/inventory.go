@@ -47,7 +47,7 @@ func (c *cluster) populate(inventory string, vms int) error {
 func (c *cluster) addFleet(vms int, storageID string) error {
 	for id := firstGuestID; id < firstGuestID+vms; id++ {
 		g := c.addGuest(qemu, id, c.nodes[0], nil)
-		err := c.buildVM(g, values{
+		err := c.asRoot(g).buildVM(g, values{
 			"name": "vm-" + g.vmid(), "memory": "1024", "cores": "1", "ostype": "l26", "agent": "1",
 			"scsi0": storageID + ":10", "net0": c.printNIC(values{"model": "virtio", "bridge": "vmbr0"}),
 		})

@@ -96,11 +96,7 @@ func (c *ctClone) checkMount(key string, m mount) error {
 func (c *ctClone) newConfig() values {
 	config := c.config.without("template", "parent", "snaptime")
 	maps.DeleteFunc(config, func(key, _ string) bool { return stem(key) == "unused" })
-	for key, value := range config {
-		if stem(key) == "net" {
-			config[key] = c.printCTNIC(parseProperties(value, "").without("hwaddr"))
-		}
-	}
+	c.renewCTMACs(config)
 	config.merge(values{"hostname": cmp.Or(c.params["hostname"], config["hostname"])})
 	if description := c.params["description"]; description != "" {
 		config["description"] = storedDescription(description)
@@ -130,5 +126,13 @@ func (c *ctClone) cloneVolume(g *guest, m mount) (*volume, error) {
 		return c.copyMount(g, v, cmp.Or(c.params["storage"], v.storage.id))
 	default:
 		return v.linkClone(g.id), nil
+	}
+}
+
+func (c *cluster) renewCTMACs(config values) {
+	for key, value := range config {
+		if stem(key) == "net" {
+			config[key] = c.printCTNIC(parseProperties(value, "").without("hwaddr"))
+		}
 	}
 }

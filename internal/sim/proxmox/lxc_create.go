@@ -30,7 +30,7 @@ func (s *Simulator) RootAccount(vmid int) RootAccount {
 
 func createCT(r *request) (any, error) {
 	if r.params.flag("restore") {
-		return nil, notModelled("restoring a backup")
+		return restoreCT(r)
 	}
 	options, err := r.newCTOptions()
 	if err != nil {

@@ -98,7 +98,7 @@ func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
 			return m, err
 		}
 		size := parseSize(strings.TrimPrefix(m.volume(), s.id+":"), gib) / mib * mib
-		if v, err = s.allocateMount(g.id, size); err != nil {
+		if v, err = s.freeMount(g.id, size).allocate(size); err != nil {
 			return m, err
 		}
 	case v == nil && m.kind() == volumeMount && g.running:
@@ -109,12 +109,12 @@ func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
 	return m.holding(v), nil
 }
 
-// allocateMount makes a folder on ZFS and for a size of 0, and otherwise a raw image.
-func (s *storage) allocateMount(owner int, size int64) (*volume, error) {
+// freeMount names a new volume: a folder on ZFS and for a size of 0, and otherwise a raw image.
+func (s *storage) freeMount(owner int, size int64) volumeRef {
 	if s.is("zfspool") || size == 0 && s.root() != "" {
-		return s.freeDisk(owner, "subvol").allocate(size)
+		return s.freeDisk(owner, "subvol")
 	}
-	return s.freeDisk(owner, "raw").allocate(size)
+	return s.freeDisk(owner, "raw")
 }
 
 // mountParam finds the mount that a parameter names, and its volume.
@@ -204,5 +204,5 @@ func (c *cluster) copyMount(owner *guest, v *volume, storageID string) (*volume,
 	case !s.holds("rootdir"):
 		return nil, failf("content type 'rootdir' is not available or configured on storage '%s'", s.id)
 	}
-	return s.allocateMount(owner.id, v.size)
+	return s.freeMount(owner.id, v.size).copyOf(v)
 }

@@ -17,10 +17,12 @@ const (
 
 // node is one host of the cluster.
 type node struct {
-	name    string
-	down    bool
-	started time.Time
-	dns     values
+	name string
+	down bool
+	// downUnnoticed is set while the cluster still lists a node that is down as it last saw it.
+	downUnnoticed bool
+	started       time.Time
+	dns           values
 	// interfaces is the network that runs. staged is the edited file, or nil without edits.
 	interfaces, staged sections
 	// vnets lists the vnets that are bridges since the last reload.
@@ -67,6 +69,8 @@ func (n *node) address() string {
 	return address
 }
 
+func (n *node) listedAsDown() bool { return n.down && !n.downUnnoticed }
+
 func (n *node) uptime() int { return 1 + int(time.Since(n.started).Seconds()) }
 
 func readVersion(r *request) (any, error) {
@@ -75,7 +79,7 @@ func readVersion(r *request) (any, error) {
 
 func (r *request) nodeRow(n *node) object {
 	row := object{"id": "node/" + n.name, "type": "node", "node": n.name, "status": "offline"}
-	if n.down {
+	if n.listedAsDown() {
 		return row
 	}
 	row["status"], row["level"] = "online", ""
@@ -102,7 +106,7 @@ func readClusterStatus(r *request) (any, error) {
 	for i, n := range r.nodes {
 		rows = append(rows, object{
 			"id": "node/" + n.name, "type": "node", "name": n.name, "ip": n.address(), "level": "",
-			"local": bit(i == 0), "nodeid": i + bit(clustered), "online": bit(!n.down),
+			"local": bit(i == 0), "nodeid": i + bit(clustered), "online": bit(!n.listedAsDown()),
 		})
 	}
 	return rows, nil

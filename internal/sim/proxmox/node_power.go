@@ -18,7 +18,7 @@ func shutDownNode(r *request) error {
 			r.powerOff(g, PowerShutdown)
 		}
 	}
-	r.node.down = true
+	r.node.down, r.node.downUnnoticed = true, false
 	return nil
 }
 

@@ -2,6 +2,7 @@ package proxmox
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 	"time"
 
@@ -138,20 +139,9 @@ func (t *task) clone(newID int) error {
 // newConfig is the source's with a new identity. Its drives are still the source's.
 func (c *vmClone) newConfig() values {
 	config := c.config.without("template", "parent", "snaptime", "vmstate")
-	for key, value := range config {
-		switch stem(key) {
-		case "unused":
-			delete(config, key)
-		case "net":
-			config[key] = c.printNIC(parseNIC(value).without("macaddr"))
-		}
-	}
-	smbios := parseProperties(config["smbios1"], "")
-	smbios["uuid"] = uuid.NewString()
-	config["smbios1"] = printProperties(smbios, "")
-	if cmp.Or(config["vmgenid"], "0") != "0" {
-		config["vmgenid"] = uuid.NewString()
-	}
+	maps.DeleteFunc(config, func(key, _ string) bool { return stem(key) == "unused" })
+	c.renewIdentity(config)
+	renewGenerationID(config)
 	config["name"] = cmp.Or(c.params["name"], "Copy-of-VM-"+cmp.Or(config["name"], c.source.vmid()))
 	if description := strings.TrimRight(c.params["description"], " \t\r\n"); description != "" {
 		config["description"] = description
@@ -190,4 +180,16 @@ func (c *vmClone) cloneVolume(g *guest, d drive) (*volume, error) {
 		}
 	}
 	return copyDisk(d, v, target, g.id, cmp.Or(c.params["format"], v.format))
+}
+
+// renewIdentity gives a VM's configuration new MAC addresses and a new SMBIOS uuid.
+func (c *cluster) renewIdentity(config values) {
+	for key, value := range config {
+		if stem(key) == "net" {
+			config[key] = c.printNIC(parseNIC(value).without("macaddr"))
+		}
+	}
+	smbios := parseProperties(config["smbios1"], "")
+	smbios["uuid"] = uuid.NewString()
+	config["smbios1"] = printProperties(smbios, "")
 }

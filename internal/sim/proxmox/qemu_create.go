@@ -3,6 +3,7 @@ package proxmox
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ func (r *request) vmOptionsIn() values {
 
 func createVM(r *request) (any, error) {
 	if r.params.has("archive") {
-		return nil, notModelled("restoring a backup")
+		return restoreVM(r)
 	}
 	options := r.vmOptionsIn()
 	if err := firstError(r.needToCreate(), r.prepareOptions(options)); err != nil {
@@ -42,7 +43,7 @@ func createVM(r *request) (any, error) {
 	}
 	g, err := r.reserveGuest(qemu)
 	if err != nil {
-		return nil, err
+		return nil, failedToReserve("create", r.params["vmid"], err)
 	}
 	return r.spawn("qmcreate", g.vmid(), func(t *task) error {
 		err := t.withGuestLock(qemu, g.id, clonePatience, func() error {
@@ -62,6 +63,14 @@ func createVM(r *request) (any, error) {
 		t.finishCreation(g)
 		return nil
 	}).upid, nil
+}
+
+// failedToReserve says which VM's id could not be claimed. A refusal for lack of a privilege stays as it is.
+func failedToReserve(verb, vmid string, err error) error {
+	if asError(err).Status == http.StatusForbidden {
+		return err
+	}
+	return failedTo("unable to "+verb+" VM "+vmid+" - ", err)
 }
 
 // needForNewVM checks the options of a create in the engine's order. Tags are checked later, in the task.
@@ -99,22 +108,22 @@ func (t *task) finishCreation(g *guest) {
 }
 
 // buildVM fills a reserved VM's configuration and makes its disks, or leaves no disk behind.
-func (c *cluster) buildVM(g *guest, options values) error {
+func (r *request) buildVM(g *guest, options values) error {
 	g.config = values{}
 	g.config.merge(options)
 	var made []*volume
 	for _, wanted := range drivesOf(options) {
-		d, err := c.provideDrive(g, wanted)
+		d, err := r.provideDrive(g, wanted)
 		if err != nil {
 			freeAll(made)
 			return err
 		}
 		if g.config[d.key] = d.String(); wanted.newOn() != "" {
-			made = append(made, c.volume(g.node, d.file()))
+			made = append(made, r.volume(g.node, d.file()))
 		}
 	}
-	c.completeVM(g.config)
-	c.leaseAddresses(g)
+	r.completeVM(g.config)
+	r.leaseAddresses(g)
 	return nil
 }
 

@@ -113,6 +113,9 @@ func (r *request) planMove(g *guest) (func(t *task) error, error) {
 		if d.key == "tpmstate0" && g.running {
 			return failf("cannot move TPM state while VM is running")
 		}
+		if g.running && d.key == "efidisk0" && g.bootConfig["bios"] != "ovmf" {
+			return failf("no block node found for drive 'drive-efidisk0'")
+		}
 		if g.running {
 			if err := r.checkLiveCopy(d, v.storage, target); err != nil {
 				return err
@@ -165,7 +168,7 @@ func copyDisk(d drive, v *volume, target *storage, owner int, format string) (*v
 	case d.key == "tpmstate0":
 		format = "raw"
 	}
-	return target.freeDisk(owner, format).allocate(v.size)
+	return target.freeDisk(owner, format).copyOf(v)
 }
 
 func (g *guest) apiPath() string { return "/nodes/" + g.node.name + "/" + g.kind.name + "/" + g.vmid() }

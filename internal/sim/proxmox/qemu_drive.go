@@ -3,7 +3,6 @@ package proxmox
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -164,26 +163,6 @@ func (r *request) needToPassPaths() error {
 		return failf("Only root can pass arbitrary filesystem paths.")
 	}
 	return nil
-}
-
-func (r *request) needImportSource(d drive) error {
-	source := d.values["import-from"]
-	if source == "" {
-		return nil
-	}
-	if strings.HasPrefix(source, "/") {
-		return r.needToPassPaths()
-	}
-	ref, err := r.parseVolumeID(r.node, source)
-	switch {
-	case err != nil:
-		return err
-	case ref.content == "images":
-		return r.need("/vms/"+strconv.Itoa(ref.owner), "VM.Clone")
-	case ref.content != "import":
-		return badParam(d.key, "%s has wrong type '%s' - needs to be 'images' or 'import'", source, ref.content)
-	}
-	return r.needVolume(ref, 0)
 }
 
 // needToConfigure asks for the privilege that changing or removing this drive takes.

@@ -122,14 +122,51 @@ func localDevices(config values) []string {
 }
 
 func readMigrationPreconditions(r *request, g *guest) (any, error) {
-	disks, allowed := []object{}, []string{}
+	disks, allowed, refused := []object{}, []string{}, object{}
 	for _, v := range r.localVolumes(g) {
-		disks = append(disks, object{"volid": v.id(), "size": v.size, "cdrom": bit(v.content == "iso")})
+		disks = append(disks, localDiskRow(g, v))
 	}
 	for _, n := range r.nodes {
-		if n != g.node {
-			allowed = append(allowed, n.name)
+		if n == g.node {
+			continue
+		}
+		if missing := r.storagesMissingOn(n, g); len(missing) > 0 {
+			refused[n.name] = object{"unavailable_storages": missing}
+		} else {
+			allowed, refused[n.name] = append(allowed, n.name), object{}
 		}
 	}
-	return object{"running": bit(g.running), "local_disks": disks, "local_resources": localDevices(g.config), "allowed_nodes": allowed}, nil
+	return object{
+		"running": bit(g.running), "allowed_nodes": allowed, "not_allowed_nodes": refused,
+		"local_disks": disks, "local_resources": localDevices(g.config),
+	}, nil
+}
+
+func localDiskRow(g *guest, v *volume) object {
+	row := object{
+		"volid": v.id(), "size": v.size, "shared": 0, "cdrom": bit(g.hasAsCD(v.id())), "is_attached": 0, "is_unused": 0,
+		"is_cloudinit": bit(cloudInitName.MatchString(v.id())),
+	}
+	for key, value := range g.config {
+		switch {
+		case vmVolumeIn(key, value) != v.id():
+		case stem(key) == "unused":
+			row["is_unused"] = 1
+		default:
+			row["is_attached"], row["drivename"] = 1, key
+		}
+	}
+	return row
+}
+
+// storagesMissingOn lists the storages of a guest's volumes that a node is not configured to use.
+func (c *cluster) storagesMissingOn(n *node, g *guest) []string {
+	var missing []string
+	for _, id := range attachedVolumes(g.kind, g.config) {
+		storageID, _, _ := strings.Cut(id, ":")
+		if _, err := c.enabledStorage(n, storageID); err != nil {
+			missing = append(missing, storageID)
+		}
+	}
+	return sortedSet(missing)
 }

@@ -15,7 +15,7 @@ const (
 
 // provideDrive makes the volume that a drive asks for, or finds the one that it names,
 // and gives the drive as it is to be stored.
-func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
+func (r *request) provideDrive(g *guest, d drive) (drive, error) {
 	if !d.hasVolume() {
 		return drive{d.key, d.without("size")}, nil
 	}
@@ -23,7 +23,7 @@ func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
 		return d, failf("%s - cloud-init drive is already attached at '%s'", d.key, other)
 	}
 	if d.newOn() == "" {
-		v, err := c.reachVolume(g.node, d.file())
+		v, err := r.reachVolume(g.node, d.file())
 		if err != nil {
 			return d, err
 		}
@@ -33,7 +33,7 @@ func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
 		d.values["size"] = formatSize(v.virtualSize())
 		return d, nil
 	}
-	v, err := c.newVolume(g, d)
+	v, err := r.newVolume(g, d)
 	if err != nil {
 		return d, err
 	}
@@ -48,8 +48,8 @@ func (c *cluster) provideDrive(g *guest, d drive) (drive, error) {
 	return d.holding(v), nil
 }
 
-func (c *cluster) newVolume(g *guest, d drive) (*volume, error) {
-	s, err := c.activeStorage(g.node, d.newOn())
+func (r *request) newVolume(g *guest, d drive) (*volume, error) {
+	s, err := r.activeStorage(g.node, d.newOn())
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (c *cluster) newVolume(g *guest, d drive) (*volume, error) {
 	case d.isCloudInit():
 		return s.cloudInitDisk(g.id, cmp.Or(format, s.formatFor("qcow2"))).allocate(cloudInitSize)
 	case d.has("import-from"):
-		return c.importImage(g, s, d.values["import-from"], format)
+		return r.importImage(g, s, d.values["import-from"], format)
 	case d.key == "tpmstate0":
 		size = tpmStateSize
 	case d.key == "efidisk0" && d.values["efitype"] == "4m":
@@ -73,29 +73,6 @@ func (c *cluster) newVolume(g *guest, d drive) (*volume, error) {
 
 func (s *storage) cloudInitDisk(owner int, format string) volumeRef {
 	return s.diskNamed(owner, "vm-"+strconv.Itoa(owner)+"-cloudinit", format)
-}
-
-// importImage copies an image to a new disk. A volume passes its format on; a path does not.
-func (c *cluster) importImage(g *guest, s *storage, source, format string) (*volume, error) {
-	if strings.HasPrefix(source, "/") {
-		ref, known := c.volumeAtPath(g.node, source)
-		if !known || ref.find() == nil {
-			return nil, failf("unable to find file for '%s'", source)
-		}
-		size := ref.find().size
-		if file := ref.find().file; file != nil {
-			size = file.imageSize()
-		}
-		return s.freeDisk(g.id, s.formatFor(format)).allocate(size)
-	}
-	ref, err := c.parseVolumeID(g.node, source)
-	if err != nil {
-		return nil, err
-	}
-	if ref.find() == nil {
-		return nil, failf("failed to stat '%s'", ref.path())
-	}
-	return s.freeDisk(g.id, s.formatFor(cmp.Or(format, ref.format))).allocate(ref.find().virtualSize())
 }
 
 // detachDrive keeps a disk that the VM owns as an unused one, unless told to destroy it.
@@ -129,7 +106,7 @@ func (t *task) logNewDrives(g *guest, options values) {
 	config := g.nextBoot()
 	for _, d := range drivesOf(options) {
 		if source := d.values["import-from"]; source != "" && !strings.HasPrefix(source, "/") {
-			t.logf("create full clone of drive (%s)", source)
+			t.logf("create full clone of drive %s(%s)", t.slotInOwner(source), source)
 		}
 		if d.newOn() != "" {
 			t.logf("%s: successfully created disk '%s'", d.key, config[d.key])

@@ -36,7 +36,7 @@ func (g *guest) report() {
 // guest is unknown to one listing at most, which spares a client that polls the wait.
 func (c *cluster) guestResource(g *guest) object {
 	row := object{"id": g.kind.name + "/" + g.vmid(), "type": g.kind.name, "vmid": g.id, "node": g.node.name, "status": "unknown"}
-	if g.node.down {
+	if g.node.listedAsDown() {
 		return row
 	}
 	c.observe(g)

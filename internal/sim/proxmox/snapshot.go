@@ -12,28 +12,100 @@ import (
 
 func init() { serve(snapshotRoutes(qemu)) }
 
-// snapshotRoutes gives the snapshot endpoints of one kind of guest.
+// snapshotRoutes returns the snapshot endpoints of one kind of guest.
 func snapshotRoutes(kind *guestKind) routes {
-	path := "/nodes/{node}/" + kind.name + "/{vmid}/snapshot"
-	inTask := func(taskType string, body func(t *task, g *guest) error) handler {
-		return func(r *request) (any, error) {
-			if name := strings.ToLower(r.params["snapname"]); taskType == "snapshot" && (name == "current" || name == "pending") {
+	guestPath := "/nodes/{node}/" + kind.name + "/{vmid}"
+	path := guestPath + "/snapshot"
+	return routes{
+		"GET " + guestPath + "/feature":      onGuest(kind, readFeature),
+		"GET " + path:                        onGuest(kind, listSnapshots),
+		"GET " + path + "/{snapname}/config": onGuest(kind, readSnapshot),
+		"PUT " + path + "/{snapname}/config": onGuest(kind, describeSnapshot),
+		"POST " + path: func(r *request) (any, error) {
+			if name := strings.ToLower(r.params["snapname"]); name == "current" || name == "pending" {
 				return nil, failf("unable to use snapshot name '%s' (reserved name)", name)
 			}
-			return r.forkOnGuest(kind.taskPrefix+taskType, kind, func(t *task, g *guest) error {
-				if err := t.checkUnlocked(g); err != nil {
-					return err
-				}
-				return body(t, g)
-			}), nil
+			return r.forkOnGuest(kind.taskPrefix+"snapshot", kind, takeSnapshot), nil
+		},
+		"DELETE " + path + "/{snapname}": func(r *request) (any, error) {
+			return r.forkOnGuest(kind.taskPrefix+"delsnapshot", kind, deleteSnapshot), nil
+		},
+		"POST " + path + "/{snapname}/rollback": func(r *request) (any, error) { return requestRollback(r, kind) },
+	}
+}
+
+// volumeSnapshot is the state of a volume when a snapshot was taken.
+type volumeSnapshot struct {
+	name, data string
+	size       int64
+}
+
+// snapshotIndex finds the oldest state of that name, which may be one that another guest left. It is -1 for none.
+func (v *volume) snapshotIndex(name string) int {
+	return slices.IndexFunc(v.snapshots, func(s volumeSnapshot) bool { return s.name == name })
+}
+
+// snapshotVolumes lists the volumes of a configuration that a snapshot takes in, whoever owns them.
+func (g *guest) snapshotVolumes(config values) []string {
+	return attachedVolumes(g.kind, config.without(cdKeys(config)...))
+}
+
+func cdKeys(config values) []string {
+	return slices.DeleteFunc(config.keys(), func(key string) bool {
+		return !isDriveKey(key) || !parseDrive(key, config[key]).isCDROM()
+	})
+}
+
+// allVolumes reports whether each volume that a snapshot would take in exists and passes the test.
+func (c *cluster) allVolumes(g *guest, config values, test func(v *volume) bool) bool {
+	return !slices.ContainsFunc(g.snapshotVolumes(config), func(id string) bool {
+		v := c.volume(g.node, id)
+		return v == nil || !test(v)
+	})
+}
+
+func readFeature(r *request, g *guest) (answer any, err error) {
+	config := g.config
+	if r.params.has("snapname") {
+		if config, err = g.snapshotNamed(r.params["snapname"]); err != nil {
+			return nil, err
 		}
 	}
-	return routes{
-		"GET " + path:                           onGuest(kind, listSnapshots),
-		"POST " + path:                          inTask("snapshot", takeSnapshot),
-		"DELETE " + path + "/{snapname}":        inTask("delsnapshot", deleteSnapshot),
-		"POST " + path + "/{snapname}/rollback": inTask("rollback", rollBack),
+	test := map[string]func(v *volume) bool{
+		"snapshot": (*volume).canSnapshot, "clone": (*volume).isBase, "copy": func(*volume) bool { return true },
+	}[r.params["feature"]]
+	row, nodes := object{"hasFeature": bit(r.allVolumes(g, config, test))}, []string{}
+	for _, n := range r.nodes {
+		if n == g.node || len(r.localVolumes(g)) == 0 {
+			nodes = append(nodes, n.name)
+		}
 	}
+	if g.kind == qemu {
+		row["nodes"] = nodes
+	}
+	return row, nil
+}
+
+func readSnapshot(r *request, g *guest) (any, error) {
+	snapshot, err := g.snapshotNamed(r.params["snapname"])
+	if g.kind == qemu {
+		return r.renderVM(snapshot), err
+	}
+	return snapshot.without(rawKey).typed(r.ctOptions()), err
+}
+
+func describeSnapshot(r *request, g *guest) (any, error) {
+	if !r.params.has("description") {
+		return nil, nil
+	}
+	return nil, r.withGuestLock(g.kind, g.id, lockPatience, func() error {
+		snapshot, err := g.snapshotNamed(r.params["snapname"])
+		if err := firstError(r.checkUnlocked(g), err); err != nil {
+			return err
+		}
+		snapshot.merge(values{"description": r.params["description"]})
+		return nil
+	})
 }
 
 func (g *guest) snapshotNamed(name string) (values, error) {
@@ -46,8 +118,10 @@ func (g *guest) snapshotNamed(name string) (values, error) {
 func listSnapshots(_ *request, g *guest) (any, error) {
 	rows := []object{}
 	add := func(config values, row object) {
-		if config.has("parent") {
-			row["parent"] = config["parent"]
+		for _, key := range []string{"parent", "snapstate"} {
+			if config.has(key) {
+				row[key] = config[key]
+			}
 		}
 		rows = append(rows, row)
 	}
@@ -61,18 +135,21 @@ func listSnapshots(_ *request, g *guest) (any, error) {
 
 func takeSnapshot(t *task, g *guest) error {
 	name := t.params["snapname"]
-	switch {
+	switch err := t.checkUnlocked(g); {
 	case g.config.flag("template"):
 		return failf("you can't take a snapshot if it's a template")
+	case err != nil:
+		return err
 	case g.snapshots[name] != nil:
 		return failf("snapshot name '%s' already used", name)
+	case !t.allVolumes(g, g.config, (*volume).canSnapshot):
+		return failf("snapshot feature is not available")
 	}
 	snapshot := g.config.without("description")
 	maps.DeleteFunc(snapshot, func(key, _ string) bool { return stem(key) == "unused" })
-	for key, value := range snapshot {
-		if v := t.volume(g.node, g.kind.volumeIn(key, value)); v != nil && v.file == nil && key != "tpmstate0" && !v.canSnapshot() {
-			return failf("snapshot feature is not available")
-		}
+	for _, id := range g.snapshotVolumes(snapshot) {
+		v := t.volume(g.node, id)
+		v.snapshots = append(v.snapshots, volumeSnapshot{name: name, data: v.data, size: v.size})
 	}
 	snapshot.merge(values{"description": t.params["description"], "snaptime": strconv.FormatInt(time.Now().Unix(), 10)})
 	if t.params.flag("vmstate") && g.running {
@@ -83,11 +160,41 @@ func takeSnapshot(t *task, g *guest) error {
 	return nil
 }
 
+func (v *volume) dropSnapshot(name string) {
+	if i := v.snapshotIndex(name); i >= 0 {
+		v.snapshots = slices.Delete(v.snapshots, i, i+1)
+	}
+}
+
+// snapshotCommandFailed is the error for a snapshot's volume that is gone.
+func (t *task) snapshotCommandFailed(g *guest, option, volumeID string) error {
+	ref, err := t.parseVolumeID(g.node, volumeID)
+	if err != nil {
+		return err
+	}
+	if ref.storage.root() == "" {
+		return ref.sizeUnknown()
+	}
+	const command = "/usr/bin/qemu-img snapshot"
+	return failf("command '%s %s %s %s' failed: exit code 1", command, option, t.params["snapname"], ref.path())
+}
+
+// deleteSnapshot leaves the guest locked if a volume is missing, unless it is forced.
 func deleteSnapshot(t *task, g *guest) error {
 	name := t.params["snapname"]
 	snapshot, err := g.snapshotNamed(name)
-	if err != nil {
+	if err := firstError(err, t.checkUnlocked(g)); err != nil {
 		return err
+	}
+	for _, id := range g.snapshotVolumes(snapshot) {
+		v := t.volume(g.node, id)
+		if v == nil && !t.params.flag("force") {
+			snapshot["snapstate"], g.config["lock"] = "delete", "snapshot-delete"
+			return t.snapshotCommandFailed(g, "-d", id)
+		}
+		if v != nil {
+			v.dropSnapshot(name)
+		}
 	}
 	delete(g.snapshots, name)
 	t.recordPart(server.Deleted, "snapshot", g, name)
@@ -95,29 +202,6 @@ func deleteSnapshot(t *task, g *guest) error {
 		if config["parent"] == name {
 			config.merge(values{"parent": snapshot["parent"]})
 		}
-	}
-	return nil
-}
-
-// rollBack keeps the description, and keeps the disks that came later as unused ones.
-func rollBack(t *task, g *guest) error {
-	snapshot, err := g.snapshotNamed(t.params["snapname"])
-	if err != nil {
-		return err
-	}
-	t.powerOff(g, PowerStop)
-	defer t.watchDevices(g)()
-	before, description := g.volumeIDs(), g.config["description"]
-	g.config = snapshot.without("snaptime", "vmstate")
-	g.config.merge(values{"description": description, "parent": t.params["snapname"]})
-	kept := g.volumeIDs()
-	for _, id := range before {
-		if v := t.volume(g.node, id); v != nil && v.owner == g.id && !slices.Contains(kept, id) {
-			g.addUnused(id)
-		}
-	}
-	if t.params.flag("start") || snapshot.has("vmstate") {
-		return g.kind.start(t, g)
 	}
 	return nil
 }

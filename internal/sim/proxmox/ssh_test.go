@@ -89,3 +89,20 @@ func TestSFTP(t *testing.T) {
 	c.must(files.Remove(script))
 	c.lists(local+"/content", "volid")
 }
+
+func TestSudoAllowsOnlyTheListedCommands(t *testing.T) {
+	c := start(t, fleetOf(1))
+	c.ok("POST /access/users", "userid=ops@pam", "password=example-password")
+	ops, err := c.dial("ops", ssh.Password("example-password"))
+	c.must(err)
+	const script = "/var/lib/vz/snippets/hook.sh"
+	c.sim.LimitSudo("/usr/bin/tee /var/lib/vz/snippets/*")
+	c.wantProblem("", c.runOver(ops, "sudo -n tee "+script+" > /dev/null", "#!/bin/sh\n"))
+	c.wantProblem("a password is required", c.runOver(ops, "sudo -n tee /root/notes", "text"))
+	c.wantProblem("a password is required", c.runOver(ops, "sudo -n chmod 755 "+script, ""))
+	c.wantProblem("permission denied", c.runOver(ops, "chmod 755 "+script, ""))
+
+	c.sim.LimitSudo("/usr/bin/chmod")
+	c.wantProblem("", c.runOver(ops, "sudo -n chmod 755 "+script, ""))
+	c.asRoot().ok("PUT "+vm100+"/config", "hookscript=local:snippets/hook.sh")
+}

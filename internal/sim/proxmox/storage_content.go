@@ -54,11 +54,13 @@ func readStorageStatus(r *request) (any, error) {
 // needVolume asks for the right to use a volume, for guest vmid if that is not 0.
 func (r *request) needVolume(ref volumeRef, vmid int) error {
 	path := ref.storage.aclPath()
-	switch {
+	switch _, backedUp := ref.backedUpGuest(); {
 	case r.may(path, "Datastore.Allocate") || (ref.owner != 0 && ref.owner == vmid):
 		return nil
 	case slices.Contains([]string{"iso", "vztmpl", "import"}, ref.content):
 		return r.needAny(path, "Datastore.AllocateSpace", "Datastore.Audit")
+	case backedUp != 0:
+		return firstError(r.need(path, "Datastore.AllocateSpace"), r.need("/vms/"+strconv.Itoa(backedUp), "VM.Backup"))
 	case ref.owner != 0:
 		return firstError(r.need(path, "Datastore.Audit"), r.need("/vms/"+strconv.Itoa(ref.owner), "VM.Config.Disk"))
 	}
@@ -112,7 +114,11 @@ func listContent(r *request, s *storage) (any, error) {
 	var listed []*volume
 	switch wanted := r.params["content"]; {
 	case r.params.has("vmid"):
-		listed = s.volumesOf(r.params.number("vmid"))
+		listed = slices.DeleteFunc(s.volumesOf(0), func(v *volume) bool {
+			_, backedUp := v.backedUpGuest()
+			return backedUp != r.params.number("vmid")
+		})
+		listed = append(listed, s.volumesOf(r.params.number("vmid"))...)
 	case fileNames[wanted] != nil:
 		listed = s.volumesOf(0)
 	default:
@@ -134,6 +140,10 @@ func listContent(r *request, s *storage) (any, error) {
 		if v.base != nil {
 			row["parent"] = "../" + v.base.nameInID()
 		}
+		if kind, vmid := v.backedUpGuest(); vmid != 0 {
+			row["subtype"], row["vmid"] = kind, vmid
+		}
+		v.addArchiveFields(row)
 		rows = append(rows, row)
 	}
 	return rows, nil
@@ -170,7 +180,9 @@ func readVolume(r *request, s *storage) (any, error) {
 	if v.file != nil && v.content != "import" {
 		format = "raw"
 	}
-	return object{"path": v.path(), "format": format, "size": v.virtualSize(), "used": v.size}, nil
+	row := object{"path": v.path(), "format": format, "size": v.virtualSize(), "used": v.size}
+	v.addArchiveFields(row)
+	return row, nil
 }
 
 // sizeUnknown is how each type of storage says that it cannot find a volume.
@@ -196,24 +208,34 @@ func copyVolume(r *request, s *storage) (any, error) {
 
 func deleteVolume(r *request, s *storage) (any, error) {
 	ref, err := r.volumeParam(s)
-	if err == nil {
+	if err != nil {
+		return nil, err
+	}
+	_, backedUp := ref.backedUpGuest()
+	if backedUp != 0 {
+		err = r.needVolume(ref, 0)
+	} else {
 		err = r.need(s.aclPath(), "Datastore.Allocate")
 	}
 	if err != nil {
 		return nil, err
 	}
 	id := s.id
-	if ref.owner != 0 {
-		id = strconv.Itoa(ref.owner) + "@" + id
+	if vmid := cmp.Or(ref.owner, backedUp); vmid != 0 {
+		id = strconv.Itoa(vmid) + "@" + id
 	}
 	t := r.spawn("imgdel", id, func(t *task) error {
 		if err := firstError(t.work(), s.checkActive()); err != nil {
 			return err
 		}
-		if v := ref.find(); v != nil {
+		switch v := ref.find(); {
+		case v == nil:
+			return nil
+		case v.isProtected():
+			return failf("cannot remove protected volume '%s' on '%s'", v.name, s.id)
+		default:
 			return v.free()
 		}
-		return nil
 	})
 	return r.answerWithin(r.params.number("delay"), t, "")
 }

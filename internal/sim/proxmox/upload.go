@@ -49,7 +49,7 @@ func (r *request) newFileRef(s *storage) (volumeRef, error) {
 	switch {
 	case s.root() == "":
 		return ref, failf("can't upload to storage type '%s'", s.settings["type"])
-	case err != nil && content == "import":
+	case content == "import" && (err != nil || ref.format == "ovf"):
 		return ref, badParam("filename", "invalid filename or wrong extension")
 	case err != nil:
 		return ref, badParam("filename", "wrong file extension")

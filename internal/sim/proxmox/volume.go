@@ -21,7 +21,7 @@ var (
 	fileNames = map[string]*regexp.Regexp{
 		"iso":      regexp.MustCompile(`(?i)^[^/]+\.(iso|img)$`),
 		"vztmpl":   regexp.MustCompile(`(?i)^[^/]+\.tar(\.(gz|xz|zst|bz2))?$`),
-		"import":   regexp.MustCompile(`^[\w.+=-]+\.(ova|qcow2|raw|vmdk)$`),
+		"import":   regexp.MustCompile(`^[\w.+=-]+\.(ova|ovf|qcow2|raw|vmdk)$`),
 		"snippets": regexp.MustCompile(`^[^/]+$`),
 		"backup":   regexp.MustCompile(`^[^/]+\.(tgz|(tar|vma)(\.(gz|lzo|zst|bz2))?)$`),
 	}
@@ -48,6 +48,12 @@ type volume struct {
 	// base is the template's disk that this linked clone cannot do without.
 	base         *volume
 	linkedClones int
+	// data stands for a disk's content. It goes wherever the engine copies the disk.
+	data string
+	// snapshots holds the states that are kept inside the volume, oldest first.
+	snapshots []volumeSnapshot
+	// backup is set for a file that vzdump wrote.
+	backup *archive
 }
 
 func (s *storage) parseName(name string) (volumeRef, error) {
@@ -63,6 +69,9 @@ func (s *storage) parseName(name string) (volumeRef, error) {
 	}
 	if parts := fileImageName.FindStringSubmatch(name); parts != nil {
 		return volumeRef{s, parts[2], "images", parts[3], atoi(parts[1])}, nil
+	}
+	if parts := ovaMemberName.FindStringSubmatch(name); parts != nil {
+		return volumeRef{s, name, "import", "ova+" + parts[3], 0}, nil
 	}
 	content, file, _ := strings.Cut(name, "/")
 	if admitted := fileNames[content]; admitted == nil || !admitted.MatchString(file) {
@@ -80,6 +89,10 @@ func fileFormat(content, file string) string {
 		return "snippet"
 	case "iso":
 		return "iso"
+	case "backup":
+		if inner := path.Ext(strings.TrimSuffix(file, "."+extension)); inner == ".vma" || inner == ".tar" {
+			return inner[1:] + "." + extension
+		}
 	}
 	return extension
 }
@@ -218,6 +231,20 @@ func (ref volumeRef) allocate(size int64) (*volume, error) {
 	return ref.create(roundUp(size, s.allocationUnit())), nil
 }
 
+// copyOf makes the disk as a full copy of another.
+func (ref volumeRef) copyOf(source *volume) (*volume, error) {
+	v, err := ref.allocate(source.virtualSize())
+	if err != nil {
+		return nil, err
+	}
+	v.data = source.data
+	if ref.storage.root() != "" {
+		// A file ends up exactly as large as the image that is converted into it.
+		v.size = source.virtualSize()
+	}
+	return v, nil
+}
+
 func (v *volume) free() error {
 	if err := v.storage.checkOnline(); err != nil {
 		return err
@@ -286,7 +313,7 @@ func (v *volume) linkClone(owner int) *volume {
 	if v.storage.root() != "" {
 		format = "qcow2"
 	}
-	clone := &volume{volumeRef: v.storage.freeDisk(owner, format), size: v.size, created: time.Now()}
+	clone := &volume{volumeRef: v.storage.freeDisk(owner, format), size: v.size, created: time.Now(), data: v.data}
 	if !v.storage.is("lvmthin") {
 		clone.base = v
 		v.linkedClones++

@@ -3,6 +3,9 @@ package proxmox
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -10,56 +13,186 @@ func init() {
 	serve(routes{"POST /nodes/{node}/vzdump": backUpGuests})
 }
 
-// backUpGuests locks each guest of the vmid parameter in turn, for one task time.
+// backUpGuests locks each guest in turn, for one task time. Only the task checks the guests and the storage.
 func backUpGuests(r *request) (any, error) {
+	if err := r.needForBackupOptions(); err != nil {
+		return nil, err
+	}
 	ids := r.params.list("vmid")
-	if len(ids) == 0 || cmp.Or(r.params["mode"], "snapshot") != "snapshot" {
-		return nil, notModelled("a backup without vmid, or in another mode than snapshot,")
-	}
-	s, err := r.activeStorage(r.node, cmp.Or(r.params["storage"], "local"))
-	if err != nil {
-		return nil, err
-	}
-	if !s.holds("backup") {
-		return nil, failf("could not get storage information for '%s': can't use storage '%[1]s' for backups - wrong content type", s.id)
-	}
-	err = r.need(s.aclPath(), "Datastore.AllocateSpace")
-	for _, id := range ids {
-		err = firstError(err, r.need("/vms/"+id, "VM.Backup"))
-	}
-	if err != nil {
-		return nil, err
-	}
 	taskID := ""
 	if len(ids) == 1 {
 		taskID = ids[0]
 	}
-	return r.spawn("vzdump", taskID, func(t *task) (outcome error) {
-		for _, id := range ids {
-			if err := t.backUp(t.guests[atoi(id)], s); err != nil {
-				t.logf("ERROR: Backup of VM %s failed - %v", id, err)
-				outcome = failf("job errors")
-			}
+	for _, g := range r.guestsInOrder() {
+		chosen := r.params.flag("all") || r.params.has("pool") && r.access.poolOfGuest[g.id] == r.params["pool"]
+		if chosen && g.node == r.node && !slices.Contains(r.params.list("exclude"), g.vmid()) {
+			ids = append(ids, g.vmid())
 		}
-		return outcome
-	}).upid, nil
+	}
+	return r.spawn("vzdump", taskID, func(t *task) error { return t.backUpAll(ids) }).upid, nil
 }
 
-func (t *task) backUp(g *guest, s *storage) error {
-	if g == nil || g.node != t.node {
-		return failf("unable to find VM")
+func (r *request) needForBackupOptions() error {
+	storagePath := "/storage/" + cmp.Or(r.params["storage"], "local")
+	err := r.rootOnly("tmpdir", "dumpdir", "script")
+	if slices.ContainsFunc([]string{"bwlimit", "performance", "ionice"}, r.params.has) {
+		err = firstError(err, r.need("/", "Sys.Modify"))
 	}
-	err := t.withGuestLock(g.kind, g.id, lockPatience, func() error { return t.checkUnlocked(g) })
+	if r.params.has("prune-backups") {
+		err = firstError(err, r.need(storagePath, "Datastore.Allocate"))
+	}
+	return firstError(err, r.need(storagePath, "Datastore.AllocateSpace"))
+}
+
+func (t *task) backUpAll(ids []string) (outcome error) {
+	storageID := cmp.Or(t.params["storage"], "local")
+	s, err := t.activeStorage(t.node, storageID)
+	if err == nil && !s.holds("backup") {
+		err = failf("can't use storage '%s' for backups - wrong content type", storageID)
+	}
+	err = failedTo("could not get storage information for '"+storageID+"': ", err)
+	for _, id := range ids {
+		err = firstError(err, t.need("/vms/"+id, "VM.Backup"))
+	}
 	if err != nil {
 		return err
 	}
-	g.config["lock"] = "backup"
-	defer delete(g.config, "lock")
-	if err := t.work(); err != nil {
+	if s.root() == "" {
+		return notModelled("a backup to a Proxmox Backup Server")
+	}
+	for _, id := range ids {
+		if err := t.backUp(id, s); err != nil {
+			t.logf("ERROR: Backup of VM %s failed - %v", id, err)
+			outcome = failf("job errors")
+		}
+	}
+	return outcome
+}
+
+func (t *task) backUp(id string, s *storage) error {
+	g := t.guests[atoi(id)]
+	if g == nil || g.node != t.node {
+		return failf("unable to find VM '%s'", id)
+	}
+	t.logf("INFO: Starting Backup of VM %d (%s)", g.id, g.kind.name)
+	keep := parseProperties(cmp.Or(t.params["prune-backups"], s.settings["prune-backups"]), "")
+	prunes := t.params.flagOr("remove", true)
+	if limit := keep.number("keep-last"); !prunes && limit > 0 && len(keep) == 1 && len(s.prunableBackups(g)) >= limit {
+		return failf("There is a max backup limit of %d enforced by the target storage or the vzdump parameters. "+
+			"Either increase the limit or delete old backups.", limit)
+	}
+	if err := t.withGuestLock(g.kind, g.id, lockPatience, func() error { return t.checkUnlocked(g) }); err != nil {
 		return err
 	}
-	archive := map[string]string{"qemu": "vma", "lxc": "tar"}[g.kind.name]
-	name := fmt.Sprintf("backup/vzdump-%s-%d-%s.%s", g.kind.name, g.id, time.Now().Format("2006_01_02-15_04_05"), archive)
-	volumeRef{storage: s, name: name, content: "backup", format: archive}.write(newBlob(nil))
+	if err := t.writeArchiveLocked(g, s); err != nil || !prunes {
+		return err
+	}
+	for _, v := range expiredBackups(s.prunableBackups(g), keep) {
+		t.logf("INFO: removing backup '%s'", v.id())
+		if err := v.free(); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// writeArchiveLocked holds the backup lock. In mode stop it shuts a running guest down, and starts it again.
+func (t *task) writeArchiveLocked(g *guest, s *storage) error {
+	g.config["lock"] = "backup"
+	stops := g.running && t.params["mode"] == "stop"
+	if stops {
+		t.powerOff(g, PowerShutdown)
+	}
+	err := t.work()
+	if err == nil {
+		err = t.writeArchive(g, s)
+	}
+	delete(g.config, "lock")
+	if stops {
+		err = firstError(err, g.kind.start(t, g))
+	}
+	return err
+}
+
+func (t *task) writeArchive(g *guest, s *storage) error {
+	saved := &archive{kind: g.kind, config: g.config.without("lock", "parent"), disks: map[string]volume{}}
+	maps.DeleteFunc(saved.config, func(key, _ string) bool { return stem(key) == "unused" })
+	for key, value := range saved.config {
+		if !g.kind.backsUp(key, value) {
+			continue
+		}
+		v, err := t.reachVolume(g.node, g.kind.volumeIn(key, value))
+		if err != nil {
+			return err
+		}
+		saved.disks[key] = *v
+	}
+	saved.protected = t.params.flag("protected")
+	saved.notes = strings.NewReplacer(
+		"{{guestname}}", cmp.Or(g.config["name"], g.config["hostname"]), "{{vmid}}", g.vmid(), "{{node}}", g.node.name,
+	).Replace(t.params["notes-template"])
+
+	format := map[*guestKind]string{qemu: "vma", lxc: "tar"}[g.kind] +
+		map[string]string{"1": ".lzo", "lzo": ".lzo", "gzip": ".gz", "zstd": ".zst"}[t.params["compress"]]
+	// A simulated backup can take less than a second, so its time moves on past the newest one's.
+	at := time.Now().Truncate(time.Second)
+	if earlier := s.backupsOf(g); len(earlier) > 0 && !at.After(earlier[0].created) {
+		at = earlier[0].created.Add(time.Second)
+	}
+	name := fmt.Sprintf("backup/vzdump-%s-%d-%s.%s", g.kind.name, g.id, at.Format("2006_01_02-15_04_05"), format)
+	v := volumeRef{storage: s, name: name, content: "backup", format: format}.write(newBlob([]byte(saved.configText())))
+	v.backup, v.created = saved, at
+	t.logf("INFO: creating vzdump archive '%s'", v.path())
+	return nil
+}
+
+// backsUp reports whether a backup takes the volume of a configuration entry.
+// A container's mount points are left out unless they ask for it.
+func (k *guestKind) backsUp(key, value string) bool {
+	options := parseDrive(key, value)
+	return k.volumeIn(key, value) != "" && !options.isCDROM() && options.flagOr("backup", k == qemu || key == "rootfs")
+}
+
+// backupsOf lists a guest's archives, newest first.
+func (s *storage) backupsOf(g *guest) []*volume {
+	backups := slices.DeleteFunc(s.volumesOf(0), func(v *volume) bool {
+		kind, vmid := v.backedUpGuest()
+		return kind != g.kind.name || vmid != g.id
+	})
+	slices.SortFunc(backups, func(a, b *volume) int { return b.created.Compare(a.created) })
+	return backups
+}
+
+func (s *storage) prunableBackups(g *guest) []*volume {
+	return slices.DeleteFunc(s.backupsOf(g), (*volume).isProtected)
+}
+
+// expiredBackups returns those of the backups, which are newest first, that no option of prune-backups keeps.
+func expiredBackups(backups []*volume, keep values) []*volume {
+	periods := []struct {
+		option string
+		of     func(time.Time) string
+	}{
+		{"keep-last", time.Time.String},
+		{"keep-hourly", func(t time.Time) string { return t.Format("2006-01-02 15") }},
+		{"keep-daily", func(t time.Time) string { return t.Format(time.DateOnly) }},
+		{"keep-weekly", func(t time.Time) string { return fmt.Sprint(t.ISOWeek()) }},
+		{"keep-monthly", func(t time.Time) string { return t.Format("2006-01") }},
+		{"keep-yearly", func(t time.Time) string { return t.Format("2006") }},
+	}
+	var kept []*volume
+	for _, period := range periods {
+		left := keep.number(period.option)
+		for _, v := range backups {
+			covers := func(other *volume) bool { return period.of(other.created) == period.of(v.created) }
+			if left > 0 && !slices.ContainsFunc(kept, covers) {
+				kept = append(kept, v)
+				left--
+			}
+		}
+	}
+	if len(kept) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(backups, func(v *volume) bool { return slices.Contains(kept, v) })
 }

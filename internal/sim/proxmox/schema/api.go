@@ -73,7 +73,7 @@ func (a *API) Operation(name string) *Operation {
 	return nil
 }
 
-// modelled lists the versions whose behaviour the simulator follows.
+// modelled lists the versions whose every parameter has a rule in the simulator. What 9.2 added needs none.
 var modelled = []string{"8.4", "9.1"}
 
 // IsUnmodelled reports whether an operation has a parameter that those versions lack.
