@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,78 +13,100 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// bystanders are someone else's running VM and floating disk. Their names are those that the
-// tests' VM "web" and its disks have, or start like them.
+// bystanders are someone else's objects.
 type bystanders struct {
 	engine *Engine
-	vm     string
-	// paths has the API path of each object, and before what it held at the start.
-	paths  []string
-	before map[string]wire.Object
-	// ids are left out of the listings that tests see.
-	ids []string
+
+	mu      sync.Mutex
+	objects []bystander
 }
 
-func addBystanders(e *Engine) *bystanders {
+type bystander struct {
+	collection, id string
+	// before is what the object held when it was made.
+	before wire.Object
+}
+
+func (b bystander) path() string { return b.collection + "/" + b.id }
+
+// addBystanders makes a running VM and a floating disk. Their names are those that the tests' VM
+// "web" and its disks have, or start like them.
+func (e *Engine) addBystanders() {
 	e.t.Helper()
 	defer e.Jobs.SetTaskTime(e.Jobs.TaskTime())
 	e.Jobs.SetTaskTime(time.Microsecond)
+	e.AddBystander("web-theirs")
+	e.bystanders.watch(e.addBystanderDisk("web_data"))
+	e.Events.Reset()
+}
 
-	disk := func(alias string) wire.Object {
-		return wire.Object{
-			"alias": alias, "format": "cow", "provisioned_size": 1 << 30,
-			"storage_domains": wire.Object{"storage_domain": []wire.Object{{"id": e.IDs.FastDomain}}},
-		}
-	}
-	b := &bystanders{engine: e}
-	b.vm = b.add("/vms", wire.Object{
-		"name": "web-theirs", "memory": 256 << 20,
+// AddBystander makes someone else's running VM with a disk and a NIC, and returns its id. From then
+// on it is checked after each apply, and left out of listings. A fault may call it.
+func (e *Engine) AddBystander(name string) string {
+	e.t.Helper()
+	vm := e.addObject("/vms", wire.Object{
+		"name": name, "memory": 256 << 20,
 		"cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"id": ovirt.BlankTemplate},
 	})
-	vm := "/vms/" + b.vm
-	attached := b.add("/disks", disk("web_root"))
-	b.add("/disks", disk("web_data"))
-	b.add(vm+"/diskattachments", wire.Object{
-		"disk": wire.Object{"id": attached}, "interface": "virtio_scsi", "bootable": true, "active": true,
+	disk := e.addBystanderDisk("web_root")
+	attachment := e.addObject(vm.path()+"/diskattachments", wire.Object{
+		"disk": wire.Object{"id": disk.id}, "interface": "virtio_scsi", "bootable": true, "active": true,
 	})
-	b.add(vm+"/nics", wire.Object{"name": "nic1", "vnic_profile": wire.Object{"id": e.IDs.ManagementProfile}})
-	e.Send(http.MethodPost, vm+"/start", nil)
-	e.Events.Reset()
-	b.before = b.read()
-	return b
+	nic := e.addObject(vm.path()+"/nics", wire.Object{
+		"name": "nic1", "vnic_profile": wire.Object{"id": e.IDs.ManagementProfile},
+	})
+	e.Send(http.MethodPost, vm.path()+"/start", nil)
+	e.bystanders.watch(vm, disk, attachment, nic)
+	return vm.id
 }
 
-func (b *bystanders) add(collection string, body wire.Object) string {
-	b.engine.t.Helper()
-	id := b.engine.Write(http.MethodPost, collection, body).String("id")
-	b.ids = append(b.ids, id)
-	b.paths = append(b.paths, collection+"/"+id)
-	return id
+func (e *Engine) addBystanderDisk(alias string) bystander {
+	e.t.Helper()
+	return e.addObject("/disks", wire.Object{
+		"alias": alias, "format": "cow", "provisioned_size": 1 << 30,
+		"storage_domains": wire.Object{"storage_domain": []wire.Object{{"id": e.IDs.FastDomain}}},
+	})
 }
 
-func (b *bystanders) read() map[string]wire.Object {
-	objects := map[string]wire.Object{}
-	for _, path := range b.paths {
-		object := b.engine.Get(path)
-		// A test may take a host away, which moves the VM or hides its status.
-		for _, field := range []string{"host", "status", "display"} {
-			object.Delete(field)
-		}
-		objects[path] = object
+func (e *Engine) addObject(collection string, body wire.Object) bystander {
+	e.t.Helper()
+	return bystander{collection: collection, id: e.Write(http.MethodPost, collection, body).String("id")}
+}
+
+func (b *bystanders) watch(objects ...bystander) {
+	for i := range objects {
+		objects[i].before = b.read(objects[i])
 	}
-	return objects
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.objects = append(b.objects, objects...)
+}
+
+func (b *bystanders) all() []bystander {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.objects)
+}
+
+func (b *bystanders) read(object bystander) wire.Object {
+	fields := b.engine.Get(object.path())
+	// A test may take a host away, which moves a VM or hides its status.
+	for _, name := range []string{"host", "status", "display"} {
+		fields.Delete(name)
+	}
+	return fields
 }
 
 // Check implements [acctest.Bystanders].
 func (b *bystanders) Check() error {
-	if b.paths == nil {
-		return nil
-	}
-	if diff := cmp.Diff(b.before, b.read()); diff != "" {
-		return fmt.Errorf("someone else's objects were changed (-before +now):\n%s", diff)
-	}
-	if history := b.engine.History(b.vm); len(history.Boots) > 1 || history.CleanShutdowns+history.PowerOffs > 0 {
-		return fmt.Errorf("someone else's VM %s was stopped", b.vm)
+	for _, object := range b.all() {
+		if diff := cmp.Diff(object.before, b.read(object)); diff != "" {
+			return fmt.Errorf("someone else's %s was changed (-before +now):\n%s", object.path(), diff)
+		}
+		history := b.engine.History(object.id)
+		if len(history.Boots) > 1 || history.CleanShutdowns+history.PowerOffs > 0 {
+			return fmt.Errorf("someone else's %s was stopped", object.path())
+		}
 	}
 	return nil
 }
@@ -91,22 +114,20 @@ func (b *bystanders) Check() error {
 // Dismiss implements [acctest.Bystanders].
 func (b *bystanders) Dismiss() {
 	b.engine.t.Helper()
-	if b.paths == nil {
-		return
-	}
-	b.engine.Send(http.MethodPost, "/vms/"+b.vm+"/stop", nil)
-	for _, path := range b.paths {
-		if b.engine.Get(path) != nil {
-			b.engine.Send(http.MethodDelete, path, nil)
+	for _, object := range b.all() {
+		if object.collection == "/vms" {
+			b.engine.Send(http.MethodPost, object.path()+"/stop", nil)
+		}
+		if b.engine.Get(object.path()) != nil {
+			b.engine.Send(http.MethodDelete, object.path(), nil)
 		}
 	}
-	b.paths = nil
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.objects = nil
 }
 
-// hide returns a listing without the bystanders.
-func (b *bystanders) hide(items []wire.Object) []wire.Object {
-	if b == nil {
-		return items
-	}
-	return slices.DeleteFunc(items, func(item wire.Object) bool { return slices.Contains(b.ids, item.String("id")) })
+// isListed reports whether an item of a listing is a bystander.
+func (b *bystanders) isListed(item wire.Object) bool {
+	return slices.ContainsFunc(b.all(), func(object bystander) bool { return object.id == item.String("id") })
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
@@ -45,7 +46,8 @@ func NewWith(t testing.TB, options ovirt.Options) *Engine {
 	}
 	t.Cleanup(sim.Close)
 	e := &Engine{Simulator: sim, t: t}
-	e.bystanders = addBystanders(e)
+	e.bystanders = &bystanders{engine: e}
+	e.addBystanders()
 	t.Cleanup(func() {
 		if err := e.bystanders.Check(); err != nil && !t.Failed() {
 			t.Error(err)
@@ -86,7 +88,7 @@ func (e *Engine) Get(path string) wire.Object {
 	doc := e.decode(data, err)
 	for name := range doc {
 		if items := doc.Objects(name); items != nil && len(doc) == 1 {
-			doc.Set("items", e.bystanders.hide(items))
+			doc.Set("items", slices.DeleteFunc(items, e.bystanders.isListed))
 			break
 		}
 	}

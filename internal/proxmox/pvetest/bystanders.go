@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -60,14 +61,17 @@ func addBystanders(e *Engine) *bystanders {
 	return b
 }
 
-// AddBystander makes someone else's running VM with a disk, unless the id is taken. From then on it
-// is checked after each apply, and left out of [Engine.Guests] and [Engine.Volumes]. A fault may call it.
-func (e *Engine) AddBystander(id int, name string) (added bool) {
-	_, err := e.Admin(http.MethodPost, "/nodes/pve/qemu", proxmox.Params{
-		"vmid": strconv.Itoa(id), "name": name, "scsi0": "local-lvm:50",
-	})
+// AddBystander makes someone else's running guest of the kind "qemu" or "lxc", unless the id is
+// taken. From then on it is checked after each apply, and left out of listings. A fault may call it.
+func (e *Engine) AddBystander(kind string, id int, name string) (added bool) {
+	params, slot := proxmox.Params{"name": name}, "scsi0"
+	if kind == "lxc" {
+		params, slot = proxmox.Params{"hostname": name, "ostemplate": bystanderArchive}, "rootfs"
+	}
+	params["vmid"], params[slot] = strconv.Itoa(id), "local-lvm:50"
+	_, err := e.Admin(http.MethodPost, "/nodes/pve/"+kind, params)
 	if err == nil {
-		_, err = e.Admin(http.MethodPost, fmt.Sprintf("/nodes/pve/qemu/%d/status/start", id), nil)
+		_, err = e.Admin(http.MethodPost, fmt.Sprintf("/nodes/pve/%s/%d/status/start", kind, id), nil)
 	}
 	if err != nil {
 		return false
@@ -77,7 +81,7 @@ func (e *Engine) AddBystander(id int, name string) (added bool) {
 	defer b.mu.Unlock()
 	b.guests[id], _ = e.Guest(id)
 	for _, volume := range e.Simulator.Volumes() {
-		if volume.Owner == id {
+		if strings.HasPrefix(b.guests[id].Config[slot], volume.ID+",") {
 			b.volumes = append(b.volumes, volume)
 		}
 	}
