@@ -1,6 +1,7 @@
 package acctest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -15,8 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 )
 
-// commandLimit ends a command that hangs, so that its test fails with its output.
-const commandLimit = 4 * time.Minute
+const defaultCommandLimit = 4 * time.Minute
 
 // Workspace is a folder in which tofu runs. Its methods fail the test when the
 // command fails, but for those named Try.
@@ -24,6 +24,8 @@ type Workspace struct {
 	T        testing.TB
 	Dir      string
 	Provider Provider
+	// CommandLimit ends a command that hangs, so that its test fails with its output. Zero means 4 minutes.
+	CommandLimit time.Duration
 
 	attach   string
 	server   *CrossCheck
@@ -81,7 +83,7 @@ func (w *Workspace) Configure(config string) *Workspace {
 // Command prepares a tofu command, for tests that need the process itself.
 func (w *Workspace) Command(args ...string) *exec.Cmd {
 	w.T.Helper()
-	ctx, cancel := context.WithTimeout(context.Background(), commandLimit)
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(w.CommandLimit, defaultCommandLimit))
 	w.T.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, CLI(w.T), args...)
 	cmd.Dir = w.Dir

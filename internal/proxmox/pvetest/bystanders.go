@@ -93,7 +93,10 @@ func (b *bystanders) Check() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for id, before := range b.guests {
-		now, _ := b.engine.Guest(id)
+		now, exists := b.engine.Guest(id)
+		if !exists {
+			return fmt.Errorf("someone else's guest %d was deleted", id)
+		}
 		if diff := cmp.Diff(before, now); diff != "" {
 			return fmt.Errorf("someone else's guest %d was changed (-before +now):\n%s", id, diff)
 		}
