@@ -1,10 +1,11 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test testacc fixtures generate check-generated spec bench release fmt lint clean
+.PHONY: help build install demo test test-race soak testacc fixtures generate check-generated spec bench release fmt lint clean
 
 # Prints a program's path, installing a pinned one under .tools/ if PATH has none.
 setup = $$(go run ./tools/setup $(1))
 # Starts a command that runs tests with real tofu.
 with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}"
+guest_packages = $(addprefix ./internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container contract)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +23,12 @@ demo: build ## Apply, drift, repair and destroy a VM on a simulator [ENGINE=ovir
 
 test: ## Run every test, with real tofu against the simulators [PKG=./... RUN=regexp]
 	$(with_tofu) go test -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
+
+test-race: ## Run the guests' tests with the race detector, which needs a C compiler
+	$(with_tofu) go test -race -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),$(guest_packages))
+
+soak: ## Strike every request of each guest's create, update and destroy with every fault [RUN=regexp]
+	$(with_tofu) VIRTFORM_SWEEP=all go test -count 1 -timeout 3h -run '$(or $(RUN),^TestSweep$$)' ./internal/contract
 
 testacc: ## Try the main features on the real engine that the environment names
 	$(with_tofu) TF_ACC=1 go test -C internal/acceptance -count 1 -timeout 120m

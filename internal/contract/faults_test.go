@@ -1,4 +1,4 @@
-package acctest_test
+package contract
 
 import (
 	"net/http"
@@ -20,13 +20,13 @@ resource "proxmox_virtual_environment_pool" "second" {
 
 func TestFaultsEndTheRunAtTheirRequest(t *testing.T) {
 	t.Parallel()
-	faults := map[string]func(*acctest.Workspace, acctest.Moment) server.Fault{
+	kinds := map[string]func(*acctest.Workspace, acctest.Moment) server.Fault{
 		"outage": (*acctest.Workspace).Outage,
 		"kill":   (*acctest.Workspace).Kill,
 		"Ctrl-C": (*acctest.Workspace).CtrlC,
 	}
 	moments := map[string]acctest.Moment{"before": acctest.BeforeEngineActs, "after": acctest.AfterEngineActs}
-	for name, fault := range faults {
+	for name, fault := range kinds {
 		for when, moment := range moments {
 			t.Run(name+" "+when, func(t *testing.T) {
 				t.Parallel()

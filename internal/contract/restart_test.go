@@ -1,0 +1,72 @@
+package contract
+
+import (
+	"net/http"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+// The sweep has every fault at every request. These rows have one or two at each phase.
+var whatWeStopWeStart = rows{
+	"an outage after the change is queued": restartSurvives(func(r *rig) {
+		r.strike(settingRequest, r.Outage(acctest.AfterEngineActs))
+	}),
+	"a refused shutdown": restartSurvives(func(r *rig) { r.refuse(shutdownRequest) }),
+	"Ctrl-C during the shutdown": restartSurvives(func(r *rig) {
+		r.strike(shutdownRequest, r.CtrlC(acctest.AfterEngineActs))
+	}),
+	"an outage during the shutdown": restartSurvives(func(r *rig) {
+		r.strike(shutdownRequest, r.Outage(acctest.AfterEngineActs))
+	}),
+	"one failed read during the shutdown": restartSurvives(func(r *rig) {
+		r.strike(shutdownRequest, server.After(func() {
+			r.engine.Inject(server.Rule{Method: http.MethodGet, Fault: server.ProxyPage(http.StatusInternalServerError)})
+		}))
+	}),
+	"a refused start": restartSurvives(func(r *rig) { r.refuse(startRequest) }),
+	"a kill before the start": restartSurvives(func(r *rig) {
+		r.strike(startRequest, r.Kill(acctest.BeforeEngineActs))
+	}),
+
+	"after a kill before the shutdown the next plan announces the restart": func(r *rig) {
+		r.create()
+		r.spec.Setting, r.spec.Disks = 2, append(r.spec.Disks, diskSpec{Role: logDisk})
+		r.strike(shutdownRequest, r.Kill(acctest.BeforeEngineActs))
+		r.configure().TryApply()
+		r.Apply().ExpectWarning("restart")
+		r.expectDisks(bootDisk, dataDisk, logDisk)
+		r.expectConverged()
+	},
+
+	"a guest that someone else stopped stays down": func(r *rig) {
+		id := r.importRunning().ID
+		r.spec.Setting = 2
+		refusal := r.refuse(settingRequest)
+		r.configure().TryApply().ExpectError()
+		refusal.Remove()
+		r.setPower(id, false)
+		r.Apply()
+		if g := r.guest(); g.Running || g.Setting != 2 {
+			r.t.Errorf("want it stopped with the setting 2, and got %+v", g)
+		}
+	},
+}
+
+// restartSurvives restarts a guest whose power is not declared, with a fault. The next apply must
+// finish the restart at the latest, and the guest must boot only once more.
+func restartSurvives(inject func(*rig)) func(*rig) {
+	return func(r *rig) {
+		before := r.importRunning()
+		r.spec.Setting = 2
+		inject(r)
+		r.configure().TryApply()
+		r.engine.ClearFaults()
+		r.engine.Jobs.Wait()
+		r.Apply()
+		r.expectConverged()
+		if g := r.guest(); g.Boots != before.Boots+1 {
+			r.t.Errorf("the guest booted %d more times, want 1", g.Boots-before.Boots)
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package contract
+
+import (
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/sim/server"
+)
+
+// How many strikes of each operation on each guest the sample has.
+const (
+	sampledWrites = 3
+	sampledReads  = 1
+)
+
+// operation prepares a rig, and returns the plan's arguments and a check of what is left in the end.
+type operation func(*rig) (args []string, check func())
+
+var operations = map[string]operation{
+	"create": func(r *rig) ([]string, func()) {
+		foreign := r.addForeignDisk()
+		r.configure()
+		return nil, func() {
+			r.expectConverged()
+			r.expectDisks(bootDisk, dataDisk, foreignDisk)
+			r.expectAttached(foreign)
+		}
+	},
+	"update": func(r *rig) ([]string, func()) {
+		r.importRunning()
+		boot, data := r.disk(bootDisk), r.disk(dataDisk)
+		r.spec.Setting, r.spec.Disks = 2, append(r.spec.Disks, diskSpec{Role: logDisk})
+		r.configure()
+		return nil, func() {
+			r.expectConverged()
+			r.expectDisks(bootDisk, dataDisk, logDisk)
+			r.expectAttached(boot)
+			r.expectAttached(data)
+		}
+	},
+	"destroy": func(r *rig) ([]string, func()) {
+		foreign := r.addForeignDisk()
+		r.create()
+		return []string{"-destroy"}, func() {
+			r.expectNoGuest()
+			r.expectDisks(foreignDisk)
+			r.expectKept(foreign)
+			if left := r.Resources(); len(left) > 0 {
+				r.t.Errorf("state still has %v", left)
+			}
+		}
+	},
+}
+
+type fault struct {
+	name string
+	// writesOnly marks a fault that differs from its twin only if the request changes something.
+	writesOnly bool
+	make       func(*rig) server.Fault
+}
+
+var faults = []fault{
+	{"lost-response", false, func(*rig) server.Fault { return server.LoseAnswer() }},
+	{"late-504", false, func(r *rig) server.Fault { return r.engine.CarryOutLate(lateBy) }},
+	{"outage-before", false, func(r *rig) server.Fault { return r.Outage(acctest.BeforeEngineActs) }},
+	{"outage-after", true, func(r *rig) server.Fault { return r.Outage(acctest.AfterEngineActs) }},
+	{"ctrl-c-before", true, func(r *rig) server.Fault { return r.CtrlC(acctest.BeforeEngineActs) }},
+	{"ctrl-c-after", false, func(r *rig) server.Fault { return r.CtrlC(acctest.AfterEngineActs) }},
+	{"kill-before", false, func(r *rig) server.Fault { return r.Kill(acctest.BeforeEngineActs) }},
+	{"kill-after", true, func(r *rig) server.Fault { return r.Kill(acctest.AfterEngineActs) }},
+}
+
+// point is a request of an operation. A count of all requests would not do, since the number of
+// polls varies. So the polls of one path between two writes are one point.
+type point struct {
+	writesBefore int
+	method, path string
+}
+
+func (p point) isWrite() bool { return p.method != http.MethodGet }
+
+func (p point) String() string { return fmt.Sprintf("%d-%s%s", p.writesBefore, p.method, p.path) }
+
+var (
+	apiRoot = regexp.MustCompile(`^/(ovirt-engine/api|api2/json(/nodes/pve)?)`)
+	anyID   = regexp.MustCompile(`UPID:[^/]+|[0-9a-f-]{36}|\b\d{3,}\b`)
+)
+
+// watchPoints calls visit with each request's point, and gives the request the fault that it returns, if any.
+func watchPoints(r *rig, visit func(point) server.Fault) {
+	var mu sync.Mutex
+	writes := 0
+	watch := func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
+		path := anyID.ReplaceAllString(apiRoot.ReplaceAllString(req.URL.Path, ""), "ID")
+		mu.Lock()
+		p := point{writes, req.Method, strings.ReplaceAll(path, "/", "-")}
+		if p.isWrite() {
+			writes++
+		}
+		strike := visit(p)
+		mu.Unlock()
+		if strike == nil {
+			engine.ServeHTTP(w, req)
+			return
+		}
+		strike(w, req, engine)
+	}
+	r.engine.Inject(server.Rule{Times: server.Always, Fault: watch})
+}
+
+// pointsOf runs an operation without a fault, and returns its requests.
+func pointsOf(r *rig, op operation) []point {
+	args, check := op(r)
+	r.Plan(args...)
+	var points []point
+	watchPoints(r, func(p point) server.Fault {
+		if !slices.Contains(points, p) {
+			points = append(points, p)
+		}
+		return nil
+	})
+	r.ApplyPlan()
+	r.engine.ClearFaults()
+	check()
+	return points
+}
+
+// strike is one fault at one request.
+type strike struct {
+	point point
+	fault fault
+}
+
+// chooseStrikes returns every strike if $VIRTFORM_SWEEP is "all", and otherwise a sample for which
+// that variable may give the seed.
+func chooseStrikes(points []point, stream uint64) []strike {
+	var writes, reads []strike
+	for _, p := range points {
+		for _, f := range faults {
+			if p.isWrite() {
+				writes = append(writes, strike{p, f})
+			} else if !f.writesOnly {
+				reads = append(reads, strike{p, f})
+			}
+		}
+	}
+	setting := os.Getenv("VIRTFORM_SWEEP")
+	if setting == "all" {
+		return slices.Concat(writes, reads)
+	}
+	seed, _ := strconv.ParseUint(setting, 10, 64) // Anything else is the seed 0.
+	random := rand.New(rand.NewPCG(seed, stream))
+	for _, strikes := range [][]strike{writes, reads} {
+		random.Shuffle(len(strikes), func(i, j int) { strikes[i], strikes[j] = strikes[j], strikes[i] })
+	}
+	return slices.Concat(writes[:sampledWrites], reads[:sampledReads])
+}
+
+func TestSweep(t *testing.T) {
+	t.Parallel()
+	onEveryGuest(t, func(t *testing.T, kind string) {
+		for name, op := range operations {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
+				for _, s := range chooseStrikes(pointsOf(newRig(t, kind), op), stream) {
+					t.Run(s.point.String()+"/"+s.fault.name, func(t *testing.T) {
+						t.Parallel()
+						s.run(newRig(t, kind), op, name == "create")
+					})
+				}
+			})
+		}
+	})
+}
+
+// run applies an operation with the fault and then again without it. Another client takes a free id
+// while the provider waits for the response that the fault strikes, and one more between the applies.
+func (s strike) run(r *rig, op operation, creates bool) {
+	args, check := op(r)
+	r.Plan(args...)
+	inject := s.fault.make(r)
+	var striking sync.WaitGroup
+	var struck atomic.Bool
+	watchPoints(r, func(p point) server.Fault {
+		if p != s.point || struck.Swap(true) {
+			return nil
+		}
+		striking.Add(1)
+		return func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
+			defer striking.Done()
+			inject(w, req, engine)
+			r.takeFreeID("during")
+		}
+	})
+	first := r.TryApply(acctest.PlanFile)
+	if !struck.Load() {
+		if s.point.isWrite() {
+			r.t.Fatal("the fault never struck")
+		}
+		r.t.Skip("this run did not need that read")
+	}
+	striking.Wait()
+	r.t.Log("the first apply said:", said(first))
+	r.engine.ClearFaults()
+	r.engine.Jobs.Wait()
+	r.takeFreeID("between")
+
+	left := r.guests()
+	second := r.TryApply(args...)
+	r.t.Log("the second apply said:", said(second))
+	if creates && strings.HasPrefix(s.fault.name, "kill") && len(left) == 1 && offersImport(second, left[0]) {
+		return
+	}
+	second.ExpectSuccess()
+	check()
+}
