@@ -21,7 +21,7 @@
         delete_protected: {cost: live}
         quota_id: {cost: live}
         instance_type_id:
-        serial_policy: serial_number.policy
+        serial_policy: {wire: serial_number.policy, absent: none}
         serial_policy_value: serial_number.value
         custom_emulated_machine:
         custom_compatibility_version: {local: true, inherit: true}
@@ -91,7 +91,7 @@
         serial_console: console.enabled
         usb_support: usb.enabled
         soundcard_enabled:
-        sso: {local: true, inherit: true, type: bool, cost: live}
+        sso: {local: true, inherit: true, type: bool}
         rng_device: {local: true, inherit: true, enum: [urandom, hwrng, random, none]}
         watchdog: {local: true, inherit: true, object: single}
         watchdog.model: {enum: [i6300esb, diag288]}
@@ -116,7 +116,7 @@
         initialization: {block: one}
         initialization.user_name:
         initialization.root_password: {secret: true}
-        initialization.authorized_ssh_keys:
+        initialization.authorized_ssh_keys: {codec: sshkeys}
         initialization.regenerate_ssh_keys:
         initialization.timezone:
         initialization.dns_servers:
@@ -151,7 +151,7 @@
         nics.name: {computed: true}
         nics.vnic_profile_id: {inherit: true}
         nics.interface: {inherit: true, enum: [virtio, e1000, e1000e, rtl8139, rtl8139_virtio, spapr_vlan, pci_passthrough]}
-        nics.mac: {inherit: true, codec: lower}
+        nics.mac: {inherit: true, codec: mac}
         nics.plugged: {type: bool, default: true}
         nics.linked: {type: bool, default: true}
         nics.ip_addresses: {computed: true, type: list(string)}

@@ -1,4 +1,5 @@
     vms:
+      overlay: vm_addresses
       path: /vms
       members: listed
       attributes: *vm_facts

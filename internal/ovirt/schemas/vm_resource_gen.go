@@ -86,7 +86,7 @@ func describeVMResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "initialization", Wire: "initialization", Nesting: generic.List, Block: true, One: true, Fields: generic.Fields{
 				{Name: "active_directory_ou", Type: tftypes.String, Wire: "active_directory_ou"},
-				{Name: "authorized_ssh_keys", Type: tftypes.String, Wire: "authorized_ssh_keys"},
+				{Name: "authorized_ssh_keys", Type: tftypes.String, Wire: "authorized_ssh_keys", Codec: "sshkeys"},
 				{Name: "dns_search", Type: tftypes.String, Wire: "dns_search"},
 				{Name: "dns_servers", Type: tftypes.String, Wire: "dns_servers"},
 				{Name: "domain", Type: tftypes.String, Wire: "domain"},
@@ -148,7 +148,7 @@ func describeVMResource() *generic.Type {
 				{Name: "interface", Type: tftypes.String, Local: true},
 				{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
 				{Name: "linked", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
-				{Name: "mac", Type: tftypes.String, Codec: "lower", Local: true},
+				{Name: "mac", Type: tftypes.String, Codec: "mac", Local: true},
 				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Local: true},
 				{Name: "plugged", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
 				{Name: "vnic_profile_id", Type: tftypes.String, Local: true},
@@ -172,13 +172,13 @@ func describeVMResource() *generic.Type {
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Clears, Local: true},
 			{Name: "rng_device", Type: tftypes.String, Local: true},
 			{Name: "serial_console", Type: tftypes.Bool, Wire: "console.enabled", Kind: generic.Boolean},
-			{Name: "serial_policy", Type: tftypes.String, Wire: "serial_number.policy"},
+			{Name: "serial_policy", Type: tftypes.String, Absent: "none", Wire: "serial_number.policy"},
 			{Name: "serial_policy_value", Type: tftypes.String, Wire: "serial_number.value"},
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			{Name: "smartcard_enabled", Type: tftypes.Bool, Wire: "display.smartcard_enabled", Kind: generic.Boolean},
 			{Name: "snapshot_id", Type: tftypes.String, Mode: generic.Clears, Local: true, Replace: true, NoUpdate: true},
 			{Name: "soundcard_enabled", Type: tftypes.Bool, Wire: "soundcard_enabled", Kind: generic.Boolean},
-			{Name: "sso", Type: tftypes.Bool, Kind: generic.Boolean, Local: true, Cost: "live"},
+			{Name: "sso", Type: tftypes.Bool, Kind: generic.Boolean, Local: true},
 			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: generic.Boolean},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
 			{Name: "storage_error_resume_behaviour", Type: tftypes.String, Wire: "storage_error_resume_behaviour"},
@@ -363,7 +363,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"delete_protected": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the engine refuses to delete the VM. The provider never lifts this by itself, so apply `false` before you destroy or replace it.",
+				MarkdownDescription: "Whether the engine refuses to delete the VM. The provider never lifts this by itself, so apply `false` before you destroy or replace it. A new VM gets it last, once it is complete.",
 			},
 			"description": schema.StringAttribute{
 				Optional:            true,
@@ -530,7 +530,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"instance_type_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of an instance type, or `\"\"` for none. It overrides memory, CPUs and high availability, so leave those out. A change takes a restart.",
+				MarkdownDescription: "The id of an instance type, or `\"\"` for none. The engine then takes memory, CPUs, I/O threads, high availability and `placement_policy_affinity` from the type, and the plan warns if you set them too. If this is left out, a type that would override what you set is removed. A change takes a restart.",
 			},
 			"io_threads": schema.Int64Attribute{
 				Optional:            true,
@@ -542,12 +542,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"ip_address": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The first of `ip_addresses`, or null.",
+				MarkdownDescription: "The first of `ip_addresses`, or null. A static address from `initialization_nic` stays known in a plan that restarts the VM.",
 			},
 			"ip_addresses": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The usable addresses that the running guest reports on the VM's NICs, IPv4 first. Loopback and link-local ones are left out.",
+				MarkdownDescription: "The usable addresses that the running guest reports on the VM's NICs, or on a bridge or bond with the MAC address of one, IPv4 first. Loopback and link-local ones are left out.",
 			},
 			"keep_unmanaged_devices": schema.BoolAttribute{
 				Optional:            true,
@@ -646,7 +646,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"mac": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The MAC address; by default one from the cluster's pool. A change unplugs it for a moment.",
+							MarkdownDescription: "The MAC address, with colons, dashes or dots; by default one from the cluster's pool. A change unplugs it for a moment.",
 						},
 						"name": schema.StringAttribute{
 							Computed:            true,
@@ -709,7 +709,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"owned_disk_ids": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept.",
+				MarkdownDescription: "The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept, and so is one of these that another VM has.",
 			},
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,
@@ -766,7 +766,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"restart_group": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "VMs with the same text here restart one at a time within a run. Each waits until the last runs and, with `wait_for_ip`, has an address. A failure stops the rest.",
+				MarkdownDescription: "VMs with the same text here restart one at a time. Each waits until the last runs and, with `wait_for_ip`, has an address. None is restarted while another that is declared running is down. Members find each other by a word that the provider adds to their comment on the engine.",
 			},
 			"restart_triggers": schema.MapAttribute{
 				ElementType:         types.StringType,
@@ -830,7 +830,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"sso": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the guest agent signs portal users in.",
+				MarkdownDescription: "Whether the guest agent signs portal users in. A change takes a restart.",
 			},
 			"stateless": schema.BoolAttribute{
 				Optional:            true,
@@ -867,7 +867,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"timezone": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The time zone of the VM's hardware clock, such as `Etc/GMT`, or `GMT Standard Time` for Windows. A change takes a restart.",
+				MarkdownDescription: "The time zone of the VM's hardware clock, such as `Etc/GMT`, or `GMT Standard Time` for Windows. If left out, it becomes one of those two when `os_type` changes to or from Windows. A change takes a restart.",
 			},
 			"tpm_enabled": schema.BoolAttribute{
 				Optional:            true,
@@ -978,7 +978,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"authorized_ssh_keys": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "That account's public SSH keys, one a line.",
+							MarkdownDescription: "That account's public SSH keys, one a line. Comment lines, blank lines and a byte order mark are dropped.",
 						},
 						"dns_search": schema.StringAttribute{
 							Optional:            true,

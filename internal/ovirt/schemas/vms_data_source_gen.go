@@ -14,6 +14,7 @@ import (
 // VmsDataSource is ovirt_vms.
 var VmsDataSource = &generic.Definition{
 	Names:            []string{"ovirt_vms"},
+	Overlay:          "vm_addresses",
 	Describe:         describeVmsDataSource,
 	DataSourceSchema: schemaOfVmsDataSource,
 }

@@ -2,47 +2,31 @@ package vm
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// Update implements [resource.Resource].
-func (r *vmResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	planned, prior := tfvalue.AsObject(req.Plan.Raw), tfvalue.AsObject(req.State.Raw)
-	m := newMachine(r.Engine, planned, prior, loadRecord(ctx, req.Private, &resp.Diagnostics))
-	if !r.ready(&resp.Diagnostics) {
-		return
+// Observe implements [guest.Applier]. It holds off this run's other work on the VM until Close.
+func (m *Machine) Observe(ctx context.Context) (err error) {
+	if m.unlock, err = m.client.Lock(ctx, m.id); err != nil {
+		return err
 	}
-	ctx, cancel := r.Definition.Type().WithTimeout(ctx, planned, "update")
-	defer cancel()
-	config := tfvalue.AsObject(req.Config.Raw)
-	m.want = readWish(planned, config)
-	unlock, err := r.Engine.Lock(ctx, m.id)
-	if err == nil {
-		defer unlock()
-		err = m.lookSettled(ctx, m.restartAnnounced() || m.want.Power == powerStopped)
+	destroying := m.config == nil
+	if err := m.lookSettled(ctx, destroying || m.announces(effect.Restart) || m.announces(effect.Stop)); err != nil {
+		return err
 	}
-	if err == nil {
-		err = m.checkPlanHolds()
+	if destroying {
+		return nil
 	}
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot update "+m.want.title(), err.Error())
-		return
-	}
-	r.Definition.Type().SetState(&resp.State, m.finish(ctx, m.converge(ctx, config), &resp.Diagnostics))
-	m.rec.save(ctx, resp.Private, &resp.Diagnostics)
+	return m.checkPlanHolds()
 }
 
-func (m *Machine) restartAnnounced() bool {
-	return m.prior != nil && m.planned.Int("restart_count") > m.prior.Int("restart_count")
+func (m *Machine) announces(kind effect.Kind) bool {
+	return len(effect.Planned(m.planned).OfKind(kind)) > 0
 }
 
 // checkPlanHolds refuses to give a key another disk than the plan showed, and
@@ -56,45 +40,31 @@ func (m *Machine) checkPlanHolds() error {
 	bound, err := bindDisks(m.have, m.want)
 	for _, key := range bound.keys {
 		switch entry := tfvalue.AsObject(m.planned.Object("disks")[key]); {
-		case entry.Null("id"):
+		case entry.Null("id"), m.want.Disks[key].Frozen:
 			m.want.Disks[key] = DiskWish{Frozen: true}
 		case err == nil && entry.Known("id") && entry.String("id") != bound.disks[key].ID:
-			return fmt.Errorf("the disk of %s has gone since the plan was made; plan again", diskPath(key))
+			return guest.ChangedSincePlan("the disk of " + diskPath(key))
 		}
 	}
 	return err
 }
 
-// converge takes the VM that was last read to the wanted one.
-func (m *Machine) converge(ctx context.Context, config tfvalue.Object) error {
-	if _, err := m.prepare(config); err != nil {
-		return err
+// Steps implements [guest.Applier].
+func (m *Machine) Steps(context.Context) (steps, error) {
+	if _, err := m.prepare(); err != nil {
+		return nil, err
 	}
-	if err := m.preparePower(ctx); err != nil {
-		return err
+	want, last := m.want, steps{}
+	if m.prior == nil {
+		want, last = m.protectLast()
 	}
-	all, err := Steps(m.have, m.want)
-	if err != nil {
-		return err
-	}
-	running := m.have.power() == powerRunning
-	run := guest.Run[*Machine]{
-		Guest: m.want.title(), Target: m,
-		Running: m.have.alive(), WantRunning: m.have.alive() || m.want.Power == powerRunning,
-		Restart: running && m.restartAnnounced(),
-		Group:   m.planned.String("restart_group"), Groups: &m.client.Groups,
-	}
-	m.touched = m.touched || len(all) > 0
-	notices, err := run.Apply(ctx, all)
-	m.notices = append(m.notices, notices...)
-	if err == nil && running && !m.awaited && m.planned.Unknown("ip_address") {
-		_, err = m.Ready(ctx)
-	}
-	return err
+	all, err := Steps(m.have, want)
+	m.touched = m.touched || len(all)+len(last) > 0
+	return append(all, last...), err
 }
 
 // prepare settles what the steps take for granted: which device each key stands for, and the secrets.
-func (m *Machine) prepare(config tfvalue.Object) (binding, error) {
+func (m *Machine) prepare() (binding, error) {
 	bound, err := bindDisks(m.have, m.want)
 	if err != nil {
 		return bound, err
@@ -102,60 +72,49 @@ func (m *Machine) prepare(config tfvalue.Object) (binding, error) {
 	bound.commit(m.rec, m.want)
 	bindNICs(m.have, m.want).commit(m.rec, m.want)
 	m.have.Disks, m.have.NICs = slices.Clone(m.rec.Disks), slices.Clone(m.rec.NICs)
-	m.want.Secrets = dueSecrets(m.planned, config, m.prior, m.rec)
+	m.want.Secrets = dueSecrets(m.planned, m.config, m.prior, m.rec)
 	// A queued change would erase the password.
-	m.want.Unqueued = m.restartAnnounced() && len(m.have.Running) == 0 && hasUndeclaredPassword(m.planned, config, m.rec)
-	m.initialization, err = wholeInitialization(m.seen.current, m.want, secretValue(passwordMember, m.planned, config))
+	m.want.Unqueued = m.announces(effect.Restart) && len(m.have.Running) == 0 &&
+		hasUndeclaredPassword(m.planned, m.config, m.rec)
+	password := secretValue(passwordMember, m.planned, m.config)
+	m.initialization, err = wholeInitialization(m.seen.current, m.want, password)
 	return bound, err
 }
 
-// preparePower stops or resumes the guest first, since that changes what the steps cost.
-func (m *Machine) preparePower(ctx context.Context) error {
-	var err error
-	switch have, want := m.have.power(), m.want.Power; {
-	case want == "" || want == have:
-	case have == powerUnknown && want != m.prior.String("power_state"):
-		err = m.unreachable(ctx)
-	case have == powerUnknown, have == powerStopped:
-	case want == powerStopped:
-		err = m.Stop(ctx)
-	default:
-		if _, err = m.client.StartVM(ctx, m.id, nil); err == nil {
-			err = m.look(ctx)
+// ReadBack implements [guest.Applier].
+func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, error) {
+	m.rec.Suggested = false
+	if m.touched || m.seen.current == nil {
+		if err := m.look(ctx); err != nil {
+			return guest.Result{Values: m.lastKnownState()}, err
 		}
 	}
-	if err != nil {
-		m.touched = true
-		return fmt.Errorf("%s: could not set power_state to %s: %w", m.want.title(), m.want.Power, err)
+	values := m.state()
+	if !succeeded {
+		m.keepUnfinished(values)
+		return guest.Result{Values: values}, nil
 	}
-	return nil
+	m.warnOfFailedHotPlug()
+	notTaken := m.notTaken()
+	m.rec.Imported, m.rec.Drifted = false, notTaken
+	return guest.Result{
+		Values:   values,
+		NotTaken: notTaken,
+		WhyNotTaken: "The engine takes some values without using them, and drops a queued change that is " +
+			"no longer valid at the next boot. The VM's events may say more.",
+	}, nil
 }
 
-// finish reads the VM once more, however apply ended, and gives the state to store.
-func (m *Machine) finish(ctx context.Context, failure error, diags *diag.Diagnostics) tfvalue.Object {
-	ctx, cancel := afterwards(ctx)
-	defer cancel()
-	var stale error
-	if m.touched {
-		stale = m.look(ctx)
+// lastKnownState describes a VM that cannot be read, above all the disks that were made for it.
+func (m *Machine) lastKnownState() tfvalue.Object {
+	if m.seen.current != nil {
+		return m.state()
 	}
-	values := m.state()
-	m.rec.Owed = m.restartAnnounced() && !m.started && !tfvalue.Empty(values["pending_changes"])
-	guest.Warn(diags, m.notices...)
-	if stale != nil {
-		diags.AddWarning(m.want.title()+" could not be read after its changes", stale.Error()+". The next refresh brings its state up to date.")
+	if m.fromBlank() {
+		// It has no disk, so any that a refresh finds is someone else's.
+		return tfvalue.Object{"owned_disk_ids": ownedDiskIDs(nil)}
 	}
-	if failure != nil {
-		diags.AddError("Cannot finish changing "+m.want.title(), failure.Error())
-		m.keepUnfinished(values)
-		return values
-	}
-	m.rec.Imported = false
-	if stale == nil {
-		m.warnUnfinished(diags)
-	}
-	typ := fields().ObjectType()
-	return tfvalue.AsObject(generic.Fill(m.planned.Value(typ), values.Value(typ)))
+	return nil
 }
 
 // keepUnfinished puts back the prior values that only state can tell apart from
@@ -163,9 +122,6 @@ func (m *Machine) finish(ctx context.Context, failure error, diags *diag.Diagnos
 func (m *Machine) keepUnfinished(values tfvalue.Object) {
 	if m.prior == nil {
 		return
-	}
-	if m.restartAnnounced() && !m.started {
-		values["restart_count"], values["restart_triggers"] = m.prior["restart_count"], m.prior["restart_triggers"]
 	}
 	values[scriptName+"_wo_version"] = m.prior[scriptName+"_wo_version"]
 	if block, before := values.Object(initializationBlock), m.prior.Object(initializationBlock); block != nil {
@@ -176,21 +132,24 @@ func (m *Machine) keepUnfinished(values tfvalue.Object) {
 	}
 }
 
-// warnUnfinished names the values that the engine accepted and does not hold, or not yet run with.
-func (m *Machine) warnUnfinished(diags *diag.Diagnostics) {
+func (m *Machine) warnOfFailedHotPlug() {
 	waiting := slices.DeleteFunc(m.unplugged, func(name string) bool { return m.have.Running[name].Type() == nil })
 	if len(waiting) > 0 {
-		guest.Warn(diags, m.want.notice("needs a restart to finish changing "+strings.Join(waiting, ", "),
+		guest.Warn(m.diags, m.want.notice("needs a restart to finish changing "+strings.Join(waiting, ", "),
 			"The engine could not hot-plug this. The plan announced no restart, so the change is pending.")...)
 	}
+}
+
+// notTaken lists the attributes for which the engine accepted a value and holds another.
+func (m *Machine) notTaken() []string {
 	left, _ := changes(m.have, m.want)
-	left = slices.DeleteFunc(left, func(s setting) bool {
-		// What waits for a stop has a warning of its own.
-		return m.have.alive() && !m.started && (s.Cost != markLive || s.member == "placement_policy")
-	})
-	if len(left) > 0 {
-		guest.Warn(diags, m.want.notice("was changed, but the engine holds another value for "+strings.Join(names(left), ", "),
-			"The engine takes some values without using them: an instance type overrides memory, CPUs and high availability, "+
-				"and an os_type that it does not know becomes \"other\". The next plan shows the difference.")...)
+	if m.have.alive() && !m.started && len(costing(guest.Offline, settingSteps(m.have, m.want))) > 0 {
+		// What waits for a stop was not sent, and has a warning of its own.
+		left = slices.DeleteFunc(left, func(s setting) bool { return s.Cost != markLive || s.member == "placement_policy" })
 	}
+	attributes := names(left)
+	if bound, err := bindDisks(m.have, m.want); err == nil && m.started {
+		attributes = append(attributes, bound.diskSteps(m.have, m.want).Restarting()...)
+	}
+	return attributes
 }

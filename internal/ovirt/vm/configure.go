@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -15,7 +16,14 @@ import (
 // The engine keeps the pending changes of a running VM as one whole copy of its
 // settings. An update with next_run merges onto that copy; any other overwrites it.
 
+var errPoolVersion = errors.New("use_latest_template_version would have the engine make a pool's VM again, " +
+	"with new disks. Set it on the pool instead")
+
 func (m *Machine) put(ctx context.Context, body wire.Object, query url.Values) (wire.Object, error) {
+	if body.Has("comment") {
+		body = maps.Clone(body)
+		body["comment"] = engine.WithMarks(body.String("comment"), m.marks)
+	}
 	return m.client.Do(ctx, engine.Call{Op: "UpdateVm", Args: []string{m.id}, Query: query, Body: body})
 }
 
@@ -23,6 +31,9 @@ func (m *Machine) update(ctx context.Context, changed []setting, values tfvalue.
 	body, err := encode(changed, values)
 	if err != nil {
 		return nil, err
+	}
+	if body.Bool("use_latest_template_version") && m.seen.current.Has("vm_pool") {
+		return nil, errPoolVersion
 	}
 	if body.Has("lease.storage_domain") && m.have.alive() && tfvalue.AsText(m.have.current("lease")) != "" {
 		// A running VM's lease cannot move in one go.
@@ -95,7 +106,7 @@ func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) e
 	}
 	err := write()
 	if err != nil {
-		ctx, cancel := afterwards(ctx)
+		ctx, cancel := guest.CleanupContext(ctx)
 		defer cancel()
 		return errors.Join(err, m.requeue(ctx, nil, m.have.Settings))
 	}

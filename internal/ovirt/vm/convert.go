@@ -116,6 +116,12 @@ func writePlacement(body wire.Object, values tfvalue.Object) {
 	}
 }
 
+// writeLatestVersion adds an empty template, since the engine ignores the flag without one.
+func writeLatestVersion(body wire.Object, values tfvalue.Object) {
+	body.Set("use_latest_template_version", values.Bool("use_latest_template_version"))
+	body.Set("template", wire.Object{})
+}
+
 func readRNG(doc wire.Object, _ tftypes.Type) tftypes.Value {
 	if !doc.Has("rng_device.source") {
 		return tfvalue.String(noRNG)

@@ -12,6 +12,7 @@ func Costs() []guest.CostRow {
 	notes := map[string]string{
 		"cpu_sockets":               "Hot-plugged. A restart if cores or threads change too, or for fewer sockets unless `os_type` is a Linux.",
 		"memory":                    "Hot-plugged in steps of 128 MiB, up to the running `maximum_memory`. A restart for less, for more than that, or with `huge_pages`.",
+		"os_type":                   "A restart between Windows and another system, since the time zone changes with it.",
 		"memory_guaranteed":         "Waits for the restart if `memory` does.",
 		"placement_policy_affinity": "A restart when it pins the VM to hosts other than the one that runs it.",
 		"placement_policy_host_ids": "A restart when it pins the VM to hosts other than the one that runs it.",

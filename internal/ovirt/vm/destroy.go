@@ -1,104 +1,105 @@
 package vm
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wait"
 )
 
-var errProtected = errors.New("it has delete protection, which the provider never lifts by itself. Apply delete_protected = false first")
+var errProtected = errors.New("it has delete protection, which the provider never lifts by itself. " +
+	"Apply delete_protected = false first")
 
 // spared reports whether a disk must be detached, or the engine would delete it with the VM.
-func (d Disk) spared() bool { return d.Presence == attached && !d.Owned && !d.Shareable }
+func (d Disk) spared() bool { return d.Presence == attached && !d.doomed() && !d.Shareable }
 
-// fate says what destroying the VM does to its disks.
-func fate(disks []Disk) string {
-	text := "Deleted with it: " + cmp.Or(listDisks(disksWhere(disks, Disk.doomed)), "no disk") + "."
-	if kept := disksWhere(disks, func(d Disk) bool { return d.Presence != deleted && !d.doomed() }); len(kept) > 0 {
-		text += " Detached and kept: " + listDisks(kept) + "."
+// Disks implements [guest.Session].
+func (m *Machine) Disks() []guest.Disk {
+	var disks []guest.Disk
+	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.Presence != deleted }) {
+		disk := guest.Disk{ID: d.ID, Name: d.String(), Size: d.Size, OnDestroy: effect.Detach}
+		if d.doomed() {
+			disk.OnDestroy = effect.DeleteData
+		}
+		disk.HasData = slices.Contains(m.dataDiskIDs, d.ID)
+		disks = append(disks, disk)
 	}
-	return text
+	return disks
 }
 
-// checkUnprotected fails the plan, before anything that depends on the VM is destroyed.
-func checkUnprotected(prior tfvalue.Object, diags *diag.Diagnostics) {
-	if prior.Bool("delete_protected") {
-		diags.AddAttributeError(path.Root("delete_protected"), title(prior.String("name"))+" cannot be destroyed", "The VM stays, because "+errProtected.Error()+".")
-	}
-}
-
-func planDestroy(prior tfvalue.Object, rec *record, diags *diag.Diagnostics) {
-	checkUnprotected(prior, diags)
-	if len(rec.Disks) > 0 && !diags.HasError() {
-		diags.AddWarning("Destroying "+title(prior.String("name"))+" deletes its own disks", fate(rec.Disks))
-	}
-}
-
-// Delete implements [resource.Resource].
-func (r *vmResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	prior := tfvalue.AsObject(req.State.Raw)
-	rec := loadRecord(ctx, req.Private, &resp.Diagnostics)
-	if !rec.Seen && prior.Known("owned_disk_ids") {
-		// Core withholds private state when it replaces a tainted resource.
-		rec.Seen = true
-		for _, id := range prior.Strings("owned_disk_ids") {
-			rec.Disks = append(rec.Disks, Disk{ID: id, Key: id, Lineage: Lineage{Owned: true}})
+// PlanDestroy implements [guest.Planner]. It says why the VM's own disks are kept, if any are.
+func (m *Machine) PlanDestroy(context.Context, bool) string {
+	var sentences []string
+	for _, d := range m.rec.Disks {
+		if d.Owned && d.Presence != deleted && !d.doomed() {
+			sentences = append(sentences, fmt.Sprintf("Its own disk %q is not deleted, because %s.", d.Alias, d.whyKept()))
 		}
 	}
-	m := newMachine(r.Engine, prior, prior, rec)
-	if !r.ready(&resp.Diagnostics) {
-		return
-	}
-	ctx, cancel := r.Definition.Type().WithTimeout(ctx, prior, "delete")
-	defer cancel()
-	unlock, err := r.Engine.Lock(ctx, m.id)
-	if err == nil {
-		defer unlock()
-		err = m.destroy(ctx)
-	}
-	if err != nil && !errors.Is(err, errGone) {
-		resp.Diagnostics.AddError("Cannot destroy "+title(prior.String("name")), err.Error())
-	}
+	return strings.Join(sentences, " ")
 }
 
-func (m *Machine) destroy(ctx context.Context) error {
-	if err := m.lookSettled(ctx, true); err != nil {
-		return err
+// PrepareDestroy implements [guest.Applier].
+func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) error {
+	if m.have.Settings.Bool(protectionName) {
+		return errProtected
 	}
-	if err := m.checkDestroyable(ctx); err != nil {
-		return err
+	if m.have.power() == powerUnknown {
+		return m.unreachable(ctx)
 	}
-	if m.have.alive() {
-		if err := m.shutDown(ctx, m.prior.Null("force_stop") || m.prior.Bool("force_stop")); err != nil {
-			return fmt.Errorf("could not shut it down: %w", err)
+	for i, d := range m.rec.Disks {
+		if !d.Owned || d.Presence == deleted {
+			continue
 		}
+		// For other logins the engine's own refusal to delete such a VM has to do.
+		if d.Presence == attached && m.seen.admin {
+			var err error
+			if d, err = m.checkUse(ctx, d); err != nil {
+				return err
+			}
+		}
+		planned := announced.Permits(effect.DeleteData, d.ID)
+		if planned && !d.doomed() {
+			guest.Warn(m.diags, keptNotice(m.want, d)...)
+		}
+		m.rec.Disks[i].Owned = planned && d.doomed()
 	}
-	for _, d := range m.have.Disks {
+
+	snapshot, held, err := m.snapshotHolding(ctx, disksWhere(m.rec.Disks, Disk.spared))
+	if len(held) > 0 {
+		return fmt.Errorf("the disk %s must outlive it, and cannot be detached while it is in the snapshot %q. "+
+			"Delete that snapshot first", listDisks(held), snapshot)
+	}
+	return err
+}
+
+// Destroy implements [guest.Applier].
+func (m *Machine) Destroy(ctx context.Context, gone bool) error {
+	for _, d := range m.rec.Disks {
 		var err error
 		switch {
-		case d.spared():
+		case d.spared() && !gone:
 			err = m.client.DetachDisk(ctx, m.id, d.ID)
 		case d.doomed() && d.Presence == detached:
-			err = m.client.DeleteDisk(ctx, d.ID)
+			err = m.deleteLooseDisk(ctx, d)
 		}
 		if err != nil {
 			return fmt.Errorf("could not take care of disk %s: %w", d, err)
 		}
 	}
+	if gone {
+		// Whoever deleted the VM has decided on the disks that it had.
+		return nil
+	}
 	if err := m.client.Delete(ctx, engine.Call{Op: "RemoveVm", Args: []string{m.id}}); err != nil {
 		return err
 	}
-	for _, d := range disksWhere(m.have.Disks, func(d Disk) bool { return d.doomed() && d.Presence == attached }) {
+	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.doomed() && d.Presence == attached }) {
 		if err := m.awaitDeletion(ctx, d); err != nil {
 			return fmt.Errorf("the VM is gone, but not its disk %s: %w", d, err)
 		}
@@ -106,32 +107,16 @@ func (m *Machine) destroy(ctx context.Context) error {
 	return nil
 }
 
-// checkDestroyable finds what would make the removal fail, before the guest is stopped for it.
-func (m *Machine) checkDestroyable(ctx context.Context) error {
-	spared := disksWhere(m.have.Disks, Disk.spared)
-	switch {
-	case m.have.Settings.Bool("delete_protected"):
-		return errProtected
-	case m.have.power() == powerUnknown:
-		return m.unreachable(ctx)
-	case len(spared) == 0:
+// deleteLooseDisk deletes a disk that the VM owns and does not have, unless another VM may have it.
+func (m *Machine) deleteLooseDisk(ctx context.Context, d Disk) error {
+	if err := d.readDetached(ctx, m.client); err != nil {
+		return engine.IgnoreNotFound(err)
+	}
+	if !d.doomed() {
+		guest.Warn(m.diags, keptNotice(m.want, d)...)
 		return nil
 	}
-	snapshots, err := m.client.List(ctx, engine.Call{Op: "ListVmSnapshots", Args: []string{m.id}})
-	for _, snapshot := range snapshots {
-		if kind := snapshot.String("snapshot_type"); kind != "regular" && kind != "preview" {
-			continue
-		}
-		disks, err := m.client.List(ctx, engine.Call{Op: "ListVmSnapshotDisks", Args: []string{m.id, snapshot.String("id")}})
-		if err != nil {
-			return err
-		}
-		if held := disksWhere(spared, func(d Disk) bool { return slices.Contains(column(disks, "id"), d.ID) }); len(held) > 0 {
-			return fmt.Errorf("the disk %s must outlive it, and cannot be detached while it is in the snapshot %q. Delete that snapshot first",
-				listDisks(held), snapshot.String("description"))
-		}
-	}
-	return err
+	return m.client.DeleteDisk(ctx, d.ID)
 }
 
 // awaitDeletion lets a storage domain or a template be removed next. The VM
@@ -145,6 +130,6 @@ func (m *Machine) awaitDeletion(ctx context.Context, d Disk) error {
 		case disk.String("status") == "locked":
 			return false, nil
 		}
-		return true, m.client.DeleteDisk(ctx, d.ID)
+		return true, m.deleteLooseDisk(ctx, d)
 	})
 }

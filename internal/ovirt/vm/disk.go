@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -38,8 +39,12 @@ type Disk struct {
 	Format    string `json:"format,omitempty"`
 	Sparse    bool   `json:"sparse,omitempty"`
 	Shareable bool   `json:"shareable,omitempty"`
-	// InUse is whether a detached disk now belongs to another VM.
+	// InUse is whether another VM has the disk. A refresh asks only about detached ones.
 	InUse bool `json:"in_use,omitempty"`
+	// UseHidden is whether the disk is detached and the login cannot see who has it.
+	UseHidden bool `json:"use_hidden,omitempty"`
+	// Requested is whether the disk was asked for and has not been seen. A slow engine may yet make it.
+	Requested bool `json:"requested,omitempty"`
 
 	Attachment
 	Lineage
@@ -69,7 +74,7 @@ type Lineage struct {
 // DiskWish is one entry of the attribute "disks".
 type DiskWish struct {
 	// Frozen entries are unknown or under ignore_changes, and ask for nothing.
-	Frozen bool
+	Frozen, Unknown bool
 
 	DiskID, Alias, Domain, Interface, Format Option[string]
 	Size                                     Option[int64]
@@ -106,11 +111,16 @@ func (d Disk) stray() bool {
 }
 
 // doomed reports whether destroying the VM deletes the disk.
-func (d Disk) doomed() bool { return d.Owned && d.Presence != deleted && !d.Shareable && !d.InUse }
+func (d Disk) doomed() bool { return d.Owned && d.Presence != deleted && d.whyKept() == "" }
 
 // String names the disk in messages.
 func (d Disk) String() string {
 	return fmt.Sprintf("%q (%s, id %s)", d.Alias, generic.FormatSize(d.Size), d.ID)
+}
+
+// effect returns an effect on the disk.
+func (d Disk) effect(kind effect.Kind) effect.Effect {
+	return effect.Effect{Kind: kind, ID: d.ID, Name: fmt.Sprintf("disk %q", d.Alias), Size: d.Size}
 }
 
 func listDisks(disks []Disk) string {
@@ -127,6 +137,7 @@ func disksWhere(disks []Disk, keep func(Disk) bool) []Disk {
 
 // readImage takes what a disk's own document says. A direct LUN has little of it.
 func (d *Disk) readImage(doc wire.Object) {
+	d.Requested = false
 	d.Alias, d.Size = cmp.Or(doc.String("alias"), doc.String("name")), doc.Int("provisioned_size")
 	d.Format, d.Sparse, d.Shareable = doc.String("format"), doc.Bool("sparse"), doc.Bool("shareable")
 	// During a live move the disk is in two places.
@@ -136,7 +147,7 @@ func (d *Disk) readImage(doc wire.Object) {
 }
 
 func (d *Disk) readAttachment(doc wire.Object) {
-	d.Presence, d.InUse = attached, false
+	d.Presence, d.InUse, d.UseHidden = attached, false, false
 	d.Attachment = Attachment{
 		Interface: doc.String("interface"), Bootable: doc.Bool("bootable"),
 		Active: doc.Bool("active"), ReadOnly: doc.Bool("read_only"),
@@ -164,14 +175,11 @@ func readDisks(ctx context.Context, client *engine.Client, vm wire.Object, rec *
 		if d.Key == "" || slices.ContainsFunc(disks, func(other Disk) bool { return other.ID == d.ID || other.Key == d.Key }) {
 			continue
 		}
-		switch doc, err := client.Disk(ctx, d.ID); {
+		switch err := d.readDetached(ctx, client); {
 		case errors.Is(err, engine.ErrNotFound):
 			d.Presence = deleted
 		case err != nil:
 			return nil, err
-		default:
-			d.readImage(doc)
-			d.Presence, d.InUse = detached, len(doc.Objects("vms.vm")) > 0
 		}
 		d.Active = false
 		disks = append(disks, d)
@@ -186,7 +194,7 @@ func (d *Disk) arrive(from arrival, making map[string]string) {
 	case from == born, from == found && d.Bootable:
 		d.Born, d.Owned = true, true
 	default:
-		d.Found, d.Unplanned = from == found, from == unplanned
+		d.Found, d.Unplanned = from == found || from == recovered, from == unplanned
 	}
 }
 

@@ -2,8 +2,10 @@ package vm
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -19,38 +21,6 @@ func (d Disk) image() wire.Object {
 		"alias": d.Alias, "provisioned_size": d.Size, "format": d.Format, "sparse": d.Sparse,
 		"storage_domains": engine.OnDomain(d.Domain),
 	}
-}
-
-// makeLooseDisk makes a key's disk without attaching it.
-func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) error {
-	ctx = engine.Track(ctx)
-	made, err := m.client.CreateDisk(ctx, d.image())
-	if err != nil {
-		return err
-	}
-	d.ID, d.Lineage = made.String("id"), Lineage{Owned: true}
-	m.keepDisk(d, detached)
-	_, err = m.client.WaitDisk(ctx, d.ID)
-	return err
-}
-
-func (m *Machine) makeDisk(ctx context.Context, d Disk) error {
-	body := d.document()
-	body.Set("disk", d.image())
-	m.note(func(rec *record) {
-		if rec.Making == nil {
-			rec.Making = map[string]string{}
-		}
-		rec.Making[d.Alias] = d.Key
-	})
-	ctx = engine.Track(ctx)
-	made, err := m.client.AddAttachment(ctx, m.id, body)
-	if err != nil {
-		return err
-	}
-	d.ID, d.Lineage = made.String("id"), Lineage{Owned: true}
-	m.keepDisk(d, attached)
-	return m.client.WaitAttachment(ctx, m.id, d.ID, d.Active)
 }
 
 // attachDisk also shapes a disk that was not known, and so could not be compared before.
@@ -78,7 +48,6 @@ func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool
 func (m *Machine) keepDisk(d Disk, where presence) {
 	d.Presence = where
 	m.note(func(rec *record) {
-		delete(rec.Making, d.Alias)
 		rec.Disks = append(slices.DeleteFunc(rec.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID }), d)
 	})
 }
@@ -137,6 +106,17 @@ func (m *Machine) detachDisk(ctx context.Context, d Disk) error {
 
 // deleteDisk only unplugs first, since a disk that is in a snapshot cannot be detached.
 func (m *Machine) deleteDisk(ctx context.Context, d Disk) error {
+	d, err := m.checkUse(ctx, d)
+	if err != nil {
+		return err
+	}
+	if d.whyKept() != "" {
+		if err := m.detachDisk(ctx, d); err != nil {
+			return fmt.Errorf("it is kept, because %s, and could not be detached: %w", d.whyKept(), err)
+		}
+		guest.Warn(m.diags, keptNotice(m.want, d)...)
+		return nil
+	}
 	if d.Active && m.have.alive() {
 		if err := m.client.UpdateAttachment(ctx, m.id, d.ID, wire.Object{"active": false}); err != nil {
 			return err

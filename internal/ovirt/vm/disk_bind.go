@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/google/uuid"
 )
 
 // binding pairs the declared keys with disks.
@@ -32,6 +34,7 @@ func bindDisks(have VM, want Wish) (binding, error) {
 	}
 	offered := disksWhere(living, func(d Disk) bool { return d.Presence == attached })
 	for _, matches := range []func(string, Disk) bool{
+		func(key string, d Disk) bool { return d.ID == want.newDiskID(key) },
 		func(key string, d Disk) bool {
 			return d.Bootable && want.Disks[key].Bootable.or(have.Formerly[key].Bootable.Value)
 		},
@@ -88,6 +91,26 @@ func (b binding) making(want Wish) []string {
 	})
 }
 
+// undecidedKey reports whether an unknown value decides which disk a key stands for.
+func (b binding) undecidedKey(key string, want Wish) bool {
+	if _, bound := b.disks[key]; bound {
+		return false
+	}
+	w := want.Disks[key]
+	byAlias := !w.Frozen && !w.DiskID.Set && (w.Alias.Unknown || w.Bootable.Unknown || want.Name == "")
+	return w.Unknown || w.DiskID.Unknown || byAlias
+}
+
+// undecided names an entry that may yet turn out to stand for any disk without a key, or returns "".
+func (b binding) undecided(want Wish) string {
+	for _, key := range b.keys {
+		if b.undecidedKey(key, want) {
+			return diskPath(key)
+		}
+	}
+	return ""
+}
+
 // leaving reports whether apply takes a disk off the VM. The boot disk goes
 // only when its key now stands for another disk.
 func (b binding) leaving(d Disk, want Wish) bool {
@@ -112,7 +135,11 @@ func (b binding) commit(rec *record, want Wish) {
 		_, keyTaken := b.disks[d.Key]
 		switch {
 		case key != "":
-			d.Owned = !want.Disks[key].DiskID.given() && (d.Owned || d.Found)
+			leftByKilledRun := d.Key == "" && d.ID == want.newDiskID(key)
+			if leftByKilledRun {
+				rec.DiskSeed = uuid.NewString()
+			}
+			d.Owned = !want.Disks[key].DiskID.given() && (d.Owned || d.Found || leftByKilledRun)
 			d.Key, d.Found, d.Displaced = key, false, false
 		case d.Presence == deleted && keyStays && !keyTaken:
 			// It says what the disk to be made again was like.

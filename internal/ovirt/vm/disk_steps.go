@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -17,7 +19,20 @@ const (
 	formatRaw           = "raw"
 )
 
-func diskPath(key string) string { return fmt.Sprintf("disks[%q]", key) }
+func entryPath(attribute, key string) string { return fmt.Sprintf("%s[%q]", attribute, key) }
+
+func diskPath(key string) string { return entryPath("disks", key) }
+
+// changedPaths lists the attributes of an entry for which changed is true.
+func changedPaths(entry string, changed map[string]bool) []string {
+	var paths []string
+	for _, name := range slices.Sorted(maps.Keys(changed)) {
+		if changed[name] {
+			paths = append(paths, entry+"."+name)
+		}
+	}
+	return paths
+}
 
 // plugCost is the cost of plugging a disk into the running guest, or out of it.
 func plugCost(have VM, a Attachment) guest.Cost {
@@ -66,25 +81,43 @@ func (b binding) demoted(d Disk, want Wish) bool {
 
 func (b binding) release(d Disk, have VM, want Wish) step {
 	_, keyStays := want.Disks[d.Key]
-	s := step{
-		Name: "detach disk " + d.String(), Attributes: []string{diskPath(cmp.Or(d.Key, unmanagedPrefix+d.ID))},
-		Cost: plugCost(have, d.Attachment),
-		Notices: want.notice(fmt.Sprintf("will detach disk %q", d.Alias),
-			"The disk %s keeps its data and stays on storage domain %s, attached to no VM. Destroying the VM will not delete it.", d, d.Domain),
-		Run: func(ctx context.Context, m *Machine) error { return m.detachDisk(ctx, d) },
+	undecided, will := b.undecided(want), "will"
+	if undecided != "" {
+		will = "may"
 	}
+	s := step{
+		Name:       "detach disk " + d.String(),
+		Attributes: []string{diskPath(cmp.Or(d.Key, unmanagedPrefix+d.ID))},
+		Cost:       plugCost(have, d.Attachment),
+		Notices:    want.notice(fmt.Sprintf("%s detach disk %q", will, d.Alias), "%s", describeDetached(d)),
+		Effects:    effect.List{d.effect(effect.Detach)},
+		Run:        func(ctx context.Context, m *Machine) error { return m.detachDisk(ctx, d) },
+	}
+	if keyStays || d.Displaced {
+		s.Attributes = []string{"disks"} // Its key goes to another disk, before the steps run.
+	}
+	deleting := d.Key != "" && have.Formerly[d.Key].DeleteOnRemove && !keyStays
 	switch {
 	case d.Bootable && d.Active:
 		s.Cost = guest.Offline
 	case d.Key == "" && !d.Displaced:
-		s.Notices[0].Detail += " It is not in disks: declare it by disk_id, or set keep_unmanaged_devices = true, to leave it attached."
-	case have.Formerly[d.Key].DeleteOnRemove && !keyStays && !d.InUse && !d.Shareable:
+		s.Notices[0].Detail += " It is not in disks: declare it by disk_id, or set keep_unmanaged_devices = true, " +
+			"to leave it attached."
+	case deleting && d.whyKept() == "":
 		s.Name = "delete disk " + d.String()
-		s.Notices = want.notice(fmt.Sprintf("will delete disk %q", d.Alias), "The disk %s and its data are destroyed, as delete_on_remove asks.", d)
+		s.Notices = want.notice(fmt.Sprintf("%s delete disk %q", will, d.Alias),
+			"The disk %s and its data are destroyed, as delete_on_remove asks.", d)
+		s.Effects = effect.List{d.effect(effect.DeleteData)}
 		s.Run = func(ctx context.Context, m *Machine) error { return m.deleteDisk(ctx, d) }
 	case d.Presence == detached:
-		s.Name = "forget disk " + d.String()
+		s.Name, s.Effects = "forget disk "+d.String(), nil
 		s.Notices[0].Summary = fmt.Sprintf("%s forgets the detached disk %q", want.title(), d.Alias)
+	}
+	if deleting && d.whyKept() != "" {
+		s.Notices = append(s.Notices, keptNotice(want, d)...)
+	}
+	if undecided != "" && len(s.Effects) > 0 {
+		s.Effects[0].Possible, s.Effects[0].Reason = true, undecided
 	}
 	for _, key := range b.making(want) {
 		if _, known := have.Formerly[key]; !known && d.Key != "" && !keyStays {
@@ -93,6 +126,16 @@ func (b binding) release(d Disk, have VM, want Wish) step {
 		}
 	}
 	return s
+}
+
+// describeDetached says what becomes of a disk that leaves the VM. One that the VM does not own may
+// be another resource's, and this plan may delete that one.
+func describeDetached(d Disk) string {
+	text := fmt.Sprintf("The disk %s keeps its data and stays on storage domain %s", d, d.Domain)
+	if !d.Owned {
+		return text + ", unless a resource of its own is destroyed or replaced too."
+	}
+	return text + ". Destroying the VM will not delete it."
 }
 
 // diskSteps brings the declared disks about. The steps of one disk follow each
@@ -126,8 +169,8 @@ func (b binding) keySteps(key string, have VM, want Wish) steps {
 		// It waits for the old boot disk to give the flag up.
 		connect[0].Cost = guest.Offline
 	}
-	if bound && (w.grows(d) || w.Alias.differs(d.Alias) || w.moves(d)) {
-		shape = steps{{Name: "change " + diskPath(key), Run: func(ctx context.Context, m *Machine) error { return m.shapeDisk(ctx, d, w) }}}
+	if bound {
+		shape = shapeSteps(diskPath(key), d, w)
 	}
 	if d.ReadOnly && len(connect) > 0 && len(shape) > 0 {
 		// Only a writable disk can grow.
@@ -135,6 +178,24 @@ func (b binding) keySteps(key string, have VM, want Wish) steps {
 		return append(connect, shape...)
 	}
 	return append(shape, connect...)
+}
+
+// shapeSteps renames, grows and moves the disk of an entry, if it needs any of that.
+func shapeSteps(entry string, d Disk, w DiskWish) steps {
+	s := step{
+		Name: "change " + entry,
+		Attributes: changedPaths(entry, map[string]bool{
+			"size": w.grows(d), "alias": w.Alias.differs(d.Alias), "storage_domain_id": w.moves(d),
+		}),
+		Run: func(ctx context.Context, m *Machine) error { return m.shapeDisk(ctx, d, w) },
+	}
+	if w.moves(d) {
+		s.Effects = effect.List{d.effect(effect.Migrate)}
+	}
+	if len(s.Attributes) == 0 {
+		return nil
+	}
+	return steps{s}
 }
 
 func (w DiskWish) grows(d Disk) bool { return d.Size > 0 && w.Size.Value > d.Size }
@@ -152,8 +213,13 @@ func attachmentStep(d Disk, to Attachment, have VM, key string) step {
 		cost = plugCost(have, d.Attachment)
 	}
 	return step{
-		Name: "change the attachment of " + diskPath(key), Attributes: []string{diskPath(key)}, Cost: cost,
-		Run: func(ctx context.Context, m *Machine) error { return m.changeAttachment(ctx, d, to) },
+		Name: "change the attachment of " + diskPath(key),
+		Attributes: changedPaths(diskPath(key), map[string]bool{
+			"interface": to.Interface != d.Interface, "bootable": to.Bootable != d.Bootable,
+			"active": to.Active != d.Active, "read_only": to.ReadOnly != d.ReadOnly,
+		}),
+		Cost: cost,
+		Run:  func(ctx context.Context, m *Machine) error { return m.changeAttachment(ctx, d, to) },
 	}
 }
 
@@ -165,12 +231,17 @@ func (b binding) connectStep(key string, have VM, want Wish) step {
 	if bound, ok := b.disks[key]; ok || w.DiskID.given() {
 		d.ID = cmp.Or(bound.ID, w.DiskID.Value)
 		s.Name = "attach " + diskPath(key)
+		if !ok && w.DiskID.Set && w.Domain.Set {
+			reason := "storage_domain_id, if the disk is elsewhere"
+			s.Effects = effect.List{{Kind: effect.Migrate, ID: d.ID, Name: diskPath(key), Reason: reason}}
+		}
 		s.Run = func(ctx context.Context, m *Machine) error { return m.attachDisk(ctx, d, w, ok) }
 		return s
 	}
 	s.Name = "make " + diskPath(key)
-	s.Run = func(ctx context.Context, m *Machine) error { return m.makeDisk(ctx, d) }
-	if former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence == deleted }); former != nil {
+	s.Run = func(ctx context.Context, m *Machine) error { return m.makeDisk(ctx, d, w) }
+	former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence == deleted })
+	if former != nil && !former.Requested {
 		s.Notices = want.notice(fmt.Sprintf("has lost disk %q, which is made again and will be empty", key),
 			"The disk %s is gone from the engine. To get its data back, restore it and attach it to the VM under the alias %q before you apply.", former, d.Alias)
 	}
@@ -188,7 +259,10 @@ func (b binding) draft(key string, have VM, want Wish) Disk {
 	if boot := find(have.Disks, func(d Disk) bool { return d.Bootable }); boot != nil {
 		d.Domain = want.Disks[b.keyOf(*boot)].Domain.or(boot.Domain)
 	}
-	if former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence != attached }); former != nil {
+	former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence != attached })
+	if former != nil && former.Requested && former.Presence == deleted {
+		d.ID, d.Requested = former.ID, true
+	} else if former != nil {
 		d = *former
 		d.Format, d.Sparse = have.Formerly[key].Format.or(d.Format), have.Formerly[key].Sparse.or(d.Sparse)
 		d.Bootable = d.Bootable && !slices.ContainsFunc(have.Disks, func(d Disk) bool { return d.Bootable && d.Presence == attached })

@@ -309,6 +309,8 @@ func TestRestartGroup(t *testing.T) {
 		t.Errorf("the VMs took %d turns, want one each", len(turns))
 	}
 
+	// The second attempt is the one that follows a failed restart.
+	r.engine.FailNext(ovirt.StartVM, "no room")
 	r.engine.FailNext(ovirt.StartVM, "no room")
 	r.Configure(config(4)).TryApply().ExpectError("no room").ExpectError("was not restarted", `restart_group "db"`)
 	r.count("/vms?search=status=up", 2)

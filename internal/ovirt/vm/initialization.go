@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -142,7 +143,7 @@ func initializationStep(want Wish, certain bool) step {
 			return err
 		}
 		// A stored password yields only to deleting all. The write above has shown that the rest is valid.
-		ctx, cancel := afterwards(ctx)
+		ctx, cancel := guest.CleanupContext(ctx)
 		defer cancel()
 		if err := m.initialize(ctx, wire.Object{}); err != nil {
 			return err

@@ -2,9 +2,11 @@ package vm
 
 import (
 	"context"
+	"encoding/json"
 	"maps"
 	"sync"
-	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
@@ -12,49 +14,95 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// afterthought bounds the calls that must be made even after Ctrl-C or a timeout.
-const afterthought = 15 * time.Second
-
-func afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), afterthought)
-}
-
-// Machine is one VM on the engine during one apply. Steps act on it.
+// Machine is one VM for the length of one call from core. It is a [guest.Session], and steps act on it.
 type Machine struct {
+	// client is nil while the provider's own configuration is unknown.
 	client *engine.Client
-	id     string
-	// planned holds the planned attributes, or on destroy the prior ones.
-	planned, prior tfvalue.Object
-	want           Wish
+	diags  *diag.Diagnostics
+	// id is empty for a new VM until it may exist.
+	id string
+	// planned holds the planned attributes in a create or an update, and else the prior ones.
+	planned, prior, config tfvalue.Object
+	want                   Wish
+	// plan is the plan that is being made, if there is one.
+	plan *plan
+	// dataDiskIDs lists the disks whose data a replacement would lose.
+	dataDiskIDs []string
 	// arrivals says where the devices come from that the next look finds new.
 	arrivals arrival
 
 	// seen and have are the last reading, and the VM that it describes.
 	seen reading
 	have VM
+	// status and marks follow what this call has done since that reading.
+	status string
+	marks  []string
 	// hasCopy is whether the engine keeps a configuration for the next boot.
 	hasCopy bool
 	// initialization is the whole initialization as it is to be.
 	initialization wire.Object
 
-	mu  sync.Mutex
-	rec *record
+	mu     sync.Mutex
+	rec    *record
+	unlock func()
 
 	// touched is whether the VM may have changed since the last reading.
 	touched bool
-	// started and awaited say whether this apply started the guest and waited for its address.
-	started, awaited bool
+	// started is whether this apply started the guest.
+	started bool
+	// inheritsProtection is whether a new VM's origin has delete protection.
+	inheritsProtection bool
 	// unplugged lists the settings that were to be hot-plugged, and had to be queued.
 	unplugged []string
-	notices   []guest.Notice
 }
 
-func newMachine(client *engine.Client, planned, prior tfvalue.Object, rec *record) *Machine {
-	m := &Machine{client: client, id: planned.String("id"), planned: planned, prior: prior, rec: rec, arrivals: unplanned}
-	if !rec.Seen {
+func newMachine(client *engine.Client, input guest.Input, rec *record) *Machine {
+	prior := input.Prior
+	if rec.Suggested {
+		prior = withoutDevices(prior)
+	}
+	m := &Machine{
+		client:   client,
+		diags:    input.Diagnostics,
+		id:       prior.String("id"),
+		planned:  prior,
+		prior:    prior,
+		config:   input.Config,
+		want:     Wish{Name: prior.String("name")},
+		arrivals: unplanned,
+		status:   prior.String("status"),
+		rec:      rec,
+	}
+	switch {
+	case prior == nil:
+		m.arrivals = born
+	case !rec.Seen && prior.Known("owned_disk_ids"):
+		rec.rebuild(prior)
+		m.arrivals = recovered
+	case !rec.Seen:
 		m.arrivals = found
 	}
+	if input.Planned != nil {
+		m.planned = maps.Clone(input.Planned)
+		m.want = readWish(m.planned, m.config)
+		m.want.DiskIDSpace = m.id + rec.DiskSeed
+	}
 	return m
+}
+
+// Status implements [guest.Session].
+func (m *Machine) Status() guest.Status {
+	return guest.Status{ID: m.id, Power: guestPower(m.status), Marks: m.marks}
+}
+
+// Private implements [guest.Session].
+func (m *Machine) Private() ([]byte, error) { return json.Marshal(m.rec) }
+
+// Close implements [guest.Session].
+func (m *Machine) Close() {
+	if m.unlock != nil {
+		m.unlock()
+	}
 }
 
 // look reads the VM.
@@ -65,6 +113,7 @@ func (m *Machine) look(ctx context.Context) error {
 	}
 	m.seen, m.hasCopy, m.arrivals = seen, seen.hasCopy(), unplanned
 	m.have = recall(m.state(), m.prior, m.rec)
+	m.status, m.marks = m.have.Status, seen.marks
 	return nil
 }
 

@@ -25,7 +25,7 @@ func TestMainJob(t *testing.T) {
 	e := ovirttest.New(t)
 	const web = "ovirt_vm.web"
 	// An import cannot know the configuration's keys, spellings and wishes.
-	unknowable := []string{"disks", "owned_disk_ids", "nics", "memory", "wait_for_ip"}
+	unknowable := []string{"disks", "owned_disk_ids", "destroy_effects", "nics", "memory", "wait_for_ip"}
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: e.Provider().Factories(t),
 		Steps: []resource.TestStep{
@@ -125,15 +125,17 @@ func TestRequestCounts(t *testing.T) {
 	r.engine.Inject(server.Rule{Method: "GET", Times: server.Always, Fault: server.Before(r.engine.WaitIdle)})
 	r.web(running + withNIC + `wait_for_ip = true
 		disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }`).Plan()
-	r.expectCalls(r.calls(), "GET ", "GET /templates/*/diskattachments")
+	planning := []string{
+		"GET ", "GET /clusters/*", "GET /templates/*", "GET /templates/*/diskattachments", "GET /vnicprofiles/*",
+	}
+	r.expectCalls(r.calls(), planning...)
 	r.ApplyPlan()
-	r.expectCalls(r.calls(),
-		"GET ", "GET /templates/*/diskattachments", // core plans again
+	r.expectCalls(r.calls(), append(planning, // core plans again
 		"POST /vms", "GET /vms/*",
 		"PUT /disks/*", "GET /disks/*",
-		"POST /vms/*/diskattachments", "GET /disks/*", "GET /vms/*/diskattachments/*",
+		"POST /disks", "GET /disks/*", "POST /vms/*/diskattachments",
 		"POST /vms/*/start", "GET /vms/*", "GET /vms/*/reporteddevices",
-		"GET /vms/*")
+		"GET /vms/*")...)
 
 	r.web(running + `restart = "never"
 		disks = { for i in range(6) : "d${i}" => { size = "1GiB" } }

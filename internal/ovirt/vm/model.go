@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -84,6 +85,20 @@ func powerOf(status string) string {
 		return powerUnknown
 	}
 	return powerRunning
+}
+
+func guestPower(status string) guest.Power {
+	switch power := powerOf(status); {
+	case status == statusPoweringDown:
+		return guest.Stopping
+	case power == powerPaused, power == powerSuspended:
+		return guest.Paused
+	case power == powerUnknown:
+		return guest.Unreachable
+	case power == powerStopped:
+		return guest.Stopped
+	}
+	return guest.Running
 }
 
 // title names a VM in messages.

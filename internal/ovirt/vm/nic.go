@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/mac"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -49,7 +50,7 @@ func nicWish(entry tfvalue.Object) NICWish {
 		Frozen:    entry == nil,
 		Profile:   option(entry["vnic_profile_id"], tfvalue.AsString),
 		Interface: option(entry["interface"], tfvalue.AsString),
-		MAC:       option(entry["mac"], func(v tftypes.Value) string { return strings.ToLower(tfvalue.AsString(v)) }),
+		MAC:       option(entry["mac"], func(v tftypes.Value) string { return mac.Normalize(tfvalue.AsString(v)) }),
 		Plugged:   option(entry["plugged"], tfvalue.AsBool),
 		Linked:    option(entry["linked"], tfvalue.AsBool),
 	}
@@ -60,7 +61,7 @@ func (n NIC) stray() bool { return n.Key == "" && !n.Inherited }
 
 func (n *NIC) read(doc wire.Object) {
 	n.ID, n.Name, n.Deleted = doc.String("id"), doc.String("name"), false
-	n.Profile, n.Interface, n.MAC = doc.String("vnic_profile.id"), doc.String("interface"), strings.ToLower(doc.String("mac.address"))
+	n.Profile, n.Interface, n.MAC = doc.String("vnic_profile.id"), doc.String("interface"), mac.Normalize(doc.String("mac.address"))
 	n.Plugged, n.Linked = doc.Bool("plugged"), doc.Bool("linked")
 }
 
@@ -68,7 +69,7 @@ func (n *NIC) read(doc wire.Object) {
 func readNICs(vm wire.Object, known []NIC, from arrival) []NIC {
 	var nics []NIC
 	for _, doc := range vm.Objects("nics.nic") {
-		n := NIC{Inherited: from == born || from == found, Unplanned: from == unplanned}
+		n := NIC{Inherited: from == born || from == found || from == recovered, Unplanned: from == unplanned}
 		if old := find(known, func(old NIC) bool { return old.ID == doc.String("id") }); old != nil {
 			n = *old
 		}
@@ -76,12 +77,7 @@ func readNICs(vm wire.Object, known []NIC, from arrival) []NIC {
 		nics = append(nics, n)
 	}
 	slices.SortFunc(nics, func(a, b NIC) int { return cmp.Compare(a.Name, b.Name) })
-	// The reports outlast a shutdown.
-	var reported []wire.Object
-	if powerOf(vm.String("status")) != powerStopped {
-		reported = vm.Objects("reported_devices.reported_device")
-	}
-	assignAddresses(nics, reported)
+	assignAddresses(nics, reportedDevices(vm))
 	for _, n := range known {
 		if n.Key != "" && !slices.ContainsFunc(nics, func(living NIC) bool { return living.ID == n.ID }) {
 			n.Deleted, n.Plugged, n.Addresses = true, false, nil
@@ -91,12 +87,20 @@ func readNICs(vm wire.Object, known []NIC, from arrival) []NIC {
 	return nics
 }
 
+// reportedDevices returns the interfaces that a guest reports, unless it is down. They outlast a shutdown.
+func reportedDevices(vm wire.Object) []wire.Object {
+	if powerOf(vm.String("status")) == powerStopped {
+		return nil
+	}
+	return vm.Objects("reported_devices.reported_device")
+}
+
 // assignAddresses joins the guest's reports to the NICs by MAC address.
 func assignAddresses(nics []NIC, reported []wire.Object) {
 	for i := range nics {
 		var addresses []string
 		for _, device := range reported {
-			if strings.EqualFold(device.String("mac.address"), nics[i].MAC) {
+			if mac.Same(device.String("mac.address"), nics[i].MAC) {
 				addresses = append(addresses, engine.ReportedAddresses(device)...)
 			}
 		}
@@ -104,12 +108,21 @@ func assignAddresses(nics []NIC, reported []wire.Object) {
 	}
 }
 
-func addressesOf(nics []NIC) []string {
-	var addresses []string
+// addressesOf returns the addresses at which the guest can be reached.
+func addressesOf(nics []NIC, reported []wire.Object) []string {
+	var macs []string
 	for _, n := range nics {
-		addresses = append(addresses, n.Addresses...)
+		if !n.Deleted {
+			macs = append(macs, n.MAC)
+		}
 	}
-	return guest.Usable(addresses)
+	interfaces := make([]guest.Interface, len(reported))
+	for i, device := range reported {
+		interfaces[i] = guest.Interface{
+			Name: device.String("name"), MAC: device.String("mac.address"), Addresses: engine.ReportedAddresses(device),
+		}
+	}
+	return guest.Reachable(macs, interfaces)
 }
 
 // nicEntries gives the attribute "nics". Prior holds its entries in a state or a plan.
@@ -135,7 +148,7 @@ func (n NIC) entry(prior tfvalue.Object) tfvalue.Object {
 	if !n.Deleted {
 		entry["id"] = tfvalue.String(n.ID)
 	}
-	if strings.EqualFold(prior.String("mac"), n.MAC) && n.MAC != "" {
+	if mac.Same(prior.String("mac"), n.MAC) && n.MAC != "" {
 		entry["mac"] = prior["mac"]
 	}
 	return entry

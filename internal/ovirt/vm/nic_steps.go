@@ -1,15 +1,19 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-func nicPath(key string) string { return fmt.Sprintf("nics[%q]", key) }
+func nicPath(key string) string { return entryPath("nics", key) }
 
 // steps removes first, which frees names and MAC addresses. None needs a restart.
 func (b nicBinding) steps(want Wish) steps {
@@ -58,14 +62,29 @@ func reference(id string) wire.Object {
 	return engine.Ref(id)
 }
 
+func (n NIC) removal() effect.Effect {
+	return effect.Effect{Kind: effect.Detach, ID: n.ID, Name: fmt.Sprintf("NIC %q", n.Name)}
+}
+
 func (b nicBinding) removeStep(n NIC, want Wish) step {
-	s := step{Name: fmt.Sprintf("remove NIC %q", n.Name), Run: func(ctx context.Context, m *Machine) error {
-		if err := m.client.RemoveNIC(ctx, m.id, n.ID); err != nil {
-			return err
+	s := step{
+		Name:       fmt.Sprintf("remove NIC %q", n.Name),
+		Attributes: []string{nicPath(cmp.Or(n.Key, unmanagedPrefix+n.ID))},
+		Effects:    effect.List{n.removal()},
+		Run: func(ctx context.Context, m *Machine) error {
+			if err := m.client.RemoveNIC(ctx, m.id, n.ID); err != nil {
+				return err
+			}
+			m.rec.NICs = slices.DeleteFunc(m.rec.NICs, func(other NIC) bool { return other.ID == n.ID })
+			return nil
+		},
+	}
+	for _, key := range b.keys {
+		// A key without a NIC takes the one with its MAC address.
+		if _, bound := b.nics[key]; !bound && (want.NICs[key].MAC.Unknown || want.NICs[key].Frozen && b.former(key) == nil) {
+			s.Effects[0].Possible, s.Effects[0].Reason = true, nicPath(key)
 		}
-		m.rec.NICs = slices.DeleteFunc(m.rec.NICs, func(other NIC) bool { return other.ID == n.ID })
-		return nil
-	}}
+	}
 	if n.Key == "" {
 		s.Notices = want.notice(fmt.Sprintf("will remove NIC %q", n.Name),
 			"The NIC with MAC address %s is not in nics. Declare it, or set keep_unmanaged_devices = true, to keep it.", n.MAC)
@@ -93,6 +112,9 @@ func updateNICStep(key string, n NIC, want Wish) step {
 		}
 		return err
 	}}
+	for _, field := range slices.Sorted(maps.Keys(change)) {
+		s.Attributes = append(s.Attributes, nicPath(key)+"."+strings.Replace(field, "vnic_profile", "vnic_profile_id", 1))
+	}
 	if n.Plugged && (change.Has("mac") || change.Has("interface")) {
 		s.Notices = want.notice(fmt.Sprintf("will unplug NIC %q for a moment", key),
 			"The engine changes the MAC address or the model of a running guest's NIC only while it is unplugged.")
@@ -110,7 +132,7 @@ func (b nicBinding) addStep(key string, w NICWish) step {
 		body["vnic_profile"] = reference(w.Profile.Value)
 	}
 	body.Merge(w.change(key, NIC{Plugged: true, Linked: true}))
-	return step{Name: "add " + nicPath(key), Run: func(ctx context.Context, m *Machine) error {
+	add := func(ctx context.Context, m *Machine) error {
 		doc, err := m.client.AddNIC(ctx, m.id, body)
 		if !w.MAC.Set && body.Has("mac") && engine.Says(err, "already in use") {
 			delete(body, "mac")
@@ -120,7 +142,8 @@ func (b nicBinding) addStep(key string, w NICWish) step {
 			m.keepNIC(key, NIC{}, doc)
 		}
 		return err
-	}}
+	}
+	return step{Name: "add " + nicPath(key), Attributes: []string{nicPath(key)}, Run: add}
 }
 
 // keepNIC records a key's NIC as the engine answered with it.

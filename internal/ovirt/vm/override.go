@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"context"
-
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/guest"
@@ -46,7 +44,7 @@ func (b binding) overrideSteps(have VM, want Wish) steps {
 	if !w.moves(d) || b.keyOf(d) != "" {
 		return nil
 	}
-	return steps{{Name: "move disk " + d.String(), Run: func(ctx context.Context, m *Machine) error { return m.shapeDisk(ctx, d, w) }}}
+	return shapeSteps(overrideBlock, d, w)
 }
 
 // warnOverride says so where an edit of the blocks cannot reach the VM.

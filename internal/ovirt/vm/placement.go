@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -24,7 +25,19 @@ func migrationSteps(have VM, want Wish) steps {
 	if have.Host == "" || have.power() == powerUnknown || !want.Host.differs(have.Host) || want.Power == powerStopped || pinnedElsewhere(have, want) {
 		return nil
 	}
-	return steps{{Name: "migrate it to host " + want.Host.Value, Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx) }}}
+	return steps{{
+		Name:       "migrate it to host " + want.Host.Value,
+		Attributes: []string{"host_id"},
+		Effects:    effect.List{migration(have)},
+		Run:        func(ctx context.Context, m *Machine) error { return m.migrate(ctx) },
+	}}
+}
+
+func migration(have VM) effect.Effect {
+	return effect.Effect{
+		Kind: effect.Migrate, ID: have.Settings.String("id"), Name: title(have.Settings.String("name")),
+		Reason: "host_id, if it runs on another host",
+	}
 }
 
 // migrate fails unless the VM arrives: it is up afterwards either way.

@@ -1,21 +1,16 @@
 package vm
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -29,74 +24,119 @@ type plan struct {
 	diags                  *diag.Diagnostics
 }
 
-// ModifyPlan implements [resource.ResourceWithModifyPlan].
-func (r *vmResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	p := plan{
-		config: tfvalue.AsObject(req.Config.Raw), prior: tfvalue.AsObject(req.State.Raw),
-		rec: loadRecord(ctx, req.Private, &resp.Diagnostics), diags: &resp.Diagnostics,
-	}
-	if req.Plan.Raw.IsNull() {
-		planDestroy(p.prior, p.rec, p.diags)
-		return
-	}
-	p.planned = fields().Plan(p.config, p.prior)
+// Plan implements [guest.Planner].
+func (m *Machine) Plan(context.Context) *guest.Plan[*Machine] {
+	p := &plan{config: m.config, prior: m.prior, planned: fields().Plan(m.config, m.prior), rec: m.rec, diags: m.diags}
+	m.plan = p
 	if !p.config.Null(scriptName + "_wo_version") {
 		p.planned[scriptName] = tfvalue.NullOf(tftypes.String)
 	}
+	p.planOverridden()
 	p.want = readWish(p.planned, p.config)
+	p.want.DiskIDSpace = m.id + m.rec.DiskSeed
 	if p.prior == nil {
-		p.create()
-	} else if resp.RequiresReplace = p.replacement(); len(resp.RequiresReplace) == 0 && !p.update(r.defaultRestart()) {
-		resp.Plan.Raw = req.State.Raw
-		return
+		return &guest.Plan[*Machine]{Values: p.planned, Changed: true}
 	}
-	resp.Plan.Raw = p.planned.Value(req.Plan.Raw.Type())
-	if r.Configured && !p.diags.HasError() && len(resp.RequiresReplace) == 0 {
-		ctx, cancel := r.Definition.Type().WithTimeout(ctx, p.config, "read")
-		defer cancel()
-		r.Definition.Type().CheckVersion(ctx, r.Engine, p.config, p.diags)
-		p.checkWithEngine(ctx, r.Engine)
+
+	p.have = recall(p.prior, p.prior, p.rec)
+	if replace := p.replacement(); len(replace) > 0 {
+		m.dataDiskIDs = p.dataDiskIDs()
+		return &guest.Plan[*Machine]{Values: p.planned, Changed: true, Replace: replace}
+	}
+	return p.update()
+}
+
+func (p *plan) update() *guest.Plan[*Machine] {
+	p.want.Secrets = dueSecrets(p.planned, p.config, p.prior, p.rec)
+	all, err := Steps(p.have, p.want)
+	if err != nil && !p.reportAmbiguity(err) {
+		return nil
+	}
+	result := &guest.Plan[*Machine]{
+		Values:       p.planned,
+		Changed:      len(all) > 0 || err != nil || p.rec.Suggested || !respelled(fields(), p.planned, p.prior),
+		Steps:        all,
+		StillPending: slices.DeleteFunc(p.prior.Strings("pending_changes"), p.changes),
+	}
+	// A VM that does not answer keeps its last power_state, which is no reason to start it.
+	if p.have.power() != powerUnknown || p.changes("power_state") {
+		result.Power = guest.Power(p.want.Power)
+	}
+	if p.config.Unknown("power_state") {
+		result.PowerUnknown = "power_state"
+	}
+	if result.Changed {
+		result.Effects, result.MayRestart = p.unknownEffects(), p.unknownCosts()
+	}
+	return result
+}
+
+// reportAmbiguity tells that a key matches several disks, and reports whether the plan goes on.
+// It does if no key is new, since an outside change must not block a destroy. The apply then fails.
+func (p *plan) reportAmbiguity(err error) bool {
+	at, summary := path.Root("disks"), "Cannot tell the disks of "+p.want.title()+" apart"
+	for key := range p.want.Disks {
+		if _, known := p.have.Formerly[key]; !known {
+			p.diags.AddAttributeError(at, summary, err.Error()+".")
+			return false
+		}
+	}
+	p.diags.AddAttributeWarning(at, summary, err.Error()+". Until then an apply cannot repair the VM.")
+	return true
+}
+
+// CompletePlan implements [guest.Planner].
+func (m *Machine) CompletePlan(ctx context.Context, result *guest.Plan[*Machine], powerChanges bool) {
+	p := m.plan
+	if p.prior == nil {
+		p.warnOfNoStart()
+	} else {
+		p.completeUpdate(result, powerChanges)
+	}
+	p.checkKeys()
+	if m.client != nil && !p.diags.HasError() {
+		p.checkWithEngine(ctx, m.client)
 	}
 }
 
-func (r *vmResource) defaultRestart() string {
-	if r.Configured {
-		return r.Engine.Restart
-	}
-	return generic.RestartWhenRequired
-}
-
-func (p *plan) create() {
-	p.planned["restart_count"] = tfvalue.Int(0)
+func (p *plan) warnOfNoStart() {
 	if p.config.Bool("wait_for_ip") && p.config.Null("power_state") {
 		guest.Warn(p.diags, p.want.notice("will not be started, so it will have no IP address",
 			`A new VM stays down where power_state is omitted. Set power_state = "running".`)...)
 	}
 }
 
-// update plans an update, and reports whether there is one.
-func (p *plan) update(defaultRestart string) bool {
-	p.have = recall(p.prior, p.prior, p.rec)
-	p.want.Secrets = dueSecrets(p.planned, p.config, p.prior, p.rec)
-	all, err := Steps(p.have, p.want)
-	if err != nil {
-		p.diags.AddAttributeError(path.Root("disks"), "Cannot tell the disks of "+p.want.title()+" apart", err.Error()+".")
-		return false
-	}
-	if len(all) == 0 && !p.rec.Owed && respelled(fields(), p.planned, p.prior) {
-		return false
-	}
-	guest.Warn(p.diags, all.Notices()...)
+func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
 	maps.Copy(p.planned, implied(p.have, p.want))
 	p.planSideEffects()
-	p.planDisks()
-	p.planRestart(all, defaultRestart)
-	if len(all) == 0 && respelled(fields(), p.planned, p.prior) {
-		return false // the restart that is owed is no longer wanted
+	result.DisksChange = p.planDisks()
+	result.AwaitsAddress = p.planNICs(powerChanges)
+	p.warnOfLostPassword(result)
+	if !powerChanges {
+		return
 	}
-	p.planNICs(p.planPower())
-	p.unknown("pending_changes")
-	return true
+	p.unknown("status")
+	if p.have.power() != powerRunning {
+		p.unknown("power_state")
+	}
+	if p.want.Host.Set && p.want.Power != powerStopped {
+		// The engine may start it on another host. Unknown values may yet call the start off.
+		move := migration(p.have)
+		move.Possible = result.PowerUnknown != "" || p.have.power() == powerRunning && !result.RestartPlanned
+		result.Effects = append(result.Effects, move)
+	}
+}
+
+// warnOfLostPassword says so if a change is queued and the engine will erase a password that is not declared.
+func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
+	restarts := result.RestartPlanned || p.planned.Unknown("restart_count")
+	queues := len(costing(guest.NextBoot, result.Steps)) > 0 && (!restarts || len(p.have.Running) > 0)
+	if queues && p.have.alive() && p.want.Power != powerStopped && hasUndeclaredPassword(p.planned, p.config, p.rec) {
+		guest.Warn(p.diags, p.want.notice("will lose the password of its initialization",
+			"The engine erases a stored password when it applies a queued change. The guest's own password stays, "+
+				"but initializing it again would set none. To keep it, declare root_password or root_password_wo "+
+				"in initialization.")...)
+	}
 }
 
 // respelled reports whether the plan means the same as the prior state, as "2GiB" and "2048MiB" do.
@@ -141,64 +181,10 @@ func (p *plan) planSideEffects() {
 		{"placement_policy_host_ids", []string{"host_devices"}},
 		{"cpu_pinning", []string{"cpu_pinning_policy"}},
 		{"lease", []string{"storage_error_resume_behaviour"}},
-		{"instance_type_id", []string{
-			"memory", "memory_guaranteed", "maximum_memory", "cpu_sockets", "cpu_cores", "cpu_threads",
-			"high_availability", "high_availability_priority", "io_threads",
-		}},
+		{instanceTypeName, instanceTypeSettings},
 	} {
 		if p.changes(effect.cause) {
 			p.unknown(effect.changed...)
 		}
-	}
-}
-
-// planPower reports whether the guest's power may change.
-func (p *plan) planPower() bool {
-	if !p.changes("power_state") && !p.changes("restart_count") {
-		return false
-	}
-	p.unknown("status")
-	return true
-}
-
-// checkWithEngine makes the checks that need the engine. They change no planned value.
-func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
-	info, err := client.Info(ctx)
-	if err != nil {
-		return // the version check has said so
-	}
-	if !info.Admin {
-		p.checkPermitted()
-	}
-	if p.prior != nil {
-		p.warnOfThinMoves(ctx, client)
-		return
-	}
-	fromKnownTemplate := p.config.Null("snapshot_id") && !p.config.Unknown("template_id")
-	if !fromKnownTemplate || p.config.Unknown(overrideBlock) || len(p.want.Disks) == 0 && tfvalue.Empty(p.config[overrideBlock]) {
-		return
-	}
-	inherited, err := templateDisks(ctx, client, cmp.Or(p.config.String("template_id"), engine.BlankTemplateID))
-	if err != nil {
-		p.diags.AddAttributeError(path.Root("template_id"), "Cannot read the template of "+p.want.title(), err.Error())
-		return
-	}
-	inherited.check(p.want, p.planned, p.diags)
-}
-
-// checkPermitted refuses what the engine hides from the login, and would in part drop without a word.
-func (p *plan) checkPermitted() {
-	var hidden []string
-	for _, s := range settings() {
-		if s.adminOnly && !p.config.Null(s.Name) && p.changes(s.Name) {
-			hidden = append(hidden, s.Name)
-		}
-	}
-	if !p.config.Null("host_id") && p.changes("host_id") {
-		hidden = append(hidden, "host_id")
-	}
-	if len(hidden) > 0 {
-		p.diags.AddAttributeError(path.Root(hidden[0]), fmt.Sprintf("Only an administrator can set %s of %s", strings.Join(hidden, ", "), p.want.title()),
-			"The engine hides these from other logins, so they could be neither checked nor repaired. Leave them out, or log in with an administrator's role.")
 	}
 }

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -32,7 +34,8 @@ func (p *plan) planEntries(attribute string, keys []string, edit func(key string
 	p.planned[attribute] = planned.Value(p.planned[attribute].Type())
 }
 
-func (p *plan) planDisks() {
+// planDisks reports whether the apply may change the disks, or what a destroy does to them.
+func (p *plan) planDisks() bool {
 	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error
 	bound.check(p.have, p.want, p.diags)
 	p.planEntries("disks", bound.keys, func(key string, e entryPlan) {
@@ -56,6 +59,8 @@ func (p *plan) planDisks() {
 	})
 	p.planOwnership(bound)
 	p.warnUndeclaring()
+	diskSteps := slices.Concat(bound.releaseSteps(p.have, p.want), bound.diskSteps(p.have, p.want))
+	return len(diskSteps) > 0 || p.changes("owned_disk_ids") || p.changes("disks")
 }
 
 // warnUndeclaring says that removing the whole attribute is not removing its entries.
@@ -78,12 +83,17 @@ func (p *plan) planOwnership(bound binding) {
 }
 
 // planNICs also plans the addresses, which stay known unless power or a NIC changes.
-func (p *plan) planNICs(powerChanges bool) {
+// It reports whether the guest may report them anew.
+func (p *plan) planNICs(powerChanges bool) bool {
 	bound := bindNICs(p.have, p.want)
 	awaitsFirst := p.changes("wait_for_ip") && p.prior.Null("ip_address") && p.have.alive()
-	readdressed := powerChanges || awaitsFirst || len(bound.steps(p.want)) > 0 || !p.config["nics"].IsFullyKnown()
+	rewired := len(bound.steps(p.want)) > 0 || !p.config["nics"].IsFullyKnown()
+	readdressed := powerChanges || awaitsFirst || rewired
 	if readdressed {
-		p.unknown("ip_address", "ip_addresses")
+		p.unknown("ip_addresses")
+	}
+	if readdressed && (rewired || !p.keepsStaticAddress()) {
+		p.unknown("ip_address")
 	}
 	p.planEntries("nics", bound.keys, func(key string, e entryPlan) {
 		if p.want.NICs[key].Frozen {
@@ -96,4 +106,11 @@ func (p *plan) planNICs(powerChanges bool) {
 			e.unknown("ip_addresses")
 		}
 	})
+	return readdressed
+}
+
+// keepsStaticAddress reports whether the guest has a static address now, and will have it after a restart.
+func (p *plan) keepsStaticAddress() bool {
+	keepsRunning := p.have.power() == powerRunning && p.want.Power != powerStopped && !p.config.Unknown("power_state")
+	return keepsRunning && hasStaticAddress(p.prior) && !p.changes("initialization_nic")
 }

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wait"
 )
 
 const defaultAddressTimeout = 5 * time.Minute
@@ -21,36 +20,57 @@ func (m *Machine) duration(attribute string, fallback time.Duration) time.Durati
 	return fallback
 }
 
-// shutDown stops the guest, cleanly if it can.
-func (m *Machine) shutDown(ctx context.Context, force bool) error {
+// Stop implements [guest.PowerSwitch].
+func (m *Machine) Stop(ctx context.Context, how guest.StopOptions) error {
+	if powerOf(m.status) == powerUnknown {
+		return m.unreachable(ctx)
+	}
 	m.touched = true
-	err := m.client.StopVM(ctx, m.id, engine.StopOptions{Timeout: m.duration("shutdown_timeout", engine.DefaultShutdownTimeout), Force: force})
+	timeout := m.duration("shutdown_timeout", engine.DefaultShutdownTimeout)
+	err := m.client.StopVM(ctx, m.id, engine.StopOptions{Timeout: timeout, Force: how.Force})
 	if errors.Is(err, engine.ErrShutdownTimeout) {
-		return fmt.Errorf("%w. Raise shutdown_timeout, or set force_stop = true to cut the power after it", err)
+		return fmt.Errorf("%w, so %w. Raise shutdown_timeout, or set force_stop = true to cut the power after it",
+			err, guest.ErrStillRunning)
 	}
 	if err != nil {
 		return err
 	}
-	return m.look(ctx)
-}
-
-// Stop implements [reconcile.Machine].
-func (m *Machine) Stop(ctx context.Context) error {
-	if err := m.shutDown(ctx, m.planned.Bool("force_stop")); err != nil {
+	if err := m.look(ctx); err != nil {
 		return err
 	}
 	return m.restoreInitialization(ctx)
 }
 
-// Start implements [reconcile.Machine]. A plain start delivers the
+// ReadPower implements [guest.PowerSwitch]. For a guest that it finds down, it finishes what an
+// interrupted Stop has left, so that a start comes after the engine has applied the queued changes.
+func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
+	vm, err := m.client.VM(ctx, m.id, nil)
+	if err != nil {
+		return "", err
+	}
+	m.status = vm.String("status")
+	if m.status == engine.VMDown && m.have.alive() {
+		err = m.Stop(ctx, guest.StopOptions{})
+	}
+	return guestPower(m.status), err
+}
+
+// Start implements [guest.PowerSwitch]. A plain start delivers the
 // initialization to a guest that has never run, and to no other.
 func (m *Machine) Start(ctx context.Context) error {
+	if powerOf(m.status) == powerUnknown {
+		return m.unreachable(ctx)
+	}
+	resuming := guestPower(m.status) == guest.Paused
 	m.touched = true
 	vm, err := m.client.StartVM(ctx, m.id, nil)
 	if err != nil {
 		return err
 	}
-	m.started = true
+	if resuming {
+		return m.look(ctx)
+	}
+	m.started, m.status = true, vm.String("status")
 	if vm.Has("host.id") && m.want.Host.differs(vm.String("host.id")) {
 		// Naming a host in the start would make it a "run once".
 		return m.migrate(ctx)
@@ -58,34 +78,20 @@ func (m *Machine) Start(ctx context.Context) error {
 	return nil
 }
 
-// Ready implements [reconcile.Machine].
-func (m *Machine) Ready(ctx context.Context) (bool, error) {
-	if m.awaited = true; !m.planned.Bool("wait_for_ip") {
-		return true, nil
+// AddressWait implements [guest.PowerSwitch].
+func (m *Machine) AddressWait(context.Context) (*guest.AddressWait, error) {
+	if !m.planned.Bool("wait_for_ip") {
+		return nil, nil
 	}
 	m.touched = true
-	ctx, cancel := context.WithTimeout(ctx, m.duration("wait_for_ip_timeout", defaultAddressTimeout))
-	defer cancel()
-	nics := slices.DeleteFunc(slices.Clone(m.rec.NICs), func(n NIC) bool { return n.Deleted })
-	err := wait.Until(ctx, "a usable IP address", func(ctx context.Context) (bool, error) {
-		reported, err := m.client.ReportedDevices(ctx, m.id)
-		assignAddresses(nics, reported)
-		return len(addressesOf(nics)) > 0, err
-	})
-	if err != nil {
-		// An error would taint a healthy VM.
-		m.notices = append(m.notices, m.want.notice("reported no IP address",
-			"The provider %v. The guest needs a NIC with a profile and a running QEMU guest agent; wait_for_ip_timeout sets the limit. "+
-				"A later refresh picks the address up.", describeWait(err))...)
-	}
-	return err == nil, nil
-}
-
-func describeWait(err error) string {
-	if errors.As(err, new(*wait.Error)) {
-		return err.Error()
-	}
-	return "could not ask for it: " + err.Error()
+	return &guest.AddressWait{
+		Timeout: m.duration("wait_for_ip_timeout", defaultAddressTimeout),
+		Ask: func(ctx context.Context) ([]string, error) {
+			reported, err := m.client.ReportedDevices(ctx, m.id)
+			return addressesOf(m.rec.NICs, reported), err
+		},
+		Advice: "The guest needs a NIC with a profile and a running QEMU guest agent; wait_for_ip_timeout sets the limit.",
+	}, nil
 }
 
 // place names the host of a VM that does not answer, as well as this login can.

@@ -10,13 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
-
-// errGone is a "not found" for the VM itself, not for a part of it.
-var errGone = errors.New("the VM is gone")
 
 // collection is a part of a VM that has a URL of its own.
 type collection struct {
@@ -41,6 +39,8 @@ type reading struct {
 	// current has the running values, and next those of the next boot.
 	current, next wire.Object
 	admin         bool
+	// marks are those that were taken out of the comment.
+	marks []string
 }
 
 // hasCopy reports whether the engine keeps a configuration for the next boot.
@@ -63,6 +63,7 @@ func read(ctx context.Context, client *engine.Client, values tfvalue.Object, rec
 			return r, err
 		}
 	}
+	r.marks = engine.TakeMarks(r.current)
 	r.next = maps.Clone(r.current)
 	// The current view of a "run once" has the boot order of that one run.
 	if r.hasCopy() || r.current.Bool("run_once") {
@@ -95,7 +96,7 @@ func readCurrent(ctx context.Context, client *engine.Client, id string, admin bo
 	}
 	switch {
 	case errors.Is(err, engine.ErrNotFound):
-		return nil, fmt.Errorf("%w: %w", errGone, err)
+		return nil, fmt.Errorf("%w: %w", guest.ErrGone, err)
 	case err == nil && !doc.Has("status"):
 		return nil, fmt.Errorf("the answer for VM %s does not describe a VM", id)
 	}
@@ -104,6 +105,9 @@ func readCurrent(ctx context.Context, client *engine.Client, id string, admin bo
 
 func readPiecemeal(ctx context.Context, client *engine.Client, id string, parts []collection) (wire.Object, error) {
 	doc, err := client.VM(ctx, id, url.Values{"all_content": {"true"}})
+	if errors.Is(err, engine.ErrNotFound) {
+		return nil, fmt.Errorf("%w: %w", guest.ErrGone, err)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -130,7 +134,7 @@ func (r reading) completeViews(rec *record) {
 		boot = r.current.String("start_time")
 	}
 	if boot != rec.Boot {
-		rec.Boot, rec.Running, rec.Queued, rec.Owed = boot, nil, nil, false
+		rec.Boot, rec.Running, rec.Queued = boot, nil, nil
 	}
 	if !r.hasCopy() {
 		rec.Queued = nil

@@ -1,13 +1,13 @@
 package vm
 
 import (
-	"context"
-	"encoding/json"
+	"iter"
+	"maps"
 	"slices"
+	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/mac"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -19,12 +19,20 @@ type record struct {
 	// Imported holds from an import until the first apply.
 	Imported bool `json:"imported,omitempty"`
 	// Whole holds from an import with [WholeSuffix] until its first reading.
-	Whole bool   `json:"whole,omitempty"`
-	Host  string `json:"host,omitempty"`
+	Whole bool `json:"whole,omitempty"`
+	// Suggested holds from any other import until the first apply. Meanwhile the keys of disks and
+	// nics in state are only suggestions, for outputs to read, and no device has one here.
+	Suggested bool   `json:"suggested,omitempty"`
+	Host      string `json:"host,omitempty"`
+	// Drifted lists the attributes that have changed outside since the last apply.
+	Drifted []string `json:"drifted,omitempty"`
 
 	Disks []Disk `json:"disks,omitempty"`
 	NICs  []NIC  `json:"nics,omitempty"`
+	// DiskSeed goes into the ids of the next new disks; see [Wish.newDiskID].
+	DiskSeed string `json:"disk_seed,omitempty"`
 	// Making maps the alias of each disk that was asked for, and has no id yet, to its key.
+	// Only state from releases that let the engine choose the id has it.
 	Making map[string]string `json:"making,omitempty"`
 	// Secrets lists the secret members that the initialization holds.
 	Secrets []string `json:"secrets,omitempty"`
@@ -35,36 +43,51 @@ type record struct {
 	Running wire.Object `json:"running,omitempty"`
 	// Queued holds the queued members that the engine's next-run view leaves out.
 	Queued wire.Object `json:"queued,omitempty"`
-	// Owed is whether an announced restart failed to happen.
-	Owed bool `json:"owed,omitempty"`
 }
 
-// privateState is the framework's store, whose type is not exported.
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+func (rec *record) clone() *record {
+	other := *rec
+	other.Disks, other.NICs = slices.Clone(rec.Disks), slices.Clone(rec.NICs)
+	return &other
 }
 
-func loadRecord(ctx context.Context, private privateState, diags *diag.Diagnostics) *record {
-	rec := &record{}
-	data, more := private.GetKey(ctx, generic.PrivateKey)
-	diags.Append(more...)
-	if len(data) == 0 {
-		return rec
+// rebuild fills in the devices from the attributes. Core withholds private state when it replaces a
+// tainted resource, and state that someone edited may have lost it.
+func (rec *record) rebuild(values tfvalue.Object) {
+	rec.Disks, rec.NICs = nil, nil
+	owned := values.Strings("owned_disk_ids")
+	for key, entry := range keyedEntries(values, "disks") {
+		d := Disk{ID: entry.String("id"), Key: key, Alias: entry.String("alias"), Size: entry.Int("actual_size")}
+		d.Domain, d.Attachment = entry.String("storage_domain_id"), diskWish(entry).attachment(Attachment{})
+		d.Owned = slices.Contains(owned, d.ID)
+		d.Born = d.Owned && d.Bootable
+		rec.Disks = append(rec.Disks, d)
 	}
-	if err := json.Unmarshal(data, rec); err != nil {
-		diags.AddError("The VM's private state is damaged", err.Error()+". Remove the VM from state and import it.")
+	for _, id := range owned {
+		if !slices.ContainsFunc(rec.Disks, func(d Disk) bool { return d.ID == id }) {
+			rec.Disks = append(rec.Disks, Disk{ID: id, Lineage: Lineage{Owned: true, Born: true}})
+		}
 	}
-	return rec
+	for key, entry := range keyedEntries(values, "nics") {
+		rec.NICs = append(rec.NICs, NIC{
+			ID: entry.String("id"), Key: key, Name: entry.String("name"), Profile: entry.String("vnic_profile_id"),
+			Interface: entry.String("interface"), MAC: mac.Normalize(entry.String("mac")),
+			Plugged: entry.Bool("plugged"), Linked: entry.Bool("linked"),
+		})
+	}
 }
 
-func (rec *record) save(ctx context.Context, private privateState, diags *diag.Diagnostics) {
-	data, err := json.Marshal(rec)
-	if err != nil {
-		diags.AddError("Cannot store the VM's private state", err.Error())
-		return
+// keyedEntries yields, in order, the entries of disks or nics in state that stand for a declared device.
+func keyedEntries(values tfvalue.Object, attribute string) iter.Seq2[string, tfvalue.Object] {
+	return func(yield func(string, tfvalue.Object) bool) {
+		devices := values.Object(attribute)
+		for _, key := range slices.Sorted(maps.Keys(devices)) {
+			entry := tfvalue.AsObject(devices[key])
+			if entry.Known("id") && !strings.HasPrefix(key, unmanagedPrefix) && !yield(key, entry) {
+				return
+			}
+		}
 	}
-	diags.Append(private.SetKey(ctx, generic.PrivateKey, data)...)
 }
 
 // arrival says where the devices come from that a reading shows for the first time.
@@ -79,6 +102,8 @@ const (
 	born
 	// found devices were there when the VM was imported.
 	found
+	// recovered devices were there when the record had to be rebuilt.
+	recovered
 )
 
 // find gives the first item that passes the test, or nil.

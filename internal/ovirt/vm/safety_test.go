@@ -64,7 +64,7 @@ func TestEditsThatTheEngineCannotMake(t *testing.T) {
 
 	r.web(disks(`size = "6GiB"`) + "\ncomment = \"new\"").Plan()
 	g.send("DELETE", "/disks/"+g.disk("data"), "")
-	r.TryApply(acctest.PlanFile).ExpectError("plan again")
+	r.TryApply(acctest.PlanFile).ExpectError("Plan again")
 	g.holds(facts{"disk.#": 1, "comment": ""})
 }
 
@@ -123,7 +123,7 @@ func TestDestroyChecksBeforeItStops(t *testing.T) {
 	r.web(running).Apply()
 	g := r.guest("web")
 	g.attachByHand("kept")
-	r.Plan("-destroy").ExpectWarning("Destroying", `kept: "kept"`)
+	r.Plan("-destroy").ExpectWarning("Destroying", "Detached and kept", `: "kept"`)
 	g.do("PUT", "", `{"delete_protected": true}`)
 	r.TryApply(acctest.PlanFile).ExpectError("delete protection")
 	r.TryPlan("-destroy").ExpectError("delete protection")
@@ -163,7 +163,7 @@ func TestS06Import(t *testing.T) {
 
 	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().ExpectError(`"mistyped"`, "thin_data", "undeclared")
 	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).TryPlan().ExpectError("would delete its data", "thin_data")
-	r.Converge(config + imports).ExpectActions(map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "import"}).ExpectNoWarning()
+	r.Converge(config + imports).ExpectActions(map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "update"}).ExpectNoWarning()
 	r.engine.ExpectNoWrites()
 	thin.states(facts{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
 

@@ -70,6 +70,7 @@ func conversions() map[string]conversion {
 		"virtio_scsi_enabled":          {shows: runningOnly},
 		"rng_device":                   {member: "rng_device", read: readRNG, write: writeRNG, shows: runningOnly},
 		"sso":                          {member: "sso", read: readSSO, write: writeSSO},
+		"use_latest_template_version":  {write: writeLatestVersion},
 		"cpu_mode":                     {read: readCPUMode, same: sameCPUMode},
 		"cpu_pinning":                  {member: "cpu", read: readPinning, write: writePinning},
 		"custom_compatibility_version": {member: "custom_compatibility_version", read: readCompatibility, write: writeCompatibility},

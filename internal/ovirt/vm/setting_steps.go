@@ -26,6 +26,12 @@ type edit struct {
 // implied gives the omitted settings that must move for the declared ones to be valid.
 func implied(have VM, want Wish) tfvalue.Object {
 	values := memoryLimits(have, want)
+	if value, ok := impliedTimeZone(have, want); ok {
+		values["timezone"] = value
+	}
+	if value, ok := impliedInstanceType(have, want); ok {
+		values[instanceTypeName] = value
+	}
 	if _, declared := want.Settings["lease"]; declared || have.Settings.String("lease") == "" {
 		return values
 	}
@@ -76,6 +82,10 @@ func settingSteps(have VM, want Wish) steps {
 			e.add(s, have, want)
 		}
 	}
+	if len(changed) > 0 {
+		// The steps below name only the settings that make them need a restart.
+		before = append(before, step{Attributes: names(changed)})
+	}
 	if initialize {
 		before = append(before, initializationStep(want, certain))
 	}
@@ -96,7 +106,7 @@ func (e *edit) add(s setting, have VM, want Wish) {
 	case s.Cost == markOffline, s.member == "placement_policy" && pinnedElsewhere(have, want),
 		s.Name == "virtio_scsi_enabled" && dropsController(have, want):
 		e.offline = append(e.offline, s)
-	case s.Cost == markLive:
+	case s.Cost == markLive, s.Name == instanceTypeName && !namesInstanceType(want.Settings):
 		e.atOnce = append(e.atOnce, s)
 	case !s.differs(want.Settings[s.Name], have.current(s.Name)):
 		// This takes back a pending change.

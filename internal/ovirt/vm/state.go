@@ -23,15 +23,12 @@ func (r reading) state(prior tfvalue.Object, rec *record) tfvalue.Object {
 	r.readPower(values, rec)
 	readOverride(values, rec.Disks)
 	values["owned_disk_ids"] = ownedDiskIDs(rec.Disks)
-	keep := prior.Bool("keep_unmanaged_devices")
+	keep := prior.Bool(keepUnmanagedName)
 	if prior.Known("disks") {
 		values["disks"] = diskEntries(rec.Disks, prior.Object("disks"), keep)
 	}
 	if prior.Known("nics") {
 		values["nics"] = nicEntries(rec.NICs, prior.Object("nics"), keep)
-	}
-	if !prior.Known("restart_count") {
-		values["restart_count"] = tfvalue.Int(0)
 	}
 	return values
 }
@@ -53,7 +50,7 @@ func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []str
 			}
 		}
 	}
-	rec.Running, rec.Owed = running, rec.Owed && len(pending) > 0
+	rec.Running = running
 	slices.Sort(pending)
 	return pending
 }
@@ -85,7 +82,10 @@ func (r reading) readPower(values tfvalue.Object, rec *record) {
 	if values.Known("host_id") && rec.Host != "" {
 		values["host_id"] = tfvalue.String(rec.Host)
 	}
-	addresses := addressesOf(rec.NICs)
+	addresses := addressesOf(rec.NICs, reportedDevices(r.current))
+	if len(addresses) == 0 && powerOf(status) == powerRunning && hasStaticAddress(values) {
+		return // The guest is booting, and gets the same address again.
+	}
 	values["ip_addresses"], values["ip_address"] = tfvalue.Strings(addresses), tfvalue.NullOf(tftypes.String)
 	if len(addresses) > 0 {
 		values["ip_address"] = tfvalue.String(addresses[0])

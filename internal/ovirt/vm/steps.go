@@ -11,8 +11,9 @@ import (
 )
 
 type (
-	step  = guest.Step[*Machine]
-	steps = guest.Steps[*Machine]
+	step    = guest.Step[*Machine]
+	steps   = guest.Steps[*Machine]
+	notices = []guest.Notice
 )
 
 // Steps gives the ordered steps that lead from have to want, power aside. It
@@ -41,7 +42,7 @@ func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
 
 // costing keeps the steps that have this cost.
 func costing(cost guest.Cost, all steps) steps {
-	return slices.DeleteFunc(slices.Clone(all), func(s step) bool { return s.Cost != cost })
+	return all.Where(func(s step) bool { return s.Cost == cost })
 }
 
 // together makes one step of those that have this cost, which then run side by side.
@@ -51,7 +52,7 @@ func together(name string, cost guest.Cost, all steps) steps {
 		return parts
 	}
 	return steps{{
-		Name: name, Cost: cost, Attributes: parts.Restarting(), Notices: parts.Notices(),
+		Name: name, Cost: cost, Attributes: parts.Attributes(), Notices: parts.Notices(), Effects: parts.Effects(),
 		Run: func(ctx context.Context, m *Machine) error { return runTogether(ctx, m, parts) },
 	}}
 }
@@ -73,7 +74,8 @@ func inSequence(pair steps) steps {
 		return pair
 	}
 	return steps{{
-		Name: pair[0].Name, Cost: pair[0].Cost, Attributes: pair.Restarting(), Notices: pair.Notices(),
+		Name: pair[0].Name, Cost: pair[0].Cost, Attributes: pair.Attributes(),
+		Notices: pair.Notices(), Effects: pair.Effects(),
 		Run: func(ctx context.Context, m *Machine) error {
 			if err := pair[0].Run(ctx, m); err != nil {
 				return err

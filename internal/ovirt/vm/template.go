@@ -22,6 +22,9 @@ type inheritance struct {
 	disks []Disk
 	// copies lists the storage domains that hold each disk, by id.
 	copies map[string][]string
+	// hidden is true if the template may have disks that the login cannot see. The engine lists
+	// none for a login whose permission is on the template alone.
+	hidden bool
 }
 
 func templateDisks(ctx context.Context, client *engine.Client, template string) (inheritance, error) {
@@ -35,7 +38,41 @@ func templateDisks(ctx context.Context, client *engine.Client, template string) 
 		d.readAttachment(attachment)
 		in.disks, in.copies[d.ID] = append(in.disks, d), engine.DiskDomains(attachment.Object("disk"))
 	}
+	if err != nil || len(in.disks) > 0 {
+		return in, err
+	}
+	info, err := client.Info(ctx)
+	in.hidden = !info.Admin
 	return in, err
+}
+
+// blindOverrides passes the override blocks on as they are, for a template whose disks are hidden.
+func blindOverrides(planned tfvalue.Object) []wire.Object {
+	var attachments []wire.Object
+	for _, block := range planned.Objects(overrideBlock) {
+		w := overrideWish(block)
+		disk := engine.Ref(w.DiskID.Value)
+		if !planned.Bool("clone") || w.Format.Set || w.Sparse.Set {
+			disk["format"], disk["sparse"] = w.layout(formatCow, true)
+		}
+		if w.Domain.Set {
+			disk["storage_domains"] = engine.OnDomain(w.Domain.Value)
+		}
+		attachments = append(attachments, wire.Object{"disk": disk})
+	}
+	return attachments
+}
+
+// checkBlind refuses a format for the boot disk that cannot be asked for without the id of the template's disk.
+func checkBlind(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
+	for key, w := range want.Disks {
+		unusual := w.Format.differs(formatCow) || w.Sparse.differs(true)
+		if unusual && w.Bootable.Value && !w.DiskID.given() && tfvalue.Empty(planned[overrideBlock]) {
+			diskError(diags, key, fmt.Sprintf("This login cannot choose the format of disk %q of %s", key, want.title()),
+				"The engine hides the template's disks from it. Leave out format and sparse, or set clone = true and "+
+					"name the template's disk in a %s block.", overrideBlock)
+		}
+	}
 }
 
 // overridesDisks reports whether the configuration may say how an inherited disk is to be made.
@@ -80,6 +117,9 @@ func either[T comparable](first, second Option[T]) Option[T] {
 
 // overrides gives the disk attachments of a new VM's body. The engine takes all of the template's disks or none.
 func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Object, error) {
+	if in.hidden {
+		return blindOverrides(planned), nil
+	}
 	wishes, _, err := in.wishes(want, planned)
 	if err != nil || len(wishes) == 0 {
 		return nil, err
@@ -105,6 +145,10 @@ func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Objec
 
 // check fails the plan of a new VM whose disks cannot be as declared.
 func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
+	if in.hidden {
+		checkBlind(want, planned, diags)
+		return
+	}
 	wishes, bound, err := in.wishes(want, planned)
 	if err != nil {
 		diags.AddError("Cannot match the disks of "+want.title()+" to its template's", err.Error()+".")

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"regexp"
@@ -12,8 +11,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/mac"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -22,7 +21,6 @@ var (
 	vmName   = func(text string) bool { return diskName(text) && utf8.RuneCountInString(text) <= longestName }
 	diskName = matcher(`^[\p{L}\p{Nd}._-]+$`)
 	nicName  = matcher(`^[0-9A-Za-z._-]+$`)
-	macForm  = matcher(`(?i)^[0-9a-f][02468ace](:[0-9a-f]{2}){5}$`)
 	idForm   = matcher(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 	level    = matcher(`^([1-9]\d*\.(0|[1-9]\d*))?$`)
 )
@@ -41,12 +39,12 @@ type validation struct {
 	diags  *diag.Diagnostics
 }
 
-// ValidateConfig implements [resource.ResourceWithValidateConfig].
-func (r *vmResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
-	if r.Base.ValidateConfig(ctx, req, resp); resp.Diagnostics.HasError() {
-		return
+// Validate implements [guest.Driver].
+func (driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
+	if diags.HasError() {
+		return // The checks below rely on values that encode.
 	}
-	v := validation{tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics}
+	v := validation{config, diags}
 	v.settings()
 	v.memory()
 	v.disks()
@@ -154,7 +152,6 @@ func (v validation) nics() {
 	v.each("nics", func(key string, entry tfvalue.Object, at path.Path) {
 		v.refuse(!nicName(key), at, `The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
 		v.links(entry, at, "vnic_profile_id")
-		v.form(entry, at, "mac", macForm, `a unicast MAC address such as "56:6f:1a:2b:00:01"`)
-		v.once(seen, key, "mac", strings.ToLower(entry.String("mac")), at)
+		v.once(seen, key, "mac", mac.Normalize(entry.String("mac")), at)
 	})
 }

@@ -44,6 +44,26 @@ func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	return values
 }
 
+// suggestedState gives the state after any other import. It shows the devices under the keys that the
+// configuration most likely has, because "tofu import" evaluates outputs against state alone.
+func (r reading) suggestedState(prior tfvalue.Object, rec *record) tfvalue.Object {
+	values, keyed := r.state(prior, rec), rec.clone()
+	if entries := declareDisks(r.current.String("name"), keyed.Disks); len(entries) > 0 {
+		values["disks"] = diskEntries(keyed.Disks, entries, true)
+	}
+	if entries := declareNICs(keyed.NICs); len(entries) > 0 {
+		values["nics"] = nicEntries(keyed.NICs, entries, true)
+	}
+	return values
+}
+
+// withoutDevices undoes suggestedState.
+func withoutDevices(values tfvalue.Object) tfvalue.Object {
+	values = maps.Clone(values)
+	values["disks"], values["nics"] = fields().Get("disks").None(), fields().Get("nics").None()
+	return values
+}
+
 // holdsText tells a block that someone filled in from one with the engine's switches alone.
 func holdsText(block tfvalue.Object) bool {
 	for name, value := range block {

@@ -13,6 +13,8 @@ import (
 // configuration lacks, so that the plan shows it leaving.
 const unmanagedPrefix = "unmanaged:"
 
+const keepUnmanagedName = "keep_unmanaged_devices"
+
 // Wish is what a configuration says of a VM. All that it omits is the engine's.
 type Wish struct {
 	// Name is the VM's name, or "" while that is unknown.
@@ -30,6 +32,8 @@ type Wish struct {
 	KeepUnmanaged bool
 	// Unqueued has what needs a restart written while the VM is down, and not queued before.
 	Unqueued bool
+	// DiskIDSpace is what the ids of new disks are derived from.
+	DiskIDSpace string
 }
 
 // Option is a value that a configuration may omit, or know only after apply.
@@ -59,7 +63,7 @@ func (o Option[T]) given() bool { return o.Set || o.Unknown }
 // readWish takes the wanted values from the plan, and from the configuration
 // only which of them are declared.
 func readWish(planned, config tfvalue.Object) Wish {
-	values := declared(planned, config)
+	values := withoutOverridden(declared(planned, config))
 	if block := planned.Object(initializationBlock); block != nil {
 		values[initializationBlock] = fields().Get(initializationBlock).Value(withoutSecrets(declared(block, config.Object(initializationBlock))))
 	}
@@ -69,7 +73,12 @@ func readWish(planned, config tfvalue.Object) Wish {
 		Settings:      values,
 		Disks:         entries(declaredEntries(planned, config, "disks", "actual_size"), diskWish),
 		NICs:          entries(declaredEntries(planned, config, "nics", "name"), nicWish),
-		KeepUnmanaged: planned.Bool("keep_unmanaged_devices") || planned.Unknown("keep_unmanaged_devices"),
+		KeepUnmanaged: planned.Bool(keepUnmanagedName) || planned.Unknown(keepUnmanagedName),
+	}
+	for key, entry := range config.Object("disks") {
+		if tfvalue.Unknown(entry) && want.Disks != nil {
+			want.Disks[key] = DiskWish{Frozen: true, Unknown: true}
+		}
 	}
 	if power := values.String("power_state"); power == powerRunning || power == powerStopped {
 		want.Power = power

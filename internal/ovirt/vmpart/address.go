@@ -56,7 +56,7 @@ func usableInterfaces(devices []wire.Object) []wire.Object {
 	return interfaces
 }
 
-// lookUpStore adds a running guest's addresses to a VM that was looked up.
+// lookUpStore adds a running guest's addresses to a VM that was looked up, and hides its marks.
 type lookUpStore struct{ part }
 
 func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -64,6 +64,7 @@ func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 	if err != nil {
 		return nil, err
 	}
+	engine.TakeMarks(vm)
 	var devices []wire.Object
 	if vm.String("status") != engine.VMDown {
 		devices, err = s.client.ReportedDevices(ctx, vm.String("id"))
@@ -77,4 +78,12 @@ func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 		vm.Set("ip_address", addresses[0])
 	}
 	return vm, err
+}
+
+func (s lookUpStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+	vms, err := s.Store.List(ctx, req)
+	for _, vm := range vms {
+		engine.TakeMarks(vm)
+	}
+	return vms, err
 }

@@ -7,11 +7,11 @@ vm:
   name: The VM's name, unique in its data center. Letters, digits, `.`, `_` and `-`.
   cluster_id: The id of the cluster. Moving to another one in the same data center takes a restart.
   status: The engine's own word for the VM's status, such as `up`, `down` or `migrating`.
-  timezone: The time zone of the VM's hardware clock, such as `Etc/GMT`, or `GMT Standard Time` for Windows. A change takes a restart.
+  timezone: The time zone of the VM's hardware clock, such as `Etc/GMT`, or `GMT Standard Time` for Windows. If left out, it becomes one of those two when `os_type` changes to or from Windows. A change takes a restart.
   stateless: Whether all writes to the disks are dropped when the VM stops. A change takes a restart.
-  delete_protected: Whether the engine refuses to delete the VM. The provider never lifts this by itself, so apply `false` before you destroy or replace it.
+  delete_protected: Whether the engine refuses to delete the VM. The provider never lifts this by itself, so apply `false` before you destroy or replace it. A new VM gets it last, once it is complete.
   quota_id: The id of the quota that the VM's CPUs and memory count against.
-  instance_type_id: The id of an instance type, or `""` for none. It overrides memory, CPUs and high availability, so leave those out. A change takes a restart.
+  instance_type_id: The id of an instance type, or `""` for none. The engine then takes memory, CPUs, I/O threads, high availability and `placement_policy_affinity` from the type, and the plan warns if you set them too. If this is left out, a type that would override what you set is removed. A change takes a restart.
   serial_policy: Where the serial number that the guest sees comes from. A change takes a restart.
   serial_policy_value: The serial number, where `serial_policy` is `custom`. A change takes a restart.
   custom_emulated_machine: A QEMU machine type to use instead of the cluster's, or `""` for none. A change takes a restart.
@@ -83,7 +83,7 @@ vm:
   serial_console: Whether the VM has a serial console. A change takes a restart.
   usb_support: Whether a SPICE client's USB devices reach the guest. A change takes a restart.
   soundcard_enabled: Whether the VM has a sound card. A change takes a restart.
-  sso: Whether the guest agent signs portal users in.
+  sso: Whether the guest agent signs portal users in. A change takes a restart.
   rng_device: The host's source of randomness for the guest, or `none`. A change takes a restart.
   watchdog: The watchdog card; `{}` for none. A change takes a restart.
   watchdog.model: The card's model.
@@ -108,7 +108,7 @@ vm:
   initialization: The rest of the guest's first-boot settings. `os_type` decides whether cloud-init, Ignition or sysprep delivers them. An edit reaches the engine at once, and the guest when it is initialized again.
   initialization.user_name: The account that gets the password and the keys.
   initialization.root_password: That account's password. The engine never shows it, so only its loss is seen as drift.
-  initialization.authorized_ssh_keys: That account's public SSH keys, one a line.
+  initialization.authorized_ssh_keys: That account's public SSH keys, one a line. Comment lines, blank lines and a byte order mark are dropped.
   initialization.regenerate_ssh_keys: Whether the guest makes new SSH host keys.
   initialization.timezone: The guest's time zone, such as `Europe/Oslo`.
   initialization.dns_servers: Name servers, separated by spaces.
@@ -141,7 +141,7 @@ vm:
   disks.read_only: Whether the guest can only read it. A change takes a restart.
   disks.active: Whether it is plugged in.
   disks.delete_on_remove: Whether removing this entry deletes the disk, which is otherwise detached and kept. Apply it before you remove the entry.
-  owned_disk_ids: The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept.
+  owned_disk_ids: The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept, and so is one of these that another VM has.
   nics: >-
     The VM's NICs by name, so a key adopts the template's NIC of that name. If left out, NICs are left alone.
     Otherwise one that someone adds is removed; the template's stay unless their key is removed.
@@ -149,7 +149,7 @@ vm:
   nics.name: The NIC's name, which is its key unless someone has renamed it.
   nics.vnic_profile_id: The id of the vNIC profile that connects it to a network, or `""` for none.
   nics.interface: The card's model. A change unplugs it for a moment.
-  nics.mac: The MAC address; by default one from the cluster's pool. A change unplugs it for a moment.
+  nics.mac: The MAC address, with colons, dashes or dots; by default one from the cluster's pool. A change unplugs it for a moment.
   nics.plugged: Whether the card is in the guest.
   nics.linked: Whether its cable is connected.
   nics.ip_addresses: The usable addresses that the running guest reports on it, IPv4 first.
@@ -157,7 +157,7 @@ vm:
 
   power_state: Whether the VM runs. If left out, power is left alone and a new VM stays down. It can also read `paused` or `suspended`.
   restart: Whether apply may restart a running VM for a change that needs it. With `never` such a change stays pending. By default the provider's `restart`.
-  restart_group: VMs with the same text here restart one at a time within a run. Each waits until the last runs and, with `wait_for_ip`, has an address. A failure stops the rest.
+  restart_group: VMs with the same text here restart one at a time. Each waits until the last runs and, with `wait_for_ip`, has an address. None is restarted while another that is declared running is down. Members find each other by a word that the provider adds to their comment on the engine.
   restart_triggers: Any values. A change in them restarts a running VM unless `restart` is `never`; the first ones are only recorded.
   restart_count: The number of restarts that plans have announced. It shows a coming restart in the JSON plan, which has no warnings.
   pending_changes: The attributes whose value waits for the next boot.
@@ -165,5 +165,5 @@ vm:
   force_stop: Whether the power is cut when a shutdown takes longer than that. By default only destroy does so.
   wait_for_ip: Whether apply waits until a guest that it started, or whose NICs it changed, reports a usable address. The guest needs the QEMU guest agent.
   wait_for_ip_timeout: How long that wait may take, such as `"10m"`; by default 5 minutes. Running out is a warning.
-  ip_address: The first of `ip_addresses`, or null.
-  ip_addresses: The usable addresses that the running guest reports on the VM's NICs, IPv4 first. Loopback and link-local ones are left out.
+  ip_address: The first of `ip_addresses`, or null. A static address from `initialization_nic` stays known in a plan that restarts the VM.
+  ip_addresses: The usable addresses that the running guest reports on the VM's NICs, or on a bridge or bond with the MAC address of one, IPv4 first. Loopback and link-local ones are left out.

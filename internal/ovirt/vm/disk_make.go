@@ -1,0 +1,78 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+)
+
+// newDiskID returns the id that a key's next new disk gets. It depends only on what is in state,
+// so that after a killed run, which saves nothing, the next one recognizes the disk as its own.
+// The record's seed changes once it has been used, so that a key never gets back a disk that it gave up.
+func (w Wish) newDiskID(key string) string {
+	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(w.DiskIDSpace+"/"+key)).String()
+}
+
+// makeLooseDisk makes a key's disk without attaching it, and returns it with its id. The id is
+// recorded first, because a slow engine may make the disk after the request has failed.
+func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) (Disk, error) {
+	if !d.Requested {
+		d.ID = m.want.newDiskID(d.Key)
+	}
+	d.Lineage, d.Requested = Lineage{Owned: true}, true
+	m.note(func(rec *record) { rec.DiskSeed = uuid.NewString() })
+	exists, err := m.leftByEarlierRun(ctx, d)
+	if err != nil {
+		return d, err
+	}
+	m.keepDisk(d, detached)
+	ctx = engine.Track(ctx)
+	if !exists {
+		image := d.image()
+		image.Set("id", d.ID)
+		if _, err := m.client.CreateDisk(ctx, image); err != nil {
+			return d, err
+		}
+	}
+	image, err := m.client.WaitDisk(ctx, d.ID)
+	if err != nil {
+		return d, err
+	}
+	d.readImage(image)
+	m.keepDisk(d, detached)
+	return d, nil
+}
+
+// leftByEarlierRun reports whether the disk that is about to be made exists already.
+func (m *Machine) leftByEarlierRun(ctx context.Context, d Disk) (bool, error) {
+	if m.prior == nil {
+		return false, nil
+	}
+	users, err := m.client.OtherDiskUsers(ctx, d.ID, "")
+	switch {
+	case errors.Is(err, engine.ErrNotFound):
+		return false, nil
+	case err == nil && users.Any():
+		return false, fmt.Errorf("an earlier run made the disk %s, and another VM has it now. Apply again for a new one", d.ID)
+	}
+	return err == nil, err
+}
+
+// makeDisk makes a key's disk and attaches it. A single request could do both, but the engine
+// would then choose the id, and a request that is sent again would make a second disk.
+func (m *Machine) makeDisk(ctx context.Context, d Disk, w DiskWish) error {
+	d, err := m.makeLooseDisk(ctx, d)
+	if err != nil {
+		return err
+	}
+	// A disk from an earlier run may have been made for other values.
+	if err := m.shapeDisk(effect.AllowOwn(ctx, d.ID), d, w); err != nil {
+		return err
+	}
+	return m.attachDisk(ctx, d, w, true)
+}

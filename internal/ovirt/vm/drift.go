@@ -1,0 +1,51 @@
+package vm
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// A destroy begins with an ordinary plan, so a plan error about something that the user did not edit
+// would block it. The record therefore lists the attributes that changed outside, and what stands in
+// the way of their repair is a warning. The apply then fails with the engine's own words.
+
+// noteDrift adds the attributes that a refresh found changed.
+func (rec *record) noteDrift(before *record, prior, values tfvalue.Object) {
+	for _, s := range settings() {
+		if prior.Known(s.Name) && !tfvalue.Equal(prior[s.Name], values[s.Name]) {
+			rec.Drifted = append(rec.Drifted, s.Name)
+		}
+	}
+	if !tfvalue.Equal(prior["host_id"], values["host_id"]) {
+		rec.Drifted = append(rec.Drifted, "host_id")
+	}
+	if before.Seen && !sameWhenSaved(before.Disks, rec.Disks) {
+		rec.Drifted = append(rec.Drifted, "disks", overrideBlock)
+	}
+	if before.Seen && !sameWhenSaved(before.NICs, rec.NICs) {
+		rec.Drifted = append(rec.Drifted, "nics")
+	}
+	slices.Sort(rec.Drifted)
+	rec.Drifted = slices.Compact(rec.Drifted)
+}
+
+// sameWhenSaved compares devices without what the record does not keep, such as their addresses.
+func sameWhenSaved[T any](a, b []T) bool {
+	first, firstErr := json.Marshal(a)
+	second, secondErr := json.Marshal(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+}
+
+// refuse fails the plan for an edit that cannot work, and only warns of a repair that cannot.
+func (p *plan) refuse(at path.Path, summary, detail string) {
+	if slices.Contains(p.rec.Drifted, at.Steps()[0].String()) {
+		p.diags.AddAttributeWarning(at, summary, detail+" Until then an apply cannot repair the VM.")
+		return
+	}
+	p.diags.AddAttributeError(at, summary, detail)
+}

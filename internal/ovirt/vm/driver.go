@@ -1,0 +1,146 @@
+// Package vm is the driver of the resource ovirt_vm: a whole virtual machine with its disks, NICs and
+// power, repaired in place. Package guest holds the life cycle that it shares with other guests.
+//
+// The engine is read into a [VM], the plan into a [Wish], and [Steps] gives the
+// changes between them with what each costs. The plan announces those steps and
+// apply runs them on a [Machine]; a create makes the shell and then does the same.
+package vm
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/ovirt/schemas"
+	v0 "github.com/virtform/virtform/internal/ovirt/v0"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+const (
+	opGetVM        = "GetVm"
+	opListVMs      = "ListVms"
+	protectionName = "delete_protected"
+)
+
+// NewResource returns the resource ovirt_vm.
+func NewResource() resource.Resource {
+	return &guest.Resource[*engine.Client, *Machine]{
+		Base: generic.Base[*engine.Client]{
+			Definition: schemas.VMResource,
+			Name:       schemas.VMResource.Names[0],
+			Upgrade:    v0.Refuse("cores"),
+		},
+		Driver: driver{},
+	}
+}
+
+// driver implements [guest.Driver].
+type driver struct{}
+
+func (driver) Traits() guest.Traits {
+	return guest.Traits{NameAttribute: "name", ProtectionAttribute: protectionName, StandaloneDisk: "ovirt_disk"}
+}
+
+func (driver) Name(values tfvalue.Object) string {
+	if values.Null("name") {
+		return title(values.String("id"))
+	}
+	return title(values.String("name"))
+}
+
+func (driver) Restarts(client *engine.Client) (string, *guest.Groups) {
+	return client.Restart, &client.Groups
+}
+
+func (driver) Open(client *engine.Client, input guest.Input) (*Machine, error) {
+	rec := &record{}
+	if len(input.Private) > 0 {
+		if err := json.Unmarshal(input.Private, rec); err != nil {
+			return nil, err
+		}
+	}
+	return newMachine(client, input, rec), nil
+}
+
+// Import finds a VM by id or by name.
+func (driver) Import(ctx context.Context, client *engine.Client, importID string) (tfvalue.Object, []byte, error) {
+	idOrName, whole := strings.CutSuffix(strings.TrimSpace(importID), WholeSuffix)
+	id, err := findID(ctx, client, idOrName)
+	if err != nil {
+		return nil, nil, err
+	}
+	values := tfvalue.Object{}
+	for _, f := range fields() {
+		values[f.Name] = f.None()
+	}
+	values["id"] = tfvalue.String(id)
+	private, err := json.Marshal(record{Imported: true, Whole: whole, Suggested: !whole, DiskSeed: uuid.NewString()})
+	return values, private, err
+}
+
+func findID(ctx context.Context, client *engine.Client, idOrName string) (string, error) {
+	if id, err := uuid.Parse(idOrName); err == nil {
+		// A name may look like an id too.
+		if vm, err := client.VM(ctx, id.String(), nil); !errors.Is(err, engine.ErrNotFound) {
+			return vm.String("id"), err
+		}
+	}
+	matches, err := client.FindByName(ctx, engine.Call{Op: opListVMs}, idOrName)
+	switch {
+	case err != nil:
+		return "", err
+	case len(matches) == 0:
+		return "", errors.New(`this login sees no VM with that id or name. ` +
+			`Give a name such as "web", or an id such as "5f0c1e0a-8d3b-4c56-9a77-2b1d6e4f9c10"`)
+	case len(matches) > 1:
+		return "", fmt.Errorf("several data centers have a VM of that name; import one by its id: %s",
+			strings.Join(column(matches, "id"), ", "))
+	}
+	return matches[0].String("id"), nil
+}
+
+// Refresh implements [guest.Session].
+func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
+	if m.arrivals == unplanned {
+		m.arrivals = added
+	}
+	before := m.rec.clone()
+	seen, err := read(ctx, m.client, m.prior, m.rec, m.arrivals)
+	if errors.Is(err, guest.ErrGone) && !seen.admin {
+		m.diags.AddWarning(
+			title(cmp.Or(m.prior.String("name"), m.id))+" is missing, or this login has lost its permission on it",
+			"The engine gives a login that is no administrator's the same answer for both. "+
+				"Make sure that the VM is gone before you let a plan create it again.")
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	var values tfvalue.Object
+	switch {
+	case m.rec.Whole:
+		values, m.rec.Whole = seen.wholeState(m.prior, m.rec), false
+	case m.rec.Suggested:
+		values = seen.suggestedState(m.prior, m.rec)
+	default:
+		values = seen.state(m.prior, m.rec)
+	}
+	m.rec.noteDrift(before, m.prior, values)
+	m.status, m.marks = values.String("status"), seen.marks
+	if powerOf(m.status) == powerUnknown {
+		m.diags.AddWarning(
+			fmt.Sprintf("%s does not answer on %s", title(values.String("name")), place(ctx, m.client, m.rec.Host)),
+			fmt.Sprintf("Its status is %s. It keeps its last known power_state and addresses, "+
+				"and is neither started, stopped nor restarted.", m.status))
+	}
+	return values, nil
+}

@@ -1,0 +1,111 @@
+package vm
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// This file works out what the values that are known only after apply may do.
+
+// unknownCosts lists the unknown values that could need a restart.
+func (p *plan) unknownCosts() []string {
+	var possible []string
+	pinnable := p.planned.Unknown("placement_policy_affinity") ||
+		p.planned.String("placement_policy_affinity") == affinityPinned
+	for _, s := range settings() {
+		costly := s.deferrable() && s.Name != "lease" ||
+			s.Cost == markOffline ||
+			s.member == "placement_policy" && pinnable ||
+			s.Name == "os_type" && p.config.Null("timezone") // Another family brings another time zone.
+		if costly && !p.config[s.Name].IsFullyKnown() {
+			possible = append(possible, s.Name)
+		}
+	}
+	if p.config.Unknown("disks") {
+		possible = append(possible, "disks")
+	}
+	for key, w := range p.want.Disks {
+		if p.config.Object("disks")[key].IsFullyKnown() {
+			continue
+		}
+		if w.Frozen || w.Interface.Unknown || w.Bootable.Unknown || w.ReadOnly.Unknown || w.Active.Unknown {
+			possible = append(possible, diskPath(key))
+		}
+	}
+	for _, d := range p.have.Disks {
+		if p.mayReleaseStray() && d.stray() && plugCost(p.have, d.Attachment).NeedsRestart() {
+			possible = append(possible, keepUnmanagedName)
+		}
+	}
+	slices.Sort(possible)
+	return possible
+}
+
+func (p *plan) mayReleaseStray() bool { return p.config.Unknown(keepUnmanagedName) }
+
+// unknownEffects lists what unknown values may delete, detach or move, beyond the effects of the steps.
+func (p *plan) unknownEffects() effect.List {
+	var effects effect.List
+	may := func(e effect.Effect, reason string) {
+		e.Possible, e.Reason = true, reason
+		effects = append(effects, e)
+	}
+	for _, d := range disksWhere(p.have.Disks, func(d Disk) bool { return d.Presence != deleted }) {
+		reason := p.unknownFate("disks", d.Key, d.stray() || d.Displaced)
+		if reason != "" && d.Presence == attached {
+			may(d.effect(effect.Detach), reason)
+		}
+		if reason == "disks" && p.have.Formerly[d.Key].DeleteOnRemove && !d.Bootable {
+			may(d.effect(effect.DeleteData), reason)
+		}
+	}
+	for _, n := range p.have.NICs {
+		// Whatever an entry turns out to be, its key keeps its NIC.
+		if reason := p.unknownFate("nics", n.Key, n.stray()); reason != "" && reason != nicPath(n.Key) && !n.Deleted {
+			may(n.removal(), reason)
+		}
+	}
+	if reason := p.unknownMove(); reason != "" {
+		may(effect.Effect{Kind: effect.Migrate}, reason)
+	}
+	return effects
+}
+
+// unknownFate names the unknown value that decides whether a device stays, or returns "".
+func (p *plan) unknownFate(attribute, key string, stray bool) string {
+	switch {
+	case key == "" && !stray, p.config.Null(attribute):
+		return ""
+	case p.config.Unknown(attribute):
+		return attribute
+	case key == "" && p.mayReleaseStray():
+		return keepUnmanagedName
+	case tfvalue.Unknown(p.config.Object(attribute)[key]):
+		return entryPath(attribute, key)
+	}
+	return ""
+}
+
+// unknownMove names an unknown value that may move the VM or one of its disks, or returns "".
+func (p *plan) unknownMove() string {
+	for _, name := range []string{"host_id", "disks"} {
+		if p.config.Unknown(name) {
+			return name
+		}
+	}
+	if !p.config[overrideBlock].IsFullyKnown() {
+		return overrideBlock
+	}
+	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error.
+	for _, key := range slices.Sorted(maps.Keys(p.want.Disks)) {
+		w := p.want.Disks[key]
+		_, hasDisk := bound.disks[key]
+		if w.Unknown || w.Domain.Unknown && (hasDisk || w.DiskID.given()) || w.Domain.given() && bound.undecidedKey(key, p.want) {
+			return diskPath(key)
+		}
+	}
+	return ""
+}
