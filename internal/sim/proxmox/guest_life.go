@@ -153,7 +153,12 @@ func (t *task) destroyGuest(g *guest) error {
 func (g *guest) volumesToDestroy() []string {
 	var ids []string
 	for _, config := range []values{g.config, g.pending} {
-		for _, key := range config.keys() {
+		keys := config.keys()
+		// The engine comes to the EFI disk after the drives on buses.
+		if i := slices.Index(keys, "efidisk0"); i >= 0 {
+			keys = append(slices.Delete(keys, i, i+1), "efidisk0")
+		}
+		for _, key := range keys {
 			id := g.kind.volumeIn(key, config[key])
 			if id != "" && !parseDrive(key, config[key]).isPlainCDROM() && !slices.Contains(ids, id) {
 				ids = append(ids, id)

@@ -199,7 +199,10 @@ func (t *task) beginMigration(g *guest, m migration) error {
 	if _, err := t.guestHere(g.kind); err != nil {
 		return err
 	}
-	if err := firstError(t.checkUnlocked(g), t.checkTargetStorages(g, g.allVolumeIDs(), m.target, m.storages)); err != nil {
+	if err := t.checkUnlocked(g); err != nil {
+		return err
+	}
+	if err := t.checkTargetStorages(g, g.allVolumeIDs(), m.target, m.storages); err != nil {
 		return err
 	}
 	if m.target.down {

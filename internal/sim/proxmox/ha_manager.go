@@ -136,7 +136,8 @@ func (c *cluster) enforceHA(g *guest) {
 func (c *cluster) stopByHA(g *guest, timeout int) {
 	path, params := "/status/stop", values{}
 	if timeout > 0 {
-		path, params = "/status/shutdown", values{"timeout": strconv.Itoa(timeout), "forceStop": strconv.Itoa(bit(g.kind == qemu))}
+		path = "/status/shutdown"
+		params = values{"timeout": strconv.Itoa(timeout), "forceStop": strconv.Itoa(bit(g.kind == qemu))}
 	}
 	_ = c.callByHA(g, path, params) // The manager goes by whether the guest still runs.
 }

@@ -49,6 +49,7 @@ func TestJournalRecordsEachChangeOnce(t *testing.T) {
 
 	c.ok("DELETE /nodes/pve2/qemu/100")
 	wantEvents(
-		"deleted disk nas:100/vm-100-disk-0.qcow2 of 100", "deleted snapshot 100/before of 100", "deleted guest 100 of 100",
+		"deleted disk nas:100/vm-100-disk-0.qcow2 of 100", "deleted snapshot 100/before of 100",
+		"deleted guest 100 of 100",
 	)
 }

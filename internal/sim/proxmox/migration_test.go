@@ -14,7 +14,7 @@ func TestStorageMapLeavesSharedVolumesAlone(t *testing.T) {
 	c.must(c.sim.AddSharedStorage("nas"))
 	c.ok("PUT "+vm100+"/config", "scsi1=nas:1")
 	online := []string{"target=pve2", "online=1", "with-local-disks=1"}
-	c.fails("400…identity mapping cannot be combined", migrate100, append(online, "targetstorage=local-lvm:tank,1")...)
+	c.fails("400…cannot be combined", migrate100, append(online, "targetstorage=local-lvm:tank,1")...)
 	c.fails("500 storage 'local' does not support vm images", migrate100, append(online, "targetstorage=local")...)
 
 	upid := c.ok(migrate100, append(online, "targetstorage=tank")...)

@@ -136,7 +136,8 @@ func readImportMetadata(r *request, s *storage) (any, error) {
 		warnings = append(warnings, object{"type": "efi-state-lost", "key": "bios", "value": "ovmf"})
 	}
 	return object{
-		"type": "vm", "source": ref.name, "create-args": arguments, "disks": disks, "net": envelope.nics(), "warnings": warnings,
+		"type": "vm", "source": ref.name, "create-args": arguments,
+		"disks": disks, "net": envelope.nics(), "warnings": warnings,
 	}, nil
 }
 
@@ -210,7 +211,8 @@ func (e ovfEnvelope) disks(folder string) (disks object, order []string) {
 	}
 	disks = object{}
 	for _, item := range e.Items {
-		if disk := byID[path.Base(item.HostResource)]; item.ResourceType == ovfDisk && disk != nil && buses[item.Parent] != "" {
+		disk := byID[path.Base(item.HostResource)]
+		if item.ResourceType == ovfDisk && disk != nil && buses[item.Parent] != "" {
 			key := buses[item.Parent] + item.AddressOnParent
 			disks[key], order = disk, append(order, key)
 		}

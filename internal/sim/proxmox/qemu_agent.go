@@ -61,7 +61,8 @@ func agentInterfaces(r *request, g *guest) any {
 		}
 		name := "eth" + strconv.Itoa(slot(key))
 		if bridge := r.behaviourOf(g).GuestBridge; bridge != "" && len(rows) == 1 {
-			rows = append(rows, agentInterface(name, nic["macaddr"]), agentInterface(bridge, guestBridgeMAC, addresses...))
+			rows = append(rows, agentInterface(name, nic["macaddr"]))
+			rows = append(rows, agentInterface(bridge, guestBridgeMAC, addresses...))
 		} else {
 			rows = append(rows, agentInterface(name, nic["macaddr"], addresses...))
 		}

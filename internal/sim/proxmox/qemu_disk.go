@@ -63,7 +63,8 @@ func (r *request) growVolume(v *volume, onShrink string) error {
 	case size > v.size && v.isBase() && v.storage.root() != "":
 		// A template's file is immutable.
 		options := map[string]string{"qcow2": "'--preallocation=metadata' "}[v.format]
-		return failf("command '/usr/bin/qemu-img resize %s-f %s %s %d' failed: exit code 1", options, v.format, v.path(), size)
+		return failf("command '/usr/bin/qemu-img resize %s-f %s %s %d' failed: exit code 1",
+			options, v.format, v.path(), size)
 	case size > storageCapacity:
 		return failf("not enough free space on storage '%s'", v.storage.id)
 	}

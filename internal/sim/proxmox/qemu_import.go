@@ -34,7 +34,8 @@ func (r *request) needImportSource(d drive) error {
 		return err
 	}
 	if !s.holds("images") || s.root() == "" {
-		return badParam(d.key, "import working storage '%s' does not support 'images' content type or is not file based.", s.id)
+		return badParam(d.key,
+			"import working storage '%s' does not support 'images' content type or is not file based.", s.id)
 	}
 	return firstError(r.need(s.aclPath(), "Datastore.AllocateSpace"), r.needVolume(ref, 0))
 }
@@ -113,7 +114,8 @@ func (r *request) extractDisk(g *guest, ref volumeRef) (*volume, error) {
 	if member == nil {
 		const command = "tar -x --force-local --no-same-owner"
 		return nil, failf(
-			"error during extraction: command '%s -C %s -f %s %s' failed: exit code 2", command, folder, ova.path(), name,
+			"error during extraction: command '%s -C %s -f %s %s' failed: exit code 2",
+			command, folder, ova.path(), name,
 		)
 	}
 	if err := member.checkImage(format, folder+"/"+name); err != nil {

@@ -24,7 +24,8 @@ func migrateVM(r *request, g *guest) (any, error) {
 		return nil, failf("can't migrate running VM without --online")
 	case g.running && replicatedElsewhere && !r.params.flag("force"):
 		return nil, failf(
-			"Cannot live-migrate replicated VM to node '%s' - not a replication target. Use 'force' to override.", target.name,
+			"Cannot live-migrate replicated VM to node '%s' - not a replication target. Use 'force' to override.",
+			target.name,
 		)
 	}
 	storages, err := r.storageMapParam("targetstorage", g, target)

@@ -76,6 +76,7 @@ func (a *reassignment) checkGuests() error {
 
 func (a *reassignment) checkDrive() error {
 	d := a.drive
+	fitsTarget := schema.Check(a.vmOptions(), values{a.targetKey: d.String()})[a.targetKey] == ""
 	switch {
 	case !a.source.config.has(d.key):
 		return failf("Disk '%s' for VM '%d' does not exist", d.key, a.source.id)
@@ -89,7 +90,7 @@ func (a *reassignment) checkDrive() error {
 		return failf("Can't move disk used by a snapshot to another VM")
 	case a.source.running && stem(d.key) != "unused":
 		return failf("Cannot move disk to another VM while the source VM is running - detach first")
-	case stem(a.targetKey) != "unused" && len(schema.Check(a.vmOptions(), values{a.targetKey: d.String()})[a.targetKey]) > 0:
+	case stem(a.targetKey) != "unused" && !fitsTarget:
 		return failf("failed to parse source disk for target disk format - format error")
 	}
 	ref, err := a.parseVolumeID(a.node, d.file())

@@ -90,7 +90,8 @@ func (t *task) restoreDrives(g *guest, saved *archive, config values) error {
 		}
 	}
 	for _, old := range drivesOf(g.config) {
-		if v := t.volume(g.node, old.file()); v != nil && v.owner == g.id && targets[old.key] != nil && !old.isPlainCDROM() {
+		v := t.volume(g.node, old.file())
+		if v != nil && v.owner == g.id && targets[old.key] != nil && !old.isPlainCDROM() {
 			if err := v.free(); err != nil {
 				return err
 			}

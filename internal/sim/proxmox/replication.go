@@ -99,7 +99,8 @@ func (c *cluster) volumesToReplicate(g *guest) []*volume {
 	var volumes []*volume
 	for _, key := range g.config.keys() {
 		v, options := c.volume(g.node, g.kind.volumeIn(key, g.config[key])), parseDrive(key, g.config[key])
-		if v != nil && v.owner == g.id && !v.storage.shared() && !options.isCDROM() && options.flagOr("replicate", true) {
+		wanted := !options.isCDROM() && options.flagOr("replicate", true)
+		if wanted && v != nil && v.owner == g.id && !v.storage.shared() {
 			volumes = append(volumes, v)
 		}
 	}

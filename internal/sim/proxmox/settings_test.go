@@ -29,7 +29,8 @@ func TestPoolGrantsNoTagsInACreate(t *testing.T) {
 	team := c.withPrivileges("team@pve", "Sys.Audit")
 	c.ok("POST /pools", "poolid=team")
 	c.ok("PUT /access/acl", "path=/pool/team", "users=team@pve", "roles=PVEVMAdmin")
-	team.fails("task: unable to create VM 100 - 403…VM.Config.Options", "POST "+vms, "vmid=100", "pool=team", "tags=web")
+	team.fails("task: unable to create VM 100 - 403…VM.Config.Options",
+		"POST "+vms, "vmid=100", "pool=team", "tags=web")
 	team.ok("POST "+vms, "vmid=100", "pool=team")
 	team.ok("PUT "+vm100+"/config", "tags=web")
 	team.lists("/nodes/pve/tasks?userfilter=team@pve!api", "type")
@@ -84,7 +85,8 @@ func TestEachVersionHasItsOwnEndpoints(t *testing.T) {
 			c.shows("/version", "release="+want.release)
 			c.must(c.sim.ManageWithHA(100))
 			c.fails(want.group, "POST /cluster/ha/groups", "group=front", "nodes=pve")
-			c.fails(want.rule, "POST /cluster/ha/rules", "rule=front", "type=node-affinity", "resources=vm:100", "nodes=pve")
+			c.fails(want.rule, "POST /cluster/ha/rules",
+				"rule=front", "type=node-affinity", "resources=vm:100", "nodes=pve")
 			c.fails(want.regenerate, "PUT /access/users/admin@pve/token/sim", "regenerate=1")
 			if want.regenerate == "" {
 				c.fails("401", "GET /nodes")

@@ -73,7 +73,8 @@ func (s *storage) status() object {
 		"active": 0, "enabled": bit(s.checkEnabled() == nil), "total": 0, "used": 0, "avail": 0,
 	}
 	if used := s.used(); s.checkActive() == nil {
-		maps.Copy(row, object{"active": 1, "total": storageCapacity, "used": used, "avail": max(0, storageCapacity-used)})
+		row["active"] = 1
+		maps.Copy(row, object{"total": storageCapacity, "used": used, "avail": max(0, storageCapacity-used)})
 	}
 	return row
 }
@@ -189,7 +190,8 @@ func readVolume(r *request, s *storage) (any, error) {
 func (ref volumeRef) sizeUnknown() error {
 	switch s := ref.storage; {
 	case s.is("lvm", "lvmthin"):
-		return failf(`can't get size of '%s':   Failed to find logical volume "%s/%s"`, ref.path(), s.settings["vgname"], ref.name)
+		return failf(`can't get size of '%s':   Failed to find logical volume "%s/%s"`,
+			ref.path(), s.settings["vgname"], ref.name)
 	case s.is("rbd"):
 		return failf("rbd error: rbd: error opening image %s: (2) No such file or directory", ref.name)
 	case s.is("zfspool"):

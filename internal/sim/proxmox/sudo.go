@@ -25,7 +25,8 @@ func (s *Simulator) LimitSudo(commands ...string) {
 		if limited {
 			pattern = " " + wildcards.Replace(arguments)
 		}
-		rules.allowed = append(rules.allowed, regexp.MustCompile(`(?s)^`+regexp.QuoteMeta(path.Base(program))+pattern+`$`))
+		pattern = `(?s)^` + regexp.QuoteMeta(path.Base(program)) + pattern + `$`
+		rules.allowed = append(rules.allowed, regexp.MustCompile(pattern))
 	}
 	*stateOf[sudoers](s.cluster) = rules
 }
@@ -40,5 +41,6 @@ func (c *console) maySudo(words []string) bool {
 	defer c.lock()()
 	rules := stateOf[sudoers](c.cluster)
 	line := strings.Join(append([]string{path.Base(words[0])}, words[1:]...), " ")
-	return !rules.limited || slices.ContainsFunc(rules.allowed, func(rule *regexp.Regexp) bool { return rule.MatchString(line) })
+	allows := func(rule *regexp.Regexp) bool { return rule.MatchString(line) }
+	return !rules.limited || slices.ContainsFunc(rules.allowed, allows)
 }
