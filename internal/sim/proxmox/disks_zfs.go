@@ -15,6 +15,7 @@ var fewestDisks = map[string]int{"single": 1, "mirror": 2, "raid10": 4, "raidz":
 
 func init() {
 	serve(routes{
+		"GET /nodes/{node}/disks/list":          listDisks,
 		"GET /nodes/{node}/disks/zfs":           listZFSPools,
 		"POST /nodes/{node}/disks/zfs":          createZFSPool,
 		"GET /nodes/{node}/disks/zfs/{name}":    readZFSPool,
@@ -26,6 +27,28 @@ func (r *request) zfsPools() sections { return r.sectionsAt("/nodes/" + r.node.n
 
 // usedDisks holds the disks that have been in a pool since they were last wiped.
 func (r *request) usedDisks() sections { return r.sectionsAt("/nodes/" + r.node.name + "/disks/list") }
+
+// listDisks shows a disk as used by ZFS until it is wiped, even if its pool was destroyed.
+func listDisks(r *request) (any, error) {
+	if r.params.flag("include-partitions") {
+		return nil, notModelled("listing partitions")
+	}
+	rows := []object{}
+	for letter := 'a'; letter <= 'z'; letter++ {
+		device := "/dev/sd" + string(letter)
+		row := object{"devpath": device, "size": spareDiskSize, "gpt": 0, "mounted": 0, "osdid": -1}
+		switch {
+		case !spareDisk.MatchString(device):
+			row["used"], row["gpt"], row["size"] = "BIOS boot", 1, nodeDisk
+		case r.usedDisks()[device] != nil:
+			row["used"], row["gpt"] = r.usedDisks()[device]["used"], 1
+		}
+		if !r.params.has("type") || row["used"] == nil {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
 
 func listZFSPools(r *request) (any, error) {
 	rows := []object{}

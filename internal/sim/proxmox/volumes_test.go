@@ -107,3 +107,13 @@ func TestStartBeforeTheCleanupBlocksIt(t *testing.T) {
 		}
 	}
 }
+
+func TestDisksOfADestroyedPoolAreUsedUntilWiped(t *testing.T) {
+	c := start(t)
+	const pools = "/nodes/pve/disks/zfs"
+	c.ok("POST "+pools, "name=kept", "raidlevel=single", "devices=/dev/sdb")
+	c.ok("POST "+pools, "name=wiped", "raidlevel=single", "devices=/dev/sdc")
+	c.ok("DELETE " + pools + "/kept")
+	c.ok("DELETE "+pools+"/wiped", "cleanup-disks=1")
+	c.lists("/nodes/pve/disks/list", "used", "BIOS boot", "ZFS")
+}
