@@ -1,11 +1,12 @@
 .DEFAULT_GOAL := help
-.PHONY: help build install demo test test-race soak testacc fixtures generate check-generated spec bench release fmt lint clean
+.PHONY: help build install demo test test-race test-ci test-cloud-init test-guest soak testacc fixtures
+.PHONY: generate check-generated spec bench release fmt lint clean
 
 # Prints a program's path, installing a pinned one under .tools/ if PATH has none.
 setup = $$(go run ./tools/setup $(1))
 # Starts a command that runs tests with real tofu.
 with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}"
-guest_packages = $(addprefix ./internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container contract)
+guest_packages = $(addprefix internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container contract)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -25,7 +26,17 @@ test: ## Run every test, with real tofu against the simulators [PKG=./... RUN=re
 	$(with_tofu) go test -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),./...)
 
 test-race: ## Run the guests' tests with the race detector, which needs a C compiler
-	$(with_tofu) go test -race -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),$(guest_packages))
+	$(with_tofu) go test -race -timeout 18m $(if $(RUN),-run '$(RUN)') $(or $(PKG),$(guest_packages:%=./%))
+
+test-ci: test-race ## Run every test once, and the guests' with the race detector
+	@$(MAKE) --no-print-directory test PKG="$(filter-out $(addprefix %/,$(guest_packages)),$(shell go list ./...))"
+
+test-cloud-init: ## Have Debian's cloud-init parse a table of the Proxmox provider's images
+	packages=$$(tools/guest/parser.sh) && VIRTFORM_CLOUD_INIT="$$packages" go test -count 1 ./internal/proxmox/cloudinit
+
+test-guest: ## Boot a Debian guest in QEMU with the images that the provider uploads (slow)
+	guest=$$(tools/guest/image.sh) && $(with_tofu) VIRTFORM_GUEST="$$guest" \
+		go test -count 1 -timeout 50m -v ./internal/proxmox/vm/boottest
 
 soak: ## Strike every request of each guest's create, update and destroy with every fault [RUN=regexp]
 	$(with_tofu) VIRTFORM_SWEEP=all go test -count 1 -timeout 3h -run '$(or $(RUN),^TestSweep$$)' ./internal/contract

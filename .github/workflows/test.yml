@@ -12,9 +12,13 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    # The test of cloud-init images is written for Debian 12's cloud-init.
+    container: golang:1.26-bookworm
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - name: Trust the checkout, which another user owns in a container
+        run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod

@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"sync/atomic"
+	"testing"
 
 	tfjson "github.com/hashicorp/terraform-json"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/effect/change"
@@ -25,34 +28,54 @@ type Bystanders interface {
 // audited runs an apply, and then checks that the engine did only what the plan announced.
 func (w *Workspace) audited(r *run, args []string) (string, error) {
 	w.T.Helper()
-	journal := &w.Provider.Simulator.Events
 	// The observer collects the effects of a provider in this process, at no cost.
-	effectsKnown := w.Provider.inProcess()
-	if !effectsKnown && slices.Contains(args, PlanFile) {
+	if !w.Provider.inProcess() && slices.Contains(args, PlanFile) {
 		r.addEffects(w.PlannedEffects())
-		effectsKnown = true
+	} else if !w.Provider.inProcess() {
+		w.T.Fatal("the audit of an executable needs a saved plan; use Apply or TryApply")
 	}
-	start := len(journal.All())
+	start := len(w.Provider.Simulator.Events.All())
 	output, err := w.execute(r)
+	// What a failed apply has set going may end during the next one.
+	w.Provider.audit(w.T, start, slices.Concat(r.plannedEffects(), w.unfinished))
+	w.unfinished = nil
+	if err != nil && !r.wasDisrupted() {
+		w.unfinished = r.plannedEffects()
+	}
+	return output, err
+}
 
-	effects := r.plannedEffects()
-	if effectsKnown && auditOn {
-		// What a failed apply set going may end during the next one.
-		for _, event := range unannounced(journal.ByClientsSince(start), slices.Concat(effects, w.unfinished)) {
-			w.T.Errorf("audit: %s %s was %s, which the plan did not announce; its effects are %+v",
+// auditedServers returns a factory for terraform-plugin-testing, which calls it once for each
+// command. So each call ends the audit of the command before.
+func (p Provider) auditedServers(t testing.TB) func() tfprotov6.ProviderServer {
+	var running atomic.Pointer[run]
+	start := 0
+	finish := func() {
+		if last := running.Swap(newRun(nil)); last != nil {
+			p.audit(t, start, last.plannedEffects())
+		}
+		start = len(p.Simulator.Events.All())
+	}
+	t.Cleanup(finish)
+	return func() tfprotov6.ProviderServer {
+		finish()
+		served := NewCrossCheck(p.Server())
+		return &observer{ProviderServer: served, running: &running, schemas: served.schemas}
+	}
+}
+
+// audit checks the bystanders, and the simulator's journal from a position on.
+func (p Provider) audit(t testing.TB, start int, effects effect.List) {
+	t.Helper()
+	for _, event := range unannounced(p.Simulator.Events.ByClientsSince(start), effects) {
+		if auditOn {
+			t.Errorf("audit: %s %s was %s, which the plan did not announce; its effects are %+v",
 				event.Object, event.ID, event.Kind, effects)
 		}
 	}
-	w.unfinished = nil
-	if err != nil && !r.wasDisrupted() {
-		w.unfinished = effects
+	if err := p.Bystanders.Check(); err != nil {
+		t.Errorf("audit: %v", err)
 	}
-	if bystanders := w.Provider.Bystanders; bystanders != nil {
-		if err := bystanders.Check(); err != nil {
-			w.T.Errorf("audit: %v", err)
-		}
-	}
-	return output, err
 }
 
 // PlannedEffects returns the effects of the last saved plan, as a pipeline would read them.

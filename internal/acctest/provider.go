@@ -40,7 +40,7 @@ type Provider struct {
 	Executable string
 	// Simulator is the engine that Env leads to. It is nil for a real engine.
 	Simulator *server.Server
-	// Bystanders are checked after every apply.
+	// Bystanders are the simulator's, and are checked after every apply.
 	Bystanders Bystanders
 }
 
@@ -59,8 +59,12 @@ func (p Provider) Server() tfprotov6.ProviderServer {
 func (p Provider) Factories(t testing.TB) map[string]func() (tfprotov6.ProviderServer, error) {
 	t.Helper()
 	CLI(t)
+	newServer := p.Server
+	if p.Simulator != nil {
+		newServer = p.auditedServers(t)
+	}
 	return map[string]func() (tfprotov6.ProviderServer, error){
-		p.Name: func() (tfprotov6.ProviderServer, error) { return p.Server(), nil },
+		p.Name: func() (tfprotov6.ProviderServer, error) { return newServer(), nil },
 	}
 }
 
