@@ -1,5 +1,6 @@
     disk:
       overlay: disk
+      effects: true
       path: /disks
       item: /disks/{id}
       timeout: 60m

@@ -1,5 +1,6 @@
     disk_from_image:
       overlay: disk_from_image
+      effects: true
       path: /disks
       item: /disks/{id}
       timeout: 120m

@@ -1,5 +1,6 @@
     disk_attachment:
       overlay: disk_attachment
+      effects: true
       path: /vms/{vm_id}/diskattachments
       item: /vms/{vm_id}/diskattachments/{id}
       members: listed

@@ -1,5 +1,6 @@
     disk_attachments:
       overlay: disk_attachments
+      effects: true
       read: GET /vms/{vm_id}/diskattachments
       id: "{vm_id}"
       members: fixed
@@ -10,6 +11,7 @@
         attachment.disk_interface: {wire: interface, required: true}
         attachment.active: {inherit: true}
         attachment.bootable: {inherit: true}
+        attached_disk_ids: {extra: true, type: set(string), computed: true, volatile: true}
         detach_unmanaged: {local: true, type: bool, default: false}
         remove_unmanaged: {local: true, type: bool, default: false}
 

@@ -1,5 +1,6 @@
     nic:
       overlay: nic
+      effects: true
       path: /vms/{vm_id}/nics
       item: /vms/{vm_id}/nics/{id}
       members: listed
@@ -7,5 +8,5 @@
       include: [interface]
       defaults: {plugged: true, linked: true}
       attributes:
-        mac: {wire: mac.address, codec: lower, pattern: "^([0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}$"}
+        mac: {wire: mac.address, codec: mac}
 

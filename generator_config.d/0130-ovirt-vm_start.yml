@@ -1,5 +1,6 @@
     vm_start:
       overlay: vm_start
+      effects: true
       read: GET /vms/{vm_id}
       id: "{vm_id}"
       members: fixed

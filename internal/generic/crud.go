@@ -31,7 +31,7 @@ func (r *plainResource[E]) Create(ctx context.Context, req resource.CreateReques
 	defer cancel()
 	exists, err := o.create(ctx)
 	if err == nil {
-		err = o.settle(ctx)
+		err = o.readBack(ctx)
 	}
 	if exists {
 		o.recordEffects(o.Values, nil)
@@ -73,7 +73,7 @@ func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateReques
 		o.report("update", err)
 		return
 	}
-	o.report("read back", o.settle(ctx))
+	o.report("update", o.readBack(ctx))
 	o.recordEffects(o.Values, nil)
 	o.Type.SetState(&resp.State, o.Values)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, nil)...)
@@ -94,6 +94,11 @@ func (o *object) report(verb string, err error) {
 		return
 	}
 	summary := fmt.Sprintf("Could not %s %s", verb, o.Type.describe(o.Values))
+	var exists *ExistsError
+	if errors.As(err, &exists) {
+		o.Diagnostics.AddError(summary, err.Error()+"\n\n"+o.importAdvice(exists))
+		return
+	}
 	var fault MemberFault
 	if errors.As(err, &fault) {
 		for _, f := range o.Type.Fields {

@@ -2,10 +2,10 @@ package generic
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -20,6 +20,8 @@ type object struct {
 	engine Engine
 	store  Store
 	Request
+	// written holds the changes that an update sent.
+	written Changes
 	// destroyEffects is the overlay's hook, or nil.
 	destroyEffects func(tfvalue.Object, wire.Object) effect.List
 }
@@ -105,13 +107,29 @@ func (o *object) absorb(answer wire.Object) {
 // when only state differs, as after an import.
 func (o *object) update(ctx context.Context, keep func(Change) bool) (err error) {
 	t := o.Type
-	if o.Current, err = o.read(ctx); err != nil {
+	o.Current, err = o.read(ctx)
+	if errors.Is(err, ErrNotFound) && o.Prior != nil {
+		return fmt.Errorf("it was deleted after this plan was made, so plan again: %w", err)
+	}
+	if err != nil {
 		return err
 	}
-	defer func() { o.Current = nil }()
-	want := o.wanted()
-	have := t.Fields.Decode(o.Current, t.Fields.baseline(o.Prior, o.Values))
-	changes := t.Fields.Changes(want, have).Where(func(c Change) bool { return !c.NoUpdate && keep(c) })
+	planned := o.Values
+	defer func() { o.Current, o.Values = nil, planned }()
+	var want, have tfvalue.Object
+	compare := func() Changes {
+		want = o.wanted()
+		have = t.Fields.Decode(o.Current, t.Fields.baseline(o.Prior, o.Values))
+		return t.Fields.Changes(want, have).Where(func(c Change) bool { return !c.NoUpdate && keep(c) })
+	}
+	changes := compare()
+	if o.Prior != nil {
+		if o.Values, err = o.withOutsideChanges(ctx, changes); err != nil {
+			return err
+		}
+		changes = compare()
+	}
+	o.written = changes
 	if len(changes) == 0 {
 		if toucher, ok := o.store.(Toucher); ok {
 			return toucher.Touch(ctx, new(o.Request))
@@ -141,31 +159,12 @@ func (fs Fields) baseline(prior, planned tfvalue.Object) tfvalue.Object {
 	return values
 }
 
-// settle reads the object after a write, to learn what the plan left unknown.
-func (o *object) settle(ctx context.Context) error {
-	doc, err := o.read(ctx)
-	if err != nil {
-		return err
-	}
-	read := o.Type.decode(doc, o.Values)
-	var others []string
-	for _, c := range o.Type.Fields.Changes(o.Values, read) {
-		others = append(others, c.Name)
-	}
-	if len(others) > 0 {
-		o.Diagnostics.AddWarning(fmt.Sprintf("The engine holds another %s for %s", strings.Join(others, ", "), o.Type.describe(read)),
-			"It took the request but stored something else. The next plan shows the difference.")
-	}
-	for name, planned := range o.Values {
-		o.Values[name] = Fill(planned, read[name])
-	}
-	o.recordEffects(o.Values, doc)
-	return nil
-}
-
 func (o *object) remove(ctx context.Context) error {
 	req := o.Request
 	if !o.Type.Reset {
+		if err := o.refuseNewItems(ctx); err != nil {
+			return err
+		}
 		return o.store.Delete(ctx, &req)
 	}
 	o.Prior = maps.Clone(o.Values)

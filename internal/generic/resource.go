@@ -139,6 +139,7 @@ func (r *plainResource[E]) ImportState(ctx context.Context, req resource.ImportS
 		resp.Diagnostics.AddError(fmt.Sprintf("Cannot import %s %q", r.Name, req.ID), err.Error())
 		return
 	}
+	r.readForImport(ctx, values)
 	t.SetState(&resp.State, values)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedMark))...)
 }

@@ -22,7 +22,9 @@ type attachmentStore struct {
 }
 
 func (s attachmentStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.AddAttachment(ctx, req.Values.String("vm_id"), req.Body)
+	return s.client.OnSettledVM(ctx, req.Values.String("vm_id"), func() (wire.Object, error) {
+		return s.Store.Create(ctx, req)
+	})
 }
 
 func (s attachmentStore) Update(ctx context.Context, req *generic.Request) error {
@@ -55,7 +57,11 @@ func changeAttachment(ctx context.Context, c *engine.Client, vmID string, curren
 		return fmt.Errorf("%w; stop the VM first, since only virtio and virtio_scsi disks can be unplugged and plugged while it runs", err)
 	}
 	settings.Set("active", false)
-	return errors.Join(update(settings), update(wire.Object{"active": true}))
+	err = update(settings)
+	// Plug it in again whatever happened, even after an interrupt.
+	replugCtx, cancel := engine.Detach(ctx)
+	defer cancel()
+	return errors.Join(err, c.UpdateAttachment(replugCtx, vmID, current.String("id"), wire.Object{"active": true}))
 }
 
 func hotPluggable(attachment wire.Object) bool {

@@ -38,12 +38,25 @@ func listed(values tfvalue.Object, diskID string) tfvalue.Object {
 
 func (s attachmentsStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	attachments, err := s.client.Attachments(ctx, req.Values.String("vm_id"))
-	if !req.Values.Bool("detach_unmanaged") && !req.Values.Bool("remove_unmanaged") {
+	all := diskIDs(attachments)
+	if !clearsOthers(req.Values) {
 		attachments = slices.DeleteFunc(attachments, func(a wire.Object) bool {
 			return listed(req.Values, a.String("id")) == nil && listed(req.Prior, a.String("id")) == nil
 		})
 	}
-	return wire.Object{attachmentsMember: attachments}, err
+	return wire.Object{attachmentsMember: attachments, attachedAttribute: all}, err
+}
+
+func clearsOthers(values tfvalue.Object) bool {
+	return values.Bool("detach_unmanaged") || values.Bool("remove_unmanaged")
+}
+
+func diskIDs(attachments []wire.Object) []string {
+	ids := make([]string, len(attachments))
+	for i, attachment := range attachments {
+		ids[i] = attachment.String("id")
+	}
+	return ids
 }
 
 func (s attachmentsStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -58,11 +71,21 @@ func (s attachmentsStore) Create(ctx context.Context, req *generic.Request) (wir
 
 func (s attachmentsStore) Update(ctx context.Context, req *generic.Request) error {
 	current := map[string]wire.Object{}
+	var leaving []wire.Object
 	for _, attachment := range req.Current.Objects(attachmentsMember) {
 		id := attachment.String("id")
 		if listed(req.Values, id) != nil {
 			current[id] = attachment
-		} else if err := s.drop(ctx, req.Values, id); err != nil {
+			continue
+		}
+		// Check them all first, so that a disk attached after the plan stops the apply before any write.
+		if err := effect.Check(ctx, effect.Detach, id); err != nil {
+			return err
+		}
+		leaving = append(leaving, attachment)
+	}
+	for _, attachment := range leaving {
+		if err := s.drop(ctx, req, attachment.String("id")); err != nil {
 			return fmt.Errorf("taking disk %q off the VM: %w", attachment.String("disk.alias"), err)
 		}
 	}
@@ -84,10 +107,18 @@ func bootRank(block tfvalue.Object) int {
 	return 0
 }
 
-func (s attachmentsStore) drop(ctx context.Context, values tfvalue.Object, diskID string) error {
-	err := s.client.DetachDisk(ctx, values.String("vm_id"), diskID)
-	if err != nil || !values.Bool("remove_unmanaged") {
+func (s attachmentsStore) drop(ctx context.Context, req *generic.Request, diskID string) error {
+	err := s.client.DetachDisk(ctx, req.Values.String("vm_id"), diskID)
+	if err != nil || !req.Values.Bool("remove_unmanaged") {
 		return err
+	}
+	users, err := s.client.OtherDiskUsers(ctx, diskID, "")
+	if err != nil {
+		return engine.IgnoreNotFound(err)
+	}
+	if users.Any() {
+		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was detached, but not deleted", diskID), "Another VM has it too.")
+		return nil
 	}
 	return s.client.DeleteDisk(ctx, diskID)
 }
@@ -108,7 +139,6 @@ func (s attachmentsStore) put(ctx context.Context, req *generic.Request, block t
 
 func (s attachmentsStore) Delete(ctx context.Context, req *generic.Request) error {
 	for _, block := range req.Values.Objects("attachment") {
-		ctx := effect.Allow(ctx, effect.Effect{Kind: effect.Detach, ID: block.String("disk_id")})
 		if err := s.client.DetachDisk(ctx, req.Values.String("vm_id"), block.String("disk_id")); err != nil {
 			return fmt.Errorf("detaching disk %s: %w", block.String("disk_id"), err)
 		}
@@ -128,18 +158,5 @@ func validateAttachments(config tfvalue.Object, diags *diag.Diagnostics) {
 			diags.AddAttributeError(path.Root("attachment"), "A disk is listed twice", fmt.Sprintf("Keep one attachment block for disk %s.", id))
 		}
 		seen[id] = true
-	}
-}
-
-func warnOfAttachments(_ context.Context, _ *engine.Client, plan *generic.Planning) {
-	if !plan.Changed() {
-		return
-	}
-	if plan.Planned.Bool("remove_unmanaged") {
-		plan.Diagnostics.AddWarning("Every disk of the VM that ovirt_disk_attachments does not list will be deleted",
-			"That is what remove_unmanaged asks for. It includes the disks that came with the template. Use detach_unmanaged to keep them.")
-	}
-	for _, block := range plan.Planned.Objects("attachment") {
-		warnIfReplugged(listed(plan.Prior, block.String("disk_id")), block, plan.Diagnostics)
 	}
 }

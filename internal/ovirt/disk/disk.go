@@ -3,8 +3,11 @@ package disk
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/wire"
@@ -41,7 +44,7 @@ func (s diskStore) create(ctx context.Context, body wire.Object) (wire.Object, e
 }
 
 func (s diskStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	disk, err := s.Store.Read(ctx, req)
+	disk, err := s.client.DiskWithVMs(ctx, req.Values.String("id"))
 	if err != nil {
 		return nil, err
 	}
@@ -83,5 +86,23 @@ func (s diskStore) Update(ctx context.Context, req *generic.Request) error {
 }
 
 func (s diskStore) Delete(ctx context.Context, req *generic.Request) error {
-	return s.client.DeleteDisk(ctx, req.Values.String("id"))
+	id := req.Values.String("id")
+	// The engine deletes a disk whichever stopped VMs have it.
+	users, err := s.client.OtherDiskUsers(ctx, id, "")
+	switch {
+	case err != nil:
+		return err
+	case users.Hidden:
+		return errors.New("it is attached to a VM that the engine does not name to this login, so it was not deleted; " +
+			"detach it first")
+	case len(users.VMIDs) > 1 && !req.Values.Bool("shareable"):
+		return fmt.Errorf("it is not shareable and yet the VMs %s have it, as during a backup, so it was not deleted; "+
+			"try again when the backup has ended", strings.Join(users.VMIDs, " and "))
+	}
+	for _, vmID := range users.VMIDs {
+		if effect.Check(ctx, effect.Detach, vmID) != nil {
+			return fmt.Errorf("VM %s has the disk and would lose it, but %w", vmID, effect.ErrNotPlanned)
+		}
+	}
+	return s.client.DeleteDisk(ctx, id)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -118,8 +119,8 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	body, cow := req.Body.Clone(), req.Values.String("format") == "cow"
 	body.Set(sizeMember, roundUp(image.virtualSize))
 	if cow {
-		// Block storage does not extend a volume during a transfer. The tenth is for qcow2's own tables.
-		body.Set("initial_size", roundUp(image.size+image.size/10+mebibyte))
+		preallocated := req.Values.Known("sparse") && !req.Values.Bool("sparse")
+		body.Set("initial_size", image.initialSize(preallocated))
 	}
 	disk, err := s.create(ctx, body)
 	if err != nil {
@@ -129,12 +130,24 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	if err = s.client.Upload(ctx, id, engine.Image{Data: image, Size: image.size, Raw: cow && !image.qcow}); err == nil {
 		return disk, nil
 	}
-	ctx, cancel := engine.Detach(ctx)
+	ctx, cancel := engine.Detach(effect.AllowOwn(ctx, id))
 	defer cancel()
 	if deleteErr := s.client.DeleteDisk(ctx, id); deleteErr != nil {
 		return disk, fmt.Errorf("%w; the unfinished disk stays in state, since deleting it failed: %w", err, deleteErr)
 	}
 	return nil, err
+}
+
+// initialSize returns the room that a qcow2 volume needs, since block storage does not extend one
+// during a transfer. The host adds a tenth for qcow2's own tables to a sparse volume, and refuses a
+// request for more than a tenth above the virtual size.
+func (f imageFile) initialSize(preallocated bool) int64 {
+	capacity := roundUp(f.virtualSize)
+	limit := (capacity + capacity/10) / mebibyte * mebibyte
+	if preallocated {
+		return limit
+	}
+	return min(roundUp(f.size), limit)
 }
 
 func roundUp(size int64) int64 { return (size + mebibyte - 1) / mebibyte * mebibyte }

@@ -12,14 +12,20 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"disk": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return diskStore{plain, c} },
-			Validate: validateKind,
-			Plan:     refuseShrinking,
-			Upgrade:  v0.Refuse("shareable"),
+			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return diskStore{plain, c} },
+			Validate:       validateKind,
+			Plan:           planDisk,
+			DestroyEffects: destroyEffects,
+			DestroyWarning: destroyWarning,
+			Upgrade:        v0.Refuse("shareable"),
 		},
 		"disk_from_image": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store { return imageStore{diskStore{plain, c}} },
-			Plan:  checkReplacingImage,
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return imageStore{diskStore{plain, c}}
+			},
+			Plan:           planImage,
+			DestroyEffects: destroyEffects,
+			DestroyWarning: destroyWarning,
 		},
 		"disk_resize": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return resizeStore{plain, c, oneDisk} },
@@ -35,15 +41,17 @@ func Overlays() engine.Overlays {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store {
 				return c.QueuedByVM(attachmentStore{plain, c})
 			},
-			Plan:    warnOfReplug,
-			Upgrade: v0.Refuse("interface"),
+			Plan:           warnOfReplug,
+			DestroyEffects: attachmentDestroyEffects,
+			Upgrade:        v0.Refuse("interface"),
 		},
 		"disk_attachments": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store {
 				return c.QueuedByVM(attachmentsStore{plain, c})
 			},
-			Validate: validateAttachments,
-			Plan:     warnOfAttachments,
+			Validate:       validateAttachments,
+			Plan:           planAttachments,
+			DestroyEffects: attachmentsDestroyEffects,
 		},
 	}
 }

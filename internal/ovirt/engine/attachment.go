@@ -22,9 +22,8 @@ func (c *Client) Attachment(ctx context.Context, vmID, diskID string) (wire.Obje
 	return c.Do(ctx, Call{Op: opGetAttachment, Args: []string{vmID, diskID}})
 }
 
-// AddAttachment attaches the disk that disk.id names, or else makes a new one,
-// whose disk.alias must be unique on the VM. It returns while a new disk is
-// still locked, so that the caller can save the id before WaitAttachment.
+// AddAttachment attaches the disk that disk.id names. An attachment that exists after a lost response
+// is the wanted result, whoever made it.
 func (c *Client) AddAttachment(ctx context.Context, vmID string, attachment wire.Object) (wire.Object, error) {
 	key := "disk.id"
 	if !attachment.Has(key) {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -73,7 +74,15 @@ func (s collecting) Read(ctx context.Context, req *generic.Request) (wire.Object
 	if err != nil {
 		return nil, err
 	}
-	return object, s.complete(ctx, req, object)
+	err = s.complete(ctx, req, object)
+	if errors.Is(err, ErrNotFound) {
+		// That was said of a list, so only another read can tell whether the object is gone.
+		if _, err := s.Store.Read(ctx, req); err != nil {
+			return nil, err
+		}
+		return nil, errors.New(err.Error())
+	}
+	return object, err
 }
 
 func (s collecting) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {

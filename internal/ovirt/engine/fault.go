@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -35,7 +36,12 @@ var (
 	lockedWords = regexp.MustCompile(`(?i)currently in progress|(is|are) locked|locked \(temporarily\)|` +
 		`being (updated|migrated|cloned|exported|imported|moved|removed|transferred|created)|in use to create VM|` +
 		`operation on a Snapshot|migration is in progress|saving/restoring|hibernating|during a backup|` +
+		`being (converted|switched|reduced|hot unplugged|set as base template|concurrently removed)|` +
+		`running tasks|is contending|network is currently in use|checkpoint removal|` +
 		`Setup Networks|OVF data|engine is (running in|preparing for) maintenance`)
+	// The lock of a cluster's update has no error type, so it comes as a bad request.
+	untypedLockWords = regexp.MustCompile(`(?i)is being updated`)
+	uuidPattern      = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	// This refusal to make a template sounds like a lock and is not one.
 	stillRunningWords = regexp.MustCompile(`(?i)locked or still running`)
 	vmStatusWords     = regexp.MustCompile(`(?i)VM is in .* status|not Down, Up or Image-Locked`)
@@ -113,9 +119,10 @@ func decode(resp *http.Response) (wire.Object, error) {
 func classify(f *Fault, emptyBody bool) error {
 	conflict := f.Status == http.StatusConflict
 	switch {
-	case f.Status == http.StatusNotFound && emptyBody:
-		// A 404 with a fault is about something that the request's body named.
+	case f.Status == http.StatusNotFound && (emptyBody || aboutPath(f)):
 		return ErrNotFound
+	case f.Status == http.StatusBadRequest && untypedLockWords.MatchString(f.Detail):
+		return ErrLocked
 	case conflict && vmStatusWords.MatchString(f.Detail):
 		return ErrVMStatus
 	case conflict && lockedWords.MatchString(f.Detail) && !stillRunningWords.MatchString(f.Detail):
@@ -124,6 +131,18 @@ func classify(f *Fault, emptyBody bool) error {
 		return ErrForbidden
 	}
 	return nil
+}
+
+// aboutPath reports whether a 404 with a fault is about the object in the request's path, as for
+// snapshots and pools. After a request with a body it is about something that the body named.
+func aboutPath(f *Fault) bool {
+	method, path, _ := strings.Cut(f.Request, " ")
+	if method != http.MethodGet && method != http.MethodDelete || !strings.HasPrefix(f.Detail, "Entity not found") {
+		return false
+	}
+	return !slices.ContainsFunc(uuidPattern.FindAllString(f.Detail, -1), func(id string) bool {
+		return !strings.Contains(strings.ToLower(path), strings.ToLower(id))
+	})
 }
 
 // judge adds to the standard verdicts the web pages that stand in for an answer of the API.

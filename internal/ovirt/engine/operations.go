@@ -12,6 +12,8 @@ const (
 	opStopVM              = "StopVm"
 	opListReportedDevices = "ListVmReportedDevices"
 
+	opGetAffinityGroup = "GetClusterAffinityGroup"
+
 	opListVMTags    = "ListVmTags"
 	opAddVMTag      = "AddVmTag"
 	opRemoveVMTag   = "RemoveVmTag"

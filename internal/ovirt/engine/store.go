@@ -2,8 +2,7 @@ package engine
 
 import (
 	"context"
-	"fmt"
-	"maps"
+	"errors"
 	"net/http"
 	"slices"
 	"strings"
@@ -88,7 +87,26 @@ func (s store) finish(ctx context.Context, req *generic.Request) error {
 }
 
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.Do(ctx, CallOf(req.Type.Read, req))
+	object, err := s.client.Do(ctx, CallOf(req.Type.Read, req))
+	var fault *Fault
+	if req.Type.Read.ID == opGetAffinityGroup && errors.As(err, &fault) && fault.Status == http.StatusBadRequest {
+		return nil, s.confirmByListing(ctx, req, err)
+	}
+	return object, err
+}
+
+// confirmByListing looks behind a failed read. The query for a missing affinity group crashes, which
+// some engines report as a bad request. Only administrators may list groups, so nothing is hidden.
+func (s store) confirmByListing(ctx context.Context, req *generic.Request, readErr error) error {
+	if req.Type.List == nil {
+		return readErr
+	}
+	items, err := s.client.List(ctx, CallOf(req.Type.List, req))
+	listed := slices.ContainsFunc(items, func(item wire.Object) bool { return item.String("id") == req.Values.String("id") })
+	if err != nil || listed {
+		return readErr
+	}
+	return ErrNotFound
 }
 
 func (s store) Update(ctx context.Context, req *generic.Request) error {
@@ -116,47 +134,4 @@ func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, e
 		}
 	}
 	return s.client.List(ctx, call)
-}
-
-// Add posts a new item to a collection. It lists the like items first, so that
-// after a lost answer it finds its own and never takes someone else's.
-func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) {
-	alike := func(ctx context.Context) ([]wire.Object, error) {
-		if call.Body.Has("name") {
-			return c.FindByName(ctx, list, call.Body.String("name"))
-		}
-		items, err := c.List(ctx, list)
-		return slices.DeleteFunc(items, func(item wire.Object) bool { return contradicts(item, call.Body) }), err
-	}
-	before, err := alike(ctx)
-	if err != nil {
-		return nil, err
-	}
-	existed := func(item wire.Object) bool {
-		return slices.ContainsFunc(before, func(old wire.Object) bool { return old.String("id") == item.String("id") })
-	}
-	added, err := c.Post(ctx, call, func(ctx context.Context) (wire.Object, error) {
-		after, err := alike(ctx)
-		if made := slices.DeleteFunc(after, existed); len(made) > 0 {
-			return made[0], nil
-		}
-		return nil, err
-	})
-	// The engine answers a repeated user, group or permission with the existing
-	// one, which a later destroy would take from whoever made it.
-	if err == nil && !call.Body.Has("id") && existed(added) {
-		return nil, fmt.Errorf("the engine has it already, with the id %s; import it, or read it with a data source", added.String("id"))
-	}
-	return added, err
-}
-
-// contradicts reports whether an item has another id, reference or text than was sent.
-func contradicts(item, sent wire.Object) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(sent)), func(name string) bool {
-		if sent.Has(name + ".id") {
-			return item.String(name+".id") != sent.String(name+".id")
-		}
-		text, isText := sent[name].(string)
-		return isText && item.Has(name) && !strings.EqualFold(item.String(name), text)
-	})
 }

@@ -211,7 +211,7 @@ func TestALostAnswerNeverAdoptsSomeoneElsesObject(t *testing.T) {
 	e := ovirttest.New(t)
 	e.Send(http.MethodPost, "/tags", wire.Object{"name": "blue"})
 	e.Inject(server.Rule{WritesOnly: true, Fault: server.LoseAnswer()})
-	e.Workspace().Configure(aTag).TryApply().ExpectError("ovirt_tag", "answered 409")
+	e.Workspace().Configure(aTag).TryApply().ExpectError("ovirt_tag", "answered 409", "import {")
 }
 
 func TestAnUnknownProductIsAWarningThatEngineVersionEnds(t *testing.T) {

@@ -29,6 +29,7 @@ func describeDiskAttachmentResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateVmDiskAttachment", Method: "PUT", Path: "/vms/{vm_id}/diskattachments/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveVmDiskAttachment", Method: "DELETE", Path: "/vms/{vm_id}/diskattachments/{id}"},
 		List:      &generic.Operation{ID: "ListVmDiskAttachments", Method: "GET", Path: "/vms/{vm_id}/diskattachments", List: "disk_attachment"},
+		Effects:   true,
 		Import:    []generic.Template{"{vm_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -26,11 +27,13 @@ func describeDiskAttachmentsResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_disk_attachments",
 		Read:      &generic.Operation{ID: "ListVmDiskAttachments", Method: "GET", Path: "/vms/{vm_id}/diskattachments"},
+		Effects:   true,
 		ID:        "{vm_id}",
 		Import:    []generic.Template{"{vm_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "attached_disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "attached_disk_ids", Volatile: true},
 			{Name: "attachment", Mode: generic.Clears, Wire: "disk_attachment", Repeated: true, Nesting: generic.Set, Block: true, Key: "disk_id", Unordered: true, Fields: generic.Fields{
 				{Name: "active", Type: tftypes.Bool, Wire: "active", Kind: generic.Boolean},
 				{Name: "bootable", Type: tftypes.Bool, Wire: "bootable", Kind: generic.Boolean},
@@ -55,6 +58,11 @@ func describeDiskAttachmentsResource() *generic.Type {
 func schemaOfDiskAttachmentsResource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"attached_disk_ids": schema.SetAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "The ids of all disks that the VM has, whether a block lists them or not.",
+			},
 			"detach_unmanaged": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
@@ -67,7 +75,7 @@ func schemaOfDiskAttachmentsResource(ctx context.Context) schema.Schema {
 			"remove_unmanaged": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether every disk that no block lists is **deleted**, the template's too. Defaults to `false`.",
+				MarkdownDescription: "Whether every disk that no block lists is **deleted**, the template's too. One that another VM has is only detached. Defaults to `false`.",
 			},
 			"vm_id": schema.StringAttribute{
 				Required:            true,

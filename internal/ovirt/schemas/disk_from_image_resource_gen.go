@@ -29,6 +29,7 @@ func describeDiskFromImageResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateDisk", Method: "PUT", Path: "/disks/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveDisk", Method: "DELETE", Path: "/disks/{id}"},
 		List:      &generic.Operation{ID: "ListDisks", Method: "GET", Path: "/disks", List: "disk"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   7200 * time.Second,
 		Described: versions,

@@ -4,7 +4,6 @@ package schemas
 
 import (
 	"context"
-	"regexp"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -31,6 +30,7 @@ func describeNICResource() *generic.Type {
 		Update:    &generic.Operation{ID: "UpdateVmNic", Method: "PUT", Path: "/vms/{vm_id}/nics/{id}"},
 		Delete:    &generic.Operation{ID: "RemoveVmNic", Method: "DELETE", Path: "/vms/{vm_id}/nics/{id}"},
 		List:      &generic.Operation{ID: "ListVmNics", Method: "GET", Path: "/vms/{vm_id}/nics", List: "nic"},
+		Effects:   true,
 		Import:    []generic.Template{"{vm_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
@@ -38,7 +38,7 @@ func describeNICResource() *generic.Type {
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
 			{Name: "interface", Type: tftypes.String, Wire: "interface"},
 			{Name: "linked", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "linked", Kind: generic.Boolean},
-			{Name: "mac", Type: tftypes.String, Wire: "mac.address", Codec: "lower"},
+			{Name: "mac", Type: tftypes.String, Wire: "mac.address", Codec: "mac"},
 			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
 			{Name: "plugged", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "plugged", Kind: generic.Boolean},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
@@ -85,9 +85,6 @@ func schemaOfNICResource(ctx context.Context) schema.Schema {
 				Optional:            true,
 				Computed:            true,
 				MarkdownDescription: "The MAC address; one from the cluster's pool unless set.",
-				Validators: []validator.String{
-					stringvalidator.RegexMatches(regexp.MustCompile("^([0-9A-Fa-f]{2}:){5}[0-9A-Fa-f]{2}$"), ""),
-				},
 			},
 			"name": schema.StringAttribute{
 				Required:            true,

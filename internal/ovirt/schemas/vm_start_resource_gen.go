@@ -26,6 +26,7 @@ func describeVMStartResource() *generic.Type {
 	return &generic.Type{
 		Name:      "ovirt_vm_start",
 		Read:      &generic.Operation{ID: "GetVm", Method: "GET", Path: "/vms/{vm_id}"},
+		Effects:   true,
 		ID:        "{vm_id}",
 		Import:    []generic.Template{"{vm_id}"},
 		Timeout:   1200 * time.Second,

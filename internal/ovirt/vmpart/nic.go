@@ -2,9 +2,12 @@ package vmpart
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -12,7 +15,7 @@ import (
 type nicStore struct{ part }
 
 func (s nicStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.AddNIC(ctx, vmID(req), req.Body)
+	return s.client.OnSettledVM(ctx, vmID(req), func() (wire.Object, error) { return s.Store.Create(ctx, req) })
 }
 
 func (s nicStore) Update(ctx context.Context, req *generic.Request) error {
@@ -22,4 +25,8 @@ func (s nicStore) Update(ctx context.Context, req *generic.Request) error {
 
 func (s nicStore) Delete(ctx context.Context, req *generic.Request) error {
 	return s.client.RemoveNIC(ctx, vmID(req), req.Values.String("id"))
+}
+
+func nicDestroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	return effect.List{{Kind: effect.Detach, ID: values.String("id"), Name: fmt.Sprintf("NIC %q", values.String("name"))}}
 }

@@ -17,8 +17,15 @@ type part struct {
 // Overlays gives this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{
-		"nic":                      {Store: queued(func(p part) generic.Store { return nicStore{p} })},
-		"vm_start":                 {Store: queued(func(p part) generic.Store { return startStore{p} })},
+		"nic": {
+			Store:          queued(func(p part) generic.Store { return nicStore{p} }),
+			DestroyEffects: nicDestroyEffects,
+		},
+		"vm_start": {
+			Store:          queued(func(p part) generic.Store { return startStore{p} }),
+			Plan:           planStart,
+			DestroyEffects: startDestroyEffects,
+		},
 		"vm_optimize_cpu_settings": {Store: queued(func(p part) generic.Store { return pinningStore{p} })},
 		"vm_graphics_consoles":     {Store: queued(func(p part) generic.Store { return consolesStore{p} }), Validate: validateConsoles},
 		"wait_for_ip":              {Store: queued(func(p part) generic.Store { return addressStore{p} })},

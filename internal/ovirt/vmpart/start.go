@@ -7,8 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -53,4 +55,28 @@ func (s startStore) Delete(ctx context.Context, req *generic.Request) error {
 		return fmt.Errorf("%w; apply force_stop = true to have its power cut, or a longer shutdown_timeout", err)
 	}
 	return err
+}
+
+func planStart(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+	if plan.Prior.String("status") == engine.VMUp {
+		return
+	}
+	start := powerEffect(effect.Start, plan.Planned)
+	start.Possible = plan.Planned.Unknown("vm_id")
+	plan.Effects = effect.List{start}
+}
+
+func startDestroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	if values.String("stop_behavior") == "stop" {
+		return effect.List{powerEffect(effect.PowerOff, values)}
+	}
+	effects := effect.List{powerEffect(effect.Stop, values)}
+	if values.Bool("force_stop") {
+		effects = append(effects, powerEffect(effect.PowerOff, values))
+	}
+	return effects
+}
+
+func powerEffect(kind effect.Kind, values tfvalue.Object) effect.Effect {
+	return effect.Effect{Kind: kind, ID: values.String("vm_id"), Name: "VM " + values.String("vm_id")}
 }

@@ -50,17 +50,32 @@ type aclStore struct {
 	client *engine.Client
 }
 
+// Create looks first, since the cluster accepts a grant that it has, and a destroy would revoke it.
 func (s aclStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	who, at, role := grantee(req.Values), req.Values.String("path"), req.Values.String("role_id")
+	entries, err := who.entries(ctx, s.client)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(entries, func(entry wire.Object) bool { return grants(entry, role, at) }) {
+		return nil, &generic.ExistsError{ImportID: aclID(at, who, role)}
+	}
 	return s.Store.Create(transport.Repeatable(ctx), req)
 }
 
-func (s aclStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	var who principal
+func aclID(at string, who principal, role string) string { return at + "?" + who.id + "?" + role }
+
+func grantee(values tfvalue.Object) principal {
 	for _, kind := range []string{"user", "group", "token"} {
-		if req.Values.Known(kind + "_id") {
-			who = principal{kind, req.Values.String(kind + "_id")}
+		if values.Known(kind + "_id") {
+			return principal{kind, values.String(kind + "_id")}
 		}
 	}
+	return principal{}
+}
+
+func (s aclStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	who := grantee(req.Values)
 	entries, err := who.entries(ctx, s.client)
 	if err != nil {
 		return nil, err
@@ -71,7 +86,8 @@ func (s aclStore) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 		return nil, s.whyUnlisted(ctx, path.Clean("/"+at))
 	}
 	return wire.Object{
-		"id": at + "?" + who.id + "?" + role, "path": at, "roles": role, who.parameter(): who.id, "propagate": entries[i]["propagate"],
+		"id": aclID(at, who, role), "path": at, "roles": role, who.parameter(): who.id,
+		"propagate": entries[i]["propagate"],
 	}, nil
 }
 

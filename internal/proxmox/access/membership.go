@@ -33,10 +33,20 @@ func (s membershipStore) Read(ctx context.Context, req *generic.Request) (wire.O
 }
 
 func (s membershipStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	if doc, err := s.Read(ctx, req); !errors.Is(err, generic.ErrNotFound) {
-		return doc, err
+	_, err := s.Read(ctx, req)
+	if err == nil {
+		return nil, &generic.ExistsError{}
 	}
-	return s.Store.Create(ctx, req)
+	if !errors.Is(err, generic.ErrNotFound) {
+		return nil, err
+	}
+	answer, err := s.Store.Create(ctx, req)
+	// A membership is nothing but the two ids that we sent, and it was not there before.
+	var exists *generic.ExistsError
+	if errors.As(err, &exists) && exists.AfterLostResponse {
+		return s.Read(ctx, req)
+	}
+	return answer, err
 }
 
 func (s membershipStore) Delete(ctx context.Context, req *generic.Request) error {

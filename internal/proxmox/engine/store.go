@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -84,28 +85,33 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 		return nil, err
 	}
 	answer, err := s.write(ctx, op, req, params)
-	if errors.Is(err, ErrLostAnswer) {
-		switch lookErr := s.lookUp(ctx, req); {
-		case lookErr == nil && !answersOnce(req.Type):
-			return nil, nil
-		case lookErr == nil:
-			return wire.Object{}, err // kept as tainted, since what only that answer told is gone
-		case errors.Is(lookErr, ErrNotFound):
-			// The first request may still be at work, and win.
-			if answer, err = s.write(ctx, op, req, params); errors.Is(err, ErrExists) && !answersOnce(req.Type) {
-				return nil, nil
-			}
-		}
+	lost := errors.Is(err, ErrLostAnswer)
+	if lost && ctx.Err() == nil {
+		// Every object's id is unique, so a second request cannot make a second one. If it succeeds,
+		// the object is ours. Nothing else proves that: the cluster does not record who made what.
+		answer, err = s.write(ctx, op, req, params)
 	}
-	if errors.As(err, new(*wait.Error)) && !errors.Is(err, ErrLockTimeout) {
-		return wire.Object{}, err // the task goes on without us
+	switch {
+	case err == nil:
+		return answer.Object(), nil
+	case s.taskOf(answer).UPID != "" && errors.As(err, new(*wait.Error)) && !errors.Is(err, ErrLockTimeout):
+		return wire.Object{}, err // Our task goes on without us.
+	case lost || errors.Is(err, ErrExists):
+		return nil, s.explainFailedCreate(ctx, req, err, lost)
 	}
-	return answer.Object(), err
+	return nil, err
 }
 
-// answersOnce reports whether a create's answer has values that no read repeats.
-func answersOnce(t *generic.Type) bool {
-	return slices.ContainsFunc(t.Fields, func(f generic.Field) bool { return f.Mode == generic.Computed && f.Unread })
+// explainFailedCreate adds the way on if the object exists, or may exist.
+func (s store) explainFailedCreate(ctx context.Context, req *generic.Request, err error, lost bool) error {
+	lookErr := s.lookUp(ctx, req)
+	switch {
+	case errors.Is(lookErr, ErrNotFound):
+		return err
+	case lookErr == nil || errors.Is(err, ErrExists):
+		return &generic.ExistsError{AfterLostResponse: lost, Cause: err}
+	}
+	return fmt.Errorf("%w; if the object was made, the next apply shows how to import it", err)
 }
 
 // lookUp gives nil if the request's object exists, and [ErrNotFound] if it does not.

@@ -173,7 +173,8 @@ func planStaged(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	req := &generic.Request{Type: plan.Type, Values: plan.Prior}
 	changes, err := stagedChanges(ctx, c, req)
 	if err != nil {
-		plan.Diagnostics.AddError("Could not read the staged SDN changes", err.Error())
+		// An error here would block a destroy, although the configuration has not changed.
+		plan.Diagnostics.AddWarning("Could not read the staged SDN changes", err.Error())
 		return
 	}
 	if change, staged := changes[objectOf(req)]; staged && change.Within(declared(plan.Type, plan.Config)) {

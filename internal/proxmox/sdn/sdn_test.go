@@ -30,7 +30,7 @@ func TestParallelChangesShareAnApplyAndSurviveFaults(t *testing.T) {
   id    = "zone${count.index}"
   mtu   = 1500
 }`
-	lost := e.Inject(server.Rule{Method: http.MethodPost, Path: "/zones$", Fault: server.LoseAnswer()})
+	lost := e.Inject(server.Rule{Method: http.MethodPost, Path: "/zones$", Fault: server.Disconnect()})
 	w.Configure(zones).Apply().ExpectNoWarning()
 	applies := slices.DeleteFunc(e.Writes(), func(r server.Request) bool { return !strings.HasSuffix(r.Path, "/cluster/sdn") })
 	if live(e, "zones") != 8 || len(applies) >= 8 || lost.Fired() != 1 {

@@ -70,6 +70,8 @@ disk:
   .: >
     A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format`
     and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`.
+    Another `storage_domain_id` moves an image with its data. An edit that would empty it, such as another `format`, fails the plan.
+    A destroy fails if the disk is attached to a VM that its plan did not name.
   lun_id: The id of the LUN, for a disk that is one.
   lun_address: The address of the iSCSI portal. Without it the LUN is on Fibre Channel.
   lun_port: The port of the iSCSI portal; 3260 unless set.
@@ -82,6 +84,7 @@ disk_from_image:
   .: >
     A disk filled from a raw, qcow2 or ISO file on the machine that runs OpenTofu. The file goes straight to a host or,
     when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind.
+    Only another `source_file` replaces the disk. Any other edit that would lose its data fails the plan.
   source_file: The path of the file. Its content is not watched. A qcow2 file needs `format = "cow"`. After an import it is only recorded.
   size: The size that the guest sees, in bytes.
   status: "`ok`, `locked` while the engine works on the disk, or `illegal`."
@@ -113,8 +116,9 @@ disk_attachments:
   id: The id of the VM.
   attachment: One disk to attach.
   attachment.id: The attachment's id, which is that of the disk.
+  attached_disk_ids: The ids of all disks that the VM has, whether a block lists them or not.
   detach_unmanaged: Whether every disk that no block lists is detached, the template's too.
-  remove_unmanaged: Whether every disk that no block lists is **deleted**, the template's too.
+  remove_unmanaged: Whether every disk that no block lists is **deleted**, the template's too. One that another VM has is only detached.
 
 nic:
   .: >

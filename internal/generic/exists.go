@@ -1,0 +1,65 @@
+package generic
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// ExistsError is a create that met an object which it cannot prove to be its own. The object stays
+// out of state, and the diagnostic shows the import block that would take it over.
+type ExistsError struct {
+	// Found is the object. It may be nil when the configuration's values address it.
+	Found wire.Object
+	// ImportID stands in for the type's forms of import id.
+	ImportID string
+	// AfterLostResponse is true when the object may be the result of our own request.
+	AfterLostResponse bool
+	// Cause is the engine's refusal or the lost response. It may be nil.
+	Cause error
+}
+
+func (e *ExistsError) Error() string {
+	text := "the engine already has this object"
+	if e.AfterLostResponse {
+		text = "the response to the create was lost, and the engine now has such an object, " +
+			"but nothing proves that this run made it"
+	}
+	if e.Cause != nil {
+		text += ": " + e.Cause.Error()
+	}
+	return text
+}
+
+// Unwrap returns the cause.
+func (e *ExistsError) Unwrap() error { return e.Cause }
+
+// importAdvice tells how to go on after an [ExistsError].
+func (o *object) importAdvice(exists *ExistsError) string {
+	const otherwise = "Otherwise delete it on the engine, or change the configuration so that the two do not collide."
+	found := object{Request: Request{Type: o.Type, Values: maps.Clone(o.Values)}}
+	found.absorb(exists.Found)
+	id := cmp.Or(exists.ImportID, found.importID())
+	if id == "" {
+		return "It was left as it is. If this configuration should manage it, import it. " + otherwise
+	}
+	literal := strings.NewReplacer("${", "$${", "%{", "%%{").Replace(strconv.Quote(id))
+	return fmt.Sprintf("It was left as it is. If this configuration should manage it, add this block "+
+		"with the resource's address and apply again:\n\n  import {\n    to = %s.<name>\n    id = %s\n  }\n\n%s",
+		o.Type.Name, literal, otherwise)
+}
+
+// importID returns the most specific form of import id that the values complete, or "".
+func (o *object) importID() string {
+	best, bestNames := "", -1
+	for _, form := range o.Type.Import {
+		if id, complete := form.Expand(o.Values); complete && len(form.Names()) > bestNames {
+			best, bestNames = id, len(form.Names())
+		}
+	}
+	return best
+}

@@ -1,0 +1,164 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	// auditTimeout bounds the wait for the event of a command whose result is already visible.
+	auditTimeout = 2 * time.Second
+	// lateCreateTimeout bounds the wait for a create that cannot safely be sent again.
+	lateCreateTimeout = 20 * time.Second
+)
+
+var (
+	duplicateWords = regexp.MustCompile(`(?i)already|in use|unique|duplicate|same name`)
+
+	errNotRepeated = errors.New("it has not appeared, and the request was not sent again, because a slow engine " +
+		"would then make two")
+)
+
+// Add posts a new item to a collection, and never returns an item that someone else made. The
+// engine chooses the id, so after a lost response the proof is the engine's audit log: an item is
+// ours if it is the only new one of its kind, and the log says that our request succeeded. Any
+// other item gives a [generic.ExistsError].
+func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) {
+	attempt := &addAttempt{client: c, call: call, list: list}
+	var err error
+	if attempt.before, err = attempt.similarItems(ctx); err != nil {
+		return nil, err
+	}
+	// A body with an id links an existing object to the collection's owner.
+	if call.Body.Has("id") && len(attempt.before) > 0 {
+		return nil, &generic.ExistsError{Found: attempt.before[0]}
+	}
+	added, err := c.Post(Track(ctx), call, attempt.findResult)
+	var refusal *Fault
+	switch {
+	case err == nil && attempt.existed(added):
+		// The engine answers a repeated user, group or permission with the existing one.
+		return nil, &generic.ExistsError{Found: added}
+	case err == nil:
+		return added, nil
+	case len(attempt.unproven) > 0:
+		return nil, &generic.ExistsError{Found: attempt.unproven[0], AfterLostResponse: true}
+	case errors.Is(err, transport.ErrAnswerLost):
+		return nil, fmt.Errorf("%w. Look on the engine before you apply again, and import the object if it is there", err)
+	case errors.As(err, &refusal) && duplicateWords.MatchString(refusal.Detail):
+		if i := slices.IndexFunc(attempt.before, attempt.hasSameParents); i >= 0 {
+			return nil, &generic.ExistsError{Found: attempt.before[i], Cause: err}
+		}
+	}
+	return nil, err
+}
+
+// addAttempt is what one [Client.Add] knows.
+type addAttempt struct {
+	client     *Client
+	call, list Call
+	// before holds the similar items that were there before the first request.
+	before []wire.Object
+	// requests holds the correlation ids of the requests whose responses were lost.
+	requests []string
+	// unproven holds the new items for which the audit log does not vouch.
+	unproven []wire.Object
+}
+
+func (a *addAttempt) similarItems(ctx context.Context) ([]wire.Object, error) {
+	if a.call.Body.Has("name") {
+		return a.client.FindByName(ctx, a.list, a.call.Body.String("name"))
+	}
+	items, err := a.client.List(ctx, a.list)
+	return slices.DeleteFunc(items, func(item wire.Object) bool { return contradicts(item, a.call.Body) }), err
+}
+
+func (a *addAttempt) existed(item wire.Object) bool {
+	return slices.ContainsFunc(a.before, func(old wire.Object) bool { return old.String("id") == item.String("id") })
+}
+
+// hasSameParents tells a network's namesake in the same data center from one in another.
+func (a *addAttempt) hasSameParents(item wire.Object) bool {
+	return !slices.ContainsFunc([]string{"data_center.id", "network.id", "storage_domain.id"}, func(path string) bool {
+		return a.call.Body.Has(path) && item.Has(path) && item.String(path) != a.call.Body.String(path)
+	})
+}
+
+// engineRefusesRepeat reports whether a second request cannot make a second item. That holds for
+// names and links, but not for snapshots, fence agents or the versions of a template.
+func (a *addAttempt) engineRefusesRepeat() bool {
+	unique := slices.ContainsFunc([]string{"name", "user_name", "id", "disk.id", "role.id"}, a.call.Body.Has)
+	return unique && !a.call.Body.Has("version.base_template")
+}
+
+// findResult is the [Look] of the add.
+func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
+	if id, _ := lastWrite(ctx); id != "" && !slices.Contains(a.requests, id) {
+		a.requests = append(a.requests, id)
+	}
+	var own wire.Object
+	started := time.Now()
+	var firstSeen time.Time
+	err := wait.Until(ctx, "the result of a request whose response was lost", func(ctx context.Context) (bool, error) {
+		items, err := a.similarItems(ctx)
+		if err != nil {
+			return false, err
+		}
+		a.unproven = slices.DeleteFunc(items, func(item wire.Object) bool {
+			return a.existed(item) || !a.hasSameParents(item)
+		})
+		if len(a.unproven) == 0 {
+			if !a.engineRefusesRepeat() && time.Since(started) > lateCreateTimeout {
+				return false, errNotRepeated
+			}
+			return a.engineRefusesRepeat(), nil
+		}
+		// A link is nothing but the two ids that we sent, and the engine does not audit every kind.
+		if len(a.unproven) == 1 && (a.call.Body.Has("id") || a.succeeded(ctx)) {
+			own, a.unproven = a.unproven[0], nil
+			return true, nil
+		}
+		if firstSeen.IsZero() {
+			firstSeen = time.Now()
+		}
+		if time.Since(firstSeen) > auditTimeout {
+			return false, errors.New("the audit log does not mention the request")
+		}
+		return false, nil
+	})
+	return own, err
+}
+
+// succeeded reports whether the audit log says that one of our requests was carried out.
+func (a *addAttempt) succeeded(ctx context.Context) bool {
+	return slices.ContainsFunc(a.requests, func(id string) bool {
+		query := url.Values{"search": {searchTerm("correlation_id", id)}, "max": {"10"}}
+		events, _ := a.client.List(ctx, Call{Op: opListEvents, Query: query}) // An unreadable log proves nothing.
+		return slices.ContainsFunc(events, func(event wire.Object) bool {
+			return event.String("correlation_id") == id && event.String("severity") == "normal"
+		})
+	})
+}
+
+// contradicts reports whether an item has another id, reference or text than was sent.
+func contradicts(item, sent wire.Object) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(sent)), func(name string) bool {
+		if sent.Has(name + ".id") {
+			return item.String(name+".id") != sent.String(name+".id")
+		}
+		text, isText := sent[name].(string)
+		return isText && item.Has(name) && !strings.EqualFold(item.String(name), text)
+	})
+}
