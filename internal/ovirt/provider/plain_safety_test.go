@@ -24,7 +24,8 @@ func vmByHand(e *ovirttest.Engine, name string) string {
 func attachByHand(e *ovirttest.Engine, vmID, diskID string) string {
 	disk := engine.Ref(diskID)
 	if diskID == "" {
-		disk = wire.Object{"format": "cow", "provisioned_size": 1 << 30, "storage_domains": engine.OnDomain(e.IDs.DataDomain)}
+		domain := engine.OnDomain(e.IDs.DataDomain)
+		disk = wire.Object{"format": "raw", "provisioned_size": 1 << 30, "storage_domains": domain}
 	}
 	attachment := wire.Object{"interface": "virtio", "disk": disk}
 	return e.Write(http.MethodPost, "/vms/"+vmID+"/diskattachments", attachment).String("id")
@@ -104,11 +105,8 @@ resource "ovirt_disk_attachments" "a" {
 	shared := attachByHand(e, vm, "")
 	w.ApplyStalePlan().ExpectError(shared)
 
-	e.Send(http.MethodPut, "/disks/"+shared, wire.Object{"description": "backed up"})
-	snapshot := e.Write(http.MethodPost, "/vms/"+vm+"/snapshots", wire.Object{"description": "backup"})
-	e.Send(http.MethodPost, "/vms/"+vmByHand(e, "appliance")+"/diskattachments", wire.Object{
-		"interface": "virtio", "disk": wire.Object{"id": shared, "snapshot": engine.Ref(snapshot.String("id"))},
-	})
+	e.Send(http.MethodPut, "/disks/"+shared, wire.Object{"shareable": true})
+	attachByHand(e, vmByHand(e, "peer"), shared)
 	w.Apply().ExpectWarning(shared, "not deleted")
 	if e.Get("/disks/"+unlisted) != nil || e.Get("/disks/"+shared) == nil {
 		t.Fatal("only the disk that no other VM has should be deleted")
