@@ -39,7 +39,7 @@ func New(p provider.Provider) tfprotov6.ProviderServer {
 	}
 	s := &server{provider: &observed{ProviderWithEphemeralResources: full}}
 	s.frameworkOnly, _ = wire.Of(strings.TrimSpace(os.Getenv(FrameworkOnlyVariable))).Bool()
-	s.ProviderServer = providerserver.NewProtocol6(s.provider)()
+	s.ProviderServer = checkNumbers(s.provider, providerserver.NewProtocol6(s.provider)())
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	return s
 }
