@@ -11,9 +11,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
-	attribute "github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
@@ -27,38 +27,15 @@ const gibibyte = 1 << 30
 // namePrefix starts the volume name of every standalone disk.
 var namePrefix = fmt.Sprintf("vm-%d-", engine.DiskOwner)
 
-// Overlays gives that of the resource.
+// Overlays returns the overlay of the resource.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{"disk": {
-		Store: func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
-		Plan:  planDisk, Import: importDisk,
+		Store:          func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
+		Plan:           planDisk,
+		Import:         importDisk,
+		DestroyEffects: destroyEffects,
+		DestroyWarning: destroyWarning,
 	}}
-}
-
-func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	prior, planned := plan.Prior, plan.Planned
-	if prior == nil || !plan.Changed() {
-		return
-	}
-	if !tfvalue.Equal(planned["node_name"], prior["node_name"]) {
-		// Every node reaches a disk on shared storage.
-		storage, err := storageOf(ctx, c, prior)
-		if err != nil {
-			plan.Diagnostics.AddError("Cannot tell whether the disk's storage is shared", err.Error())
-			return
-		}
-		if !storage.Shared {
-			plan.Replace = append(plan.Replace, "node_name")
-		}
-	}
-	switch {
-	case len(plan.Replace) > 0:
-		plan.Diagnostics.AddWarning(fmt.Sprintf("Disk %s is replaced by an empty one", prior.String("id")),
-			fmt.Sprintf("Its data is lost, because %s changed.", strings.Join(plan.Replace, " and ")))
-	case planned.Known("size") && planned.Int("size") < prior.Int("size"):
-		plan.Diagnostics.AddAttributeError(attribute.Root("size"), "Disk cannot shrink", fmt.Sprintf(
-			"Disk %s has %d GiB and the configuration asks for %d. Set %[2]d or more, or add a new disk.", prior.String("id"), prior.Int("size"), planned.Int("size")))
-	}
 }
 
 func importDisk(_ context.Context, _ *engine.Client, id string) (tfvalue.Object, error) {
@@ -68,19 +45,54 @@ func importDisk(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 		return nil, fmt.Errorf(`the id must have the form <node_name>/<volume id>, as in "pve/local-lvm:%sdata"; `+
 			"a volume that is named after a guest is deleted with that guest, and cannot stand alone", namePrefix)
 	}
-	return tfvalue.Object{"id": tfvalue.String(volume), "node_name": tfvalue.String(node), "datastore_id": tfvalue.String(storage)}, nil
+	return tfvalue.Object{
+		"id": tfvalue.String(volume), "node_name": tfvalue.String(node), "datastore_id": tfvalue.String(storage),
+	}, nil
 }
 
-func storageOf(ctx context.Context, c *engine.Client, values tfvalue.Object) (engine.Storage, error) {
-	if c == nil {
-		return engine.Storage{}, generic.ErrUnconfigured
-	}
-	node, id := values.String("node_name"), values.String("datastore_id")
+// place says where a volume is. On a shared storage, the node is any that reaches it.
+type place struct{ node, volume string }
+
+func placeOf(values tfvalue.Object) place {
+	return place{cmp.Or(values.String("actual_node_name"), values.String("node_name")), values.String("id")}
+}
+
+func (p place) storage() string {
+	storage, _, _ := engine.SplitVolume(p.volume)
+	return storage
+}
+
+// findStorage returns a storage as one node has it. Found is false if the node lacks it.
+func findStorage(ctx context.Context, c *engine.Client, node, id string) (_ engine.Storage, found bool, _ error) {
 	storages, err := c.Storages(ctx, node)
-	if at := slices.IndexFunc(storages, func(s engine.Storage) bool { return s.ID == id }); at >= 0 {
-		return storages[at], nil
+	index := slices.IndexFunc(storages, func(s engine.Storage) bool { return s.ID == id && s.Enabled })
+	if index < 0 {
+		return engine.Storage{}, false, err
 	}
-	return engine.Storage{}, cmp.Or(err, fmt.Errorf("node %q has no storage %q, or this login lacks Datastore.AllocateSpace on /storage/%[2]s", node, id))
+	return storages[index], true, nil
+}
+
+func requireStorage(ctx context.Context, c *engine.Client, node, id string) (engine.Storage, error) {
+	storage, found, err := findStorage(ctx, c, node, id)
+	if err == nil && !found {
+		err = fmt.Errorf("node %q has no storage %q, or this login lacks Datastore.AllocateSpace on /storage/%[2]s", node, id)
+	}
+	return storage, err
+}
+
+// keepsFiles reports whether a disk on the storage is a file with an ending.
+func keepsFiles(storage engine.Storage) bool {
+	return slices.Contains([]string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}, storage.Type)
+}
+
+// checkFormat fails for a format that the storage is known not to hold.
+func checkFormat(storage engine.Storage, format string) error {
+	rawOnly := slices.Contains([]string{"btrfs", "lvm", "lvmthin", "rbd", "zfs", "zfspool"}, storage.Type)
+	if rawOnly && format != "" && format != "raw" {
+		return fmt.Errorf(`storage %q holds only raw disks; set file_format = "raw", or choose another datastore_id`,
+			storage.ID)
+	}
+	return nil
 }
 
 type store struct {
@@ -88,82 +100,108 @@ type store struct {
 	client *engine.Client
 }
 
-// keepsFiles lists the types of storage on which a disk is a file with an ending.
-var keepsFiles = []string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}
-
 func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	values := req.Values
-	if free, err := s.client.IDFree(ctx, engine.DiskOwner); !free {
-		return nil, cmp.Or(err, fmt.Errorf("a guest has the id %d, and deleting it would delete every standalone disk; give it another id", engine.DiskOwner))
-	}
-	storage, err := storageOf(ctx, s.client, values)
-	if err != nil {
+	values, node := req.Values, req.Values.String("node_name")
+	if err := s.checkOwnerID(ctx); err != nil {
 		return nil, err
 	}
+	storage, err := requireStorage(ctx, s.client, node, values.String("datastore_id"))
 	format := cmp.Or(values.String("file_format"), "raw")
+	if err = cmp.Or(err, checkFormat(storage, format)); err != nil {
+		return nil, err
+	}
 	name, folder := namePrefix+cmp.Or(values.String("name"), "disk-"+uuid.NewString()[:8]), ""
-	if slices.Contains(keepsFiles, storage.Type) {
+	if keepsFiles(storage) {
 		name, folder = name+"."+format, fmt.Sprintf("%d/", engine.DiskOwner)
 	}
-	values["id"] = tfvalue.String(storage.ID + ":" + folder + name)
-	if _, err := s.Read(ctx, req); !errors.Is(err, generic.ErrNotFound) {
-		return nil, cmp.Or(err, fmt.Errorf("it exists already; import it with the id %q, or choose another name", values.String("node_name")+"/"+values.String("id")))
+	target := place{node, storage.ID + ":" + folder + name}
+	importAdvice := fmt.Sprintf("import it with the id %q, or choose another name", node+"/"+target.volume)
+	if _, found, err := s.client.Volume(ctx, node, target.volume); found || err != nil {
+		return nil, cmp.Or(err, errors.New("it exists already; "+importAdvice))
 	}
 	at, _ := engine.PathOf(req.Type.List, req)
-	_, err = s.client.Write(transport.Repeatable(ctx), http.MethodPost, at, wire.Object{
+	params := wire.Object{
 		"vmid": engine.DiskOwner, "filename": name, "format": format, "size": fmt.Sprintf("%dG", values.Int("size")),
-	})
-	if errors.Is(err, engine.ErrExists) {
-		return nil, nil // it was not there before, so a try whose answer was lost made it
 	}
-	return nil, err
+	// A second request is harmless, since it names the same volume.
+	_, err = s.client.Write(ctx, http.MethodPost, at, params)
+	lost := errors.Is(err, engine.ErrLostAnswer)
+	if lost {
+		cleanupCtx, cancel := cleanupContext(ctx)
+		defer cancel()
+		if _, err = s.client.Write(transport.Repeatable(cleanupCtx), http.MethodPost, at, params); err != nil {
+			// Each type of storage has its own words for a name that is taken.
+			if _, found, _ := s.client.Volume(cleanupCtx, node, target.volume); found {
+				err = engine.ErrExists
+			}
+		}
+	}
+	switch {
+	case errors.Is(err, engine.ErrExists) && lost && !values.Known("name"):
+		// The random name proves that the first request made it.
+	case errors.Is(err, engine.ErrExists):
+		return nil, errors.New("a volume of that name has appeared, and nothing proves that this run made it; " +
+			importAdvice)
+	case err != nil && lost:
+		return nil, fmt.Errorf("%w. If the volume was made all the same, %s", err, importAdvice)
+	case err != nil:
+		return nil, err
+	}
+	target.record(values, time.Now())
+	return nil, nil
 }
 
-func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	volume, found, err := s.client.Volume(ctx, req.Values.String("node_name"), req.Values.String("id"))
-	if !found {
-		// A listing leaves out the disks that the caller may not see.
-		return nil, cmp.Or(err, s.client.Require(ctx, "/storage/"+req.Values.String("datastore_id"), "Datastore.Allocate"), generic.ErrNotFound)
+// checkOwnerID fails if a guest other than a holder has the id that owns standalone disks.
+func (s store) checkOwnerID(ctx context.Context) error {
+	if free, err := s.client.IDFree(ctx, engine.DiskOwner); free || err != nil {
+		return err
 	}
-	_, _, inStorage := engine.SplitVolume(volume.ID)
-	actual := volume.Size / gibibyte
-	return wire.Object{
-		"id": volume.ID, "path_in_datastore": inStorage, "file_format": volume.Format, "actual_size": actual,
-		"name": strings.TrimSuffix(strings.TrimPrefix(path.Base(inStorage), namePrefix), "."+volume.Format),
-		// The size is a minimum: a disk that someone grew is accepted.
-		"size": min(actual, cmp.Or(req.Values.Int("size"), actual)),
-	}, nil
-}
-
-// Update grows the disk, which the API can do only through a VM that has it.
-func (s store) Update(ctx context.Context, req *generic.Request) error {
-	if !req.Body.Has("size") {
-		return nil
-	}
-	uses, err := s.attachments(ctx, req.Values)
+	// This waits for a holder that another disk's move is just creating.
+	unlock, err := s.client.Lock(ctx, holderLock)
 	if err != nil {
 		return err
 	}
-	if len(uses) == 0 {
-		return errors.New("the API can grow a disk only while a VM has it; attach it first, then raise size")
-	}
-	_, err = s.client.Write(transport.Repeatable(engine.WithWarnings(ctx, req.Diagnostics)), http.MethodPut, uses[0].at("/resize"),
-		wire.Object{"disk": uses[0].slot, "size": fmt.Sprintf("%dG", req.Values.Int("size"))})
+	defer unlock()
+	_, err = idleHolder(ctx, s.client)
 	return err
 }
 
-// Delete detaches the disk first: core destroys it before it updates a VM that
-// had it, and the cluster would delete it under a running guest.
-func (s store) Delete(ctx context.Context, req *generic.Request) error {
-	ctx = engine.WithWarnings(ctx, req.Diagnostics)
-	uses, err := s.attachments(ctx, req.Values)
+// record stores in planned values where the volume is now, and since when.
+func (p place) record(values tfvalue.Object, since time.Time) {
+	values["id"], values["actual_node_name"] = tfvalue.String(p.volume), tfvalue.String(p.node)
+	if !values.Known("tracked_since") {
+		values["tracked_since"] = tfvalue.String(formatTime(since))
+	}
+}
+
+func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	values := req.Values
+	if req.Prior != nil && !values.Known("actual_node_name") {
+		values = req.Prior // the update has not run yet
+	}
+	found, err := s.observe(ctx, req, values)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, use := range uses {
-		if err := use.detach(ctx, s.client); err != nil {
-			return err
-		}
+	storage, _, inStorage := engine.SplitVolume(found.volume)
+	name := strings.TrimSuffix(strings.TrimPrefix(path.Base(inStorage), namePrefix), "."+found.listed.Format)
+	actual := found.listed.Size / gibibyte
+	attachments := []any{}
+	for _, a := range found.attachments {
+		attachments = append(attachments, map[string]any{"vm_id": a.guest, "interface": a.slot, "running": a.running})
 	}
-	return s.client.DeleteVolume(ctx, req.Values.String("node_name"), req.Values.String("id"))
+	leftovers := []any{}
+	for _, id := range found.leftovers {
+		leftovers = append(leftovers, id)
+	}
+	return wire.Object{
+		"id": found.volume, "storage": storage, "path_in_datastore": inStorage, "actual_node_name": found.node,
+		"name": cmp.Or(req.Values.String("name"), name), "file_format": found.listed.Format, "owner_id": found.listed.Owner,
+		// The size is a minimum: a disk that someone grew is accepted.
+		"size": min(actual, cmp.Or(values.Int("size"), actual)), "actual_size": actual,
+		"attachments": attachments, "leftovers": leftovers,
+		"tracked_since": cmp.Or(values.String("tracked_since"), formatTime(time.Now())),
+	}, nil
 }

@@ -33,8 +33,10 @@ type Task struct {
 // The fields of a task id, which reads UPID:node:pid:pstart:start:type:id:user:.
 const (
 	upidNode   = 1
+	upidStart  = 4
 	upidType   = 5
 	upidObject = 6
+	upidUser   = 7
 	upidFields = 9
 )
 

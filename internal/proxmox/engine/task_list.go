@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -38,4 +41,22 @@ func (t Task) Log(ctx context.Context) (string, error) {
 		texts[i] = withoutURLSecrets(line.String("t"))
 	}
 	return strings.Join(texts, "\n"), err
+}
+
+// StartTime returns when the task began on its node, in seconds since 1970.
+func (t Task) StartTime() int64 {
+	seconds, _ := strconv.ParseInt(t.field(upidStart), 16, 64) // 0 for an id of another form
+	return seconds
+}
+
+// RepeatsEarlier reports whether the same login has finished the same work since a moment, as when
+// a request was sent again because its response was lost.
+func (t Task) RepeatsEarlier(ctx context.Context, since time.Time) bool {
+	// The node's clock may differ from ours.
+	earliest := t.StartTime() - int64(t.started.Sub(since).Seconds()) - 1
+	query := wire.Object{"typefilter": t.Type(), "since": earliest}
+	tasks, _ := t.owner.Tasks(ctx, t.field(upidNode), query) // without the listing there is no proof
+	return slices.ContainsFunc(tasks, func(other Task) bool {
+		return other.Succeeded && other.Object() == t.Object() && other.field(upidUser) == t.field(upidUser)
+	})
 }

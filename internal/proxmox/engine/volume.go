@@ -88,6 +88,26 @@ func (c *Client) Volume(ctx context.Context, node, id string) (Volume, bool, err
 	return Volume{}, false, err
 }
 
+// CheckListed fails if a storage's listing cannot show content of a type, so that a volume's
+// absence from it proves nothing. The error then matches [ErrStorageAway].
+func (c *Client) CheckListed(ctx context.Context, node, id, content string) error {
+	storages, err := c.Storages(ctx, node)
+	for _, storage := range storages {
+		if storage.ID == id && (!storage.Active || !storage.Takes(content)) {
+			return hiddenContentError{id, content}
+		}
+	}
+	return err
+}
+
+type hiddenContentError struct{ storage, content string }
+
+func (e hiddenContentError) Error() string {
+	return fmt.Sprintf("storage %q is not active, or does not take %s content, so it lists none", e.storage, e.content)
+}
+
+func (hiddenContentError) Unwrap() error { return ErrStorageAway }
+
 func volumeAt(node, id string) Path {
 	storage, _, _ := SplitVolume(id)
 	return At("/nodes/{node}/storage/{storage}/content/{volume}", node, storage, id)

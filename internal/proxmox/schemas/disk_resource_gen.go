@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/virtform/virtform/internal/generic"
 )
@@ -27,16 +28,25 @@ func describeDiskResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_disk",
 		List:      &generic.Operation{ID: "GetNodeStorageContent", Method: "GET", Path: "/nodes/{node_name}/storage/{datastore_id}/content"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
-		Timeout:   1200 * time.Second,
+		Timeout:   21600 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "actual_node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_node_name", Volatile: true},
 			{Name: "actual_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "actual_size", Kind: generic.Integer, Volatile: true},
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
-			{Name: "file_format", Type: tftypes.String, Wire: "file_format", Replace: true, NoUpdate: true},
+			{Name: "attachments", Mode: generic.Computed, Wire: "attachments", Repeated: true, Nesting: generic.List, Volatile: true, Fields: generic.Fields{
+				{Name: "interface", Type: tftypes.String, Mode: generic.Computed, Wire: "interface"},
+				{Name: "running", Type: tftypes.Bool, Mode: generic.Computed, Wire: "running", Kind: generic.Boolean, Exact: true},
+				{Name: "vm_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "vm_id", Kind: generic.Integer},
+			}},
+			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true},
+			{Name: "file_format", Type: tftypes.String, Wire: "file_format"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "name", Type: tftypes.String, Wire: "name", Replace: true, NoUpdate: true},
+			{Name: "leftovers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "leftovers", Volatile: true},
+			{Name: "name", Type: tftypes.String, Wire: "name"},
 			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
+			{Name: "owner_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "owner_id", Kind: generic.Integer},
 			{Name: "path_in_datastore", Type: tftypes.String, Mode: generic.Computed, Wire: "path_in_datastore"},
 			{Name: "size", Type: tftypes.Number, Mode: generic.Required, Wire: "size", Kind: generic.Integer},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
@@ -45,6 +55,7 @@ func describeDiskResource() *generic.Type {
 				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
 			}},
+			{Name: "tracked_since", Type: tftypes.String, Mode: generic.Computed, Wire: "tracked_since"},
 		},
 	}
 }
@@ -52,18 +63,42 @@ func describeDiskResource() *generic.Type {
 func schemaOfDiskResource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"actual_node_name": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The node that the disk is on. It differs from `node_name` while a VM on another node has the disk.",
+			},
 			"actual_size": schema.Int64Attribute{
 				Computed:            true,
 				MarkdownDescription: "The size in GiB, which is larger than `size` if someone grew the disk.",
 			},
+			"attachments": schema.ListNestedAttribute{
+				NestedObject: schema.NestedAttributeObject{
+					Attributes: map[string]schema.Attribute{
+						"interface": schema.StringAttribute{
+							Computed:            true,
+							MarkdownDescription: "The slot, such as `scsi1`.",
+						},
+						"running": schema.BoolAttribute{
+							Computed:            true,
+							MarkdownDescription: "Whether the guest runs with the disk.",
+						},
+						"vm_id": schema.Int64Attribute{
+							Computed:            true,
+							MarkdownDescription: "The guest's id.",
+						},
+					},
+				},
+				Computed:            true,
+				MarkdownDescription: "The guests that had the disk at the last refresh.",
+			},
 			"datastore_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The storage, which must take disk images. A change replaces the resource.",
+				MarkdownDescription: "The storage, which must take disk images. Another one moves the disk with its data, and a running VM that has the disk is shut down for the copy.",
 			},
 			"file_format": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The format, `raw` unless set. Block storage has no other. One of `raw`, `qcow2`, `vmdk`. A change replaces the resource.",
+				MarkdownDescription: "The format, `raw` unless set. Block storage has no other. Another format converts the disk by copying it, as a move does. One of `raw`, `qcow2`, `vmdk`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"raw",
@@ -74,19 +109,28 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The volume id, as in `local-lvm:vm-999999999-data`.",
+				MarkdownDescription: "The volume id, as in `local-lvm:vm-999999999-data`. A move to another storage changes it.",
+			},
+			"leftovers": schema.ListAttribute{
+				ElementType:         types.StringType,
+				Computed:            true,
+				MarkdownDescription: "The ids of the temporary VM and the spare volume that an interrupted move left. The next apply removes them.",
 			},
 			"name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The end of the volume's name; by default a random one. A change replaces the resource.",
+				MarkdownDescription: "The end of a new volume's name; by default a random one. A later change is only recorded, and a moved volume is named by Proxmox VE.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^[a-zA-Z0-9][a-zA-Z0-9_-]{0,63}$"), ""),
 				},
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "A node that has the storage. Changing it replaces the disk, unless the storage is shared.",
+				MarkdownDescription: "A node that has the storage. On local storage, another node moves the disk with its data. While a VM has the disk, it moves only with that VM's migration.",
+			},
+			"owner_id": schema.Int64Attribute{
+				Computed:            true,
+				MarkdownDescription: "The guest id that Proxmox VE deletes the volume with. It is 999999999, which no guest has, unless someone moved the disk through a VM.",
 			},
 			"path_in_datastore": schema.StringAttribute{
 				Computed:            true,
@@ -94,10 +138,14 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 			},
 			"size": schema.Int64Attribute{
 				Required:            true,
-				MarkdownDescription: "The least size in GiB. It can grow while a VM has the disk, and never shrinks.",
+				MarkdownDescription: "The least size in GiB. The disk grows to it, and never shrinks.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 1048576),
 				},
+			},
+			"tracked_since": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "When this resource made, moved or first read the volume. A refresh follows the moves made since then.",
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -105,24 +153,24 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				Attributes: map[string]schema.Attribute{
 					"create": schema.StringAttribute{
 						Optional:            true,
-						MarkdownDescription: "Limit of the create, as a duration. Defaults to `\"20m\"`.",
+						MarkdownDescription: "Limit of the create, as a duration. Defaults to `\"6h\"`.",
 					},
 					"delete": schema.StringAttribute{
 						Optional:            true,
-						MarkdownDescription: "Limit of the delete, as a duration. Defaults to `\"20m\"`.",
+						MarkdownDescription: "Limit of the delete, as a duration. Defaults to `\"6h\"`.",
 					},
 					"read": schema.StringAttribute{
 						Optional:            true,
-						MarkdownDescription: "Limit of the read, as a duration. Defaults to `\"20m\"`.",
+						MarkdownDescription: "Limit of the read, as a duration. Defaults to `\"6h\"`.",
 					},
 					"update": schema.StringAttribute{
 						Optional:            true,
-						MarkdownDescription: "Limit of the update, as a duration. Defaults to `\"20m\"`.",
+						MarkdownDescription: "Limit of the update, as a duration. Defaults to `\"6h\"`.",
 					},
 				},
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A disk that belongs to no guest, and so outlives any VM that it is attached to. Attach it with a VM's `disk` block, by `datastore_id` and `path_in_datastore`.",
+		MarkdownDescription: "A disk that belongs to no guest, and so outlives any VM that it is attached to. Attach it with a VM's `disk` block, by `datastore_id` and `path_in_datastore`. No edit replaces it; see [Moving a standalone disk](../guides/moving-a-disk.md).",
 	}
 }

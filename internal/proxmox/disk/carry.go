@@ -1,0 +1,187 @@
+package disk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+)
+
+// The cluster refuses to migrate a VM that has a local volume of another owner. So the VM's
+// migration takes its standalone disks along: they are detached, migrate in the holder, and
+// are attached again on the other node, under the same names.
+
+// ErrDetached says that a VM lacks its standalone disks until their next apply, and must not be started.
+var ErrDetached = errors.New("the VM lacks its standalone disks until the next apply")
+
+// Guest is a VM and the node that it is on.
+type Guest struct {
+	ID   int64
+	Node string
+}
+
+func (g Guest) vm() engine.Guest { return engine.Guest{ID: g.ID, Kind: engine.QEMU, Node: g.Node} }
+
+// Carried returns those of a VM's volumes that are standalone disks on local storage.
+func Carried(ctx context.Context, c *engine.Client, node string, volumes []string) ([]string, error) {
+	var carried []string
+	for _, volume := range volumes {
+		id, content, name := engine.SplitVolume(volume)
+		if content != "" || name == "" {
+			continue
+		}
+		storage, found, err := findStorage(ctx, c, node, id)
+		if err != nil {
+			return nil, err
+		}
+		if !found || storage.Shared {
+			continue
+		}
+		owner, _, err := c.VolumeOwner(ctx, node, volume)
+		if err != nil {
+			return nil, err
+		}
+		if owner == engine.DiskOwner && !slices.Contains(carried, volume) {
+			carried = append(carried, volume)
+		}
+	}
+	return carried, nil
+}
+
+// CarryEffects returns the effects of taking volumes along.
+func CarryEffects(volumes []string) effect.List {
+	var effects effect.List
+	for _, volume := range volumes {
+		for _, kind := range []effect.Kind{effect.Detach, effect.Migrate} {
+			effects = append(effects, effect.Effect{Kind: kind, ID: volume, Name: "standalone disk", Reason: "node_name"})
+		}
+	}
+	return effects
+}
+
+// carriedUses returns the VM's volumes that must be taken along, and its uses of them.
+func carriedUses(ctx context.Context, c *engine.Client, guest Guest) ([]string, []engine.VolumeUse, error) {
+	uses, err := c.GuestVolumes(ctx, guest.vm())
+	if err != nil {
+		return nil, nil, err
+	}
+	var volumes []string
+	for _, use := range slotUses(uses) {
+		volumes = append(volumes, use.Volume)
+	}
+	volumes, err = Carried(ctx, c, guest.Node, volumes)
+	return volumes, slices.DeleteFunc(uses, func(u engine.VolumeUse) bool { return !slices.Contains(volumes, u.Volume) }), err
+}
+
+// CheckCarry fails if a VM has standalone disks that cannot be taken to the target node safely.
+func CheckCarry(ctx context.Context, c *engine.Client, guest Guest, target string) error {
+	volumes, _, err := carriedUses(ctx, c, guest)
+	if err != nil || len(volumes) == 0 {
+		return err
+	}
+	if err := checkCarry(ctx, c, guest, target, volumes); err != nil {
+		return fmt.Errorf("standalone disk %s cannot go to node %q with the VM: %w. To give up its data instead, "+
+			"remove it from the VM and apply with -replace on the disk", volumes[0], target, err)
+	}
+	return nil
+}
+
+func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target string, volumes []string) error {
+	config, err := c.Get(ctx, guest.vm().At("/config"), nil)
+	if err != nil {
+		return err
+	}
+	if config.Bool("protection") {
+		return errors.New("the VM is protected, so the disk cannot be detached for the move. Apply protection = false first")
+	}
+	for _, volume := range volumes {
+		from := place{guest.Node, volume}
+		storage, err := requireStorage(ctx, c, target, from.storage())
+		if err != nil {
+			return fmt.Errorf("%w. Move the disk to a storage that both nodes have first", err)
+		}
+		err = cmp.Or(checkMigratable(storage), checkPrivileges(ctx, c, observation{place: from}, []leg{{node: target}}))
+		if err != nil {
+			return err
+		}
+		// The cluster would give the disk another name than the plan has.
+		if _, taken, err := c.Volume(ctx, target, volume); taken || err != nil {
+			return cmp.Or(err, fmt.Errorf("that node has another volume named %s. Move the disk by way of a shared storage", volume))
+		}
+	}
+	query := engine.UseQuery{Node: guest.Node, Volumes: volumes, Except: engine.DiskOwner, Snapshots: true}
+	uses, err := c.VolumeUses(ctx, query)
+	for _, use := range uses {
+		if use.Guest.ID != guest.ID {
+			return fmt.Errorf("%s has the disk too. Remove it there first", use)
+		}
+	}
+	return cmp.Or(err, checkUses(ctx, c, uses))
+}
+
+// Carry runs migrate, which moves a VM to the target node, and takes the VM's standalone disks along.
+// If it has any, the VM must be stopped. After an error it has them again, unless that is [ErrDetached].
+func Carry(ctx context.Context, c *engine.Client, guest Guest, target string, migrate func(context.Context) error) error {
+	if guest.Node == target {
+		return migrate(ctx)
+	}
+	volumes, uses, err := carriedUses(ctx, c, guest)
+	if err != nil {
+		return err
+	}
+	if len(volumes) == 0 {
+		return migrate(ctx)
+	}
+	unfinished, unlock, err := takeTurn(ctx, c, place{guest.Node, volumes[0]})
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if unfinished != nil {
+		return fmt.Errorf("the move of disk %s was interrupted; apply its proxmox_disk first", volumes[0])
+	}
+	j, err := carryJournal(ctx, c, guest, volumes, uses)
+	if err = cmp.Or(err, CheckCarry(ctx, c, guest, target)); err != nil {
+		return err
+	}
+	_, err = withHolder(ctx, c, j, func(h *holder) error {
+		for _, use := range uses {
+			if err := removeFromSlot(ctx, c, guest.ID, use.Slot, use.Volume); err != nil {
+				return err
+			}
+		}
+		if err := h.migrate(ctx, target, ""); err != nil {
+			return err
+		}
+		return migrate(ctx)
+	})
+	if errors.As(err, new(unfinishedError)) {
+		return fmt.Errorf("%w: %w", ErrDetached, err)
+	}
+	return err
+}
+
+func carryJournal(ctx context.Context, c *engine.Client, guest Guest, volumes []string, uses []engine.VolumeUse) (journal, error) {
+	j := journal{Node: guest.Node}
+	for _, volume := range volumes {
+		if err := effect.Check(ctx, effect.Migrate, volume); err != nil {
+			return j, err
+		}
+		own := slices.DeleteFunc(slices.Clone(uses), func(u engine.VolumeUse) bool { return u.Volume != volume })
+		j.Disks = append(j.Disks, journalDisk{volume, slotsOf(own)})
+	}
+	status, err := c.Get(ctx, guest.vm().At("/status/current"), nil)
+	if err != nil {
+		return j, err
+	}
+	if status.String("status") != "stopped" {
+		return j, fmt.Errorf("the VM must be shut down to take disk %s along, which the plan did not announce; plan again", volumes[0])
+	}
+	config, err := c.Get(ctx, guest.vm().At("/config"), nil)
+	j.Boot = config.String("boot")
+	return j, err
+}

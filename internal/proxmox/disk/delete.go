@@ -1,0 +1,140 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	id, size := values.String("id"), values.Int("actual_size")*gibibyte
+	effects := effect.List{{Kind: effect.DeleteData, ID: id, Name: "the disk", Size: size}}
+	for _, a := range attachmentsOf(values) {
+		effects = append(effects, effect.Effect{Kind: effect.Detach, ID: a.slotID(), Name: a.slot + " of VM " + a.guestID()})
+	}
+	return append(effects, cleanupEffects(values)...)
+}
+
+func destroyWarning(prior tfvalue.Object) string {
+	warning := "The volume is deleted, with its data."
+	var slots []string
+	for _, a := range attachmentsOf(prior) {
+		slots = append(slots, fmt.Sprintf("VM %d (%s)", a.guest, a.slot))
+	}
+	if len(slots) > 0 {
+		warning += fmt.Sprintf(" It is first detached from %s, even while that runs.", strings.Join(slots, " and "))
+	}
+	return warning
+}
+
+// Delete detaches the disk first: core destroys it before it updates a VM that
+// had it, and the cluster would delete it under a running guest.
+func (s store) Delete(ctx context.Context, req *generic.Request) error {
+	ctx = engine.WithWarnings(ctx, req.Diagnostics)
+	current, err := s.placeToDelete(ctx, req)
+	if errors.As(err, new(unprovenError)) {
+		return nil
+	}
+	if errors.Is(err, engine.ErrNoStorage) {
+		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was not deleted", req.Values.String("id")),
+			"Its storage is no longer defined, so the disk only leaves the state.")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if err := s.client.SeesAllGuests(ctx); errors.Is(err, engine.ErrPermission) {
+		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was not deleted", current.volume), fmt.Sprintf(
+			"A guest that this login cannot see may have it (%v). It has left the state. Delete it by hand, "+
+				"or import it with the id %q and destroy it again.", err, current.node+"/"+current.volume))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	uses, err := usesOf(ctx, s.client, current, true)
+	if err != nil {
+		return err
+	}
+	for _, use := range uses {
+		if use.Snapshot != "" || use.Guest.Kind != engine.QEMU {
+			return fmt.Errorf("%s has the disk, so nothing was deleted; remove that first", use)
+		}
+		if err := effect.Check(ctx, effect.Detach, attachment{guest: use.Guest.ID, slot: use.Slot}.slotID()); err != nil {
+			return err
+		}
+	}
+	for _, use := range uses {
+		if err := detach(ctx, s.client, use); err != nil {
+			return err
+		}
+	}
+	if err := s.client.DeleteVolume(ctx, current.node, current.volume); err != nil {
+		return err
+	}
+	// A guest that owns the volume lists it as unused once it is detached.
+	uses, err = usesOf(ctx, s.client, current, false)
+	for _, use := range uses {
+		err = errors.Join(err, removeFromSlot(ctx, s.client, use.Guest.ID, use.Slot, current.volume))
+	}
+	return err
+}
+
+// placeToDelete finds the volume that the plan named, after finishing its interrupted move.
+func (s store) placeToDelete(ctx context.Context, req *generic.Request) (place, error) {
+	found, err := s.observe(ctx, req, req.Values)
+	if err != nil {
+		return place{}, err
+	}
+	if err := effect.Check(ctx, effect.Delete, found.volume); err != nil || len(found.leftovers) == 0 {
+		return found.place, err
+	}
+	if err := effect.Check(ctx, effect.Delete, holderID); err != nil {
+		return place{}, err
+	}
+	h, unlock, err := takeTurn(ctx, s.client, found.place)
+	if err != nil {
+		return place{}, err
+	}
+	defer unlock()
+	if h == nil {
+		// The holder had another disk too, whose destroy has finished the move.
+		found, err = s.observe(ctx, req, req.Values)
+		return found.place, err
+	}
+	index := h.indexOf(found.volume)
+	if _, err := h.finish(ctx, true); err != nil {
+		return place{}, err
+	}
+	current, _, err := h.currentVolume(ctx, index)
+	return current, err
+}
+
+// detach fails, and leaves the VM as it was, if the guest does not let go of the disk.
+func detach(ctx context.Context, c *engine.Client, use engine.VolumeUse) error {
+	config := use.Guest.At("/config")
+	err := removeFromSlot(ctx, c, use.Guest.ID, use.Slot, use.Volume)
+	running, readErr := c.Get(ctx, config, wire.Object{"current": true})
+	if err == nil && readErr == nil && engine.DriveVolume(running.String(use.Slot)) != use.Volume {
+		return nil
+	}
+	if !use.Pending {
+		cleanupCtx, cancel := cleanupContext(ctx)
+		defer cancel()
+		_, revertErr := c.Write(cleanupCtx, http.MethodPut, config, wire.Object{"revert": use.Slot})
+		err = errors.Join(err, revertErr)
+	}
+	text := fmt.Sprintf("VM %d still has the disk as %s; stop the VM, or remove the disk from it first", use.Guest.ID, use.Slot)
+	// Not wrapped: no failure here means that the disk is gone.
+	if err = errors.Join(err, readErr); err != nil {
+		text += " (" + err.Error() + ")"
+	}
+	return errors.New(text)
+}

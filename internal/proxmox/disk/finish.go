@@ -1,0 +1,167 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// finish completes or undoes the move from wherever it stands, removes the holder, and returns
+// where the first disk is. It ends a move that went well, one that failed, and one that a killed
+// run left. Start is false if the caller takes over starting the guests.
+func (h *holder) finish(ctx context.Context, start bool) (place, error) {
+	if err := h.park(ctx); err != nil {
+		return place{}, err
+	}
+	if !h.journal.Copy {
+		if err := h.returnToGuest(ctx); err != nil {
+			return place{}, err
+		}
+	}
+	current, spare, err := h.currentVolume(ctx, 0)
+	if err != nil {
+		return current, err
+	}
+	if spare == h.journal.Disks[0].Source {
+		if err := h.switchToCopy(ctx); err != nil {
+			return current, err
+		}
+	}
+	// The guests start even if the spare volume cannot be deleted.
+	if spare != "" {
+		err = h.deleteSpare(ctx, place{h.journal.Node, spare})
+	}
+	var startErr error
+	if start {
+		startErr = startAgain(ctx, h.client, h.journal.Start)
+	}
+	// A guest that the cluster refuses to start must not keep every other disk from moving.
+	if err != nil || startErr != nil && !errors.As(startErr, new(*engine.TaskError)) {
+		return current, errors.Join(err, startErr)
+	}
+	return current, errors.Join(startErr, h.remove(ctx))
+}
+
+// currentVolume returns the volume that has a disk's data, and the other one if there are two.
+// A copy takes over once it is complete and no guest can have written to the source alone.
+func (h *holder) currentVolume(ctx context.Context, index int) (current place, spare string, err error) {
+	source := place{h.journal.Node, h.journal.Disks[index].Source}
+	held := place{h.guest.Node, h.volume(index)}
+	switch {
+	case held.volume == "":
+		return source, "", nil
+	case !h.journal.Copy:
+		return held, "", nil
+	}
+	query := engine.UseQuery{Node: held.node, Volumes: []string{source.volume, held.volume}, Except: engine.DiskOwner}
+	uses, err := h.client.VolumeUses(ctx, query)
+	if err != nil {
+		return source, "", err
+	}
+	uses = slotUses(uses)
+	copyInUse := slices.ContainsFunc(uses, func(u engine.VolumeUse) bool { return u.Volume == held.volume })
+	unattached := len(uses) == 0 && len(h.journal.Disks[index].Slots) == 0
+	sourceExists, sourceErr := volumeExists(ctx, h.client, source)
+	// An earlier try at undoing the move may have deleted the copy.
+	copyExists, copyErr := volumeExists(ctx, h.client, held)
+	if err := errors.Join(sourceErr, copyErr); err != nil {
+		return source, "", err
+	}
+	if copyExists && (copyInUse || unattached || !sourceExists) {
+		return held, source.volume, nil
+	}
+	return source, held.volume, nil
+}
+
+// switchToCopy puts the copy into each slot that still has the source.
+func (h *holder) switchToCopy(ctx context.Context) error {
+	disk := h.journal.Disks[0]
+	uses, err := usesOf(ctx, h.client, place{h.journal.Node, disk.Source}, false)
+	if err != nil {
+		return err
+	}
+	for _, use := range slotUses(uses) {
+		status, err := h.client.Get(ctx, use.Guest.At("/status/current"), nil)
+		if err != nil {
+			return err
+		}
+		if status.String("status") != "stopped" {
+			return fmt.Errorf("someone started VM %d while its disk was being copied; plan again", use.Guest.ID)
+		}
+		err = editGuest(ctx, h.client, use.Guest.ID, func(config wire.Object) wire.Object {
+			drive := config.String(use.Slot)
+			if engine.DriveVolume(drive) != disk.Source {
+				return nil
+			}
+			return wire.Object{use.Slot: withVolume(drive, h.volume(0))}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteSpare deletes the source of a completed copy, or the copy of a move that was undone.
+func (h *holder) deleteSpare(ctx context.Context, spare place) error {
+	uses, err := usesOf(ctx, h.client, spare, true)
+	if err != nil {
+		return err
+	}
+	if index := slices.IndexFunc(uses, func(u engine.VolumeUse) bool { return !u.Unused() || u.Snapshot != "" }); index >= 0 {
+		engine.Warn(ctx, fmt.Sprintf("Volume %s was not deleted after its disk's move", spare.volume),
+			fmt.Sprintf("It is still in %s. Delete it when that no longer needs it.", uses[index]))
+		return nil
+	}
+	if err := deleteVolume(ctx, h.client, spare); err != nil {
+		return err
+	}
+	for _, use := range uses {
+		// A protected guest keeps the entry, which no longer stands for a volume.
+		if err := removeFromSlot(ctx, h.client, use.Guest.ID, use.Slot, spare.volume); err != nil {
+			engine.Warn(ctx, fmt.Sprintf("The entry %s names the deleted volume %s", use, spare.volume), err.Error())
+		}
+	}
+	return nil
+}
+
+// returnToGuest brings disks that were detached for a migration to their guest's node, wherever
+// that is now, and puts them back into their slots.
+func (h *holder) returnToGuest(ctx context.Context) error {
+	slots := h.journal.Disks[0].Slots
+	if len(slots) == 0 {
+		return nil
+	}
+	guest, found, err := waitUntilIdle(ctx, h.client, slots[0].Guest)
+	if err != nil || !found {
+		return err
+	}
+	if guest.Node != h.guest.Node {
+		if err := h.migrate(ctx, guest.Node, ""); err != nil {
+			return err
+		}
+	}
+	return editGuest(ctx, h.client, guest.ID, func(config wire.Object) wire.Object {
+		changes := wire.Object{}
+		for i, disk := range h.journal.Disks {
+			volume := disk.Source
+			if h.volume(i) != "" {
+				volume = h.volume(i)
+			}
+			for _, slot := range disk.Slots {
+				if !config.Has(slot.Key) {
+					changes[slot.Key] = withVolume(slot.Drive, volume)
+				}
+			}
+		}
+		// Detaching a disk drops it from the boot order.
+		if len(changes) > 0 && h.journal.Boot != "" {
+			changes["boot"] = h.journal.Boot
+		}
+		return changes
+	})
+}

@@ -1,0 +1,215 @@
+package disk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+const (
+	// sendAttempts is how often a request is sent whose response gets lost.
+	sendAttempts = 3
+	// lateRequestWait is how long such a request may still arrive, before it is sent again.
+	lateRequestWait = 3 * time.Second
+	// shutdownTimeout is how long a guest may take to shut down. Its power is never cut.
+	shutdownTimeout = 5 * time.Minute
+	// cleanupTimeout bounds the work that goes on after an error or Ctrl-C.
+	cleanupTimeout = 2 * time.Minute
+)
+
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+}
+
+// request is a write to the cluster.
+type request struct {
+	method string
+	path   engine.Path
+	params wire.Object
+}
+
+// ensure sends what next returns, and succeeds once next returns nil. So the cluster's state
+// decides whether a request is needed, and not a response that may be lost.
+func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*request, error)) error {
+	var failure error
+	for attempt := 0; ; attempt++ {
+		needed, err := next(ctx)
+		if errors.Is(failure, engine.ErrLostAnswer) {
+			for start := time.Now(); needed != nil && err == nil && time.Since(start) < lateRequestWait; {
+				if err = wait.Sleep(ctx, wait.Pause(time.Since(start))); err == nil {
+					needed, err = next(ctx)
+				}
+			}
+		}
+		switch {
+		case err != nil:
+			return errors.Join(failure, err)
+		case needed == nil:
+			return nil
+		case attempt > 0 && failure == nil:
+			return fmt.Errorf("the cluster accepted %s %s, but did not carry it out", needed.method, needed.path)
+		case attempt == sendAttempts,
+			failure != nil && !errors.Is(failure, engine.ErrLostAnswer) && !errors.Is(failure, engine.ErrDigest):
+			return failure
+		}
+		_, failure = c.Write(ctx, needed.method, needed.path, needed.params)
+	}
+}
+
+// locateNow finds a guest without the shared listing, which cannot be polled.
+func locateNow(ctx context.Context, c *engine.Client, id int64) (guest engine.Guest, found bool, err error) {
+	listed, err := c.List(ctx, engine.At("/cluster/resources"), wire.Object{"type": "vm"})
+	for _, item := range listed {
+		if item.Int("vmid") == id {
+			return engine.Guest{ID: id, Kind: engine.Kind(item.String("type")), Node: item.String("node")}, true, nil
+		}
+	}
+	return engine.Guest{}, false, err
+}
+
+// activeTasks lists the running tasks of a guest.
+func activeTasks(ctx context.Context, c *engine.Client, guest engine.Guest) ([]engine.Task, error) {
+	return c.Tasks(ctx, guest.Node, wire.Object{"vmid": guest.ID, "source": "active"})
+}
+
+// waitUntilIdle returns a guest once no task works on it. A console does not count.
+func waitUntilIdle(ctx context.Context, c *engine.Client, id int64) (guest engine.Guest, found bool, err error) {
+	err = wait.Until(ctx, fmt.Sprintf("the tasks of VM %d to end", id), func(ctx context.Context) (bool, error) {
+		var err error
+		if guest, found, err = locateNow(ctx, c, id); !found {
+			return true, err
+		}
+		tasks, err := activeTasks(ctx, c, guest)
+		for _, task := range tasks {
+			if !strings.HasSuffix(task.Type(), "proxy") {
+				return false, wait.NotYet("task %s is running", task.UPID)
+			}
+		}
+		if err != nil {
+			return false, err
+		}
+		// A task that has just ended may have migrated or destroyed it.
+		after, stillFound, err := locateNow(ctx, c, id)
+		return stillFound && after == guest, err
+	})
+	return guest, found, err
+}
+
+// editGuest changes a VM's configuration until edit asks for no more changes.
+func editGuest(ctx context.Context, c *engine.Client, id int64, edit func(config wire.Object) wire.Object) error {
+	return ensure(ctx, c, func(ctx context.Context) (*request, error) {
+		guest, found, err := locateNow(ctx, c, id)
+		if !found {
+			return nil, err
+		}
+		config, err := c.Get(ctx, guest.At("/config"), nil)
+		if err != nil {
+			return nil, err
+		}
+		changes := edit(config)
+		if len(changes) == 0 {
+			return nil, nil
+		}
+		changes["digest"] = config.String("digest")
+		return &request{http.MethodPut, guest.At("/config"), changes}, nil
+	})
+}
+
+// removeFromSlot detaches a volume, unless the slot holds another by now.
+func removeFromSlot(ctx context.Context, c *engine.Client, id int64, slot, volume string) error {
+	return editGuest(ctx, c, id, func(config wire.Object) wire.Object {
+		if engine.DriveVolume(config.String(slot)) != volume {
+			return nil
+		}
+		return wire.Object{"delete": slot}
+	})
+}
+
+// withVolume returns a drive with another volume and the same options.
+func withVolume(drive, volume string) string {
+	parts := []string{volume}
+	for part := range strings.SplitSeq(drive, ",") {
+		if key, _, named := strings.Cut(part, "="); named && key != "file" && key != "size" && key != "format" {
+			parts = append(parts, part)
+		}
+	}
+	return strings.Join(parts, ",")
+}
+
+func shutDown(ctx context.Context, c *engine.Client, id int64) error {
+	params := wire.Object{"timeout": int64(shutdownTimeout.Seconds())}
+	if err := setPower(ctx, c, id, "stopped", "/status/shutdown", params); err != nil {
+		return fmt.Errorf("VM %d did not shut down; stop it yourself, and apply again: %w", id, err)
+	}
+	return nil
+}
+
+// startAgain starts the guests that a move has shut down.
+func startAgain(ctx context.Context, c *engine.Client, ids []int64) error {
+	var failures []error
+	for _, id := range ids {
+		allowed := effect.Allow(ctx, effect.Effect{Kind: effect.Start, ID: strconv.FormatInt(id, 10)})
+		if err := setPower(allowed, c, id, "running", "/status/start", nil); err != nil {
+			failures = append(failures, fmt.Errorf("VM %d was shut down for the move, and did not start: %w", id, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func setPower(ctx context.Context, c *engine.Client, id int64, wanted, action string, params wire.Object) error {
+	ctx, cancel := context.WithTimeout(ctx, shutdownTimeout+time.Minute)
+	defer cancel()
+	sent := false
+	return ensure(ctx, c, func(ctx context.Context) (needed *request, err error) {
+		err = wait.Until(ctx, fmt.Sprintf("VM %d to be %s", id, wanted), func(ctx context.Context) (bool, error) {
+			guest, found, err := waitUntilIdle(ctx, c, id)
+			if err != nil || !found {
+				return true, err
+			}
+			status, err := c.Get(ctx, guest.At("/status/current"), nil)
+			if err != nil || status.String("status") == wanted {
+				return true, err
+			}
+			// The task of an HA guest only files a request with the HA manager.
+			if sent && status.Bool("ha.managed") {
+				return false, nil
+			}
+			needed, sent = &request{http.MethodPost, guest.At(action), params}, true
+			return true, nil
+		})
+		return needed, err
+	})
+}
+
+// deleteVolume deletes a volume that the caller has proved to be spare. A lost request is not
+// sent again at once, because the next move may give the name to another volume.
+func deleteVolume(ctx context.Context, c *engine.Client, p place) error {
+	ctx = effect.Allow(ctx, effect.Effect{Kind: effect.DeleteData, ID: p.volume})
+	return ensure(ctx, c, func(ctx context.Context) (*request, error) {
+		if exists, err := volumeExists(ctx, c, p); !exists {
+			return nil, err
+		}
+		path := engine.At("/nodes/{node}/storage/{storage}/content/{volume}", p.node, p.storage(), p.volume)
+		return &request{method: http.MethodDelete, path: path}, nil
+	})
+}
+
+// volumeExists asks without the shared listing.
+func volumeExists(ctx context.Context, c *engine.Client, p place) (bool, error) {
+	listed, err := c.List(ctx, engine.At("/nodes/{node}/storage/{storage}/content", p.node, p.storage()), nil)
+	for _, item := range listed {
+		if item.String("volid") == p.volume {
+			return true, nil
+		}
+	}
+	return false, err
+}

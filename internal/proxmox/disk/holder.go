@@ -1,0 +1,390 @@
+package disk
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The API copies, migrates and grows a volume only through a VM, and gives a new volume that
+// VM's id. So a standalone disk moves through a holder: a temporary VM with the id that owns
+// all standalone disks. Destroying it frees the disks in its slots, and with its unreferenced
+// disks every standalone disk. So it is protected, and it holds a disk as a CD, which a destroy
+// spares, whenever no task needs it as a disk. Its id is also the cluster's lock on moves.
+
+const (
+	holderName = "virtform-disk-move"
+	holderLock = "standalone disk holder"
+	// holderNotice starts the holder's description, and the journal follows it.
+	holderNotice = "DO NOT DELETE. This VM is moving a standalone disk, and deleting it can delete that disk and " +
+		"every other standalone disk. Apply the configuration that has the disk again, which removes this VM.\n\n"
+	// abandonedAfter is how long another disk's holder may be idle before a move gives up waiting.
+	abandonedAfter = 20 * time.Second
+)
+
+var holderID = strconv.FormatInt(engine.DiskOwner, 10)
+
+var errOwnerIDTaken = fmt.Errorf(
+	"a guest has the id %s, and deleting it would delete every standalone disk; give it another id", holderID)
+
+// journal says what a move set out to do, so that another run can finish it.
+type journal struct {
+	// Token proves that a create whose response was lost made this holder.
+	Token string `json:"token"`
+	// Node is where the move began.
+	Node string `json:"node"`
+	// Copy is true if the holder's slot gets a copy, and false if it gets the disk itself.
+	Copy  bool          `json:"copy,omitempty"`
+	Disks []journalDisk `json:"disks"`
+	// Start lists the guests that the move shuts down.
+	Start []int64 `json:"start,omitempty"`
+	// Boot is the boot order of the guest that the disks are detached from.
+	Boot string `json:"boot,omitempty"`
+}
+
+// journalDisk is a disk that moves. The holder's slot for it follows from its index.
+type journalDisk struct {
+	Source string        `json:"source"`
+	Slots  []journalSlot `json:"slots,omitempty"`
+}
+
+// journalSlot is a guest's slot that had the disk, with its options.
+type journalSlot struct {
+	Guest int64  `json:"guest"`
+	Key   string `json:"key"`
+	Drive string `json:"drive"`
+}
+
+func slotsOf(uses []engine.VolumeUse) []journalSlot {
+	var slots []journalSlot
+	for _, use := range slotUses(uses) {
+		slots = append(slots, journalSlot{use.Guest.ID, use.Slot, use.Drive})
+	}
+	return slots
+}
+
+// holder is the temporary VM, as it was last read.
+type holder struct {
+	client  *engine.Client
+	guest   engine.Guest
+	config  wire.Object
+	journal journal
+}
+
+func holderSlot(index int) string { return "scsi" + strconv.Itoa(index) }
+
+// volume returns what the holder has in the slot of a disk, or "".
+func (h *holder) volume(index int) string {
+	return engine.DriveVolume(h.config.String(holderSlot(index)))
+}
+
+// parked reports whether the slot of a disk is a CD drive.
+func (h *holder) parked(index int) bool {
+	return strings.Contains(h.config.String(holderSlot(index)), "media=cdrom")
+}
+
+// indexOf returns the index of the disk that has this volume id before or after the move, or -1.
+func (h *holder) indexOf(volume string) int {
+	for i, disk := range h.journal.Disks {
+		if disk.Source == volume || h.volume(i) == volume {
+			return i
+		}
+	}
+	return -1
+}
+
+// moves reports whether the holder was made for a volume.
+func (h *holder) moves(ctx context.Context, p place) bool {
+	index := h.indexOf(p.volume)
+	if index < 0 {
+		return false
+	}
+	isSource := p == place{h.journal.Node, h.journal.Disks[index].Source}
+	if isSource || p == (place{h.guest.Node, h.volume(index)}) {
+		return true
+	}
+	storage, _, _ := findStorage(ctx, h.client, p.node, p.storage())
+	return storage.Shared
+}
+
+func readHolder(ctx context.Context, c *engine.Client, guest engine.Guest) (*holder, error) {
+	config, err := c.Get(ctx, guest.At("/config"), nil)
+	if err != nil {
+		return nil, err
+	}
+	h := &holder{client: c, guest: guest, config: config}
+	_, text, _ := strings.Cut(config.String("description"), "{")
+	if json.Unmarshal([]byte("{"+text), &h.journal) != nil || h.journal.Token == "" || len(h.journal.Disks) == 0 {
+		return nil, errOwnerIDTaken
+	}
+	return h, nil
+}
+
+// holderOf returns the holder of a volume's interrupted move, or nil. It does not wait.
+func holderOf(ctx context.Context, c *engine.Client, p place) (*holder, error) {
+	guest, found, err := c.Locate(ctx, engine.DiskOwner)
+	if !found {
+		return nil, err
+	}
+	h, err := readHolder(ctx, c, guest)
+	if errors.Is(err, errOwnerIDTaken) || errors.Is(err, engine.ErrNotFound) || err == nil && !h.moves(ctx, p) {
+		return nil, nil
+	}
+	return h, err
+}
+
+// idleHolder returns the holder once no task works on it, or nil if there is none.
+func idleHolder(ctx context.Context, c *engine.Client) (*holder, error) {
+	guest, found, err := waitUntilIdle(ctx, c, engine.DiskOwner)
+	if err != nil || !found {
+		return nil, err
+	}
+	return readHolder(ctx, c, guest)
+}
+
+// takeTurn waits until no other disk is being moved, and returns with this run's lock held.
+// It returns the holder of an interrupted move of this volume, if there is one.
+func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlock func(), err error) {
+	digest, changed := "", time.Now()
+	err = wait.Until(ctx, "the move of another disk to end", func(ctx context.Context) (done bool, err error) {
+		if unlock, err = c.Lock(ctx, holderLock); err != nil {
+			return false, err
+		}
+		// The lock is released between tries, so that the other disk's own update can finish its move.
+		defer func() {
+			if !done || err != nil {
+				unlock()
+			}
+		}()
+		h, err := idleHolder(ctx, c)
+		switch {
+		case h == nil:
+			return true, err
+		case h.moves(ctx, p):
+			own = h
+			return true, nil
+		case h.isObsolete(ctx):
+			return true, h.remove(ctx)
+		case h.config.String("digest") != digest:
+			digest, changed = h.config.String("digest"), time.Now()
+		case time.Since(changed) > abandonedAfter:
+			return false, fmt.Errorf("the move of %s is not finished, and only one disk moves at a time. "+
+				"Wait for the run that moves it, or apply the configuration that has that disk again. Do not delete VM %s",
+				h.journal.Disks[0].Source, holderID)
+		}
+		return false, nil
+	})
+	return own, unlock, err
+}
+
+// isObsolete reports whether the holder is empty and its disk is gone, as after a create that arrived late.
+func (h *holder) isObsolete(ctx context.Context) bool {
+	exists, err := volumeExists(ctx, h.client, place{h.journal.Node, h.journal.Disks[0].Source})
+	return h.volume(0) == "" && !exists && err == nil
+}
+
+// withHolder makes the holder, runs work, and finishes the move whatever comes of that.
+// It returns where the first disk is. The caller has its turn.
+func withHolder(ctx context.Context, c *engine.Client, j journal, work func(*holder) error) (place, error) {
+	j.Token = uuid.NewString()
+	h := &holder{client: c, journal: j}
+	err := h.create(ctx)
+	if err == nil {
+		err = work(h)
+	}
+	var result place
+	if err == nil {
+		if result, err = h.finish(ctx, true); err == nil {
+			return result, nil
+		}
+	}
+	// Finishing may take as long as a migration, so only an ended context is replaced.
+	if ctx.Err() != nil {
+		cleanupCtx, cancel := cleanupContext(ctx)
+		defer cancel()
+		ctx = cleanupCtx
+		h.abortTasks(ctx)
+	}
+	left, cleanupErr := idleHolder(ctx, c)
+	if left != nil && left.journal.Token == j.Token {
+		_, cleanupErr = left.finish(ctx, true)
+	}
+	if cleanupErr != nil {
+		return result, unfinishedError{err, cleanupErr}
+	}
+	return result, err
+}
+
+// unfinishedError is a failed move that left its holder behind.
+type unfinishedError struct{ cause, cleanup error }
+
+func (e unfinishedError) Error() string {
+	return fmt.Sprintf("%v\n\nThe move is not finished (%v). The data is safe, and the next apply finishes the move. "+
+		"Do not delete VM %s, which holds the disk", e.cause, e.cleanup, holderID)
+}
+
+func (e unfinishedError) Unwrap() error { return e.cause }
+
+func (h *holder) create(ctx context.Context) error {
+	text, err := json.Marshal(h.journal)
+	if err != nil {
+		return err
+	}
+	return ensure(ctx, h.client, func(ctx context.Context) (*request, error) {
+		existing, err := idleHolder(ctx, h.client)
+		switch {
+		case err != nil:
+			return nil, err
+		case existing == nil:
+			return &request{http.MethodPost, engine.At("/nodes/{node}/qemu", h.journal.Node), wire.Object{
+				"vmid": engine.DiskOwner, "name": holderName, "description": holderNotice + string(text), "protection": true,
+			}}, nil
+		case existing.journal.Token != h.journal.Token:
+			return nil, errors.New("another run has just begun to move a standalone disk; apply again when it has ended")
+		}
+		*h = *existing
+		return nil, nil
+	})
+}
+
+// abortTasks stops a copy that is no longer awaited. The cluster then deletes the partial volume.
+func (h *holder) abortTasks(ctx context.Context) {
+	guest, found, _ := locateNow(ctx, h.client, engine.DiskOwner)
+	if !found {
+		return
+	}
+	tasks, _ := activeTasks(ctx, h.client, guest) // a task that goes on is waited for
+	for _, task := range tasks {
+		if task.Type() == "qmconfig" || task.Type() == "qmigrate" {
+			_ = h.client.Abort(ctx, task)
+		}
+	}
+}
+
+var errHolderGone = errors.New("someone removed VM " + holderID + " while it was moving the disk")
+
+// ensure reads the holder anew before each call of next.
+func (h *holder) ensure(ctx context.Context, next func() *request) error {
+	return ensure(effect.AllowOwn(ctx, holderID), h.client, func(ctx context.Context) (*request, error) {
+		now, err := idleHolder(ctx, h.client)
+		if err != nil || now == nil || now.journal.Token != h.journal.Token {
+			return nil, cmp.Or(err, errHolderGone)
+		}
+		*h = *now
+		return next(), nil
+	})
+}
+
+// edit returns a change of the holder that the cluster carries out at most once.
+func (h *holder) edit(method string, changes wire.Object) *request {
+	if len(changes) == 0 {
+		return nil
+	}
+	changes["digest"] = h.config.String("digest")
+	return &request{method, h.guest.At("/config"), changes}
+}
+
+// copyTo has the cluster copy the source, which the holder never refers to.
+func (h *holder) copyTo(ctx context.Context, storage, format string) error {
+	drive := fmt.Sprintf("%s:0,format=%s,import-from=%s", storage, format, h.journal.Disks[0].Source)
+	return h.ensure(ctx, func() *request {
+		if h.volume(0) != "" {
+			return nil
+		}
+		return h.edit(http.MethodPost, wire.Object{holderSlot(0): drive})
+	})
+}
+
+// hold gives the holder the disks themselves.
+func (h *holder) hold(ctx context.Context) error {
+	return h.ensure(ctx, func() *request {
+		changes := wire.Object{}
+		for i, disk := range h.journal.Disks {
+			if h.volume(i) == "" || h.parked(i) {
+				changes[holderSlot(i)] = cmp.Or(h.volume(i), disk.Source)
+			}
+		}
+		return h.edit(http.MethodPut, changes)
+	})
+}
+
+// park turns the holder's disks into CDs.
+func (h *holder) park(ctx context.Context) error {
+	return h.ensure(ctx, func() *request {
+		changes := wire.Object{}
+		for i := range h.journal.Disks {
+			if h.volume(i) != "" && !h.parked(i) {
+				changes[holderSlot(i)] = h.volume(i) + ",media=cdrom"
+			}
+		}
+		return h.edit(http.MethodPut, changes)
+	})
+}
+
+// migrate takes the disks to another node. The cluster deletes the old volumes once the new are complete.
+func (h *holder) migrate(ctx context.Context, node, storage string) error {
+	if err := h.hold(ctx); err != nil {
+		return err
+	}
+	err := h.ensure(ctx, func() *request {
+		if h.guest.Node == node {
+			return nil
+		}
+		params := wire.Object{"target": node}
+		if storage != "" {
+			params["targetstorage"] = storage
+		}
+		return &request{http.MethodPost, h.guest.At("/migrate"), params}
+	})
+	if err != nil {
+		return err
+	}
+	return h.park(ctx)
+}
+
+// remove destroys the holder and none of its volumes.
+func (h *holder) remove(ctx context.Context) error {
+	if err := h.park(ctx); err != nil {
+		return err
+	}
+	// A destroy frees a volume that is also listed as unused, and so would a slot that someone added.
+	volumes, err := h.client.GuestVolumes(ctx, h.guest)
+	if err != nil {
+		return err
+	}
+	isDisk := func(u engine.VolumeUse) bool { return !strings.Contains(u.Drive, "media=cdrom") }
+	if index := slices.IndexFunc(volumes, isDisk); index >= 0 {
+		return fmt.Errorf("removing VM %s would delete %s, which it has as %s",
+			holderID, volumes[index].Volume, volumes[index].Slot)
+	}
+	err = h.ensure(ctx, func() *request {
+		if !h.config.Bool("protection") {
+			return nil
+		}
+		return h.edit(http.MethodPut, wire.Object{"protection": false})
+	})
+	if err != nil {
+		return err
+	}
+	err = h.ensure(ctx, func() *request {
+		return &request{http.MethodDelete, h.guest.At(""), wire.Object{"destroy-unreferenced-disks": false, "purge": false}}
+	})
+	if errors.Is(err, errHolderGone) {
+		return nil
+	}
+	return err
+}

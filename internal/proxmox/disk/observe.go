@@ -1,0 +1,289 @@
+package disk
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// maxHops bounds how many moves one refresh follows.
+const maxHops = 5
+
+// attachment is a guest's slot that holds the disk, as state records it.
+type attachment struct {
+	guest   int64
+	slot    string
+	running bool
+}
+
+func (a attachment) guestID() string { return strconv.FormatInt(a.guest, 10) }
+
+// slotID names the slot in effects.
+func (a attachment) slotID() string { return a.guestID() + "/" + a.slot }
+
+func attachmentsOf(values tfvalue.Object) []attachment {
+	var attachments []attachment
+	for _, a := range values.Objects("attachments") {
+		attachments = append(attachments, attachment{a.Int("vm_id"), a.String("interface"), a.Bool("running")})
+	}
+	return attachments
+}
+
+// observation is the disk as the cluster has it now.
+type observation struct {
+	place
+	listed engine.Volume
+	// uses are the places where guests other than the holder name the volume.
+	uses        []engine.VolumeUse
+	attachments []attachment
+	// leftovers are the ids of the holder and the spare volume of an interrupted move.
+	leftovers []string
+}
+
+// slotUses leaves out the uses that only list a volume, or keep it in a snapshot.
+func slotUses(uses []engine.VolumeUse) []engine.VolumeUse {
+	return slices.DeleteFunc(slices.Clone(uses), func(u engine.VolumeUse) bool { return u.Unused() || u.Snapshot != "" })
+}
+
+func usesOf(ctx context.Context, c *engine.Client, p place, snapshots bool) ([]engine.VolumeUse, error) {
+	query := engine.UseQuery{Node: p.node, Volumes: []string{p.volume}, Except: engine.DiskOwner, Snapshots: snapshots}
+	return c.VolumeUses(ctx, query)
+}
+
+// observe finds the disk that values describe, wherever it has been moved.
+func (s store) observe(ctx context.Context, req *generic.Request, values tfvalue.Object) (observation, error) {
+	start, recorded := s.startingPlace(ctx, req, values), attachmentsOf(values)
+	h, err := holderOf(ctx, s.client, start)
+	if err != nil {
+		return observation{}, err
+	}
+	if h != nil {
+		return s.observeUnfinished(ctx, h, start)
+	}
+	since, _ := time.Parse(time.RFC3339, values.String("tracked_since")) // older state has none
+	search := tracker{client: s.client, since: since, recorded: recorded, size: values.Int("actual_size") * gibibyte}
+	found, err := search.find(ctx, start)
+	if err != nil {
+		return found, err
+	}
+	if found.volume != start.volume {
+		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was moved, and is now %s", start.volume, found.volume),
+			"The resource follows it. If the move kept the old volume, that is no longer managed.")
+	}
+	found.attachments = s.describeUses(ctx, found.uses)
+	if found.uses == nil && search.incomplete {
+		found.attachments = recorded
+	}
+	return found, nil
+}
+
+// startingPlace reaches a shared storage through the configured node, as the last one may be gone.
+func (s store) startingPlace(ctx context.Context, req *generic.Request, values tfvalue.Object) place {
+	start := placeOf(values)
+	if node := req.Values.String("node_name"); node != start.node {
+		if storage, _, _ := findStorage(ctx, s.client, node, start.storage()); storage.Shared {
+			start.node = node
+		}
+	}
+	return start
+}
+
+func (s store) describeUses(ctx context.Context, uses []engine.VolumeUse) []attachment {
+	var attachments []attachment
+	for _, use := range uses {
+		status, err := s.client.Status(ctx, use.Guest.Kind, use.Guest.Node, use.Guest.ID)
+		// In doubt the guest counts as running, so that a plan announces its restart.
+		running := !use.Unused() && (err != nil || status.Status != "stopped")
+		attachments = append(attachments, attachment{use.Guest.ID, use.Slot, running})
+	}
+	return attachments
+}
+
+// observeUnfinished reports the disk as it will be once its interrupted move is finished.
+func (s store) observeUnfinished(ctx context.Context, h *holder, start place) (observation, error) {
+	index := h.indexOf(start.volume)
+	current, spare, err := h.currentVolume(ctx, index)
+	if err != nil {
+		return observation{}, err
+	}
+	found := observation{place: current, leftovers: []string{holderID}}
+	if spare != "" {
+		found.leftovers = append(found.leftovers, spare)
+	}
+	listed, exists, err := s.client.Volume(ctx, current.node, current.volume)
+	if !exists {
+		return found, cmp.Or(err, fmt.Errorf("VM %s is moving the disk: %w", holderID, generic.ErrUnreachable))
+	}
+	found.listed = listed
+	found.uses, _ = usesOf(ctx, s.client, current, false) // the journal has those that matter
+	found.attachments = s.describeUses(ctx, found.uses)
+	for _, slot := range h.journal.Disks[index].Slots {
+		owed := attachment{slot.Guest, slot.Key, slices.Contains(h.journal.Start, slot.Guest)}
+		at := slices.IndexFunc(found.attachments, func(a attachment) bool { return a.slotID() == owed.slotID() })
+		if at < 0 {
+			found.attachments = append(found.attachments, owed)
+		} else if owed.running {
+			found.attachments[at] = owed
+		}
+	}
+	return found, nil
+}
+
+// tracker follows one disk through the moves that were made since state was saved.
+type tracker struct {
+	client *engine.Client
+	// since, recorded and size are what state knows.
+	since    time.Time
+	recorded []attachment
+	size     int64
+	// incomplete is set if some guest could not be read.
+	incomplete bool
+}
+
+func (t *tracker) find(ctx context.Context, p place) (observation, error) {
+	p.node = t.nodeOfGuest(ctx, p)
+	for range maxHops {
+		listed, exists, listErr := t.client.Volume(ctx, p.node, p.volume)
+		if listErr != nil && !errors.Is(listErr, engine.ErrStorageAway) {
+			return observation{}, listErr
+		}
+		found := observation{place: p, listed: listed}
+		if exists || listErr != nil {
+			var err error
+			found.uses, err = usesOf(ctx, t.client, p, false)
+			t.incomplete = err != nil
+		}
+		if len(slotUses(found.uses)) > 0 || t.incomplete {
+			return found, listErr
+		}
+		// A move keeps its source unless told otherwise, so a volume that exists may be stale.
+		next, err := t.successor(ctx, found, exists || listErr != nil)
+		switch {
+		case next.volume != "":
+			p = next
+		case exists || listErr != nil:
+			return found, listErr
+		default:
+			return found, cmp.Or(err, t.proveGone(ctx, p), generic.ErrNotFound)
+		}
+	}
+	return observation{}, fmt.Errorf("the disk was moved too often to follow, last to %s; import it again", p.volume)
+}
+
+// nodeOfGuest returns the node to which a guest has taken a disk on local storage.
+func (t *tracker) nodeOfGuest(ctx context.Context, p place) string {
+	for _, a := range t.recorded {
+		if use, ok := t.slot(ctx, a.guest, a.slot); ok && use.Volume == p.volume && use.Guest.Node != p.node {
+			if storage, found, _ := findStorage(ctx, t.client, use.Guest.Node, p.storage()); found && !storage.Shared {
+				return use.Guest.Node
+			}
+		}
+	}
+	return p.node
+}
+
+// slot returns what a guest has in a slot.
+func (t *tracker) slot(ctx context.Context, id int64, slot string) (engine.VolumeUse, bool) {
+	guest, found, _ := t.client.Locate(ctx, id)
+	if !found {
+		return engine.VolumeUse{}, false
+	}
+	uses, err := t.client.GuestVolumes(ctx, guest)
+	if err != nil {
+		t.incomplete = true
+	}
+	index := slices.IndexFunc(uses, func(u engine.VolumeUse) bool { return u.Slot == slot })
+	if index < 0 {
+		return engine.VolumeUse{}, false
+	}
+	return uses[index], true
+}
+
+// copyInSlot returns the volume in a guest's slot, if moving the disk there could have made it.
+func (t *tracker) copyInSlot(ctx context.Context, id int64, slot string) place {
+	use, ok := t.slot(ctx, id, slot)
+	if !ok || use.Unused() {
+		return place{}
+	}
+	listed, _, err := t.client.Volume(ctx, use.Guest.Node, use.Volume)
+	if err != nil && !errors.Is(err, engine.ErrStorageAway) {
+		t.incomplete = true
+	}
+	if listed.Owner != id || listed.Size < t.size {
+		return place{}
+	}
+	return place{use.Guest.Node, use.Volume}
+}
+
+// successor returns where the volume was moved to, or the zero place.
+func (t *tracker) successor(ctx context.Context, found observation, sourceKept bool) (place, error) {
+	next, err := t.searchTasks(ctx, found.place, sourceKept)
+	if next.volume != "" {
+		return next, nil
+	}
+	// The task may be hidden from this login, or too old to be listed.
+	for _, a := range t.recorded {
+		leftUnused := slices.ContainsFunc(found.uses, func(u engine.VolumeUse) bool { return u.Guest.ID == a.guest })
+		if sourceKept && !leftUnused {
+			continue
+		}
+		next := t.copyInSlot(ctx, a.guest, a.slot)
+		if next.volume != "" && (next.storage() != found.storage() || next.node != found.node) {
+			return next, nil
+		}
+	}
+	return place{}, err
+}
+
+// proveGone fails if the volume's absence from its listing may have another cause than its deletion.
+func (t *tracker) proveGone(ctx context.Context, p place) error {
+	// A listing leaves out the disks that the caller may not see.
+	if err := t.client.Require(ctx, "/storage/"+p.storage(), "Datastore.Allocate"); err != nil {
+		return err
+	}
+	if err := t.client.CheckListed(ctx, p.node, p.storage(), "images"); err != nil {
+		return err
+	}
+	if t.incomplete {
+		return fmt.Errorf("the volume is missing, and a guest that may have it cannot be read: %w", generic.ErrUnreachable)
+	}
+	if len(t.recorded) > 0 || t.client.Require(ctx, "/nodes/"+p.node, "Sys.Audit") == nil {
+		return nil
+	}
+	storages, err := t.client.Storages(ctx, p.node)
+	for _, storage := range storages {
+		if storage.ID == p.storage() || !storage.Active || !storage.Takes("images") {
+			continue
+		}
+		volumes, _ := t.client.Volumes(ctx, p.node, storage.ID, "images")
+		for _, volume := range volumes {
+			if volume.Owner != engine.DiskOwner && volume.Size >= t.size && t.mayBeNew(volume) {
+				return unprovenError{volume.ID, p.node}
+			}
+		}
+	}
+	return err
+}
+
+// unprovenError is a missing volume that an administrator may have moved. A refresh keeps its state.
+type unprovenError struct{ candidate, node string }
+
+func (e unprovenError) Error() string {
+	return fmt.Sprintf("the volume is missing, and may have been moved to %s. Grant Sys.Audit on /nodes/%s, "+
+		"so that a move can be followed. If it was deleted, apply with -replace to make an empty disk", e.candidate, e.node)
+}
+
+func (unprovenError) Unwrap() error { return generic.ErrUnreachable }
+
+// mayBeNew reports whether a volume may be younger than the disk. Some storages tell no time.
+func (t *tracker) mayBeNew(volume engine.Volume) bool {
+	return volume.Changed.Unix() == 0 || !volume.Changed.Before(t.since)
+}
