@@ -1,5 +1,6 @@
     download_file:
       overlay: download_file
+      effects: true
       create: POST /nodes/{node_name}/storage/{datastore_id}/download-url
       members: listed
       timeout: 6h

@@ -1,5 +1,6 @@
     file:
       overlay: file
+      effects: true
       list: GET /nodes/{node_name}/storage/{datastore_id}/content
       members: fixed
       timeout: 6h

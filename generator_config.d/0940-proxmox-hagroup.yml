@@ -1,5 +1,6 @@
     # High availability
     hagroup:
+      overlay: hagroup
       path: /cluster/ha/groups
       item: /cluster/ha/groups/{group}
       id: "{group}"

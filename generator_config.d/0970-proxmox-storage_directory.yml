@@ -1,4 +1,5 @@
     storage_directory: &storage
+      overlay: storage
       path: /storage
       item: /storage/{id}
       constants: {type: dir}

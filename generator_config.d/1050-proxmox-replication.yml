@@ -1,5 +1,6 @@
     replication:
       overlay: replication
+      effects: true
       path: /cluster/replication
       item: /cluster/replication/{id}
       members: listed
@@ -10,6 +11,7 @@
       defaults: {disable: false}
       attributes:
         id: {pattern: "^[0-9]+-[0-9]+$"}
+        actual_target: {extra: true, computed: true}
         guest: {extra: true, type: int, computed: true}
         jobnum: {extra: true, type: int, computed: true}
       lookup: []

@@ -1,5 +1,7 @@
     node_disk_zfs:
       overlay: zfs_pool
+      effects: true
+      destroy_warning: The pool is deleted, with all its data.
       prefix: proxmox_
       path: /nodes/{node_name}/disks/zfs
       item: /nodes/{node_name}/disks/zfs/{name}

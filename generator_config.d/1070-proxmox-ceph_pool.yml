@@ -1,5 +1,8 @@
     ceph_pool:
       overlay: ceph_pool
+      effects: true
+      destroy_warning: The pool is deleted, with all its data.
+      together: [[size, min_size]]
       prefix: proxmox_
       path: /nodes/{node_name}/ceph/pool
       item: /nodes/{node_name}/ceph/pool/{name}

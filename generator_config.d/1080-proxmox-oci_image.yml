@@ -1,5 +1,6 @@
     oci_image:
       overlay: oci_image
+      effects: true
       create: POST /nodes/{node_name}/storage/{datastore_id}/oci-registry-pull
       members: listed
       timeout: 6h

@@ -4,6 +4,6 @@ resource "proxmox_network_linux_bridge" "guests" {
   ports      = ["eno2"]
   vlan_aware = true
   address    = "198.51.100.2/24"
-  address6   = "2001:db8::2/64"
+  address6   = "fd00::2/64"
   comment    = "Guests"
 }

@@ -40,7 +40,15 @@ func unpackedName(values tfvalue.Object, name string) string {
 	return name
 }
 
-func planDownload(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+func planDownload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	completeDownload(plan)
+	plannedFile{
+		name: plan.Planned.String("file_name"), content: plan.Planned.String("content_type"),
+		takeOver: "overwrite_unmanaged", sizeAttribute: "size",
+	}.plan(ctx, c, plan)
+}
+
+func completeDownload(plan *generic.Planning) {
 	planned := plan.Planned
 	if plan.Prior != nil {
 		if plan.Prior.Bool("outdated") && planned.Bool("overwrite") {
@@ -87,10 +95,10 @@ func (d downloads) Create(ctx context.Context, req *generic.Request) (wire.Objec
 	case err != nil:
 		return nil, err
 	case values.Bool("overwrite_unmanaged"):
-		if err := d.Delete(ctx, req); err != nil {
+		if err := d.deleteToOverwrite(ctx, req); err != nil {
 			return nil, err
 		}
-	case !values.Known("checksum"): // with one, the node accepts the file if it matches
+	default:
 		return nil, errUnmanaged(req, "overwrite_unmanaged")
 	}
 	return nil, d.download(ctx, req, about)
@@ -106,7 +114,7 @@ func (d downloads) Update(ctx context.Context, req *generic.Request) error {
 	if err != nil && req.Prior.Known("source_size") {
 		return err
 	}
-	if err := d.Delete(ctx, req); err != nil {
+	if err := d.deleteToOverwrite(ctx, req); err != nil {
 		return err
 	}
 	return d.download(ctx, req, about)
@@ -119,6 +127,7 @@ func (d downloads) download(ctx context.Context, req *generic.Request, about wir
 	if err != nil {
 		return err
 	}
+	params["filename"] = engine.StoredName(req.Values.String("file_name"))
 	if err := d.fetch(ctx, req, params); err != nil {
 		return err
 	}
@@ -132,18 +141,20 @@ func (s stored) fetch(ctx context.Context, req *generic.Request, params wire.Obj
 	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()
 	path, _ := engine.PathOf(req.Type.Create, req)
+	began := time.Now()
 	task, err := s.client.Start(transport.Repeatable(ctx), http.MethodPost, path, params)
 	if err != nil {
 		return err
 	}
-	// The file was not there before, so one that exists came from a try whose answer was lost.
 	switch err := s.client.Await(ctx, task); {
 	case ctx.Err() != nil && err != nil:
 		return errors.Join(fmt.Errorf("%w; upload_timeout allows %s", err, limit), s.client.Abort(ctx, task))
-	case err != nil && !errors.Is(err, engine.ErrExists):
+	case !errors.Is(err, engine.ErrExists):
 		return err
+	case task.RepeatsEarlier(ctx, began):
+		return nil
 	}
-	return nil
+	return errUnmanaged(req, "overwrite_unmanaged")
 }
 
 func (d downloads) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {

@@ -6,6 +6,7 @@ package files
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -26,15 +27,15 @@ func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"download_file": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return downloads{stored{plain, c}} },
-			Validate: validateDownload, Plan: planDownload, Import: importFile,
+			Validate: validateDownload, Plan: planDownload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"file": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploads{stored{plain, c}} },
-			Validate: validateUpload, Plan: planUpload, Import: importFile,
+			Validate: validateUpload, Plan: planUpload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"oci_image": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return images{stored{plain, c}} },
-			Plan:  planImage, Import: importFile,
+			Plan:  planImage, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"stored_files": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return stored{plain, c} },
@@ -121,14 +122,22 @@ func (s stored) find(ctx context.Context, req *generic.Request) (engine.Volume, 
 	}
 	// A listing hides snippets and backups from all but the storage's administrators.
 	storage, content, _ := engine.SplitVolume(req.Values.String("id"))
-	if _, byAPI := apiContent[content]; !byAPI {
+	err = s.client.CheckListed(ctx, req.Values.String("node_name"), storage, content)
+	if _, byAPI := apiContent[content]; !byAPI && err == nil {
 		err = s.client.Require(ctx, "/storage/"+storage, "Datastore.Allocate")
 	}
 	return volume, cmp.Or(err, fmt.Errorf("%w: the storage lists no %s", generic.ErrNotFound, req.Values.String("id")))
 }
 
 func (s stored) Delete(ctx context.Context, req *generic.Request) error {
-	return s.client.DeleteVolume(engine.WithWarnings(ctx, req.Diagnostics), req.Values.String("node_name"), req.Values.String("id"))
+	id := req.Values.String("id")
+	err := s.client.DeleteVolume(engine.WithWarnings(ctx, req.Diagnostics), req.Values.String("node_name"), id)
+	if errors.Is(err, engine.ErrNoStorage) {
+		req.Diagnostics.AddWarning(fmt.Sprintf("File %s was not deleted", id),
+			"Its storage is no longer defined, so the file only leaves the state.")
+		return nil
+	}
+	return err
 }
 
 // List serves the data sources.

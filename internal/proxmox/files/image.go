@@ -15,8 +15,15 @@ import (
 // imageEnding is what a node appends to the name that it is given for an image.
 const imageEnding = ".tar"
 
-// planImage names the file. Core plans again during apply, when every value is known.
-func planImage(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	completeImage(plan)
+	plannedFile{
+		name: plan.Planned.String("file_name"), content: "vztmpl", takeOver: "overwrite_unmanaged", sizeAttribute: "size",
+	}.plan(ctx, c, plan)
+}
+
+// completeImage names the file. Core plans again during apply, when every value is known.
+func completeImage(plan *generic.Planning) {
 	planned := plan.Planned
 	planned["outdated"] = tfvalue.Bool(false)
 	if plan.Prior != nil {
@@ -53,7 +60,7 @@ func (s images) Touch(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil
 	}
-	if err := s.Delete(ctx, req); err != nil {
+	if err := s.deleteToOverwrite(ctx, req); err != nil {
 		return err
 	}
 	return s.pull(ctx, req)

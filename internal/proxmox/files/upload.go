@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
@@ -41,20 +42,34 @@ func (u uploads) Create(ctx context.Context, req *generic.Request) (wire.Object,
 	case !req.Values.Bool("overwrite"):
 		return nil, errUnmanaged(req, "overwrite")
 	default:
+		if err := effect.Check(ctx, effect.Overwrite, req.Values.String("id")); err != nil {
+			return nil, err
+		}
 		req.Diagnostics.AddWarning(fmt.Sprintf("File %s existed, and is overwritten", req.Values.String("id")),
 			"It now belongs to this resource, and is deleted with it. Set overwrite = false to refuse instead.")
 	}
-	return nil, u.Update(ctx, req)
+	err := u.write(ctx, req)
+	if errors.Is(err, nodessh.ErrMode) {
+		return wire.Object{}, err // the file is stored, so state keeps it
+	}
+	return nil, err
 }
 
 func (u uploads) Touch(ctx context.Context, req *generic.Request) error { return u.Update(ctx, req) }
 
 // Update writes the file if the plan says so.
 func (u uploads) Update(ctx context.Context, req *generic.Request) error {
-	values := req.Values
-	if !values.Unknown("file_size") {
+	if !req.Values.Unknown("file_size") {
 		return nil
 	}
+	if err := effect.Check(ctx, effect.Overwrite, req.Values.String("id")); err != nil {
+		return err
+	}
+	return u.write(ctx, req)
+}
+
+func (u uploads) write(ctx context.Context, req *generic.Request) error {
+	values := req.Values
 	limit := time.Duration(values.Int("timeout_upload")) * time.Second
 	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()

@@ -57,7 +57,15 @@ func guessContent(name string) string {
 	return ""
 }
 
-func planUpload(_ context.Context, c *engine.Client, plan *generic.Planning) {
+func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	completeUpload(c, plan)
+	name, _ := sourceName(plan.Planned)
+	plannedFile{
+		name: name, content: plan.Planned.String("content_type"), takeOver: "overwrite", sizeAttribute: "file_size",
+	}.plan(ctx, c, plan)
+}
+
+func completeUpload(c *engine.Client, plan *generic.Planning) {
 	if planName(plan); plan.Diagnostics.HasError() {
 		return
 	}
@@ -90,8 +98,11 @@ func planName(plan *generic.Planning) {
 		unsettle(plan, "id", "file_name")
 		return
 	}
-	if plan.Config.Null("content_type") && !planned.Known("content_type") {
-		content := cmp.Or(guessContent(name), guessContent(planned.String("source_file.path")))
+	// A content type in state may have been declared once, so it holds until the source's name changes.
+	priorName, hadSource := sourceName(plan.Prior)
+	if plan.Config.Null("content_type") && (!planned.Known("content_type") || hadSource && name != priorName) {
+		guessed := cmp.Or(guessContent(name), guessContent(planned.String("source_file.path")))
+		content := cmp.Or(guessed, planned.String("content_type"))
 		if content == "" {
 			invalid(plan.Diagnostics, "content_type", fmt.Errorf("the name %q does not tell the content type; set it", name))
 			return

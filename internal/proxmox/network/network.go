@@ -7,11 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -24,6 +26,7 @@ func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{"node_interface": {
 		Store:    func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
 		Validate: validate,
+		Plan:     planInterface,
 	}}
 }
 
@@ -38,6 +41,21 @@ func validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	needs("vids", "vlan_aware", config.Bool("vlan_aware"), "true")
 	needs("bond_primary", "bond_mode", mode == "active-backup", `"active-backup"`)
 	needs("bond_xmit_hash_policy", "bond_mode", mode == "balance-xor" || mode == "802.3ad", `"balance-xor" or "802.3ad"`)
+}
+
+// documentationPrefix holds the IPv6 addresses of examples, which a node refuses.
+var documentationPrefix = netip.MustParsePrefix("2001:db8::/32")
+
+// planInterface refuses a new address that a node would refuse.
+func planInterface(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+	prefix, err := netip.ParsePrefix(plan.Planned.String("address6"))
+	if err != nil || tfvalue.Equal(plan.Planned["address6"], plan.Prior["address6"]) {
+		return
+	}
+	if address := prefix.Addr(); documentationPrefix.Contains(address) || address.IsMulticast() || address.IsLoopback() {
+		plan.Diagnostics.AddAttributeError(path.Root("address6"), "A node cannot have this address6", fmt.Sprintf(
+			`%s is a documentation, multicast or loopback address. Use one of your own network, such as "fd00::2/64".`, address))
+	}
 }
 
 type store struct {
@@ -86,19 +104,32 @@ func (s store) change(ctx context.Context, req *generic.Request, stage func() er
 	if err != nil {
 		return err
 	}
+	if staged := before.String("changes"); staged != "" {
+		return fmt.Errorf("nothing was changed, because a reload would also apply the changes that are staged on node %q. "+
+			"Apply or revert them on the node's Network page, and plan again:\n%s", node, staged)
+	}
 	if err := stage(); err != nil {
 		return err
-	}
-	if staged := before.String("changes"); staged != "" {
-		req.Diagnostics.AddWarning(fmt.Sprintf("Changes that were staged on node %q are applied too", node),
-			"A node can only reload its whole network, and these changes were waiting:\n"+staged)
 	}
 	ctx, cancel := context.WithTimeoutCause(engine.WithWarnings(ctx, req.Diagnostics), time.Duration(req.Values.Int("timeout_reload"))*time.Second,
 		errors.New("timeout_reload has passed"))
 	defer cancel()
 	if _, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, at, nil); err != nil {
 		// Not wrapped: no failure here means that the interface is gone.
-		return fmt.Errorf("the change is saved, but reloading the network of node %q failed: %s. Apply or revert it on the node's Network page", node, err.Error())
+		return fmt.Errorf("reloading the network of node %q failed: %s. %s", node, err.Error(), s.discardStaged(ctx, at))
 	}
 	return nil
+}
+
+// discardStaged takes back this run's change if the node has not begun to apply it, so that
+// it does not hold up the next one. It returns advice.
+func (s store) discardStaged(ctx context.Context, at engine.Path) string {
+	const timeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	defer cancel()
+	ctx = effect.Allow(transport.Repeatable(ctx), effect.Effect{Kind: effect.Delete, ID: at.String()})
+	if _, err := s.client.Write(ctx, http.MethodDelete, at, nil); err != nil {
+		return "The change may still be staged; apply or revert it on the node's Network page"
+	}
+	return "Check the node's Network page, and apply again"
 }

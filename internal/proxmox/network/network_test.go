@@ -20,7 +20,7 @@ var lifeCycles = []acctest.LifeCycle{{
 	Type: "proxmox_network_linux_bridge", Path: interfacePath,
 	Created: members{"active": "1", "bridge_ports": "eno2", "bridge_vids": "2-4094", "cidr": "198.51.100.2/24", "comments": "Guests\n", "autostart": "1"},
 	Edits:   []string{"vlan_aware = true", "vlan_aware = false", `["eno2"]`, `["eno3", "eno2"]`, `"Guests"`, "null"},
-	Updated: members{"bridge_vlan_aware": "", "bridge_ports": "eno2 eno3", "comments": "", "cidr6": "2001:db8::2/64", "autostart": "1", "mtu": ""},
+	Updated: members{"bridge_vlan_aware": "", "bridge_ports": "eno2 eno3", "comments": "", "cidr6": "fd00::2/64", "autostart": "1", "mtu": ""},
 	Drift:   []acctest.Call{{Body: wire.Object{"type": "bridge", "autostart": 0, "mtu": 1400}}, reload},
 	Remove:  []acctest.Call{{}, reload},
 }, {
@@ -52,16 +52,21 @@ func TestLifeCycles(t *testing.T) {
 	}
 }
 
-func TestReloadTellsWhatElseHappened(t *testing.T) {
+func TestReloadAppliesNothingElseAndReportsItsFailure(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	w := e.Workspace().Configure(acctest.File(t, "examples", "resources", "proxmox_network_linux_vlan", "resource.tf"))
 	if err := e.StageNetworkChange("pve"); err != nil {
 		t.Fatal(err)
 	}
+	w.TryApply().ExpectError("staged on node", "plan again")
+	e.ExpectNoWrites()
+	e.Send(http.MethodDelete, "/nodes/pve/network", nil)
 	e.FailTask("srvreload", "eno2.30: interface does not exist")
-	w.TryApply().ExpectError("reloading the network", "interface does not exist").ExpectWarning("staged on node", "applied too")
-	w.Apply().ExpectOnly("proxmox_network_linux_vlan.storage", "replace")
+	w.TryApply().ExpectError("reloading the network", "interface does not exist")
+	if w.Apply(); !e.Get("/nodes/pve/network/eno2.30").Bool("active") {
+		t.Error("the next apply did not bring the interface up")
+	}
 }
 
 func TestSettingsWithoutEffectAreRefused(t *testing.T) {
@@ -78,4 +83,11 @@ resource "proxmox_network_linux_bond" "plain" {
   slaves       = ["eno2"]
   bond_primary = "eno2"
 }`).TryPlan().ExpectError("vids", "vlan_aware").ExpectError("bond_primary", "active-backup")
+}
+
+func TestDocumentationAddressIsRefused(t *testing.T) {
+	t.Parallel()
+	example := acctest.File(t, "examples", "resources", "proxmox_network_linux_bridge", "resource.tf")
+	pvetest.New(t).Workspace().Configure(acctest.Edit(t, example, "fd00::", "2001:db8::")).TryPlan().
+		ExpectError("address6", "documentation")
 }

@@ -23,32 +23,43 @@ type File struct {
 	SFTP bool
 }
 
+// ErrMode is a file that was written, but did not get its mode.
+var ErrMode = errors.New("the file is stored, but file_mode could not be set")
+
 // Write creates or overwrites a file.
 func (c *Client) Write(ctx context.Context, node string, file File) error {
 	return c.connected(ctx, node, func(conn *ssh.Client) error {
-		if !file.SFTP {
-			err := c.privileged(conn, file.Content, io.Discard, []string{"/usr/bin/tee", file.Path})
-			if err != nil || file.Mode == 0 {
-				return err
-			}
-		}
-		files, err := sftp.NewClient(conn)
-		if err != nil {
-			return fmt.Errorf("starting SFTP: %w", err)
-		}
-		defer func() { _ = files.Close() }()
 		if file.SFTP {
-			if err := put(files, file); err != nil {
-				return fmt.Errorf("writing %s by SFTP: %w", file.Path, err)
-			}
+			return writeBySFTP(conn, file)
 		}
-		if file.Mode != 0 {
-			if err := files.Chmod(file.Path, file.Mode); err != nil {
-				return fmt.Errorf("setting the mode of %s, which only its owner may do: %w", file.Path, err)
-			}
+		err := c.privileged(conn, file.Content, io.Discard, []string{"/usr/bin/tee", file.Path})
+		if err != nil || file.Mode == 0 {
+			return err
+		}
+		chmod := []string{"/usr/bin/chmod", fmt.Sprintf("%04o", uint32(file.Mode)), file.Path}
+		if err := c.privileged(conn, nil, io.Discard, chmod); err != nil {
+			return fmt.Errorf("%w: %w", ErrMode, err)
 		}
 		return nil
 	})
+}
+
+func writeBySFTP(conn *ssh.Client, file File) error {
+	files, err := sftp.NewClient(conn)
+	if err != nil {
+		return fmt.Errorf("starting SFTP: %w", err)
+	}
+	defer func() { _ = files.Close() }()
+	if err := put(files, file); err != nil {
+		return fmt.Errorf("writing %s by SFTP: %w", file.Path, err)
+	}
+	if file.Mode == 0 {
+		return nil
+	}
+	if err := files.Chmod(file.Path, file.Mode); err != nil {
+		return fmt.Errorf("%w, which only the owner of %s may do: %w", ErrMode, file.Path, err)
+	}
+	return nil
 }
 
 func put(files *sftp.Client, file File) error {

@@ -28,6 +28,7 @@ func describeDownloadFileResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_download_file",
 		Create:    &generic.Operation{ID: "PostNodeStorageDownloadUrl", Method: "POST", Path: "/nodes/{node_name}/storage/{datastore_id}/download-url"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   21600 * time.Second,
 		Described: versions,
@@ -109,7 +110,7 @@ func schemaOfDownloadFileResource(ctx context.Context) schema.Schema {
 			"file_name": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than letters, digits, `_`, `.` and `-` become `_`. A change replaces the resource.",
+				MarkdownDescription: "The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than ASCII letters, digits, `_`, `.` and `-` become `_`. Two names that become the same fail the plan. A change replaces the resource.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,

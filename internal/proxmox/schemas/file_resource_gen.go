@@ -28,6 +28,7 @@ func describeFileResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_file",
 		List:      &generic.Operation{ID: "GetNodeStorageContent", Method: "GET", Path: "/nodes/{node_name}/storage/{datastore_id}/content"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   21600 * time.Second,
 		Described: versions,
@@ -74,7 +75,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 			"content_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What the file is; by default its name's ending decides. One of `backup`, `import`, `iso`, `snippets`, `vztmpl`. A change replaces the resource.",
+				MarkdownDescription: "What the file is; by default its name's ending decides, also when the name changes. One of `backup`, `import`, `iso`, `snippets`, `vztmpl`. A change replaces the resource.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"backup",
@@ -91,7 +92,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 			},
 			"file_mode": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The file's permissions in octal, such as `\"0755\"` for a hook script. Only for files sent by SSH.",
+				MarkdownDescription: "The file's permissions in octal, such as `\"0755\"` for a hook script. Only for files sent by SSH; a user other than `root` needs `sudo` for `chmod`.",
 				Validators: []validator.String{
 					stringvalidator.RegexMatches(regexp.MustCompile("^0?[0-7]{3}$"), ""),
 				},
@@ -127,7 +128,7 @@ func schemaOfFileResource(ctx context.Context) schema.Schema {
 			"overwrite": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Take over a file of the same name that is already there, with a warning, instead of failing. Defaults to `true`.",
+				MarkdownDescription: "Take over a file of the same name that is already there, with a warning in the plan, instead of failing. Defaults to `true`.",
 			},
 			"timeout_upload": schema.Int64Attribute{
 				Optional:            true,

@@ -16,6 +16,7 @@ import (
 // HagroupDataSource is proxmox_hagroup.
 var HagroupDataSource = &generic.Definition{
 	Names:            []string{"proxmox_hagroup", "proxmox_virtual_environment_hagroup"},
+	Overlay:          "hagroup",
 	Describe:         describeHagroupDataSource,
 	DataSourceSchema: schemaOfHagroupDataSource,
 }

@@ -16,6 +16,7 @@ import (
 // HagroupResource is proxmox_hagroup.
 var HagroupResource = &generic.Definition{
 	Names:          []string{"proxmox_hagroup", "proxmox_virtual_environment_hagroup"},
+	Overlay:        "hagroup",
 	Describe:       describeHagroupResource,
 	ResourceSchema: schemaOfHagroupResource,
 }
@@ -103,6 +104,6 @@ func schemaOfHagroupResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "The nodes on which some HA guests should run. Proxmox VE 9 has turned groups into rules; use `proxmox_harule` there.",
+		MarkdownDescription: "The nodes on which some HA guests should run. Proxmox VE 9 has turned groups into rules; use `proxmox_harule` there. After the upgrade, removing this resource only takes it out of the state.",
 	}
 }

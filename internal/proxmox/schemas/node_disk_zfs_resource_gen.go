@@ -26,15 +26,17 @@ var NodeDiskZfsResource = &generic.Definition{
 
 func describeNodeDiskZfsResource() *generic.Type {
 	return &generic.Type{
-		Name:      "proxmox_node_disk_zfs",
-		Create:    &generic.Operation{ID: "PostNodeDisksZfs", Method: "POST", Path: "/nodes/{node_name}/disks/zfs"},
-		Read:      &generic.Operation{ID: "GetNodeDisksZf", Method: "GET", Path: "/nodes/{node_name}/disks/zfs/{name}"},
-		Delete:    &generic.Operation{ID: "DeleteNodeDisksZf", Method: "DELETE", Path: "/nodes/{node_name}/disks/zfs/{name}"},
-		List:      &generic.Operation{ID: "GetNodeDisksZfs", Method: "GET", Path: "/nodes/{node_name}/disks/zfs"},
-		ID:        "{node_name}/{name}",
-		Import:    []generic.Template{"{node_name}/{name}"},
-		Timeout:   1200 * time.Second,
-		Described: versions,
+		Name:           "proxmox_node_disk_zfs",
+		Create:         &generic.Operation{ID: "PostNodeDisksZfs", Method: "POST", Path: "/nodes/{node_name}/disks/zfs"},
+		Read:           &generic.Operation{ID: "GetNodeDisksZf", Method: "GET", Path: "/nodes/{node_name}/disks/zfs/{name}"},
+		Delete:         &generic.Operation{ID: "DeleteNodeDisksZf", Method: "DELETE", Path: "/nodes/{node_name}/disks/zfs/{name}"},
+		List:           &generic.Operation{ID: "GetNodeDisksZfs", Method: "GET", Path: "/nodes/{node_name}/disks/zfs"},
+		DestroyWarning: "The pool is deleted, with all its data.",
+		Effects:        true,
+		ID:             "{node_name}/{name}",
+		Import:         []generic.Template{"{node_name}/{name}"},
+		Timeout:        1200 * time.Second,
+		Described:      versions,
 		Fields: generic.Fields{
 			{Name: "add_storage", Type: tftypes.Bool, Mode: generic.Clears, Wire: "add_storage", Kind: generic.Boolean, Unread: true, Replace: true, NoUpdate: true},
 			{Name: "ashift", Type: tftypes.Number, Mode: generic.Clears, Wire: "ashift", Kind: generic.Integer, Unread: true, Replace: true, NoUpdate: true, Exact: true},

@@ -28,6 +28,7 @@ func describeOciImageResource() *generic.Type {
 	return &generic.Type{
 		Name:      "proxmox_oci_image",
 		Create:    &generic.Operation{ID: "PostNodeStorageOciRegistryPull", Method: "POST", Path: "/nodes/{node_name}/storage/{datastore_id}/oci-registry-pull"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   21600 * time.Second,
 		Versions:  []string{"9.1", "9.2"},

@@ -27,6 +27,7 @@ func describeReplicationDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
 			{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
 			{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
@@ -44,6 +45,10 @@ func describeReplicationDataSource() *generic.Type {
 func schemaOfReplicationDataSource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"actual_target": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The node that gets the copy now.",
+			},
 			"comment": schema.StringAttribute{
 				Computed:            true,
 				MarkdownDescription: "Free text.",
@@ -78,7 +83,7 @@ func schemaOfReplicationDataSource(ctx context.Context) schema.Schema {
 			},
 			"target": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The node that gets the copy.",
+				MarkdownDescription: "The node that gets the copy. When the guest moves there, the job runs the other way, which is no change.",
 			},
 			"type": schema.StringAttribute{
 				Computed:            true,

@@ -31,10 +31,12 @@ func describeReplicationResource() *generic.Type {
 		Update:    &generic.Operation{ID: "PutClusterReplicationById", Method: "PUT", Path: "/cluster/replication/{id}"},
 		Delete:    &generic.Operation{ID: "DeleteClusterReplicationById", Method: "DELETE", Path: "/cluster/replication/{id}"},
 		List:      &generic.Operation{ID: "GetClusterReplication", Method: "GET", Path: "/cluster/replication"},
+		Effects:   true,
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
 		Fields: generic.Fields{
+			{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
 			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
 			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
 			{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
@@ -58,6 +60,10 @@ func describeReplicationResource() *generic.Type {
 func schemaOfReplicationResource(ctx context.Context) schema.Schema {
 	return schema.Schema{
 		Attributes: map[string]schema.Attribute{
+			"actual_target": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "The node that gets the copy now.",
+			},
 			"comment": schema.StringAttribute{
 				Optional:            true,
 				MarkdownDescription: "Free text.",
@@ -97,7 +103,7 @@ func schemaOfReplicationResource(ctx context.Context) schema.Schema {
 			},
 			"target": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node that gets the copy. A change replaces the resource.",
+				MarkdownDescription: "The node that gets the copy. When the guest moves there, the job runs the other way, which is no change. A change replaces the resource.",
 			},
 			"type": schema.StringAttribute{
 				Required:            true,
@@ -132,6 +138,6 @@ func schemaOfReplicationResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A job that keeps a copy of a guest's ZFS disks on another node. A destroy deletes the copy, and waits for that.",
+		MarkdownDescription: "A job that keeps a copy of a guest's ZFS disks on another node. A destroy deletes the copy, and waits for that. A job never copies a `proxmox_disk`, and warns of one that the guest has on local storage.",
 	}
 }

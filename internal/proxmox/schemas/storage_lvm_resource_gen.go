@@ -16,6 +16,7 @@ import (
 // StorageLvmResource is proxmox_storage_lvm.
 var StorageLvmResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_lvm", "proxmox_virtual_environment_storage_lvm"},
+	Overlay:        "storage",
 	Describe:       describeStorageLvmResource,
 	ResourceSchema: schemaOfStorageLvmResource,
 }

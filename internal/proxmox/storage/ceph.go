@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -13,6 +14,23 @@ import (
 
 // copyMembers say how copies are kept, which an erasure coded pool does only of its metadata.
 var copyMembers = []string{"size", "min_size", "crush_rule", "crush_rule_name"}
+
+func planCephPool(_ context.Context, c *engine.Client, plan *generic.Planning) {
+	expectStorage(c, plan, plan.Planned.String("name"))
+}
+
+func cephDestroyEffects(values tfvalue.Object, doc wire.Object) effect.List {
+	name := values.String("name")
+	pools := []string{name}
+	if values.Known("erasure_coding") || doc.String("type") == "erasure" && doc.String("data_pool") != name {
+		pools = []string{name + "-data", name + "-metadata"}
+	}
+	var effects effect.List
+	for _, pool := range pools {
+		effects = append(effects, effect.Effect{Kind: effect.DeleteData, ID: pool, Name: "the Ceph pool with all its data"})
+	}
+	return effects
+}
 
 // cephPools takes the two pools that erasure coding makes for one. It reads the
 // listing, in which a missing pool is no error.
@@ -61,6 +79,7 @@ func (s cephPools) Read(ctx context.Context, req *generic.Request) (wire.Object,
 		return nil, err
 	}
 	doc := data.Clone()
+	doc["data_pool"] = data.String("pool_name")
 	doc["pool_name"] = req.Values.String("name")
 	for _, member := range copyMembers {
 		doc[member] = copies[member]

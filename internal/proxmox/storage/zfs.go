@@ -2,22 +2,60 @@ package storage
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
 // planZFSPool spares the pool when the configuration only starts or stops
 // spelling out how it was made.
-func planZFSPool(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+func planZFSPool(_ context.Context, c *engine.Client, plan *generic.Planning) {
+	expectStorage(c, plan, plan.Planned.String("name"))
 	plan.Replace = slices.DeleteFunc(plan.Replace, func(name string) bool {
 		return name == "add_storage" || plan.Prior.Null(name) || plan.Planned.Null(name)
 	})
 }
 
-type zfsPools struct{ generic.Store }
+func zfsDestroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	return effect.List{{Kind: effect.DeleteData, ID: values.String("name"), Name: "the ZFS pool with all its volumes"}}
+}
+
+type zfsPools struct {
+	generic.Store
+	client *engine.Client
+}
+
+// notImportedError is a pool that its node does not list, although its disks still belong to one.
+type notImportedError struct{ device string }
+
+func (e notImportedError) Error() string {
+	return fmt.Sprintf("the node does not list the pool, but %s still holds ZFS data. "+
+		"Import the pool on the node. If it was destroyed, wipe its disks to have it made again", e.device)
+}
+
+func (notImportedError) Unwrap() error { return generic.ErrUnreachable }
+
+// whyMissing tells a pool that is gone from one that is not imported.
+func (s zfsPools) whyMissing(ctx context.Context, values tfvalue.Object) error {
+	disks, err := s.client.List(ctx, engine.At("/nodes/{node}/disks/list", values.String("node_name")), nil)
+	if err != nil {
+		return err
+	}
+	for _, disk := range disks {
+		for _, device := range values.Strings("devices") {
+			if disk.String("used") == "ZFS" && (device == disk.String("devpath") || device == disk.String("by_id_link")) {
+				return notImportedError{device}
+			}
+		}
+	}
+	return generic.ErrNotFound
+}
 
 // Read asks the listing first, since reading a missing pool only fails with an exit code.
 func (s zfsPools) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -26,13 +64,16 @@ func (s zfsPools) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 		return nil, err
 	}
 	if !slices.ContainsFunc(pools, func(pool wire.Object) bool { return pool.String("name") == req.Values.String("name") }) {
-		return nil, generic.ErrNotFound
+		return nil, s.whyMissing(ctx, req.Values)
 	}
 	return s.Store.Read(ctx, req)
 }
 
 func (s zfsPools) Delete(ctx context.Context, req *generic.Request) error {
-	if _, err := s.Read(ctx, req); err != nil {
+	if _, err := s.Read(ctx, req); errors.As(err, new(notImportedError)) {
+		req.Diagnostics.AddWarning(fmt.Sprintf("ZFS pool %q only leaves the state", req.Values.String("name")), err.Error()+".")
+		return nil
+	} else if err != nil {
 		return err
 	}
 	req.Body = wire.Object{"cleanup-config": req.Values.Bool("cleanup_config"), "cleanup-disks": req.Values.Bool("cleanup_disks")}

@@ -15,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// Overlays gives "settings", which serves any set of options, and those of dns, hosts and time.
+// Overlays gives "settings", which serves any set of options, and those of dns, hagroup, hosts and time.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"settings": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return options{plain} }},
@@ -23,6 +23,10 @@ func Overlays() generic.Overlays[*engine.Client] {
 		"dns": {
 			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return resolver{plain} },
 			Validate: validateResolver,
+		},
+		"hagroup": {
+			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return haGroups{plain} },
+			Plan:  planHAGroup,
 		},
 		"hosts": {
 			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return hosts{plain} },

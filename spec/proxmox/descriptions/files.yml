@@ -4,7 +4,7 @@ download_file:
   node_name: The node that downloads the file.
   datastore_id: &storage The storage, which must take the content type.
   content_type: What the file is. Use `import` for a disk image, since any token can make a disk from that.
-  file_name: The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than letters, digits, `_`, `.` and `-` become `_`.
+  file_name: The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than ASCII letters, digits, `_`, `.` and `-` become `_`. Two names that become the same fail the plan.
   url: Where to download it from.
   checksum: What the downloaded bytes must hash to. With it, a later change at the URL is ignored.
   checksum_algorithm: The hash function of `checksum`.
@@ -22,9 +22,9 @@ file:
   id: The volume id, as in `local:snippets/web.yaml`.
   node_name: The node to send it to.
   datastore_id: *storage
-  content_type: What the file is; by default its name's ending decides.
-  file_mode: The file's permissions in octal, such as `"0755"` for a hook script. Only for files sent by SSH.
-  overwrite: Take over a file of the same name that is already there, with a warning, instead of failing.
+  content_type: What the file is; by default its name's ending decides, also when the name changes.
+  file_mode: The file's permissions in octal, such as `"0755"` for a hook script. Only for files sent by SSH; a user other than `root` needs `sudo` for `chmod`.
+  overwrite: Take over a file of the same name that is already there, with a warning in the plan, instead of failing.
   timeout_upload: How many seconds the upload may take.
   upload_mode: How SSH carries the file. `stream` pipes it to `tee`, under `sudo` if need be; `sftp` writes as the SSH user.
   file_name: The name that it is stored under.
@@ -61,12 +61,20 @@ data.files:
   file_name_regex: Keep only the files whose name matches this regular expression.
 
 disk:
-  .: A disk that belongs to no guest, and so outlives any VM that it is attached to. Attach it with a VM's `disk` block, by `datastore_id` and `path_in_datastore`.
-  id: The volume id, as in `local-lvm:vm-999999999-data`.
-  node_name: A node that has the storage. Changing it replaces the disk, unless the storage is shared.
-  datastore_id: The storage, which must take disk images.
-  name: The end of the volume's name; by default a random one.
-  size: The least size in GiB. It can grow while a VM has the disk, and never shrinks.
+  .: A disk that belongs to no guest, and so outlives any VM that it is attached to. Attach it with a VM's `disk` block, by `datastore_id` and `path_in_datastore`. No edit replaces it; see [Moving a standalone disk](../guides/moving-a-disk.md).
+  id: The volume id, as in `local-lvm:vm-999999999-data`. A move to another storage changes it.
+  node_name: A node that has the storage. On local storage, another node moves the disk with its data. While a VM has the disk, it moves only with that VM's migration.
+  datastore_id: The storage, which must take disk images. Another one moves the disk with its data, and a running VM that has the disk is shut down for the copy.
+  name: The end of a new volume's name; by default a random one. A later change is only recorded, and a moved volume is named by Proxmox VE.
+  size: The least size in GiB. The disk grows to it, and never shrinks.
   actual_size: The size in GiB, which is larger than `size` if someone grew the disk.
-  file_format: The format, `raw` unless set. Block storage has no other.
+  actual_node_name: The node that the disk is on. It differs from `node_name` while a VM on another node has the disk.
+  file_format: The format, `raw` unless set. Block storage has no other. Another format converts the disk by copying it, as a move does.
   path_in_datastore: The volume id without its storage.
+  owner_id: The guest id that Proxmox VE deletes the volume with. It is 999999999, which no guest has, unless someone moved the disk through a VM.
+  tracked_since: When this resource made, moved or first read the volume. A refresh follows the moves made since then.
+  leftovers: The ids of the temporary VM and the spare volume that an interrupted move left. The next apply removes them.
+  attachments: The guests that had the disk at the last refresh.
+  attachments.vm_id: The guest's id.
+  attachments.interface: The slot, such as `scsi1`.
+  attachments.running: Whether the guest runs with the disk.

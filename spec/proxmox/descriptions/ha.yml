@@ -1,5 +1,5 @@
 hagroup:
-  .: The nodes on which some HA guests should run. Proxmox VE 9 has turned groups into rules; use `proxmox_harule` there.
+  .: The nodes on which some HA guests should run. Proxmox VE 9 has turned groups into rules; use `proxmox_harule` there. After the upgrade, removing this resource only takes it out of the state.
   id: Same as `group`.
   group: The group's name.
   nodes: &nodes The nodes, each with a priority or null. A guest runs on the highest that is available.

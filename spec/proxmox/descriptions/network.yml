@@ -10,20 +10,20 @@ network_linux_bridge:
     mtu: The largest packet, in bytes.
     comment: A note about the interface.
     timeout_reload: Seconds to wait for the node to reload its network.
-  .: A Linux bridge on a node. Each change reloads the node's network, which also applies whatever else is staged there.
+  .: A Linux bridge on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.
   name: The bridge's name, such as `vmbr1`.
   ports: The interfaces that are joined to the bridge.
   vlan_aware: Whether the bridge filters by VLAN.
   vids: The VLANs that a `vlan_aware` bridge carries, such as `10 20 100-199`. The node's default is all.
 network_linux_vlan:
   <<: *interface
-  .: A VLAN interface on a node. Each change reloads the node's network, which also applies whatever else is staged there.
+  .: A VLAN interface on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.
   name: "`<interface>.<vlan>`, which says all; or `vlan<vlan>`, which needs `interface`; or any other name, which needs both."
   interface: The interface that carries the VLAN.
   vlan: The VLAN's tag.
 network_linux_bond:
   <<: *interface
-  .: A bond of several NICs on a node. Each change reloads the node's network, which also applies whatever else is staged there.
+  .: A bond of several NICs on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.
   name: The bond's name. The node recognises `bond` with a number.
   slaves: The NICs in the bond.
   bond_mode: How traffic is spread over them. The node's default is `balance-rr`.

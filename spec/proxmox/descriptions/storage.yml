@@ -108,9 +108,10 @@ backup_job:
   starttime: Not used, since Proxmox VE refuses it beside `schedule`.
 
 replication:
-  .: A job that keeps a copy of a guest's ZFS disks on another node. A destroy deletes the copy, and waits for that.
+  .: A job that keeps a copy of a guest's ZFS disks on another node. A destroy deletes the copy, and waits for that. A job never copies a `proxmox_disk`, and warns of one that the guest has on local storage.
   id: The guest's id and the job's number, as in `100-0`.
-  target: The node that gets the copy.
+  target: The node that gets the copy. When the guest moves there, the job runs the other way, which is no change.
+  actual_target: The node that gets the copy now.
   type: The kind of job.
   schedule: When it runs, as a calendar event. Without one it runs every 15 minutes.
   rate: The highest speed in MB/s.

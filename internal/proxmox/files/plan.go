@@ -1,0 +1,124 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+
+	attribute "github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// plannedFile is what the plans of uploads, downloads and images have in common.
+type plannedFile struct {
+	// name is the file's name as the configuration spells it, or "" while that is unknown.
+	name    string
+	content string
+	// takeOver is the attribute that lets a create write over a file that is already there.
+	takeOver string
+	// sizeAttribute is unknown in a plan that writes the file.
+	sizeAttribute string
+}
+
+// plan checks where the file goes, and announces what it overwrites.
+func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.Planning) {
+	// Core plans a replacement once more, as a create.
+	if plan.Diagnostics.HasError() || len(plan.Replace) > 0 && plan.Planned.String("id") == plan.Prior.String("id") {
+		return
+	}
+	planned, id := plan.Planned, plan.Planned.String("id")
+	isNew := plan.Prior == nil || len(plan.Replace) > 0
+	mayTakeOver := planned.Bool(f.takeOver) || planned.Unknown(f.takeOver)
+	switch {
+	case isNew && mayTakeOver:
+		// Only possible: in a replacement, the file is gone by the time that core plans again.
+		plan.Effects = effect.List{{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.takeOver, Possible: true}}
+	case !isNew && planned.Unknown(f.sizeAttribute):
+		plan.Effects = effect.List{{
+			Kind: effect.Overwrite, ID: id, Name: "the file", Size: plan.Prior.Int(f.sizeAttribute), Reason: "its source",
+			Possible: !plan.Prior.Bool("outdated") && hasUnknownSource(planned),
+		}}
+	}
+	node := planned.String("node_name")
+	if c == nil || node == "" || !planned.Known("datastore_id") {
+		return
+	}
+	f.checkNameClash(ctx, c, plan, isNew)
+	if !isNew {
+		return
+	}
+	if name, err := c.CheckStorage(ctx, node, planned.String("datastore_id"), f.content); err != nil {
+		plan.Diagnostics.AddAttributeError(attribute.Root(name), "Cannot store the file there", err.Error()+".")
+		return
+	}
+	if id == "" || !mayTakeOver {
+		return
+	}
+	if _, found, _ := c.Volume(ctx, node, id); found { // apply reports a listing that fails
+		plan.Diagnostics.AddWarning(fmt.Sprintf("File %s exists, and will be overwritten", id), fmt.Sprintf(
+			"It then belongs to this resource, and is deleted with it. Set %s = false to refuse instead.", f.takeOver))
+	}
+}
+
+func hasUnknownSource(planned tfvalue.Object) bool {
+	for _, name := range []string{"source_raw", "source_file", "file_mode"} {
+		if !tfvalue.Null(planned[name]) && !planned[name].IsFullyKnown() {
+			return true
+		}
+	}
+	return false
+}
+
+// checkNameClash refuses a new file that the cluster would store under the same name as another
+// of this plan. It keeps only a few characters of a name, and turns the others into underscores.
+func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan *generic.Planning, isNew bool) {
+	id, node := plan.Planned.String("id"), plan.Planned.String("node_name")
+	if _, byAPI := apiContent[f.content]; !byAPI || id == "" || f.name == "" {
+		return
+	}
+	if isNew && strings.ContainsFunc(f.name, func(r rune) bool { return r > unicode.MaxASCII }) {
+		plan.Diagnostics.AddWarning(fmt.Sprintf("File %q will be stored as %s", f.name, id),
+			`Proxmox VE keeps only ASCII letters, digits, "_", "." and "-" in such a name. Set file_name to choose another.`)
+	}
+	for _, other := range c.ExpectFile(id, engine.ExpectedFile{Node: node, Name: f.name, New: isNew}) {
+		// Two files that are both in state are left alone, since an error would block their destroy.
+		if other.Name != f.name && (isNew || other.New) && (other.Node == node || isShared(ctx, c, node, id)) {
+			plan.Diagnostics.AddError("Two files would get the same file_name", fmt.Sprintf(
+				`%q and %q would both be stored as %s. Set a file_name of ASCII letters, digits, "_", "." and "-".`,
+				other.Name, f.name, id))
+			return
+		}
+	}
+}
+
+func isShared(ctx context.Context, c *engine.Client, node, volume string) bool {
+	id, _, _ := engine.SplitVolume(volume)
+	storages, _ := c.Storages(ctx, node) // apply reports a listing that fails
+	for _, storage := range storages {
+		if storage.ID == id {
+			return storage.Shared
+		}
+	}
+	return false
+}
+
+func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
+	size := max(values.Int("size"), values.Int("file_size"))
+	return effect.List{{Kind: effect.DeleteData, ID: values.String("id"), Name: "the file", Size: size}}
+}
+
+// deleteToOverwrite makes way for a download, since a node writes over no file.
+func (s stored) deleteToOverwrite(ctx context.Context, req *generic.Request) error {
+	id := req.Values.String("id")
+	if err := effect.Check(ctx, effect.Overwrite, id); err != nil {
+		return err
+	}
+	ctx = effect.Allow(engine.WithWarnings(ctx, req.Diagnostics), effect.Effect{Kind: effect.Delete, ID: id})
+	return s.client.DeleteVolume(ctx, req.Values.String("node_name"), id)
+}
