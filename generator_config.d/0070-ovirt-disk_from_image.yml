@@ -8,6 +8,6 @@
       required: [format, storage_domain_id]
       attributes:
         <<: *disk
-        source_file: {local: true, required: true, replace: true}
+        source_file: {local: true, required_to_create: true, replace: true}
         size: {wire: provisioned_size, computed: true}
 

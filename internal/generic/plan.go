@@ -1,6 +1,7 @@
 package generic
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -12,7 +13,8 @@ import (
 // is nil for a new object. An omitted attribute that the engine owns keeps its
 // prior value, null too, wherever its parent is in state, and is otherwise
 // unknown. This one pass takes the place of the framework's plan modifiers,
-// which pair the elements of a list by position.
+// which pair the elements of a list by position. A single block that may turn
+// out to be absent is planned as unknown.
 func (fs Fields) Plan(config, prior tfvalue.Object) tfvalue.Object {
 	planned := make(tfvalue.Object, len(fs))
 	for _, f := range fs {
@@ -21,10 +23,22 @@ func (fs Fields) Plan(config, prior tfvalue.Object) tfvalue.Object {
 	return planned
 }
 
+// mayVanish reports whether a single block may be core's stand-in for a dynamic block over an
+// unknown collection. It has only unknown values, and is absent during apply if that is empty.
+func (f Field) mayVanish(config tftypes.Value) bool {
+	if !f.Block || f.Nesting != Single {
+		return false
+	}
+	values := slices.Collect(maps.Values(tfvalue.AsObject(config)))
+	return slices.ContainsFunc(values, tfvalue.Unknown) && !slices.ContainsFunc(values, tfvalue.Known)
+}
+
 func (f Field) plan(config tftypes.Value, parent tfvalue.Object) tftypes.Value {
 	switch {
 	case f.WriteOnly:
 		return f.None()
+	case f.mayVanish(config):
+		return tfvalue.UnknownOf(f.Type)
 	case tfvalue.Known(config) && f.Nesting != Leaf:
 		return f.planObjects(config, parent[f.Name])
 	case !tfvalue.Null(config):

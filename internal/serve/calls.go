@@ -59,14 +59,14 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	c := s.begin(ctx, req.TypeName)
 	if c == nil {
-		return s.ProviderServer.PlanResourceChange(ctx, req)
+		return s.planByFramework(ctx, req)
 	}
 	// A resource looks at the proposed plan only to see whether it is null, so the
 	// configuration stands in for it.
 	config := c.decode(req.Config)
 	modify := resource.ModifyPlanRequest{Config: tfsdk.Config{Schema: c.schema, Raw: config}, Plan: tfsdk.Plan{Schema: c.schema, Raw: config}, State: c.state(req.PriorState)}
 	if modify.Private = openPrivate(ctx, c, req.PriorPrivate, modify.Private); c.unusual {
-		return s.ProviderServer.PlanResourceChange(ctx, req)
+		return s.planByFramework(ctx, req)
 	}
 	ctx, done := s.stoppable(ctx)
 	defer done()
@@ -76,6 +76,7 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	return &tfprotov6.PlanResourceChangeResponse{
 		PlannedState: planned, PlannedPrivate: closePrivate(ctx, resp.Private),
 		RequiresReplace: attributePaths(resp.RequiresReplace), Diagnostics: diagnostics(resp.Diagnostics),
+		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)), //nolint:staticcheck // See there.
 	}, err
 }
 

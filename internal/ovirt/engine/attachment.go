@@ -22,30 +22,13 @@ func (c *Client) Attachment(ctx context.Context, vmID, diskID string) (wire.Obje
 	return c.Do(ctx, Call{Op: opGetAttachment, Args: []string{vmID, diskID}})
 }
 
-// AddAttachment attaches the disk that disk.id names. An attachment that exists after a lost response
-// is the wanted result, whoever made it.
+// AddAttachment attaches the disk that disk.id names. An attachment that exists after a lost
+// response is the wanted result, whoever made it.
 func (c *Client) AddAttachment(ctx context.Context, vmID string, attachment wire.Object) (wire.Object, error) {
-	key := "disk.id"
-	if !attachment.Has(key) {
-		key = "disk.alias"
-	}
 	return c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
 		return c.Post(ctx, Call{Op: opAddAttachment, Args: []string{vmID}, Body: attachment},
-			c.Finding(listAttachments(vmID), key, attachment.String(key)))
+			c.Finding(listAttachments(vmID), "disk.id", attachment.String("disk.id")))
 	})
-}
-
-// WaitAttachment waits until a new disk is ready. If it is to be active it is
-// then plugged, where the engine's own silent attempt on a running VM failed.
-func (c *Client) WaitAttachment(ctx context.Context, vmID, diskID string, active bool) error {
-	if _, err := c.WaitDisk(ctx, diskID); err != nil || !active {
-		return err
-	}
-	attachment, err := c.Attachment(ctx, vmID, diskID)
-	if err != nil || attachment.Bool("active") {
-		return err
-	}
-	return c.UpdateAttachment(ctx, vmID, diskID, wire.Object{"active": true})
 }
 
 // UpdateAttachment changes an attachment, and its disk if change nests one,

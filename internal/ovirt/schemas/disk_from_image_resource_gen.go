@@ -45,7 +45,7 @@ func describeDiskFromImageResource() *generic.Type {
 			{Name: "quota_id", Type: tftypes.String, Wire: "quota.id", Volatile: true},
 			{Name: "shareable", Type: tftypes.Bool, Wire: "shareable", Kind: generic.Boolean},
 			{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "provisioned_size", Kind: generic.Integer},
-			{Name: "source_file", Type: tftypes.String, Mode: generic.Required, Local: true, Replace: true, NoUpdate: true},
+			{Name: "source_file", Type: tftypes.String, Local: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "sparse", Type: tftypes.Bool, Wire: "sparse", Kind: generic.Boolean, Replace: true, NoUpdate: true},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status", Volatile: true},
 			{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
@@ -143,8 +143,9 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "The size that the guest sees, in bytes.",
 			},
 			"source_file": schema.StringAttribute{
-				Required:            true,
-				MarkdownDescription: "The path of the file. Its content is not watched. A qcow2 file needs `format = \"cow\"`. After an import it is only recorded. A change replaces the resource.",
+				Optional:            true,
+				Computed:            true,
+				MarkdownDescription: "The path of the file. Its content is not watched. A qcow2 file needs `format = \"cow\"`. After an import it is only recorded. A change replaces the resource. Required, unless the resource was imported.",
 			},
 			"sparse": schema.BoolAttribute{
 				Optional:            true,
@@ -192,6 +193,6 @@ func schemaOfDiskFromImageResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A disk filled from a raw, qcow2 or ISO file on the machine that runs OpenTofu. The file goes straight to a host or, when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind.",
+		MarkdownDescription: "A disk filled from a raw, qcow2 or ISO file on the machine that runs OpenTofu. The file goes straight to a host or, when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind. Only another `source_file` replaces the disk. Any other edit that would lose its data fails the plan.",
 	}
 }
