@@ -51,6 +51,7 @@
         timeout_start_vm: *patience
         timeout_stop_vm: {local: true, type: int, min: 1, default: 300}
 
+        guest_identity: {local: true, computed: true}
         restart_count: {local: true, computed: true, type: int}
         pending_changes: {local: true, computed: true, type: list(string)}
         ip_address: {local: true, computed: true}

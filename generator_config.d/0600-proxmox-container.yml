@@ -36,6 +36,7 @@
         timeout_delete: {local: true, type: int, min: 1, default: 60}
         timeout_start: {local: true, type: int, default: 300, deprecated: It has no effect. timeout_update bounds a start.}
 
+        guest_identity: {local: true, computed: true}
         restart_count: {local: true, computed: true, type: int}
         pending_changes: {local: true, computed: true, type: list(string)}
         ip_address: {local: true, computed: true}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/mac"
 	"github.com/virtform/virtform/internal/wait"
 )
@@ -93,8 +94,8 @@ func (w *AddressWait) missing(addresses []string) string {
 	return ""
 }
 
-// run waits, and returns a warning if the address did not come. Its summary follows the guest's name.
-func (w *AddressWait) run(ctx context.Context) *Notice {
+// Wait reports whether the address came in time, and warns if it did not. An error would taint a healthy guest.
+func (w *AddressWait) Wait(ctx context.Context, guestName string) bool {
 	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
 	missing := w.missing(nil)
@@ -109,11 +110,9 @@ func (w *AddressWait) run(ctx context.Context) *Notice {
 		missing = w.missing(addresses)
 		return missing == "", nil
 	})
-	if err == nil {
-		return nil
+	if err != nil {
+		generic.Warn(ctx, fmt.Sprintf("%s runs, but did not report %s within %s", guestName, missing, w.Timeout),
+			fmt.Sprintf("The wait ended: %v. %s A later refresh picks the address up.", err, w.Advice))
 	}
-	return &Notice{
-		Summary: fmt.Sprintf("runs, but did not report %s within %s", missing, w.Timeout),
-		Detail:  fmt.Sprintf("The wait ended: %v. %s A later refresh picks the address up.", err, w.Advice),
-	}
+	return err == nil
 }

@@ -42,8 +42,8 @@ func (a *apply[S]) start(ctx context.Context) error {
 	return nil
 }
 
-func (a *apply[S]) stop(ctx context.Context) error {
-	if err := a.session.Stop(ctx, StopOptions{Force: a.Planned.Bool("force_stop")}); err != nil {
+func (a *apply[S]) stop(ctx context.Context, restarting bool) error {
+	if err := a.session.Stop(ctx, StopOptions{Force: a.Planned.Bool("force_stop"), Restarting: restarting}); err != nil {
 		return fmt.Errorf("could not shut it down: %w", err)
 	}
 	return nil
@@ -62,9 +62,7 @@ func (a *apply[S]) waitUntilReady(ctx context.Context) error {
 	if err != nil || addressWait == nil {
 		return err
 	}
-	if notice := addressWait.run(ctx); notice != nil {
-		// An error would taint a healthy guest.
-		a.warn(notice.Summary, notice.Detail)
+	if !addressWait.Wait(ctx, a.name) {
 		a.group.fail(a.name + " reported no address after its start")
 	}
 	return nil

@@ -55,16 +55,12 @@ func (c *call[S]) destroy(ctx context.Context) error {
 	}
 	var unannounced []string
 	for _, e := range destroyEffects(c.session.Disks()) {
-		switch {
-		case e.Kind == effect.Detach:
-			// A disk cannot stay on a guest that goes, and it keeps its data.
-			ctx = effect.Allow(ctx, e)
-		case !announced.Permits(e.Kind, e.ID):
+		if !announced.Permits(e.Kind, e.ID) {
 			unannounced = append(unannounced, e.Name)
 		}
 	}
 	if len(unannounced) > 0 {
-		return fmt.Errorf("that would also delete %s: %w", list(unannounced), ChangedSincePlan("its disks"))
+		return fmt.Errorf("that would also delete or detach %s: %w", list(unannounced), ChangedSincePlan("its disks"))
 	}
 
 	if status := c.session.Status(); status.Power != Stopped {

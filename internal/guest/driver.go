@@ -148,8 +148,8 @@ type PowerSwitch interface {
 type StopOptions struct {
 	// Force allows cutting the power once the guest has had its time to shut down.
 	Force bool
-	// Destroying is true when the guest is deleted next.
-	Destroying bool
+	// Restarting is true when the guest is started again next, and Destroying when it is deleted.
+	Restarting, Destroying bool
 }
 
 // Power is a guest's power state.

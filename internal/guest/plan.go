@@ -62,6 +62,7 @@ func (r *Resource[E, S]) ModifyPlan(
 }
 
 func (c *call[S]) planCreate(ctx context.Context, plan *Plan[S]) {
+	Warn(c.Diagnostics, plan.Steps.Notices()...)
 	plan.Values["restart_count"] = tfvalue.Int(0)
 	plan.Values[effect.PlannedAttribute] = effect.List{}.PlannedValue()
 	plan.Values[effect.DestroyAttribute] = tfvalue.UnknownOf(effect.DestroyType)

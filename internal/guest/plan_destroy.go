@@ -68,9 +68,7 @@ func (c *call[S]) planDestroy(ctx context.Context) {
 
 // planReplacement warns of the disks that go with the guest, and refuses to lose one that holds data.
 func (c *call[S]) planReplacement(ctx context.Context, plan *Plan[S]) {
-	if !c.checkUnprotected() {
-		return
-	}
+	c.checkUnprotected()
 	note := c.session.PlanDestroy(ctx, true)
 	disks, causes, at := c.session.Disks(), list(plan.Replace), path.Root(plan.Replace[0])
 	if data := diskNames(disks, func(d Disk) bool { return d.HasData }); len(data) > 0 {

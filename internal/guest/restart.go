@@ -48,8 +48,9 @@ func (u *update[S]) restart(ctx, bounded context.Context, steps Steps[S]) error 
 
 // stopAndStart gives each phase the whole timeout, so that no shutdown begins without the time to finish.
 func (u *update[S]) stopAndStart(ctx context.Context, offline Steps[S]) error {
+	stop := func(ctx context.Context) error { return u.stop(ctx, true) }
 	runOffline := func(ctx context.Context) error { return offline.Run(ctx, u.session) }
-	for _, phase := range []func(context.Context) error{u.stop, runOffline, u.start} {
+	for _, phase := range []func(context.Context) error{stop, runOffline, u.start} {
 		bounded, cancel := u.withTimeout(ctx, "update")
 		err := phase(bounded)
 		cancel()

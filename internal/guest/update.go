@@ -172,13 +172,13 @@ func (u *update[S]) switchPowerFirst(ctx context.Context) (switched bool, err er
 	case power == Stopped:
 		return false, nil
 	case u.plans(effect.Stop):
-		return true, u.stop(ctx)
+		return true, u.stop(ctx, false)
 	case !u.plans(effect.Start) || power == Running:
 		return false, nil
 	case power == Stopping:
 		// This is the rest of a restart that an earlier run began, so it may let the shutdown end.
 		id := u.session.Status().ID
-		return true, u.stop(effect.Allow(ctx, effect.Effect{Kind: effect.Stop, ID: id}))
+		return true, u.stop(effect.Allow(ctx, effect.Effect{Kind: effect.Stop, ID: id}), true)
 	}
 	// Resuming is no restart, so it does not count as one.
 	if err := u.session.Start(ctx); err != nil {

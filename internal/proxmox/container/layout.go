@@ -16,8 +16,10 @@ import (
 var layout = sync.OnceValue(func() *driver.Layout {
 	l := &driver.Layout{
 		Kind: engine.LXC, Noun: "container", Type: schemas.ContainerResource.Type(),
-		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity, DestroyTask: "vzdestroy", Bind: bindPlan,
-		Blocks: blocks, Quirks: quirks,
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Traces: traces, WeakTraceIsEditable: true, Bind: bindPlan,
+		NameAttribute: "initialization.hostname", Volumes: volumeRules,
+		StaticAddresses: func(g *driver.Guest) []string { return g.StaticAddresses("net") },
+		Blocks:          blocks, Quirks: quirks,
 	}
 	return l.Compile()
 })
@@ -38,7 +40,8 @@ var blocks = map[string]driver.Block{
 }
 
 var quirks = map[string]driver.Quirk{
-	"network_interface.mac_address": {Accepts: driver.Generated},
+	"network_interface.mac_address": driver.MACAddress,
+	"initialization.dns.domain":     {Canonical: driver.Trimmed},
 	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: driver.NothingFor("0")},
 	"description":                   {Canonical: plainText},
 	"disk.actual_size":              {Read: driver.ReadActualSize},
@@ -56,7 +59,7 @@ var quirks = map[string]driver.Quirk{
 	"mount_point.path":              {Canonical: absolute},
 	"mount_point.path_in_datastore": {Read: readVolumeID},
 	"mount_point.size":              {Read: readSize},
-	"mount_point.volume":            {Read: readSource, Respells: true},
+	"mount_point.volume":            {Read: readSource, Respells: true, Resolves: namesStorage},
 	"network_interface.bridge":      {Absent: tfvalue.String("")},
 	"start_on_boot":                 {Absent: tfvalue.Bool(false), NewClone: true},
 	"tags":                          {Canonical: driver.AnyOrder},
@@ -74,17 +77,14 @@ func formatOf(key string) (driver.Format, bool) {
 	return format, ok
 }
 
-// identity has no UUID to go by. Another container under the same id has other
+// traces has no UUID to go by. Another container under the same id has other
 // MAC addresses and, as a rule, another name.
-func identity(g *driver.Guest) []string {
-	var macs []string
+func traces(g *driver.Guest) driver.Traces {
+	found := driver.Traces{Weak: g.Config["hostname"]}
 	for _, slot := range g.Keys(driver.IsNIC) {
-		macs = append(macs, g.Text(slot, "hwaddr"))
+		found.Unique = append(found.Unique, strings.ToUpper(strings.ReplaceAll(g.Text(slot, "hwaddr"), ":", "")))
 	}
-	if len(macs) == 0 {
-		return nil
-	}
-	return []string{strings.ToUpper(strings.Join(macs, ",")), g.Config["hostname"]}
+	return found
 }
 
 // rootOnly leaves features and mounts to their drafts, since it depends on more than their value.

@@ -45,7 +45,7 @@ func newMountPoint(d *driver.Draft, block tfvalue.Object) mount {
 	switch {
 	case k.source.existing != "":
 		k.wanted = k.source.existing
-	case storageOf(k.current) != "" || k.undecided():
+	case driver.StorageOf(k.current) != "" || k.undecided():
 		k.wanted = k.current
 	default:
 		k.wanted = k.detached(d)
@@ -57,10 +57,10 @@ func newMountPoint(d *driver.Draft, block tfvalue.Object) mount {
 func (k mount) detached(d *driver.Draft) string {
 	for _, volume := range []string{k.prior.String("path_in_datastore"), volumeIn(d.Applied(), k.slot)} {
 		// A name is used again after its volume is deleted, so another slot counts only with the same path.
-		found := slices.ContainsFunc(slotsOf(d.Have, volume), func(key string) bool {
+		found := slices.ContainsFunc(d.Have.SlotsOf(volume), func(key string) bool {
 			return isUnused(key) || absolute(d.Have.Text(key, "mp")) == absolute(k.block.String("path"))
 		})
-		if found && k.prior != nil && storageOf(volume) != "" {
+		if found && k.prior != nil && driver.StorageOf(volume) != "" {
 			return volume
 		}
 	}
@@ -90,7 +90,7 @@ func (k mount) undecided() bool { return k.block.Unknown(k.placeAttribute) }
 func (k mount) stays() bool { return k.wanted != "" && k.wanted == k.current }
 
 func (k mount) moves() bool {
-	return storageOf(k.wanted) != "" && k.source.storage != "" && k.source.storage != storageOf(k.wanted)
+	return driver.StorageOf(k.wanted) != "" && k.source.storage != "" && k.source.storage != driver.StorageOf(k.wanted)
 }
 
 func (k mount) grows() bool {

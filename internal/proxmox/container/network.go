@@ -1,10 +1,10 @@
 package container
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/guest"
@@ -42,12 +42,7 @@ func draftNICs(d *driver.Draft) {
 		}
 		d.Readdresses = true
 	}
-	if d.Readdresses && d.Have.Power == driver.Running {
-		d.Add(driver.Finish, driver.Step{Name: "wait for its address", Run: func(ctx context.Context, m *driver.Machine) error {
-			_, err := m.Ready(ctx)
-			return err
-		}})
-	}
+	d.AwaitsAddress = d.Readdresses
 }
 
 // interfaces are those inside a running container, as the engine lists them.
@@ -60,20 +55,20 @@ func askInterfaces(ctx context.Context, m *driver.Machine) (interfaces, error) {
 	return m.Client.List(ctx, m.At("/interfaces"), nil)
 }
 
-// own lists the usable addresses of the container's own NICs, by slot and IPv4
-// first. A bridge or tunnel inside it is no way to reach it.
+// own lists the addresses at which the container can be reached, by slot and IPv4 first.
 func (all interfaces) own(have *driver.Guest) []string {
-	var addresses []string
+	var macs []string
 	for _, slot := range have.Live().Keys(driver.IsNIC) {
-		for _, reported := range all {
-			if strings.EqualFold(reported.String("hwaddr"), have.Live().Text(slot, "hwaddr")) {
-				for _, address := range reported.Objects("ip-addresses") {
-					addresses = append(addresses, address.String("ip-address"))
-				}
-			}
+		macs = append(macs, have.Live().Text(slot, "hwaddr"))
+	}
+	reported := make([]guest.Interface, len(all))
+	for i, item := range all {
+		reported[i] = guest.Interface{Name: item.String("name"), MAC: item.String("hwaddr")}
+		for _, address := range item.Objects("ip-addresses") {
+			reported[i].Addresses = append(reported[i].Addresses, address.String("ip-address"))
 		}
 	}
-	return guest.Usable(addresses)
+	return guest.Reachable(macs, reported)
 }
 
 // first gives each interface's first address of a family, "inet" or "inet6".
@@ -112,24 +107,20 @@ func getsAddress(g *driver.Guest, key string) bool {
 	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
 }
 
-// Ready implements [driver.Overlay].
-func (overlay) Ready(ctx context.Context, m *driver.Machine) (bool, error) {
-	have, err := m.Have(ctx)
+// AddressWait implements [driver.Overlay].
+func (overlay) AddressWait(m *driver.Machine, have *driver.Guest) *guest.AddressWait {
 	asked := m.Values.Object("wait_for_ip")
-	if err != nil || !m.Running() || len(have.Keys(driver.IsNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
-		return true, err
+	if !m.Running() || len(have.Keys(driver.IsNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
+		return nil
 	}
-	limit, err := time.ParseDuration(asked.String("timeout"))
-	if err != nil {
-		limit, _ = time.ParseDuration(tfvalue.AsString(defaultOf("wait_for_ip.timeout")))
-	}
-	return m.AwaitAddress(ctx, driver.AddressWait{
-		Families: asked, Limit: limit,
-		Advice: `Check initialization.ip_config, and that operating_system.type names the distribution: an "unmanaged" one gets no network settings. ` +
-			"wait_for_ip sets what to wait for, and how long.",
-		Ask: func(ctx context.Context) ([]string, error) {
-			reported, err := askInterfaces(ctx, m)
-			return reported.own(have), err
-		},
-	}), nil
+	addressWait := driver.NewAddressWait(asked, func(ctx context.Context) ([]string, error) {
+		reported, err := askInterfaces(ctx, m)
+		return reported.own(have), err
+	})
+	// Validation has refused a duration that does not parse.
+	timeout := cmp.Or(asked.String("timeout"), tfvalue.AsString(defaultOf("wait_for_ip.timeout")))
+	addressWait.Timeout, _ = time.ParseDuration(timeout)
+	addressWait.Advice = "Check initialization.ip_config, and that operating_system.type names the distribution: " +
+		`an "unmanaged" one gets no network settings. wait_for_ip sets what to wait for, and how long.`
+	return addressWait
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/sshkey"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -20,8 +21,9 @@ const (
 	accountAttribute  = "initialization.user_account"
 )
 
-// addOrigin adds the parameters that only a create takes.
-func addOrigin(params wire.Object, want driver.Want) {
+// originParams returns the parameters that only a create takes.
+func originParams(want driver.Want) wire.Object {
+	params := wire.Object{}
 	// The engine's default for unprivileged depends on its version.
 	params["ostemplate"], params["unprivileged"] = want.Values.String(templateAttribute), want.Values.Bool("unprivileged")
 	for _, password := range []string{want.Values.String(accountAttribute + ".password"), want.Config.String(accountAttribute + ".password_wo")} {
@@ -32,14 +34,13 @@ func addOrigin(params wire.Object, want driver.Want) {
 	if keys := publicKeys(want.Values); keys != "" {
 		params["ssh-public-keys"] = keys
 	}
+	return params
 }
 
 func publicKeys(values tfvalue.Object) string {
 	var lines strings.Builder
-	for _, key := range values.Strings(accountAttribute + ".keys") {
-		if key = strings.TrimSpace(key); key != "" {
-			lines.WriteString(key + "\n")
-		}
+	for _, key := range sshkey.Lines(values.Strings(accountAttribute + ".keys")...) {
+		lines.WriteString(key + "\n")
 	}
 	return lines.String()
 }
@@ -81,6 +82,9 @@ func draftOrigin(d *driver.Draft) {
 	if d.Prior == nil {
 		if d.New() && !driver.IsClone(d.Values) && tfvalue.Empty(d.Values["operating_system"]) {
 			d.Refuse("Nothing to make "+d.Name+" from", "Write an operating_system block with template_file_id, or a clone block.")
+		}
+		if err := sshkey.Check(d.Values.Strings(accountAttribute + ".keys")...); err != nil && d.New() {
+			d.Refuse("Invalid "+accountAttribute+".keys of "+d.Name, err.Error()+".")
 		}
 		if driver.IsClone(d.Values) && d.Values.Object(accountAttribute) != nil {
 			d.Notice(d.Name+" keeps the root account of its source", "Proxmox VE sets a password and keys only as it unpacks a template, so "+accountAttribute+" has no effect on a clone.")

@@ -1,16 +1,16 @@
 // Package container is the resource proxmox_virtual_environment_container. Package
-// guest maps its attributes to the configuration by the generated fields; this
+// driver maps its attributes to the configuration by the generated fields; this
 // package adds what volumes, network interfaces and id maps need beyond that, and
 // what each change costs.
 package container
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/inventory"
@@ -20,10 +20,7 @@ import (
 
 // NewResource makes the resource.
 func NewResource() resource.Resource {
-	return &driver.Resource{
-		Base:    generic.Base[*engine.Client]{Definition: schemas.ContainerResource, Name: schemas.ContainerResource.Names[0]},
-		Overlay: overlay{},
-	}
+	return driver.NewResource(schemas.ContainerResource, overlay{})
 }
 
 // Overlays gives the overlay of the data sources container and containers.
@@ -36,11 +33,12 @@ type overlay struct{}
 
 func (overlay) Layout() *driver.Layout { return layout() }
 
-func (overlay) Name(values tfvalue.Object) string { return values.String("initialization.hostname") }
-
 func (overlay) Limits(values tfvalue.Object) driver.Limits {
 	update, shutdown := driver.Seconds(values, "timeout_update"), driver.Seconds(values, "timeout_delete")
-	limits := driver.Limits{Write: update, Create: driver.Seconds(values, "timeout_create"), Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown}
+	limits := driver.Limits{
+		Create: driver.Seconds(values, "timeout_create"),
+		Write:  update, Move: update, Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown,
+	}
 	if driver.IsClone(values) {
 		limits.Create = driver.Seconds(values, "timeout_clone")
 	}
@@ -64,28 +62,29 @@ func (overlay) Draft(d *driver.Draft) {
 	draftNICs(d)
 }
 
-func (o overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
+func (overlay) Check(ctx context.Context, m *driver.Machine, d *driver.Draft) {
+	if d.New() && !driver.IsClone(d.Values) {
+		m.CheckFile(ctx, d, templateAttribute, d.Values.String(templateAttribute), true)
+	}
+}
+
+func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
 	if driver.IsClone(d.Values) {
-		if err := m.Clone(ctx, "hostname", o.Name(d.Values)); err != nil {
+		if err := m.Clone(ctx, "hostname", nil); err != nil {
 			return err
 		}
 		return meetClone(ctx, m, d.Want)
 	}
 	d.WriteDefaults("cpu")
 	d.WriteDefaults("memory")
-	params, err := driver.Params(d.Have, d.Edits())
-	if err != nil {
-		return err
-	}
-	addOrigin(params, d.Want)
-	// Nothing in a container's configuration is unique, so a likeness must do.
-	wanted := d.After()
-	return m.Create(ctx, params, func(g *driver.Guest) bool {
-		return !slices.ContainsFunc([]string{"hostname", "description", "memory", "swap", "cores", "onboot"}, func(key string) bool {
-			return wanted.Has(key) && plainText(g.Config[key]) != plainText(wanted.Config[key])
-		})
-	})
+	return m.CreateEmpty(ctx, d, originParams(d.Want))
 }
+
+// Generated is empty: a container has nothing beside its volumes.
+func (overlay) Generated(*driver.Guest, *driver.Record) []guest.Disk { return nil }
+
+// KeepOnDestroy is nil, since the engine frees every volume of a container's id that it lists.
+func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error { return nil }
 
 // Destroyed has nothing to do: the engine frees all that a container owns.
 func (overlay) Destroyed(context.Context, *driver.Machine, *driver.Guest) error { return nil }

@@ -24,6 +24,7 @@ var (
 func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	driver.ValidateName(config, "initialization.hostname", diags)
 	driver.ValidateIPConfig(config, diags, "manual")
+	driver.ValidateMACAddresses(config, "network_interface", diags)
 	validateNames(config, diags)
 	validateMounts(config, diags)
 	for _, attribute := range []string{accountAttribute + ".password", accountAttribute + ".password_wo"} {

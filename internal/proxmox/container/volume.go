@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -37,21 +38,16 @@ func holdsVolume(_ *driver.Guest, key string) bool {
 // volumeIn gives the id of the volume in a slot, or its path on the node.
 func volumeIn(g *driver.Guest, slot string) string { return g.Text(slot, "volume") }
 
-// slotsOf lists the keys that name a volume.
-func slotsOf(g *driver.Guest, volume string) []string {
-	return g.Keys(func(g *driver.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == volume })
+var volumeRules = driver.VolumeRules{
+	Block: "mount_point", Content: "rootdir", Holds: holdsVolume,
+	Member: "volume", Describing: []string{"volume", "size"},
+	Of:               func(block tfvalue.Object) string { return block.String("path_in_datastore") },
+	NeedsStopToLeave: func(*driver.Guest, string) bool { return true },
+	MoveCost:         func(string) guest.Cost { return guest.Offline },
+	MovePath:         "/move_volume", MoveParameter: "volume", MapParameter: "target-storage",
 }
 
 func isPath(volume string) bool { return strings.HasPrefix(volume, "/") }
-
-// storageOf is "" for a path on the node.
-func storageOf(volume string) string {
-	if isPath(volume) {
-		return ""
-	}
-	storage, _, _ := strings.Cut(volume, ":")
-	return storage
-}
 
 // absolute spells a mount point's path as the container sees it.
 func absolute(text string) string { return path.Join("/", text) }
@@ -69,11 +65,15 @@ var newVolume = regexp.MustCompile(`^[^/:]+(?::(\d+(?:\.\d+)?)?)?$`)
 func parseSource(text string) source {
 	parts := newVolume.FindStringSubmatch(text)
 	if parts == nil {
-		return source{existing: text, storage: storageOf(text)}
+		return source{existing: text, storage: driver.StorageOf(text)}
 	}
 	size, _ := parseSize(parts[1] + "G") // without a number there is no size
-	return source{storage: storageOf(text), size: size}
+	storage, _, _ := strings.Cut(text, ":")
+	return source{storage: storage, size: size}
 }
+
+// namesStorage reports whether mount_point.volume asks for any volume on a storage.
+func namesStorage(text string) bool { return parseSource(text).existing == "" }
 
 var decimalLooking = regexp.MustCompile(`(?i)([kmgt])b$`)
 
@@ -85,7 +85,7 @@ func parseSize(text string) (int64, error) {
 // readSource keeps a spelling that the volume in the slot answers to.
 func readSource(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	actual, asked := volumeIn(g, slot), parseSource(tfvalue.AsString(prior))
-	if asked.existing == "" && asked.storage != "" && asked.storage == storageOf(actual) && hasAtLeast(g, slot, asked.size) {
+	if asked.existing == "" && asked.storage != "" && asked.storage == driver.StorageOf(actual) && hasAtLeast(g, slot, asked.size) {
 		return prior
 	}
 	return tfvalue.String(actual)
@@ -112,7 +112,7 @@ func readRootSize(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Val
 }
 
 func readStorage(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
-	return tfvalue.String(storageOf(volumeIn(g, slot)))
+	return tfvalue.String(driver.StorageOf(volumeIn(g, slot)))
 }
 
 func readVolumeID(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
@@ -129,15 +129,9 @@ func mountPointAt(values tfvalue.Object, slot string) tfvalue.Object {
 	return nil
 }
 
-// Volumes implements [driver.Overlay]. The root volume and what came with a clone's
+// IsReplaceable implements [driver.Overlay]. The root volume and what came with a clone's
 // source are what another container from the origin would have too.
-func (overlay) Volumes(have *driver.Guest, state tfvalue.Object, record *driver.Record) []driver.Volume {
-	var volumes []driver.Volume
-	for _, slot := range have.Keys(holdsVolume) {
-		fromOrigin := slot == rootSlot || record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
-		if id := volumeIn(have, slot); have.Owns(id) {
-			volumes = append(volumes, driver.Volume{Slot: slot, ID: id, Precious: !fromOrigin && !mountPointAt(state, slot).Bool("delete_on_remove")})
-		}
-	}
-	return volumes
+func (overlay) IsReplaceable(_ *driver.Guest, slot string, values tfvalue.Object, record *driver.Record) bool {
+	inherited := record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
+	return slot == rootSlot || inherited || mountPointAt(values, slot).Bool("delete_on_remove")
 }

@@ -4,195 +4,242 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// Create implements [resource.Resource].
-func (r *Resource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
-	ctx = engine.WithWarnings(ctx, &resp.Diagnostics)
-	planned := tfvalue.AsObject(req.Plan.Raw)
-	record := newRecord(planned)
-	m := r.machine(planned, record)
-	err := m.create(ctx, Want{Name: m.Name, Values: planned, Config: tfvalue.AsObject(req.Config.Raw), Record: record})
-	if m.ID != 0 {
-		planned["id"], planned["vm_id"] = tfvalue.String(formatID(m.ID)), tfvalue.Int(m.ID)
-		values, readErr := m.settle(ctx, record)
-		if err == nil && readErr != nil {
-			// An error would have a healthy guest replaced.
-			resp.Diagnostics.AddWarning(m.Name+" was made, but could not be read back", "The next refresh fills in its state. "+readErr.Error())
-		}
-		m.layout.Type.SetState(&resp.State, values)
-		record.store(ctx, resp.Private, &resp.Diagnostics)
+// Observe implements [guest.Applier].
+func (m *Machine) Observe(ctx context.Context) (err error) {
+	destroying := m.input.Planned == nil
+	if destroying {
+		_, err = m.awaitUnlocked(ctx)
+	} else {
+		m.support, err = m.layout.Type.Support(ctx, m.Client)
 	}
 	if err != nil {
-		resp.Diagnostics.AddError("Cannot create "+m.Name, err.Error())
-	}
-}
-
-// create makes the shell, and then runs the same steps as an update.
-func (m *Machine) create(ctx context.Context, want Want) error {
-	if err := m.overlay.Make(ctx, m, Steps(m.overlay, m.layout.NewGuest(0, nil), want)); err != nil {
 		return err
 	}
-	have, err := m.Have(ctx)
-	if err != nil {
+	if m.observed, err = m.find(ctx, true); err != nil {
 		return err
 	}
-	have.Pool = want.Values.String("pool_id")
-	want.Record.adopt(have)
-	if _, err := m.run(ctx, Steps(m.overlay, have, want), false); err != nil || !m.Running() || !want.Values.Bool("reboot") {
-		return err
-	}
-	_, err = guest.Run[*Machine]{Guest: m.Name, Target: m, Running: true, WantRunning: true, Restart: true, Groups: m.Client.Groups}.Apply(ctx, nil)
+	m.resolveOwners(ctx, m.observed)
+	_, err = m.status(ctx)
 	return err
 }
 
-// Update implements [resource.Resource].
-func (r *Resource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
-	ctx = engine.WithWarnings(ctx, &resp.Diagnostics)
-	planned, prior := tfvalue.AsObject(req.Plan.Raw), tfvalue.AsObject(req.State.Raw)
-	record := r.Overlay.Layout().loadRecord(ctx, req.Private, prior)
-	m := r.machine(planned, record)
-	d := Steps(r.Overlay, record.Seen, Want{Name: m.Name, Values: planned, Prior: prior, Config: tfvalue.AsObject(req.Config.Raw), Record: record})
-	_, err := m.find(ctx, record)
-	if err == nil {
-		_, err = m.status(ctx)
-	}
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot update "+m.Name, err.Error())
-		return
-	}
-	restart := planned.Int("restart_count") > prior.Int("restart_count")
-	notices, err := m.run(ctx, d, restart)
-	guest.Warn(&resp.Diagnostics, notices...)
-	var values tfvalue.Object
-	if err == nil {
-		values, err = m.settle(ctx, record)
-	}
-	if err != nil {
-		resp.Diagnostics.AddError("Cannot update "+m.Name, err.Error())
-		values = m.salvage(ctx, d, restart)
-	}
-	m.layout.Type.SetState(&resp.State, values)
-	record.store(ctx, resp.Private, &resp.Diagnostics)
-}
+var errHibernated = errors.New("it is hibernated, and Proxmox VE takes no change until it runs again. " +
+	"Resume it, or set started = true")
 
-var errHibernated = errors.New("it is hibernated, and Proxmox VE takes no change until it runs again. Resume it, or set started = true")
-
-// run applies a draft, and changes the power state only where the plan did.
-func (m *Machine) run(ctx context.Context, d *Draft, restart bool) ([]guest.Notice, error) {
-	for _, need := range d.Needs {
-		if err := need.Check(m.Client); err != nil {
-			return nil, fmt.Errorf("%s: %w", need.Attribute, err)
-		}
+// Steps implements [guest.Applier]. They are drafted from the guest that the plan saw, so that they are the
+// plan's own. Each holds only what it changes, which keeps what someone else has changed since.
+func (m *Machine) Steps(context.Context) (guest.Steps[*Machine], error) {
+	if m.input.Prior == nil {
+		return m.createSteps()
 	}
-	run := guest.Run[*Machine]{
-		Guest: m.Name, Target: m, Running: m.power != Stopped, WantRunning: m.power != Stopped,
-		Restart: restart, Group: d.Values.String("restart_group"), Groups: m.Client.Groups,
+	if m.draft != nil {
+		return m.draft.Ordered(), nil
 	}
-	steps := d.Ordered()
-	switch {
-	case d.Values.Bool("template") || d.Have.Is("template"):
-		run.WantRunning = false
-	case !tfvalue.Equal(d.Values["started"], d.Prior["started"]):
-		run.WantRunning = d.Values.Bool("started")
-		if run.Running && run.WantRunning && !m.Running() {
-			steps = slices.Insert(steps, 0, Step{Name: "resume it", Run: func(ctx context.Context, m *Machine) error { return m.Start(ctx) }})
-		}
-	case m.power == Hibernated && len(d.Edits()) > 0:
+	d := Steps(m.overlay, m.Record.Seen, m.want(m.Values))
+	if caughtUp := d.withVolumesInPlace(m.observed); caughtUp != nil {
+		d = Steps(m.overlay, caughtUp, m.want(m.Values))
+	}
+	if changed := d.changedSlots(m.observed); len(changed) > 0 {
+		return nil, guest.ChangedSincePlan(list(changed))
+	}
+	if m.power == Hibernated && len(d.Edits()) > 0 && !m.Values.Bool("started") {
 		return nil, errHibernated
 	}
-	if run.Running && !run.WantRunning {
-		if err := m.Write(ctx, d.rescues()...); err != nil {
-			return nil, fmt.Errorf("could not take back a queued removal: %w", err)
+	m.draft = d
+	return d.Ordered(), m.checkNeeds(d)
+}
+
+func (m *Machine) checkNeeds(d *Draft) error {
+	for _, need := range d.Needs {
+		if err := need.Check(m.Client); err != nil {
+			return fmt.Errorf("%s: %w", need.Attribute, err)
 		}
 	}
-	notices, err := run.Apply(ctx, steps)
-	if err != nil || len(notices) > 0 || !run.Running || m.stopped {
-		return notices, err
-	}
-	return m.unforeseen(ctx, d)
+	return nil
 }
 
-// unforeseen warns of edits that the plan took for live, and the engine queued.
-func (m *Machine) unforeseen(ctx context.Context, d *Draft) ([]guest.Notice, error) {
+// withVolumesInPlace returns the guest that the plan saw, but with the slots that have got their planned
+// volume since, or nil if none has. A proxmox_disk that moves does that earlier in the same apply.
+func (d *Draft) withVolumesInPlace(now *Guest) *Guest {
+	var caughtUp *Guest
+	for _, v := range d.volumes {
+		if !v.attaches() || now.volumeIn(v.Slot) != v.Wanted || now.Live().volumeIn(v.Slot) != v.Wanted {
+			continue
+		}
+		if caughtUp == nil {
+			caughtUp = d.Have.clone()
+		}
+		caughtUp.Config[v.Slot] = now.Config[v.Slot]
+	}
+	return caughtUp
+}
+
+// changedSlots lists the slots that the draft writes, and that hold another device by now.
+func (d *Draft) changedSlots(now *Guest) []string {
+	var slots []string
+	for _, edit := range d.Edits() {
+		slots = append(slots, edit.Key)
+	}
+	for _, v := range d.volumes {
+		if !v.stays() || v.Moves || v.GrowTo > 0 {
+			slots = append(slots, v.Slot)
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slots))), func(slot string) bool {
+		device := now.deviceIn(slot)
+		return device == "" || device == d.Have.deviceIn(slot) || device == d.Have.Live().deviceIn(slot)
+	})
+}
+
+// deviceIn returns the volume or the MAC address that tells the device in a slot from another, or "".
+func (g *Guest) deviceIn(slot string) string {
+	if IsNIC(g, slot) {
+		return strings.ToUpper(g.Text(slot, "macaddr") + g.Text(slot, "hwaddr"))
+	}
+	return g.volumeIn(slot)
+}
+
+// ReadBack implements [guest.Applier].
+func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, error) {
+	if !succeeded {
+		m.Forget()
+	}
+	if m.input.Prior == nil {
+		return m.readBackCreate(ctx, succeeded)
+	}
+	m.Record.Unfinished = true
+	have, err := m.readAfterApply(ctx)
+	if err != nil {
+		return guest.Result{}, err
+	}
+	if !succeeded {
+		return guest.Result{Values: m.stateAfterFailure(ctx, have)}, nil
+	}
+	m.warnOfQueued(have)
+	return m.stateAfterSuccess(ctx, have), nil
+}
+
+func (m *Machine) readAfterApply(ctx context.Context) (*Guest, error) {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return nil, err
 	}
-	queued := have.queued(d.Edits())
-	if len(queued) == 0 {
-		return nil, nil
-	}
-	return []guest.Notice{{
-		Summary: fmt.Sprintf("%s has changes that wait for a restart: %s", m.Name, list(queued)),
-		Detail:  "The engine could not make them while it runs. The plan announced no restart, so they are pending.",
-	}}, nil
-}
-
-// observe reads the guest after an apply, even one that was interrupted.
-func (m *Machine) observe(ctx context.Context, record *Record, pool string) (*Guest, error) {
-	ctx, cancel := Afterwards(ctx)
-	defer cancel()
-	have, err := m.Have(ctx)
-	if err != nil {
-		return nil, err
-	}
-	have.Power, have.Pool = m.power, pool
-	record.see(have)
+	have.Power = m.power
+	m.resolveOwners(ctx, have)
+	m.recognise(have)
+	m.Record.see(have)
 	return have, nil
 }
 
-// settle gives the planned values with the unknown ones read from the engine.
-func (m *Machine) settle(ctx context.Context, record *Record) (tfvalue.Object, error) {
-	planned := m.Values
-	have, err := m.observe(ctx, record, planned.String("pool_id"))
-	if err != nil {
-		return planned, err
-	}
-	if record.Applied, record.Unfinished = have.Config, false; m.stopped {
-		record.Owed = nil
-	}
-	record.Confirmed, record.Home = true, planned.String("node_name")
+func (m *Machine) stateAfterSuccess(ctx context.Context, have *Guest) guest.Result {
+	record, planned := m.Record, m.Values
+	have.Pool = planned.String("pool_id")
+	record.Applied, record.Home = have.Config, planned.String("node_name")
+	record.Confirmed, record.Unfinished, record.FailedCreate = true, false, nil
 	record.declare(have, planned)
-	read := m.layout.state(have, record, planned, false)
+	values := m.layout.state(reader{guest: have, record: record}, planned)
+	values[identityAttribute] = m.identity.value()
 	if slices.ContainsFunc(m.overlay.AddressAttributes(), planned.Unknown) {
-		m.overlay.Addresses(ctx, m, have, read)
+		m.overlay.Addresses(ctx, m, have, values)
 	}
-	values := make(tfvalue.Object, len(planned))
-	for name, v := range planned {
-		values[name] = generic.Fill(v, read[name])
+	return guest.Result{
+		Values:      values,
+		NotTaken:    m.notTaken(have),
+		WhyNotTaken: "Proxmox VE rewrites some values without a word, or someone changed it meanwhile.",
 	}
-	return values, nil
 }
 
-// salvage gives the state after a failed update: the prior one, refreshed, so
-// that the next plan shows what is left. That includes a restart that is still owed.
-func (m *Machine) salvage(ctx context.Context, d *Draft, restart bool) tfvalue.Object {
-	record := d.Record
-	record.Unfinished = true
-	if restart && !m.stopped {
-		record.Owed = append(record.Owed, m.written...)
+// notTaken lists the attributes that were written, and that would have to be written again.
+func (m *Machine) notTaken(have *Guest) []string {
+	var written []string
+	for _, edit := range m.draft.Edits() {
+		if edit.Made == nil && !edit.Remove {
+			written = append(written, edit.Attributes...)
+		}
 	}
-	m.Forget()
-	have, err := m.observe(ctx, record, d.Have.Pool)
-	if err != nil {
-		return d.Prior
+	if len(written) == 0 {
+		return nil
 	}
-	have.Missing = d.Have.Missing
-	values := m.layout.state(have, record, d.Prior, false)
-	if restart && m.stopped {
-		values["restart_count"], values["restart_triggers"] = d.Values["restart_count"], d.Values["restart_triggers"]
+	again := newDraft(have, m.want(m.Values))
+	again.compare(m.layout.attributes, scope{base: have}, m.Values, m.Values)
+	var left []string
+	for _, edit := range again.Edits() {
+		left = append(left, edit.Attributes...)
+	}
+	return slices.DeleteFunc(left, func(attribute string) bool { return !slices.Contains(written, attribute) })
+}
+
+// stateAfterFailure returns the prior state, refreshed, so that the next plan shows what is left.
+func (m *Machine) stateAfterFailure(ctx context.Context, have *Guest) tfvalue.Object {
+	_, _ = m.status(ctx) // The last known power will do otherwise.
+	have.Power, have.Pool, have.Missing = m.power, m.draft.Have.Pool, m.draft.Have.Missing
+	values := m.layout.state(reader{guest: have, record: m.Record}, m.withMadeDevices(have))
+	values[identityAttribute] = m.identity.value()
+	return values
+}
+
+// withMadeDevices returns the prior state with the blocks of the devices that a failed update did make.
+// They would otherwise count as added by hand.
+func (m *Machine) withMadeDevices(have *Guest) tfvalue.Object {
+	values := maps.Clone(m.input.Prior)
+	for i := range m.layout.attributes {
+		a := &m.layout.attributes[i]
+		if !a.rule.Exclusive {
+			continue
+		}
+		blocks := values.Objects(a.Name)
+		for position, block := range m.Values.Objects(a.Name) {
+			slot := a.rule.Key(position, block)
+			if a.rule.holds(have, slot) && !m.draft.Have.Has(slot) && !slices.Contains(m.Record.Declared, slot) {
+				m.Record.Declared = append(m.Record.Declared, slot)
+				blocks = append(blocks, block)
+			}
+		}
+		values[a.Name] = a.Value(blocks...)
 	}
 	return values
+}
+
+// warnOfQueued warns of edits that the plan took for live, and the engine queued.
+func (m *Machine) warnOfQueued(have *Guest) {
+	foreseen := len(m.draft.Ordered().Restarting()) > 0
+	if queued := have.queued(m.draft.Edits()); len(queued) > 0 && !foreseen && !m.stopped {
+		m.input.Diagnostics.AddWarning(fmt.Sprintf("%s has changes that wait for a restart: %s", m.Name, list(queued)),
+			"The engine could not make them while it runs. The plan announced no restart, so they are pending.")
+	}
+}
+
+// AddressWait implements [guest.PowerSwitch].
+func (m *Machine) AddressWait(ctx context.Context) (*guest.AddressWait, error) {
+	have, err := m.Have(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return m.overlay.AddressWait(m, have), nil
+}
+
+// NewAddressWait builds a wait from a block whose ipv4 and ipv6 ask for those families.
+func NewAddressWait(families tfvalue.Object, ask func(context.Context) ([]string, error)) *guest.AddressWait {
+	return &guest.AddressWait{
+		IPv4: families.Bool("ipv4"),
+		IPv6: families.Bool("ipv6"),
+		Ask: func(ctx context.Context) ([]string, error) {
+			addresses, err := ask(ctx)
+			if errors.Is(err, engine.ErrPermission) {
+				err = fmt.Errorf("%w: %w", guest.ErrCannotAsk, err)
+			}
+			return addresses, err
+		},
+	}
 }
 
 func list(items []string) string { return strings.Join(items, ", ") }

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -25,8 +26,21 @@ type attribute struct {
 
 // commonQuirks serve the attributes that every kind of guest has.
 var commonQuirks = map[string]Quirk{
-	"started":  {NewClone: true, Read: readStarted, Respells: true},
-	"template": {NewClone: true, Read: readTemplate},
+	"started":   {NewClone: true, Read: readStarted, Respells: true},
+	"template":  {NewClone: true, Read: readTemplate},
+	"cpu.units": {Absent: tfvalue.Int(defaultCPUUnits), Accepts: acceptsClampedUnits},
+}
+
+// The engine's default and upper limit for the weight of a guest's processors.
+const (
+	defaultCPUUnits = 100
+	maxCPUUnits     = 10000
+)
+
+// acceptsClampedUnits takes the limit for any value above it, to which the engine cuts them.
+func acceptsClampedUnits(_ *Guest, declared, actual string) bool {
+	units, _ := strconv.Atoi(declared) // The schema has refused anything else.
+	return units > maxCPUUnits && actual == strconv.Itoa(maxCPUUnits)
 }
 
 func readStarted(g *Guest, _ string, prior tftypes.Value) tftypes.Value {
@@ -47,6 +61,11 @@ func (a *attribute) keyIn(slot string) string { return cmp.Or(a.key, slot) }
 // written reports whether the attribute is one member of the configuration.
 func (a *attribute) written(slot string) bool {
 	return a.mapped && (a.quirk.Applies == nil || a.quirk.Applies(slot))
+}
+
+// isAbsent reports whether the attribute is one member of the configuration, which g lacks.
+func (a *attribute) isAbsent(g *Guest, slot string) bool {
+	return a.written(slot) && g.Text(a.keyIn(slot), a.member) == ""
 }
 
 // reported reports whether the engine, and not state alone, knows the value.
@@ -94,6 +113,9 @@ func (a *attribute) decode(text string) tftypes.Value {
 	if _, list := a.Type.(tftypes.List); list {
 		return tfvalue.List(a.Type)
 	}
+	if a.Type.Is(tftypes.String) && !tfvalue.Known(a.Default) {
+		return tfvalue.String("") // As in the peer, so that it can be interpolated.
+	}
 	return a.kept(tftypes.Value{})
 }
 
@@ -107,6 +129,9 @@ func (a *attribute) encode(v tftypes.Value) string {
 	text, _ := member.Text()
 	if a.Type.Is(tftypes.Bool) {
 		return Flag(True(text))
+	}
+	if a.quirk.Normalize != nil {
+		text = a.quirk.Normalize(text)
 	}
 	if a.quirk.Canonical != nil && a.quirk.Canonical(text) == "" {
 		return ""

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -24,9 +25,9 @@ func (d *Draft) compare(attributes []attribute, in scope, planned, prior tfvalue
 		switch a, v := &attributes[i], planned[attributes[i].Name]; {
 		case a.written(in.slot):
 			d.compareLeaf(a, in, v)
-		case a.Nesting == generic.Leaf:
+		case a.Nesting == generic.Leaf, a.Mode == generic.Computed:
 		case a.undetermined(v):
-			d.MayRestart(join(in.label, a.Name))
+			d.noteUnknownBlocks(a, join(in.label, a.Name))
 		case a.rule.slotted():
 			d.compareDevices(a, in, a.Objects(v), a.Objects(prior[a.Name]))
 		default:
@@ -42,19 +43,37 @@ func (a *attribute) undetermined(v tftypes.Value) bool {
 	})
 }
 
+// noteUnknownBlocks announces what may happen where it is unknown which blocks there will be.
+func (d *Draft) noteUnknownBlocks(a *attribute, label string) {
+	d.MayRestart(label)
+	d.unknownBlocks[a.path] = label
+	if !a.rule.slotted() {
+		return
+	}
+	for _, slot := range d.Have.Keys(a.rule.holds) {
+		holdsVolume := d.Have.volumeIn(slot) != ""
+		if holdsVolume || IsNIC(d.Have, slot) && !a.rule.Part {
+			d.May(effect.Detach, label)
+		}
+		if holdsVolume {
+			d.May(effect.Migrate, label)
+		}
+	}
+}
+
 func (d *Draft) compareLeaf(a *attribute, in scope, v tftypes.Value) {
 	key, label := a.keyIn(in.slot), join(in.label, a.Name)
 	if in.base == nil {
 		if !tfvalue.Known(v) || !v.IsFullyKnown() {
 			v = a.Default
 		}
-		if text := a.encode(v); text != "" {
+		if text := a.encode(v); text != "" && !d.Support.Omits(a.Field, v) {
 			d.Edit(key).Put(label, a.member, text)
 		}
 		return
 	}
 	switch live := d.Have.Live(); {
-	case tfvalue.Null(v):
+	case tfvalue.Null(v), d.Support.Omits(a.Field, v):
 	case !v.IsFullyKnown():
 		edit := d.Edit(key)
 		edit.unknown = merged(edit.unknown, Props{a.member: label})
@@ -151,10 +170,17 @@ func (d *Draft) leaving(a *attribute, priors []tfvalue.Object, anyDeclared bool)
 			slots = append(slots, slot)
 		}
 	}
-	if anyDeclared && d.Prior != nil && !d.Values.Bool("keep_unmanaged_devices") && !d.Values.Unknown("keep_unmanaged_devices") {
-		slots = append(slots, d.Record.strays(a.rule, d.Have)...)
+	const keep = "keep_unmanaged_devices"
+	if !anyDeclared || d.Prior == nil || d.Values.Bool(keep) {
+		return slots
 	}
-	return slots
+	unmanaged := d.Record.strays(a.rule, d.Have)
+	if d.Values.Unknown(keep) && len(unmanaged) > 0 {
+		d.May(effect.Detach, keep)
+		d.MayRestart(keep)
+		return slots
+	}
+	return append(slots, unmanaged...)
 }
 
 // dropped is a device whose block leaves state.

@@ -4,93 +4,85 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
-
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// otherOrigin names the attributes that ask for another guest. The engine cannot
-// report a clone's source, so one that state lacks is only recorded.
-func (p *Plan) otherOrigin() []string {
-	var names []string
-	if !tfvalue.Equal(p.Values["vm_id"], p.Prior["vm_id"]) {
-		names = append(names, "vm_id")
+// Disks implements [guest.Session].
+func (m *Machine) Disks() []guest.Disk {
+	have := m.Record.Seen
+	if have == nil {
+		return nil
 	}
-	differs := func(name string) bool { return !tfvalue.Equal(p.Values.Get(name), p.Prior.Get(name)) }
-	switch {
-	case !IsClone(p.Values):
-	case !IsClone(p.Prior):
-		if p.Record.Origin == Made && p.Record.Confirmed {
-			names = append(names, "clone")
-		}
-	case differs("clone.vm_id") || differs("clone.full"):
-		names = append(names, "clone")
-	}
-	return names
-}
-
-func (r *Resource) planReplacement(p *Plan, diags *diag.Diagnostics) path.Paths {
-	name, causes := r.name(p.Prior), list(p.Replaces)
-	var all, precious []string
-	for _, volume := range r.Overlay.Volumes(p.Have, p.Prior, p.Record) {
-		if all = append(all, volume.String()); volume.Precious {
-			precious = append(precious, volume.String())
+	var disks []guest.Disk
+	// A volume whose removal is only queued goes with the guest too.
+	for _, g := range []*Guest{have, have.Live()} {
+		for _, slot := range g.Keys(m.layout.Volumes.Holds) {
+			id := g.volumeIn(slot)
+			if StorageOf(id) != "" && !slices.ContainsFunc(disks, func(d guest.Disk) bool { return d.ID == id }) {
+				disks = append(disks, m.diskIn(g, slot))
+			}
 		}
 	}
-	if len(precious) > 0 {
-		diags.AddError(fmt.Sprintf("Replacing %s would delete its data: %s", name, list(precious)), fmt.Sprintf(
-			"A change of %s needs another guest, and Proxmox VE frees these volumes with the old one. To keep the guest, add %[1]s to "+
-				"ignore_changes in its lifecycle block. To keep the data, move it to a standalone disk (proxmox_disk). "+
-				"To give the data up, run `tofu taint` on the guest, or first apply delete_on_remove = true.", causes))
-	}
-	diags.AddWarning(fmt.Sprintf("%s will be replaced to change %s, and its disks go with it", name, causes), freed(all, p.Have.ID))
-	var paths path.Paths
-	for _, attribute := range p.Replaces {
-		paths = append(paths, path.Root(attribute))
-	}
-	return paths
+	return slices.Concat(disks, m.unreferenced, m.overlay.Generated(have, m.Record))
 }
 
-func freed(volumes []string, id int64) string {
-	text := fmt.Sprintf("Proxmox VE frees every volume named with id %d, detached ones too. Disks named with another id are kept.", id)
-	if len(volumes) > 0 {
-		text = "These are deleted: " + list(volumes) + ". " + text
+func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
+	id := g.volumeIn(slot)
+	disk := guest.Disk{ID: id, Name: describeVolume(slot, id), Size: g.Size(slot), OnDestroy: effect.Detach}
+	if !g.Owns(id) || m.Record.FailedCreate.spares(id) || slices.Contains(m.kept, id) {
+		return disk
 	}
-	return text
+	disk.OnDestroy = effect.DeleteData
+	if m.planned != nil {
+		replaceable := func(values tfvalue.Object) bool { return m.overlay.IsReplaceable(g, slot, values, m.Record) }
+		disk.HasData = !replaceable(m.input.Prior) && !replaceable(m.planned)
+	}
+	return disk
 }
 
-func (r *Resource) planDestroy(state tfvalue.Object, record *Record, diags *diag.Diagnostics) {
-	if record.Seen == nil {
-		return
+// PlanDestroy implements [guest.Planner]. Volumes that have the guest's id and that it does not list cost
+// a listing of each storage, so only the plan of a destroy looks for them.
+func (m *Machine) PlanDestroy(ctx context.Context, replacing bool) string {
+	wanted := m.layout.Kind == engine.LXC || unlessOff(m.Values, "delete_unreferenced_disks_on_destroy")
+	if wanted && !replacing && m.input.Configured && m.Record.Seen != nil && m.Record.FailedCreate == nil {
+		m.unreferenced, _ = m.findUnreferenced(ctx) // What cannot be listed is not deleted.
 	}
-	var volumes []string
-	for _, volume := range r.Overlay.Volumes(record.Seen, state, record) {
-		volumes = append(volumes, volume.String())
-	}
-	if len(volumes) > 0 {
-		diags.AddWarning(fmt.Sprintf("Destroying %s deletes its disks", r.name(state)), freed(volumes, record.Seen.ID))
-	}
+	return fmt.Sprintf("Proxmox VE frees every volume named with id %d, detached ones too. "+
+		"Disks named with another id are kept, unless their own resource goes too.", m.ID)
 }
 
-// Delete implements [resource.Resource].
-func (r *Resource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	ctx = engine.WithWarnings(ctx, &resp.Diagnostics)
-	state := tfvalue.AsObject(req.State.Raw)
-	record := r.Overlay.Layout().loadRecord(ctx, req.Private, state)
-	m := r.machine(state, record)
-	have, err := m.destroy(ctx, record)
-	if err == nil || errors.Is(err, errGone) {
-		err = r.Overlay.Destroyed(ctx, m, have)
-	}
+func (m *Machine) findUnreferenced(ctx context.Context) ([]guest.Disk, error) {
+	storages, err := m.Client.Storages(ctx, m.Node)
 	if err != nil {
-		resp.Diagnostics.AddError("Cannot destroy "+m.Name, err.Error())
+		return nil, err
 	}
+	m.unreferenced = nil
+	listed := m.Disks()
+	var found []guest.Disk
+	for _, storage := range storages {
+		if !storage.Enabled || !storage.Takes(m.layout.Volumes.Content) {
+			continue
+		}
+		volumes, err := m.Client.Volumes(ctx, m.Node, storage.ID, m.layout.Volumes.Content)
+		if err != nil {
+			return nil, err
+		}
+		for _, v := range volumes {
+			if v.Owner == m.ID && !slices.ContainsFunc(listed, func(d guest.Disk) bool { return d.ID == v.ID }) {
+				found = append(found, guest.Disk{ID: v.ID, Name: v.ID, Size: v.Size, OnDestroy: effect.DeleteData})
+			}
+		}
+	}
+	return found, nil
 }
 
 // unlessOff reads a boolean that counts as true where it is not set.
@@ -98,38 +90,120 @@ func unlessOff(values tfvalue.Object, name string) bool {
 	return values.Null(name) || values.Bool(name)
 }
 
-// destroy gives the guest as it was before.
-func (m *Machine) destroy(ctx context.Context, record *Record) (have *Guest, err error) {
-	if err = m.Limits.Write.Bound(ctx, func(ctx context.Context) error { have, err = m.unlocked(ctx); return err }); err != nil {
-		return nil, err
-	}
-	if m.isAnother(ctx, record, have) {
-		return nil, m.someoneElses()
-	}
-	status, err := m.status(ctx)
-	purge := unlessOff(m.Values, "purge_on_destroy")
+// PrepareDestroy implements [guest.Applier].
+func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) error {
+	have := m.observed
 	switch {
-	case err != nil:
 	case have.Is("protection"):
-		err = errors.New("it is protected, and was left as it is. Apply protection = false first")
-	case status.HA && !purge:
-		err = errors.New("it is managed by HA, and was left as it is. Remove it from HA, or apply purge_on_destroy = true first")
-	case m.power == Stopped || m.power == Hibernated:
-	case m.Values.Bool("stop_on_destroy"):
-		err = m.powerOff(ctx)
-	default:
-		err = m.shutDown(ctx, unlessOff(m.Values, "force_stop"))
+		return errors.New("it is protected, and was left as it is. Apply protection = false first")
+	case m.managedByHA && !unlessOff(m.Values, "purge_on_destroy"):
+		return errors.New("it is managed by HA, and was left as it is. " +
+			"Remove it from HA, or apply purge_on_destroy = true first")
 	}
+	if m.Record.Seen == nil && !m.input.Prior.Known(effect.DestroyAttribute) {
+		m.Record.adopt(have)
+	}
+	m.Record.see(have)
+	if err := m.chooseVolumesToKeep(ctx, announced); err != nil {
+		return err
+	}
+	// The engine frees all of the unreferenced volumes or none, so it is asked to only if the plan named all.
+	listed := m.Disks()
+	planNamedSome := slices.ContainsFunc(announced.OfKind(effect.DeleteData), func(e effect.Effect) bool {
+		return !slices.ContainsFunc(listed, func(d guest.Disk) bool { return d.ID == e.ID })
+	})
+	if !planNamedSome || len(m.kept) > 0 {
+		return nil
+	}
+	found, err := m.findUnreferenced(ctx)
+	ids := make([]string, len(found))
+	for i, disk := range found {
+		ids[i] = disk.ID
+	}
+	if uses, usesErr := m.otherUses(ctx, ids); err != nil || usesErr != nil || len(uses) > 0 {
+		generic.Warn(ctx, m.Name+" leaves behind the volumes of its id that it does not list",
+			"Another guest has one of them, or may: "+list(ids))
+		return nil
+	}
+	m.unreferenced = found
+	return nil
+}
+
+// chooseVolumesToKeep finds the guest's own volumes that must outlive it, and fails if they cannot.
+func (m *Machine) chooseVolumesToKeep(ctx context.Context, announced effect.List) error {
+	have := m.observed
+	reasons := map[string]string{}
+	var doomed []string
+	for _, disk := range m.Disks() {
+		switch {
+		case !have.Owns(disk.ID) || disk.OnDestroy == effect.Delete:
+		case disk.OnDestroy == effect.Detach, announcedAsKept(announced, disk.ID):
+			reasons[disk.ID] = "the create that failed did not make it"
+		default:
+			doomed = append(doomed, disk.ID)
+		}
+	}
+	inUse, err := m.volumesInUse(ctx, have, doomed)
 	if err != nil {
-		return have, err
+		return err
 	}
-	params := wire.Object{"purge": purge, "destroy-unreferenced-disks": unlessOff(m.Values, "delete_unreferenced_disks_on_destroy")}
-	m.have = have
-	return have, m.Ensure(ctx, m.Limits.Write, func(now *Guest) (*Request, error) {
-		// After a lost answer, another guest may have taken the id already.
-		if now != have && (&Record{Identity: m.layout.Identity(have)}).isAnother(now) {
+	maps.Copy(reasons, inUse)
+	for _, volume := range slices.Sorted(maps.Keys(reasons)) {
+		if err := m.checkCanKeep(ctx, volume, reasons[volume]); err != nil {
+			return err
+		}
+		m.kept = append(m.kept, volume)
+		generic.Warn(ctx, fmt.Sprintf("%s is destroyed without %s", m.Name, volume),
+			fmt.Sprintf("The volume is kept, because %s. It is still named with id %d, so a later guest "+
+				"with that id could take it along when it is destroyed.", reasons[volume], m.ID))
+	}
+	return nil
+}
+
+func announcedAsKept(announced effect.List, volume string) bool {
+	return announced.Permits(effect.Detach, volume) && !announced.Permits(effect.DeleteData, volume)
+}
+
+func (m *Machine) checkCanKeep(ctx context.Context, volume, reason string) error {
+	obstacle := fmt.Sprintf("Proxmox VE would free it with the %s", m.layout.Noun)
+	if m.overlay.KeepOnDestroy() != nil {
+		snapshot, err := m.snapshotWith(ctx, volume)
+		if err != nil || snapshot == "" {
+			return err
+		}
+		obstacle = fmt.Sprintf("Proxmox VE would free it with the snapshot %q", snapshot)
+	}
+	return fmt.Errorf("%s must be kept, because %s, but %s. The guest was left as it is. Reassign the volume to "+
+		"another guest first, or if this one is tainted, keep it with `tofu untaint`", volume, reason, obstacle)
+}
+
+// Destroy implements [guest.Applier].
+func (m *Machine) Destroy(ctx context.Context, gone bool) error {
+	if gone {
+		return m.overlay.Destroyed(ctx, m, nil)
+	}
+	if len(m.kept) > 0 {
+		if err := m.overlay.KeepOnDestroy()(ctx, m, m.kept); err != nil {
+			return fmt.Errorf("could not take %s off it: %w", list(m.kept), err)
+		}
+	} else {
+		m.have = m.observed // A shutdown changes no volume.
+	}
+	params := wire.Object{
+		"purge":                      unlessOff(m.Values, "purge_on_destroy"),
+		"destroy-unreferenced-disks": len(m.unreferenced) > 0,
+	}
+	sent := false
+	err := m.Ensure(ctx, m.Limits.Write, func(now *Guest) (*Request, error) {
+		// After a lost response, another guest may have taken the id already.
+		if sent && !m.identity.provenBy(now) && m.isAnother(ctx, now, now.Node, true) {
 			return nil, nil
 		}
+		sent = true
 		return &Request{Method: http.MethodDelete, Path: m.At(""), Params: params}, nil
 	})
+	if err != nil && !errors.Is(err, guest.ErrGone) && !errors.Is(err, errAnothersID) {
+		return err
+	}
+	return m.overlay.Destroyed(ctx, m, m.observed)
 }

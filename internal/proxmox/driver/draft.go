@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -27,15 +29,18 @@ type Want struct {
 	// Config is for write-only values alone, since at apply it ignores ignore_changes.
 	Config tfvalue.Object
 	Record *Record
+	// Support tells what the engine lacks. It is known only at apply.
+	Support generic.Support
 }
 
 // Phase says when a step runs, relative to the edits of the configuration.
 type Phase int
 
-// The phases, in order. Keys are removed after Release, the guest then moves to
-// its node, and the other edits are written after Prepare.
+// The phases, in order. Keys are removed after Release, and what they held is deleted in Discard.
+// The guest then moves to its node, and the other edits are written after Prepare.
 const (
 	Release Phase = iota
+	Discard
 	Prepare
 	Finish
 	phases
@@ -60,10 +65,11 @@ type Draft struct {
 	Have *Guest
 	// Readdresses is whether the guest's addresses may change.
 	Readdresses bool
-	// MigrationCost and TargetStorage are for an overlay to set when the guest
-	// [Draft.Migrates]. The latter maps storages as "from:to,from:to".
+	// AwaitsAddress is whether a guest that keeps running is to be waited for, and DisksChange whether
+	// [Overlay.Generated] may differ afterwards.
+	AwaitsAddress, DisksChange bool
+	// MigrationCost is for an overlay to set when the guest [Draft.Migrates].
 	MigrationCost guest.Cost
-	TargetStorage string
 
 	Refusals []Refusal
 	Needs    []Need
@@ -72,17 +78,28 @@ type Draft struct {
 	steps    [phases][]Step
 	possible []string
 	dropped  []dropped
+	volumes  []VolumeSpec
+	// possibleEffects are those that unknown values may hide. UnknownBlocks maps each block of which it is
+	// unknown which there will be to its label, and unknownVolume names an attribute that may ask for any volume.
+	possibleEffects effect.List
+	unknownBlocks   map[string]string
+	unknownVolume   string
+}
+
+func newDraft(have *Guest, want Want) *Draft {
+	return &Draft{Want: want, Have: have, edits: map[string]*Edit{}, unknownBlocks: map[string]string{}}
 }
 
 // Steps drafts what leads from the guest that the engine has to the wanted one.
 func Steps(overlay Overlay, have *Guest, want Want) *Draft {
-	d := &Draft{Want: want, Have: have, edits: map[string]*Edit{}}
+	d := newDraft(have, want)
 	root := scope{base: have}
 	if d.New() {
 		root.base = nil
 	}
 	d.compare(have.layout.attributes, root, want.Values, want.Prior)
 	overlay.Draft(d)
+	d.protectDisks()
 	d.noteKept()
 	for _, edit := range d.Edits() {
 		d.check(edit)
@@ -141,6 +158,7 @@ func (d *Draft) Edits() []*Edit {
 // After gives the configuration that the edits lead to, as far as it is known.
 func (d *Draft) After() *Guest {
 	after := d.Have.layout.NewGuest(d.Have.ID, merged(d.Have.Config, nil))
+	after.Owners = d.Have.Owners
 	for _, edit := range d.Edits() {
 		// The plan has refused an edit that does not print.
 		if after.Config[edit.Key], _ = edit.over(d.Have); !after.Has(edit.Key) {
@@ -167,6 +185,28 @@ func (d *Draft) Notice(summary, detail string) {
 // Refuse fails the plan. It is for edits of the configuration alone.
 func (d *Draft) Refuse(summary, detail string) {
 	d.Refusals = append(d.Refusals, Refusal{summary, detail})
+}
+
+// RefuseEdit fails the plan if the configuration has changed, and only warns if it asks for what the last
+// apply left. An error about someone else's change would block a destroy too.
+func (d *Draft) RefuseEdit(isEdit bool, summary, detail string) {
+	if isEdit || d.Prior == nil {
+		d.Refuse(summary, detail)
+	} else {
+		d.Notice(summary, detail)
+	}
+}
+
+// May names an attribute whose unknown value could have an effect of this kind.
+func (d *Draft) May(kind effect.Kind, attribute string) {
+	if d.Prior != nil {
+		d.possibleEffects = append(d.possibleEffects, effect.Effect{Kind: kind, Reason: attribute, Possible: true})
+	}
+}
+
+// guestEffect returns an effect on the guest itself.
+func (d *Draft) guestEffect(kind effect.Kind, reason string) effect.Effect {
+	return effect.Effect{Kind: kind, ID: formatID(d.Have.ID), Name: d.Have.layout.describe(d.Prior), Reason: reason}
 }
 
 // MayRestart names an attribute whose unknown value could call for a restart.
@@ -204,6 +244,11 @@ func (d *Draft) check(edit *Edit) {
 // mayRestart lists the unknown attributes that could call for a restart.
 func (d *Draft) mayRestart() []string {
 	attributes := slices.Clone(d.possible)
+	for _, name := range []string{"node_name", "migrate"} {
+		if d.Migrates() && d.migrationCost().NeedsRestart() && d.Values.Unknown(name) {
+			attributes = append(attributes, name)
+		}
+	}
 	for _, edit := range d.edits {
 		attributes = append(attributes, edit.mayRestart(d.Have.Live())...)
 	}
@@ -222,35 +267,57 @@ func (d *Draft) rescues() []*Edit {
 	return edits
 }
 
-// owed lists the attributes that still wait for a restart which an earlier plan announced.
-func (d *Draft) owed() []string {
+// stillPending lists the pending attributes that the edits do not take back.
+func (d *Draft) stillPending() []string {
+	if len(d.Have.Pending) == 0 {
+		return nil
+	}
 	layout, after := d.Have.layout, d.After()
-	return layout.pendingAttributes(d.Have, slices.DeleteFunc(slices.Clone(d.Record.Owed), func(key string) bool {
+	keys := slices.DeleteFunc(slices.Collect(maps.Keys(d.Have.Pending)), func(key string) bool {
 		return layout.equal(key, after.Config[key], d.Have.Pending[key])
-	}))
+	})
+	return layout.pendingAttributes(d.Have, keys)
 }
 
 // Ordered gives the steps in the order in which they run.
 func (d *Draft) Ordered() guest.Steps[*Machine] {
 	var (
-		announced                         []Step
-		unlock, detach, destroy, settings []*Edit
+		announced                            []Step
+		unprotect, remove, settings, protect []*Edit
 	)
 	for _, edit := range d.Edits() {
-		announced = append(announced, Step{Attributes: edit.Attributes, Cost: d.Cost(edit), Notices: edit.Notices})
+		announced = append(announced, Step{
+			Attributes: edit.Attributes, Cost: d.Cost(edit), Notices: edit.Notices, Effects: edit.effects(d.Have),
+		})
 		switch {
-		case edit.Destroy:
-			destroy = append(destroy, edit)
 		case edit.Remove:
-			detach = append(detach, edit)
-		case edit.Key == "protection" && !True(edit.Set[Whole]):
-			unlock = append(unlock, edit) // it guards disks even in the request that lifts it
-		default:
+			remove = append(remove, edit)
+		case edit.Key != "protection":
 			settings = append(settings, edit)
+		case True(edit.Set[Whole]):
+			protect = append(protect, edit)
+		default:
+			unprotect = append(unprotect, edit) // Protection guards disks even in the request that lifts it.
 		}
 	}
-	return slices.Concat(announced, writing("change", unlock), d.steps[Release], writing("remove", detach), writing("delete", destroy),
-		d.migration(), d.steps[Prepare], writing("change", settings), d.steps[Finish], d.pooling(), d.conversion())
+	last := writing("change", protect)
+	for i := range last {
+		last[i].Last = true
+	}
+	return slices.Concat(
+		announced,
+		writing("change", unprotect),
+		d.steps[Release],
+		writing("remove", remove),
+		d.steps[Discard],
+		d.migration(),
+		d.steps[Prepare],
+		writing("change", settings),
+		d.steps[Finish],
+		d.pooling(),
+		d.conversion(),
+		last,
+	)
 }
 
 // writing gives one step for the edits that a running guest takes, and one for the others.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/wire"
@@ -23,12 +24,10 @@ type Edit struct {
 	Attributes []string
 	// Set holds the new members; "" removes one.
 	Set Props
-	// Remove removes the key. Destroy deletes its volume too.
-	Remove, Destroy bool
+	// Remove removes the key. A volume that it held is kept.
+	Remove bool
 	// Offline is whether the edit must wait until the guest is down.
 	Offline bool
-	// Only, if set, limits a removal to the value that it was meant for.
-	Only func(*Guest) bool
 	// Made is set on an edit that makes a device, where Set is the whole value.
 	// It reports whether the device is there, so that none is made twice.
 	Made    func(*Guest) bool
@@ -66,8 +65,6 @@ func (e *Edit) Warn(summary, detail string) {
 func (e *Edit) over(g *Guest) (string, error) {
 	text := g.Config[e.Key]
 	switch {
-	case e.Remove && e.Only != nil && !e.Only(g):
-		return text, nil
 	case e.Remove:
 		return "", nil
 	case e.Made != nil && e.Made(g):
@@ -86,10 +83,34 @@ func (e *Edit) over(g *Guest) (string, error) {
 	return g.layout.merge(e.Key, text, e.Set)
 }
 
+// replacesVolume reports whether the edit takes the volume in its key off the guest.
+func (e *Edit) replacesVolume(g *Guest) bool {
+	volume := g.volumeIn(e.Key)
+	if volume == "" {
+		return false
+	}
+	text, _ := e.over(g) // An edit that does not print is refused elsewhere.
+	return g.layout.NewGuest(g.ID, Config{e.Key: text}).volumeIn(e.Key) != volume
+}
+
+// effects returns what the edit would detach from g.
+func (e *Edit) effects(g *Guest) effect.List {
+	switch {
+	case e.replacesVolume(g):
+		return effect.List{g.volumeEffect(effect.Detach, e.Key)}
+	case e.Remove && IsNIC(g, e.Key) && g.Has(e.Key):
+		return effect.List{{Kind: effect.Detach, ID: formatID(g.ID) + "/" + e.Key, Name: "NIC " + e.Key}}
+	}
+	return nil
+}
+
 // Params gives the parameters that carry out the edits on g, or none if it has
 // them all. Going back to a running value takes the queued one back.
 func Params(g *Guest, edits []*Edit) (wire.Object, error) {
-	params, lists := wire.Object{}, map[string][]string{}
+	texts, reverted := map[string]string{}, []string{}
+	if g.token != "" {
+		texts["description"] = g.Config["description"]
+	}
 	for _, edit := range edits {
 		text, err := edit.over(g)
 		running, pending := g.Pending[edit.Key]
@@ -98,35 +119,50 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 			return nil, fmt.Errorf("%s: %w", strings.Join(edit.Attributes, ", "), err)
 		case g.layout.equal(edit.Key, text, g.Config[edit.Key]):
 		case pending && g.layout.equal(edit.Key, text, running):
-			lists["revert"] = append(lists["revert"], edit.Key)
-		case text == "":
-			lists["delete"] = append(lists["delete"], edit.Key)
-			if edit.Destroy {
-				params["force"] = true
-			}
+			reverted = append(reverted, edit.Key)
+		case edit.Key == "tags":
+			texts[edit.Key] = tagsWith(text, g.marks)
 		default:
-			params[edit.Key] = text
+			texts[edit.Key] = text
 		}
 	}
-	for name, keys := range lists {
-		params[name] = strings.Join(keys, ",")
+	params, deleted := wire.Object{}, []string{}
+	for _, key := range slices.SortedFunc(maps.Keys(texts), compareKeys) {
+		if texts[key] == "" {
+			deleted = append(deleted, key)
+		} else {
+			params[key] = texts[key]
+		}
+	}
+	for name, keys := range map[string][]string{"delete": deleted, "revert": reverted} {
+		if len(keys) > 0 {
+			params[name] = strings.Join(keys, ",")
+		}
 	}
 	return params, nil
 }
 
-// Write makes the edits in one request. Since the engine takes "force" for the
-// whole request, either all of its removals destroy or none does.
+// Write makes the edits in one request.
 func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
 	defer func() { m.wiring = m.have }()
-	for _, edit := range edits {
-		m.written = append(m.written, edit.Key)
+	release, err := m.reserveVolumes(ctx, m.hotPlugged(edits))
+	defer release()
+	if err != nil {
+		return err
 	}
 	// A VM's PUT would outlast the cluster's proxy while it copies a disk.
 	method := http.MethodPut
 	if m.layout.Kind == engine.QEMU && slices.ContainsFunc(edits, func(e *Edit) bool { return e.Made != nil || e.Remove }) {
 		method = http.MethodPost
 	}
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+	err = m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+		for _, edit := range edits {
+			for _, e := range edit.effects(have) {
+				if err := effect.Check(ctx, e.Kind, e.ID); err != nil {
+					return nil, err
+				}
+			}
+		}
 		params, err := Params(have, edits)
 		if err != nil || len(params) == 0 {
 			return nil, err
@@ -138,6 +174,21 @@ func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
 		return nil
 	}
 	return err
+}
+
+// hotPlugged lists the volumes of other owners that the edits give to a guest that runs.
+func (m *Machine) hotPlugged(edits []*Edit) []string {
+	if m.power == Stopped || m.draft == nil {
+		return nil
+	}
+	var volumes []string
+	for _, v := range m.draft.volumes {
+		if v.attaches() && slices.ContainsFunc(edits, func(e *Edit) bool { return e.Key == v.Slot && e.Made != nil }) {
+			volumes = append(volumes, v.Wanted)
+		}
+	}
+	exclusive := m.draft.After().foreignVolumes()
+	return slices.DeleteFunc(volumes, func(volume string) bool { return !slices.Contains(exclusive, volume) })
 }
 
 // queuedDespite reports whether the engine stored the edits, and only failed to

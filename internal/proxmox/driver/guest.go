@@ -1,6 +1,5 @@
-// Package driver is what VMs and containers have in common. A [Layout] says how
-// a kind's attributes lie in the engine's configuration, an [Overlay] adds what
-// no table can say, and [Resource] does the rest.
+// Package driver is the [guest.Driver] that VMs and containers share. A [Layout] says how a kind's
+// attributes lie in the engine's configuration, and an [Overlay] adds what no table can say.
 //
 // A refresh reads the engine into a [Guest] and keeps it in private state. Plan
 // and apply both hand that value and the planned attributes to [Steps], so they
@@ -11,6 +10,7 @@ package driver
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
@@ -53,7 +53,14 @@ type Guest struct {
 	// Missing lists volumes that the configuration names and their storage lacks,
 	// as far as the overlay looked.
 	Missing []string `json:"missing,omitempty"`
+	// Carried lists the standalone disks on the node's own storages, which a migration must take along.
+	Carried []string `json:"carried,omitempty"`
+	// Owners holds the id that the engine frees each volume with, where it was asked.
+	Owners map[string]int64 `json:"owners,omitempty"`
 
+	// marks and token are hidden from Config; see marks.go.
+	marks        []string
+	token        string
 	digest, lock string
 	layout       *Layout
 	parsed       map[string]Props
@@ -81,6 +88,7 @@ func (l *Layout) fromRows(id int64, node string, rows []wire.Object) *Guest {
 	g.digest, g.lock = g.Config["digest"], g.Config["lock"]
 	delete(g.Config, "digest")
 	delete(g.Config, "lock")
+	g.hideMarks()
 	return g
 }
 
@@ -145,6 +153,7 @@ func (g *Guest) Live() *Guest {
 	}
 	if g.live == nil {
 		g.live = g.layout.NewGuest(g.ID, maps.Clone(g.Config))
+		g.live.Owners = g.Owners
 		maps.Copy(g.live.Config, g.Pending)
 		maps.DeleteFunc(g.live.Config, func(_, text string) bool { return text == "" })
 	}
@@ -191,4 +200,17 @@ func Differences(a, b Props) []string {
 		}
 	}
 	return members
+}
+
+// StaticAddresses lists the addresses in the members ip and ip6 of a family of keys, such as "ipconfig".
+func (g *Guest) StaticAddresses(family string) []string {
+	var addresses []string
+	for _, key := range g.Keys(func(_ *Guest, key string) bool { return Family(key) == family }) {
+		for _, member := range []string{"ip", "ip6"} {
+			if prefix, err := netip.ParsePrefix(g.Text(key, member)); err == nil {
+				addresses = append(addresses, prefix.Addr().String())
+			}
+		}
+	}
+	return addresses
 }

@@ -29,6 +29,9 @@ type Layout struct {
 	// Noun is "VM" or "container".
 	Noun string
 	Type *generic.Type
+	// NameAttribute is the path of the attribute that holds the guest's name.
+	NameAttribute string
+	Volumes       VolumeRules
 
 	// Format gives the format of a key that holds a property string.
 	Format func(key string) (Format, bool)
@@ -42,11 +45,12 @@ type Layout struct {
 	Cost func(live *Guest, key string, from, to Props) guest.Cost
 	// RootOnly reports whether only root@pam may set or remove this value.
 	RootOnly func(key string, value Props) bool
-	// Identity gives the marks that tell a guest from a later one with its id.
-	Identity func(*Guest) []string
-	// DestroyTask is set where an edit by hand can change all of those marks. It is
-	// the type of the task that destroys such a guest, which the node's log then lacks.
-	DestroyTask string
+	// Traces returns what tells a guest from a later one with its id.
+	Traces func(*Guest) Traces
+	// WeakTraceIsEditable is true where an edit by hand can change all of them.
+	WeakTraceIsEditable bool
+	// StaticAddresses lists the addresses that a guest's configuration gives it.
+	StaticAddresses func(*Guest) []string
 	// Bind, if set, gives a plan's configuration with the slots that it omits filled in.
 	Bind func(*Plan) tfvalue.Object
 
@@ -139,6 +143,11 @@ type Quirk struct {
 	// Read gives the value of an attribute or block that no one member holds. Writing it is
 	// up to the overlay. Key is the slot of its block.
 	Read func(g *Guest, key string, prior tftypes.Value) tftypes.Value
+	// Resolves reports whether a declared value only asks for one, as a blank MAC address does. A refresh
+	// then shows what the guest got, and a plan keeps that.
+	Resolves func(declared string) bool
+	// Normalize, if set, gives the spelling that the engine takes.
+	Normalize func(string) string
 	// Respells is whether any two values that Read keeps mean the same.
 	Respells bool
 }
@@ -227,10 +236,21 @@ func (l *Layout) merge(key, text string, set Props) (string, error) {
 
 // equal reports whether two texts of a key have the same members.
 func (l *Layout) equal(key, a, b string) bool {
+	if key == "description" {
+		return Trimmed(a) == Trimmed(b) // The engine drops the white space at its end.
+	}
 	if a == b || a == "" || b == "" {
 		return a == b
 	}
 	propsA, errA := l.parse(key, a)
 	propsB, errB := l.parse(key, b)
 	return errA == nil && errB == nil && maps.Equal(propsA, propsB)
+}
+
+// taskType returns the type of the task that carries out an action, such as "start".
+func (l *Layout) taskType(action string) string {
+	if l.Kind == engine.LXC {
+		return "vz" + action
+	}
+	return "qm" + action
 }

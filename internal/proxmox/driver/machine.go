@@ -4,17 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// errGone is the cluster's word that no guest has the id.
-var errGone = errors.New("it no longer exists")
+// errAnothersID is a guest whose id has gone to another.
+var errAnothersID = errors.New("it was deleted")
 
 // Limit bounds a wait, and names the attribute that sets it.
 type Limit struct {
@@ -41,7 +44,7 @@ func (l Limit) Bound(ctx context.Context, do func(context.Context) error) error 
 // Limits are those of a guest's operations.
 type Limits struct {
 	// Write covers any change without a limit of its own, and the wait for a lock.
-	Write, Create, Migrate, Start, Shutdown, Stop Limit
+	Write, Create, Move, Migrate, Start, Shutdown, Stop Limit
 }
 
 // Machine is a guest on the engine, for the length of one operation.
@@ -57,8 +60,24 @@ type Machine struct {
 	Limits Limits
 	Record *Record
 
+	input   guest.Input
 	overlay Overlay
 	layout  *Layout
+	support generic.Support
+	// identity, marks and owners are those of the guest as it was last read.
+	identity identity
+	marks    []string
+	owners   map[string]int64
+	// planned holds the values of a plan, and draft the changes of a plan or an apply.
+	planned tfvalue.Object
+	draft   *Draft
+	// observed is the guest at the start of an apply.
+	observed *Guest
+	// kept lists the guest's own volumes that its destroy leaves, and unreferenced those that it
+	// frees although the guest does not list them.
+	kept         []string
+	unreferenced []guest.Disk
+
 	// have is the last configuration read, until the next write.
 	have *Guest
 	// wiring is the last one read that no edit has followed. Growing a disk leaves it.
@@ -66,18 +85,19 @@ type Machine struct {
 	// power is the last power state seen or brought about.
 	power Power
 	// stopped is whether this operation has had the guest down.
-	stopped bool
-	// written lists the keys that it has edited, or tried to.
-	written []string
+	stopped     bool
+	managedByHA bool
+	// cleanedUp is when the node has had the time to clean up after a shutdown.
+	cleanedUp time.Time
 }
 
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }
 
 // At gives a path below the guest's own, such as "/config".
-func (m *Machine) At(suffix string) engine.Path { return m.pathOf(m.Node, m.ID, suffix) }
+func (m *Machine) At(suffix string) engine.Path { return m.ref().At(suffix) }
 
-func (m *Machine) pathOf(node string, id int64, suffix string) engine.Path {
-	return engine.At("/nodes/{node}/"+string(m.layout.Kind)+"/{vmid}"+suffix, node, formatID(id))
+func (m *Machine) ref() engine.Guest {
+	return engine.Guest{ID: m.ID, Kind: m.layout.Kind, Node: m.Node}
 }
 
 // Have gives the guest's configuration, reading it again after every write.
@@ -89,7 +109,7 @@ func (m *Machine) Have(ctx context.Context) (*Guest, error) {
 		rows, err := m.Client.List(ctx, m.At("/pending"), nil)
 		if err == nil {
 			m.have = m.layout.fromRows(m.ID, m.Node, rows)
-			m.wiring = m.have
+			m.have.Owners, m.wiring = m.owners, m.have
 		}
 		return err
 	})
@@ -100,13 +120,14 @@ func (m *Machine) Have(ctx context.Context) (*Guest, error) {
 // guest is gone only when the cluster says that its id is free.
 func (m *Machine) following(ctx context.Context, read func() error) error {
 	err := read()
-	if !errors.Is(err, engine.ErrNotFound) && !errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrPermission) {
+	mayHaveMoved := []error{engine.ErrNotFound, engine.ErrUnexplained, engine.ErrNodeDown, engine.ErrPermission}
+	if !slices.ContainsFunc(mayHaveMoved, func(kind error) bool { return errors.Is(err, kind) }) {
 		return err
 	}
 	if free, idErr := m.Client.IDFree(ctx, m.ID); idErr != nil {
 		return errors.Join(err, idErr)
 	} else if free {
-		return errGone
+		return guest.ErrGone
 	}
 	listed, found, listErr := m.Client.Locate(ctx, m.ID)
 	switch {
@@ -121,25 +142,6 @@ func (m *Machine) following(ctx context.Context, read func() error) error {
 		return fmt.Errorf("its id is in use, but this login cannot see where; it needs VM.Audit on /vms/%d: %w", m.ID, err)
 	}
 	return err
-}
-
-// isAnother reports whether have is another than the recorded guest, and in doubt that it is.
-func (m *Machine) isAnother(ctx context.Context, record *Record, have *Guest) bool {
-	if !record.isAnother(have) {
-		return false
-	}
-	// Without Sys.Audit, the log lacks other users' tasks.
-	if m.layout.DestroyTask == "" || have.Node != record.node() || m.Client.Require(ctx, "/nodes/"+have.Node, "Sys.Audit") != nil {
-		return true
-	}
-	query := wire.Object{"vmid": m.ID, "typefilter": m.layout.DestroyTask, "since": record.Met, "source": "all", "limit": 1}
-	destroyed, err := m.Client.List(ctx, engine.At("/nodes/{node}/tasks", have.Node), query)
-	return err != nil || len(destroyed) > 0
-}
-
-func (m *Machine) someoneElses() error {
-	return fmt.Errorf("it was deleted, and id %d now belongs to another guest. Forget it with `tofu state rm`; "+
-		"then apply to make a new one, or import the other guest if it is to take its place", m.ID)
 }
 
 // Request is a write to the engine.
@@ -200,10 +202,16 @@ func (m *Machine) unlocked(ctx context.Context) (have *Guest, err error) {
 	return have, err
 }
 
-// afterwardsTime bounds finding out what exists after a failure or Ctrl-C.
-const afterwardsTime = 30 * time.Second
+// awaitUnlocked is [Machine.unlocked] within the limit for writes.
+func (m *Machine) awaitUnlocked(ctx context.Context) (have *Guest, err error) {
+	err = m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
+		have, err = m.unlocked(ctx)
+		return err
+	})
+	return have, err
+}
 
-// Afterwards gives a short context for tidying up, which outlives an interrupted one.
+// Afterwards is [guest.CleanupContext].
 func Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), afterwardsTime)
+	return guest.CleanupContext(ctx)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
@@ -68,69 +68,92 @@ func EditList(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
 	parent[name] = tfvalue.Objects(parent[name].Type(), blocks...)
 }
 
-// ModifyPlan implements [resource.ResourceWithModifyPlan].
-func (r *Resource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
-	layout, diags := r.Overlay.Layout(), &resp.Diagnostics
-	config, prior := tfvalue.AsObject(req.Config.Raw), tfvalue.AsObject(req.State.Raw)
-	record := newRecord(config)
-	if prior != nil {
-		record = layout.loadRecord(ctx, req.Private, prior)
-	}
-	if req.Plan.Raw.IsNull() {
-		r.planDestroy(prior, record, diags)
-		return
-	}
-	if prior != nil && record.Seen == nil {
-		// The peer's state, planned without a refresh.
+// Plan implements [guest.Planner].
+func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
+	diags := m.input.Diagnostics
+	if m.input.Prior != nil && m.Record.Seen == nil {
+		// This is the peer's state, planned without a refresh.
 		err := generic.ErrUnconfigured
-		if r.Configured {
-			err = r.machine(maps.Clone(prior), record).refresh(ctx, record)
+		if m.input.Configured {
+			err = m.refresh(ctx)
 		}
 		if err != nil {
-			diags.AddError("Cannot read "+r.name(prior), err.Error())
-			return
+			diags.AddError("Cannot read "+m.Name, err.Error())
+			return nil
 		}
-		record.store(ctx, resp.Private, diags)
 	}
-	p := r.plan(config, prior, record)
-	switch {
-	case len(p.Replaces) > 0:
-		// Core plans the new guest in a call of its own.
-		resp.RequiresReplace = r.planReplacement(p, diags)
-	case p.Changed() || len(record.Owed) > 0 && keepsRunning(p) && !r.neverRestarts(p.Values):
-		r.planChanges(ctx, p, diags)
+	p := m.planValues()
+	guest.Warn(diags, p.Notices...)
+	plan := &guest.Plan[*Machine]{Values: p.Values, Changed: p.Changed(), Replace: p.Replaces}
+	m.planned = maps.Clone(p.Values)
+	if len(p.Replaces) > 0 {
+		return plan
 	}
-	if guest.Warn(diags, p.Notices...); prior != nil && len(p.Replaces) == 0 {
+	m.Name = p.Name
+	if p.Prior != nil {
 		p.checkNode(diags)
+		plan.Power, plan.PowerUnknown = p.wantedPower()
+		plan.Restart = p.restartPolicy()
 	}
-	resp.Plan.Raw = p.Values.Value(req.Config.Raw.Type())
+	if !plan.Changed && len(p.Have.Pending) == 0 {
+		return plan
+	}
+	d := p.Draft()
+	m.draft = d
+	plan.StillPending = d.stillPending()
+	if plan.Changed {
+		plan.Steps, plan.Effects, plan.MayRestart = d.Ordered(), d.possibleEffects, d.mayRestart()
+		plan.DisksChange = d.changesDisks()
+		plan.AwaitsAddress = d.AwaitsAddress
+	}
+	return plan
 }
 
-func (r *Resource) plan(config, prior tfvalue.Object, record *Record) *Plan {
-	layout := r.Overlay.Layout()
-	p := &Plan{Want: Want{Prior: prior, Config: config, Record: record}, Have: record.Seen, overlay: r.Overlay}
+func (m *Machine) planValues() *Plan {
+	config, prior, record := m.input.Config, m.input.Prior, m.Record
+	p := &Plan{Want: Want{Prior: prior, Config: config, Record: record}, Have: record.Seen, overlay: m.overlay}
 	at := place{presence: present}
 	if prior == nil {
-		p.Have, at.presence = layout.NewGuest(0, nil), coming
+		p.Have, at.presence = m.layout.NewGuest(0, nil), coming
 		if record.Origin == Cloned {
 			at.presence = unforeseen
 		}
 	}
-	root := !r.Configured
-	if r.Configured {
-		_, root = r.Engine.Root()
-		r.Engine.ReserveID(config.Int("vm_id"))
+	root := !m.input.Configured
+	if m.input.Configured {
+		_, root = m.Client.Root()
+		m.Client.ReserveID(config.Int("vm_id"))
 	}
-	if layout.Bind != nil {
-		config = layout.Bind(p)
+	if m.layout.Bind != nil {
+		config = m.layout.Bind(p)
 	}
-	p.Values = planner{p.Have, record.Origin == Made, root}.object(layout.attributes, at, config, prior)
-	p.Name = r.name(p.Values)
+	p.Values = planner{p.Have, record.Origin == Made, root}.object(m.layout.attributes, at, config, prior)
+	p.Name = m.layout.describe(p.Values)
 	if prior != nil {
 		p.Replaces = p.otherOrigin()
 	}
-	r.Overlay.Complete(p)
+	m.overlay.Complete(p)
 	return p
+}
+
+// otherOrigin names the attributes that ask for another guest. The engine cannot
+// report a clone's source, so one that state lacks is only recorded.
+func (p *Plan) otherOrigin() []string {
+	var names []string
+	if !tfvalue.Equal(p.Values["vm_id"], p.Prior["vm_id"]) {
+		names = append(names, "vm_id")
+	}
+	differs := func(name string) bool { return !tfvalue.Equal(p.Values.Get(name), p.Prior.Get(name)) }
+	switch {
+	case !IsClone(p.Values):
+	case !IsClone(p.Prior):
+		if p.Record.Origin == Made && p.Record.Confirmed {
+			names = append(names, "clone")
+		}
+	case differs("clone.vm_id") || differs("clone.full"):
+		names = append(names, "clone")
+	}
+	return names
 }
 
 // checkNode deals with a guest that is not on its declared node, and may not migrate.
@@ -147,77 +170,83 @@ func (p *Plan) checkNode(diags *diag.Diagnostics) {
 	}
 }
 
-func (r *Resource) planChanges(ctx context.Context, p *Plan, diags *diag.Diagnostics) {
-	d := p.Draft()
-	if p.Prior.Bool("template") && p.Values.Known("template") && !p.Values.Bool("template") {
-		d.Refuse(fmt.Sprintf("%s cannot stop being a template", p.Name),
-			"Proxmox VE cannot turn a template back. Set template = true again, and clone it or replace it.")
+// wantedPower returns the declared power state, or the name of the unknown attribute that decides it.
+func (p *Plan) wantedPower() (power guest.Power, unknown string) {
+	started := p.Values.Bool("started")
+	switch {
+	case p.Values.Bool("template") || p.Have.Is("template"):
+		return guest.Stopped, ""
+	case p.Values.Unknown("template"):
+		return "", "template"
+	case p.Values.Unknown("started"):
+		return "", "started"
+	case p.Config.Null("started") && p.Record.Origin != Made:
+		return "", ""
+	case started:
+		return guest.Running, ""
+	case p.Have.Power == Paused || p.Have.Power == Hibernated:
+		return "", "" // Such a guest reads as not started, and is left as it is.
 	}
-	for _, refusal := range d.Refusals {
-		diags.AddError(refusal.Summary, refusal.Detail)
+	return guest.Stopped, ""
+}
+
+// restartPolicy returns what reboot_after_update says about restarts, which may be nothing.
+func (p *Plan) restartPolicy() tftypes.Value {
+	switch {
+	case p.Values.Unknown("reboot_after_update"):
+		return tfvalue.UnknownOf(tftypes.String)
+	case p.Values.Known("reboot_after_update") && !p.Values.Bool("reboot_after_update"):
+		return tfvalue.String(generic.RestartNever)
 	}
-	if r.Configured {
-		p.Have.layout.Type.CheckVersion(ctx, r.Engine, p.Config, diags)
-		r.checkNeeds(d, diags)
+	return tfvalue.NullOf(tftypes.String)
+}
+
+// CompletePlan implements [guest.Planner].
+func (m *Machine) CompletePlan(ctx context.Context, plan *guest.Plan[*Machine], powerChanges bool) {
+	config, prior := m.input.Config, m.input.Prior
+	d := m.draft
+	if d == nil {
+		d = Steps(m.overlay, m.Record.Seen, m.want(m.planned))
 	}
-	if p.Prior == nil {
-		p.Values["restart_count"] = tfvalue.Int(0)
+	if plan.Changed {
+		m.checkPlan(ctx, plan, d)
+	}
+	if prior == nil {
 		return
 	}
-	guest.Warn(diags, d.Ordered().Notices()...)
-	p.Values["restart_count"] = r.restart(p, d).Plan(diags)
-	p.Unsettle("pending_changes")
-	if d.Readdresses || slices.ContainsFunc([]string{"started", "template", "restart_count"}, func(name string) bool {
-		return !tfvalue.Equal(p.Values[name], p.Prior[name])
-	}) {
-		p.Unsettle(r.Overlay.AddressAttributes()...)
+	if powerChanges && !m.Running() && plan.Power == "" {
+		Unsettle(plan.Values, config, "started")
 	}
+	if !prior.Known(identityAttribute) || d.changesIdentity() || !config.Value(m.layout.Type.Fields.ObjectType()).IsFullyKnown() {
+		Unsettle(plan.Values, config, identityAttribute)
+	}
+	if !powerChanges && !d.Readdresses {
+		return
+	}
+	addresses := m.overlay.AddressAttributes()
+	if keepsRunning := plan.Power != guest.Stopped && plan.PowerUnknown == ""; keepsRunning && d.keepsStaticAddress() {
+		addresses = slices.DeleteFunc(addresses, func(name string) bool { return name == "ip_address" })
+	}
+	Unsettle(plan.Values, config, addresses...)
 }
 
-func (r *Resource) checkNeeds(d *Draft, diags *diag.Diagnostics) {
-	for _, need := range d.Needs {
-		switch err := need.Check(r.Engine); {
-		case err == nil:
-		case need.Repair:
-			diags.AddWarning(fmt.Sprintf("This login cannot repair %s of %s", need.Attribute, d.Name), err.Error()+".")
-		default:
-			diags.AddError(fmt.Sprintf("This login cannot set %s of %s", need.Attribute, d.Name), err.Error()+".")
-		}
+// keepsStaticAddress reports whether ip_address is configured on the guest, and stays so.
+func (d *Draft) keepsStaticAddress() bool {
+	address, static := d.Prior.String("ip_address"), d.Have.layout.StaticAddresses
+	if d.Readdresses || !slices.Contains(static(d.Have.Live()), address) {
+		return false
 	}
+	initialization := d.Config["initialization"]
+	if tfvalue.Unknown(initialization) || !isFullyKnown(d.Config.Get("initialization.ip_config")) {
+		return false
+	}
+	return slices.Equal(static(d.Have.Live()), static(d.After()))
 }
 
-// keepsRunning reports whether the guest runs now, and may still after apply.
-func keepsRunning(p *Plan) bool {
-	return p.Have.Power != Stopped && (p.Values.Bool("started") || p.Values.Unknown("started")) && !p.Values.Bool("template")
-}
+func isFullyKnown(v tftypes.Value) bool { return tfvalue.Null(v) || v.IsFullyKnown() }
 
-// restart gathers what decides on a restart.
-func (r *Resource) restart(p *Plan, d *Draft) guest.Restart {
-	values := p.Values
-	plan := guest.Restart{Guest: p.Name, Count: p.Prior.Int("restart_count"), Never: r.neverRestarts(values), Running: keepsRunning(p)}
-	plan.Required, plan.Possible = slices.Concat(d.Ordered().Restarting(), d.owed()), d.mayRestart()
-	slices.Sort(plan.Required)
-	plan.Required = slices.Compact(plan.Required)
-	requested, possible := guest.Triggered(p.Prior["restart_triggers"], values["restart_triggers"])
-	if plan.Requested = requested; possible {
-		plan.Possible = append(plan.Possible, "restart_triggers")
+func (m *Machine) want(values tfvalue.Object) Want {
+	return Want{
+		Name: m.Name, Values: values, Prior: m.input.Prior, Config: m.input.Config, Record: m.Record, Support: m.support,
 	}
-	for _, name := range []string{"started", "template", "restart", "reboot_after_update"} {
-		// An omitted "restart" is the provider's, whose own configuration may be unknown.
-		unknown := values.Unknown(name) || name == "restart" && values.Null(name) && !r.Configured && !plan.Never
-		if unknown && (plan.Requested || len(plan.Required) > 0) {
-			plan.Possible, plan.Required, plan.Requested = append(plan.Possible, name), nil, false
-		}
-	}
-	return plan
-}
-
-func (r *Resource) neverRestarts(values tfvalue.Object) bool {
-	switch {
-	case !values.Null("restart"):
-		return values.String("restart") == generic.RestartNever
-	case values.Known("reboot_after_update") && !values.Bool("reboot_after_update"):
-		return true
-	}
-	return r.Configured && r.Engine.Restart == generic.RestartNever
 }

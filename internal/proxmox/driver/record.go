@@ -1,14 +1,11 @@
 package driver
 
 import (
-	"context"
 	"encoding/json"
+	"errors"
 	"slices"
-	"time"
 
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -30,9 +27,8 @@ type Record struct {
 	// which an import or the peer wrote, may hold blocks that nobody declared.
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Home is the declared node.
-	Home     string   `json:"home"`
-	Identity []string `json:"identity,omitempty"`
-	// Met is when the guest was first seen, in seconds since 1970.
+	Home string `json:"home"`
+	// Met is when the guest was first seen, in state that has no guest_identity yet.
 	Met int64 `json:"met,omitempty"`
 	// Seen is the guest at the last refresh or apply.
 	Seen *Guest `json:"seen,omitempty"`
@@ -44,26 +40,42 @@ type Record struct {
 	Inherited []string `json:"inherited,omitempty"`
 	// Unfinished is whether the last apply failed halfway.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// Owed lists the keys that wait for an announced restart which did not happen.
-	Owed []string `json:"owed,omitempty"`
+	// FailedCreate is set from a create that failed until an update succeeds.
+	FailedCreate *FailedCreate `json:"failed_create,omitempty"`
+	// Images lists the cloud-init images that the VM has had and that may still exist.
+	Images []string `json:"images,omitempty"`
 }
 
-// privateState is the framework's type for it, which is not exported.
-type privateState interface {
-	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
-	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
+// FailedCreate tells what a create that failed has made, since destroying its guest deletes nothing else.
+type FailedCreate struct {
+	// Attached lists the volumes that were there before, and that the create only attached.
+	Attached []string `json:"attached,omitempty"`
+	// Made lists the volumes that it made. It is nil until the guest has been read.
+	Made []string `json:"made"`
 }
 
-// loadRecord gives the stored record, or a first one for state that has none.
-func (l *Layout) loadRecord(ctx context.Context, private privateState, state tfvalue.Object) *Record {
+// spares reports whether a volume must outlive the guest.
+func (f *FailedCreate) spares(volume string) bool {
+	return f != nil && !slices.Contains(f.Made, volume)
+}
+
+// loadRecord returns the stored record, or a first one for a guest that has none.
+func (l *Layout) loadRecord(input guest.Input, values tfvalue.Object) (*Record, error) {
+	if input.Private == nil {
+		return newRecord(values), nil
+	}
 	record := &Record{}
-	if data, _ := private.GetKey(ctx, generic.PrivateKey); json.Unmarshal(data, record) != nil {
-		return newRecord(state)
+	if err := json.Unmarshal(input.Private, record); err != nil {
+		return nil, err
+	}
+	known := slices.Contains([]Origin{Made, Cloned, Imported}, record.Origin)
+	if !known || record.node() == "" || record.Seen != nil && record.Seen.Config == nil {
+		return nil, errors.New("it lacks the guest's origin, node or configuration")
 	}
 	if record.Seen != nil {
 		record.Seen.layout = l
 	}
-	return record
+	return record, nil
 }
 
 // IsClone reports whether the values have a clone block.
@@ -77,15 +89,6 @@ func newRecord(values tfvalue.Object) *Record {
 	return record
 }
 
-func (r *Record) store(ctx context.Context, private privateState, diags *diag.Diagnostics) {
-	data, err := json.Marshal(r)
-	if err != nil {
-		diags.AddError("Cannot store private state", err.Error())
-		return
-	}
-	diags.Append(private.SetKey(ctx, generic.PrivateKey, data)...)
-}
-
 // node gives the node on which the guest was last seen.
 func (r *Record) node() string {
 	if r.Seen != nil {
@@ -96,7 +99,7 @@ func (r *Record) node() string {
 
 // adopt takes note of a guest that is seen for the first time.
 func (r *Record) adopt(g *Guest) {
-	r.Applied, r.Met = g.Config, time.Now().Unix()
+	r.Applied = g.Config
 	if r.Origin == Made {
 		return
 	}
@@ -107,24 +110,17 @@ func (r *Record) adopt(g *Guest) {
 	})
 }
 
+// see takes note of the guest as it is now.
 func (r *Record) see(g *Guest) {
-	r.Seen, r.Identity = g, g.layout.Identity(g)
-	r.Owed = slices.DeleteFunc(r.Owed, func(key string) bool { _, pending := g.Pending[key]; return !pending })
-}
-
-// isAnother reports whether g is not the recorded guest. One mark alone may
-// change, as when someone edits it.
-func (r *Record) isAnother(g *Guest) bool {
-	marks := g.layout.Identity(g)
-	if len(marks) == 0 || len(marks) != len(r.Identity) {
-		return false
-	}
-	for i, mark := range marks {
-		if mark == r.Identity[i] {
-			return false
+	r.Seen = g
+	if failed := r.FailedCreate; failed != nil && failed.Made == nil {
+		failed.Made = []string{}
+		for _, slot := range g.Keys(g.layout.Volumes.Holds) {
+			if volume := g.volumeIn(slot); !slices.Contains(failed.Attached, volume) {
+				failed.Made = append(failed.Made, volume)
+			}
 		}
 	}
-	return true
 }
 
 // declare takes note of the exclusive blocks in values. A device that was

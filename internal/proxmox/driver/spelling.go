@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/virtform/virtform/internal/mac"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -45,3 +46,13 @@ func NothingFor(value string) func(string) string {
 
 // Generated is the [Quirk.Accepts] of a member that the engine makes up where it gets none.
 func Generated(_ *Guest, declared, _ string) bool { return declared == "" }
+
+// IsBlank is the [Quirk.Resolves] of such a member.
+func IsBlank(declared string) bool { return declared == "" }
+
+// MACAddress is the quirk of a NIC's address, which the engine takes only with colons.
+var MACAddress = Quirk{
+	Accepts:   Generated,
+	Resolves:  IsBlank,
+	Normalize: func(text string) string { return strings.ToUpper(mac.Normalize(text)) },
+}

@@ -16,20 +16,22 @@ type reader struct {
 	guest     *Guest
 	record    *Record
 	importing bool
+	// refreshing is true where no plan binds the values.
+	refreshing bool
 	// keepsStrays is the value of keep_unmanaged_devices.
 	keepsStrays bool
 }
 
 // state gives a guest's attributes. Prior, which may be a plan, supplies what
 // the engine does not know.
-func (l *Layout) state(g *Guest, record *Record, prior tfvalue.Object, importing bool) tfvalue.Object {
-	r := reader{g, record, importing, prior.Bool("keep_unmanaged_devices")}
+func (l *Layout) state(r reader, prior tfvalue.Object) tfvalue.Object {
+	g := r.guest
+	r.keepsStrays = prior.Bool("keep_unmanaged_devices")
 	values := r.object(l.attributes, "", prior)
 	values["id"], values["vm_id"] = tfvalue.String(formatID(g.ID)), tfvalue.Int(g.ID)
 	values["pool_id"] = tfvalue.String(g.Pool)
 	values["pending_changes"] = tfvalue.Strings(l.pendingAttributes(g, slices.Collect(maps.Keys(g.Pending))))
-	values["restart_count"] = tfvalue.Int(prior.Int("restart_count"))
-	if importing || prior.Bool("migrate") {
+	if r.importing || prior.Bool("migrate") {
 		values["node_name"] = tfvalue.String(g.Node)
 	}
 	return values
@@ -39,6 +41,10 @@ func (r reader) object(attributes []attribute, slot string, prior tfvalue.Object
 	values := make(tfvalue.Object, len(attributes))
 	for i := range attributes {
 		switch a := &attributes[i]; {
+		case a.Local && a.Mode == generic.Computed && a.quirk.Read == nil:
+			values[a.Name] = a.kept(prior[a.Name])
+		case r.refreshing && a.quirk.Resolves != nil && a.quirk.Resolves(tfvalue.AsString(prior[a.Name])):
+			values[a.Name] = a.read(r.guest, slot, a.None())
 		case a.Nesting == generic.Leaf || a.quirk.Read != nil:
 			values[a.Name] = a.read(r.guest, slot, prior[a.Name])
 		case a.rule.slotted():

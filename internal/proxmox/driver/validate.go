@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/mac"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -36,6 +37,17 @@ func ValidateIPConfig(config tfvalue.Object, diags *diag.Diagnostics, more ...st
 			address, words := block.String(family+".address"), append(words, more...)
 			if prefix, err := netip.ParsePrefix(address); address != "" && !slices.Contains(words, address) && (err != nil || prefix.Addr().Is4() != (family == "ipv4")) {
 				Invalid(diags, "initialization.ip_config."+family+".address", "%q is neither an %s address with its prefix length, nor one of %q.", address, family, words)
+			}
+		}
+	}
+}
+
+// ValidateMACAddresses checks the addresses in the blocks of a guest's NICs.
+func ValidateMACAddresses(config tfvalue.Object, block string, diags *diag.Diagnostics) {
+	for _, nic := range config.Objects(block) {
+		if text := nic.String("mac_address"); text != "" {
+			if _, err := mac.Parse(text); err != nil {
+				Invalid(diags, block+".mac_address", "%v.", err)
 			}
 		}
 	}

@@ -44,6 +44,8 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 		switch a, v := &attributes[i], config[attributes[i].Name]; {
 		case a.WriteOnly:
 			values[a.Name] = a.None()
+		case a.Nesting != generic.Leaf && a.Mode == generic.Computed:
+			values[a.Name] = omittedLocal(a, prior)
 		case a.Nesting != generic.Leaf:
 			values[a.Name] = p.blocks(a, at, v, prior[a.Name])
 		case !tfvalue.Null(v) && p.respells(a, at, v, prior[a.Name]):
@@ -87,6 +89,8 @@ func (p planner) omitted(a *attribute, at place, prior tftypes.Value) tftypes.Va
 		return prior
 	case tfvalue.Known(a.Default) && p.counts(a, at):
 		return a.Default
+	case at.presence == present && prior.Type() != nil && prior.IsNull() && a.isAbsent(p.have, at.slot):
+		return prior // Older state has null for what a refresh now reads as "" or the engine's default.
 	case at.presence == present:
 		return a.read(p.have, at.slot, prior)
 	case at.presence == switchedOff, at.presence == coming && (tfvalue.Known(prior) || tfvalue.Known(a.Default)):

@@ -2,35 +2,76 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"net/http"
-	"regexp"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// Volume is one that the engine frees with its guest.
-type Volume struct {
-	Slot, ID string
-	// Precious is whether it holds data that a replacement would not bring back.
-	Precious bool
+// VolumeRules says how one kind of guest keeps its volumes.
+type VolumeRules struct {
+	// Block is the repeated block that declares volumes, and Content their content type on a storage.
+	Block, Content string
+	// Holds reports whether a key names a volume with data, attached or not. A CD is none.
+	Holds func(g *Guest, key string) bool
+	// Member is the member of such a key that names the volume.
+	Member string
+	// Describing lists the members that describe the volume rather than its use.
+	Describing []string
+	// Of returns the volume that a block of the state stands for, or "".
+	Of func(block tfvalue.Object) string
+	// NeedsStopToLeave reports whether the running guest cannot give up the volume in a slot.
+	NeedsStopToLeave func(live *Guest, slot string) bool
+	// MoveCost is what moving the volume in a slot costs the running guest.
+	MoveCost func(slot string) guest.Cost
+	// MovePath and MoveParameter are the call that moves a volume, and its parameter for the slot.
+	MovePath, MoveParameter string
+	// MapParameter is the parameter of a migration that maps storages.
+	MapParameter string
 }
 
-func (v Volume) String() string { return fmt.Sprintf("%s (%s)", v.Slot, v.ID) }
+// volumeIn returns the id of the volume with data in a slot, or its path on the node, or "".
+func (g *Guest) volumeIn(slot string) string {
+	if rules := g.layout.Volumes; g.Has(slot) && rules.Holds(g, slot) {
+		return g.Text(slot, rules.Member)
+	}
+	return ""
+}
 
-// ownerInName finds the guest's id in "vm-100-disk-0", and on file storage in
-// "100/any.qcow2". A linked clone's name starts with that of its base.
-var ownerInName = regexp.MustCompile(`^[^/:]+:(?:.*?/)??(?:(\d+)/[^/]+|(?:vm|base|subvol|basevol)-(\d+)-[^/]+)$`)
+// SlotsOf lists the keys that name a volume.
+func (g *Guest) SlotsOf(volume string) []string {
+	return g.Keys(func(g *Guest, key string) bool { return volume != "" && g.volumeIn(key) == volume })
+}
 
-// Owns reports whether a volume is named with the guest's id.
-func (g *Guest) Owns(volume string) bool {
-	match := ownerInName.FindStringSubmatch(volume)
-	return match != nil && (match[1] == formatID(g.ID) || match[2] == formatID(g.ID))
+func isUnused(key string) bool { return Family(key) == "unused" }
+
+// StorageOf returns a volume's storage, or "" for a path on the node.
+func StorageOf(volume string) string {
+	storage, _, found := strings.Cut(volume, ":")
+	if !found || strings.HasPrefix(volume, "/") {
+		return ""
+	}
+	return storage
+}
+
+func describeVolume(slot, volume string) string { return fmt.Sprintf("%s (%s)", slot, volume) }
+
+// volumeEffect returns an effect on the volume in a slot.
+func (g *Guest) volumeEffect(kind effect.Kind, slot string) effect.Effect {
+	volume := g.volumeIn(slot)
+	return effect.Effect{Kind: kind, ID: volume, Name: describeVolume(slot, volume), Size: g.Size(slot)}
 }
 
 // Size gives the size in bytes of the volume in a slot.
@@ -45,8 +86,17 @@ func ReadActualSize(g *Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.Float(float64(g.Size(slot)) / gibibyte)
 }
 
-// CheckShrink refuses an edit that lowers a volume's size below what it has. All sizes are bytes.
-func (d *Draft) CheckShrink(label string, size, prior, actual int64) {
+// CheckResize refuses an edit of a volume's size that cannot be made. All sizes are bytes.
+func (d *Draft) CheckResize(label string, size, prior, actual int64) {
+	if size > actual && size != prior && d.Have.Is("template") {
+		d.Refuse(fmt.Sprintf("%s is a template, so the size of %s cannot change", d.Name, label),
+			"A template's volumes are read-only. Set size back and grow its clones instead, or replace the template.")
+	}
+	d.checkShrink(label, size, prior, actual)
+}
+
+// checkShrink refuses an edit that lowers a volume's size below what it has. All sizes are bytes.
+func (d *Draft) checkShrink(label string, size, prior, actual int64) {
 	if size >= prior || size >= actual {
 		return
 	}
@@ -74,4 +124,122 @@ func (m *Machine) Grow(ctx context.Context, slot string, size int64) error {
 	}
 	// A queued change of the slot would bring the old size back.
 	return m.Write(ctx, &Edit{Key: slot, Set: Props{"size": property.PrintSize(size)}})
+}
+
+// moveVolume puts the volume in a slot on another storage, in the given format unless that is "".
+func (m *Machine) moveVolume(ctx context.Context, slot, storage, format string) error {
+	have, err := m.Have(ctx)
+	if err != nil {
+		return err
+	}
+	volume := have.volumeIn(slot)
+	if have.hasVolumeOn(slot, storage, format) {
+		return nil
+	}
+	if err := effect.Check(ctx, effect.Migrate, volume); err != nil {
+		return err
+	}
+	deleteSource, err := m.mayDelete(ctx, have, volume)
+	if err != nil {
+		return err
+	}
+	queued, err := m.unqueue(ctx, have, slot)
+	if err != nil {
+		return err
+	}
+	rules := m.layout.Volumes
+	err = m.Ensure(ctx, m.Limits.Move, func(have *Guest) (*Request, error) {
+		switch {
+		case have.hasVolumeOn(slot, storage, format):
+			return nil, nil
+		case have.volumeIn(slot) != volume:
+			return nil, guest.ChangedSincePlan(slot)
+		}
+		params := wire.Object{rules.MoveParameter: slot, "storage": storage, "delete": deleteSource}
+		if format != "" {
+			params["format"] = format
+		}
+		return &Request{Method: http.MethodPost, Path: m.At(rules.MovePath), Params: have.Guarded(params)}, nil
+	})
+	if err != nil || queued == nil {
+		return err
+	}
+	return m.Write(ctx, &Edit{Key: slot, Set: queued})
+}
+
+// Format returns the format of the volume in a slot. Only file storage tells it by the name.
+func (g *Guest) Format(slot string) string {
+	if format := g.Text(slot, "format"); format != "" {
+		return format
+	}
+	if extension := path.Ext(g.Text(slot, g.layout.Volumes.Member)); extension == ".qcow2" || extension == ".vmdk" {
+		return extension[1:]
+	}
+	return "raw"
+}
+
+// IsBlockVolume reports whether a volume is on a storage that holds no files, and so only raw volumes.
+func IsBlockVolume(volume string) bool { return StorageOf(volume) != "" && path.Ext(volume) == "" }
+
+func (g *Guest) hasVolumeOn(slot, storage, format string) bool {
+	volume := g.volumeIn(slot)
+	return StorageOf(volume) == storage && (format == "" || format == g.Format(slot) || IsBlockVolume(volume))
+}
+
+// unqueue takes back a queued change of a slot, which names the old volume. It returns the members
+// to queue again after a move, or nil.
+func (m *Machine) unqueue(ctx context.Context, have *Guest, slot string) (Props, error) {
+	running := have.Pending[slot]
+	if running == "" {
+		return nil, nil
+	}
+	queued := maps.Clone(have.Props(slot))
+	for _, member := range Differences(have.Live().Props(slot), queued) {
+		queued[member] = have.Text(slot, member)
+	}
+	maps.DeleteFunc(queued, func(member, _ string) bool { return slices.Contains(m.layout.Volumes.Describing, member) })
+	return queued, m.Write(ctx, &Edit{Key: slot, Set: Props{Whole: running}})
+}
+
+// checkDeletable fails for a volume that the engine would refuse to delete, before it is detached.
+func (m *Machine) checkDeletable(ctx context.Context, volume string) error {
+	snapshot, err := m.snapshotWith(ctx, volume)
+	if snapshot != "" {
+		return fmt.Errorf("the snapshot %q still has %s. Delete that snapshot first, or keep the block", snapshot, volume)
+	}
+	return err
+}
+
+// snapshotWith returns the name of one of the guest's snapshots that has a volume, or "".
+func (m *Machine) snapshotWith(ctx context.Context, volume string) (string, error) {
+	uses, err := m.Client.SnapshotVolumes(ctx, m.ref())
+	for _, use := range uses {
+		if use.Volume == volume {
+			return use.Snapshot, nil
+		}
+	}
+	return "", err
+}
+
+// deleteVolume deletes a volume that the guest lists as unused.
+func (m *Machine) deleteVolume(ctx context.Context, volume string) error {
+	have, err := m.Have(ctx)
+	if err != nil {
+		return err
+	}
+	if allowed, err := m.mayDelete(ctx, have, volume); err != nil || !allowed {
+		return err
+	}
+	return m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+		slots := slices.Concat(have.SlotsOf(volume), have.Live().SlotsOf(volume))
+		switch {
+		case len(slots) == 0:
+			return nil, nil
+		case slices.ContainsFunc(slots, func(slot string) bool { return !isUnused(slot) }):
+			return nil, errors.New("the guest has not let go of it. Apply again once it has been restarted")
+		}
+		params := have.Guarded(wire.Object{"delete": slots[0]})
+		request := &Request{Method: http.MethodPut, Path: m.At("/config"), Params: params}
+		return request, effect.Check(ctx, effect.DeleteData, volume)
+	})
 }

@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
-	"strconv"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,12 +24,18 @@ type answers struct {
 	lists   transport.Shared[string, []wire.Object]
 	guests  transport.Shared[string, map[int64]Guest]
 	granted transport.Shared[string, wire.Object]
+	// These outlive writes: see plan_lookup.go and volume_index.go.
+	lookups, guestsAtStart transport.Shared[string, []wire.Object]
+	volumeIndexes          transport.Shared[string, volumeIndex]
+	attached, planned      sync.Map
 	// These say whether some guest's status, or pool, was read by itself.
 	askedStatus, askedPool atomic.Bool
 }
 
 func (a *answers) init(changes func() uint64) {
 	a.facts.MaxAge = transport.Forever
+	a.lookups.MaxAge, a.guestsAtStart.MaxAge = transport.Forever, transport.Forever
+	a.volumeIndexes.MaxAge = volumeIndexAge
 	a.lists.Epoch, a.lists.MaxAge = changes, listingAge
 	a.guests.Epoch, a.guests.MaxAge = changes, listingAge
 	a.granted.Epoch, a.granted.MaxAge = changes, listingAge
@@ -63,7 +71,7 @@ type Guest struct {
 	Paused bool
 	// HA is whether the HA manager has the guest. A node's listing does not tell.
 	HA bool
-	// Pool and HAState are in the cluster's listing only.
+	// Pool is in the cluster's listing only, and HAState there and in a guest's own status.
 	Pool, HAState string
 }
 
@@ -71,7 +79,7 @@ func guestOf(o wire.Object, kind Kind, node string) Guest {
 	return Guest{
 		ID: o.Int("vmid"), Kind: cmp.Or(kind, Kind(o.String("type"))), Node: cmp.Or(node, o.String("node")),
 		Name: o.String("name"), Status: o.String("status"), Tags: o.String("tags"), Lock: o.String("lock"),
-		Template: o.Bool("template"), Pool: o.String("pool"), HAState: o.String("hastate"),
+		Template: o.Bool("template"), Pool: o.String("pool"), HAState: cmp.Or(o.String("hastate"), o.String("ha.state")),
 		Paused: slices.Contains([]string{"paused", "prelaunch", "suspended"}, o.String("qmpstatus")),
 		HA:     o.Bool("ha.managed") || o.Has("hastate"),
 	}
@@ -135,8 +143,74 @@ func (c *Client) Status(ctx context.Context, kind Kind, node string, id int64) (
 			return guest, err
 		}
 	}
-	status, err := c.Get(ctx, At("/nodes/{node}/"+string(kind)+"/{vmid}/status/current", node, strconv.FormatInt(id, 10)), nil)
+	return c.LiveStatus(ctx, kind, node, id)
+}
+
+// LiveStatus is [Client.Status] without a shared listing.
+func (c *Client) LiveStatus(ctx context.Context, kind Kind, node string, id int64) (Guest, error) {
+	status, err := c.Get(ctx, Guest{ID: id, Kind: kind, Node: node}.At("/status/current"), nil)
 	return guestOf(status, kind, node), err
+}
+
+// GuestsTagged lists the guests that have a tag with this prefix, with their status at this moment.
+// The status of a guest whose node does not answer is "unknown".
+func (c *Client) GuestsTagged(ctx context.Context, prefix string) ([]Guest, error) {
+	listed, err := c.List(ctx, At("/cluster/resources"), wire.Object{"type": "vm"})
+	if err != nil {
+		return nil, err
+	}
+	var tagged []Guest
+	live := map[Guest][]wire.Object{}
+	for _, item := range listed {
+		guest := guestOf(item, "", "")
+		if !strings.Contains(guest.Tags, prefix) && guest.Status != "unknown" {
+			continue
+		}
+		// The cluster's listing lags, so each node that has such a guest is asked once.
+		place := Guest{Kind: guest.Kind, Node: guest.Node}
+		if _, asked := live[place]; !asked {
+			live[place], err = c.listNode(ctx, guest.Kind, guest.Node)
+			if err != nil && !errors.Is(err, ErrNodeDown) {
+				return nil, err
+			}
+		}
+		guest.Status = "unknown"
+		if i := slices.IndexFunc(live[place], func(o wire.Object) bool { return o.Int("vmid") == guest.ID }); i >= 0 {
+			guest = guestOf(live[place][i], guest.Kind, guest.Node)
+		} else if free, _ := c.IDFree(ctx, guest.ID); free {
+			continue
+		}
+		if strings.Contains(guest.Tags, prefix) {
+			tagged = append(tagged, guest)
+		}
+	}
+	return tagged, nil
+}
+
+func (c *Client) listNode(ctx context.Context, kind Kind, node string) ([]wire.Object, error) {
+	var query wire.Object
+	if kind == QEMU {
+		query = wire.Object{"full": true} // Only then does it tell that a VM is paused.
+	}
+	return c.List(ctx, At("/nodes/{node}/"+string(kind), node), query)
+}
+
+// Namesakes lists the guests of a kind on a node that had this name when the run first asked, and still have it.
+func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([]Guest, error) {
+	path := At("/nodes/{node}/"+string(kind), node)
+	listed, err := c.answers.guestsAtStart.Get(ctx, path.String(), func(ctx context.Context) ([]wire.Object, error) {
+		return c.List(ctx, path, nil)
+	})
+	var found []Guest
+	for _, item := range listed {
+		if item.String("name") != name {
+			continue
+		}
+		if now, err := c.LiveStatus(ctx, kind, node, item.Int("vmid")); err == nil && now.Name == name {
+			found = append(found, guestOf(item, kind, node))
+		}
+	}
+	return found, err
 }
 
 // PoolOf gives the pool that a guest is in, or "". The first guest that expects a
@@ -183,6 +257,10 @@ func (s Storage) Takes(content string) bool { return slices.Contains(s.Content, 
 // Storages lists those of a node's storages that the caller may use or audit, by id.
 func (c *Client) Storages(ctx context.Context, node string) ([]Storage, error) {
 	listed, err := c.SharedList(ctx, At("/nodes/{node}/storage", node), nil)
+	return storagesOf(listed), err
+}
+
+func storagesOf(listed []wire.Object) []Storage {
 	storages := make([]Storage, len(listed))
 	for i, item := range listed {
 		storages[i] = Storage{
@@ -191,5 +269,5 @@ func (c *Client) Storages(ctx context.Context, node string) ([]Storage, error) {
 		}
 	}
 	slices.SortFunc(storages, func(a, b Storage) int { return cmp.Compare(a.ID, b.ID) })
-	return storages, err
+	return storages
 }

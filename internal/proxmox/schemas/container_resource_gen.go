@@ -81,6 +81,7 @@ func describeContainerResource() *generic.Type {
 				{Name: "nesting", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nesting", Kind: generic.Boolean},
 			}},
 			{Name: "force_stop", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
+			{Name: "guest_identity", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "hook_script_file_id", Type: tftypes.String, Default: tfvalue.String(""), Wire: "hookscript"},
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "idmap", Mode: generic.Clears, Nesting: generic.List, Block: true, Local: true, Fields: generic.Fields{
@@ -210,6 +211,10 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "Whether the container is killed when a clean shutdown runs out of time. Omitted, only destroy does that.",
+			},
+			"guest_identity": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.",
 			},
 			"hook_script_file_id": schema.StringAttribute{
 				Optional:            true,

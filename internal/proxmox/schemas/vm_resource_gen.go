@@ -128,6 +128,7 @@ func describeVMResource() *generic.Type {
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String("2m"), Wire: "efitype"},
 			}},
 			{Name: "force_stop", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
+			{Name: "guest_identity", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "hook_script_file_id", Type: tftypes.String, Default: tfvalue.String(""), Wire: "hookscript"},
 			{Name: "hostpci", Mode: generic.Clears, Wire: "hostpci[n]", Repeated: true, Nesting: generic.List, Block: true, Key: "device", Unordered: true, Fields: generic.Fields{
 				{Name: "device", Type: tftypes.String, Mode: generic.Required, Local: true},
@@ -361,6 +362,10 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
 				MarkdownDescription: "Whether power is cut when a clean shutdown runs out of time. Omitted, only destroy does that.",
+			},
+			"guest_identity": schema.StringAttribute{
+				Computed:            true,
+				MarkdownDescription: "What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.",
 			},
 			"hook_script_file_id": schema.StringAttribute{
 				Optional:            true,

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -57,18 +58,13 @@ func hasAgent(m *driver.Machine, have *driver.Guest) bool {
 	return m.Running() && driver.True(have.Live().Text("agent", "enabled")) && !m.Values.Bool("agent.wait_for_ip.disabled")
 }
 
-// ownAddresses lists the usable addresses of the VM's own NICs, by slot and IPv4
-// first. A bridge or tunnel inside the guest is no way to reach it.
+// ownAddresses lists the addresses at which the VM can be reached, by slot and IPv4 first.
 func ownAddresses(have *driver.Guest, interfaces []netInterface) []string {
-	var addresses []string
-	for _, mac := range macAddresses(have.Live()) {
-		for _, reported := range interfaces {
-			if reported.mac == mac {
-				addresses = slices.Concat(addresses, reported.ipv4, reported.ipv6)
-			}
-		}
+	reported := make([]guest.Interface, len(interfaces))
+	for i, item := range interfaces {
+		reported[i] = guest.Interface{Name: item.name, MAC: item.mac, Addresses: slices.Concat(item.ipv4, item.ipv6)}
 	}
-	return guest.Usable(addresses)
+	return guest.Reachable(macAddresses(have.Live()), reported)
 }
 
 // AddressAttributes implements [driver.Overlay].
@@ -111,22 +107,18 @@ func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Gu
 	return len(interfaces) > 0
 }
 
-// Ready implements [driver.Overlay].
-func (overlay) Ready(ctx context.Context, m *driver.Machine) (bool, error) {
-	have, err := m.Have(ctx)
-	if err != nil || !hasAgent(m, have) || len(macAddresses(have)) == 0 {
-		return true, err
+// AddressWait implements [driver.Overlay].
+func (overlay) AddressWait(m *driver.Machine, have *driver.Guest) *guest.AddressWait {
+	if !hasAgent(m, have) || len(macAddresses(have)) == 0 {
+		return nil
 	}
-	limit, err := time.ParseDuration(m.Values.String("agent.timeout"))
-	if err != nil {
-		limit, _ = time.ParseDuration(defaultOf("agent.timeout"))
-	}
-	return m.AwaitAddress(ctx, driver.AddressWait{
-		Families: m.Values.Object("agent.wait_for_ip"), Limit: limit,
-		Advice: "Check that qemu-guest-agent runs in the guest, and that its network is up. agent.timeout sets how long to wait, and agent.wait_for_ip what for.",
-		Ask: func(ctx context.Context) ([]string, error) {
-			interfaces, err := askAgent(ctx, m)
-			return ownAddresses(have, interfaces), err
-		},
-	}), nil
+	addressWait := driver.NewAddressWait(m.Values.Object("agent.wait_for_ip"), func(ctx context.Context) ([]string, error) {
+		interfaces, err := askAgent(ctx, m)
+		return ownAddresses(have, interfaces), err
+	})
+	// Validation has refused a duration that does not parse.
+	addressWait.Timeout, _ = time.ParseDuration(cmp.Or(m.Values.String("agent.timeout"), defaultOf("agent.timeout")))
+	addressWait.Advice = "Check that qemu-guest-agent runs in the guest, and that its network is up. " +
+		"agent.timeout sets how long to wait, and agent.wait_for_ip what for."
+	return addressWait
 }

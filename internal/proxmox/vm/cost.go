@@ -55,6 +55,9 @@ func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
 		case from != nil && to != nil && !changes("file"):
 			return !changes(bootOnly...)
 		}
+		if from != nil && from["media"] != "cdrom" {
+			return !needsStopToLeave(live, key)
+		}
 		return plugsDisk(live, key)
 	case "memory":
 		return plugs(live, "memory")

@@ -108,11 +108,11 @@ func TestDriftOfDevicesIsRepairedInPlace(t *testing.T) {
 	r.sim.Send(http.MethodDelete, r.path(subjectID, "/snapshot/before"), nil)
 
 	r.set(subjectID, wire.Object{"delete": "scsi1", "force": true})
-	r.set(subjectID, wire.Object{"delete": "scsi0,scsi2,net1", "net0": strings.Replace(before.Config["net0"], "tag=20", "tag=30,link_down=1", 1)})
+	r.set(subjectID, wire.Object{"delete": "scsi2,net1", "net0": strings.Replace(before.Config["net0"], "tag=20", "tag=30,link_down=1", 1)})
 	r.set(subjectID, wire.Object{"scsi9": fileOf(before.Config["scsi2"])})
 	r.post(subjectID, "/move_disk", wire.Object{"disk": "scsi3", "storage": "nas", "delete": true})
 	r.post(subjectID, "/status/suspend", nil)
-	r.update().ExpectWarning("lost disk[scsi1]", "empty").ExpectNoWarning("lost disk[scsi0]").ExpectNoWarning("restart")
+	r.update().ExpectWarning("lost disk[scsi1]", "empty").ExpectNoWarning("lost disk[scsi2]").ExpectNoWarning("restart")
 
 	r.expectSame(before, "scsi1", "scsi3", "scsi4")
 	r.ExpectAttrs(subject, map[string]string{"disk.3.datastore_id": "local-lvm", "disk.4.size": "1", "disk.4.actual_size": "5"})
@@ -146,7 +146,8 @@ func TestDataOutlivesMistakes(t *testing.T) {
 	r.use(subjectWith("protection = true", disk("scsi0", 4), disk("scsi1", 2))).Apply()
 	r.sim.ResetRequests()
 
-	r.edit("vm_id = 100", "vm_id = 101").TryPlan().ExpectError("scsi1", "ignore_changes", "proxmox_disk", "tofu taint")
+	r.edit("vm_id = 100", "vm_id = 101").TryPlan().
+		ExpectError("scsi1", "ignore_changes", "proxmox_disk", "tofu taint").ExpectError("protection = false")
 	r.edit("vm_id = 101", "vm_id = 100").TryApply("-destroy").ExpectError("protection = false")
 	r.edit(disk("scsi1", 2), "").TryPlan().ExpectError("protected", "scsi1")
 	r.sim.ExpectNoWrites()

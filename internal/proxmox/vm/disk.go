@@ -81,7 +81,7 @@ func volumeOf(block tfvalue.Object) volume {
 // forgetDeleted tells a deleted disk from a detached one, which the VM still
 // lists unless it is another guest's.
 func forgetDeleted(g *driver.Guest, block tfvalue.Object) {
-	if lost := volumeOf(block); g.Owns(string(lost)) && len(lost.slots(g)) == 0 && len(lost.slots(g.Live())) == 0 {
+	if lost := string(volumeOf(block)); g.Owns(lost) && len(g.SlotsOf(lost)) == 0 && len(g.Live().SlotsOf(lost)) == 0 {
 		block["path_in_datastore"], block["actual_size"] = tfvalue.NullOf(tftypes.String), tfvalue.NullOf(tftypes.Number)
 	}
 }
@@ -147,7 +147,8 @@ func newDisk(have *driver.Guest, want driver.Want, kind string, block tfvalue.Ob
 	// For a VM that exists, only what the configuration has not told yet is unknown.
 	undecided := func(name string) bool { return want.Prior != nil && block.Unknown(name) }
 	k.moves = k.storage != k.wanted.storage() || undecided("datastore_id") ||
-		k.format != "" && k.wanted == k.current && k.format != formatIn(have, k.slot)
+		k.format != "" && k.wanted == k.current && k.format != formatIn(have, k.slot) &&
+			!driver.IsBlockVolume(string(k.current))
 	k.grows = undecided("size") || block.Int("size") > 0 && (k.attaches() || block.Int("size")*gibibyte > have.Size(k.slot))
 	return k
 }
@@ -163,7 +164,7 @@ func (k disk) choose(have *driver.Guest, want driver.Want) volume {
 	case k.kind != "disk" && known == "":
 		// Firmware state that someone detached is worth more than a blank one.
 		applied := volumeIn(layout().NewGuest(have.ID, want.Record.Applied), k.slot)
-		if applied != "" && len(applied.slots(have)) > 0 {
+		if applied != "" && len(have.SlotsOf(string(applied))) > 0 {
 			known = applied
 		}
 	case k.kind != "disk" && k.needsBlank(have):

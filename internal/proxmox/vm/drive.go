@@ -1,21 +1,18 @@
 package vm
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
-	"net/http"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
 )
 
 const (
@@ -58,28 +55,17 @@ func (v volume) storage() string { storage, _ := v.split(); return storage }
 
 func (v volume) name() string { _, name := v.split(); return name }
 
-// slots lists the keys that name the volume.
-func (v volume) slots(g *driver.Guest) []string {
-	return g.Keys(func(g *driver.Guest, key string) bool { return holdsVolume(g, key) && volumeIn(g, key) == v })
-}
-
-// format is told by the name alone on file storage. Block storage holds raw volumes.
-func (v volume) format() string {
-	if extension := path.Ext(string(v)); extension == ".qcow2" || extension == ".vmdk" {
-		return extension[1:]
-	}
-	return "raw"
-}
-
-func formatIn(g *driver.Guest, slot string) string {
-	return cmp.Or(g.Text(slot, "format"), volumeIn(g, slot).format())
-}
+func formatIn(g *driver.Guest, slot string) string { return g.Format(slot) }
 
 func readStorage(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.String(volumeIn(g, slot).storage())
 }
 
 func readFormat(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
+	if tfvalue.Known(prior) && driver.IsBlockVolume(string(volumeIn(g, slot))) {
+		// The engine falls back to raw there without a word, and no edit could bring another format about.
+		return prior
+	}
 	return unlessBlank(prior, formatIn(g, slot))
 }
 
@@ -98,43 +84,18 @@ func moveCost(slot string) guest.Cost {
 	return guest.Live
 }
 
-// move puts the volume in a slot on another storage, or in another format.
-func move(ctx context.Context, m *driver.Machine, slot, storage, format string) error {
-	have, err := m.Have(ctx)
-	if err != nil {
-		return err
-	}
-	// A queued change names the old volume, so it is taken back and queued again.
-	var queued driver.Props
-	if running := have.Pending[slot]; running != "" {
-		queued = maps.Clone(have.Props(slot))
-		for _, member := range driver.Differences(have.Live().Props(slot), queued) {
-			queued[member] = have.Text(slot, member)
-		}
-		maps.DeleteFunc(queued, func(member, _ string) bool { return slices.Contains(volumeMembers, member) })
-		if err := m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: running}}); err != nil {
-			return err
-		}
-	}
-	err = m.Ensure(ctx, driver.Seconds(m.Values, "timeout_move_disk"), func(have *driver.Guest) (*driver.Request, error) {
-		current := volumeIn(have, slot)
-		if current.storage() == storage && (format == "" || format == formatIn(have, slot)) {
-			return nil, nil
-		}
-		params := wire.Object{"disk": slot, "storage": storage, "delete": have.Owns(string(current))}
-		if format != "" {
-			params["format"] = format
-		}
-		return &driver.Request{Method: http.MethodPost, Path: m.At("/move_disk"), Params: have.Guarded(params)}, nil
-	})
-	if err != nil {
-		return err
-	}
-	return m.Write(ctx, &driver.Edit{Key: slot, Set: queued})
+var volumeRules = driver.VolumeRules{
+	Block: "disk", Content: "images", Holds: holdsVolume,
+	Member: "file", Describing: []string{"file", "size", "format", "ms-cert"},
+	Of:               func(block tfvalue.Object) string { return string(volumeOf(block)) },
+	NeedsStopToLeave: needsStopToLeave,
+	MoveCost:         moveCost, MovePath: "/move_disk", MoveParameter: "disk", MapParameter: "targetstorage",
 }
 
-// volumeMembers are the members of a drive that describe its volume, not its use.
-var volumeMembers = []string{"file", "size", "format", "ms-cert"}
+// needsStopToLeave reports whether a running VM cannot give up a disk. It unplugs none that it may boot from.
+func needsStopToLeave(live *driver.Guest, slot string) bool {
+	return !plugsDisk(live, slot) || slices.Contains(bootOrder(live), slot) || isBootDisk(live, slot)
+}
 
 // refuseProtected fails a plan that removes a drive from a VM that stays protected.
 func refuseProtected(d *driver.Draft) {
@@ -149,25 +110,72 @@ func refuseProtected(d *driver.Draft) {
 	}
 }
 
-// Volumes implements [driver.Overlay].
-func (overlay) Volumes(have *driver.Guest, state tfvalue.Object, record *driver.Record) []driver.Volume {
-	var volumes []driver.Volume
-	for _, slot := range have.Keys(holdsVolume) {
-		if id := string(volumeIn(have, slot)); have.Owns(id) {
-			volumes = append(volumes, driver.Volume{Slot: slot, ID: id, Precious: isData(have, slot, state, record)})
-		}
-	}
-	return volumes
+// IsReplaceable implements [driver.Overlay].
+func (overlay) IsReplaceable(have *driver.Guest, slot string, values tfvalue.Object, record *driver.Record) bool {
+	block := diskAt(values, slot)
+	inherited := record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
+	fromOrigin := slot == efiSlot || slot == tpmSlot || isBootDisk(have, slot) || inherited || imageOf(block) != ""
+	return fromOrigin || block.Bool("delete_on_remove")
 }
 
-// isData reports whether a volume holds what another VM from the origin would lack.
-func isData(have *driver.Guest, slot string, state tfvalue.Object, record *driver.Record) bool {
-	block := diskAt(state, slot)
-	switch {
-	case slot == efiSlot, slot == tpmSlot, isBootDisk(have, slot):
-		return false
-	case record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot):
-		return false
+// Generated implements [driver.Overlay].
+func (overlay) Generated(have *driver.Guest, _ *driver.Record) []guest.Disk {
+	var disks []guest.Disk
+	for _, slot := range have.Keys(isCloudInitDrive) {
+		id := string(volumeIn(have, slot))
+		disks = append(disks, guest.Disk{ID: id, Name: "its cloud-init drive (" + id + ")", OnDestroy: effect.Delete})
 	}
-	return imageOf(block) == "" && !block.Bool("delete_on_remove")
+	if image, _ := ownSeed(have); image != "" {
+		disks = append(disks, guest.Disk{ID: string(image), Name: "its cloud-init image", OnDestroy: effect.Delete})
+	}
+	return disks
+}
+
+// announceDriveDeletion says that the engine frees the volume of a cloud-init drive that leaves its slot.
+func announceDriveDeletion(d *driver.Draft) {
+	d.DisksChange = d.DisksChange || !tfvalue.Equal(d.Values["initialization"], d.Prior["initialization"])
+	for _, slot := range d.Have.Keys(isCloudInitDrive) {
+		id := string(volumeIn(d.Have, slot))
+		deletion := effect.Effect{Kind: effect.Delete, ID: id, Name: "its cloud-init drive (" + id + ")"}
+		deciding := slices.Concat(seedTexts, []string{"interface", "datastore_id", "file_format"})
+		if slices.ContainsFunc(deciding, func(name string) bool { return d.Config.Unknown("initialization." + name) }) {
+			d.May(effect.Delete, "initialization")
+		} else if d.Changes(slot) || usesSeed(d.Values) {
+			d.Add(driver.Release, driver.Step{Effects: effect.List{deletion}})
+		}
+	}
+}
+
+// KeepOnDestroy implements [driver.Overlay]. The engine frees no volume that is in a CD drive.
+func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error {
+	return func(ctx context.Context, m *driver.Machine, volumes []string) error {
+		for _, kept := range volumes {
+			if err := putInCDDrive(ctx, m, kept); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func putInCDDrive(ctx context.Context, m *driver.Machine, kept string) error {
+	have, err := m.Have(ctx)
+	if err != nil {
+		return err
+	}
+	for _, slot := range have.SlotsOf(kept) {
+		if driver.Family(slot) == "unused" {
+			continue // The engine drops this key once the volume is in a drive again.
+		}
+		if err := m.Write(ctx, &driver.Edit{Key: slot, Remove: true}); err != nil {
+			return err
+		}
+	}
+	const scsiSlots = 31
+	for index := range scsiSlots {
+		if slot := driver.Indexed("scsi")(index); !have.Has(slot) {
+			return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: kept + ",media=cdrom"}})
+		}
+	}
+	return errors.New("it has no free SCSI slot")
 }

@@ -14,9 +14,10 @@ import (
 func TestS26AVMThatCannotStartIsInState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(`resource "`+vmType+`" "test" {`+"\nnode_name = \"pve\"\n"+disk("scsi0", 1)+"\n"+block("network_device", `bridge = "vmbr9"`)+"\n}").
-		TryApply().ExpectError("could not start it", "bridge 'vmbr9' does not exist")
-	r.edit("vmbr9", "vmbr0").Apply().ExpectOnly(subject, "replace")
+	r.sim.FailTask("qmstart", "no memory left")
+	r.use(`resource "`+vmType+`" "test" {`+"\nnode_name = \"pve\"\n"+disk("scsi0", 1)+"\n}").
+		TryApply().ExpectError("could not start it", "no memory left", "tofu untaint")
+	r.Apply().ExpectOnly(subject, "replace")
 	if guests := r.sim.Guests(); len(guests) != 1 || !guests[0].Running {
 		t.Errorf("want one running VM, got %v", guests)
 	}

@@ -117,6 +117,12 @@ func (r *rig) expect(id int, want map[string]string) {
 	r.t.Helper()
 	config := r.sim.MustGuest(id).Config
 	for key, members := range want {
+		if key == "cipassword" && members != "" {
+			if !r.sim.MustGuest(id).HasPassword(members) {
+				r.t.Errorf("VM %d does not have the password %q", id, members)
+			}
+			continue
+		}
 		text := strings.TrimSpace(config[key])
 		has := strings.Split(text, ",")
 		for member := range strings.SplitSeq(members, ",") {

@@ -15,8 +15,10 @@ import (
 var layout = sync.OnceValue(func() *driver.Layout {
 	l := &driver.Layout{
 		Kind: engine.QEMU, Noun: "VM", Type: schemas.VMResource.Type(),
-		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identity: identity,
-		Blocks: maps.Clone(plainBlocks), Quirks: maps.Clone(plainQuirks),
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Traces: traces,
+		NameAttribute: "name", Volumes: volumeRules,
+		StaticAddresses: func(g *driver.Guest) []string { return g.StaticAddresses("ipconfig") },
+		Blocks:          maps.Clone(plainBlocks), Quirks: maps.Clone(plainQuirks),
 	}
 	for _, describe := range []func(*driver.Layout){describeDisks, describeCDROM, describeCloudInit} {
 		describe(l)
@@ -53,23 +55,29 @@ var plainQuirks = map[string]driver.Quirk{
 	"machine":                    {Accepts: acceptsPinned},
 	"memory.floating":            {Explicit: true},
 	"network_device.bridge":      {Absent: tfvalue.String("")},
-	"network_device.mac_address": {Accepts: driver.Generated},
+	"network_device.mac_address": driver.MACAddress,
+	"rng.max_bytes":              {Absent: tfvalue.Int(1024)},
+	"rng.period":                 {Absent: tfvalue.Int(1000)},
 	"on_boot":                    {Absent: tfvalue.Bool(false), NewClone: true},
 	"scsi_hardware":              {Absent: tfvalue.String("lsi")},
 	"serial_device.device":       {Whole: true},
-	"smbios.uuid":                {Accepts: driver.Generated},
+	"smbios.uuid":                {Accepts: driver.Generated, Resolves: driver.IsBlank},
 	"tags":                       {Canonical: driver.AnyOrder},
 }
 
-func identity(g *driver.Guest) []string {
-	uuid, created := g.Text("smbios1", "uuid"), ""
-	if _, after, found := strings.Cut(g.Config["meta"], "ctime="); found {
-		created, _, _ = strings.Cut(after, ",")
+// traces takes the creation time for a weak one, since a clone inherits its source's.
+func traces(g *driver.Guest) driver.Traces {
+	var found driver.Traces
+	for _, id := range []string{g.Text("smbios1", "uuid"), g.Config["vmgenid"]} {
+		// A vmgenid of 0 or 1 is a setting, and no id.
+		if len(id) > 1 {
+			found.Unique = append(found.Unique, strings.ToLower(id))
+		}
 	}
-	if uuid == "" && created == "" {
-		return nil // a VM that is still being made
+	if _, after, has := strings.Cut(g.Config["meta"], "ctime="); has {
+		found.Weak, _, _ = strings.Cut(after, ",")
 	}
-	return []string{uuid, created}
+	return found
 }
 
 var rootOnlyKeys = []string{"affinity", "amd-sev", "arch", "args", "hookscript", "hugepages", "ivshmem", "keephugepages"}

@@ -37,6 +37,9 @@ func (r *rig) restore(release string) {
 			params[key] = strings.Replace(text, ":base-", ":vm-", 1)
 		}
 		r.makeVM(id, params)
+		if params.Has("cipassword") {
+			r.set(id, wire.Object{"cipassword": "example-password"}) // Only an update hashes it.
+		}
 	}
 	r.post(201, "/status/start", nil)
 	r.post(203, "/status/start", nil)

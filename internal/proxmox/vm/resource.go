@@ -1,28 +1,21 @@
-// Package vm is the resource proxmox_virtual_environment_vm. Package guest maps
+// Package vm is the resource proxmox_virtual_environment_vm. Package driver maps
 // its attributes to the configuration by the generated fields; this package adds
 // what each kind of device needs beyond that, and what each change costs.
 package vm
 
 import (
 	"context"
-	"strings"
 
-	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // NewResource makes the resource.
 func NewResource() resource.Resource {
-	return &driver.Resource{
-		Base:    generic.Base[*engine.Client]{Definition: schemas.VMResource, Name: schemas.VMResource.Names[0]},
-		Overlay: overlay{},
-	}
+	return driver.NewResource(schemas.VMResource, overlay{})
 }
 
 // overlay implements [driver.Overlay].
@@ -30,13 +23,12 @@ type overlay struct{}
 
 func (overlay) Layout() *driver.Layout { return layout() }
 
-func (overlay) Name(values tfvalue.Object) string { return values.String("name") }
-
 func (overlay) Limits(values tfvalue.Object) driver.Limits {
 	limits := driver.Limits{
 		Write: driver.Seconds(values, "timeout_create"), Create: driver.Seconds(values, "timeout_create"),
 		Migrate: driver.Seconds(values, "timeout_migrate"), Start: driver.Seconds(values, "timeout_start_vm"),
 		Shutdown: driver.Seconds(values, "timeout_shutdown_vm"), Stop: driver.Seconds(values, "timeout_stop_vm"),
+		Move: driver.Seconds(values, "timeout_move_disk"),
 	}
 	if driver.IsClone(values) {
 		limits.Create = driver.Seconds(values, "timeout_clone")
@@ -66,6 +58,7 @@ func (overlay) Draft(d *driver.Draft) {
 	draftCDROM(d)
 	late := draftDisks(d)
 	draftCloudInit(d)
+	announceDriveDeletion(d)
 	draftBootOrder(d, late)
 	refuseProtected(d)
 }
@@ -84,19 +77,13 @@ func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) err
 		}
 	}
 	if driver.IsClone(d.Values) {
-		return m.Clone(ctx, "name", d.Values.String("name"))
+		return m.Clone(ctx, "name", nil)
 	}
 	for _, block := range []string{"cpu", "memory", "operating_system"} {
 		d.WriteDefaults(block)
 	}
-	// A UUID of our own choosing tells this VM from any other after a lost answer.
-	smbios := d.Edit("smbios1")
-	if smbios.Set["uuid"] == "" {
-		smbios.Put("smbios.uuid", "uuid", uuid.NewString())
+	if smbios := d.Edit("smbios1"); smbios.Set["uuid"] == "" {
+		smbios.Put("smbios.uuid", "uuid", m.Token())
 	}
-	params, err := driver.Params(d.Have, d.Edits())
-	if err != nil {
-		return err
-	}
-	return m.Create(ctx, params, func(g *driver.Guest) bool { return strings.EqualFold(g.Text("smbios1", "uuid"), smbios.Set["uuid"]) })
+	return m.CreateEmpty(ctx, d, nil)
 }

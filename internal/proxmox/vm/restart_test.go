@@ -132,8 +132,8 @@ func TestARestartGroupGoesOneAtATimeAndStopsAtAFailure(t *testing.T) {
 
 	r.sim.FailTask("qmstart", "no memory left")
 	r.edit("6.2", "6.3").TryApply().ExpectError("no memory left").ExpectError("was not restarted", "restart_group")
-	if down := len(r.sim.PowerEvents()) - booted - len(events); down != 1 {
-		t.Errorf("want one shutdown and nothing more, got %d events", down)
+	if down := len(r.sim.PowerEvents()) - booted - len(events); down != 2 {
+		t.Errorf("want one shutdown, the start that is tried again, and nothing more, got %d events", down)
 	}
 	r.Apply()
 	r.Plan().ExpectEmpty()

@@ -31,6 +31,7 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 		diags.AddAttributeWarning(path.Root("mac_addresses"), "Setting mac_addresses has no effect",
 			"It reports the addresses that the VM has. To choose one, set mac_address in a network_device block.")
 	}
+	driver.ValidateMACAddresses(config, "network_device", diags)
 	v.slots()
 	v.disks()
 	v.cloudInit()

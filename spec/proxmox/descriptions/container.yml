@@ -32,6 +32,7 @@ container:
   timeout_delete: How many seconds a clean shutdown may take, unless `shutdown_timeout` is set.
   timeout_start: Has no effect.
 
+  guest_identity: What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.
   restart_count: How many restarts plans have announced. A plan that raises it restarts the container; one that leaves it unknown may.
   pending_changes: The attributes whose value waits for the container's next start.
   ip_address: The first address at which other machines can reach one of the container's own network interfaces, IPv4 first.

@@ -54,6 +54,7 @@ vm:
   timeout_start_vm: How many seconds starting the VM may take.
   timeout_stop_vm: How many seconds cutting the power may take.
 
+  guest_identity: What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.
   restart_count: How many restarts plans have announced. A plan that raises it restarts the VM; one that leaves it unknown may.
   pending_changes: The attributes whose value waits for the VM's next boot.
   ip_address: The first address at which other machines can reach one of the VM's own network devices, IPv4 first. It needs the guest agent.

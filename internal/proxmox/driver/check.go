@@ -1,0 +1,312 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/disk"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+)
+
+// skipChecksVariable switches off the checks that ask the engine. They cannot know of a storage, bridge or
+// image that something other than this provider block makes in the same apply.
+const skipChecksVariable = "VIRTFORM_SKIP_PLAN_CHECKS"
+
+const skipChecksAdvice = " If the same apply makes it by other means than this provider block, set " +
+	skipChecksVariable + "=1."
+
+// rawOnlyStorages are the types of storage that hold no files.
+var rawOnlyStorages = []string{"lvmthin", "zfspool", "zfs", "rbd", "iscsi", "iscsidirect"}
+
+// checkPlan fails a plan that cannot work. Where the engine does not answer a check, the apply will tell.
+func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
+	diags := m.input.Diagnostics
+	if d.Prior.Bool("template") && d.Values.Known("template") && !d.Values.Bool("template") {
+		d.Refuse(d.Name+" cannot stop being a template",
+			"Proxmox VE cannot turn a template back. Set template = true again, and clone it or replace it.")
+	}
+	if plan.NeverRestarts && m.power != Stopped && plan.Power != guest.Stopped {
+		d.refuseStandaloneMoves()
+	}
+	warned := len(d.Ordered().Notices())
+	if m.input.Configured {
+		m.warnOfNeeds(d)
+		if m.Client.Getenv(skipChecksVariable) == "" && d.Values.Known("node_name") {
+			m.checkVolumes(ctx, d)
+			m.checkBridges(ctx, d)
+			m.checkMigration(ctx, plan, d)
+			m.checkClone(ctx, d)
+			m.overlay.Check(ctx, m, d)
+		}
+		m.warnOfHAShutdown(ctx, plan, d)
+	}
+	if notices := d.Ordered().Notices(); len(notices) > warned {
+		guest.Warn(diags, notices...) // Diagnostics drop those that they have already.
+	}
+	for _, refusal := range d.Refusals {
+		diags.AddError(refusal.Summary, refusal.Detail)
+	}
+}
+
+func (m *Machine) warnOfNeeds(d *Draft) {
+	for _, need := range d.Needs {
+		switch err := need.Check(m.Client); {
+		case err == nil:
+		case need.Repair:
+			d.Notice(fmt.Sprintf("This login cannot repair %s of %s", need.Attribute, d.Name), err.Error()+".")
+		default:
+			d.Refuse(fmt.Sprintf("This login cannot set %s of %s", need.Attribute, d.Name), err.Error()+".")
+		}
+	}
+}
+
+// refuseStandaloneMoves keeps restart = "never" true where a proxmox_disk would restart the guest to move.
+func (d *Draft) refuseStandaloneMoves() {
+	for _, v := range d.volumes {
+		standalone := d.Have.Owners[v.Current] == engine.DiskOwner
+		if standalone && v.UnknownVolume != "" && v.Storage != "" && v.Storage != StorageOf(v.Current) {
+			d.Refuse(fmt.Sprintf(`%s cannot have %s moved while restart is "never"`, d.Name, v.Label),
+				"A proxmox_disk moves only while its guest is down. Stop the guest first, or allow the restart.")
+		}
+	}
+}
+
+// node returns the node on which the guest will be.
+func (d *Draft) node() string {
+	if d.New() || d.Migrates() {
+		return d.Values.String("node_name")
+	}
+	return d.Have.Node
+}
+
+func (m *Machine) checkVolumes(ctx context.Context, d *Draft) {
+	for _, v := range d.volumes {
+		// A clone's block may stand for a disk that it brings along, and has no storage of its own then.
+		placed := v.Wanted == "" || v.Moves
+		if !placed || v.Storage == "" || v.MayMove || v.UnknownVolume != "" || d.New() && IsClone(d.Values) && !v.StorageDeclared {
+			continue
+		}
+		isEdit := StorageOf(d.Applied().volumeIn(v.Slot)) != v.Storage
+		storage := m.CheckStorage(ctx, d, v.Label+"."+v.StorageAttribute, v.Storage, isEdit)
+		if storage != nil && v.Format != "" && v.Format != "raw" && slices.Contains(rawOnlyStorages, storage.Type) {
+			d.RefuseEdit(isEdit, fmt.Sprintf("%s cannot have %s in the format %s", d.Name, v.Label, v.Format), fmt.Sprintf(
+				`Storage %q is of the type %s, which holds only raw volumes. Set file_format = "raw", or leave it out.`,
+				storage.ID, storage.Type))
+		}
+	}
+}
+
+// CheckStorage refuses a storage that cannot take the guest's volumes. It returns the storage if it can.
+func (m *Machine) CheckStorage(ctx context.Context, d *Draft, attribute, id string, isEdit bool) *engine.Storage {
+	content := m.layout.Volumes.Content
+	storage, all, err := m.Client.FindStorage(ctx, d.node(), id)
+	switch {
+	case err != nil || len(all) == 0 || m.Client.IsPlanned(id):
+		// A login that sees no storage may get its privileges in this very apply.
+		return nil
+	case storage != nil && storage.Takes(content):
+		return storage
+	}
+	var fitting []string
+	for _, other := range all {
+		if other.Takes(content) {
+			fitting = append(fitting, other.ID)
+		}
+	}
+	problem := fmt.Sprintf("Storage %q is not set up for the content %s.", id, content)
+	if storage == nil {
+		problem = fmt.Sprintf("Node %q has no storage %q, or this login may not use it.", d.node(), id)
+	}
+	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name),
+		problem+" Set "+attribute+" to one that fits: "+listOrNone(fitting)+"."+skipChecksAdvice)
+	return nil
+}
+
+func listOrNone(items []string) string {
+	if len(items) == 0 {
+		return "this login sees none"
+	}
+	return list(items)
+}
+
+// CheckFile refuses an image or a template that the guest's node does not have.
+func (m *Machine) CheckFile(ctx context.Context, d *Draft, attribute, id string, isEdit bool) {
+	storage, content, name := engine.SplitVolume(id)
+	// A disk inside an OVA is no file of its own.
+	if content == "" || strings.Contains(name, "/") || m.Client.IsPlanned(id) || m.Client.IsPlanned(storage) {
+		return
+	}
+	if found, err := m.Client.HasFile(ctx, d.node(), id); found || err != nil {
+		return
+	}
+	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name), fmt.Sprintf(
+		"Node %q has no %s. A storage that is not shared has other files on each node, so put the file on this node, "+
+			"or on a shared storage.%s", d.node(), id, skipChecksAdvice))
+}
+
+// checkBridges refuses a bridge that would keep the guest from starting.
+func (m *Machine) checkBridges(ctx context.Context, d *Draft) {
+	for _, edit := range d.Edits() {
+		bridge := edit.Set["bridge"]
+		if !IsNIC(nil, edit.Key) || bridge == "" || edit.bridgeUnknown(d) || m.Client.IsPlanned(bridge) {
+			continue
+		}
+		bridges, err := m.Client.Bridges(ctx, d.node(), bridge)
+		if err != nil || len(bridges) == 0 || slices.Contains(bridges, bridge) {
+			continue
+		}
+		summary := fmt.Sprintf("Invalid bridge of %s in %s", edit.Key, d.Name)
+		detail := fmt.Sprintf("Node %q has no bridge or VNet %q, or this login may not use it. "+
+			"Set bridge to one of these: %s.%s", d.node(), bridge, list(bridges), skipChecksAdvice)
+		if d.Values.Bool("started") && !d.Values.Bool("template") {
+			d.RefuseEdit(d.Applied().Text(edit.Key, "bridge") != bridge, summary, detail)
+		} else {
+			d.Notice(fmt.Sprintf("%s could not start with the bridge of %s", d.Name, edit.Key), detail)
+		}
+	}
+}
+
+// bridgeUnknown reports whether a new NIC's bridge is only the default that stands in for an unknown value.
+func (e *Edit) bridgeUnknown(d *Draft) bool {
+	unknown := false
+	slottedBlocks(d.Have.layout.attributes, func(a *attribute) {
+		unknown = unknown || a.blockAt(d.Values.Objects(a.path), e.Key).Unknown("bridge")
+	})
+	return unknown
+}
+
+// linkedVolume matches the name of a linked clone's volume, which starts with that of its base.
+var linkedVolume = regexp.MustCompile(`^(\d+/)?base(vol)?-[^/]+/`)
+
+// checkMigration refuses a migration that cannot take the guest's volumes along.
+func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
+	if !d.Migrates() {
+		return
+	}
+	node, targets := d.node(), d.storageTargets()
+	managed, _ := m.Client.IsHAManaged(ctx, m.ID)
+	online := m.migratesOnline() && plan.Power != guest.Stopped && !d.migrationCost().NeedsRestart()
+	refuse := func(detail string) {
+		d.RefuseEdit(node != d.Record.Home, fmt.Sprintf("%s cannot migrate to node_name %q", d.Name, node), detail)
+	}
+	if len(d.carried()) > 0 {
+		if err := disk.CheckCarry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node); err != nil {
+			refuse(err.Error() + ".")
+		}
+	}
+	for _, slot := range d.Have.Keys(m.layout.Volumes.Holds) {
+		volume := d.Have.volumeIn(slot)
+		from := StorageOf(volume)
+		storage, _, _ := m.Client.FindStorage(ctx, m.Node, from)
+		_, _, name := engine.SplitVolume(volume)
+		switch {
+		case storage == nil || storage.Shared || d.Removes(slot) || slices.Contains(d.Have.Carried, volume):
+			continue
+		case !d.Have.Owns(volume):
+			refuse(fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
+				"migrates no such volume. Move it to a shared storage first, or remove it from the guest.", slot, from))
+			continue
+		case linkedVolume.MatchString(name):
+			refuse(fmt.Sprintf("%s is a linked clone on storage %q, which is not shared, so it cannot leave its "+
+				"template. Move it to another storage first, which makes it a full copy.", slot, from))
+			continue
+		}
+		if kept, _, err := m.Client.FindStorage(ctx, node, from); kept != nil || err != nil || m.Client.IsPlanned(from) {
+			continue
+		}
+		problem := "Give all of its volumes there the same storage of that node"
+		if to := targets[from]; to != "" && to != from {
+			direct, _ := m.migratesDirectly(ctx, from, node, to, online)
+			switch {
+			case managed:
+				problem = "The HA manager changes no storage in a migration. Move its volumes to a shared storage first"
+			case !direct:
+				problem = "A stopped guest's volumes cannot be copied between ZFS and another type in a migration. " +
+					"Move them to a storage that both nodes have first"
+			default:
+				continue
+			}
+		}
+		refuse(fmt.Sprintf("That node has no storage %q, which holds %s. %s.", from, slot, problem))
+	}
+}
+
+// checkClone refuses a clone that could be made, but not brought to its node.
+func (m *Machine) checkClone(ctx context.Context, d *Draft) {
+	if !d.New() || !d.Values.Known("clone.vm_id") || !d.Values["clone"].IsFullyKnown() {
+		return
+	}
+	node, full, to := d.node(), d.Values.Bool("clone.full"), d.Values.String("clone.datastore_id")
+	if full && to != "" {
+		m.CheckStorage(ctx, d, "clone.datastore_id", to, true)
+	}
+	// The same apply may make the source, so one that is missing is left to it.
+	listed, found, _ := m.Client.LocateSource(ctx, d.Values.Int("clone.vm_id"))
+	if !found || listed.Node == node {
+		return
+	}
+	uses, _ := m.Client.GuestVolumes(ctx, listed)
+	source := &Machine{Client: m.Client, Node: listed.Node}
+	for _, use := range uses {
+		from := StorageOf(use.Volume)
+		if _, content, _ := engine.SplitVolume(use.Volume); from == "" || content != "" || use.Unused() {
+			continue
+		}
+		if storage, _, _ := m.Client.FindStorage(ctx, listed.Node, from); storage == nil || storage.Shared {
+			continue
+		}
+		if !full {
+			d.Refuse(fmt.Sprintf("%s cannot be a linked clone on node_name %q", d.Name, node), fmt.Sprintf(
+				"Its source has %s on storage %q of node %q, which is not shared. Set clone.full = true, or node_name = %[3]q.",
+				use.Slot, from, listed.Node))
+			return
+		}
+		if !source.canReach(ctx, from, node, to) {
+			d.Refuse(fmt.Sprintf("%s cannot be cloned to node_name %q", d.Name, node), fmt.Sprintf(
+				"Its source has %s on storage %q of node %q, and the copy has no way from there. Set clone.datastore_id "+
+					"to a storage that both nodes have, or to one on %q that is ZFS only if %[2]q is.",
+				use.Slot, from, listed.Node, node))
+			return
+		}
+	}
+}
+
+// canReach reports whether a copy of a volume on one of this node's storages can get to another node, and
+// there to the given storage, unless that is "".
+func (m *Machine) canReach(ctx context.Context, from, node, to string) bool {
+	has := func(node, id string) bool {
+		storage, _, err := m.Client.FindStorage(ctx, node, id)
+		return storage != nil || err != nil || m.Client.IsPlanned(id)
+	}
+	if has(node, from) || to != "" && has(m.Node, to) {
+		return true
+	}
+	direct, _ := m.migratesDirectly(ctx, from, node, to, false)
+	return to != "" && direct
+}
+
+// warnOfHAShutdown says that the HA manager, not force_stop, decides what follows a shutdown's timeout.
+func (m *Machine) warnOfHAShutdown(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
+	stops := plan.Power == guest.Stopped && m.power != Stopped
+	mayStop := !d.Values.Known("restart_count") || plan.PowerUnknown != ""
+	isVM := m.layout.Kind == engine.QEMU
+	if d.Prior == nil || !stops && !plan.RestartPlanned && !mayStop || isVM == d.Values.Bool("force_stop") {
+		return
+	}
+	if managed, _ := m.Client.IsHAManaged(ctx, m.ID); !managed {
+		return
+	}
+	if !isVM {
+		d.Notice(d.Name+" is managed by HA, so force_stop has no effect",
+			"The HA manager never cuts a container's power. If it does not shut down in time, the apply fails.")
+		return
+	}
+	d.Notice(d.Name+" is managed by HA, which cuts its power if it does not shut down in time",
+		"The HA manager does that whatever force_stop says. Allow it enough time with shutdown_timeout.")
+	plan.Effects = append(plan.Effects, effect.Effect{Kind: effect.PowerOff, Reason: "the HA manager", Possible: true})
+}

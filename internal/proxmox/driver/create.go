@@ -1,0 +1,281 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Create implements [guest.Applier].
+func (m *Machine) Create(ctx context.Context) (err error) {
+	if m.support, err = m.layout.Type.Support(ctx, m.Client); err != nil {
+		return err
+	}
+	d := Steps(m.overlay, m.layout.NewGuest(0, nil), m.want(m.Values))
+	m.Record.FailedCreate = &FailedCreate{}
+	for _, v := range d.volumes {
+		if v.attaches() {
+			m.Record.FailedCreate.Attached = append(m.Record.FailedCreate.Attached, v.Wanted)
+		}
+	}
+	// Protection comes last. The engine checks a create's tags without its pool, so those follow too.
+	d.Take("protection")
+	if m.Values.String("pool_id") != "" {
+		d.Take("tags")
+	}
+	m.identity.token = uuid.NewString()
+	m.warnOfNamesakes(ctx)
+	if err := m.overlay.Make(ctx, m, d); err != nil {
+		return err
+	}
+	if m.observed, err = m.Have(ctx); err != nil {
+		return err
+	}
+	m.observed.Pool = m.Values.String("pool_id")
+	m.resolveOwners(ctx, m.observed)
+	m.recognise(m.observed)
+	m.Record.adopt(m.observed)
+	return nil
+}
+
+// warnOfNamesakes points to a guest that a killed run may have left. The engine allows equal names.
+func (m *Machine) warnOfNamesakes(ctx context.Context) {
+	name := m.Values.String(m.layout.NameAttribute)
+	if name == "" || m.Values.Known("vm_id") {
+		return
+	}
+	namesakes, _ := m.Client.Namesakes(ctx, m.layout.Kind, m.Node, name) // The create reports what is wrong.
+	for _, other := range namesakes {
+		summary := fmt.Sprintf("%s %d has the same name as the new %s", m.layout.Noun, other.ID, m.Name)
+		advice := guest.ImportAdvice(m.layout.Type.Name, fmt.Sprintf("%s/%d", other.Node, other.ID))
+		generic.Warn(ctx, summary, "It is left alone. "+advice+"\n\nOr delete it, since this apply makes another.")
+	}
+}
+
+// StartsWhenCreated implements [guest.Applier].
+func (m *Machine) StartsWhenCreated() bool {
+	return m.Values.Bool("started") && !m.Values.Bool("template")
+}
+
+// createSteps returns the steps that complete a new guest's shell.
+func (m *Machine) createSteps() (guest.Steps[*Machine], error) {
+	have := m.observed
+	d := Steps(m.overlay, have, m.want(m.Values))
+	if len(d.Refusals) > 0 && IsClone(m.Values) {
+		// The plan could not know what the clone brings along.
+		return nil, fmt.Errorf("%s. %s", d.Refusals[0].Summary, d.Refusals[0].Detail)
+	}
+	m.draft = d
+	m.warnOfInheritedAddresses(d)
+	var steps guest.Steps[*Machine]
+	if have.Is("protection") && !d.Changes("protection") {
+		// It came with the source, and would keep a failed create from being destroyed.
+		lift := (&Edit{Key: "protection"}).Put("protection", Whole, "")
+		steps = append(steps, writing("lift", []*Edit{lift})...)
+		d.Edit("protection").Put("protection", Whole, Flag(true))
+	}
+	steps = append(steps, d.Ordered()...)
+	if have.token != "" && len(d.Edits()) == 0 {
+		// Any write of the configuration takes the token out of the description.
+		steps = append(steps, Step{Name: "set its description", Run: func(ctx context.Context, m *Machine) error {
+			return m.Write(ctx)
+		}})
+	}
+	if m.Values.Bool("reboot") && m.StartsWhenCreated() {
+		steps = append(steps, Step{Name: "reboot it", Last: true, Run: reboot})
+	}
+	return steps, m.checkNeeds(d)
+}
+
+func reboot(ctx context.Context, m *Machine) error {
+	if err := m.Stop(ctx, guest.StopOptions{Force: m.Values.Bool("force_stop")}); err != nil {
+		return err
+	}
+	if err := m.Start(ctx); err != nil {
+		return err
+	}
+	addressWait, err := m.AddressWait(ctx)
+	if addressWait != nil {
+		addressWait.Wait(ctx, m.Name)
+	}
+	return err
+}
+
+func (m *Machine) warnOfInheritedAddresses(d *Draft) {
+	if !IsClone(m.Values) || m.Values.Bool("template") {
+		return
+	}
+	inherited := m.layout.StaticAddresses(d.Have)
+	kept := slices.DeleteFunc(m.layout.StaticAddresses(d.After()), func(address string) bool {
+		return !slices.Contains(inherited, address)
+	})
+	if len(kept) > 0 {
+		m.input.Diagnostics.AddWarning(fmt.Sprintf("%s has the static address of its source: %s", m.Name, list(kept)),
+			"The two cannot be on the network at the same time, nor can two such clones. "+
+				"Give it an address of its own in initialization.ip_config.")
+	}
+}
+
+func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Result, error) {
+	m.Values["vm_id"] = tfvalue.Int(m.ID)
+	identified := tfvalue.Object{"vm_id": m.Values["vm_id"], identityAttribute: m.identity.value()}
+	if m.observed == nil {
+		// Whether the guest with that id is ours is for the next refresh to find out, by the token.
+		return guest.Result{Values: identified}, errors.New("it was not read")
+	}
+	if succeeded {
+		m.Record.FailedCreate = nil
+	}
+	have, err := m.readAfterApply(ctx)
+	if err != nil {
+		return guest.Result{Values: identified}, err
+	}
+	if succeeded {
+		return m.stateAfterSuccess(ctx, have), nil
+	}
+	record := m.Record
+	have.Pool = m.Values.String("pool_id")
+	record.Applied, record.Unfinished = have.Config, true
+	record.declare(have, m.Values)
+	values := m.layout.state(reader{guest: have, record: record}, m.Values)
+	values[identityAttribute] = m.identity.value()
+	return guest.Result{Values: values}, nil
+}
+
+// CreateEmpty makes a guest from nothing but the draft's edits. Extra holds the parameters that are no keys.
+func (m *Machine) CreateEmpty(ctx context.Context, d *Draft, extra wire.Object) error {
+	params, err := Params(d.Have, d.Edits())
+	if err != nil {
+		return err
+	}
+	maps.Copy(params, extra)
+	if !slices.Contains(m.layout.Traces(d.After()).Unique, m.identity.token) {
+		params["description"] = withToken(params.String("description"), m.identity.token)
+	}
+	if pool := m.Values.String("pool_id"); pool != "" {
+		params["pool"] = pool
+	}
+	return m.createUnderFreeID(ctx, func(ctx context.Context, id int64) (engine.Task, error) {
+		params["vmid"] = id
+		return m.Client.Start(ctx, http.MethodPost, engine.At("/nodes/{node}/"+string(m.layout.Kind), m.Node), params)
+	})
+}
+
+// Token returns the random UUID that proves the new guest ours. A guest that has it among its unique
+// traces needs no token in its description.
+func (m *Machine) Token() string { return m.identity.token }
+
+// createRequest starts the task that makes the guest under an id.
+type createRequest func(ctx context.Context, id int64) (engine.Task, error)
+
+// createAttempts sends one create until its outcome is known. Sending it again is harmless, because it
+// names the same id, and gets another only once someone else's guest has that one.
+type createAttempts struct {
+	m    *Machine
+	send createRequest
+	// uncertain is true if a request may have made the guest without our knowing.
+	uncertain bool
+}
+
+// createUnderFreeID makes the guest under its vm_id, or else under a free one. Afterwards m.ID is set
+// if a guest of ours exists or may, and is 0 otherwise.
+func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) error {
+	attempt := &createAttempts{m: m, send: send}
+	chosen := m.Values.Int("vm_id")
+	id, lost := chosen, 0
+	retryable := func(err error) bool {
+		if errors.Is(err, engine.ErrLostAnswer) {
+			lost++
+			return lost < attempts
+		}
+		locked := errors.Is(err, engine.ErrLockTimeout) || errors.Is(err, engine.ErrLocked)
+		return locked || errors.Is(err, engine.ErrExists) && chosen == 0
+	}
+	err := m.Limits.Create.Bound(ctx, func(ctx context.Context) error {
+		return wait.Retry(ctx, "a free id and free locks", retryable, func(ctx context.Context) (err error) {
+			if id == 0 {
+				if id, err = m.Client.NextID(ctx); err != nil {
+					return err
+				}
+			}
+			if err = attempt.run(ctx, id); errors.Is(err, engine.ErrExists) {
+				id, attempt.uncertain = chosen, false
+			}
+			return err
+		})
+	})
+	m.ID = id
+	if err != nil && !attempt.mayHaveMadeIt(ctx) {
+		m.ID = 0
+	}
+	m.Forget()
+	if errors.Is(err, engine.ErrExists) && chosen != 0 {
+		return &guest.ExistsError{
+			Reason:   fmt.Sprintf("a guest with vm_id %d already exists. Choose another id, or leave vm_id out", chosen),
+			ImportID: formatID(chosen),
+		}
+	}
+	return err
+}
+
+func (a *createAttempts) run(ctx context.Context, id int64) error {
+	m := a.m
+	task, err := a.send(ctx, id)
+	sent := err == nil
+	if sent && task.UPID != "" {
+		m.identity.since = task.StartTime()
+		err = m.Client.Await(ctx, task)
+	}
+	if errors.Is(err, engine.ErrExists) && a.uncertain {
+		m.ID, m.have = id, nil
+		have, readErr := m.unlocked(ctx)
+		switch {
+		case errors.Is(readErr, guest.ErrGone):
+			return engine.ErrLockTimeout // The earlier request failed after all, so the id is free again.
+		case errors.Is(readErr, errAnothersID):
+		case readErr != nil || m.identity.provenBy(have):
+			return readErr
+		}
+	}
+	// The engine takes back what a failed task made.
+	taskLost := err != nil && sent && !errors.As(err, new(*engine.TaskError))
+	a.uncertain = a.uncertain || errors.Is(err, engine.ErrLostAnswer) || taskLost
+	return err
+}
+
+// appearanceTime is how long a task that was started gets to take its id.
+const appearanceTime = 3 * time.Second
+
+// mayHaveMadeIt reports whether a request of unknown outcome made the guest, is making it, or may have.
+func (a *createAttempts) mayHaveMadeIt(ctx context.Context) bool {
+	if !a.uncertain {
+		return false
+	}
+	ctx, cancel := guest.CleanupContext(ctx)
+	defer cancel()
+	m, deadline := a.m, time.Now().Add(appearanceTime)
+	m.Forget()
+	notYet := func(err error) bool { return errors.Is(err, guest.ErrGone) && time.Now().Before(deadline) }
+	err := wait.Retry(ctx, m.Name+" to appear", notYet, func(ctx context.Context) error {
+		_, err := m.Have(ctx)
+		return err
+	})
+	if err != nil {
+		// In doubt the id is kept with the token, by which the next refresh decides.
+		return !errors.Is(err, guest.ErrGone) && !errors.Is(err, errAnothersID)
+	}
+	return m.have.lock != "" || m.identity.provenBy(m.have)
+}

@@ -1,0 +1,92 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// The runtime's marks are tags, because the cluster's listing has those. The token that proves a create
+// ours is the last line of the description, the one value that every kind of create takes.
+
+const tokenLineStart = "virtform-create-"
+
+var tokenLine = regexp.MustCompile(`\s*` + tokenLineStart + `([0-9a-f-]{36})\s*$`)
+
+func withToken(description, token string) string {
+	return strings.TrimLeft(Trimmed(description)+"\n\n", "\n") + tokenLineStart + token
+}
+
+// splitTags separates the runtime's marks from a guest's own tags.
+func splitTags(text string) (tags, marks []string) {
+	for _, tag := range property.SplitList(text) {
+		if guest.IsMark(tag) {
+			marks = append(marks, tag)
+		} else {
+			tags = append(tags, tag)
+		}
+	}
+	return tags, marks
+}
+
+// hideMarks takes the marks and the token out of a configuration that was just read.
+func (g *Guest) hideMarks() {
+	set := func(key, text string) {
+		g.Config[key] = text
+		if text == "" {
+			delete(g.Config, key)
+		}
+	}
+	if tags, marks := splitTags(g.Config["tags"]); len(marks) > 0 {
+		g.marks = marks
+		set("tags", strings.Join(tags, ";"))
+	}
+	if match := tokenLine.FindStringSubmatch(g.Config["description"]); match != nil {
+		g.token = match[1]
+		set("description", strings.TrimSuffix(g.Config["description"], match[0]))
+	}
+}
+
+// tagsWith returns the value of the key tags that has these tags and marks.
+func tagsWith(tags string, marks []string) string {
+	return strings.Join(slices.Concat(property.SplitList(tags), marks), ";")
+}
+
+// SetMarks implements [guest.Applier].
+func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
+	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+		if AnyOrder(tagsWith("", have.marks)) == AnyOrder(tagsWith("", marks)) {
+			return nil, nil
+		}
+		params := wire.Object{"delete": "tags"}
+		if tags := tagsWith(have.Config["tags"], marks); tags != "" {
+			params = wire.Object{"tags": tags}
+		}
+		return &Request{Method: http.MethodPut, Path: m.At("/config"), Params: have.Guarded(params)}, nil
+	})
+	if err == nil {
+		m.marks = marks
+	}
+	return err
+}
+
+// Members implements [guest.Applier].
+func (m *Machine) Members(ctx context.Context, markPrefix string) ([]guest.Member, error) {
+	tagged, err := m.Client.GuestsTagged(ctx, markPrefix)
+	members := make([]guest.Member, len(tagged))
+	for i, listed := range tagged {
+		_, marks := splitTags(listed.Tags)
+		members[i] = guest.Member{
+			Status: guest.Status{ID: formatID(listed.ID), Power: powerOf(listed).shared(), Marks: marks},
+			Name:   fmt.Sprintf("%q (%d)", listed.Name, listed.ID),
+		}
+	}
+	return members, err
+}

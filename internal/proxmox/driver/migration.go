@@ -1,0 +1,168 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/disk"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Migrates reports whether the guest moves to another node, or may.
+func (d *Draft) Migrates() bool {
+	allowed := d.Values.Bool("migrate") || d.Values.Unknown("migrate")
+	return !d.New() && allowed && d.Values.String("node_name") != d.Have.Node
+}
+
+func (d *Draft) migration() []Step {
+	if !d.Migrates() {
+		return nil
+	}
+	target := d.Values.String("node_name")
+	move := d.guestEffect(effect.Migrate, fmt.Sprintf("to node %q", target))
+	move.Possible = d.Values.Unknown("node_name") || d.Values.Unknown("migrate")
+	step := Step{
+		Name: fmt.Sprintf("migrate it to node %q", target), Attributes: []string{"node_name"},
+		Cost: d.migrationCost(), Effects: effect.List{move},
+		Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx, target, d.storageTargets()) },
+	}
+	if carried := d.carried(); len(carried) > 0 {
+		step.Run = func(ctx context.Context, m *Machine) error {
+			return m.migrateWithDisks(ctx, target, d.storageTargets())
+		}
+		for _, e := range disk.CarryEffects(carried) {
+			e.Possible, e.Reason = move.Possible, cmp.Or(e.Reason, "node_name")
+			step.Effects = append(step.Effects, e)
+		}
+	}
+	if move.Possible && step.Cost.NeedsRestart() {
+		// The guest may be there already; mayRestart names the attribute.
+		step.Cost = guest.Live
+	}
+	return []Step{step}
+}
+
+// carried lists the standalone disks that stay attached, and that the engine would not migrate.
+func (d *Draft) carried() []string {
+	return slices.DeleteFunc(slices.Clone(d.Have.Carried), func(volume string) bool {
+		return !slices.ContainsFunc(d.Have.SlotsOf(volume), func(slot string) bool { return !d.Removes(slot) })
+	})
+}
+
+func (d *Draft) migrationCost() guest.Cost {
+	return max(d.MigrationCost, offlineIf(len(d.carried()) > 0))
+}
+
+// migrateWithDisks migrates a stopped VM, and takes its standalone disks along.
+func (m *Machine) migrateWithDisks(ctx context.Context, node string, targets map[string]string) error {
+	defer m.Forget()
+	err := disk.Carry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node, func(ctx context.Context) error {
+		m.Forget()
+		return m.migrate(ctx, node, targets)
+	})
+	m.wiring = nil
+	if errors.Is(err, disk.ErrDetached) {
+		return fmt.Errorf("%w; %w", err, guest.ErrMustStayDown)
+	}
+	return err
+}
+
+// migrate moves the guest, and returns when it has arrived. Targets maps the storages that its local
+// volumes are on to those that are to take them.
+func (m *Machine) migrate(ctx context.Context, node string, targets map[string]string) error {
+	storageMap, err := m.storageMap(ctx, node, targets)
+	if err != nil {
+		return err
+	}
+	from, began := m.Node, time.Now()
+	err = m.Ensure(ctx, m.Limits.Migrate, func(have *Guest) (*Request, error) {
+		if have.Node == node {
+			return nil, nil
+		}
+		params := wire.Object{"target": node}
+		if m.migratesOnline() {
+			params["online"], params["with-local-disks"] = true, true
+		}
+		if storageMap != "" {
+			params[m.layout.Volumes.MapParameter] = storageMap
+		}
+		return &Request{Method: http.MethodPost, Path: m.At("/migrate"), Params: params}, nil
+	})
+	if err != nil {
+		return err
+	}
+	return m.Limits.Migrate.Bound(ctx, func(ctx context.Context) error { return m.arrive(ctx, from, node, began) })
+}
+
+func (m *Machine) migratesOnline() bool { return m.layout.Kind == engine.QEMU && m.power != Stopped }
+
+// storageMap spells the pairs of storages that the migration itself can convert between. A storage that the
+// map omits stays as it is, and its volumes are moved afterwards.
+func (m *Machine) storageMap(ctx context.Context, node string, targets map[string]string) (string, error) {
+	var pairs []string
+	for _, from := range slices.Sorted(maps.Keys(targets)) {
+		if targets[from] == from {
+			continue
+		}
+		direct, err := m.migratesDirectly(ctx, from, node, targets[from], m.migratesOnline())
+		if err != nil {
+			return "", err
+		}
+		if direct {
+			pairs = append(pairs, from+":"+targets[from])
+		}
+	}
+	return strings.Join(pairs, ","), nil
+}
+
+// migratesDirectly reports whether a migration can take volumes from one storage to another on the target
+// node. Offline it streams them, and ZFS reads and writes only its own stream.
+func (m *Machine) migratesDirectly(ctx context.Context, from, node, to string, online bool) (bool, error) {
+	source, _, sourceErr := m.Client.FindStorage(ctx, m.Node, from)
+	target, _, targetErr := m.Client.FindStorage(ctx, node, to)
+	if source == nil || target == nil {
+		return true, errors.Join(sourceErr, targetErr) // The engine says what is wrong.
+	}
+	return online || (source.Type == "zfspool") == (target.Type == "zfspool"), nil
+}
+
+// arrive waits for the guest on a node. For an HA guest, the migration's task only files a request.
+func (m *Machine) arrive(ctx context.Context, from, node string, began time.Time) error {
+	m.Forget()
+	begun := false
+	return wait.Until(ctx, fmt.Sprintf("%s to arrive on node %q", m.Name, node), func(ctx context.Context) (bool, error) {
+		status, err := m.Client.LiveStatus(ctx, m.layout.Kind, node, m.ID)
+		if err == nil {
+			m.Node = node
+		}
+		if !errors.Is(err, engine.ErrNotFound) && !errors.Is(err, engine.ErrUnexplained) {
+			return status.Lock != "migrate", err
+		}
+		if left, err := m.Client.LiveStatus(ctx, m.layout.Kind, from, m.ID); err == nil && left.HA {
+			moving := left.HAState == "migrate" || left.HAState == "relocate"
+			if !moving && (begun || m.migrationFailedSince(ctx, began)) {
+				return false, m.haFailure(ctx, "migrate")
+			}
+			begun = begun || moving
+		}
+		return false, wait.NotYet("it is still on node %q", from)
+	})
+}
+
+// migrationFailedSince finds the HA manager's failed attempt, which may be over before it is seen moving.
+func (m *Machine) migrationFailedSince(ctx context.Context, since time.Time) bool {
+	query := wire.Object{"vmid": m.ID, "typefilter": m.layout.taskType("migrate"), "errors": true, "since": since.Unix()}
+	failed, _ := m.Client.Tasks(ctx, m.Node, query) // Without the log, the wait goes on.
+	return len(failed) > 0
+}

@@ -1,0 +1,183 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/disk"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+)
+
+// ownerInName finds the guest's id in "vm-100-disk-0", and on file storage in
+// "100/any.qcow2". A linked clone's name starts with that of its base.
+var ownerInName = regexp.MustCompile(`^[^/:]+:(?:.*?/)??(?:(\d+)/[^/]+|(?:vm|base|subvol|basevol)-(\d+)-[^/]+)$`)
+
+// namedOwner returns the id in a volume's name, if that has the form of the built-in storages.
+func namedOwner(volume string) (int64, bool) {
+	match := ownerInName.FindStringSubmatch(volume)
+	if match == nil {
+		return 0, false
+	}
+	id, err := strconv.ParseInt(match[1]+match[2], 10, 64)
+	return id, err == nil
+}
+
+// Owns reports whether the engine would free a volume with the guest. Where the engine has not said, it
+// assumes so for any volume of the guest that is not named after another, which is the cautious guess:
+// the plan then names the volume as deleted. Nothing is deleted on that guess; see [Machine.mayDelete].
+func (g *Guest) Owns(volume string) bool {
+	if owner, known := g.Owners[volume]; known {
+		return owner == g.ID
+	}
+	if owner, named := namedOwner(volume); named {
+		return owner == g.ID
+	}
+	return StorageOf(volume) != "" && len(g.SlotsOf(volume))+len(g.Live().SlotsOf(volume)) > 0
+}
+
+// resolveOwners asks the engine who owns each volume that is not named with the guest's own id, since a
+// storage plug-in names its volumes as it likes. An owner never changes, so each is asked about once.
+func (m *Machine) resolveOwners(ctx context.Context, have *Guest) {
+	owners := map[string]int64{}
+	applied := m.layout.NewGuest(have.ID, m.Record.Applied)
+	for _, g := range []*Guest{have, have.Live(), applied} {
+		for _, slot := range g.Keys(m.layout.Volumes.Holds) {
+			volume := g.volumeIn(slot)
+			if owner, known := have.Owners[volume]; known {
+				owners[volume] = owner
+			} else if named, _ := namedOwner(volume); named != have.ID && g != applied {
+				// A storage that does not answer leaves the guess in place, and is asked again next time.
+				if owner, listed, _ := m.Client.VolumeOwner(ctx, have.Node, volume); listed {
+					owners[volume] = owner
+				}
+			}
+		}
+	}
+	have.Owners, have.live, m.owners = owners, nil, owners
+	standalone := slices.DeleteFunc(slices.Sorted(maps.Keys(owners)), func(volume string) bool {
+		return owners[volume] != engine.DiskOwner || len(have.SlotsOf(volume)) == 0
+	})
+	if len(standalone) > 0 && m.layout.Kind == engine.QEMU {
+		have.Carried, _ = disk.Carried(ctx, m.Client, have.Node, standalone) // The plan's checks ask again.
+	}
+}
+
+// mayDelete reports whether a volume that has left its slot may be deleted, and warns if it must stay
+// although it seemed to be the guest's own. A move deletes its source whoever owns that.
+func (m *Machine) mayDelete(ctx context.Context, have *Guest, volume string) (bool, error) {
+	if !have.Owns(volume) {
+		return false, nil
+	}
+	reasons, err := m.volumesInUse(ctx, have, []string{volume})
+	if err != nil {
+		return false, err
+	}
+	owner, listed, err := m.Client.VolumeOwner(ctx, have.Node, volume)
+	if err != nil && !errors.Is(err, engine.ErrPermission) {
+		return false, err
+	}
+	if _, named := namedOwner(volume); listed && owner != m.ID || !listed && !named {
+		reasons[volume] = "the engine does not confirm that it is this guest's own"
+	}
+	if reason := reasons[volume]; reason != "" {
+		generic.Warn(ctx, fmt.Sprintf("%s has not deleted %s", m.Name, volume), "It is kept, because "+reason+".")
+	}
+	return len(reasons) == 0, nil
+}
+
+// volumesInUse returns those of the volumes that another guest has or may have, each with the reason.
+func (m *Machine) volumesInUse(ctx context.Context, have *Guest, volumes []string) (map[string]string, error) {
+	reasons := map[string]string{}
+	for _, volume := range volumes {
+		uses, err := m.otherUses(ctx, []string{volume})
+		switch {
+		case len(uses) > 0:
+			reasons[volume] = "it is also " + uses[0].String()
+		case errors.Is(err, engine.ErrNodeDown):
+			reasons[volume] = "a node does not answer, and one of its guests may have it too"
+		case err != nil:
+			return nil, fmt.Errorf("cannot tell whether another guest has %s: %w", volume, err)
+		case m.detachedByAnother(have, volume) && m.Client.SeesAllGuests(ctx) != nil:
+			reasons[volume] = "someone detached it, and this login cannot see whether another guest has it now"
+		}
+	}
+	return reasons, nil
+}
+
+// detachedByAnother reports whether a volume was unused when this apply began, and the last one had not left it so.
+func (m *Machine) detachedByAnother(have *Guest, volume string) bool {
+	applied := m.layout.NewGuest(have.ID, m.Record.Applied)
+	return m.observed != nil && slices.ContainsFunc(m.observed.SlotsOf(volume), isUnused) &&
+		!slices.ContainsFunc(applied.SlotsOf(volume), isUnused)
+}
+
+func (m *Machine) otherUses(ctx context.Context, volumes []string) ([]engine.VolumeUse, error) {
+	return m.Client.OtherUses(ctx, m.ref(), volumes)
+}
+
+// foreignVolumes lists the attached volumes of other owners that only one running guest may use.
+func (g *Guest) foreignVolumes() []string {
+	var volumes []string
+	for _, slot := range g.Keys(g.layout.Volumes.Holds) {
+		volume := g.volumeIn(slot)
+		// Containers share one kernel, which keeps a folder that several have mounted consistent.
+		isFolder := strings.Contains(volume, "subvol-")
+		shareable := isFolder || True(g.Text(slot, "shared")) || True(g.Text(slot, "ro"))
+		if StorageOf(volume) != "" && !isUnused(slot) && !g.Owns(volume) && !shareable {
+			volumes = append(volumes, volume)
+		}
+	}
+	return volumes
+}
+
+// reserveVolumes fails if another running guest has one of the volumes. Until release is called, no other
+// guest of this run gets past the same check.
+func (m *Machine) reserveVolumes(ctx context.Context, volumes []string) (release func(), err error) {
+	var unlocks []func()
+	release = func() {
+		for _, unlock := range unlocks {
+			unlock()
+		}
+	}
+	for _, volume := range slices.Compact(slices.Sorted(slices.Values(volumes))) {
+		unlock, err := m.Client.Lock(ctx, "start with "+volume)
+		if err != nil {
+			return release, err
+		}
+		unlocks = append(unlocks, unlock)
+		m.Client.NoteAttached(m.ref(), volume)
+	}
+	uses, err := m.otherUses(ctx, volumes)
+	if err != nil && !errors.Is(err, engine.ErrNodeDown) {
+		return release, fmt.Errorf("cannot tell whether another guest runs on %s: %w", list(volumes), err)
+	}
+	for _, use := range uses {
+		if use.Unused() {
+			continue
+		}
+		other, err := m.Client.LiveStatus(ctx, use.Guest.Kind, use.Guest.Node, use.Guest.ID)
+		if err != nil {
+			return release, fmt.Errorf("cannot tell whether guest %d runs on %s: %s", use.Guest.ID, use.Volume, err.Error())
+		}
+		if powerOf(other) != Stopped {
+			return release, fmt.Errorf("%s is also %s, which runs, and two guests on one volume would corrupt it. "+
+				"Stop that guest first. A guest with such a volume cannot use create_before_destroy", use.Volume, use)
+		}
+	}
+	return release, nil
+}
+
+// clone returns a copy whose configuration may be changed.
+func (g *Guest) clone() *Guest {
+	return &Guest{
+		ID: g.ID, Node: g.Node, Config: maps.Clone(g.Config), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
+		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, layout: g.layout,
+	}
+}

@@ -1,0 +1,89 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
+)
+
+// Refresh implements [guest.Session].
+func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
+	record, diags := m.Record, m.input.Diagnostics
+	importing := record.Origin == Imported && record.Seen == nil
+	switch err := m.refresh(ctx); {
+	case errors.Is(err, guest.ErrGone):
+		if litter, ok := m.overlay.(Litterer); ok {
+			guest.Warn(diags, litter.LeftBehind(m)...)
+		}
+		return nil, err
+	case errors.Is(err, engine.ErrNodeDown):
+		return nil, fmt.Errorf("node %q does not answer: %w", m.Node, err)
+	case err != nil:
+		return nil, err
+	}
+	have := record.Seen
+	values := m.layout.state(reader{guest: have, record: record, importing: importing, refreshing: true}, m.Values)
+	values[identityAttribute] = m.identity.value()
+	if importing {
+		record.Home = have.Node
+		record.declare(have, values)
+	}
+	if have.Is("template") && !values.Bool("template") {
+		diags.AddWarning(m.Name+" was converted to a template",
+			"That cannot be undone, and it will not be started. Set template = true to accept it, or replace it.")
+	}
+	return values, nil
+}
+
+// refresh reads all that a plan needs into the record and m.Values.
+func (m *Machine) refresh(ctx context.Context) error {
+	record := m.Record
+	have, err := m.find(ctx, false)
+	if err != nil {
+		return err
+	}
+	if err := m.readPowerAndAddresses(ctx, have); err != nil {
+		return err
+	}
+	have.Power = m.power
+	first := record.Seen == nil
+	// Pools cost a request, so only one that state names is followed.
+	if pool := m.Values.String("pool_id"); pool != "" || first && record.Origin == Imported {
+		if have.Pool, err = m.Client.PoolOf(ctx, m.ID, pool); err != nil {
+			return err
+		}
+	}
+	if err := m.overlay.Inspect(ctx, m, have); err != nil {
+		return err
+	}
+	m.resolveOwners(ctx, have)
+	if first {
+		record.adopt(have)
+		record.declare(have, m.Values)
+		// Nothing tells whether a device in the peer's state came with the origin.
+		record.Inherited = slices.DeleteFunc(record.Inherited, func(slot string) bool {
+			return slices.Contains(record.Declared, slot)
+		})
+	}
+	record.see(have)
+	return nil
+}
+
+// readPowerAndAddresses reads the power state, and the addresses into m.Values. A guest that ran
+// before is asked for those first, since a response tells that it still does.
+func (m *Machine) readPowerAndAddresses(ctx context.Context, have *Guest) error {
+	ran := m.power == Running
+	if ran && m.overlay.Addresses(ctx, m, have, m.Values) {
+		return nil
+	}
+	_, err := m.readStatus(ctx, m.Client.Status)
+	if err == nil && (!ran || !m.Running()) {
+		m.overlay.Addresses(ctx, m, have, m.Values)
+	}
+	return err
+}
