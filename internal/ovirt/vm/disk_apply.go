@@ -111,11 +111,7 @@ func (m *Machine) deleteDisk(ctx context.Context, d Disk) error {
 		return err
 	}
 	if d.whyKept() != "" {
-		if err := m.detachDisk(ctx, d); err != nil {
-			return fmt.Errorf("it is kept, because %s, and could not be detached: %w", d.whyKept(), err)
-		}
-		guest.Warn(m.diags, keptNotice(m.want, d)...)
-		return nil
+		return m.detachInsteadOfDeleting(ctx, d)
 	}
 	if d.Active && m.have.alive() {
 		if err := m.client.UpdateAttachment(ctx, m.id, d.ID, wire.Object{"active": false}); err != nil {
@@ -126,6 +122,14 @@ func (m *Machine) deleteDisk(ctx context.Context, d Disk) error {
 		return err
 	}
 	m.forgetDisk(d)
+	return nil
+}
+
+func (m *Machine) detachInsteadOfDeleting(ctx context.Context, d Disk) error {
+	if err := m.detachDisk(ctx, d); err != nil {
+		return fmt.Errorf("it is kept, because %s, and could not be detached: %w", d.whyKept(), err)
+	}
+	guest.Warn(m.diags, keptNotice(m.want, d)...)
 	return nil
 }
 

@@ -115,6 +115,7 @@ func (b binding) release(d Disk, have VM, want Wish) step {
 	}
 	if deleting && d.whyKept() != "" {
 		s.Notices = append(s.Notices, keptNotice(want, d)...)
+		s.Run = func(ctx context.Context, m *Machine) error { return m.detachInsteadOfDeleting(ctx, d) }
 	}
 	if undecided != "" && len(s.Effects) > 0 {
 		s.Effects[0].Possible, s.Effects[0].Reason = true, undecided
@@ -231,6 +232,10 @@ func (b binding) connectStep(key string, have VM, want Wish) step {
 	if bound, ok := b.disks[key]; ok || w.DiskID.given() {
 		d.ID = cmp.Or(bound.ID, w.DiskID.Value)
 		s.Name = "attach " + diskPath(key)
+		if bound.InUse && !bound.Shareable {
+			s.Notices = want.notice(fmt.Sprintf("cannot get disk %q back while another VM has it", key),
+				"Someone gave the disk %s to another VM. Detach it there, or remove %s.", bound, diskPath(key))
+		}
 		if !ok && w.DiskID.Set && w.Domain.Set {
 			reason := "storage_domain_id, if the disk is elsewhere"
 			s.Effects = effect.List{{Kind: effect.Migrate, ID: d.ID, Name: diskPath(key), Reason: reason}}

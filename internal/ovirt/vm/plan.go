@@ -67,6 +67,7 @@ func (p *plan) update() *guest.Plan[*Machine] {
 	}
 	if result.Changed {
 		result.Effects, result.MayRestart = p.unknownEffects(), p.unknownCosts()
+		p.doubtMigration(all)
 	}
 	return result
 }

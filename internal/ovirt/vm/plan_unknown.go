@@ -74,6 +74,19 @@ func (p *plan) unknownEffects() effect.List {
 	return effects
 }
 
+// doubtMigration makes the VM's migration only possible where an unknown value may call it off.
+func (p *plan) doubtMigration(all steps) {
+	deciding := []string{"power_state", "placement_policy_affinity", "placement_policy_host_ids"}
+	if !slices.ContainsFunc(deciding, func(name string) bool { return !p.config[name].IsFullyKnown() }) {
+		return
+	}
+	for _, s := range all {
+		if slices.Contains(s.Effects, migration(p.have)) {
+			s.Effects[0].Possible = true
+		}
+	}
+}
+
 // unknownFate names the unknown value that decides whether a device stays, or returns "".
 func (p *plan) unknownFate(attribute, key string, stray bool) string {
 	switch {
