@@ -58,7 +58,8 @@ func (m *Machine) leftByEarlierRun(ctx context.Context, d Disk) (bool, error) {
 	case errors.Is(err, engine.ErrNotFound):
 		return false, nil
 	case err == nil && users.Any():
-		return false, fmt.Errorf("an earlier run made the disk %s, and another VM has it now. Apply again for a new one", d.ID)
+		return false, fmt.Errorf("an earlier run made the disk %s, and another VM has it now. "+
+			"Apply again for a new one", d.ID)
 	}
 	return err == nil, err
 }

@@ -109,7 +109,8 @@ func TestS33Addresses(t *testing.T) {
 	r.Converge(r.resource("late", running+"wait_for_ip = true")+
 		r.resource("silent", running+"wait_for_ip = true\nwait_for_ip_timeout = \"200ms\"")+
 		`resource "terraform_data" "record" { input = ovirt_vm.late.ip_address }`).
-		ExpectWarning(`VM "silent" runs, but did not report an address`, "waiting for a usable IP address").ExpectNoWarning(`"late"`)
+		ExpectWarning(`VM "silent" runs, but did not report an address`, "waiting for a usable IP address").
+		ExpectNoWarning(`"late"`)
 	if record := r.Attr("terraform_data.record", "output.value"); !strings.HasPrefix(record, "10.") {
 		t.Errorf("the record has the address %q", record)
 	}

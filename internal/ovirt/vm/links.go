@@ -121,7 +121,8 @@ func (p *plan) checkLayouts(ctx context.Context, client *engine.Client, bound bi
 		if w := p.want.Disks[key]; w.Format.Unknown || w.Sparse.Unknown || w.Domain.Unknown || !w.Sparse.Set {
 			continue
 		}
-		summary := fmt.Sprintf("Disk %q of %s cannot have format = %q with sparse = %t", key, p.want.title(), d.Format, d.Sparse)
+		summary := fmt.Sprintf("Disk %q of %s cannot have format = %q with sparse = %t",
+			key, p.want.title(), d.Format, d.Sparse)
 		if d.Format == formatCow && !d.Sparse {
 			p.refuse(at, summary, `A cow disk is always sparse. Set format = "raw", or leave sparse out.`)
 		}

@@ -61,7 +61,8 @@ func (n NIC) stray() bool { return n.Key == "" && !n.Inherited }
 
 func (n *NIC) read(doc wire.Object) {
 	n.ID, n.Name, n.Deleted = doc.String("id"), doc.String("name"), false
-	n.Profile, n.Interface, n.MAC = doc.String("vnic_profile.id"), doc.String("interface"), mac.Normalize(doc.String("mac.address"))
+	n.Profile, n.Interface = doc.String("vnic_profile.id"), doc.String("interface")
+	n.MAC = mac.Normalize(doc.String("mac.address"))
 	n.Plugged, n.Linked = doc.Bool("plugged"), doc.Bool("linked")
 }
 

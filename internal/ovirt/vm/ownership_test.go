@@ -129,7 +129,8 @@ func TestProtectionFromATemplateComesLast(t *testing.T) {
 func TestImportCommandServesOutputsAndOwnsOnlyWhatIsDeclared(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(withData+withNIC, `output "ids" { value = [ovirt_vm.web.disks["data"].id, ovirt_vm.web.nics["nic1"].id] }`).Apply()
+	const output = `output "ids" { value = [ovirt_vm.web.disks["data"].id, ovirt_vm.web.nics["nic1"].id] }`
+	r.web(withData+withNIC, output).Apply()
 	g := r.guest("web")
 	undeclared := g.attachByHand("undeclared")
 	r.Forget(g.address())

@@ -74,7 +74,9 @@ func (p *plan) checkPermitted() {
 		hidden = append(hidden, "host_id")
 	}
 	if len(hidden) > 0 {
-		p.diags.AddAttributeError(path.Root(hidden[0]), fmt.Sprintf("Only an administrator can set %s of %s", strings.Join(hidden, ", "), p.want.title()),
-			"The engine hides these from other logins, so they could be neither checked nor repaired. Leave them out, or log in with an administrator's role.")
+		summary := fmt.Sprintf("Only an administrator can set %s of %s", strings.Join(hidden, ", "), p.want.title())
+		p.diags.AddAttributeError(path.Root(hidden[0]), summary,
+			"The engine hides these from other logins, so they could be neither checked nor repaired. "+
+				"Leave them out, or log in with an administrator's role.")
 	}
 }

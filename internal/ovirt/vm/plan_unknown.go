@@ -116,7 +116,9 @@ func (p *plan) unknownMove() string {
 	for _, key := range slices.Sorted(maps.Keys(p.want.Disks)) {
 		w := p.want.Disks[key]
 		_, hasDisk := bound.disks[key]
-		if w.Unknown || w.Domain.Unknown && (hasDisk || w.DiskID.given()) || w.Domain.given() && bound.undecidedKey(key, p.want) {
+		unknownTarget := w.Domain.Unknown && (hasDisk || w.DiskID.given())
+		unknownDisk := w.Domain.given() && bound.undecidedKey(key, p.want)
+		if w.Unknown || unknownTarget || unknownDisk {
 			return diskPath(key)
 		}
 	}

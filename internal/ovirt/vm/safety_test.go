@@ -163,7 +163,8 @@ func TestS06Import(t *testing.T) {
 
 	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().ExpectError(`"mistyped"`, "thin_data", "undeclared")
 	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).TryPlan().ExpectError("would delete its data", "thin_data")
-	r.Converge(config + imports).ExpectActions(map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "update"}).ExpectNoWarning()
+	updates := map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "update"}
+	r.Converge(config + imports).ExpectActions(updates).ExpectNoWarning()
 	r.engine.ExpectNoWrites()
 	thin.states(facts{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
 

@@ -55,7 +55,8 @@ func TestCopyOfASnapshot(t *testing.T) {
 	r.Converge(source + r.resource("web", body+`snapshot_id = "$snapshot"`))
 	g := r.guest("web")
 	g.holds(facts{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.source_data.provisioned_size": 2 * gib})
-	r.Configure(source+r.resource("web", body+`snapshot_id = "$data"`)).Plan().ExpectOnly(g.address(), "replace").ExpectWarning("to change snapshot_id")
+	r.Configure(source+r.resource("web", body+`snapshot_id = "$data"`)).Plan().ExpectOnly(g.address(), "replace").
+		ExpectWarning("to change snapshot_id")
 	r.Configure(source+r.resource("web", body)).Apply().ExpectOnly(g.address(), "update")
 	r.Destroy()
 	r.count("/disks", 1)
