@@ -186,7 +186,7 @@ var lifeCycles = []acctest.LifeCycle{
 	{
 		Type: "ovirt_scheduling_policy", Path: "/schedulingpolicies/{id}?follow=filters,weights,balances",
 		Created: members{"filters.filter.#": "1", "weights.weight.0.factor": "2", "balances.balance.0.id": "{balance_unit_id}"},
-		Edits:   []string{"= 2", "= 3", "balance_unit_id", "# balance_unit_id"},
+		Edits:   []string{"= 2", "= 3", "balance_unit_id", "# balance_unit_id", `HighUtilization = "75"`, ""},
 		Updated: members{"filters.filter.#": "1", "weights.weight.0.factor": "3", "balances.balance": ""},
 		Drift:   calls{{Method: "DELETE", Path: "/schedulingpolicies/{id}/filters/{filter.0.scheduling_policy_unit_id}"}},
 		Data: sources{

@@ -74,7 +74,7 @@ cluster_network:
   usages: The network's roles in the cluster, of `management`, `display`, `migration`, `gluster` and `default_route`. Giving it one takes that from the network that had it.
 
 datacenter:
-  .: A data center, whose clusters share storage and networks. The engine gives it a network `ovirtmgmt` and a quota `Default`.
+  .: A data center, whose clusters share storage and networks. The engine gives it a network `ovirtmgmt` and a quota `Default`. It can be destroyed only when no storage domain is attached to it.
   compatibility_version: The level of features, such as `"4.7"`, which none of its clusters may be below. The engine's newest unless set.
   local: Whether it has one host with local storage, instead of shared storage.
   quota_mode: Whether quotas are ignored (`disabled`), only logged (`audit`) or enforced (`enabled`).
