@@ -18,6 +18,7 @@
       # These need a sibling that may be undeclared, and an update can send the engine's value of it.
       after_create: [fencing_policy_skip_if_connectivity_broken_threshold, log_max_memory_used_threshold]
       needs:
+        serial_number_policy=custom|host|vm: [serial_number_value]
         migration_bandwidth_assignment_method=custom: [migration_bandwidth_custom_value]
         migration_parallel_migrations_policy=custom: [migration_custom_parallel_migrations]
       attributes:

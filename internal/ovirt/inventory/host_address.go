@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -74,6 +75,10 @@ func validateHostNetwork(config tfvalue.Object, diags *diag.Diagnostics) {
 				diags.AddAttributeError(path.Root(name), name+" needs a static address", fmt.Sprintf("Set %s = %q, or remove %s.", protocol, staticProtocol, name))
 			}
 		}
+	}
+	if prefix := config.String("ipv6_netmask"); strings.Trim(prefix, "0123456789") != "" {
+		diags.AddAttributeError(path.Root("ipv6_netmask"), "Invalid ipv6_netmask",
+			fmt.Sprintf(`%q is not a prefix length. Write a number such as "64".`, prefix))
 	}
 	if config.Known("bond_options") && config.Null("bond_slaves") {
 		diags.AddAttributeError(path.Root("bond_options"), "bond_options needs bond_slaves", "Name the bond's interfaces in bond_slaves.")

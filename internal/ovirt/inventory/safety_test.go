@@ -121,10 +121,12 @@ resource "ovirt_host_network" "n" {
   interface          = "eth1"
   address            = "192.0.2.1"
   ipv6_boot_protocol = "static"
+  ipv6_netmask       = "/64"
 }`).TryPlan()
 	for _, words := range []string{
 		"vm_id conflicts with cluster_id", "exactly one of user_id, group_id", "quota_id needs data_center_id", `auto_sync conflicts with type = "foreman"`,
 		"not a version", "Missing lun_ids", "address needs a static address", "Missing ipv6_address",
+		"not a prefix length",
 	} {
 		result.ExpectError(words)
 	}

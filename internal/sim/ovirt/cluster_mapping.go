@@ -31,7 +31,7 @@ func (c *call) mapCluster(ch change) error {
 	} else {
 		ch.set(sources, []string{"urandom"})
 	}
-	if ch.is("serial_number.policy", "none") {
+	if ch.is("serial_number.policy", "", "none") {
 		ch.drop("serial_number")
 	}
 	c.mapSchedulingProperties(ch)

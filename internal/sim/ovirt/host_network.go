@@ -200,9 +200,11 @@ func (c *call) putAttachment(l layout, sent doc) error {
 	if err != nil {
 		return bad("The network %s does not exist.", cmp.Or(reference.str("id"), reference.str("name")))
 	}
+	// Without an id, setupnetworks changes the attachment that the network already has.
+	repeated := existing == nil && l.attachments[network.id] != nil && c.operation == "add"
 	err = cmp.Or(
 		badIf(existing != nil && !existing.is("network.id", network.id), "The network of an attachment cannot be changed."),
-		conflictIf(existing == nil && l.attachments[network.id] != nil, "Network %s is already attached to the Host. Give the id of its attachment.", network.name()),
+		conflictIf(repeated, "Network %s is already attached to the Host. Give the id of its attachment.", network.name()),
 		badIf(l.host.linked("cluster", clusters).child(clusterNetworks, network.id) == nil, "Network %s does not exist in the Host's cluster.", network.name()),
 		badIf(network.has("external_provider"), "The external network %s cannot be attached to a Host.", network.name()),
 	)
@@ -228,6 +230,9 @@ func checkAssignment(assignment doc) error {
 	_, addressErr := netip.ParseAddr(assignment.str("ip.address"))
 	_, maskErr := netip.ParseAddr(assignment.str("ip.netmask"))
 	_, prefixErr := strconv.ParseUint(assignment.str("ip.netmask"), 10, 8)
+	if assignment.is("ip.version", "v6") && prefixErr != nil {
+		return rejected("Invalid value", "IPv6 prefix has to be integer number.")
+	}
 	return badIf(addressErr != nil || (maskErr != nil && prefixErr != nil), "The static boot protocol needs a valid address and netmask.")
 }
 

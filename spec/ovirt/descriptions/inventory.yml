@@ -247,7 +247,7 @@ user:
 vm_pool:
   .: A pool of like VMs that users borrow. The engine makes the VMs, and **deletes them with the pool**.
   name: The name. The VMs are `<name>-1` and so on, or have their number in place of a run of `?`.
-  template_id: The id of the template, which cannot be `Blank`. It can change only to another version of the same template.
+  template_id: The id of the template, which cannot be `Blank`. It can change only to another version of the same template, and the engine then makes each VM again with new disks.
   size: The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.
   type: Whether a VM returns to the pool by itself when its user shuts it down.
   stateful: Whether a VM keeps its disks' changes from one user to the next.
