@@ -113,7 +113,9 @@ func (c *numberChecker) ValidateEphemeralResourceConfig(
 }
 
 // badNumbers leaves an unknown type and an unreadable configuration to the framework.
-func badNumbers(ctx context.Context, schemaType func() attr.Type, config *tfprotov6.DynamicValue) []*tfprotov6.Diagnostic {
+func badNumbers(
+	ctx context.Context, schemaType func() attr.Type, config *tfprotov6.DynamicValue,
+) []*tfprotov6.Diagnostic {
 	if schemaType == nil || config == nil {
 		return nil
 	}
@@ -152,10 +154,11 @@ func numberProblem(at *tftypes.AttributePath, typ attr.Type, v tftypes.Value) *t
 	attribute := strings.TrimPrefix(name.String(), ".")
 	var number big.Float
 	_ = v.As(&number) // the caller has checked that it is a known number
-	detail := fmt.Sprintf("%s is out of range for %s. Write a number that the setting can have.", number.Text('g', 10), attribute)
+	detail := fmt.Sprintf("%s is out of range for %s. Write a number that the setting can have.",
+		number.Text('g', 10), attribute)
 	if typ.Equal(types.Int64Type) && !number.IsInt() && !number.IsInf() {
-		detail = fmt.Sprintf("%s takes a whole number, but the value is %s. Round it, for example with floor() or ceil().",
-			attribute, number.Text('g', 10))
+		detail = fmt.Sprintf("%s takes a whole number, but the value is %s. "+
+			"Round it, for example with floor() or ceil().", attribute, number.Text('g', 10))
 	}
 	// The protocol cannot address an element of a set, so the diagnostic points at the set.
 	steps := at.Steps()

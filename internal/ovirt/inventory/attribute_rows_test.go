@@ -84,6 +84,8 @@ resource "ovirt_cluster" "other" {
 }
 `
 
+const ownMACRange = `ranges = [{ from = "02-00-01-NUMBER-00-00", to = "0200.01NUMBER.00ff" }]`
+
 var attributeRows = []attributeRow{
 	{typeName: "affinity_group", fixed: "cluster_id = local.cluster", edits: edits{
 		"name": renamed, "description": reworded, "priority": {"2", "3"}, "enforcing": switchedOff,
@@ -126,10 +128,12 @@ var attributeRows = []attributeRow{
 		"migration_custom_parallel_migrations":  {"2", "4"},
 		"migration_encrypted":                   texts("true", "false"),
 		"migration_parallel_migrations_policy":  texts("custom", "auto"),
-		"migration_policy_id":                   texts("80554327-0569-496b-bdeb-fcbbf52b827c", "a7aeedb2-8d66-4e51-bb22-32595027ce71"),
+		"migration_policy_id":                   migrationPolicies,
 
-		"required_rng_sources":         {`["hwrng"]`, `[]`},
-		"scheduling_policy_id":         {"data.ovirt_scheduling_policy.even.id", "data.ovirt_scheduling_policy.saving.id"},
+		"required_rng_sources": {`["hwrng"]`, `[]`},
+		"scheduling_policy_id": {
+			"data.ovirt_scheduling_policy.even.id", "data.ovirt_scheduling_policy.saving.id",
+		},
 		"scheduling_policy_properties": {`{ HighUtilization = "70" }`, `{ HighUtilization = "60" }`},
 		"serial_number_policy":         texts("custom", "none"),
 		"serial_number_value":          reworded,
@@ -159,12 +163,16 @@ var attributeRows = []attributeRow{
 	}},
 	{
 		typeName: "host",
-		fixed:    `address = "NAME.example.test"` + "\nport = 54322\nroot_password = \"secret\"\ncluster_id = ovirt_cluster.other.id",
+		fixed: `address = "NAME.example.test"` +
+			"\nport = 54322\nroot_password = \"secret\"\ncluster_id = ovirt_cluster.other.id",
 		edits: edits{
 			"name": renamed, "comment": reworded, "display_address": reworded, "os_custom_kernel_cmdline": reworded,
-			"external_host_provider_id":             {"ovirt_external_provider.two[0].id", "ovirt_external_provider.two[1].id"},
+			"external_host_provider_id": {
+				"ovirt_external_provider.two[0].id", "ovirt_external_provider.two[1].id",
+			},
 			"power_management_automatic_pm_enabled": switchedOn, "power_management_kdump_detection": switchedOn,
-			"spm_priority": {"2", "7"}, "ssh_port": {"2222", "2223"}, "vgpu_placement": texts("separated", "consolidated"),
+			"spm_priority": {"2", "7"}, "ssh_port": {"2222", "2223"},
+			"vgpu_placement": texts("separated", "consolidated"),
 		},
 	},
 	{typeName: "host_pm", fixed: "host_id = local.host\npassword = \"secret\"", edits: edits{
@@ -178,7 +186,7 @@ var attributeRows = []attributeRow{
 		"migration_downtime": {"100", "200"}, "os_boot_devices": {`["network", "hd"]`, `["cdrom"]`},
 		"placement_policy_affinity": texts("user_migratable", "pinned"), "usb_enabled": switchedOff,
 	})},
-	{typeName: "mac_pool", fixed: `ranges = [{ from = "02-00-01-NUMBER-00-00", to = "0200.01NUMBER.00ff" }]`, edits: edits{
+	{typeName: "mac_pool", fixed: ownMACRange, edits: edits{
 		"name": renamed, "description": reworded, "allow_duplicates": switchedOff,
 	}},
 	{typeName: "network", fixed: "data_center_id = local.data_center", edits: edits{
@@ -189,14 +197,16 @@ var attributeRows = []attributeRow{
 	qosRow("cpu", edits{"description": reworded, "cpu_limit": {"10", "20"}}),
 	qosRow("storage", edits{"max_iops": doubled, "max_throughput": doubled}),
 	qosRow("storage", edits{
-		"max_read_iops": doubled, "max_write_iops": doubled, "max_read_throughput": doubled, "max_write_throughput": doubled,
+		"max_read_iops": doubled, "max_write_iops": doubled,
+		"max_read_throughput": doubled, "max_write_throughput": doubled,
 	}),
 	qosRow("network", edits{
 		"inbound_average": halved, "inbound_peak": doubled, "inbound_burst": doubled,
 		"outbound_average": halved, "outbound_peak": doubled, "outbound_burst": doubled,
 	}),
 	qosRow("hostnetwork", edits{
-		"outbound_average_linkshare": doubled, "outbound_average_realtime": halved, "outbound_average_upperlimit": doubled,
+		"outbound_average_linkshare": doubled, "outbound_average_realtime": halved,
+		"outbound_average_upperlimit": doubled,
 	}),
 	{typeName: "quota", fixed: "data_center_id = local.data_center", edits: edits{
 		"name": renamed, "description": reworded, "cluster_hard_limit_pct": halved, "cluster_soft_limit_pct": halved,
@@ -268,9 +278,10 @@ var followers = map[string][]string{
 }
 
 var (
-	urls    = texts("https://a.example.test", "https://b.example.test")
-	doubled = [2]string{"30", "60"}
-	halved  = [2]string{"30", "15"}
+	urls              = texts("https://a.example.test", "https://b.example.test")
+	migrationPolicies = texts("80554327-0569-496b-bdeb-fcbbf52b827c", "a7aeedb2-8d66-4e51-bb22-32595027ce71")
+	doubled           = [2]string{"30", "60"}
+	halved            = [2]string{"30", "15"}
 )
 
 func qosOfType(qosType string) [2]string {
@@ -287,7 +298,8 @@ func withHardware(others edits) edits {
 	maps.Copy(others, edits{
 		"name": renamed, "description": reworded,
 		"cpu_cores": {"2", "3"}, "cpu_sockets": {"2", "3"}, "cpu_threads": {"2", "1"},
-		"memory": texts("3GiB", "4GiB"), "guaranteed_memory": texts("2GiB", "1GiB"), "maximum_memory": texts("6GiB", "8GiB"),
+		"memory": texts("3GiB", "4GiB"), "guaranteed_memory": texts("2GiB", "1GiB"),
+		"maximum_memory": texts("6GiB", "8GiB"),
 	})
 	return others
 }

@@ -76,7 +76,8 @@ func TestDataCenterDoesNotTakeItsLastDomainWithIt(t *testing.T) {
 	w.Apply()
 	dataCenter := w.Attr("ovirt_datacenter.d", "id")
 	cluster := e.Write("POST", "/clusters", body("name", "c", "data_center.id", dataCenter)).String("id")
-	e.Write("POST", "/hosts", body("name", "h", "address", "h.example.test", "root_password", "p", "cluster.id", cluster))
+	e.Write("POST", "/hosts", body("name", "h", "address", "h.example.test", "root_password", "p",
+		"cluster.id", cluster))
 	domain := e.Write("POST", "/storagedomains", body("name", "last", "type", "data", "host.name", "h",
 		"storage.type", "nfs", "storage.address", "nfs.example.test", "storage.path", "/last")).String("id")
 	attached := "/datacenters/" + dataCenter + "/storagedomains"

@@ -19,6 +19,7 @@ func TestGeneratedConfigurationImportsWithoutChanges(t *testing.T) {
 	role := e.List("/roles")[1].String("id")
 	agent := add("/hosts/"+host+"/fenceagents",
 		"type", "ipmilan", "address", "192.0.2.1", "username", "u", "password", "p", "order", 1, "port", 623)
+	qos := add("/datacenters/"+dataCenter+"/qoss", "name", "q", "type", "storage")
 	ids := map[string][]string{
 		"affinity_group":     {cluster + "/" + add("/clusters/"+cluster+"/affinitygroups", "name", "g")},
 		"affinity_label":     {add("/affinitylabels", "name", "l")},
@@ -38,7 +39,7 @@ func TestGeneratedConfigurationImportsWithoutChanges(t *testing.T) {
 		"network":            {network},
 		"nic":                {vm + "/" + add("/vms/"+vm+"/nics", "name", "n", "vnic_profile.id", e.IDs.BackendProfile)},
 		"permission":         {add("/clusters/"+cluster+"/permissions", "role.id", role, "user.id", user)},
-		"qos":                {dataCenter + "/" + add("/datacenters/"+dataCenter+"/qoss", "name", "q", "type", "storage")},
+		"qos":                {dataCenter + "/" + qos},
 		"quota":              {dataCenter + "/" + add("/datacenters/"+dataCenter+"/quotas", "name", "q")},
 		"role":               {role},
 		"scheduling_policy":  {e.List("/schedulingpolicies")[0].String("id")},

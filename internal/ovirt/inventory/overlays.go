@@ -33,7 +33,9 @@ func Overlays() engine.Overlays {
 		},
 		"snapshot": {
 			DestroyEffects: snapshotRemovalEffects,
-			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(snapshots{plain, c}) },
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return c.QueuedByVM(snapshots{plain, c})
+			},
 		},
 		"storage_domain": {
 			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return domains{plain, c} },

@@ -43,5 +43,6 @@ func (s schedulingPolicies) Update(ctx context.Context, req *generic.Request) er
 func changesCollection(req *generic.Request) bool {
 	isCollection := func(f generic.Field) bool { return f.Collection != nil }
 	isSet := func(f generic.Field) bool { return req.Body.Has(f.Wire) }
-	return slices.ContainsFunc(req.Cleared, isCollection) || slices.ContainsFunc(req.Type.Fields.Where(isCollection), isSet)
+	return slices.ContainsFunc(req.Cleared, isCollection) ||
+		slices.ContainsFunc(req.Type.Fields.Where(isCollection), isSet)
 }

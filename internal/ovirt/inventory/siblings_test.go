@@ -41,13 +41,15 @@ func TestSettingsThatDependOnOthers(t *testing.T) {
 		"log_max_memory_used_threshold": "70", "fencing_policy.skip_if_connectivity_broken.threshold": "25",
 	})
 
-	e.Write("PUT", cluster, body("migration.bandwidth.assignment_method", "custom", "migration.bandwidth.custom_value", 1))
+	e.Write("PUT", cluster,
+		body("migration.bandwidth.assignment_method", "custom", "migration.bandwidth.custom_value", 1))
 	edited := acctest.Edit(t, dependentSettings,
 		"unit.cpu.id", "unit.guests.id", `HighUtilization = "75"`, `HighVmCount = "20"`,
 		`, CpuOverCommitDurationMinutes = "5"`, "", "= 70\n", "= 70\nmigration_bandwidth_custom_value = 200\n")
 	w.Converge(edited).ExpectWarning("keeps CpuOverCommitDurationMinutes")
 	expect(t, e, cluster, members{"migration.bandwidth.custom_value": "200"})
-	properties := e.Get("/schedulingpolicies/" + w.Attr("ovirt_scheduling_policy.p", "id")).Objects("properties.property")
+	policy := e.Get("/schedulingpolicies/" + w.Attr("ovirt_scheduling_policy.p", "id"))
+	properties := policy.Objects("properties.property")
 	if len(properties) != 1 || properties[0].String("name") != "HighVmCount" {
 		t.Errorf("the policy's properties are %v, want HighVmCount alone", properties)
 	}

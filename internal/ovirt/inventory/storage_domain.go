@@ -220,7 +220,8 @@ func (s domains) workingHost(ctx context.Context, preferredID, dataCenterID stri
 	}
 	clusters, err := s.client.List(ctx, engine.Call{Op: "ListDataCenterClusters", Args: []string{dataCenterID}})
 	for _, host := range up {
-		if slices.ContainsFunc(clusters, func(c wire.Object) bool { return c.String("id") == host.String("cluster.id") }) {
+		hasHost := func(cluster wire.Object) bool { return cluster.String("id") == host.String("cluster.id") }
+		if slices.ContainsFunc(clusters, hasHost) {
 			return host.String("id"), nil
 		}
 	}

@@ -77,7 +77,7 @@ func describeClusterResource() *generic.Type {
 			{Name: "scheduling_policy_id", Type: tftypes.String, Wire: "scheduling_policy.id"},
 			{Name: "scheduling_policy_properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "custom_scheduling_policy_properties.property", Repeated: true, Codec: "named", Volatile: true, Merged: true},
 			{Name: "serial_number_policy", Type: tftypes.String, Absent: "none", Wire: "serial_number.policy"},
-			{Name: "serial_number_value", Type: tftypes.String, Wire: "serial_number.value"},
+			{Name: "serial_number_value", Type: tftypes.String, Wire: "serial_number.value", Needs: []generic.Requirement{generic.Requirement{Attribute: "serial_number_policy", Values: []string{"custom", "host", "vm"}}}},
 			{Name: "switch_type", Type: tftypes.String, Wire: "switch_type"},
 			{Name: "threads_as_cores", Type: tftypes.Bool, Wire: "threads_as_cores", Kind: generic.Boolean},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
@@ -411,7 +411,7 @@ func schemaOfClusterResource(ctx context.Context) schema.Schema {
 			"serial_number_value": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The serial number of VMs, when the policy is `custom`.",
+				MarkdownDescription: "The serial number of VMs, when the policy is `custom`. Needs `serial_number_policy = \"custom\" or \"host\" or \"vm\"`.",
 			},
 			"switch_type": schema.StringAttribute{
 				Optional:            true,

@@ -127,6 +127,6 @@ func schemaOfDatacenterResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A data center, whose clusters share storage and networks. The engine gives it a network `ovirtmgmt` and a quota `Default`.",
+		MarkdownDescription: "A data center, whose clusters share storage and networks. The engine gives it a network `ovirtmgmt` and a quota `Default`. It can be destroyed only when no storage domain is attached to it.",
 	}
 }

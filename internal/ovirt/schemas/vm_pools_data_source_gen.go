@@ -134,7 +134,7 @@ func schemaOfVMPoolsDataSource(ctx context.Context) schema.Schema {
 						},
 						"template_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The id of the template, which cannot be `Blank`. It can change only to another version of the same template.",
+							MarkdownDescription: "The id of the template, which cannot be `Blank`. It can change only to another version of the same template, and the engine then makes each VM again with new disks.",
 						},
 						"type": schema.StringAttribute{
 							Computed:            true,

@@ -159,12 +159,14 @@ func (c *call) addDisk(vm *object) (*object, error) {
 func (c *call) checkChosenIDs(diskID, imageID string) error {
 	if imageID != "" {
 		repeated := len(c.where(disks, "image_id", imageID)) > 0
-		if err := cmp.Or(checkID(imageID), conflictIf(repeated, "One of the Template Images already exists.")); err != nil {
+		err := cmp.Or(checkID(imageID), conflictIf(repeated, "One of the Template Images already exists."))
+		if err != nil {
 			return err
 		}
 	}
 	if existing := c.find(disks, diskID); existing != nil && (c.atLeast(5, 2) || c.body.has("lun_storage")) {
-		return conflict("The selected disk ID: %s is already used by the following existing disk: %s.", diskID, existing.name())
+		return conflict("The selected disk ID: %s is already used by the following existing disk: %s.",
+			diskID, existing.name())
 	}
 	return nil
 }

@@ -13,7 +13,8 @@ func TestClusterUpdateResetsOrIgnoresMembersSentAlone(t *testing.T) {
 	e := start(t)
 	const update = "PUT /clusters/<cluster>"
 	e.ok(update, `{"fencing_policy":{"enabled":false},"memory_policy":{"transparent_hugepages":{"enabled":false}}}`)
-	e.ok(update, `{"fencing_policy":{"skip_if_gluster_bricks_up":true},"memory_policy":{"over_commit":{"percent":150}}}`).
+	e.ok(update, `{"fencing_policy":{"skip_if_gluster_bricks_up":true},`+
+		`"memory_policy":{"over_commit":{"percent":150}}}`).
 		has("fencing_policy.enabled=true", "memory_policy.transparent_hugepages.enabled=true")
 	e.do(update, `{"fencing_policy":{"skip_if_connectivity_broken":{"threshold":25}}}`).is(500)
 	e.ok(update, `{"log_max_memory_used_threshold":50,"migration":{"bandwidth":{"custom_value":5}}}`).

@@ -48,13 +48,14 @@ func unitCollection(k *kind, unitType string, defaults doc) *collection {
 			if k == policyBalances {
 				replaced = first(ch.parent.list(k))
 			}
+			known := append(knownProperties(ch.parent, replaced), unitProperties[unit.name()]...)
 			return cmp.Or(
 				notBuiltIn(ch.parent.doc),
 				badIf(!unit.is("type", unitType), "The policy unit is not of the type %s.", unitType),
 				badIf(ch.parent.child(k, unit.id) != nil, "The policy already has this unit."),
 				badIf(ch.num("position") != 0 && len(having(ch.parent.list(k), "position", ch.str("position"))) > 0, "Only one filter can be first, and one last."),
 				badIf(ch.has("factor") && ch.num("factor") < 1, "The factor of a weight must be positive."),
-				checkProperties(ch.parent.doc, append(knownProperties(ch.parent, replaced), unitProperties[unit.name()]...)),
+				checkProperties(ch.parent.doc, known),
 			)
 		},
 		stored: func(_ *call, added *object, _ change) {

@@ -52,7 +52,8 @@ func domainDiskCollection() *collection {
 
 func viewAttachedDomain(c *call, domain *object, d doc) {
 	used := domainCapacity - freeSpace(domain)
-	if d.with(doc{"available": freeSpace(domain), "used": used, "committed": used}); domain.has("data_center") && !c.filtered {
+	d.with(doc{"available": freeSpace(domain), "used": used, "committed": used})
+	if domain.has("data_center") && !c.filtered {
 		d.set("data_centers.data_center", []doc{domain.sub("data_center")})
 	}
 }

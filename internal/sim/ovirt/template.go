@@ -232,7 +232,8 @@ func dropTemplateCopy(c *call, attachment *object) error {
 
 // instanceTypeMembers are the settings that an instance type has.
 var instanceTypeMembers = slices.Concat(instanceTypeSettings, deviceSettings, []string{
-	"id", "name", "description", "status", "creation_time", "memory_policy", "migration", "placement_policy", "os.boot", "usb", "_graphics",
+	"id", "name", "description", "status", "creation_time", "memory_policy", "migration", "placement_policy",
+	"os.boot", "usb", "_graphics",
 	"display.monitors", "display.smartcard_enabled", "custom_cpu_model", "custom_emulated_machine",
 })
 

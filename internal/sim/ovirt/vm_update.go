@@ -11,7 +11,8 @@ var (
 	immediateSettings = []string{
 		"name", "description", "comment", "os.type", "delete_protected", "high_availability", "placement_policy",
 		"initialization", "cpu_profile", "quota", "instance_type", "migration", "migration_downtime", "tunnel_migration",
-		"display.disconnect_action", "display.disconnect_action_delay", "large_icon", "small_icon", "use_latest_template_version", "_cd",
+		"display.disconnect_action", "display.disconnect_action_delay", "large_icon", "small_icon",
+		"use_latest_template_version", "_cd",
 	}
 	// hotSettings can be changed on a running VM by a plain PUT.
 	hotSettings = []string{"cpu.topology.sockets", "memory", "memory_policy.guaranteed", "lease"}
