@@ -2,10 +2,12 @@ package inventory_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -85,4 +87,28 @@ func TestDataCenterDoesNotTakeItsLastDomainWithIt(t *testing.T) {
 	e.Write("POST", attached+"/"+domain+"/deactivate", nil)
 	w.TryApply("-destroy").ExpectError(`"last" is still attached`)
 	expectCount(t, e, attached, 1)
+}
+
+func TestHostNetworkThatSomeoneElseAttachedIsNotTakenAfterALostResponse(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	network := e.Write("POST", "/networks", body("name", "shared", "data_center.id", e.IDs.DataCenter)).String("id")
+	e.Write("POST", "/clusters/"+e.IDs.Cluster+"/networks", body("id", network, "required", false))
+	theirs := fmt.Sprintf(`{"network":{"id":%q},"host_nic":{"name":"eth3"}}`, network)
+	e.Inject(server.Rule{Path: "/setupnetworks$", Fault: func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if _, err := e.Do("POST", "/hosts/"+e.IDs.Host1+"/networkattachments", theirs); err != nil {
+			t.Error(err)
+		}
+		server.Disconnect()(w, r, next)
+	}})
+	w := e.Workspace().Configure(fmt.Sprintf(`
+resource "ovirt_host_network" "n" {
+  host_id    = %q
+  network_id = %q
+  interface  = "eth2"
+}`, e.IDs.Host1, network))
+	w.TryApply().ExpectError("import", e.IDs.Host1+"/"+network)
+	if state := w.Resources(); len(state) > 0 {
+		t.Errorf("state holds %v, want nothing", state)
+	}
 }

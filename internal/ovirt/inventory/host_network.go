@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -73,11 +72,11 @@ func (s hostNetworks) Create(ctx context.Context, req *generic.Request) (wire.Ob
 	hostID := req.Values.String("host_id")
 	err := locked(ctx, s.client, hostID, func() error {
 		if _, err := attached(ctx); err == nil {
-			return fmt.Errorf("the host has this network already; import it with the id %s/%s", hostID, req.Values.String("network_id"))
+			return &generic.ExistsError{}
 		} else if !errors.Is(err, engine.ErrNotFound) {
 			return err
 		}
-		return s.setUp(ctx, req, attaching(req), attached)
+		return s.setUp(ctx, req, attaching(req), s.findOwnAttachment(req))
 	})
 	if err != nil {
 		return nil, err
@@ -88,6 +87,18 @@ func (s hostNetworks) Create(ctx context.Context, req *generic.Request) (wire.Ob
 		return wire.Object{}, err
 	}
 	return attachment, nil
+}
+
+// findOwnAttachment looks for the result of a create whose response was lost. An attachment only
+// links a network to an interface, so one that links it to another interface is someone else's.
+func (s hostNetworks) findOwnAttachment(req *generic.Request) engine.Look {
+	return func(ctx context.Context) (wire.Object, error) {
+		attachment, err := s.Read(ctx, req)
+		if err == nil && attachment.String("interface") != req.Values.String("interface") {
+			return nil, &generic.ExistsError{AfterLostResponse: true}
+		}
+		return attachment, err
+	}
 }
 
 func (s hostNetworks) Update(ctx context.Context, req *generic.Request) error {

@@ -145,7 +145,8 @@ func TestLoginThatIsNoAdministrator(t *testing.T) {
 	e.newVM("")
 	user := e.loggedInAs(e.AddUser("tenant")["OVIRT_USERNAME"])
 	user.get("/vms").has("vm.#=0")
-	user.get("/templates?follow=disk_attachments.disk").has("template.#=2", "template.1.disk_attachments.disk_attachment=-")
+	user.get("/templates?follow=disk_attachments.disk").
+		has("template.#=2", "template.1.disk_attachments.disk_attachment=-")
 	user.ok("POST /vms", vmBody("mine", "")).as("mine").has("placement_policy=-")
 	user.ok("POST /vms/<mine>/diskattachments", `{"interface":"virtio","disk":`+diskBody("data", `"format":"cow"`)+`}`)
 	user.ok("POST /vms/<mine>/nics", `{"name":"nic2","vnic_profile":{"id":"<backend>"}}`)
