@@ -11,6 +11,10 @@ resource "proxmox_virtual_environment_vm" "database" {
   name      = "database"
 
   disk {
+    interface = "scsi0"
+  }
+
+  disk {
     interface         = "scsi1"
     datastore_id      = proxmox_disk.database.datastore_id
     path_in_datastore = proxmox_disk.database.path_in_datastore

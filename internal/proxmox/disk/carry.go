@@ -57,7 +57,10 @@ func CarryEffects(volumes []string) effect.List {
 	var effects effect.List
 	for _, volume := range volumes {
 		for _, kind := range []effect.Kind{effect.Detach, effect.Migrate} {
-			effects = append(effects, effect.Effect{Kind: kind, ID: volume, Name: "standalone disk", Reason: "node_name"})
+			effects = append(
+				effects,
+				effect.Effect{Kind: kind, ID: volume, Name: "standalone disk", Reason: "node_name"},
+			)
 		}
 	}
 	return effects
@@ -74,7 +77,8 @@ func carriedUses(ctx context.Context, c *engine.Client, guest Guest) ([]string, 
 		volumes = append(volumes, use.Volume)
 	}
 	volumes, err = Carried(ctx, c, guest.Node, volumes)
-	return volumes, slices.DeleteFunc(uses, func(u engine.VolumeUse) bool { return !slices.Contains(volumes, u.Volume) }), err
+	staysBehind := func(u engine.VolumeUse) bool { return !slices.Contains(volumes, u.Volume) }
+	return volumes, slices.DeleteFunc(uses, staysBehind), err
 }
 
 // CheckCarry fails if a VM has standalone disks that cannot be taken to the target node safely.
@@ -96,7 +100,9 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 		return err
 	}
 	if config.Bool("protection") {
-		return errors.New("the VM is protected, so the disk cannot be detached for the move. Apply protection = false first")
+		return errors.New(
+			"the VM is protected, so the disk cannot be detached for the move. Apply protection = false first",
+		)
 	}
 	for _, volume := range volumes {
 		from := place{guest.Node, volume}
@@ -110,7 +116,10 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 		}
 		// The cluster would give the disk another name than the plan has.
 		if _, taken, err := c.Volume(ctx, target, volume); taken || err != nil {
-			return cmp.Or(err, fmt.Errorf("that node has another volume named %s. Move the disk by way of a shared storage", volume))
+			return cmp.Or(
+				err,
+				fmt.Errorf("that node has another volume named %s. Move the disk by way of a shared storage", volume),
+			)
 		}
 	}
 	query := engine.UseQuery{Node: guest.Node, Volumes: volumes, Except: engine.DiskOwner, Snapshots: true}
@@ -125,7 +134,13 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 
 // Carry runs migrate, which moves a VM to the target node, and takes the VM's standalone disks along.
 // If it has any, the VM must be stopped. After an error it has them again, unless that is [ErrDetached].
-func Carry(ctx context.Context, c *engine.Client, guest Guest, target string, migrate func(context.Context) error) error {
+func Carry(
+	ctx context.Context,
+	c *engine.Client,
+	guest Guest,
+	target string,
+	migrate func(context.Context) error,
+) error {
 	if guest.Node == target {
 		return migrate(ctx)
 	}
@@ -165,7 +180,13 @@ func Carry(ctx context.Context, c *engine.Client, guest Guest, target string, mi
 	return err
 }
 
-func carryJournal(ctx context.Context, c *engine.Client, guest Guest, volumes []string, uses []engine.VolumeUse) (journal, error) {
+func carryJournal(
+	ctx context.Context,
+	c *engine.Client,
+	guest Guest,
+	volumes []string,
+	uses []engine.VolumeUse,
+) (journal, error) {
 	j := journal{Node: guest.Node}
 	for _, volume := range volumes {
 		if err := effect.Check(ctx, effect.Migrate, volume); err != nil {
@@ -179,7 +200,10 @@ func carryJournal(ctx context.Context, c *engine.Client, guest Guest, volumes []
 		return j, err
 	}
 	if status.String("status") != "stopped" {
-		return j, fmt.Errorf("the VM must be shut down to take disk %s along, which the plan did not announce; plan again", volumes[0])
+		return j, fmt.Errorf(
+			"the VM must be shut down to take disk %s along, which the plan did not announce; plan again",
+			volumes[0],
+		)
 	}
 	config, err := c.Get(ctx, guest.vm().At("/config"), nil)
 	j.Boot = config.String("boot")

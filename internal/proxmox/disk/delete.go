@@ -18,7 +18,10 @@ func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
 	id, size := values.String("id"), values.Int("actual_size")*gibibyte
 	effects := effect.List{{Kind: effect.DeleteData, ID: id, Name: "the disk", Size: size}}
 	for _, a := range attachmentsOf(values) {
-		effects = append(effects, effect.Effect{Kind: effect.Detach, ID: a.slotID(), Name: a.slot + " of VM " + a.guestID()})
+		effects = append(
+			effects,
+			effect.Effect{Kind: effect.Detach, ID: a.slotID(), Name: a.slot + " of VM " + a.guestID()},
+		)
 	}
 	return append(effects, cleanupEffects(values)...)
 }
@@ -67,7 +70,8 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 		if use.Snapshot != "" || use.Guest.Kind != engine.QEMU {
 			return fmt.Errorf("%s has the disk, so nothing was deleted; remove that first", use)
 		}
-		if err := effect.Check(ctx, effect.Detach, attachment{guest: use.Guest.ID, slot: use.Slot}.slotID()); err != nil {
+		slot := attachment{guest: use.Guest.ID, slot: use.Slot}
+		if err := effect.Check(ctx, effect.Detach, slot.slotID()); err != nil {
 			return err
 		}
 	}
@@ -131,7 +135,11 @@ func detach(ctx context.Context, c *engine.Client, use engine.VolumeUse) error {
 		_, revertErr := c.Write(cleanupCtx, http.MethodPut, config, wire.Object{"revert": use.Slot})
 		err = errors.Join(err, revertErr)
 	}
-	text := fmt.Sprintf("VM %d still has the disk as %s; stop the VM, or remove the disk from it first", use.Guest.ID, use.Slot)
+	text := fmt.Sprintf(
+		"VM %d still has the disk as %s; stop the VM, or remove the disk from it first",
+		use.Guest.ID,
+		use.Slot,
+	)
 	// Not wrapped: no failure here means that the disk is gone.
 	if err = errors.Join(err, readErr); err != nil {
 		text += " (" + err.Error() + ")"

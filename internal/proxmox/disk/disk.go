@@ -75,7 +75,11 @@ func findStorage(ctx context.Context, c *engine.Client, node, id string) (_ engi
 func requireStorage(ctx context.Context, c *engine.Client, node, id string) (engine.Storage, error) {
 	storage, found, err := findStorage(ctx, c, node, id)
 	if err == nil && !found {
-		err = fmt.Errorf("node %q has no storage %q, or this login lacks Datastore.AllocateSpace on /storage/%[2]s", node, id)
+		err = fmt.Errorf(
+			"node %q has no storage %q, or this login lacks Datastore.AllocateSpace on /storage/%[2]s",
+			node,
+			id,
+		)
 	}
 	return storage, err
 }
@@ -197,11 +201,21 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 		leftovers = append(leftovers, id)
 	}
 	return wire.Object{
-		"id": found.volume, "storage": storage, "path_in_datastore": inStorage, "actual_node_name": found.node,
-		"name": cmp.Or(req.Values.String("name"), name), "file_format": found.listed.Format, "owner_id": found.listed.Owner,
+		"id":                found.volume,
+		"storage":           storage,
+		"path_in_datastore": inStorage,
+		"actual_node_name":  found.node,
+		"name": cmp.Or(
+			req.Values.String("name"),
+			name,
+		),
+		"file_format": found.listed.Format,
+		"owner_id":    found.listed.Owner,
 		// The size is a minimum: a disk that someone grew is accepted.
-		"size": min(actual, cmp.Or(values.Int("size"), actual)), "actual_size": actual,
-		"attachments": attachments, "leftovers": leftovers,
+		"size":          min(actual, cmp.Or(values.Int("size"), actual)),
+		"actual_size":   actual,
+		"attachments":   attachments,
+		"leftovers":     leftovers,
 		"tracked_since": cmp.Or(values.String("tracked_since"), formatTime(time.Now())),
 	}, nil
 }

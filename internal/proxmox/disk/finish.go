@@ -112,7 +112,8 @@ func (h *holder) deleteSpare(ctx context.Context, spare place) error {
 	if err != nil {
 		return err
 	}
-	if index := slices.IndexFunc(uses, func(u engine.VolumeUse) bool { return !u.Unused() || u.Snapshot != "" }); index >= 0 {
+	needsVolume := func(u engine.VolumeUse) bool { return !u.Unused() || u.Snapshot != "" }
+	if index := slices.IndexFunc(uses, needsVolume); index >= 0 {
 		engine.Warn(ctx, fmt.Sprintf("Volume %s was not deleted after its disk's move", spare.volume),
 			fmt.Sprintf("It is still in %s. Delete it when that no longer needs it.", uses[index]))
 		return nil

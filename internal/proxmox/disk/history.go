@@ -111,7 +111,10 @@ func parseMoves(node string, task engine.Task, log string) []loggedMove {
 	var moves []loggedMove
 	if target := targetLine.FindStringSubmatch(log); target != nil {
 		for _, line := range migratedLine.FindAllStringSubmatch(log, -1) {
-			moves = append(moves, loggedMove{started: task.StartTime(), from: place{node, line[1]}, to: place{target[1], line[2]}})
+			moves = append(
+				moves,
+				loggedMove{started: task.StartTime(), from: place{node, line[1]}, to: place{target[1], line[2]}},
+			)
 		}
 		return moves
 	}

@@ -183,7 +183,8 @@ func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlo
 			digest, changed = h.config.String("digest"), time.Now()
 		case time.Since(changed) > abandonedAfter:
 			return false, fmt.Errorf("the move of %s is not finished, and only one disk moves at a time. "+
-				"Wait for the run that moves it, or apply the configuration that has that disk again. Do not delete VM %s",
+				"Wait for the run that moves it, or apply the configuration that has that disk again. "+
+				"Do not delete VM %s",
 				h.journal.Disks[0].Source, holderID)
 		}
 		return false, nil
@@ -250,11 +251,20 @@ func (h *holder) create(ctx context.Context) error {
 		case err != nil:
 			return nil, err
 		case existing == nil:
-			return &request{http.MethodPost, engine.At("/nodes/{node}/qemu", h.journal.Node), wire.Object{
-				"vmid": engine.DiskOwner, "name": holderName, "description": holderNotice + string(text), "protection": true,
-			}}, nil
+			return &request{
+				http.MethodPost,
+				engine.At("/nodes/{node}/qemu", h.journal.Node),
+				wire.Object{
+					"vmid":        engine.DiskOwner,
+					"name":        holderName,
+					"description": holderNotice + string(text),
+					"protection":  true,
+				},
+			}, nil
 		case existing.journal.Token != h.journal.Token:
-			return nil, errors.New("another run has just begun to move a standalone disk; apply again when it has ended")
+			return nil, errors.New(
+				"another run has just begun to move a standalone disk; apply again when it has ended",
+			)
 		}
 		*h = *existing
 		return nil, nil
@@ -381,7 +391,11 @@ func (h *holder) remove(ctx context.Context) error {
 		return err
 	}
 	err = h.ensure(ctx, func() *request {
-		return &request{http.MethodDelete, h.guest.At(""), wire.Object{"destroy-unreferenced-disks": false, "purge": false}}
+		return &request{
+			http.MethodDelete,
+			h.guest.At(""),
+			wire.Object{"destroy-unreferenced-disks": false, "purge": false},
+		}
 	})
 	if errors.Is(err, errHolderGone) {
 		return nil

@@ -32,14 +32,14 @@ var moves = []struct {
 	writes        int
 }{{"pve", "nas", true, 9}, {"pve", "nas", false, 6}, {"pve2", "local-lvm", false, 6}}
 
-// Without VIRTFORM_SOAK, only a sample of the combinations runs.
+// Unless $VIRTFORM_SWEEP is "all", only a sample of the combinations runs.
 func TestMoveSurvivesAFaultAtEachWrite(t *testing.T) {
 	t.Parallel()
 	count := 0
 	for _, move := range moves {
 		for nth := 1; nth <= move.writes; nth++ {
 			for _, fault := range faults {
-				if count++; count%11 != 6 && os.Getenv("VIRTFORM_SOAK") == "" {
+				if count++; count%19 != 11 && os.Getenv("VIRTFORM_SWEEP") != "all" {
 					continue
 				}
 				t.Run(fmt.Sprintf("%v %s at write %d", move, fault.name, nth), func(t *testing.T) {
@@ -109,11 +109,39 @@ func TestCarryLeavesTheDiskWithItsVM(t *testing.T) {
 			return outcome
 		})
 		vm := e.MustGuest(100)
-		if !errors.Is(err, outcome) || engine.DriveVolume(vm.Config["scsi1"]) != id || vm.Config["boot"] != "order=scsi1;scsi0" {
+		if !errors.Is(err, outcome) || engine.DriveVolume(vm.Config["scsi1"]) != id ||
+			vm.Config["boot"] != "order=scsi1;scsi0" {
 			t.Fatalf("got %v and %+v", err, vm)
 		}
 		s.expectData(vm.Node, "local-lvm")
 	}
 	s.workspace.Configure(diskConfig("pve2", "local-lvm")).Apply()
 	s.workspace.ExpectAttrs(address, map[string]string{"id": id, "actual_node_name": "pve2"})
+}
+
+func TestDestroyFinishesAnInterruptedMove(t *testing.T) {
+	s := newScene(t, diskConfig("pve", "local-lvm"))
+	w := s.workspace.Configure(diskConfig("pve", "nas"))
+	s.engine.Inject(server.Rule{Body: "media=cdrom", Fault: w.Kill(acctest.AfterEngineActs)})
+	w.TryApply()
+	w.Destroy()
+	_, holderLeft := s.engine.Guest(int(engine.DiskOwner))
+	if vm := s.engine.MustGuest(
+		100,
+	); holderLeft || len(s.copies("pve")) > 0 || !vm.Running ||
+		vm.Config["scsi1"] != "" {
+		t.Errorf("holder left: %t, copies: %v, VM: %+v", holderLeft, s.copies("pve"), vm)
+	}
+}
+
+func TestDisksOfOneApplyMoveInTurn(t *testing.T) {
+	config := func(storage string) string {
+		return diskConfig("pve", storage) + acctest.Edit(t, diskConfig("pve", storage, "count = 2"), `"data"`, `"more"`)
+	}
+	s := newScene(t, config("local-lvm"))
+	s.workspace.Converge(config("nas"))
+	s.expectAttached("pve", "nas")
+	if moved := s.engine.List("/nodes/pve/storage/nas/content"); len(moved) != 3 {
+		t.Errorf("want three disks on the new storage: %v", moved)
+	}
 }

@@ -50,7 +50,8 @@ type observation struct {
 
 // slotUses leaves out the uses that only list a volume, or keep it in a snapshot.
 func slotUses(uses []engine.VolumeUse) []engine.VolumeUse {
-	return slices.DeleteFunc(slices.Clone(uses), func(u engine.VolumeUse) bool { return u.Unused() || u.Snapshot != "" })
+	notInSlot := func(u engine.VolumeUse) bool { return u.Unused() || u.Snapshot != "" }
+	return slices.DeleteFunc(slices.Clone(uses), notInSlot)
 }
 
 func usesOf(ctx context.Context, c *engine.Client, p place, snapshots bool) ([]engine.VolumeUse, error) {
@@ -253,7 +254,10 @@ func (t *tracker) proveGone(ctx context.Context, p place) error {
 		return err
 	}
 	if t.incomplete {
-		return fmt.Errorf("the volume is missing, and a guest that may have it cannot be read: %w", generic.ErrUnreachable)
+		return fmt.Errorf(
+			"the volume is missing, and a guest that may have it cannot be read: %w",
+			generic.ErrUnreachable,
+		)
 	}
 	if len(t.recorded) > 0 || t.client.Require(ctx, "/nodes/"+p.node, "Sys.Audit") == nil {
 		return nil
@@ -278,7 +282,8 @@ type unprovenError struct{ candidate, node string }
 
 func (e unprovenError) Error() string {
 	return fmt.Sprintf("the volume is missing, and may have been moved to %s. Grant Sys.Audit on /nodes/%s, "+
-		"so that a move can be followed. If it was deleted, apply with -replace to make an empty disk", e.candidate, e.node)
+		"so that a move can be followed. If it was deleted, apply with -replace to make an empty disk",
+		e.candidate, e.node)
 }
 
 func (unprovenError) Unwrap() error { return generic.ErrUnreachable }

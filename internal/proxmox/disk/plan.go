@@ -38,13 +38,21 @@ func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	prior, planned := plan.Prior, plan.Planned
 	if planned.Known("size") && planned.Int("size") < prior.Int("size") {
 		plan.Diagnostics.AddAttributeError(path.Root("size"), "Disk cannot shrink", fmt.Sprintf(
-			"Disk %s has %d GiB and the configuration asks for %d. Set %[2]d or more, or add a new disk and copy the data. %[4]s",
-			prior.String("id"), prior.Int("size"), planned.Int("size"), fmt.Sprintf(replaceAdvice, "size")))
+			"Disk %s has %d GiB and the configuration asks for %d. Set %[2]d or more, "+
+				"or add a new disk and copy the data. %[4]s",
+			prior.String("id"),
+			prior.Int("size"),
+			planned.Int("size"),
+			fmt.Sprintf(replaceAdvice, "size"),
+		))
 		return
 	}
 	if planned.Known("name") && planned.String("name") != prior.String("name") {
-		plan.Diagnostics.AddAttributeWarning(path.Root("name"), fmt.Sprintf("Disk %s cannot be renamed", prior.String("id")),
-			"The name only serves a new volume, so the change is just recorded, unless the disk is replaced.")
+		plan.Diagnostics.AddAttributeWarning(
+			path.Root("name"),
+			fmt.Sprintf("Disk %s cannot be renamed", prior.String("id")),
+			"The name only serves a new volume, so the change is just recorded, unless the disk is replaced.",
+		)
 	}
 	planMove(ctx, c, plan)
 	if plan.Changed() {
@@ -63,7 +71,11 @@ func planCreate(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}
 	storage, _, _ := findStorage(ctx, c, to.node, to.storage) // apply reports a failure
 	if err := checkFormat(storage, to.format); err != nil {
-		plan.Diagnostics.AddAttributeError(path.Root("file_format"), "Cannot create the disk in that format", err.Error()+".")
+		plan.Diagnostics.AddAttributeError(
+			path.Root("file_format"),
+			"Cannot create the disk in that format",
+			err.Error()+".",
+		)
 	}
 }
 
@@ -150,8 +162,11 @@ func (m movePlan) warnOfStaying(ctx context.Context, c *engine.Client) {
 	}
 	m.Diagnostics.AddAttributeWarning(path.Root("node_name"),
 		fmt.Sprintf("Disk %s goes to node %q only with VM %d", m.id, node, m.slots[0].guest), fmt.Sprintf(
-			"It is on local storage of node %q, where that VM has it. If the VM has the same node_name and migrate = true, "+
-				"its migration takes the disk along. Otherwise the disk moves once no VM has it.", placeOf(m.Prior).node))
+			"It is on local storage of node %q, where that VM has it. "+
+				"If the VM has the same node_name and migrate = true, "+
+				"its migration takes the disk along. Otherwise the disk moves once no VM has it.",
+			placeOf(m.Prior).node,
+		))
 }
 
 // check reports whether to plan the move. Only an edit fails the plan: an error about what
@@ -169,8 +184,10 @@ func (m movePlan) check(ctx context.Context, c *engine.Client) bool {
 	edited := len(m.causes) > 0 || !tfvalue.Equal(m.Planned["node_name"], m.Prior["node_name"])
 	switch {
 	case m.guestOwned:
-		m.Diagnostics.AddWarning(fmt.Sprintf("Disk %s belongs to VM %d, and would be deleted with it", m.id, m.Prior.Int("owner_id")),
-			fmt.Sprintf("Someone moved it. It cannot be made a standalone disk again yet: %v.", err))
+		m.Diagnostics.AddWarning(
+			fmt.Sprintf("Disk %s belongs to VM %d, and would be deleted with it", m.id, m.Prior.Int("owner_id")),
+			fmt.Sprintf("Someone moved it. It cannot be made a standalone disk again yet: %v.", err),
+		)
 	case edited:
 		m.Diagnostics.AddAttributeError(path.Root(attribute), summary,
 			fmt.Sprintf("The change of %s is refused: %v. %s", attribute, err, fmt.Sprintf(replaceAdvice, attribute)))
@@ -212,7 +229,10 @@ func (m movePlan) announce() {
 		reason = "owner_id"
 	}
 	add := func(kind effect.Kind, id, name string, size int64) {
-		m.Effects = append(m.Effects, effect.Effect{Kind: kind, ID: id, Name: name, Size: size, Reason: reason, Possible: m.possible})
+		m.Effects = append(
+			m.Effects,
+			effect.Effect{Kind: kind, ID: id, Name: name, Size: size, Reason: reason, Possible: m.possible},
+		)
 	}
 	add(effect.Migrate, m.id, "the disk", m.Prior.Int("actual_size")*gibibyte)
 	verb := "will"
@@ -237,13 +257,19 @@ func cleanupEffects(values tfvalue.Object) effect.List {
 	var effects effect.List
 	for _, id := range values.Strings("leftovers") {
 		if id != holderID {
-			effects = append(effects, effect.Effect{Kind: effect.DeleteData, ID: id, Name: "a spare copy", Reason: reason})
+			effects = append(
+				effects,
+				effect.Effect{Kind: effect.DeleteData, ID: id, Name: "a spare copy", Reason: reason},
+			)
 			continue
 		}
 		effects = append(effects, effect.Effect{Kind: effect.Delete, ID: id, Name: "the temporary VM", Reason: reason})
 		for _, a := range attachmentsOf(values) {
 			if a.running {
-				effects = append(effects, effect.Effect{Kind: effect.Start, ID: a.guestID(), Name: "VM " + a.guestID(), Reason: reason})
+				effects = append(
+					effects,
+					effect.Effect{Kind: effect.Start, ID: a.guestID(), Name: "VM " + a.guestID(), Reason: reason},
+				)
 			}
 		}
 	}

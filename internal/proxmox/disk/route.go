@@ -86,8 +86,13 @@ func checkReach(ctx context.Context, c *engine.Client, uses []engine.VolumeUse, 
 			return err
 		}
 		if !found || !target.Shared && use.Guest.Node != uses[0].Guest.Node {
-			return fmt.Errorf("VM %d has the disk, and could not reach it on storage %q from node %q. Move the disk to a "+
-				"shared storage and migrate the VM first, or remove the disk from the VM", use.Guest.ID, target.ID, use.Guest.Node)
+			return fmt.Errorf(
+				"VM %d has the disk, and could not reach it on storage %q from node %q. Move the disk to a "+
+					"shared storage and migrate the VM first, or remove the disk from the VM",
+				use.Guest.ID,
+				target.ID,
+				use.Guest.Node,
+			)
 		}
 	}
 	return nil
@@ -98,9 +103,15 @@ func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse) e
 	for _, use := range uses {
 		switch {
 		case use.Snapshot != "":
-			return fmt.Errorf("%s has the disk, and could not be rolled back after the move. Delete that snapshot first", use)
+			return fmt.Errorf(
+				"%s has the disk, and could not be rolled back after the move. Delete that snapshot first",
+				use,
+			)
 		case use.Guest.Kind != engine.QEMU || use.Guest.Template:
-			return fmt.Errorf("%s has the disk, and is not a VM that can be given the moved one. Remove it there first", use)
+			return fmt.Errorf(
+				"%s has the disk, and is not a VM that can be given the moved one. Remove it there first",
+				use,
+			)
 		case use.Pending:
 			return fmt.Errorf("%s has a pending change of the disk. Restart the VM, or revert the change", use)
 		}
@@ -126,7 +137,10 @@ func checkPrivileges(ctx context.Context, c *engine.Client, from observation, le
 			needed = append(needed, "VM.Migrate")
 		}
 		if leg.storage != "" {
-			checks = append(checks, c.Require(ctx, "/storage/"+leg.storage, "Datastore.Allocate", "Datastore.AllocateSpace"))
+			checks = append(
+				checks,
+				c.Require(ctx, "/storage/"+leg.storage, "Datastore.Allocate", "Datastore.AllocateSpace"),
+			)
 		}
 	}
 	for _, use := range slotUses(from.uses) {

@@ -177,7 +177,8 @@ func (s store) grow(ctx context.Context, p place, gibibytes int64) error {
 	if unfinished != nil {
 		return errors.New("a move of the disk was interrupted after the plan was made; plan again")
 	}
-	_, err = withHolder(ctx, s.client, journal{Node: p.node, Disks: []journalDisk{{Source: p.volume}}}, func(h *holder) error {
+	j := journal{Node: p.node, Disks: []journalDisk{{Source: p.volume}}}
+	_, err = withHolder(ctx, s.client, j, func(h *holder) error {
 		if err := h.hold(ctx); err != nil {
 			return err
 		}

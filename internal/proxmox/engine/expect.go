@@ -27,7 +27,11 @@ func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (at
 		names = append(names, member.Name)
 	}
 	if len(names) > 0 && node != "localhost" && !slices.Contains(names, node) {
-		return "node_name", fmt.Errorf("the cluster has no node %q; set node_name to one of: %s", node, strings.Join(names, ", "))
+		return "node_name", fmt.Errorf(
+			"the cluster has no node %q; set node_name to one of: %s",
+			node,
+			strings.Join(names, ", "),
+		)
 	}
 	storages, err := c.Storages(ctx, node)
 	// This run may also be about to grant the privilege that shows the storage.

@@ -21,6 +21,7 @@ func TestNotFoundIsOnlyAboutTheRequestedObject(t *testing.T) {
 	e := withVM(t)
 	client := e.Connect()
 	content := engine.At("/nodes/{node}/storage/{storage}/content", "pve", "tank")
+	group := engine.At("/cluster/ha/groups/{group}", "g")
 	user := engine.At("/access/users/{userid}", "bob@pve")
 	for _, c := range []struct {
 		path    engine.Path
@@ -40,10 +41,10 @@ func TestNotFoundIsOnlyAboutTheRequestedObject(t *testing.T) {
 		{engine.At("/storage/{storage}", "tank"), "storage 'tank' does not exist", engine.ErrNotFound},
 		{engine.At("/cluster/firewall/ipset/{name}", "Web"), "no such IPSet 'web'", engine.ErrNotFound},
 		{engine.At("/cluster/firewall/rules/{pos}", "0"), "no such alias 'office'", nil},
-		{engine.At("/cluster/ha/groups/{group}", "g"), "ha groups have been migrated to rules", engine.ErrMigratedToRules},
+		{group, "ha groups have been migrated to rules", engine.ErrMigratedToRules},
 		{content, "storage 'tank' does not exist", engine.ErrNoStorage},
 		{content, "storage 'tank' is not online", engine.ErrStorageAway},
-		{content, "could not activate storage 'tank', cannot import 'tank': no such pool available", engine.ErrStorageAway},
+		{content, "could not activate storage 'tank', no such pool available", engine.ErrStorageAway},
 		{content, "zfs error: cannot open 'tank': dataset does not exist", nil},
 		{content, "no such logical volume pve/data", nil},
 	} {

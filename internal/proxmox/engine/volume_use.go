@@ -107,7 +107,10 @@ func (c *Client) VolumeUses(ctx context.Context, query UseQuery) ([]VolumeUse, e
 		}
 		group.Go(func() error {
 			found[i], failures[i] = c.usesBy(ctx, guest, query.Snapshots)
-			found[i] = slices.DeleteFunc(found[i], func(u VolumeUse) bool { return !slices.Contains(reachable, u.Volume) })
+			found[i] = slices.DeleteFunc(
+				found[i],
+				func(u VolumeUse) bool { return !slices.Contains(reachable, u.Volume) },
+			)
 			return nil
 		})
 	}
@@ -175,10 +178,16 @@ func (c *Client) GuestVolumes(ctx context.Context, guest Guest) ([]VolumeUse, er
 		}
 		changes := DriveVolume(current) != DriveVolume(next)
 		if next != "" {
-			uses = append(uses, VolumeUse{Guest: guest, Volume: DriveVolume(next), Slot: slot, Drive: next, Pending: changes})
+			uses = append(
+				uses,
+				VolumeUse{Guest: guest, Volume: DriveVolume(next), Slot: slot, Drive: next, Pending: changes},
+			)
 		}
 		if current != "" && changes {
-			uses = append(uses, VolumeUse{Guest: guest, Volume: DriveVolume(current), Slot: slot, Drive: current, Pending: true})
+			uses = append(
+				uses,
+				VolumeUse{Guest: guest, Volume: DriveVolume(current), Slot: slot, Drive: current, Pending: true},
+			)
 		}
 	}
 	slices.SortStableFunc(uses, func(a, b VolumeUse) int { return cmp.Compare(a.Slot, b.Slot) })
@@ -203,7 +212,10 @@ func (c *Client) SnapshotVolumes(ctx context.Context, guest Guest) ([]VolumeUse,
 		}
 		for _, slot := range slices.Sorted(maps.Keys(config)) {
 			if drive := config.String(slot); volumeSlot.MatchString(slot) {
-				uses = append(uses, VolumeUse{Guest: guest, Volume: DriveVolume(drive), Slot: slot, Drive: drive, Snapshot: name})
+				uses = append(
+					uses,
+					VolumeUse{Guest: guest, Volume: DriveVolume(drive), Slot: slot, Drive: drive, Snapshot: name},
+				)
 			}
 		}
 	}

@@ -18,7 +18,8 @@ const imageEnding = ".tar"
 func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	completeImage(plan)
 	plannedFile{
-		name: plan.Planned.String("file_name"), content: "vztmpl", takeOver: "overwrite_unmanaged", sizeAttribute: "size",
+		name: plan.Planned.String("file_name"), content: "vztmpl",
+		takeOver: "overwrite_unmanaged", sizeAttribute: "size",
 	}.plan(ctx, c, plan)
 }
 

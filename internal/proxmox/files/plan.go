@@ -38,12 +38,20 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	switch {
 	case isNew && mayTakeOver:
 		// Only possible: in a replacement, the file is gone by the time that core plans again.
-		plan.Effects = effect.List{{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.takeOver, Possible: true}}
+		plan.Effects = effect.List{
+			{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.takeOver, Possible: true},
+		}
 	case !isNew && planned.Unknown(f.sizeAttribute):
-		plan.Effects = effect.List{{
-			Kind: effect.Overwrite, ID: id, Name: "the file", Size: plan.Prior.Int(f.sizeAttribute), Reason: "its source",
-			Possible: !plan.Prior.Bool("outdated") && hasUnknownSource(planned),
-		}}
+		plan.Effects = effect.List{
+			{
+				Kind:     effect.Overwrite,
+				ID:       id,
+				Name:     "the file",
+				Size:     plan.Prior.Int(f.sizeAttribute),
+				Reason:   "its source",
+				Possible: !plan.Prior.Bool("outdated") && hasUnknownSource(planned),
+			},
+		}
 	}
 	node := planned.String("node_name")
 	if c == nil || node == "" || !planned.Known("datastore_id") {
@@ -83,8 +91,11 @@ func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan 
 		return
 	}
 	if isNew && strings.ContainsFunc(f.name, func(r rune) bool { return r > unicode.MaxASCII }) {
-		plan.Diagnostics.AddWarning(fmt.Sprintf("File %q will be stored as %s", f.name, id),
-			`Proxmox VE keeps only ASCII letters, digits, "_", "." and "-" in such a name. Set file_name to choose another.`)
+		plan.Diagnostics.AddWarning(
+			fmt.Sprintf("File %q will be stored as %s", f.name, id),
+			`Proxmox VE keeps only ASCII letters, digits, "_", "." and "-" in such a name. `+
+				`Set file_name to choose another.`,
+		)
 	}
 	for _, other := range c.ExpectFile(id, engine.ExpectedFile{Node: node, Name: f.name, New: isNew}) {
 		// Two files that are both in state are left alone, since an error would block their destroy.

@@ -23,7 +23,8 @@ func TestPlanRefusesAPlaceThatCannotTakeTheFile(t *testing.T) {
 		acctest.Edit(t, rawFile("b", "b.iso"), `"local"`, `"local-lvm"`)+
 		acctest.Edit(t, rawFile("c", "c.iso"), `"pve"`, `"pve9"`)+
 		rawFile("d", "файл.iso")+rawFile("e", "диск.iso")).TryPlan().
-		ExpectError(`no storage "locl"`, "one of: local").ExpectError("does not take iso").ExpectError(`no node "pve9"`).
+		ExpectError(`no storage "locl"`, "one of: local").
+		ExpectError("does not take iso").ExpectError(`no node "pve9"`).
 		ExpectError("file_name", "local:iso/____.iso")
 
 	// A storage that the same plan creates is no mistake, and its files outlast its absence.
@@ -57,7 +58,9 @@ func TestDownloadTakesNoFileThatSomeoneElseStored(t *testing.T) {
 	e := pvetest.New(t)
 	const id = "local:iso/a.iso"
 	config := resource("download_file", "a", "content_type = \"iso\"\nurl = \""+publish(t, "image").URL+"/a.iso\"")
-	e.Inject(server.Rule{Path: "/download-url$", Fault: server.Before(func() { _ = e.PutFile("pve", id, []byte("image")) })})
+	e.Inject(
+		server.Rule{Path: "/download-url$", Fault: server.Before(func() { _ = e.PutFile("pve", id, []byte("image")) })},
+	)
 	w := e.Workspace()
 	w.Configure(config).TryApply().ExpectError("exists already")
 	pinned := acctest.Edit(t, config, "url =", "checksum = md5(\"image\")\nchecksum_algorithm = \"md5\"\nurl =")

@@ -46,15 +46,20 @@ func validate(config tfvalue.Object, diags *diag.Diagnostics) {
 // documentationPrefix holds the IPv6 addresses of examples, which a node refuses.
 var documentationPrefix = netip.MustParsePrefix("2001:db8::/32")
 
-// planInterface refuses a new address that a node would refuse.
-func planInterface(_ context.Context, _ *engine.Client, plan *generic.Planning) {
+// planInterface tells the plans of guests about a new interface, and refuses an address that a node would refuse.
+func planInterface(_ context.Context, c *engine.Client, plan *generic.Planning) {
+	if c != nil && plan.Prior == nil {
+		c.Expect("bridge/" + plan.Planned.String("node_name") + "/" + plan.Planned.String("name"))
+	}
 	prefix, err := netip.ParsePrefix(plan.Planned.String("address6"))
 	if err != nil || tfvalue.Equal(plan.Planned["address6"], plan.Prior["address6"]) {
 		return
 	}
-	if address := prefix.Addr(); documentationPrefix.Contains(address) || address.IsMulticast() || address.IsLoopback() {
+	address := prefix.Addr()
+	if documentationPrefix.Contains(address) || address.IsMulticast() || address.IsLoopback() {
 		plan.Diagnostics.AddAttributeError(path.Root("address6"), "A node cannot have this address6", fmt.Sprintf(
-			`%s is a documentation, multicast or loopback address. Use one of your own network, such as "fd00::2/64".`, address))
+			`%s is a documentation, multicast or loopback address. Use one of your own network, such as "fd00::2/64".`,
+			address))
 	}
 }
 
@@ -105,7 +110,8 @@ func (s store) change(ctx context.Context, req *generic.Request, stage func() er
 		return err
 	}
 	if staged := before.String("changes"); staged != "" {
-		return fmt.Errorf("nothing was changed, because a reload would also apply the changes that are staged on node %q. "+
+		return fmt.Errorf("nothing was changed, because a reload would also "+
+			"apply the changes that are staged on node %q. "+
 			"Apply or revert them on the node's Network page, and plan again:\n%s", node, staged)
 	}
 	if err := stage(); err != nil {
@@ -116,7 +122,8 @@ func (s store) change(ctx context.Context, req *generic.Request, stage func() er
 	defer cancel()
 	if _, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, at, nil); err != nil {
 		// Not wrapped: no failure here means that the interface is gone.
-		return fmt.Errorf("reloading the network of node %q failed: %s. %s", node, err.Error(), s.discardStaged(ctx, at))
+		advice := s.discardStaged(ctx, at)
+		return fmt.Errorf("reloading the network of node %q failed: %s. %s", node, err.Error(), advice)
 	}
 	return nil
 }

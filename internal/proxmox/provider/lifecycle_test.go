@@ -105,7 +105,7 @@ func lifeCycles() []acctest.LifeCycle {
 			},
 		},
 		{
-			Type: "proxmox_disk", Path: "/nodes/pve/storage/local-lvm/content", ImportID: "{node_name}/{id}",
+			Type: "proxmox_disk", Path: "/nodes/pve/storage/local-lvm/content?vmid=999999999", ImportID: "{node_name}/{id}",
 			Exists:  lists("local-lvm:vm-999999999-database"),
 			Created: members{"items.0.size": "53687091200"}, Edits: []string{"= 50", "= 60"}, Updated: members{"items.0.size": "64424509440"},
 			Remove: []acctest.Call{

@@ -177,8 +177,9 @@ func TestStandaloneDiskOutlivesItsVM(t *testing.T) {
 	w.Converge(`resource "proxmox_virtual_environment_vm" "database" {
   node_name = "pve"
   name      = "database"
+  disk { interface = "scsi0" }
 }`)
-	if guest := e.Guests()[0]; guest.Current["scsi1"] != "" || len(e.Volumes()) > 0 {
+	if guest := e.Guests()[0]; guest.Current["scsi1"] != "" || len(e.Volumes()) != 1 {
 		t.Errorf("the disk is not gone: %v, %v", guest.Current, e.Volumes())
 	}
 }

@@ -27,7 +27,10 @@ func cephDestroyEffects(values tfvalue.Object, doc wire.Object) effect.List {
 	}
 	var effects effect.List
 	for _, pool := range pools {
-		effects = append(effects, effect.Effect{Kind: effect.DeleteData, ID: pool, Name: "the Ceph pool with all its data"})
+		effects = append(
+			effects,
+			effect.Effect{Kind: effect.DeleteData, ID: pool, Name: "the Ceph pool with all its data"},
+		)
 	}
 	return effects
 }

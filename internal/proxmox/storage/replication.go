@@ -81,8 +81,11 @@ func warnOfSkippedDisks(ctx context.Context, c *engine.Client, job string, diags
 	}
 	if skipped, _ := disk.Carried(ctx, c, guest.Node, volumes); len(skipped) > 0 {
 		diags.AddWarning(fmt.Sprintf("Replication job %q skips %s", job, strings.Join(skipped, " and ")), fmt.Sprintf(
-			"A job copies only the guest's own volumes, and never a proxmox_disk, so guest %d cannot start on the target "+
-				"after a failover. Put the disk on shared storage. To accept this, set replicate = false in its disk block.", id))
+			"A job copies only the guest's own volumes, and never a proxmox_disk, "+
+				"so guest %d cannot start on the target after a failover. Put the disk on shared storage. "+
+				"To accept this, set replicate = false in its disk block.",
+			id,
+		))
 	}
 }
 
@@ -102,11 +105,15 @@ func (s replications) Delete(ctx context.Context, req *generic.Request) error {
 
 // awaitRemoval returns once no marked job has the request's id.
 func (s replications) awaitRemoval(ctx context.Context, req *generic.Request) error {
-	return wait.Until(ctx, fmt.Sprintf("replication job %q to be removed", req.Values.String("id")), func(ctx context.Context) (bool, error) {
-		job, err := s.Store.Read(ctx, req)
-		if errors.Is(err, generic.ErrNotFound) {
-			return true, nil
-		}
-		return !job.Has("remove_job"), err
-	})
+	return wait.Until(
+		ctx,
+		fmt.Sprintf("replication job %q to be removed", req.Values.String("id")),
+		func(ctx context.Context) (bool, error) {
+			job, err := s.Store.Read(ctx, req)
+			if errors.Is(err, generic.ErrNotFound) {
+				return true, nil
+			}
+			return !job.Has("remove_job"), err
+		},
+	)
 }

@@ -14,7 +14,11 @@ func TestReplicationOutlivesAFailoverAndNamesWhatItSkips(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	const standalone = "tank:vm-999999999-data"
-	e.Send(http.MethodPost, "/storage", wire.Object{"storage": "tank", "type": "zfspool", "pool": "tank", "content": "images"})
+	e.Send(
+		http.MethodPost,
+		"/storage",
+		wire.Object{"storage": "tank", "type": "zfspool", "pool": "tank", "content": "images"},
+	)
 	e.Send(http.MethodPost, "/nodes/pve/storage/tank/content",
 		wire.Object{"vmid": 999999999, "filename": "vm-999999999-data", "size": "1G"})
 	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 100, "scsi0": "tank:1", "scsi1": standalone})
@@ -58,7 +62,8 @@ resource "proxmox_node_disk_zfs" "tank" {
 			t.Errorf("the pool is %v", pool)
 		}
 	}
-	for address, id := range map[string]string{"proxmox_ceph_pool.guests": "guests", "proxmox_node_disk_zfs.tank": "tank"} {
+	pools := map[string]string{"proxmox_ceph_pool.guests": "guests", "proxmox_node_disk_zfs.tank": "tank"}
+	for address, id := range pools {
 		w.ExpectAttrs(address, map[string]string{"destroy_effects.0.kind": "delete_data", "destroy_effects.0.id": id})
 	}
 

@@ -49,7 +49,8 @@ func (s zfsPools) whyMissing(ctx context.Context, values tfvalue.Object) error {
 	}
 	for _, disk := range disks {
 		for _, device := range values.Strings("devices") {
-			if disk.String("used") == "ZFS" && (device == disk.String("devpath") || device == disk.String("by_id_link")) {
+			if disk.String("used") == "ZFS" &&
+				(device == disk.String("devpath") || device == disk.String("by_id_link")) {
 				return notImportedError{device}
 			}
 		}
@@ -63,7 +64,10 @@ func (s zfsPools) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(pools, func(pool wire.Object) bool { return pool.String("name") == req.Values.String("name") }) {
+	if !slices.ContainsFunc(
+		pools,
+		func(pool wire.Object) bool { return pool.String("name") == req.Values.String("name") },
+	) {
 		return nil, s.whyMissing(ctx, req.Values)
 	}
 	return s.Store.Read(ctx, req)
@@ -71,11 +75,17 @@ func (s zfsPools) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 
 func (s zfsPools) Delete(ctx context.Context, req *generic.Request) error {
 	if _, err := s.Read(ctx, req); errors.As(err, new(notImportedError)) {
-		req.Diagnostics.AddWarning(fmt.Sprintf("ZFS pool %q only leaves the state", req.Values.String("name")), err.Error()+".")
+		req.Diagnostics.AddWarning(
+			fmt.Sprintf("ZFS pool %q only leaves the state", req.Values.String("name")),
+			err.Error()+".",
+		)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	req.Body = wire.Object{"cleanup-config": req.Values.Bool("cleanup_config"), "cleanup-disks": req.Values.Bool("cleanup_disks")}
+	req.Body = wire.Object{
+		"cleanup-config": req.Values.Bool("cleanup_config"),
+		"cleanup-disks":  req.Values.Bool("cleanup_disks"),
+	}
 	return s.Store.Delete(ctx, req)
 }

@@ -25,6 +25,9 @@ func TestHAGroupLeavesTheStateAfterTheUpgrade(t *testing.T) {
 
 func TestMigrationNetworkNeedsItsType(t *testing.T) {
 	t.Parallel()
-	pvetest.New(t).Workspace().Configure(`resource "proxmox_cluster_options" "all" { migration_cidr = "10.10.0.0/24" }`).
-		TryPlan().ExpectError("migration_type")
+	pvetest.New(t).
+		Workspace().
+		Configure(`resource "proxmox_cluster_options" "all" { migration_cidr = "10.10.0.0/24" }`).
+		TryPlan().
+		ExpectError("migration_type")
 }
