@@ -15,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// Overlays gives "settings", which serves any set of options, and those of dns, hagroup, hosts and time.
+// Overlays gives "settings", which serves any set of options, and those of dns, hagroup, haresource, hosts and time.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"settings": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return options{plain} }},
@@ -28,6 +28,7 @@ func Overlays() generic.Overlays[*engine.Client] {
 			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return haGroups{plain} },
 			Plan:  planHAGroup,
 		},
+		"haresource": {Plan: planHAResource},
 		"hosts": {
 			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return hosts{plain} },
 			Validate: validateHosts,
