@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/proxmox/driver"
+	"github.com/virtform/virtform/internal/sshkey"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -29,25 +30,14 @@ func forgetRemovedPassword(g *driver.Guest, block tfvalue.Object) {
 	}
 }
 
-// lines gives one key a line, however the texts hold them.
-func lines(texts ...string) []string {
-	var keys []string
-	for line := range strings.Lines(strings.Join(texts, "\n")) {
-		if key := strings.TrimSpace(line); key != "" {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
 func sshKeys(g *driver.Guest) []string {
 	text, _ := url.PathUnescape(g.Config["sshkeys"]) // the engine has checked the encoding
-	return lines(text)
+	return sshkey.Lines(text)
 }
 
 func readKeys(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	keys := sshKeys(g)
-	if tfvalue.Known(prior) && prior.IsFullyKnown() && slices.Equal(keys, lines(tfvalue.AsStrings(prior)...)) {
+	if tfvalue.Known(prior) && prior.IsFullyKnown() && slices.Equal(keys, sshkey.Lines(tfvalue.AsStrings(prior)...)) {
 		return prior
 	}
 	return tfvalue.Strings(keys)
@@ -58,13 +48,13 @@ func draftAccount(d *driver.Draft) {
 	if block == nil && (prior == nil || !d.Record.Confirmed || d.Values.Unknown(account)) {
 		return
 	}
-	if keys := lines(block.Strings("keys")...); (block == nil || block["keys"].IsFullyKnown()) && !slices.Equal(keys, sshKeys(d.Have)) {
-		// The engine takes only %20 for a space.
-		d.Edit("sshkeys").Put(account+".keys", driver.Whole, strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20"))
+	if block == nil || block["keys"].IsFullyKnown() {
+		draftKeys(d, sshkey.Lines(block.Strings("keys")...))
 	}
 	switch password := secret(d.Want, passwordPath); {
-	case d.Prior == nil && !d.New() && !driver.IsClone(d.Values):
-		// It went with the request that made the VM.
+	case d.New():
+		// The engine hashes the password only in an update, so it is sent once the VM exists.
+		requireWriteOnly(d, passwordPath)
 	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, passwordPath)):
 		if requireWriteOnly(d, passwordPath); password != "" {
 			d.Edit("cipassword").Put(passwordPath, driver.Whole, password)
@@ -72,6 +62,19 @@ func draftAccount(d *driver.Draft) {
 	case d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password") && !hasSecret(block, "password"):
 		d.Remove("cipassword", passwordPath)
 	}
+}
+
+func draftKeys(d *driver.Draft, keys []string) {
+	if slices.Equal(keys, sshKeys(d.Have)) {
+		return
+	}
+	// Keys that the engine has taken before are never refused, since that would block a destroy.
+	if err := sshkey.Check(keys...); err != nil && !slices.Equal(keys, sshKeys(d.Applied())) {
+		d.Refuse(fmt.Sprintf("Invalid %s.keys of %s", account, d.Name), err.Error()+".")
+	}
+	// The engine takes only %20 for a space.
+	encoded := strings.ReplaceAll(url.QueryEscape(strings.Join(keys, "\n")), "+", "%20")
+	d.Edit("sshkeys").Put(account+".keys", driver.Whole, encoded)
 }
 
 // hasSecret reports whether a secret is given in either form, or may be.

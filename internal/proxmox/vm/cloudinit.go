@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -24,7 +25,7 @@ import (
 var cloudInitKeys = []string{"cicustom", "cipassword", "citype", "ciupgrade", "ciuser", "ipconfig", "nameserver", "searchdomain", "sshkeys"}
 
 // mediumSlots are tried in order for a medium that has none.
-var mediumSlots = []string{"ide2", "ide0", "ide1", "ide3", "sata5"}
+var mediumSlots = []string{"ide2", "ide0", "ide1", "ide3", "sata5", "sata4", "sata3", "scsi30"}
 
 var cloudInitVolume = regexp.MustCompile(`[:/](vm-\d+-)?cloudinit(\.\w+)?$`)
 
@@ -43,6 +44,9 @@ func describeCloudInit(l *driver.Layout) {
 	for _, name := range []string{"initialization.dns", "initialization.ip_config.ipv4", "initialization.ip_config.ipv6", "disk.speed"} {
 		l.Blocks[name] = driver.Block{Clears: true}
 	}
+	// A single space keeps the node's value from the guest, and reads back as none.
+	l.Quirks["initialization.dns.domain"] = driver.Quirk{Canonical: strings.TrimSpace}
+	l.Quirks["initialization.dns.servers"] = driver.Quirk{Canonical: strings.TrimSpace}
 	l.Quirks["initialization.upgrade"] = driver.Quirk{Absent: tfvalue.Bool(true)}
 	l.Quirks["initialization.interface"] = driver.Quirk{Read: readMediumSlot, Respells: true}
 	l.Quirks["initialization.datastore_id"] = driver.Quirk{Read: readDriveStorage}
@@ -91,7 +95,9 @@ func completeCloudInit(p *driver.Plan) {
 		if config.Null("datastore_id") && planned.Known("datastore_id") && planned.String("datastore_id") == "" {
 			planned["datastore_id"] = tfvalue.String(cmp.Or(lastDriveStorage(p), defaultStorage()))
 		}
-		if slot := mediumSlot(p.Have); slot == "" && planned.Null("interface") || slot != "" && isClaimed(p.Values, slot) {
+		slot := mediumSlot(p.Have)
+		homeless := slot == "" && (planned.Null("interface") || isDisk(p.Have, planned.String("interface")))
+		if homeless || slot != "" && isClaimed(p.Values, slot) {
 			driver.Unsettle(planned, config, "interface")
 		}
 		if completeSeed(p, planned, config); mayNeedDrive(p, planned, config) {
@@ -108,6 +114,9 @@ func isClaimed(values tfvalue.Object, slot string) bool {
 // mayNeedDrive reports whether the engine's drive is to be made, for any outcome of the unknown values.
 func mayNeedDrive(p *driver.Plan, planned, config tfvalue.Object) bool {
 	if slices.ContainsFunc(seedTexts, func(name string) bool { return config.String(name) != "" || config.Known(name+"_wo_version") }) {
+		return false
+	}
+	if keepsImportedSeed(p.Want, p.Have) {
 		return false
 	}
 	return config.Unknown("datastore_id") || planned.Unknown("interface") || !hasDrive(p.Have, planned)
@@ -128,23 +137,23 @@ func hasDrive(g *driver.Guest, block tfvalue.Object) bool {
 func draftCloudInit(d *driver.Draft) {
 	block, slot := d.Values.Object("initialization"), mediumSlot(d.Have)
 	if d.Values.Unknown("initialization") {
+		draftSeedCleanup(d, "")
 		return
 	}
 	draftAccount(d)
-	discardEjected(d)
+	draftClonedSeed(d)
 	switch live := d.Have.Live(); {
 	case block == nil:
-		if slot != "" && d.Prior.Object("initialization") != nil && d.Record.Confirmed {
-			if isSeed(d.Have, slot) {
-				eject(d, slot)
-			}
-			d.Remove(slot, "initialization")
-		}
+		draftNoCloudInit(d, slot)
 		return
 	case d.Config.Unknown("initialization.interface"):
 		d.MayRestart("initialization.interface")
+		draftSeedCleanup(d, "")
 	case usesSeed(d.Values):
 		draftSeed(d, cmp.Or(slot, mediumSlot(live)))
+		return
+	case keepsImportedSeed(d.Want, d.Have):
+		draftImportedSeed(d)
 		return
 	case slot == "" && hasDrive(live, block):
 		// Its removal is only queued.
@@ -155,12 +164,37 @@ func draftCloudInit(d *driver.Draft) {
 	draftRegeneration(d)
 }
 
-// vacate frees the old medium's slot if the new one needs another, and gives the new one's.
+// draftNoCloudInit handles a VM without an initialization block. Slot holds its medium, or is "".
+func draftNoCloudInit(d *driver.Draft, slot string) {
+	image := attachedSeed(d.Have)
+	switch {
+	case d.Prior.Object("initialization") != nil && d.Record.Confirmed:
+		if isSeed(d.Have, slot) {
+			eject(d, slot)
+		}
+		if slot != "" {
+			d.Remove(slot, "initialization")
+		}
+	case image != "" && image != ownSeedImage(d.Have) && d.Migrates():
+		d.Notice(fmt.Sprintf("%s loses its source's cloud-init image unless storage %q is shared", d.Name, image.storage()),
+			"An image on a node's own storage cannot migrate. Give the VM an initialization block to get one of its own.")
+		ejectBeforeMigration(d)
+		return
+	case image == "" || !isClaimed(d.Values, slot):
+		return
+	}
+	draftSeedCleanup(d, "")
+}
+
+// vacate returns the slot of the new medium, and frees that of the old one if it is another.
+// The driver refuses a declared slot that holds a disk.
 func vacate(d *driver.Draft, old string) string {
 	slot := cmp.Or(d.Values.String("initialization.interface"), old)
 	if slot == "" || isClaimed(d.Values, slot) {
 		after := d.After()
-		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, func(slot string) bool { return !after.Has(slot) && !isClaimed(d.Values, slot) }))]
+		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, func(slot string) bool {
+			return !after.Has(slot) && !isClaimed(d.Values, slot) && !isDisk(d.Have.Live(), slot)
+		}))]
 	}
 	if old != "" && old != slot && !isClaimed(d.Values, old) {
 		d.Remove(old, "initialization.interface")
@@ -181,20 +215,29 @@ func draftDrive(d *driver.Draft, block tfvalue.Object, old string) {
 	if isCloudInitDrive(d.Have, old) {
 		storage = cmp.Or(storage, volumeIn(d.Have, old).storage())
 	}
+	slot := vacate(d, old)
 	if old != "" {
 		eject(d, old)
 	}
-	slot := vacate(d, old)
+	if d.Migrates() {
+		ejectBeforeMigration(d)
+	}
+	draftSeedCleanup(d, "")
 	edit := d.Edit(slot).Put("initialization", "file", cmp.Or(storage, defaultStorage())+":cloudinit")
 	edit.Set["media"], edit.Set["format"] = "cdrom", block.String("file_format")
 	edit.Remove, edit.Made = false, func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
 }
 
+func editsCloudInitKeys(d *driver.Draft) bool {
+	return slices.ContainsFunc(d.Edits(), func(edit *driver.Edit) bool {
+		return slices.Contains(cloudInitKeys, driver.Family(edit.Key))
+	})
+}
+
 // draftRegeneration refills the drive of a running VM, which the engine does by
 // itself only when it starts the VM, and not when the guest reboots.
 func draftRegeneration(d *driver.Draft) {
-	edited := slices.ContainsFunc(d.Edits(), func(e *driver.Edit) bool { return slices.Contains(cloudInitKeys, driver.Family(e.Key)) })
-	if !edited || d.Prior == nil || d.Have.Power == driver.Stopped {
+	if !editsCloudInitKeys(d) || d.Prior == nil || d.Have.Power == driver.Stopped {
 		return
 	}
 	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),

@@ -4,34 +4,33 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/proxmox/driver"
+	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
+// A seed image is the cloud-init image that the provider builds and uploads. This file plans it.
+
 // seedTexts are the attributes of initialization that call for a seed image.
 var seedTexts = []string{"user_data", "vendor_data", "network_data"}
-
-// seedVolume matches a seed image. Its name holds the VM's id and a fingerprint
-// of what state can tell about it, then one of its secrets; see [seed.instanceID].
-var seedVolume = regexp.MustCompile(`:iso/vm-(\d+)-cidata-([0-9a-f]+)-[0-9a-f]+\.iso$`)
 
 func isSeed(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && seedVolume.MatchString(g.Text(key, "file"))
 }
 
-// ownSeed gives the VM's seed image, or "". A clone's drive holds its source's.
-func ownSeed(g *driver.Guest) (image volume, fingerprint string) {
-	image = volumeIn(g, cmp.Or(g.Keys(isSeed)...))
-	if match := seedVolume.FindStringSubmatch(string(image)); match != nil && match[1] == strconv.FormatInt(g.ID, 10) {
-		return image, match[2]
+// attachedSeed returns the seed image in the VM's drive, or "". A clone starts with its source's.
+func attachedSeed(g *driver.Guest) volume { return volumeIn(g, cmp.Or(g.Keys(isSeed)...)) }
+
+// ownSeedImage returns the attached image if it was built for this VM, and otherwise "".
+func ownSeedImage(g *driver.Guest) volume {
+	if image := attachedSeed(g); parseSeedName(image).vmID == g.ID {
+		return image
 	}
-	return "", ""
+	return ""
 }
 
 func usesSeed(values tfvalue.Object) bool {
@@ -39,54 +38,68 @@ func usesSeed(values tfvalue.Object) bool {
 	return slices.ContainsFunc(seedTexts, func(name string) bool { return hasSecret(block, name) })
 }
 
+// keepsImportedSeed reports whether the VM was imported with a seed image whose texts have never
+// been declared. The image cannot be read or built again, so it stays as it is.
+func keepsImportedSeed(want driver.Want, have *driver.Guest) bool {
+	declaredWithoutTexts := func(values tfvalue.Object) bool {
+		return values.Object("initialization") != nil && !usesSeed(values)
+	}
+	image := attachedSeed(have)
+	return want.Record.Origin == driver.Imported && image != "" &&
+		image == attachedSeed(layout().NewGuest(have.ID, want.Record.Applied)) &&
+		!usesSeed(want.Prior) && declaredWithoutTexts(want.Values)
+}
+
 func describeSeed(l *driver.Layout) {
-	l.Quirks["initialization.iso_file_id"] = driver.Quirk{Read: func(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
-		if image, _ := ownSeed(g); !slices.Contains(g.Missing, string(image)) {
-			return tfvalue.OptionalString(string(image))
-		}
-		return tfvalue.NullOf(tftypes.String)
-	}}
-	l.Quirks["initialization.iso_datastore_id"] = driver.Quirk{Read: func(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
-		if image, _ := ownSeed(g); image != "" {
-			return unlessBlank(prior, image.storage())
-		}
-		return priorText(prior)
-	}}
+	l.Quirks["initialization.iso_file_id"] = driver.Quirk{Read: readSeedVolume}
+	l.Quirks["initialization.iso_datastore_id"] = driver.Quirk{Read: readSeedStorage}
 }
 
-// discardEjected deletes an image that someone took out of the drive, once the
-// medium is made again.
-func discardEjected(d *driver.Draft) {
-	image, _ := ownSeed(d.Applied())
-	if image != "" && mediumSlot(d.Have) == "" && mediumSlot(d.Have.Live()) == "" {
-		d.Add(driver.Release, driver.Step{Name: "delete its former cloud-init image", Run: func(ctx context.Context, m *driver.Machine) error {
-			return m.Client.DeleteVolume(ctx, m.Node, string(image))
-		}})
+func readSeedVolume(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
+	if image := string(ownSeedImage(g)); !slices.Contains(g.Missing, image) {
+		return tfvalue.OptionalString(image)
 	}
+	return tfvalue.NullOf(tftypes.String)
 }
 
-// seedChanges reports whether the image's contents change, or may.
-func seedChanges(d *driver.Draft) bool {
-	_, fingerprint := ownSeed(d.Have)
-	if fingerprint == "" {
-		_, fingerprint = ownSeed(d.Applied())
+func readSeedStorage(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
+	if image := ownSeedImage(g); image != "" {
+		return unlessBlank(prior, image.storage())
 	}
-	for _, name := range []string{"initialization", "name", "network_device"} {
-		if v := d.Config[name]; tfvalue.Unknown(v) || tfvalue.Known(v) && !v.IsFullyKnown() {
-			return true
-		}
-	}
-	changed := func(name string) bool {
-		path := "initialization." + name
-		return (d.Values.Known(path+"_wo_version") || d.Prior.Known(path+"_wo_version") || name == "user_account.password") && secretChanged(d.Want, path)
-	}
-	return (seed{d.After(), d.Want}).fingerprint() != fingerprint || slices.ContainsFunc(seedTexts, changed) || changed("user_account.password")
+	return priorText(prior)
 }
 
-// completeSeed leaves iso_file_id unknown if, and only if, the image is to be built.
+// anyUnknown reports whether any part of these root attributes is known only after apply.
+func anyUnknown(config tfvalue.Object, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		value := config[name]
+		return tfvalue.Unknown(value) || tfvalue.Known(value) && !value.IsFullyKnown()
+	})
+}
+
+func seedInputsUnknown(d *driver.Draft) bool {
+	return anyUnknown(d.Config, "initialization", "name", "network_device", "operating_system")
+}
+
+// unchangedSeed returns the image of the last apply if its inputs stay the same, and otherwise "".
+// If that image must be built again, it keeps its name, so that the guest keeps its instance id.
+func unchangedSeed(d *driver.Draft) volume {
+	image := cmp.Or(ownSeedImage(d.Applied()), ownSeedImage(d.Have))
+	if image == "" || d.Prior == nil || seedInputsUnknown(d) || !describesSeed(d, parseSeedName(image)) {
+		return ""
+	}
+	return image
+}
+
+// completeSeed leaves iso_file_id unknown if, and only if, an image is to be put into the drive.
 func completeSeed(p *driver.Plan, planned, config tfvalue.Object) {
 	if !usesSeed(p.Config) {
-		if planned["iso_file_id"] = tfvalue.NullOf(tftypes.String); planned.Unknown("iso_datastore_id") && config.Null("iso_datastore_id") {
+		if keepsImportedSeed(p.Want, p.Have) {
+			planned["iso_file_id"] = readSeedVolume(p.Have, "", tftypes.Value{})
+		} else {
+			planned["iso_file_id"] = tfvalue.NullOf(tftypes.String)
+		}
+		if planned.Unknown("iso_datastore_id") && config.Null("iso_datastore_id") {
 			planned["iso_datastore_id"] = tfvalue.NullOf(tftypes.String)
 		}
 		return
@@ -98,14 +111,17 @@ func completeSeed(p *driver.Plan, planned, config tfvalue.Object) {
 	if d.Migrates() || planned.Null("iso_datastore_id") {
 		driver.Unsettle(planned, config, "iso_datastore_id")
 	}
-	elsewhere := func(name, actual string) bool {
+	differs := func(name, actual string) bool {
 		return planned.Unknown(name) || cmp.Or(planned.String(name), actual) != actual
 	}
-	if image == "" || d.Migrates() || elsewhere("iso_datastore_id", image.storage()) || elsewhere("interface", mediumSlot(p.Have)) || seedChanges(d) {
+	moves := d.Migrates() || differs("iso_datastore_id", image.storage()) || differs("interface", mediumSlot(p.Have))
+	if image == "" || moves || parseSeedName(unchangedSeed(d)) != parseSeedName(image) {
 		planned["iso_file_id"] = tfvalue.UnknownOf(tftypes.String)
 	}
 }
 
+// draftSeed adds the steps that put a seed image into the drive, if the plan calls for one.
+// Old is the slot of the VM's present cloud-init medium, or "".
 func draftSeed(d *driver.Draft, old string) {
 	if !d.Values.Unknown("initialization.iso_file_id") {
 		return
@@ -116,33 +132,111 @@ func draftSeed(d *driver.Draft, old string) {
 	if d.Have.Has("cipassword") {
 		requireWriteOnly(d, passwordPath)
 	}
+	unchanged := unchangedSeed(d)
+	if unchanged == "" {
+		checkSeedInputs(d)
+	}
 	if d.New() {
-		return // the image names the VM's id and MAC addresses, so it cannot come with the shell
+		return // The image names the VM's id and MAC addresses, so it follows the VM's creation.
 	}
 	slot := vacate(d, old)
-	switch {
-	case old != "" && (old != slot || !isSeed(d.Have, old)):
+	if old != "" && (old != slot || !isSeed(d.Have, old)) {
 		eject(d, old)
-	case old != "" && d.Migrates():
-		d.Add(driver.Release, driver.Step{Name: "eject its cloud-init image", Run: func(ctx context.Context, m *driver.Machine) error {
-			// An image on the node's own storage would hold the VM there.
-			if shared, err := isShared(ctx, m, volumeIn(d.Have, old).storage()); err != nil || shared {
-				return err
-			}
-			return swapMedium(ctx, m, old, emptyDrive)
-		}})
 	}
-	if edit := d.Edit(slot); d.Prior != nil && !isOptical(d.Have, slot) {
-		edit.Put("initialization", driver.Whole, emptyDrive).Made = func(g *driver.Guest) bool { return isOptical(g, slot) }
+	if d.Migrates() {
+		ejectBeforeMigration(d)
 	}
-	d.Edit(slot).Remove = false
-	if d.Prior != nil && seedChanges(d) {
-		d.Notice(fmt.Sprintf("%s will run its first-boot set-up again at its next boot", d.Name),
-			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, which also makes new SSH host keys. "+
-				"That does not stop it by itself.")
+	edit := d.Edit(slot)
+	if d.Prior != nil && !isOptical(d.Have, slot) {
+		edit.Put("initialization", driver.Whole, emptyDrive)
+		edit.Made = func(g *driver.Guest) bool { return isOptical(g, slot) }
+	}
+	edit.Remove = false
+
+	attached := attachedSeed(d.Have)
+	if d.Prior != nil && (unchanged == "" || attached != "" && parseSeedName(attached) != parseSeedName(unchanged)) {
+		d.Notice(d.Name+" will run its first-boot set-up again at its next boot",
+			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, "+
+				"which also makes new SSH host keys. That does not stop it by itself.")
 	}
 	d.Add(driver.Finish, driver.Step{
-		Name: "give it its cloud-init image", Attributes: []string{"initialization"},
-		Run: func(ctx context.Context, m *driver.Machine) error { return insertSeed(ctx, m, d.Want, slot) },
+		Name:       "give it its cloud-init image",
+		Attributes: []string{"initialization"},
+		Run: func(ctx context.Context, m *driver.Machine) error {
+			return insertSeed(ctx, m, d.Want, slot, unchanged)
+		},
 	})
+	staying := unchanged
+	if d.Migrates() || cmp.Or(d.Values.String("initialization.iso_datastore_id"), staying.storage()) != staying.storage() {
+		staying = ""
+	}
+	draftSeedCleanup(d, staying)
+}
+
+// checkSeedInputs warns of what the guest would ignore, and refuses an edit that cannot work.
+func checkSeedInputs(d *driver.Draft) {
+	settings := seedSettings(d.After(), d.Want)
+	for _, warning := range settings.Warnings() {
+		d.Notice(fmt.Sprintf("%s will ignore initialization.%s", d.Name, warning.Attribute), warning.Detail)
+	}
+	paths := []string{"initialization.type", "operating_system.type", account}
+	if slices.ContainsFunc(paths, d.Config.Unknown) {
+		return
+	}
+	for _, name := range seedTexts {
+		paths = append(paths, "initialization."+name, "initialization."+name+"_wo_version")
+	}
+	// Refusing a VM whose configuration is as it was would also block its destroy.
+	edited := func(path string) bool { return !tfvalue.Equal(d.Values.Get(path), d.Prior.Get(path)) }
+	if err := settings.Check(); err != nil && (d.Prior == nil || slices.ContainsFunc(paths, edited)) {
+		d.Refuse("Cannot build the cloud-init image of "+d.Name, err.Error()+".")
+	}
+}
+
+// draftImportedSeed handles the edits of a VM for which [keepsImportedSeed] holds.
+func draftImportedSeed(d *driver.Draft) {
+	const advice = "Its user data cannot be read back from the engine. Declare initialization.user_data, " +
+		"or apply once without the initialization block to remove the image."
+	old, image := mediumSlot(d.Have), attachedSeed(d.Have)
+	if storage := d.Values.String("initialization.iso_datastore_id"); storage != "" &&
+		storage != image.storage() && storage != d.Prior.String("initialization.iso_datastore_id") {
+		d.Refuse(fmt.Sprintf("%s cannot change initialization.iso_datastore_id of its imported image", d.Name), advice)
+	}
+	if d.Migrates() {
+		d.Notice(fmt.Sprintf("%s can only migrate if storage %q is shared", d.Name, image.storage()),
+			"That storage holds the cloud-init image that it was imported with. "+advice)
+	}
+	if editsCloudInitKeys(d) {
+		d.Notice(d.Name+" keeps the cloud-init image that it was imported with",
+			"The new settings are stored, but do not reach the guest. "+advice)
+	}
+	if slot := vacate(d, old); slot != old {
+		edit := d.Edit(slot).Put("initialization.interface", driver.Whole, string(image)+",media=cdrom")
+		edit.Made = func(g *driver.Guest) bool { return volumeIn(g, slot) == image }
+	}
+}
+
+// draftClonedSeed adds the step for a clone that has just been made with its source's image.
+func draftClonedSeed(d *driver.Draft) {
+	if d.Prior != nil || attachedSeed(d.Have) == "" {
+		return
+	}
+	d.Add(driver.Release, driver.Step{
+		Name: "look at its source's cloud-init image",
+		Run: func(ctx context.Context, _ *driver.Machine) error {
+			recentSeedUses.Forget()
+			if d.Values.Object("initialization") == nil {
+				engine.Warn(ctx, d.Name+" has its source's cloud-init image",
+					"It boots with the source's host name, and with any static address in that image. "+
+						"Give the clone an initialization block of its own to change that.")
+			}
+			return nil
+		},
+	})
+}
+
+// ownSeed returns the VM's own image and its fingerprint.
+func ownSeed(g *driver.Guest) (volume, string) {
+	image := ownSeedImage(g)
+	return image, parseSeedName(image).fingerprint
 }

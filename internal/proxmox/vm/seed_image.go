@@ -2,29 +2,38 @@ package vm
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/cloudinit"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// inspectSeed looks for the image, since the engine lets one in use be deleted.
+// inspectSeed looks for the VM's image, since the engine lets one in use be deleted, and for the
+// images that it no longer has in its drive. A storage that cannot be listed proves nothing.
 func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
-	image, _ := ownSeed(have)
-	if image == "" {
-		return nil
+	if image := ownSeedImage(have); image != "" {
+		switch _, found, err := m.Client.Volume(ctx, m.Node, string(image)); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err != nil:
+			engine.Warn(ctx, "Cannot look for the cloud-init image of "+m.Name,
+				fmt.Sprintf("%s is taken to be still there. %v", image, err))
+			return nil
+		case !found:
+			have.Missing = append(have.Missing, string(image))
+		}
+		warnLocalUnderHA(ctx, m, image)
 	}
-	_, found, err := m.Client.Volume(ctx, m.Node, string(image))
-	if err == nil && !found {
-		have.Missing = []string{string(image)}
-	}
-	warnLocalUnderHA(ctx, m, image)
-	return err
+	findSpareSeeds(ctx, m, have)
+	return nil
 }
 
 // warnLocalUnderHA is silent where the login may not see enough to tell.
@@ -34,7 +43,8 @@ func warnLocalUnderHA(ctx context.Context, m *driver.Machine, image volume) {
 		return
 	}
 	if shared, err := isShared(ctx, m, image.storage()); err == nil && !shared {
-		engine.Warn(ctx, fmt.Sprintf("%s is managed by HA, but its cloud-init image is on local storage %q", m.Name, image.storage()),
+		engine.Warn(ctx,
+			fmt.Sprintf("%s is managed by HA, but its cloud-init image is on local storage %q", m.Name, image.storage()),
 			"HA can neither move it nor start it on another node. Set initialization.iso_datastore_id to a shared storage.")
 	}
 }
@@ -44,61 +54,49 @@ func isShared(ctx context.Context, m *driver.Machine, storage string) (bool, err
 	return slices.ContainsFunc(storages, func(s engine.Storage) bool { return s.ID == storage && s.Shared }), err
 }
 
-// Destroyed implements [driver.Overlay]. The engine leaves ISO images behind.
-func (overlay) Destroyed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
-	images := []volume{lastSeed(m)}
-	if have != nil {
-		attached, _ := ownSeed(have)
-		images = append(images, attached)
+// checkSeedStorage refuses a declared storage that cannot take the image which the plan uploads.
+func checkSeedStorage(ctx context.Context, m *driver.Machine, d *driver.Draft) {
+	const attribute = "initialization.iso_datastore_id"
+	id, node := d.Config.String(attribute), d.Have.Node
+	if d.New() || d.Migrates() {
+		node = d.Values.String("node_name")
 	}
-	for _, image := range slices.Compact(images) {
-		if image == "" {
-			continue
-		}
-		if err := m.Client.DeleteVolume(ctx, m.Node, string(image)); err != nil {
-			return err
-		}
+	if id == "" || !usesSeed(d.Values) || !d.Values.Unknown("initialization.iso_file_id") || m.Client.IsPlanned(id) {
+		return
 	}
-	return nil
+	storage, all, err := m.Client.FindStorage(ctx, node, id)
+	if err != nil || len(all) == 0 || storage != nil && storage.Takes("iso") {
+		return
+	}
+	isEdit := id != ownSeedImage(d.Applied()).storage() || node != d.Have.Node && node != d.Record.Home
+	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name), fmt.Sprintf(
+		"Node %q has no storage %q for ISO images, or this login may not use it. "+
+			"Choose another, or leave the attribute out.", node, id))
 }
 
-// lastSeed gives the image that the VM was last known to have, or "".
-func lastSeed(m *driver.Machine) volume {
-	applied, _ := ownSeed(layout().NewGuest(m.ID, m.Record.Applied))
-	return cmp.Or(volume(m.Values.String("initialization.iso_file_id")), applied)
-}
-
-// LeftBehind implements [driver.Litterer].
-func (overlay) LeftBehind(m *driver.Machine) []guest.Notice {
-	image := lastSeed(m)
-	if image == "" {
-		return nil
-	}
-	return []guest.Notice{{
-		Summary: m.Name + " was deleted without its cloud-init image",
-		Detail:  fmt.Sprintf("Proxmox VE keeps ISO images, and a refresh deletes nothing. Delete %s on node %q if it is still there.", image, m.Node),
-	}}
-}
-
-// seedStorage gives the storage for the VM's image on its node.
+// seedStorage returns the storage for the VM's image on its node.
 func seedStorage(ctx context.Context, m *driver.Machine) (string, error) {
 	storages, err := m.Client.Storages(ctx, m.Node)
 	if err != nil {
 		return "", err
 	}
 	chosen := m.Values.String("initialization.iso_datastore_id")
-	storages = slices.DeleteFunc(storages, func(s engine.Storage) bool { return !s.Active || !s.Takes("iso") || chosen != "" && s.ID != chosen })
+	storages = slices.DeleteFunc(storages, func(s engine.Storage) bool {
+		return !s.Active || !s.Takes("iso") || chosen != "" && s.ID != chosen
+	})
 	switch {
 	case len(storages) > 0:
 		return storages[max(0, slices.IndexFunc(storages, func(s engine.Storage) bool { return s.Shared }))].ID, nil
 	case chosen != "":
-		return "", fmt.Errorf("initialization.iso_datastore_id is %q, and this login sees no such storage for ISO images on node %q", chosen, m.Node)
+		return "", fmt.Errorf("initialization.iso_datastore_id is %q, and this login sees no such storage "+
+			"for ISO images on node %q", chosen, m.Node)
 	}
 	return "", fmt.Errorf("the cloud-init image needs a storage for ISO images, and this login sees none on node %q. "+
 		"It needs Datastore.Audit, Datastore.AllocateTemplate and Datastore.Allocate on one", m.Node)
 }
 
-func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot string) error {
+// insertSeed puts the VM's image into a slot. Unchanged is the result of [unchangedSeed].
+func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot string, unchanged volume) error {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return err
@@ -107,54 +105,153 @@ func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot s
 	if err != nil {
 		return err
 	}
-	contents := seed{have, want}
-	data, err := contents.image()
+	name := parseSeedName(unchanged)
+	if unchanged == "" {
+		if name, err = newSeedName(have, want); err != nil {
+			return err
+		}
+	}
+	image := volumeOn(storage, "iso/"+name.String()+".iso")
+	if unchanged != "" {
+		if _, found, err := m.Client.Volume(ctx, m.Node, string(image)); err != nil {
+			return err
+		} else if found {
+			return swapMedium(ctx, m, slot, string(image)+",media=cdrom")
+		}
+	}
+	data, err := renderSeed(ctx, m, seedSettings(have, want), name)
 	if err != nil {
 		return err
 	}
-	var image string
-	err = m.Limits.Write.Bound(ctx, func(ctx context.Context) (err error) {
-		image, err = m.Client.Upload(ctx, engine.Upload{
-			Node: m.Node, Storage: storage, Content: "iso", Name: contents.instanceID() + ".iso", Size: int64(len(data)), Body: bytes.NewReader(data),
+
+	ctx = effect.AllowOwn(ctx, string(image))
+	rememberSeed(m.Record, image)
+	if err = uploadSeed(ctx, m, storage, name, data); err == nil {
+		err = swapMedium(ctx, m, slot, string(image)+",media=cdrom")
+	}
+	if err != nil {
+		discardUnattached(ctx, m, image, unchanged == "")
+		return err
+	}
+	forgetSeed(m.Record, image)
+	return nil
+}
+
+func renderSeed(ctx context.Context, m *driver.Machine, settings cloudinit.Settings, name seedName) ([]byte, error) {
+	settings.InstanceID = name.String()
+	if name.isLegacy() {
+		// The guest has only ever seen this format, and would take another for a new instance.
+		settings.Format = cloudinit.NoCloud
+	} else if err := settings.Check(); err != nil {
+		// The plan could not refuse this, since it came with a clone's source or an edit by hand.
+		engine.Warn(ctx, m.Name+" gets a NoCloud image, which it may not be able to use", err.Error()+".")
+		settings.Format = cloudinit.NoCloud
+	}
+	addNodeDNS(ctx, m, &settings)
+	return settings.Image()
+}
+
+// uploadGrace is how long an upload may go on after Ctrl-C.
+const uploadGrace = 10 * time.Second
+
+// uploadSeed finishes an upload that is interrupted. The engine would store the file in any case,
+// and it can only be deleted once it is there.
+func uploadSeed(ctx context.Context, m *driver.Machine, storage string, name seedName, data []byte) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	uploading, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(uploadGrace, cancel) })()
+	return m.Limits.Write.Bound(uploading, func(ctx context.Context) error {
+		_, err := m.Client.Upload(ctx, engine.Upload{
+			Node: m.Node, Storage: storage, Content: "iso", Name: name.String() + ".iso",
+			Size: int64(len(data)), Body: bytes.NewReader(data),
 		})
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	if err = swapMedium(ctx, m, slot, image+",media=cdrom"); err != nil {
-		discardUnattached(ctx, m, volume(image))
-	}
-	return err
 }
 
-// discardUnattached deletes an image that did not reach its drive, since nothing
-// would remember it. The failure that led here matters more than one of its own.
-func discardUnattached(ctx context.Context, m *driver.Machine, image volume) {
-	ctx, cancel := driver.Afterwards(ctx)
+// discardUnattached deletes a new image that did not reach its drive. If that fails too, the next
+// refresh finds the image. One that was built again under its old name may be in use, and stays.
+func discardUnattached(ctx context.Context, m *driver.Machine, image volume, isNew bool) {
+	ctx, cancel := guest.CleanupContext(ctx)
 	defer cancel()
-	if have, err := m.Have(ctx); err == nil {
-		if attached, _ := ownSeed(have); attached != image {
-			_ = m.Client.DeleteVolume(ctx, m.Node, string(image))
+	m.Forget()
+	if have, err := m.Have(ctx); err == nil && isNew && !slices.Contains(attachedSeeds(have), image) {
+		if m.Client.DeleteVolume(ctx, m.Node, string(image)) == nil {
+			forgetSeed(m.Record, image)
 		}
 	}
 }
 
-// swapMedium puts another medium into a drive, and deletes the seed image that it held.
+// swapMedium puts another medium into a drive. A seed image that it held is left to [releaseSeeds].
 func swapMedium(ctx context.Context, m *driver.Machine, slot, drive string) error {
 	have, err := m.Have(ctx)
 	if err != nil {
 		return err
 	}
-	if !have.Has(slot) {
-		have = have.Live() // the drive's removal is queued
+	if isDisk(have, slot) {
+		return fmt.Errorf("%s holds the disk %s, which cloud-init would displace. "+
+			"Set initialization.interface to a free slot", slot, volumeIn(have, slot))
 	}
-	old, _ := ownSeed(have)
-	if err := m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: drive}}); err != nil {
+	return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: drive}})
+}
+
+// ejectBeforeMigration frees the VM of images on the node's own storage, which would hold it there.
+func ejectBeforeMigration(d *driver.Draft) {
+	images := knownSeeds(d.Have, d.Record)
+	if len(images) == 0 {
+		return
+	}
+	d.Add(driver.Release, driver.Step{
+		Name:    "eject its cloud-init image",
+		Effects: seedEffects(d, images),
+		Run: func(ctx context.Context, m *driver.Machine) error {
+			if err := ejectLocalImage(ctx, m); err != nil {
+				return err
+			}
+			return releaseSeeds(ctx, m, images)
+		},
+	})
+}
+
+// prepareCloneToMove ejects the source's image from a new clone that must leave the source's node.
+// The clone's own medium then takes the same slot, as it would on that node.
+func prepareCloneToMove(ctx context.Context, m *driver.Machine) error {
+	have, err := m.Have(ctx)
+	if err != nil {
 		return err
 	}
-	if old == "" || volumeIn(have, slot) != old || drive == string(old)+",media=cdrom" {
-		return nil
+	block, slot := m.Values.Object("initialization"), mediumSlot(have)
+	if block.Unknown("interface") && isSeed(have, slot) && !isClaimed(m.Values, slot) {
+		block["interface"] = tfvalue.String(slot)
+		m.Values["initialization"] = tfvalue.Objects(m.Values["initialization"].Type(), block)
 	}
-	return m.Client.DeleteVolume(ctx, m.Node, string(old))
+	return ejectLocalImage(ctx, m)
+}
+
+// ejectLocalImage empties the drive of a VM that is about to leave the node that has its image.
+func ejectLocalImage(ctx context.Context, m *driver.Machine) error {
+	have, err := m.Have(ctx)
+	if err != nil {
+		return err
+	}
+	for _, slot := range have.Keys(isSeed) {
+		image := volumeIn(have, slot)
+		if shared, err := isShared(ctx, m, image.storage()); err != nil {
+			return err
+		} else if shared {
+			continue
+		}
+		if err := swapMedium(ctx, m, slot, emptyDrive); err != nil {
+			return err
+		}
+		if m.Values.Object("initialization") == nil {
+			engine.Warn(ctx, m.Name+" has no cloud-init image on its new node", fmt.Sprintf(
+				"%s is on the local storage of node %q, and was ejected. Give the VM an initialization block, "+
+					"or give its source a shared iso_datastore_id.", image, m.Node))
+		}
+	}
+	return nil
 }

@@ -123,7 +123,9 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 	shown := r.Run("show", "-json", acctest.PlanFile).Output
 	r.ApplyPlan()
 	r.expectText(r.seed(subjectID, "scsi30")["user-data"], "planted-two")
-	r.expect(subjectID, map[string]string{"cipassword": "planted-two"})
+	if !r.sim.MustGuest(subjectID).HasPassword("planted-two") {
+		t.Error("the VM does not have the new password")
+	}
 	if _, changes, _ := strings.Cut(shown, `"planned_values"`); strings.Contains(changes+r.ReadFile(acctest.StateFile), "planted-") {
 		t.Error("a write-only value is in the plan or in state")
 	}

@@ -1,0 +1,81 @@
+package vm
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/virtform/virtform/internal/proxmox/cloudinit"
+	"github.com/virtform/virtform/internal/proxmox/driver"
+	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/property"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// seedSettings returns the inputs of a VM's seed image. They are the keys that the engine's own
+// drive is made from, and the secrets that only the plan has.
+func seedSettings(vm *driver.Guest, want driver.Want) cloudinit.Settings {
+	return cloudinit.Settings{
+		Format:   seedFormat(vm),
+		Windows:  isWindows(vm),
+		Template: want.Values.Bool("template"),
+		Name:     cmp.Or(vm.Config["name"], fmt.Sprintf("VM%d", vm.ID)),
+		Account:  cloudinit.Account{Name: vm.Config["ciuser"], Password: secret(want, passwordPath), Keys: sshKeys(vm)},
+		Upgrade:  !vm.Has("ciupgrade") || vm.Is("ciupgrade"),
+		NICs:     cloudInitNICs(vm),
+		DNS: cloudinit.DNS{
+			Servers: property.SplitList(vm.Config["nameserver"]),
+			Search:  property.SplitList(vm.Config["searchdomain"]),
+		},
+		UserData:    secret(want, "initialization.user_data"),
+		VendorData:  secret(want, "initialization.vendor_data"),
+		NetworkData: secret(want, "initialization.network_data"),
+	}
+}
+
+// seedFormat chooses the format as the engine does for its own drive.
+func seedFormat(vm *driver.Guest) cloudinit.Format {
+	switch {
+	case vm.Has("citype"):
+		return cloudinit.Format(vm.Config["citype"])
+	case isWindows(vm):
+		return cloudinit.ConfigDrive
+	}
+	return cloudinit.NoCloud
+}
+
+func cloudInitNICs(vm *driver.Guest) []cloudinit.NIC {
+	var nics []cloudinit.NIC
+	for _, slot := range vm.Keys(driver.IsNIC) {
+		_, index := driver.SplitKey(slot)
+		addressing := vm.Props("ipconfig" + strconv.Itoa(index))
+		nics = append(nics, cloudinit.NIC{
+			Index: index,
+			MAC:   strings.ToLower(vm.Text(slot, "macaddr")),
+			IPv4:  cloudinit.Addressing{Address: addressing["ip"], Gateway: addressing["gw"]},
+			IPv6:  cloudinit.Addressing{Address: addressing["ip6"], Gateway: addressing["gw6"]},
+		})
+	}
+	return nics
+}
+
+// addNodeDNS gives a guest with a static address the node's resolvers. It reads them from what the
+// engine would put on its own drive, because the node's settings need more privilege than the VM's.
+func addNodeDNS(ctx context.Context, m *driver.Machine, settings *cloudinit.Settings) {
+	if !settings.NeedsNodeDNS() {
+		return
+	}
+	dump, err := m.Client.Envelope(ctx, m.At("/cloudinit/dump"), wire.Object{"type": "network"})
+	settings.NodeDNS = cloudinit.ParseDNS(dump.String("data"))
+	if len(settings.DNS.Servers) > 0 || len(settings.NodeDNS.Servers) > 0 {
+		return
+	}
+	cause := fmt.Sprintf("node %q has none", m.Node)
+	if err != nil {
+		cause = fmt.Sprintf("those of node %q could not be read: %v", m.Node, err)
+	}
+	engine.Warn(ctx, m.Name+" has a static address and no name server",
+		fmt.Sprintf("Set initialization.dns.servers. They are not declared, and %s.", cause))
+}
