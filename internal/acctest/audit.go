@@ -1,9 +1,10 @@
 package acctest
 
 import (
+	"cmp"
 	"encoding/json"
-	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -15,13 +16,11 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-var auditOn = os.Getenv("VIRTFORM_AUDIT") != ""
-
 // Bystanders are someone else's objects on a simulator, with ids and names close to the tests' own.
 type Bystanders interface {
 	// Check returns an error if any of them has been changed, stopped or deleted.
 	Check() error
-	// Dismiss deletes them, for a test that takes over everything that the engine has.
+	// Dismiss deletes their guests, for a test that adopts every guest that the engine has.
 	Dismiss()
 }
 
@@ -68,14 +67,20 @@ func (p Provider) auditedServers(t testing.TB) func() tfprotov6.ProviderServer {
 func (p Provider) audit(t testing.TB, start int, effects effect.List) {
 	t.Helper()
 	for _, event := range unannounced(p.Simulator.Events.ByClientsSince(start), effects) {
-		if auditOn {
-			t.Errorf("audit: %s %s was %s, which the plan did not announce; its effects are %+v",
-				event.Object, event.ID, event.Kind, effects)
-		}
+		t.Errorf("audit: %s %s was %s, which the plan did not announce; it has %s",
+			event.Object, event.ID, event.Kind, describe(effects))
 	}
 	if err := p.Bystanders.Check(); err != nil {
 		t.Errorf("audit: %v", err)
 	}
+}
+
+func describe(effects effect.List) string {
+	var texts []string
+	for _, e := range effects {
+		texts = append(texts, string(e.Kind)+" "+cmp.Or(e.ID, "(unknown)"))
+	}
+	return cmp.Or(strings.Join(texts, ", "), "no effects")
 }
 
 // PlannedEffects returns the effects of the last saved plan, as a pipeline would read them.

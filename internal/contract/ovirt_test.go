@@ -20,6 +20,8 @@ func newOvirtVM(t *testing.T) platform {
 
 func (o ovirtVM) provider() acctest.Provider { return o.sim.Provider() }
 
+func (o ovirtVM) limitedLogin() map[string]string { return o.sim.AddUser("dana") }
+
 func (ovirtVM) resourceType() string { return "ovirt_vm" }
 
 var ovirtDiskKeys = map[role]string{

@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"maps"
 	"net/http"
 	"slices"
 	"time"
@@ -124,7 +125,8 @@ var goneNeedsProof = rows{
 		}
 	},
 
-	"a guest that was edited by hand is repaired in place": func(r *rig) {
+	"a guest that was edited by hand is repaired in place by a limited login": func(r *rig) {
+		maps.Copy(r.Provider.Env, r.limitedLogin())
 		before := r.create()
 		r.rename(before.ID, "renamed")
 		r.addNIC(before.ID)

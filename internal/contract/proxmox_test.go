@@ -46,6 +46,15 @@ func newProxmoxEngine(t *testing.T) *pvetest.Engine {
 
 func (p proxmoxGuest) provider() acctest.Provider { return p.sim.Provider() }
 
+func (p proxmoxGuest) limitedLogin() map[string]string {
+	token, err := p.sim.AddUser("dana@pve", "", strings.Fields(`
+		Datastore.Allocate Datastore.AllocateSpace Datastore.AllocateTemplate Datastore.Audit SDN.Use
+		VM.Allocate VM.Audit VM.Config.CDROM VM.Config.CPU VM.Config.Disk VM.Config.HWType VM.Config.Memory
+		VM.Config.Network VM.Config.Options VM.PowerMgmt`)...)
+	p.sim.Must(err)
+	return map[string]string{"PROXMOX_VE_API_TOKEN": token}
+}
+
 // slot returns the key of the slot that a disk of this role gets.
 func (p proxmoxGuest) slot(r role) string { return fmt.Sprint(p.slotPrefix, int(r-dataDisk)+1) }
 
@@ -62,6 +71,7 @@ func (p proxmoxGuest) sharedArguments(s spec) string {
 	if _, exists := p.sim.Guest(templateID); s.Clone && !exists {
 		p.make(templateID, "base")
 		p.send(http.MethodPost, strconv.Itoa(templateID), "/template", nil)
+		p.sim.WaitIdle()
 	}
 	index := when(s.Count > 0, " + count.index")
 	return lines(

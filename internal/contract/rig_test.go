@@ -99,6 +99,8 @@ type platform interface {
 	// renderStandalone returns a disk resource with the label "standalone", and its type.
 	renderStandalone() (config, resourceType string)
 	rule(request) server.Rule
+	// limitedLogin returns the variables of a login that can manage guests, and no more.
+	limitedLogin() map[string]string
 
 	// guests and disks leave out templates and bystanders.
 	guests() []guest

@@ -29,14 +29,16 @@ type bystander struct {
 
 func (b bystander) path() string { return b.collection + "/" + b.id }
 
-// addBystanders makes a running VM and a floating disk. Their names are those that the tests' VM
-// "web" and its disks have, or start like them.
+// addBystanders makes a running VM with a tag, and a floating disk. Their names are those that the
+// tests' own objects have, or start like them.
 func (e *Engine) addBystanders() {
 	e.t.Helper()
 	defer e.Jobs.SetTaskTime(e.Jobs.TaskTime())
 	e.Jobs.SetTaskTime(time.Microsecond)
-	e.AddBystander("web-theirs")
-	e.bystanders.watch(e.addBystanderDisk("web_data"))
+	vm := e.AddBystander("web-theirs")
+	tag := e.addObject("/tags", wire.Object{"name": "production-theirs"})
+	assignment := e.addObject("/vms/"+vm+"/tags", wire.Object{"id": tag.id})
+	e.bystanders.watch(tag, assignment, e.addBystanderDisk("web_data"))
 	e.Events.Reset()
 }
 

@@ -29,7 +29,7 @@ var lifeCycles = []acctest.LifeCycle{
 		Edits:   []string{`"production"` + "\n", `"live"` + "\n", `description = "Serves customers"`, ""},
 		Updated: members{"name": "live", "description": ""},
 		Drift:   calls{{Body: wire.Object{"name": "other", "description": "By hand"}}},
-		Data:    map[string]members{"data.ovirt_tag.production": {"id": "{id}"}, "data.ovirt_tags.all": {"tags.#": "2"}},
+		Data:    map[string]members{"data.ovirt_tag.production": {"id": "{id}"}, "data.ovirt_tags.all": {"tags.#": "3"}},
 	},
 	{
 		Type: "ovirt_affinity_group", Path: "/clusters/{cluster_id}/affinitygroups/{id}", ImportID: "{cluster_id}/{id}",

@@ -24,7 +24,8 @@ var lifeCycles = []acctest.LifeCycle{{
 	Data: map[string]members{
 		"data.proxmox_virtual_environment_user.root": {"id": "root@pam", "enabled": "true", "groups": "[]", "acl": "[]", "expiration_date": "1970-01-01T00:00:00Z"},
 		"data.proxmox_virtual_environment_users.all": {
-			"id": "users", "user_ids": `["admin@pve","alice@pve","root@pam"]`, "groups": `[[],["operators"],[]]`, "comments.1": "On call", "enabled.1": "true",
+			"id": "users", "user_ids": `["admin@pve","alice@pve","alice_theirs@pve","root@pam"]`,
+			"groups": `[[],["operators"],[],[]]`, "comments.1": "On call", "enabled.1": "true",
 		},
 	},
 }, {
@@ -66,7 +67,7 @@ var lifeCycles = []acctest.LifeCycle{{
 	Drift: put(wire.Object{"comment": "edited"}),
 	Data: map[string]members{
 		"data.proxmox_virtual_environment_pool.web":  {"id": "web", "comment": "Web servers", "members": "[]"},
-		"data.proxmox_virtual_environment_pools.all": {"pool_ids": `["web"]`},
+		"data.proxmox_virtual_environment_pools.all": {"pool_ids": `["web","web-theirs"]`},
 	},
 }, {
 	Type: "proxmox_pool_membership", Path: "/pools/web",

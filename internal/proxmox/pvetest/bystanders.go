@@ -23,9 +23,11 @@ const (
 	bystanderDisk      = "vm-999999999-theirs"
 	bystanderImage     = "local:iso/vm-10000-cidata-0123abcd-4567cdef.iso"
 	bystanderArchive   = "local:vztmpl/theirs.tar.zst"
+	bystanderPool      = "web-theirs"
+	bystanderUser      = "alice_theirs@pve"
 )
 
-// bystanders are someone else's guests and volumes.
+// bystanders are someone else's guests, volumes, pool and user.
 type bystanders struct {
 	engine *Engine
 
@@ -41,6 +43,8 @@ func addBystanders(e *Engine) *bystanders {
 
 	b := &bystanders{engine: e, guests: map[int]proxmox.Guest{}}
 	before := e.Simulator.Volumes()
+	e.Send(http.MethodPost, "/pools", wire.Object{"poolid": bystanderPool, "comment": "theirs"})
+	e.Send(http.MethodPost, "/access/users", wire.Object{"userid": bystanderUser, "comment": "theirs"})
 	e.Must(e.PutFile("pve", bystanderImage, []byte("theirs")))
 	e.Must(e.PutFile("pve", bystanderArchive, []byte("theirs")))
 	e.Send(http.MethodPost, "/nodes/pve/storage/local-lvm/content", wire.Object{
@@ -48,7 +52,7 @@ func addBystanders(e *Engine) *bystanders {
 	})
 	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{
 		"vmid": bystanderVM, "name": "test-theirs", "scsi0": "local-lvm:1", "net0": "virtio,bridge=vmbr0",
-		"ide2": bystanderImage + ",media=cdrom", "start": true,
+		"ide2": bystanderImage + ",media=cdrom", "start": true, "pool": bystanderPool,
 	})
 	e.Send(http.MethodPost, "/nodes/pve/lxc", wire.Object{
 		"vmid": bystanderContainer, "hostname": "web-theirs", "ostemplate": bystanderArchive, "rootfs": "local-lvm:1",
@@ -90,6 +94,11 @@ func (e *Engine) AddBystander(kind string, id int, name string) (added bool) {
 
 // Check implements [acctest.Bystanders].
 func (b *bystanders) Check() error {
+	for _, path := range []string{"/pools/" + bystanderPool, "/access/users/" + bystanderUser} {
+		if b.engine.Get(path).String("comment") != "theirs" {
+			return fmt.Errorf("someone else's %s was changed or deleted", path)
+		}
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for id, before := range b.guests {
@@ -144,7 +153,8 @@ func (b *bystanders) isListed(item wire.Value) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	row := item.Object()
-	return b.guests[int(row.Int("vmid"))].ID != 0 ||
+	return row.String("poolid") == bystanderPool || row.String("userid") == bystanderUser ||
+		b.guests[int(row.Int("vmid"))].ID != 0 ||
 		slices.ContainsFunc(b.volumes, func(v proxmox.Volume) bool { return v.ID == row.String("volid") })
 }
 
