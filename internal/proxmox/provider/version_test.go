@@ -1,10 +1,13 @@
 package provider_test
 
 import (
+	"net/http"
 	"testing"
 
+	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/wire"
 )
 
 const ruleOfStoppedVM = `
@@ -62,5 +65,31 @@ func TestNewAttributesNeedTheirVersion(t *testing.T) {
 	}
 	if location := e.Get("/nodes/pve/config").String("location"); location != "latitude=48.2,longitude=16.37" {
 		t.Errorf("location is %q", location)
+	}
+}
+
+func TestAttributeThatAnUpgradeDroppedBlocksNeitherRepairNorDestroy(t *testing.T) {
+	t.Parallel()
+	w := pvetest.New(t, server.Options{EngineVersion: "8.4"}).Workspace()
+	w.Configure(`resource "proxmox_backup_job" "b" {
+  id       = "nightly"
+  schedule = "02:00"
+  storage  = "local"
+  all      = true
+  maxfiles = 3
+}`).Apply()
+
+	upgraded := pvetest.New(t, server.Options{EngineVersion: "9.2"})
+	upgraded.Send(http.MethodPost, "/cluster/backup",
+		wire.Object{"id": "nightly", "schedule": "03:00", "storage": "local", "all": 1})
+	after := upgraded.Workspace().Configure(w.ReadFile("main.tf"))
+	after.WriteFile(acctest.StateFile, w.ReadFile(acctest.StateFile))
+	after.Apply().ExpectWarning("no longer has maxfiles").ExpectNoWarning("holds another")
+	if schedule := upgraded.Get("/cluster/backup/nightly").String("schedule"); schedule != "02:00" {
+		t.Errorf("the schedule is %q", schedule)
+	}
+	after.Destroy()
+	if jobs := upgraded.List("/cluster/backup"); len(jobs) > 0 {
+		t.Errorf("destroy left %v", jobs)
 	}
 }
