@@ -43,7 +43,13 @@ func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (strin
 			"the engine refused the token, which is wrong or has expired; renew token or OVIRT_TOKEN, or set username and password")}
 	}
 	form := url.Values{"grant_type": {"password"}, "scope": {"ovirt-app-api"}, "username": {s.username}, "password": {s.password}}
-	resp, err := s.post(ctx, anonymous, "sso/oauth/token", form)
+	address := s.root.JoinPath("sso/oauth/token").String()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
+	if err != nil {
+		return "", err
+	}
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := anonymous.Do(req)
 	if err != nil {
 		return "", err
 	}
@@ -59,16 +65,6 @@ func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (strin
 	}
 	return "", &transport.RefusedError{Err: fmt.Errorf(
 		"%s is not an oVirt engine (its login service answered %q); check url or OVIRT_URL", s.root, resp.Status)}
-}
-
-func (s *sso) post(ctx context.Context, anonymous transport.Doer, path string, form url.Values) (*http.Response, error) {
-	body := strings.NewReader(form.Encode())
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.root.JoinPath(path).String(), body)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	return anonymous.Do(req)
 }
 
 func (s *sso) refusal(reason string) error {

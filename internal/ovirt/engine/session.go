@@ -27,13 +27,25 @@ func (c *Client) Close(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), logoutTimeout)
 	defer cancel()
-	form := url.Values{"token": {*token}, "scope": {""}}
-	resp, err := c.sso.post(transport.Once(ctx), c.http.Anonymous(), "services/sso-logout", form)
-	if err != nil {
+	if err := c.logOut(transport.Once(ctx), *token); err != nil {
 		tflog.Warn(ctx, "Could not log out; the session will expire by itself: "+err.Error())
-		return
 	}
-	_ = resp.Body.Close()
+}
+
+// logOut uses GET, so that a plan stays free of writes for a gateway that allows only
+// reads. The transport keeps the query, and so the token, out of logs and errors.
+func (c *Client) logOut(ctx context.Context, token string) error {
+	address := c.sso.root.JoinPath("services/sso-logout").String()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return err
+	}
+	req.URL.RawQuery = url.Values{"token": {token}, "scope": {""}}.Encode()
+	resp, err := c.http.Anonymous().Do(req)
+	if err != nil {
+		return err
+	}
+	return resp.Body.Close()
 }
 
 var errSessionLimit = errors.New("this user has as many open sessions as the engine allows " +

@@ -2,14 +2,12 @@ package provider_test
 
 import (
 	"io"
-	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/cli"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
-	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -36,6 +34,9 @@ func TestEveryLoginEndsInALogoutButAUsersTokenLivesOn(t *testing.T) {
 	if logins < 2 || logouts != logins {
 		t.Errorf("%d logins and %d logouts", logins, logouts)
 	}
+	if sessions := e.Sessions(); sessions > 0 {
+		t.Errorf("%d sessions are left", sessions)
+	}
 
 	p.Env["OVIRT_TOKEN"] = issueToken(t, e)
 	e.ResetRequests()
@@ -48,10 +49,14 @@ func TestEveryLoginEndsInALogoutButAUsersTokenLivesOn(t *testing.T) {
 func TestSessionLimitIsNamedAndCausesNoSecondLogin(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	page := "<html><body>Unable to login user a@b because the maximum number of allowed sessions 2 is exceeded"
-	e.Inject(server.Rule{Path: "/api", Times: server.Always, Fault: server.Respond(http.StatusUnauthorized, "text/html", page)})
+	e.SetSessionLimit(1)
+	if told := tryConnecting(t, nil, e.Env()); told != "" {
+		t.Fatal(told)
+	}
+	e.ResetRequests()
 	told := tryConnecting(t, nil, e.Env())
-	if !strings.Contains(told, "open sessions") || strings.Contains(told, "role") || strings.Contains(told, "check url") {
+	if !strings.Contains(told, "open sessions") || strings.Contains(told, "role") ||
+		strings.Contains(told, "check url") {
 		t.Errorf("the user is told %q", told)
 	}
 	if logins := countRequests(e, "/oauth/token"); logins != 1 {
@@ -86,7 +91,8 @@ func TestBlankCredentialSwitchesItsVariableOff(t *testing.T) {
 	}
 	env["OVIRT_TOKEN"] = "stale"
 	delete(env, "OVIRT_PASSWORD")
-	if told := tryConnecting(t, tfvalue.Object{"token": tfvalue.String("")}, env); !strings.Contains(told, "is missing") {
+	told := tryConnecting(t, tfvalue.Object{"token": tfvalue.String("")}, env)
+	if !strings.Contains(told, "is missing") {
 		t.Errorf("with a blank token: %q", told)
 	}
 }
