@@ -256,9 +256,6 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 	return err
 }
 
-// appearanceTime is how long a task that was started gets to take its id.
-const appearanceTime = 3 * time.Second
-
 // mayHaveMadeIt reports whether a request of unknown outcome made the guest, is making it, or may have.
 func (a *createAttempts) mayHaveMadeIt(ctx context.Context) bool {
 	if !a.uncertain {
@@ -266,7 +263,7 @@ func (a *createAttempts) mayHaveMadeIt(ctx context.Context) bool {
 	}
 	ctx, cancel := guest.CleanupContext(ctx)
 	defer cancel()
-	m, deadline := a.m, time.Now().Add(appearanceTime)
+	m, deadline := a.m, time.Now().Add(lateRequestTime)
 	m.Forget()
 	notYet := func(err error) bool { return errors.Is(err, guest.ErrGone) && time.Now().Before(deadline) }
 	err := wait.Retry(ctx, m.Name+" to appear", notYet, func(ctx context.Context) error {

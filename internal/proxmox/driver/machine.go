@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"time"
@@ -154,12 +155,16 @@ type Request struct {
 // attempts bounds how often a write is sent after lost answers and concurrent edits.
 const attempts = 8
 
+// lateRequestTime is how long a request whose response was lost gets to show that it arrived.
+const lateRequestTime = 3 * time.Second
+
 // Ensure sends the request that next derives from the guest's configuration, or
 // none if next gives nil because the guest needs none. After a lost answer, a
 // concurrent edit or a move, it reads the guest again and asks next anew.
 func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest) (*Request, error)) error {
 	return limit.Bound(ctx, func(ctx context.Context) error {
 		var failure error
+		var lastSent time.Time
 		lost, sent := false, 0
 		return wait.Until(ctx, "the engine to take the change", func(ctx context.Context) (bool, error) {
 			node := m.Node
@@ -176,8 +181,13 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 				return true, nil
 			case !again || sent == attempts:
 				return false, failure
+			case lost && request.Method == http.MethodDelete && time.Since(lastSent) < lateRequestTime:
+				// A deletion has no digest, so one that comes late could meet another guest under the id.
+				m.Forget()
+				return false, wait.NotYet("%w", failure)
 			}
 			_, failure = m.Client.Write(ctx, request.Method, request.Path, request.Params)
+			lastSent = time.Now()
 			m.have, sent, lost = nil, sent+1, lost || errors.Is(failure, engine.ErrLostAnswer)
 			if failure == nil || ctx.Err() != nil {
 				return true, failure

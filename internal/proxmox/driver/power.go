@@ -93,7 +93,7 @@ func (m *Machine) switchTo(ctx context.Context, goal Power, action string, param
 		if failure == nil {
 			break
 		}
-		if _, err := m.status(ctx); err == nil && m.power == goal {
+		if m.reachedAfterAll(ctx, goal, errors.Is(failure, engine.ErrLostAnswer)) {
 			return nil
 		}
 		if sent == attempts || !errors.Is(failure, engine.ErrLostAnswer) && m.Node == node {
@@ -107,6 +107,17 @@ func (m *Machine) switchTo(ctx context.Context, goal Power, action string, param
 		}
 		return m.power == goal, err
 	})
+}
+
+// reachedAfterAll reports whether the guest is in the goal state although its request failed. One whose
+// response was lost gets time to arrive: a shutdown that was sent twice could stop the guest again later.
+func (m *Machine) reachedAfterAll(ctx context.Context, goal Power, lost bool) bool {
+	giveUp := time.Now().Add(lateRequestTime)
+	err := wait.Until(ctx, "a request whose response was lost", func(ctx context.Context) (bool, error) {
+		_, err := m.status(ctx)
+		return m.power == goal || !lost || time.Now().After(giveUp), err
+	})
+	return err == nil && m.power == goal
 }
 
 // haFailure explains why the HA manager has given up, as far as the login may see its tasks.

@@ -161,24 +161,23 @@ vm:
   initialization.datastore_id: The storage of the cloud-init drive. It is not used with `user_data`, `vendor_data` or `network_data`.
   initialization.file_format: The format of the cloud-init drive.
   initialization.interface: The slot of the cloud-init drive or image. Omitted, it stays where it is, or else takes `ide2` if that is free.
-  initialization.type: The layout of the cloud-init drive. Omitted, Proxmox VE chooses by the operating system.
-  initialization.upgrade: Whether the guest upgrades its packages on first boot.
+  initialization.type: The layout of the cloud-init drive or image. Omitted, it is `configdrive2` for Windows and otherwise `nocloud`. An image cannot be `opennebula`.
+  initialization.upgrade: Whether the guest upgrades its packages on first boot. Omitted, it does.
   initialization.user_data_file_id: A snippet that takes the place of the generated user data, `user_account` and the host name included.
   initialization.vendor_data_file_id: A snippet with vendor data.
   initialization.network_data_file_id: A snippet that takes the place of the generated network configuration.
   initialization.meta_data_file_id: A snippet that takes the place of the generated metadata.
   initialization.user_data: >-
     The text of the user data, which needs only an API token. With this, `vendor_data` or `network_data`, the VM gets a
-    NoCloud image of its own instead of a cloud-init drive. The image also carries the host name, `ip_config`, `dns` and
-    `user_account`, and is deleted with the VM. A change to any of them makes the guest run its first-boot set-up again.
-    Whoever may attach ISO images from `iso_datastore_id` can read the image. A clone has its source's image in its drive
-    unless it has an `initialization` block of its own.
-  initialization.vendor_data: The text of the vendor data; see `user_data`.
+    [cloud-init image](../guides/cloud-init.md) of its own instead of a cloud-init drive. The image also carries the host
+    name, `ip_config`, `dns` and `user_account`. A change to any of them makes the guest run its first-boot set-up again.
+    The text may be in base64, with or without gzip. Whoever may attach ISO images from `iso_datastore_id` can read it.
+  initialization.vendor_data: The text of the vendor data, which Windows does not read; see `user_data`.
   initialization.network_data: The text of the network configuration, which takes the place of `ip_config` and `dns`; see `user_data`.
-  initialization.iso_datastore_id: The storage of the NoCloud image. Omitted, it is a shared storage that takes ISO images, or else one of the node's own.
-  initialization.iso_file_id: The volume id of the NoCloud image, if there is one.
-  initialization.dns: The guest's name resolution. Omitted, the cloud-init drive passes on the node's.
-  initialization.dns.domain: The search domain.
+  initialization.iso_datastore_id: The storage of the cloud-init image. Omitted, it is a shared storage that takes ISO images, or else one of the node's own.
+  initialization.iso_file_id: The volume id of the VM's own cloud-init image, if there is one. The image is deleted once no guest or snapshot names it.
+  initialization.dns: The guest's name resolution. Omitted, a guest with a static address gets the node's.
+  initialization.dns.domain: The search domain. A single space keeps the node's from the guest.
   initialization.dns.servers: The addresses of the name servers.
   initialization.ip_config: The addresses of one network device. The first block is for `net0`, the second for `net1`, and so on.
   initialization.ip_config.ipv4: The device's IPv4 settings.
@@ -190,7 +189,7 @@ vm:
   initialization.user_account: The guest's first user.
   initialization.user_account.username: The user's name. `""` is the image's own default user.
   initialization.user_account.password: The user's password, or its crypt hash. The engine never reports it, so only its removal shows as drift.
-  initialization.user_account.keys: The user's public SSH keys.
+  initialization.user_account.keys: The user's public SSH keys. An item may be a whole key file, whose comment lines are left out.
 
   memory: The VM's memory.
   memory.dedicated: The most memory that the VM has, in MiB.
