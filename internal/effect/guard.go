@@ -29,10 +29,10 @@ func AllowOwn(ctx context.Context, id string) context.Context {
 }
 
 // Check is the guard. The adapters call it before each destructive request, and send the
-// request only if it returns nil.
+// request only if it returns nil. Whatever was not allowed is refused.
 func Check(ctx context.Context, kind Kind, id string) error {
-	allowed, guarded := ctx.Value(allowedKey{}).(List)
-	if !guarded || allowed.Permits(kind, id) {
+	allowed, _ := ctx.Value(allowedKey{}).(List)
+	if allowed.Permits(kind, id) {
 		return nil
 	}
 	return fmt.Errorf("this would %s %s, but %w", verbs[kind], id, ErrNotPlanned)

@@ -37,7 +37,7 @@ func (r *Resource[E, S]) Create(ctx context.Context, req resource.CreateRequest,
 		return
 	}
 	defer c.session.Close()
-	ctx = effect.Allow(generic.WithWarnings(ctx, diags))
+	ctx = generic.WithWarnings(ctx, diags)
 	a := newApply(c)
 	defer a.group.beginWork()()
 

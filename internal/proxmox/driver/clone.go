@@ -39,9 +39,9 @@ func (m *Machine) Clone(ctx context.Context, nameKey string, beforeMove func(con
 	}
 	// Only a source on shared storage can be cloned to another node. Any other
 	// is cloned beside itself, and the clone is migrated.
-	var refused *engine.Fault
 	err = copyTo(home, storage)
-	if home == source.Node || m.ID != 0 || !errors.As(err, &refused) || refused.Unwrap() != nil {
+	nodeDown := errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway)
+	if home == source.Node || m.ID != 0 || !errors.As(err, new(*engine.Fault)) || nodeDown {
 		return err
 	}
 	beside := ""

@@ -21,7 +21,7 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 			guest.Warn(diags, litter.LeftBehind(m)...)
 		}
 		return nil, err
-	case errors.Is(err, engine.ErrNodeDown):
+	case errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway):
 		return nil, fmt.Errorf("node %q does not answer: %w", m.Node, err)
 	case err != nil:
 		return nil, err

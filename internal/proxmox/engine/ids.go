@@ -57,7 +57,9 @@ func (c *Client) ReserveID(id int64) {
 // IDFree reports whether no guest has the id, even one that the caller cannot see.
 func (c *Client) IDFree(ctx context.Context, id int64) (bool, error) {
 	_, err := c.Call(ctx, http.MethodGet, At("/cluster/nextid"), wire.Object{"vmid": id})
-	if errors.Is(err, ErrExists) {
+	// For a valid id, the only refusal is that it is taken. A proxy may have dropped those words.
+	var refusal *Fault
+	if errors.As(err, &refusal) && refusal.Status == http.StatusBadRequest {
 		return false, nil
 	}
 	return err == nil, err

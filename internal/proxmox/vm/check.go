@@ -29,6 +29,7 @@ func (overlay) Check(ctx context.Context, m *driver.Machine, d *driver.Draft) {
 		m.CheckFile(ctx, d, "cdrom.file_id", file, file != string(volumeIn(d.Applied(), slot)))
 	}
 	checkCloudInitStorage(ctx, m, d)
+	checkSeedStorage(ctx, m, d)
 }
 
 // checkCloudInitStorage looks at the storage of a cloud-init drive that is to be made.

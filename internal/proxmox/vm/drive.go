@@ -119,14 +119,11 @@ func (overlay) IsReplaceable(have *driver.Guest, slot string, values tfvalue.Obj
 }
 
 // Generated implements [driver.Overlay].
-func (overlay) Generated(have *driver.Guest, _ *driver.Record) []guest.Disk {
-	var disks []guest.Disk
+func (overlay) Generated(have *driver.Guest, record *driver.Record) []guest.Disk {
+	disks := seedDisks(have, record)
 	for _, slot := range have.Keys(isCloudInitDrive) {
 		id := string(volumeIn(have, slot))
 		disks = append(disks, guest.Disk{ID: id, Name: "its cloud-init drive (" + id + ")", OnDestroy: effect.Delete})
-	}
-	if image, _ := ownSeed(have); image != "" {
-		disks = append(disks, guest.Disk{ID: string(image), Name: "its cloud-init image", OnDestroy: effect.Delete})
 	}
 	return disks
 }

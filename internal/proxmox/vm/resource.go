@@ -77,7 +77,7 @@ func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) err
 		}
 	}
 	if driver.IsClone(d.Values) {
-		return m.Clone(ctx, "name", nil)
+		return m.Clone(ctx, "name", prepareCloneToMove)
 	}
 	for _, block := range []string{"cpu", "memory", "operating_system"} {
 		d.WriteDefaults(block)
