@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -18,6 +20,9 @@ const DefaultShutdownTimeout = 5 * time.Minute
 // nextRunGrace bounds the wait for a stopped VM's pending changes to be
 // applied. The engine skips that when another update holds the lock.
 const nextRunGrace = 30 * time.Second
+
+// lateStopGrace is how long a slow engine gets to carry out a stop before the request is sent again.
+const lateStopGrace = 5 * time.Second
 
 // ErrShutdownTimeout is a guest that did not shut down in time and still runs.
 var ErrShutdownTimeout = errors.New("the guest did not shut down")
@@ -75,8 +80,12 @@ func (c *Client) act(ctx context.Context, op, id string, action wire.Object, lea
 		}
 		return vm, nil
 	}
+	look := underWay
+	if op != opStartVM {
+		look = patiently(id, underWay)
+	}
 	_, err := c.OnSettledVM(ctx, id, func() (wire.Object, error) {
-		answer, err := c.Post(ctx, Call{Op: op, Args: []string{id}, Body: action}, underWay)
+		answer, err := c.Post(ctx, Call{Op: op, Args: []string{id}, Body: action}, look)
 		if errors.As(err, new(*Fault)) {
 			if vm, _ := underWay(ctx); vm != nil {
 				return vm, nil
@@ -85,6 +94,24 @@ func (c *Client) act(ctx context.Context, op, id string, action wire.Object, lea
 		return answer, err
 	})
 	return err
+}
+
+// patiently gives a stop whose response was lost some time to take effect. If it were sent again
+// at once, the first request could arrive after the VM has been started again.
+func patiently(id string, underWay Look) Look {
+	return func(ctx context.Context) (vm wire.Object, err error) {
+		giveUp := time.Now().Add(lateStopGrace)
+		err = wait.Until(ctx, "VM "+id+" to begin stopping", func(ctx context.Context) (bool, error) {
+			vm, err = underWay(ctx)
+			return vm != nil || time.Now().After(giveUp), err
+		})
+		if err == nil && vm == nil {
+			generic.Warn(ctx, "A request to stop VM "+id+" got no response",
+				"It showed no effect, so it was sent again. If the engine still carries out the first one, "+
+					"the VM may stop once more; check that it runs if it should.")
+		}
+		return vm, err
+	}
 }
 
 // StopOptions says how a VM may be stopped.
