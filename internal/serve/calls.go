@@ -76,7 +76,8 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	return &tfprotov6.PlanResourceChangeResponse{
 		PlannedState: planned, PlannedPrivate: closePrivate(ctx, resp.Private),
 		RequiresReplace: attributePaths(resp.RequiresReplace), Diagnostics: diagnostics(resp.Diagnostics),
-		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)), //nolint:staticcheck // See there.
+		//nolint:staticcheck // There is no other way; see hasUnknownBlock.
+		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)),
 	}, err
 }
 

@@ -117,7 +117,8 @@ func (s attachmentsStore) drop(ctx context.Context, req *generic.Request, diskID
 		return engine.IgnoreNotFound(err)
 	}
 	if users.Any() {
-		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was detached, but not deleted", diskID), "Another VM has it too.")
+		req.Diagnostics.AddWarning(fmt.Sprintf("Disk %s was detached, but not deleted", diskID),
+			"Another VM has it too.")
 		return nil
 	}
 	return s.client.DeleteDisk(ctx, diskID)

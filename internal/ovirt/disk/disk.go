@@ -93,8 +93,8 @@ func (s diskStore) Delete(ctx context.Context, req *generic.Request) error {
 	case err != nil:
 		return err
 	case users.Hidden:
-		return errors.New("it is attached to a VM that the engine does not name to this login, so it was not deleted; " +
-			"detach it first")
+		return errors.New("it is attached to a VM that the engine does not name to this login, " +
+			"so it was not deleted; detach it first")
 	case len(users.VMIDs) > 1 && !req.Values.Bool("shareable"):
 		return fmt.Errorf("it is not shareable and yet the VMs %s have it, as during a backup, so it was not deleted; "+
 			"try again when the backup has ended", strings.Join(users.VMIDs, " and "))

@@ -56,7 +56,7 @@ func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) 
 	case len(attempt.unproven) > 0:
 		return nil, &generic.ExistsError{Found: attempt.unproven[0], AfterLostResponse: true}
 	case errors.Is(err, transport.ErrAnswerLost):
-		return nil, fmt.Errorf("%w. Look on the engine before you apply again, and import the object if it is there", err)
+		return nil, fmt.Errorf("%w. Look on the engine before you apply again, and import it if it is there", err)
 	case errors.As(err, &refusal) && duplicateWords.MatchString(refusal.Detail):
 		if i := slices.IndexFunc(attempt.before, attempt.hasSameParents); i >= 0 {
 			return nil, &generic.ExistsError{Found: attempt.before[i], Cause: err}

@@ -36,7 +36,8 @@ func TestDestructiveCallsNeedTheirEffect(t *testing.T) {
 		}
 		others := effect.List{{Kind: tc.needs, ID: "vm"}, {Kind: tc.notEnough, ID: "it"}}
 		// A client without a connection shows that nothing is sent.
-		if _, err := new(Client).Do(effect.Allow(t.Context(), others...), tc.call); !errors.Is(err, effect.ErrNotPlanned) {
+		_, err := new(Client).Do(effect.Allow(t.Context(), others...), tc.call)
+		if !errors.Is(err, effect.ErrNotPlanned) {
 			t.Errorf("%s got %v, want a refusal", tc.call.Op, err)
 		}
 	}

@@ -102,7 +102,8 @@ func (s store) confirmByListing(ctx context.Context, req *generic.Request, readE
 		return readErr
 	}
 	items, err := s.client.List(ctx, CallOf(req.Type.List, req))
-	listed := slices.ContainsFunc(items, func(item wire.Object) bool { return item.String("id") == req.Values.String("id") })
+	id := req.Values.String("id")
+	listed := slices.ContainsFunc(items, func(item wire.Object) bool { return item.String("id") == id })
 	if err != nil || listed {
 		return readErr
 	}

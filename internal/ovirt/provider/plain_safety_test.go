@@ -16,7 +16,8 @@ import (
 )
 
 func vmByHand(e *ovirttest.Engine, name string) string {
-	vm := wire.Object{"name": name, "cluster": engine.Ref(e.IDs.Cluster), "template": engine.Ref(engine.BlankTemplateID)}
+	blank := engine.Ref(engine.BlankTemplateID)
+	vm := wire.Object{"name": name, "cluster": engine.Ref(e.IDs.Cluster), "template": blank}
 	return e.Write(http.MethodPost, "/vms", vm).String("id")
 }
 
@@ -82,6 +83,25 @@ func TestADiskIsMadeOnceAndKeepsItsData(t *testing.T) {
 		t.Fatal("the disk was deleted")
 	}
 	w.Destroy().ExpectWarning("deleted with its data", other)
+}
+
+func TestALoginThatCannotSeeWhoHasADiskKeepsIt(t *testing.T) {
+	t.Parallel()
+	e := ovirttest.New(t)
+	user := e.Write(http.MethodPost, "/users", wire.Object{"user_name": "developer@internal-authz"})
+	grant := wire.Object{"role": wire.Object{"name": "DiskCreator"}, "user": engine.Ref(user.String("id"))}
+	e.Send(http.MethodPost, "/storagedomains/"+e.IDs.DataDomain+"/permissions", grant)
+	p := e.Provider()
+	p.Env["OVIRT_USERNAME"] = "developer@internal"
+	w := acctest.New(t, p)
+	w.Configure(standaloneDisk(e)).Apply()
+	id, hidden := w.Attr("ovirt_disk.d", "id"), vmByHand(e, "hidden")
+	attachByHand(e, hidden, id)
+	w.TryApply("-destroy").ExpectError("does not name to this login", "detach it first")
+	e.Send(http.MethodDelete, "/vms/"+hidden+"/diskattachments/"+id, nil)
+	if w.Destroy(); e.Get("/disks/"+id) != nil {
+		t.Error("destroy left the detached disk")
+	}
 }
 
 func TestAttachmentsLeaveWhatThePlanDidNotName(t *testing.T) {

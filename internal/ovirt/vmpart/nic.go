@@ -28,5 +28,6 @@ func (s nicStore) Delete(ctx context.Context, req *generic.Request) error {
 }
 
 func nicDestroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
-	return effect.List{{Kind: effect.Detach, ID: values.String("id"), Name: fmt.Sprintf("NIC %q", values.String("name"))}}
+	name := fmt.Sprintf("NIC %q", values.String("name"))
+	return effect.List{{Kind: effect.Detach, ID: values.String("id"), Name: name}}
 }

@@ -14,7 +14,8 @@ func TestDestructiveRequestsNeedTheirEffect(t *testing.T) {
 	client := e.Connect()
 	guest := func(suffix string) engine.Path { return engine.At("/nodes/{node}/qemu/{vmid}"+suffix, "pve", "100") }
 	volume := engine.At("/nodes/{node}/storage/{storage}/content/{volume}", "pve", "local", "local:iso/a.iso")
-	ctx := effect.Allow(t.Context(), effect.Effect{Kind: effect.Stop, ID: "100"}, effect.Effect{Kind: effect.Delete, ID: "101"})
+	planned := effect.List{{Kind: effect.Stop, ID: "100"}, {Kind: effect.Delete, ID: "101"}}
+	ctx := effect.Allow(t.Context(), planned...)
 	for _, request := range []struct {
 		method string
 		path   engine.Path

@@ -17,6 +17,9 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
+// clusterID is the import id of the cluster's own rules.
+const clusterID = "cluster"
+
 // rulesStore keeps all rules of one firewall.
 type rulesStore struct {
 	generic.Store
@@ -43,8 +46,12 @@ func (s rulesStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 		return nil, err
 	}
 	if pos := slices.Index(pair(present, asRules(wanted)), obsolete); pos >= 0 {
-		return nil, fmt.Errorf("%s has rules already, and the one at position %d is not in the configuration. "+
-			"Import this resource, so that a plan shows what would be removed", list.path, pos)
+		exists := &generic.ExistsError{Cause: fmt.Errorf("%s has rules already, and the one at position %d is not in "+
+			"the configuration. Import this resource, so that a plan shows what would be removed", list.path, pos)}
+		if req.Values.String("node_name") == "" {
+			exists.ImportID = clusterID
+		}
+		return nil, exists
 	}
 	if len(present) > 0 {
 		// A failure stays out of state, since replacing a tainted resource would remove the adopted rules.
@@ -63,7 +70,7 @@ func (s rulesStore) Delete(ctx context.Context, req *generic.Request) error {
 
 // importRules knows the one form that no template has: that of the cluster.
 func importRules(_ context.Context, _ *engine.Client, id string) (tfvalue.Object, error) {
-	if id == "cluster" {
+	if id == clusterID {
 		return tfvalue.Object{}, nil
 	}
 	values, err := schemas.FirewallRulesResource.Type().ParseImport(id)

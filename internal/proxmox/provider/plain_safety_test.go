@@ -49,7 +49,8 @@ func TestACreateNeverAdoptsAnObjectAndShowsTheImportBlock(t *testing.T) {
 	e.Workspace().Configure(unrelatedObjects).Apply()
 
 	w := e.Workspace().Configure(unrelatedObjects)
-	e.Inject(server.Rule{Method: http.MethodPost, Path: "/access/users$", Fault: server.ProxyPage(http.StatusBadGateway)})
+	badGateway := server.ProxyPage(http.StatusBadGateway)
+	e.Inject(server.Rule{Method: http.MethodPost, Path: "/access/users$", Fault: badGateway})
 	result := w.TryApply().ExpectError("proxmox_virtual_environment_user", "nothing proves")
 	blocks := regexp.MustCompile(`import \{[^}]*\}`).FindAllString(strings.Join(result.Errors, "\n"), -1)
 	if len(blocks) != strings.Count(unrelatedObjects, "resource ") || len(w.Resources()) > 0 {
