@@ -1,4 +1,6 @@
     haresource:
+      overlay: haresource
+      effects: true
       path: /cluster/ha/resources
       item: /cluster/ha/resources/{resource_id}
       id: "{resource_id}"

@@ -17,15 +17,23 @@ func (o *object) readBack(ctx context.Context) error {
 		return fmt.Errorf("the engine accepted the request, but reading the result failed: %w", err)
 	}
 	actual := o.Type.decode(doc, o.Values)
-	ignored := o.Type.Fields.Changes(o.Values, actual).Where(func(c Change) bool {
-		return (o.Prior == nil || o.written.include(c.Name)) && c.stillDue(o.Prior.Get(c.Name), actual.Get(c.Name))
+	differing := o.Type.Fields.Changes(o.Values, actual).Where(func(c Change) bool {
+		return c.stillDue(o.Prior.Get(c.Name), actual.Get(c.Name))
 	})
+	ignored := differing.Where(func(c Change) bool { return o.written.include(c.Name) })
+	if o.Prior == nil {
+		// A create unsets nothing, since its plan could not show what would go.
+		omitted := func(c Change) bool { return c.omitted(c.Value) }
+		ignored = differing.Where(func(c Change) bool { return !omitted(c) })
+		if kept := differing.Where(omitted); len(kept) > 0 {
+			summary := fmt.Sprintf("The engine holds another %s for %s", kept.list(), o.Type.describe(actual))
+			o.Diagnostics.AddWarning(summary, "The configuration leaves that out. The next plan shows it being unset.")
+		}
+	}
 	for name, planned := range o.Values {
 		o.Values[name] = Fill(planned, actual[name])
 	}
-	var names []string
 	for _, c := range ignored {
-		names = append(names, c.Name)
 		o.Values[c.root()] = actual[c.root()]
 	}
 	o.recordEffects(o.Values, doc)
@@ -38,7 +46,16 @@ func (o *object) readBack(ctx context.Context) error {
 	}
 	return fmt.Errorf("the engine accepted the request but did not take the change to %s, and holds another value. "+
 		"`tofu state show` has that value: put it in the configuration, or leave the attribute out%s",
-		strings.Join(names, ", "), advice)
+		ignored.list(), advice)
+}
+
+// list names the changed attributes for a message.
+func (changes Changes) list() string {
+	names := make([]string, len(changes))
+	for i, c := range changes {
+		names[i] = c.Name
+	}
+	return strings.Join(names, ", ")
 }
 
 // stillDue reports whether a value that differs after a write means that the write failed. A list

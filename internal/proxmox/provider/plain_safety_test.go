@@ -107,3 +107,19 @@ resource "proxmox_virtual_environment_firewall_ipset" "a" {
 	}
 	w.Destroy()
 }
+
+func TestAnHAStateAnnouncesItsStopAndStart(t *testing.T) {
+	t.Parallel()
+	const address, config = "proxmox_haresource.a", `
+resource "proxmox_haresource" "a" {
+  resource_id = "vm:100"
+  state       = "started"
+}`
+	e := pvetest.New(t)
+	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 100})
+	w := e.Workspace()
+	w.Configure(config).Apply()
+	w.ExpectAttrs(address, members{"planned_effects.start.0.id": "100"})
+	w.Configure(acctest.Edit(t, config, "started", "stopped")).Apply()
+	w.ExpectAttrs(address, members{"planned_effects.stop.0.id": "100"})
+}

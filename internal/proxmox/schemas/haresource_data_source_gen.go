@@ -15,6 +15,7 @@ import (
 // HaresourceDataSource is proxmox_haresource.
 var HaresourceDataSource = &generic.Definition{
 	Names:            []string{"proxmox_haresource", "proxmox_virtual_environment_haresource"},
+	Overlay:          "haresource",
 	Describe:         describeHaresourceDataSource,
 	DataSourceSchema: schemaOfHaresourceDataSource,
 }

@@ -19,6 +19,7 @@ import (
 // HaresourceResource is proxmox_haresource.
 var HaresourceResource = &generic.Definition{
 	Names:          []string{"proxmox_haresource", "proxmox_virtual_environment_haresource"},
+	Overlay:        "haresource",
 	Describe:       describeHaresourceResource,
 	ResourceSchema: schemaOfHaresourceResource,
 }
@@ -31,6 +32,7 @@ func describeHaresourceResource() *generic.Type {
 		Update:    &generic.Operation{ID: "PutClusterHaResource", Method: "PUT", Path: "/cluster/ha/resources/{resource_id}"},
 		Delete:    &generic.Operation{ID: "DeleteClusterHaResource", Method: "DELETE", Path: "/cluster/ha/resources/{resource_id}"},
 		List:      &generic.Operation{ID: "GetClusterHaResources", Method: "GET", Path: "/cluster/ha/resources"},
+		Effects:   true,
 		ID:        "{resource_id}",
 		Import:    []generic.Template{"{resource_id}"},
 		Timeout:   1200 * time.Second,
