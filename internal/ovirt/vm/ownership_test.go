@@ -162,3 +162,25 @@ func TestUserCannotSeeTheTemplatesDisks(t *testing.T) {
 		}`))
 	r.guest("web").holds(facts{"disk.#": 2, "disk.debian-12.format": "raw"})
 }
+
+func TestImportWithGeneratedOrIgnoredDevices(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.Configure(r.resource("generated", withData) + r.resource("ignored", withData)).Apply()
+	r.Forget("ovirt_vm.generated", "ovirt_vm.ignored")
+	r.engine.ResetRequests()
+
+	r.Configure(r.resource("ignored", withData+"lifecycle { ignore_changes = [disks, nics] }") + `
+		import {
+			to = ovirt_vm.generated
+			id = "generated"
+		}
+		import {
+			to = ovirt_vm.ignored
+			id = "ignored"
+		}`).Plan("-generate-config-out=generated.tf")
+	r.Apply()
+	r.Plan().ExpectEmpty()
+	r.engine.ExpectNoWrites()
+	r.guest("generated").states(facts{"disks.data.alias": "generated_data"})
+}
