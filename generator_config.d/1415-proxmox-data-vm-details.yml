@@ -10,7 +10,7 @@
         name: {extra: true, default: ""}
         description: {extra: true, default: ""}
         status: {extra: true}
-        tags: {extra: true, type: set(string), codec: "list:;", default: []}
+        tags: {extra: true, type: set(string), default: []}
         template: {extra: true, type: bool, default: false}
         cdrom: {extra: true, object: map, wire: cdrom}
         cdrom.file_id: file

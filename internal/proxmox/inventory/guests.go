@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -27,10 +28,18 @@ type summaries struct {
 	kind   engine.Kind
 }
 
-func summaryOf(guest engine.Guest) wire.Object {
-	tags := append([]string{}, property.SplitList(guest.Tags)...)
+func summaryOf(g engine.Guest) wire.Object {
+	return wire.Object{
+		"vm_id": g.ID, "name": g.Name, "node_name": g.Node, "status": g.Status, "template": g.Template,
+		"tags": userTags(g.Tags),
+	}
+}
+
+// userTags returns a guest's tags in order, without the runtime's own marks.
+func userTags(text string) []string {
+	tags := slices.DeleteFunc(append([]string{}, property.SplitList(text)...), guest.IsMark)
 	slices.Sort(tags)
-	return wire.Object{"vm_id": guest.ID, "name": guest.Name, "node_name": guest.Node, "status": guest.Status, "template": guest.Template, "tags": tags}
+	return tags
 }
 
 func (s summaries) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {

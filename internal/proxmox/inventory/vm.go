@@ -81,6 +81,7 @@ func (d *vmDataSource) read(ctx context.Context, node string, id int64) (wire.Ob
 			doc[key], _ = format.Parse(config.String(key))
 		}
 	}
+	doc["tags"] = userTags(config.String("tags"))
 	return doc, nil
 }
 

@@ -15,7 +15,8 @@ func TestVMDataSourceReadsAMovedVM(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	e.Send(http.MethodPost, "/nodes/pve2/qemu", wire.Object{
-		"vmid": 100, "name": "gateway", "tags": "b;a", "cores": 2, "cpu": "host,flags=+aes;-pcid", "cpulimit": "1.5",
+		"vmid": 100, "name": "gateway", "tags": "b;virtform-restart-1-abcdef;a",
+		"cores": 2, "cpu": "host,flags=+aes;-pcid", "cpulimit": "1.5",
 		"ide2": "none,media=cdrom", "scsi0": "local-lvm:1", "vga": "qxl,memory=32", "rng0": "/dev/urandom,period=500",
 	})
 	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 101})

@@ -52,7 +52,7 @@ func describeVMDataSource() *generic.Type {
 				{Name: "source", Type: tftypes.String, Mode: generic.Computed, Wire: "source"},
 			}},
 			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "tags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "tags", Codec: "list:;"},
+			{Name: "tags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "tags"},
 			{Name: "template", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
 			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Local: true, Fields: generic.Fields{
 				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
