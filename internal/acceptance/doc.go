@@ -1,4 +1,6 @@
-// Package acceptance holds the core acceptance tests of both providers. They run
-// on the simulators, or with TF_ACC=1 on the engine that the provider's variables
-// name, where they touch only what they made. See docs/check.md.
+// Package acceptance tries the main features of both providers. It runs on the
+// simulators, or with TF_ACC=1 on the engine that the provider's variables name,
+// where it touches only what it made. See docs/check.md.
+//
+// To try another feature, add a step to a scenario in ovirt_test.go or proxmox_test.go.
 package acceptance
