@@ -121,7 +121,9 @@ func (t *Type) Supported(ctx context.Context, engine Engine, changes Changes) (C
 // KeepUnsupported puts a prior value back into what was just read, with a warning,
 // if an upgrade took that attribute from the engine. It would otherwise be drift
 // that no apply can repair. The engine is asked only when such a value is gone.
-func (t *Type) KeepUnsupported(ctx context.Context, engine Engine, read, prior tfvalue.Object, diags *diag.Diagnostics) {
+func (t *Type) KeepUnsupported(
+	ctx context.Context, engine Engine, read, prior tfvalue.Object, diags *diag.Diagnostics,
+) {
 	for _, f := range t.Fields {
 		old := prior[f.Name]
 		if f.Versions == nil || f.Mode == Computed || !tfvalue.Known(old) || tfvalue.Equal(old, read[f.Name]) {

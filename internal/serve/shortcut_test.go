@@ -35,7 +35,9 @@ func (r *recorder) UpgradeResourceState(
 	return &tfprotov6.UpgradeResourceStateResponse{}, nil
 }
 
-func (r *recorder) ReadResource(context.Context, *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+func (r *recorder) ReadResource(
+	context.Context, *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
 	r.calls = append(r.calls, "read")
 	return &tfprotov6.ReadResourceResponse{}, nil
 }

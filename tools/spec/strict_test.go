@@ -33,18 +33,19 @@ func TestComposedParametersBecomeOneObject(t *testing.T) {
 func TestUnknownProxmoxShapesAreErrors(t *testing.T) {
 	t.Parallel()
 	for parameters, want := range map[string]string{
-		`{"anyOf": [{"properties": {}}]}`:                                                   `the keyword "anyOf" is unknown`,
-		`{"properties": {"a": {"$ref": "b"}}}`:                                              `a: the keyword "$ref" is unknown`,
-		`{"properties": {"a": {"format": {"b": {"not": {}}}}}}`:                             `a: b: the keyword "not" is unknown`,
-		`{"properties": {"a": {"items": {"const": 1}}}}`:                                    `a: the keyword "const" is unknown`,
-		`{"properties": {"a": {"type": "tuple"}}}`:                                          `a: the type "tuple" is unknown`,
-		`{"properties": {"a": {"type": "string", "items": {}}}}`:                            "has items",
-		`{"type": "string", "properties": {}}`:                                              "has properties",
-		`{"type": "array"}`:                                                                 "not an object",
-		`{"oneOf": [{"type": "string"}]}`:                                                   "not an object",
-		`{"allOf": [{"type": "string"}]}`:                                                   "not an object",
-		`{"oneOf": [{"properties": {}}, {"type": "string"}]}`:                               "mixes objects",
-		`{"oneOf": [{"properties": {}}], "type-property-schema": {}}`:                       "without type-property",
+		`{"anyOf": [{"properties": {}}]}`:                             `the keyword "anyOf" is unknown`,
+		`{"properties": {"a": {"$ref": "b"}}}`:                        `a: the keyword "$ref" is unknown`,
+		`{"properties": {"a": {"format": {"b": {"not": {}}}}}}`:       `a: b: the keyword "not" is unknown`,
+		`{"properties": {"a": {"items": {"const": 1}}}}`:              `a: the keyword "const" is unknown`,
+		`{"properties": {"a": {"type": "tuple"}}}`:                    `a: the type "tuple" is unknown`,
+		`{"properties": {"a": {"type": "string", "items": {}}}}`:      "has items",
+		`{"type": "string", "properties": {}}`:                        "has properties",
+		`{"type": "array"}`:                                           "not an object",
+		`{"oneOf": [{"type": "string"}]}`:                             "not an object",
+		`{"allOf": [{"type": "string"}]}`:                             "not an object",
+		`{"oneOf": [{"properties": {}}, {"type": "string"}]}`:         "mixes objects",
+		`{"oneOf": [{"properties": {}}], "type-property-schema": {}}`: "without type-property",
+
 		`{"allOf": [{"properties": {"a": {}}}, {"properties": {"a": {"type": "string"}}}]}`: "differently",
 		`{}, "body": {}`: `the keyword "body" is unknown`,
 	} {

@@ -26,7 +26,8 @@ func TestOneTimeCodeServesThePlanAndTheApply(t *testing.T) {
 			if err != nil || !server.lives(login.ticket) {
 				t.Fatalf("no living ticket: %v", err)
 			}
-			if saved, err := os.ReadFile(login.ticketFile().path); err != nil || strings.Contains(string(saved), "ticket") {
+			saved, err := os.ReadFile(login.ticketFile().path)
+			if err != nil || strings.Contains(string(saved), "ticket") {
 				t.Fatalf("the file must exist and hide the ticket: %q, %v", saved, err)
 			}
 		}

@@ -42,7 +42,8 @@ func TestArgumentsAndVariablesAsPeopleWriteThem(t *testing.T) {
 			arguments[name] = tfvalue.String(value)
 		}
 		var diags diag.Diagnostics
-		if client := provider.Connect(arguments, "test", func(name string) string { return env[name] }, &diags); client != nil {
+		client := provider.Connect(arguments, "test", func(name string) string { return env[name] }, &diags)
+		if client != nil {
 			if _, err := client.Version(t.Context()); err != nil {
 				diags.AddError("request", err.Error())
 			}
