@@ -122,7 +122,7 @@ func TestAnotherVolumeInASlotKeepsTheOldOne(t *testing.T) {
 	r.use(subjectWith(mountPoint("/a", "local-lvm", "1G"), mountPoint("/b", "/mnt/b", ""))).Apply()
 	before := r.volumes()
 	r.use(subjectWith(mountPoint("/a", "/mnt/a", ""), mountPoint("/b", "nas", "2G"))).update().
-		ExpectWarning("another volume", "mp0", "unused volume").ExpectWarning("will restart")
+		ExpectWarning("another volume", "mp0", "unused disk").ExpectWarning("will restart")
 	r.expect(subjectID, map[string]string{"mp0": "/mnt/a", "mp1": "size=2G", "unused0": "local-lvm:vm-100-disk-1"})
 	r.use(subjectWith(mountPoint("/a", "local-lvm:vm-100-disk-1", "3G"), mountPoint("/b", "nas", "2G"))).update()
 	r.expect(subjectID, map[string]string{"mp0": "local-lvm:vm-100-disk-1,size=3G", "unused0": ""})
@@ -156,7 +156,7 @@ func TestDataOutlivesMistakesS10(t *testing.T) {
 	r.edit("protection = true", "", "delete_on_remove = false", "delete_on_remove = true").update()
 	r.edit(archive, newer).Converge(r.config).ExpectWarning("will be replaced", "operating_system")
 	r.expect(subjectID, map[string]string{"mp1": foreign})
-	r.Destroy().ExpectWarning("deletes its disks", "vm-100-disk-1")
+	r.Destroy().ExpectWarning("deletes its own disks", "vm-100-disk-1")
 	r.expectKept(outside)
 	r.expectCounts(0, 1)
 }

@@ -56,8 +56,7 @@ func (m *Machine) PlanDestroy(ctx context.Context, replacing bool) string {
 	if wanted && !replacing && m.input.Configured && m.Record.Seen != nil && m.Record.FailedCreate == nil {
 		m.unreferenced, _ = m.findUnreferenced(ctx) // What cannot be listed is not deleted.
 	}
-	return fmt.Sprintf("Proxmox VE frees every volume named with id %d, detached ones too. "+
-		"Disks named with another id are kept, unless their own resource goes too.", m.ID)
+	return fmt.Sprintf("Proxmox VE frees every volume named with id %d, detached ones too.", m.ID)
 }
 
 func (m *Machine) findUnreferenced(ctx context.Context) ([]guest.Disk, error) {

@@ -51,8 +51,12 @@ func Generated(_ *Guest, declared, _ string) bool { return declared == "" }
 func IsBlank(declared string) bool { return declared == "" }
 
 // MACAddress is the quirk of a NIC's address, which the engine takes only with colons.
-var MACAddress = Quirk{
-	Accepts:   Generated,
-	Resolves:  IsBlank,
-	Normalize: func(text string) string { return strings.ToUpper(mac.Normalize(text)) },
+var MACAddress = Quirk{Accepts: Generated, Resolves: IsBlank, Normalize: withColons}
+
+// withColons keeps the case of an address that has colons already, since a container's is stored as it is sent.
+func withColons(text string) string {
+	if normal := mac.Normalize(text); !strings.EqualFold(normal, text) {
+		return strings.ToUpper(normal)
+	}
+	return text
 }

@@ -18,8 +18,8 @@ func (r *rig) addStorage(id, kind string, more wire.Object) {
 	r.sim.Send(http.MethodPost, "/storage", params)
 }
 
-// makeTemplate makes a template with one disk on a storage.
-func (r *rig) makeTemplate(id int, storage string, more wire.Object) {
+// makeTemplateOn makes a template with one disk on a storage.
+func (r *rig) makeTemplateOn(id int, storage string, more wire.Object) {
 	r.t.Helper()
 	params := wire.Object{"name": "base", "scsi0": storage + ":1"}
 	for name, value := range more {
@@ -39,8 +39,8 @@ func TestWhatCannotWorkFailsThePlan(t *testing.T) {
 	r.addStorage("tank", "zfspool", wire.Object{"pool": "tank"})
 	r.addStorage("tank2", "zfspool", wire.Object{"pool": "tank2", "nodes": "pve2"})
 	r.addStorage("thin1", "lvmthin", wire.Object{"vgname": "one", "thinpool": "data", "nodes": "pve"})
-	r.makeTemplate(900, "tank", nil)
-	r.makeTemplate(901, "thin1", nil)
+	r.makeTemplateOn(900, "tank", nil)
+	r.makeTemplateOn(901, "thin1", nil)
 	r.must(r.sim.PutFile("pve2", "local:import/elsewhere.raw", []byte("image")))
 	r.sim.ResetRequests()
 
