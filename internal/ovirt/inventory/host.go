@@ -138,13 +138,15 @@ func planHost(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 		return
 	}
 	host := fmt.Sprintf("host %q into maintenance", plan.Prior.String("name"))
-	announce(plan, enters || moves, evacuationEffects(plan.Prior)...)
+	announce(plan, enters || moves, ownEffect(effect.Stop, "host", plan.Prior))
+	announce(plan, false, effect.Effect{Kind: effect.Migrate}) // whichever VMs run there by then
 	warn(plan, enters || moves, "puts "+host, "may put "+host, evacuation)
 }
 
 func hostRunsVMs(status string) bool { return status == statusUp || status == statusNonOperational }
 
-// evacuationEffects names the host in place of its VMs, since the engine moves those at any time.
+// evacuationEffects are those of a destroy. They name the host in place of its VMs, which the
+// engine moves at any time.
 func evacuationEffects(values tfvalue.Object) effect.List {
 	return effect.List{ownEffect(effect.Stop, "host", values), ownEffect(effect.Migrate, "the VMs of host", values)}
 }
