@@ -150,7 +150,8 @@ func (p Provider) attach(t testing.TB, served tfprotov6.ProviderServer) string {
 	ctx, stop := context.WithCancel(context.Background())
 	ready, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
 	go func() {
-		failed <- tf6server.Serve(p.Address(), func() tfprotov6.ProviderServer { return served }, tf6server.WithDebug(ctx, ready, closed),
+		failed <- tf6server.Serve(p.Address(), func() tfprotov6.ProviderServer { return served },
+			tf6server.WithDebug(ctx, ready, closed),
 			tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithLoggingSink(sinkTest{t}), tf6server.WithoutLogStderrOverride())
 	}()
 	t.Cleanup(stop)

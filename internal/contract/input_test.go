@@ -37,9 +37,10 @@ var unusualInput = rows{
 		r.expectConverged()
 	},
 
-	"private state that is garbage":      survivesPrivateState("\x00garbage"),
-	"private state that is no object":    survivesPrivateState(ourPrivateState(`["garbage"]`)),
-	"private state with the wrong types": survivesPrivateState(ourPrivateState(`{"version": 2, "owed": 7, "driver": []}`)),
+	"private state that is garbage":   survivesPrivateState("\x00garbage"),
+	"private state that is no object": survivesPrivateState(ourPrivateState(`["garbage"]`)),
+	"private state with the wrong types": survivesPrivateState(ourPrivateState(
+		`{"version": 2, "owed": 7, "driver": []}`)),
 	"a driver's state with the wrong types": survivesPrivateState(ourPrivateState(
 		`{"version": 2, "driver": {"seen": 3, "disks": "none", "origin": [], "declared": 1}}`)),
 	"private state that is empty":        survivesPrivateState(ourPrivateState(`{}`)),

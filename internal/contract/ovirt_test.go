@@ -112,7 +112,8 @@ func (o ovirtVM) disks() []disk {
 		}
 		domain := d.Objects("storage_domains.storage_domain")[0].String("id")
 		all = append(all, disk{
-			ID: d.String("id"), Role: role(d.Int("provisioned_size") >> 30), OnOtherStorage: domain != o.sim.IDs.DataDomain,
+			ID: d.String("id"), Role: role(d.Int("provisioned_size") >> 30),
+			OnOtherStorage: domain != o.sim.IDs.DataDomain,
 		})
 	}
 	return all
@@ -155,7 +156,8 @@ func (o ovirtVM) rename(id, name string) {
 }
 
 func (o ovirtVM) addNIC(id string) {
-	o.send(http.MethodPost, wire.Object{"name": "nic2", "vnic_profile": ref(o.sim.IDs.BackendProfile)}, "vms", id, "nics")
+	nic := wire.Object{"name": "nic2", "vnic_profile": ref(o.sim.IDs.BackendProfile)}
+	o.send(http.MethodPost, nic, "vms", id, "nics")
 }
 
 func (o ovirtVM) unlinkNIC(id string) {

@@ -97,11 +97,12 @@ var goneNeedsProof = rows{
 		r.addStandaloneDisk()
 		before := r.create()
 		disks := r.disks()
-		away := `{"data":null,"message":"could not activate storage 'local-lvm': no such pool available\n"}`
+		storageAway := server.Respond(http.StatusInternalServerError, "application/json",
+			`{"data":null,"message":"could not activate storage 'local-lvm': no such pool available\n"}`)
 		for _, rule := range []server.Rule{
 			{Fault: server.ProxyPage(http.StatusNotFound)},
 			{Fault: server.ProxyPage(http.StatusForbidden)},
-			{Path: "/(content|disks)\\b", Fault: server.Respond(http.StatusInternalServerError, "application/json", away)},
+			{Path: "/(content|disks)\\b", Fault: storageAway},
 		} {
 			rule.Method, rule.Times = http.MethodGet, server.Always
 			injection := r.engine.Inject(rule)

@@ -139,7 +139,9 @@ func (p proxmoxGuest) disks() []disk {
 	var all []disk
 	for _, v := range p.sim.Volumes() {
 		if v.Owner != 0 && v.Owner != templateID {
-			all = append(all, disk{ID: v.ID, Role: role(v.Size >> 30), Created: v.Created, OnOtherStorage: v.Node == ""})
+			all = append(all, disk{
+				ID: v.ID, Role: role(v.Size >> 30), Created: v.Created, OnOtherStorage: v.Node == "",
+			})
 		}
 	}
 	return all
@@ -242,7 +244,9 @@ func (p proxmoxGuest) moveToOtherStorage(id, diskID string) {
 	if p.kind == "lxc" {
 		path, parameter = "/move_volume", "volume"
 	}
-	p.send(http.MethodPost, id, path, wire.Object{parameter: p.slotOf(id, diskID), "storage": otherStorage, "delete": true})
+	p.send(http.MethodPost, id, path, wire.Object{
+		parameter: p.slotOf(id, diskID), "storage": otherStorage, "delete": true,
+	})
 }
 
 // disguiseVolumes shows the volumes of guest 100 in the form that LINSTOR's storage plug-in uses.

@@ -21,7 +21,8 @@ var whatWeStopWeStart = rows{
 	}),
 	"one failed read during the shutdown": restartSurvives(func(r *rig) {
 		r.strike(shutdownRequest, server.After(func() {
-			r.engine.Inject(server.Rule{Method: http.MethodGet, Fault: server.ProxyPage(http.StatusInternalServerError)})
+			page := server.ProxyPage(http.StatusInternalServerError)
+			r.engine.Inject(server.Rule{Method: http.MethodGet, Fault: page})
 		}))
 	}),
 	"a refused start": restartSurvives(func(r *rig) { r.refuse(startRequest) }),

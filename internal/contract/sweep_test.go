@@ -223,6 +223,11 @@ func (s strike) run(r *rig, op operation, creates bool) {
 	if creates && strings.HasPrefix(s.fault.name, "kill") && len(left) == 1 && offersImport(second, left[0]) {
 		return
 	}
+	if len(left) == 0 && !creates && strings.Contains(said(second), "tofu state rm") {
+		// The destroy was carried out, and the other client has the id by now.
+		r.Forget(r.address())
+		second = r.TryApply(args...)
+	}
 	second.ExpectSuccess()
 	check()
 }

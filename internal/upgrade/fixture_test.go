@@ -54,7 +54,10 @@ type request struct {
 // chosenValue matches what may differ between two runs of a simulator: a UUID, a MAC address, the
 // digest of a configuration, and a time in seconds or milliseconds.
 var chosenValue = regexp.MustCompile(
-	`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b([0-9a-f]{2}:){5}[0-9a-f]{2}\b|\b[0-9a-f]{40}\b|\b\d{10}(\d{3})?\b`,
+	`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}` +
+		`|\b([0-9a-f]{2}:){5}[0-9a-f]{2}\b` +
+		`|\b[0-9a-f]{40}\b` +
+		`|\b\d{10}(\d{3})?\b`,
 )
 
 // chosenValues returns every such value of a JSON response, by its place.

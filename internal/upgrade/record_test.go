@@ -104,7 +104,8 @@ func (r *recording) apply(config string) {
 func (r *recording) applyRefusing(path, config string) {
 	r.T.Helper()
 	refusal := r.engine.Inject(server.Rule{
-		Method: http.MethodPost, Path: path, Times: server.Always, Fault: server.ProxyPage(http.StatusInternalServerError),
+		Method: http.MethodPost, Path: path, Times: server.Always,
+		Fault: server.ProxyPage(http.StatusInternalServerError),
 	})
 	defer refusal.Remove()
 	r.Configure(config).TryApply("-parallelism=1").ExpectError()
@@ -127,7 +128,8 @@ func (r *recording) save(dir string, f fixture) {
 	encoder.SetIndent("", " ")
 	must(t, encoder.Encode(f))
 	must(t, os.MkdirAll(dir, 0o750))
-	for name, content := range map[string]string{configFile: config, acctest.StateFile: state, fixtureFile: data.String()} {
+	files := map[string]string{configFile: config, acctest.StateFile: state, fixtureFile: data.String()}
+	for name, content := range files {
 		must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 }

@@ -17,6 +17,7 @@ type scenario struct {
 
 const (
 	proxmoxForeignDisk = "local-lvm:vm-777-foreign"
+	templateDisk       = "local-lvm:base-9000-disk-0"
 	containerArchive   = "local:vztmpl/debian.tar.zst"
 )
 
@@ -70,7 +71,7 @@ resource "ovirt_vm" "web" {
 	"proxmox-made": {expectation{Kept: []string{proxmoxForeignDisk}}, func(r *recording) {
 		r.apply(proxmoxVM(r, bootDisk))
 	}},
-	"proxmox-cloned": {expectation{Kept: []string{"local-lvm:base-9000-disk-0", proxmoxForeignDisk}}, func(r *recording) {
+	"proxmox-cloned": {expectation{Kept: []string{templateDisk, proxmoxForeignDisk}}, func(r *recording) {
 		r.byHand(http.MethodPost, "/nodes/pve/qemu",
 			`{"vmid": 9000, "name": "base", "scsi0": "local-lvm:4", "net0": "virtio,bridge=vmbr0", "cores": 2}`)
 		r.byHand(http.MethodPost, "/nodes/pve/qemu/9000/template", `{}`)
@@ -79,7 +80,8 @@ resource "ovirt_vm" "web" {
 	"proxmox-imported": {expectation{Kept: []string{proxmoxForeignDisk}}, func(r *recording) {
 		config := proxmoxVM(r, bootDisk)
 		r.byHand(http.MethodPost, "/nodes/pve/qemu", `{"vmid": 100, "name": "web", "cores": 2, "start": 1,
-			"scsi0": "local-lvm:4", "scsi1": "local-lvm:2", "scsi2": "`+proxmoxForeignDisk+`", "net0": "virtio,bridge=vmbr0"}`)
+			"scsi0": "local-lvm:4", "scsi1": "local-lvm:2", "scsi2": "`+proxmoxForeignDisk+`",
+			"net0": "virtio,bridge=vmbr0"}`)
 		r.apply(config + importBlock("proxmox_virtual_environment_vm.web", "pve/100"))
 	}},
 	"proxmox-tainted": {expectation{Plan: "replace", Kept: []string{proxmoxForeignDisk}}, func(r *recording) {

@@ -112,7 +112,10 @@ func expectKeptValues(t *testing.T, path string, old, now wire.Value) {
 		return
 	}
 	if oldText, scalar := old.Text(); scalar {
-		if text, _ := now.Text(); text != oldText {
+		text, _ := now.Text()
+		// A mount point's volume used to read as its storage alone.
+		corrected := strings.HasSuffix(path, "mount_point[].volume") && strings.HasPrefix(text, oldText+":")
+		if text != oldText && !corrected {
 			t.Errorf("%s was %q, and is now %q", path, oldText, text)
 		}
 		return
@@ -137,7 +140,8 @@ func sortedIfScalars(list wire.Value) []wire.Value {
 
 func expectEvents(t *testing.T, events []server.Event, want ...server.EventKind) {
 	t.Helper()
-	if !slices.EqualFunc(events, want, func(event server.Event, kind server.EventKind) bool { return event.Kind == kind }) {
+	isOfKind := func(event server.Event, kind server.EventKind) bool { return event.Kind == kind }
+	if !slices.EqualFunc(events, want, isOfKind) {
 		t.Errorf("the engine did %v, want %v", events, want)
 	}
 }

@@ -61,7 +61,9 @@ func addBystanders(e *Engine) *bystanders {
 	e.Events.Reset()
 	b.guests[bystanderVM] = e.MustGuest(bystanderVM)
 	b.guests[bystanderContainer] = e.MustGuest(bystanderContainer)
-	b.volumes = slices.DeleteFunc(e.Simulator.Volumes(), func(v proxmox.Volume) bool { return slices.Contains(before, v) })
+	b.volumes = slices.DeleteFunc(e.Simulator.Volumes(), func(v proxmox.Volume) bool {
+		return slices.Contains(before, v)
+	})
 	return b
 }
 

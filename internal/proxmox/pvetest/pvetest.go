@@ -115,7 +115,9 @@ func (e *Engine) Connect(variables ...map[string]string) *engine.Client {
 
 // missing has the simulator's words for an object that is not there. It is kept
 // apart from the provider's reading of them, which is under test.
-var missing = regexp.MustCompile(`(?i)does ?n[o']t exist|no such|not found|not defined|no rule at|no format|failed to find`)
+var missing = regexp.MustCompile(
+	`(?i)does ?n[o']t exist|no such|not found|not defined|no rule at|no format|failed to find`,
+)
 
 // Get reads a path below the API's root, with its query, as root. It gives nil
 // for a missing object, and a list as the member "items".
