@@ -190,6 +190,12 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 		return nil, err
 	}
 	storage, _, inStorage := engine.SplitVolume(found.volume)
+	// No copy can take a volume back from a container, so planning one would fail every apply.
+	if slices.ContainsFunc(found.uses, func(u engine.VolumeUse) bool {
+		return u.Guest.Kind == engine.LXC && u.Guest.ID == found.listed.Owner
+	}) {
+		storage = values.String("datastore_id")
+	}
 	name := strings.TrimSuffix(strings.TrimPrefix(path.Base(inStorage), namePrefix), "."+found.listed.Format)
 	actual := found.listed.Size / gibibyte
 	attachments := []any{}

@@ -9,6 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -196,4 +197,42 @@ func TestDiskOnAStorageThatIsAwayStaysInState(t *testing.T) {
 	s.engine.Send(http.MethodPut, "/storage/nas", wire.Object{"content": "iso"})
 	s.detach()
 	s.workspace.Plan().ExpectEmpty()
+}
+
+func TestMoveThroughAContainerNeverMakesAnEmptyDisk(t *testing.T) {
+	for _, refreshed := range []bool{true, false} {
+		t.Run(fmt.Sprint("refreshed before the move: ", refreshed), func(t *testing.T) {
+			s := newScene(t, diskConfig("pve", "local-lvm"))
+			e, w := s.engine, s.workspace
+			s.detach()
+			e.Send(http.MethodPut, "/storage/nas", wire.Object{"content": "images,rootdir"})
+			e.Must(e.PutFile("pve", "local:vztmpl/os.tar.zst", []byte("os")))
+			e.Send(http.MethodPost, "/nodes/pve/lxc", wire.Object{
+				"vmid": 101, "ostemplate": "local:vztmpl/os.tar.zst", "rootfs": "local-lvm:1",
+				"mp0": w.Attr(address, "id") + ",mp=/data",
+			})
+			if refreshed {
+				w.Apply("-refresh-only")
+			}
+			e.Send(http.MethodPost, "/nodes/pve/lxc/101/move_volume",
+				wire.Object{"volume": "mp0", "storage": "nas", "delete": true})
+			w.Plan().ExpectEmpty().ExpectWarning("moved", "nas:101/")
+		})
+	}
+}
+
+func TestDiskArrivesOnAnotherNodeWithItsVM(t *testing.T) {
+	s := newScene(t, diskConfig("pve", "local-lvm")+vmOn("pve"))
+	w := s.workspace
+	w.Converge(diskConfig("pve2", "local-lvm") + vmOn("pve2")).ExpectWarning("restart")
+	s.expectAttached("pve2", "local-lvm")
+
+	// The run is killed while the VM is on its way back, and lacks the disk.
+	w.Configure(diskConfig("pve", "local-lvm") + vmOn("pve"))
+	s.engine.Inject(server.Rule{Path: "/999999999/migrate$", Fault: w.Kill(acctest.AfterEngineActs)})
+	w.TryApply()
+	s.engine.WaitIdle()
+	w.Apply()
+	s.expectAttached("pve", "local-lvm")
+	w.Plan().ExpectEmpty()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
 )
 
 // maxHops bounds how many moves one refresh follows.
@@ -259,31 +260,48 @@ func (t *tracker) proveGone(ctx context.Context, p place) error {
 			generic.ErrUnreachable,
 		)
 	}
-	if len(t.recorded) > 0 || t.client.Require(ctx, "/nodes/"+p.node, "Sys.Audit") == nil {
+	doubt := t.unseenMove(ctx, p.node)
+	if doubt == "" {
 		return nil
 	}
 	storages, err := t.client.Storages(ctx, p.node)
 	for _, storage := range storages {
-		if storage.ID == p.storage() || !storage.Active || !storage.Takes("images") {
+		if storage.ID == p.storage() || !storage.Active {
 			continue
 		}
-		volumes, _ := t.client.Volumes(ctx, p.node, storage.ID, "images")
+		volumes, _ := t.client.Volumes(ctx, p.node, storage.ID, "")
 		for _, volume := range volumes {
-			if volume.Owner != engine.DiskOwner && volume.Size >= t.size && t.mayBeNew(volume) {
-				return unprovenError{volume.ID, p.node}
+			isGuestDisk := volume.Owner != engine.DiskOwner && (volume.Content == "images" || volume.Content == "rootdir")
+			if isGuestDisk && volume.Size >= t.size && t.mayBeNew(volume) {
+				return unprovenError{volume.ID, doubt}
 			}
 		}
 	}
 	return err
 }
 
+// unseenMove explains why a move may have gone unnoticed, and returns "" if none can have.
+func (t *tracker) unseenMove(ctx context.Context, node string) string {
+	if len(t.recorded) > 0 {
+		return ""
+	}
+	if t.client.Require(ctx, "/nodes/"+node, "Sys.Audit") != nil {
+		return fmt.Sprintf("Grant Sys.Audit on /nodes/%s, so that a move can be followed", node)
+	}
+	query := wire.Object{"typefilter": "move_volume", "since": max(0, t.since.Unix()), "limit": 1}
+	if tasks, err := t.client.Tasks(ctx, node, query); err != nil || len(tasks) > 0 {
+		return "A container's volume was moved, and nothing tells which. If it was this one, " +
+			"it now belongs to that container; declare it there, and remove this resource"
+	}
+	return ""
+}
+
 // unprovenError is a missing volume that an administrator may have moved. A refresh keeps its state.
-type unprovenError struct{ candidate, node string }
+type unprovenError struct{ candidate, advice string }
 
 func (e unprovenError) Error() string {
-	return fmt.Sprintf("the volume is missing, and may have been moved to %s. Grant Sys.Audit on /nodes/%s, "+
-		"so that a move can be followed. If it was deleted, apply with -replace to make an empty disk",
-		e.candidate, e.node)
+	return fmt.Sprintf("the volume is missing, and may have been moved to %s. %s. "+
+		"If it was deleted, apply with -replace to make an empty disk", e.candidate, e.advice)
 }
 
 func (unprovenError) Unwrap() error { return generic.ErrUnreachable }

@@ -134,6 +134,9 @@ func planMove(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}
 	if m.unfinished {
 		plan.Effects = cleanupEffects(plan.Prior)
+		for _, kind := range []effect.Kind{effect.Migrate, effect.Detach} {
+			plan.Effects = append(plan.Effects, effect.Effect{Kind: kind, ID: m.id, Name: "the disk", Reason: "leftovers"})
+		}
 		plan.Diagnostics.AddWarning(fmt.Sprintf("The move of disk %s was interrupted", m.id), fmt.Sprintf(
 			"This apply finishes it, starts any VM that it shut down, and removes the temporary VM %s. "+
 				"Do not delete that VM yourself.", holderID))
@@ -185,7 +188,7 @@ func (m movePlan) check(ctx context.Context, c *engine.Client) bool {
 	switch {
 	case m.guestOwned:
 		m.Diagnostics.AddWarning(
-			fmt.Sprintf("Disk %s belongs to VM %d, and would be deleted with it", m.id, m.Prior.Int("owner_id")),
+			fmt.Sprintf("Disk %s belongs to guest %d, and would be deleted with it", m.id, m.Prior.Int("owner_id")),
 			fmt.Sprintf("Someone moved it. It cannot be made a standalone disk again yet: %v.", err),
 		)
 	case edited:
@@ -235,6 +238,9 @@ func (m movePlan) announce() {
 		)
 	}
 	add(effect.Migrate, m.id, "the disk", m.Prior.Int("actual_size")*gibibyte)
+	if len(m.slots) > 0 {
+		add(effect.Detach, m.id, "the disk", 0)
+	}
 	verb := "will"
 	if m.possible {
 		verb = "may"
