@@ -1,5 +1,4 @@
     storage_directory: &storage
-      overlay: storage
       path: /storage
       item: /storage/{id}
       constants: {type: dir}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/proxmox/engine"
@@ -188,10 +189,11 @@ func carryJournal(
 	uses []engine.VolumeUse,
 ) (journal, error) {
 	j := journal{Node: guest.Node}
+	// The VM's plan cannot name a disk that the same apply gave back to it after an interrupted move.
+	if err := effect.Check(ctx, effect.Migrate, strconv.FormatInt(guest.ID, 10)); err != nil {
+		return j, err
+	}
 	for _, volume := range volumes {
-		if err := effect.Check(ctx, effect.Migrate, volume); err != nil {
-			return j, err
-		}
 		own := slices.DeleteFunc(slices.Clone(uses), func(u engine.VolumeUse) bool { return u.Volume != volume })
 		j.Disks = append(j.Disks, journalDisk{volume, slotsOf(own)})
 	}

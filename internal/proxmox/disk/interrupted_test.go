@@ -99,7 +99,7 @@ func TestCarryLeavesTheDiskWithItsVM(t *testing.T) {
 	e, id := s.engine, s.workspace.Attr(address, "id")
 	e.Send(http.MethodPut, vmConfig, wire.Object{"boot": "order=scsi1;scsi0"})
 	e.Send(http.MethodPost, "/nodes/pve/qemu/100/status/stop", nil)
-	ctx := effect.Allow(t.Context(), disk.CarryEffects([]string{id})...)
+	ctx := effect.Allow(t.Context(), effect.Effect{Kind: effect.Migrate, ID: "100"})
 	refused := errors.New("the migration failed")
 	for _, outcome := range []error{refused, nil} {
 		err := disk.Carry(ctx, e.Connect(), disk.Guest{ID: 100, Node: "pve"}, "pve2", func(context.Context) error {

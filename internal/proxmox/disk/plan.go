@@ -134,9 +134,11 @@ func planMove(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}
 	if m.unfinished {
 		plan.Effects = cleanupEffects(plan.Prior)
-		for _, kind := range []effect.Kind{effect.Migrate, effect.Detach} {
-			plan.Effects = append(plan.Effects, effect.Effect{Kind: kind, ID: m.id, Name: "the disk", Reason: "leftovers"})
-		}
+		plan.Effects = append(plan.Effects,
+			effect.Effect{Kind: effect.Migrate, ID: m.id, Name: "the disk", Reason: "leftovers"},
+			effect.Effect{Kind: effect.Detach, ID: m.id, Name: "the disk", Reason: "leftovers"},
+			effect.Effect{Kind: effect.Migrate, ID: holderID, Name: "the temporary VM", Reason: "leftovers"},
+		)
 		plan.Diagnostics.AddWarning(fmt.Sprintf("The move of disk %s was interrupted", m.id), fmt.Sprintf(
 			"This apply finishes it, starts any VM that it shut down, and removes the temporary VM %s. "+
 				"Do not delete that VM yourself.", holderID))
@@ -175,7 +177,7 @@ func (m movePlan) warnOfStaying(ctx context.Context, c *engine.Client) {
 // check reports whether to plan the move. Only an edit fails the plan: an error about what
 // someone else did would also block a destroy.
 func (m movePlan) check(ctx context.Context, c *engine.Client) bool {
-	if c == nil || m.possible || m.unfinished {
+	if c == nil || m.possible || m.unfinished || !m.guestOwned && c.Getenv(engine.SkipPlanChecksVariable) != "" {
 		return true
 	}
 	err := m.obstacle(ctx, c)

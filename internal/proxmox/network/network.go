@@ -46,11 +46,8 @@ func validate(config tfvalue.Object, diags *diag.Diagnostics) {
 // documentationPrefix holds the IPv6 addresses of examples, which a node refuses.
 var documentationPrefix = netip.MustParsePrefix("2001:db8::/32")
 
-// planInterface tells the plans of guests about a new interface, and refuses an address that a node would refuse.
-func planInterface(_ context.Context, c *engine.Client, plan *generic.Planning) {
-	if c != nil && plan.Prior == nil {
-		c.Expect("bridge/" + plan.Planned.String("node_name") + "/" + plan.Planned.String("name"))
-	}
+// planInterface refuses a new address that a node would refuse.
+func planInterface(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	prefix, err := netip.ParsePrefix(plan.Planned.String("address6"))
 	if err != nil || tfvalue.Equal(plan.Planned["address6"], plan.Prior["address6"]) {
 		return

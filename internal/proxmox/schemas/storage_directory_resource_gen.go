@@ -20,7 +20,6 @@ import (
 // StorageDirectoryResource is proxmox_storage_directory.
 var StorageDirectoryResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_directory", "proxmox_virtual_environment_storage_directory"},
-	Overlay:        "storage",
 	Describe:       describeStorageDirectoryResource,
 	ResourceSchema: schemaOfStorageDirectoryResource,
 }

@@ -16,7 +16,6 @@ import (
 // StorageLvmResource is proxmox_storage_lvm.
 var StorageLvmResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_lvm", "proxmox_virtual_environment_storage_lvm"},
-	Overlay:        "storage",
 	Describe:       describeStorageLvmResource,
 	ResourceSchema: schemaOfStorageLvmResource,
 }

@@ -16,7 +16,6 @@ import (
 // StorageLvmthinResource is proxmox_storage_lvmthin.
 var StorageLvmthinResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_lvmthin", "proxmox_virtual_environment_storage_lvmthin"},
-	Overlay:        "storage",
 	Describe:       describeStorageLvmthinResource,
 	ResourceSchema: schemaOfStorageLvmthinResource,
 }

@@ -19,7 +19,6 @@ import (
 // StorageNfsResource is proxmox_storage_nfs.
 var StorageNfsResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_nfs", "proxmox_virtual_environment_storage_nfs"},
-	Overlay:        "storage",
 	Describe:       describeStorageNfsResource,
 	ResourceSchema: schemaOfStorageNfsResource,
 }

@@ -16,7 +16,6 @@ import (
 // StorageZfspoolResource is proxmox_storage_zfspool.
 var StorageZfspoolResource = &generic.Definition{
 	Names:          []string{"proxmox_storage_zfspool", "proxmox_virtual_environment_storage_zfspool"},
-	Overlay:        "storage",
 	Describe:       describeStorageZfspoolResource,
 	ResourceSchema: schemaOfStorageZfspoolResource,
 }

@@ -15,10 +15,6 @@ import (
 // copyMembers say how copies are kept, which an erasure coded pool does only of its metadata.
 var copyMembers = []string{"size", "min_size", "crush_rule", "crush_rule_name"}
 
-func planCephPool(_ context.Context, c *engine.Client, plan *generic.Planning) {
-	expectStorage(c, plan, plan.Planned.String("name"))
-}
-
 func cephDestroyEffects(values tfvalue.Object, doc wire.Object) effect.List {
 	name := values.String("name")
 	pools := []string{name}

@@ -14,14 +14,12 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// Overlays gives those of storages, replication, and ZFS and Ceph pools.
+// Overlays gives those of the storages with a login, replication, and ZFS and Ceph pools.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
-		"storage":      {Plan: planStorage},
-		"storage_cifs": {Plan: planStorage, Validate: requirePassword},
+		"storage_cifs": {Validate: requirePassword},
 		"storage_pbs": {
 			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return backupServers{plain} },
-			Plan:     planStorage,
 			Validate: validateBackupServer,
 		},
 		"replication": {
@@ -36,21 +34,9 @@ func Overlays() generic.Overlays[*engine.Client] {
 		},
 		"ceph_pool": {
 			Store:          func(_ *engine.Client, plain generic.Store) generic.Store { return cephPools{plain} },
-			Plan:           planCephPool,
 			DestroyEffects: cephDestroyEffects,
 		},
 		"ceph_status": {Store: func(c *engine.Client, plain generic.Store) generic.Store { return cephStatus{plain, c} }},
-	}
-}
-
-func planStorage(_ context.Context, c *engine.Client, plan *generic.Planning) {
-	expectStorage(c, plan, plan.Planned.String("id"))
-}
-
-// expectStorage tells the plans of files and disks that this run sets a storage up.
-func expectStorage(c *engine.Client, plan *generic.Planning, id string) {
-	if c != nil && plan.Changed() {
-		c.Expect("storage/" + id)
 	}
 }
 

@@ -15,8 +15,7 @@ import (
 
 // planZFSPool spares the pool when the configuration only starts or stops
 // spelling out how it was made.
-func planZFSPool(_ context.Context, c *engine.Client, plan *generic.Planning) {
-	expectStorage(c, plan, plan.Planned.String("name"))
+func planZFSPool(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	plan.Replace = slices.DeleteFunc(plan.Replace, func(name string) bool {
 		return name == "add_storage" || plan.Prior.Null(name) || plan.Planned.Null(name)
 	})

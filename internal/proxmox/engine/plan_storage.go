@@ -8,19 +8,15 @@ import (
 	"sync"
 )
 
-// Expect notes that this run plans to create or change an object, such as "storage/nas". Core plans
-// a resource after those that it refers to, so its checks can then pass over what is not there yet.
-func (c *Client) Expect(object string) { c.expected.Store(object, true) }
-
-// Expected reports whether [Client.Expect] was called for an object.
-func (c *Client) Expected(object string) bool {
-	_, found := c.expected.Load(object)
-	return found
-}
+// SkipPlanChecksVariable turns off the checks of a plan that ask the cluster.
+const SkipPlanChecksVariable = "VIRTFORM_SKIP_PLAN_CHECKS"
 
 // CheckStorage fails a plan that would put content on a node or storage that cannot take it, and
 // names the attribute to blame. What cannot be read is no failure: apply reports that.
 func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (attribute string, _ error) {
+	if c.Getenv(SkipPlanChecksVariable) != "" {
+		return "", nil
+	}
 	var names []string
 	nodes, _ := c.Nodes(ctx)
 	for _, member := range nodes {
@@ -33,25 +29,23 @@ func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (at
 			strings.Join(names, ", "),
 		)
 	}
-	storages, err := c.Storages(ctx, node)
+	storage, storages, err := c.FindStorage(ctx, node, id)
 	// This run may also be about to grant the privilege that shows the storage.
-	if err != nil || len(storages) == 0 || c.Expected("storage/"+id) {
+	if err != nil || len(storages) == 0 || c.IsPlanned(id) {
 		return "", nil //nolint:nilerr // see above
 	}
-	names = nil
+	takes := func(s Storage) bool { return content == "" || s.Takes(content) }
 	problem := fmt.Sprintf("node %q has no storage %q, or this login lacks Datastore.Audit on /storage/%[2]s", node, id)
-	for _, storage := range storages {
-		takes := content == "" || storage.Takes(content)
-		switch {
-		case storage.ID != id && takes && storage.Enabled:
-			names = append(names, storage.ID)
-		case storage.ID != id:
-		case !storage.Enabled:
-			problem = fmt.Sprintf("storage %q is not enabled on node %q", id, node)
-		case !takes:
-			problem = fmt.Sprintf("storage %q does not take %s content", id, content)
-		default:
+	if storage != nil {
+		if takes(*storage) {
 			return "", nil
+		}
+		problem = fmt.Sprintf("storage %q does not take %s content", id, content)
+	}
+	names = nil
+	for _, other := range storages {
+		if takes(other) {
+			names = append(names, other.ID)
 		}
 	}
 	if len(names) > 0 {
