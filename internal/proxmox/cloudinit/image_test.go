@@ -185,14 +185,14 @@ func TestEncodedTextsGiveTheSameImageAsPlainOnes(t *testing.T) {
 
 func TestWhatTheGuestWouldIgnoreIsNamed(t *testing.T) {
 	for want, edit := range map[string]func(*cloudinit.Settings){
-		"user_data Cloud-init tells":      func(s *cloudinit.Settings) { s.UserData = "packages: [secret]\n" },
-		"vendor_data Cloud-init tells":    func(s *cloudinit.Settings) { s.VendorData = "# cloud-config\nsecret: 1\n" },
-		"user_data It starts with":        func(s *cloudinit.Settings) { s.UserData = "#cloud-config\nsecret: [\n" },
-		"CR LF":                           func(s *cloudinit.Settings) { s.UserData = "#!/bin/sh\r\nsecret\r\n" },
-		"white space before":              func(s *cloudinit.Settings) { s.UserData = "  #!/bin/sh\nsecret\n" },
-		"network_data It is not":          func(s *cloudinit.Settings) { s.NetworkData = "secret" },
-		"vendor_data Cloudbase-Init":      func(s *cloudinit.Settings) { s.Windows, s.VendorData = true, cloudConfig },
-		"user_account A guest that is co": func(s *cloudinit.Settings) { s.UserData, s.Account.Name = ignition, "core" },
+		"user_data Cloud-init tells":   func(s *cloudinit.Settings) { s.UserData = "packages: [secret]\n" },
+		"vendor_data Cloud-init tells": func(s *cloudinit.Settings) { s.VendorData = "# cloud-config\nsecret: 1\n" },
+		"user_data It starts with":     func(s *cloudinit.Settings) { s.UserData = "#cloud-config\nsecret: [\n" },
+		"CR LF":                        func(s *cloudinit.Settings) { s.UserData = "#!/bin/sh\r\nsecret\r\n" },
+		"white space before":           func(s *cloudinit.Settings) { s.UserData = "  #!/bin/sh\nsecret\n" },
+		"network_data It is not":       func(s *cloudinit.Settings) { s.NetworkData = "secret" },
+		"vendor_data Cloudbase-Init":   func(s *cloudinit.Settings) { s.Windows, s.VendorData = true, cloudConfig },
+		"user_account A guest":         func(s *cloudinit.Settings) { s.UserData, s.Account.Name = talos, "core" },
 	} {
 		settings := plainSettings()
 		edit(&settings)

@@ -69,7 +69,9 @@ var multipartWant = map[string]string{
 var parserCases = []parserCase{
 	{"an account", withAccount, accountWant},
 	{"an account on a config drive", onConfigDrive(withAccount), accountWant},
-	{"root", func(s *cloudinit.Settings) { s.Account.Name = "root" }, map[string]string{"config.disable_root": "false"}},
+	{"root", func(s *cloudinit.Settings) {
+		s.Account.Name = "root"
+	}, map[string]string{"config.disable_root": "false"}},
 	{"static addresses", withStaticAddresses, staticWant},
 	{"static addresses on a config drive", onConfigDrive(withStaticAddresses), staticWant},
 	{"DHCP with name servers", func(s *cloudinit.Settings) {
@@ -86,7 +88,8 @@ var parserCases = []parserCase{
 	}},
 	{"a static and a dynamic NIC", func(s *cloudinit.Settings) {
 		withStaticAddresses(s)
-		s.NICs = append(s.NICs, cloudinit.NIC{Index: 2, MAC: "52:54:00:00:00:02", IPv4: cloudinit.Addressing{Address: "dhcp"}})
+		s.NICs = append(s.NICs, cloudinit.NIC{Index: 2, MAC: "52:54:00:00:00:02"})
+		s.NICs[1].IPv4.Address = "dhcp"
 		s.DNS.Servers = []string{"192.0.2.53"}
 	}, map[string]string{
 		"netplan.eth0.nameservers.addresses": "[192.0.2.53]",

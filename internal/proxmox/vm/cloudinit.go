@@ -175,7 +175,7 @@ func draftNoCloudInit(d *driver.Draft, slot string) {
 		if slot != "" {
 			d.Remove(slot, "initialization")
 		}
-	case image != "" && image != ownSeedImage(d.Have) && d.Migrates():
+	case image != "" && image != ownSeed(d.Have) && d.Migrates():
 		d.Notice(fmt.Sprintf("%s loses its source's cloud-init image unless storage %q is shared", d.Name, image.storage()),
 			"An image on a node's own storage cannot migrate. Give the VM an initialization block to get one of its own.")
 		ejectBeforeMigration(d)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -25,8 +26,8 @@ func isSeed(g *driver.Guest, key string) bool {
 // attachedSeed returns the seed image in the VM's drive, or "". A clone starts with its source's.
 func attachedSeed(g *driver.Guest) volume { return volumeIn(g, cmp.Or(g.Keys(isSeed)...)) }
 
-// ownSeedImage returns the attached image if it was built for this VM, and otherwise "".
-func ownSeedImage(g *driver.Guest) volume {
+// ownSeed returns the attached image if it was built for this VM, and otherwise "".
+func ownSeed(g *driver.Guest) volume {
 	if image := attachedSeed(g); parseSeedName(image).vmID == g.ID {
 		return image
 	}
@@ -56,14 +57,14 @@ func describeSeed(l *driver.Layout) {
 }
 
 func readSeedVolume(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
-	if image := string(ownSeedImage(g)); !slices.Contains(g.Missing, image) {
+	if image := string(ownSeed(g)); !slices.Contains(g.Missing, image) {
 		return tfvalue.OptionalString(image)
 	}
 	return tfvalue.NullOf(tftypes.String)
 }
 
 func readSeedStorage(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
-	if image := ownSeedImage(g); image != "" {
+	if image := ownSeed(g); image != "" {
 		return unlessBlank(prior, image.storage())
 	}
 	return priorText(prior)
@@ -84,7 +85,7 @@ func seedInputsUnknown(d *driver.Draft) bool {
 // unchangedSeed returns the image of the last apply if its inputs stay the same, and otherwise "".
 // If that image must be built again, it keeps its name, so that the guest keeps its instance id.
 func unchangedSeed(d *driver.Draft) volume {
-	image := cmp.Or(ownSeedImage(d.Applied()), ownSeedImage(d.Have))
+	image := cmp.Or(ownSeed(d.Applied()), ownSeed(d.Have))
 	if image == "" || d.Prior == nil || seedInputsUnknown(d) || !describesSeed(d, parseSeedName(image)) {
 		return ""
 	}
@@ -155,19 +156,29 @@ func draftSeed(d *driver.Draft, old string) {
 
 	attached := attachedSeed(d.Have)
 	if d.Prior != nil && (unchanged == "" || attached != "" && parseSeedName(attached) != parseSeedName(unchanged)) {
-		d.Notice(d.Name+" will run its first-boot set-up again at its next boot",
+		verb := "will"
+		if seedInputsUnknown(d) {
+			verb = "may"
+		}
+		d.Notice(fmt.Sprintf("%s %s run its first-boot set-up again at its next boot", d.Name, verb),
 			"What its cloud-init image carries changes, so cloud-init takes it for a new instance, "+
 				"which also makes new SSH host keys. That does not stop it by itself.")
 	}
+	cost := guest.Live
+	if isDisk(d.Have.Live(), slot) {
+		cost = guest.Offline // The slot becomes a CD drive only once the VM has stopped.
+	}
 	d.Add(driver.Finish, driver.Step{
 		Name:       "give it its cloud-init image",
+		Cost:       cost,
 		Attributes: []string{"initialization"},
 		Run: func(ctx context.Context, m *driver.Machine) error {
 			return insertSeed(ctx, m, d.Want, slot, unchanged)
 		},
 	})
 	staying := unchanged
-	if d.Migrates() || cmp.Or(d.Values.String("initialization.iso_datastore_id"), staying.storage()) != staying.storage() {
+	storage := d.Values.String("initialization.iso_datastore_id")
+	if d.Migrates() || storage != "" && storage != staying.storage() {
 		staying = ""
 	}
 	draftSeedCleanup(d, staying)
@@ -233,10 +244,4 @@ func draftClonedSeed(d *driver.Draft) {
 			return nil
 		},
 	})
-}
-
-// ownSeed returns the VM's own image and its fingerprint.
-func ownSeed(g *driver.Guest) (volume, string) {
-	image := ownSeedImage(g)
-	return image, parseSeedName(image).fingerprint
 }

@@ -55,7 +55,7 @@ func forgetSeed(record *driver.Record, image volume) {
 // failed create could not record. The listing is the one that the attached image needs anyway.
 func findSpareSeeds(ctx context.Context, m *driver.Machine, have *driver.Guest) {
 	var storages []string
-	if image := ownSeedImage(have); image != "" {
+	if image := ownSeed(have); image != "" {
 		storages = append(storages, image.storage())
 	} else if usesSeed(m.Values) {
 		if storage, err := seedStorage(ctx, m); err == nil {
@@ -79,7 +79,7 @@ func findSpareSeeds(ctx context.Context, m *driver.Machine, have *driver.Guest) 
 		}
 		for _, file := range files {
 			image := volume(file.ID)
-			if slices.Contains(recorded, file.ID) || image != ownSeedImage(have) && madeSeed(have, image) {
+			if slices.Contains(recorded, file.ID) || image != ownSeed(have) && madeSeed(have, image) {
 				rememberSeed(m.Record, image)
 			}
 		}
@@ -194,8 +194,8 @@ func (overlay) Destroyed(ctx context.Context, m *driver.Machine, have *driver.Gu
 		}
 		if use != nil && parseSeedName(image).vmID == m.ID {
 			engine.Warn(ctx, fmt.Sprintf("The cloud-init image %s of %s was kept", image, m.Name), fmt.Sprintf(
-				"It is named by %s. If this provider manages that guest, the image goes when it leaves the guest's drive. "+
-					"Otherwise delete it on node %q when it is no longer needed.", use, m.Node))
+				"It is named by %s. If this provider manages that guest, the image goes when it leaves "+
+					"the guest's drive. Otherwise delete it on node %q when it is no longer needed.", use, m.Node))
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ import (
 // inspectSeed looks for the VM's image, since the engine lets one in use be deleted, and for the
 // images that it no longer has in its drive. A storage that cannot be listed proves nothing.
 func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
-	if image := ownSeedImage(have); image != "" {
+	if image := ownSeed(have); image != "" {
 		switch _, found, err := m.Client.Volume(ctx, m.Node, string(image)); {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -39,13 +39,16 @@ func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) err
 // warnLocalUnderHA is silent where the login may not see enough to tell.
 func warnLocalUnderHA(ctx context.Context, m *driver.Machine, image volume) {
 	managed, _ := m.Client.SharedList(ctx, engine.At("/cluster/ha/resources"), nil)
-	if !slices.ContainsFunc(managed, func(o wire.Object) bool { return o.String("sid") == fmt.Sprintf("vm:%d", m.ID) }) {
+	sid := fmt.Sprintf("vm:%d", m.ID)
+	if !slices.ContainsFunc(managed, func(o wire.Object) bool { return o.String("sid") == sid }) {
 		return
 	}
 	if shared, err := isShared(ctx, m, image.storage()); err == nil && !shared {
 		engine.Warn(ctx,
-			fmt.Sprintf("%s is managed by HA, but its cloud-init image is on local storage %q", m.Name, image.storage()),
-			"HA can neither move it nor start it on another node. Set initialization.iso_datastore_id to a shared storage.")
+			fmt.Sprintf("%s is managed by HA, but its cloud-init image is on local storage %q",
+				m.Name, image.storage()),
+			"HA can neither move it nor start it on another node. "+
+				"Set initialization.iso_datastore_id to a shared storage.")
 	}
 }
 
@@ -68,7 +71,7 @@ func checkSeedStorage(ctx context.Context, m *driver.Machine, d *driver.Draft) {
 	if err != nil || len(all) == 0 || storage != nil && storage.Takes("iso") {
 		return
 	}
-	isEdit := id != ownSeedImage(d.Applied()).storage() || node != d.Have.Node && node != d.Record.Home
+	isEdit := id != ownSeed(d.Applied()).storage() || node != d.Have.Node && node != d.Record.Home
 	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name), fmt.Sprintf(
 		"Node %q has no storage %q for ISO images, or this login may not use it. "+
 			"Choose another, or leave the attribute out.", node, id))

@@ -114,7 +114,8 @@ func TestAnImportedVMKeepsItsImage(t *testing.T) {
 
 	r.edit("user_account", "interface = \"ide0\"\nupgrade = false\nuser_account").Apply().ExpectWarning("do not reach")
 	r.expect(subjectID, map[string]string{"ide0": image, "ide2": ""})
-	r.use(subjectWith("started = false", seeded("one", account, "upgrade = true"))).Apply().ExpectNoWarning("first-boot")
+	r.use(subjectWith("started = false", seeded("one", account, "upgrade = true")))
+	r.Apply().ExpectNoWarning("first-boot")
 	r.expectImages(image)
 
 	r.reimport(map[string]string{subject: "pve/100"})
@@ -144,6 +145,8 @@ func TestAnImageOfTheFirstReleaseStaysUntilItIsEdited(t *testing.T) {
 	r.edit("user_account", "type = \"configdrive2\"\nuser_account").update().ExpectWarning("first-boot")
 	data, _ := r.sim.File("pve2", r.imageIn(subjectID))
 	r.expectText(string(data), "config-2", "meta_data.json")
+	// Later releases must give these inputs the same fingerprint.
+	r.expectText(r.imageIn(subjectID), "vm-100-cidata-201c0dcd91-")
 	r.expectImages(r.imageIn(subjectID))
 }
 
@@ -166,6 +169,16 @@ func TestCloudInitNeverDisplacesADisk(t *testing.T) {
 	if drive := r.sim.MustGuest(201).Config["ide2"]; !strings.Contains(drive, "vm-201-disk") {
 		t.Errorf("the new clone's ide2 is %q", drive)
 	}
+}
+
+func TestAnImageTakesTheSlotOfARemovedDiskDuringOneRestart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.use(subjectWith(disk("scsi0", 1), disk("ide2", 1))).Apply()
+	r.use(subjectWith(disk("scsi0", 1), seeded("one", `interface = "ide2"`))).update()
+	r.expectText(r.seed(subjectID, "ide2")["user-data"], "# one")
+	r.expectRestarts(subjectID, 1)
+	r.expect(subjectID, map[string]string{"unused0": "local-lvm:vm-100-disk-0"})
 }
 
 func TestCloudInitInputsAsUsersWriteThem(t *testing.T) {
@@ -203,6 +216,7 @@ func TestCloudInitInputsAsUsersWriteThem(t *testing.T) {
 
 	valid := r.config
 	r.edit("ssh-ed25519 ", "").TryPlan().ExpectError("user_account.keys", "not a public SSH key")
-	r.use(valid).edit("initialization {", block("operating_system", `type = "win11"`)+"\ninitialization {\ntype = \"nocloud\"")
+	windows := block("operating_system", `type = "win11"`)
+	r.use(valid).edit("initialization {", windows+"\ninitialization {\ntype = \"nocloud\"")
 	r.TryPlan().ExpectError("user_account", "Cloudbase-Init")
 }

@@ -80,7 +80,8 @@ func madeSeed(vm *driver.Guest, image volume) bool {
 func seedFingerprint(vm *driver.Guest, want driver.Want) string {
 	settings := seedSettings(vm, want)
 	inputs := []string{
-		settings.Name, string(settings.Format), strconv.FormatBool(settings.Windows), strconv.FormatBool(settings.Upgrade),
+		settings.Name, string(settings.Format),
+		strconv.FormatBool(settings.Windows), strconv.FormatBool(settings.Upgrade),
 		settings.Account.Name, strings.Join(settings.Account.Keys, "\n"), strings.Join(settings.DNS.Search, " "),
 	}
 	if !hasSecret(want.Values.Object("initialization"), "network_data") {

@@ -144,6 +144,6 @@ func (a *agent) expectAccount(user, privateKey string) {
 		a.t.Errorf("%s has the password hash %q", user, hash)
 	}
 	a.run(fmt.Sprintf("umask 077; echo '%s' >/run/key", privateKey))
-	a.expect("systemctl start ssh systemd-user-sessions; ssh -q -i /run/key -o BatchMode=yes -o StrictHostKeyChecking=no "+
-		"-o UserKnownHostsFile=/dev/null "+user+"@127.0.0.1 id -un", "^"+user+"\n$")
+	a.expect("systemctl start ssh systemd-user-sessions; ssh -q -i /run/key -o BatchMode=yes "+
+		"-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null "+user+"@127.0.0.1 id -un", "^"+user+"\n$")
 }
