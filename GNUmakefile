@@ -38,8 +38,9 @@ test-guest: ## Boot a Debian guest in QEMU with the images that the provider upl
 	guest=$$(tools/guest/image.sh) && $(with_tofu) VIRTFORM_GUEST="$$guest" \
 		go test -count 1 -timeout 50m -v ./internal/proxmox/vm/boottest
 
-soak: ## Strike every request of each guest's create, update and destroy with every fault [RUN=regexp]
-	$(with_tofu) VIRTFORM_SWEEP=all go test -count 1 -timeout 3h -run '$(or $(RUN),^TestSweep$$)' ./internal/contract
+soak: ## Run the whole sweep of faults, of which make test runs a sample [RUN=regexp]
+	$(with_tofu) VIRTFORM_SWEEP=all go test -count 1 -timeout 3h \
+		-run '$(or $(RUN),^TestSweep$$|^TestMoveSurvivesAFaultAtEachWrite$$)' ./internal/contract ./internal/proxmox/disk
 
 testacc: ## Try the main features on the real engine that the environment names
 	$(with_tofu) TF_ACC=1 go test -C internal/acceptance -count 1 -timeout 120m

@@ -25,6 +25,8 @@ var dataMoves = rows{
 	"disks that an administrator moved are not swapped for empty ones": func(r *rig) {
 		r.addStandaloneDisk()
 		id := r.create().ID
+		// The log of a container's move names no volume, so a refresh must have seen the disk's slot.
+		r.Apply("-refresh-only")
 		r.setPower(id, false)
 		for from, to := range map[role]role{dataDisk: grownDisk, standaloneDisk: grownDisk + 1} {
 			r.moveToOtherStorage(id, r.disk(from).ID)
