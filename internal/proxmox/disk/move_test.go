@@ -232,7 +232,6 @@ func TestDiskArrivesOnAnotherNodeWithItsVM(t *testing.T) {
 	s.engine.Inject(server.Rule{Path: "/999999999/migrate$", Fault: w.Kill(acctest.AfterEngineActs)})
 	w.TryApply()
 	s.engine.WaitIdle()
-	w.Apply("-target=" + address)
 	w.Apply()
 	s.expectAttached("pve", "local-lvm")
 	w.Plan().ExpectEmpty()

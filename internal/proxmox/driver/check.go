@@ -13,12 +13,10 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// skipChecksVariable switches off the checks that ask the engine. They cannot know of a storage, bridge or
-// image that something other than this provider block makes in the same apply.
-const skipChecksVariable = "VIRTFORM_SKIP_PLAN_CHECKS"
-
+// skipChecksAdvice is for what the checks cannot know: a storage, bridge or image that something other than
+// this provider block makes in the same apply.
 const skipChecksAdvice = " If the same apply makes it by other means than this provider block, set " +
-	skipChecksVariable + "=1."
+	engine.SkipPlanChecksVariable + "=1."
 
 // rawOnlyStorages are the types of storage that hold no files.
 var rawOnlyStorages = []string{"lvmthin", "zfspool", "zfs", "rbd", "iscsi", "iscsidirect"}
@@ -36,14 +34,14 @@ func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], d *
 	warned := len(d.Ordered().Notices())
 	if m.input.Configured {
 		m.warnOfNeeds(d)
-		if m.Client.Getenv(skipChecksVariable) == "" && d.Values.Known("node_name") {
+		if m.Client.Getenv(engine.SkipPlanChecksVariable) == "" && d.Values.Known("node_name") {
 			m.checkVolumes(ctx, d)
 			m.checkBridges(ctx, d)
 			m.checkMigration(ctx, plan, d)
 			m.checkClone(ctx, d)
 			m.overlay.Check(ctx, m, d)
 		}
-		m.warnOfHAShutdown(ctx, plan, d)
+		m.announceHAManager(ctx, plan, d)
 	}
 	if notices := d.Ordered().Notices(); len(notices) > warned {
 		guest.Warn(diags, notices...) // Diagnostics drop those that they have already.
@@ -290,23 +288,30 @@ func (m *Machine) canReach(ctx context.Context, from, node, to string) bool {
 	return to != "" && direct
 }
 
-// warnOfHAShutdown says that the HA manager, not force_stop, decides what follows a shutdown's timeout.
-func (m *Machine) warnOfHAShutdown(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
-	stops := plan.Power == guest.Stopped && m.power != Stopped
-	mayStop := !d.Values.Known("restart_count") || plan.PowerUnknown != ""
-	isVM := m.layout.Kind == engine.QEMU
-	if d.Prior == nil || !stops && !plan.RestartPlanned && !mayStop || isVM == d.Values.Bool("force_stop") {
+// announceHAManager says what the HA manager may do by itself when the guest's power changes.
+func (m *Machine) announceHAManager(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
+	restarts := plan.RestartPlanned || plan.Values.Unknown("restart_count")
+	starts := restarts || plan.PowerUnknown != "" || plan.Power == guest.Running && !m.Running()
+	stops := restarts || plan.PowerUnknown != "" || plan.Power == guest.Stopped && m.power != Stopped
+	if d.Prior == nil || !starts && !stops {
 		return
 	}
 	if managed, _ := m.Client.IsHAManaged(ctx, m.ID); !managed {
 		return
 	}
-	if !isVM {
+	may := func(kind effect.Kind) {
+		plan.Effects = append(plan.Effects, effect.Effect{Kind: kind, Reason: "the HA manager", Possible: true})
+	}
+	if starts {
+		may(effect.Migrate) // It tries another node if the start fails.
+	}
+	switch isVM, forced := m.layout.Kind == engine.QEMU, d.Values.Bool("force_stop"); {
+	case stops && isVM && !forced:
+		may(effect.PowerOff)
+		d.Notice(d.Name+" is managed by HA, which cuts its power if it does not shut down in time",
+			"The HA manager does that whatever force_stop says. Allow it enough time with shutdown_timeout.")
+	case stops && !isVM && forced:
 		d.Notice(d.Name+" is managed by HA, so force_stop has no effect",
 			"The HA manager never cuts a container's power. If it does not shut down in time, the apply fails.")
-		return
 	}
-	d.Notice(d.Name+" is managed by HA, which cuts its power if it does not shut down in time",
-		"The HA manager does that whatever force_stop says. Allow it enough time with shutdown_timeout.")
-	plan.Effects = append(plan.Effects, effect.Effect{Kind: effect.PowerOff, Reason: "the HA manager", Possible: true})
 }

@@ -37,11 +37,12 @@ func (d *Draft) migration() []Step {
 		Cost: d.migrationCost(), Effects: effect.List{move},
 		Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx, target, d.storageTargets()) },
 	}
-	if carried := d.carried(); len(carried) > 0 {
+	// The plan may have seen no standalone disk, if a killed run had left it detached.
+	if d.Have.layout.Kind == engine.QEMU {
 		step.Run = func(ctx context.Context, m *Machine) error {
 			return m.migrateWithDisks(ctx, target, d.storageTargets())
 		}
-		for _, e := range disk.CarryEffects(carried) {
+		for _, e := range disk.CarryEffects(d.carried()) {
 			e.Possible, e.Reason = move.Possible, cmp.Or(e.Reason, "node_name")
 			step.Effects = append(step.Effects, e)
 		}

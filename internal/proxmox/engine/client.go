@@ -65,7 +65,7 @@ type cluster struct {
 	running   atomic.Int64
 	paces     sync.Map // task type to its pace
 	downNodes sync.Map // node name to its latest outage
-	expected  sync.Map // what this run plans to create; see Client.Expect
+	expected  sync.Map // what this run plans to create; see Client.ExpectFile
 	answers   answers
 	ids       idPool
 	sdn       sdnChanges

@@ -27,7 +27,7 @@ func TestS08KubernetesVolumesStayAndOtherStraysGo(t *testing.T) {
 	r.set(subjectID, wire.Object{"scsi3": "local-lvm:1", "net1": "virtio,bridge=vmbr0"})
 	r.edit("vm_id = 100", "vm_id = 100\nkeep_unmanaged_devices = true").applyQuietly()
 	r.expectRestarts(subjectID, 0)
-	r.Destroy().ExpectWarning("deletes its disks", "unused0 (local-lvm:vm-100-disk-1)", "detached ones too")
+	r.Destroy().ExpectWarning("deletes its own disks", "unused0 (local-lvm:vm-100-disk-1)", "detached ones too")
 	r.expectVolumes("images", first, second)
 }
 

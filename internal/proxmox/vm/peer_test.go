@@ -38,7 +38,7 @@ func (r *rig) restore(release string) {
 		}
 		r.makeVM(id, params)
 		if params.Has("cipassword") {
-			r.set(id, wire.Object{"cipassword": "example-password"}) // Only an update hashes it.
+			r.set(id, wire.Object{"cipassword": params["cipassword"]}) // Only an update hashes it.
 		}
 	}
 	r.post(201, "/status/start", nil)
