@@ -43,7 +43,6 @@ func regenerate(t *testing.T) (copied, binary string) {
 	t.Helper()
 	checkout, copied := acctest.Root(t), t.TempDir()
 	must(t, os.CopyFS(filepath.Join(copied, "spec"), os.DirFS(filepath.Join(checkout, "spec"))))
-	must(t, os.CopyFS(filepath.Join(copied, "generator_config.d"), os.DirFS(filepath.Join(checkout, "generator_config.d"))))
 	for _, name := range []string{"go.mod", "go.sum", "generator_config.yml"} {
 		must(t, os.WriteFile(filepath.Join(copied, name), []byte(acctest.File(t, name)), 0o600))
 	}

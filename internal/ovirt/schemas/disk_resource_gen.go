@@ -220,6 +220,6 @@ func schemaOfDiskResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format` and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`.",
+		MarkdownDescription: "A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format` and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`. Another `storage_domain_id` moves an image with its data. An edit that would empty it, such as another `format`, fails the plan. A destroy fails if the disk is attached to a VM that its plan did not name.",
 	}
 }

@@ -16,6 +16,7 @@ import (
 // HagroupsDataSource is proxmox_hagroups.
 var HagroupsDataSource = &generic.Definition{
 	Names:            []string{"proxmox_hagroups", "proxmox_virtual_environment_hagroups"},
+	Overlay:          "hagroup",
 	Describe:         describeHagroupsDataSource,
 	DataSourceSchema: schemaOfHagroupsDataSource,
 }

@@ -16,6 +16,7 @@ import (
 // HaresourcesDataSource is proxmox_haresources.
 var HaresourcesDataSource = &generic.Definition{
 	Names:            []string{"proxmox_haresources", "proxmox_virtual_environment_haresources"},
+	Overlay:          "haresource",
 	Describe:         describeHaresourcesDataSource,
 	DataSourceSchema: schemaOfHaresourcesDataSource,
 }

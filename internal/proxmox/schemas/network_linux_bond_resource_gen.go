@@ -179,6 +179,6 @@ func schemaOfNetworkLinuxBondResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A bond of several NICs on a node. Each change reloads the node's network, which also applies whatever else is staged there.",
+		MarkdownDescription: "A bond of several NICs on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.",
 	}
 }

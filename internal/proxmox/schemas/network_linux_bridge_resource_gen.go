@@ -162,6 +162,6 @@ func schemaOfNetworkLinuxBridgeResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A Linux bridge on a node. Each change reloads the node's network, which also applies whatever else is staged there.",
+		MarkdownDescription: "A Linux bridge on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.",
 	}
 }

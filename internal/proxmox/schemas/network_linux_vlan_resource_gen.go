@@ -152,6 +152,6 @@ func schemaOfNetworkLinuxVlanResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A VLAN interface on a node. Each change reloads the node's network, which also applies whatever else is staged there.",
+		MarkdownDescription: "A VLAN interface on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.",
 	}
 }

@@ -29,6 +29,7 @@ func describeReplicationsDataSource() *generic.Type {
 		Fields: generic.Fields{
 			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
 			{Name: "replications", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
+				{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
 				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment"},
 				{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
 				{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
@@ -46,6 +47,7 @@ func describeReplicationsDataSource() *generic.Type {
 			Items: "replications",
 			Order: "id",
 			Fields: generic.Fields{
+				{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
 				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment"},
 				{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
 				{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
@@ -72,6 +74,10 @@ func schemaOfReplicationsDataSource(ctx context.Context) schema.Schema {
 			"replications": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{
 					Attributes: map[string]schema.Attribute{
+						"actual_target": schema.StringAttribute{
+							Computed:            true,
+							MarkdownDescription: "The node that gets the copy now.",
+						},
 						"comment": schema.StringAttribute{
 							Computed:            true,
 							MarkdownDescription: "Free text.",
@@ -110,7 +116,7 @@ func schemaOfReplicationsDataSource(ctx context.Context) schema.Schema {
 						},
 						"target": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The node that gets the copy.",
+							MarkdownDescription: "The node that gets the copy. When the guest moves there, the job runs the other way, which is no change.",
 						},
 						"type": schema.StringAttribute{
 							Computed:            true,

@@ -1251,11 +1251,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"iso_datastore_id": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The storage of the NoCloud image. Omitted, it is a shared storage that takes ISO images, or else one of the node's own.",
+							MarkdownDescription: "The storage of the cloud-init image. Omitted, it is a shared storage that takes ISO images, or else one of the node's own.",
 						},
 						"iso_file_id": schema.StringAttribute{
 							Computed:            true,
-							MarkdownDescription: "The volume id of the NoCloud image, if there is one.",
+							MarkdownDescription: "The volume id of the VM's own cloud-init image, if there is one. The image is deleted once no guest or snapshot names it.",
 						},
 						"meta_data_file_id": schema.StringAttribute{
 							Optional:            true,
@@ -1285,7 +1285,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"type": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The layout of the cloud-init drive. Omitted, Proxmox VE chooses by the operating system. One of `configdrive2`, `nocloud`, `opennebula`.",
+							MarkdownDescription: "The layout of the cloud-init drive or image. Omitted, it is `configdrive2` for Windows and otherwise `nocloud`. An image cannot be `opennebula`. One of `configdrive2`, `nocloud`, `opennebula`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"",
@@ -1298,12 +1298,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"upgrade": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the guest upgrades its packages on first boot.",
+							MarkdownDescription: "Whether the guest upgrades its packages on first boot. Omitted, it does.",
 						},
 						"user_data": schema.StringAttribute{
 							Optional:            true,
 							Sensitive:           true,
-							MarkdownDescription: "The text of the user data, which needs only an API token. With this, `vendor_data` or `network_data`, the VM gets a NoCloud image of its own instead of a cloud-init drive. The image also carries the host name, `ip_config`, `dns` and `user_account`, and is deleted with the VM. A change to any of them makes the guest run its first-boot set-up again. Whoever may attach ISO images from `iso_datastore_id` can read the image. A clone has its source's image in its drive unless it has an `initialization` block of its own.",
+							MarkdownDescription: "The text of the user data, which needs only an API token. With this, `vendor_data` or `network_data`, the VM gets a [cloud-init image](../guides/cloud-init.md) of its own instead of a cloud-init drive. The image also carries the host name, `ip_config`, `dns` and `user_account`. A change to any of them makes the guest run its first-boot set-up again. The text may be in base64, with or without gzip. Whoever may attach ISO images from `iso_datastore_id` can read it.",
 						},
 						"user_data_file_id": schema.StringAttribute{
 							Optional:            true,
@@ -1323,7 +1323,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"vendor_data": schema.StringAttribute{
 							Optional:            true,
 							Sensitive:           true,
-							MarkdownDescription: "The text of the vendor data; see `user_data`.",
+							MarkdownDescription: "The text of the vendor data, which Windows does not read; see `user_data`.",
 						},
 						"vendor_data_file_id": schema.StringAttribute{
 							Optional:            true,
@@ -1348,7 +1348,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 									"domain": schema.StringAttribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The search domain. Defaults to `\"\"`.",
+										MarkdownDescription: "The search domain. A single space keeps the node's from the guest. Defaults to `\"\"`.",
 									},
 									"servers": schema.ListAttribute{
 										ElementType:         types.StringType,
@@ -1358,7 +1358,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 									},
 								},
 							},
-							MarkdownDescription: "The guest's name resolution. Omitted, the cloud-init drive passes on the node's. At most one block.",
+							MarkdownDescription: "The guest's name resolution. Omitted, a guest with a static address gets the node's. At most one block.",
 						},
 						"ip_config": schema.ListNestedBlock{
 							NestedObject: schema.NestedBlockObject{
@@ -1408,7 +1408,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 										ElementType:         types.StringType,
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The user's public SSH keys. Defaults to `[]`.",
+										MarkdownDescription: "The user's public SSH keys. An item may be a whole key file, whose comment lines are left out. Defaults to `[]`.",
 									},
 									"password": schema.StringAttribute{
 										Optional:            true,
