@@ -47,6 +47,11 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if f.Merged && tfvalue.Known(prior) && tfvalue.Known(v) {
 		v = withKeysOf(prior, v)
 	}
+	return f.respell(v, prior)
+}
+
+// respell returns what state is to hold for a value that was read: the prior spelling if it means the same.
+func (f Field) respell(v, prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Null(v) && f.Path:
 		return f.kept(prior)

@@ -76,7 +76,6 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	return &tfprotov6.PlanResourceChangeResponse{
 		PlannedState: planned, PlannedPrivate: closePrivate(ctx, resp.Private),
 		RequiresReplace: attributePaths(resp.RequiresReplace), Diagnostics: diagnostics(resp.Diagnostics),
-		//nolint:staticcheck // There is no other way; see hasUnknownBlock.
 		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)),
 	}, err
 }

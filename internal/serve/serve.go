@@ -28,7 +28,7 @@ import (
 // Namespace is the providers' address without their name.
 const Namespace = "registry.local/virtform"
 
-// FrameworkOnlyVariable, when it is true, makes the framework serve every call.
+// FrameworkOnlyVariable names the variable that makes the framework serve every call.
 const FrameworkOnlyVariable = "VIRTFORM_FRAMEWORK_ONLY"
 
 // New gives the protocol server of a provider.

@@ -42,23 +42,11 @@ func cost(live *driver.Guest, key string, from, to driver.Props) guest.Cost {
 }
 
 func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
-	changes := func(members ...string) bool {
-		return slices.ContainsFunc(driver.Differences(from, to), func(member string) bool { return slices.Contains(members, member) })
-	}
 	switch family := driver.Family(key); family {
 	case "net":
-		return from != nil && to != nil && !changes(replugging...) || plugs(live, "network")
+		return from != nil && to != nil && !changesAny(from, to, replugging...) || plugs(live, "network")
 	case "ide", "sata", "scsi", "virtio":
-		switch {
-		case from["media"] == "cdrom" && to["media"] == "cdrom":
-			return true
-		case from != nil && to != nil && !changes("file"):
-			return !changes(bootOnly...)
-		}
-		if from != nil && from["media"] != "cdrom" {
-			return !needsStopToLeave(live, key)
-		}
-		return plugsDisk(live, key)
+		return isLiveDrive(live, key, from, to)
 	case "memory":
 		return plugs(live, "memory")
 	case "vcpus":
@@ -77,6 +65,24 @@ func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
 	default:
 		return slices.Contains(alwaysLive, family) || slices.Contains(cloudInitKeys, family)
 	}
+}
+
+func isLiveDrive(live *driver.Guest, slot string, from, to driver.Props) bool {
+	switch {
+	case from["media"] == "cdrom" && to["media"] == "cdrom":
+		return true
+	case from != nil && to != nil && !changesAny(from, to, "file"):
+		return !changesAny(from, to, bootOnly...)
+	case from != nil && from["media"] != "cdrom":
+		return !needsStopToLeave(live, slot)
+	}
+	return plugsDisk(live, slot)
+}
+
+func changesAny(from, to driver.Props, members ...string) bool {
+	return slices.ContainsFunc(driver.Differences(from, to), func(member string) bool {
+		return slices.Contains(members, member)
+	})
 }
 
 // plugs reports whether the running VM has a feature of hotplug.
