@@ -22,8 +22,9 @@ type objectKind struct {
 }
 
 var (
-	clusterKind  = objectKind{noun: "cluster", getOp: "GetCluster", needsGrant: true}
-	templateKind = objectKind{noun: "template", getOp: "GetTemplate", needsGrant: true}
+	clusterKind = objectKind{noun: "cluster", getOp: "GetCluster", needsGrant: true}
+	// A login may be allowed to use a version of a template that it cannot read.
+	templateKind = objectKind{noun: "template", getOp: "GetTemplate"}
 	domainKind   = objectKind{noun: "storage domain", getOp: "GetStorageDomain"}
 	hostKind     = objectKind{noun: "host", getOp: "GetHost"}
 )
