@@ -13,6 +13,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
@@ -72,11 +73,11 @@ func TestFaultsHaveKinds(t *testing.T) {
 		{weak, http.MethodPost, vms, wire.Object{"vmid": 101}, engine.ErrPermission, "VM.Allocate on /vms/101"},
 		{weak, http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/start", "pve", "100"), nil, engine.ErrPermission, "VM.PowerMgmt on /vms/100"},
 	} {
-		_, err := c.client.Call(t.Context(), c.method, c.path, c.params)
+		_, err := c.client.Call(effect.AllowOwn(t.Context(), "100"), c.method, c.path, c.params)
 		expect(t, err, c.kind, c.words)
 	}
-	expect(t, weak.Require(t.Context(), "/vms/100", "VM.Audit"), nil)
-	expect(t, weak.Require(t.Context(), "/vms/100", "VM.Audit", "VM.Clone"), engine.ErrPermission, "privilege VM.Clone on /vms/100")
+	expect(t, weak.Require(effect.AllowOwn(t.Context(), "100"), "/vms/100", "VM.Audit"), nil)
+	expect(t, weak.Require(effect.AllowOwn(t.Context(), "100"), "/vms/100", "VM.Audit", "VM.Clone"), engine.ErrPermission, "privilege VM.Clone on /vms/100")
 }
 
 func TestOnlyTheClusterSaysNotFound(t *testing.T) {
@@ -192,7 +193,7 @@ func TestStatusSharesAListingUntilAWrite(t *testing.T) {
 		t.Errorf("want one guest asked by itself, and a listing for each node: %v", e.Requests())
 	}
 	last := guests[len(guests)-1]
-	_, err := c.Write(t.Context(), http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/stop", last.Node, fmt.Sprint(last.ID)), nil)
+	_, err := c.Write(effect.AllowOwn(t.Context(), fmt.Sprint(last.ID)), http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/stop", last.Node, fmt.Sprint(last.ID)), nil)
 	expect(t, err, nil)
 	if status, err := c.Status(t.Context(), engine.QEMU, last.Node, int64(last.ID)); err != nil || status.Status != "stopped" {
 		t.Errorf("after a stop the VM is %q, %v", status.Status, err)
