@@ -37,7 +37,7 @@ linters:
     depguard:
       rules:
         shared-code-knows-no-engine:
-          files: ["**/internal/{transport,wait,wire,rest,tfvalue,generic,guest,effect,serve,acctest}/**"]
+          files: ["**/internal/{transport,wait,wire,rest,tfvalue,attr,generic,guest,effect,serve,acctest}/**"]
           deny:
             - {pkg: github.com/virtform/virtform/internal/ovirt, desc: shared code never asks which engine it serves}
             - {pkg: github.com/virtform/virtform/internal/proxmox, desc: shared code never asks which engine it serves}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -69,7 +70,7 @@ func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateReques
 	defer cancel()
 	imported, diags := req.Private.GetKey(ctx, PrivateKey)
 	resp.Diagnostics.Append(diags...)
-	if err := o.update(ctx, func(c Change) bool { return imported == nil || !c.Unread }); err != nil {
+	if err := o.update(ctx, func(c attr.Change) bool { return imported == nil || !c.Unread }); err != nil {
 		o.report("update", err)
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -82,15 +83,15 @@ func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, re
 		return
 	}
 	for _, f := range t.Fields {
-		if !f.omitted(config[f.Name]) {
-			values[f.Name] = Fill(f.plan(config[f.Name], nil), values[f.Name])
+		if !f.Omitted(config[f.Name]) {
+			values[f.Name] = attr.Fill(f.Plan(config[f.Name], nil), values[f.Name])
 		}
 	}
 	t.SetState(&resp.State, values)
 }
 
 // itemFields are the fields of one object that the data source finds.
-func (t *Type) itemFields() Fields {
+func (t *Type) itemFields() attr.Fields {
 	if t.Listing != nil {
 		return t.Listing.Fields
 	}
@@ -111,7 +112,7 @@ func (o *object) search(ctx context.Context, by []string) ([]wire.Object, error)
 		}
 	}
 	docs, err := o.store.List(ctx, &req)
-	return slices.DeleteFunc(slices.Clone(docs), func(doc wire.Object) bool { return !o.Type.Owns(doc) || !fields.match(doc, o.Values, by) }), err
+	return slices.DeleteFunc(slices.Clone(docs), func(doc wire.Object) bool { return !o.Type.Owns(doc) || !fields.Match(doc, o.Values, by) }), err
 }
 
 func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
@@ -121,7 +122,7 @@ func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 		return nil, err
 	}
 	shared := tfvalue.Object{}
-	for _, f := range listing.Fields.Where(func(f Field) bool { return f.Path && t.List.takes(f.Name) }) {
+	for _, f := range listing.Fields.Where(func(f attr.Field) bool { return f.Path && t.List.takes(f.Name) }) {
 		shared[f.Name] = o.Values[f.Name]
 	}
 	objects := make([]tfvalue.Object, len(docs))
@@ -139,7 +140,7 @@ func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 		for i, object := range objects {
 			column[i] = object[field]
 		}
-		values[attribute] = collection(t.Fields.Get(attribute).Type, column)
+		values[attribute] = attr.CollectionOf(t.Fields.Get(attribute).Type, column)
 	}
 	return values, nil
 }

@@ -1,9 +1,7 @@
 package generic
 
 import (
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -13,31 +11,6 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
-
-// withEffectFields adds the attributes that hold effects, keeping the fields sorted by name.
-func (fs Fields) withEffectFields() Fields {
-	all := slices.Concat(fs, Fields{
-		reportedField(effect.PlannedAttribute, effect.PlannedType),
-		reportedField(effect.DestroyAttribute, effect.DestroyType),
-	})
-	slices.SortFunc(all, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
-	return all
-}
-
-// reportedField describes an attribute that the provider fills in by itself.
-func reportedField(name string, typ tftypes.Type) Field {
-	field := Field{Name: name, Type: typ, Mode: Computed, Local: true}
-	if list, ok := typ.(tftypes.List); ok {
-		field.Nesting, typ = List, list.ElementType
-	} else if typ.Is(tftypes.Object{}) {
-		field.Nesting = Single
-	}
-	object, _ := typ.(tftypes.Object)
-	for _, child := range slices.Sorted(maps.Keys(object.AttributeTypes)) {
-		field.Fields = append(field.Fields, reportedField(child, object.AttributeTypes[child]))
-	}
-	return field
-}
 
 func addEffectAttributes(attributes map[string]schema.Attribute) {
 	attributes[effect.PlannedAttribute] = schema.ObjectAttribute{

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -52,7 +53,7 @@ func (p *Planning) plannedEffects() tftypes.Value {
 
 // certainlyChanged reports whether the plan changes something whatever its unknown values are.
 func (p *Planning) certainlyChanged() bool {
-	return slices.ContainsFunc(p.Type.Fields, func(f Field) bool {
+	return slices.ContainsFunc(p.Type.Fields, func(f attr.Field) bool {
 		planned := p.Planned[f.Name]
 		return (tfvalue.Null(planned) || planned.IsFullyKnown()) && !tfvalue.Equal(planned, p.Prior[f.Name])
 	})

@@ -2,11 +2,10 @@ package generic
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -15,7 +14,7 @@ import (
 // reports. A failure is left for the refresh that follows every import to report.
 func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Object) {
 	t := r.Definition.Type()
-	fields := t.Fields.Where(Field.skippedWhenNull)
+	fields := t.Fields.Where(attr.Field.SkippedWhenNull)
 	if len(fields) == 0 {
 		return
 	}
@@ -26,9 +25,9 @@ func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Obj
 	if err != nil {
 		return
 	}
-	for _, f := range fields.readingSkipped() {
+	for _, f := range fields.ReadingSkipped() {
 		prior := values[f.Name]
-		if f.Nesting == Single && !f.Block && f.Wire != "" && len(doc.Object(f.Wire)) > 0 {
+		if f.Nesting == attr.Single && !f.Block && f.Wire != "" && len(doc.Object(f.Wire)) > 0 {
 			// Without a prior object, one that holds only false or 0 would read as null.
 			prior = f.Value(tfvalue.Object{})
 		}
@@ -36,31 +35,4 @@ func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Obj
 			values[f.Name] = value
 		}
 	}
-}
-
-// skippedWhenNull reports whether [Field.Decode] can pass over a value that the
-// engine holds for the field, or for one of its children, because state has none.
-func (f Field) skippedWhenNull() bool {
-	switch {
-	case f.Local || f.Unread || f.Mode == Computed:
-		return false
-	case f.Nesting == Single && !f.Block && f.Mode == Clears:
-		return true
-	case f.Nesting != Leaf:
-		return slices.ContainsFunc(f.Fields, Field.skippedWhenNull)
-	}
-	return f.Mode == Clears && (f.Secret || f.Type.Is(tftypes.Bool) || f.Type.Is(tftypes.Number))
-}
-
-// readingSkipped returns a copy of the fields that decodes those values too.
-func (fs Fields) readingSkipped() Fields {
-	fields := slices.Clone(fs)
-	for i, f := range fields {
-		if f.Nesting != Leaf {
-			fields[i].Fields = f.Fields.readingSkipped()
-		} else if f.skippedWhenNull() {
-			fields[i].Mode = Inherited
-		}
-	}
-	return fields
 }

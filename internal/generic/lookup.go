@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -56,7 +57,7 @@ func (o *object) candidates(ctx context.Context) ([]wire.Object, error) {
 	}
 	doc, err := o.read(ctx)
 	switch {
-	case errors.Is(err, ErrNotFound) && t.List != nil, err == nil && !t.Fields.match(doc, o.Config, t.By):
+	case errors.Is(err, ErrNotFound) && t.List != nil, err == nil && !t.Fields.Match(doc, o.Config, t.By):
 		return nil, nil
 	case err != nil:
 		return nil, err
@@ -103,7 +104,7 @@ func (t *Type) enumerate(docs []wire.Object) string {
 
 // choose keeps one version of each family: the first, so that publishing another
 // changes no plan, or with most_recent the last.
-func (r *Revisions) choose(fields Fields, docs []wire.Object, config tfvalue.Object) []wire.Object {
+func (r *Revisions) choose(fields attr.Fields, docs []wire.Object, config tfvalue.Object) []wire.Object {
 	if r == nil {
 		return docs
 	}

@@ -7,8 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -21,7 +20,7 @@ type object struct {
 	store  Store
 	Request
 	// written holds the changes that an update sent.
-	written Changes
+	written attr.Changes
 	// destroyEffects is the overlay's hook, or nil.
 	destroyEffects func(tfvalue.Object, wire.Object) effect.List
 }
@@ -53,8 +52,8 @@ func (o *object) wanted() tfvalue.Object {
 }
 
 // write gives the request that makes the changes by an operation.
-func (o *object) write(ctx context.Context, op *Operation, changes Changes, constants []string) (*Request, error) {
-	changes, err := o.Type.Supported(ctx, o.engine, changes.Where(func(c Change) bool { return !op.takes(c.Name) }))
+func (o *object) write(ctx context.Context, op *Operation, changes attr.Changes, constants []string) (*Request, error) {
+	changes, err := o.Type.Supported(ctx, o.engine, changes.Where(func(c attr.Change) bool { return !op.takes(c.Name) }))
 	if err != nil {
 		return nil, err
 	}
@@ -73,11 +72,11 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 	t := o.Type
 	if t.Create == nil && t.Update != nil {
 		// Settings such as a node's time zone are always there.
-		err := o.update(ctx, func(Change) bool { return true })
+		err := o.update(ctx, func(attr.Change) bool { return true })
 		return err == nil, err
 	}
 	changes := t.Fields.Changes(o.wanted(), nil)
-	req, err := o.write(ctx, t.Create, changes.Where(func(c Change) bool { return !c.NoCreate }), slices.Collect(maps.Keys(t.Constants)))
+	req, err := o.write(ctx, t.Create, changes.Where(func(c attr.Change) bool { return !c.NoCreate }), slices.Collect(maps.Keys(t.Constants)))
 	if err != nil {
 		return false, err
 	}
@@ -86,8 +85,8 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 	if err != nil {
 		return answer != nil, err
 	}
-	if slices.ContainsFunc(changes, func(c Change) bool { return c.NoCreate }) {
-		err = o.update(ctx, func(c Change) bool { return c.NoCreate })
+	if slices.ContainsFunc(changes, func(c attr.Change) bool { return c.NoCreate }) {
+		err = o.update(ctx, func(c attr.Change) bool { return c.NoCreate })
 	}
 	return true, err
 }
@@ -96,7 +95,7 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 // read will tell again.
 func (o *object) absorb(answer wire.Object) {
 	for _, f := range o.Type.Fields {
-		if o.Values.Unknown(f.Name) && f.Nesting == Leaf && (f.Name == "id" || f.Path || f.Unread) && answer.Has(f.Wire) {
+		if o.Values.Unknown(f.Name) && f.Nesting == attr.Leaf && (f.Name == "id" || f.Path || f.Unread) && answer.Has(f.Wire) {
 			o.Values[f.Name] = f.DecodeMember(answer.Get(f.Wire))
 		}
 	}
@@ -105,7 +104,7 @@ func (o *object) absorb(answer wire.Object) {
 
 // update compares with the engine and not with state, so that it sends nothing
 // when only state differs, as after an import.
-func (o *object) update(ctx context.Context, keep func(Change) bool) (err error) {
+func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err error) {
 	t := o.Type
 	o.Current, err = o.read(ctx)
 	if errors.Is(err, ErrNotFound) && o.Prior != nil {
@@ -117,10 +116,10 @@ func (o *object) update(ctx context.Context, keep func(Change) bool) (err error)
 	planned := o.Values
 	defer func() { o.Current, o.Values = nil, planned }()
 	var want, have tfvalue.Object
-	compare := func() Changes {
+	compare := func() attr.Changes {
 		want = o.wanted()
-		have = t.Fields.Decode(o.Current, t.Fields.baseline(o.Prior, o.Values))
-		return t.Fields.Changes(want, have).Where(func(c Change) bool { return !c.NoUpdate && keep(c) })
+		have = t.Fields.Decode(o.Current, t.Fields.Baseline(o.Prior, o.Values))
+		return t.Fields.Changes(want, have).Where(func(c attr.Change) bool { return !c.NoUpdate && keep(c) })
 	}
 	changes := compare()
 	if o.Prior != nil {
@@ -144,21 +143,6 @@ func (o *object) update(ctx context.Context, keep func(Change) bool) (err error)
 	return o.store.Update(ctx, req)
 }
 
-// baseline is what an update reads the engine against: the plan, but the prior
-// state for what the engine never reports, and for what the plan removes.
-func (fs Fields) baseline(prior, planned tfvalue.Object) tfvalue.Object {
-	values := maps.Clone(planned)
-	for _, f := range fs {
-		switch {
-		case f.Unread, f.Nesting == Leaf && planned.Null(f.Name):
-			values[f.Name] = prior[f.Name]
-		case f.single() && planned.Object(f.Name) != nil:
-			values[f.Name] = f.Value(f.Fields.baseline(prior.Object(f.Name), planned.Object(f.Name)))
-		}
-	}
-	return values
-}
-
 func (o *object) remove(ctx context.Context) error {
 	req := o.Request
 	if !o.Type.Reset {
@@ -169,13 +153,13 @@ func (o *object) remove(ctx context.Context) error {
 	}
 	o.Prior = maps.Clone(o.Values)
 	for _, f := range o.Type.Fields {
-		if f.Mode == Clears {
+		if f.Mode == attr.Clears {
 			o.Values[f.Name] = f.None()
 		} else if tfvalue.Known(f.Default) {
 			o.Values[f.Name] = f.Default
 		}
 	}
-	return o.update(ctx, func(Change) bool { return true })
+	return o.update(ctx, func(attr.Change) bool { return true })
 }
 
 // listedStore completes an adapter's store for types that lack an operation: it
@@ -208,20 +192,5 @@ func (s listedStore) Delete(ctx context.Context, req *Request) error {
 
 // Finds reports whether a document of the listing is the object that values describe.
 func (t *Type) Finds(doc wire.Object, values tfvalue.Object) bool {
-	return t.Owns(doc) && t.Fields.match(doc, values, t.Find)
-}
-
-// match reports whether a document has the values of those named attributes that are set.
-func (fs Fields) match(doc wire.Object, values tfvalue.Object, names []string) bool {
-	return !slices.ContainsFunc(names, func(name string) bool {
-		return values.Known(name) && !has(fs.Get(name).Decode(doc, values[name]), values[name])
-	})
-}
-
-// has reports whether a value is the wanted one, or a list with every wanted item.
-func has(v, wanted tftypes.Value) bool {
-	if tfvalue.AsList(wanted) == nil {
-		return tfvalue.Equal(v, wanted)
-	}
-	return !slices.ContainsFunc(tfvalue.AsStrings(wanted), func(item string) bool { return !slices.Contains(tfvalue.AsStrings(v), item) })
+	return t.Owns(doc) && t.Fields.Match(doc, values, t.Find)
 }

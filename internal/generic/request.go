@@ -1,11 +1,15 @@
 package generic
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/virtform/virtform/internal/attr"
+)
 
 // Take removes a member from the request, for an overlay that writes it in
 // another way. It reports whether the request set or cleared that member.
 func (r *Request) Take(member string) bool {
-	kept := r.Cleared.Where(func(f Field) bool { return f.Wire != member })
+	kept := r.Cleared.Where(func(f attr.Field) bool { return f.Wire != member })
 	taken := r.Body.Has(member) || len(kept) < len(r.Cleared)
 	r.Body.Delete(member)
 	if root, _, nested := strings.Cut(member, "."); nested && len(r.Body.Object(root)) == 0 {

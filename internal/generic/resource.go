@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -119,14 +120,14 @@ func (r *plainResource[E]) warnOfDestroy(prior tfvalue.Object, diags *diag.Diagn
 // attributes, and whether the object is replaced.
 func (p *Planning) noteChange(imported bool) {
 	t := p.Type
-	t.Fields.unsettle(p.Planned, p.Config)
+	t.Fields.MarkVolatileUnknown(p.Planned, p.Config)
 	if id, complete := t.ID.Expand(p.Planned); t.ID != "" && complete {
 		p.Planned["id"] = tfvalue.String(id)
 	} else if t.ID != "" {
 		p.Planned["id"] = tfvalue.UnknownOf(tftypes.String)
 	}
 	for _, f := range t.Fields {
-		if p.Prior != nil && f.replaces(p.Planned[f.Name], p.Prior[f.Name], imported) {
+		if p.Prior != nil && f.Replaces(p.Planned[f.Name], p.Prior[f.Name], imported) {
 			p.Replace = append(p.Replace, f.Name)
 		}
 	}
@@ -161,7 +162,7 @@ func (t *Type) ParseImport(id string) (tfvalue.Object, error) {
 		parts := template.Match(id)
 		values, fits := tfvalue.Object{}, parts != nil
 		for name, text := range parts {
-			values[name] = decodeScalar(t.Fields.Get(name).Type, wire.Of(text))
+			values[name] = attr.DecodeScalar(t.Fields.Get(name).Type, wire.Of(text))
 			fits = fits && values.Known(name)
 		}
 		if fits {

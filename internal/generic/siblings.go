@@ -8,61 +8,38 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// Requirement is a condition on another root attribute, without which the engine ignores or refuses a value.
-type Requirement struct {
-	Attribute string
-	// Values lists what the attribute may be. If it is empty, any value will do.
-	Values []string
-}
-
-// String writes the requirement as a configuration would.
-func (r Requirement) String() string {
-	if len(r.Values) == 0 {
-		return r.Attribute
-	}
-	return fmt.Sprintf(`%s = "%s"`, r.Attribute, strings.Join(r.Values, `" or "`))
-}
-
-func (r Requirement) metBy(values tfvalue.Object) bool {
-	text := values.String(r.Attribute)
-	return text != "" && (len(r.Values) == 0 || slices.Contains(r.Values, text))
-}
-
 // Complete adds the unchanged values that the engine must receive with an update's changes: those
 // that every update carries, and the rest of each group that is sent together.
-func (t *Type) Complete(changes Changes, desired, current tfvalue.Object) Changes {
+func (t *Type) Complete(changes attr.Changes, desired, current tfvalue.Object) attr.Changes {
 	for _, f := range t.Fields {
-		if !f.Always || changes.include(f.Name) {
+		if !f.Always || changes.Include(f.Name) {
 			continue
 		}
-		if v := Fill(desired[f.Name], current[f.Name]); !tfvalue.Null(v) && !blank(v) {
-			changes = append(changes, Change{f, v})
+		if v := attr.Fill(desired[f.Name], current[f.Name]); !tfvalue.Null(v) && !attr.Blank(v) {
+			changes = append(changes, attr.Change{Field: f, Value: v})
 		}
 	}
 	for _, group := range t.Together {
-		if !slices.ContainsFunc(group, changes.include) {
+		if !slices.ContainsFunc(group, changes.Include) {
 			continue
 		}
-		unchanged := t.Fields.Changes(current, nil).Where(func(c Change) bool {
-			return slices.Contains(group, c.Name) && !changes.include(c.Name) && !c.Clears()
+		unchanged := t.Fields.Changes(current, nil).Where(func(c attr.Change) bool {
+			return slices.Contains(group, c.Name) && !changes.Include(c.Name) && !c.Clears()
 		})
 		changes = append(changes, unchanged...)
 	}
 	return changes
 }
 
-func (changes Changes) include(name string) bool {
-	return slices.ContainsFunc(changes, func(c Change) bool { return c.Name == name })
-}
-
 // CheckMarks reports the parts of a planned change that the engine would ignore, and plans a
 // replacement where only that can unset a value. It sends no request.
 func (p *Planning) CheckMarks() {
 	for _, f := range p.Type.Fields {
-		unset := blank(p.Planned[f.Name]) && p.Prior.String(f.Name) != ""
+		unset := attr.Blank(p.Planned[f.Name]) && p.Prior.String(f.Name) != ""
 		if f.ReplaceToUnset && unset {
 			p.Replace = append(p.Replace, f.Name)
 		}
@@ -82,7 +59,7 @@ func (p *Planning) CheckMarks() {
 	}
 }
 
-func (p *Planning) checkUnchanged(f Field) {
+func (p *Planning) checkUnchanged(f attr.Field) {
 	if len(p.Replace) > 0 || !p.Prior.Known(f.Name) || !p.Planned.Known(f.Name) {
 		return
 	}
@@ -93,9 +70,9 @@ func (p *Planning) checkUnchanged(f Field) {
 	}
 }
 
-func (p *Planning) checkRequirement(f Field, r Requirement) {
+func (p *Planning) checkRequirement(f attr.Field, r attr.Requirement) {
 	value := p.Config[f.Name]
-	if !tfvalue.Known(value) || tfvalue.Empty(value) || p.Config.Unknown(r.Attribute) || r.metBy(p.Planned) {
+	if !tfvalue.Known(value) || tfvalue.Empty(value) || p.Config.Unknown(r.Attribute) || r.MetBy(p.Planned) {
 		return
 	}
 	unchanged := func(name string) bool { return tfvalue.Equal(p.Planned[name], p.Prior[name]) }
@@ -105,18 +82,16 @@ func (p *Planning) checkRequirement(f Field, r Requirement) {
 	summary := fmt.Sprintf("%s needs %s", f.Name, r)
 	detail := fmt.Sprintf("The engine does not take %s otherwise. Set %s, or remove %[1]s.", f.Name, r)
 	// Someone may have changed an undeclared attribute on the engine, which must not block a destroy.
-	if p.Prior != nil && p.Config.Null(r.Attribute) && p.Type.Fields.Get(r.Attribute).engineDecides() {
+	if p.Prior != nil && p.Config.Null(r.Attribute) && p.Type.Fields.Get(r.Attribute).EngineDecides() {
 		p.Diagnostics.AddAttributeWarning(path.Root(f.Name), summary, detail)
 		return
 	}
 	p.Diagnostics.AddAttributeError(path.Root(f.Name), summary, detail)
 }
 
-func (f Field) engineDecides() bool { return f.Mode == Inherited && !tfvalue.Known(f.Default) }
-
 // warnOfKeptKeys cannot be an error, because state also holds the keys that the engine added while
 // the attribute was omitted, or before an import.
-func (p *Planning) warnOfKeptKeys(f Field) {
+func (p *Planning) warnOfKeptKeys(f attr.Field) {
 	if !p.Config.Known(f.Name) {
 		return
 	}

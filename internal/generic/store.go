@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -54,7 +55,7 @@ type Request struct {
 	Body wire.Object
 	// Cleared are the members to unset, with paths from the root. In a create they
 	// are those declared as "" or empty.
-	Cleared Fields
+	Cleared attr.Fields
 	// Current is the object as read just before an update.
 	Current wire.Object
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -55,7 +56,7 @@ func neighbours(described []string, actual string) []string {
 
 // Omits reports whether a value must not be sent, because the engine lacks the
 // field. An engine of an unknown version still gets any value but the default.
-func (s Support) Omits(f Field, value tftypes.Value) bool {
+func (s Support) Omits(f attr.Field, value tftypes.Value) bool {
 	if f.Versions == nil || s.versions == nil {
 		return false
 	}
@@ -66,7 +67,7 @@ func (s Support) Omits(f Field, value tftypes.Value) bool {
 }
 
 // Prune returns a copy of values in which each that [Support.Omits] is null, at any depth.
-func (s Support) Prune(fields Fields, values tfvalue.Object) tfvalue.Object {
+func (s Support) Prune(fields attr.Fields, values tfvalue.Object) tfvalue.Object {
 	pruned := maps.Clone(values)
 	for _, f := range fields {
 		if tfvalue.Known(values[f.Name]) {
@@ -76,13 +77,13 @@ func (s Support) Prune(fields Fields, values tfvalue.Object) tfvalue.Object {
 	return pruned
 }
 
-func (s Support) prune(f Field, value tftypes.Value) tftypes.Value {
+func (s Support) prune(f attr.Field, value tftypes.Value) tftypes.Value {
 	switch {
 	case s.Omits(f, value):
 		return f.None()
-	case !tfvalue.Known(value) || !value.IsFullyKnown() || !f.Fields.versioned():
+	case !tfvalue.Known(value) || !value.IsFullyKnown() || !f.Fields.Versioned():
 		return value
-	case f.Nesting == Map:
+	case f.Nesting == attr.Map:
 		entries := tfvalue.AsObject(value)
 		for key, entry := range entries {
 			entries[key] = s.Prune(f.Fields, tfvalue.AsObject(entry)).Value(f.Fields.ObjectType())
@@ -96,22 +97,17 @@ func (s Support) prune(f Field, value tftypes.Value) tftypes.Value {
 	return f.Value(objects...)
 }
 
-// versioned reports whether some described version lacks one of the fields, at any depth.
-func (fs Fields) versioned() bool { return slices.ContainsFunc(fs, Field.versioned) }
-
-func (f Field) versioned() bool { return f.Versions != nil || f.Fields.versioned() }
-
 // Supported drops what the engine lacks from changes, also inside lists. After a
 // plan that passed [Type.CheckVersion], that is only ever a default.
-func (t *Type) Supported(ctx context.Context, engine Engine, changes Changes) (Changes, error) {
-	if !slices.ContainsFunc(changes, func(c Change) bool { return c.versioned() }) {
+func (t *Type) Supported(ctx context.Context, engine Engine, changes attr.Changes) (attr.Changes, error) {
+	if !slices.ContainsFunc(changes, func(c attr.Change) bool { return c.Versioned() }) {
 		return changes, nil
 	}
 	support, err := t.Support(ctx, engine)
 	if err != nil {
 		return nil, err
 	}
-	supported := changes.Where(func(c Change) bool { return !support.Omits(c.Field, c.Value) })
+	supported := changes.Where(func(c attr.Change) bool { return !support.Omits(c.Field, c.Value) })
 	for i, c := range supported {
 		supported[i].Value = support.prune(c.Field, c.Value)
 	}
@@ -126,7 +122,7 @@ func (t *Type) KeepUnsupported(
 ) {
 	for _, f := range t.Fields {
 		old := prior[f.Name]
-		if f.Versions == nil || f.Mode == Computed || !tfvalue.Known(old) || tfvalue.Equal(old, read[f.Name]) {
+		if f.Versions == nil || f.Mode == attr.Computed || !tfvalue.Known(old) || tfvalue.Equal(old, read[f.Name]) {
 			continue
 		}
 		support, err := t.Support(ctx, engine)

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -19,18 +20,18 @@ func (e engineOfVersion) Version(context.Context) (string, error) { return strin
 
 // typeWithDroppedFields has fields that version 2.0 drops, and one that it adds.
 func typeWithDroppedFields() *Type {
-	flag := func(name, version string) Field {
-		return Field{
-			Name: name, Wire: name, Type: tftypes.Bool, Kind: Boolean,
+	flag := func(name, version string) attr.Field {
+		return attr.Field{
+			Name: name, Wire: name, Type: tftypes.Bool, Kind: attr.Boolean,
 			Default: tfvalue.Bool(true), Versions: []string{version},
 		}
 	}
-	t := &Type{Described: []string{"1.0", "2.0"}, Fields: Fields{
+	t := &Type{Described: []string{"1.0", "2.0"}, Fields: attr.Fields{
 		flag("old", "1.0"),
 		flag("new", "2.0"),
-		{Name: "rules", Wire: "rules", Nesting: List, Repeated: true, Fields: Fields{flag("log", "1.0")}},
+		{Name: "rules", Wire: "rules", Nesting: attr.List, Repeated: true, Fields: attr.Fields{flag("log", "1.0")}},
 	}}
-	t.Fields.bind()
+	t.Fields.Bind()
 	return t
 }
 

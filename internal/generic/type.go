@@ -1,3 +1,7 @@
+// Package generic is the runtime behind every generated type. A [Type] says
+// which operations serve it and how its attributes map to the engine's members;
+// a [Store] speaks to the engine; this package plans, creates, reads, updates,
+// deletes, imports and looks up, and never asks which engine it serves.
 package generic
 
 import (
@@ -11,6 +15,7 @@ import (
 	datasourceschema "github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	resourceschema "github.com/hashicorp/terraform-plugin-framework/resource/schema"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -19,7 +24,7 @@ import (
 type Type struct {
 	// Name is the type's full name.
 	Name   string
-	Fields Fields
+	Fields attr.Fields
 
 	// The operations that serve the type. Any may be nil.
 	Create, Read, Update, Delete, List *Operation
@@ -70,7 +75,7 @@ type Type struct {
 // Listing says where a data source puts the objects that it lists.
 type Listing struct {
 	// Fields are those of one object.
-	Fields Fields
+	Fields attr.Fields
 	// Items is the attribute that holds whole objects, or "".
 	Items string
 	// Columns maps each attribute that holds one value of every object to its field.
@@ -165,11 +170,11 @@ func (d *Definition) Type() *Type {
 	d.once.Do(func() {
 		d.typ = d.Describe()
 		if d.typ.Effects {
-			d.typ.Fields = d.typ.Fields.withEffectFields()
+			d.typ.Fields = d.typ.Fields.WithEffectFields()
 		}
-		d.typ.Fields.bind()
+		d.typ.Fields.Bind()
 		if d.typ.Listing != nil {
-			d.typ.Listing.Fields.bind()
+			d.typ.Listing.Fields.Bind()
 		}
 	})
 	return d.typ

@@ -9,9 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
@@ -48,42 +46,5 @@ func (b *Base[E]) open(raw *tfprotov6.RawState, version int64, state *tfsdk.Stat
 		return
 	}
 	t := b.Definition.Type()
-	t.SetState(state, t.Fields.fromState(doc, version == 0))
-}
-
-// fromState reads state that may have more, fewer or differently typed attributes.
-func (fs Fields) fromState(doc wire.Object, peer bool) tfvalue.Object {
-	values := tfvalue.Object{}
-	for _, f := range fs {
-		v := f.fromState(wire.Of(doc[f.Name]), peer)
-		switch {
-		case f.WriteOnly:
-			v = f.None()
-		case tfvalue.Null(v), peer && f.Mode == Clears && blank(v):
-			// The older plugin SDK stores "" and [] for what was omitted.
-			v = f.kept(tftypes.Value{})
-		}
-		values[f.Name] = v
-	}
-	return values
-}
-
-func (f Field) fromState(member wire.Value, peer bool) tftypes.Value {
-	switch {
-	case member.Absent():
-		return tfvalue.NullOf(f.Type)
-	case f.Nesting == Leaf:
-		return decodePlain(f.Type, member, "")
-	case f.Nesting == Map:
-		entries := tfvalue.Object{}
-		for key, entry := range member.Object() {
-			entries[key] = f.Fields.fromState(wire.Of(entry).Object(), peer).Value(tfvalue.ElementType(f.Type))
-		}
-		return entries.Value(f.Type)
-	}
-	var objects []tfvalue.Object
-	for _, item := range listOf(member) {
-		objects = append(objects, f.Fields.fromState(item.Object(), peer))
-	}
-	return f.Value(objects...)
+	t.SetState(state, t.Fields.FromState(doc, version == 0))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -80,11 +81,11 @@ func (t *Type) CheckVersionSince(
 		diags.AddError("This engine lacks "+t.Name, detail(t.Versions))
 		return
 	}
-	changed := t.Fields.Where(func(f Field) bool { return !tfvalue.Equal(config[f.Name], prior[f.Name]) })
-	changed.walk(config, path.Empty(), func(d declared) {
+	changed := t.Fields.Where(func(f attr.Field) bool { return !tfvalue.Equal(config[f.Name], prior[f.Name]) })
+	changed.Walk(config, path.Empty(), func(d attr.Declared) {
 		// A default spelled out asks for nothing that an older engine does not do.
-		if lacks(d.Versions) && !tfvalue.Equal(d.value, d.Default) {
-			diags.AddAttributeError(d.at, fmt.Sprintf("This engine lacks %s", d.at), detail(d.Versions))
+		if lacks(d.Versions) && !tfvalue.Equal(d.Written, d.Default) {
+			diags.AddAttributeError(d.At, fmt.Sprintf("This engine lacks %s", d.At), detail(d.Versions))
 		}
 	})
 }

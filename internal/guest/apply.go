@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -112,7 +112,7 @@ func (a *apply[S]) readBack(ctx context.Context, succeeded bool) (Result, error)
 func (a *apply[S]) fillPlanned(read tfvalue.Object) tfvalue.Object {
 	values := make(tfvalue.Object, len(a.Planned))
 	for name, planned := range a.Planned {
-		values[name] = generic.Fill(planned, read[name])
+		values[name] = attr.Fill(planned, read[name])
 	}
 	return values
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/vmihailenco/msgpack/v5"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -28,14 +28,14 @@ func newPacker() packer {
 
 // pack encodes a state or a plan. As the framework does, it gives core an empty
 // list for no blocks, and null for what is write-only.
-func pack(v tftypes.Value, fields generic.Fields) ([]byte, error) {
+func pack(v tftypes.Value, fields attr.Fields) ([]byte, error) {
 	p := newPacker()
 	err := p.value(v, fields)
 	return p.buffer.Bytes(), err
 }
 
 // value takes the fields of the objects in v, if it holds any.
-func (p packer) value(v tftypes.Value, fields generic.Fields) error {
+func (p packer) value(v tftypes.Value, fields attr.Fields) error {
 	switch {
 	case tfvalue.Unknown(v):
 		_, err := p.buffer.WriteString(unknown)
@@ -64,7 +64,7 @@ func (p packer) value(v tftypes.Value, fields generic.Fields) error {
 	return p.scalar(v)
 }
 
-func (p packer) object(object tfvalue.Object, fields generic.Fields) error {
+func (p packer) object(object tfvalue.Object, fields attr.Fields) error {
 	err := p.EncodeMapLen(len(fields))
 	for i := range fields {
 		f := &fields[i]
@@ -78,14 +78,14 @@ func (p packer) object(object tfvalue.Object, fields generic.Fields) error {
 	return err
 }
 
-func (p packer) none(f *generic.Field) error {
+func (p packer) none(f *attr.Field) error {
 	if repeatedBlock(f) {
 		return p.EncodeArrayLen(0)
 	}
 	return p.EncodeNil()
 }
 
-func repeatedBlock(f *generic.Field) bool { return f.Block && f.Nesting != generic.Single }
+func repeatedBlock(f *attr.Field) bool { return f.Block && f.Nesting != attr.Single }
 
 func (p packer) scalar(v tftypes.Value) error {
 	switch {

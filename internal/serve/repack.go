@@ -6,14 +6,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
 // repack turns the JSON of a state file into MessagePack. It reports false for
 // state that does not plainly fit the schema.
-func repack(state []byte, fields generic.Fields) ([]byte, bool) {
+func repack(state []byte, fields attr.Fields) ([]byte, bool) {
 	doc, err := wire.Decode(state)
 	if err != nil || doc == nil {
 		return nil, false
@@ -23,7 +23,7 @@ func repack(state []byte, fields generic.Fields) ([]byte, bool) {
 	return p.buffer.Bytes(), err == nil
 }
 
-func (p packer) storedObject(doc wire.Object, fields generic.Fields) error {
+func (p packer) storedObject(doc wire.Object, fields attr.Fields) error {
 	err := p.EncodeMapLen(len(fields))
 	for i := range fields {
 		f := &fields[i]
@@ -37,7 +37,7 @@ func (p packer) storedObject(doc wire.Object, fields generic.Fields) error {
 	return err
 }
 
-func (p packer) stored(member wire.Value, typ tftypes.Type, fields generic.Fields) error {
+func (p packer) stored(member wire.Value, typ tftypes.Type, fields attr.Fields) error {
 	if member.Absent() {
 		return p.EncodeNil()
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -81,7 +82,7 @@ type direct interface {
 type kind struct {
 	new    func() resource.Resource
 	schema schema.Schema
-	fields generic.Fields
+	fields attr.Fields
 	typ    tftypes.Object
 	rules  rules
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/providers"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -25,28 +26,28 @@ type drawer struct {
 
 func pick[T any](d drawer, choices ...T) T { return choices[d.IntN(len(choices))] }
 
-func (d drawer) object(fields generic.Fields) tftypes.Value {
+func (d drawer) object(fields attr.Fields) tftypes.Value {
 	object := tfvalue.Object{}
 	for _, f := range fields {
 		chance := d.density
 		switch {
-		case f.Mode == generic.Required:
+		case f.Mode == attr.Required:
 			chance = 0.98
-		case f.Mode == generic.Computed && d.config:
+		case f.Mode == attr.Computed && d.config:
 			chance = 0.002
 		case f.WriteOnly && !d.config:
 			chance = 0
 		}
 		if d.Float64() < chance {
 			object[f.Name] = d.value(f.Type, f.Fields)
-		} else if f.Block && f.Nesting != generic.Single {
+		} else if f.Block && f.Nesting != attr.Single {
 			object[f.Name] = tfvalue.List(f.Type)
 		}
 	}
 	return object.Value(fields.ObjectType())
 }
 
-func (d drawer) value(typ tftypes.Type, fields generic.Fields) tftypes.Value {
+func (d drawer) value(typ tftypes.Type, fields attr.Fields) tftypes.Value {
 	if d.config && d.IntN(12) == 0 {
 		return tfvalue.UnknownOf(typ)
 	}

@@ -6,16 +6,16 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // hasUnknownBlock reports whether a plan leaves it open whether a single block exists; see
-// [generic.Fields.Plan]. Core accepts such a plan only in a response that claims the older plugin
+// [attr.Fields.Plan]. Core accepts such a plan only in a response that claims the older plugin
 // SDK's type system, which makes it skip comparing that one plan with the configuration.
 func (k *kind) hasUnknownBlock(planned tfvalue.Object) bool {
-	return slices.ContainsFunc(k.fields, func(f generic.Field) bool {
-		return f.Block && f.Nesting == generic.Single && tfvalue.Unknown(planned[f.Name])
+	return slices.ContainsFunc(k.fields, func(f attr.Field) bool {
+		return f.Block && f.Nesting == attr.Single && tfvalue.Unknown(planned[f.Name])
 	})
 }
 

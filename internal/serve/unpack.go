@@ -10,7 +10,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -20,11 +20,11 @@ var errShape = errors.New("the value does not fit the schema")
 
 // unpack decodes a configuration or a state. As the framework does, it gives
 // null for no blocks.
-func unpack(data []byte, typ tftypes.Type, fields generic.Fields) (tftypes.Value, error) {
+func unpack(data []byte, typ tftypes.Type, fields attr.Fields) (tftypes.Value, error) {
 	return unpacker{msgpack.NewDecoder(bytes.NewReader(data))}.value(typ, fields)
 }
 
-func (u unpacker) value(typ tftypes.Type, fields generic.Fields) (tftypes.Value, error) {
+func (u unpacker) value(typ tftypes.Type, fields attr.Fields) (tftypes.Value, error) {
 	switch code, err := u.PeekCode(); {
 	case err != nil:
 		return tftypes.Value{}, err
@@ -62,7 +62,7 @@ func (u unpacker) value(typ tftypes.Type, fields generic.Fields) (tftypes.Value,
 	return tfprotov6.DynamicValue{MsgPack: raw}.Unmarshal(typ)
 }
 
-func (u unpacker) members(typ tftypes.Type, fields generic.Fields) (tftypes.Value, error) {
+func (u unpacker) members(typ tftypes.Type, fields attr.Fields) (tftypes.Value, error) {
 	n, err := u.DecodeMapLen()
 	_, isObject := typ.(tftypes.Object)
 	if err != nil || isObject && n != len(fields) {
@@ -83,7 +83,7 @@ func (u unpacker) members(typ tftypes.Type, fields generic.Fields) (tftypes.Valu
 	return tftypes.NewValue(typ, members), nil
 }
 
-func (u unpacker) attribute(name string, fields generic.Fields) (tftypes.Value, error) {
+func (u unpacker) attribute(name string, fields attr.Fields) (tftypes.Value, error) {
 	// The generator sorts fields by name.
 	i := sort.Search(len(fields), func(i int) bool { return fields[i].Name >= name })
 	if i == len(fields) || fields[i].Name != name {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/providers"
 )
@@ -38,17 +39,17 @@ func (s snapshot) addAll(kind string, schemas map[string]*tfprotov6.Schema, defi
 	}
 }
 
-func (s snapshot) addType(name string, schema *tfprotov6.Schema, fields generic.Fields) {
+func (s snapshot) addType(name string, schema *tfprotov6.Schema, fields attr.Fields) {
 	s[name] = entry{Type: "type", Use: optional}
 	s.addBlock(name, schema.Block, fields)
 }
 
-func (s snapshot) addBlock(parent string, block *tfprotov6.SchemaBlock, fields generic.Fields) {
+func (s snapshot) addBlock(parent string, block *tfprotov6.SchemaBlock, fields attr.Fields) {
 	s.addAttributes(parent, block.Attributes, fields)
 	for _, nested := range block.BlockTypes {
 		field, _ := fields.Find(nested.TypeName)
 		e := entry{Type: "block:" + strings.ToLower(nested.Nesting.String()), Use: optional, Replaces: field.Replace}
-		if field.Mode == generic.Required {
+		if field.Mode == attr.Required {
 			e.Use = required
 		}
 		s[parent+"."+nested.TypeName] = e
@@ -58,7 +59,7 @@ func (s snapshot) addBlock(parent string, block *tfprotov6.SchemaBlock, fields g
 
 var plainType = strings.NewReplacer("tftypes.", "", " ", "")
 
-func (s snapshot) addAttributes(parent string, attributes []*tfprotov6.SchemaAttribute, fields generic.Fields) {
+func (s snapshot) addAttributes(parent string, attributes []*tfprotov6.SchemaAttribute, fields attr.Fields) {
 	for _, a := range attributes {
 		field, _ := fields.Find(a.Name)
 		e := entry{Use: computed, Replaces: field.Replace}

@@ -6,6 +6,7 @@ package affinity
 import (
 	"context"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
@@ -42,7 +43,7 @@ func withRules(req *generic.Request) *generic.Request {
 			rule.Set("enforcing", req.Values.Bool("enforcing"))
 		}
 		req.Body.Set(name, rule)
-		req.Cleared = req.Cleared.Where(func(f generic.Field) bool { return f.Name != name+".affinity" && f.Name != name+".enforcing" })
+		req.Cleared = req.Cleared.Where(func(f attr.Field) bool { return f.Name != name+".affinity" && f.Name != name+".enforcing" })
 	}
 	req.Body.Delete("enforcing")
 	return req

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
@@ -62,7 +63,7 @@ func (s diskStore) Read(ctx context.Context, req *generic.Request) (wire.Object,
 		disk.Set("storage_domains", engine.OnDomain(domain))
 	}
 	disk.Set(actualSizeMember, disk.Get(sizeMember))
-	if req.Type.Fields.Get("size").Mode != generic.Computed {
+	if req.Type.Fields.Get("size").Mode != attr.Computed {
 		disk.Set(sizeMember, shownSize(req.Values, disk.Int(sizeMember)))
 	}
 	return disk, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -21,7 +22,7 @@ const (
 
 // declaredSize is 0 while the size is unknown or, after an import, null.
 func declaredSize(values tfvalue.Object) int64 {
-	size, _ := generic.ParseSize(values.String("size"))
+	size, _ := attr.ParseSize(values.String("size"))
 	return size
 }
 
@@ -39,7 +40,7 @@ func refuseShrinking(_ context.Context, _ *engine.Client, plan *generic.Planning
 	if len(plan.Replace) == 0 && plan.Planned.Known("size") && after < before {
 		plan.Diagnostics.AddAttributeError(path.Root("size"), "A disk cannot shrink", fmt.Sprintf(
 			"The size is %s and the configuration asks for %s. Set %[1]s or more, or add a new disk.",
-			generic.FormatSize(before), generic.FormatSize(after)))
+			attr.FormatSize(before), attr.FormatSize(after)))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -24,12 +25,12 @@ type collecting struct {
 	client *Client
 }
 
-func collectionFields(t *generic.Type) generic.Fields {
+func collectionFields(t *generic.Type) attr.Fields {
 	fields := t.Fields
 	if t.Listing != nil {
 		fields = t.Listing.Fields
 	}
-	return fields.Where(func(f generic.Field) bool { return f.Collection != nil })
+	return fields.Where(func(f attr.Field) bool { return f.Collection != nil })
 }
 
 func (s collecting) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -110,7 +111,7 @@ func (s collecting) complete(ctx context.Context, req *generic.Request, object w
 
 // wantedItems is all that one collection is to hold.
 type wantedItems struct {
-	generic.Field
+	attr.Field
 	items []wire.Object
 }
 
@@ -168,7 +169,7 @@ func (s collecting) replaceItems(ctx context.Context, c collection, wanted wante
 	return nil
 }
 
-func (s collecting) findingItem(c collection, f generic.Field, want wire.Object) Look {
+func (s collecting) findingItem(c collection, f attr.Field, want wire.Object) Look {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := s.client.List(ctx, c.call(http.MethodGet))
 		if i := slices.IndexFunc(items, func(item wire.Object) bool { return sameItem(f, item, want) }); i >= 0 {
@@ -179,7 +180,7 @@ func (s collecting) findingItem(c collection, f generic.Field, want wire.Object)
 }
 
 // sameItem compares two items by what the attribute shows of them.
-func sameItem(f generic.Field, a, b wire.Object) bool {
+func sameItem(f attr.Field, a, b wire.Object) bool {
 	shown := func(item wire.Object) tftypes.Value {
 		holder := wire.Object{}
 		holder.Set(f.Wire, []wire.Object{item})
@@ -194,7 +195,7 @@ type collection struct {
 	args []string
 }
 
-func collectionOf(req *generic.Request, id string, f generic.Field) collection {
+func collectionOf(req *generic.Request, id string, f attr.Field) collection {
 	below := generic.Operation{Path: req.Type.List.Path + generic.Template("/{id}/"+f.Collection.Segment)}
 	values := maps.Clone(req.Values)
 	values["id"] = tfvalue.String(id)

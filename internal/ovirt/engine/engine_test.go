@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -114,9 +115,9 @@ func TestSearchTermsHoldNoSyntax(t *testing.T) {
 }
 
 func TestEachShapeIsClearedItsOwnWay(t *testing.T) {
-	got := BodyOf(&generic.Request{Body: wire.Object{"name": "web"}, Cleared: generic.Fields{
-		{Wire: "description"}, {Wire: "time_zone.name"}, {Wire: "qos.id"}, {Wire: "vlan.id", Kind: generic.Integer},
-		{Wire: "usages.usage", Repeated: true}, {Wire: "mtu", Kind: generic.Integer},
+	got := BodyOf(&generic.Request{Body: wire.Object{"name": "web"}, Cleared: attr.Fields{
+		{Wire: "description"}, {Wire: "time_zone.name"}, {Wire: "qos.id"}, {Wire: "vlan.id", Kind: attr.Integer},
+		{Wire: "usages.usage", Repeated: true}, {Wire: "mtu", Kind: attr.Integer},
 	}})
 	want, _ := wire.Decode([]byte(`{"name":"web","description":"","time_zone":{"name":""},"qos":{},"vlan":{},"usages":{},"mtu":0}`))
 	if !wire.Of(got).Equal(wire.Of(want)) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/wait"
@@ -50,9 +51,9 @@ func BodyOf(req *generic.Request) wire.Object {
 			if !body.Has(parent) {
 				body.Set(parent, wire.Object{}) // a list's wrapper, or a reference
 			}
-		case f.Kind == generic.Text:
+		case f.Kind == attr.Text:
 			body.Set(f.Wire, "")
-		case f.Kind == generic.Boolean:
+		case f.Kind == attr.Boolean:
 			body.Set(f.Wire, false)
 		default:
 			body.Set(f.Wire, 0)

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/adopt"
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
 	"github.com/virtform/virtform/internal/ovirt/vm"
@@ -71,9 +71,9 @@ func (f *Fleet) Trim(values tfvalue.Object) {
 }
 
 func trimMemory(values tfvalue.Object) {
-	if memory, err := generic.ParseSize(values.String("memory")); err == nil {
+	if memory, err := attr.ParseSize(values.String("memory")); err == nil {
 		adopt.Drop(values, tfvalue.Object{
-			"memory_guaranteed": values["memory"], "maximum_memory": tfvalue.String(generic.FormatSize(maximumFactor * memory)),
+			"memory_guaranteed": values["memory"], "maximum_memory": tfvalue.String(attr.FormatSize(maximumFactor * memory)),
 		})
 	}
 }
@@ -82,7 +82,7 @@ func trimMemory(values tfvalue.Object) {
 func (f *Fleet) trimInherited(values tfvalue.Object) {
 	template := f.inventory[templates][values.String("effective_template_id")]
 	for _, field := range kind.Definition.Type().Fields {
-		if field.Mode != generic.Inherited || field.Nesting != generic.Leaf || field.Codec == "size" || field.Name == "cpu_cores" {
+		if field.Mode != attr.Inherited || field.Nesting != attr.Leaf || field.Codec == "size" || field.Name == "cpu_cores" {
 			continue
 		}
 		value, inherited := values[field.Name], field.Decode(template, tftypes.Value{})

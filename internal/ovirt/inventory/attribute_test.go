@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
@@ -38,7 +39,7 @@ func TestEveryWritableAttributeHasAnEdit(t *testing.T) {
 			continue
 		}
 		for _, f := range d.Type().Fields {
-			writable := f.Mode != generic.Computed && f.Nesting == generic.Leaf && !f.Local
+			writable := f.Mode != attr.Computed && f.Nesting == attr.Leaf && !f.Local
 			writable = writable && !f.Replace && !f.CreateOnly && !f.Unread
 			if writable && !slices.Contains(slices.Concat(covered[name], coveredElsewhere[name]), f.Name) {
 				t.Errorf("%s.%s has no edit: read the engine's mapper, and add one to attributeRows", name, f.Name)
@@ -66,7 +67,7 @@ func (o editedObject) config(edited bool) string {
 		switch {
 		case edited && attribute == o.attribute:
 			lines = append(lines, attribute+" = "+values[1])
-		case !edited || f.Mode != generic.Inherited || tfvalue.Known(f.Default):
+		case !edited || f.Mode != attr.Inherited || tfvalue.Known(f.Default):
 			lines = append(lines, attribute+" = "+values[0])
 		}
 	}

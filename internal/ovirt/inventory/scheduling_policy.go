@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -41,8 +42,8 @@ func (s schedulingPolicies) Update(ctx context.Context, req *generic.Request) er
 }
 
 func changesCollection(req *generic.Request) bool {
-	isCollection := func(f generic.Field) bool { return f.Collection != nil }
-	isSet := func(f generic.Field) bool { return req.Body.Has(f.Wire) }
+	isCollection := func(f attr.Field) bool { return f.Collection != nil }
+	isSet := func(f attr.Field) bool { return req.Body.Has(f.Wire) }
 	return slices.ContainsFunc(req.Cleared, isCollection) ||
 		slices.ContainsFunc(req.Type.Fields.Where(isCollection), isSet)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,24 +30,24 @@ func describeAffinityGroupDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Required, Wire: "cluster.id", Path: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "enforcing", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: generic.Boolean},
-			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true},
-			{Name: "host_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "host_labels.affinity_label", Repeated: true, Item: "id", Volatile: true},
-			{Name: "hosts_rule", Mode: generic.Computed, Wire: "hosts_rule", Nesting: generic.Set, One: true, Fields: generic.Fields{
-				{Name: "affinity", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String("negative"), Wire: "positive", Kind: generic.Boolean, Codec: "values:positive=true,negative=false"},
-				{Name: "enforcing", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Wire: "cluster.id", Path: true},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "enforcing", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: attr.Boolean},
+			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true},
+			{Name: "host_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "host_labels.affinity_label", Repeated: true, Item: "id", Volatile: true},
+			{Name: "hosts_rule", Mode: attr.Computed, Wire: "hosts_rule", Nesting: attr.Set, One: true, Fields: attr.Fields{
+				{Name: "affinity", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String("negative"), Wire: "positive", Kind: attr.Boolean, Codec: "values:positive=true,negative=false"},
+				{Name: "enforcing", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: attr.Boolean},
 			}},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "priority", Type: tftypes.Number, Mode: generic.Computed, Wire: "priority", Kind: generic.Decimal},
-			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true},
-			{Name: "vm_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "vm_labels.affinity_label", Repeated: true, Item: "id", Volatile: true},
-			{Name: "vms_rule", Mode: generic.Computed, Wire: "vms_rule", Nesting: generic.Set, One: true, Fields: generic.Fields{
-				{Name: "affinity", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String("negative"), Wire: "positive", Kind: generic.Boolean, Codec: "values:positive=true,negative=false"},
-				{Name: "enforcing", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: generic.Boolean},
+			{Name: "priority", Type: tftypes.Number, Mode: attr.Computed, Wire: "priority", Kind: attr.Decimal},
+			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true},
+			{Name: "vm_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "vm_labels.affinity_label", Repeated: true, Item: "id", Volatile: true},
+			{Name: "vms_rule", Mode: attr.Computed, Wire: "vms_rule", Nesting: attr.Set, One: true, Fields: attr.Fields{
+				{Name: "affinity", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String("negative"), Wire: "positive", Kind: attr.Boolean, Codec: "values:positive=true,negative=false"},
+				{Name: "enforcing", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: attr.Boolean},
 			}},
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,30 +35,30 @@ func describeAffinityGroupResource() *generic.Type {
 		Import:    []generic.Template{"{cluster_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Required, Wire: "cluster.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "enforcing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Wire: "cluster.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "enforcing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: attr.Boolean},
 			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true},
 			{Name: "host_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "host_labels.affinity_label", Repeated: true, Item: "id", Volatile: true},
-			{Name: "hosts_rule", Mode: generic.Clears, Wire: "hosts_rule", Nesting: generic.Set, Block: true, One: true, Fields: generic.Fields{
-				{Name: "affinity", Type: tftypes.String, Default: tfvalue.String("negative"), Wire: "positive", Kind: generic.Boolean, Codec: "values:positive=true,negative=false"},
-				{Name: "enforcing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: generic.Boolean},
+			{Name: "hosts_rule", Mode: attr.Clears, Wire: "hosts_rule", Nesting: attr.Set, Block: true, One: true, Fields: attr.Fields{
+				{Name: "affinity", Type: tftypes.String, Default: tfvalue.String("negative"), Wire: "positive", Kind: attr.Boolean, Codec: "values:positive=true,negative=false"},
+				{Name: "enforcing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: attr.Boolean},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "priority", Type: tftypes.Number, Wire: "priority", Kind: generic.Decimal},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
+			{Name: "priority", Type: tftypes.Number, Wire: "priority", Kind: attr.Decimal},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true},
 			{Name: "vm_label_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "vm_labels.affinity_label", Repeated: true, Item: "id", Volatile: true},
-			{Name: "vms_rule", Mode: generic.Clears, Wire: "vms_rule", Nesting: generic.Set, Block: true, One: true, Fields: generic.Fields{
-				{Name: "affinity", Type: tftypes.String, Default: tfvalue.String("negative"), Wire: "positive", Kind: generic.Boolean, Codec: "values:positive=true,negative=false"},
-				{Name: "enforcing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: generic.Boolean},
+			{Name: "vms_rule", Mode: attr.Clears, Wire: "vms_rule", Nesting: attr.Set, Block: true, One: true, Fields: attr.Fields{
+				{Name: "affinity", Type: tftypes.String, Default: tfvalue.String("negative"), Wire: "positive", Kind: attr.Boolean, Codec: "values:positive=true,negative=false"},
+				{Name: "enforcing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enforcing", Kind: attr.Boolean},
 			}},
 		},
 	}

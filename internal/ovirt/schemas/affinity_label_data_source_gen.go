@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,13 +28,13 @@ func describeAffinityLabelDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: generic.Computed, Wire: "has_implicit_affinity_group", Kind: generic.Boolean},
-			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "hosts", Seed: "", Emptied: true}},
+		Fields: attr.Fields{
+			{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: attr.Computed, Wire: "has_implicit_affinity_group", Kind: attr.Boolean},
+			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "hosts", Seed: "", Emptied: true}},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "read_only", Type: tftypes.Bool, Mode: generic.Computed, Wire: "read_only", Kind: generic.Boolean},
-			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "vms", Seed: "", Emptied: true}},
+			{Name: "read_only", Type: tftypes.Bool, Mode: attr.Computed, Wire: "read_only", Kind: attr.Boolean},
+			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "vms", Seed: "", Emptied: true}},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -30,19 +31,19 @@ func describeAffinityLabelResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Wire: "has_implicit_affinity_group", Kind: generic.Boolean, CreateOnly: true},
-			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "hosts", Seed: "", Emptied: true}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "read_only", Type: tftypes.Bool, Mode: generic.Computed, Wire: "read_only", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Wire: "has_implicit_affinity_group", Kind: attr.Boolean, CreateOnly: true},
+			{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "hosts", Seed: "", Emptied: true}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
+			{Name: "read_only", Type: tftypes.Bool, Mode: attr.Computed, Wire: "read_only", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "vms", Seed: "", Emptied: true}},
+			{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "vms", Seed: "", Emptied: true}},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,27 +28,27 @@ func describeAffinityLabelsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "affinity_labels", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: generic.Computed, Wire: "has_implicit_affinity_group", Kind: generic.Boolean},
-				{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "hosts", Seed: "", Emptied: true}},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "read_only", Type: tftypes.Bool, Mode: generic.Computed, Wire: "read_only", Kind: generic.Boolean},
-				{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "vms", Seed: "", Emptied: true}},
+		Fields: attr.Fields{
+			{Name: "affinity_labels", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: attr.Computed, Wire: "has_implicit_affinity_group", Kind: attr.Boolean},
+				{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "hosts", Seed: "", Emptied: true}},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "read_only", Type: tftypes.Bool, Mode: attr.Computed, Wire: "read_only", Kind: attr.Boolean},
+				{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "vms", Seed: "", Emptied: true}},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "affinity_labels",
-			Fields: generic.Fields{
-				{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: generic.Computed, Wire: "has_implicit_affinity_group", Kind: generic.Boolean},
-				{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "hosts", Seed: "", Emptied: true}},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "read_only", Type: tftypes.Bool, Mode: generic.Computed, Wire: "read_only", Kind: generic.Boolean},
-				{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &generic.Collection{Segment: "vms", Seed: "", Emptied: true}},
+			Fields: attr.Fields{
+				{Name: "has_implicit_affinity_group", Type: tftypes.Bool, Mode: attr.Computed, Wire: "has_implicit_affinity_group", Kind: attr.Boolean},
+				{Name: "host_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hosts.host", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "hosts", Seed: "", Emptied: true}},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "read_only", Type: tftypes.Bool, Mode: attr.Computed, Wire: "read_only", Kind: attr.Boolean},
+				{Name: "vm_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "vms.vm", Repeated: true, Item: "id", Volatile: true, Collection: &attr.Collection{Segment: "vms", Seed: "", Emptied: true}},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -24,8 +25,8 @@ func describeBlankTemplateDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetApi", Method: "GET", Path: "/"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "special_objects.blank_template.id"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "special_objects.blank_template.id"},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,10 +27,10 @@ func describeBookmarkDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "value", Type: tftypes.String, Mode: generic.Computed, Wire: "value"},
+			{Name: "value", Type: tftypes.String, Mode: attr.Computed, Wire: "value"},
 		},
 	}
 }

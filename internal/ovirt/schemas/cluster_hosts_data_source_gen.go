@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,23 +27,23 @@ func describeClusterHostsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"cluster_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "hosts", Mode: generic.Computed, Nesting: generic.Set, Local: true, Fields: generic.Fields{
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "hosts", Mode: attr.Computed, Nesting: attr.Set, Local: true, Fields: attr.Fields{
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "hosts",
-			Fields: generic.Fields{
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
+			Fields: attr.Fields{
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
 			},
 		},
 	}

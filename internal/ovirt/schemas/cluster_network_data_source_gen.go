@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,13 +30,13 @@ func describeClusterNetworkDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"network_id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Required, Wire: "cluster.id", Path: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Wire: "cluster.id", Path: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
 			{Name: "network_id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "required", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "required", Kind: generic.Boolean},
-			{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "usages.usage", Repeated: true, Codec: "except:vm", Volatile: true},
+			{Name: "required", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "required", Kind: attr.Boolean},
+			{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "usages.usage", Repeated: true, Codec: "except:vm", Volatile: true},
 		},
 	}
 }

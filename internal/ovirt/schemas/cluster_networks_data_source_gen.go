@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,30 +29,30 @@ func describeClusterNetworksDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"network_id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "cluster_networks", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id", Path: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "network_id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "required", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "required", Kind: generic.Boolean},
-				{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "usages.usage", Repeated: true, Codec: "except:vm", Volatile: true},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "cluster_networks", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id", Path: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "network_id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "required", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "required", Kind: attr.Boolean},
+				{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "usages.usage", Repeated: true, Codec: "except:vm", Volatile: true},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "network_id", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "network_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "cluster_networks",
 			ID:    "{cluster_id}/{network_id}",
-			Fields: generic.Fields{
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id", Path: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "network_id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "required", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "required", Kind: generic.Boolean},
-				{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "usages.usage", Repeated: true, Codec: "except:vm", Volatile: true},
+			Fields: attr.Fields{
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id", Path: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "network_id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "required", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "required", Kind: attr.Boolean},
+				{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "usages.usage", Repeated: true, Codec: "except:vm", Volatile: true},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,16 +29,16 @@ func describeDatacenterDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-			{Name: "compatibility_version", Type: tftypes.String, Mode: generic.Computed, Wire: "version", Codec: "version"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+			{Name: "compatibility_version", Type: tftypes.String, Mode: attr.Computed, Wire: "version", Codec: "version"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "local", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "local", Kind: generic.Boolean},
+			{Name: "local", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "local", Kind: attr.Boolean},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "quota_mode", Type: tftypes.String, Mode: generic.Computed, Wire: "quota_mode"},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "storage_format", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_format"},
+			{Name: "quota_mode", Type: tftypes.String, Mode: attr.Computed, Wire: "quota_mode"},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+			{Name: "storage_format", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_format"},
 		},
 	}
 }

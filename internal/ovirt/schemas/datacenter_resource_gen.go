@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,21 +35,21 @@ func describeDatacenterResource() *generic.Type {
 		Import:         []generic.Template{"{id}"},
 		Timeout:        1200 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment"},
 			{Name: "compatibility_version", Type: tftypes.String, Wire: "version", Codec: "version"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "local", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "local", Kind: generic.Boolean},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "local", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "local", Kind: attr.Boolean},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "quota_mode", Type: tftypes.String, Wire: "quota_mode"},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "storage_format", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_format"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+			{Name: "storage_format", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_format"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,33 +29,33 @@ func describeDatacentersDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "datacenters", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-				{Name: "compatibility_version", Type: tftypes.String, Mode: generic.Computed, Wire: "version", Codec: "version"},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "local", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "local", Kind: generic.Boolean},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "quota_mode", Type: tftypes.String, Mode: generic.Computed, Wire: "quota_mode"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-				{Name: "storage_format", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_format"},
+		Fields: attr.Fields{
+			{Name: "datacenters", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+				{Name: "compatibility_version", Type: tftypes.String, Mode: attr.Computed, Wire: "version", Codec: "version"},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "local", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "local", Kind: attr.Boolean},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "quota_mode", Type: tftypes.String, Mode: attr.Computed, Wire: "quota_mode"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "storage_format", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_format"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "datacenters",
-			Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-				{Name: "compatibility_version", Type: tftypes.String, Mode: generic.Computed, Wire: "version", Codec: "version"},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "local", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "local", Kind: generic.Boolean},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "quota_mode", Type: tftypes.String, Mode: generic.Computed, Wire: "quota_mode"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-				{Name: "storage_format", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_format"},
+			Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+				{Name: "compatibility_version", Type: tftypes.String, Mode: attr.Computed, Wire: "version", Codec: "version"},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "local", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "local", Kind: attr.Boolean},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "quota_mode", Type: tftypes.String, Mode: attr.Computed, Wire: "quota_mode"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "storage_format", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_format"},
 			},
 		},
 	}

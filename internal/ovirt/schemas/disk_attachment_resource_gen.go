@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,23 +34,23 @@ func describeDiskAttachmentResource() *generic.Type {
 		Import:    []generic.Template{"{vm_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "active", Type: tftypes.Bool, Wire: "active", Kind: generic.Boolean},
-			{Name: "bootable", Type: tftypes.Bool, Wire: "bootable", Kind: generic.Boolean},
-			{Name: "disk_id", Type: tftypes.String, Mode: generic.Required, Wire: "disk.id", Replace: true, NoUpdate: true},
-			{Name: "disk_interface", Type: tftypes.String, Mode: generic.Required, Wire: "interface"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "logical_name", Type: tftypes.String, Mode: generic.Computed, Wire: "logical_name", Volatile: true},
-			{Name: "pass_discard", Type: tftypes.Bool, Wire: "pass_discard", Kind: generic.Boolean},
-			{Name: "read_only", Type: tftypes.Bool, Wire: "read_only", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "active", Type: tftypes.Bool, Wire: "active", Kind: attr.Boolean},
+			{Name: "bootable", Type: tftypes.Bool, Wire: "bootable", Kind: attr.Boolean},
+			{Name: "disk_id", Type: tftypes.String, Mode: attr.Required, Wire: "disk.id", Replace: true, NoUpdate: true},
+			{Name: "disk_interface", Type: tftypes.String, Mode: attr.Required, Wire: "interface"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "logical_name", Type: tftypes.String, Mode: attr.Computed, Wire: "logical_name", Volatile: true},
+			{Name: "pass_discard", Type: tftypes.Bool, Wire: "pass_discard", Kind: attr.Boolean},
+			{Name: "read_only", Type: tftypes.Bool, Wire: "read_only", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "uses_scsi_reservation", Type: tftypes.Bool, Wire: "uses_scsi_reservation", Kind: generic.Boolean},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "uses_scsi_reservation", Type: tftypes.Bool, Wire: "uses_scsi_reservation", Kind: attr.Boolean},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -25,14 +26,14 @@ func describeDiskAttachmentsDataSource() *generic.Type {
 		ID:        "{vm_id}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "attachments", Mode: generic.Computed, Wire: "disk_attachment", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "disk_id", Type: tftypes.String, Mode: generic.Computed, Wire: "disk.id"},
-				{Name: "disk_interface", Type: tftypes.String, Mode: generic.Computed, Wire: "interface"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
+		Fields: attr.Fields{
+			{Name: "attachments", Mode: attr.Computed, Wire: "disk_attachment", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "disk_id", Type: tftypes.String, Mode: attr.Computed, Wire: "disk.id"},
+				{Name: "disk_interface", Type: tftypes.String, Mode: attr.Computed, Wire: "interface"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm_id", Path: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm_id", Path: true},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -32,25 +33,25 @@ func describeDiskAttachmentsResource() *generic.Type {
 		Import:    []generic.Template{"{vm_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "attached_disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "attached_disk_ids", Volatile: true},
-			{Name: "attachment", Mode: generic.Clears, Wire: "disk_attachment", Repeated: true, Nesting: generic.Set, Block: true, Key: "disk_id", Unordered: true, Fields: generic.Fields{
-				{Name: "active", Type: tftypes.Bool, Wire: "active", Kind: generic.Boolean},
-				{Name: "bootable", Type: tftypes.Bool, Wire: "bootable", Kind: generic.Boolean},
-				{Name: "disk_id", Type: tftypes.String, Mode: generic.Required, Wire: "disk.id"},
-				{Name: "disk_interface", Type: tftypes.String, Mode: generic.Required, Wire: "interface"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
+		Fields: attr.Fields{
+			{Name: "attached_disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "attached_disk_ids", Volatile: true},
+			{Name: "attachment", Mode: attr.Clears, Wire: "disk_attachment", Repeated: true, Nesting: attr.Set, Block: true, Key: "disk_id", Unordered: true, Fields: attr.Fields{
+				{Name: "active", Type: tftypes.Bool, Wire: "active", Kind: attr.Boolean},
+				{Name: "bootable", Type: tftypes.Bool, Wire: "bootable", Kind: attr.Boolean},
+				{Name: "disk_id", Type: tftypes.String, Mode: attr.Required, Wire: "disk.id"},
+				{Name: "disk_interface", Type: tftypes.String, Mode: attr.Required, Wire: "interface"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
 			}},
-			{Name: "detach_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "remove_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "detach_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "remove_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm_id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm_id", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

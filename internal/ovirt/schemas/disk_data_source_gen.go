@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,24 +27,24 @@ func describeDiskDataSource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		By:        []string{"id", "alias", "storage_domain_id", "content_type"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "alias", Type: tftypes.String, Wire: "alias"},
-			{Name: "backup", Type: tftypes.String, Mode: generic.Computed, Wire: "backup"},
+			{Name: "backup", Type: tftypes.String, Mode: attr.Computed, Wire: "backup"},
 			{Name: "content_type", Type: tftypes.String, Wire: "content_type"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "disk_profile_id", Type: tftypes.String, Mode: generic.Computed, Wire: "disk_profile.id", Volatile: true},
-			{Name: "format", Type: tftypes.String, Mode: generic.Computed, Wire: "format"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "disk_profile_id", Type: tftypes.String, Mode: attr.Computed, Wire: "disk_profile.id", Volatile: true},
+			{Name: "format", Type: tftypes.String, Mode: attr.Computed, Wire: "format"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "lun_id", Type: tftypes.String, Mode: generic.Computed, Wire: "lun_storage.logical_units.logical_unit", Repeated: true, Item: "id"},
-			{Name: "propagate_errors", Type: tftypes.Bool, Mode: generic.Computed, Wire: "propagate_errors", Kind: generic.Boolean},
-			{Name: "quota_id", Type: tftypes.String, Mode: generic.Computed, Wire: "quota.id", Volatile: true},
-			{Name: "shareable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "shareable", Kind: generic.Boolean},
-			{Name: "size", Type: tftypes.String, Mode: generic.Computed, Wire: "provisioned_size", Kind: generic.Integer, Codec: "size"},
-			{Name: "sparse", Type: tftypes.Bool, Mode: generic.Computed, Wire: "sparse", Kind: generic.Boolean},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status", Volatile: true},
+			{Name: "lun_id", Type: tftypes.String, Mode: attr.Computed, Wire: "lun_storage.logical_units.logical_unit", Repeated: true, Item: "id"},
+			{Name: "propagate_errors", Type: tftypes.Bool, Mode: attr.Computed, Wire: "propagate_errors", Kind: attr.Boolean},
+			{Name: "quota_id", Type: tftypes.String, Mode: attr.Computed, Wire: "quota.id", Volatile: true},
+			{Name: "shareable", Type: tftypes.Bool, Mode: attr.Computed, Wire: "shareable", Kind: attr.Boolean},
+			{Name: "size", Type: tftypes.String, Mode: attr.Computed, Wire: "provisioned_size", Kind: attr.Integer, Codec: "size"},
+			{Name: "sparse", Type: tftypes.Bool, Mode: attr.Computed, Wire: "sparse", Kind: attr.Boolean},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status", Volatile: true},
 			{Name: "storage_domain_id", Type: tftypes.String, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
-			{Name: "total_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "total_size", Kind: generic.Integer, Volatile: true},
-			{Name: "wipe_after_delete", Type: tftypes.Bool, Mode: generic.Computed, Wire: "wipe_after_delete", Kind: generic.Boolean},
+			{Name: "total_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "total_size", Kind: attr.Integer, Volatile: true},
+			{Name: "wipe_after_delete", Type: tftypes.Bool, Mode: attr.Computed, Wire: "wipe_after_delete", Kind: attr.Boolean},
 		},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,30 +34,30 @@ func describeDiskFromImageResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   7200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "alias", Type: tftypes.String, Wire: "alias"},
 			{Name: "backup", Type: tftypes.String, Wire: "backup"},
 			{Name: "content_type", Type: tftypes.String, Wire: "content_type", Replace: true, NoUpdate: true},
 			{Name: "description", Type: tftypes.String, Wire: "description"},
 			{Name: "disk_profile_id", Type: tftypes.String, Wire: "disk_profile.id", Volatile: true},
-			{Name: "format", Type: tftypes.String, Mode: generic.Required, Wire: "format", Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "propagate_errors", Type: tftypes.Bool, Wire: "propagate_errors", Kind: generic.Boolean},
+			{Name: "format", Type: tftypes.String, Mode: attr.Required, Wire: "format", Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "propagate_errors", Type: tftypes.Bool, Wire: "propagate_errors", Kind: attr.Boolean},
 			{Name: "quota_id", Type: tftypes.String, Wire: "quota.id", Volatile: true},
-			{Name: "shareable", Type: tftypes.Bool, Wire: "shareable", Kind: generic.Boolean},
-			{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "provisioned_size", Kind: generic.Integer},
+			{Name: "shareable", Type: tftypes.Bool, Wire: "shareable", Kind: attr.Boolean},
+			{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "provisioned_size", Kind: attr.Integer},
 			{Name: "source_file", Type: tftypes.String, Local: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
-			{Name: "sparse", Type: tftypes.Bool, Wire: "sparse", Kind: generic.Boolean, Replace: true, NoUpdate: true},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status", Volatile: true},
-			{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "sparse", Type: tftypes.Bool, Wire: "sparse", Kind: attr.Boolean, Replace: true, NoUpdate: true},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status", Volatile: true},
+			{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Required, Wire: "storage_domains.storage_domain", Repeated: true, Item: "id"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "total_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "total_size", Kind: generic.Integer, Volatile: true},
-			{Name: "wipe_after_delete", Type: tftypes.Bool, Wire: "wipe_after_delete", Kind: generic.Boolean},
+			{Name: "total_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "total_size", Kind: attr.Integer, Volatile: true},
+			{Name: "wipe_after_delete", Type: tftypes.Bool, Wire: "wipe_after_delete", Kind: attr.Boolean},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,11 +27,11 @@ func describeDiskProfileDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name", "storage_domain_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+		Fields: attr.Fields{
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "qos_id", Type: tftypes.String, Mode: generic.Computed, Wire: "qos.id"},
+			{Name: "qos_id", Type: tftypes.String, Mode: attr.Computed, Wire: "qos.id"},
 			{Name: "storage_domain_id", Type: tftypes.String, Wire: "storage_domain.id"},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,26 +27,26 @@ func describeDiskProfilesDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name", "storage_domain_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "disk_profiles", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "qos_id", Type: tftypes.String, Mode: generic.Computed, Wire: "qos.id"},
-				{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_domain.id"},
+		Fields: attr.Fields{
+			{Name: "disk_profiles", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "qos_id", Type: tftypes.String, Mode: attr.Computed, Wire: "qos.id"},
+				{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_domain.id"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "disk_profiles",
-			Fields: generic.Fields{
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "qos_id", Type: tftypes.String, Mode: generic.Computed, Wire: "qos.id"},
-				{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_domain.id"},
+			Fields: attr.Fields{
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "qos_id", Type: tftypes.String, Mode: attr.Computed, Wire: "qos.id"},
+				{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_domain.id"},
 			},
 		},
 	}

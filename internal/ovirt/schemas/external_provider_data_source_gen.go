@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -65,26 +66,26 @@ func describeExternalProviderDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "authentication_url", Type: tftypes.String, Mode: generic.Computed, Wire: "authentication_url"},
-			{Name: "auto_sync", Type: tftypes.Bool, Mode: generic.Computed, Wire: "auto_sync", Kind: generic.Boolean},
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Computed, Wire: "data_center.id"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "external_plugin_type", Type: tftypes.String, Mode: generic.Computed, Wire: "external_plugin_type"},
+		Fields: attr.Fields{
+			{Name: "authentication_url", Type: tftypes.String, Mode: attr.Computed, Wire: "authentication_url"},
+			{Name: "auto_sync", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_sync", Kind: attr.Boolean},
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center.id"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "external_plugin_type", Type: tftypes.String, Mode: attr.Computed, Wire: "external_plugin_type"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "network_type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-			{Name: "project_domain_name", Type: tftypes.String, Mode: generic.Computed, Wire: "project_domain_name"},
-			{Name: "project_name", Type: tftypes.String, Mode: generic.Computed, Wire: "project_name"},
-			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
-			{Name: "read_only", Type: tftypes.Bool, Mode: generic.Computed, Wire: "read_only", Kind: generic.Boolean},
-			{Name: "requires_authentication", Type: tftypes.Bool, Mode: generic.Computed, Wire: "requires_authentication", Kind: generic.Boolean},
-			{Name: "tenant_name", Type: tftypes.String, Mode: generic.Computed, Wire: "tenant_name"},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "unmanaged", Type: tftypes.Bool, Mode: generic.Computed, Wire: "unmanaged", Kind: generic.Boolean},
-			{Name: "url", Type: tftypes.String, Mode: generic.Computed, Wire: "url"},
-			{Name: "user_domain_name", Type: tftypes.String, Mode: generic.Computed, Wire: "user_domain_name"},
-			{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
+			{Name: "network_type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+			{Name: "project_domain_name", Type: tftypes.String, Mode: attr.Computed, Wire: "project_domain_name"},
+			{Name: "project_name", Type: tftypes.String, Mode: attr.Computed, Wire: "project_name"},
+			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
+			{Name: "read_only", Type: tftypes.Bool, Mode: attr.Computed, Wire: "read_only", Kind: attr.Boolean},
+			{Name: "requires_authentication", Type: tftypes.Bool, Mode: attr.Computed, Wire: "requires_authentication", Kind: attr.Boolean},
+			{Name: "tenant_name", Type: tftypes.String, Mode: attr.Computed, Wire: "tenant_name"},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "unmanaged", Type: tftypes.Bool, Mode: attr.Computed, Wire: "unmanaged", Kind: attr.Boolean},
+			{Name: "url", Type: tftypes.String, Mode: attr.Computed, Wire: "url"},
+			{Name: "user_domain_name", Type: tftypes.String, Mode: attr.Computed, Wire: "user_domain_name"},
+			{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -71,32 +72,32 @@ func describeExternalProviderResource() *generic.Type {
 		Import:         []generic.Template{"{type}/{id}"},
 		Timeout:        1200 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "authentication_url", Type: tftypes.String, Wire: "authentication_url", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network", "os_image", "os_volume"}}}},
-			{Name: "auto_sync", Type: tftypes.Bool, Wire: "auto_sync", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "authentication_url", Type: tftypes.String, Wire: "authentication_url", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network", "os_image", "os_volume"}}}},
+			{Name: "auto_sync", Type: tftypes.Bool, Wire: "auto_sync", Kind: attr.Boolean},
 			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id", Always: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
 			{Name: "external_plugin_type", Type: tftypes.String, Wire: "external_plugin_type"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "network_type", Type: tftypes.String, Wire: "type", Replace: true, NoUpdate: true},
-			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
-			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
 			{Name: "project_domain_name", Type: tftypes.String, Wire: "project_domain_name"},
 			{Name: "project_name", Type: tftypes.String, Wire: "project_name"},
-			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network", "os_image", "os_volume"}}}},
-			{Name: "read_only", Type: tftypes.Bool, Wire: "read_only", Kind: generic.Boolean},
-			{Name: "requires_authentication", Type: tftypes.Bool, Wire: "requires_authentication", Kind: generic.Boolean},
+			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network", "os_image", "os_volume"}}}},
+			{Name: "read_only", Type: tftypes.Bool, Wire: "read_only", Kind: attr.Boolean},
+			{Name: "requires_authentication", Type: tftypes.Bool, Wire: "requires_authentication", Kind: attr.Boolean},
 			{Name: "tenant_name", Type: tftypes.String, Wire: "tenant_name", Always: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Local: true, Replace: true, NoUpdate: true},
-			{Name: "unmanaged", Type: tftypes.Bool, Wire: "unmanaged", Kind: generic.Boolean},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Local: true, Replace: true, NoUpdate: true},
+			{Name: "unmanaged", Type: tftypes.Bool, Wire: "unmanaged", Kind: attr.Boolean},
 			{Name: "url", Type: tftypes.String, Wire: "url"},
 			{Name: "user_domain_name", Type: tftypes.String, Wire: "user_domain_name"},
 			{Name: "username", Type: tftypes.String, Wire: "username"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,12 +27,12 @@ func describeGroupDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name", "domain_name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "domain_entry_id", Type: tftypes.String, Mode: generic.Computed, Wire: "domain_entry_id"},
+		Fields: attr.Fields{
+			{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
 			{Name: "domain_name", Type: tftypes.String, Wire: "domain.name"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "namespace", Type: tftypes.String, Mode: generic.Computed, Wire: "namespace"},
+			{Name: "namespace", Type: tftypes.String, Mode: attr.Computed, Wire: "namespace"},
 		},
 	}
 }

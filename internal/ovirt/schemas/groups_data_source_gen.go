@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,26 +27,26 @@ func describeGroupsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name", "domain_name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "domain_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "groups", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "domain_entry_id", Type: tftypes.String, Mode: generic.Computed, Wire: "domain_entry_id"},
-				{Name: "domain_name", Type: tftypes.String, Mode: generic.Computed, Wire: "domain.name"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "namespace", Type: tftypes.String, Mode: generic.Computed, Wire: "namespace"},
+		Fields: attr.Fields{
+			{Name: "domain_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "groups", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
+				{Name: "domain_name", Type: tftypes.String, Mode: attr.Computed, Wire: "domain.name"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "namespace", Type: tftypes.String, Mode: attr.Computed, Wire: "namespace"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "groups",
-			Fields: generic.Fields{
-				{Name: "domain_entry_id", Type: tftypes.String, Mode: generic.Computed, Wire: "domain_entry_id"},
-				{Name: "domain_name", Type: tftypes.String, Mode: generic.Computed, Wire: "domain.name"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "namespace", Type: tftypes.String, Mode: generic.Computed, Wire: "namespace"},
+			Fields: attr.Fields{
+				{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
+				{Name: "domain_name", Type: tftypes.String, Mode: attr.Computed, Wire: "domain.name"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "namespace", Type: tftypes.String, Mode: attr.Computed, Wire: "namespace"},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,28 +28,28 @@ func describeHostDataSource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		By:        []string{"id", "name", "address", "cluster_id", "status"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "address", Type: tftypes.String, Wire: "address"},
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id"},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-			{Name: "cpu_name", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.name"},
-			{Name: "cpu_type", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.type"},
-			{Name: "display_address", Type: tftypes.String, Mode: generic.Computed, Wire: "display.address"},
-			{Name: "external_host_provider_id", Type: tftypes.String, Mode: generic.Computed, Wire: "external_host_provider.id"},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+			{Name: "cpu_name", Type: tftypes.String, Mode: attr.Computed, Wire: "cpu.name"},
+			{Name: "cpu_type", Type: tftypes.String, Mode: attr.Computed, Wire: "cpu.type"},
+			{Name: "display_address", Type: tftypes.String, Mode: attr.Computed, Wire: "display.address"},
+			{Name: "external_host_provider_id", Type: tftypes.String, Mode: attr.Computed, Wire: "external_host_provider.id"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "maintenance", Type: tftypes.Bool, Mode: generic.Computed, Wire: "maintenance", Kind: generic.Boolean, Volatile: true},
-			{Name: "memory", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer},
+			{Name: "maintenance", Type: tftypes.Bool, Mode: attr.Computed, Wire: "maintenance", Kind: attr.Boolean, Volatile: true},
+			{Name: "memory", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "os_custom_kernel_cmdline", Type: tftypes.String, Mode: generic.Computed, Wire: "os.custom_kernel_cmdline"},
-			{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
-			{Name: "power_management_automatic_pm_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "power_management.automatic_pm_enabled", Kind: generic.Boolean},
-			{Name: "power_management_kdump_detection", Type: tftypes.Bool, Mode: generic.Computed, Wire: "power_management.kdump_detection", Kind: generic.Boolean},
-			{Name: "reinstallation_required", Type: tftypes.Bool, Mode: generic.Computed, Wire: "reinstallation_required", Kind: generic.Boolean, Volatile: true},
-			{Name: "spm_priority", Type: tftypes.Number, Mode: generic.Computed, Wire: "spm.priority", Kind: generic.Integer},
-			{Name: "ssh_port", Type: tftypes.Number, Mode: generic.Computed, Wire: "ssh.port", Kind: generic.Integer},
+			{Name: "os_custom_kernel_cmdline", Type: tftypes.String, Mode: attr.Computed, Wire: "os.custom_kernel_cmdline"},
+			{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
+			{Name: "power_management_automatic_pm_enabled", Type: tftypes.Bool, Mode: attr.Computed, Wire: "power_management.automatic_pm_enabled", Kind: attr.Boolean},
+			{Name: "power_management_kdump_detection", Type: tftypes.Bool, Mode: attr.Computed, Wire: "power_management.kdump_detection", Kind: attr.Boolean},
+			{Name: "reinstallation_required", Type: tftypes.Bool, Mode: attr.Computed, Wire: "reinstallation_required", Kind: attr.Boolean, Volatile: true},
+			{Name: "spm_priority", Type: tftypes.Number, Mode: attr.Computed, Wire: "spm.priority", Kind: attr.Integer},
+			{Name: "ssh_port", Type: tftypes.Number, Mode: attr.Computed, Wire: "ssh.port", Kind: attr.Integer},
 			{Name: "status", Type: tftypes.String, Wire: "status", Volatile: true},
-			{Name: "update_available", Type: tftypes.Bool, Mode: generic.Computed, Wire: "update_available", Kind: generic.Boolean},
-			{Name: "vgpu_placement", Type: tftypes.String, Mode: generic.Computed, Wire: "vgpu_placement"},
+			{Name: "update_available", Type: tftypes.Bool, Mode: attr.Computed, Wire: "update_available", Kind: attr.Boolean},
+			{Name: "vgpu_placement", Type: tftypes.String, Mode: attr.Computed, Wire: "vgpu_placement"},
 		},
 	}
 }

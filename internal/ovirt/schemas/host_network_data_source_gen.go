@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -28,24 +29,24 @@ func describeHostNetworkDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"network_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address", Volatile: true},
-			{Name: "bond_options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "bond_options", Codec: "named"},
-			{Name: "bond_slaves", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "bond_slaves"},
-			{Name: "boot_protocol", Type: tftypes.String, Mode: generic.Computed, Wire: "boot_protocol"},
-			{Name: "gateway", Type: tftypes.String, Mode: generic.Computed, Wire: "gateway", Volatile: true},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Required, Wire: "host.id", Path: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "in_sync", Type: tftypes.Bool, Mode: generic.Computed, Wire: "in_sync", Kind: generic.Boolean, Volatile: true},
-			{Name: "interface", Type: tftypes.String, Mode: generic.Computed, Wire: "interface"},
-			{Name: "ipv6_address", Type: tftypes.String, Mode: generic.Computed, Wire: "ipv6_address", Volatile: true},
-			{Name: "ipv6_boot_protocol", Type: tftypes.String, Mode: generic.Computed, Wire: "ipv6_boot_protocol"},
-			{Name: "ipv6_gateway", Type: tftypes.String, Mode: generic.Computed, Wire: "ipv6_gateway", Volatile: true},
-			{Name: "ipv6_netmask", Type: tftypes.String, Mode: generic.Computed, Wire: "ipv6_netmask", Volatile: true},
-			{Name: "name_servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "dns_resolver_configuration.name_servers.name_server", Repeated: true},
-			{Name: "netmask", Type: tftypes.String, Mode: generic.Computed, Wire: "netmask", Volatile: true},
+		Fields: attr.Fields{
+			{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address", Volatile: true},
+			{Name: "bond_options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "bond_options", Codec: "named"},
+			{Name: "bond_slaves", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "bond_slaves"},
+			{Name: "boot_protocol", Type: tftypes.String, Mode: attr.Computed, Wire: "boot_protocol"},
+			{Name: "gateway", Type: tftypes.String, Mode: attr.Computed, Wire: "gateway", Volatile: true},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Required, Wire: "host.id", Path: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "in_sync", Type: tftypes.Bool, Mode: attr.Computed, Wire: "in_sync", Kind: attr.Boolean, Volatile: true},
+			{Name: "interface", Type: tftypes.String, Mode: attr.Computed, Wire: "interface"},
+			{Name: "ipv6_address", Type: tftypes.String, Mode: attr.Computed, Wire: "ipv6_address", Volatile: true},
+			{Name: "ipv6_boot_protocol", Type: tftypes.String, Mode: attr.Computed, Wire: "ipv6_boot_protocol"},
+			{Name: "ipv6_gateway", Type: tftypes.String, Mode: attr.Computed, Wire: "ipv6_gateway", Volatile: true},
+			{Name: "ipv6_netmask", Type: tftypes.String, Mode: attr.Computed, Wire: "ipv6_netmask", Volatile: true},
+			{Name: "name_servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "dns_resolver_configuration.name_servers.name_server", Repeated: true},
+			{Name: "netmask", Type: tftypes.String, Mode: attr.Computed, Wire: "netmask", Volatile: true},
 			{Name: "network_id", Type: tftypes.String, Wire: "network.id"},
-			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
+			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,30 +34,30 @@ func describeHostNetworkResource() *generic.Type {
 		Import:    []generic.Template{"{host_id}/{network_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "address", Type: tftypes.String, Wire: "address", Volatile: true},
-			{Name: "bond_options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "bond_options", Codec: "named"},
-			{Name: "bond_slaves", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "bond_slaves"},
+			{Name: "bond_options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "bond_options", Codec: "named"},
+			{Name: "bond_slaves", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "bond_slaves"},
 			{Name: "boot_protocol", Type: tftypes.String, Wire: "boot_protocol"},
-			{Name: "connectivity_timeout", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "connectivity_timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			{Name: "gateway", Type: tftypes.String, Wire: "gateway", Volatile: true},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Required, Wire: "host.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "in_sync", Type: tftypes.Bool, Mode: generic.Computed, Wire: "in_sync", Kind: generic.Boolean, Volatile: true},
-			{Name: "interface", Type: tftypes.String, Mode: generic.Required, Wire: "interface"},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Required, Wire: "host.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "in_sync", Type: tftypes.Bool, Mode: attr.Computed, Wire: "in_sync", Kind: attr.Boolean, Volatile: true},
+			{Name: "interface", Type: tftypes.String, Mode: attr.Required, Wire: "interface"},
 			{Name: "ipv6_address", Type: tftypes.String, Wire: "ipv6_address", Volatile: true},
 			{Name: "ipv6_boot_protocol", Type: tftypes.String, Wire: "ipv6_boot_protocol"},
 			{Name: "ipv6_gateway", Type: tftypes.String, Wire: "ipv6_gateway", Volatile: true},
 			{Name: "ipv6_netmask", Type: tftypes.String, Wire: "ipv6_netmask", Volatile: true},
 			{Name: "name_servers", Type: tftypes.List{ElementType: tftypes.String}, Wire: "dns_resolver_configuration.name_servers.name_server", Repeated: true},
 			{Name: "netmask", Type: tftypes.String, Wire: "netmask", Volatile: true},
-			{Name: "network_id", Type: tftypes.String, Mode: generic.Required, Wire: "network.id", Replace: true, NoUpdate: true},
+			{Name: "network_id", Type: tftypes.String, Mode: attr.Required, Wire: "network.id", Replace: true, NoUpdate: true},
 			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

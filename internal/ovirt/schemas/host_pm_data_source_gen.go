@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,17 +30,17 @@ func describeHostPmDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "type", "address"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "address", Type: tftypes.String, Wire: "address"},
-			{Name: "enabled", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: generic.Boolean},
-			{Name: "encrypt_options", Type: tftypes.Bool, Mode: generic.Computed, Wire: "encrypt_options", Kind: generic.Boolean},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Required, Wire: "host.id", Path: true},
+			{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: attr.Boolean},
+			{Name: "encrypt_options", Type: tftypes.Bool, Mode: attr.Computed, Wire: "encrypt_options", Kind: attr.Boolean},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Required, Wire: "host.id", Path: true},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "options.option", Repeated: true, Codec: "named"},
-			{Name: "order", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "order", Kind: generic.Integer},
-			{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
+			{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "options.option", Repeated: true, Codec: "named"},
+			{Name: "order", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(1), Wire: "order", Kind: attr.Integer},
+			{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
 			{Name: "type", Type: tftypes.String, Wire: "type"},
-			{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
+			{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,26 +35,26 @@ func describeHostPmResource() *generic.Type {
 		Import:    []generic.Template{"{host_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Mode: generic.Required, Wire: "address"},
-			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enabled", Kind: generic.Boolean},
-			{Name: "encrypt_options", Type: tftypes.Bool, Wire: "encrypt_options", Kind: generic.Boolean},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Required, Wire: "host.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
+		Fields: attr.Fields{
+			{Name: "address", Type: tftypes.String, Mode: attr.Required, Wire: "address"},
+			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enabled", Kind: attr.Boolean},
+			{Name: "encrypt_options", Type: tftypes.Bool, Wire: "encrypt_options", Kind: attr.Boolean},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Required, Wire: "host.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
 			{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "options.option", Repeated: true, Codec: "named", Always: true},
-			{Name: "order", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "order", Kind: generic.Integer},
-			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
-			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer, Always: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "order", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "order", Kind: attr.Integer},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: attr.Integer, Always: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type"},
-			{Name: "username", Type: tftypes.String, Mode: generic.Required, Wire: "username"},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Wire: "type"},
+			{Name: "username", Type: tftypes.String, Mode: attr.Required, Wire: "username"},
 		},
 	}
 }

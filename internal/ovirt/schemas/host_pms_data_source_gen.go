@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,37 +30,37 @@ func describeHostPmsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"type", "address"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "host_pms", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address"},
-				{Name: "enabled", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: generic.Boolean},
-				{Name: "encrypt_options", Type: tftypes.Bool, Mode: generic.Computed, Wire: "encrypt_options", Kind: generic.Boolean},
-				{Name: "host_id", Type: tftypes.String, Mode: generic.Computed, Wire: "host.id", Path: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "options.option", Repeated: true, Codec: "named"},
-				{Name: "order", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "order", Kind: generic.Integer},
-				{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
+		Fields: attr.Fields{
+			{Name: "address", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "host_pms", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
+				{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: attr.Boolean},
+				{Name: "encrypt_options", Type: tftypes.Bool, Mode: attr.Computed, Wire: "encrypt_options", Kind: attr.Boolean},
+				{Name: "host_id", Type: tftypes.String, Mode: attr.Computed, Wire: "host.id", Path: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "options.option", Repeated: true, Codec: "named"},
+				{Name: "order", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(1), Wire: "order", Kind: attr.Integer},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "type", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "host_pms",
-			Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address"},
-				{Name: "enabled", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: generic.Boolean},
-				{Name: "encrypt_options", Type: tftypes.Bool, Mode: generic.Computed, Wire: "encrypt_options", Kind: generic.Boolean},
-				{Name: "host_id", Type: tftypes.String, Mode: generic.Computed, Wire: "host.id", Path: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "options.option", Repeated: true, Codec: "named"},
-				{Name: "order", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "order", Kind: generic.Integer},
-				{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
+			Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
+				{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "enabled", Kind: attr.Boolean},
+				{Name: "encrypt_options", Type: tftypes.Bool, Mode: attr.Computed, Wire: "encrypt_options", Kind: attr.Boolean},
+				{Name: "host_id", Type: tftypes.String, Mode: attr.Computed, Wire: "host.id", Path: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "options", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "options.option", Repeated: true, Codec: "named"},
+				{Name: "order", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(1), Wire: "order", Kind: attr.Integer},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
 			},
 		},
 	}

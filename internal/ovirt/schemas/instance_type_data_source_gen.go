@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,26 +28,26 @@ func describeInstanceTypeDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cpu_cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.cores", Kind: generic.Integer},
-			{Name: "cpu_sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.sockets", Kind: generic.Integer},
-			{Name: "cpu_threads", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.threads", Kind: generic.Integer},
-			{Name: "custom_cpu_model", Type: tftypes.String, Mode: generic.Computed, Wire: "custom_cpu_model"},
-			{Name: "custom_emulated_machine", Type: tftypes.String, Mode: generic.Computed, Wire: "custom_emulated_machine"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "guaranteed_memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory_policy.guaranteed", Kind: generic.Integer, Codec: "size"},
-			{Name: "high_availability_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "high_availability.enabled", Kind: generic.Boolean},
-			{Name: "high_availability_priority", Type: tftypes.Number, Mode: generic.Computed, Wire: "high_availability.priority", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "cpu_cores", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.cores", Kind: attr.Integer},
+			{Name: "cpu_sockets", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.sockets", Kind: attr.Integer},
+			{Name: "cpu_threads", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.threads", Kind: attr.Integer},
+			{Name: "custom_cpu_model", Type: tftypes.String, Mode: attr.Computed, Wire: "custom_cpu_model"},
+			{Name: "custom_emulated_machine", Type: tftypes.String, Mode: attr.Computed, Wire: "custom_emulated_machine"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "guaranteed_memory", Type: tftypes.String, Mode: attr.Computed, Wire: "memory_policy.guaranteed", Kind: attr.Integer, Codec: "size"},
+			{Name: "high_availability_enabled", Type: tftypes.Bool, Mode: attr.Computed, Wire: "high_availability.enabled", Kind: attr.Boolean},
+			{Name: "high_availability_priority", Type: tftypes.Number, Mode: attr.Computed, Wire: "high_availability.priority", Kind: attr.Integer},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "io_threads", Type: tftypes.Number, Mode: generic.Computed, Wire: "io.threads", Kind: generic.Integer},
-			{Name: "maximum_memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory_policy.max", Kind: generic.Integer, Codec: "size"},
-			{Name: "memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer, Codec: "size"},
-			{Name: "memory_policy_ballooning", Type: tftypes.Bool, Mode: generic.Computed, Wire: "memory_policy.ballooning", Kind: generic.Boolean},
-			{Name: "migration_downtime", Type: tftypes.Number, Mode: generic.Computed, Wire: "migration_downtime", Kind: generic.Integer},
+			{Name: "io_threads", Type: tftypes.Number, Mode: attr.Computed, Wire: "io.threads", Kind: attr.Integer},
+			{Name: "maximum_memory", Type: tftypes.String, Mode: attr.Computed, Wire: "memory_policy.max", Kind: attr.Integer, Codec: "size"},
+			{Name: "memory", Type: tftypes.String, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer, Codec: "size"},
+			{Name: "memory_policy_ballooning", Type: tftypes.Bool, Mode: attr.Computed, Wire: "memory_policy.ballooning", Kind: attr.Boolean},
+			{Name: "migration_downtime", Type: tftypes.Number, Mode: attr.Computed, Wire: "migration_downtime", Kind: attr.Integer},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "os_boot_devices", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "os.boot.devices.device", Repeated: true},
-			{Name: "placement_policy_affinity", Type: tftypes.String, Mode: generic.Computed, Wire: "placement_policy.affinity"},
-			{Name: "usb_enabled", Type: tftypes.Bool, Mode: generic.Computed, Wire: "usb.enabled", Kind: generic.Boolean},
+			{Name: "os_boot_devices", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "os.boot.devices.device", Repeated: true},
+			{Name: "placement_policy_affinity", Type: tftypes.String, Mode: attr.Computed, Wire: "placement_policy.affinity"},
+			{Name: "usb_enabled", Type: tftypes.Bool, Mode: attr.Computed, Wire: "usb.enabled", Kind: attr.Boolean},
 		},
 	}
 }

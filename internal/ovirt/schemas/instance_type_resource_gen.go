@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -34,32 +35,32 @@ func describeInstanceTypeResource() *generic.Type {
 		Import:     []generic.Template{"{id}"},
 		Timeout:    1200 * time.Second,
 		Described:  versions,
-		Fields: generic.Fields{
-			{Name: "cpu_cores", Type: tftypes.Number, Wire: "cpu.topology.cores", Kind: generic.Integer},
-			{Name: "cpu_sockets", Type: tftypes.Number, Wire: "cpu.topology.sockets", Kind: generic.Integer},
-			{Name: "cpu_threads", Type: tftypes.Number, Wire: "cpu.topology.threads", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "cpu_cores", Type: tftypes.Number, Wire: "cpu.topology.cores", Kind: attr.Integer},
+			{Name: "cpu_sockets", Type: tftypes.Number, Wire: "cpu.topology.sockets", Kind: attr.Integer},
+			{Name: "cpu_threads", Type: tftypes.Number, Wire: "cpu.topology.threads", Kind: attr.Integer},
 			{Name: "custom_cpu_model", Type: tftypes.String, Wire: "custom_cpu_model"},
 			{Name: "custom_emulated_machine", Type: tftypes.String, Wire: "custom_emulated_machine"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "guaranteed_memory", Type: tftypes.String, Wire: "memory_policy.guaranteed", Kind: generic.Integer, Codec: "size"},
-			{Name: "high_availability_enabled", Type: tftypes.Bool, Wire: "high_availability.enabled", Kind: generic.Boolean},
-			{Name: "high_availability_priority", Type: tftypes.Number, Wire: "high_availability.priority", Kind: generic.Integer},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "io_threads", Type: tftypes.Number, Wire: "io.threads", Kind: generic.Integer},
-			{Name: "maximum_memory", Type: tftypes.String, Wire: "memory_policy.max", Kind: generic.Integer, Codec: "size"},
-			{Name: "memory", Type: tftypes.String, Wire: "memory", Kind: generic.Integer, Codec: "size"},
-			{Name: "memory_policy_ballooning", Type: tftypes.Bool, Wire: "memory_policy.ballooning", Kind: generic.Boolean},
-			{Name: "migration_downtime", Type: tftypes.Number, Wire: "migration_downtime", Kind: generic.Integer},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "guaranteed_memory", Type: tftypes.String, Wire: "memory_policy.guaranteed", Kind: attr.Integer, Codec: "size"},
+			{Name: "high_availability_enabled", Type: tftypes.Bool, Wire: "high_availability.enabled", Kind: attr.Boolean},
+			{Name: "high_availability_priority", Type: tftypes.Number, Wire: "high_availability.priority", Kind: attr.Integer},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "io_threads", Type: tftypes.Number, Wire: "io.threads", Kind: attr.Integer},
+			{Name: "maximum_memory", Type: tftypes.String, Wire: "memory_policy.max", Kind: attr.Integer, Codec: "size"},
+			{Name: "memory", Type: tftypes.String, Wire: "memory", Kind: attr.Integer, Codec: "size"},
+			{Name: "memory_policy_ballooning", Type: tftypes.Bool, Wire: "memory_policy.ballooning", Kind: attr.Boolean},
+			{Name: "migration_downtime", Type: tftypes.Number, Wire: "migration_downtime", Kind: attr.Integer},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "os_boot_devices", Type: tftypes.List{ElementType: tftypes.String}, Wire: "os.boot.devices.device", Repeated: true},
 			{Name: "placement_policy_affinity", Type: tftypes.String, Wire: "placement_policy.affinity"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "usb_enabled", Type: tftypes.Bool, Wire: "usb.enabled", Kind: generic.Boolean, NoCreate: true},
+			{Name: "usb_enabled", Type: tftypes.Bool, Wire: "usb.enabled", Kind: attr.Boolean, NoCreate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,15 +27,15 @@ func describeMacPoolDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "allow_duplicates", Type: tftypes.Bool, Mode: generic.Computed, Wire: "allow_duplicates", Kind: generic.Boolean},
-			{Name: "default_pool", Type: tftypes.Bool, Mode: generic.Computed, Wire: "default_pool", Kind: generic.Boolean},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+		Fields: attr.Fields{
+			{Name: "allow_duplicates", Type: tftypes.Bool, Mode: attr.Computed, Wire: "allow_duplicates", Kind: attr.Boolean},
+			{Name: "default_pool", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_pool", Kind: attr.Boolean},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "ranges", Mode: generic.Computed, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "mac"},
-				{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "mac"},
+			{Name: "ranges", Mode: attr.Computed, Wire: "ranges.range", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "from", Type: tftypes.String, Mode: attr.Computed, Wire: "from", Codec: "mac"},
+				{Name: "to", Type: tftypes.String, Mode: attr.Computed, Wire: "to", Codec: "mac"},
 			}},
 		},
 	}

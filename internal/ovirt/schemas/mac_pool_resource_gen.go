@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -29,21 +30,21 @@ func describeMacPoolResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "allow_duplicates", Type: tftypes.Bool, Wire: "allow_duplicates", Kind: generic.Boolean},
-			{Name: "default_pool", Type: tftypes.Bool, Mode: generic.Computed, Wire: "default_pool", Kind: generic.Boolean},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "ranges", Mode: generic.Required, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "from", Type: tftypes.String, Mode: generic.Required, Wire: "from", Codec: "mac"},
-				{Name: "to", Type: tftypes.String, Mode: generic.Required, Wire: "to", Codec: "mac"},
+		Fields: attr.Fields{
+			{Name: "allow_duplicates", Type: tftypes.Bool, Wire: "allow_duplicates", Kind: attr.Boolean},
+			{Name: "default_pool", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_pool", Kind: attr.Boolean},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
+			{Name: "ranges", Mode: attr.Required, Wire: "ranges.range", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "from", Type: tftypes.String, Mode: attr.Required, Wire: "from", Codec: "mac"},
+				{Name: "to", Type: tftypes.String, Mode: attr.Required, Wire: "to", Codec: "mac"},
 			}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

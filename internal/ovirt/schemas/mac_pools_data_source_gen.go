@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,32 +27,32 @@ func describeMacPoolsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "mac_pools", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "allow_duplicates", Type: tftypes.Bool, Mode: generic.Computed, Wire: "allow_duplicates", Kind: generic.Boolean},
-				{Name: "default_pool", Type: tftypes.Bool, Mode: generic.Computed, Wire: "default_pool", Kind: generic.Boolean},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "ranges", Mode: generic.Computed, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-					{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "mac"},
-					{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "mac"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "mac_pools", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "allow_duplicates", Type: tftypes.Bool, Mode: attr.Computed, Wire: "allow_duplicates", Kind: attr.Boolean},
+				{Name: "default_pool", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_pool", Kind: attr.Boolean},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "ranges", Mode: attr.Computed, Wire: "ranges.range", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+					{Name: "from", Type: tftypes.String, Mode: attr.Computed, Wire: "from", Codec: "mac"},
+					{Name: "to", Type: tftypes.String, Mode: attr.Computed, Wire: "to", Codec: "mac"},
 				}},
 			}},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "mac_pools",
-			Fields: generic.Fields{
-				{Name: "allow_duplicates", Type: tftypes.Bool, Mode: generic.Computed, Wire: "allow_duplicates", Kind: generic.Boolean},
-				{Name: "default_pool", Type: tftypes.Bool, Mode: generic.Computed, Wire: "default_pool", Kind: generic.Boolean},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "ranges", Mode: generic.Computed, Wire: "ranges.range", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-					{Name: "from", Type: tftypes.String, Mode: generic.Computed, Wire: "from", Codec: "mac"},
-					{Name: "to", Type: tftypes.String, Mode: generic.Computed, Wire: "to", Codec: "mac"},
+			Fields: attr.Fields{
+				{Name: "allow_duplicates", Type: tftypes.Bool, Mode: attr.Computed, Wire: "allow_duplicates", Kind: attr.Boolean},
+				{Name: "default_pool", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_pool", Kind: attr.Boolean},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "ranges", Mode: attr.Computed, Wire: "ranges.range", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+					{Name: "from", Type: tftypes.String, Mode: attr.Computed, Wire: "from", Codec: "mac"},
+					{Name: "to", Type: tftypes.String, Mode: attr.Computed, Wire: "to", Codec: "mac"},
 				}},
 			},
 		},

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -28,23 +29,23 @@ func describeNetworkDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name", "data_center_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
 			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "external_provider_id", Type: tftypes.String, Mode: generic.Computed, Wire: "external_provider.id"},
-			{Name: "external_provider_physical_network_id", Type: tftypes.String, Mode: generic.Computed, Wire: "external_provider_physical_network.id"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "external_provider_id", Type: tftypes.String, Mode: attr.Computed, Wire: "external_provider.id"},
+			{Name: "external_provider_physical_network_id", Type: tftypes.String, Mode: attr.Computed, Wire: "external_provider_physical_network.id"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "label", Type: tftypes.String, Mode: generic.Computed, Wire: "network_labels.network_label", Repeated: true, Item: "id", Collection: &generic.Collection{Segment: "networklabels", Seed: "", Emptied: false}},
-			{Name: "mtu", Type: tftypes.Number, Mode: generic.Computed, Wire: "mtu", Kind: generic.Integer},
+			{Name: "label", Type: tftypes.String, Mode: attr.Computed, Wire: "network_labels.network_label", Repeated: true, Item: "id", Collection: &attr.Collection{Segment: "networklabels", Seed: "", Emptied: false}},
+			{Name: "mtu", Type: tftypes.Number, Mode: attr.Computed, Wire: "mtu", Kind: attr.Integer},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "name_servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "dns_resolver_configuration.name_servers.name_server", Repeated: true},
-			{Name: "port_isolation", Type: tftypes.Bool, Mode: generic.Computed, Wire: "port_isolation", Kind: generic.Boolean},
-			{Name: "qos_id", Type: tftypes.String, Mode: generic.Computed, Wire: "qos.id"},
-			{Name: "stp", Type: tftypes.Bool, Mode: generic.Computed, Wire: "stp", Kind: generic.Boolean},
-			{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "usages.usage", Repeated: true},
-			{Name: "vdsm_name", Type: tftypes.String, Mode: generic.Computed, Wire: "vdsm_name", Volatile: true},
-			{Name: "vlan_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "vlan.id", Kind: generic.Integer},
+			{Name: "name_servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "dns_resolver_configuration.name_servers.name_server", Repeated: true},
+			{Name: "port_isolation", Type: tftypes.Bool, Mode: attr.Computed, Wire: "port_isolation", Kind: attr.Boolean},
+			{Name: "qos_id", Type: tftypes.String, Mode: attr.Computed, Wire: "qos.id"},
+			{Name: "stp", Type: tftypes.Bool, Mode: attr.Computed, Wire: "stp", Kind: attr.Boolean},
+			{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "usages.usage", Repeated: true},
+			{Name: "vdsm_name", Type: tftypes.String, Mode: attr.Computed, Wire: "vdsm_name", Volatile: true},
+			{Name: "vlan_id", Type: tftypes.Number, Mode: attr.Computed, Wire: "vlan.id", Kind: attr.Integer},
 		},
 	}
 }

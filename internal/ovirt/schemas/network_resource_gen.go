@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -34,30 +35,30 @@ func describeNetworkResource() *generic.Type {
 		Import:         []generic.Template{"{id}"},
 		Timeout:        1200 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center.id", Replace: true, NoUpdate: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment"},
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Wire: "data_center.id", Replace: true, NoUpdate: true},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
 			{Name: "external_provider_id", Type: tftypes.String, Wire: "external_provider.id", Replace: true, NoUpdate: true},
-			{Name: "external_provider_physical_network_id", Type: tftypes.String, Wire: "external_provider_physical_network.id", Replace: true, NoUpdate: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "external_provider_id", Values: []string(nil)}}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "label", Type: tftypes.String, Wire: "network_labels.network_label", Repeated: true, Item: "id", Collection: &generic.Collection{Segment: "networklabels", Seed: "", Emptied: false}},
-			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: generic.Integer},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "external_provider_physical_network_id", Type: tftypes.String, Wire: "external_provider_physical_network.id", Replace: true, NoUpdate: true, Needs: []attr.Requirement{attr.Requirement{Attribute: "external_provider_id", Values: []string(nil)}}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "label", Type: tftypes.String, Wire: "network_labels.network_label", Repeated: true, Item: "id", Collection: &attr.Collection{Segment: "networklabels", Seed: "", Emptied: false}},
+			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: attr.Integer},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "name_servers", Type: tftypes.List{ElementType: tftypes.String}, Wire: "dns_resolver_configuration.name_servers.name_server", Repeated: true},
-			{Name: "port_isolation", Type: tftypes.Bool, Wire: "port_isolation", Kind: generic.Boolean},
-			{Name: "profile_required", Type: tftypes.Bool, Mode: generic.Clears, Wire: "profile_required", Kind: generic.Boolean, Unread: true},
-			{Name: "qos_id", Type: tftypes.String, Mode: generic.Clears, Wire: "qos.id"},
-			{Name: "stp", Type: tftypes.Bool, Wire: "stp", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "port_isolation", Type: tftypes.Bool, Wire: "port_isolation", Kind: attr.Boolean},
+			{Name: "profile_required", Type: tftypes.Bool, Mode: attr.Clears, Wire: "profile_required", Kind: attr.Boolean, Unread: true},
+			{Name: "qos_id", Type: tftypes.String, Mode: attr.Clears, Wire: "qos.id"},
+			{Name: "stp", Type: tftypes.Bool, Wire: "stp", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "usages", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "usages.usage", Repeated: true},
-			{Name: "vdsm_name", Type: tftypes.String, Mode: generic.Computed, Wire: "vdsm_name", Volatile: true},
-			{Name: "vlan_id", Type: tftypes.Number, Mode: generic.Clears, Wire: "vlan.id", Kind: generic.Integer},
+			{Name: "vdsm_name", Type: tftypes.String, Mode: attr.Computed, Wire: "vdsm_name", Volatile: true},
+			{Name: "vlan_id", Type: tftypes.Number, Mode: attr.Clears, Wire: "vlan.id", Kind: attr.Integer},
 		},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,21 +35,21 @@ func describeNICResource() *generic.Type {
 		Import:    []generic.Template{"{vm_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
 			{Name: "interface", Type: tftypes.String, Wire: "interface"},
-			{Name: "linked", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "linked", Kind: generic.Boolean},
+			{Name: "linked", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "linked", Kind: attr.Boolean},
 			{Name: "mac", Type: tftypes.String, Wire: "mac.address", Codec: "mac"},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "plugged", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "plugged", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
+			{Name: "plugged", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "plugged", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "vnic_profile_id", Type: tftypes.String, Mode: generic.Required, Wire: "vnic_profile.id"},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vnic_profile_id", Type: tftypes.String, Mode: attr.Required, Wire: "vnic_profile.id"},
 		},
 	}
 }

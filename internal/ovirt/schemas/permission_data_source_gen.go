@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -119,7 +120,7 @@ func describePermissionDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "role_id", "user_id", "group_id", "cluster_id", "data_center_id", "disk_id", "disk_profile_id", "host_id", "mac_pool_id", "network_id", "quota_id", "storage_domain_id", "template_id", "vm_id", "vm_pool_id", "vnic_profile_id"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id", Path: true},
 			{Name: "data_center_id", Type: tftypes.String, Wire: "data_center.id", Path: true},
 			{Name: "disk_id", Type: tftypes.String, Wire: "disk.id", Path: true},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -122,30 +123,30 @@ func describePermissionResource() *generic.Type {
 		Import:    []generic.Template{"network/{network_id}/{id}", "mac_pool/{mac_pool_id}/{id}", "vnic_profile/{vnic_profile_id}/{id}", "disk_profile/{disk_profile_id}/{id}", "quota/{data_center_id}/{quota_id}/{id}", "{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Clears, Wire: "cluster.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Clears, Wire: "data_center.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "disk_id", Type: tftypes.String, Mode: generic.Clears, Wire: "disk.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "disk_profile_id", Type: tftypes.String, Mode: generic.Clears, Wire: "disk_profile.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "group_id", Type: tftypes.String, Mode: generic.Clears, Wire: "group.id", Replace: true, NoUpdate: true},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Clears, Wire: "host.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "mac_pool_id", Type: tftypes.String, Mode: generic.Clears, Wire: "mac_pool.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "network_id", Type: tftypes.String, Mode: generic.Clears, Wire: "network.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "quota_id", Type: tftypes.String, Mode: generic.Clears, Wire: "quota.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "role_id", Type: tftypes.String, Mode: generic.Required, Wire: "role.id", Replace: true, NoUpdate: true},
-			{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Clears, Wire: "storage_domain.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "template_id", Type: tftypes.String, Mode: generic.Clears, Wire: "template.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Clears, Wire: "cluster.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Clears, Wire: "data_center.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "disk_id", Type: tftypes.String, Mode: attr.Clears, Wire: "disk.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "disk_profile_id", Type: tftypes.String, Mode: attr.Clears, Wire: "disk_profile.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "group_id", Type: tftypes.String, Mode: attr.Clears, Wire: "group.id", Replace: true, NoUpdate: true},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Clears, Wire: "host.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "mac_pool_id", Type: tftypes.String, Mode: attr.Clears, Wire: "mac_pool.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "network_id", Type: tftypes.String, Mode: attr.Clears, Wire: "network.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "quota_id", Type: tftypes.String, Mode: attr.Clears, Wire: "quota.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "role_id", Type: tftypes.String, Mode: attr.Required, Wire: "role.id", Replace: true, NoUpdate: true},
+			{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Clears, Wire: "storage_domain.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "template_id", Type: tftypes.String, Mode: attr.Clears, Wire: "template.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "user_id", Type: tftypes.String, Mode: generic.Clears, Wire: "user.id", Replace: true, NoUpdate: true},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Clears, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "vm_pool_id", Type: tftypes.String, Mode: generic.Clears, Wire: "vm_pool.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "vnic_profile_id", Type: tftypes.String, Mode: generic.Clears, Wire: "vnic_profile.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "user_id", Type: tftypes.String, Mode: attr.Clears, Wire: "user.id", Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Clears, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vm_pool_id", Type: tftypes.String, Mode: attr.Clears, Wire: "vm_pool.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vnic_profile_id", Type: tftypes.String, Mode: attr.Clears, Wire: "vnic_profile.id", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,27 +27,27 @@ func describeQosDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name", "type"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cpu_limit", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu_limit", Kind: generic.Integer},
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center.id", Path: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+		Fields: attr.Fields{
+			{Name: "cpu_limit", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu_limit", Kind: attr.Integer},
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Wire: "data_center.id", Path: true},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "inbound_average", Type: tftypes.Number, Mode: generic.Computed, Wire: "inbound_average", Kind: generic.Integer},
-			{Name: "inbound_burst", Type: tftypes.Number, Mode: generic.Computed, Wire: "inbound_burst", Kind: generic.Integer},
-			{Name: "inbound_peak", Type: tftypes.Number, Mode: generic.Computed, Wire: "inbound_peak", Kind: generic.Integer},
-			{Name: "max_iops", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_iops", Kind: generic.Integer},
-			{Name: "max_read_iops", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_read_iops", Kind: generic.Integer},
-			{Name: "max_read_throughput", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_read_throughput", Kind: generic.Integer},
-			{Name: "max_throughput", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_throughput", Kind: generic.Integer},
-			{Name: "max_write_iops", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_write_iops", Kind: generic.Integer},
-			{Name: "max_write_throughput", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_write_throughput", Kind: generic.Integer},
+			{Name: "inbound_average", Type: tftypes.Number, Mode: attr.Computed, Wire: "inbound_average", Kind: attr.Integer},
+			{Name: "inbound_burst", Type: tftypes.Number, Mode: attr.Computed, Wire: "inbound_burst", Kind: attr.Integer},
+			{Name: "inbound_peak", Type: tftypes.Number, Mode: attr.Computed, Wire: "inbound_peak", Kind: attr.Integer},
+			{Name: "max_iops", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_iops", Kind: attr.Integer},
+			{Name: "max_read_iops", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_read_iops", Kind: attr.Integer},
+			{Name: "max_read_throughput", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_read_throughput", Kind: attr.Integer},
+			{Name: "max_throughput", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_throughput", Kind: attr.Integer},
+			{Name: "max_write_iops", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_write_iops", Kind: attr.Integer},
+			{Name: "max_write_throughput", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_write_throughput", Kind: attr.Integer},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "outbound_average", Type: tftypes.Number, Mode: generic.Computed, Wire: "outbound_average", Kind: generic.Integer},
-			{Name: "outbound_average_linkshare", Type: tftypes.Number, Mode: generic.Computed, Wire: "outbound_average_linkshare", Kind: generic.Integer},
-			{Name: "outbound_average_realtime", Type: tftypes.Number, Mode: generic.Computed, Wire: "outbound_average_realtime", Kind: generic.Integer},
-			{Name: "outbound_average_upperlimit", Type: tftypes.Number, Mode: generic.Computed, Wire: "outbound_average_upperlimit", Kind: generic.Integer},
-			{Name: "outbound_burst", Type: tftypes.Number, Mode: generic.Computed, Wire: "outbound_burst", Kind: generic.Integer},
-			{Name: "outbound_peak", Type: tftypes.Number, Mode: generic.Computed, Wire: "outbound_peak", Kind: generic.Integer},
+			{Name: "outbound_average", Type: tftypes.Number, Mode: attr.Computed, Wire: "outbound_average", Kind: attr.Integer},
+			{Name: "outbound_average_linkshare", Type: tftypes.Number, Mode: attr.Computed, Wire: "outbound_average_linkshare", Kind: attr.Integer},
+			{Name: "outbound_average_realtime", Type: tftypes.Number, Mode: attr.Computed, Wire: "outbound_average_realtime", Kind: attr.Integer},
+			{Name: "outbound_average_upperlimit", Type: tftypes.Number, Mode: attr.Computed, Wire: "outbound_average_upperlimit", Kind: attr.Integer},
+			{Name: "outbound_burst", Type: tftypes.Number, Mode: attr.Computed, Wire: "outbound_burst", Kind: attr.Integer},
+			{Name: "outbound_peak", Type: tftypes.Number, Mode: attr.Computed, Wire: "outbound_peak", Kind: attr.Integer},
 			{Name: "type", Type: tftypes.String, Wire: "type"},
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -32,34 +33,34 @@ func describeQosResource() *generic.Type {
 		Import:    []generic.Template{"{data_center_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cpu_limit", Type: tftypes.Number, Wire: "cpu_limit", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"cpu"}}}},
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center.id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "inbound_average", Type: tftypes.Number, Wire: "inbound_average", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
-			{Name: "inbound_burst", Type: tftypes.Number, Wire: "inbound_burst", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
-			{Name: "inbound_peak", Type: tftypes.Number, Wire: "inbound_peak", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
-			{Name: "max_iops", Type: tftypes.Number, Wire: "max_iops", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
-			{Name: "max_read_iops", Type: tftypes.Number, Wire: "max_read_iops", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
-			{Name: "max_read_throughput", Type: tftypes.Number, Wire: "max_read_throughput", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
-			{Name: "max_throughput", Type: tftypes.Number, Wire: "max_throughput", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
-			{Name: "max_write_iops", Type: tftypes.Number, Wire: "max_write_iops", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
-			{Name: "max_write_throughput", Type: tftypes.Number, Wire: "max_write_throughput", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"storage"}}}},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "outbound_average", Type: tftypes.Number, Wire: "outbound_average", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
-			{Name: "outbound_average_linkshare", Type: tftypes.Number, Wire: "outbound_average_linkshare", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
-			{Name: "outbound_average_realtime", Type: tftypes.Number, Wire: "outbound_average_realtime", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
-			{Name: "outbound_average_upperlimit", Type: tftypes.Number, Wire: "outbound_average_upperlimit", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
-			{Name: "outbound_burst", Type: tftypes.Number, Wire: "outbound_burst", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
-			{Name: "outbound_peak", Type: tftypes.Number, Wire: "outbound_peak", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"network"}}}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "cpu_limit", Type: tftypes.Number, Wire: "cpu_limit", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"cpu"}}}},
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Wire: "data_center.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "inbound_average", Type: tftypes.Number, Wire: "inbound_average", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "inbound_burst", Type: tftypes.Number, Wire: "inbound_burst", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "inbound_peak", Type: tftypes.Number, Wire: "inbound_peak", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "max_iops", Type: tftypes.Number, Wire: "max_iops", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_read_iops", Type: tftypes.Number, Wire: "max_read_iops", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_read_throughput", Type: tftypes.Number, Wire: "max_read_throughput", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_throughput", Type: tftypes.Number, Wire: "max_throughput", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_write_iops", Type: tftypes.Number, Wire: "max_write_iops", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "max_write_throughput", Type: tftypes.Number, Wire: "max_write_throughput", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"storage"}}}},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
+			{Name: "outbound_average", Type: tftypes.Number, Wire: "outbound_average", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "outbound_average_linkshare", Type: tftypes.Number, Wire: "outbound_average_linkshare", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
+			{Name: "outbound_average_realtime", Type: tftypes.Number, Wire: "outbound_average_realtime", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
+			{Name: "outbound_average_upperlimit", Type: tftypes.Number, Wire: "outbound_average_upperlimit", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"hostnetwork"}}}},
+			{Name: "outbound_burst", Type: tftypes.Number, Wire: "outbound_burst", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "outbound_peak", Type: tftypes.Number, Wire: "outbound_peak", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"network"}}}},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, NoUpdate: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Wire: "type", Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -32,29 +33,29 @@ func describeQuotaResource() *generic.Type {
 		Import:    []generic.Template{"{data_center_id}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Wire: "cluster_hard_limit_pct", Kind: generic.Integer},
-			{Name: "cluster_limit", Mode: generic.Clears, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: generic.Set, Block: true, Collection: &generic.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: generic.Fields{
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Clears, Wire: "cluster.id"},
-				{Name: "memory_limit", Type: tftypes.Number, Default: tfvalue.Float(-1), Wire: "memory_limit", Kind: generic.Decimal},
-				{Name: "vcpu_limit", Type: tftypes.Number, Default: tfvalue.Int(-1), Wire: "vcpu_limit", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Wire: "cluster_hard_limit_pct", Kind: attr.Integer},
+			{Name: "cluster_limit", Mode: attr.Clears, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: attr.Set, Block: true, Collection: &attr.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: attr.Fields{
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Clears, Wire: "cluster.id"},
+				{Name: "memory_limit", Type: tftypes.Number, Default: tfvalue.Float(-1), Wire: "memory_limit", Kind: attr.Decimal},
+				{Name: "vcpu_limit", Type: tftypes.Number, Default: tfvalue.Int(-1), Wire: "vcpu_limit", Kind: attr.Integer},
 			}},
-			{Name: "cluster_soft_limit_pct", Type: tftypes.Number, Wire: "cluster_soft_limit_pct", Kind: generic.Integer},
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Wire: "data_center_id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
-			{Name: "storage_hard_limit_pct", Type: tftypes.Number, Wire: "storage_hard_limit_pct", Kind: generic.Integer},
-			{Name: "storage_limit", Mode: generic.Clears, Wire: "quota_storage_limits.quota_storage_limit", Repeated: true, Nesting: generic.Set, Block: true, Collection: &generic.Collection{Segment: "quotastoragelimits", Seed: "", Emptied: false}, Fields: generic.Fields{
-				{Name: "limit", Type: tftypes.Number, Default: tfvalue.Int(-1), Wire: "limit", Kind: generic.Integer},
-				{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Clears, Wire: "storage_domain.id"},
+			{Name: "cluster_soft_limit_pct", Type: tftypes.Number, Wire: "cluster_soft_limit_pct", Kind: attr.Integer},
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Wire: "data_center_id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
+			{Name: "storage_hard_limit_pct", Type: tftypes.Number, Wire: "storage_hard_limit_pct", Kind: attr.Integer},
+			{Name: "storage_limit", Mode: attr.Clears, Wire: "quota_storage_limits.quota_storage_limit", Repeated: true, Nesting: attr.Set, Block: true, Collection: &attr.Collection{Segment: "quotastoragelimits", Seed: "", Emptied: false}, Fields: attr.Fields{
+				{Name: "limit", Type: tftypes.Number, Default: tfvalue.Int(-1), Wire: "limit", Kind: attr.Integer},
+				{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Clears, Wire: "storage_domain.id"},
 			}},
-			{Name: "storage_soft_limit_pct", Type: tftypes.Number, Wire: "storage_soft_limit_pct", Kind: generic.Integer},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "storage_soft_limit_pct", Type: tftypes.Number, Wire: "storage_soft_limit_pct", Kind: attr.Integer},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

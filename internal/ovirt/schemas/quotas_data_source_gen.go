@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,50 +28,50 @@ func describeQuotasDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "data_center_id", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "quotas", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "cluster_hard_limit_pct", Kind: generic.Integer},
-				{Name: "cluster_limit", Mode: generic.Computed, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: generic.Set, Collection: &generic.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: generic.Fields{
-					{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id"},
-					{Name: "memory_limit", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Float(-1), Wire: "memory_limit", Kind: generic.Decimal},
-					{Name: "vcpu_limit", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(-1), Wire: "vcpu_limit", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "data_center_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "quotas", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "cluster_hard_limit_pct", Kind: attr.Integer},
+				{Name: "cluster_limit", Mode: attr.Computed, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: attr.Fields{
+					{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
+					{Name: "memory_limit", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Float(-1), Wire: "memory_limit", Kind: attr.Decimal},
+					{Name: "vcpu_limit", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(-1), Wire: "vcpu_limit", Kind: attr.Integer},
 				}},
-				{Name: "cluster_soft_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "cluster_soft_limit_pct", Kind: generic.Integer},
-				{Name: "data_center_id", Type: tftypes.String, Mode: generic.Computed, Wire: "data_center_id", Path: true},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "storage_hard_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage_hard_limit_pct", Kind: generic.Integer},
-				{Name: "storage_limit", Mode: generic.Computed, Wire: "quota_storage_limits.quota_storage_limit", Repeated: true, Nesting: generic.Set, Collection: &generic.Collection{Segment: "quotastoragelimits", Seed: "", Emptied: false}, Fields: generic.Fields{
-					{Name: "limit", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(-1), Wire: "limit", Kind: generic.Integer},
-					{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_domain.id"},
+				{Name: "cluster_soft_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "cluster_soft_limit_pct", Kind: attr.Integer},
+				{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center_id", Path: true},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "storage_hard_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "storage_hard_limit_pct", Kind: attr.Integer},
+				{Name: "storage_limit", Mode: attr.Computed, Wire: "quota_storage_limits.quota_storage_limit", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "quotastoragelimits", Seed: "", Emptied: false}, Fields: attr.Fields{
+					{Name: "limit", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(-1), Wire: "limit", Kind: attr.Integer},
+					{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_domain.id"},
 				}},
-				{Name: "storage_soft_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage_soft_limit_pct", Kind: generic.Integer},
+				{Name: "storage_soft_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "storage_soft_limit_pct", Kind: attr.Integer},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "quotas",
-			Fields: generic.Fields{
-				{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "cluster_hard_limit_pct", Kind: generic.Integer},
-				{Name: "cluster_limit", Mode: generic.Computed, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: generic.Set, Collection: &generic.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: generic.Fields{
-					{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id"},
-					{Name: "memory_limit", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Float(-1), Wire: "memory_limit", Kind: generic.Decimal},
-					{Name: "vcpu_limit", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(-1), Wire: "vcpu_limit", Kind: generic.Integer},
+			Fields: attr.Fields{
+				{Name: "cluster_hard_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "cluster_hard_limit_pct", Kind: attr.Integer},
+				{Name: "cluster_limit", Mode: attr.Computed, Wire: "quota_cluster_limits.quota_cluster_limit", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "quotaclusterlimits", Seed: "", Emptied: false}, Fields: attr.Fields{
+					{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
+					{Name: "memory_limit", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Float(-1), Wire: "memory_limit", Kind: attr.Decimal},
+					{Name: "vcpu_limit", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(-1), Wire: "vcpu_limit", Kind: attr.Integer},
 				}},
-				{Name: "cluster_soft_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "cluster_soft_limit_pct", Kind: generic.Integer},
-				{Name: "data_center_id", Type: tftypes.String, Mode: generic.Computed, Wire: "data_center_id", Path: true},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "storage_hard_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage_hard_limit_pct", Kind: generic.Integer},
-				{Name: "storage_limit", Mode: generic.Computed, Wire: "quota_storage_limits.quota_storage_limit", Repeated: true, Nesting: generic.Set, Collection: &generic.Collection{Segment: "quotastoragelimits", Seed: "", Emptied: false}, Fields: generic.Fields{
-					{Name: "limit", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(-1), Wire: "limit", Kind: generic.Integer},
-					{Name: "storage_domain_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage_domain.id"},
+				{Name: "cluster_soft_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "cluster_soft_limit_pct", Kind: attr.Integer},
+				{Name: "data_center_id", Type: tftypes.String, Mode: attr.Computed, Wire: "data_center_id", Path: true},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "storage_hard_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "storage_hard_limit_pct", Kind: attr.Integer},
+				{Name: "storage_limit", Mode: attr.Computed, Wire: "quota_storage_limits.quota_storage_limit", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "quotastoragelimits", Seed: "", Emptied: false}, Fields: attr.Fields{
+					{Name: "limit", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(-1), Wire: "limit", Kind: attr.Integer},
+					{Name: "storage_domain_id", Type: tftypes.String, Mode: attr.Computed, Wire: "storage_domain.id"},
 				}},
-				{Name: "storage_soft_limit_pct", Type: tftypes.Number, Mode: generic.Computed, Wire: "storage_soft_limit_pct", Kind: generic.Integer},
+				{Name: "storage_soft_limit_pct", Type: tftypes.Number, Mode: attr.Computed, Wire: "storage_soft_limit_pct", Kind: attr.Integer},
 			},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,27 +29,27 @@ func describeRolesDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "roles", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "administrative", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "administrative", Kind: generic.Boolean},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "mutable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "mutable", Kind: generic.Boolean},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "permits", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "permits.permit", Repeated: true, Item: "name", Collection: &generic.Collection{Segment: "permits", Seed: "1300", Emptied: false}},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "roles", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "administrative", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "administrative", Kind: attr.Boolean},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "mutable", Type: tftypes.Bool, Mode: attr.Computed, Wire: "mutable", Kind: attr.Boolean},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "permits", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "permits.permit", Repeated: true, Item: "name", Collection: &attr.Collection{Segment: "permits", Seed: "1300", Emptied: false}},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "roles",
-			Fields: generic.Fields{
-				{Name: "administrative", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "administrative", Kind: generic.Boolean},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "mutable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "mutable", Kind: generic.Boolean},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "permits", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "permits.permit", Repeated: true, Item: "name", Collection: &generic.Collection{Segment: "permits", Seed: "1300", Emptied: false}},
+			Fields: attr.Fields{
+				{Name: "administrative", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "administrative", Kind: attr.Boolean},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "mutable", Type: tftypes.Bool, Mode: attr.Computed, Wire: "mutable", Kind: attr.Boolean},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "permits", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "permits.permit", Repeated: true, Item: "name", Collection: &attr.Collection{Segment: "permits", Seed: "1300", Emptied: false}},
 			},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,21 +30,21 @@ func describeSchedulingPolicyDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "balance_unit_id", Type: tftypes.String, Mode: generic.Computed, Wire: "balances.balance", Repeated: true, Item: "scheduling_policy_unit.id", Collection: &generic.Collection{Segment: "balances", Seed: "", Emptied: false}},
-			{Name: "default_policy", Type: tftypes.Bool, Mode: generic.Computed, Wire: "default_policy", Kind: generic.Boolean},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "filter", Mode: generic.Computed, Wire: "filters.filter", Repeated: true, Nesting: generic.Set, Collection: &generic.Collection{Segment: "filters", Seed: "", Emptied: false}, Fields: generic.Fields{
-				{Name: "position", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "position", Kind: generic.Integer},
-				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: generic.Computed, Wire: "scheduling_policy_unit.id"},
+		Fields: attr.Fields{
+			{Name: "balance_unit_id", Type: tftypes.String, Mode: attr.Computed, Wire: "balances.balance", Repeated: true, Item: "scheduling_policy_unit.id", Collection: &attr.Collection{Segment: "balances", Seed: "", Emptied: false}},
+			{Name: "default_policy", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_policy", Kind: attr.Boolean},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "filter", Mode: attr.Computed, Wire: "filters.filter", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "filters", Seed: "", Emptied: false}, Fields: attr.Fields{
+				{Name: "position", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "position", Kind: attr.Integer},
+				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: attr.Computed, Wire: "scheduling_policy_unit.id"},
 			}},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "locked", Type: tftypes.Bool, Mode: generic.Computed, Wire: "locked", Kind: generic.Boolean},
+			{Name: "locked", Type: tftypes.Bool, Mode: attr.Computed, Wire: "locked", Kind: attr.Boolean},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
-			{Name: "weight", Mode: generic.Computed, Wire: "weight.weight", Repeated: true, Nesting: generic.Set, Collection: &generic.Collection{Segment: "weights", Seed: "", Emptied: false}, Fields: generic.Fields{
-				{Name: "factor", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "factor", Kind: generic.Integer},
-				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: generic.Computed, Wire: "scheduling_policy_unit.id"},
+			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "properties.property", Repeated: true, Codec: "named"},
+			{Name: "weight", Mode: attr.Computed, Wire: "weight.weight", Repeated: true, Nesting: attr.Set, Collection: &attr.Collection{Segment: "weights", Seed: "", Emptied: false}, Fields: attr.Fields{
+				{Name: "factor", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(1), Wire: "factor", Kind: attr.Integer},
+				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: attr.Computed, Wire: "scheduling_policy_unit.id"},
 			}},
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,27 +35,27 @@ func describeSchedulingPolicyResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "balance_unit_id", Type: tftypes.String, Mode: generic.Clears, Wire: "balances.balance", Repeated: true, Item: "scheduling_policy_unit.id", Collection: &generic.Collection{Segment: "balances", Seed: "", Emptied: false}},
-			{Name: "default_policy", Type: tftypes.Bool, Mode: generic.Computed, Wire: "default_policy", Kind: generic.Boolean},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "filter", Mode: generic.Clears, Wire: "filters.filter", Repeated: true, Nesting: generic.Set, Block: true, Collection: &generic.Collection{Segment: "filters", Seed: "", Emptied: false}, Fields: generic.Fields{
-				{Name: "position", Type: tftypes.Number, Default: tfvalue.Int(0), Wire: "position", Kind: generic.Integer},
-				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: generic.Required, Wire: "scheduling_policy_unit.id"},
+		Fields: attr.Fields{
+			{Name: "balance_unit_id", Type: tftypes.String, Mode: attr.Clears, Wire: "balances.balance", Repeated: true, Item: "scheduling_policy_unit.id", Collection: &attr.Collection{Segment: "balances", Seed: "", Emptied: false}},
+			{Name: "default_policy", Type: tftypes.Bool, Mode: attr.Computed, Wire: "default_policy", Kind: attr.Boolean},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "filter", Mode: attr.Clears, Wire: "filters.filter", Repeated: true, Nesting: attr.Set, Block: true, Collection: &attr.Collection{Segment: "filters", Seed: "", Emptied: false}, Fields: attr.Fields{
+				{Name: "position", Type: tftypes.Number, Default: tfvalue.Int(0), Wire: "position", Kind: attr.Integer},
+				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: attr.Required, Wire: "scheduling_policy_unit.id"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "locked", Type: tftypes.Bool, Mode: generic.Computed, Wire: "locked", Kind: generic.Boolean},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "locked", Type: tftypes.Bool, Mode: attr.Computed, Wire: "locked", Kind: attr.Boolean},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "properties.property", Repeated: true, Codec: "named", NoCreate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "weight", Mode: generic.Clears, Wire: "weight.weight", Repeated: true, Nesting: generic.Set, Block: true, Collection: &generic.Collection{Segment: "weights", Seed: "", Emptied: false}, Fields: generic.Fields{
-				{Name: "factor", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "factor", Kind: generic.Integer},
-				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: generic.Required, Wire: "scheduling_policy_unit.id"},
+			{Name: "weight", Mode: attr.Clears, Wire: "weight.weight", Repeated: true, Nesting: attr.Set, Block: true, Collection: &attr.Collection{Segment: "weights", Seed: "", Emptied: false}, Fields: attr.Fields{
+				{Name: "factor", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "factor", Kind: attr.Integer},
+				{Name: "scheduling_policy_unit_id", Type: tftypes.String, Mode: attr.Required, Wire: "scheduling_policy_unit.id"},
 			}},
 		},
 	}

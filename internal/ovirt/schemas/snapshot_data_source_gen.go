@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -28,13 +29,13 @@ func describeSnapshotDataSource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		By:        []string{"id", "description"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "date", Type: tftypes.Number, Mode: generic.Computed, Wire: "date", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "date", Type: tftypes.Number, Mode: attr.Computed, Wire: "date", Kind: attr.Integer},
 			{Name: "description", Type: tftypes.String, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "memory_saved", Type: tftypes.Bool, Mode: generic.Computed, Wire: "persist_memorystate", Kind: generic.Boolean},
-			{Name: "snapshot_status", Type: tftypes.String, Mode: generic.Computed, Wire: "snapshot_status"},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm.id", Path: true},
+			{Name: "memory_saved", Type: tftypes.Bool, Mode: attr.Computed, Wire: "persist_memorystate", Kind: attr.Boolean},
+			{Name: "snapshot_status", Type: tftypes.String, Mode: attr.Computed, Wire: "snapshot_status"},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm.id", Path: true},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -32,21 +33,21 @@ func describeSnapshotResource() *generic.Type {
 		Import:    []generic.Template{"{vm_id}/{id}"},
 		Timeout:   3600 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "date", Type: tftypes.Number, Mode: generic.Computed, Wire: "date", Kind: generic.Integer},
-			{Name: "description", Type: tftypes.String, Mode: generic.Required, Wire: "description", Replace: true, NoUpdate: true},
-			{Name: "disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "disk_attachments.disk_attachment", Repeated: true, Item: "disk.id", Unread: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "memory_saved", Type: tftypes.Bool, Mode: generic.Computed, Wire: "persist_memorystate", Kind: generic.Boolean},
-			{Name: "persist_memorystate", Type: tftypes.Bool, Mode: generic.Clears, Wire: "persist_memorystate", Kind: generic.Boolean, Unread: true, Replace: true, NoUpdate: true},
-			{Name: "snapshot_status", Type: tftypes.String, Mode: generic.Computed, Wire: "snapshot_status"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "date", Type: tftypes.Number, Mode: attr.Computed, Wire: "date", Kind: attr.Integer},
+			{Name: "description", Type: tftypes.String, Mode: attr.Required, Wire: "description", Replace: true, NoUpdate: true},
+			{Name: "disk_ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "disk_attachments.disk_attachment", Repeated: true, Item: "disk.id", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "memory_saved", Type: tftypes.Bool, Mode: attr.Computed, Wire: "persist_memorystate", Kind: attr.Boolean},
+			{Name: "persist_memorystate", Type: tftypes.Bool, Mode: attr.Clears, Wire: "persist_memorystate", Kind: attr.Boolean, Unread: true, Replace: true, NoUpdate: true},
+			{Name: "snapshot_status", Type: tftypes.String, Mode: attr.Computed, Wire: "snapshot_status"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -28,28 +29,28 @@ func describeSnapshotsDataSource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		By:        []string{"description"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "snapshots", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "date", Type: tftypes.Number, Mode: generic.Computed, Wire: "date", Kind: generic.Integer},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "memory_saved", Type: tftypes.Bool, Mode: generic.Computed, Wire: "persist_memorystate", Kind: generic.Boolean},
-				{Name: "snapshot_status", Type: tftypes.String, Mode: generic.Computed, Wire: "snapshot_status"},
-				{Name: "vm_id", Type: tftypes.String, Mode: generic.Computed, Wire: "vm.id", Path: true},
+		Fields: attr.Fields{
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "snapshots", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "date", Type: tftypes.Number, Mode: attr.Computed, Wire: "date", Kind: attr.Integer},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "memory_saved", Type: tftypes.Bool, Mode: attr.Computed, Wire: "persist_memorystate", Kind: attr.Boolean},
+				{Name: "snapshot_status", Type: tftypes.String, Mode: attr.Computed, Wire: "snapshot_status"},
+				{Name: "vm_id", Type: tftypes.String, Mode: attr.Computed, Wire: "vm.id", Path: true},
 			}},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "snapshots",
-			Fields: generic.Fields{
-				{Name: "date", Type: tftypes.Number, Mode: generic.Computed, Wire: "date", Kind: generic.Integer},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "memory_saved", Type: tftypes.Bool, Mode: generic.Computed, Wire: "persist_memorystate", Kind: generic.Boolean},
-				{Name: "snapshot_status", Type: tftypes.String, Mode: generic.Computed, Wire: "snapshot_status"},
-				{Name: "vm_id", Type: tftypes.String, Mode: generic.Computed, Wire: "vm.id", Path: true},
+			Fields: attr.Fields{
+				{Name: "date", Type: tftypes.Number, Mode: attr.Computed, Wire: "date", Kind: attr.Integer},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "memory_saved", Type: tftypes.Bool, Mode: attr.Computed, Wire: "persist_memorystate", Kind: attr.Boolean},
+				{Name: "snapshot_status", Type: tftypes.String, Mode: attr.Computed, Wire: "snapshot_status"},
+				{Name: "vm_id", Type: tftypes.String, Mode: attr.Computed, Wire: "vm.id", Path: true},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,19 +27,19 @@ func describeStorageConnectionDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "type", "address", "path", "target"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "address", Type: tftypes.String, Wire: "address"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "mount_options", Type: tftypes.String, Mode: generic.Computed, Wire: "mount_options"},
-			{Name: "nfs_retrans", Type: tftypes.Number, Mode: generic.Computed, Wire: "nfs_retrans", Kind: generic.Integer},
-			{Name: "nfs_timeo", Type: tftypes.Number, Mode: generic.Computed, Wire: "nfs_timeo", Kind: generic.Integer},
-			{Name: "nfs_version", Type: tftypes.String, Mode: generic.Computed, Wire: "nfs_version"},
+			{Name: "mount_options", Type: tftypes.String, Mode: attr.Computed, Wire: "mount_options"},
+			{Name: "nfs_retrans", Type: tftypes.Number, Mode: attr.Computed, Wire: "nfs_retrans", Kind: attr.Integer},
+			{Name: "nfs_timeo", Type: tftypes.Number, Mode: attr.Computed, Wire: "nfs_timeo", Kind: attr.Integer},
+			{Name: "nfs_version", Type: tftypes.String, Mode: attr.Computed, Wire: "nfs_version"},
 			{Name: "path", Type: tftypes.String, Wire: "path"},
-			{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
+			{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
 			{Name: "target", Type: tftypes.String, Wire: "target"},
 			{Name: "type", Type: tftypes.String, Wire: "type"},
-			{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
-			{Name: "vfs_type", Type: tftypes.String, Mode: generic.Computed, Wire: "vfs_type"},
+			{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
+			{Name: "vfs_type", Type: tftypes.String, Mode: attr.Computed, Wire: "vfs_type"},
 		},
 	}
 }

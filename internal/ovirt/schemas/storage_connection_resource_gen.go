@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,29 +34,29 @@ func describeStorageConnectionResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Wire: "address", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs", "iscsi"}}}},
-			{Name: "force", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "mount_options", Type: tftypes.String, Wire: "mount_options", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs"}}}},
-			{Name: "nfs_retrans", Type: tftypes.Number, Wire: "nfs_retrans", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
-			{Name: "nfs_timeo", Type: tftypes.Number, Wire: "nfs_timeo", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
-			{Name: "nfs_version", Type: tftypes.String, Wire: "nfs_version", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
-			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
-			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "path", Type: tftypes.String, Wire: "path", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs", "localfs"}}}},
-			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: generic.Integer, Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
-			{Name: "target", Type: tftypes.String, Wire: "target", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "address", Type: tftypes.String, Wire: "address", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs", "iscsi"}}}},
+			{Name: "force", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "mount_options", Type: tftypes.String, Wire: "mount_options", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs"}}}},
+			{Name: "nfs_retrans", Type: tftypes.Number, Wire: "nfs_retrans", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
+			{Name: "nfs_timeo", Type: tftypes.Number, Wire: "nfs_timeo", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
+			{Name: "nfs_version", Type: tftypes.String, Wire: "nfs_version", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"nfs"}}}},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "path", Type: tftypes.String, Wire: "path", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"nfs", "posixfs", "glusterfs", "localfs"}}}},
+			{Name: "port", Type: tftypes.Number, Wire: "port", Kind: attr.Integer, Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
+			{Name: "target", Type: tftypes.String, Wire: "target", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, NoUpdate: true},
-			{Name: "username", Type: tftypes.String, Wire: "username", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
-			{Name: "vfs_type", Type: tftypes.String, Wire: "vfs_type", Needs: []generic.Requirement{generic.Requirement{Attribute: "type", Values: []string{"posixfs", "glusterfs"}}}},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Wire: "type", Replace: true, NoUpdate: true},
+			{Name: "username", Type: tftypes.String, Wire: "username", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"iscsi"}}}},
+			{Name: "vfs_type", Type: tftypes.String, Wire: "vfs_type", Needs: []attr.Requirement{attr.Requirement{Attribute: "type", Values: []string{"posixfs", "glusterfs"}}}},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,42 +27,42 @@ func describeStorageConnectionsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"type", "address", "path", "target"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "path", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "storage_connections", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "mount_options", Type: tftypes.String, Mode: generic.Computed, Wire: "mount_options"},
-				{Name: "nfs_retrans", Type: tftypes.Number, Mode: generic.Computed, Wire: "nfs_retrans", Kind: generic.Integer},
-				{Name: "nfs_timeo", Type: tftypes.Number, Mode: generic.Computed, Wire: "nfs_timeo", Kind: generic.Integer},
-				{Name: "nfs_version", Type: tftypes.String, Mode: generic.Computed, Wire: "nfs_version"},
-				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
-				{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
-				{Name: "target", Type: tftypes.String, Mode: generic.Computed, Wire: "target"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
-				{Name: "vfs_type", Type: tftypes.String, Mode: generic.Computed, Wire: "vfs_type"},
+		Fields: attr.Fields{
+			{Name: "address", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "path", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "storage_connections", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "mount_options", Type: tftypes.String, Mode: attr.Computed, Wire: "mount_options"},
+				{Name: "nfs_retrans", Type: tftypes.Number, Mode: attr.Computed, Wire: "nfs_retrans", Kind: attr.Integer},
+				{Name: "nfs_timeo", Type: tftypes.Number, Mode: attr.Computed, Wire: "nfs_timeo", Kind: attr.Integer},
+				{Name: "nfs_version", Type: tftypes.String, Mode: attr.Computed, Wire: "nfs_version"},
+				{Name: "path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
+				{Name: "target", Type: tftypes.String, Mode: attr.Computed, Wire: "target"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
+				{Name: "vfs_type", Type: tftypes.String, Mode: attr.Computed, Wire: "vfs_type"},
 			}},
-			{Name: "target", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "type", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "target", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "storage_connections",
-			Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "mount_options", Type: tftypes.String, Mode: generic.Computed, Wire: "mount_options"},
-				{Name: "nfs_retrans", Type: tftypes.Number, Mode: generic.Computed, Wire: "nfs_retrans", Kind: generic.Integer},
-				{Name: "nfs_timeo", Type: tftypes.Number, Mode: generic.Computed, Wire: "nfs_timeo", Kind: generic.Integer},
-				{Name: "nfs_version", Type: tftypes.String, Mode: generic.Computed, Wire: "nfs_version"},
-				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
-				{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
-				{Name: "target", Type: tftypes.String, Mode: generic.Computed, Wire: "target"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "username", Type: tftypes.String, Mode: generic.Computed, Wire: "username"},
-				{Name: "vfs_type", Type: tftypes.String, Mode: generic.Computed, Wire: "vfs_type"},
+			Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "mount_options", Type: tftypes.String, Mode: attr.Computed, Wire: "mount_options"},
+				{Name: "nfs_retrans", Type: tftypes.Number, Mode: attr.Computed, Wire: "nfs_retrans", Kind: attr.Integer},
+				{Name: "nfs_timeo", Type: tftypes.Number, Mode: attr.Computed, Wire: "nfs_timeo", Kind: attr.Integer},
+				{Name: "nfs_version", Type: tftypes.String, Mode: attr.Computed, Wire: "nfs_version"},
+				{Name: "path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
+				{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
+				{Name: "target", Type: tftypes.String, Mode: attr.Computed, Wire: "target"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "username", Type: tftypes.String, Mode: attr.Computed, Wire: "username"},
+				{Name: "vfs_type", Type: tftypes.String, Mode: attr.Computed, Wire: "vfs_type"},
 			},
 		},
 	}

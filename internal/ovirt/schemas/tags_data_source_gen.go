@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,23 +27,23 @@ func describeTagsDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "tags", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "parent_id", Type: tftypes.String, Mode: generic.Computed, Wire: "parent.id"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "parent_id", Type: tftypes.String, Mode: attr.Computed, Wire: "parent.id"},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "tags",
-			Fields: generic.Fields{
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "parent_id", Type: tftypes.String, Mode: generic.Computed, Wire: "parent.id"},
+			Fields: attr.Fields{
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "parent_id", Type: tftypes.String, Mode: attr.Computed, Wire: "parent.id"},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,28 +28,28 @@ func describeTemplateDataSource() *generic.Type {
 		By:        []string{"id", "name", "version_number", "cluster_id", "base_template_id"},
 		Revisions: &generic.Revisions{Family: "base_template_id", Number: "version_number"},
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "base_template_id", Type: tftypes.String, Wire: "version.base_template.id"},
-			{Name: "bios_type", Type: tftypes.String, Mode: generic.Computed, Wire: "bios.type"},
+			{Name: "bios_type", Type: tftypes.String, Mode: attr.Computed, Wire: "bios.type"},
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id"},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-			{Name: "cpu_cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.cores", Kind: generic.Integer},
-			{Name: "cpu_sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.sockets", Kind: generic.Integer},
-			{Name: "cpu_threads", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.threads", Kind: generic.Integer},
-			{Name: "delete_protected", Type: tftypes.Bool, Mode: generic.Computed, Wire: "delete_protected", Kind: generic.Boolean},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "guaranteed_memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory_policy.guaranteed", Kind: generic.Integer, Codec: "size"},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+			{Name: "cpu_cores", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.cores", Kind: attr.Integer},
+			{Name: "cpu_sockets", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.sockets", Kind: attr.Integer},
+			{Name: "cpu_threads", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.threads", Kind: attr.Integer},
+			{Name: "delete_protected", Type: tftypes.Bool, Mode: attr.Computed, Wire: "delete_protected", Kind: attr.Boolean},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "guaranteed_memory", Type: tftypes.String, Mode: attr.Computed, Wire: "memory_policy.guaranteed", Kind: attr.Integer, Codec: "size"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "maximum_memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory_policy.max", Kind: generic.Integer, Codec: "size"},
-			{Name: "memory", Type: tftypes.String, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer, Codec: "size"},
-			{Name: "most_recent", Type: tftypes.Bool, Mode: generic.Clears, Local: true},
+			{Name: "maximum_memory", Type: tftypes.String, Mode: attr.Computed, Wire: "memory_policy.max", Kind: attr.Integer, Codec: "size"},
+			{Name: "memory", Type: tftypes.String, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer, Codec: "size"},
+			{Name: "most_recent", Type: tftypes.Bool, Mode: attr.Clears, Local: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "os_type", Type: tftypes.String, Mode: generic.Computed, Wire: "os.type"},
-			{Name: "stateless", Type: tftypes.Bool, Mode: generic.Computed, Wire: "stateless", Kind: generic.Boolean},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "version_name", Type: tftypes.String, Mode: generic.Computed, Wire: "version.version_name"},
-			{Name: "version_number", Type: tftypes.Number, Wire: "version.version_number", Kind: generic.Integer},
-			{Name: "vm_type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+			{Name: "os_type", Type: tftypes.String, Mode: attr.Computed, Wire: "os.type"},
+			{Name: "stateless", Type: tftypes.Bool, Mode: attr.Computed, Wire: "stateless", Kind: attr.Boolean},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+			{Name: "version_name", Type: tftypes.String, Mode: attr.Computed, Wire: "version.version_name"},
+			{Name: "version_number", Type: tftypes.Number, Wire: "version.version_number", Kind: attr.Integer},
+			{Name: "vm_type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 		},
 	}
 }

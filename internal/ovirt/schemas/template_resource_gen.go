@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -34,34 +35,34 @@ func describeTemplateResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   3600 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "base_template_id", Type: tftypes.String, Wire: "version.base_template.id", Replace: true, NoUpdate: true},
 			{Name: "bios_type", Type: tftypes.String, Wire: "bios.type"},
-			{Name: "clone_permissions", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true, Replace: true, NoUpdate: true},
+			{Name: "clone_permissions", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true, Replace: true, NoUpdate: true},
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id"},
 			{Name: "comment", Type: tftypes.String, Wire: "comment"},
-			{Name: "cpu_cores", Type: tftypes.Number, Wire: "cpu.topology.cores", Kind: generic.Integer},
-			{Name: "cpu_sockets", Type: tftypes.Number, Wire: "cpu.topology.sockets", Kind: generic.Integer},
-			{Name: "cpu_threads", Type: tftypes.Number, Wire: "cpu.topology.threads", Kind: generic.Integer},
-			{Name: "delete_protected", Type: tftypes.Bool, Wire: "delete_protected", Kind: generic.Boolean},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "guaranteed_memory", Type: tftypes.String, Wire: "memory_policy.guaranteed", Kind: generic.Integer, Codec: "size"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "maximum_memory", Type: tftypes.String, Wire: "memory_policy.max", Kind: generic.Integer, Codec: "size"},
-			{Name: "memory", Type: tftypes.String, Wire: "memory", Kind: generic.Integer, Codec: "size"},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "cpu_cores", Type: tftypes.Number, Wire: "cpu.topology.cores", Kind: attr.Integer},
+			{Name: "cpu_sockets", Type: tftypes.Number, Wire: "cpu.topology.sockets", Kind: attr.Integer},
+			{Name: "cpu_threads", Type: tftypes.Number, Wire: "cpu.topology.threads", Kind: attr.Integer},
+			{Name: "delete_protected", Type: tftypes.Bool, Wire: "delete_protected", Kind: attr.Boolean},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "guaranteed_memory", Type: tftypes.String, Wire: "memory_policy.guaranteed", Kind: attr.Integer, Codec: "size"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "maximum_memory", Type: tftypes.String, Wire: "memory_policy.max", Kind: attr.Integer, Codec: "size"},
+			{Name: "memory", Type: tftypes.String, Wire: "memory", Kind: attr.Integer, Codec: "size"},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "os_type", Type: tftypes.String, Wire: "os.type"},
-			{Name: "seal", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true, Replace: true, NoUpdate: true},
-			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: generic.Boolean},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "seal", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true, Replace: true, NoUpdate: true},
+			{Name: "stateless", Type: tftypes.Bool, Wire: "stateless", Kind: attr.Boolean},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "version_name", Type: tftypes.String, Wire: "version.version_name"},
-			{Name: "version_number", Type: tftypes.Number, Mode: generic.Computed, Wire: "version.version_number", Kind: generic.Integer},
+			{Name: "version_number", Type: tftypes.Number, Mode: attr.Computed, Wire: "version.version_number", Kind: attr.Integer},
 			{Name: "vm_id", Type: tftypes.String, Wire: "vm.id", Unread: true, Replace: true, NoUpdate: true, RequiredToCreate: true},
 			{Name: "vm_type", Type: tftypes.String, Wire: "type"},
 		},

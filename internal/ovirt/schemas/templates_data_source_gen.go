@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,28 +29,28 @@ func describeTemplatesDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "fail_on_empty", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "templates", Mode: generic.Computed, Nesting: generic.Set, Local: true, Fields: generic.Fields{
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-				{Name: "version_name", Type: tftypes.String, Mode: generic.Computed, Wire: "version.version_name"},
-				{Name: "version_number", Type: tftypes.Number, Mode: generic.Computed, Wire: "version.version_number", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "fail_on_empty", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "templates", Mode: attr.Computed, Nesting: attr.Set, Local: true, Fields: attr.Fields{
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "version_name", Type: tftypes.String, Mode: attr.Computed, Wire: "version.version_name"},
+				{Name: "version_number", Type: tftypes.Number, Mode: attr.Computed, Wire: "version.version_number", Kind: attr.Integer},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "templates",
-			Fields: generic.Fields{
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-				{Name: "version_name", Type: tftypes.String, Mode: generic.Computed, Wire: "version.version_name"},
-				{Name: "version_number", Type: tftypes.Number, Mode: generic.Computed, Wire: "version.version_number", Kind: generic.Integer},
+			Fields: attr.Fields{
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "version_name", Type: tftypes.String, Mode: attr.Computed, Wire: "version.version_name"},
+				{Name: "version_number", Type: tftypes.Number, Mode: attr.Computed, Wire: "version.version_number", Kind: attr.Integer},
 			},
 		},
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -32,22 +33,22 @@ func describeUserResource() *generic.Type {
 		Import:         []generic.Template{"{id}"},
 		Timeout:        1200 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "department", Type: tftypes.String, Mode: generic.Computed, Wire: "department"},
-			{Name: "domain_entry_id", Type: tftypes.String, Mode: generic.Computed, Wire: "domain_entry_id"},
-			{Name: "email", Type: tftypes.String, Mode: generic.Computed, Wire: "email"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "last_name", Type: tftypes.String, Mode: generic.Computed, Wire: "last_name"},
-			{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
+		Fields: attr.Fields{
+			{Name: "department", Type: tftypes.String, Mode: attr.Computed, Wire: "department"},
+			{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
+			{Name: "email", Type: tftypes.String, Mode: attr.Computed, Wire: "email"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "last_name", Type: tftypes.String, Mode: attr.Computed, Wire: "last_name"},
+			{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
 			{Name: "namespace", Type: tftypes.String, Wire: "namespace", Replace: true, NoUpdate: true},
 			{Name: "principal", Type: tftypes.String, Wire: "principal", Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "user_name", Type: tftypes.String, Mode: generic.Required, Wire: "user_name", Replace: true, NoUpdate: true},
+			{Name: "user_name", Type: tftypes.String, Mode: attr.Required, Wire: "user_name", Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,33 +27,33 @@ func describeUsersDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"user_name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "user_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "users", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "department", Type: tftypes.String, Mode: generic.Computed, Wire: "department"},
-				{Name: "domain_entry_id", Type: tftypes.String, Mode: generic.Computed, Wire: "domain_entry_id"},
-				{Name: "email", Type: tftypes.String, Mode: generic.Computed, Wire: "email"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "last_name", Type: tftypes.String, Mode: generic.Computed, Wire: "last_name"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "namespace", Type: tftypes.String, Mode: generic.Computed, Wire: "namespace"},
-				{Name: "principal", Type: tftypes.String, Mode: generic.Computed, Wire: "principal"},
-				{Name: "user_name", Type: tftypes.String, Mode: generic.Computed, Wire: "user_name"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "user_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "users", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "department", Type: tftypes.String, Mode: attr.Computed, Wire: "department"},
+				{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
+				{Name: "email", Type: tftypes.String, Mode: attr.Computed, Wire: "email"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "last_name", Type: tftypes.String, Mode: attr.Computed, Wire: "last_name"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "namespace", Type: tftypes.String, Mode: attr.Computed, Wire: "namespace"},
+				{Name: "principal", Type: tftypes.String, Mode: attr.Computed, Wire: "principal"},
+				{Name: "user_name", Type: tftypes.String, Mode: attr.Computed, Wire: "user_name"},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "users",
-			Fields: generic.Fields{
-				{Name: "department", Type: tftypes.String, Mode: generic.Computed, Wire: "department"},
-				{Name: "domain_entry_id", Type: tftypes.String, Mode: generic.Computed, Wire: "domain_entry_id"},
-				{Name: "email", Type: tftypes.String, Mode: generic.Computed, Wire: "email"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "last_name", Type: tftypes.String, Mode: generic.Computed, Wire: "last_name"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "namespace", Type: tftypes.String, Mode: generic.Computed, Wire: "namespace"},
-				{Name: "principal", Type: tftypes.String, Mode: generic.Computed, Wire: "principal"},
-				{Name: "user_name", Type: tftypes.String, Mode: generic.Computed, Wire: "user_name"},
+			Fields: attr.Fields{
+				{Name: "department", Type: tftypes.String, Mode: attr.Computed, Wire: "department"},
+				{Name: "domain_entry_id", Type: tftypes.String, Mode: attr.Computed, Wire: "domain_entry_id"},
+				{Name: "email", Type: tftypes.String, Mode: attr.Computed, Wire: "email"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "last_name", Type: tftypes.String, Mode: attr.Computed, Wire: "last_name"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "namespace", Type: tftypes.String, Mode: attr.Computed, Wire: "namespace"},
+				{Name: "principal", Type: tftypes.String, Mode: attr.Computed, Wire: "principal"},
+				{Name: "user_name", Type: tftypes.String, Mode: attr.Computed, Wire: "user_name"},
 			},
 		},
 	}

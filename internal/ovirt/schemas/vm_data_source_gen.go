@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -29,24 +30,24 @@ func describeVMDataSource() *generic.Type {
 		By:        []string{"id", "name", "cluster_id"},
 		Reread:    true,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id"},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-			{Name: "cpu_cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.cores", Kind: generic.Integer},
-			{Name: "cpu_sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.sockets", Kind: generic.Integer},
-			{Name: "cpu_threads", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu.topology.threads", Kind: generic.Integer},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "fqdn", Type: tftypes.String, Mode: generic.Computed, Wire: "fqdn"},
-			{Name: "host_id", Type: tftypes.String, Mode: generic.Computed, Wire: "host.id"},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+			{Name: "cpu_cores", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.cores", Kind: attr.Integer},
+			{Name: "cpu_sockets", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.sockets", Kind: attr.Integer},
+			{Name: "cpu_threads", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu.topology.threads", Kind: attr.Integer},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "fqdn", Type: tftypes.String, Mode: attr.Computed, Wire: "fqdn"},
+			{Name: "host_id", Type: tftypes.String, Mode: attr.Computed, Wire: "host.id"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "ip_address", Type: tftypes.String, Mode: generic.Computed, Wire: "ip_address"},
-			{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "ip_addresses"},
-			{Name: "memory", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer},
+			{Name: "ip_address", Type: tftypes.String, Mode: attr.Computed, Wire: "ip_address"},
+			{Name: "ip_addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ip_addresses"},
+			{Name: "memory", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "os_type", Type: tftypes.String, Mode: generic.Computed, Wire: "os.type"},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "template_id", Type: tftypes.String, Mode: generic.Computed, Wire: "template.id"},
-			{Name: "vm_type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+			{Name: "os_type", Type: tftypes.String, Mode: attr.Computed, Wire: "os.type"},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+			{Name: "template_id", Type: tftypes.String, Mode: attr.Computed, Wire: "template.id"},
+			{Name: "vm_type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,21 +28,21 @@ func describeVMPoolDataSource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		By:        []string{"id", "name", "cluster_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "auto_storage_select", Type: tftypes.Bool, Mode: generic.Computed, Wire: "auto_storage_select", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "auto_storage_select", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_storage_select", Kind: attr.Boolean},
 			{Name: "cluster_id", Type: tftypes.String, Wire: "cluster.id"},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "instance_type_id", Type: tftypes.String, Mode: generic.Computed, Wire: "instance_type.id"},
-			{Name: "max_user_vms", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_user_vms", Kind: generic.Integer},
+			{Name: "instance_type_id", Type: tftypes.String, Mode: attr.Computed, Wire: "instance_type.id"},
+			{Name: "max_user_vms", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_user_vms", Kind: attr.Integer},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "prestarted_vms", Type: tftypes.Number, Mode: generic.Computed, Wire: "prestarted_vms", Kind: generic.Integer},
-			{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
-			{Name: "stateful", Type: tftypes.Bool, Mode: generic.Computed, Wire: "stateful", Kind: generic.Boolean},
-			{Name: "template_id", Type: tftypes.String, Mode: generic.Computed, Wire: "template.id"},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-			{Name: "use_latest_template_version", Type: tftypes.Bool, Mode: generic.Computed, Wire: "use_latest_template_version", Kind: generic.Boolean},
+			{Name: "prestarted_vms", Type: tftypes.Number, Mode: attr.Computed, Wire: "prestarted_vms", Kind: attr.Integer},
+			{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "size", Kind: attr.Integer},
+			{Name: "stateful", Type: tftypes.Bool, Mode: attr.Computed, Wire: "stateful", Kind: attr.Boolean},
+			{Name: "template_id", Type: tftypes.String, Mode: attr.Computed, Wire: "template.id"},
+			{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+			{Name: "use_latest_template_version", Type: tftypes.Bool, Mode: attr.Computed, Wire: "use_latest_template_version", Kind: attr.Boolean},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -36,27 +37,27 @@ func describeVMPoolResource() *generic.Type {
 		Import:         []generic.Template{"{id}"},
 		Timeout:        3600 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "auto_storage_select", Type: tftypes.Bool, Wire: "auto_storage_select", Kind: generic.Boolean, Replace: true, NoUpdate: true},
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Required, Wire: "cluster.id", Replace: true, NoUpdate: true},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
+		Fields: attr.Fields{
+			{Name: "auto_storage_select", Type: tftypes.Bool, Wire: "auto_storage_select", Kind: attr.Boolean, Replace: true, NoUpdate: true},
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Required, Wire: "cluster.id", Replace: true, NoUpdate: true},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
 			{Name: "instance_type_id", Type: tftypes.String, Wire: "instance_type.id", Replace: true, NoUpdate: true},
-			{Name: "max_user_vms", Type: tftypes.Number, Wire: "max_user_vms", Kind: generic.Integer},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name", Replace: true, NoUpdate: true},
-			{Name: "prestarted_vms", Type: tftypes.Number, Wire: "prestarted_vms", Kind: generic.Integer},
-			{Name: "size", Type: tftypes.Number, Wire: "size", Kind: generic.Integer},
-			{Name: "stateful", Type: tftypes.Bool, Wire: "stateful", Kind: generic.Boolean, Replace: true, NoUpdate: true},
-			{Name: "template_id", Type: tftypes.String, Mode: generic.Required, Wire: "template.id"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "max_user_vms", Type: tftypes.Number, Wire: "max_user_vms", Kind: attr.Integer},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", Replace: true, NoUpdate: true},
+			{Name: "prestarted_vms", Type: tftypes.Number, Wire: "prestarted_vms", Kind: attr.Integer},
+			{Name: "size", Type: tftypes.Number, Wire: "size", Kind: attr.Integer},
+			{Name: "stateful", Type: tftypes.Bool, Wire: "stateful", Kind: attr.Boolean, Replace: true, NoUpdate: true},
+			{Name: "template_id", Type: tftypes.String, Mode: attr.Required, Wire: "template.id"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "type", Type: tftypes.String, Wire: "type", Replace: true, NoUpdate: true},
-			{Name: "use_latest_template_version", Type: tftypes.Bool, Wire: "use_latest_template_version", Kind: generic.Boolean, Always: true},
+			{Name: "use_latest_template_version", Type: tftypes.Bool, Wire: "use_latest_template_version", Kind: attr.Boolean, Always: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,44 +28,44 @@ func describeVMPoolsDataSource() *generic.Type {
 		Timeout:   3600 * time.Second,
 		By:        []string{"name", "cluster_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cluster_id", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "vm_pools", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "auto_storage_select", Type: tftypes.Bool, Mode: generic.Computed, Wire: "auto_storage_select", Kind: generic.Boolean},
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id"},
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "instance_type_id", Type: tftypes.String, Mode: generic.Computed, Wire: "instance_type.id"},
-				{Name: "max_user_vms", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_user_vms", Kind: generic.Integer},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "prestarted_vms", Type: tftypes.Number, Mode: generic.Computed, Wire: "prestarted_vms", Kind: generic.Integer},
-				{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
-				{Name: "stateful", Type: tftypes.Bool, Mode: generic.Computed, Wire: "stateful", Kind: generic.Boolean},
-				{Name: "template_id", Type: tftypes.String, Mode: generic.Computed, Wire: "template.id"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "use_latest_template_version", Type: tftypes.Bool, Mode: generic.Computed, Wire: "use_latest_template_version", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "cluster_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "vm_pools", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "auto_storage_select", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_storage_select", Kind: attr.Boolean},
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "instance_type_id", Type: tftypes.String, Mode: attr.Computed, Wire: "instance_type.id"},
+				{Name: "max_user_vms", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_user_vms", Kind: attr.Integer},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "prestarted_vms", Type: tftypes.Number, Mode: attr.Computed, Wire: "prestarted_vms", Kind: attr.Integer},
+				{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "size", Kind: attr.Integer},
+				{Name: "stateful", Type: tftypes.Bool, Mode: attr.Computed, Wire: "stateful", Kind: attr.Boolean},
+				{Name: "template_id", Type: tftypes.String, Mode: attr.Computed, Wire: "template.id"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "use_latest_template_version", Type: tftypes.Bool, Mode: attr.Computed, Wire: "use_latest_template_version", Kind: attr.Boolean},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "vm_pools",
-			Fields: generic.Fields{
-				{Name: "auto_storage_select", Type: tftypes.Bool, Mode: generic.Computed, Wire: "auto_storage_select", Kind: generic.Boolean},
-				{Name: "cluster_id", Type: tftypes.String, Mode: generic.Computed, Wire: "cluster.id"},
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-				{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "instance_type_id", Type: tftypes.String, Mode: generic.Computed, Wire: "instance_type.id"},
-				{Name: "max_user_vms", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_user_vms", Kind: generic.Integer},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-				{Name: "prestarted_vms", Type: tftypes.Number, Mode: generic.Computed, Wire: "prestarted_vms", Kind: generic.Integer},
-				{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
-				{Name: "stateful", Type: tftypes.Bool, Mode: generic.Computed, Wire: "stateful", Kind: generic.Boolean},
-				{Name: "template_id", Type: tftypes.String, Mode: generic.Computed, Wire: "template.id"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "use_latest_template_version", Type: tftypes.Bool, Mode: generic.Computed, Wire: "use_latest_template_version", Kind: generic.Boolean},
+			Fields: attr.Fields{
+				{Name: "auto_storage_select", Type: tftypes.Bool, Mode: attr.Computed, Wire: "auto_storage_select", Kind: attr.Boolean},
+				{Name: "cluster_id", Type: tftypes.String, Mode: attr.Computed, Wire: "cluster.id"},
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+				{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "instance_type_id", Type: tftypes.String, Mode: attr.Computed, Wire: "instance_type.id"},
+				{Name: "max_user_vms", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_user_vms", Kind: attr.Integer},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+				{Name: "prestarted_vms", Type: tftypes.Number, Mode: attr.Computed, Wire: "prestarted_vms", Kind: attr.Integer},
+				{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "size", Kind: attr.Integer},
+				{Name: "stateful", Type: tftypes.Bool, Mode: attr.Computed, Wire: "stateful", Kind: attr.Boolean},
+				{Name: "template_id", Type: tftypes.String, Mode: attr.Computed, Wire: "template.id"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "use_latest_template_version", Type: tftypes.Bool, Mode: attr.Computed, Wire: "use_latest_template_version", Kind: attr.Boolean},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -29,16 +30,16 @@ func describeVMTagResource() *generic.Type {
 		Import:    []generic.Template{"{tag_id}_{vm_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "tag_id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "tag_id", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Wire: "vm.id", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

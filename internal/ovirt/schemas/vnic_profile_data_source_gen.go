@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,18 +28,18 @@ func describeVnicProfileDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"id", "name", "network_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "failover_id", Type: tftypes.String, Mode: generic.Computed, Wire: "failover.id"},
+		Fields: attr.Fields{
+			{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "failover_id", Type: tftypes.String, Mode: attr.Computed, Wire: "failover.id"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "migratable", Type: tftypes.Bool, Mode: generic.Computed, Wire: "migratable", Kind: generic.Boolean, Volatile: true},
+			{Name: "migratable", Type: tftypes.Bool, Mode: attr.Computed, Wire: "migratable", Kind: attr.Boolean, Volatile: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "network_filter_id", Type: tftypes.String, Mode: generic.Computed, Wire: "network_filter.id"},
+			{Name: "network_filter_id", Type: tftypes.String, Mode: attr.Computed, Wire: "network_filter.id"},
 			{Name: "network_id", Type: tftypes.String, Wire: "network.id"},
-			{Name: "pass_through_mode", Type: tftypes.String, Mode: generic.Computed, Wire: "pass_through.mode"},
-			{Name: "port_mirroring", Type: tftypes.Bool, Mode: generic.Computed, Wire: "port_mirroring", Kind: generic.Boolean},
-			{Name: "qos_id", Type: tftypes.String, Mode: generic.Computed, Wire: "qos.id"},
+			{Name: "pass_through_mode", Type: tftypes.String, Mode: attr.Computed, Wire: "pass_through.mode"},
+			{Name: "port_mirroring", Type: tftypes.Bool, Mode: attr.Computed, Wire: "port_mirroring", Kind: attr.Boolean},
+			{Name: "qos_id", Type: tftypes.String, Mode: attr.Computed, Wire: "qos.id"},
 		},
 	}
 }

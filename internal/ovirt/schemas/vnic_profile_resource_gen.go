@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -32,23 +33,23 @@ func describeVnicProfileResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "custom_properties", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "custom_properties.custom_property", Repeated: true, Codec: "named"},
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description"},
-			{Name: "failover_id", Type: tftypes.String, Wire: "failover.id", Needs: []generic.Requirement{generic.Requirement{Attribute: "pass_through_mode", Values: []string{"enabled"}}}, ReplaceToUnset: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "migratable", Type: tftypes.Bool, Wire: "migratable", Kind: generic.Boolean, Volatile: true, Needs: []generic.Requirement{generic.Requirement{Attribute: "pass_through_mode", Values: []string{"enabled"}}}},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description"},
+			{Name: "failover_id", Type: tftypes.String, Wire: "failover.id", Needs: []attr.Requirement{attr.Requirement{Attribute: "pass_through_mode", Values: []string{"enabled"}}}, ReplaceToUnset: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "migratable", Type: tftypes.Bool, Wire: "migratable", Kind: attr.Boolean, Volatile: true, Needs: []attr.Requirement{attr.Requirement{Attribute: "pass_through_mode", Values: []string{"enabled"}}}},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name"},
 			{Name: "network_filter_id", Type: tftypes.String, Wire: "network_filter.id"},
-			{Name: "network_id", Type: tftypes.String, Mode: generic.Required, Wire: "network.id", Replace: true, NoUpdate: true},
+			{Name: "network_id", Type: tftypes.String, Mode: attr.Required, Wire: "network.id", Replace: true, NoUpdate: true},
 			{Name: "pass_through_mode", Type: tftypes.String, Wire: "pass_through.mode", Always: true},
-			{Name: "port_mirroring", Type: tftypes.Bool, Wire: "port_mirroring", Kind: generic.Boolean},
-			{Name: "qos_id", Type: tftypes.String, Mode: generic.Clears, Wire: "qos.id"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "port_mirroring", Type: tftypes.Bool, Wire: "port_mirroring", Kind: attr.Boolean},
+			{Name: "qos_id", Type: tftypes.String, Mode: attr.Clears, Wire: "qos.id"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,17 +27,17 @@ func describeWaitForIPDataSource() *generic.Type {
 		ID:        "{vm_id}",
 		Timeout:   600 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "interfaces", Mode: generic.Computed, Wire: "interfaces", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "ipv4_addresses", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "ipv4_addresses"},
-				{Name: "ipv6_addresses", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "ipv6_addresses"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "interfaces", Mode: attr.Computed, Wire: "interfaces", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "ipv4_addresses", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ipv4_addresses"},
+				{Name: "ipv6_addresses", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ipv6_addresses"},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
 			}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "vm_id", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 	}
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -115,7 +115,7 @@ func (d Disk) doomed() bool { return d.Owned && d.Presence != deleted && d.whyKe
 
 // String names the disk in messages.
 func (d Disk) String() string {
-	return fmt.Sprintf("%q (%s, id %s)", d.Alias, generic.FormatSize(d.Size), d.ID)
+	return fmt.Sprintf("%q (%s, id %s)", d.Alias, attr.FormatSize(d.Size), d.ID)
 }
 
 // effect returns an effect on the disk.

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 )
 
 func diskError(diags *diag.Diagnostics, key, summary, detail string, args ...any) {
@@ -61,11 +61,11 @@ func checkEdit(key string, d Disk, have VM, want Wish, diags *diag.Diagnostics) 
 	if w.Size.Set && w.Size.Value < former.Size.Value && w.Size.Value < d.Size {
 		diskError(diags, key, fmt.Sprintf("Disk %q of %s cannot shrink", key, want.title()),
 			"The disk is %s and the configuration asks for %s. Set size back to %s or more, or add a new disk.",
-			generic.FormatSize(d.Size), generic.FormatSize(w.Size.Value), generic.FormatSize(former.Size.Value))
+			attr.FormatSize(d.Size), attr.FormatSize(w.Size.Value), attr.FormatSize(former.Size.Value))
 	}
 	if w.grows(d) && d.Presence == attached && d.ReadOnly && w.ReadOnly.or(true) && !w.ReadOnly.Unknown {
 		diskError(diags, key, fmt.Sprintf("Disk %q of %s cannot grow while it is read-only", key, want.title()),
-			"Set size back to %s, or apply the new size with read_only = false.", generic.FormatSize(d.Size))
+			"Set size back to %s, or apply the new size with read_only = false.", attr.FormatSize(d.Size))
 	}
 	if d.Format == "" {
 		return

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -141,8 +141,8 @@ func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 }
 
 // respelled reports whether the plan means the same as the prior state, as "2GiB" and "2048MiB" do.
-func respelled(fs generic.Fields, planned, prior tfvalue.Object) bool {
-	return !slices.ContainsFunc(fs, func(f generic.Field) bool {
+func respelled(fs attr.Fields, planned, prior tfvalue.Object) bool {
+	return !slices.ContainsFunc(fs, func(f attr.Field) bool {
 		want, have := planned[f.Name], prior[f.Name]
 		switch {
 		case tfvalue.Equal(want, have):
@@ -150,7 +150,7 @@ func respelled(fs generic.Fields, planned, prior tfvalue.Object) bool {
 		case f.Codec == "size" && tfvalue.Equal(have, sizeLike(tftypes.Value{}, bytesOf(have))):
 			// State gets the user's spelling in place of the bytes that were read.
 			return true
-		case f.Nesting == generic.Map && tfvalue.Known(want) && tfvalue.Known(have):
+		case f.Nesting == attr.Map && tfvalue.Known(want) && tfvalue.Known(have):
 			return !maps.EqualFunc(tfvalue.AsObject(want), tfvalue.AsObject(have), func(a, b tftypes.Value) bool {
 				return tfvalue.Known(a) && respelled(f.Fields, tfvalue.AsObject(a), tfvalue.AsObject(b))
 			})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -38,7 +38,7 @@ const (
 // setting is an attribute, other than disks, nics and power, that is read back
 // and repaired. Most are just their generated field.
 type setting struct {
-	generic.Field
+	attr.Field
 	conversion
 }
 
@@ -89,7 +89,7 @@ func conversions() map[string]conversion {
 	}
 }
 
-func fields() generic.Fields { return schemas.VMResource.Type().Fields }
+func fields() attr.Fields { return schemas.VMResource.Type().Fields }
 
 var table struct {
 	once     sync.Once
@@ -102,14 +102,14 @@ func settings() []setting {
 		special := conversions()
 		for _, f := range fields() {
 			c, converted := special[f.Name]
-			if !converted && (f.Local || f.Wire == "" || f.Mode == generic.Computed) {
+			if !converted && (f.Local || f.Wire == "" || f.Mode == attr.Computed) {
 				continue
 			}
 			member, _, _ := strings.Cut(f.Wire, ".")
 			c.member = cmp.Or(c.member, member)
 			if c.read != nil {
 				// It is compared as a whole.
-				f.Local, f.Nesting = false, generic.Leaf
+				f.Local, f.Nesting = false, attr.Leaf
 			}
 			table.settings = append(table.settings, setting{f, c})
 		}
@@ -122,7 +122,7 @@ func settingNamed(name string) setting {
 	if s := find(settings(), func(s setting) bool { return s.Name == name }); s != nil {
 		return *s
 	}
-	return setting{Field: generic.Field{Type: tftypes.String, Local: true}}
+	return setting{Field: attr.Field{Type: tftypes.String, Local: true}}
 }
 
 // deferrable reports whether the engine can hold a change for the next boot.
@@ -164,7 +164,7 @@ func (s setting) differs(want, have tftypes.Value) bool {
 	case s.same != nil && tfvalue.Known(have) && s.same(want, have):
 		return false
 	}
-	return len(generic.Fields{s.Field}.Changes(tfvalue.Object{s.Name: want}, tfvalue.Object{s.Name: have})) > 0
+	return len(attr.Fields{s.Field}.Changes(tfvalue.Object{s.Name: want}, tfvalue.Object{s.Name: have})) > 0
 }
 
 // encode gives the body that sets these settings to their values.
@@ -178,7 +178,7 @@ func encode(changed []setting, values tfvalue.Object) (wire.Object, error) {
 		case strings.HasSuffix(s.Wire, ".id") && tfvalue.Empty(value):
 			body.Set(s.member, wire.Object{}) // an empty reference clears a link
 		default:
-			part, err := generic.Fields{s.Field}.Encode(values)
+			part, err := attr.Fields{s.Field}.Encode(values)
 			if err != nil {
 				return nil, fmt.Errorf("invalid %w", err)
 			}

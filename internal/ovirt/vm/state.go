@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
@@ -94,14 +94,14 @@ func (r reading) readPower(values tfvalue.Object, rec *record) {
 
 // bytesOf reads a size that has passed validation.
 func bytesOf(size tftypes.Value) int64 {
-	bytes, _ := generic.ParseSize(tfvalue.AsText(size))
+	bytes, _ := attr.ParseSize(tfvalue.AsText(size))
 	return bytes
 }
 
 // sizeLike spells a size with a unit if the model has one, and else as bytes.
 func sizeLike(model tftypes.Value, bytes int64) tftypes.Value {
 	if tfvalue.Known(model) && tfvalue.AsText(model) != tfvalue.AsText(tfvalue.Int(bytesOf(model))) {
-		return tfvalue.String(generic.FormatSize(bytes))
+		return tfvalue.String(attr.FormatSize(bytes))
 	}
 	return tfvalue.String(tfvalue.AsText(tfvalue.Int(bytes)))
 }

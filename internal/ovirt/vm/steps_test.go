@@ -8,7 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -137,7 +137,7 @@ func TestKeysBindToDisks(t *testing.T) {
 // A member that a newer engine adds has no mark and no conversion.
 func TestUnmarkedScalarWaitsForTheNextBoot(t *testing.T) {
 	t.Parallel()
-	s := setting{Field: generic.Field{Name: "vendor_knob", Type: tftypes.Number, Wire: "vendor.knob", Kind: generic.Integer}}
+	s := setting{Field: attr.Field{Name: "vendor_knob", Type: tftypes.Number, Wire: "vendor.knob", Kind: attr.Integer}}
 	body, err := encode([]setting{s}, plain{"vendor_knob": 7}.values())
 	if err != nil || body.Int("vendor.knob") != 7 || tfvalue.AsInt(s.decode(body, tftypes.Value{})) != 7 || costOf(s) != guest.NextBoot {
 		t.Errorf("encoded %v (%v) at cost %v", body, err, costOf(s))

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -36,7 +36,7 @@ func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	for _, f := range fields() {
 		switch {
 		case f.Codec == "size" && values.Known(f.Name):
-			values[f.Name] = tfvalue.String(generic.FormatSize(bytesOf(values[f.Name])))
+			values[f.Name] = tfvalue.String(attr.FormatSize(bytesOf(values[f.Name])))
 		case slices.Contains(blocks, f.Name) && !slices.ContainsFunc(values.Objects(f.Name), holdsText):
 			values[f.Name] = f.None()
 		}
@@ -90,7 +90,7 @@ func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 			stem = "root"
 		}
 		d.Key, d.Found, d.Owned = freeKey(entries, cmp.Or(stem, "disk")), false, !d.Shareable && d.Domain != ""
-		entry := tfvalue.Object{"size": tfvalue.String(generic.FormatSize(d.Size))}
+		entry := tfvalue.Object{"size": tfvalue.String(attr.FormatSize(d.Size))}
 		if !d.Owned {
 			entry["disk_id"] = tfvalue.String(d.ID)
 		}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -117,7 +117,7 @@ func declaredEntries(planned, config tfvalue.Object, attribute, computed string)
 			continue
 		}
 		kept := declared(values, written)
-		for _, child := range field.Fields.Where(func(f generic.Field) bool { return tfvalue.Known(f.Default) }) {
+		for _, child := range field.Fields.Where(func(f attr.Field) bool { return tfvalue.Known(f.Default) }) {
 			kept[child.Name] = values[child.Name]
 		}
 		devices[key] = kept.Value(entry.Type())

@@ -6,14 +6,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
 
 // attribute is a field with its place in the configuration.
 type attribute struct {
-	generic.Field
+	attr.Field
 	quirk Quirk
 	rule  Block
 	path  string

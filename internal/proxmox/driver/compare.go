@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -25,7 +25,7 @@ func (d *Draft) compare(attributes []attribute, in scope, planned, prior tfvalue
 		switch a, v := &attributes[i], planned[attributes[i].Name]; {
 		case a.written(in.slot):
 			d.compareLeaf(a, in, v)
-		case a.Nesting == generic.Leaf, a.Mode == generic.Computed:
+		case a.Nesting == attr.Leaf, a.Mode == attr.Computed:
 		case a.undetermined(v):
 			d.noteUnknownBlocks(a, join(in.label, a.Name))
 		case a.rule.slotted():

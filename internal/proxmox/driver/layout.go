@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
@@ -166,7 +167,7 @@ func (l *Layout) Compile() *Layout {
 	return l
 }
 
-func (l *Layout) compile(fields generic.Fields, parent, parentWire string, inSlot bool) []attribute {
+func (l *Layout) compile(fields attr.Fields, parent, parentWire string, inSlot bool) []attribute {
 	attributes := make([]attribute, len(fields))
 	for i, field := range fields {
 		path, wirePath := join(parent, field.Name), join(parentWire, field.Wire)
@@ -174,14 +175,14 @@ func (l *Layout) compile(fields generic.Fields, parent, parentWire string, inSlo
 		switch {
 		case a.rule.slotted():
 			a.children = l.compile(field.Fields, path, "", true)
-		case field.Nesting != generic.Leaf:
+		case field.Nesting != attr.Leaf:
 			a.children = l.compile(field.Fields, path, wirePath, inSlot)
 		case inSlot:
 			a.member = wirePath
 		default:
 			a.key, a.member, _ = strings.Cut(wirePath, ".")
 		}
-		a.mapped = a.quirk.Whole || field.Nesting == generic.Leaf && field.Wire != "" && !field.Local && !field.Unread && a.quirk.Read == nil
+		a.mapped = a.quirk.Whole || field.Nesting == attr.Leaf && field.Wire != "" && !field.Local && !field.Unread && a.quirk.Read == nil
 		attributes[i] = a
 	}
 	return attributes

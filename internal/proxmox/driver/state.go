@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -41,11 +41,11 @@ func (r reader) object(attributes []attribute, slot string, prior tfvalue.Object
 	values := make(tfvalue.Object, len(attributes))
 	for i := range attributes {
 		switch a := &attributes[i]; {
-		case a.Local && a.Mode == generic.Computed && a.quirk.Read == nil:
+		case a.Local && a.Mode == attr.Computed && a.quirk.Read == nil:
 			values[a.Name] = a.kept(prior[a.Name])
 		case r.refreshing && a.quirk.Resolves != nil && a.quirk.Resolves(tfvalue.AsString(prior[a.Name])):
 			values[a.Name] = a.read(r.guest, slot, a.None())
-		case a.Nesting == generic.Leaf || a.quirk.Read != nil:
+		case a.Nesting == attr.Leaf || a.quirk.Read != nil:
 			values[a.Name] = a.read(r.guest, slot, prior[a.Name])
 		case a.rule.slotted():
 			values[a.Name] = a.Value(r.devices(a, a.Objects(prior[a.Name]))...)

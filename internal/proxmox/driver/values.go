@@ -3,7 +3,7 @@ package driver
 import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
@@ -44,9 +44,9 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 		switch a, v := &attributes[i], config[attributes[i].Name]; {
 		case a.WriteOnly:
 			values[a.Name] = a.None()
-		case a.Nesting != generic.Leaf && a.Mode == generic.Computed:
+		case a.Nesting != attr.Leaf && a.Mode == attr.Computed:
 			values[a.Name] = omittedLocal(a, prior)
-		case a.Nesting != generic.Leaf:
+		case a.Nesting != attr.Leaf:
 			values[a.Name] = p.blocks(a, at, v, prior[a.Name])
 		case !tfvalue.Null(v) && p.respells(a, at, v, prior[a.Name]):
 			values[a.Name] = prior[a.Name]
@@ -75,7 +75,7 @@ func (p planner) respells(a *attribute, at place, v, prior tftypes.Value) bool {
 
 func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {
 	switch {
-	case tfvalue.Known(a.Default) || a.Mode == generic.Clears:
+	case tfvalue.Known(a.Default) || a.Mode == attr.Clears:
 		return a.kept(tftypes.Value{})
 	case parent == nil:
 		return tfvalue.UnknownOf(a.Type)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -101,11 +101,11 @@ func (d *Draft) checkShrink(label string, size, prior, actual int64) {
 		return
 	}
 	summary := fmt.Sprintf("%s cannot shrink %s", d.Name, label)
-	detail := fmt.Sprintf("It has %s, and the configuration now asks for %s. Volumes cannot shrink: ", generic.FormatSize(actual), generic.FormatSize(size))
+	detail := fmt.Sprintf("It has %s, and the configuration now asks for %s. Volumes cannot shrink: ", attr.FormatSize(actual), attr.FormatSize(size))
 	if d.Record.Origin == Imported && !d.Record.Confirmed {
 		d.Notice(summary, detail+"the size is taken as a minimum, and the volume stays as it is.")
 	} else {
-		d.Refuse(summary, detail+fmt.Sprintf("set size back to %s or more, or add a smaller volume and copy the data.", generic.FormatSize(prior)))
+		d.Refuse(summary, detail+fmt.Sprintf("set size back to %s or more, or add a smaller volume and copy the data.", attr.FormatSize(prior)))
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -198,7 +198,7 @@ func (d *Draft) moveAndGrow(v VolumeSpec) {
 		d.MayRestart(v.Label + ".size")
 	case v.GrowTo > 0:
 		d.Add(phase, Step{
-			Name: fmt.Sprintf("grow %s to %s", v.Label, generic.FormatSize(v.GrowTo)), Attributes: []string{v.Label + ".size"},
+			Name: fmt.Sprintf("grow %s to %s", v.Label, attr.FormatSize(v.GrowTo)), Attributes: []string{v.Label + ".size"},
 			Cost: cost,
 			Run:  func(ctx context.Context, m *Machine) error { return m.Grow(ctx, v.Slot, v.GrowTo) },
 		})

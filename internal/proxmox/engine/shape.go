@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
@@ -33,13 +34,13 @@ func newShape(t *generic.Type) shape {
 	return s
 }
 
-func (s shape) open(fields generic.Fields) {
+func (s shape) open(fields attr.Fields) {
 	for _, f := range fields {
 		member, _, below := strings.Cut(cmp.Or(f.ReadWire, f.Wire), ".")
 		_, isMap := f.Type.(tftypes.Map)
 		if member == "" {
 			s.open(f.Fields)
-		} else if below || f.Nesting != generic.Leaf || f.Item != "" || isMap && f.Codec == "" {
+		} else if below || f.Nesting != attr.Leaf || f.Item != "" || isMap && f.Codec == "" {
 			s.opened[member] = true
 		}
 	}
@@ -105,7 +106,7 @@ func eachItem(value wire.Value, convert func(wire.Value) (wire.Value, error)) (w
 
 // fold gives an operation's parameters. A write replaces a whole property
 // string, so changed sub-keys are put onto the current ones.
-func (s shape) fold(op *generic.Operation, body wire.Object, cleared generic.Fields, current wire.Object) (wire.Object, error) {
+func (s shape) fold(op *generic.Operation, body wire.Object, cleared attr.Fields, current wire.Object) (wire.Object, error) {
 	params := body.Clone()
 	var unset []string
 	for _, f := range cleared {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -15,16 +16,16 @@ func TestUpdateKeepsWhatOthersWroteIntoAPropertyString(t *testing.T) {
 	e := withVM(t)
 	const path = "/nodes/pve/qemu/100/config"
 	e.Send(http.MethodPut, path, wire.Object{"startup": "order=1,up=5", "agent": "1", "cores": 2})
-	up, enabled, cores := generic.Field{Wire: "startup.up"}, generic.Field{Wire: "agent.enabled"}, generic.Field{Wire: "cores"}
+	up, enabled, cores := attr.Field{Wire: "startup.up"}, attr.Field{Wire: "agent.enabled"}, attr.Field{Wire: "cores"}
 	req := &generic.Request{
 		Type: &generic.Type{
-			Fields: generic.Fields{{Wire: "startup.order"}, up, enabled, cores},
+			Fields: attr.Fields{{Wire: "startup.order"}, up, enabled, cores},
 			Read:   &generic.Operation{ID: "GetNodeQemuConfig", Method: http.MethodGet, Path: "/nodes/{node}/qemu/{id}/config"},
 			Update: &generic.Operation{ID: "PutNodeQemuConfig", Method: http.MethodPut, Path: "/nodes/{node}/qemu/{id}/config"},
 		},
 		Values:  tfvalue.Object{"node": tfvalue.String("pve"), "id": tfvalue.Int(100)},
 		Body:    wire.Object{"startup": wire.Object{"order": 2}},
-		Cleared: generic.Fields{up, enabled, cores},
+		Cleared: attr.Fields{up, enabled, cores},
 	}
 	store := e.Connect().Store()
 	var err error

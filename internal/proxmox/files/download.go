@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -123,7 +124,7 @@ func (d downloads) Update(ctx context.Context, req *generic.Request) error {
 func (d downloads) Touch(ctx context.Context, req *generic.Request) error { return d.Update(ctx, req) }
 
 func (d downloads) download(ctx context.Context, req *generic.Request, about wire.Object) error {
-	params, err := req.Type.Fields.Where(func(f generic.Field) bool { return !f.Path }).Encode(req.Values)
+	params, err := req.Type.Fields.Where(func(f attr.Field) bool { return !f.Path }).Encode(req.Values)
 	if err != nil {
 		return err
 	}

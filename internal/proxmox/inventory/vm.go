@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
@@ -85,7 +86,7 @@ func (d *vmDataSource) read(ctx context.Context, node string, id int64) (wire.Ob
 	return doc, nil
 }
 
-func cdroms(field generic.Field, doc wire.Object) tftypes.Value {
+func cdroms(field attr.Field, doc wire.Object) tftypes.Value {
 	drives := tfvalue.Object{}
 	for slot := range doc {
 		if drive := doc.Object(slot); drive.String("media") == "cdrom" {

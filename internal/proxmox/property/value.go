@@ -5,11 +5,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 )
 
 // ParseSize reads a size as Proxmox VE prints it: "20G", "528K" or bytes.
-func ParseSize(text string) (int64, error) { return generic.ParseSize(text) }
+func ParseSize(text string) (int64, error) { return attr.ParseSize(text) }
 
 // PrintSize spells a size in the largest of the engine's units that keeps it exact.
 func PrintSize(bytes int64) string {
@@ -17,7 +17,7 @@ func PrintSize(bytes int64) string {
 	if bytes > 0 && bytes%tebibyte == 0 {
 		return strconv.FormatInt(bytes/tebibyte, 10) + "T"
 	}
-	return strings.TrimSuffix(generic.FormatSize(bytes), "iB")
+	return strings.TrimSuffix(attr.FormatSize(bytes), "iB")
 }
 
 // SplitList reads a list that travels as one text, such as tags.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,20 +30,20 @@ func describeACLResource() *generic.Type {
 		List:      &generic.Operation{ID: "GetAccessAcl", Method: "GET", Path: "/access/acl"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "group_id", Type: tftypes.String, Mode: generic.Clears, Wire: "groups", Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "path", Replace: true, Always: true},
-			{Name: "propagate", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "propagate", Kind: generic.Boolean},
-			{Name: "role_id", Type: tftypes.String, Mode: generic.Required, Wire: "roles", Replace: true, Always: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "group_id", Type: tftypes.String, Mode: attr.Clears, Wire: "groups", Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "path", Type: tftypes.String, Mode: attr.Required, Wire: "path", Replace: true, Always: true},
+			{Name: "propagate", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "propagate", Kind: attr.Boolean},
+			{Name: "role_id", Type: tftypes.String, Mode: attr.Required, Wire: "roles", Replace: true, Always: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "token_id", Type: tftypes.String, Mode: generic.Clears, Wire: "tokens", Replace: true, NoUpdate: true},
-			{Name: "user_id", Type: tftypes.String, Mode: generic.Clears, Wire: "users", Replace: true, NoUpdate: true},
+			{Name: "token_id", Type: tftypes.String, Mode: attr.Clears, Wire: "tokens", Replace: true, NoUpdate: true},
+			{Name: "user_id", Type: tftypes.String, Mode: attr.Clears, Wire: "users", Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,16 +27,16 @@ func describeACMEAccountDataSource() *generic.Type {
 		Name:      "proxmox_acme_account",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "account", Mode: generic.Computed, Wire: "account", Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "contact", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "contact"},
-				{Name: "created_at", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "createdAt"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "status"},
+		Fields: attr.Fields{
+			{Name: "account", Mode: attr.Computed, Wire: "account", Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "contact", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "contact"},
+				{Name: "created_at", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "createdAt"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "status"},
 			}},
-			{Name: "directory", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "directory"},
-			{Name: "location", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "location"},
+			{Name: "directory", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "directory"},
+			{Name: "location", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "location"},
 			{Name: "name", Type: tftypes.String, Default: tfvalue.String("default"), Local: true},
-			{Name: "tos", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "tos"},
+			{Name: "tos", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "tos"},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -31,23 +32,23 @@ func describeACMEAccountResource() *generic.Type {
 		Import:    []generic.Template{"{name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "contact", Type: tftypes.String, Mode: generic.Required, Wire: "contact"},
-			{Name: "created_at", Type: tftypes.String, Mode: generic.Computed, Wire: "account.createdAt"},
+		Fields: attr.Fields{
+			{Name: "contact", Type: tftypes.String, Mode: attr.Required, Wire: "contact"},
+			{Name: "created_at", Type: tftypes.String, Mode: attr.Computed, Wire: "account.createdAt"},
 			{Name: "directory", Type: tftypes.String, Wire: "directory", Replace: true, NoUpdate: true},
-			{Name: "eab_hmac_key", Type: tftypes.String, Mode: generic.Clears, Wire: "eab-hmac-key", Unread: true, Replace: true, NoUpdate: true, Secret: true},
-			{Name: "eab_hmac_key_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "eab_hmac_key_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true, Replace: true},
-			{Name: "eab_kid", Type: tftypes.String, Mode: generic.Clears, Wire: "eab-kid", Unread: true, Replace: true, NoUpdate: true, Secret: true},
-			{Name: "eab_kid_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "eab_kid_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true, Replace: true},
-			{Name: "location", Type: tftypes.String, Mode: generic.Computed, Wire: "location"},
+			{Name: "eab_hmac_key", Type: tftypes.String, Mode: attr.Clears, Wire: "eab-hmac-key", Unread: true, Replace: true, NoUpdate: true, Secret: true},
+			{Name: "eab_hmac_key_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "eab_hmac_key_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true, Replace: true},
+			{Name: "eab_kid", Type: tftypes.String, Mode: attr.Clears, Wire: "eab-kid", Unread: true, Replace: true, NoUpdate: true, Secret: true},
+			{Name: "eab_kid_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "eab_kid_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true, Replace: true},
+			{Name: "location", Type: tftypes.String, Mode: attr.Computed, Wire: "location"},
 			{Name: "name", Type: tftypes.String, Default: tfvalue.String("default"), Wire: "name", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "tos", Type: tftypes.String, Wire: "tos_url", ReadWire: "tos", Replace: true, NoUpdate: true},
 		},

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,14 +27,14 @@ func describeACMEAccountsDataSource() *generic.Type {
 		ID:        "acme_accounts",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "accounts", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "accounts", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"accounts": "name"},
-			Fields: generic.Fields{
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
+			Fields: attr.Fields{
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
 			},
 		},
 	}

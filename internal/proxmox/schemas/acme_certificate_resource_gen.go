@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,28 +30,28 @@ func describeACMECertificateResource() *generic.Type {
 		Import:    []generic.Template{"{node_name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "account", Type: tftypes.String, Mode: generic.Required, Wire: "account"},
-			{Name: "certificate", Type: tftypes.String, Mode: generic.Computed, Wire: "pem", Volatile: true},
-			{Name: "domains", Mode: generic.Required, Wire: "domains", Repeated: true, Nesting: generic.List, Key: "domain", Unordered: true, Fields: generic.Fields{
-				{Name: "alias", Type: tftypes.String, Mode: generic.Clears, Wire: "alias"},
-				{Name: "domain", Type: tftypes.String, Mode: generic.Required, Wire: "domain", Codec: "lower"},
-				{Name: "plugin", Type: tftypes.String, Mode: generic.Clears, Wire: "plugin"},
+		Fields: attr.Fields{
+			{Name: "account", Type: tftypes.String, Mode: attr.Required, Wire: "account"},
+			{Name: "certificate", Type: tftypes.String, Mode: attr.Computed, Wire: "pem", Volatile: true},
+			{Name: "domains", Mode: attr.Required, Wire: "domains", Repeated: true, Nesting: attr.List, Key: "domain", Unordered: true, Fields: attr.Fields{
+				{Name: "alias", Type: tftypes.String, Mode: attr.Clears, Wire: "alias"},
+				{Name: "domain", Type: tftypes.String, Mode: attr.Required, Wire: "domain", Codec: "lower"},
+				{Name: "plugin", Type: tftypes.String, Mode: attr.Clears, Wire: "plugin"},
 			}},
-			{Name: "fingerprint", Type: tftypes.String, Mode: generic.Computed, Wire: "fingerprint", Volatile: true},
-			{Name: "force", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "issuer", Type: tftypes.String, Mode: generic.Computed, Wire: "issuer", Volatile: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "not_after", Type: tftypes.String, Mode: generic.Computed, Wire: "notafter", Kind: generic.Integer, Codec: "time", Volatile: true},
-			{Name: "not_before", Type: tftypes.String, Mode: generic.Computed, Wire: "notbefore", Kind: generic.Integer, Codec: "time", Volatile: true},
-			{Name: "subject", Type: tftypes.String, Mode: generic.Computed, Wire: "subject", Volatile: true},
-			{Name: "subject_alternative_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "san", Repeated: true, Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "fingerprint", Type: tftypes.String, Mode: attr.Computed, Wire: "fingerprint", Volatile: true},
+			{Name: "force", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "issuer", Type: tftypes.String, Mode: attr.Computed, Wire: "issuer", Volatile: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "not_after", Type: tftypes.String, Mode: attr.Computed, Wire: "notafter", Kind: attr.Integer, Codec: "time", Volatile: true},
+			{Name: "not_before", Type: tftypes.String, Mode: attr.Computed, Wire: "notbefore", Kind: attr.Integer, Codec: "time", Volatile: true},
+			{Name: "subject", Type: tftypes.String, Mode: attr.Computed, Wire: "subject", Volatile: true},
+			{Name: "subject_alternative_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "san", Repeated: true, Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

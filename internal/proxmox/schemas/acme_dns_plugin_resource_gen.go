@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -35,21 +36,21 @@ func describeACMEDNSPluginResource() *generic.Type {
 		Import:    []generic.Template{"{plugin}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "api", Type: tftypes.String, Mode: generic.Required, Wire: "api"},
-			{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "variables", Secret: true},
-			{Name: "data_wo", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "data_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
+		Fields: attr.Fields{
+			{Name: "api", Type: tftypes.String, Mode: attr.Required, Wire: "api"},
+			{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "variables", Secret: true},
+			{Name: "data_wo", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "data_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
 			{Name: "digest", Type: tftypes.String, Wire: "digest", NoCreate: true, Volatile: true},
-			{Name: "disable", Type: tftypes.Bool, Mode: generic.Clears, Wire: "disable", Kind: generic.Boolean},
-			{Name: "plugin", Type: tftypes.String, Mode: generic.Required, Wire: "id", ReadWire: "plugin", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "disable", Type: tftypes.Bool, Mode: attr.Clears, Wire: "disable", Kind: attr.Boolean},
+			{Name: "plugin", Type: tftypes.String, Mode: attr.Required, Wire: "id", ReadWire: "plugin", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "validation_delay", Type: tftypes.Number, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},
+			{Name: "validation_delay", Type: tftypes.Number, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: attr.Integer},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,13 +28,13 @@ func describeACMEPluginDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetClusterAcmePlugin", Method: "GET", Path: "/cluster/acme/plugins/{plugin}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "api", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "api"},
-			{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "variables"},
-			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "digest"},
-			{Name: "plugin", Type: tftypes.String, Mode: generic.Required, Wire: "plugin", Path: true},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-			{Name: "validation_delay", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "api", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "api"},
+			{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "variables"},
+			{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "digest"},
+			{Name: "plugin", Type: tftypes.String, Mode: attr.Required, Wire: "plugin", Path: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+			{Name: "validation_delay", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: attr.Integer},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,27 +29,27 @@ func describeACMEPluginsDataSource() *generic.Type {
 		ID:        "acme_plugins",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "plugins", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "api", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "api"},
-				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "variables"},
-				{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "digest"},
-				{Name: "plugin", Type: tftypes.String, Mode: generic.Computed, Wire: "plugin"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "validation_delay", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "plugins", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "api", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "api"},
+				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "variables"},
+				{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "digest"},
+				{Name: "plugin", Type: tftypes.String, Mode: attr.Computed, Wire: "plugin"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "validation_delay", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: attr.Integer},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "plugins",
 			Order: "plugin",
-			Fields: generic.Fields{
-				{Name: "api", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "api"},
-				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "variables"},
-				{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "digest"},
-				{Name: "plugin", Type: tftypes.String, Mode: generic.Computed, Wire: "plugin"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "validation_delay", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: generic.Integer},
+			Fields: attr.Fields{
+				{Name: "api", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "api"},
+				{Name: "data", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "variables"},
+				{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "digest"},
+				{Name: "plugin", Type: tftypes.String, Mode: attr.Computed, Wire: "plugin"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "validation_delay", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(30), Wire: "validation-delay", Kind: attr.Integer},
 			},
 		},
 	}

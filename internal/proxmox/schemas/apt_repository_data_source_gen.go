@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,18 +28,18 @@ func describeAptRepositoryDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetNodeAptRepositories", Method: "GET", Path: "/nodes/{node}/apt/repositories"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "Comment", Codec: "trim"},
-			{Name: "components", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "Components"},
-			{Name: "enabled", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "Enabled", Kind: generic.Boolean},
-			{Name: "file_path", Type: tftypes.String, Mode: generic.Required, Wire: "file_path"},
-			{Name: "file_type", Type: tftypes.String, Mode: generic.Computed, Wire: "FileType"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "index", Type: tftypes.Number, Mode: generic.Required, Wire: "index", Kind: generic.Integer},
-			{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "package_types", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "Types"},
-			{Name: "suites", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "Suites"},
-			{Name: "uris", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "URIs"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "Comment", Codec: "trim"},
+			{Name: "components", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "Components"},
+			{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "Enabled", Kind: attr.Boolean},
+			{Name: "file_path", Type: tftypes.String, Mode: attr.Required, Wire: "file_path"},
+			{Name: "file_type", Type: tftypes.String, Mode: attr.Computed, Wire: "FileType"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "index", Type: tftypes.Number, Mode: attr.Required, Wire: "index", Kind: attr.Integer},
+			{Name: "node", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "package_types", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "Types"},
+			{Name: "suites", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "Suites"},
+			{Name: "uris", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "URIs"},
 		},
 	}
 }

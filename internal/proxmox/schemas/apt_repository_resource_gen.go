@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -30,24 +31,24 @@ func describeAptRepositoryResource() *generic.Type {
 		Import:    []generic.Template{"{node},{file_path},{index}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "Comment", Codec: "trim"},
-			{Name: "components", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "Components"},
-			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "Enabled", Kind: generic.Boolean},
-			{Name: "file_path", Type: tftypes.String, Mode: generic.Required, Wire: "file_path", Replace: true, NoUpdate: true},
-			{Name: "file_type", Type: tftypes.String, Mode: generic.Computed, Wire: "FileType"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "index", Type: tftypes.Number, Mode: generic.Required, Wire: "index", Kind: generic.Integer, Replace: true, NoUpdate: true},
-			{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "package_types", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "Types"},
-			{Name: "suites", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "Suites"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "Comment", Codec: "trim"},
+			{Name: "components", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "Components"},
+			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "Enabled", Kind: attr.Boolean},
+			{Name: "file_path", Type: tftypes.String, Mode: attr.Required, Wire: "file_path", Replace: true, NoUpdate: true},
+			{Name: "file_type", Type: tftypes.String, Mode: attr.Computed, Wire: "FileType"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "index", Type: tftypes.Number, Mode: attr.Required, Wire: "index", Kind: attr.Integer, Replace: true, NoUpdate: true},
+			{Name: "node", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "package_types", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "Types"},
+			{Name: "suites", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "Suites"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "uris", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "URIs"},
+			{Name: "uris", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "URIs"},
 		},
 	}
 }

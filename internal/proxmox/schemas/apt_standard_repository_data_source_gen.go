@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -25,15 +26,15 @@ func describeAptStandardRepositoryDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetNodeAptRepositories", Method: "GET", Path: "/nodes/{node}/apt/repositories"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "file_path", Type: tftypes.String, Mode: generic.Computed, Wire: "file_path"},
-			{Name: "handle", Type: tftypes.String, Mode: generic.Required, Wire: "handle"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "index", Type: tftypes.Number, Mode: generic.Computed, Wire: "index", Kind: generic.Integer},
-			{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-			{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "status", Type: tftypes.Number, Mode: generic.Computed, Wire: "status", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "file_path", Type: tftypes.String, Mode: attr.Computed, Wire: "file_path"},
+			{Name: "handle", Type: tftypes.String, Mode: attr.Required, Wire: "handle"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "index", Type: tftypes.Number, Mode: attr.Computed, Wire: "index", Kind: attr.Integer},
+			{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+			{Name: "node", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "status", Type: tftypes.Number, Mode: attr.Computed, Wire: "status", Kind: attr.Integer},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,20 +27,20 @@ func describeAptStandardRepositoryResource() *generic.Type {
 		Import:    []generic.Template{"{node},{handle}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Wire: "description"},
-			{Name: "file_path", Type: tftypes.String, Mode: generic.Computed, Wire: "file_path"},
-			{Name: "handle", Type: tftypes.String, Mode: generic.Required, Wire: "handle", Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "index", Type: tftypes.Number, Mode: generic.Computed, Wire: "index", Kind: generic.Integer},
-			{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "name"},
-			{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "status", Type: tftypes.Number, Mode: generic.Computed, Wire: "status", Kind: generic.Integer},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Wire: "description"},
+			{Name: "file_path", Type: tftypes.String, Mode: attr.Computed, Wire: "file_path"},
+			{Name: "handle", Type: tftypes.String, Mode: attr.Required, Wire: "handle", Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "index", Type: tftypes.Number, Mode: attr.Computed, Wire: "index", Kind: attr.Integer},
+			{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "name"},
+			{Name: "node", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "status", Type: tftypes.Number, Mode: attr.Computed, Wire: "status", Kind: attr.Integer},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,51 +34,51 @@ func describeBackupJobResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "all", Type: tftypes.Bool, Wire: "all", Kind: generic.Boolean, Volatile: true},
-			{Name: "bwlimit", Type: tftypes.Number, Wire: "bwlimit", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "all", Type: tftypes.Bool, Wire: "all", Kind: attr.Boolean, Volatile: true},
+			{Name: "bwlimit", Type: tftypes.Number, Wire: "bwlimit", Kind: attr.Integer},
 			{Name: "compress", Type: tftypes.String, Wire: "compress"},
-			{Name: "enabled", Type: tftypes.Bool, Wire: "enabled", Kind: generic.Boolean, Exact: true},
-			{Name: "exclude_path", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "exclude-path", Repeated: true},
-			{Name: "fleecing", Mode: generic.Clears, Wire: "fleecing", Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "enabled", Type: tftypes.Bool, Wire: "enabled", Kind: generic.Boolean},
-				{Name: "storage", Type: tftypes.String, Mode: generic.Clears, Wire: "storage"},
+			{Name: "enabled", Type: tftypes.Bool, Wire: "enabled", Kind: attr.Boolean, Exact: true},
+			{Name: "exclude_path", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "exclude-path", Repeated: true},
+			{Name: "fleecing", Mode: attr.Clears, Wire: "fleecing", Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "enabled", Type: tftypes.Bool, Wire: "enabled", Kind: attr.Boolean},
+				{Name: "storage", Type: tftypes.String, Mode: attr.Clears, Wire: "storage"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "ionice", Type: tftypes.Number, Wire: "ionice", Kind: generic.Integer, Exact: true},
-			{Name: "lockwait", Type: tftypes.Number, Mode: generic.Clears, Wire: "lockwait", Kind: generic.Integer, Exact: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "ionice", Type: tftypes.Number, Wire: "ionice", Kind: attr.Integer, Exact: true},
+			{Name: "lockwait", Type: tftypes.Number, Mode: attr.Clears, Wire: "lockwait", Kind: attr.Integer, Exact: true},
 			{Name: "mailnotification", Type: tftypes.String, Wire: "mailnotification"},
-			{Name: "mailto", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "mailto", Codec: "list"},
-			{Name: "maxfiles", Type: tftypes.Number, Mode: generic.Clears, Wire: "maxfiles", Kind: generic.Integer, Versions: []string{"8.4", "9.1"}},
+			{Name: "mailto", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "mailto", Codec: "list"},
+			{Name: "maxfiles", Type: tftypes.Number, Mode: attr.Clears, Wire: "maxfiles", Kind: attr.Integer, Versions: []string{"8.4", "9.1"}},
 			{Name: "mode", Type: tftypes.String, Wire: "mode"},
-			{Name: "node", Type: tftypes.String, Mode: generic.Clears, Wire: "node"},
-			{Name: "notes_template", Type: tftypes.String, Mode: generic.Clears, Wire: "notes-template"},
-			{Name: "pbs_change_detection_mode", Type: tftypes.String, Mode: generic.Clears, Wire: "pbs-change-detection-mode"},
-			{Name: "performance", Mode: generic.Clears, Wire: "performance", Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "max_workers", Type: tftypes.Number, Mode: generic.Clears, Wire: "max-workers", Kind: generic.Integer},
-				{Name: "pbs_entries_max", Type: tftypes.Number, Mode: generic.Clears, Wire: "pbs-entries-max", Kind: generic.Integer},
+			{Name: "node", Type: tftypes.String, Mode: attr.Clears, Wire: "node"},
+			{Name: "notes_template", Type: tftypes.String, Mode: attr.Clears, Wire: "notes-template"},
+			{Name: "pbs_change_detection_mode", Type: tftypes.String, Mode: attr.Clears, Wire: "pbs-change-detection-mode"},
+			{Name: "performance", Mode: attr.Clears, Wire: "performance", Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "max_workers", Type: tftypes.Number, Mode: attr.Clears, Wire: "max-workers", Kind: attr.Integer},
+				{Name: "pbs_entries_max", Type: tftypes.Number, Mode: attr.Clears, Wire: "pbs-entries-max", Kind: attr.Integer},
 			}},
-			{Name: "pigz", Type: tftypes.Number, Mode: generic.Clears, Wire: "pigz", Kind: generic.Integer},
-			{Name: "pool", Type: tftypes.String, Mode: generic.Clears, Wire: "pool"},
-			{Name: "protected", Type: tftypes.Bool, Wire: "protected", Kind: generic.Boolean},
+			{Name: "pigz", Type: tftypes.Number, Mode: attr.Clears, Wire: "pigz", Kind: attr.Integer},
+			{Name: "pool", Type: tftypes.String, Mode: attr.Clears, Wire: "pool"},
+			{Name: "protected", Type: tftypes.Bool, Wire: "protected", Kind: attr.Boolean},
 			{Name: "prune_backups", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "prune-backups", Codec: "pairs:="},
-			{Name: "remove", Type: tftypes.Bool, Wire: "remove", Kind: generic.Boolean, Exact: true},
-			{Name: "repeat_missed", Type: tftypes.Bool, Wire: "repeat-missed", Kind: generic.Boolean},
-			{Name: "schedule", Type: tftypes.String, Mode: generic.Required, Wire: "schedule"},
-			{Name: "script", Type: tftypes.String, Mode: generic.Clears, Wire: "script"},
-			{Name: "starttime", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "stdexcludes", Type: tftypes.Bool, Wire: "stdexcludes", Kind: generic.Boolean, Exact: true},
-			{Name: "stopwait", Type: tftypes.Number, Mode: generic.Clears, Wire: "stopwait", Kind: generic.Integer, Exact: true},
-			{Name: "storage", Type: tftypes.String, Mode: generic.Required, Wire: "storage"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "remove", Type: tftypes.Bool, Wire: "remove", Kind: attr.Boolean, Exact: true},
+			{Name: "repeat_missed", Type: tftypes.Bool, Wire: "repeat-missed", Kind: attr.Boolean},
+			{Name: "schedule", Type: tftypes.String, Mode: attr.Required, Wire: "schedule"},
+			{Name: "script", Type: tftypes.String, Mode: attr.Clears, Wire: "script"},
+			{Name: "starttime", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "stdexcludes", Type: tftypes.Bool, Wire: "stdexcludes", Kind: attr.Boolean, Exact: true},
+			{Name: "stopwait", Type: tftypes.Number, Mode: attr.Clears, Wire: "stopwait", Kind: attr.Integer, Exact: true},
+			{Name: "storage", Type: tftypes.String, Mode: attr.Required, Wire: "storage"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "tmpdir", Type: tftypes.String, Mode: generic.Clears, Wire: "tmpdir"},
-			{Name: "vmid", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "vmid", Codec: "list", Unordered: true},
-			{Name: "zstd", Type: tftypes.Number, Mode: generic.Clears, Wire: "zstd", Kind: generic.Integer, Exact: true},
+			{Name: "tmpdir", Type: tftypes.String, Mode: attr.Clears, Wire: "tmpdir"},
+			{Name: "vmid", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "vmid", Codec: "list", Unordered: true},
+			{Name: "zstd", Type: tftypes.Number, Mode: attr.Clears, Wire: "zstd", Kind: attr.Integer, Exact: true},
 		},
 	}
 }

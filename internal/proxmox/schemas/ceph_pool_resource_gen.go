@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -38,29 +39,29 @@ func describeCephPoolResource() *generic.Type {
 		Import:         []generic.Template{"{node_name}/{name}"},
 		Timeout:        1200 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "add_storages", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
+		Fields: attr.Fields{
+			{Name: "add_storages", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "application", Type: tftypes.String, Wire: "application"},
 			{Name: "crush_rule", Type: tftypes.String, Wire: "crush_rule", ReadWire: "crush_rule_name"},
-			{Name: "erasure_coding", Type: tftypes.String, Mode: generic.Clears, Wire: "erasure-coding", Unread: true, Replace: true, NoUpdate: true},
-			{Name: "force_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "min_size", Type: tftypes.Number, Wire: "min_size", Kind: generic.Integer, Exact: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name", ReadWire: "pool_name", Path: true, Replace: true, NoUpdate: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
+			{Name: "erasure_coding", Type: tftypes.String, Mode: attr.Clears, Wire: "erasure-coding", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "force_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "min_size", Type: tftypes.Number, Wire: "min_size", Kind: attr.Integer, Exact: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", ReadWire: "pool_name", Path: true, Replace: true, NoUpdate: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
 			{Name: "pg_autoscale_mode", Type: tftypes.String, Wire: "pg_autoscale_mode"},
-			{Name: "pg_num", Type: tftypes.Number, Wire: "pg_num", Kind: generic.Integer, Exact: true},
-			{Name: "pg_num_min", Type: tftypes.Number, Wire: "pg_num_min", Kind: generic.Integer},
-			{Name: "remove_ecprofile", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
-			{Name: "remove_storages", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "size", Type: tftypes.Number, Wire: "size", Kind: generic.Integer, Exact: true},
+			{Name: "pg_num", Type: tftypes.Number, Wire: "pg_num", Kind: attr.Integer, Exact: true},
+			{Name: "pg_num_min", Type: tftypes.Number, Wire: "pg_num_min", Kind: attr.Integer},
+			{Name: "remove_ecprofile", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
+			{Name: "remove_storages", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "size", Type: tftypes.Number, Wire: "size", Kind: attr.Integer, Exact: true},
 			{Name: "target_size", Type: tftypes.String, Wire: "target_size", Codec: "size"},
-			{Name: "target_size_ratio", Type: tftypes.Number, Wire: "target_size_ratio", Kind: generic.Decimal},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "target_size_ratio", Type: tftypes.Number, Wire: "target_size_ratio", Kind: attr.Decimal},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,12 +27,12 @@ func describeCephStatusDataSource() *generic.Type {
 		ID:        "{fsid}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "fsid", Type: tftypes.String, Mode: generic.Computed, Wire: "fsid"},
-			{Name: "health_status", Type: tftypes.String, Mode: generic.Computed, Wire: "health.status"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "quorum_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "quorum_names"},
+		Fields: attr.Fields{
+			{Name: "fsid", Type: tftypes.String, Mode: attr.Computed, Wire: "fsid"},
+			{Name: "health_status", Type: tftypes.String, Mode: attr.Computed, Wire: "health.status"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "quorum_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "quorum_names"},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -29,29 +30,29 @@ func describeCertificateResource() *generic.Type {
 		Import:    []generic.Template{"{node_name}_certificate", "{node_name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "certificate", Type: tftypes.String, Mode: generic.Required, Wire: "pem", Codec: "trim"},
+		Fields: attr.Fields{
+			{Name: "certificate", Type: tftypes.String, Mode: attr.Required, Wire: "pem", Codec: "trim"},
 			{Name: "certificate_chain", Type: tftypes.String, Default: tfvalue.String(""), Wire: "certificate_chain", Unread: true},
-			{Name: "expiration_date", Type: tftypes.String, Mode: generic.Computed, Wire: "notafter", Kind: generic.Integer, Codec: "time", Volatile: true},
-			{Name: "file_name", Type: tftypes.String, Mode: generic.Computed, Wire: "filename"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "issuer", Type: tftypes.String, Mode: generic.Computed, Wire: "issuer", Volatile: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "private_key", Type: tftypes.String, Mode: generic.Clears, Wire: "private_key", Unread: true, Secret: true},
-			{Name: "private_key_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "private_key_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "public_key_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "public-key-bits", Kind: generic.Integer, Volatile: true},
-			{Name: "public_key_type", Type: tftypes.String, Mode: generic.Computed, Wire: "public-key-type", Codec: "values:rsa=rsaEncryption", Volatile: true},
-			{Name: "ssl_fingerprint", Type: tftypes.String, Mode: generic.Computed, Wire: "fingerprint", Volatile: true},
-			{Name: "start_date", Type: tftypes.String, Mode: generic.Computed, Wire: "notbefore", Kind: generic.Integer, Codec: "time", Volatile: true},
-			{Name: "subject", Type: tftypes.String, Mode: generic.Computed, Wire: "subject", Volatile: true},
-			{Name: "subject_alternative_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "san", Repeated: true, Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "expiration_date", Type: tftypes.String, Mode: attr.Computed, Wire: "notafter", Kind: attr.Integer, Codec: "time", Volatile: true},
+			{Name: "file_name", Type: tftypes.String, Mode: attr.Computed, Wire: "filename"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "issuer", Type: tftypes.String, Mode: attr.Computed, Wire: "issuer", Volatile: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "private_key", Type: tftypes.String, Mode: attr.Clears, Wire: "private_key", Unread: true, Secret: true},
+			{Name: "private_key_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "private_key_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "public_key_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "public-key-bits", Kind: attr.Integer, Volatile: true},
+			{Name: "public_key_type", Type: tftypes.String, Mode: attr.Computed, Wire: "public-key-type", Codec: "values:rsa=rsaEncryption", Volatile: true},
+			{Name: "ssl_fingerprint", Type: tftypes.String, Mode: attr.Computed, Wire: "fingerprint", Volatile: true},
+			{Name: "start_date", Type: tftypes.String, Mode: attr.Computed, Wire: "notbefore", Kind: attr.Integer, Codec: "time", Volatile: true},
+			{Name: "subject", Type: tftypes.String, Mode: attr.Computed, Wire: "subject", Volatile: true},
+			{Name: "subject_alternative_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "san", Repeated: true, Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,23 +34,23 @@ func describeClusterFirewallResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "ebtables", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "ebtables", Kind: generic.Boolean},
-			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enable", Kind: generic.Integer, Codec: "values:true=1,false=0"},
+		Fields: attr.Fields{
+			{Name: "ebtables", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "ebtables", Kind: attr.Boolean},
+			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enable", Kind: attr.Integer, Codec: "values:true=1,false=0"},
 			{Name: "forward_policy", Type: tftypes.String, Default: tfvalue.String("ACCEPT"), Wire: "policy_forward"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "input_policy", Type: tftypes.String, Default: tfvalue.String("DROP"), Wire: "policy_in"},
-			{Name: "log_ratelimit", Wire: "log_ratelimit", Nesting: generic.List, Block: true, One: true, Fields: generic.Fields{
-				{Name: "burst", Type: tftypes.Number, Default: tfvalue.Int(5), Wire: "burst", Kind: generic.Integer},
-				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
+			{Name: "log_ratelimit", Wire: "log_ratelimit", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
+				{Name: "burst", Type: tftypes.Number, Default: tfvalue.Int(5), Wire: "burst", Kind: attr.Integer},
+				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
 				{Name: "rate", Type: tftypes.String, Default: tfvalue.String("1/second"), Wire: "rate"},
 			}},
 			{Name: "output_policy", Type: tftypes.String, Default: tfvalue.String("ACCEPT"), Wire: "policy_out"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

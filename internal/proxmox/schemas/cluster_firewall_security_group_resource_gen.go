@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,36 +34,36 @@ func describeClusterFirewallSecurityGroupResource() *generic.Type {
 		Import:    []generic.Template{"{name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "container_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "group", Always: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "rule", Mode: generic.Clears, Wire: "rule", Repeated: true, Nesting: generic.List, Block: true, Fields: generic.Fields{
+			{Name: "container_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "group", Always: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "rule", Mode: attr.Clears, Wire: "rule", Repeated: true, Nesting: attr.List, Block: true, Fields: attr.Fields{
 				{Name: "action", Type: tftypes.String, Default: tfvalue.String(""), Wire: "action"},
 				{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
 				{Name: "dest", Type: tftypes.String, Default: tfvalue.String(""), Wire: "dest"},
 				{Name: "dport", Type: tftypes.String, Default: tfvalue.String(""), Wire: "dport"},
-				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
+				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
 				{Name: "icmp_type", Type: tftypes.String, Default: tfvalue.String(""), Wire: "icmp-type"},
 				{Name: "iface", Type: tftypes.String, Default: tfvalue.String(""), Wire: "iface"},
 				{Name: "log", Type: tftypes.String, Default: tfvalue.String(""), Wire: "log"},
 				{Name: "macro", Type: tftypes.String, Default: tfvalue.String(""), Wire: "macro"},
-				{Name: "pos", Type: tftypes.Number, Mode: generic.Computed, Wire: "pos", Kind: generic.Integer},
+				{Name: "pos", Type: tftypes.Number, Mode: attr.Computed, Wire: "pos", Kind: attr.Integer},
 				{Name: "proto", Type: tftypes.String, Default: tfvalue.String(""), Wire: "proto"},
 				{Name: "security_group", Type: tftypes.String, Default: tfvalue.String(""), Wire: "security_group"},
 				{Name: "source", Type: tftypes.String, Default: tfvalue.String(""), Wire: "source"},
 				{Name: "sport", Type: tftypes.String, Default: tfvalue.String(""), Wire: "sport"},
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String(""), Wire: "type"},
 			}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true},
 		},
 	}
 }

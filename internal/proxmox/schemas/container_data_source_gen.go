@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,14 +29,14 @@ func describeContainerDataSource() *generic.Type {
 		ID:        "{vm_id}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "name"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "name"},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
 			{Name: "status", Type: tftypes.String, Wire: "status"},
-			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "tags"},
-			{Name: "template", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Required, Wire: "vm_id", Kind: generic.Integer, Path: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "tags"},
+			{Name: "template", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "template", Kind: attr.Boolean},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Required, Wire: "vm_id", Kind: attr.Integer, Path: true},
 		},
 	}
 }

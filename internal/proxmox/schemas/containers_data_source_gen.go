@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,33 +29,33 @@ func describeContainersDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"node_name", "tags"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "containers", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "name"},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node_name"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-				{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "tags"},
-				{Name: "template", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
-				{Name: "vm_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "vm_id", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "containers", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "name"},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node_name"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "tags"},
+				{Name: "template", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: attr.Boolean},
+				{Name: "vm_id", Type: tftypes.Number, Mode: attr.Computed, Wire: "vm_id", Kind: attr.Integer},
 			}},
-			{Name: "filter", Mode: generic.Clears, Nesting: generic.List, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "name", Type: tftypes.String, Mode: generic.Required, Local: true},
-				{Name: "regex", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true},
-				{Name: "values", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Required, Local: true},
+			{Name: "filter", Mode: attr.Clears, Nesting: attr.List, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "name", Type: tftypes.String, Mode: attr.Required, Local: true},
+				{Name: "regex", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
+				{Name: "values", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Required, Local: true},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "containers",
-			Fields: generic.Fields{
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "name"},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node_name"},
-				{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-				{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "tags"},
-				{Name: "template", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
-				{Name: "vm_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "vm_id", Kind: generic.Integer},
+			Fields: attr.Fields{
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "name"},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node_name"},
+				{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+				{Name: "tags", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "tags"},
+				{Name: "template", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: attr.Boolean},
+				{Name: "vm_id", Type: tftypes.Number, Mode: attr.Computed, Wire: "vm_id", Kind: attr.Integer},
 			},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,42 +28,42 @@ func describeDatastoresDataSource() *generic.Type {
 		ID:        "datastores",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "datastores", Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "active", Type: tftypes.Bool, Absent: "0", Wire: "active", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "datastores", Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "active", Type: tftypes.Bool, Absent: "0", Wire: "active", Kind: attr.Boolean},
 				{Name: "content_types", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
-				{Name: "enabled", Type: tftypes.Bool, Absent: "0", Wire: "enabled", Kind: generic.Boolean},
+				{Name: "enabled", Type: tftypes.Bool, Absent: "0", Wire: "enabled", Kind: attr.Boolean},
 				{Name: "id", Type: tftypes.String, Wire: "storage"},
 				{Name: "node_name", Type: tftypes.String, Wire: "node", Path: true},
-				{Name: "shared", Type: tftypes.Bool, Absent: "0", Wire: "shared", Kind: generic.Boolean},
-				{Name: "space_available", Type: tftypes.Number, Absent: "0", Wire: "avail", Kind: generic.Integer},
-				{Name: "space_total", Type: tftypes.Number, Absent: "0", Wire: "total", Kind: generic.Integer},
-				{Name: "space_used", Type: tftypes.Number, Absent: "0", Wire: "used", Kind: generic.Integer},
-				{Name: "space_used_fraction", Type: tftypes.Number, Absent: "0", Wire: "used_fraction", Kind: generic.Decimal},
+				{Name: "shared", Type: tftypes.Bool, Absent: "0", Wire: "shared", Kind: attr.Boolean},
+				{Name: "space_available", Type: tftypes.Number, Absent: "0", Wire: "avail", Kind: attr.Integer},
+				{Name: "space_total", Type: tftypes.Number, Absent: "0", Wire: "total", Kind: attr.Integer},
+				{Name: "space_used", Type: tftypes.Number, Absent: "0", Wire: "used", Kind: attr.Integer},
+				{Name: "space_used_fraction", Type: tftypes.Number, Absent: "0", Wire: "used_fraction", Kind: attr.Decimal},
 				{Name: "type", Type: tftypes.String, Wire: "type"},
 			}},
-			{Name: "filters", Mode: generic.Clears, Nesting: generic.Single, Local: true, Fields: generic.Fields{
-				{Name: "content_types", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Clears, Local: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Clears, Local: true},
-				{Name: "target", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "filters", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "content_types", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "target", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "datastores",
 			Order: "id",
-			Fields: generic.Fields{
-				{Name: "active", Type: tftypes.Bool, Absent: "0", Wire: "active", Kind: generic.Boolean},
+			Fields: attr.Fields{
+				{Name: "active", Type: tftypes.Bool, Absent: "0", Wire: "active", Kind: attr.Boolean},
 				{Name: "content_types", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
-				{Name: "enabled", Type: tftypes.Bool, Absent: "0", Wire: "enabled", Kind: generic.Boolean},
+				{Name: "enabled", Type: tftypes.Bool, Absent: "0", Wire: "enabled", Kind: attr.Boolean},
 				{Name: "id", Type: tftypes.String, Wire: "storage"},
 				{Name: "node_name", Type: tftypes.String, Wire: "node", Path: true},
-				{Name: "shared", Type: tftypes.Bool, Absent: "0", Wire: "shared", Kind: generic.Boolean},
-				{Name: "space_available", Type: tftypes.Number, Absent: "0", Wire: "avail", Kind: generic.Integer},
-				{Name: "space_total", Type: tftypes.Number, Absent: "0", Wire: "total", Kind: generic.Integer},
-				{Name: "space_used", Type: tftypes.Number, Absent: "0", Wire: "used", Kind: generic.Integer},
-				{Name: "space_used_fraction", Type: tftypes.Number, Absent: "0", Wire: "used_fraction", Kind: generic.Decimal},
+				{Name: "shared", Type: tftypes.Bool, Absent: "0", Wire: "shared", Kind: attr.Boolean},
+				{Name: "space_available", Type: tftypes.Number, Absent: "0", Wire: "avail", Kind: attr.Integer},
+				{Name: "space_total", Type: tftypes.Number, Absent: "0", Wire: "total", Kind: attr.Integer},
+				{Name: "space_used", Type: tftypes.Number, Absent: "0", Wire: "used", Kind: attr.Integer},
+				{Name: "space_used_fraction", Type: tftypes.Number, Absent: "0", Wire: "used_fraction", Kind: attr.Decimal},
 				{Name: "type", Type: tftypes.String, Wire: "type"},
 			},
 		},

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -32,30 +33,30 @@ func describeDiskResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   21600 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "actual_node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_node_name", Volatile: true},
-			{Name: "actual_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "actual_size", Kind: generic.Integer, Volatile: true},
-			{Name: "attachments", Mode: generic.Computed, Wire: "attachments", Repeated: true, Nesting: generic.List, Volatile: true, Fields: generic.Fields{
-				{Name: "interface", Type: tftypes.String, Mode: generic.Computed, Wire: "interface"},
-				{Name: "running", Type: tftypes.Bool, Mode: generic.Computed, Wire: "running", Kind: generic.Boolean, Exact: true},
-				{Name: "vm_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "vm_id", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "actual_node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_node_name", Volatile: true},
+			{Name: "actual_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "actual_size", Kind: attr.Integer, Volatile: true},
+			{Name: "attachments", Mode: attr.Computed, Wire: "attachments", Repeated: true, Nesting: attr.List, Volatile: true, Fields: attr.Fields{
+				{Name: "interface", Type: tftypes.String, Mode: attr.Computed, Wire: "interface"},
+				{Name: "running", Type: tftypes.Bool, Mode: attr.Computed, Wire: "running", Kind: attr.Boolean, Exact: true},
+				{Name: "vm_id", Type: tftypes.Number, Mode: attr.Computed, Wire: "vm_id", Kind: attr.Integer},
 			}},
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true},
+			{Name: "datastore_id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true},
 			{Name: "file_format", Type: tftypes.String, Wire: "file_format"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "leftovers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "leftovers", Volatile: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "leftovers", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "leftovers", Volatile: true},
 			{Name: "name", Type: tftypes.String, Wire: "name"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "owner_id", Type: tftypes.Number, Mode: generic.Computed, Wire: "owner_id", Kind: generic.Integer},
-			{Name: "path_in_datastore", Type: tftypes.String, Mode: generic.Computed, Wire: "path_in_datastore"},
-			{Name: "size", Type: tftypes.Number, Mode: generic.Required, Wire: "size", Kind: generic.Integer},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "owner_id", Type: tftypes.Number, Mode: attr.Computed, Wire: "owner_id", Kind: attr.Integer},
+			{Name: "path_in_datastore", Type: tftypes.String, Mode: attr.Computed, Wire: "path_in_datastore"},
+			{Name: "size", Type: tftypes.Number, Mode: attr.Required, Wire: "size", Kind: attr.Integer},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "tracked_since", Type: tftypes.String, Mode: generic.Computed, Wire: "tracked_since"},
+			{Name: "tracked_since", Type: tftypes.String, Mode: attr.Computed, Wire: "tracked_since"},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,11 +29,11 @@ func describeDNSDataSource() *generic.Type {
 		ID:        "{node_name}_dns",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "domain", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "search"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "servers"},
+		Fields: attr.Fields{
+			{Name: "domain", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "search"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "servers", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "servers"},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,16 +28,16 @@ func describeFileDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"content_type", "file_name"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
-			{Name: "content_type", Type: tftypes.String, Mode: generic.Required, Wire: "content"},
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true},
-			{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "format"},
-			{Name: "file_name", Type: tftypes.String, Mode: generic.Required, Wire: "file_name"},
-			{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: generic.Integer},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "volid"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "vmid", Type: tftypes.Number, Mode: generic.Computed, Wire: "vmid", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "approximate_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "approximate-size", Kind: attr.Integer, Versions: []string{"9.2"}},
+			{Name: "content_type", Type: tftypes.String, Mode: attr.Required, Wire: "content"},
+			{Name: "datastore_id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true},
+			{Name: "file_format", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "format"},
+			{Name: "file_name", Type: tftypes.String, Mode: attr.Required, Wire: "file_name"},
+			{Name: "file_size", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: attr.Integer},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "volid"},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "vmid", Type: tftypes.Number, Mode: attr.Computed, Wire: "vmid", Kind: attr.Integer},
 		},
 	}
 }

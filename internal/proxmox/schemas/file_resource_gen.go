@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -32,37 +33,37 @@ func describeFileResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   21600 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "content_type", Type: tftypes.String, Wire: "content_type", Replace: true, NoUpdate: true},
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
-			{Name: "file_mode", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "file_modification_date", Type: tftypes.String, Mode: generic.Computed, Wire: "file_modification_date"},
-			{Name: "file_name", Type: tftypes.String, Mode: generic.Computed, Wire: "file_name"},
-			{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "file_size", Kind: generic.Integer},
-			{Name: "file_tag", Type: tftypes.String, Mode: generic.Computed, Wire: "file_tag"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "outdated", Type: tftypes.Bool, Mode: generic.Computed, Wire: "outdated", Kind: generic.Boolean},
-			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
-			{Name: "source_file", Mode: generic.Clears, Nesting: generic.List, Block: true, One: true, Local: true, Fields: generic.Fields{
-				{Name: "changed", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
+			{Name: "datastore_id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
+			{Name: "file_mode", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "file_modification_date", Type: tftypes.String, Mode: attr.Computed, Wire: "file_modification_date"},
+			{Name: "file_name", Type: tftypes.String, Mode: attr.Computed, Wire: "file_name"},
+			{Name: "file_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "file_size", Kind: attr.Integer},
+			{Name: "file_tag", Type: tftypes.String, Mode: attr.Computed, Wire: "file_tag"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "outdated", Type: tftypes.Bool, Mode: attr.Computed, Wire: "outdated", Kind: attr.Boolean},
+			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
+			{Name: "source_file", Mode: attr.Clears, Nesting: attr.List, Block: true, One: true, Local: true, Fields: attr.Fields{
+				{Name: "changed", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 				{Name: "checksum", Type: tftypes.String, Default: tfvalue.String(""), Local: true},
 				{Name: "file_name", Type: tftypes.String, Default: tfvalue.String(""), Local: true},
-				{Name: "insecure", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
+				{Name: "insecure", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 				{Name: "min_tls", Type: tftypes.String, Default: tfvalue.String(""), Local: true},
-				{Name: "path", Type: tftypes.String, Mode: generic.Required, Local: true},
+				{Name: "path", Type: tftypes.String, Mode: attr.Required, Local: true},
 			}},
-			{Name: "source_raw", Mode: generic.Clears, Nesting: generic.List, Block: true, One: true, Local: true, Fields: generic.Fields{
-				{Name: "data", Type: tftypes.String, Mode: generic.Required, Local: true},
-				{Name: "file_name", Type: tftypes.String, Mode: generic.Required, Local: true},
-				{Name: "resize", Type: tftypes.Number, Default: tfvalue.Int(0), Kind: generic.Integer, Local: true},
+			{Name: "source_raw", Mode: attr.Clears, Nesting: attr.List, Block: true, One: true, Local: true, Fields: attr.Fields{
+				{Name: "data", Type: tftypes.String, Mode: attr.Required, Local: true},
+				{Name: "file_name", Type: tftypes.String, Mode: attr.Required, Local: true},
+				{Name: "resize", Type: tftypes.Number, Default: tfvalue.Int(0), Kind: attr.Integer, Local: true},
 			}},
-			{Name: "timeout_upload", Type: tftypes.Number, Default: tfvalue.Int(1800), Kind: generic.Integer, Local: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeout_upload", Type: tftypes.Number, Default: tfvalue.Int(1800), Kind: attr.Integer, Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "upload_mode", Type: tftypes.String, Default: tfvalue.String("stream"), Local: true},
 		},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,37 +29,37 @@ func describeFilesDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"content_type"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "content_type", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "file_name_regex", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "files", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
-				{Name: "content_type", Type: tftypes.String, Mode: generic.Computed, Wire: "content"},
-				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage", Path: true},
-				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "format"},
-				{Name: "file_name", Type: tftypes.String, Mode: generic.Computed, Wire: "file_name"},
-				{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: generic.Integer},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "volid"},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node", Path: true},
-				{Name: "vmid", Type: tftypes.Number, Mode: generic.Computed, Wire: "vmid", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "content_type", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "datastore_id", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "file_name_regex", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "files", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "approximate_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "approximate-size", Kind: attr.Integer, Versions: []string{"9.2"}},
+				{Name: "content_type", Type: tftypes.String, Mode: attr.Computed, Wire: "content"},
+				{Name: "datastore_id", Type: tftypes.String, Mode: attr.Computed, Wire: "storage", Path: true},
+				{Name: "file_format", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "format"},
+				{Name: "file_name", Type: tftypes.String, Mode: attr.Computed, Wire: "file_name"},
+				{Name: "file_size", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: attr.Integer},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "volid"},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node", Path: true},
+				{Name: "vmid", Type: tftypes.Number, Mode: attr.Computed, Wire: "vmid", Kind: attr.Integer},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "files",
 			Order: "id",
-			Fields: generic.Fields{
-				{Name: "approximate_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "approximate-size", Kind: generic.Integer, Versions: []string{"9.2"}},
-				{Name: "content_type", Type: tftypes.String, Mode: generic.Computed, Wire: "content"},
-				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Wire: "storage", Path: true},
-				{Name: "file_format", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "format"},
-				{Name: "file_name", Type: tftypes.String, Mode: generic.Computed, Wire: "file_name"},
-				{Name: "file_size", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: generic.Integer},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "volid"},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node", Path: true},
-				{Name: "vmid", Type: tftypes.Number, Mode: generic.Computed, Wire: "vmid", Kind: generic.Integer},
+			Fields: attr.Fields{
+				{Name: "approximate_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "approximate-size", Kind: attr.Integer, Versions: []string{"9.2"}},
+				{Name: "content_type", Type: tftypes.String, Mode: attr.Computed, Wire: "content"},
+				{Name: "datastore_id", Type: tftypes.String, Mode: attr.Computed, Wire: "storage", Path: true},
+				{Name: "file_format", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "format"},
+				{Name: "file_name", Type: tftypes.String, Mode: attr.Computed, Wire: "file_name"},
+				{Name: "file_size", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "size", Kind: attr.Integer},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "volid"},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node", Path: true},
+				{Name: "vmid", Type: tftypes.Number, Mode: attr.Computed, Wire: "vmid", Kind: attr.Integer},
 			},
 		},
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -36,20 +37,20 @@ func describeFirewallAliasResource() *generic.Type {
 		Import:    []generic.Template{"cluster/{name}", "vm/{node_name}/{vm_id}/{name}", "container/{node_name}/{container_id}/{name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cidr", Type: tftypes.String, Mode: generic.Required, Wire: "cidr", Always: true},
+		Fields: attr.Fields{
+			{Name: "cidr", Type: tftypes.String, Mode: attr.Required, Wire: "cidr", Always: true},
 			{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim", Always: true},
-			{Name: "container_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name", Path: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "container_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", Path: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

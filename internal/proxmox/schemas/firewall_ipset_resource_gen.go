@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,24 +35,24 @@ func describeFirewallIpsetResource() *generic.Type {
 		Import:    []generic.Template{"cluster/{name}", "vm/{node_name}/{vm_id}/{name}", "container/{node_name}/{container_id}/{name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cidr", Mode: generic.Clears, Wire: "cidr", Repeated: true, Nesting: generic.List, Block: true, Key: "name", Unordered: true, Fields: generic.Fields{
+		Fields: attr.Fields{
+			{Name: "cidr", Mode: attr.Clears, Wire: "cidr", Repeated: true, Nesting: attr.List, Block: true, Key: "name", Unordered: true, Fields: attr.Fields{
 				{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-				{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "cidr"},
-				{Name: "nomatch", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nomatch", Kind: generic.Boolean},
+				{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "cidr"},
+				{Name: "nomatch", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nomatch", Kind: attr.Boolean},
 			}},
 			{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "container_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name", Always: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "container_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", Always: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -32,27 +33,27 @@ func describeFirewallOptionsResource() *generic.Type {
 		Import:    []generic.Template{"vm/{node_name}/{vm_id}", "container/{node_name}/{container_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "container_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
-			{Name: "dhcp", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "dhcp", Kind: generic.Boolean},
-			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enable", Kind: generic.Boolean},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
+		Fields: attr.Fields{
+			{Name: "container_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "dhcp", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "dhcp", Kind: attr.Boolean},
+			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "enable", Kind: attr.Boolean},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
 			{Name: "input_policy", Type: tftypes.String, Default: tfvalue.String("DROP"), Wire: "policy_in"},
-			{Name: "ipfilter", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "ipfilter", Kind: generic.Boolean},
+			{Name: "ipfilter", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "ipfilter", Kind: attr.Boolean},
 			{Name: "log_level_in", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "log_level_in"},
 			{Name: "log_level_out", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "log_level_out"},
-			{Name: "macfilter", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "macfilter", Kind: generic.Boolean},
-			{Name: "ndp", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "ndp", Kind: generic.Boolean},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Local: true, Path: true},
+			{Name: "macfilter", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "macfilter", Kind: attr.Boolean},
+			{Name: "ndp", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "ndp", Kind: attr.Boolean},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true, Path: true},
 			{Name: "output_policy", Type: tftypes.String, Default: tfvalue.String("ACCEPT"), Wire: "policy_out"},
-			{Name: "radv", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "radv", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "radv", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "radv", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Path: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

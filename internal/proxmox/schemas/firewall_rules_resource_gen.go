@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -30,34 +31,34 @@ func describeFirewallRulesResource() *generic.Type {
 		Import:    []generic.Template{"node/{node_name}", "vm/{node_name}/{vm_id}", "container/{node_name}/{container_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "container_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "rule", Mode: generic.Clears, Wire: "rule", Repeated: true, Nesting: generic.List, Block: true, Fields: generic.Fields{
+		Fields: attr.Fields{
+			{Name: "container_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "rule", Mode: attr.Clears, Wire: "rule", Repeated: true, Nesting: attr.List, Block: true, Fields: attr.Fields{
 				{Name: "action", Type: tftypes.String, Default: tfvalue.String(""), Wire: "action"},
 				{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
 				{Name: "dest", Type: tftypes.String, Default: tfvalue.String(""), Wire: "dest"},
 				{Name: "dport", Type: tftypes.String, Default: tfvalue.String(""), Wire: "dport"},
-				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
+				{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
 				{Name: "icmp_type", Type: tftypes.String, Default: tfvalue.String(""), Wire: "icmp-type"},
 				{Name: "iface", Type: tftypes.String, Default: tfvalue.String(""), Wire: "iface"},
 				{Name: "log", Type: tftypes.String, Default: tfvalue.String(""), Wire: "log"},
 				{Name: "macro", Type: tftypes.String, Default: tfvalue.String(""), Wire: "macro"},
-				{Name: "pos", Type: tftypes.Number, Mode: generic.Computed, Wire: "pos", Kind: generic.Integer},
+				{Name: "pos", Type: tftypes.Number, Mode: attr.Computed, Wire: "pos", Kind: attr.Integer},
 				{Name: "proto", Type: tftypes.String, Default: tfvalue.String(""), Wire: "proto"},
 				{Name: "security_group", Type: tftypes.String, Default: tfvalue.String(""), Wire: "security_group"},
 				{Name: "source", Type: tftypes.String, Default: tfvalue.String(""), Wire: "source"},
 				{Name: "sport", Type: tftypes.String, Default: tfvalue.String(""), Wire: "sport"},
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String(""), Wire: "type"},
 			}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Clears, Kind: generic.Integer, Local: true, Replace: true, NoUpdate: true},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Clears, Kind: attr.Integer, Local: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

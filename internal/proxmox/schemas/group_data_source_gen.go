@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,16 +29,16 @@ func describeGroupDataSource() *generic.Type {
 		ID:        "{group_id}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "acl", Mode: generic.Computed, Wire: "acl", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
-				{Name: "propagate", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "propagate", Kind: generic.Boolean},
-				{Name: "role_id", Type: tftypes.String, Mode: generic.Computed, Wire: "roleid"},
+		Fields: attr.Fields{
+			{Name: "acl", Mode: attr.Computed, Wire: "acl", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
+				{Name: "propagate", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "propagate", Kind: attr.Boolean},
+				{Name: "role_id", Type: tftypes.String, Mode: attr.Computed, Wire: "roleid"},
 			}},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "group_id", Type: tftypes.String, Mode: generic.Required, Wire: "groupid", Path: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "members", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "members", Repeated: true},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
+			{Name: "group_id", Type: tftypes.String, Mode: attr.Required, Wire: "groupid", Path: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "members", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "members", Repeated: true},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,21 +34,21 @@ func describeGroupResource() *generic.Type {
 		Import:    []generic.Template{"{group_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "acl", Mode: generic.Clears, Wire: "acl", Repeated: true, Nesting: generic.Set, Block: true, Fields: generic.Fields{
-				{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "path"},
-				{Name: "propagate", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "propagate", Kind: generic.Boolean},
-				{Name: "role_id", Type: tftypes.String, Mode: generic.Required, Wire: "roleid"},
+		Fields: attr.Fields{
+			{Name: "acl", Mode: attr.Clears, Wire: "acl", Repeated: true, Nesting: attr.Set, Block: true, Fields: attr.Fields{
+				{Name: "path", Type: tftypes.String, Mode: attr.Required, Wire: "path"},
+				{Name: "propagate", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "propagate", Kind: attr.Boolean},
+				{Name: "role_id", Type: tftypes.String, Mode: attr.Required, Wire: "roleid"},
 			}},
 			{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "group_id", Type: tftypes.String, Mode: generic.Required, Wire: "groupid", Path: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "members", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "members", Repeated: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "group_id", Type: tftypes.String, Mode: attr.Required, Wire: "groupid", Path: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "members", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "members", Repeated: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

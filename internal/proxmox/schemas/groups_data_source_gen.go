@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,20 +28,20 @@ func describeGroupsDataSource() *generic.Type {
 		ID:        "groups",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comments", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "group_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "comments", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "group_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"comments": "comment", "group_ids": "group_id"},
 			Order:   "group_id",
 			ID:      "{group_id}",
-			Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-				{Name: "group_id", Type: tftypes.String, Mode: generic.Computed, Wire: "groupid", Path: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-				{Name: "members", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "members", Repeated: true},
+			Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
+				{Name: "group_id", Type: tftypes.String, Mode: attr.Computed, Wire: "groupid", Path: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+				{Name: "members", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "members", Repeated: true},
 			},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,13 +29,13 @@ func describeHagroupDataSource() *generic.Type {
 		ID:        "{group}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment", Codec: "trim"},
-			{Name: "group", Type: tftypes.String, Mode: generic.Required, Wire: "group", Path: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "no_failback", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "nofailback", Kind: generic.Boolean},
-			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: generic.Computed, Wire: "nodes", Codec: "pairs::"},
-			{Name: "restricted", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "restricted", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment", Codec: "trim"},
+			{Name: "group", Type: tftypes.String, Mode: attr.Required, Wire: "group", Path: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "no_failback", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "nofailback", Kind: attr.Boolean},
+			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: attr.Computed, Wire: "nodes", Codec: "pairs::"},
+			{Name: "restricted", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "restricted", Kind: attr.Boolean},
 		},
 	}
 }

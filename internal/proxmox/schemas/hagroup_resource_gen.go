@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,18 +34,18 @@ func describeHagroupResource() *generic.Type {
 		Import:    []generic.Template{"{group}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim"},
-			{Name: "group", Type: tftypes.String, Mode: generic.Required, Wire: "group", Path: true, Replace: true, NoUpdate: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "no_failback", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nofailback", Kind: generic.Boolean},
-			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: generic.Required, Wire: "nodes", Codec: "pairs::"},
-			{Name: "restricted", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "restricted", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment", Codec: "trim"},
+			{Name: "group", Type: tftypes.String, Mode: attr.Required, Wire: "group", Path: true, Replace: true, NoUpdate: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "no_failback", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nofailback", Kind: attr.Boolean},
+			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: attr.Required, Wire: "nodes", Codec: "pairs::"},
+			{Name: "restricted", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "restricted", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

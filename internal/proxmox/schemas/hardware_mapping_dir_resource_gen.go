@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -30,19 +31,19 @@ func describeHardwareMappingDirResource() *generic.Type {
 		Import:    []generic.Template{"{name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "percent"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "map", Mode: generic.Required, Wire: "map", Repeated: true, Nesting: generic.Set, Always: true, Fields: generic.Fields{
-				{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node"},
-				{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "path"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "description", Codec: "percent"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "map", Mode: attr.Required, Wire: "map", Repeated: true, Nesting: attr.Set, Always: true, Fields: attr.Fields{
+				{Name: "node", Type: tftypes.String, Mode: attr.Required, Wire: "node"},
+				{Name: "path", Type: tftypes.String, Mode: attr.Required, Wire: "path"},
 			}},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

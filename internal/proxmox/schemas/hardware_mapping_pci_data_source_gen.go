@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,19 +27,19 @@ func describeHardwareMappingPCIDataSource() *generic.Type {
 		ID:        "{name}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "percent"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "map", Mode: generic.Computed, Wire: "map", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "percent"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Computed, Wire: "iommugroup", Kind: generic.Integer, Exact: true},
-				{Name: "node", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
-				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
-				{Name: "subsystem_id", Type: tftypes.String, Mode: generic.Computed, Wire: "subsystem-id"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "description", Codec: "percent"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "map", Mode: attr.Computed, Wire: "map", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "description", Codec: "percent"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "iommu_group", Type: tftypes.Number, Mode: attr.Computed, Wire: "iommugroup", Kind: attr.Integer, Exact: true},
+				{Name: "node", Type: tftypes.String, Mode: attr.Computed, Wire: "node"},
+				{Name: "path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
+				{Name: "subsystem_id", Type: tftypes.String, Mode: attr.Computed, Wire: "subsystem-id"},
 			}},
-			{Name: "mediated_devices", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "mdev", Kind: generic.Boolean, Codec: "flag"},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true},
+			{Name: "mediated_devices", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "mdev", Kind: attr.Boolean, Codec: "flag"},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -34,24 +35,24 @@ func describeHardwareMappingPCIResource() *generic.Type {
 		Import:    []generic.Template{"{name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "percent"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "map", Mode: generic.Required, Wire: "map", Repeated: true, Nesting: generic.Set, Always: true, Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "percent"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id"},
-				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Clears, Wire: "iommugroup", Kind: generic.Integer, Exact: true},
-				{Name: "node", Type: tftypes.String, Mode: generic.Required, Wire: "node"},
-				{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "path"},
-				{Name: "subsystem_id", Type: tftypes.String, Mode: generic.Clears, Wire: "subsystem-id"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "description", Codec: "percent"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "map", Mode: attr.Required, Wire: "map", Repeated: true, Nesting: attr.Set, Always: true, Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "description", Codec: "percent"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "id"},
+				{Name: "iommu_group", Type: tftypes.Number, Mode: attr.Clears, Wire: "iommugroup", Kind: attr.Integer, Exact: true},
+				{Name: "node", Type: tftypes.String, Mode: attr.Required, Wire: "node"},
+				{Name: "path", Type: tftypes.String, Mode: attr.Required, Wire: "path"},
+				{Name: "subsystem_id", Type: tftypes.String, Mode: attr.Clears, Wire: "subsystem-id"},
 			}},
-			{Name: "mediated_devices", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "mdev", Kind: generic.Boolean, Codec: "flag"},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "mediated_devices", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "mdev", Kind: attr.Boolean, Codec: "flag"},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -25,16 +26,16 @@ func describeHardwareMappingUSBDataSource() *generic.Type {
 		ID:        "{name}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "percent"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "map", Mode: generic.Computed, Wire: "map", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "description", Codec: "percent"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "node", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
-				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "description", Codec: "percent"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "map", Mode: attr.Computed, Wire: "map", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "description", Codec: "percent"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "node", Type: tftypes.String, Mode: attr.Computed, Wire: "node"},
+				{Name: "path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
 			}},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,16 +27,16 @@ func describeHardwareMappingsDataSource() *generic.Type {
 		ID:        "hardware_mappings",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "check_node", Type: tftypes.String, Mode: generic.Clears, Local: true},
-			{Name: "checks", Mode: generic.Computed, Wire: "checks", Repeated: true, Nesting: generic.List, Fields: generic.Fields{
-				{Name: "mapping_id", Type: tftypes.String, Mode: generic.Computed, Wire: "mapping_id"},
-				{Name: "message", Type: tftypes.String, Mode: generic.Computed, Wire: "message", Codec: "trim"},
-				{Name: "severity", Type: tftypes.String, Mode: generic.Computed, Wire: "severity"},
+		Fields: attr.Fields{
+			{Name: "check_node", Type: tftypes.String, Mode: attr.Clears, Local: true},
+			{Name: "checks", Mode: attr.Computed, Wire: "checks", Repeated: true, Nesting: attr.List, Fields: attr.Fields{
+				{Name: "mapping_id", Type: tftypes.String, Mode: attr.Computed, Wire: "mapping_id"},
+				{Name: "message", Type: tftypes.String, Mode: attr.Computed, Wire: "message", Codec: "trim"},
+				{Name: "severity", Type: tftypes.String, Mode: attr.Computed, Wire: "severity"},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "ids"},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "ids", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "ids"},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Local: true},
 		},
 	}
 }

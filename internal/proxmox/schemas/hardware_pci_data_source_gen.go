@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,49 +29,49 @@ func describeHardwarePCIDataSource() *generic.Type {
 		ID:        "hardware_pci",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "devices", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "class", Type: tftypes.String, Mode: generic.Computed, Wire: "class"},
-				{Name: "device", Type: tftypes.String, Mode: generic.Computed, Wire: "device"},
-				{Name: "device_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "device_name"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Computed, Wire: "iommugroup", Kind: generic.Integer},
-				{Name: "mdev", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "mdev", Kind: generic.Boolean},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node", Path: true},
-				{Name: "subsystem_device", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_device"},
-				{Name: "subsystem_device_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_device_name"},
-				{Name: "subsystem_vendor", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor"},
-				{Name: "subsystem_vendor_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor_name"},
-				{Name: "vendor", Type: tftypes.String, Mode: generic.Computed, Wire: "vendor"},
-				{Name: "vendor_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "vendor_name"},
+		Fields: attr.Fields{
+			{Name: "devices", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "class", Type: tftypes.String, Mode: attr.Computed, Wire: "class"},
+				{Name: "device", Type: tftypes.String, Mode: attr.Computed, Wire: "device"},
+				{Name: "device_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "device_name"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "iommu_group", Type: tftypes.Number, Mode: attr.Computed, Wire: "iommugroup", Kind: attr.Integer},
+				{Name: "mdev", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "mdev", Kind: attr.Boolean},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node", Path: true},
+				{Name: "subsystem_device", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_device"},
+				{Name: "subsystem_device_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_device_name"},
+				{Name: "subsystem_vendor", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor"},
+				{Name: "subsystem_vendor_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor_name"},
+				{Name: "vendor", Type: tftypes.String, Mode: attr.Computed, Wire: "vendor"},
+				{Name: "vendor_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "vendor_name"},
 			}},
-			{Name: "filters", Mode: generic.Clears, Nesting: generic.Single, Local: true, Fields: generic.Fields{
-				{Name: "class", Type: tftypes.String, Mode: generic.Clears, Local: true},
-				{Name: "device_id", Type: tftypes.String, Mode: generic.Clears, Local: true},
-				{Name: "id", Type: tftypes.String, Mode: generic.Clears, Local: true},
-				{Name: "vendor_id", Type: tftypes.String, Mode: generic.Clears, Local: true},
+			{Name: "filters", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "class", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "device_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "id", Type: tftypes.String, Mode: attr.Clears, Local: true},
+				{Name: "vendor_id", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "pci_class_blacklist", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Clears, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "pci_class_blacklist", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 		},
 		Listing: &generic.Listing{
 			Items: "devices",
 			Order: "id",
-			Fields: generic.Fields{
-				{Name: "class", Type: tftypes.String, Mode: generic.Computed, Wire: "class"},
-				{Name: "device", Type: tftypes.String, Mode: generic.Computed, Wire: "device"},
-				{Name: "device_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "device_name"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "iommu_group", Type: tftypes.Number, Mode: generic.Computed, Wire: "iommugroup", Kind: generic.Integer},
-				{Name: "mdev", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "mdev", Kind: generic.Boolean},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node", Path: true},
-				{Name: "subsystem_device", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_device"},
-				{Name: "subsystem_device_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_device_name"},
-				{Name: "subsystem_vendor", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor"},
-				{Name: "subsystem_vendor_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor_name"},
-				{Name: "vendor", Type: tftypes.String, Mode: generic.Computed, Wire: "vendor"},
-				{Name: "vendor_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "vendor_name"},
+			Fields: attr.Fields{
+				{Name: "class", Type: tftypes.String, Mode: attr.Computed, Wire: "class"},
+				{Name: "device", Type: tftypes.String, Mode: attr.Computed, Wire: "device"},
+				{Name: "device_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "device_name"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "iommu_group", Type: tftypes.Number, Mode: attr.Computed, Wire: "iommugroup", Kind: attr.Integer},
+				{Name: "mdev", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "mdev", Kind: attr.Boolean},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node", Path: true},
+				{Name: "subsystem_device", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_device"},
+				{Name: "subsystem_device_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_device_name"},
+				{Name: "subsystem_vendor", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor"},
+				{Name: "subsystem_vendor_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "subsystem_vendor_name"},
+				{Name: "vendor", Type: tftypes.String, Mode: attr.Computed, Wire: "vendor"},
+				{Name: "vendor_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "vendor_name"},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,16 +28,16 @@ func describeHaresourceDataSource() *generic.Type {
 		ID:        "{resource_id}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment", Codec: "trim"},
-			{Name: "failback", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
-			{Name: "group", Type: tftypes.String, Mode: generic.Computed, Wire: "group"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "max_relocate", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: generic.Integer},
-			{Name: "max_restart", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(1), Wire: "max_restart", Kind: generic.Integer},
-			{Name: "resource_id", Type: tftypes.String, Mode: generic.Required, Wire: "sid", Path: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String("started"), Wire: "state"},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment", Codec: "trim"},
+			{Name: "failback", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "failback", Kind: attr.Boolean, Versions: []string{"9.1", "9.2"}},
+			{Name: "group", Type: tftypes.String, Mode: attr.Computed, Wire: "group"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "max_relocate", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: attr.Integer},
+			{Name: "max_restart", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(1), Wire: "max_restart", Kind: attr.Integer},
+			{Name: "resource_id", Type: tftypes.String, Mode: attr.Required, Wire: "sid", Path: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String("started"), Wire: "state"},
+			{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 		},
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -37,20 +38,20 @@ func describeHaresourceResource() *generic.Type {
 		Import:    []generic.Template{"{resource_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim"},
-			{Name: "failback", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "failback", Kind: generic.Boolean, Versions: []string{"9.1", "9.2"}},
-			{Name: "group", Type: tftypes.String, Mode: generic.Clears, Wire: "group"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "max_relocate", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: generic.Integer},
-			{Name: "max_restart", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "max_restart", Kind: generic.Integer},
-			{Name: "resource_id", Type: tftypes.String, Mode: generic.Required, Wire: "sid", Path: true, Replace: true, NoUpdate: true},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment", Codec: "trim"},
+			{Name: "failback", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "failback", Kind: attr.Boolean, Versions: []string{"9.1", "9.2"}},
+			{Name: "group", Type: tftypes.String, Mode: attr.Clears, Wire: "group"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "max_relocate", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "max_relocate", Kind: attr.Integer},
+			{Name: "max_restart", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "max_restart", Kind: attr.Integer},
+			{Name: "resource_id", Type: tftypes.String, Mode: attr.Required, Wire: "sid", Path: true, Replace: true, NoUpdate: true},
 			{Name: "state", Type: tftypes.String, Default: tfvalue.String("started"), Wire: "state"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 			{Name: "type", Type: tftypes.String, Wire: "type", Replace: true, NoUpdate: true},
 		},

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -35,22 +36,22 @@ func describeHaruleResource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "affinity", Type: tftypes.String, Mode: generic.Clears, Wire: "affinity", Versions: []string{"9.1", "9.2"}},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim", Versions: []string{"9.1", "9.2"}},
-			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: generic.Clears, Wire: "nodes", Codec: "pairs::", Versions: []string{"9.1", "9.2"}},
-			{Name: "resources", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Required, Wire: "resources", Codec: "list", Versions: []string{"9.1", "9.2"}},
-			{Name: "rule", Type: tftypes.String, Mode: generic.Required, Wire: "rule", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "strict", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "strict", Kind: generic.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "affinity", Type: tftypes.String, Mode: attr.Clears, Wire: "affinity", Versions: []string{"9.1", "9.2"}},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment", Codec: "trim", Versions: []string{"9.1", "9.2"}},
+			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "nodes", Type: tftypes.Map{ElementType: tftypes.Number}, Mode: attr.Clears, Wire: "nodes", Codec: "pairs::", Versions: []string{"9.1", "9.2"}},
+			{Name: "resources", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Required, Wire: "resources", Codec: "list", Versions: []string{"9.1", "9.2"}},
+			{Name: "rule", Type: tftypes.String, Mode: attr.Required, Wire: "rule", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "strict", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "strict", Kind: attr.Boolean, Codec: "flag", Versions: []string{"9.1", "9.2"}},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, Always: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Wire: "type", Replace: true, Always: true, Versions: []string{"9.1", "9.2"}},
 		},
 	}
 }

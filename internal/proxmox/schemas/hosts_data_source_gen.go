@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,16 +28,16 @@ func describeHostsDataSource() *generic.Type {
 		ID:        "{node_name}_hosts",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "addresses", Volatile: true},
-			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest", Volatile: true},
-			{Name: "entries", Mode: generic.Computed, Wire: "entries", Repeated: true, Nesting: generic.List, Volatile: true, Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address"},
-				{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "hostnames"},
+		Fields: attr.Fields{
+			{Name: "addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "addresses", Volatile: true},
+			{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Wire: "digest", Volatile: true},
+			{Name: "entries", Mode: attr.Computed, Wire: "entries", Repeated: true, Nesting: attr.List, Volatile: true, Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
+				{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hostnames"},
 			}},
-			{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: generic.Computed, Wire: "hostnames", Volatile: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
+			{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: attr.Computed, Wire: "hostnames", Volatile: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -29,25 +30,25 @@ func describeHostsResource() *generic.Type {
 		Import:    []generic.Template{"{node_name}_hosts", "{node_name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "addresses", Volatile: true},
-			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest", Volatile: true},
-			{Name: "entries", Mode: generic.Computed, Wire: "entries", Repeated: true, Nesting: generic.List, Volatile: true, Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Computed, Wire: "address"},
-				{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "hostnames"},
+		Fields: attr.Fields{
+			{Name: "addresses", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "addresses", Volatile: true},
+			{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Wire: "digest", Volatile: true},
+			{Name: "entries", Mode: attr.Computed, Wire: "entries", Repeated: true, Nesting: attr.List, Volatile: true, Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Computed, Wire: "address"},
+				{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "hostnames"},
 			}},
-			{Name: "entry", Mode: generic.Required, Wire: "entries", Repeated: true, Nesting: generic.List, Block: true, Fields: generic.Fields{
-				{Name: "address", Type: tftypes.String, Mode: generic.Required, Wire: "address"},
-				{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Required, Wire: "hostnames"},
+			{Name: "entry", Mode: attr.Required, Wire: "entries", Repeated: true, Nesting: attr.List, Block: true, Fields: attr.Fields{
+				{Name: "address", Type: tftypes.String, Mode: attr.Required, Wire: "address"},
+				{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Required, Wire: "hostnames"},
 			}},
-			{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: generic.Computed, Wire: "hostnames", Volatile: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "hostnames", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: attr.Computed, Wire: "hostnames", Volatile: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,31 +27,31 @@ func describeMetricsServerDataSource() *generic.Type {
 		ID:        "{name}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-			{Name: "graphite_path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
-			{Name: "graphite_proto", Type: tftypes.String, Mode: generic.Computed, Wire: "proto"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "influx_api_path_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "api-path-prefix"},
-			{Name: "influx_bucket", Type: tftypes.String, Mode: generic.Computed, Wire: "bucket"},
-			{Name: "influx_db_proto", Type: tftypes.String, Mode: generic.Computed, Wire: "influxdbproto"},
-			{Name: "influx_max_body_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "max-body-size", Kind: generic.Integer, Exact: true},
-			{Name: "influx_organization", Type: tftypes.String, Mode: generic.Computed, Wire: "organization"},
-			{Name: "influx_verify", Type: tftypes.Bool, Mode: generic.Computed, Wire: "verify-certificate", Kind: generic.Boolean, Exact: true},
-			{Name: "mtu", Type: tftypes.Number, Mode: generic.Computed, Wire: "mtu", Kind: generic.Integer, Exact: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true},
-			{Name: "opentelemetry_compression", Type: tftypes.String, Mode: generic.Computed, Wire: "otel-compression", Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_headers", Type: tftypes.String, Mode: generic.Computed, Wire: "otel-headers", Secret: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_max_body_size", Type: tftypes.Number, Mode: generic.Computed, Wire: "otel-max-body-size", Kind: generic.Integer, Exact: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_path", Type: tftypes.String, Mode: generic.Computed, Wire: "otel-path", Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_proto", Type: tftypes.String, Mode: generic.Computed, Wire: "otel-protocol", Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_resource_attributes", Type: tftypes.String, Mode: generic.Computed, Wire: "otel-resource-attributes", Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_timeout", Type: tftypes.Number, Mode: generic.Computed, Wire: "otel-timeout", Kind: generic.Integer, Exact: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "opentelemetry_verify_ssl", Type: tftypes.Bool, Mode: generic.Computed, Wire: "otel-verify-ssl", Kind: generic.Boolean, Exact: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "port", Type: tftypes.Number, Mode: generic.Computed, Wire: "port", Kind: generic.Integer},
-			{Name: "server", Type: tftypes.String, Mode: generic.Computed, Wire: "server"},
-			{Name: "timeout", Type: tftypes.Number, Mode: generic.Computed, Wire: "timeout", Kind: generic.Integer, Exact: true},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+		Fields: attr.Fields{
+			{Name: "disable", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+			{Name: "graphite_path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
+			{Name: "graphite_proto", Type: tftypes.String, Mode: attr.Computed, Wire: "proto"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "influx_api_path_prefix", Type: tftypes.String, Mode: attr.Computed, Wire: "api-path-prefix"},
+			{Name: "influx_bucket", Type: tftypes.String, Mode: attr.Computed, Wire: "bucket"},
+			{Name: "influx_db_proto", Type: tftypes.String, Mode: attr.Computed, Wire: "influxdbproto"},
+			{Name: "influx_max_body_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "max-body-size", Kind: attr.Integer, Exact: true},
+			{Name: "influx_organization", Type: tftypes.String, Mode: attr.Computed, Wire: "organization"},
+			{Name: "influx_verify", Type: tftypes.Bool, Mode: attr.Computed, Wire: "verify-certificate", Kind: attr.Boolean, Exact: true},
+			{Name: "mtu", Type: tftypes.Number, Mode: attr.Computed, Wire: "mtu", Kind: attr.Integer, Exact: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true},
+			{Name: "opentelemetry_compression", Type: tftypes.String, Mode: attr.Computed, Wire: "otel-compression", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_headers", Type: tftypes.String, Mode: attr.Computed, Wire: "otel-headers", Secret: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_max_body_size", Type: tftypes.Number, Mode: attr.Computed, Wire: "otel-max-body-size", Kind: attr.Integer, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_path", Type: tftypes.String, Mode: attr.Computed, Wire: "otel-path", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_proto", Type: tftypes.String, Mode: attr.Computed, Wire: "otel-protocol", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_resource_attributes", Type: tftypes.String, Mode: attr.Computed, Wire: "otel-resource-attributes", Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_timeout", Type: tftypes.Number, Mode: attr.Computed, Wire: "otel-timeout", Kind: attr.Integer, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "opentelemetry_verify_ssl", Type: tftypes.Bool, Mode: attr.Computed, Wire: "otel-verify-ssl", Kind: attr.Boolean, Exact: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "port", Type: tftypes.Number, Mode: attr.Computed, Wire: "port", Kind: attr.Integer},
+			{Name: "server", Type: tftypes.String, Mode: attr.Computed, Wire: "server"},
+			{Name: "timeout", Type: tftypes.Number, Mode: attr.Computed, Wire: "timeout", Kind: attr.Integer, Exact: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 		},
 	}
 }

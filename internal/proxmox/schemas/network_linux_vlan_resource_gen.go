@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -36,26 +37,26 @@ func describeNetworkLinuxVlanResource() *generic.Type {
 		Import:          []generic.Template{"{node_name}:{name}"},
 		Timeout:         1200 * time.Second,
 		Described:       versions,
-		Fields: generic.Fields{
-			{Name: "address", Type: tftypes.String, Mode: generic.Clears, Wire: "cidr", Always: true},
-			{Name: "address6", Type: tftypes.String, Mode: generic.Clears, Wire: "cidr6", Always: true},
-			{Name: "autostart", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "autostart", Kind: generic.Boolean},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comments", Codec: "trim"},
-			{Name: "gateway", Type: tftypes.String, Mode: generic.Clears, Wire: "gateway"},
-			{Name: "gateway6", Type: tftypes.String, Mode: generic.Clears, Wire: "gateway6"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "address", Type: tftypes.String, Mode: attr.Clears, Wire: "cidr", Always: true},
+			{Name: "address6", Type: tftypes.String, Mode: attr.Clears, Wire: "cidr6", Always: true},
+			{Name: "autostart", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "autostart", Kind: attr.Boolean},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comments", Codec: "trim"},
+			{Name: "gateway", Type: tftypes.String, Mode: attr.Clears, Wire: "gateway"},
+			{Name: "gateway6", Type: tftypes.String, Mode: attr.Clears, Wire: "gateway6"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "interface", Type: tftypes.String, Wire: "vlan-raw-device"},
-			{Name: "mtu", Type: tftypes.Number, Mode: generic.Clears, Wire: "mtu", Kind: generic.Integer},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "iface", Path: true, Replace: true, NoUpdate: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeout_reload", Type: tftypes.Number, Default: tfvalue.Int(100), Kind: generic.Integer, Local: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "mtu", Type: tftypes.Number, Mode: attr.Clears, Wire: "mtu", Kind: attr.Integer},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "iface", Path: true, Replace: true, NoUpdate: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeout_reload", Type: tftypes.Number, Default: tfvalue.Int(100), Kind: attr.Integer, Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vlan", Type: tftypes.Number, Wire: "vlan-id", Kind: generic.Integer},
+			{Name: "vlan", Type: tftypes.Number, Wire: "vlan-id", Kind: attr.Integer},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,13 +28,13 @@ func describeNodeConfigDataSource() *generic.Type {
 		ID:        "{node_name}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "description", Codec: "trim"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "location_latitude", Type: tftypes.Number, Mode: generic.Computed, Wire: "location.latitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
-			{Name: "location_longitude", Type: tftypes.Number, Mode: generic.Computed, Wire: "location.longitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
-			{Name: "location_name", Type: tftypes.String, Mode: generic.Computed, Wire: "location.name", Versions: []string{"9.2"}},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
+		Fields: attr.Fields{
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description", Codec: "trim"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "location_latitude", Type: tftypes.Number, Mode: attr.Computed, Wire: "location.latitude", Kind: attr.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_longitude", Type: tftypes.Number, Mode: attr.Computed, Wire: "location.longitude", Kind: attr.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_name", Type: tftypes.String, Mode: attr.Computed, Wire: "location.name", Versions: []string{"9.2"}},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
 		},
 	}
 }

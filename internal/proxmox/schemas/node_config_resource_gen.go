@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -29,18 +30,18 @@ func describeNodeConfigResource() *generic.Type {
 		Import:    []generic.Template{"{node_name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "description", Type: tftypes.String, Mode: generic.Clears, Wire: "description", Codec: "trim"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "location_latitude", Type: tftypes.Number, Wire: "location.latitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
-			{Name: "location_longitude", Type: tftypes.Number, Wire: "location.longitude", Kind: generic.Decimal, Versions: []string{"9.2"}},
+		Fields: attr.Fields{
+			{Name: "description", Type: tftypes.String, Mode: attr.Clears, Wire: "description", Codec: "trim"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "location_latitude", Type: tftypes.Number, Wire: "location.latitude", Kind: attr.Decimal, Versions: []string{"9.2"}},
+			{Name: "location_longitude", Type: tftypes.Number, Wire: "location.longitude", Kind: attr.Decimal, Versions: []string{"9.2"}},
 			{Name: "location_name", Type: tftypes.String, Wire: "location.name", Versions: []string{"9.2"}},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -25,18 +26,18 @@ func describeNodeDataSource() *generic.Type {
 		ID:        "{node_name}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cpu_cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpuinfo.cores", Kind: generic.Integer},
-			{Name: "cpu_count", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpuinfo.cpus", Kind: generic.Integer},
-			{Name: "cpu_model", Type: tftypes.String, Mode: generic.Computed, Wire: "cpuinfo.model"},
-			{Name: "cpu_sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpuinfo.sockets", Kind: generic.Integer},
-			{Name: "cpu_utilization", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpu", Kind: generic.Decimal},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "memory_available", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory.free", Kind: generic.Integer},
-			{Name: "memory_total", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory.total", Kind: generic.Integer},
-			{Name: "memory_used", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory.used", Kind: generic.Integer},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "uptime", Type: tftypes.Number, Mode: generic.Computed, Wire: "uptime", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "cpu_cores", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpuinfo.cores", Kind: attr.Integer},
+			{Name: "cpu_count", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpuinfo.cpus", Kind: attr.Integer},
+			{Name: "cpu_model", Type: tftypes.String, Mode: attr.Computed, Wire: "cpuinfo.model"},
+			{Name: "cpu_sockets", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpuinfo.sockets", Kind: attr.Integer},
+			{Name: "cpu_utilization", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpu", Kind: attr.Decimal},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "memory_available", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory.free", Kind: attr.Integer},
+			{Name: "memory_total", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory.total", Kind: attr.Integer},
+			{Name: "memory_used", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory.used", Kind: attr.Integer},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "uptime", Type: tftypes.Number, Mode: attr.Computed, Wire: "uptime", Kind: attr.Integer},
 		},
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -37,28 +38,28 @@ func describeNodeDiskZfsResource() *generic.Type {
 		Import:         []generic.Template{"{node_name}/{name}"},
 		Timeout:        1200 * time.Second,
 		Described:      versions,
-		Fields: generic.Fields{
-			{Name: "add_storage", Type: tftypes.Bool, Mode: generic.Clears, Wire: "add_storage", Kind: generic.Boolean, Unread: true, Replace: true, NoUpdate: true},
-			{Name: "ashift", Type: tftypes.Number, Mode: generic.Clears, Wire: "ashift", Kind: generic.Integer, Unread: true, Replace: true, NoUpdate: true, Exact: true},
-			{Name: "cleanup_config", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "cleanup_disks", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "compression", Type: tftypes.String, Mode: generic.Clears, Wire: "compression", Unread: true, Replace: true, NoUpdate: true},
-			{Name: "devices", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Required, Wire: "devices", Codec: "list", Unread: true, Replace: true, NoUpdate: true},
-			{Name: "draid_config", Mode: generic.Clears, Wire: "draid-config", Nesting: generic.Single, Unread: true, Replace: true, NoUpdate: true, Fields: generic.Fields{
-				{Name: "data", Type: tftypes.Number, Mode: generic.Required, Wire: "data", Kind: generic.Integer, Replace: true, NoUpdate: true},
-				{Name: "spares", Type: tftypes.Number, Mode: generic.Required, Wire: "spares", Kind: generic.Integer, Replace: true, NoUpdate: true},
+		Fields: attr.Fields{
+			{Name: "add_storage", Type: tftypes.Bool, Mode: attr.Clears, Wire: "add_storage", Kind: attr.Boolean, Unread: true, Replace: true, NoUpdate: true},
+			{Name: "ashift", Type: tftypes.Number, Mode: attr.Clears, Wire: "ashift", Kind: attr.Integer, Unread: true, Replace: true, NoUpdate: true, Exact: true},
+			{Name: "cleanup_config", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "cleanup_disks", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "compression", Type: tftypes.String, Mode: attr.Clears, Wire: "compression", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "devices", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Required, Wire: "devices", Codec: "list", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "draid_config", Mode: attr.Clears, Wire: "draid-config", Nesting: attr.Single, Unread: true, Replace: true, NoUpdate: true, Fields: attr.Fields{
+				{Name: "data", Type: tftypes.Number, Mode: attr.Required, Wire: "data", Kind: attr.Integer, Replace: true, NoUpdate: true},
+				{Name: "spares", Type: tftypes.Number, Mode: attr.Required, Wire: "spares", Kind: attr.Integer, Replace: true, NoUpdate: true},
 			}},
-			{Name: "errors", Type: tftypes.String, Mode: generic.Computed, Wire: "errors"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Required, Wire: "name", Path: true, Replace: true, NoUpdate: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "raidlevel", Type: tftypes.String, Mode: generic.Required, Wire: "raidlevel", Unread: true, Replace: true, NoUpdate: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "errors", Type: tftypes.String, Mode: attr.Computed, Wire: "errors"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Required, Wire: "name", Path: true, Replace: true, NoUpdate: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "raidlevel", Type: tftypes.String, Mode: attr.Required, Wire: "raidlevel", Unread: true, Replace: true, NoUpdate: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state"},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

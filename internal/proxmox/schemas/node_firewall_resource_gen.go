@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,33 +34,33 @@ func describeNodeFirewallResource() *generic.Type {
 		Import:    []generic.Template{"{node_name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "log_level_forward", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "log_level_forward"},
 			{Name: "log_level_in", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "log_level_in"},
 			{Name: "log_level_out", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "log_level_out"},
-			{Name: "log_nf_conntrack", Type: tftypes.Bool, Wire: "log_nf_conntrack", Kind: generic.Boolean},
-			{Name: "ndp", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "ndp", Kind: generic.Boolean},
-			{Name: "nf_conntrack_allow_invalid", Type: tftypes.Bool, Wire: "nf_conntrack_allow_invalid", Kind: generic.Boolean},
+			{Name: "log_nf_conntrack", Type: tftypes.Bool, Wire: "log_nf_conntrack", Kind: attr.Boolean},
+			{Name: "ndp", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "ndp", Kind: attr.Boolean},
+			{Name: "nf_conntrack_allow_invalid", Type: tftypes.Bool, Wire: "nf_conntrack_allow_invalid", Kind: attr.Boolean},
 			{Name: "nf_conntrack_helpers", Type: tftypes.String, Wire: "nf_conntrack_helpers"},
-			{Name: "nf_conntrack_max", Type: tftypes.Number, Default: tfvalue.Int(262144), Wire: "nf_conntrack_max", Kind: generic.Integer},
-			{Name: "nf_conntrack_tcp_timeout_established", Type: tftypes.Number, Default: tfvalue.Int(432000), Wire: "nf_conntrack_tcp_timeout_established", Kind: generic.Integer},
-			{Name: "nf_conntrack_tcp_timeout_syn_recv", Type: tftypes.Number, Wire: "nf_conntrack_tcp_timeout_syn_recv", Kind: generic.Integer, Exact: true},
-			{Name: "nftables", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nftables", Kind: generic.Boolean},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
-			{Name: "nosmurfs", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "nosmurfs", Kind: generic.Boolean},
-			{Name: "protection_synflood", Type: tftypes.Bool, Wire: "protection_synflood", Kind: generic.Boolean},
-			{Name: "protection_synflood_burst", Type: tftypes.Number, Wire: "protection_synflood_burst", Kind: generic.Integer, Exact: true},
-			{Name: "protection_synflood_rate", Type: tftypes.Number, Wire: "protection_synflood_rate", Kind: generic.Integer, Exact: true},
+			{Name: "nf_conntrack_max", Type: tftypes.Number, Default: tfvalue.Int(262144), Wire: "nf_conntrack_max", Kind: attr.Integer},
+			{Name: "nf_conntrack_tcp_timeout_established", Type: tftypes.Number, Default: tfvalue.Int(432000), Wire: "nf_conntrack_tcp_timeout_established", Kind: attr.Integer},
+			{Name: "nf_conntrack_tcp_timeout_syn_recv", Type: tftypes.Number, Wire: "nf_conntrack_tcp_timeout_syn_recv", Kind: attr.Integer, Exact: true},
+			{Name: "nftables", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "nftables", Kind: attr.Boolean},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true},
+			{Name: "nosmurfs", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "nosmurfs", Kind: attr.Boolean},
+			{Name: "protection_synflood", Type: tftypes.Bool, Wire: "protection_synflood", Kind: attr.Boolean},
+			{Name: "protection_synflood_burst", Type: tftypes.Number, Wire: "protection_synflood_burst", Kind: attr.Integer, Exact: true},
+			{Name: "protection_synflood_rate", Type: tftypes.Number, Wire: "protection_synflood_rate", Kind: attr.Integer, Exact: true},
 			{Name: "smurf_log_level", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "smurf_log_level"},
 			{Name: "tcp_flags_log_level", Type: tftypes.String, Default: tfvalue.String("nolog"), Wire: "tcp_flags_log_level"},
-			{Name: "tcpflags", Type: tftypes.Bool, Wire: "tcpflags", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "tcpflags", Type: tftypes.Bool, Wire: "tcpflags", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

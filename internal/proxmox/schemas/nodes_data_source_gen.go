@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,31 +28,31 @@ func describeNodesDataSource() *generic.Type {
 		ID:        "nodes",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cpu_count", Type: tftypes.List{ElementType: tftypes.Number}, Mode: generic.Computed, Local: true},
-			{Name: "cpu_utilization", Type: tftypes.List{ElementType: tftypes.Number}, Mode: generic.Computed, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "memory_available", Type: tftypes.List{ElementType: tftypes.Number}, Mode: generic.Computed, Local: true},
-			{Name: "memory_used", Type: tftypes.List{ElementType: tftypes.Number}, Mode: generic.Computed, Local: true},
-			{Name: "names", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "online", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: generic.Computed, Local: true},
-			{Name: "ssl_fingerprints", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "support_levels", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "uptime", Type: tftypes.List{ElementType: tftypes.Number}, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "cpu_count", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
+			{Name: "cpu_utilization", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "memory_available", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
+			{Name: "memory_used", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
+			{Name: "names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "online", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: attr.Computed, Local: true},
+			{Name: "ssl_fingerprints", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "support_levels", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "uptime", Type: tftypes.List{ElementType: tftypes.Number}, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"cpu_count": "cpu_count", "cpu_utilization": "cpu_utilization", "memory_available": "memory_available", "memory_used": "memory_used", "names": "name", "online": "online", "ssl_fingerprints": "ssl_fingerprint", "support_levels": "support_level", "uptime": "uptime"},
 			Order:   "name",
-			Fields: generic.Fields{
-				{Name: "cpu_count", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "maxcpu", Kind: generic.Integer},
-				{Name: "cpu_utilization", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Float(0), Wire: "cpu", Kind: generic.Decimal},
-				{Name: "memory_available", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "maxmem", Kind: generic.Integer},
-				{Name: "memory_used", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "mem", Kind: generic.Integer},
-				{Name: "name", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
-				{Name: "online", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "status", Codec: "values:true=online,false=offline"},
-				{Name: "ssl_fingerprint", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "ssl_fingerprint"},
-				{Name: "support_level", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "level"},
-				{Name: "uptime", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "uptime", Kind: generic.Integer},
+			Fields: attr.Fields{
+				{Name: "cpu_count", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "maxcpu", Kind: attr.Integer},
+				{Name: "cpu_utilization", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Float(0), Wire: "cpu", Kind: attr.Decimal},
+				{Name: "memory_available", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "maxmem", Kind: attr.Integer},
+				{Name: "memory_used", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "mem", Kind: attr.Integer},
+				{Name: "name", Type: tftypes.String, Mode: attr.Computed, Wire: "node"},
+				{Name: "online", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "status", Codec: "values:true=online,false=offline"},
+				{Name: "ssl_fingerprint", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "ssl_fingerprint"},
+				{Name: "support_level", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "level"},
+				{Name: "uptime", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "uptime", Kind: attr.Integer},
 			},
 		},
 	}

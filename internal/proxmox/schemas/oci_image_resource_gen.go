@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,23 +34,23 @@ func describeOciImageResource() *generic.Type {
 		Timeout:   21600 * time.Second,
 		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "datastore_id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+		Fields: attr.Fields{
+			{Name: "datastore_id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
 			{Name: "file_name", Type: tftypes.String, Wire: "filename", Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "outdated", Type: tftypes.Bool, Mode: generic.Computed, Wire: "outdated", Kind: generic.Boolean},
-			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true},
-			{Name: "overwrite_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: generic.Boolean, Local: true},
-			{Name: "reference", Type: tftypes.String, Mode: generic.Required, Wire: "reference", Unread: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "size", Type: tftypes.Number, Mode: generic.Computed, Wire: "size", Kind: generic.Integer},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "outdated", Type: tftypes.Bool, Mode: attr.Computed, Wire: "outdated", Kind: attr.Boolean},
+			{Name: "overwrite", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
+			{Name: "overwrite_unmanaged", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
+			{Name: "reference", Type: tftypes.String, Mode: attr.Required, Wire: "reference", Unread: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "size", Type: tftypes.Number, Mode: attr.Computed, Wire: "size", Kind: attr.Integer},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "upload_timeout", Type: tftypes.Number, Default: tfvalue.Int(600), Kind: generic.Integer, Local: true},
+			{Name: "upload_timeout", Type: tftypes.Number, Default: tfvalue.Int(600), Kind: attr.Integer, Local: true},
 		},
 	}
 }

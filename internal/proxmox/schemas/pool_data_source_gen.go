@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,17 +27,17 @@ func describePoolDataSource() *generic.Type {
 		ID:        "{pool_id}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "members", Mode: generic.Computed, Wire: "members", Repeated: true, Nesting: generic.List, Fields: generic.Fields{
-				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "storage"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "vm_id", Type: tftypes.Number, Mode: generic.Computed, Absent: "0", Wire: "vmid", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "members", Mode: attr.Computed, Wire: "members", Repeated: true, Nesting: attr.List, Fields: attr.Fields{
+				{Name: "datastore_id", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "storage"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "vm_id", Type: tftypes.Number, Mode: attr.Computed, Absent: "0", Wire: "vmid", Kind: attr.Integer},
 			}},
-			{Name: "pool_id", Type: tftypes.String, Mode: generic.Required, Wire: "poolid"},
+			{Name: "pool_id", Type: tftypes.String, Mode: attr.Required, Wire: "poolid"},
 		},
 	}
 }

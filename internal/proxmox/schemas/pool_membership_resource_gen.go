@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -30,18 +31,18 @@ func describePoolMembershipResource() *generic.Type {
 		Import:    []generic.Template{"{pool_id}/vm/{vm_id}", "{pool_id}/storage/{storage_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-			{Name: "pool_id", Type: tftypes.String, Mode: generic.Required, Wire: "poolid", Replace: true, NoUpdate: true},
-			{Name: "storage_id", Type: tftypes.String, Mode: generic.Clears, Wire: "storage", Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+			{Name: "pool_id", Type: tftypes.String, Mode: attr.Required, Wire: "poolid", Replace: true, NoUpdate: true},
+			{Name: "storage_id", Type: tftypes.String, Mode: attr.Clears, Wire: "storage", Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-			{Name: "vm_id", Type: tftypes.Number, Mode: generic.Clears, Wire: "vms", Replace: true, NoUpdate: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+			{Name: "vm_id", Type: tftypes.Number, Mode: attr.Clears, Wire: "vms", Replace: true, NoUpdate: true},
 		},
 	}
 }

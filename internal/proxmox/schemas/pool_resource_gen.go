@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -31,22 +32,22 @@ func describePoolResource() *generic.Type {
 		Import:    []generic.Template{"{pool_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
+		Fields: attr.Fields{
 			{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "members", Mode: generic.Computed, Wire: "members", Repeated: true, Nesting: generic.List, Fields: generic.Fields{
-				{Name: "datastore_id", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "storage"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id"},
-				{Name: "node_name", Type: tftypes.String, Mode: generic.Computed, Wire: "node"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
-				{Name: "vm_id", Type: tftypes.Number, Mode: generic.Computed, Absent: "0", Wire: "vmid", Kind: generic.Integer},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "members", Mode: attr.Computed, Wire: "members", Repeated: true, Nesting: attr.List, Fields: attr.Fields{
+				{Name: "datastore_id", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "storage"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id"},
+				{Name: "node_name", Type: tftypes.String, Mode: attr.Computed, Wire: "node"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
+				{Name: "vm_id", Type: tftypes.Number, Mode: attr.Computed, Absent: "0", Wire: "vmid", Kind: attr.Integer},
 			}},
-			{Name: "pool_id", Type: tftypes.String, Mode: generic.Required, Wire: "poolid", Replace: true, Always: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "pool_id", Type: tftypes.String, Mode: attr.Required, Wire: "poolid", Replace: true, Always: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

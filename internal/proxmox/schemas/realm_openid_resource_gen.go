@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -31,32 +32,32 @@ func describeRealmOpenidResource() *generic.Type {
 		Import:    []generic.Template{"{realm}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "acr_values", Type: tftypes.String, Mode: generic.Clears, Wire: "acr-values"},
-			{Name: "audiences", Type: tftypes.String, Mode: generic.Clears, Wire: "audiences", Versions: []string{"9.2"}},
-			{Name: "autocreate", Type: tftypes.Bool, Absent: "0", Wire: "autocreate", Kind: generic.Boolean},
-			{Name: "client_id", Type: tftypes.String, Mode: generic.Required, Wire: "client-id"},
-			{Name: "client_key", Type: tftypes.String, Mode: generic.Clears, Wire: "client-key", Unread: true, Secret: true},
-			{Name: "client_key_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "client_key_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim"},
-			{Name: "default", Type: tftypes.Bool, Absent: "0", Wire: "default", Kind: generic.Boolean},
-			{Name: "groups_autocreate", Type: tftypes.Bool, Absent: "0", Wire: "groups-autocreate", Kind: generic.Boolean},
-			{Name: "groups_claim", Type: tftypes.String, Mode: generic.Clears, Wire: "groups-claim"},
-			{Name: "groups_overwrite", Type: tftypes.Bool, Absent: "0", Wire: "groups-overwrite", Kind: generic.Boolean},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "issuer_url", Type: tftypes.String, Mode: generic.Required, Wire: "issuer-url"},
-			{Name: "prompt", Type: tftypes.String, Mode: generic.Clears, Wire: "prompt"},
-			{Name: "query_userinfo", Type: tftypes.Bool, Absent: "1", Wire: "query-userinfo", Kind: generic.Boolean, Exact: true},
-			{Name: "realm", Type: tftypes.String, Mode: generic.Required, Wire: "realm", Path: true, Replace: true, NoUpdate: true},
+		Fields: attr.Fields{
+			{Name: "acr_values", Type: tftypes.String, Mode: attr.Clears, Wire: "acr-values"},
+			{Name: "audiences", Type: tftypes.String, Mode: attr.Clears, Wire: "audiences", Versions: []string{"9.2"}},
+			{Name: "autocreate", Type: tftypes.Bool, Absent: "0", Wire: "autocreate", Kind: attr.Boolean},
+			{Name: "client_id", Type: tftypes.String, Mode: attr.Required, Wire: "client-id"},
+			{Name: "client_key", Type: tftypes.String, Mode: attr.Clears, Wire: "client-key", Unread: true, Secret: true},
+			{Name: "client_key_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "client_key_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment", Codec: "trim"},
+			{Name: "default", Type: tftypes.Bool, Absent: "0", Wire: "default", Kind: attr.Boolean},
+			{Name: "groups_autocreate", Type: tftypes.Bool, Absent: "0", Wire: "groups-autocreate", Kind: attr.Boolean},
+			{Name: "groups_claim", Type: tftypes.String, Mode: attr.Clears, Wire: "groups-claim"},
+			{Name: "groups_overwrite", Type: tftypes.Bool, Absent: "0", Wire: "groups-overwrite", Kind: attr.Boolean},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "issuer_url", Type: tftypes.String, Mode: attr.Required, Wire: "issuer-url"},
+			{Name: "prompt", Type: tftypes.String, Mode: attr.Clears, Wire: "prompt"},
+			{Name: "query_userinfo", Type: tftypes.Bool, Absent: "1", Wire: "query-userinfo", Kind: attr.Boolean, Exact: true},
+			{Name: "realm", Type: tftypes.String, Mode: attr.Required, Wire: "realm", Path: true, Replace: true, NoUpdate: true},
 			{Name: "scopes", Type: tftypes.String, Absent: "email profile", Wire: "scopes"},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "username_claim", Type: tftypes.String, Mode: generic.Clears, Wire: "username-claim", Replace: true, NoUpdate: true},
+			{Name: "username_claim", Type: tftypes.String, Mode: attr.Clears, Wire: "username-claim", Replace: true, NoUpdate: true},
 		},
 	}
 }

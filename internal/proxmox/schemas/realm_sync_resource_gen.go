@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -30,20 +31,20 @@ func describeRealmSyncResource() *generic.Type {
 		Import:    []generic.Template{"{realm}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "dry_run", Type: tftypes.Bool, Mode: generic.Clears, Wire: "dry-run", Kind: generic.Boolean, Unread: true, Always: true},
-			{Name: "enable_new", Type: tftypes.Bool, Mode: generic.Clears, Wire: "enable-new", Kind: generic.Boolean, Unread: true, Always: true, Exact: true},
-			{Name: "full", Type: tftypes.Bool, Mode: generic.Clears, Wire: "full", Kind: generic.Boolean, Unread: true, Always: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "purge", Type: tftypes.Bool, Mode: generic.Clears, Wire: "purge", Kind: generic.Boolean, Unread: true, Always: true},
-			{Name: "realm", Type: tftypes.String, Mode: generic.Required, Wire: "realm", Path: true, Replace: true, NoUpdate: true},
-			{Name: "remove_vanished", Type: tftypes.String, Mode: generic.Clears, Wire: "remove-vanished", Unread: true, Always: true},
-			{Name: "scope", Type: tftypes.String, Mode: generic.Clears, Wire: "scope", Unread: true, Always: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "dry_run", Type: tftypes.Bool, Mode: attr.Clears, Wire: "dry-run", Kind: attr.Boolean, Unread: true, Always: true},
+			{Name: "enable_new", Type: tftypes.Bool, Mode: attr.Clears, Wire: "enable-new", Kind: attr.Boolean, Unread: true, Always: true, Exact: true},
+			{Name: "full", Type: tftypes.Bool, Mode: attr.Clears, Wire: "full", Kind: attr.Boolean, Unread: true, Always: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "purge", Type: tftypes.Bool, Mode: attr.Clears, Wire: "purge", Kind: attr.Boolean, Unread: true, Always: true},
+			{Name: "realm", Type: tftypes.String, Mode: attr.Required, Wire: "realm", Path: true, Replace: true, NoUpdate: true},
+			{Name: "remove_vanished", Type: tftypes.String, Mode: attr.Clears, Wire: "remove-vanished", Unread: true, Always: true},
+			{Name: "scope", Type: tftypes.String, Mode: attr.Clears, Wire: "scope", Unread: true, Always: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

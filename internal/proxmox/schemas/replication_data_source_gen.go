@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,18 +27,18 @@ func describeReplicationDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetClusterReplicationById", Method: "GET", Path: "/cluster/replication/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Wire: "comment"},
-			{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-			{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true},
-			{Name: "jobnum", Type: tftypes.Number, Mode: generic.Computed, Wire: "jobnum", Kind: generic.Integer},
-			{Name: "rate", Type: tftypes.Number, Mode: generic.Computed, Wire: "rate", Kind: generic.Decimal},
-			{Name: "schedule", Type: tftypes.String, Mode: generic.Computed, Wire: "schedule"},
-			{Name: "source", Type: tftypes.String, Mode: generic.Computed, Wire: "source"},
-			{Name: "target", Type: tftypes.String, Mode: generic.Computed, Wire: "target"},
-			{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+		Fields: attr.Fields{
+			{Name: "actual_target", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_target"},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Wire: "comment"},
+			{Name: "disable", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+			{Name: "guest", Type: tftypes.Number, Mode: attr.Computed, Wire: "guest", Kind: attr.Integer},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true},
+			{Name: "jobnum", Type: tftypes.Number, Mode: attr.Computed, Wire: "jobnum", Kind: attr.Integer},
+			{Name: "rate", Type: tftypes.Number, Mode: attr.Computed, Wire: "rate", Kind: attr.Decimal},
+			{Name: "schedule", Type: tftypes.String, Mode: attr.Computed, Wire: "schedule"},
+			{Name: "source", Type: tftypes.String, Mode: attr.Computed, Wire: "source"},
+			{Name: "target", Type: tftypes.String, Mode: attr.Computed, Wire: "target"},
+			{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 		},
 	}
 }

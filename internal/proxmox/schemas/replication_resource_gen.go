@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -35,24 +36,24 @@ func describeReplicationResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment"},
-			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-			{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
-			{Name: "jobnum", Type: tftypes.Number, Mode: generic.Computed, Wire: "jobnum", Kind: generic.Integer},
-			{Name: "rate", Type: tftypes.Number, Mode: generic.Clears, Wire: "rate", Kind: generic.Decimal},
+		Fields: attr.Fields{
+			{Name: "actual_target", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_target"},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment"},
+			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+			{Name: "guest", Type: tftypes.Number, Mode: attr.Computed, Wire: "guest", Kind: attr.Integer},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true},
+			{Name: "jobnum", Type: tftypes.Number, Mode: attr.Computed, Wire: "jobnum", Kind: attr.Integer},
+			{Name: "rate", Type: tftypes.Number, Mode: attr.Clears, Wire: "rate", Kind: attr.Decimal},
 			{Name: "schedule", Type: tftypes.String, Wire: "schedule"},
-			{Name: "source", Type: tftypes.String, Mode: generic.Computed, Wire: "source"},
-			{Name: "target", Type: tftypes.String, Mode: generic.Required, Wire: "target", Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "source", Type: tftypes.String, Mode: attr.Computed, Wire: "source"},
+			{Name: "target", Type: tftypes.String, Mode: attr.Required, Wire: "target", Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "type", Type: tftypes.String, Mode: generic.Required, Wire: "type", Replace: true, NoUpdate: true},
+			{Name: "type", Type: tftypes.String, Mode: attr.Required, Wire: "type", Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,39 +27,39 @@ func describeReplicationsDataSource() *generic.Type {
 		ID:        "replications",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "replications", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment"},
-				{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-				{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "jobnum", Type: tftypes.Number, Mode: generic.Computed, Wire: "jobnum", Kind: generic.Integer},
-				{Name: "rate", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Float(0), Wire: "rate", Kind: generic.Decimal},
-				{Name: "remove_job", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "remove_job"},
-				{Name: "schedule", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "schedule"},
-				{Name: "source", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "source"},
-				{Name: "target", Type: tftypes.String, Mode: generic.Computed, Wire: "target"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "replications", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "actual_target", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_target"},
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment"},
+				{Name: "disable", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+				{Name: "guest", Type: tftypes.Number, Mode: attr.Computed, Wire: "guest", Kind: attr.Integer},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "jobnum", Type: tftypes.Number, Mode: attr.Computed, Wire: "jobnum", Kind: attr.Integer},
+				{Name: "rate", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Float(0), Wire: "rate", Kind: attr.Decimal},
+				{Name: "remove_job", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "remove_job"},
+				{Name: "schedule", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "schedule"},
+				{Name: "source", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "source"},
+				{Name: "target", Type: tftypes.String, Mode: attr.Computed, Wire: "target"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "replications",
 			Order: "id",
-			Fields: generic.Fields{
-				{Name: "actual_target", Type: tftypes.String, Mode: generic.Computed, Wire: "actual_target"},
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment"},
-				{Name: "disable", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-				{Name: "guest", Type: tftypes.Number, Mode: generic.Computed, Wire: "guest", Kind: generic.Integer},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-				{Name: "jobnum", Type: tftypes.Number, Mode: generic.Computed, Wire: "jobnum", Kind: generic.Integer},
-				{Name: "rate", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Float(0), Wire: "rate", Kind: generic.Decimal},
-				{Name: "remove_job", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "remove_job"},
-				{Name: "schedule", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "schedule"},
-				{Name: "source", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "source"},
-				{Name: "target", Type: tftypes.String, Mode: generic.Computed, Wire: "target"},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+			Fields: attr.Fields{
+				{Name: "actual_target", Type: tftypes.String, Mode: attr.Computed, Wire: "actual_target"},
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment"},
+				{Name: "disable", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+				{Name: "guest", Type: tftypes.Number, Mode: attr.Computed, Wire: "guest", Kind: attr.Integer},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+				{Name: "jobnum", Type: tftypes.Number, Mode: attr.Computed, Wire: "jobnum", Kind: attr.Integer},
+				{Name: "rate", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Float(0), Wire: "rate", Kind: attr.Decimal},
+				{Name: "remove_job", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "remove_job"},
+				{Name: "schedule", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "schedule"},
+				{Name: "source", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "source"},
+				{Name: "target", Type: tftypes.String, Mode: attr.Computed, Wire: "target"},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 			},
 		},
 	}

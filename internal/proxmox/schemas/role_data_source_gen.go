@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -28,11 +29,11 @@ func describeRoleDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"role_id"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "privileges", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "privs", Codec: "list"},
-			{Name: "role_id", Type: tftypes.String, Mode: generic.Required, Wire: "roleid", Path: true},
-			{Name: "special", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "special", Kind: generic.Boolean},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "privileges", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "privs", Codec: "list"},
+			{Name: "role_id", Type: tftypes.String, Mode: attr.Required, Wire: "roleid", Path: true},
+			{Name: "special", Type: tftypes.Bool, Mode: attr.Computed, Absent: "0", Wire: "special", Kind: attr.Boolean},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -31,16 +32,16 @@ func describeRoleResource() *generic.Type {
 		Import:    []generic.Template{"{role_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "privileges", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Required, Wire: "privs", Codec: "list"},
-			{Name: "role_id", Type: tftypes.String, Mode: generic.Required, Wire: "roleid", Path: true, Replace: true, NoUpdate: true},
-			{Name: "special", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "special", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "privileges", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Required, Wire: "privs", Codec: "list"},
+			{Name: "role_id", Type: tftypes.String, Mode: attr.Required, Wire: "roleid", Path: true, Replace: true, NoUpdate: true},
+			{Name: "special", Type: tftypes.Bool, Mode: attr.Computed, Absent: "0", Wire: "special", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,21 +27,21 @@ func describeRolesDataSource() *generic.Type {
 		ID:        "roles",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "privileges", Type: tftypes.List{ElementType: tftypes.Set{ElementType: tftypes.String}}, Mode: generic.Computed, Local: true},
-			{Name: "role_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "special", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "privileges", Type: tftypes.List{ElementType: tftypes.Set{ElementType: tftypes.String}}, Mode: attr.Computed, Local: true},
+			{Name: "role_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "special", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"privileges": "privileges", "role_ids": "role_id", "special": "special"},
 			Order:   "role_id",
 			ID:      "{role_id}",
-			Fields: generic.Fields{
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-				{Name: "privileges", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "privs", Codec: "list"},
-				{Name: "role_id", Type: tftypes.String, Mode: generic.Computed, Wire: "roleid", Path: true},
-				{Name: "special", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "special", Kind: generic.Boolean},
+			Fields: attr.Fields{
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+				{Name: "privileges", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "privs", Codec: "list"},
+				{Name: "role_id", Type: tftypes.String, Mode: attr.Computed, Wire: "roleid", Path: true},
+				{Name: "special", Type: tftypes.Bool, Mode: attr.Computed, Absent: "0", Wire: "special", Kind: attr.Boolean},
 			},
 		},
 	}

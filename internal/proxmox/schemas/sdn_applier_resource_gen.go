@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -25,15 +26,15 @@ func describeSDNApplierResource() *generic.Type {
 		Name:      "proxmox_sdn_applier",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Unread: true},
-			{Name: "on_create", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true, Replace: true, NoUpdate: true},
-			{Name: "on_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: generic.Boolean, Local: true, Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Unread: true},
+			{Name: "on_create", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true, Replace: true, NoUpdate: true},
+			{Name: "on_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true, Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

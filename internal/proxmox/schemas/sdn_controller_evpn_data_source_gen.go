@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,14 +29,14 @@ func describeSDNControllerEvpnDataSource() *generic.Type {
 		Constants: map[string]string{"type": "evpn"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "asn", Type: tftypes.Number, Mode: generic.Computed, Wire: "asn", Kind: generic.Integer},
-			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest", Volatile: true},
-			{Name: "fabric", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "fabric", Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "controller", Path: true},
-			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "peers", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
+		Fields: attr.Fields{
+			{Name: "asn", Type: tftypes.Number, Mode: attr.Computed, Wire: "asn", Kind: attr.Integer},
+			{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Wire: "digest", Volatile: true},
+			{Name: "fabric", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "fabric", Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "controller", Path: true},
+			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "peers", Codec: "list"},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -34,19 +35,19 @@ func describeSDNControllerEvpnResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "asn", Type: tftypes.Number, Mode: generic.Required, Wire: "asn", Kind: generic.Integer},
-			{Name: "digest", Type: tftypes.String, Mode: generic.Computed, Wire: "digest", Volatile: true},
-			{Name: "fabric", Type: tftypes.String, Mode: generic.Clears, Wire: "fabric", Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "controller", Path: true, Replace: true, NoUpdate: true},
-			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Clears, Wire: "peers", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "asn", Type: tftypes.Number, Mode: attr.Required, Wire: "asn", Kind: attr.Integer},
+			{Name: "digest", Type: tftypes.String, Mode: attr.Computed, Wire: "digest", Volatile: true},
+			{Name: "fabric", Type: tftypes.String, Mode: attr.Clears, Wire: "fabric", Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "controller", Path: true, Replace: true, NoUpdate: true},
+			{Name: "peers", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Clears, Wire: "peers", Codec: "list"},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -35,20 +36,20 @@ func describeSDNFabricNodeOpenfabricResource() *generic.Type {
 		Timeout:         1200 * time.Second,
 		Versions:        []string{"9.1", "9.2"},
 		Described:       versions,
-		Fields: generic.Fields{
-			{Name: "fabric_id", Type: tftypes.String, Mode: generic.Required, Wire: "fabric_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "interface_names", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Required, Wire: "interfaces", Item: "name"},
-			{Name: "ip", Type: tftypes.String, Mode: generic.Clears, Wire: "ip", Versions: []string{"9.1", "9.2"}},
-			{Name: "ip6", Type: tftypes.String, Mode: generic.Clears, Wire: "ip6", Versions: []string{"9.1", "9.2"}},
-			{Name: "node_id", Type: tftypes.String, Mode: generic.Required, Wire: "node_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "fabric_id", Type: tftypes.String, Mode: attr.Required, Wire: "fabric_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "interface_names", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Required, Wire: "interfaces", Item: "name"},
+			{Name: "ip", Type: tftypes.String, Mode: attr.Clears, Wire: "ip", Versions: []string{"9.1", "9.2"}},
+			{Name: "ip6", Type: tftypes.String, Mode: attr.Clears, Wire: "ip6", Versions: []string{"9.1", "9.2"}},
+			{Name: "node_id", Type: tftypes.String, Mode: attr.Required, Wire: "node_id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

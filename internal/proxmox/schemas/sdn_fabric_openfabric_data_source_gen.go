@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,14 +28,14 @@ func describeSDNFabricOpenfabricDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		Versions:  []string{"9.1", "9.2"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "csnp_interval", Type: tftypes.Number, Mode: generic.Computed, Wire: "csnp_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
-			{Name: "hello_interval", Type: tftypes.Number, Mode: generic.Computed, Wire: "hello_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "ip6_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
-			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
+		Fields: attr.Fields{
+			{Name: "csnp_interval", Type: tftypes.Number, Mode: attr.Computed, Wire: "csnp_interval", Kind: attr.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "hello_interval", Type: tftypes.Number, Mode: attr.Computed, Wire: "hello_interval", Kind: attr.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "ip6_prefix", Type: tftypes.String, Mode: attr.Computed, Wire: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
+			{Name: "ip_prefix", Type: tftypes.String, Mode: attr.Computed, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,19 +34,19 @@ func describeSDNFabricOpenfabricResource() *generic.Type {
 		Timeout:         1200 * time.Second,
 		Versions:        []string{"9.1", "9.2"},
 		Described:       versions,
-		Fields: generic.Fields{
-			{Name: "csnp_interval", Type: tftypes.Number, Mode: generic.Clears, Wire: "csnp_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
-			{Name: "hello_interval", Type: tftypes.Number, Mode: generic.Clears, Wire: "hello_interval", Kind: generic.Decimal, Versions: []string{"9.1", "9.2"}},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "ip6_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
-			{Name: "ip_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "csnp_interval", Type: tftypes.Number, Mode: attr.Clears, Wire: "csnp_interval", Kind: attr.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "hello_interval", Type: tftypes.Number, Mode: attr.Clears, Wire: "hello_interval", Kind: attr.Decimal, Versions: []string{"9.1", "9.2"}},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "id", Path: true, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "ip6_prefix", Type: tftypes.String, Mode: attr.Clears, Wire: "ip6_prefix", Versions: []string{"9.1", "9.2"}},
+			{Name: "ip_prefix", Type: tftypes.String, Mode: attr.Clears, Wire: "ip_prefix", Versions: []string{"9.1", "9.2"}},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

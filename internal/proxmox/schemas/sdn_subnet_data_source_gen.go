@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -28,20 +29,20 @@ func describeSDNSubnetDataSource() *generic.Type {
 		Timeout:   1200 * time.Second,
 		By:        []string{"cidr"},
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cidr", Type: tftypes.String, Mode: generic.Required, Wire: "subnet", ReadWire: "cidr"},
-			{Name: "dhcp_dns_server", Type: tftypes.String, Mode: generic.Computed, Wire: "dhcp-dns-server"},
-			{Name: "dhcp_range", Wire: "dhcp-range", Repeated: true, Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "end_address", Type: tftypes.String, Mode: generic.Computed, Wire: "end-address"},
-				{Name: "start_address", Type: tftypes.String, Mode: generic.Computed, Wire: "start-address"},
+		Fields: attr.Fields{
+			{Name: "cidr", Type: tftypes.String, Mode: attr.Required, Wire: "subnet", ReadWire: "cidr"},
+			{Name: "dhcp_dns_server", Type: tftypes.String, Mode: attr.Computed, Wire: "dhcp-dns-server"},
+			{Name: "dhcp_range", Wire: "dhcp-range", Repeated: true, Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "end_address", Type: tftypes.String, Mode: attr.Computed, Wire: "end-address"},
+				{Name: "start_address", Type: tftypes.String, Mode: attr.Computed, Wire: "start-address"},
 			}},
-			{Name: "dns_zone_prefix", Type: tftypes.String, Mode: generic.Computed, Wire: "dnszoneprefix"},
-			{Name: "gateway", Type: tftypes.String, Mode: generic.Computed, Wire: "gateway"},
+			{Name: "dns_zone_prefix", Type: tftypes.String, Mode: attr.Computed, Wire: "dnszoneprefix"},
+			{Name: "gateway", Type: tftypes.String, Mode: attr.Computed, Wire: "gateway"},
 			{Name: "id", Type: tftypes.String, Wire: "id", Path: true},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "snat", Type: tftypes.Bool, Mode: generic.Computed, Wire: "snat", Kind: generic.Boolean},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "vnet", Type: tftypes.String, Mode: generic.Required, Wire: "vnet", Path: true},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "snat", Type: tftypes.Bool, Mode: attr.Computed, Wire: "snat", Kind: attr.Boolean},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "vnet", Type: tftypes.String, Mode: attr.Required, Wire: "vnet", Path: true},
 		},
 	}
 }

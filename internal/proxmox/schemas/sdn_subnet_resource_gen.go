@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -31,26 +32,26 @@ func describeSDNSubnetResource() *generic.Type {
 		Import:    []generic.Template{"{vnet}/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cidr", Type: tftypes.String, Mode: generic.Required, Wire: "subnet", ReadWire: "cidr", Replace: true, NoUpdate: true},
-			{Name: "dhcp_dns_server", Type: tftypes.String, Mode: generic.Clears, Wire: "dhcp-dns-server"},
-			{Name: "dhcp_range", Mode: generic.Clears, Wire: "dhcp-range", Repeated: true, Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "end_address", Type: tftypes.String, Mode: generic.Required, Wire: "end-address"},
-				{Name: "start_address", Type: tftypes.String, Mode: generic.Required, Wire: "start-address"},
+		Fields: attr.Fields{
+			{Name: "cidr", Type: tftypes.String, Mode: attr.Required, Wire: "subnet", ReadWire: "cidr", Replace: true, NoUpdate: true},
+			{Name: "dhcp_dns_server", Type: tftypes.String, Mode: attr.Clears, Wire: "dhcp-dns-server"},
+			{Name: "dhcp_range", Mode: attr.Clears, Wire: "dhcp-range", Repeated: true, Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "end_address", Type: tftypes.String, Mode: attr.Required, Wire: "end-address"},
+				{Name: "start_address", Type: tftypes.String, Mode: attr.Required, Wire: "start-address"},
 			}},
-			{Name: "dns_zone_prefix", Type: tftypes.String, Mode: generic.Clears, Wire: "dnszoneprefix"},
-			{Name: "gateway", Type: tftypes.String, Mode: generic.Clears, Wire: "gateway"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "id", Path: true},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "snat", Type: tftypes.Bool, Mode: generic.Clears, Wire: "snat", Kind: generic.Boolean},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "dns_zone_prefix", Type: tftypes.String, Mode: attr.Clears, Wire: "dnszoneprefix"},
+			{Name: "gateway", Type: tftypes.String, Mode: attr.Clears, Wire: "gateway"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "id", Path: true},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "snat", Type: tftypes.Bool, Mode: attr.Clears, Wire: "snat", Kind: attr.Boolean},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vnet", Type: tftypes.String, Mode: generic.Required, Wire: "vnet", Path: true, Replace: true, NoUpdate: true},
+			{Name: "vnet", Type: tftypes.String, Mode: attr.Required, Wire: "vnet", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -25,15 +26,15 @@ func describeSDNVnetDataSource() *generic.Type {
 		Read:      &generic.Operation{ID: "GetClusterSdnVnet", Method: "GET", Path: "/cluster/sdn/vnets/{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Wire: "alias"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "vnet", Path: true},
-			{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Wire: "isolate-ports", Kind: generic.Boolean},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Wire: "tag", Kind: generic.Integer},
-			{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Wire: "vlanaware", Kind: generic.Boolean},
-			{Name: "zone", Type: tftypes.String, Mode: generic.Computed, Wire: "zone"},
+		Fields: attr.Fields{
+			{Name: "alias", Type: tftypes.String, Mode: attr.Computed, Wire: "alias"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "vnet", Path: true},
+			{Name: "isolate_ports", Type: tftypes.Bool, Mode: attr.Computed, Wire: "isolate-ports", Kind: attr.Boolean},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "tag", Type: tftypes.Number, Mode: attr.Computed, Wire: "tag", Kind: attr.Integer},
+			{Name: "vlan_aware", Type: tftypes.Bool, Mode: attr.Computed, Wire: "vlanaware", Kind: attr.Boolean},
+			{Name: "zone", Type: tftypes.String, Mode: attr.Computed, Wire: "zone"},
 		},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -33,21 +34,21 @@ func describeSDNVnetResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "alias", Type: tftypes.String, Mode: generic.Clears, Wire: "alias"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "vnet", Path: true, Replace: true, NoUpdate: true},
-			{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Clears, Wire: "isolate-ports", Kind: generic.Boolean},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "tag", Type: tftypes.Number, Mode: generic.Clears, Wire: "tag", Kind: generic.Integer},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "alias", Type: tftypes.String, Mode: attr.Clears, Wire: "alias"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "vnet", Path: true, Replace: true, NoUpdate: true},
+			{Name: "isolate_ports", Type: tftypes.Bool, Mode: attr.Clears, Wire: "isolate-ports", Kind: attr.Boolean},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "tag", Type: tftypes.Number, Mode: attr.Clears, Wire: "tag", Kind: attr.Integer},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Clears, Wire: "vlanaware", Kind: generic.Boolean},
-			{Name: "zone", Type: tftypes.String, Mode: generic.Required, Wire: "zone"},
+			{Name: "vlan_aware", Type: tftypes.Bool, Mode: attr.Clears, Wire: "vlanaware", Kind: attr.Boolean},
+			{Name: "zone", Type: tftypes.String, Mode: attr.Required, Wire: "zone"},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,31 +28,31 @@ func describeSDNVnetsDataSource() *generic.Type {
 		ID:        "sdn_vnets",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "vnets", Mode: generic.Computed, Nesting: generic.List, Local: true, Fields: generic.Fields{
-				{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "alias"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "vnet", Path: true},
-				{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "isolate-ports", Kind: generic.Boolean},
-				{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-				{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-				{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "tag", Kind: generic.Integer},
-				{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "vlanaware", Kind: generic.Boolean},
-				{Name: "zone", Type: tftypes.String, Mode: generic.Computed, Wire: "zone"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "vnets", Mode: attr.Computed, Nesting: attr.List, Local: true, Fields: attr.Fields{
+				{Name: "alias", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "alias"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "vnet", Path: true},
+				{Name: "isolate_ports", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "isolate-ports", Kind: attr.Boolean},
+				{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+				{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+				{Name: "tag", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "tag", Kind: attr.Integer},
+				{Name: "vlan_aware", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "vlanaware", Kind: attr.Boolean},
+				{Name: "zone", Type: tftypes.String, Mode: attr.Computed, Wire: "zone"},
 			}},
 		},
 		Listing: &generic.Listing{
 			Items: "vnets",
 			Order: "id",
-			Fields: generic.Fields{
-				{Name: "alias", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "alias"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Wire: "vnet", Path: true},
-				{Name: "isolate_ports", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "isolate-ports", Kind: generic.Boolean},
-				{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-				{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-				{Name: "tag", Type: tftypes.Number, Mode: generic.Computed, Default: tfvalue.Int(0), Wire: "tag", Kind: generic.Integer},
-				{Name: "vlan_aware", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "vlanaware", Kind: generic.Boolean},
-				{Name: "zone", Type: tftypes.String, Mode: generic.Computed, Wire: "zone"},
+			Fields: attr.Fields{
+				{Name: "alias", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "alias"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Wire: "vnet", Path: true},
+				{Name: "isolate_ports", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "isolate-ports", Kind: attr.Boolean},
+				{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+				{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+				{Name: "tag", Type: tftypes.Number, Mode: attr.Computed, Default: tfvalue.Int(0), Wire: "tag", Kind: attr.Integer},
+				{Name: "vlan_aware", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "vlanaware", Kind: attr.Boolean},
+				{Name: "zone", Type: tftypes.String, Mode: attr.Computed, Wire: "zone"},
 			},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,24 +29,24 @@ func describeSDNZoneEvpnDataSource() *generic.Type {
 		Constants: map[string]string{"type": "evpn"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "advertise_subnets", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "advertise-subnets", Kind: generic.Boolean},
-			{Name: "controller", Type: tftypes.String, Mode: generic.Computed, Wire: "controller"},
-			{Name: "disable_arp_nd_suppression", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "disable-arp-nd-suppression", Kind: generic.Boolean},
-			{Name: "dns", Type: tftypes.String, Mode: generic.Computed, Wire: "dns"},
-			{Name: "dns_zone", Type: tftypes.String, Mode: generic.Computed, Wire: "dnszone"},
-			{Name: "exit_nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Absent: ",", Wire: "exitnodes", Codec: "list"},
-			{Name: "exit_nodes_local_routing", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "exitnodes-local-routing", Kind: generic.Boolean},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true},
-			{Name: "ipam", Type: tftypes.String, Mode: generic.Computed, Wire: "ipam"},
-			{Name: "mtu", Type: tftypes.Number, Mode: generic.Computed, Wire: "mtu", Kind: generic.Integer},
-			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "primary_exit_node", Type: tftypes.String, Mode: generic.Computed, Wire: "exitnodes-primary"},
-			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Computed, Wire: "reversedns"},
-			{Name: "rt_import", Type: tftypes.String, Mode: generic.Computed, Wire: "rt-import"},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "vrf_vxlan", Type: tftypes.Number, Mode: generic.Computed, Wire: "vrf-vxlan", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "advertise_subnets", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "advertise-subnets", Kind: attr.Boolean},
+			{Name: "controller", Type: tftypes.String, Mode: attr.Computed, Wire: "controller"},
+			{Name: "disable_arp_nd_suppression", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "disable-arp-nd-suppression", Kind: attr.Boolean},
+			{Name: "dns", Type: tftypes.String, Mode: attr.Computed, Wire: "dns"},
+			{Name: "dns_zone", Type: tftypes.String, Mode: attr.Computed, Wire: "dnszone"},
+			{Name: "exit_nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Absent: ",", Wire: "exitnodes", Codec: "list"},
+			{Name: "exit_nodes_local_routing", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "exitnodes-local-routing", Kind: attr.Boolean},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "zone", Path: true},
+			{Name: "ipam", Type: tftypes.String, Mode: attr.Computed, Wire: "ipam"},
+			{Name: "mtu", Type: tftypes.Number, Mode: attr.Computed, Wire: "mtu", Kind: attr.Integer},
+			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Absent: ",", Wire: "nodes", Codec: "list"},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "primary_exit_node", Type: tftypes.String, Mode: attr.Computed, Wire: "exitnodes-primary"},
+			{Name: "reverse_dns", Type: tftypes.String, Mode: attr.Computed, Wire: "reversedns"},
+			{Name: "rt_import", Type: tftypes.String, Mode: attr.Computed, Wire: "rt-import"},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "vrf_vxlan", Type: tftypes.Number, Mode: attr.Computed, Wire: "vrf-vxlan", Kind: attr.Integer},
 		},
 	}
 }

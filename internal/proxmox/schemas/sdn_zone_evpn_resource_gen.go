@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -36,30 +37,30 @@ func describeSDNZoneEvpnResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "advertise_subnets", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "advertise-subnets", Kind: generic.Boolean},
-			{Name: "controller", Type: tftypes.String, Mode: generic.Required, Wire: "controller"},
-			{Name: "disable_arp_nd_suppression", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable-arp-nd-suppression", Kind: generic.Boolean},
-			{Name: "dns", Type: tftypes.String, Mode: generic.Clears, Wire: "dns"},
-			{Name: "dns_zone", Type: tftypes.String, Mode: generic.Clears, Wire: "dnszone"},
+		Fields: attr.Fields{
+			{Name: "advertise_subnets", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "advertise-subnets", Kind: attr.Boolean},
+			{Name: "controller", Type: tftypes.String, Mode: attr.Required, Wire: "controller"},
+			{Name: "disable_arp_nd_suppression", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable-arp-nd-suppression", Kind: attr.Boolean},
+			{Name: "dns", Type: tftypes.String, Mode: attr.Clears, Wire: "dns"},
+			{Name: "dns_zone", Type: tftypes.String, Mode: attr.Clears, Wire: "dnszone"},
 			{Name: "exit_nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "exitnodes", Codec: "list"},
-			{Name: "exit_nodes_local_routing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "exitnodes-local-routing", Kind: generic.Boolean},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
-			{Name: "ipam", Type: tftypes.String, Mode: generic.Clears, Wire: "ipam"},
-			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: generic.Integer},
+			{Name: "exit_nodes_local_routing", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "exitnodes-local-routing", Kind: attr.Boolean},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
+			{Name: "ipam", Type: tftypes.String, Mode: attr.Clears, Wire: "ipam"},
+			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: attr.Integer},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "primary_exit_node", Type: tftypes.String, Mode: generic.Clears, Wire: "exitnodes-primary"},
-			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Clears, Wire: "reversedns"},
-			{Name: "rt_import", Type: tftypes.String, Mode: generic.Clears, Wire: "rt-import"},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "primary_exit_node", Type: tftypes.String, Mode: attr.Clears, Wire: "exitnodes-primary"},
+			{Name: "reverse_dns", Type: tftypes.String, Mode: attr.Clears, Wire: "reversedns"},
+			{Name: "rt_import", Type: tftypes.String, Mode: attr.Clears, Wire: "rt-import"},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vrf_vxlan", Type: tftypes.Number, Mode: generic.Required, Wire: "vrf-vxlan", Kind: generic.Integer},
+			{Name: "vrf_vxlan", Type: tftypes.Number, Mode: attr.Required, Wire: "vrf-vxlan", Kind: attr.Integer},
 		},
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -37,24 +38,24 @@ func describeSDNZoneQinqResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "bridge", Type: tftypes.String, Mode: generic.Required, Wire: "bridge"},
-			{Name: "dns", Type: tftypes.String, Mode: generic.Clears, Wire: "dns"},
-			{Name: "dns_zone", Type: tftypes.String, Mode: generic.Clears, Wire: "dnszone"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
-			{Name: "ipam", Type: tftypes.String, Mode: generic.Clears, Wire: "ipam"},
-			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "bridge", Type: tftypes.String, Mode: attr.Required, Wire: "bridge"},
+			{Name: "dns", Type: tftypes.String, Mode: attr.Clears, Wire: "dns"},
+			{Name: "dns_zone", Type: tftypes.String, Mode: attr.Clears, Wire: "dnszone"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
+			{Name: "ipam", Type: tftypes.String, Mode: attr.Clears, Wire: "ipam"},
+			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: attr.Integer},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Clears, Wire: "reversedns"},
-			{Name: "service_vlan", Type: tftypes.Number, Mode: generic.Required, Wire: "tag", Kind: generic.Integer},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "reverse_dns", Type: tftypes.String, Mode: attr.Clears, Wire: "reversedns"},
+			{Name: "service_vlan", Type: tftypes.Number, Mode: attr.Required, Wire: "tag", Kind: attr.Integer},
 			{Name: "service_vlan_protocol", Type: tftypes.String, Default: tfvalue.String("802.1q"), Wire: "vlan-protocol"},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

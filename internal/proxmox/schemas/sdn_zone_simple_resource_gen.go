@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -35,22 +36,22 @@ func describeSDNZoneSimpleResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "dhcp", Type: tftypes.String, Mode: generic.Clears, Wire: "dhcp"},
-			{Name: "dns", Type: tftypes.String, Mode: generic.Clears, Wire: "dns"},
-			{Name: "dns_zone", Type: tftypes.String, Mode: generic.Clears, Wire: "dnszone"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
-			{Name: "ipam", Type: tftypes.String, Mode: generic.Clears, Wire: "ipam"},
-			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: generic.Integer},
+		Fields: attr.Fields{
+			{Name: "dhcp", Type: tftypes.String, Mode: attr.Clears, Wire: "dhcp"},
+			{Name: "dns", Type: tftypes.String, Mode: attr.Clears, Wire: "dns"},
+			{Name: "dns_zone", Type: tftypes.String, Mode: attr.Clears, Wire: "dnszone"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "zone", Path: true, Replace: true, NoUpdate: true},
+			{Name: "ipam", Type: tftypes.String, Mode: attr.Clears, Wire: "ipam"},
+			{Name: "mtu", Type: tftypes.Number, Wire: "mtu", Kind: attr.Integer},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Clears, Wire: "reversedns"},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "reverse_dns", Type: tftypes.String, Mode: attr.Clears, Wire: "reversedns"},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
 		},
 	}

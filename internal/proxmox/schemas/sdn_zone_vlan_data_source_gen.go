@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -27,17 +28,17 @@ func describeSDNZoneVlanDataSource() *generic.Type {
 		Constants: map[string]string{"type": "vlan"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "bridge", Type: tftypes.String, Mode: generic.Computed, Wire: "bridge"},
-			{Name: "dns", Type: tftypes.String, Mode: generic.Computed, Wire: "dns"},
-			{Name: "dns_zone", Type: tftypes.String, Mode: generic.Computed, Wire: "dnszone"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "zone", Path: true},
-			{Name: "ipam", Type: tftypes.String, Mode: generic.Computed, Wire: "ipam"},
-			{Name: "mtu", Type: tftypes.Number, Mode: generic.Computed, Wire: "mtu", Kind: generic.Integer},
-			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "pending", Type: tftypes.Bool, Mode: generic.Computed, Wire: "pending", Kind: generic.Boolean, Volatile: true},
-			{Name: "reverse_dns", Type: tftypes.String, Mode: generic.Computed, Wire: "reversedns"},
-			{Name: "state", Type: tftypes.String, Mode: generic.Computed, Wire: "state", Volatile: true},
+		Fields: attr.Fields{
+			{Name: "bridge", Type: tftypes.String, Mode: attr.Computed, Wire: "bridge"},
+			{Name: "dns", Type: tftypes.String, Mode: attr.Computed, Wire: "dns"},
+			{Name: "dns_zone", Type: tftypes.String, Mode: attr.Computed, Wire: "dnszone"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "zone", Path: true},
+			{Name: "ipam", Type: tftypes.String, Mode: attr.Computed, Wire: "ipam"},
+			{Name: "mtu", Type: tftypes.Number, Mode: attr.Computed, Wire: "mtu", Kind: attr.Integer},
+			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Absent: ",", Wire: "nodes", Codec: "list"},
+			{Name: "pending", Type: tftypes.Bool, Mode: attr.Computed, Wire: "pending", Kind: attr.Boolean, Volatile: true},
+			{Name: "reverse_dns", Type: tftypes.String, Mode: attr.Computed, Wire: "reversedns"},
+			{Name: "state", Type: tftypes.String, Mode: attr.Computed, Wire: "state", Volatile: true},
 		},
 	}
 }

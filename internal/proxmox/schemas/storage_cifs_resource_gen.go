@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -36,41 +37,41 @@ func describeStorageCifsResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "backups", Nesting: generic.Single, Block: true, Fields: generic.Fields{
-				{Name: "keep_all", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "prune-backups.keep-all", Kind: generic.Boolean, Codec: "flag"},
-				{Name: "keep_daily", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-daily", Kind: generic.Integer},
-				{Name: "keep_hourly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-hourly", Kind: generic.Integer},
-				{Name: "keep_last", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-last", Kind: generic.Integer},
-				{Name: "keep_monthly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-monthly", Kind: generic.Integer},
-				{Name: "keep_weekly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-weekly", Kind: generic.Integer},
-				{Name: "keep_yearly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-yearly", Kind: generic.Integer},
-				{Name: "max_protected_backups", Type: tftypes.Number, Mode: generic.Clears, Wire: "max-protected-backups", Kind: generic.Integer, Exact: true},
+		Fields: attr.Fields{
+			{Name: "backups", Nesting: attr.Single, Block: true, Fields: attr.Fields{
+				{Name: "keep_all", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "prune-backups.keep-all", Kind: attr.Boolean, Codec: "flag"},
+				{Name: "keep_daily", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-daily", Kind: attr.Integer},
+				{Name: "keep_hourly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-hourly", Kind: attr.Integer},
+				{Name: "keep_last", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-last", Kind: attr.Integer},
+				{Name: "keep_monthly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-monthly", Kind: attr.Integer},
+				{Name: "keep_weekly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-weekly", Kind: attr.Integer},
+				{Name: "keep_yearly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-yearly", Kind: attr.Integer},
+				{Name: "max_protected_backups", Type: tftypes.Number, Mode: attr.Clears, Wire: "max-protected-backups", Kind: attr.Integer, Exact: true},
 			}},
 			{Name: "content", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
-			{Name: "create_base_path", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "create-base-path", Kind: generic.Boolean},
-			{Name: "create_subdirs", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "create-subdirs", Kind: generic.Boolean},
-			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-			{Name: "domain", Type: tftypes.String, Mode: generic.Clears, Wire: "domain"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
+			{Name: "create_base_path", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "create-base-path", Kind: attr.Boolean},
+			{Name: "create_subdirs", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "create-subdirs", Kind: attr.Boolean},
+			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+			{Name: "domain", Type: tftypes.String, Mode: attr.Clears, Wire: "domain"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "options", Type: tftypes.String, Mode: generic.Clears, Wire: "options"},
-			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
-			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "preallocation", Type: tftypes.String, Mode: generic.Clears, Wire: "preallocation"},
-			{Name: "server", Type: tftypes.String, Mode: generic.Required, Wire: "server", Replace: true, NoUpdate: true},
-			{Name: "share", Type: tftypes.String, Mode: generic.Required, Wire: "share", Replace: true, NoUpdate: true},
-			{Name: "shared", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "shared", Kind: generic.Boolean},
-			{Name: "snapshot_as_volume_chain", Type: tftypes.Bool, Mode: generic.Clears, Wire: "snapshot-as-volume-chain", Kind: generic.Boolean, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
-			{Name: "subdirectory", Type: tftypes.String, Mode: generic.Clears, Wire: "subdir", Replace: true, NoUpdate: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "options", Type: tftypes.String, Mode: attr.Clears, Wire: "options"},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "preallocation", Type: tftypes.String, Mode: attr.Clears, Wire: "preallocation"},
+			{Name: "server", Type: tftypes.String, Mode: attr.Required, Wire: "server", Replace: true, NoUpdate: true},
+			{Name: "share", Type: tftypes.String, Mode: attr.Required, Wire: "share", Replace: true, NoUpdate: true},
+			{Name: "shared", Type: tftypes.Bool, Mode: attr.Computed, Absent: "0", Wire: "shared", Kind: attr.Boolean},
+			{Name: "snapshot_as_volume_chain", Type: tftypes.Bool, Mode: attr.Clears, Wire: "snapshot-as-volume-chain", Kind: attr.Boolean, Replace: true, NoUpdate: true, Versions: []string{"9.1", "9.2"}},
+			{Name: "subdirectory", Type: tftypes.String, Mode: attr.Clears, Wire: "subdir", Replace: true, NoUpdate: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "username", Type: tftypes.String, Mode: generic.Required, Wire: "username"},
+			{Name: "username", Type: tftypes.String, Mode: attr.Required, Wire: "username"},
 		},
 	}
 }

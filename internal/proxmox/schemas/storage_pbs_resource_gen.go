@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -35,42 +36,42 @@ func describeStoragePbsResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "backups", Nesting: generic.Single, Block: true, Fields: generic.Fields{
-				{Name: "keep_all", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "prune-backups.keep-all", Kind: generic.Boolean, Codec: "flag"},
-				{Name: "keep_daily", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-daily", Kind: generic.Integer},
-				{Name: "keep_hourly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-hourly", Kind: generic.Integer},
-				{Name: "keep_last", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-last", Kind: generic.Integer},
-				{Name: "keep_monthly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-monthly", Kind: generic.Integer},
-				{Name: "keep_weekly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-weekly", Kind: generic.Integer},
-				{Name: "keep_yearly", Type: tftypes.Number, Mode: generic.Clears, Wire: "prune-backups.keep-yearly", Kind: generic.Integer},
-				{Name: "max_protected_backups", Type: tftypes.Number, Mode: generic.Clears, Wire: "max-protected-backups", Kind: generic.Integer, Exact: true},
+		Fields: attr.Fields{
+			{Name: "backups", Nesting: attr.Single, Block: true, Fields: attr.Fields{
+				{Name: "keep_all", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "prune-backups.keep-all", Kind: attr.Boolean, Codec: "flag"},
+				{Name: "keep_daily", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-daily", Kind: attr.Integer},
+				{Name: "keep_hourly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-hourly", Kind: attr.Integer},
+				{Name: "keep_last", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-last", Kind: attr.Integer},
+				{Name: "keep_monthly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-monthly", Kind: attr.Integer},
+				{Name: "keep_weekly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-weekly", Kind: attr.Integer},
+				{Name: "keep_yearly", Type: tftypes.Number, Mode: attr.Clears, Wire: "prune-backups.keep-yearly", Kind: attr.Integer},
+				{Name: "max_protected_backups", Type: tftypes.Number, Mode: attr.Clears, Wire: "max-protected-backups", Kind: attr.Integer, Exact: true},
 			}},
 			{Name: "content", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
-			{Name: "datastore", Type: tftypes.String, Mode: generic.Required, Wire: "datastore", Replace: true, NoUpdate: true},
-			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-			{Name: "encryption_key", Type: tftypes.String, Mode: generic.Clears, Wire: "encryption-key", Unread: true, Replace: true, NoUpdate: true, Secret: true},
-			{Name: "encryption_key_fingerprint", Type: tftypes.String, Mode: generic.Computed, Wire: "encryption-key"},
-			{Name: "encryption_key_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "encryption_key_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true, Replace: true},
-			{Name: "fingerprint", Type: tftypes.String, Mode: generic.Clears, Wire: "fingerprint"},
-			{Name: "generate_encryption_key", Type: tftypes.Bool, Mode: generic.Clears, Kind: generic.Boolean, Local: true, Replace: true, NoUpdate: true},
-			{Name: "generated_encryption_key", Type: tftypes.String, Mode: generic.Computed, Wire: "generated_encryption_key", Unread: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
-			{Name: "namespace", Type: tftypes.String, Mode: generic.Clears, Wire: "namespace", Replace: true, NoUpdate: true},
+			{Name: "datastore", Type: tftypes.String, Mode: attr.Required, Wire: "datastore", Replace: true, NoUpdate: true},
+			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+			{Name: "encryption_key", Type: tftypes.String, Mode: attr.Clears, Wire: "encryption-key", Unread: true, Replace: true, NoUpdate: true, Secret: true},
+			{Name: "encryption_key_fingerprint", Type: tftypes.String, Mode: attr.Computed, Wire: "encryption-key"},
+			{Name: "encryption_key_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "encryption_key_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true, Replace: true},
+			{Name: "fingerprint", Type: tftypes.String, Mode: attr.Clears, Wire: "fingerprint"},
+			{Name: "generate_encryption_key", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true, Replace: true, NoUpdate: true},
+			{Name: "generated_encryption_key", Type: tftypes.String, Mode: attr.Computed, Wire: "generated_encryption_key", Unread: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
+			{Name: "namespace", Type: tftypes.String, Mode: attr.Clears, Wire: "namespace", Replace: true, NoUpdate: true},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
-			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "server", Type: tftypes.String, Mode: generic.Required, Wire: "server", Replace: true, NoUpdate: true},
-			{Name: "shared", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "shared", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "server", Type: tftypes.String, Mode: attr.Required, Wire: "server", Replace: true, NoUpdate: true},
+			{Name: "shared", Type: tftypes.Bool, Mode: attr.Computed, Absent: "0", Wire: "shared", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "username", Type: tftypes.String, Mode: generic.Required, Wire: "username"},
+			{Name: "username", Type: tftypes.String, Mode: attr.Required, Wire: "username"},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -32,21 +33,21 @@ func describeStorageZfspoolResource() *generic.Type {
 		Import:    []generic.Template{"{id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "blocksize", Type: tftypes.String, Mode: generic.Clears, Wire: "blocksize"},
+		Fields: attr.Fields{
+			{Name: "blocksize", Type: tftypes.String, Mode: attr.Clears, Wire: "blocksize"},
 			{Name: "content", Type: tftypes.Set{ElementType: tftypes.String}, Wire: "content", Codec: "list"},
-			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: generic.Boolean},
-			{Name: "id", Type: tftypes.String, Mode: generic.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
+			{Name: "disable", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "disable", Kind: attr.Boolean},
+			{Name: "id", Type: tftypes.String, Mode: attr.Required, Wire: "storage", Path: true, Replace: true, NoUpdate: true},
 			{Name: "nodes", Type: tftypes.Set{ElementType: tftypes.String}, Absent: ",", Wire: "nodes", Codec: "list"},
-			{Name: "shared", Type: tftypes.Bool, Mode: generic.Computed, Absent: "0", Wire: "shared", Kind: generic.Boolean},
-			{Name: "thin_provision", Type: tftypes.Bool, Mode: generic.Clears, Wire: "sparse", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "shared", Type: tftypes.Bool, Mode: attr.Computed, Absent: "0", Wire: "shared", Kind: attr.Boolean},
+			{Name: "thin_provision", Type: tftypes.Bool, Mode: attr.Clears, Wire: "sparse", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "zfs_pool", Type: tftypes.String, Mode: generic.Required, Wire: "pool", Replace: true, NoUpdate: true},
+			{Name: "zfs_pool", Type: tftypes.String, Mode: attr.Required, Wire: "pool", Replace: true, NoUpdate: true},
 		},
 	}
 }

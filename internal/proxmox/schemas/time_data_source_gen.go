@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -26,12 +27,12 @@ func describeTimeDataSource() *generic.Type {
 		ID:        "{node_name}_time",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "local_time", Type: tftypes.String, Mode: generic.Computed, Wire: "local_time", Volatile: true},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Wire: "node", Path: true},
-			{Name: "time_zone", Type: tftypes.String, Mode: generic.Computed, Wire: "timezone"},
-			{Name: "utc_time", Type: tftypes.String, Mode: generic.Computed, Wire: "time", Kind: generic.Integer, Codec: "time", Volatile: true},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "local_time", Type: tftypes.String, Mode: attr.Computed, Wire: "local_time", Volatile: true},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Wire: "node", Path: true},
+			{Name: "time_zone", Type: tftypes.String, Mode: attr.Computed, Wire: "timezone"},
+			{Name: "utc_time", Type: tftypes.String, Mode: attr.Computed, Wire: "time", Kind: attr.Integer, Codec: "time", Volatile: true},
 		},
 	}
 }

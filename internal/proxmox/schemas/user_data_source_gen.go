@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -28,22 +29,22 @@ func describeUserDataSource() *generic.Type {
 		ID:        "{user_id}",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "acl", Mode: generic.Computed, Wire: "acl", Repeated: true, Nesting: generic.Set, Fields: generic.Fields{
-				{Name: "path", Type: tftypes.String, Mode: generic.Computed, Wire: "path"},
-				{Name: "propagate", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "propagate", Kind: generic.Boolean},
-				{Name: "role_id", Type: tftypes.String, Mode: generic.Computed, Wire: "roleid"},
+		Fields: attr.Fields{
+			{Name: "acl", Mode: attr.Computed, Wire: "acl", Repeated: true, Nesting: attr.Set, Fields: attr.Fields{
+				{Name: "path", Type: tftypes.String, Mode: attr.Computed, Wire: "path"},
+				{Name: "propagate", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "propagate", Kind: attr.Boolean},
+				{Name: "role_id", Type: tftypes.String, Mode: attr.Computed, Wire: "roleid"},
 			}},
-			{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-			{Name: "email", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "email"},
-			{Name: "enabled", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
-			{Name: "expiration_date", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String("1970-01-01T00:00:00Z"), Wire: "expire", Kind: generic.Integer, Codec: "time"},
-			{Name: "first_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "firstname", Codec: "trim"},
-			{Name: "groups", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "groups", Codec: "list"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "keys", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "keys"},
-			{Name: "last_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "lastname", Codec: "trim"},
-			{Name: "user_id", Type: tftypes.String, Mode: generic.Required, Wire: "userid", Path: true},
+			{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
+			{Name: "email", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "email"},
+			{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
+			{Name: "expiration_date", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String("1970-01-01T00:00:00Z"), Wire: "expire", Kind: attr.Integer, Codec: "time"},
+			{Name: "first_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "firstname", Codec: "trim"},
+			{Name: "groups", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "groups", Codec: "list"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "keys", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "keys"},
+			{Name: "last_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "lastname", Codec: "trim"},
+			{Name: "user_id", Type: tftypes.String, Mode: attr.Required, Wire: "userid", Path: true},
 		},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -33,31 +34,31 @@ func describeUserResource() *generic.Type {
 		Import:    []generic.Template{"{user_id}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "acl", Mode: generic.Clears, Wire: "acl", Repeated: true, Nesting: generic.Set, Block: true, Fields: generic.Fields{
-				{Name: "path", Type: tftypes.String, Mode: generic.Required, Wire: "path"},
-				{Name: "propagate", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "propagate", Kind: generic.Boolean},
-				{Name: "role_id", Type: tftypes.String, Mode: generic.Required, Wire: "roleid"},
+		Fields: attr.Fields{
+			{Name: "acl", Mode: attr.Clears, Wire: "acl", Repeated: true, Nesting: attr.Set, Block: true, Fields: attr.Fields{
+				{Name: "path", Type: tftypes.String, Mode: attr.Required, Wire: "path"},
+				{Name: "propagate", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "propagate", Kind: attr.Boolean},
+				{Name: "role_id", Type: tftypes.String, Mode: attr.Required, Wire: "roleid"},
 			}},
 			{Name: "comment", Type: tftypes.String, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
 			{Name: "email", Type: tftypes.String, Default: tfvalue.String(""), Wire: "email"},
-			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
-			{Name: "expiration_date", Type: tftypes.String, Default: tfvalue.String("1970-01-01T00:00:00Z"), Wire: "expire", Kind: generic.Integer, Codec: "time"},
+			{Name: "enabled", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
+			{Name: "expiration_date", Type: tftypes.String, Default: tfvalue.String("1970-01-01T00:00:00Z"), Wire: "expire", Kind: attr.Integer, Codec: "time"},
 			{Name: "first_name", Type: tftypes.String, Default: tfvalue.String(""), Wire: "firstname", Codec: "trim"},
 			{Name: "groups", Type: tftypes.Set{ElementType: tftypes.String}, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "groups", Codec: "list"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "keys", Type: tftypes.String, Default: tfvalue.String(""), Wire: "keys"},
 			{Name: "last_name", Type: tftypes.String, Default: tfvalue.String(""), Wire: "lastname", Codec: "trim"},
-			{Name: "password", Type: tftypes.String, Mode: generic.Clears, Wire: "password", Unread: true, Secret: true},
-			{Name: "password_wo", Type: tftypes.String, Mode: generic.Clears, Local: true, WriteOnly: true},
-			{Name: "password_wo_version", Type: tftypes.Number, Mode: generic.Clears, Local: true},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "password", Type: tftypes.String, Mode: attr.Clears, Wire: "password", Unread: true, Secret: true},
+			{Name: "password_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
+			{Name: "password_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "user_id", Type: tftypes.String, Mode: generic.Required, Wire: "userid", Path: true, Replace: true, NoUpdate: true},
+			{Name: "user_id", Type: tftypes.String, Mode: attr.Required, Wire: "userid", Path: true, Replace: true, NoUpdate: true},
 		},
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -31,20 +32,20 @@ func describeUserTokenResource() *generic.Type {
 		Import:    []generic.Template{"{user_id}!{token_name}"},
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comment", Type: tftypes.String, Mode: generic.Clears, Wire: "comment", Codec: "trim"},
-			{Name: "expiration_date", Type: tftypes.String, Mode: generic.Clears, Wire: "expire", Kind: generic.Integer, Codec: "time"},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "privileges_separation", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "privsep", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Block: true, Local: true, Fields: generic.Fields{
-				{Name: "create", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "delete", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
-				{Name: "update", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+		Fields: attr.Fields{
+			{Name: "comment", Type: tftypes.String, Mode: attr.Clears, Wire: "comment", Codec: "trim"},
+			{Name: "expiration_date", Type: tftypes.String, Mode: attr.Clears, Wire: "expire", Kind: attr.Integer, Codec: "time"},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "privileges_separation", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "privsep", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Block: true, Local: true, Fields: attr.Fields{
+				{Name: "create", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "delete", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
+				{Name: "update", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "token_name", Type: tftypes.String, Mode: generic.Required, Wire: "tokenid", Path: true, Replace: true, NoUpdate: true},
-			{Name: "user_id", Type: tftypes.String, Mode: generic.Required, Wire: "userid", Path: true, Replace: true, NoUpdate: true},
-			{Name: "value", Type: tftypes.String, Mode: generic.Computed, Wire: "value", Unread: true},
+			{Name: "token_name", Type: tftypes.String, Mode: attr.Required, Wire: "tokenid", Path: true, Replace: true, NoUpdate: true},
+			{Name: "user_id", Type: tftypes.String, Mode: attr.Required, Wire: "userid", Path: true, Replace: true, NoUpdate: true},
+			{Name: "value", Type: tftypes.String, Mode: attr.Computed, Wire: "value", Unread: true},
 		},
 	}
 }

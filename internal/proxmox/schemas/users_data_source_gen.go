@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -27,33 +28,33 @@ func describeUsersDataSource() *generic.Type {
 		ID:        "users",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "comments", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "emails", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "enabled", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: generic.Computed, Local: true},
-			{Name: "expiration_dates", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "first_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "groups", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: generic.Computed, Local: true},
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "keys", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "last_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
-			{Name: "user_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Local: true},
+		Fields: attr.Fields{
+			{Name: "comments", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "emails", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "enabled", Type: tftypes.List{ElementType: tftypes.Bool}, Mode: attr.Computed, Local: true},
+			{Name: "expiration_dates", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "first_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "groups", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: attr.Computed, Local: true},
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "keys", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "last_names", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
+			{Name: "user_ids", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Local: true},
 		},
 		Listing: &generic.Listing{
 			Columns: map[string]string{"comments": "comment", "emails": "email", "enabled": "enabled", "expiration_dates": "expiration_date", "first_names": "first_name", "groups": "groups", "keys": "keys", "last_names": "last_name", "user_ids": "user_id"},
 			Order:   "user_id",
 			ID:      "{user_id}",
-			Fields: generic.Fields{
-				{Name: "comment", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
-				{Name: "email", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "email"},
-				{Name: "enabled", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(true), Wire: "enable", Kind: generic.Boolean},
-				{Name: "expiration_date", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String("1970-01-01T00:00:00Z"), Wire: "expire", Kind: generic.Integer, Codec: "time"},
-				{Name: "first_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "firstname", Codec: "trim"},
-				{Name: "groups", Type: tftypes.List{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "groups", Codec: "list"},
-				{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-				{Name: "keys", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "keys"},
-				{Name: "last_name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "lastname", Codec: "trim"},
-				{Name: "user_id", Type: tftypes.String, Mode: generic.Computed, Wire: "userid", Path: true},
+			Fields: attr.Fields{
+				{Name: "comment", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "comment", Codec: "trim"},
+				{Name: "email", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "email"},
+				{Name: "enabled", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(true), Wire: "enable", Kind: attr.Boolean},
+				{Name: "expiration_date", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String("1970-01-01T00:00:00Z"), Wire: "expire", Kind: attr.Integer, Codec: "time"},
+				{Name: "first_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "firstname", Codec: "trim"},
+				{Name: "groups", Type: tftypes.List{ElementType: tftypes.String}, Mode: attr.Computed, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "groups", Codec: "list"},
+				{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+				{Name: "keys", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "keys"},
+				{Name: "last_name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "lastname", Codec: "trim"},
+				{Name: "user_id", Type: tftypes.String, Mode: attr.Computed, Wire: "userid", Path: true},
 			},
 		},
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 )
 
@@ -25,11 +26,11 @@ func describeVersionDataSource() *generic.Type {
 		ID:        "version",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "id", Type: tftypes.String, Mode: generic.Computed, Local: true},
-			{Name: "release", Type: tftypes.String, Mode: generic.Computed, Wire: "release"},
-			{Name: "repository_id", Type: tftypes.String, Mode: generic.Computed, Wire: "repoid"},
-			{Name: "version", Type: tftypes.String, Mode: generic.Computed, Wire: "version"},
+		Fields: attr.Fields{
+			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
+			{Name: "release", Type: tftypes.String, Mode: attr.Computed, Wire: "release"},
+			{Name: "repository_id", Type: tftypes.String, Mode: attr.Computed, Wire: "repoid"},
+			{Name: "version", Type: tftypes.String, Mode: attr.Computed, Wire: "version"},
 		},
 	}
 }

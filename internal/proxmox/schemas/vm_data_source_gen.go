@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/tfvalue"
 )
@@ -26,41 +27,41 @@ func describeVMDataSource() *generic.Type {
 		Name:      "proxmox_vm",
 		Timeout:   1200 * time.Second,
 		Described: versions,
-		Fields: generic.Fields{
-			{Name: "cdrom", Mode: generic.Computed, Wire: "cdrom", Repeated: true, Nesting: generic.Map, Fields: generic.Fields{
-				{Name: "file_id", Type: tftypes.String, Mode: generic.Computed, Wire: "file"},
+		Fields: attr.Fields{
+			{Name: "cdrom", Mode: attr.Computed, Wire: "cdrom", Repeated: true, Nesting: attr.Map, Fields: attr.Fields{
+				{Name: "file_id", Type: tftypes.String, Mode: attr.Computed, Wire: "file"},
 			}},
-			{Name: "cpu", Mode: generic.Computed, Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "affinity", Type: tftypes.String, Mode: generic.Computed, Wire: "affinity"},
-				{Name: "architecture", Type: tftypes.String, Mode: generic.Computed, Wire: "arch"},
-				{Name: "cores", Type: tftypes.Number, Mode: generic.Computed, Wire: "cores", Kind: generic.Integer},
-				{Name: "flags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Wire: "cpu.flags", Codec: "list:;"},
-				{Name: "limit", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpulimit", Kind: generic.Decimal},
-				{Name: "numa", Type: tftypes.Bool, Mode: generic.Computed, Wire: "numa", Kind: generic.Boolean},
-				{Name: "sockets", Type: tftypes.Number, Mode: generic.Computed, Wire: "sockets", Kind: generic.Integer},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "cpu.cputype"},
-				{Name: "units", Type: tftypes.Number, Mode: generic.Computed, Wire: "cpuunits", Kind: generic.Integer},
-				{Name: "vcpus", Type: tftypes.Number, Mode: generic.Computed, Wire: "vcpus", Kind: generic.Integer},
+			{Name: "cpu", Mode: attr.Computed, Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "affinity", Type: tftypes.String, Mode: attr.Computed, Wire: "affinity"},
+				{Name: "architecture", Type: tftypes.String, Mode: attr.Computed, Wire: "arch"},
+				{Name: "cores", Type: tftypes.Number, Mode: attr.Computed, Wire: "cores", Kind: attr.Integer},
+				{Name: "flags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Wire: "cpu.flags", Codec: "list:;"},
+				{Name: "limit", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpulimit", Kind: attr.Decimal},
+				{Name: "numa", Type: tftypes.Bool, Mode: attr.Computed, Wire: "numa", Kind: attr.Boolean},
+				{Name: "sockets", Type: tftypes.Number, Mode: attr.Computed, Wire: "sockets", Kind: attr.Integer},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "cpu.cputype"},
+				{Name: "units", Type: tftypes.Number, Mode: attr.Computed, Wire: "cpuunits", Kind: attr.Integer},
+				{Name: "vcpus", Type: tftypes.Number, Mode: attr.Computed, Wire: "vcpus", Kind: attr.Integer},
 			}},
-			{Name: "description", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "description"},
-			{Name: "id", Type: tftypes.Number, Mode: generic.Required, Kind: generic.Integer, Local: true},
-			{Name: "name", Type: tftypes.String, Mode: generic.Computed, Default: tfvalue.String(""), Wire: "name"},
-			{Name: "node_name", Type: tftypes.String, Mode: generic.Required, Local: true},
-			{Name: "rng", Mode: generic.Computed, Wire: "rng0", Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "max_bytes", Type: tftypes.Number, Mode: generic.Computed, Wire: "max_bytes", Kind: generic.Integer},
-				{Name: "period", Type: tftypes.Number, Mode: generic.Computed, Wire: "period", Kind: generic.Integer},
-				{Name: "source", Type: tftypes.String, Mode: generic.Computed, Wire: "source"},
+			{Name: "description", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "description"},
+			{Name: "id", Type: tftypes.Number, Mode: attr.Required, Kind: attr.Integer, Local: true},
+			{Name: "name", Type: tftypes.String, Mode: attr.Computed, Default: tfvalue.String(""), Wire: "name"},
+			{Name: "node_name", Type: tftypes.String, Mode: attr.Required, Local: true},
+			{Name: "rng", Mode: attr.Computed, Wire: "rng0", Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "max_bytes", Type: tftypes.Number, Mode: attr.Computed, Wire: "max_bytes", Kind: attr.Integer},
+				{Name: "period", Type: tftypes.Number, Mode: attr.Computed, Wire: "period", Kind: attr.Integer},
+				{Name: "source", Type: tftypes.String, Mode: attr.Computed, Wire: "source"},
 			}},
-			{Name: "status", Type: tftypes.String, Mode: generic.Computed, Wire: "status"},
-			{Name: "tags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: generic.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "tags"},
-			{Name: "template", Type: tftypes.Bool, Mode: generic.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: generic.Boolean},
-			{Name: "timeouts", Mode: generic.Clears, Nesting: generic.Single, Local: true, Fields: generic.Fields{
-				{Name: "read", Type: tftypes.String, Mode: generic.Clears, Codec: "duration", Local: true},
+			{Name: "status", Type: tftypes.String, Mode: attr.Computed, Wire: "status"},
+			{Name: "tags", Type: tftypes.Set{ElementType: tftypes.String}, Mode: attr.Computed, Default: tfvalue.List(tftypes.Set{ElementType: tftypes.String}), Wire: "tags"},
+			{Name: "template", Type: tftypes.Bool, Mode: attr.Computed, Default: tfvalue.Bool(false), Wire: "template", Kind: attr.Boolean},
+			{Name: "timeouts", Mode: attr.Clears, Nesting: attr.Single, Local: true, Fields: attr.Fields{
+				{Name: "read", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
 			}},
-			{Name: "vga", Mode: generic.Computed, Wire: "vga", Nesting: generic.Single, Fields: generic.Fields{
-				{Name: "clipboard", Type: tftypes.String, Mode: generic.Computed, Wire: "clipboard"},
-				{Name: "memory", Type: tftypes.Number, Mode: generic.Computed, Wire: "memory", Kind: generic.Integer},
-				{Name: "type", Type: tftypes.String, Mode: generic.Computed, Wire: "type"},
+			{Name: "vga", Mode: attr.Computed, Wire: "vga", Nesting: attr.Single, Fields: attr.Fields{
+				{Name: "clipboard", Type: tftypes.String, Mode: attr.Computed, Wire: "clipboard"},
+				{Name: "memory", Type: tftypes.Number, Mode: attr.Computed, Wire: "memory", Kind: attr.Integer},
+				{Name: "type", Type: tftypes.String, Mode: attr.Computed, Wire: "type"},
 			}},
 		},
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/tfvalue"
@@ -52,7 +53,7 @@ func kindOf(op *generic.Operation) string {
 func declared(t *generic.Type, config tfvalue.Object) []string {
 	members := []string{}
 	for _, f := range t.Fields {
-		if f.Wire != "" && (f.Mode == generic.Clears || !config.Null(f.Name) || tfvalue.Known(f.Default)) {
+		if f.Wire != "" && (f.Mode == attr.Clears || !config.Null(f.Name) || tfvalue.Known(f.Default)) {
 			members = append(members, f.Wire)
 		}
 	}

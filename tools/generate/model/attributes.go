@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/config"
 )
@@ -130,19 +130,19 @@ func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:]
 
 // attribute gives one attribute, and the write-only forms of a secret.
 func (b *builder) attribute(path string, marks *config.Attribute, l level, listed, isNew bool) []*Attribute {
-	a := &Attribute{Deprecated: marks.Deprecated, Sensitive: marks.Sensitive || marks.Secret, Field: generic.Field{
+	a := &Attribute{Deprecated: marks.Deprecated, Sensitive: marks.Sensitive || marks.Secret, Field: attr.Field{
 		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Absent: marks.Absent, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
 		Unread: marks.Unread || marks.Secret, Secret: marks.Secret || marks.WriteOnly, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
 	}}
 	if marks.Collection != "" {
-		a.Collection = &generic.Collection{Segment: marks.Collection, Seed: marks.Seed, Emptied: marks.Emptied}
+		a.Collection = &attr.Collection{Segment: marks.Collection, Seed: marks.Seed, Emptied: marks.Emptied}
 	}
 	b.fail(path, a.nest(marks))
 	found, err := b.locate(a, path, marks, l)
 	if b.fail(path, err); err != nil {
 		return nil
 	}
-	if a.Nesting == generic.Leaf {
+	if a.Nesting == attr.Leaf {
 		b.fail(path, a.shape(marks, found.best().schema))
 		if limit := b.engine.LargestInteger; limit != nil && a.Shape == Int && !a.Local {
 			a.Min, a.Max = cmp.Or(a.Min, new(-*limit)), cmp.Or(a.Max, limit)
@@ -161,9 +161,9 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 
 // locate finds the member behind an attribute, and claims it.
 func (b *builder) locate(a *Attribute, path string, marks *config.Attribute, l level) (members, error) {
-	group := a.Nesting != generic.Leaf && marks.Wire == ""
+	group := a.Nesting != attr.Leaf && marks.Wire == ""
 	switch {
-	case a.Local, group && (a.One || a.Nesting == generic.Single) && b.find(l.scope, a.Name).best().schema == nil:
+	case a.Local, group && (a.One || a.Nesting == attr.Single) && b.find(l.scope, a.Name).best().schema == nil:
 		return members{}, nil
 	case marks.Extra || l.extra:
 		a.Wire, a.Item, _ = strings.Cut(cmp.Or(marks.Wire, a.Name), "[].")
@@ -201,7 +201,7 @@ func (b *builder) children(a *Attribute, path string, marks *config.Attribute, l
 		a.Children = sorted(b.marked(path, inner))
 	} else {
 		a.Children = b.object(path, inner, cmp.Or(marks.Members, b.entry.Members))
-		a.Repeated = a.Repeated || !a.One && a.Nesting != generic.Single
+		a.Repeated = a.Repeated || !a.One && a.Nesting != attr.Single
 	}
 	if len(a.Children) == 0 {
 		b.fail(path, errors.New("it has no attributes"))

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/tools/generate/config"
 )
@@ -46,7 +47,7 @@ func (a *api) dataSource(t *Type, own *config.Entry) error {
 	t.Attributes = t.withID(sorted(append(t.Attributes, inputs...)))
 	for _, name := range t.requiredInputs(own) {
 		if attribute := Find(t.Attributes, name); attribute != nil {
-			attribute.Mode = generic.Required
+			attribute.Mode = attr.Required
 		}
 	}
 	return t.checkNames(ops)
@@ -95,7 +96,7 @@ func reported(attributes []*Attribute) []*Attribute {
 		a.report()
 		a.Cost, a.Children = "", reported(a.Children)
 	}
-	return slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Nesting != generic.Leaf && len(a.Children) == 0 })
+	return slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Nesting != attr.Leaf && len(a.Children) == 0 })
 }
 
 func (t *Type) lookUp(own *config.Entry) {
@@ -110,13 +111,13 @@ func (t *Type) lookUp(own *config.Entry) {
 	}
 	for _, name := range names {
 		if a := Find(t.Attributes, name); a != nil {
-			a.Mode = generic.Inherited
+			a.Mode = attr.Inherited
 		}
 	}
 	if own.Revisions != nil {
 		t.Revisions = &generic.Revisions{Family: own.Revisions.Family, Number: own.Revisions.Number}
 		t.Attributes = append(t.Attributes, &Attribute{
-			Field: generic.Field{Name: "most_recent", Mode: generic.Clears, Local: true}, Shape: Bool,
+			Field: attr.Field{Name: "most_recent", Mode: attr.Clears, Local: true}, Shape: Bool,
 			Description: "Take the newest version instead of the base version.",
 		})
 	}
@@ -168,10 +169,10 @@ func (t *Type) list(own *config.Entry, itemID string) error {
 	}
 	slices.Sort(filters)
 	for _, name := range slices.Compact(filters) {
-		t.Attributes = append(t.Attributes, &Attribute{Field: generic.Field{Name: name, Mode: generic.Clears, Local: true}, Shape: Find(listed, name).Shape})
+		t.Attributes = append(t.Attributes, &Attribute{Field: attr.Field{Name: name, Mode: attr.Clears, Local: true}, Shape: Find(listed, name).Shape})
 	}
 	holder := func(name string) (*Attribute, string) {
-		a := &Attribute{Field: generic.Field{Name: name, Mode: generic.Computed, Local: true}}
+		a := &Attribute{Field: attr.Field{Name: name, Mode: attr.Computed, Local: true}}
 		if t.Attributes = append(t.Attributes, a); slices.Contains(own.Sets, name) {
 			return a, "set"
 		}
@@ -184,7 +185,7 @@ func (t *Type) list(own *config.Entry, itemID string) error {
 	if own.Items != "" {
 		items, collection := holder(own.Items)
 		if items.Children = listed; own.Settable {
-			Walk([]*Attribute{items}, func(_ string, a *Attribute) { a.Mode = generic.Inherited })
+			Walk([]*Attribute{items}, func(_ string, a *Attribute) { a.Mode = attr.Inherited })
 		}
 		if err := items.nest(&config.Attribute{Object: collection}); err != nil {
 			return err

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/tools/generate/config"
 )
 
@@ -139,7 +139,7 @@ func (a *Attribute) facts(t *Type) []string {
 	if a.One && a.Block {
 		facts = append(facts, "At most one block.")
 	}
-	if a.Literal != nil && a.Mode != generic.Computed && !t.DataSource {
+	if a.Literal != nil && a.Mode != attr.Computed && !t.DataSource {
 		facts = append(facts, "Defaults to `"+a.Literal.Spell(a.Shape)+"`.")
 	}
 	if a.Replace {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/config"
 )
@@ -21,17 +21,17 @@ func (a *Attribute) nest(marks *config.Attribute) error {
 	switch form {
 	case "":
 	case "single":
-		a.Nesting = generic.Single
+		a.Nesting = attr.Single
 	case "list", "one":
-		a.Nesting = generic.List
+		a.Nesting = attr.List
 	case "set", "one_set":
-		a.Nesting = generic.Set
+		a.Nesting = attr.Set
 	case "map":
-		a.Nesting = generic.Map
+		a.Nesting = attr.Map
 	default:
 		return fmt.Errorf("%q is none of single, one, one_set, list, set and map", form)
 	}
-	if a.Block && a.Nesting == generic.Map {
+	if a.Block && a.Nesting == attr.Map {
 		return errors.New("a block cannot be a map")
 	}
 	return nil
@@ -74,7 +74,7 @@ func (a *Attribute) shape(marks *config.Attribute, member *spec.Schema) (err err
 		return err
 	}
 	if a.Codec != "" {
-		err = generic.CheckCodec(a.Codec)
+		err = attr.CheckCodec(a.Codec)
 	}
 	if err = cmp.Or(err, a.Shape.check()); err == nil && marks.HasDefault() {
 		a.Literal, err = parseLiteral(marks.Default, a.Shape)
@@ -109,20 +109,20 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 	a.Path = b.parameters[path] != nil
 	switch {
 	case marks.Required:
-		a.Mode = generic.Required
+		a.Mode = attr.Required
 	case marks.Computed:
-		a.Mode = generic.Computed
+		a.Mode = attr.Computed
 	case marks.Clears:
-		a.Mode = generic.Clears
+		a.Mode = attr.Clears
 	case marks.Inherit || marks.RequiredToCreate || marks.HasDefault():
 	case slices.Contains(b.engine.Computed, path) && !found[inCreate].required:
-		a.Mode = generic.Computed
-	case a.Path, found[inCreate].required && !isNew && a.Nesting == generic.Leaf:
-		a.Mode = generic.Required
+		a.Mode = attr.Computed
+	case a.Path, found[inCreate].required && !isNew && a.Nesting == attr.Leaf:
+		a.Mode = attr.Required
 	case found.best().schema != nil && found[inCreate].schema == nil && found[inUpdate].schema == nil:
-		a.Mode = generic.Computed
-	case a.Local, a.Unread, listed && b.entry.Omitted == "clears", a.Block && !a.One && a.Nesting != generic.Single:
-		a.Mode = generic.Clears
+		a.Mode = attr.Computed
+	case a.Local, a.Unread, listed && b.entry.Omitted == "clears", a.Block && !a.One && a.Nesting != attr.Single:
+		a.Mode = attr.Clears
 	}
 }
 
@@ -133,7 +133,7 @@ func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, 
 	a.CreateOnly, a.ReplaceToUnset, a.Merged = marks.CreateOnly, marks.ReplaceToUnset, marks.Merged
 	a.RequiredToCreate, a.Needs = marks.RequiredToCreate, requirements(marks.Needs)
 	switch {
-	case a.Mode == generic.Computed:
+	case a.Mode == attr.Computed:
 		Walk(a.Children, func(_ string, child *Attribute) { child.report() })
 		a.report()
 	case marks.InPlace || b.entry.Custom:
@@ -149,11 +149,11 @@ func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, 
 }
 
 // requirements reads texts of the forms "name" and "name=a|b".
-func requirements(texts []string) []generic.Requirement {
-	var all []generic.Requirement
+func requirements(texts []string) []attr.Requirement {
+	var all []attr.Requirement
 	for _, text := range texts {
 		name, values, hasValues := strings.Cut(text, "=")
-		requirement := generic.Requirement{Attribute: name}
+		requirement := attr.Requirement{Attribute: name}
 		if hasValues {
 			requirement.Values = strings.Split(values, "|")
 		}
@@ -164,7 +164,7 @@ func requirements(texts []string) []generic.Requirement {
 
 // report makes an attribute one that is only read.
 func (a *Attribute) report() {
-	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = generic.Computed, false, false, false, false, false
+	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = attr.Computed, false, false, false, false, false
 	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
 	a.RequiredToCreate, a.CreateOnly, a.ReplaceToUnset, a.Merged, a.Needs = false, false, false, false, nil
 }
@@ -173,15 +173,15 @@ func (a *Attribute) report() {
 // write-only one is never shown, and is not marked sensitive without need: one such mark
 // at the root makes core copy the whole object several times in each plan.
 func (a *Attribute) withWriteOnly() []*Attribute {
-	if a.Mode == generic.Required {
-		a.Mode = generic.Clears
+	if a.Mode == attr.Required {
+		a.Mode = attr.Clears
 	}
 	return []*Attribute{a, {
-		Field: generic.Field{Name: a.Name + "_wo", Mode: generic.Clears, Local: true, WriteOnly: true},
+		Field: attr.Field{Name: a.Name + "_wo", Mode: attr.Clears, Local: true, WriteOnly: true},
 		Shape: a.Shape, Sensitive: a.Sensitive,
 		Description: fmt.Sprintf("Write-only form of `%s`, which reaches neither plan nor state. It is sent at creation, and whenever `%[1]s_wo_version` changes.", a.Name),
 	}, {
-		Field: generic.Field{Name: a.Name + "_wo_version", Mode: generic.Clears, Local: true, Replace: a.Replace},
+		Field: attr.Field{Name: a.Name + "_wo_version", Mode: attr.Clears, Local: true, Replace: a.Replace},
 		Shape: Int, Description: fmt.Sprintf("Change this number to send `%s_wo` again.", a.Name),
 	}}
 }

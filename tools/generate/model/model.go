@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/config"
@@ -51,7 +52,7 @@ func (t *Type) Label() string {
 // Attribute is one attribute or block. The embedded field lacks its type, its
 // default and its children, which stand beside it in a form that can be printed.
 type Attribute struct {
-	generic.Field
+	attr.Field
 	Shape    Shape
 	Literal  *Literal
 	Children []*Attribute

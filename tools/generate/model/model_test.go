@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/config"
 	"github.com/virtform/virtform/tools/generate/model"
@@ -63,7 +63,7 @@ func TestNewMemberBecomesAnOptionalAttribute(t *testing.T) {
 		t.Fatal(err)
 	}
 	attributes := p.Types[0].Attributes
-	if a := model.Find(attributes, "colour"); a == nil || a.Mode != generic.Inherited || !slices.Equal(a.Versions, []string{"zvirt-4.4"}) {
+	if a := model.Find(attributes, "colour"); a == nil || a.Mode != attr.Inherited || !slices.Equal(a.Versions, []string{"zvirt-4.4"}) {
 		t.Errorf("colour is %+v", a)
 	}
 	if model.Find(attributes, "comment") != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/tools/generate/config"
 )
@@ -96,17 +97,17 @@ func (t *Type) withID(attributes []*Attribute) []*Attribute {
 	if id := Find(attributes, "id"); t.ID == "" || id != nil {
 		return attributes
 	}
-	return sorted(append(attributes, &Attribute{Field: generic.Field{Name: "id", Mode: generic.Computed, Local: true}, Shape: String}))
+	return sorted(append(attributes, &Attribute{Field: attr.Field{Name: "id", Mode: attr.Computed, Local: true}, Shape: String}))
 }
 
 func timeouts(limit string) *Attribute {
 	block := &Attribute{
-		Field:       generic.Field{Name: "timeouts", Mode: generic.Clears, Local: true, Nesting: generic.Single, Block: true},
+		Field:       attr.Field{Name: "timeouts", Mode: attr.Clears, Local: true, Nesting: attr.Single, Block: true},
 		Description: "How long each operation may take, retries and waits included.",
 	}
 	for _, operation := range []string{"create", "delete", "read", "update"} {
 		block.Children = append(block.Children, &Attribute{
-			Field: generic.Field{Name: operation, Mode: generic.Clears, Local: true, Codec: "duration"}, Shape: String,
+			Field: attr.Field{Name: operation, Mode: attr.Clears, Local: true, Codec: "duration"}, Shape: String,
 			Description: fmt.Sprintf("Limit of the %s, as a duration. Defaults to `%q`.", operation, limit),
 		})
 	}

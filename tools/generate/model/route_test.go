@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/model"
 )
@@ -31,7 +31,7 @@ func TestNewMemberOfOneKindIsRefusedForTheOthers(t *testing.T) {
 		t.Fatal(err)
 	}
 	typ := p.Types[0]
-	if a := model.Find(typ.Attributes, "shade"); a == nil || a.Mode != generic.Inherited {
+	if a := model.Find(typ.Attributes, "shade"); a == nil || a.Mode != attr.Inherited {
 		t.Errorf("shade is %+v", a)
 	}
 	for _, route := range typ.Routes {

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/spec"
 )
 
@@ -22,7 +22,7 @@ const (
 	Bool   Shape = "bool"
 )
 
-var kinds = map[Shape]generic.Kind{String: generic.Text, Int: generic.Integer, Number: generic.Decimal, Bool: generic.Boolean}
+var kinds = map[Shape]attr.Kind{String: attr.Text, Int: attr.Integer, Number: attr.Decimal, Bool: attr.Boolean}
 
 // Split gives "list", "set" or "map" and the elements' shape, or "" and the scalar itself.
 func (s Shape) Split() (collection string, element Shape) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/tools/generate/model"
 )
@@ -70,9 +71,9 @@ func operation(op *generic.Operation) string {
 }
 
 var (
-	modeNames    = map[generic.Mode]string{generic.Required: "generic.Required", generic.Clears: "generic.Clears", generic.Computed: "generic.Computed"}
-	kindNames    = map[generic.Kind]string{generic.Integer: "generic.Integer", generic.Decimal: "generic.Decimal", generic.Boolean: "generic.Boolean"}
-	nestingNames = map[generic.Nesting]string{generic.Single: "generic.Single", generic.List: "generic.List", generic.Set: "generic.Set", generic.Map: "generic.Map"}
+	modeNames    = map[attr.Mode]string{attr.Required: "attr.Required", attr.Clears: "attr.Clears", attr.Computed: "attr.Computed"}
+	kindNames    = map[attr.Kind]string{attr.Integer: "attr.Integer", attr.Decimal: "attr.Decimal", attr.Boolean: "attr.Boolean"}
+	nestingNames = map[attr.Nesting]string{attr.Single: "attr.Single", attr.List: "attr.List", attr.Set: "attr.Set", attr.Map: "attr.Map"}
 	typeNames    = map[model.Shape]string{model.String: "tftypes.String", model.Int: "tftypes.Number", model.Number: "tftypes.Number", model.Bool: "tftypes.Bool"}
 	builders     = map[model.Shape]string{model.String: "tfvalue.String", model.Int: "tfvalue.Int", model.Number: "tfvalue.Float", model.Bool: "tfvalue.Bool"}
 )
@@ -93,7 +94,7 @@ func fields(attributes []*model.Attribute) string {
 			add("Unordered", a.Unordered).add("WriteOnly", a.WriteOnly).add("Secret", a.Secret).
 			add("Collection", a.Collection).add("Cost", a.Cost).add("Versions", a.Versions).code("Fields", fields(a.Children)).line())
 	}
-	return "generic.Fields" + all.lines()
+	return "attr.Fields" + all.lines()
 }
 
 func goType(shape model.Shape) string {

@@ -5,13 +5,13 @@ import (
 	"os"
 	"slices"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/wire"
 	"github.com/virtform/virtform/tools/generate/model"
 )
 
-var computability = map[generic.Mode]string{
-	generic.Inherited: "computed_optional", generic.Required: "required", generic.Clears: "optional", generic.Computed: "computed",
+var computability = map[attr.Mode]string{
+	attr.Inherited: "computed_optional", attr.Required: "required", attr.Clears: "optional", attr.Computed: "computed",
 }
 
 // patchFile puts into the provider code specification what codegen-openapi
@@ -71,10 +71,10 @@ func patch(holder wire.Object, want []*model.Attribute) error {
 		if a.Deprecated != "" {
 			body.Set("deprecation_message", a.Deprecated)
 		}
-		if a.Nesting == generic.Leaf {
+		if a.Nesting == attr.Leaf {
 			continue
 		}
-		if a.Nesting != generic.Single {
+		if a.Nesting != attr.Single {
 			body = body.Object("nested_object")
 		}
 		if err := patch(body, a.Children); err != nil {

@@ -3,7 +3,7 @@ package schemas
 import (
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/tools/generate/model"
 )
 
@@ -34,23 +34,23 @@ func objectSchema(attributes []*model.Attribute) *openapi3.Schema {
 	object := openapi3.NewObjectSchema()
 	for _, a := range attributes {
 		object.WithProperty(a.Name, attributeSchema(a))
-		if a.Mode == generic.Required {
+		if a.Mode == attr.Required {
 			object.Required = append(object.Required, a.Name)
 		}
 	}
 	return object
 }
 
-var collections = map[generic.Nesting]string{generic.List: "list", generic.Set: "set", generic.Map: "map"}
+var collections = map[attr.Nesting]string{attr.List: "list", attr.Set: "set", attr.Map: "map"}
 
 func attributeSchema(a *model.Attribute) *openapi3.Schema {
 	var s *openapi3.Schema
-	if a.Nesting == generic.Leaf {
+	if a.Nesting == attr.Leaf {
 		s = shapeSchema(a.Shape)
 	} else {
 		s = collectionSchema(collections[a.Nesting], objectSchema(a.Children))
 	}
-	s.Description, s.ReadOnly, s.WriteOnly = a.Description, a.Mode == generic.Computed, a.WriteOnly
+	s.Description, s.ReadOnly, s.WriteOnly = a.Description, a.Mode == attr.Computed, a.WriteOnly
 	switch a.Shape {
 	case model.String:
 		s.Pattern = a.Pattern

@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"cmp"
@@ -55,7 +55,7 @@ func (f Field) respell(v, prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Null(v) && f.Path:
 		return f.kept(prior)
-	case tfvalue.Null(v) && tfvalue.Known(f.Default) && !blank(prior):
+	case tfvalue.Null(v) && tfvalue.Known(f.Default) && !Blank(prior):
 		return f.Default
 	case f.Exact && !f.Same(prior, v):
 	case tfvalue.Null(v) && tfvalue.Known(prior) && tfvalue.Empty(prior), f.Same(prior, v):
@@ -76,9 +76,9 @@ func withKeysOf(other, v tftypes.Value) tftypes.Value {
 	return entries.Value(v.Type())
 }
 
-// blank reports whether v is "" or an empty collection, which ask for no value
+// Blank reports whether v is "" or an empty collection, which ask for no value
 // at all, unlike 0 and false.
-func blank(v tftypes.Value) bool {
+func Blank(v tftypes.Value) bool {
 	return tfvalue.Known(v) && tfvalue.Empty(v) && !v.Type().Is(tftypes.Bool) && !v.Type().Is(tftypes.Number)
 }
 
@@ -140,13 +140,13 @@ func decodePlain(typ tftypes.Type, member wire.Value, itemPath string) tftypes.V
 		for _, item := range listOf(member) {
 			items = append(items, decodePlain(tfvalue.ElementType(typ), item, itemPath))
 		}
-		return collection(typ, items)
+		return CollectionOf(typ, items)
 	}
 	member = first(listOf(member))
 	if itemPath != "" {
 		member = member.Object().Get(itemPath)
 	}
-	return decodeScalar(typ, member)
+	return DecodeScalar(typ, member)
 }
 
 // listOf takes a lone value for a list of one, as both engines sometimes do.
@@ -157,8 +157,8 @@ func listOf(member wire.Value) []wire.Value {
 	return []wire.Value{member}
 }
 
-// collection builds a list, or a set without the duplicates that core refuses.
-func collection(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
+// CollectionOf builds a list, or a set without the duplicates that core refuses.
+func CollectionOf(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
 	if _, set := typ.(tftypes.Set); !set {
 		return tfvalue.List(typ, items...)
 	}
@@ -171,7 +171,7 @@ func collection(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
 	return tfvalue.List(typ, distinct...)
 }
 
-func decodeScalar(typ tftypes.Type, member wire.Value) tftypes.Value {
+func DecodeScalar(typ tftypes.Type, member wire.Value) tftypes.Value {
 	text, ok := member.Text()
 	switch {
 	case !ok:

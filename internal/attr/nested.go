@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"slices"
@@ -30,7 +30,7 @@ func (f Field) decodeObjects(member wire.Value, prior tftypes.Value) tftypes.Val
 	for i, object := range objects {
 		items[i] = object.Value(tfvalue.ElementType(f.Type))
 	}
-	return collection(f.Type, items)
+	return CollectionOf(f.Type, items)
 }
 
 // reported reports whether the document gives any of the fields a value other

@@ -1,10 +1,9 @@
-// Package generic is the runtime behind every generated type. A [Type] says
-// which operations serve it and how its attributes map to the engine's members;
-// a [Store] speaks to the engine; this package plans, creates, reads, updates,
-// deletes, imports and looks up, and never asks which engine it serves.
-package generic
+// Package attr describes a type's attributes, and how each maps to a field of the engine's documents.
+// It holds the codecs, the comparison of values and the planning pass that plain resources and guests share.
+package attr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -181,11 +180,11 @@ func (fs Fields) ObjectType() tftypes.Object {
 	return tftypes.Object{AttributeTypes: types}
 }
 
-// bind derives the types of nested fields from their children.
-func (fs Fields) bind() {
+// Bind derives the types of nested fields from their children.
+func (fs Fields) Bind() {
 	for i := range fs {
 		f := &fs[i]
-		f.Fields.bind()
+		f.Fields.Bind()
 		switch f.Nesting {
 		case Leaf:
 		case Single:
@@ -239,3 +238,8 @@ func join(parent, name string) string {
 	}
 	return parent + "." + name
 }
+
+// Versioned reports whether some described version lacks one of the fields, at any depth.
+func (fs Fields) Versioned() bool { return slices.ContainsFunc(fs, Field.Versioned) }
+
+func (f Field) Versioned() bool { return f.Versions != nil || f.Fields.Versioned() }

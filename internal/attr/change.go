@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"fmt"
@@ -19,7 +19,7 @@ type Change struct {
 
 // Clears reports whether the change unsets the member.
 func (c Change) Clears() bool {
-	return tfvalue.Null(c.Value) || blank(c.Value) || c.Codec == flagCodec && !tfvalue.AsBool(c.Value)
+	return tfvalue.Null(c.Value) || Blank(c.Value) || c.Codec == flagCodec && !tfvalue.AsBool(c.Value)
 }
 
 // Changes are what must be written to one object.
@@ -45,19 +45,19 @@ func (fs Fields) Changes(want, have tfvalue.Object) Changes {
 
 func (f Field) differs(wanted, had tftypes.Value, isNew bool) bool {
 	switch {
-	case f.omitted(wanted):
-		return f.Mode == Clears && !f.Unread && !tfvalue.Null(had) && !blank(had)
+	case f.Omitted(wanted):
+		return f.Mode == Clears && !f.Unread && !tfvalue.Null(had) && !Blank(had)
 	case isNew:
 		return true
 	}
-	return !f.Same(Fill(wanted, had), had) && (!blank(wanted) || !tfvalue.Null(had))
+	return !f.Same(Fill(wanted, had), had) && (!Blank(wanted) || !tfvalue.Null(had))
 }
 
-func (f Field) omitted(v tftypes.Value) bool { return tfvalue.Null(v) || f.Block && tfvalue.Empty(v) }
+func (f Field) Omitted(v tftypes.Value) bool { return tfvalue.Null(v) || f.Block && tfvalue.Empty(v) }
 
 func (f Field) childChanges(wanted, had tftypes.Value) Changes {
 	children, hadObject := f.Fields, first(f.Objects(had))
-	if f.omitted(wanted) {
+	if f.Omitted(wanted) {
 		if f.Mode != Clears {
 			return nil
 		}
@@ -118,7 +118,7 @@ func (fs Fields) WithSecrets(planned, config, prior tfvalue.Object) tfvalue.Obje
 		switch {
 		case f.Secret && config.Known(f.Name+"_wo") && (prior == nil || prior.Known(f.Name) || !tfvalue.Equal(planned[version], prior[version])):
 			values[f.Name] = config[f.Name+"_wo"]
-		case f.single() && !f.omitted(planned[f.Name]) && tfvalue.Known(planned[f.Name]):
+		case f.single() && !f.Omitted(planned[f.Name]) && tfvalue.Known(planned[f.Name]):
 			values[f.Name] = f.Value(f.Fields.WithSecrets(planned.Object(f.Name), config.Object(f.Name), prior.Object(f.Name)))
 		}
 	}

@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"fmt"
@@ -13,36 +13,36 @@ import (
 	"github.com/virtform/virtform/internal/tfvalue"
 )
 
-// declared is a value that a configuration sets.
-type declared struct {
+// Declared is a value that a configuration sets.
+type Declared struct {
 	Field
-	value    tftypes.Value
-	at       path.Path
+	Written tftypes.Value
+	At path.Path
 	siblings tfvalue.Object
 }
 
-// walk visits every value that the configuration sets, at any depth.
-func (fs Fields) walk(config tfvalue.Object, parent path.Path, visit func(declared)) {
+// Walk visits every value that the configuration sets, at any depth.
+func (fs Fields) Walk(config tfvalue.Object, parent path.Path, visit func(Declared)) {
 	for _, f := range fs {
 		v := config[f.Name]
-		if f.omitted(v) {
+		if f.Omitted(v) {
 			continue
 		}
 		at := parent.AtName(f.Name)
-		visit(declared{f, v, at, config})
+		visit(Declared{f, v, at, config})
 		switch f.Nesting {
 		case Leaf:
 		case Map:
 			for key, entry := range tfvalue.AsObject(v) {
-				f.Fields.walk(tfvalue.AsObject(entry), at.AtMapKey(key), visit)
+				f.Fields.Walk(tfvalue.AsObject(entry), at.AtMapKey(key), visit)
 			}
 		case List:
 			for i, object := range f.Objects(v) {
-				f.Fields.walk(object, at.AtListIndex(i), visit)
+				f.Fields.Walk(object, at.AtListIndex(i), visit)
 			}
 		case Single, Set:
 			for _, object := range f.Objects(v) {
-				f.Fields.walk(object, at, visit)
+				f.Fields.Walk(object, at, visit)
 			}
 		}
 	}
@@ -52,44 +52,44 @@ func (fs Fields) walk(config tfvalue.Object, parent path.Path, visit func(declar
 // holds null, that a block is not repeated or missing, and that a secret is given once.
 func (fs Fields) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	fs.requireBlocks(config, path.Empty(), diags)
-	fs.walk(config, path.Empty(), func(d declared) {
-		invalid := func(detail string) { diags.AddAttributeError(d.at, fmt.Sprintf("Invalid %s", d.at), detail) }
-		objects := d.Objects(d.value)
+	fs.Walk(config, path.Empty(), func(d Declared) {
+		invalid := func(detail string) { diags.AddAttributeError(d.At, fmt.Sprintf("Invalid %s", d.At), detail) }
+		objects := d.Objects(d.Written)
 		switch {
 		case d.hasNullElement():
 			invalid(fmt.Sprintf("%s must not contain null. Leave that element out, for example with a for expression "+
-				`that ends in "if value != null".`, d.at))
-		case d.Secret && d.value.IsKnown() && !d.siblings.Null(d.Name+"_wo"):
+				`that ends in "if value != null".`, d.At))
+		case d.Secret && d.Written.IsKnown() && !d.siblings.Null(d.Name+"_wo"):
 			invalid(fmt.Sprintf("Set either %s or %[1]s_wo, not both.", d.Name))
 		case d.One && len(objects) > 1:
 			invalid(fmt.Sprintf("There are %d %s blocks; write at most one.", len(objects), d.Name))
 		case d.Nesting != Leaf:
 			for _, object := range objects {
-				d.Fields.requireBlocks(object, d.at, diags)
+				d.Fields.requireBlocks(object, d.At, diags)
 			}
-		case d.Codec != "" && d.value.IsFullyKnown():
-			if _, err := d.Encode(d.value); err != nil {
+		case d.Codec != "" && d.Written.IsFullyKnown():
+			if _, err := d.Encode(d.Written); err != nil {
 				invalid(err.Error() + ".")
 			}
 		}
 	})
 }
 
-func (d declared) hasNullElement() bool {
+func (d Declared) hasNullElement() bool {
 	if _, isMap := d.Type.(tftypes.Map); !isMap {
-		return slices.ContainsFunc(tfvalue.AsList(d.value), tfvalue.Null)
+		return slices.ContainsFunc(tfvalue.AsList(d.Written), tfvalue.Null)
 	}
 	// In pairs, null stands for a key without a value. A map of triggers is only compared.
 	isTriggers := d.Nesting == Leaf && d.Local && d.Mode == Clears && !d.WriteOnly
 	if strings.HasPrefix(d.Codec, "pairs") || isTriggers {
 		return false
 	}
-	return slices.ContainsFunc(slices.Collect(maps.Values(tfvalue.AsObject(d.value))), tfvalue.Null)
+	return slices.ContainsFunc(slices.Collect(maps.Values(tfvalue.AsObject(d.Written))), tfvalue.Null)
 }
 
 func (fs Fields) requireBlocks(config tfvalue.Object, parent path.Path, diags *diag.Diagnostics) {
 	for _, f := range fs {
-		if config != nil && f.Block && f.Mode == Required && f.omitted(config[f.Name]) {
+		if config != nil && f.Block && f.Mode == Required && f.Omitted(config[f.Name]) {
 			diags.AddAttributeError(parent.AtName(f.Name), "Missing block", fmt.Sprintf("Write at least one %s block.", f.Name))
 		}
 	}

@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"maps"
@@ -18,7 +18,7 @@ import (
 func (fs Fields) Plan(config, prior tfvalue.Object) tfvalue.Object {
 	planned := make(tfvalue.Object, len(fs))
 	for _, f := range fs {
-		planned[f.Name] = f.plan(config[f.Name], prior)
+		planned[f.Name] = f.Plan(config[f.Name], prior)
 	}
 	return planned
 }
@@ -33,7 +33,8 @@ func (f Field) mayVanish(config tftypes.Value) bool {
 	return slices.ContainsFunc(values, tfvalue.Unknown) && !slices.ContainsFunc(values, tfvalue.Known)
 }
 
-func (f Field) plan(config tftypes.Value, parent tfvalue.Object) tftypes.Value {
+// Plan returns the planned value of one attribute. Parent is the prior state of the object that holds it.
+func (f Field) Plan(config tftypes.Value, parent tfvalue.Object) tftypes.Value {
 	switch {
 	case f.WriteOnly:
 		return f.None()
@@ -93,9 +94,9 @@ func (fs Fields) Changed(planned, prior tfvalue.Object) bool {
 	return slices.ContainsFunc(fs, func(f Field) bool { return !tfvalue.Equal(planned[f.Name], prior[f.Name]) })
 }
 
-// replaces reports whether the planned value needs another object. After an
+// Replaces reports whether the planned value needs another object. After an
 // import, state lacks what the engine cannot report, and that replaces nothing.
-func (f Field) replaces(planned, prior tftypes.Value, imported bool) bool {
+func (f Field) Replaces(planned, prior tftypes.Value, imported bool) bool {
 	if imported && (f.Unread || f.Local) && (tfvalue.Empty(prior) || tfvalue.Equal(prior, f.Default)) {
 		return false
 	}
@@ -107,17 +108,17 @@ func (f Field) replaces(planned, prior tftypes.Value, imported bool) bool {
 	}
 	plannedObject, priorObject := first(f.Objects(planned)), first(f.Objects(prior))
 	return slices.ContainsFunc(f.Fields, func(child Field) bool {
-		return child.replaces(plannedObject[child.Name], priorObject[child.Name], imported)
+		return child.Replaces(plannedObject[child.Name], priorObject[child.Name], imported)
 	})
 }
 
 // unset reports whether v reads the same as an absent member.
 func (f Field) unset(v tftypes.Value) bool {
-	return tfvalue.Null(v) || blank(v) || tfvalue.Empty(v) && !tfvalue.Known(f.Default)
+	return tfvalue.Null(v) || Blank(v) || tfvalue.Empty(v) && !tfvalue.Known(f.Default)
 }
 
-// unsettle marks the omitted volatile attributes unknown.
-func (fs Fields) unsettle(planned, config tfvalue.Object) {
+// MarkVolatileUnknown marks the omitted volatile attributes unknown.
+func (fs Fields) MarkVolatileUnknown(planned, config tfvalue.Object) {
 	for _, f := range fs {
 		if f.Volatile && tfvalue.Null(config[f.Name]) {
 			planned[f.Name] = tfvalue.UnknownOf(f.Type)

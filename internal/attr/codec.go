@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"fmt"
@@ -83,7 +83,7 @@ func encodeSize(_ Field, v tftypes.Value) (wire.Value, error) {
 }
 
 func encodeMAC(_ Field, v tftypes.Value) (wire.Value, error) {
-	if blank(v) {
+	if Blank(v) {
 		return wire.Of(""), nil
 	}
 	address, err := mac.Parse(tfvalue.AsText(v))
@@ -152,7 +152,7 @@ func decodeKeys(f Field, member wire.Value) tftypes.Value {
 func normalised(normalise func(string) string) codec {
 	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
 		text, _ := member.Text()
-		return decodeScalar(f.Type, wire.Of(normalise(text)))
+		return DecodeScalar(f.Type, wire.Of(normalise(text)))
 	}}
 }
 
@@ -182,7 +182,7 @@ func renamed(argument string) codec {
 			if member, err := f.Kind.encode(text); err == nil {
 				text, _ = member.Text()
 			}
-			return decodeScalar(f.Type, wire.Of(translate(fromWire, text)))
+			return DecodeScalar(f.Type, wire.Of(translate(fromWire, text)))
 		},
 	}
 }

@@ -1,4 +1,4 @@
-package generic
+package attr
 
 import (
 	"slices"
@@ -25,7 +25,7 @@ func sampleFields() Fields {
 		{Name: "disk", Wire: "disks", Nesting: List, Block: true, Mode: Clears, Repeated: true, Key: "slot", Unordered: true,
 			Fields: Fields{text("slot", Required), text("volume", Computed)}},
 	}
-	fields.bind()
+	fields.Bind()
 	return fields
 }
 
@@ -44,7 +44,7 @@ func values(t *testing.T, text string) tfvalue.Object {
 	doc, object := document(t, text), tfvalue.Object{}
 	for _, f := range sampleFields() {
 		if object[f.Name] = f.None(); doc.Has(f.Name) {
-			object[f.Name] = f.fromState(doc.Get(f.Name), false)
+			object[f.Name] = f.FromState(doc.Get(f.Name), false)
 		}
 	}
 	return object
@@ -102,20 +102,8 @@ func TestValidate(t *testing.T) {
 }
 
 func TestPeerStateOpensLeniently(t *testing.T) {
-	state := sampleFields().fromState(document(t, `{"owned":7,"note":"","removed":true,"cpu":null}`), true)
+	state := sampleFields().FromState(document(t, `{"owned":7,"note":"","removed":true,"cpu":null}`), true)
 	if state.String("owned") != "7" || !state.Null("note") || !state.Bool("enabled") {
 		t.Errorf("opened as %v", state)
-	}
-}
-
-func TestMatchVersion(t *testing.T) {
-	described := []string{"4.4.10", "4.5.3", "4.5.7", "zvirt-4.4"}
-	for actual, want := range map[string]string{
-		"4.5.5-1.73.el9": "4.5.3", "4.5.7": "4.5.7", "4.5.9": "4.5.7", "4.4.3": "4.4.10", "4.4.10.6": "4.4.10",
-		"zvirt-4.4": "zvirt-4.4", "4.6.0": "", "Other 4.5.7": "",
-	} {
-		if got := MatchVersion(described, actual); got != want {
-			t.Errorf("%s: got %q, want %q", actual, got, want)
-		}
 	}
 }

@@ -1,0 +1,45 @@
+package attr
+
+import (
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// FromState reads state that may have more, fewer or differently typed attributes.
+func (fs Fields) FromState(doc wire.Object, peer bool) tfvalue.Object {
+	values := tfvalue.Object{}
+	for _, f := range fs {
+		v := f.FromState(wire.Of(doc[f.Name]), peer)
+		switch {
+		case f.WriteOnly:
+			v = f.None()
+		case tfvalue.Null(v), peer && f.Mode == Clears && Blank(v):
+			// The older plugin SDK stores "" and [] for what was omitted.
+			v = f.kept(tftypes.Value{})
+		}
+		values[f.Name] = v
+	}
+	return values
+}
+
+func (f Field) FromState(member wire.Value, peer bool) tftypes.Value {
+	switch {
+	case member.Absent():
+		return tfvalue.NullOf(f.Type)
+	case f.Nesting == Leaf:
+		return decodePlain(f.Type, member, "")
+	case f.Nesting == Map:
+		entries := tfvalue.Object{}
+		for key, entry := range member.Object() {
+			entries[key] = f.Fields.FromState(wire.Of(entry).Object(), peer).Value(tfvalue.ElementType(f.Type))
+		}
+		return entries.Value(f.Type)
+	}
+	var objects []tfvalue.Object
+	for _, item := range listOf(member) {
+		objects = append(objects, f.Fields.FromState(item.Object(), peer))
+	}
+	return f.Value(objects...)
+}
