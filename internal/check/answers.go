@@ -36,7 +36,7 @@ func (c Check) readAll(ctx context.Context) {
 				continue
 			}
 			answers[path], count = append(answers[path], answer{args, doc}), count+1
-			for _, misfit := range misfits(doc, func() any { return profile.NewAnswer(op.ID) }) {
+			for _, misfit := range misfits(profile.Spec, op.Answer(), doc) {
 				c.Report.Fail("answers", nil, "GET %s: cannot decode %s", path, misfit)
 			}
 			strangers = append(strangers, undescribed(profile.Spec, op.Answer(), wire.Of(doc), "")...)

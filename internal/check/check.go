@@ -36,8 +36,6 @@ type Probe interface {
 // Profile holds the facts about one kind of engine.
 type Profile struct {
 	Spec *spec.Document
-	// NewAnswer is the generated client's function of that name.
-	NewAnswer func(operationID string) any
 	// Paths are read in this order. Each parameter needs its listing earlier.
 	Paths []string
 	// The variables that hold the address, the CA and the login.

@@ -10,38 +10,55 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// misfits names the members of an answer that its model cannot take, each with
-// its JSON type. The decoder's own error may quote a value and stops at the
-// first, so each member is decoded alone instead.
-func misfits(doc wire.Object, newModel func() any) []string {
-	if newModel() == nil {
-		return nil
-	}
-	found := narrow(wire.Of(doc), "", func(v wire.Value) bool { return v.Object().Into(newModel()) == nil })
+// misfits names the members of a response that do not have the type that the spec gives them, each
+// with its JSON type. The provider would read them as not set.
+func misfits(doc *spec.Document, schema *spec.Schema, response wire.Object) []string {
+	found := misfitsAt(doc, schema, wire.Of(response), "")
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-// narrow finds the smallest parts of v that fail. Fits tries a value in the place of v.
-func narrow(v wire.Value, path string, fits func(wire.Value) bool) (found []string) {
-	if fits(v) {
+func misfitsAt(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
+	if schema == nil || v.Absent() {
 		return nil
 	}
-	if object := v.Object(); object != nil && fits(wire.Of(wire.Object{})) {
-		for name, member := range object {
-			alone := func(v wire.Value) bool { return fits(wire.Of(wire.Object{name: v})) }
-			found = append(found, narrow(wire.Of(member), below(path, name), alone)...)
+	for _, other := range schema.ByVersion {
+		if other.Ref != schema.Ref || other.Type != schema.Type {
+			return nil // The versions disagree, so any type may be right.
 		}
 	}
-	if items := v.List(); len(items) > 0 && fits(wire.Of([]any{})) {
-		for _, item := range items {
-			found = append(found, narrow(item, path+"[]", func(v wire.Value) bool { return fits(wire.Of([]any{v})) })...)
-		}
-	}
-	if len(found) == 0 {
+	schema = doc.Resolve(schema)
+	if !hasType(v, schema.Type) {
 		return []string{path + " (" + jsonType(v) + ")"}
 	}
+	for _, item := range v.List() {
+		found = append(found, misfitsAt(doc, schema.Items, item, path+"[]")...)
+	}
+	for name, member := range v.Object() {
+		found = append(found, misfitsAt(doc, schema.Properties[name], wire.Of(member), below(path, name))...)
+	}
 	return found
+}
+
+// hasType accepts every spelling of a scalar that the provider reads.
+func hasType(v wire.Value, typeName string) (ok bool) {
+	switch typeName {
+	case spec.Object:
+		ok = v.Object() != nil
+	case spec.Array:
+		ok = v.List() != nil
+	case spec.Boolean:
+		_, ok = v.Bool()
+	case spec.Integer:
+		_, ok = v.Int()
+	case spec.Number:
+		_, ok = v.Float()
+	case spec.String:
+		_, ok = v.Text()
+	default:
+		ok = true
+	}
+	return ok
 }
 
 func jsonType(v wire.Value) string {

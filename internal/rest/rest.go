@@ -1,9 +1,10 @@
 // Package rest is the runtime of both generated API clients: it turns an
-// operation and its arguments into an HTTP request.
+// operation and its arguments into an HTTP request, and documents into models.
 package rest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -60,6 +61,9 @@ func (e Endpoint) Send(
 // expand puts each argument into its segment as text. It refuses those that no
 // escaping keeps from addressing another object, such as the parent.
 func expand(template string, args []string) (string, error) {
+	if want := strings.Count(Route(template), "{}"); want != len(args) {
+		return "", fmt.Errorf("%s takes %d path arguments, not %d", template, want, len(args))
+	}
 	segments := strings.Split(template, "/")
 	for i, segment := range segments {
 		if !isParameter(segment) {
@@ -67,11 +71,10 @@ func expand(template string, args []string) (string, error) {
 		}
 		arg := args[0]
 		if arg == "" || arg == "." || arg == ".." {
-			return "", fmt.Errorf("%q is not a valid %s in %s", arg, strings.Trim(segment, "{}"), template)
+			name := cmp.Or(strings.Trim(segment, "{}"), "id")
+			return "", fmt.Errorf("%q is not a valid %s in %s", arg, name, template)
 		}
 		segments[i], args = url.PathEscape(arg), args[1:]
 	}
 	return strings.Join(segments, "/"), nil
 }
-
-func isParameter(segment string) bool { return strings.HasPrefix(segment, "{") }

@@ -55,16 +55,11 @@ func TestBodyHasALengthAndCanBeResent(t *testing.T) {
 	}
 }
 
-func TestTable(t *testing.T) {
+func TestWrongNumberOfArgumentsIsNotSent(t *testing.T) {
 	t.Parallel()
-	table := Table{Operations: []Operation{{ID: "GetVm", Method: http.MethodGet, Path: "/vms/{vm_id}"}}}
-	if op, _ := table.Find(http.MethodGet, "/vms/{id}"); op.ID != "GetVm" {
-		t.Errorf("found %+v", op)
-	}
-	if op, ok := table.Find(http.MethodPut, "/vms/{id}"); ok {
-		t.Errorf("found %+v", op)
-	}
-	if table.Check("GetVm", []string{"1"}) != nil || table.Check("GetVm", nil) == nil || table.Check("GetNic", nil) == nil {
-		t.Error("only a known operation with all its arguments should pass")
+	for _, args := range [][]string{nil, {"1", "2"}} {
+		if req, err := send(t, "/vms/{vm_id}", nil, nil, args...); err == nil || req != nil {
+			t.Errorf("a request was sent with the arguments %q", args)
+		}
 	}
 }

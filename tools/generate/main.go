@@ -1,9 +1,10 @@
 // Command generate writes the Go that follows from spec/ and
 // generator_config.yml. It runs at the top of the checkout, offline.
 //
-//	generate                  everything
-//	generate client           the engines' HTTP clients
-//	generate schemas [REGEX]  the types, or those whose entry's name matches
+//	generate                     everything
+//	generate client [-all]       the requests and models that the Go source names, or all of them
+//	generate schemas [REGEX]     the types, or those whose entry's name matches
+//	generate operations [REGEX]  prints the functions of the operations whose method, path or name matches
 package main
 
 import (
@@ -33,19 +34,24 @@ func main() {
 func run(ctx context.Context, args []string) error {
 	args = append(args, "", "")
 	stage := args[0]
-	if stage != "" && stage != "client" && stage != "schemas" {
-		return errors.New("usage: generate [client | schemas [REGEX]]")
+	if stage != "" && stage != "client" && stage != "schemas" && stage != "operations" {
+		return errors.New("usage: generate [client [-all] | schemas [REGEX] | operations [REGEX]]")
 	}
 	only, err := regexp.Compile(args[1])
 	if err != nil {
 		return err
 	}
 	for _, engine := range engines {
-		if stage != "schemas" {
-			err = client.Generate(root, engine)
-		}
-		if stage != "client" && err == nil {
-			err = generateSchemas(ctx, engine, only)
+		switch stage {
+		case "operations":
+			err = printOperations(engine, only)
+		case "client":
+			err = client.Generate(root, engine, args[1] == "-all")
+		default:
+			// The client comes last, because it holds the signatures of the paths in the schemas.
+			if err = generateSchemas(ctx, engine, only); err == nil && stage == "" {
+				err = client.Generate(root, engine, false)
+			}
 		}
 		if err != nil {
 			return err
@@ -65,4 +71,14 @@ func generateSchemas(ctx context.Context, engine string, only *regexp.Regexp) er
 		}
 	}
 	return schemas.Generate(ctx, root, p, only)
+}
+
+func printOperations(engine string, only *regexp.Regexp) error {
+	lines, err := client.Operations(root, engine)
+	for _, line := range lines {
+		if only.MatchString(line) {
+			fmt.Println(line)
+		}
+	}
+	return err
 }

@@ -3,57 +3,8 @@
 package api
 
 import (
+	"github.com/virtform/virtform/internal/rest"
 	"github.com/virtform/virtform/internal/wire"
-)
-
-// Defines values for AccessProtocol.
-const (
-	AccessProtocolCifs    AccessProtocol = "cifs"
-	AccessProtocolGluster AccessProtocol = "gluster"
-	AccessProtocolNfs     AccessProtocol = "nfs"
-)
-
-// Defines values for Architecture.
-const (
-	ArchitectureAarch64     Architecture = "aarch64"
-	ArchitectureLoongarch64 Architecture = "loongarch64"
-	ArchitecturePpc64       Architecture = "ppc64"
-	ArchitectureS390x       Architecture = "s390x"
-	ArchitectureUndefined   Architecture = "undefined"
-	ArchitectureX8664       Architecture = "x86_64"
-)
-
-// Defines values for AutoNumaStatus.
-const (
-	AutoNumaStatusDisable AutoNumaStatus = "disable"
-	AutoNumaStatusEnable  AutoNumaStatus = "enable"
-	AutoNumaStatusUnknown AutoNumaStatus = "unknown"
-)
-
-// Defines values for AutoPinningPolicy.
-const (
-	AutoPinningPolicyAdjust   AutoPinningPolicy = "adjust"
-	AutoPinningPolicyDisabled AutoPinningPolicy = "disabled"
-	AutoPinningPolicyExisting AutoPinningPolicy = "existing"
-)
-
-// Defines values for BackupPhase.
-const (
-	BackupPhaseFailed       BackupPhase = "failed"
-	BackupPhaseFinalizing   BackupPhase = "finalizing"
-	BackupPhaseInitializing BackupPhase = "initializing"
-	BackupPhaseReady        BackupPhase = "ready"
-	BackupPhaseStarting     BackupPhase = "starting"
-	BackupPhaseSucceeded    BackupPhase = "succeeded"
-)
-
-// Defines values for BiosType.
-const (
-	BiosTypeClusterDefault BiosType = "cluster_default"
-	BiosTypeI440fxSeaBios  BiosType = "i440fx_sea_bios"
-	BiosTypeQ35Ovmf        BiosType = "q35_ovmf"
-	BiosTypeQ35SeaBios     BiosType = "q35_sea_bios"
-	BiosTypeQ35SecureBoot  BiosType = "q35_secure_boot"
 )
 
 // Defines values for BootDevice.
@@ -61,64 +12,6 @@ const (
 	BootDeviceCdrom   BootDevice = "cdrom"
 	BootDeviceHd      BootDevice = "hd"
 	BootDeviceNetwork BootDevice = "network"
-)
-
-// Defines values for BootProtocol.
-const (
-	BootProtocolAutoconf         BootProtocol = "autoconf"
-	BootProtocolDhcp             BootProtocol = "dhcp"
-	BootProtocolNone             BootProtocol = "none"
-	BootProtocolPolyDhcpAutoconf BootProtocol = "poly_dhcp_autoconf"
-	BootProtocolStatic           BootProtocol = "static"
-)
-
-// Defines values for CheckpointState.
-const (
-	CheckpointStateCreated CheckpointState = "created"
-	CheckpointStateInvalid CheckpointState = "invalid"
-)
-
-// Defines values for CloudInitNetworkProtocol.
-const (
-	CloudInitNetworkProtocolEni               CloudInitNetworkProtocol = "eni"
-	CloudInitNetworkProtocolOpenstackMetadata CloudInitNetworkProtocol = "openstack_metadata"
-)
-
-// Defines values for ClusterUpgradeAction.
-const (
-	ClusterUpgradeActionFinish         ClusterUpgradeAction = "finish"
-	ClusterUpgradeActionStart          ClusterUpgradeAction = "start"
-	ClusterUpgradeActionUpdateProgress ClusterUpgradeAction = "update_progress"
-)
-
-// Defines values for ConfigurationType.
-const (
-	ConfigurationTypeOva ConfigurationType = "ova"
-	ConfigurationTypeOvf ConfigurationType = "ovf"
-)
-
-// Defines values for CpuMode.
-const (
-	CpuModeCustom          CpuMode = "custom"
-	CpuModeHostModel       CpuMode = "host_model"
-	CpuModeHostPassthrough CpuMode = "host_passthrough"
-)
-
-// Defines values for CpuPinningPolicy.
-const (
-	CpuPinningPolicyDedicated        CpuPinningPolicy = "dedicated"
-	CpuPinningPolicyIsolateThreads   CpuPinningPolicy = "isolate_threads"
-	CpuPinningPolicyManual           CpuPinningPolicy = "manual"
-	CpuPinningPolicyNone             CpuPinningPolicy = "none"
-	CpuPinningPolicyResizeAndPinNuma CpuPinningPolicy = "resize_and_pin_numa"
-)
-
-// Defines values for CreationStatus.
-const (
-	CreationStatusComplete   CreationStatus = "complete"
-	CreationStatusFailed     CreationStatus = "failed"
-	CreationStatusInProgress CreationStatus = "in_progress"
-	CreationStatusPending    CreationStatus = "pending"
 )
 
 // Defines values for DataCenterStatus.
@@ -129,32 +22,6 @@ const (
 	DataCenterStatusProblematic    DataCenterStatus = "problematic"
 	DataCenterStatusUninitialized  DataCenterStatus = "uninitialized"
 	DataCenterStatusUp             DataCenterStatus = "up"
-)
-
-// Defines values for DiskBackup.
-const (
-	DiskBackupIncremental DiskBackup = "incremental"
-	DiskBackupNone        DiskBackup = "none"
-)
-
-// Defines values for DiskBackupMode.
-const (
-	DiskBackupModeFull        DiskBackupMode = "full"
-	DiskBackupModeIncremental DiskBackupMode = "incremental"
-)
-
-// Defines values for DiskContentType.
-const (
-	DiskContentTypeBackupScratch             DiskContentType = "backup_scratch"
-	DiskContentTypeData                      DiskContentType = "data"
-	DiskContentTypeHostedEngine              DiskContentType = "hosted_engine"
-	DiskContentTypeHostedEngineConfiguration DiskContentType = "hosted_engine_configuration"
-	DiskContentTypeHostedEngineMetadata      DiskContentType = "hosted_engine_metadata"
-	DiskContentTypeHostedEngineSanlock       DiskContentType = "hosted_engine_sanlock"
-	DiskContentTypeIso                       DiskContentType = "iso"
-	DiskContentTypeMemoryDumpVolume          DiskContentType = "memory_dump_volume"
-	DiskContentTypeMemoryMetadataVolume      DiskContentType = "memory_metadata_volume"
-	DiskContentTypeOvfStore                  DiskContentType = "ovf_store"
 )
 
 // Defines values for DiskFormat.
@@ -177,151 +44,6 @@ const (
 	DiskStatusIllegal DiskStatus = "illegal"
 	DiskStatusLocked  DiskStatus = "locked"
 	DiskStatusOk      DiskStatus = "ok"
-)
-
-// Defines values for DiskStorageType.
-const (
-	DiskStorageTypeCinder              DiskStorageType = "cinder"
-	DiskStorageTypeImage               DiskStorageType = "image"
-	DiskStorageTypeLun                 DiskStorageType = "lun"
-	DiskStorageTypeManagedBlockStorage DiskStorageType = "managed_block_storage"
-)
-
-// Defines values for DiskType.
-const (
-	DiskTypeData   DiskType = "data"
-	DiskTypeSystem DiskType = "system"
-)
-
-// Defines values for DisplayType.
-const (
-	DisplayTypeSpice DisplayType = "spice"
-	DisplayTypeVnc   DisplayType = "vnc"
-)
-
-// Defines values for EntityExternalStatus.
-const (
-	EntityExternalStatusError   EntityExternalStatus = "error"
-	EntityExternalStatusFailure EntityExternalStatus = "failure"
-	EntityExternalStatusInfo    EntityExternalStatus = "info"
-	EntityExternalStatusOk      EntityExternalStatus = "ok"
-	EntityExternalStatusWarning EntityExternalStatus = "warning"
-)
-
-// Defines values for ExternalStatus.
-const (
-	ExternalStatusError   ExternalStatus = "error"
-	ExternalStatusFailure ExternalStatus = "failure"
-	ExternalStatusInfo    ExternalStatus = "info"
-	ExternalStatusOk      ExternalStatus = "ok"
-	ExternalStatusWarning ExternalStatus = "warning"
-)
-
-// Defines values for ExternalSystemType.
-const (
-	ExternalSystemTypeGluster ExternalSystemType = "gluster"
-	ExternalSystemTypeVdsm    ExternalSystemType = "vdsm"
-)
-
-// Defines values for ExternalVmProviderType.
-const (
-	ExternalVmProviderTypeKvm    ExternalVmProviderType = "kvm"
-	ExternalVmProviderTypeVmware ExternalVmProviderType = "vmware"
-	ExternalVmProviderTypeXen    ExternalVmProviderType = "xen"
-)
-
-// Defines values for FenceType.
-const (
-	FenceTypeManual  FenceType = "manual"
-	FenceTypeRestart FenceType = "restart"
-	FenceTypeStart   FenceType = "start"
-	FenceTypeStatus  FenceType = "status"
-	FenceTypeStop    FenceType = "stop"
-)
-
-// Defines values for FipsMode.
-const (
-	FipsModeDisabled  FipsMode = "disabled"
-	FipsModeEnabled   FipsMode = "enabled"
-	FipsModeUndefined FipsMode = "undefined"
-)
-
-// Defines values for FirewallType.
-const (
-	FirewallTypeFirewalld FirewallType = "firewalld"
-	FirewallTypeIptables  FirewallType = "iptables"
-)
-
-// Defines values for GlusterBrickStatus.
-const (
-	GlusterBrickStatusDown    GlusterBrickStatus = "down"
-	GlusterBrickStatusUnknown GlusterBrickStatus = "unknown"
-	GlusterBrickStatusUp      GlusterBrickStatus = "up"
-)
-
-// Defines values for GlusterHookStatus.
-const (
-	GlusterHookStatusDisabled GlusterHookStatus = "disabled"
-	GlusterHookStatusEnabled  GlusterHookStatus = "enabled"
-	GlusterHookStatusMissing  GlusterHookStatus = "missing"
-)
-
-// Defines values for GlusterState.
-const (
-	GlusterStateDown    GlusterState = "down"
-	GlusterStateUnknown GlusterState = "unknown"
-	GlusterStateUp      GlusterState = "up"
-)
-
-// Defines values for GlusterVolumeStatus.
-const (
-	GlusterVolumeStatusDown    GlusterVolumeStatus = "down"
-	GlusterVolumeStatusUnknown GlusterVolumeStatus = "unknown"
-	GlusterVolumeStatusUp      GlusterVolumeStatus = "up"
-)
-
-// Defines values for GlusterVolumeType.
-const (
-	GlusterVolumeTypeDisperse                    GlusterVolumeType = "disperse"
-	GlusterVolumeTypeDistribute                  GlusterVolumeType = "distribute"
-	GlusterVolumeTypeDistributedDisperse         GlusterVolumeType = "distributed_disperse"
-	GlusterVolumeTypeDistributedReplicate        GlusterVolumeType = "distributed_replicate"
-	GlusterVolumeTypeDistributedStripe           GlusterVolumeType = "distributed_stripe"
-	GlusterVolumeTypeDistributedStripedReplicate GlusterVolumeType = "distributed_striped_replicate"
-	GlusterVolumeTypeReplicate                   GlusterVolumeType = "replicate"
-	GlusterVolumeTypeStripe                      GlusterVolumeType = "stripe"
-	GlusterVolumeTypeStripedReplicate            GlusterVolumeType = "striped_replicate"
-)
-
-// Defines values for GraphicsType.
-const (
-	GraphicsTypeSpice GraphicsType = "spice"
-	GraphicsTypeVnc   GraphicsType = "vnc"
-)
-
-// Defines values for HookContentType.
-const (
-	HookContentTypeBinary HookContentType = "binary"
-	HookContentTypeText   HookContentType = "text"
-)
-
-// Defines values for HookStage.
-const (
-	HookStagePost HookStage = "post"
-	HookStagePre  HookStage = "pre"
-)
-
-// Defines values for HookStatus.
-const (
-	HookStatusDisabled HookStatus = "disabled"
-	HookStatusEnabled  HookStatus = "enabled"
-	HookStatusMissing  HookStatus = "missing"
-)
-
-// Defines values for HostProtocol.
-const (
-	HostProtocolStomp HostProtocol = "stomp"
-	HostProtocolXml   HostProtocol = "xml"
 )
 
 // Defines values for HostStatus.
@@ -351,58 +73,6 @@ const (
 	HostTypeRhevH     HostType = "rhev_h"
 )
 
-// Defines values for ImageFileType.
-const (
-	ImageFileTypeDisk   ImageFileType = "disk"
-	ImageFileTypeFloppy ImageFileType = "floppy"
-	ImageFileTypeIso    ImageFileType = "iso"
-)
-
-// Defines values for ImageTransferDirection.
-const (
-	ImageTransferDirectionDownload ImageTransferDirection = "download"
-	ImageTransferDirectionUpload   ImageTransferDirection = "upload"
-)
-
-// Defines values for ImageTransferPhase.
-const (
-	ImageTransferPhaseCancelled         ImageTransferPhase = "cancelled"
-	ImageTransferPhaseCancelledSystem   ImageTransferPhase = "cancelled_system"
-	ImageTransferPhaseCancelledUser     ImageTransferPhase = "cancelled_user"
-	ImageTransferPhaseFinalizingCleanup ImageTransferPhase = "finalizing_cleanup"
-	ImageTransferPhaseFinalizingFailure ImageTransferPhase = "finalizing_failure"
-	ImageTransferPhaseFinalizingSuccess ImageTransferPhase = "finalizing_success"
-	ImageTransferPhaseFinishedCleanup   ImageTransferPhase = "finished_cleanup"
-	ImageTransferPhaseFinishedFailure   ImageTransferPhase = "finished_failure"
-	ImageTransferPhaseFinishedSuccess   ImageTransferPhase = "finished_success"
-	ImageTransferPhaseInitializing      ImageTransferPhase = "initializing"
-	ImageTransferPhasePausedSystem      ImageTransferPhase = "paused_system"
-	ImageTransferPhasePausedUser        ImageTransferPhase = "paused_user"
-	ImageTransferPhaseResuming          ImageTransferPhase = "resuming"
-	ImageTransferPhaseTransferring      ImageTransferPhase = "transferring"
-	ImageTransferPhaseUnknown           ImageTransferPhase = "unknown"
-)
-
-// Defines values for ImageTransferTimeoutPolicy.
-const (
-	ImageTransferTimeoutPolicyCancel ImageTransferTimeoutPolicy = "cancel"
-	ImageTransferTimeoutPolicyLegacy ImageTransferTimeoutPolicy = "legacy"
-	ImageTransferTimeoutPolicyPause  ImageTransferTimeoutPolicy = "pause"
-)
-
-// Defines values for InheritableBoolean.
-const (
-	InheritableBooleanFalse   InheritableBoolean = "false"
-	InheritableBooleanInherit InheritableBoolean = "inherit"
-	InheritableBooleanTrue    InheritableBoolean = "true"
-)
-
-// Defines values for IpVersion.
-const (
-	IpVersionV4 IpVersion = "v4"
-	IpVersionV6 IpVersion = "v6"
-)
-
 // Defines values for JobStatus.
 const (
 	JobStatusAborted  JobStatus = "aborted"
@@ -410,85 +80,6 @@ const (
 	JobStatusFinished JobStatus = "finished"
 	JobStatusStarted  JobStatus = "started"
 	JobStatusUnknown  JobStatus = "unknown"
-)
-
-// Defines values for KdumpStatus.
-const (
-	KdumpStatusDisabled KdumpStatus = "disabled"
-	KdumpStatusEnabled  KdumpStatus = "enabled"
-	KdumpStatusUnknown  KdumpStatus = "unknown"
-)
-
-// Defines values for LogMaxMemoryUsedThresholdType.
-const (
-	LogMaxMemoryUsedThresholdTypeAbsoluteValueInMb LogMaxMemoryUsedThresholdType = "absolute_value_in_mb"
-	LogMaxMemoryUsedThresholdTypePercentage        LogMaxMemoryUsedThresholdType = "percentage"
-)
-
-// Defines values for LogSeverity.
-const (
-	LogSeverityAlert   LogSeverity = "alert"
-	LogSeverityError   LogSeverity = "error"
-	LogSeverityNormal  LogSeverity = "normal"
-	LogSeverityWarning LogSeverity = "warning"
-)
-
-// Defines values for LunStatus.
-const (
-	LunStatusFree     LunStatus = "free"
-	LunStatusUnusable LunStatus = "unusable"
-	LunStatusUsed     LunStatus = "used"
-)
-
-// Defines values for MessageBrokerType.
-const (
-	MessageBrokerTypeQpid     MessageBrokerType = "qpid"
-	MessageBrokerTypeRabbitMq MessageBrokerType = "rabbit_mq"
-)
-
-// Defines values for MigrateOnError.
-const (
-	MigrateOnErrorDoNotMigrate           MigrateOnError = "do_not_migrate"
-	MigrateOnErrorMigrate                MigrateOnError = "migrate"
-	MigrateOnErrorMigrateHighlyAvailable MigrateOnError = "migrate_highly_available"
-)
-
-// Defines values for MigrationBandwidthAssignmentMethod.
-const (
-	MigrationBandwidthAssignmentMethodAuto              MigrationBandwidthAssignmentMethod = "auto"
-	MigrationBandwidthAssignmentMethodCustom            MigrationBandwidthAssignmentMethod = "custom"
-	MigrationBandwidthAssignmentMethodHypervisorDefault MigrationBandwidthAssignmentMethod = "hypervisor_default"
-)
-
-// Defines values for NetworkPluginType.
-const (
-	NetworkPluginTypeOpenVswitch NetworkPluginType = "open_vswitch"
-)
-
-// Defines values for NetworkStatus.
-const (
-	NetworkStatusNonOperational NetworkStatus = "non_operational"
-	NetworkStatusOperational    NetworkStatus = "operational"
-)
-
-// Defines values for NetworkUsage.
-const (
-	NetworkUsageDefaultRoute NetworkUsage = "default_route"
-	NetworkUsageDisplay      NetworkUsage = "display"
-	NetworkUsageGluster      NetworkUsage = "gluster"
-	NetworkUsageManagement   NetworkUsage = "management"
-	NetworkUsageMigration    NetworkUsage = "migration"
-	NetworkUsageVm           NetworkUsage = "vm"
-)
-
-// Defines values for NfsVersion.
-const (
-	NfsVersionAuto NfsVersion = "auto"
-	NfsVersionV3   NfsVersion = "v3"
-	NfsVersionV4   NfsVersion = "v4"
-	NfsVersionV40  NfsVersion = "v4_0"
-	NfsVersionV41  NfsVersion = "v4_1"
-	NfsVersionV42  NfsVersion = "v4_2"
 )
 
 // Defines values for NicInterface.
@@ -500,377 +91,6 @@ const (
 	NicInterfaceRtl8139Virtio  NicInterface = "rtl8139_virtio"
 	NicInterfaceSpaprVlan      NicInterface = "spapr_vlan"
 	NicInterfaceVirtio         NicInterface = "virtio"
-)
-
-// Defines values for NicStatus.
-const (
-	NicStatusDown NicStatus = "down"
-	NicStatusUp   NicStatus = "up"
-)
-
-// Defines values for NotifiableEvent.
-const (
-	NotifiableEventClusterAlertHaReservation                        NotifiableEvent = "cluster_alert_ha_reservation"
-	NotifiableEventClusterAlertHaReservationDown                    NotifiableEvent = "cluster_alert_ha_reservation_down"
-	NotifiableEventDwhError                                         NotifiableEvent = "dwh_error"
-	NotifiableEventDwhStopped                                       NotifiableEvent = "dwh_stopped"
-	NotifiableEventEngineBackupCompleted                            NotifiableEvent = "engine_backup_completed"
-	NotifiableEventEngineBackupFailed                               NotifiableEvent = "engine_backup_failed"
-	NotifiableEventEngineBackupStarted                              NotifiableEvent = "engine_backup_started"
-	NotifiableEventEngineCaCertificationHasExpired                  NotifiableEvent = "engine_ca_certification_has_expired"
-	NotifiableEventEngineCaCertificationIsAboutToExpire             NotifiableEvent = "engine_ca_certification_is_about_to_expire"
-	NotifiableEventEngineCertificationHasExpired                    NotifiableEvent = "engine_certification_has_expired"
-	NotifiableEventEngineCertificationIsAboutToExpire               NotifiableEvent = "engine_certification_is_about_to_expire"
-	NotifiableEventEngineStop                                       NotifiableEvent = "engine_stop"
-	NotifiableEventFaultyMultipathsOnHost                           NotifiableEvent = "faulty_multipaths_on_host"
-	NotifiableEventGlusterBrickStatusChanged                        NotifiableEvent = "gluster_brick_status_changed"
-	NotifiableEventGlusterHookAddFailed                             NotifiableEvent = "gluster_hook_add_failed"
-	NotifiableEventGlusterHookAdded                                 NotifiableEvent = "gluster_hook_added"
-	NotifiableEventGlusterHookConflictDetected                      NotifiableEvent = "gluster_hook_conflict_detected"
-	NotifiableEventGlusterHookDetectedDelete                        NotifiableEvent = "gluster_hook_detected_delete"
-	NotifiableEventGlusterHookDetectedNew                           NotifiableEvent = "gluster_hook_detected_new"
-	NotifiableEventGlusterHookDisable                               NotifiableEvent = "gluster_hook_disable"
-	NotifiableEventGlusterHookDisableFailed                         NotifiableEvent = "gluster_hook_disable_failed"
-	NotifiableEventGlusterHookEnable                                NotifiableEvent = "gluster_hook_enable"
-	NotifiableEventGlusterHookEnableFailed                          NotifiableEvent = "gluster_hook_enable_failed"
-	NotifiableEventGlusterHookRemoveFailed                          NotifiableEvent = "gluster_hook_remove_failed"
-	NotifiableEventGlusterHookRemoved                               NotifiableEvent = "gluster_hook_removed"
-	NotifiableEventGlusterServerAddFailed                           NotifiableEvent = "gluster_server_add_failed"
-	NotifiableEventGlusterServerRemove                              NotifiableEvent = "gluster_server_remove"
-	NotifiableEventGlusterServerRemoveFailed                        NotifiableEvent = "gluster_server_remove_failed"
-	NotifiableEventGlusterServiceRestartFailed                      NotifiableEvent = "gluster_service_restart_failed"
-	NotifiableEventGlusterServiceRestarted                          NotifiableEvent = "gluster_service_restarted"
-	NotifiableEventGlusterServiceStartFailed                        NotifiableEvent = "gluster_service_start_failed"
-	NotifiableEventGlusterServiceStarted                            NotifiableEvent = "gluster_service_started"
-	NotifiableEventGlusterServiceStopFailed                         NotifiableEvent = "gluster_service_stop_failed"
-	NotifiableEventGlusterServiceStopped                            NotifiableEvent = "gluster_service_stopped"
-	NotifiableEventGlusterVolumeAddBrick                            NotifiableEvent = "gluster_volume_add_brick"
-	NotifiableEventGlusterVolumeAddBrickFailed                      NotifiableEvent = "gluster_volume_add_brick_failed"
-	NotifiableEventGlusterVolumeAllSnapshotsDeleteFailed            NotifiableEvent = "gluster_volume_all_snapshots_delete_failed"
-	NotifiableEventGlusterVolumeAllSnapshotsDeleted                 NotifiableEvent = "gluster_volume_all_snapshots_deleted"
-	NotifiableEventGlusterVolumeBrickReplaced                       NotifiableEvent = "gluster_volume_brick_replaced"
-	NotifiableEventGlusterVolumeConfirmedSpaceLow                   NotifiableEvent = "gluster_volume_confirmed_space_low"
-	NotifiableEventGlusterVolumeCreate                              NotifiableEvent = "gluster_volume_create"
-	NotifiableEventGlusterVolumeCreateFailed                        NotifiableEvent = "gluster_volume_create_failed"
-	NotifiableEventGlusterVolumeDelete                              NotifiableEvent = "gluster_volume_delete"
-	NotifiableEventGlusterVolumeDeleteFailed                        NotifiableEvent = "gluster_volume_delete_failed"
-	NotifiableEventGlusterVolumeMigrateBrickDataFinished            NotifiableEvent = "gluster_volume_migrate_brick_data_finished"
-	NotifiableEventGlusterVolumeOptionAdded                         NotifiableEvent = "gluster_volume_option_added"
-	NotifiableEventGlusterVolumeOptionModified                      NotifiableEvent = "gluster_volume_option_modified"
-	NotifiableEventGlusterVolumeOptionSetFailed                     NotifiableEvent = "gluster_volume_option_set_failed"
-	NotifiableEventGlusterVolumeOptionsReset                        NotifiableEvent = "gluster_volume_options_reset"
-	NotifiableEventGlusterVolumeOptionsResetAll                     NotifiableEvent = "gluster_volume_options_reset_all"
-	NotifiableEventGlusterVolumeOptionsResetFailed                  NotifiableEvent = "gluster_volume_options_reset_failed"
-	NotifiableEventGlusterVolumeProfileStart                        NotifiableEvent = "gluster_volume_profile_start"
-	NotifiableEventGlusterVolumeProfileStartFailed                  NotifiableEvent = "gluster_volume_profile_start_failed"
-	NotifiableEventGlusterVolumeProfileStop                         NotifiableEvent = "gluster_volume_profile_stop"
-	NotifiableEventGlusterVolumeProfileStopFailed                   NotifiableEvent = "gluster_volume_profile_stop_failed"
-	NotifiableEventGlusterVolumeRebalanceFinished                   NotifiableEvent = "gluster_volume_rebalance_finished"
-	NotifiableEventGlusterVolumeRebalanceNotFoundFromCli            NotifiableEvent = "gluster_volume_rebalance_not_found_from_cli"
-	NotifiableEventGlusterVolumeRebalanceStart                      NotifiableEvent = "gluster_volume_rebalance_start"
-	NotifiableEventGlusterVolumeRebalanceStartDetectedFromCli       NotifiableEvent = "gluster_volume_rebalance_start_detected_from_cli"
-	NotifiableEventGlusterVolumeRebalanceStartFailed                NotifiableEvent = "gluster_volume_rebalance_start_failed"
-	NotifiableEventGlusterVolumeRebalanceStop                       NotifiableEvent = "gluster_volume_rebalance_stop"
-	NotifiableEventGlusterVolumeRebalanceStopFailed                 NotifiableEvent = "gluster_volume_rebalance_stop_failed"
-	NotifiableEventGlusterVolumeRemoveBricks                        NotifiableEvent = "gluster_volume_remove_bricks"
-	NotifiableEventGlusterVolumeRemoveBricksFailed                  NotifiableEvent = "gluster_volume_remove_bricks_failed"
-	NotifiableEventGlusterVolumeRemoveBricksStop                    NotifiableEvent = "gluster_volume_remove_bricks_stop"
-	NotifiableEventGlusterVolumeRemoveBricksStopFailed              NotifiableEvent = "gluster_volume_remove_bricks_stop_failed"
-	NotifiableEventGlusterVolumeReplaceBrickFailed                  NotifiableEvent = "gluster_volume_replace_brick_failed"
-	NotifiableEventGlusterVolumeReplaceBrickStart                   NotifiableEvent = "gluster_volume_replace_brick_start"
-	NotifiableEventGlusterVolumeReplaceBrickStartFailed             NotifiableEvent = "gluster_volume_replace_brick_start_failed"
-	NotifiableEventGlusterVolumeSnapshotActivateFailed              NotifiableEvent = "gluster_volume_snapshot_activate_failed"
-	NotifiableEventGlusterVolumeSnapshotActivated                   NotifiableEvent = "gluster_volume_snapshot_activated"
-	NotifiableEventGlusterVolumeSnapshotCreateFailed                NotifiableEvent = "gluster_volume_snapshot_create_failed"
-	NotifiableEventGlusterVolumeSnapshotCreated                     NotifiableEvent = "gluster_volume_snapshot_created"
-	NotifiableEventGlusterVolumeSnapshotDeactivateFailed            NotifiableEvent = "gluster_volume_snapshot_deactivate_failed"
-	NotifiableEventGlusterVolumeSnapshotDeactivated                 NotifiableEvent = "gluster_volume_snapshot_deactivated"
-	NotifiableEventGlusterVolumeSnapshotDeleteFailed                NotifiableEvent = "gluster_volume_snapshot_delete_failed"
-	NotifiableEventGlusterVolumeSnapshotDeleted                     NotifiableEvent = "gluster_volume_snapshot_deleted"
-	NotifiableEventGlusterVolumeSnapshotRestoreFailed               NotifiableEvent = "gluster_volume_snapshot_restore_failed"
-	NotifiableEventGlusterVolumeSnapshotRestored                    NotifiableEvent = "gluster_volume_snapshot_restored"
-	NotifiableEventGlusterVolumeStart                               NotifiableEvent = "gluster_volume_start"
-	NotifiableEventGlusterVolumeStartFailed                         NotifiableEvent = "gluster_volume_start_failed"
-	NotifiableEventGlusterVolumeStop                                NotifiableEvent = "gluster_volume_stop"
-	NotifiableEventGlusterVolumeStopFailed                          NotifiableEvent = "gluster_volume_stop_failed"
-	NotifiableEventHaVmFailed                                       NotifiableEvent = "ha_vm_failed"
-	NotifiableEventHaVmRestartFailed                                NotifiableEvent = "ha_vm_restart_failed"
-	NotifiableEventHostActivateFailed                               NotifiableEvent = "host_activate_failed"
-	NotifiableEventHostActivateManualHa                             NotifiableEvent = "host_activate_manual_ha"
-	NotifiableEventHostApproveFailed                                NotifiableEvent = "host_approve_failed"
-	NotifiableEventHostBondSlaveStateDown                           NotifiableEvent = "host_bond_slave_state_down"
-	NotifiableEventHostCertificateHasInvalidSan                     NotifiableEvent = "host_certificate_has_invalid_san"
-	NotifiableEventHostCertificationHasExpired                      NotifiableEvent = "host_certification_has_expired"
-	NotifiableEventHostCertificationIsAboutToExpire                 NotifiableEvent = "host_certification_is_about_to_expire"
-	NotifiableEventHostFailure                                      NotifiableEvent = "host_failure"
-	NotifiableEventHostHighCpuUse                                   NotifiableEvent = "host_high_cpu_use"
-	NotifiableEventHostHighMemUse                                   NotifiableEvent = "host_high_mem_use"
-	NotifiableEventHostHighSwapUse                                  NotifiableEvent = "host_high_swap_use"
-	NotifiableEventHostInitiatedRunVmFailed                         NotifiableEvent = "host_initiated_run_vm_failed"
-	NotifiableEventHostInstallFailed                                NotifiableEvent = "host_install_failed"
-	NotifiableEventHostInterfaceHighNetworkUse                      NotifiableEvent = "host_interface_high_network_use"
-	NotifiableEventHostInterfaceStateDown                           NotifiableEvent = "host_interface_state_down"
-	NotifiableEventHostLowMem                                       NotifiableEvent = "host_low_mem"
-	NotifiableEventHostLowSwap                                      NotifiableEvent = "host_low_swap"
-	NotifiableEventHostRecoverFailed                                NotifiableEvent = "host_recover_failed"
-	NotifiableEventHostSetNonoperational                            NotifiableEvent = "host_set_nonoperational"
-	NotifiableEventHostSetNonoperationalDomain                      NotifiableEvent = "host_set_nonoperational_domain"
-	NotifiableEventHostSetNonoperationalIfaceDown                   NotifiableEvent = "host_set_nonoperational_iface_down"
-	NotifiableEventHostSlowStorageResponseTime                      NotifiableEvent = "host_slow_storage_response_time"
-	NotifiableEventHostTimeDriftAlert                               NotifiableEvent = "host_time_drift_alert"
-	NotifiableEventHostUntrusted                                    NotifiableEvent = "host_untrusted"
-	NotifiableEventHostUpdatesAreAvailable                          NotifiableEvent = "host_updates_are_available"
-	NotifiableEventHostUpdatesAreAvailableWithPackages              NotifiableEvent = "host_updates_are_available_with_packages"
-	NotifiableEventImportexportImportTemplateFromTrustedToUntrusted NotifiableEvent = "importexport_import_template_from_trusted_to_untrusted"
-	NotifiableEventImportexportImportTemplateFromUntrustedToTrusted NotifiableEvent = "importexport_import_template_from_untrusted_to_trusted"
-	NotifiableEventImportexportImportVmFromTrustedToUntrusted       NotifiableEvent = "importexport_import_vm_from_trusted_to_untrusted"
-	NotifiableEventImportexportImportVmFromUntrustedToTrusted       NotifiableEvent = "importexport_import_vm_from_untrusted_to_trusted"
-	NotifiableEventIrsConfirmedDiskSpaceLow                         NotifiableEvent = "irs_confirmed_disk_space_low"
-	NotifiableEventIrsDiskSpaceLow                                  NotifiableEvent = "irs_disk_space_low"
-	NotifiableEventIrsDiskSpaceLowError                             NotifiableEvent = "irs_disk_space_low_error"
-	NotifiableEventIrsFailure                                       NotifiableEvent = "irs_failure"
-	NotifiableEventMacAddressIsExternal                             NotifiableEvent = "mac_address_is_external"
-	NotifiableEventMultipathDevicesWithoutValidPathsOnHost          NotifiableEvent = "multipath_devices_without_valid_paths_on_host"
-	NotifiableEventNetworkUpdateDisplayForClusterWithActiveVm       NotifiableEvent = "network_update_display_for_cluster_with_active_vm"
-	NotifiableEventNetworkUpdateDisplayForHostWithActiveVm          NotifiableEvent = "network_update_display_for_host_with_active_vm"
-	NotifiableEventNoFaultyMultipathsOnHost                         NotifiableEvent = "no_faulty_multipaths_on_host"
-	NotifiableEventNumberOfLvsOnStorageDomainExceededThreshold      NotifiableEvent = "number_of_lvs_on_storage_domain_exceeded_threshold"
-	NotifiableEventRemoveGlusterVolumeBricksNotFoundFromCli         NotifiableEvent = "remove_gluster_volume_bricks_not_found_from_cli"
-	NotifiableEventStartRemovingGlusterVolumeBricks                 NotifiableEvent = "start_removing_gluster_volume_bricks"
-	NotifiableEventStartRemovingGlusterVolumeBricksDetectedFromCli  NotifiableEvent = "start_removing_gluster_volume_bricks_detected_from_cli"
-	NotifiableEventStartRemovingGlusterVolumeBricksFailed           NotifiableEvent = "start_removing_gluster_volume_bricks_failed"
-	NotifiableEventSystemChangeStoragePoolStatusNoHostForSpm        NotifiableEvent = "system_change_storage_pool_status_no_host_for_spm"
-	NotifiableEventSystemDeactivatedStorageDomain                   NotifiableEvent = "system_deactivated_storage_domain"
-	NotifiableEventUserAddVmFromTrustedToUntrusted                  NotifiableEvent = "user_add_vm_from_trusted_to_untrusted"
-	NotifiableEventUserAddVmFromUntrustedToTrusted                  NotifiableEvent = "user_add_vm_from_untrusted_to_trusted"
-	NotifiableEventUserAddVmTemplateFromTrustedToUntrusted          NotifiableEvent = "user_add_vm_template_from_trusted_to_untrusted"
-	NotifiableEventUserAddVmTemplateFromUntrustedToTrusted          NotifiableEvent = "user_add_vm_template_from_untrusted_to_trusted"
-	NotifiableEventUserHostMaintenance                              NotifiableEvent = "user_host_maintenance"
-	NotifiableEventUserHostMaintenanceManualHa                      NotifiableEvent = "user_host_maintenance_manual_ha"
-	NotifiableEventUserHostMaintenanceMigrationFailed               NotifiableEvent = "user_host_maintenance_migration_failed"
-	NotifiableEventUserUpdateVmFromTrustedToUntrusted               NotifiableEvent = "user_update_vm_from_trusted_to_untrusted"
-	NotifiableEventUserUpdateVmFromUntrustedToTrusted               NotifiableEvent = "user_update_vm_from_untrusted_to_trusted"
-	NotifiableEventUserUpdateVmTemplateFromTrustedToUntrusted       NotifiableEvent = "user_update_vm_template_from_trusted_to_untrusted"
-	NotifiableEventUserUpdateVmTemplateFromUntrustedToTrusted       NotifiableEvent = "user_update_vm_template_from_untrusted_to_trusted"
-	NotifiableEventVmConsoleConnected                               NotifiableEvent = "vm_console_connected"
-	NotifiableEventVmConsoleDisconnected                            NotifiableEvent = "vm_console_disconnected"
-	NotifiableEventVmDownError                                      NotifiableEvent = "vm_down_error"
-	NotifiableEventVmFailure                                        NotifiableEvent = "vm_failure"
-	NotifiableEventVmMigrationFailed                                NotifiableEvent = "vm_migration_failed"
-	NotifiableEventVmMigrationStart                                 NotifiableEvent = "vm_migration_start"
-	NotifiableEventVmMigrationToServerFailed                        NotifiableEvent = "vm_migration_to_server_failed"
-	NotifiableEventVmNotResponding                                  NotifiableEvent = "vm_not_responding"
-	NotifiableEventVmPaused                                         NotifiableEvent = "vm_paused"
-	NotifiableEventVmPausedEio                                      NotifiableEvent = "vm_paused_eio"
-	NotifiableEventVmPausedEnospc                                   NotifiableEvent = "vm_paused_enospc"
-	NotifiableEventVmPausedEperm                                    NotifiableEvent = "vm_paused_eperm"
-	NotifiableEventVmPausedError                                    NotifiableEvent = "vm_paused_error"
-	NotifiableEventVmRecoveredFromPauseError                        NotifiableEvent = "vm_recovered_from_pause_error"
-	NotifiableEventVmSetTicket                                      NotifiableEvent = "vm_set_ticket"
-	NotifiableEventVmStatusRestored                                 NotifiableEvent = "vm_status_restored"
-)
-
-// Defines values for NotificationMethod.
-const (
-	NotificationMethodSmtp NotificationMethod = "smtp"
-	NotificationMethodSnmp NotificationMethod = "snmp"
-)
-
-// Defines values for NumaTuneMode.
-const (
-	NumaTuneModeInterleave NumaTuneMode = "interleave"
-	NumaTuneModePreferred  NumaTuneMode = "preferred"
-	NumaTuneModeStrict     NumaTuneMode = "strict"
-)
-
-// Defines values for OpenStackNetworkProviderType.
-const (
-	OpenStackNetworkProviderTypeExternal OpenStackNetworkProviderType = "external"
-	OpenStackNetworkProviderTypeNeutron  OpenStackNetworkProviderType = "neutron"
-)
-
-// Defines values for OpenstackVolumeAuthenticationKeyUsageType.
-const (
-	OpenstackVolumeAuthenticationKeyUsageTypeCeph OpenstackVolumeAuthenticationKeyUsageType = "ceph"
-)
-
-// Defines values for OsType.
-const (
-	OsTypeOther            OsType = "other"
-	OsTypeOtherLinux       OsType = "other_linux"
-	OsTypeRhel3            OsType = "rhel_3"
-	OsTypeRhel3x64         OsType = "rhel_3x64"
-	OsTypeRhel4            OsType = "rhel_4"
-	OsTypeRhel4x64         OsType = "rhel_4x64"
-	OsTypeRhel5            OsType = "rhel_5"
-	OsTypeRhel5x64         OsType = "rhel_5x64"
-	OsTypeRhel6            OsType = "rhel_6"
-	OsTypeRhel6x64         OsType = "rhel_6x64"
-	OsTypeUnassigned       OsType = "unassigned"
-	OsTypeWindows2003      OsType = "windows_2003"
-	OsTypeWindows2003x64   OsType = "windows_2003x64"
-	OsTypeWindows2008      OsType = "windows_2008"
-	OsTypeWindows2008r2x64 OsType = "windows_2008r2x64"
-	OsTypeWindows2008x64   OsType = "windows_2008x64"
-	OsTypeWindows2012x64   OsType = "windows_2012x64"
-	OsTypeWindows7         OsType = "windows_7"
-	OsTypeWindows7x64      OsType = "windows_7x64"
-	OsTypeWindows8         OsType = "windows_8"
-	OsTypeWindows8x64      OsType = "windows_8x64"
-	OsTypeWindowsXp        OsType = "windows_xp"
-)
-
-// Defines values for ParallelMigrationsPolicy.
-const (
-	ParallelMigrationsPolicyAuto         ParallelMigrationsPolicy = "auto"
-	ParallelMigrationsPolicyAutoParallel ParallelMigrationsPolicy = "auto_parallel"
-	ParallelMigrationsPolicyCustom       ParallelMigrationsPolicy = "custom"
-	ParallelMigrationsPolicyDisabled     ParallelMigrationsPolicy = "disabled"
-	ParallelMigrationsPolicyInherit      ParallelMigrationsPolicy = "inherit"
-)
-
-// Defines values for PayloadEncoding.
-const (
-	PayloadEncodingBase64    PayloadEncoding = "base64"
-	PayloadEncodingPlaintext PayloadEncoding = "plaintext"
-)
-
-// Defines values for PmProxyType.
-const (
-	PmProxyTypeCluster PmProxyType = "cluster"
-	PmProxyTypeDc      PmProxyType = "dc"
-	PmProxyTypeOtherDc PmProxyType = "other_dc"
-)
-
-// Defines values for PolicyUnitType.
-const (
-	PolicyUnitTypeFilter        PolicyUnitType = "filter"
-	PolicyUnitTypeLoadBalancing PolicyUnitType = "load_balancing"
-	PolicyUnitTypeWeight        PolicyUnitType = "weight"
-)
-
-// Defines values for PowerManagementStatus.
-const (
-	PowerManagementStatusOff     PowerManagementStatus = "off"
-	PowerManagementStatusOn      PowerManagementStatus = "on"
-	PowerManagementStatusUnknown PowerManagementStatus = "unknown"
-)
-
-// Defines values for QcowVersion.
-const (
-	QcowVersionQcow2V2 QcowVersion = "qcow2_v2"
-	QcowVersionQcow2V3 QcowVersion = "qcow2_v3"
-)
-
-// Defines values for QosType.
-const (
-	QosTypeCpu         QosType = "cpu"
-	QosTypeHostnetwork QosType = "hostnetwork"
-	QosTypeNetwork     QosType = "network"
-	QosTypeStorage     QosType = "storage"
-)
-
-// Defines values for QuotaModeType.
-const (
-	QuotaModeTypeAudit    QuotaModeType = "audit"
-	QuotaModeTypeDisabled QuotaModeType = "disabled"
-	QuotaModeTypeEnabled  QuotaModeType = "enabled"
-)
-
-// Defines values for ReportedDeviceType.
-const (
-	ReportedDeviceTypeNetwork ReportedDeviceType = "network"
-)
-
-// Defines values for ResolutionType.
-const (
-	ResolutionTypeAdd  ResolutionType = "add"
-	ResolutionTypeCopy ResolutionType = "copy"
-)
-
-// Defines values for RngSource.
-const (
-	RngSourceHwrng   RngSource = "hwrng"
-	RngSourceRandom  RngSource = "random"
-	RngSourceUrandom RngSource = "urandom"
-)
-
-// Defines values for RoleType.
-const (
-	RoleTypeAdmin RoleType = "admin"
-	RoleTypeUser  RoleType = "user"
-)
-
-// Defines values for ScsiGenericIO.
-const (
-	ScsiGenericIODisabled   ScsiGenericIO = "disabled"
-	ScsiGenericIOFiltered   ScsiGenericIO = "filtered"
-	ScsiGenericIOUnfiltered ScsiGenericIO = "unfiltered"
-)
-
-// Defines values for SeLinuxMode.
-const (
-	SeLinuxModeDisabled   SeLinuxMode = "disabled"
-	SeLinuxModeEnforcing  SeLinuxMode = "enforcing"
-	SeLinuxModePermissive SeLinuxMode = "permissive"
-)
-
-// Defines values for SerialNumberPolicy.
-const (
-	SerialNumberPolicyCustom SerialNumberPolicy = "custom"
-	SerialNumberPolicyHost   SerialNumberPolicy = "host"
-	SerialNumberPolicyNone   SerialNumberPolicy = "none"
-	SerialNumberPolicyVm     SerialNumberPolicy = "vm"
-)
-
-// Defines values for SnapshotStatus.
-const (
-	SnapshotStatusInPreview SnapshotStatus = "in_preview"
-	SnapshotStatusLocked    SnapshotStatus = "locked"
-	SnapshotStatusOk        SnapshotStatus = "ok"
-)
-
-// Defines values for SnapshotType.
-const (
-	SnapshotTypeActive    SnapshotType = "active"
-	SnapshotTypePreview   SnapshotType = "preview"
-	SnapshotTypeRegular   SnapshotType = "regular"
-	SnapshotTypeStateless SnapshotType = "stateless"
-)
-
-// Defines values for SpmStatus.
-const (
-	SpmStatusContending SpmStatus = "contending"
-	SpmStatusNone       SpmStatus = "none"
-	SpmStatusSpm        SpmStatus = "spm"
-)
-
-// Defines values for SshAuthenticationMethod.
-const (
-	SshAuthenticationMethodPassword  SshAuthenticationMethod = "password"
-	SshAuthenticationMethodPublickey SshAuthenticationMethod = "publickey"
-)
-
-// Defines values for SsoMethod.
-const (
-	SsoMethodGuestAgent SsoMethod = "guest_agent"
-)
-
-// Defines values for StatisticKind.
-const (
-	StatisticKindCounter StatisticKind = "counter"
-	StatisticKindGauge   StatisticKind = "gauge"
-)
-
-// Defines values for StatisticUnit.
-const (
-	StatisticUnitBitsPerSecond  StatisticUnit = "bits_per_second"
-	StatisticUnitBytes          StatisticUnit = "bytes"
-	StatisticUnitBytesPerSecond StatisticUnit = "bytes_per_second"
-	StatisticUnitCountPerSecond StatisticUnit = "count_per_second"
-	StatisticUnitNone           StatisticUnit = "none"
-	StatisticUnitPercent        StatisticUnit = "percent"
-	StatisticUnitSeconds        StatisticUnit = "seconds"
 )
 
 // Defines values for StepEnum.
@@ -892,122 +112,11 @@ const (
 	StepStatusUnknown  StepStatus = "unknown"
 )
 
-// Defines values for StorageDomainStatus.
-const (
-	StorageDomainStatusActivating              StorageDomainStatus = "activating"
-	StorageDomainStatusActive                  StorageDomainStatus = "active"
-	StorageDomainStatusDetaching               StorageDomainStatus = "detaching"
-	StorageDomainStatusInactive                StorageDomainStatus = "inactive"
-	StorageDomainStatusLocked                  StorageDomainStatus = "locked"
-	StorageDomainStatusMaintenance             StorageDomainStatus = "maintenance"
-	StorageDomainStatusMixed                   StorageDomainStatus = "mixed"
-	StorageDomainStatusPreparingForMaintenance StorageDomainStatus = "preparing_for_maintenance"
-	StorageDomainStatusUnattached              StorageDomainStatus = "unattached"
-	StorageDomainStatusUnknown                 StorageDomainStatus = "unknown"
-)
-
-// Defines values for StorageDomainType.
-const (
-	StorageDomainTypeData                StorageDomainType = "data"
-	StorageDomainTypeExport              StorageDomainType = "export"
-	StorageDomainTypeImage               StorageDomainType = "image"
-	StorageDomainTypeIso                 StorageDomainType = "iso"
-	StorageDomainTypeManagedBlockStorage StorageDomainType = "managed_block_storage"
-	StorageDomainTypeVolume              StorageDomainType = "volume"
-)
-
-// Defines values for StorageFormat.
-const (
-	StorageFormatV1 StorageFormat = "v1"
-	StorageFormatV2 StorageFormat = "v2"
-	StorageFormatV3 StorageFormat = "v3"
-	StorageFormatV4 StorageFormat = "v4"
-	StorageFormatV5 StorageFormat = "v5"
-)
-
-// Defines values for StorageType.
-const (
-	StorageTypeCinder              StorageType = "cinder"
-	StorageTypeFcp                 StorageType = "fcp"
-	StorageTypeGlance              StorageType = "glance"
-	StorageTypeGlusterfs           StorageType = "glusterfs"
-	StorageTypeIscsi               StorageType = "iscsi"
-	StorageTypeLocalfs             StorageType = "localfs"
-	StorageTypeManagedBlockStorage StorageType = "managed_block_storage"
-	StorageTypeNfs                 StorageType = "nfs"
-	StorageTypePosixfs             StorageType = "posixfs"
-)
-
-// Defines values for SwitchType.
-const (
-	SwitchTypeLegacy SwitchType = "legacy"
-	SwitchTypeOvs    SwitchType = "ovs"
-)
-
 // Defines values for TemplateStatus.
 const (
 	TemplateStatusIllegal TemplateStatus = "illegal"
 	TemplateStatusLocked  TemplateStatus = "locked"
 	TemplateStatusOk      TemplateStatus = "ok"
-)
-
-// Defines values for TpmSupport.
-const (
-	TpmSupportRequired    TpmSupport = "required"
-	TpmSupportSupported   TpmSupport = "supported"
-	TpmSupportUnsupported TpmSupport = "unsupported"
-)
-
-// Defines values for TransportType.
-const (
-	TransportTypeRdma TransportType = "rdma"
-	TransportTypeTcp  TransportType = "tcp"
-)
-
-// Defines values for UsbType.
-const (
-	UsbTypeLegacy UsbType = "legacy"
-	UsbTypeNative UsbType = "native"
-)
-
-// Defines values for ValueType.
-const (
-	ValueTypeDecimal ValueType = "decimal"
-	ValueTypeInteger ValueType = "integer"
-	ValueTypeString  ValueType = "string"
-)
-
-// Defines values for VgpuPlacement.
-const (
-	VgpuPlacementConsolidated VgpuPlacement = "consolidated"
-	VgpuPlacementSeparated    VgpuPlacement = "separated"
-)
-
-// Defines values for VideoType.
-const (
-	VideoTypeBochs  VideoType = "bochs"
-	VideoTypeCirrus VideoType = "cirrus"
-	VideoTypeQxl    VideoType = "qxl"
-	VideoTypeVga    VideoType = "vga"
-)
-
-// Defines values for VmAffinity.
-const (
-	VmAffinityMigratable     VmAffinity = "migratable"
-	VmAffinityPinned         VmAffinity = "pinned"
-	VmAffinityUserMigratable VmAffinity = "user_migratable"
-)
-
-// Defines values for VmDeviceType.
-const (
-	VmDeviceTypeCdrom  VmDeviceType = "cdrom"
-	VmDeviceTypeFloppy VmDeviceType = "floppy"
-)
-
-// Defines values for VmPoolType.
-const (
-	VmPoolTypeAutomatic VmPoolType = "automatic"
-	VmPoolTypeManual    VmPoolType = "manual"
 )
 
 // Defines values for VmStatus.
@@ -1029,13 +138,6 @@ const (
 	VmStatusWaitForLaunch    VmStatus = "wait_for_launch"
 )
 
-// Defines values for VmStorageErrorResumeBehaviour.
-const (
-	VmStorageErrorResumeBehaviourAutoResume  VmStorageErrorResumeBehaviour = "auto_resume"
-	VmStorageErrorResumeBehaviourKill        VmStorageErrorResumeBehaviour = "kill"
-	VmStorageErrorResumeBehaviourLeavePaused VmStorageErrorResumeBehaviour = "leave_paused"
-)
-
 // Defines values for VmType.
 const (
 	VmTypeDesktop         VmType = "desktop"
@@ -1043,411 +145,141 @@ const (
 	VmTypeServer          VmType = "server"
 )
 
-// Defines values for VnicPassThroughMode.
-const (
-	VnicPassThroughModeDisabled VnicPassThroughMode = "disabled"
-	VnicPassThroughModeEnabled  VnicPassThroughMode = "enabled"
-)
-
-// Defines values for WatchdogAction.
-const (
-	WatchdogActionDump     WatchdogAction = "dump"
-	WatchdogActionNone     WatchdogAction = "none"
-	WatchdogActionPause    WatchdogAction = "pause"
-	WatchdogActionPoweroff WatchdogAction = "poweroff"
-	WatchdogActionReset    WatchdogAction = "reset"
-)
-
-// Defines values for WatchdogModel.
-const (
-	WatchdogModelDiag288  WatchdogModel = "diag288"
-	WatchdogModelI6300esb WatchdogModel = "i6300esb"
-)
-
-// AccessProtocol defines model for AccessProtocol.
-type AccessProtocol string
-
 // Action defines model for Action.
 type Action struct {
-	Actions                        *Actions                              `json:"actions,omitempty"`
-	Activate                       *wire.Bool                            `json:"activate,omitempty"`
-	AllowPartialImport             *wire.Bool                            `json:"allow_partial_import,omitempty"`
-	Async                          *wire.Bool                            `json:"async,omitempty"`
-	AttachWgt                      *wire.Bool                            `json:"attach_wgt,omitempty"`
-	Attachment                     *DiskAttachment                       `json:"attachment,omitempty"`
-	AuthorizedKey                  *AuthorizedKey                        `json:"authorized_key,omitempty"`
-	AutoPinningPolicy              *AutoPinningPolicy                    `json:"auto_pinning_policy,omitempty"`
-	Bricks                         *GlusterBrickList                     `json:"bricks,omitempty"`
-	Certificates                   *CertificateList                      `json:"certificates,omitempty"`
-	CheckConnectivity              *wire.Bool                            `json:"check_connectivity,omitempty"`
-	Clone                          *wire.Bool                            `json:"clone,omitempty"`
-	ClonePermissions               *wire.Bool                            `json:"clone_permissions,omitempty"`
-	Cluster                        *Cluster                              `json:"cluster,omitempty"`
-	CollapseSnapshots              *wire.Bool                            `json:"collapse_snapshots,omitempty"`
-	Comment                        *wire.String                          `json:"comment,omitempty"`
-	CommitOnSuccess                *wire.Bool                            `json:"commit_on_success,omitempty"`
-	Connection                     *StorageConnection                    `json:"connection,omitempty"`
-	ConnectivityTimeout            *wire.Int                             `json:"connectivity_timeout,omitempty"`
-	CorrelationId                  *wire.String                          `json:"correlation_id,omitempty"`
-	CreationStatus                 *wire.String                          `json:"creation_status,omitempty"`
-	DataCenter                     *DataCenter                           `json:"data_center,omitempty"`
-	DeployHostedEngine             *wire.Bool                            `json:"deploy_hosted_engine,omitempty"`
-	Description                    *wire.String                          `json:"description,omitempty"`
-	Details                        *GlusterVolumeProfileDetails          `json:"details,omitempty"`
-	Directory                      *wire.String                          `json:"directory,omitempty"`
-	DiscardSnapshots               *wire.Bool                            `json:"discard_snapshots,omitempty"`
-	DiscoveredTargets              *IscsiDetailsList                     `json:"discovered_targets,omitempty"`
-	Disk                           *Disk                                 `json:"disk,omitempty"`
-	DiskProfile                    *DiskProfile                          `json:"disk_profile,omitempty"`
-	Disks                          *DiskList                             `json:"disks,omitempty"`
-	Exclusive                      *wire.Bool                            `json:"exclusive,omitempty"`
-	Fault                          *Fault                                `json:"fault,omitempty"`
-	FenceType                      *wire.String                          `json:"fence_type,omitempty"`
-	Filename                       *wire.String                          `json:"filename,omitempty"`
-	Filter                         *wire.Bool                            `json:"filter,omitempty"`
-	FixLayout                      *wire.Bool                            `json:"fix_layout,omitempty"`
-	Follow                         *wire.String                          `json:"follow,omitempty"`
-	Force                          *wire.Bool                            `json:"force,omitempty"`
-	GracePeriod                    *GracePeriod                          `json:"grace_period,omitempty"`
-	Host                           *Host                                 `json:"host,omitempty"`
-	Href                           *wire.String                          `json:"href,omitempty"`
-	Id                             *wire.String                          `json:"id,omitempty"`
-	Image                          *wire.String                          `json:"image,omitempty"`
-	ImageTransfer                  *ImageTransfer                        `json:"image_transfer,omitempty"`
-	ImportAsTemplate               *wire.Bool                            `json:"import_as_template,omitempty"`
-	IsAttached                     *wire.Bool                            `json:"is_attached,omitempty"`
-	Iscsi                          *IscsiDetails                         `json:"iscsi,omitempty"`
-	IscsiTargets                   *ActionIscsiTargetList                `json:"iscsi_targets,omitempty"`
-	Job                            *Job                                  `json:"job,omitempty"`
-	Lease                          *StorageDomainLease                   `json:"lease,omitempty"`
-	Link                           []Link                                `json:"link,omitempty"`
-	LogicalUnits                   *LogicalUnitList                      `json:"logical_units,omitempty"`
-	MaintenanceAfterRestart        *wire.Bool                            `json:"maintenance_after_restart,omitempty"`
-	MaintenanceEnabled             *wire.Bool                            `json:"maintenance_enabled,omitempty"`
-	MigrateVmsInAffinityClosure    *wire.Bool                            `json:"migrate_vms_in_affinity_closure,omitempty"`
-	ModifiedBonds                  *HostNicList                          `json:"modified_bonds,omitempty"`
-	ModifiedLabels                 *NetworkLabelList                     `json:"modified_labels,omitempty"`
-	ModifiedNetworkAttachments     *NetworkAttachmentList                `json:"modified_network_attachments,omitempty"`
-	Name                           *wire.String                          `json:"name,omitempty"`
-	OptimizeCpuSettings            *wire.Bool                            `json:"optimize_cpu_settings,omitempty"`
-	Option                         *Option                               `json:"option,omitempty"`
-	Pause                          *wire.Bool                            `json:"pause,omitempty"`
-	Permission                     *Permission                           `json:"permission,omitempty"`
-	PowerManagement                *PowerManagement                      `json:"power_management,omitempty"`
-	ProxyTicket                    *ProxyTicket                          `json:"proxy_ticket,omitempty"`
-	Quota                          *Quota                                `json:"quota,omitempty"`
-	Reason                         *wire.String                          `json:"reason,omitempty"`
-	ReassignBadMacs                *wire.Bool                            `json:"reassign_bad_macs,omitempty"`
-	Reboot                         *wire.Bool                            `json:"reboot,omitempty"`
-	RegistrationConfiguration      *RegistrationConfiguration            `json:"registration_configuration,omitempty"`
-	RemoteViewerConnectionFile     *wire.String                          `json:"remote_viewer_connection_file,omitempty"`
-	RemovedBonds                   *HostNicList                          `json:"removed_bonds,omitempty"`
-	RemovedLabels                  *NetworkLabelList                     `json:"removed_labels,omitempty"`
-	RemovedNetworkAttachments      *NetworkAttachmentList                `json:"removed_network_attachments,omitempty"`
-	ResolutionType                 *wire.String                          `json:"resolution_type,omitempty"`
-	RestoreMemory                  *wire.Bool                            `json:"restore_memory,omitempty"`
-	RootPassword                   *wire.String                          `json:"root_password,omitempty"`
-	Seal                           *wire.Bool                            `json:"seal,omitempty"`
-	Snapshot                       *Snapshot                             `json:"snapshot,omitempty"`
-	SourceHost                     *Host                                 `json:"source_host,omitempty"`
-	Ssh                            *Ssh                                  `json:"ssh,omitempty"`
-	Status                         *wire.String                          `json:"status,omitempty"`
-	StopGlusterService             *wire.Bool                            `json:"stop_gluster_service,omitempty"`
-	StorageDomain                  *StorageDomain                        `json:"storage_domain,omitempty"`
-	StorageDomains                 *StorageDomainList                    `json:"storage_domains,omitempty"`
-	Succeeded                      *wire.Bool                            `json:"succeeded,omitempty"`
-	SynchronizedNetworkAttachments *NetworkAttachmentList                `json:"synchronized_network_attachments,omitempty"`
-	Template                       *Template                             `json:"template,omitempty"`
-	Ticket                         *Ticket                               `json:"ticket,omitempty"`
-	Timeout                        *wire.Int                             `json:"timeout,omitempty"`
-	UndeployHostedEngine           *wire.Bool                            `json:"undeploy_hosted_engine,omitempty"`
-	UpgradeAction                  *ClusterUpgradeAction                 `json:"upgrade_action,omitempty"`
-	UpgradePercentComplete         *wire.Int                             `json:"upgrade_percent_complete,omitempty"`
-	UseCloudInit                   *wire.Bool                            `json:"use_cloud_init,omitempty"`
-	UseIgnition                    *wire.Bool                            `json:"use_ignition,omitempty"`
-	UseInitialization              *wire.Bool                            `json:"use_initialization,omitempty"`
-	UseSysprep                     *wire.Bool                            `json:"use_sysprep,omitempty"`
-	VirtualFunctionsConfiguration  *HostNicVirtualFunctionsConfiguration `json:"virtual_functions_configuration,omitempty"`
-	Vm                             *Vm                                   `json:"vm,omitempty"`
-	VnicProfileMappings            *VnicProfileMappingList               `json:"vnic_profile_mappings,omitempty"`
-	Volatile                       *wire.Bool                            `json:"volatile,omitempty"`
+	Actions                     *Actions        `json:"actions,omitempty"`
+	Activate                    *bool           `json:"activate,omitempty"`
+	AllowPartialImport          *bool           `json:"allow_partial_import,omitempty"`
+	Async                       *bool           `json:"async,omitempty"`
+	AttachWgt                   *bool           `json:"attach_wgt,omitempty"`
+	Attachment                  *DiskAttachment `json:"attachment,omitempty"`
+	CheckConnectivity           *bool           `json:"check_connectivity,omitempty"`
+	Clone                       *bool           `json:"clone,omitempty"`
+	ClonePermissions            *bool           `json:"clone_permissions,omitempty"`
+	Cluster                     *Cluster        `json:"cluster,omitempty"`
+	CollapseSnapshots           *bool           `json:"collapse_snapshots,omitempty"`
+	Comment                     *string         `json:"comment,omitempty"`
+	CommitOnSuccess             *bool           `json:"commit_on_success,omitempty"`
+	ConnectivityTimeout         *int64          `json:"connectivity_timeout,omitempty"`
+	CorrelationID               *string         `json:"correlation_id,omitempty"`
+	CreationStatus              *string         `json:"creation_status,omitempty"`
+	DataCenter                  *DataCenter     `json:"data_center,omitempty"`
+	DeployHostedEngine          *bool           `json:"deploy_hosted_engine,omitempty"`
+	Description                 *string         `json:"description,omitempty"`
+	Directory                   *string         `json:"directory,omitempty"`
+	DiscardSnapshots            *bool           `json:"discard_snapshots,omitempty"`
+	Disk                        *Disk           `json:"disk,omitempty"`
+	Disks                       *DiskList       `json:"disks,omitempty"`
+	Exclusive                   *bool           `json:"exclusive,omitempty"`
+	Fault                       *Fault          `json:"fault,omitempty"`
+	FenceType                   *string         `json:"fence_type,omitempty"`
+	Filename                    *string         `json:"filename,omitempty"`
+	Filter                      *bool           `json:"filter,omitempty"`
+	FixLayout                   *bool           `json:"fix_layout,omitempty"`
+	Follow                      *string         `json:"follow,omitempty"`
+	Force                       *bool           `json:"force,omitempty"`
+	Host                        *Host           `json:"host,omitempty"`
+	Href                        *string         `json:"href,omitempty"`
+	ID                          *string         `json:"id,omitempty"`
+	Image                       *string         `json:"image,omitempty"`
+	ImportAsTemplate            *bool           `json:"import_as_template,omitempty"`
+	IsAttached                  *bool           `json:"is_attached,omitempty"`
+	Job                         *Job            `json:"job,omitempty"`
+	MaintenanceAfterRestart     *bool           `json:"maintenance_after_restart,omitempty"`
+	MaintenanceEnabled          *bool           `json:"maintenance_enabled,omitempty"`
+	MigrateVmsInAffinityClosure *bool           `json:"migrate_vms_in_affinity_closure,omitempty"`
+	Name                        *string         `json:"name,omitempty"`
+	OptimizeCpuSettings         *bool           `json:"optimize_cpu_settings,omitempty"`
+	Pause                       *bool           `json:"pause,omitempty"`
+	Reason                      *string         `json:"reason,omitempty"`
+	ReassignBadMacs             *bool           `json:"reassign_bad_macs,omitempty"`
+	Reboot                      *bool           `json:"reboot,omitempty"`
+	RemoteViewerConnectionFile  *string         `json:"remote_viewer_connection_file,omitempty"`
+	ResolutionType              *string         `json:"resolution_type,omitempty"`
+	RestoreMemory               *bool           `json:"restore_memory,omitempty"`
+	RootPassword                *string         `json:"root_password,omitempty"`
+	Seal                        *bool           `json:"seal,omitempty"`
+	Status                      *string         `json:"status,omitempty"`
+	StopGlusterService          *bool           `json:"stop_gluster_service,omitempty"`
+	Succeeded                   *bool           `json:"succeeded,omitempty"`
+	Template                    *Template       `json:"template,omitempty"`
+	Timeout                     *int64          `json:"timeout,omitempty"`
+	UndeployHostedEngine        *bool           `json:"undeploy_hosted_engine,omitempty"`
+	UpgradePercentComplete      *int64          `json:"upgrade_percent_complete,omitempty"`
+	UseCloudInit                *bool           `json:"use_cloud_init,omitempty"`
+	UseIgnition                 *bool           `json:"use_ignition,omitempty"`
+	UseInitialization           *bool           `json:"use_initialization,omitempty"`
+	UseSysprep                  *bool           `json:"use_sysprep,omitempty"`
+	Volatile                    *bool           `json:"volatile,omitempty"`
+	Extra                       wire.Object     `json:"-"`
 }
 
-// ActionIscsiTargetList defines model for ActionIscsiTargetList.
-type ActionIscsiTargetList struct {
-	IscsiTarget []wire.String `json:"iscsi_target,omitempty"`
+// GetCluster returns Cluster, or its zero value if it is not set or m is nil.
+func (m *Action) GetCluster() (value *Cluster) {
+	if m == nil {
+		return value
+	}
+	return m.Cluster
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Action) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Action) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // Actions defines model for Actions.
 type Actions struct {
-	Link []Link `json:"link,omitempty"`
-}
-
-// AffinityGroup defines model for AffinityGroup.
-type AffinityGroup struct {
-	Actions        *Actions           `json:"actions,omitempty"`
-	Broken         *wire.Bool         `json:"broken,omitempty"`
-	Cluster        *Cluster           `json:"cluster,omitempty"`
-	Comment        *wire.String       `json:"comment,omitempty"`
-	CreationStatus *wire.String       `json:"creation_status,omitempty"`
-	Description    *wire.String       `json:"description,omitempty"`
-	Enforcing      *wire.Bool         `json:"enforcing,omitempty"`
-	HostLabels     *AffinityLabelList `json:"host_labels,omitempty"`
-	Hosts          *HostList          `json:"hosts,omitempty"`
-	HostsRule      *AffinityRule      `json:"hosts_rule,omitempty"`
-	Href           *wire.String       `json:"href,omitempty"`
-	Id             *wire.String       `json:"id,omitempty"`
-	Link           []Link             `json:"link,omitempty"`
-	Name           *wire.String       `json:"name,omitempty"`
-	Positive       *wire.Bool         `json:"positive,omitempty"`
-	Priority       *wire.Float        `json:"priority,omitempty"`
-	VmLabels       *AffinityLabelList `json:"vm_labels,omitempty"`
-	Vms            *VmList            `json:"vms,omitempty"`
-	VmsRule        *AffinityRule      `json:"vms_rule,omitempty"`
-}
-
-// AffinityGroupList defines model for AffinityGroupList.
-type AffinityGroupList struct {
-	AffinityGroup []AffinityGroup `json:"affinity_group,omitempty"`
-}
-
-// AffinityLabel defines model for AffinityLabel.
-type AffinityLabel struct {
-	Actions                  *Actions     `json:"actions,omitempty"`
-	Comment                  *wire.String `json:"comment,omitempty"`
-	CreationStatus           *wire.String `json:"creation_status,omitempty"`
-	Description              *wire.String `json:"description,omitempty"`
-	HasImplicitAffinityGroup *wire.Bool   `json:"has_implicit_affinity_group,omitempty"`
-	Hosts                    *HostList    `json:"hosts,omitempty"`
-	Href                     *wire.String `json:"href,omitempty"`
-	Id                       *wire.String `json:"id,omitempty"`
-	Link                     []Link       `json:"link,omitempty"`
-	Name                     *wire.String `json:"name,omitempty"`
-	ReadOnly                 *wire.Bool   `json:"read_only,omitempty"`
-	Vms                      *VmList      `json:"vms,omitempty"`
-}
-
-// AffinityLabelList defines model for AffinityLabelList.
-type AffinityLabelList struct {
-	AffinityLabel []AffinityLabel `json:"affinity_label,omitempty"`
-}
-
-// AffinityRule defines model for AffinityRule.
-type AffinityRule struct {
-	Enabled   *wire.Bool `json:"enabled,omitempty"`
-	Enforcing *wire.Bool `json:"enforcing,omitempty"`
-	Positive  *wire.Bool `json:"positive,omitempty"`
-}
-
-// Agent defines model for Agent.
-type Agent struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Address        *wire.String `json:"address,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	Concurrent     *wire.Bool   `json:"concurrent,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	EncryptOptions *wire.Bool   `json:"encrypt_options,omitempty"`
-	Host           *Host        `json:"host,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Options        *OptionList  `json:"options,omitempty"`
-	Order          *wire.Int    `json:"order,omitempty"`
-	Password       *wire.String `json:"password,omitempty"`
-	Port           *wire.Int    `json:"port,omitempty"`
-	Type           *wire.String `json:"type,omitempty"`
-	Username       *wire.String `json:"username,omitempty"`
-}
-
-// AgentConfiguration defines model for AgentConfiguration.
-type AgentConfiguration struct {
-	Address         *wire.String       `json:"address,omitempty"`
-	BrokerType      *MessageBrokerType `json:"broker_type,omitempty"`
-	NetworkMappings *wire.String       `json:"network_mappings,omitempty"`
-	Password        *wire.String       `json:"password,omitempty"`
-	Port            *wire.Int          `json:"port,omitempty"`
-	Username        *wire.String       `json:"username,omitempty"`
-}
-
-// AgentList defines model for AgentList.
-type AgentList struct {
-	Agent []Agent `json:"agent,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // Api defines model for Api.
 type Api struct {
-	Actions           *Actions          `json:"actions,omitempty"`
-	AuthenticatedUser *User             `json:"authenticated_user,omitempty"`
-	CreationStatus    *wire.String      `json:"creation_status,omitempty"`
-	EffectiveUser     *User             `json:"effective_user,omitempty"`
-	EngineBackup      *EngineBackupInfo `json:"engine_backup,omitempty"`
-	Href              *wire.String      `json:"href,omitempty"`
-	Id                *wire.String      `json:"id,omitempty"`
-	Link              []Link            `json:"link,omitempty"`
-	ProductInfo       *ProductInfo      `json:"product_info,omitempty"`
-	SpecialObjects    *SpecialObjects   `json:"special_objects,omitempty"`
-	Summary           *ApiSummary       `json:"summary,omitempty"`
-	Time              *wire.Int         `json:"time,omitempty"`
+	Actions           *Actions    `json:"actions,omitempty"`
+	AuthenticatedUser *User       `json:"authenticated_user,omitempty"`
+	CreationStatus    *string     `json:"creation_status,omitempty"`
+	Href              *string     `json:"href,omitempty"`
+	ID                *string     `json:"id,omitempty"`
+	Summary           *ApiSummary `json:"summary,omitempty"`
+	Time              *int64      `json:"time,omitempty"`
+	Extra             wire.Object `json:"-"`
+}
+
+// GetAuthenticatedUser returns AuthenticatedUser, or its zero value if it is not set or m is nil.
+func (m *Api) GetAuthenticatedUser() (value *User) {
+	if m == nil {
+		return value
+	}
+	return m.AuthenticatedUser
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Api) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
 // ApiSummary defines model for ApiSummary.
 type ApiSummary struct {
-	Hosts          *ApiSummaryItem `json:"hosts,omitempty"`
-	StorageDomains *ApiSummaryItem `json:"storage_domains,omitempty"`
-	Users          *ApiSummaryItem `json:"users,omitempty"`
-	Vms            *ApiSummaryItem `json:"vms,omitempty"`
-}
-
-// ApiSummaryItem defines model for ApiSummaryItem.
-type ApiSummaryItem struct {
-	Active *wire.Int `json:"active,omitempty"`
-	Total  *wire.Int `json:"total,omitempty"`
-}
-
-// Application defines model for Application.
-type Application struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Vm             *Vm          `json:"vm,omitempty"`
-}
-
-// ApplicationList defines model for ApplicationList.
-type ApplicationList struct {
-	Application []Application `json:"application,omitempty"`
-}
-
-// Architecture defines model for Architecture.
-type Architecture string
-
-// AuthorizedKey defines model for AuthorizedKey.
-type AuthorizedKey struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Key            *wire.String `json:"key,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	User           *User        `json:"user,omitempty"`
-}
-
-// AuthorizedKeyList defines model for AuthorizedKeyList.
-type AuthorizedKeyList struct {
-	AuthorizedKey []AuthorizedKey `json:"authorized_key,omitempty"`
-}
-
-// AutoNumaStatus defines model for AutoNumaStatus.
-type AutoNumaStatus string
-
-// AutoPinningPolicy defines model for AutoPinningPolicy.
-type AutoPinningPolicy string
-
-// Backup defines model for Backup.
-type Backup struct {
-	Actions          *Actions     `json:"actions,omitempty"`
-	Comment          *wire.String `json:"comment,omitempty"`
-	CreationDate     *wire.Int    `json:"creation_date,omitempty"`
-	CreationStatus   *wire.String `json:"creation_status,omitempty"`
-	Description      *wire.String `json:"description,omitempty"`
-	Disks            *DiskList    `json:"disks,omitempty"`
-	FromCheckpointId *wire.String `json:"from_checkpoint_id,omitempty"`
-	Host             *Host        `json:"host,omitempty"`
-	Href             *wire.String `json:"href,omitempty"`
-	Id               *wire.String `json:"id,omitempty"`
-	Link             []Link       `json:"link,omitempty"`
-	ModificationDate *wire.Int    `json:"modification_date,omitempty"`
-	Name             *wire.String `json:"name,omitempty"`
-	Phase            *BackupPhase `json:"phase,omitempty"`
-	Snapshot         *Snapshot    `json:"snapshot,omitempty"`
-	ToCheckpointId   *wire.String `json:"to_checkpoint_id,omitempty"`
-	Vm               *Vm          `json:"vm,omitempty"`
-}
-
-// BackupList defines model for BackupList.
-type BackupList struct {
-	Backup []Backup `json:"backup,omitempty"`
-}
-
-// BackupPhase defines model for BackupPhase.
-type BackupPhase string
-
-// Balance defines model for Balance.
-type Balance struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-	SchedulingPolicy     *SchedulingPolicy     `json:"scheduling_policy,omitempty"`
-	SchedulingPolicyUnit *SchedulingPolicyUnit `json:"scheduling_policy_unit,omitempty"`
-}
-
-// BalanceList defines model for BalanceList.
-type BalanceList struct {
-	Balance []Balance `json:"balance,omitempty"`
-}
-
-// Bios defines model for Bios.
-type Bios struct {
-	BootMenu *BootMenu `json:"boot_menu,omitempty"`
-	Type     *BiosType `json:"type,omitempty"`
-}
-
-// BiosType defines model for BiosType.
-type BiosType string
-
-// BlockStatistic defines model for BlockStatistic.
-type BlockStatistic struct {
-	Statistics *StatisticList `json:"statistics,omitempty"`
-}
-
-// BlockStatisticList defines model for BlockStatisticList.
-type BlockStatisticList struct {
-	BlockStatistic []BlockStatistic `json:"block_statistic,omitempty"`
-}
-
-// Bonding defines model for Bonding.
-type Bonding struct {
-	ActiveSlave  *HostNic     `json:"active_slave,omitempty"`
-	AdPartnerMac *Mac         `json:"ad_partner_mac,omitempty"`
-	Options      *OptionList  `json:"options,omitempty"`
-	Slaves       *HostNicList `json:"slaves,omitempty"`
-}
-
-// Bookmark defines model for Bookmark.
-type Bookmark struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Value          *wire.String `json:"value,omitempty"`
-}
-
-// BookmarkList defines model for BookmarkList.
-type BookmarkList struct {
-	Bookmark []Bookmark `json:"bookmark,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // Boot defines model for Boot.
 type Boot struct {
 	Devices *BootDeviceList `json:"devices,omitempty"`
+	Extra   wire.Object     `json:"-"`
 }
 
 // BootDevice defines model for BootDevice.
@@ -1456,455 +288,172 @@ type BootDevice string
 // BootDeviceList defines model for BootDeviceList.
 type BootDeviceList struct {
 	Device []BootDevice `json:"device,omitempty"`
+	Extra  wire.Object  `json:"-"`
 }
-
-// BootMenu defines model for BootMenu.
-type BootMenu struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-}
-
-// BootProtocol defines model for BootProtocol.
-type BootProtocol string
-
-// BrickProfileDetail defines model for BrickProfileDetail.
-type BrickProfileDetail struct {
-	Brick          *GlusterBrick      `json:"brick,omitempty"`
-	ProfileDetails *ProfileDetailList `json:"profile_details,omitempty"`
-}
-
-// BrickProfileDetailList defines model for BrickProfileDetailList.
-type BrickProfileDetailList struct {
-	BrickProfileDetail []BrickProfileDetail `json:"brick_profile_detail,omitempty"`
-}
-
-// Cdrom defines model for Cdrom.
-type Cdrom struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	File           *File         `json:"file,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	InstanceType   *InstanceType `json:"instance_type,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	Template       *Template     `json:"template,omitempty"`
-	Vm             *Vm           `json:"vm,omitempty"`
-	Vms            *VmList       `json:"vms,omitempty"`
-}
-
-// CdromList defines model for CdromList.
-type CdromList struct {
-	Cdrom []Cdrom `json:"cdrom,omitempty"`
-}
-
-// Certificate defines model for Certificate.
-type Certificate struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	Content        *wire.String `json:"content,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Organization   *wire.String `json:"organization,omitempty"`
-	Subject        *wire.String `json:"subject,omitempty"`
-}
-
-// CertificateList defines model for CertificateList.
-type CertificateList struct {
-	Certificate []Certificate `json:"certificate,omitempty"`
-}
-
-// Checkpoint defines model for Checkpoint.
-type Checkpoint struct {
-	Actions        *Actions         `json:"actions,omitempty"`
-	Comment        *wire.String     `json:"comment,omitempty"`
-	CreationDate   *wire.Int        `json:"creation_date,omitempty"`
-	CreationStatus *wire.String     `json:"creation_status,omitempty"`
-	Description    *wire.String     `json:"description,omitempty"`
-	Disks          *DiskList        `json:"disks,omitempty"`
-	Href           *wire.String     `json:"href,omitempty"`
-	Id             *wire.String     `json:"id,omitempty"`
-	Link           []Link           `json:"link,omitempty"`
-	Name           *wire.String     `json:"name,omitempty"`
-	ParentId       *wire.String     `json:"parent_id,omitempty"`
-	State          *CheckpointState `json:"state,omitempty"`
-	Vm             *Vm              `json:"vm,omitempty"`
-}
-
-// CheckpointList defines model for CheckpointList.
-type CheckpointList struct {
-	Checkpoint []Checkpoint `json:"checkpoint,omitempty"`
-}
-
-// CheckpointState defines model for CheckpointState.
-type CheckpointState string
-
-// CloudInit defines model for CloudInit.
-type CloudInit struct {
-	AuthorizedKeys       *AuthorizedKeyList    `json:"authorized_keys,omitempty"`
-	Files                *FileList             `json:"files,omitempty"`
-	Host                 *Host                 `json:"host,omitempty"`
-	NetworkConfiguration *NetworkConfiguration `json:"network_configuration,omitempty"`
-	RegenerateSshKeys    *wire.Bool            `json:"regenerate_ssh_keys,omitempty"`
-	Timezone             *wire.String          `json:"timezone,omitempty"`
-	Users                *UserList             `json:"users,omitempty"`
-}
-
-// CloudInitNetworkProtocol defines model for CloudInitNetworkProtocol.
-type CloudInitNetworkProtocol string
 
 // Cluster defines model for Cluster.
 type Cluster struct {
-	Actions                          *Actions                       `json:"actions,omitempty"`
-	AffinityGroups                   *AffinityGroupList             `json:"affinity_groups,omitempty"`
-	BallooningEnabled                *wire.Bool                     `json:"ballooning_enabled,omitempty"`
-	BiosType                         *BiosType                      `json:"bios_type,omitempty"`
-	Comment                          *wire.String                   `json:"comment,omitempty"`
-	Cpu                              *Cpu                           `json:"cpu,omitempty"`
-	CpuProfiles                      *CpuProfileList                `json:"cpu_profiles,omitempty"`
-	CreationStatus                   *wire.String                   `json:"creation_status,omitempty"`
-	CustomSchedulingPolicyProperties *PropertyList                  `json:"custom_scheduling_policy_properties,omitempty"`
-	DataCenter                       *DataCenter                    `json:"data_center,omitempty"`
-	Description                      *wire.String                   `json:"description,omitempty"`
-	Display                          *Display                       `json:"display,omitempty"`
-	EnabledFeatures                  *ClusterFeatureList            `json:"enabled_features,omitempty"`
-	ErrorHandling                    *ErrorHandling                 `json:"error_handling,omitempty"`
-	ExternalNetworkProviders         *ExternalProviderList          `json:"external_network_providers,omitempty"`
-	FencingPolicy                    *FencingPolicy                 `json:"fencing_policy,omitempty"`
-	FipsMode                         *FipsMode                      `json:"fips_mode,omitempty"`
-	FirewallType                     *FirewallType                  `json:"firewall_type,omitempty"`
-	GlusterHooks                     *GlusterHookList               `json:"gluster_hooks,omitempty"`
-	GlusterService                   *wire.Bool                     `json:"gluster_service,omitempty"`
-	GlusterTunedProfile              *wire.String                   `json:"gluster_tuned_profile,omitempty"`
-	GlusterVolumes                   *GlusterVolumeList             `json:"gluster_volumes,omitempty"`
-	HaReservation                    *wire.Bool                     `json:"ha_reservation,omitempty"`
-	Href                             *wire.String                   `json:"href,omitempty"`
-	Id                               *wire.String                   `json:"id,omitempty"`
-	Ksm                              *Ksm                           `json:"ksm,omitempty"`
-	Link                             []Link                         `json:"link,omitempty"`
-	LogMaxMemoryUsedThreshold        *wire.Int                      `json:"log_max_memory_used_threshold,omitempty"`
-	LogMaxMemoryUsedThresholdType    *LogMaxMemoryUsedThresholdType `json:"log_max_memory_used_threshold_type,omitempty"`
-	MacPool                          *MacPool                       `json:"mac_pool,omitempty"`
-	MaintenanceReasonRequired        *wire.Bool                     `json:"maintenance_reason_required,omitempty"`
-	ManagementNetwork                *Network                       `json:"management_network,omitempty"`
-	MemoryPolicy                     *MemoryPolicy                  `json:"memory_policy,omitempty"`
-	Migration                        *MigrationOptions              `json:"migration,omitempty"`
-	Name                             *wire.String                   `json:"name,omitempty"`
-	NetworkFilters                   *NetworkFilterList             `json:"network_filters,omitempty"`
-	Networks                         *NetworkList                   `json:"networks,omitempty"`
-	OptionalReason                   *wire.Bool                     `json:"optional_reason,omitempty"`
-	Permissions                      *PermissionList                `json:"permissions,omitempty"`
-	RequiredRngSources               *ClusterRequiredRngSourceList  `json:"required_rng_sources,omitempty"`
-	SchedulingPolicy                 *SchedulingPolicy              `json:"scheduling_policy,omitempty"`
-	SerialNumber                     *SerialNumber                  `json:"serial_number,omitempty"`
-	SupportedVersions                *VersionList                   `json:"supported_versions,omitempty"`
-	SwitchType                       *SwitchType                    `json:"switch_type,omitempty"`
-	ThreadsAsCores                   *wire.Bool                     `json:"threads_as_cores,omitempty"`
-	TrustedService                   *wire.Bool                     `json:"trusted_service,omitempty"`
-	TunnelMigration                  *wire.Bool                     `json:"tunnel_migration,omitempty"`
-	UpgradeCorrelationId             *wire.String                   `json:"upgrade_correlation_id,omitempty"`
-	UpgradeInProgress                *wire.Bool                     `json:"upgrade_in_progress,omitempty"`
-	UpgradePercentComplete           *wire.Int                      `json:"upgrade_percent_complete,omitempty"`
-	Version                          *Version                       `json:"version,omitempty"`
-	VirtService                      *wire.Bool                     `json:"virt_service,omitempty"`
-	VncEncryption                    *wire.Bool                     `json:"vnc_encryption,omitempty"`
+	Actions                   *Actions    `json:"actions,omitempty"`
+	BallooningEnabled         *bool       `json:"ballooning_enabled,omitempty"`
+	Comment                   *string     `json:"comment,omitempty"`
+	CreationStatus            *string     `json:"creation_status,omitempty"`
+	DataCenter                *DataCenter `json:"data_center,omitempty"`
+	Description               *string     `json:"description,omitempty"`
+	GlusterService            *bool       `json:"gluster_service,omitempty"`
+	GlusterTunedProfile       *string     `json:"gluster_tuned_profile,omitempty"`
+	HaReservation             *bool       `json:"ha_reservation,omitempty"`
+	Href                      *string     `json:"href,omitempty"`
+	ID                        *string     `json:"id,omitempty"`
+	LogMaxMemoryUsedThreshold *int64      `json:"log_max_memory_used_threshold,omitempty"`
+	MaintenanceReasonRequired *bool       `json:"maintenance_reason_required,omitempty"`
+	Name                      *string     `json:"name,omitempty"`
+	OptionalReason            *bool       `json:"optional_reason,omitempty"`
+	ThreadsAsCores            *bool       `json:"threads_as_cores,omitempty"`
+	TrustedService            *bool       `json:"trusted_service,omitempty"`
+	TunnelMigration           *bool       `json:"tunnel_migration,omitempty"`
+	UpgradeCorrelationID      *string     `json:"upgrade_correlation_id,omitempty"`
+	UpgradeInProgress         *bool       `json:"upgrade_in_progress,omitempty"`
+	UpgradePercentComplete    *int64      `json:"upgrade_percent_complete,omitempty"`
+	Version                   *Version    `json:"version,omitempty"`
+	VirtService               *bool       `json:"virt_service,omitempty"`
+	VncEncryption             *bool       `json:"vnc_encryption,omitempty"`
+	Extra                     wire.Object `json:"-"`
 }
 
-// ClusterFeature defines model for ClusterFeature.
-type ClusterFeature struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	ClusterLevel   *ClusterLevel `json:"cluster_level,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Cluster) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// ClusterFeatureList defines model for ClusterFeatureList.
-type ClusterFeatureList struct {
-	ClusterFeature []ClusterFeature `json:"cluster_feature,omitempty"`
-}
-
-// ClusterLevel defines model for ClusterLevel.
-type ClusterLevel struct {
-	Actions         *Actions            `json:"actions,omitempty"`
-	ClusterFeatures *ClusterFeatureList `json:"cluster_features,omitempty"`
-	Comment         *wire.String        `json:"comment,omitempty"`
-	CpuTypes        *CpuTypeList        `json:"cpu_types,omitempty"`
-	CreationStatus  *wire.String        `json:"creation_status,omitempty"`
-	Description     *wire.String        `json:"description,omitempty"`
-	Href            *wire.String        `json:"href,omitempty"`
-	Id              *wire.String        `json:"id,omitempty"`
-	Link            []Link              `json:"link,omitempty"`
-	Name            *wire.String        `json:"name,omitempty"`
-	Permits         *PermitList         `json:"permits,omitempty"`
-}
-
-// ClusterLevelList defines model for ClusterLevelList.
-type ClusterLevelList struct {
-	ClusterLevel []ClusterLevel `json:"cluster_level,omitempty"`
-}
-
-// ClusterList defines model for ClusterList.
-type ClusterList struct {
-	Cluster []Cluster `json:"cluster,omitempty"`
-}
-
-// ClusterRequiredRngSourceList defines model for ClusterRequiredRngSourceList.
-type ClusterRequiredRngSourceList struct {
-	RequiredRngSource []RngSource `json:"required_rng_source,omitempty"`
-}
-
-// ClusterUpgradeAction defines model for ClusterUpgradeAction.
-type ClusterUpgradeAction string
-
-// Configuration defines model for Configuration.
-type Configuration struct {
-	Data *wire.String       `json:"data,omitempty"`
-	Type *ConfigurationType `json:"type,omitempty"`
-}
-
-// ConfigurationType defines model for ConfigurationType.
-type ConfigurationType string
-
-// Console defines model for Console.
-type Console struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-}
-
-// Core defines model for Core.
-type Core struct {
-	Index  *wire.Int `json:"index,omitempty"`
-	Socket *wire.Int `json:"socket,omitempty"`
-}
-
-// CoreList defines model for CoreList.
-type CoreList struct {
-	Core []Core `json:"core,omitempty"`
-}
-
-// Cpu defines model for Cpu.
-type Cpu struct {
-	Architecture *Architecture `json:"architecture,omitempty"`
-	Cores        *CoreList     `json:"cores,omitempty"`
-	CpuTune      *CpuTune      `json:"cpu_tune,omitempty"`
-	Level        *wire.Int     `json:"level,omitempty"`
-	Mode         *CpuMode      `json:"mode,omitempty"`
-	Name         *wire.String  `json:"name,omitempty"`
-	Speed        *wire.Float   `json:"speed,omitempty"`
-	Topology     *CpuTopology  `json:"topology,omitempty"`
-	Type         *wire.String  `json:"type,omitempty"`
-}
-
-// CpuMode defines model for CpuMode.
-type CpuMode string
-
-// CpuPinningPolicy defines model for CpuPinningPolicy.
-type CpuPinningPolicy string
-
-// CpuProfile defines model for CpuProfile.
-type CpuProfile struct {
-	Actions        *Actions        `json:"actions,omitempty"`
-	Cluster        *Cluster        `json:"cluster,omitempty"`
-	Comment        *wire.String    `json:"comment,omitempty"`
-	CreationStatus *wire.String    `json:"creation_status,omitempty"`
-	Description    *wire.String    `json:"description,omitempty"`
-	Href           *wire.String    `json:"href,omitempty"`
-	Id             *wire.String    `json:"id,omitempty"`
-	Link           []Link          `json:"link,omitempty"`
-	Name           *wire.String    `json:"name,omitempty"`
-	Permissions    *PermissionList `json:"permissions,omitempty"`
-	Qos            *Qos            `json:"qos,omitempty"`
-}
-
-// CpuProfileList defines model for CpuProfileList.
-type CpuProfileList struct {
-	CpuProfile []CpuProfile `json:"cpu_profile,omitempty"`
-}
-
-// CpuTopology defines model for CpuTopology.
-type CpuTopology struct {
-	Cores   *wire.Int `json:"cores,omitempty"`
-	Sockets *wire.Int `json:"sockets,omitempty"`
-	Threads *wire.Int `json:"threads,omitempty"`
-}
-
-// CpuTune defines model for CpuTune.
-type CpuTune struct {
-	VcpuPins *VcpuPinList `json:"vcpu_pins,omitempty"`
-}
-
-// CpuType defines model for CpuType.
-type CpuType struct {
-	Architecture *Architecture `json:"architecture,omitempty"`
-	Level        *wire.Int     `json:"level,omitempty"`
-	Name         *wire.String  `json:"name,omitempty"`
-}
-
-// CpuTypeList defines model for CpuTypeList.
-type CpuTypeList struct {
-	CpuType []CpuType `json:"cpu_type,omitempty"`
-}
-
-// CreationStatus defines model for CreationStatus.
-type CreationStatus string
-
-// CustomProperty defines model for CustomProperty.
-type CustomProperty struct {
-	Name   *wire.String `json:"name,omitempty"`
-	Regexp *wire.String `json:"regexp,omitempty"`
-	Value  *wire.String `json:"value,omitempty"`
-}
-
-// CustomPropertyList defines model for CustomPropertyList.
-type CustomPropertyList struct {
-	CustomProperty []CustomProperty `json:"custom_property,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Cluster) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // DataCenter defines model for DataCenter.
 type DataCenter struct {
-	Actions           *Actions           `json:"actions,omitempty"`
-	Clusters          *ClusterList       `json:"clusters,omitempty"`
-	Comment           *wire.String       `json:"comment,omitempty"`
-	CreationStatus    *wire.String       `json:"creation_status,omitempty"`
-	Description       *wire.String       `json:"description,omitempty"`
-	Href              *wire.String       `json:"href,omitempty"`
-	Id                *wire.String       `json:"id,omitempty"`
-	IscsiBonds        *IscsiBondList     `json:"iscsi_bonds,omitempty"`
-	Link              []Link             `json:"link,omitempty"`
-	Local             *wire.Bool         `json:"local,omitempty"`
-	MacPool           *MacPool           `json:"mac_pool,omitempty"`
-	Name              *wire.String       `json:"name,omitempty"`
-	Networks          *NetworkList       `json:"networks,omitempty"`
-	Permissions       *PermissionList    `json:"permissions,omitempty"`
-	Qoss              *QosList           `json:"qoss,omitempty"`
-	QuotaMode         *QuotaModeType     `json:"quota_mode,omitempty"`
-	Quotas            *QuotaList         `json:"quotas,omitempty"`
-	Status            *DataCenterStatus  `json:"status,omitempty"`
-	StorageDomains    *StorageDomainList `json:"storage_domains,omitempty"`
-	StorageFormat     *StorageFormat     `json:"storage_format,omitempty"`
-	SupportedVersions *VersionList       `json:"supported_versions,omitempty"`
-	Version           *Version           `json:"version,omitempty"`
+	Actions        *Actions          `json:"actions,omitempty"`
+	Comment        *string           `json:"comment,omitempty"`
+	CreationStatus *string           `json:"creation_status,omitempty"`
+	Description    *string           `json:"description,omitempty"`
+	Href           *string           `json:"href,omitempty"`
+	ID             *string           `json:"id,omitempty"`
+	Local          *bool             `json:"local,omitempty"`
+	Name           *string           `json:"name,omitempty"`
+	Status         *DataCenterStatus `json:"status,omitempty"`
+	Version        *Version          `json:"version,omitempty"`
+	Extra          wire.Object       `json:"-"`
 }
 
-// DataCenterList defines model for DataCenterList.
-type DataCenterList struct {
-	DataCenter []DataCenter `json:"data_center,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *DataCenter) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *DataCenter) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // DataCenterStatus defines model for DataCenterStatus.
 type DataCenterStatus string
 
-// Device defines model for Device.
-type Device struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	InstanceType   *InstanceType `json:"instance_type,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	Template       *Template     `json:"template,omitempty"`
-	Vm             *Vm           `json:"vm,omitempty"`
-	Vms            *VmList       `json:"vms,omitempty"`
-}
-
 // Disk defines model for Disk.
 type Disk struct {
-	Actions             *Actions             `json:"actions,omitempty"`
-	Active              *wire.Bool           `json:"active,omitempty"`
-	ActualSize          *wire.Int            `json:"actual_size,omitempty"`
-	Alias               *wire.String         `json:"alias,omitempty"`
-	Backup              *DiskBackup          `json:"backup,omitempty"`
-	BackupMode          *DiskBackupMode      `json:"backup_mode,omitempty"`
-	Bootable            *wire.Bool           `json:"bootable,omitempty"`
-	Comment             *wire.String         `json:"comment,omitempty"`
-	ContentType         *DiskContentType     `json:"content_type,omitempty"`
-	CreationStatus      *wire.String         `json:"creation_status,omitempty"`
-	Description         *wire.String         `json:"description,omitempty"`
-	DiskProfile         *DiskProfile         `json:"disk_profile,omitempty"`
-	DiskSnapshots       *DiskSnapshotList    `json:"disk_snapshots,omitempty"`
-	ExternalDisk        *wire.String         `json:"external_disk,omitempty"`
-	Format              *DiskFormat          `json:"format,omitempty"`
-	Href                *wire.String         `json:"href,omitempty"`
-	Id                  *wire.String         `json:"id,omitempty"`
-	ImageId             *wire.String         `json:"image_id,omitempty"`
-	InitialSize         *wire.Int            `json:"initial_size,omitempty"`
-	InstanceType        *InstanceType        `json:"instance_type,omitempty"`
-	Interface           *DiskInterface       `json:"interface,omitempty"`
-	Link                []Link               `json:"link,omitempty"`
-	LogicalName         *wire.String         `json:"logical_name,omitempty"`
-	LunStorage          *HostStorage         `json:"lun_storage,omitempty"`
-	Name                *wire.String         `json:"name,omitempty"`
-	OpenstackVolumeType *OpenStackVolumeType `json:"openstack_volume_type,omitempty"`
-	Permissions         *PermissionList      `json:"permissions,omitempty"`
-	PropagateErrors     *wire.Bool           `json:"propagate_errors,omitempty"`
-	ProvisionedSize     *wire.Int            `json:"provisioned_size,omitempty"`
-	QcowVersion         *QcowVersion         `json:"qcow_version,omitempty"`
-	Quota               *Quota               `json:"quota,omitempty"`
-	ReadOnly            *wire.Bool           `json:"read_only,omitempty"`
-	Sgio                *ScsiGenericIO       `json:"sgio,omitempty"`
-	Shareable           *wire.Bool           `json:"shareable,omitempty"`
-	Snapshot            *Snapshot            `json:"snapshot,omitempty"`
-	Sparse              *wire.Bool           `json:"sparse,omitempty"`
-	Statistics          *StatisticList       `json:"statistics,omitempty"`
-	Status              *DiskStatus          `json:"status,omitempty"`
-	StorageDomain       *StorageDomain       `json:"storage_domain,omitempty"`
-	StorageDomains      *StorageDomainList   `json:"storage_domains,omitempty"`
-	StorageType         *DiskStorageType     `json:"storage_type,omitempty"`
-	Template            *Template            `json:"template,omitempty"`
-	TotalSize           *wire.Int            `json:"total_size,omitempty"`
-	UsesScsiReservation *wire.Bool           `json:"uses_scsi_reservation,omitempty"`
-	Vm                  *Vm                  `json:"vm,omitempty"`
-	Vms                 *VmList              `json:"vms,omitempty"`
-	WipeAfterDelete     *wire.Bool           `json:"wipe_after_delete,omitempty"`
+	Actions             *Actions       `json:"actions,omitempty"`
+	Active              *bool          `json:"active,omitempty"`
+	ActualSize          *int64         `json:"actual_size,omitempty"`
+	Alias               *string        `json:"alias,omitempty"`
+	Bootable            *bool          `json:"bootable,omitempty"`
+	Comment             *string        `json:"comment,omitempty"`
+	CreationStatus      *string        `json:"creation_status,omitempty"`
+	Description         *string        `json:"description,omitempty"`
+	ExternalDisk        *string        `json:"external_disk,omitempty"`
+	Format              *DiskFormat    `json:"format,omitempty"`
+	Href                *string        `json:"href,omitempty"`
+	ID                  *string        `json:"id,omitempty"`
+	ImageID             *string        `json:"image_id,omitempty"`
+	InitialSize         *int64         `json:"initial_size,omitempty"`
+	Interface           *DiskInterface `json:"interface,omitempty"`
+	LogicalName         *string        `json:"logical_name,omitempty"`
+	Name                *string        `json:"name,omitempty"`
+	PropagateErrors     *bool          `json:"propagate_errors,omitempty"`
+	ProvisionedSize     *int64         `json:"provisioned_size,omitempty"`
+	ReadOnly            *bool          `json:"read_only,omitempty"`
+	Shareable           *bool          `json:"shareable,omitempty"`
+	Sparse              *bool          `json:"sparse,omitempty"`
+	Status              *DiskStatus    `json:"status,omitempty"`
+	Template            *Template      `json:"template,omitempty"`
+	TotalSize           *int64         `json:"total_size,omitempty"`
+	UsesScsiReservation *bool          `json:"uses_scsi_reservation,omitempty"`
+	WipeAfterDelete     *bool          `json:"wipe_after_delete,omitempty"`
+	Extra               wire.Object    `json:"-"`
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Disk) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Disk) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // DiskAttachment defines model for DiskAttachment.
 type DiskAttachment struct {
 	Actions             *Actions       `json:"actions,omitempty"`
-	Active              *wire.Bool     `json:"active,omitempty"`
-	Bootable            *wire.Bool     `json:"bootable,omitempty"`
-	Comment             *wire.String   `json:"comment,omitempty"`
-	CreationStatus      *wire.String   `json:"creation_status,omitempty"`
-	Description         *wire.String   `json:"description,omitempty"`
+	Active              *bool          `json:"active,omitempty"`
+	Bootable            *bool          `json:"bootable,omitempty"`
+	Comment             *string        `json:"comment,omitempty"`
+	CreationStatus      *string        `json:"creation_status,omitempty"`
+	Description         *string        `json:"description,omitempty"`
 	Disk                *Disk          `json:"disk,omitempty"`
-	Href                *wire.String   `json:"href,omitempty"`
-	Id                  *wire.String   `json:"id,omitempty"`
+	Href                *string        `json:"href,omitempty"`
+	ID                  *string        `json:"id,omitempty"`
 	Interface           *DiskInterface `json:"interface,omitempty"`
-	Link                []Link         `json:"link,omitempty"`
-	LogicalName         *wire.String   `json:"logical_name,omitempty"`
-	Name                *wire.String   `json:"name,omitempty"`
-	PassDiscard         *wire.Bool     `json:"pass_discard,omitempty"`
-	ReadOnly            *wire.Bool     `json:"read_only,omitempty"`
+	LogicalName         *string        `json:"logical_name,omitempty"`
+	Name                *string        `json:"name,omitempty"`
+	PassDiscard         *bool          `json:"pass_discard,omitempty"`
+	ReadOnly            *bool          `json:"read_only,omitempty"`
 	Template            *Template      `json:"template,omitempty"`
-	UsesScsiReservation *wire.Bool     `json:"uses_scsi_reservation,omitempty"`
-	Vm                  *Vm            `json:"vm,omitempty"`
+	UsesScsiReservation *bool          `json:"uses_scsi_reservation,omitempty"`
+	Extra               wire.Object    `json:"-"`
 }
 
-// DiskAttachmentList defines model for DiskAttachmentList.
-type DiskAttachmentList struct {
-	DiskAttachment []DiskAttachment `json:"disk_attachment,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *DiskAttachment) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// DiskBackup defines model for DiskBackup.
-type DiskBackup string
-
-// DiskBackupMode defines model for DiskBackupMode.
-type DiskBackupMode string
-
-// DiskContentType defines model for DiskContentType.
-type DiskContentType string
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *DiskAttachment) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
+}
 
 // DiskFormat defines model for DiskFormat.
 type DiskFormat string
@@ -1914,1790 +463,274 @@ type DiskInterface string
 
 // DiskList defines model for DiskList.
 type DiskList struct {
-	Disk []Disk `json:"disk,omitempty"`
-}
-
-// DiskProfile defines model for DiskProfile.
-type DiskProfile struct {
-	Actions        *Actions        `json:"actions,omitempty"`
-	Comment        *wire.String    `json:"comment,omitempty"`
-	CreationStatus *wire.String    `json:"creation_status,omitempty"`
-	Description    *wire.String    `json:"description,omitempty"`
-	Href           *wire.String    `json:"href,omitempty"`
-	Id             *wire.String    `json:"id,omitempty"`
-	Link           []Link          `json:"link,omitempty"`
-	Name           *wire.String    `json:"name,omitempty"`
-	Permissions    *PermissionList `json:"permissions,omitempty"`
-	Qos            *Qos            `json:"qos,omitempty"`
-	StorageDomain  *StorageDomain  `json:"storage_domain,omitempty"`
-}
-
-// DiskProfileList defines model for DiskProfileList.
-type DiskProfileList struct {
-	DiskProfile []DiskProfile `json:"disk_profile,omitempty"`
-}
-
-// DiskSnapshot defines model for DiskSnapshot.
-type DiskSnapshot struct {
-	Actions             *Actions             `json:"actions,omitempty"`
-	Active              *wire.Bool           `json:"active,omitempty"`
-	ActualSize          *wire.Int            `json:"actual_size,omitempty"`
-	Alias               *wire.String         `json:"alias,omitempty"`
-	Backup              *DiskBackup          `json:"backup,omitempty"`
-	BackupMode          *DiskBackupMode      `json:"backup_mode,omitempty"`
-	Bootable            *wire.Bool           `json:"bootable,omitempty"`
-	Comment             *wire.String         `json:"comment,omitempty"`
-	ContentType         *DiskContentType     `json:"content_type,omitempty"`
-	CreationStatus      *wire.String         `json:"creation_status,omitempty"`
-	Description         *wire.String         `json:"description,omitempty"`
-	Disk                *Disk                `json:"disk,omitempty"`
-	DiskProfile         *DiskProfile         `json:"disk_profile,omitempty"`
-	DiskSnapshots       *DiskSnapshotList    `json:"disk_snapshots,omitempty"`
-	ExternalDisk        *wire.String         `json:"external_disk,omitempty"`
-	Format              *DiskFormat          `json:"format,omitempty"`
-	Href                *wire.String         `json:"href,omitempty"`
-	Id                  *wire.String         `json:"id,omitempty"`
-	ImageId             *wire.String         `json:"image_id,omitempty"`
-	InitialSize         *wire.Int            `json:"initial_size,omitempty"`
-	InstanceType        *InstanceType        `json:"instance_type,omitempty"`
-	Interface           *DiskInterface       `json:"interface,omitempty"`
-	Link                []Link               `json:"link,omitempty"`
-	LogicalName         *wire.String         `json:"logical_name,omitempty"`
-	LunStorage          *HostStorage         `json:"lun_storage,omitempty"`
-	Name                *wire.String         `json:"name,omitempty"`
-	OpenstackVolumeType *OpenStackVolumeType `json:"openstack_volume_type,omitempty"`
-	Parent              *DiskSnapshot        `json:"parent,omitempty"`
-	Permissions         *PermissionList      `json:"permissions,omitempty"`
-	PropagateErrors     *wire.Bool           `json:"propagate_errors,omitempty"`
-	ProvisionedSize     *wire.Int            `json:"provisioned_size,omitempty"`
-	QcowVersion         *QcowVersion         `json:"qcow_version,omitempty"`
-	Quota               *Quota               `json:"quota,omitempty"`
-	ReadOnly            *wire.Bool           `json:"read_only,omitempty"`
-	Sgio                *ScsiGenericIO       `json:"sgio,omitempty"`
-	Shareable           *wire.Bool           `json:"shareable,omitempty"`
-	Snapshot            *Snapshot            `json:"snapshot,omitempty"`
-	Sparse              *wire.Bool           `json:"sparse,omitempty"`
-	Statistics          *StatisticList       `json:"statistics,omitempty"`
-	Status              *DiskStatus          `json:"status,omitempty"`
-	StorageDomain       *StorageDomain       `json:"storage_domain,omitempty"`
-	StorageDomains      *StorageDomainList   `json:"storage_domains,omitempty"`
-	StorageType         *DiskStorageType     `json:"storage_type,omitempty"`
-	Template            *Template            `json:"template,omitempty"`
-	TotalSize           *wire.Int            `json:"total_size,omitempty"`
-	UsesScsiReservation *wire.Bool           `json:"uses_scsi_reservation,omitempty"`
-	Vm                  *Vm                  `json:"vm,omitempty"`
-	Vms                 *VmList              `json:"vms,omitempty"`
-	WipeAfterDelete     *wire.Bool           `json:"wipe_after_delete,omitempty"`
-}
-
-// DiskSnapshotList defines model for DiskSnapshotList.
-type DiskSnapshotList struct {
-	DiskSnapshot []DiskSnapshot `json:"disk_snapshot,omitempty"`
+	Disk  []Disk      `json:"disk,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // DiskStatus defines model for DiskStatus.
 type DiskStatus string
 
-// DiskStorageType defines model for DiskStorageType.
-type DiskStorageType string
-
-// DiskType defines model for DiskType.
-type DiskType string
-
-// Display defines model for Display.
-type Display struct {
-	Address               *wire.String `json:"address,omitempty"`
-	AllowOverride         *wire.Bool   `json:"allow_override,omitempty"`
-	Certificate           *Certificate `json:"certificate,omitempty"`
-	CopyPasteEnabled      *wire.Bool   `json:"copy_paste_enabled,omitempty"`
-	DisconnectAction      *wire.String `json:"disconnect_action,omitempty"`
-	DisconnectActionDelay *wire.Int    `json:"disconnect_action_delay,omitempty"`
-	FileTransferEnabled   *wire.Bool   `json:"file_transfer_enabled,omitempty"`
-	KeyboardLayout        *wire.String `json:"keyboard_layout,omitempty"`
-	Monitors              *wire.Int    `json:"monitors,omitempty"`
-	Port                  *wire.Int    `json:"port,omitempty"`
-	Proxy                 *wire.String `json:"proxy,omitempty"`
-	SecurePort            *wire.Int    `json:"secure_port,omitempty"`
-	SingleQxlPci          *wire.Bool   `json:"single_qxl_pci,omitempty"`
-	SmartcardEnabled      *wire.Bool   `json:"smartcard_enabled,omitempty"`
-	Type                  *DisplayType `json:"type,omitempty"`
-	VideoType             *VideoType   `json:"video_type,omitempty"`
-}
-
-// DisplayType defines model for DisplayType.
-type DisplayType string
-
-// Dns defines model for Dns.
-type Dns struct {
-	SearchDomains *HostList `json:"search_domains,omitempty"`
-	Servers       *HostList `json:"servers,omitempty"`
-}
-
-// DnsResolverConfiguration defines model for DnsResolverConfiguration.
-type DnsResolverConfiguration struct {
-	NameServers *DnsResolverConfigurationNameServerList `json:"name_servers,omitempty"`
-}
-
-// DnsResolverConfigurationNameServerList defines model for DnsResolverConfigurationNameServerList.
-type DnsResolverConfigurationNameServerList struct {
-	NameServer []wire.String `json:"name_server,omitempty"`
-}
-
 // Domain defines model for Domain.
 type Domain struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Groups         *GroupList   `json:"groups,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	User           *User        `json:"user,omitempty"`
-	Users          *UserList    `json:"users,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	Groups         *GroupList  `json:"groups,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	User           *User       `json:"user,omitempty"`
+	Extra          wire.Object `json:"-"`
 }
 
-// DomainList defines model for DomainList.
-type DomainList struct {
-	Domain []Domain `json:"domain,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Domain) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// DynamicCpu defines model for DynamicCpu.
-type DynamicCpu struct {
-	CpuTune  *CpuTune     `json:"cpu_tune,omitempty"`
-	Topology *CpuTopology `json:"topology,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Domain) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
-
-// EngineBackupInfo defines model for EngineBackupInfo.
-type EngineBackupInfo struct {
-	LastCinderBackup   *wire.Int `json:"last_cinder_backup,omitempty"`
-	LastDbBackup       *wire.Int `json:"last_db_backup,omitempty"`
-	LastDwhBackup      *wire.Int `json:"last_dwh_backup,omitempty"`
-	LastEngineBackup   *wire.Int `json:"last_engine_backup,omitempty"`
-	LastGrafanaBackup  *wire.Int `json:"last_grafana_backup,omitempty"`
-	LastKeycloakBackup *wire.Int `json:"last_keycloak_backup,omitempty"`
-}
-
-// EntityExternalStatus defines model for EntityExternalStatus.
-type EntityExternalStatus string
-
-// EntityProfileDetail defines model for EntityProfileDetail.
-type EntityProfileDetail struct {
-	ProfileDetails *ProfileDetailList `json:"profile_details,omitempty"`
-}
-
-// ErrorHandling defines model for ErrorHandling.
-type ErrorHandling struct {
-	OnError *MigrateOnError `json:"on_error,omitempty"`
-}
-
-// Event defines model for Event.
-type Event struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Cluster        *Cluster       `json:"cluster,omitempty"`
-	Code           *wire.Int      `json:"code,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	CorrelationId  *wire.String   `json:"correlation_id,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	CustomData     *wire.String   `json:"custom_data,omitempty"`
-	CustomId       *wire.Int      `json:"custom_id,omitempty"`
-	DataCenter     *DataCenter    `json:"data_center,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	FloodRate      *wire.Int      `json:"flood_rate,omitempty"`
-	Host           *Host          `json:"host,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Index          *wire.Int      `json:"index,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	LogOnHost      *wire.Bool     `json:"log_on_host,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	Origin         *wire.String   `json:"origin,omitempty"`
-	Severity       *LogSeverity   `json:"severity,omitempty"`
-	StorageDomain  *StorageDomain `json:"storage_domain,omitempty"`
-	Template       *Template      `json:"template,omitempty"`
-	Time           *wire.Int      `json:"time,omitempty"`
-	User           *User          `json:"user,omitempty"`
-	Vm             *Vm            `json:"vm,omitempty"`
-}
-
-// EventList defines model for EventList.
-type EventList struct {
-	Event []Event `json:"event,omitempty"`
-}
-
-// EventSubscription defines model for EventSubscription.
-type EventSubscription struct {
-	Actions            *Actions            `json:"actions,omitempty"`
-	Address            *wire.String        `json:"address,omitempty"`
-	Comment            *wire.String        `json:"comment,omitempty"`
-	CreationStatus     *wire.String        `json:"creation_status,omitempty"`
-	Description        *wire.String        `json:"description,omitempty"`
-	Event              *NotifiableEvent    `json:"event,omitempty"`
-	Href               *wire.String        `json:"href,omitempty"`
-	Id                 *wire.String        `json:"id,omitempty"`
-	Link               []Link              `json:"link,omitempty"`
-	Name               *wire.String        `json:"name,omitempty"`
-	NotificationMethod *NotificationMethod `json:"notification_method,omitempty"`
-	User               *User               `json:"user,omitempty"`
-}
-
-// EventSubscriptionList defines model for EventSubscriptionList.
-type EventSubscriptionList struct {
-	EventSubscription []EventSubscription `json:"event_subscription,omitempty"`
-}
-
-// ExternalComputeResource defines model for ExternalComputeResource.
-type ExternalComputeResource struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	ExternalHostProvider *ExternalHostProvider `json:"external_host_provider,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-	Provider             *wire.String          `json:"provider,omitempty"`
-	Url                  *wire.String          `json:"url,omitempty"`
-	User                 *wire.String          `json:"user,omitempty"`
-}
-
-// ExternalComputeResourceList defines model for ExternalComputeResourceList.
-type ExternalComputeResourceList struct {
-	ExternalComputeResource []ExternalComputeResource `json:"external_compute_resource,omitempty"`
-}
-
-// ExternalDiscoveredHost defines model for ExternalDiscoveredHost.
-type ExternalDiscoveredHost struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	ExternalHostProvider *ExternalHostProvider `json:"external_host_provider,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Ip                   *wire.String          `json:"ip,omitempty"`
-	LastReport           *wire.String          `json:"last_report,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Mac                  *wire.String          `json:"mac,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-	SubnetName           *wire.String          `json:"subnet_name,omitempty"`
-}
-
-// ExternalDiscoveredHostList defines model for ExternalDiscoveredHostList.
-type ExternalDiscoveredHostList struct {
-	ExternalDiscoveredHost []ExternalDiscoveredHost `json:"external_discovered_host,omitempty"`
-}
-
-// ExternalHost defines model for ExternalHost.
-type ExternalHost struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	Address              *wire.String          `json:"address,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	ExternalHostProvider *ExternalHostProvider `json:"external_host_provider,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-}
-
-// ExternalHostGroup defines model for ExternalHostGroup.
-type ExternalHostGroup struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	ArchitectureName     *wire.String          `json:"architecture_name,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	DomainName           *wire.String          `json:"domain_name,omitempty"`
-	ExternalHostProvider *ExternalHostProvider `json:"external_host_provider,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-	OperatingSystemName  *wire.String          `json:"operating_system_name,omitempty"`
-	SubnetName           *wire.String          `json:"subnet_name,omitempty"`
-}
-
-// ExternalHostGroupList defines model for ExternalHostGroupList.
-type ExternalHostGroupList struct {
-	ExternalHostGroup []ExternalHostGroup `json:"external_host_group,omitempty"`
-}
-
-// ExternalHostList defines model for ExternalHostList.
-type ExternalHostList struct {
-	ExternalHost []ExternalHost `json:"external_host,omitempty"`
-}
-
-// ExternalHostProvider defines model for ExternalHostProvider.
-type ExternalHostProvider struct {
-	Actions                *Actions                     `json:"actions,omitempty"`
-	AuthenticationUrl      *wire.String                 `json:"authentication_url,omitempty"`
-	Certificates           *CertificateList             `json:"certificates,omitempty"`
-	Comment                *wire.String                 `json:"comment,omitempty"`
-	ComputeResources       *ExternalComputeResourceList `json:"compute_resources,omitempty"`
-	CreationStatus         *wire.String                 `json:"creation_status,omitempty"`
-	Description            *wire.String                 `json:"description,omitempty"`
-	DiscoveredHosts        *ExternalDiscoveredHostList  `json:"discovered_hosts,omitempty"`
-	HostGroups             *ExternalHostGroupList       `json:"host_groups,omitempty"`
-	Hosts                  *HostList                    `json:"hosts,omitempty"`
-	Href                   *wire.String                 `json:"href,omitempty"`
-	Id                     *wire.String                 `json:"id,omitempty"`
-	Link                   []Link                       `json:"link,omitempty"`
-	Name                   *wire.String                 `json:"name,omitempty"`
-	Password               *wire.String                 `json:"password,omitempty"`
-	Properties             *PropertyList                `json:"properties,omitempty"`
-	RequiresAuthentication *wire.Bool                   `json:"requires_authentication,omitempty"`
-	Url                    *wire.String                 `json:"url,omitempty"`
-	Username               *wire.String                 `json:"username,omitempty"`
-}
-
-// ExternalHostProviderList defines model for ExternalHostProviderList.
-type ExternalHostProviderList struct {
-	ExternalHostProvider []ExternalHostProvider `json:"external_host_provider,omitempty"`
-}
-
-// ExternalNetworkProviderConfiguration defines model for ExternalNetworkProviderConfiguration.
-type ExternalNetworkProviderConfiguration struct {
-	Actions                 *Actions          `json:"actions,omitempty"`
-	Comment                 *wire.String      `json:"comment,omitempty"`
-	CreationStatus          *wire.String      `json:"creation_status,omitempty"`
-	Description             *wire.String      `json:"description,omitempty"`
-	ExternalNetworkProvider *ExternalProvider `json:"external_network_provider,omitempty"`
-	Host                    *Host             `json:"host,omitempty"`
-	Href                    *wire.String      `json:"href,omitempty"`
-	Id                      *wire.String      `json:"id,omitempty"`
-	Link                    []Link            `json:"link,omitempty"`
-	Name                    *wire.String      `json:"name,omitempty"`
-}
-
-// ExternalNetworkProviderConfigurationList defines model for ExternalNetworkProviderConfigurationList.
-type ExternalNetworkProviderConfigurationList struct {
-	ExternalNetworkProviderConfiguration []ExternalNetworkProviderConfiguration `json:"external_network_provider_configuration,omitempty"`
-}
-
-// ExternalProvider defines model for ExternalProvider.
-type ExternalProvider struct {
-	Actions                *Actions      `json:"actions,omitempty"`
-	AuthenticationUrl      *wire.String  `json:"authentication_url,omitempty"`
-	Comment                *wire.String  `json:"comment,omitempty"`
-	CreationStatus         *wire.String  `json:"creation_status,omitempty"`
-	Description            *wire.String  `json:"description,omitempty"`
-	Href                   *wire.String  `json:"href,omitempty"`
-	Id                     *wire.String  `json:"id,omitempty"`
-	Link                   []Link        `json:"link,omitempty"`
-	Name                   *wire.String  `json:"name,omitempty"`
-	Password               *wire.String  `json:"password,omitempty"`
-	Properties             *PropertyList `json:"properties,omitempty"`
-	RequiresAuthentication *wire.Bool    `json:"requires_authentication,omitempty"`
-	Url                    *wire.String  `json:"url,omitempty"`
-	Username               *wire.String  `json:"username,omitempty"`
-}
-
-// ExternalProviderList defines model for ExternalProviderList.
-type ExternalProviderList struct {
-	ExternalProvider []ExternalProvider `json:"external_provider,omitempty"`
-}
-
-// ExternalStatus defines model for ExternalStatus.
-type ExternalStatus string
-
-// ExternalSystemType defines model for ExternalSystemType.
-type ExternalSystemType string
-
-// ExternalTemplateImport defines model for ExternalTemplateImport.
-type ExternalTemplateImport struct {
-	Clone         *wire.Bool     `json:"clone,omitempty"`
-	Cluster       *Cluster       `json:"cluster,omitempty"`
-	CpuProfile    *CpuProfile    `json:"cpu_profile,omitempty"`
-	Host          *Host          `json:"host,omitempty"`
-	Quota         *Quota         `json:"quota,omitempty"`
-	StorageDomain *StorageDomain `json:"storage_domain,omitempty"`
-	Template      *Template      `json:"template,omitempty"`
-	Url           *wire.String   `json:"url,omitempty"`
-}
-
-// ExternalVmImport defines model for ExternalVmImport.
-type ExternalVmImport struct {
-	Cluster       *Cluster                `json:"cluster,omitempty"`
-	CpuProfile    *CpuProfile             `json:"cpu_profile,omitempty"`
-	DriversIso    *File                   `json:"drivers_iso,omitempty"`
-	Host          *Host                   `json:"host,omitempty"`
-	Name          *wire.String            `json:"name,omitempty"`
-	Password      *wire.String            `json:"password,omitempty"`
-	Provider      *ExternalVmProviderType `json:"provider,omitempty"`
-	Quota         *Quota                  `json:"quota,omitempty"`
-	Sparse        *wire.Bool              `json:"sparse,omitempty"`
-	StorageDomain *StorageDomain          `json:"storage_domain,omitempty"`
-	Url           *wire.String            `json:"url,omitempty"`
-	Username      *wire.String            `json:"username,omitempty"`
-	Vm            *Vm                     `json:"vm,omitempty"`
-}
-
-// ExternalVmProviderType defines model for ExternalVmProviderType.
-type ExternalVmProviderType string
 
 // Fault defines model for Fault.
 type Fault struct {
-	Detail *wire.String `json:"detail,omitempty"`
-	Reason *wire.String `json:"reason,omitempty"`
+	Detail *string     `json:"detail,omitempty"`
+	Reason *string     `json:"reason,omitempty"`
+	Extra  wire.Object `json:"-"`
 }
 
-// FenceType defines model for FenceType.
-type FenceType string
-
-// FencingPolicy defines model for FencingPolicy.
-type FencingPolicy struct {
-	Enabled                   *wire.Bool                `json:"enabled,omitempty"`
-	SkipIfConnectivityBroken  *SkipIfConnectivityBroken `json:"skip_if_connectivity_broken,omitempty"`
-	SkipIfGlusterBricksUp     *wire.Bool                `json:"skip_if_gluster_bricks_up,omitempty"`
-	SkipIfGlusterQuorumNotMet *wire.Bool                `json:"skip_if_gluster_quorum_not_met,omitempty"`
-	SkipIfSdActive            *SkipIfSdActive           `json:"skip_if_sd_active,omitempty"`
+// GetApiParams defines model for GetApiParams.
+type GetApiParams struct {
+	Follow *string     `json:"follow,omitempty"`
+	Extra  wire.Object `json:"-"`
 }
-
-// File defines model for File.
-type File struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	Content        *wire.String   `json:"content,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	StorageDomain  *StorageDomain `json:"storage_domain,omitempty"`
-	Type           *wire.String   `json:"type,omitempty"`
-}
-
-// FileList defines model for FileList.
-type FileList struct {
-	File []File `json:"file,omitempty"`
-}
-
-// Filter defines model for Filter.
-type Filter struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-	Position             *wire.Int             `json:"position,omitempty"`
-	SchedulingPolicyUnit *SchedulingPolicyUnit `json:"scheduling_policy_unit,omitempty"`
-}
-
-// FilterList defines model for FilterList.
-type FilterList struct {
-	Filter []Filter `json:"filter,omitempty"`
-}
-
-// FipsMode defines model for FipsMode.
-type FipsMode string
-
-// FirewallType defines model for FirewallType.
-type FirewallType string
-
-// Floppy defines model for Floppy.
-type Floppy struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	File           *File         `json:"file,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	InstanceType   *InstanceType `json:"instance_type,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	Template       *Template     `json:"template,omitempty"`
-	Vm             *Vm           `json:"vm,omitempty"`
-	Vms            *VmList       `json:"vms,omitempty"`
-}
-
-// FloppyList defines model for FloppyList.
-type FloppyList struct {
-	Floppy []Floppy `json:"floppy,omitempty"`
-}
-
-// FopStatistic defines model for FopStatistic.
-type FopStatistic struct {
-	Name       *wire.String   `json:"name,omitempty"`
-	Statistics *StatisticList `json:"statistics,omitempty"`
-}
-
-// FopStatisticList defines model for FopStatisticList.
-type FopStatisticList struct {
-	FopStatistic []FopStatistic `json:"fop_statistic,omitempty"`
-}
-
-// GlusterBrick defines model for GlusterBrick.
-type GlusterBrick struct {
-	Actions        *Actions               `json:"actions,omitempty"`
-	BrickDir       *wire.String           `json:"brick_dir,omitempty"`
-	Comment        *wire.String           `json:"comment,omitempty"`
-	CreationStatus *wire.String           `json:"creation_status,omitempty"`
-	Description    *wire.String           `json:"description,omitempty"`
-	Device         *wire.String           `json:"device,omitempty"`
-	FsName         *wire.String           `json:"fs_name,omitempty"`
-	GlusterClients *GlusterClientList     `json:"gluster_clients,omitempty"`
-	GlusterVolume  *GlusterVolume         `json:"gluster_volume,omitempty"`
-	Href           *wire.String           `json:"href,omitempty"`
-	Id             *wire.String           `json:"id,omitempty"`
-	InstanceType   *InstanceType          `json:"instance_type,omitempty"`
-	Link           []Link                 `json:"link,omitempty"`
-	MemoryPools    *GlusterMemoryPoolList `json:"memory_pools,omitempty"`
-	MntOptions     *wire.String           `json:"mnt_options,omitempty"`
-	Name           *wire.String           `json:"name,omitempty"`
-	Pid            *wire.Int              `json:"pid,omitempty"`
-	Port           *wire.Int              `json:"port,omitempty"`
-	ServerId       *wire.String           `json:"server_id,omitempty"`
-	Statistics     *StatisticList         `json:"statistics,omitempty"`
-	Status         *GlusterBrickStatus    `json:"status,omitempty"`
-	Template       *Template              `json:"template,omitempty"`
-	Vm             *Vm                    `json:"vm,omitempty"`
-	Vms            *VmList                `json:"vms,omitempty"`
-}
-
-// GlusterBrickAdvancedDetails defines model for GlusterBrickAdvancedDetails.
-type GlusterBrickAdvancedDetails struct {
-	Actions        *Actions               `json:"actions,omitempty"`
-	Comment        *wire.String           `json:"comment,omitempty"`
-	CreationStatus *wire.String           `json:"creation_status,omitempty"`
-	Description    *wire.String           `json:"description,omitempty"`
-	Device         *wire.String           `json:"device,omitempty"`
-	FsName         *wire.String           `json:"fs_name,omitempty"`
-	GlusterClients *GlusterClientList     `json:"gluster_clients,omitempty"`
-	Href           *wire.String           `json:"href,omitempty"`
-	Id             *wire.String           `json:"id,omitempty"`
-	InstanceType   *InstanceType          `json:"instance_type,omitempty"`
-	Link           []Link                 `json:"link,omitempty"`
-	MemoryPools    *GlusterMemoryPoolList `json:"memory_pools,omitempty"`
-	MntOptions     *wire.String           `json:"mnt_options,omitempty"`
-	Name           *wire.String           `json:"name,omitempty"`
-	Pid            *wire.Int              `json:"pid,omitempty"`
-	Port           *wire.Int              `json:"port,omitempty"`
-	Template       *Template              `json:"template,omitempty"`
-	Vm             *Vm                    `json:"vm,omitempty"`
-	Vms            *VmList                `json:"vms,omitempty"`
-}
-
-// GlusterBrickList defines model for GlusterBrickList.
-type GlusterBrickList struct {
-	Brick []GlusterBrick `json:"brick,omitempty"`
-}
-
-// GlusterBrickMemoryInfo defines model for GlusterBrickMemoryInfo.
-type GlusterBrickMemoryInfo struct {
-	MemoryPools *GlusterMemoryPoolList `json:"memory_pools,omitempty"`
-}
-
-// GlusterBrickStatus defines model for GlusterBrickStatus.
-type GlusterBrickStatus string
-
-// GlusterClient defines model for GlusterClient.
-type GlusterClient struct {
-	BytesRead    *wire.Int    `json:"bytes_read,omitempty"`
-	BytesWritten *wire.Int    `json:"bytes_written,omitempty"`
-	ClientPort   *wire.Int    `json:"client_port,omitempty"`
-	HostName     *wire.String `json:"host_name,omitempty"`
-}
-
-// GlusterClientList defines model for GlusterClientList.
-type GlusterClientList struct {
-	GlusterClient []GlusterClient `json:"gluster_client,omitempty"`
-}
-
-// GlusterHook defines model for GlusterHook.
-type GlusterHook struct {
-	Actions        *Actions               `json:"actions,omitempty"`
-	Checksum       *wire.String           `json:"checksum,omitempty"`
-	Cluster        *Cluster               `json:"cluster,omitempty"`
-	Comment        *wire.String           `json:"comment,omitempty"`
-	ConflictStatus *wire.Int              `json:"conflict_status,omitempty"`
-	Conflicts      *wire.String           `json:"conflicts,omitempty"`
-	Content        *wire.String           `json:"content,omitempty"`
-	ContentType    *HookContentType       `json:"content_type,omitempty"`
-	CreationStatus *wire.String           `json:"creation_status,omitempty"`
-	Description    *wire.String           `json:"description,omitempty"`
-	GlusterCommand *wire.String           `json:"gluster_command,omitempty"`
-	Href           *wire.String           `json:"href,omitempty"`
-	Id             *wire.String           `json:"id,omitempty"`
-	Link           []Link                 `json:"link,omitempty"`
-	Name           *wire.String           `json:"name,omitempty"`
-	ServerHooks    *GlusterServerHookList `json:"server_hooks,omitempty"`
-	Stage          *HookStage             `json:"stage,omitempty"`
-	Status         *GlusterHookStatus     `json:"status,omitempty"`
-}
-
-// GlusterHookList defines model for GlusterHookList.
-type GlusterHookList struct {
-	GlusterHook []GlusterHook `json:"gluster_hook,omitempty"`
-}
-
-// GlusterHookStatus defines model for GlusterHookStatus.
-type GlusterHookStatus string
-
-// GlusterMemoryPool defines model for GlusterMemoryPool.
-type GlusterMemoryPool struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	AllocCount     *wire.Int    `json:"alloc_count,omitempty"`
-	ColdCount      *wire.Int    `json:"cold_count,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	HotCount       *wire.Int    `json:"hot_count,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	MaxAlloc       *wire.Int    `json:"max_alloc,omitempty"`
-	MaxStdalloc    *wire.Int    `json:"max_stdalloc,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	PaddedSize     *wire.Int    `json:"padded_size,omitempty"`
-	PoolMisses     *wire.Int    `json:"pool_misses,omitempty"`
-	Type           *wire.String `json:"type,omitempty"`
-}
-
-// GlusterMemoryPoolList defines model for GlusterMemoryPoolList.
-type GlusterMemoryPoolList struct {
-	MemoryPool []GlusterMemoryPool `json:"memory_pool,omitempty"`
-}
-
-// GlusterServerHook defines model for GlusterServerHook.
-type GlusterServerHook struct {
-	Actions        *Actions           `json:"actions,omitempty"`
-	Checksum       *wire.String       `json:"checksum,omitempty"`
-	Comment        *wire.String       `json:"comment,omitempty"`
-	ContentType    *HookContentType   `json:"content_type,omitempty"`
-	CreationStatus *wire.String       `json:"creation_status,omitempty"`
-	Description    *wire.String       `json:"description,omitempty"`
-	Host           *Host              `json:"host,omitempty"`
-	Href           *wire.String       `json:"href,omitempty"`
-	Id             *wire.String       `json:"id,omitempty"`
-	Link           []Link             `json:"link,omitempty"`
-	Name           *wire.String       `json:"name,omitempty"`
-	Status         *GlusterHookStatus `json:"status,omitempty"`
-}
-
-// GlusterServerHookList defines model for GlusterServerHookList.
-type GlusterServerHookList struct {
-	ServerHook []GlusterServerHook `json:"server_hook,omitempty"`
-}
-
-// GlusterState defines model for GlusterState.
-type GlusterState string
-
-// GlusterVolume defines model for GlusterVolume.
-type GlusterVolume struct {
-	Actions         *Actions                        `json:"actions,omitempty"`
-	Bricks          *GlusterBrickList               `json:"bricks,omitempty"`
-	Cluster         *Cluster                        `json:"cluster,omitempty"`
-	Comment         *wire.String                    `json:"comment,omitempty"`
-	CreationStatus  *wire.String                    `json:"creation_status,omitempty"`
-	Description     *wire.String                    `json:"description,omitempty"`
-	DisperseCount   *wire.Int                       `json:"disperse_count,omitempty"`
-	Href            *wire.String                    `json:"href,omitempty"`
-	Id              *wire.String                    `json:"id,omitempty"`
-	Link            []Link                          `json:"link,omitempty"`
-	Name            *wire.String                    `json:"name,omitempty"`
-	Options         *OptionList                     `json:"options,omitempty"`
-	RedundancyCount *wire.Int                       `json:"redundancy_count,omitempty"`
-	ReplicaCount    *wire.Int                       `json:"replica_count,omitempty"`
-	Statistics      *StatisticList                  `json:"statistics,omitempty"`
-	Status          *GlusterVolumeStatus            `json:"status,omitempty"`
-	StripeCount     *wire.Int                       `json:"stripe_count,omitempty"`
-	TransportTypes  *GlusterVolumeTransportTypeList `json:"transport_types,omitempty"`
-	VolumeType      *GlusterVolumeType              `json:"volume_type,omitempty"`
-}
-
-// GlusterVolumeList defines model for GlusterVolumeList.
-type GlusterVolumeList struct {
-	GlusterVolume []GlusterVolume `json:"gluster_volume,omitempty"`
-}
-
-// GlusterVolumeProfileDetails defines model for GlusterVolumeProfileDetails.
-type GlusterVolumeProfileDetails struct {
-	Actions             *Actions                `json:"actions,omitempty"`
-	BrickProfileDetails *BrickProfileDetailList `json:"brick_profile_details,omitempty"`
-	Comment             *wire.String            `json:"comment,omitempty"`
-	CreationStatus      *wire.String            `json:"creation_status,omitempty"`
-	Description         *wire.String            `json:"description,omitempty"`
-	Href                *wire.String            `json:"href,omitempty"`
-	Id                  *wire.String            `json:"id,omitempty"`
-	Link                []Link                  `json:"link,omitempty"`
-	Name                *wire.String            `json:"name,omitempty"`
-	NfsProfileDetails   *NfsProfileDetailList   `json:"nfs_profile_details,omitempty"`
-}
-
-// GlusterVolumeStatus defines model for GlusterVolumeStatus.
-type GlusterVolumeStatus string
-
-// GlusterVolumeTransportTypeList defines model for GlusterVolumeTransportTypeList.
-type GlusterVolumeTransportTypeList struct {
-	TransportType []TransportType `json:"transport_type,omitempty"`
-}
-
-// GlusterVolumeType defines model for GlusterVolumeType.
-type GlusterVolumeType string
-
-// GracePeriod defines model for GracePeriod.
-type GracePeriod struct {
-	Expiry *wire.Int `json:"expiry,omitempty"`
-}
-
-// GraphicsConsole defines model for GraphicsConsole.
-type GraphicsConsole struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Address        *wire.String  `json:"address,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	InstanceType   *InstanceType `json:"instance_type,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	Port           *wire.Int     `json:"port,omitempty"`
-	Protocol       *GraphicsType `json:"protocol,omitempty"`
-	Template       *Template     `json:"template,omitempty"`
-	TlsPort        *wire.Int     `json:"tls_port,omitempty"`
-	Vm             *Vm           `json:"vm,omitempty"`
-}
-
-// GraphicsConsoleList defines model for GraphicsConsoleList.
-type GraphicsConsoleList struct {
-	GraphicsConsole []GraphicsConsole `json:"graphics_console,omitempty"`
-}
-
-// GraphicsType defines model for GraphicsType.
-type GraphicsType string
 
 // Group defines model for Group.
 type Group struct {
-	Actions        *Actions        `json:"actions,omitempty"`
-	Comment        *wire.String    `json:"comment,omitempty"`
-	CreationStatus *wire.String    `json:"creation_status,omitempty"`
-	Description    *wire.String    `json:"description,omitempty"`
-	Domain         *Domain         `json:"domain,omitempty"`
-	DomainEntryId  *wire.String    `json:"domain_entry_id,omitempty"`
-	Href           *wire.String    `json:"href,omitempty"`
-	Id             *wire.String    `json:"id,omitempty"`
-	Link           []Link          `json:"link,omitempty"`
-	Name           *wire.String    `json:"name,omitempty"`
-	Namespace      *wire.String    `json:"namespace,omitempty"`
-	Permissions    *PermissionList `json:"permissions,omitempty"`
-	Roles          *RoleList       `json:"roles,omitempty"`
-	Tags           *TagList        `json:"tags,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	Domain         *Domain     `json:"domain,omitempty"`
+	DomainEntryID  *string     `json:"domain_entry_id,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	Namespace      *string     `json:"namespace,omitempty"`
+	Tags           *TagList    `json:"tags,omitempty"`
+	Extra          wire.Object `json:"-"`
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Group) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Group) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // GroupList defines model for GroupList.
 type GroupList struct {
-	Group []Group `json:"group,omitempty"`
+	Group []Group     `json:"group,omitempty"`
+	Extra wire.Object `json:"-"`
 }
-
-// GuestOperatingSystem defines model for GuestOperatingSystem.
-type GuestOperatingSystem struct {
-	Architecture *wire.String `json:"architecture,omitempty"`
-	Codename     *wire.String `json:"codename,omitempty"`
-	Distribution *wire.String `json:"distribution,omitempty"`
-	Family       *wire.String `json:"family,omitempty"`
-	Kernel       *Kernel      `json:"kernel,omitempty"`
-	Version      *Version     `json:"version,omitempty"`
-}
-
-// HardwareInformation defines model for HardwareInformation.
-type HardwareInformation struct {
-	Family              *wire.String                               `json:"family,omitempty"`
-	Manufacturer        *wire.String                               `json:"manufacturer,omitempty"`
-	ProductName         *wire.String                               `json:"product_name,omitempty"`
-	SerialNumber        *wire.String                               `json:"serial_number,omitempty"`
-	SupportedRngSources *HardwareInformationSupportedRngSourceList `json:"supported_rng_sources,omitempty"`
-	Uuid                *wire.String                               `json:"uuid,omitempty"`
-	Version             *wire.String                               `json:"version,omitempty"`
-}
-
-// HardwareInformationSupportedRngSourceList defines model for HardwareInformationSupportedRngSourceList.
-type HardwareInformationSupportedRngSourceList struct {
-	SupportedRngSource []RngSource `json:"supported_rng_source,omitempty"`
-}
-
-// HighAvailability defines model for HighAvailability.
-type HighAvailability struct {
-	Enabled  *wire.Bool `json:"enabled,omitempty"`
-	Priority *wire.Int  `json:"priority,omitempty"`
-}
-
-// Hook defines model for Hook.
-type Hook struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	EventName      *wire.String `json:"event_name,omitempty"`
-	Host           *Host        `json:"host,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Md5            *wire.String `json:"md5,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-}
-
-// HookContentType defines model for HookContentType.
-type HookContentType string
-
-// HookList defines model for HookList.
-type HookList struct {
-	Hook []Hook `json:"hook,omitempty"`
-}
-
-// HookStage defines model for HookStage.
-type HookStage string
-
-// HookStatus defines model for HookStatus.
-type HookStatus string
 
 // Host defines model for Host.
 type Host struct {
-	Actions                               *Actions                                  `json:"actions,omitempty"`
-	Address                               *wire.String                              `json:"address,omitempty"`
-	AffinityLabels                        *AffinityLabelList                        `json:"affinity_labels,omitempty"`
-	Agents                                *AgentList                                `json:"agents,omitempty"`
-	AutoNumaStatus                        *AutoNumaStatus                           `json:"auto_numa_status,omitempty"`
-	Certificate                           *Certificate                              `json:"certificate,omitempty"`
-	Cluster                               *Cluster                                  `json:"cluster,omitempty"`
-	Comment                               *wire.String                              `json:"comment,omitempty"`
-	Cpu                                   *Cpu                                      `json:"cpu,omitempty"`
-	CpuUnits                              *HostCpuUnitList                          `json:"cpu_units,omitempty"`
-	CreationStatus                        *wire.String                              `json:"creation_status,omitempty"`
-	Description                           *wire.String                              `json:"description,omitempty"`
-	DevicePassthrough                     *HostDevicePassthrough                    `json:"device_passthrough,omitempty"`
-	Devices                               *HostDeviceList                           `json:"devices,omitempty"`
-	Display                               *Display                                  `json:"display,omitempty"`
-	ExternalHostProvider                  *ExternalHostProvider                     `json:"external_host_provider,omitempty"`
-	ExternalNetworkProviderConfigurations *ExternalNetworkProviderConfigurationList `json:"external_network_provider_configurations,omitempty"`
-	ExternalStatus                        *ExternalStatus                           `json:"external_status,omitempty"`
-	HardwareInformation                   *HardwareInformation                      `json:"hardware_information,omitempty"`
-	Hooks                                 *HookList                                 `json:"hooks,omitempty"`
-	HostNumaNodes                         *NumaNodeList                             `json:"host_numa_nodes,omitempty"`
-	HostedEngine                          *HostedEngine                             `json:"hosted_engine,omitempty"`
-	Href                                  *wire.String                              `json:"href,omitempty"`
-	Id                                    *wire.String                              `json:"id,omitempty"`
-	Iscsi                                 *IscsiDetails                             `json:"iscsi,omitempty"`
-	KatelloErrata                         *KatelloErratumList                       `json:"katello_errata,omitempty"`
-	KdumpStatus                           *KdumpStatus                              `json:"kdump_status,omitempty"`
-	Ksm                                   *Ksm                                      `json:"ksm,omitempty"`
-	LibvirtVersion                        *Version                                  `json:"libvirt_version,omitempty"`
-	Link                                  []Link                                    `json:"link,omitempty"`
-	MaxSchedulingMemory                   *wire.Int                                 `json:"max_scheduling_memory,omitempty"`
-	Memory                                *wire.Int                                 `json:"memory,omitempty"`
-	Name                                  *wire.String                              `json:"name,omitempty"`
-	NetworkAttachments                    *NetworkAttachmentList                    `json:"network_attachments,omitempty"`
-	NetworkOperationInProgress            *wire.Bool                                `json:"network_operation_in_progress,omitempty"`
-	Nics                                  *HostNicList                              `json:"nics,omitempty"`
-	NumaSupported                         *wire.Bool                                `json:"numa_supported,omitempty"`
-	Os                                    *OperatingSystem                          `json:"os,omitempty"`
-	OverrideIptables                      *wire.Bool                                `json:"override_iptables,omitempty"`
-	OvnConfigured                         *wire.Bool                                `json:"ovn_configured,omitempty"`
-	Permissions                           *PermissionList                           `json:"permissions,omitempty"`
-	Port                                  *wire.Int                                 `json:"port,omitempty"`
-	PowerManagement                       *PowerManagement                          `json:"power_management,omitempty"`
-	Protocol                              *HostProtocol                             `json:"protocol,omitempty"`
-	ReinstallationRequired                *wire.Bool                                `json:"reinstallation_required,omitempty"`
-	RootPassword                          *wire.String                              `json:"root_password,omitempty"`
-	SeLinux                               *SeLinux                                  `json:"se_linux,omitempty"`
-	Spm                                   *Spm                                      `json:"spm,omitempty"`
-	Ssh                                   *Ssh                                      `json:"ssh,omitempty"`
-	Statistics                            *StatisticList                            `json:"statistics,omitempty"`
-	Status                                *HostStatus                               `json:"status,omitempty"`
-	StatusDetail                          *wire.String                              `json:"status_detail,omitempty"`
-	StorageConnectionExtensions           *StorageConnectionExtensionList           `json:"storage_connection_extensions,omitempty"`
-	Storages                              *HostStorageList                          `json:"storages,omitempty"`
-	Summary                               *VmSummary                                `json:"summary,omitempty"`
-	Tags                                  *TagList                                  `json:"tags,omitempty"`
-	TransparentHugepages                  *TransparentHugePages                     `json:"transparent_hugepages,omitempty"`
-	Type                                  *HostType                                 `json:"type,omitempty"`
-	UnmanagedNetworks                     *UnmanagedNetworkList                     `json:"unmanaged_networks,omitempty"`
-	UpdateAvailable                       *wire.Bool                                `json:"update_available,omitempty"`
-	Version                               *Version                                  `json:"version,omitempty"`
-	VgpuPlacement                         *VgpuPlacement                            `json:"vgpu_placement,omitempty"`
+	Actions                    *Actions         `json:"actions,omitempty"`
+	Address                    *string          `json:"address,omitempty"`
+	Cluster                    *Cluster         `json:"cluster,omitempty"`
+	Comment                    *string          `json:"comment,omitempty"`
+	CreationStatus             *string          `json:"creation_status,omitempty"`
+	Description                *string          `json:"description,omitempty"`
+	Devices                    *HostDeviceList  `json:"devices,omitempty"`
+	Href                       *string          `json:"href,omitempty"`
+	ID                         *string          `json:"id,omitempty"`
+	MaxSchedulingMemory        *int64           `json:"max_scheduling_memory,omitempty"`
+	Memory                     *int64           `json:"memory,omitempty"`
+	Name                       *string          `json:"name,omitempty"`
+	NetworkOperationInProgress *bool            `json:"network_operation_in_progress,omitempty"`
+	Nics                       *HostNicList     `json:"nics,omitempty"`
+	NumaSupported              *bool            `json:"numa_supported,omitempty"`
+	Os                         *OperatingSystem `json:"os,omitempty"`
+	OverrideIptables           *bool            `json:"override_iptables,omitempty"`
+	OvnConfigured              *bool            `json:"ovn_configured,omitempty"`
+	Port                       *int64           `json:"port,omitempty"`
+	ReinstallationRequired     *bool            `json:"reinstallation_required,omitempty"`
+	RootPassword               *string          `json:"root_password,omitempty"`
+	Status                     *HostStatus      `json:"status,omitempty"`
+	StatusDetail               *string          `json:"status_detail,omitempty"`
+	Summary                    *VmSummary       `json:"summary,omitempty"`
+	Tags                       *TagList         `json:"tags,omitempty"`
+	Type                       *HostType        `json:"type,omitempty"`
+	UpdateAvailable            *bool            `json:"update_available,omitempty"`
+	Version                    *Version         `json:"version,omitempty"`
+	Extra                      wire.Object      `json:"-"`
 }
 
-// HostCpuUnit defines model for HostCpuUnit.
-type HostCpuUnit struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CoreId         *wire.Int    `json:"core_id,omitempty"`
-	CpuId          *wire.Int    `json:"cpu_id,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	RunsVdsm       *wire.Bool   `json:"runs_vdsm,omitempty"`
-	SocketId       *wire.Int    `json:"socket_id,omitempty"`
-	Vms            *VmList      `json:"vms,omitempty"`
+// GetCluster returns Cluster, or its zero value if it is not set or m is nil.
+func (m *Host) GetCluster() (value *Cluster) {
+	if m == nil {
+		return value
+	}
+	return m.Cluster
 }
 
-// HostCpuUnitList defines model for HostCpuUnitList.
-type HostCpuUnitList struct {
-	HostCpuUnit []HostCpuUnit `json:"host_cpu_unit,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Host) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// HostDevice defines model for HostDevice.
-type HostDevice struct {
-	Actions          *Actions      `json:"actions,omitempty"`
-	Capability       *wire.String  `json:"capability,omitempty"`
-	Comment          *wire.String  `json:"comment,omitempty"`
-	CreationStatus   *wire.String  `json:"creation_status,omitempty"`
-	Description      *wire.String  `json:"description,omitempty"`
-	Driver           *wire.String  `json:"driver,omitempty"`
-	Host             *Host         `json:"host,omitempty"`
-	Href             *wire.String  `json:"href,omitempty"`
-	Id               *wire.String  `json:"id,omitempty"`
-	IommuGroup       *wire.Int     `json:"iommu_group,omitempty"`
-	Link             []Link        `json:"link,omitempty"`
-	MDevTypes        *MDevTypeList `json:"m_dev_types,omitempty"`
-	Name             *wire.String  `json:"name,omitempty"`
-	ParentDevice     *HostDevice   `json:"parent_device,omitempty"`
-	PhysicalFunction *HostDevice   `json:"physical_function,omitempty"`
-	Placeholder      *wire.Bool    `json:"placeholder,omitempty"`
-	Product          *Product      `json:"product,omitempty"`
-	Vendor           *Vendor       `json:"vendor,omitempty"`
-	VirtualFunctions *wire.Int     `json:"virtual_functions,omitempty"`
-	Vm               *Vm           `json:"vm,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Host) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // HostDeviceList defines model for HostDeviceList.
 type HostDeviceList struct {
-	HostDevice []HostDevice `json:"host_device,omitempty"`
-}
-
-// HostDevicePassthrough defines model for HostDevicePassthrough.
-type HostDevicePassthrough struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-}
-
-// HostList defines model for HostList.
-type HostList struct {
-	Host []Host `json:"host,omitempty"`
-}
-
-// HostNic defines model for HostNic.
-type HostNic struct {
-	Actions                       *Actions                              `json:"actions,omitempty"`
-	AdAggregatorId                *wire.Int                             `json:"ad_aggregator_id,omitempty"`
-	BaseInterface                 *wire.String                          `json:"base_interface,omitempty"`
-	Bonding                       *Bonding                              `json:"bonding,omitempty"`
-	BootProtocol                  *BootProtocol                         `json:"boot_protocol,omitempty"`
-	Bridged                       *wire.Bool                            `json:"bridged,omitempty"`
-	CheckConnectivity             *wire.Bool                            `json:"check_connectivity,omitempty"`
-	Comment                       *wire.String                          `json:"comment,omitempty"`
-	CreationStatus                *wire.String                          `json:"creation_status,omitempty"`
-	CustomConfiguration           *wire.Bool                            `json:"custom_configuration,omitempty"`
-	Description                   *wire.String                          `json:"description,omitempty"`
-	Host                          *Host                                 `json:"host,omitempty"`
-	Href                          *wire.String                          `json:"href,omitempty"`
-	Id                            *wire.String                          `json:"id,omitempty"`
-	Ip                            *Ip                                   `json:"ip,omitempty"`
-	Ipv6                          *Ip                                   `json:"ipv6,omitempty"`
-	Ipv6BootProtocol              *BootProtocol                         `json:"ipv6_boot_protocol,omitempty"`
-	Link                          []Link                                `json:"link,omitempty"`
-	Mac                           *Mac                                  `json:"mac,omitempty"`
-	Mtu                           *wire.Int                             `json:"mtu,omitempty"`
-	Name                          *wire.String                          `json:"name,omitempty"`
-	Network                       *Network                              `json:"network,omitempty"`
-	NetworkLabels                 *NetworkLabelList                     `json:"network_labels,omitempty"`
-	OverrideConfiguration         *wire.Bool                            `json:"override_configuration,omitempty"`
-	PhysicalFunction              *HostNic                              `json:"physical_function,omitempty"`
-	Properties                    *PropertyList                         `json:"properties,omitempty"`
-	Qos                           *Qos                                  `json:"qos,omitempty"`
-	Speed                         *wire.Int                             `json:"speed,omitempty"`
-	Statistics                    *StatisticList                        `json:"statistics,omitempty"`
-	Status                        *NicStatus                            `json:"status,omitempty"`
-	VirtualFunctionsConfiguration *HostNicVirtualFunctionsConfiguration `json:"virtual_functions_configuration,omitempty"`
-	Vlan                          *Vlan                                 `json:"vlan,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // HostNicList defines model for HostNicList.
 type HostNicList struct {
-	HostNic []HostNic `json:"host_nic,omitempty"`
+	Extra wire.Object `json:"-"`
 }
-
-// HostNicVirtualFunctionsConfiguration defines model for HostNicVirtualFunctionsConfiguration.
-type HostNicVirtualFunctionsConfiguration struct {
-	AllNetworksAllowed          *wire.Bool `json:"all_networks_allowed,omitempty"`
-	MaxNumberOfVirtualFunctions *wire.Int  `json:"max_number_of_virtual_functions,omitempty"`
-	NumberOfVirtualFunctions    *wire.Int  `json:"number_of_virtual_functions,omitempty"`
-}
-
-// HostProtocol defines model for HostProtocol.
-type HostProtocol string
 
 // HostStatus defines model for HostStatus.
 type HostStatus string
 
-// HostStorage defines model for HostStorage.
-type HostStorage struct {
-	Actions                *Actions         `json:"actions,omitempty"`
-	Address                *wire.String     `json:"address,omitempty"`
-	Comment                *wire.String     `json:"comment,omitempty"`
-	CreationStatus         *wire.String     `json:"creation_status,omitempty"`
-	Description            *wire.String     `json:"description,omitempty"`
-	DriverOptions          *PropertyList    `json:"driver_options,omitempty"`
-	DriverSensitiveOptions *PropertyList    `json:"driver_sensitive_options,omitempty"`
-	Host                   *Host            `json:"host,omitempty"`
-	Href                   *wire.String     `json:"href,omitempty"`
-	Id                     *wire.String     `json:"id,omitempty"`
-	Link                   []Link           `json:"link,omitempty"`
-	LogicalUnits           *LogicalUnitList `json:"logical_units,omitempty"`
-	MountOptions           *wire.String     `json:"mount_options,omitempty"`
-	Name                   *wire.String     `json:"name,omitempty"`
-	NfsRetrans             *wire.Int        `json:"nfs_retrans,omitempty"`
-	NfsTimeo               *wire.Int        `json:"nfs_timeo,omitempty"`
-	NfsVersion             *NfsVersion      `json:"nfs_version,omitempty"`
-	OverrideLuns           *wire.Bool       `json:"override_luns,omitempty"`
-	Password               *wire.String     `json:"password,omitempty"`
-	Path                   *wire.String     `json:"path,omitempty"`
-	Port                   *wire.Int        `json:"port,omitempty"`
-	Portal                 *wire.String     `json:"portal,omitempty"`
-	Target                 *wire.String     `json:"target,omitempty"`
-	Type                   *StorageType     `json:"type,omitempty"`
-	Username               *wire.String     `json:"username,omitempty"`
-	VfsType                *wire.String     `json:"vfs_type,omitempty"`
-	VolumeGroup            *VolumeGroup     `json:"volume_group,omitempty"`
-}
-
-// HostStorageList defines model for HostStorageList.
-type HostStorageList struct {
-	HostStorage []HostStorage `json:"host_storage,omitempty"`
-}
-
 // HostType defines model for HostType.
 type HostType string
 
-// HostedEngine defines model for HostedEngine.
-type HostedEngine struct {
-	Active            *wire.Bool `json:"active,omitempty"`
-	Configured        *wire.Bool `json:"configured,omitempty"`
-	GlobalMaintenance *wire.Bool `json:"global_maintenance,omitempty"`
-	LocalMaintenance  *wire.Bool `json:"local_maintenance,omitempty"`
-	Score             *wire.Int  `json:"score,omitempty"`
-}
-
-// Icon defines model for Icon.
-type Icon struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Data           *wire.String `json:"data,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	MediaType      *wire.String `json:"media_type,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-}
-
-// IconList defines model for IconList.
-type IconList struct {
-	Icon []Icon `json:"icon,omitempty"`
-}
-
-// Identified defines model for Identified.
-type Identified struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-}
-
-// Image defines model for Image.
-type Image struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	Size           *wire.Int      `json:"size,omitempty"`
-	StorageDomain  *StorageDomain `json:"storage_domain,omitempty"`
-	Type           *ImageFileType `json:"type,omitempty"`
-}
-
-// ImageFileType defines model for ImageFileType.
-type ImageFileType string
-
-// ImageList defines model for ImageList.
-type ImageList struct {
-	Image []Image `json:"image,omitempty"`
-}
-
-// ImageTransfer defines model for ImageTransfer.
-type ImageTransfer struct {
-	Actions           *Actions                    `json:"actions,omitempty"`
-	Active            *wire.Bool                  `json:"active,omitempty"`
-	Backup            *Backup                     `json:"backup,omitempty"`
-	Comment           *wire.String                `json:"comment,omitempty"`
-	CreationStatus    *wire.String                `json:"creation_status,omitempty"`
-	Description       *wire.String                `json:"description,omitempty"`
-	Direction         *ImageTransferDirection     `json:"direction,omitempty"`
-	Disk              *Disk                       `json:"disk,omitempty"`
-	Format            *DiskFormat                 `json:"format,omitempty"`
-	Host              *Host                       `json:"host,omitempty"`
-	Href              *wire.String                `json:"href,omitempty"`
-	Id                *wire.String                `json:"id,omitempty"`
-	Image             *Image                      `json:"image,omitempty"`
-	InactivityTimeout *wire.Int                   `json:"inactivity_timeout,omitempty"`
-	Link              []Link                      `json:"link,omitempty"`
-	Name              *wire.String                `json:"name,omitempty"`
-	Phase             *ImageTransferPhase         `json:"phase,omitempty"`
-	ProxyUrl          *wire.String                `json:"proxy_url,omitempty"`
-	Shallow           *wire.Bool                  `json:"shallow,omitempty"`
-	Snapshot          *DiskSnapshot               `json:"snapshot,omitempty"`
-	TimeoutPolicy     *ImageTransferTimeoutPolicy `json:"timeout_policy,omitempty"`
-	TransferUrl       *wire.String                `json:"transfer_url,omitempty"`
-	Transferred       *wire.Int                   `json:"transferred,omitempty"`
-}
-
-// ImageTransferDirection defines model for ImageTransferDirection.
-type ImageTransferDirection string
-
-// ImageTransferList defines model for ImageTransferList.
-type ImageTransferList struct {
-	ImageTransfer []ImageTransfer `json:"image_transfer,omitempty"`
-}
-
-// ImageTransferPhase defines model for ImageTransferPhase.
-type ImageTransferPhase string
-
-// ImageTransferTimeoutPolicy defines model for ImageTransferTimeoutPolicy.
-type ImageTransferTimeoutPolicy string
-
-// InheritableBoolean defines model for InheritableBoolean.
-type InheritableBoolean string
-
 // Initialization defines model for Initialization.
 type Initialization struct {
-	ActiveDirectoryOu        *wire.String              `json:"active_directory_ou,omitempty"`
-	AuthorizedSshKeys        *wire.String              `json:"authorized_ssh_keys,omitempty"`
-	CloudInit                *CloudInit                `json:"cloud_init,omitempty"`
-	CloudInitNetworkProtocol *CloudInitNetworkProtocol `json:"cloud_init_network_protocol,omitempty"`
-	Configuration            *Configuration            `json:"configuration,omitempty"`
-	CustomScript             *wire.String              `json:"custom_script,omitempty"`
-	DnsSearch                *wire.String              `json:"dns_search,omitempty"`
-	DnsServers               *wire.String              `json:"dns_servers,omitempty"`
-	Domain                   *wire.String              `json:"domain,omitempty"`
-	HostName                 *wire.String              `json:"host_name,omitempty"`
-	InputLocale              *wire.String              `json:"input_locale,omitempty"`
-	NicConfigurations        *NicConfigurationList     `json:"nic_configurations,omitempty"`
-	OrgName                  *wire.String              `json:"org_name,omitempty"`
-	RegenerateIds            *wire.Bool                `json:"regenerate_ids,omitempty"`
-	RegenerateSshKeys        *wire.Bool                `json:"regenerate_ssh_keys,omitempty"`
-	RootPassword             *wire.String              `json:"root_password,omitempty"`
-	SystemLocale             *wire.String              `json:"system_locale,omitempty"`
-	Timezone                 *wire.String              `json:"timezone,omitempty"`
-	UiLanguage               *wire.String              `json:"ui_language,omitempty"`
-	UserLocale               *wire.String              `json:"user_locale,omitempty"`
-	UserName                 *wire.String              `json:"user_name,omitempty"`
-	WindowsLicenseKey        *wire.String              `json:"windows_license_key,omitempty"`
-}
-
-// InstanceType defines model for InstanceType.
-type InstanceType struct {
-	Actions                      *Actions                       `json:"actions,omitempty"`
-	AutoPinningPolicy            *AutoPinningPolicy             `json:"auto_pinning_policy,omitempty"`
-	Bios                         *Bios                          `json:"bios,omitempty"`
-	Cdroms                       *CdromList                     `json:"cdroms,omitempty"`
-	Cluster                      *Cluster                       `json:"cluster,omitempty"`
-	Comment                      *wire.String                   `json:"comment,omitempty"`
-	Console                      *Console                       `json:"console,omitempty"`
-	Cpu                          *Cpu                           `json:"cpu,omitempty"`
-	CpuPinningPolicy             *CpuPinningPolicy              `json:"cpu_pinning_policy,omitempty"`
-	CpuProfile                   *CpuProfile                    `json:"cpu_profile,omitempty"`
-	CpuShares                    *wire.Int                      `json:"cpu_shares,omitempty"`
-	CreationStatus               *wire.String                   `json:"creation_status,omitempty"`
-	CreationTime                 *wire.Int                      `json:"creation_time,omitempty"`
-	CustomCompatibilityVersion   *Version                       `json:"custom_compatibility_version,omitempty"`
-	CustomCpuModel               *wire.String                   `json:"custom_cpu_model,omitempty"`
-	CustomEmulatedMachine        *wire.String                   `json:"custom_emulated_machine,omitempty"`
-	CustomProperties             *CustomPropertyList            `json:"custom_properties,omitempty"`
-	DeleteProtected              *wire.Bool                     `json:"delete_protected,omitempty"`
-	Description                  *wire.String                   `json:"description,omitempty"`
-	DiskAttachments              *DiskAttachmentList            `json:"disk_attachments,omitempty"`
-	Display                      *Display                       `json:"display,omitempty"`
-	Domain                       *Domain                        `json:"domain,omitempty"`
-	GraphicsConsoles             *GraphicsConsoleList           `json:"graphics_consoles,omitempty"`
-	HighAvailability             *HighAvailability              `json:"high_availability,omitempty"`
-	Href                         *wire.String                   `json:"href,omitempty"`
-	Id                           *wire.String                   `json:"id,omitempty"`
-	Initialization               *Initialization                `json:"initialization,omitempty"`
-	Io                           *Io                            `json:"io,omitempty"`
-	LargeIcon                    *Icon                          `json:"large_icon,omitempty"`
-	Lease                        *StorageDomainLease            `json:"lease,omitempty"`
-	Link                         []Link                         `json:"link,omitempty"`
-	MediatedDevices              *VmMediatedDeviceList          `json:"mediated_devices,omitempty"`
-	Memory                       *wire.Int                      `json:"memory,omitempty"`
-	MemoryPolicy                 *MemoryPolicy                  `json:"memory_policy,omitempty"`
-	Migration                    *MigrationOptions              `json:"migration,omitempty"`
-	MigrationDowntime            *wire.Int                      `json:"migration_downtime,omitempty"`
-	MultiQueuesEnabled           *wire.Bool                     `json:"multi_queues_enabled,omitempty"`
-	Name                         *wire.String                   `json:"name,omitempty"`
-	Nics                         *NicList                       `json:"nics,omitempty"`
-	Origin                       *wire.String                   `json:"origin,omitempty"`
-	Os                           *OperatingSystem               `json:"os,omitempty"`
-	Permissions                  *PermissionList                `json:"permissions,omitempty"`
-	PlacementPolicy              *VmPlacementPolicy             `json:"placement_policy,omitempty"`
-	Quota                        *Quota                         `json:"quota,omitempty"`
-	RngDevice                    *RngDevice                     `json:"rng_device,omitempty"`
-	SerialNumber                 *SerialNumber                  `json:"serial_number,omitempty"`
-	SmallIcon                    *Icon                          `json:"small_icon,omitempty"`
-	SoundcardEnabled             *wire.Bool                     `json:"soundcard_enabled,omitempty"`
-	Sso                          *Sso                           `json:"sso,omitempty"`
-	StartPaused                  *wire.Bool                     `json:"start_paused,omitempty"`
-	Stateless                    *wire.Bool                     `json:"stateless,omitempty"`
-	Status                       *TemplateStatus                `json:"status,omitempty"`
-	StorageDomain                *StorageDomain                 `json:"storage_domain,omitempty"`
-	StorageErrorResumeBehaviour  *VmStorageErrorResumeBehaviour `json:"storage_error_resume_behaviour,omitempty"`
-	Tags                         *TagList                       `json:"tags,omitempty"`
-	TimeZone                     *TimeZone                      `json:"time_zone,omitempty"`
-	TpmEnabled                   *wire.Bool                     `json:"tpm_enabled,omitempty"`
-	TunnelMigration              *wire.Bool                     `json:"tunnel_migration,omitempty"`
-	Type                         *VmType                        `json:"type,omitempty"`
-	Usb                          *Usb                           `json:"usb,omitempty"`
-	Version                      *TemplateVersion               `json:"version,omitempty"`
-	VirtioScsi                   *VirtioScsi                    `json:"virtio_scsi,omitempty"`
-	VirtioScsiMultiQueues        *wire.Int                      `json:"virtio_scsi_multi_queues,omitempty"`
-	VirtioScsiMultiQueuesEnabled *wire.Bool                     `json:"virtio_scsi_multi_queues_enabled,omitempty"`
-	Vm                           *Vm                            `json:"vm,omitempty"`
-	Watchdogs                    *WatchdogList                  `json:"watchdogs,omitempty"`
-}
-
-// InstanceTypeList defines model for InstanceTypeList.
-type InstanceTypeList struct {
-	InstanceType []InstanceType `json:"instance_type,omitempty"`
-}
-
-// Io defines model for Io.
-type Io struct {
-	Threads *wire.Int `json:"threads,omitempty"`
-}
-
-// Ip defines model for Ip.
-type Ip struct {
-	Address *wire.String `json:"address,omitempty"`
-	Gateway *wire.String `json:"gateway,omitempty"`
-	Netmask *wire.String `json:"netmask,omitempty"`
-	Version *IpVersion   `json:"version,omitempty"`
-}
-
-// IpAddressAssignment defines model for IpAddressAssignment.
-type IpAddressAssignment struct {
-	AssignmentMethod *BootProtocol `json:"assignment_method,omitempty"`
-	Ip               *Ip           `json:"ip,omitempty"`
-}
-
-// IpAddressAssignmentList defines model for IpAddressAssignmentList.
-type IpAddressAssignmentList struct {
-	IpAddressAssignment []IpAddressAssignment `json:"ip_address_assignment,omitempty"`
-}
-
-// IpList defines model for IpList.
-type IpList struct {
-	Ip []Ip `json:"ip,omitempty"`
-}
-
-// IpVersion defines model for IpVersion.
-type IpVersion string
-
-// IscsiBond defines model for IscsiBond.
-type IscsiBond struct {
-	Actions            *Actions               `json:"actions,omitempty"`
-	Comment            *wire.String           `json:"comment,omitempty"`
-	CreationStatus     *wire.String           `json:"creation_status,omitempty"`
-	DataCenter         *DataCenter            `json:"data_center,omitempty"`
-	Description        *wire.String           `json:"description,omitempty"`
-	Href               *wire.String           `json:"href,omitempty"`
-	Id                 *wire.String           `json:"id,omitempty"`
-	Link               []Link                 `json:"link,omitempty"`
-	Name               *wire.String           `json:"name,omitempty"`
-	Networks           *NetworkList           `json:"networks,omitempty"`
-	StorageConnections *StorageConnectionList `json:"storage_connections,omitempty"`
-}
-
-// IscsiBondList defines model for IscsiBondList.
-type IscsiBondList struct {
-	IscsiBond []IscsiBond `json:"iscsi_bond,omitempty"`
-}
-
-// IscsiDetails defines model for IscsiDetails.
-type IscsiDetails struct {
-	Address         *wire.String `json:"address,omitempty"`
-	DiskId          *wire.String `json:"disk_id,omitempty"`
-	Initiator       *wire.String `json:"initiator,omitempty"`
-	LunMapping      *wire.Int    `json:"lun_mapping,omitempty"`
-	Password        *wire.String `json:"password,omitempty"`
-	Paths           *wire.Int    `json:"paths,omitempty"`
-	Port            *wire.Int    `json:"port,omitempty"`
-	Portal          *wire.String `json:"portal,omitempty"`
-	ProductId       *wire.String `json:"product_id,omitempty"`
-	Serial          *wire.String `json:"serial,omitempty"`
-	Size            *wire.Int    `json:"size,omitempty"`
-	Status          *wire.String `json:"status,omitempty"`
-	StorageDomainId *wire.String `json:"storage_domain_id,omitempty"`
-	Target          *wire.String `json:"target,omitempty"`
-	Username        *wire.String `json:"username,omitempty"`
-	VendorId        *wire.String `json:"vendor_id,omitempty"`
-	VolumeGroupId   *wire.String `json:"volume_group_id,omitempty"`
-}
-
-// IscsiDetailsList defines model for IscsiDetailsList.
-type IscsiDetailsList struct {
-	IscsiDetails []IscsiDetails `json:"iscsi_details,omitempty"`
+	ActiveDirectoryOu *string     `json:"active_directory_ou,omitempty"`
+	AuthorizedSshKeys *string     `json:"authorized_ssh_keys,omitempty"`
+	CustomScript      *string     `json:"custom_script,omitempty"`
+	DnsSearch         *string     `json:"dns_search,omitempty"`
+	DnsServers        *string     `json:"dns_servers,omitempty"`
+	Domain            *string     `json:"domain,omitempty"`
+	HostName          *string     `json:"host_name,omitempty"`
+	InputLocale       *string     `json:"input_locale,omitempty"`
+	OrgName           *string     `json:"org_name,omitempty"`
+	RegenerateIds     *bool       `json:"regenerate_ids,omitempty"`
+	RegenerateSshKeys *bool       `json:"regenerate_ssh_keys,omitempty"`
+	RootPassword      *string     `json:"root_password,omitempty"`
+	SystemLocale      *string     `json:"system_locale,omitempty"`
+	Timezone          *string     `json:"timezone,omitempty"`
+	UiLanguage        *string     `json:"ui_language,omitempty"`
+	UserLocale        *string     `json:"user_locale,omitempty"`
+	UserName          *string     `json:"user_name,omitempty"`
+	WindowsLicenseKey *string     `json:"windows_license_key,omitempty"`
+	Extra             wire.Object `json:"-"`
 }
 
 // Job defines model for Job.
 type Job struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	AutoCleared    *wire.Bool   `json:"auto_cleared,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	EndTime        *wire.Int    `json:"end_time,omitempty"`
-	External       *wire.Bool   `json:"external,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	LastUpdated    *wire.Int    `json:"last_updated,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Owner          *User        `json:"owner,omitempty"`
-	StartTime      *wire.Int    `json:"start_time,omitempty"`
-	Status         *JobStatus   `json:"status,omitempty"`
-	Steps          *StepList    `json:"steps,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	AutoCleared    *bool       `json:"auto_cleared,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	EndTime        *int64      `json:"end_time,omitempty"`
+	External       *bool       `json:"external,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	LastUpdated    *int64      `json:"last_updated,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	StartTime      *int64      `json:"start_time,omitempty"`
+	Status         *JobStatus  `json:"status,omitempty"`
+	Steps          *StepList   `json:"steps,omitempty"`
+	Extra          wire.Object `json:"-"`
 }
 
-// JobList defines model for JobList.
-type JobList struct {
-	Job []Job `json:"job,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Job) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Job) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // JobStatus defines model for JobStatus.
 type JobStatus string
 
-// KatelloErratum defines model for KatelloErratum.
-type KatelloErratum struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Host           *Host        `json:"host,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Issued         *wire.Int    `json:"issued,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Packages       *PackageList `json:"packages,omitempty"`
-	Severity       *wire.String `json:"severity,omitempty"`
-	Solution       *wire.String `json:"solution,omitempty"`
-	Summary        *wire.String `json:"summary,omitempty"`
-	Title          *wire.String `json:"title,omitempty"`
-	Type           *wire.String `json:"type,omitempty"`
-	Vm             *Vm          `json:"vm,omitempty"`
+// ListRolePermitsParams defines model for ListRolePermitsParams.
+type ListRolePermitsParams struct {
+	Follow *string     `json:"follow,omitempty"`
+	Max    *int64      `json:"max,omitempty"`
+	Extra  wire.Object `json:"-"`
 }
 
-// KatelloErratumList defines model for KatelloErratumList.
-type KatelloErratumList struct {
-	KatelloErratum []KatelloErratum `json:"katello_erratum,omitempty"`
+// ListUserPermissionsParams defines model for ListUserPermissionsParams.
+type ListUserPermissionsParams struct {
+	Follow *string     `json:"follow,omitempty"`
+	Extra  wire.Object `json:"-"`
 }
-
-// KdumpStatus defines model for KdumpStatus.
-type KdumpStatus string
-
-// Kernel defines model for Kernel.
-type Kernel struct {
-	Version *Version `json:"version,omitempty"`
-}
-
-// Ksm defines model for Ksm.
-type Ksm struct {
-	Enabled          *wire.Bool `json:"enabled,omitempty"`
-	MergeAcrossNodes *wire.Bool `json:"merge_across_nodes,omitempty"`
-}
-
-// Link defines model for Link.
-type Link struct {
-	Href *wire.String `json:"href,omitempty"`
-	Rel  *wire.String `json:"rel,omitempty"`
-}
-
-// LinkLayerDiscoveryProtocolElement defines model for LinkLayerDiscoveryProtocolElement.
-type LinkLayerDiscoveryProtocolElement struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	Oui            *wire.Int     `json:"oui,omitempty"`
-	Properties     *PropertyList `json:"properties,omitempty"`
-	Subtype        *wire.Int     `json:"subtype,omitempty"`
-	Type           *wire.Int     `json:"type,omitempty"`
-}
-
-// LinkLayerDiscoveryProtocolElementList defines model for LinkLayerDiscoveryProtocolElementList.
-type LinkLayerDiscoveryProtocolElementList struct {
-	LinkLayerDiscoveryProtocolElement []LinkLayerDiscoveryProtocolElement `json:"link_layer_discovery_protocol_element,omitempty"`
-}
-
-// LogMaxMemoryUsedThresholdType defines model for LogMaxMemoryUsedThresholdType.
-type LogMaxMemoryUsedThresholdType string
-
-// LogSeverity defines model for LogSeverity.
-type LogSeverity string
-
-// LogicalUnit defines model for LogicalUnit.
-type LogicalUnit struct {
-	ActivePaths       *wire.Int    `json:"active_paths,omitempty"`
-	Address           *wire.String `json:"address,omitempty"`
-	DiscardMaxSize    *wire.Int    `json:"discard_max_size,omitempty"`
-	DiscardZeroesData *wire.Bool   `json:"discard_zeroes_data,omitempty"`
-	DiskId            *wire.String `json:"disk_id,omitempty"`
-	Id                *wire.String `json:"id,omitempty"`
-	LunMapping        *wire.Int    `json:"lun_mapping,omitempty"`
-	Password          *wire.String `json:"password,omitempty"`
-	Paths             *wire.Int    `json:"paths,omitempty"`
-	Port              *wire.Int    `json:"port,omitempty"`
-	Portal            *wire.String `json:"portal,omitempty"`
-	ProductId         *wire.String `json:"product_id,omitempty"`
-	Serial            *wire.String `json:"serial,omitempty"`
-	Size              *wire.Int    `json:"size,omitempty"`
-	Status            *LunStatus   `json:"status,omitempty"`
-	StorageDomainId   *wire.String `json:"storage_domain_id,omitempty"`
-	Target            *wire.String `json:"target,omitempty"`
-	Username          *wire.String `json:"username,omitempty"`
-	VendorId          *wire.String `json:"vendor_id,omitempty"`
-	VolumeGroupId     *wire.String `json:"volume_group_id,omitempty"`
-}
-
-// LogicalUnitList defines model for LogicalUnitList.
-type LogicalUnitList struct {
-	LogicalUnit []LogicalUnit `json:"logical_unit,omitempty"`
-}
-
-// LunStatus defines model for LunStatus.
-type LunStatus string
-
-// MDevType defines model for MDevType.
-type MDevType struct {
-	AvailableInstances *wire.Int    `json:"available_instances,omitempty"`
-	Description        *wire.String `json:"description,omitempty"`
-	HumanReadableName  *wire.String `json:"human_readable_name,omitempty"`
-	Name               *wire.String `json:"name,omitempty"`
-}
-
-// MDevTypeList defines model for MDevTypeList.
-type MDevTypeList struct {
-	MDevType []MDevType `json:"m_dev_type,omitempty"`
-}
-
-// Mac defines model for Mac.
-type Mac struct {
-	Address *wire.String `json:"address,omitempty"`
-}
-
-// MacPool defines model for MacPool.
-type MacPool struct {
-	Actions         *Actions        `json:"actions,omitempty"`
-	AllowDuplicates *wire.Bool      `json:"allow_duplicates,omitempty"`
-	Comment         *wire.String    `json:"comment,omitempty"`
-	CreationStatus  *wire.String    `json:"creation_status,omitempty"`
-	DefaultPool     *wire.Bool      `json:"default_pool,omitempty"`
-	Description     *wire.String    `json:"description,omitempty"`
-	Href            *wire.String    `json:"href,omitempty"`
-	Id              *wire.String    `json:"id,omitempty"`
-	Link            []Link          `json:"link,omitempty"`
-	Name            *wire.String    `json:"name,omitempty"`
-	Permissions     *PermissionList `json:"permissions,omitempty"`
-	Ranges          *RangeList      `json:"ranges,omitempty"`
-}
-
-// MacPoolList defines model for MacPoolList.
-type MacPoolList struct {
-	MacPool []MacPool `json:"mac_pool,omitempty"`
-}
-
-// MemoryOverCommit defines model for MemoryOverCommit.
-type MemoryOverCommit struct {
-	Percent *wire.Int `json:"percent,omitempty"`
-}
-
-// MemoryPolicy defines model for MemoryPolicy.
-type MemoryPolicy struct {
-	Ballooning           *wire.Bool            `json:"ballooning,omitempty"`
-	Guaranteed           *wire.Int             `json:"guaranteed,omitempty"`
-	Max                  *wire.Int             `json:"max,omitempty"`
-	OverCommit           *MemoryOverCommit     `json:"over_commit,omitempty"`
-	TransparentHugepages *TransparentHugePages `json:"transparent_hugepages,omitempty"`
-}
-
-// MessageBrokerType defines model for MessageBrokerType.
-type MessageBrokerType string
-
-// Method defines model for Method.
-type Method struct {
-	Id *SsoMethod `json:"id,omitempty"`
-}
-
-// MethodList defines model for MethodList.
-type MethodList struct {
-	Method []Method `json:"method,omitempty"`
-}
-
-// MigrateOnError defines model for MigrateOnError.
-type MigrateOnError string
-
-// MigrationBandwidth defines model for MigrationBandwidth.
-type MigrationBandwidth struct {
-	AssignmentMethod *MigrationBandwidthAssignmentMethod `json:"assignment_method,omitempty"`
-	CustomValue      *wire.Int                           `json:"custom_value,omitempty"`
-}
-
-// MigrationBandwidthAssignmentMethod defines model for MigrationBandwidthAssignmentMethod.
-type MigrationBandwidthAssignmentMethod string
-
-// MigrationOptions defines model for MigrationOptions.
-type MigrationOptions struct {
-	AutoConverge             *InheritableBoolean       `json:"auto_converge,omitempty"`
-	Bandwidth                *MigrationBandwidth       `json:"bandwidth,omitempty"`
-	Compressed               *InheritableBoolean       `json:"compressed,omitempty"`
-	CustomParallelMigrations *wire.Int                 `json:"custom_parallel_migrations,omitempty"`
-	Encrypted                *InheritableBoolean       `json:"encrypted,omitempty"`
-	ParallelMigrationsPolicy *ParallelMigrationsPolicy `json:"parallel_migrations_policy,omitempty"`
-	Policy                   *MigrationPolicy          `json:"policy,omitempty"`
-}
-
-// MigrationPolicy defines model for MigrationPolicy.
-type MigrationPolicy struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-}
-
-// Network defines model for Network.
-type Network struct {
-	Actions                         *Actions                  `json:"actions,omitempty"`
-	Cluster                         *Cluster                  `json:"cluster,omitempty"`
-	Comment                         *wire.String              `json:"comment,omitempty"`
-	CreationStatus                  *wire.String              `json:"creation_status,omitempty"`
-	DataCenter                      *DataCenter               `json:"data_center,omitempty"`
-	Description                     *wire.String              `json:"description,omitempty"`
-	Display                         *wire.Bool                `json:"display,omitempty"`
-	DnsResolverConfiguration        *DnsResolverConfiguration `json:"dns_resolver_configuration,omitempty"`
-	ExternalProvider                *OpenStackNetworkProvider `json:"external_provider,omitempty"`
-	ExternalProviderPhysicalNetwork *Network                  `json:"external_provider_physical_network,omitempty"`
-	Href                            *wire.String              `json:"href,omitempty"`
-	Id                              *wire.String              `json:"id,omitempty"`
-	Ip                              *Ip                       `json:"ip,omitempty"`
-	Link                            []Link                    `json:"link,omitempty"`
-	Mtu                             *wire.Int                 `json:"mtu,omitempty"`
-	Name                            *wire.String              `json:"name,omitempty"`
-	NetworkLabels                   *NetworkLabelList         `json:"network_labels,omitempty"`
-	Permissions                     *PermissionList           `json:"permissions,omitempty"`
-	PortIsolation                   *wire.Bool                `json:"port_isolation,omitempty"`
-	ProfileRequired                 *wire.Bool                `json:"profile_required,omitempty"`
-	Qos                             *Qos                      `json:"qos,omitempty"`
-	Required                        *wire.Bool                `json:"required,omitempty"`
-	Status                          *NetworkStatus            `json:"status,omitempty"`
-	Stp                             *wire.Bool                `json:"stp,omitempty"`
-	Usages                          *NetworkUsageList         `json:"usages,omitempty"`
-	VdsmName                        *wire.String              `json:"vdsm_name,omitempty"`
-	Vlan                            *Vlan                     `json:"vlan,omitempty"`
-	VnicProfiles                    *VnicProfileList          `json:"vnic_profiles,omitempty"`
-}
-
-// NetworkAttachment defines model for NetworkAttachment.
-type NetworkAttachment struct {
-	Actions                  *Actions                   `json:"actions,omitempty"`
-	Comment                  *wire.String               `json:"comment,omitempty"`
-	CreationStatus           *wire.String               `json:"creation_status,omitempty"`
-	Description              *wire.String               `json:"description,omitempty"`
-	DnsResolverConfiguration *DnsResolverConfiguration  `json:"dns_resolver_configuration,omitempty"`
-	Host                     *Host                      `json:"host,omitempty"`
-	HostNic                  *HostNic                   `json:"host_nic,omitempty"`
-	Href                     *wire.String               `json:"href,omitempty"`
-	Id                       *wire.String               `json:"id,omitempty"`
-	InSync                   *wire.Bool                 `json:"in_sync,omitempty"`
-	IpAddressAssignments     *IpAddressAssignmentList   `json:"ip_address_assignments,omitempty"`
-	Link                     []Link                     `json:"link,omitempty"`
-	Name                     *wire.String               `json:"name,omitempty"`
-	Network                  *Network                   `json:"network,omitempty"`
-	Properties               *PropertyList              `json:"properties,omitempty"`
-	Qos                      *Qos                       `json:"qos,omitempty"`
-	ReportedConfigurations   *ReportedConfigurationList `json:"reported_configurations,omitempty"`
-}
-
-// NetworkAttachmentList defines model for NetworkAttachmentList.
-type NetworkAttachmentList struct {
-	NetworkAttachment []NetworkAttachment `json:"network_attachment,omitempty"`
-}
-
-// NetworkConfiguration defines model for NetworkConfiguration.
-type NetworkConfiguration struct {
-	Dns  *Dns     `json:"dns,omitempty"`
-	Nics *NicList `json:"nics,omitempty"`
-}
-
-// NetworkFilter defines model for NetworkFilter.
-type NetworkFilter struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Version        *Version     `json:"version,omitempty"`
-}
-
-// NetworkFilterList defines model for NetworkFilterList.
-type NetworkFilterList struct {
-	NetworkFilter []NetworkFilter `json:"network_filter,omitempty"`
-}
-
-// NetworkFilterParameter defines model for NetworkFilterParameter.
-type NetworkFilterParameter struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Nic            *Nic         `json:"nic,omitempty"`
-	Value          *wire.String `json:"value,omitempty"`
-}
-
-// NetworkFilterParameterList defines model for NetworkFilterParameterList.
-type NetworkFilterParameterList struct {
-	NetworkFilterParameter []NetworkFilterParameter `json:"network_filter_parameter,omitempty"`
-}
-
-// NetworkLabel defines model for NetworkLabel.
-type NetworkLabel struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	HostNic        *HostNic     `json:"host_nic,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Network        *Network     `json:"network,omitempty"`
-}
-
-// NetworkLabelList defines model for NetworkLabelList.
-type NetworkLabelList struct {
-	NetworkLabel []NetworkLabel `json:"network_label,omitempty"`
-}
-
-// NetworkList defines model for NetworkList.
-type NetworkList struct {
-	Network []Network `json:"network,omitempty"`
-}
-
-// NetworkPluginType defines model for NetworkPluginType.
-type NetworkPluginType string
-
-// NetworkStatus defines model for NetworkStatus.
-type NetworkStatus string
-
-// NetworkUsage defines model for NetworkUsage.
-type NetworkUsage string
-
-// NetworkUsageList defines model for NetworkUsageList.
-type NetworkUsageList struct {
-	Usage []NetworkUsage `json:"usage,omitempty"`
-}
-
-// NfsProfileDetail defines model for NfsProfileDetail.
-type NfsProfileDetail struct {
-	NfsServerIp    *wire.String       `json:"nfs_server_ip,omitempty"`
-	ProfileDetails *ProfileDetailList `json:"profile_details,omitempty"`
-}
-
-// NfsProfileDetailList defines model for NfsProfileDetailList.
-type NfsProfileDetailList struct {
-	NfsProfileDetail []NfsProfileDetail `json:"nfs_profile_detail,omitempty"`
-}
-
-// NfsVersion defines model for NfsVersion.
-type NfsVersion string
 
 // Nic defines model for Nic.
 type Nic struct {
-	Actions                        *Actions                    `json:"actions,omitempty"`
-	BootProtocol                   *BootProtocol               `json:"boot_protocol,omitempty"`
-	Comment                        *wire.String                `json:"comment,omitempty"`
-	CreationStatus                 *wire.String                `json:"creation_status,omitempty"`
-	Description                    *wire.String                `json:"description,omitempty"`
-	Href                           *wire.String                `json:"href,omitempty"`
-	Id                             *wire.String                `json:"id,omitempty"`
-	InstanceType                   *InstanceType               `json:"instance_type,omitempty"`
-	Interface                      *NicInterface               `json:"interface,omitempty"`
-	Link                           []Link                      `json:"link,omitempty"`
-	Linked                         *wire.Bool                  `json:"linked,omitempty"`
-	Mac                            *Mac                        `json:"mac,omitempty"`
-	Name                           *wire.String                `json:"name,omitempty"`
-	Network                        *Network                    `json:"network,omitempty"`
-	NetworkAttachments             *NetworkAttachmentList      `json:"network_attachments,omitempty"`
-	NetworkFilterParameters        *NetworkFilterParameterList `json:"network_filter_parameters,omitempty"`
-	NetworkLabels                  *NetworkLabelList           `json:"network_labels,omitempty"`
-	OnBoot                         *wire.Bool                  `json:"on_boot,omitempty"`
-	Plugged                        *wire.Bool                  `json:"plugged,omitempty"`
-	ReportedDevices                *ReportedDeviceList         `json:"reported_devices,omitempty"`
-	Statistics                     *StatisticList              `json:"statistics,omitempty"`
-	Synced                         *wire.Bool                  `json:"synced,omitempty"`
-	Template                       *Template                   `json:"template,omitempty"`
-	VirtualFunctionAllowedLabels   *NetworkLabelList           `json:"virtual_function_allowed_labels,omitempty"`
-	VirtualFunctionAllowedNetworks *NetworkList                `json:"virtual_function_allowed_networks,omitempty"`
-	Vm                             *Vm                         `json:"vm,omitempty"`
-	Vms                            *VmList                     `json:"vms,omitempty"`
-	VnicProfile                    *VnicProfile                `json:"vnic_profile,omitempty"`
+	Actions         *Actions            `json:"actions,omitempty"`
+	Comment         *string             `json:"comment,omitempty"`
+	CreationStatus  *string             `json:"creation_status,omitempty"`
+	Description     *string             `json:"description,omitempty"`
+	Href            *string             `json:"href,omitempty"`
+	ID              *string             `json:"id,omitempty"`
+	Interface       *NicInterface       `json:"interface,omitempty"`
+	Linked          *bool               `json:"linked,omitempty"`
+	Name            *string             `json:"name,omitempty"`
+	OnBoot          *bool               `json:"on_boot,omitempty"`
+	Plugged         *bool               `json:"plugged,omitempty"`
+	ReportedDevices *ReportedDeviceList `json:"reported_devices,omitempty"`
+	Synced          *bool               `json:"synced,omitempty"`
+	Template        *Template           `json:"template,omitempty"`
+	Extra           wire.Object         `json:"-"`
 }
 
-// NicConfiguration defines model for NicConfiguration.
-type NicConfiguration struct {
-	BootProtocol     *BootProtocol `json:"boot_protocol,omitempty"`
-	Ip               *Ip           `json:"ip,omitempty"`
-	Ipv6             *Ip           `json:"ipv6,omitempty"`
-	Ipv6BootProtocol *BootProtocol `json:"ipv6_boot_protocol,omitempty"`
-	Name             *wire.String  `json:"name,omitempty"`
-	OnBoot           *wire.Bool    `json:"on_boot,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Nic) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// NicConfigurationList defines model for NicConfigurationList.
-type NicConfigurationList struct {
-	NicConfiguration []NicConfiguration `json:"nic_configuration,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Nic) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // NicInterface defines model for NicInterface.
@@ -3705,1113 +738,215 @@ type NicInterface string
 
 // NicList defines model for NicList.
 type NicList struct {
-	Nic []Nic `json:"nic,omitempty"`
+	Nic   []Nic       `json:"nic,omitempty"`
+	Extra wire.Object `json:"-"`
 }
-
-// NicStatus defines model for NicStatus.
-type NicStatus string
-
-// NotifiableEvent defines model for NotifiableEvent.
-type NotifiableEvent string
-
-// NotificationMethod defines model for NotificationMethod.
-type NotificationMethod string
-
-// NumaNode defines model for NumaNode.
-type NumaNode struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	Cpu            *Cpu           `json:"cpu,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	Host           *Host          `json:"host,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Index          *wire.Int      `json:"index,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	Memory         *wire.Int      `json:"memory,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	NodeDistance   *wire.String   `json:"node_distance,omitempty"`
-	Statistics     *StatisticList `json:"statistics,omitempty"`
-}
-
-// NumaNodeList defines model for NumaNodeList.
-type NumaNodeList struct {
-	HostNumaNode []NumaNode `json:"host_numa_node,omitempty"`
-}
-
-// NumaNodePin defines model for NumaNodePin.
-type NumaNodePin struct {
-	HostNumaNode *NumaNode  `json:"host_numa_node,omitempty"`
-	Index        *wire.Int  `json:"index,omitempty"`
-	Pinned       *wire.Bool `json:"pinned,omitempty"`
-}
-
-// NumaNodePinList defines model for NumaNodePinList.
-type NumaNodePinList struct {
-	NumaNodePin []NumaNodePin `json:"numa_node_pin,omitempty"`
-}
-
-// NumaTuneMode defines model for NumaTuneMode.
-type NumaTuneMode string
-
-// OpenStackImage defines model for OpenStackImage.
-type OpenStackImage struct {
-	Actions                *Actions                `json:"actions,omitempty"`
-	Comment                *wire.String            `json:"comment,omitempty"`
-	CreationStatus         *wire.String            `json:"creation_status,omitempty"`
-	Description            *wire.String            `json:"description,omitempty"`
-	Href                   *wire.String            `json:"href,omitempty"`
-	Id                     *wire.String            `json:"id,omitempty"`
-	Link                   []Link                  `json:"link,omitempty"`
-	Name                   *wire.String            `json:"name,omitempty"`
-	OpenstackImageProvider *OpenStackImageProvider `json:"openstack_image_provider,omitempty"`
-}
-
-// OpenStackImageList defines model for OpenStackImageList.
-type OpenStackImageList struct {
-	OpenstackImage []OpenStackImage `json:"openstack_image,omitempty"`
-}
-
-// OpenStackImageProvider defines model for OpenStackImageProvider.
-type OpenStackImageProvider struct {
-	Actions                *Actions            `json:"actions,omitempty"`
-	AuthenticationUrl      *wire.String        `json:"authentication_url,omitempty"`
-	Certificates           *CertificateList    `json:"certificates,omitempty"`
-	Comment                *wire.String        `json:"comment,omitempty"`
-	CreationStatus         *wire.String        `json:"creation_status,omitempty"`
-	Description            *wire.String        `json:"description,omitempty"`
-	Href                   *wire.String        `json:"href,omitempty"`
-	Id                     *wire.String        `json:"id,omitempty"`
-	Images                 *OpenStackImageList `json:"images,omitempty"`
-	Link                   []Link              `json:"link,omitempty"`
-	Name                   *wire.String        `json:"name,omitempty"`
-	Password               *wire.String        `json:"password,omitempty"`
-	Properties             *PropertyList       `json:"properties,omitempty"`
-	RequiresAuthentication *wire.Bool          `json:"requires_authentication,omitempty"`
-	TenantName             *wire.String        `json:"tenant_name,omitempty"`
-	Url                    *wire.String        `json:"url,omitempty"`
-	Username               *wire.String        `json:"username,omitempty"`
-}
-
-// OpenStackImageProviderList defines model for OpenStackImageProviderList.
-type OpenStackImageProviderList struct {
-	OpenstackImageProvider []OpenStackImageProvider `json:"openstack_image_provider,omitempty"`
-}
-
-// OpenStackNetwork defines model for OpenStackNetwork.
-type OpenStackNetwork struct {
-	Actions                  *Actions                  `json:"actions,omitempty"`
-	Comment                  *wire.String              `json:"comment,omitempty"`
-	CreationStatus           *wire.String              `json:"creation_status,omitempty"`
-	Description              *wire.String              `json:"description,omitempty"`
-	Href                     *wire.String              `json:"href,omitempty"`
-	Id                       *wire.String              `json:"id,omitempty"`
-	Link                     []Link                    `json:"link,omitempty"`
-	Name                     *wire.String              `json:"name,omitempty"`
-	OpenstackNetworkProvider *OpenStackNetworkProvider `json:"openstack_network_provider,omitempty"`
-}
-
-// OpenStackNetworkList defines model for OpenStackNetworkList.
-type OpenStackNetworkList struct {
-	OpenstackNetwork []OpenStackNetwork `json:"openstack_network,omitempty"`
-}
-
-// OpenStackNetworkProvider defines model for OpenStackNetworkProvider.
-type OpenStackNetworkProvider struct {
-	Actions                *Actions                      `json:"actions,omitempty"`
-	AgentConfiguration     *AgentConfiguration           `json:"agent_configuration,omitempty"`
-	AuthenticationUrl      *wire.String                  `json:"authentication_url,omitempty"`
-	AutoSync               *wire.Bool                    `json:"auto_sync,omitempty"`
-	Certificates           *CertificateList              `json:"certificates,omitempty"`
-	Comment                *wire.String                  `json:"comment,omitempty"`
-	CreationStatus         *wire.String                  `json:"creation_status,omitempty"`
-	Description            *wire.String                  `json:"description,omitempty"`
-	ExternalPluginType     *wire.String                  `json:"external_plugin_type,omitempty"`
-	Href                   *wire.String                  `json:"href,omitempty"`
-	Id                     *wire.String                  `json:"id,omitempty"`
-	Link                   []Link                        `json:"link,omitempty"`
-	Name                   *wire.String                  `json:"name,omitempty"`
-	Networks               *OpenStackNetworkList         `json:"networks,omitempty"`
-	Password               *wire.String                  `json:"password,omitempty"`
-	PluginType             *NetworkPluginType            `json:"plugin_type,omitempty"`
-	ProjectDomainName      *wire.String                  `json:"project_domain_name,omitempty"`
-	ProjectName            *wire.String                  `json:"project_name,omitempty"`
-	Properties             *PropertyList                 `json:"properties,omitempty"`
-	ReadOnly               *wire.Bool                    `json:"read_only,omitempty"`
-	RequiresAuthentication *wire.Bool                    `json:"requires_authentication,omitempty"`
-	Subnets                *OpenStackSubnetList          `json:"subnets,omitempty"`
-	TenantName             *wire.String                  `json:"tenant_name,omitempty"`
-	Type                   *OpenStackNetworkProviderType `json:"type,omitempty"`
-	Unmanaged              *wire.Bool                    `json:"unmanaged,omitempty"`
-	Url                    *wire.String                  `json:"url,omitempty"`
-	UserDomainName         *wire.String                  `json:"user_domain_name,omitempty"`
-	Username               *wire.String                  `json:"username,omitempty"`
-}
-
-// OpenStackNetworkProviderList defines model for OpenStackNetworkProviderList.
-type OpenStackNetworkProviderList struct {
-	OpenstackNetworkProvider []OpenStackNetworkProvider `json:"openstack_network_provider,omitempty"`
-}
-
-// OpenStackNetworkProviderType defines model for OpenStackNetworkProviderType.
-type OpenStackNetworkProviderType string
-
-// OpenStackProvider defines model for OpenStackProvider.
-type OpenStackProvider struct {
-	Actions                *Actions      `json:"actions,omitempty"`
-	AuthenticationUrl      *wire.String  `json:"authentication_url,omitempty"`
-	Comment                *wire.String  `json:"comment,omitempty"`
-	CreationStatus         *wire.String  `json:"creation_status,omitempty"`
-	Description            *wire.String  `json:"description,omitempty"`
-	Href                   *wire.String  `json:"href,omitempty"`
-	Id                     *wire.String  `json:"id,omitempty"`
-	Link                   []Link        `json:"link,omitempty"`
-	Name                   *wire.String  `json:"name,omitempty"`
-	Password               *wire.String  `json:"password,omitempty"`
-	Properties             *PropertyList `json:"properties,omitempty"`
-	RequiresAuthentication *wire.Bool    `json:"requires_authentication,omitempty"`
-	TenantName             *wire.String  `json:"tenant_name,omitempty"`
-	Url                    *wire.String  `json:"url,omitempty"`
-	Username               *wire.String  `json:"username,omitempty"`
-}
-
-// OpenStackSubnet defines model for OpenStackSubnet.
-type OpenStackSubnet struct {
-	Actions          *Actions                      `json:"actions,omitempty"`
-	Cidr             *wire.String                  `json:"cidr,omitempty"`
-	Comment          *wire.String                  `json:"comment,omitempty"`
-	CreationStatus   *wire.String                  `json:"creation_status,omitempty"`
-	Description      *wire.String                  `json:"description,omitempty"`
-	DnsServers       *OpenStackSubnetDnsServerList `json:"dns_servers,omitempty"`
-	Gateway          *wire.String                  `json:"gateway,omitempty"`
-	Href             *wire.String                  `json:"href,omitempty"`
-	Id               *wire.String                  `json:"id,omitempty"`
-	IpVersion        *wire.String                  `json:"ip_version,omitempty"`
-	Link             []Link                        `json:"link,omitempty"`
-	Name             *wire.String                  `json:"name,omitempty"`
-	OpenstackNetwork *OpenStackNetwork             `json:"openstack_network,omitempty"`
-}
-
-// OpenStackSubnetDnsServerList defines model for OpenStackSubnetDnsServerList.
-type OpenStackSubnetDnsServerList struct {
-	DnsServer []wire.String `json:"dns_server,omitempty"`
-}
-
-// OpenStackSubnetList defines model for OpenStackSubnetList.
-type OpenStackSubnetList struct {
-	OpenstackSubnet []OpenStackSubnet `json:"openstack_subnet,omitempty"`
-}
-
-// OpenStackVolumeProvider defines model for OpenStackVolumeProvider.
-type OpenStackVolumeProvider struct {
-	Actions                *Actions                              `json:"actions,omitempty"`
-	AuthenticationKeys     *OpenstackVolumeAuthenticationKeyList `json:"authentication_keys,omitempty"`
-	AuthenticationUrl      *wire.String                          `json:"authentication_url,omitempty"`
-	Certificates           *CertificateList                      `json:"certificates,omitempty"`
-	Comment                *wire.String                          `json:"comment,omitempty"`
-	CreationStatus         *wire.String                          `json:"creation_status,omitempty"`
-	DataCenter             *DataCenter                           `json:"data_center,omitempty"`
-	Description            *wire.String                          `json:"description,omitempty"`
-	Href                   *wire.String                          `json:"href,omitempty"`
-	Id                     *wire.String                          `json:"id,omitempty"`
-	Link                   []Link                                `json:"link,omitempty"`
-	Name                   *wire.String                          `json:"name,omitempty"`
-	Password               *wire.String                          `json:"password,omitempty"`
-	Properties             *PropertyList                         `json:"properties,omitempty"`
-	RequiresAuthentication *wire.Bool                            `json:"requires_authentication,omitempty"`
-	TenantName             *wire.String                          `json:"tenant_name,omitempty"`
-	Url                    *wire.String                          `json:"url,omitempty"`
-	Username               *wire.String                          `json:"username,omitempty"`
-	VolumeTypes            *OpenStackVolumeTypeList              `json:"volume_types,omitempty"`
-}
-
-// OpenStackVolumeProviderList defines model for OpenStackVolumeProviderList.
-type OpenStackVolumeProviderList struct {
-	OpenstackVolumeProvider []OpenStackVolumeProvider `json:"openstack_volume_provider,omitempty"`
-}
-
-// OpenStackVolumeType defines model for OpenStackVolumeType.
-type OpenStackVolumeType struct {
-	Actions                 *Actions                 `json:"actions,omitempty"`
-	Comment                 *wire.String             `json:"comment,omitempty"`
-	CreationStatus          *wire.String             `json:"creation_status,omitempty"`
-	Description             *wire.String             `json:"description,omitempty"`
-	Href                    *wire.String             `json:"href,omitempty"`
-	Id                      *wire.String             `json:"id,omitempty"`
-	Link                    []Link                   `json:"link,omitempty"`
-	Name                    *wire.String             `json:"name,omitempty"`
-	OpenstackVolumeProvider *OpenStackVolumeProvider `json:"openstack_volume_provider,omitempty"`
-	Properties              *PropertyList            `json:"properties,omitempty"`
-}
-
-// OpenStackVolumeTypeList defines model for OpenStackVolumeTypeList.
-type OpenStackVolumeTypeList struct {
-	OpenStackVolumeType []OpenStackVolumeType `json:"open_stack_volume_type,omitempty"`
-}
-
-// OpenstackVolumeAuthenticationKey defines model for OpenstackVolumeAuthenticationKey.
-type OpenstackVolumeAuthenticationKey struct {
-	Actions                 *Actions                                   `json:"actions,omitempty"`
-	Comment                 *wire.String                               `json:"comment,omitempty"`
-	CreationDate            *wire.Int                                  `json:"creation_date,omitempty"`
-	CreationStatus          *wire.String                               `json:"creation_status,omitempty"`
-	Description             *wire.String                               `json:"description,omitempty"`
-	Href                    *wire.String                               `json:"href,omitempty"`
-	Id                      *wire.String                               `json:"id,omitempty"`
-	Link                    []Link                                     `json:"link,omitempty"`
-	Name                    *wire.String                               `json:"name,omitempty"`
-	OpenstackVolumeProvider *OpenStackVolumeProvider                   `json:"openstack_volume_provider,omitempty"`
-	UsageType               *OpenstackVolumeAuthenticationKeyUsageType `json:"usage_type,omitempty"`
-	Uuid                    *wire.String                               `json:"uuid,omitempty"`
-	Value                   *wire.String                               `json:"value,omitempty"`
-}
-
-// OpenstackVolumeAuthenticationKeyList defines model for OpenstackVolumeAuthenticationKeyList.
-type OpenstackVolumeAuthenticationKeyList struct {
-	OpenstackVolumeAuthenticationKey []OpenstackVolumeAuthenticationKey `json:"openstack_volume_authentication_key,omitempty"`
-}
-
-// OpenstackVolumeAuthenticationKeyUsageType defines model for OpenstackVolumeAuthenticationKeyUsageType.
-type OpenstackVolumeAuthenticationKeyUsageType string
 
 // OperatingSystem defines model for OperatingSystem.
 type OperatingSystem struct {
-	Boot                  *Boot        `json:"boot,omitempty"`
-	Cmdline               *wire.String `json:"cmdline,omitempty"`
-	CustomKernelCmdline   *wire.String `json:"custom_kernel_cmdline,omitempty"`
-	Description           *wire.String `json:"description,omitempty"`
-	Initrd                *wire.String `json:"initrd,omitempty"`
-	Kernel                *wire.String `json:"kernel,omitempty"`
-	ReportedKernelCmdline *wire.String `json:"reported_kernel_cmdline,omitempty"`
-	Type                  *wire.String `json:"type,omitempty"`
-	Version               *Version     `json:"version,omitempty"`
-}
-
-// OperatingSystemInfo defines model for OperatingSystemInfo.
-type OperatingSystemInfo struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Architecture   *Architecture `json:"architecture,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	LargeIcon      *Icon         `json:"large_icon,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	SmallIcon      *Icon         `json:"small_icon,omitempty"`
-	TpmSupport     *TpmSupport   `json:"tpm_support,omitempty"`
-}
-
-// OperatingSystemInfoList defines model for OperatingSystemInfoList.
-type OperatingSystemInfoList struct {
-	OperatingSystem []OperatingSystemInfo `json:"operating_system,omitempty"`
-}
-
-// Option defines model for Option.
-type Option struct {
-	Name  *wire.String `json:"name,omitempty"`
-	Type  *wire.String `json:"type,omitempty"`
-	Value *wire.String `json:"value,omitempty"`
-}
-
-// OptionList defines model for OptionList.
-type OptionList struct {
-	Option []Option `json:"option,omitempty"`
-}
-
-// OsType defines model for OsType.
-type OsType string
-
-// Package defines model for Package.
-type Package struct {
-	Name *wire.String `json:"name,omitempty"`
-}
-
-// PackageList defines model for PackageList.
-type PackageList struct {
-	Package []Package `json:"package,omitempty"`
-}
-
-// ParallelMigrationsPolicy defines model for ParallelMigrationsPolicy.
-type ParallelMigrationsPolicy string
-
-// Payload defines model for Payload.
-type Payload struct {
-	Files    *FileList     `json:"files,omitempty"`
-	Type     *VmDeviceType `json:"type,omitempty"`
-	VolumeId *wire.String  `json:"volume_id,omitempty"`
-}
-
-// PayloadEncoding defines model for PayloadEncoding.
-type PayloadEncoding string
-
-// PayloadList defines model for PayloadList.
-type PayloadList struct {
-	Payload []Payload `json:"payload,omitempty"`
+	Boot                  *Boot       `json:"boot,omitempty"`
+	Cmdline               *string     `json:"cmdline,omitempty"`
+	CustomKernelCmdline   *string     `json:"custom_kernel_cmdline,omitempty"`
+	Description           *string     `json:"description,omitempty"`
+	Initrd                *string     `json:"initrd,omitempty"`
+	Kernel                *string     `json:"kernel,omitempty"`
+	ReportedKernelCmdline *string     `json:"reported_kernel_cmdline,omitempty"`
+	Type                  *string     `json:"type,omitempty"`
+	Version               *Version    `json:"version,omitempty"`
+	Extra                 wire.Object `json:"-"`
 }
 
 // Permission defines model for Permission.
 type Permission struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Cluster        *Cluster       `json:"cluster,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	DataCenter     *DataCenter    `json:"data_center,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	Disk           *Disk          `json:"disk,omitempty"`
-	Group          *Group         `json:"group,omitempty"`
-	Host           *Host          `json:"host,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	Role           *Role          `json:"role,omitempty"`
-	StorageDomain  *StorageDomain `json:"storage_domain,omitempty"`
-	Template       *Template      `json:"template,omitempty"`
-	User           *User          `json:"user,omitempty"`
-	Vm             *Vm            `json:"vm,omitempty"`
-	VmPool         *VmPool        `json:"vm_pool,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Cluster        *Cluster    `json:"cluster,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	DataCenter     *DataCenter `json:"data_center,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	Disk           *Disk       `json:"disk,omitempty"`
+	Group          *Group      `json:"group,omitempty"`
+	Host           *Host       `json:"host,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	Role           *Role       `json:"role,omitempty"`
+	Template       *Template   `json:"template,omitempty"`
+	User           *User       `json:"user,omitempty"`
+	Extra          wire.Object `json:"-"`
 }
 
-// PermissionList defines model for PermissionList.
-type PermissionList struct {
-	Permission []Permission `json:"permission,omitempty"`
+// GetCluster returns Cluster, or its zero value if it is not set or m is nil.
+func (m *Permission) GetCluster() (value *Cluster) {
+	if m == nil {
+		return value
+	}
+	return m.Cluster
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Permission) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Permission) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
+}
+
+// GetRole returns Role, or its zero value if it is not set or m is nil.
+func (m *Permission) GetRole() (value *Role) {
+	if m == nil {
+		return value
+	}
+	return m.Role
 }
 
 // Permit defines model for Permit.
 type Permit struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Administrative *wire.Bool   `json:"administrative,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Role           *Role        `json:"role,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Administrative *bool       `json:"administrative,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	Role           *Role       `json:"role,omitempty"`
+	Extra          wire.Object `json:"-"`
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Permit) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Permit) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
+}
+
+// GetRole returns Role, or its zero value if it is not set or m is nil.
+func (m *Permit) GetRole() (value *Role) {
+	if m == nil {
+		return value
+	}
+	return m.Role
 }
 
 // PermitList defines model for PermitList.
 type PermitList struct {
-	Permit []Permit `json:"permit,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
-// PmProxy defines model for PmProxy.
-type PmProxy struct {
-	Type *PmProxyType `json:"type,omitempty"`
+// RemoveVmDiskAttachmentParams defines model for RemoveVmDiskAttachmentParams.
+type RemoveVmDiskAttachmentParams struct {
+	DetachOnly *bool       `json:"detach_only,omitempty"`
+	Extra      wire.Object `json:"-"`
 }
 
-// PmProxyList defines model for PmProxyList.
-type PmProxyList struct {
-	PmProxy []PmProxy `json:"pm_proxy,omitempty"`
+// RemoveVmNicParams defines model for RemoveVmNicParams.
+type RemoveVmNicParams struct {
+	Async *bool       `json:"async,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
-// PmProxyType defines model for PmProxyType.
-type PmProxyType string
-
-// PolicyUnitType defines model for PolicyUnitType.
-type PolicyUnitType string
-
-// PortMirroring defines model for PortMirroring.
-type PortMirroring = map[string]any
-
-// PowerManagement defines model for PowerManagement.
-type PowerManagement struct {
-	Address            *wire.String           `json:"address,omitempty"`
-	Agents             *AgentList             `json:"agents,omitempty"`
-	AutomaticPmEnabled *wire.Bool             `json:"automatic_pm_enabled,omitempty"`
-	Enabled            *wire.Bool             `json:"enabled,omitempty"`
-	KdumpDetection     *wire.Bool             `json:"kdump_detection,omitempty"`
-	Options            *OptionList            `json:"options,omitempty"`
-	Password           *wire.String           `json:"password,omitempty"`
-	PmProxies          *PmProxyList           `json:"pm_proxies,omitempty"`
-	Status             *PowerManagementStatus `json:"status,omitempty"`
-	Type               *wire.String           `json:"type,omitempty"`
-	Username           *wire.String           `json:"username,omitempty"`
-}
-
-// PowerManagementStatus defines model for PowerManagementStatus.
-type PowerManagementStatus string
-
-// Product defines model for Product.
-type Product struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-}
-
-// ProductInfo defines model for ProductInfo.
-type ProductInfo struct {
-	InstanceId *wire.String `json:"instance_id,omitempty"`
-	Name       *wire.String `json:"name,omitempty"`
-	Vendor     *wire.String `json:"vendor,omitempty"`
-	Version    *Version     `json:"version,omitempty"`
-}
-
-// ProfileDetail defines model for ProfileDetail.
-type ProfileDetail struct {
-	BlockStatistics *BlockStatisticList `json:"block_statistics,omitempty"`
-	Duration        *wire.Int           `json:"duration,omitempty"`
-	FopStatistics   *FopStatisticList   `json:"fop_statistics,omitempty"`
-	ProfileType     *wire.String        `json:"profile_type,omitempty"`
-	Statistics      *StatisticList      `json:"statistics,omitempty"`
-}
-
-// ProfileDetailList defines model for ProfileDetailList.
-type ProfileDetailList struct {
-	ProfileDetail []ProfileDetail `json:"profile_detail,omitempty"`
-}
-
-// Property defines model for Property.
-type Property struct {
-	Name  *wire.String `json:"name,omitempty"`
-	Value *wire.String `json:"value,omitempty"`
-}
-
-// PropertyList defines model for PropertyList.
-type PropertyList struct {
-	Property []Property `json:"property,omitempty"`
-}
-
-// ProxyTicket defines model for ProxyTicket.
-type ProxyTicket struct {
-	Value *wire.String `json:"value,omitempty"`
-}
-
-// QcowVersion defines model for QcowVersion.
-type QcowVersion string
-
-// Qos defines model for Qos.
-type Qos struct {
-	Actions                   *Actions     `json:"actions,omitempty"`
-	Comment                   *wire.String `json:"comment,omitempty"`
-	CpuLimit                  *wire.Int    `json:"cpu_limit,omitempty"`
-	CreationStatus            *wire.String `json:"creation_status,omitempty"`
-	DataCenter                *DataCenter  `json:"data_center,omitempty"`
-	Description               *wire.String `json:"description,omitempty"`
-	Href                      *wire.String `json:"href,omitempty"`
-	Id                        *wire.String `json:"id,omitempty"`
-	InboundAverage            *wire.Int    `json:"inbound_average,omitempty"`
-	InboundBurst              *wire.Int    `json:"inbound_burst,omitempty"`
-	InboundPeak               *wire.Int    `json:"inbound_peak,omitempty"`
-	Link                      []Link       `json:"link,omitempty"`
-	MaxIops                   *wire.Int    `json:"max_iops,omitempty"`
-	MaxReadIops               *wire.Int    `json:"max_read_iops,omitempty"`
-	MaxReadThroughput         *wire.Int    `json:"max_read_throughput,omitempty"`
-	MaxThroughput             *wire.Int    `json:"max_throughput,omitempty"`
-	MaxWriteIops              *wire.Int    `json:"max_write_iops,omitempty"`
-	MaxWriteThroughput        *wire.Int    `json:"max_write_throughput,omitempty"`
-	Name                      *wire.String `json:"name,omitempty"`
-	OutboundAverage           *wire.Int    `json:"outbound_average,omitempty"`
-	OutboundAverageLinkshare  *wire.Int    `json:"outbound_average_linkshare,omitempty"`
-	OutboundAverageRealtime   *wire.Int    `json:"outbound_average_realtime,omitempty"`
-	OutboundAverageUpperlimit *wire.Int    `json:"outbound_average_upperlimit,omitempty"`
-	OutboundBurst             *wire.Int    `json:"outbound_burst,omitempty"`
-	OutboundPeak              *wire.Int    `json:"outbound_peak,omitempty"`
-	Type                      *QosType     `json:"type,omitempty"`
-}
-
-// QosList defines model for QosList.
-type QosList struct {
-	Qos []Qos `json:"qos,omitempty"`
-}
-
-// QosType defines model for QosType.
-type QosType string
-
-// Quota defines model for Quota.
-type Quota struct {
-	Actions             *Actions               `json:"actions,omitempty"`
-	ClusterHardLimitPct *wire.Int              `json:"cluster_hard_limit_pct,omitempty"`
-	ClusterSoftLimitPct *wire.Int              `json:"cluster_soft_limit_pct,omitempty"`
-	Comment             *wire.String           `json:"comment,omitempty"`
-	CreationStatus      *wire.String           `json:"creation_status,omitempty"`
-	DataCenter          *DataCenter            `json:"data_center,omitempty"`
-	Description         *wire.String           `json:"description,omitempty"`
-	Disks               *DiskList              `json:"disks,omitempty"`
-	Href                *wire.String           `json:"href,omitempty"`
-	Id                  *wire.String           `json:"id,omitempty"`
-	Link                []Link                 `json:"link,omitempty"`
-	Name                *wire.String           `json:"name,omitempty"`
-	Permissions         *PermissionList        `json:"permissions,omitempty"`
-	QuotaClusterLimits  *QuotaClusterLimitList `json:"quota_cluster_limits,omitempty"`
-	QuotaStorageLimits  *QuotaStorageLimitList `json:"quota_storage_limits,omitempty"`
-	StorageHardLimitPct *wire.Int              `json:"storage_hard_limit_pct,omitempty"`
-	StorageSoftLimitPct *wire.Int              `json:"storage_soft_limit_pct,omitempty"`
-	Users               *UserList              `json:"users,omitempty"`
-	Vms                 *VmList                `json:"vms,omitempty"`
-}
-
-// QuotaClusterLimit defines model for QuotaClusterLimit.
-type QuotaClusterLimit struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Cluster        *Cluster     `json:"cluster,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	MemoryLimit    *wire.Float  `json:"memory_limit,omitempty"`
-	MemoryUsage    *wire.Float  `json:"memory_usage,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Quota          *Quota       `json:"quota,omitempty"`
-	VcpuLimit      *wire.Int    `json:"vcpu_limit,omitempty"`
-	VcpuUsage      *wire.Int    `json:"vcpu_usage,omitempty"`
-}
-
-// QuotaClusterLimitList defines model for QuotaClusterLimitList.
-type QuotaClusterLimitList struct {
-	QuotaClusterLimit []QuotaClusterLimit `json:"quota_cluster_limit,omitempty"`
-}
-
-// QuotaList defines model for QuotaList.
-type QuotaList struct {
-	Quota []Quota `json:"quota,omitempty"`
-}
-
-// QuotaModeType defines model for QuotaModeType.
-type QuotaModeType string
-
-// QuotaStorageLimit defines model for QuotaStorageLimit.
-type QuotaStorageLimit struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Limit          *wire.Int      `json:"limit,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	Quota          *Quota         `json:"quota,omitempty"`
-	StorageDomain  *StorageDomain `json:"storage_domain,omitempty"`
-	Usage          *wire.Float    `json:"usage,omitempty"`
-}
-
-// QuotaStorageLimitList defines model for QuotaStorageLimitList.
-type QuotaStorageLimitList struct {
-	QuotaStorageLimit []QuotaStorageLimit `json:"quota_storage_limit,omitempty"`
-}
-
-// Range defines model for Range.
-type Range struct {
-	From *wire.String `json:"from,omitempty"`
-	To   *wire.String `json:"to,omitempty"`
-}
-
-// RangeList defines model for RangeList.
-type RangeList struct {
-	Range []Range `json:"range,omitempty"`
-}
-
-// Rate defines model for Rate.
-type Rate struct {
-	Bytes  *wire.Int `json:"bytes,omitempty"`
-	Period *wire.Int `json:"period,omitempty"`
-}
-
-// RegistrationAffinityGroupMapping defines model for RegistrationAffinityGroupMapping.
-type RegistrationAffinityGroupMapping struct {
-	From *AffinityGroup `json:"from,omitempty"`
-	To   *AffinityGroup `json:"to,omitempty"`
-}
-
-// RegistrationAffinityGroupMappingList defines model for RegistrationAffinityGroupMappingList.
-type RegistrationAffinityGroupMappingList struct {
-	RegistrationAffinityGroupMapping []RegistrationAffinityGroupMapping `json:"registration_affinity_group_mapping,omitempty"`
-}
-
-// RegistrationAffinityLabelMapping defines model for RegistrationAffinityLabelMapping.
-type RegistrationAffinityLabelMapping struct {
-	From *AffinityLabel `json:"from,omitempty"`
-	To   *AffinityLabel `json:"to,omitempty"`
-}
-
-// RegistrationAffinityLabelMappingList defines model for RegistrationAffinityLabelMappingList.
-type RegistrationAffinityLabelMappingList struct {
-	RegistrationAffinityLabelMapping []RegistrationAffinityLabelMapping `json:"registration_affinity_label_mapping,omitempty"`
-}
-
-// RegistrationClusterMapping defines model for RegistrationClusterMapping.
-type RegistrationClusterMapping struct {
-	From *Cluster `json:"from,omitempty"`
-	To   *Cluster `json:"to,omitempty"`
-}
-
-// RegistrationClusterMappingList defines model for RegistrationClusterMappingList.
-type RegistrationClusterMappingList struct {
-	RegistrationClusterMapping []RegistrationClusterMapping `json:"registration_cluster_mapping,omitempty"`
-}
-
-// RegistrationConfiguration defines model for RegistrationConfiguration.
-type RegistrationConfiguration struct {
-	AffinityGroupMappings *RegistrationAffinityGroupMappingList `json:"affinity_group_mappings,omitempty"`
-	AffinityLabelMappings *RegistrationAffinityLabelMappingList `json:"affinity_label_mappings,omitempty"`
-	ClusterMappings       *RegistrationClusterMappingList       `json:"cluster_mappings,omitempty"`
-	DomainMappings        *RegistrationDomainMappingList        `json:"domain_mappings,omitempty"`
-	LunMappings           *RegistrationLunMappingList           `json:"lun_mappings,omitempty"`
-	RoleMappings          *RegistrationRoleMappingList          `json:"role_mappings,omitempty"`
-	VnicProfileMappings   *RegistrationVnicProfileMappingList   `json:"vnic_profile_mappings,omitempty"`
-}
-
-// RegistrationDomainMapping defines model for RegistrationDomainMapping.
-type RegistrationDomainMapping struct {
-	From *Domain `json:"from,omitempty"`
-	To   *Domain `json:"to,omitempty"`
-}
-
-// RegistrationDomainMappingList defines model for RegistrationDomainMappingList.
-type RegistrationDomainMappingList struct {
-	RegistrationDomainMapping []RegistrationDomainMapping `json:"registration_domain_mapping,omitempty"`
-}
-
-// RegistrationLunMapping defines model for RegistrationLunMapping.
-type RegistrationLunMapping struct {
-	From *Disk `json:"from,omitempty"`
-	To   *Disk `json:"to,omitempty"`
-}
-
-// RegistrationLunMappingList defines model for RegistrationLunMappingList.
-type RegistrationLunMappingList struct {
-	RegistrationLunMapping []RegistrationLunMapping `json:"registration_lun_mapping,omitempty"`
-}
-
-// RegistrationRoleMapping defines model for RegistrationRoleMapping.
-type RegistrationRoleMapping struct {
-	From *Role `json:"from,omitempty"`
-	To   *Role `json:"to,omitempty"`
-}
-
-// RegistrationRoleMappingList defines model for RegistrationRoleMappingList.
-type RegistrationRoleMappingList struct {
-	RegistrationRoleMapping []RegistrationRoleMapping `json:"registration_role_mapping,omitempty"`
-}
-
-// RegistrationVnicProfileMapping defines model for RegistrationVnicProfileMapping.
-type RegistrationVnicProfileMapping struct {
-	From *VnicProfile `json:"from,omitempty"`
-	To   *VnicProfile `json:"to,omitempty"`
-}
-
-// RegistrationVnicProfileMappingList defines model for RegistrationVnicProfileMappingList.
-type RegistrationVnicProfileMappingList struct {
-	RegistrationVnicProfileMapping []RegistrationVnicProfileMapping `json:"registration_vnic_profile_mapping,omitempty"`
-}
-
-// ReportedConfiguration defines model for ReportedConfiguration.
-type ReportedConfiguration struct {
-	ActualValue   *wire.String `json:"actual_value,omitempty"`
-	ExpectedValue *wire.String `json:"expected_value,omitempty"`
-	InSync        *wire.Bool   `json:"in_sync,omitempty"`
-	Name          *wire.String `json:"name,omitempty"`
-}
-
-// ReportedConfigurationList defines model for ReportedConfigurationList.
-type ReportedConfigurationList struct {
-	ReportedConfiguration []ReportedConfiguration `json:"reported_configuration,omitempty"`
-}
-
-// ReportedDevice defines model for ReportedDevice.
-type ReportedDevice struct {
-	Actions        *Actions            `json:"actions,omitempty"`
-	Comment        *wire.String        `json:"comment,omitempty"`
-	CreationStatus *wire.String        `json:"creation_status,omitempty"`
-	Description    *wire.String        `json:"description,omitempty"`
-	Href           *wire.String        `json:"href,omitempty"`
-	Id             *wire.String        `json:"id,omitempty"`
-	Ips            *IpList             `json:"ips,omitempty"`
-	Link           []Link              `json:"link,omitempty"`
-	Mac            *Mac                `json:"mac,omitempty"`
-	Name           *wire.String        `json:"name,omitempty"`
-	Type           *ReportedDeviceType `json:"type,omitempty"`
-	Vm             *Vm                 `json:"vm,omitempty"`
+// RemoveVmParams defines model for RemoveVmParams.
+type RemoveVmParams struct {
+	Async      *bool       `json:"async,omitempty"`
+	DetachOnly *bool       `json:"detach_only,omitempty"`
+	Force      *bool       `json:"force,omitempty"`
+	Extra      wire.Object `json:"-"`
 }
 
 // ReportedDeviceList defines model for ReportedDeviceList.
 type ReportedDeviceList struct {
-	ReportedDevice []ReportedDevice `json:"reported_device,omitempty"`
+	Extra wire.Object `json:"-"`
 }
-
-// ReportedDeviceType defines model for ReportedDeviceType.
-type ReportedDeviceType string
-
-// ResolutionType defines model for ResolutionType.
-type ResolutionType string
-
-// RngDevice defines model for RngDevice.
-type RngDevice struct {
-	Rate   *Rate      `json:"rate,omitempty"`
-	Source *RngSource `json:"source,omitempty"`
-}
-
-// RngSource defines model for RngSource.
-type RngSource string
 
 // Role defines model for Role.
 type Role struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Administrative *wire.Bool   `json:"administrative,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Mutable        *wire.Bool   `json:"mutable,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Permits        *PermitList  `json:"permits,omitempty"`
-	User           *User        `json:"user,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Administrative *bool       `json:"administrative,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Mutable        *bool       `json:"mutable,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	Permits        *PermitList `json:"permits,omitempty"`
+	User           *User       `json:"user,omitempty"`
+	Extra          wire.Object `json:"-"`
 }
 
-// RoleList defines model for RoleList.
-type RoleList struct {
-	Role []Role `json:"role,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Role) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// RoleType defines model for RoleType.
-type RoleType string
-
-// SchedulingPolicy defines model for SchedulingPolicy.
-type SchedulingPolicy struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Balances       *BalanceList  `json:"balances,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	DefaultPolicy  *wire.Bool    `json:"default_policy,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Filters        *FilterList   `json:"filters,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Locked         *wire.Bool    `json:"locked,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	Properties     *PropertyList `json:"properties,omitempty"`
-	Weight         *WeightList   `json:"weight,omitempty"`
-}
-
-// SchedulingPolicyList defines model for SchedulingPolicyList.
-type SchedulingPolicyList struct {
-	SchedulingPolicy []SchedulingPolicy `json:"scheduling_policy,omitempty"`
-}
-
-// SchedulingPolicyUnit defines model for SchedulingPolicyUnit.
-type SchedulingPolicyUnit struct {
-	Actions        *Actions        `json:"actions,omitempty"`
-	Comment        *wire.String    `json:"comment,omitempty"`
-	CreationStatus *wire.String    `json:"creation_status,omitempty"`
-	Description    *wire.String    `json:"description,omitempty"`
-	Enabled        *wire.Bool      `json:"enabled,omitempty"`
-	Href           *wire.String    `json:"href,omitempty"`
-	Id             *wire.String    `json:"id,omitempty"`
-	Internal       *wire.Bool      `json:"internal,omitempty"`
-	Link           []Link          `json:"link,omitempty"`
-	Name           *wire.String    `json:"name,omitempty"`
-	Properties     *PropertyList   `json:"properties,omitempty"`
-	Type           *PolicyUnitType `json:"type,omitempty"`
-}
-
-// SchedulingPolicyUnitList defines model for SchedulingPolicyUnitList.
-type SchedulingPolicyUnitList struct {
-	SchedulingPolicyUnit []SchedulingPolicyUnit `json:"scheduling_policy_unit,omitempty"`
-}
-
-// ScsiGenericIO defines model for ScsiGenericIO.
-type ScsiGenericIO string
-
-// SeLinux defines model for SeLinux.
-type SeLinux struct {
-	Mode *SeLinuxMode `json:"mode,omitempty"`
-}
-
-// SeLinuxMode defines model for SeLinuxMode.
-type SeLinuxMode string
-
-// SerialNumber defines model for SerialNumber.
-type SerialNumber struct {
-	Policy *SerialNumberPolicy `json:"policy,omitempty"`
-	Value  *wire.String        `json:"value,omitempty"`
-}
-
-// SerialNumberPolicy defines model for SerialNumberPolicy.
-type SerialNumberPolicy string
-
-// Session defines model for Session.
-type Session struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	ConsoleUser    *wire.Bool   `json:"console_user,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Ip             *Ip          `json:"ip,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Protocol       *wire.String `json:"protocol,omitempty"`
-	User           *User        `json:"user,omitempty"`
-	Vm             *Vm          `json:"vm,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Role) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // SessionList defines model for SessionList.
 type SessionList struct {
-	Session []Session `json:"session,omitempty"`
+	Extra wire.Object `json:"-"`
 }
-
-// SkipIfConnectivityBroken defines model for SkipIfConnectivityBroken.
-type SkipIfConnectivityBroken struct {
-	Enabled   *wire.Bool `json:"enabled,omitempty"`
-	Threshold *wire.Int  `json:"threshold,omitempty"`
-}
-
-// SkipIfSdActive defines model for SkipIfSdActive.
-type SkipIfSdActive struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-}
-
-// Snapshot defines model for Snapshot.
-type Snapshot struct {
-	Actions                      *Actions                       `json:"actions,omitempty"`
-	AffinityLabels               *AffinityLabelList             `json:"affinity_labels,omitempty"`
-	Applications                 *ApplicationList               `json:"applications,omitempty"`
-	AutoPinningPolicy            *AutoPinningPolicy             `json:"auto_pinning_policy,omitempty"`
-	Bios                         *Bios                          `json:"bios,omitempty"`
-	Cdroms                       *CdromList                     `json:"cdroms,omitempty"`
-	Cluster                      *Cluster                       `json:"cluster,omitempty"`
-	Comment                      *wire.String                   `json:"comment,omitempty"`
-	Console                      *Console                       `json:"console,omitempty"`
-	Cpu                          *Cpu                           `json:"cpu,omitempty"`
-	CpuPinningPolicy             *CpuPinningPolicy              `json:"cpu_pinning_policy,omitempty"`
-	CpuProfile                   *CpuProfile                    `json:"cpu_profile,omitempty"`
-	CpuShares                    *wire.Int                      `json:"cpu_shares,omitempty"`
-	CreationStatus               *wire.String                   `json:"creation_status,omitempty"`
-	CreationTime                 *wire.Int                      `json:"creation_time,omitempty"`
-	CustomCompatibilityVersion   *Version                       `json:"custom_compatibility_version,omitempty"`
-	CustomCpuModel               *wire.String                   `json:"custom_cpu_model,omitempty"`
-	CustomEmulatedMachine        *wire.String                   `json:"custom_emulated_machine,omitempty"`
-	CustomProperties             *CustomPropertyList            `json:"custom_properties,omitempty"`
-	Date                         *wire.Int                      `json:"date,omitempty"`
-	DeleteProtected              *wire.Bool                     `json:"delete_protected,omitempty"`
-	Description                  *wire.String                   `json:"description,omitempty"`
-	DiskAttachments              *DiskAttachmentList            `json:"disk_attachments,omitempty"`
-	Disks                        *DiskList                      `json:"disks,omitempty"`
-	Display                      *Display                       `json:"display,omitempty"`
-	Domain                       *Domain                        `json:"domain,omitempty"`
-	DynamicCpu                   *DynamicCpu                    `json:"dynamic_cpu,omitempty"`
-	ExternalHostProvider         *ExternalHostProvider          `json:"external_host_provider,omitempty"`
-	Floppies                     *FloppyList                    `json:"floppies,omitempty"`
-	Fqdn                         *wire.String                   `json:"fqdn,omitempty"`
-	GraphicsConsoles             *GraphicsConsoleList           `json:"graphics_consoles,omitempty"`
-	GuestOperatingSystem         *GuestOperatingSystem          `json:"guest_operating_system,omitempty"`
-	GuestTimeZone                *TimeZone                      `json:"guest_time_zone,omitempty"`
-	HasIllegalImages             *wire.Bool                     `json:"has_illegal_images,omitempty"`
-	HighAvailability             *HighAvailability              `json:"high_availability,omitempty"`
-	Host                         *Host                          `json:"host,omitempty"`
-	HostDevices                  *HostDeviceList                `json:"host_devices,omitempty"`
-	HostNumaNodes                *NumaNodeList                  `json:"host_numa_nodes,omitempty"`
-	Href                         *wire.String                   `json:"href,omitempty"`
-	Id                           *wire.String                   `json:"id,omitempty"`
-	Initialization               *Initialization                `json:"initialization,omitempty"`
-	InstanceType                 *InstanceType                  `json:"instance_type,omitempty"`
-	Io                           *Io                            `json:"io,omitempty"`
-	KatelloErrata                *KatelloErratumList            `json:"katello_errata,omitempty"`
-	LargeIcon                    *Icon                          `json:"large_icon,omitempty"`
-	Lease                        *StorageDomainLease            `json:"lease,omitempty"`
-	Link                         []Link                         `json:"link,omitempty"`
-	MediatedDevices              *VmMediatedDeviceList          `json:"mediated_devices,omitempty"`
-	Memory                       *wire.Int                      `json:"memory,omitempty"`
-	MemoryPolicy                 *MemoryPolicy                  `json:"memory_policy,omitempty"`
-	Migration                    *MigrationOptions              `json:"migration,omitempty"`
-	MigrationDowntime            *wire.Int                      `json:"migration_downtime,omitempty"`
-	MultiQueuesEnabled           *wire.Bool                     `json:"multi_queues_enabled,omitempty"`
-	Name                         *wire.String                   `json:"name,omitempty"`
-	NextRunConfigurationExists   *wire.Bool                     `json:"next_run_configuration_exists,omitempty"`
-	Nics                         *NicList                       `json:"nics,omitempty"`
-	NumaTuneMode                 *NumaTuneMode                  `json:"numa_tune_mode,omitempty"`
-	Origin                       *wire.String                   `json:"origin,omitempty"`
-	OriginalTemplate             *Template                      `json:"original_template,omitempty"`
-	Os                           *OperatingSystem               `json:"os,omitempty"`
-	Payloads                     *PayloadList                   `json:"payloads,omitempty"`
-	Permissions                  *PermissionList                `json:"permissions,omitempty"`
-	PersistMemorystate           *wire.Bool                     `json:"persist_memorystate,omitempty"`
-	PlacementPolicy              *VmPlacementPolicy             `json:"placement_policy,omitempty"`
-	Quota                        *Quota                         `json:"quota,omitempty"`
-	ReportedDevices              *ReportedDeviceList            `json:"reported_devices,omitempty"`
-	RngDevice                    *RngDevice                     `json:"rng_device,omitempty"`
-	RunOnce                      *wire.Bool                     `json:"run_once,omitempty"`
-	SerialNumber                 *SerialNumber                  `json:"serial_number,omitempty"`
-	Sessions                     *SessionList                   `json:"sessions,omitempty"`
-	SmallIcon                    *Icon                          `json:"small_icon,omitempty"`
-	SnapshotStatus               *SnapshotStatus                `json:"snapshot_status,omitempty"`
-	SnapshotType                 *SnapshotType                  `json:"snapshot_type,omitempty"`
-	Snapshots                    *SnapshotList                  `json:"snapshots,omitempty"`
-	SoundcardEnabled             *wire.Bool                     `json:"soundcard_enabled,omitempty"`
-	Sso                          *Sso                           `json:"sso,omitempty"`
-	StartPaused                  *wire.Bool                     `json:"start_paused,omitempty"`
-	StartTime                    *wire.Int                      `json:"start_time,omitempty"`
-	Stateless                    *wire.Bool                     `json:"stateless,omitempty"`
-	Statistics                   *StatisticList                 `json:"statistics,omitempty"`
-	Status                       *VmStatus                      `json:"status,omitempty"`
-	StatusDetail                 *wire.String                   `json:"status_detail,omitempty"`
-	StopReason                   *wire.String                   `json:"stop_reason,omitempty"`
-	StopTime                     *wire.Int                      `json:"stop_time,omitempty"`
-	StorageDomain                *StorageDomain                 `json:"storage_domain,omitempty"`
-	StorageErrorResumeBehaviour  *VmStorageErrorResumeBehaviour `json:"storage_error_resume_behaviour,omitempty"`
-	Tags                         *TagList                       `json:"tags,omitempty"`
-	Template                     *Template                      `json:"template,omitempty"`
-	TimeZone                     *TimeZone                      `json:"time_zone,omitempty"`
-	TpmEnabled                   *wire.Bool                     `json:"tpm_enabled,omitempty"`
-	TunnelMigration              *wire.Bool                     `json:"tunnel_migration,omitempty"`
-	Type                         *VmType                        `json:"type,omitempty"`
-	Usb                          *Usb                           `json:"usb,omitempty"`
-	UseLatestTemplateVersion     *wire.Bool                     `json:"use_latest_template_version,omitempty"`
-	VirtioScsi                   *VirtioScsi                    `json:"virtio_scsi,omitempty"`
-	VirtioScsiMultiQueues        *wire.Int                      `json:"virtio_scsi_multi_queues,omitempty"`
-	VirtioScsiMultiQueuesEnabled *wire.Bool                     `json:"virtio_scsi_multi_queues_enabled,omitempty"`
-	Vm                           *Vm                            `json:"vm,omitempty"`
-	VmPool                       *VmPool                        `json:"vm_pool,omitempty"`
-	Watchdogs                    *WatchdogList                  `json:"watchdogs,omitempty"`
-}
-
-// SnapshotList defines model for SnapshotList.
-type SnapshotList struct {
-	Snapshot []Snapshot `json:"snapshot,omitempty"`
-}
-
-// SnapshotStatus defines model for SnapshotStatus.
-type SnapshotStatus string
-
-// SnapshotType defines model for SnapshotType.
-type SnapshotType string
-
-// SpecialObjects defines model for SpecialObjects.
-type SpecialObjects struct {
-	BlankTemplate *Template `json:"blank_template,omitempty"`
-	RootTag       *Tag      `json:"root_tag,omitempty"`
-}
-
-// Spm defines model for Spm.
-type Spm struct {
-	Priority *wire.Int  `json:"priority,omitempty"`
-	Status   *SpmStatus `json:"status,omitempty"`
-}
-
-// SpmStatus defines model for SpmStatus.
-type SpmStatus string
-
-// Ssh defines model for Ssh.
-type Ssh struct {
-	Actions              *Actions                 `json:"actions,omitempty"`
-	AuthenticationMethod *SshAuthenticationMethod `json:"authentication_method,omitempty"`
-	Comment              *wire.String             `json:"comment,omitempty"`
-	CreationStatus       *wire.String             `json:"creation_status,omitempty"`
-	Description          *wire.String             `json:"description,omitempty"`
-	Fingerprint          *wire.String             `json:"fingerprint,omitempty"`
-	Href                 *wire.String             `json:"href,omitempty"`
-	Id                   *wire.String             `json:"id,omitempty"`
-	Link                 []Link                   `json:"link,omitempty"`
-	Name                 *wire.String             `json:"name,omitempty"`
-	Port                 *wire.Int                `json:"port,omitempty"`
-	PublicKey            *wire.String             `json:"public_key,omitempty"`
-	User                 *User                    `json:"user,omitempty"`
-}
-
-// SshAuthenticationMethod defines model for SshAuthenticationMethod.
-type SshAuthenticationMethod string
-
-// SshPublicKey defines model for SshPublicKey.
-type SshPublicKey struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	Content        *wire.String `json:"content,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	User           *User        `json:"user,omitempty"`
-}
-
-// SshPublicKeyList defines model for SshPublicKeyList.
-type SshPublicKeyList struct {
-	SshPublicKey []SshPublicKey `json:"ssh_public_key,omitempty"`
-}
-
-// Sso defines model for Sso.
-type Sso struct {
-	Methods *MethodList `json:"methods,omitempty"`
-}
-
-// SsoMethod defines model for SsoMethod.
-type SsoMethod string
-
-// Statistic defines model for Statistic.
-type Statistic struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Brick          *GlusterBrick  `json:"brick,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	Disk           *Disk          `json:"disk,omitempty"`
-	GlusterVolume  *GlusterVolume `json:"gluster_volume,omitempty"`
-	Host           *Host          `json:"host,omitempty"`
-	HostNic        *HostNic       `json:"host_nic,omitempty"`
-	HostNumaNode   *NumaNode      `json:"host_numa_node,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Kind           *StatisticKind `json:"kind,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	Nic            *Nic           `json:"nic,omitempty"`
-	Step           *Step          `json:"step,omitempty"`
-	Type           *ValueType     `json:"type,omitempty"`
-	Unit           *StatisticUnit `json:"unit,omitempty"`
-	Values         *ValueList     `json:"values,omitempty"`
-	Vm             *Vm            `json:"vm,omitempty"`
-}
-
-// StatisticKind defines model for StatisticKind.
-type StatisticKind string
-
-// StatisticList defines model for StatisticList.
-type StatisticList struct {
-	Statistic []Statistic `json:"statistic,omitempty"`
-}
-
-// StatisticUnit defines model for StatisticUnit.
-type StatisticUnit string
 
 // Step defines model for Step.
 type Step struct {
-	Actions        *Actions            `json:"actions,omitempty"`
-	Comment        *wire.String        `json:"comment,omitempty"`
-	CreationStatus *wire.String        `json:"creation_status,omitempty"`
-	Description    *wire.String        `json:"description,omitempty"`
-	EndTime        *wire.Int           `json:"end_time,omitempty"`
-	ExecutionHost  *Host               `json:"execution_host,omitempty"`
-	External       *wire.Bool          `json:"external,omitempty"`
-	ExternalType   *ExternalSystemType `json:"external_type,omitempty"`
-	Href           *wire.String        `json:"href,omitempty"`
-	Id             *wire.String        `json:"id,omitempty"`
-	Job            *Job                `json:"job,omitempty"`
-	Link           []Link              `json:"link,omitempty"`
-	Name           *wire.String        `json:"name,omitempty"`
-	Number         *wire.Int           `json:"number,omitempty"`
-	ParentStep     *Step               `json:"parent_step,omitempty"`
-	Progress       *wire.Int           `json:"progress,omitempty"`
-	StartTime      *wire.Int           `json:"start_time,omitempty"`
-	Statistics     *StatisticList      `json:"statistics,omitempty"`
-	Status         *StepStatus         `json:"status,omitempty"`
-	Type           *StepEnum           `json:"type,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	EndTime        *int64      `json:"end_time,omitempty"`
+	External       *bool       `json:"external,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Job            *Job        `json:"job,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	Number         *int64      `json:"number,omitempty"`
+	Progress       *int64      `json:"progress,omitempty"`
+	StartTime      *int64      `json:"start_time,omitempty"`
+	Status         *StepStatus `json:"status,omitempty"`
+	Type           *StepEnum   `json:"type,omitempty"`
+	Extra          wire.Object `json:"-"`
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Step) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Step) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // StepEnum defines model for StepEnum.
@@ -4819,252 +954,77 @@ type StepEnum string
 
 // StepList defines model for StepList.
 type StepList struct {
-	Step []Step `json:"step,omitempty"`
+	Step  []Step      `json:"step,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // StepStatus defines model for StepStatus.
 type StepStatus string
 
-// StorageConnection defines model for StorageConnection.
-type StorageConnection struct {
-	Actions        *Actions       `json:"actions,omitempty"`
-	Address        *wire.String   `json:"address,omitempty"`
-	Comment        *wire.String   `json:"comment,omitempty"`
-	CreationStatus *wire.String   `json:"creation_status,omitempty"`
-	Description    *wire.String   `json:"description,omitempty"`
-	GlusterVolume  *GlusterVolume `json:"gluster_volume,omitempty"`
-	Host           *Host          `json:"host,omitempty"`
-	Href           *wire.String   `json:"href,omitempty"`
-	Id             *wire.String   `json:"id,omitempty"`
-	Link           []Link         `json:"link,omitempty"`
-	MountOptions   *wire.String   `json:"mount_options,omitempty"`
-	Name           *wire.String   `json:"name,omitempty"`
-	NfsRetrans     *wire.Int      `json:"nfs_retrans,omitempty"`
-	NfsTimeo       *wire.Int      `json:"nfs_timeo,omitempty"`
-	NfsVersion     *NfsVersion    `json:"nfs_version,omitempty"`
-	Password       *wire.String   `json:"password,omitempty"`
-	Path           *wire.String   `json:"path,omitempty"`
-	Port           *wire.Int      `json:"port,omitempty"`
-	Portal         *wire.String   `json:"portal,omitempty"`
-	Target         *wire.String   `json:"target,omitempty"`
-	Type           *StorageType   `json:"type,omitempty"`
-	Username       *wire.String   `json:"username,omitempty"`
-	VfsType        *wire.String   `json:"vfs_type,omitempty"`
-}
-
-// StorageConnectionExtension defines model for StorageConnectionExtension.
-type StorageConnectionExtension struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Host           *Host        `json:"host,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Password       *wire.String `json:"password,omitempty"`
-	Target         *wire.String `json:"target,omitempty"`
-	Username       *wire.String `json:"username,omitempty"`
-}
-
-// StorageConnectionExtensionList defines model for StorageConnectionExtensionList.
-type StorageConnectionExtensionList struct {
-	StorageConnectionExtension []StorageConnectionExtension `json:"storage_connection_extension,omitempty"`
-}
-
-// StorageConnectionList defines model for StorageConnectionList.
-type StorageConnectionList struct {
-	StorageConnection []StorageConnection `json:"storage_connection,omitempty"`
-}
-
-// StorageDomain defines model for StorageDomain.
-type StorageDomain struct {
-	Actions                    *Actions               `json:"actions,omitempty"`
-	Available                  *wire.Int              `json:"available,omitempty"`
-	Backup                     *wire.Bool             `json:"backup,omitempty"`
-	BlockSize                  *wire.Int              `json:"block_size,omitempty"`
-	Comment                    *wire.String           `json:"comment,omitempty"`
-	Committed                  *wire.Int              `json:"committed,omitempty"`
-	CreationStatus             *wire.String           `json:"creation_status,omitempty"`
-	CriticalSpaceActionBlocker *wire.Int              `json:"critical_space_action_blocker,omitempty"`
-	DataCenter                 *DataCenter            `json:"data_center,omitempty"`
-	DataCenters                *DataCenterList        `json:"data_centers,omitempty"`
-	Description                *wire.String           `json:"description,omitempty"`
-	DiscardAfterDelete         *wire.Bool             `json:"discard_after_delete,omitempty"`
-	DiskProfiles               *DiskProfileList       `json:"disk_profiles,omitempty"`
-	DiskSnapshots              *DiskSnapshotList      `json:"disk_snapshots,omitempty"`
-	Disks                      *DiskList              `json:"disks,omitempty"`
-	ExternalStatus             *ExternalStatus        `json:"external_status,omitempty"`
-	Files                      *FileList              `json:"files,omitempty"`
-	Host                       *Host                  `json:"host,omitempty"`
-	Href                       *wire.String           `json:"href,omitempty"`
-	Id                         *wire.String           `json:"id,omitempty"`
-	Images                     *ImageList             `json:"images,omitempty"`
-	Import                     *wire.Bool             `json:"import,omitempty"`
-	Link                       []Link                 `json:"link,omitempty"`
-	Master                     *wire.Bool             `json:"master,omitempty"`
-	Name                       *wire.String           `json:"name,omitempty"`
-	Permissions                *PermissionList        `json:"permissions,omitempty"`
-	Status                     *StorageDomainStatus   `json:"status,omitempty"`
-	Storage                    *HostStorage           `json:"storage,omitempty"`
-	StorageConnections         *StorageConnectionList `json:"storage_connections,omitempty"`
-	StorageFormat              *StorageFormat         `json:"storage_format,omitempty"`
-	SupportsDiscard            *wire.Bool             `json:"supports_discard,omitempty"`
-	SupportsDiscardZeroesData  *wire.Bool             `json:"supports_discard_zeroes_data,omitempty"`
-	Templates                  *TemplateList          `json:"templates,omitempty"`
-	Type                       *StorageDomainType     `json:"type,omitempty"`
-	Used                       *wire.Int              `json:"used,omitempty"`
-	Vms                        *VmList                `json:"vms,omitempty"`
-	WarningLowSpaceIndicator   *wire.Int              `json:"warning_low_space_indicator,omitempty"`
-	WipeAfterDelete            *wire.Bool             `json:"wipe_after_delete,omitempty"`
-}
-
-// StorageDomainLease defines model for StorageDomainLease.
-type StorageDomainLease struct {
-	StorageDomain *StorageDomain `json:"storage_domain,omitempty"`
-}
-
-// StorageDomainList defines model for StorageDomainList.
-type StorageDomainList struct {
-	StorageDomain []StorageDomain `json:"storage_domain,omitempty"`
-}
-
-// StorageDomainStatus defines model for StorageDomainStatus.
-type StorageDomainStatus string
-
-// StorageDomainType defines model for StorageDomainType.
-type StorageDomainType string
-
-// StorageFormat defines model for StorageFormat.
-type StorageFormat string
-
-// StorageType defines model for StorageType.
-type StorageType string
-
-// SwitchType defines model for SwitchType.
-type SwitchType string
-
-// SystemOption defines model for SystemOption.
-type SystemOption struct {
-	Actions        *Actions               `json:"actions,omitempty"`
-	Comment        *wire.String           `json:"comment,omitempty"`
-	CreationStatus *wire.String           `json:"creation_status,omitempty"`
-	Description    *wire.String           `json:"description,omitempty"`
-	Href           *wire.String           `json:"href,omitempty"`
-	Id             *wire.String           `json:"id,omitempty"`
-	Link           []Link                 `json:"link,omitempty"`
-	Name           *wire.String           `json:"name,omitempty"`
-	Values         *SystemOptionValueList `json:"values,omitempty"`
-}
-
-// SystemOptionValue defines model for SystemOptionValue.
-type SystemOptionValue struct {
-	Value   *wire.String `json:"value,omitempty"`
-	Version *wire.String `json:"version,omitempty"`
-}
-
-// SystemOptionValueList defines model for SystemOptionValueList.
-type SystemOptionValueList struct {
-	SystemOptionValue []SystemOptionValue `json:"system_option_value,omitempty"`
-}
-
-// Tag defines model for Tag.
-type Tag struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Group          *Group       `json:"group,omitempty"`
-	Host           *Host        `json:"host,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Parent         *Tag         `json:"parent,omitempty"`
-	Template       *Template    `json:"template,omitempty"`
-	User           *User        `json:"user,omitempty"`
-	Vm             *Vm          `json:"vm,omitempty"`
-}
-
 // TagList defines model for TagList.
 type TagList struct {
-	Tag []Tag `json:"tag,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // Template defines model for Template.
 type Template struct {
-	Actions                      *Actions                       `json:"actions,omitempty"`
-	AutoPinningPolicy            *AutoPinningPolicy             `json:"auto_pinning_policy,omitempty"`
-	Bios                         *Bios                          `json:"bios,omitempty"`
-	Cdroms                       *CdromList                     `json:"cdroms,omitempty"`
-	Cluster                      *Cluster                       `json:"cluster,omitempty"`
-	Comment                      *wire.String                   `json:"comment,omitempty"`
-	Console                      *Console                       `json:"console,omitempty"`
-	Cpu                          *Cpu                           `json:"cpu,omitempty"`
-	CpuPinningPolicy             *CpuPinningPolicy              `json:"cpu_pinning_policy,omitempty"`
-	CpuProfile                   *CpuProfile                    `json:"cpu_profile,omitempty"`
-	CpuShares                    *wire.Int                      `json:"cpu_shares,omitempty"`
-	CreationStatus               *wire.String                   `json:"creation_status,omitempty"`
-	CreationTime                 *wire.Int                      `json:"creation_time,omitempty"`
-	CustomCompatibilityVersion   *Version                       `json:"custom_compatibility_version,omitempty"`
-	CustomCpuModel               *wire.String                   `json:"custom_cpu_model,omitempty"`
-	CustomEmulatedMachine        *wire.String                   `json:"custom_emulated_machine,omitempty"`
-	CustomProperties             *CustomPropertyList            `json:"custom_properties,omitempty"`
-	DeleteProtected              *wire.Bool                     `json:"delete_protected,omitempty"`
-	Description                  *wire.String                   `json:"description,omitempty"`
-	DiskAttachments              *DiskAttachmentList            `json:"disk_attachments,omitempty"`
-	Display                      *Display                       `json:"display,omitempty"`
-	Domain                       *Domain                        `json:"domain,omitempty"`
-	GraphicsConsoles             *GraphicsConsoleList           `json:"graphics_consoles,omitempty"`
-	HighAvailability             *HighAvailability              `json:"high_availability,omitempty"`
-	Href                         *wire.String                   `json:"href,omitempty"`
-	Id                           *wire.String                   `json:"id,omitempty"`
-	Initialization               *Initialization                `json:"initialization,omitempty"`
-	Io                           *Io                            `json:"io,omitempty"`
-	LargeIcon                    *Icon                          `json:"large_icon,omitempty"`
-	Lease                        *StorageDomainLease            `json:"lease,omitempty"`
-	Link                         []Link                         `json:"link,omitempty"`
-	MediatedDevices              *VmMediatedDeviceList          `json:"mediated_devices,omitempty"`
-	Memory                       *wire.Int                      `json:"memory,omitempty"`
-	MemoryPolicy                 *MemoryPolicy                  `json:"memory_policy,omitempty"`
-	Migration                    *MigrationOptions              `json:"migration,omitempty"`
-	MigrationDowntime            *wire.Int                      `json:"migration_downtime,omitempty"`
-	MultiQueuesEnabled           *wire.Bool                     `json:"multi_queues_enabled,omitempty"`
-	Name                         *wire.String                   `json:"name,omitempty"`
-	Nics                         *NicList                       `json:"nics,omitempty"`
-	Origin                       *wire.String                   `json:"origin,omitempty"`
-	Os                           *OperatingSystem               `json:"os,omitempty"`
-	Permissions                  *PermissionList                `json:"permissions,omitempty"`
-	PlacementPolicy              *VmPlacementPolicy             `json:"placement_policy,omitempty"`
-	Quota                        *Quota                         `json:"quota,omitempty"`
-	RngDevice                    *RngDevice                     `json:"rng_device,omitempty"`
-	SerialNumber                 *SerialNumber                  `json:"serial_number,omitempty"`
-	SmallIcon                    *Icon                          `json:"small_icon,omitempty"`
-	SoundcardEnabled             *wire.Bool                     `json:"soundcard_enabled,omitempty"`
-	Sso                          *Sso                           `json:"sso,omitempty"`
-	StartPaused                  *wire.Bool                     `json:"start_paused,omitempty"`
-	Stateless                    *wire.Bool                     `json:"stateless,omitempty"`
-	Status                       *TemplateStatus                `json:"status,omitempty"`
-	StorageDomain                *StorageDomain                 `json:"storage_domain,omitempty"`
-	StorageErrorResumeBehaviour  *VmStorageErrorResumeBehaviour `json:"storage_error_resume_behaviour,omitempty"`
-	Tags                         *TagList                       `json:"tags,omitempty"`
-	TimeZone                     *TimeZone                      `json:"time_zone,omitempty"`
-	TpmEnabled                   *wire.Bool                     `json:"tpm_enabled,omitempty"`
-	TunnelMigration              *wire.Bool                     `json:"tunnel_migration,omitempty"`
-	Type                         *VmType                        `json:"type,omitempty"`
-	Usb                          *Usb                           `json:"usb,omitempty"`
-	Version                      *TemplateVersion               `json:"version,omitempty"`
-	VirtioScsi                   *VirtioScsi                    `json:"virtio_scsi,omitempty"`
-	VirtioScsiMultiQueues        *wire.Int                      `json:"virtio_scsi_multi_queues,omitempty"`
-	VirtioScsiMultiQueuesEnabled *wire.Bool                     `json:"virtio_scsi_multi_queues_enabled,omitempty"`
-	Vm                           *Vm                            `json:"vm,omitempty"`
-	Watchdogs                    *WatchdogList                  `json:"watchdogs,omitempty"`
+	Actions                      *Actions         `json:"actions,omitempty"`
+	Cluster                      *Cluster         `json:"cluster,omitempty"`
+	Comment                      *string          `json:"comment,omitempty"`
+	CpuShares                    *int64           `json:"cpu_shares,omitempty"`
+	CreationStatus               *string          `json:"creation_status,omitempty"`
+	CreationTime                 *int64           `json:"creation_time,omitempty"`
+	CustomCpuModel               *string          `json:"custom_cpu_model,omitempty"`
+	CustomEmulatedMachine        *string          `json:"custom_emulated_machine,omitempty"`
+	DeleteProtected              *bool            `json:"delete_protected,omitempty"`
+	Description                  *string          `json:"description,omitempty"`
+	Domain                       *Domain          `json:"domain,omitempty"`
+	Href                         *string          `json:"href,omitempty"`
+	ID                           *string          `json:"id,omitempty"`
+	Initialization               *Initialization  `json:"initialization,omitempty"`
+	Memory                       *int64           `json:"memory,omitempty"`
+	MigrationDowntime            *int64           `json:"migration_downtime,omitempty"`
+	MultiQueuesEnabled           *bool            `json:"multi_queues_enabled,omitempty"`
+	Name                         *string          `json:"name,omitempty"`
+	Nics                         *NicList         `json:"nics,omitempty"`
+	Origin                       *string          `json:"origin,omitempty"`
+	Os                           *OperatingSystem `json:"os,omitempty"`
+	SoundcardEnabled             *bool            `json:"soundcard_enabled,omitempty"`
+	StartPaused                  *bool            `json:"start_paused,omitempty"`
+	Stateless                    *bool            `json:"stateless,omitempty"`
+	Status                       *TemplateStatus  `json:"status,omitempty"`
+	Tags                         *TagList         `json:"tags,omitempty"`
+	TpmEnabled                   *bool            `json:"tpm_enabled,omitempty"`
+	TunnelMigration              *bool            `json:"tunnel_migration,omitempty"`
+	Type                         *VmType          `json:"type,omitempty"`
+	Version                      *TemplateVersion `json:"version,omitempty"`
+	VirtioScsiMultiQueues        *int64           `json:"virtio_scsi_multi_queues,omitempty"`
+	VirtioScsiMultiQueuesEnabled *bool            `json:"virtio_scsi_multi_queues_enabled,omitempty"`
+	Extra                        wire.Object      `json:"-"`
 }
 
-// TemplateList defines model for TemplateList.
-type TemplateList struct {
-	Template []Template `json:"template,omitempty"`
+// GetCluster returns Cluster, or its zero value if it is not set or m is nil.
+func (m *Template) GetCluster() (value *Cluster) {
+	if m == nil {
+		return value
+	}
+	return m.Cluster
+}
+
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Template) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
+}
+
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Template) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // TemplateStatus defines model for TemplateStatus.
@@ -5072,562 +1032,180 @@ type TemplateStatus string
 
 // TemplateVersion defines model for TemplateVersion.
 type TemplateVersion struct {
-	BaseTemplate  *Template    `json:"base_template,omitempty"`
-	VersionName   *wire.String `json:"version_name,omitempty"`
-	VersionNumber *wire.Int    `json:"version_number,omitempty"`
+	VersionName   *string     `json:"version_name,omitempty"`
+	VersionNumber *int64      `json:"version_number,omitempty"`
+	Extra         wire.Object `json:"-"`
 }
 
-// Ticket defines model for Ticket.
-type Ticket struct {
-	Expiry *wire.Int    `json:"expiry,omitempty"`
-	Value  *wire.String `json:"value,omitempty"`
+// UpdateVmParams defines model for UpdateVmParams.
+type UpdateVmParams struct {
+	Async   *bool       `json:"async,omitempty"`
+	NextRun *bool       `json:"next_run,omitempty"`
+	Extra   wire.Object `json:"-"`
 }
-
-// TimeZone defines model for TimeZone.
-type TimeZone struct {
-	Name      *wire.String `json:"name,omitempty"`
-	UtcOffset *wire.String `json:"utc_offset,omitempty"`
-}
-
-// TpmSupport defines model for TpmSupport.
-type TpmSupport string
-
-// TransparentHugePages defines model for TransparentHugePages.
-type TransparentHugePages struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-}
-
-// TransportType defines model for TransportType.
-type TransportType string
-
-// UnmanagedNetwork defines model for UnmanagedNetwork.
-type UnmanagedNetwork struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Host           *Host        `json:"host,omitempty"`
-	HostNic        *HostNic     `json:"host_nic,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-}
-
-// UnmanagedNetworkList defines model for UnmanagedNetworkList.
-type UnmanagedNetworkList struct {
-	UnmanagedNetwork []UnmanagedNetwork `json:"unmanaged_network,omitempty"`
-}
-
-// Usb defines model for Usb.
-type Usb struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-	Type    *UsbType   `json:"type,omitempty"`
-}
-
-// UsbType defines model for UsbType.
-type UsbType string
 
 // User defines model for User.
 type User struct {
-	Actions        *Actions          `json:"actions,omitempty"`
-	Comment        *wire.String      `json:"comment,omitempty"`
-	CreationStatus *wire.String      `json:"creation_status,omitempty"`
-	Department     *wire.String      `json:"department,omitempty"`
-	Description    *wire.String      `json:"description,omitempty"`
-	Domain         *Domain           `json:"domain,omitempty"`
-	DomainEntryId  *wire.String      `json:"domain_entry_id,omitempty"`
-	Email          *wire.String      `json:"email,omitempty"`
-	Groups         *GroupList        `json:"groups,omitempty"`
-	Href           *wire.String      `json:"href,omitempty"`
-	Id             *wire.String      `json:"id,omitempty"`
-	LastName       *wire.String      `json:"last_name,omitempty"`
-	Link           []Link            `json:"link,omitempty"`
-	LoggedIn       *wire.Bool        `json:"logged_in,omitempty"`
-	Name           *wire.String      `json:"name,omitempty"`
-	Namespace      *wire.String      `json:"namespace,omitempty"`
-	Options        *UserOptionList   `json:"options,omitempty"`
-	Password       *wire.String      `json:"password,omitempty"`
-	Permissions    *PermissionList   `json:"permissions,omitempty"`
-	Principal      *wire.String      `json:"principal,omitempty"`
-	Roles          *RoleList         `json:"roles,omitempty"`
-	SshPublicKeys  *SshPublicKeyList `json:"ssh_public_keys,omitempty"`
-	Tags           *TagList          `json:"tags,omitempty"`
-	UserName       *wire.String      `json:"user_name,omitempty"`
-	UserOptions    *PropertyList     `json:"user_options,omitempty"`
+	Actions        *Actions        `json:"actions,omitempty"`
+	Comment        *string         `json:"comment,omitempty"`
+	CreationStatus *string         `json:"creation_status,omitempty"`
+	Department     *string         `json:"department,omitempty"`
+	Description    *string         `json:"description,omitempty"`
+	Domain         *Domain         `json:"domain,omitempty"`
+	DomainEntryID  *string         `json:"domain_entry_id,omitempty"`
+	Email          *string         `json:"email,omitempty"`
+	Groups         *GroupList      `json:"groups,omitempty"`
+	Href           *string         `json:"href,omitempty"`
+	ID             *string         `json:"id,omitempty"`
+	LastName       *string         `json:"last_name,omitempty"`
+	LoggedIn       *bool           `json:"logged_in,omitempty"`
+	Name           *string         `json:"name,omitempty"`
+	Namespace      *string         `json:"namespace,omitempty"`
+	Options        *UserOptionList `json:"options,omitempty"`
+	Password       *string         `json:"password,omitempty"`
+	Principal      *string         `json:"principal,omitempty"`
+	Tags           *TagList        `json:"tags,omitempty"`
+	UserName       *string         `json:"user_name,omitempty"`
+	Extra          wire.Object     `json:"-"`
 }
 
-// UserList defines model for UserList.
-type UserList struct {
-	User []User `json:"user,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *User) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// UserOption defines model for UserOption.
-type UserOption struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	Content        *wire.String `json:"content,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	User           *User        `json:"user,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *User) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // UserOptionList defines model for UserOptionList.
 type UserOptionList struct {
-	UserOption []UserOption `json:"user_option,omitempty"`
-}
-
-// Value defines model for Value.
-type Value struct {
-	Datum  *wire.Float  `json:"datum,omitempty"`
-	Detail *wire.String `json:"detail,omitempty"`
-}
-
-// ValueList defines model for ValueList.
-type ValueList struct {
-	Value []Value `json:"value,omitempty"`
-}
-
-// ValueType defines model for ValueType.
-type ValueType string
-
-// VcpuPin defines model for VcpuPin.
-type VcpuPin struct {
-	CpuSet *wire.String `json:"cpu_set,omitempty"`
-	Vcpu   *wire.Int    `json:"vcpu,omitempty"`
-}
-
-// VcpuPinList defines model for VcpuPinList.
-type VcpuPinList struct {
-	VcpuPin []VcpuPin `json:"vcpu_pin,omitempty"`
-}
-
-// Vendor defines model for Vendor.
-type Vendor struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
+	Extra wire.Object `json:"-"`
 }
 
 // Version defines model for Version.
 type Version struct {
-	Actions        *Actions     `json:"actions,omitempty"`
-	Build          *wire.Int    `json:"build,omitempty"`
-	Comment        *wire.String `json:"comment,omitempty"`
-	CreationStatus *wire.String `json:"creation_status,omitempty"`
-	Description    *wire.String `json:"description,omitempty"`
-	FullVersion    *wire.String `json:"full_version,omitempty"`
-	Href           *wire.String `json:"href,omitempty"`
-	Id             *wire.String `json:"id,omitempty"`
-	Link           []Link       `json:"link,omitempty"`
-	Major          *wire.Int    `json:"major,omitempty"`
-	Minor          *wire.Int    `json:"minor,omitempty"`
-	Name           *wire.String `json:"name,omitempty"`
-	Revision       *wire.Int    `json:"revision,omitempty"`
+	Actions        *Actions    `json:"actions,omitempty"`
+	Build          *int64      `json:"build,omitempty"`
+	Comment        *string     `json:"comment,omitempty"`
+	CreationStatus *string     `json:"creation_status,omitempty"`
+	Description    *string     `json:"description,omitempty"`
+	FullVersion    *string     `json:"full_version,omitempty"`
+	Href           *string     `json:"href,omitempty"`
+	ID             *string     `json:"id,omitempty"`
+	Major          *int64      `json:"major,omitempty"`
+	Minor          *int64      `json:"minor,omitempty"`
+	Name           *string     `json:"name,omitempty"`
+	Revision       *int64      `json:"revision,omitempty"`
+	Extra          wire.Object `json:"-"`
 }
 
-// VersionList defines model for VersionList.
-type VersionList struct {
-	Version []Version `json:"version,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Version) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// VgpuPlacement defines model for VgpuPlacement.
-type VgpuPlacement string
-
-// VideoType defines model for VideoType.
-type VideoType string
-
-// VirtioScsi defines model for VirtioScsi.
-type VirtioScsi struct {
-	Enabled *wire.Bool `json:"enabled,omitempty"`
-}
-
-// VirtualNumaNode defines model for VirtualNumaNode.
-type VirtualNumaNode struct {
-	Actions        *Actions         `json:"actions,omitempty"`
-	Comment        *wire.String     `json:"comment,omitempty"`
-	Cpu            *Cpu             `json:"cpu,omitempty"`
-	CreationStatus *wire.String     `json:"creation_status,omitempty"`
-	Description    *wire.String     `json:"description,omitempty"`
-	Host           *Host            `json:"host,omitempty"`
-	Href           *wire.String     `json:"href,omitempty"`
-	Id             *wire.String     `json:"id,omitempty"`
-	Index          *wire.Int        `json:"index,omitempty"`
-	Link           []Link           `json:"link,omitempty"`
-	Memory         *wire.Int        `json:"memory,omitempty"`
-	Name           *wire.String     `json:"name,omitempty"`
-	NodeDistance   *wire.String     `json:"node_distance,omitempty"`
-	NumaNodePins   *NumaNodePinList `json:"numa_node_pins,omitempty"`
-	NumaTuneMode   *NumaTuneMode    `json:"numa_tune_mode,omitempty"`
-	Statistics     *StatisticList   `json:"statistics,omitempty"`
-	Vm             *Vm              `json:"vm,omitempty"`
-}
-
-// VirtualNumaNodeList defines model for VirtualNumaNodeList.
-type VirtualNumaNodeList struct {
-	VmNumaNode []VirtualNumaNode `json:"vm_numa_node,omitempty"`
-}
-
-// Vlan defines model for Vlan.
-type Vlan struct {
-	Id *wire.Int `json:"id,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Version) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
 
 // Vm defines model for Vm.
 type Vm struct {
-	Actions                      *Actions                       `json:"actions,omitempty"`
-	AffinityLabels               *AffinityLabelList             `json:"affinity_labels,omitempty"`
-	Applications                 *ApplicationList               `json:"applications,omitempty"`
-	AutoPinningPolicy            *AutoPinningPolicy             `json:"auto_pinning_policy,omitempty"`
-	Bios                         *Bios                          `json:"bios,omitempty"`
-	Cdroms                       *CdromList                     `json:"cdroms,omitempty"`
-	Cluster                      *Cluster                       `json:"cluster,omitempty"`
-	Comment                      *wire.String                   `json:"comment,omitempty"`
-	Console                      *Console                       `json:"console,omitempty"`
-	Cpu                          *Cpu                           `json:"cpu,omitempty"`
-	CpuPinningPolicy             *CpuPinningPolicy              `json:"cpu_pinning_policy,omitempty"`
-	CpuProfile                   *CpuProfile                    `json:"cpu_profile,omitempty"`
-	CpuShares                    *wire.Int                      `json:"cpu_shares,omitempty"`
-	CreationStatus               *wire.String                   `json:"creation_status,omitempty"`
-	CreationTime                 *wire.Int                      `json:"creation_time,omitempty"`
-	CustomCompatibilityVersion   *Version                       `json:"custom_compatibility_version,omitempty"`
-	CustomCpuModel               *wire.String                   `json:"custom_cpu_model,omitempty"`
-	CustomEmulatedMachine        *wire.String                   `json:"custom_emulated_machine,omitempty"`
-	CustomProperties             *CustomPropertyList            `json:"custom_properties,omitempty"`
-	DeleteProtected              *wire.Bool                     `json:"delete_protected,omitempty"`
-	Description                  *wire.String                   `json:"description,omitempty"`
-	DiskAttachments              *DiskAttachmentList            `json:"disk_attachments,omitempty"`
-	Display                      *Display                       `json:"display,omitempty"`
-	Domain                       *Domain                        `json:"domain,omitempty"`
-	DynamicCpu                   *DynamicCpu                    `json:"dynamic_cpu,omitempty"`
-	ExternalHostProvider         *ExternalHostProvider          `json:"external_host_provider,omitempty"`
-	Floppies                     *FloppyList                    `json:"floppies,omitempty"`
-	Fqdn                         *wire.String                   `json:"fqdn,omitempty"`
-	GraphicsConsoles             *GraphicsConsoleList           `json:"graphics_consoles,omitempty"`
-	GuestOperatingSystem         *GuestOperatingSystem          `json:"guest_operating_system,omitempty"`
-	GuestTimeZone                *TimeZone                      `json:"guest_time_zone,omitempty"`
-	HasIllegalImages             *wire.Bool                     `json:"has_illegal_images,omitempty"`
-	HighAvailability             *HighAvailability              `json:"high_availability,omitempty"`
-	Host                         *Host                          `json:"host,omitempty"`
-	HostDevices                  *HostDeviceList                `json:"host_devices,omitempty"`
-	HostNumaNodes                *NumaNodeList                  `json:"host_numa_nodes,omitempty"`
-	Href                         *wire.String                   `json:"href,omitempty"`
-	Id                           *wire.String                   `json:"id,omitempty"`
-	Initialization               *Initialization                `json:"initialization,omitempty"`
-	InstanceType                 *InstanceType                  `json:"instance_type,omitempty"`
-	Io                           *Io                            `json:"io,omitempty"`
-	KatelloErrata                *KatelloErratumList            `json:"katello_errata,omitempty"`
-	LargeIcon                    *Icon                          `json:"large_icon,omitempty"`
-	Lease                        *StorageDomainLease            `json:"lease,omitempty"`
-	Link                         []Link                         `json:"link,omitempty"`
-	MediatedDevices              *VmMediatedDeviceList          `json:"mediated_devices,omitempty"`
-	Memory                       *wire.Int                      `json:"memory,omitempty"`
-	MemoryPolicy                 *MemoryPolicy                  `json:"memory_policy,omitempty"`
-	Migration                    *MigrationOptions              `json:"migration,omitempty"`
-	MigrationDowntime            *wire.Int                      `json:"migration_downtime,omitempty"`
-	MultiQueuesEnabled           *wire.Bool                     `json:"multi_queues_enabled,omitempty"`
-	Name                         *wire.String                   `json:"name,omitempty"`
-	NextRunConfigurationExists   *wire.Bool                     `json:"next_run_configuration_exists,omitempty"`
-	Nics                         *NicList                       `json:"nics,omitempty"`
-	NumaTuneMode                 *NumaTuneMode                  `json:"numa_tune_mode,omitempty"`
-	Origin                       *wire.String                   `json:"origin,omitempty"`
-	OriginalTemplate             *Template                      `json:"original_template,omitempty"`
-	Os                           *OperatingSystem               `json:"os,omitempty"`
-	Payloads                     *PayloadList                   `json:"payloads,omitempty"`
-	Permissions                  *PermissionList                `json:"permissions,omitempty"`
-	PlacementPolicy              *VmPlacementPolicy             `json:"placement_policy,omitempty"`
-	Quota                        *Quota                         `json:"quota,omitempty"`
-	ReportedDevices              *ReportedDeviceList            `json:"reported_devices,omitempty"`
-	RngDevice                    *RngDevice                     `json:"rng_device,omitempty"`
-	RunOnce                      *wire.Bool                     `json:"run_once,omitempty"`
-	SerialNumber                 *SerialNumber                  `json:"serial_number,omitempty"`
-	Sessions                     *SessionList                   `json:"sessions,omitempty"`
-	SmallIcon                    *Icon                          `json:"small_icon,omitempty"`
-	Snapshots                    *SnapshotList                  `json:"snapshots,omitempty"`
-	SoundcardEnabled             *wire.Bool                     `json:"soundcard_enabled,omitempty"`
-	Sso                          *Sso                           `json:"sso,omitempty"`
-	StartPaused                  *wire.Bool                     `json:"start_paused,omitempty"`
-	StartTime                    *wire.Int                      `json:"start_time,omitempty"`
-	Stateless                    *wire.Bool                     `json:"stateless,omitempty"`
-	Statistics                   *StatisticList                 `json:"statistics,omitempty"`
-	Status                       *VmStatus                      `json:"status,omitempty"`
-	StatusDetail                 *wire.String                   `json:"status_detail,omitempty"`
-	StopReason                   *wire.String                   `json:"stop_reason,omitempty"`
-	StopTime                     *wire.Int                      `json:"stop_time,omitempty"`
-	StorageDomain                *StorageDomain                 `json:"storage_domain,omitempty"`
-	StorageErrorResumeBehaviour  *VmStorageErrorResumeBehaviour `json:"storage_error_resume_behaviour,omitempty"`
-	Tags                         *TagList                       `json:"tags,omitempty"`
-	Template                     *Template                      `json:"template,omitempty"`
-	TimeZone                     *TimeZone                      `json:"time_zone,omitempty"`
-	TpmEnabled                   *wire.Bool                     `json:"tpm_enabled,omitempty"`
-	TunnelMigration              *wire.Bool                     `json:"tunnel_migration,omitempty"`
-	Type                         *VmType                        `json:"type,omitempty"`
-	Usb                          *Usb                           `json:"usb,omitempty"`
-	UseLatestTemplateVersion     *wire.Bool                     `json:"use_latest_template_version,omitempty"`
-	VirtioScsi                   *VirtioScsi                    `json:"virtio_scsi,omitempty"`
-	VirtioScsiMultiQueues        *wire.Int                      `json:"virtio_scsi_multi_queues,omitempty"`
-	VirtioScsiMultiQueuesEnabled *wire.Bool                     `json:"virtio_scsi_multi_queues_enabled,omitempty"`
-	VmPool                       *VmPool                        `json:"vm_pool,omitempty"`
-	Watchdogs                    *WatchdogList                  `json:"watchdogs,omitempty"`
+	Actions                      *Actions            `json:"actions,omitempty"`
+	Cluster                      *Cluster            `json:"cluster,omitempty"`
+	Comment                      *string             `json:"comment,omitempty"`
+	CpuShares                    *int64              `json:"cpu_shares,omitempty"`
+	CreationStatus               *string             `json:"creation_status,omitempty"`
+	CreationTime                 *int64              `json:"creation_time,omitempty"`
+	CustomCpuModel               *string             `json:"custom_cpu_model,omitempty"`
+	CustomEmulatedMachine        *string             `json:"custom_emulated_machine,omitempty"`
+	DeleteProtected              *bool               `json:"delete_protected,omitempty"`
+	Description                  *string             `json:"description,omitempty"`
+	Domain                       *Domain             `json:"domain,omitempty"`
+	Fqdn                         *string             `json:"fqdn,omitempty"`
+	HasIllegalImages             *bool               `json:"has_illegal_images,omitempty"`
+	Host                         *Host               `json:"host,omitempty"`
+	Href                         *string             `json:"href,omitempty"`
+	ID                           *string             `json:"id,omitempty"`
+	Initialization               *Initialization     `json:"initialization,omitempty"`
+	Memory                       *int64              `json:"memory,omitempty"`
+	MigrationDowntime            *int64              `json:"migration_downtime,omitempty"`
+	MultiQueuesEnabled           *bool               `json:"multi_queues_enabled,omitempty"`
+	Name                         *string             `json:"name,omitempty"`
+	NextRunConfigurationExists   *bool               `json:"next_run_configuration_exists,omitempty"`
+	Nics                         *NicList            `json:"nics,omitempty"`
+	Origin                       *string             `json:"origin,omitempty"`
+	Os                           *OperatingSystem    `json:"os,omitempty"`
+	ReportedDevices              *ReportedDeviceList `json:"reported_devices,omitempty"`
+	RunOnce                      *bool               `json:"run_once,omitempty"`
+	Sessions                     *SessionList        `json:"sessions,omitempty"`
+	SoundcardEnabled             *bool               `json:"soundcard_enabled,omitempty"`
+	StartPaused                  *bool               `json:"start_paused,omitempty"`
+	StartTime                    *int64              `json:"start_time,omitempty"`
+	Stateless                    *bool               `json:"stateless,omitempty"`
+	Status                       *VmStatus           `json:"status,omitempty"`
+	StatusDetail                 *string             `json:"status_detail,omitempty"`
+	StopReason                   *string             `json:"stop_reason,omitempty"`
+	StopTime                     *int64              `json:"stop_time,omitempty"`
+	Tags                         *TagList            `json:"tags,omitempty"`
+	Template                     *Template           `json:"template,omitempty"`
+	TpmEnabled                   *bool               `json:"tpm_enabled,omitempty"`
+	TunnelMigration              *bool               `json:"tunnel_migration,omitempty"`
+	Type                         *VmType             `json:"type,omitempty"`
+	UseLatestTemplateVersion     *bool               `json:"use_latest_template_version,omitempty"`
+	VirtioScsiMultiQueues        *int64              `json:"virtio_scsi_multi_queues,omitempty"`
+	VirtioScsiMultiQueuesEnabled *bool               `json:"virtio_scsi_multi_queues_enabled,omitempty"`
+	Extra                        wire.Object         `json:"-"`
 }
 
-// VmAffinity defines model for VmAffinity.
-type VmAffinity string
-
-// VmBase defines model for VmBase.
-type VmBase struct {
-	Actions                      *Actions                       `json:"actions,omitempty"`
-	AutoPinningPolicy            *AutoPinningPolicy             `json:"auto_pinning_policy,omitempty"`
-	Bios                         *Bios                          `json:"bios,omitempty"`
-	Cluster                      *Cluster                       `json:"cluster,omitempty"`
-	Comment                      *wire.String                   `json:"comment,omitempty"`
-	Console                      *Console                       `json:"console,omitempty"`
-	Cpu                          *Cpu                           `json:"cpu,omitempty"`
-	CpuPinningPolicy             *CpuPinningPolicy              `json:"cpu_pinning_policy,omitempty"`
-	CpuProfile                   *CpuProfile                    `json:"cpu_profile,omitempty"`
-	CpuShares                    *wire.Int                      `json:"cpu_shares,omitempty"`
-	CreationStatus               *wire.String                   `json:"creation_status,omitempty"`
-	CreationTime                 *wire.Int                      `json:"creation_time,omitempty"`
-	CustomCompatibilityVersion   *Version                       `json:"custom_compatibility_version,omitempty"`
-	CustomCpuModel               *wire.String                   `json:"custom_cpu_model,omitempty"`
-	CustomEmulatedMachine        *wire.String                   `json:"custom_emulated_machine,omitempty"`
-	CustomProperties             *CustomPropertyList            `json:"custom_properties,omitempty"`
-	DeleteProtected              *wire.Bool                     `json:"delete_protected,omitempty"`
-	Description                  *wire.String                   `json:"description,omitempty"`
-	Display                      *Display                       `json:"display,omitempty"`
-	Domain                       *Domain                        `json:"domain,omitempty"`
-	HighAvailability             *HighAvailability              `json:"high_availability,omitempty"`
-	Href                         *wire.String                   `json:"href,omitempty"`
-	Id                           *wire.String                   `json:"id,omitempty"`
-	Initialization               *Initialization                `json:"initialization,omitempty"`
-	Io                           *Io                            `json:"io,omitempty"`
-	LargeIcon                    *Icon                          `json:"large_icon,omitempty"`
-	Lease                        *StorageDomainLease            `json:"lease,omitempty"`
-	Link                         []Link                         `json:"link,omitempty"`
-	Memory                       *wire.Int                      `json:"memory,omitempty"`
-	MemoryPolicy                 *MemoryPolicy                  `json:"memory_policy,omitempty"`
-	Migration                    *MigrationOptions              `json:"migration,omitempty"`
-	MigrationDowntime            *wire.Int                      `json:"migration_downtime,omitempty"`
-	MultiQueuesEnabled           *wire.Bool                     `json:"multi_queues_enabled,omitempty"`
-	Name                         *wire.String                   `json:"name,omitempty"`
-	Origin                       *wire.String                   `json:"origin,omitempty"`
-	Os                           *OperatingSystem               `json:"os,omitempty"`
-	PlacementPolicy              *VmPlacementPolicy             `json:"placement_policy,omitempty"`
-	Quota                        *Quota                         `json:"quota,omitempty"`
-	RngDevice                    *RngDevice                     `json:"rng_device,omitempty"`
-	SerialNumber                 *SerialNumber                  `json:"serial_number,omitempty"`
-	SmallIcon                    *Icon                          `json:"small_icon,omitempty"`
-	SoundcardEnabled             *wire.Bool                     `json:"soundcard_enabled,omitempty"`
-	Sso                          *Sso                           `json:"sso,omitempty"`
-	StartPaused                  *wire.Bool                     `json:"start_paused,omitempty"`
-	Stateless                    *wire.Bool                     `json:"stateless,omitempty"`
-	StorageDomain                *StorageDomain                 `json:"storage_domain,omitempty"`
-	StorageErrorResumeBehaviour  *VmStorageErrorResumeBehaviour `json:"storage_error_resume_behaviour,omitempty"`
-	TimeZone                     *TimeZone                      `json:"time_zone,omitempty"`
-	TpmEnabled                   *wire.Bool                     `json:"tpm_enabled,omitempty"`
-	TunnelMigration              *wire.Bool                     `json:"tunnel_migration,omitempty"`
-	Type                         *VmType                        `json:"type,omitempty"`
-	Usb                          *Usb                           `json:"usb,omitempty"`
-	VirtioScsi                   *VirtioScsi                    `json:"virtio_scsi,omitempty"`
-	VirtioScsiMultiQueues        *wire.Int                      `json:"virtio_scsi_multi_queues,omitempty"`
-	VirtioScsiMultiQueuesEnabled *wire.Bool                     `json:"virtio_scsi_multi_queues_enabled,omitempty"`
+// GetCluster returns Cluster, or its zero value if it is not set or m is nil.
+func (m *Vm) GetCluster() (value *Cluster) {
+	if m == nil {
+		return value
+	}
+	return m.Cluster
 }
 
-// VmDeviceType defines model for VmDeviceType.
-type VmDeviceType string
-
-// VmList defines model for VmList.
-type VmList struct {
-	Vm []Vm `json:"vm,omitempty"`
+// GetID returns ID, or its zero value if it is not set or m is nil.
+func (m *Vm) GetID() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.ID)
 }
 
-// VmMediatedDevice defines model for VmMediatedDevice.
-type VmMediatedDevice struct {
-	Actions        *Actions      `json:"actions,omitempty"`
-	Comment        *wire.String  `json:"comment,omitempty"`
-	CreationStatus *wire.String  `json:"creation_status,omitempty"`
-	Description    *wire.String  `json:"description,omitempty"`
-	Href           *wire.String  `json:"href,omitempty"`
-	Id             *wire.String  `json:"id,omitempty"`
-	InstanceType   *InstanceType `json:"instance_type,omitempty"`
-	Link           []Link        `json:"link,omitempty"`
-	Name           *wire.String  `json:"name,omitempty"`
-	SpecParams     *PropertyList `json:"spec_params,omitempty"`
-	Template       *Template     `json:"template,omitempty"`
-	Vm             *Vm           `json:"vm,omitempty"`
-	Vms            *VmList       `json:"vms,omitempty"`
+// GetName returns Name, or its zero value if it is not set or m is nil.
+func (m *Vm) GetName() (value string) {
+	if m == nil {
+		return value
+	}
+	return rest.Value(m.Name)
 }
-
-// VmMediatedDeviceList defines model for VmMediatedDeviceList.
-type VmMediatedDeviceList struct {
-	VmMediatedDevice []VmMediatedDevice `json:"vm_mediated_device,omitempty"`
-}
-
-// VmPlacementPolicy defines model for VmPlacementPolicy.
-type VmPlacementPolicy struct {
-	Affinity *VmAffinity `json:"affinity,omitempty"`
-	Hosts    *HostList   `json:"hosts,omitempty"`
-}
-
-// VmPool defines model for VmPool.
-type VmPool struct {
-	Actions                  *Actions        `json:"actions,omitempty"`
-	AutoStorageSelect        *wire.Bool      `json:"auto_storage_select,omitempty"`
-	Cluster                  *Cluster        `json:"cluster,omitempty"`
-	Comment                  *wire.String    `json:"comment,omitempty"`
-	CreationStatus           *wire.String    `json:"creation_status,omitempty"`
-	Description              *wire.String    `json:"description,omitempty"`
-	Display                  *Display        `json:"display,omitempty"`
-	Href                     *wire.String    `json:"href,omitempty"`
-	Id                       *wire.String    `json:"id,omitempty"`
-	InstanceType             *InstanceType   `json:"instance_type,omitempty"`
-	Link                     []Link          `json:"link,omitempty"`
-	MaxUserVms               *wire.Int       `json:"max_user_vms,omitempty"`
-	Name                     *wire.String    `json:"name,omitempty"`
-	Permissions              *PermissionList `json:"permissions,omitempty"`
-	PrestartedVms            *wire.Int       `json:"prestarted_vms,omitempty"`
-	RngDevice                *RngDevice      `json:"rng_device,omitempty"`
-	Size                     *wire.Int       `json:"size,omitempty"`
-	SoundcardEnabled         *wire.Bool      `json:"soundcard_enabled,omitempty"`
-	Stateful                 *wire.Bool      `json:"stateful,omitempty"`
-	Template                 *Template       `json:"template,omitempty"`
-	TpmEnabled               *wire.Bool      `json:"tpm_enabled,omitempty"`
-	Type                     *VmPoolType     `json:"type,omitempty"`
-	UseLatestTemplateVersion *wire.Bool      `json:"use_latest_template_version,omitempty"`
-	Vm                       *Vm             `json:"vm,omitempty"`
-}
-
-// VmPoolList defines model for VmPoolList.
-type VmPoolList struct {
-	VmPool []VmPool `json:"vm_pool,omitempty"`
-}
-
-// VmPoolType defines model for VmPoolType.
-type VmPoolType string
 
 // VmStatus defines model for VmStatus.
 type VmStatus string
 
-// VmStorageErrorResumeBehaviour defines model for VmStorageErrorResumeBehaviour.
-type VmStorageErrorResumeBehaviour string
-
 // VmSummary defines model for VmSummary.
 type VmSummary struct {
-	Active    *wire.Int `json:"active,omitempty"`
-	Migrating *wire.Int `json:"migrating,omitempty"`
-	Total     *wire.Int `json:"total,omitempty"`
+	Active    *int64      `json:"active,omitempty"`
+	Migrating *int64      `json:"migrating,omitempty"`
+	Total     *int64      `json:"total,omitempty"`
+	Extra     wire.Object `json:"-"`
 }
 
 // VmType defines model for VmType.
 type VmType string
-
-// VnicPassThrough defines model for VnicPassThrough.
-type VnicPassThrough struct {
-	Mode *VnicPassThroughMode `json:"mode,omitempty"`
-}
-
-// VnicPassThroughMode defines model for VnicPassThroughMode.
-type VnicPassThroughMode string
-
-// VnicProfile defines model for VnicProfile.
-type VnicProfile struct {
-	Actions          *Actions            `json:"actions,omitempty"`
-	Comment          *wire.String        `json:"comment,omitempty"`
-	CreationStatus   *wire.String        `json:"creation_status,omitempty"`
-	CustomProperties *CustomPropertyList `json:"custom_properties,omitempty"`
-	Description      *wire.String        `json:"description,omitempty"`
-	Failover         *VnicProfile        `json:"failover,omitempty"`
-	Href             *wire.String        `json:"href,omitempty"`
-	Id               *wire.String        `json:"id,omitempty"`
-	Link             []Link              `json:"link,omitempty"`
-	Migratable       *wire.Bool          `json:"migratable,omitempty"`
-	Name             *wire.String        `json:"name,omitempty"`
-	Network          *Network            `json:"network,omitempty"`
-	NetworkFilter    *NetworkFilter      `json:"network_filter,omitempty"`
-	PassThrough      *VnicPassThrough    `json:"pass_through,omitempty"`
-	Permissions      *PermissionList     `json:"permissions,omitempty"`
-	PortMirroring    *wire.Bool          `json:"port_mirroring,omitempty"`
-	Qos              *Qos                `json:"qos,omitempty"`
-}
-
-// VnicProfileList defines model for VnicProfileList.
-type VnicProfileList struct {
-	VnicProfile []VnicProfile `json:"vnic_profile,omitempty"`
-}
-
-// VnicProfileMapping defines model for VnicProfileMapping.
-type VnicProfileMapping struct {
-	SourceNetworkName        *wire.String `json:"source_network_name,omitempty"`
-	SourceNetworkProfileName *wire.String `json:"source_network_profile_name,omitempty"`
-	TargetVnicProfile        *VnicProfile `json:"target_vnic_profile,omitempty"`
-}
-
-// VnicProfileMappingList defines model for VnicProfileMappingList.
-type VnicProfileMappingList struct {
-	VnicProfileMapping []VnicProfileMapping `json:"vnic_profile_mapping,omitempty"`
-}
-
-// VolumeGroup defines model for VolumeGroup.
-type VolumeGroup struct {
-	Id           *wire.String     `json:"id,omitempty"`
-	LogicalUnits *LogicalUnitList `json:"logical_units,omitempty"`
-	Name         *wire.String     `json:"name,omitempty"`
-}
-
-// Watchdog defines model for Watchdog.
-type Watchdog struct {
-	Action         *WatchdogAction `json:"action,omitempty"`
-	Actions        *Actions        `json:"actions,omitempty"`
-	Comment        *wire.String    `json:"comment,omitempty"`
-	CreationStatus *wire.String    `json:"creation_status,omitempty"`
-	Description    *wire.String    `json:"description,omitempty"`
-	Href           *wire.String    `json:"href,omitempty"`
-	Id             *wire.String    `json:"id,omitempty"`
-	InstanceType   *InstanceType   `json:"instance_type,omitempty"`
-	Link           []Link          `json:"link,omitempty"`
-	Model          *WatchdogModel  `json:"model,omitempty"`
-	Name           *wire.String    `json:"name,omitempty"`
-	Template       *Template       `json:"template,omitempty"`
-	Vm             *Vm             `json:"vm,omitempty"`
-	Vms            *VmList         `json:"vms,omitempty"`
-}
-
-// WatchdogAction defines model for WatchdogAction.
-type WatchdogAction string
-
-// WatchdogList defines model for WatchdogList.
-type WatchdogList struct {
-	Watchdog []Watchdog `json:"watchdog,omitempty"`
-}
-
-// WatchdogModel defines model for WatchdogModel.
-type WatchdogModel string
-
-// Weight defines model for Weight.
-type Weight struct {
-	Actions              *Actions              `json:"actions,omitempty"`
-	Comment              *wire.String          `json:"comment,omitempty"`
-	CreationStatus       *wire.String          `json:"creation_status,omitempty"`
-	Description          *wire.String          `json:"description,omitempty"`
-	Factor               *wire.Int             `json:"factor,omitempty"`
-	Href                 *wire.String          `json:"href,omitempty"`
-	Id                   *wire.String          `json:"id,omitempty"`
-	Link                 []Link                `json:"link,omitempty"`
-	Name                 *wire.String          `json:"name,omitempty"`
-	SchedulingPolicy     *SchedulingPolicy     `json:"scheduling_policy,omitempty"`
-	SchedulingPolicyUnit *SchedulingPolicyUnit `json:"scheduling_policy_unit,omitempty"`
-}
-
-// WeightList defines model for WeightList.
-type WeightList struct {
-	Weight []Weight `json:"weight,omitempty"`
-}

@@ -1,17 +1,14 @@
 package engine
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
@@ -25,12 +22,7 @@ const (
 )
 
 // Call is one operation of the API with its arguments.
-type Call struct {
-	Op    string   // the operation's id
-	Args  []string // path arguments, in order
-	Query url.Values
-	Body  wire.Object
-}
+type Call = api.Call
 
 // Look finds out whether a write whose answer was lost has acted. It returns
 // what the write made, or nil or ErrNotFound if it did nothing.
@@ -137,15 +129,7 @@ func (c *Client) Finding(list Call, path, value string) Look {
 
 // send makes one attempt at a call.
 func (c *Client) send(ctx context.Context, call Call) (wire.Object, error) {
-	var body io.Reader
-	if call.Body != nil {
-		encoded, err := json.Marshal(call.Body)
-		if err != nil {
-			return nil, err
-		}
-		body = bytes.NewReader(encoded)
-	}
-	resp, err := c.api.Invoke(ctx, call.Op, call.Args, call.Query, body) //nolint:bodyclose // decode closes it
+	resp, err := c.api.Send(ctx, call) //nolint:bodyclose // decode closes it
 	if err != nil {
 		return nil, c.advise(err)
 	}

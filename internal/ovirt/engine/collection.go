@@ -12,7 +12,6 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -204,8 +203,7 @@ func collectionOf(req *generic.Request, id string, f attr.Field) collection {
 
 // call relies on the generator, which has checked that the collection exists.
 func (c collection) call(method string) Call {
-	op, _ := api.Find(method, c.path)
-	return Call{Op: op.ID, Args: c.args}
+	return Call{Method: method, Path: c.path, Args: c.args}
 }
 
 func (c collection) removal(itemID string) Call {

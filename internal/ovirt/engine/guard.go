@@ -3,15 +3,10 @@ package engine
 import (
 	"context"
 	"net/http"
-	"strings"
-	"sync"
 
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/rest"
 )
-
-// removalPrefix starts the id of every DELETE operation.
-const removalPrefix = "Remove"
 
 // harmless marks a DELETE that only edits a setting of its parent.
 const harmless effect.Kind = ""
@@ -62,26 +57,20 @@ var actionKinds = map[string]effect.Kind{
 	"/vms/{}/suspend":                              effect.Stop,
 }
 
-// kindsByOperation holds both lists by operation id.
-var kindsByOperation = sync.OnceValue(func() map[string]effect.Kind {
-	kinds := map[string]effect.Kind{}
-	lists := map[string]map[string]effect.Kind{http.MethodDelete: removalKinds, http.MethodPost: actionKinds}
-	for method, list := range lists {
-		for path, kind := range list {
-			op, _ := api.Find(method, path)
-			kinds[op.ID] = kind
-		}
-	}
-	return kinds
-})
-
 // guard refuses a destructive call that the plan did not announce.
 func guard(ctx context.Context, call Call) error {
-	kind, listed := kindsByOperation()[call.Op]
-	if !listed && strings.HasPrefix(call.Op, removalPrefix) {
-		kind = effect.Delete
+	call = call.Resolved()
+	route, kind := rest.Route(call.Path), harmless
+	switch call.Method {
+	case http.MethodPost:
+		kind = actionKinds[route]
+	case http.MethodDelete:
+		var listed bool
+		if kind, listed = removalKinds[route]; !listed {
+			kind = effect.Delete
+		}
 	}
-	if call.Op == opRemoveAttachment && call.Query.Has("detach_only") && call.Query.Get("detach_only") != "true" {
+	if kind == effect.Detach && call.Query.Has("detach_only") && call.Query.Get("detach_only") != "true" {
 		kind = effect.Delete
 	}
 	if kind == harmless || len(call.Args) == 0 {

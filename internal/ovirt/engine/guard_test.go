@@ -6,12 +6,21 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/spec"
 )
 
 func TestEveryClassifiedPathIsAnOperation(t *testing.T) {
-	kinds := kindsByOperation()
-	if _, unknown := kinds[""]; unknown || len(kinds) != len(removalKinds)+len(actionKinds) {
-		t.Errorf("a path in the guard's lists is not in the API: %v", kinds)
+	routes := map[string]bool{}
+	for _, op := range spec.Ovirt().Operations() {
+		routes[op.Method+" "+rest.Route(op.Path)] = true
+	}
+	for method, list := range map[string]map[string]effect.Kind{"DELETE": removalKinds, "POST": actionKinds} {
+		for route := range list {
+			if !routes[method+" "+route] {
+				t.Errorf("the API has no %s %s", method, route)
+			}
+		}
 	}
 }
 

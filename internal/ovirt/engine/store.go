@@ -9,7 +9,6 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/wait"
 	"github.com/virtform/virtform/internal/wire"
 )
@@ -37,7 +36,7 @@ type store struct{ client *Client }
 
 // CallOf is the call of one of a type's operations for the request's object, without a body.
 func CallOf(op *generic.Operation, req *generic.Request) Call {
-	return Call{Op: op.ID, Args: op.Args(req.Values), Query: op.Values(req.Values)}
+	return Call{Method: op.Method, Path: string(op.Path), Args: op.Args(req.Values), Query: op.Values(req.Values)}
 }
 
 // BodyOf is the request's body with its cleared members added. The engine
@@ -65,12 +64,8 @@ func BodyOf(req *generic.Request) wire.Object {
 func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	call := CallOf(req.Type.Create, req)
 	call.Body = BodyOf(req)
-	list, listable := api.Find(http.MethodGet, string(req.Type.Create.Path))
-	if !listable {
-		return s.client.Do(ctx, call)
-	}
 	ctx = Track(ctx)
-	created, err := s.client.Add(ctx, call, Call{Op: list.ID, Args: call.Args})
+	created, err := s.client.Add(ctx, call, Call{Method: http.MethodGet, Path: call.Path, Args: call.Args})
 	if err != nil {
 		return nil, err
 	}

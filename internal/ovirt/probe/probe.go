@@ -44,32 +44,32 @@ type Probe struct{ *engine.Client }
 // Profile describes oVirt.
 func (Probe) Profile() check.Profile {
 	return check.Profile{
-		Spec: spec.Ovirt(), NewAnswer: api.NewAnswer, Paths: paths,
+		Spec: spec.Ovirt(), Paths: paths,
 		Address: "OVIRT_URL", CA: "OVIRT_CAFILE", Login: "OVIRT_USERNAME and OVIRT_PASSWORD, or OVIRT_TOKEN",
 	}
 }
 
 // Lacking looks at the permits of every role that the login holds on anything.
 func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
-	root, err := p.Do(ctx, engine.Call{Op: "GetApi"})
+	root, err := engine.Do(ctx, p.Client, api.GetApi())
 	if err != nil {
 		return nil, err
 	}
-	grants, err := p.List(ctx, engine.Call{Op: "ListUserPermissions", Args: []string{root.String("authenticated_user.id")}})
+	grants, err := engine.List(ctx, p.Client, api.ListUserPermissions(root.GetAuthenticatedUser().GetID()))
 	if err != nil {
 		return nil, err
 	}
 	roles, held := map[string]bool{}, map[string]bool{}
 	for _, grant := range grants {
-		roles[grant.String("role.id")] = true
+		roles[grant.GetRole().GetID()] = true
 	}
 	for role := range roles {
-		permits, err := p.List(ctx, engine.Call{Op: "ListRolePermits", Args: []string{role}})
+		permits, err := engine.List(ctx, p.Client, api.ListRolePermits(role))
 		if err != nil {
 			return nil, err
 		}
 		for _, permit := range permits {
-			held[permit.String("name")] = true
+			held[permit.GetName()] = true
 		}
 	}
 	return check.Without(needed, held), nil
@@ -77,7 +77,7 @@ func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 
 // Get asks for all of an object's members, where the operation can leave some out.
 func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire.Object, error) {
-	call := engine.Call{Op: op.ID, Args: args}
+	call := api.Call{Method: op.Method, Path: op.Path, Args: args}
 	if len(args) > 0 && op.Input().Member("all_content") != nil {
 		call.Query = map[string][]string{"all_content": {"true"}}
 	}

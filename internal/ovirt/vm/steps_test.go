@@ -162,8 +162,8 @@ func TestTablesNameWhatExists(t *testing.T) {
 		}
 	}
 	for _, part := range followed {
-		if api.NewAnswer(part.listOp) == nil {
-			t.Errorf("the API has no operation %s", part.listOp)
+		if call := (api.Call{Op: part.listOp}).Resolved(); call.Method != "GET" {
+			t.Errorf("%s is not a read", part.listOp)
 		}
 	}
 }

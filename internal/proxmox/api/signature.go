@@ -1,16 +1,22 @@
-// Package api is the client and the models of Proxmox VE's whole API, generated
-// by oapi-codegen from spec/proxmox/wire.json, with the tables that say how
-// each operation's values are written.
+// Package api holds a typed request for each operation of Proxmox VE's API that the provider names,
+// the models that those reach, and the tables that say how each operation's values are written.
+// They are generated from spec/proxmox/wire.json, and package engine runs them.
+//
+// To use another operation, model or member, write the code and run "go run ./tools/generate client".
 package api
 
 import (
 	"slices"
 	"strings"
+
+	"github.com/virtform/virtform/internal/rest"
 )
 
 // Signature says what an operation takes and answers.
 type Signature struct {
-	ID string
+	ID, Method string
+	// Route is the path as [rest.Route] spells it.
+	Route string
 	// Task is set where the answer is a task id. Some operations answer null
 	// instead when the work is done at once.
 	Task bool
@@ -75,6 +81,16 @@ func SignatureOf(operationID string) Signature {
 		return strings.Compare(s.ID, id)
 	})
 	if !ok {
+		return Signature{}
+	}
+	return signatures[i]
+}
+
+// SignatureAt returns the signature of the operation with a method and a path template, or an empty one.
+func SignatureAt(method, template string) Signature {
+	route := rest.Route(template)
+	i := slices.IndexFunc(signatures, func(s Signature) bool { return s.Method == method && s.Route == route })
+	if i < 0 {
 		return Signature{}
 	}
 	return signatures[i]

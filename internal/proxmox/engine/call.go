@@ -31,9 +31,6 @@ type Path struct {
 	Args []string
 }
 
-// At builds a Path.
-func At(template string, args ...string) Path { return Path{Template: template, Args: args} }
-
 var placeholder = regexp.MustCompile(`\{[^}]*\}`)
 
 // String gives the path for messages.

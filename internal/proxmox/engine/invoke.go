@@ -4,21 +4,16 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 
-	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/rest"
 	"github.com/virtform/virtform/internal/wire"
 )
 
-// invoke sends one request through the generated client.
+// invoke sends one request.
 func (c *Client) invoke(ctx context.Context, method string, path Path, params wire.Object) (*http.Response, error) {
-	op, ok := api.Find(method, path.Template)
-	if !ok {
-		return nil, fmt.Errorf("the API's description has no %s %s", method, path.Template)
-	}
 	var query url.Values
 	var body io.Reader
 	if method == http.MethodGet || method == http.MethodDelete {
@@ -30,7 +25,7 @@ func (c *Client) invoke(ctx context.Context, method string, path Path, params wi
 		}
 		body = bytes.NewReader(data)
 	}
-	return api.NewClient(c.base, c.session).Invoke(ctx, op.ID, path.Args, query, body)
+	return rest.Endpoint{URL: c.base, Doer: c.session}.Send(ctx, method, path.Template, query, body, path.Args...)
 }
 
 // plainParams writes booleans as 1 and 0, the one spelling that every call takes.
@@ -49,14 +44,4 @@ func plainParams(params wire.Object) wire.Object {
 	return plain
 }
 
-func queryOf(params wire.Object) url.Values {
-	query := url.Values{}
-	for name, value := range plainParams(params) {
-		for _, item := range append(wire.Of(value).List(), wire.Of(value)) {
-			if text, ok := item.Text(); ok {
-				query.Add(name, text)
-			}
-		}
-	}
-	return query
-}
+func queryOf(params wire.Object) url.Values { return rest.Query(plainParams(params)) }

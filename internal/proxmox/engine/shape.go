@@ -55,8 +55,7 @@ func (s shape) format(member string) property.Format {
 			continue
 		}
 		for _, method := range []string{op.Method, http.MethodPut, http.MethodPost} {
-			sibling, _ := api.Find(method, string(op.Path))
-			signature := api.SignatureOf(sibling.ID)
+			signature := api.SignatureAt(method, string(op.Path))
 			if format, ok := property.Of(slices.Concat(signature.Parameters, signature.Answer), member); ok {
 				return format
 			}

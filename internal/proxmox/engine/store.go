@@ -32,7 +32,7 @@ func PathOf(op *generic.Operation, req *generic.Request) (Path, wire.Object) {
 	for name, values := range op.Values(req.Values) {
 		query[name] = values[0]
 	}
-	return At(strings.Join(segments, "/"), op.Args(req.Values)...), query
+	return Path{Template: strings.Join(segments, "/"), Args: op.Args(req.Values)}, query
 }
 
 func (s store) write(ctx context.Context, op *generic.Operation, req *generic.Request, params wire.Object) (wire.Value, error) {

@@ -53,14 +53,14 @@ type Probe struct{ *engine.Client }
 // Profile describes Proxmox VE.
 func (Probe) Profile() check.Profile {
 	return check.Profile{
-		Spec: spec.Proxmox(), NewAnswer: api.NewAnswer, Paths: paths,
+		Spec: spec.Proxmox(), Paths: paths,
 		Address: "PROXMOX_VE_ENDPOINT", CA: "PROXMOX_VE_CA_CERT", Login: "PROXMOX_VE_API_TOKEN, or PROXMOX_VE_USERNAME and PROXMOX_VE_PASSWORD",
 	}
 }
 
 // Lacking looks at the login's privileges on every access path.
 func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
-	byPath, err := p.Client.Get(ctx, engine.At("/access/permissions"), nil)
+	byPath, err := engine.Do(ctx, p.Client, api.GetAccessPermissions())
 	held := map[string]bool{}
 	for _, privileges := range byPath {
 		for name := range wire.Of(privileges).Object() {
@@ -73,7 +73,7 @@ func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 
 // Get gives an answer with its envelope.
 func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire.Object, error) {
-	return p.Envelope(ctx, engine.At(op.Path, args...), nil)
+	return engine.Envelope(ctx, p.Client, api.Call{Method: op.Method, Path: op.Path, Args: args})
 }
 
 // Keys gives each item's member of the parameter's name. It skips nodes that

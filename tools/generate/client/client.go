@@ -1,7 +1,7 @@
 // Package client generates an engine's API client with oapi-codegen.
 //
-// The stock templates spend over a hundred lines on an operation. Ours spend a
-// few and leave the rest to internal/rest, so the whole API compiles in seconds.
+// Our templates emit a function for each operation, which returns a typed request for the engine's
+// adapter to run. Only the operations and models that the Go source names are generated.
 package client
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"github.com/virtform/virtform/spec"
 )
@@ -19,13 +20,26 @@ import (
 //go:embed templates/*.tmpl
 var templates embed.FS
 
+const proxmox = "proxmox"
+
 // Generate writes internal/<engine>/api from spec/<engine>/wire.json, in the checkout at root.
-func Generate(root, engine string) error {
+// With all, it writes the whole API and not only what is used.
+func Generate(root, engine string, all bool) error {
 	root, err := filepath.Abs(root)
 	if err != nil {
 		return err
 	}
 	doc, err := spec.Read(root, engine)
+	if err != nil {
+		return err
+	}
+	used := &usage{all: true}
+	if !all {
+		if used, err = findUsage(root, engine); err != nil {
+			return err
+		}
+	}
+	selected, err := newCatalog(doc, engine).selectUsed(used)
 	if err != nil {
 		return err
 	}
@@ -36,7 +50,7 @@ func Generate(root, engine string) error {
 	defer func() { _ = os.RemoveAll(work) }()
 
 	input, config := filepath.Join(work, "openapi.json"), filepath.Join(work, "config.json")
-	if err := writeJSON(input, prepare(doc)); err != nil {
+	if err := writeJSON(input, selected.prepare(doc, engine, used)); err != nil {
 		return err
 	}
 	out := filepath.Join(root, "internal", engine, "api")
@@ -54,17 +68,34 @@ func Generate(root, engine string) error {
 			return fmt.Errorf("oapi-codegen, %s of %s: %w\n%.2000s", part, engine, err, output)
 		}
 	}
-	if engine != "proxmox" {
+	if engine != proxmox {
 		return nil
 	}
-	source, err := signatures(doc)
+	source, err := signatures(doc, used)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(out, "signatures_gen.go"), source, 0o644)
 }
 
-// settings is a level of oapi-codegen's configuration file.
+// Operations returns a line for each operation of an engine: its method, path and Go signature.
+func Operations(root, engine string) ([]string, error) {
+	doc, err := spec.Read(root, engine)
+	if err != nil {
+		return nil, err
+	}
+	c := newCatalog(doc, engine)
+	var lines []string
+	for _, op := range c.operations {
+		function := c.request(op, engine)
+		lines = append(lines, fmt.Sprintf("%s %s %s  api.%s(%s) %s",
+			engine, op.method, op.path, op.name, function.Inputs, function.Type))
+	}
+	slices.Sort(lines)
+	return lines, nil
+}
+
+// settings is a level of oapi-codegen's configuration file or input.
 type settings = map[string]any
 
 func configuration(part, output string) (settings, error) {
@@ -80,7 +111,7 @@ func configuration(part, output string) (settings, error) {
 		}
 		overrides[entry.Name()] = string(text)
 	}
-	lenient := func(goType string) settings { return settings{"default": settings{"type": goType}} }
+	goType := func(name string) settings { return settings{"default": settings{"type": name}} }
 	return settings{
 		"package":       "api",
 		"output":        output,
@@ -91,15 +122,7 @@ func configuration(part, output string) (settings, error) {
 			"skip-enum-validate": true,
 			"user-templates":     overrides,
 			"prefer-skip-optional-pointer-on-container-types": true,
-			"type-mapping": settings{
-				spec.Boolean: lenient("wire.Bool"),
-				spec.Integer: lenient("wire.Int"),
-				spec.Number:  lenient("wire.Float"),
-				spec.String: settings{
-					"default": settings{"type": "wire.String"},
-					"formats": settings{enumFormat: settings{"type": "string"}},
-				},
-			},
+			"type-mapping": settings{spec.Integer: goType("int64"), spec.Number: goType("float64")},
 		},
 	}, nil
 }

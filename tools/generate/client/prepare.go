@@ -1,87 +1,168 @@
 package client
 
 import (
+	"fmt"
+	"go/token"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/virtform/virtform/spec"
 )
 
-// enumFormat keeps an enum a plain string type: oapi-codegen writes constants of no other.
-const enumFormat = "enum"
-
-// input is the document that oapi-codegen reads.
-type input struct {
-	OpenAPI    string                          `json:"openapi"`
-	Info       spec.Info                       `json:"info"`
-	Paths      map[string]map[string]operation `json:"paths"`
-	Components spec.Components                 `json:"components"`
+// prepare returns the OpenAPI document that oapi-codegen reads. The extensions x-getters and
+// x-request are for our templates.
+func (c *catalog) prepare(doc *spec.Document, engine string, used *usage) settings {
+	schemas := settings{}
+	for name, model := range c.models {
+		schemas[name] = c.modelSchema(model, used)
+	}
+	paths := map[string]settings{}
+	for _, op := range c.operations {
+		var declared []settings
+		for _, name := range pathParameters(op.path) {
+			declared = append(declared,
+				settings{"name": name, "in": spec.InPath, "required": true, "schema": settings{"type": spec.String}})
+		}
+		if paths[op.path] == nil {
+			paths[op.path] = settings{}
+		}
+		paths[op.path][strings.ToLower(op.method)] = settings{
+			"operationId": op.name,
+			"parameters":  declared,
+			"responses":   settings{spec.Success: settings{"description": "OK"}},
+			"x-request":   c.request(op, engine),
+		}
+	}
+	components := settings{"schemas": schemas}
+	return settings{"openapi": doc.OpenAPI, "info": doc.Info, "paths": paths, "components": components}
 }
 
-type operation struct {
-	ID string `json:"operationId"`
-	// Answer names the answer's model. Templates can read an operation's summary.
-	Answer     string                   `json:"summary,omitempty"`
-	Parameters []*spec.Parameter        `json:"parameters,omitempty"`
-	Responses  map[string]*spec.Payload `json:"responses"`
+// getter is the data of a method that reads a field of a model that may be nil.
+type getter struct {
+	Field, Type string
+	Dereference bool
 }
 
-// prepare reduces the document to what Go code needs, and names inline bodies
-// and answers after their operation, so that they become models.
-func prepare(doc *spec.Document) input {
-	models := map[string]*spec.Schema{}
-	for name, schema := range doc.Components.Schemas {
-		models[name] = shape(schema)
-		if schema.Enum != nil {
-			models[name].Enum, models[name].Format = schema.Enum, enumFormat
+func (c *catalog) modelSchema(model *spec.Schema, used *usage) settings {
+	if model.Enum != nil {
+		var names []string
+		for _, value := range model.Enum {
+			names = append(names, goName(value))
+		}
+		return settings{"type": spec.String, "enum": model.Enum, "x-enum-varnames": names}
+	}
+	extra := memberSchema(&spec.Schema{Type: spec.Object})
+	extra["x-go-name"], extra["x-go-json-ignore"] = "Extra", true
+	properties := settings{"~extra": extra} // The tilde makes it the last field.
+	taken := map[string]bool{"Extra": true}
+	getters := []getter{}
+	for _, name := range slices.Sorted(maps.Keys(model.Properties)) {
+		field := goName(name)
+		for taken[field] {
+			field += "Alt" // Proxmox VE has pairs such as max-workers and max_workers.
+		}
+		taken[field] = true
+		member := model.Properties[name]
+		property := memberSchema(member)
+		property["x-go-name"] = field
+		properties[name] = property
+		if used.hasMember("Get" + field) {
+			isEnum := member.Ref != "" && !c.isModel(member)
+			getters = append(getters, getter{field, c.passedType(member), isScalar(member) || isEnum})
 		}
 	}
-	model := func(name string, schema *spec.Schema) string {
-		switch {
-		case schema == nil:
-			return ""
-		case schema.Ref != "":
-			return schema.RefName()
-		case len(schema.Properties)+len(schema.Indexed) == 0:
-			return ""
-		}
-		models[name] = shape(schema)
-		return name
-	}
-	paths := map[string]map[string]operation{}
-	for _, op := range doc.Operations() {
-		model(op.ID+"Body", op.Body())
-		out := operation{ID: op.ID, Responses: map[string]*spec.Payload{spec.Success: {Description: "OK"}}}
-		out.Answer = model(op.ID+"Answer", op.Answer())
-		for _, p := range op.Parameters {
-			if p.In == spec.InPath {
-				out.Parameters = append(out.Parameters, &spec.Parameter{Name: p.Name, In: p.In, Required: true, Schema: shape(p.Schema)})
-			}
-		}
-		if paths[op.Path] == nil {
-			paths[op.Path] = map[string]operation{}
-		}
-		paths[op.Path][strings.ToLower(op.Method)] = out
-	}
-	return input{OpenAPI: doc.OpenAPI, Info: doc.Info, Paths: paths, Components: spec.Components{Schemas: models}}
+	return settings{"type": spec.Object, "properties": properties, "x-getters": getters}
 }
 
-// shape keeps only the types. A member that some version gives another type
-// gets none, so that every version's answer decodes.
-func shape(s *spec.Schema) *spec.Schema {
-	if s == nil {
-		return nil
+func memberSchema(s *spec.Schema) settings {
+	switch {
+	case s != nil && s.Ref != "":
+		return settings{"$ref": s.Ref}
+	case s != nil && isScalar(s):
+		return settings{"type": s.Type}
+	case s != nil && s.Type == spec.Array:
+		return settings{"type": s.Type, "items": memberSchema(s.Items)}
 	}
-	for _, other := range s.ByVersion {
-		if other.Ref != s.Ref || other.Type != s.Type {
-			return &spec.Schema{}
-		}
+	return settings{"x-go-type": goType(s), "x-go-type-skip-optional-pointer": true}
+}
+
+// request is the data of the function that builds a request. Each field is Go source.
+type request struct {
+	Inputs, Type, Path, Args string
+	// Fields are those of the Call that hold parameters and the body.
+	Fields []string
+}
+
+func (c *catalog) request(op *operation, engine string) request {
+	inputs, args := pathInputs(op.path, engine)
+	out := request{Path: strconv.Quote(op.path), Args: strings.Join(args, ", ")}
+	if strings.HasPrefix(op.path, guestPrefix+"/") {
+		out.Path = strings.Replace(out.Path, "{kind}", `" + string(guest.Kind) + "`, 1)
+	} else if op.path == guestPrefix {
+		out.Path = `"/nodes/{node}/" + string(kind)`
 	}
-	out := &spec.Schema{Ref: s.Ref, Type: s.Type, Items: shape(s.Items), Properties: map[string]*spec.Schema{}}
-	for name, member := range s.Properties {
-		out.Properties[name] = shape(member)
+	if op.body != nil {
+		inputs = append(inputs, "body "+c.passedType(op.body))
+		out.Fields = append(out.Fields, "Body: rest.Encode(body)")
 	}
-	if len(s.Indexed) > 0 {
-		out.AdditionalProperties = new(true)
+	if op.params != nil {
+		inputs = append(inputs, "params ..."+goType(op.params))
+	}
+	switch {
+	case engine == proxmox && op.params != nil:
+		out.Fields = append(out.Fields, "Params: rest.Encode(params...)")
+	case engine == proxmox:
+		out.Fields = append(out.Fields, "Params: wire.Object{}")
+	case op.params != nil:
+		out.Fields = append(out.Fields, "Query: rest.Query(rest.Encode(params...))")
+	}
+	out.Inputs = strings.Join(inputs, ", ")
+	switch {
+	case op.isTask:
+		out.Type = "Request[TaskID]"
+	case op.isList:
+		out.Type = fmt.Sprintf("ListRequest[%s]", c.passedType(op.result))
+	default:
+		out.Type = fmt.Sprintf("Request[%s]", c.passedType(op.result))
 	}
 	return out
+}
+
+// pathInputs returns a function's parameters for a path, and the expressions of the path's arguments.
+func pathInputs(path, engine string) (inputs, args []string) {
+	names := pathParameters(path)
+	if engine == proxmox && strings.HasPrefix(path, guestPrefix+"/{vmid}") {
+		inputs, args = []string{"guest Guest"}, []string{"guest.Node", "strconv.FormatInt(guest.ID, 10)"}
+		names = names[3:]
+	}
+	for _, name := range names {
+		variable := strings.ToLower(name[:1]) + goName(name)[1:]
+		if name == "id" {
+			variable = name
+		} else if token.IsKeyword(variable) {
+			variable += "Name"
+		}
+		switch {
+		case path == guestPrefix && name == "kind":
+			inputs = append(inputs, "kind GuestKind")
+		case engine == proxmox && name == "vmid":
+			inputs, args = append(inputs, "vmid int64"), append(args, "strconv.FormatInt(vmid, 10)")
+		default:
+			inputs, args = append(inputs, variable+" string"), append(args, variable)
+		}
+	}
+	return inputs, args
+}
+
+var pathParameter = regexp.MustCompile(`\{([^}]+)\}`)
+
+func pathParameters(path string) []string {
+	var names []string
+	for _, match := range pathParameter.FindAllStringSubmatch(path, -1) {
+		names = append(names, match[1])
+	}
+	return names
 }

@@ -1,0 +1,80 @@
+package engine
+
+// These functions run typed requests. Each is the Client's method of the same name with the response
+// decoded, since a method cannot have a type parameter.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/internal/wire"
+)
+
+// Do runs a request as [Client.Do] does.
+func Do[T any](ctx context.Context, c *Client, request api.Request[T]) (T, error) {
+	document, err := c.Do(ctx, request.Call)
+	return rest.Decode[T](document), err
+}
+
+// List returns the items of a collection.
+func List[T any](ctx context.Context, c *Client, request api.ListRequest[T]) ([]T, error) {
+	items, err := c.List(ctx, request.Call)
+	return rest.DecodeAll[T](items), err
+}
+
+// FindByName returns the items of a searchable collection with exactly this name.
+func FindByName[T any](ctx context.Context, c *Client, list api.ListRequest[T], name string) ([]T, error) {
+	items, err := c.FindByName(ctx, list.Call, name)
+	return rest.DecodeAll[T](items), err
+}
+
+// Post runs a request that must not act twice, as [Client.Post] does.
+func Post[T any](ctx context.Context, c *Client, request api.Request[T], look Look) (T, error) {
+	document, err := c.Post(ctx, request.Call, look)
+	return rest.Decode[T](document), err
+}
+
+// Add adds an item to a collection, as [Client.Add] does.
+func Add[T any](ctx context.Context, c *Client, request api.Request[T], list api.ListRequest[T]) (T, error) {
+	document, err := c.Add(ctx, request.Call, list.Call)
+	return rest.Decode[T](document), err
+}
+
+// Delete removes an object. One that is gone already is no error.
+func Delete[T any](ctx context.Context, c *Client, request api.Request[T]) error {
+	return c.Delete(ctx, request.Call)
+}
+
+// Await reads an object until done accepts it, as [Client.Await] does.
+func Await[T any](
+	ctx context.Context, c *Client, read api.Request[T], what string, done func(T) (bool, error),
+) (T, error) {
+	document, err := c.Await(ctx, read.Call, what, func(document wire.Object) (bool, error) {
+		return done(rest.Decode[T](document))
+	})
+	return rest.Decode[T](document), err
+}
+
+// Finding returns the Look that searches a collection for the first item that matches.
+func Finding[T any](c *Client, list api.ListRequest[T], matches func(T) bool) Look {
+	return func(ctx context.Context) (wire.Object, error) {
+		items, err := c.List(ctx, list.Call)
+		if i := slices.IndexFunc(rest.DecodeAll[T](items), matches); i >= 0 {
+			return items[i], nil
+		}
+		return nil, err
+	}
+}
+
+// Lookup reads an object that plans refer to, such as a cluster, once in a run however many VMs
+// name it. A failure is not remembered. The caller must not change the result.
+func Lookup[T any](ctx context.Context, c *Client, request api.Request[T]) (T, error) {
+	key := request.Path + " " + strings.Join(request.Args, "/") + "?" + request.Query.Encode()
+	document, err := c.lookups.Get(ctx, key, func(ctx context.Context) (wire.Object, error) {
+		return c.Do(ctx, request.Call)
+	})
+	return rest.Decode[T](document), err
+}
