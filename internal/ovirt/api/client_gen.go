@@ -15,11 +15,5881 @@ func GetApi(params ...GetApiParams) Request[*Api] {
 	}}
 }
 
+// ListAffinityLabels is GET /affinitylabels.
+func ListAffinityLabels(params ...ListAffinityLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/affinitylabels",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddAffinityLabel is POST /affinitylabels.
+func AddAffinityLabel(body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/affinitylabels",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveAffinityLabel is DELETE /affinitylabels/{affinity_label_id}.
+func RemoveAffinityLabel(affinityLabelID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/affinitylabels/{affinity_label_id}", Args: []string{affinityLabelID},
+	}}
+}
+
+// GetAffinityLabel is GET /affinitylabels/{affinity_label_id}.
+func GetAffinityLabel(affinityLabelID string, params ...GetAffinityLabelParams) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "GET", Path: "/affinitylabels/{affinity_label_id}", Args: []string{affinityLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateAffinityLabel is PUT /affinitylabels/{affinity_label_id}.
+func UpdateAffinityLabel(affinityLabelID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "PUT", Path: "/affinitylabels/{affinity_label_id}", Args: []string{affinityLabelID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListAffinityLabelHosts is GET /affinitylabels/{affinity_label_id}/hosts.
+func ListAffinityLabelHosts(affinityLabelID string, params ...ListAffinityLabelHostsParams) ListRequest[*Host] {
+	return ListRequest[*Host]{Call{
+		Method: "GET", Path: "/affinitylabels/{affinity_label_id}/hosts", Args: []string{affinityLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddAffinityLabelHost is POST /affinitylabels/{affinity_label_id}/hosts.
+func AddAffinityLabelHost(affinityLabelID string, body *Host) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "POST", Path: "/affinitylabels/{affinity_label_id}/hosts", Args: []string{affinityLabelID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveAffinityLabelHost is DELETE /affinitylabels/{affinity_label_id}/hosts/{host_id}.
+func RemoveAffinityLabelHost(affinityLabelID string, hostID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/affinitylabels/{affinity_label_id}/hosts/{host_id}", Args: []string{affinityLabelID, hostID},
+	}}
+}
+
+// GetAffinityLabelHost is GET /affinitylabels/{affinity_label_id}/hosts/{host_id}.
+func GetAffinityLabelHost(affinityLabelID string, hostID string, params ...GetAffinityLabelHostParams) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "GET", Path: "/affinitylabels/{affinity_label_id}/hosts/{host_id}", Args: []string{affinityLabelID, hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListAffinityLabelVms is GET /affinitylabels/{affinity_label_id}/vms.
+func ListAffinityLabelVms(affinityLabelID string, params ...ListAffinityLabelVmsParams) ListRequest[*Vm] {
+	return ListRequest[*Vm]{Call{
+		Method: "GET", Path: "/affinitylabels/{affinity_label_id}/vms", Args: []string{affinityLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddAffinityLabelVm is POST /affinitylabels/{affinity_label_id}/vms.
+func AddAffinityLabelVm(affinityLabelID string, body *Vm) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "POST", Path: "/affinitylabels/{affinity_label_id}/vms", Args: []string{affinityLabelID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveAffinityLabelVm is DELETE /affinitylabels/{affinity_label_id}/vms/{vm_id}.
+func RemoveAffinityLabelVm(affinityLabelID string, vmID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/affinitylabels/{affinity_label_id}/vms/{vm_id}", Args: []string{affinityLabelID, vmID},
+	}}
+}
+
+// GetAffinityLabelVm is GET /affinitylabels/{affinity_label_id}/vms/{vm_id}.
+func GetAffinityLabelVm(affinityLabelID string, vmID string, params ...GetAffinityLabelVmParams) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "GET", Path: "/affinitylabels/{affinity_label_id}/vms/{vm_id}", Args: []string{affinityLabelID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListBookmarks is GET /bookmarks.
+func ListBookmarks(params ...ListBookmarksParams) ListRequest[*Bookmark] {
+	return ListRequest[*Bookmark]{Call{
+		Method: "GET", Path: "/bookmarks",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddBookmark is POST /bookmarks.
+func AddBookmark(body *Bookmark) Request[*Bookmark] {
+	return Request[*Bookmark]{Call{
+		Method: "POST", Path: "/bookmarks",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveBookmark is DELETE /bookmarks/{bookmark_id}.
+func RemoveBookmark(bookmarkID string, params ...RemoveBookmarkParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/bookmarks/{bookmark_id}", Args: []string{bookmarkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetBookmark is GET /bookmarks/{bookmark_id}.
+func GetBookmark(bookmarkID string, params ...GetBookmarkParams) Request[*Bookmark] {
+	return Request[*Bookmark]{Call{
+		Method: "GET", Path: "/bookmarks/{bookmark_id}", Args: []string{bookmarkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateBookmark is PUT /bookmarks/{bookmark_id}.
+func UpdateBookmark(bookmarkID string, body *Bookmark, params ...UpdateBookmarkParams) Request[*Bookmark] {
+	return Request[*Bookmark]{Call{
+		Method: "PUT", Path: "/bookmarks/{bookmark_id}", Args: []string{bookmarkID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterLevels is GET /clusterlevels.
+func ListClusterLevels(params ...ListClusterLevelsParams) ListRequest[*ClusterLevel] {
+	return ListRequest[*ClusterLevel]{Call{
+		Method: "GET", Path: "/clusterlevels",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterLevel is GET /clusterlevels/{cluster_level_id}.
+func GetClusterLevel(clusterLevelID string, params ...GetClusterLevelParams) Request[*ClusterLevel] {
+	return Request[*ClusterLevel]{Call{
+		Method: "GET", Path: "/clusterlevels/{cluster_level_id}", Args: []string{clusterLevelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterLevelClusterFeatures is GET /clusterlevels/{cluster_level_id}/clusterfeatures.
+func ListClusterLevelClusterFeatures(clusterLevelID string, params ...ListClusterLevelClusterFeaturesParams) ListRequest[*ClusterFeature] {
+	return ListRequest[*ClusterFeature]{Call{
+		Method: "GET", Path: "/clusterlevels/{cluster_level_id}/clusterfeatures", Args: []string{clusterLevelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterLevelClusterFeature is GET /clusterlevels/{cluster_level_id}/clusterfeatures/{cluster_feature_id}.
+func GetClusterLevelClusterFeature(clusterLevelID string, clusterFeatureID string, params ...GetClusterLevelClusterFeatureParams) Request[*ClusterFeature] {
+	return Request[*ClusterFeature]{Call{
+		Method: "GET", Path: "/clusterlevels/{cluster_level_id}/clusterfeatures/{cluster_feature_id}", Args: []string{clusterLevelID, clusterFeatureID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusters is GET /clusters.
+func ListClusters(params ...ListClustersParams) ListRequest[*Cluster] {
+	return ListRequest[*Cluster]{Call{
+		Method: "GET", Path: "/clusters",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddCluster is POST /clusters.
+func AddCluster(body *Cluster) Request[*Cluster] {
+	return Request[*Cluster]{Call{
+		Method: "POST", Path: "/clusters",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveCluster is DELETE /clusters/{cluster_id}.
+func RemoveCluster(clusterID string, params ...RemoveClusterParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetCluster is GET /clusters/{cluster_id}.
+func GetCluster(clusterID string, params ...GetClusterParams) Request[*Cluster] {
+	return Request[*Cluster]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateCluster is PUT /clusters/{cluster_id}.
+func UpdateCluster(clusterID string, body *Cluster, params ...UpdateClusterParams) Request[*Cluster] {
+	return Request[*Cluster]{Call{
+		Method: "PUT", Path: "/clusters/{cluster_id}", Args: []string{clusterID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterAffinityGroups is GET /clusters/{cluster_id}/affinitygroups.
+func ListClusterAffinityGroups(clusterID string, params ...ListClusterAffinityGroupsParams) ListRequest[*AffinityGroup] {
+	return ListRequest[*AffinityGroup]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterAffinityGroup is POST /clusters/{cluster_id}/affinitygroups.
+func AddClusterAffinityGroup(clusterID string, body *AffinityGroup) Request[*AffinityGroup] {
+	return Request[*AffinityGroup]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/affinitygroups", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterAffinityGroup is DELETE /clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
+func RemoveClusterAffinityGroup(clusterID string, affinityGroupID string, params ...RemoveClusterAffinityGroupParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterAffinityGroup is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
+func GetClusterAffinityGroup(clusterID string, affinityGroupID string, params ...GetClusterAffinityGroupParams) Request[*AffinityGroup] {
+	return Request[*AffinityGroup]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateClusterAffinityGroup is PUT /clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
+func UpdateClusterAffinityGroup(clusterID string, affinityGroupID string, body *AffinityGroup, params ...UpdateClusterAffinityGroupParams) Request[*AffinityGroup] {
+	return Request[*AffinityGroup]{Call{
+		Method: "PUT", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{clusterID, affinityGroupID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterAffinityGroupHostLabels is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels.
+func ListClusterAffinityGroupHostLabels(clusterID string, affinityGroupID string, params ...ListClusterAffinityGroupHostLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterAffinityGroupHostLabel is POST /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels.
+func AddClusterAffinityGroupHostLabel(clusterID string, affinityGroupID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels", Args: []string{clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterAffinityGroupHostLabel is DELETE /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels/{host_label_id}.
+func RemoveClusterAffinityGroupHostLabel(clusterID string, affinityGroupID string, hostLabelID string, params ...RemoveClusterAffinityGroupHostLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels/{host_label_id}", Args: []string{clusterID, affinityGroupID, hostLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterAffinityGroupHosts is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts.
+func ListClusterAffinityGroupHosts(clusterID string, affinityGroupID string, params ...ListClusterAffinityGroupHostsParams) ListRequest[*Host] {
+	return ListRequest[*Host]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterAffinityGroupHost is POST /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts.
+func AddClusterAffinityGroupHost(clusterID string, affinityGroupID string, body *Host) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts", Args: []string{clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterAffinityGroupHost is DELETE /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts/{host_id}.
+func RemoveClusterAffinityGroupHost(clusterID string, affinityGroupID string, hostID string, params ...RemoveClusterAffinityGroupHostParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts/{host_id}", Args: []string{clusterID, affinityGroupID, hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterAffinityGroupVmLabels is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels.
+func ListClusterAffinityGroupVmLabels(clusterID string, affinityGroupID string, params ...ListClusterAffinityGroupVmLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterAffinityGroupVmLabel is POST /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels.
+func AddClusterAffinityGroupVmLabel(clusterID string, affinityGroupID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels", Args: []string{clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterAffinityGroupVmLabel is DELETE /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels/{vm_label_id}.
+func RemoveClusterAffinityGroupVmLabel(clusterID string, affinityGroupID string, vmLabelID string, params ...RemoveClusterAffinityGroupVmLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels/{vm_label_id}", Args: []string{clusterID, affinityGroupID, vmLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterAffinityGroupVms is GET /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms.
+func ListClusterAffinityGroupVms(clusterID string, affinityGroupID string, params ...ListClusterAffinityGroupVmsParams) ListRequest[*Vm] {
+	return ListRequest[*Vm]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Args: []string{clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterAffinityGroupVm is POST /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms.
+func AddClusterAffinityGroupVm(clusterID string, affinityGroupID string, body *Vm) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Args: []string{clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterAffinityGroupVm is DELETE /clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}.
+func RemoveClusterAffinityGroupVm(clusterID string, affinityGroupID string, vmID string, params ...RemoveClusterAffinityGroupVmParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}", Args: []string{clusterID, affinityGroupID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterCpuProfiles is GET /clusters/{cluster_id}/cpuprofiles.
+func ListClusterCpuProfiles(clusterID string, params ...ListClusterCpuProfilesParams) ListRequest[*CpuProfile] {
+	return ListRequest[*CpuProfile]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/cpuprofiles", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterCpuProfile is POST /clusters/{cluster_id}/cpuprofiles.
+func AddClusterCpuProfile(clusterID string, body *CpuProfile) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/cpuprofiles", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterCpuProfile is DELETE /clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}.
+func RemoveClusterCpuProfile(clusterID string, cpuProfileID string, params ...RemoveClusterCpuProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}", Args: []string{clusterID, cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterCpuProfile is GET /clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}.
+func GetClusterCpuProfile(clusterID string, cpuProfileID string, params ...GetClusterCpuProfileParams) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}", Args: []string{clusterID, cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterEnabledFeatures is GET /clusters/{cluster_id}/enabledfeatures.
+func ListClusterEnabledFeatures(clusterID string, params ...ListClusterEnabledFeaturesParams) ListRequest[*ClusterFeature] {
+	return ListRequest[*ClusterFeature]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/enabledfeatures", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterEnabledFeature is POST /clusters/{cluster_id}/enabledfeatures.
+func AddClusterEnabledFeature(clusterID string, body *ClusterFeature) Request[*ClusterFeature] {
+	return Request[*ClusterFeature]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/enabledfeatures", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterEnabledFeature is DELETE /clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}.
+func RemoveClusterEnabledFeature(clusterID string, enabledFeatureID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}", Args: []string{clusterID, enabledFeatureID},
+	}}
+}
+
+// GetClusterEnabledFeature is GET /clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}.
+func GetClusterEnabledFeature(clusterID string, enabledFeatureID string, params ...GetClusterEnabledFeatureParams) Request[*ClusterFeature] {
+	return Request[*ClusterFeature]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}", Args: []string{clusterID, enabledFeatureID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterExternalNetworkProviders is GET /clusters/{cluster_id}/externalnetworkproviders.
+func ListClusterExternalNetworkProviders(clusterID string, params ...ListClusterExternalNetworkProvidersParams) ListRequest[*ExternalProvider] {
+	return ListRequest[*ExternalProvider]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/externalnetworkproviders", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterGlusterHooks is GET /clusters/{cluster_id}/glusterhooks.
+func ListClusterGlusterHooks(clusterID string, params ...ListClusterGlusterHooksParams) ListRequest[*GlusterHook] {
+	return ListRequest[*GlusterHook]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glusterhooks", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveClusterGlusterHook is DELETE /clusters/{cluster_id}/glusterhooks/{gluster_hook_id}.
+func RemoveClusterGlusterHook(clusterID string, glusterHookID string, params ...RemoveClusterGlusterHookParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}", Args: []string{clusterID, glusterHookID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterGlusterHook is GET /clusters/{cluster_id}/glusterhooks/{gluster_hook_id}.
+func GetClusterGlusterHook(clusterID string, glusterHookID string, params ...GetClusterGlusterHookParams) Request[*GlusterHook] {
+	return Request[*GlusterHook]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}", Args: []string{clusterID, glusterHookID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// DisableClusterGlusterHook is POST /clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/disable.
+func DisableClusterGlusterHook(clusterID string, glusterHookID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/disable", Args: []string{clusterID, glusterHookID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// EnableClusterGlusterHook is POST /clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/enable.
+func EnableClusterGlusterHook(clusterID string, glusterHookID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/enable", Args: []string{clusterID, glusterHookID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResolveClusterGlusterHook is POST /clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/resolve.
+func ResolveClusterGlusterHook(clusterID string, glusterHookID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/resolve", Args: []string{clusterID, glusterHookID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListClusterGlusterVolumes is GET /clusters/{cluster_id}/glustervolumes.
+func ListClusterGlusterVolumes(clusterID string, params ...ListClusterGlusterVolumesParams) ListRequest[*GlusterVolume] {
+	return ListRequest[*GlusterVolume]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes.
+func AddClusterGlusterVolume(clusterID string, body *GlusterVolume) Request[*GlusterVolume] {
+	return Request[*GlusterVolume]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterGlusterVolume is DELETE /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}.
+func RemoveClusterGlusterVolume(clusterID string, glusterVolumeID string, params ...RemoveClusterGlusterVolumeParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}", Args: []string{clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterGlusterVolume is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}.
+func GetClusterGlusterVolume(clusterID string, glusterVolumeID string, params ...GetClusterGlusterVolumeParams) Request[*GlusterVolume] {
+	return Request[*GlusterVolume]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}", Args: []string{clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetProfileStatisticsClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/getprofilestatistics.
+func GetProfileStatisticsClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/getprofilestatistics", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterGlusterVolumeGlusterBricks is DELETE /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks.
+func RemoveClusterGlusterVolumeGlusterBricks(clusterID string, glusterVolumeID string, body *Action, params ...RemoveClusterGlusterVolumeGlusterBricksParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks", Args: []string{clusterID, glusterVolumeID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterGlusterVolumeGlusterBricks is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks.
+func ListClusterGlusterVolumeGlusterBricks(clusterID string, glusterVolumeID string, params ...ListClusterGlusterVolumeGlusterBricksParams) ListRequest[*GlusterBrick] {
+	return ListRequest[*GlusterBrick]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks", Args: []string{clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterGlusterVolumeGlusterBrick is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks.
+func AddClusterGlusterVolumeGlusterBrick(clusterID string, glusterVolumeID string, body *GlusterBrickList, params ...AddClusterGlusterVolumeGlusterBrickParams) Request[*GlusterBrickList] {
+	return Request[*GlusterBrickList]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks", Args: []string{clusterID, glusterVolumeID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ActivateClusterGlusterVolumeGlusterBricks is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/activate.
+func ActivateClusterGlusterVolumeGlusterBricks(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/activate", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// MigrateClusterGlusterVolumeGlusterBricks is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/migrate.
+func MigrateClusterGlusterVolumeGlusterBricks(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/migrate", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StopMigrateClusterGlusterVolumeGlusterBricks is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/stopmigrate.
+func StopMigrateClusterGlusterVolumeGlusterBricks(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/stopmigrate", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterGlusterVolumeGlusterBrick is DELETE /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}.
+func RemoveClusterGlusterVolumeGlusterBrick(clusterID string, glusterVolumeID string, glusterBrickID string, params ...RemoveClusterGlusterVolumeGlusterBrickParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}", Args: []string{clusterID, glusterVolumeID, glusterBrickID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterGlusterVolumeGlusterBrick is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}.
+func GetClusterGlusterVolumeGlusterBrick(clusterID string, glusterVolumeID string, glusterBrickID string, params ...GetClusterGlusterVolumeGlusterBrickParams) Request[*GlusterBrick] {
+	return Request[*GlusterBrick]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}", Args: []string{clusterID, glusterVolumeID, glusterBrickID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ReplaceClusterGlusterVolumeGlusterBrick is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/replace.
+func ReplaceClusterGlusterVolumeGlusterBrick(clusterID string, glusterVolumeID string, glusterBrickID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/replace", Args: []string{clusterID, glusterVolumeID, glusterBrickID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListClusterGlusterVolumeGlusterBrickStatistics is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics.
+func ListClusterGlusterVolumeGlusterBrickStatistics(clusterID string, glusterVolumeID string, glusterBrickID string, params ...ListClusterGlusterVolumeGlusterBrickStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics", Args: []string{clusterID, glusterVolumeID, glusterBrickID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterGlusterVolumeGlusterBrickStatistic is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics/{statistic_id}.
+func GetClusterGlusterVolumeGlusterBrickStatistic(clusterID string, glusterVolumeID string, glusterBrickID string, statisticID string, params ...GetClusterGlusterVolumeGlusterBrickStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics/{statistic_id}", Args: []string{clusterID, glusterVolumeID, glusterBrickID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RebalanceClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/rebalance.
+func RebalanceClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/rebalance", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResetAllOptionsClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetalloptions.
+func ResetAllOptionsClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetalloptions", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResetOptionClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetoption.
+func ResetOptionClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetoption", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SetOptionClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/setoption.
+func SetOptionClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/setoption", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StartClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/start.
+func StartClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/start", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StartProfileClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/startprofile.
+func StartProfileClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/startprofile", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListClusterGlusterVolumeStatistics is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics.
+func ListClusterGlusterVolumeStatistics(clusterID string, glusterVolumeID string, params ...ListClusterGlusterVolumeStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics", Args: []string{clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterGlusterVolumeStatistic is GET /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics/{statistic_id}.
+func GetClusterGlusterVolumeStatistic(clusterID string, glusterVolumeID string, statisticID string, params ...GetClusterGlusterVolumeStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics/{statistic_id}", Args: []string{clusterID, glusterVolumeID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// StopClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stop.
+func StopClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stop", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StopProfileClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stopprofile.
+func StopProfileClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stopprofile", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StopRebalanceClusterGlusterVolume is POST /clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stoprebalance.
+func StopRebalanceClusterGlusterVolume(clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stoprebalance", Args: []string{clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListClusterNetworkFilters is GET /clusters/{cluster_id}/networkfilters.
+func ListClusterNetworkFilters(clusterID string, params ...ListClusterNetworkFiltersParams) ListRequest[*NetworkFilter] {
+	return ListRequest[*NetworkFilter]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/networkfilters", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterNetworkFilter is GET /clusters/{cluster_id}/networkfilters/{network_filter_id}.
+func GetClusterNetworkFilter(clusterID string, networkFilterID string, params ...GetClusterNetworkFilterParams) Request[*NetworkFilter] {
+	return Request[*NetworkFilter]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/networkfilters/{network_filter_id}", Args: []string{clusterID, networkFilterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListClusterNetworks is GET /clusters/{cluster_id}/networks.
+func ListClusterNetworks(clusterID string, params ...ListClusterNetworksParams) ListRequest[*Network] {
+	return ListRequest[*Network]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/networks", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterNetwork is POST /clusters/{cluster_id}/networks.
+func AddClusterNetwork(clusterID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/networks", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterNetwork is DELETE /clusters/{cluster_id}/networks/{network_id}.
+func RemoveClusterNetwork(clusterID string, networkID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/networks/{network_id}", Args: []string{clusterID, networkID},
+	}}
+}
+
+// GetClusterNetwork is GET /clusters/{cluster_id}/networks/{network_id}.
+func GetClusterNetwork(clusterID string, networkID string, params ...GetClusterNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/networks/{network_id}", Args: []string{clusterID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateClusterNetwork is PUT /clusters/{cluster_id}/networks/{network_id}.
+func UpdateClusterNetwork(clusterID string, networkID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "PUT", Path: "/clusters/{cluster_id}/networks/{network_id}", Args: []string{clusterID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListClusterPermissions is GET /clusters/{cluster_id}/permissions.
+func ListClusterPermissions(clusterID string, params ...ListClusterPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/permissions", Args: []string{clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddClusterPermission is POST /clusters/{cluster_id}/permissions.
+func AddClusterPermission(clusterID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/permissions", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveClusterPermission is DELETE /clusters/{cluster_id}/permissions/{permission_id}.
+func RemoveClusterPermission(clusterID string, permissionID string, params ...RemoveClusterPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/clusters/{cluster_id}/permissions/{permission_id}", Args: []string{clusterID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetClusterPermission is GET /clusters/{cluster_id}/permissions/{permission_id}.
+func GetClusterPermission(clusterID string, permissionID string, params ...GetClusterPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/clusters/{cluster_id}/permissions/{permission_id}", Args: []string{clusterID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RefreshGlusterHealStatusCluster is POST /clusters/{cluster_id}/refreshglusterhealstatus.
+func RefreshGlusterHealStatusCluster(clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/refreshglusterhealstatus", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResetEmulatedMachineCluster is POST /clusters/{cluster_id}/resetemulatedmachine.
+func ResetEmulatedMachineCluster(clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/resetemulatedmachine", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SyncAllNetworksCluster is POST /clusters/{cluster_id}/syncallnetworks.
+func SyncAllNetworksCluster(clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/syncallnetworks", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// UpgradeCluster is POST /clusters/{cluster_id}/upgrade.
+func UpgradeCluster(clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/clusters/{cluster_id}/upgrade", Args: []string{clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListCpuProfiles is GET /cpuprofiles.
+func ListCpuProfiles(params ...ListCpuProfilesParams) ListRequest[*CpuProfile] {
+	return ListRequest[*CpuProfile]{Call{
+		Method: "GET", Path: "/cpuprofiles",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddCpuProfile is POST /cpuprofiles.
+func AddCpuProfile(body *CpuProfile) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "POST", Path: "/cpuprofiles",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveCpuProfile is DELETE /cpuprofiles/{cpu_profile_id}.
+func RemoveCpuProfile(cpuProfileID string, params ...RemoveCpuProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/cpuprofiles/{cpu_profile_id}", Args: []string{cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetCpuProfile is GET /cpuprofiles/{cpu_profile_id}.
+func GetCpuProfile(cpuProfileID string, params ...GetCpuProfileParams) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "GET", Path: "/cpuprofiles/{cpu_profile_id}", Args: []string{cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateCpuProfile is PUT /cpuprofiles/{cpu_profile_id}.
+func UpdateCpuProfile(cpuProfileID string, body *CpuProfile, params ...UpdateCpuProfileParams) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "PUT", Path: "/cpuprofiles/{cpu_profile_id}", Args: []string{cpuProfileID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListCpuProfilePermissions is GET /cpuprofiles/{cpu_profile_id}/permissions.
+func ListCpuProfilePermissions(cpuProfileID string, params ...ListCpuProfilePermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/cpuprofiles/{cpu_profile_id}/permissions", Args: []string{cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddCpuProfilePermission is POST /cpuprofiles/{cpu_profile_id}/permissions.
+func AddCpuProfilePermission(cpuProfileID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/cpuprofiles/{cpu_profile_id}/permissions", Args: []string{cpuProfileID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveCpuProfilePermission is DELETE /cpuprofiles/{cpu_profile_id}/permissions/{permission_id}.
+func RemoveCpuProfilePermission(cpuProfileID string, permissionID string, params ...RemoveCpuProfilePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/cpuprofiles/{cpu_profile_id}/permissions/{permission_id}", Args: []string{cpuProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetCpuProfilePermission is GET /cpuprofiles/{cpu_profile_id}/permissions/{permission_id}.
+func GetCpuProfilePermission(cpuProfileID string, permissionID string, params ...GetCpuProfilePermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/cpuprofiles/{cpu_profile_id}/permissions/{permission_id}", Args: []string{cpuProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenters is GET /datacenters.
+func ListDataCenters(params ...ListDataCentersParams) ListRequest[*DataCenter] {
+	return ListRequest[*DataCenter]{Call{
+		Method: "GET", Path: "/datacenters",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenter is POST /datacenters.
+func AddDataCenter(body *DataCenter) Request[*DataCenter] {
+	return Request[*DataCenter]{Call{
+		Method: "POST", Path: "/datacenters",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenter is DELETE /datacenters/{data_center_id}.
+func RemoveDataCenter(dataCenterID string, params ...RemoveDataCenterParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenter is GET /datacenters/{data_center_id}.
+func GetDataCenter(dataCenterID string, params ...GetDataCenterParams) Request[*DataCenter] {
+	return Request[*DataCenter]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenter is PUT /datacenters/{data_center_id}.
+func UpdateDataCenter(dataCenterID string, body *DataCenter, params ...UpdateDataCenterParams) Request[*DataCenter] {
+	return Request[*DataCenter]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}", Args: []string{dataCenterID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// CleanFinishedTasksDataCenter is POST /datacenters/{data_center_id}/cleanfinishedtasks.
+func CleanFinishedTasksDataCenter(dataCenterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/cleanfinishedtasks", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterClusters is GET /datacenters/{data_center_id}/clusters.
+func ListDataCenterClusters(dataCenterID string, params ...ListDataCenterClustersParams) ListRequest[*Cluster] {
+	return ListRequest[*Cluster]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterCluster is POST /datacenters/{data_center_id}/clusters.
+func AddDataCenterCluster(dataCenterID string, body *Cluster) Request[*Cluster] {
+	return Request[*Cluster]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterCluster is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}.
+func RemoveDataCenterCluster(dataCenterID string, clusterID string, params ...RemoveDataCenterClusterParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterCluster is GET /datacenters/{data_center_id}/clusters/{cluster_id}.
+func GetDataCenterCluster(dataCenterID string, clusterID string, params ...GetDataCenterClusterParams) Request[*Cluster] {
+	return Request[*Cluster]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterCluster is PUT /datacenters/{data_center_id}/clusters/{cluster_id}.
+func UpdateDataCenterCluster(dataCenterID string, clusterID string, body *Cluster, params ...UpdateDataCenterClusterParams) Request[*Cluster] {
+	return Request[*Cluster]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}", Args: []string{dataCenterID, clusterID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterAffinityGroups is GET /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups.
+func ListDataCenterClusterAffinityGroups(dataCenterID string, clusterID string, params ...ListDataCenterClusterAffinityGroupsParams) ListRequest[*AffinityGroup] {
+	return ListRequest[*AffinityGroup]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterAffinityGroup is POST /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups.
+func AddDataCenterClusterAffinityGroup(dataCenterID string, clusterID string, body *AffinityGroup) Request[*AffinityGroup] {
+	return Request[*AffinityGroup]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterAffinityGroup is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
+func RemoveDataCenterClusterAffinityGroup(dataCenterID string, clusterID string, affinityGroupID string, params ...RemoveDataCenterClusterAffinityGroupParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterAffinityGroup is GET /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
+func GetDataCenterClusterAffinityGroup(dataCenterID string, clusterID string, affinityGroupID string, params ...GetDataCenterClusterAffinityGroupParams) Request[*AffinityGroup] {
+	return Request[*AffinityGroup]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterClusterAffinityGroup is PUT /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}.
+func UpdateDataCenterClusterAffinityGroup(dataCenterID string, clusterID string, affinityGroupID string, body *AffinityGroup, params ...UpdateDataCenterClusterAffinityGroupParams) Request[*AffinityGroup] {
+	return Request[*AffinityGroup]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterAffinityGroupHostLabels is GET /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels.
+func ListDataCenterClusterAffinityGroupHostLabels(dataCenterID string, clusterID string, affinityGroupID string, params ...ListDataCenterClusterAffinityGroupHostLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterAffinityGroupHostLabel is POST /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels.
+func AddDataCenterClusterAffinityGroupHostLabel(dataCenterID string, clusterID string, affinityGroupID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterAffinityGroupHostLabel is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels/{host_label_id}.
+func RemoveDataCenterClusterAffinityGroupHostLabel(dataCenterID string, clusterID string, affinityGroupID string, hostLabelID string, params ...RemoveDataCenterClusterAffinityGroupHostLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hostlabels/{host_label_id}", Args: []string{dataCenterID, clusterID, affinityGroupID, hostLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterAffinityGroupHosts is GET /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts.
+func ListDataCenterClusterAffinityGroupHosts(dataCenterID string, clusterID string, affinityGroupID string, params ...ListDataCenterClusterAffinityGroupHostsParams) ListRequest[*Host] {
+	return ListRequest[*Host]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterAffinityGroupHost is POST /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts.
+func AddDataCenterClusterAffinityGroupHost(dataCenterID string, clusterID string, affinityGroupID string, body *Host) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterAffinityGroupHost is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts/{host_id}.
+func RemoveDataCenterClusterAffinityGroupHost(dataCenterID string, clusterID string, affinityGroupID string, hostID string, params ...RemoveDataCenterClusterAffinityGroupHostParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/hosts/{host_id}", Args: []string{dataCenterID, clusterID, affinityGroupID, hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterAffinityGroupVmLabels is GET /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels.
+func ListDataCenterClusterAffinityGroupVmLabels(dataCenterID string, clusterID string, affinityGroupID string, params ...ListDataCenterClusterAffinityGroupVmLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterAffinityGroupVmLabel is POST /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels.
+func AddDataCenterClusterAffinityGroupVmLabel(dataCenterID string, clusterID string, affinityGroupID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterAffinityGroupVmLabel is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels/{vm_label_id}.
+func RemoveDataCenterClusterAffinityGroupVmLabel(dataCenterID string, clusterID string, affinityGroupID string, vmLabelID string, params ...RemoveDataCenterClusterAffinityGroupVmLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vmlabels/{vm_label_id}", Args: []string{dataCenterID, clusterID, affinityGroupID, vmLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterAffinityGroupVms is GET /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms.
+func ListDataCenterClusterAffinityGroupVms(dataCenterID string, clusterID string, affinityGroupID string, params ...ListDataCenterClusterAffinityGroupVmsParams) ListRequest[*Vm] {
+	return ListRequest[*Vm]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterAffinityGroupVm is POST /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms.
+func AddDataCenterClusterAffinityGroupVm(dataCenterID string, clusterID string, affinityGroupID string, body *Vm) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Args: []string{dataCenterID, clusterID, affinityGroupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterAffinityGroupVm is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}.
+func RemoveDataCenterClusterAffinityGroupVm(dataCenterID string, clusterID string, affinityGroupID string, vmID string, params ...RemoveDataCenterClusterAffinityGroupVmParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}", Args: []string{dataCenterID, clusterID, affinityGroupID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterCpuProfiles is GET /datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles.
+func ListDataCenterClusterCpuProfiles(dataCenterID string, clusterID string, params ...ListDataCenterClusterCpuProfilesParams) ListRequest[*CpuProfile] {
+	return ListRequest[*CpuProfile]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterCpuProfile is POST /datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles.
+func AddDataCenterClusterCpuProfile(dataCenterID string, clusterID string, body *CpuProfile) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterCpuProfile is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}.
+func RemoveDataCenterClusterCpuProfile(dataCenterID string, clusterID string, cpuProfileID string, params ...RemoveDataCenterClusterCpuProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}", Args: []string{dataCenterID, clusterID, cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterCpuProfile is GET /datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}.
+func GetDataCenterClusterCpuProfile(dataCenterID string, clusterID string, cpuProfileID string, params ...GetDataCenterClusterCpuProfileParams) Request[*CpuProfile] {
+	return Request[*CpuProfile]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/cpuprofiles/{cpu_profile_id}", Args: []string{dataCenterID, clusterID, cpuProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterEnabledFeatures is GET /datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures.
+func ListDataCenterClusterEnabledFeatures(dataCenterID string, clusterID string, params ...ListDataCenterClusterEnabledFeaturesParams) ListRequest[*ClusterFeature] {
+	return ListRequest[*ClusterFeature]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterEnabledFeature is POST /datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures.
+func AddDataCenterClusterEnabledFeature(dataCenterID string, clusterID string, body *ClusterFeature) Request[*ClusterFeature] {
+	return Request[*ClusterFeature]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterEnabledFeature is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}.
+func RemoveDataCenterClusterEnabledFeature(dataCenterID string, clusterID string, enabledFeatureID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}", Args: []string{dataCenterID, clusterID, enabledFeatureID},
+	}}
+}
+
+// GetDataCenterClusterEnabledFeature is GET /datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}.
+func GetDataCenterClusterEnabledFeature(dataCenterID string, clusterID string, enabledFeatureID string, params ...GetDataCenterClusterEnabledFeatureParams) Request[*ClusterFeature] {
+	return Request[*ClusterFeature]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/enabledfeatures/{enabled_feature_id}", Args: []string{dataCenterID, clusterID, enabledFeatureID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterExternalNetworkProviders is GET /datacenters/{data_center_id}/clusters/{cluster_id}/externalnetworkproviders.
+func ListDataCenterClusterExternalNetworkProviders(dataCenterID string, clusterID string, params ...ListDataCenterClusterExternalNetworkProvidersParams) ListRequest[*ExternalProvider] {
+	return ListRequest[*ExternalProvider]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/externalnetworkproviders", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterGlusterHooks is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks.
+func ListDataCenterClusterGlusterHooks(dataCenterID string, clusterID string, params ...ListDataCenterClusterGlusterHooksParams) ListRequest[*GlusterHook] {
+	return ListRequest[*GlusterHook]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveDataCenterClusterGlusterHook is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}.
+func RemoveDataCenterClusterGlusterHook(dataCenterID string, clusterID string, glusterHookID string, params ...RemoveDataCenterClusterGlusterHookParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}", Args: []string{dataCenterID, clusterID, glusterHookID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterGlusterHook is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}.
+func GetDataCenterClusterGlusterHook(dataCenterID string, clusterID string, glusterHookID string, params ...GetDataCenterClusterGlusterHookParams) Request[*GlusterHook] {
+	return Request[*GlusterHook]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}", Args: []string{dataCenterID, clusterID, glusterHookID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// DisableDataCenterClusterGlusterHook is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/disable.
+func DisableDataCenterClusterGlusterHook(dataCenterID string, clusterID string, glusterHookID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/disable", Args: []string{dataCenterID, clusterID, glusterHookID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// EnableDataCenterClusterGlusterHook is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/enable.
+func EnableDataCenterClusterGlusterHook(dataCenterID string, clusterID string, glusterHookID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/enable", Args: []string{dataCenterID, clusterID, glusterHookID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResolveDataCenterClusterGlusterHook is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/resolve.
+func ResolveDataCenterClusterGlusterHook(dataCenterID string, clusterID string, glusterHookID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glusterhooks/{gluster_hook_id}/resolve", Args: []string{dataCenterID, clusterID, glusterHookID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterClusterGlusterVolumes is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes.
+func ListDataCenterClusterGlusterVolumes(dataCenterID string, clusterID string, params ...ListDataCenterClusterGlusterVolumesParams) ListRequest[*GlusterVolume] {
+	return ListRequest[*GlusterVolume]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes.
+func AddDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, body *GlusterVolume) Request[*GlusterVolume] {
+	return Request[*GlusterVolume]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterGlusterVolume is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}.
+func RemoveDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, params ...RemoveDataCenterClusterGlusterVolumeParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterGlusterVolume is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}.
+func GetDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, params ...GetDataCenterClusterGlusterVolumeParams) Request[*GlusterVolume] {
+	return Request[*GlusterVolume]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetProfileStatisticsDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/getprofilestatistics.
+func GetProfileStatisticsDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/getprofilestatistics", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterGlusterVolumeGlusterBricks is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks.
+func RemoveDataCenterClusterGlusterVolumeGlusterBricks(dataCenterID string, clusterID string, glusterVolumeID string, body *Action, params ...RemoveDataCenterClusterGlusterVolumeGlusterBricksParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterGlusterVolumeGlusterBricks is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks.
+func ListDataCenterClusterGlusterVolumeGlusterBricks(dataCenterID string, clusterID string, glusterVolumeID string, params ...ListDataCenterClusterGlusterVolumeGlusterBricksParams) ListRequest[*GlusterBrick] {
+	return ListRequest[*GlusterBrick]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterGlusterVolumeGlusterBrick is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks.
+func AddDataCenterClusterGlusterVolumeGlusterBrick(dataCenterID string, clusterID string, glusterVolumeID string, body *GlusterBrickList, params ...AddDataCenterClusterGlusterVolumeGlusterBrickParams) Request[*GlusterBrickList] {
+	return Request[*GlusterBrickList]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ActivateDataCenterClusterGlusterVolumeGlusterBricks is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/activate.
+func ActivateDataCenterClusterGlusterVolumeGlusterBricks(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/activate", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// MigrateDataCenterClusterGlusterVolumeGlusterBricks is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/migrate.
+func MigrateDataCenterClusterGlusterVolumeGlusterBricks(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/migrate", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StopMigrateDataCenterClusterGlusterVolumeGlusterBricks is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/stopmigrate.
+func StopMigrateDataCenterClusterGlusterVolumeGlusterBricks(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/stopmigrate", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterGlusterVolumeGlusterBrick is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}.
+func RemoveDataCenterClusterGlusterVolumeGlusterBrick(dataCenterID string, clusterID string, glusterVolumeID string, glusterBrickID string, params ...RemoveDataCenterClusterGlusterVolumeGlusterBrickParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}", Args: []string{dataCenterID, clusterID, glusterVolumeID, glusterBrickID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterGlusterVolumeGlusterBrick is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}.
+func GetDataCenterClusterGlusterVolumeGlusterBrick(dataCenterID string, clusterID string, glusterVolumeID string, glusterBrickID string, params ...GetDataCenterClusterGlusterVolumeGlusterBrickParams) Request[*GlusterBrick] {
+	return Request[*GlusterBrick]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}", Args: []string{dataCenterID, clusterID, glusterVolumeID, glusterBrickID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ReplaceDataCenterClusterGlusterVolumeGlusterBrick is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/replace.
+func ReplaceDataCenterClusterGlusterVolumeGlusterBrick(dataCenterID string, clusterID string, glusterVolumeID string, glusterBrickID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/replace", Args: []string{dataCenterID, clusterID, glusterVolumeID, glusterBrickID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterClusterGlusterVolumeGlusterBrickStatistics is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics.
+func ListDataCenterClusterGlusterVolumeGlusterBrickStatistics(dataCenterID string, clusterID string, glusterVolumeID string, glusterBrickID string, params ...ListDataCenterClusterGlusterVolumeGlusterBrickStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics", Args: []string{dataCenterID, clusterID, glusterVolumeID, glusterBrickID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterGlusterVolumeGlusterBrickStatistic is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics/{statistic_id}.
+func GetDataCenterClusterGlusterVolumeGlusterBrickStatistic(dataCenterID string, clusterID string, glusterVolumeID string, glusterBrickID string, statisticID string, params ...GetDataCenterClusterGlusterVolumeGlusterBrickStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/glusterbricks/{gluster_brick_id}/statistics/{statistic_id}", Args: []string{dataCenterID, clusterID, glusterVolumeID, glusterBrickID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RebalanceDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/rebalance.
+func RebalanceDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/rebalance", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResetAllOptionsDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetalloptions.
+func ResetAllOptionsDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetalloptions", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResetOptionDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetoption.
+func ResetOptionDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/resetoption", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SetOptionDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/setoption.
+func SetOptionDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/setoption", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StartDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/start.
+func StartDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/start", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StartProfileDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/startprofile.
+func StartProfileDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/startprofile", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterClusterGlusterVolumeStatistics is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics.
+func ListDataCenterClusterGlusterVolumeStatistics(dataCenterID string, clusterID string, glusterVolumeID string, params ...ListDataCenterClusterGlusterVolumeStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterGlusterVolumeStatistic is GET /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics/{statistic_id}.
+func GetDataCenterClusterGlusterVolumeStatistic(dataCenterID string, clusterID string, glusterVolumeID string, statisticID string, params ...GetDataCenterClusterGlusterVolumeStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/statistics/{statistic_id}", Args: []string{dataCenterID, clusterID, glusterVolumeID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// StopDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stop.
+func StopDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stop", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StopProfileDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stopprofile.
+func StopProfileDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stopprofile", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StopRebalanceDataCenterClusterGlusterVolume is POST /datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stoprebalance.
+func StopRebalanceDataCenterClusterGlusterVolume(dataCenterID string, clusterID string, glusterVolumeID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/glustervolumes/{gluster_volume_id}/stoprebalance", Args: []string{dataCenterID, clusterID, glusterVolumeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterClusterNetworkFilters is GET /datacenters/{data_center_id}/clusters/{cluster_id}/networkfilters.
+func ListDataCenterClusterNetworkFilters(dataCenterID string, clusterID string, params ...ListDataCenterClusterNetworkFiltersParams) ListRequest[*NetworkFilter] {
+	return ListRequest[*NetworkFilter]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networkfilters", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterNetworkFilter is GET /datacenters/{data_center_id}/clusters/{cluster_id}/networkfilters/{network_filter_id}.
+func GetDataCenterClusterNetworkFilter(dataCenterID string, clusterID string, networkFilterID string, params ...GetDataCenterClusterNetworkFilterParams) Request[*NetworkFilter] {
+	return Request[*NetworkFilter]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networkfilters/{network_filter_id}", Args: []string{dataCenterID, clusterID, networkFilterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterClusterNetworks is GET /datacenters/{data_center_id}/clusters/{cluster_id}/networks.
+func ListDataCenterClusterNetworks(dataCenterID string, clusterID string, params ...ListDataCenterClusterNetworksParams) ListRequest[*Network] {
+	return ListRequest[*Network]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networks", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterNetwork is POST /datacenters/{data_center_id}/clusters/{cluster_id}/networks.
+func AddDataCenterClusterNetwork(dataCenterID string, clusterID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networks", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterNetwork is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/networks/{network_id}.
+func RemoveDataCenterClusterNetwork(dataCenterID string, clusterID string, networkID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networks/{network_id}", Args: []string{dataCenterID, clusterID, networkID},
+	}}
+}
+
+// GetDataCenterClusterNetwork is GET /datacenters/{data_center_id}/clusters/{cluster_id}/networks/{network_id}.
+func GetDataCenterClusterNetwork(dataCenterID string, clusterID string, networkID string, params ...GetDataCenterClusterNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networks/{network_id}", Args: []string{dataCenterID, clusterID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterClusterNetwork is PUT /datacenters/{data_center_id}/clusters/{cluster_id}/networks/{network_id}.
+func UpdateDataCenterClusterNetwork(dataCenterID string, clusterID string, networkID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/networks/{network_id}", Args: []string{dataCenterID, clusterID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterClusterPermissions is GET /datacenters/{data_center_id}/clusters/{cluster_id}/permissions.
+func ListDataCenterClusterPermissions(dataCenterID string, clusterID string, params ...ListDataCenterClusterPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/permissions", Args: []string{dataCenterID, clusterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterClusterPermission is POST /datacenters/{data_center_id}/clusters/{cluster_id}/permissions.
+func AddDataCenterClusterPermission(dataCenterID string, clusterID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/permissions", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterClusterPermission is DELETE /datacenters/{data_center_id}/clusters/{cluster_id}/permissions/{permission_id}.
+func RemoveDataCenterClusterPermission(dataCenterID string, clusterID string, permissionID string, params ...RemoveDataCenterClusterPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/permissions/{permission_id}", Args: []string{dataCenterID, clusterID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterClusterPermission is GET /datacenters/{data_center_id}/clusters/{cluster_id}/permissions/{permission_id}.
+func GetDataCenterClusterPermission(dataCenterID string, clusterID string, permissionID string, params ...GetDataCenterClusterPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/permissions/{permission_id}", Args: []string{dataCenterID, clusterID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RefreshGlusterHealStatusDataCenterCluster is POST /datacenters/{data_center_id}/clusters/{cluster_id}/refreshglusterhealstatus.
+func RefreshGlusterHealStatusDataCenterCluster(dataCenterID string, clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/refreshglusterhealstatus", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResetEmulatedMachineDataCenterCluster is POST /datacenters/{data_center_id}/clusters/{cluster_id}/resetemulatedmachine.
+func ResetEmulatedMachineDataCenterCluster(dataCenterID string, clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/resetemulatedmachine", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SyncAllNetworksDataCenterCluster is POST /datacenters/{data_center_id}/clusters/{cluster_id}/syncallnetworks.
+func SyncAllNetworksDataCenterCluster(dataCenterID string, clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/syncallnetworks", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// UpgradeDataCenterCluster is POST /datacenters/{data_center_id}/clusters/{cluster_id}/upgrade.
+func UpgradeDataCenterCluster(dataCenterID string, clusterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/clusters/{cluster_id}/upgrade", Args: []string{dataCenterID, clusterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterIscsiBonds is GET /datacenters/{data_center_id}/iscsibonds.
+func ListDataCenterIscsiBonds(dataCenterID string, params ...ListDataCenterIscsiBondsParams) ListRequest[*IscsiBond] {
+	return ListRequest[*IscsiBond]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBond is POST /datacenters/{data_center_id}/iscsibonds.
+func AddDataCenterIscsiBond(dataCenterID string, body *IscsiBond) Request[*IscsiBond] {
+	return Request[*IscsiBond]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBond is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}.
+func RemoveDataCenterIscsiBond(dataCenterID string, iscsiBondID string, params ...RemoveDataCenterIscsiBondParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}", Args: []string{dataCenterID, iscsiBondID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBond is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}.
+func GetDataCenterIscsiBond(dataCenterID string, iscsiBondID string, params ...GetDataCenterIscsiBondParams) Request[*IscsiBond] {
+	return Request[*IscsiBond]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}", Args: []string{dataCenterID, iscsiBondID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterIscsiBond is PUT /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}.
+func UpdateDataCenterIscsiBond(dataCenterID string, iscsiBondID string, body *IscsiBond, params ...UpdateDataCenterIscsiBondParams) Request[*IscsiBond] {
+	return Request[*IscsiBond]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}", Args: []string{dataCenterID, iscsiBondID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterIscsiBondNetworks is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks.
+func ListDataCenterIscsiBondNetworks(dataCenterID string, iscsiBondID string, params ...ListDataCenterIscsiBondNetworksParams) ListRequest[*Network] {
+	return ListRequest[*Network]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks", Args: []string{dataCenterID, iscsiBondID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBondNetwork is POST /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks.
+func AddDataCenterIscsiBondNetwork(dataCenterID string, iscsiBondID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks", Args: []string{dataCenterID, iscsiBondID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBondNetwork is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}.
+func RemoveDataCenterIscsiBondNetwork(dataCenterID string, iscsiBondID string, networkID string, params ...RemoveDataCenterIscsiBondNetworkParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBondNetwork is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}.
+func GetDataCenterIscsiBondNetwork(dataCenterID string, iscsiBondID string, networkID string, params ...GetDataCenterIscsiBondNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterIscsiBondNetwork is PUT /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}.
+func UpdateDataCenterIscsiBondNetwork(dataCenterID string, iscsiBondID string, networkID string, body *Network, params ...UpdateDataCenterIscsiBondNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterIscsiBondNetworkNetworkLabels is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels.
+func ListDataCenterIscsiBondNetworkNetworkLabels(dataCenterID string, iscsiBondID string, networkID string, params ...ListDataCenterIscsiBondNetworkNetworkLabelsParams) ListRequest[*NetworkLabel] {
+	return ListRequest[*NetworkLabel]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBondNetworkNetworkLabel is POST /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels.
+func AddDataCenterIscsiBondNetworkNetworkLabel(dataCenterID string, iscsiBondID string, networkID string, body *NetworkLabel) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBondNetworkNetworkLabel is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels/{network_label_id}.
+func RemoveDataCenterIscsiBondNetworkNetworkLabel(dataCenterID string, iscsiBondID string, networkID string, networkLabelID string, params ...RemoveDataCenterIscsiBondNetworkNetworkLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels/{network_label_id}", Args: []string{dataCenterID, iscsiBondID, networkID, networkLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBondNetworkNetworkLabel is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels/{network_label_id}.
+func GetDataCenterIscsiBondNetworkNetworkLabel(dataCenterID string, iscsiBondID string, networkID string, networkLabelID string, params ...GetDataCenterIscsiBondNetworkNetworkLabelParams) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/networklabels/{network_label_id}", Args: []string{dataCenterID, iscsiBondID, networkID, networkLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterIscsiBondNetworkPermissions is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions.
+func ListDataCenterIscsiBondNetworkPermissions(dataCenterID string, iscsiBondID string, networkID string, params ...ListDataCenterIscsiBondNetworkPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBondNetworkPermission is POST /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions.
+func AddDataCenterIscsiBondNetworkPermission(dataCenterID string, iscsiBondID string, networkID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBondNetworkPermission is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions/{permission_id}.
+func RemoveDataCenterIscsiBondNetworkPermission(dataCenterID string, iscsiBondID string, networkID string, permissionID string, params ...RemoveDataCenterIscsiBondNetworkPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions/{permission_id}", Args: []string{dataCenterID, iscsiBondID, networkID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBondNetworkPermission is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions/{permission_id}.
+func GetDataCenterIscsiBondNetworkPermission(dataCenterID string, iscsiBondID string, networkID string, permissionID string, params ...GetDataCenterIscsiBondNetworkPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/permissions/{permission_id}", Args: []string{dataCenterID, iscsiBondID, networkID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterIscsiBondNetworkVnicProfiles is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles.
+func ListDataCenterIscsiBondNetworkVnicProfiles(dataCenterID string, iscsiBondID string, networkID string, params ...ListDataCenterIscsiBondNetworkVnicProfilesParams) ListRequest[*VnicProfile] {
+	return ListRequest[*VnicProfile]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBondNetworkVnicProfile is POST /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles.
+func AddDataCenterIscsiBondNetworkVnicProfile(dataCenterID string, iscsiBondID string, networkID string, body *VnicProfile) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles", Args: []string{dataCenterID, iscsiBondID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBondNetworkVnicProfile is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}.
+func RemoveDataCenterIscsiBondNetworkVnicProfile(dataCenterID string, iscsiBondID string, networkID string, vnicProfileID string, params ...RemoveDataCenterIscsiBondNetworkVnicProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}", Args: []string{dataCenterID, iscsiBondID, networkID, vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBondNetworkVnicProfile is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}.
+func GetDataCenterIscsiBondNetworkVnicProfile(dataCenterID string, iscsiBondID string, networkID string, vnicProfileID string, params ...GetDataCenterIscsiBondNetworkVnicProfileParams) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}", Args: []string{dataCenterID, iscsiBondID, networkID, vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterIscsiBondNetworkVnicProfilePermissions is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions.
+func ListDataCenterIscsiBondNetworkVnicProfilePermissions(dataCenterID string, iscsiBondID string, networkID string, vnicProfileID string, params ...ListDataCenterIscsiBondNetworkVnicProfilePermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions", Args: []string{dataCenterID, iscsiBondID, networkID, vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBondNetworkVnicProfilePermission is POST /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions.
+func AddDataCenterIscsiBondNetworkVnicProfilePermission(dataCenterID string, iscsiBondID string, networkID string, vnicProfileID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions", Args: []string{dataCenterID, iscsiBondID, networkID, vnicProfileID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBondNetworkVnicProfilePermission is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}.
+func RemoveDataCenterIscsiBondNetworkVnicProfilePermission(dataCenterID string, iscsiBondID string, networkID string, vnicProfileID string, permissionID string, params ...RemoveDataCenterIscsiBondNetworkVnicProfilePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}", Args: []string{dataCenterID, iscsiBondID, networkID, vnicProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBondNetworkVnicProfilePermission is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}.
+func GetDataCenterIscsiBondNetworkVnicProfilePermission(dataCenterID string, iscsiBondID string, networkID string, vnicProfileID string, permissionID string, params ...GetDataCenterIscsiBondNetworkVnicProfilePermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}", Args: []string{dataCenterID, iscsiBondID, networkID, vnicProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterIscsiBondStorageServerConnections is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections.
+func ListDataCenterIscsiBondStorageServerConnections(dataCenterID string, iscsiBondID string, params ...ListDataCenterIscsiBondStorageServerConnectionsParams) ListRequest[*StorageConnection] {
+	return ListRequest[*StorageConnection]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections", Args: []string{dataCenterID, iscsiBondID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterIscsiBondStorageServerConnection is POST /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections.
+func AddDataCenterIscsiBondStorageServerConnection(dataCenterID string, iscsiBondID string, body *StorageConnection) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections", Args: []string{dataCenterID, iscsiBondID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterIscsiBondStorageServerConnection is DELETE /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections/{storage_server_connection_id}.
+func RemoveDataCenterIscsiBondStorageServerConnection(dataCenterID string, iscsiBondID string, storageServerConnectionID string, params ...RemoveDataCenterIscsiBondStorageServerConnectionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections/{storage_server_connection_id}", Args: []string{dataCenterID, iscsiBondID, storageServerConnectionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterIscsiBondStorageServerConnection is GET /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections/{storage_server_connection_id}.
+func GetDataCenterIscsiBondStorageServerConnection(dataCenterID string, iscsiBondID string, storageServerConnectionID string, params ...GetDataCenterIscsiBondStorageServerConnectionParams) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections/{storage_server_connection_id}", Args: []string{dataCenterID, iscsiBondID, storageServerConnectionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterIscsiBondStorageServerConnection is PUT /datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections/{storage_server_connection_id}.
+func UpdateDataCenterIscsiBondStorageServerConnection(dataCenterID string, iscsiBondID string, storageServerConnectionID string, body *StorageConnection, params ...UpdateDataCenterIscsiBondStorageServerConnectionParams) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/iscsibonds/{iscsi_bond_id}/storageserverconnections/{storage_server_connection_id}", Args: []string{dataCenterID, iscsiBondID, storageServerConnectionID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterNetworks is GET /datacenters/{data_center_id}/networks.
+func ListDataCenterNetworks(dataCenterID string, params ...ListDataCenterNetworksParams) ListRequest[*Network] {
+	return ListRequest[*Network]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/networks", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterNetwork is POST /datacenters/{data_center_id}/networks.
+func AddDataCenterNetwork(dataCenterID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/networks", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterNetwork is DELETE /datacenters/{data_center_id}/networks/{network_id}.
+func RemoveDataCenterNetwork(dataCenterID string, networkID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/networks/{network_id}", Args: []string{dataCenterID, networkID},
+	}}
+}
+
+// GetDataCenterNetwork is GET /datacenters/{data_center_id}/networks/{network_id}.
+func GetDataCenterNetwork(dataCenterID string, networkID string, params ...GetDataCenterNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/networks/{network_id}", Args: []string{dataCenterID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterNetwork is PUT /datacenters/{data_center_id}/networks/{network_id}.
+func UpdateDataCenterNetwork(dataCenterID string, networkID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/networks/{network_id}", Args: []string{dataCenterID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterPermissions is GET /datacenters/{data_center_id}/permissions.
+func ListDataCenterPermissions(dataCenterID string, params ...ListDataCenterPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/permissions", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterPermission is POST /datacenters/{data_center_id}/permissions.
+func AddDataCenterPermission(dataCenterID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/permissions", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterPermission is DELETE /datacenters/{data_center_id}/permissions/{permission_id}.
+func RemoveDataCenterPermission(dataCenterID string, permissionID string, params ...RemoveDataCenterPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/permissions/{permission_id}", Args: []string{dataCenterID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterPermission is GET /datacenters/{data_center_id}/permissions/{permission_id}.
+func GetDataCenterPermission(dataCenterID string, permissionID string, params ...GetDataCenterPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/permissions/{permission_id}", Args: []string{dataCenterID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterQoss is GET /datacenters/{data_center_id}/qoss.
+func ListDataCenterQoss(dataCenterID string, params ...ListDataCenterQossParams) ListRequest[*Qos] {
+	return ListRequest[*Qos]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/qoss", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterQos is POST /datacenters/{data_center_id}/qoss.
+func AddDataCenterQos(dataCenterID string, body *Qos) Request[*Qos] {
+	return Request[*Qos]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/qoss", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterQos is DELETE /datacenters/{data_center_id}/qoss/{qos_id}.
+func RemoveDataCenterQos(dataCenterID string, qosID string, params ...RemoveDataCenterQosParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/qoss/{qos_id}", Args: []string{dataCenterID, qosID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterQos is GET /datacenters/{data_center_id}/qoss/{qos_id}.
+func GetDataCenterQos(dataCenterID string, qosID string, params ...GetDataCenterQosParams) Request[*Qos] {
+	return Request[*Qos]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/qoss/{qos_id}", Args: []string{dataCenterID, qosID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterQos is PUT /datacenters/{data_center_id}/qoss/{qos_id}.
+func UpdateDataCenterQos(dataCenterID string, qosID string, body *Qos, params ...UpdateDataCenterQosParams) Request[*Qos] {
+	return Request[*Qos]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/qoss/{qos_id}", Args: []string{dataCenterID, qosID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterQuotas is GET /datacenters/{data_center_id}/quotas.
+func ListDataCenterQuotas(dataCenterID string, params ...ListDataCenterQuotasParams) ListRequest[*Quota] {
+	return ListRequest[*Quota]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterQuota is POST /datacenters/{data_center_id}/quotas.
+func AddDataCenterQuota(dataCenterID string, body *Quota) Request[*Quota] {
+	return Request[*Quota]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/quotas", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterQuota is DELETE /datacenters/{data_center_id}/quotas/{quota_id}.
+func RemoveDataCenterQuota(dataCenterID string, quotaID string, params ...RemoveDataCenterQuotaParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/quotas/{quota_id}", Args: []string{dataCenterID, quotaID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterQuota is GET /datacenters/{data_center_id}/quotas/{quota_id}.
+func GetDataCenterQuota(dataCenterID string, quotaID string, params ...GetDataCenterQuotaParams) Request[*Quota] {
+	return Request[*Quota]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}", Args: []string{dataCenterID, quotaID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterQuota is PUT /datacenters/{data_center_id}/quotas/{quota_id}.
+func UpdateDataCenterQuota(dataCenterID string, quotaID string, body *Quota, params ...UpdateDataCenterQuotaParams) Request[*Quota] {
+	return Request[*Quota]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/quotas/{quota_id}", Args: []string{dataCenterID, quotaID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterQuotaPermissions is GET /datacenters/{data_center_id}/quotas/{quota_id}/permissions.
+func ListDataCenterQuotaPermissions(dataCenterID string, quotaID string, params ...ListDataCenterQuotaPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/permissions", Args: []string{dataCenterID, quotaID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterQuotaPermission is POST /datacenters/{data_center_id}/quotas/{quota_id}/permissions.
+func AddDataCenterQuotaPermission(dataCenterID string, quotaID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/permissions", Args: []string{dataCenterID, quotaID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterQuotaPermission is DELETE /datacenters/{data_center_id}/quotas/{quota_id}/permissions/{permission_id}.
+func RemoveDataCenterQuotaPermission(dataCenterID string, quotaID string, permissionID string, params ...RemoveDataCenterQuotaPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/permissions/{permission_id}", Args: []string{dataCenterID, quotaID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterQuotaPermission is GET /datacenters/{data_center_id}/quotas/{quota_id}/permissions/{permission_id}.
+func GetDataCenterQuotaPermission(dataCenterID string, quotaID string, permissionID string, params ...GetDataCenterQuotaPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/permissions/{permission_id}", Args: []string{dataCenterID, quotaID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterQuotaQuotaClusterLimits is GET /datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits.
+func ListDataCenterQuotaQuotaClusterLimits(dataCenterID string, quotaID string, params ...ListDataCenterQuotaQuotaClusterLimitsParams) ListRequest[*QuotaClusterLimit] {
+	return ListRequest[*QuotaClusterLimit]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits", Args: []string{dataCenterID, quotaID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterQuotaQuotaClusterLimit is POST /datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits.
+func AddDataCenterQuotaQuotaClusterLimit(dataCenterID string, quotaID string, body *QuotaClusterLimit) Request[*QuotaClusterLimit] {
+	return Request[*QuotaClusterLimit]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits", Args: []string{dataCenterID, quotaID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterQuotaQuotaClusterLimit is DELETE /datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits/{quota_cluster_limit_id}.
+func RemoveDataCenterQuotaQuotaClusterLimit(dataCenterID string, quotaID string, quotaClusterLimitID string, params ...RemoveDataCenterQuotaQuotaClusterLimitParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits/{quota_cluster_limit_id}", Args: []string{dataCenterID, quotaID, quotaClusterLimitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterQuotaQuotaClusterLimit is GET /datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits/{quota_cluster_limit_id}.
+func GetDataCenterQuotaQuotaClusterLimit(dataCenterID string, quotaID string, quotaClusterLimitID string, params ...GetDataCenterQuotaQuotaClusterLimitParams) Request[*QuotaClusterLimit] {
+	return Request[*QuotaClusterLimit]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotaclusterlimits/{quota_cluster_limit_id}", Args: []string{dataCenterID, quotaID, quotaClusterLimitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDataCenterQuotaQuotaStorageLimits is GET /datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits.
+func ListDataCenterQuotaQuotaStorageLimits(dataCenterID string, quotaID string, params ...ListDataCenterQuotaQuotaStorageLimitsParams) ListRequest[*QuotaStorageLimit] {
+	return ListRequest[*QuotaStorageLimit]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits", Args: []string{dataCenterID, quotaID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterQuotaQuotaStorageLimit is POST /datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits.
+func AddDataCenterQuotaQuotaStorageLimit(dataCenterID string, quotaID string, body *QuotaStorageLimit) Request[*QuotaStorageLimit] {
+	return Request[*QuotaStorageLimit]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits", Args: []string{dataCenterID, quotaID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterQuotaQuotaStorageLimit is DELETE /datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits/{quota_storage_limit_id}.
+func RemoveDataCenterQuotaQuotaStorageLimit(dataCenterID string, quotaID string, quotaStorageLimitID string, params ...RemoveDataCenterQuotaQuotaStorageLimitParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits/{quota_storage_limit_id}", Args: []string{dataCenterID, quotaID, quotaStorageLimitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterQuotaQuotaStorageLimit is GET /datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits/{quota_storage_limit_id}.
+func GetDataCenterQuotaQuotaStorageLimit(dataCenterID string, quotaID string, quotaStorageLimitID string, params ...GetDataCenterQuotaQuotaStorageLimitParams) Request[*QuotaStorageLimit] {
+	return Request[*QuotaStorageLimit]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/quotas/{quota_id}/quotastoragelimits/{quota_storage_limit_id}", Args: []string{dataCenterID, quotaID, quotaStorageLimitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// SetMasterDataCenter is POST /datacenters/{data_center_id}/setmaster.
+func SetMasterDataCenter(dataCenterID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/setmaster", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterStorageDomains is GET /datacenters/{data_center_id}/storagedomains.
+func ListDataCenterStorageDomains(dataCenterID string, params ...ListDataCenterStorageDomainsParams) ListRequest[*StorageDomain] {
+	return ListRequest[*StorageDomain]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains", Args: []string{dataCenterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterStorageDomain is POST /datacenters/{data_center_id}/storagedomains.
+func AddDataCenterStorageDomain(dataCenterID string, body *StorageDomain) Request[*StorageDomain] {
+	return Request[*StorageDomain]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains", Args: []string{dataCenterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterStorageDomain is DELETE /datacenters/{data_center_id}/storagedomains/{storage_domain_id}.
+func RemoveDataCenterStorageDomain(dataCenterID string, storageDomainID string, params ...RemoveDataCenterStorageDomainParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}", Args: []string{dataCenterID, storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterStorageDomain is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}.
+func GetDataCenterStorageDomain(dataCenterID string, storageDomainID string, params ...GetDataCenterStorageDomainParams) Request[*StorageDomain] {
+	return Request[*StorageDomain]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}", Args: []string{dataCenterID, storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ActivateDataCenterStorageDomain is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/activate.
+func ActivateDataCenterStorageDomain(dataCenterID string, storageDomainID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/activate", Args: []string{dataCenterID, storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// DeactivateDataCenterStorageDomain is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/deactivate.
+func DeactivateDataCenterStorageDomain(dataCenterID string, storageDomainID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/deactivate", Args: []string{dataCenterID, storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterStorageDomainDisks is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks.
+func ListDataCenterStorageDomainDisks(dataCenterID string, storageDomainID string, params ...ListDataCenterStorageDomainDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks", Args: []string{dataCenterID, storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterStorageDomainDisk is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks.
+func AddDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, body *Disk, params ...AddDataCenterStorageDomainDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks", Args: []string{dataCenterID, storageDomainID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveDataCenterStorageDomainDisk is DELETE /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}.
+func RemoveDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}", Args: []string{dataCenterID, storageDomainID, diskID},
+	}}
+}
+
+// GetDataCenterStorageDomainDisk is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}.
+func GetDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, params ...GetDataCenterStorageDomainDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}", Args: []string{dataCenterID, storageDomainID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDataCenterStorageDomainDisk is PUT /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}.
+func UpdateDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, body *Disk) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "PUT", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CopyDataCenterStorageDomainDisk is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/copy.
+func CopyDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/copy", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ExportDataCenterStorageDomainDisk is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/export.
+func ExportDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/export", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// MoveDataCenterStorageDomainDisk is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/move.
+func MoveDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/move", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterStorageDomainDiskPermissions is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions.
+func ListDataCenterStorageDomainDiskPermissions(dataCenterID string, storageDomainID string, diskID string, params ...ListDataCenterStorageDomainDiskPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions", Args: []string{dataCenterID, storageDomainID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDataCenterStorageDomainDiskPermission is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions.
+func AddDataCenterStorageDomainDiskPermission(dataCenterID string, storageDomainID string, diskID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDataCenterStorageDomainDiskPermission is DELETE /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}.
+func RemoveDataCenterStorageDomainDiskPermission(dataCenterID string, storageDomainID string, diskID string, permissionID string, params ...RemoveDataCenterStorageDomainDiskPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}", Args: []string{dataCenterID, storageDomainID, diskID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterStorageDomainDiskPermission is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}.
+func GetDataCenterStorageDomainDiskPermission(dataCenterID string, storageDomainID string, diskID string, permissionID string, params ...GetDataCenterStorageDomainDiskPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}", Args: []string{dataCenterID, storageDomainID, diskID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RegisterDataCenterStorageDomainDisk is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/register.
+func RegisterDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/register", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SparsifyDataCenterStorageDomainDisk is POST /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/sparsify.
+func SparsifyDataCenterStorageDomainDisk(dataCenterID string, storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/sparsify", Args: []string{dataCenterID, storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDataCenterStorageDomainDiskStatistics is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/statistics.
+func ListDataCenterStorageDomainDiskStatistics(dataCenterID string, storageDomainID string, diskID string, params ...ListDataCenterStorageDomainDiskStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/statistics", Args: []string{dataCenterID, storageDomainID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDataCenterStorageDomainDiskStatistic is GET /datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/statistics/{statistic_id}.
+func GetDataCenterStorageDomainDiskStatistic(dataCenterID string, storageDomainID string, diskID string, statisticID string, params ...GetDataCenterStorageDomainDiskStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/datacenters/{data_center_id}/storagedomains/{storage_domain_id}/disks/{disk_id}/statistics/{statistic_id}", Args: []string{dataCenterID, storageDomainID, diskID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDiskProfiles is GET /diskprofiles.
+func ListDiskProfiles(params ...ListDiskProfilesParams) ListRequest[*DiskProfile] {
+	return ListRequest[*DiskProfile]{Call{
+		Method: "GET", Path: "/diskprofiles",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDiskProfile is POST /diskprofiles.
+func AddDiskProfile(body *DiskProfile) Request[*DiskProfile] {
+	return Request[*DiskProfile]{Call{
+		Method: "POST", Path: "/diskprofiles",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDiskProfile is DELETE /diskprofiles/{disk_profile_id}.
+func RemoveDiskProfile(diskProfileID string, params ...RemoveDiskProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/diskprofiles/{disk_profile_id}", Args: []string{diskProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDiskProfile is GET /diskprofiles/{disk_profile_id}.
+func GetDiskProfile(diskProfileID string, params ...GetDiskProfileParams) Request[*DiskProfile] {
+	return Request[*DiskProfile]{Call{
+		Method: "GET", Path: "/diskprofiles/{disk_profile_id}", Args: []string{diskProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDiskProfile is PUT /diskprofiles/{disk_profile_id}.
+func UpdateDiskProfile(diskProfileID string, body *DiskProfile, params ...UpdateDiskProfileParams) Request[*DiskProfile] {
+	return Request[*DiskProfile]{Call{
+		Method: "PUT", Path: "/diskprofiles/{disk_profile_id}", Args: []string{diskProfileID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDiskProfilePermissions is GET /diskprofiles/{disk_profile_id}/permissions.
+func ListDiskProfilePermissions(diskProfileID string, params ...ListDiskProfilePermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/diskprofiles/{disk_profile_id}/permissions", Args: []string{diskProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDiskProfilePermission is POST /diskprofiles/{disk_profile_id}/permissions.
+func AddDiskProfilePermission(diskProfileID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/diskprofiles/{disk_profile_id}/permissions", Args: []string{diskProfileID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDiskProfilePermission is DELETE /diskprofiles/{disk_profile_id}/permissions/{permission_id}.
+func RemoveDiskProfilePermission(diskProfileID string, permissionID string, params ...RemoveDiskProfilePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/diskprofiles/{disk_profile_id}/permissions/{permission_id}", Args: []string{diskProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDiskProfilePermission is GET /diskprofiles/{disk_profile_id}/permissions/{permission_id}.
+func GetDiskProfilePermission(diskProfileID string, permissionID string, params ...GetDiskProfilePermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/diskprofiles/{disk_profile_id}/permissions/{permission_id}", Args: []string{diskProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDisks is GET /disks.
+func ListDisks(params ...ListDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/disks",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDisk is POST /disks.
+func AddDisk(body *Disk) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "POST", Path: "/disks",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDisk is DELETE /disks/{disk_id}.
+func RemoveDisk(diskID string, params ...RemoveDiskParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/disks/{disk_id}", Args: []string{diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDisk is GET /disks/{disk_id}.
+func GetDisk(diskID string, params ...GetDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/disks/{disk_id}", Args: []string{diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateDisk is PUT /disks/{disk_id}.
+func UpdateDisk(diskID string, body *Disk) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "PUT", Path: "/disks/{disk_id}", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ConvertDisk is POST /disks/{disk_id}/convert.
+func ConvertDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/convert", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CopyDisk is POST /disks/{disk_id}/copy.
+func CopyDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/copy", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDiskDiskSnapshots is GET /disks/{disk_id}/disksnapshots.
+func ListDiskDiskSnapshots(diskID string, params ...ListDiskDiskSnapshotsParams) ListRequest[*DiskSnapshot] {
+	return ListRequest[*DiskSnapshot]{Call{
+		Method: "GET", Path: "/disks/{disk_id}/disksnapshots", Args: []string{diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveDiskDiskSnapshot is DELETE /disks/{disk_id}/disksnapshots/{disk_snapshot_id}.
+func RemoveDiskDiskSnapshot(diskID string, diskSnapshotID string, params ...RemoveDiskDiskSnapshotParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/disks/{disk_id}/disksnapshots/{disk_snapshot_id}", Args: []string{diskID, diskSnapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDiskDiskSnapshot is GET /disks/{disk_id}/disksnapshots/{disk_snapshot_id}.
+func GetDiskDiskSnapshot(diskID string, diskSnapshotID string, params ...GetDiskDiskSnapshotParams) Request[*DiskSnapshot] {
+	return Request[*DiskSnapshot]{Call{
+		Method: "GET", Path: "/disks/{disk_id}/disksnapshots/{disk_snapshot_id}", Args: []string{diskID, diskSnapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ExportDisk is POST /disks/{disk_id}/export.
+func ExportDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/export", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// MoveDisk is POST /disks/{disk_id}/move.
+func MoveDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/move", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDiskPermissions is GET /disks/{disk_id}/permissions.
+func ListDiskPermissions(diskID string, params ...ListDiskPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/disks/{disk_id}/permissions", Args: []string{diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddDiskPermission is POST /disks/{disk_id}/permissions.
+func AddDiskPermission(diskID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/permissions", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveDiskPermission is DELETE /disks/{disk_id}/permissions/{permission_id}.
+func RemoveDiskPermission(diskID string, permissionID string, params ...RemoveDiskPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/disks/{disk_id}/permissions/{permission_id}", Args: []string{diskID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDiskPermission is GET /disks/{disk_id}/permissions/{permission_id}.
+func GetDiskPermission(diskID string, permissionID string, params ...GetDiskPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/disks/{disk_id}/permissions/{permission_id}", Args: []string{diskID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ReduceDisk is POST /disks/{disk_id}/reduce.
+func ReduceDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/reduce", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RefreshLunDisk is POST /disks/{disk_id}/refreshlun.
+func RefreshLunDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/refreshlun", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SparsifyDisk is POST /disks/{disk_id}/sparsify.
+func SparsifyDisk(diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/disks/{disk_id}/sparsify", Args: []string{diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListDiskStatistics is GET /disks/{disk_id}/statistics.
+func ListDiskStatistics(diskID string, params ...ListDiskStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/disks/{disk_id}/statistics", Args: []string{diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDiskStatistic is GET /disks/{disk_id}/statistics/{statistic_id}.
+func GetDiskStatistic(diskID string, statisticID string, params ...GetDiskStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/disks/{disk_id}/statistics/{statistic_id}", Args: []string{diskID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDomains is GET /domains.
+func ListDomains(params ...ListDomainsParams) ListRequest[*Domain] {
+	return ListRequest[*Domain]{Call{
+		Method: "GET", Path: "/domains",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDomain is GET /domains/{domain_id}.
+func GetDomain(domainID string, params ...GetDomainParams) Request[*Domain] {
+	return Request[*Domain]{Call{
+		Method: "GET", Path: "/domains/{domain_id}", Args: []string{domainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDomainGroups is GET /domains/{domain_id}/groups.
+func ListDomainGroups(domainID string, params ...ListDomainGroupsParams) ListRequest[*Group] {
+	return ListRequest[*Group]{Call{
+		Method: "GET", Path: "/domains/{domain_id}/groups", Args: []string{domainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDomainGroup is GET /domains/{domain_id}/groups/{group_id}.
+func GetDomainGroup(domainID string, groupID string, params ...GetDomainGroupParams) Request[*Group] {
+	return Request[*Group]{Call{
+		Method: "GET", Path: "/domains/{domain_id}/groups/{group_id}", Args: []string{domainID, groupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListDomainUsers is GET /domains/{domain_id}/users.
+func ListDomainUsers(domainID string, params ...ListDomainUsersParams) ListRequest[*User] {
+	return ListRequest[*User]{Call{
+		Method: "GET", Path: "/domains/{domain_id}/users", Args: []string{domainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetDomainUser is GET /domains/{domain_id}/users/{user_id}.
+func GetDomainUser(domainID string, userID string, params ...GetDomainUserParams) Request[*User] {
+	return Request[*User]{Call{
+		Method: "GET", Path: "/domains/{domain_id}/users/{user_id}", Args: []string{domainID, userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListEvents is GET /events.
+func ListEvents(params ...ListEventsParams) ListRequest[*Event] {
+	return ListRequest[*Event]{Call{
+		Method: "GET", Path: "/events",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddEvent is POST /events.
+func AddEvent(body *Event) Request[*Event] {
+	return Request[*Event]{Call{
+		Method: "POST", Path: "/events",
+		Body: rest.Encode(body),
+	}}
+}
+
+// UndeleteEvents is POST /events/undelete.
+func UndeleteEvents(body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/events/undelete",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveEvent is DELETE /events/{event_id}.
+func RemoveEvent(eventID string, params ...RemoveEventParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/events/{event_id}", Args: []string{eventID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetEvent is GET /events/{event_id}.
+func GetEvent(eventID string, params ...GetEventParams) Request[*Event] {
+	return Request[*Event]{Call{
+		Method: "GET", Path: "/events/{event_id}", Args: []string{eventID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListExternalHostProviders is GET /externalhostproviders.
+func ListExternalHostProviders(params ...ListExternalHostProvidersParams) ListRequest[*ExternalHostProvider] {
+	return ListRequest[*ExternalHostProvider]{Call{
+		Method: "GET", Path: "/externalhostproviders",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddExternalHostProvider is POST /externalhostproviders.
+func AddExternalHostProvider(body *ExternalHostProvider) Request[*ExternalHostProvider] {
+	return Request[*ExternalHostProvider]{Call{
+		Method: "POST", Path: "/externalhostproviders",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveExternalHostProvider is DELETE /externalhostproviders/{external_host_provider_id}.
+func RemoveExternalHostProvider(externalHostProviderID string, params ...RemoveExternalHostProviderParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/externalhostproviders/{external_host_provider_id}", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetExternalHostProvider is GET /externalhostproviders/{external_host_provider_id}.
+func GetExternalHostProvider(externalHostProviderID string, params ...GetExternalHostProviderParams) Request[*ExternalHostProvider] {
+	return Request[*ExternalHostProvider]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateExternalHostProvider is PUT /externalhostproviders/{external_host_provider_id}.
+func UpdateExternalHostProvider(externalHostProviderID string, body *ExternalHostProvider, params ...UpdateExternalHostProviderParams) Request[*ExternalHostProvider] {
+	return Request[*ExternalHostProvider]{Call{
+		Method: "PUT", Path: "/externalhostproviders/{external_host_provider_id}", Args: []string{externalHostProviderID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListExternalHostProviderCertificates is GET /externalhostproviders/{external_host_provider_id}/certificates.
+func ListExternalHostProviderCertificates(externalHostProviderID string, params ...ListExternalHostProviderCertificatesParams) ListRequest[*Certificate] {
+	return ListRequest[*Certificate]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/certificates", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetExternalHostProviderCertificate is GET /externalhostproviders/{external_host_provider_id}/certificates/{certificate_id}.
+func GetExternalHostProviderCertificate(externalHostProviderID string, certificateID string, params ...GetExternalHostProviderCertificateParams) Request[*Certificate] {
+	return Request[*Certificate]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/certificates/{certificate_id}", Args: []string{externalHostProviderID, certificateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListExternalHostProviderComputeResources is GET /externalhostproviders/{external_host_provider_id}/computeresources.
+func ListExternalHostProviderComputeResources(externalHostProviderID string, params ...ListExternalHostProviderComputeResourcesParams) ListRequest[*ExternalComputeResource] {
+	return ListRequest[*ExternalComputeResource]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/computeresources", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetExternalHostProviderComputeResource is GET /externalhostproviders/{external_host_provider_id}/computeresources/{compute_resource_id}.
+func GetExternalHostProviderComputeResource(externalHostProviderID string, computeResourceID string, params ...GetExternalHostProviderComputeResourceParams) Request[*ExternalComputeResource] {
+	return Request[*ExternalComputeResource]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/computeresources/{compute_resource_id}", Args: []string{externalHostProviderID, computeResourceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListExternalHostProviderDiscoveredHosts is GET /externalhostproviders/{external_host_provider_id}/discoveredhosts.
+func ListExternalHostProviderDiscoveredHosts(externalHostProviderID string, params ...ListExternalHostProviderDiscoveredHostsParams) ListRequest[*ExternalDiscoveredHost] {
+	return ListRequest[*ExternalDiscoveredHost]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/discoveredhosts", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetExternalHostProviderDiscoveredHost is GET /externalhostproviders/{external_host_provider_id}/discoveredhosts/{discovered_host_id}.
+func GetExternalHostProviderDiscoveredHost(externalHostProviderID string, discoveredHostID string, params ...GetExternalHostProviderDiscoveredHostParams) Request[*ExternalDiscoveredHost] {
+	return Request[*ExternalDiscoveredHost]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/discoveredhosts/{discovered_host_id}", Args: []string{externalHostProviderID, discoveredHostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListExternalHostProviderHostGroups is GET /externalhostproviders/{external_host_provider_id}/hostgroups.
+func ListExternalHostProviderHostGroups(externalHostProviderID string, params ...ListExternalHostProviderHostGroupsParams) ListRequest[*ExternalHostGroup] {
+	return ListRequest[*ExternalHostGroup]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/hostgroups", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetExternalHostProviderHostGroup is GET /externalhostproviders/{external_host_provider_id}/hostgroups/{host_group_id}.
+func GetExternalHostProviderHostGroup(externalHostProviderID string, hostGroupID string, params ...GetExternalHostProviderHostGroupParams) Request[*ExternalHostGroup] {
+	return Request[*ExternalHostGroup]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/hostgroups/{host_group_id}", Args: []string{externalHostProviderID, hostGroupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListExternalHostProviderHosts is GET /externalhostproviders/{external_host_provider_id}/hosts.
+func ListExternalHostProviderHosts(externalHostProviderID string, params ...ListExternalHostProviderHostsParams) ListRequest[*ExternalHost] {
+	return ListRequest[*ExternalHost]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/hosts", Args: []string{externalHostProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetExternalHostProviderHost is GET /externalhostproviders/{external_host_provider_id}/hosts/{host_id}.
+func GetExternalHostProviderHost(externalHostProviderID string, hostID string, params ...GetExternalHostProviderHostParams) Request[*ExternalHost] {
+	return Request[*ExternalHost]{Call{
+		Method: "GET", Path: "/externalhostproviders/{external_host_provider_id}/hosts/{host_id}", Args: []string{externalHostProviderID, hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportCertificatesExternalHostProvider is POST /externalhostproviders/{external_host_provider_id}/importcertificates.
+func ImportCertificatesExternalHostProvider(externalHostProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/externalhostproviders/{external_host_provider_id}/importcertificates", Args: []string{externalHostProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// TestConnectivityExternalHostProvider is POST /externalhostproviders/{external_host_provider_id}/testconnectivity.
+func TestConnectivityExternalHostProvider(externalHostProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/externalhostproviders/{external_host_provider_id}/testconnectivity", Args: []string{externalHostProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// AddExternalTemplateImport is POST /externaltemplateimports.
+func AddExternalTemplateImport(body *ExternalTemplateImport) Request[*ExternalTemplateImport] {
+	return Request[*ExternalTemplateImport]{Call{
+		Method: "POST", Path: "/externaltemplateimports",
+		Body: rest.Encode(body),
+	}}
+}
+
+// AddExternalVmImport is POST /externalvmimports.
+func AddExternalVmImport(body *ExternalVmImport) Request[*ExternalVmImport] {
+	return Request[*ExternalVmImport]{Call{
+		Method: "POST", Path: "/externalvmimports",
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListGroups is GET /groups.
+func ListGroups(params ...ListGroupsParams) ListRequest[*Group] {
+	return ListRequest[*Group]{Call{
+		Method: "GET", Path: "/groups",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddGroup is POST /groups.
+func AddGroup(body *Group) Request[*Group] {
+	return Request[*Group]{Call{
+		Method: "POST", Path: "/groups",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveGroup is DELETE /groups/{group_id}.
+func RemoveGroup(groupID string, params ...RemoveGroupParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/groups/{group_id}", Args: []string{groupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetGroup is GET /groups/{group_id}.
+func GetGroup(groupID string, params ...GetGroupParams) Request[*Group] {
+	return Request[*Group]{Call{
+		Method: "GET", Path: "/groups/{group_id}", Args: []string{groupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListGroupPermissions is GET /groups/{group_id}/permissions.
+func ListGroupPermissions(groupID string, params ...ListGroupPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/groups/{group_id}/permissions", Args: []string{groupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddGroupPermission is POST /groups/{group_id}/permissions.
+func AddGroupPermission(groupID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/groups/{group_id}/permissions", Args: []string{groupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveGroupPermission is DELETE /groups/{group_id}/permissions/{permission_id}.
+func RemoveGroupPermission(groupID string, permissionID string, params ...RemoveGroupPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/groups/{group_id}/permissions/{permission_id}", Args: []string{groupID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetGroupPermission is GET /groups/{group_id}/permissions/{permission_id}.
+func GetGroupPermission(groupID string, permissionID string, params ...GetGroupPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/groups/{group_id}/permissions/{permission_id}", Args: []string{groupID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListGroupRoles is GET /groups/{group_id}/roles.
+func ListGroupRoles(groupID string, params ...ListGroupRolesParams) ListRequest[*Role] {
+	return ListRequest[*Role]{Call{
+		Method: "GET", Path: "/groups/{group_id}/roles", Args: []string{groupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveGroupRole is DELETE /groups/{group_id}/roles/{role_id}.
+func RemoveGroupRole(groupID string, roleID string, params ...RemoveGroupRoleParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/groups/{group_id}/roles/{role_id}", Args: []string{groupID, roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetGroupRole is GET /groups/{group_id}/roles/{role_id}.
+func GetGroupRole(groupID string, roleID string, params ...GetGroupRoleParams) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "GET", Path: "/groups/{group_id}/roles/{role_id}", Args: []string{groupID, roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateGroupRole is PUT /groups/{group_id}/roles/{role_id}.
+func UpdateGroupRole(groupID string, roleID string, body *Role, params ...UpdateGroupRoleParams) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "PUT", Path: "/groups/{group_id}/roles/{role_id}", Args: []string{groupID, roleID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListGroupRolePermits is GET /groups/{group_id}/roles/{role_id}/permits.
+func ListGroupRolePermits(groupID string, roleID string, params ...ListGroupRolePermitsParams) ListRequest[*Permit] {
+	return ListRequest[*Permit]{Call{
+		Method: "GET", Path: "/groups/{group_id}/roles/{role_id}/permits", Args: []string{groupID, roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddGroupRolePermit is POST /groups/{group_id}/roles/{role_id}/permits.
+func AddGroupRolePermit(groupID string, roleID string, body *Permit) Request[*Permit] {
+	return Request[*Permit]{Call{
+		Method: "POST", Path: "/groups/{group_id}/roles/{role_id}/permits", Args: []string{groupID, roleID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveGroupRolePermit is DELETE /groups/{group_id}/roles/{role_id}/permits/{permit_id}.
+func RemoveGroupRolePermit(groupID string, roleID string, permitID string, params ...RemoveGroupRolePermitParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/groups/{group_id}/roles/{role_id}/permits/{permit_id}", Args: []string{groupID, roleID, permitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetGroupRolePermit is GET /groups/{group_id}/roles/{role_id}/permits/{permit_id}.
+func GetGroupRolePermit(groupID string, roleID string, permitID string, params ...GetGroupRolePermitParams) Request[*Permit] {
+	return Request[*Permit]{Call{
+		Method: "GET", Path: "/groups/{group_id}/roles/{role_id}/permits/{permit_id}", Args: []string{groupID, roleID, permitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListGroupTags is GET /groups/{group_id}/tags.
+func ListGroupTags(groupID string, params ...ListGroupTagsParams) ListRequest[*Tag] {
+	return ListRequest[*Tag]{Call{
+		Method: "GET", Path: "/groups/{group_id}/tags", Args: []string{groupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddGroupTag is POST /groups/{group_id}/tags.
+func AddGroupTag(groupID string, body *Tag) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "POST", Path: "/groups/{group_id}/tags", Args: []string{groupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveGroupTag is DELETE /groups/{group_id}/tags/{tag_id}.
+func RemoveGroupTag(groupID string, tagID string, params ...RemoveGroupTagParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/groups/{group_id}/tags/{tag_id}", Args: []string{groupID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetGroupTag is GET /groups/{group_id}/tags/{tag_id}.
+func GetGroupTag(groupID string, tagID string, params ...GetGroupTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "GET", Path: "/groups/{group_id}/tags/{tag_id}", Args: []string{groupID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHosts is GET /hosts.
+func ListHosts(params ...ListHostsParams) ListRequest[*Host] {
+	return ListRequest[*Host]{Call{
+		Method: "GET", Path: "/hosts",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHost is POST /hosts.
+func AddHost(body *Host, params ...AddHostParams) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "POST", Path: "/hosts",
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveHost is DELETE /hosts/{host_id}.
+func RemoveHost(hostID string, params ...RemoveHostParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHost is GET /hosts/{host_id}.
+func GetHost(hostID string, params ...GetHostParams) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "GET", Path: "/hosts/{host_id}", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateHost is PUT /hosts/{host_id}.
+func UpdateHost(hostID string, body *Host, params ...UpdateHostParams) Request[*Host] {
+	return Request[*Host]{Call{
+		Method: "PUT", Path: "/hosts/{host_id}", Args: []string{hostID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ActivateHost is POST /hosts/{host_id}/activate.
+func ActivateHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/activate", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostAffinityLabels is GET /hosts/{host_id}/affinitylabels.
+func ListHostAffinityLabels(hostID string, params ...ListHostAffinityLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/affinitylabels", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostAffinityLabel is POST /hosts/{host_id}/affinitylabels.
+func AddHostAffinityLabel(hostID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/affinitylabels", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostAffinityLabel is DELETE /hosts/{host_id}/affinitylabels/{affinity_label_id}.
+func RemoveHostAffinityLabel(hostID string, affinityLabelID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/affinitylabels/{affinity_label_id}", Args: []string{hostID, affinityLabelID},
+	}}
+}
+
+// GetHostAffinityLabel is GET /hosts/{host_id}/affinitylabels/{affinity_label_id}.
+func GetHostAffinityLabel(hostID string, affinityLabelID string, params ...GetHostAffinityLabelParams) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/affinitylabels/{affinity_label_id}", Args: []string{hostID, affinityLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ApproveHost is POST /hosts/{host_id}/approve.
+func ApproveHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/approve", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CommitNetConfigHost is POST /hosts/{host_id}/commitnetconfig.
+func CommitNetConfigHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/commitnetconfig", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CopyHostNetworksHost is POST /hosts/{host_id}/copyhostnetworks.
+func CopyHostNetworksHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/copyhostnetworks", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostCpuUnits is GET /hosts/{host_id}/cpuunits.
+func ListHostCpuUnits(hostID string, params ...ListHostCpuUnitsParams) ListRequest[*HostCpuUnit] {
+	return ListRequest[*HostCpuUnit]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/cpuunits", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// DeactivateHost is POST /hosts/{host_id}/deactivate.
+func DeactivateHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/deactivate", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostDevices is GET /hosts/{host_id}/devices.
+func ListHostDevices(hostID string, params ...ListHostDevicesParams) ListRequest[*HostDevice] {
+	return ListRequest[*HostDevice]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/devices", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostDevice is GET /hosts/{host_id}/devices/{device_id}.
+func GetHostDevice(hostID string, deviceID string, params ...GetHostDeviceParams) Request[*HostDevice] {
+	return Request[*HostDevice]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/devices/{device_id}", Args: []string{hostID, deviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// DiscoverIscsiHost is POST /hosts/{host_id}/discoveriscsi.
+func DiscoverIscsiHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/discoveriscsi", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// EnrollCertificateHost is POST /hosts/{host_id}/enrollcertificate.
+func EnrollCertificateHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/enrollcertificate", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostExternalNetworkProviderConfigurations is GET /hosts/{host_id}/externalnetworkproviderconfigurations.
+func ListHostExternalNetworkProviderConfigurations(hostID string, params ...ListHostExternalNetworkProviderConfigurationsParams) ListRequest[*ExternalNetworkProviderConfiguration] {
+	return ListRequest[*ExternalNetworkProviderConfiguration]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/externalnetworkproviderconfigurations", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostExternalNetworkProviderConfiguration is GET /hosts/{host_id}/externalnetworkproviderconfigurations/{external_network_provider_configuration_id}.
+func GetHostExternalNetworkProviderConfiguration(hostID string, externalNetworkProviderConfigurationID string, params ...GetHostExternalNetworkProviderConfigurationParams) Request[*ExternalNetworkProviderConfiguration] {
+	return Request[*ExternalNetworkProviderConfiguration]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/externalnetworkproviderconfigurations/{external_network_provider_configuration_id}", Args: []string{hostID, externalNetworkProviderConfigurationID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// FenceHost is POST /hosts/{host_id}/fence.
+func FenceHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/fence", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostFenceAgents is GET /hosts/{host_id}/fenceagents.
+func ListHostFenceAgents(hostID string, params ...ListHostFenceAgentsParams) ListRequest[*Agent] {
+	return ListRequest[*Agent]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/fenceagents", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostFenceAgent is POST /hosts/{host_id}/fenceagents.
+func AddHostFenceAgent(hostID string, body *Agent) Request[*Agent] {
+	return Request[*Agent]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/fenceagents", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostFenceAgent is DELETE /hosts/{host_id}/fenceagents/{fence_agent_id}.
+func RemoveHostFenceAgent(hostID string, fenceAgentID string, params ...RemoveHostFenceAgentParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/fenceagents/{fence_agent_id}", Args: []string{hostID, fenceAgentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostFenceAgent is GET /hosts/{host_id}/fenceagents/{fence_agent_id}.
+func GetHostFenceAgent(hostID string, fenceAgentID string, params ...GetHostFenceAgentParams) Request[*Agent] {
+	return Request[*Agent]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/fenceagents/{fence_agent_id}", Args: []string{hostID, fenceAgentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateHostFenceAgent is PUT /hosts/{host_id}/fenceagents/{fence_agent_id}.
+func UpdateHostFenceAgent(hostID string, fenceAgentID string, body *Agent, params ...UpdateHostFenceAgentParams) Request[*Agent] {
+	return Request[*Agent]{Call{
+		Method: "PUT", Path: "/hosts/{host_id}/fenceagents/{fence_agent_id}", Args: []string{hostID, fenceAgentID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ForceSelectSpmHost is POST /hosts/{host_id}/forceselectspm.
+func ForceSelectSpmHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/forceselectspm", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostHooks is GET /hosts/{host_id}/hooks.
+func ListHostHooks(hostID string, params ...ListHostHooksParams) ListRequest[*Hook] {
+	return ListRequest[*Hook]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/hooks", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostHook is GET /hosts/{host_id}/hooks/{hook_id}.
+func GetHostHook(hostID string, hookID string, params ...GetHostHookParams) Request[*Hook] {
+	return Request[*Hook]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/hooks/{hook_id}", Args: []string{hostID, hookID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// InstallHost is POST /hosts/{host_id}/install.
+func InstallHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/install", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// IscsiDiscoverHost is POST /hosts/{host_id}/iscsidiscover.
+func IscsiDiscoverHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/iscsidiscover", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// IscsiLoginHost is POST /hosts/{host_id}/iscsilogin.
+func IscsiLoginHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/iscsilogin", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostKatelloErrata is GET /hosts/{host_id}/katelloerrata.
+func ListHostKatelloErrata(hostID string, params ...ListHostKatelloErrataParams) ListRequest[*KatelloErratum] {
+	return ListRequest[*KatelloErratum]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/katelloerrata", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostKatelloErratum is GET /hosts/{host_id}/katelloerrata/{katello_erratum_id}.
+func GetHostKatelloErratum(hostID string, katelloErratumID string, params ...GetHostKatelloErratumParams) Request[*KatelloErratum] {
+	return Request[*KatelloErratum]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/katelloerrata/{katello_erratum_id}", Args: []string{hostID, katelloErratumID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNetworkAttachments is GET /hosts/{host_id}/networkattachments.
+func ListHostNetworkAttachments(hostID string, params ...ListHostNetworkAttachmentsParams) ListRequest[*NetworkAttachment] {
+	return ListRequest[*NetworkAttachment]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/networkattachments", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostNetworkAttachment is POST /hosts/{host_id}/networkattachments.
+func AddHostNetworkAttachment(hostID string, body *NetworkAttachment) Request[*NetworkAttachment] {
+	return Request[*NetworkAttachment]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/networkattachments", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostNetworkAttachment is DELETE /hosts/{host_id}/networkattachments/{network_attachment_id}.
+func RemoveHostNetworkAttachment(hostID string, networkAttachmentID string, params ...RemoveHostNetworkAttachmentParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/networkattachments/{network_attachment_id}", Args: []string{hostID, networkAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNetworkAttachment is GET /hosts/{host_id}/networkattachments/{network_attachment_id}.
+func GetHostNetworkAttachment(hostID string, networkAttachmentID string, params ...GetHostNetworkAttachmentParams) Request[*NetworkAttachment] {
+	return Request[*NetworkAttachment]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/networkattachments/{network_attachment_id}", Args: []string{hostID, networkAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateHostNetworkAttachment is PUT /hosts/{host_id}/networkattachments/{network_attachment_id}.
+func UpdateHostNetworkAttachment(hostID string, networkAttachmentID string, body *NetworkAttachment, params ...UpdateHostNetworkAttachmentParams) Request[*NetworkAttachment] {
+	return Request[*NetworkAttachment]{Call{
+		Method: "PUT", Path: "/hosts/{host_id}/networkattachments/{network_attachment_id}", Args: []string{hostID, networkAttachmentID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNics is GET /hosts/{host_id}/nics.
+func ListHostNics(hostID string, params ...ListHostNicsParams) ListRequest[*HostNic] {
+	return ListRequest[*HostNic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNic is GET /hosts/{host_id}/nics/{nic_id}.
+func GetHostNic(hostID string, nicID string, params ...GetHostNicParams) Request[*HostNic] {
+	return Request[*HostNic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNicLinkLayerDiscoveryProtocolElements is GET /hosts/{host_id}/nics/{nic_id}/linklayerdiscoveryprotocolelements.
+func ListHostNicLinkLayerDiscoveryProtocolElements(hostID string, nicID string, params ...ListHostNicLinkLayerDiscoveryProtocolElementsParams) ListRequest[*LinkLayerDiscoveryProtocolElement] {
+	return ListRequest[*LinkLayerDiscoveryProtocolElement]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/linklayerdiscoveryprotocolelements", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNicNetworkAttachments is GET /hosts/{host_id}/nics/{nic_id}/networkattachments.
+func ListHostNicNetworkAttachments(hostID string, nicID string, params ...ListHostNicNetworkAttachmentsParams) ListRequest[*NetworkAttachment] {
+	return ListRequest[*NetworkAttachment]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/networkattachments", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostNicNetworkAttachment is POST /hosts/{host_id}/nics/{nic_id}/networkattachments.
+func AddHostNicNetworkAttachment(hostID string, nicID string, body *NetworkAttachment) Request[*NetworkAttachment] {
+	return Request[*NetworkAttachment]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/nics/{nic_id}/networkattachments", Args: []string{hostID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostNicNetworkAttachment is DELETE /hosts/{host_id}/nics/{nic_id}/networkattachments/{network_attachment_id}.
+func RemoveHostNicNetworkAttachment(hostID string, nicID string, networkAttachmentID string, params ...RemoveHostNicNetworkAttachmentParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/nics/{nic_id}/networkattachments/{network_attachment_id}", Args: []string{hostID, nicID, networkAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNicNetworkAttachment is GET /hosts/{host_id}/nics/{nic_id}/networkattachments/{network_attachment_id}.
+func GetHostNicNetworkAttachment(hostID string, nicID string, networkAttachmentID string, params ...GetHostNicNetworkAttachmentParams) Request[*NetworkAttachment] {
+	return Request[*NetworkAttachment]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/networkattachments/{network_attachment_id}", Args: []string{hostID, nicID, networkAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateHostNicNetworkAttachment is PUT /hosts/{host_id}/nics/{nic_id}/networkattachments/{network_attachment_id}.
+func UpdateHostNicNetworkAttachment(hostID string, nicID string, networkAttachmentID string, body *NetworkAttachment, params ...UpdateHostNicNetworkAttachmentParams) Request[*NetworkAttachment] {
+	return Request[*NetworkAttachment]{Call{
+		Method: "PUT", Path: "/hosts/{host_id}/nics/{nic_id}/networkattachments/{network_attachment_id}", Args: []string{hostID, nicID, networkAttachmentID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNicNetworkLabels is GET /hosts/{host_id}/nics/{nic_id}/networklabels.
+func ListHostNicNetworkLabels(hostID string, nicID string, params ...ListHostNicNetworkLabelsParams) ListRequest[*NetworkLabel] {
+	return ListRequest[*NetworkLabel]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/networklabels", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostNicNetworkLabel is POST /hosts/{host_id}/nics/{nic_id}/networklabels.
+func AddHostNicNetworkLabel(hostID string, nicID string, body *NetworkLabel) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/nics/{nic_id}/networklabels", Args: []string{hostID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostNicNetworkLabel is DELETE /hosts/{host_id}/nics/{nic_id}/networklabels/{network_label_id}.
+func RemoveHostNicNetworkLabel(hostID string, nicID string, networkLabelID string, params ...RemoveHostNicNetworkLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/nics/{nic_id}/networklabels/{network_label_id}", Args: []string{hostID, nicID, networkLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNicNetworkLabel is GET /hosts/{host_id}/nics/{nic_id}/networklabels/{network_label_id}.
+func GetHostNicNetworkLabel(hostID string, nicID string, networkLabelID string, params ...GetHostNicNetworkLabelParams) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/networklabels/{network_label_id}", Args: []string{hostID, nicID, networkLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNicStatistics is GET /hosts/{host_id}/nics/{nic_id}/statistics.
+func ListHostNicStatistics(hostID string, nicID string, params ...ListHostNicStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/statistics", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNicStatistic is GET /hosts/{host_id}/nics/{nic_id}/statistics/{statistic_id}.
+func GetHostNicStatistic(hostID string, nicID string, statisticID string, params ...GetHostNicStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/statistics/{statistic_id}", Args: []string{hostID, nicID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVirtualFunctionsConfigurationHostNic is POST /hosts/{host_id}/nics/{nic_id}/updatevirtualfunctionsconfiguration.
+func UpdateVirtualFunctionsConfigurationHostNic(hostID string, nicID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/nics/{nic_id}/updatevirtualfunctionsconfiguration", Args: []string{hostID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostNicVirtualFunctionAllowedLabels is GET /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels.
+func ListHostNicVirtualFunctionAllowedLabels(hostID string, nicID string, params ...ListHostNicVirtualFunctionAllowedLabelsParams) ListRequest[*NetworkLabel] {
+	return ListRequest[*NetworkLabel]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostNicVirtualFunctionAllowedLabel is POST /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels.
+func AddHostNicVirtualFunctionAllowedLabel(hostID string, nicID string, body *NetworkLabel) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels", Args: []string{hostID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostNicVirtualFunctionAllowedLabel is DELETE /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels/{virtual_function_allowed_label_id}.
+func RemoveHostNicVirtualFunctionAllowedLabel(hostID string, nicID string, virtualFunctionAllowedLabelID string, params ...RemoveHostNicVirtualFunctionAllowedLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels/{virtual_function_allowed_label_id}", Args: []string{hostID, nicID, virtualFunctionAllowedLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNicVirtualFunctionAllowedLabel is GET /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels/{virtual_function_allowed_label_id}.
+func GetHostNicVirtualFunctionAllowedLabel(hostID string, nicID string, virtualFunctionAllowedLabelID string, params ...GetHostNicVirtualFunctionAllowedLabelParams) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowedlabels/{virtual_function_allowed_label_id}", Args: []string{hostID, nicID, virtualFunctionAllowedLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNicVirtualFunctionAllowedNetworks is GET /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks.
+func ListHostNicVirtualFunctionAllowedNetworks(hostID string, nicID string, params ...ListHostNicVirtualFunctionAllowedNetworksParams) ListRequest[*Network] {
+	return ListRequest[*Network]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks", Args: []string{hostID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostNicVirtualFunctionAllowedNetwork is POST /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks.
+func AddHostNicVirtualFunctionAllowedNetwork(hostID string, nicID string, body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks", Args: []string{hostID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostNicVirtualFunctionAllowedNetwork is DELETE /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks/{virtual_function_allowed_network_id}.
+func RemoveHostNicVirtualFunctionAllowedNetwork(hostID string, nicID string, virtualFunctionAllowedNetworkID string, params ...RemoveHostNicVirtualFunctionAllowedNetworkParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks/{virtual_function_allowed_network_id}", Args: []string{hostID, nicID, virtualFunctionAllowedNetworkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNicVirtualFunctionAllowedNetwork is GET /hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks/{virtual_function_allowed_network_id}.
+func GetHostNicVirtualFunctionAllowedNetwork(hostID string, nicID string, virtualFunctionAllowedNetworkID string, params ...GetHostNicVirtualFunctionAllowedNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/nics/{nic_id}/virtualfunctionallowednetworks/{virtual_function_allowed_network_id}", Args: []string{hostID, nicID, virtualFunctionAllowedNetworkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNumaNodes is GET /hosts/{host_id}/numanodes.
+func ListHostNumaNodes(hostID string, params ...ListHostNumaNodesParams) ListRequest[*NumaNode] {
+	return ListRequest[*NumaNode]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/numanodes", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNumaNode is GET /hosts/{host_id}/numanodes/{numa_node_id}.
+func GetHostNumaNode(hostID string, numaNodeID string, params ...GetHostNumaNodeParams) Request[*NumaNode] {
+	return Request[*NumaNode]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/numanodes/{numa_node_id}", Args: []string{hostID, numaNodeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostNumaNodeStatistics is GET /hosts/{host_id}/numanodes/{numa_node_id}/statistics.
+func ListHostNumaNodeStatistics(hostID string, numaNodeID string, params ...ListHostNumaNodeStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/numanodes/{numa_node_id}/statistics", Args: []string{hostID, numaNodeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostNumaNodeStatistic is GET /hosts/{host_id}/numanodes/{numa_node_id}/statistics/{statistic_id}.
+func GetHostNumaNodeStatistic(hostID string, numaNodeID string, statisticID string, params ...GetHostNumaNodeStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/numanodes/{numa_node_id}/statistics/{statistic_id}", Args: []string{hostID, numaNodeID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostPermissions is GET /hosts/{host_id}/permissions.
+func ListHostPermissions(hostID string, params ...ListHostPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/permissions", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostPermission is POST /hosts/{host_id}/permissions.
+func AddHostPermission(hostID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/permissions", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostPermission is DELETE /hosts/{host_id}/permissions/{permission_id}.
+func RemoveHostPermission(hostID string, permissionID string, params ...RemoveHostPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/permissions/{permission_id}", Args: []string{hostID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostPermission is GET /hosts/{host_id}/permissions/{permission_id}.
+func GetHostPermission(hostID string, permissionID string, params ...GetHostPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/permissions/{permission_id}", Args: []string{hostID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RefreshHost is POST /hosts/{host_id}/refresh.
+func RefreshHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/refresh", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SetupNetworksHost is POST /hosts/{host_id}/setupnetworks.
+func SetupNetworksHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/setupnetworks", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostStatistics is GET /hosts/{host_id}/statistics.
+func ListHostStatistics(hostID string, params ...ListHostStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/statistics", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostStatistic is GET /hosts/{host_id}/statistics/{statistic_id}.
+func GetHostStatistic(hostID string, statisticID string, params ...GetHostStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/statistics/{statistic_id}", Args: []string{hostID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostStorage is GET /hosts/{host_id}/storage.
+func ListHostStorage(hostID string, params ...ListHostStorageParams) ListRequest[*HostStorage] {
+	return ListRequest[*HostStorage]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/storage", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostStorage is GET /hosts/{host_id}/storage/{storage_id}.
+func GetHostStorage(hostID string, storageID string, params ...GetHostStorageParams) Request[*HostStorage] {
+	return Request[*HostStorage]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/storage/{storage_id}", Args: []string{hostID, storageID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostStorageConnectionExtensions is GET /hosts/{host_id}/storageconnectionextensions.
+func ListHostStorageConnectionExtensions(hostID string, params ...ListHostStorageConnectionExtensionsParams) ListRequest[*StorageConnectionExtension] {
+	return ListRequest[*StorageConnectionExtension]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/storageconnectionextensions", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostStorageConnectionExtension is POST /hosts/{host_id}/storageconnectionextensions.
+func AddHostStorageConnectionExtension(hostID string, body *StorageConnectionExtension) Request[*StorageConnectionExtension] {
+	return Request[*StorageConnectionExtension]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/storageconnectionextensions", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostStorageConnectionExtension is DELETE /hosts/{host_id}/storageconnectionextensions/{storage_connection_extension_id}.
+func RemoveHostStorageConnectionExtension(hostID string, storageConnectionExtensionID string, params ...RemoveHostStorageConnectionExtensionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/storageconnectionextensions/{storage_connection_extension_id}", Args: []string{hostID, storageConnectionExtensionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostStorageConnectionExtension is GET /hosts/{host_id}/storageconnectionextensions/{storage_connection_extension_id}.
+func GetHostStorageConnectionExtension(hostID string, storageConnectionExtensionID string, params ...GetHostStorageConnectionExtensionParams) Request[*StorageConnectionExtension] {
+	return Request[*StorageConnectionExtension]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/storageconnectionextensions/{storage_connection_extension_id}", Args: []string{hostID, storageConnectionExtensionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateHostStorageConnectionExtension is PUT /hosts/{host_id}/storageconnectionextensions/{storage_connection_extension_id}.
+func UpdateHostStorageConnectionExtension(hostID string, storageConnectionExtensionID string, body *StorageConnectionExtension, params ...UpdateHostStorageConnectionExtensionParams) Request[*StorageConnectionExtension] {
+	return Request[*StorageConnectionExtension]{Call{
+		Method: "PUT", Path: "/hosts/{host_id}/storageconnectionextensions/{storage_connection_extension_id}", Args: []string{hostID, storageConnectionExtensionID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// SyncAllNetworksHost is POST /hosts/{host_id}/syncallnetworks.
+func SyncAllNetworksHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/syncallnetworks", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListHostTags is GET /hosts/{host_id}/tags.
+func ListHostTags(hostID string, params ...ListHostTagsParams) ListRequest[*Tag] {
+	return ListRequest[*Tag]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/tags", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddHostTag is POST /hosts/{host_id}/tags.
+func AddHostTag(hostID string, body *Tag) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/tags", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveHostTag is DELETE /hosts/{host_id}/tags/{tag_id}.
+func RemoveHostTag(hostID string, tagID string, params ...RemoveHostTagParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/tags/{tag_id}", Args: []string{hostID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostTag is GET /hosts/{host_id}/tags/{tag_id}.
+func GetHostTag(hostID string, tagID string, params ...GetHostTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/tags/{tag_id}", Args: []string{hostID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListHostUnmanagedNetworks is GET /hosts/{host_id}/unmanagednetworks.
+func ListHostUnmanagedNetworks(hostID string, params ...ListHostUnmanagedNetworksParams) ListRequest[*UnmanagedNetwork] {
+	return ListRequest[*UnmanagedNetwork]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/unmanagednetworks", Args: []string{hostID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveHostUnmanagedNetwork is DELETE /hosts/{host_id}/unmanagednetworks/{unmanaged_network_id}.
+func RemoveHostUnmanagedNetwork(hostID string, unmanagedNetworkID string, params ...RemoveHostUnmanagedNetworkParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/hosts/{host_id}/unmanagednetworks/{unmanaged_network_id}", Args: []string{hostID, unmanagedNetworkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetHostUnmanagedNetwork is GET /hosts/{host_id}/unmanagednetworks/{unmanaged_network_id}.
+func GetHostUnmanagedNetwork(hostID string, unmanagedNetworkID string, params ...GetHostUnmanagedNetworkParams) Request[*UnmanagedNetwork] {
+	return Request[*UnmanagedNetwork]{Call{
+		Method: "GET", Path: "/hosts/{host_id}/unmanagednetworks/{unmanaged_network_id}", Args: []string{hostID, unmanagedNetworkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UnregisteredStorageDomainsDiscoverHost is POST /hosts/{host_id}/unregisteredstoragedomainsdiscover.
+func UnregisteredStorageDomainsDiscoverHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/unregisteredstoragedomainsdiscover", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// UpgradeHost is POST /hosts/{host_id}/upgrade.
+func UpgradeHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/upgrade", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// UpgradeCheckHost is POST /hosts/{host_id}/upgradecheck.
+func UpgradeCheckHost(hostID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/hosts/{host_id}/upgradecheck", Args: []string{hostID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListIcons is GET /icons.
+func ListIcons(params ...ListIconsParams) ListRequest[*Icon] {
+	return ListRequest[*Icon]{Call{
+		Method: "GET", Path: "/icons",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetIcon is GET /icons/{icon_id}.
+func GetIcon(iconID string, params ...GetIconParams) Request[*Icon] {
+	return Request[*Icon]{Call{
+		Method: "GET", Path: "/icons/{icon_id}", Args: []string{iconID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListImageTransfers is GET /imagetransfers.
+func ListImageTransfers(params ...ListImageTransfersParams) ListRequest[*ImageTransfer] {
+	return ListRequest[*ImageTransfer]{Call{
+		Method: "GET", Path: "/imagetransfers",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddImageTransfer is POST /imagetransfers.
+func AddImageTransfer(body *ImageTransfer) Request[*ImageTransfer] {
+	return Request[*ImageTransfer]{Call{
+		Method: "POST", Path: "/imagetransfers",
+		Body: rest.Encode(body),
+	}}
+}
+
+// GetImageTransfer is GET /imagetransfers/{image_transfer_id}.
+func GetImageTransfer(imageTransferID string, params ...GetImageTransferParams) Request[*ImageTransfer] {
+	return Request[*ImageTransfer]{Call{
+		Method: "GET", Path: "/imagetransfers/{image_transfer_id}", Args: []string{imageTransferID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// CancelImageTransfer is POST /imagetransfers/{image_transfer_id}/cancel.
+func CancelImageTransfer(imageTransferID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/imagetransfers/{image_transfer_id}/cancel", Args: []string{imageTransferID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ExtendImageTransfer is POST /imagetransfers/{image_transfer_id}/extend.
+func ExtendImageTransfer(imageTransferID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/imagetransfers/{image_transfer_id}/extend", Args: []string{imageTransferID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// FinalizeImageTransfer is POST /imagetransfers/{image_transfer_id}/finalize.
+func FinalizeImageTransfer(imageTransferID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/imagetransfers/{image_transfer_id}/finalize", Args: []string{imageTransferID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// PauseImageTransfer is POST /imagetransfers/{image_transfer_id}/pause.
+func PauseImageTransfer(imageTransferID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/imagetransfers/{image_transfer_id}/pause", Args: []string{imageTransferID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ResumeImageTransfer is POST /imagetransfers/{image_transfer_id}/resume.
+func ResumeImageTransfer(imageTransferID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/imagetransfers/{image_transfer_id}/resume", Args: []string{imageTransferID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListInstanceTypes is GET /instancetypes.
+func ListInstanceTypes(params ...ListInstanceTypesParams) ListRequest[*InstanceType] {
+	return ListRequest[*InstanceType]{Call{
+		Method: "GET", Path: "/instancetypes",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddInstanceType is POST /instancetypes.
+func AddInstanceType(body *InstanceType) Request[*InstanceType] {
+	return Request[*InstanceType]{Call{
+		Method: "POST", Path: "/instancetypes",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveInstanceType is DELETE /instancetypes/{instance_type_id}.
+func RemoveInstanceType(instanceTypeID string, params ...RemoveInstanceTypeParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/instancetypes/{instance_type_id}", Args: []string{instanceTypeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetInstanceType is GET /instancetypes/{instance_type_id}.
+func GetInstanceType(instanceTypeID string, params ...GetInstanceTypeParams) Request[*InstanceType] {
+	return Request[*InstanceType]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}", Args: []string{instanceTypeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateInstanceType is PUT /instancetypes/{instance_type_id}.
+func UpdateInstanceType(instanceTypeID string, body *InstanceType, params ...UpdateInstanceTypeParams) Request[*InstanceType] {
+	return Request[*InstanceType]{Call{
+		Method: "PUT", Path: "/instancetypes/{instance_type_id}", Args: []string{instanceTypeID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListInstanceTypeGraphicsConsoles is GET /instancetypes/{instance_type_id}/graphicsconsoles.
+func ListInstanceTypeGraphicsConsoles(instanceTypeID string, params ...ListInstanceTypeGraphicsConsolesParams) ListRequest[*GraphicsConsole] {
+	return ListRequest[*GraphicsConsole]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}/graphicsconsoles", Args: []string{instanceTypeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddInstanceTypeGraphicsConsole is POST /instancetypes/{instance_type_id}/graphicsconsoles.
+func AddInstanceTypeGraphicsConsole(instanceTypeID string, body *GraphicsConsole) Request[*GraphicsConsole] {
+	return Request[*GraphicsConsole]{Call{
+		Method: "POST", Path: "/instancetypes/{instance_type_id}/graphicsconsoles", Args: []string{instanceTypeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveInstanceTypeGraphicsConsole is DELETE /instancetypes/{instance_type_id}/graphicsconsoles/{graphics_console_id}.
+func RemoveInstanceTypeGraphicsConsole(instanceTypeID string, graphicsConsoleID string, params ...RemoveInstanceTypeGraphicsConsoleParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/instancetypes/{instance_type_id}/graphicsconsoles/{graphics_console_id}", Args: []string{instanceTypeID, graphicsConsoleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetInstanceTypeGraphicsConsole is GET /instancetypes/{instance_type_id}/graphicsconsoles/{graphics_console_id}.
+func GetInstanceTypeGraphicsConsole(instanceTypeID string, graphicsConsoleID string, params ...GetInstanceTypeGraphicsConsoleParams) Request[*GraphicsConsole] {
+	return Request[*GraphicsConsole]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}/graphicsconsoles/{graphics_console_id}", Args: []string{instanceTypeID, graphicsConsoleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListInstanceTypeNics is GET /instancetypes/{instance_type_id}/nics.
+func ListInstanceTypeNics(instanceTypeID string, params ...ListInstanceTypeNicsParams) ListRequest[*Nic] {
+	return ListRequest[*Nic]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}/nics", Args: []string{instanceTypeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddInstanceTypeNic is POST /instancetypes/{instance_type_id}/nics.
+func AddInstanceTypeNic(instanceTypeID string, body *Nic) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "POST", Path: "/instancetypes/{instance_type_id}/nics", Args: []string{instanceTypeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveInstanceTypeNic is DELETE /instancetypes/{instance_type_id}/nics/{nic_id}.
+func RemoveInstanceTypeNic(instanceTypeID string, nicID string, params ...RemoveInstanceTypeNicParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/instancetypes/{instance_type_id}/nics/{nic_id}", Args: []string{instanceTypeID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetInstanceTypeNic is GET /instancetypes/{instance_type_id}/nics/{nic_id}.
+func GetInstanceTypeNic(instanceTypeID string, nicID string, params ...GetInstanceTypeNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}/nics/{nic_id}", Args: []string{instanceTypeID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateInstanceTypeNic is PUT /instancetypes/{instance_type_id}/nics/{nic_id}.
+func UpdateInstanceTypeNic(instanceTypeID string, nicID string, body *Nic, params ...UpdateInstanceTypeNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "PUT", Path: "/instancetypes/{instance_type_id}/nics/{nic_id}", Args: []string{instanceTypeID, nicID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListInstanceTypeWatchdogs is GET /instancetypes/{instance_type_id}/watchdogs.
+func ListInstanceTypeWatchdogs(instanceTypeID string, params ...ListInstanceTypeWatchdogsParams) ListRequest[*Watchdog] {
+	return ListRequest[*Watchdog]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}/watchdogs", Args: []string{instanceTypeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddInstanceTypeWatchdog is POST /instancetypes/{instance_type_id}/watchdogs.
+func AddInstanceTypeWatchdog(instanceTypeID string, body *Watchdog) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "POST", Path: "/instancetypes/{instance_type_id}/watchdogs", Args: []string{instanceTypeID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveInstanceTypeWatchdog is DELETE /instancetypes/{instance_type_id}/watchdogs/{watchdog_id}.
+func RemoveInstanceTypeWatchdog(instanceTypeID string, watchdogID string, params ...RemoveInstanceTypeWatchdogParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/instancetypes/{instance_type_id}/watchdogs/{watchdog_id}", Args: []string{instanceTypeID, watchdogID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetInstanceTypeWatchdog is GET /instancetypes/{instance_type_id}/watchdogs/{watchdog_id}.
+func GetInstanceTypeWatchdog(instanceTypeID string, watchdogID string, params ...GetInstanceTypeWatchdogParams) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "GET", Path: "/instancetypes/{instance_type_id}/watchdogs/{watchdog_id}", Args: []string{instanceTypeID, watchdogID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateInstanceTypeWatchdog is PUT /instancetypes/{instance_type_id}/watchdogs/{watchdog_id}.
+func UpdateInstanceTypeWatchdog(instanceTypeID string, watchdogID string, body *Watchdog, params ...UpdateInstanceTypeWatchdogParams) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "PUT", Path: "/instancetypes/{instance_type_id}/watchdogs/{watchdog_id}", Args: []string{instanceTypeID, watchdogID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListJobs is GET /jobs.
+func ListJobs(params ...ListJobsParams) ListRequest[*Job] {
+	return ListRequest[*Job]{Call{
+		Method: "GET", Path: "/jobs",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddJob is POST /jobs.
+func AddJob(body *Job) Request[*Job] {
+	return Request[*Job]{Call{
+		Method: "POST", Path: "/jobs",
+		Body: rest.Encode(body),
+	}}
+}
+
+// GetJob is GET /jobs/{job_id}.
+func GetJob(jobID string, params ...GetJobParams) Request[*Job] {
+	return Request[*Job]{Call{
+		Method: "GET", Path: "/jobs/{job_id}", Args: []string{jobID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ClearJob is POST /jobs/{job_id}/clear.
+func ClearJob(jobID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/jobs/{job_id}/clear", Args: []string{jobID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// EndJob is POST /jobs/{job_id}/end.
+func EndJob(jobID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/jobs/{job_id}/end", Args: []string{jobID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListJobSteps is GET /jobs/{job_id}/steps.
+func ListJobSteps(jobID string, params ...ListJobStepsParams) ListRequest[*Step] {
+	return ListRequest[*Step]{Call{
+		Method: "GET", Path: "/jobs/{job_id}/steps", Args: []string{jobID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddJobStep is POST /jobs/{job_id}/steps.
+func AddJobStep(jobID string, body *Step) Request[*Step] {
+	return Request[*Step]{Call{
+		Method: "POST", Path: "/jobs/{job_id}/steps", Args: []string{jobID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// GetJobStep is GET /jobs/{job_id}/steps/{step_id}.
+func GetJobStep(jobID string, stepID string, params ...GetJobStepParams) Request[*Step] {
+	return Request[*Step]{Call{
+		Method: "GET", Path: "/jobs/{job_id}/steps/{step_id}", Args: []string{jobID, stepID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// EndJobStep is POST /jobs/{job_id}/steps/{step_id}/end.
+func EndJobStep(jobID string, stepID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/jobs/{job_id}/steps/{step_id}/end", Args: []string{jobID, stepID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListJobStepStatistics is GET /jobs/{job_id}/steps/{step_id}/statistics.
+func ListJobStepStatistics(jobID string, stepID string, params ...ListJobStepStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/jobs/{job_id}/steps/{step_id}/statistics", Args: []string{jobID, stepID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetJobStepStatistic is GET /jobs/{job_id}/steps/{step_id}/statistics/{statistic_id}.
+func GetJobStepStatistic(jobID string, stepID string, statisticID string, params ...GetJobStepStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/jobs/{job_id}/steps/{step_id}/statistics/{statistic_id}", Args: []string{jobID, stepID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListKatelloErrata is GET /katelloerrata.
+func ListKatelloErrata(params ...ListKatelloErrataParams) ListRequest[*KatelloErratum] {
+	return ListRequest[*KatelloErratum]{Call{
+		Method: "GET", Path: "/katelloerrata",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetKatelloErratum is GET /katelloerrata/{katello_erratum_id}.
+func GetKatelloErratum(katelloErratumID string, params ...GetKatelloErratumParams) Request[*KatelloErratum] {
+	return Request[*KatelloErratum]{Call{
+		Method: "GET", Path: "/katelloerrata/{katello_erratum_id}", Args: []string{katelloErratumID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListMacPools is GET /macpools.
+func ListMacPools(params ...ListMacPoolsParams) ListRequest[*MacPool] {
+	return ListRequest[*MacPool]{Call{
+		Method: "GET", Path: "/macpools",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddMacPool is POST /macpools.
+func AddMacPool(body *MacPool) Request[*MacPool] {
+	return Request[*MacPool]{Call{
+		Method: "POST", Path: "/macpools",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveMacPool is DELETE /macpools/{mac_pool_id}.
+func RemoveMacPool(macPoolID string, params ...RemoveMacPoolParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/macpools/{mac_pool_id}", Args: []string{macPoolID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetMacPool is GET /macpools/{mac_pool_id}.
+func GetMacPool(macPoolID string, params ...GetMacPoolParams) Request[*MacPool] {
+	return Request[*MacPool]{Call{
+		Method: "GET", Path: "/macpools/{mac_pool_id}", Args: []string{macPoolID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateMacPool is PUT /macpools/{mac_pool_id}.
+func UpdateMacPool(macPoolID string, body *MacPool, params ...UpdateMacPoolParams) Request[*MacPool] {
+	return Request[*MacPool]{Call{
+		Method: "PUT", Path: "/macpools/{mac_pool_id}", Args: []string{macPoolID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListMacPoolPermissions is GET /macpools/{mac_pool_id}/permissions.
+func ListMacPoolPermissions(macPoolID string, params ...ListMacPoolPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/macpools/{mac_pool_id}/permissions", Args: []string{macPoolID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddMacPoolPermission is POST /macpools/{mac_pool_id}/permissions.
+func AddMacPoolPermission(macPoolID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/macpools/{mac_pool_id}/permissions", Args: []string{macPoolID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveMacPoolPermission is DELETE /macpools/{mac_pool_id}/permissions/{permission_id}.
+func RemoveMacPoolPermission(macPoolID string, permissionID string, params ...RemoveMacPoolPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/macpools/{mac_pool_id}/permissions/{permission_id}", Args: []string{macPoolID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetMacPoolPermission is GET /macpools/{mac_pool_id}/permissions/{permission_id}.
+func GetMacPoolPermission(macPoolID string, permissionID string, params ...GetMacPoolPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/macpools/{mac_pool_id}/permissions/{permission_id}", Args: []string{macPoolID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListNetworkFilters is GET /networkfilters.
+func ListNetworkFilters(params ...ListNetworkFiltersParams) ListRequest[*NetworkFilter] {
+	return ListRequest[*NetworkFilter]{Call{
+		Method: "GET", Path: "/networkfilters",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetNetworkFilter is GET /networkfilters/{network_filter_id}.
+func GetNetworkFilter(networkFilterID string, params ...GetNetworkFilterParams) Request[*NetworkFilter] {
+	return Request[*NetworkFilter]{Call{
+		Method: "GET", Path: "/networkfilters/{network_filter_id}", Args: []string{networkFilterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListNetworks is GET /networks.
+func ListNetworks(params ...ListNetworksParams) ListRequest[*Network] {
+	return ListRequest[*Network]{Call{
+		Method: "GET", Path: "/networks",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddNetwork is POST /networks.
+func AddNetwork(body *Network) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "POST", Path: "/networks",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveNetwork is DELETE /networks/{network_id}.
+func RemoveNetwork(networkID string, params ...RemoveNetworkParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/networks/{network_id}", Args: []string{networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetNetwork is GET /networks/{network_id}.
+func GetNetwork(networkID string, params ...GetNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "GET", Path: "/networks/{network_id}", Args: []string{networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateNetwork is PUT /networks/{network_id}.
+func UpdateNetwork(networkID string, body *Network, params ...UpdateNetworkParams) Request[*Network] {
+	return Request[*Network]{Call{
+		Method: "PUT", Path: "/networks/{network_id}", Args: []string{networkID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListNetworkNetworkLabels is GET /networks/{network_id}/networklabels.
+func ListNetworkNetworkLabels(networkID string, params ...ListNetworkNetworkLabelsParams) ListRequest[*NetworkLabel] {
+	return ListRequest[*NetworkLabel]{Call{
+		Method: "GET", Path: "/networks/{network_id}/networklabels", Args: []string{networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddNetworkNetworkLabel is POST /networks/{network_id}/networklabels.
+func AddNetworkNetworkLabel(networkID string, body *NetworkLabel) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "POST", Path: "/networks/{network_id}/networklabels", Args: []string{networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveNetworkNetworkLabel is DELETE /networks/{network_id}/networklabels/{network_label_id}.
+func RemoveNetworkNetworkLabel(networkID string, networkLabelID string, params ...RemoveNetworkNetworkLabelParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/networks/{network_id}/networklabels/{network_label_id}", Args: []string{networkID, networkLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetNetworkNetworkLabel is GET /networks/{network_id}/networklabels/{network_label_id}.
+func GetNetworkNetworkLabel(networkID string, networkLabelID string, params ...GetNetworkNetworkLabelParams) Request[*NetworkLabel] {
+	return Request[*NetworkLabel]{Call{
+		Method: "GET", Path: "/networks/{network_id}/networklabels/{network_label_id}", Args: []string{networkID, networkLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListNetworkPermissions is GET /networks/{network_id}/permissions.
+func ListNetworkPermissions(networkID string, params ...ListNetworkPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/networks/{network_id}/permissions", Args: []string{networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddNetworkPermission is POST /networks/{network_id}/permissions.
+func AddNetworkPermission(networkID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/networks/{network_id}/permissions", Args: []string{networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveNetworkPermission is DELETE /networks/{network_id}/permissions/{permission_id}.
+func RemoveNetworkPermission(networkID string, permissionID string, params ...RemoveNetworkPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/networks/{network_id}/permissions/{permission_id}", Args: []string{networkID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetNetworkPermission is GET /networks/{network_id}/permissions/{permission_id}.
+func GetNetworkPermission(networkID string, permissionID string, params ...GetNetworkPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/networks/{network_id}/permissions/{permission_id}", Args: []string{networkID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListNetworkVnicProfiles is GET /networks/{network_id}/vnicprofiles.
+func ListNetworkVnicProfiles(networkID string, params ...ListNetworkVnicProfilesParams) ListRequest[*VnicProfile] {
+	return ListRequest[*VnicProfile]{Call{
+		Method: "GET", Path: "/networks/{network_id}/vnicprofiles", Args: []string{networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddNetworkVnicProfile is POST /networks/{network_id}/vnicprofiles.
+func AddNetworkVnicProfile(networkID string, body *VnicProfile) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "POST", Path: "/networks/{network_id}/vnicprofiles", Args: []string{networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveNetworkVnicProfile is DELETE /networks/{network_id}/vnicprofiles/{vnic_profile_id}.
+func RemoveNetworkVnicProfile(networkID string, vnicProfileID string, params ...RemoveNetworkVnicProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/networks/{network_id}/vnicprofiles/{vnic_profile_id}", Args: []string{networkID, vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetNetworkVnicProfile is GET /networks/{network_id}/vnicprofiles/{vnic_profile_id}.
+func GetNetworkVnicProfile(networkID string, vnicProfileID string, params ...GetNetworkVnicProfileParams) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "GET", Path: "/networks/{network_id}/vnicprofiles/{vnic_profile_id}", Args: []string{networkID, vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListNetworkVnicProfilePermissions is GET /networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions.
+func ListNetworkVnicProfilePermissions(networkID string, vnicProfileID string, params ...ListNetworkVnicProfilePermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions", Args: []string{networkID, vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddNetworkVnicProfilePermission is POST /networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions.
+func AddNetworkVnicProfilePermission(networkID string, vnicProfileID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions", Args: []string{networkID, vnicProfileID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveNetworkVnicProfilePermission is DELETE /networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}.
+func RemoveNetworkVnicProfilePermission(networkID string, vnicProfileID string, permissionID string, params ...RemoveNetworkVnicProfilePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}", Args: []string{networkID, vnicProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetNetworkVnicProfilePermission is GET /networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}.
+func GetNetworkVnicProfilePermission(networkID string, vnicProfileID string, permissionID string, params ...GetNetworkVnicProfilePermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/networks/{network_id}/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}", Args: []string{networkID, vnicProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListOpenstackImageProviders is GET /openstackimageproviders.
+func ListOpenstackImageProviders(params ...ListOpenstackImageProvidersParams) ListRequest[*OpenStackImageProvider] {
+	return ListRequest[*OpenStackImageProvider]{Call{
+		Method: "GET", Path: "/openstackimageproviders",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddOpenstackImageProvider is POST /openstackimageproviders.
+func AddOpenstackImageProvider(body *OpenStackImageProvider) Request[*OpenStackImageProvider] {
+	return Request[*OpenStackImageProvider]{Call{
+		Method: "POST", Path: "/openstackimageproviders",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveOpenstackImageProvider is DELETE /openstackimageproviders/{openstack_image_provider_id}.
+func RemoveOpenstackImageProvider(openstackImageProviderID string, params ...RemoveOpenstackImageProviderParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/openstackimageproviders/{openstack_image_provider_id}", Args: []string{openstackImageProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackImageProvider is GET /openstackimageproviders/{openstack_image_provider_id}.
+func GetOpenstackImageProvider(openstackImageProviderID string, params ...GetOpenstackImageProviderParams) Request[*OpenStackImageProvider] {
+	return Request[*OpenStackImageProvider]{Call{
+		Method: "GET", Path: "/openstackimageproviders/{openstack_image_provider_id}", Args: []string{openstackImageProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateOpenstackImageProvider is PUT /openstackimageproviders/{openstack_image_provider_id}.
+func UpdateOpenstackImageProvider(openstackImageProviderID string, body *OpenStackImageProvider, params ...UpdateOpenstackImageProviderParams) Request[*OpenStackImageProvider] {
+	return Request[*OpenStackImageProvider]{Call{
+		Method: "PUT", Path: "/openstackimageproviders/{openstack_image_provider_id}", Args: []string{openstackImageProviderID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListOpenstackImageProviderCertificates is GET /openstackimageproviders/{openstack_image_provider_id}/certificates.
+func ListOpenstackImageProviderCertificates(openstackImageProviderID string, params ...ListOpenstackImageProviderCertificatesParams) ListRequest[*Certificate] {
+	return ListRequest[*Certificate]{Call{
+		Method: "GET", Path: "/openstackimageproviders/{openstack_image_provider_id}/certificates", Args: []string{openstackImageProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackImageProviderCertificate is GET /openstackimageproviders/{openstack_image_provider_id}/certificates/{certificate_id}.
+func GetOpenstackImageProviderCertificate(openstackImageProviderID string, certificateID string, params ...GetOpenstackImageProviderCertificateParams) Request[*Certificate] {
+	return Request[*Certificate]{Call{
+		Method: "GET", Path: "/openstackimageproviders/{openstack_image_provider_id}/certificates/{certificate_id}", Args: []string{openstackImageProviderID, certificateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListOpenstackImageProviderImages is GET /openstackimageproviders/{openstack_image_provider_id}/images.
+func ListOpenstackImageProviderImages(openstackImageProviderID string, params ...ListOpenstackImageProviderImagesParams) ListRequest[*OpenStackImage] {
+	return ListRequest[*OpenStackImage]{Call{
+		Method: "GET", Path: "/openstackimageproviders/{openstack_image_provider_id}/images", Args: []string{openstackImageProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackImageProviderImage is GET /openstackimageproviders/{openstack_image_provider_id}/images/{image_id}.
+func GetOpenstackImageProviderImage(openstackImageProviderID string, imageID string, params ...GetOpenstackImageProviderImageParams) Request[*OpenStackImage] {
+	return Request[*OpenStackImage]{Call{
+		Method: "GET", Path: "/openstackimageproviders/{openstack_image_provider_id}/images/{image_id}", Args: []string{openstackImageProviderID, imageID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportOpenstackImageProviderImage is POST /openstackimageproviders/{openstack_image_provider_id}/images/{image_id}/import.
+func ImportOpenstackImageProviderImage(openstackImageProviderID string, imageID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstackimageproviders/{openstack_image_provider_id}/images/{image_id}/import", Args: []string{openstackImageProviderID, imageID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ImportCertificatesOpenstackImageProvider is POST /openstackimageproviders/{openstack_image_provider_id}/importcertificates.
+func ImportCertificatesOpenstackImageProvider(openstackImageProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstackimageproviders/{openstack_image_provider_id}/importcertificates", Args: []string{openstackImageProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// TestConnectivityOpenstackImageProvider is POST /openstackimageproviders/{openstack_image_provider_id}/testconnectivity.
+func TestConnectivityOpenstackImageProvider(openstackImageProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstackimageproviders/{openstack_image_provider_id}/testconnectivity", Args: []string{openstackImageProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListOpenstackNetworkProviders is GET /openstacknetworkproviders.
+func ListOpenstackNetworkProviders(params ...ListOpenstackNetworkProvidersParams) ListRequest[*OpenStackNetworkProvider] {
+	return ListRequest[*OpenStackNetworkProvider]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddOpenstackNetworkProvider is POST /openstacknetworkproviders.
+func AddOpenstackNetworkProvider(body *OpenStackNetworkProvider) Request[*OpenStackNetworkProvider] {
+	return Request[*OpenStackNetworkProvider]{Call{
+		Method: "POST", Path: "/openstacknetworkproviders",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveOpenstackNetworkProvider is DELETE /openstacknetworkproviders/{openstack_network_provider_id}.
+func RemoveOpenstackNetworkProvider(openstackNetworkProviderID string, params ...RemoveOpenstackNetworkProviderParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/openstacknetworkproviders/{openstack_network_provider_id}", Args: []string{openstackNetworkProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackNetworkProvider is GET /openstacknetworkproviders/{openstack_network_provider_id}.
+func GetOpenstackNetworkProvider(openstackNetworkProviderID string, params ...GetOpenstackNetworkProviderParams) Request[*OpenStackNetworkProvider] {
+	return Request[*OpenStackNetworkProvider]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}", Args: []string{openstackNetworkProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateOpenstackNetworkProvider is PUT /openstacknetworkproviders/{openstack_network_provider_id}.
+func UpdateOpenstackNetworkProvider(openstackNetworkProviderID string, body *OpenStackNetworkProvider, params ...UpdateOpenstackNetworkProviderParams) Request[*OpenStackNetworkProvider] {
+	return Request[*OpenStackNetworkProvider]{Call{
+		Method: "PUT", Path: "/openstacknetworkproviders/{openstack_network_provider_id}", Args: []string{openstackNetworkProviderID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListOpenstackNetworkProviderCertificates is GET /openstacknetworkproviders/{openstack_network_provider_id}/certificates.
+func ListOpenstackNetworkProviderCertificates(openstackNetworkProviderID string, params ...ListOpenstackNetworkProviderCertificatesParams) ListRequest[*Certificate] {
+	return ListRequest[*Certificate]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/certificates", Args: []string{openstackNetworkProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackNetworkProviderCertificate is GET /openstacknetworkproviders/{openstack_network_provider_id}/certificates/{certificate_id}.
+func GetOpenstackNetworkProviderCertificate(openstackNetworkProviderID string, certificateID string, params ...GetOpenstackNetworkProviderCertificateParams) Request[*Certificate] {
+	return Request[*Certificate]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/certificates/{certificate_id}", Args: []string{openstackNetworkProviderID, certificateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportCertificatesOpenstackNetworkProvider is POST /openstacknetworkproviders/{openstack_network_provider_id}/importcertificates.
+func ImportCertificatesOpenstackNetworkProvider(openstackNetworkProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/importcertificates", Args: []string{openstackNetworkProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListOpenstackNetworkProviderNetworks is GET /openstacknetworkproviders/{openstack_network_provider_id}/networks.
+func ListOpenstackNetworkProviderNetworks(openstackNetworkProviderID string, params ...ListOpenstackNetworkProviderNetworksParams) ListRequest[*OpenStackNetwork] {
+	return ListRequest[*OpenStackNetwork]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks", Args: []string{openstackNetworkProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackNetworkProviderNetwork is GET /openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}.
+func GetOpenstackNetworkProviderNetwork(openstackNetworkProviderID string, networkID string, params ...GetOpenstackNetworkProviderNetworkParams) Request[*OpenStackNetwork] {
+	return Request[*OpenStackNetwork]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}", Args: []string{openstackNetworkProviderID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportOpenstackNetworkProviderNetwork is POST /openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/import.
+func ImportOpenstackNetworkProviderNetwork(openstackNetworkProviderID string, networkID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/import", Args: []string{openstackNetworkProviderID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListOpenstackNetworkProviderNetworkSubnets is GET /openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets.
+func ListOpenstackNetworkProviderNetworkSubnets(openstackNetworkProviderID string, networkID string, params ...ListOpenstackNetworkProviderNetworkSubnetsParams) ListRequest[*OpenStackSubnet] {
+	return ListRequest[*OpenStackSubnet]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets", Args: []string{openstackNetworkProviderID, networkID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddOpenstackNetworkProviderNetworkSubnet is POST /openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets.
+func AddOpenstackNetworkProviderNetworkSubnet(openstackNetworkProviderID string, networkID string, body *OpenStackSubnet) Request[*OpenStackSubnet] {
+	return Request[*OpenStackSubnet]{Call{
+		Method: "POST", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets", Args: []string{openstackNetworkProviderID, networkID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveOpenstackNetworkProviderNetworkSubnet is DELETE /openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets/{subnet_id}.
+func RemoveOpenstackNetworkProviderNetworkSubnet(openstackNetworkProviderID string, networkID string, subnetID string, params ...RemoveOpenstackNetworkProviderNetworkSubnetParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets/{subnet_id}", Args: []string{openstackNetworkProviderID, networkID, subnetID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackNetworkProviderNetworkSubnet is GET /openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets/{subnet_id}.
+func GetOpenstackNetworkProviderNetworkSubnet(openstackNetworkProviderID string, networkID string, subnetID string, params ...GetOpenstackNetworkProviderNetworkSubnetParams) Request[*OpenStackSubnet] {
+	return Request[*OpenStackSubnet]{Call{
+		Method: "GET", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/networks/{network_id}/subnets/{subnet_id}", Args: []string{openstackNetworkProviderID, networkID, subnetID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// TestConnectivityOpenstackNetworkProvider is POST /openstacknetworkproviders/{openstack_network_provider_id}/testconnectivity.
+func TestConnectivityOpenstackNetworkProvider(openstackNetworkProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstacknetworkproviders/{openstack_network_provider_id}/testconnectivity", Args: []string{openstackNetworkProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListOpenstackVolumeProviders is GET /openstackvolumeproviders.
+func ListOpenstackVolumeProviders(params ...ListOpenstackVolumeProvidersParams) ListRequest[*OpenStackVolumeProvider] {
+	return ListRequest[*OpenStackVolumeProvider]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddOpenstackVolumeProvider is POST /openstackvolumeproviders.
+func AddOpenstackVolumeProvider(body *OpenStackVolumeProvider) Request[*OpenStackVolumeProvider] {
+	return Request[*OpenStackVolumeProvider]{Call{
+		Method: "POST", Path: "/openstackvolumeproviders",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveOpenstackVolumeProvider is DELETE /openstackvolumeproviders/{openstack_volume_provider_id}.
+func RemoveOpenstackVolumeProvider(openstackVolumeProviderID string, params ...RemoveOpenstackVolumeProviderParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}", Args: []string{openstackVolumeProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackVolumeProvider is GET /openstackvolumeproviders/{openstack_volume_provider_id}.
+func GetOpenstackVolumeProvider(openstackVolumeProviderID string, params ...GetOpenstackVolumeProviderParams) Request[*OpenStackVolumeProvider] {
+	return Request[*OpenStackVolumeProvider]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}", Args: []string{openstackVolumeProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateOpenstackVolumeProvider is PUT /openstackvolumeproviders/{openstack_volume_provider_id}.
+func UpdateOpenstackVolumeProvider(openstackVolumeProviderID string, body *OpenStackVolumeProvider, params ...UpdateOpenstackVolumeProviderParams) Request[*OpenStackVolumeProvider] {
+	return Request[*OpenStackVolumeProvider]{Call{
+		Method: "PUT", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}", Args: []string{openstackVolumeProviderID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListOpenstackVolumeProviderAuthenticationKeys is GET /openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys.
+func ListOpenstackVolumeProviderAuthenticationKeys(openstackVolumeProviderID string, params ...ListOpenstackVolumeProviderAuthenticationKeysParams) ListRequest[*OpenstackVolumeAuthenticationKey] {
+	return ListRequest[*OpenstackVolumeAuthenticationKey]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys", Args: []string{openstackVolumeProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddOpenstackVolumeProviderAuthenticationKey is POST /openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys.
+func AddOpenstackVolumeProviderAuthenticationKey(openstackVolumeProviderID string, body *OpenstackVolumeAuthenticationKey) Request[*OpenstackVolumeAuthenticationKey] {
+	return Request[*OpenstackVolumeAuthenticationKey]{Call{
+		Method: "POST", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys", Args: []string{openstackVolumeProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveOpenstackVolumeProviderAuthenticationKey is DELETE /openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys/{authentication_key_id}.
+func RemoveOpenstackVolumeProviderAuthenticationKey(openstackVolumeProviderID string, authenticationKeyID string, params ...RemoveOpenstackVolumeProviderAuthenticationKeyParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys/{authentication_key_id}", Args: []string{openstackVolumeProviderID, authenticationKeyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackVolumeProviderAuthenticationKey is GET /openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys/{authentication_key_id}.
+func GetOpenstackVolumeProviderAuthenticationKey(openstackVolumeProviderID string, authenticationKeyID string, params ...GetOpenstackVolumeProviderAuthenticationKeyParams) Request[*OpenstackVolumeAuthenticationKey] {
+	return Request[*OpenstackVolumeAuthenticationKey]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys/{authentication_key_id}", Args: []string{openstackVolumeProviderID, authenticationKeyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateOpenstackVolumeProviderAuthenticationKey is PUT /openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys/{authentication_key_id}.
+func UpdateOpenstackVolumeProviderAuthenticationKey(openstackVolumeProviderID string, authenticationKeyID string, body *OpenstackVolumeAuthenticationKey) Request[*OpenstackVolumeAuthenticationKey] {
+	return Request[*OpenstackVolumeAuthenticationKey]{Call{
+		Method: "PUT", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/authenticationkeys/{authentication_key_id}", Args: []string{openstackVolumeProviderID, authenticationKeyID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListOpenstackVolumeProviderCertificates is GET /openstackvolumeproviders/{openstack_volume_provider_id}/certificates.
+func ListOpenstackVolumeProviderCertificates(openstackVolumeProviderID string, params ...ListOpenstackVolumeProviderCertificatesParams) ListRequest[*Certificate] {
+	return ListRequest[*Certificate]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/certificates", Args: []string{openstackVolumeProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackVolumeProviderCertificate is GET /openstackvolumeproviders/{openstack_volume_provider_id}/certificates/{certificate_id}.
+func GetOpenstackVolumeProviderCertificate(openstackVolumeProviderID string, certificateID string, params ...GetOpenstackVolumeProviderCertificateParams) Request[*Certificate] {
+	return Request[*Certificate]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/certificates/{certificate_id}", Args: []string{openstackVolumeProviderID, certificateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportCertificatesOpenstackVolumeProvider is POST /openstackvolumeproviders/{openstack_volume_provider_id}/importcertificates.
+func ImportCertificatesOpenstackVolumeProvider(openstackVolumeProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/importcertificates", Args: []string{openstackVolumeProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// TestConnectivityOpenstackVolumeProvider is POST /openstackvolumeproviders/{openstack_volume_provider_id}/testconnectivity.
+func TestConnectivityOpenstackVolumeProvider(openstackVolumeProviderID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/testconnectivity", Args: []string{openstackVolumeProviderID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListOpenstackVolumeProviderVolumeTypes is GET /openstackvolumeproviders/{openstack_volume_provider_id}/volumetypes.
+func ListOpenstackVolumeProviderVolumeTypes(openstackVolumeProviderID string, params ...ListOpenstackVolumeProviderVolumeTypesParams) ListRequest[*OpenStackVolumeType] {
+	return ListRequest[*OpenStackVolumeType]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/volumetypes", Args: []string{openstackVolumeProviderID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOpenstackVolumeProviderVolumeType is GET /openstackvolumeproviders/{openstack_volume_provider_id}/volumetypes/{volume_type_id}.
+func GetOpenstackVolumeProviderVolumeType(openstackVolumeProviderID string, volumeTypeID string, params ...GetOpenstackVolumeProviderVolumeTypeParams) Request[*OpenStackVolumeType] {
+	return Request[*OpenStackVolumeType]{Call{
+		Method: "GET", Path: "/openstackvolumeproviders/{openstack_volume_provider_id}/volumetypes/{volume_type_id}", Args: []string{openstackVolumeProviderID, volumeTypeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListOperatingSystems is GET /operatingsystems.
+func ListOperatingSystems(params ...ListOperatingSystemsParams) ListRequest[*OperatingSystemInfo] {
+	return ListRequest[*OperatingSystemInfo]{Call{
+		Method: "GET", Path: "/operatingsystems",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOperatingSystem is GET /operatingsystems/{operating_system_id}.
+func GetOperatingSystem(operatingSystemID string, params ...GetOperatingSystemParams) Request[*OperatingSystemInfo] {
+	return Request[*OperatingSystemInfo]{Call{
+		Method: "GET", Path: "/operatingsystems/{operating_system_id}", Args: []string{operatingSystemID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetOption is GET /options/{option_id}.
+func GetOption(optionID string, params ...GetOptionParams) Request[*SystemOption] {
+	return Request[*SystemOption]{Call{
+		Method: "GET", Path: "/options/{option_id}", Args: []string{optionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListPermissions is GET /permissions.
+func ListPermissions(params ...ListPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/permissions",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddPermission is POST /permissions.
+func AddPermission(body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/permissions",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemovePermission is DELETE /permissions/{permission_id}.
+func RemovePermission(permissionID string, params ...RemovePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/permissions/{permission_id}", Args: []string{permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetPermission is GET /permissions/{permission_id}.
+func GetPermission(permissionID string, params ...GetPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/permissions/{permission_id}", Args: []string{permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ReloadConfigurationsApi is POST /reloadconfigurations.
+func ReloadConfigurationsApi(body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/reloadconfigurations",
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListRoles is GET /roles.
+func ListRoles(params ...ListRolesParams) ListRequest[*Role] {
+	return ListRequest[*Role]{Call{
+		Method: "GET", Path: "/roles",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddRole is POST /roles.
+func AddRole(body *Role) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "POST", Path: "/roles",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveRole is DELETE /roles/{role_id}.
+func RemoveRole(roleID string, params ...RemoveRoleParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/roles/{role_id}", Args: []string{roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetRole is GET /roles/{role_id}.
+func GetRole(roleID string, params ...GetRoleParams) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "GET", Path: "/roles/{role_id}", Args: []string{roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateRole is PUT /roles/{role_id}.
+func UpdateRole(roleID string, body *Role, params ...UpdateRoleParams) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "PUT", Path: "/roles/{role_id}", Args: []string{roleID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
 // ListRolePermits is GET /roles/{role_id}/permits.
 func ListRolePermits(roleID string, params ...ListRolePermitsParams) ListRequest[*Permit] {
 	return ListRequest[*Permit]{Call{
 		Method: "GET", Path: "/roles/{role_id}/permits", Args: []string{roleID},
 		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddRolePermit is POST /roles/{role_id}/permits.
+func AddRolePermit(roleID string, body *Permit) Request[*Permit] {
+	return Request[*Permit]{Call{
+		Method: "POST", Path: "/roles/{role_id}/permits", Args: []string{roleID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveRolePermit is DELETE /roles/{role_id}/permits/{permit_id}.
+func RemoveRolePermit(roleID string, permitID string, params ...RemoveRolePermitParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/roles/{role_id}/permits/{permit_id}", Args: []string{roleID, permitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetRolePermit is GET /roles/{role_id}/permits/{permit_id}.
+func GetRolePermit(roleID string, permitID string, params ...GetRolePermitParams) Request[*Permit] {
+	return Request[*Permit]{Call{
+		Method: "GET", Path: "/roles/{role_id}/permits/{permit_id}", Args: []string{roleID, permitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListSchedulingPolicies is GET /schedulingpolicies.
+func ListSchedulingPolicies(params ...ListSchedulingPoliciesParams) ListRequest[*SchedulingPolicy] {
+	return ListRequest[*SchedulingPolicy]{Call{
+		Method: "GET", Path: "/schedulingpolicies",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddSchedulingPolicy is POST /schedulingpolicies.
+func AddSchedulingPolicy(body *SchedulingPolicy) Request[*SchedulingPolicy] {
+	return Request[*SchedulingPolicy]{Call{
+		Method: "POST", Path: "/schedulingpolicies",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveSchedulingPolicy is DELETE /schedulingpolicies/{scheduling_policy_id}.
+func RemoveSchedulingPolicy(schedulingPolicyID string, params ...RemoveSchedulingPolicyParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/schedulingpolicies/{scheduling_policy_id}", Args: []string{schedulingPolicyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetSchedulingPolicy is GET /schedulingpolicies/{scheduling_policy_id}.
+func GetSchedulingPolicy(schedulingPolicyID string, params ...GetSchedulingPolicyParams) Request[*SchedulingPolicy] {
+	return Request[*SchedulingPolicy]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}", Args: []string{schedulingPolicyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateSchedulingPolicy is PUT /schedulingpolicies/{scheduling_policy_id}.
+func UpdateSchedulingPolicy(schedulingPolicyID string, body *SchedulingPolicy, params ...UpdateSchedulingPolicyParams) Request[*SchedulingPolicy] {
+	return Request[*SchedulingPolicy]{Call{
+		Method: "PUT", Path: "/schedulingpolicies/{scheduling_policy_id}", Args: []string{schedulingPolicyID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListSchedulingPolicyBalances is GET /schedulingpolicies/{scheduling_policy_id}/balances.
+func ListSchedulingPolicyBalances(schedulingPolicyID string, params ...ListSchedulingPolicyBalancesParams) ListRequest[*Balance] {
+	return ListRequest[*Balance]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}/balances", Args: []string{schedulingPolicyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddSchedulingPolicyBalance is POST /schedulingpolicies/{scheduling_policy_id}/balances.
+func AddSchedulingPolicyBalance(schedulingPolicyID string, body *Balance) Request[*Balance] {
+	return Request[*Balance]{Call{
+		Method: "POST", Path: "/schedulingpolicies/{scheduling_policy_id}/balances", Args: []string{schedulingPolicyID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveSchedulingPolicyBalance is DELETE /schedulingpolicies/{scheduling_policy_id}/balances/{balance_id}.
+func RemoveSchedulingPolicyBalance(schedulingPolicyID string, balanceID string, params ...RemoveSchedulingPolicyBalanceParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/schedulingpolicies/{scheduling_policy_id}/balances/{balance_id}", Args: []string{schedulingPolicyID, balanceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetSchedulingPolicyBalance is GET /schedulingpolicies/{scheduling_policy_id}/balances/{balance_id}.
+func GetSchedulingPolicyBalance(schedulingPolicyID string, balanceID string, params ...GetSchedulingPolicyBalanceParams) Request[*Balance] {
+	return Request[*Balance]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}/balances/{balance_id}", Args: []string{schedulingPolicyID, balanceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListSchedulingPolicyFilters is GET /schedulingpolicies/{scheduling_policy_id}/filters.
+func ListSchedulingPolicyFilters(schedulingPolicyID string, params ...ListSchedulingPolicyFiltersParams) ListRequest[*Filter] {
+	return ListRequest[*Filter]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}/filters", Args: []string{schedulingPolicyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddSchedulingPolicyFilter is POST /schedulingpolicies/{scheduling_policy_id}/filters.
+func AddSchedulingPolicyFilter(schedulingPolicyID string, body *Filter) Request[*Filter] {
+	return Request[*Filter]{Call{
+		Method: "POST", Path: "/schedulingpolicies/{scheduling_policy_id}/filters", Args: []string{schedulingPolicyID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveSchedulingPolicyFilter is DELETE /schedulingpolicies/{scheduling_policy_id}/filters/{filter_id}.
+func RemoveSchedulingPolicyFilter(schedulingPolicyID string, filterID string, params ...RemoveSchedulingPolicyFilterParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/schedulingpolicies/{scheduling_policy_id}/filters/{filter_id}", Args: []string{schedulingPolicyID, filterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetSchedulingPolicyFilter is GET /schedulingpolicies/{scheduling_policy_id}/filters/{filter_id}.
+func GetSchedulingPolicyFilter(schedulingPolicyID string, filterID string, params ...GetSchedulingPolicyFilterParams) Request[*Filter] {
+	return Request[*Filter]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}/filters/{filter_id}", Args: []string{schedulingPolicyID, filterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListSchedulingPolicyWeights is GET /schedulingpolicies/{scheduling_policy_id}/weights.
+func ListSchedulingPolicyWeights(schedulingPolicyID string, params ...ListSchedulingPolicyWeightsParams) ListRequest[*Weight] {
+	return ListRequest[*Weight]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}/weights", Args: []string{schedulingPolicyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddSchedulingPolicyWeight is POST /schedulingpolicies/{scheduling_policy_id}/weights.
+func AddSchedulingPolicyWeight(schedulingPolicyID string, body *Weight) Request[*Weight] {
+	return Request[*Weight]{Call{
+		Method: "POST", Path: "/schedulingpolicies/{scheduling_policy_id}/weights", Args: []string{schedulingPolicyID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveSchedulingPolicyWeight is DELETE /schedulingpolicies/{scheduling_policy_id}/weights/{weight_id}.
+func RemoveSchedulingPolicyWeight(schedulingPolicyID string, weightID string, params ...RemoveSchedulingPolicyWeightParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/schedulingpolicies/{scheduling_policy_id}/weights/{weight_id}", Args: []string{schedulingPolicyID, weightID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetSchedulingPolicyWeight is GET /schedulingpolicies/{scheduling_policy_id}/weights/{weight_id}.
+func GetSchedulingPolicyWeight(schedulingPolicyID string, weightID string, params ...GetSchedulingPolicyWeightParams) Request[*Weight] {
+	return Request[*Weight]{Call{
+		Method: "GET", Path: "/schedulingpolicies/{scheduling_policy_id}/weights/{weight_id}", Args: []string{schedulingPolicyID, weightID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListSchedulingPolicyUnits is GET /schedulingpolicyunits.
+func ListSchedulingPolicyUnits(params ...ListSchedulingPolicyUnitsParams) ListRequest[*SchedulingPolicyUnit] {
+	return ListRequest[*SchedulingPolicyUnit]{Call{
+		Method: "GET", Path: "/schedulingpolicyunits",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveSchedulingPolicyUnit is DELETE /schedulingpolicyunits/{scheduling_policy_unit_id}.
+func RemoveSchedulingPolicyUnit(schedulingPolicyUnitID string, params ...RemoveSchedulingPolicyUnitParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/schedulingpolicyunits/{scheduling_policy_unit_id}", Args: []string{schedulingPolicyUnitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetSchedulingPolicyUnit is GET /schedulingpolicyunits/{scheduling_policy_unit_id}.
+func GetSchedulingPolicyUnit(schedulingPolicyUnitID string, params ...GetSchedulingPolicyUnitParams) Request[*SchedulingPolicyUnit] {
+	return Request[*SchedulingPolicyUnit]{Call{
+		Method: "GET", Path: "/schedulingpolicyunits/{scheduling_policy_unit_id}", Args: []string{schedulingPolicyUnitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageConnections is GET /storageconnections.
+func ListStorageConnections(params ...ListStorageConnectionsParams) ListRequest[*StorageConnection] {
+	return ListRequest[*StorageConnection]{Call{
+		Method: "GET", Path: "/storageconnections",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageConnection is POST /storageconnections.
+func AddStorageConnection(body *StorageConnection) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "POST", Path: "/storageconnections",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveStorageConnection is DELETE /storageconnections/{storage_connection_id}.
+func RemoveStorageConnection(storageConnectionID string, params ...RemoveStorageConnectionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storageconnections/{storage_connection_id}", Args: []string{storageConnectionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageConnection is GET /storageconnections/{storage_connection_id}.
+func GetStorageConnection(storageConnectionID string, params ...GetStorageConnectionParams) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "GET", Path: "/storageconnections/{storage_connection_id}", Args: []string{storageConnectionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateStorageConnection is PUT /storageconnections/{storage_connection_id}.
+func UpdateStorageConnection(storageConnectionID string, body *StorageConnection, params ...UpdateStorageConnectionParams) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "PUT", Path: "/storageconnections/{storage_connection_id}", Args: []string{storageConnectionID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomains is GET /storagedomains.
+func ListStorageDomains(params ...ListStorageDomainsParams) ListRequest[*StorageDomain] {
+	return ListRequest[*StorageDomain]{Call{
+		Method: "GET", Path: "/storagedomains",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageDomain is POST /storagedomains.
+func AddStorageDomain(body *StorageDomain) Request[*StorageDomain] {
+	return Request[*StorageDomain]{Call{
+		Method: "POST", Path: "/storagedomains",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveStorageDomain is DELETE /storagedomains/{storage_domain_id}.
+func RemoveStorageDomain(storageDomainID string, params ...RemoveStorageDomainParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomain is GET /storagedomains/{storage_domain_id}.
+func GetStorageDomain(storageDomainID string, params ...GetStorageDomainParams) Request[*StorageDomain] {
+	return Request[*StorageDomain]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateStorageDomain is PUT /storagedomains/{storage_domain_id}.
+func UpdateStorageDomain(storageDomainID string, body *StorageDomain, params ...UpdateStorageDomainParams) Request[*StorageDomain] {
+	return Request[*StorageDomain]{Call{
+		Method: "PUT", Path: "/storagedomains/{storage_domain_id}", Args: []string{storageDomainID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainDiskProfiles is GET /storagedomains/{storage_domain_id}/diskprofiles.
+func ListStorageDomainDiskProfiles(storageDomainID string, params ...ListStorageDomainDiskProfilesParams) ListRequest[*DiskProfile] {
+	return ListRequest[*DiskProfile]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/diskprofiles", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageDomainDiskProfile is POST /storagedomains/{storage_domain_id}/diskprofiles.
+func AddStorageDomainDiskProfile(storageDomainID string, body *DiskProfile) Request[*DiskProfile] {
+	return Request[*DiskProfile]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/diskprofiles", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveStorageDomainDiskProfile is DELETE /storagedomains/{storage_domain_id}/diskprofiles/{disk_profile_id}.
+func RemoveStorageDomainDiskProfile(storageDomainID string, diskProfileID string, params ...RemoveStorageDomainDiskProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/diskprofiles/{disk_profile_id}", Args: []string{storageDomainID, diskProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainDiskProfile is GET /storagedomains/{storage_domain_id}/diskprofiles/{disk_profile_id}.
+func GetStorageDomainDiskProfile(storageDomainID string, diskProfileID string, params ...GetStorageDomainDiskProfileParams) Request[*DiskProfile] {
+	return Request[*DiskProfile]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/diskprofiles/{disk_profile_id}", Args: []string{storageDomainID, diskProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainDisks is GET /storagedomains/{storage_domain_id}/disks.
+func ListStorageDomainDisks(storageDomainID string, params ...ListStorageDomainDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disks", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageDomainDisk is POST /storagedomains/{storage_domain_id}/disks.
+func AddStorageDomainDisk(storageDomainID string, body *Disk, params ...AddStorageDomainDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks", Args: []string{storageDomainID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveStorageDomainDisk is DELETE /storagedomains/{storage_domain_id}/disks/{disk_id}.
+func RemoveStorageDomainDisk(storageDomainID string, diskID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}", Args: []string{storageDomainID, diskID},
+	}}
+}
+
+// GetStorageDomainDisk is GET /storagedomains/{storage_domain_id}/disks/{disk_id}.
+func GetStorageDomainDisk(storageDomainID string, diskID string, params ...GetStorageDomainDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}", Args: []string{storageDomainID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateStorageDomainDisk is PUT /storagedomains/{storage_domain_id}/disks/{disk_id}.
+func UpdateStorageDomainDisk(storageDomainID string, diskID string, body *Disk) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "PUT", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CopyStorageDomainDisk is POST /storagedomains/{storage_domain_id}/disks/{disk_id}/copy.
+func CopyStorageDomainDisk(storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/copy", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ExportStorageDomainDisk is POST /storagedomains/{storage_domain_id}/disks/{disk_id}/export.
+func ExportStorageDomainDisk(storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/export", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// MoveStorageDomainDisk is POST /storagedomains/{storage_domain_id}/disks/{disk_id}/move.
+func MoveStorageDomainDisk(storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/move", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListStorageDomainDiskPermissions is GET /storagedomains/{storage_domain_id}/disks/{disk_id}/permissions.
+func ListStorageDomainDiskPermissions(storageDomainID string, diskID string, params ...ListStorageDomainDiskPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions", Args: []string{storageDomainID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageDomainDiskPermission is POST /storagedomains/{storage_domain_id}/disks/{disk_id}/permissions.
+func AddStorageDomainDiskPermission(storageDomainID string, diskID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveStorageDomainDiskPermission is DELETE /storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}.
+func RemoveStorageDomainDiskPermission(storageDomainID string, diskID string, permissionID string, params ...RemoveStorageDomainDiskPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}", Args: []string{storageDomainID, diskID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainDiskPermission is GET /storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}.
+func GetStorageDomainDiskPermission(storageDomainID string, diskID string, permissionID string, params ...GetStorageDomainDiskPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/permissions/{permission_id}", Args: []string{storageDomainID, diskID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ReduceStorageDomainDisk is POST /storagedomains/{storage_domain_id}/disks/{disk_id}/reduce.
+func ReduceStorageDomainDisk(storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/reduce", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// SparsifyStorageDomainDisk is POST /storagedomains/{storage_domain_id}/disks/{disk_id}/sparsify.
+func SparsifyStorageDomainDisk(storageDomainID string, diskID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/sparsify", Args: []string{storageDomainID, diskID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListStorageDomainDiskStatistics is GET /storagedomains/{storage_domain_id}/disks/{disk_id}/statistics.
+func ListStorageDomainDiskStatistics(storageDomainID string, diskID string, params ...ListStorageDomainDiskStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/statistics", Args: []string{storageDomainID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainDiskStatistic is GET /storagedomains/{storage_domain_id}/disks/{disk_id}/statistics/{statistic_id}.
+func GetStorageDomainDiskStatistic(storageDomainID string, diskID string, statisticID string, params ...GetStorageDomainDiskStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disks/{disk_id}/statistics/{statistic_id}", Args: []string{storageDomainID, diskID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainDiskSnapshots is GET /storagedomains/{storage_domain_id}/disksnapshots.
+func ListStorageDomainDiskSnapshots(storageDomainID string, params ...ListStorageDomainDiskSnapshotsParams) ListRequest[*DiskSnapshot] {
+	return ListRequest[*DiskSnapshot]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disksnapshots", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveStorageDomainDiskSnapshot is DELETE /storagedomains/{storage_domain_id}/disksnapshots/{disk_snapshot_id}.
+func RemoveStorageDomainDiskSnapshot(storageDomainID string, diskSnapshotID string, params ...RemoveStorageDomainDiskSnapshotParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/disksnapshots/{disk_snapshot_id}", Args: []string{storageDomainID, diskSnapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainDiskSnapshot is GET /storagedomains/{storage_domain_id}/disksnapshots/{disk_snapshot_id}.
+func GetStorageDomainDiskSnapshot(storageDomainID string, diskSnapshotID string, params ...GetStorageDomainDiskSnapshotParams) Request[*DiskSnapshot] {
+	return Request[*DiskSnapshot]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/disksnapshots/{disk_snapshot_id}", Args: []string{storageDomainID, diskSnapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainFiles is GET /storagedomains/{storage_domain_id}/files.
+func ListStorageDomainFiles(storageDomainID string, params ...ListStorageDomainFilesParams) ListRequest[*File] {
+	return ListRequest[*File]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/files", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainFile is GET /storagedomains/{storage_domain_id}/files/{file_id}.
+func GetStorageDomainFile(storageDomainID string, fileID string, params ...GetStorageDomainFileParams) Request[*File] {
+	return Request[*File]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/files/{file_id}", Args: []string{storageDomainID, fileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainImages is GET /storagedomains/{storage_domain_id}/images.
+func ListStorageDomainImages(storageDomainID string, params ...ListStorageDomainImagesParams) ListRequest[*Image] {
+	return ListRequest[*Image]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/images", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainImage is GET /storagedomains/{storage_domain_id}/images/{image_id}.
+func GetStorageDomainImage(storageDomainID string, imageID string, params ...GetStorageDomainImageParams) Request[*Image] {
+	return Request[*Image]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/images/{image_id}", Args: []string{storageDomainID, imageID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportStorageDomainImage is POST /storagedomains/{storage_domain_id}/images/{image_id}/import.
+func ImportStorageDomainImage(storageDomainID string, imageID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/images/{image_id}/import", Args: []string{storageDomainID, imageID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// IsAttachedStorageDomain is POST /storagedomains/{storage_domain_id}/isattached.
+func IsAttachedStorageDomain(storageDomainID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/isattached", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListStorageDomainPermissions is GET /storagedomains/{storage_domain_id}/permissions.
+func ListStorageDomainPermissions(storageDomainID string, params ...ListStorageDomainPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/permissions", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageDomainPermission is POST /storagedomains/{storage_domain_id}/permissions.
+func AddStorageDomainPermission(storageDomainID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/permissions", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveStorageDomainPermission is DELETE /storagedomains/{storage_domain_id}/permissions/{permission_id}.
+func RemoveStorageDomainPermission(storageDomainID string, permissionID string, params ...RemoveStorageDomainPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/permissions/{permission_id}", Args: []string{storageDomainID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainPermission is GET /storagedomains/{storage_domain_id}/permissions/{permission_id}.
+func GetStorageDomainPermission(storageDomainID string, permissionID string, params ...GetStorageDomainPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/permissions/{permission_id}", Args: []string{storageDomainID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ReduceLunsStorageDomain is POST /storagedomains/{storage_domain_id}/reduceluns.
+func ReduceLunsStorageDomain(storageDomainID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/reduceluns", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RefreshLunsStorageDomain is POST /storagedomains/{storage_domain_id}/refreshluns.
+func RefreshLunsStorageDomain(storageDomainID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/refreshluns", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListStorageDomainStorageConnections is GET /storagedomains/{storage_domain_id}/storageconnections.
+func ListStorageDomainStorageConnections(storageDomainID string, params ...ListStorageDomainStorageConnectionsParams) ListRequest[*StorageConnection] {
+	return ListRequest[*StorageConnection]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/storageconnections", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddStorageDomainStorageConnection is POST /storagedomains/{storage_domain_id}/storageconnections.
+func AddStorageDomainStorageConnection(storageDomainID string, body *StorageConnection) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/storageconnections", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveStorageDomainStorageConnection is DELETE /storagedomains/{storage_domain_id}/storageconnections/{storage_connection_id}.
+func RemoveStorageDomainStorageConnection(storageDomainID string, storageConnectionID string, params ...RemoveStorageDomainStorageConnectionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/storageconnections/{storage_connection_id}", Args: []string{storageDomainID, storageConnectionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainStorageConnection is GET /storagedomains/{storage_domain_id}/storageconnections/{storage_connection_id}.
+func GetStorageDomainStorageConnection(storageDomainID string, storageConnectionID string, params ...GetStorageDomainStorageConnectionParams) Request[*StorageConnection] {
+	return Request[*StorageConnection]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/storageconnections/{storage_connection_id}", Args: []string{storageDomainID, storageConnectionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainTemplates is GET /storagedomains/{storage_domain_id}/templates.
+func ListStorageDomainTemplates(storageDomainID string, params ...ListStorageDomainTemplatesParams) ListRequest[*Template] {
+	return ListRequest[*Template]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/templates", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveStorageDomainTemplate is DELETE /storagedomains/{storage_domain_id}/templates/{template_id}.
+func RemoveStorageDomainTemplate(storageDomainID string, templateID string, params ...RemoveStorageDomainTemplateParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/templates/{template_id}", Args: []string{storageDomainID, templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainTemplate is GET /storagedomains/{storage_domain_id}/templates/{template_id}.
+func GetStorageDomainTemplate(storageDomainID string, templateID string, params ...GetStorageDomainTemplateParams) Request[*Template] {
+	return Request[*Template]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/templates/{template_id}", Args: []string{storageDomainID, templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainTemplateDisks is GET /storagedomains/{storage_domain_id}/templates/{template_id}/disks.
+func ListStorageDomainTemplateDisks(storageDomainID string, templateID string, params ...ListStorageDomainTemplateDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/templates/{template_id}/disks", Args: []string{storageDomainID, templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainTemplateDisk is GET /storagedomains/{storage_domain_id}/templates/{template_id}/disks/{disk_id}.
+func GetStorageDomainTemplateDisk(storageDomainID string, templateID string, diskID string, params ...GetStorageDomainTemplateDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/templates/{template_id}/disks/{disk_id}", Args: []string{storageDomainID, templateID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportStorageDomainTemplate is POST /storagedomains/{storage_domain_id}/templates/{template_id}/import.
+func ImportStorageDomainTemplate(storageDomainID string, templateID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/templates/{template_id}/import", Args: []string{storageDomainID, templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RegisterStorageDomainTemplate is POST /storagedomains/{storage_domain_id}/templates/{template_id}/register.
+func RegisterStorageDomainTemplate(storageDomainID string, templateID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/templates/{template_id}/register", Args: []string{storageDomainID, templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// UpdateOvfStoreStorageDomain is POST /storagedomains/{storage_domain_id}/updateovfstore.
+func UpdateOvfStoreStorageDomain(storageDomainID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/updateovfstore", Args: []string{storageDomainID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListStorageDomainVms is GET /storagedomains/{storage_domain_id}/vms.
+func ListStorageDomainVms(storageDomainID string, params ...ListStorageDomainVmsParams) ListRequest[*Vm] {
+	return ListRequest[*Vm]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/vms", Args: []string{storageDomainID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveStorageDomainVm is DELETE /storagedomains/{storage_domain_id}/vms/{vm_id}.
+func RemoveStorageDomainVm(storageDomainID string, vmID string, params ...RemoveStorageDomainVmParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}", Args: []string{storageDomainID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainVm is GET /storagedomains/{storage_domain_id}/vms/{vm_id}.
+func GetStorageDomainVm(storageDomainID string, vmID string, params ...GetStorageDomainVmParams) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}", Args: []string{storageDomainID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainVmDiskAttachments is GET /storagedomains/{storage_domain_id}/vms/{vm_id}/diskattachments.
+func ListStorageDomainVmDiskAttachments(storageDomainID string, vmID string, params ...ListStorageDomainVmDiskAttachmentsParams) ListRequest[*DiskAttachment] {
+	return ListRequest[*DiskAttachment]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}/diskattachments", Args: []string{storageDomainID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainVmDiskAttachment is GET /storagedomains/{storage_domain_id}/vms/{vm_id}/diskattachments/{disk_attachment_id}.
+func GetStorageDomainVmDiskAttachment(storageDomainID string, vmID string, diskAttachmentID string, params ...GetStorageDomainVmDiskAttachmentParams) Request[*DiskAttachment] {
+	return Request[*DiskAttachment]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}/diskattachments/{disk_attachment_id}", Args: []string{storageDomainID, vmID, diskAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListStorageDomainVmDisks is GET /storagedomains/{storage_domain_id}/vms/{vm_id}/disks.
+func ListStorageDomainVmDisks(storageDomainID string, vmID string, params ...ListStorageDomainVmDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}/disks", Args: []string{storageDomainID, vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetStorageDomainVmDisk is GET /storagedomains/{storage_domain_id}/vms/{vm_id}/disks/{disk_id}.
+func GetStorageDomainVmDisk(storageDomainID string, vmID string, diskID string, params ...GetStorageDomainVmDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}/disks/{disk_id}", Args: []string{storageDomainID, vmID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ImportStorageDomainVm is POST /storagedomains/{storage_domain_id}/vms/{vm_id}/import.
+func ImportStorageDomainVm(storageDomainID string, vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}/import", Args: []string{storageDomainID, vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RegisterStorageDomainVm is POST /storagedomains/{storage_domain_id}/vms/{vm_id}/register.
+func RegisterStorageDomainVm(storageDomainID string, vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/storagedomains/{storage_domain_id}/vms/{vm_id}/register", Args: []string{storageDomainID, vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListTags is GET /tags.
+func ListTags(params ...ListTagsParams) ListRequest[*Tag] {
+	return ListRequest[*Tag]{Call{
+		Method: "GET", Path: "/tags",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTag is POST /tags.
+func AddTag(body *Tag) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "POST", Path: "/tags",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTag is DELETE /tags/{tag_id}.
+func RemoveTag(tagID string, params ...RemoveTagParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/tags/{tag_id}", Args: []string{tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTag is GET /tags/{tag_id}.
+func GetTag(tagID string, params ...GetTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "GET", Path: "/tags/{tag_id}", Args: []string{tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateTag is PUT /tags/{tag_id}.
+func UpdateTag(tagID string, body *Tag, params ...UpdateTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "PUT", Path: "/tags/{tag_id}", Args: []string{tagID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplates is GET /templates.
+func ListTemplates(params ...ListTemplatesParams) ListRequest[*Template] {
+	return ListRequest[*Template]{Call{
+		Method: "GET", Path: "/templates",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplate is POST /templates.
+func AddTemplate(body *Template, params ...AddTemplateParams) Request[*Template] {
+	return Request[*Template]{Call{
+		Method: "POST", Path: "/templates",
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveTemplate is DELETE /templates/{template_id}.
+func RemoveTemplate(templateID string, params ...RemoveTemplateParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplate is GET /templates/{template_id}.
+func GetTemplate(templateID string, params ...GetTemplateParams) Request[*Template] {
+	return Request[*Template]{Call{
+		Method: "GET", Path: "/templates/{template_id}", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateTemplate is PUT /templates/{template_id}.
+func UpdateTemplate(templateID string, body *Template, params ...UpdateTemplateParams) Request[*Template] {
+	return Request[*Template]{Call{
+		Method: "PUT", Path: "/templates/{template_id}", Args: []string{templateID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplateCdroms is GET /templates/{template_id}/cdroms.
+func ListTemplateCdroms(templateID string, params ...ListTemplateCdromsParams) ListRequest[*Cdrom] {
+	return ListRequest[*Cdrom]{Call{
+		Method: "GET", Path: "/templates/{template_id}/cdroms", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateCdrom is GET /templates/{template_id}/cdroms/{cdrom_id}.
+func GetTemplateCdrom(templateID string, cdromID string, params ...GetTemplateCdromParams) Request[*Cdrom] {
+	return Request[*Cdrom]{Call{
+		Method: "GET", Path: "/templates/{template_id}/cdroms/{cdrom_id}", Args: []string{templateID, cdromID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplateDiskAttachments is GET /templates/{template_id}/diskattachments.
+func ListTemplateDiskAttachments(templateID string, params ...ListTemplateDiskAttachmentsParams) ListRequest[*DiskAttachment] {
+	return ListRequest[*DiskAttachment]{Call{
+		Method: "GET", Path: "/templates/{template_id}/diskattachments", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveTemplateDiskAttachment is DELETE /templates/{template_id}/diskattachments/{disk_attachment_id}.
+func RemoveTemplateDiskAttachment(templateID string, diskAttachmentID string, params ...RemoveTemplateDiskAttachmentParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/diskattachments/{disk_attachment_id}", Args: []string{templateID, diskAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateDiskAttachment is GET /templates/{template_id}/diskattachments/{disk_attachment_id}.
+func GetTemplateDiskAttachment(templateID string, diskAttachmentID string, params ...GetTemplateDiskAttachmentParams) Request[*DiskAttachment] {
+	return Request[*DiskAttachment]{Call{
+		Method: "GET", Path: "/templates/{template_id}/diskattachments/{disk_attachment_id}", Args: []string{templateID, diskAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ExportTemplate is POST /templates/{template_id}/export.
+func ExportTemplate(templateID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/templates/{template_id}/export", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListTemplateGraphicsConsoles is GET /templates/{template_id}/graphicsconsoles.
+func ListTemplateGraphicsConsoles(templateID string, params ...ListTemplateGraphicsConsolesParams) ListRequest[*GraphicsConsole] {
+	return ListRequest[*GraphicsConsole]{Call{
+		Method: "GET", Path: "/templates/{template_id}/graphicsconsoles", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplateGraphicsConsole is POST /templates/{template_id}/graphicsconsoles.
+func AddTemplateGraphicsConsole(templateID string, body *GraphicsConsole) Request[*GraphicsConsole] {
+	return Request[*GraphicsConsole]{Call{
+		Method: "POST", Path: "/templates/{template_id}/graphicsconsoles", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTemplateGraphicsConsole is DELETE /templates/{template_id}/graphicsconsoles/{graphics_console_id}.
+func RemoveTemplateGraphicsConsole(templateID string, graphicsConsoleID string, params ...RemoveTemplateGraphicsConsoleParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/graphicsconsoles/{graphics_console_id}", Args: []string{templateID, graphicsConsoleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateGraphicsConsole is GET /templates/{template_id}/graphicsconsoles/{graphics_console_id}.
+func GetTemplateGraphicsConsole(templateID string, graphicsConsoleID string, params ...GetTemplateGraphicsConsoleParams) Request[*GraphicsConsole] {
+	return Request[*GraphicsConsole]{Call{
+		Method: "GET", Path: "/templates/{template_id}/graphicsconsoles/{graphics_console_id}", Args: []string{templateID, graphicsConsoleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplateMediatedDevices is GET /templates/{template_id}/mediateddevices.
+func ListTemplateMediatedDevices(templateID string, params ...ListTemplateMediatedDevicesParams) ListRequest[*VmMediatedDevice] {
+	return ListRequest[*VmMediatedDevice]{Call{
+		Method: "GET", Path: "/templates/{template_id}/mediateddevices", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplateMediatedDevice is POST /templates/{template_id}/mediateddevices.
+func AddTemplateMediatedDevice(templateID string, body *VmMediatedDevice) Request[*VmMediatedDevice] {
+	return Request[*VmMediatedDevice]{Call{
+		Method: "POST", Path: "/templates/{template_id}/mediateddevices", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTemplateMediatedDevice is DELETE /templates/{template_id}/mediateddevices/{mediated_device_id}.
+func RemoveTemplateMediatedDevice(templateID string, mediatedDeviceID string, params ...RemoveTemplateMediatedDeviceParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/mediateddevices/{mediated_device_id}", Args: []string{templateID, mediatedDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateMediatedDevice is GET /templates/{template_id}/mediateddevices/{mediated_device_id}.
+func GetTemplateMediatedDevice(templateID string, mediatedDeviceID string, params ...GetTemplateMediatedDeviceParams) Request[*VmMediatedDevice] {
+	return Request[*VmMediatedDevice]{Call{
+		Method: "GET", Path: "/templates/{template_id}/mediateddevices/{mediated_device_id}", Args: []string{templateID, mediatedDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateTemplateMediatedDevice is PUT /templates/{template_id}/mediateddevices/{mediated_device_id}.
+func UpdateTemplateMediatedDevice(templateID string, mediatedDeviceID string, body *VmMediatedDevice, params ...UpdateTemplateMediatedDeviceParams) Request[*VmMediatedDevice] {
+	return Request[*VmMediatedDevice]{Call{
+		Method: "PUT", Path: "/templates/{template_id}/mediateddevices/{mediated_device_id}", Args: []string{templateID, mediatedDeviceID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplateNics is GET /templates/{template_id}/nics.
+func ListTemplateNics(templateID string, params ...ListTemplateNicsParams) ListRequest[*Nic] {
+	return ListRequest[*Nic]{Call{
+		Method: "GET", Path: "/templates/{template_id}/nics", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplateNic is POST /templates/{template_id}/nics.
+func AddTemplateNic(templateID string, body *Nic) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "POST", Path: "/templates/{template_id}/nics", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTemplateNic is DELETE /templates/{template_id}/nics/{nic_id}.
+func RemoveTemplateNic(templateID string, nicID string, params ...RemoveTemplateNicParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/nics/{nic_id}", Args: []string{templateID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateNic is GET /templates/{template_id}/nics/{nic_id}.
+func GetTemplateNic(templateID string, nicID string, params ...GetTemplateNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "GET", Path: "/templates/{template_id}/nics/{nic_id}", Args: []string{templateID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateTemplateNic is PUT /templates/{template_id}/nics/{nic_id}.
+func UpdateTemplateNic(templateID string, nicID string, body *Nic, params ...UpdateTemplateNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "PUT", Path: "/templates/{template_id}/nics/{nic_id}", Args: []string{templateID, nicID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplatePermissions is GET /templates/{template_id}/permissions.
+func ListTemplatePermissions(templateID string, params ...ListTemplatePermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/templates/{template_id}/permissions", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplatePermission is POST /templates/{template_id}/permissions.
+func AddTemplatePermission(templateID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/templates/{template_id}/permissions", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTemplatePermission is DELETE /templates/{template_id}/permissions/{permission_id}.
+func RemoveTemplatePermission(templateID string, permissionID string, params ...RemoveTemplatePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/permissions/{permission_id}", Args: []string{templateID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplatePermission is GET /templates/{template_id}/permissions/{permission_id}.
+func GetTemplatePermission(templateID string, permissionID string, params ...GetTemplatePermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/templates/{template_id}/permissions/{permission_id}", Args: []string{templateID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplateTags is GET /templates/{template_id}/tags.
+func ListTemplateTags(templateID string, params ...ListTemplateTagsParams) ListRequest[*Tag] {
+	return ListRequest[*Tag]{Call{
+		Method: "GET", Path: "/templates/{template_id}/tags", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplateTag is POST /templates/{template_id}/tags.
+func AddTemplateTag(templateID string, body *Tag) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "POST", Path: "/templates/{template_id}/tags", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTemplateTag is DELETE /templates/{template_id}/tags/{tag_id}.
+func RemoveTemplateTag(templateID string, tagID string, params ...RemoveTemplateTagParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/tags/{tag_id}", Args: []string{templateID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateTag is GET /templates/{template_id}/tags/{tag_id}.
+func GetTemplateTag(templateID string, tagID string, params ...GetTemplateTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "GET", Path: "/templates/{template_id}/tags/{tag_id}", Args: []string{templateID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListTemplateWatchdogs is GET /templates/{template_id}/watchdogs.
+func ListTemplateWatchdogs(templateID string, params ...ListTemplateWatchdogsParams) ListRequest[*Watchdog] {
+	return ListRequest[*Watchdog]{Call{
+		Method: "GET", Path: "/templates/{template_id}/watchdogs", Args: []string{templateID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddTemplateWatchdog is POST /templates/{template_id}/watchdogs.
+func AddTemplateWatchdog(templateID string, body *Watchdog) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "POST", Path: "/templates/{template_id}/watchdogs", Args: []string{templateID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveTemplateWatchdog is DELETE /templates/{template_id}/watchdogs/{watchdog_id}.
+func RemoveTemplateWatchdog(templateID string, watchdogID string, params ...RemoveTemplateWatchdogParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/templates/{template_id}/watchdogs/{watchdog_id}", Args: []string{templateID, watchdogID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetTemplateWatchdog is GET /templates/{template_id}/watchdogs/{watchdog_id}.
+func GetTemplateWatchdog(templateID string, watchdogID string, params ...GetTemplateWatchdogParams) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "GET", Path: "/templates/{template_id}/watchdogs/{watchdog_id}", Args: []string{templateID, watchdogID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateTemplateWatchdog is PUT /templates/{template_id}/watchdogs/{watchdog_id}.
+func UpdateTemplateWatchdog(templateID string, watchdogID string, body *Watchdog, params ...UpdateTemplateWatchdogParams) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "PUT", Path: "/templates/{template_id}/watchdogs/{watchdog_id}", Args: []string{templateID, watchdogID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListUsers is GET /users.
+func ListUsers(params ...ListUsersParams) ListRequest[*User] {
+	return ListRequest[*User]{Call{
+		Method: "GET", Path: "/users",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddUser is POST /users.
+func AddUser(body *User) Request[*User] {
+	return Request[*User]{Call{
+		Method: "POST", Path: "/users",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUser is DELETE /users/{user_id}.
+func RemoveUser(userID string, params ...RemoveUserParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUser is GET /users/{user_id}.
+func GetUser(userID string, params ...GetUserParams) Request[*User] {
+	return Request[*User]{Call{
+		Method: "GET", Path: "/users/{user_id}", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateUser is PUT /users/{user_id}.
+func UpdateUser(userID string, body *User) Request[*User] {
+	return Request[*User]{Call{
+		Method: "PUT", Path: "/users/{user_id}", Args: []string{userID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListUserEventSubscriptions is GET /users/{user_id}/eventsubscriptions.
+func ListUserEventSubscriptions(userID string, params ...ListUserEventSubscriptionsParams) ListRequest[*EventSubscription] {
+	return ListRequest[*EventSubscription]{Call{
+		Method: "GET", Path: "/users/{user_id}/eventsubscriptions", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddUserEventSubscription is POST /users/{user_id}/eventsubscriptions.
+func AddUserEventSubscription(userID string, body *EventSubscription) Request[*EventSubscription] {
+	return Request[*EventSubscription]{Call{
+		Method: "POST", Path: "/users/{user_id}/eventsubscriptions", Args: []string{userID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUserEventSubscription is DELETE /users/{user_id}/eventsubscriptions/{event_subscription_id}.
+func RemoveUserEventSubscription(userID string, eventSubscriptionID string, params ...RemoveUserEventSubscriptionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/eventsubscriptions/{event_subscription_id}", Args: []string{userID, eventSubscriptionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUserEventSubscription is GET /users/{user_id}/eventsubscriptions/{event_subscription_id}.
+func GetUserEventSubscription(userID string, eventSubscriptionID string) Request[*EventSubscription] {
+	return Request[*EventSubscription]{Call{
+		Method: "GET", Path: "/users/{user_id}/eventsubscriptions/{event_subscription_id}", Args: []string{userID, eventSubscriptionID},
+	}}
+}
+
+// ListUserGroups is GET /users/{user_id}/groups.
+func ListUserGroups(userID string, params ...ListUserGroupsParams) ListRequest[*Group] {
+	return ListRequest[*Group]{Call{
+		Method: "GET", Path: "/users/{user_id}/groups", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListUserOptions is GET /users/{user_id}/options.
+func ListUserOptions(userID string) ListRequest[*UserOption] {
+	return ListRequest[*UserOption]{Call{
+		Method: "GET", Path: "/users/{user_id}/options", Args: []string{userID},
+	}}
+}
+
+// AddUserOption is POST /users/{user_id}/options.
+func AddUserOption(userID string, body *UserOption) Request[*UserOption] {
+	return Request[*UserOption]{Call{
+		Method: "POST", Path: "/users/{user_id}/options", Args: []string{userID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUserOption is DELETE /users/{user_id}/options/{option_id}.
+func RemoveUserOption(userID string, optionID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/options/{option_id}", Args: []string{userID, optionID},
+	}}
+}
+
+// GetUserOption is GET /users/{user_id}/options/{option_id}.
+func GetUserOption(userID string, optionID string) Request[*UserOption] {
+	return Request[*UserOption]{Call{
+		Method: "GET", Path: "/users/{user_id}/options/{option_id}", Args: []string{userID, optionID},
 	}}
 }
 
@@ -31,10 +5901,279 @@ func ListUserPermissions(userID string, params ...ListUserPermissionsParams) Lis
 	}}
 }
 
+// AddUserPermission is POST /users/{user_id}/permissions.
+func AddUserPermission(userID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/users/{user_id}/permissions", Args: []string{userID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUserPermission is DELETE /users/{user_id}/permissions/{permission_id}.
+func RemoveUserPermission(userID string, permissionID string, params ...RemoveUserPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/permissions/{permission_id}", Args: []string{userID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUserPermission is GET /users/{user_id}/permissions/{permission_id}.
+func GetUserPermission(userID string, permissionID string, params ...GetUserPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/users/{user_id}/permissions/{permission_id}", Args: []string{userID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListUserRoles is GET /users/{user_id}/roles.
+func ListUserRoles(userID string, params ...ListUserRolesParams) ListRequest[*Role] {
+	return ListRequest[*Role]{Call{
+		Method: "GET", Path: "/users/{user_id}/roles", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveUserRole is DELETE /users/{user_id}/roles/{role_id}.
+func RemoveUserRole(userID string, roleID string, params ...RemoveUserRoleParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/roles/{role_id}", Args: []string{userID, roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUserRole is GET /users/{user_id}/roles/{role_id}.
+func GetUserRole(userID string, roleID string, params ...GetUserRoleParams) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "GET", Path: "/users/{user_id}/roles/{role_id}", Args: []string{userID, roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateUserRole is PUT /users/{user_id}/roles/{role_id}.
+func UpdateUserRole(userID string, roleID string, body *Role, params ...UpdateUserRoleParams) Request[*Role] {
+	return Request[*Role]{Call{
+		Method: "PUT", Path: "/users/{user_id}/roles/{role_id}", Args: []string{userID, roleID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListUserRolePermits is GET /users/{user_id}/roles/{role_id}/permits.
+func ListUserRolePermits(userID string, roleID string, params ...ListUserRolePermitsParams) ListRequest[*Permit] {
+	return ListRequest[*Permit]{Call{
+		Method: "GET", Path: "/users/{user_id}/roles/{role_id}/permits", Args: []string{userID, roleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddUserRolePermit is POST /users/{user_id}/roles/{role_id}/permits.
+func AddUserRolePermit(userID string, roleID string, body *Permit) Request[*Permit] {
+	return Request[*Permit]{Call{
+		Method: "POST", Path: "/users/{user_id}/roles/{role_id}/permits", Args: []string{userID, roleID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUserRolePermit is DELETE /users/{user_id}/roles/{role_id}/permits/{permit_id}.
+func RemoveUserRolePermit(userID string, roleID string, permitID string, params ...RemoveUserRolePermitParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/roles/{role_id}/permits/{permit_id}", Args: []string{userID, roleID, permitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUserRolePermit is GET /users/{user_id}/roles/{role_id}/permits/{permit_id}.
+func GetUserRolePermit(userID string, roleID string, permitID string, params ...GetUserRolePermitParams) Request[*Permit] {
+	return Request[*Permit]{Call{
+		Method: "GET", Path: "/users/{user_id}/roles/{role_id}/permits/{permit_id}", Args: []string{userID, roleID, permitID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListUserSshPublicKeys is GET /users/{user_id}/sshpublickeys.
+func ListUserSshPublicKeys(userID string, params ...ListUserSshPublicKeysParams) ListRequest[*SshPublicKey] {
+	return ListRequest[*SshPublicKey]{Call{
+		Method: "GET", Path: "/users/{user_id}/sshpublickeys", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddUserSshPublicKey is POST /users/{user_id}/sshpublickeys.
+func AddUserSshPublicKey(userID string, body *SshPublicKey) Request[*SshPublicKey] {
+	return Request[*SshPublicKey]{Call{
+		Method: "POST", Path: "/users/{user_id}/sshpublickeys", Args: []string{userID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUserSshPublicKey is DELETE /users/{user_id}/sshpublickeys/{ssh_public_key_id}.
+func RemoveUserSshPublicKey(userID string, sshPublicKeyID string, params ...RemoveUserSshPublicKeyParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/sshpublickeys/{ssh_public_key_id}", Args: []string{userID, sshPublicKeyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUserSshPublicKey is GET /users/{user_id}/sshpublickeys/{ssh_public_key_id}.
+func GetUserSshPublicKey(userID string, sshPublicKeyID string, params ...GetUserSshPublicKeyParams) Request[*SshPublicKey] {
+	return Request[*SshPublicKey]{Call{
+		Method: "GET", Path: "/users/{user_id}/sshpublickeys/{ssh_public_key_id}", Args: []string{userID, sshPublicKeyID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateUserSshPublicKey is PUT /users/{user_id}/sshpublickeys/{ssh_public_key_id}.
+func UpdateUserSshPublicKey(userID string, sshPublicKeyID string, body *SshPublicKey, params ...UpdateUserSshPublicKeyParams) Request[*SshPublicKey] {
+	return Request[*SshPublicKey]{Call{
+		Method: "PUT", Path: "/users/{user_id}/sshpublickeys/{ssh_public_key_id}", Args: []string{userID, sshPublicKeyID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListUserTags is GET /users/{user_id}/tags.
+func ListUserTags(userID string, params ...ListUserTagsParams) ListRequest[*Tag] {
+	return ListRequest[*Tag]{Call{
+		Method: "GET", Path: "/users/{user_id}/tags", Args: []string{userID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddUserTag is POST /users/{user_id}/tags.
+func AddUserTag(userID string, body *Tag) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "POST", Path: "/users/{user_id}/tags", Args: []string{userID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveUserTag is DELETE /users/{user_id}/tags/{tag_id}.
+func RemoveUserTag(userID string, tagID string, params ...RemoveUserTagParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/users/{user_id}/tags/{tag_id}", Args: []string{userID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetUserTag is GET /users/{user_id}/tags/{tag_id}.
+func GetUserTag(userID string, tagID string, params ...GetUserTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "GET", Path: "/users/{user_id}/tags/{tag_id}", Args: []string{userID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmPools is GET /vmpools.
+func ListVmPools(params ...ListVmPoolsParams) ListRequest[*VmPool] {
+	return ListRequest[*VmPool]{Call{
+		Method: "GET", Path: "/vmpools",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmPool is POST /vmpools.
+func AddVmPool(body *VmPool, params ...AddVmPoolParams) Request[*VmPool] {
+	return Request[*VmPool]{Call{
+		Method: "POST", Path: "/vmpools",
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveVmPool is DELETE /vmpools/{vm_pool_id}.
+func RemoveVmPool(vmPoolID string, params ...RemoveVmPoolParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vmpools/{vm_pool_id}", Args: []string{vmPoolID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmPool is GET /vmpools/{vm_pool_id}.
+func GetVmPool(vmPoolID string, params ...GetVmPoolParams) Request[*VmPool] {
+	return Request[*VmPool]{Call{
+		Method: "GET", Path: "/vmpools/{vm_pool_id}", Args: []string{vmPoolID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmPool is PUT /vmpools/{vm_pool_id}.
+func UpdateVmPool(vmPoolID string, body *VmPool, params ...UpdateVmPoolParams) Request[*VmPool] {
+	return Request[*VmPool]{Call{
+		Method: "PUT", Path: "/vmpools/{vm_pool_id}", Args: []string{vmPoolID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AllocateVmVmPool is POST /vmpools/{vm_pool_id}/allocatevm.
+func AllocateVmVmPool(vmPoolID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vmpools/{vm_pool_id}/allocatevm", Args: []string{vmPoolID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmPoolPermissions is GET /vmpools/{vm_pool_id}/permissions.
+func ListVmPoolPermissions(vmPoolID string, params ...ListVmPoolPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/vmpools/{vm_pool_id}/permissions", Args: []string{vmPoolID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmPoolPermission is POST /vmpools/{vm_pool_id}/permissions.
+func AddVmPoolPermission(vmPoolID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/vmpools/{vm_pool_id}/permissions", Args: []string{vmPoolID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmPoolPermission is DELETE /vmpools/{vm_pool_id}/permissions/{permission_id}.
+func RemoveVmPoolPermission(vmPoolID string, permissionID string, params ...RemoveVmPoolPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vmpools/{vm_pool_id}/permissions/{permission_id}", Args: []string{vmPoolID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmPoolPermission is GET /vmpools/{vm_pool_id}/permissions/{permission_id}.
+func GetVmPoolPermission(vmPoolID string, permissionID string, params ...GetVmPoolPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/vmpools/{vm_pool_id}/permissions/{permission_id}", Args: []string{vmPoolID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVms is GET /vms.
+func ListVms(params ...ListVmsParams) ListRequest[*Vm] {
+	return ListRequest[*Vm]{Call{
+		Method: "GET", Path: "/vms",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVm is POST /vms.
+func AddVm(body *Vm, params ...AddVmParams) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "POST", Path: "/vms",
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
 // RemoveVm is DELETE /vms/{vm_id}.
 func RemoveVm(vmID string, params ...RemoveVmParams) Request[wire.Object] {
 	return Request[wire.Object]{Call{
 		Method: "DELETE", Path: "/vms/{vm_id}", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVm is GET /vms/{vm_id}.
+func GetVm(vmID string, params ...GetVmParams) Request[*Vm] {
+	return Request[*Vm]{Call{
+		Method: "GET", Path: "/vms/{vm_id}", Args: []string{vmID},
 		Query: rest.Query(rest.Encode(params...)),
 	}}
 }
@@ -48,11 +6187,453 @@ func UpdateVm(vmID string, body *Vm, params ...UpdateVmParams) Request[*Vm] {
 	}}
 }
 
+// ListVmAffinityLabels is GET /vms/{vm_id}/affinitylabels.
+func ListVmAffinityLabels(vmID string, params ...ListVmAffinityLabelsParams) ListRequest[*AffinityLabel] {
+	return ListRequest[*AffinityLabel]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/affinitylabels", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmAffinityLabel is POST /vms/{vm_id}/affinitylabels.
+func AddVmAffinityLabel(vmID string, body *AffinityLabel) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/affinitylabels", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmAffinityLabel is DELETE /vms/{vm_id}/affinitylabels/{affinity_label_id}.
+func RemoveVmAffinityLabel(vmID string, affinityLabelID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/affinitylabels/{affinity_label_id}", Args: []string{vmID, affinityLabelID},
+	}}
+}
+
+// GetVmAffinityLabel is GET /vms/{vm_id}/affinitylabels/{affinity_label_id}.
+func GetVmAffinityLabel(vmID string, affinityLabelID string, params ...GetVmAffinityLabelParams) Request[*AffinityLabel] {
+	return Request[*AffinityLabel]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/affinitylabels/{affinity_label_id}", Args: []string{vmID, affinityLabelID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmApplications is GET /vms/{vm_id}/applications.
+func ListVmApplications(vmID string, params ...ListVmApplicationsParams) ListRequest[*Application] {
+	return ListRequest[*Application]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/applications", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmApplication is GET /vms/{vm_id}/applications/{application_id}.
+func GetVmApplication(vmID string, applicationID string, params ...GetVmApplicationParams) Request[*Application] {
+	return Request[*Application]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/applications/{application_id}", Args: []string{vmID, applicationID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AutoPinCpuAndNumaNodesVm is POST /vms/{vm_id}/autopincpuandnumanodes.
+func AutoPinCpuAndNumaNodesVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/autopincpuandnumanodes", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmBackups is GET /vms/{vm_id}/backups.
+func ListVmBackups(vmID string, params ...ListVmBackupsParams) ListRequest[*Backup] {
+	return ListRequest[*Backup]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/backups", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmBackup is POST /vms/{vm_id}/backups.
+func AddVmBackup(vmID string, body *Backup, params ...AddVmBackupParams) Request[*Backup] {
+	return Request[*Backup]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/backups", Args: []string{vmID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmBackup is GET /vms/{vm_id}/backups/{backup_id}.
+func GetVmBackup(vmID string, backupID string, params ...GetVmBackupParams) Request[*Backup] {
+	return Request[*Backup]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/backups/{backup_id}", Args: []string{vmID, backupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmBackupDisks is GET /vms/{vm_id}/backups/{backup_id}/disks.
+func ListVmBackupDisks(vmID string, backupID string, params ...ListVmBackupDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/backups/{backup_id}/disks", Args: []string{vmID, backupID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmBackupDisk is GET /vms/{vm_id}/backups/{backup_id}/disks/{disk_id}.
+func GetVmBackupDisk(vmID string, backupID string, diskID string, params ...GetVmBackupDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/backups/{backup_id}/disks/{disk_id}", Args: []string{vmID, backupID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// FinalizeVmBackup is POST /vms/{vm_id}/backups/{backup_id}/finalize.
+func FinalizeVmBackup(vmID string, backupID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/backups/{backup_id}/finalize", Args: []string{vmID, backupID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CancelMigrationVm is POST /vms/{vm_id}/cancelmigration.
+func CancelMigrationVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/cancelmigration", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmCdroms is GET /vms/{vm_id}/cdroms.
+func ListVmCdroms(vmID string, params ...ListVmCdromsParams) ListRequest[*Cdrom] {
+	return ListRequest[*Cdrom]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/cdroms", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmCdrom is POST /vms/{vm_id}/cdroms.
+func AddVmCdrom(vmID string, body *Cdrom) Request[*Cdrom] {
+	return Request[*Cdrom]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/cdroms", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// GetVmCdrom is GET /vms/{vm_id}/cdroms/{cdrom_id}.
+func GetVmCdrom(vmID string, cdromID string, params ...GetVmCdromParams) Request[*Cdrom] {
+	return Request[*Cdrom]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/cdroms/{cdrom_id}", Args: []string{vmID, cdromID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmCdrom is PUT /vms/{vm_id}/cdroms/{cdrom_id}.
+func UpdateVmCdrom(vmID string, cdromID string, body *Cdrom, params ...UpdateVmCdromParams) Request[*Cdrom] {
+	return Request[*Cdrom]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/cdroms/{cdrom_id}", Args: []string{vmID, cdromID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmCheckpoints is GET /vms/{vm_id}/checkpoints.
+func ListVmCheckpoints(vmID string, params ...ListVmCheckpointsParams) ListRequest[*Checkpoint] {
+	return ListRequest[*Checkpoint]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/checkpoints", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RemoveVmCheckpoint is DELETE /vms/{vm_id}/checkpoints/{checkpoint_id}.
+func RemoveVmCheckpoint(vmID string, checkpointID string, params ...RemoveVmCheckpointParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/checkpoints/{checkpoint_id}", Args: []string{vmID, checkpointID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmCheckpoint is GET /vms/{vm_id}/checkpoints/{checkpoint_id}.
+func GetVmCheckpoint(vmID string, checkpointID string, params ...GetVmCheckpointParams) Request[*Checkpoint] {
+	return Request[*Checkpoint]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/checkpoints/{checkpoint_id}", Args: []string{vmID, checkpointID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmCheckpointDisks is GET /vms/{vm_id}/checkpoints/{checkpoint_id}/disks.
+func ListVmCheckpointDisks(vmID string, checkpointID string, params ...ListVmCheckpointDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/checkpoints/{checkpoint_id}/disks", Args: []string{vmID, checkpointID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmCheckpointDisk is GET /vms/{vm_id}/checkpoints/{checkpoint_id}/disks/{disk_id}.
+func GetVmCheckpointDisk(vmID string, checkpointID string, diskID string, params ...GetVmCheckpointDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/checkpoints/{checkpoint_id}/disks/{disk_id}", Args: []string{vmID, checkpointID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// CloneVm is POST /vms/{vm_id}/clone.
+func CloneVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/clone", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// CommitSnapshotVm is POST /vms/{vm_id}/commitsnapshot.
+func CommitSnapshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/commitsnapshot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// DetachVm is POST /vms/{vm_id}/detach.
+func DetachVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/detach", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmDiskAttachments is GET /vms/{vm_id}/diskattachments.
+func ListVmDiskAttachments(vmID string, params ...ListVmDiskAttachmentsParams) ListRequest[*DiskAttachment] {
+	return ListRequest[*DiskAttachment]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/diskattachments", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmDiskAttachment is POST /vms/{vm_id}/diskattachments.
+func AddVmDiskAttachment(vmID string, body *DiskAttachment) Request[*DiskAttachment] {
+	return Request[*DiskAttachment]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/diskattachments", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
 // RemoveVmDiskAttachment is DELETE /vms/{vm_id}/diskattachments/{disk_attachment_id}.
 func RemoveVmDiskAttachment(vmID string, diskAttachmentID string, params ...RemoveVmDiskAttachmentParams) Request[wire.Object] {
 	return Request[wire.Object]{Call{
 		Method: "DELETE", Path: "/vms/{vm_id}/diskattachments/{disk_attachment_id}", Args: []string{vmID, diskAttachmentID},
 		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmDiskAttachment is GET /vms/{vm_id}/diskattachments/{disk_attachment_id}.
+func GetVmDiskAttachment(vmID string, diskAttachmentID string, params ...GetVmDiskAttachmentParams) Request[*DiskAttachment] {
+	return Request[*DiskAttachment]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/diskattachments/{disk_attachment_id}", Args: []string{vmID, diskAttachmentID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmDiskAttachment is PUT /vms/{vm_id}/diskattachments/{disk_attachment_id}.
+func UpdateVmDiskAttachment(vmID string, diskAttachmentID string, body *DiskAttachment) Request[*DiskAttachment] {
+	return Request[*DiskAttachment]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/diskattachments/{disk_attachment_id}", Args: []string{vmID, diskAttachmentID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ExportVm is POST /vms/{vm_id}/export.
+func ExportVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/export", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// FreezeFilesystemsVm is POST /vms/{vm_id}/freezefilesystems.
+func FreezeFilesystemsVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/freezefilesystems", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmGraphicsConsoles is GET /vms/{vm_id}/graphicsconsoles.
+func ListVmGraphicsConsoles(vmID string, params ...ListVmGraphicsConsolesParams) ListRequest[*GraphicsConsole] {
+	return ListRequest[*GraphicsConsole]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/graphicsconsoles", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmGraphicsConsole is POST /vms/{vm_id}/graphicsconsoles.
+func AddVmGraphicsConsole(vmID string, body *GraphicsConsole) Request[*GraphicsConsole] {
+	return Request[*GraphicsConsole]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/graphicsconsoles", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmGraphicsConsole is DELETE /vms/{vm_id}/graphicsconsoles/{graphics_console_id}.
+func RemoveVmGraphicsConsole(vmID string, graphicsConsoleID string, params ...RemoveVmGraphicsConsoleParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/graphicsconsoles/{graphics_console_id}", Args: []string{vmID, graphicsConsoleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmGraphicsConsole is GET /vms/{vm_id}/graphicsconsoles/{graphics_console_id}.
+func GetVmGraphicsConsole(vmID string, graphicsConsoleID string, params ...GetVmGraphicsConsoleParams) Request[*GraphicsConsole] {
+	return Request[*GraphicsConsole]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/graphicsconsoles/{graphics_console_id}", Args: []string{vmID, graphicsConsoleID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ProxyTicketVmGraphicsConsole is POST /vms/{vm_id}/graphicsconsoles/{graphics_console_id}/proxyticket.
+func ProxyTicketVmGraphicsConsole(vmID string, graphicsConsoleID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/graphicsconsoles/{graphics_console_id}/proxyticket", Args: []string{vmID, graphicsConsoleID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoteViewerConnectionFileVmGraphicsConsole is POST /vms/{vm_id}/graphicsconsoles/{graphics_console_id}/remoteviewerconnectionfile.
+func RemoteViewerConnectionFileVmGraphicsConsole(vmID string, graphicsConsoleID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/graphicsconsoles/{graphics_console_id}/remoteviewerconnectionfile", Args: []string{vmID, graphicsConsoleID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// TicketVmGraphicsConsole is POST /vms/{vm_id}/graphicsconsoles/{graphics_console_id}/ticket.
+func TicketVmGraphicsConsole(vmID string, graphicsConsoleID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/graphicsconsoles/{graphics_console_id}/ticket", Args: []string{vmID, graphicsConsoleID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmHostDevices is GET /vms/{vm_id}/hostdevices.
+func ListVmHostDevices(vmID string, params ...ListVmHostDevicesParams) ListRequest[*HostDevice] {
+	return ListRequest[*HostDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/hostdevices", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmHostDevice is POST /vms/{vm_id}/hostdevices.
+func AddVmHostDevice(vmID string, body *HostDevice) Request[*HostDevice] {
+	return Request[*HostDevice]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/hostdevices", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmHostDevice is DELETE /vms/{vm_id}/hostdevices/{host_device_id}.
+func RemoveVmHostDevice(vmID string, hostDeviceID string, params ...RemoveVmHostDeviceParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/hostdevices/{host_device_id}", Args: []string{vmID, hostDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmHostDevice is GET /vms/{vm_id}/hostdevices/{host_device_id}.
+func GetVmHostDevice(vmID string, hostDeviceID string, params ...GetVmHostDeviceParams) Request[*HostDevice] {
+	return Request[*HostDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/hostdevices/{host_device_id}", Args: []string{vmID, hostDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmKatelloErrata is GET /vms/{vm_id}/katelloerrata.
+func ListVmKatelloErrata(vmID string, params ...ListVmKatelloErrataParams) ListRequest[*KatelloErratum] {
+	return ListRequest[*KatelloErratum]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/katelloerrata", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmKatelloErratum is GET /vms/{vm_id}/katelloerrata/{katello_erratum_id}.
+func GetVmKatelloErratum(vmID string, katelloErratumID string, params ...GetVmKatelloErratumParams) Request[*KatelloErratum] {
+	return Request[*KatelloErratum]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/katelloerrata/{katello_erratum_id}", Args: []string{vmID, katelloErratumID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// LogonVm is POST /vms/{vm_id}/logon.
+func LogonVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/logon", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// MaintenanceVm is POST /vms/{vm_id}/maintenance.
+func MaintenanceVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/maintenance", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmMediatedDevices is GET /vms/{vm_id}/mediateddevices.
+func ListVmMediatedDevices(vmID string, params ...ListVmMediatedDevicesParams) ListRequest[*VmMediatedDevice] {
+	return ListRequest[*VmMediatedDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/mediateddevices", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmMediatedDevice is POST /vms/{vm_id}/mediateddevices.
+func AddVmMediatedDevice(vmID string, body *VmMediatedDevice) Request[*VmMediatedDevice] {
+	return Request[*VmMediatedDevice]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/mediateddevices", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmMediatedDevice is DELETE /vms/{vm_id}/mediateddevices/{mediated_device_id}.
+func RemoveVmMediatedDevice(vmID string, mediatedDeviceID string, params ...RemoveVmMediatedDeviceParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/mediateddevices/{mediated_device_id}", Args: []string{vmID, mediatedDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmMediatedDevice is GET /vms/{vm_id}/mediateddevices/{mediated_device_id}.
+func GetVmMediatedDevice(vmID string, mediatedDeviceID string, params ...GetVmMediatedDeviceParams) Request[*VmMediatedDevice] {
+	return Request[*VmMediatedDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/mediateddevices/{mediated_device_id}", Args: []string{vmID, mediatedDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmMediatedDevice is PUT /vms/{vm_id}/mediateddevices/{mediated_device_id}.
+func UpdateVmMediatedDevice(vmID string, mediatedDeviceID string, body *VmMediatedDevice, params ...UpdateVmMediatedDeviceParams) Request[*VmMediatedDevice] {
+	return Request[*VmMediatedDevice]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/mediateddevices/{mediated_device_id}", Args: []string{vmID, mediatedDeviceID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// MigrateVm is POST /vms/{vm_id}/migrate.
+func MigrateVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/migrate", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmNics is GET /vms/{vm_id}/nics.
+func ListVmNics(vmID string, params ...ListVmNicsParams) ListRequest[*Nic] {
+	return ListRequest[*Nic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmNic is POST /vms/{vm_id}/nics.
+func AddVmNic(vmID string, body *Nic) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/nics", Args: []string{vmID},
+		Body: rest.Encode(body),
 	}}
 }
 
@@ -64,11 +6645,558 @@ func RemoveVmNic(vmID string, nicID string, params ...RemoveVmNicParams) Request
 	}}
 }
 
+// GetVmNic is GET /vms/{vm_id}/nics/{nic_id}.
+func GetVmNic(vmID string, nicID string, params ...GetVmNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}", Args: []string{vmID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmNic is PUT /vms/{vm_id}/nics/{nic_id}.
+func UpdateVmNic(vmID string, nicID string, body *Nic, params ...UpdateVmNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/nics/{nic_id}", Args: []string{vmID, nicID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ActivateVmNic is POST /vms/{vm_id}/nics/{nic_id}/activate.
+func ActivateVmNic(vmID string, nicID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/nics/{nic_id}/activate", Args: []string{vmID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// DeactivateVmNic is POST /vms/{vm_id}/nics/{nic_id}/deactivate.
+func DeactivateVmNic(vmID string, nicID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/nics/{nic_id}/deactivate", Args: []string{vmID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmNicNetworkFilterParameters is GET /vms/{vm_id}/nics/{nic_id}/networkfilterparameters.
+func ListVmNicNetworkFilterParameters(vmID string, nicID string, params ...ListVmNicNetworkFilterParametersParams) ListRequest[*NetworkFilterParameter] {
+	return ListRequest[*NetworkFilterParameter]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}/networkfilterparameters", Args: []string{vmID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmNicNetworkFilterParameter is POST /vms/{vm_id}/nics/{nic_id}/networkfilterparameters.
+func AddVmNicNetworkFilterParameter(vmID string, nicID string, body *NetworkFilterParameter) Request[*NetworkFilterParameter] {
+	return Request[*NetworkFilterParameter]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/nics/{nic_id}/networkfilterparameters", Args: []string{vmID, nicID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmNicNetworkFilterParameter is DELETE /vms/{vm_id}/nics/{nic_id}/networkfilterparameters/{network_filter_parameter_id}.
+func RemoveVmNicNetworkFilterParameter(vmID string, nicID string, networkFilterParameterID string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/nics/{nic_id}/networkfilterparameters/{network_filter_parameter_id}", Args: []string{vmID, nicID, networkFilterParameterID},
+	}}
+}
+
+// GetVmNicNetworkFilterParameter is GET /vms/{vm_id}/nics/{nic_id}/networkfilterparameters/{network_filter_parameter_id}.
+func GetVmNicNetworkFilterParameter(vmID string, nicID string, networkFilterParameterID string, params ...GetVmNicNetworkFilterParameterParams) Request[*NetworkFilterParameter] {
+	return Request[*NetworkFilterParameter]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}/networkfilterparameters/{network_filter_parameter_id}", Args: []string{vmID, nicID, networkFilterParameterID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmNicNetworkFilterParameter is PUT /vms/{vm_id}/nics/{nic_id}/networkfilterparameters/{network_filter_parameter_id}.
+func UpdateVmNicNetworkFilterParameter(vmID string, nicID string, networkFilterParameterID string, body *NetworkFilterParameter) Request[*NetworkFilterParameter] {
+	return Request[*NetworkFilterParameter]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/nics/{nic_id}/networkfilterparameters/{network_filter_parameter_id}", Args: []string{vmID, nicID, networkFilterParameterID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmNicReportedDevices is GET /vms/{vm_id}/nics/{nic_id}/reporteddevices.
+func ListVmNicReportedDevices(vmID string, nicID string, params ...ListVmNicReportedDevicesParams) ListRequest[*ReportedDevice] {
+	return ListRequest[*ReportedDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}/reporteddevices", Args: []string{vmID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmNicReportedDevice is GET /vms/{vm_id}/nics/{nic_id}/reporteddevices/{reported_device_id}.
+func GetVmNicReportedDevice(vmID string, nicID string, reportedDeviceID string, params ...GetVmNicReportedDeviceParams) Request[*ReportedDevice] {
+	return Request[*ReportedDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}/reporteddevices/{reported_device_id}", Args: []string{vmID, nicID, reportedDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmNicStatistics is GET /vms/{vm_id}/nics/{nic_id}/statistics.
+func ListVmNicStatistics(vmID string, nicID string, params ...ListVmNicStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}/statistics", Args: []string{vmID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmNicStatistic is GET /vms/{vm_id}/nics/{nic_id}/statistics/{statistic_id}.
+func GetVmNicStatistic(vmID string, nicID string, statisticID string, params ...GetVmNicStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/nics/{nic_id}/statistics/{statistic_id}", Args: []string{vmID, nicID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmNumaNodes is GET /vms/{vm_id}/numanodes.
+func ListVmNumaNodes(vmID string, params ...ListVmNumaNodesParams) ListRequest[*VirtualNumaNode] {
+	return ListRequest[*VirtualNumaNode]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/numanodes", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmNumaNode is POST /vms/{vm_id}/numanodes.
+func AddVmNumaNode(vmID string, body *VirtualNumaNode) Request[*VirtualNumaNode] {
+	return Request[*VirtualNumaNode]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/numanodes", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmNumaNode is DELETE /vms/{vm_id}/numanodes/{numa_node_id}.
+func RemoveVmNumaNode(vmID string, numaNodeID string, params ...RemoveVmNumaNodeParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/numanodes/{numa_node_id}", Args: []string{vmID, numaNodeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmNumaNode is GET /vms/{vm_id}/numanodes/{numa_node_id}.
+func GetVmNumaNode(vmID string, numaNodeID string, params ...GetVmNumaNodeParams) Request[*VirtualNumaNode] {
+	return Request[*VirtualNumaNode]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/numanodes/{numa_node_id}", Args: []string{vmID, numaNodeID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmNumaNode is PUT /vms/{vm_id}/numanodes/{numa_node_id}.
+func UpdateVmNumaNode(vmID string, numaNodeID string, body *VirtualNumaNode, params ...UpdateVmNumaNodeParams) Request[*VirtualNumaNode] {
+	return Request[*VirtualNumaNode]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/numanodes/{numa_node_id}", Args: []string{vmID, numaNodeID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmPermissions is GET /vms/{vm_id}/permissions.
+func ListVmPermissions(vmID string, params ...ListVmPermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/permissions", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmPermission is POST /vms/{vm_id}/permissions.
+func AddVmPermission(vmID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/permissions", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmPermission is DELETE /vms/{vm_id}/permissions/{permission_id}.
+func RemoveVmPermission(vmID string, permissionID string, params ...RemoveVmPermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/permissions/{permission_id}", Args: []string{vmID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmPermission is GET /vms/{vm_id}/permissions/{permission_id}.
+func GetVmPermission(vmID string, permissionID string, params ...GetVmPermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/permissions/{permission_id}", Args: []string{vmID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// PreviewSnapshotVm is POST /vms/{vm_id}/previewsnapshot.
+func PreviewSnapshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/previewsnapshot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RebootVm is POST /vms/{vm_id}/reboot.
+func RebootVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/reboot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ReorderMacAddressesVm is POST /vms/{vm_id}/reordermacaddresses.
+func ReorderMacAddressesVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/reordermacaddresses", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmReportedDevices is GET /vms/{vm_id}/reporteddevices.
+func ListVmReportedDevices(vmID string, params ...ListVmReportedDevicesParams) ListRequest[*ReportedDevice] {
+	return ListRequest[*ReportedDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/reporteddevices", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmReportedDevice is GET /vms/{vm_id}/reporteddevices/{reported_device_id}.
+func GetVmReportedDevice(vmID string, reportedDeviceID string, params ...GetVmReportedDeviceParams) Request[*ReportedDevice] {
+	return Request[*ReportedDevice]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/reporteddevices/{reported_device_id}", Args: []string{vmID, reportedDeviceID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ResetVm is POST /vms/{vm_id}/reset.
+func ResetVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/reset", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ScreenshotVm is POST /vms/{vm_id}/screenshot.
+func ScreenshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/screenshot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmSessions is GET /vms/{vm_id}/sessions.
+func ListVmSessions(vmID string, params ...ListVmSessionsParams) ListRequest[*Session] {
+	return ListRequest[*Session]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/sessions", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmSession is GET /vms/{vm_id}/sessions/{session_id}.
+func GetVmSession(vmID string, sessionID string, params ...GetVmSessionParams) Request[*Session] {
+	return Request[*Session]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/sessions/{session_id}", Args: []string{vmID, sessionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ShutdownVm is POST /vms/{vm_id}/shutdown.
+func ShutdownVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/shutdown", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmSnapshots is GET /vms/{vm_id}/snapshots.
+func ListVmSnapshots(vmID string, params ...ListVmSnapshotsParams) ListRequest[*Snapshot] {
+	return ListRequest[*Snapshot]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmSnapshot is POST /vms/{vm_id}/snapshots.
+func AddVmSnapshot(vmID string, body *Snapshot) Request[*Snapshot] {
+	return Request[*Snapshot]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/snapshots", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmSnapshot is DELETE /vms/{vm_id}/snapshots/{snapshot_id}.
+func RemoveVmSnapshot(vmID string, snapshotID string, params ...RemoveVmSnapshotParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/snapshots/{snapshot_id}", Args: []string{vmID, snapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmSnapshot is GET /vms/{vm_id}/snapshots/{snapshot_id}.
+func GetVmSnapshot(vmID string, snapshotID string, params ...GetVmSnapshotParams) Request[*Snapshot] {
+	return Request[*Snapshot]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}", Args: []string{vmID, snapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmSnapshotCdroms is GET /vms/{vm_id}/snapshots/{snapshot_id}/cdroms.
+func ListVmSnapshotCdroms(vmID string, snapshotID string, params ...ListVmSnapshotCdromsParams) ListRequest[*Cdrom] {
+	return ListRequest[*Cdrom]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/cdroms", Args: []string{vmID, snapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmSnapshotCdrom is GET /vms/{vm_id}/snapshots/{snapshot_id}/cdroms/{cdrom_id}.
+func GetVmSnapshotCdrom(vmID string, snapshotID string, cdromID string, params ...GetVmSnapshotCdromParams) Request[*Cdrom] {
+	return Request[*Cdrom]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/cdroms/{cdrom_id}", Args: []string{vmID, snapshotID, cdromID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmSnapshotDisks is GET /vms/{vm_id}/snapshots/{snapshot_id}/disks.
+func ListVmSnapshotDisks(vmID string, snapshotID string, params ...ListVmSnapshotDisksParams) ListRequest[*Disk] {
+	return ListRequest[*Disk]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/disks", Args: []string{vmID, snapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmSnapshotDisk is GET /vms/{vm_id}/snapshots/{snapshot_id}/disks/{disk_id}.
+func GetVmSnapshotDisk(vmID string, snapshotID string, diskID string, params ...GetVmSnapshotDiskParams) Request[*Disk] {
+	return Request[*Disk]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/disks/{disk_id}", Args: []string{vmID, snapshotID, diskID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVmSnapshotNics is GET /vms/{vm_id}/snapshots/{snapshot_id}/nics.
+func ListVmSnapshotNics(vmID string, snapshotID string, params ...ListVmSnapshotNicsParams) ListRequest[*Nic] {
+	return ListRequest[*Nic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/nics", Args: []string{vmID, snapshotID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmSnapshotNic is GET /vms/{vm_id}/snapshots/{snapshot_id}/nics/{nic_id}.
+func GetVmSnapshotNic(vmID string, snapshotID string, nicID string, params ...GetVmSnapshotNicParams) Request[*Nic] {
+	return Request[*Nic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/nics/{nic_id}", Args: []string{vmID, snapshotID, nicID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// RestoreVmSnapshot is POST /vms/{vm_id}/snapshots/{snapshot_id}/restore.
+func RestoreVmSnapshot(vmID string, snapshotID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/snapshots/{snapshot_id}/restore", Args: []string{vmID, snapshotID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// StartVm is POST /vms/{vm_id}/start.
+func StartVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/start", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmStatistics is GET /vms/{vm_id}/statistics.
+func ListVmStatistics(vmID string, params ...ListVmStatisticsParams) ListRequest[*Statistic] {
+	return ListRequest[*Statistic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/statistics", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmStatistic is GET /vms/{vm_id}/statistics/{statistic_id}.
+func GetVmStatistic(vmID string, statisticID string, params ...GetVmStatisticParams) Request[*Statistic] {
+	return Request[*Statistic]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/statistics/{statistic_id}", Args: []string{vmID, statisticID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
 // StopVm is POST /vms/{vm_id}/stop.
 func StopVm(vmID string, body *Action) Request[*Action] {
 	return Request[*Action]{Call{
 		Method: "POST", Path: "/vms/{vm_id}/stop", Args: []string{vmID},
 		Body: rest.Encode(body),
+	}}
+}
+
+// SuspendVm is POST /vms/{vm_id}/suspend.
+func SuspendVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/suspend", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmTags is GET /vms/{vm_id}/tags.
+func ListVmTags(vmID string, params ...ListVmTagsParams) ListRequest[*Tag] {
+	return ListRequest[*Tag]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/tags", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmTag is POST /vms/{vm_id}/tags.
+func AddVmTag(vmID string, body *Tag) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/tags", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmTag is DELETE /vms/{vm_id}/tags/{tag_id}.
+func RemoveVmTag(vmID string, tagID string, params ...RemoveVmTagParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/tags/{tag_id}", Args: []string{vmID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmTag is GET /vms/{vm_id}/tags/{tag_id}.
+func GetVmTag(vmID string, tagID string, params ...GetVmTagParams) Request[*Tag] {
+	return Request[*Tag]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/tags/{tag_id}", Args: []string{vmID, tagID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ThawFilesystemsVm is POST /vms/{vm_id}/thawfilesystems.
+func ThawFilesystemsVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/thawfilesystems", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// TicketVm is POST /vms/{vm_id}/ticket.
+func TicketVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/ticket", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// UndoSnapshotVm is POST /vms/{vm_id}/undosnapshot.
+func UndoSnapshotVm(vmID string, body *Action) Request[*Action] {
+	return Request[*Action]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/undosnapshot", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// ListVmWatchdogs is GET /vms/{vm_id}/watchdogs.
+func ListVmWatchdogs(vmID string, params ...ListVmWatchdogsParams) ListRequest[*Watchdog] {
+	return ListRequest[*Watchdog]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/watchdogs", Args: []string{vmID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVmWatchdog is POST /vms/{vm_id}/watchdogs.
+func AddVmWatchdog(vmID string, body *Watchdog) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "POST", Path: "/vms/{vm_id}/watchdogs", Args: []string{vmID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVmWatchdog is DELETE /vms/{vm_id}/watchdogs/{watchdog_id}.
+func RemoveVmWatchdog(vmID string, watchdogID string, params ...RemoveVmWatchdogParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vms/{vm_id}/watchdogs/{watchdog_id}", Args: []string{vmID, watchdogID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVmWatchdog is GET /vms/{vm_id}/watchdogs/{watchdog_id}.
+func GetVmWatchdog(vmID string, watchdogID string, params ...GetVmWatchdogParams) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "GET", Path: "/vms/{vm_id}/watchdogs/{watchdog_id}", Args: []string{vmID, watchdogID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVmWatchdog is PUT /vms/{vm_id}/watchdogs/{watchdog_id}.
+func UpdateVmWatchdog(vmID string, watchdogID string, body *Watchdog, params ...UpdateVmWatchdogParams) Request[*Watchdog] {
+	return Request[*Watchdog]{Call{
+		Method: "PUT", Path: "/vms/{vm_id}/watchdogs/{watchdog_id}", Args: []string{vmID, watchdogID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVnicProfiles is GET /vnicprofiles.
+func ListVnicProfiles(params ...ListVnicProfilesParams) ListRequest[*VnicProfile] {
+	return ListRequest[*VnicProfile]{Call{
+		Method: "GET", Path: "/vnicprofiles",
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVnicProfile is POST /vnicprofiles.
+func AddVnicProfile(body *VnicProfile) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "POST", Path: "/vnicprofiles",
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVnicProfile is DELETE /vnicprofiles/{vnic_profile_id}.
+func RemoveVnicProfile(vnicProfileID string, params ...RemoveVnicProfileParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vnicprofiles/{vnic_profile_id}", Args: []string{vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVnicProfile is GET /vnicprofiles/{vnic_profile_id}.
+func GetVnicProfile(vnicProfileID string, params ...GetVnicProfileParams) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "GET", Path: "/vnicprofiles/{vnic_profile_id}", Args: []string{vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// UpdateVnicProfile is PUT /vnicprofiles/{vnic_profile_id}.
+func UpdateVnicProfile(vnicProfileID string, body *VnicProfile, params ...UpdateVnicProfileParams) Request[*VnicProfile] {
+	return Request[*VnicProfile]{Call{
+		Method: "PUT", Path: "/vnicprofiles/{vnic_profile_id}", Args: []string{vnicProfileID},
+		Body:  rest.Encode(body),
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// ListVnicProfilePermissions is GET /vnicprofiles/{vnic_profile_id}/permissions.
+func ListVnicProfilePermissions(vnicProfileID string, params ...ListVnicProfilePermissionsParams) ListRequest[*Permission] {
+	return ListRequest[*Permission]{Call{
+		Method: "GET", Path: "/vnicprofiles/{vnic_profile_id}/permissions", Args: []string{vnicProfileID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// AddVnicProfilePermission is POST /vnicprofiles/{vnic_profile_id}/permissions.
+func AddVnicProfilePermission(vnicProfileID string, body *Permission) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "POST", Path: "/vnicprofiles/{vnic_profile_id}/permissions", Args: []string{vnicProfileID},
+		Body: rest.Encode(body),
+	}}
+}
+
+// RemoveVnicProfilePermission is DELETE /vnicprofiles/{vnic_profile_id}/permissions/{permission_id}.
+func RemoveVnicProfilePermission(vnicProfileID string, permissionID string, params ...RemoveVnicProfilePermissionParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "DELETE", Path: "/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}", Args: []string{vnicProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
+	}}
+}
+
+// GetVnicProfilePermission is GET /vnicprofiles/{vnic_profile_id}/permissions/{permission_id}.
+func GetVnicProfilePermission(vnicProfileID string, permissionID string, params ...GetVnicProfilePermissionParams) Request[*Permission] {
+	return Request[*Permission]{Call{
+		Method: "GET", Path: "/vnicprofiles/{vnic_profile_id}/permissions/{permission_id}", Args: []string{vnicProfileID, permissionID},
+		Query: rest.Query(rest.Encode(params...)),
 	}}
 }
 

@@ -9,6 +9,150 @@ import (
 	"github.com/virtform/virtform/internal/wire"
 )
 
+// GetAccess is GET /access.
+func GetAccess() ListRequest[*GetAccessItem] {
+	return ListRequest[*GetAccessItem]{Call{
+		Method: "GET", Path: "/access",
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessAcl is GET /access/acl.
+func GetAccessAcl() ListRequest[*GetAccessAclItem] {
+	return ListRequest[*GetAccessAclItem]{Call{
+		Method: "GET", Path: "/access/acl",
+		Params: wire.Object{},
+	}}
+}
+
+// PutAccessAcl is PUT /access/acl.
+func PutAccessAcl(params ...PutAccessAclParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/acl",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessDomains is GET /access/domains.
+func GetAccessDomains() ListRequest[*GetAccessDomainsItem] {
+	return ListRequest[*GetAccessDomainsItem]{Call{
+		Method: "GET", Path: "/access/domains",
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessDomains is POST /access/domains.
+func PostAccessDomains(params ...PostAccessDomainsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/access/domains",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteAccessDomain is DELETE /access/domains/{realm}.
+func DeleteAccessDomain(realm string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/access/domains/{realm}", Args: []string{realm},
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessDomain is GET /access/domains/{realm}.
+func GetAccessDomain(realm string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "GET", Path: "/access/domains/{realm}", Args: []string{realm},
+		Params: wire.Object{},
+	}}
+}
+
+// PutAccessDomain is PUT /access/domains/{realm}.
+func PutAccessDomain(realm string, params ...PutAccessDomainParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/domains/{realm}", Args: []string{realm},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostAccessDomainSync is POST /access/domains/{realm}/sync.
+func PostAccessDomainSync(realm string, params ...PostAccessDomainSyncParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/access/domains/{realm}/sync", Args: []string{realm},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessGroups is GET /access/groups.
+func GetAccessGroups() ListRequest[*GetAccessGroupsItem] {
+	return ListRequest[*GetAccessGroupsItem]{Call{
+		Method: "GET", Path: "/access/groups",
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessGroups is POST /access/groups.
+func PostAccessGroups(params ...PostAccessGroupsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/access/groups",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteAccessGroup is DELETE /access/groups/{groupid}.
+func DeleteAccessGroup(groupid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/access/groups/{groupid}", Args: []string{groupid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessGroup is GET /access/groups/{groupid}.
+func GetAccessGroup(groupid string) Request[*GetAccessGroupResult] {
+	return Request[*GetAccessGroupResult]{Call{
+		Method: "GET", Path: "/access/groups/{groupid}", Args: []string{groupid},
+		Params: wire.Object{},
+	}}
+}
+
+// PutAccessGroup is PUT /access/groups/{groupid}.
+func PutAccessGroup(groupid string, params ...PutAccessGroupParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/groups/{groupid}", Args: []string{groupid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessOpenid is GET /access/openid.
+func GetAccessOpenid() ListRequest[*GetAccessOpenidItem] {
+	return ListRequest[*GetAccessOpenidItem]{Call{
+		Method: "GET", Path: "/access/openid",
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessOpenidAuthUrl is POST /access/openid/auth-url.
+func PostAccessOpenidAuthUrl(params ...PostAccessOpenidAuthUrlParams) Request[string] {
+	return Request[string]{Call{
+		Method: "POST", Path: "/access/openid/auth-url",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostAccessOpenidLogin is POST /access/openid/login.
+func PostAccessOpenidLogin(params ...PostAccessOpenidLoginParams) Request[*PostAccessOpenidLoginResult] {
+	return Request[*PostAccessOpenidLoginResult]{Call{
+		Method: "POST", Path: "/access/openid/login",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutAccessPassword is PUT /access/password.
+func PutAccessPassword(params ...PutAccessPasswordParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/password",
+		Params: rest.Encode(params...),
+	}}
+}
+
 // GetAccessPermissions is GET /access/permissions.
 func GetAccessPermissions(params ...GetAccessPermissionsParams) Request[wire.Object] {
 	return Request[wire.Object]{Call{
@@ -17,10 +161,5082 @@ func GetAccessPermissions(params ...GetAccessPermissionsParams) Request[wire.Obj
 	}}
 }
 
+// GetAccessRoles is GET /access/roles.
+func GetAccessRoles() ListRequest[*GetAccessRolesItem] {
+	return ListRequest[*GetAccessRolesItem]{Call{
+		Method: "GET", Path: "/access/roles",
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessRoles is POST /access/roles.
+func PostAccessRoles(params ...PostAccessRolesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/access/roles",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteAccessRole is DELETE /access/roles/{roleid}.
+func DeleteAccessRole(roleid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/access/roles/{roleid}", Args: []string{roleid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessRole is GET /access/roles/{roleid}.
+func GetAccessRole(roleid string) Request[*GetAccessRoleResult] {
+	return Request[*GetAccessRoleResult]{Call{
+		Method: "GET", Path: "/access/roles/{roleid}", Args: []string{roleid},
+		Params: wire.Object{},
+	}}
+}
+
+// PutAccessRole is PUT /access/roles/{roleid}.
+func PutAccessRole(roleid string, params ...PutAccessRoleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/roles/{roleid}", Args: []string{roleid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessTfa is GET /access/tfa.
+func GetAccessTfa() ListRequest[*GetAccessTfaItem] {
+	return ListRequest[*GetAccessTfaItem]{Call{
+		Method: "GET", Path: "/access/tfa",
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessTfaByUserid is GET /access/tfa/{userid}.
+func GetAccessTfaByUserid(userid string) ListRequest[*GetAccessTfaByUseridItem] {
+	return ListRequest[*GetAccessTfaByUseridItem]{Call{
+		Method: "GET", Path: "/access/tfa/{userid}", Args: []string{userid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessTfaByUserid is POST /access/tfa/{userid}.
+func PostAccessTfaByUserid(userid string, params ...PostAccessTfaByUseridParams) Request[*PostAccessTfaByUseridResult] {
+	return Request[*PostAccessTfaByUseridResult]{Call{
+		Method: "POST", Path: "/access/tfa/{userid}", Args: []string{userid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteAccessTfaByUseridById is DELETE /access/tfa/{userid}/{id}.
+func DeleteAccessTfaByUseridById(userid string, id string, params ...DeleteAccessTfaByUseridByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/access/tfa/{userid}/{id}", Args: []string{userid, id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessTfaByUseridById is GET /access/tfa/{userid}/{id}.
+func GetAccessTfaByUseridById(userid string, id string) Request[*GetAccessTfaByUseridByIdResult] {
+	return Request[*GetAccessTfaByUseridByIdResult]{Call{
+		Method: "GET", Path: "/access/tfa/{userid}/{id}", Args: []string{userid, id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutAccessTfaByUseridById is PUT /access/tfa/{userid}/{id}.
+func PutAccessTfaByUseridById(userid string, id string, params ...PutAccessTfaByUseridByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/tfa/{userid}/{id}", Args: []string{userid, id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessTicket is GET /access/ticket.
+func GetAccessTicket() Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "GET", Path: "/access/ticket",
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessTicket is POST /access/ticket.
+func PostAccessTicket(params ...PostAccessTicketParams) Request[*PostAccessTicketResult] {
+	return Request[*PostAccessTicketResult]{Call{
+		Method: "POST", Path: "/access/ticket",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessUsers is GET /access/users.
+func GetAccessUsers(params ...GetAccessUsersParams) ListRequest[*GetAccessUsersItem] {
+	return ListRequest[*GetAccessUsersItem]{Call{
+		Method: "GET", Path: "/access/users",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostAccessUsers is POST /access/users.
+func PostAccessUsers(params ...PostAccessUsersParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/access/users",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteAccessUser is DELETE /access/users/{userid}.
+func DeleteAccessUser(userid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/access/users/{userid}", Args: []string{userid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessUser is GET /access/users/{userid}.
+func GetAccessUser(userid string) Request[*GetAccessUserResult] {
+	return Request[*GetAccessUserResult]{Call{
+		Method: "GET", Path: "/access/users/{userid}", Args: []string{userid},
+		Params: wire.Object{},
+	}}
+}
+
+// PutAccessUser is PUT /access/users/{userid}.
+func PutAccessUser(userid string, params ...PutAccessUserParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/access/users/{userid}", Args: []string{userid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessUserTfa is GET /access/users/{userid}/tfa.
+func GetAccessUserTfa(userid string, params ...GetAccessUserTfaParams) Request[*GetAccessUserTfaResult] {
+	return Request[*GetAccessUserTfaResult]{Call{
+		Method: "GET", Path: "/access/users/{userid}/tfa", Args: []string{userid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetAccessUserToken is GET /access/users/{userid}/token.
+func GetAccessUserToken(userid string) ListRequest[*GetAccessUserTokenItem] {
+	return ListRequest[*GetAccessUserTokenItem]{Call{
+		Method: "GET", Path: "/access/users/{userid}/token", Args: []string{userid},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteAccessUserTokenByTokenid is DELETE /access/users/{userid}/token/{tokenid}.
+func DeleteAccessUserTokenByTokenid(userid string, tokenid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/access/users/{userid}/token/{tokenid}", Args: []string{userid, tokenid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetAccessUserTokenByTokenid is GET /access/users/{userid}/token/{tokenid}.
+func GetAccessUserTokenByTokenid(userid string, tokenid string) Request[*GetAccessUserTokenByTokenidResult] {
+	return Request[*GetAccessUserTokenByTokenidResult]{Call{
+		Method: "GET", Path: "/access/users/{userid}/token/{tokenid}", Args: []string{userid, tokenid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessUserTokenByTokenid is POST /access/users/{userid}/token/{tokenid}.
+func PostAccessUserTokenByTokenid(userid string, tokenid string, params ...PostAccessUserTokenByTokenidParams) Request[*PostAccessUserTokenByTokenidResult] {
+	return Request[*PostAccessUserTokenByTokenidResult]{Call{
+		Method: "POST", Path: "/access/users/{userid}/token/{tokenid}", Args: []string{userid, tokenid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutAccessUserTokenByTokenid is PUT /access/users/{userid}/token/{tokenid}.
+func PutAccessUserTokenByTokenid(userid string, tokenid string, params ...PutAccessUserTokenByTokenidParams) Request[*PutAccessUserTokenByTokenidResult] {
+	return Request[*PutAccessUserTokenByTokenidResult]{Call{
+		Method: "PUT", Path: "/access/users/{userid}/token/{tokenid}", Args: []string{userid, tokenid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutAccessUserUnlockTfa is PUT /access/users/{userid}/unlock-tfa.
+func PutAccessUserUnlockTfa(userid string) Request[bool] {
+	return Request[bool]{Call{
+		Method: "PUT", Path: "/access/users/{userid}/unlock-tfa", Args: []string{userid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostAccessVncticket is POST /access/vncticket.
+func PostAccessVncticket(params ...PostAccessVncticketParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/access/vncticket",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetCluster is GET /cluster.
+func GetCluster() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterAcme is GET /cluster/acme.
+func GetClusterAcme() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/acme",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterAcmeAccount is GET /cluster/acme/account.
+func GetClusterAcmeAccount() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/acme/account",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterAcmeAccount is POST /cluster/acme/account.
+func PostClusterAcmeAccount(params ...PostClusterAcmeAccountParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/acme/account",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterAcmeAccountByName is DELETE /cluster/acme/account/{name}.
+func DeleteClusterAcmeAccountByName(name string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/cluster/acme/account/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterAcmeAccountByName is GET /cluster/acme/account/{name}.
+func GetClusterAcmeAccountByName(name string) Request[*GetClusterAcmeAccountByNameResult] {
+	return Request[*GetClusterAcmeAccountByNameResult]{Call{
+		Method: "GET", Path: "/cluster/acme/account/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterAcmeAccountByName is PUT /cluster/acme/account/{name}.
+func PutClusterAcmeAccountByName(name string, params ...PutClusterAcmeAccountByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/cluster/acme/account/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterAcmeChallengeSchema is GET /cluster/acme/challenge-schema.
+func GetClusterAcmeChallengeSchema() ListRequest[*GetClusterAcmeChallengeSchemaItem] {
+	return ListRequest[*GetClusterAcmeChallengeSchemaItem]{Call{
+		Method: "GET", Path: "/cluster/acme/challenge-schema",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterAcmeDirectories is GET /cluster/acme/directories.
+func GetClusterAcmeDirectories() ListRequest[*GetClusterAcmeDirectoriesItem] {
+	return ListRequest[*GetClusterAcmeDirectoriesItem]{Call{
+		Method: "GET", Path: "/cluster/acme/directories",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterAcmeMeta is GET /cluster/acme/meta.
+func GetClusterAcmeMeta(params ...GetClusterAcmeMetaParams) Request[*GetClusterAcmeMetaResult] {
+	return Request[*GetClusterAcmeMetaResult]{Call{
+		Method: "GET", Path: "/cluster/acme/meta",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterAcmePlugins is GET /cluster/acme/plugins.
+func GetClusterAcmePlugins(params ...GetClusterAcmePluginsParams) ListRequest[*GetClusterAcmePluginsItem] {
+	return ListRequest[*GetClusterAcmePluginsItem]{Call{
+		Method: "GET", Path: "/cluster/acme/plugins",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterAcmePlugins is POST /cluster/acme/plugins.
+func PostClusterAcmePlugins(params ...PostClusterAcmePluginsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/acme/plugins",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterAcmePlugin is DELETE /cluster/acme/plugins/{id}.
+func DeleteClusterAcmePlugin(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/acme/plugins/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterAcmePlugin is GET /cluster/acme/plugins/{id}.
+func GetClusterAcmePlugin(id string) Request[*GetClusterAcmePluginResult] {
+	return Request[*GetClusterAcmePluginResult]{Call{
+		Method: "GET", Path: "/cluster/acme/plugins/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterAcmePlugin is PUT /cluster/acme/plugins/{id}.
+func PutClusterAcmePlugin(id string, params ...PutClusterAcmePluginParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/acme/plugins/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterAcmeTos is GET /cluster/acme/tos.
+func GetClusterAcmeTos(params ...GetClusterAcmeTosParams) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/cluster/acme/tos",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterBackup is GET /cluster/backup.
+func GetClusterBackup() ListRequest[*GetClusterBackupItem] {
+	return ListRequest[*GetClusterBackupItem]{Call{
+		Method: "GET", Path: "/cluster/backup",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterBackup is POST /cluster/backup.
+func PostClusterBackup(params ...PostClusterBackupParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/backup",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterBackupInfo is GET /cluster/backup-info.
+func GetClusterBackupInfo() ListRequest[*GetClusterBackupInfoItem] {
+	return ListRequest[*GetClusterBackupInfoItem]{Call{
+		Method: "GET", Path: "/cluster/backup-info",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterBackupInfoNotBackedUp is GET /cluster/backup-info/not-backed-up.
+func GetClusterBackupInfoNotBackedUp() ListRequest[*GetClusterBackupInfoNotBackedUpItem] {
+	return ListRequest[*GetClusterBackupInfoNotBackedUpItem]{Call{
+		Method: "GET", Path: "/cluster/backup-info/not-backed-up",
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteClusterBackupById is DELETE /cluster/backup/{id}.
+func DeleteClusterBackupById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/backup/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterBackupById is GET /cluster/backup/{id}.
+func GetClusterBackupById(id string) Request[*GetClusterBackupByIdResult] {
+	return Request[*GetClusterBackupByIdResult]{Call{
+		Method: "GET", Path: "/cluster/backup/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterBackupById is PUT /cluster/backup/{id}.
+func PutClusterBackupById(id string, params ...PutClusterBackupByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/backup/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterBackupIncludedVolumes is GET /cluster/backup/{id}/included_volumes.
+func GetClusterBackupIncludedVolumes(id string) Request[*GetClusterBackupIncludedVolumesResult] {
+	return Request[*GetClusterBackupIncludedVolumesResult]{Call{
+		Method: "GET", Path: "/cluster/backup/{id}/included_volumes", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterBulkAction is GET /cluster/bulk-action.
+func GetClusterBulkAction() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/bulk-action",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterBulkActionGuest is GET /cluster/bulk-action/guest.
+func GetClusterBulkActionGuest() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/bulk-action/guest",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterBulkActionGuestMigrate is POST /cluster/bulk-action/guest/migrate.
+func PostClusterBulkActionGuestMigrate(params ...PostClusterBulkActionGuestMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/bulk-action/guest/migrate",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterBulkActionGuestShutdown is POST /cluster/bulk-action/guest/shutdown.
+func PostClusterBulkActionGuestShutdown(params ...PostClusterBulkActionGuestShutdownParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/bulk-action/guest/shutdown",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterBulkActionGuestStart is POST /cluster/bulk-action/guest/start.
+func PostClusterBulkActionGuestStart(params ...PostClusterBulkActionGuestStartParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/bulk-action/guest/start",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterBulkActionGuestSuspend is POST /cluster/bulk-action/guest/suspend.
+func PostClusterBulkActionGuestSuspend(params ...PostClusterBulkActionGuestSuspendParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/bulk-action/guest/suspend",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterCeph is GET /cluster/ceph.
+func GetClusterCeph() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/ceph",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterCephFlags is GET /cluster/ceph/flags.
+func GetClusterCephFlags() ListRequest[*GetClusterCephFlagsItem] {
+	return ListRequest[*GetClusterCephFlagsItem]{Call{
+		Method: "GET", Path: "/cluster/ceph/flags",
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterCephFlags is PUT /cluster/ceph/flags.
+func PutClusterCephFlags(params ...PutClusterCephFlagsParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/cluster/ceph/flags",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterCephFlag is GET /cluster/ceph/flags/{flag}.
+func GetClusterCephFlag(flag string) Request[bool] {
+	return Request[bool]{Call{
+		Method: "GET", Path: "/cluster/ceph/flags/{flag}", Args: []string{flag},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterCephFlag is PUT /cluster/ceph/flags/{flag}.
+func PutClusterCephFlag(flag string, params ...PutClusterCephFlagParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/ceph/flags/{flag}", Args: []string{flag},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterCephMetadata is GET /cluster/ceph/metadata.
+func GetClusterCephMetadata(params ...GetClusterCephMetadataParams) Request[*GetClusterCephMetadataResult] {
+	return Request[*GetClusterCephMetadataResult]{Call{
+		Method: "GET", Path: "/cluster/ceph/metadata",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterCephRestartBulk is POST /cluster/ceph/restart-bulk.
+func PostClusterCephRestartBulk(params ...PostClusterCephRestartBulkParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/ceph/restart-bulk",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterCephStatus is GET /cluster/ceph/status.
+func GetClusterCephStatus() Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/ceph/status",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterConfig is GET /cluster/config.
+func GetClusterConfig() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/config",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterConfig is POST /cluster/config.
+func PostClusterConfig(params ...PostClusterConfigParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/config",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterConfigApiversion is GET /cluster/config/apiversion.
+func GetClusterConfigApiversion() Request[int64] {
+	return Request[int64]{Call{
+		Method: "GET", Path: "/cluster/config/apiversion",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterConfigJoin is GET /cluster/config/join.
+func GetClusterConfigJoin(params ...GetClusterConfigJoinParams) Request[*GetClusterConfigJoinResult] {
+	return Request[*GetClusterConfigJoinResult]{Call{
+		Method: "GET", Path: "/cluster/config/join",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterConfigJoin is POST /cluster/config/join.
+func PostClusterConfigJoin(params ...PostClusterConfigJoinParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/cluster/config/join",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterConfigNodes is GET /cluster/config/nodes.
+func GetClusterConfigNodes() ListRequest[*GetClusterConfigNodesItem] {
+	return ListRequest[*GetClusterConfigNodesItem]{Call{
+		Method: "GET", Path: "/cluster/config/nodes",
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteClusterConfigNode is DELETE /cluster/config/nodes/{node}.
+func DeleteClusterConfigNode(node string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/config/nodes/{node}", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterConfigNode is POST /cluster/config/nodes/{node}.
+func PostClusterConfigNode(node string, params ...PostClusterConfigNodeParams) Request[*PostClusterConfigNodeResult] {
+	return Request[*PostClusterConfigNodeResult]{Call{
+		Method: "POST", Path: "/cluster/config/nodes/{node}", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterConfigQdevice is GET /cluster/config/qdevice.
+func GetClusterConfigQdevice() Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/config/qdevice",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterConfigTotem is GET /cluster/config/totem.
+func GetClusterConfigTotem() Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/config/totem",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterFirewall is GET /cluster/firewall.
+func GetClusterFirewall() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/firewall",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterFirewallAliases is GET /cluster/firewall/aliases.
+func GetClusterFirewallAliases() ListRequest[*GetClusterFirewallAliasesItem] {
+	return ListRequest[*GetClusterFirewallAliasesItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/aliases",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterFirewallAliases is POST /cluster/firewall/aliases.
+func PostClusterFirewallAliases(params ...PostClusterFirewallAliasesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/firewall/aliases",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterFirewallAlias is DELETE /cluster/firewall/aliases/{name}.
+func DeleteClusterFirewallAlias(name string, params ...DeleteClusterFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/firewall/aliases/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallAlias is GET /cluster/firewall/aliases/{name}.
+func GetClusterFirewallAlias(name string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/firewall/aliases/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterFirewallAlias is PUT /cluster/firewall/aliases/{name}.
+func PutClusterFirewallAlias(name string, params ...PutClusterFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/firewall/aliases/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallGroups is GET /cluster/firewall/groups.
+func GetClusterFirewallGroups() ListRequest[*GetClusterFirewallGroupsItem] {
+	return ListRequest[*GetClusterFirewallGroupsItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/groups",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterFirewallGroups is POST /cluster/firewall/groups.
+func PostClusterFirewallGroups(params ...PostClusterFirewallGroupsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/firewall/groups",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterFirewallGroup is DELETE /cluster/firewall/groups/{group}.
+func DeleteClusterFirewallGroup(group string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/firewall/groups/{group}", Args: []string{group},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterFirewallGroup is GET /cluster/firewall/groups/{group}.
+func GetClusterFirewallGroup(group string) ListRequest[*GetClusterFirewallGroupItem] {
+	return ListRequest[*GetClusterFirewallGroupItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/groups/{group}", Args: []string{group},
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterFirewallGroup is POST /cluster/firewall/groups/{group}.
+func PostClusterFirewallGroup(group string, params ...PostClusterFirewallGroupParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/firewall/groups/{group}", Args: []string{group},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterFirewallGroupByPos is DELETE /cluster/firewall/groups/{group}/{pos}.
+func DeleteClusterFirewallGroupByPos(group string, pos string, params ...DeleteClusterFirewallGroupByPosParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/firewall/groups/{group}/{pos}", Args: []string{group, pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallGroupByPos is GET /cluster/firewall/groups/{group}/{pos}.
+func GetClusterFirewallGroupByPos(group string, pos string) Request[*GetClusterFirewallGroupByPosResult] {
+	return Request[*GetClusterFirewallGroupByPosResult]{Call{
+		Method: "GET", Path: "/cluster/firewall/groups/{group}/{pos}", Args: []string{group, pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterFirewallGroupByPos is PUT /cluster/firewall/groups/{group}/{pos}.
+func PutClusterFirewallGroupByPos(group string, pos string, params ...PutClusterFirewallGroupByPosParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/firewall/groups/{group}/{pos}", Args: []string{group, pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallIpset is GET /cluster/firewall/ipset.
+func GetClusterFirewallIpset() ListRequest[*GetClusterFirewallIpsetItem] {
+	return ListRequest[*GetClusterFirewallIpsetItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/ipset",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterFirewallIpset is POST /cluster/firewall/ipset.
+func PostClusterFirewallIpset(params ...PostClusterFirewallIpsetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/firewall/ipset",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterFirewallIpsetByName is DELETE /cluster/firewall/ipset/{name}.
+func DeleteClusterFirewallIpsetByName(name string, params ...DeleteClusterFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/firewall/ipset/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallIpsetByName is GET /cluster/firewall/ipset/{name}.
+func GetClusterFirewallIpsetByName(name string) ListRequest[*GetClusterFirewallIpsetByNameItem] {
+	return ListRequest[*GetClusterFirewallIpsetByNameItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/ipset/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterFirewallIpsetByName is POST /cluster/firewall/ipset/{name}.
+func PostClusterFirewallIpsetByName(name string, params ...PostClusterFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/firewall/ipset/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterFirewallIpsetByNameByCidr is DELETE /cluster/firewall/ipset/{name}/{cidr}.
+func DeleteClusterFirewallIpsetByNameByCidr(name string, cidr string, params ...DeleteClusterFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/firewall/ipset/{name}/{cidr}", Args: []string{name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallIpsetByNameByCidr is GET /cluster/firewall/ipset/{name}/{cidr}.
+func GetClusterFirewallIpsetByNameByCidr(name string, cidr string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/firewall/ipset/{name}/{cidr}", Args: []string{name, cidr},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterFirewallIpsetByNameByCidr is PUT /cluster/firewall/ipset/{name}/{cidr}.
+func PutClusterFirewallIpsetByNameByCidr(name string, cidr string, params ...PutClusterFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/firewall/ipset/{name}/{cidr}", Args: []string{name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallMacros is GET /cluster/firewall/macros.
+func GetClusterFirewallMacros() ListRequest[*GetClusterFirewallMacrosItem] {
+	return ListRequest[*GetClusterFirewallMacrosItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/macros",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterFirewallOptions is GET /cluster/firewall/options.
+func GetClusterFirewallOptions() Request[*GetClusterFirewallOptionsResult] {
+	return Request[*GetClusterFirewallOptionsResult]{Call{
+		Method: "GET", Path: "/cluster/firewall/options",
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterFirewallOptions is PUT /cluster/firewall/options.
+func PutClusterFirewallOptions(params ...PutClusterFirewallOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/firewall/options",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallRefs is GET /cluster/firewall/refs.
+func GetClusterFirewallRefs(params ...GetClusterFirewallRefsParams) ListRequest[*GetClusterFirewallRefsItem] {
+	return ListRequest[*GetClusterFirewallRefsItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/refs",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallRules is GET /cluster/firewall/rules.
+func GetClusterFirewallRules() ListRequest[*GetClusterFirewallRulesItem] {
+	return ListRequest[*GetClusterFirewallRulesItem]{Call{
+		Method: "GET", Path: "/cluster/firewall/rules",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterFirewallRules is POST /cluster/firewall/rules.
+func PostClusterFirewallRules(params ...PostClusterFirewallRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/firewall/rules",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterFirewallRule is DELETE /cluster/firewall/rules/{pos}.
+func DeleteClusterFirewallRule(pos string, params ...DeleteClusterFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/firewall/rules/{pos}", Args: []string{pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterFirewallRule is GET /cluster/firewall/rules/{pos}.
+func GetClusterFirewallRule(pos string) Request[*GetClusterFirewallRuleResult] {
+	return Request[*GetClusterFirewallRuleResult]{Call{
+		Method: "GET", Path: "/cluster/firewall/rules/{pos}", Args: []string{pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterFirewallRule is PUT /cluster/firewall/rules/{pos}.
+func PutClusterFirewallRule(pos string, params ...PutClusterFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/firewall/rules/{pos}", Args: []string{pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterHa is GET /cluster/ha.
+func GetClusterHa() ListRequest[*GetClusterHaItem] {
+	return ListRequest[*GetClusterHaItem]{Call{
+		Method: "GET", Path: "/cluster/ha",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterHaGroups is GET /cluster/ha/groups.
+func GetClusterHaGroups() ListRequest[*GetClusterHaGroupsItem] {
+	return ListRequest[*GetClusterHaGroupsItem]{Call{
+		Method: "GET", Path: "/cluster/ha/groups",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterHaGroups is POST /cluster/ha/groups.
+func PostClusterHaGroups(params ...PostClusterHaGroupsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/groups",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterHaGroup is DELETE /cluster/ha/groups/{group}.
+func DeleteClusterHaGroup(group string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/ha/groups/{group}", Args: []string{group},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterHaGroup is GET /cluster/ha/groups/{group}.
+func GetClusterHaGroup(group string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "GET", Path: "/cluster/ha/groups/{group}", Args: []string{group},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterHaGroup is PUT /cluster/ha/groups/{group}.
+func PutClusterHaGroup(group string, params ...PutClusterHaGroupParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/ha/groups/{group}", Args: []string{group},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterHaResources is GET /cluster/ha/resources.
+func GetClusterHaResources(params ...GetClusterHaResourcesParams) ListRequest[*GetClusterHaResourcesItem] {
+	return ListRequest[*GetClusterHaResourcesItem]{Call{
+		Method: "GET", Path: "/cluster/ha/resources",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterHaResources is POST /cluster/ha/resources.
+func PostClusterHaResources(params ...PostClusterHaResourcesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/resources",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterHaResource is DELETE /cluster/ha/resources/{sid}.
+func DeleteClusterHaResource(sid string, params ...DeleteClusterHaResourceParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/ha/resources/{sid}", Args: []string{sid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterHaResource is GET /cluster/ha/resources/{sid}.
+func GetClusterHaResource(sid string) Request[*GetClusterHaResourceResult] {
+	return Request[*GetClusterHaResourceResult]{Call{
+		Method: "GET", Path: "/cluster/ha/resources/{sid}", Args: []string{sid},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterHaResource is PUT /cluster/ha/resources/{sid}.
+func PutClusterHaResource(sid string, params ...PutClusterHaResourceParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/ha/resources/{sid}", Args: []string{sid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterHaResourceMigrate is POST /cluster/ha/resources/{sid}/migrate.
+func PostClusterHaResourceMigrate(sid string, params ...PostClusterHaResourceMigrateParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/resources/{sid}/migrate", Args: []string{sid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterHaResourceRelocate is POST /cluster/ha/resources/{sid}/relocate.
+func PostClusterHaResourceRelocate(sid string, params ...PostClusterHaResourceRelocateParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/resources/{sid}/relocate", Args: []string{sid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterHaRules is GET /cluster/ha/rules.
+func GetClusterHaRules(params ...GetClusterHaRulesParams) ListRequest[*GetClusterHaRulesItem] {
+	return ListRequest[*GetClusterHaRulesItem]{Call{
+		Method: "GET", Path: "/cluster/ha/rules",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterHaRules is POST /cluster/ha/rules.
+func PostClusterHaRules(params ...PostClusterHaRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/rules",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterHaRule is DELETE /cluster/ha/rules/{rule}.
+func DeleteClusterHaRule(rule string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/ha/rules/{rule}", Args: []string{rule},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterHaRule is GET /cluster/ha/rules/{rule}.
+func GetClusterHaRule(rule string) Request[*GetClusterHaRuleResult] {
+	return Request[*GetClusterHaRuleResult]{Call{
+		Method: "GET", Path: "/cluster/ha/rules/{rule}", Args: []string{rule},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterHaRule is PUT /cluster/ha/rules/{rule}.
+func PutClusterHaRule(rule string, params ...PutClusterHaRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/ha/rules/{rule}", Args: []string{rule},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterHaStatus is GET /cluster/ha/status.
+func GetClusterHaStatus() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/ha/status",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterHaStatusArmHa is POST /cluster/ha/status/arm-ha.
+func PostClusterHaStatusArmHa() Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/status/arm-ha",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterHaStatusCurrent is GET /cluster/ha/status/current.
+func GetClusterHaStatusCurrent() ListRequest[*GetClusterHaStatusCurrentItem] {
+	return ListRequest[*GetClusterHaStatusCurrentItem]{Call{
+		Method: "GET", Path: "/cluster/ha/status/current",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterHaStatusDisarmHa is POST /cluster/ha/status/disarm-ha.
+func PostClusterHaStatusDisarmHa(params ...PostClusterHaStatusDisarmHaParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/ha/status/disarm-ha",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterHaStatusManagerStatus is GET /cluster/ha/status/manager_status.
+func GetClusterHaStatusManagerStatus() Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/ha/status/manager_status",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterJobs is GET /cluster/jobs.
+func GetClusterJobs() ListRequest[*GetClusterJobsItem] {
+	return ListRequest[*GetClusterJobsItem]{Call{
+		Method: "GET", Path: "/cluster/jobs",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterJobsRealmSync is GET /cluster/jobs/realm-sync.
+func GetClusterJobsRealmSync() ListRequest[*GetClusterJobsRealmSyncItem] {
+	return ListRequest[*GetClusterJobsRealmSyncItem]{Call{
+		Method: "GET", Path: "/cluster/jobs/realm-sync",
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteClusterJobsRealmSyncById is DELETE /cluster/jobs/realm-sync/{id}.
+func DeleteClusterJobsRealmSyncById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/jobs/realm-sync/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterJobsRealmSyncById is GET /cluster/jobs/realm-sync/{id}.
+func GetClusterJobsRealmSyncById(id string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/jobs/realm-sync/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterJobsRealmSyncById is POST /cluster/jobs/realm-sync/{id}.
+func PostClusterJobsRealmSyncById(id string, params ...PostClusterJobsRealmSyncByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/jobs/realm-sync/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterJobsRealmSyncById is PUT /cluster/jobs/realm-sync/{id}.
+func PutClusterJobsRealmSyncById(id string, params ...PutClusterJobsRealmSyncByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/jobs/realm-sync/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterJobsScheduleAnalyze is GET /cluster/jobs/schedule-analyze.
+func GetClusterJobsScheduleAnalyze(params ...GetClusterJobsScheduleAnalyzeParams) ListRequest[*GetClusterJobsScheduleAnalyzeItem] {
+	return ListRequest[*GetClusterJobsScheduleAnalyzeItem]{Call{
+		Method: "GET", Path: "/cluster/jobs/schedule-analyze",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterLog is GET /cluster/log.
+func GetClusterLog(params ...GetClusterLogParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/log",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterMapping is GET /cluster/mapping.
+func GetClusterMapping() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/mapping",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterMappingDir is GET /cluster/mapping/dir.
+func GetClusterMappingDir(params ...GetClusterMappingDirParams) ListRequest[*GetClusterMappingDirItem] {
+	return ListRequest[*GetClusterMappingDirItem]{Call{
+		Method: "GET", Path: "/cluster/mapping/dir",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterMappingDir is POST /cluster/mapping/dir.
+func PostClusterMappingDir(params ...PostClusterMappingDirParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/mapping/dir",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterMappingDirById is DELETE /cluster/mapping/dir/{id}.
+func DeleteClusterMappingDirById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/mapping/dir/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterMappingDirById is GET /cluster/mapping/dir/{id}.
+func GetClusterMappingDirById(id string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/mapping/dir/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterMappingDirById is PUT /cluster/mapping/dir/{id}.
+func PutClusterMappingDirById(id string, params ...PutClusterMappingDirByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/mapping/dir/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterMappingPci is GET /cluster/mapping/pci.
+func GetClusterMappingPci(params ...GetClusterMappingPciParams) ListRequest[*GetClusterMappingPciItem] {
+	return ListRequest[*GetClusterMappingPciItem]{Call{
+		Method: "GET", Path: "/cluster/mapping/pci",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterMappingPci is POST /cluster/mapping/pci.
+func PostClusterMappingPci(params ...PostClusterMappingPciParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/mapping/pci",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterMappingPciById is DELETE /cluster/mapping/pci/{id}.
+func DeleteClusterMappingPciById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/mapping/pci/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterMappingPciById is GET /cluster/mapping/pci/{id}.
+func GetClusterMappingPciById(id string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/mapping/pci/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterMappingPciById is PUT /cluster/mapping/pci/{id}.
+func PutClusterMappingPciById(id string, params ...PutClusterMappingPciByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/mapping/pci/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterMappingUsb is GET /cluster/mapping/usb.
+func GetClusterMappingUsb(params ...GetClusterMappingUsbParams) ListRequest[*GetClusterMappingUsbItem] {
+	return ListRequest[*GetClusterMappingUsbItem]{Call{
+		Method: "GET", Path: "/cluster/mapping/usb",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterMappingUsb is POST /cluster/mapping/usb.
+func PostClusterMappingUsb(params ...PostClusterMappingUsbParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/mapping/usb",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterMappingUsbById is DELETE /cluster/mapping/usb/{id}.
+func DeleteClusterMappingUsbById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/mapping/usb/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterMappingUsbById is GET /cluster/mapping/usb/{id}.
+func GetClusterMappingUsbById(id string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/mapping/usb/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterMappingUsbById is PUT /cluster/mapping/usb/{id}.
+func PutClusterMappingUsbById(id string, params ...PutClusterMappingUsbByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/mapping/usb/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterMetrics is GET /cluster/metrics.
+func GetClusterMetrics() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/metrics",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterMetricsExport is GET /cluster/metrics/export.
+func GetClusterMetricsExport(params ...GetClusterMetricsExportParams) Request[*GetClusterMetricsExportResult] {
+	return Request[*GetClusterMetricsExportResult]{Call{
+		Method: "GET", Path: "/cluster/metrics/export",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterMetricsServer is GET /cluster/metrics/server.
+func GetClusterMetricsServer() ListRequest[*GetClusterMetricsServerItem] {
+	return ListRequest[*GetClusterMetricsServerItem]{Call{
+		Method: "GET", Path: "/cluster/metrics/server",
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteClusterMetricsServerById is DELETE /cluster/metrics/server/{id}.
+func DeleteClusterMetricsServerById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/metrics/server/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterMetricsServerById is GET /cluster/metrics/server/{id}.
+func GetClusterMetricsServerById(id string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/metrics/server/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterMetricsServerById is POST /cluster/metrics/server/{id}.
+func PostClusterMetricsServerById(id string, params ...PostClusterMetricsServerByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/metrics/server/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterMetricsServerById is PUT /cluster/metrics/server/{id}.
+func PutClusterMetricsServerById(id string, params ...PutClusterMetricsServerByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/metrics/server/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNextid is GET /cluster/nextid.
+func GetClusterNextid(params ...GetClusterNextidParams) Request[int64] {
+	return Request[int64]{Call{
+		Method: "GET", Path: "/cluster/nextid",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNotifications is GET /cluster/notifications.
+func GetClusterNotifications() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/notifications",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsEndpoints is GET /cluster/notifications/endpoints.
+func GetClusterNotificationsEndpoints() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsEndpointsGotify is GET /cluster/notifications/endpoints/gotify.
+func GetClusterNotificationsEndpointsGotify() ListRequest[*GetClusterNotificationsEndpointsGotifyItem] {
+	return ListRequest[*GetClusterNotificationsEndpointsGotifyItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/gotify",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterNotificationsEndpointsGotify is POST /cluster/notifications/endpoints/gotify.
+func PostClusterNotificationsEndpointsGotify(params ...PostClusterNotificationsEndpointsGotifyParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/notifications/endpoints/gotify",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterNotificationsEndpointsGotifyByName is DELETE /cluster/notifications/endpoints/gotify/{name}.
+func DeleteClusterNotificationsEndpointsGotifyByName(name string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/notifications/endpoints/gotify/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsEndpointsGotifyByName is GET /cluster/notifications/endpoints/gotify/{name}.
+func GetClusterNotificationsEndpointsGotifyByName(name string) Request[*GetClusterNotificationsEndpointsGotifyByNameResult] {
+	return Request[*GetClusterNotificationsEndpointsGotifyByNameResult]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/gotify/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterNotificationsEndpointsGotifyByName is PUT /cluster/notifications/endpoints/gotify/{name}.
+func PutClusterNotificationsEndpointsGotifyByName(name string, params ...PutClusterNotificationsEndpointsGotifyByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/notifications/endpoints/gotify/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNotificationsEndpointsSendmail is GET /cluster/notifications/endpoints/sendmail.
+func GetClusterNotificationsEndpointsSendmail() ListRequest[*GetClusterNotificationsEndpointsSendmailItem] {
+	return ListRequest[*GetClusterNotificationsEndpointsSendmailItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/sendmail",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterNotificationsEndpointsSendmail is POST /cluster/notifications/endpoints/sendmail.
+func PostClusterNotificationsEndpointsSendmail(params ...PostClusterNotificationsEndpointsSendmailParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/notifications/endpoints/sendmail",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterNotificationsEndpointsSendmailByName is DELETE /cluster/notifications/endpoints/sendmail/{name}.
+func DeleteClusterNotificationsEndpointsSendmailByName(name string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/notifications/endpoints/sendmail/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsEndpointsSendmailByName is GET /cluster/notifications/endpoints/sendmail/{name}.
+func GetClusterNotificationsEndpointsSendmailByName(name string) Request[*GetClusterNotificationsEndpointsSendmailByNameResult] {
+	return Request[*GetClusterNotificationsEndpointsSendmailByNameResult]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/sendmail/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterNotificationsEndpointsSendmailByName is PUT /cluster/notifications/endpoints/sendmail/{name}.
+func PutClusterNotificationsEndpointsSendmailByName(name string, params ...PutClusterNotificationsEndpointsSendmailByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/notifications/endpoints/sendmail/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNotificationsEndpointsSmtp is GET /cluster/notifications/endpoints/smtp.
+func GetClusterNotificationsEndpointsSmtp() ListRequest[*GetClusterNotificationsEndpointsSmtpItem] {
+	return ListRequest[*GetClusterNotificationsEndpointsSmtpItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/smtp",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterNotificationsEndpointsSmtp is POST /cluster/notifications/endpoints/smtp.
+func PostClusterNotificationsEndpointsSmtp(params ...PostClusterNotificationsEndpointsSmtpParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/notifications/endpoints/smtp",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterNotificationsEndpointsSmtpByName is DELETE /cluster/notifications/endpoints/smtp/{name}.
+func DeleteClusterNotificationsEndpointsSmtpByName(name string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/notifications/endpoints/smtp/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsEndpointsSmtpByName is GET /cluster/notifications/endpoints/smtp/{name}.
+func GetClusterNotificationsEndpointsSmtpByName(name string) Request[*GetClusterNotificationsEndpointsSmtpByNameResult] {
+	return Request[*GetClusterNotificationsEndpointsSmtpByNameResult]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/smtp/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterNotificationsEndpointsSmtpByName is PUT /cluster/notifications/endpoints/smtp/{name}.
+func PutClusterNotificationsEndpointsSmtpByName(name string, params ...PutClusterNotificationsEndpointsSmtpByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/notifications/endpoints/smtp/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNotificationsEndpointsWebhook is GET /cluster/notifications/endpoints/webhook.
+func GetClusterNotificationsEndpointsWebhook() ListRequest[*GetClusterNotificationsEndpointsWebhookItem] {
+	return ListRequest[*GetClusterNotificationsEndpointsWebhookItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/webhook",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterNotificationsEndpointsWebhook is POST /cluster/notifications/endpoints/webhook.
+func PostClusterNotificationsEndpointsWebhook(params ...PostClusterNotificationsEndpointsWebhookParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/notifications/endpoints/webhook",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterNotificationsEndpointsWebhookByName is DELETE /cluster/notifications/endpoints/webhook/{name}.
+func DeleteClusterNotificationsEndpointsWebhookByName(name string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/notifications/endpoints/webhook/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsEndpointsWebhookByName is GET /cluster/notifications/endpoints/webhook/{name}.
+func GetClusterNotificationsEndpointsWebhookByName(name string) Request[*GetClusterNotificationsEndpointsWebhookByNameResult] {
+	return Request[*GetClusterNotificationsEndpointsWebhookByNameResult]{Call{
+		Method: "GET", Path: "/cluster/notifications/endpoints/webhook/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterNotificationsEndpointsWebhookByName is PUT /cluster/notifications/endpoints/webhook/{name}.
+func PutClusterNotificationsEndpointsWebhookByName(name string, params ...PutClusterNotificationsEndpointsWebhookByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/notifications/endpoints/webhook/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNotificationsMatcherFieldValues is GET /cluster/notifications/matcher-field-values.
+func GetClusterNotificationsMatcherFieldValues() ListRequest[*GetClusterNotificationsMatcherFieldValuesItem] {
+	return ListRequest[*GetClusterNotificationsMatcherFieldValuesItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/matcher-field-values",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsMatcherFields is GET /cluster/notifications/matcher-fields.
+func GetClusterNotificationsMatcherFields() ListRequest[*GetClusterNotificationsMatcherFieldsItem] {
+	return ListRequest[*GetClusterNotificationsMatcherFieldsItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/matcher-fields",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsMatchers is GET /cluster/notifications/matchers.
+func GetClusterNotificationsMatchers() ListRequest[*GetClusterNotificationsMatchersItem] {
+	return ListRequest[*GetClusterNotificationsMatchersItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/matchers",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterNotificationsMatchers is POST /cluster/notifications/matchers.
+func PostClusterNotificationsMatchers(params ...PostClusterNotificationsMatchersParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/notifications/matchers",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterNotificationsMatcher is DELETE /cluster/notifications/matchers/{name}.
+func DeleteClusterNotificationsMatcher(name string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/notifications/matchers/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterNotificationsMatcher is GET /cluster/notifications/matchers/{name}.
+func GetClusterNotificationsMatcher(name string) Request[*GetClusterNotificationsMatcherResult] {
+	return Request[*GetClusterNotificationsMatcherResult]{Call{
+		Method: "GET", Path: "/cluster/notifications/matchers/{name}", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterNotificationsMatcher is PUT /cluster/notifications/matchers/{name}.
+func PutClusterNotificationsMatcher(name string, params ...PutClusterNotificationsMatcherParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/notifications/matchers/{name}", Args: []string{name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterNotificationsTargets is GET /cluster/notifications/targets.
+func GetClusterNotificationsTargets() ListRequest[*GetClusterNotificationsTargetsItem] {
+	return ListRequest[*GetClusterNotificationsTargetsItem]{Call{
+		Method: "GET", Path: "/cluster/notifications/targets",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterNotificationsTargetTest is POST /cluster/notifications/targets/{name}/test.
+func PostClusterNotificationsTargetTest(name string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/notifications/targets/{name}/test", Args: []string{name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterOptions is GET /cluster/options.
+func GetClusterOptions() Request[*GetClusterOptionsResult] {
+	return Request[*GetClusterOptionsResult]{Call{
+		Method: "GET", Path: "/cluster/options",
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterOptions is PUT /cluster/options.
+func PutClusterOptions(params ...PutClusterOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/options",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterQemu is GET /cluster/qemu.
+func GetClusterQemu() ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/qemu",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterQemuCpuFlags is GET /cluster/qemu/cpu-flags.
+func GetClusterQemuCpuFlags(params ...GetClusterQemuCpuFlagsParams) ListRequest[*GetClusterQemuCpuFlagsItem] {
+	return ListRequest[*GetClusterQemuCpuFlagsItem]{Call{
+		Method: "GET", Path: "/cluster/qemu/cpu-flags",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterQemuCustomCpuModels is GET /cluster/qemu/custom-cpu-models.
+func GetClusterQemuCustomCpuModels() ListRequest[*GetClusterQemuCustomCpuModelsItem] {
+	return ListRequest[*GetClusterQemuCustomCpuModelsItem]{Call{
+		Method: "GET", Path: "/cluster/qemu/custom-cpu-models",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterQemuCustomCpuModels is POST /cluster/qemu/custom-cpu-models.
+func PostClusterQemuCustomCpuModels(params ...PostClusterQemuCustomCpuModelsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/qemu/custom-cpu-models",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterQemuCustomCpuModel is DELETE /cluster/qemu/custom-cpu-models/{cputype}.
+func DeleteClusterQemuCustomCpuModel(cputype string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/qemu/custom-cpu-models/{cputype}", Args: []string{cputype},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterQemuCustomCpuModel is GET /cluster/qemu/custom-cpu-models/{cputype}.
+func GetClusterQemuCustomCpuModel(cputype string) Request[*GetClusterQemuCustomCpuModelResult] {
+	return Request[*GetClusterQemuCustomCpuModelResult]{Call{
+		Method: "GET", Path: "/cluster/qemu/custom-cpu-models/{cputype}", Args: []string{cputype},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterQemuCustomCpuModel is PUT /cluster/qemu/custom-cpu-models/{cputype}.
+func PutClusterQemuCustomCpuModel(cputype string, params ...PutClusterQemuCustomCpuModelParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/qemu/custom-cpu-models/{cputype}", Args: []string{cputype},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterReplication is GET /cluster/replication.
+func GetClusterReplication() ListRequest[*GetClusterReplicationItem] {
+	return ListRequest[*GetClusterReplicationItem]{Call{
+		Method: "GET", Path: "/cluster/replication",
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterReplication is POST /cluster/replication.
+func PostClusterReplication(params ...PostClusterReplicationParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/replication",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterReplicationById is DELETE /cluster/replication/{id}.
+func DeleteClusterReplicationById(id string, params ...DeleteClusterReplicationByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/replication/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterReplicationById is GET /cluster/replication/{id}.
+func GetClusterReplicationById(id string) Request[*GetClusterReplicationByIdResult] {
+	return Request[*GetClusterReplicationByIdResult]{Call{
+		Method: "GET", Path: "/cluster/replication/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterReplicationById is PUT /cluster/replication/{id}.
+func PutClusterReplicationById(id string, params ...PutClusterReplicationByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/replication/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterResources is GET /cluster/resources.
+func GetClusterResources(params ...GetClusterResourcesParams) ListRequest[*GetClusterResourcesItem] {
+	return ListRequest[*GetClusterResourcesItem]{Call{
+		Method: "GET", Path: "/cluster/resources",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdn is GET /cluster/sdn.
+func GetClusterSdn() ListRequest[*GetClusterSdnItem] {
+	return ListRequest[*GetClusterSdnItem]{Call{
+		Method: "GET", Path: "/cluster/sdn",
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdn is PUT /cluster/sdn.
+func PutClusterSdn(params ...PutClusterSdnParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/cluster/sdn",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnControllers is GET /cluster/sdn/controllers.
+func GetClusterSdnControllers(params ...GetClusterSdnControllersParams) ListRequest[*GetClusterSdnControllersItem] {
+	return ListRequest[*GetClusterSdnControllersItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/controllers",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnControllers is POST /cluster/sdn/controllers.
+func PostClusterSdnControllers(params ...PostClusterSdnControllersParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/controllers",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnController is DELETE /cluster/sdn/controllers/{controller}.
+func DeleteClusterSdnController(controller string, params ...DeleteClusterSdnControllerParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/controllers/{controller}", Args: []string{controller},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnController is GET /cluster/sdn/controllers/{controller}.
+func GetClusterSdnController(controller string, params ...GetClusterSdnControllerParams) Request[*GetClusterSdnControllerResult] {
+	return Request[*GetClusterSdnControllerResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/controllers/{controller}", Args: []string{controller},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterSdnController is PUT /cluster/sdn/controllers/{controller}.
+func PutClusterSdnController(controller string, params ...PutClusterSdnControllerParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/controllers/{controller}", Args: []string{controller},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnDns is GET /cluster/sdn/dns.
+func GetClusterSdnDns(params ...GetClusterSdnDnsParams) ListRequest[*GetClusterSdnDnsItem] {
+	return ListRequest[*GetClusterSdnDnsItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/dns",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnDns is POST /cluster/sdn/dns.
+func PostClusterSdnDns(params ...PostClusterSdnDnsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/dns",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnDnsByDns is DELETE /cluster/sdn/dns/{dns}.
+func DeleteClusterSdnDnsByDns(dns string, params ...DeleteClusterSdnDnsByDnsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/dns/{dns}", Args: []string{dns},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnDnsByDns is GET /cluster/sdn/dns/{dns}.
+func GetClusterSdnDnsByDns(dns string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/sdn/dns/{dns}", Args: []string{dns},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdnDnsByDns is PUT /cluster/sdn/dns/{dns}.
+func PutClusterSdnDnsByDns(dns string, params ...PutClusterSdnDnsByDnsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/dns/{dns}", Args: []string{dns},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnDryRun is GET /cluster/sdn/dry-run.
+func GetClusterSdnDryRun(params ...GetClusterSdnDryRunParams) Request[*GetClusterSdnDryRunResult] {
+	return Request[*GetClusterSdnDryRunResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/dry-run",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnFabrics is GET /cluster/sdn/fabrics.
+func GetClusterSdnFabrics() ListRequest[*GetClusterSdnFabricsItem] {
+	return ListRequest[*GetClusterSdnFabricsItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterSdnFabricsAll is GET /cluster/sdn/fabrics/all.
+func GetClusterSdnFabricsAll(params ...GetClusterSdnFabricsAllParams) Request[*GetClusterSdnFabricsAllResult] {
+	return Request[*GetClusterSdnFabricsAllResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics/all",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnFabricsFabric is GET /cluster/sdn/fabrics/fabric.
+func GetClusterSdnFabricsFabric(params ...GetClusterSdnFabricsFabricParams) ListRequest[*GetClusterSdnFabricsFabricItem] {
+	return ListRequest[*GetClusterSdnFabricsFabricItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics/fabric",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnFabricsFabric is POST /cluster/sdn/fabrics/fabric.
+func PostClusterSdnFabricsFabric(params ...PostClusterSdnFabricsFabricParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/fabrics/fabric",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnFabricsFabricById is DELETE /cluster/sdn/fabrics/fabric/{id}.
+func DeleteClusterSdnFabricsFabricById(id string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/fabrics/fabric/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterSdnFabricsFabricById is GET /cluster/sdn/fabrics/fabric/{id}.
+func GetClusterSdnFabricsFabricById(id string) Request[*GetClusterSdnFabricsFabricByIdResult] {
+	return Request[*GetClusterSdnFabricsFabricByIdResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics/fabric/{id}", Args: []string{id},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdnFabricsFabricById is PUT /cluster/sdn/fabrics/fabric/{id}.
+func PutClusterSdnFabricsFabricById(id string, params ...PutClusterSdnFabricsFabricByIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/fabrics/fabric/{id}", Args: []string{id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnFabricsNode is GET /cluster/sdn/fabrics/node.
+func GetClusterSdnFabricsNode(params ...GetClusterSdnFabricsNodeParams) ListRequest[*GetClusterSdnFabricsNodeItem] {
+	return ListRequest[*GetClusterSdnFabricsNodeItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics/node",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnFabricsNodeByFabricId is GET /cluster/sdn/fabrics/node/{fabric_id}.
+func GetClusterSdnFabricsNodeByFabricId(fabricID string, params ...GetClusterSdnFabricsNodeByFabricIdParams) ListRequest[*GetClusterSdnFabricsNodeByFabricIdItem] {
+	return ListRequest[*GetClusterSdnFabricsNodeByFabricIdItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics/node/{fabric_id}", Args: []string{fabricID},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnFabricsNodeByFabricId is POST /cluster/sdn/fabrics/node/{fabric_id}.
+func PostClusterSdnFabricsNodeByFabricId(fabricID string, params ...PostClusterSdnFabricsNodeByFabricIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/fabrics/node/{fabric_id}", Args: []string{fabricID},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnFabricsNodeByFabricIdByNodeId is DELETE /cluster/sdn/fabrics/node/{fabric_id}/{node_id}.
+func DeleteClusterSdnFabricsNodeByFabricIdByNodeId(fabricID string, nodeID string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/fabrics/node/{fabric_id}/{node_id}", Args: []string{fabricID, nodeID},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterSdnFabricsNodeByFabricIdByNodeId is GET /cluster/sdn/fabrics/node/{fabric_id}/{node_id}.
+func GetClusterSdnFabricsNodeByFabricIdByNodeId(fabricID string, nodeID string) Request[*GetClusterSdnFabricsNodeByFabricIdByNodeIdResult] {
+	return Request[*GetClusterSdnFabricsNodeByFabricIdByNodeIdResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/fabrics/node/{fabric_id}/{node_id}", Args: []string{fabricID, nodeID},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdnFabricsNodeByFabricIdByNodeId is PUT /cluster/sdn/fabrics/node/{fabric_id}/{node_id}.
+func PutClusterSdnFabricsNodeByFabricIdByNodeId(fabricID string, nodeID string, params ...PutClusterSdnFabricsNodeByFabricIdByNodeIdParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/fabrics/node/{fabric_id}/{node_id}", Args: []string{fabricID, nodeID},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnIpams is GET /cluster/sdn/ipams.
+func GetClusterSdnIpams(params ...GetClusterSdnIpamsParams) ListRequest[*GetClusterSdnIpamsItem] {
+	return ListRequest[*GetClusterSdnIpamsItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/ipams",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnIpams is POST /cluster/sdn/ipams.
+func PostClusterSdnIpams(params ...PostClusterSdnIpamsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/ipams",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnIpam is DELETE /cluster/sdn/ipams/{ipam}.
+func DeleteClusterSdnIpam(ipam string, params ...DeleteClusterSdnIpamParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/ipams/{ipam}", Args: []string{ipam},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnIpam is GET /cluster/sdn/ipams/{ipam}.
+func GetClusterSdnIpam(ipam string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/sdn/ipams/{ipam}", Args: []string{ipam},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdnIpam is PUT /cluster/sdn/ipams/{ipam}.
+func PutClusterSdnIpam(ipam string, params ...PutClusterSdnIpamParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/ipams/{ipam}", Args: []string{ipam},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnIpamStatus is GET /cluster/sdn/ipams/{ipam}/status.
+func GetClusterSdnIpamStatus(ipam string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/sdn/ipams/{ipam}/status", Args: []string{ipam},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteClusterSdnLock is DELETE /cluster/sdn/lock.
+func DeleteClusterSdnLock(params ...DeleteClusterSdnLockParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/lock",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnLock is POST /cluster/sdn/lock.
+func PostClusterSdnLock(params ...PostClusterSdnLockParams) Request[string] {
+	return Request[string]{Call{
+		Method: "POST", Path: "/cluster/sdn/lock",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnRollback is POST /cluster/sdn/rollback.
+func PostClusterSdnRollback(params ...PostClusterSdnRollbackParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/rollback",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnets is GET /cluster/sdn/vnets.
+func GetClusterSdnVnets(params ...GetClusterSdnVnetsParams) ListRequest[*GetClusterSdnVnetsItem] {
+	return ListRequest[*GetClusterSdnVnetsItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnVnets is POST /cluster/sdn/vnets.
+func PostClusterSdnVnets(params ...PostClusterSdnVnetsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/vnets",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnVnet is DELETE /cluster/sdn/vnets/{vnet}.
+func DeleteClusterSdnVnet(vnet string, params ...DeleteClusterSdnVnetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/vnets/{vnet}", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnet is GET /cluster/sdn/vnets/{vnet}.
+func GetClusterSdnVnet(vnet string, params ...GetClusterSdnVnetParams) Request[*GetClusterSdnVnetResult] {
+	return Request[*GetClusterSdnVnetResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterSdnVnet is PUT /cluster/sdn/vnets/{vnet}.
+func PutClusterSdnVnet(vnet string, params ...PutClusterSdnVnetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/vnets/{vnet}", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnetFirewall is GET /cluster/sdn/vnets/{vnet}/firewall.
+func GetClusterSdnVnetFirewall(vnet string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}/firewall", Args: []string{vnet},
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterSdnVnetFirewallOptions is GET /cluster/sdn/vnets/{vnet}/firewall/options.
+func GetClusterSdnVnetFirewallOptions(vnet string) Request[*GetClusterSdnVnetFirewallOptionsResult] {
+	return Request[*GetClusterSdnVnetFirewallOptionsResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}/firewall/options", Args: []string{vnet},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdnVnetFirewallOptions is PUT /cluster/sdn/vnets/{vnet}/firewall/options.
+func PutClusterSdnVnetFirewallOptions(vnet string, params ...PutClusterSdnVnetFirewallOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/vnets/{vnet}/firewall/options", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnetFirewallRules is GET /cluster/sdn/vnets/{vnet}/firewall/rules.
+func GetClusterSdnVnetFirewallRules(vnet string) ListRequest[*GetClusterSdnVnetFirewallRulesItem] {
+	return ListRequest[*GetClusterSdnVnetFirewallRulesItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}/firewall/rules", Args: []string{vnet},
+		Params: wire.Object{},
+	}}
+}
+
+// PostClusterSdnVnetFirewallRules is POST /cluster/sdn/vnets/{vnet}/firewall/rules.
+func PostClusterSdnVnetFirewallRules(vnet string, params ...PostClusterSdnVnetFirewallRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/vnets/{vnet}/firewall/rules", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnVnetFirewallRule is DELETE /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}.
+func DeleteClusterSdnVnetFirewallRule(vnet string, pos string, params ...DeleteClusterSdnVnetFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/vnets/{vnet}/firewall/rules/{pos}", Args: []string{vnet, pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnetFirewallRule is GET /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}.
+func GetClusterSdnVnetFirewallRule(vnet string, pos string) Request[*GetClusterSdnVnetFirewallRuleResult] {
+	return Request[*GetClusterSdnVnetFirewallRuleResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}/firewall/rules/{pos}", Args: []string{vnet, pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutClusterSdnVnetFirewallRule is PUT /cluster/sdn/vnets/{vnet}/firewall/rules/{pos}.
+func PutClusterSdnVnetFirewallRule(vnet string, pos string, params ...PutClusterSdnVnetFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/vnets/{vnet}/firewall/rules/{pos}", Args: []string{vnet, pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnVnetIps is DELETE /cluster/sdn/vnets/{vnet}/ips.
+func DeleteClusterSdnVnetIps(vnet string, params ...DeleteClusterSdnVnetIpsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/vnets/{vnet}/ips", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnVnetIps is POST /cluster/sdn/vnets/{vnet}/ips.
+func PostClusterSdnVnetIps(vnet string, params ...PostClusterSdnVnetIpsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/vnets/{vnet}/ips", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterSdnVnetIps is PUT /cluster/sdn/vnets/{vnet}/ips.
+func PutClusterSdnVnetIps(vnet string, params ...PutClusterSdnVnetIpsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/vnets/{vnet}/ips", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnetSubnets is GET /cluster/sdn/vnets/{vnet}/subnets.
+func GetClusterSdnVnetSubnets(vnet string, params ...GetClusterSdnVnetSubnetsParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}/subnets", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnVnetSubnets is POST /cluster/sdn/vnets/{vnet}/subnets.
+func PostClusterSdnVnetSubnets(vnet string, params ...PostClusterSdnVnetSubnetsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/vnets/{vnet}/subnets", Args: []string{vnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnVnetSubnet is DELETE /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
+func DeleteClusterSdnVnetSubnet(vnet string, subnet string, params ...DeleteClusterSdnVnetSubnetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/vnets/{vnet}/subnets/{subnet}", Args: []string{vnet, subnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnVnetSubnet is GET /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
+func GetClusterSdnVnetSubnet(vnet string, subnet string, params ...GetClusterSdnVnetSubnetParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/cluster/sdn/vnets/{vnet}/subnets/{subnet}", Args: []string{vnet, subnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterSdnVnetSubnet is PUT /cluster/sdn/vnets/{vnet}/subnets/{subnet}.
+func PutClusterSdnVnetSubnet(vnet string, subnet string, params ...PutClusterSdnVnetSubnetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/vnets/{vnet}/subnets/{subnet}", Args: []string{vnet, subnet},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnZones is GET /cluster/sdn/zones.
+func GetClusterSdnZones(params ...GetClusterSdnZonesParams) ListRequest[*GetClusterSdnZonesItem] {
+	return ListRequest[*GetClusterSdnZonesItem]{Call{
+		Method: "GET", Path: "/cluster/sdn/zones",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostClusterSdnZones is POST /cluster/sdn/zones.
+func PostClusterSdnZones(params ...PostClusterSdnZonesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/cluster/sdn/zones",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteClusterSdnZone is DELETE /cluster/sdn/zones/{zone}.
+func DeleteClusterSdnZone(zone string, params ...DeleteClusterSdnZoneParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/cluster/sdn/zones/{zone}", Args: []string{zone},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterSdnZone is GET /cluster/sdn/zones/{zone}.
+func GetClusterSdnZone(zone string, params ...GetClusterSdnZoneParams) Request[*GetClusterSdnZoneResult] {
+	return Request[*GetClusterSdnZoneResult]{Call{
+		Method: "GET", Path: "/cluster/sdn/zones/{zone}", Args: []string{zone},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutClusterSdnZone is PUT /cluster/sdn/zones/{zone}.
+func PutClusterSdnZone(zone string, params ...PutClusterSdnZoneParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/cluster/sdn/zones/{zone}", Args: []string{zone},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetClusterStatus is GET /cluster/status.
+func GetClusterStatus() ListRequest[*GetClusterStatusItem] {
+	return ListRequest[*GetClusterStatusItem]{Call{
+		Method: "GET", Path: "/cluster/status",
+		Params: wire.Object{},
+	}}
+}
+
+// GetClusterTasks is GET /cluster/tasks.
+func GetClusterTasks() ListRequest[*GetClusterTasksItem] {
+	return ListRequest[*GetClusterTasksItem]{Call{
+		Method: "GET", Path: "/cluster/tasks",
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodes is GET /nodes.
+func GetNodes() ListRequest[*GetNodesItem] {
+	return ListRequest[*GetNodesItem]{Call{
+		Method: "GET", Path: "/nodes",
+		Params: wire.Object{},
+	}}
+}
+
+// GetNode is GET /nodes/{node}.
+func GetNode(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeAplinfo is GET /nodes/{node}/aplinfo.
+func GetNodeAplinfo(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/aplinfo", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeAplinfo is POST /nodes/{node}/aplinfo.
+func PostNodeAplinfo(node string, params ...PostNodeAplinfoParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/aplinfo", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeApt is GET /nodes/{node}/apt.
+func GetNodeApt(node string) ListRequest[*GetNodeAptItem] {
+	return ListRequest[*GetNodeAptItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/apt", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeAptChangelog is GET /nodes/{node}/apt/changelog.
+func GetNodeAptChangelog(node string, params ...GetNodeAptChangelogParams) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/apt/changelog", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeAptRepositories is GET /nodes/{node}/apt/repositories.
+func GetNodeAptRepositories(node string) Request[*GetNodeAptRepositoriesResult] {
+	return Request[*GetNodeAptRepositoriesResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/apt/repositories", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeAptRepositories is POST /nodes/{node}/apt/repositories.
+func PostNodeAptRepositories(node string, params ...PostNodeAptRepositoriesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/apt/repositories", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeAptRepositories is PUT /nodes/{node}/apt/repositories.
+func PutNodeAptRepositories(node string, params ...PutNodeAptRepositoriesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/apt/repositories", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeAptUpdate is GET /nodes/{node}/apt/update.
+func GetNodeAptUpdate(node string) ListRequest[*GetNodeAptUpdateItem] {
+	return ListRequest[*GetNodeAptUpdateItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/apt/update", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeAptUpdate is POST /nodes/{node}/apt/update.
+func PostNodeAptUpdate(node string, params ...PostNodeAptUpdateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/apt/update", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeAptVersions is GET /nodes/{node}/apt/versions.
+func GetNodeAptVersions(node string) ListRequest[*GetNodeAptVersionsItem] {
+	return ListRequest[*GetNodeAptVersionsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/apt/versions", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCapabilities is GET /nodes/{node}/capabilities.
+func GetNodeCapabilities(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/capabilities", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCapabilitiesQemu is GET /nodes/{node}/capabilities/qemu.
+func GetNodeCapabilitiesQemu(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/capabilities/qemu", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCapabilitiesQemuCpu is GET /nodes/{node}/capabilities/qemu/cpu.
+func GetNodeCapabilitiesQemuCpu(node string, params ...GetNodeCapabilitiesQemuCpuParams) ListRequest[*GetNodeCapabilitiesQemuCpuItem] {
+	return ListRequest[*GetNodeCapabilitiesQemuCpuItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/capabilities/qemu/cpu", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCapabilitiesQemuCpuFlags is GET /nodes/{node}/capabilities/qemu/cpu-flags.
+func GetNodeCapabilitiesQemuCpuFlags(node string, params ...GetNodeCapabilitiesQemuCpuFlagsParams) ListRequest[*GetNodeCapabilitiesQemuCpuFlagsItem] {
+	return ListRequest[*GetNodeCapabilitiesQemuCpuFlagsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/capabilities/qemu/cpu-flags", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCapabilitiesQemuMachines is GET /nodes/{node}/capabilities/qemu/machines.
+func GetNodeCapabilitiesQemuMachines(node string, params ...GetNodeCapabilitiesQemuMachinesParams) ListRequest[*GetNodeCapabilitiesQemuMachinesItem] {
+	return ListRequest[*GetNodeCapabilitiesQemuMachinesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/capabilities/qemu/machines", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCapabilitiesQemuMigration is GET /nodes/{node}/capabilities/qemu/migration.
+func GetNodeCapabilitiesQemuMigration(node string) Request[*GetNodeCapabilitiesQemuMigrationResult] {
+	return Request[*GetNodeCapabilitiesQemuMigrationResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/capabilities/qemu/migration", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCeph is GET /nodes/{node}/ceph.
+func GetNodeCeph(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephCfg is GET /nodes/{node}/ceph/cfg.
+func GetNodeCephCfg(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/cfg", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephCfgDb is GET /nodes/{node}/ceph/cfg/db.
+func GetNodeCephCfgDb(node string) ListRequest[*GetNodeCephCfgDbItem] {
+	return ListRequest[*GetNodeCephCfgDbItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/cfg/db", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephCfgRaw is GET /nodes/{node}/ceph/cfg/raw.
+func GetNodeCephCfgRaw(node string) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/cfg/raw", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephCfgValue is GET /nodes/{node}/ceph/cfg/value.
+func GetNodeCephCfgValue(node string, params ...GetNodeCephCfgValueParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/cfg/value", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephCmdSafety is GET /nodes/{node}/ceph/cmd-safety.
+func GetNodeCephCmdSafety(node string, params ...GetNodeCephCmdSafetyParams) Request[*GetNodeCephCmdSafetyResult] {
+	return Request[*GetNodeCephCmdSafetyResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/cmd-safety", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephCrush is GET /nodes/{node}/ceph/crush.
+func GetNodeCephCrush(node string) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/crush", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephFs is GET /nodes/{node}/ceph/fs.
+func GetNodeCephFs(node string) ListRequest[*GetNodeCephFsItem] {
+	return ListRequest[*GetNodeCephFsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/fs", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteNodeCephFsByName is DELETE /nodes/{node}/ceph/fs/{name}.
+func DeleteNodeCephFsByName(node string, name string, params ...DeleteNodeCephFsByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/ceph/fs/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeCephFsByName is POST /nodes/{node}/ceph/fs/{name}.
+func PostNodeCephFsByName(node string, name string, params ...PostNodeCephFsByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/fs/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeCephInit is POST /nodes/{node}/ceph/init.
+func PostNodeCephInit(node string, params ...PostNodeCephInitParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/init", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephLog is GET /nodes/{node}/ceph/log.
+func GetNodeCephLog(node string, params ...GetNodeCephLogParams) ListRequest[*GetNodeCephLogItem] {
+	return ListRequest[*GetNodeCephLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/log", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephMds is GET /nodes/{node}/ceph/mds.
+func GetNodeCephMds(node string) ListRequest[*GetNodeCephMdsItem] {
+	return ListRequest[*GetNodeCephMdsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/mds", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteNodeCephMdsByName is DELETE /nodes/{node}/ceph/mds/{name}.
+func DeleteNodeCephMdsByName(node string, name string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/ceph/mds/{name}", Args: []string{node, name},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephMdsByName is POST /nodes/{node}/ceph/mds/{name}.
+func PostNodeCephMdsByName(node string, name string, params ...PostNodeCephMdsByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/mds/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephMgr is GET /nodes/{node}/ceph/mgr.
+func GetNodeCephMgr(node string) ListRequest[*GetNodeCephMgrItem] {
+	return ListRequest[*GetNodeCephMgrItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/mgr", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteNodeCephMgrById is DELETE /nodes/{node}/ceph/mgr/{id}.
+func DeleteNodeCephMgrById(node string, id string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/ceph/mgr/{id}", Args: []string{node, id},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephMgrById is POST /nodes/{node}/ceph/mgr/{id}.
+func PostNodeCephMgrById(node string, id string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/mgr/{id}", Args: []string{node, id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephMon is GET /nodes/{node}/ceph/mon.
+func GetNodeCephMon(node string) ListRequest[*GetNodeCephMonItem] {
+	return ListRequest[*GetNodeCephMonItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/mon", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteNodeCephMonByMonid is DELETE /nodes/{node}/ceph/mon/{monid}.
+func DeleteNodeCephMonByMonid(node string, monid string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/ceph/mon/{monid}", Args: []string{node, monid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephMonByMonid is POST /nodes/{node}/ceph/mon/{monid}.
+func PostNodeCephMonByMonid(node string, monid string, params ...PostNodeCephMonByMonidParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/mon/{monid}", Args: []string{node, monid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephOsd is GET /nodes/{node}/ceph/osd.
+func GetNodeCephOsd(node string) Request[*GetNodeCephOsdResult] {
+	return Request[*GetNodeCephOsdResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/osd", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephOsd is POST /nodes/{node}/ceph/osd.
+func PostNodeCephOsd(node string, params ...PostNodeCephOsdParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/osd", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeCephOsdByOsdid is DELETE /nodes/{node}/ceph/osd/{osdid}.
+func DeleteNodeCephOsdByOsdid(node string, osdid string, params ...DeleteNodeCephOsdByOsdidParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/ceph/osd/{osdid}", Args: []string{node, osdid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephOsdByOsdid is GET /nodes/{node}/ceph/osd/{osdid}.
+func GetNodeCephOsdByOsdid(node string, osdid string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/osd/{osdid}", Args: []string{node, osdid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephOsdIn is POST /nodes/{node}/ceph/osd/{osdid}/in.
+func PostNodeCephOsdIn(node string, osdid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/osd/{osdid}/in", Args: []string{node, osdid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCephOsdLvInfo is GET /nodes/{node}/ceph/osd/{osdid}/lv-info.
+func GetNodeCephOsdLvInfo(node string, osdid string, params ...GetNodeCephOsdLvInfoParams) Request[*GetNodeCephOsdLvInfoResult] {
+	return Request[*GetNodeCephOsdLvInfoResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/osd/{osdid}/lv-info", Args: []string{node, osdid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephOsdMetadata is GET /nodes/{node}/ceph/osd/{osdid}/metadata.
+func GetNodeCephOsdMetadata(node string, osdid string) Request[*GetNodeCephOsdMetadataResult] {
+	return Request[*GetNodeCephOsdMetadataResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/osd/{osdid}/metadata", Args: []string{node, osdid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephOsdOut is POST /nodes/{node}/ceph/osd/{osdid}/out.
+func PostNodeCephOsdOut(node string, osdid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/osd/{osdid}/out", Args: []string{node, osdid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephOsdScrub is POST /nodes/{node}/ceph/osd/{osdid}/scrub.
+func PostNodeCephOsdScrub(node string, osdid string, params ...PostNodeCephOsdScrubParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/osd/{osdid}/scrub", Args: []string{node, osdid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephPool is GET /nodes/{node}/ceph/pool.
+func GetNodeCephPool(node string) ListRequest[*GetNodeCephPoolItem] {
+	return ListRequest[*GetNodeCephPoolItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/pool", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephPool is POST /nodes/{node}/ceph/pool.
+func PostNodeCephPool(node string, params ...PostNodeCephPoolParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/pool", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeCephPoolByName is DELETE /nodes/{node}/ceph/pool/{name}.
+func DeleteNodeCephPoolByName(node string, name string, params ...DeleteNodeCephPoolByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/ceph/pool/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephPoolByName is GET /nodes/{node}/ceph/pool/{name}.
+func GetNodeCephPoolByName(node string, name string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/pool/{name}", Args: []string{node, name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeCephPoolByName is PUT /nodes/{node}/ceph/pool/{name}.
+func PutNodeCephPoolByName(node string, name string, params ...PutNodeCephPoolByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/ceph/pool/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephPoolStatus is GET /nodes/{node}/ceph/pool/{name}/status.
+func GetNodeCephPoolStatus(node string, name string, params ...GetNodeCephPoolStatusParams) Request[*GetNodeCephPoolStatusResult] {
+	return Request[*GetNodeCephPoolStatusResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/pool/{name}/status", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephReleases is GET /nodes/{node}/ceph/releases.
+func GetNodeCephReleases(node string) ListRequest[*GetNodeCephReleasesItem] {
+	return ListRequest[*GetNodeCephReleasesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/releases", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephRestart is POST /nodes/{node}/ceph/restart.
+func PostNodeCephRestart(node string, params ...PostNodeCephRestartParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/restart", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeCephRestartBulk is POST /nodes/{node}/ceph/restart-bulk.
+func PostNodeCephRestartBulk(node string, params ...PostNodeCephRestartBulkParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/restart-bulk", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephRules is GET /nodes/{node}/ceph/rules.
+func GetNodeCephRules(node string) ListRequest[*GetNodeCephRulesItem] {
+	return ListRequest[*GetNodeCephRulesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/rules", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephStart is POST /nodes/{node}/ceph/start.
+func PostNodeCephStart(node string, params ...PostNodeCephStartParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/start", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCephStatus is GET /nodes/{node}/ceph/status.
+func GetNodeCephStatus(node string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/ceph/status", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCephStop is POST /nodes/{node}/ceph/stop.
+func PostNodeCephStop(node string, params ...PostNodeCephStopParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/ceph/stop", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCertificates is GET /nodes/{node}/certificates.
+func GetNodeCertificates(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/certificates", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeCertificatesAcme is GET /nodes/{node}/certificates/acme.
+func GetNodeCertificatesAcme(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/certificates/acme", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteNodeCertificatesAcmeCertificate is DELETE /nodes/{node}/certificates/acme/certificate.
+func DeleteNodeCertificatesAcmeCertificate(node string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/certificates/acme/certificate", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeCertificatesAcmeCertificate is POST /nodes/{node}/certificates/acme/certificate.
+func PostNodeCertificatesAcmeCertificate(node string, params ...PostNodeCertificatesAcmeCertificateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/certificates/acme/certificate", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeCertificatesAcmeCertificate is PUT /nodes/{node}/certificates/acme/certificate.
+func PutNodeCertificatesAcmeCertificate(node string, params ...PutNodeCertificatesAcmeCertificateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/certificates/acme/certificate", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeCertificatesCustom is DELETE /nodes/{node}/certificates/custom.
+func DeleteNodeCertificatesCustom(node string, params ...DeleteNodeCertificatesCustomParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/certificates/custom", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeCertificatesCustom is POST /nodes/{node}/certificates/custom.
+func PostNodeCertificatesCustom(node string, params ...PostNodeCertificatesCustomParams) Request[*PostNodeCertificatesCustomResult] {
+	return Request[*PostNodeCertificatesCustomResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/certificates/custom", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeCertificatesInfo is GET /nodes/{node}/certificates/info.
+func GetNodeCertificatesInfo(node string) ListRequest[*GetNodeCertificatesInfoItem] {
+	return ListRequest[*GetNodeCertificatesInfoItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/certificates/info", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeConfig is GET /nodes/{node}/config.
+func GetNodeConfig(node string, params ...GetNodeConfigParams) Request[*GetNodeConfigResult] {
+	return Request[*GetNodeConfigResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/config", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeConfig is PUT /nodes/{node}/config.
+func PutNodeConfig(node string, params ...PutNodeConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/config", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisks is GET /nodes/{node}/disks.
+func GetNodeDisks(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeDisksDirectory is GET /nodes/{node}/disks/directory.
+func GetNodeDisksDirectory(node string) ListRequest[*GetNodeDisksDirectoryItem] {
+	return ListRequest[*GetNodeDisksDirectoryItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/directory", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeDisksDirectory is POST /nodes/{node}/disks/directory.
+func PostNodeDisksDirectory(node string, params ...PostNodeDisksDirectoryParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/disks/directory", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeDisksDirectoryByName is DELETE /nodes/{node}/disks/directory/{name}.
+func DeleteNodeDisksDirectoryByName(node string, name string, params ...DeleteNodeDisksDirectoryByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/disks/directory/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeDisksInitgpt is POST /nodes/{node}/disks/initgpt.
+func PostNodeDisksInitgpt(node string, params ...PostNodeDisksInitgptParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/disks/initgpt", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisksList is GET /nodes/{node}/disks/list.
+func GetNodeDisksList(node string, params ...GetNodeDisksListParams) ListRequest[*GetNodeDisksListItem] {
+	return ListRequest[*GetNodeDisksListItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/list", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisksLvm is GET /nodes/{node}/disks/lvm.
+func GetNodeDisksLvm(node string) Request[*GetNodeDisksLvmResult] {
+	return Request[*GetNodeDisksLvmResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/lvm", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeDisksLvm is POST /nodes/{node}/disks/lvm.
+func PostNodeDisksLvm(node string, params ...PostNodeDisksLvmParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/disks/lvm", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeDisksLvmByName is DELETE /nodes/{node}/disks/lvm/{name}.
+func DeleteNodeDisksLvmByName(node string, name string, params ...DeleteNodeDisksLvmByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/disks/lvm/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisksLvmthin is GET /nodes/{node}/disks/lvmthin.
+func GetNodeDisksLvmthin(node string) ListRequest[*GetNodeDisksLvmthinItem] {
+	return ListRequest[*GetNodeDisksLvmthinItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/lvmthin", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeDisksLvmthin is POST /nodes/{node}/disks/lvmthin.
+func PostNodeDisksLvmthin(node string, params ...PostNodeDisksLvmthinParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/disks/lvmthin", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeDisksLvmthinByName is DELETE /nodes/{node}/disks/lvmthin/{name}.
+func DeleteNodeDisksLvmthinByName(node string, name string, params ...DeleteNodeDisksLvmthinByNameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/disks/lvmthin/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisksSmart is GET /nodes/{node}/disks/smart.
+func GetNodeDisksSmart(node string, params ...GetNodeDisksSmartParams) Request[*GetNodeDisksSmartResult] {
+	return Request[*GetNodeDisksSmartResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/smart", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeDisksWipedisk is PUT /nodes/{node}/disks/wipedisk.
+func PutNodeDisksWipedisk(node string, params ...PutNodeDisksWipediskParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/disks/wipedisk", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisksZfs is GET /nodes/{node}/disks/zfs.
+func GetNodeDisksZfs(node string) ListRequest[*GetNodeDisksZfsItem] {
+	return ListRequest[*GetNodeDisksZfsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/zfs", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeDisksZfs is POST /nodes/{node}/disks/zfs.
+func PostNodeDisksZfs(node string, params ...PostNodeDisksZfsParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/disks/zfs", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeDisksZf is DELETE /nodes/{node}/disks/zfs/{name}.
+func DeleteNodeDisksZf(node string, name string, params ...DeleteNodeDisksZfParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/disks/zfs/{name}", Args: []string{node, name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeDisksZf is GET /nodes/{node}/disks/zfs/{name}.
+func GetNodeDisksZf(node string, name string) Request[*GetNodeDisksZfResult] {
+	return Request[*GetNodeDisksZfResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/disks/zfs/{name}", Args: []string{node, name},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeDns is GET /nodes/{node}/dns.
+func GetNodeDns(node string) Request[*GetNodeDnsResult] {
+	return Request[*GetNodeDnsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/dns", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeDns is PUT /nodes/{node}/dns.
+func PutNodeDns(node string, params ...PutNodeDnsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/dns", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeExecute is POST /nodes/{node}/execute.
+func PostNodeExecute(node string, params ...PostNodeExecuteParams) Request[[]wire.Object] {
+	return Request[[]wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/execute", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeFirewall is GET /nodes/{node}/firewall.
+func GetNodeFirewall(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/firewall", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeFirewallLog is GET /nodes/{node}/firewall/log.
+func GetNodeFirewallLog(node string, params ...GetNodeFirewallLogParams) ListRequest[*GetNodeFirewallLogItem] {
+	return ListRequest[*GetNodeFirewallLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/firewall/log", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeFirewallOptions is GET /nodes/{node}/firewall/options.
+func GetNodeFirewallOptions(node string) Request[*GetNodeFirewallOptionsResult] {
+	return Request[*GetNodeFirewallOptionsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/firewall/options", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeFirewallOptions is PUT /nodes/{node}/firewall/options.
+func PutNodeFirewallOptions(node string, params ...PutNodeFirewallOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/firewall/options", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeFirewallRules is GET /nodes/{node}/firewall/rules.
+func GetNodeFirewallRules(node string) ListRequest[*GetNodeFirewallRulesItem] {
+	return ListRequest[*GetNodeFirewallRulesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/firewall/rules", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeFirewallRules is POST /nodes/{node}/firewall/rules.
+func PostNodeFirewallRules(node string, params ...PostNodeFirewallRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/firewall/rules", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeFirewallRule is DELETE /nodes/{node}/firewall/rules/{pos}.
+func DeleteNodeFirewallRule(node string, pos string, params ...DeleteNodeFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/firewall/rules/{pos}", Args: []string{node, pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeFirewallRule is GET /nodes/{node}/firewall/rules/{pos}.
+func GetNodeFirewallRule(node string, pos string) Request[*GetNodeFirewallRuleResult] {
+	return Request[*GetNodeFirewallRuleResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/firewall/rules/{pos}", Args: []string{node, pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeFirewallRule is PUT /nodes/{node}/firewall/rules/{pos}.
+func PutNodeFirewallRule(node string, pos string, params ...PutNodeFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/firewall/rules/{pos}", Args: []string{node, pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeHardware is GET /nodes/{node}/hardware.
+func GetNodeHardware(node string) ListRequest[*GetNodeHardwareItem] {
+	return ListRequest[*GetNodeHardwareItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/hardware", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeHardwarePci is GET /nodes/{node}/hardware/pci.
+func GetNodeHardwarePci(node string, params ...GetNodeHardwarePciParams) ListRequest[*GetNodeHardwarePciItem] {
+	return ListRequest[*GetNodeHardwarePciItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/hardware/pci", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeHardwarePciByPciIdOrMapping is GET /nodes/{node}/hardware/pci/{pci-id-or-mapping}.
+func GetNodeHardwarePciByPciIdOrMapping(node string, pciIDOrMapping string) ListRequest[*GetNodeHardwarePciByPciIdOrMappingItem] {
+	return ListRequest[*GetNodeHardwarePciByPciIdOrMappingItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/hardware/pci/{pci-id-or-mapping}", Args: []string{node, pciIDOrMapping},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeHardwarePciMdev is GET /nodes/{node}/hardware/pci/{pci-id-or-mapping}/mdev.
+func GetNodeHardwarePciMdev(node string, pciIDOrMapping string) ListRequest[*GetNodeHardwarePciMdevItem] {
+	return ListRequest[*GetNodeHardwarePciMdevItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/hardware/pci/{pci-id-or-mapping}/mdev", Args: []string{node, pciIDOrMapping},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeHardwareUsb is GET /nodes/{node}/hardware/usb.
+func GetNodeHardwareUsb(node string) ListRequest[*GetNodeHardwareUsbItem] {
+	return ListRequest[*GetNodeHardwareUsbItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/hardware/usb", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeHosts is GET /nodes/{node}/hosts.
+func GetNodeHosts(node string) Request[*GetNodeHostsResult] {
+	return Request[*GetNodeHostsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/hosts", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeHosts is POST /nodes/{node}/hosts.
+func PostNodeHosts(node string, params ...PostNodeHostsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/hosts", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeJournal is GET /nodes/{node}/journal.
+func GetNodeJournal(node string, params ...GetNodeJournalParams) Request[[]string] {
+	return Request[[]string]{Call{
+		Method: "GET", Path: "/nodes/{node}/journal", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxc is GET /nodes/{node}/lxc.
+func GetNodeLxc(node string) ListRequest[*GetNodeLxcItem] {
+	return ListRequest[*GetNodeLxcItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxc is POST /nodes/{node}/lxc.
+func PostNodeLxc(node string, params ...PostNodeLxcParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeLxcByVmid is DELETE /nodes/{node}/lxc/{vmid}.
+func DeleteNodeLxcByVmid(node string, vmid int64, params ...DeleteNodeLxcByVmidParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/lxc/{vmid}", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcByVmid is GET /nodes/{node}/lxc/{vmid}.
+func GetNodeLxcByVmid(node string, vmid int64) ListRequest[*GetNodeLxcByVmidItem] {
+	return ListRequest[*GetNodeLxcByVmidItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcClone is POST /nodes/{node}/lxc/{vmid}/clone.
+func PostNodeLxcClone(node string, vmid int64, params ...PostNodeLxcCloneParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/clone", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcConfig is GET /nodes/{node}/lxc/{vmid}/config.
+func GetNodeLxcConfig(node string, vmid int64, params ...GetNodeLxcConfigParams) Request[*GetNodeLxcConfigResult] {
+	return Request[*GetNodeLxcConfigResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/config", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeLxcConfig is PUT /nodes/{node}/lxc/{vmid}/config.
+func PutNodeLxcConfig(node string, vmid int64, params ...PutNodeLxcConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/config", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFeature is GET /nodes/{node}/lxc/{vmid}/feature.
+func GetNodeLxcFeature(node string, vmid int64, params ...GetNodeLxcFeatureParams) Request[*GetNodeLxcFeatureResult] {
+	return Request[*GetNodeLxcFeatureResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/feature", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewall is GET /nodes/{node}/lxc/{vmid}/firewall.
+func GetNodeLxcFirewall(node string, vmid int64) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeLxcFirewallAliases is GET /nodes/{node}/lxc/{vmid}/firewall/aliases.
+func GetNodeLxcFirewallAliases(node string, vmid int64) ListRequest[*GetNodeLxcFirewallAliasesItem] {
+	return ListRequest[*GetNodeLxcFirewallAliasesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/aliases", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcFirewallAliases is POST /nodes/{node}/lxc/{vmid}/firewall/aliases.
+func PostNodeLxcFirewallAliases(node string, vmid int64, params ...PostNodeLxcFirewallAliasesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/firewall/aliases", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeLxcFirewallAlias is DELETE /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}.
+func DeleteNodeLxcFirewallAlias(node string, vmid int64, name string, params ...DeleteNodeLxcFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/lxc/{vmid}/firewall/aliases/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallAlias is GET /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}.
+func GetNodeLxcFirewallAlias(node string, vmid int64, name string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/aliases/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeLxcFirewallAlias is PUT /nodes/{node}/lxc/{vmid}/firewall/aliases/{name}.
+func PutNodeLxcFirewallAlias(node string, vmid int64, name string, params ...PutNodeLxcFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/firewall/aliases/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallIpset is GET /nodes/{node}/lxc/{vmid}/firewall/ipset.
+func GetNodeLxcFirewallIpset(node string, vmid int64) ListRequest[*GetNodeLxcFirewallIpsetItem] {
+	return ListRequest[*GetNodeLxcFirewallIpsetItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcFirewallIpset is POST /nodes/{node}/lxc/{vmid}/firewall/ipset.
+func PostNodeLxcFirewallIpset(node string, vmid int64, params ...PostNodeLxcFirewallIpsetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeLxcFirewallIpsetByName is DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}.
+func DeleteNodeLxcFirewallIpsetByName(node string, vmid int64, name string, params ...DeleteNodeLxcFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallIpsetByName is GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}.
+func GetNodeLxcFirewallIpsetByName(node string, vmid int64, name string) ListRequest[*GetNodeLxcFirewallIpsetByNameItem] {
+	return ListRequest[*GetNodeLxcFirewallIpsetByNameItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcFirewallIpsetByName is POST /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}.
+func PostNodeLxcFirewallIpsetByName(node string, vmid int64, name string, params ...PostNodeLxcFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeLxcFirewallIpsetByNameByCidr is DELETE /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}.
+func DeleteNodeLxcFirewallIpsetByNameByCidr(node string, vmid int64, name string, cidr string, params ...DeleteNodeLxcFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{node, strconv.FormatInt(vmid, 10), name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallIpsetByNameByCidr is GET /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}.
+func GetNodeLxcFirewallIpsetByNameByCidr(node string, vmid int64, name string, cidr string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{node, strconv.FormatInt(vmid, 10), name, cidr},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeLxcFirewallIpsetByNameByCidr is PUT /nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}.
+func PutNodeLxcFirewallIpsetByNameByCidr(node string, vmid int64, name string, cidr string, params ...PutNodeLxcFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{node, strconv.FormatInt(vmid, 10), name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallLog is GET /nodes/{node}/lxc/{vmid}/firewall/log.
+func GetNodeLxcFirewallLog(node string, vmid int64, params ...GetNodeLxcFirewallLogParams) ListRequest[*GetNodeLxcFirewallLogItem] {
+	return ListRequest[*GetNodeLxcFirewallLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/log", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallOptions is GET /nodes/{node}/lxc/{vmid}/firewall/options.
+func GetNodeLxcFirewallOptions(node string, vmid int64) Request[*GetNodeLxcFirewallOptionsResult] {
+	return Request[*GetNodeLxcFirewallOptionsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/options", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeLxcFirewallOptions is PUT /nodes/{node}/lxc/{vmid}/firewall/options.
+func PutNodeLxcFirewallOptions(node string, vmid int64, params ...PutNodeLxcFirewallOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/firewall/options", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallRefs is GET /nodes/{node}/lxc/{vmid}/firewall/refs.
+func GetNodeLxcFirewallRefs(node string, vmid int64, params ...GetNodeLxcFirewallRefsParams) ListRequest[*GetNodeLxcFirewallRefsItem] {
+	return ListRequest[*GetNodeLxcFirewallRefsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/refs", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallRules is GET /nodes/{node}/lxc/{vmid}/firewall/rules.
+func GetNodeLxcFirewallRules(node string, vmid int64) ListRequest[*GetNodeLxcFirewallRulesItem] {
+	return ListRequest[*GetNodeLxcFirewallRulesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/rules", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcFirewallRules is POST /nodes/{node}/lxc/{vmid}/firewall/rules.
+func PostNodeLxcFirewallRules(node string, vmid int64, params ...PostNodeLxcFirewallRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/firewall/rules", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeLxcFirewallRule is DELETE /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}.
+func DeleteNodeLxcFirewallRule(node string, vmid int64, pos string, params ...DeleteNodeLxcFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/lxc/{vmid}/firewall/rules/{pos}", Args: []string{node, strconv.FormatInt(vmid, 10), pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcFirewallRule is GET /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}.
+func GetNodeLxcFirewallRule(node string, vmid int64, pos string) Request[*GetNodeLxcFirewallRuleResult] {
+	return Request[*GetNodeLxcFirewallRuleResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/firewall/rules/{pos}", Args: []string{node, strconv.FormatInt(vmid, 10), pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeLxcFirewallRule is PUT /nodes/{node}/lxc/{vmid}/firewall/rules/{pos}.
+func PutNodeLxcFirewallRule(node string, vmid int64, pos string, params ...PutNodeLxcFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/firewall/rules/{pos}", Args: []string{node, strconv.FormatInt(vmid, 10), pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcInterfaces is GET /nodes/{node}/lxc/{vmid}/interfaces.
+func GetNodeLxcInterfaces(node string, vmid int64) ListRequest[*GetNodeLxcInterfacesItem] {
+	return ListRequest[*GetNodeLxcInterfacesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/interfaces", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeLxcMigrate is GET /nodes/{node}/lxc/{vmid}/migrate.
+func GetNodeLxcMigrate(node string, vmid int64, params ...GetNodeLxcMigrateParams) Request[*GetNodeLxcMigrateResult] {
+	return Request[*GetNodeLxcMigrateResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/migrate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcMigrate is POST /nodes/{node}/lxc/{vmid}/migrate.
+func PostNodeLxcMigrate(node string, vmid int64, params ...PostNodeLxcMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/migrate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcMoveVolume is POST /nodes/{node}/lxc/{vmid}/move_volume.
+func PostNodeLxcMoveVolume(node string, vmid int64, params ...PostNodeLxcMoveVolumeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/move_volume", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcMtunnel is POST /nodes/{node}/lxc/{vmid}/mtunnel.
+func PostNodeLxcMtunnel(node string, vmid int64, params ...PostNodeLxcMtunnelParams) Request[*PostNodeLxcMtunnelResult] {
+	return Request[*PostNodeLxcMtunnelResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/mtunnel", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcMtunnelwebsocket is GET /nodes/{node}/lxc/{vmid}/mtunnelwebsocket.
+func GetNodeLxcMtunnelwebsocket(node string, vmid int64, params ...GetNodeLxcMtunnelwebsocketParams) Request[*GetNodeLxcMtunnelwebsocketResult] {
+	return Request[*GetNodeLxcMtunnelwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/mtunnelwebsocket", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcPending is GET /nodes/{node}/lxc/{vmid}/pending.
+func GetNodeLxcPending(node string, vmid int64) ListRequest[*GetNodeLxcPendingItem] {
+	return ListRequest[*GetNodeLxcPendingItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/pending", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcRemoteMigrate is POST /nodes/{node}/lxc/{vmid}/remote_migrate.
+func PostNodeLxcRemoteMigrate(node string, vmid int64, params ...PostNodeLxcRemoteMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/remote_migrate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeLxcResize is PUT /nodes/{node}/lxc/{vmid}/resize.
+func PutNodeLxcResize(node string, vmid int64, params ...PutNodeLxcResizeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/resize", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcRrd is GET /nodes/{node}/lxc/{vmid}/rrd.
+func GetNodeLxcRrd(node string, vmid int64, params ...GetNodeLxcRrdParams) Request[*GetNodeLxcRrdResult] {
+	return Request[*GetNodeLxcRrdResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/rrd", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcRrddata is GET /nodes/{node}/lxc/{vmid}/rrddata.
+func GetNodeLxcRrddata(node string, vmid int64, params ...GetNodeLxcRrddataParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/rrddata", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcSnapshot is GET /nodes/{node}/lxc/{vmid}/snapshot.
+func GetNodeLxcSnapshot(node string, vmid int64) ListRequest[*GetNodeLxcSnapshotItem] {
+	return ListRequest[*GetNodeLxcSnapshotItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/snapshot", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcSnapshot is POST /nodes/{node}/lxc/{vmid}/snapshot.
+func PostNodeLxcSnapshot(node string, vmid int64, params ...PostNodeLxcSnapshotParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/snapshot", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeLxcSnapshotBySnapname is DELETE /nodes/{node}/lxc/{vmid}/snapshot/{snapname}.
+func DeleteNodeLxcSnapshotBySnapname(node string, vmid int64, snapname string, params ...DeleteNodeLxcSnapshotBySnapnameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/lxc/{vmid}/snapshot/{snapname}", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcSnapshotBySnapname is GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}.
+func GetNodeLxcSnapshotBySnapname(node string, vmid int64, snapname string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/snapshot/{snapname}", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeLxcSnapshotConfig is GET /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config.
+func GetNodeLxcSnapshotConfig(node string, vmid int64, snapname string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeLxcSnapshotConfig is PUT /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config.
+func PutNodeLxcSnapshotConfig(node string, vmid int64, snapname string, params ...PutNodeLxcSnapshotConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/lxc/{vmid}/snapshot/{snapname}/config", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcSnapshotRollback is POST /nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback.
+func PostNodeLxcSnapshotRollback(node string, vmid int64, snapname string, params ...PostNodeLxcSnapshotRollbackParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/snapshot/{snapname}/rollback", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcSpiceproxy is POST /nodes/{node}/lxc/{vmid}/spiceproxy.
+func PostNodeLxcSpiceproxy(node string, vmid int64, params ...PostNodeLxcSpiceproxyParams) Request[*PostNodeLxcSpiceproxyResult] {
+	return Request[*PostNodeLxcSpiceproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/spiceproxy", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcStatus is GET /nodes/{node}/lxc/{vmid}/status.
+func GetNodeLxcStatus(node string, vmid int64) ListRequest[*GetNodeLxcStatusItem] {
+	return ListRequest[*GetNodeLxcStatusItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/status", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeLxcStatusCurrent is GET /nodes/{node}/lxc/{vmid}/status/current.
+func GetNodeLxcStatusCurrent(node string, vmid int64) Request[*GetNodeLxcStatusCurrentResult] {
+	return Request[*GetNodeLxcStatusCurrentResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/status/current", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcStatusReboot is POST /nodes/{node}/lxc/{vmid}/status/reboot.
+func PostNodeLxcStatusReboot(node string, vmid int64, params ...PostNodeLxcStatusRebootParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/status/reboot", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcStatusResume is POST /nodes/{node}/lxc/{vmid}/status/resume.
+func PostNodeLxcStatusResume(node string, vmid int64) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/status/resume", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcStatusShutdown is POST /nodes/{node}/lxc/{vmid}/status/shutdown.
+func PostNodeLxcStatusShutdown(node string, vmid int64, params ...PostNodeLxcStatusShutdownParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/status/shutdown", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcStatusStart is POST /nodes/{node}/lxc/{vmid}/status/start.
+func PostNodeLxcStatusStart(node string, vmid int64, params ...PostNodeLxcStatusStartParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/status/start", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcStatusStop is POST /nodes/{node}/lxc/{vmid}/status/stop.
+func PostNodeLxcStatusStop(node string, vmid int64, params ...PostNodeLxcStatusStopParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/status/stop", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeLxcStatusSuspend is POST /nodes/{node}/lxc/{vmid}/status/suspend.
+func PostNodeLxcStatusSuspend(node string, vmid int64) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/status/suspend", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcTemplate is POST /nodes/{node}/lxc/{vmid}/template.
+func PostNodeLxcTemplate(node string, vmid int64) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/template", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcTermproxy is POST /nodes/{node}/lxc/{vmid}/termproxy.
+func PostNodeLxcTermproxy(node string, vmid int64) Request[*PostNodeLxcTermproxyResult] {
+	return Request[*PostNodeLxcTermproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/termproxy", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeLxcVncproxy is POST /nodes/{node}/lxc/{vmid}/vncproxy.
+func PostNodeLxcVncproxy(node string, vmid int64, params ...PostNodeLxcVncproxyParams) Request[*PostNodeLxcVncproxyResult] {
+	return Request[*PostNodeLxcVncproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/lxc/{vmid}/vncproxy", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeLxcVncwebsocket is GET /nodes/{node}/lxc/{vmid}/vncwebsocket.
+func GetNodeLxcVncwebsocket(node string, vmid int64, params ...GetNodeLxcVncwebsocketParams) Request[*GetNodeLxcVncwebsocketResult] {
+	return Request[*GetNodeLxcVncwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/lxc/{vmid}/vncwebsocket", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeMigrateall is POST /nodes/{node}/migrateall.
+func PostNodeMigrateall(node string, params ...PostNodeMigrateallParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/migrateall", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeNetstat is GET /nodes/{node}/netstat.
+func GetNodeNetstat(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/netstat", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// DeleteNodeNetwork is DELETE /nodes/{node}/network.
+func DeleteNodeNetwork(node string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/network", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeNetwork is GET /nodes/{node}/network.
+func GetNodeNetwork(node string, params ...GetNodeNetworkParams) ListRequest[*GetNodeNetworkItem] {
+	return ListRequest[*GetNodeNetworkItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/network", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeNetwork is POST /nodes/{node}/network.
+func PostNodeNetwork(node string, params ...PostNodeNetworkParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/network", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeNetwork is PUT /nodes/{node}/network.
+func PutNodeNetwork(node string, params ...PutNodeNetworkParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/network", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeNetworkByIface is DELETE /nodes/{node}/network/{iface}.
+func DeleteNodeNetworkByIface(node string, iface string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/network/{iface}", Args: []string{node, iface},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeNetworkByIface is GET /nodes/{node}/network/{iface}.
+func GetNodeNetworkByIface(node string, iface string) Request[*GetNodeNetworkByIfaceResult] {
+	return Request[*GetNodeNetworkByIfaceResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/network/{iface}", Args: []string{node, iface},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeNetworkByIface is PUT /nodes/{node}/network/{iface}.
+func PutNodeNetworkByIface(node string, iface string, params ...PutNodeNetworkByIfaceParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/network/{iface}", Args: []string{node, iface},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemu is GET /nodes/{node}/qemu.
+func GetNodeQemu(node string, params ...GetNodeQemuParams) ListRequest[*GetNodeQemuItem] {
+	return ListRequest[*GetNodeQemuItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemu is POST /nodes/{node}/qemu.
+func PostNodeQemu(node string, params ...PostNodeQemuParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeQemuByVmid is DELETE /nodes/{node}/qemu/{vmid}.
+func DeleteNodeQemuByVmid(node string, vmid int64, params ...DeleteNodeQemuByVmidParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/qemu/{vmid}", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuByVmid is GET /nodes/{node}/qemu/{vmid}.
+func GetNodeQemuByVmid(node string, vmid int64) ListRequest[*GetNodeQemuByVmidItem] {
+	return ListRequest[*GetNodeQemuByVmidItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgent is GET /nodes/{node}/qemu/{vmid}/agent.
+func GetNodeQemuAgent(node string, vmid int64) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgent is POST /nodes/{node}/qemu/{vmid}/agent.
+func PostNodeQemuAgent(node string, vmid int64, params ...PostNodeQemuAgentParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuAgentExec is POST /nodes/{node}/qemu/{vmid}/agent/exec.
+func PostNodeQemuAgentExec(node string, vmid int64, params ...PostNodeQemuAgentExecParams) Request[*PostNodeQemuAgentExecResult] {
+	return Request[*PostNodeQemuAgentExecResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/exec", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuAgentExecStatus is GET /nodes/{node}/qemu/{vmid}/agent/exec-status.
+func GetNodeQemuAgentExecStatus(node string, vmid int64, params ...GetNodeQemuAgentExecStatusParams) Request[*GetNodeQemuAgentExecStatusResult] {
+	return Request[*GetNodeQemuAgentExecStatusResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/exec-status", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuAgentFileRead is GET /nodes/{node}/qemu/{vmid}/agent/file-read.
+func GetNodeQemuAgentFileRead(node string, vmid int64, params ...GetNodeQemuAgentFileReadParams) Request[*GetNodeQemuAgentFileReadResult] {
+	return Request[*GetNodeQemuAgentFileReadResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/file-read", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuAgentFileWrite is POST /nodes/{node}/qemu/{vmid}/agent/file-write.
+func PostNodeQemuAgentFileWrite(node string, vmid int64, params ...PostNodeQemuAgentFileWriteParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/file-write", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuAgentFsfreezeFreeze is POST /nodes/{node}/qemu/{vmid}/agent/fsfreeze-freeze.
+func PostNodeQemuAgentFsfreezeFreeze(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/fsfreeze-freeze", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentFsfreezeStatus is POST /nodes/{node}/qemu/{vmid}/agent/fsfreeze-status.
+func PostNodeQemuAgentFsfreezeStatus(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/fsfreeze-status", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentFsfreezeThaw is POST /nodes/{node}/qemu/{vmid}/agent/fsfreeze-thaw.
+func PostNodeQemuAgentFsfreezeThaw(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/fsfreeze-thaw", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentFstrim is POST /nodes/{node}/qemu/{vmid}/agent/fstrim.
+func PostNodeQemuAgentFstrim(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/fstrim", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetFsinfo is GET /nodes/{node}/qemu/{vmid}/agent/get-fsinfo.
+func GetNodeQemuAgentGetFsinfo(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-fsinfo", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetHostName is GET /nodes/{node}/qemu/{vmid}/agent/get-host-name.
+func GetNodeQemuAgentGetHostName(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-host-name", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetMemoryBlockInfo is GET /nodes/{node}/qemu/{vmid}/agent/get-memory-block-info.
+func GetNodeQemuAgentGetMemoryBlockInfo(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-memory-block-info", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetMemoryBlocks is GET /nodes/{node}/qemu/{vmid}/agent/get-memory-blocks.
+func GetNodeQemuAgentGetMemoryBlocks(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-memory-blocks", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetOsinfo is GET /nodes/{node}/qemu/{vmid}/agent/get-osinfo.
+func GetNodeQemuAgentGetOsinfo(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-osinfo", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetTime is GET /nodes/{node}/qemu/{vmid}/agent/get-time.
+func GetNodeQemuAgentGetTime(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-time", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetTimezone is GET /nodes/{node}/qemu/{vmid}/agent/get-timezone.
+func GetNodeQemuAgentGetTimezone(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-timezone", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetUsers is GET /nodes/{node}/qemu/{vmid}/agent/get-users.
+func GetNodeQemuAgentGetUsers(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-users", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentGetVcpus is GET /nodes/{node}/qemu/{vmid}/agent/get-vcpus.
+func GetNodeQemuAgentGetVcpus(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/get-vcpus", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentInfo is GET /nodes/{node}/qemu/{vmid}/agent/info.
+func GetNodeQemuAgentInfo(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/info", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuAgentNetworkGetInterfaces is GET /nodes/{node}/qemu/{vmid}/agent/network-get-interfaces.
+func GetNodeQemuAgentNetworkGetInterfaces(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/agent/network-get-interfaces", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentPing is POST /nodes/{node}/qemu/{vmid}/agent/ping.
+func PostNodeQemuAgentPing(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/ping", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentSetUserPassword is POST /nodes/{node}/qemu/{vmid}/agent/set-user-password.
+func PostNodeQemuAgentSetUserPassword(node string, vmid int64, params ...PostNodeQemuAgentSetUserPasswordParams) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/set-user-password", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuAgentShutdown is POST /nodes/{node}/qemu/{vmid}/agent/shutdown.
+func PostNodeQemuAgentShutdown(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/shutdown", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentSuspendDisk is POST /nodes/{node}/qemu/{vmid}/agent/suspend-disk.
+func PostNodeQemuAgentSuspendDisk(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/suspend-disk", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentSuspendHybrid is POST /nodes/{node}/qemu/{vmid}/agent/suspend-hybrid.
+func PostNodeQemuAgentSuspendHybrid(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/suspend-hybrid", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuAgentSuspendRam is POST /nodes/{node}/qemu/{vmid}/agent/suspend-ram.
+func PostNodeQemuAgentSuspendRam(node string, vmid int64) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/agent/suspend-ram", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuClone is POST /nodes/{node}/qemu/{vmid}/clone.
+func PostNodeQemuClone(node string, vmid int64, params ...PostNodeQemuCloneParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/clone", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuCloudinit is GET /nodes/{node}/qemu/{vmid}/cloudinit.
+func GetNodeQemuCloudinit(node string, vmid int64) ListRequest[*GetNodeQemuCloudinitItem] {
+	return ListRequest[*GetNodeQemuCloudinitItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/cloudinit", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeQemuCloudinit is PUT /nodes/{node}/qemu/{vmid}/cloudinit.
+func PutNodeQemuCloudinit(node string, vmid int64) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/cloudinit", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuCloudinitDump is GET /nodes/{node}/qemu/{vmid}/cloudinit/dump.
+func GetNodeQemuCloudinitDump(node string, vmid int64, params ...GetNodeQemuCloudinitDumpParams) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/cloudinit/dump", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuConfig is GET /nodes/{node}/qemu/{vmid}/config.
+func GetNodeQemuConfig(node string, vmid int64, params ...GetNodeQemuConfigParams) Request[*GetNodeQemuConfigResult] {
+	return Request[*GetNodeQemuConfigResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/config", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuConfig is POST /nodes/{node}/qemu/{vmid}/config.
+func PostNodeQemuConfig(node string, vmid int64, params ...PostNodeQemuConfigParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/config", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeQemuConfig is PUT /nodes/{node}/qemu/{vmid}/config.
+func PutNodeQemuConfig(node string, vmid int64, params ...PutNodeQemuConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/config", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuDbusVmstate is POST /nodes/{node}/qemu/{vmid}/dbus-vmstate.
+func PostNodeQemuDbusVmstate(node string, vmid int64, params ...PostNodeQemuDbusVmstateParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/dbus-vmstate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFeature is GET /nodes/{node}/qemu/{vmid}/feature.
+func GetNodeQemuFeature(node string, vmid int64, params ...GetNodeQemuFeatureParams) Request[*GetNodeQemuFeatureResult] {
+	return Request[*GetNodeQemuFeatureResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/feature", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewall is GET /nodes/{node}/qemu/{vmid}/firewall.
+func GetNodeQemuFirewall(node string, vmid int64) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuFirewallAliases is GET /nodes/{node}/qemu/{vmid}/firewall/aliases.
+func GetNodeQemuFirewallAliases(node string, vmid int64) ListRequest[*GetNodeQemuFirewallAliasesItem] {
+	return ListRequest[*GetNodeQemuFirewallAliasesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/aliases", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuFirewallAliases is POST /nodes/{node}/qemu/{vmid}/firewall/aliases.
+func PostNodeQemuFirewallAliases(node string, vmid int64, params ...PostNodeQemuFirewallAliasesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/firewall/aliases", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeQemuFirewallAlias is DELETE /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}.
+func DeleteNodeQemuFirewallAlias(node string, vmid int64, name string, params ...DeleteNodeQemuFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/qemu/{vmid}/firewall/aliases/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallAlias is GET /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}.
+func GetNodeQemuFirewallAlias(node string, vmid int64, name string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/aliases/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeQemuFirewallAlias is PUT /nodes/{node}/qemu/{vmid}/firewall/aliases/{name}.
+func PutNodeQemuFirewallAlias(node string, vmid int64, name string, params ...PutNodeQemuFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/firewall/aliases/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallIpset is GET /nodes/{node}/qemu/{vmid}/firewall/ipset.
+func GetNodeQemuFirewallIpset(node string, vmid int64) ListRequest[*GetNodeQemuFirewallIpsetItem] {
+	return ListRequest[*GetNodeQemuFirewallIpsetItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuFirewallIpset is POST /nodes/{node}/qemu/{vmid}/firewall/ipset.
+func PostNodeQemuFirewallIpset(node string, vmid int64, params ...PostNodeQemuFirewallIpsetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeQemuFirewallIpsetByName is DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}.
+func DeleteNodeQemuFirewallIpsetByName(node string, vmid int64, name string, params ...DeleteNodeQemuFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallIpsetByName is GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}.
+func GetNodeQemuFirewallIpsetByName(node string, vmid int64, name string) ListRequest[*GetNodeQemuFirewallIpsetByNameItem] {
+	return ListRequest[*GetNodeQemuFirewallIpsetByNameItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuFirewallIpsetByName is POST /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}.
+func PostNodeQemuFirewallIpsetByName(node string, vmid int64, name string, params ...PostNodeQemuFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset/{name}", Args: []string{node, strconv.FormatInt(vmid, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeQemuFirewallIpsetByNameByCidr is DELETE /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}.
+func DeleteNodeQemuFirewallIpsetByNameByCidr(node string, vmid int64, name string, cidr string, params ...DeleteNodeQemuFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{node, strconv.FormatInt(vmid, 10), name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallIpsetByNameByCidr is GET /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}.
+func GetNodeQemuFirewallIpsetByNameByCidr(node string, vmid int64, name string, cidr string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{node, strconv.FormatInt(vmid, 10), name, cidr},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeQemuFirewallIpsetByNameByCidr is PUT /nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}.
+func PutNodeQemuFirewallIpsetByNameByCidr(node string, vmid int64, name string, cidr string, params ...PutNodeQemuFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{node, strconv.FormatInt(vmid, 10), name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallLog is GET /nodes/{node}/qemu/{vmid}/firewall/log.
+func GetNodeQemuFirewallLog(node string, vmid int64, params ...GetNodeQemuFirewallLogParams) ListRequest[*GetNodeQemuFirewallLogItem] {
+	return ListRequest[*GetNodeQemuFirewallLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/log", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallOptions is GET /nodes/{node}/qemu/{vmid}/firewall/options.
+func GetNodeQemuFirewallOptions(node string, vmid int64) Request[*GetNodeQemuFirewallOptionsResult] {
+	return Request[*GetNodeQemuFirewallOptionsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/options", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeQemuFirewallOptions is PUT /nodes/{node}/qemu/{vmid}/firewall/options.
+func PutNodeQemuFirewallOptions(node string, vmid int64, params ...PutNodeQemuFirewallOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/firewall/options", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallRefs is GET /nodes/{node}/qemu/{vmid}/firewall/refs.
+func GetNodeQemuFirewallRefs(node string, vmid int64, params ...GetNodeQemuFirewallRefsParams) ListRequest[*GetNodeQemuFirewallRefsItem] {
+	return ListRequest[*GetNodeQemuFirewallRefsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/refs", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallRules is GET /nodes/{node}/qemu/{vmid}/firewall/rules.
+func GetNodeQemuFirewallRules(node string, vmid int64) ListRequest[*GetNodeQemuFirewallRulesItem] {
+	return ListRequest[*GetNodeQemuFirewallRulesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/rules", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuFirewallRules is POST /nodes/{node}/qemu/{vmid}/firewall/rules.
+func PostNodeQemuFirewallRules(node string, vmid int64, params ...PostNodeQemuFirewallRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/firewall/rules", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeQemuFirewallRule is DELETE /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}.
+func DeleteNodeQemuFirewallRule(node string, vmid int64, pos string, params ...DeleteNodeQemuFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/qemu/{vmid}/firewall/rules/{pos}", Args: []string{node, strconv.FormatInt(vmid, 10), pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuFirewallRule is GET /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}.
+func GetNodeQemuFirewallRule(node string, vmid int64, pos string) Request[*GetNodeQemuFirewallRuleResult] {
+	return Request[*GetNodeQemuFirewallRuleResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/firewall/rules/{pos}", Args: []string{node, strconv.FormatInt(vmid, 10), pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeQemuFirewallRule is PUT /nodes/{node}/qemu/{vmid}/firewall/rules/{pos}.
+func PutNodeQemuFirewallRule(node string, vmid int64, pos string, params ...PutNodeQemuFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/firewall/rules/{pos}", Args: []string{node, strconv.FormatInt(vmid, 10), pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuMigrate is GET /nodes/{node}/qemu/{vmid}/migrate.
+func GetNodeQemuMigrate(node string, vmid int64, params ...GetNodeQemuMigrateParams) Request[*GetNodeQemuMigrateResult] {
+	return Request[*GetNodeQemuMigrateResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/migrate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuMigrate is POST /nodes/{node}/qemu/{vmid}/migrate.
+func PostNodeQemuMigrate(node string, vmid int64, params ...PostNodeQemuMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/migrate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuMonitor is POST /nodes/{node}/qemu/{vmid}/monitor.
+func PostNodeQemuMonitor(node string, vmid int64, params ...PostNodeQemuMonitorParams) Request[string] {
+	return Request[string]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/monitor", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuMoveDisk is POST /nodes/{node}/qemu/{vmid}/move_disk.
+func PostNodeQemuMoveDisk(node string, vmid int64, params ...PostNodeQemuMoveDiskParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/move_disk", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuMtunnel is POST /nodes/{node}/qemu/{vmid}/mtunnel.
+func PostNodeQemuMtunnel(node string, vmid int64, params ...PostNodeQemuMtunnelParams) Request[*PostNodeQemuMtunnelResult] {
+	return Request[*PostNodeQemuMtunnelResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/mtunnel", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuMtunnelwebsocket is GET /nodes/{node}/qemu/{vmid}/mtunnelwebsocket.
+func GetNodeQemuMtunnelwebsocket(node string, vmid int64, params ...GetNodeQemuMtunnelwebsocketParams) Request[*GetNodeQemuMtunnelwebsocketResult] {
+	return Request[*GetNodeQemuMtunnelwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/mtunnelwebsocket", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuPending is GET /nodes/{node}/qemu/{vmid}/pending.
+func GetNodeQemuPending(node string, vmid int64) ListRequest[*GetNodeQemuPendingItem] {
+	return ListRequest[*GetNodeQemuPendingItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/pending", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuRemoteMigrate is POST /nodes/{node}/qemu/{vmid}/remote_migrate.
+func PostNodeQemuRemoteMigrate(node string, vmid int64, params ...PostNodeQemuRemoteMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/remote_migrate", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeQemuResize is PUT /nodes/{node}/qemu/{vmid}/resize.
+func PutNodeQemuResize(node string, vmid int64, params ...PutNodeQemuResizeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/resize", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuRrd is GET /nodes/{node}/qemu/{vmid}/rrd.
+func GetNodeQemuRrd(node string, vmid int64, params ...GetNodeQemuRrdParams) Request[*GetNodeQemuRrdResult] {
+	return Request[*GetNodeQemuRrdResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/rrd", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuRrddata is GET /nodes/{node}/qemu/{vmid}/rrddata.
+func GetNodeQemuRrddata(node string, vmid int64, params ...GetNodeQemuRrddataParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/rrddata", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeQemuSendkey is PUT /nodes/{node}/qemu/{vmid}/sendkey.
+func PutNodeQemuSendkey(node string, vmid int64, params ...PutNodeQemuSendkeyParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/sendkey", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuSnapshot is GET /nodes/{node}/qemu/{vmid}/snapshot.
+func GetNodeQemuSnapshot(node string, vmid int64) ListRequest[*GetNodeQemuSnapshotItem] {
+	return ListRequest[*GetNodeQemuSnapshotItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/snapshot", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuSnapshot is POST /nodes/{node}/qemu/{vmid}/snapshot.
+func PostNodeQemuSnapshot(node string, vmid int64, params ...PostNodeQemuSnapshotParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/snapshot", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeQemuSnapshotBySnapname is DELETE /nodes/{node}/qemu/{vmid}/snapshot/{snapname}.
+func DeleteNodeQemuSnapshotBySnapname(node string, vmid int64, snapname string, params ...DeleteNodeQemuSnapshotBySnapnameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/qemu/{vmid}/snapshot/{snapname}", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuSnapshotBySnapname is GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}.
+func GetNodeQemuSnapshotBySnapname(node string, vmid int64, snapname string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/snapshot/{snapname}", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuSnapshotConfig is GET /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config.
+func GetNodeQemuSnapshotConfig(node string, vmid int64, snapname string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeQemuSnapshotConfig is PUT /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config.
+func PutNodeQemuSnapshotConfig(node string, vmid int64, snapname string, params ...PutNodeQemuSnapshotConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/snapshot/{snapname}/config", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuSnapshotRollback is POST /nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback.
+func PostNodeQemuSnapshotRollback(node string, vmid int64, snapname string, params ...PostNodeQemuSnapshotRollbackParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/snapshot/{snapname}/rollback", Args: []string{node, strconv.FormatInt(vmid, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuSpiceproxy is POST /nodes/{node}/qemu/{vmid}/spiceproxy.
+func PostNodeQemuSpiceproxy(node string, vmid int64, params ...PostNodeQemuSpiceproxyParams) Request[*PostNodeQemuSpiceproxyResult] {
+	return Request[*PostNodeQemuSpiceproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/spiceproxy", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuStatus is GET /nodes/{node}/qemu/{vmid}/status.
+func GetNodeQemuStatus(node string, vmid int64) ListRequest[*GetNodeQemuStatusItem] {
+	return ListRequest[*GetNodeQemuStatusItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/status", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeQemuStatusCurrent is GET /nodes/{node}/qemu/{vmid}/status/current.
+func GetNodeQemuStatusCurrent(node string, vmid int64) Request[*GetNodeQemuStatusCurrentResult] {
+	return Request[*GetNodeQemuStatusCurrentResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/status/current", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeQemuStatusReboot is POST /nodes/{node}/qemu/{vmid}/status/reboot.
+func PostNodeQemuStatusReboot(node string, vmid int64, params ...PostNodeQemuStatusRebootParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/reboot", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuStatusReset is POST /nodes/{node}/qemu/{vmid}/status/reset.
+func PostNodeQemuStatusReset(node string, vmid int64, params ...PostNodeQemuStatusResetParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/reset", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuStatusResume is POST /nodes/{node}/qemu/{vmid}/status/resume.
+func PostNodeQemuStatusResume(node string, vmid int64, params ...PostNodeQemuStatusResumeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/resume", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuStatusShutdown is POST /nodes/{node}/qemu/{vmid}/status/shutdown.
+func PostNodeQemuStatusShutdown(node string, vmid int64, params ...PostNodeQemuStatusShutdownParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/shutdown", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuStatusStart is POST /nodes/{node}/qemu/{vmid}/status/start.
+func PostNodeQemuStatusStart(node string, vmid int64, params ...PostNodeQemuStatusStartParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/start", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuStatusStop is POST /nodes/{node}/qemu/{vmid}/status/stop.
+func PostNodeQemuStatusStop(node string, vmid int64, params ...PostNodeQemuStatusStopParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/stop", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuStatusSuspend is POST /nodes/{node}/qemu/{vmid}/status/suspend.
+func PostNodeQemuStatusSuspend(node string, vmid int64, params ...PostNodeQemuStatusSuspendParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/status/suspend", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuTemplate is POST /nodes/{node}/qemu/{vmid}/template.
+func PostNodeQemuTemplate(node string, vmid int64, params ...PostNodeQemuTemplateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/template", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuTermproxy is POST /nodes/{node}/qemu/{vmid}/termproxy.
+func PostNodeQemuTermproxy(node string, vmid int64, params ...PostNodeQemuTermproxyParams) Request[*PostNodeQemuTermproxyResult] {
+	return Request[*PostNodeQemuTermproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/termproxy", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeQemuUnlink is PUT /nodes/{node}/qemu/{vmid}/unlink.
+func PutNodeQemuUnlink(node string, vmid int64, params ...PutNodeQemuUnlinkParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/qemu/{vmid}/unlink", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeQemuVncproxy is POST /nodes/{node}/qemu/{vmid}/vncproxy.
+func PostNodeQemuVncproxy(node string, vmid int64, params ...PostNodeQemuVncproxyParams) Request[*PostNodeQemuVncproxyResult] {
+	return Request[*PostNodeQemuVncproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/qemu/{vmid}/vncproxy", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQemuVncwebsocket is GET /nodes/{node}/qemu/{vmid}/vncwebsocket.
+func GetNodeQemuVncwebsocket(node string, vmid int64, params ...GetNodeQemuVncwebsocketParams) Request[*GetNodeQemuVncwebsocketResult] {
+	return Request[*GetNodeQemuVncwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/qemu/{vmid}/vncwebsocket", Args: []string{node, strconv.FormatInt(vmid, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQueryOciRepoTags is GET /nodes/{node}/query-oci-repo-tags.
+func GetNodeQueryOciRepoTags(node string, params ...GetNodeQueryOciRepoTagsParams) Request[[]string] {
+	return Request[[]string]{Call{
+		Method: "GET", Path: "/nodes/{node}/query-oci-repo-tags", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeQueryUrlMetadata is GET /nodes/{node}/query-url-metadata.
+func GetNodeQueryUrlMetadata(node string, params ...GetNodeQueryUrlMetadataParams) Request[*GetNodeQueryUrlMetadataResult] {
+	return Request[*GetNodeQueryUrlMetadataResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/query-url-metadata", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeReplication is GET /nodes/{node}/replication.
+func GetNodeReplication(node string, params ...GetNodeReplicationParams) ListRequest[*GetNodeReplicationItem] {
+	return ListRequest[*GetNodeReplicationItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/replication", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeReplicationById is GET /nodes/{node}/replication/{id}.
+func GetNodeReplicationById(node string, id string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/replication/{id}", Args: []string{node, id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeReplicationLog is GET /nodes/{node}/replication/{id}/log.
+func GetNodeReplicationLog(node string, id string, params ...GetNodeReplicationLogParams) ListRequest[*GetNodeReplicationLogItem] {
+	return ListRequest[*GetNodeReplicationLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/replication/{id}/log", Args: []string{node, id},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeReplicationScheduleNow is POST /nodes/{node}/replication/{id}/schedule_now.
+func PostNodeReplicationScheduleNow(node string, id string) Request[string] {
+	return Request[string]{Call{
+		Method: "POST", Path: "/nodes/{node}/replication/{id}/schedule_now", Args: []string{node, id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeReplicationStatus is GET /nodes/{node}/replication/{id}/status.
+func GetNodeReplicationStatus(node string, id string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/replication/{id}/status", Args: []string{node, id},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeReport is GET /nodes/{node}/report.
+func GetNodeReport(node string) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/report", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeRrd is GET /nodes/{node}/rrd.
+func GetNodeRrd(node string, params ...GetNodeRrdParams) Request[*GetNodeRrdResult] {
+	return Request[*GetNodeRrdResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/rrd", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeRrddata is GET /nodes/{node}/rrddata.
+func GetNodeRrddata(node string, params ...GetNodeRrddataParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/rrddata", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScan is GET /nodes/{node}/scan.
+func GetNodeScan(node string) ListRequest[*GetNodeScanItem] {
+	return ListRequest[*GetNodeScanItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeScanCifs is GET /nodes/{node}/scan/cifs.
+func GetNodeScanCifs(node string, params ...GetNodeScanCifsParams) ListRequest[*GetNodeScanCifsItem] {
+	return ListRequest[*GetNodeScanCifsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/cifs", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScanGlusterfs is GET /nodes/{node}/scan/glusterfs.
+func GetNodeScanGlusterfs(node string, params ...GetNodeScanGlusterfsParams) ListRequest[*GetNodeScanGlusterfsItem] {
+	return ListRequest[*GetNodeScanGlusterfsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/glusterfs", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScanIscsi is GET /nodes/{node}/scan/iscsi.
+func GetNodeScanIscsi(node string, params ...GetNodeScanIscsiParams) ListRequest[*GetNodeScanIscsiItem] {
+	return ListRequest[*GetNodeScanIscsiItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/iscsi", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScanLvm is GET /nodes/{node}/scan/lvm.
+func GetNodeScanLvm(node string) ListRequest[*GetNodeScanLvmItem] {
+	return ListRequest[*GetNodeScanLvmItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/lvm", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeScanLvmthin is GET /nodes/{node}/scan/lvmthin.
+func GetNodeScanLvmthin(node string, params ...GetNodeScanLvmthinParams) ListRequest[*GetNodeScanLvmthinItem] {
+	return ListRequest[*GetNodeScanLvmthinItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/lvmthin", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScanNfs is GET /nodes/{node}/scan/nfs.
+func GetNodeScanNfs(node string, params ...GetNodeScanNfsParams) ListRequest[*GetNodeScanNfsItem] {
+	return ListRequest[*GetNodeScanNfsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/nfs", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScanPbs is GET /nodes/{node}/scan/pbs.
+func GetNodeScanPbs(node string, params ...GetNodeScanPbsParams) ListRequest[*GetNodeScanPbsItem] {
+	return ListRequest[*GetNodeScanPbsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/pbs", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeScanZfs is GET /nodes/{node}/scan/zfs.
+func GetNodeScanZfs(node string) ListRequest[*GetNodeScanZfsItem] {
+	return ListRequest[*GetNodeScanZfsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/scan/zfs", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdn is GET /nodes/{node}/sdn.
+func GetNodeSdn(node string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnFabric is GET /nodes/{node}/sdn/fabrics/{fabric}.
+func GetNodeSdnFabric(node string, fabric string) ListRequest[*GetNodeSdnFabricItem] {
+	return ListRequest[*GetNodeSdnFabricItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/fabrics/{fabric}", Args: []string{node, fabric},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnFabricInterfaces is GET /nodes/{node}/sdn/fabrics/{fabric}/interfaces.
+func GetNodeSdnFabricInterfaces(node string, fabric string) ListRequest[*GetNodeSdnFabricInterfacesItem] {
+	return ListRequest[*GetNodeSdnFabricInterfacesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/fabrics/{fabric}/interfaces", Args: []string{node, fabric},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnFabricNeighbors is GET /nodes/{node}/sdn/fabrics/{fabric}/neighbors.
+func GetNodeSdnFabricNeighbors(node string, fabric string) ListRequest[*GetNodeSdnFabricNeighborsItem] {
+	return ListRequest[*GetNodeSdnFabricNeighborsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/fabrics/{fabric}/neighbors", Args: []string{node, fabric},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnFabricRoutes is GET /nodes/{node}/sdn/fabrics/{fabric}/routes.
+func GetNodeSdnFabricRoutes(node string, fabric string) ListRequest[*GetNodeSdnFabricRoutesItem] {
+	return ListRequest[*GetNodeSdnFabricRoutesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/fabrics/{fabric}/routes", Args: []string{node, fabric},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnVnet is GET /nodes/{node}/sdn/vnets/{vnet}.
+func GetNodeSdnVnet(node string, vnet string) ListRequest[*GetNodeSdnVnetItem] {
+	return ListRequest[*GetNodeSdnVnetItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/vnets/{vnet}", Args: []string{node, vnet},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnVnetMacVrf is GET /nodes/{node}/sdn/vnets/{vnet}/mac-vrf.
+func GetNodeSdnVnetMacVrf(node string, vnet string) ListRequest[*GetNodeSdnVnetMacVrfItem] {
+	return ListRequest[*GetNodeSdnVnetMacVrfItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/vnets/{vnet}/mac-vrf", Args: []string{node, vnet},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnZones is GET /nodes/{node}/sdn/zones.
+func GetNodeSdnZones(node string) ListRequest[*GetNodeSdnZonesItem] {
+	return ListRequest[*GetNodeSdnZonesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/zones", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnZone is GET /nodes/{node}/sdn/zones/{zone}.
+func GetNodeSdnZone(node string, zone string) ListRequest[*GetNodeSdnZoneItem] {
+	return ListRequest[*GetNodeSdnZoneItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/zones/{zone}", Args: []string{node, zone},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnZoneBridges is GET /nodes/{node}/sdn/zones/{zone}/bridges.
+func GetNodeSdnZoneBridges(node string, zone string) ListRequest[*GetNodeSdnZoneBridgesItem] {
+	return ListRequest[*GetNodeSdnZoneBridgesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/zones/{zone}/bridges", Args: []string{node, zone},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnZoneContent is GET /nodes/{node}/sdn/zones/{zone}/content.
+func GetNodeSdnZoneContent(node string, zone string) ListRequest[*GetNodeSdnZoneContentItem] {
+	return ListRequest[*GetNodeSdnZoneContentItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/zones/{zone}/content", Args: []string{node, zone},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSdnZoneIpVrf is GET /nodes/{node}/sdn/zones/{zone}/ip-vrf.
+func GetNodeSdnZoneIpVrf(node string, zone string) ListRequest[*GetNodeSdnZoneIpVrfItem] {
+	return ListRequest[*GetNodeSdnZoneIpVrfItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/sdn/zones/{zone}/ip-vrf", Args: []string{node, zone},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeServices is GET /nodes/{node}/services.
+func GetNodeServices(node string) ListRequest[*GetNodeServicesItem] {
+	return ListRequest[*GetNodeServicesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/services", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeService is GET /nodes/{node}/services/{service}.
+func GetNodeService(node string, service string) ListRequest[*GetNodeServiceItem] {
+	return ListRequest[*GetNodeServiceItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/services/{service}", Args: []string{node, service},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeServiceReload is POST /nodes/{node}/services/{service}/reload.
+func PostNodeServiceReload(node string, service string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/services/{service}/reload", Args: []string{node, service},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeServiceRestart is POST /nodes/{node}/services/{service}/restart.
+func PostNodeServiceRestart(node string, service string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/services/{service}/restart", Args: []string{node, service},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeServiceStart is POST /nodes/{node}/services/{service}/start.
+func PostNodeServiceStart(node string, service string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/services/{service}/start", Args: []string{node, service},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeServiceState is GET /nodes/{node}/services/{service}/state.
+func GetNodeServiceState(node string, service string) Request[*GetNodeServiceStateResult] {
+	return Request[*GetNodeServiceStateResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/services/{service}/state", Args: []string{node, service},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeServiceStop is POST /nodes/{node}/services/{service}/stop.
+func PostNodeServiceStop(node string, service string) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/services/{service}/stop", Args: []string{node, service},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeSpiceshell is POST /nodes/{node}/spiceshell.
+func PostNodeSpiceshell(node string, params ...PostNodeSpiceshellParams) Request[*PostNodeSpiceshellResult] {
+	return Request[*PostNodeSpiceshellResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/spiceshell", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeStartall is POST /nodes/{node}/startall.
+func PostNodeStartall(node string, params ...PostNodeStartallParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/startall", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStatus is GET /nodes/{node}/status.
+func GetNodeStatus(node string) Request[*GetNodeStatusResult] {
+	return Request[*GetNodeStatusResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/status", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeStatus is POST /nodes/{node}/status.
+func PostNodeStatus(node string, params ...PostNodeStatusParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/status", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeStopall is POST /nodes/{node}/stopall.
+func PostNodeStopall(node string, params ...PostNodeStopallParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/stopall", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorage is GET /nodes/{node}/storage.
+func GetNodeStorage(node string, params ...GetNodeStorageParams) ListRequest[*GetNodeStorageItem] {
+	return ListRequest[*GetNodeStorageItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageByStorage is GET /nodes/{node}/storage/{storage}.
+func GetNodeStorageByStorage(node string, storage string) ListRequest[*GetNodeStorageByStorageItem] {
+	return ListRequest[*GetNodeStorageByStorageItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}", Args: []string{node, storage},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeStorageContent is GET /nodes/{node}/storage/{storage}/content.
+func GetNodeStorageContent(node string, storage string, params ...GetNodeStorageContentParams) ListRequest[*GetNodeStorageContentItem] {
+	return ListRequest[*GetNodeStorageContentItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/content", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeStorageContent is POST /nodes/{node}/storage/{storage}/content.
+func PostNodeStorageContent(node string, storage string, params ...PostNodeStorageContentParams) Request[string] {
+	return Request[string]{Call{
+		Method: "POST", Path: "/nodes/{node}/storage/{storage}/content", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeStorageContentByVolume is DELETE /nodes/{node}/storage/{storage}/content/{volume}.
+func DeleteNodeStorageContentByVolume(node string, storage string, volume string, params ...DeleteNodeStorageContentByVolumeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/storage/{storage}/content/{volume}", Args: []string{node, storage, volume},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageContentByVolume is GET /nodes/{node}/storage/{storage}/content/{volume}.
+func GetNodeStorageContentByVolume(node string, storage string, volume string) Request[*GetNodeStorageContentByVolumeResult] {
+	return Request[*GetNodeStorageContentByVolumeResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/content/{volume}", Args: []string{node, storage, volume},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeStorageContentByVolume is POST /nodes/{node}/storage/{storage}/content/{volume}.
+func PostNodeStorageContentByVolume(node string, storage string, volume string, params ...PostNodeStorageContentByVolumeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/storage/{storage}/content/{volume}", Args: []string{node, storage, volume},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeStorageContentByVolume is PUT /nodes/{node}/storage/{storage}/content/{volume}.
+func PutNodeStorageContentByVolume(node string, storage string, volume string, params ...PutNodeStorageContentByVolumeParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/storage/{storage}/content/{volume}", Args: []string{node, storage, volume},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeStorageDownloadUrl is POST /nodes/{node}/storage/{storage}/download-url.
+func PostNodeStorageDownloadUrl(node string, storage string, params ...PostNodeStorageDownloadUrlParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/storage/{storage}/download-url", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageFileRestoreDownload is GET /nodes/{node}/storage/{storage}/file-restore/download.
+func GetNodeStorageFileRestoreDownload(node string, storage string, params ...GetNodeStorageFileRestoreDownloadParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/file-restore/download", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageFileRestoreList is GET /nodes/{node}/storage/{storage}/file-restore/list.
+func GetNodeStorageFileRestoreList(node string, storage string, params ...GetNodeStorageFileRestoreListParams) ListRequest[*GetNodeStorageFileRestoreListItem] {
+	return ListRequest[*GetNodeStorageFileRestoreListItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/file-restore/list", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageIdentity is GET /nodes/{node}/storage/{storage}/identity.
+func GetNodeStorageIdentity(node string, storage string) Request[*GetNodeStorageIdentityResult] {
+	return Request[*GetNodeStorageIdentityResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/identity", Args: []string{node, storage},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeStorageImportMetadata is GET /nodes/{node}/storage/{storage}/import-metadata.
+func GetNodeStorageImportMetadata(node string, storage string, params ...GetNodeStorageImportMetadataParams) Request[*GetNodeStorageImportMetadataResult] {
+	return Request[*GetNodeStorageImportMetadataResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/import-metadata", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeStorageOciRegistryPull is POST /nodes/{node}/storage/{storage}/oci-registry-pull.
+func PostNodeStorageOciRegistryPull(node string, storage string, params ...PostNodeStorageOciRegistryPullParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/storage/{storage}/oci-registry-pull", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeStoragePrunebackups is DELETE /nodes/{node}/storage/{storage}/prunebackups.
+func DeleteNodeStoragePrunebackups(node string, storage string, params ...DeleteNodeStoragePrunebackupsParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/storage/{storage}/prunebackups", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStoragePrunebackups is GET /nodes/{node}/storage/{storage}/prunebackups.
+func GetNodeStoragePrunebackups(node string, storage string, params ...GetNodeStoragePrunebackupsParams) ListRequest[*GetNodeStoragePrunebackupsItem] {
+	return ListRequest[*GetNodeStoragePrunebackupsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/prunebackups", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageRrd is GET /nodes/{node}/storage/{storage}/rrd.
+func GetNodeStorageRrd(node string, storage string, params ...GetNodeStorageRrdParams) Request[*GetNodeStorageRrdResult] {
+	return Request[*GetNodeStorageRrdResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/rrd", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageRrddata is GET /nodes/{node}/storage/{storage}/rrddata.
+func GetNodeStorageRrddata(node string, storage string, params ...GetNodeStorageRrddataParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/rrddata", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeStorageStatus is GET /nodes/{node}/storage/{storage}/status.
+func GetNodeStorageStatus(node string, storage string) Request[*GetNodeStorageStatusResult] {
+	return Request[*GetNodeStorageStatusResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/storage/{storage}/status", Args: []string{node, storage},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeStorageUpload is POST /nodes/{node}/storage/{storage}/upload.
+func PostNodeStorageUpload(node string, storage string, params ...PostNodeStorageUploadParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/storage/{storage}/upload", Args: []string{node, storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeSubscription is DELETE /nodes/{node}/subscription.
+func DeleteNodeSubscription(node string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/subscription", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeSubscription is GET /nodes/{node}/subscription.
+func GetNodeSubscription(node string) Request[*GetNodeSubscriptionResult] {
+	return Request[*GetNodeSubscriptionResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/subscription", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeSubscription is POST /nodes/{node}/subscription.
+func PostNodeSubscription(node string, params ...PostNodeSubscriptionParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/subscription", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeSubscription is PUT /nodes/{node}/subscription.
+func PutNodeSubscription(node string, params ...PutNodeSubscriptionParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/subscription", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeSuspendall is POST /nodes/{node}/suspendall.
+func PostNodeSuspendall(node string, params ...PostNodeSuspendallParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/suspendall", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeSyslog is GET /nodes/{node}/syslog.
+func GetNodeSyslog(node string, params ...GetNodeSyslogParams) ListRequest[*GetNodeSyslogItem] {
+	return ListRequest[*GetNodeSyslogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/syslog", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeTasks is GET /nodes/{node}/tasks.
+func GetNodeTasks(node string, params ...GetNodeTasksParams) ListRequest[*GetNodeTasksItem] {
+	return ListRequest[*GetNodeTasksItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/tasks", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeTask is DELETE /nodes/{node}/tasks/{upid}.
+func DeleteNodeTask(node string, upid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/tasks/{upid}", Args: []string{node, upid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeTask is GET /nodes/{node}/tasks/{upid}.
+func GetNodeTask(node string, upid string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/tasks/{upid}", Args: []string{node, upid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeTaskLog is GET /nodes/{node}/tasks/{upid}/log.
+func GetNodeTaskLog(node string, upid string, params ...GetNodeTaskLogParams) ListRequest[*GetNodeTaskLogItem] {
+	return ListRequest[*GetNodeTaskLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/tasks/{upid}/log", Args: []string{node, upid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeTaskStatus is GET /nodes/{node}/tasks/{upid}/status.
+func GetNodeTaskStatus(node string, upid string) Request[*GetNodeTaskStatusResult] {
+	return Request[*GetNodeTaskStatusResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/tasks/{upid}/status", Args: []string{node, upid},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeTermproxy is POST /nodes/{node}/termproxy.
+func PostNodeTermproxy(node string, params ...PostNodeTermproxyParams) Request[*PostNodeTermproxyResult] {
+	return Request[*PostNodeTermproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/termproxy", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeTime is GET /nodes/{node}/time.
+func GetNodeTime(node string) Request[*GetNodeTimeResult] {
+	return Request[*GetNodeTimeResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/time", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeTime is PUT /nodes/{node}/time.
+func PutNodeTime(node string, params ...PutNodeTimeParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/time", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeVersion is GET /nodes/{node}/version.
+func GetNodeVersion(node string) Request[*GetNodeVersionResult] {
+	return Request[*GetNodeVersionResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/version", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeVncshell is POST /nodes/{node}/vncshell.
+func PostNodeVncshell(node string, params ...PostNodeVncshellParams) Request[*PostNodeVncshellResult] {
+	return Request[*PostNodeVncshellResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/vncshell", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeVncwebsocket is GET /nodes/{node}/vncwebsocket.
+func GetNodeVncwebsocket(node string, params ...GetNodeVncwebsocketParams) Request[*GetNodeVncwebsocketResult] {
+	return Request[*GetNodeVncwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/vncwebsocket", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeVzdump is POST /nodes/{node}/vzdump.
+func PostNodeVzdump(node string, params ...PostNodeVzdumpParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/vzdump", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeVzdumpDefaults is GET /nodes/{node}/vzdump/defaults.
+func GetNodeVzdumpDefaults(node string, params ...GetNodeVzdumpDefaultsParams) Request[*GetNodeVzdumpDefaultsResult] {
+	return Request[*GetNodeVzdumpDefaultsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/vzdump/defaults", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeVzdumpExtractconfig is GET /nodes/{node}/vzdump/extractconfig.
+func GetNodeVzdumpExtractconfig(node string, params ...GetNodeVzdumpExtractconfigParams) Request[string] {
+	return Request[string]{Call{
+		Method: "GET", Path: "/nodes/{node}/vzdump/extractconfig", Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeWakeonlan is POST /nodes/{node}/wakeonlan.
+func PostNodeWakeonlan(node string) Request[string] {
+	return Request[string]{Call{
+		Method: "POST", Path: "/nodes/{node}/wakeonlan", Args: []string{node},
+		Params: wire.Object{},
+	}}
+}
+
 // GetNodeGuest is GET /nodes/{node}/{kind}.
 func GetNodeGuest(node string, kind GuestKind, params ...GetNodeGuestParams) ListRequest[*GetNodeGuestItem] {
 	return ListRequest[*GetNodeGuestItem]{Call{
 		Method: "GET", Path: "/nodes/{node}/" + string(kind), Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuest is POST /nodes/{node}/{kind}.
+func PostNodeGuest(node string, kind GuestKind, params ...PostNodeGuestParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(kind), Args: []string{node},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestByVmid is DELETE /nodes/{node}/{kind}/{vmid}.
+func DeleteNodeGuestByVmid(guest Guest, params ...DeleteNodeGuestByVmidParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestByVmid is GET /nodes/{node}/{kind}/{vmid}.
+func GetNodeGuestByVmid(guest Guest) ListRequest[*GetNodeGuestByVmidItem] {
+	return ListRequest[*GetNodeGuestByVmidItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestClone is POST /nodes/{node}/{kind}/{vmid}/clone.
+func PostNodeGuestClone(guest Guest, params ...PostNodeGuestCloneParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/clone", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
 		Params: rest.Encode(params...),
 	}}
 }
@@ -41,6 +5257,366 @@ func PutNodeGuestConfig(guest Guest, params ...PutNodeGuestConfigParams) Request
 	}}
 }
 
+// GetNodeGuestFeature is GET /nodes/{node}/{kind}/{vmid}/feature.
+func GetNodeGuestFeature(guest Guest, params ...GetNodeGuestFeatureParams) Request[*GetNodeGuestFeatureResult] {
+	return Request[*GetNodeGuestFeatureResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/feature", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewall is GET /nodes/{node}/{kind}/{vmid}/firewall.
+func GetNodeGuestFirewall(guest Guest) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeGuestFirewallAliases is GET /nodes/{node}/{kind}/{vmid}/firewall/aliases.
+func GetNodeGuestFirewallAliases(guest Guest) ListRequest[*GetNodeGuestFirewallAliasesItem] {
+	return ListRequest[*GetNodeGuestFirewallAliasesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/aliases", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestFirewallAliases is POST /nodes/{node}/{kind}/{vmid}/firewall/aliases.
+func PostNodeGuestFirewallAliases(guest Guest, params ...PostNodeGuestFirewallAliasesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/aliases", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestFirewallAlias is DELETE /nodes/{node}/{kind}/{vmid}/firewall/aliases/{name}.
+func DeleteNodeGuestFirewallAlias(guest Guest, name string, params ...DeleteNodeGuestFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/aliases/{name}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallAlias is GET /nodes/{node}/{kind}/{vmid}/firewall/aliases/{name}.
+func GetNodeGuestFirewallAlias(guest Guest, name string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/aliases/{name}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeGuestFirewallAlias is PUT /nodes/{node}/{kind}/{vmid}/firewall/aliases/{name}.
+func PutNodeGuestFirewallAlias(guest Guest, name string, params ...PutNodeGuestFirewallAliasParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/aliases/{name}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallIpset is GET /nodes/{node}/{kind}/{vmid}/firewall/ipset.
+func GetNodeGuestFirewallIpset(guest Guest) ListRequest[*GetNodeGuestFirewallIpsetItem] {
+	return ListRequest[*GetNodeGuestFirewallIpsetItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestFirewallIpset is POST /nodes/{node}/{kind}/{vmid}/firewall/ipset.
+func PostNodeGuestFirewallIpset(guest Guest, params ...PostNodeGuestFirewallIpsetParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestFirewallIpsetByName is DELETE /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}.
+func DeleteNodeGuestFirewallIpsetByName(guest Guest, name string, params ...DeleteNodeGuestFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset/{name}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallIpsetByName is GET /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}.
+func GetNodeGuestFirewallIpsetByName(guest Guest, name string) ListRequest[*GetNodeGuestFirewallIpsetByNameItem] {
+	return ListRequest[*GetNodeGuestFirewallIpsetByNameItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset/{name}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestFirewallIpsetByName is POST /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}.
+func PostNodeGuestFirewallIpsetByName(guest Guest, name string, params ...PostNodeGuestFirewallIpsetByNameParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset/{name}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestFirewallIpsetByNameByCidr is DELETE /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}/{cidr}.
+func DeleteNodeGuestFirewallIpsetByNameByCidr(guest Guest, name string, cidr string, params ...DeleteNodeGuestFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallIpsetByNameByCidr is GET /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}/{cidr}.
+func GetNodeGuestFirewallIpsetByNameByCidr(guest Guest, name string, cidr string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name, cidr},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeGuestFirewallIpsetByNameByCidr is PUT /nodes/{node}/{kind}/{vmid}/firewall/ipset/{name}/{cidr}.
+func PutNodeGuestFirewallIpsetByNameByCidr(guest Guest, name string, cidr string, params ...PutNodeGuestFirewallIpsetByNameByCidrParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/ipset/{name}/{cidr}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), name, cidr},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallLog is GET /nodes/{node}/{kind}/{vmid}/firewall/log.
+func GetNodeGuestFirewallLog(guest Guest, params ...GetNodeGuestFirewallLogParams) ListRequest[*GetNodeGuestFirewallLogItem] {
+	return ListRequest[*GetNodeGuestFirewallLogItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/log", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallOptions is GET /nodes/{node}/{kind}/{vmid}/firewall/options.
+func GetNodeGuestFirewallOptions(guest Guest) Request[*GetNodeGuestFirewallOptionsResult] {
+	return Request[*GetNodeGuestFirewallOptionsResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/options", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeGuestFirewallOptions is PUT /nodes/{node}/{kind}/{vmid}/firewall/options.
+func PutNodeGuestFirewallOptions(guest Guest, params ...PutNodeGuestFirewallOptionsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/options", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallRefs is GET /nodes/{node}/{kind}/{vmid}/firewall/refs.
+func GetNodeGuestFirewallRefs(guest Guest, params ...GetNodeGuestFirewallRefsParams) ListRequest[*GetNodeGuestFirewallRefsItem] {
+	return ListRequest[*GetNodeGuestFirewallRefsItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/refs", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallRules is GET /nodes/{node}/{kind}/{vmid}/firewall/rules.
+func GetNodeGuestFirewallRules(guest Guest) ListRequest[*GetNodeGuestFirewallRulesItem] {
+	return ListRequest[*GetNodeGuestFirewallRulesItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/rules", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestFirewallRules is POST /nodes/{node}/{kind}/{vmid}/firewall/rules.
+func PostNodeGuestFirewallRules(guest Guest, params ...PostNodeGuestFirewallRulesParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/rules", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestFirewallRule is DELETE /nodes/{node}/{kind}/{vmid}/firewall/rules/{pos}.
+func DeleteNodeGuestFirewallRule(guest Guest, pos string, params ...DeleteNodeGuestFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/rules/{pos}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestFirewallRule is GET /nodes/{node}/{kind}/{vmid}/firewall/rules/{pos}.
+func GetNodeGuestFirewallRule(guest Guest, pos string) Request[*GetNodeGuestFirewallRuleResult] {
+	return Request[*GetNodeGuestFirewallRuleResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/rules/{pos}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), pos},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeGuestFirewallRule is PUT /nodes/{node}/{kind}/{vmid}/firewall/rules/{pos}.
+func PutNodeGuestFirewallRule(guest Guest, pos string, params ...PutNodeGuestFirewallRuleParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/firewall/rules/{pos}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), pos},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestMigrate is GET /nodes/{node}/{kind}/{vmid}/migrate.
+func GetNodeGuestMigrate(guest Guest, params ...GetNodeGuestMigrateParams) Request[*GetNodeGuestMigrateResult] {
+	return Request[*GetNodeGuestMigrateResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/migrate", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestMigrate is POST /nodes/{node}/{kind}/{vmid}/migrate.
+func PostNodeGuestMigrate(guest Guest, params ...PostNodeGuestMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/migrate", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestMtunnel is POST /nodes/{node}/{kind}/{vmid}/mtunnel.
+func PostNodeGuestMtunnel(guest Guest, params ...PostNodeGuestMtunnelParams) Request[*PostNodeGuestMtunnelResult] {
+	return Request[*PostNodeGuestMtunnelResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/mtunnel", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestMtunnelwebsocket is GET /nodes/{node}/{kind}/{vmid}/mtunnelwebsocket.
+func GetNodeGuestMtunnelwebsocket(guest Guest, params ...GetNodeGuestMtunnelwebsocketParams) Request[*GetNodeGuestMtunnelwebsocketResult] {
+	return Request[*GetNodeGuestMtunnelwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/mtunnelwebsocket", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestPending is GET /nodes/{node}/{kind}/{vmid}/pending.
+func GetNodeGuestPending(guest Guest) ListRequest[*GetNodeGuestPendingItem] {
+	return ListRequest[*GetNodeGuestPendingItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/pending", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestRemoteMigrate is POST /nodes/{node}/{kind}/{vmid}/remote_migrate.
+func PostNodeGuestRemoteMigrate(guest Guest, params ...PostNodeGuestRemoteMigrateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/remote_migrate", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutNodeGuestResize is PUT /nodes/{node}/{kind}/{vmid}/resize.
+func PutNodeGuestResize(guest Guest, params ...PutNodeGuestResizeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/resize", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestRrd is GET /nodes/{node}/{kind}/{vmid}/rrd.
+func GetNodeGuestRrd(guest Guest, params ...GetNodeGuestRrdParams) Request[*GetNodeGuestRrdResult] {
+	return Request[*GetNodeGuestRrdResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/rrd", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestRrddata is GET /nodes/{node}/{kind}/{vmid}/rrddata.
+func GetNodeGuestRrddata(guest Guest, params ...GetNodeGuestRrddataParams) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/rrddata", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestSnapshot is GET /nodes/{node}/{kind}/{vmid}/snapshot.
+func GetNodeGuestSnapshot(guest Guest) ListRequest[*GetNodeGuestSnapshotItem] {
+	return ListRequest[*GetNodeGuestSnapshotItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestSnapshot is POST /nodes/{node}/{kind}/{vmid}/snapshot.
+func PostNodeGuestSnapshot(guest Guest, params ...PostNodeGuestSnapshotParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteNodeGuestSnapshotBySnapname is DELETE /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}.
+func DeleteNodeGuestSnapshotBySnapname(guest Guest, snapname string, params ...DeleteNodeGuestSnapshotBySnapnameParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "DELETE", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestSnapshotBySnapname is GET /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}.
+func GetNodeGuestSnapshotBySnapname(guest Guest, snapname string) ListRequest[wire.Object] {
+	return ListRequest[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeGuestSnapshotConfig is GET /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}/config.
+func GetNodeGuestSnapshotConfig(guest Guest, snapname string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}/config", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: wire.Object{},
+	}}
+}
+
+// PutNodeGuestSnapshotConfig is PUT /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}/config.
+func PutNodeGuestSnapshotConfig(guest Guest, snapname string, params ...PutNodeGuestSnapshotConfigParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}/config", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestSnapshotRollback is POST /nodes/{node}/{kind}/{vmid}/snapshot/{snapname}/rollback.
+func PostNodeGuestSnapshotRollback(guest Guest, snapname string, params ...PostNodeGuestSnapshotRollbackParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/snapshot/{snapname}/rollback", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10), snapname},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestSpiceproxy is POST /nodes/{node}/{kind}/{vmid}/spiceproxy.
+func PostNodeGuestSpiceproxy(guest Guest, params ...PostNodeGuestSpiceproxyParams) Request[*PostNodeGuestSpiceproxyResult] {
+	return Request[*PostNodeGuestSpiceproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/spiceproxy", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestStatus is GET /nodes/{node}/{kind}/{vmid}/status.
+func GetNodeGuestStatus(guest Guest) ListRequest[*GetNodeGuestStatusItem] {
+	return ListRequest[*GetNodeGuestStatusItem]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// GetNodeGuestStatusCurrent is GET /nodes/{node}/{kind}/{vmid}/status/current.
+func GetNodeGuestStatusCurrent(guest Guest) Request[*GetNodeGuestStatusCurrentResult] {
+	return Request[*GetNodeGuestStatusCurrentResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status/current", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: wire.Object{},
+	}}
+}
+
+// PostNodeGuestStatusReboot is POST /nodes/{node}/{kind}/{vmid}/status/reboot.
+func PostNodeGuestStatusReboot(guest Guest, params ...PostNodeGuestStatusRebootParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status/reboot", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestStatusResume is POST /nodes/{node}/{kind}/{vmid}/status/resume.
+func PostNodeGuestStatusResume(guest Guest, params ...PostNodeGuestStatusResumeParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status/resume", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
 // PostNodeGuestStatusShutdown is POST /nodes/{node}/{kind}/{vmid}/status/shutdown.
 func PostNodeGuestStatusShutdown(guest Guest, params ...PostNodeGuestStatusShutdownParams) Request[TaskID] {
 	return Request[TaskID]{Call{
@@ -54,6 +5630,158 @@ func PostNodeGuestStatusStart(guest Guest, params ...PostNodeGuestStatusStartPar
 	return Request[TaskID]{Call{
 		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status/start", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
 		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestStatusStop is POST /nodes/{node}/{kind}/{vmid}/status/stop.
+func PostNodeGuestStatusStop(guest Guest, params ...PostNodeGuestStatusStopParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status/stop", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestStatusSuspend is POST /nodes/{node}/{kind}/{vmid}/status/suspend.
+func PostNodeGuestStatusSuspend(guest Guest, params ...PostNodeGuestStatusSuspendParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/status/suspend", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestTemplate is POST /nodes/{node}/{kind}/{vmid}/template.
+func PostNodeGuestTemplate(guest Guest, params ...PostNodeGuestTemplateParams) Request[TaskID] {
+	return Request[TaskID]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/template", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestTermproxy is POST /nodes/{node}/{kind}/{vmid}/termproxy.
+func PostNodeGuestTermproxy(guest Guest, params ...PostNodeGuestTermproxyParams) Request[*PostNodeGuestTermproxyResult] {
+	return Request[*PostNodeGuestTermproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/termproxy", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostNodeGuestVncproxy is POST /nodes/{node}/{kind}/{vmid}/vncproxy.
+func PostNodeGuestVncproxy(guest Guest, params ...PostNodeGuestVncproxyParams) Request[*PostNodeGuestVncproxyResult] {
+	return Request[*PostNodeGuestVncproxyResult]{Call{
+		Method: "POST", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/vncproxy", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetNodeGuestVncwebsocket is GET /nodes/{node}/{kind}/{vmid}/vncwebsocket.
+func GetNodeGuestVncwebsocket(guest Guest, params ...GetNodeGuestVncwebsocketParams) Request[*GetNodeGuestVncwebsocketResult] {
+	return Request[*GetNodeGuestVncwebsocketResult]{Call{
+		Method: "GET", Path: "/nodes/{node}/" + string(guest.Kind) + "/{vmid}/vncwebsocket", Args: []string{guest.Node, strconv.FormatInt(guest.ID, 10)},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeletePools is DELETE /pools.
+func DeletePools(params ...DeletePoolsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/pools",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetPools is GET /pools.
+func GetPools(params ...GetPoolsParams) ListRequest[*GetPoolsItem] {
+	return ListRequest[*GetPoolsItem]{Call{
+		Method: "GET", Path: "/pools",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostPools is POST /pools.
+func PostPools(params ...PostPoolsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "POST", Path: "/pools",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutPools is PUT /pools.
+func PutPools(params ...PutPoolsParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/pools",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeletePool is DELETE /pools/{poolid}.
+func DeletePool(poolid string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/pools/{poolid}", Args: []string{poolid},
+		Params: wire.Object{},
+	}}
+}
+
+// GetPool is GET /pools/{poolid}.
+func GetPool(poolid string, params ...GetPoolParams) Request[*GetPoolResult] {
+	return Request[*GetPoolResult]{Call{
+		Method: "GET", Path: "/pools/{poolid}", Args: []string{poolid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PutPool is PUT /pools/{poolid}.
+func PutPool(poolid string, params ...PutPoolParams) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "PUT", Path: "/pools/{poolid}", Args: []string{poolid},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetStorage is GET /storage.
+func GetStorage(params ...GetStorageParams) ListRequest[*GetStorageItem] {
+	return ListRequest[*GetStorageItem]{Call{
+		Method: "GET", Path: "/storage",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// PostStorage is POST /storage.
+func PostStorage(params ...PostStorageParams) Request[*PostStorageResult] {
+	return Request[*PostStorageResult]{Call{
+		Method: "POST", Path: "/storage",
+		Params: rest.Encode(params...),
+	}}
+}
+
+// DeleteStorageByStorage is DELETE /storage/{storage}.
+func DeleteStorageByStorage(storage string) Request[wire.Value] {
+	return Request[wire.Value]{Call{
+		Method: "DELETE", Path: "/storage/{storage}", Args: []string{storage},
+		Params: wire.Object{},
+	}}
+}
+
+// GetStorageByStorage is GET /storage/{storage}.
+func GetStorageByStorage(storage string) Request[wire.Object] {
+	return Request[wire.Object]{Call{
+		Method: "GET", Path: "/storage/{storage}", Args: []string{storage},
+		Params: wire.Object{},
+	}}
+}
+
+// PutStorageByStorage is PUT /storage/{storage}.
+func PutStorageByStorage(storage string, params ...PutStorageByStorageParams) Request[*PutStorageByStorageResult] {
+	return Request[*PutStorageByStorageResult]{Call{
+		Method: "PUT", Path: "/storage/{storage}", Args: []string{storage},
+		Params: rest.Encode(params...),
+	}}
+}
+
+// GetVersion is GET /version.
+func GetVersion() Request[*GetVersionResult] {
+	return Request[*GetVersionResult]{Call{
+		Method: "GET", Path: "/version",
+		Params: wire.Object{},
 	}}
 }
 
