@@ -37,7 +37,7 @@ linters:
     depguard:
       rules:
         shared-code-knows-no-engine:
-          files: ["**/internal/{transport,wait,wire,rest,tfvalue,attr,generic,guest,effect,serve,acctest}/**"]
+          files: ["**/internal/{transport,attr,generic,guest,effect,serve}/**", "**/internal/acctest/*.go"]
           deny:
             - {pkg: github.com/virtform/virtform/internal/ovirt, desc: shared code never asks which engine it serves}
             - {pkg: github.com/virtform/virtform/internal/proxmox, desc: shared code never asks which engine it serves}
@@ -52,7 +52,7 @@ linters:
         simulators-follow-the-engine:
           files: ["**/internal/sim/**"]
           list-mode: lax
-          allow: [github.com/virtform/virtform/internal/sim, github.com/virtform/virtform/internal/shacrypt]
+          allow: [github.com/virtform/virtform/internal/sim, github.com/virtform/virtform/internal/attr/shacrypt]
           deny:
             - {pkg: github.com/virtform/virtform/internal, desc: a simulator imports no provider code}
         simulators-stay-out-of-the-product:
@@ -60,12 +60,18 @@ linters:
           deny:
             - {pkg: github.com/virtform/virtform/internal/sim, desc: only tests and tools link the simulators}
         lowest-layers:
-          files: ["**/internal/{transport,wait,wire,rest}/**", "**/internal/{ovirt,proxmox}/api/**"]
+          files: ["**/internal/transport/**", "**/internal/{ovirt,proxmox}/api/**"]
           deny:
             - {pkg: github.com/virtform/virtform/internal/generic, desc: imports point down}
             - {pkg: github.com/virtform/virtform/internal/guest, desc: imports point down}
+            - {pkg: github.com/virtform/virtform/internal/attr, desc: imports point down}
             - {pkg: github.com/virtform/virtform/internal/ovirt/engine, desc: imports point down}
             - {pkg: github.com/virtform/virtform/internal/proxmox/engine, desc: imports point down}
+        attributes-know-no-life-cycle:
+          files: ["**/internal/{attr,effect}/**"]
+          deny:
+            - {pkg: github.com/virtform/virtform/internal/generic, desc: imports point down}
+            - {pkg: github.com/virtform/virtform/internal/guest, desc: imports point down}
         adapters-know-no-overlay:
           files: ["**/internal/{ovirt,proxmox}/engine/**", "!$test"]
           list-mode: lax

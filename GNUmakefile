@@ -6,7 +6,7 @@
 setup = $$(go run ./tools/setup $(1))
 # Starts a command that runs tests with real tofu.
 with_tofu = tofu=$(call setup,tofu) && TF_ACC_TERRAFORM_PATH="$${TF_ACC_TERRAFORM_PATH:-$$tofu}"
-guest_packages = $(addprefix internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container contract)
+guest_packages = $(addprefix internal/,guest ovirt/vm proxmox/driver proxmox/vm proxmox/container acctest/contract)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -40,15 +40,15 @@ test-guest: ## Boot a Debian guest in QEMU with the images that the provider upl
 
 soak: ## Run the whole sweep of faults, of which make test runs a sample [RUN=regexp]
 	$(with_tofu) VIRTFORM_SWEEP=all go test -count 1 -timeout 3h \
-		-run '$(or $(RUN),^TestSweep$$|^TestMoveSurvivesAFaultAtEachWrite$$)' ./internal/contract ./internal/proxmox/disk
+		-run '$(or $(RUN),^TestSweep$$|^TestMoveSurvivesAFaultAtEachWrite$$)' ./internal/acctest/contract ./internal/proxmox/disk
 
 testacc: ## Try the main features on the real engine that the environment names
-	$(with_tofu) TF_ACC=1 go test -C internal/acceptance -count 1 -timeout 120m
+	$(with_tofu) TF_ACC=1 go test -C internal/acctest/acceptance -count 1 -timeout 120m
 
 fixtures: ## Record a release's states for the upgrade tests: FROM=<its virtform> RELEASE=0.1.0
 	@test -n "$(FROM)" && test -n "$(RELEASE)" || { echo 'Usage: make fixtures FROM=bin/virtform RELEASE=0.1.0' >&2; exit 1; }
 	$(with_tofu) VIRTFORM_RECORD_FROM="$(abspath $(FROM))" VIRTFORM_RECORD_RELEASE="$(RELEASE)" \
-		go test -count 1 -parallel 16 -run '^TestRecordFixtures$$' ./internal/upgrade
+		go test -count 1 -parallel 16 -run '^TestRecordFixtures$$' ./internal/acctest/upgrade
 
 generate: ## Write clients, schemas, the schema snapshot and the manual from spec/
 	go run ./tools/generate

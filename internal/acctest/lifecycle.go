@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Engine is how a life-cycle test looks at, and meddles with, a simulator.

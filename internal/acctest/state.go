@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // StateFile is where a workspace keeps its state.

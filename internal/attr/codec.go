@@ -12,10 +12,10 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/mac"
-	"github.com/virtform/virtform/internal/sshkey"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/attr/mac"
+	"github.com/virtform/virtform/internal/attr/sshkey"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // codec converts between an attribute and a member that spell a value

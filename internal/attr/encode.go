@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Encode gives the document that holds the known, settable values.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // Requirement is a condition on another root attribute, without which the engine ignores or refuses a value.

@@ -10,14 +10,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // Declared is a value that a configuration sets.
 type Declared struct {
 	Field
-	Written tftypes.Value
-	At path.Path
+	Written  tftypes.Value
+	At       path.Path
 	siblings tfvalue.Object
 }
 

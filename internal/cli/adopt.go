@@ -10,8 +10,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/virtform/virtform/internal/adopt"
-	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/cli/adopt"
+	"github.com/virtform/virtform/internal/cli/distribution"
 	"github.com/virtform/virtform/internal/serve"
 )
 

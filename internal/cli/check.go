@@ -9,7 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/virtform/virtform/internal/check"
+	"github.com/virtform/virtform/internal/cli/check"
 )
 
 const defaultSample = 10

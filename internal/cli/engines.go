@@ -6,8 +6,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/virtform/virtform/internal/adopt"
-	"github.com/virtform/virtform/internal/check"
+	"github.com/virtform/virtform/internal/cli/adopt"
+	"github.com/virtform/virtform/internal/cli/check"
 	ovirtengine "github.com/virtform/virtform/internal/ovirt/engine"
 	ovirtfleet "github.com/virtform/virtform/internal/ovirt/fleet"
 	ovirtprobe "github.com/virtform/virtform/internal/ovirt/probe"

@@ -13,8 +13,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/virtform/virtform/internal/atomicfile"
-	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/cli/atomicfile"
+	"github.com/virtform/virtform/internal/cli/distribution"
 	"github.com/virtform/virtform/internal/serve"
 )
 

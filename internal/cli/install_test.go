@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
-	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/cli/distribution"
 )
 
 // execute runs a program in dir, with no variables but env, and returns its standard output.

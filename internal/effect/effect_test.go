@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 func TestTheGuardPermitsOnlyWhatWasPlanned(t *testing.T) {

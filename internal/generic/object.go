@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // object is one plain object during one operation. Its Values gain what the

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // This file protects what someone changed on the engine after the plan was made.

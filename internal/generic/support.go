@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // Support tells which fields an engine has. The zero value has them all.

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // Template is text with attribute names in braces: "{node_name}:{name}".

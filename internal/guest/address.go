@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/virtform/virtform/internal/attr/mac"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/mac"
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // Usable keeps the addresses at which another machine can reach a guest, IPv4

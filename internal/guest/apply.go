@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/virtform/virtform/internal/attr"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // apply is one create or update.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // startGrace is how long a restart waits for this run to begin starting a member that is down.

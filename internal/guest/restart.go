@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 const (

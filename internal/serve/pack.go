@@ -9,7 +9,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/virtform/virtform/internal/attr"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // unknown is how the protocol's MessagePack spells a value that is not known yet.

@@ -23,7 +23,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Namespace is the providers' address without their name.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/providers"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // drawer draws values of a schema, good and bad ones alike.

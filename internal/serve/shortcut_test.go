@@ -9,10 +9,10 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/providers"
 	"github.com/virtform/virtform/internal/serve"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // recorder stands in for the framework, and lists the calls that reach it.

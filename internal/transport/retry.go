@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // Verdict is what an answer means for the chain.

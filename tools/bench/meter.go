@@ -12,7 +12,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/serve"
 )
 

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // script is one engine's part of the demo.

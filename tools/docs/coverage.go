@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/providers"
 	"github.com/virtform/virtform/tools/generate/config"
 )
 

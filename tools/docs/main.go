@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/cli/providers"
 )
 
 const templates = "docs/templates"

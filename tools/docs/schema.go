@@ -10,8 +10,8 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/providers"
 )
 
 // writeSchemas writes what "tofu providers schema -json" would print, with one

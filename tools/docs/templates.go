@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/guest"
 	ovirtvm "github.com/virtform/virtform/internal/ovirt/vm"
-	"github.com/virtform/virtform/internal/providers"
 	"github.com/virtform/virtform/internal/proxmox/container"
 	proxmoxvm "github.com/virtform/virtform/internal/proxmox/vm"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/sim/ovirt"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/model"
 	"github.com/virtform/virtform/tools/generate/schemas"

@@ -23,8 +23,8 @@ const (
 
 // kindsByType holds the two maps whose keys are checked.
 var kindsByType = map[string]keyKind{
-	module + "internal/wire.Object":    member,
-	module + "internal/tfvalue.Object": attribute,
+	module + "internal/transport/wire.Object": member,
+	module + "internal/attr/tfvalue.Object":   attribute,
 }
 
 // key is a constant that the code uses as a key.

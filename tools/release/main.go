@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/virtform/virtform/internal/atomicfile"
-	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/cli/atomicfile"
+	"github.com/virtform/virtform/internal/cli/distribution"
 	"github.com/virtform/virtform/internal/serve"
 )
 

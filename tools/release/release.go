@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/cli/distribution"
 )
 
 // protocol is the plugin protocol that the providers speak.

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"github.com/virtform/virtform/internal/atomicfile"
-	"github.com/virtform/virtform/internal/distribution"
+	"github.com/virtform/virtform/internal/cli/atomicfile"
+	"github.com/virtform/virtform/internal/cli/distribution"
 )
 
 // The folders of a site. Archives have their own, because init sends a token

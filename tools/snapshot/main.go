@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/cli/providers"
 )
 
 func main() {

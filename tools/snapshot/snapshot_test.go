@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/virtform/virtform/internal/providers"
+	"github.com/virtform/virtform/internal/cli/providers"
 )
 
 func TestBreaks(t *testing.T) {

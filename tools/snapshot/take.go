@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/cli/providers"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/providers"
 )
 
 // take reads a provider's schemas. An alias only names its type, whose attributes it shares.

@@ -10,9 +10,9 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/virtform/virtform/internal/rest"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 	"github.com/virtform/virtform/spec"
 )
 

@@ -13,7 +13,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/virtform/virtform/internal/atomicfile"
+	"github.com/virtform/virtform/internal/cli/atomicfile"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/spec"
 )

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/virtform/virtform/internal/atomicfile"
+	"github.com/virtform/virtform/internal/cli/atomicfile"
 	"github.com/virtform/virtform/spec"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // Effects returns the effects of a change from its prior and planned values, as the plugin

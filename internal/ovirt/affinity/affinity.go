@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 var rules = []string{"vms_rule", "hosts_rule"}

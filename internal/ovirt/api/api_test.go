@@ -9,8 +9,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/virtform/virtform/internal/ovirt/api"
-	"github.com/virtform/virtform/internal/rest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestRequestsSendExplicitZeroValuesAndNothingElse(t *testing.T) {

@@ -3,8 +3,8 @@
 package api
 
 import (
-	"github.com/virtform/virtform/internal/rest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // GetApi is GET /.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/url"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func listAttachments(vmID string) Call {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Statuses of disks and templates.

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // DiskUsers are the VMs that have a disk in any way: plugged or not, or through a snapshot of it,

@@ -12,7 +12,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func decodeText(t *testing.T, status int, body string) (wire.Object, error) {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The kinds of Fault, for errors.Is.

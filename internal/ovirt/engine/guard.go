@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/internal/transport/rest"
 )
 
 // harmless marks a DELETE that only edits a setting of its parent.

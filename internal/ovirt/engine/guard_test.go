@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/spec"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const (

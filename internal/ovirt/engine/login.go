@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // sso obtains tokens from the engine's single sign-on service.

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Lookup reads an object that plans refer to, such as a cluster, once in a run however many VMs

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // A VM's marks (see [guest.IsMark]) are words at the end of its comment. Unlike tags, a comment can

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func listNICs(vmID string) Call { return Call{Op: opListNICs, Args: []string{vmID}} }

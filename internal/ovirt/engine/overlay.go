@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Overlay is the hand-written part of an oVirt type.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/ovirt/api"
-	"github.com/virtform/virtform/internal/rest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Do runs a request as [Client.Do] does.

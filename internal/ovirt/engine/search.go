@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The search language has no escapes, and answers a query that it cannot parse

@@ -9,8 +9,8 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // sameVersions are the products whose version numbers are oVirt's.

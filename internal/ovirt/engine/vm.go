@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Statuses of a VM that last until someone acts.

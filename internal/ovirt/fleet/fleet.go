@@ -5,10 +5,10 @@ import (
 	"context"
 	"net/url"
 
-	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/cli/adopt"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/vm"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Fleet implements [adopt.Fleet].

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"net/url"
 
-	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/adopt"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The data sources that stand in for ids.

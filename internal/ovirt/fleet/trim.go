@@ -5,12 +5,12 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/adopt"
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/adopt"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
 	"github.com/virtform/virtform/internal/ovirt/vm"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var kind = &adopt.Kind{

@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // partsOfOtherObjects are the types that change something else than one object with an update of its own.

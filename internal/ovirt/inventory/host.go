@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const evacuation = "The host goes into maintenance, and its running VMs migrate to other hosts of the cluster. If one cannot, the apply fails and no VM is stopped."

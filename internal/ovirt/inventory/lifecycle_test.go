@@ -5,7 +5,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 type (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // schedulingPolicies orders an update's writes. After each of them the engine requires that every

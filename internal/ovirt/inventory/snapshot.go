@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // snapshots waits while the engine takes a snapshot, or merges it away.

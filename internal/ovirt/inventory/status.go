@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The statuses of hosts and storage domains that decide what is done next.

@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const localStorage = "localfs"

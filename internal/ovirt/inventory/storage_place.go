@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // maxDisksNamed bounds the disks that an error lists.

@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/provider"
 	"github.com/virtform/virtform/internal/sim/ovirt"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Inventory looks up what the simulator starts with.

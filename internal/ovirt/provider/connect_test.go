@@ -15,12 +15,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/ovirt/provider"
 	"github.com/virtform/virtform/internal/sim/ovirt"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const aTag = `resource "ovirt_tag" "t" { name = "blue" }` + "\n"

@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func vmByHand(e *ovirttest.Engine, name string) string {

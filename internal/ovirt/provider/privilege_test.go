@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestGuideLeastPrivilegeGrantsAreEnough(t *testing.T) {

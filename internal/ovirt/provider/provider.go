@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/ovirt/affinity"
 	"github.com/virtform/virtform/internal/ovirt/disk"
@@ -17,7 +18,6 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/template"
 	"github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/ovirt/vmpart"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // New returns the provider, which reads its environment through getenv.

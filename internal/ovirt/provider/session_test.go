@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/cli"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 func countRequests(e *ovirttest.Engine, pathSuffix string) int {

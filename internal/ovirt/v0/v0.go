@@ -5,7 +5,7 @@ package v0
 import (
 	"errors"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 var errV0 = errors.New(`it was written by oVirt/ovirt v0.x, whose attributes and units differ from those of v2 and of this provider. ` +

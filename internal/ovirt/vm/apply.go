@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // Observe implements [guest.Applier]. It holds off this run's other work on the VM until Close.

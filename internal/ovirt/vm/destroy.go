@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 var errProtected = errors.New("it has delete protection, which the provider never lifts by itself. " +

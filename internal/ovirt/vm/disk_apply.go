@@ -7,7 +7,7 @@ import (
 
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The operations of this file run side by side, so they reach the record through note.

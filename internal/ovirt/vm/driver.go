@@ -17,12 +17,12 @@ import (
 	"github.com/google/uuid"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 const (

@@ -3,9 +3,9 @@ package vm
 import (
 	"context"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // SetMarks implements [guest.Applier].

@@ -10,7 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func nicPath(key string) string { return entryPath("nics", key) }

@@ -3,9 +3,9 @@ package vm
 import (
 	"maps"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // replacement lists the attributes whose change needs another VM. Only another origin does.

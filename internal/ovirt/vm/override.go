@@ -3,8 +3,8 @@ package vm
 import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // overrideBlock is how oVirt/ovirt v2 says where and how a template's disk is copied.

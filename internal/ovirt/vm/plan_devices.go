@@ -3,8 +3,8 @@ package vm
 import (
 	"slices"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // entryPlan is the plan of one entry of disks or nics.

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // This file works out what the values that are known only after apply may do.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/mac"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/attr/mac"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // record is the resource's private state: what a plan must know about the VM

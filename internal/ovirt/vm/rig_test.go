@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const gib = 1 << 30

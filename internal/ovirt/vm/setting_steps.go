@@ -8,8 +8,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // edit is a set of changes to the VM's own document, by how the engine takes

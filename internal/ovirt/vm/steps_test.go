@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // plain holds attributes as strings, ints and booleans.

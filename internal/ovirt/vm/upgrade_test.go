@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // madeByV2 is the VM of testdata/v2.tf as that provider leaves it on the engine.

@@ -12,8 +12,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/virtform/virtform/internal/mac"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/mac"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // The forms that the engine takes.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // WholeSuffix ends the id of an import that declares the VM's disks, NICs and

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // membershipStore keeps one member of a pool. The cluster refuses to add a

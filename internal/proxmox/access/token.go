@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // tokenStore gives a token's secret in the form that logs in, and takes an

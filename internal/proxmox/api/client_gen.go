@@ -5,8 +5,8 @@ package api
 import (
 	"strconv"
 
-	"github.com/virtform/virtform/internal/rest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // GetAccess is GET /access.

@@ -3,7 +3,7 @@ package api
 import (
 	"maps"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Call is a request without the type of its response, so that any request can be stored in one.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/internal/transport/rest"
 )
 
 // Signature says what an operation takes and answers.

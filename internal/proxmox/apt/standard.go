@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // standard adds one of the repositories that Proxmox VE knows by a handle.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // plugins shows a plugin's "data" as the object "variables". The engine takes it

@@ -14,7 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/virtform/virtform/internal/shacrypt"
+	"github.com/virtform/virtform/internal/attr/shacrypt"
 )
 
 // cloudConfig holds the settings that the engine's drive puts into its user data.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestMountPointsAreAddedAndGrownInPlaceS07(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestValuesThatOnlyAskForOneReadBackAsTheEngineHasThem(t *testing.T) {

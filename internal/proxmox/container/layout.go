@@ -6,11 +6,11 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var layout = sync.OnceValue(func() *driver.Layout {

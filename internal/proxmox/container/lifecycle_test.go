@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/container"
 	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestTheExamplesLifeCycle(t *testing.T) {

@@ -3,8 +3,8 @@ package container
 import (
 	"slices"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // mount is the planned root volume or a mount point, beside what the container has.

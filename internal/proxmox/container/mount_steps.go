@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var errNodePath = errors.New("only root@pam may mount a path of the node, and no API token counts as root. " +

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // finish completes or undoes the move from wherever it stands, removes the holder, and returns

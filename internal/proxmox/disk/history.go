@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // A move gives a volume another name, and only the log of its task ties the two together.

@@ -16,8 +16,8 @@ import (
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The API copies, migrates and grows a volume only through a VM, and gives a new volume that

@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 var faults = []struct {

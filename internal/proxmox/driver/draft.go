@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // Step is one change to a guest.

@@ -15,7 +15,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Config is a guest's configuration: "net0" and its text, and so on.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The runtime's marks are tags, because the cluster's listing has those. The token that proves a create

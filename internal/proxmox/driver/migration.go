@@ -15,8 +15,8 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Migrates reports whether the guest moves to another node, or may.

@@ -8,8 +8,8 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Converts reports whether the guest becomes a template, or may.

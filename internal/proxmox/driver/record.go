@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // Origin is where a guest came from.

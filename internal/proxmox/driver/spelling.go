@@ -5,9 +5,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/virtform/virtform/internal/mac"
+	"github.com/virtform/virtform/internal/attr/mac"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // AnyOrder is the [Quirk.Canonical] of a list whose order, case and repeats mean

@@ -10,8 +10,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
-	"github.com/virtform/virtform/internal/mac"
-	"github.com/virtform/virtform/internal/tfvalue"
+	"github.com/virtform/virtform/internal/attr/mac"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
 // Invalid reports a bad value of an attribute, which is named by its dotted path or its [Label].

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // VolumeSpec is what a plan asks of one slot that holds a volume. A VM's disks and a container's mounts

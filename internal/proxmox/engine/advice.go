@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const endpointAdvice = `check the provider's endpoint, which has the form "https://pve.example.com:8006/"`

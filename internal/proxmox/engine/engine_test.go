@@ -17,7 +17,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 var (

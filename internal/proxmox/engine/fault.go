@@ -14,7 +14,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The kinds of failure that callers act on. A [Fault] or [TaskError] has at most

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/effect"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // guestPrefix matches the part of a path that names a VM or a container.

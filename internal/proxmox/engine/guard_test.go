@@ -6,7 +6,7 @@ import (
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestDestructiveRequestsNeedTheirEffect(t *testing.T) {

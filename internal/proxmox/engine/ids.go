@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // DiskOwner is the guest id in the names of standalone disks. Proxmox VE frees

@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/virtform/virtform/internal/rest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // invoke sends one request.

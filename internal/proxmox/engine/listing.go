@@ -12,7 +12,7 @@ import (
 
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // listingAge bounds how old a shared listing gets when this run writes nothing.

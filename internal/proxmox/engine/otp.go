@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // siblingDelay is how long another provider block with the same code may take to save its ticket.

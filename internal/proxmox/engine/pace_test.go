@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // follow gives the questions and the delay that it costs to await tasks one after another.

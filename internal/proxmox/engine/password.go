@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // SetPassword changes a user's password. Every caller but root@pam must confirm

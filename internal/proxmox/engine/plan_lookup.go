@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // NotePlanned records the names of an object that this run creates or changes. Core plans a resource

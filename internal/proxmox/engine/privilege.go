@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Require checks that the caller has every one of the privileges on an access

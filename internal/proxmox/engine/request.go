@@ -7,8 +7,8 @@ import (
 	"context"
 
 	"github.com/virtform/virtform/internal/proxmox/api"
-	"github.com/virtform/virtform/internal/rest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func pathOfCall(call api.Call) Path { return Path{Template: call.Path, Args: call.Args} }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/virtform/virtform/internal/wait"
+	"github.com/virtform/virtform/internal/transport/wait"
 )
 
 // briefFaultTimeout is how long a fault that usually passes at once is retried.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // DefaultSSHPort is used for nodes that SSHConfig.Nodes lacks.

@@ -8,7 +8,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // pendingView asks for applied values, with the staged ones under "pending".

@@ -11,8 +11,8 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wait"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wait"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Store gives the store of every plain type.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Tasks lists a node's tasks that match a query, newest first. Without Sys.Audit on the

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/crypto/argon2"
 
-	"github.com/virtform/virtform/internal/atomicfile"
+	"github.com/virtform/virtform/internal/cli/atomicfile"
 )
 
 const (

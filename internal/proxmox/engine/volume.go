@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Volume is a disk or a file on a storage.

@@ -16,10 +16,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	attribute "github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Overlays gives those of download_file, file, oci_image, and the data sources of stored files.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // aliasStore keeps an alias, which can be renamed in place.

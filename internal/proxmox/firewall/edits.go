@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // identityMembers say what a rule matches and does. A rule that differs in any

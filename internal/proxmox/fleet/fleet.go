@@ -5,13 +5,13 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/virtform/virtform/internal/adopt"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/cli/adopt"
 	"github.com/virtform/virtform/internal/proxmox/container"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 	"github.com/virtform/virtform/internal/proxmox/vm"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var kinds = map[engine.Kind]*adopt.Kind{

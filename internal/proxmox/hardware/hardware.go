@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Overlays gives those of hardware_mappings and hardware_pci.

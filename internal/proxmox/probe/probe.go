@@ -6,10 +6,10 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/virtform/virtform/internal/check"
+	"github.com/virtform/virtform/internal/cli/check"
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 	"github.com/virtform/virtform/spec"
 )
 

@@ -12,7 +12,7 @@ import (
 	"unicode"
 
 	"github.com/virtform/virtform/internal/proxmox/api"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Format describes the sub-keys of one kind of property string. Sub-keys that it

@@ -9,7 +9,7 @@ import (
 
 	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func format(t *testing.T, key string) property.Format {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The fixture is what bpg/proxmox 0.111.1 wrote for storages, jobs, mappings, settings,

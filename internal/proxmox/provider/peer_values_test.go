@@ -8,7 +8,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestVMDataSourceReadsAMovedVM(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/access"
 	"github.com/virtform/virtform/internal/proxmox/apt"
@@ -26,7 +27,6 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/storage"
 	"github.com/virtform/virtform/internal/proxmox/system"
 	"github.com/virtform/virtform/internal/proxmox/vm"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // New returns the provider, which reads its environment through getenv.

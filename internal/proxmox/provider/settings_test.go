@@ -8,9 +8,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/provider"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 func TestArgumentsAndVariablesAsPeopleWriteThem(t *testing.T) {

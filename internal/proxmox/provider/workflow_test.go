@@ -13,7 +13,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func fleet(t *testing.T, w *acctest.Workspace) string {

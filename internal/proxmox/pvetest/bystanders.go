@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The bystanders' ids start with those of the tests' own guests, 100 and 101, and their volumes have

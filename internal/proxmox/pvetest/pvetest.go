@@ -19,7 +19,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/provider"
 	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Engine is a simulator that lives as long as its test. It is an [acctest.Engine].

@@ -6,7 +6,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // applier stands for no object: it applies everything when it is made and destroyed.

@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // nameSubnet works out the id that the cluster will give a new subnet, since the

@@ -7,7 +7,7 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestReplicationOutlivesAFailoverAndNamesWhatItSkips(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // haGroups lets a group that the upgrade to Proxmox VE 9 turned into a rule leave the state.

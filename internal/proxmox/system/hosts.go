@@ -10,10 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/tfvalue"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 var hostname = regexp.MustCompile(`^[a-zA-Z0-9.-]+$`)

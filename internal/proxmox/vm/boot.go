@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 func bootOrder(g *driver.Guest) []string { return property.SplitList(g.Text("boot", "order")) }

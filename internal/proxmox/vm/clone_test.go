@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const templateID = 9000

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestS08KubernetesVolumesStayAndOtherStraysGo(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 const (

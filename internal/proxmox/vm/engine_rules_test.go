@@ -9,7 +9,7 @@ import (
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
 	"github.com/virtform/virtform/internal/sim/server"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestValuesThatTheEngineRewritesConverge(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var layout = sync.OnceValue(func() *driver.Layout {

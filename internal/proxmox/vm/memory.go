@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // engineMemory is what a VM has without the key, in MiB.

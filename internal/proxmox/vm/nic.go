@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 var nicBlock = driver.Block{Slot: driver.Indexed("net"), SlotAttribute: "interface", Switch: "enabled", Exclusive: true}

@@ -4,11 +4,11 @@ import (
 	"context"
 	"regexp"
 
+	"github.com/virtform/virtform/internal/attr/shacrypt"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/shacrypt"
-	"github.com/virtform/virtform/internal/tfvalue"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The peer's state holds a mask for the cloud-init password. The first refresh

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/acctest"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The files in testdata/bpg are the state that bpg/proxmox wrote for main.tf on

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func (r *rig) expectNode(id int, want string) {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // NewResource makes the resource.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/sim/proxmox"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func TestS18S21RestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/cloudinit"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // The first release named its images by another fingerprint. Such an image stays until one of its

@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/tfvalue"
 )
 
 // seedName is the file name of a seed image without ".iso", and also the guest's instance id.

@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/virtform/virtform/internal/acctest"
-	"github.com/virtform/virtform/internal/shacrypt"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/attr/shacrypt"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // seed reads the NoCloud image in a VM's drive, as the guest would.

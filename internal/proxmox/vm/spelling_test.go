@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Modules pass "" for what their caller left out.

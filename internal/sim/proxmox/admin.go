@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/virtform/virtform/internal/shacrypt"
+	"github.com/virtform/virtform/internal/attr/shacrypt"
 )
 
 // Params are the parameters of a call, as a form would carry them.

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/shacrypt"
+	"github.com/virtform/virtform/internal/attr/shacrypt"
 )
 
 func init() {

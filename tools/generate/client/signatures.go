@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/spec"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/virtform/virtform/internal/rest"
+	"github.com/virtform/virtform/internal/transport/rest"
 )
 
 // usage is what the Go source names of one engine's API. It is found without type checking, because

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 	"github.com/virtform/virtform/tools/generate/model"
 )
 

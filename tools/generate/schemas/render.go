@@ -53,7 +53,7 @@ func render(generated string, t *model.Type) ([]byte, error) {
 		"func describe%[1]s() *generic.Type {\nreturn &generic.Type%[4]s\n}\n\n"+
 		"func schemaOf%[1]s(ctx context.Context) schema.Schema %[5]s\n",
 		name, t.Name, definition.lines(), typeLiteral(t).lines(), schema)
-	return goFile("", body, append(imports, "time", "github.com/hashicorp/terraform-plugin-go/tftypes", internal+"attr", internal+"generic", internal+"tfvalue"))
+	return goFile("", body, append(imports, "time", "github.com/hashicorp/terraform-plugin-go/tftypes", internal+"attr", internal+"generic", internal+"attr/tfvalue"))
 }
 
 func catalog(p *model.Provider) ([]byte, error) {

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/attr/shacrypt"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
-	"github.com/virtform/virtform/internal/shacrypt"
-	"github.com/virtform/virtform/internal/wire"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const (

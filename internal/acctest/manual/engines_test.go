@@ -1,0 +1,142 @@
+package manual
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/proxmox/pvetest"
+	"github.com/virtform/virtform/internal/sim/proxmox"
+	"github.com/virtform/virtform/internal/sim/server"
+	"github.com/virtform/virtform/internal/transport/wire"
+)
+
+// engine is what the guides' tests ask of either simulator.
+type engine interface {
+	Writes() []server.Request
+	workspace() *acctest.Workspace
+	words() words
+	// machines gives the VMs by name.
+	machines() map[string]machine
+	// rename is an administrator's change behind the provider's back.
+	rename(vm machine, name string)
+	// madeFrom reports whether a VM's boot disk came from an image.
+	madeFrom(vm machine, image string) bool
+	// bootedWith reports whether the guest was given a password, which the API hides.
+	bootedWith(vm machine, password string) bool
+}
+
+// words are an engine's spellings of what the guides say for both.
+type words struct {
+	// vmType is the resource, and credential the variable that logs in.
+	vmType, credential string
+	// twoCores is how the first VM declares its cores.
+	twoCores string
+}
+
+// machine is a VM as the engine holds it.
+type machine struct {
+	ID       string
+	Running  bool
+	Restarts int
+	Cores    string
+	// BootDisk and DataDisk tell a disk from any other, even one of the same name.
+	BootDisk, DataDisk string
+}
+
+var engines = map[string]func(*testing.T) engine{
+	"ovirt":   func(t *testing.T) engine { return ovirtEngine{ovirttest.New(t)} },
+	"proxmox": func(t *testing.T) engine { return proxmoxEngine{pvetest.New(t)} },
+}
+
+type ovirtEngine struct{ *ovirttest.Engine }
+
+func (e ovirtEngine) workspace() *acctest.Workspace { return e.Workspace() }
+
+func (ovirtEngine) words() words {
+	return words{vmType: "ovirt_vm", credential: "OVIRT_PASSWORD", twoCores: "cpu_cores   = 2"}
+}
+
+func (e ovirtEngine) machines() map[string]machine {
+	all := map[string]machine{}
+	for _, vm := range e.List("/vms") {
+		id := vm.String("id")
+		m := machine{ID: id, Running: vm.String("status") == "up", Restarts: e.Restarts(id), Cores: vm.String("cpu.topology.cores")}
+		for _, attachment := range e.List("/vms/" + id + "/diskattachments") {
+			if attachment.Bool("bootable") {
+				m.BootDisk = attachment.String("id")
+			} else {
+				m.DataDisk = attachment.String("id")
+			}
+		}
+		all[vm.String("name")] = m
+	}
+	return all
+}
+
+func (e ovirtEngine) rename(vm machine, name string) {
+	e.Send(http.MethodPut, "/vms/"+vm.ID, wire.Object{"name": name})
+}
+
+func (e ovirtEngine) madeFrom(vm machine, image string) bool {
+	return e.Get("/templates/"+e.Get("/vms/"+vm.ID).String("original_template.id")).String("name") == image
+}
+
+func (e ovirtEngine) bootedWith(vm machine, password string) bool {
+	return strings.Contains(e.History(vm.ID).Boots[0].Initialization, password)
+}
+
+type proxmoxEngine struct{ *pvetest.Engine }
+
+func (e proxmoxEngine) workspace() *acctest.Workspace { return e.Workspace() }
+
+func (proxmoxEngine) words() words {
+	return words{vmType: "proxmox_virtual_environment_vm", credential: "PROXMOX_VE_API_TOKEN", twoCores: "cores = 2"}
+}
+
+func (e proxmoxEngine) machines() map[string]machine {
+	all := map[string]machine{}
+	for _, guest := range e.Guests() {
+		all[guest.Config["name"]] = machine{
+			ID: fmt.Sprint(guest.ID), Running: guest.Running, Restarts: e.Restarts(guest.ID), Cores: guest.Current["cores"],
+			BootDisk: e.volume(guest.Config["scsi0"]), DataDisk: e.volume(guest.Config["scsi1"]),
+		}
+	}
+	return all
+}
+
+// volume gives the id and the age of a drive's volume.
+func (e proxmoxEngine) volume(drive string) string {
+	id, _, _ := strings.Cut(drive, ",")
+	for _, volume := range e.Volumes() {
+		if volume.ID == id {
+			return fmt.Sprint(id, " of ", volume.Created.UnixNano())
+		}
+	}
+	return ""
+}
+
+func (e proxmoxEngine) rename(vm machine, name string) {
+	e.Send(http.MethodPut, "/nodes/pve/qemu/"+vm.ID+"/config", wire.Object{"name": name})
+}
+
+// madeFrom asks the request log, because the engine forgets where a disk came from.
+func (e proxmoxEngine) madeFrom(vm machine, image string) bool {
+	for _, write := range slices.Backward(e.Writes()) {
+		ofVM := strings.Contains(write.Path, "/qemu/"+vm.ID+"/") || strings.Contains(write.Body, `"vmid":`+vm.ID)
+		if ofVM && strings.Contains(write.Body, "import-from") {
+			return strings.Contains(write.Body, image)
+		}
+	}
+	return false
+}
+
+func (e proxmoxEngine) bootedWith(vm machine, password string) bool {
+	return slices.ContainsFunc(e.Guests(), func(guest proxmox.Guest) bool {
+		return fmt.Sprint(guest.ID) == vm.ID && guest.Config["cipassword"] == password
+	})
+}

@@ -1,0 +1,67 @@
+package adopt
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/virtform/virtform/internal/cli/atomicfile"
+)
+
+// The files of a configuration. Every run writes all three, so none goes stale.
+const (
+	versionsFile = "versions.tf"
+	guestsFile   = "guests.tf"
+	importsFile  = "imports.tf"
+)
+
+var fileNames = []string{versionsFile, guestsFile, importsFile}
+
+// Files holds a configuration's text by file name.
+type Files map[string][]byte
+
+// CheckFolder fails if the files cannot go into dir, or would replace one without leave.
+func CheckFolder(dir string, overwrite bool) error {
+	for _, name := range fileNames {
+		path := filepath.Join(dir, name)
+		switch info, err := os.Lstat(path); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return err
+		case info.IsDir():
+			return fmt.Errorf("%s is a directory; give another --out", path)
+		case !overwrite:
+			return fmt.Errorf("%s exists; give another --out, or --force to overwrite it", path)
+		}
+	}
+	return nil
+}
+
+// Write stores the files in dir. None of them appears until all are on its disk.
+func (files Files) Write(dir string, overwrite bool) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	stage, err := os.MkdirTemp(dir, ".adopt-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(stage) }()
+	for _, name := range fileNames {
+		if err := atomicfile.Write(filepath.Join(stage, name), files[name], 0o644); err != nil {
+			return err
+		}
+	}
+	// Reading a large fleet takes a while, in which someone may have saved a file.
+	if err := CheckFolder(dir, overwrite); err != nil {
+		return err
+	}
+	for _, name := range fileNames {
+		if err := os.Rename(filepath.Join(stage, name), filepath.Join(dir, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/spec"
+)
+
+// answer is what one request gave.
+type answer struct {
+	args []string
+	doc  wire.Object
+}
+
+// readAll reads each of the profile's paths, for a sample of the objects that its listing gave.
+func (c Check) readAll(ctx context.Context) {
+	profile, failures := c.Probe.Profile(), c.Report.Failures
+	answers, count := map[string][]answer{}, 0
+	for _, path := range profile.Paths {
+		op := profile.Spec.Operation(http.MethodGet, path)
+		var strangers []string
+		for _, args := range c.arguments(path, answers) {
+			doc, err := c.Probe.Get(ctx, op, args)
+			if ctx.Err() != nil {
+				c.Report.Fail("answers", nil, "interrupted")
+				return
+			}
+			if err != nil {
+				c.reportRefusal(op, err)
+				continue
+			}
+			answers[path], count = append(answers[path], answer{args, doc}), count+1
+			for _, misfit := range misfits(profile.Spec, op.Answer(), doc) {
+				c.Report.Fail("answers", nil, "GET %s: cannot decode %s", path, misfit)
+			}
+			strangers = append(strangers, undescribed(profile.Spec, op.Answer(), wire.Of(doc), "")...)
+		}
+		if slices.Sort(strangers); len(strangers) > 0 {
+			c.Report.add(noted, "answers", nil, "GET %s: not in the spec: %s", path, strings.Join(slices.Compact(strangers), ", "))
+		}
+	}
+	if c.Report.Failures == failures {
+		c.Report.add(passed, "answers", nil, "%d answers from %d paths were decoded", count, len(answers))
+	}
+}
+
+// arguments gives the values of a path's parameters for each request.
+func (c Check) arguments(path string, answers map[string][]answer) [][]string {
+	last := strings.LastIndex(path, "/{")
+	if last < 0 {
+		return [][]string{nil}
+	}
+	parameter, _, _ := strings.Cut(path[last+len("/{"):], "}")
+	var all [][]string
+	for _, listing := range answers[path[:last]] {
+		for _, key := range c.Probe.Keys(parameter, listing.doc) {
+			all = append(all, append(slices.Clone(listing.args), key))
+		}
+	}
+	if len(all) <= c.Sample {
+		return all
+	}
+	// Neighbours in a listing tend to be alike, so the sample spans it.
+	sample := make([][]string, c.Sample)
+	for i := range sample {
+		sample[i] = all[i*len(all)/c.Sample]
+	}
+	return sample
+}
+
+func (c Check) reportRefusal(op *spec.Operation, err error) {
+	switch status := c.Probe.Status(err); {
+	case status == http.StatusForbidden:
+		c.Report.add(warned, "privileges", err, "GET %s: not permitted", op.Path)
+	case status == http.StatusNotImplemented && len(op.Versions) > 0:
+		// The description says that some versions lack it.
+	case status == http.StatusNotFound, status == http.StatusNotImplemented:
+		c.Report.add(warned, "answers", err, "GET %s: not there, or hidden from this login", op.Path)
+	case status >= http.StatusMultipleChoices:
+		c.Report.Fail("answers", err, "GET %s: status %d", op.Path, status)
+	case errors.As(err, new(*transport.Error)):
+		c.Report.Fail("answers", err, "GET %s: no whole answer came", op.Path)
+	default:
+		c.Report.Fail("answers", err, "GET %s: cannot decode the answer, which is not the API's JSON", op.Path)
+	}
+}

@@ -1,0 +1,115 @@
+package check
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/spec"
+)
+
+// misfits names the members of a response that do not have the type that the spec gives them, each
+// with its JSON type. The provider would read them as not set.
+func misfits(doc *spec.Document, schema *spec.Schema, response wire.Object) []string {
+	found := misfitsAt(doc, schema, wire.Of(response), "")
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func misfitsAt(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
+	if schema == nil || v.Absent() {
+		return nil
+	}
+	for _, other := range schema.ByVersion {
+		if other.Ref != schema.Ref || other.Type != schema.Type {
+			return nil // The versions disagree, so any type may be right.
+		}
+	}
+	schema = doc.Resolve(schema)
+	if !hasType(v, schema.Type) {
+		return []string{path + " (" + jsonType(v) + ")"}
+	}
+	for _, item := range v.List() {
+		found = append(found, misfitsAt(doc, schema.Items, item, path+"[]")...)
+	}
+	for name, member := range v.Object() {
+		found = append(found, misfitsAt(doc, schema.Properties[name], wire.Of(member), below(path, name))...)
+	}
+	return found
+}
+
+// hasType accepts every spelling of a scalar that the provider reads.
+func hasType(v wire.Value, typeName string) (ok bool) {
+	switch typeName {
+	case spec.Object:
+		ok = v.Object() != nil
+	case spec.Array:
+		ok = v.List() != nil
+	case spec.Boolean:
+		_, ok = v.Bool()
+	case spec.Integer:
+		_, ok = v.Int()
+	case spec.Number:
+		_, ok = v.Float()
+	case spec.String:
+		_, ok = v.Text()
+	default:
+		ok = true
+	}
+	return ok
+}
+
+func jsonType(v wire.Value) string {
+	text, err := v.MarshalJSON()
+	if err != nil {
+		return "not JSON"
+	}
+	switch text[0] {
+	case '{':
+		return "an object"
+	case '[':
+		return "a list"
+	case '"':
+		return "a string"
+	case 't', 'f':
+		return "a boolean"
+	}
+	return "a number"
+}
+
+// undescribed names the members of v that the schema lacks.
+func undescribed(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
+	if schema == nil {
+		return nil
+	}
+	schema = doc.Resolve(schema)
+	for _, item := range v.List() {
+		found = append(found, undescribed(doc, schema.Items, item, path+"[]")...)
+	}
+	// An object that is described without members may be a map, keyed by the engine's data.
+	if len(schema.Properties) == 0 {
+		return found
+	}
+	object := v.Object()
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		if member := schema.Member(name); member != nil {
+			found = append(found, undescribed(doc, member, wire.Of(object[name]), below(path, name))...)
+		} else {
+			found = append(found, below(path, name))
+		}
+	}
+	return found
+}
+
+// memberName matches what both APIs call members, and no path, address, login or UUID.
+var memberName = regexp.MustCompile(`^[A-Za-z_][A-Za-z_-]{0,47}\d{0,3}([_-]?[A-Za-z][A-Za-z_-]{0,31})?$`)
+
+// below joins a member's name to a path, unless the name looks like data.
+func below(path, name string) string {
+	if !memberName.MatchString(name) {
+		name = "*"
+	}
+	return strings.TrimPrefix(path+"."+name, ".")
+}
