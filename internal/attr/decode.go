@@ -43,7 +43,7 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if member.Absent() && f.Absent != "" {
 		member = wire.Of(f.Absent)
 	}
-	v := f.DecodeMember(member)
+	v := f.DecodeValue(member)
 	if f.Merged && tfvalue.Known(prior) && tfvalue.Known(v) {
 		v = withKeysOf(prior, v)
 	}
@@ -85,7 +85,7 @@ func Blank(v tftypes.Value) bool {
 func (f Field) kept(prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Known(prior):
-		return tfvalue.Settled(prior)
+		return tfvalue.UnknownToNull(prior)
 	case tfvalue.Known(f.Default):
 		return f.Default
 	}
@@ -113,11 +113,11 @@ func (f Field) canonical(v tftypes.Value) tftypes.Value {
 	if err != nil {
 		return v
 	}
-	return f.DecodeMember(member)
+	return f.DecodeValue(member)
 }
 
-// DecodeMember gives the value that a member of a leaf field stands for, or null.
-func (f Field) DecodeMember(member wire.Value) tftypes.Value {
+// DecodeValue gives the value that a member of a leaf field stands for, or null.
+func (f Field) DecodeValue(member wire.Value) tftypes.Value {
 	switch {
 	case member.Absent():
 		return tfvalue.NullOf(f.Type)

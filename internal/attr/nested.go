@@ -100,7 +100,7 @@ func Fill(planned, read tftypes.Value) tftypes.Value {
 	}
 	items, readItems := slices.Clone(tfvalue.AsList(planned)), tfvalue.AsList(read)
 	if len(items) == 0 || len(items) != len(readItems) {
-		return tfvalue.Settled(planned)
+		return tfvalue.UnknownToNull(planned)
 	}
 	if _, set := planned.Type().(tftypes.Set); set {
 		return read

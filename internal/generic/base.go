@@ -78,5 +78,5 @@ func (t *Type) WithTimeout(ctx context.Context, values tfvalue.Object, operation
 
 // SetState stores values, with null for any that are still unknown.
 func (t *Type) SetState(state *tfsdk.State, values tfvalue.Object) {
-	state.Raw = tfvalue.Settled(values.Value(t.Fields.ObjectType()))
+	state.Raw = tfvalue.UnknownToNull(values.Value(t.Fields.ObjectType()))
 }

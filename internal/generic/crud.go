@@ -100,10 +100,10 @@ func (o *object) report(verb string, err error) {
 		o.Diagnostics.AddError(summary, err.Error()+"\n\n"+o.importAdvice(exists))
 		return
 	}
-	var fault MemberFault
+	var fault FieldFault
 	if errors.As(err, &fault) {
 		for _, f := range o.Type.Fields {
-			if slices.Contains(fault.Members(), f.Wire) {
+			if slices.Contains(fault.BlamedFields(), f.Wire) {
 				o.Diagnostics.AddAttributeError(path.Root(f.Name), summary, fmt.Sprintf("Check %s: %v", f.Name, err))
 				return
 			}

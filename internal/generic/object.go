@@ -96,7 +96,7 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 func (o *object) absorb(answer wire.Object) {
 	for _, f := range o.Type.Fields {
 		if o.Values.Unknown(f.Name) && f.Nesting == attr.Leaf && (f.Name == "id" || f.Path || f.Unread) && answer.Has(f.Wire) {
-			o.Values[f.Name] = f.DecodeMember(answer.Get(f.Wire))
+			o.Values[f.Name] = f.DecodeValue(answer.Get(f.Wire))
 		}
 	}
 	o.Type.ID.identify(o.Values)
@@ -130,8 +130,8 @@ func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err e
 	}
 	o.written = changes
 	if len(changes) == 0 {
-		if toucher, ok := o.store.(Toucher); ok {
-			return toucher.Touch(ctx, new(o.Request))
+		if toucher, ok := o.store.(NoChangeUpdater); ok {
+			return toucher.UpdateUnchanged(ctx, new(o.Request))
 		}
 		return nil
 	}

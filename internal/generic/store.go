@@ -35,9 +35,9 @@ type Store interface {
 	List(context.Context, *Request) ([]wire.Object, error)
 }
 
-// Toucher is a [Store] that has work to do in an update that changes no member.
-type Toucher interface {
-	Touch(context.Context, *Request) error
+// NoChangeUpdater is a [Store] that has work to do in an update that changes no member.
+type NoChangeUpdater interface {
+	UpdateUnchanged(context.Context, *Request) error
 }
 
 // Request is one call to a [Store].
@@ -81,11 +81,11 @@ type PlanObserver interface {
 	NotePlanned(values tfvalue.Object)
 }
 
-// MemberFault is an error that blames members of the request's body.
-type MemberFault interface {
+// FieldFault is an error that blames members of the request's body.
+type FieldFault interface {
 	error
-	// Members gives the members' paths.
-	Members() []string
+	// BlamedFields gives the members' paths.
+	BlamedFields() []string
 }
 
 // Overlay is the hand-written part of a type with a life cycle of its own. Every

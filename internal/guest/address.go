@@ -14,9 +14,9 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// Usable keeps the addresses at which another machine can reach a guest, IPv4
+// UsableAddresses keeps the addresses at which another machine can reach a guest, IPv4
 // first and otherwise in the given order. Loopback and link-local ones are not.
-func Usable(addresses []string) []string {
+func UsableAddresses(addresses []string) []string {
 	var v4, v6 []string
 	for _, text := range addresses {
 		address, err := netip.ParseAddr(text)
@@ -37,9 +37,9 @@ type Interface struct {
 	Addresses []string
 }
 
-// Reachable returns the usable addresses of the guest's own NICs, in the order of their MAC addresses and
+// ReachableAddresses returns the usable addresses of the guest's own NICs, in the order of their MAC addresses and
 // IPv4 first. If those have none, it returns the addresses of bridges, bonds and VLANs built on them.
-func Reachable(macs []string, interfaces []Interface) []string {
+func ReachableAddresses(macs []string, interfaces []Interface) []string {
 	var own, others []string
 	for _, address := range macs {
 		for _, reported := range interfaces {
@@ -48,7 +48,7 @@ func Reachable(macs []string, interfaces []Interface) []string {
 			}
 		}
 	}
-	if usable := Usable(own); len(usable) > 0 || len(macs) == 0 {
+	if usable := UsableAddresses(own); len(usable) > 0 || len(macs) == 0 {
 		return usable
 	}
 	for _, reported := range interfaces {
@@ -56,7 +56,7 @@ func Reachable(macs []string, interfaces []Interface) []string {
 			others = append(others, reported.Addresses...)
 		}
 	}
-	return Usable(others)
+	return UsableAddresses(others)
 }
 
 // uplinkName matches the usual names of bridges, bonds and VLANs that stand in for a NIC. It leaves out

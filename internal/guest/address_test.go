@@ -8,7 +8,7 @@ import (
 )
 
 func TestUsableAddressesComeOnceAndIPv4First(t *testing.T) {
-	got := guest.Usable([]string{
+	got := guest.UsableAddresses([]string{
 		"127.0.0.1", "fe80::1", "2001:db8::5", "169.254.0.9", "10.0.0.2", "junk", "::1", "10.0.0.2", "0.0.0.0",
 	})
 	if want := []string{"10.0.0.2", "2001:db8::5"}; !slices.Equal(got, want) {
@@ -32,7 +32,7 @@ func TestABridgeStandsInOnlyForANICWithoutAnAddress(t *testing.T) {
 		"a VLAN on a bond":  {[]guest.Interface{bareNIC, other("bond0.20", "10.0.0.7")}, []string{"10.0.0.7"}},
 		"container bridges": {[]guest.Interface{bareNIC, other("docker0", "172.17.0.1"), other("br-1a2b3c4d5e6f", "172.18.0.1")}, nil},
 	} {
-		if got := guest.Reachable([]string{ownMAC}, c.interfaces); !slices.Equal(got, c.want) {
+		if got := guest.ReachableAddresses([]string{ownMAC}, c.interfaces); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

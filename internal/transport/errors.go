@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	// ErrAnswerLost matches the failure of a write that may have acted. Look at
+	// ErrResponseLost matches the failure of a write that may have acted. Look at
 	// the engine before sending it again.
-	ErrAnswerLost = errors.New("the answer was lost")
+	ErrResponseLost = errors.New("the answer was lost")
 	// ErrTooLarge matches an answer beyond Config.MaxAnswerBytes.
 	ErrTooLarge = errors.New("the answer is larger than the limit")
 
@@ -46,7 +46,7 @@ func (e *Error) Error() string {
 	if _, text := e.diagnose(); text != "" {
 		return text
 	}
-	if e.Is(ErrAnswerLost) {
+	if e.Is(ErrResponseLost) {
 		return fmt.Sprintf("%s on %s may or may not have been carried out: %v", e.Method+" "+e.Path, e.Host, e.Err)
 	}
 	return fmt.Sprintf("%s on %s: %v", e.Method+" "+e.Path, e.Host, e.Err)
@@ -55,7 +55,7 @@ func (e *Error) Error() string {
 func (e *Error) Unwrap() error { return e.Err }
 
 // Is makes a write that was sent match ErrAnswerLost.
-func (e *Error) Is(target error) bool { return target == ErrAnswerLost && e.Sent && e.Write }
+func (e *Error) Is(target error) bool { return target == ErrResponseLost && e.Sent && e.Write }
 
 // ProblemOf says which mistake in the settings err points to, if any.
 func ProblemOf(err error) Problem {

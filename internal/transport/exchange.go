@@ -18,7 +18,7 @@ import (
 // within the bounds on time and size.
 type exchanger struct {
 	pool     http.RoundTripper
-	judge    Judge
+	judge    Classifier
 	stall    time.Duration
 	maxBytes int64
 }

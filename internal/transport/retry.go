@@ -11,23 +11,23 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// Verdict is what an answer means for the chain.
-type Verdict int
+// Outcome is what an answer means for the chain.
+type Outcome int
 
 // The verdicts of a Judge.
 const (
-	Final     Verdict = iota // hand the answer to the caller
+	Final     Outcome = iota // hand the answer to the caller
 	Expired                  // nothing was done: log in again and replay
 	Busy                     // nothing was done: slow down and send again
 	Uncertain                // a go-between gave up, and the engine may have acted
 )
 
-// Judge gives the verdict on an answer. It must not read resp.Body.
-type Judge func(resp *http.Response, body []byte) Verdict
+// Classifier gives the verdict on an answer. It must not read resp.Body.
+type Classifier func(resp *http.Response, body []byte) Outcome
 
-// JudgeStatus judges by the standard meaning of the status alone. An engine's
+// ClassifyStatus judges by the standard meaning of the status alone. An engine's
 // own Judge handles its special cases and leaves the rest to this one.
-func JudgeStatus(resp *http.Response, _ []byte) Verdict {
+func ClassifyStatus(resp *http.Response, _ []byte) Outcome {
 	switch resp.StatusCode {
 	case http.StatusUnauthorized:
 		return Expired

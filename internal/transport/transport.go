@@ -50,8 +50,8 @@ type Config struct {
 	Header http.Header
 	// Login, if set, supplies the credentials of each request.
 	Login Login
-	// Judge says what an answer means for the chain. The default is JudgeStatus.
-	Judge Judge
+	// Classify says what an answer means for the chain. The default is JudgeStatus.
+	Classify Classifier
 	// MaxInFlight limits concurrent requests.
 	MaxInFlight int
 	// MaxAnswerBytes limits the size of an answer, after decompression.
@@ -78,7 +78,7 @@ type link func(*http.Request) (*answer, error)
 // answer is a response that was read to its end and judged.
 type answer struct {
 	*http.Response
-	verdict Verdict
+	verdict Outcome
 }
 
 // New builds a Client. It fails only on unusable TLS settings and sends nothing.
@@ -96,12 +96,12 @@ func New(cfg Config) (*Client, error) {
 		MaxIdleConnsPerHost: inFlight,
 		IdleConnTimeout:     idleTimeout,
 	}}
-	if cfg.Judge == nil {
-		cfg.Judge = JudgeStatus
+	if cfg.Classify == nil {
+		cfg.Classify = ClassifyStatus
 	}
 	send := exchanger{
 		pool:     c.pool,
-		judge:    cfg.Judge,
+		judge:    cfg.Classify,
 		stall:    cmp.Or(cfg.StallTimeout, DefaultStallTimeout),
 		maxBytes: cmp.Or(cfg.MaxAnswerBytes, DefaultMaxAnswerBytes),
 	}.exchange

@@ -91,7 +91,7 @@ func TestOnlyWhatCannotHaveActedIsSentAgain(t *testing.T) {
 			t.Parallel()
 			url, calls := script(t, tc.fault)
 			code, err := send(t.Context(), newClient(t, transport.Config{StallTimeout: time.Second}), tc.method, url)
-			if tc.lost && (!errors.Is(err, transport.ErrAnswerLost) || calls.Load() != 1) {
+			if tc.lost && (!errors.Is(err, transport.ErrResponseLost) || calls.Load() != 1) {
 				t.Errorf("got %v after %d calls, want a lost answer after one", err, calls.Load())
 			}
 			if !tc.lost && (code != 200 || calls.Load() != 2) {

@@ -259,7 +259,7 @@ func (p proxmoxGuest) disguiseVolumes() {
 		r.URL.Path, r.URL.RawPath = disguised.ReplaceAllString(r.URL.Path, "vm-100-disk-$1"), ""
 		r.Header.Del("Accept-Encoding")
 		engine.ServeHTTP(w, r)
-		response := &w.(*server.Answer).Body
+		response := &w.(*server.Response).Body
 		text = plain.ReplaceAllString(response.String(), "pm-a1b2c3d${1}_100")
 		response.Reset()
 		response.WriteString(text)

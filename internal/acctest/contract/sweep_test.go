@@ -71,7 +71,7 @@ type fault struct {
 }
 
 var faults = []fault{
-	{"lost-response", false, func(*rig) server.Fault { return server.LoseAnswer() }},
+	{"lost-response", false, func(*rig) server.Fault { return server.LoseResponse() }},
 	{"late-504", false, func(r *rig) server.Fault { return r.engine.CarryOutLate(lateBy) }},
 	{"outage-before", false, func(r *rig) server.Fault { return r.Outage(acctest.BeforeEngineActs) }},
 	{"outage-after", true, func(r *rig) server.Fault { return r.Outage(acctest.AfterEngineActs) }},

@@ -66,7 +66,7 @@ func (r *recording) record(w http.ResponseWriter, req *http.Request, engine http
 	req.Body = io.NopCloser(bytes.NewReader(body))
 	req.Header.Del("Accept-Encoding")
 	engine.ServeHTTP(w, req)
-	response := w.(*server.Answer)
+	response := w.(*server.Response)
 	if err != nil || response.Status >= http.StatusBadRequest || notReplayable.MatchString(req.URL.Path) {
 		return
 	}

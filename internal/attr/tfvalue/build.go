@@ -81,16 +81,16 @@ func ElementType(typ tftypes.Type) tftypes.Type {
 	return typ
 }
 
-// MemberType gives the type of a member of an object type, or of the objects in
+// AttributeType gives the type of a member of an object type, or of the objects in
 // a collection type.
-func MemberType(typ tftypes.Type, name string) tftypes.Type {
+func AttributeType(typ tftypes.Type, name string) tftypes.Type {
 	object, _ := ElementType(typ).(tftypes.Object)
 	return object.AttributeTypes[name]
 }
 
-// Settled turns every unknown in v into null. State may hold no unknown, not
+// UnknownToNull turns every unknown in v into null. State may hold no unknown, not
 // even when an apply fails halfway.
-func Settled(v tftypes.Value) tftypes.Value {
+func UnknownToNull(v tftypes.Value) tftypes.Value {
 	switch {
 	case v.IsFullyKnown():
 		return v
@@ -99,13 +99,13 @@ func Settled(v tftypes.Value) tftypes.Value {
 	}
 	if object := AsObject(v); object != nil {
 		for name, member := range object {
-			object[name] = Settled(member)
+			object[name] = UnknownToNull(member)
 		}
 		return object.Value(v.Type())
 	}
 	var items []tftypes.Value
 	for _, item := range AsList(v) {
-		items = append(items, Settled(item))
+		items = append(items, UnknownToNull(item))
 	}
 	return List(v.Type(), items...)
 }

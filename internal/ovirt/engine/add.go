@@ -55,7 +55,7 @@ func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) 
 		return added, nil
 	case len(attempt.unproven) > 0:
 		return nil, &generic.ExistsError{Found: attempt.unproven[0], AfterLostResponse: true}
-	case errors.Is(err, transport.ErrAnswerLost):
+	case errors.Is(err, transport.ErrResponseLost):
 		return nil, fmt.Errorf("%w. Look on the engine before you apply again, and import it if it is there", err)
 	case errors.As(err, &refusal) && duplicateWords.MatchString(refusal.Detail):
 		if i := slices.IndexFunc(attempt.before, attempt.hasSameParents); i >= 0 {
@@ -103,7 +103,7 @@ func (a *addAttempt) engineRefusesRepeat() bool {
 	return unique && !a.call.Body.Has("version.base_template")
 }
 
-// findResult is the [Look] of the add.
+// findResult is the [LookupFunc] of the add.
 func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 	if id, _ := lastWrite(ctx); id != "" && !slices.Contains(a.requests, id) {
 		a.requests = append(a.requests, id)

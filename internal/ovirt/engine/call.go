@@ -24,9 +24,9 @@ const (
 // Call is one operation of the API with its arguments.
 type Call = api.Call
 
-// Look finds out whether a write whose answer was lost has acted. It returns
+// LookupFunc finds out whether a write whose answer was lost has acted. It returns
 // what the write made, or nil or ErrNotFound if it did nothing.
-type Look func(context.Context) (wire.Object, error)
+type LookupFunc func(context.Context) (wire.Object, error)
 
 // Do makes a call and returns the answer. It waits out locks until ctx ends.
 // After a lost answer it sends a PUT or DELETE again, since those state an
@@ -39,7 +39,7 @@ func (c *Client) Do(ctx context.Context, call Call) (wire.Object, error) {
 	lost := 0
 	transient := func(err error) bool {
 		var failed *transport.Error
-		if errors.Is(err, transport.ErrAnswerLost) && errors.As(err, &failed) && failed.Method != http.MethodPost {
+		if errors.Is(err, transport.ErrResponseLost) && errors.As(err, &failed) && failed.Method != http.MethodPost {
 			lost++
 			return lost < maxSends
 		}
@@ -67,10 +67,10 @@ func (c *Client) List(ctx context.Context, call Call) ([]wire.Object, error) {
 // Post makes a call that must not act twice. When its response is lost, look decides between
 // returning what the call made and sending it again. The first request may still be on its way
 // then, so the engine must refuse a second one, as it does for an id or a unique name. The error
-// matches [transport.ErrAnswerLost] for as long as the call may have acted.
-func (c *Client) Post(ctx context.Context, call Call, look Look) (wire.Object, error) {
+// matches [transport.ErrResponseLost] for as long as the call may have acted.
+func (c *Client) Post(ctx context.Context, call Call, look LookupFunc) (wire.Object, error) {
 	answer, lostErr := c.Do(ctx, call)
-	if !errors.Is(lostErr, transport.ErrAnswerLost) {
+	if !errors.Is(lostErr, transport.ErrResponseLost) {
 		return answer, lostErr
 	}
 	err := lostErr
@@ -95,7 +95,7 @@ func (c *Client) Post(ctx context.Context, call Call, look Look) (wire.Object, e
 }
 
 // lookAfterAll looks even after an interrupt, so that the id of a new object is saved.
-func lookAfterAll(ctx context.Context, look Look) (wire.Object, error) {
+func lookAfterAll(ctx context.Context, look LookupFunc) (wire.Object, error) {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = Detach(ctx)
@@ -112,12 +112,12 @@ func (c *Client) Delete(ctx context.Context, call Call) error {
 }
 
 // Reading is the Look that reads one object.
-func (c *Client) Reading(call Call) Look {
+func (c *Client) Reading(call Call) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) { return c.Do(ctx, call) }
 }
 
 // Finding is the Look that searches a collection for an item with this value at path.
-func (c *Client) Finding(list Call, path, value string) Look {
+func (c *Client) Finding(list Call, path, value string) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := c.List(ctx, list)
 		if i := slices.IndexFunc(items, func(item wire.Object) bool { return item.String(path) == value }); i >= 0 {

@@ -83,7 +83,7 @@ func New(cfg Config) (*Client, error) {
 		Getenv:       cfg.Getenv,
 		Header:       header,
 		Login:        c.sso.login,
-		Judge:        c.judgeSession,
+		Classify:     c.judgeSession,
 		MaxInFlight:  cfg.MaxInFlight,
 		StallTimeout: cfg.RequestTimeout,
 		RetryFor:     min(cfg.RequestTimeout, transport.DefaultRetryFor),

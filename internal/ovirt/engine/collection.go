@@ -168,7 +168,7 @@ func (s collecting) replaceItems(ctx context.Context, c collection, wanted wante
 	return nil
 }
 
-func (s collecting) findingItem(c collection, f attr.Field, want wire.Object) Look {
+func (s collecting) findingItem(c collection, f attr.Field, want wire.Object) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := s.client.List(ctx, c.call(http.MethodGet))
 		if i := slices.IndexFunc(items, func(item wire.Object) bool { return sameItem(f, item, want) }); i >= 0 {

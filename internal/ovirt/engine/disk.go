@@ -55,7 +55,7 @@ func (c *Client) CreateDisk(ctx context.Context, disk wire.Object) (wire.Object,
 	}
 	id := disk.String("id")
 	created, err := c.Post(ctx, Call{Op: opAddDisk, Body: disk}, c.Reading(readDisk(id)))
-	if errors.Is(err, transport.ErrAnswerLost) {
+	if errors.Is(err, transport.ErrResponseLost) {
 		return Ref(id), err
 	}
 	return created, err

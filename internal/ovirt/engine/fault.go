@@ -146,8 +146,8 @@ func aboutPath(f *Fault) bool {
 }
 
 // judge adds to the standard verdicts the web pages that stand in for an answer of the API.
-func (c *Client) judge(resp *http.Response, body []byte) transport.Verdict {
-	verdict := transport.JudgeStatus(resp, body)
+func (c *Client) judge(resp *http.Response, body []byte) transport.Outcome {
+	verdict := transport.ClassifyStatus(resp, body)
 	if verdict != transport.Final || len(body) == 0 || !strings.HasPrefix(resp.Request.URL.Path, c.apiURL.Path) {
 		return verdict
 	}

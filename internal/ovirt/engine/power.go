@@ -98,7 +98,7 @@ func (c *Client) act(ctx context.Context, op, id string, action wire.Object, lea
 
 // patiently gives a stop whose response was lost some time to take effect. If it were sent again
 // at once, the first request could arrive after the VM has been started again.
-func patiently(id string, underWay Look) Look {
+func patiently(id string, underWay LookupFunc) LookupFunc {
 	return func(ctx context.Context) (vm wire.Object, err error) {
 		giveUp := time.Now().Add(lateStopGrace)
 		err = wait.Until(ctx, "VM "+id+" to begin stopping", func(ctx context.Context) (bool, error) {

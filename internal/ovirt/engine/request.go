@@ -32,7 +32,7 @@ func FindByName[T any](ctx context.Context, c *Client, list api.ListRequest[T], 
 }
 
 // Post runs a request that must not act twice, as [Client.Post] does.
-func Post[T any](ctx context.Context, c *Client, request api.Request[T], look Look) (T, error) {
+func Post[T any](ctx context.Context, c *Client, request api.Request[T], look LookupFunc) (T, error) {
 	document, err := c.Post(ctx, request.Call, look)
 	return rest.Decode[T](document), err
 }
@@ -59,7 +59,7 @@ func Await[T any](
 }
 
 // Finding returns the Look that searches a collection for the first item that matches.
-func Finding[T any](c *Client, list api.ListRequest[T], matches func(T) bool) Look {
+func Finding[T any](c *Client, list api.ListRequest[T], matches func(T) bool) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := c.List(ctx, list.Call)
 		if i := slices.IndexFunc(rest.DecodeAll[T](items), matches); i >= 0 {

@@ -58,7 +58,7 @@ func isSessionLimit(resp *http.Response, body []byte) bool {
 
 // judgeSession keeps a full session table from passing for an expired token, since
 // another login would fare no better.
-func (c *Client) judgeSession(resp *http.Response, body []byte) transport.Verdict {
+func (c *Client) judgeSession(resp *http.Response, body []byte) transport.Outcome {
 	if isSessionLimit(resp, body) {
 		return transport.Final
 	}

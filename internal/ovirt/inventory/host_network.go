@@ -91,7 +91,7 @@ func (s hostNetworks) Create(ctx context.Context, req *generic.Request) (wire.Ob
 
 // findOwnAttachment looks for the result of a create whose response was lost. An attachment only
 // links a network to an interface, so one that links it to another interface is someone else's.
-func (s hostNetworks) findOwnAttachment(req *generic.Request) engine.Look {
+func (s hostNetworks) findOwnAttachment(req *generic.Request) engine.LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		attachment, err := s.Read(ctx, req)
 		if err == nil && attachment.String("interface") != req.Values.String("interface") {
@@ -204,7 +204,7 @@ func (s hostNetworks) dissolveBond(ctx context.Context, req *generic.Request, le
 	return err
 }
 
-func (s hostNetworks) setUp(ctx context.Context, req *generic.Request, action wire.Object, look engine.Look) error {
+func (s hostNetworks) setUp(ctx context.Context, req *generic.Request, action wire.Object, look engine.LookupFunc) error {
 	action.Set("check_connectivity", true)
 	action.Set("commit_on_success", true)
 	if limit, err := time.ParseDuration(req.Values.String("connectivity_timeout")); err == nil {

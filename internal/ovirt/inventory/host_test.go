@@ -84,7 +84,7 @@ resource "ovirt_host_network" "n" {
   bond_slaves = ["eth2", "eth3"]
 }`, e.IDs.DataCenter, e.IDs.Cluster, e.IDs.Host1)
 	host, w := "/hosts/"+e.IDs.Host1, e.Workspace()
-	e.Inject(server.Rule{Path: "/setupnetworks$", Fault: server.LoseAnswer()})
+	e.Inject(server.Rule{Path: "/setupnetworks$", Fault: server.LoseResponse()})
 	w.Converge(config)
 	expectCount(t, e, host+"/networkattachments", 4)
 

@@ -30,7 +30,7 @@ func TestDomainKeepsItsDataUnlessToldToFormat(t *testing.T) {
   storage_path    = "/exports/d"
   format          = false`)
 	w := e.Workspace()
-	e.Inject(server.Rule{Method: "POST", Path: "/storagedomains$", Times: 2, Fault: server.LoseAnswer()})
+	e.Inject(server.Rule{Method: "POST", Path: "/storagedomains$", Times: 2, Fault: server.LoseResponse()})
 	w.Configure(config).Apply()
 	id := w.Attr(domain, "id")
 

@@ -210,7 +210,7 @@ func TestALostAnswerNeverAdoptsSomeoneElsesObject(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	e.Send(http.MethodPost, "/tags", wire.Object{"name": "blue"})
-	e.Inject(server.Rule{WritesOnly: true, Fault: server.LoseAnswer()})
+	e.Inject(server.Rule{WritesOnly: true, Fault: server.LoseResponse()})
 	e.Workspace().Configure(aTag).TryApply().ExpectError("ovirt_tag", "answered 409", "import {")
 }
 

@@ -145,7 +145,7 @@ func TestAfterALostResponseOnlyTheAuditLogProvesAnObjectOurs(t *testing.T) {
 	vm := vmByHand(e, "web")
 	nic := e.Write(http.MethodPost, "/vms/"+vm+"/nics", wire.Object{"name": "nic1"}).String("id")
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/nics$", Fault: server.ProxyPage(http.StatusBadGateway)})
-	e.Inject(server.Rule{Method: http.MethodPost, Path: "/bookmarks$", Fault: server.LoseAnswer()})
+	e.Inject(server.Rule{Method: http.MethodPost, Path: "/bookmarks$", Fault: server.LoseResponse()})
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/snapshots$", Fault: e.CarryOutLate(300 * time.Millisecond)})
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/tags$", Fault: server.Before(func() {
 		e.Send(http.MethodPost, "/tags", wire.Object{"name": "blue"})

@@ -101,7 +101,7 @@ func loseEachOnce(e *ovirttest.Engine) {
 		if _, again := seen.LoadOrStore(r.Method+r.URL.Path, true); again {
 			engine.ServeHTTP(w, r)
 		} else {
-			server.LoseAnswer()(w, r, engine)
+			server.LoseResponse()(w, r, engine)
 		}
 	}})
 }

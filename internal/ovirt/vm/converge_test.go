@@ -109,7 +109,7 @@ func (w *world) Break(random *rand.Rand) (string, func()) {
 		return fmt.Sprint("a failed job: ", work), mend
 	}
 	faults := map[string]server.Fault{
-		"a lost answer": server.LoseAnswer(), "a cut connection": server.Disconnect(), "a lock": ovirt.Locked(),
+		"a lost answer": server.LoseResponse(), "a cut connection": server.Disconnect(), "a lock": ovirt.Locked(),
 		"502 after acting": server.AfterActing(server.ProxyPage(http.StatusBadGateway)), "503": server.ProxyPage(http.StatusServiceUnavailable),
 		"a login portal": server.ProxyPage(http.StatusOK), "an expired token": w.engine.ExpiredToken(), "a stall": server.Stall(100 * time.Millisecond),
 		"a refusal": server.Respond(http.StatusBadRequest, "application/json", `{"reason": "Operation Failed", "detail": "[Internal Engine Error]"}`),

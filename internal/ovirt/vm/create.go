@@ -69,7 +69,7 @@ func (m *Machine) add(ctx context.Context) error {
 		body.Set("time_zone.name", "")
 		vm, err = m.client.Post(ctx, call, made)
 	}
-	if err == nil || errors.Is(err, transport.ErrAnswerLost) {
+	if err == nil || errors.Is(err, transport.ErrResponseLost) {
 		m.id = cmp.Or(vm.String("id"), id)
 		m.planned["id"], m.want.DiskIDSpace = tfvalue.String(m.id), m.id
 		return err

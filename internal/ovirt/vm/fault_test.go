@@ -33,7 +33,7 @@ func TestEveryAnswerIsLostOnce(t *testing.T) {
 	var injections []*server.Injection
 	for _, call := range []string{"POST /vms$", "POST /diskattachments$", "PUT /disks/", "POST /nics$", "PUT /nics/", "POST /start$", "POST /shutdown$", "DELETE /vms/"} {
 		method, path, _ := strings.Cut(call, " ")
-		injections = append(injections, r.engine.Inject(server.Rule{Method: method, Path: path, Fault: server.LoseAnswer()}))
+		injections = append(injections, r.engine.Inject(server.Rule{Method: method, Path: path, Fault: server.LoseResponse()}))
 	}
 	r.web(wholeVM).Apply()
 	r.count("/vms", 1)

@@ -60,8 +60,8 @@ func readGuestNICs(doc wire.Object, typ tftypes.Type) tftypes.Value {
 	for _, nic := range doc.Objects(guestNICList) {
 		block := tfvalue.Object{
 			"name": tfvalue.String(nic.String("name")),
-			"ipv4": readAddressing(nic.Object("ip"), nic.String("boot_protocol"), tfvalue.MemberType(typ, "ipv4")),
-			"ipv6": readAddressing(nic.Object("ipv6"), nic.String("ipv6_boot_protocol"), tfvalue.MemberType(typ, "ipv6")),
+			"ipv4": readAddressing(nic.Object("ip"), nic.String("boot_protocol"), tfvalue.AttributeType(typ, "ipv4")),
+			"ipv6": readAddressing(nic.Object("ipv6"), nic.String("ipv6_boot_protocol"), tfvalue.AttributeType(typ, "ipv6")),
 		}
 		if !nic.Bool("on_boot") {
 			block["on_boot"] = tfvalue.Bool(false)

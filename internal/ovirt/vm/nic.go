@@ -105,7 +105,7 @@ func assignAddresses(nics []NIC, reported []wire.Object) {
 				addresses = append(addresses, engine.ReportedAddresses(device)...)
 			}
 		}
-		nics[i].Addresses = guest.Usable(addresses)
+		nics[i].Addresses = guest.UsableAddresses(addresses)
 	}
 }
 
@@ -123,7 +123,7 @@ func addressesOf(nics []NIC, reported []wire.Object) []string {
 			Name: device.String("name"), MAC: device.String("mac.address"), Addresses: engine.ReportedAddresses(device),
 		}
 	}
-	return guest.Reachable(macs, interfaces)
+	return guest.ReachableAddresses(macs, interfaces)
 }
 
 // nicEntries gives the attribute "nics". Prior holds its entries in a state or a plan.

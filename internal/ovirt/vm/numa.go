@@ -60,7 +60,7 @@ func readNUMA(doc wire.Object, typ tftypes.Type) tftypes.Value {
 		for _, object := range objects {
 			numbers = append(numbers, tfvalue.Int(object.Int("index")))
 		}
-		return tfvalue.List(tfvalue.MemberType(typ, attribute), numbers...)
+		return tfvalue.List(tfvalue.AttributeType(typ, attribute), numbers...)
 	}
 	var nodes []tfvalue.Object
 	for _, doc := range numaNodes(doc.Object(numaMember)) {

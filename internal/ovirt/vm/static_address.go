@@ -21,7 +21,7 @@ func staticAddresses(blocks tftypes.Value) []string {
 			}
 		}
 	}
-	return guest.Usable(addresses)
+	return guest.UsableAddresses(addresses)
 }
 
 // hasStaticAddress reports whether ip_address is one that the initialization_nic blocks give the guest.

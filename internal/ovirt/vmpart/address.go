@@ -42,7 +42,7 @@ func usableInterfaces(devices []wire.Object) []wire.Object {
 	var interfaces []wire.Object
 	for _, device := range devices {
 		v4, v6 := []string{}, []string{}
-		for _, address := range guest.Usable(engine.ReportedAddresses(device)) {
+		for _, address := range guest.UsableAddresses(engine.ReportedAddresses(device)) {
 			if strings.Contains(address, ":") {
 				v6 = append(v6, address)
 			} else {
@@ -73,7 +73,7 @@ func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 	for _, device := range devices {
 		reported = append(reported, engine.ReportedAddresses(device)...)
 	}
-	addresses := append([]string{}, guest.Usable(reported)...)
+	addresses := append([]string{}, guest.UsableAddresses(reported)...)
 	if vm.Set("ip_addresses", addresses); len(addresses) > 0 {
 		vm.Set("ip_address", addresses[0])
 	}

@@ -53,7 +53,7 @@ func (s sources) write(ctx context.Context, req *generic.Request, method string,
 		return err
 	}
 	params["digest"] = all["digest"]
-	if _, err = s.client.Write(ctx, method, path, params); errors.Is(err, engine.ErrLostAnswer) {
+	if _, err = s.client.Write(ctx, method, path, params); errors.Is(err, engine.ErrResponseLost) {
 		delete(params, "digest") // the first try may have changed it, and a second is harmless
 		_, err = s.client.Write(transport.Repeatable(ctx), method, path, params)
 	}

@@ -134,8 +134,8 @@ func (s given) Update(ctx context.Context, req *generic.Request) error {
 	return err
 }
 
-// Touch installs another chain behind the same certificate.
-func (s given) Touch(ctx context.Context, req *generic.Request) error {
+// UpdateUnchanged installs another chain behind the same certificate.
+func (s given) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	if strings.TrimSpace(req.Prior.String("certificate")) == strings.TrimSpace(req.Values.String("certificate")) {
 		return nil
 	}

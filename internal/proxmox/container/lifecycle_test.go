@@ -149,7 +149,7 @@ func TestAContainerThatCannotStartLeavesNoDuplicateS26(t *testing.T) {
 	r.sim.SetBehaviour(subjectID, proxmox.Behaviour{StartError: "no init found"})
 	r.use(subjectWith(mountPoint("/a", "local-lvm", "1G"))).TryApply().ExpectError("no init found")
 	r.sim.SetBehaviour(subjectID, proxmox.Behaviour{})
-	r.sim.Inject(server.Rule{Method: http.MethodPost, Path: "/lxc$", Nth: 1, Fault: server.LoseAnswer()})
+	r.sim.Inject(server.Rule{Method: http.MethodPost, Path: "/lxc$", Nth: 1, Fault: server.LoseResponse()})
 	r.Converge(r.config)
 	r.expectCounts(1, 2)
 }

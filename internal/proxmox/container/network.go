@@ -68,7 +68,7 @@ func (all interfaces) own(have *driver.Guest) []string {
 			reported[i].Addresses = append(reported[i].Addresses, address.String("ip-address"))
 		}
 	}
-	return guest.Reachable(macs, reported)
+	return guest.ReachableAddresses(macs, reported)
 }
 
 // first gives each interface's first address of a family, "inet" or "inet6".

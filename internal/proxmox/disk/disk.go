@@ -129,7 +129,7 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	}
 	// A second request is harmless, since it names the same volume.
 	_, err = s.client.Write(ctx, http.MethodPost, at, params)
-	lost := errors.Is(err, engine.ErrLostAnswer)
+	lost := errors.Is(err, engine.ErrResponseLost)
 	if lost {
 		cleanupCtx, cancel := cleanupContext(ctx)
 		defer cancel()

@@ -43,7 +43,7 @@ func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*
 	var failure error
 	for attempt := 0; ; attempt++ {
 		needed, err := next(ctx)
-		if errors.Is(failure, engine.ErrLostAnswer) {
+		if errors.Is(failure, engine.ErrResponseLost) {
 			for start := time.Now(); needed != nil && err == nil && time.Since(start) < lateRequestWait; {
 				if err = wait.Sleep(ctx, wait.Pause(time.Since(start))); err == nil {
 					needed, err = next(ctx)
@@ -58,7 +58,7 @@ func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*
 		case attempt > 0 && failure == nil:
 			return fmt.Errorf("the cluster accepted %s %s, but did not carry it out", needed.method, needed.path)
 		case attempt == sendAttempts,
-			failure != nil && !errors.Is(failure, engine.ErrLostAnswer) && !errors.Is(failure, engine.ErrDigest):
+			failure != nil && !errors.Is(failure, engine.ErrResponseLost) && !errors.Is(failure, engine.ErrDigest):
 			return failure
 		}
 		_, failure = c.Write(ctx, needed.method, needed.path, needed.params)

@@ -21,7 +21,7 @@ var faults = []struct {
 	make func(*acctest.Workspace) server.Fault
 }{
 	{"kill", func(w *acctest.Workspace) server.Fault { return w.Kill(acctest.AfterEngineActs) }},
-	{"lost response", func(*acctest.Workspace) server.Fault { return server.LoseAnswer() }},
+	{"lost response", func(*acctest.Workspace) server.Fault { return server.LoseResponse() }},
 	{"Ctrl-C", func(w *acctest.Workspace) server.Fault { return w.CtrlC(acctest.AfterEngineActs) }},
 	{"outage", func(w *acctest.Workspace) server.Fault { return w.Outage(acctest.BeforeEngineActs) }},
 }
@@ -88,7 +88,7 @@ func TestAdministratorDeletesTheHolderOfAKilledRun(t *testing.T) {
 
 func TestLostCreateOfANamedDiskProvesNothing(t *testing.T) {
 	s := newScene(t, diskConfig("pve", "local-lvm"))
-	s.engine.Inject(server.Rule{Method: http.MethodPost, Path: "/content$", Fault: server.LoseAnswer()})
+	s.engine.Inject(server.Rule{Method: http.MethodPost, Path: "/content$", Fault: server.LoseResponse()})
 	named := acctest.Edit(t, diskConfig("pve", "local-lvm", `name = "logs"`), `"data"`, `"logs"`)
 	s.workspace.Configure(diskConfig("pve", "local-lvm")+named).TryApply().
 		ExpectError("nothing proves", "pve/local-lvm:vm-999999999-logs")

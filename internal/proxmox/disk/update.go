@@ -16,8 +16,10 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Touch implements [generic.Toucher], since finishing a move changes no field.
-func (s store) Touch(ctx context.Context, req *generic.Request) error { return s.Update(ctx, req) }
+// UpdateUnchanged implements [generic.NoChangeUpdater], since finishing a move changes no field.
+func (s store) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+	return s.Update(ctx, req)
+}
 
 // Update moves and grows the disk.
 func (s store) Update(ctx context.Context, req *generic.Request) error {

@@ -96,7 +96,7 @@ func (a *attribute) accepts(g *Guest, declared, actual string) bool {
 func (a *attribute) kept(prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Known(prior):
-		return tfvalue.Settled(prior)
+		return tfvalue.UnknownToNull(prior)
 	case tfvalue.Known(a.Default):
 		return a.Default
 	}
@@ -106,7 +106,7 @@ func (a *attribute) kept(prior tftypes.Value) tftypes.Value {
 func (a *attribute) decode(text string) tftypes.Value {
 	switch {
 	case text != "":
-		return a.DecodeMember(wire.Of(text))
+		return a.DecodeValue(wire.Of(text))
 	case tfvalue.Known(a.quirk.Absent):
 		return a.quirk.Absent
 	}

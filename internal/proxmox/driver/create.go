@@ -197,7 +197,7 @@ func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) err
 	chosen := m.Values.Int("vm_id")
 	id, lost := chosen, 0
 	retryable := func(err error) bool {
-		if errors.Is(err, engine.ErrLostAnswer) {
+		if errors.Is(err, engine.ErrResponseLost) {
 			lost++
 			return lost < attempts
 		}
@@ -252,7 +252,7 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 	}
 	// The engine takes back what a failed task made.
 	taskLost := err != nil && sent && !errors.As(err, new(*engine.TaskError))
-	a.uncertain = a.uncertain || errors.Is(err, engine.ErrLostAnswer) || taskLost
+	a.uncertain = a.uncertain || errors.Is(err, engine.ErrResponseLost) || taskLost
 	return err
 }
 

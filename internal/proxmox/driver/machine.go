@@ -172,7 +172,7 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 			if err != nil {
 				return false, errors.Join(failure, err)
 			}
-			again := failure == nil || m.Node != node || errors.Is(failure, engine.ErrLostAnswer) || errors.Is(failure, engine.ErrDigest)
+			again := failure == nil || m.Node != node || errors.Is(failure, engine.ErrResponseLost) || errors.Is(failure, engine.ErrDigest)
 			request, err := next(have)
 			switch {
 			case err != nil:
@@ -188,7 +188,7 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 			}
 			_, failure = m.Client.Write(ctx, request.Method, request.Path, request.Params)
 			lastSent = time.Now()
-			m.have, sent, lost = nil, sent+1, lost || errors.Is(failure, engine.ErrLostAnswer)
+			m.have, sent, lost = nil, sent+1, lost || errors.Is(failure, engine.ErrResponseLost)
 			if failure == nil || ctx.Err() != nil {
 				return true, failure
 			}

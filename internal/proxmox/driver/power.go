@@ -93,10 +93,10 @@ func (m *Machine) switchTo(ctx context.Context, goal Power, action string, param
 		if failure == nil {
 			break
 		}
-		if m.reachedAfterAll(ctx, goal, errors.Is(failure, engine.ErrLostAnswer)) {
+		if m.reachedAfterAll(ctx, goal, errors.Is(failure, engine.ErrResponseLost)) {
 			return nil
 		}
-		if sent == attempts || !errors.Is(failure, engine.ErrLostAnswer) && m.Node == node {
+		if sent == attempts || !errors.Is(failure, engine.ErrResponseLost) && m.Node == node {
 			return failure
 		}
 	}

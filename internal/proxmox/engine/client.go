@@ -154,9 +154,9 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 }
 
 // judge tells the HTTP chain what Proxmox VE's own statuses mean.
-func judge(resp *http.Response, body []byte) transport.Verdict {
+func judge(resp *http.Response, body []byte) transport.Outcome {
 	if resp.StatusCode > statusNodeUnreachable {
 		return transport.Uncertain
 	}
-	return transport.JudgeStatus(resp, body)
+	return transport.ClassifyStatus(resp, body)
 }

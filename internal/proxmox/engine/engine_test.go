@@ -134,9 +134,9 @@ func TestWriteWaitsOutALockButNeverResendsALostAnswer(t *testing.T) {
 	_, err = c.Write(ctx, http.MethodPut, config, wire.Object{"cores": 4})
 	expect(t, err, engine.ErrLocked, "backup")
 
-	e.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.LoseAnswer()})
+	e.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.LoseResponse()})
 	_, err = c.Write(t.Context(), http.MethodPost, vms, wire.Object{"vmid": 101})
-	if expect(t, err, engine.ErrLostAnswer); count(e, "/qemu") != 1 {
+	if expect(t, err, engine.ErrResponseLost); count(e, "/qemu") != 1 {
 		t.Errorf("the create was sent again: %v", e.Requests())
 	}
 }

@@ -47,8 +47,8 @@ var (
 	ErrNoAgent = errors.New("no guest agent answers")
 	// ErrUnsupported is a call that this version does not have.
 	ErrUnsupported = errors.New("not implemented")
-	// ErrLostAnswer is a write that may or may not have happened.
-	ErrLostAnswer = transport.ErrAnswerLost
+	// ErrResponseLost is a write that may or may not have happened.
+	ErrResponseLost = transport.ErrResponseLost
 	// ErrUnexplained is a failure whose message a proxy dropped. It may stand for any
 	// other kind, so it proves nothing.
 	ErrUnexplained = errors.New("the cluster gave no reason")
@@ -127,12 +127,12 @@ func (f *Fault) Error() string {
 // Unwrap gives the fault's kind.
 func (f *Fault) Unwrap() error { return f.kind }
 
-// Members gives the parameters that the cluster complains about.
-func (f *Fault) Members() []string { return slices.Sorted(maps.Keys(f.Errors)) }
+// BlamedFields gives the parameters that the cluster complains about.
+func (f *Fault) BlamedFields() []string { return slices.Sorted(maps.Keys(f.Errors)) }
 
 func (f *Fault) words() string {
 	parts := []string{f.Message}
-	for _, name := range f.Members() {
+	for _, name := range f.BlamedFields() {
 		parts = append(parts, name+": "+f.Errors[name])
 	}
 	return strings.Join(parts, " ")

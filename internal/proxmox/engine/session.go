@@ -52,7 +52,7 @@ func (c *cluster) openSessions() (*session, error) {
 	chain, err := transport.New(transport.Config{
 		TLS: c.config.TLS, Getenv: c.config.Getenv, MaxInFlight: c.config.MaxInFlight,
 		Header: http.Header{"User-Agent": {c.config.UserAgent}, "Accept": {"application/json"}},
-		Login:  tickets.login, Judge: judge,
+		Login:  tickets.login, Classify: judge,
 	})
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 		return nil, err
 	}
 	answer, err := s.write(ctx, op, req, params)
-	lost := errors.Is(err, ErrLostAnswer)
+	lost := errors.Is(err, ErrResponseLost)
 	if lost && ctx.Err() == nil {
 		// Every object's id is unique, so a second request cannot make a second one. If it succeeds,
 		// the object is ours. Nothing else proves that: the cluster does not record who made what.
@@ -166,7 +166,7 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	op := req.Type.Delete
 	_, err := s.write(ctx, op, req, req.Body)
 	// By position, a second try could meet the object that moved up.
-	if !errors.Is(err, ErrLostAnswer) || strings.HasSuffix(op.ID, "Rule") || strings.HasSuffix(op.ID, "ByPos") {
+	if !errors.Is(err, ErrResponseLost) || strings.HasSuffix(op.ID, "Rule") || strings.HasSuffix(op.ID, "ByPos") {
 		return err
 	}
 	if lookErr := s.lookUp(ctx, req); errors.Is(lookErr, ErrNotFound) {

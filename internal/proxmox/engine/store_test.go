@@ -34,7 +34,7 @@ func TestUpdateKeepsWhatOthersWroteIntoAPropertyString(t *testing.T) {
 	}
 
 	e.Send(http.MethodPut, path, wire.Object{"startup": "order=1,up=5,down=9"})
-	e.Inject(server.Rule{Method: http.MethodPut, Nth: 2, Fault: server.LoseAnswer()})
+	e.Inject(server.Rule{Method: http.MethodPut, Nth: 2, Fault: server.LoseResponse()})
 	expect(t, store.Update(t.Context(), req), nil)
 	if got := e.Get(path); got.String("startup") != "2,down=9" || got.Has("agent") || got.Has("cores") {
 		t.Errorf("the engine has %v", got)

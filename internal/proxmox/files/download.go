@@ -121,7 +121,9 @@ func (d downloads) Update(ctx context.Context, req *generic.Request) error {
 	return d.download(ctx, req, about)
 }
 
-func (d downloads) Touch(ctx context.Context, req *generic.Request) error { return d.Update(ctx, req) }
+func (d downloads) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+	return d.Update(ctx, req)
+}
 
 func (d downloads) download(ctx context.Context, req *generic.Request, about wire.Object) error {
 	params, err := req.Type.Fields.Where(func(f attr.Field) bool { return !f.Path }).Encode(req.Values)
@@ -132,7 +134,7 @@ func (d downloads) download(ctx context.Context, req *generic.Request, about wir
 	if err := d.fetch(ctx, req, params); err != nil {
 		return err
 	}
-	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeMember(about.Get("size"))
+	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeValue(about.Get("size"))
 	return nil
 }
 

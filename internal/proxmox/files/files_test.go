@@ -149,7 +149,7 @@ func TestLostAnswersLeaveOneOfEach(t *testing.T) {
 	for _, rule := range []server.Rule{
 		{Path: "/download-url$"}, {Path: "/upload$"}, {Method: http.MethodPost, Path: "/content$"}, {Method: http.MethodDelete},
 	} {
-		rule.Fault = server.LoseAnswer()
+		rule.Fault = server.LoseResponse()
 		faults = append(faults, e.Inject(rule))
 	}
 	w.Converge(resource("download_file", "image", "content_type = \"iso\"\nurl = \""+publish(t, "image").URL+"/a.iso\"") +

@@ -53,11 +53,11 @@ func (s images) Create(ctx context.Context, req *generic.Request) (wire.Object, 
 	case !req.Values.Bool("overwrite_unmanaged"):
 		return nil, errUnmanaged(req, "overwrite_unmanaged")
 	}
-	return nil, s.Touch(ctx, req)
+	return nil, s.UpdateUnchanged(ctx, req)
 }
 
-// Touch pulls again if the plan says so. The node writes over no file.
-func (s images) Touch(ctx context.Context, req *generic.Request) error {
+// UpdateUnchanged pulls again if the plan says so. The node writes over no file.
+func (s images) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil
 	}

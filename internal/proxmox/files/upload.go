@@ -55,7 +55,9 @@ func (u uploads) Create(ctx context.Context, req *generic.Request) (wire.Object,
 	return nil, err
 }
 
-func (u uploads) Touch(ctx context.Context, req *generic.Request) error { return u.Update(ctx, req) }
+func (u uploads) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+	return u.Update(ctx, req)
+}
 
 // Update writes the file if the plan says so.
 func (u uploads) Update(ctx context.Context, req *generic.Request) error {

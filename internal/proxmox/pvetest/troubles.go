@@ -23,7 +23,7 @@ type Troubles struct {
 // Break implements [acctest.World].
 func (t *Troubles) Break(random *rand.Rand) (description string, mend func()) {
 	faults := map[string]server.Fault{
-		"a lost answer": server.LoseAnswer(), "a broken connection": server.Disconnect(), "a proxy's page": server.ProxyPage(http.StatusBadGateway),
+		"a lost answer": server.LoseResponse(), "a broken connection": server.Disconnect(), "a proxy's page": server.ProxyPage(http.StatusBadGateway),
 		"a proxy's page after acting": server.AfterActing(server.ProxyPage(http.StatusGatewayTimeout)),
 		"a refusal":                   server.Respond(http.StatusInternalServerError, "application/json", `{"data":null,"message":"cluster not ready - no quorum?"}`),
 	}

@@ -86,8 +86,8 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	return err
 }
 
-// Touch applies what an earlier run had to leave staged.
-func (s store) Touch(ctx context.Context, req *generic.Request) error {
+// UpdateUnchanged applies what an earlier run had to leave staged.
+func (s store) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	if !req.Current.Bool("pending") {
 		return nil
 	}

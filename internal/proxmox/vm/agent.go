@@ -64,7 +64,7 @@ func ownAddresses(have *driver.Guest, interfaces []netInterface) []string {
 	for i, item := range interfaces {
 		reported[i] = guest.Interface{Name: item.name, MAC: item.mac, Addresses: slices.Concat(item.ipv4, item.ipv6)}
 	}
-	return guest.Reachable(macAddresses(have.Live()), reported)
+	return guest.ReachableAddresses(macAddresses(have.Live()), reported)
 }
 
 // AddressAttributes implements [driver.Overlay].

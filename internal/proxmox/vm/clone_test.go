@@ -79,7 +79,7 @@ func TestS25TenClonesLeaveNoStrays(t *testing.T) {
 	r.makeTemplate(templateID)
 	// Another client takes an id between the provider's choice and its request.
 	r.sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":103`, Fault: server.Before(func() { r.makeVM(103, wire.Object{"name": "other"}) })})
-	r.sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":105`, Fault: server.LoseAnswer()})
+	r.sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":105`, Fault: server.LoseResponse()})
 	r.sim.FailTask("qmclone", "can't lock file '/var/lock/pve-manager/pve-storage-local-lvm' - got timeout")
 	r.use(`resource "` + vmType + `" "test" {
 		count     = 10

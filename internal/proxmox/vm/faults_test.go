@@ -46,7 +46,7 @@ func TestLostAnswersDoNothingTwice(t *testing.T) {
 		{Path: "/qemu$"}, {Path: "/start$"}, {Path: "/config$", Body: "scsi1"}, {Path: "/resize$"}, {Path: "/move_disk$"},
 		{Path: "/shutdown$"}, {Path: "/migrate$"}, {Path: "/qemu/100$"},
 	} {
-		rule.WritesOnly, rule.Fault = true, server.LoseAnswer()
+		rule.WritesOnly, rule.Fault = true, server.LoseResponse()
 		rules = append(rules, r.sim.Inject(rule))
 	}
 	r.use(`resource "` + vmType + `" "test" {` + "\nnode_name = \"pve\"\nmigrate = true\n" + disk("scsi0", 1) + "\n}").Apply()

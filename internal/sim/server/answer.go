@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 )
 
-// Answer is a response held in memory. It is the http.ResponseWriter that engines and
+// Response is a response held in memory. It is the http.ResponseWriter that engines and
 // faults write to, so that a fault can still drop or replace what the engine said.
-type Answer struct {
+type Response struct {
 	Status int
 	// Reason is the phrase after the status code. Empty means the standard one.
 	Reason string
@@ -24,30 +24,30 @@ type Answer struct {
 
 // Call runs a handler in process. Given an engine's own handler, it is how a test acts
 // as an administrator without touching the request log or the injected faults.
-func Call(handler http.Handler, r *http.Request) *Answer {
-	answer := &Answer{Status: http.StatusOK, header: http.Header{}}
+func Call(handler http.Handler, r *http.Request) *Response {
+	answer := &Response{Status: http.StatusOK, header: http.Header{}}
 	handler.ServeHTTP(answer, r)
 	return answer
 }
 
 // Header implements http.ResponseWriter.
-func (a *Answer) Header() http.Header { return a.header }
+func (a *Response) Header() http.Header { return a.header }
 
 // WriteHeader implements http.ResponseWriter.
-func (a *Answer) WriteHeader(status int) { a.Status = status }
+func (a *Response) WriteHeader(status int) { a.Status = status }
 
 // Write implements http.ResponseWriter.
-func (a *Answer) Write(p []byte) (int, error) { return a.Body.Write(p) }
+func (a *Response) Write(p []byte) (int, error) { return a.Body.Write(p) }
 
 // SetReason replaces the reason phrase of the status line, which is where Proxmox VE
 // puts its error messages.
 func SetReason(w http.ResponseWriter, phrase string) {
-	if answer, ok := w.(*Answer); ok {
+	if answer, ok := w.(*Response); ok {
 		answer.Reason = strings.TrimSpace(strings.NewReplacer("\r", " ", "\n", " ").Replace(phrase))
 	}
 }
 
-func (a *Answer) send(w http.ResponseWriter, r *http.Request) {
+func (a *Response) send(w http.ResponseWriter, r *http.Request) {
 	if a.lost {
 		panic(http.ErrAbortHandler) // net/http's way to close the connection without a word
 	}

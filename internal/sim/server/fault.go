@@ -12,13 +12,13 @@ import (
 // Fault answers a request in the engine's place. It may pass the request on, or not.
 type Fault func(w http.ResponseWriter, r *http.Request, engine http.Handler)
 
-// LoseAnswer lets the engine act, then closes the connection without answering.
-func LoseAnswer() Fault { return AfterActing(Disconnect()) }
+// LoseResponse lets the engine act, then closes the connection without answering.
+func LoseResponse() Fault { return AfterActing(Disconnect()) }
 
 // Disconnect closes the connection before the engine sees the request.
 func Disconnect() Fault {
 	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		if answer, ok := w.(*Answer); ok {
+		if answer, ok := w.(*Response); ok {
 			answer.lost = true
 		}
 	}

@@ -56,7 +56,7 @@ func TestFaults(t *testing.T) {
 		status string
 		acted  int64
 	}{
-		"lost answer":        {server.LoseAnswer(), "lost", 1},
+		"lost answer":        {server.LoseResponse(), "lost", 1},
 		"lost request":       {server.Disconnect(), "lost", 0},
 		"proxy":              {server.ProxyPage(503), "503 Service Unavailable", 0},
 		"proxy that gave up": {server.AfterActing(server.ProxyPage(502)), "502 Bad Gateway", 1},
