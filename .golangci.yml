@@ -12,6 +12,7 @@ linters:
     - errorlint
     - gocritic
     - gocyclo
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -20,6 +21,8 @@ linters:
   settings:
     gocyclo:
       min-complexity: 25
+    lll:
+      line-length: 120
     revive:
       rules:
         - name: context-as-argument
