@@ -137,6 +137,6 @@ func (e proxmoxEngine) madeFrom(vm machine, image string) bool {
 
 func (e proxmoxEngine) bootedWith(vm machine, password string) bool {
 	return slices.ContainsFunc(e.Guests(), func(guest proxmox.Guest) bool {
-		return fmt.Sprint(guest.ID) == vm.ID && guest.Config["cipassword"] == password
+		return fmt.Sprint(guest.ID) == vm.ID && guest.HasPassword(password)
 	})
 }

@@ -120,6 +120,7 @@ resource "proxmox_haresource" "a" {
 	w := e.Workspace()
 	w.Configure(config).Apply()
 	w.ExpectAttrs(address, members{"planned_effects.start.0.id": "100"})
+	e.WaitIdle() // The HA manager starts the guest after the apply has ended.
 	w.Configure(acctest.Edit(t, config, "started", "stopped")).Apply()
 	w.ExpectAttrs(address, members{"planned_effects.stop.0.id": "100"})
 }
