@@ -60,3 +60,9 @@ func (t Task) RepeatsEarlier(ctx context.Context, since time.Time) bool {
 		return other.Succeeded && other.Object() == t.Object() && other.field(upidUser) == t.field(upidUser)
 	})
 }
+
+// ListTasks lists a node's tasks that match a filter, newest first. Without Sys.Audit on the
+// node, a login sees only its own.
+func (c *Client) ListTasks(ctx context.Context, node string, filter api.GetNodeTasksParams) ([]Task, error) {
+	return c.Tasks(ctx, node, api.GetNodeTasks(node, filter).Params)
+}
