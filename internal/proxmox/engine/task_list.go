@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
