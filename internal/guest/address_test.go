@@ -27,10 +27,11 @@ func TestABridgeStandsInOnlyForANICWithoutAnAddress(t *testing.T) {
 		interfaces []guest.Interface
 		want       []string
 	}{
-		"the NIC wins":      {[]guest.Interface{other("br0", "10.0.0.6"), nic}, []string{"10.0.0.5"}},
-		"a bridge":          {[]guest.Interface{bareNIC, other("br0", "10.0.0.6")}, []string{"10.0.0.6"}},
-		"a VLAN on a bond":  {[]guest.Interface{bareNIC, other("bond0.20", "10.0.0.7")}, []string{"10.0.0.7"}},
-		"container bridges": {[]guest.Interface{bareNIC, other("docker0", "172.17.0.1"), other("br-1a2b3c4d5e6f", "172.18.0.1")}, nil},
+		"the NIC wins":     {[]guest.Interface{other("br0", "10.0.0.6"), nic}, []string{"10.0.0.5"}},
+		"a bridge":         {[]guest.Interface{bareNIC, other("br0", "10.0.0.6")}, []string{"10.0.0.6"}},
+		"a VLAN on a bond": {[]guest.Interface{bareNIC, other("bond0.20", "10.0.0.7")}, []string{"10.0.0.7"}},
+		"Docker's bridge":  {[]guest.Interface{bareNIC, other("docker0", "172.17.0.1")}, nil},
+		"a Docker network": {[]guest.Interface{bareNIC, other("br-1a2b3c4d5e6f", "172.18.0.1")}, nil},
 	} {
 		if got := guest.ReachableAddresses([]string{ownMAC}, c.interfaces); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)

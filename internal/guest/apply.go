@@ -74,7 +74,7 @@ func (a *apply[S]) setMarks(ctx context.Context, restarting bool) error {
 	status := a.session.Status()
 	var marks []string
 	if a.group != nil && (a.mustRun || restarting) {
-		marks = append(marks, groupMark(a.group.name, status.ID))
+		marks = append(marks, groupMark(a.group, status.ID))
 	}
 	if restarting {
 		a.private.LastRestart = max(a.private.LastRestart, restartNumber(status)) + 1
@@ -88,8 +88,8 @@ func (a *apply[S]) setMarks(ctx context.Context, restarting bool) error {
 	case err == nil:
 	case ctx.Err() != nil:
 		return err
-	case a.group != nil && a.mustRun && !status.inGroup(a.group.name):
-		a.warn(fmt.Sprintf("could not be marked as a member of restart_group %q", a.group.name),
+	case a.group != nil && a.mustRun && !status.inGroup(a.group):
+		a.warn("could not be marked as a member of "+a.group.label,
 			"While it is down, a later apply may restart another member. "+err.Error())
 	default:
 		tflog.Warn(ctx, "Could not update the guest's marks", map[string]any{"error": err.Error()})

@@ -45,6 +45,8 @@ type Driver[E generic.Engine, S Session[S]] interface {
 type Traits struct {
 	// NameAttribute is the path of the attribute that holds the guest's own name.
 	NameAttribute string
+	// PowerAttribute is the attribute that says whether the guest runs.
+	PowerAttribute string
 	// ProtectionAttribute is the attribute that makes the engine refuse a destroy.
 	ProtectionAttribute string
 	// StandaloneDisk is the resource type for data that is to outlive a guest.

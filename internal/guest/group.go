@@ -18,14 +18,17 @@ const startGrace = 1500 * time.Millisecond
 
 // Groups holds the restart groups of one configured provider. The zero value is ready.
 type Groups struct {
-	mu     sync.Mutex
-	byName map[string]*group
+	mu sync.Mutex
+	// byMark is keyed by the prefix of the members' marks, which is all that the engine tells of a group.
+	byMark map[string]*group
 }
 
 // group is what one run knows of a restart group. A nil group stands for none, and all its methods
 // then do nothing.
 type group struct {
-	name string
+	markPrefix string
+	// label names the group in messages.
+	label string
 	// firstSeen is when this run first met a member.
 	firstSeen time.Time
 	turn      chan struct{}
@@ -39,25 +42,55 @@ type group struct {
 	existing, replaced map[string]bool
 }
 
+// named returns the group with this name, or nil for "".
 func (g *Groups) named(name string) *group {
 	if g == nil || name == "" {
 		return nil
 	}
+	return g.marked(groupMarkPrefix(name), fmt.Sprintf("restart_group %q", name))
+}
+
+func (g *Groups) marked(markPrefix, label string) *group {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.byName == nil {
-		g.byName = map[string]*group{}
+	if g.byMark == nil {
+		g.byMark = map[string]*group{}
 	}
-	if g.byName[name] == nil {
-		g.byName[name] = &group{
-			name:      name,
-			firstSeen: time.Now(),
-			turn:      make(chan struct{}, 1),
-			existing:  map[string]bool{},
-			replaced:  map[string]bool{},
+	if g.byMark[markPrefix] == nil {
+		g.byMark[markPrefix] = &group{
+			markPrefix: markPrefix,
+			label:      label,
+			firstSeen:  time.Now(),
+			turn:       make(chan struct{}, 1),
+			existing:   map[string]bool{},
+			replaced:   map[string]bool{},
 		}
 	}
-	return g.byName[name]
+	return g.byMark[markPrefix]
+}
+
+// InTurn runs restart, with which another resource takes a running guest down and starts it again.
+// If the guest's marks make it a member of a restart group, that happens in its turn, and only
+// while all other members run.
+func (g *Groups) InTurn(ctx context.Context, member Member, list MemberLister, restart func() error) error {
+	markPrefix := member.groupMarkPrefix()
+	if markPrefix == "" {
+		return restart()
+	}
+	group := g.marked(markPrefix, "the restart_group of "+member.Name)
+	release, err := group.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := group.awaitQuorum(ctx, member.Status, list); err != nil {
+		return err
+	}
+	if err := restart(); err != nil {
+		group.fail("the restart of " + member.Name + " failed")
+		return err
+	}
+	return nil
 }
 
 // locked runs do with the group's lock held.
@@ -83,8 +116,8 @@ func (g *group) fail(reason string) {
 func (g *group) checkNoFailure() (err error) {
 	g.locked(func() {
 		if g.failure != "" {
-			err = fmt.Errorf("it was not restarted, because %s, and both are in restart_group %q. "+
-				"Repair that one and apply again", g.failure, g.name)
+			err = fmt.Errorf("it was not restarted, because %s, and both are in %s. "+
+				"Repair that one and apply again", g.failure, g.label)
 		}
 	})
 	return err
@@ -109,8 +142,8 @@ func (g *group) takeTurn(ctx context.Context) (release func(), err error) {
 	select {
 	case g.turn <- struct{}{}:
 	case <-ctx.Done():
-		return nil, fmt.Errorf("it was not restarted: it was waiting for its turn in restart_group %q: %w",
-			g.name, context.Cause(ctx))
+		return nil, fmt.Errorf("it was not restarted: it was waiting for its turn in %s: %w",
+			g.label, context.Cause(ctx))
 	}
 	if err := g.checkNoFailure(); err != nil {
 		<-g.turn
@@ -121,18 +154,18 @@ func (g *group) takeTurn(ctx context.Context) (release func(), err error) {
 
 // awaitQuorum returns when every other member that should run does. It waits for those that this run
 // is starting, and fails if any other is down.
-func (g *group) awaitQuorum(ctx context.Context, self Status, list memberLister) error {
+func (g *group) awaitQuorum(ctx context.Context, self Status, list MemberLister) error {
 	if g == nil {
 		return nil
 	}
 	// A guest without the mark has neighbours without one, which are known only once this run reaches them.
-	if !self.inGroup(g.name) {
+	if !self.inGroup(g) {
 		if err := wait.Sleep(ctx, time.Until(g.firstSeen.Add(startGrace))); err != nil {
 			return err
 		}
 	}
 	giveUp := time.Now().Add(startGrace)
-	what := fmt.Sprintf("the other members of restart_group %q to run", g.name)
+	what := fmt.Sprintf("the other members of %s to run", g.label)
 	return wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
 		if g.isBusy() {
 			giveUp = time.Now().Add(startGrace)
@@ -144,25 +177,26 @@ func (g *group) awaitQuorum(ctx context.Context, self Status, list memberLister)
 		down, err := g.membersDown(ctx, self.ID, list)
 		switch {
 		case err != nil:
-			return false, fmt.Errorf("cannot tell whether the other members of restart_group %q run: %w", g.name, err)
+			return false, fmt.Errorf("cannot tell whether the other members of %s run: %w", g.label, err)
 		case len(down) == 0:
 			return !g.isBusy(), nil
 		case time.Now().Before(giveUp):
 			return false, nil
 		}
-		return false, fmt.Errorf("it was not restarted, because these members of restart_group %q should run and "+
+		return false, fmt.Errorf("it was not restarted, because these members of %s should run and "+
 			"do not: %s. Start them, or declare them stopped, and apply again. If they belong to another "+
-			"configuration, give this group another name", g.name, strings.Join(down, ", "))
+			"configuration, give this group another name", g.label, strings.Join(down, ", "))
 	})
 }
 
-type memberLister func(ctx context.Context, markPrefix string) ([]Member, error)
+// MemberLister is [Applier.Members].
+type MemberLister func(ctx context.Context, markPrefix string) ([]Member, error)
 
-func (g *group) membersDown(ctx context.Context, selfID string, list memberLister) ([]string, error) {
-	members, err := list(ctx, groupMarkPrefix(g.name))
+func (g *group) membersDown(ctx context.Context, selfID string, list MemberLister) ([]string, error) {
+	members, err := list(ctx, g.markPrefix)
 	var down []string
 	for _, member := range members {
-		if member.ID != selfID && member.inGroup(g.name) && member.Power != Running {
+		if member.ID != selfID && member.inGroup(g) && member.Power != Running {
 			down = append(down, member.Name)
 		}
 	}

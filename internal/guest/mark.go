@@ -27,7 +27,7 @@ func markSuffix(id string) string { return "-" + shortHash(id, 6) }
 
 func groupMarkPrefix(group string) string { return groupMarkStart + shortHash(group, 10) }
 
-func groupMark(group, id string) string { return groupMarkPrefix(group) + markSuffix(id) }
+func groupMark(g *group, id string) string { return g.markPrefix + markSuffix(id) }
 
 func restartMark(number int64, id string) string {
 	return fmt.Sprintf("%s%d%s", restartMarkStart, number, markSuffix(id))
@@ -48,4 +48,15 @@ func restartNumber(status Status) int64 {
 	return 0
 }
 
-func (s Status) inGroup(group string) bool { return slices.Contains(s.Marks, groupMark(group, s.ID)) }
+func (s Status) inGroup(g *group) bool { return slices.Contains(s.Marks, groupMark(g, s.ID)) }
+
+// groupMarkPrefix returns the prefix of the guest's group mark, or "" if it has none.
+func (s Status) groupMarkPrefix() string {
+	for _, mark := range s.Marks {
+		prefix, isOwn := strings.CutSuffix(mark, markSuffix(s.ID))
+		if isOwn && strings.HasPrefix(prefix, groupMarkStart) {
+			return prefix
+		}
+	}
+	return ""
+}

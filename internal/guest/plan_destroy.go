@@ -95,7 +95,7 @@ func (c *call[S]) planReplacement(ctx context.Context, plan *Plan[S]) {
 func (c *call[S]) warnOfGroupReplacement(group *group, member string) {
 	if replaced := group.noteReplaced(member); len(replaced) > 1 {
 		c.Diagnostics.AddWarning(
-			fmt.Sprintf("This plan replaces several members of restart_group %q together", group.name),
+			fmt.Sprintf("This plan replaces several members of %s together", group.label),
 			fmt.Sprintf("Among them are %s. A group orders restarts, not replacements, so they will be down "+
 				"at the same time. To replace them one at a time, apply each with -target.", list(replaced)))
 	}

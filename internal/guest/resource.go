@@ -165,6 +165,11 @@ func (c *call[S]) completeState(values tfvalue.Object) {
 	if c.Prior.Known(effect.PlannedAttribute) {
 		values[effect.PlannedAttribute] = c.Prior[effect.PlannedAttribute]
 	}
+	// While a start is owed, state says that the guest runs. Under ignore_changes, core would otherwise
+	// pass the stop off as what the configuration asks for.
+	if power := c.traits.PowerAttribute; c.private.Owed == owedStart && c.Prior.Known(power) {
+		values[power] = c.Prior[power]
+	}
 }
 
 // ImportState implements [resource.ResourceWithImportState].

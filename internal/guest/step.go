@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 )
 
-// Cost is what a change takes of a running guest.
+// Cost says how much a change disturbs a running guest.
 type Cost int
 
 const (
@@ -27,7 +27,7 @@ const (
 // NeedsRestart reports whether a running guest must stop for the change.
 func (c Cost) NeedsRestart() bool { return c == NextBoot || c == Offline }
 
-// String gives the word that the manual uses.
+// String returns the word that the manual uses for the cost.
 func (c Cost) String() string {
 	switch {
 	case c.NeedsRestart():
@@ -56,12 +56,12 @@ func Warn(diags *diag.Diagnostics, notices ...Notice) {
 	}
 }
 
-// Step is one change. Making it does no I/O, so that the plan can announce
-// exactly what apply will do; T is what apply gives it to act on.
+// Step is one change to a guest. Building a step does no I/O, so the plan can announce exactly what
+// apply will do. T is the driver's session, on which the step runs.
 type Step[T any] struct {
 	// Name completes "could not ...", as in `grow disk "data"`.
 	Name string
-	// Attributes are those that the step serves, as the user writes them.
+	// Attributes are the attributes that the step changes, as the user writes them.
 	Attributes []string
 	// Cost is the cost to a running guest.
 	Cost Cost
