@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/spec"
 	"github.com/virtform/virtform/tools/generate/config"
 )
 
@@ -97,7 +98,7 @@ func (p *Provider) describeType(t *Type, files []texts) {
 			a.Description = fmt.Sprintf("The engine's `%s`.", cmp.Or(a.Wire, a.Name))
 			p.Undescribed = append(p.Undescribed, t.Label()+": "+path)
 		}
-		a.Description = join(" ", append([]string{a.Description}, a.facts(t)...)...)
+		a.Description = join(" ", append([]string{a.Description}, a.facts(t, p.Versions)...)...)
 	})
 }
 
@@ -129,8 +130,8 @@ func (t *Type) listingText(path string, a *Attribute, general string) string {
 	return ""
 }
 
-// facts are the sentences that follow from an attribute's marks.
-func (a *Attribute) facts(t *Type) []string {
+// facts are the sentences that follow from an attribute's options.
+func (a *Attribute) facts(t *Type, described spec.Versions) []string {
 	var facts []string
 	if len(a.Enum) > 0 && len(a.Enum) <= maxEnumShown {
 		values := slices.DeleteFunc(slices.Clone(a.Enum), func(value string) bool { return value == "" })
@@ -161,7 +162,23 @@ func (a *Attribute) facts(t *Type) []string {
 		facts = append(facts, "Needs `"+requirement.String()+"`.")
 	}
 	if a.Versions != nil {
-		facts = append(facts, "Needs engine version "+strings.Join(a.Versions, " or ")+".")
+		facts = append(facts, "Needs engine version "+versionRange(a.Versions, described)+".")
 	}
 	return facts
+}
+
+// versionRange names the versions that have an attribute. If every release from some version on has it,
+// that reads "9.1 or later". Vendors' builds are in no order with the releases, so each one is named.
+func versionRange(having, described spec.Versions) string {
+	releases, all := having.Releases(), described.Releases()
+	if len(releases) == 0 || !slices.Equal(releases, all[len(all)-len(releases):]) {
+		return strings.Join(having, " or ")
+	}
+	parts := []string{releases[0] + " or later"}
+	for _, version := range having {
+		if spec.IsVendorBuild(version) {
+			parts = append(parts, version)
+		}
+	}
+	return strings.Join(parts, ", or ")
 }
