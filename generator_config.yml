@@ -33,16 +33,16 @@ ovirt:
         serial_policy: {wire: serial_number.policy, absent: none}
         serial_policy_value: serial_number.value
         custom_emulated_machine:
-        custom_compatibility_version: {local: true, inherit: true}
-        custom_properties: {local: true, inherit: true, type: map(string)}
+        custom_compatibility_version: {by_hand: true, wire: custom_compatibility_version, inherit: true}
+        custom_properties: {by_hand: true, wire: custom_properties, inherit: true, type: map(string)}
 
-        template_id: {local: true, inherit: true, replace: true}
-        effective_template_id: {local: true, computed: true}
-        clone: {local: true, type: bool, replace: true}
-        snapshot_id: {local: true, replace: true}
-        clone_permissions: {local: true, type: bool}
+        template_id: {by_hand: true, inherit: true, replace: true}
+        effective_template_id: {by_hand: true, computed: true}
+        clone: {by_hand: true, type: bool, replace: true}
+        snapshot_id: {by_hand: true, replace: true}
+        clone_permissions: {by_hand: true, type: bool}
         use_latest_template_version: {cost: live}
-        template_disk_attachment_override: {local: true, block: set}
+        template_disk_attachment_override: {by_hand: true, block: set}
         template_disk_attachment_override.disk_id: {required: true}
         template_disk_attachment_override.format: {enum: [cow, raw]}
         template_disk_attachment_override.provisioning: {enum: [sparse, non-sparse]}
@@ -51,10 +51,10 @@ ovirt:
         cpu_sockets: {wire: cpu.topology.sockets, min: 1, cost: hot}
         cpu_cores: {wire: cpu.topology.cores, min: 1}
         cpu_threads: {wire: cpu.topology.threads, min: 1}
-        cpu_mode:
+        cpu_mode: {absent: custom}
         cpu_shares:
         cpu_profile_id: {cost: live}
-        cpu_pinning: {local: true, inherit: true, type: map(string)}
+        cpu_pinning: {by_hand: true, wire: cpu.cpu_tune.vcpu_pins, inherit: true, type: map(string)}
         cpu_pinning_policy:
         custom_cpu_model:
         io_threads:
@@ -62,8 +62,8 @@ ovirt:
         memory_guaranteed: {wire: memory_policy.guaranteed, codec: size, cost: hot}
         maximum_memory: {wire: memory_policy.max, codec: size}
         memory_ballooning: memory_policy.ballooning
-        huge_pages: {local: true, inherit: true, type: int, min: 0}
-        numa_nodes: {local: true, inherit: true, object: list, cost: offline}
+        huge_pages: {by_hand: true, wire: custom_properties, inherit: true, type: int, min: 0}
+        numa_nodes: {by_hand: true, inherit: true, object: list, cost: offline}
         numa_nodes.memory: {required: true, codec: size}
         numa_nodes.cores: {required: true, type: set(int)}
         numa_nodes.host_nodes: {type: set(int)}
@@ -73,26 +73,26 @@ ovirt:
         tpm_enabled:
         boot_devices: os.boot.devices
         boot_menu: bios.boot_menu.enabled
-        cd_iso: {local: true, inherit: true, cost: live}
+        cd_iso: {by_hand: true, wire: "cdroms[].file.id", type: string, inherit: true, cost: live}
         kernel_path: os.kernel
         initrd_path: os.initrd
         kernel_params: os.cmdline
 
-        host_id: {local: true}
+        host_id: {by_hand: true}
         placement_policy_affinity: {cost: live}
-        placement_policy_host_ids: {local: true, inherit: true, type: set(string), cost: live}
+        placement_policy_host_ids: {by_hand: true, wire: "placement_policy.hosts[].id", inherit: true, type: set(string), cost: live}
         high_availability: {wire: high_availability.enabled, cost: live}
         high_availability_priority: {cost: live}
         lease: {wire: lease.storage_domain.id, cost: hot}
         storage_error_resume_behaviour:
-        tag_ids: {local: true, inherit: true, type: set(string), cost: live}
-        affinity_label_ids: {local: true, inherit: true, type: set(string), cost: live}
+        tag_ids: {by_hand: true, wire: "tags[].id", inherit: true, type: set(string), cost: live}
+        affinity_label_ids: {by_hand: true, wire: "affinity_labels[].id", inherit: true, type: set(string), cost: live}
 
         virtio_scsi_enabled:
         virtio_scsi_multi_queues_enabled:
         virtio_scsi_multi_queues:
         multi_queues_enabled:
-        graphics_protocols: {local: true, inherit: true, type: set(string), enum: [spice, vnc]}
+        graphics_protocols: {by_hand: true, wire: "graphics_consoles[].protocol", inherit: true, type: set(string), enum: [spice, vnc]}
         monitors: display.monitors
         keyboard_layout: display.keyboard_layout
         video_type: display.video_type
@@ -100,16 +100,16 @@ ovirt:
         serial_console: console.enabled
         usb_support: usb.enabled
         soundcard_enabled:
-        sso: {local: true, inherit: true, type: bool}
-        rng_device: {local: true, inherit: true, enum: [urandom, hwrng, random, none]}
-        watchdog: {local: true, inherit: true, object: single}
-        watchdog.model: {enum: [i6300esb, diag288]}
-        watchdog.action: {enum: [none, reset, poweroff, pause, dump]}
-        host_devices: {local: true, inherit: true, type: set(string), cost: offline}
+        sso: {by_hand: true, wire: sso.methods, inherit: true, type: bool}
+        rng_device: {wire: rng_device.source, absent: none, enum: [urandom, hwrng, random, none]}
+        watchdog: {by_hand: true, wire: watchdogs, inherit: true, object: single}
+        watchdog.model:
+        watchdog.action:
+        host_devices: {by_hand: true, wire: "host_devices[].name", inherit: true, type: set(string), cost: offline}
 
         initialization_hostname: initialization.host_name
         initialization_custom_script: {wire: initialization.custom_script, inherit: true, write_only: true}
-        initialization_nic: {local: true, inherit: true, block: list}
+        initialization_nic: {by_hand: true, inherit: true, block: list}
         initialization_nic.name: {required: true}
         initialization_nic.on_boot: {type: bool}
         initialization_nic.ipv4: {block: one}
@@ -140,44 +140,44 @@ ovirt:
         initialization.ui_language:
         initialization.windows_license_key: {secret: true}
 
-        disks: {local: true, object: map}
+        disks: {by_hand: true, wire: disk_attachments, object: map}
         disks.id: {computed: true}
-        disks.disk_id:
-        disks.size: {inherit: true, codec: size}
-        disks.actual_size: {computed: true, type: int}
-        disks.storage_domain_id: {inherit: true}
-        disks.alias: {inherit: true}
-        disks.interface: {inherit: true, enum: [virtio_scsi, virtio, sata, ide, spapr_vscsi]}
-        disks.format: {inherit: true, enum: [cow, raw]}
-        disks.sparse: {inherit: true, type: bool}
-        disks.bootable: {inherit: true, type: bool}
-        disks.read_only: {inherit: true, type: bool}
-        disks.active: {type: bool, default: true}
-        disks.delete_on_remove: {type: bool}
+        disks.disk_id: disk.id
+        disks.size: {wire: disk.provisioned_size, inherit: true, codec: size}
+        disks.actual_size: {wire: disk.provisioned_size, computed: true}
+        disks.storage_domain_id: {wire: "disk.storage_domains[].id", inherit: true, type: string}
+        disks.alias: {wire: disk.alias, inherit: true}
+        disks.interface: {inherit: true}
+        disks.format: {wire: disk.format, inherit: true}
+        disks.sparse: {wire: disk.sparse, inherit: true}
+        disks.bootable: {inherit: true}
+        disks.read_only: {inherit: true}
+        disks.active: {default: true}
+        disks.delete_on_remove: {local: true, type: bool}
         owned_disk_ids: {local: true, computed: true, type: set(string)}
-        nics: {local: true, object: map}
+        nics: {by_hand: true, wire: nics, object: map}
         nics.id: {computed: true}
         nics.name: {computed: true}
         nics.vnic_profile_id: {inherit: true}
-        nics.interface: {inherit: true, enum: [virtio, e1000, e1000e, rtl8139, rtl8139_virtio, spapr_vlan, pci_passthrough]}
-        nics.mac: {inherit: true, codec: mac}
-        nics.plugged: {type: bool, default: true}
-        nics.linked: {type: bool, default: true}
-        nics.ip_addresses: {computed: true, type: list(string)}
+        nics.interface: {inherit: true}
+        nics.mac: {wire: mac.address, inherit: true, codec: mac}
+        nics.plugged: {default: true}
+        nics.linked: {default: true}
+        nics.ip_addresses: {by_hand: true, computed: true, type: list(string)}
         keep_unmanaged_devices: {local: true, type: bool}
 
-        power_state: {local: true, inherit: true, enum: [running, stopped]}
+        power_state: {by_hand: true, inherit: true, enum: [running, stopped]}
         restart: {local: true, enum: [when_required, never]}
         restart_group: {local: true}
         restart_triggers: {local: true, type: map(string)}
         restart_count: {local: true, computed: true, type: int}
-        pending_changes: {local: true, computed: true, type: list(string)}
+        pending_changes: {by_hand: true, computed: true, type: list(string)}
         shutdown_timeout: {local: true, codec: duration}
         force_stop: {local: true, type: bool}
         wait_for_ip: {local: true, type: bool}
         wait_for_ip_timeout: {local: true, codec: duration}
-        ip_address: {local: true, computed: true}
-        ip_addresses: {local: true, computed: true, type: list(string)}
+        ip_address: {by_hand: true, computed: true}
+        ip_addresses: {by_hand: true, computed: true, type: list(string)}
 
     tag:
       path: /tags
@@ -965,16 +965,19 @@ proxmox:
         name: {default: ""}
         description: {default: ""}
         tags: {codec: "list:;", default: []}
+        kvm: {absent: "1"}
+        hotplug: {absent: "network,disk,usb"}
+        allow_ksm: {absent: "1"}
         pool_id: {local: true, inherit: true}
         started: {local: true, type: bool, default: true}
         template: {local: true, type: bool, default: false}
-        on_boot: {wire: onboot, default: true}
+        on_boot: {wire: onboot, default: true, absent: "0"}
         protection: {default: false}
         acpi: {default: true}
         tablet_device: {wire: tablet, default: true}
         bios: {default: seabios}
         machine: {default: ""}
-        scsi_hardware: {wire: scsihw, default: virtio-scsi-pci}
+        scsi_hardware: {wire: scsihw, default: virtio-scsi-pci, absent: "lsi"}
         keyboard_layout: {wire: keyboard, default: en-us}
         boot_order: {wire: boot.order, codec: "list:;"}
         kvm_arguments: {wire: args, default: ""}
@@ -1047,11 +1050,11 @@ proxmox:
         cpu: {block: one, wire: .}
         cpu.cores: {default: 1}
         cpu.sockets: {default: 1}
-        cpu.type: {wire: cpu.cputype, default: qemu64}
+        cpu.type: {wire: cpu.cputype, default: qemu64, absent: "kvm64"}
         cpu.flags: {wire: cpu.flags, codec: "list:;", default: []}
         cpu.hotplugged: {wire: vcpus, default: 0}
         cpu.limit: {wire: cpulimit, default: 0}
-        cpu.units: cpuunits
+        cpu.units: {wire: cpuunits, absent: "100"}
         cpu.numa: {default: false}
         cpu.affinity: {default: ""}
         cpu.architecture: {wire: arch, default: ""}
@@ -1098,7 +1101,7 @@ proxmox:
         hostpci.mapping: {default: ""}
         hostpci.mdev: {default: ""}
         hostpci.pcie: {default: false}
-        hostpci.rombar: {default: false}
+        hostpci.rombar: {default: false, absent: "1"}
         hostpci.rom_file: {wire: romfile, default: ""}
         hostpci.xvga: {wire: x-vga, default: false}
 
@@ -1107,7 +1110,7 @@ proxmox:
         initialization.file_format: *fileFormat
         initialization.interface: {local: true, inherit: true, pattern: "^(|ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"}
         initialization.type: {wire: citype, enum: ["", configdrive2, nocloud, opennebula]}
-        initialization.upgrade: ciupgrade
+        initialization.upgrade: {wire: ciupgrade, absent: "1"}
         initialization.user_data_file_id: cicustom.user
         initialization.vendor_data_file_id: cicustom.vendor
         initialization.network_data_file_id: cicustom.network
@@ -1165,6 +1168,8 @@ proxmox:
 
         rng: {block: one, wire: rng0}
         rng.source: {required: true}
+        rng.max_bytes: {absent: "1024"}
+        rng.period: {absent: "1000"}
         rng.max_bytes:
         rng.period:
 
@@ -1187,7 +1192,7 @@ proxmox:
 
         tpm_state: {block: one, wire: tpmstate0}
         tpm_state.datastore_id: *datastore
-        tpm_state.version: {default: v2.0}
+        tpm_state.version: {default: v2.0, absent: "v1.2"}
 
         usb: {block: list, wire: "usb[n]"}
         usb.host: {default: ""}
@@ -1230,7 +1235,7 @@ proxmox:
         pool_id: {local: true, inherit: true}
         started: {local: true, type: bool, default: true}
         template: {local: true, type: bool, default: false}
-        start_on_boot: {wire: onboot, default: true}
+        start_on_boot: {wire: onboot, default: true, absent: "0"}
         protection: {default: false}
         unprivileged: {default: false}
         hook_script_file_id: {wire: hookscript, default: ""}
@@ -1269,9 +1274,9 @@ proxmox:
 
         cpu: {block: one, wire: .}
         cpu.architecture: {wire: arch, default: amd64}
-        cpu.cores: {default: 1, unchecked: true, min: 0}
+        cpu.cores: {default: 1, unchecked: true, min: 0, absent: "0"}
         cpu.limit: {wire: cpulimit, default: 0}
-        cpu.units: cpuunits
+        cpu.units: {wire: cpuunits, absent: "100"}
 
         device_passthrough: {block: list, wire: "dev[n]"}
         device_passthrough.path: {required: true, pattern: "^/dev/"}
@@ -1289,6 +1294,7 @@ proxmox:
         disk.quota: {default: false}
         disk.replicate:
         disk.mount_options: {wire: mountoptions, codec: "list:;", default: []}
+        disk.replicate: {absent: "1"}
 
         features: {block: one}
         features.nesting: {default: false}

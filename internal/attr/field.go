@@ -87,6 +87,8 @@ type Field struct {
 
 	// Local fields only steer the provider, and are neither sent nor read.
 	Local bool
+	// ByHand fields are sent to the engine or read from it, but by their resource's own code.
+	ByHand bool
 	// Unread fields are never reported by the engine, so state keeps them.
 	Unread bool
 	// Path fields fill an operation's path, so an answer need not repeat them.
@@ -121,6 +123,9 @@ type Field struct {
 	// Versions lists the engine versions that have the member; nil means all.
 	Versions []string
 }
+
+// Mapped reports whether this package converts the field to and from the engine's documents.
+func (f Field) Mapped() bool { return !f.Local && !f.ByHand }
 
 // Collection is a list below an object, whose items are added and removed one by one.
 type Collection struct {

@@ -1,13 +1,13 @@
 package vm
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -35,10 +35,10 @@ func column(objects []wire.Object, member string) []string {
 	return slices.Compact(values)
 }
 
-// readIDs reads the ids of the objects in a list.
-func readIDs(list string) func(wire.Object, tftypes.Type) tftypes.Value {
+// listReader reads a list at the field's path. The engine leaves an empty list out.
+func listReader(f attr.Field) func(wire.Object, tftypes.Type) tftypes.Value {
 	return func(doc wire.Object, typ tftypes.Type) tftypes.Value {
-		return texts(typ, column(doc.Objects(list), "id"))
+		return tfvalue.List(typ, tfvalue.AsList(f.DecodeValue(doc.Get(f.Wire)))...)
 	}
 }
 
@@ -84,11 +84,7 @@ func writeProperties(body wire.Object, values tfvalue.Object) {
 	body.Set("custom_properties.custom_property", writePairs(pairs, "name", "value"))
 }
 
-// readCPUMode and sameCPUMode follow the engine, which stores only whether the mode is host_passthrough.
-func readCPUMode(doc wire.Object, _ tftypes.Type) tftypes.Value {
-	return tfvalue.String(cmp.Or(doc.String("cpu.mode"), "custom"))
-}
-
+// sameCPUMode follows the engine, which stores only whether the mode is host_passthrough.
 func sameCPUMode(a, b tftypes.Value) bool {
 	return (tfvalue.AsString(a) == "host_passthrough") == (tfvalue.AsString(b) == "host_passthrough")
 }
@@ -120,13 +116,6 @@ func writePlacement(body wire.Object, values tfvalue.Object) {
 func writeLatestVersion(body wire.Object, values tfvalue.Object) {
 	body.Set("use_latest_template_version", values.Bool("use_latest_template_version"))
 	body.Set("template", wire.Object{})
-}
-
-func readRNG(doc wire.Object, _ tftypes.Type) tftypes.Value {
-	if !doc.Has("rng_device.source") {
-		return tfvalue.String(noRNG)
-	}
-	return tfvalue.String(doc.String("rng_device.source"))
 }
 
 func writeRNG(body wire.Object, values tfvalue.Object) {

@@ -49,10 +49,6 @@ func (m *Machine) changeLabels(ctx context.Context, ids tftypes.Value) error {
 	return m.changeMembers(ctx, m.have.Settings.Strings("affinity_label_ids"), tfvalue.AsStrings(ids), m.client.LabelVM, m.client.UnlabelVM)
 }
 
-func readConsoles(doc wire.Object, typ tftypes.Type) tftypes.Value {
-	return texts(typ, column(doc.Objects("graphics_consoles.graphics_console"), "protocol"))
-}
-
 func (m *Machine) changeConsoles(ctx context.Context, protocols tftypes.Value) error {
 	return m.changeDevices(ctx, protocols, "protocol", opListConsoles, "AddVmGraphicsConsole", "RemoveVmGraphicsConsole")
 }

@@ -68,24 +68,24 @@ func conversions() map[string]conversion {
 		"soundcard_enabled":            {shows: runningOnly},
 		"tpm_enabled":                  {shows: runningOnly},
 		"virtio_scsi_enabled":          {shows: runningOnly},
-		"rng_device":                   {member: "rng_device", read: readRNG, write: writeRNG, shows: runningOnly},
-		"sso":                          {member: "sso", read: readSSO, write: writeSSO},
+		"rng_device":                   {write: writeRNG, shows: runningOnly},
+		"sso":                          {read: readSSO, write: writeSSO},
 		"use_latest_template_version":  {write: writeLatestVersion},
-		"cpu_mode":                     {read: readCPUMode, same: sameCPUMode},
-		"cpu_pinning":                  {member: "cpu", read: readPinning, write: writePinning},
-		"custom_compatibility_version": {member: "custom_compatibility_version", read: readCompatibility, write: writeCompatibility},
-		"custom_properties":            {member: "custom_properties", read: readProperties, write: writeProperties},
-		"huge_pages":                   {member: "custom_properties", read: readHugePages, write: writeProperties},
+		"cpu_mode":                     {same: sameCPUMode},
+		"cpu_pinning":                  {read: readPinning, write: writePinning},
+		"custom_compatibility_version": {read: readCompatibility, write: writeCompatibility},
+		"custom_properties":            {read: readProperties, write: writeProperties},
+		"huge_pages":                   {read: readHugePages, write: writeProperties},
 		"placement_policy_affinity":    {write: writePlacement, adminOnly: true},
-		"placement_policy_host_ids":    {member: "placement_policy", read: readIDs("placement_policy.hosts.host"), write: writePlacement, adminOnly: true},
+		"placement_policy_host_ids":    {write: writePlacement, adminOnly: true},
 		"initialization_nic":           {member: initializationMember, read: readGuestNICs, same: sameGuestNICs, write: writeGuestNICs},
-		"cd_iso":                       {member: "cdroms", read: readCD, send: (*Machine).changeCD},
-		"watchdog":                     {member: "watchdogs", read: readWatchdog, send: (*Machine).changeWatchdog, shows: nextOnly},
-		"graphics_protocols":           {member: "graphics_consoles", read: readConsoles, send: (*Machine).changeConsoles, shows: nextOnly},
+		"cd_iso":                       {read: readCD, send: (*Machine).changeCD},
+		"watchdog":                     {read: readWatchdog, send: (*Machine).changeWatchdog, shows: nextOnly},
+		"graphics_protocols":           {send: (*Machine).changeConsoles, shows: nextOnly},
 		"numa_nodes":                   {member: numaMember, read: readNUMA, same: sameNUMA, send: (*Machine).changeNUMA},
-		"host_devices":                 {member: "host_devices", read: readHostDevices, send: (*Machine).changeHostDevices, adminOnly: true},
-		"tag_ids":                      {member: "tags", read: readIDs("tags.tag"), send: (*Machine).changeTags, adminOnly: true},
-		"affinity_label_ids":           {member: "affinity_labels", read: readIDs("affinity_labels.affinity_label"), send: (*Machine).changeLabels, adminOnly: true},
+		"host_devices":                 {read: readHostDevices, send: (*Machine).changeHostDevices, adminOnly: true},
+		"tag_ids":                      {send: (*Machine).changeTags, adminOnly: true},
+		"affinity_label_ids":           {send: (*Machine).changeLabels, adminOnly: true},
 	}
 }
 
@@ -102,14 +102,18 @@ func settings() []setting {
 		special := conversions()
 		for _, f := range fields() {
 			c, converted := special[f.Name]
-			if !converted && (f.Local || f.Wire == "" || f.Mode == attr.Computed) {
+			if !converted && (!f.Mapped() || f.Wire == "" || f.Mode == attr.Computed) {
 				continue
 			}
 			member, _, _ := strings.Cut(f.Wire, ".")
 			c.member = cmp.Or(c.member, member)
-			if c.read != nil {
-				// It is compared as a whole.
-				f.Local, f.Nesting = false, attr.Leaf
+			if f.ByHand {
+				if c.read == nil {
+					c.read = listReader(f)
+				}
+				// The value is compared as a whole.
+				f.ByHand = false
+				f.Nesting = attr.Leaf
 			}
 			table.settings = append(table.settings, setting{f, c})
 		}

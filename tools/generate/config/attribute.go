@@ -19,6 +19,7 @@ type Attribute struct {
 	Exact    bool   `yaml:"exact"`
 	Extra    bool   `yaml:"extra"`
 	Local    bool   `yaml:"local"`
+	ByHand   bool   `yaml:"by_hand"`
 
 	Collection string `yaml:"collection"`
 	Seed       string `yaml:"seed"`

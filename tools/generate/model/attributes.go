@@ -41,8 +41,10 @@ type level struct {
 	// that already have an attribute.
 	wire    string
 	claimed *[]string
-	// extra and local are inherited from the attribute that holds the object.
-	extra, local bool
+	// extra, local and byHand are inherited from the attribute that holds the object.
+	extra, local, byHand bool
+	// undescribed is true inside a by_hand attribute that names no field of the API.
+	undescribed bool
 }
 
 func (a *api) attributes(e *config.Entry, ops operations) ([]*Attribute, error) {
@@ -134,6 +136,7 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Absent: marks.Absent, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
 		Unread: marks.Unread || marks.Secret, Secret: marks.Secret || marks.WriteOnly, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
 	}}
+	a.ByHand = !a.Local && (marks.ByHand || l.byHand)
 	if marks.Collection != "" {
 		a.Collection = &attr.Collection{Segment: marks.Collection, Seed: marks.Seed, Emptied: marks.Emptied}
 	}
@@ -144,7 +147,7 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 	}
 	if a.Nesting == attr.Leaf {
 		b.fail(path, a.shape(marks, found.best().schema))
-		if limit := b.engine.LargestInteger; limit != nil && a.Shape == Int && !a.Local {
+		if limit := b.engine.LargestInteger; limit != nil && a.Shape == Int && a.Mapped() {
 			a.Min, a.Max = cmp.Or(a.Min, new(-*limit)), cmp.Or(a.Max, limit)
 		}
 		a.Exact = marks.Exact || !b.entry.Custom && !marks.HasDefault() && marks.Codec == "" && assumesOtherThanZero(found.best().schema)
@@ -164,6 +167,8 @@ func (b *builder) locate(a *Attribute, path string, marks *config.Attribute, l l
 	group := a.Nesting != attr.Leaf && marks.Wire == ""
 	switch {
 	case a.Local, group && (a.One || a.Nesting == attr.Single) && b.find(l.scope, a.Name).best().schema == nil:
+		return members{}, nil
+	case l.undescribed, marks.ByHand && marks.Wire == "":
 		return members{}, nil
 	case marks.Extra || l.extra:
 		a.Wire, a.Item, _ = strings.Cut(cmp.Or(marks.Wire, a.Name), "[].")
@@ -197,7 +202,10 @@ func (b *builder) children(a *Attribute, path string, marks *config.Attribute, l
 		inner = b.level(b.inside(found), join(".", l.wire, a.Wire))
 	}
 	inner.extra, inner.local = l.extra || marks.Extra, a.Local
-	if a.Wire == "" {
+	inner.byHand = a.ByHand
+	inner.undescribed = a.ByHand && a.Wire == ""
+	// Hand-written code would ignore a field that a newer engine adds, so it must not become an attribute.
+	if a.Wire == "" || a.ByHand {
 		a.Children = sorted(b.marked(path, inner))
 	} else {
 		a.Children = b.object(path, inner, cmp.Or(marks.Members, b.entry.Members))

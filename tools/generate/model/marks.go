@@ -121,7 +121,7 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 		a.Mode = attr.Required
 	case found.best().schema != nil && found[inCreate].schema == nil && found[inUpdate].schema == nil:
 		a.Mode = attr.Computed
-	case a.Local, a.Unread, listed && b.entry.Omitted == "clears", a.Block && !a.One && a.Nesting != attr.Single:
+	case !a.Mapped(), a.Unread, listed && b.entry.Omitted == "clears", a.Block && !a.One && a.Nesting != attr.Single:
 		a.Mode = attr.Clears
 	}
 }

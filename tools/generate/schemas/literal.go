@@ -87,7 +87,7 @@ func fields(attributes []*model.Attribute) string {
 		all = append(all, literal{}.add("Name", a.Name).code("Type", goType(a.Shape)).code("Mode", modeNames[a.Mode]).code("Default", defaultValue(a)).
 			add("Absent", a.Absent).add("Wire", a.Wire).add("ReadWire", a.ReadWire).code("Kind", kindNames[a.Kind]).add("Repeated", a.Repeated).add("Item", a.Item).add("Codec", a.Codec).
 			code("Nesting", nestingNames[a.Nesting]).add("Block", a.Block).add("One", a.One).add("Key", a.Key).
-			add("Local", a.Local).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
+			add("Local", a.Local).add("ByHand", a.ByHand).add("Unread", a.Unread).add("Path", a.Path).add("Replace", a.Replace).
 			add("NoCreate", a.NoCreate).add("NoUpdate", a.NoUpdate).add("Always", a.Always).add("Volatile", a.Volatile).add("Exact", a.Exact).
 			add("Needs", a.Needs).add("RequiredToCreate", a.RequiredToCreate).
 			add("CreateOnly", a.CreateOnly).add("ReplaceToUnset", a.ReplaceToUnset).add("Merged", a.Merged).
