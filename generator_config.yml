@@ -1170,8 +1170,6 @@ proxmox:
         rng.source: {required: true}
         rng.max_bytes: {absent: "1024"}
         rng.period: {absent: "1000"}
-        rng.max_bytes:
-        rng.period:
 
         serial_device: {block: list, local: true}
         serial_device.device: {default: socket, pattern: "^(socket|/dev/.+)$"}
@@ -1292,7 +1290,6 @@ proxmox:
         disk.path_in_datastore: {local: true, computed: true}
         disk.acl: {default: false}
         disk.quota: {default: false}
-        disk.replicate:
         disk.mount_options: {wire: mountoptions, codec: "list:;", default: []}
         disk.replicate: {absent: "1"}
 

@@ -50,9 +50,9 @@ func describeContainerResource() *generic.Type {
 			}},
 			{Name: "cpu", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "architecture", Type: tftypes.String, Default: tfvalue.String("amd64"), Wire: "arch"},
-				{Name: "cores", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "cores", Kind: attr.Integer},
+				{Name: "cores", Type: tftypes.Number, Default: tfvalue.Int(1), Absent: "0", Wire: "cores", Kind: attr.Integer},
 				{Name: "limit", Type: tftypes.Number, Default: tfvalue.Float(0), Wire: "cpulimit", Kind: attr.Decimal},
-				{Name: "units", Type: tftypes.Number, Wire: "cpuunits", Kind: attr.Integer},
+				{Name: "units", Type: tftypes.Number, Absent: "100", Wire: "cpuunits", Kind: attr.Integer},
 			}},
 			{Name: "description", Type: tftypes.String, Default: tfvalue.String(""), Wire: "description"},
 			{Name: "device_passthrough", Mode: attr.Clears, Wire: "dev[n]", Repeated: true, Nesting: attr.List, Block: true, Fields: attr.Fields{
@@ -70,7 +70,7 @@ func describeContainerResource() *generic.Type {
 				{Name: "mount_options", Type: tftypes.List{ElementType: tftypes.String}, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Wire: "mountoptions", Codec: "list:;"},
 				{Name: "path_in_datastore", Type: tftypes.String, Mode: attr.Computed, Local: true},
 				{Name: "quota", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "quota", Kind: attr.Boolean},
-				{Name: "replicate", Type: tftypes.Bool, Wire: "replicate", Kind: attr.Boolean},
+				{Name: "replicate", Type: tftypes.Bool, Absent: "1", Wire: "replicate", Kind: attr.Boolean},
 				{Name: "size", Type: tftypes.Number, Default: tfvalue.Int(4), Kind: attr.Integer, Local: true},
 			}},
 			{Name: "environment_variables", Type: tftypes.Map{ElementType: tftypes.String}, Wire: "env", Versions: []string{"9.1", "9.2"}},
@@ -169,7 +169,7 @@ func describeContainerResource() *generic.Type {
 			{Name: "restart_group", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "shutdown_timeout", Type: tftypes.String, Mode: attr.Clears, Codec: "duration", Local: true},
-			{Name: "start_on_boot", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "onboot", Kind: attr.Boolean},
+			{Name: "start_on_boot", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "onboot", Kind: attr.Boolean},
 			{Name: "started", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
 			{Name: "startup", Wire: "startup", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "down_delay", Type: tftypes.Number, Default: tfvalue.Int(-1), Wire: "down", Kind: attr.Integer},
@@ -207,7 +207,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it. Needs engine version 9.1 or later.",
 			},
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
@@ -535,7 +535,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"idmap": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "How user and group ids in the container map to the owners of this volume's files. Write `passthrough` to keep every id, or ranges such as `u:1000:2000:1;g:100:50:5`: user or group, first id in the container, first id on the volume, and count. Needs engine version 9.2.",
+							MarkdownDescription: "How user and group ids in the container map to the owners of this volume's files. Write `passthrough` to keep every id, or ranges such as `u:1000:2000:1;g:100:50:5`: user or group, first id in the container, first id on the volume, and count. Needs engine version 9.2 or later.",
 						},
 						"mount_options": schema.ListAttribute{
 							ElementType:         types.StringType,
@@ -646,7 +646,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"entrypoint": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The command of the container's first process. Omitted, it is the image's, or `/sbin/init`. Needs engine version 9.1 or 9.2.",
+							MarkdownDescription: "The command of the container's first process. Omitted, it is the image's, or `/sbin/init`. Needs engine version 9.1 or later.",
 						},
 						"hostname": schema.StringAttribute{
 							Optional:            true,
@@ -810,7 +810,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"idmap": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "How user and group ids in the container map to the owners of this volume's files. Write `passthrough` to keep every id, or ranges such as `u:1000:2000:1;g:100:50:5`: user or group, first id in the container, first id on the volume, and count. Needs engine version 9.2.",
+							MarkdownDescription: "How user and group ids in the container map to the owners of this volume's files. Write `passthrough` to keep every id, or ranges such as `u:1000:2000:1;g:100:50:5`: user or group, first id in the container, first id on the volume, and count. Needs engine version 9.2 or later.",
 						},
 						"interface": schema.StringAttribute{
 							Optional:            true,
@@ -888,7 +888,7 @@ func schemaOfContainerResource(ctx context.Context) schema.Schema {
 						"host_managed": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the node configures its addresses, for an image that cannot do so itself. Defaults to `false`. Needs engine version 9.1 or 9.2.",
+							MarkdownDescription: "Whether the node configures its addresses, for an image that cannot do so itself. Defaults to `false`. Needs engine version 9.1 or later.",
 						},
 						"interface": schema.StringAttribute{
 							Optional:            true,

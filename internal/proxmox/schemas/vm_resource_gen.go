@@ -49,7 +49,7 @@ func describeVMResource() *generic.Type {
 					{Name: "ipv6", Type: tftypes.Bool, Default: tfvalue.Bool(false), Kind: attr.Boolean, Local: true},
 				}},
 			}},
-			{Name: "allow_ksm", Type: tftypes.Bool, Wire: "allow-ksm", Kind: attr.Boolean, Versions: []string{"9.1", "9.2"}},
+			{Name: "allow_ksm", Type: tftypes.Bool, Absent: "1", Wire: "allow-ksm", Kind: attr.Boolean, Versions: []string{"9.1", "9.2"}},
 			{Name: "amd_sev", Wire: "amd-sev", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "allow_smt", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "allow-smt", Kind: attr.Boolean},
 				{Name: "kernel_hashes", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "kernel-hashes", Kind: attr.Boolean},
@@ -85,8 +85,8 @@ func describeVMResource() *generic.Type {
 				{Name: "limit", Type: tftypes.Number, Default: tfvalue.Float(0), Wire: "cpulimit", Kind: attr.Decimal},
 				{Name: "numa", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "numa", Kind: attr.Boolean},
 				{Name: "sockets", Type: tftypes.Number, Default: tfvalue.Int(1), Wire: "sockets", Kind: attr.Integer},
-				{Name: "type", Type: tftypes.String, Default: tfvalue.String("qemu64"), Wire: "cpu.cputype"},
-				{Name: "units", Type: tftypes.Number, Wire: "cpuunits", Kind: attr.Integer},
+				{Name: "type", Type: tftypes.String, Default: tfvalue.String("qemu64"), Absent: "kvm64", Wire: "cpu.cputype"},
+				{Name: "units", Type: tftypes.Number, Absent: "100", Wire: "cpuunits", Kind: attr.Integer},
 			}},
 			{Name: "cpu_level", Type: tftypes.Number, Wire: "cpu.level", Kind: attr.Integer, Versions: []string{"9.2"}},
 			{Name: "delete_unreferenced_disks_on_destroy", Type: tftypes.Bool, Default: tfvalue.Bool(true), Kind: attr.Boolean, Local: true},
@@ -138,10 +138,10 @@ func describeVMResource() *generic.Type {
 				{Name: "mdev", Type: tftypes.String, Default: tfvalue.String(""), Wire: "mdev"},
 				{Name: "pcie", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "pcie", Kind: attr.Boolean},
 				{Name: "rom_file", Type: tftypes.String, Default: tfvalue.String(""), Wire: "romfile"},
-				{Name: "rombar", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "rombar", Kind: attr.Boolean},
+				{Name: "rombar", Type: tftypes.Bool, Default: tfvalue.Bool(false), Absent: "1", Wire: "rombar", Kind: attr.Boolean},
 				{Name: "xvga", Type: tftypes.Bool, Default: tfvalue.Bool(false), Wire: "x-vga", Kind: attr.Boolean},
 			}},
-			{Name: "hotplug", Type: tftypes.String, Wire: "hotplug"},
+			{Name: "hotplug", Type: tftypes.String, Absent: "network,disk,usb", Wire: "hotplug"},
 			{Name: "id", Type: tftypes.String, Mode: attr.Computed, Local: true},
 			{Name: "initialization", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "datastore_id", Type: tftypes.String, Default: tfvalue.String("local-lvm"), Local: true},
@@ -169,7 +169,7 @@ func describeVMResource() *generic.Type {
 				{Name: "network_data_wo", Type: tftypes.String, Mode: attr.Clears, Local: true, WriteOnly: true},
 				{Name: "network_data_wo_version", Type: tftypes.Number, Mode: attr.Clears, Local: true},
 				{Name: "type", Type: tftypes.String, Wire: "citype"},
-				{Name: "upgrade", Type: tftypes.Bool, Wire: "ciupgrade", Kind: attr.Boolean},
+				{Name: "upgrade", Type: tftypes.Bool, Absent: "1", Wire: "ciupgrade", Kind: attr.Boolean},
 				{Name: "user_account", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 					{Name: "keys", Type: tftypes.List{ElementType: tftypes.String}, Default: tfvalue.List(tftypes.List{ElementType: tftypes.String}), Local: true},
 					{Name: "password", Type: tftypes.String, Default: tfvalue.String(""), Wire: "cipassword", Unread: true, Secret: true},
@@ -191,7 +191,7 @@ func describeVMResource() *generic.Type {
 			{Name: "ipv6_addresses", Type: tftypes.List{ElementType: tftypes.List{ElementType: tftypes.String}}, Mode: attr.Computed, Local: true},
 			{Name: "keep_unmanaged_devices", Type: tftypes.Bool, Mode: attr.Clears, Kind: attr.Boolean, Local: true},
 			{Name: "keyboard_layout", Type: tftypes.String, Default: tfvalue.String("en-us"), Wire: "keyboard"},
-			{Name: "kvm", Type: tftypes.Bool, Wire: "kvm", Kind: attr.Boolean},
+			{Name: "kvm", Type: tftypes.Bool, Absent: "1", Wire: "kvm", Kind: attr.Boolean},
 			{Name: "kvm_arguments", Type: tftypes.String, Default: tfvalue.String(""), Wire: "args"},
 			{Name: "localtime", Type: tftypes.Bool, Wire: "localtime", Kind: attr.Boolean},
 			{Name: "mac_addresses", Type: tftypes.List{ElementType: tftypes.String}, Local: true},
@@ -231,7 +231,7 @@ func describeVMResource() *generic.Type {
 				{Name: "memory", Type: tftypes.Number, Mode: attr.Required, Wire: "memory", Kind: attr.Decimal},
 				{Name: "policy", Type: tftypes.String, Default: tfvalue.String("preferred"), Wire: "policy"},
 			}},
-			{Name: "on_boot", Type: tftypes.Bool, Default: tfvalue.Bool(true), Wire: "onboot", Kind: attr.Boolean},
+			{Name: "on_boot", Type: tftypes.Bool, Default: tfvalue.Bool(true), Absent: "0", Wire: "onboot", Kind: attr.Boolean},
 			{Name: "operating_system", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "type", Type: tftypes.String, Default: tfvalue.String("other"), Wire: "ostype"},
 			}},
@@ -246,11 +246,11 @@ func describeVMResource() *generic.Type {
 			{Name: "restart_group", Type: tftypes.String, Mode: attr.Clears, Local: true},
 			{Name: "restart_triggers", Type: tftypes.Map{ElementType: tftypes.String}, Mode: attr.Clears, Local: true},
 			{Name: "rng", Wire: "rng0", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
-				{Name: "max_bytes", Type: tftypes.Number, Wire: "max_bytes", Kind: attr.Integer},
-				{Name: "period", Type: tftypes.Number, Wire: "period", Kind: attr.Integer},
+				{Name: "max_bytes", Type: tftypes.Number, Absent: "1024", Wire: "max_bytes", Kind: attr.Integer},
+				{Name: "period", Type: tftypes.Number, Absent: "1000", Wire: "period", Kind: attr.Integer},
 				{Name: "source", Type: tftypes.String, Mode: attr.Required, Wire: "source"},
 			}},
-			{Name: "scsi_hardware", Type: tftypes.String, Default: tfvalue.String("virtio-scsi-pci"), Wire: "scsihw"},
+			{Name: "scsi_hardware", Type: tftypes.String, Default: tfvalue.String("virtio-scsi-pci"), Absent: "lsi", Wire: "scsihw"},
 			{Name: "serial_device", Mode: attr.Clears, Nesting: attr.List, Block: true, Local: true, Fields: attr.Fields{
 				{Name: "device", Type: tftypes.String, Default: tfvalue.String("socket"), Local: true},
 			}},
@@ -285,7 +285,7 @@ func describeVMResource() *generic.Type {
 			{Name: "timeout_stop_vm", Type: tftypes.Number, Default: tfvalue.Int(300), Kind: attr.Integer, Local: true},
 			{Name: "tpm_state", Wire: "tpmstate0", Nesting: attr.List, Block: true, One: true, Fields: attr.Fields{
 				{Name: "datastore_id", Type: tftypes.String, Default: tfvalue.String("local-lvm"), Local: true},
-				{Name: "version", Type: tftypes.String, Default: tfvalue.String("v2.0"), Wire: "version"},
+				{Name: "version", Type: tftypes.String, Default: tfvalue.String("v2.0"), Absent: "v1.2", Wire: "version"},
 			}},
 			{Name: "usb", Mode: attr.Clears, Wire: "usb[n]", Repeated: true, Nesting: attr.List, Block: true, Fields: attr.Fields{
 				{Name: "host", Type: tftypes.String, Default: tfvalue.String(""), Wire: "host"},
@@ -326,7 +326,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"allow_ksm": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the node may merge this VM's memory pages with identical ones. Needs engine version 9.1 or 9.2.",
+				MarkdownDescription: "Whether the node may merge this VM's memory pages with identical ones. Needs engine version 9.1 or later.",
 			},
 			"bios": schema.StringAttribute{
 				Optional:            true,
@@ -348,7 +348,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"cpu_level": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The highest basic CPUID leaf that an x86 guest may query. Some Windows guests with Hyper-V boot only with `30`. Needs engine version 9.2.",
+				MarkdownDescription: "The highest basic CPUID leaf that an x86 guest may query. Some Windows guests with Hyper-V boot only with `30`. Needs engine version 9.2 or later.",
 			},
 			"delete_unreferenced_disks_on_destroy": schema.BoolAttribute{
 				Optional:            true,
@@ -1515,7 +1515,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"host_tunnel": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the host segments the UDP tunnel traffic of a VirtIO NIC on the guest's behalf. Needs engine version 9.2.",
+							MarkdownDescription: "Whether the host segments the UDP tunnel traffic of a VirtIO NIC on the guest's behalf. Needs engine version 9.2 or later.",
 						},
 						"interface": schema.StringAttribute{
 							Optional:            true,

@@ -46,6 +46,8 @@ func render(generated string, t *model.Type) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The schema function does not use the framework's package attr, whose name collides with ours.
+	imports = slices.DeleteFunc(imports, func(p string) bool { return path.Base(p) == "attr" })
 	name := goName(t)
 	definition := literal{}.add("Names", t.Names).add("Overlay", t.Overlay).add("Custom", t.Custom).
 		code("Describe", "describe"+name).code(kind(t)+"Schema", "schemaOf"+name)
