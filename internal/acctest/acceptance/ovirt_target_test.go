@@ -3,11 +3,13 @@ package acceptance
 import (
 	"context"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 	"github.com/virtform/virtform/internal/ovirt/provider"
@@ -57,13 +59,14 @@ func ovirtTarget(t *testing.T, p acctest.Provider) *target {
 	}
 	send := func(ctx context.Context, r request) (wire.Object, error) {
 		switch r.operation {
-		case "StopVm":
+		case stopVM:
 			return nil, client.StopVM(ctx, r.args[0], engine.StopOptions{PowerOff: true})
-		case "GetVm":
+		case getVM:
 			query := url.Values{"follow": {"disk_attachments.disk,nics"}, "all_content": {"true"}}
 			return client.VM(ctx, r.args[0], query)
 		}
-		return client.Do(ctx, engine.Call{Op: r.operation, Args: r.args, Body: r.body})
+		method, template, _ := strings.Cut(r.operation, " ")
+		return client.Do(ctx, api.Call{Method: method, Path: template, Args: r.args, Body: r.body})
 	}
 	variables := readSettings(t, p, ovirtSettings)
 	variables["administrator"] = info.Admin

@@ -7,7 +7,19 @@ import (
 
 const ovirtVM = "ovirt_vm.test"
 
-// call is a request about the object that a resource manages.
+// The operations that the scenarios send as an administrator.
+const (
+	getVM             = "GET /vms/{vm_id}"
+	updateVM          = "PUT /vms/{vm_id}"
+	stopVM            = "POST /vms/{vm_id}/stop"
+	listVMPermissions = "GET /vms/{vm_id}/permissions"
+	getDisk           = "GET /disks/{disk_id}"
+	getTemplate       = "GET /templates/{template_id}"
+	getRole           = "GET /roles/{role_id}"
+	listPermits       = "GET /roles/{role_id}/permits"
+)
+
+// call returns a request about the object that a resource manages.
 func call(operation, address string) request {
 	return request{operation: operation, args: []string{"${" + address + ":id}"}}
 }
@@ -54,18 +66,18 @@ resource "ovirt_vm" "test" {
   )
   nics = merge({ nic1 = local.nic }, var.extra_devices ? { nic2 = local.nic } : {})
 }`,
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"name": "${name}", "status": "up"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"name": "${name}", "status": "up"})},
 	}, {
 		name: "edit and grow a disk, live",
 		set:  variables{"description": "updated by a test", "size": "2GiB"},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{
+		engine: []expectation{call(getVM, ovirtVM).has(fields{
 			"description": "${description}", "disk_attachments": `"provisioned_size":"?2147483648`,
 		})},
 		state: fields{ovirtVM + ":restart_count": "0"},
 	}, {
 		name: "add a disk and a NIC, live",
 		set:  variables{"extra_devices": true},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{
+		engine: []expectation{call(getVM, ovirtVM).has(fields{
 			"disk_attachments": "${" + ovirtVM + ":disks.data.id}", "nics": `"name":"nic2"`,
 		})},
 		state: fields{ovirtVM + ":restart_count": "0", ovirtVM + ":disks.data.id": ".+"},
@@ -73,19 +85,19 @@ resource "ovirt_vm" "test" {
 		name:     "edit with a restart",
 		set:      variables{"cores": 2},
 		restarts: true,
-		engine:   []expectation{call("GetVm", ovirtVM).has(fields{"cpu.topology.cores": "2", "status": "up"})},
+		engine:   []expectation{call(getVM, ovirtVM).has(fields{"cpu.topology.cores": "2", "status": "up"})},
 		state:    fields{ovirtVM + ":restart_count": "1"},
 	}, {
 		name:   "edit for the next boot",
 		set:    variables{"cores": 1, "restart": "never"},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"next_run_configuration_exists": "true"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"next_run_configuration_exists": "true"})},
 		state:  fields{ovirtVM + ":restart_count": "1", ovirtVM + ":pending_changes": ".*cpu_cores.*"},
 	}, {
 		name: "repair drift",
 		meddle: []request{
-			call("StopVm", ovirtVM), call("UpdateVm", ovirtVM).with(wire.Object{"description": "changed by hand"}),
+			call(stopVM, ovirtVM), call(updateVM, ovirtVM).with(wire.Object{"description": "changed by hand"}),
 		},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"description": "${description}", "status": "up"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"description": "${description}", "status": "up"})},
 	}, {
 		name: "import",
 		imports: &importTrial{
@@ -96,27 +108,27 @@ resource "ovirt_vm" "test" {
 		name:   "keep on a host",
 		needs:  []requirement{administrator, setting("HOST"), setting("SECOND_HOST")},
 		set:    variables{"on_host": "first", "description": "on the first host"},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"host.id": "${data.ovirt_host.test[0]:id}"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"host.id": "${data.ovirt_host.test[0]:id}"})},
 	}, {
 		name:   "migrate, live",
 		needs:  []requirement{administrator, setting("HOST"), setting("SECOND_HOST")},
 		set:    variables{"on_host": "second"},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"host.id": "${data.ovirt_host.test[0]:id}"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"host.id": "${data.ovirt_host.test[0]:id}"})},
 	}, {
 		name:  "move a disk, live",
 		needs: []requirement{setting("SECOND_STORAGE_DOMAIN")},
 		set:   variables{"moved_disk": true},
 		engine: []expectation{
-			call("GetVm", ovirtVM).has(fields{"disk_attachments": "${data.ovirt_storage_domain.current:id}"}),
+			call(getVM, ovirtVM).has(fields{"disk_attachments": "${data.ovirt_storage_domain.current:id}"}),
 		},
 	}, {
 		name:   "stop",
 		set:    variables{"power_state": "stopped", "on_host": ""},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"status": "down"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"status": "down"})},
 	}, {
 		name:   "remove a disk and a NIC",
 		set:    variables{"extra_devices": false},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"nics": "nic1"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"nics": "nic1"})},
 		state:  fields{ovirtVM + ":disks.#": "1", ovirtVM + ":nics.#": "1"},
 	}},
 }, {
@@ -144,8 +156,8 @@ resource "ovirt_template" "test" {
   vm_id = ovirt_vm.source.id
 }`,
 		engine: []expectation{
-			call("GetDisk", "ovirt_disk_from_image.test").has(fields{"status": "ok"}),
-			call("GetTemplate", "ovirt_template.test").has(fields{"status": "ok"}),
+			call(getDisk, "ovirt_disk_from_image.test").has(fields{"status": "ok"}),
+			call(getTemplate, "ovirt_template.test").has(fields{"status": "ok"}),
 		},
 	}, {
 		name: "thin clone",
@@ -155,7 +167,7 @@ resource "ovirt_vm" "thin" {
   cluster_id  = data.ovirt_cluster.test.id
   template_id = ovirt_template.test.id
 }`,
-		engine: []expectation{call("GetVm", "ovirt_vm.thin").has(fields{"template.id": "${ovirt_template.test:id}"})},
+		engine: []expectation{call(getVM, "ovirt_vm.thin").has(fields{"template.id": "${ovirt_template.test:id}"})},
 	}, {
 		name: "full clone with cloud-init",
 		add: `
@@ -172,7 +184,7 @@ resource "ovirt_vm" "test" {
   initialization_hostname      = var.hostname
   initialization_custom_script = "packages: [qemu-guest-agent]\nruncmd: [systemctl start qemu-guest-agent]\n"
 }`,
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"initialization.host_name": "first", "status": "up"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"initialization.host_name": "first", "status": "up"})},
 	}, {
 		name:  "the guest reports an address",
 		needs: []requirement{setting("IMAGE")},
@@ -180,7 +192,7 @@ resource "ovirt_vm" "test" {
 	}, {
 		name:   "edit cloud-init",
 		set:    variables{"hostname": "second"},
-		engine: []expectation{call("GetVm", ovirtVM).has(fields{"initialization.host_name": "second"})},
+		engine: []expectation{call(getVM, ovirtVM).has(fields{"initialization.host_name": "second"})},
 	}},
 }, {
 	name:      "standalone disk",
@@ -200,22 +212,22 @@ resource "ovirt_vm" "test" {
   cluster_id = data.ovirt_cluster.test.id
   disks      = { data = { disk_id = ovirt_disk.test.id } }
 }`,
-		engine: []expectation{call("GetVm", ovirtVM+"[0]").has(fields{"disk_attachments": "${ovirt_disk.test:id}"})},
+		engine: []expectation{call(getVM, ovirtVM+"[0]").has(fields{"disk_attachments": "${ovirt_disk.test:id}"})},
 	}, {
 		name:   "grow",
 		set:    variables{"size": "2GiB"},
-		engine: []expectation{call("GetDisk", "ovirt_disk.test").has(fields{"provisioned_size": "2147483648"})},
+		engine: []expectation{call(getDisk, "ovirt_disk.test").has(fields{"provisioned_size": "2147483648"})},
 	}, {
 		name:    "outlive the VM",
 		set:     variables{"attached": false},
 		deletes: []string{ovirtVM + "[0]"},
-		engine:  []expectation{call("GetDisk", "ovirt_disk.test").has(fields{"status": "ok"})},
+		engine:  []expectation{call(getDisk, "ovirt_disk.test").has(fields{"status": "ok"})},
 	}, {
 		name:  "move to another storage",
 		needs: []requirement{setting("SECOND_STORAGE_DOMAIN")},
 		set:   variables{"moved_disk": true},
 		engine: []expectation{
-			call("GetDisk", "ovirt_disk.test").
+			call(getDisk, "ovirt_disk.test").
 				has(fields{"storage_domains": "${data.ovirt_storage_domain.current:id}"}),
 		},
 	}},
@@ -230,11 +242,11 @@ resource "ovirt_role" "test" {
   name    = var.name
   permits = var.permits
 }`,
-		engine: []expectation{call("GetRole", "ovirt_role.test").has(fields{"name": "${name}"})},
+		engine: []expectation{call(getRole, "ovirt_role.test").has(fields{"name": "${name}"})},
 	}, {
 		name:   "edit the role",
 		set:    variables{"permits": []string{"login", "run_vm"}},
-		engine: []expectation{call("ListRolePermits", "ovirt_role.test").has(fields{"permit": "run_vm"})},
+		engine: []expectation{call(listPermits, "ovirt_role.test").has(fields{"permit": "run_vm"})},
 	}, {
 		name:  "permission on a VM",
 		needs: []requirement{setting("USER")},
@@ -250,6 +262,6 @@ resource "ovirt_permission" "test" {
   role_id = ovirt_role.test.id
   user_id = data.ovirt_user.test.id
 }`,
-		engine: []expectation{call("ListVmPermissions", ovirtVM).has(fields{"permission": "${ovirt_role.test:id}"})},
+		engine: []expectation{call(listVMPermissions, ovirtVM).has(fields{"permission": "${ovirt_role.test:id}"})},
 	}},
 }}

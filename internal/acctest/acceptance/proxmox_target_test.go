@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/virtform/virtform/internal/acctest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/provider"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
@@ -63,16 +64,15 @@ func proxmoxTarget(t *testing.T, p acctest.Provider) *target {
 	}
 	send := func(ctx context.Context, r request) (wire.Object, error) {
 		method, template, _ := strings.Cut(r.operation, " ")
-		path := engine.At(template, r.args...)
+		call := api.Call{Method: method, Path: template, Args: r.args, Params: r.body}
 		if method != http.MethodGet {
-			_, err := client.Write(ctx, method, path, r.body)
-			return nil, err
+			return nil, client.Run(ctx, call)
 		}
-		envelope, err := client.Envelope(ctx, path, r.body)
+		envelope, err := engine.Envelope(ctx, client, call)
 		if doc := envelope.Object("data"); doc != nil {
 			return doc, err
 		}
-		return envelope, err // a list is the field "data"
+		return envelope, err // A list stays in the field "data".
 	}
 	variables := readSettings(t, p, proxmoxSettings)
 	return &target{name: withVersion(p.Name, version), provider: p, variables: variables, send: send}

@@ -68,7 +68,7 @@ type step struct {
 // request is a call of the engine's API. In its arguments, and in the regular
 // expressions, "${name}" stands for a variable and "${address:attribute}" for a value in state.
 type request struct {
-	// operation is an operation's id on oVirt, and a method and a path on Proxmox VE.
+	// operation is a method and a path template, whose parameters args fill in order.
 	operation string
 	args      []string
 	body      wire.Object
