@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"context"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -62,8 +61,8 @@ func ovirtTarget(t *testing.T, p acctest.Provider) *target {
 		case stopVM:
 			return nil, client.StopVM(ctx, r.args[0], engine.StopOptions{PowerOff: true})
 		case getVM:
-			query := url.Values{"follow": {"disk_attachments.disk,nics"}, "all_content": {"true"}}
-			return client.VM(ctx, r.args[0], query)
+			params := api.GetVmParams{Follow: new("disk_attachments.disk,nics"), AllContent: new(true)}
+			return client.Do(ctx, api.GetVm(r.args[0], params).Call)
 		}
 		method, template, _ := strings.Cut(r.operation, " ")
 		return client.Do(ctx, api.Call{Method: method, Path: template, Args: r.args, Body: r.body})
