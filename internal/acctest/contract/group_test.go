@@ -33,6 +33,16 @@ var groupKeepsItsQuorum = rows{
 		expectOneDownAtATime(r, start)
 	},
 
+	"no member restarts while another is down and left out of the apply": func(r *rig) {
+		members := createGroup(r, 3)
+		start := len(r.engine.Events.All())
+		first := slices.IndexFunc(members, func(g guest) bool { return g.Name == "db-0" })
+		r.setPower(members[first].ID, false)
+		r.spec.Setting = 2
+		r.configure().TryApply("-target="+r.address()+"[1]", "-target="+r.address()+"[2]").ExpectError("restart_group")
+		expectOneDownAtATime(r, start)
+	},
+
 	"waiting for a turn does not use up a member's timeout": func(r *rig) {
 		const limit = 4 * time.Second
 		createGroup(r, 6)

@@ -24,6 +24,8 @@ func (o ovirtVM) limitedLogin() map[string]string { return o.sim.AddUser("dana")
 
 func (ovirtVM) resourceType() string { return "ovirt_vm" }
 
+func (ovirtVM) powerAttribute() string { return "power_state" }
+
 var ovirtDiskKeys = map[role]string{
 	dataDisk: "data", logDisk: "log", foreignDisk: "foreign", byHandDisk: "by_hand", standaloneDisk: "standalone",
 }

@@ -46,6 +46,8 @@ func newProxmoxEngine(t *testing.T) *pvetest.Engine {
 
 func (p proxmoxGuest) provider() acctest.Provider { return p.sim.Provider() }
 
+func (proxmoxGuest) powerAttribute() string { return "started" }
+
 func (p proxmoxGuest) limitedLogin() map[string]string {
 	token, err := p.sim.AddUser("dana@pve", "", strings.Fields(`
 		Datastore.Allocate Datastore.AllocateSpace Datastore.AllocateTemplate Datastore.Audit SDN.Use

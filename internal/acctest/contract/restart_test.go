@@ -1,6 +1,7 @@
 package contract
 
 import (
+	"fmt"
 	"net/http"
 
 	"github.com/virtform/virtform/internal/acctest"
@@ -29,6 +30,23 @@ var whatWeStopWeStart = rows{
 	"a kill before the start": restartSurvives(func(r *rig) {
 		r.strike(startRequest, r.Kill(acctest.BeforeEngineActs))
 	}),
+
+	"a refused start while ignore_changes covers the power": func(r *rig) {
+		r.spec.More = fmt.Sprintf("lifecycle { ignore_changes = [%s] }", r.powerAttribute())
+		before := r.create()
+		r.spec.Setting = 2
+		refusal := r.refuse(startRequest)
+		r.configure().TryApply().ExpectError()
+		refusal.Remove()
+		if r.guest().Running {
+			r.t.Fatal("the guest runs although every start was refused")
+		}
+		r.Apply()
+		r.expectConverged()
+		if g := r.guest(); g.Boots != before.Boots+1 {
+			r.t.Errorf("the guest booted %d more times, want 1", g.Boots-before.Boots)
+		}
+	},
 
 	"after a kill before the shutdown the next plan announces the restart": func(r *rig) {
 		r.create()

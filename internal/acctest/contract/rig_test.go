@@ -94,6 +94,8 @@ const (
 type platform interface {
 	provider() acctest.Provider
 	resourceType() string
+	// powerAttribute returns the name of the attribute that declares whether the guest runs.
+	powerAttribute() string
 	// render returns the resource with the label "web".
 	render(spec) string
 	// renderStandalone returns a disk resource with the label "standalone", and its type.
