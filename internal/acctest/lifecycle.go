@@ -2,7 +2,6 @@ package acctest
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -149,7 +148,7 @@ func (r lifeCycleRun) reimport() {
 	if r.ImportID == "-" {
 		return
 	}
-	r.WriteFile("import.tf", fmt.Sprintf("import {\n  to = %s\n  id = %q\n}\n", r.address, r.expand(cmp.Or(r.ImportID, "{id}"))))
+	r.WriteFile("import.tf", ImportBlock(r.address, r.expand(cmp.Or(r.ImportID, "{id}"))))
 	r.Forget(r.address)
 	writes := r.engine.WriteCount()
 	if result := r.Apply(); r.engine.WriteCount() != writes {
@@ -200,7 +199,7 @@ func (r lifeCycleRun) expectEngine(step string, want map[string]string) {
 	}
 	doc := r.engine.Get(path)
 	for member, value := range want {
-		if got := spell(at(doc, member), false); got != r.expand(value) {
+		if got := spell(ValueAt(doc, member), false); got != r.expand(value) {
 			r.T.Fatalf("after the %s, %s of %s is %q, want %q", step, member, path, got, r.expand(value))
 		}
 	}

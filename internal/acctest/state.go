@@ -49,10 +49,12 @@ func (w *Workspace) Attr(address, path string) string {
 	if !ok {
 		w.T.Fatalf("state has no %s", address)
 	}
-	return spell(at(attributes, path), false)
+	return spell(ValueAt(attributes, path), false)
 }
 
-func at(doc wire.Object, path string) wire.Value {
+// ValueAt returns the value at a dotted path. A number steps into a list, and "#" is the length of a
+// list or an object.
+func ValueAt(doc wire.Object, path string) wire.Value {
 	v := wire.Of(doc)
 	for step := range strings.SplitSeq(path, ".") {
 		switch i, err := strconv.Atoi(step); {

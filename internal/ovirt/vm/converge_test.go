@@ -135,7 +135,7 @@ func (w *world) Restarts() int {
 }
 
 func (w *world) Check() {
-	w.t.Helper()
+	w.T.Helper()
 	w.count("/vms", 1)
 	g := w.guest("web")
 	want := facts{
@@ -159,6 +159,6 @@ func (w *world) Check() {
 		existing[d.String("id")] = true
 	}
 	if !maps.Equal(existing, w.lasting) {
-		w.t.Errorf("a disk is lost or orphaned: the engine has %v, want %v", existing, w.lasting)
+		w.T.Errorf("a disk is lost or orphaned: the engine has %v, want %v", existing, w.lasting)
 	}
 }

@@ -49,14 +49,14 @@ func TestInstanceTypeOverridesWithoutARestart(t *testing.T) {
 	r := newRig(t)
 	r.ids["type"] = r.send("POST", "/instancetypes", `{"name": "three", "memory": 3221225472}`).String("id")
 	const body = running + "instance_type_id = \"$type\"\nmemory = \"4GiB\"\ncpu_cores = 4\n"
-	r.Converge(r.resource("web", body)).ExpectWarning("takes cpu_cores, memory from its instance type")
+	r.web(body).ApplyAndConverge().ExpectWarning("takes cpu_cores, memory from its instance type")
 	g := r.guest("web")
 	r.web(body + `comment = "edited"`).Apply().ExpectWarning("from its instance type")
 	g.holds(facts{"memory": 3 * gib})
 	g.states(facts{"memory": "3GiB"})
 	g.restarted(0)
 
-	r.Converge(r.resource("web", strings.Replace(body, "$type", "", 1))).ExpectWarning("will restart", "cpu_cores")
+	r.web(strings.Replace(body, "$type", "", 1)).ApplyAndConverge().ExpectWarning("will restart", "cpu_cores")
 	g.holds(facts{"memory": 4 * gib, "cpu.topology.cores": 4})
 }
 
@@ -116,7 +116,7 @@ func TestMarksShareTheCommentUnseen(t *testing.T) {
 		t.Errorf("the data sources have the comments %q", comments)
 	}
 
-	r.Converge(r.resource("web", running+`comment = "second"`))
+	r.web(running + `comment = "second"`).ApplyAndConverge()
 	g.holds(facts{"comment": "second", "next.comment": "second", "next.cpu.topology.cores": 2})
 	g.restarted(0)
 }

@@ -85,9 +85,9 @@ func TestDriftOfSettingsAndPower(t *testing.T) {
 }
 
 func (g guest) shutDownCleanly() {
-	g.t.Helper()
+	g.T.Helper()
 	if history := g.engine.History(g.id); history.CleanShutdowns != 1 || history.PowerOffs != 0 {
-		g.t.Errorf("%s: %d clean shutdowns and %d power cuts, want one clean shutdown", g.name, history.CleanShutdowns, history.PowerOffs)
+		g.T.Errorf("%s: %d clean shutdowns and %d power cuts, want one clean shutdown", g.name, history.CleanShutdowns, history.PowerOffs)
 	}
 }
 
@@ -122,7 +122,7 @@ func TestDriftOfNICs(t *testing.T) {
 			before: running + `nics = { nic1 = { vnic_profile_id = "$backend" } }`, quiet: true,
 			check: func(g guest) {
 				if profiles := g.engine.History(g.id).Boots[0].Profiles; len(profiles) != 1 || profiles["nic1"] != g.ids["backend"] {
-					g.t.Errorf("S15: booted with %v", profiles)
+					g.T.Errorf("S15: booted with %v", profiles)
 				}
 			},
 		},

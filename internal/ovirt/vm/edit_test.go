@@ -21,7 +21,7 @@ func TestEditsOfDisks(t *testing.T) {
 	exists := func(key string, want bool) func(guest) {
 		return func(g guest) {
 			if got := g.engine.Get("/disks/"+g.disk(key)) != nil; got != want {
-				g.t.Errorf("%s: that disk %s exists is %t", g.name, key, got)
+				g.T.Errorf("%s: that disk %s exists is %t", g.name, key, got)
 			}
 		}
 	}
@@ -112,7 +112,7 @@ func TestEditsOfDisks(t *testing.T) {
 			before: running + `disks = { root = { bootable = true, size = "40GiB", alias = "system" } }`, quiet: true,
 			check: func(g guest) {
 				if sizes := g.engine.History(g.id).Boots[0].DiskSizes; len(sizes) != 1 || sizes["system"] != 40*gib {
-					g.t.Errorf("S14: booted with %v", sizes)
+					g.T.Errorf("S14: booted with %v", sizes)
 				}
 			},
 		},
@@ -145,7 +145,7 @@ func TestRestartsAndHotPlug(t *testing.T) {
 					doc.Delete("initialization.configuration")
 				}
 				if diff := cmp.Diff(before, after); diff != "" {
-					g.t.Errorf("S13: more changed:\n%s", diff)
+					g.T.Errorf("S13: more changed:\n%s", diff)
 				}
 			},
 		},
@@ -160,7 +160,7 @@ func TestRestartsAndHotPlug(t *testing.T) {
 			before: `power_state = "stopped"`, add: `comment = "b"`, engine: facts{"comment": "b"},
 			check: func(g guest) {
 				if len(g.engine.History(g.id).Boots) > 0 {
-					g.t.Error("S19: the stopped VM was started")
+					g.T.Error("S19: the stopped VM was started")
 				}
 			},
 		},
@@ -203,7 +203,7 @@ func TestRestartsAndHotPlug(t *testing.T) {
 			check: func(g guest) {
 				boots := g.engine.History(g.id).Boots
 				if got := fmt.Sprint(boots[0].BootOrder, boots[0].CD == g.ids["iso"], boots[1].BootOrder, boots[1].CD == ""); got != "[cdrom hd] true [hd] true" {
-					g.t.Errorf("S37: booted with %s", got)
+					g.T.Errorf("S37: booted with %s", got)
 				}
 			},
 		},

@@ -23,7 +23,7 @@ func TestS24SlowDisks(t *testing.T) {
 	r.engine.FailNext(ovirt.CreateVM, "the copy failed")
 	r.web(wholeVM + "clone = true").TryApply().ExpectError("the copy failed")
 	r.count("/disks", 1)
-	r.Converge(r.resource("web", wholeVM+"clone = true"))
+	r.web(wholeVM + "clone = true").ApplyAndConverge()
 	r.guest("web").holds(facts{"status": "up", "disk.#": 2, "disk.web_data.active": true, "nic.#": 2, "nic.nic1.vnic_profile.id": "$backend"})
 }
 

@@ -111,9 +111,9 @@ func (r *rig) calls() []string {
 }
 
 func (r *rig) expectCalls(got []string, want ...string) {
-	r.t.Helper()
+	r.T.Helper()
 	if slices.Sort(want); !slices.Equal(got, want) {
-		r.t.Errorf("the requests were\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+		r.T.Errorf("the requests were\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }
 

@@ -23,14 +23,14 @@ func userRig(t *testing.T) *rig {
 
 // blankVM makes a VM by hand.
 func (r *rig) blankVM(name string) guest {
-	r.t.Helper()
+	r.T.Helper()
 	body := fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`, name)
 	return guest{rig: r, name: name, id: r.send("POST", "/vms", body).String("id")}
 }
 
 // giveAway detaches a key's disk and attaches it to another VM.
 func (g guest) giveAway(key string, to guest) {
-	g.t.Helper()
+	g.T.Helper()
 	g.do("DELETE", "/diskattachments/"+g.disk(key), "")
 	to.do("POST", "/diskattachments", `{"interface": "virtio", "disk": {"id": "`+g.disk(key)+`"}}`)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
+	"github.com/virtform/virtform/internal/sim/ovirt"
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -27,8 +28,7 @@ const (
 // rig is a simulator and a workspace. Texts given to it may name the ids of
 // its inventory, as "$cluster".
 type rig struct {
-	*acctest.Workspace
-	t      *testing.T
+	*acctest.Rig
 	engine *ovirttest.Engine
 	ids    map[string]string
 }
@@ -41,11 +41,23 @@ func newRig(t *testing.T, options ...server.Options) *rig {
 
 func rigFor(t *testing.T, e *ovirttest.Engine, provider acctest.Provider) *rig {
 	t.Helper()
-	return &rig{Workspace: acctest.New(t, provider), t: t, engine: e, ids: map[string]string{
-		"cluster": e.IDs.Cluster, "template": e.IDs.Template, "template_disk": e.IDs.TemplateDisk, "blank": "00000000-0000-0000-0000-000000000000",
-		"data": e.IDs.DataDomain, "fast": e.IDs.FastDomain, "mgmt": e.IDs.ManagementProfile, "backend": e.IDs.BackendProfile,
-		"host1": e.IDs.Host1, "host2": e.IDs.Host2, "datacenter": e.IDs.DataCenter,
-	}}
+	return &rig{
+		Rig:    &acctest.Rig{Workspace: acctest.New(t, provider), Subject: "ovirt_vm.web"},
+		engine: e,
+		ids: map[string]string{
+			"datacenter":    e.IDs.DataCenter,
+			"cluster":       e.IDs.Cluster,
+			"host1":         e.IDs.Host1,
+			"host2":         e.IDs.Host2,
+			"template":      e.IDs.Template,
+			"template_disk": e.IDs.TemplateDisk,
+			"blank":         ovirt.BlankTemplate,
+			"data":          e.IDs.DataDomain,
+			"fast":          e.IDs.FastDomain,
+			"mgmt":          e.IDs.ManagementProfile,
+			"backend":       e.IDs.BackendProfile,
+		},
+	}
 }
 
 var placeholder = regexp.MustCompile(`\$[a-z][a-z0-9_]*`)
@@ -65,36 +77,35 @@ func (r *rig) resource(name, body string) string {
 }
 
 // web configures the one VM ovirt_vm.web, and whatever else is given.
-func (r *rig) web(body string, more ...string) *acctest.Workspace {
-	r.t.Helper()
-	return r.Configure(r.resource("web", body) + r.expand(strings.Join(more, "\n")))
+func (r *rig) web(body string, more ...string) *acctest.Rig {
+	r.T.Helper()
+	return r.Use(r.resource("web", body) + r.expand(strings.Join(more, "\n")))
 }
 
 // send writes as an administrator; the body is JSON or "".
 func (r *rig) send(method, path, body string) wire.Object {
-	r.t.Helper()
+	r.T.Helper()
 	var doc wire.Object
 	if body != "" {
 		var err error
-		if doc, err = wire.Decode([]byte(r.expand(body))); err != nil {
-			r.t.Fatal(err)
-		}
+		doc, err = wire.Decode([]byte(r.expand(body)))
+		r.Must(err)
 	}
 	return r.engine.Write(method, r.expand(path), doc)
 }
 
 // floatingDisk makes a disk by hand.
 func (r *rig) floatingDisk(alias, more string) string {
-	r.t.Helper()
+	r.T.Helper()
 	return r.send("POST", "/disks", fmt.Sprintf(
 		`{"alias": %q, "provisioned_size": %d, "format": "raw", "storage_domains": {"storage_domain": [{"id": "$data"}]}%s}`, alias, gib, more)).String("id")
 }
 
 // count fails the test unless a collection has that many items.
 func (r *rig) count(path string, want int) {
-	r.t.Helper()
+	r.T.Helper()
 	if got := len(r.engine.List(path)); got != want {
-		r.t.Errorf("%s has %d items, want %d", path, got, want)
+		r.T.Errorf("%s has %d items, want %d", path, got, want)
 	}
 }
 
@@ -107,10 +118,10 @@ type guest struct {
 }
 
 func (r *rig) guest(name string) guest {
-	r.t.Helper()
+	r.T.Helper()
 	was := r.Resources()["ovirt_vm."+name]
 	if was == nil {
-		r.t.Fatalf("state has no VM %s", name)
+		r.T.Fatalf("state has no VM %s", name)
 	}
 	return guest{r, name, was.String("id"), was}
 }
@@ -119,7 +130,7 @@ func (g guest) address() string { return "ovirt_vm." + g.name }
 
 // do writes to a path below the VM.
 func (g guest) do(method, path, body string) wire.Object {
-	g.t.Helper()
+	g.T.Helper()
 	return g.send(method, "/vms/"+g.id+path, body)
 }
 
@@ -129,7 +140,7 @@ func (g guest) nic(key string) string { return "/nics/" + g.was.String("nics."+k
 
 // attachByHand attaches a new disk that the configuration does not know.
 func (g guest) attachByHand(alias string) string {
-	g.t.Helper()
+	g.T.Helper()
 	id := g.floatingDisk(alias, "")
 	g.do("POST", "/diskattachments", `{"interface": "virtio", "active": true, "disk": {"id": "`+id+`"}}`)
 	return id
@@ -137,10 +148,10 @@ func (g guest) attachByHand(alias string) string {
 
 // view gives the VM's current values, with its disks by alias under "disk" and its NICs by name under "nic".
 func (g guest) view() wire.Object {
-	g.t.Helper()
+	g.T.Helper()
 	doc := g.engine.Get("/vms/" + g.id + "?all_content=true&follow=disk_attachments.disk,nics,cdroms,watchdogs,tags,affinity_labels,graphics_consoles,host_devices")
 	if doc == nil {
-		g.t.Fatalf("the engine has no VM %s", g.name)
+		g.T.Fatalf("the engine has no VM %s", g.name)
 	}
 	for _, attachment := range doc.Objects("disk_attachments.disk_attachment") {
 		attachment.Merge(attachment.Object("disk"))
@@ -156,47 +167,31 @@ func (g guest) view() wire.Object {
 // facts are wanted values by path. "" is an absent member, a number steps into a list, and "#" counts.
 type facts map[string]any
 
-func lookUp(doc wire.Object, path string) string {
-	v := wire.Of(doc)
-	for step := range strings.SplitSeq(path, ".") {
-		switch i, number := wire.Of(step).Int(); {
-		case step == "#":
-			v = wire.Of(len(v.List()) + len(v.Object()))
-		case number && int(i) < len(v.List()):
-			v = v.List()[i]
-		default:
-			v = wire.Of(v.Object()[step])
-		}
-	}
-	text, _ := v.Text()
-	return text
-}
-
 func (g guest) expect(where string, doc wire.Object, want facts) {
-	g.t.Helper()
+	g.T.Helper()
 	for path, value := range want {
-		if got := lookUp(doc, path); got != g.expand(fmt.Sprint(value)) {
-			g.t.Errorf("%s: %s has %s = %q, want %q", g.name, where, path, got, g.expand(fmt.Sprint(value)))
+		if got, _ := acctest.ValueAt(doc, path).Text(); got != g.expand(fmt.Sprint(value)) {
+			g.T.Errorf("%s: %s has %s = %q, want %q", g.name, where, path, got, g.expand(fmt.Sprint(value)))
 		}
 	}
 }
 
 // holds checks the engine.
 func (g guest) holds(want facts) {
-	g.t.Helper()
+	g.T.Helper()
 	g.expect("the engine", g.view(), want)
 }
 
 // states checks the state.
 func (g guest) states(want facts) {
-	g.t.Helper()
+	g.T.Helper()
 	g.expect("state", g.Resources()[g.address()], want)
 }
 
 func (g guest) restarted(want int) {
-	g.t.Helper()
+	g.T.Helper()
 	if got := g.engine.Restarts(g.id); got != want {
-		g.t.Errorf("%s: booted %d times after its first, want %d", g.name, got, want)
+		g.T.Errorf("%s: booted %d times after its first, want %d", g.name, got, want)
 	}
 }
 
@@ -225,13 +220,13 @@ type story struct {
 
 // tell runs stories side by side in one workspace, each on a VM of its name.
 func (r *rig) tell(stories map[string]story) {
-	r.t.Helper()
+	r.T.Helper()
 	var before, after string
 	names := slices.Sorted(maps.Keys(stories))
 	for _, name := range names {
 		s := stories[name]
 		before += r.resource(name, s.before)
-		after += r.resource(name, acctest.Edit(r.t, s.before, s.edit...)+"\n"+s.add)
+		after += r.resource(name, acctest.Edit(r.T, s.before, s.edit...)+"\n"+s.add)
 	}
 	r.Converge(before).ExpectNoWarning()
 	guests := map[string]guest{}
@@ -250,16 +245,16 @@ func (r *rig) tell(stories map[string]story) {
 }
 
 func (s story) verify(g guest, plan, applied *acctest.Result) {
-	g.t.Helper()
+	g.T.Helper()
 	if action := plan.Actions[g.address()]; action != map[bool]string{false: "update"}[s.quiet] {
-		g.t.Errorf("%s: planned %q", g.name, action)
+		g.T.Errorf("%s: planned %q", g.name, action)
 	}
 	title := fmt.Sprintf("VM %q", g.name)
 	if plan.Warned(title, "will restart") != s.restart {
-		g.t.Errorf("%s: a restart announced is %t, want %t", g.name, !s.restart, s.restart)
+		g.T.Errorf("%s: a restart announced is %t, want %t", g.name, !s.restart, s.restart)
 	}
 	if words := append([]string{title}, s.warns...); s.warns != nil && !plan.Warned(words...) && !applied.Warned(words...) {
-		g.t.Errorf("%s: no warning with %q among %q", g.name, s.warns, slices.Concat(plan.Warnings, applied.Warnings))
+		g.T.Errorf("%s: no warning with %q among %q", g.name, s.warns, slices.Concat(plan.Warnings, applied.Warnings))
 	}
 	restarts := map[bool]int{true: 1}[s.restart]
 	g.restarted(restarts + s.boots)
@@ -267,7 +262,7 @@ func (s story) verify(g guest, plan, applied *acctest.Result) {
 	now.states(facts{"id": g.id, "restart_count": restarts})
 	for key := range now.was.Object("disks") {
 		if same := now.disk(key) == g.disk(key); same == slices.Contains(s.newDisks, key) && !strings.HasPrefix(key, "unmanaged:") {
-			g.t.Errorf("%s: that disk %s kept its id is %t", g.name, key, same)
+			g.T.Errorf("%s: that disk %s kept its id is %t", g.name, key, same)
 		}
 	}
 	g.holds(s.engine)

@@ -153,7 +153,7 @@ func TestS06Import(t *testing.T) {
 	var config, imports string
 	for name, body := range bodies {
 		config += r.resource(name, body)
-		imports += fmt.Sprintf("import {\nto = ovirt_vm.%s\nid = %[1]q\n}\n", name)
+		imports += acctest.ImportBlock("ovirt_vm."+name, name)
 	}
 	r.Configure(config).Apply()
 	thin := r.guest("thin")
@@ -189,7 +189,7 @@ func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
 		"unreported":     {"", "$blank", "$other", "update"},
 	} {
 		r.send("POST", "/vms"+tc.query, fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": %q}}`, name, tc.origin))
-		config += r.resource(name, fmt.Sprintf("template_id = %q", tc.declared)) + fmt.Sprintf("import {\nto = ovirt_vm.%s\nid = %[1]q\n}\n", name)
+		config += r.resource(name, fmt.Sprintf("template_id = %q", tc.declared)) + acctest.ImportBlock("ovirt_vm."+name, name)
 		want["ovirt_vm."+name] = tc.action
 	}
 	r.Converge(config).ExpectActions(want).ExpectWarning(`VM "thin" will be replaced`).ExpectWarning(`VM "unreported" was imported`, "only recorded")

@@ -140,7 +140,7 @@ initialization_nic {
 
 // delivered initializes a guest again, and gives what it got.
 func (g guest) delivered() string {
-	g.t.Helper()
+	g.T.Helper()
 	g.do("POST", "/stop", "")
 	g.do("POST", "/start", `{"use_initialization": true}`)
 	boots := g.engine.History(g.id).Boots
@@ -155,7 +155,7 @@ func TestInitialization(t *testing.T) {
 			got := g.delivered()
 			for _, word := range words {
 				if !strings.Contains(got, word) {
-					g.t.Errorf("%s: the guest got no %q in %s", g.name, word, got)
+					g.T.Errorf("%s: the guest got no %q in %s", g.name, word, got)
 				}
 			}
 		}
@@ -163,7 +163,7 @@ func TestInitialization(t *testing.T) {
 	kind := func(want string) func(guest) {
 		return func(g guest) {
 			if boot := g.engine.History(g.id).Boots[0]; boot.Initialized != want {
-				g.t.Errorf("%s: the first boot was initialized by %q, want %q", g.name, boot.Initialized, want)
+				g.T.Errorf("%s: the first boot was initialized by %q, want %q", g.name, boot.Initialized, want)
 			}
 		}
 	}
@@ -197,21 +197,16 @@ func TestInitialization(t *testing.T) {
 
 // savedPlan gives all that the saved plan's archive holds.
 func (r *rig) savedPlan() string {
-	r.t.Helper()
+	r.T.Helper()
 	archive, err := zip.OpenReader(filepath.Join(r.Dir, acctest.PlanFile))
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	r.Must(err)
 	defer archive.Close()
 	var all strings.Builder
 	for _, file := range archive.File {
 		content, err := file.Open()
-		if err == nil {
-			_, err = io.Copy(&all, content)
-		}
-		if err != nil {
-			r.t.Fatal(err)
-		}
+		r.Must(err)
+		_, err = io.Copy(&all, content)
+		r.Must(err)
 	}
 	return all.String()
 }

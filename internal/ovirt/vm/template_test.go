@@ -7,7 +7,7 @@ import (
 
 // richTemplate makes a template with a second disk, two NICs, memory limits and a password.
 func (r *rig) richTemplate() {
-	r.t.Helper()
+	r.T.Helper()
 	source := guest{rig: r, name: "source", id: r.send("POST", "/vms?clone=true", `{
 		"name": "source", "cluster": {"id": "$cluster"}, "template": {"id": "$template"},
 		"memory": 4294967296, "memory_policy": {"guaranteed": 4294967296, "max": 17179869184},
@@ -35,7 +35,7 @@ func TestWhatATemplateHandsDown(t *testing.T) {
 			before: running + `initialization { root_password = "our own" }`, quiet: true,
 			check: func(g guest) {
 				if got := g.engine.History(g.id).Boots[0].Initialization; !strings.Contains(got, "our own") || !strings.Contains(got, "inherited") {
-					g.t.Errorf("the guest got %s", got)
+					g.T.Errorf("the guest got %s", got)
 				}
 			},
 		},

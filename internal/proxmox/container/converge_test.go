@@ -21,7 +21,7 @@ func TestApplyingAgainConverges(t *testing.T) {
 		t.Helper()
 		r := newRig(t)
 		return &world{
-			rig: r, Troubles: &pvetest.Troubles{Engine: r.sim}, node: "pve", memory: 512, started: true,
+			rig: r, Troubles: &pvetest.Troubles{Engine: r.Sim}, node: "pve", memory: 512, started: true,
 			mounts: map[string]wantedMount{"/a": {1, "local-lvm", false}}, nics: map[string]int{"eth0": 10},
 		}
 	})
@@ -103,7 +103,7 @@ func (w *world) mutate(random *rand.Rand, adding bool) {
 
 // keyWith finds the key of the configuration that has a member.
 func (w *world) keyWith(member string) (key, text string) {
-	for key, text := range w.sim.MustGuest(subjectID).Config {
+	for key, text := range w.Sim.MustGuest(subjectID).Config {
 		if slices.Contains(strings.Split(text, ","), member) {
 			return key, text
 		}
@@ -128,7 +128,7 @@ func (w *world) Meddle(random *rand.Rand) string {
 		call{http.MethodPost, "/status/" + acctest.Pick(random, "stop", "start"), nil},
 	)
 	// What the engine refuses is an outside change that did not happen.
-	_, err := w.sim.Admin(c.method, w.path(subjectID, c.path), c.params)
+	_, err := w.Sim.Admin(c.method, w.GuestPath(subjectID, c.path), c.params)
 	if err == nil && c.path == "/move_volume" {
 		delete(w.births, path)
 	}
@@ -137,9 +137,9 @@ func (w *world) Meddle(random *rand.Rand) string {
 
 func (w *world) Check() {
 	w.T.Helper()
-	g := w.sim.MustGuest(subjectID)
-	if len(w.sim.Guests()) != 1 || g.Running != w.started || g.Node != w.node || (g.Config["features"] == "nesting=1") != w.nesting {
-		w.T.Fatalf("want one container on %s, running: %t, nesting: %t; got %v", w.node, w.started, w.nesting, w.sim.Guests())
+	g := w.Sim.MustGuest(subjectID)
+	if len(w.Sim.Guests()) != 1 || g.Running != w.started || g.Node != w.node || (g.Config["features"] == "nesting=1") != w.nesting {
+		w.T.Fatalf("want one container on %s, running: %t, nesting: %t; got %v", w.node, w.started, w.nesting, w.Sim.Guests())
 	}
 	want := map[string]string{"memory": fmt.Sprint(w.memory), "onboot": "1"}
 	for name, vlan := range w.nics {
@@ -151,13 +151,13 @@ func (w *world) Check() {
 			w.T.Errorf("%s is still there: %v", slot, g.Config)
 		}
 	}
-	w.expect(subjectID, want)
+	w.ExpectConfig(subjectID, want)
 	w.checkVolumes(g)
 }
 
 func (w *world) checkVolumes(g proxmox.Guest) {
 	w.T.Helper()
-	volumes, births := w.volumes(), map[string]time.Time{}
+	volumes, births := w.GuestVolumes(), map[string]time.Time{}
 	for path, m := range w.mounts {
 		_, text := w.keyWith("mp=" + path)
 		id, _, _ := strings.Cut(text, ",")

@@ -11,7 +11,7 @@ import (
 func TestValuesThatOnlyAskForOneReadBackAsTheEngineHasThem(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(
+	r.Use(subjectWith(
 		block("cpu", "units = 20000"),
 		block("initialization", `hostname = "wiki"`, block("dns", `domain = " "`)),
 		mountPoint("/data", "local-lvm", "1G"),
@@ -20,13 +20,13 @@ func TestValuesThatOnlyAskForOneReadBackAsTheEngineHasThem(t *testing.T) {
 	r.Run("apply", "-refresh-only", "-auto-approve")
 	r.Plan().ExpectEmpty()
 
-	r.expect(subjectID, map[string]string{"cpuunits": "10000"})
+	r.ExpectConfig(subjectID, map[string]string{"cpuunits": "10000"})
 	r.ExpectAttrs(subject, map[string]string{
 		"mount_point.0.volume":        "local-lvm:vm-100-disk-1",
 		"initialization.0.entrypoint": "",
 	})
 	generated := r.Attr(subject, "network_interface.0.mac_address")
-	if generated == "" || !strings.Contains(r.sim.MustGuest(subjectID).Config["net0"], generated) {
+	if generated == "" || !strings.Contains(r.Sim.MustGuest(subjectID).Config["net0"], generated) {
 		t.Errorf("a blank mac_address reads %q after a refresh", generated)
 	}
 }
@@ -34,12 +34,12 @@ func TestValuesThatOnlyAskForOneReadBackAsTheEngineHasThem(t *testing.T) {
 func TestAContainerMigratesToAnotherStorage(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.sim.Send(http.MethodPost, "/storage", wire.Object{
+	r.Sim.Send(http.MethodPost, "/storage", wire.Object{
 		"storage": "thin2", "type": "lvmthin", "vgname": "two", "thinpool": "data", "content": "rootdir", "nodes": "pve2",
 	})
-	r.use(subjectWith("migrate = true")).Apply()
-	r.edit(`node_name = "pve"`, `node_name = "pve2"`, `"local-lvm"`, `"thin2"`).update().ExpectWarning("will restart")
-	moved := r.sim.MustGuest(subjectID)
+	r.Use(subjectWith("migrate = true")).Apply()
+	r.Edit(`node_name = "pve"`, `node_name = "pve2"`, `"local-lvm"`, `"thin2"`).Update().ExpectWarning("will restart")
+	moved := r.Sim.MustGuest(subjectID)
 	if moved.Node != "pve2" || !moved.Running || !strings.HasPrefix(moved.Config["rootfs"], "thin2:") {
 		t.Errorf("the container is %+v", moved)
 	}

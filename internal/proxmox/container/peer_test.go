@@ -2,7 +2,6 @@ package container_test
 
 import (
 	"encoding/json"
-	"net/http"
 	"regexp"
 	"testing"
 
@@ -23,19 +22,19 @@ var ownVolume = regexp.MustCompile(`^local-lvm:(vm-\d+-disk-\d+),(?:.*,)?size=(\
 func (r *rig) restore(t *testing.T, release string) {
 	t.Helper()
 	var guests map[int]map[string]string
-	r.sim.Must(json.Unmarshal([]byte(peerFile(t, release+".engine.json")), &guests))
+	r.Must(json.Unmarshal([]byte(peerFile(t, release+".engine.json")), &guests))
 	for id, config := range guests {
 		params := wire.Object{"unprivileged": false, "start": config["template"] != "1"}
 		for key, text := range config {
 			if match := ownVolume.FindStringSubmatch(text); match != nil {
-				r.sim.Send(http.MethodPost, "/nodes/pve/storage/local-lvm/content", wire.Object{"vmid": id, "filename": match[1], "size": match[2]})
+				r.CreateVolume(id, match[1], match[2])
 			}
 			params[key] = text
 		}
-		r.makeContainer(id, params)
+		r.createContainer(id, params)
 	}
 	r.WriteFile(acctest.StateFile, peerFile(t, release+".state.json"))
-	r.use(peerFile(t, "main.tf")).Run("state", "replace-provider", "-auto-approve", "bpg/proxmox", "registry.local/virtform/proxmox")
+	r.Use(peerFile(t, "main.tf")).Run("state", "replace-provider", "-auto-approve", "bpg/proxmox", "registry.local/virtform/proxmox")
 }
 
 func TestThePeersStateOpensWithNoWrite(t *testing.T) {
@@ -45,16 +44,16 @@ func TestThePeersStateOpensWithNoWrite(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
 			r.restore(t, release)
-			before := r.volumes()
+			before := r.GuestVolumes()
 			r.Plan("-refresh=false").ExpectNoWarning("restart")
-			r.applyQuietly().ExpectEmpty().ExpectNoWarning()
+			r.ApplyWithoutWrites().ExpectEmpty().ExpectNoWarning()
 
 			// The peer's defaults count on a container that it made, and its volumes grow in place.
-			r.set(201, wire.Object{"onboot": false})
-			r.edit(`"10G"`, `"11G"`).Converge(r.config).ExpectOnly(containerType+".full", "update")
-			r.expect(201, map[string]string{"onboot": "1", "mp0": "size=11G"})
-			r.expectRestarts(201, 0)
-			r.expectKept(before)
+			r.SetConfig(201, wire.Object{"onboot": false})
+			r.Edit(`"10G"`, `"11G"`).ApplyAndConverge().ExpectOnly(containerType+".full", "update")
+			r.ExpectConfig(201, map[string]string{"onboot": "1", "mp0": "size=11G"})
+			r.expectRestartsAndPending(201, 0)
+			r.ExpectVolumesKept(before)
 		})
 	}
 }

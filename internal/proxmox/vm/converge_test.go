@@ -21,8 +21,8 @@ func TestApplyingAgainConverges(t *testing.T) {
 	acctest.Converges(t, 4, 5, func(t *testing.T) acctest.World {
 		t.Helper()
 		r := newRig(t)
-		r.must(r.sim.AddSharedStorage("nas"))
-		return &world{rig: r, Troubles: &pvetest.Troubles{Engine: r.sim}, node: "pve", cores: 1, started: true, disks: map[string]wantedDisk{"scsi0": {2, "local-lvm", "none"}}, nics: map[string]int{"net0": 10}}
+		r.Must(r.Sim.AddSharedStorage("nas"))
+		return &world{rig: r, Troubles: &pvetest.Troubles{Engine: r.Sim}, node: "pve", cores: 1, started: true, disks: map[string]wantedDisk{"scsi0": {2, "local-lvm", "none"}}, nics: map[string]int{"net0": 10}}
 	})
 }
 
@@ -118,7 +118,7 @@ func (w *world) toggleDisk(slot string) {
 }
 
 func (w *world) Meddle(random *rand.Rand) string {
-	g, slot := w.sim.MustGuest(subjectID), acctest.Pick(random, slices.Sorted(maps.Keys(w.disks))...)
+	g, slot := w.Sim.MustGuest(subjectID), acctest.Pick(random, slices.Sorted(maps.Keys(w.disks))...)
 	type call struct {
 		method, path string
 		params       proxmox.Params
@@ -136,15 +136,15 @@ func (w *world) Meddle(random *rand.Rand) string {
 		delete(w.births, slot)
 	}
 	// What the engine refuses is an outside change that did not happen.
-	_, err := w.sim.Admin(c.method, w.path(g.ID, c.path), c.params)
+	_, err := w.Sim.Admin(c.method, w.GuestPath(g.ID, c.path), c.params)
 	return fmt.Sprint(c, " ", err)
 }
 
 func (w *world) Check() {
-	w.t.Helper()
-	g := w.sim.MustGuest(subjectID)
-	if len(w.sim.Guests()) != 1 || g.Running != w.started || g.Node != w.node {
-		w.t.Fatalf("want one VM on %s, running: %t; got %v", w.node, w.started, w.sim.Guests())
+	w.T.Helper()
+	g := w.Sim.MustGuest(subjectID)
+	if len(w.Sim.Guests()) != 1 || g.Running != w.started || g.Node != w.node {
+		w.T.Fatalf("want one VM on %s, running: %t; got %v", w.node, w.started, w.Sim.Guests())
 	}
 	want := map[string]string{"cores": fmt.Sprint(w.cores), "description": fmt.Sprint("edit ", w.edits), "onboot": "1", "scsi7": ""}
 	for _, slot := range slices.Concat(dataSlots, nicSlots) {
@@ -156,18 +156,18 @@ func (w *world) Check() {
 	for slot, d := range w.disks {
 		want[slot] = "cache=" + d.cache
 	}
-	w.expect(subjectID, want)
+	w.ExpectConfig(subjectID, want)
 	if !strings.Contains(g.Config["boot"], "scsi0") {
-		w.t.Errorf("the boot order is %q", g.Config["boot"])
+		w.T.Errorf("the boot order is %q", g.Config["boot"])
 	}
 	if w.userData != "" && w.seed(subjectID, "ide2")["user-data"] != w.userData {
-		w.t.Errorf("the image has %q", w.seed(subjectID, "ide2"))
+		w.T.Errorf("the image has %q", w.seed(subjectID, "ide2"))
 	}
 	w.checkVolumes(g)
 }
 
 func (w *world) checkVolumes(g proxmox.Guest) {
-	w.t.Helper()
+	w.T.Helper()
 	slots := map[string]string{}
 	for _, config := range []map[string]string{g.Current, g.Config} {
 		for key, text := range config {
@@ -175,27 +175,27 @@ func (w *world) checkVolumes(g proxmox.Guest) {
 		}
 	}
 	births, all := map[string]time.Time{}, []time.Time{}
-	for _, volume := range w.sim.Volumes() {
+	for _, volume := range w.Sim.Volumes() {
 		slot, referenced := slots[volume.ID]
 		if !referenced || volume.Node != "" && volume.Node != g.Node {
-			w.t.Errorf("%s on %q is an orphan", volume.ID, volume.Node)
+			w.T.Errorf("%s on %q is an orphan", volume.ID, volume.Node)
 		}
 		all = append(all, volume.Created)
 		if d, declared := w.disks[slot]; declared {
 			births[slot] = volume.Created
 			if size, _ := property.ParseSize(fmt.Sprint(d.size, "G")); volume.Size < size || !strings.HasPrefix(volume.ID, d.storage+":") {
-				w.t.Errorf("%s is %v, want %v", slot, volume, d)
+				w.T.Errorf("%s is %v, want %v", slot, volume, d)
 			}
 		}
 	}
 	for slot, born := range w.births {
 		if !births[slot].Equal(born) {
-			w.t.Errorf("%s has lost its data", slot)
+			w.T.Errorf("%s has lost its data", slot)
 		}
 	}
 	for _, born := range w.kept {
 		if !slices.ContainsFunc(all, born.Equal) {
-			w.t.Error("a disk that was removed from the configuration is gone")
+			w.T.Error("a disk that was removed from the configuration is gone")
 		}
 	}
 	w.births = births

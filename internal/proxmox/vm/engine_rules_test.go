@@ -15,19 +15,19 @@ import (
 func TestValuesThatTheEngineRewritesConverge(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(
+	r.Use(subjectWith(
 		block("cpu", "units = 20000"),
 		block("network_device", `mac_address = "bc-24-11-aa-bb-02"`),
 		block("network_device", `mac_address = ""`),
 		block("rng", `source = "/dev/urandom"`),
 		block("initialization"),
 	)).Apply()
-	r.expect(subjectID, map[string]string{"cpuunits": "10000", "net0": "virtio=BC:24:11:AA:BB:02"})
+	r.ExpectConfig(subjectID, map[string]string{"cpuunits": "10000", "net0": "virtio=BC:24:11:AA:BB:02"})
 	r.Run("apply", "-refresh-only", "-auto-approve")
 	r.Plan().ExpectEmpty()
 
 	generated := r.Attr(subject, "network_device.1.mac_address")
-	if generated == "" || !strings.Contains(r.sim.MustGuest(subjectID).Config["net1"], generated) {
+	if generated == "" || !strings.Contains(r.Sim.MustGuest(subjectID).Config["net1"], generated) {
 		t.Errorf("a blank mac_address reads %q after a refresh", generated)
 	}
 	r.ExpectAttrs(subject, map[string]string{"rng.0.max_bytes": "1024", "initialization.0.user_data_file_id": ""})
@@ -36,69 +36,69 @@ func TestValuesThatTheEngineRewritesConverge(t *testing.T) {
 func TestAFailedHotPlugWaitsBesideADescriptionThatEndsInANewline(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(block("network_device"), block("network_device", "vlan_id = 5"))).Apply()
-	r.sim.SetBehaviour(subjectID, proxmox.Behaviour{KeepsDevices: true})
+	r.Use(subjectWith(block("network_device"), block("network_device", "vlan_id = 5"))).Apply()
+	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{KeepsDevices: true})
 
-	r.edit(block("network_device", "vlan_id = 5"), `description = "Notes\n"`).Apply().ExpectWarning("while it runs")
-	r.expectPending(subjectID, "net1")
-	r.expectRestarts(subjectID, 0)
+	r.Edit(block("network_device", "vlan_id = 5"), `description = "Notes\n"`).Apply().ExpectWarning("while it runs")
+	r.ExpectPending(subjectID, "net1")
+	r.ExpectRestarts(subjectID, 0)
 }
 
 func TestATokenOfOnePoolCreatesAVMWithTags(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": "team"})
-	r.sim.Send(http.MethodPost, "/access/users", wire.Object{"userid": "team@pve"})
-	r.sim.Send(http.MethodPut, "/access/acl",
+	r.Sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": "team"})
+	r.Sim.Send(http.MethodPost, "/access/users", wire.Object{"userid": "team@pve"})
+	r.Sim.Send(http.MethodPut, "/access/acl",
 		wire.Object{"path": "/pool/team", "users": "team@pve", "roles": "PVEVMAdmin,PVEPoolAdmin"})
-	token := r.sim.Write(http.MethodPost, "/access/users/team@pve/token/ci", wire.Object{"privsep": false})
-	r.Workspace = r.sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": "team@pve!ci=" + token.Object().String("value")})
+	token := r.Sim.Write(http.MethodPost, "/access/users/team@pve/token/ci", wire.Object{"privsep": false})
+	r.Workspace = r.Sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": "team@pve!ci=" + token.Object().String("value")})
 
 	r.Converge(subjectWith("started = false", `pool_id = "team"`, `tags = ["web"]`))
-	r.expect(subjectID, map[string]string{"tags": "web"})
+	r.ExpectConfig(subjectID, map[string]string{"tags": "web"})
 }
 
 func TestGuestsReachAnotherNodeAndStorage(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.must(r.sim.AddSharedStorage("nas"))
+	r.Must(r.Sim.AddSharedStorage("nas"))
 	r.addStorage("thin2", "lvmthin", wire.Object{"vgname": "two", "thinpool": "data", "nodes": "pve2"})
 	r.addStorage("tank2", "zfspool", wire.Object{"pool": "tank2", "nodes": "pve2"})
 	r.makeTemplateOn(900, "nas", wire.Object{"description": "From the template"})
 	r.makeTemplateOn(901, "local-lvm", nil)
-	r.use(subjectWith("migrate = true", disk("scsi0", 1)) +
+	r.Use(subjectWith("migrate = true", disk("scsi0", 1)) +
 		onSecondNode(named("shared", 101, block("clone", "vm_id = 900", `datastore_id = "tank2"`))) +
 		onSecondNode(named("local", 102, block("clone", "vm_id = 901", `datastore_id = "tank2"`)))).Apply()
-	r.expect(101, map[string]string{"scsi0": "tank2:vm-101-disk-0", "description": "From the template"})
-	r.expect(102, map[string]string{"scsi0": "tank2:vm-102-disk-0", "description": ""})
+	r.ExpectConfig(101, map[string]string{"scsi0": "tank2:vm-101-disk-0", "description": "From the template"})
+	r.ExpectConfig(102, map[string]string{"scsi0": "tank2:vm-102-disk-0", "description": ""})
 
-	r.use(onSecondNode(r.config)).edit(disk("scsi0", 1), disk("scsi0", 1, `datastore_id = "thin2"`)).update()
-	if moved := r.sim.MustGuest(subjectID); moved.Node != "pve2" || !strings.HasPrefix(moved.Config["scsi0"], "thin2:") {
+	r.Use(onSecondNode(r.Config)).Edit(disk("scsi0", 1), disk("scsi0", 1, `datastore_id = "thin2"`)).Update()
+	if moved := r.Sim.MustGuest(subjectID); moved.Node != "pve2" || !strings.HasPrefix(moved.Config["scsi0"], "thin2:") {
 		t.Errorf("the VM is on %s with %s", moved.Node, moved.Config["scsi0"])
 	}
-	r.expectRestarts(subjectID, 0)
+	r.ExpectRestarts(subjectID, 0)
 }
 
 func TestTheHAManagerDecidesAShutdownAndItsFailureHasACause(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith("force_stop = false", block("cpu", "cores = 1"))).Apply()
-	r.must(r.sim.ManageWithHA(subjectID))
+	r.Use(subjectWith("force_stop = false", block("cpu", "cores = 1"))).Apply()
+	r.Must(r.Sim.ManageWithHA(subjectID))
 
-	r.edit("cores = 1", "cores = 2").update().ExpectWarning("HA", "cuts its power", "force_stop")
-	r.expectRestarts(subjectID, 1)
+	r.Edit("cores = 1", "cores = 2").Update().ExpectWarning("HA", "cuts its power", "force_stop")
+	r.ExpectRestarts(subjectID, 1)
 
-	r.sim.SetBehaviour(subjectID, proxmox.Behaviour{StartError: "no memory left"})
-	r.edit("cores = 2", "cores = 3").TryApply().ExpectError("HA manager could not start it", "no memory left")
+	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{StartError: "no memory left"})
+	r.Edit("cores = 2", "cores = 3").TryApply().ExpectError("HA manager could not start it", "no memory left")
 }
 
 func TestAMovedVMIsFoundWhenAProxyDropsTheReason(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{EngineVersion: "8.4"})
-	r.use(subjectWith()).Apply()
-	r.must(r.sim.MoveGuest(subjectID, "pve2"))
+	r.Use(subjectWith()).Apply()
+	r.Must(r.Sim.MoveGuest(subjectID, "pve2"))
 	for path, status := range map[string]int{`/pve/qemu/100/`: 500, `/cluster/nextid$`: 400} {
-		r.sim.Inject(server.Rule{Path: path, Times: server.Always, Fault: server.Respond(status, "application/json", `{"data":null}`)})
+		r.Sim.Inject(server.Rule{Path: path, Times: server.Always, Fault: server.Respond(status, "application/json", `{"data":null}`)})
 	}
 	r.Plan().ExpectEmpty().ExpectWarning("has moved", "pve2")
 }
@@ -106,16 +106,16 @@ func TestAMovedVMIsFoundWhenAProxyDropsTheReason(t *testing.T) {
 func TestAddressesThatAreStaticOrOnABridge(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.sim.SetBehaviour(subjectID, proxmox.Behaviour{GuestBridge: "br0"})
+	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{GuestBridge: "br0"})
 	static := block("initialization", block("ip_config", block("ipv4", `address = "10.0.0.50/24"`)))
 	dependent := "resource \"terraform_data\" \"setup\" {\ntriggers_replace = " + subject + ".ip_address\n}\n"
-	r.use(subjectWith(block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 1),
+	r.Use(subjectWith(block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 1),
 		block("network_device"), static) + dependent).Apply().ExpectNoWarning("did not report")
 	r.ExpectAttrs(subject, map[string]string{"ip_address": "10.0.0.50"})
 
-	r.edit("cores = 1", "cores = 2").update().ExpectWarning("will restart")
+	r.Edit("cores = 1", "cores = 2").Update().ExpectWarning("will restart")
 
-	r.use(r.config+named("copy", 101, "started = false", block("clone", "vm_id = 100"))).
+	r.Use(r.Config+named("copy", 101, "started = false", block("clone", "vm_id = 100"))).
 		Apply().ExpectWarning("copy", "static address of its source", "10.0.0.50")
 }
 
@@ -123,10 +123,10 @@ func TestARestartLeavesTheNodeTimeToCleanUp(t *testing.T) {
 	t.Parallel()
 	const taskTime = 300 * time.Millisecond
 	r := newRig(t, server.Options{TaskTime: taskTime})
-	r.sim.SetBehaviour(subjectID, proxmox.Behaviour{CleanupDelay: taskTime * 2 / 3})
-	r.use(subjectWith(block("cpu", "cores = 1"))).Apply()
-	r.edit("cores = 1", "cores = 2").Apply()
-	if blocked := r.sim.MustGuest(subjectID).BlockedCleanups; blocked != 0 {
+	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{CleanupDelay: taskTime * 2 / 3})
+	r.Use(subjectWith(block("cpu", "cores = 1"))).Apply()
+	r.Edit("cores = 1", "cores = 2").Apply()
+	if blocked := r.Sim.MustGuest(subjectID).BlockedCleanups; blocked != 0 {
 		t.Errorf("the start came before the clean-up %d times", blocked)
 	}
 }
@@ -134,28 +134,28 @@ func TestARestartLeavesTheNodeTimeToCleanUp(t *testing.T) {
 func TestVolumesThatTheVMDoesNotListGoOnlyIfThePlanNamesThem(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(disk("scsi0", 1))).Apply()
-	unlisted := r.makeVolume(subjectID, "vm-100-disk-9")
+	r.Use(subjectWith(disk("scsi0", 1))).Apply()
+	unlisted := r.CreateVolume(subjectID, "vm-100-disk-9", "1G")
 
 	r.Apply("-replace=" + subject)
-	if !slices.Contains(r.volumes("images"), unlisted) {
+	if !slices.Contains(r.VolumeIDs("images"), unlisted) {
 		t.Fatalf("a replacement deleted %s, which its plan could not name", unlisted)
 	}
 	r.Plan("-destroy").ExpectWarning("Deleted with it", unlisted)
-	later := r.makeVolume(subjectID, "vm-100-disk-8")
+	later := r.CreateVolume(subjectID, "vm-100-disk-8", "1G")
 	r.ApplyStalePlan().ExpectError(later)
-	r.expectVolumes("images", "local-lvm:vm-100-disk-0", later, unlisted)
+	r.ExpectVolumes("images", "local-lvm:vm-100-disk-0", later, unlisted)
 }
 
 func TestTheRuntimesMarksAreHiddenAndSurviveAnEditOfTags(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(`restart_group = "db"`, `tags = ["one"]`)).Apply()
-	r.edit(`["one"]`, `["two"]`).update()
+	r.Use(subjectWith(`restart_group = "db"`, `tags = ["one"]`)).Apply()
+	r.Edit(`["one"]`, `["two"]`).Update()
 	r.ExpectAttrs(subject, map[string]string{"tags.#": "1", "tags.0": "two"})
-	if tags := r.sim.MustGuest(subjectID).Config["tags"]; !strings.HasPrefix(tags, "two;virtform-group-") {
+	if tags := r.Sim.MustGuest(subjectID).Config["tags"]; !strings.HasPrefix(tags, "two;virtform-group-") {
 		t.Errorf("the engine has the tags %q", tags)
 	}
-	r.edit(`restart_group = "db"`, "").update()
-	r.expect(subjectID, map[string]string{"tags": "two"})
+	r.Edit(`restart_group = "db"`, "").Update()
+	r.ExpectConfig(subjectID, map[string]string{"tags": "two"})
 }

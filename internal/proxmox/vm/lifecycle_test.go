@@ -28,11 +28,11 @@ func TestS38ExampleWithOnlyATokenOnOldestAndNewestEngine(t *testing.T) {
 				Remove: []acctest.Call{
 					{Method: http.MethodPost, Path: "/nodes/pve/qemu/{id}/status/stop"}, {Path: "/nodes/pve/qemu/{id}"},
 				},
-			}.Run(r.Workspace, r.sim)
-			if commands := r.sim.SSHCommands(); len(commands) > 0 {
+			}.Run(r.Workspace, r.Sim)
+			if commands := r.Sim.SSHCommands(); len(commands) > 0 {
 				t.Errorf("SSH was used: %v", commands)
 			}
-			r.expectVolumes("images")
+			r.ExpectVolumes("images")
 		})
 	}
 }
@@ -40,22 +40,21 @@ func TestS38ExampleWithOnlyATokenOnOldestAndNewestEngine(t *testing.T) {
 func TestAttributeThatTheEngineLacksFailsThePlan(t *testing.T) {
 	t.Parallel()
 	config := subjectWith("started = false", "allow_ksm = false")
-	newRig(t, server.Options{EngineVersion: "8.4"}).use(config).TryPlan().ExpectError("allow_ksm", "9.1")
+	newRig(t, server.Options{EngineVersion: "8.4"}).Use(config).TryPlan().ExpectError("allow_ksm", "9.1")
 	r := newRig(t)
-	r.use(config).Apply()
-	r.expect(subjectID, map[string]string{"allow-ksm": "0"})
+	r.Use(config).Apply()
+	r.ExpectConfig(subjectID, map[string]string{"allow-ksm": "0"})
 }
 
 func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Workspace = r.sim.Workspace(pvetest.RootLogin)
-	r.must(r.sim.PutFile("pve", "local:snippets/hook.sh", []byte("#!/bin/sh\n")))
-	r.must(r.sim.PutFile("pve", "local:iso/install.iso", []byte("iso")))
+	r.Workspace = r.Sim.Workspace(pvetest.RootLogin)
+	r.Must(r.Sim.PutFile("pve", "local:snippets/hook.sh", []byte("#!/bin/sh\n")))
+	r.Must(r.Sim.PutFile("pve", "local:iso/install.iso", []byte("iso")))
 	everything := acctest.File(t, "internal", "proxmox", "vm", "testdata", "everything.tf")
-	r.use(everything).Apply()
-	r.Plan().ExpectEmpty()
-	r.expect(subjectID, map[string]string{
+	r.Use(everything).ApplyAndConverge()
+	r.ExpectConfig(subjectID, map[string]string{
 		"description": `Says "hello" & 100%`, "tags": "alpha;zeta", "machine": "q35,viommu=intel", "args": "-no-reboot", "hookscript": "local:snippets/hook.sh",
 		"agent": "1,fstrim_cloned_disks=1,type=isa", "amd-sev": "es,no-debug=1", "audio0": "device=AC97,driver=none", "ide3": "local:iso/install.iso,media=cdrom",
 		"cpu": "host,flags=+aes;-pcid", "vcpus": "3", "cpulimit": "1.5", "cpuunits": "200", "affinity": "0-1", "numa": "1", "arch": "",
@@ -68,78 +67,78 @@ func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 		"watchdog": "ib700,action=reset", "ciuser": "ops", "cipassword": "example-password", "nameserver": "192.0.2.53 192.0.2.54",
 		"ipconfig0": "ip=198.51.100.7/24,gw=198.51.100.1,ip6=auto", "boot": "order=ide3;scsi0", "hotplug": "usb,disk",
 	})
-	before := r.sim.MustGuest(subjectID)
+	before := r.Sim.MustGuest(subjectID)
 
-	r.set(subjectID, wire.Object{
+	r.SetConfig(subjectID, wire.Object{
 		"delete": "agent,amd-sev,audio0,ide3,hostpci0,ivshmem,numa0,rng0,serial0,startup,usb0,vga,watchdog,ciuser,cipassword,sshkeys,ipconfig0,efidisk0,tpmstate0,net3,cpu,scsihw",
 	})
-	r.update()
-	r.expectSame(before, "cipassword")
+	r.Update()
+	r.ExpectConfigUnchanged(before, "cipassword")
 
-	r.use(subjectWith("started = false", disk("scsi0", 3))).update()
+	r.Use(subjectWith("started = false", disk("scsi0", 3))).Update()
 	gone := map[string]string{"cores": "2", "memory": "2048", "scsi0": "!cache=writeback,!mbps", "boot": "order=scsi0"}
 	for key := range strings.SplitSeq("amd-sev audio0 ide2 ide3 virtio1 efidisk0 tpmstate0 hostpci0 net0 net3 numa0 rng0 serial0 serial1 startup usb0 watchdog "+
 		"ciuser cipassword sshkeys nameserver ipconfig0 args hookscript tags description", " ") {
 		gone[key] = ""
 	}
-	r.expect(subjectID, gone)
+	r.ExpectConfig(subjectID, gone)
 
-	r.use(everything).Apply()
-	r.reimport(map[string]string{subject: "100"})
-	r.applyQuietly()
+	r.Use(everything).Apply()
+	r.Reimport(map[string]string{subject: "100"})
+	r.ApplyWithoutWrites()
 	r.Destroy()
-	r.expectVolumes("images")
+	r.ExpectVolumes("images")
 }
 
 func TestS13AnEditTouchesNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith(`description = "one"`, block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 4), disk("sata1", 2), block("network_device"))).Apply()
+	r.Use(subjectWith(`description = "one"`, block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 4), disk("sata1", 2), block("network_device"))).Apply()
 	// What no attribute declares is the engine's, also inside a declared device.
-	r.set(subjectID, wire.Object{"shares": 500, "scsi0": r.sim.MustGuest(subjectID).Config["scsi0"] + ",werror=report"})
-	before := r.sim.MustGuest(subjectID)
+	r.SetConfig(subjectID, wire.Object{"shares": 500, "scsi0": r.Sim.MustGuest(subjectID).Config["scsi0"] + ",werror=report"})
+	before := r.Sim.MustGuest(subjectID)
 
-	change := r.edit(`"one"`, `"two"`).Plan().ExpectOnly(subject, "update").ExpectNoWarning().Change(subject)
+	change := r.Edit(`"one"`, `"two"`).Plan().ExpectOnly(subject, "update").ExpectNoWarning().Change(subject)
 	if unknown := fmt.Sprint(change.AfterUnknown); strings.Count(unknown, "true") != 1 || !strings.Contains(unknown, "pending_changes:true") {
 		t.Errorf("want only pending_changes unknown, got %s", unknown)
 	}
 	// A concurrent edit, between the provider's read and its write.
-	r.sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Fault: server.Before(func() { r.set(subjectID, wire.Object{"cpuunits": 300}) })})
+	r.Sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Fault: server.Before(func() { r.SetConfig(subjectID, wire.Object{"cpuunits": 300}) })})
 	r.ApplyPlan()
-	r.expect(subjectID, map[string]string{"description": "two", "cpuunits": "300"})
-	if writes := r.sim.Writes(); !strings.Contains(writes[len(writes)-1].Body, "digest") {
+	r.ExpectConfig(subjectID, map[string]string{"description": "two", "cpuunits": "300"})
+	if writes := r.Sim.Writes(); !strings.Contains(writes[len(writes)-1].Body, "digest") {
 		t.Errorf("the write has no digest: %s", writes[len(writes)-1].Body)
 	}
-	r.edit("cores = 1", "cores = 2").update()
-	r.expectSame(before, "description", "cpuunits", "cores")
+	r.Edit("cores = 1", "cores = 2").Update()
+	r.ExpectConfigUnchanged(before, "description", "cpuunits", "cores")
 }
 
 func TestS29OnlyTheEnginesWordDropsAVM(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith("started = false")).Apply()
+	r.Use(subjectWith("started = false")).Apply()
 
 	for _, fault := range []server.Fault{
 		server.Respond(http.StatusNotFound, "text/html", "<h1>does not exist</h1>"),
 		server.Respond(http.StatusForbidden, "application/json", `{"data":null,"message":"Permission check failed (/vms/100, VM.Audit)"}`),
 	} {
-		rule := r.sim.Inject(server.Rule{Path: "/qemu/100/", Times: server.Always, Fault: fault})
+		rule := r.Sim.Inject(server.Rule{Path: "/qemu/100/", Times: server.Always, Fault: fault})
 		r.TryPlan().ExpectError("Cannot read")
 		rule.Remove()
 	}
 
-	r.set(subjectID, wire.Object{"smbios1": "uuid=11111111-2222-3333-4444-555555555555"})
+	r.SetConfig(subjectID, wire.Object{"smbios1": "uuid=11111111-2222-3333-4444-555555555555"})
 	r.Plan().ExpectEmpty()
 
 	// Creation times are in whole seconds.
 	time.Sleep(time.Second)
-	r.sim.Send(http.MethodDelete, r.path(subjectID, ""), nil)
+	r.Sim.Send(http.MethodDelete, r.GuestPath(subjectID, ""), nil)
 	r.Plan().ExpectOnly(subject, "create")
-	r.makeVM(subjectID, wire.Object{"name": "other"})
+	r.CreateGuest(subjectID, wire.Object{"name": "other"})
 	r.TryPlan().ExpectError("another guest", "state rm", "import")
 	r.TryApply("-destroy", "-refresh=false").ExpectError("another guest")
 
-	r.sim.Send(http.MethodDelete, r.path(subjectID, ""), nil)
+	r.Sim.Send(http.MethodDelete, r.GuestPath(subjectID, ""), nil)
 	r.Destroy("-refresh=false")
 }
 
@@ -168,22 +167,22 @@ func TestBadInputFailsThePlan(t *testing.T) {
 		for body := range cases {
 			config, id = config+named(fmt.Sprint("vm", id), id, body), id+1
 		}
-		result := r.use(config).TryApply()
+		result := r.Use(config).TryApply()
 		for _, words := range cases {
 			result.ExpectError(words...)
 		}
 	}
-	r.sim.ExpectNoWrites()
+	r.Sim.ExpectNoWrites()
 }
 
 func TestSomeoneElsesRootOnlyChangeBlocksNoPlan(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.use(subjectWith("started = false")).Apply()
-	r.set(subjectID, wire.Object{"args": "-no-reboot"})
+	r.Use(subjectWith("started = false")).Apply()
+	r.SetConfig(subjectID, wire.Object{"args": "-no-reboot"})
 	r.Plan().ExpectEmpty()
-	r.post(subjectID, "/template", nil)
+	r.Post(subjectID, "/template", nil)
 	r.Plan().ExpectEmpty().ExpectWarning("converted to a template")
 	r.Destroy()
-	r.expectNothingLeft()
+	r.ExpectNothingLeft()
 }

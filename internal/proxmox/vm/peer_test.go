@@ -14,7 +14,7 @@ import (
 
 // The files in testdata/bpg are the state that bpg/proxmox wrote for main.tf on
 // the simulator, and the configurations that it left there.
-func peerFile(t *testing.T, name string) string {
+func peerFile(t testing.TB, name string) string {
 	t.Helper()
 	return acctest.File(t, "internal", "proxmox", "vm", "testdata", "bpg", name)
 }
@@ -23,40 +23,40 @@ var ownVolume = regexp.MustCompile(`^local-lvm:(?:vm|base)-(\d+-disk-\d+),(?:.*,
 
 // restore makes the VMs that a release of the peer made, and gives them its state.
 func (r *rig) restore(release string) {
-	r.t.Helper()
+	r.T.Helper()
 	var guests map[int]map[string]string
-	r.must(json.Unmarshal([]byte(peerFile(r.t, release+".engine.json")), &guests))
+	r.Must(json.Unmarshal([]byte(peerFile(r.T, release+".engine.json")), &guests))
 	for _, id := range slices.Sorted(maps.Keys(guests)) {
 		params := wire.Object{}
 		for key, text := range guests[id] {
 			if match := ownVolume.FindStringSubmatch(text); match != nil {
-				r.sim.Send("POST", "/nodes/pve/storage/local-lvm/content", wire.Object{"vmid": id, "filename": "vm-" + match[1], "size": match[2]})
+				r.CreateVolume(id, "vm-"+match[1], match[2])
 			} else if strings.Contains(text, "-cloudinit") {
 				text = "local-lvm:cloudinit"
 			}
 			params[key] = strings.Replace(text, ":base-", ":vm-", 1)
 		}
-		r.makeVM(id, params)
+		r.CreateGuest(id, params)
 		if params.Has("cipassword") {
-			r.set(id, wire.Object{"cipassword": params["cipassword"]}) // Only an update hashes it.
+			r.SetConfig(id, wire.Object{"cipassword": params["cipassword"]}) // Only an update hashes it.
 		}
 	}
-	r.post(201, "/status/start", nil)
-	r.post(203, "/status/start", nil)
-	r.WriteFile(acctest.StateFile, peerFile(r.t, release+".state.json"))
+	r.Post(201, "/status/start", nil)
+	r.Post(203, "/status/start", nil)
+	r.WriteFile(acctest.StateFile, peerFile(r.T, release+".state.json"))
 }
 
 // guideBlock gives the guide's code block that has the text.
-func guideBlock(t *testing.T, guide, text string) string {
+func guideBlock(t testing.TB, guide, text string) string {
 	t.Helper()
 	return acctest.ReadPage(t, "docs", "templates", "proxmox", "guides", guide).Block(text)
 }
 
 // handOver runs the guide's replace-provider command that starts with these providers.
 func (r *rig) handOver(from string) {
-	r.t.Helper()
+	r.T.Helper()
 	command := "tofu state replace-provider -auto-approve " + from
-	line, _, _ := strings.Cut(strings.TrimSpace(guideBlock(r.t, "moving-from-bpg.md", command)), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(guideBlock(r.T, "moving-from-bpg.md", command)), "\n")
 	r.Run(strings.Fields(line)[1:]...)
 }
 
@@ -67,24 +67,24 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
 			r.restore(release)
-			r.use(guideBlock(t, "moving-from-bpg.md", `restart = "never"`) + peerFile(t, "main.tf"))
+			r.Use(guideBlock(t, "moving-from-bpg.md", `restart = "never"`) + peerFile(t, "main.tf"))
 			r.handOver("bpg/proxmox")
 
 			// Only the clone has blocks in state that its manifest lacks.
 			r.Plan().ExpectOnly(vmType+".clone", "update").ExpectNoWarning("password")
-			r.edit("example-password", "another-password").Plan().ExpectActions(map[string]string{vmType + ".clone": "update", vmType + ".full": "update"})
-			r.edit("another-password", "example-password")
+			r.Edit("example-password", "another-password").Plan().ExpectActions(map[string]string{vmType + ".clone": "update", vmType + ".full": "update"})
+			r.Edit("another-password", "example-password")
 			r.Plan("-refresh=false").ExpectNoWarning("restart")
-			r.expectText(r.ReadFile(acctest.StateFile), `"schema_version":0`)
-			r.applyQuietly()
-			r.expectText(r.ReadFile(acctest.StateFile), `"schema_version":1`)
+			r.ExpectText(r.ReadFile(acctest.StateFile), `"schema_version":0`)
+			r.ApplyWithoutWrites()
+			r.ExpectText(r.ReadFile(acctest.StateFile), `"schema_version":1`)
 
 			// The peer's defaults count on a VM that it made, and its disks are ours to remove.
-			r.set(203, wire.Object{"onboot": false})
-			r.edit("cores = 2", "cores = 4", "example-password", "another-password", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
+			r.SetConfig(203, wire.Object{"onboot": false})
+			r.Edit("cores = 2", "cores = 4", "example-password", "another-password", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
 				Apply().ExpectOnly(vmType+".full", "update").ExpectWarning("wait for a restart", "cpu.cores")
-			r.expect(203, map[string]string{"onboot": "1", "scsi1": "", "cipassword": "another-password"})
-			r.expectRestarts(203, 0)
+			r.ExpectConfig(203, map[string]string{"onboot": "1", "scsi1": "", "cipassword": "another-password"})
+			r.ExpectRestarts(203, 0)
 		})
 	}
 }
@@ -93,7 +93,7 @@ func TestAChildModuleMustNameTheProviderToo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.WriteFile("child/main.tf", guideBlock(t, "moving-from-bpg.md", "0.90.0")+subjectWith("started = false"))
-	r.use("module \"child\" {\nsource = \"./child\"\nproviders = { proxmox = proxmox }\n}").Try("get", "-no-color")
+	r.Use("module \"child\" {\nsource = \"./child\"\nproviders = { proxmox = proxmox }\n}").Try("get", "-no-color")
 	r.TryPlan().ExpectError("bpg/proxmox")
 	r.WriteFile("child/provider_override.tf", guideBlock(t, "moving-from-bpg.md", "provider_override.tf"))
 	r.Run("get")
@@ -104,11 +104,11 @@ func TestTheWayBackBeforeStateIsSaved(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.restore("0.111")
-	before := r.use(peerFile(t, "main.tf")).Resources()
+	before := r.Use(peerFile(t, "main.tf")).Resources()
 	r.handOver("bpg/proxmox")
 	r.Plan()
 	r.handOver("registry.local/virtform/proxmox")
-	r.expectText(r.ReadFile(acctest.StateFile), "bpg/proxmox", `"schema_version":0`)
+	r.ExpectText(r.ReadFile(acctest.StateFile), "bpg/proxmox", `"schema_version":0`)
 	if !maps.EqualFunc(before, r.Resources(), func(a, b wire.Object) bool { return wire.Of(a).Equal(wire.Of(b)) }) {
 		t.Error("the state has changed")
 	}
@@ -118,17 +118,16 @@ func TestTheRestartGuidesExampleApplies(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.makeTemplate(templateID)
-	r.use(guideBlock(t, "drift-and-restarts.md.tmpl", "restart_group")).Apply("-var=release=1")
+	r.Use(guideBlock(t, "drift-and-restarts.md.tmpl", "restart_group")).Apply("-var=release=1")
 	r.Apply("-var=release=2").ExpectWarning("db-2", "will restart", "restart_triggers")
-	r.expectRestarts(102, 1)
+	r.ExpectRestarts(102, 1)
 }
 
 func TestNICsFromAListAsTheGuideShows(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.makeTemplate(templateID)
-	r.use(`variable "networks" { default = [{ bridge = "vmbr0", vlan_id = 5 }] }` + "\n" +
-		subjectWith("started = false", cloneOf(templateID), guideBlock(t, "moving-from-bpg.md", "dynamic"), block("network_device", "enabled = false"))).Apply()
-	r.Plan().ExpectEmpty()
-	r.expect(subjectID, map[string]string{"net0": "tag=5", "net1": ""})
+	r.Use(`variable "networks" { default = [{ bridge = "vmbr0", vlan_id = 5 }] }` + "\n" +
+		subjectWith("started = false", cloneOf(templateID), guideBlock(t, "moving-from-bpg.md", "dynamic"), block("network_device", "enabled = false"))).ApplyAndConverge()
+	r.ExpectConfig(subjectID, map[string]string{"net0": "tag=5", "net1": ""})
 }

@@ -10,23 +10,23 @@ import (
 )
 
 func (r *rig) addStorage(id, kind string, more wire.Object) {
-	r.t.Helper()
+	r.T.Helper()
 	params := wire.Object{"storage": id, "type": kind, "content": "images"}
 	for name, value := range more {
 		params[name] = value
 	}
-	r.sim.Send(http.MethodPost, "/storage", params)
+	r.Sim.Send(http.MethodPost, "/storage", params)
 }
 
 // makeTemplateOn makes a template with one disk on a storage.
 func (r *rig) makeTemplateOn(id int, storage string, more wire.Object) {
-	r.t.Helper()
+	r.T.Helper()
 	params := wire.Object{"name": "base", "scsi0": storage + ":1"}
 	for name, value := range more {
 		params[name] = value
 	}
-	r.makeVM(id, params)
-	r.post(id, "/template", nil)
+	r.CreateGuest(id, params)
+	r.Post(id, "/template", nil)
 }
 
 func onSecondNode(config string) string {
@@ -41,8 +41,8 @@ func TestWhatCannotWorkFailsThePlan(t *testing.T) {
 	r.addStorage("thin1", "lvmthin", wire.Object{"vgname": "one", "thinpool": "data", "nodes": "pve"})
 	r.makeTemplateOn(900, "tank", nil)
 	r.makeTemplateOn(901, "thin1", nil)
-	r.must(r.sim.PutFile("pve2", "local:import/elsewhere.raw", []byte("image")))
-	r.sim.ResetRequests()
+	r.Must(r.Sim.PutFile("pve2", "local:import/elsewhere.raw", []byte("image")))
+	r.Sim.ResetRequests()
 
 	cases := []struct {
 		body  string
@@ -62,12 +62,12 @@ func TestWhatCannotWorkFailsThePlan(t *testing.T) {
 	for i, c := range cases {
 		config += named(fmt.Sprint("vm", i), subjectID+i, c.body)
 	}
-	result := r.use(config).TryApply()
+	result := r.Use(config).TryApply()
 	for _, c := range cases {
 		result.ExpectError(c.words...)
 	}
 	result.ExpectError("linked", "clone.full", "node_name").ExpectError("full", "clone.datastore_id", "ZFS")
-	r.sim.ExpectNoWrites()
+	r.Sim.ExpectNoWrites()
 }
 
 func TestAStorageThatTheSamePlanMakesIsAccepted(t *testing.T) {
@@ -79,8 +79,8 @@ func TestAStorageThatTheSamePlanMakesIsAccepted(t *testing.T) {
   content = ["images"]
 }
 `
-	r.use(storage + subjectWith(disk("scsi0", 1, "datastore_id = proxmox_storage_directory.files.id"))).Apply()
-	r.expect(subjectID, map[string]string{"scsi0": "files:100/vm-100-disk-0.raw"})
+	r.Use(storage + subjectWith(disk("scsi0", 1, "datastore_id = proxmox_storage_directory.files.id"))).Apply()
+	r.ExpectConfig(subjectID, map[string]string{"scsi0": "files:100/vm-100-disk-0.raw"})
 }
 
 func TestEditsThatTheEngineWouldRefuseFailThePlanAndBlockNoDestroy(t *testing.T) {
@@ -88,27 +88,27 @@ func TestEditsThatTheEngineWouldRefuseFailThePlanAndBlockNoDestroy(t *testing.T)
 	r := newRig(t)
 	r.addStorage("san", "lvm", wire.Object{"vgname": "san", "shared": true})
 	r.addStorage("thin1", "lvmthin", wire.Object{"vgname": "one", "thinpool": "data", "nodes": "pve"})
-	r.use(subjectWith(disk("scsi0", 1)) +
+	r.Use(subjectWith(disk("scsi0", 1)) +
 		named("base", 101, "template = true", "started = false", disk("scsi0", 2)) +
 		named("pinned", 102, "migrate = true", "started = false", disk("scsi0", 3, `datastore_id = "thin1"`))).Apply()
-	working := r.config
+	working := r.Config
 
-	r.edit(
+	r.Edit(
 		disk("scsi0", 1), disk("scsi0", 1, `datastore_id = "san"`),
 		disk("scsi0", 2), disk("scsi0", 4),
 		"node_name = \"pve\"\nvm_id = 102", "node_name = \"pve2\"\nvm_id = 102",
 	).TryPlan().ExpectError("test", "aio", "san").ExpectError("base", "template", "size").ExpectError("pinned", "thin1")
 
 	// The way on that the message names moves the disk during the restart.
-	r.use(working).edit(disk("scsi0", 1), disk("scsi0", 1, `datastore_id = "san"`, `aio = "native"`)).
-		update().ExpectWarning("will restart", "datastore_id")
-	r.expect(subjectID, map[string]string{"scsi0": "san:vm-100-disk-0,aio=native"})
-	r.expectRestarts(subjectID, 1)
+	r.Use(working).Edit(disk("scsi0", 1), disk("scsi0", 1, `datastore_id = "san"`, `aio = "native"`)).
+		Update().ExpectWarning("will restart", "datastore_id")
+	r.ExpectConfig(subjectID, map[string]string{"scsi0": "san:vm-100-disk-0,aio=native"})
+	r.ExpectRestarts(subjectID, 1)
 
 	// Someone has moved a disk and removed its storage. The repair cannot work, and the destroy must.
-	r.post(102, "/move_disk", wire.Object{"disk": "scsi0", "storage": "local-lvm", "delete": true})
-	r.sim.Send(http.MethodDelete, "/storage/thin1", nil)
+	r.Post(102, "/move_disk", wire.Object{"disk": "scsi0", "storage": "local-lvm", "delete": true})
+	r.Sim.Send(http.MethodDelete, "/storage/thin1", nil)
 	r.Plan().ExpectWarning("pinned", "thin1")
 	r.Destroy()
-	r.expectNothingLeft()
+	r.ExpectNothingLeft()
 }

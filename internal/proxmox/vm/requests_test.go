@@ -2,32 +2,11 @@ package vm_test
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/virtform/virtform/internal/sim/server"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
-
-// count gives the number of logged requests whose path has the text.
-func (r *rig) count(text string) int {
-	count := 0
-	for _, request := range r.sim.Requests() {
-		if strings.Contains(request.Path, text) {
-			count++
-		}
-	}
-	return count
-}
-
-func (r *rig) expectRequests(want map[string]int) {
-	r.t.Helper()
-	for text, count := range want {
-		if got := r.count(text); got != count {
-			r.t.Errorf("%d requests have %q in their path, want %d: %v", got, text, count, r.sim.Requests())
-		}
-	}
-}
 
 const wellEquipped = `
 	node_name = "pve"
@@ -47,19 +26,19 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	for _, pool := range []string{"pool0", "pool1", "pool2"} {
-		r.sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": pool})
+		r.Sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": pool})
 	}
-	r.use(`resource "` + vmType + `" "test" {
+	r.Use(`resource "` + vmType + `" "test" {
 		count   = 20
 		pool_id = "pool${count.index % 3}"` + wellEquipped + "}").Apply()
-	r.sim.ResetRequests()
+	r.Sim.ResetRequests()
 	r.Plan().ExpectEmpty()
-	r.expectRequests(map[string]int{"/pending": 20, "/agent/": 20, "/pools": 1, "/cluster/resources": 1, "": 42})
+	r.ExpectRequests(map[string]int{"/pending": 20, "/agent/": 20, "/pools": 1, "/cluster/resources": 1, "": 42})
 
 	// An agent's answer stands for the power state, and its silence does not.
-	r.post(100, "/status/stop", nil)
-	r.post(101, "/status/suspend", nil)
-	if repairs := r.Apply().Actions; len(repairs) != 2 || !r.sim.MustGuest(100).Running {
+	r.Post(100, "/status/stop", nil)
+	r.Post(101, "/status/suspend", nil)
+	if repairs := r.Apply().Actions; len(repairs) != 2 || !r.Sim.MustGuest(100).Running {
 		t.Errorf("want the stopped and the paused VM repaired, got %v", repairs)
 	}
 }
@@ -67,20 +46,20 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 func TestACreateReadsItsVMTwice(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.makeVM(900, wire.Object{"scsi0": "local-lvm:1"})
-	r.sim.ResetRequests()
-	r.use(subjectWith(disk("scsi0", 2, `import_from = "local-lvm:vm-900-disk-0"`), "network_device {}", "initialization {}")).Apply()
-	r.expect(subjectID, map[string]string{"scsi0": "size=2G"})
-	r.expectRequests(map[string]int{"/pending": 2, "/config": 0, "/resize": 1, "/status/start": 1, "/status/current": 1})
+	r.CreateGuest(900, wire.Object{"scsi0": "local-lvm:1"})
+	r.Sim.ResetRequests()
+	r.Use(subjectWith(disk("scsi0", 2, `import_from = "local-lvm:vm-900-disk-0"`), "network_device {}", "initialization {}")).Apply()
+	r.ExpectConfig(subjectID, map[string]string{"scsi0": "size=2G"})
+	r.ExpectRequests(map[string]int{"/pending": 2, "/config": 0, "/resize": 1, "/status/start": 1, "/status/current": 1})
 }
 
 func TestAPlanOfOneVMListsNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{VMs: 1000})
-	r.sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": "own"})
-	r.use(`resource "` + vmType + `" "test" {
+	r.Sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": "own"})
+	r.Use(`resource "` + vmType + `" "test" {
 		pool_id = "own"` + wellEquipped + "}").Apply()
-	r.sim.ResetRequests()
+	r.Sim.ResetRequests()
 	r.Plan().ExpectEmpty()
-	r.expectRequests(map[string]int{"/pending": 1, "/agent/": 1, "/pools": 1, "": 3})
+	r.ExpectRequests(map[string]int{"/pending": 1, "/agent/": 1, "/pools": 1, "": 3})
 }
