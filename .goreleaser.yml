@@ -30,10 +30,24 @@ archives:
     ids: [virtform]
     formats: [zip]
     name_template: "{{ .Binary }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
-    files: [LICENSE]
+    # The manual goes with the command, for sites that have no internet. The providers'
+    # own archives hold only the executable, so that one lock file fits every way to install.
+    files:
+      - LICENSE
+      - README.md
+      - CONTRIBUTING.md
+      - spec/README.md
+      - docs/*.md
+      - docs/*.svg
+      - docs/guides
+      - docs/ovirt
+      - docs/proxmox
+      - examples/**/*.tf
+      - examples/**/*.sh
   - <<: *archive
     id: virtform-sim
     ids: [virtform-sim]
+    files: [LICENSE]
 
 # Each provider needs a list of its own, so tools/release writes them all.
 checksum:

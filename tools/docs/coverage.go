@@ -13,15 +13,20 @@ import (
 	"github.com/virtform/virtform/tools/generate/config"
 )
 
-// coverage is what spec/<engine>/coverage says of one entry.
+// coverage is one entry's record in spec/<engine>/coverage.
 type coverage struct {
 	Backing     string   `yaml:"backing"`
 	Differences []string `yaml:"differences"`
 }
 
-var backings = map[string]string{"recorded": "recorded exchanges", "source": "the engine's source", "description": "the description alone"}
+var backings = map[string]string{
+	"recorded":    "recorded exchanges",
+	"source":      "the engine's source",
+	"description": "the description alone",
+}
 
-// coverageTable lists every type. One without a record is backed by the description alone.
+// coverageTable lists every type. A data source without a record has the backing of its resource,
+// and any other type without one is backed by the description alone.
 func coverageTable(p providers.Provider) (string, error) {
 	engines, err := config.Load(".")
 	if err != nil {
@@ -31,15 +36,17 @@ func coverageTable(p providers.Provider) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	engine, unused := engines[p.Name], maps.Clone(records)
+	engine := engines[p.Name]
+	unused := maps.Clone(records)
 	var table strings.Builder
 	section := func(title, label string, entries map[string]*config.Entry, definitions []*generic.Definition) {
 		fmt.Fprintf(&table, "## %s\n\n| Names | Simulation backed by | Deliberate differences |\n|---|---|---|\n", title)
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			names := namesOf(key, engine.Prefixes, definitions)
-			backing := cmp.Or(records[label+key].Backing, records[entries[key].Like].Backing, records[key].Backing, "description")
-			fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(names, "`<br>`"), backings[backing],
-				strings.ReplaceAll(strings.Join(records[label+key].Differences, " "), "|", `\|`))
+			record := records[label+key]
+			backing := cmp.Or(record.Backing, records[entries[key].Like].Backing, records[key].Backing, "description")
+			differences := strings.ReplaceAll(strings.Join(record.Differences, " "), "|", `\|`)
+			fmt.Fprintf(&table, "| `%s` | %s | %s |\n", strings.Join(names, "`<br>`"), backings[backing], differences)
 			delete(unused, label+key)
 		}
 		table.WriteString("\n")
@@ -76,7 +83,8 @@ func readCoverage(engine string) (map[string]coverage, error) {
 	}
 	for key, record := range records {
 		if backings[record.Backing] == "" {
-			return nil, fmt.Errorf("the backing of %s is %q; use recorded, source or description", key, record.Backing)
+			return nil, fmt.Errorf("the backing of %s is %q; use recorded, source or description",
+				key, record.Backing)
 		}
 	}
 	return records, nil

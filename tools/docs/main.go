@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/cli/providers"
 )
 
-const templates = "docs/templates"
+const templatesDir = "docs/templates"
 
 func main() {
 	for _, p := range providers.All() {
@@ -24,13 +24,15 @@ func main() {
 }
 
 func write(ctx context.Context, p providers.Provider) error {
-	// tfplugindocs takes only a folder of templates that is relative to the checkout.
+	// tfplugindocs accepts the templates' folder only as a path relative to the checkout.
 	work, err := os.MkdirTemp(".", ".docs")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(work) }()
-	schemaFile, source := filepath.Join(work, "schema.json"), filepath.Join(work, "templates")
+	schemaFile := filepath.Join(work, "schema.json")
+	source := filepath.Join(work, "templates")
+	manual := filepath.Join("docs", p.Name)
 	if err := writeSchemas(ctx, schemaFile, p); err != nil {
 		return err
 	}
@@ -39,9 +41,9 @@ func write(ctx context.Context, p providers.Provider) error {
 	}
 	output, err := exec.CommandContext(ctx, "go", "tool", "tfplugindocs", "generate",
 		"--provider-name", p.Name, "--providers-schema", schemaFile,
-		"--website-source-dir", source, "--rendered-website-dir", filepath.Join("docs", p.Name)).CombinedOutput()
+		"--website-source-dir", source, "--rendered-website-dir", manual).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("tfplugindocs: %w\n%s", err, output)
 	}
-	return nil
+	return arrangePages(manual, p.Name)
 }

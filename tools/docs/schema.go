@@ -31,17 +31,22 @@ func writeSchemas(ctx context.Context, path string, p providers.Provider) error 
 	if c.err != nil {
 		return c.err
 	}
-	data, err := json.Marshal(tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{p.Name: provider}})
+	data, err := json.Marshal(tfjson.ProviderSchemas{
+		FormatVersion: "1.0",
+		Schemas:       map[string]*tfjson.ProviderSchema{p.Name: provider},
+	})
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(path, data, 0o600)
 }
 
-// converter keeps the last error that it met.
+// converter turns protocol schemas into their JSON form. It keeps the last error, for the caller to check once.
 type converter struct{ err error }
 
-func (c *converter) types(schemas map[string]*tfprotov6.Schema, definitions []*generic.Definition) map[string]*tfjson.Schema {
+func (c *converter) types(
+	schemas map[string]*tfprotov6.Schema, definitions []*generic.Definition,
+) map[string]*tfjson.Schema {
 	converted := map[string]*tfjson.Schema{}
 	for name, schema := range schemas {
 		converted[name] = &tfjson.Schema{Block: c.block(schema.Block)}
@@ -61,10 +66,14 @@ func (c *converter) types(schemas map[string]*tfprotov6.Schema, definitions []*g
 func (c *converter) block(block *tfprotov6.SchemaBlock) *tfjson.SchemaBlock {
 	converted := &tfjson.SchemaBlock{
 		Attributes: c.attributes(block.Attributes), NestedBlocks: map[string]*tfjson.SchemaBlockType{},
-		Description: block.Description, DescriptionKind: tfjson.SchemaDescriptionKindMarkdown, Deprecated: block.Deprecated,
+		Description: block.Description, DescriptionKind: tfjson.SchemaDescriptionKindMarkdown,
+		Deprecated: block.Deprecated,
 	}
 	for _, nested := range block.BlockTypes {
-		converted.NestedBlocks[nested.TypeName] = &tfjson.SchemaBlockType{NestingMode: nesting(nested.Nesting), Block: c.block(nested.Block)}
+		converted.NestedBlocks[nested.TypeName] = &tfjson.SchemaBlockType{
+			NestingMode: nesting(nested.Nesting),
+			Block:       c.block(nested.Block),
+		}
 	}
 	return converted
 }
@@ -74,11 +83,15 @@ func (c *converter) attributes(attributes []*tfprotov6.SchemaAttribute) map[stri
 	for _, a := range attributes {
 		attribute := &tfjson.SchemaAttribute{
 			Description: a.Description, DescriptionKind: tfjson.SchemaDescriptionKindMarkdown, Deprecated: a.Deprecated,
-			Required: a.Required, Optional: a.Optional, Computed: a.Computed, Sensitive: a.Sensitive, WriteOnly: a.WriteOnly,
+			Required: a.Required, Optional: a.Optional, Computed: a.Computed,
+			Sensitive: a.Sensitive, WriteOnly: a.WriteOnly,
 		}
 		converted[a.Name] = attribute
 		if a.NestedType != nil {
-			attribute.AttributeNestedType = &tfjson.SchemaNestedAttributeType{NestingMode: nesting(a.NestedType.Nesting), Attributes: c.attributes(a.NestedType.Attributes)}
+			attribute.AttributeNestedType = &tfjson.SchemaNestedAttributeType{
+				NestingMode: nesting(a.NestedType.Nesting),
+				Attributes:  c.attributes(a.NestedType.Attributes),
+			}
 			continue
 		}
 		data, err := json.Marshal(a.Type)

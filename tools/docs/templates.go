@@ -25,7 +25,7 @@ func fillTemplates(dir string, p providers.Provider) error {
 		"<!-- coverage -->":        func() (string, error) { return coverageTable(p) },
 		"<!-- container costs -->": func() (string, error) { return costTable(container.Costs()), nil },
 	}
-	if err := os.CopyFS(dir, os.DirFS(filepath.Join(templates, p.Name))); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(templatesDir, p.Name))); err != nil {
 		return err
 	}
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
