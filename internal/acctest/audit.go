@@ -68,14 +68,14 @@ func (p Provider) audit(t testing.TB, start int, effects effect.List) {
 	t.Helper()
 	for _, event := range unannounced(p.Simulator.Events.ByClientsSince(start), effects) {
 		t.Errorf("audit: %s %s was %s, which the plan did not announce; it has %s",
-			event.Object, event.ID, event.Kind, describe(effects))
+			event.Object, event.ID, event.Kind, describeEffects(effects))
 	}
 	if err := p.Bystanders.Check(); err != nil {
 		t.Errorf("audit: %v", err)
 	}
 }
 
-func describe(effects effect.List) string {
+func describeEffects(effects effect.List) string {
 	var texts []string
 	for _, e := range effects {
 		texts = append(texts, string(e.Kind)+" "+cmp.Or(e.ID, "(unknown)"))

@@ -31,8 +31,8 @@ func NewCrossCheck(server tfprotov6.ProviderServer) *CrossCheck {
 	})}
 }
 
-// answer is the part of a response that core acts on.
-type answer struct {
+// responseParts is the part of a response that core acts on.
+type responseParts struct {
 	value       *tfprotov6.DynamicValue
 	private     []byte
 	replace     []*tftypes.AttributePath
@@ -40,7 +40,7 @@ type answer struct {
 }
 
 func crossCheck[Req, Resp any](ctx context.Context, c *CrossCheck, typeName string, req Req,
-	call func(tfprotov6.ProviderServer, context.Context, Req) (Resp, error), read func(Resp) answer,
+	call func(tfprotov6.ProviderServer, context.Context, Req) (Resp, error), read func(Resp) responseParts,
 ) (Resp, error) {
 	resp, err := call(c.ProviderServer, ctx, req)
 	if err != nil || !c.On.Load() {
@@ -53,9 +53,9 @@ func crossCheck[Req, Resp any](ctx context.Context, c *CrossCheck, typeName stri
 	return resp, c.compare(typeName, read(resp), read(want))
 }
 
-func (c *CrossCheck) compare(typeName string, got, want answer) error {
-	if !slices.Equal(spellAll(got.diagnostics), spellAll(want.diagnostics)) {
-		return fmt.Errorf("%s: the diagnostics are %q, and the framework's %q", typeName, spellAll(got.diagnostics), spellAll(want.diagnostics))
+func (c *CrossCheck) compare(typeName string, got, want responseParts) error {
+	if !slices.Equal(sortedDiagnostics(got.diagnostics), sortedDiagnostics(want.diagnostics)) {
+		return fmt.Errorf("%s: the diagnostics are %q, and the framework's %q", typeName, sortedDiagnostics(got.diagnostics), sortedDiagnostics(want.diagnostics))
 	}
 	failed := slices.ContainsFunc(want.diagnostics, func(d *tfprotov6.Diagnostic) bool { return d.Severity == tfprotov6.DiagnosticSeverityError })
 	if failed || want.value == nil {
@@ -81,8 +81,8 @@ func (c *CrossCheck) compare(typeName string, got, want answer) error {
 	return nil
 }
 
-// spellAll sorts, since the framework walks attributes in no fixed order.
-func spellAll(diagnostics []*tfprotov6.Diagnostic) []string {
+// sortedDiagnostics sorts, since the framework walks attributes in no fixed order.
+func sortedDiagnostics(diagnostics []*tfprotov6.Diagnostic) []string {
 	var texts []string
 	for _, d := range diagnostics {
 		texts = append(texts, fmt.Sprint(d.Severity, d.Attribute.String(), d.Summary, d.Detail))
@@ -94,21 +94,23 @@ func spellAll(diagnostics []*tfprotov6.Diagnostic) []string {
 // ValidateResourceConfig implements [tfprotov6.ProviderServer].
 func (c *CrossCheck) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	return crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.ValidateResourceConfig,
-		func(r *tfprotov6.ValidateResourceConfigResponse) answer { return answer{diagnostics: r.Diagnostics} })
+		func(r *tfprotov6.ValidateResourceConfigResponse) responseParts {
+			return responseParts{diagnostics: r.Diagnostics}
+		})
 }
 
 // UpgradeResourceState implements [tfprotov6.ProviderServer].
 func (c *CrossCheck) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	return crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.UpgradeResourceState,
-		func(r *tfprotov6.UpgradeResourceStateResponse) answer {
-			return answer{value: r.UpgradedState, diagnostics: r.Diagnostics}
+		func(r *tfprotov6.UpgradeResourceStateResponse) responseParts {
+			return responseParts{value: r.UpgradedState, diagnostics: r.Diagnostics}
 		})
 }
 
 // PlanResourceChange implements [tfprotov6.ProviderServer].
 func (c *CrossCheck) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	return crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.PlanResourceChange,
-		func(r *tfprotov6.PlanResourceChangeResponse) answer {
-			return answer{r.PlannedState, r.PlannedPrivate, r.RequiresReplace, r.Diagnostics}
+		func(r *tfprotov6.PlanResourceChangeResponse) responseParts {
+			return responseParts{r.PlannedState, r.PlannedPrivate, r.RequiresReplace, r.Diagnostics}
 		})
 }

@@ -14,8 +14,8 @@ const readAttempts = 3
 func (c *CrossCheck) ReadResource(
 	ctx context.Context, req *tfprotov6.ReadResourceRequest,
 ) (resp *tfprotov6.ReadResourceResponse, err error) {
-	summarize := func(r *tfprotov6.ReadResourceResponse) answer {
-		return answer{value: r.NewState, private: r.Private, diagnostics: r.Diagnostics}
+	summarize := func(r *tfprotov6.ReadResourceResponse) responseParts {
+		return responseParts{value: r.NewState, private: r.Private, diagnostics: r.Diagnostics}
 	}
 	for range readAttempts {
 		resp, err = crossCheck(ctx, c, req.TypeName, req, tfprotov6.ProviderServer.ReadResource, summarize)

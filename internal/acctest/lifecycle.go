@@ -198,9 +198,9 @@ func (r lifeCycleRun) expectEngine(step string, want map[string]string) {
 		r.T.Fatalf("after the %s the engine has no %s", step, path)
 	}
 	doc := r.engine.Get(path)
-	for member, value := range want {
-		if got := spell(ValueAt(doc, member), false); got != r.expand(value) {
-			r.T.Fatalf("after the %s, %s of %s is %q, want %q", step, member, path, got, r.expand(value))
+	for field, value := range want {
+		if got := formatValue(ValueAt(doc, field), false); got != r.expand(value) {
+			r.T.Fatalf("after the %s, %s of %s is %q, want %q", step, field, path, got, r.expand(value))
 		}
 	}
 }

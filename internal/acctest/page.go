@@ -36,7 +36,7 @@ func ReadPage(t testing.TB, path ...string) Page {
 func (p Page) Block(words ...string) string {
 	p.t.Helper()
 	for _, block := range p.blocks {
-		if anyHas([]string{block}, words) {
+		if anyContainsAll([]string{block}, words) {
 			return block
 		}
 	}

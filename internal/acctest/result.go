@@ -110,7 +110,7 @@ func (r *Result) ExpectError(words ...string) *Result {
 	if len(texts) == 0 {
 		texts = []string{strings.Join(strings.Fields(r.Output), " ")}
 	}
-	if r.Err == nil || !anyHas(texts, words) {
+	if r.Err == nil || !anyContainsAll(texts, words) {
 		r.fail("want an error with %q", words)
 	}
 	return r
@@ -135,9 +135,9 @@ func (r *Result) ExpectNoWarning(words ...string) *Result {
 }
 
 // Warned reports whether a warning has all the words.
-func (r *Result) Warned(words ...string) bool { return anyHas(r.Warnings, words) }
+func (r *Result) Warned(words ...string) bool { return anyContainsAll(r.Warnings, words) }
 
-func anyHas(texts, words []string) bool {
+func anyContainsAll(texts, words []string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	})

@@ -33,7 +33,7 @@ func (w *Workspace) Resources() map[string]wire.Object {
 		for _, instance := range resource.Objects("instances") {
 			key := ""
 			if instance.Has("index_key") {
-				key = "[" + spell(instance.Get("index_key"), true) + "]"
+				key = "[" + formatValue(instance.Get("index_key"), true) + "]"
 			}
 			all[address+key] = instance.Object("attributes")
 		}
@@ -49,7 +49,7 @@ func (w *Workspace) Attr(address, path string) string {
 	if !ok {
 		w.T.Fatalf("state has no %s", address)
 	}
-	return spell(ValueAt(attributes, path), false)
+	return formatValue(ValueAt(attributes, path), false)
 }
 
 // ValueAt returns the value at a dotted path. A number steps into a list, and "#" is the length of a
@@ -82,10 +82,10 @@ func (w *Workspace) ExpectAttrs(address string, want map[string]string) {
 // Output gives an output from state, spelled as [Workspace.Attr] does.
 func (w *Workspace) Output(name string) string {
 	w.T.Helper()
-	return spell(w.state().Object("outputs").Object(name).Get("value"), false)
+	return formatValue(w.state().Object("outputs").Object(name).Get("value"), false)
 }
 
-func spell(v wire.Value, quoted bool) string {
+func formatValue(v wire.Value, quoted bool) string {
 	if text, ok := v.Text(); ok && !quoted || v.Absent() {
 		return text
 	}

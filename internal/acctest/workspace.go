@@ -166,7 +166,7 @@ func (w *Workspace) ApplyStalePlan() *Result {
 	if writes := w.Provider.Simulator.Writes()[before:]; len(writes) > 0 {
 		result.fail("the apply failed after it had sent %v", writes)
 	}
-	if !anyHas(result.Errors, []string{"lan again"}) || anyHas(result.Errors, []string{"bug in the provider"}) {
+	if !anyContainsAll(result.Errors, []string{"lan again"}) || anyContainsAll(result.Errors, []string{"bug in the provider"}) {
 		result.fail("the error does not say to plan again")
 	}
 	return result

@@ -94,13 +94,13 @@ resource "ovirt_vm" "test" {
 		state:  fields{ovirtVM + ":restart_count": "1", ovirtVM + ":pending_changes": ".*cpu_cores.*"},
 	}, {
 		name: "repair drift",
-		meddle: []request{
+		outside: []request{
 			call(stopVM, ovirtVM), call(updateVM, ovirtVM).with(wire.Object{"description": "changed by hand"}),
 		},
 		engine: []expectation{call(getVM, ovirtVM).has(fields{"description": "${description}", "status": "up"})},
 	}, {
 		name: "import",
-		imports: &importTrial{
+		imports: &importCheck{
 			address: ovirtVM, id: "${" + ovirtVM + ":id}" + vm.WholeSuffix,
 			attributes: []string{"name", "description", "cpu_cores", "disks.#", "nics.nic2.mac"},
 		},

@@ -108,7 +108,7 @@ resource "proxmox_virtual_environment_vm" "test" {
 		state:  fields{pveVM + ":restart_count": "1", pveVM + ":pending_changes": ".*cores.*"},
 	}, {
 		name: "repair drift",
-		meddle: []request{
+		outside: []request{
 			guestCall("PUT", "qemu", pveVM, "config").with(wire.Object{"description": "changed by hand"}),
 			guestCall("POST", "qemu", pveVM, "status/stop"),
 		},
@@ -117,7 +117,7 @@ resource "proxmox_virtual_environment_vm" "test" {
 		},
 	}, {
 		name: "import",
-		imports: &importTrial{
+		imports: &importCheck{
 			address: pveVM, id: "${node}/${" + pveVM + ":id}",
 			attributes: []string{"name", "description", "cpu.0.cores", "disk.0.size", "network_device.1.mac_address"},
 		},

@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// callLimit bounds a request that the test itself sends.
-	callLimit = 5 * time.Minute
-	// commandLimit leaves a real engine the time to copy disks.
-	commandLimit = 45 * time.Minute
+	// requestTimeout bounds a request that the test itself sends.
+	requestTimeout = 5 * time.Minute
+	// commandTimeout leaves a real engine the time to copy disks.
+	commandTimeout = 45 * time.Minute
 )
 
 // scenario is a series of steps in one workspace, which is destroyed at the end.
@@ -49,8 +49,8 @@ type step struct {
 	// add is more configuration, and set changes variables.
 	add string
 	set variables
-	// meddle changes the engine before the apply.
-	meddle []request
+	// outside changes the engine before the apply.
+	outside []request
 
 	// deletes lists the resources that the plan may delete. It may never replace one.
 	deletes []string
@@ -62,7 +62,7 @@ type step struct {
 	state map[string]string
 
 	// imports, if set, is tried in place of an apply.
-	imports *importTrial
+	imports *importCheck
 }
 
 // request is a call of the engine's API. In its arguments, and in the regular
@@ -81,42 +81,42 @@ type expectation struct {
 	fields map[string]string
 }
 
-// importTrial imports a resource into a scratch state, and compares attributes with the original.
-type importTrial struct {
+// importCheck imports a resource into a scratch state, and compares attributes with the original.
+type importCheck struct {
 	address, id string
 	attributes  []string
 }
 
-// trial is a scenario that is running.
-type trial struct {
+// execution is a scenario that is running.
+type execution struct {
 	target    *target
 	workspace *acctest.Workspace
 	config    string
 	variables variables
 	// applied holds the last configuration that was applied without an error.
-	applied *trial
+	applied *execution
 	// seen holds the expectations that were met, none of which may outlive the destroy.
 	seen []expectation
 }
 
 func (s scenario) run(t *testing.T, target *target) {
-	if reason := target.lacks(t, s.needs); reason != "" {
+	if reason := target.unmetRequirement(t, s.needs); reason != "" {
 		for _, step := range s.steps {
 			results.add(target.name, s.name, step.name, skipped+reason)
 		}
 		t.Skip(reason)
 	}
-	tr := &trial{target: target, workspace: acctest.New(t, target.provider), variables: maps.Clone(target.variables)}
+	ex := &execution{target: target, workspace: acctest.New(t, target.provider), variables: maps.Clone(target.variables)}
 	if onRealEngine() {
-		tr.workspace.CommandLimit = commandLimit
+		ex.workspace.CommandLimit = commandTimeout
 	}
-	tr.variables["name"] = "virtform-acc-" + strings.ToLower(rand.Text()[:8])
-	maps.Copy(tr.variables, s.variables)
+	ex.variables["name"] = "virtform-acc-" + strings.ToLower(rand.Text()[:8])
+	maps.Copy(ex.variables, s.variables)
 	row := func(name string, do func(*testing.T)) bool {
 		outcome := notRun
 		passed := t.Run(name, func(t *testing.T) {
 			outcome = ok
-			tr.workspace.T = t
+			ex.workspace.T = t
 			do(t)
 		})
 		if !passed {
@@ -129,56 +129,56 @@ func (s scenario) run(t *testing.T, target *target) {
 	for _, step := range s.steps {
 		if !proceed || interrupted.Load() {
 			results.add(target.name, s.name, step.name, notRun)
-		} else if reason := target.lacks(t, step.needs); reason != "" {
+		} else if reason := target.unmetRequirement(t, step.needs); reason != "" {
 			results.add(target.name, s.name, step.name, skipped+reason)
 		} else {
-			proceed = row(step.name, func(t *testing.T) { tr.take(t, step) })
+			proceed = row(step.name, func(t *testing.T) { ex.runStep(t, step) })
 		}
 	}
 	// A -run pattern filters subtests, and must not filter the clean-up.
-	tr.workspace.T = t
+	ex.workspace.T = t
 	outcome := failed
 	defer func() { results.add(target.name, s.name, "destroy", outcome) }()
-	if tr.destroy(t, proceed) {
+	if ex.destroy(t, proceed) {
 		outcome = ok
 	}
 }
 
-func (tr *trial) take(t *testing.T, s step) {
+func (ex *execution) runStep(t *testing.T, s step) {
 	if s.imports != nil {
-		tr.tryImport(t, *s.imports)
+		ex.tryImport(t, *s.imports)
 		return
 	}
-	for _, r := range s.meddle {
-		if _, err := tr.send(t, tr.resolve(r)); err != nil {
+	for _, r := range s.outside {
+		if _, err := ex.send(t, ex.resolve(r)); err != nil {
 			t.Fatalf("%s: %v", r.operation, err)
 		}
 	}
-	if s.add != "" || s.set != nil || s.meddle != nil {
-		tr.config += s.add + "\n"
-		maps.Copy(tr.variables, s.set)
-		tr.configure(t, tr.workspace)
-		checkPlan(t, s, tr.workspace.Apply())
-		tr.applied = &trial{config: tr.config, variables: maps.Clone(tr.variables)}
+	if s.add != "" || s.set != nil || s.outside != nil {
+		ex.config += s.add + "\n"
+		maps.Copy(ex.variables, s.set)
+		ex.configure(t, ex.workspace)
+		checkPlan(t, s, ex.workspace.Apply())
+		ex.applied = &execution{config: ex.config, variables: maps.Clone(ex.variables)}
 	}
 	for reference, pattern := range s.state {
-		if got := tr.lookUp(reference); !tr.compile(`^(?:` + pattern + `)$`).MatchString(got) {
+		if got := ex.lookUp(reference); !ex.compile(`^(?:` + pattern + `)$`).MatchString(got) {
 			t.Errorf("%s is %q, want %s", reference, got, pattern)
 		}
 	}
 	for _, e := range s.engine {
-		resolved := expectation{request: tr.resolve(e.request), fields: map[string]string{}}
+		resolved := expectation{request: ex.resolve(e.request), fields: map[string]string{}}
 		for field, pattern := range e.fields {
-			resolved.fields[field] = tr.compile(pattern).String()
+			resolved.fields[field] = ex.compile(pattern).String()
 		}
-		if err := tr.verify(t, resolved); err != nil {
+		if err := ex.verify(t, resolved); err != nil {
 			t.Error(err)
 		}
-		tr.seen = append(tr.seen, resolved)
+		ex.seen = append(ex.seen, resolved)
 	}
 	// On a simulator, other tests prove this of each edit, so once at the end is enough.
 	if onRealEngine() {
-		tr.workspace.Plan().ExpectEmpty()
+		ex.workspace.Plan().ExpectEmpty()
 	}
 }
 
@@ -197,27 +197,27 @@ func checkPlan(t *testing.T, s step, result *acctest.Result) {
 	}
 }
 
-func (tr *trial) configure(t *testing.T, w *acctest.Workspace) {
+func (ex *execution) configure(t *testing.T, w *acctest.Workspace) {
 	var declarations strings.Builder
-	for name := range tr.variables {
+	for name := range ex.variables {
 		fmt.Fprintf(&declarations, "variable %q {}\n", name)
 	}
-	values, err := json.Marshal(tr.variables)
+	values, err := json.Marshal(ex.variables)
 	if err != nil {
 		t.Fatal(err)
 	}
 	w.WriteFile("variables.tf", declarations.String())
 	w.WriteFile("terraform.tfvars.json", string(values))
-	w.Configure(tr.config)
+	w.Configure(ex.config)
 }
 
 // tryImport leaves the scenario's own state alone, so that a failure cannot lose the resource.
-func (tr *trial) tryImport(t *testing.T, trial importTrial) {
-	scratch := acctest.New(t, tr.target.provider)
-	tr.configure(t, scratch)
-	scratch.Import(trial.address, reference.ReplaceAllStringFunc(trial.id, tr.lookUp))
-	for _, attribute := range trial.attributes {
-		got, want := scratch.Attr(trial.address, attribute), tr.workspace.Attr(trial.address, attribute)
+func (ex *execution) tryImport(t *testing.T, check importCheck) {
+	scratch := acctest.New(t, ex.target.provider)
+	ex.configure(t, scratch)
+	scratch.Import(check.address, reference.ReplaceAllStringFunc(check.id, ex.lookUp))
+	for _, attribute := range check.attributes {
+		got, want := scratch.Attr(check.address, attribute), ex.workspace.Attr(check.address, attribute)
 		if got != want || want == "" {
 			t.Errorf("%s is imported as %q, and was %q", attribute, got, want)
 		}
@@ -225,30 +225,30 @@ func (tr *trial) tryImport(t *testing.T, trial importTrial) {
 }
 
 // destroy runs after failures too. If it fails itself, it keeps the workspace for another try.
-func (tr *trial) destroy(t *testing.T, converged bool) bool {
-	if tr.config == "" {
+func (ex *execution) destroy(t *testing.T, converged bool) bool {
+	if ex.config == "" {
 		return true
 	}
 	clean := true
 	if converged && !onRealEngine() {
-		if plan := tr.workspace.TryPlan(); plan.Err != nil || len(plan.Actions) > 0 {
+		if plan := ex.workspace.TryPlan(); plan.Err != nil || len(plan.Actions) > 0 {
 			t.Errorf("the last plan is not empty: %v %q", plan.Actions, plan.Errors)
 			clean = false
 		}
 	}
-	result := tr.workspace.TryApply("-destroy")
-	if result.Err != nil && tr.applied != nil {
+	result := ex.workspace.TryApply("-destroy")
+	if result.Err != nil && ex.applied != nil {
 		// The failed step's configuration may itself be the obstacle, as when it names nothing that exists.
-		tr.applied.configure(t, tr.workspace)
-		result = tr.workspace.TryApply("-destroy")
+		ex.applied.configure(t, ex.workspace)
+		result = ex.workspace.TryApply("-destroy")
 	}
 	if result.Err != nil {
 		t.Errorf("destroy failed: %v: %q", result.Err, result.Errors)
-		tr.keepWorkspace(t)
+		ex.keepWorkspace(t)
 		return false
 	}
-	for _, e := range tr.seen {
-		if err := tr.verify(t, e); err == nil || errors.As(err, new(*transport.Error)) {
+	for _, e := range ex.seen {
+		if err := ex.verify(t, e); err == nil || errors.As(err, new(*transport.Error)) {
 			t.Errorf("%s %q is not proved gone after the destroy: %v", e.operation, e.args, err)
 			clean = false
 		}
@@ -256,14 +256,14 @@ func (tr *trial) destroy(t *testing.T, converged bool) bool {
 	return clean
 }
 
-func (tr *trial) keepWorkspace(t *testing.T) {
+func (ex *execution) keepWorkspace(t *testing.T) {
 	if !onRealEngine() {
 		return
 	}
-	dir := filepath.Join(os.TempDir(), fmt.Sprint(tr.variables["name"]))
-	err := errors.Join(os.Mkdir(dir, 0o700), os.CopyFS(dir, os.DirFS(tr.workspace.Dir)))
+	dir := filepath.Join(os.TempDir(), fmt.Sprint(ex.variables["name"]))
+	err := errors.Join(os.Mkdir(dir, 0o700), os.CopyFS(dir, os.DirFS(ex.workspace.Dir)))
 	if err != nil {
-		t.Errorf("Delete what is named %s by hand, as its state cannot be kept: %v", tr.variables["name"], err)
+		t.Errorf("Delete what is named %s by hand, as its state cannot be kept: %v", ex.variables["name"], err)
 		return
 	}
 	t.Errorf("To try again, run make install, and then tofu init and tofu destroy in %s", dir)
@@ -272,43 +272,43 @@ func (tr *trial) keepWorkspace(t *testing.T) {
 var reference = regexp.MustCompile(`\$\{[^}]+\}`)
 
 // lookUp returns the value of a reference, with or without its braces.
-func (tr *trial) lookUp(name string) string {
+func (ex *execution) lookUp(name string) string {
 	name = strings.Trim(name, "${}")
 	if address, attribute, inState := strings.Cut(name, ":"); inState {
-		return tr.workspace.Attr(address, attribute)
+		return ex.workspace.Attr(address, attribute)
 	}
-	value, ok := tr.variables[name]
+	value, ok := ex.variables[name]
 	if !ok {
-		tr.workspace.T.Fatalf("there is no variable %s", name)
+		ex.workspace.T.Fatalf("there is no variable %s", name)
 	}
 	return fmt.Sprint(value)
 }
 
-func (tr *trial) compile(pattern string) *regexp.Regexp {
-	quote := func(name string) string { return regexp.QuoteMeta(tr.lookUp(name)) }
+func (ex *execution) compile(pattern string) *regexp.Regexp {
+	quote := func(name string) string { return regexp.QuoteMeta(ex.lookUp(name)) }
 	return regexp.MustCompile(reference.ReplaceAllStringFunc(pattern, quote))
 }
 
-func (tr *trial) resolve(r request) request {
+func (ex *execution) resolve(r request) request {
 	r.args = slices.Clone(r.args)
 	for i, arg := range r.args {
-		r.args[i] = reference.ReplaceAllStringFunc(arg, tr.lookUp)
+		r.args[i] = reference.ReplaceAllStringFunc(arg, ex.lookUp)
 	}
 	return r
 }
 
 // send makes a request. Its arguments come from state, so it can reach only what the scenario made.
-func (tr *trial) send(t *testing.T, r request) (wire.Object, error) {
-	ctx, cancel := context.WithTimeout(t.Context(), callLimit)
+func (ex *execution) send(t *testing.T, r request) (wire.Object, error) {
+	ctx, cancel := context.WithTimeout(t.Context(), requestTimeout)
 	defer cancel()
 	for _, id := range r.args {
 		ctx = effect.AllowOwn(ctx, id)
 	}
-	return tr.target.send(ctx, r)
+	return ex.target.send(ctx, r)
 }
 
-func (tr *trial) verify(t *testing.T, e expectation) error {
-	doc, err := tr.send(t, e.request)
+func (ex *execution) verify(t *testing.T, e expectation) error {
+	doc, err := ex.send(t, e.request)
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.operation, err)
 	}

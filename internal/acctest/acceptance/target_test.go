@@ -41,8 +41,8 @@ func setting(name string) requirement {
 	}
 }
 
-func (target *target) lacks(t *testing.T, needs []requirement) string {
-	ctx, cancel := context.WithTimeout(t.Context(), callLimit)
+func (target *target) unmetRequirement(t *testing.T, needs []requirement) string {
+	ctx, cancel := context.WithTimeout(t.Context(), requestTimeout)
 	defer cancel()
 	for _, need := range needs {
 		reason, err := need(ctx, target)

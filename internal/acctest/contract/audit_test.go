@@ -71,7 +71,7 @@ func TestAuditRefusesAPowerCutForAnAnnouncedRestart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "ovirt_vm")
 	id := r.create().ID
-	r.strike(shutdownRequest, func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
+	r.injectOnce(shutdownRequest, func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
 		req.URL.Path = strings.Replace(req.URL.Path, "/shutdown", "/stop", 1)
 		engine.ServeHTTP(w, req)
 	})

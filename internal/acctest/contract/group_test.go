@@ -61,8 +61,8 @@ var groupKeepsItsQuorum = rows{
 		r.spec.OtherOrigin = true
 		plan := r.configure().Plan()
 		plan.ExpectActions(map[string]string{r.address() + "[0]": "replace", r.address() + "[1]": "replace"})
-		if !regexp.MustCompile(`restart_group|together`).MatchString(said(plan)) {
-			r.t.Errorf("no warning speaks of the group: %s", said(plan))
+		if !regexp.MustCompile(`restart_group|together`).MatchString(diagnosticsOf(plan)) {
+			r.t.Errorf("no warning speaks of the group: %s", diagnosticsOf(plan))
 		}
 	},
 }

@@ -14,7 +14,7 @@ import (
 var unusualInput = rows{
 	"restart never holds beside an unknown provider argument": func(r *rig) {
 		before := r.create()
-		r.beside = `resource "terraform_data" "limit" { input = 4 }` + "\n" + block(
+		r.otherConfig = `resource "terraform_data" "limit" { input = 4 }` + "\n" + block(
 			fmt.Sprintf("provider %q", r.Provider.Name),
 			`restart = "never"`, "max_concurrent_requests = terraform_data.limit.output",
 		)
@@ -30,7 +30,7 @@ var unusualInput = rows{
 		if r.Provider.Name == "ovirt" {
 			argument, variable = "url", "OVIRT_URL"
 		}
-		r.beside = fmt.Sprintf("resource \"terraform_data\" \"address\" { input = %q }\n", r.Provider.Env[variable]) +
+		r.otherConfig = fmt.Sprintf("resource \"terraform_data\" \"address\" { input = %q }\n", r.Provider.Env[variable]) +
 			block(fmt.Sprintf("provider %q", r.Provider.Name), argument+" = terraform_data.address.output")
 		delete(r.Provider.Env, variable)
 		r.create()
@@ -68,8 +68,8 @@ func survivesPrivateState(private string) func(*rig) {
 		field := fmt.Sprintf(`"private":%q`, base64.StdEncoding.EncodeToString([]byte(private)))
 		r.WriteFile(acctest.StateFile, privateField.ReplaceAllLiteralString(state, field))
 		worked := func(result *acctest.Result) bool {
-			if result.Err != nil && !strings.Contains(strings.ToLower(said(result)), "private state") {
-				r.t.Errorf("the error does not name the cause: %s", said(result))
+			if result.Err != nil && !strings.Contains(strings.ToLower(diagnosticsOf(result)), "private state") {
+				r.t.Errorf("the error does not name the cause: %s", diagnosticsOf(result))
 			}
 			return result.Err == nil
 		}

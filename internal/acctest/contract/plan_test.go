@@ -78,12 +78,12 @@ var applyDoesThePlan = rows{
 	"unknown values that may delete a disk are announced": func(r *rig) {
 		const keys = `resource "terraform_data" "keys" { input = %s }`
 		r.spec.Disks, r.spec.DiskKeys = nil, "terraform_data.keys.output"
-		r.beside = fmt.Sprintf(keys, `["data"]`)
+		r.otherConfig = fmt.Sprintf(keys, `["data"]`)
 		r.create()
 		data := r.disk(dataDisk)
-		r.beside = fmt.Sprintf(keys, "[]")
+		r.otherConfig = fmt.Sprintf(keys, "[]")
 		plan := r.configure().Plan()
-		warned := regexp.MustCompile(`(?i)delet|destroy|lost`).MatchString(said(plan))
+		warned := regexp.MustCompile(`(?i)delet|destroy|lost`).MatchString(diagnosticsOf(plan))
 		listed := r.PlannedEffects().Permits(effect.DeleteData, data.ID)
 		r.ApplyPlan()
 		if !warned || !listed {
@@ -95,10 +95,10 @@ var applyDoesThePlan = rows{
 		standalone := r.addStandaloneDisk()
 		r.create()
 		plan := r.Plan("-replace=" + standalone)
-		comfort := regexp.MustCompile(`(?i)keeps? (its|the) data|(is|are) kept|data kept|\b(stays|remains)\b`)
+		reassurance := regexp.MustCompile(`(?i)keeps? (its|the) data|(is|are) kept|data kept|\b(stays|remains)\b`)
 		condition := regexp.MustCompile(`(?i)replac|\b(unless|if|may)\b`)
 		for _, warning := range slices.Concat(plan.Warnings, r.TryApply(acctest.PlanFile).Warnings) {
-			if comfort.MatchString(warning) && !condition.MatchString(warning) {
+			if reassurance.MatchString(warning) && !condition.MatchString(warning) {
 				r.t.Errorf("this is untrue: %s", warning)
 			}
 		}

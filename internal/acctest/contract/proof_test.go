@@ -16,7 +16,7 @@ const lateBy = 300 * time.Millisecond
 // The harness checks after every apply that the bystanders of these rows are untouched.
 var oursNeedsProof = rows{
 	"a guest made in the place of a create that never arrived is not ours": func(r *rig) {
-		r.strike(createRequest, r.Outage(acctest.BeforeEngineActs))
+		r.injectOnce(createRequest, r.Outage(acctest.BeforeEngineActs))
 		r.configure().TryApply().ExpectError()
 		r.addBystander(r.spec.Name)
 		r.TryApply()
@@ -27,7 +27,7 @@ var oursNeedsProof = rows{
 
 	"a guest made while a clone's response is lost is not ours": func(r *rig) {
 		r.spec.Clone = true
-		r.strike(createRequest, func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
+		r.injectOnce(createRequest, func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
 			r.addBystander(r.spec.Name)
 			server.ProxyPage(http.StatusBadGateway)(w, req, engine)
 		})
@@ -50,13 +50,13 @@ var oursNeedsProof = rows{
 	},
 
 	"a guest and a disk that a slow engine makes late exist once": func(r *rig) {
-		r.strike(createRequest, r.engine.CarryOutLate(lateBy))
+		r.injectOnce(createRequest, r.engine.CarryOutLate(lateBy))
 		r.configure().TryApply()
 		r.engine.Jobs.Wait()
 		r.create()
 
 		r.spec.Disks = append(r.spec.Disks, diskSpec{Role: logDisk})
-		r.strike(newDiskRequest, r.engine.CarryOutLate(lateBy))
+		r.injectOnce(newDiskRequest, r.engine.CarryOutLate(lateBy))
 		r.configure().TryApply()
 		r.expectDisks(bootDisk, dataDisk, logDisk)
 		r.Apply()

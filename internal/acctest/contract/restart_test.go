@@ -11,24 +11,24 @@ import (
 // The sweep has every fault at every request. These rows have one or two at each phase.
 var whatWeStopWeStart = rows{
 	"an outage after the change is queued": restartSurvives(func(r *rig) {
-		r.strike(settingRequest, r.Outage(acctest.AfterEngineActs))
+		r.injectOnce(settingRequest, r.Outage(acctest.AfterEngineActs))
 	}),
 	"a refused shutdown": restartSurvives(func(r *rig) { r.refuse(shutdownRequest) }),
 	"Ctrl-C during the shutdown": restartSurvives(func(r *rig) {
-		r.strike(shutdownRequest, r.CtrlC(acctest.AfterEngineActs))
+		r.injectOnce(shutdownRequest, r.CtrlC(acctest.AfterEngineActs))
 	}),
 	"an outage during the shutdown": restartSurvives(func(r *rig) {
-		r.strike(shutdownRequest, r.Outage(acctest.AfterEngineActs))
+		r.injectOnce(shutdownRequest, r.Outage(acctest.AfterEngineActs))
 	}),
 	"one failed read during the shutdown": restartSurvives(func(r *rig) {
-		r.strike(shutdownRequest, server.After(func() {
+		r.injectOnce(shutdownRequest, server.After(func() {
 			page := server.ProxyPage(http.StatusInternalServerError)
 			r.engine.Inject(server.Rule{Method: http.MethodGet, Fault: page})
 		}))
 	}),
 	"a refused start": restartSurvives(func(r *rig) { r.refuse(startRequest) }),
 	"a kill before the start": restartSurvives(func(r *rig) {
-		r.strike(startRequest, r.Kill(acctest.BeforeEngineActs))
+		r.injectOnce(startRequest, r.Kill(acctest.BeforeEngineActs))
 	}),
 
 	"a refused start while ignore_changes covers the power": func(r *rig) {
@@ -51,7 +51,7 @@ var whatWeStopWeStart = rows{
 	"after a kill before the shutdown the next plan announces the restart": func(r *rig) {
 		r.create()
 		r.spec.Setting, r.spec.Disks = 2, append(r.spec.Disks, diskSpec{Role: logDisk})
-		r.strike(shutdownRequest, r.Kill(acctest.BeforeEngineActs))
+		r.injectOnce(shutdownRequest, r.Kill(acctest.BeforeEngineActs))
 		r.configure().TryApply()
 		r.Apply().ExpectWarning("restart")
 		r.expectDisks(bootDisk, dataDisk, logDisk)

@@ -151,9 +151,9 @@ type rig struct {
 	platform
 	t      *testing.T
 	engine *server.Server
-	// spec is the guest's configuration, and beside is the rest of the workspace's.
-	spec   spec
-	beside string
+	// spec is the guest's configuration, and otherConfig is the rest of the workspace's.
+	spec        spec
+	otherConfig string
 }
 
 func newRig(t *testing.T, kind string) *rig {
@@ -182,7 +182,7 @@ func (r *rig) address() string { return r.resourceType() + ".web" }
 // configure writes the configuration as it stands.
 func (r *rig) configure() *acctest.Workspace {
 	r.t.Helper()
-	return r.Configure(r.render(r.spec) + r.beside)
+	return r.Configure(r.render(r.spec) + r.otherConfig)
 }
 
 // create applies the configuration, and returns the one guest.
@@ -197,7 +197,7 @@ func (r *rig) importRunning() guest {
 	r.t.Helper()
 	_, importID := r.makeGuest(r.spec.Name)
 	r.spec.LeavePower = true
-	r.beside += fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", r.address(), importID)
+	r.otherConfig += fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", r.address(), importID)
 	return r.create()
 }
 
@@ -211,7 +211,7 @@ func (r *rig) addForeignDisk() disk {
 // addStandaloneDisk adds a disk resource to the configuration, and returns its address.
 func (r *rig) addStandaloneDisk() string {
 	config, resourceType := r.renderStandalone()
-	r.beside += config
+	r.otherConfig += config
 	r.spec.Disks = append(r.spec.Disks, diskSpec{Role: standaloneDisk})
 	return resourceType + ".standalone"
 }
@@ -287,8 +287,8 @@ func (r *rig) expectConverged() {
 	r.Plan().ExpectEmpty()
 }
 
-// strike gives the first such request a fault, and fails the test if that never happens.
-func (r *rig) strike(at request, fault server.Fault) {
+// injectOnce gives the first such request a fault, and fails the test if that never happens.
+func (r *rig) injectOnce(at request, fault server.Fault) {
 	rule := r.rule(at)
 	rule.Fault = fault
 	injection := r.engine.Inject(rule)
@@ -306,14 +306,14 @@ func (r *rig) refuse(at request) *server.Injection {
 	return r.engine.Inject(rule)
 }
 
-// said returns all of a command's warnings and errors.
-func said(result *acctest.Result) string {
+// diagnosticsOf returns all of a command's warnings and errors.
+func diagnosticsOf(result *acctest.Result) string {
 	return strings.Join(slices.Concat(result.Warnings, result.Errors), "\n")
 }
 
 // offersImport reports whether a command showed how to import a guest.
 func offersImport(result *acctest.Result, g guest) bool {
-	return strings.Contains(said(result), "import {") && strings.Contains(said(result), g.ID)
+	return strings.Contains(diagnosticsOf(result), "import {") && strings.Contains(diagnosticsOf(result), g.ID)
 }
 
 // lines joins those of a block's arguments that are not empty.

@@ -108,13 +108,13 @@ func watchPoints(r *rig, visit func(point) server.Fault) {
 		if p.isWrite() {
 			writes++
 		}
-		strike := visit(p)
+		inject := visit(p)
 		mu.Unlock()
-		if strike == nil {
+		if inject == nil {
 			engine.ServeHTTP(w, req)
 			return
 		}
-		strike(w, req, engine)
+		inject(w, req, engine)
 	}
 	r.engine.Inject(server.Rule{Times: server.Always, Fault: watch})
 }
@@ -136,22 +136,22 @@ func pointsOf(r *rig, op operation) []point {
 	return points
 }
 
-// strike is one fault at one request.
-type strike struct {
+// trial is one fault at one request.
+type trial struct {
 	point point
 	fault fault
 }
 
-// chooseStrikes returns every strike if $VIRTFORM_SWEEP is "all", and otherwise a sample for which
+// chooseTrials returns every strike if $VIRTFORM_SWEEP is "all", and otherwise a sample for which
 // that variable may give the seed.
-func chooseStrikes(points []point, stream uint64) []strike {
-	var writes, reads []strike
+func chooseTrials(points []point, stream uint64) []trial {
+	var writes, reads []trial
 	for _, p := range points {
 		for _, f := range faults {
 			if p.isWrite() {
-				writes = append(writes, strike{p, f})
+				writes = append(writes, trial{p, f})
 			} else if !f.writesOnly {
-				reads = append(reads, strike{p, f})
+				reads = append(reads, trial{p, f})
 			}
 		}
 	}
@@ -161,8 +161,8 @@ func chooseStrikes(points []point, stream uint64) []strike {
 	}
 	seed, _ := strconv.ParseUint(setting, 10, 64) // Anything else is the seed 0.
 	random := rand.New(rand.NewPCG(seed, stream))
-	for _, strikes := range [][]strike{writes, reads} {
-		random.Shuffle(len(strikes), func(i, j int) { strikes[i], strikes[j] = strikes[j], strikes[i] })
+	for _, trials := range [][]trial{writes, reads} {
+		random.Shuffle(len(trials), func(i, j int) { trials[i], trials[j] = trials[j], trials[i] })
 	}
 	return slices.Concat(writes[:sampledWrites], reads[:sampledReads])
 }
@@ -174,7 +174,7 @@ func TestSweep(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				stream := uint64(crc32.ChecksumIEEE([]byte(t.Name())))
-				for _, s := range chooseStrikes(pointsOf(newRig(t, kind), op), stream) {
+				for _, s := range chooseTrials(pointsOf(newRig(t, kind), op), stream) {
 					t.Run(s.point.String()+"/"+s.fault.name, func(t *testing.T) {
 						t.Parallel()
 						s.run(newRig(t, kind), op, name == "create")
@@ -187,43 +187,43 @@ func TestSweep(t *testing.T) {
 
 // run applies an operation with the fault and then again without it. Another client takes a free id
 // while the provider waits for the response that the fault strikes, and one more between the applies.
-func (s strike) run(r *rig, op operation, creates bool) {
+func (s trial) run(r *rig, op operation, creates bool) {
 	args, check := op(r)
 	r.Plan(args...)
 	inject := s.fault.make(r)
-	var striking sync.WaitGroup
-	var struck atomic.Bool
+	var firing sync.WaitGroup
+	var fired atomic.Bool
 	watchPoints(r, func(p point) server.Fault {
-		if p != s.point || struck.Swap(true) {
+		if p != s.point || fired.Swap(true) {
 			return nil
 		}
-		striking.Add(1)
+		firing.Add(1)
 		return func(w http.ResponseWriter, req *http.Request, engine http.Handler) {
-			defer striking.Done()
+			defer firing.Done()
 			inject(w, req, engine)
 			r.takeFreeID("during")
 		}
 	})
 	first := r.TryApply(acctest.PlanFile)
-	if !struck.Load() {
+	if !fired.Load() {
 		if s.point.isWrite() {
 			r.t.Fatal("the fault never struck")
 		}
 		r.t.Skip("this run did not need that read")
 	}
-	striking.Wait()
-	r.t.Log("the first apply said:", said(first))
+	firing.Wait()
+	r.t.Log("the first apply said:", diagnosticsOf(first))
 	r.engine.ClearFaults()
 	r.engine.Jobs.Wait()
 	r.takeFreeID("between")
 
 	left := r.guests()
 	second := r.TryApply(args...)
-	r.t.Log("the second apply said:", said(second))
+	r.t.Log("the second apply said:", diagnosticsOf(second))
 	if creates && strings.HasPrefix(s.fault.name, "kill") && len(left) == 1 && offersImport(second, left[0]) {
 		return
 	}
-	if len(left) == 0 && !creates && strings.Contains(said(second), "tofu state rm") {
+	if len(left) == 0 && !creates && strings.Contains(diagnosticsOf(second), "tofu state rm") {
 		// The destroy was carried out, and the other client has the id by now.
 		r.Forget(r.address())
 		second = r.TryApply(args...)

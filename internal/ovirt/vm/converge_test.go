@@ -17,14 +17,14 @@ import (
 
 func TestConverges(t *testing.T) {
 	t.Parallel()
-	acctest.Converges(t, 6, 4, func(t *testing.T) acctest.World {
+	acctest.Converges(t, 6, 4, func(t *testing.T) acctest.Model {
 		t.Helper()
-		return &world{rig: newRig(t), sizes: map[string]int{}, diskOf: map[string]string{}, lasting: map[string]bool{}}
+		return &model{rig: newRig(t), sizes: map[string]int{}, diskOf: map[string]string{}, mustExist: map[string]bool{}}
 	})
 }
 
-// world is one VM to which random things happen.
-type world struct {
+// model is one VM to which random things happen.
+type model struct {
 	*rig
 
 	// What was last configured.
@@ -34,8 +34,8 @@ type world struct {
 	profiles               map[string]string
 
 	// diskOf has the disk that each key must keep, and lasting the disks that must go on existing.
-	diskOf  map[string]string
-	lasting map[string]bool
+	diskOf    map[string]string
+	mustExist map[string]bool
 
 	// What the last count of restarts saw.
 	vmID            string
@@ -43,34 +43,34 @@ type world struct {
 	boots, restarts int
 }
 
-func (w *world) Workspace() *acctest.Workspace { return w.rig.Workspace }
+func (m *model) Workspace() *acctest.Workspace { return m.rig.Workspace }
 
-func (w *world) Configure(random *rand.Rand) string {
-	w.cores, w.sockets, w.memory = acctest.Pick(random, 1, 1, 2), acctest.Pick(random, 1, 2), acctest.Pick(random, 1, 2, 2, 12)
-	w.power = acctest.Pick(random, "running", "running", "running", "stopped")
+func (m *model) Configure(random *rand.Rand) string {
+	m.cores, m.sockets, m.memory = acctest.Pick(random, 1, 1, 2), acctest.Pick(random, 1, 2), acctest.Pick(random, 1, 2, 2, 12)
+	m.power = acctest.Pick(random, "running", "running", "running", "stopped")
 	disks, nics := `root = { bootable = true, alias = "root" }`, ""
 	for _, key := range []string{"a", "b", "c"} {
 		if random.IntN(4) == 0 {
-			delete(w.sizes, key)
-			delete(w.diskOf, key)
+			delete(m.sizes, key)
+			delete(m.diskOf, key)
 			continue
 		}
-		w.sizes[key] = max(w.sizes[key], 1+random.IntN(3))
+		m.sizes[key] = max(m.sizes[key], 1+random.IntN(3))
 		disks += fmt.Sprintf(`, %s = { size = "%dGiB", alias = %[1]q, interface = %[3]q, storage_domain_id = %q }`,
-			key, w.sizes[key], acctest.Pick(random, "virtio", "virtio", "virtio", "virtio_scsi"), acctest.Pick(random, "$data", "$data", "$fast"))
+			key, m.sizes[key], acctest.Pick(random, "virtio", "virtio", "virtio", "virtio_scsi"), acctest.Pick(random, "$data", "$data", "$fast"))
 	}
-	w.profiles = map[string]string{}
+	m.profiles = map[string]string{}
 	for _, key := range []string{"nic1", "nic2", "nic3"}[:1+random.IntN(3)] {
-		w.profiles[key] = acctest.Pick(random, "$mgmt", "$backend")
-		nics += fmt.Sprintf("%s = { vnic_profile_id = %q }\n", key, w.profiles[key])
+		m.profiles[key] = acctest.Pick(random, "$mgmt", "$backend")
+		nics += fmt.Sprintf("%s = { vnic_profile_id = %q }\n", key, m.profiles[key])
 	}
-	return w.resource("web", fmt.Sprintf("cpu_cores = %d\ncpu_sockets = %d\nmemory = \"%dGiB\"\npower_state = %q\ndisks = { %s }\nnics = {\n%s}",
-		w.cores, w.sockets, w.memory, w.power, disks, nics))
+	return m.resource("web", fmt.Sprintf("cpu_cores = %d\ncpu_sockets = %d\nmemory = \"%dGiB\"\npower_state = %q\ndisks = { %s }\nnics = {\n%s}",
+		m.cores, m.sockets, m.memory, m.power, disks, nics))
 }
 
-// Meddle may be refused by the engine, as a person may be.
-func (w *world) Meddle(random *rand.Rand) string {
-	g, key := w.guest("web"), acctest.Pick(random, "a", "b", "c")
+// ChangeOutside may be refused by the engine, as a person may be.
+func (m *model) ChangeOutside(random *rand.Rand) string {
+	g, key := m.guest("web"), acctest.Pick(random, "a", "b", "c")
 	vm, disk := "/vms/"+g.id, g.disk(key)
 	if disk == "" {
 		key, disk = "root", g.disk("root")
@@ -85,33 +85,33 @@ func (w *world) Meddle(random *rand.Rand) string {
 		"POST "+vm+`/diskattachments {"interface": "virtio", "active": true,
 			"disk": {"alias": "stray", "format": "cow", "provisioned_size": 1073741824, "storage_domains": {"storage_domain": [{"id": "$data"}]}}}`,
 		"PUT "+nic+` {"plugged": false}`, "PUT "+nic+` {"name": "other"}`, "DELETE "+nic, "POST "+vm+`/nics {"name": "stray"}`)
-	parts := append(strings.SplitN(w.expand(call), " ", 3), "")
-	_, err := w.engine.Admin(parts[0], parts[1], parts[2])
-	if w.engine.Get("/disks/"+disk) == nil {
-		delete(w.diskOf, key)
-		delete(w.lasting, disk)
+	parts := append(strings.SplitN(m.expand(call), " ", 3), "")
+	_, err := m.engine.Admin(parts[0], parts[1], parts[2])
+	if m.engine.Get("/disks/"+disk) == nil {
+		delete(m.diskOf, key)
+		delete(m.mustExist, disk)
 	}
-	for _, d := range w.engine.List("/disks") {
-		w.lasting[d.String("id")] = true
+	for _, d := range m.engine.List("/disks") {
+		m.mustExist[d.String("id")] = true
 	}
 	return fmt.Sprint(call, ": ", err)
 }
 
-func (w *world) Break(random *rand.Rand) (string, func()) {
-	mend := func() {
-		w.engine.ClearFaults()
-		w.engine.ClearFailures()
-		w.engine.WaitIdle()
+func (m *model) InjectFault(random *rand.Rand) (string, func()) {
+	clearFault := func() {
+		m.engine.ClearFaults()
+		m.engine.ClearFailures()
+		m.engine.WaitIdle()
 	}
 	if random.IntN(4) == 0 {
 		work := acctest.Pick(random, ovirt.CreateVM, ovirt.StartVM, ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk, ovirt.HotPlugDisk, ovirt.HotPlugMemory, ovirt.HotPlugCPU)
-		w.engine.FailNext(work, "injected")
-		return fmt.Sprint("a failed job: ", work), mend
+		m.engine.FailNext(work, "injected")
+		return fmt.Sprint("a failed job: ", work), clearFault
 	}
 	faults := map[string]server.Fault{
 		"a lost answer": server.LoseResponse(), "a cut connection": server.Disconnect(), "a lock": ovirt.Locked(),
 		"502 after acting": server.AfterActing(server.ProxyPage(http.StatusBadGateway)), "503": server.ProxyPage(http.StatusServiceUnavailable),
-		"a login portal": server.ProxyPage(http.StatusOK), "an expired token": w.engine.ExpiredToken(), "a stall": server.Stall(100 * time.Millisecond),
+		"a login portal": server.ProxyPage(http.StatusOK), "an expired token": m.engine.ExpiredToken(), "a stall": server.Stall(100 * time.Millisecond),
 		"a refusal": server.Respond(http.StatusBadRequest, "application/json", `{"reason": "Operation Failed", "detail": "[Internal Engine Error]"}`),
 	}
 	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
@@ -119,46 +119,46 @@ func (w *world) Break(random *rand.Rand) (string, func()) {
 	if random.IntN(3) == 0 {
 		rule.WritesOnly, rule.Nth = false, 1+random.IntN(25)
 	}
-	w.engine.Inject(rule)
-	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), mend
+	m.engine.Inject(rule)
+	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), clearFault
 }
 
-func (w *world) Restarts() int {
-	for _, vm := range w.engine.List("/vms") {
-		boots := len(w.engine.History(vm.String("id")).Boots)
-		if w.wasRunning && vm.String("id") == w.vmID {
-			w.restarts += boots - w.boots
+func (m *model) Restarts() int {
+	for _, vm := range m.engine.List("/vms") {
+		boots := len(m.engine.History(vm.String("id")).Boots)
+		if m.wasRunning && vm.String("id") == m.vmID {
+			m.restarts += boots - m.boots
 		}
-		w.vmID, w.boots, w.wasRunning = vm.String("id"), boots, vm.String("status") != "down"
+		m.vmID, m.boots, m.wasRunning = vm.String("id"), boots, vm.String("status") != "down"
 	}
-	return w.restarts
+	return m.restarts
 }
 
-func (w *world) Check() {
-	w.T.Helper()
-	w.count("/vms", 1)
-	g := w.guest("web")
-	want := facts{
-		"name": "web", "status": map[string]string{"running": "up", "stopped": "down"}[w.power],
-		"next.cpu.topology.cores": w.cores, "next.cpu.topology.sockets": w.sockets, "next.memory": w.memory * gib,
-		"disk_attachments.disk_attachment.#": len(w.sizes) + 1, "disk.root.bootable": true, "nics.nic.#": len(w.profiles),
+func (m *model) Check() {
+	m.T.Helper()
+	m.expectCount("/vms", 1)
+	g := m.guest("web")
+	want := fields{
+		"name": "web", "status": map[string]string{"running": "up", "stopped": "down"}[m.power],
+		"next.cpu.topology.cores": m.cores, "next.cpu.topology.sockets": m.sockets, "next.memory": m.memory * gib,
+		"disk_attachments.disk_attachment.#": len(m.sizes) + 1, "disk.root.bootable": true, "nics.nic.#": len(m.profiles),
 	}
-	for key, profile := range w.profiles {
+	for key, profile := range m.profiles {
 		want["nic."+key+".vnic_profile.id"], want["nic."+key+".plugged"] = profile, true
 	}
-	for _, key := range append(slices.Collect(maps.Keys(w.sizes)), "root") {
-		if _, known := w.diskOf[key]; !known {
-			w.diskOf[key] = g.disk(key)
+	for _, key := range append(slices.Collect(maps.Keys(m.sizes)), "root") {
+		if _, known := m.diskOf[key]; !known {
+			m.diskOf[key] = g.disk(key)
 		}
-		want["disk."+key+".id"], want["disk."+key+".active"], w.lasting[w.diskOf[key]] = w.diskOf[key], true, true
+		want["disk."+key+".id"], want["disk."+key+".active"], m.mustExist[m.diskOf[key]] = m.diskOf[key], true, true
 	}
-	g.holds(want)
-	w.lasting[w.ids["template_disk"]] = true
+	g.expectEngine(want)
+	m.mustExist[m.ids["template_disk"]] = true
 	existing := map[string]bool{}
-	for _, d := range w.engine.List("/disks") {
+	for _, d := range m.engine.List("/disks") {
 		existing[d.String("id")] = true
 	}
-	if !maps.Equal(existing, w.lasting) {
-		w.T.Errorf("a disk is lost or orphaned: the engine has %v, want %v", existing, w.lasting)
+	if !maps.Equal(existing, m.mustExist) {
+		m.T.Errorf("a disk is lost or orphaned: the engine has %v, want %v", existing, m.mustExist)
 	}
 }

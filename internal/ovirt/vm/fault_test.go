@@ -17,17 +17,17 @@ disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }
 nics  = { nic1 = { vnic_profile_id = "$backend" }, nic2 = { vnic_profile_id = "$mgmt" } }
 `
 
-func TestS24SlowDisks(t *testing.T) {
+func TestCreateWaitsForSlowDisks(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{TaskTime: 400 * time.Millisecond})
 	r.engine.FailNext(ovirt.CreateVM, "the copy failed")
-	r.web(wholeVM + "clone = true").TryApply().ExpectError("the copy failed")
-	r.count("/disks", 1)
-	r.web(wholeVM + "clone = true").ApplyAndConverge()
-	r.guest("web").holds(facts{"status": "up", "disk.#": 2, "disk.web_data.active": true, "nic.#": 2, "nic.nic1.vnic_profile.id": "$backend"})
+	r.useWeb(wholeVM + "clone = true").TryApply().ExpectError("the copy failed")
+	r.expectCount("/disks", 1)
+	r.useWeb(wholeVM + "clone = true").ApplyAndConverge()
+	r.guest("web").expectEngine(fields{"status": "up", "disk.#": 2, "disk.web_data.active": true, "nic.#": 2, "nic.nic1.vnic_profile.id": "$backend"})
 }
 
-func TestEveryAnswerIsLostOnce(t *testing.T) {
+func TestEveryResponseIsLostOnce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	var injections []*server.Injection
@@ -35,13 +35,13 @@ func TestEveryAnswerIsLostOnce(t *testing.T) {
 		method, path, _ := strings.Cut(call, " ")
 		injections = append(injections, r.engine.Inject(server.Rule{Method: method, Path: path, Fault: server.LoseResponse()}))
 	}
-	r.web(wholeVM).Apply()
-	r.count("/vms", 1)
+	r.useWeb(wholeVM).Apply()
+	r.expectCount("/vms", 1)
 	g := r.guest("web")
-	g.holds(facts{"status": "up", "disk.#": 2, "nic.#": 2})
-	g.restarted(0)
+	g.expectEngine(fields{"status": "up", "disk.#": 2, "nic.#": 2})
+	g.expectRestarts(0)
 	r.Destroy()
-	r.count("/disks", 1)
+	r.expectCount("/disks", 1)
 	for i, injection := range injections {
 		if injection.Fired() != 1 {
 			t.Errorf("fault %d never fired", i)
@@ -49,10 +49,10 @@ func TestEveryAnswerIsLostOnce(t *testing.T) {
 	}
 }
 
-func TestS26FailuresLeaveWhatExistsInState(t *testing.T) {
+func TestFailuresLeaveWhatExistsInState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(wholeVM)
+	r.useWeb(wholeVM)
 	r.engine.FailNext(ovirt.CreateVM, "the copy failed")
 	r.TryApply().ExpectError(`VM "web"`, "the copy failed")
 	if len(r.Resources()) != 0 {
@@ -62,10 +62,10 @@ func TestS26FailuresLeaveWhatExistsInState(t *testing.T) {
 	r.TryApply().ExpectError(`make disks["data"]`, "no space left")
 	r.engine.FailNext(ovirt.StartVM, "no host has room")
 	r.TryApply().ExpectOnly("ovirt_vm.web", "replace").ExpectError("could not start it", "no host has room")
-	r.guest("web").holds(facts{"status": "down", "disk.#": 2})
+	r.guest("web").expectEngine(fields{"status": "down", "disk.#": 2})
 	r.Apply().ExpectOnly("ovirt_vm.web", "replace")
-	r.count("/vms", 1)
-	r.count("/disks", 3)
+	r.expectCount("/vms", 1)
+	r.expectCount("/disks", 3)
 
 	// A namesake is not taken for ours.
 	r.Configure(r.resource("web", wholeVM) + r.resource("twin", `name = "web"`)).TryApply().ExpectError("already in use")
@@ -74,10 +74,10 @@ func TestS26FailuresLeaveWhatExistsInState(t *testing.T) {
 	}
 }
 
-func TestS29OnlyTheEnginesNotFoundDropsAVM(t *testing.T) {
+func TestOnlyTheEnginesNotFoundRemovesAVMFromState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(withData).Apply()
+	r.useWeb(withData).Apply()
 	for _, fault := range []server.Fault{
 		server.ProxyPage(http.StatusNotFound),
 		server.Respond(http.StatusForbidden, "application/json", `{"reason": "Operation Failed", "detail": "User is not authorized to perform this action."}`),
@@ -93,15 +93,15 @@ func TestS29OnlyTheEnginesNotFoundDropsAVM(t *testing.T) {
 	r.Plan().ExpectEmpty()
 
 	r.Plan("-destroy")
-	r.guest("web").do("DELETE", "", "")
+	r.guest("web").request("DELETE", "", "")
 	r.ApplyPlan()
-	r.web(withData).Apply()
-	r.guest("web").do("DELETE", "", "")
+	r.useWeb(withData).Apply()
+	r.guest("web").request("DELETE", "", "")
 	r.Plan().ExpectOnly("ovirt_vm.web", "create").ExpectNoWarning()
 	r.Destroy()
 }
 
-func TestS33Addresses(t *testing.T) {
+func TestLateAddressIsAwaitedAndAMissingOneWarns(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.engine.SetGuest("late", ovirt.Guest{AddressDelay: 500 * time.Millisecond})
@@ -120,14 +120,14 @@ func TestHostThatDoesNotAnswer(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	const pinned = "host_id = \"$host1\"\nwait_for_ip = true\n"
-	r.web(running + pinned).Apply()
+	r.useWeb(running + pinned).Apply()
 	g := r.guest("web")
 	r.engine.SetHostResponding(r.ids["host1"], false)
 	r.engine.ResetRequests()
 	r.Apply().ExpectEmpty().ExpectWarning(`VM "web" does not answer on host "host1"`)
-	g.states(facts{"status": "unknown", "power_state": "running", "ip_address": g.was.String("ip_address")})
-	r.web(pinned+`power_state = "stopped"`).TryApply().ExpectError("host1", "power is left alone")
-	g.states(facts{"power_state": "running"})
+	g.expectState(fields{"status": "unknown", "power_state": "running", "ip_address": g.attributes.String("ip_address")})
+	r.useWeb(pinned+`power_state = "stopped"`).TryApply().ExpectError("host1", "power is left alone")
+	g.expectState(fields{"power_state": "running"})
 	r.TryApply("-destroy").ExpectError("host1")
 	r.engine.ExpectNoWrites()
 }
@@ -135,7 +135,7 @@ func TestHostThatDoesNotAnswer(t *testing.T) {
 func TestApplyWaitsOutABackup(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(running + withData).Apply()
+	r.useWeb(running + withData).Apply()
 	g := r.guest("web")
 	end, err := r.engine.StartBackup(g.id)
 	if err != nil {
@@ -147,8 +147,8 @@ func TestApplyWaitsOutABackup(t *testing.T) {
 			t.Error(err)
 		}
 	})})
-	r.web(running + strings.Replace(withData, "1GiB", "2GiB", 1)).Apply()
-	g.holds(facts{"disk.web_data.provisioned_size": 2 * gib})
+	r.useWeb(running + strings.Replace(withData, "1GiB", "2GiB", 1)).Apply()
+	g.expectEngine(fields{"disk.web_data.provisioned_size": 2 * gib})
 	if retried.Fired() != 1 {
 		t.Error("the backup's lock was never met")
 	}
@@ -162,8 +162,8 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 			e := ovirttest.New(t, server.Options{TaskTime: 500 * time.Millisecond})
 			provider := e.Provider()
 			provider.Binary = true
-			r := rigFor(t, e, provider)
-			apply := r.web(wholeVM).Command("apply", "-auto-approve")
+			r := newRigWith(t, e, provider)
+			apply := r.useWeb(wholeVM).Command("apply", "-auto-approve")
 			sent := make(chan struct{})
 			// The engine acts, and Ctrl-C comes in place of its answer.
 			e.Inject(server.Rule{Method: "POST", Path: path, Fault: server.AfterActing(func(_ http.ResponseWriter, request *http.Request, _ http.Handler) {
@@ -181,10 +181,10 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 			if err := apply.Process.Signal(os.Interrupt); err != nil || apply.Wait() == nil {
 				t.Fatalf("the apply was not interrupted (%v)", err)
 			}
-			r.guest("web").holds(facts{"name": "web"})
+			r.guest("web").expectEngine(fields{"name": "web"})
 			r.Destroy()
-			r.count("/vms", 0)
-			r.count("/disks", 1)
+			r.expectCount("/vms", 0)
+			r.expectCount("/disks", 1)
 		})
 	}
 }

@@ -10,11 +10,11 @@ import (
 func TestShutdownThatIsCarriedOutLateIsNotSentAgain(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(running).Apply()
+	r.useWeb(running).Apply()
 	r.engine.Inject(server.Rule{Path: "/shutdown$", Fault: r.engine.CarryOutLate(500 * time.Millisecond)})
-	r.web("cpu_cores = 2").Apply()
+	r.useWeb("cpu_cores = 2").Apply()
 	r.engine.WaitIdle()
 	g := r.guest("web")
-	g.holds(facts{"status": "up", "cpu.topology.cores": 2})
-	g.restarted(1)
+	g.expectEngine(fields{"status": "up", "cpu.topology.cores": 2})
+	g.expectRestarts(1)
 }

@@ -12,54 +12,54 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// userRig returns a rig whose provider logs in as a user who is no administrator.
-func userRig(t *testing.T) *rig {
+// newUserRig returns a rig whose provider logs in as a user who is no administrator.
+func newUserRig(t *testing.T) *rig {
 	t.Helper()
 	e := ovirttest.New(t)
 	provider := e.Provider()
 	provider.Env = e.AddUser("dana")
-	return rigFor(t, e, provider)
+	return newRigWith(t, e, provider)
 }
 
-// blankVM makes a VM by hand.
-func (r *rig) blankVM(name string) guest {
+// createBlankVM makes a VM by hand.
+func (r *rig) createBlankVM(name string) guest {
 	r.T.Helper()
 	body := fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`, name)
 	return guest{rig: r, name: name, id: r.send("POST", "/vms", body).String("id")}
 }
 
-// giveAway detaches a key's disk and attaches it to another VM.
-func (g guest) giveAway(key string, to guest) {
+// moveDiskTo detaches a key's disk and attaches it to another VM.
+func (g guest) moveDiskTo(key string, to guest) {
 	g.T.Helper()
-	g.do("DELETE", "/diskattachments/"+g.disk(key), "")
-	to.do("POST", "/diskattachments", `{"interface": "virtio", "disk": {"id": "`+g.disk(key)+`"}}`)
+	g.request("DELETE", "/diskattachments/"+g.disk(key), "")
+	to.request("POST", "/diskattachments", `{"interface": "virtio", "disk": {"id": "`+g.disk(key)+`"}}`)
 }
 
 func TestDiskThatAnotherVMHasIsNeverDeleted(t *testing.T) {
 	t.Parallel()
 	for name, newRig := range map[string]func(*testing.T) *rig{
 		"administrator": func(t *testing.T) *rig { return newRig(t) },
-		"user":          userRig,
+		"user":          newUserRig,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t)
 			const removed = `removed = { size = "1GiB", delete_on_remove = true }`
 			disks := `disks = { ` + removed + `, early = { size = "1GiB" }, late = { size = "1GiB" } }`
-			r.web(disks).Apply()
-			g, other := r.guest("web"), r.blankVM("other")
+			r.useWeb(disks).Apply()
+			g, other := r.guest("web"), r.createBlankVM("other")
 
 			// The plan was to delete it.
-			r.web(strings.Replace(disks, removed+",", "", 1)).Plan().ExpectWarning(`will delete disk "web_removed"`)
-			g.giveAway("removed", other)
+			r.useWeb(strings.Replace(disks, removed+",", "", 1)).Plan().ExpectWarning(`will delete disk "web_removed"`)
+			g.moveDiskTo("removed", other)
 			r.ApplyPlan().ExpectWarning(`does not delete its disk "web_removed"`, "another VM has it")
 
-			g.giveAway("early", other)
+			g.moveDiskTo("early", other)
 			r.Plan("-destroy").ExpectWarning("Destroying", `"web_early" is not deleted`)
-			g.giveAway("late", other)
+			g.moveDiskTo("late", other)
 			r.ApplyPlan().ExpectWarning(`does not delete its disk "web_late"`)
-			other.holds(facts{"disk.#": 3})
-			r.count("/vms", 1)
+			other.expectEngine(fields{"disk.#": 3})
+			r.expectCount("/vms", 1)
 		})
 	}
 }
@@ -67,22 +67,22 @@ func TestDiskThatAnotherVMHasIsNeverDeleted(t *testing.T) {
 func TestDiskThatABackupApplianceHasIsNeverDeleted(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(running + `disks = { data = { size = "1GiB", delete_on_remove = true } }`).Apply()
+	r.useWeb(running + `disks = { data = { size = "1GiB", delete_on_remove = true } }`).Apply()
 	g := r.guest("web")
-	snapshot := g.do("POST", "/snapshots", `{"description": "backup"}`).String("id")
-	r.blankVM("appliance").do("POST", "/diskattachments",
+	snapshot := g.request("POST", "/snapshots", `{"description": "backup"}`).String("id")
+	r.createBlankVM("appliance").request("POST", "/diskattachments",
 		fmt.Sprintf(`{"interface": "virtio", "disk": {"id": %q, "snapshot": {"id": %q}}}`, g.disk("data"), snapshot))
 
 	r.TryApply("-destroy").ExpectError("web_data", `snapshot "backup"`)
-	r.web(running+"disks = {}").TryApply().ExpectError("web_data", "another VM has it")
-	g.holds(facts{"status": "up", "disk.web_data.active": true})
+	r.useWeb(running+"disks = {}").TryApply().ExpectError("web_data", "another VM has it")
+	g.expectEngine(fields{"status": "up", "disk.web_data.active": true})
 }
 
 func TestNewDiskIsMadeOnceAndOwned(t *testing.T) {
 	t.Parallel()
 	// Engines of this version accept a disk's id twice.
 	r := newRig(t, server.Options{EngineVersion: "4.4"})
-	r.web("disks = {}").Apply()
+	r.useWeb("disks = {}").Apply()
 	g := r.guest("web")
 	var entries string
 	for i, c := range []struct {
@@ -97,22 +97,22 @@ func TestNewDiskIsMadeOnceAndOwned(t *testing.T) {
 	} {
 		entries += fmt.Sprintf("d%d = { size = \"1GiB\" }\n", i)
 		r.engine.Inject(server.Rule{Method: "POST", Path: c.path, Fault: c.fault})
-		r.web("disks = {\n" + entries + "}").TryApply()
+		r.useWeb("disks = {\n" + entries + "}").TryApply()
 		r.engine.WaitIdle()
 		r.Apply().ExpectNoWarning("has lost")
-		g.holds(facts{"disk.#": i + 2})
-		r.count("/disks", i+3)
+		g.expectEngine(fields{"disk.#": i + 2})
+		r.expectCount("/disks", i+3)
 	}
 
 	// A key that comes back gets a new disk, not the one that it gave up.
 	last := r.guest("web").disk("d4")
-	r.web("disks = {\n" + strings.Replace(entries, "d4 =", "# d4 =", 1) + "}").Apply()
-	r.web("disks = {\n" + entries + "}").Apply()
+	r.useWeb("disks = {\n" + strings.Replace(entries, "d4 =", "# d4 =", 1) + "}").Apply()
+	r.useWeb("disks = {\n" + entries + "}").Apply()
 	if r.guest("web").disk("d4") == last {
 		t.Error("the key got its old disk back")
 	}
 	r.Destroy()
-	r.count("/disks", 2)
+	r.expectCount("/disks", 2)
 }
 
 func TestProtectionFromATemplateComesLast(t *testing.T) {
@@ -120,39 +120,39 @@ func TestProtectionFromATemplateComesLast(t *testing.T) {
 	r := newRig(t)
 	r.send("PUT", "/templates/$template", `{"delete_protected": true}`)
 	r.engine.FailNext(ovirt.StartVM, "no room")
-	r.web(running).TryApply().ExpectError("no room", "untaint")
-	r.guest("web").holds(facts{"delete_protected": false})
+	r.useWeb(running).TryApply().ExpectError("no room", "untaint")
+	r.guest("web").expectEngine(fields{"delete_protected": false})
 	r.Apply().ExpectOnly("ovirt_vm.web", "replace")
-	r.guest("web").holds(facts{"status": "up", "delete_protected": true})
+	r.guest("web").expectEngine(fields{"status": "up", "delete_protected": true})
 }
 
 func TestImportCommandServesOutputsAndOwnsOnlyWhatIsDeclared(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	const output = `output "ids" { value = [ovirt_vm.web.disks["data"].id, ovirt_vm.web.nics["nic1"].id] }`
-	r.web(withData+withNIC, output).Apply()
+	r.useWeb(withData+withNIC, output).Apply()
 	g := r.guest("web")
 	undeclared := g.attachByHand("undeclared")
 	r.Forget(g.address())
 	r.engine.ResetRequests()
 
 	r.Import(g.address(), g.id)
-	g.states(facts{"disks.data.id": g.disk("data"), "owned_disk_ids.#": 1})
+	g.expectState(fields{"disks.data.id": g.disk("data"), "owned_disk_ids.#": 1})
 	r.Apply().ExpectOnly(g.address(), "update").ExpectNoWarning()
 	r.engine.ExpectNoWrites()
-	g.states(facts{"disks.#": 2, "owned_disk_ids.#": 2})
+	g.expectState(fields{"disks.#": 2, "owned_disk_ids.#": 2})
 	r.Destroy()
-	r.count("/disks", 2)
-	g.expect("the undeclared disk", r.engine.Get("/disks/"+undeclared), facts{"status": "ok"})
+	r.expectCount("/disks", 2)
+	g.expectFields("the undeclared disk", r.engine.Get("/disks/"+undeclared), fields{"status": "ok"})
 }
 
 func TestUserCannotSeeTheTemplatesDisks(t *testing.T) {
 	t.Parallel()
-	r := userRig(t)
+	r := newUserRig(t)
 	r.engine.Inject(server.Rule{
 		Path: "/templates/.*/diskattachments$", Times: server.Always, Fault: server.Respond(200, "application/json", "{}"),
 	})
-	r.web("clone = true\n"+`disks = { root = { bootable = true, format = "raw" } }`).TryPlan().
+	r.useWeb("clone = true\n"+`disks = { root = { bootable = true, format = "raw" } }`).TryPlan().
 		ExpectError(`cannot choose the format of disk "root"`, "template_disk_attachment_override")
 	r.Converge(r.resource("web", `clone = true
 		disks = { root = { bootable = true }, data = { size = "1GiB" } }
@@ -160,7 +160,7 @@ func TestUserCannotSeeTheTemplatesDisks(t *testing.T) {
 			disk_id = "$template_disk"
 			format  = "raw"
 		}`))
-	r.guest("web").holds(facts{"disk.#": 2, "disk.debian-12.format": "raw"})
+	r.guest("web").expectEngine(fields{"disk.#": 2, "disk.debian-12.format": "raw"})
 }
 
 func TestImportWithGeneratedOrIgnoredDevices(t *testing.T) {
@@ -182,5 +182,5 @@ func TestImportWithGeneratedOrIgnoredDevices(t *testing.T) {
 	r.Apply()
 	r.Plan().ExpectEmpty()
 	r.engine.ExpectNoWrites()
-	r.guest("generated").states(facts{"disks.data.alias": "generated_data"})
+	r.guest("generated").expectState(fields{"disks.data.alias": "generated_data"})
 }

@@ -50,19 +50,19 @@ func TestRepairThatCannotWorkDoesNotBlockADestroy(t *testing.T) {
 	r := newRig(t)
 	r.ids["tag"] = r.send("POST", "/tags", `{"name": "short-lived"}`).String("id")
 	const body = withData + "tpm_enabled = true\ntag_ids = [\"$tag\"]\n"
-	r.web(body).Apply()
+	r.useWeb(body).Apply()
 	g := r.guest("web")
-	r.web(body+`bios_type = "q35_sea_bios"`).TryPlan().ExpectError("bios_type", "UEFI")
+	r.useWeb(body+`bios_type = "q35_sea_bios"`).TryPlan().ExpectError("bios_type", "UEFI")
 
 	r.send("DELETE", "/tags/$tag", "")
-	g.do("PUT", "", `{"tpm_enabled": false, "bios": {"type": "q35_sea_bios"}}`)
-	r.web(body).Plan().ExpectWarning("tag_ids", "names no tag").ExpectWarning("tpm_enabled", "UEFI")
+	g.request("PUT", "", `{"tpm_enabled": false, "bios": {"type": "q35_sea_bios"}}`)
+	r.useWeb(body).Plan().ExpectWarning("tag_ids", "names no tag").ExpectWarning("tpm_enabled", "UEFI")
 
 	r.send("DELETE", "/disks/"+g.disk("data"), "")
 	g.attachByHand("web_data")
 	g.attachByHand("web_data")
 	r.TryApply().ExpectWarning("Cannot tell the disks").ExpectError("matches several disks")
 	r.Destroy()
-	r.count("/vms", 0)
-	r.count("/disks", 3)
+	r.expectCount("/vms", 0)
+	r.expectCount("/disks", 3)
 }

@@ -36,10 +36,10 @@ type rig struct {
 func newRig(t *testing.T, options ...server.Options) *rig {
 	t.Helper()
 	e := ovirttest.New(t, options...)
-	return rigFor(t, e, e.Provider())
+	return newRigWith(t, e, e.Provider())
 }
 
-func rigFor(t *testing.T, e *ovirttest.Engine, provider acctest.Provider) *rig {
+func newRigWith(t *testing.T, e *ovirttest.Engine, provider acctest.Provider) *rig {
 	t.Helper()
 	return &rig{
 		Rig:    &acctest.Rig{Workspace: acctest.New(t, provider), Subject: "ovirt_vm.web"},
@@ -76,8 +76,8 @@ func (r *rig) resource(name, body string) string {
 	return r.expand(fmt.Sprintf("resource \"ovirt_vm\" %q {\n%s\n}\n", name, body))
 }
 
-// web configures the one VM ovirt_vm.web, and whatever else is given.
-func (r *rig) web(body string, more ...string) *acctest.Rig {
+// useWeb configures the one VM ovirt_vm.web, and whatever else is given.
+func (r *rig) useWeb(body string, more ...string) *acctest.Rig {
 	r.T.Helper()
 	return r.Use(r.resource("web", body) + r.expand(strings.Join(more, "\n")))
 }
@@ -94,15 +94,15 @@ func (r *rig) send(method, path, body string) wire.Object {
 	return r.engine.Write(method, r.expand(path), doc)
 }
 
-// floatingDisk makes a disk by hand.
-func (r *rig) floatingDisk(alias, more string) string {
+// createFloatingDisk makes a disk by hand.
+func (r *rig) createFloatingDisk(alias, more string) string {
 	r.T.Helper()
 	return r.send("POST", "/disks", fmt.Sprintf(
 		`{"alias": %q, "provisioned_size": %d, "format": "raw", "storage_domains": {"storage_domain": [{"id": "$data"}]}%s}`, alias, gib, more)).String("id")
 }
 
-// count fails the test unless a collection has that many items.
-func (r *rig) count(path string, want int) {
+// expectCount fails the test unless a collection has that many items.
+func (r *rig) expectCount(path string, want int) {
 	r.T.Helper()
 	if got := len(r.engine.List(path)); got != want {
 		r.T.Errorf("%s has %d items, want %d", path, got, want)
@@ -113,41 +113,41 @@ func (r *rig) count(path string, want int) {
 type guest struct {
 	*rig
 	name, id string
-	// was holds its attributes in state at the time when it was looked up.
-	was wire.Object
+	// attributes holds its attributes in state at the time when it was looked up.
+	attributes wire.Object
 }
 
 func (r *rig) guest(name string) guest {
 	r.T.Helper()
-	was := r.Resources()["ovirt_vm."+name]
-	if was == nil {
+	attributes := r.Resources()["ovirt_vm."+name]
+	if attributes == nil {
 		r.T.Fatalf("state has no VM %s", name)
 	}
-	return guest{r, name, was.String("id"), was}
+	return guest{r, name, attributes.String("id"), attributes}
 }
 
 func (g guest) address() string { return "ovirt_vm." + g.name }
 
-// do writes to a path below the VM.
-func (g guest) do(method, path, body string) wire.Object {
+// request writes to a path below the VM.
+func (g guest) request(method, path, body string) wire.Object {
 	g.T.Helper()
 	return g.send(method, "/vms/"+g.id+path, body)
 }
 
-func (g guest) disk(key string) string { return g.was.String("disks." + key + ".id") }
+func (g guest) disk(key string) string { return g.attributes.String("disks." + key + ".id") }
 
-func (g guest) nic(key string) string { return "/nics/" + g.was.String("nics."+key+".id") }
+func (g guest) nic(key string) string { return "/nics/" + g.attributes.String("nics."+key+".id") }
 
 // attachByHand attaches a new disk that the configuration does not know.
 func (g guest) attachByHand(alias string) string {
 	g.T.Helper()
-	id := g.floatingDisk(alias, "")
-	g.do("POST", "/diskattachments", `{"interface": "virtio", "active": true, "disk": {"id": "`+id+`"}}`)
+	id := g.createFloatingDisk(alias, "")
+	g.request("POST", "/diskattachments", `{"interface": "virtio", "active": true, "disk": {"id": "`+id+`"}}`)
 	return id
 }
 
-// view gives the VM's current values, with its disks by alias under "disk" and its NICs by name under "nic".
-func (g guest) view() wire.Object {
+// read gives the VM's current values, with its disks by alias under "disk" and its NICs by name under "nic".
+func (g guest) read() wire.Object {
 	g.T.Helper()
 	doc := g.engine.Get("/vms/" + g.id + "?all_content=true&follow=disk_attachments.disk,nics,cdroms,watchdogs,tags,affinity_labels,graphics_consoles,host_devices")
 	if doc == nil {
@@ -164,10 +164,10 @@ func (g guest) view() wire.Object {
 	return doc
 }
 
-// facts are wanted values by path. "" is an absent member, a number steps into a list, and "#" counts.
-type facts map[string]any
+// fields are wanted values by path. "" is an absent member, a number steps into a list, and "#" counts.
+type fields map[string]any
 
-func (g guest) expect(where string, doc wire.Object, want facts) {
+func (g guest) expectFields(where string, doc wire.Object, want fields) {
 	g.T.Helper()
 	for path, value := range want {
 		if got, _ := acctest.ValueAt(doc, path).Text(); got != g.expand(fmt.Sprint(value)) {
@@ -176,36 +176,36 @@ func (g guest) expect(where string, doc wire.Object, want facts) {
 	}
 }
 
-// holds checks the engine.
-func (g guest) holds(want facts) {
+// expectEngine checks the engine.
+func (g guest) expectEngine(want fields) {
 	g.T.Helper()
-	g.expect("the engine", g.view(), want)
+	g.expectFields("the engine", g.read(), want)
 }
 
-// states checks the state.
-func (g guest) states(want facts) {
+// expectState checks the state.
+func (g guest) expectState(want fields) {
 	g.T.Helper()
-	g.expect("state", g.Resources()[g.address()], want)
+	g.expectFields("state", g.Resources()[g.address()], want)
 }
 
-func (g guest) restarted(want int) {
+func (g guest) expectRestarts(want int) {
 	g.T.Helper()
 	if got := g.engine.Restarts(g.id); got != want {
 		g.T.Errorf("%s: booted %d times after its first, want %d", g.name, got, want)
 	}
 }
 
-// story is what happens to one VM: it is created, someone may meddle, the
+// scenario is what happens to one VM: it is created, someone may meddle, the
 // configuration may change, and one apply must settle it in place.
-type story struct {
-	before string
-	meddle func(guest)
+type scenario struct {
+	before  string
+	outside func(guest)
 	// edit holds pairs of old and new text, and add is appended.
 	edit []string
 	add  string
 
-	// quiet stories plan no change.
-	quiet bool
+	// emptyPlan stories plan no change.
+	emptyPlan bool
 	// restart is whether the plan announces one. Boots counts further starts.
 	restart bool
 	boots   int
@@ -214,39 +214,39 @@ type story struct {
 	// newDisks lists the keys that get another disk.
 	newDisks []string
 
-	engine, state facts
+	engine, state fields
 	check         func(guest)
 }
 
-// tell runs stories side by side in one workspace, each on a VM of its name.
-func (r *rig) tell(stories map[string]story) {
+// runScenarios runs stories side by side in one workspace, each on a VM of its name.
+func (r *rig) runScenarios(scenarios map[string]scenario) {
 	r.T.Helper()
 	var before, after string
-	names := slices.Sorted(maps.Keys(stories))
+	names := slices.Sorted(maps.Keys(scenarios))
 	for _, name := range names {
-		s := stories[name]
+		s := scenarios[name]
 		before += r.resource(name, s.before)
 		after += r.resource(name, acctest.Edit(r.T, s.before, s.edit...)+"\n"+s.add)
 	}
 	r.Converge(before).ExpectNoWarning()
 	guests := map[string]guest{}
 	for _, name := range names {
-		if guests[name] = r.guest(name); stories[name].meddle != nil {
-			stories[name].meddle(guests[name])
+		if guests[name] = r.guest(name); scenarios[name].outside != nil {
+			scenarios[name].outside(guests[name])
 		}
 	}
 	plan := r.Configure(after).Plan()
 	applied := r.ApplyPlan().ExpectNoWarning("engine holds another")
 	r.engine.WaitIdle()
 	for _, name := range names {
-		stories[name].verify(guests[name], plan, applied)
+		scenarios[name].verify(guests[name], plan, applied)
 	}
 	r.Plan().ExpectEmpty()
 }
 
-func (s story) verify(g guest, plan, applied *acctest.Result) {
+func (s scenario) verify(g guest, plan, applied *acctest.Result) {
 	g.T.Helper()
-	if action := plan.Actions[g.address()]; action != map[bool]string{false: "update"}[s.quiet] {
+	if action := plan.Actions[g.address()]; action != map[bool]string{false: "update"}[s.emptyPlan] {
 		g.T.Errorf("%s: planned %q", g.name, action)
 	}
 	title := fmt.Sprintf("VM %q", g.name)
@@ -257,16 +257,16 @@ func (s story) verify(g guest, plan, applied *acctest.Result) {
 		g.T.Errorf("%s: no warning with %q among %q", g.name, s.warns, slices.Concat(plan.Warnings, applied.Warnings))
 	}
 	restarts := map[bool]int{true: 1}[s.restart]
-	g.restarted(restarts + s.boots)
+	g.expectRestarts(restarts + s.boots)
 	now := g.guest(g.name)
-	now.states(facts{"id": g.id, "restart_count": restarts})
-	for key := range now.was.Object("disks") {
+	now.expectState(fields{"id": g.id, "restart_count": restarts})
+	for key := range now.attributes.Object("disks") {
 		if same := now.disk(key) == g.disk(key); same == slices.Contains(s.newDisks, key) && !strings.HasPrefix(key, "unmanaged:") {
 			g.T.Errorf("%s: that disk %s kept its id is %t", g.name, key, same)
 		}
 	}
-	g.holds(s.engine)
-	g.states(s.state)
+	g.expectEngine(s.engine)
+	g.expectState(s.state)
 	if s.check != nil {
 		s.check(g)
 	}

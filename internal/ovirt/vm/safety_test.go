@@ -48,24 +48,24 @@ func TestEditsThatTheEngineCannotMake(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	disks := func(entry string) string { return "disks = { data = { " + entry + " } }" }
-	r.web(disks(`size = "4GiB", read_only = true`)).Apply()
-	r.web(disks(`size = "5GiB"`)).TryPlan().ExpectError("cannot grow", "read_only = false")
-	r.web(disks(`size = "4GiB", read_only = false`)).Apply()
+	r.useWeb(disks(`size = "4GiB", read_only = true`)).Apply()
+	r.useWeb(disks(`size = "5GiB"`)).TryPlan().ExpectError("cannot grow", "read_only = false")
+	r.useWeb(disks(`size = "4GiB", read_only = false`)).Apply()
 	g := r.guest("web")
-	r.web(disks(`size = "2GiB", format = "raw"`)).TryPlan().ExpectError("shrink", "4GiB", "2GiB").ExpectError("format")
-	r.web(`disks = { root = { bootable = true, storage_domain_id = "$fast" }, data = { size = "4GiB", storage_domain_id = "$fast" } }`).Plan().
+	r.useWeb(disks(`size = "2GiB", format = "raw"`)).TryPlan().ExpectError("shrink", "4GiB", "2GiB").ExpectError("format")
+	r.useWeb(`disks = { root = { bootable = true, storage_domain_id = "$fast" }, data = { size = "4GiB", storage_domain_id = "$fast" } }`).Plan().
 		ExpectWarning(`refuse to move disk "root"`, "Copy the template's disk").ExpectNoWarning(`move disk "data"`)
 
 	// A disk grown by hand makes a larger size no shrink.
 	g.send("PUT", "/disks/"+g.disk("data"), fmt.Sprintf(`{"provisioned_size": %d}`, 9*gib))
 	r.engine.ResetRequests()
-	r.web(disks(`size = "6GiB"`)).Apply()
+	r.useWeb(disks(`size = "6GiB"`)).Apply()
 	r.engine.ExpectNoWrites()
 
-	r.web(disks(`size = "6GiB"`) + "\ncomment = \"new\"").Plan()
+	r.useWeb(disks(`size = "6GiB"`) + "\ncomment = \"new\"").Plan()
 	g.send("DELETE", "/disks/"+g.disk("data"), "")
 	r.TryApply(acctest.PlanFile).ExpectError("Plan again")
-	g.holds(facts{"disk.#": 1, "comment": ""})
+	g.expectEngine(fields{"disk.#": 1, "comment": ""})
 }
 
 func TestReplacementKeepsData(t *testing.T) {
@@ -80,68 +80,67 @@ func TestReplacementKeepsData(t *testing.T) {
 	disks := func(data string) string {
 		return running + `disks = { root = { bootable = true, size = "40GiB" }, kept = { disk_id = ovirt_disk.kept.id }, data = { size = "1GiB"` + data + " } }\n"
 	}
-	r.web(disks(""), standalone).Apply()
+	r.useWeb(disks(""), standalone).Apply()
 	old := r.guest("web")
-	r.web(disks("")+"clone = true", standalone).TryPlan().ExpectError("would delete its data", "web_data", "ignore_changes", "standalone", "tofu taint")
+	r.useWeb(disks("")+"clone = true", standalone).TryPlan().ExpectError("would delete its data", "web_data", "ignore_changes", "standalone", "tofu taint")
 
 	byHand := old.attachByHand("by_hand")
-	r.web(disks(", delete_on_remove = true")+"clone = true", standalone).Apply().
+	r.useWeb(disks(", delete_on_remove = true")+"clone = true", standalone).Apply().
 		ExpectOnly(old.address(), "replace").ExpectWarning("will be replaced", "disks go with it", "web_data")
-	// S10, S14 and S23.
-	old.shutDownCleanly()
+	old.expectCleanShutdown()
 	g := r.guest("web")
-	g.states(facts{"disks.kept.id": old.disk("kept"), "disks.root.actual_size": 40 * gib})
-	g.holds(facts{"disk.#": 3, "disk.kept.active": true})
+	g.expectState(fields{"disks.kept.id": old.disk("kept"), "disks.root.actual_size": 40 * gib})
+	g.expectEngine(fields{"disk.#": 3, "disk.kept.active": true})
 	r.Plan().ExpectEmpty()
 
 	// Its own disk goes with it even when someone has detached it.
-	g.do("DELETE", "/diskattachments/"+g.disk("data"), "")
+	g.request("DELETE", "/diskattachments/"+g.disk("data"), "")
 	r.Destroy("-target=" + g.address())
-	r.count("/disks", 3)
+	r.expectCount("/disks", 3)
 	for _, id := range []string{byHand, old.disk("kept")} {
-		g.expect("a disk that is not the VM's", r.engine.Get("/disks/"+id), facts{"status": "ok"})
+		g.expectFields("a disk that is not the VM's", r.engine.Get("/disks/"+id), fields{"status": "ok"})
 	}
 }
 
 func TestTaintDeletesOnlyItsOwnDisks(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.ids["system"] = r.floatingDisk("system", "")
-	r.web(`template_id = "$blank"
+	r.ids["system"] = r.createFloatingDisk("system", "")
+	r.useWeb(`template_id = "$blank"
 		disks = { root = { bootable = true, disk_id = "$system" }, data = { size = "1GiB", storage_domain_id = "$data" } }`).Apply()
 	old := r.guest("web")
-	old.states(facts{"owned_disk_ids.#": 1, "owned_disk_ids.0": old.disk("data")})
+	old.expectState(fields{"owned_disk_ids.#": 1, "owned_disk_ids.0": old.disk("data")})
 	r.Run("taint", old.address())
 	r.Apply()
-	r.guest("web").holds(facts{"disk.#": 2, "disk.system.id": "$system"})
-	r.count("/disks", 3)
+	r.guest("web").expectEngine(fields{"disk.#": 2, "disk.system.id": "$system"})
+	r.expectCount("/disks", 3)
 }
 
 func TestDestroyChecksBeforeItStops(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.web(running).Apply()
+	r.useWeb(running).Apply()
 	g := r.guest("web")
 	g.attachByHand("kept")
 	r.Plan("-destroy").ExpectWarning("Destroying", "Detached and kept", `: "kept"`)
-	g.do("PUT", "", `{"delete_protected": true}`)
+	g.request("PUT", "", `{"delete_protected": true}`)
 	r.TryApply(acctest.PlanFile).ExpectError("delete protection")
 	r.TryPlan("-destroy").ExpectError("delete protection")
 
-	g.do("PUT", "", `{"delete_protected": false}`)
-	snapshot := g.do("POST", "/snapshots", `{"description": "nightly"}`).String("id")
+	g.request("PUT", "", `{"delete_protected": false}`)
+	snapshot := g.request("POST", "/snapshots", `{"description": "nightly"}`).String("id")
 	r.TryApply("-destroy").ExpectError(`"kept"`, `snapshot "nightly"`)
-	g.holds(facts{"status": "up", "disk.#": 2})
+	g.expectEngine(fields{"status": "up", "disk.#": 2})
 
-	g.do("DELETE", "/snapshots/"+snapshot, "")
+	g.request("DELETE", "/snapshots/"+snapshot, "")
 	r.Destroy()
-	r.count("/disks", 2)
+	r.expectCount("/disks", 2)
 }
 
-func TestS06Import(t *testing.T) {
+func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.ids["standalone"] = r.floatingDisk("standalone", "")
+	r.ids["standalone"] = r.createFloatingDisk("standalone", "")
 	bodies := map[string]string{
 		"thin": running + `memory = "2GiB"
 			restart_triggers = { v = 1 }
@@ -166,12 +165,12 @@ func TestS06Import(t *testing.T) {
 	updates := map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "update"}
 	r.Converge(config + imports).ExpectActions(updates).ExpectNoWarning()
 	r.engine.ExpectNoWrites()
-	thin.states(facts{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
+	thin.expectState(fields{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
 
 	r.Configure(config+r.resource("nobody", "")).Try("import", "-no-color", "ovirt_vm.nobody", "nobody").ExpectError("no VM with that id or name")
 	r.Configure(config).Destroy()
 	// The template's, the standalone and the undeclared disk.
-	r.count("/disks", 3)
+	r.expectCount("/disks", 3)
 }
 
 func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
@@ -193,31 +192,31 @@ func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
 		want["ovirt_vm."+name] = tc.action
 	}
 	r.Converge(config).ExpectActions(want).ExpectWarning(`VM "thin" will be replaced`).ExpectWarning(`VM "unreported" was imported`, "only recorded")
-	r.guest("thin").holds(facts{"template.id": "$other"})
-	r.guest("unreported").holds(facts{"template.id": "$blank"})
+	r.guest("thin").expectEngine(fields{"template.id": "$other"})
+	r.guest("unreported").expectEngine(fields{"template.id": "$blank"})
 }
 
 func TestAnUndeclaredPasswordIsKeptOrItsLossAnnounced(t *testing.T) {
 	t.Parallel()
-	setPassword := func(g guest) { g.do("PUT", "", `{"initialization": {"root_password": "by hand"}}`) }
-	newRig(t).tell(map[string]story{
+	setPassword := func(g guest) { g.request("PUT", "", `{"initialization": {"root_password": "by hand"}}`) }
+	newRig(t).runScenarios(map[string]scenario{
 		"restarted": {
-			before: running, meddle: setPassword, add: "cpu_cores = 2\ngraphics_protocols = [\"spice\"]", restart: true,
-			engine: facts{"cpu.topology.cores": 2, "initialization.root_password": "******"},
+			before: running, outside: setPassword, add: "cpu_cores = 2\ngraphics_protocols = [\"spice\"]", restart: true,
+			engine: fields{"cpu.topology.cores": 2, "initialization.root_password": "******"},
 		},
 		"queued": {
-			before: running + `restart = "never"`, meddle: setPassword, add: "cpu_cores = 2",
-			warns: []string{"lose the password", "root_password_wo"}, engine: facts{"next.cpu.topology.cores": 2},
+			before: running + `restart = "never"`, outside: setPassword, add: "cpu_cores = 2",
+			warns: []string{"lose the password", "root_password_wo"}, engine: fields{"next.cpu.topology.cores": 2},
 		},
 	})
 }
 
-func TestPlanSaysWhyAChangeStaysInIt(t *testing.T) {
+func TestPlanExplainsAChangeThatCannotBeApplied(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	const never = running + "restart = \"never\"\n"
-	r.web(never).Apply()
-	r.web(never + `disks = { root = { bootable = true, interface = "sata" } }`).Apply()
+	r.useWeb(never).Apply()
+	r.useWeb(never + `disks = { root = { bootable = true, interface = "sata" } }`).Apply()
 	r.Plan().ExpectWarning(`cannot change disks["root"]`, "stays in every plan", "when_required").ExpectNoWarning("Restart it yourself")
-	r.guest("web").restarted(0)
+	r.guest("web").expectRestarts(0)
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 )
 
-// everything sets each attribute that no other test edits, and gives a second value for it.
-var everything = []struct{ attribute, first, second, member, holds string }{
+// allSettings sets each attribute that no other test edits, and gives a second value for it.
+var allSettings = []struct{ attribute, first, second, field, want string }{
 	{"vm_type", `"desktop"`, `"high_performance"`, "type", "high_performance"},
 	{"timezone", `"Europe/London"`, `"Europe/Warsaw"`, "time_zone.name", "Europe/Warsaw"},
 	{"stateless", "false", "true", "stateless", "true"},
@@ -67,40 +67,40 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 		r.ids["label"+n] = r.send("POST", "/affinitylabels", `{"name": "label`+n+`"}`).String("id")
 	}
 	var first, second string
-	holds := facts{}
-	for _, s := range everything {
+	want := fields{}
+	for _, s := range allSettings {
 		first, second = first+s.attribute+" = "+s.first+"\n", second+s.attribute+" = "+s.second+"\n"
-		if s.member != "" {
-			holds[s.member] = s.holds
+		if s.field != "" {
+			want[s.field] = s.want
 		}
 	}
 	numa := func(g guest) {
-		g.expect("NUMA", g.engine.Get("/vms/"+g.id+"/numanodes"), facts{"items.#": 1, "items.0.memory": 2048, "items.0.numa_tune_mode": "strict"})
+		g.expectFields("NUMA", g.engine.Get("/vms/"+g.id+"/numanodes"), fields{"items.#": 1, "items.0.memory": 2048, "items.0.numa_tune_mode": "strict"})
 	}
 	r.ids["elsewhere"] = r.send("POST", "/clusters", `{"name": "second", "data_center": {"id": "$datacenter"}, "cpu": {"type": "Intel Nehalem Family"}}`).String("id")
 	r.ids["small"] = r.send("POST", "/instancetypes", `{"name": "small-one", "memory": 3221225472}`).String("id")
-	r.tell(map[string]story{
-		"stopped": {before: first, edit: []string{first, second}, engine: holds, check: numa},
+	r.runScenarios(map[string]scenario{
+		"stopped": {before: first, edit: []string{first, second}, engine: want, check: numa},
 		"drifted": {
-			before: second, engine: holds, check: numa,
-			meddle: func(g guest) {
-				g.do("DELETE", "/numanodes/"+g.engine.List("/vms/" + g.id + "/numanodes")[0].String("id"), "")
-				g.do("PUT", "", `{"type": "server", "custom_properties": {}, "cpu": {"mode": "custom", "cpu_tune": {}}, "rng_device": {"source": "urandom"},
+			before: second, engine: want, check: numa,
+			outside: func(g guest) {
+				g.request("DELETE", "/numanodes/"+g.engine.List("/vms/" + g.id + "/numanodes")[0].String("id"), "")
+				g.request("PUT", "", `{"type": "server", "custom_properties": {}, "cpu": {"mode": "custom", "cpu_tune": {}}, "rng_device": {"source": "urandom"},
 					"placement_policy": {"affinity": "migratable"}, "tpm_enabled": false, "custom_compatibility_version": {}}`)
-				g.do("POST", "/watchdogs", `{"model": "i6300esb", "action": "pause"}`)
-				g.do("POST", "/tags", `{"id": "$tag1"}`)
+				g.request("POST", "/watchdogs", `{"model": "i6300esb", "action": "pause"}`)
+				g.request("POST", "/tags", `{"id": "$tag1"}`)
 			},
 		},
 		"running": {
 			before: running + acctest.Edit(t, first, `["$label1"]`, "[]"), edit: []string{acctest.Edit(t, first, `["$label1"]`, "[]"), acctest.Edit(t, second, `["$label2"]`, "[]")},
-			restart: true, check: numa, engine: facts{"status": "up", "host.id": "$host2", "host_devices.host_device.#": 2, "tpm_enabled": true},
+			restart: true, check: numa, engine: fields{"status": "up", "host.id": "$host2", "host_devices.host_device.#": 2, "tpm_enabled": true},
 		},
 		"cluster": {
 			before: "cluster_id = \"$cluster\"\naffinity_label_ids = [\"$label1\"]", edit: []string{"$cluster", "$elsewhere"},
-			engine: facts{"cluster.id": "$elsewhere", "affinity_labels.affinity_label.#": 1},
+			engine: fields{"cluster.id": "$elsewhere", "affinity_labels.affinity_label.#": 1},
 		},
-		"typed":   {add: `instance_type_id = "$small"`, engine: facts{"memory": 3 * gib}, state: facts{"memory": 3 * gib}},
-		"untyped": {before: `instance_type_id = "$small"`, edit: []string{"$small", ""}, add: `memory = "2GiB"`, engine: facts{"memory": 2 * gib, "instance_type.id": ""}},
+		"typed":   {add: `instance_type_id = "$small"`, engine: fields{"memory": 3 * gib}, state: fields{"memory": 3 * gib}},
+		"untyped": {before: `instance_type_id = "$small"`, edit: []string{"$small", ""}, add: `memory = "2GiB"`, engine: fields{"memory": 2 * gib, "instance_type.id": ""}},
 	})
 }
 
@@ -138,11 +138,11 @@ initialization_nic {
 }
 `
 
-// delivered initializes a guest again, and gives what it got.
-func (g guest) delivered() string {
+// reinitialize initializes a guest again, and gives what it got.
+func (g guest) reinitialize() string {
 	g.T.Helper()
-	g.do("POST", "/stop", "")
-	g.do("POST", "/start", `{"use_initialization": true}`)
+	g.request("POST", "/stop", "")
+	g.request("POST", "/start", `{"use_initialization": true}`)
 	boots := g.engine.History(g.id).Boots
 	return boots[len(boots)-1].Initialization
 }
@@ -152,7 +152,7 @@ func TestInitialization(t *testing.T) {
 	const nics = "initialization.nic_configurations.nic_configuration."
 	delivers := func(words ...string) func(guest) {
 		return func(g guest) {
-			got := g.delivered()
+			got := g.reinitialize()
 			for _, word := range words {
 				if !strings.Contains(got, word) {
 					g.T.Errorf("%s: the guest got no %q in %s", g.name, word, got)
@@ -167,22 +167,22 @@ func TestInitialization(t *testing.T) {
 			}
 		}
 	}
-	newRig(t).tell(map[string]story{
-		"S30": {
+	newRig(t).runScenarios(map[string]scenario{
+		"new_address": {
 			before: running + cloudInit, edit: []string{"192.0.2.10", "192.0.2.11"}, warns: []string{"initializes again"},
-			engine: facts{nics + "0.ip.address": "192.0.2.11", nics + "0.ipv6_boot_protocol": "static", nics + "1.boot_protocol": "dhcp", "initialization.timezone": "Europe/Oslo"},
+			engine: fields{nics + "0.ip.address": "192.0.2.11", nics + "0.ipv6_boot_protocol": "static", nics + "1.boot_protocol": "dhcp", "initialization.timezone": "Europe/Oslo"},
 		},
-		"S31_S32": {
-			before: running + cloudInit + "wait_for_ip = true", quiet: true, check: kind("cloud_init"),
-			engine: facts{"initialization.host_name": "web.example.com"}, state: facts{"ip_address": "192.0.2.10", "ip_addresses.1": "2001:db8::10"},
+		"first_boot": {
+			before: running + cloudInit + "wait_for_ip = true", emptyPlan: true, check: kind("cloud_init"),
+			engine: fields{"initialization.host_name": "web.example.com"}, state: fields{"ip_address": "192.0.2.10", "ip_addresses.1": "2001:db8::10"},
 		},
-		"wiped":        {before: running + cloudInit, meddle: put("", `{"initialization": {}}`), check: delivers("first secret", "nginx", "ops", "eth1")},
+		"wiped":        {before: running + cloudInit, outside: put("", `{"initialization": {}}`), check: delivers("first secret", "nginx", "ops", "eth1")},
 		"new_password": {before: running + cloudInit, edit: []string{"first secret", "second secret"}, check: delivers("second secret", "nginx")},
 		"restarted": {
-			before: running + cloudInit, meddle: put("", `{"initialization": {"org_name": "theirs"}}`), add: "cpu_cores = 2",
+			before: running + cloudInit, outside: put("", `{"initialization": {"org_name": "theirs"}}`), add: "cpu_cores = 2",
 			restart: true, check: delivers("first secret", `"ops"`, "theirs"),
 		},
-		"ignition": {before: running + "os_type = \"rhcos_x64\"\ninitialization_custom_script = jsonencode({ ignition = { version = \"3.2.0\" } })", quiet: true, check: kind("ignition")},
+		"ignition": {before: running + "os_type = \"rhcos_x64\"\ninitialization_custom_script = jsonencode({ ignition = { version = \"3.2.0\" } })", emptyPlan: true, check: kind("ignition")},
 		"sysprep": {
 			before: running + `os_type = "windows_2019x64"
 				timezone = "GMT Standard Time"
@@ -190,7 +190,7 @@ func TestInitialization(t *testing.T) {
 					domain              = "corp.example.com"
 					windows_license_key = "AAAAA"
 				}`,
-			meddle: put("", `{"initialization": {"windows_license_key": "BBBBB"}}`), check: kind("sysprep"), engine: facts{"initialization.windows_license_key": "AAAAA"},
+			outside: put("", `{"initialization": {"windows_license_key": "BBBBB"}}`), check: kind("sysprep"), engine: fields{"initialization.windows_license_key": "AAAAA"},
 		},
 	})
 }
@@ -216,7 +216,7 @@ func TestWriteOnlySecrets(t *testing.T) {
 	r := newRig(t)
 	apply := func(secret, version string) {
 		t.Helper()
-		r.web(running+strings.ReplaceAll(`
+		r.useWeb(running+strings.ReplaceAll(`
 			initialization_custom_script_wo         = "script-${var.secret}"
 			initialization_custom_script_wo_version = VERSION
 			initialization {
@@ -233,7 +233,7 @@ func TestWriteOnlySecrets(t *testing.T) {
 			t.Errorf("version %s of a secret is in the plan or the state", version)
 		}
 	}
-	expect := func(got, secret string) {
+	expectSecrets := func(got, secret string) {
 		t.Helper()
 		if strings.Count(got, "-"+secret) != 3 {
 			t.Errorf("the guest got %s, want three secrets with %s", got, secret)
@@ -241,9 +241,9 @@ func TestWriteOnlySecrets(t *testing.T) {
 	}
 	apply("hunter1", "1")
 	g := r.guest("web")
-	expect(r.engine.History(g.id).Boots[0].Initialization, "hunter1")
+	expectSecrets(r.engine.History(g.id).Boots[0].Initialization, "hunter1")
 	apply("hunter2", "2")
-	expect(g.delivered(), "hunter2")
+	expectSecrets(g.reinitialize(), "hunter2")
 
 	r.Forget(g.address())
 	r.Import(g.address(), g.id)

@@ -19,22 +19,22 @@ func TestPlansAgreeWhateverUnknownValuesTurnOutToBe(t *testing.T) {
 	// After has %s for an unknown value, which becomes late.
 	cases := map[string]struct {
 		before, after, late string
-		engine              facts
+		engine              fields
 	}{
-		"same_disks":  {data, "disks = %s", `{ data = { size = "1GiB", delete_on_remove = true } }`, facts{"disk.#": 2}},
-		"no_disks":    {data, "disks = %s", "{}", facts{"disk.#": 1}},
-		"entry":       {data, "disks = { data = %s }", `{ size = "2GiB", storage_domain_id = "$fast" }`, facts{"disk.#": 2}},
-		"same_domain": {data, `disks = { data = { storage_domain_id = %s } }`, `"$data"`, facts{"disk.#": 2}},
+		"same_disks":  {data, "disks = %s", `{ data = { size = "1GiB", delete_on_remove = true } }`, fields{"disk.#": 2}},
+		"no_disks":    {data, "disks = %s", "{}", fields{"disk.#": 1}},
+		"entry":       {data, "disks = { data = %s }", `{ size = "2GiB", storage_domain_id = "$fast" }`, fields{"disk.#": 2}},
+		"same_domain": {data, `disks = { data = { storage_domain_id = %s } }`, `"$data"`, fields{"disk.#": 2}},
 		"new_domain": {
 			data, `disks = { data = { storage_domain_id = %s } }`, `"$fast"`,
-			facts{"disk.new_domain_data.storage_domains.storage_domain.0.id": "$fast"},
+			fields{"disk.new_domain_data.storage_domains.storage_domain.0.id": "$fast"},
 		},
-		"renamed":  {data, `disks = { db = { alias = %s } }`, `"renamed_data"`, facts{"disk.renamed_data.active": true}},
-		"no_nics":  {`nics = { b = {} }`, "nics = %s", "{}", facts{"nic.#": 1}},
-		"same_mac": {twoNICs, "nics = { c = { mac = %s }, b = {} }", `"02-00-00-00-00-01"`, facts{"nic.#": 3}},
-		"host":     {onHost1, running + "host_id = %s", `"$host2"`, facts{"host.id": "$host2"}},
-		"os":       {running, running + "os_type = %s", `"windows_2022"`, facts{"time_zone.name": "GMT Standard Time"}},
-		"cores":    {onHost1, onHost1 + "cpu_cores = %s", "1", facts{"status": "up"}},
+		"renamed":  {data, `disks = { db = { alias = %s } }`, `"renamed_data"`, fields{"disk.renamed_data.active": true}},
+		"no_nics":  {`nics = { b = {} }`, "nics = %s", "{}", fields{"nic.#": 1}},
+		"same_mac": {twoNICs, "nics = { c = { mac = %s }, b = {} }", `"02-00-00-00-00-01"`, fields{"nic.#": 3}},
+		"host":     {onHost1, running + "host_id = %s", `"$host2"`, fields{"host.id": "$host2"}},
+		"os":       {running, running + "os_type = %s", `"windows_2022"`, fields{"time_zone.name": "GMT Standard Time"}},
+		"cores":    {onHost1, onHost1 + "cpu_cores = %s", "1", fields{"status": "up"}},
 	}
 	var before, after string
 	names := slices.Sorted(maps.Keys(cases))
@@ -47,6 +47,6 @@ func TestPlansAgreeWhateverUnknownValuesTurnOutToBe(t *testing.T) {
 	r.Configure(before).Apply()
 	r.Converge(after).ExpectWarning(`VM "no_disks" may have a disk deleted`).ExpectWarning(`VM "os" may restart`)
 	for _, name := range names {
-		r.guest(name).holds(cases[name].engine)
+		r.guest(name).expectEngine(cases[name].engine)
 	}
 }

@@ -48,12 +48,12 @@ func TestStateOfV2(t *testing.T) {
 	config := acctest.File(t, "internal", "ovirt", "vm", "testdata", "v2.tf")
 	r.Configure(acctest.Edit(t, config, "3221225472", "2147483648")).Plan().ExpectEmpty().ExpectNoWarning()
 	r.Converge(config).ExpectOnly("ovirt_vm.web", "update")
-	r.guest("web").holds(facts{"id": "$id", "memory": 3 * gib})
+	r.guest("web").expectEngine(fields{"id": "$id", "memory": 3 * gib})
 	if writes := r.engine.Writes(); len(writes) != 1 || writes[0].Body != `{"memory":3221225472}` {
 		t.Errorf("the edit that v2 never sent took the writes %+v", writes)
 	}
 	r.Destroy()
-	r.count("/disks", 1)
+	r.expectCount("/disks", 1)
 }
 
 func TestStateOfV0IsRefused(t *testing.T) {
@@ -62,5 +62,5 @@ func TestStateOfV0IsRefused(t *testing.T) {
 	r.WriteFile(acctest.StateFile, `{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
 		"mode": "managed", "type": "ovirt_vm", "name": "web", "provider": "provider[\"`+r.Provider.Address()+`\"]",
 		"instances": [{"schema_version": 0, "attributes": {"id": "1", "name": "web", "cores": 2, "memory": 2048, "nics": []}}]}]}`)
-	r.web("").TryPlan().ExpectError("v0.x", "import")
+	r.useWeb("").TryPlan().ExpectError("v0.x", "import")
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestMountPointsAreAddedAndGrownInPlaceS07(t *testing.T) {
+func TestMountPointsAreAddedAndGrownInPlace(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	data := mountPoint("/data", "local-lvm", "10G")
@@ -30,7 +30,7 @@ func TestMountPointsAreAddedAndGrownInPlaceS07(t *testing.T) {
 	r.expectRestartsAndPending(subjectID, 1)
 }
 
-func TestDevicesKeepTheirSlotsS11S12(t *testing.T) {
+func TestDevicesKeepTheirSlots(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	a, b, c := mountPoint("/a", "local-lvm", "1G"), mountPoint("/b", "local-lvm", "2G"), mountPoint("/c", "local-lvm", "3G", "delete_on_remove = true")
@@ -52,7 +52,7 @@ func TestDevicesKeepTheirSlotsS11S12(t *testing.T) {
 	r.ExpectVolumesKept(volumes)
 }
 
-func TestDriftOfEachKindIsRepairedS18(t *testing.T) {
+func TestDriftOfEachKindIsRepaired(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(block("cpu", "cores = 2"), block("features", "nesting = true"), mountPoint("/detached", "local-lvm", "1G"), mountPoint("/deleted", "nas", "2G"),
@@ -79,7 +79,7 @@ func TestDriftOfEachKindIsRepairedS18(t *testing.T) {
 	r.Edit("unprivileged", "keep_unmanaged_devices = true\nunprivileged").ApplyWithoutWrites()
 }
 
-func TestRestartsArePlannedS20S21S22(t *testing.T) {
+func TestRestartsArePlanned(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(`restart = "never"`, block("memory", "dedicated = 512"), block("features", "nesting = false"))).Apply()
@@ -131,14 +131,14 @@ func TestAnotherVolumeInASlotKeepsTheOldOne(t *testing.T) {
 	r.expectRestartsAndPending(subjectID, 2)
 }
 
-func TestNoAddressIsOnlyAWarningS33(t *testing.T) {
+func TestNoAddressIsOnlyAWarning(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(nic("eth0"), block("wait_for_ip", "ipv6 = true\ntimeout = \"100ms\""), block("initialization", dhcp))).
 		ApplyAndConverge().ExpectWarning("did not report an IPv6 address within 100ms")
 }
 
-func TestDataOutlivesMistakesS10(t *testing.T) {
+func TestMistakesDeleteNoData(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	const foreign, newer = "local-lvm:vm-999-disk-0", "local:vztmpl/debian-14.tar.zst"

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestValuesThatOnlyAskForOneReadBackAsTheEngineHasThem(t *testing.T) {
+func TestValuesThatTheEngineChoosesAreReadBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(

@@ -39,7 +39,7 @@ func TestTheExamplesLifeCycle(t *testing.T) {
 	}
 }
 
-func TestEveryAttributeReachesTheEngineAndImportsWithNoWriteS06(t *testing.T) {
+func TestEveryAttributeReachesTheEngineAndImportsWithNoWrite(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Workspace = r.Sim.RootWorkspace()
@@ -75,7 +75,7 @@ func TestEveryAttributeReachesTheEngineAndImportsWithNoWriteS06(t *testing.T) {
 	r.expectRestartsAndPending(subjectID, 1)
 }
 
-func TestWhatNeedsRootOrSSHFailsThePlanS38(t *testing.T) {
+func TestWhatNeedsRootOrSSHFailsThePlan(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(
@@ -102,7 +102,7 @@ func TestBadInputNamesTheAttribute(t *testing.T) {
 		ExpectError("lacks environment_variables").ExpectError("lacks", "host_managed")
 }
 
-func TestAMovedContainerIsFoundS03(t *testing.T) {
+func TestAMovedContainerIsFound(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith("migrate = false", mountPoint("/a", "local-lvm", "1G"))).Apply()
@@ -119,7 +119,7 @@ func TestAMovedContainerIsFoundS03(t *testing.T) {
 	r.Edit(`"pve2"`, `"pve"`, "migrate = true", "").TryPlan().ExpectError("node_name", "migrate")
 }
 
-func TestClonesKeepWhatTheyInheritS16S25(t *testing.T) {
+func TestClonesKeepWhatTheyInherit(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	template := named("template", 900, fromArchive, "template = true", block("cpu", "cores = 3"), block("features", "nesting = true"),
@@ -143,7 +143,7 @@ func TestClonesKeepWhatTheyInheritS16S25(t *testing.T) {
 	r.ExpectCounts(0, 0)
 }
 
-func TestAContainerThatCannotStartLeavesNoDuplicateS26(t *testing.T) {
+func TestAContainerThatCannotStartLeavesNoDuplicate(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{StartError: "no init found"})
@@ -170,7 +170,7 @@ func TestAnotherContainerUnderItsIDIsNotTouched(t *testing.T) {
 	r.Sim.ExpectNoWrites()
 }
 
-func TestItsOwnFirewallRules(t *testing.T) {
+func TestAContainerHasItsOwnFirewallRules(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(nic("eth0", "firewall = true")) + block(`resource "proxmox_virtual_environment_firewall_rules" "ssh"`,

@@ -113,9 +113,9 @@ func (e *Engine) Connect(variables ...map[string]string) *engine.Client {
 	return client
 }
 
-// missing has the simulator's words for an object that is not there. It is kept
+// notFound has the simulator's words for an object that is not there. It is kept
 // apart from the provider's reading of them, which is under test.
-var missing = regexp.MustCompile(
+var notFound = regexp.MustCompile(
 	`(?i)does ?n[o']t exist|no such|not found|not defined|no rule at|no format|failed to find`,
 )
 
@@ -123,16 +123,16 @@ var missing = regexp.MustCompile(
 // for a missing object, and a list as the member "items".
 func (e *Engine) Get(path string) wire.Object {
 	e.t.Helper()
-	answer, err := e.call(http.MethodGet, path, nil)
+	response, err := e.call(http.MethodGet, path, nil)
 	switch {
-	case err != nil && missing.MatchString(err.Error()):
+	case err != nil && notFound.MatchString(err.Error()):
 		return nil
 	case err != nil:
 		e.t.Fatalf("GET %s: %v", path, err)
-	case answer.Object() == nil:
-		return wire.Object{"items": slices.DeleteFunc(answer.List(), e.bystanders.isListed)}
+	case response.Object() == nil:
+		return wire.Object{"items": slices.DeleteFunc(response.List(), e.bystanders.isListed)}
 	}
-	return answer.Object()
+	return response.Object()
 }
 
 // List gives the items of a collection.
@@ -144,11 +144,11 @@ func (e *Engine) List(path string) []wire.Object {
 // Write writes as root, waits for the work to end, and gives the answer.
 func (e *Engine) Write(method, path string, body wire.Object) wire.Value {
 	e.t.Helper()
-	answer, err := e.call(method, path, body)
+	response, err := e.call(method, path, body)
 	if err != nil {
 		e.t.Fatalf("%s %s: %v", method, path, err)
 	}
-	return answer
+	return response
 }
 
 // Send is [Engine.Write] without the answer.

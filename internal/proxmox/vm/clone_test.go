@@ -12,7 +12,7 @@ import (
 
 const templateID = 9000
 
-func (r *rig) makeTemplate(id int) {
+func (r *rig) createTemplate(id int) {
 	r.T.Helper()
 	r.CreateGuest(id, wire.Object{
 		"name": "base", "bios": "ovmf", "machine": "q35", "cpu": "host", "cores": 2, "keyboard": "fr", "memory": 2048, "balloon": 1024, "tags": "base",
@@ -26,11 +26,11 @@ func cloneOf(id int, more ...string) string {
 	return block("clone", append(more, fmt.Sprint("vm_id = ", id))...)
 }
 
-func TestS16S06ACloneKeepsWhatItInheritsAndImportsQuietly(t *testing.T) {
+func TestACloneKeepsWhatItInheritsAndImportsWithNoWrite(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.makeTemplate(templateID)
-	r.makeTemplate(templateID + 1)
+	r.createTemplate(templateID)
+	r.createTemplate(templateID + 1)
 	r.Use(`resource "proxmox_download_file" "image" {
 		node_name    = "pve"
 		datastore_id = "local"
@@ -61,8 +61,8 @@ func TestS16S06ACloneKeepsWhatItInheritsAndImportsQuietly(t *testing.T) {
 func TestAnotherOriginReplaces(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.makeTemplate(templateID)
-	r.makeTemplate(templateID + 1)
+	r.createTemplate(templateID)
+	r.createTemplate(templateID + 1)
 	r.Use(subjectWith("started = false", cloneOf(templateID), disk("scsi2", 1))).Apply()
 	r.Edit("9000", "9001").TryPlan().ExpectError("would delete its data: scsi2 (local-lvm:vm-100-disk-3):")
 	r.Edit("9001", "9000", "size = 1", "size = 1\ndelete_on_remove = true").ApplyWithoutWrites()
@@ -73,10 +73,10 @@ func TestAnotherOriginReplaces(t *testing.T) {
 	r.Edit("template = true", "template = false").TryPlan().ExpectError("cannot stop being a template")
 }
 
-func TestS25TenClonesLeaveNoStrays(t *testing.T) {
+func TestTenClonesLeaveNoOrphans(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{})
-	r.makeTemplate(templateID)
+	r.createTemplate(templateID)
 	// Another client takes an id between the provider's choice and its request.
 	r.Sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":103`, Fault: server.Before(func() { r.CreateGuest(103, wire.Object{"name": "other"}) })})
 	r.Sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":105`, Fault: server.LoseResponse()})
@@ -105,7 +105,7 @@ func TestS25TenClonesLeaveNoStrays(t *testing.T) {
 func TestGeneratedConfigurationImportsWithNoChange(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.makeTemplate(templateID)
+	r.createTemplate(templateID)
 	r.Use(acctest.ImportBlock(subject, "pve/9000")).Run("plan", "-generate-config-out=generated.tf")
 	r.ApplyWithoutWrites().ExpectOnly(subject, "import")
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestS08KubernetesVolumesStayAndOtherStraysGo(t *testing.T) {
+func TestKubernetesVolumesStayAndOtherUnmanagedDevicesGo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(disk("scsi0", 4), block("network_device"))).Apply()
@@ -31,7 +31,7 @@ func TestS08KubernetesVolumesStayAndOtherStraysGo(t *testing.T) {
 	r.ExpectVolumes("images", first, second)
 }
 
-func TestS10S23ForeignDisksOutliveTheVM(t *testing.T) {
+func TestForeignDisksOutliveTheVM(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	byHand := r.CreateVolume(900, "vm-900-data", "1G")
@@ -59,7 +59,7 @@ func TestS10S23ForeignDisksOutliveTheVM(t *testing.T) {
 	r.ExpectVolumes("images", byHand, data)
 }
 
-func TestS11S12DevicesAreKnownBySlot(t *testing.T) {
+func TestDevicesAreKnownBySlot(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	nic := func(slot, vlan int) string {
@@ -140,7 +140,7 @@ func TestFirmwareStateChangesInPlace(t *testing.T) {
 	r.ExpectRestarts(subjectID, 1)
 }
 
-func TestDataOutlivesMistakes(t *testing.T) {
+func TestMistakesDeleteNoData(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith("protection = true", disk("scsi0", 4), disk("scsi1", 2))).Apply()

@@ -64,8 +64,8 @@ func TestGuestsReachAnotherNodeAndStorage(t *testing.T) {
 	r.Must(r.Sim.AddSharedStorage("nas"))
 	r.addStorage("thin2", "lvmthin", wire.Object{"vgname": "two", "thinpool": "data", "nodes": "pve2"})
 	r.addStorage("tank2", "zfspool", wire.Object{"pool": "tank2", "nodes": "pve2"})
-	r.makeTemplateOn(900, "nas", wire.Object{"description": "From the template"})
-	r.makeTemplateOn(901, "local-lvm", nil)
+	r.createTemplateOn(900, "nas", wire.Object{"description": "From the template"})
+	r.createTemplateOn(901, "local-lvm", nil)
 	r.Use(subjectWith("migrate = true", disk("scsi0", 1)) +
 		onSecondNode(named("shared", 101, block("clone", "vm_id = 900", `datastore_id = "tank2"`))) +
 		onSecondNode(named("local", 102, block("clone", "vm_id = 901", `datastore_id = "tank2"`)))).Apply()

@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestS26AVMThatCannotStartIsInState(t *testing.T) {
+func TestAVMThatCannotStartIsInState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Sim.FailTask("qmstart", "no memory left")
@@ -25,7 +25,7 @@ func TestS26AVMThatCannotStartIsInState(t *testing.T) {
 	r.ExpectNothingLeft()
 }
 
-func TestAFailedCreateClaimsNothing(t *testing.T) {
+func TestAFailedCreateAdoptsNoOtherVM(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Sim.FailTask("qmcreate", "no space left")
@@ -37,7 +37,7 @@ func TestAFailedCreateClaimsNothing(t *testing.T) {
 	}
 }
 
-func TestLostAnswersDoNothingTwice(t *testing.T) {
+func TestLostResponsesDoNothingTwice(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Must(r.Sim.AddSharedStorage("nas"))

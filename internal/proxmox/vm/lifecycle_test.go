@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestS38ExampleWithOnlyATokenOnOldestAndNewestEngine(t *testing.T) {
+func TestExampleWithOnlyATokenOnOldestAndNewestEngine(t *testing.T) {
 	t.Parallel()
 	for _, version := range []string{"8.4", "9.2"} {
 		t.Run(version, func(t *testing.T) {
@@ -90,7 +90,7 @@ func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 	r.ExpectVolumes("images")
 }
 
-func TestS13AnEditTouchesNothingElse(t *testing.T) {
+func TestAnEditTouchesNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(`description = "one"`, block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 4), disk("sata1", 2), block("network_device"))).Apply()
@@ -113,7 +113,7 @@ func TestS13AnEditTouchesNothingElse(t *testing.T) {
 	r.ExpectConfigUnchanged(before, "description", "cpuunits", "cores")
 }
 
-func TestS29OnlyTheEnginesWordDropsAVM(t *testing.T) {
+func TestOnlyTheEnginesNotFoundRemovesAVMFromState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith("started = false")).Apply()

@@ -52,8 +52,8 @@ func guideBlock(t testing.TB, guide, text string) string {
 	return acctest.ReadPage(t, "docs", "templates", "proxmox", "guides", guide).Block(text)
 }
 
-// handOver runs the guide's replace-provider command that starts with these providers.
-func (r *rig) handOver(from string) {
+// replaceProvider runs the guide's replace-provider command that starts with these providers.
+func (r *rig) replaceProvider(from string) {
 	r.T.Helper()
 	command := "tofu state replace-provider -auto-approve " + from
 	line, _, _ := strings.Cut(strings.TrimSpace(guideBlock(r.T, "moving-from-bpg.md", command)), "\n")
@@ -68,7 +68,7 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 			r := newRig(t)
 			r.restore(release)
 			r.Use(guideBlock(t, "moving-from-bpg.md", `restart = "never"`) + peerFile(t, "main.tf"))
-			r.handOver("bpg/proxmox")
+			r.replaceProvider("bpg/proxmox")
 
 			// Only the clone has blocks in state that its manifest lacks.
 			r.Plan().ExpectOnly(vmType+".clone", "update").ExpectNoWarning("password")
@@ -100,14 +100,14 @@ func TestAChildModuleMustNameTheProviderToo(t *testing.T) {
 	r.Apply().ExpectOnly("module.child."+subject, "create")
 }
 
-func TestTheWayBackBeforeStateIsSaved(t *testing.T) {
+func TestMovingBackToBPGWorksBeforeStateIsSaved(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.restore("0.111")
 	before := r.Use(peerFile(t, "main.tf")).Resources()
-	r.handOver("bpg/proxmox")
+	r.replaceProvider("bpg/proxmox")
 	r.Plan()
-	r.handOver("registry.local/virtform/proxmox")
+	r.replaceProvider("registry.local/virtform/proxmox")
 	r.ExpectText(r.ReadFile(acctest.StateFile), "bpg/proxmox", `"schema_version":0`)
 	if !maps.EqualFunc(before, r.Resources(), func(a, b wire.Object) bool { return wire.Of(a).Equal(wire.Of(b)) }) {
 		t.Error("the state has changed")
@@ -117,7 +117,7 @@ func TestTheWayBackBeforeStateIsSaved(t *testing.T) {
 func TestTheRestartGuidesExampleApplies(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.makeTemplate(templateID)
+	r.createTemplate(templateID)
 	r.Use(guideBlock(t, "drift-and-restarts.md.tmpl", "restart_group")).Apply("-var=release=1")
 	r.Apply("-var=release=2").ExpectWarning("db-2", "will restart", "restart_triggers")
 	r.ExpectRestarts(102, 1)
@@ -126,7 +126,7 @@ func TestTheRestartGuidesExampleApplies(t *testing.T) {
 func TestNICsFromAListAsTheGuideShows(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.makeTemplate(templateID)
+	r.createTemplate(templateID)
 	r.Use(`variable "networks" { default = [{ bridge = "vmbr0", vlan_id = 5 }] }` + "\n" +
 		subjectWith("started = false", cloneOf(templateID), guideBlock(t, "moving-from-bpg.md", "dynamic"), block("network_device", "enabled = false"))).ApplyAndConverge()
 	r.ExpectConfig(subjectID, map[string]string{"net0": "tag=5", "net1": ""})

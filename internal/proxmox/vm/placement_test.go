@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestS03AVMThatMovedIsFound(t *testing.T) {
+func TestAVMThatMovedIsFound(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith("migrate = false", `description = "one"`, disk("scsi0", 4))).Apply()
@@ -28,7 +28,7 @@ func TestS03AVMThatMovedIsFound(t *testing.T) {
 	r.ExpectRestarts(subjectID, 0)
 }
 
-func TestS02S04SnippetsReplaceNothing(t *testing.T) {
+func TestSnippetsReplaceNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Workspace = r.Sim.RootWorkspace()

@@ -18,8 +18,8 @@ func (r *rig) addStorage(id, kind string, more wire.Object) {
 	r.Sim.Send(http.MethodPost, "/storage", params)
 }
 
-// makeTemplateOn makes a template with one disk on a storage.
-func (r *rig) makeTemplateOn(id int, storage string, more wire.Object) {
+// createTemplateOn makes a template with one disk on a storage.
+func (r *rig) createTemplateOn(id int, storage string, more wire.Object) {
 	r.T.Helper()
 	params := wire.Object{"name": "base", "scsi0": storage + ":1"}
 	for name, value := range more {
@@ -39,8 +39,8 @@ func TestWhatCannotWorkFailsThePlan(t *testing.T) {
 	r.addStorage("tank", "zfspool", wire.Object{"pool": "tank"})
 	r.addStorage("tank2", "zfspool", wire.Object{"pool": "tank2", "nodes": "pve2"})
 	r.addStorage("thin1", "lvmthin", wire.Object{"vgname": "one", "thinpool": "data", "nodes": "pve"})
-	r.makeTemplateOn(900, "tank", nil)
-	r.makeTemplateOn(901, "thin1", nil)
+	r.createTemplateOn(900, "tank", nil)
+	r.createTemplateOn(901, "thin1", nil)
 	r.Must(r.Sim.PutFile("pve2", "local:import/elsewhere.raw", []byte("image")))
 	r.Sim.ResetRequests()
 

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const wellEquipped = `
+const agentDisksAndNICs = `
 	node_name = "pve"
 	agent { enabled = true }
 	dynamic "disk" {
@@ -30,7 +30,7 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 	}
 	r.Use(`resource "` + vmType + `" "test" {
 		count   = 20
-		pool_id = "pool${count.index % 3}"` + wellEquipped + "}").Apply()
+		pool_id = "pool${count.index % 3}"` + agentDisksAndNICs + "}").Apply()
 	r.Sim.ResetRequests()
 	r.Plan().ExpectEmpty()
 	r.ExpectRequests(map[string]int{"/pending": 20, "/agent/": 20, "/pools": 1, "/cluster/resources": 1, "": 42})
@@ -58,7 +58,7 @@ func TestAPlanOfOneVMListsNothing(t *testing.T) {
 	r := newRig(t, server.Options{VMs: 1000})
 	r.Sim.Send(http.MethodPost, "/pools", wire.Object{"poolid": "own"})
 	r.Use(`resource "` + vmType + `" "test" {
-		pool_id = "own"` + wellEquipped + "}").Apply()
+		pool_id = "own"` + agentDisksAndNICs + "}").Apply()
 	r.Sim.ResetRequests()
 	r.Plan().ExpectEmpty()
 	r.ExpectRequests(map[string]int{"/pending": 1, "/agent/": 1, "/pools": 1, "": 3})

@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func TestS18S21RestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
+func TestRestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(`restart = "when_required"`, block("cpu", "cores = 1"), block("memory", "dedicated = 1024"), disk("scsi0", 4), block("network_device"))).Apply()
@@ -44,7 +44,7 @@ func TestS18S21RestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 	r.ExpectRestarts(subjectID, 3)
 }
 
-func TestS20HotPluggingRestartsNothing(t *testing.T) {
+func TestHotPluggingRestartsNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(`hotplug = "disk,network,usb,memory,cpu"`, block("cpu", "cores = 4", "hotplugged = 1", "numa = true"),
@@ -89,7 +89,7 @@ func TestUnknownValuesLeaveTheRestartOpen(t *testing.T) {
 	r.ExpectRestarts(subjectID, 1)
 }
 
-func TestS22AGuestThatIgnoresThePowerButton(t *testing.T) {
+func TestAGuestThatIgnoresThePowerButtonNeedsForceStop(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{IgnoresACPI: true})
@@ -140,7 +140,7 @@ func TestARestartGroupGoesOneAtATimeAndStopsAtAFailure(t *testing.T) {
 	}
 }
 
-func TestS33S35Addresses(t *testing.T) {
+func TestLateAddressIsAwaitedAndAMissingOneWarns(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Sim.SetBehaviour(100, proxmox.Behaviour{AgentDelay: 300 * time.Millisecond})

@@ -15,8 +15,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// seed reads the NoCloud image in a VM's drive, as the guest would.
-func (r *rig) seed(id int, slot string) map[string]string {
+// readSeed reads the NoCloud image in a VM's drive, as the guest would.
+func (r *rig) readSeed(id int, slot string) map[string]string {
 	r.T.Helper()
 	g := r.Sim.MustGuest(id)
 	data, found := r.Sim.File(g.Node, fileOf(g.Current[slot]))
@@ -48,7 +48,7 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	r.Use(subjectWith("migrate = true", disk("scsi0", 1), block("network_device", `mac_address = "02:00:00:00:00:AA"`), block("initialization", userData,
 		block("dns", `servers = ["192.0.2.53"]`), block("ip_config", block("ipv4", `address = "192.0.2.7/24"`, `gateway = "192.0.2.1"`)),
 		block("user_account", `username = "yes"`, `password = "it's: secret"`, `keys = ["`+sshKey+`"]`)))).Apply()
-	first := r.seed(subjectID, "ide2")
+	first := r.readSeed(subjectID, "ide2")
 	r.ExpectText(first["meta-data"], "local-hostname: test")
 	r.ExpectText(first["network-config"], "02:00:00:00:00:aa", "192.0.2.7/24", "192.0.2.1", "192.0.2.53")
 	var account struct {
@@ -62,7 +62,7 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	}
 
 	r.Edit("nginx", "caddy").Update().ExpectWarning("first-boot set-up")
-	second := r.seed(subjectID, "ide2")
+	second := r.readSeed(subjectID, "ide2")
 	if r.ExpectText(second["user-data"], "caddy"); second["meta-data"] == first["meta-data"] {
 		t.Error("the instance id is the same")
 	}
@@ -73,7 +73,7 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	r.SetConfig(subjectID, wire.Object{"name": "renamed"})
 	r.Update().ExpectNoWarning("first-boot")
 	r.Edit(`"pve"`, `"pve2"`).Update().ExpectNoWarning("first-boot")
-	if r.ExpectVolumes("iso", image); r.seed(subjectID, "ide2")["meta-data"] != second["meta-data"] {
+	if r.ExpectVolumes("iso", image); r.readSeed(subjectID, "ide2")["meta-data"] != second["meta-data"] {
 		t.Error("the instance id changed")
 	}
 
@@ -82,7 +82,7 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	r.ExpectConfig(subjectID, map[string]string{"ide2": "local-lvm:vm-100-cloudinit"})
 	r.Edit("dns {", "vendor_data = \"#!/bin/sh\\n\"\nuser_data = \"#cloud-config\\n\"\ndns {").Update()
 	r.ExpectVolumes("images", "local-lvm:vm-100-disk-0")
-	r.ExpectText(r.seed(subjectID, "ide2")["vendor-data"], "multipart/mixed", "IyEvYmluL3NoCg==")
+	r.ExpectText(r.readSeed(subjectID, "ide2")["vendor-data"], "multipart/mixed", "IyEvYmluL3NoCg==")
 	r.ExpectRestarts(subjectID, 0)
 	r.ExpectPending(subjectID)
 
@@ -96,12 +96,12 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Must(r.Sim.AddSharedStorage("nas"))
-	r.makeTemplate(templateID)
+	r.createTemplate(templateID)
 	r.WriteFile("terraform.tfvars", `planted = "planted-one"`)
 	r.Use("variable \"planted\" { ephemeral = true }\n" + subjectWith(cloneOf(templateID), block("initialization",
 		`user_data_wo = "#cloud-config\n# ${var.planted}\n"`, "user_data_wo_version = 1", `network_data = "version: 2\n"`,
 		block("user_account", "password_wo = var.planted", "password_wo_version = 1")))).Apply()
-	files := r.seed(subjectID, "scsi30")
+	files := r.readSeed(subjectID, "scsi30")
 	r.ExpectText(files["user-data"], "planted-one")
 	r.ExpectText(files["vendor-data"], "name: ops")
 	r.ExpectText(files["network-config"], "version: 2")
@@ -113,7 +113,7 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 	r.Edit("password_wo_version", "password_wo = var.planted\npassword_wo_version").Plan()
 	shown := r.Run("show", "-json", acctest.PlanFile).Output
 	r.ApplyPlan()
-	r.ExpectText(r.seed(subjectID, "scsi30")["user-data"], "planted-two")
+	r.ExpectText(r.readSeed(subjectID, "scsi30")["user-data"], "planted-two")
 	if !r.Sim.MustGuest(subjectID).HasPassword("planted-two") {
 		t.Error("the VM does not have the new password")
 	}
@@ -131,6 +131,6 @@ func TestIgnoredCloudInitChangesAreNotSent(t *testing.T) {
 	r.Use(subjectWith(block("initialization", `user_data = "#cloud-config\n# first\n"`), block("lifecycle", "ignore_changes = [initialization, ipv4_addresses]"))).Apply()
 	r.Edit("first", "second").Plan().ExpectEmpty()
 	r.Edit(`name = "test"`, `name = "renamed"`).Update()
-	files := r.seed(subjectID, "ide2")
+	files := r.readSeed(subjectID, "ide2")
 	r.ExpectText(files["user-data"]+files["meta-data"], "first", "renamed")
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-func seeded(comment string, more ...string) string {
+func withUserData(comment string, more ...string) string {
 	return block("initialization", append(more, fmt.Sprintf(`user_data = "#cloud-config\n# %s\n"`, comment))...)
 }
 
@@ -26,8 +26,8 @@ func (r *rig) expectImages(want ...string) {
 	}
 }
 
-// makeImage stores an image by hand.
-func (r *rig) makeImage(name string) string {
+// createImage stores an image by hand.
+func (r *rig) createImage(name string) string {
 	r.T.Helper()
 	r.Sim.Send(http.MethodPost, "/nodes/pve/storage/local/download-url",
 		wire.Object{"content": "iso", "filename": name, "url": "https://images.example/" + name})
@@ -37,8 +37,8 @@ func (r *rig) makeImage(name string) string {
 func TestAnImageStaysWhileASnapshotNamesIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	another := r.makeImage("vm-100-cidata-0123456789-0123456789abcdef0123.iso")
-	r.Use(subjectWith("started = false", disk("scsi0", 1), seeded("one"))).Apply()
+	another := r.createImage("vm-100-cidata-0123456789-0123456789abcdef0123.iso")
+	r.Use(subjectWith("started = false", disk("scsi0", 1), withUserData("one"))).Apply()
 	first := r.imageIn(subjectID)
 	r.Post(subjectID, "/snapshot", wire.Object{"snapname": "before"})
 	r.Edit("# one", "# two").Apply()
@@ -58,7 +58,7 @@ func TestAnImageStaysWhileASnapshotNamesIt(t *testing.T) {
 func TestTheLastGuestThatNamesAnImageDeletesIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	source := named("source", 200, "template = true", "started = false", disk("scsi0", 1), seeded("one"))
+	source := named("source", 200, "template = true", "started = false", disk("scsi0", 1), withUserData("one"))
 	r.Use(source).Apply()
 	first := r.imageIn(200)
 	farClone := func(name string, id int, body string) string {
@@ -66,9 +66,9 @@ func TestTheLastGuestThatNamesAnImageDeletesIt(t *testing.T) {
 		return strings.Replace(clone, `"pve"`, `"pve2"`, 1)
 	}
 	near := subjectWith("started = false", cloneOf(200))
-	r.Use(source + near + farClone("far", 201, seeded("own")) + farClone("bare", 202, "")).Apply().
+	r.Use(source + near + farClone("far", 201, withUserData("own")) + farClone("bare", 202, "")).Apply().
 		ExpectWarning("source's cloud-init image").ExpectWarning("no cloud-init image on its new node")
-	r.ExpectText(r.seed(201, "ide2")["user-data"], "# own")
+	r.ExpectText(r.readSeed(201, "ide2")["user-data"], "# own")
 	r.ExpectConfig(202, map[string]string{"ide2": "none"})
 
 	r.Use(strings.Replace(source, "# one", "# two", 1) + near).Apply()
@@ -84,7 +84,7 @@ func TestAnInterruptedUploadLeavesNoImage(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/upload$", Fault: r.CtrlC(acctest.AfterEngineActs)})
-	r.Use(subjectWith("started = false", seeded("one"))).TryApply()
+	r.Use(subjectWith("started = false", withUserData("one"))).TryApply()
 	r.expectImages()
 	r.Apply()
 
@@ -107,20 +107,20 @@ func TestAnImportedVMKeepsItsImage(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	account := block("user_account", `username = "ops"`)
-	r.Use(subjectWith("started = false", seeded("one", account))).Apply()
+	r.Use(subjectWith("started = false", withUserData("one", account))).Apply()
 	image := r.imageIn(subjectID)
 	r.Reimport(map[string]string{subject: "pve/100"})
 	r.Use(subjectWith("started = false", block("initialization", account))).ApplyWithoutWrites()
 
 	r.Edit("user_account", "interface = \"ide0\"\nupgrade = false\nuser_account").Apply().ExpectWarning("do not reach")
 	r.ExpectConfig(subjectID, map[string]string{"ide0": image, "ide2": ""})
-	r.Use(subjectWith("started = false", seeded("one", account, "upgrade = true")))
+	r.Use(subjectWith("started = false", withUserData("one", account, "upgrade = true")))
 	r.Apply().ExpectNoWarning("first-boot")
 	r.expectImages(image)
 
 	r.Reimport(map[string]string{subject: "pve/100"})
 	r.Edit("# one", "# two").Apply().ExpectWarning("first-boot")
-	r.ExpectText(r.seed(subjectID, "ide0")["user-data"], "# two")
+	r.ExpectText(r.readSeed(subjectID, "ide0")["user-data"], "# two")
 }
 
 func TestAnImageOfTheFirstReleaseStaysUntilItIsEdited(t *testing.T) {
@@ -128,20 +128,20 @@ func TestAnImageOfTheFirstReleaseStaysUntilItIsEdited(t *testing.T) {
 	r := newRig(t)
 	// The first release gave this name to the image of the configuration below.
 	const instanceID = "vm-100-cidata-fe2bafefd2-645a5a"
-	image := r.makeImage(instanceID + ".iso")
+	image := r.createImage(instanceID + ".iso")
 	r.CreateGuest(subjectID, wire.Object{
 		"name": "test", "ide2": image + ",media=cdrom", "net0": "virtio=02:00:00:00:00:AA,bridge=vmbr0",
 		"ciuser": "ops", "ipconfig0": "ip=192.0.2.7/24,gw=192.0.2.1,ip6=auto", "nameserver": "192.0.2.53",
 	})
 	r.WriteFile("import.tf", acctest.ImportBlock(subject, "pve/100"))
-	r.Use(subjectWith("started = false", "migrate = true", seeded("one",
+	r.Use(subjectWith("started = false", "migrate = true", withUserData("one",
 		block("user_account", `username = "ops"`), block("dns", `servers = ["192.0.2.53"]`),
 		block("ip_config",
 			block("ipv4", `address = "192.0.2.7/24"`, `gateway = "192.0.2.1"`), block("ipv6", `address = "auto"`)),
 	))).ApplyWithoutWrites()
 
 	r.Edit(`"pve"`, `"pve2"`).Apply().ExpectNoWarning("first-boot")
-	r.ExpectText(r.seed(subjectID, "ide2")["meta-data"], "instance-id: "+instanceID+"\n")
+	r.ExpectText(r.readSeed(subjectID, "ide2")["meta-data"], "instance-id: "+instanceID+"\n")
 	r.Edit("user_account", "type = \"configdrive2\"\nuser_account").Update().ExpectWarning("first-boot")
 	data, _ := r.Sim.File("pve2", r.imageIn(subjectID))
 	r.ExpectText(string(data), "config-2", "meta_data.json")
@@ -157,14 +157,14 @@ func TestCloudInitNeverDisplacesADisk(t *testing.T) {
 	r.Use(subjectWith("started = false", cloneOf(200))).Apply()
 	before := r.Sim.MustGuest(subjectID)
 	for _, initialization := range []string{
-		block("initialization", `interface = "ide2"`), seeded("one", `interface = "ide2"`),
+		block("initialization", `interface = "ide2"`), withUserData("one", `interface = "ide2"`),
 	} {
 		r.Use(subjectWith("started = false", cloneOf(200), initialization)).TryPlan().ExpectError("ide2", "disk")
 	}
 	r.Edit(`interface = "ide2"`, "").Apply()
 	r.ExpectConfigUnchanged(before, "ide0", "boot")
 
-	r.Use(r.Config + named("new", 201, "started = false", cloneOf(200), seeded("one", `interface = "ide2"`)))
+	r.Use(r.Config + named("new", 201, "started = false", cloneOf(200), withUserData("one", `interface = "ide2"`)))
 	r.TryApply().ExpectError("ide2", "disk")
 	if drive := r.Sim.MustGuest(201).Config["ide2"]; !strings.Contains(drive, "vm-201-disk") {
 		t.Errorf("the new clone's ide2 is %q", drive)
@@ -175,8 +175,8 @@ func TestAnImageTakesTheSlotOfARemovedDiskDuringOneRestart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(disk("scsi0", 1), disk("ide2", 1))).Apply()
-	r.Use(subjectWith(disk("scsi0", 1), seeded("one", `interface = "ide2"`))).Update()
-	r.ExpectText(r.seed(subjectID, "ide2")["user-data"], "# one")
+	r.Use(subjectWith(disk("scsi0", 1), withUserData("one", `interface = "ide2"`))).Update()
+	r.ExpectText(r.readSeed(subjectID, "ide2")["user-data"], "# one")
 	r.ExpectRestarts(subjectID, 1)
 	r.ExpectConfig(subjectID, map[string]string{"unused0": "local-lvm:vm-100-disk-0"})
 }
@@ -203,7 +203,7 @@ func TestCloudInitInputsAsUsersWriteThem(t *testing.T) {
 			t.Errorf("VM %d stores the password as %q", id, vm.Config["cipassword"])
 		}
 	}
-	files := r.seed(subjectID, "ide2")
+	files := r.readSeed(subjectID, "ide2")
 	r.ExpectText(files["network-config"], "192.0.2.77", "node.example")
 	r.ExpectText(files["vendor-data"], "package_upgrade: true")
 	r.ExpectAttrs(subject, map[string]string{"initialization.0.upgrade": "true"})

@@ -13,15 +13,15 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// Troubles is the part of an [acctest.World] that is the same for VMs and containers.
-type Troubles struct {
+// GuestModel is the part of an [acctest.Model] that is the same for VMs and containers.
+type GuestModel struct {
 	Engine *Engine
-	// checks holds the times between applies.
-	checks []time.Time
+	// applyBoundaries holds the times between applies.
+	applyBoundaries []time.Time
 }
 
-// Break implements [acctest.World].
-func (t *Troubles) Break(random *rand.Rand) (description string, mend func()) {
+// InjectFault implements [acctest.Model].
+func (m *GuestModel) InjectFault(random *rand.Rand) (description string, clearFault func()) {
 	faults := map[string]server.Fault{
 		"a lost answer": server.LoseResponse(), "a broken connection": server.Disconnect(), "a proxy's page": server.ProxyPage(http.StatusBadGateway),
 		"a proxy's page after acting": server.AfterActing(server.ProxyPage(http.StatusGatewayTimeout)),
@@ -32,16 +32,16 @@ func (t *Troubles) Break(random *rand.Rand) (description string, mend func()) {
 	if !rule.WritesOnly {
 		rule.Nth += random.IntN(20)
 	}
-	injection := t.Engine.Inject(rule)
-	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), func() { injection.Remove(); t.Engine.WaitIdle() }
+	injection := m.Engine.Inject(rule)
+	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), func() { injection.Remove(); m.Engine.WaitIdle() }
 }
 
-// Restarts implements [acctest.World]. It counts the boots that followed a shutdown within one apply.
-func (t *Troubles) Restarts() int {
-	t.checks = append(t.checks, time.Now())
-	restarts, events := 0, t.Engine.PowerEvents()
+// Restarts implements [acctest.Model]. It counts the boots that followed a shutdown within one apply.
+func (m *GuestModel) Restarts() int {
+	m.applyBoundaries = append(m.applyBoundaries, time.Now())
+	restarts, events := 0, m.Engine.PowerEvents()
 	for i := 1; i < len(events); i++ {
-		sameApply := !slices.ContainsFunc(t.checks, func(at time.Time) bool { return at.After(events[i-1].Time) && at.Before(events[i].Time) })
+		sameApply := !slices.ContainsFunc(m.applyBoundaries, func(at time.Time) bool { return at.After(events[i-1].Time) && at.Before(events[i].Time) })
 		if events[i-1].Action == proxmox.PowerShutdown && events[i].Action == proxmox.PowerStart && sameApply {
 			restarts++
 		}

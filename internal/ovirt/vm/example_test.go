@@ -20,12 +20,12 @@ func example(t *testing.T) string {
 	return acctest.File(t, "examples", "resources", "ovirt_vm", "resource.tf")
 }
 
-func TestMainJob(t *testing.T) {
+func TestExampleIsCreatedImportedAndDestroyed(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	const web = "ovirt_vm.web"
 	// An import cannot know the configuration's keys, spellings and wishes.
-	unknowable := []string{"disks", "owned_disk_ids", "destroy_effects", "nics", "memory", "wait_for_ip"}
+	notImported := []string{"disks", "owned_disk_ids", "destroy_effects", "nics", "memory", "wait_for_ip"}
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: e.Provider().Factories(t),
 		Steps: []resource.TestStep{
@@ -41,7 +41,7 @@ func TestMainJob(t *testing.T) {
 					return nil
 				},
 			)},
-			{ResourceName: web, ImportState: true, ImportStateId: "web", ImportStateVerify: true, ImportStateVerifyIgnore: unknowable},
+			{ResourceName: web, ImportState: true, ImportStateId: "web", ImportStateVerify: true, ImportStateVerifyIgnore: notImported},
 		},
 		CheckDestroy: func(*terraform.State) error {
 			if vms, disks := e.List("/vms"), e.List("/disks"); len(vms) != 0 || len(disks) != 1 {
@@ -52,7 +52,7 @@ func TestMainJob(t *testing.T) {
 	})
 }
 
-func TestMainJobOnEveryEngineAndLogin(t *testing.T) {
+func TestExampleWorksOnTheOldestEngineAndForAPlainUser(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		name, version string
@@ -65,21 +65,21 @@ func TestMainJobOnEveryEngineAndLogin(t *testing.T) {
 			if !c.admin {
 				provider.Env = e.AddUser("dana")
 			}
-			r := rigFor(t, e, provider)
+			r := newRigWith(t, e, provider)
 			r.Converge(example(t)).ExpectNoWarning()
 			g := r.guest("web")
-			g.holds(facts{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.web_data.provisioned_size": 50 * gib, "nic.#": 1})
+			g.expectEngine(fields{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.web_data.provisioned_size": 50 * gib, "nic.#": 1})
 			if !strings.HasPrefix(r.Output("ip"), "10.") {
 				t.Errorf("the address is %q", r.Output("ip"))
 			}
 			if c.admin {
-				r.web(`cpu_pinning_policy = "dedicated"`).TryPlan().ExpectError("lacks cpu_pinning_policy", "4.5")
+				r.useWeb(`cpu_pinning_policy = "dedicated"`).TryPlan().ExpectError("lacks cpu_pinning_policy", "4.5")
 			} else {
-				r.web(`placement_policy_affinity = "pinned"`).TryPlan().ExpectError("administrator", "placement_policy_affinity")
+				r.useWeb(`placement_policy_affinity = "pinned"`).TryPlan().ExpectError("administrator", "placement_policy_affinity")
 			}
 			r.Configure(example(t)).Destroy().ExpectWarning(`Destroying VM "web"`, "web_data")
-			r.count("/vms", 0)
-			r.count("/disks", 1)
+			r.expectCount("/vms", 0)
+			r.expectCount("/disks", 1)
 		})
 	}
 }
@@ -89,28 +89,28 @@ func TestMissingVMLooksLikeALostPermission(t *testing.T) {
 	e := ovirttest.New(t)
 	provider := e.Provider()
 	provider.Env = e.AddUser("dana")
-	r := rigFor(t, e, provider)
-	r.web("").Apply()
-	r.guest("web").do("DELETE", "", "")
+	r := newRigWith(t, e, provider)
+	r.useWeb("").Apply()
+	r.guest("web").request("DELETE", "", "")
 	r.Plan().ExpectOnly("ovirt_vm.web", "create").ExpectWarning(`VM "web"`, "permission")
 }
 
 var anyID = regexp.MustCompile(`[0-9a-f-]{36}`)
 
-// calls lists the API requests since the log was reset, with ids blanked.
-func (r *rig) calls() []string {
-	var calls []string
+// takeRequests lists the API requests since the log was reset, with ids blanked.
+func (r *rig) takeRequests() []string {
+	var requests []string
 	for _, request := range r.engine.Requests() {
 		if path, ok := strings.CutPrefix(request.Path, "/ovirt-engine/api"); ok {
-			calls = append(calls, request.Method+" "+anyID.ReplaceAllString(path, "*"))
+			requests = append(requests, request.Method+" "+anyID.ReplaceAllString(path, "*"))
 		}
 	}
 	r.engine.ResetRequests()
-	slices.Sort(calls)
-	return calls
+	slices.Sort(requests)
+	return requests
 }
 
-func (r *rig) expectCalls(got []string, want ...string) {
+func (r *rig) expectRequests(got []string, want ...string) {
 	r.T.Helper()
 	if slices.Sort(want); !slices.Equal(got, want) {
 		r.T.Errorf("the requests were\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
@@ -123,28 +123,28 @@ func TestRequestCounts(t *testing.T) {
 	r := newRig(t, server.Options{VMs: 1000})
 	// Every read finds the engine's work done, which leaves one poll for each wait.
 	r.engine.Inject(server.Rule{Method: "GET", Times: server.Always, Fault: server.Before(r.engine.WaitIdle)})
-	r.web(running + withNIC + `wait_for_ip = true
+	r.useWeb(running + withNIC + `wait_for_ip = true
 		disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }`).Plan()
 	planning := []string{
 		"GET ", "GET /clusters/*", "GET /templates/*", "GET /templates/*/diskattachments", "GET /vnicprofiles/*",
 	}
-	r.expectCalls(r.calls(), planning...)
+	r.expectRequests(r.takeRequests(), planning...)
 	r.ApplyPlan()
-	r.expectCalls(r.calls(), append(planning, // core plans again
+	r.expectRequests(r.takeRequests(), append(planning, // core plans again
 		"POST /vms", "GET /vms/*",
 		"PUT /disks/*", "GET /disks/*",
 		"POST /disks", "GET /disks/*", "POST /vms/*/diskattachments",
 		"POST /vms/*/start", "GET /vms/*", "GET /vms/*/reporteddevices",
 		"GET /vms/*")...)
 
-	r.web(running + `restart = "never"
+	r.useWeb(running + `restart = "never"
 		disks = { for i in range(6) : "d${i}" => { size = "1GiB" } }
 		nics  = { for i in range(4) : "nic${i}" => { vnic_profile_id = "$mgmt" } }`).Apply()
-	r.calls()
+	r.takeRequests()
 	r.Plan().ExpectEmpty()
-	r.expectCalls(r.calls(), "GET ", "GET /vms/*")
+	r.expectRequests(r.takeRequests(), "GET ", "GET /vms/*")
 
-	r.guest("web").do("PUT", "?next_run=true", `{"cpu": {"topology": {"cores": 4}}}`)
+	r.guest("web").request("PUT", "?next_run=true", `{"cpu": {"topology": {"cores": 4}}}`)
 	r.Plan().ExpectEmpty()
-	r.expectCalls(r.calls(), "GET ", "GET /vms/*", "GET /vms/*")
+	r.expectRequests(r.takeRequests(), "GET ", "GET /vms/*", "GET /vms/*")
 }
