@@ -18,7 +18,7 @@ var rules = []string{"vms_rule", "hosts_rule"}
 // Overlays gives this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{"affinity_group": {
-		Store:   func(_ *engine.Client, plain generic.Store) generic.Store { return store{plain} },
+		Store:   func(_ *engine.Client, base generic.Store) generic.Store { return store{base} },
 		Upgrade: v0.Refuse("vm_positive"),
 	}}
 }
@@ -58,18 +58,18 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	if req.Values.Object("vms_rule") != nil {
 		group.Set("enforcing", req.Values.Bool("enforcing"))
 	}
-	return withoutIdleRules(group), nil
+	return removeDisabledRules(group), nil
 }
 
 func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	groups, err := s.Store.List(ctx, req)
 	for _, group := range groups {
-		withoutIdleRules(group)
+		removeDisabledRules(group)
 	}
 	return groups, err
 }
 
-func withoutIdleRules(group wire.Object) wire.Object {
+func removeDisabledRules(group wire.Object) wire.Object {
 	for _, name := range rules {
 		if !group.Bool(name + ".enabled") {
 			group.Delete(name)

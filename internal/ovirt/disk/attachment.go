@@ -22,7 +22,7 @@ type attachmentStore struct {
 }
 
 func (s attachmentStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.OnSettledVM(ctx, req.Values.String("vm_id"), func() (wire.Object, error) {
+	return s.client.RetryOnVMStatus(ctx, req.Values.String("vm_id"), func() (wire.Object, error) {
 		return s.Store.Create(ctx, req)
 	})
 }

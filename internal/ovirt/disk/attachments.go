@@ -16,8 +16,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// attachmentsMember is the list in the engine's collection of attachments.
-const attachmentsMember = "disk_attachment"
+// attachmentsField is the list in the engine's collection of attachments.
+const attachmentsField = "disk_attachment"
 
 // attachmentsStore keeps several attachments of one VM. Its document holds
 // only those that are its business: the listed ones, or all if it is to clear
@@ -27,7 +27,7 @@ type attachmentsStore struct {
 	client *engine.Client
 }
 
-func listed(values tfvalue.Object, diskID string) tfvalue.Object {
+func blockFor(values tfvalue.Object, diskID string) tfvalue.Object {
 	for _, block := range values.Objects("attachment") {
 		if block.String("disk_id") == diskID {
 			return block
@@ -39,15 +39,15 @@ func listed(values tfvalue.Object, diskID string) tfvalue.Object {
 func (s attachmentsStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	attachments, err := s.client.Attachments(ctx, req.Values.String("vm_id"))
 	all := diskIDs(attachments)
-	if !clearsOthers(req.Values) {
+	if !detachesUnmanaged(req.Values) {
 		attachments = slices.DeleteFunc(attachments, func(a wire.Object) bool {
-			return listed(req.Values, a.String("id")) == nil && listed(req.Prior, a.String("id")) == nil
+			return blockFor(req.Values, a.String("id")) == nil && blockFor(req.Prior, a.String("id")) == nil
 		})
 	}
-	return wire.Object{attachmentsMember: attachments, attachedAttribute: all}, err
+	return wire.Object{attachmentsField: attachments, attachedAttribute: all}, err
 }
 
-func clearsOthers(values tfvalue.Object) bool {
+func detachesUnmanaged(values tfvalue.Object) bool {
 	return values.Bool("detach_unmanaged") || values.Bool("remove_unmanaged")
 }
 
@@ -72,9 +72,9 @@ func (s attachmentsStore) Create(ctx context.Context, req *generic.Request) (wir
 func (s attachmentsStore) Update(ctx context.Context, req *generic.Request) error {
 	current := map[string]wire.Object{}
 	var leaving []wire.Object
-	for _, attachment := range req.Current.Objects(attachmentsMember) {
+	for _, attachment := range req.Current.Objects(attachmentsField) {
 		id := attachment.String("id")
-		if listed(req.Values, id) != nil {
+		if blockFor(req.Values, id) != nil {
 			current[id] = attachment
 			continue
 		}
@@ -85,7 +85,7 @@ func (s attachmentsStore) Update(ctx context.Context, req *generic.Request) erro
 		leaving = append(leaving, attachment)
 	}
 	for _, attachment := range leaving {
-		if err := s.drop(ctx, req, attachment.String("id")); err != nil {
+		if err := s.detach(ctx, req, attachment.String("id")); err != nil {
 			return fmt.Errorf("taking disk %q off the VM: %w", attachment.String("disk.alias"), err)
 		}
 	}
@@ -93,7 +93,7 @@ func (s attachmentsStore) Update(ctx context.Context, req *generic.Request) erro
 	blocks := req.Values.Objects("attachment")
 	slices.SortStableFunc(blocks, func(a, b tfvalue.Object) int { return cmp.Compare(bootRank(a), bootRank(b)) })
 	for _, block := range blocks {
-		if err := s.put(ctx, req, block, current[block.String("disk_id")]); err != nil {
+		if err := s.applyBlock(ctx, req, block, current[block.String("disk_id")]); err != nil {
 			return fmt.Errorf("attaching disk %s: %w", block.String("disk_id"), err)
 		}
 	}
@@ -107,7 +107,7 @@ func bootRank(block tfvalue.Object) int {
 	return 0
 }
 
-func (s attachmentsStore) drop(ctx context.Context, req *generic.Request, diskID string) error {
+func (s attachmentsStore) detach(ctx context.Context, req *generic.Request, diskID string) error {
 	err := s.client.DetachDisk(ctx, req.Values.String("vm_id"), diskID)
 	if err != nil || !req.Values.Bool("remove_unmanaged") {
 		return err
@@ -124,8 +124,8 @@ func (s attachmentsStore) drop(ctx context.Context, req *generic.Request, diskID
 	return s.client.DeleteDisk(ctx, diskID)
 }
 
-// put makes one attachment, which current is nil for if it is new, as its block says.
-func (s attachmentsStore) put(ctx context.Context, req *generic.Request, block tfvalue.Object, current wire.Object) error {
+// applyBlock makes one attachment, which current is nil for if it is new, as its block says.
+func (s attachmentsStore) applyBlock(ctx context.Context, req *generic.Request, block tfvalue.Object, current wire.Object) error {
 	fields, vmID := req.Type.Fields.Get("attachment").Fields, req.Values.String("vm_id")
 	body, _, err := fields.Changes(block, fields.Decode(current, nil)).Encode()
 	switch {

@@ -32,7 +32,7 @@ func planAttachments(ctx context.Context, c *engine.Client, plan *generic.Planni
 	}
 	warnOfDeletions(plan)
 	for _, block := range plan.Planned.Objects("attachment") {
-		warnIfReplugged(listed(plan.Prior, block.String("disk_id")), block, plan.Diagnostics)
+		warnIfReplugged(blockFor(plan.Prior, block.String("disk_id")), block, plan.Diagnostics)
 	}
 }
 
@@ -47,7 +47,7 @@ func plannedDetachments(ctx context.Context, c *engine.Client, plan *generic.Pla
 		slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return !block.Known("disk_id") })
 	var effects effect.List
 	add := func(diskID string, possible bool) {
-		if listed(plan.Planned, diskID) == nil {
+		if blockFor(plan.Planned, diskID) == nil {
 			detachment := detachmentOf(diskID)
 			detachment.Possible = possible || uncertain
 			effects = append(effects, detachment)
@@ -62,8 +62,8 @@ func plannedDetachments(ctx context.Context, c *engine.Client, plan *generic.Pla
 			effects = append(effects, effect.Effect{Kind: effect.Detach, Possible: true})
 		}
 		for _, diskID := range attached {
-			if listed(plan.Prior, diskID) == nil {
-				add(diskID, !clearsOthers(plan.Planned))
+			if blockFor(plan.Prior, diskID) == nil {
+				add(diskID, !detachesUnmanaged(plan.Planned))
 			}
 		}
 	}

@@ -62,9 +62,9 @@ func (s diskStore) Read(ctx context.Context, req *generic.Request) (wire.Object,
 	if domain := req.Values.String("storage_domain_id"); slices.Contains(engine.DiskDomains(disk), domain) {
 		disk.Set("storage_domains", engine.OnDomain(domain))
 	}
-	disk.Set(actualSizeMember, disk.Get(sizeMember))
+	disk.Set(actualSizeField, disk.Get(sizeField))
 	if req.Type.Fields.Get("size").Mode != attr.Computed {
-		disk.Set(sizeMember, shownSize(req.Values, disk.Int(sizeMember)))
+		disk.Set(sizeField, reportedSize(req.Values, disk.Int(sizeField)))
 	}
 	return disk, nil
 }

@@ -21,9 +21,9 @@ import (
 
 const mebibyte = 1 << 20
 
-// packedMagic starts the files that people mistake for raw images. Sent as
+// unsupportedSignatures starts the files that people mistake for raw images. Sent as
 // they are, they would give a disk that cannot boot and no error.
-var packedMagic = map[string]string{
+var unsupportedSignatures = map[string]string{
 	"\x1f\x8b\x08": "gzip", "\xfd7zXZ\x00": "xz", "\x28\xb5\x2f\xfd": "zstd", "BZh9": "bzip2", "PK\x03\x04": "zip",
 	"KDMV": "VMDK", "vhdxfile": "VHDX",
 }
@@ -74,7 +74,7 @@ func (f *imageFile) inspect() error {
 	if _, err := f.ReadAt(start, 0); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("cannot be read: %w", err)
 	}
-	for magic, kind := range packedMagic {
+	for magic, kind := range unsupportedSignatures {
 		if bytes.HasPrefix(start, []byte(magic)) {
 			return fmt.Errorf("is a %s file; unpack or convert it to a raw or qcow2 image first", kind)
 		}
@@ -117,7 +117,7 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	defer func() { _ = image.Close() }()
 
 	body, cow := req.Body.Clone(), req.Values.String("format") == "cow"
-	body.Set(sizeMember, roundUp(image.virtualSize))
+	body.Set(sizeField, roundUp(image.virtualSize))
 	if cow {
 		preallocated := req.Values.Known("sparse") && !req.Values.Bool("sparse")
 		body.Set("initial_size", image.initialSize(preallocated))

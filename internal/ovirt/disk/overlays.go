@@ -12,7 +12,7 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"disk": {
-			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return diskStore{plain, c} },
+			Store:          func(c *engine.Client, base generic.Store) generic.Store { return diskStore{base, c} },
 			Validate:       validateKind,
 			Plan:           planDisk,
 			DestroyEffects: destroyEffects,
@@ -20,34 +20,34 @@ func Overlays() engine.Overlays {
 			Upgrade:        v0.Refuse("shareable"),
 		},
 		"disk_from_image": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store {
-				return imageStore{diskStore{plain, c}}
+			Store: func(c *engine.Client, base generic.Store) generic.Store {
+				return imageStore{diskStore{base, c}}
 			},
 			Plan:           planImage,
 			DestroyEffects: destroyEffects,
 			DestroyWarning: destroyWarning,
 		},
 		"disk_resize": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store { return resizeStore{plain, c, oneDisk} },
+			Store: func(c *engine.Client, base generic.Store) generic.Store { return resizeStore{base, c, oneDisk} },
 			Plan:  refuseShrinking,
 		},
 		"vm_disks_resize": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store {
-				return c.QueuedByVM(resizeStore{plain, c, disksOfVM})
+			Store: func(c *engine.Client, base generic.Store) generic.Store {
+				return c.QueuedByVM(resizeStore{base, c, disksOfVM})
 			},
 			Plan: refuseShrinking,
 		},
 		"disk_attachment": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store {
-				return c.QueuedByVM(attachmentStore{plain, c})
+			Store: func(c *engine.Client, base generic.Store) generic.Store {
+				return c.QueuedByVM(attachmentStore{base, c})
 			},
 			Plan:           warnOfReplug,
 			DestroyEffects: attachmentDestroyEffects,
 			Upgrade:        v0.Refuse("interface"),
 		},
 		"disk_attachments": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store {
-				return c.QueuedByVM(attachmentsStore{plain, c})
+			Store: func(c *engine.Client, base generic.Store) generic.Store {
+				return c.QueuedByVM(attachmentsStore{base, c})
 			},
 			Validate:       validateAttachments,
 			Plan:           planAttachments,

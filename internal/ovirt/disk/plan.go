@@ -18,7 +18,7 @@ import (
 func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	// Taking a LUN out of the engine leaves its data on the SAN.
 	if !plan.Prior.Known("lun_id") {
-		refuseEmptying(plan)
+		refuseDataLoss(plan)
 	}
 	refuseShrinking(ctx, c, plan)
 	planMove(plan)
@@ -27,18 +27,18 @@ func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	// Another source file asks for other content.
 	if !slices.Contains(plan.Replace, "source_file") {
-		refuseEmptying(plan)
+		refuseDataLoss(plan)
 	}
 	checkReplacingImage(ctx, c, plan)
 	planMove(plan)
 }
 
-// refuseEmptying fails a plan that would replace the disk because of an edit. An unknown value is
+// refuseDataLoss fails a plan that would replace the disk because of an edit. An unknown value is
 // planned as an update, and checked when core plans again during apply.
 //
 // Core does not tell a provider about -replace, so the error would block that too. But it plans
 // the new disk from the configuration without ignore_changes, which makes the advice work.
-func refuseEmptying(plan *generic.Planning) {
+func refuseDataLoss(plan *generic.Planning) {
 	edited := slices.DeleteFunc(plan.Replace, plan.Planned.Unknown)
 	plan.Replace = nil
 	if len(edited) == 0 {

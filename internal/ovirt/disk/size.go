@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	sizeMember = "provisioned_size"
-	// actualSizeMember is ours: it keeps the true size where sizeMember shows the declared one.
-	actualSizeMember = "true_size"
+	sizeField = "provisioned_size"
+	// actualSizeField is ours: it keeps the true size where sizeMember shows the declared one.
+	actualSizeField = "true_size"
 )
 
 // declaredSize is 0 while the size is unknown or, after an import, null.
@@ -26,9 +26,9 @@ func declaredSize(values tfvalue.Object) int64 {
 	return size
 }
 
-// shownSize makes the declared size a minimum. Hosts round sizes up and people
+// reportedSize makes the declared size a minimum. Hosts round sizes up and people
 // grow disks, and neither can be undone.
-func shownSize(values tfvalue.Object, actual int64) int64 {
+func reportedSize(values tfvalue.Object, actual int64) int64 {
 	if declared := declaredSize(values); declared > 0 {
 		return min(declared, actual)
 	}
@@ -76,12 +76,12 @@ func (s resizeStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 	disks, err := s.disks(ctx, s.client, req.Values)
 	smallest := int64(math.MaxInt64)
 	for _, disk := range disks {
-		smallest = min(smallest, disk.Int(sizeMember))
+		smallest = min(smallest, disk.Int(sizeField))
 	}
 	if len(disks) == 0 {
 		smallest = declaredSize(req.Values)
 	}
-	return wire.Object{sizeMember: shownSize(req.Values, smallest)}, err
+	return wire.Object{sizeField: reportedSize(req.Values, smallest)}, err
 }
 
 func (s resizeStore) Update(ctx context.Context, req *generic.Request) error {
@@ -91,10 +91,10 @@ func (s resizeStore) Update(ctx context.Context, req *generic.Request) error {
 	}
 	size := declaredSize(req.Values)
 	for _, disk := range disks {
-		if disk.Int(sizeMember) >= size {
+		if disk.Int(sizeField) >= size {
 			continue
 		}
-		if _, err := s.client.UpdateDisk(ctx, disk.String("id"), wire.Object{sizeMember: size}); err != nil {
+		if _, err := s.client.UpdateDisk(ctx, disk.String("id"), wire.Object{sizeField: size}); err != nil {
 			return fmt.Errorf("growing disk %q: %w", disk.String("alias"), err)
 		}
 	}

@@ -53,8 +53,8 @@ func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) 
 		return nil, &generic.ExistsError{Found: added}
 	case err == nil:
 		return added, nil
-	case len(attempt.unproven) > 0:
-		return nil, &generic.ExistsError{Found: attempt.unproven[0], AfterLostResponse: true}
+	case len(attempt.unverified) > 0:
+		return nil, &generic.ExistsError{Found: attempt.unverified[0], AfterLostResponse: true}
 	case errors.Is(err, transport.ErrResponseLost):
 		return nil, fmt.Errorf("%w. Look on the engine before you apply again, and import it if it is there", err)
 	case errors.As(err, &refusal) && duplicateWords.MatchString(refusal.Detail):
@@ -73,8 +73,8 @@ type addAttempt struct {
 	before []wire.Object
 	// requests holds the correlation ids of the requests whose responses were lost.
 	requests []string
-	// unproven holds the new items for which the audit log does not vouch.
-	unproven []wire.Object
+	// unverified holds the new items for which the audit log does not vouch.
+	unverified []wire.Object
 }
 
 func (a *addAttempt) similarItems(ctx context.Context) ([]wire.Object, error) {
@@ -116,18 +116,18 @@ func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 		if err != nil {
 			return false, err
 		}
-		a.unproven = slices.DeleteFunc(items, func(item wire.Object) bool {
+		a.unverified = slices.DeleteFunc(items, func(item wire.Object) bool {
 			return a.existed(item) || !a.hasSameParents(item)
 		})
-		if len(a.unproven) == 0 {
+		if len(a.unverified) == 0 {
 			if !a.engineRefusesRepeat() && time.Since(started) > lateCreateTimeout {
 				return false, errNotRepeated
 			}
 			return a.engineRefusesRepeat(), nil
 		}
 		// A link is nothing but the two ids that we sent, and the engine does not audit every kind.
-		if len(a.unproven) == 1 && (a.call.Body.Has("id") || a.succeeded(ctx)) {
-			own, a.unproven = a.unproven[0], nil
+		if len(a.unverified) == 1 && (a.call.Body.Has("id") || a.succeeded(ctx)) {
+			own, a.unverified = a.unverified[0], nil
 			return true, nil
 		}
 		if firstSeen.IsZero() {

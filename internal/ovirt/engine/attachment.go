@@ -25,7 +25,7 @@ func (c *Client) Attachment(ctx context.Context, vmID, diskID string) (wire.Obje
 // AddAttachment attaches the disk that disk.id names. An attachment that exists after a lost
 // response is the wanted result, whoever made it.
 func (c *Client) AddAttachment(ctx context.Context, vmID string, attachment wire.Object) (wire.Object, error) {
-	return c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+	return c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
 		return c.Post(ctx, Call{Op: opAddAttachment, Args: []string{vmID}, Body: attachment},
 			c.Finding(listAttachments(vmID), "disk.id", attachment.String("disk.id")))
 	})
@@ -36,18 +36,18 @@ func (c *Client) AddAttachment(ctx context.Context, vmID string, attachment wire
 // size and names can change while the disk is plugged into a running VM.
 func (c *Client) UpdateAttachment(ctx context.Context, vmID, diskID string, change wire.Object) error {
 	ctx = Track(ctx)
-	_, err := c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+	_, err := c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
 		return c.Do(ctx, Call{Op: opUpdateAttachment, Args: []string{vmID, diskID}, Body: change})
 	})
 	if err == nil {
-		_, err = c.waitDiskHolds(ctx, diskID, lacksChange(change.Object("disk")))
+		_, err = c.waitForDiskChange(ctx, diskID, missingChange(change.Object("disk")))
 	}
 	return err
 }
 
 // DetachDisk takes a disk off a VM and keeps it.
 func (c *Client) DetachDisk(ctx context.Context, vmID, diskID string) error {
-	_, err := c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+	_, err := c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
 		return c.Do(ctx, Call{Op: opRemoveAttachment, Args: []string{vmID, diskID}, Query: url.Values{"detach_only": {"true"}}})
 	})
 	return IgnoreNotFound(err)

@@ -17,8 +17,8 @@ import (
 const (
 	// maxSends bounds how often a write is sent whose answers keep being lost.
 	maxSends = 5
-	// afterthought bounds the calls that must be made even after an interrupt.
-	afterthought = 15 * time.Second
+	// cleanupTimeout bounds the calls that must be made even after an interrupt.
+	cleanupTimeout = 15 * time.Second
 )
 
 // Call is one operation of the API with its arguments.
@@ -35,7 +35,7 @@ func (c *Client) Do(ctx context.Context, call Call) (wire.Object, error) {
 	if err := guard(ctx, call); err != nil {
 		return nil, err
 	}
-	var answer wire.Object
+	var response wire.Object
 	lost := 0
 	transient := func(err error) bool {
 		var failed *transport.Error
@@ -46,18 +46,18 @@ func (c *Client) Do(ctx context.Context, call Call) (wire.Object, error) {
 		return errors.Is(err, ErrLocked)
 	}
 	err := wait.Retry(ctx, "the engine to accept a request", transient, func(ctx context.Context) (err error) {
-		answer, err = c.send(ctx, call)
+		response, err = c.send(ctx, call)
 		return err
 	})
-	return answer, c.doubtNotFound(ctx, err)
+	return response, c.verifyNotFound(ctx, err)
 }
 
 // List makes a call that answers with a collection, and returns its items.
 func (c *Client) List(ctx context.Context, call Call) ([]wire.Object, error) {
-	answer, err := c.Do(ctx, call)
+	response, err := c.Do(ctx, call)
 	// The one list among the members is named after the items' type.
-	for name := range answer {
-		if items := answer.Objects(name); items != nil && name != "link" {
+	for name := range response {
+		if items := response.Objects(name); items != nil && name != "link" {
 			return items, nil
 		}
 	}
@@ -68,19 +68,19 @@ func (c *Client) List(ctx context.Context, call Call) ([]wire.Object, error) {
 // returning what the call made and sending it again. The first request may still be on its way
 // then, so the engine must refuse a second one, as it does for an id or a unique name. The error
 // matches [transport.ErrResponseLost] for as long as the call may have acted.
-func (c *Client) Post(ctx context.Context, call Call, look LookupFunc) (wire.Object, error) {
-	answer, lostErr := c.Do(ctx, call)
+func (c *Client) Post(ctx context.Context, call Call, findResult LookupFunc) (wire.Object, error) {
+	response, lostErr := c.Do(ctx, call)
 	if !errors.Is(lostErr, transport.ErrResponseLost) {
-		return answer, lostErr
+		return response, lostErr
 	}
 	err := lostErr
 	for sends := 1; ; sends++ {
 		// A second request may be refused because the first took effect meanwhile, so look after each.
-		made, lookErr := lookAfterAll(ctx, look)
+		made, lookupErr := lookUpDespiteInterrupt(ctx, findResult)
 		var refusal *Fault
 		switch {
-		case lookErr != nil:
-			return nil, fmt.Errorf("%w; looking for its result failed too: %w", lostErr, lookErr)
+		case lookupErr != nil:
+			return nil, fmt.Errorf("%w; looking for its result failed too: %w", lostErr, lookupErr)
 		case made != nil:
 			return made, nil
 		case errors.As(err, &refusal) && refusal.Status < http.StatusInternalServerError:
@@ -88,20 +88,20 @@ func (c *Client) Post(ctx context.Context, call Call, look LookupFunc) (wire.Obj
 		case sends == maxSends || ctx.Err() != nil:
 			return nil, lostErr
 		}
-		if answer, err = c.Do(ctx, call); err == nil {
-			return answer, nil
+		if response, err = c.Do(ctx, call); err == nil {
+			return response, nil
 		}
 	}
 }
 
-// lookAfterAll looks even after an interrupt, so that the id of a new object is saved.
-func lookAfterAll(ctx context.Context, look LookupFunc) (wire.Object, error) {
+// lookUpDespiteInterrupt looks even after an interrupt, so that the id of a new object is saved.
+func lookUpDespiteInterrupt(ctx context.Context, findResult LookupFunc) (wire.Object, error) {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = Detach(ctx)
 		defer cancel()
 	}
-	made, err := look(ctx)
+	made, err := findResult(ctx)
 	return made, IgnoreNotFound(err)
 }
 
@@ -131,24 +131,24 @@ func (c *Client) Finding(list Call, path, value string) LookupFunc {
 func (c *Client) send(ctx context.Context, call Call) (wire.Object, error) {
 	resp, err := c.api.Send(ctx, call) //nolint:bodyclose // decode closes it
 	if err != nil {
-		return nil, c.advise(err)
+		return nil, c.withAdvice(err)
 	}
-	answer, err := decode(resp)
+	response, err := decode(resp)
 	if errors.Is(err, ErrNotFound) && resp.Header.Get(correlationHeader) == "" {
-		err = unsigned{err}
+		err = unverifiedNotFound{err}
 	}
-	return answer, err
+	return response, err
 }
 
-// unsigned is a "not found" without the header that the engine adds to its answers.
-type unsigned struct{ error }
+// unverifiedNotFound is a "not found" without the header that the engine adds to its answers.
+type unverifiedNotFound struct{ error }
 
-func (u unsigned) Unwrap() error { return u.error }
+func (u unverifiedNotFound) Unwrap() error { return u.error }
 
-// doubtNotFound keeps a proxy that answers every path with an empty 404 from
+// verifyNotFound keeps a proxy that answers every path with an empty 404 from
 // emptying the state: such an answer counts only while the API's root is there.
-func (c *Client) doubtNotFound(ctx context.Context, err error) error {
-	if !errors.As(err, new(unsigned)) {
+func (c *Client) verifyNotFound(ctx context.Context, err error) error {
+	if !errors.As(err, new(unverifiedNotFound)) {
 		return err
 	}
 	if _, rootErr := c.readInfo(ctx); rootErr != nil {
@@ -159,7 +159,7 @@ func (c *Client) doubtNotFound(ctx context.Context, err error) error {
 
 // Detach gives a short-lived context for what must be done even after an interrupt.
 func Detach(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), afterthought)
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 }
 
 // Ref is the document that refers to the object with this id.

@@ -83,7 +83,7 @@ func New(cfg Config) (*Client, error) {
 		Getenv:       cfg.Getenv,
 		Header:       header,
 		Login:        c.sso.login,
-		Classify:     c.judgeSession,
+		Classify:     c.classifySessionResponse,
 		MaxInFlight:  cfg.MaxInFlight,
 		StallTimeout: cfg.RequestTimeout,
 		RetryFor:     min(cfg.RequestTimeout, transport.DefaultRetryFor),
@@ -91,7 +91,7 @@ func New(cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.api = api.NewClient(c.apiURL.String(), correlating{sessionLimitReporter{c.http}})
+	c.api = api.NewClient(c.apiURL.String(), correlationDoer{sessionLimitReporter{c.http}})
 	return c, nil
 }
 

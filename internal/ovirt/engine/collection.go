@@ -16,10 +16,10 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// collecting serves the attributes whose items the engine keeps in a collection
+// collectionStore serves the attributes whose items the engine keeps in a collection
 // below the object, such as a role's permits. The object's own calls neither
 // report nor change those.
-type collecting struct {
+type collectionStore struct {
 	generic.Store
 	client *Client
 }
@@ -32,7 +32,7 @@ func collectionFields(t *generic.Type) attr.Fields {
 	return fields.Where(func(f attr.Field) bool { return f.Collection != nil })
 }
 
-func (s collecting) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s collectionStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	changed := takeCollections(req)
 	for _, f := range collectionFields(req.Type) {
 		if f.Collection.Seed != "" {
@@ -46,7 +46,7 @@ func (s collecting) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	return created, s.write(ctx, req, created.String("id"), changed)
 }
 
-func (s collecting) Update(ctx context.Context, req *generic.Request) error {
+func (s collectionStore) Update(ctx context.Context, req *generic.Request) error {
 	changed := takeCollections(req)
 	if len(changed) == 0 || !req.Empty() {
 		if err := s.Store.Update(ctx, req); err != nil {
@@ -56,11 +56,11 @@ func (s collecting) Update(ctx context.Context, req *generic.Request) error {
 	return s.write(ctx, req, req.Values.String("id"), changed)
 }
 
-func (s collecting) Delete(ctx context.Context, req *generic.Request) error {
-	var emptied []wantedItems
+func (s collectionStore) Delete(ctx context.Context, req *generic.Request) error {
+	var emptied []desiredItems
 	for _, f := range collectionFields(req.Type) {
 		if f.Collection.Emptied {
-			emptied = append(emptied, wantedItems{Field: f})
+			emptied = append(emptied, desiredItems{Field: f})
 		}
 	}
 	if err := s.write(ctx, req, req.Values.String("id"), emptied); err != nil {
@@ -69,12 +69,12 @@ func (s collecting) Delete(ctx context.Context, req *generic.Request) error {
 	return s.Store.Delete(ctx, req)
 }
 
-func (s collecting) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s collectionStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	object, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	err = s.complete(ctx, req, object)
+	err = s.readCollections(ctx, req, object)
 	if errors.Is(err, ErrNotFound) {
 		// That was said of a list, so only another read can tell whether the object is gone.
 		if _, err := s.Store.Read(ctx, req); err != nil {
@@ -85,17 +85,17 @@ func (s collecting) Read(ctx context.Context, req *generic.Request) (wire.Object
 	return object, err
 }
 
-func (s collecting) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s collectionStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	objects, err := s.Store.List(ctx, req)
 	for _, object := range objects {
-		if err := IgnoreNotFound(s.complete(ctx, req, object)); err != nil {
+		if err := IgnoreNotFound(s.readCollections(ctx, req, object)); err != nil {
 			return nil, err
 		}
 	}
 	return objects, err
 }
 
-func (s collecting) complete(ctx context.Context, req *generic.Request, object wire.Object) error {
+func (s collectionStore) readCollections(ctx context.Context, req *generic.Request, object wire.Object) error {
 	for _, f := range collectionFields(req.Type) {
 		items, err := s.client.List(ctx, collectionOf(req, object.String("id"), f).call(http.MethodGet))
 		if err != nil {
@@ -108,25 +108,25 @@ func (s collecting) complete(ctx context.Context, req *generic.Request, object w
 	return nil
 }
 
-// wantedItems is all that one collection is to hold.
-type wantedItems struct {
+// desiredItems is all that one collection is to hold.
+type desiredItems struct {
 	attr.Field
 	items []wire.Object
 }
 
 // takeCollections moves the changes of collections out of the request.
-func takeCollections(req *generic.Request) []wantedItems {
-	var changed []wantedItems
+func takeCollections(req *generic.Request) []desiredItems {
+	var changed []desiredItems
 	for _, f := range collectionFields(req.Type) {
 		if items := req.Body.Objects(f.Wire); req.Take(f.Wire) {
-			changed = append(changed, wantedItems{f, items})
+			changed = append(changed, desiredItems{f, items})
 		}
 	}
 	return changed
 }
 
 // write holds the object's lock, since the engine rewrites the whole object for each item.
-func (s collecting) write(ctx context.Context, req *generic.Request, id string, changed []wantedItems) error {
+func (s collectionStore) write(ctx context.Context, req *generic.Request, id string, changed []desiredItems) error {
 	if len(changed) == 0 {
 		return nil
 	}
@@ -145,7 +145,7 @@ func (s collecting) write(ctx context.Context, req *generic.Request, id string, 
 
 // replaceItems removes before it adds, as an item cannot be edited and the old
 // one may rule the new one out.
-func (s collecting) replaceItems(ctx context.Context, c collection, wanted wantedItems) error {
+func (s collectionStore) replaceItems(ctx context.Context, c collection, wanted desiredItems) error {
 	present, err := s.client.List(ctx, c.call(http.MethodGet))
 	if err != nil {
 		return err
@@ -161,14 +161,14 @@ func (s collecting) replaceItems(ctx context.Context, c collection, wanted wante
 	for _, item := range missing {
 		add := c.call(http.MethodPost)
 		add.Body = item
-		if _, err := s.client.Post(ctx, add, s.findingItem(c, wanted.Field, item)); err != nil {
+		if _, err := s.client.Post(ctx, add, s.itemLookup(c, wanted.Field, item)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s collecting) findingItem(c collection, f attr.Field, want wire.Object) LookupFunc {
+func (s collectionStore) itemLookup(c collection, f attr.Field, want wire.Object) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := s.client.List(ctx, c.call(http.MethodGet))
 		if i := slices.IndexFunc(items, func(item wire.Object) bool { return sameItem(f, item, want) }); i >= 0 {

@@ -63,12 +63,12 @@ func (c *Client) CreateDisk(ctx context.Context, disk wire.Object) (wire.Object,
 
 // WaitDisk waits until a disk is no longer locked.
 func (c *Client) WaitDisk(ctx context.Context, id string) (wire.Object, error) {
-	return c.waitDiskHolds(ctx, id, func(wire.Object) string { return "" })
+	return c.waitForDiskChange(ctx, id, func(wire.Object) string { return "" })
 }
 
-// waitDiskHolds waits until a disk is unlocked and lacks nothing. The lock
+// waitForDiskChange waits until a disk is unlocked and lacks nothing. The lock
 // also ends when the work failed, and between the stages of a live move.
-func (c *Client) waitDiskHolds(ctx context.Context, id string, lacks func(disk wire.Object) string) (wire.Object, error) {
+func (c *Client) waitForDiskChange(ctx context.Context, id string, lacks func(disk wire.Object) string) (wire.Object, error) {
 	jobEnded := false
 	return c.Await(ctx, readDisk(id), "disk "+id+" to be ready", func(disk wire.Object) (bool, error) {
 		switch missing := lacks(disk); {
@@ -81,7 +81,7 @@ func (c *Client) waitDiskHolds(ctx context.Context, id string, lacks func(disk w
 		case jobEnded:
 			return false, c.Failed(ctx, "disk %q did not get %s", disk.String("alias"), missing)
 		}
-		jobEnded = !c.Working(ctx)
+		jobEnded = !c.JobRunning(ctx)
 		return false, nil
 	})
 }
@@ -92,17 +92,17 @@ func (c *Client) UpdateDisk(ctx context.Context, id string, change wire.Object) 
 	if _, err := c.Do(ctx, Call{Op: opUpdateDisk, Args: []string{id}, Body: change}); err != nil {
 		return nil, err
 	}
-	return c.waitDiskHolds(ctx, id, lacksChange(change))
+	return c.waitForDiskChange(ctx, id, missingChange(change))
 }
 
-func lacksChange(change wire.Object) func(wire.Object) string {
+func missingChange(change wire.Object) func(wire.Object) string {
 	return func(disk wire.Object) string {
 		if size := change.Int("provisioned_size"); disk.Int("provisioned_size") < size {
 			return fmt.Sprintf("its new size of %d bytes", size)
 		}
-		for _, member := range []string{"alias", "description"} {
-			if change.Has(member) && disk.String(member) != change.String(member) {
-				return "its new " + member
+		for _, field := range []string{"alias", "description"} {
+			if change.Has(field) && disk.String(field) != change.String(field) {
+				return "its new " + field
 			}
 		}
 		return ""
@@ -128,7 +128,7 @@ func (c *Client) MoveDisk(ctx context.Context, id, domainID string) error {
 		return disk, nil
 	})
 	if err == nil {
-		_, err = c.waitDiskHolds(ctx, id, lacks)
+		_, err = c.waitForDiskChange(ctx, id, lacks)
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func IgnoreNotFound(err error) error {
 
 // decode turns a response into its document or its Fault.
 func decode(resp *http.Response) (wire.Object, error) {
-	body := bytes.TrimSpace(bodyOf(resp))
+	body := bytes.TrimSpace(readBody(resp))
 	document, err := wire.Decode(body)
 	if resp.StatusCode < http.StatusMultipleChoices && !document.Has("fault") {
 		if err == nil {
@@ -119,7 +119,7 @@ func decode(resp *http.Response) (wire.Object, error) {
 func classify(f *Fault, emptyBody bool) error {
 	conflict := f.Status == http.StatusConflict
 	switch {
-	case f.Status == http.StatusNotFound && (emptyBody || aboutPath(f)):
+	case f.Status == http.StatusNotFound && (emptyBody || isAboutPathObject(f)):
 		return ErrNotFound
 	case f.Status == http.StatusBadRequest && untypedLockWords.MatchString(f.Detail):
 		return ErrLocked
@@ -133,9 +133,9 @@ func classify(f *Fault, emptyBody bool) error {
 	return nil
 }
 
-// aboutPath reports whether a 404 with a fault is about the object in the request's path, as for
+// isAboutPathObject reports whether a 404 with a fault is about the object in the request's path, as for
 // snapshots and pools. After a request with a body it is about something that the body named.
-func aboutPath(f *Fault) bool {
+func isAboutPathObject(f *Fault) bool {
 	method, path, _ := strings.Cut(f.Request, " ")
 	if method != http.MethodGet && method != http.MethodDelete || !strings.HasPrefix(f.Detail, "Entity not found") {
 		return false
@@ -145,11 +145,11 @@ func aboutPath(f *Fault) bool {
 	})
 }
 
-// judge adds to the standard verdicts the web pages that stand in for an answer of the API.
-func (c *Client) judge(resp *http.Response, body []byte) transport.Outcome {
-	verdict := transport.ClassifyStatus(resp, body)
-	if verdict != transport.Final || len(body) == 0 || !strings.HasPrefix(resp.Request.URL.Path, c.apiURL.Path) {
-		return verdict
+// classifyResponse adds to the standard verdicts the web pages that stand in for an answer of the API.
+func (c *Client) classifyResponse(resp *http.Response, body []byte) transport.Outcome {
+	outcome := transport.ClassifyStatus(resp, body)
+	if outcome != transport.Final || len(body) == 0 || !strings.HasPrefix(resp.Request.URL.Path, c.apiURL.Path) {
+		return outcome
 	}
 	refused := resp.StatusCode >= http.StatusMultipleChoices && resp.StatusCode < http.StatusInternalServerError
 	switch {
@@ -161,8 +161,8 @@ func (c *Client) judge(resp *http.Response, body []byte) transport.Outcome {
 	return transport.Final
 }
 
-// advise adds to a connection failure the arguments that would mend it.
-func (c *Client) advise(err error) error {
+// withAdvice adds to a connection failure the arguments that would mend it.
+func (c *Client) withAdvice(err error) error {
 	advice := map[transport.Problem]string{
 		transport.Unreachable: "check url or OVIRT_URL",
 		transport.UnknownCA:   "give the engine's CA in tls_ca_files, tls_ca_bundle or OVIRT_CAFILE",

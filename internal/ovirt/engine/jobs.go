@@ -21,9 +21,9 @@ import (
 const (
 	correlationHeader = "Correlation-Id"
 
-	// blindGrace is how long after a write its work counts as running, for a
+	// assumedJobDuration is how long after a write its work counts as running, for a
 	// login that may not list jobs.
-	blindGrace = 5 * time.Second
+	assumedJobDuration = 5 * time.Second
 )
 
 // tracker remembers the last write that the engine may have accepted.
@@ -54,11 +54,11 @@ func lastWrite(ctx context.Context) (id string, at time.Time) {
 	return t.id, t.at
 }
 
-// correlating gives each write an id of its own. A refused attempt leaves a
+// correlationDoer gives each write an id of its own. A refused attempt leaves a
 // failed job behind, which must not be taken for the next attempt's.
-type correlating struct{ next transport.Doer }
+type correlationDoer struct{ next transport.Doer }
 
-func (c correlating) Do(req *http.Request) (*http.Response, error) {
+func (c correlationDoer) Do(req *http.Request) (*http.Response, error) {
 	if req.Method == http.MethodGet {
 		return c.next.Do(req)
 	}
@@ -76,32 +76,32 @@ func (c correlating) Do(req *http.Request) (*http.Response, error) {
 	return resp, err
 }
 
-// Working reports whether the last write under a Track context still has a running job.
-func (c *Client) Working(ctx context.Context) bool {
+// JobRunning reports whether the last write under a Track context still has a running job.
+func (c *Client) JobRunning(ctx context.Context) bool {
 	id, at := lastWrite(ctx)
 	if id == "" {
 		return false
 	}
 	jobs, err := c.List(ctx, Call{Op: opListJobs, Query: url.Values{"search": {searchTerm("correlation_id", id)}}})
 	if err != nil {
-		return time.Since(at) < blindGrace
+		return time.Since(at) < assumedJobDuration
 	}
 	return slices.ContainsFunc(jobs, func(job wire.Object) bool { return job.String("status") == "started" })
 }
 
-// Reason returns the engine's words on why the last write under a Track
+// FailureReason returns the engine's words on why the last write under a Track
 // context failed in the background, or "". Only events hold them.
-func (c *Client) Reason(ctx context.Context) string {
+func (c *Client) FailureReason(ctx context.Context) string {
 	id, _ := lastWrite(ctx)
 	if id == "" {
 		return ""
 	}
-	return strings.Join(c.complaints(ctx, searchTerm("correlation_id", id)), " ")
+	return strings.Join(c.problemEvents(ctx, searchTerm("correlation_id", id)), " ")
 }
 
-// complaints lists the warnings and errors among the newest matching events.
+// problemEvents lists the warnings and errors among the newest matching events.
 // They only add to an error that is certain, so a failure to read them is dropped.
-func (c *Client) complaints(ctx context.Context, search string) []string {
+func (c *Client) problemEvents(ctx context.Context, search string) []string {
 	ctx, cancel := Detach(ctx)
 	defer cancel()
 	events, _ := c.List(ctx, Call{Op: opListEvents, Query: url.Values{"search": {search}, "max": {"10"}}})
@@ -116,7 +116,7 @@ func (c *Client) complaints(ctx context.Context, search string) []string {
 
 // Failed builds the error for background work that failed, with its Reason.
 func (c *Client) Failed(ctx context.Context, format string, args ...any) error {
-	return withReason(fmt.Sprintf(format, args...), c.Reason(ctx))
+	return withReason(fmt.Sprintf(format, args...), c.FailureReason(ctx))
 }
 
 func withReason(what, reason string) error {
@@ -134,7 +134,7 @@ func (c *Client) Await(ctx context.Context, read Call, what string, done func(wi
 	err := wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
 		object, err := c.Do(ctx, read)
 		if errors.Is(err, ErrNotFound) {
-			return false, vanished{c.Failed(ctx, "gave up waiting for %s, as the engine removed it", what)}
+			return false, vanishedError{c.Failed(ctx, "gave up waiting for %s, as the engine removed it", what)}
 		}
 		if err != nil {
 			return false, err
@@ -149,10 +149,10 @@ func (c *Client) Await(ctx context.Context, read Call, what string, done func(wi
 	return last, err
 }
 
-// vanished is ErrNotFound in better words.
-type vanished struct{ error }
+// vanishedError is ErrNotFound in better words.
+type vanishedError struct{ error }
 
-func (vanished) Unwrap() error { return ErrNotFound }
+func (vanishedError) Unwrap() error { return ErrNotFound }
 
 // Remove deletes an object whose removal goes on in the background, and waits
 // until read no longer finds it.
@@ -172,7 +172,7 @@ func (c *Client) Remove(ctx context.Context, remove, read Call, what string) err
 		case jobEnded:
 			return false, c.Failed(ctx, "%s was not deleted", what)
 		}
-		jobEnded = !c.Working(ctx)
+		jobEnded = !c.JobRunning(ctx)
 		return false, nil
 	})
 }

@@ -53,12 +53,12 @@ func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (strin
 	if err != nil {
 		return "", err
 	}
-	answer, _ := wire.Decode(bodyOf(resp)) // anything but JSON is dealt with last
-	reason := cmp.Or(answer.String("error_description"), answer.String("error"))
+	response, _ := wire.Decode(readBody(resp)) // anything but JSON is dealt with last
+	reason := cmp.Or(response.String("error_description"), response.String("error"))
 	switch {
-	case answer.String("access_token") != "":
-		return answer.String("access_token"), nil
-	case answer.String("error_code") == "server_error" || resp.StatusCode >= http.StatusInternalServerError:
+	case response.String("access_token") != "":
+		return response.String("access_token"), nil
+	case response.String("error_code") == "server_error" || resp.StatusCode >= http.StatusInternalServerError:
 		return "", fmt.Errorf("the login service of %s is failing (%s); try again later", s.root.Host, cmp.Or(reason, resp.Status))
 	case reason != "":
 		return "", &transport.RefusedError{Err: s.refusal(reason)}
@@ -75,8 +75,8 @@ func (s *sso) refusal(reason string) error {
 	return fmt.Errorf("the engine refused the login of %q (%s); %s", s.username, oneLine(reason), advice)
 }
 
-// bodyOf cannot fail, since the transport has read the body already.
-func bodyOf(resp *http.Response) []byte {
+// readBody cannot fail, since the transport has read the body already.
+func readBody(resp *http.Response) []byte {
 	body, _ := io.ReadAll(resp.Body)
 	_ = resp.Body.Close()
 	return body

@@ -16,7 +16,7 @@ func (c *Client) NICs(ctx context.Context, vmID string) ([]wire.Object, error) {
 
 // AddNIC gives a VM a network interface.
 func (c *Client) AddNIC(ctx context.Context, vmID string, nic wire.Object) (wire.Object, error) {
-	return c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+	return c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
 		return c.Post(ctx, Call{Op: opAddNIC, Args: []string{vmID}, Body: nic}, c.Finding(listNICs(vmID), "name", nic.String("name")))
 	})
 }
@@ -41,17 +41,17 @@ func (c *Client) UpdateNIC(ctx context.Context, vmID, nicID string, change wire.
 // RemoveNIC removes a network interface, unplugging it first from a running VM.
 func (c *Client) RemoveNIC(ctx context.Context, vmID, nicID string) error {
 	remove := func() (wire.Object, error) { return c.Do(ctx, Call{Op: opRemoveNIC, Args: []string{vmID, nicID}}) }
-	_, err := c.OnSettledVM(ctx, vmID, remove)
+	_, err := c.RetryOnVMStatus(ctx, vmID, remove)
 	if Says(err, "plugged to a running VM") {
 		if _, err = c.putNIC(ctx, vmID, nicID, wire.Object{"plugged": false}); err == nil {
-			_, err = c.OnSettledVM(ctx, vmID, remove)
+			_, err = c.RetryOnVMStatus(ctx, vmID, remove)
 		}
 	}
 	return IgnoreNotFound(err)
 }
 
 func (c *Client) putNIC(ctx context.Context, vmID, nicID string, change wire.Object) (wire.Object, error) {
-	return c.OnSettledVM(ctx, vmID, func() (wire.Object, error) {
+	return c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
 		return c.Do(ctx, Call{Op: opUpdateNIC, Args: []string{vmID, nicID}, Body: change})
 	})
 }

@@ -43,33 +43,33 @@ func (c *Client) StartVM(ctx context.Context, id string, action wire.Object) (wi
 
 // start asks for a start and returns the VM once that has ended, well or not.
 func (c *Client) start(ctx context.Context, id string, action wire.Object) (wire.Object, error) {
-	err := c.act(ctx, opStartVM, id, action, VMUp, "wait_for_launch", "powering_up", "restoring_state")
+	err := c.sendPowerAction(ctx, opStartVM, id, action, VMUp, "wait_for_launch", "powering_up", "restoring_state")
 	if err != nil {
 		return nil, err
 	}
 	jobEnded := false
-	return c.WaitVM(ctx, id, "VM "+id+" to start", func(vm wire.Object) (bool, error) {
+	return c.waitForVM(ctx, id, "VM "+id+" to start", func(vm wire.Object) (bool, error) {
 		status := vm.String("status")
 		if status == VMUp || Passing(status) || jobEnded {
 			return !Passing(status), nil
 		}
-		jobEnded = vm.Bool("start_paused") && status == VMPaused || !c.Working(ctx)
+		jobEnded = vm.Bool("start_paused") && status == VMPaused || !c.JobRunning(ctx)
 		return false, nil
 	})
 }
 
 // startFailure adds the VM's last complaint, as those of a host lack the correlation id.
 func (c *Client) startFailure(ctx context.Context, vm wire.Object) string {
-	reason := c.Reason(ctx)
-	if latest := c.complaints(ctx, searchTerm("event_vm", vm.String("name"))); reason == "" && len(latest) > 0 {
+	reason := c.FailureReason(ctx)
+	if latest := c.problemEvents(ctx, searchTerm("event_vm", vm.String("name"))); reason == "" && len(latest) > 0 {
 		return latest[0]
 	}
 	return reason
 }
 
-// act sends a power action, unless a refusal or a lost answer turns out to
+// sendPowerAction sends a power action, unless a refusal or a lost answer turns out to
 // leave the VM in one of the statuses that the action leads to.
-func (c *Client) act(ctx context.Context, op, id string, action wire.Object, leadsTo ...string) error {
+func (c *Client) sendPowerAction(ctx context.Context, op, id string, action wire.Object, leadsTo ...string) error {
 	if action == nil {
 		action = wire.Object{}
 	}
@@ -80,25 +80,25 @@ func (c *Client) act(ctx context.Context, op, id string, action wire.Object, lea
 		}
 		return vm, nil
 	}
-	look := underWay
+	findResult := underWay
 	if op != opStartVM {
-		look = patiently(id, underWay)
+		findResult = waitForLateStop(id, underWay)
 	}
-	_, err := c.OnSettledVM(ctx, id, func() (wire.Object, error) {
-		answer, err := c.Post(ctx, Call{Op: op, Args: []string{id}, Body: action}, look)
+	_, err := c.RetryOnVMStatus(ctx, id, func() (wire.Object, error) {
+		response, err := c.Post(ctx, Call{Op: op, Args: []string{id}, Body: action}, findResult)
 		if errors.As(err, new(*Fault)) {
 			if vm, _ := underWay(ctx); vm != nil {
 				return vm, nil
 			}
 		}
-		return answer, err
+		return response, err
 	})
 	return err
 }
 
-// patiently gives a stop whose response was lost some time to take effect. If it were sent again
+// waitForLateStop gives a stop whose response was lost some time to take effect. If it were sent again
 // at once, the first request could arrive after the VM has been started again.
-func patiently(id string, underWay LookupFunc) LookupFunc {
+func waitForLateStop(id string, underWay LookupFunc) LookupFunc {
 	return func(ctx context.Context) (vm wire.Object, err error) {
 		giveUp := time.Now().Add(lateStopGrace)
 		err = wait.Until(ctx, "VM "+id+" to begin stopping", func(ctx context.Context) (bool, error) {
@@ -138,15 +138,15 @@ func (c *Client) StopVM(ctx context.Context, id string, options StopOptions) err
 		vm, err = c.shutDown(ctx, id, action, cmp.Or(options.Timeout, DefaultShutdownTimeout))
 	}
 	if options.PowerOff || (options.Force && errors.Is(err, ErrShutdownTimeout)) {
-		if err = c.act(ctx, opStopVM, id, action, VMDown); err == nil {
-			vm, err = c.waitDown(ctx, id)
+		if err = c.sendPowerAction(ctx, opStopVM, id, action, VMDown); err == nil {
+			vm, err = c.waitUntilDown(ctx, id)
 		}
 	}
 	if err != nil || !vm.Bool("next_run_configuration_exists") {
 		return err
 	}
 	giveUp := time.Now().Add(nextRunGrace)
-	_, err = c.WaitVM(ctx, id, "the pending changes of VM "+id+" to be applied", func(vm wire.Object) (bool, error) {
+	_, err = c.waitForVM(ctx, id, "the pending changes of VM "+id+" to be applied", func(vm wire.Object) (bool, error) {
 		return !vm.Bool("next_run_configuration_exists") || time.Now().After(giveUp), nil
 	})
 	return err
@@ -155,7 +155,7 @@ func (c *Client) StopVM(ctx context.Context, id string, options StopOptions) err
 // shutDown asks the guest to shut down. In any status but up the engine would
 // cut the power instead, so the VM is brought there first.
 func (c *Client) shutDown(ctx context.Context, id string, action wire.Object, timeout time.Duration) (wire.Object, error) {
-	vm, err := c.WaitVM(ctx, id, "VM "+id+" to be ready for a shutdown", func(vm wire.Object) (bool, error) {
+	vm, err := c.waitForVM(ctx, id, "VM "+id+" to be ready for a shutdown", func(vm wire.Object) (bool, error) {
 		return !Passing(vm.String("status")) || vm.String("status") == "powering_down", nil
 	})
 	status, name := vm.String("status"), vm.String("name")
@@ -174,20 +174,20 @@ func (c *Client) shutDown(ctx context.Context, id string, action wire.Object, ti
 			return vm, fmt.Errorf("%w: it had to be resumed first, but %w", ErrShutdownTimeout, err)
 		}
 	}
-	if err := c.act(ctx, opShutdownVM, id, action, VMDown, "powering_down"); err != nil {
+	if err := c.sendPowerAction(ctx, opShutdownVM, id, action, VMDown, "powering_down"); err != nil {
 		return vm, err
 	}
-	patience, cancel := context.WithTimeout(ctx, timeout)
+	shutdownCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	vm, err = c.waitDown(patience, id)
-	if err != nil && patience.Err() != nil && ctx.Err() == nil {
+	vm, err = c.waitUntilDown(shutdownCtx, id)
+	if err != nil && shutdownCtx.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("%w: VM %q still runs after %s", ErrShutdownTimeout, name, timeout)
 	}
 	return vm, err
 }
 
-func (c *Client) waitDown(ctx context.Context, id string) (wire.Object, error) {
-	return c.WaitVM(ctx, id, "VM "+id+" to stop", func(vm wire.Object) (bool, error) {
+func (c *Client) waitUntilDown(ctx context.Context, id string) (wire.Object, error) {
+	return c.waitForVM(ctx, id, "VM "+id+" to stop", func(vm wire.Object) (bool, error) {
 		return vm.String("status") == VMDown, nil
 	})
 }

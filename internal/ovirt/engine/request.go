@@ -32,8 +32,8 @@ func FindByName[T any](ctx context.Context, c *Client, list api.ListRequest[T], 
 }
 
 // Post runs a request that must not act twice, as [Client.Post] does.
-func Post[T any](ctx context.Context, c *Client, request api.Request[T], look LookupFunc) (T, error) {
-	document, err := c.Post(ctx, request.Call, look)
+func Post[T any](ctx context.Context, c *Client, request api.Request[T], findResult LookupFunc) (T, error) {
+	document, err := c.Post(ctx, request.Call, findResult)
 	return rest.Decode[T](document), err
 }
 

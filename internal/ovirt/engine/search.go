@@ -12,11 +12,11 @@ import (
 
 // The search language has no escapes, and answers a query that it cannot parse
 // with an empty list. So all but plain characters become wildcards.
-var notPlain = regexp.MustCompile(`[^0-9A-Za-z._-]+`)
+var specialCharacters = regexp.MustCompile(`[^0-9A-Za-z._-]+`)
 
 // searchTerm matches at least the objects whose field has this value.
 func searchTerm(field, value string) string {
-	return field + "=" + notPlain.ReplaceAllString(value, "*")
+	return field + "=" + specialCharacters.ReplaceAllString(value, "*")
 }
 
 // FindByName returns the items of a searchable collection with exactly this name.

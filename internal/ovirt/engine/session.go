@@ -56,13 +56,13 @@ func isSessionLimit(resp *http.Response, body []byte) bool {
 	return resp.StatusCode == http.StatusUnauthorized && bytes.Contains(body, []byte("number of allowed sessions"))
 }
 
-// judgeSession keeps a full session table from passing for an expired token, since
+// classifySessionResponse keeps a full session table from passing for an expired token, since
 // another login would fare no better.
-func (c *Client) judgeSession(resp *http.Response, body []byte) transport.Outcome {
+func (c *Client) classifySessionResponse(resp *http.Response, body []byte) transport.Outcome {
 	if isSessionLimit(resp, body) {
 		return transport.Final
 	}
-	return c.judge(resp, body)
+	return c.classifyResponse(resp, body)
 }
 
 // sessionLimitReporter turns the engine's refusal to open a session into an error that says so.
@@ -73,7 +73,7 @@ func (r sessionLimitReporter) Do(req *http.Request) (*http.Response, error) {
 	if err != nil || resp.StatusCode != http.StatusUnauthorized {
 		return resp, err
 	}
-	body := bodyOf(resp)
+	body := readBody(resp)
 	if isSessionLimit(resp, body) {
 		return nil, errSessionLimit
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// sameVersions are the products whose version numbers are oVirt's.
-var sameVersions = []string{"oVirt", "Red Hat Virtualization", "Oracle Linux Virtualization"}
+// ovirtProducts are the products whose version numbers are oVirt's.
+var ovirtProducts = []string{"oVirt", "Red Hat Virtualization", "Oracle Linux Virtualization"}
 
 // Version implements [generic.Engine].
 func (c *Client) Version(ctx context.Context) (string, error) {
@@ -22,14 +22,14 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 		return c.version, nil
 	}
 	info, err := c.Info(ctx)
-	if err != nil || slices.ContainsFunc(sameVersions, func(name string) bool { return strings.HasPrefix(info.Product, name) }) {
+	if err != nil || slices.ContainsFunc(ovirtProducts, func(name string) bool { return strings.HasPrefix(info.Product, name) }) {
 		return info.Version, err
 	}
 	return info.Product + " " + info.Version, nil
 }
 
 // Store implements [generic.Engine].
-func (c *Client) Store() generic.Store { return collecting{store{c}, c} }
+func (c *Client) Store() generic.Store { return collectionStore{store{c}, c} }
 
 // store serves every plain type by the operations of its entry.
 type store struct{ client *Client }
@@ -69,16 +69,16 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	if err != nil {
 		return nil, err
 	}
-	return created, s.finish(ctx, req)
+	return created, s.waitForJob(ctx, req)
 }
 
-// finish waits for the job of the last write, if the type's writes have one.
-func (s store) finish(ctx context.Context, req *generic.Request) error {
+// waitForJob waits for the job of the last write, if the type's writes have one.
+func (s store) waitForJob(ctx context.Context, req *generic.Request) error {
 	if !req.Type.Background {
 		return nil
 	}
 	return wait.Until(ctx, "the engine's job to end", func(ctx context.Context) (bool, error) {
-		return !s.client.Working(ctx) && ctx.Err() == nil, nil
+		return !s.client.JobRunning(ctx) && ctx.Err() == nil, nil
 	})
 }
 
@@ -113,7 +113,7 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	if _, err := s.client.Do(ctx, call); err != nil {
 		return err
 	}
-	return s.finish(ctx, req)
+	return s.waitForJob(ctx, req)
 }
 
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
@@ -125,9 +125,9 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 
 func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	call := CallOf(req.Type.List, req)
-	for _, member := range []string{"name", "alias"} {
-		if req.Filter.Has(member) {
-			return s.client.FindByName(ctx, call, req.Filter.String(member))
+	for _, field := range []string{"name", "alias"} {
+		if req.Filter.Has(field) {
+			return s.client.FindByName(ctx, call, req.Filter.String(field))
 		}
 	}
 	return s.client.List(ctx, call)

@@ -144,7 +144,7 @@ func (c *Client) sendToImageIO(req *http.Request) error {
 		return err
 	}
 	// The body is left out of the error because it repeats the ticket.
-	if _ = bodyOf(resp); resp.StatusCode >= http.StatusMultipleChoices {
+	if _ = readBody(resp); resp.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("%s answered %q", req.Method, resp.Status)
 	}
 	return nil

@@ -36,26 +36,26 @@ func (c *Client) VM(ctx context.Context, id string, query url.Values) (wire.Obje
 	return c.Do(ctx, Call{Op: opGetVM, Args: []string{id}, Query: query})
 }
 
-// WaitVM reads a VM until done accepts it. See Await.
-func (c *Client) WaitVM(ctx context.Context, id, what string, done func(vm wire.Object) (bool, error)) (wire.Object, error) {
+// waitForVM reads a VM until done accepts it. See Await.
+func (c *Client) waitForVM(ctx context.Context, id, what string, done func(vm wire.Object) (bool, error)) (wire.Object, error) {
 	return c.Await(ctx, Call{Op: opGetVM, Args: []string{id}}, what, done)
 }
 
 // SettleVM waits until a VM's status is not a passing one.
 func (c *Client) SettleVM(ctx context.Context, id string) (wire.Object, error) {
-	return c.WaitVM(ctx, id, "VM "+id+" to be ready", func(vm wire.Object) (bool, error) {
+	return c.waitForVM(ctx, id, "VM "+id+" to be ready", func(vm wire.Object) (bool, error) {
 		return !Passing(vm.String("status")), nil
 	})
 }
 
-// OnSettledVM makes a write, and again after the VM has settled if the engine
+// RetryOnVMStatus makes a write, and again after the VM has settled if the engine
 // refuses it because of the VM's status.
-func (c *Client) OnSettledVM(ctx context.Context, id string, write func() (wire.Object, error)) (wire.Object, error) {
+func (c *Client) RetryOnVMStatus(ctx context.Context, id string, write func() (wire.Object, error)) (wire.Object, error) {
 	const attempts = 3 // a restart passes through two lasting statuses
 	for attempt := 1; ; attempt++ {
-		answer, err := write()
+		response, err := write()
 		if !errors.Is(err, ErrVMStatus) || attempt == attempts {
-			return answer, err
+			return response, err
 		}
 		if _, err := c.SettleVM(ctx, id); err != nil {
 			return nil, err

@@ -29,8 +29,8 @@ var listings = map[string]engine.Call{
 	tags:      {Op: "ListTags"},
 }
 
-// sources gives the data source of each attribute that holds ids.
-var sources = map[string]string{
+// dataSources gives the data source of each attribute that holds ids.
+var dataSources = map[string]string{
 	"cluster_id": clusters, "template_id": templates, "disks.storage_domain_id": domains, "lease": domains,
 	"nics.vnic_profile_id": profiles, "tag_ids": tags,
 }
@@ -53,24 +53,24 @@ func (f *Fleet) readInventory(ctx context.Context) error {
 
 // Lookup finds an object by its name, unless another has that name too.
 func (f *Fleet) Lookup(path, id string) (adopt.Lookup, bool) {
-	source := sources[path]
+	source := dataSources[path]
 	doc := f.inventory[source][id]
 	if doc.String("name") == "" {
 		return adopt.Lookup{}, false
 	}
 	for _, other := range f.inventory[source] {
-		if other.String("name") == doc.String("name") && family(other) != family(doc) {
+		if other.String("name") == doc.String("name") && familyID(other) != familyID(doc) {
 			return adopt.Lookup{}, false
 		}
 	}
 	arguments := tfvalue.Object{"name": tfvalue.String(doc.String("name"))}
-	if family(doc) != id {
+	if familyID(doc) != id {
 		arguments["version_number"] = tfvalue.Int(doc.Int("version.version_number"))
 	}
 	return adopt.Lookup{Type: source, ID: id, Arguments: arguments}, true
 }
 
-// family gives the id that a template's versions share, and any other object's own.
-func family(doc wire.Object) string {
+// familyID gives the id that a template's versions share, and any other object's own.
+func familyID(doc wire.Object) string {
 	return cmp.Or(doc.String("version.base_template.id"), doc.String("id"))
 }

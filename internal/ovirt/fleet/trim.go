@@ -32,8 +32,8 @@ var kind = &adopt.Kind{
 // maximumFactor gives a VM's maximum memory from its memory, unless someone chose one.
 const maximumFactor = 4
 
-// usual is what a new disk, NIC or initialization gets.
-var usual = map[string]tfvalue.Object{
+// deviceDefaults is what a new disk, NIC or initialization gets.
+var deviceDefaults = map[string]tfvalue.Object{
 	"disks": {
 		"bootable": tfvalue.Bool(false), "read_only": tfvalue.Bool(false), "sparse": tfvalue.Bool(true),
 		"format": tfvalue.String("cow"), "interface": tfvalue.String("virtio_scsi"),
@@ -55,16 +55,16 @@ func (f *Fleet) Trim(values tfvalue.Object) {
 		delete(values, "power_state")
 	}
 	for _, name := range []string{"initialization", "nics"} {
-		adopt.EditObjects(values, name, func(_ string, object tfvalue.Object) { adopt.Drop(object, usual[name]) })
+		adopt.EditObjects(values, name, func(_ string, object tfvalue.Object) { adopt.Drop(object, deviceDefaults[name]) })
 	}
 	adopt.EditObjects(values, "disks", func(key string, disk tfvalue.Object) {
-		adopt.Drop(disk, usual["disks"])
+		adopt.Drop(disk, deviceDefaults["disks"])
 		if disk.String("alias") == values.String("name")+"_"+key {
 			delete(disk, "alias")
 		}
 		if disk.Known("disk_id") {
-			for _, ofTheDisk := range []string{"alias", "size", "storage_domain_id", "format", "sparse"} {
-				delete(disk, ofTheDisk)
+			for _, name := range []string{"alias", "size", "storage_domain_id", "format", "sparse"} {
+				delete(disk, name)
 			}
 		}
 	})

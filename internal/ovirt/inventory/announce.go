@@ -36,16 +36,16 @@ func diskEffect(kind effect.Kind, disk wire.Object) effect.Effect {
 	}
 }
 
-// sorted gives effects an order that does not depend on the engine's listings.
-func sorted(effects effect.List) effect.List {
+// sortedEffects gives effects an order that does not depend on the engine's listings.
+func sortedEffects(effects effect.List) effect.List {
 	slices.SortFunc(effects, func(a, b effect.Effect) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
 	})
 	return slices.Compact(effects)
 }
 
-// checkAll asks the guard about effects that the engine carries out by itself, as part of one request.
-func checkAll(ctx context.Context, effects effect.List) error {
+// checkEffects asks the guard about effects that the engine carries out by itself, as part of one request.
+func checkEffects(ctx context.Context, effects effect.List) error {
 	for _, e := range effects {
 		if err := effect.Check(ctx, e.Kind, e.ID); err != nil {
 			return fmt.Errorf("%s: %w", e.Name, err)
@@ -54,8 +54,8 @@ func checkAll(ctx context.Context, effects effect.List) error {
 	return nil
 }
 
-// edit reports whether the configuration may give an attribute a new value, and whether it certainly does.
-func edit(plan *generic.Planning, name string) (possible, certain bool) {
+// attributeChange reports whether the configuration may give an attribute a new value, and whether it certainly does.
+func attributeChange(plan *generic.Planning, name string) (possible, certain bool) {
 	possible = !plan.Config.Null(name) && !tfvalue.Equal(plan.Config[name], plan.Prior[name])
 	return possible, possible && plan.Config.Known(name)
 }
@@ -69,16 +69,16 @@ func entersMaintenance(plan *generic.Planning) (possible, certain bool) {
 	return certain || plan.Config.Unknown("maintenance"), certain
 }
 
-// announce adds effects to the plan, as certain or as possible.
-func announce(plan *generic.Planning, certain bool, effects ...effect.Effect) {
+// addEffects adds effects to the plan, as certain or as possible.
+func addEffects(plan *generic.Planning, certain bool, effects ...effect.Effect) {
 	for _, e := range effects {
 		e.Possible = e.Possible || !certain
 		plan.Effects = append(plan.Effects, e)
 	}
 }
 
-// warn adds a warning that says "This plan does" or "This plan may do".
-func warn(plan *generic.Planning, certain bool, does, mayDo, detail string) {
+// warnOfPlan adds a warning that says "This plan does" or "This plan may do".
+func warnOfPlan(plan *generic.Planning, certain bool, does, mayDo, detail string) {
 	if !certain {
 		does = mayDo
 	}

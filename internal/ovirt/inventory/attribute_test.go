@@ -100,7 +100,7 @@ func flatten(into map[string]string, prefix string, doc wire.Object) {
 
 func (o editedObject) expectOnlyItsChange(t *testing.T, before, after map[string]string) {
 	t.Helper()
-	member := strings.TrimSuffix(resourceType(o.typeName).Fields.Get(o.attribute).Wire, ".id")
+	field := strings.TrimSuffix(resourceType(o.typeName).Fields.Get(o.attribute).Wire, ".id")
 	all := maps.Clone(before)
 	maps.Copy(all, after)
 	took := false
@@ -108,14 +108,14 @@ func (o editedObject) expectOnlyItsChange(t *testing.T, before, after map[string
 		isBelow := func(parent string) bool { return path == parent || strings.HasPrefix(path, parent+".") }
 		switch {
 		case before[path] == after[path]:
-		case isBelow(member):
+		case isBelow(field):
 			took = true
 		case !slices.ContainsFunc(followers[o.typeName+"."+o.attribute], isBelow):
 			t.Errorf("editing %s.%s changed %s from %q to %q", o.typeName, o.attribute, path, before[path], after[path])
 		}
 	}
 	if !took {
-		t.Errorf("editing %s.%s did not change %s", o.typeName, o.attribute, member)
+		t.Errorf("editing %s.%s did not change %s", o.typeName, o.attribute, field)
 	}
 }
 

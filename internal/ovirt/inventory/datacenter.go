@@ -8,13 +8,13 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// dataCenters protects the last storage domain of a data center, which the engine would delete with it.
-type dataCenters struct {
+// dataCenterStore protects the last storage domain of a data center, which the engine would delete with it.
+type dataCenterStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func (s dataCenters) Delete(ctx context.Context, req *generic.Request) error {
+func (s dataCenterStore) Delete(ctx context.Context, req *generic.Request) error {
 	list := engine.Call{Op: "ListDataCenterStorageDomains", Args: []string{req.Values.String("id")}}
 	attached, err := s.client.List(ctx, list)
 	if err := engine.IgnoreNotFound(err); err != nil {

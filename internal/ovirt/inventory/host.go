@@ -12,19 +12,19 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const evacuation = "The host goes into maintenance, and its running VMs migrate to other hosts of the cluster. If one cannot, the apply fails and no VM is stopped."
+const evacuationWarning = "The host goes into maintenance, and its running VMs migrate to other hosts of the cluster. If one cannot, the apply fails and no VM is stopped."
 
-// hosts installs hosts, and takes them through maintenance where the engine wants that.
-type hosts struct {
+// hostStore installs hosts, and takes them through maintenance where the engine wants that.
+type hostStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func watchHost(client *engine.Client, id string) watched {
-	return watched{client, engine.Call{Op: "GetHost", Args: []string{id}}, "the host"}
+func watchHost(client *engine.Client, id string) statusWatcher {
+	return statusWatcher{client, engine.Call{Op: "GetHost", Args: []string{id}}, "the host"}
 }
 
-func (s hosts) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s hostStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	req.Take("maintenance")
 	add, wanted := engine.CallOf(req.Type.Create, req), []string{statusUp, statusNonOperational}
 	if add.Body = engine.BodyOf(req); req.Values.Bool("maintenance") {
@@ -36,7 +36,7 @@ func (s hosts) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	if err != nil {
 		return nil, err
 	}
-	status, err := watchHost(s.client, host.String("id")).await(ctx, wanted...)
+	status, err := watchHost(s.client, host.String("id")).waitForStatus(ctx, wanted...)
 	warnIfNonOperational(req, status)
 	return host, err
 }
@@ -50,38 +50,38 @@ func warnIfNonOperational(req *generic.Request, status string) {
 	}
 }
 
-func (s hosts) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s hostStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	host, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	noteMaintenance(host)
+	setMaintenanceField(host)
 	return host, nil
 }
 
-func (s hosts) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s hostStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	all, err := s.Store.List(ctx, req)
 	for _, host := range all {
-		noteMaintenance(host)
+		setMaintenanceField(host)
 	}
 	return all, err
 }
 
-func noteMaintenance(object wire.Object) {
+func setMaintenanceField(object wire.Object) {
 	object.Set("maintenance", object.String("status") == statusMaintenance)
 }
 
-func (s hosts) Update(ctx context.Context, req *generic.Request) error {
+func (s hostStore) Update(ctx context.Context, req *generic.Request) error {
 	// These serve the installation alone.
-	for _, member := range []string{"root_password", "ssh.authentication_method", "override_iptables"} {
-		req.Take(member)
+	for _, field := range []string{"root_password", "ssh.authentication_method", "override_iptables"} {
+		req.Take(field)
 	}
 	host := watchHost(s.client, req.Values.String("id"))
 	toggled, moving := req.Take("maintenance"), req.Body.Has("cluster")
 	endsInMaintenance := req.Current.Bool("maintenance") != toggled
-	return locked(ctx, s.client, req.Values.String("id"), func() (err error) {
+	return withLock(ctx, s.client, req.Values.String("id"), func() (err error) {
 		if moving || toggled && endsInMaintenance {
-			if _, err := host.reach(ctx, "DeactivateHost", statusMaintenance); err != nil {
+			if _, err := host.transition(ctx, "DeactivateHost", statusMaintenance); err != nil {
 				return err
 			}
 		}
@@ -90,7 +90,7 @@ func (s hosts) Update(ctx context.Context, req *generic.Request) error {
 		}
 		// A host whose move was refused goes back to work where it was.
 		if (moving || toggled) && !endsInMaintenance {
-			status, activateErr := host.reach(ctx, "ActivateHost", statusUp, statusNonOperational)
+			status, activateErr := host.transition(ctx, "ActivateHost", statusUp, statusNonOperational)
 			warnIfNonOperational(req, status)
 			err = errors.Join(err, activateErr)
 		}
@@ -106,21 +106,21 @@ func updateHost(ctx context.Context, client *engine.Client, host, changes wire.O
 	return err
 }
 
-func (s hosts) Delete(ctx context.Context, req *generic.Request) error {
+func (s hostStore) Delete(ctx context.Context, req *generic.Request) error {
 	host := watchHost(s.client, req.Values.String("id"))
 	current, err := host.get(ctx)
 	if err != nil {
 		return err
 	}
 	if hostRunsVMs(current.String("status")) {
-		if err := checkAll(ctx, evacuationEffects(req.Values)); err != nil {
+		if err := checkEffects(ctx, evacuationEffects(req.Values)); err != nil {
 			return err
 		}
 	}
 	// The hosts of a cluster leave one by one, so that none is sent another's VMs as it goes.
-	return locked(ctx, s.client, current.String("cluster.id"), func() error {
+	return withLock(ctx, s.client, current.String("cluster.id"), func() error {
 		if status := current.String("status"); status != "install_failed" && status != "pending_approval" {
-			if _, err := host.reach(ctx, "DeactivateHost", statusMaintenance); err != nil {
+			if _, err := host.transition(ctx, "DeactivateHost", statusMaintenance); err != nil {
 				return err
 			}
 		}
@@ -133,14 +133,14 @@ func planHost(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 		return
 	}
 	mayEnter, enters := entersMaintenance(plan)
-	mayMove, moves := edit(plan, "cluster_id")
+	mayMove, moves := attributeChange(plan, "cluster_id")
 	if !mayEnter && !mayMove {
 		return
 	}
 	host := fmt.Sprintf("host %q into maintenance", plan.Prior.String("name"))
-	announce(plan, enters || moves, ownEffect(effect.Stop, "host", plan.Prior))
-	announce(plan, false, effect.Effect{Kind: effect.Migrate}) // whichever VMs run there by then
-	warn(plan, enters || moves, "puts "+host, "may put "+host, evacuation)
+	addEffects(plan, enters || moves, ownEffect(effect.Stop, "host", plan.Prior))
+	addEffects(plan, false, effect.Effect{Kind: effect.Migrate}) // whichever VMs run there by then
+	warnOfPlan(plan, enters || moves, "puts "+host, "may put "+host, evacuationWarning)
 }
 
 func hostRunsVMs(status string) bool { return status == statusUp || status == statusNonOperational }
@@ -162,5 +162,5 @@ func hostDestroyWarning(prior tfvalue.Object) string {
 	if prior.Bool("maintenance") {
 		return ""
 	}
-	return evacuation
+	return evacuationWarning
 }

@@ -20,8 +20,8 @@ const (
 // ipFamilies pairs each IP version with the prefix of its attributes.
 var ipFamilies = []struct{ version, prefix string }{{"v4", ""}, {"v6", "ipv6_"}}
 
-// ipMembers are what a static assignment holds.
-var ipMembers = []string{"address", "netmask", "gateway"}
+// ipFields are what a static assignment holds.
+var ipFields = []string{"address", "netmask", "gateway"}
 
 // readAssignments spreads an attachment's list of addresses over its attributes.
 func readAssignments(attachment wire.Object) {
@@ -32,9 +32,9 @@ func readAssignments(attachment wire.Object) {
 				continue
 			}
 			attachment.Set(family.prefix+"boot_protocol", assignment.String("assignment_method"))
-			for _, member := range ipMembers {
-				if text := assignment.String("ip." + member); text != "" {
-					attachment.Set(family.prefix+member, text)
+			for _, field := range ipFields {
+				if text := assignment.String("ip." + field); text != "" {
+					attachment.Set(family.prefix+field, text)
 				}
 			}
 		}
@@ -53,9 +53,9 @@ func writeAssignments(attachment, current, changes wire.Object) {
 	var assignments []wire.Object
 	for _, family := range ipFamilies {
 		protocol, ip := cmp.Or(value(family.prefix+"boot_protocol"), "none"), wire.Object{"version": family.version}
-		for _, member := range ipMembers {
-			if text := value(family.prefix + member); protocol == staticProtocol && text != "" {
-				ip.Set(member, text)
+		for _, field := range ipFields {
+			if text := value(family.prefix + field); protocol == staticProtocol && text != "" {
+				ip.Set(field, text)
 			}
 		}
 		assignments = append(assignments, wire.Object{"assignment_method": protocol, "ip": ip})
@@ -67,9 +67,9 @@ func validateHostNetwork(config tfvalue.Object, diags *diag.Diagnostics) {
 	for _, family := range ipFamilies {
 		protocol := family.prefix + "boot_protocol"
 		static := config.String(protocol) == staticProtocol
-		for _, member := range ipMembers {
-			switch name := family.prefix + member; {
-			case static && member != "gateway" && config.Null(name):
+		for _, field := range ipFields {
+			switch name := family.prefix + field; {
+			case static && field != "gateway" && config.Null(name):
 				diags.AddAttributeError(path.Root(name), "Missing "+name, fmt.Sprintf("Set it, or choose another %s than %q.", protocol, staticProtocol))
 			case !static && !config.Unknown(protocol) && config.String(name) != "":
 				diags.AddAttributeError(path.Root(name), name+" needs a static address", fmt.Sprintf("Set %s = %q, or remove %s.", protocol, staticProtocol, name))

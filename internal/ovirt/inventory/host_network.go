@@ -12,19 +12,19 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// hostNetworks writes through the action setupnetworks, the only way that has
+// hostNetworkStore writes through the action setupnetworks, the only way that has
 // the engine undo a change after which it cannot reach the host.
-type hostNetworks struct {
+type hostNetworkStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func (s hostNetworks) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s hostNetworkStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	attachment, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.complete(ctx, req, attachment); err != nil {
+	if err := s.addDerivedFields(ctx, req, attachment); err != nil {
 		return nil, err
 	}
 	// Several networks may share a bond, which belongs to those that declare it.
@@ -36,16 +36,16 @@ func (s hostNetworks) Read(ctx context.Context, req *generic.Request) (wire.Obje
 	return attachment, nil
 }
 
-func (s hostNetworks) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s hostNetworkStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	attachments, err := s.Store.List(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return attachments, s.complete(ctx, req, attachments...)
+	return attachments, s.addDerivedFields(ctx, req, attachments...)
 }
 
-// complete adds the attributes that attachments hold in another form, or that their interface holds.
-func (s hostNetworks) complete(ctx context.Context, req *generic.Request, attachments ...wire.Object) error {
+// addDerivedFields adds the attributes that attachments hold in another form, or that their interface holds.
+func (s hostNetworkStore) addDerivedFields(ctx context.Context, req *generic.Request, attachments ...wire.Object) error {
 	list, err := s.client.List(ctx, engine.Call{Op: "ListHostNics", Args: []string{req.Values.String("host_id")}})
 	nics := map[string]wire.Object{}
 	for _, nic := range list {
@@ -67,16 +67,16 @@ func (s hostNetworks) complete(ctx context.Context, req *generic.Request, attach
 	return err
 }
 
-func (s hostNetworks) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s hostNetworkStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	attached := func(ctx context.Context) (wire.Object, error) { return s.Store.Read(ctx, req) }
 	hostID := req.Values.String("host_id")
-	err := locked(ctx, s.client, hostID, func() error {
+	err := withLock(ctx, s.client, hostID, func() error {
 		if _, err := attached(ctx); err == nil {
 			return &generic.ExistsError{}
 		} else if !errors.Is(err, engine.ErrNotFound) {
 			return err
 		}
-		return s.setUp(ctx, req, attaching(req), s.findOwnAttachment(req))
+		return s.setUpNetworks(ctx, req, attachAction(req), s.findOwnAttachment(req))
 	})
 	if err != nil {
 		return nil, err
@@ -91,7 +91,7 @@ func (s hostNetworks) Create(ctx context.Context, req *generic.Request) (wire.Ob
 
 // findOwnAttachment looks for the result of a create whose response was lost. An attachment only
 // links a network to an interface, so one that links it to another interface is someone else's.
-func (s hostNetworks) findOwnAttachment(req *generic.Request) engine.LookupFunc {
+func (s hostNetworkStore) findOwnAttachment(req *generic.Request) engine.LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		attachment, err := s.Read(ctx, req)
 		if err == nil && attachment.String("interface") != req.Values.String("interface") {
@@ -101,21 +101,21 @@ func (s hostNetworks) findOwnAttachment(req *generic.Request) engine.LookupFunc 
 	}
 }
 
-func (s hostNetworks) Update(ctx context.Context, req *generic.Request) error {
-	return locked(ctx, s.client, req.Values.String("host_id"), func() error {
-		action := attaching(req)
+func (s hostNetworkStore) Update(ctx context.Context, req *generic.Request) error {
+	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
+		action := attachAction(req)
 		if req.Body.Has("interface") && req.Prior.Known("bond_slaves") {
 			if err := s.dissolveBond(ctx, req, req.Current, action); err != nil {
 				return err
 			}
 		}
 		// The action states an outcome, so it may be sent again after a lost answer.
-		return s.setUp(ctx, req, action, func(context.Context) (wire.Object, error) { return nil, nil })
+		return s.setUpNetworks(ctx, req, action, func(context.Context) (wire.Object, error) { return nil, nil })
 	})
 }
 
-func (s hostNetworks) Delete(ctx context.Context, req *generic.Request) error {
-	return locked(ctx, s.client, req.Values.String("host_id"), func() error {
+func (s hostNetworkStore) Delete(ctx context.Context, req *generic.Request) error {
+	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
 		attachment, err := s.Store.Read(ctx, req)
 		if err != nil {
 			return err
@@ -131,7 +131,7 @@ func (s hostNetworks) Delete(ctx context.Context, req *generic.Request) error {
 				return err
 			}
 		}
-		err = s.setUp(ctx, req, action, func(ctx context.Context) (wire.Object, error) {
+		err = s.setUpNetworks(ctx, req, action, func(ctx context.Context) (wire.Object, error) {
 			_, err := s.Store.Read(ctx, req)
 			if errors.Is(err, engine.ErrNotFound) {
 				return attachment, nil
@@ -147,23 +147,23 @@ func (s hostNetworks) Delete(ctx context.Context, req *generic.Request) error {
 	})
 }
 
-// ownAttributes are those that are no members of an attachment.
-func ownAttributes() []string {
+// derivedAttributes are those that are no members of an attachment.
+func derivedAttributes() []string {
 	names := []string{"interface", "bond_slaves", "bond_options"}
 	for _, family := range ipFamilies {
 		names = append(names, family.prefix+"boot_protocol")
-		for _, member := range ipMembers {
-			names = append(names, family.prefix+member)
+		for _, field := range ipFields {
+			names = append(names, family.prefix+field)
 		}
 	}
 	return names
 }
 
-// attaching is the action that makes or changes the attachment, and the bond below it.
-func attaching(req *generic.Request) wire.Object {
+// attachAction is the action that makes or changes the attachment, and the bond below it.
+func attachAction(req *generic.Request) wire.Object {
 	changes, nic := engine.BodyOf(req), wire.Object{"name": req.Values.String("interface")}
 	attachment := changes.Clone()
-	for _, name := range ownAttributes() {
+	for _, name := range derivedAttributes() {
 		attachment.Delete(name)
 	}
 	attachment.Merge(wire.Object{"network": engine.Ref(req.Values.String("network_id")), "host_nic": nic})
@@ -195,7 +195,7 @@ func declaredBond(req *generic.Request) wire.Object {
 
 // dissolveBond adds to an action the removal of the bond that an attachment
 // leaves, unless another network stays on it.
-func (s hostNetworks) dissolveBond(ctx context.Context, req *generic.Request, leaving, action wire.Object) error {
+func (s hostNetworkStore) dissolveBond(ctx context.Context, req *generic.Request, leaving, action wire.Object) error {
 	all, err := s.List(ctx, req)
 	onNIC := slices.DeleteFunc(all, func(other wire.Object) bool { return other.String("host_nic.id") != leaving.String("host_nic.id") })
 	if len(onNIC) == 1 && onNIC[0].Has("bond_slaves") {
@@ -204,12 +204,12 @@ func (s hostNetworks) dissolveBond(ctx context.Context, req *generic.Request, le
 	return err
 }
 
-func (s hostNetworks) setUp(ctx context.Context, req *generic.Request, action wire.Object, look engine.LookupFunc) error {
+func (s hostNetworkStore) setUpNetworks(ctx context.Context, req *generic.Request, action wire.Object, findResult engine.LookupFunc) error {
 	action.Set("check_connectivity", true)
 	action.Set("commit_on_success", true)
 	if limit, err := time.ParseDuration(req.Values.String("connectivity_timeout")); err == nil {
 		action.Set("connectivity_timeout", max(int64(limit/time.Second), 1))
 	}
-	_, err := s.client.Post(ctx, engine.Call{Op: "SetupNetworksHost", Args: []string{req.Values.String("host_id")}, Body: action}, look)
+	_, err := s.client.Post(ctx, engine.Call{Op: "SetupNetworksHost", Args: []string{req.Values.String("host_id")}, Body: action}, findResult)
 	return err
 }

@@ -11,18 +11,18 @@ import (
 
 const powerManaged = "power_management.enabled"
 
-// fenceAgents also works the host's switch for power management, which can be
+// fenceAgentStore also works the host's switch for power management, which can be
 // on only while the host has an agent.
-type fenceAgents struct {
+type fenceAgentStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func (s fenceAgents) host(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s fenceAgentStore) host(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	return watchHost(s.client, req.Values.String("host_id")).get(ctx)
 }
 
-func (s fenceAgents) enable(ctx context.Context, req *generic.Request, on bool) error {
+func (s fenceAgentStore) enable(ctx context.Context, req *generic.Request, on bool) error {
 	host, err := s.host(ctx, req)
 	if err != nil || host.Bool(powerManaged) == on {
 		return err
@@ -32,9 +32,9 @@ func (s fenceAgents) enable(ctx context.Context, req *generic.Request, on bool) 
 	return updateHost(ctx, s.client, host, changes)
 }
 
-func (s fenceAgents) Create(ctx context.Context, req *generic.Request) (agent wire.Object, err error) {
+func (s fenceAgentStore) Create(ctx context.Context, req *generic.Request) (agent wire.Object, err error) {
 	req.Take("enabled")
-	err = locked(ctx, s.client, req.Values.String("host_id"), func() error {
+	err = withLock(ctx, s.client, req.Values.String("host_id"), func() error {
 		if agent, err = s.Store.Create(ctx, req); err != nil {
 			return err
 		}
@@ -43,9 +43,9 @@ func (s fenceAgents) Create(ctx context.Context, req *generic.Request) (agent wi
 	return agent, err
 }
 
-func (s fenceAgents) Update(ctx context.Context, req *generic.Request) error {
+func (s fenceAgentStore) Update(ctx context.Context, req *generic.Request) error {
 	req.Take("enabled")
-	return locked(ctx, s.client, req.Values.String("host_id"), func() error {
+	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
 		if !req.Empty() {
 			if err := s.Store.Update(ctx, req); err != nil {
 				return err
@@ -55,8 +55,8 @@ func (s fenceAgents) Update(ctx context.Context, req *generic.Request) error {
 	})
 }
 
-func (s fenceAgents) Delete(ctx context.Context, req *generic.Request) error {
-	return locked(ctx, s.client, req.Values.String("host_id"), func() error {
+func (s fenceAgentStore) Delete(ctx context.Context, req *generic.Request) error {
+	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
 		agents, err := s.Store.List(ctx, req)
 		if err == nil && len(agents) == 1 && agents[0].String("id") == req.Values.String("id") {
 			err = s.enable(ctx, req, false)
@@ -68,24 +68,24 @@ func (s fenceAgents) Delete(ctx context.Context, req *generic.Request) error {
 	})
 }
 
-func (s fenceAgents) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s fenceAgentStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	agent, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return agent, s.complete(ctx, req, agent)
+	return agent, s.addDerivedFields(ctx, req, agent)
 }
 
-func (s fenceAgents) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s fenceAgentStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	agents, err := s.Store.List(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return agents, s.complete(ctx, req, agents...)
+	return agents, s.addDerivedFields(ctx, req, agents...)
 }
 
-// complete adds the host's switch, and hides the engine's copy of the port among the options.
-func (s fenceAgents) complete(ctx context.Context, req *generic.Request, agents ...wire.Object) error {
+// addDerivedFields adds the host's switch, and hides the engine's copy of the port among the options.
+func (s fenceAgentStore) addDerivedFields(ctx context.Context, req *generic.Request, agents ...wire.Object) error {
 	host, err := s.host(ctx, req)
 	for _, agent := range agents {
 		agent.Set("enabled", host.Bool(powerManaged))

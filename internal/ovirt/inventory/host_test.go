@@ -18,9 +18,9 @@ func expect(t *testing.T, e *ovirttest.Engine, path string, want members) {
 	if object == nil {
 		t.Fatalf("the engine has no %s", path)
 	}
-	for member, value := range want {
-		if got := object.String(member); got != value {
-			t.Errorf("%s of %s is %q, want %q", member, path, got, value)
+	for field, value := range want {
+		if got := object.String(field); got != value {
+			t.Errorf("%s of %s is %q, want %q", field, path, got, value)
 		}
 	}
 }

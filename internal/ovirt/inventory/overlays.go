@@ -12,40 +12,40 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"datacenter": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store { return dataCenters{plain, c} },
+			Store: func(c *engine.Client, base generic.Store) generic.Store { return dataCenterStore{base, c} },
 		},
 		"host": {
 			DestroyEffects: hostRemovalEffects,
-			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return hosts{plain, c} },
+			Store:          func(c *engine.Client, base generic.Store) generic.Store { return hostStore{base, c} },
 			Plan:           planHost,
 			DestroyWarning: hostDestroyWarning,
 		},
 		"host_network": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return hostNetworks{plain, c} },
+			Store:    func(c *engine.Client, base generic.Store) generic.Store { return hostNetworkStore{base, c} },
 			Validate: validateHostNetwork,
 		},
 		"host_pm": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store { return fenceAgents{plain, c} },
+			Store: func(c *engine.Client, base generic.Store) generic.Store { return fenceAgentStore{base, c} },
 		},
 		"network": {Plan: planNetwork},
 		"scheduling_policy": {
-			Store: func(_ *engine.Client, plain generic.Store) generic.Store { return schedulingPolicies{plain} },
+			Store: func(_ *engine.Client, base generic.Store) generic.Store { return schedulingPolicyStore{base} },
 		},
 		"snapshot": {
 			DestroyEffects: snapshotRemovalEffects,
-			Store: func(c *engine.Client, plain generic.Store) generic.Store {
-				return c.QueuedByVM(snapshots{plain, c})
+			Store: func(c *engine.Client, base generic.Store) generic.Store {
+				return c.QueuedByVM(snapshotStore{base, c})
 			},
 		},
 		"storage_domain": {
-			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return domains{plain, c} },
+			Store:          func(c *engine.Client, base generic.Store) generic.Store { return domainStore{base, c} },
 			Validate:       validateDomain,
 			Plan:           planDomain,
 			DestroyEffects: domainRemovalEffects,
 			DestroyWarning: domainDestroyWarning,
 		},
 		"vm_pool": {
-			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return pools{plain, c} },
+			Store:          func(c *engine.Client, base generic.Store) generic.Store { return poolStore{base, c} },
 			DestroyEffects: poolRemovalEffects,
 			Plan:           planPool,
 		},

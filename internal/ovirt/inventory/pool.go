@@ -21,14 +21,14 @@ const (
 	useLatest = "use_latest_template_version"
 )
 
-// pools makes a pool's size a minimum. Growth by hand cannot be undone, and a
+// poolStore makes a pool's size a minimum. Growth by hand cannot be undone, and a
 // plan that failed for it would block destroy too.
-type pools struct {
+type poolStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func (s pools) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s poolStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	pool, err := s.Store.Read(ctx, req)
 	if err != nil || !req.Type.Effects {
 		return pool, err
@@ -46,7 +46,7 @@ func (s pools) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 }
 
 // addVMs adds the pool's VMs, with their disks, to its document.
-func (s pools) addVMs(ctx context.Context, pool wire.Object) error {
+func (s poolStore) addVMs(ctx context.Context, pool wire.Object) error {
 	// Of the characters that a pool's name may have, only "?" is doubtful in a search.
 	search := "pool=" + strings.ReplaceAll(pool.String("name"), "?", "*")
 	query := url.Values{"search": {search}, "follow": {"disk_attachments.disk"}}
@@ -56,7 +56,7 @@ func (s pools) addVMs(ctx context.Context, pool wire.Object) error {
 	return err
 }
 
-func (s pools) Update(ctx context.Context, req *generic.Request) error {
+func (s poolStore) Update(ctx context.Context, req *generic.Request) error {
 	pool, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (s pools) Update(ctx context.Context, req *generic.Request) error {
 		req.Take(poolSize)
 	}
 	if req.Body.Has("template") || req.Body.Has(useLatest) && req.Body.Bool(useLatest) != pool.Bool(useLatest) {
-		if err := checkAll(ctx, poolRemovalEffects(req.Values, req.Current)); err != nil {
+		if err := checkEffects(ctx, poolRemovalEffects(req.Values, req.Current)); err != nil {
 			return err
 		}
 	}
@@ -75,12 +75,12 @@ func (s pools) Update(ctx context.Context, req *generic.Request) error {
 	return s.Store.Update(ctx, req)
 }
 
-func (s pools) Delete(ctx context.Context, req *generic.Request) error {
+func (s poolStore) Delete(ctx context.Context, req *generic.Request) error {
 	pool, err := s.Read(ctx, req)
 	if err != nil {
 		return err
 	}
-	if err := checkAll(ctx, poolRemovalEffects(req.Values, pool)); err != nil {
+	if err := checkEffects(ctx, poolRemovalEffects(req.Values, pool)); err != nil {
 		return err
 	}
 	return s.Store.Delete(ctx, req)
@@ -98,7 +98,7 @@ func poolRemovalEffects(_ tfvalue.Object, pool wire.Object) effect.List {
 			effects = append(effects, diskEffect(kind, attachment.Object("disk")))
 		}
 	}
-	return sorted(effects)
+	return sortedEffects(effects)
 }
 
 func planPool(_ context.Context, _ *engine.Client, plan *generic.Planning) {
@@ -112,12 +112,12 @@ func planPool(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 			"Its size is %d and the configuration asks for %d. "+
 				"Set size back, or first detach VMs from the pool on the engine.", before, after))
 	}
-	templateMayChange, templateChanges := edit(plan, "template_id")
-	latestMayChange, latestChanges := edit(plan, useLatest)
+	templateMayChange, templateChanges := attributeChange(plan, "template_id")
+	latestMayChange, latestChanges := attributeChange(plan, useLatest)
 	if templateMayChange || latestMayChange {
 		certain := templateChanges || latestChanges
-		announce(plan, certain, effect.OnDestroy(plan.Prior)...)
-		warn(plan, certain, "rebuilds the VMs of "+pool, "may rebuild the VMs of "+pool,
+		addEffects(plan, certain, effect.OnDestroy(plan.Prior)...)
+		warnOfPlan(plan, certain, "rebuilds the VMs of "+pool, "may rebuild the VMs of "+pool,
 			"To change a VM's template version, the engine deletes the VM with its disks and makes it again. "+
 				"It does that to a running VM when the VM next stops.")
 	}

@@ -9,12 +9,12 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// schedulingPolicies orders an update's writes. After each of them the engine requires that every
+// schedulingPolicyStore orders an update's writes. After each of them the engine requires that every
 // property belongs to one of the policy's units.
-type schedulingPolicies struct{ generic.Store }
+type schedulingPolicyStore struct{ generic.Store }
 
 // Update unsets the declared properties while the units change, and then sets them.
-func (s schedulingPolicies) Update(ctx context.Context, req *generic.Request) error {
+func (s schedulingPolicyStore) Update(ctx context.Context, req *generic.Request) error {
 	if !req.Config.Known("properties") || !changesCollection(req) {
 		return s.Store.Update(ctx, req)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// snapshots waits while the engine takes a snapshot, or merges it away.
-type snapshots struct {
+// snapshotStore waits while the engine takes a snapshot, or merges it away.
+type snapshotStore struct {
 	generic.Store
 	client *engine.Client
 }
@@ -24,23 +24,23 @@ func snapshotRemovalEffects(values tfvalue.Object, _ wire.Object) effect.List {
 	return effect.List{{Kind: effect.DeleteData, ID: values.String("id"), Name: name}}
 }
 
-func busy(snapshot wire.Object) bool { return snapshot.String("snapshot_status") == "locked" }
+func isLocked(snapshot wire.Object) bool { return snapshot.String("snapshot_status") == "locked" }
 
-func (s snapshots) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s snapshotStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	ctx, vmID := engine.Track(ctx), req.Values.String("vm_id")
-	snapshot, err := s.client.OnSettledVM(ctx, vmID, func() (wire.Object, error) { return s.Store.Create(ctx, req) })
+	snapshot, err := s.client.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) { return s.Store.Create(ctx, req) })
 	if err != nil {
 		return nil, err
 	}
 	read := engine.Call{Op: req.Type.Read.ID, Args: []string{vmID, snapshot.String("id")}}
-	_, err = s.client.Await(ctx, read, "the snapshot to be taken", func(snapshot wire.Object) (bool, error) { return !busy(snapshot), nil })
+	_, err = s.client.Await(ctx, read, "the snapshot to be taken", func(snapshot wire.Object) (bool, error) { return !isLocked(snapshot), nil })
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil, err
 	}
 	return snapshot, err
 }
 
-func (s snapshots) Delete(ctx context.Context, req *generic.Request) error {
+func (s snapshotStore) Delete(ctx context.Context, req *generic.Request) error {
 	if _, err := s.client.SettleVM(ctx, req.Values.String("vm_id")); err != nil {
 		return err
 	}
@@ -54,10 +54,10 @@ func (s snapshots) Delete(ctx context.Context, req *generic.Request) error {
 		switch {
 		case err != nil:
 			return true, engine.IgnoreNotFound(err)
-		case jobEnded && !busy(snapshot):
+		case jobEnded && !isLocked(snapshot):
 			return false, s.client.Failed(ctx, "the snapshot was not deleted")
 		}
-		jobEnded = !busy(snapshot) && !s.client.Working(ctx)
+		jobEnded = !isLocked(snapshot) && !s.client.JobRunning(ctx)
 		return false, nil
 	})
 }

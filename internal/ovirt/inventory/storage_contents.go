@@ -12,20 +12,20 @@ import (
 
 const domainNoun = "storage domain"
 
-// leavesWithDisks reports whether the domain may leave its data center while it holds disks.
-func leavesWithDisks(values tfvalue.Object) bool {
+// mayDetachWithDisks reports whether the domain may leave its data center while it holds disks.
+func mayDetachWithDisks(values tfvalue.Object) bool {
 	return values.Bool("format") || values.Bool("force_detach")
 }
 
 // listDisks leaves out the disks in which the engine keeps its own metadata.
-func (p place) listDisks(ctx context.Context) ([]wire.Object, error) {
+func (p domainLocation) listDisks(ctx context.Context) ([]wire.Object, error) {
 	disks, err := p.client.List(ctx, engine.Call{Op: "ListStorageDomainDisks", Args: []string{p.domainID}})
 	isMetadata := func(disk wire.Object) bool { return disk.String("content_type") == "ovf_store" }
 	return slices.DeleteFunc(disks, isMetadata), err
 }
 
 // addContents adds to a document the disks and the VMs that the engine forgets when the domain leaves.
-func (p place) addContents(ctx context.Context, doc wire.Object) error {
+func (p domainLocation) addContents(ctx context.Context, doc wire.Object) error {
 	if p.dataCenterID == "" {
 		return nil
 	}
@@ -40,12 +40,12 @@ func (p place) addContents(ctx context.Context, doc wire.Object) error {
 }
 
 // checkContents refuses to go on if the domain holds something that the plan did not name.
-func (p place) checkContents(ctx context.Context) error {
+func (p domainLocation) checkContents(ctx context.Context) error {
 	contents := wire.Object{}
 	if err := p.addContents(ctx, contents); err != nil {
 		return err
 	}
-	return checkAll(ctx, contentEffects(contents, effect.Delete))
+	return checkEffects(ctx, contentEffects(contents, effect.Delete))
 }
 
 func contentEffects(doc wire.Object, diskKind effect.Kind) effect.List {
@@ -56,7 +56,7 @@ func contentEffects(doc wire.Object, diskKind effect.Kind) effect.List {
 	for _, disk := range doc.Objects(containedDisks) {
 		effects = append(effects, diskEffect(diskKind, disk))
 	}
-	return sorted(effects)
+	return sortedEffects(effects)
 }
 
 func domainRemovalEffects(values tfvalue.Object, doc wire.Object) effect.List {

@@ -17,16 +17,16 @@ import (
 
 const localStorage = "localfs"
 
-// connectionMembers are the storage's settings that the engine changes only on its connection.
-var connectionMembers = []string{"mount_options", "nfs_retrans", "nfs_timeo", "nfs_version", "username", "password"}
+// connectionFields are the storage's settings that the engine changes only on its connection.
+var connectionFields = []string{"mount_options", "nfs_retrans", "nfs_timeo", "nfs_version", "username", "password"}
 
-// domains takes storage domains into and out of their data center.
-type domains struct {
+// domainStore takes storage domains into and out of their data center.
+type domainStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func (s domains) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s domainStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	req.Take("data_center.id")
 	req.Take("maintenance")
 	if err := s.setHost(ctx, req); err != nil {
@@ -42,66 +42,66 @@ func (s domains) Create(ctx context.Context, req *generic.Request) (wire.Object,
 	if err != nil {
 		return domain, err
 	}
-	place := s.placeOf(current)
-	place.dataCenterID = cmp.Or(req.Values.String("data_center_id"), place.dataCenterID)
-	if err = place.attach(ctx); err == nil && req.Values.Bool("maintenance") {
-		err = place.setMaintenance(effect.AllowOwn(ctx, place.domainID), true)
+	location := s.locationOf(current)
+	location.dataCenterID = cmp.Or(req.Values.String("data_center_id"), location.dataCenterID)
+	if err = location.attach(ctx); err == nil && req.Values.Bool("maintenance") {
+		err = location.setMaintenance(effect.AllowOwn(ctx, location.domainID), true)
 	}
 	return domain, err
 }
 
-func (s domains) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s domainStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	domain, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	if req.Type.Effects && leavesWithDisks(req.Values) {
-		if err := s.placeOf(domain).addContents(ctx, domain); err != nil {
+	if req.Type.Effects && mayDetachWithDisks(req.Values) {
+		if err := s.locationOf(domain).addContents(ctx, domain); err != nil {
 			return nil, err
 		}
 	}
-	return domain, s.complete(ctx, req, domain)
+	return domain, s.addDerivedFields(ctx, req, domain)
 }
 
-func (s domains) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s domainStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	all, err := s.Store.List(ctx, req)
 	for _, domain := range all {
-		if err := s.complete(ctx, req, domain); err != nil {
+		if err := s.addDerivedFields(ctx, req, domain); err != nil {
 			return nil, err
 		}
 	}
 	return all, err
 }
 
-// complete adds the status, which only the data center tells.
-func (s domains) complete(ctx context.Context, req *generic.Request, domain wire.Object) error {
+// addDerivedFields adds the status, which only the data center tells.
+func (s domainStore) addDerivedFields(ctx context.Context, req *generic.Request, domain wire.Object) error {
 	readLUNs(domain, req.Values)
-	place := s.placeOf(domain)
-	if place.dataCenterID == "" {
+	location := s.locationOf(domain)
+	if location.dataCenterID == "" {
 		domain.Set("maintenance", req.Values.Bool("maintenance")) // it means nothing here
 		return nil
 	}
-	domain.Set("data_center.id", place.dataCenterID)
-	attached, err := place.watch().get(ctx)
+	domain.Set("data_center.id", location.dataCenterID)
+	attached, err := location.watcher().get(ctx)
 	if err != nil {
 		// A data center that hides the domain says nothing of whether it exists.
 		return engine.IgnoreNotFound(err)
 	}
 	domain.Set("status", attached.String("status"))
-	noteMaintenance(domain)
+	setMaintenanceField(domain)
 	return nil
 }
 
 // Update orders its steps by what the engine allows: a domain's own members
 // change while it is active, and those of its connection while it is not.
-func (s domains) Update(ctx context.Context, req *generic.Request) error {
+func (s domainStore) Update(ctx context.Context, req *generic.Request) error {
 	moved, toggled, connection := req.Take("data_center.id"), req.Take("maintenance"), takeConnection(req)
 	// An omitted id comes from the state, which may be stale.
 	moved = moved && !req.Config.Null("data_center_id")
 	steps := []func() error{
 		func() error { return s.updateConnections(ctx, req, connection) },
 		func() error { return s.relocate(ctx, req, moved, toggled) },
-		func() error { return s.updateMembers(ctx, req) },
+		func() error { return s.updateFields(ctx, req) },
 	}
 	if req.Current.String("status") == statusActive {
 		slices.Reverse(steps)
@@ -114,7 +114,7 @@ func (s domains) Update(ctx context.Context, req *generic.Request) error {
 	return nil
 }
 
-func (s domains) updateMembers(ctx context.Context, req *generic.Request) error {
+func (s domainStore) updateFields(ctx context.Context, req *generic.Request) error {
 	if addressLUNs(req); !req.Body.Has(lunList) {
 		req.Take("storage.override_luns")
 	} else {
@@ -129,34 +129,34 @@ func (s domains) updateMembers(ctx context.Context, req *generic.Request) error 
 	return s.Store.Update(ctx, req)
 }
 
-func (s domains) relocate(ctx context.Context, req *generic.Request, moved, toggled bool) error {
-	place := s.placeOf(req.Current)
+func (s domainStore) relocate(ctx context.Context, req *generic.Request, moved, toggled bool) error {
+	location := s.locationOf(req.Current)
 	if moved {
-		if err := place.detach(ctx, req.Values.Bool("force_detach")); err != nil {
+		if err := location.detach(ctx, req.Values.Bool("force_detach")); err != nil {
 			return err
 		}
-		place.dataCenterID, toggled = req.Values.String("data_center_id"), req.Values.Bool("maintenance")
-		if err := place.attach(ctx); err != nil {
+		location.dataCenterID, toggled = req.Values.String("data_center_id"), req.Values.Bool("maintenance")
+		if err := location.attach(ctx); err != nil {
 			return err
 		}
 	}
 	if !toggled {
 		return nil
 	}
-	return place.setMaintenance(ctx, req.Values.Bool("maintenance"))
+	return location.setMaintenance(ctx, req.Values.Bool("maintenance"))
 }
 
 func takeConnection(req *generic.Request) wire.Object {
 	connection, storage := wire.Object{}, engine.BodyOf(req).Object("storage")
-	for _, member := range connectionMembers {
-		if req.Take("storage." + member) {
-			connection.Set(member, storage.Get(member))
+	for _, field := range connectionFields {
+		if req.Take("storage." + field) {
+			connection.Set(field, storage.Get(field))
 		}
 	}
 	return connection
 }
 
-func (s domains) updateConnections(ctx context.Context, req *generic.Request, changes wire.Object) error {
+func (s domainStore) updateConnections(ctx context.Context, req *generic.Request, changes wire.Object) error {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -169,31 +169,31 @@ func (s domains) updateConnections(ctx context.Context, req *generic.Request, ch
 	return err
 }
 
-func (s domains) Delete(ctx context.Context, req *generic.Request) error {
+func (s domainStore) Delete(ctx context.Context, req *generic.Request) error {
 	domain, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return err
 	}
-	hostID, err := s.workingHost(ctx, req.Values.String("host_id"), s.placeOf(domain).dataCenterID)
+	hostID, err := s.workingHost(ctx, req.Values.String("host_id"), s.locationOf(domain).dataCenterID)
 	if err != nil {
 		return err
 	}
 	format := req.Values.Bool("format")
 	remove := engine.CallOf(req.Type.Delete, req)
 	remove.Query = url.Values{"host": {hostID}, "format": {strconv.FormatBool(format)}}
-	place, force := s.placeOf(domain), leavesWithDisks(req.Values)
-	if place.local {
+	location, force := s.locationOf(domain), mayDetachWithDisks(req.Values)
+	if location.local {
 		// Detaching would format it, whereas the removal detaches it and obeys format.
-		return place.leave(ctx, force, remove)
+		return location.leave(ctx, force, remove)
 	}
-	if err := place.detach(ctx, force); err != nil {
+	if err := location.detach(ctx, force); err != nil {
 		return err
 	}
 	return s.client.Delete(ctx, remove)
 }
 
 // setHost names in the request the host through which the engine reaches the storage.
-func (s domains) setHost(ctx context.Context, req *generic.Request) (err error) {
+func (s domainStore) setHost(ctx context.Context, req *generic.Request) (err error) {
 	hostID := req.Values.String("host_id")
 	if hostID == "" {
 		hostID, err = s.workingHost(ctx, "", req.Values.String("data_center_id"))
@@ -204,7 +204,7 @@ func (s domains) setHost(ctx context.Context, req *generic.Request) (err error) 
 
 // workingHost returns the preferred host if that is up. Otherwise it returns another that is, from
 // the data center if one is given.
-func (s domains) workingHost(ctx context.Context, preferredID, dataCenterID string) (string, error) {
+func (s domainStore) workingHost(ctx context.Context, preferredID, dataCenterID string) (string, error) {
 	all, err := s.client.List(ctx, engine.Call{Op: "ListHosts"})
 	up := slices.DeleteFunc(all, func(host wire.Object) bool { return host.String("status") != statusUp })
 	switch {

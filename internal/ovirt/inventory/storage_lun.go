@@ -14,9 +14,9 @@ const (
 	reportedLUNList = "storage.volume_group.logical_units.logical_unit"
 )
 
-// portalMembers say where an iSCSI LUN is. The configuration gives them once,
+// portalFields say where an iSCSI LUN is. The configuration gives them once,
 // and the engine keeps them with each LUN.
-var portalMembers = []string{"address", "port", "target"}
+var portalFields = []string{"address", "port", "target"}
 
 const defaultISCSIPort = 3260
 
@@ -28,9 +28,9 @@ func addressLUNs(req *generic.Request) {
 	}
 	values := req.Type.Fields.WithSecrets(req.Values, req.Config, nil)
 	portal := wire.Object{"port": defaultISCSIPort}
-	for _, member := range slices.Concat(portalMembers, []string{"username", "password"}) {
-		if req.Take("storage." + member); values.Known("storage_" + member) {
-			portal.Set(member, values.String("storage_"+member))
+	for _, field := range slices.Concat(portalFields, []string{"username", "password"}) {
+		if req.Take("storage." + field); values.Known("storage_" + field) {
+			portal.Set(field, values.String("storage_"+field))
 		}
 	}
 	for _, lun := range luns {
@@ -53,9 +53,9 @@ func readLUNs(domain wire.Object, values tfvalue.Object) {
 	declared := slices.IndexFunc(luns, func(lun wire.Object) bool {
 		return lun.String("address") == values.String("storage_address") && lun.String("target") == values.String("storage_target")
 	})
-	for _, member := range portalMembers {
-		if lun := luns[max(declared, 0)]; lun.Has(member) {
-			domain.Set("storage."+member, lun.Get(member))
+	for _, field := range portalFields {
+		if lun := luns[max(declared, 0)]; lun.Has(field) {
+			domain.Set("storage."+field, lun.Get(field))
 		}
 	}
 }

@@ -14,10 +14,10 @@ import (
 // maxDisksNamed bounds the disks that an error lists.
 const maxDisksNamed = 10
 
-// place is a storage domain in a data center, or in none, where its methods do
+// domainLocation is a storage domain in a data center, or in none, where its methods do
 // nothing. The domains of one data center change one by one, since the engine
 // refuses most steps while its master domain is busy.
-type place struct {
+type domainLocation struct {
 	client                 *engine.Client
 	domainID, dataCenterID string
 	local                  bool
@@ -27,29 +27,29 @@ func readDomain(id string) engine.Call {
 	return engine.Call{Op: "GetStorageDomain", Args: []string{id}}
 }
 
-func (s domains) placeOf(domain wire.Object) place {
-	p := place{client: s.client, domainID: domain.String("id"), local: domain.String("storage.type") == localStorage}
+func (s domainStore) locationOf(domain wire.Object) domainLocation {
+	p := domainLocation{client: s.client, domainID: domain.String("id"), local: domain.String("storage.type") == localStorage}
 	if dataCenters := domain.Objects("data_centers.data_center"); len(dataCenters) > 0 {
 		p.dataCenterID = dataCenters[0].String("id")
 	}
 	return p
 }
 
-func (p place) watch() watched {
-	return watched{p.client, engine.Call{Op: "GetDataCenterStorageDomain", Args: []string{p.dataCenterID, p.domainID}}, "the storage domain"}
+func (p domainLocation) watcher() statusWatcher {
+	return statusWatcher{p.client, engine.Call{Op: "GetDataCenterStorageDomain", Args: []string{p.dataCenterID, p.domainID}}, "the storage domain"}
 }
 
-func (p place) inTurn(ctx context.Context, work func() error) error {
+func (p domainLocation) withDataCenterLock(ctx context.Context, work func() error) error {
 	if p.dataCenterID == "" {
 		return nil
 	}
-	return locked(ctx, p.client, p.dataCenterID, work)
+	return withLock(ctx, p.client, p.dataCenterID, work)
 }
 
 // attach returns when the domain is active and its data center can take disks.
-func (p place) attach(ctx context.Context) error {
-	return p.inTurn(ctx, func() error {
-		ctx, domain := engine.Track(ctx), p.watch()
+func (p domainLocation) attach(ctx context.Context) error {
+	return p.withDataCenterLock(ctx, func() error {
+		ctx, domain := engine.Track(ctx), p.watcher()
 		_, err := domain.get(ctx)
 		if errors.Is(err, engine.ErrNotFound) {
 			attach := engine.Call{Op: "AddDataCenterStorageDomain", Args: []string{p.dataCenterID}, Body: engine.Ref(p.domainID)}
@@ -58,7 +58,7 @@ func (p place) attach(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("data_center_id: %w", err)
 		}
-		if _, err := domain.await(ctx, statusActive); err != nil {
+		if _, err := domain.waitForStatus(ctx, statusActive); err != nil {
 			return err
 		}
 		_, err = p.client.Await(ctx, engine.Call{Op: "GetDataCenter", Args: []string{p.dataCenterID}}, "the data center to be up",
@@ -67,31 +67,31 @@ func (p place) attach(ctx context.Context) error {
 	})
 }
 
-func (p place) setMaintenance(ctx context.Context, on bool) error {
-	return p.inTurn(ctx, func() error {
+func (p domainLocation) setMaintenance(ctx context.Context, on bool) error {
+	return p.withDataCenterLock(ctx, func() error {
 		if on {
 			return p.deactivate(ctx)
 		}
-		_, err := p.watch().reach(ctx, "ActivateDataCenterStorageDomain", statusActive)
+		_, err := p.watcher().transition(ctx, "ActivateDataCenterStorageDomain", statusActive)
 		return err
 	})
 }
 
-func (p place) deactivate(ctx context.Context) error {
-	_, err := p.watch().reach(ctx, "DeactivateDataCenterStorageDomain", statusMaintenance)
+func (p domainLocation) deactivate(ctx context.Context) error {
+	_, err := p.watcher().transition(ctx, "DeactivateDataCenterStorageDomain", statusMaintenance)
 	return err
 }
 
-func (p place) detach(ctx context.Context, force bool) error {
+func (p domainLocation) detach(ctx context.Context, force bool) error {
 	if p.local && p.dataCenterID != "" {
 		return errors.New("data_center_id: a local domain cannot leave its data center, as the engine would format it")
 	}
-	return p.leave(ctx, force, engine.Call{Op: "RemoveDataCenterStorageDomain", Args: p.watch().read.Args})
+	return p.leave(ctx, force, engine.Call{Op: "RemoveDataCenterStorageDomain", Args: p.watcher().read.Args})
 }
 
 // leave takes the domain through maintenance and then out of its data center, by the given call.
-func (p place) leave(ctx context.Context, force bool, out engine.Call) error {
-	return p.inTurn(ctx, func() error {
+func (p domainLocation) leave(ctx context.Context, force bool, out engine.Call) error {
+	return p.withDataCenterLock(ctx, func() error {
 		check := p.checkContents
 		if !force {
 			check = p.requireNoDisks
@@ -106,7 +106,7 @@ func (p place) leave(ctx context.Context, force bool, out engine.Call) error {
 			return fmt.Errorf("the domain stays in maintenance: %w", err)
 		}
 		return wait.Until(ctx, "the storage domain to leave its data center", func(ctx context.Context) (bool, error) {
-			_, err := p.watch().get(ctx)
+			_, err := p.watcher().get(ctx)
 			return err != nil, engine.IgnoreNotFound(err)
 		})
 	})
@@ -114,7 +114,7 @@ func (p place) leave(ctx context.Context, force bool, out engine.Call) error {
 
 // requireNoDisks guards the stopped VMs and the templates that the engine
 // forgets without a word when their domain leaves.
-func (p place) requireNoDisks(ctx context.Context) error {
+func (p domainLocation) requireNoDisks(ctx context.Context) error {
 	disks, err := p.listDisks(ctx)
 	var names []string
 	for _, disk := range disks {

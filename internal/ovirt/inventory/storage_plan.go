@@ -14,8 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// storageNeeds has the attributes that each type of storage requires.
-var storageNeeds = map[string][]string{
+// requiredByStorageType has the attributes that each type of storage requires.
+var requiredByStorageType = map[string][]string{
 	"nfs":        {"storage_address", "storage_path"},
 	"iscsi":      {"storage_address", "storage_target", "lun_ids"},
 	"fcp":        {"lun_ids"},
@@ -26,7 +26,7 @@ var storageNeeds = map[string][]string{
 
 func validateDomain(config tfvalue.Object, diags *diag.Diagnostics) {
 	storageType := config.String("storage_type")
-	for _, name := range storageNeeds[storageType] {
+	for _, name := range requiredByStorageType[storageType] {
 		if config.Null(name) {
 			diags.AddAttributeError(path.Root(name), "Missing "+name, fmt.Sprintf("A domain with storage_type = %q needs it.", storageType))
 		}
@@ -54,9 +54,9 @@ func planDomain(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 
 func planDomainEffects(plan *generic.Planning) {
 	stop := ownEffect(effect.Stop, domainNoun, plan.Prior)
-	mayMove, moves := edit(plan, "data_center_id")
+	mayMove, moves := attributeChange(plan, "data_center_id")
 	if mayEnter, enters := entersMaintenance(plan); mayEnter {
-		announce(plan, enters, stop)
+		addEffects(plan, enters, stop)
 	}
 	if !mayMove {
 		return
@@ -64,16 +64,16 @@ func planDomainEffects(plan *generic.Planning) {
 	if plan.Prior.String("data_center_id") == "" {
 		// A domain is attached as active, and only then put into maintenance.
 		if plan.Config.Bool("maintenance") || plan.Config.Unknown("maintenance") {
-			announce(plan, moves && plan.Config.Known("maintenance"), stop)
+			addEffects(plan, moves && plan.Config.Known("maintenance"), stop)
 		}
 		return
 	}
-	announce(plan, moves, stop, ownEffect(effect.Detach, domainNoun, plan.Prior))
+	addEffects(plan, moves, stop, ownEffect(effect.Detach, domainNoun, plan.Prior))
 	if mayForce(plan.Planned) {
-		announce(plan, moves && plan.Planned.Known("force_detach"), forgottenContents(plan.Prior)...)
+		addEffects(plan, moves && plan.Planned.Known("force_detach"), forgottenContents(plan.Prior)...)
 	}
 	domain := stop.Name + " from its data center"
-	warn(plan, moves, "detaches "+domain, "may detach "+domain, detachment(plan.Planned))
+	warnOfPlan(plan, moves, "detaches "+domain, "may detach "+domain, detachmentWarning(plan.Planned))
 }
 
 func mayForce(values tfvalue.Object) bool {
@@ -82,7 +82,7 @@ func mayForce(values tfvalue.Object) bool {
 
 // forgottenContents returns the disks and VMs that a forced detachment takes from the engine.
 func forgottenContents(prior tfvalue.Object) effect.List {
-	if !leavesWithDisks(prior) {
+	if !mayDetachWithDisks(prior) {
 		// The last refresh had no reason to list them.
 		return effect.List{{Kind: effect.Delete, Possible: true}}
 	}
@@ -96,7 +96,7 @@ func forgottenContents(prior tfvalue.Object) effect.List {
 	return effects
 }
 
-func detachment(values tfvalue.Object) string {
+func detachmentWarning(values tfvalue.Object) string {
 	if mayForce(values) {
 		return "Its data stays on the storage. As force_detach is set, the engine forgets the disks on it, and the VMs and templates that have them."
 	}
@@ -107,5 +107,5 @@ func domainDestroyWarning(prior tfvalue.Object) string {
 	if prior.Bool("format") {
 		return "As format is set, the storage is formatted: every disk on it is erased, and the VMs and templates that have one are gone."
 	}
-	return detachment(prior)
+	return detachmentWarning(prior)
 }

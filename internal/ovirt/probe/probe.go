@@ -31,8 +31,8 @@ var paths = []string{
 	"/users", "/groups", "/roles", "/permissions", "/jobs",
 }
 
-// needed are the permits for making a VM. The engine grants the rest on it to its maker.
-var needed = []check.Privileges{
+// requiredPrivileges are the permits for making a VM. The engine grants the rest on it to its maker.
+var requiredPrivileges = []check.Privileges{
 	{Job: "make VMs (as with the role VmCreator)", Names: []string{"create_vm"}},
 	{Job: "make disks (as with the role DiskCreator)", Names: []string{"create_disk"}},
 	{Job: "use a vNIC profile that is not public (as with the role VnicProfileUser)", Names: []string{"configure_vm_network"}, Optional: true},
@@ -72,7 +72,7 @@ func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 			held[permit.GetName()] = true
 		}
 	}
-	return check.Without(needed, held), nil
+	return check.Without(requiredPrivileges, held), nil
 }
 
 // Get asks for all of an object's members, where the operation can leave some out.

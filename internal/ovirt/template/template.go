@@ -20,11 +20,11 @@ import (
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"template": {
-			Store:          func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
+			Store:          func(c *engine.Client, base generic.Store) generic.Store { return store{base, c} },
 			DestroyEffects: destroyEffects,
 			Upgrade:        v0.Refuse("cores"),
 		},
-		"templates": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return listing{plain} }},
+		"templates": {Store: func(_ *engine.Client, base generic.Store) generic.Store { return listStore{base} }},
 	}
 }
 
@@ -62,9 +62,9 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	return template, err
 }
 
-// attachments is where Read puts the template's disks. The engine lists none to a login that is
+// attachmentsField is where Read puts the template's disks. The engine lists none to a login that is
 // not an administrator's.
-const attachments = "disk_attachments.disk_attachment"
+const attachmentsField = "disk_attachments.disk_attachment"
 
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	template, err := s.Store.Read(ctx, req)
@@ -76,13 +76,13 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 		Args:  []string{template.String("id")},
 		Query: url.Values{"follow": {"disk"}},
 	})
-	template.Set(attachments, disks)
+	template.Set(attachmentsField, disks)
 	return template, err
 }
 
 func destroyEffects(_ tfvalue.Object, template wire.Object) effect.List {
 	var effects effect.List
-	for _, attachment := range template.Objects(attachments) {
+	for _, attachment := range template.Objects(attachmentsField) {
 		effects = append(effects, effect.Effect{
 			Kind: effect.DeleteData,
 			ID:   attachment.String("id"),
@@ -97,10 +97,10 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	return s.client.Remove(ctx, engine.CallOf(req.Type.Delete, req), read(req.Values.String("id")), "the template")
 }
 
-// listing adds fail_on_empty to the list of templates.
-type listing struct{ generic.Store }
+// listStore adds fail_on_empty to the list of templates.
+type listStore struct{ generic.Store }
 
-func (l listing) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (l listStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	templates, err := l.Store.List(ctx, req)
 	if err == nil && len(templates) == 0 && req.Values.Bool("fail_on_empty") {
 		err = errors.New("this login sees no template of that name, and fail_on_empty is set; names are compared exactly, case included")

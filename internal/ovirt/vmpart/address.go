@@ -13,7 +13,7 @@ import (
 )
 
 // addressStore reads a guest's interfaces once one of them has a usable address.
-type addressStore struct{ part }
+type addressStore struct{ partStore }
 
 func (s addressStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	var interfaces []wire.Object
@@ -56,10 +56,10 @@ func usableInterfaces(devices []wire.Object) []wire.Object {
 	return interfaces
 }
 
-// lookUpStore adds a running guest's addresses to a VM that was looked up, and hides its marks.
-type lookUpStore struct{ part }
+// vmLookupStore adds a running guest's addresses to a VM that was looked up, and hides its marks.
+type vmLookupStore struct{ partStore }
 
-func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s vmLookupStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	vm, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (s lookUpStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 	return vm, err
 }
 
-func (s lookUpStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s vmLookupStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	vms, err := s.Store.List(ctx, req)
 	for _, vm := range vms {
 		engine.TakeMarks(vm)

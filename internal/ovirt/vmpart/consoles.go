@@ -13,7 +13,7 @@ import (
 )
 
 // consolesStore keeps a VM without graphics consoles.
-type consolesStore struct{ part }
+type consolesStore struct{ partStore }
 
 func (s consolesStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	return nil, s.Update(ctx, req)

@@ -12,10 +12,10 @@ import (
 )
 
 // nicStore waits out a booting VM, and unplugs where the engine demands it.
-type nicStore struct{ part }
+type nicStore struct{ partStore }
 
 func (s nicStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.OnSettledVM(ctx, vmID(req), func() (wire.Object, error) { return s.Store.Create(ctx, req) })
+	return s.client.RetryOnVMStatus(ctx, vmID(req), func() (wire.Object, error) { return s.Store.Create(ctx, req) })
 }
 
 func (s nicStore) Update(ctx context.Context, req *generic.Request) error {

@@ -8,8 +8,8 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// part is what every store of this package is made of.
-type part struct {
+// partStore is what every store of this package is made of.
+type partStore struct {
 	generic.Store
 	client *engine.Client
 }
@@ -18,23 +18,25 @@ type part struct {
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"nic": {
-			Store:          queued(func(p part) generic.Store { return nicStore{p} }),
+			Store:          queued(func(p partStore) generic.Store { return nicStore{p} }),
 			DestroyEffects: nicDestroyEffects,
 		},
 		"vm_start": {
-			Store:          queued(func(p part) generic.Store { return startStore{p} }),
+			Store:          queued(func(p partStore) generic.Store { return startStore{p} }),
 			Plan:           planStart,
 			DestroyEffects: startDestroyEffects,
 		},
-		"vm_optimize_cpu_settings": {Store: queued(func(p part) generic.Store { return pinningStore{p} })},
-		"vm_graphics_consoles":     {Store: queued(func(p part) generic.Store { return consolesStore{p} }), Validate: validateConsoles},
-		"wait_for_ip":              {Store: queued(func(p part) generic.Store { return addressStore{p} })},
-		"vm_addresses":             {Store: queued(func(p part) generic.Store { return lookUpStore{p} })},
+		"vm_optimize_cpu_settings": {Store: queued(func(p partStore) generic.Store { return pinningStore{p} })},
+		"vm_graphics_consoles":     {Store: queued(func(p partStore) generic.Store { return consolesStore{p} }), Validate: validateConsoles},
+		"wait_for_ip":              {Store: queued(func(p partStore) generic.Store { return addressStore{p} })},
+		"vm_addresses":             {Store: queued(func(p partStore) generic.Store { return vmLookupStore{p} })},
 	}
 }
 
-func queued(store func(part) generic.Store) func(*engine.Client, generic.Store) generic.Store {
-	return func(c *engine.Client, plain generic.Store) generic.Store { return c.QueuedByVM(store(part{plain, c})) }
+func queued(store func(partStore) generic.Store) func(*engine.Client, generic.Store) generic.Store {
+	return func(c *engine.Client, base generic.Store) generic.Store {
+		return c.QueuedByVM(store(partStore{base, c}))
+	}
 }
 
 func vmID(req *generic.Request) string { return req.Values.String("vm_id") }

@@ -10,10 +10,10 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const policyMember = "cpu_pinning_policy"
+const policyField = "cpu_pinning_policy"
 
 // pinningStore has the engine fit a VM's CPUs and NUMA nodes to its host.
-type pinningStore struct{ part }
+type pinningStore struct{ partStore }
 
 func (s pinningStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	return nil, s.optimize(ctx, req, true)
@@ -22,7 +22,7 @@ func (s pinningStore) Create(ctx context.Context, req *generic.Request) (wire.Ob
 func (s pinningStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	vm, err := s.Store.Read(ctx, req)
 	// Engines before 4.5 pin once and keep no policy that could be compared.
-	if policy := vm.String(policyMember); policy != "" && policy != "resize_and_pin_numa" {
+	if policy := vm.String(policyField); policy != "" && policy != "resize_and_pin_numa" {
 		return nil, engine.ErrNotFound
 	}
 	return vm, err
@@ -33,12 +33,12 @@ func (s pinningStore) Delete(ctx context.Context, req *generic.Request) error {
 	if err != nil {
 		return err
 	}
-	if !vm.Has(policyMember) {
+	if !vm.Has(policyField) {
 		return s.optimize(ctx, req, false)
 	}
 	// Engines with a policy refuse the action that turns it off.
 	_, err = s.client.Do(ctx, engine.Call{
-		Op: "UpdateVm", Args: []string{vmID(req)}, Query: url.Values{"next_run": {"true"}}, Body: wire.Object{policyMember: "none"},
+		Op: "UpdateVm", Args: []string{vmID(req)}, Query: url.Values{"next_run": {"true"}}, Body: wire.Object{policyField: "none"},
 	})
 	return err
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// asGoodAsUp are the statuses from which a VM comes up by itself.
-var asGoodAsUp = []string{"wait_for_launch", "powering_up", "reboot_in_progress", "restoring_state", "migrating"}
+// startingStatuses are the statuses from which a VM comes up by itself.
+var startingStatuses = []string{"wait_for_launch", "powering_up", "reboot_in_progress", "restoring_state", "migrating"}
 
 // startStore keeps a VM running for as long as the resource exists.
-type startStore struct{ part }
+type startStore struct{ partStore }
 
 func (s startStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	return nil, s.Update(ctx, req)
@@ -31,7 +31,7 @@ func (s startStore) Read(ctx context.Context, req *generic.Request) (wire.Object
 		req.Diagnostics.AddWarning(fmt.Sprintf("The host of VM %q does not answer", vm.String("name")),
 			fmt.Sprintf("The VM is %s on host %s. It may still be running, so it is not started again.", status, vm.String("host.id")))
 	}
-	if engine.Unreachable(status) || slices.Contains(asGoodAsUp, status) {
+	if engine.Unreachable(status) || slices.Contains(startingStatuses, status) {
 		vm.Set("status", engine.VMUp)
 	}
 	return vm, err
