@@ -5,22 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const (
-	// auditTimeout bounds the wait for the event of a command whose result is already visible.
+	// auditTimeout limits the wait for the audit event of a command whose result is already visible.
 	auditTimeout = 2 * time.Second
-	// lateCreateTimeout bounds the wait for a create that cannot safely be sent again.
+	// lateCreateTimeout limits the wait for a create that cannot safely be sent again.
 	lateCreateTimeout = 20 * time.Second
 )
 
@@ -31,16 +31,17 @@ var (
 		"would then make two")
 )
 
-// Add posts a new item to a collection, and never returns an item that someone else made. The
-// engine chooses the id, so after a lost response the proof is the engine's audit log: an item is
-// ours if it is the only new one of its kind, and the log says that our request succeeded. Any
-// other item gives a [generic.ExistsError].
-func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) {
+// Add posts a new item to a collection, and never returns an item that someone else created. The
+// engine chooses the id, so after a lost response Add relies on the audit log: an item is ours if it
+// is the only new similar item and the log says that our request succeeded. For any other item, Add
+// returns a [generic.ExistsError].
+func (c *Client) Add(ctx context.Context, call, list api.Call) (wire.Object, error) {
 	attempt := &addAttempt{client: c, call: call, list: list}
-	var err error
-	if attempt.before, err = attempt.similarItems(ctx); err != nil {
+	before, err := attempt.similarItems(ctx)
+	if err != nil {
 		return nil, err
 	}
+	attempt.before = before
 	// A body with an id links an existing object to the collection's owner.
 	if call.Body.Has("id") && len(attempt.before) > 0 {
 		return nil, &generic.ExistsError{Found: attempt.before[0]}
@@ -49,7 +50,7 @@ func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) 
 	var refusal *Fault
 	switch {
 	case err == nil && attempt.existed(added):
-		// The engine answers a repeated user, group or permission with the existing one.
+		// For a duplicate user, group or permission, the engine returns the existing one.
 		return nil, &generic.ExistsError{Found: added}
 	case err == nil:
 		return added, nil
@@ -65,15 +66,15 @@ func (c *Client) Add(ctx context.Context, call, list Call) (wire.Object, error) 
 	return nil, err
 }
 
-// addAttempt is what one [Client.Add] knows.
+// addAttempt is the state of one call of [Client.Add].
 type addAttempt struct {
 	client     *Client
-	call, list Call
+	call, list api.Call
 	// before holds the similar items that were there before the first request.
 	before []wire.Object
 	// requests holds the correlation ids of the requests whose responses were lost.
 	requests []string
-	// unverified holds the new items for which the audit log does not vouch.
+	// unverified holds the new items that the audit log does not show to be ours.
 	unverified []wire.Object
 }
 
@@ -89,15 +90,17 @@ func (a *addAttempt) existed(item wire.Object) bool {
 	return slices.ContainsFunc(a.before, func(old wire.Object) bool { return old.String("id") == item.String("id") })
 }
 
-// hasSameParents tells a network's namesake in the same data center from one in another.
+// hasSameParents reports whether an item belongs to the parents that the request names. For example,
+// networks in different data centers may have the same name.
 func (a *addAttempt) hasSameParents(item wire.Object) bool {
 	return !slices.ContainsFunc([]string{"data_center.id", "network.id", "storage_domain.id"}, func(path string) bool {
 		return a.call.Body.Has(path) && item.Has(path) && item.String(path) != a.call.Body.String(path)
 	})
 }
 
-// engineRefusesRepeat reports whether a second request cannot make a second item. That holds for
-// names and links, but not for snapshots, fence agents or the versions of a template.
+// engineRefusesRepeat reports whether the engine refuses to create the same item twice. It does for
+// items with unique names and for links, but not for snapshots, fence agents or the versions of a
+// template.
 func (a *addAttempt) engineRefusesRepeat() bool {
 	unique := slices.ContainsFunc([]string{"name", "user_name", "id", "disk.id", "role.id"}, a.call.Body.Has)
 	return unique && !a.call.Body.Has("version.base_template")
@@ -125,9 +128,10 @@ func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 			}
 			return a.engineRefusesRepeat(), nil
 		}
-		// A link is nothing but the two ids that we sent, and the engine does not audit every kind.
+		// A link needs no proof: it is only the two ids that we sent. Not every kind of link is audited.
 		if len(a.unverified) == 1 && (a.call.Body.Has("id") || a.succeeded(ctx)) {
-			own, a.unverified = a.unverified[0], nil
+			own = a.unverified[0]
+			a.unverified = nil
 			return true, nil
 		}
 		if firstSeen.IsZero() {
@@ -144,15 +148,14 @@ func (a *addAttempt) findResult(ctx context.Context) (wire.Object, error) {
 // succeeded reports whether the audit log says that one of our requests was carried out.
 func (a *addAttempt) succeeded(ctx context.Context) bool {
 	return slices.ContainsFunc(a.requests, func(id string) bool {
-		query := url.Values{"search": {searchTerm("correlation_id", id)}, "max": {"10"}}
-		events, _ := a.client.List(ctx, Call{Op: opListEvents, Query: query}) // An unreadable log proves nothing.
-		return slices.ContainsFunc(events, func(event wire.Object) bool {
-			return event.String("correlation_id") == id && event.String("severity") == "normal"
+		events, _ := a.client.latestEvents(ctx, searchTerm("correlation_id", id)) // An unreadable log proves nothing.
+		return slices.ContainsFunc(events, func(event *api.Event) bool {
+			return event.GetCorrelationID() == id && event.GetSeverity() == api.LogSeverityNormal
 		})
 	})
 }
 
-// contradicts reports whether an item has another id, reference or text than was sent.
+// contradicts reports whether an item differs from the sent body in an id, a reference or a text.
 func contradicts(item, sent wire.Object) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(sent)), func(name string) bool {
 		if sent.Has(name + ".id") {

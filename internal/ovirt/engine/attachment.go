@@ -2,53 +2,47 @@ package engine
 
 import (
 	"context"
-	"net/url"
 
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
-func listAttachments(vmID string) Call {
-	return Call{Op: opListAttachments, Args: []string{vmID}, Query: url.Values{"follow": {"disk"}}}
+func listAttachments(vmID string) api.ListRequest[*api.DiskAttachment] {
+	return api.ListVmDiskAttachments(vmID, api.ListVmDiskAttachmentsParams{Follow: new("disk")})
 }
 
-// Attachments lists a VM's disk attachments, each with its whole disk. An
-// attachment's id is that of its disk.
-func (c *Client) Attachments(ctx context.Context, vmID string) ([]wire.Object, error) {
-	return c.List(ctx, listAttachments(vmID))
+// ListAttachments returns a VM's disk attachments, each with its whole disk. An attachment has the
+// same id as its disk.
+func (c *Client) ListAttachments(ctx context.Context, vmID string) ([]*api.DiskAttachment, error) {
+	return List(ctx, c, listAttachments(vmID))
 }
 
-// Attachment reads one attachment, without its disk.
-func (c *Client) Attachment(ctx context.Context, vmID, diskID string) (wire.Object, error) {
-	return c.Do(ctx, Call{Op: opGetAttachment, Args: []string{vmID, diskID}})
-}
-
-// AddAttachment attaches the disk that disk.id names. An attachment that exists after a lost
-// response is the wanted result, whoever made it.
-func (c *Client) AddAttachment(ctx context.Context, vmID string, attachment wire.Object) (wire.Object, error) {
-	return c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
-		return c.Post(ctx, Call{Op: opAddAttachment, Args: []string{vmID}, Body: attachment},
-			c.Finding(listAttachments(vmID), "disk.id", attachment.String("disk.id")))
+// AttachDisk attaches an existing disk to a VM. If the response is lost and the disk turns out to be
+// attached, that counts as success, no matter who attached it.
+func (c *Client) AttachDisk(ctx context.Context, vmID string, attachment *api.DiskAttachment) error {
+	findResult := Finding(c, listAttachments(vmID), func(other *api.DiskAttachment) bool {
+		return other.GetDisk().GetID() == attachment.GetDisk().GetID()
 	})
-}
-
-// UpdateAttachment changes an attachment, and its disk if change nests one,
-// and waits until the disk holds the change. Only "active" and the disk's
-// size and names can change while the disk is plugged into a running VM.
-func (c *Client) UpdateAttachment(ctx context.Context, vmID, diskID string, change wire.Object) error {
-	ctx = Track(ctx)
-	_, err := c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
-		return c.Do(ctx, Call{Op: opUpdateAttachment, Args: []string{vmID, diskID}, Body: change})
+	_, err := RetryOnVMStatus(ctx, c, vmID, func() (*api.DiskAttachment, error) {
+		return Post(ctx, c, api.AddVmDiskAttachment(vmID, attachment), findResult)
 	})
-	if err == nil {
-		_, err = c.waitForDiskChange(ctx, diskID, missingChange(change.Object("disk")))
-	}
 	return err
 }
 
-// DetachDisk takes a disk off a VM and keeps it.
+// EditAttachment changes an attachment, and also its disk if change.Disk is set. It waits until the
+// disk shows the change. While the disk is plugged into a running VM, only Active and the disk's size
+// and names can change; the error for any other change matches [ErrVMNotDown].
+func (c *Client) EditAttachment(ctx context.Context, vmID, diskID string, change *api.DiskAttachment) error {
+	ctx = Track(ctx)
+	if _, err := writeToVM(ctx, c, vmID, api.UpdateVmDiskAttachment(vmID, diskID, change)); err != nil {
+		return err
+	}
+	_, err := c.waitForDiskChange(ctx, diskID, missingChange(change.GetDisk()))
+	return err
+}
+
+// DetachDisk detaches a disk from a VM without deleting it.
 func (c *Client) DetachDisk(ctx context.Context, vmID, diskID string) error {
-	_, err := c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
-		return c.Do(ctx, Call{Op: opRemoveAttachment, Args: []string{vmID, diskID}, Query: url.Values{"detach_only": {"true"}}})
-	})
+	params := api.RemoveVmDiskAttachmentParams{DetachOnly: new(true)}
+	_, err := writeToVM(ctx, c, vmID, api.RemoveVmDiskAttachment(vmID, diskID, params))
 	return IgnoreNotFound(err)
 }

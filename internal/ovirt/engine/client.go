@@ -1,6 +1,6 @@
-// Package engine adapts the oVirt REST API for the provider: login, typed
-// faults, waits, and the operations on disks, NICs and power that several
-// resources share. Documents are wire.Objects in the engine's own JSON shape.
+// Package engine adapts the oVirt REST API for the provider. It handles the login, retries, typed
+// errors and waits, and has the operations on disks, NICs and power that several resources share.
+// Requests come from package api. A document is a [wire.Object] in the engine's own JSON shape.
 package engine
 
 import (
@@ -17,13 +17,15 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Config says how to reach one engine.
 type Config struct {
 	URL string
-	// Token is used until it expires; then, or without it, Username and Password.
+	// Token is used until it expires. After that, or without a token, the client logs in with Username
+	// and Password.
 	Username, Password, Token string
 
 	TLS            transport.TLS
@@ -76,7 +78,7 @@ func New(cfg Config) (*Client, error) {
 		header.Set(name, value)
 	}
 	header.Set("Accept", "application/json")
-	header.Set("Accept-Language", "en-US") // faults are told apart by their words
+	header.Set("Accept-Language", "en-US") // Faults are recognized by their English text.
 	header.Set("User-Agent", cmp.Or(header.Get("User-Agent"), cfg.UserAgent))
 	c.http, err = transport.New(transport.Config{
 		TLS:          cfg.TLS,
@@ -95,9 +97,8 @@ func New(cfg Config) (*Client, error) {
 	return c, nil
 }
 
-// ParseURL takes an engine's address, with or without the API's path, and
-// returns its form that ends in /ovirt-engine. Errors never repeat the
-// address, which may hold a password.
+// ParseURL takes an engine's address, with or without the API's path, and returns the URL that ends in
+// /ovirt-engine. Its errors never repeat the address, which may contain a password.
 func ParseURL(address string) (*url.URL, error) {
 	const form = "expected https://<engine>/ovirt-engine/api"
 	u, err := url.Parse(strings.TrimSpace(address))
@@ -119,37 +120,49 @@ func ParseURL(address string) (*url.URL, error) {
 type Info struct {
 	Product string
 	Version string // such as "4.5.5"
-	// Admin is whether the login has an administrator's role. Others see only
-	// the objects that they hold a permission on.
+	// Admin is true if the login has an administrator's role. Other logins see only the objects on
+	// which they have a permission.
 	Admin bool
 }
 
-// Info asks the engine about itself, once for each Client.
+// Info returns facts about the engine and the login. The result is cached.
 func (c *Client) Info(ctx context.Context) (Info, error) {
 	return c.info.Get(ctx, struct{}{}, c.readInfo)
 }
 
 func (c *Client) readInfo(ctx context.Context) (Info, error) {
-	root, err := c.send(ctx, Call{Op: opRoot})
-	if errors.As(err, new(*Fault)) || (err == nil && !root.Has("product_info")) {
+	document, err := c.send(ctx, api.GetApi().Call)
+	root := rest.Decode[*api.Api](document)
+	if errors.As(err, new(*Fault)) || (err == nil && root.GetProductInfo() == nil) {
 		err = errors.Join(err, fmt.Errorf("%s does not answer as an oVirt API; check url or OVIRT_URL", c.apiURL))
 	}
 	if err != nil {
 		return Info{}, err
 	}
-	version := root.Object("product_info.version")
+	version := root.GetProductInfo().GetVersion()
 	return Info{
-		Product: root.String("product_info.name"),
-		Version: fmt.Sprintf("%d.%d.%d", version.Int("major"), version.Int("minor"), version.Int("build")),
-		Admin:   root.Has("summary"),
+		Product: root.GetProductInfo().GetName(),
+		Version: fmt.Sprintf("%d.%d.%d", version.GetMajor(), version.GetMinor(), version.GetBuild()),
+		Admin:   root.GetSummary() != nil,
 	}, nil
 }
 
-// Lock queues work on the object with this id within the run. The Client's
-// own operations take no lock on a VM, so that a caller can hold it over many.
+// Lock serializes this run's work on the object with this id. The Client's own operations never lock a
+// VM, so a caller can hold a VM's lock across several of them.
 func (c *Client) Lock(ctx context.Context, id string) (unlock func(), err error) {
-	if unlock, err = c.locks.Lock(ctx, id); err != nil {
+	unlock, err = c.locks.Lock(ctx, id)
+	if err != nil {
 		return nil, fmt.Errorf("waiting for other changes to %s: %w", id, err)
 	}
 	return unlock, nil
+}
+
+// WithLock calls work while it holds the [Client.Lock] of the object with this id.
+func (c *Client) WithLock(ctx context.Context, id string, work func() error) error {
+	unlock, err := c.Lock(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return work()
 }

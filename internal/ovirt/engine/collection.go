@@ -13,12 +13,12 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// collectionStore serves the attributes whose items the engine keeps in a collection
-// below the object, such as a role's permits. The object's own calls neither
-// report nor change those.
+// collectionStore handles attributes whose items the engine keeps in a collection below the object,
+// such as a role's permits. The object's own calls neither report nor change those items.
 type collectionStore struct {
 	generic.Store
 	client *Client
@@ -76,7 +76,7 @@ func (s collectionStore) Read(ctx context.Context, req *generic.Request) (wire.O
 	}
 	err = s.readCollections(ctx, req, object)
 	if errors.Is(err, ErrNotFound) {
-		// That was said of a list, so only another read can tell whether the object is gone.
+		// The 404 was about a collection, so only another read can tell whether the object is gone.
 		if _, err := s.Store.Read(ctx, req); err != nil {
 			return nil, err
 		}
@@ -101,31 +101,34 @@ func (s collectionStore) readCollections(ctx context.Context, req *generic.Reque
 		if err != nil {
 			return err
 		}
-		if object.Delete(f.Wire); len(items) > 0 {
+		object.Delete(f.Wire)
+		if len(items) > 0 {
 			object.Set(f.Wire, items)
 		}
 	}
 	return nil
 }
 
-// desiredItems is all that one collection is to hold.
+// desiredItems holds all the items that one collection should have.
 type desiredItems struct {
 	attr.Field
 	items []wire.Object
 }
 
-// takeCollections moves the changes of collections out of the request.
+// takeCollections removes the changes to collections from the request, and returns them.
 func takeCollections(req *generic.Request) []desiredItems {
 	var changed []desiredItems
 	for _, f := range collectionFields(req.Type) {
-		if items := req.Body.Objects(f.Wire); req.Take(f.Wire) {
+		items := req.Body.Objects(f.Wire)
+		if req.Take(f.Wire) {
 			changed = append(changed, desiredItems{f, items})
 		}
 	}
 	return changed
 }
 
-// write holds the object's lock, since the engine rewrites the whole object for each item.
+// write updates the changed collections. It holds the object's lock, because the engine rewrites the
+// whole object for each item.
 func (s collectionStore) write(ctx context.Context, req *generic.Request, id string, changed []desiredItems) error {
 	if len(changed) == 0 {
 		return nil
@@ -135,24 +138,25 @@ func (s collectionStore) write(ctx context.Context, req *generic.Request, id str
 		return err
 	}
 	defer unlock()
-	for _, wanted := range changed {
-		if err := s.replaceItems(ctx, collectionOf(req, id, wanted.Field), wanted); err != nil {
-			return fmt.Errorf("%s: %w", wanted.Name, err)
+	for _, desired := range changed {
+		if err := s.replaceItems(ctx, collectionOf(req, id, desired.Field), desired); err != nil {
+			return fmt.Errorf("%s: %w", desired.Name, err)
 		}
 	}
 	return nil
 }
 
-// replaceItems removes before it adds, as an item cannot be edited and the old
-// one may rule the new one out.
-func (s collectionStore) replaceItems(ctx context.Context, c collection, wanted desiredItems) error {
+// replaceItems makes a collection hold the desired items. It removes before it adds, because an item
+// cannot be edited and an old item may conflict with a new one.
+func (s collectionStore) replaceItems(ctx context.Context, c collection, desired desiredItems) error {
 	present, err := s.client.List(ctx, c.call(http.MethodGet))
 	if err != nil {
 		return err
 	}
-	missing := wanted.items
+	missing := desired.items
 	for _, item := range present {
-		if i := slices.IndexFunc(missing, func(want wire.Object) bool { return sameItem(wanted.Field, item, want) }); i >= 0 {
+		isPresent := func(other wire.Object) bool { return sameItem(desired.Field, item, other) }
+		if i := slices.IndexFunc(missing, isPresent); i >= 0 {
 			missing = slices.Delete(missing, i, i+1)
 		} else if err := s.client.Delete(ctx, c.removal(item.String("id"))); err != nil {
 			return err
@@ -161,24 +165,19 @@ func (s collectionStore) replaceItems(ctx context.Context, c collection, wanted 
 	for _, item := range missing {
 		add := c.call(http.MethodPost)
 		add.Body = item
-		if _, err := s.client.Post(ctx, add, s.itemLookup(c, wanted.Field, item)); err != nil {
+		if _, err := s.client.Post(ctx, add, s.itemLookup(c, desired.Field, item)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s collectionStore) itemLookup(c collection, f attr.Field, want wire.Object) LookupFunc {
-	return func(ctx context.Context) (wire.Object, error) {
-		items, err := s.client.List(ctx, c.call(http.MethodGet))
-		if i := slices.IndexFunc(items, func(item wire.Object) bool { return sameItem(f, item, want) }); i >= 0 {
-			return items[i], nil
-		}
-		return nil, err
-	}
+func (s collectionStore) itemLookup(c collection, f attr.Field, desired wire.Object) LookupFunc {
+	list := api.ListRequest[wire.Object]{Call: c.call(http.MethodGet)}
+	return Finding(s.client, list, func(item wire.Object) bool { return sameItem(f, item, desired) })
 }
 
-// sameItem compares two items by what the attribute shows of them.
+// sameItem compares two items by the fields that the attribute exposes.
 func sameItem(f attr.Field, a, b wire.Object) bool {
 	shown := func(item wire.Object) tftypes.Value {
 		holder := wire.Object{}
@@ -201,11 +200,11 @@ func collectionOf(req *generic.Request, id string, f attr.Field) collection {
 	return collection{string(below.Path), below.Args(values)}
 }
 
-// call relies on the generator, which has checked that the collection exists.
-func (c collection) call(method string) Call {
-	return Call{Method: method, Path: c.path, Args: c.args}
+// call returns a call on the collection. The generator has checked that the collection exists.
+func (c collection) call(method string) api.Call {
+	return api.Call{Method: method, Path: c.path, Args: c.args}
 }
 
-func (c collection) removal(itemID string) Call {
+func (c collection) removal(itemID string) api.Call {
 	return collection{c.path + "/{item}", append(slices.Clone(c.args), itemID)}.call(http.MethodDelete)
 }

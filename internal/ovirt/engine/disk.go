@@ -8,132 +8,132 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Statuses of disks and templates.
-const (
-	statusLocked  = "locked"
-	statusIllegal = "illegal"
-)
-
-func readDisk(id string) Call { return Call{Op: opGetDisk, Args: []string{id}} }
-
-// Disk reads a disk.
-func (c *Client) Disk(ctx context.Context, id string) (wire.Object, error) {
-	return c.Do(ctx, readDisk(id))
+// GetDisk reads a disk.
+func (c *Client) GetDisk(ctx context.Context, id string) (*api.Disk, error) {
+	return Do(ctx, c, api.GetDisk(id))
 }
 
-// DiskDomains lists the ids of the storage domains that hold a disk.
-func DiskDomains(disk wire.Object) []string {
+// DiskDomainIDs returns the ids of the storage domains that hold a disk.
+func DiskDomainIDs(disk *api.Disk) []string {
 	var ids []string
-	for _, domain := range disk.Objects("storage_domains.storage_domain") {
-		ids = append(ids, domain.String("id"))
+	for _, domain := range disk.GetStorageDomains().GetStorageDomain() {
+		ids = append(ids, domain.GetID())
 	}
 	return ids
 }
 
-// OnDomain is the value of a disk's storage_domains that names one domain.
-func OnDomain(id string) wire.Object {
-	return wire.Object{"storage_domain": []wire.Object{Ref(id)}}
+// DomainList returns the value of a disk's StorageDomains that names one domain.
+func DomainList(id string) *api.StorageDomainList {
+	return &api.StorageDomainList{StorageDomain: []api.StorageDomain{{ID: &id}}}
 }
 
-// CreateDisk makes a disk that no VM has, with the id in the document or else a new one. It returns
-// while the disk is still locked, so that the caller can save the id before WaitDisk. When the disk
-// may exist in spite of an error, it returns a reference with that error, and the caller must save
-// the id all the same.
-func (c *Client) CreateDisk(ctx context.Context, disk wire.Object) (wire.Object, error) {
-	// Aliases are not unique, so only an id of our choice finds the disk after a lost response.
-	disk = disk.Clone()
-	if !disk.Has("id") {
-		disk.Set("id", uuid.NewString())
+// AddDisk creates a disk that is not attached to any VM. It uses disk.ID if that is set, and a new id
+// otherwise. It returns while the disk is still locked, so that the caller can save the id before it
+// calls [Client.WaitForDisk]. If the disk may exist despite an error, AddDisk returns the error together
+// with a disk that has only its id, and the caller must still save that id.
+func (c *Client) AddDisk(ctx context.Context, disk *api.Disk) (*api.Disk, error) {
+	body := *disk
+	// Aliases are not unique, so only an id that we chose can find the disk after a lost response.
+	if body.ID == nil {
+		body.ID = new(uuid.NewString())
 	}
 	// Engines before 4.5.2 accept a disk's id twice, but all refuse a repeated image id.
-	if !disk.Has("lun_storage") {
-		disk.Set("image_id", uuid.NewString())
+	if body.LunStorage == nil {
+		body.ImageID = new(uuid.NewString())
 	}
-	id := disk.String("id")
-	created, err := c.Post(ctx, Call{Op: opAddDisk, Body: disk}, c.Reading(readDisk(id)))
+	created, err := Post(ctx, c, api.AddDisk(&body), c.Reading(api.GetDisk(body.GetID()).Call))
 	if errors.Is(err, transport.ErrResponseLost) {
-		return Ref(id), err
+		return &api.Disk{ID: body.ID}, err
 	}
 	return created, err
 }
 
-// WaitDisk waits until a disk is no longer locked.
-func (c *Client) WaitDisk(ctx context.Context, id string) (wire.Object, error) {
-	return c.waitForDiskChange(ctx, id, func(wire.Object) string { return "" })
+// WaitForDisk waits until a disk is no longer locked, and returns it.
+func (c *Client) WaitForDisk(ctx context.Context, id string) (*api.Disk, error) {
+	return c.waitForDiskChange(ctx, id, missingChange(nil))
 }
 
-// waitForDiskChange waits until a disk is unlocked and lacks nothing. The lock
-// also ends when the work failed, and between the stages of a live move.
-func (c *Client) waitForDiskChange(ctx context.Context, id string, lacks func(disk wire.Object) string) (wire.Object, error) {
+// diskCheck describes the change that a disk does not show yet, or returns "" if nothing is missing.
+type diskCheck func(*api.Disk) string
+
+// waitForDiskChange waits until a disk is unlocked and shows a change. The lock alone proves nothing:
+// the engine also releases it after a failure, and between the stages of a live move.
+func (c *Client) waitForDiskChange(ctx context.Context, id string, check diskCheck) (*api.Disk, error) {
 	jobEnded := false
-	return c.Await(ctx, readDisk(id), "disk "+id+" to be ready", func(disk wire.Object) (bool, error) {
-		switch missing := lacks(disk); {
-		case disk.String("status") == statusLocked:
+	return Await(ctx, c, api.GetDisk(id), "disk "+id+" to be ready", func(disk *api.Disk) (bool, error) {
+		switch missing := check(disk); {
+		case disk.GetStatus() == api.DiskStatusLocked:
 			return false, nil
-		case disk.String("status") == statusIllegal:
-			return false, c.Failed(ctx, "disk %q is in status illegal", disk.String("alias"))
+		case disk.GetStatus() == api.DiskStatusIllegal:
+			return false, c.Failed(ctx, "disk %q is in status illegal", disk.GetAlias())
 		case missing == "":
 			return true, nil
 		case jobEnded:
-			return false, c.Failed(ctx, "disk %q did not get %s", disk.String("alias"), missing)
+			return false, c.Failed(ctx, "disk %q did not get %s", disk.GetAlias(), missing)
 		}
 		jobEnded = !c.JobRunning(ctx)
 		return false, nil
 	})
 }
 
-// UpdateDisk changes or grows a disk, and waits until it holds the change.
-func (c *Client) UpdateDisk(ctx context.Context, id string, change wire.Object) (wire.Object, error) {
+// EditDisk changes or grows a disk, and waits until the disk shows the change.
+func (c *Client) EditDisk(ctx context.Context, id string, change *api.Disk) (*api.Disk, error) {
 	ctx = Track(ctx)
-	if _, err := c.Do(ctx, Call{Op: opUpdateDisk, Args: []string{id}, Body: change}); err != nil {
+	if _, err := Do(ctx, c, api.UpdateDisk(id, change)); err != nil {
 		return nil, err
 	}
 	return c.waitForDiskChange(ctx, id, missingChange(change))
 }
 
-func missingChange(change wire.Object) func(wire.Object) string {
-	return func(disk wire.Object) string {
-		if size := change.Int("provisioned_size"); disk.Int("provisioned_size") < size {
-			return fmt.Sprintf("its new size of %d bytes", size)
-		}
-		for _, field := range []string{"alias", "description"} {
-			if change.Has(field) && disk.String(field) != change.String(field) {
-				return "its new " + field
-			}
+// missingChange returns the check for an update, which may be nil.
+func missingChange(change *api.Disk) diskCheck {
+	return func(disk *api.Disk) string {
+		switch {
+		case change == nil:
+			return ""
+		case disk.GetProvisionedSize() < change.GetProvisionedSize():
+			return fmt.Sprintf("its new size of %d bytes", change.GetProvisionedSize())
+		case change.Alias != nil && disk.GetAlias() != change.GetAlias():
+			return "its new alias"
+		case change.Description != nil && disk.GetDescription() != change.GetDescription():
+			return "its new description"
 		}
 		return ""
 	}
 }
 
-// MoveDisk moves a disk to another storage domain, live if a VM runs on it.
+// MoveDisk moves a disk to another storage domain. The move is live if a running VM uses the disk.
 func (c *Client) MoveDisk(ctx context.Context, id, domainID string) error {
 	ctx = Track(ctx)
-	lacks := func(disk wire.Object) string {
-		if slices.Contains(DiskDomains(disk), domainID) {
+	missingMove := func(disk *api.Disk) string {
+		if slices.Contains(DiskDomainIDs(disk), domainID) {
 			return ""
 		}
 		return "to storage domain " + domainID
 	}
-	move := Call{Op: opMoveDisk, Args: []string{id}, Body: wire.Object{"storage_domain": Ref(domainID)}}
-	// The live moves of one VM queue inside the engine, holding the request.
-	_, err := c.Post(transport.Slow(ctx), move, func(ctx context.Context) (wire.Object, error) {
-		disk, err := c.WaitDisk(ctx, id)
-		if err != nil || lacks(disk) != "" {
+	findResult := func(ctx context.Context) (wire.Object, error) {
+		disk, err := c.WaitForDisk(ctx, id)
+		if err != nil || missingMove(disk) != "" {
 			return nil, err
 		}
-		return disk, nil
-	})
-	if err == nil {
-		_, err = c.waitForDiskChange(ctx, id, lacks)
+		return rest.Encode(disk), nil
 	}
+	move := api.MoveDisk(id, &api.Action{StorageDomain: &api.StorageDomain{ID: &domainID}})
+	// The engine queues the live moves of one VM, and does not respond while a move is queued.
+	if _, err := Post(transport.Slow(ctx), c, move, findResult); err != nil {
+		return err
+	}
+	_, err := c.waitForDiskChange(ctx, id, missingMove)
 	return err
 }
 
-// DeleteDisk destroys a disk and waits until it is gone.
+// DeleteDisk deletes a disk with its data, and waits until it is gone.
 func (c *Client) DeleteDisk(ctx context.Context, id string) error {
-	return c.Remove(ctx, Call{Op: opRemoveDisk, Args: []string{id}}, readDisk(id), "disk "+id)
+	return c.Remove(ctx, api.RemoveDisk(id).Call, api.GetDisk(id).Call, "disk "+id)
 }

@@ -25,12 +25,21 @@ func decodeText(t *testing.T, status int, body string) (wire.Object, error) {
 
 func fault(detail string) string { return `{"reason":"Operation Failed","detail":"[` + detail + `]"}` }
 
+func failedAction(detail string) string { return `{"status":"failed","fault":` + fault(detail) + `}` }
+
+func TestParticularRefusalsAreRecognized(t *testing.T) {
+	_, err := decodeText(t, http.StatusConflict, fault("Cannot add VM. The VM name is Already In Use."))
+	if !errors.Is(err, ErrAlreadyInUse) || errors.Is(err, ErrVMNotDown) {
+		t.Errorf("%v should match ErrAlreadyInUse and no other refusal", err)
+	}
+}
+
 func TestFaultsAreClassified(t *testing.T) {
 	for _, tc := range []struct {
-		status int
-		body   string
-		kind   error
-		says   string
+		status  int
+		body    string
+		kind    error
+		message string
 	}{
 		{404, "", ErrNotFound, "no such object"},
 		{404, "<html>Not Found</html>", nil, "a proxy"},
@@ -50,21 +59,22 @@ func TestFaultsAreClassified(t *testing.T) {
 		{400, fault("Query execution failed due to insufficient permissions."), ErrForbidden, "permissions"},
 		{400, "No such user: eve", nil, "No such user"},
 		{409, fault("Cannot edit VM. Related operation is currently in progress."), ErrLocked, "Cannot edit VM."},
-		{409, `{"status":"failed","fault":` + fault("The following disks are locked: a.") + `}`, ErrLocked, "disks are locked"},
+		{409, failedAction("The following disks are locked: a."), ErrLocked, "disks are locked"},
 		{409, fault("Cannot add VM. The VM name is already in use."), nil, "already in use"},
 		{409, fault("Cannot create Template. VM is locked or still running."), nil, "still running"},
 		{409, fault("Cannot attach Virtual Disk because the VM is in Powering Up status."), ErrVMStatus, "Powering Up"},
-		{200, `{"status":"failed","fault":` + fault("The task failed.") + `}`, nil, "The task failed."},
+		{200, failedAction("The task failed."), nil, "The task failed."},
 	} {
 		_, err := decodeText(t, tc.status, tc.body)
-		if err == nil || errors.Unwrap(err) != tc.kind || !strings.Contains(err.Error(), tc.says) { //nolint:errorlint // nil is a kind too
-			t.Errorf("%d %s: got %v of kind %v, want %q of kind %v", tc.status, tc.body, err, errors.Unwrap(err), tc.says, tc.kind)
+		kind := errors.Unwrap(err)
+		if err == nil || !errors.Is(kind, tc.kind) || !strings.Contains(err.Error(), tc.message) {
+			t.Errorf("%d %s: got %v of kind %v, want %q of kind %v", tc.status, tc.body, err, kind, tc.message, tc.kind)
 		}
 	}
 }
 
 // The recordings are not ours to publish, so the test needs to be told where they are.
-func TestRecordedAnswersDecode(t *testing.T) {
+func TestRecordedResponsesDecode(t *testing.T) {
 	dir := os.Getenv("VIRTFORM_OVIRT_RECORDINGS")
 	if dir == "" {
 		t.Skip("VIRTFORM_OVIRT_RECORDINGS names no folder")
@@ -79,7 +89,9 @@ func TestRecordedAnswersDecode(t *testing.T) {
 			t.Fatal(err)
 		}
 		doc, err := decodeText(t, http.StatusOK, string(data))
-		if len(doc) == 0 && !Says(err, "Operation Failed") {
+		var refusal *Fault
+		isFault := errors.As(err, &refusal) && refusal.mentions("Operation Failed")
+		if len(doc) == 0 && !isFault {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -96,7 +108,13 @@ func TestParseURL(t *testing.T) {
 		"https://admin:planted@e.test":          "holds a login",
 	} {
 		root, err := ParseURL(address)
-		if err == nil && root.String() != want || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "planted")) {
+		var ok bool
+		if err == nil {
+			ok = root.String() == want
+		} else {
+			ok = strings.Contains(err.Error(), want) && !strings.Contains(err.Error(), "planted")
+		}
+		if !ok {
 			t.Errorf("%q: got %v, %v; want %s", address, root, err, want)
 		}
 	}
@@ -114,12 +132,13 @@ func TestSearchTermsHoldNoSyntax(t *testing.T) {
 	}
 }
 
-func TestEachShapeIsClearedItsOwnWay(t *testing.T) {
+func TestEachKindOfFieldHasItsOwnEmptyValue(t *testing.T) {
 	got := BodyOf(&generic.Request{Body: wire.Object{"name": "web"}, Cleared: attr.Fields{
 		{Wire: "description"}, {Wire: "time_zone.name"}, {Wire: "qos.id"}, {Wire: "vlan.id", Kind: attr.Integer},
 		{Wire: "usages.usage", Repeated: true}, {Wire: "mtu", Kind: attr.Integer},
 	}})
-	want, _ := wire.Decode([]byte(`{"name":"web","description":"","time_zone":{"name":""},"qos":{},"vlan":{},"usages":{},"mtu":0}`))
+	want, _ := wire.Decode([]byte(`{"name":"web","description":"","time_zone":{"name":""},
+		"qos":{},"vlan":{},"usages":{},"mtu":0}`))
 	if !wire.Of(got).Equal(wire.Of(want)) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -18,20 +18,21 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The kinds of Fault, for errors.Is.
+// These are the general kinds of [Fault], for [errors.Is]. The particular refusals are in refusal.go.
 var (
-	// ErrNotFound is the engine's own word that the object in the path is
-	// missing, or hidden from a login that is no administrator's.
+	// ErrNotFound means that the engine itself reports the object in the path as missing. The object
+	// may also be hidden from a login that is not an administrator.
 	ErrNotFound = generic.ErrNotFound
-	// ErrLocked is a refusal that other work on the engine caused. Nothing changed.
+	// ErrLocked means that the engine refused the request because of other work. Nothing changed.
 	ErrLocked = errors.New("locked")
-	// ErrVMStatus is a refusal because of the VM's status, which may be a passing one.
+	// ErrVMStatus means that the engine refused the request because of the VM's status, which may be
+	// transitional.
 	ErrVMStatus = errors.New("wrong VM status")
-	// ErrForbidden is a missing permission.
+	// ErrForbidden means that the login lacks a permission.
 	ErrForbidden = errors.New("forbidden")
 )
 
-// The engine sends no message keys, so its faults are told apart by their words.
+// The engine sends no message keys, so its faults are recognized by their text.
 var (
 	lockedWords = regexp.MustCompile(`(?i)currently in progress|(is|are) locked|locked \(temporarily\)|` +
 		`being (updated|migrated|cloned|exported|imported|moved|removed|transferred|created)|in use to create VM|` +
@@ -39,20 +40,20 @@ var (
 		`being (converted|switched|reduced|hot unplugged|set as base template|concurrently removed)|` +
 		`running tasks|is contending|network is currently in use|checkpoint removal|` +
 		`Setup Networks|OVF data|engine is (running in|preparing for) maintenance`)
-	// The lock of a cluster's update has no error type, so it comes as a bad request.
+	// The lock on a cluster that is being updated has no error type, so the engine responds with 400.
 	untypedLockWords = regexp.MustCompile(`(?i)is being updated`)
 	uuidPattern      = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	// This refusal to make a template sounds like a lock and is not one.
+	// This refusal to create a template mentions a lock, but waiting does not help.
 	stillRunningWords = regexp.MustCompile(`(?i)locked or still running`)
 	vmStatusWords     = regexp.MustCompile(`(?i)VM is in .* status|not Down, Up or Image-Locked`)
 )
 
-// Fault is an answer that reports a failure.
+// Fault is a response that reports a failure.
 type Fault struct {
 	Request string // method and path
 	Status  int
-	// Reason and Detail are the engine's words. Both are empty if the answer
-	// was no fault document, such as a proxy's page.
+	// Reason and Detail are the engine's message. Both are empty if the response was not a fault
+	// document, such as a proxy's error page.
 	Reason, Detail string
 
 	kind error
@@ -74,12 +75,6 @@ func (f *Fault) Error() string {
 // Unwrap returns the fault's kind.
 func (f *Fault) Unwrap() error { return f.kind }
 
-// Says reports whether err is a Fault with these words, in any case.
-func Says(err error, words string) bool {
-	var fault *Fault
-	return errors.As(err, &fault) && strings.Contains(strings.ToLower(fault.Reason+" "+fault.Detail), strings.ToLower(words))
-}
-
 // IgnoreNotFound turns ErrNotFound into success.
 func IgnoreNotFound(err error) error {
 	if errors.Is(err, ErrNotFound) {
@@ -88,7 +83,7 @@ func IgnoreNotFound(err error) error {
 	return err
 }
 
-// decode turns a response into its document or its Fault.
+// decode returns the document in a response, or a [Fault].
 func decode(resp *http.Response) (wire.Object, error) {
 	body := bytes.TrimSpace(readBody(resp))
 	document, err := wire.Decode(body)
@@ -101,7 +96,7 @@ func decode(resp *http.Response) (wire.Object, error) {
 		}
 	}
 	if document.Has("fault") {
-		document = document.Object("fault") // a failed action wraps it
+		document = document.Object("fault") // A failed action wraps its fault.
 	}
 	fault := &Fault{
 		Request: resp.Request.Method + " " + resp.Request.URL.Path,
@@ -109,8 +104,9 @@ func decode(resp *http.Response) (wire.Object, error) {
 		Reason:  oneLine(document.String("reason")),
 		Detail:  strings.TrimSuffix(strings.TrimPrefix(oneLine(document.String("detail")), "["), "]"),
 	}
-	if err != nil && fault.Status == http.StatusBadRequest && len(body) < 500 && !bytes.HasPrefix(body, []byte("<")) {
-		fault.Detail = oneLine(string(body)) // the directory calls answer in plain text
+	plainText := err != nil && len(body) < 500 && !bytes.HasPrefix(body, []byte("<"))
+	if plainText && fault.Status == http.StatusBadRequest {
+		fault.Detail = oneLine(string(body)) // The directory calls respond in plain text.
 	}
 	fault.kind = classify(fault, len(body) == 0)
 	return nil, fault
@@ -133,11 +129,13 @@ func classify(f *Fault, emptyBody bool) error {
 	return nil
 }
 
-// isAboutPathObject reports whether a 404 with a fault is about the object in the request's path, as for
-// snapshots and pools. After a request with a body it is about something that the body named.
+// isAboutPathObject reports whether a 404 with a fault document is about the object in the request's
+// path, as it is for snapshots and pools. If the request had a body, the 404 is about an object that
+// the body named.
 func isAboutPathObject(f *Fault) bool {
 	method, path, _ := strings.Cut(f.Request, " ")
-	if method != http.MethodGet && method != http.MethodDelete || !strings.HasPrefix(f.Detail, "Entity not found") {
+	hadBody := method != http.MethodGet && method != http.MethodDelete
+	if hadBody || !strings.HasPrefix(f.Detail, "Entity not found") {
 		return false
 	}
 	return !slices.ContainsFunc(uuidPattern.FindAllString(f.Detail, -1), func(id string) bool {
@@ -145,7 +143,8 @@ func isAboutPathObject(f *Fault) bool {
 	})
 }
 
-// classifyResponse adds to the standard verdicts the web pages that stand in for an answer of the API.
+// classifyResponse extends [transport.ClassifyStatus] to web pages that arrive in place of an API
+// response.
 func (c *Client) classifyResponse(resp *http.Response, body []byte) transport.Outcome {
 	outcome := transport.ClassifyStatus(resp, body)
 	if outcome != transport.Final || len(body) == 0 || !strings.HasPrefix(resp.Request.URL.Path, c.apiURL.Path) {
@@ -161,14 +160,16 @@ func (c *Client) classifyResponse(resp *http.Response, body []byte) transport.Ou
 	return transport.Final
 }
 
-// withAdvice adds to a connection failure the arguments that would mend it.
+var connectionAdvice = map[transport.Problem]string{
+	transport.Unreachable: "check url or OVIRT_URL",
+	transport.UnknownCA:   "give the engine's CA in tls_ca_files, tls_ca_bundle or OVIRT_CAFILE",
+	transport.WrongName:   "use the certificate's name in url, or set tls_server_name",
+}
+
+// withAdvice adds to a connection error the provider arguments that could fix it.
 func (c *Client) withAdvice(err error) error {
-	advice := map[transport.Problem]string{
-		transport.Unreachable: "check url or OVIRT_URL",
-		transport.UnknownCA:   "give the engine's CA in tls_ca_files, tls_ca_bundle or OVIRT_CAFILE",
-		transport.WrongName:   "use the certificate's name in url, or set tls_server_name",
-	}[transport.ProblemOf(err)]
-	// A port that speaks TLS may hang up on plain HTTP without a word.
+	advice := connectionAdvice[transport.ProblemOf(err)]
+	// A TLS port may close a plain HTTP connection without a response.
 	if c.apiURL.Scheme == "http" && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)) {
 		advice = "if that port speaks TLS, use https:// in url or OVIRT_URL"
 	}

@@ -5,10 +5,12 @@ import (
 	"net/http"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport/rest"
 )
 
-// harmless marks a DELETE that only edits a setting of its parent.
+// harmless is the kind of a request that is not destructive, such as a DELETE that only edits a
+// setting of its parent.
 const harmless effect.Kind = ""
 
 // removalKinds lists the DELETE requests that do less than delete the object in their path.
@@ -58,21 +60,9 @@ var actionKinds = map[string]effect.Kind{
 }
 
 // guard refuses a destructive call that the plan did not announce.
-func guard(ctx context.Context, call Call) error {
+func guard(ctx context.Context, call api.Call) error {
 	call = call.Resolved()
-	route, kind := rest.Route(call.Path), harmless
-	switch call.Method {
-	case http.MethodPost:
-		kind = actionKinds[route]
-	case http.MethodDelete:
-		var listed bool
-		if kind, listed = removalKinds[route]; !listed {
-			kind = effect.Delete
-		}
-	}
-	if kind == effect.Detach && call.Query.Has("detach_only") && call.Query.Get("detach_only") != "true" {
-		kind = effect.Delete
-	}
+	kind := effectKind(call)
 	if kind == harmless || len(call.Args) == 0 {
 		return nil
 	}
@@ -81,4 +71,21 @@ func guard(ctx context.Context, call Call) error {
 		id = call.Args[0] // Restoring a snapshot overwrites its VM.
 	}
 	return effect.Check(ctx, kind, id)
+}
+
+// effectKind returns what a call does to its object.
+func effectKind(call api.Call) effect.Kind {
+	route := rest.Route(call.Path)
+	switch call.Method {
+	case http.MethodPost:
+		return actionKinds[route]
+	case http.MethodDelete:
+		kind, listed := removalKinds[route]
+		alsoDeletes := call.Query.Has("detach_only") && call.Query.Get("detach_only") != "true"
+		if !listed || (kind == effect.Detach && alsoDeletes) {
+			return effect.Delete
+		}
+		return kind
+	}
+	return harmless
 }

@@ -2,10 +2,10 @@ package engine
 
 import (
 	"errors"
-	"net/url"
 	"testing"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/spec"
 )
@@ -25,32 +25,32 @@ func TestEveryClassifiedPathIsAnOperation(t *testing.T) {
 }
 
 func TestDestructiveCallsNeedTheirEffect(t *testing.T) {
-	deleting := url.Values{"detach_only": {"false"}}
+	deleting := api.RemoveVmDiskAttachmentParams{DetachOnly: new(false)}
 	for _, tc := range []struct {
-		call             Call
+		call             api.Call
 		needs, notEnough effect.Kind
 	}{
-		{Call{Op: "RemoveTag", Args: []string{"it"}}, effect.Delete, effect.Detach},
-		{Call{Op: "RemoveVmSnapshot", Args: []string{"vm", "it"}}, effect.DeleteData, effect.Overwrite},
-		{Call{Op: opRemoveAttachment, Args: []string{"vm", "it"}}, effect.Detach, effect.Stop},
-		{Call{Op: opRemoveAttachment, Args: []string{"vm", "it"}, Query: deleting}, effect.Delete, effect.Detach},
-		{Call{Op: "StopVm", Args: []string{"it"}}, effect.PowerOff, effect.Restart},
-		{Call{Op: "ShutdownVm", Args: []string{"it"}}, effect.Stop, effect.Start},
-		{Call{Op: "StartVm", Args: []string{"it"}}, effect.Start, effect.Stop},
-		{Call{Op: opMoveDisk, Args: []string{"it"}}, effect.Migrate, effect.Delete},
-		{Call{Op: "DeactivateHost", Args: []string{"it"}}, effect.Stop, effect.Migrate},
+		{api.RemoveTag("it").Call, effect.Delete, effect.Detach},
+		{api.RemoveVmSnapshot("vm", "it").Call, effect.DeleteData, effect.Overwrite},
+		{api.RemoveVmDiskAttachment("vm", "it").Call, effect.Detach, effect.Stop},
+		{api.RemoveVmDiskAttachment("vm", "it", deleting).Call, effect.Delete, effect.Detach},
+		{api.StopVm("it", nil).Call, effect.PowerOff, effect.Restart},
+		{api.ShutdownVm("it", nil).Call, effect.Stop, effect.Start},
+		{api.StartVm("it", nil).Call, effect.Start, effect.Stop},
+		{api.MoveDisk("it", nil).Call, effect.Migrate, effect.Delete},
+		{api.DeactivateHost("it", nil).Call, effect.Stop, effect.Migrate},
 	} {
 		if err := guard(effect.Allow(t.Context(), effect.Effect{Kind: tc.needs, ID: "it"}), tc.call); err != nil {
-			t.Errorf("%s was refused: %v", tc.call.Op, err)
+			t.Errorf("%s was refused: %v", tc.call.Path, err)
 		}
 		others := effect.List{{Kind: tc.needs, ID: "vm"}, {Kind: tc.notEnough, ID: "it"}}
 		// A client without a connection shows that nothing is sent.
 		_, err := new(Client).Do(effect.Allow(t.Context(), others...), tc.call)
 		if !errors.Is(err, effect.ErrNotPlanned) {
-			t.Errorf("%s got %v, want a refusal", tc.call.Op, err)
+			t.Errorf("%s got %v, want a refusal", tc.call.Path, err)
 		}
 	}
-	if err := guard(effect.Allow(t.Context()), Call{Op: "RemoveVmTag", Args: []string{"vm", "it"}}); err != nil {
+	if err := guard(effect.Allow(t.Context()), api.RemoveVmTag("vm", "it").Call); err != nil {
 		t.Errorf("taking a tag off a VM was refused: %v", err)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -21,8 +21,10 @@ import (
 const (
 	correlationHeader = "Correlation-Id"
 
-	// assumedJobDuration is how long after a write its work counts as running, for a
-	// login that may not list jobs.
+	// statusLocked is the status of a disk, a template or any other object while the engine works on it.
+	statusLocked = "locked"
+
+	// assumedJobDuration is how long a write's job is assumed to run if the login may not list jobs.
 	assumedJobDuration = 5 * time.Second
 )
 
@@ -37,8 +39,8 @@ type tracker struct {
 
 type trackerKey struct{}
 
-// Track returns a context that remembers the last write made under it, so that
-// a later wait can follow its job and Reason can tell why it failed.
+// Track returns a context that remembers the last write made with it. [Client.JobRunning] can then
+// follow the job of that write, and [Client.FailureReason] can tell why it failed.
 func Track(ctx context.Context) context.Context {
 	parent, _ := ctx.Value(trackerKey{}).(*tracker)
 	return context.WithValue(ctx, trackerKey{}, &tracker{parent: parent})
@@ -54,8 +56,8 @@ func lastWrite(ctx context.Context) (id string, at time.Time) {
 	return t.id, t.at
 }
 
-// correlationDoer gives each write an id of its own. A refused attempt leaves a
-// failed job behind, which must not be taken for the next attempt's.
+// correlationDoer adds a new correlation id to each write. A refused attempt leaves a failed job
+// behind, which must not be mistaken for the job of the next attempt.
 type correlationDoer struct{ next transport.Doer }
 
 func (c correlationDoer) Do(req *http.Request) (*http.Response, error) {
@@ -70,27 +72,28 @@ func (c correlationDoer) Do(req *http.Request) (*http.Response, error) {
 	}
 	for t, _ := req.Context().Value(trackerKey{}).(*tracker); t != nil; t = t.parent {
 		t.mu.Lock()
-		t.id, t.at = id, time.Now()
+		t.id = id
+		t.at = time.Now()
 		t.mu.Unlock()
 	}
 	return resp, err
 }
 
-// JobRunning reports whether the last write under a Track context still has a running job.
+// JobRunning reports whether the last write made with a [Track] context still has a running job.
 func (c *Client) JobRunning(ctx context.Context) bool {
 	id, at := lastWrite(ctx)
 	if id == "" {
 		return false
 	}
-	jobs, err := c.List(ctx, Call{Op: opListJobs, Query: url.Values{"search": {searchTerm("correlation_id", id)}}})
+	jobs, err := List(ctx, c, api.ListJobs(api.ListJobsParams{Search: new(searchTerm("correlation_id", id))}))
 	if err != nil {
 		return time.Since(at) < assumedJobDuration
 	}
-	return slices.ContainsFunc(jobs, func(job wire.Object) bool { return job.String("status") == "started" })
+	return slices.ContainsFunc(jobs, func(job *api.Job) bool { return job.GetStatus() == api.JobStatusStarted })
 }
 
-// FailureReason returns the engine's words on why the last write under a Track
-// context failed in the background, or "". Only events hold them.
+// FailureReason returns the engine's explanation of why the last write made with a [Track] context
+// failed in the background, or "". Only the events have that explanation.
 func (c *Client) FailureReason(ctx context.Context) string {
 	id, _ := lastWrite(ctx)
 	if id == "" {
@@ -99,22 +102,28 @@ func (c *Client) FailureReason(ctx context.Context) string {
 	return strings.Join(c.problemEvents(ctx, searchTerm("correlation_id", id)), " ")
 }
 
-// problemEvents lists the warnings and errors among the newest matching events.
-// They only add to an error that is certain, so a failure to read them is dropped.
+// latestEvents returns the newest events that match a search.
+func (c *Client) latestEvents(ctx context.Context, search string) ([]*api.Event, error) {
+	return List(ctx, c, api.ListEvents(api.ListEventsParams{Search: &search, Max: new(int64(10))}))
+}
+
+// problemEvents returns the texts of the warnings and errors among the newest matching events. They only
+// add detail to an error that is already certain, so a failure to read them is ignored.
 func (c *Client) problemEvents(ctx context.Context, search string) []string {
 	ctx, cancel := Detach(ctx)
 	defer cancel()
-	events, _ := c.List(ctx, Call{Op: opListEvents, Query: url.Values{"search": {search}, "max": {"10"}}})
+	events, _ := c.latestEvents(ctx, search)
 	var texts []string
 	for _, event := range events {
-		if text := oneLine(event.String("description")); event.String("severity") != "normal" && !slices.Contains(texts, text) {
+		text := oneLine(event.GetDescription())
+		if event.GetSeverity() != api.LogSeverityNormal && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 		}
 	}
 	return texts
 }
 
-// Failed builds the error for background work that failed, with its Reason.
+// Failed returns the error for background work that failed, including its [Client.FailureReason].
 func (c *Client) Failed(ctx context.Context, format string, args ...any) error {
 	return withReason(fmt.Sprintf(format, args...), c.FailureReason(ctx))
 }
@@ -126,10 +135,12 @@ func withReason(what, reason string) error {
 	return fmt.Errorf("%s: %s", what, reason)
 }
 
-// Await reads an object until done accepts it, and returns the last reading.
-// An object that vanishes is an error with the Reason, since that is how the
-// engine ends a failed creation. The text in what completes "waiting for".
-func (c *Client) Await(ctx context.Context, read Call, what string, done func(wire.Object) (bool, error)) (wire.Object, error) {
+// Await polls an object until done returns true, and returns the last response. If the object
+// disappears, the error includes the [Client.FailureReason], because the engine removes an object
+// whose creation failed. The argument what completes the phrase "waiting for".
+func (c *Client) Await(
+	ctx context.Context, read api.Call, what string, done func(wire.Object) (bool, error),
+) (wire.Object, error) {
 	var last wire.Object
 	err := wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
 		object, err := c.Do(ctx, read)
@@ -149,14 +160,14 @@ func (c *Client) Await(ctx context.Context, read Call, what string, done func(wi
 	return last, err
 }
 
-// vanishedError is ErrNotFound in better words.
+// vanishedError is an [ErrNotFound] with a more specific message.
 type vanishedError struct{ error }
 
 func (vanishedError) Unwrap() error { return ErrNotFound }
 
-// Remove deletes an object whose removal goes on in the background, and waits
-// until read no longer finds it.
-func (c *Client) Remove(ctx context.Context, remove, read Call, what string) error {
+// Remove deletes an object that the engine removes in the background, and waits until read no longer
+// finds it.
+func (c *Client) Remove(ctx context.Context, remove, read api.Call, what string) error {
 	ctx = Track(ctx)
 	if _, err := c.Do(ctx, remove); err != nil {
 		return IgnoreNotFound(err)

@@ -19,8 +19,8 @@ import (
 type sso struct {
 	root               *url.URL
 	username, password string
-	token              string // the user's own, until it was used
-	// issued is the latest token that the password obtained.
+	token              string // The user's own token. It is cleared after its first use.
+	// issued is the latest token that was obtained with the password.
 	issued atomic.Pointer[string]
 }
 
@@ -28,11 +28,12 @@ func (s *sso) login(ctx context.Context, anonymous transport.Doer) (http.Header,
 	token := s.token
 	s.token = ""
 	if token == "" {
-		var err error
-		if token, err = s.requestToken(ctx, anonymous); err != nil {
+		issued, err := s.requestToken(ctx, anonymous)
+		if err != nil {
 			return nil, err
 		}
-		s.issued.Store(&token)
+		s.issued.Store(&issued)
+		token = issued
 	}
 	return http.Header{"Authorization": {"Bearer " + token}}, nil
 }
@@ -40,9 +41,12 @@ func (s *sso) login(ctx context.Context, anonymous transport.Doer) (http.Header,
 func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (string, error) {
 	if s.password == "" {
 		return "", &transport.RefusedError{Err: errors.New(
-			"the engine refused the token, which is wrong or has expired; renew token or OVIRT_TOKEN, or set username and password")}
+			"the engine refused the token, which is wrong or has expired; " +
+				"renew token or OVIRT_TOKEN, or set username and password")}
 	}
-	form := url.Values{"grant_type": {"password"}, "scope": {"ovirt-app-api"}, "username": {s.username}, "password": {s.password}}
+	form := url.Values{
+		"grant_type": {"password"}, "scope": {"ovirt-app-api"}, "username": {s.username}, "password": {s.password},
+	}
 	address := s.root.JoinPath("sso/oauth/token").String()
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader(form.Encode()))
 	if err != nil {
@@ -53,13 +57,14 @@ func (s *sso) requestToken(ctx context.Context, anonymous transport.Doer) (strin
 	if err != nil {
 		return "", err
 	}
-	response, _ := wire.Decode(readBody(resp)) // anything but JSON is dealt with last
+	response, _ := wire.Decode(readBody(resp)) // The last return handles a body that is not JSON.
 	reason := cmp.Or(response.String("error_description"), response.String("error"))
 	switch {
 	case response.String("access_token") != "":
 		return response.String("access_token"), nil
 	case response.String("error_code") == "server_error" || resp.StatusCode >= http.StatusInternalServerError:
-		return "", fmt.Errorf("the login service of %s is failing (%s); try again later", s.root.Host, cmp.Or(reason, resp.Status))
+		return "", fmt.Errorf("the login service of %s is failing (%s); try again later",
+			s.root.Host, cmp.Or(reason, resp.Status))
 	case reason != "":
 		return "", &transport.RefusedError{Err: s.refusal(reason)}
 	}
@@ -75,7 +80,8 @@ func (s *sso) refusal(reason string) error {
 	return fmt.Errorf("the engine refused the login of %q (%s); %s", s.username, oneLine(reason), advice)
 }
 
-// readBody cannot fail, since the transport has read the body already.
+// readBody returns the body and closes it. It cannot fail, because the transport has already buffered
+// the body.
 func readBody(resp *http.Response) []byte {
 	body, _ := io.ReadAll(resp.Body)
 	_ = resp.Body.Close()

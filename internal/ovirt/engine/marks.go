@@ -2,27 +2,34 @@ package engine
 
 import (
 	"context"
-	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// A VM's marks (see [guest.IsMark]) are words at the end of its comment. Unlike tags, a comment can
-// be written and searched by every login, and needs no other object on the engine.
+// A VM's marks (see [guest.IsMark]) are words at the end of its comment. Unlike a tag, a comment can
+// be written and searched by every login, and it needs no other object on the engine.
 
-// TakeMarks removes the marks from the comment in a VM's document, and returns them.
-func TakeMarks(vm wire.Object) (marks []string) {
-	words := slices.DeleteFunc(strings.Split(vm.String("comment"), " "), func(word string) bool {
+// SplitMarks separates a VM's comment into the user's text and the marks.
+func SplitMarks(comment string) (text string, marks []string) {
+	var words []string
+	for word := range strings.SplitSeq(comment, " ") {
 		if guest.IsMark(word) {
 			marks = append(marks, word)
+		} else {
+			words = append(words, word)
 		}
-		return guest.IsMark(word)
-	})
+	}
+	return strings.Join(words, " "), marks
+}
+
+// TakeMarks removes the marks from the comment in a VM's document, and returns them.
+func TakeMarks(vm wire.Object) []string {
+	text, marks := SplitMarks(vm.String("comment"))
 	if len(marks) > 0 {
-		vm.Set("comment", strings.Join(words, " "))
+		vm.Set("comment", text)
 	}
 	return marks
 }
@@ -35,7 +42,9 @@ func WithMarks(text string, marks []string) string {
 	return strings.Join(append([]string{text}, marks...), " ")
 }
 
-// MarkedVMs lists at least the VMs that have a mark with this prefix.
-func (c *Client) MarkedVMs(ctx context.Context, prefix string) ([]wire.Object, error) {
-	return c.List(ctx, Call{Op: "ListVms", Query: url.Values{"search": {searchTerm("comment", "*"+prefix+"*")}}})
+// ListMarkedVMs returns the VMs that have a mark with this prefix. The search is inexact, so the result
+// may include other VMs.
+func (c *Client) ListMarkedVMs(ctx context.Context, prefix string) ([]*api.Vm, error) {
+	search := searchTerm("comment", "*"+prefix+"*")
+	return List(ctx, c, api.ListVms(api.ListVmsParams{Search: &search}))
 }

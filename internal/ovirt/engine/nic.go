@@ -4,54 +4,50 @@ import (
 	"context"
 	"errors"
 
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
-func listNICs(vmID string) Call { return Call{Op: opListNICs, Args: []string{vmID}} }
-
-// NICs lists a VM's network interfaces.
-func (c *Client) NICs(ctx context.Context, vmID string) ([]wire.Object, error) {
-	return c.List(ctx, listNICs(vmID))
-}
-
-// AddNIC gives a VM a network interface.
-func (c *Client) AddNIC(ctx context.Context, vmID string, nic wire.Object) (wire.Object, error) {
-	return c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
-		return c.Post(ctx, Call{Op: opAddNIC, Args: []string{vmID}, Body: nic}, c.Finding(listNICs(vmID), "name", nic.String("name")))
+// CreateNIC adds a network interface to a VM.
+func (c *Client) CreateNIC(ctx context.Context, vmID string, nic *api.Nic) (*api.Nic, error) {
+	hasName := func(other *api.Nic) bool { return other.GetName() == nic.GetName() }
+	return RetryOnVMStatus(ctx, c, vmID, func() (*api.Nic, error) {
+		return Post(ctx, c, api.AddVmNic(vmID, nic), Finding(c, api.ListVmNics(vmID), hasName))
 	})
 }
 
-// UpdateNIC changes a network interface. If the engine cannot do that while it
-// is plugged, as for its model or MAC address, it is unplugged for a moment.
-func (c *Client) UpdateNIC(ctx context.Context, vmID, nicID string, change wire.Object) (wire.Object, error) {
+// EditNIC changes a network interface. The engine refuses some changes while the interface is
+// plugged, such as a new model or MAC address. For those, EditNIC unplugs it for a moment.
+func (c *Client) EditNIC(ctx context.Context, vmID, nicID string, change *api.Nic) (*api.Nic, error) {
 	nic, err := c.putNIC(ctx, vmID, nicID, change)
-	if !Says(err, "while the interface is plugged") && !Says(err, "port mirroring") {
+	if !errors.Is(err, errNICChangeNeedsUnplug) {
 		return nic, err
 	}
-	unplugged := change.Clone()
-	unplugged.Set("plugged", false)
-	_, err = c.putNIC(ctx, vmID, nicID, unplugged)
-	// Plug it in again whatever happened, or the guest would stay cut off.
+	unplugged := *change
+	unplugged.Plugged = new(false)
+	_, err = c.putNIC(ctx, vmID, nicID, &unplugged)
+
+	// Plug it in again even after a failure or an interrupt, so that the guest does not stay offline.
 	ctx, cancel := Detach(ctx)
 	defer cancel()
-	nic, plugErr := c.putNIC(ctx, vmID, nicID, wire.Object{"plugged": !change.Has("plugged") || change.Bool("plugged")})
+	plugged := change.Plugged == nil || change.GetPlugged()
+	nic, plugErr := c.putNIC(ctx, vmID, nicID, &api.Nic{Plugged: &plugged})
 	return nic, errors.Join(err, plugErr)
 }
 
-// RemoveNIC removes a network interface, unplugging it first from a running VM.
+// RemoveNIC removes a network interface. If the VM is running, it unplugs the interface first.
 func (c *Client) RemoveNIC(ctx context.Context, vmID, nicID string) error {
-	remove := func() (wire.Object, error) { return c.Do(ctx, Call{Op: opRemoveNIC, Args: []string{vmID, nicID}}) }
-	_, err := c.RetryOnVMStatus(ctx, vmID, remove)
-	if Says(err, "plugged to a running VM") {
-		if _, err = c.putNIC(ctx, vmID, nicID, wire.Object{"plugged": false}); err == nil {
-			_, err = c.RetryOnVMStatus(ctx, vmID, remove)
-		}
+	remove := api.RemoveVmNic(vmID, nicID)
+	_, err := writeToVM(ctx, c, vmID, remove)
+	if !errors.Is(err, errNICRemovalNeedsUnplug) {
+		return IgnoreNotFound(err)
 	}
+	if _, err := c.putNIC(ctx, vmID, nicID, &api.Nic{Plugged: new(false)}); err != nil {
+		return IgnoreNotFound(err)
+	}
+	_, err = writeToVM(ctx, c, vmID, remove)
 	return IgnoreNotFound(err)
 }
 
-func (c *Client) putNIC(ctx context.Context, vmID, nicID string, change wire.Object) (wire.Object, error) {
-	return c.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) {
-		return c.Do(ctx, Call{Op: opUpdateNIC, Args: []string{vmID, nicID}, Body: change})
-	})
+func (c *Client) putNIC(ctx context.Context, vmID, nicID string, change *api.Nic) (*api.Nic, error) {
+	return writeToVM(ctx, c, vmID, api.UpdateVmNic(vmID, nicID, change))
 }

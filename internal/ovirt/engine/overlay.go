@@ -10,11 +10,11 @@ import (
 // Overlay is the hand-written part of an oVirt type.
 type Overlay = generic.Overlay[*Client]
 
-// Overlays are overlays by the name that entries give.
+// Overlays maps the overlay names in generator_config.yml to their implementations.
 type Overlays = generic.Overlays[*Client]
 
-// QueuedByVM wraps a store so that its writes wait for other work on the VM
-// that the attribute vm_id names, such as a restart.
+// QueuedByVM wraps a store so that its writes wait for other work, such as a restart, on the VM in the
+// attribute vm_id.
 func (c *Client) QueuedByVM(store generic.Store) generic.Store { return queuedStore{store, c} }
 
 type queuedStore struct {
@@ -23,7 +23,7 @@ type queuedStore struct {
 }
 
 func (q queuedStore) Create(ctx context.Context, req *generic.Request) (created wire.Object, err error) {
-	err = q.withVMLock(ctx, req, func(ctx context.Context, req *generic.Request) error {
+	err = q.client.WithLock(ctx, req.Values.String("vm_id"), func() error {
 		created, err = q.Store.Create(ctx, req)
 		return err
 	})
@@ -31,18 +31,9 @@ func (q queuedStore) Create(ctx context.Context, req *generic.Request) (created 
 }
 
 func (q queuedStore) Update(ctx context.Context, req *generic.Request) error {
-	return q.withVMLock(ctx, req, q.Store.Update)
+	return q.client.WithLock(ctx, req.Values.String("vm_id"), func() error { return q.Store.Update(ctx, req) })
 }
 
 func (q queuedStore) Delete(ctx context.Context, req *generic.Request) error {
-	return q.withVMLock(ctx, req, q.Store.Delete)
-}
-
-func (q queuedStore) withVMLock(ctx context.Context, req *generic.Request, write func(context.Context, *generic.Request) error) error {
-	unlock, err := q.client.Lock(ctx, req.Values.String("vm_id"))
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return write(ctx, req)
+	return q.client.WithLock(ctx, req.Values.String("vm_id"), func() error { return q.Store.Delete(ctx, req) })
 }

@@ -10,84 +10,94 @@ import (
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// DefaultShutdownTimeout is how long a guest gets to shut down, unless told otherwise.
+// DefaultShutdownTimeout is how long a guest gets to shut down, unless the caller sets a timeout.
 const DefaultShutdownTimeout = 5 * time.Minute
 
-// nextRunGrace bounds the wait for a stopped VM's pending changes to be
-// applied. The engine skips that when another update holds the lock.
+// nextRunGrace limits the wait for the engine to apply a stopped VM's pending changes. The engine
+// skips that step when another update holds the VM's lock.
 const nextRunGrace = 30 * time.Second
 
 // lateStopGrace is how long a slow engine gets to carry out a stop before the request is sent again.
 const lateStopGrace = 5 * time.Second
 
-// ErrShutdownTimeout is a guest that did not shut down in time and still runs.
+// ErrShutdownTimeout means that a guest did not shut down in time and is still running.
 var ErrShutdownTimeout = errors.New("the guest did not shut down")
 
-// StartVM starts or resumes a VM, and waits until it is up. The action may be
-// nil. A VM that runs already is no error.
-func (c *Client) StartVM(ctx context.Context, id string, action wire.Object) (wire.Object, error) {
+// RunVM starts or resumes a VM and waits until it is up. It succeeds if the VM is already running.
+func (c *Client) RunVM(ctx context.Context, id string) (*api.Vm, error) {
 	ctx = Track(ctx)
-	vm, err := c.start(ctx, id, action)
-	if err == nil && vm.String("status") == VMPaused && vm.Bool("start_paused") {
-		vm, err = c.start(ctx, id, nil)
+	vm, err := c.start(ctx, id)
+	if err == nil && startedPaused(vm) {
+		vm, err = c.start(ctx, id)
 	}
-	if err == nil && vm.String("status") != VMUp {
-		err = withReason(fmt.Sprintf("VM %q did not start and is %s", vm.String("name"), vm.String("status")), c.startFailure(ctx, vm))
+	if err == nil && vm.GetStatus() != api.VmStatusUp {
+		failure := fmt.Sprintf("VM %q did not start and is %s", vm.GetName(), vm.GetStatus())
+		err = withReason(failure, c.startFailure(ctx, vm))
 	}
 	return vm, err
 }
 
-// start asks for a start and returns the VM once that has ended, well or not.
-func (c *Client) start(ctx context.Context, id string, action wire.Object) (wire.Object, error) {
-	err := c.sendPowerAction(ctx, opStartVM, id, action, VMUp, "wait_for_launch", "powering_up", "restoring_state")
-	if err != nil {
+func startedPaused(vm *api.Vm) bool {
+	return vm.GetStartPaused() && vm.GetStatus() == api.VmStatusPaused
+}
+
+// start requests a start, and returns the VM once the attempt has succeeded or failed.
+func (c *Client) start(ctx context.Context, id string) (*api.Vm, error) {
+	starting := c.statusLookup(id,
+		api.VmStatusUp, api.VmStatusWaitForLaunch, api.VmStatusPoweringUp, api.VmStatusRestoringState)
+	if err := c.sendPowerAction(ctx, id, api.StartVm(id, nil), starting, starting); err != nil {
 		return nil, err
 	}
 	jobEnded := false
-	return c.waitForVM(ctx, id, "VM "+id+" to start", func(vm wire.Object) (bool, error) {
-		status := vm.String("status")
-		if status == VMUp || Passing(status) || jobEnded {
-			return !Passing(status), nil
+	return c.waitForVM(ctx, id, "VM "+id+" to start", func(vm *api.Vm) bool {
+		if IsTransitional(vm.GetStatus()) {
+			return false
 		}
-		jobEnded = vm.Bool("start_paused") && status == VMPaused || !c.JobRunning(ctx)
-		return false, nil
+		if vm.GetStatus() == api.VmStatusUp || jobEnded {
+			return true
+		}
+		jobEnded = startedPaused(vm) || !c.JobRunning(ctx)
+		return false
 	})
 }
 
-// startFailure adds the VM's last complaint, as those of a host lack the correlation id.
-func (c *Client) startFailure(ctx context.Context, vm wire.Object) string {
+// startFailure returns the reason for a failed start. A host's events carry no correlation id, so it
+// falls back to the VM's latest warning or error.
+func (c *Client) startFailure(ctx context.Context, vm *api.Vm) string {
 	reason := c.FailureReason(ctx)
-	if latest := c.problemEvents(ctx, searchTerm("event_vm", vm.String("name"))); reason == "" && len(latest) > 0 {
+	latest := c.problemEvents(ctx, searchTerm("event_vm", vm.GetName()))
+	if reason == "" && len(latest) > 0 {
 		return latest[0]
 	}
 	return reason
 }
 
-// sendPowerAction sends a power action, unless a refusal or a lost answer turns out to
-// leave the VM in one of the statuses that the action leads to.
-func (c *Client) sendPowerAction(ctx context.Context, op, id string, action wire.Object, leadsTo ...string) error {
-	if action == nil {
-		action = wire.Object{}
-	}
-	underWay := func(ctx context.Context) (wire.Object, error) {
-		vm, err := c.VM(ctx, id, nil)
-		if !slices.Contains(leadsTo, vm.String("status")) {
+// statusLookup returns a [LookupFunc] that finds the VM only if it has one of these statuses.
+func (c *Client) statusLookup(id string, statuses ...api.VmStatus) LookupFunc {
+	return func(ctx context.Context) (wire.Object, error) {
+		vm, err := c.GetVM(ctx, id)
+		if !slices.Contains(statuses, vm.GetStatus()) {
 			return nil, err
 		}
-		return vm, nil
+		return rest.Encode(vm), nil
 	}
-	findResult := underWay
-	if op != opStartVM {
-		findResult = waitForLateStop(id, underWay)
-	}
-	_, err := c.RetryOnVMStatus(ctx, id, func() (wire.Object, error) {
-		response, err := c.Post(ctx, Call{Op: op, Args: []string{id}, Body: action}, findResult)
+}
+
+// sendPowerAction sends a power action. After a refusal it calls afterRefusal, and after a lost
+// response afterLoss. If that finds the VM, the action is already taking effect and counts as sent.
+func (c *Client) sendPowerAction(
+	ctx context.Context, id string, action api.Request[*api.Action], afterRefusal, afterLoss LookupFunc,
+) error {
+	_, err := RetryOnVMStatus(ctx, c, id, func() (wire.Object, error) {
+		response, err := c.Post(ctx, action.Call, afterLoss)
 		if errors.As(err, new(*Fault)) {
-			if vm, _ := underWay(ctx); vm != nil {
+			if vm, _ := afterRefusal(ctx); vm != nil {
 				return vm, nil
 			}
 		}
@@ -96,14 +106,22 @@ func (c *Client) sendPowerAction(ctx context.Context, op, id string, action wire
 	return err
 }
 
-// waitForLateStop gives a stop whose response was lost some time to take effect. If it were sent again
-// at once, the first request could arrive after the VM has been started again.
-func waitForLateStop(id string, underWay LookupFunc) LookupFunc {
+// sendStop sends a shutdown or a power-off, which leads to one of the given statuses.
+func (c *Client) sendStop(
+	ctx context.Context, id string, action api.Request[*api.Action], leadsTo ...api.VmStatus,
+) error {
+	stopping := c.statusLookup(id, leadsTo...)
+	return c.sendPowerAction(ctx, id, action, stopping, waitForLateStop(id, stopping))
+}
+
+// waitForLateStop allows a stop whose response was lost some time to take effect. If the stop were
+// sent again at once, the first request could arrive after the VM has been started again.
+func waitForLateStop(id string, stopping LookupFunc) LookupFunc {
 	return func(ctx context.Context) (vm wire.Object, err error) {
-		giveUp := time.Now().Add(lateStopGrace)
+		deadline := time.Now().Add(lateStopGrace)
 		err = wait.Until(ctx, "VM "+id+" to begin stopping", func(ctx context.Context) (bool, error) {
-			vm, err = underWay(ctx)
-			return vm != nil || time.Now().After(giveUp), err
+			vm, err = stopping(ctx)
+			return vm != nil || time.Now().After(deadline), err
 		})
 		if err == nil && vm == nil {
 			generic.Warn(ctx, "A request to stop VM "+id+" got no response",
@@ -128,66 +146,72 @@ type StopOptions struct {
 
 // StopVM stops a VM, and waits until it is down and its pending changes are applied.
 func (c *Client) StopVM(ctx context.Context, id string, options StopOptions) error {
-	action := wire.Object{}
-	if options.DuringBackup {
-		action.Set("force", true)
-	}
-	var vm wire.Object
-	var err error
-	if !options.PowerOff {
-		vm, err = c.shutDown(ctx, id, action, cmp.Or(options.Timeout, DefaultShutdownTimeout))
-	}
-	if options.PowerOff || (options.Force && errors.Is(err, ErrShutdownTimeout)) {
-		if err = c.sendPowerAction(ctx, opStopVM, id, action, VMDown); err == nil {
-			vm, err = c.waitUntilDown(ctx, id)
-		}
-	}
-	if err != nil || !vm.Bool("next_run_configuration_exists") {
+	vm, err := c.stop(ctx, id, options)
+	if err != nil || !vm.GetNextRunConfigurationExists() {
 		return err
 	}
-	giveUp := time.Now().Add(nextRunGrace)
-	_, err = c.waitForVM(ctx, id, "the pending changes of VM "+id+" to be applied", func(vm wire.Object) (bool, error) {
-		return !vm.Bool("next_run_configuration_exists") || time.Now().After(giveUp), nil
+	deadline := time.Now().Add(nextRunGrace)
+	_, err = c.waitForVM(ctx, id, "the pending changes of VM "+id+" to be applied", func(vm *api.Vm) bool {
+		return !vm.GetNextRunConfigurationExists() || time.Now().After(deadline)
 	})
 	return err
 }
 
-// shutDown asks the guest to shut down. In any status but up the engine would
-// cut the power instead, so the VM is brought there first.
-func (c *Client) shutDown(ctx context.Context, id string, action wire.Object, timeout time.Duration) (wire.Object, error) {
-	vm, err := c.waitForVM(ctx, id, "VM "+id+" to be ready for a shutdown", func(vm wire.Object) (bool, error) {
-		return !Passing(vm.String("status")) || vm.String("status") == "powering_down", nil
+// stop shuts a VM down or cuts its power, as the options allow, and returns the VM once it is down.
+func (c *Client) stop(ctx context.Context, id string, options StopOptions) (*api.Vm, error) {
+	action := &api.Action{}
+	if options.DuringBackup {
+		action.Force = new(true)
+	}
+	if !options.PowerOff {
+		vm, err := c.shutDown(ctx, id, action, cmp.Or(options.Timeout, DefaultShutdownTimeout))
+		if !options.Force || !errors.Is(err, ErrShutdownTimeout) {
+			return vm, err
+		}
+	}
+	if err := c.sendStop(ctx, id, api.StopVm(id, action), api.VmStatusDown); err != nil {
+		return nil, err
+	}
+	return c.waitUntilDown(ctx, id)
+}
+
+// shutDown asks the guest to shut down. The engine cuts the power instead if the VM is in any status
+// but up, so shutDown first waits for a VM that is busy and resumes one that is paused.
+func (c *Client) shutDown(ctx context.Context, id string, action *api.Action, timeout time.Duration) (*api.Vm, error) {
+	vm, err := c.waitForVM(ctx, id, "VM "+id+" to be ready for a shutdown", func(vm *api.Vm) bool {
+		return !IsTransitional(vm.GetStatus()) || vm.GetStatus() == api.VmStatusPoweringDown
 	})
-	status, name := vm.String("status"), vm.String("name")
-	switch {
-	case err != nil || status == VMDown:
+	name := vm.GetName()
+	switch status := vm.GetStatus(); {
+	case err != nil || status == api.VmStatusDown:
 		return vm, err
-	case Unreachable(status):
+	case IsUnreachable(status):
 		return vm, fmt.Errorf("%w: VM %q is %s", ErrShutdownTimeout, name, status)
-	case status == VMPaused || status == VMSuspended:
+	case status == api.VmStatusPaused || status == api.VmStatusSuspended:
 		if err := effect.Check(ctx, effect.Stop, id); err != nil {
 			return vm, err
 		}
-		// Resuming it is a part of the planned stop.
-		resuming := effect.Allow(ctx, effect.Effect{Kind: effect.Start, ID: id})
-		if _, err := c.StartVM(resuming, id, nil); err != nil {
+		// Resuming the VM is a part of the planned stop.
+		resumeCtx := effect.Allow(ctx, effect.Effect{Kind: effect.Start, ID: id})
+		if _, err := c.RunVM(resumeCtx, id); err != nil {
 			return vm, fmt.Errorf("%w: it had to be resumed first, but %w", ErrShutdownTimeout, err)
 		}
 	}
-	if err := c.sendPowerAction(ctx, opShutdownVM, id, action, VMDown, "powering_down"); err != nil {
+	if err := c.sendStop(ctx, id, api.ShutdownVm(id, action), api.VmStatusDown, api.VmStatusPoweringDown); err != nil {
 		return vm, err
 	}
 	shutdownCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	vm, err = c.waitUntilDown(shutdownCtx, id)
-	if err != nil && shutdownCtx.Err() != nil && ctx.Err() == nil {
+	timedOut := shutdownCtx.Err() != nil && ctx.Err() == nil
+	if err != nil && timedOut {
 		err = fmt.Errorf("%w: VM %q still runs after %s", ErrShutdownTimeout, name, timeout)
 	}
 	return vm, err
 }
 
-func (c *Client) waitUntilDown(ctx context.Context, id string) (wire.Object, error) {
-	return c.waitForVM(ctx, id, "VM "+id+" to stop", func(vm wire.Object) (bool, error) {
-		return vm.String("status") == VMDown, nil
+func (c *Client) waitUntilDown(ctx context.Context, id string) (*api.Vm, error) {
+	return c.waitForVM(ctx, id, "VM "+id+" to stop", func(vm *api.Vm) bool {
+		return vm.GetStatus() == api.VmStatusDown
 	})
 }

@@ -1,7 +1,7 @@
 package engine
 
-// These functions run typed requests. Each is the Client's method of the same name with the response
-// decoded, since a method cannot have a type parameter.
+// These functions run typed requests. Most call the Client's method of the same name and decode its
+// response. They are functions because a method cannot have a type parameter.
 
 import (
 	"context"
@@ -43,12 +43,12 @@ func Add[T any](ctx context.Context, c *Client, request api.Request[T], list api
 	return rest.Decode[T](document), err
 }
 
-// Delete removes an object. One that is gone already is no error.
+// Delete removes an object. It succeeds if the object is already gone.
 func Delete[T any](ctx context.Context, c *Client, request api.Request[T]) error {
 	return c.Delete(ctx, request.Call)
 }
 
-// Await reads an object until done accepts it, as [Client.Await] does.
+// Await polls an object until done returns true, as [Client.Await] does.
 func Await[T any](
 	ctx context.Context, c *Client, read api.Request[T], what string, done func(T) (bool, error),
 ) (T, error) {
@@ -58,7 +58,7 @@ func Await[T any](
 	return rest.Decode[T](document), err
 }
 
-// Finding returns the Look that searches a collection for the first item that matches.
+// Finding returns a [LookupFunc] that searches a collection for the first item that matches.
 func Finding[T any](c *Client, list api.ListRequest[T], matches func(T) bool) LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		items, err := c.List(ctx, list.Call)
@@ -69,8 +69,8 @@ func Finding[T any](c *Client, list api.ListRequest[T], matches func(T) bool) Lo
 	}
 }
 
-// Lookup reads an object that plans refer to, such as a cluster, once in a run however many VMs
-// name it. A failure is not remembered. The caller must not change the result.
+// Lookup reads an object that plans refer to, such as a cluster, and caches it for the rest of the
+// run. Errors are not cached. The caller must not modify the result.
 func Lookup[T any](ctx context.Context, c *Client, request api.Request[T]) (T, error) {
 	key := request.Path + " " + strings.Join(request.Args, "/") + "?" + request.Query.Encode()
 	document, err := c.lookups.Get(ctx, key, func(ctx context.Context) (wire.Object, error) {

@@ -32,8 +32,8 @@ func (c *Client) Close(ctx context.Context) {
 	}
 }
 
-// logOut uses GET, so that a plan stays free of writes for a gateway that allows only
-// reads. The transport keeps the query, and so the token, out of logs and errors.
+// logOut uses GET, so that a plan works through a gateway that allows only reads. The transport keeps
+// the query, which has the token, out of logs and errors.
 func (c *Client) logOut(ctx context.Context, token string) error {
 	address := c.sso.root.JoinPath("services/sso-logout").String()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -56,8 +56,8 @@ func isSessionLimit(resp *http.Response, body []byte) bool {
 	return resp.StatusCode == http.StatusUnauthorized && bytes.Contains(body, []byte("number of allowed sessions"))
 }
 
-// classifySessionResponse keeps a full session table from passing for an expired token, since
-// another login would fare no better.
+// classifySessionResponse keeps the session limit from being mistaken for an expired token, because
+// another login would hit the same limit.
 func (c *Client) classifySessionResponse(resp *http.Response, body []byte) transport.Outcome {
 	if isSessionLimit(resp, body) {
 		return transport.Final

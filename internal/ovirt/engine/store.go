@@ -9,11 +9,13 @@ import (
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// ovirtProducts are the products whose version numbers are oVirt's.
+// ovirtProducts are the products that use oVirt's version numbers.
 var ovirtProducts = []string{"oVirt", "Red Hat Virtualization", "Oracle Linux Virtualization"}
 
 // Version implements [generic.Engine].
@@ -22,7 +24,8 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 		return c.version, nil
 	}
 	info, err := c.Info(ctx)
-	if err != nil || slices.ContainsFunc(ovirtProducts, func(name string) bool { return strings.HasPrefix(info.Product, name) }) {
+	isProduct := func(name string) bool { return strings.HasPrefix(info.Product, name) }
+	if err != nil || slices.ContainsFunc(ovirtProducts, isProduct) {
 		return info.Version, err
 	}
 	return info.Product + " " + info.Version, nil
@@ -31,16 +34,18 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 // Store implements [generic.Engine].
 func (c *Client) Store() generic.Store { return collectionStore{store{c}, c} }
 
-// store serves every plain type by the operations of its entry.
+// store implements [generic.Store] with the operations that generator_config.yml gives a type.
 type store struct{ client *Client }
 
-// CallOf is the call of one of a type's operations for the request's object, without a body.
-func CallOf(op *generic.Operation, req *generic.Request) Call {
-	return Call{Method: op.Method, Path: string(op.Path), Args: op.Args(req.Values), Query: op.Values(req.Values)}
+// CallOf returns the call of one of a type's operations for the request's object, without a body.
+func CallOf(op *generic.Operation, req *generic.Request) api.Call {
+	return api.Call{
+		Method: op.Method, Path: string(op.Path), Args: op.Args(req.Values), Query: op.Values(req.Values),
+	}
 }
 
-// BodyOf is the request's body with its cleared members added. The engine
-// ignores null, and each shape has another way to say "none".
+// BodyOf returns the request's body with the cleared fields added. The engine ignores null, so each
+// kind of field has its own empty value.
 func BodyOf(req *generic.Request) wire.Object {
 	body := req.Body.Clone()
 	for _, f := range req.Cleared {
@@ -48,7 +53,7 @@ func BodyOf(req *generic.Request) wire.Object {
 		switch {
 		case parent != "" && (f.Repeated || strings.HasSuffix(f.Wire, ".id")):
 			if !body.Has(parent) {
-				body.Set(parent, wire.Object{}) // a list's wrapper, or a reference
+				body.Set(parent, wire.Object{}) // The parent is a list's wrapper or a reference.
 			}
 		case f.Kind == attr.Text:
 			body.Set(f.Wire, "")
@@ -65,14 +70,15 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	call := CallOf(req.Type.Create, req)
 	call.Body = BodyOf(req)
 	ctx = Track(ctx)
-	created, err := s.client.Add(ctx, call, Call{Method: http.MethodGet, Path: call.Path, Args: call.Args})
+	created, err := s.client.Add(ctx, call, api.Call{Method: http.MethodGet, Path: call.Path, Args: call.Args})
 	if err != nil {
 		return nil, err
 	}
 	return created, s.waitForJob(ctx, req)
 }
 
-// waitForJob waits for the job of the last write, if the type's writes have one.
+// waitForJob waits for the job of the last write, if the engine runs the type's writes in the
+// background.
 func (s store) waitForJob(ctx context.Context, req *generic.Request) error {
 	if !req.Type.Background {
 		return nil
@@ -83,16 +89,19 @@ func (s store) waitForJob(ctx context.Context, req *generic.Request) error {
 }
 
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	object, err := s.client.Do(ctx, CallOf(req.Type.Read, req))
+	read := CallOf(req.Type.Read, req)
+	object, err := s.client.Do(ctx, read)
+	isAffinityGroup := rest.Route(read.Path) == rest.Route(api.GetClusterAffinityGroup("", "").Path)
 	var fault *Fault
-	if req.Type.Read.ID == opGetAffinityGroup && errors.As(err, &fault) && fault.Status == http.StatusBadRequest {
+	if isAffinityGroup && errors.As(err, &fault) && fault.Status == http.StatusBadRequest {
 		return nil, s.confirmByListing(ctx, req, err)
 	}
 	return object, err
 }
 
-// confirmByListing looks behind a failed read. The query for a missing affinity group crashes, which
-// some engines report as a bad request. Only administrators may list groups, so nothing is hidden.
+// confirmByListing finds out whether a read failed because the object is missing. The engine's query
+// crashes for a missing affinity group, and some engines report that as a bad request. Only
+// administrators may list groups, so the list hides nothing.
 func (s store) confirmByListing(ctx context.Context, req *generic.Request, readErr error) error {
 	if req.Type.List == nil {
 		return readErr

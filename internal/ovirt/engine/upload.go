@@ -9,68 +9,75 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wait"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// uploadChunk is sent in one request, which is as much as a failure costs.
+// uploadChunk is the number of bytes in one request, and so the most that a failure makes us send
+// again.
 const uploadChunk = 256 << 20
 
 // Image is the content of a disk.
 type Image struct {
 	Data io.ReaderAt
 	Size int64
-	// Raw is whether Data is what the guest sees, which the host converts to
-	// the disk's format. Otherwise Data is in that format already.
+	// Raw is true if Data is what the guest sees, which the host converts to the disk's format.
+	// Otherwise Data is already in that format.
 	Raw bool
 }
 
-// Upload fills an unlocked disk, through a host or else the engine's proxy.
-// When it fails the transfer is cancelled, upon which the engine deletes the disk.
+// Upload writes an image to an unlocked disk, through a host or else through the engine's proxy. After
+// a failure it cancels the transfer, which makes the engine delete the disk.
 func (c *Client) Upload(ctx context.Context, diskID string, image Image) error {
 	ctx = Track(ctx)
-	// By default an abandoned transfer pauses and keeps its disk locked for good.
-	request := wire.Object{"disk": Ref(diskID), "direction": "upload", "timeout_policy": "cancel"}
-	if image.Raw {
-		request.Set("format", "raw")
+	// By default an abandoned transfer pauses and keeps its disk locked forever.
+	request := &api.ImageTransfer{
+		Disk:          &api.Disk{ID: &diskID},
+		Direction:     new(api.ImageTransferDirectionUpload),
+		TimeoutPolicy: new(api.ImageTransferTimeoutPolicyCancel),
 	}
-	transfer, err := c.Post(ctx, Call{Op: opAddTransfer, Body: request}, c.Finding(Call{Op: opListTransfers}, "image.id", diskID))
+	if image.Raw {
+		request.Format = new(api.DiskFormatRaw)
+	}
+	isOfDisk := func(transfer *api.ImageTransfer) bool { return transfer.GetImage().GetID() == diskID }
+	transfer, err := Post(ctx, c, api.AddImageTransfer(request), Finding(c, api.ListImageTransfers(), isOfDisk))
 	if err != nil {
 		return fmt.Errorf("starting the transfer: %w", err)
 	}
-	id := transfer.String("id")
+	id := transfer.GetID()
 	if err := c.transfer(ctx, id, image); err != nil {
 		ctx, cancel := Detach(ctx)
 		defer cancel()
 		return errors.Join(err, c.cancelTransfer(ctx, id))
 	}
-	_, err = c.WaitDisk(ctx, diskID)
+	_, err = c.WaitForDisk(ctx, diskID)
 	return err
 }
 
 func (c *Client) transfer(ctx context.Context, id string, image Image) error {
-	transfer, err := c.awaitPhase(ctx, id, "transferring")
+	transfer, err := c.awaitPhase(ctx, id, api.ImageTransferPhaseTransferring)
 	if err != nil {
 		return err
 	}
-	if err := c.sendImage(ctx, image, transfer.String("transfer_url"), transfer.String("proxy_url")); err != nil {
+	if err := c.sendImage(ctx, image, transfer.GetTransferUrl(), transfer.GetProxyUrl()); err != nil {
 		return err
 	}
-	if _, err := c.Do(transport.Repeatable(ctx), Call{Op: opFinalizeTransfer, Args: []string{id}, Body: wire.Object{}}); err != nil {
+	if _, err := Do(transport.Repeatable(ctx), c, api.FinalizeImageTransfer(id, nil)); err != nil {
 		return err
 	}
-	// Older engines drop an ended transfer at once, which leaves the disk to tell.
-	_, err = c.awaitPhase(ctx, id, "finished_success")
+	// Older engines remove a finished transfer at once. The disk's status then shows the result.
+	_, err = c.awaitPhase(ctx, id, api.ImageTransferPhaseFinishedSuccess)
 	return IgnoreNotFound(err)
 }
 
-func (c *Client) awaitPhase(ctx context.Context, id, want string) (wire.Object, error) {
-	return c.Await(ctx, Call{Op: opGetTransfer, Args: []string{id}}, "the image transfer to reach "+want, func(transfer wire.Object) (bool, error) {
-		switch phase := transfer.String("phase"); {
+func (c *Client) awaitPhase(ctx context.Context, id string, want api.ImageTransferPhase) (*api.ImageTransfer, error) {
+	what := "the image transfer to reach " + string(want)
+	return Await(ctx, c, api.GetImageTransfer(id), what, func(transfer *api.ImageTransfer) (bool, error) {
+		switch phase := transfer.GetPhase(); {
 		case phase == want:
 			return true, nil
-		case strings.HasPrefix(phase, "finished_"), strings.HasPrefix(phase, "paused_"):
+		case isFinished(transfer), strings.HasPrefix(string(phase), "paused_"):
 			return false, c.Failed(ctx, "the image transfer ended in phase %s", phase)
 		default:
 			return false, wait.NotYet("its phase is %s", phase)
@@ -78,19 +85,20 @@ func (c *Client) awaitPhase(ctx context.Context, id, want string) (wire.Object, 
 	})
 }
 
+func isFinished(transfer *api.ImageTransfer) bool {
+	return strings.HasPrefix(string(transfer.GetPhase()), "finished_")
+}
+
 func (c *Client) cancelTransfer(ctx context.Context, id string) error {
-	read := Call{Op: opGetTransfer, Args: []string{id}}
-	ended := func(transfer wire.Object) (bool, error) {
-		return strings.HasPrefix(transfer.String("phase"), "finished_"), nil
+	if _, err := Do(transport.Repeatable(ctx), c, api.CancelImageTransfer(id, nil)); err != nil {
+		return IgnoreNotFound(err)
 	}
-	_, err := c.Do(transport.Repeatable(ctx), Call{Op: opCancelTransfer, Args: []string{id}, Body: wire.Object{}})
-	if err == nil {
-		_, err = c.Await(ctx, read, "the image transfer to be cancelled", ended)
-	}
+	finished := func(transfer *api.ImageTransfer) (bool, error) { return isFinished(transfer), nil }
+	_, err := Await(ctx, c, api.GetImageTransfer(id), "the image transfer to be cancelled", finished)
 	return IgnoreNotFound(err)
 }
 
-// sendImage uses the first of the addresses that takes the whole image.
+// sendImage tries the addresses in order, until one accepts the whole image.
 func (c *Client) sendImage(ctx context.Context, image Image, addresses ...string) error {
 	// An address ends in a ticket, which is the only credential of the transfer.
 	ctx = transport.SecretPath(ctx, "/images/<ticket>")
@@ -100,7 +108,8 @@ func (c *Client) sendImage(ctx context.Context, image Image, addresses ...string
 		if err != nil || target.Host == "" {
 			continue
 		}
-		if err = c.sendChunks(ctx, image, address); err == nil {
+		err = c.sendChunks(ctx, image, address)
+		if err == nil {
 			return nil
 		}
 		failures = append(failures, fmt.Sprintf("%s://%s (%v)", target.Scheme, target.Host, err))
@@ -108,12 +117,13 @@ func (c *Client) sendImage(ctx context.Context, image Image, addresses ...string
 	if len(failures) == 0 {
 		return errors.New("the engine gave no address to send the image to")
 	}
-	return fmt.Errorf("could not send the image to %s; this machine must reach a host or the engine's image proxy, and trust the engine's CA",
+	return fmt.Errorf("could not send the image to %s; "+
+		"this machine must reach a host or the engine's image proxy, and trust the engine's CA",
 		strings.Join(failures, " or "))
 }
 
 func (c *Client) sendChunks(ctx context.Context, image Image, address string) error {
-	// A host that a firewall hides is given up after one try, not after minutes.
+	// Probe only once, so that a host behind a firewall does not cost minutes of retries.
 	probe, err := http.NewRequestWithContext(transport.Once(ctx), http.MethodOptions, address, nil)
 	if err == nil {
 		err = c.sendToImageIO(probe)
@@ -144,7 +154,8 @@ func (c *Client) sendToImageIO(req *http.Request) error {
 		return err
 	}
 	// The body is left out of the error because it repeats the ticket.
-	if _ = readBody(resp); resp.StatusCode >= http.StatusMultipleChoices {
+	_ = readBody(resp)
+	if resp.StatusCode >= http.StatusMultipleChoices {
 		return fmt.Errorf("%s answered %q", req.Method, resp.Status)
 	}
 	return nil

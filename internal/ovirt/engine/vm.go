@@ -3,112 +3,106 @@ package engine
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
-// Statuses of a VM that last until someone acts.
-const (
-	VMUp        = "up"
-	VMDown      = "down"
-	VMPaused    = "paused"
-	VMSuspended = "suspended"
-)
-
-// BlankTemplateID is the id of the template that has nothing, on every engine.
+// BlankTemplateID is the id of the empty template. It is the same on every engine.
 const BlankTemplateID = "00000000-0000-0000-0000-000000000000"
 
-// Passing reports whether a VM leaves this status by itself.
-func Passing(status string) bool {
-	return slices.Contains([]string{
-		"image_locked", "wait_for_launch", "powering_up", "powering_down", "reboot_in_progress",
-		"saving_state", "restoring_state", "migrating",
-	}, status)
+var transitionalStatuses = []api.VmStatus{
+	api.VmStatusImageLocked, api.VmStatusWaitForLaunch, api.VmStatusPoweringUp, api.VmStatusPoweringDown,
+	api.VmStatusRebootInProgress, api.VmStatusSavingState, api.VmStatusRestoringState, api.VmStatusMigrating,
 }
 
-// Unreachable reports whether a VM in this status is on a host that does not answer.
-func Unreachable(status string) bool { return status == "not_responding" || status == "unknown" }
+// IsTransitional reports whether a VM leaves this status by itself.
+func IsTransitional(status api.VmStatus) bool { return slices.Contains(transitionalStatuses, status) }
 
-// VM reads a VM.
-func (c *Client) VM(ctx context.Context, id string, query url.Values) (wire.Object, error) {
-	return c.Do(ctx, Call{Op: opGetVM, Args: []string{id}, Query: query})
+// IsUnreachable reports whether a VM in this status is on a host that does not respond.
+func IsUnreachable(status api.VmStatus) bool {
+	return status == api.VmStatusNotResponding || status == api.VmStatusUnknown
 }
 
-// waitForVM reads a VM until done accepts it. See Await.
-func (c *Client) waitForVM(ctx context.Context, id, what string, done func(vm wire.Object) (bool, error)) (wire.Object, error) {
-	return c.Await(ctx, Call{Op: opGetVM, Args: []string{id}}, what, done)
+// GetVM reads a VM.
+func (c *Client) GetVM(ctx context.Context, id string) (*api.Vm, error) {
+	return Do(ctx, c, api.GetVm(id))
 }
 
-// SettleVM waits until a VM's status is not a passing one.
-func (c *Client) SettleVM(ctx context.Context, id string) (wire.Object, error) {
-	return c.waitForVM(ctx, id, "VM "+id+" to be ready", func(vm wire.Object) (bool, error) {
-		return !Passing(vm.String("status")), nil
+// waitForVM polls a VM until done returns true. See [Client.Await].
+func (c *Client) waitForVM(ctx context.Context, id, what string, done func(*api.Vm) bool) (*api.Vm, error) {
+	return Await(ctx, c, api.GetVm(id), what, func(vm *api.Vm) (bool, error) { return done(vm), nil })
+}
+
+// WaitForStableVM waits until a VM's status is not transitional, and returns the VM.
+func (c *Client) WaitForStableVM(ctx context.Context, id string) (*api.Vm, error) {
+	return c.waitForVM(ctx, id, "VM "+id+" to be ready", func(vm *api.Vm) bool {
+		return !IsTransitional(vm.GetStatus())
 	})
 }
 
-// RetryOnVMStatus makes a write, and again after the VM has settled if the engine
-// refuses it because of the VM's status.
-func (c *Client) RetryOnVMStatus(ctx context.Context, id string, write func() (wire.Object, error)) (wire.Object, error) {
-	const attempts = 3 // a restart passes through two lasting statuses
+// RetryOnVMStatus calls write. If the engine refuses the write because of the VM's status, it waits
+// until the status is stable and tries again.
+func RetryOnVMStatus[T any](ctx context.Context, c *Client, vmID string, write func() (T, error)) (T, error) {
+	const maxAttempts = 3 // A restart passes through two stable statuses.
 	for attempt := 1; ; attempt++ {
 		response, err := write()
-		if !errors.Is(err, ErrVMStatus) || attempt == attempts {
+		if !errors.Is(err, ErrVMStatus) || attempt == maxAttempts {
 			return response, err
 		}
-		if _, err := c.SettleVM(ctx, id); err != nil {
-			return nil, err
+		if _, err := c.WaitForStableVM(ctx, vmID); err != nil {
+			return response, err
 		}
 	}
 }
 
-// ReportedDevices lists the interfaces that the guest reported last. They
-// outlast a shutdown, so they mean something only while the VM runs.
-func (c *Client) ReportedDevices(ctx context.Context, vmID string) ([]wire.Object, error) {
-	return c.List(ctx, Call{Op: opListReportedDevices, Args: []string{vmID}})
+// writeToVM sends a PUT or DELETE that the VM's status may delay. See [RetryOnVMStatus].
+func writeToVM[T any](ctx context.Context, c *Client, vmID string, request api.Request[T]) (T, error) {
+	return RetryOnVMStatus(ctx, c, vmID, func() (T, error) { return Do(ctx, c, request) })
 }
 
-// ReportedAddresses lists the IP addresses of one reported device.
-func ReportedAddresses(device wire.Object) []string {
+// ListReportedDevices returns the interfaces that the guest last reported. The engine keeps them
+// after a shutdown, so they are valid only while the VM runs.
+func (c *Client) ListReportedDevices(ctx context.Context, vmID string) ([]*api.ReportedDevice, error) {
+	return List(ctx, c, api.ListVmReportedDevices(vmID))
+}
+
+// DeviceAddresses returns the IP addresses of a reported device.
+func DeviceAddresses(device *api.ReportedDevice) []string {
 	var addresses []string
-	for _, ip := range device.Objects("ips.ip") {
-		addresses = append(addresses, ip.String("address"))
+	for _, ip := range device.GetIps().GetIp() {
+		addresses = append(addresses, ip.GetAddress())
 	}
 	return addresses
 }
 
-// TagVM gives a VM an existing tag.
+// TagVM assigns an existing tag to a VM.
 func (c *Client) TagVM(ctx context.Context, vmID, tagID string) error {
-	_, err := c.Post(ctx, Call{Op: opAddVMTag, Args: []string{vmID}, Body: Ref(tagID)},
-		c.Finding(Call{Op: opListVMTags, Args: []string{vmID}}, "id", tagID))
+	findResult := Finding(c, api.ListVmTags(vmID), func(tag *api.Tag) bool { return tag.GetID() == tagID })
+	_, err := Post(ctx, c, api.AddVmTag(vmID, &api.Tag{ID: &tagID}), findResult)
 	return err
 }
 
-// UntagVM takes a tag off a VM.
+// UntagVM removes a tag from a VM.
 func (c *Client) UntagVM(ctx context.Context, vmID, tagID string) error {
-	return c.Delete(ctx, Call{Op: opRemoveVMTag, Args: []string{vmID, tagID}})
+	return Delete(ctx, c, api.RemoveVmTag(vmID, tagID))
 }
 
-// LabelVM gives a VM an affinity label. The engine rewrites the label's whole
-// member list without a lock, so the changes to one label queue here.
+// LabelVM assigns an affinity label to a VM. The engine rewrites the label's whole member list
+// without a lock, so changes to one label are serialized here.
 func (c *Client) LabelVM(ctx context.Context, vmID, labelID string) error {
-	unlock, err := c.Lock(ctx, labelID)
-	if err != nil {
+	return c.WithLock(ctx, labelID, func() error {
+		findResult := Finding(c, api.ListVmAffinityLabels(vmID), func(label *api.AffinityLabel) bool {
+			return label.GetID() == labelID
+		})
+		_, err := Post(ctx, c, api.AddVmAffinityLabel(vmID, &api.AffinityLabel{ID: &labelID}), findResult)
 		return err
-	}
-	defer unlock()
-	_, err = c.Post(ctx, Call{Op: opAddVMLabel, Args: []string{vmID}, Body: Ref(labelID)},
-		c.Finding(Call{Op: opListVMLabels, Args: []string{vmID}}, "id", labelID))
-	return err
+	})
 }
 
-// UnlabelVM takes an affinity label off a VM.
+// UnlabelVM removes an affinity label from a VM. It locks the label as [Client.LabelVM] does.
 func (c *Client) UnlabelVM(ctx context.Context, vmID, labelID string) error {
-	unlock, err := c.Lock(ctx, labelID)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return c.Delete(ctx, Call{Op: opRemoveVMLabel, Args: []string{vmID, labelID}})
+	return c.WithLock(ctx, labelID, func() error {
+		return Delete(ctx, c, api.RemoveVmAffinityLabel(vmID, labelID))
+	})
 }
