@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
@@ -58,10 +59,8 @@ func CarryEffects(volumes []string) effect.List {
 	var effects effect.List
 	for _, volume := range volumes {
 		for _, kind := range []effect.Kind{effect.Detach, effect.Migrate} {
-			effects = append(
-				effects,
-				effect.Effect{Kind: kind, ID: volume, Name: "standalone disk", Reason: "node_name"},
-			)
+			carried := effect.Effect{Kind: kind, ID: volume, Name: "standalone disk", Reason: "node_name"}
+			effects = append(effects, carried)
 		}
 	}
 	return effects
@@ -96,14 +95,13 @@ func CheckCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 }
 
 func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target string, volumes []string) error {
-	config, err := c.Get(ctx, guest.vm().At("/config"), nil)
+	config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(guest.vm().Ref()))
 	if err != nil {
 		return err
 	}
-	if config.Bool("protection") {
-		return errors.New(
-			"the VM is protected, so the disk cannot be detached for the move. Apply protection = false first",
-		)
+	if config.GetProtection() {
+		return errors.New("the VM is protected, so the disk cannot be detached for the move. " +
+			"Apply protection = false first")
 	}
 	for _, volume := range volumes {
 		from := place{guest.Node, volume}
@@ -116,11 +114,12 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 			return err
 		}
 		// The cluster would give the disk another name than the plan has.
-		if _, taken, err := c.Volume(ctx, target, volume); taken || err != nil {
-			return cmp.Or(
-				err,
-				fmt.Errorf("that node has another volume named %s. Move the disk by way of a shared storage", volume),
-			)
+		_, taken, err := c.Volume(ctx, target, volume)
+		if err != nil {
+			return err
+		}
+		if taken {
+			return fmt.Errorf("that node has another volume named %s. Move the disk by way of a shared storage", volume)
 		}
 	}
 	query := engine.UseQuery{Node: guest.Node, Volumes: volumes, Except: engine.DiskOwner, Snapshots: true}
@@ -136,11 +135,7 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 // Carry runs migrate, which moves a VM to the target node, and takes the VM's standalone disks along.
 // If it has any, the VM must be stopped. After an error it has them again, unless that is [ErrDetached].
 func Carry(
-	ctx context.Context,
-	c *engine.Client,
-	guest Guest,
-	target string,
-	migrate func(context.Context) error,
+	ctx context.Context, c *engine.Client, guest Guest, target string, migrate func(context.Context) error,
 ) error {
 	if guest.Node == target {
 		return migrate(ctx)
@@ -182,11 +177,7 @@ func Carry(
 }
 
 func carryJournal(
-	ctx context.Context,
-	c *engine.Client,
-	guest Guest,
-	volumes []string,
-	uses []engine.VolumeUse,
+	ctx context.Context, c *engine.Client, guest Guest, volumes []string, uses []engine.VolumeUse,
 ) (journal, error) {
 	j := journal{Node: guest.Node}
 	// The VM's plan cannot name a disk that the same apply gave back to it after an interrupted move.
@@ -197,17 +188,15 @@ func carryJournal(
 		own := slices.DeleteFunc(slices.Clone(uses), func(u engine.VolumeUse) bool { return u.Volume != volume })
 		j.Disks = append(j.Disks, journalDisk{volume, slotsOf(own)})
 	}
-	status, err := c.Get(ctx, guest.vm().At("/status/current"), nil)
+	status, err := c.LiveStatus(ctx, engine.QEMU, guest.Node, guest.ID)
 	if err != nil {
 		return j, err
 	}
-	if status.String("status") != "stopped" {
-		return j, fmt.Errorf(
-			"the VM must be shut down to take disk %s along, which the plan did not announce; plan again",
-			volumes[0],
-		)
+	if status.Status != "stopped" {
+		return j, fmt.Errorf("the VM must be shut down to take disk %s along, "+
+			"which the plan did not announce; plan again", volumes[0])
 	}
-	config, err := c.Get(ctx, guest.vm().At("/config"), nil)
-	j.Boot = config.String("boot")
+	config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(guest.vm().Ref()))
+	j.Boot = config.GetBoot()
 	return j, err
 }

@@ -4,24 +4,23 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
-	id, size := values.String("id"), values.Int("actual_size")*gibibyte
+	id := values.String("id")
+	size := values.Int("actual_size") * gibibyte
 	effects := effect.List{{Kind: effect.DeleteData, ID: id, Name: "the disk", Size: size}}
 	for _, a := range attachmentsOf(values) {
-		effects = append(
-			effects,
-			effect.Effect{Kind: effect.Detach, ID: a.slotID(), Name: a.slot + " of VM " + a.guestID()},
-		)
+		name := a.slot + " of VM " + a.guestID()
+		effects = append(effects, effect.Effect{Kind: effect.Detach, ID: a.slotID(), Name: name})
 	}
 	return append(effects, cleanupEffects(values)...)
 }
@@ -41,7 +40,7 @@ func destroyWarning(prior tfvalue.Object) string {
 // Delete detaches the disk first: core destroys it before it updates a VM that
 // had it, and the cluster would delete it under a running guest.
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
-	ctx = engine.WithWarnings(ctx, req.Diagnostics)
+	ctx = generic.WithWarnings(ctx, req.Diagnostics)
 	current, err := s.placeToDelete(ctx, req)
 	if errors.As(err, new(unprovenError)) {
 		return nil
@@ -123,23 +122,21 @@ func (s store) placeToDelete(ctx context.Context, req *generic.Request) (place, 
 
 // detach fails, and leaves the VM as it was, if the guest does not let go of the disk.
 func detach(ctx context.Context, c *engine.Client, use engine.VolumeUse) error {
-	config := use.Guest.At("/config")
+	guest := use.Guest.Ref()
 	err := removeFromSlot(ctx, c, use.Guest.ID, use.Slot, use.Volume)
-	running, readErr := c.Get(ctx, config, wire.Object{"current": true})
+	readRunning := api.GetNodeGuestConfig(guest, api.GetNodeGuestConfigParams{Current: new(true)})
+	running, readErr := engine.Do(ctx, c, readRunning.Raw())
 	if err == nil && readErr == nil && engine.DriveVolume(running.String(use.Slot)) != use.Volume {
 		return nil
 	}
 	if !use.Pending {
 		cleanupCtx, cancel := cleanupContext(ctx)
 		defer cancel()
-		_, revertErr := c.Write(cleanupCtx, http.MethodPut, config, wire.Object{"revert": use.Slot})
-		err = errors.Join(err, revertErr)
+		revert := api.PutNodeGuestConfig(guest, api.PutNodeGuestConfigParams{Revert: new(use.Slot)})
+		err = errors.Join(err, c.Run(cleanupCtx, revert.Call))
 	}
-	text := fmt.Sprintf(
-		"VM %d still has the disk as %s; stop the VM, or remove the disk from it first",
-		use.Guest.ID,
-		use.Slot,
-	)
+	text := fmt.Sprintf("VM %d still has the disk as %s; stop the VM, or remove the disk from it first",
+		use.Guest.ID, use.Slot)
 	// Not wrapped: no failure here means that the disk is gone.
 	if err = errors.Join(err, readErr); err != nil {
 		text += " (" + err.Error() + ")"

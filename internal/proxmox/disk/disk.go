@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -75,11 +75,8 @@ func findStorage(ctx context.Context, c *engine.Client, node, id string) (_ engi
 func requireStorage(ctx context.Context, c *engine.Client, node, id string) (engine.Storage, error) {
 	storage, found, err := findStorage(ctx, c, node, id)
 	if err == nil && !found {
-		err = fmt.Errorf(
-			"node %q has no storage %q, or this login lacks Datastore.AllocateSpace on /storage/%[2]s",
-			node,
-			id,
-		)
+		err = fmt.Errorf("node %q has no storage %q, or this login lacks Datastore.AllocateSpace on /storage/%[2]s",
+			node, id)
 	}
 	return storage, err
 }
@@ -105,7 +102,8 @@ type store struct {
 }
 
 func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	values, node := req.Values, req.Values.String("node_name")
+	values := req.Values
+	node := values.String("node_name")
 	if err := s.checkOwnerID(ctx); err != nil {
 		return nil, err
 	}
@@ -114,26 +112,30 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	if err = cmp.Or(err, checkFormat(storage, format)); err != nil {
 		return nil, err
 	}
-	name, folder := namePrefix+cmp.Or(values.String("name"), "disk-"+uuid.NewString()[:8]), ""
+	name := namePrefix + cmp.Or(values.String("name"), "disk-"+uuid.NewString()[:8])
+	folder := ""
 	if keepsFiles(storage) {
-		name, folder = name+"."+format, fmt.Sprintf("%d/", engine.DiskOwner)
+		name += "." + format
+		folder = fmt.Sprintf("%d/", engine.DiskOwner)
 	}
 	target := place{node, storage.ID + ":" + folder + name}
 	importAdvice := fmt.Sprintf("import it with the id %q, or choose another name", node+"/"+target.volume)
 	if _, found, err := s.client.Volume(ctx, node, target.volume); found || err != nil {
 		return nil, cmp.Or(err, errors.New("it exists already; "+importAdvice))
 	}
-	at, _ := engine.PathOf(req.Type.List, req)
-	params := wire.Object{
-		"vmid": engine.DiskOwner, "filename": name, "format": format, "size": fmt.Sprintf("%dG", values.Int("size")),
-	}
+	allocate := api.PostNodeStorageContent(node, storage.ID, api.PostNodeStorageContentParams{
+		Vmid:     new(engine.DiskOwner),
+		Filename: new(name),
+		Format:   new(format),
+		Size:     new(fmt.Sprintf("%dG", values.Int("size"))),
+	})
 	// A second request is harmless, since it names the same volume.
-	_, err = s.client.Write(ctx, http.MethodPost, at, params)
+	err = s.client.Run(ctx, allocate.Call)
 	lost := errors.Is(err, engine.ErrResponseLost)
 	if lost {
 		cleanupCtx, cancel := cleanupContext(ctx)
 		defer cancel()
-		if _, err = s.client.Write(transport.Repeatable(cleanupCtx), http.MethodPost, at, params); err != nil {
+		if err = s.client.Run(transport.Repeatable(cleanupCtx), allocate.Call); err != nil {
 			// Each type of storage has its own words for a name that is taken.
 			if _, found, _ := s.client.Volume(cleanupCtx, node, target.volume); found {
 				err = engine.ErrExists
@@ -172,7 +174,8 @@ func (s store) checkOwnerID(ctx context.Context) error {
 
 // record stores in planned values where the volume is now, and since when.
 func (p place) record(values tfvalue.Object, since time.Time) {
-	values["id"], values["actual_node_name"] = tfvalue.String(p.volume), tfvalue.String(p.node)
+	values["id"] = tfvalue.String(p.volume)
+	values["actual_node_name"] = tfvalue.String(p.node)
 	if !values.Known("tracked_since") {
 		values["tracked_since"] = tfvalue.String(formatTime(since))
 	}
@@ -191,9 +194,10 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	}
 	storage, _, inStorage := engine.SplitVolume(found.volume)
 	// No copy can take a volume back from a container, so planning one would fail every apply.
-	if slices.ContainsFunc(found.uses, func(u engine.VolumeUse) bool {
+	isOwningContainer := func(u engine.VolumeUse) bool {
 		return u.Guest.Kind == engine.LXC && u.Guest.ID == found.listed.Owner
-	}) {
+	}
+	if slices.ContainsFunc(found.uses, isOwningContainer) {
 		storage = values.String("datastore_id")
 	}
 	name := strings.TrimSuffix(strings.TrimPrefix(path.Base(inStorage), namePrefix), "."+found.listed.Format)
@@ -211,12 +215,9 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 		"storage":           storage,
 		"path_in_datastore": inStorage,
 		"actual_node_name":  found.node,
-		"name": cmp.Or(
-			req.Values.String("name"),
-			name,
-		),
-		"file_format": found.listed.Format,
-		"owner_id":    found.listed.Owner,
+		"name":              cmp.Or(req.Values.String("name"), name),
+		"file_format":       found.listed.Format,
+		"owner_id":          found.listed.Owner,
 		// The size is a minimum: a disk that someone grew is accepted.
 		"size":          min(actual, cmp.Or(values.Int("size"), actual)),
 		"actual_size":   actual,

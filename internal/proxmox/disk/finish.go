@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -85,11 +86,11 @@ func (h *holder) switchToCopy(ctx context.Context) error {
 		return err
 	}
 	for _, use := range slotUses(uses) {
-		status, err := h.client.Get(ctx, use.Guest.At("/status/current"), nil)
+		status, err := h.client.LiveStatus(ctx, use.Guest.Kind, use.Guest.Node, use.Guest.ID)
 		if err != nil {
 			return err
 		}
-		if status.String("status") != "stopped" {
+		if status.Status != "stopped" {
 			return fmt.Errorf("someone started VM %d while its disk was being copied; plan again", use.Guest.ID)
 		}
 		err = editGuest(ctx, h.client, use.Guest.ID, func(config wire.Object) wire.Object {
@@ -114,7 +115,7 @@ func (h *holder) deleteSpare(ctx context.Context, spare place) error {
 	}
 	needsVolume := func(u engine.VolumeUse) bool { return !u.Unused() || u.Snapshot != "" }
 	if index := slices.IndexFunc(uses, needsVolume); index >= 0 {
-		engine.Warn(ctx, fmt.Sprintf("Volume %s was not deleted after its disk's move", spare.volume),
+		generic.Warn(ctx, fmt.Sprintf("Volume %s was not deleted after its disk's move", spare.volume),
 			fmt.Sprintf("It is still in %s. Delete it when that no longer needs it.", uses[index]))
 		return nil
 	}
@@ -124,7 +125,7 @@ func (h *holder) deleteSpare(ctx context.Context, spare place) error {
 	for _, use := range uses {
 		// A protected guest keeps the entry, which no longer stands for a volume.
 		if err := removeFromSlot(ctx, h.client, use.Guest.ID, use.Slot, spare.volume); err != nil {
-			engine.Warn(ctx, fmt.Sprintf("The entry %s names the deleted volume %s", use, spare.volume), err.Error())
+			generic.Warn(ctx, fmt.Sprintf("The entry %s names the deleted volume %s", use, spare.volume), err.Error())
 		}
 	}
 	return nil

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -30,16 +30,9 @@ func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 }
 
-// request is a write to the cluster.
-type request struct {
-	method string
-	path   engine.Path
-	params wire.Object
-}
-
 // ensure sends what next returns, and succeeds once next returns nil. So the cluster's state
 // decides whether a request is needed, and not a response that may be lost.
-func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*request, error)) error {
+func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*api.Call, error)) error {
 	var failure error
 	for attempt := 0; ; attempt++ {
 		needed, err := next(ctx)
@@ -50,27 +43,27 @@ func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*
 				}
 			}
 		}
+		retryable := errors.Is(failure, engine.ErrResponseLost) || errors.Is(failure, engine.ErrDigest)
 		switch {
 		case err != nil:
 			return errors.Join(failure, err)
 		case needed == nil:
 			return nil
 		case attempt > 0 && failure == nil:
-			return fmt.Errorf("the cluster accepted %s %s, but did not carry it out", needed.method, needed.path)
-		case attempt == sendAttempts,
-			failure != nil && !errors.Is(failure, engine.ErrResponseLost) && !errors.Is(failure, engine.ErrDigest):
+			return fmt.Errorf("the cluster accepted %s, but did not carry it out", engine.Describe(*needed))
+		case attempt == sendAttempts, failure != nil && !retryable:
 			return failure
 		}
-		_, failure = c.Write(ctx, needed.method, needed.path, needed.params)
+		failure = c.Run(ctx, *needed)
 	}
 }
 
 // locateNow finds a guest without the shared listing, which cannot be polled.
 func locateNow(ctx context.Context, c *engine.Client, id int64) (guest engine.Guest, found bool, err error) {
-	listed, err := c.List(ctx, engine.At("/cluster/resources"), wire.Object{"type": "vm"})
+	listed, err := engine.List(ctx, c, api.GetClusterResources(api.GetClusterResourcesParams{Type: new("vm")}))
 	for _, item := range listed {
-		if item.Int("vmid") == id {
-			return engine.Guest{ID: id, Kind: engine.Kind(item.String("type")), Node: item.String("node")}, true, nil
+		if item.GetVmid() == id {
+			return engine.Guest{ID: id, Kind: engine.Kind(item.GetType()), Node: item.GetNode()}, true, nil
 		}
 	}
 	return engine.Guest{}, false, err
@@ -78,14 +71,15 @@ func locateNow(ctx context.Context, c *engine.Client, id int64) (guest engine.Gu
 
 // activeTasks lists the running tasks of a guest.
 func activeTasks(ctx context.Context, c *engine.Client, guest engine.Guest) ([]engine.Task, error) {
-	return c.Tasks(ctx, guest.Node, wire.Object{"vmid": guest.ID, "source": "active"})
+	return c.ListTasks(ctx, guest.Node, api.GetNodeTasksParams{Vmid: new(guest.ID), Source: new("active")})
 }
 
 // waitUntilIdle returns a guest once no task works on it. A console does not count.
 func waitUntilIdle(ctx context.Context, c *engine.Client, id int64) (guest engine.Guest, found bool, err error) {
 	err = wait.Until(ctx, fmt.Sprintf("the tasks of VM %d to end", id), func(ctx context.Context) (bool, error) {
 		var err error
-		if guest, found, err = locateNow(ctx, c, id); !found {
+		guest, found, err = locateNow(ctx, c, id)
+		if !found {
 			return true, err
 		}
 		tasks, err := activeTasks(ctx, c, guest)
@@ -104,14 +98,19 @@ func waitUntilIdle(ctx context.Context, c *engine.Client, id int64) (guest engin
 	return guest, found, err
 }
 
+// readConfig returns a guest's configuration as a document, since slots are looked up by their keys.
+func readConfig(ctx context.Context, c *engine.Client, guest engine.Guest) (wire.Object, error) {
+	return engine.Do(ctx, c, api.GetNodeGuestConfig(guest.Ref()).Raw())
+}
+
 // editGuest changes a VM's configuration until edit asks for no more changes.
 func editGuest(ctx context.Context, c *engine.Client, id int64, edit func(config wire.Object) wire.Object) error {
-	return ensure(ctx, c, func(ctx context.Context) (*request, error) {
+	return ensure(ctx, c, func(ctx context.Context) (*api.Call, error) {
 		guest, found, err := locateNow(ctx, c, id)
 		if !found {
 			return nil, err
 		}
-		config, err := c.Get(ctx, guest.At("/config"), nil)
+		config, err := readConfig(ctx, c, guest)
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +119,7 @@ func editGuest(ctx context.Context, c *engine.Client, id int64, edit func(config
 			return nil, nil
 		}
 		changes["digest"] = config.String("digest")
-		return &request{http.MethodPut, guest.At("/config"), changes}, nil
+		return new(api.PutNodeGuestConfig(guest.Ref()).With(changes).Call), nil
 	})
 }
 
@@ -146,8 +145,9 @@ func withVolume(drive, volume string) string {
 }
 
 func shutDown(ctx context.Context, c *engine.Client, id int64) error {
-	params := wire.Object{"timeout": int64(shutdownTimeout.Seconds())}
-	if err := setPower(ctx, c, id, "stopped", "/status/shutdown", params); err != nil {
+	params := api.PostNodeGuestStatusShutdownParams{Timeout: new(int64(shutdownTimeout.Seconds()))}
+	shutdown := func(guest api.Guest) api.Call { return api.PostNodeGuestStatusShutdown(guest, params).Call }
+	if err := setPower(ctx, c, id, "stopped", shutdown); err != nil {
 		return fmt.Errorf("VM %d did not shut down; stop it yourself, and apply again: %w", id, err)
 	}
 	return nil
@@ -155,35 +155,37 @@ func shutDown(ctx context.Context, c *engine.Client, id int64) error {
 
 // startAgain starts the guests that a move has shut down.
 func startAgain(ctx context.Context, c *engine.Client, ids []int64) error {
+	start := func(guest api.Guest) api.Call { return api.PostNodeGuestStatusStart(guest).Call }
 	var failures []error
 	for _, id := range ids {
 		allowed := effect.Allow(ctx, effect.Effect{Kind: effect.Start, ID: strconv.FormatInt(id, 10)})
-		if err := setPower(allowed, c, id, "running", "/status/start", nil); err != nil {
+		if err := setPower(allowed, c, id, "running", start); err != nil {
 			failures = append(failures, fmt.Errorf("VM %d was shut down for the move, and did not start: %w", id, err))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-func setPower(ctx context.Context, c *engine.Client, id int64, wanted, action string, params wire.Object) error {
+func setPower(ctx context.Context, c *engine.Client, id int64, wanted string, action func(api.Guest) api.Call) error {
 	ctx, cancel := context.WithTimeout(ctx, shutdownTimeout+time.Minute)
 	defer cancel()
 	sent := false
-	return ensure(ctx, c, func(ctx context.Context) (needed *request, err error) {
+	return ensure(ctx, c, func(ctx context.Context) (needed *api.Call, err error) {
 		err = wait.Until(ctx, fmt.Sprintf("VM %d to be %s", id, wanted), func(ctx context.Context) (bool, error) {
 			guest, found, err := waitUntilIdle(ctx, c, id)
 			if err != nil || !found {
 				return true, err
 			}
-			status, err := c.Get(ctx, guest.At("/status/current"), nil)
-			if err != nil || status.String("status") == wanted {
+			status, err := c.LiveStatus(ctx, guest.Kind, guest.Node, guest.ID)
+			if err != nil || status.Status == wanted {
 				return true, err
 			}
 			// The task of an HA guest only files a request with the HA manager.
-			if sent && status.Bool("ha.managed") {
+			if sent && status.HA {
 				return false, nil
 			}
-			needed, sent = &request{http.MethodPost, guest.At(action), params}, true
+			needed = new(action(guest.Ref()))
+			sent = true
 			return true, nil
 		})
 		return needed, err
@@ -194,20 +196,19 @@ func setPower(ctx context.Context, c *engine.Client, id int64, wanted, action st
 // sent again at once, because the next move may give the name to another volume.
 func deleteVolume(ctx context.Context, c *engine.Client, p place) error {
 	ctx = effect.Allow(ctx, effect.Effect{Kind: effect.DeleteData, ID: p.volume})
-	return ensure(ctx, c, func(ctx context.Context) (*request, error) {
+	return ensure(ctx, c, func(ctx context.Context) (*api.Call, error) {
 		if exists, err := volumeExists(ctx, c, p); !exists {
 			return nil, err
 		}
-		path := engine.At("/nodes/{node}/storage/{storage}/content/{volume}", p.node, p.storage(), p.volume)
-		return &request{method: http.MethodDelete, path: path}, nil
+		return new(api.DeleteNodeStorageContentByVolume(p.node, p.storage(), p.volume).Call), nil
 	})
 }
 
 // volumeExists asks without the shared listing.
 func volumeExists(ctx context.Context, c *engine.Client, p place) (bool, error) {
-	listed, err := c.List(ctx, engine.At("/nodes/{node}/storage/{storage}/content", p.node, p.storage()), nil)
+	listed, err := engine.List(ctx, c, api.GetNodeStorageContent(p.node, p.storage()))
 	for _, item := range listed {
-		if item.String("volid") == p.volume {
+		if item.GetVolid() == p.volume {
 			return true, nil
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // A move gives a volume another name, and only the log of its task ties the two together.
@@ -78,8 +78,9 @@ func (t *tracker) loggedMoves(ctx context.Context, home string) ([]loggedMove, e
 		if !node.Online {
 			continue
 		}
-		for _, query := range []wire.Object{{"typefilter": "qmmove"}, {"vmid": engine.DiskOwner}} {
-			query["limit"], query["since"] = maxTasks, max(0, t.since.Unix())
+		for _, query := range []api.GetNodeTasksParams{{Typefilter: new("qmmove")}, {Vmid: new(engine.DiskOwner)}} {
+			query.Limit = new(int64(maxTasks))
+			query.Since = new(max(0, t.since.Unix()))
 			more, nodeErr := t.movesOn(ctx, node.Name, query)
 			moves = append(moves, more...)
 			if nodeErr != nil && node.Name == home {
@@ -91,8 +92,8 @@ func (t *tracker) loggedMoves(ctx context.Context, home string) ([]loggedMove, e
 	return moves, err
 }
 
-func (t *tracker) movesOn(ctx context.Context, node string, query wire.Object) ([]loggedMove, error) {
-	tasks, err := t.client.Tasks(ctx, node, query)
+func (t *tracker) movesOn(ctx context.Context, node string, query api.GetNodeTasksParams) ([]loggedMove, error) {
+	tasks, err := t.client.ListTasks(ctx, node, query)
 	var moves []loggedMove
 	for _, task := range tasks {
 		if !task.Succeeded || !slices.Contains([]string{"qmmove", "qmconfig", "qmigrate"}, task.Type()) {
@@ -111,10 +112,8 @@ func parseMoves(node string, task engine.Task, log string) []loggedMove {
 	var moves []loggedMove
 	if target := targetLine.FindStringSubmatch(log); target != nil {
 		for _, line := range migratedLine.FindAllStringSubmatch(log, -1) {
-			moves = append(
-				moves,
-				loggedMove{started: task.StartTime(), from: place{node, line[1]}, to: place{target[1], line[2]}},
-			)
+			from, to := place{node, line[1]}, place{target[1], line[2]}
+			moves = append(moves, loggedMove{started: task.StartTime(), from: from, to: to})
 		}
 		return moves
 	}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -122,7 +122,7 @@ func (h *holder) moves(ctx context.Context, p place) bool {
 }
 
 func readHolder(ctx context.Context, c *engine.Client, guest engine.Guest) (*holder, error) {
-	config, err := c.Get(ctx, guest.At("/config"), nil)
+	config, err := readConfig(ctx, c, guest)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,8 @@ func idleHolder(ctx context.Context, c *engine.Client) (*holder, error) {
 // takeTurn waits until no other disk is being moved, and returns with this run's lock held.
 // It returns the holder of an interrupted move of this volume, if there is one.
 func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlock func(), err error) {
-	digest, changed := "", time.Now()
+	digest := ""
+	changed := time.Now()
 	err = wait.Until(ctx, "the move of another disk to end", func(ctx context.Context) (done bool, err error) {
 		if unlock, err = c.Lock(ctx, holderLock); err != nil {
 			return false, err
@@ -180,7 +181,8 @@ func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlo
 		case h.isObsolete(ctx):
 			return true, h.remove(ctx)
 		case h.config.String("digest") != digest:
-			digest, changed = h.config.String("digest"), time.Now()
+			digest = h.config.String("digest")
+			changed = time.Now()
 		case time.Since(changed) > abandonedAfter:
 			return false, fmt.Errorf("the move of %s is not finished, and only one disk moves at a time. "+
 				"Wait for the run that moves it, or apply the configuration that has that disk again. "+
@@ -245,26 +247,22 @@ func (h *holder) create(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return ensure(ctx, h.client, func(ctx context.Context) (*request, error) {
+	return ensure(ctx, h.client, func(ctx context.Context) (*api.Call, error) {
 		existing, err := idleHolder(ctx, h.client)
 		switch {
 		case err != nil:
 			return nil, err
 		case existing == nil:
-			return &request{
-				http.MethodPost,
-				engine.At("/nodes/{node}/qemu", h.journal.Node),
-				wire.Object{
-					"vmid":        engine.DiskOwner,
-					"name":        holderName,
-					"description": holderNotice + string(text),
-					"protection":  true,
-				},
-			}, nil
+			create := api.PostNodeQemu(h.journal.Node, api.PostNodeQemuParams{
+				Vmid:        new(engine.DiskOwner),
+				Name:        new(holderName),
+				Description: new(holderNotice + string(text)),
+				Protection:  new(true),
+			})
+			return &create.Call, nil
 		case existing.journal.Token != h.journal.Token:
-			return nil, errors.New(
-				"another run has just begun to move a standalone disk; apply again when it has ended",
-			)
+			return nil, errors.New("another run has just begun to move a standalone disk; " +
+				"apply again when it has ended")
 		}
 		*h = *existing
 		return nil, nil
@@ -288,8 +286,8 @@ func (h *holder) abortTasks(ctx context.Context) {
 var errHolderGone = errors.New("someone removed VM " + holderID + " while it was moving the disk")
 
 // ensure reads the holder anew before each call of next.
-func (h *holder) ensure(ctx context.Context, next func() *request) error {
-	return ensure(effect.AllowOwn(ctx, holderID), h.client, func(ctx context.Context) (*request, error) {
+func (h *holder) ensure(ctx context.Context, next func() *api.Call) error {
+	return ensure(effect.AllowOwn(ctx, holderID), h.client, func(ctx context.Context) (*api.Call, error) {
 		now, err := idleHolder(ctx, h.client)
 		if err != nil || now == nil || now.journal.Token != h.journal.Token {
 			return nil, cmp.Or(err, errHolderGone)
@@ -300,48 +298,51 @@ func (h *holder) ensure(ctx context.Context, next func() *request) error {
 }
 
 // edit returns a change of the holder that the cluster carries out at most once.
-func (h *holder) edit(method string, changes wire.Object) *request {
+func (h *holder) edit(changes wire.Object) *api.Call {
 	if len(changes) == 0 {
 		return nil
 	}
 	changes["digest"] = h.config.String("digest")
-	return &request{method, h.guest.At("/config"), changes}
+	return new(api.PutNodeGuestConfig(h.guest.Ref()).With(changes).Call)
 }
 
 // copyTo has the cluster copy the source, which the holder never refers to.
 func (h *holder) copyTo(ctx context.Context, storage, format string) error {
 	drive := fmt.Sprintf("%s:0,format=%s,import-from=%s", storage, format, h.journal.Disks[0].Source)
-	return h.ensure(ctx, func() *request {
+	return h.ensure(ctx, func() *api.Call {
 		if h.volume(0) != "" {
 			return nil
 		}
-		return h.edit(http.MethodPost, wire.Object{holderSlot(0): drive})
+		// Unlike a PUT, a POST runs the copy as a task.
+		params := api.PostNodeQemuConfigParams{Digest: new(h.config.String("digest"))}
+		edit := api.PostNodeQemuConfig(h.guest.Node, h.guest.ID, params).With(wire.Object{holderSlot(0): drive})
+		return &edit.Call
 	})
 }
 
 // hold gives the holder the disks themselves.
 func (h *holder) hold(ctx context.Context) error {
-	return h.ensure(ctx, func() *request {
+	return h.ensure(ctx, func() *api.Call {
 		changes := wire.Object{}
 		for i, disk := range h.journal.Disks {
 			if h.volume(i) == "" || h.parked(i) {
 				changes[holderSlot(i)] = cmp.Or(h.volume(i), disk.Source)
 			}
 		}
-		return h.edit(http.MethodPut, changes)
+		return h.edit(changes)
 	})
 }
 
 // park turns the holder's disks into CDs.
 func (h *holder) park(ctx context.Context) error {
-	return h.ensure(ctx, func() *request {
+	return h.ensure(ctx, func() *api.Call {
 		changes := wire.Object{}
 		for i := range h.journal.Disks {
 			if h.volume(i) != "" && !h.parked(i) {
 				changes[holderSlot(i)] = h.volume(i) + ",media=cdrom"
 			}
 		}
-		return h.edit(http.MethodPut, changes)
+		return h.edit(changes)
 	})
 }
 
@@ -350,15 +351,15 @@ func (h *holder) migrate(ctx context.Context, node, storage string) error {
 	if err := h.hold(ctx); err != nil {
 		return err
 	}
-	err := h.ensure(ctx, func() *request {
+	err := h.ensure(ctx, func() *api.Call {
 		if h.guest.Node == node {
 			return nil
 		}
-		params := wire.Object{"target": node}
+		params := api.PostNodeGuestMigrateParams{Target: new(node)}
 		if storage != "" {
-			params["targetstorage"] = storage
+			params.Targetstorage = new(storage)
 		}
-		return &request{http.MethodPost, h.guest.At("/migrate"), params}
+		return new(api.PostNodeGuestMigrate(h.guest.Ref(), params).Call)
 	})
 	if err != nil {
 		return err
@@ -381,21 +382,18 @@ func (h *holder) remove(ctx context.Context) error {
 		return fmt.Errorf("removing VM %s would delete %s, which it has as %s",
 			holderID, volumes[index].Volume, volumes[index].Slot)
 	}
-	err = h.ensure(ctx, func() *request {
+	err = h.ensure(ctx, func() *api.Call {
 		if !h.config.Bool("protection") {
 			return nil
 		}
-		return h.edit(http.MethodPut, wire.Object{"protection": false})
+		return h.edit(wire.Object{"protection": false})
 	})
 	if err != nil {
 		return err
 	}
-	err = h.ensure(ctx, func() *request {
-		return &request{
-			http.MethodDelete,
-			h.guest.At(""),
-			wire.Object{"destroy-unreferenced-disks": false, "purge": false},
-		}
+	err = h.ensure(ctx, func() *api.Call {
+		params := api.DeleteNodeGuestByVmidParams{DestroyUnreferencedDisks: new(false), Purge: new(false)}
+		return new(api.DeleteNodeGuestByVmid(h.guest.Ref(), params).Call)
 	})
 	if errors.Is(err, errHolderGone) {
 		return nil

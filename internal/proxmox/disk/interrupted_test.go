@@ -39,7 +39,8 @@ func TestMoveSurvivesAFaultAtEachWrite(t *testing.T) {
 	for _, move := range moves {
 		for nth := 1; nth <= move.writes; nth++ {
 			for _, fault := range faults {
-				if count++; count%19 != 11 && os.Getenv("VIRTFORM_SWEEP") != "all" {
+				count++
+				if count%19 != 11 && os.Getenv("VIRTFORM_SWEEP") != "all" {
 					continue
 				}
 				t.Run(fmt.Sprintf("%v %s at write %d", move, fault.name, nth), func(t *testing.T) {
@@ -50,7 +51,8 @@ func TestMoveSurvivesAFaultAtEachWrite(t *testing.T) {
 					w := s.workspace.Configure(diskConfig(move.node, move.storage))
 					injection := s.engine.Inject(server.Rule{WritesOnly: true, Nth: nth, Fault: fault.make(w)})
 					first := w.TryApply()
-					if s.engine.WaitIdle(); injection.Fired() != 1 {
+					s.engine.WaitIdle()
+					if injection.Fired() != 1 {
 						t.Fatal("the fault did not fire")
 					}
 					if fault.name == "lost response" {
@@ -60,7 +62,8 @@ func TestMoveSurvivesAFaultAtEachWrite(t *testing.T) {
 						t.Error("the interrupted apply left the VM off")
 					}
 					w.Apply()
-					if s.expectData(move.node, move.storage); move.attached {
+					s.expectData(move.node, move.storage)
+					if move.attached {
 						s.expectAttached(move.node, move.storage)
 					}
 				})
@@ -126,10 +129,8 @@ func TestDestroyFinishesAnInterruptedMove(t *testing.T) {
 	w.TryApply()
 	w.Destroy()
 	_, holderLeft := s.engine.Guest(int(engine.DiskOwner))
-	if vm := s.engine.MustGuest(
-		100,
-	); holderLeft || len(s.copies("pve")) > 0 || !vm.Running ||
-		vm.Config["scsi1"] != "" {
+	vm := s.engine.MustGuest(100)
+	if holderLeft || len(s.copies("pve")) > 0 || !vm.Running || vm.Config["scsi1"] != "" {
 		t.Errorf("holder left: %t, copies: %v, VM: %+v", holderLeft, s.copies("pve"), vm)
 	}
 }

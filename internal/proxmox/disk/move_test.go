@@ -99,13 +99,8 @@ func (s scene) expectData(node, storage string) string {
 	copies := s.copies(node)
 	if len(copies) != 1 || copies[0] != id || !strings.HasPrefix(id, storage+":") ||
 		!strings.Contains(id, "vm-999999999-") {
-		s.Fatalf(
-			"state has %s, and the data on %s is in %v; want one standalone volume on %s",
-			id,
-			node,
-			copies,
-			storage,
-		)
+		s.Fatalf("state has %s, and the data on %s is in %v; want one standalone volume on %s",
+			id, node, copies, storage)
 	}
 	if _, left := s.engine.Guest(int(engine.DiskOwner)); left {
 		s.Error("the holder was left")

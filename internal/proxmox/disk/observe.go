@@ -11,8 +11,8 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // maxHops bounds how many moves one refresh follows.
@@ -62,7 +62,8 @@ func usesOf(ctx context.Context, c *engine.Client, p place, snapshots bool) ([]e
 
 // observe finds the disk that values describe, wherever it has been moved.
 func (s store) observe(ctx context.Context, req *generic.Request, values tfvalue.Object) (observation, error) {
-	start, recorded := s.startingPlace(ctx, req, values), attachmentsOf(values)
+	start := s.startingPlace(ctx, req, values)
+	recorded := attachmentsOf(values)
 	h, err := holderOf(ctx, s.client, start)
 	if err != nil {
 		return observation{}, err
@@ -158,7 +159,8 @@ func (t *tracker) find(ctx context.Context, p place) (observation, error) {
 			return observation{}, listErr
 		}
 		found := observation{place: p, listed: listed}
-		if exists || listErr != nil {
+		mayExist := exists || listErr != nil
+		if mayExist {
 			var err error
 			found.uses, err = usesOf(ctx, t.client, p, false)
 			t.incomplete = err != nil
@@ -167,11 +169,11 @@ func (t *tracker) find(ctx context.Context, p place) (observation, error) {
 			return found, listErr
 		}
 		// A move keeps its source unless told otherwise, so a volume that exists may be stale.
-		next, err := t.successor(ctx, found, exists || listErr != nil)
+		next, err := t.successor(ctx, found, mayExist)
 		switch {
 		case next.volume != "":
 			p = next
-		case exists || listErr != nil:
+		case mayExist:
 			return found, listErr
 		default:
 			return found, cmp.Or(err, t.proveGone(ctx, p), generic.ErrNotFound)
@@ -255,10 +257,8 @@ func (t *tracker) proveGone(ctx context.Context, p place) error {
 		return err
 	}
 	if t.incomplete {
-		return fmt.Errorf(
-			"the volume is missing, and a guest that may have it cannot be read: %w",
-			generic.ErrUnreachable,
-		)
+		return fmt.Errorf("the volume is missing, and a guest that may have it cannot be read: %w",
+			generic.ErrUnreachable)
 	}
 	doubt := t.unseenMove(ctx, p.node)
 	if doubt == "" {
@@ -271,8 +271,8 @@ func (t *tracker) proveGone(ctx context.Context, p place) error {
 		}
 		volumes, _ := t.client.Volumes(ctx, p.node, storage.ID, "")
 		for _, volume := range volumes {
-			isGuestDisk := volume.Owner != engine.DiskOwner && (volume.Content == "images" || volume.Content == "rootdir")
-			if isGuestDisk && volume.Size >= t.size && t.mayBeNew(volume) {
+			isDisk := volume.Content == "images" || volume.Content == "rootdir"
+			if isDisk && volume.Owner != engine.DiskOwner && volume.Size >= t.size && t.mayBeNew(volume) {
 				return unprovenError{volume.ID, doubt}
 			}
 		}
@@ -288,8 +288,10 @@ func (t *tracker) unseenMove(ctx context.Context, node string) string {
 	if t.client.Require(ctx, "/nodes/"+node, "Sys.Audit") != nil {
 		return fmt.Sprintf("Grant Sys.Audit on /nodes/%s, so that a move can be followed", node)
 	}
-	query := wire.Object{"typefilter": "move_volume", "since": max(0, t.since.Unix()), "limit": 1}
-	if tasks, err := t.client.Tasks(ctx, node, query); err != nil || len(tasks) > 0 {
+	query := api.GetNodeTasksParams{
+		Typefilter: new("move_volume"), Since: new(max(0, t.since.Unix())), Limit: new(int64(1)),
+	}
+	if tasks, err := t.client.ListTasks(ctx, node, query); err != nil || len(tasks) > 0 {
 		return "A container's volume was moved, and nothing tells which. If it was this one, " +
 			"it now belongs to that container; declare it there, and remove this resource"
 	}

@@ -40,11 +40,7 @@ func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 		plan.Diagnostics.AddAttributeError(path.Root("size"), "Disk cannot shrink", fmt.Sprintf(
 			"Disk %s has %d GiB and the configuration asks for %d. Set %[2]d or more, "+
 				"or add a new disk and copy the data. %[4]s",
-			prior.String("id"),
-			prior.Int("size"),
-			planned.Int("size"),
-			fmt.Sprintf(replaceAdvice, "size"),
-		))
+			prior.String("id"), prior.Int("size"), planned.Int("size"), fmt.Sprintf(replaceAdvice, "size")))
 		return
 	}
 	if planned.Known("name") && planned.String("name") != prior.String("name") {
@@ -71,11 +67,8 @@ func planCreate(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}
 	storage, _, _ := findStorage(ctx, c, to.node, to.storage) // apply reports a failure
 	if err := checkFormat(storage, to.format); err != nil {
-		plan.Diagnostics.AddAttributeError(
-			path.Root("file_format"),
-			"Cannot create the disk in that format",
-			err.Error()+".",
-		)
+		plan.Diagnostics.AddAttributeError(path.Root("file_format"),
+			"Cannot create the disk in that format", err.Error()+".")
 	}
 }
 
@@ -234,10 +227,9 @@ func (m movePlan) announce() {
 		reason = "owner_id"
 	}
 	add := func(kind effect.Kind, id, name string, size int64) {
-		m.Effects = append(
-			m.Effects,
-			effect.Effect{Kind: kind, ID: id, Name: name, Size: size, Reason: reason, Possible: m.possible},
-		)
+		m.Effects = append(m.Effects, effect.Effect{
+			Kind: kind, ID: id, Name: name, Size: size, Reason: reason, Possible: m.possible,
+		})
 	}
 	add(effect.Migrate, m.id, "the disk", m.Prior.Int("actual_size")*gibibyte)
 	if len(m.slots) > 0 {
@@ -263,21 +255,18 @@ func (m movePlan) announce() {
 func cleanupEffects(values tfvalue.Object) effect.List {
 	const reason = "an interrupted move"
 	var effects effect.List
+	add := func(kind effect.Kind, id, name string) {
+		effects = append(effects, effect.Effect{Kind: kind, ID: id, Name: name, Reason: reason})
+	}
 	for _, id := range values.Strings("leftovers") {
 		if id != holderID {
-			effects = append(
-				effects,
-				effect.Effect{Kind: effect.DeleteData, ID: id, Name: "a spare copy", Reason: reason},
-			)
+			add(effect.DeleteData, id, "a spare copy")
 			continue
 		}
-		effects = append(effects, effect.Effect{Kind: effect.Delete, ID: id, Name: "the temporary VM", Reason: reason})
+		add(effect.Delete, id, "the temporary VM")
 		for _, a := range attachmentsOf(values) {
 			if a.running {
-				effects = append(
-					effects,
-					effect.Effect{Kind: effect.Start, ID: a.guestID(), Name: "VM " + a.guestID(), Reason: reason},
-				)
+				add(effect.Start, a.guestID(), "VM "+a.guestID())
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
@@ -86,13 +87,9 @@ func checkReach(ctx context.Context, c *engine.Client, uses []engine.VolumeUse, 
 			return err
 		}
 		if !found || !target.Shared && use.Guest.Node != uses[0].Guest.Node {
-			return fmt.Errorf(
-				"VM %d has the disk, and could not reach it on storage %q from node %q. Move the disk to a "+
-					"shared storage and migrate the VM first, or remove the disk from the VM",
-				use.Guest.ID,
-				target.ID,
-				use.Guest.Node,
-			)
+			return fmt.Errorf("VM %d has the disk, and could not reach it on storage %q from node %q. "+
+				"Move the disk to a shared storage and migrate the VM first, or remove the disk from the VM",
+				use.Guest.ID, target.ID, use.Guest.Node)
 		}
 	}
 	return nil
@@ -103,23 +100,19 @@ func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse) e
 	for _, use := range uses {
 		switch {
 		case use.Snapshot != "":
-			return fmt.Errorf(
-				"%s has the disk, and could not be rolled back after the move. Delete that snapshot first",
-				use,
-			)
+			return fmt.Errorf("%s has the disk, and could not be rolled back after the move. "+
+				"Delete that snapshot first", use)
 		case use.Guest.Kind != engine.QEMU || use.Guest.Template:
-			return fmt.Errorf(
-				"%s has the disk, and is not a VM that can be given the moved one. Remove it there first",
-				use,
-			)
+			return fmt.Errorf("%s has the disk, and is not a VM that can be given the moved one. "+
+				"Remove it there first", use)
 		case use.Pending:
 			return fmt.Errorf("%s has a pending change of the disk. Restart the VM, or revert the change", use)
 		}
-		config, err := c.Get(ctx, use.Guest.At("/config"), nil)
+		config, err := engine.Do(ctx, c, api.GetNodeGuestConfig(use.Guest.Ref()))
 		if err != nil {
 			return err
 		}
-		if config.String("lock") == "suspended" {
+		if config.GetLock() == "suspended" {
 			return fmt.Errorf("VM %d has the disk, and is hibernated. Resume it first", use.Guest.ID)
 		}
 	}
@@ -137,10 +130,8 @@ func checkPrivileges(ctx context.Context, c *engine.Client, from observation, le
 			needed = append(needed, "VM.Migrate")
 		}
 		if leg.storage != "" {
-			checks = append(
-				checks,
-				c.Require(ctx, "/storage/"+leg.storage, "Datastore.Allocate", "Datastore.AllocateSpace"),
-			)
+			target := "/storage/" + leg.storage
+			checks = append(checks, c.Require(ctx, target, "Datastore.Allocate", "Datastore.AllocateSpace"))
 		}
 	}
 	for _, use := range slotUses(from.uses) {

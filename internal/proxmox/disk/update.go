@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // UpdateUnchanged implements [generic.NoChangeUpdater], since finishing a move changes no field.
@@ -23,7 +22,8 @@ func (s store) UpdateUnchanged(ctx context.Context, req *generic.Request) error 
 
 // Update moves and grows the disk.
 func (s store) Update(ctx context.Context, req *generic.Request) error {
-	ctx, began := engine.WithWarnings(ctx, req.Diagnostics), time.Now()
+	ctx = generic.WithWarnings(ctx, req.Diagnostics)
+	began := time.Now()
 	found, err := s.observe(ctx, req, req.Prior)
 	if err != nil {
 		return err
@@ -93,7 +93,8 @@ func (s store) move(ctx context.Context, req *generic.Request, current place) (_
 	for _, leg := range legs {
 		j := journal{Node: current.node, Copy: leg.copies, Disks: []journalDisk{{current.volume, slotsOf(from.uses)}}}
 		if leg.copies {
-			j.Node, j.Start = leg.node, slices.Compact(slices.Sorted(slices.Values(append(running, owed...))))
+			j.Node = leg.node
+			j.Start = slices.Compact(slices.Sorted(slices.Values(append(running, owed...))))
 		}
 		if current, err = withHolder(ctx, s.client, j, func(h *holder) error { return leg.run(ctx, h) }); err != nil {
 			return current, err
@@ -159,12 +160,12 @@ func (s store) grow(ctx context.Context, p place, gibibytes int64) error {
 		return err
 	}
 	resize := func(guest engine.Guest, slot string) error {
-		params := wire.Object{"disk": slot, "size": fmt.Sprintf("%dG", gibibytes)}
-		_, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, guest.At("/resize"), params)
-		return err
+		params := api.PutNodeGuestResizeParams{Disk: new(slot), Size: new(fmt.Sprintf("%dG", gibibytes))}
+		return s.client.Run(transport.Repeatable(ctx), api.PutNodeGuestResize(guest.Ref(), params).Call)
 	}
 	uses, err := usesOf(ctx, s.client, p, false)
-	if uses = slotUses(uses); len(uses) > 0 {
+	uses = slotUses(uses)
+	if len(uses) > 0 {
 		return resize(uses[0].Guest, uses[0].Slot)
 	}
 	// Growing an image file behind the back of a running guest can corrupt it.

@@ -6,20 +6,23 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const endpointAdvice = `check the provider's endpoint, which has the form "https://pve.example.com:8006/"`
 
+var connectionAdvice = map[transport.Problem]string{
+	transport.Unreachable: endpointAdvice,
+	transport.UnknownCA:   "set ca_cert to the cluster's CA, which is /etc/pve/pve-root-ca.pem on a node",
+	transport.WrongName:   "use one of its names in endpoint, or set tls_server_name",
+	transport.BadTLS:      "check the node's certificate, and min_tls",
+}
+
 // withSettingsAdvice names the provider argument that a failed connection points to.
 func withSettingsAdvice(err error) error {
-	advice, ok := map[transport.Problem]string{
-		transport.Unreachable: endpointAdvice,
-		transport.UnknownCA:   "set ca_cert to the cluster's CA, which is /etc/pve/pve-root-ca.pem on a node",
-		transport.WrongName:   "use one of its names in endpoint, or set tls_server_name",
-		transport.BadTLS:      "check the node's certificate, and min_tls",
-	}[transport.ProblemOf(err)]
+	advice, ok := connectionAdvice[transport.ProblemOf(err)]
 	if !ok || errors.As(err, new(advised)) {
 		return err
 	}
@@ -37,7 +40,8 @@ var failedCheck = regexp.MustCompile(`Permission check failed \((/[^,]*), ([\w.|
 func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 	switch {
 	case errors.Is(f, ErrCredentials):
-		return fmt.Sprintf("The credentials of %q were refused; check the provider's %s.", c.session.user, c.session.secret)
+		return fmt.Sprintf("The credentials of %q were refused; check the provider's %s.",
+			c.session.user, c.session.secret)
 	case errors.Is(f, ErrPermission) && createsPrivilegedContainer(f, path, params):
 		return fmt.Sprintf("The container is privileged, so its root is the node's root. Set unprivileged = true. "+
 			"Only if it must be privileged, grant %q the privilege Sys.Modify on /.", c.session.user)
@@ -69,7 +73,7 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 }
 
 func createsPrivilegedContainer(f *Fault, path Path, params wire.Object) bool {
-	privileged := path.Template == "/nodes/{node}/lxc" && !params.Bool("unprivileged")
+	privileged := path.Template == api.PostNodeLxc("").Path && !params.Bool("unprivileged")
 	return privileged && strings.Contains(f.Message, "(/, Sys.Modify)")
 }
 
@@ -79,14 +83,15 @@ func neededPrivilege(f *Fault, path Path, params wire.Object) string {
 		return strings.ReplaceAll(check[2], "|", " or ") + " on " + check[1]
 	}
 	switch path.Template {
-	case "/nodes/{node}/qemu", "/nodes/{node}/lxc":
+	case api.PostNodeQemu("").Path, api.PostNodeLxc("").Path:
 		return "VM.Allocate on /vms/" + params.String("vmid")
-	case "/nodes/{node}/qemu/{vmid}/clone", "/nodes/{node}/lxc/{vmid}/clone":
+	case api.PostNodeQemuClone("", 0).Path, api.PostNodeLxcClone("", 0).Path:
 		return fmt.Sprintf("VM.Clone on /vms/%s and VM.Allocate on /vms/%s", path.Args[1], params.String("newid"))
-	case "/nodes/{node}/query-url-metadata":
+	case api.GetNodeQueryUrlMetadata("").Path:
 		return "Sys.AccessNetwork on /nodes/" + path.node()
-	case "/nodes/{node}/storage/{storage}/download-url":
-		return fmt.Sprintf("Datastore.AllocateTemplate on /storage/%s and Sys.AccessNetwork on /nodes/%s", path.Args[1], path.node())
+	case api.PostNodeStorageDownloadUrl("", "").Path:
+		return fmt.Sprintf("Datastore.AllocateTemplate on /storage/%s and Sys.AccessNetwork on /nodes/%s",
+			path.Args[1], path.node())
 	}
 	return ""
 }

@@ -90,13 +90,18 @@ func (c *Client) send(ctx context.Context, method string, path Path, params wire
 	}
 	defer c.changes.Add(1)
 	answer, err := c.reach(ctx, method, path, params)
-	if other := c.password; other != nil && other != c.session &&
-		(errors.Is(err, ErrNoTokens) || errors.Is(err, ErrRootOnly) && other.user == rootUser) {
+	if other := c.password; other != nil && other != c.session && other.mayOvercome(err) {
 		return (&Client{cluster: c.cluster, session: other}).send(ctx, method, path, params)
 	}
 	return answer.Get("data"), c.taskOf(answer.Get("data")), err
 }
 
+// mayOvercome reports whether this password session may be allowed what a token was refused with err.
+func (s *session) mayOvercome(err error) bool {
+	return errors.Is(err, ErrNoTokens) || errors.Is(err, ErrRootOnly) && s.user == rootUser
+}
+
+// outage is the latest failure to reach a node.
 type outage struct {
 	seen time.Time
 	err  error
@@ -115,7 +120,8 @@ func (c *Client) reach(ctx context.Context, method string, path Path, params wir
 			continue
 		}
 		// A slow storage or guest agent says nothing about its node.
-		if unreachable || !strings.Contains(path.Template, "/storage") && !strings.Contains(path.Template, "/agent") {
+		mayBeSlow := strings.Contains(path.Template, "/storage") || strings.Contains(path.Template, "/agent")
+		if unreachable || !mayBeSlow {
 			c.downNodes.Store(path.node(), outage{time.Now(), err})
 		}
 		return nil, err
@@ -145,8 +151,10 @@ func (c *Client) decode(resp *http.Response, method string, path Path, params wi
 		return body, nil
 	}
 	fault := newFault(method+" "+path.String(), resp, body)
-	if fault.advice = c.advise(fault, path, params); body == nil && fault.kind == nil && fault.advice == "" {
-		fault.advice = fmt.Sprintf("That is not an answer of the Proxmox VE API at %s; %s, and any proxy on the way.", c.base, endpointAdvice)
+	fault.advice = c.advise(fault, path, params)
+	if body == nil && fault.kind == nil && fault.advice == "" {
+		fault.advice = fmt.Sprintf("That is not an answer of the Proxmox VE API at %s; %s, and any proxy on the way.",
+			c.base, endpointAdvice)
 	}
 	return nil, fault
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
 	"github.com/virtform/virtform/internal/transport"
 )
@@ -102,7 +103,8 @@ var apiSuffix = regexp.MustCompile(`(/+api2(/json|/extjs)?)?/*$`)
 func APIURL(endpoint string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(endpoint))
 	if err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil {
-		return "", errors.New(`the endpoint must be an https URL without credentials, such as "https://pve.example.com:8006/"`)
+		return "", errors.New(`the endpoint must be an https URL without credentials, ` +
+			`such as "https://pve.example.com:8006/"`)
 	}
 	// People paste the address of the API, or of a page of the web interface.
 	path := apiSuffix.ReplaceAllString(u.EscapedPath(), "")
@@ -148,8 +150,8 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 		return c.config.Version, nil
 	}
 	return c.answers.facts.Get(ctx, "version", func(ctx context.Context) (string, error) {
-		answer, err := c.Get(ctx, At("/version"), nil)
-		return answer.String("version"), err
+		response, err := Do(ctx, c, api.GetVersion())
+		return response.GetVersion(), err
 	})
 }
 

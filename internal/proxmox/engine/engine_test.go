@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 	"github.com/virtform/virtform/internal/sim/server"
@@ -21,9 +22,13 @@ import (
 )
 
 var (
-	vms    = engine.At("/nodes/{node}/qemu", "pve")
-	config = engine.At("/nodes/{node}/qemu/{vmid}/config", "pve", "100")
+	vms    = at("/nodes/{node}/qemu", "pve")
+	config = at("/nodes/{node}/qemu/{vmid}/config", "pve", "100")
 )
+
+func at(template string, args ...string) engine.Path {
+	return engine.Path{Template: template, Args: args}
+}
 
 func withVM(t *testing.T) *pvetest.Engine {
 	t.Helper()
@@ -35,7 +40,8 @@ func withVM(t *testing.T) *pvetest.Engine {
 
 func expect(t *testing.T, err, kind error, words ...string) {
 	t.Helper()
-	if !errors.Is(err, kind) || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(fmt.Sprint(err), word) }) {
+	isMissing := func(word string) bool { return !strings.Contains(fmt.Sprint(err), word) }
+	if !errors.Is(err, kind) || slices.ContainsFunc(words, isMissing) {
 		t.Errorf("got %v, want %v with %q", err, kind, words)
 	}
 }
@@ -63,21 +69,29 @@ func TestFaultsHaveKinds(t *testing.T) {
 		kind   error
 		words  string
 	}{
-		{admin, http.MethodGet, engine.At(config.Template, "pve", "999"), nil, engine.ErrNotFound, ""},
-		{admin, http.MethodGet, engine.At("/nodes/{node}/network/{iface}", "pve", "vmbr9"), nil, engine.ErrNotFound, ""},
+		{admin, http.MethodGet, at(config.Template, "pve", "999"), nil, engine.ErrNotFound, ""},
+		{admin, http.MethodGet, at("/nodes/{node}/network/{iface}", "pve", "vmbr9"), nil, engine.ErrNotFound, ""},
 		{admin, http.MethodPost, vms, wire.Object{"vmid": 100}, engine.ErrExists, ""},
 		{admin, http.MethodPut, config, wire.Object{"cores": 2, "digest": "00"}, engine.ErrDigest, ""},
 		{admin, http.MethodPut, config, wire.Object{"args": "-S"}, engine.ErrRootOnly, "root@pam"},
-		{admin, http.MethodGet, engine.At("/nodes/{node}/qemu/{vmid}/agent/network-get-interfaces", "pve", "100"), nil, engine.ErrNoAgent, ""},
-		{admin, http.MethodGet, engine.At(vms.Template, "pve2"), nil, engine.ErrNodeDown, `Node "pve2"`},
+		{
+			admin, http.MethodGet, at("/nodes/{node}/qemu/{vmid}/agent/network-get-interfaces", "pve", "100"), nil,
+			engine.ErrNoAgent, "",
+		},
+		{admin, http.MethodGet, at(vms.Template, "pve2"), nil, engine.ErrNodeDown, `Node "pve2"`},
 		{weak, http.MethodPost, vms, wire.Object{"vmid": 101}, engine.ErrPermission, "VM.Allocate on /vms/101"},
-		{weak, http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/start", "pve", "100"), nil, engine.ErrPermission, "VM.PowerMgmt on /vms/100"},
+		{
+			weak, http.MethodPost, at("/nodes/{node}/qemu/{vmid}/status/start", "pve", "100"), nil,
+			engine.ErrPermission, "VM.PowerMgmt on /vms/100",
+		},
 	} {
 		_, err := c.client.Call(effect.AllowOwn(t.Context(), "100"), c.method, c.path, c.params)
 		expect(t, err, c.kind, c.words)
 	}
-	expect(t, weak.Require(effect.AllowOwn(t.Context(), "100"), "/vms/100", "VM.Audit"), nil)
-	expect(t, weak.Require(effect.AllowOwn(t.Context(), "100"), "/vms/100", "VM.Audit", "VM.Clone"), engine.ErrPermission, "privilege VM.Clone on /vms/100")
+	ctx := effect.AllowOwn(t.Context(), "100")
+	expect(t, weak.Require(ctx, "/vms/100", "VM.Audit"), nil)
+	err = weak.Require(ctx, "/vms/100", "VM.Audit", "VM.Clone")
+	expect(t, err, engine.ErrPermission, "privilege VM.Clone on /vms/100")
 }
 
 func TestOnlyTheClusterSaysNotFound(t *testing.T) {
@@ -87,7 +101,8 @@ func TestOnlyTheClusterSaysNotFound(t *testing.T) {
 		server.Respond(http.StatusInternalServerError, "text/html", "<p>The page does not exist</p>"),
 		server.Respond(http.StatusNotFound, "application/json", `{"message":"no such route"}`),
 		server.Respond(http.StatusOK, "text/html", "<p>Please sign in</p>"),
-		server.Respond(http.StatusInternalServerError, "application/json", `{"data":null,"message":"no such cluster node 'pve'\n"}`),
+		server.Respond(http.StatusInternalServerError, "application/json",
+			`{"data":null,"message":"no such cluster node 'pve'\n"}`),
 	} {
 		e.Inject(server.Rule{Path: "/config$", Fault: fault})
 		if _, err := e.Connect().Get(t.Context(), config, nil); err == nil || errors.Is(err, engine.ErrNotFound) {
@@ -100,11 +115,12 @@ func TestTaskOutcomes(t *testing.T) {
 	e := withVM(t)
 	c := e.Connect()
 	var diags diag.Diagnostics
-	ctx := engine.WithWarnings(t.Context(), &diags)
+	ctx := generic.WithWarnings(t.Context(), &diags)
 
 	e.FailTask("qmcreate", "the storage is full")
 	_, err := c.Write(ctx, http.MethodPost, vms, wire.Object{"vmid": 101})
-	if failed, ok := errors.AsType[*engine.TaskError](err); !ok || !strings.Contains(failed.Error(), "TASK ERROR: unable to create VM 101 - the storage is full") {
+	failed, ok := errors.AsType[*engine.TaskError](err)
+	if !ok || !strings.Contains(failed.Error(), "TASK ERROR: unable to create VM 101 - the storage is full") {
 		t.Errorf("got %v, want the task's log", err)
 	}
 	e.WarnTask("qmcreate", "no EFI disk")
@@ -124,7 +140,8 @@ func TestWriteWaitsOutALockButNeverResendsALostAnswer(t *testing.T) {
 	c := e.Connect()
 	e.LockGuest(100, "backup", 200*time.Millisecond)
 	_, err := c.Write(t.Context(), http.MethodPut, config, wire.Object{"cores": 3})
-	if expect(t, err, nil); e.Get("/nodes/pve/qemu/100/config").Int("cores") != 3 {
+	expect(t, err, nil)
+	if e.Get("/nodes/pve/qemu/100/config").Int("cores") != 3 {
 		t.Error("the write was lost")
 	}
 
@@ -136,7 +153,8 @@ func TestWriteWaitsOutALockButNeverResendsALostAnswer(t *testing.T) {
 
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.LoseResponse()})
 	_, err = c.Write(t.Context(), http.MethodPost, vms, wire.Object{"vmid": 101})
-	if expect(t, err, engine.ErrResponseLost); count(e, "/qemu") != 1 {
+	expect(t, err, engine.ErrResponseLost)
+	if count(e, "/qemu") != 1 {
 		t.Errorf("the create was sent again: %v", e.Requests())
 	}
 }
@@ -147,7 +165,8 @@ func TestRootsPasswordServesBesideAToken(t *testing.T) {
 	write := func(params wire.Object, logins int) {
 		t.Helper()
 		_, err := c.Write(t.Context(), http.MethodPut, config, params)
-		if expect(t, err, nil); count(e, "/access/ticket") != logins {
+		expect(t, err, nil)
+		if count(e, "/access/ticket") != logins {
 			t.Errorf("want %d logins: %v", logins, e.Requests())
 		}
 	}
@@ -175,7 +194,8 @@ func TestParallelCreatesGetDistinctFreeIDs(t *testing.T) {
 		})
 	}
 	all.Wait()
-	if slices.Sort(ids); !slices.Equal(ids, []int64{101, 104, 105, 106}) {
+	slices.Sort(ids)
+	if !slices.Equal(ids, []int64{101, 104, 105, 106}) {
 		t.Errorf("got the ids %v", ids)
 	}
 }
@@ -185,7 +205,8 @@ func TestStatusSharesAListingUntilAWrite(t *testing.T) {
 	e := pvetest.New(t, server.Options{VMs: 20})
 	c, guests := e.Connect(), e.Guests()
 	for _, guest := range guests {
-		if status, err := c.Status(t.Context(), engine.QEMU, guest.Node, int64(guest.ID)); err != nil || status.Status != "running" {
+		status, err := c.Status(t.Context(), engine.QEMU, guest.Node, int64(guest.ID))
+		if err != nil || status.Status != "running" {
 			t.Fatalf("VM %d is %q, %v", guest.ID, status.Status, err)
 		}
 	}
@@ -193,9 +214,11 @@ func TestStatusSharesAListingUntilAWrite(t *testing.T) {
 		t.Errorf("want one guest asked by itself, and a listing for each node: %v", e.Requests())
 	}
 	last := guests[len(guests)-1]
-	_, err := c.Write(effect.AllowOwn(t.Context(), fmt.Sprint(last.ID)), http.MethodPost, engine.At("/nodes/{node}/qemu/{vmid}/status/stop", last.Node, fmt.Sprint(last.ID)), nil)
+	stop := at("/nodes/{node}/qemu/{vmid}/status/stop", last.Node, fmt.Sprint(last.ID))
+	_, err := c.Write(effect.AllowOwn(t.Context(), fmt.Sprint(last.ID)), http.MethodPost, stop, nil)
 	expect(t, err, nil)
-	if status, err := c.Status(t.Context(), engine.QEMU, last.Node, int64(last.ID)); err != nil || status.Status != "stopped" {
+	status, err := c.Status(t.Context(), engine.QEMU, last.Node, int64(last.ID))
+	if err != nil || status.Status != "stopped" {
 		t.Errorf("after a stop the VM is %q, %v", status.Status, err)
 	}
 }

@@ -81,7 +81,8 @@ var kindsByText = []struct {
 	{regexp.MustCompile(`(?i)only root (can|may)|only allowed for root@pam|user != root@pam`), ErrRootOnly},
 	{regexp.MustCompile(`not available with API token`), ErrNoTokens},
 	{regexp.MustCompile(`Permission check failed`), ErrPermission},
-	{regexp.MustCompile(`guest agent is not running|No QEMU guest agent|VM \d+ (is )?not running|command 'guest-.* got timeout`), ErrNoAgent},
+	{regexp.MustCompile(`guest agent is not running|No QEMU guest agent|` +
+		`VM \d+ (is )?not running|command 'guest-.* got timeout`), ErrNoAgent},
 	{regexp.MustCompile(`(?i)already (exists|defined)|refusing to override existing file`), ErrExists},
 	{regexp.MustCompile(`cannot delete subnet .* not empty`), ErrInUse},
 	{regexp.MustCompile(`got no worker upid`), errNoWorker},
@@ -181,7 +182,8 @@ func newFault(request string, resp *http.Response, body wire.Object) *Fault {
 	case f.Status == http.StatusNotImplemented:
 		f.kind = ErrUnsupported
 	case f.Status == http.StatusForbidden:
-		if f.kind = kindOf(f.words()); !errors.Is(f, ErrRootOnly) && !errors.Is(f, ErrNoTokens) {
+		f.kind = kindOf(f.words())
+		if !errors.Is(f, ErrRootOnly) && !errors.Is(f, ErrNoTokens) {
 			f.kind = ErrPermission
 		}
 	case f.Status == http.StatusInternalServerError && (f.Message == "" || f.Message == http.StatusText(f.Status)):

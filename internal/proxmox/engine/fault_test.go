@@ -20,9 +20,9 @@ func refusal(message string) server.Fault {
 func TestNotFoundIsOnlyAboutTheRequestedObject(t *testing.T) {
 	e := withVM(t)
 	client := e.Connect()
-	content := engine.At("/nodes/{node}/storage/{storage}/content", "pve", "tank")
-	group := engine.At("/cluster/ha/groups/{group}", "g")
-	user := engine.At("/access/users/{userid}", "bob@pve")
+	content := at("/nodes/{node}/storage/{storage}/content", "pve", "tank")
+	group := at("/cluster/ha/groups/{group}", "g")
+	user := at("/access/users/{userid}", "bob@pve")
 	for _, c := range []struct {
 		path    engine.Path
 		message string
@@ -37,10 +37,10 @@ func TestNotFoundIsOnlyAboutTheRequestedObject(t *testing.T) {
 		{config, "", engine.ErrUnexplained},
 		{user, "no such user ('bob@pve')", engine.ErrNotFound},
 		{user, "no such group 'ops'", nil},
-		{engine.At("/pools"), "pool 'a/b' does not exist", engine.ErrNotFound},
-		{engine.At("/storage/{storage}", "tank"), "storage 'tank' does not exist", engine.ErrNotFound},
-		{engine.At("/cluster/firewall/ipset/{name}", "Web"), "no such IPSet 'web'", engine.ErrNotFound},
-		{engine.At("/cluster/firewall/rules/{pos}", "0"), "no such alias 'office'", nil},
+		{at("/pools"), "pool 'a/b' does not exist", engine.ErrNotFound},
+		{at("/storage/{storage}", "tank"), "storage 'tank' does not exist", engine.ErrNotFound},
+		{at("/cluster/firewall/ipset/{name}", "Web"), "no such IPSet 'web'", engine.ErrNotFound},
+		{at("/cluster/firewall/rules/{pos}", "0"), "no such alias 'office'", nil},
 		{group, "ha groups have been migrated to rules", engine.ErrMigratedToRules},
 		{content, "storage 'tank' does not exist", engine.ErrNoStorage},
 		{content, "storage 'tank' is not online", engine.ErrStorageAway},
@@ -60,7 +60,7 @@ func TestNotFoundIsOnlyAboutTheRequestedObject(t *testing.T) {
 func TestBriefFaultsAreRetried(t *testing.T) {
 	e := withVM(t)
 	e.Send(http.MethodPost, "/nodes/pve/qemu/100/config", wire.Object{"scsi0": "local-lvm:1"})
-	resize := engine.At("/nodes/{node}/qemu/{vmid}/resize", "pve", "100")
+	resize := at("/nodes/{node}/qemu/{vmid}/resize", "pve", "100")
 	for i, message := range []string{"got no worker upid - start worker failed", "volume 'a:b' does not exist"} {
 		e.Inject(server.Rule{Path: "/resize$", Nth: 1, Fault: refusal(message)})
 		size := fmt.Sprintf("%dG", i+2)
@@ -86,7 +86,7 @@ func TestRefusedPrivilegedContainerPointsToUnprivileged(t *testing.T) {
 	expect(t, err, nil)
 	params := wire.Object{"vmid": 101, "ostemplate": "local:vztmpl/a.tar.zst", "unprivileged": false}
 	client := e.Connect(map[string]string{"PROXMOX_VE_API_TOKEN": token})
-	_, err = client.Write(t.Context(), http.MethodPost, engine.At("/nodes/{node}/lxc", "pve"), params)
+	_, err = client.Write(t.Context(), http.MethodPost, at("/nodes/{node}/lxc", "pve"), params)
 	expect(t, err, engine.ErrPermission, "unprivileged = true")
 }
 

@@ -12,8 +12,8 @@ import (
 func TestDestructiveRequestsNeedTheirEffect(t *testing.T) {
 	e := withVM(t)
 	client := e.Connect()
-	guest := func(suffix string) engine.Path { return engine.At("/nodes/{node}/qemu/{vmid}"+suffix, "pve", "100") }
-	volume := engine.At("/nodes/{node}/storage/{storage}/content/{volume}", "pve", "local", "local:iso/a.iso")
+	guest := func(suffix string) engine.Path { return at("/nodes/{node}/qemu/{vmid}"+suffix, "pve", "100") }
+	volume := at("/nodes/{node}/storage/{storage}/content/{volume}", "pve", "local", "local:iso/a.iso")
 	planned := effect.List{{Kind: effect.Stop, ID: "100"}, {Kind: effect.Delete, ID: "101"}}
 	ctx := effect.Allow(t.Context(), planned...)
 	for _, request := range []struct {
@@ -29,8 +29,8 @@ func TestDestructiveRequestsNeedTheirEffect(t *testing.T) {
 		{http.MethodPost, guest("/migrate"), wire.Object{"target": "pve2"}},
 		{http.MethodPost, guest("/template"), nil},
 		{http.MethodDelete, volume, nil},
-		{http.MethodDelete, engine.At("/pools"), wire.Object{"poolid": "lab"}},
-		{http.MethodDelete, engine.At("/storage/{storage}", "local"), nil},
+		{http.MethodDelete, at("/pools"), wire.Object{"poolid": "lab"}},
+		{http.MethodDelete, at("/storage/{storage}", "local"), nil},
 	} {
 		_, err := client.Write(ctx, request.method, request.path, request.params)
 		expect(t, err, effect.ErrNotPlanned, "plan again")
@@ -38,7 +38,8 @@ func TestDestructiveRequestsNeedTheirEffect(t *testing.T) {
 	e.ExpectNoWrites()
 
 	_, err := client.Write(effect.AllowOwn(ctx, "100"), http.MethodDelete, guest(""), nil)
-	if expect(t, err, nil); e.Get("/nodes/pve/qemu/100/config") != nil {
+	expect(t, err, nil)
+	if e.Get("/nodes/pve/qemu/100/config") != nil {
 		t.Error("the permitted deletion was not sent")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/proxmox/api"
 )
 
 // DiskOwner is the guest id in the names of standalone disks. Proxmox VE frees
@@ -56,7 +56,7 @@ func (c *Client) ReserveID(id int64) {
 
 // IDFree reports whether no guest has the id, even one that the caller cannot see.
 func (c *Client) IDFree(ctx context.Context, id int64) (bool, error) {
-	_, err := c.Call(ctx, http.MethodGet, At("/cluster/nextid"), wire.Object{"vmid": id})
+	_, err := Do(ctx, c, api.GetClusterNextid(api.GetClusterNextidParams{Vmid: new(id)}))
 	// For a valid id, the only refusal is that it is taken. A proxy may have dropped those words.
 	var refusal *Fault
 	if errors.As(err, &refusal) && refusal.Status == http.StatusBadRequest {
@@ -75,7 +75,8 @@ func (c *Client) NextID(ctx context.Context) (int64, error) {
 	for {
 		id, ok := c.ids.take(start, within)
 		if !ok {
-			return 0, fmt.Errorf("every guest id from %d to %d is taken; set vm_id, or widen random_vm_id_start and random_vm_id_end", within.First, within.Last)
+			return 0, fmt.Errorf("every guest id from %d to %d is taken; "+
+				"set vm_id, or widen random_vm_id_start and random_vm_id_end", within.First, within.Last)
 		}
 		if free, err := c.IDFree(ctx, id); free || err != nil {
 			return id, err
@@ -92,13 +93,13 @@ func (c *Client) NextID(ctx context.Context) (int64, error) {
 }
 
 func (c *Client) idSearch(ctx context.Context) (start int64, within IDRange, err error) {
-	if within = c.config.RandomIDs; within != (IDRange{}) {
+	within = c.config.RandomIDs
+	if within != (IDRange{}) {
 		return within.First + rand.Int64N(within.Last-within.First+1), within, nil
 	}
 	lowest, err := c.answers.facts.Get(ctx, "lowest free id", func(ctx context.Context) (string, error) {
-		answer, err := c.Call(ctx, http.MethodGet, At("/cluster/nextid"), nil)
-		text, _ := answer.Text()
-		return text, err
+		// The cache holds text, so the id is read as text.
+		return Do(ctx, c, api.Request[string](api.GetClusterNextid()))
 	})
 	if err != nil {
 		return 0, within, err

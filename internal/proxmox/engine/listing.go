@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -24,28 +25,42 @@ type answers struct {
 	lists   transport.Shared[string, []wire.Object]
 	guests  transport.Shared[string, map[int64]Guest]
 	granted transport.Shared[string, wire.Object]
+	volumes transport.Shared[string, []Volume]
 	// These outlive writes: see plan_lookup.go and volume_index.go.
-	lookups, guestsAtStart transport.Shared[string, []wire.Object]
-	volumeIndexes          transport.Shared[string, volumeIndex]
-	attached, planned      sync.Map
+	lookups           transport.Shared[string, []wire.Object]
+	guestsAtStart     transport.Shared[string, []Guest]
+	volumeIndexes     transport.Shared[string, volumeIndex]
+	attached, planned sync.Map
 	// These say whether some guest's status, or pool, was read by itself.
 	askedStatus, askedPool atomic.Bool
 }
 
 func (a *answers) init(changes func() uint64) {
 	a.facts.MaxAge = transport.Forever
-	a.lookups.MaxAge, a.guestsAtStart.MaxAge = transport.Forever, transport.Forever
+	a.lookups.MaxAge = transport.Forever
+	a.guestsAtStart.MaxAge = transport.Forever
 	a.volumeIndexes.MaxAge = volumeIndexAge
-	a.lists.Epoch, a.lists.MaxAge = changes, listingAge
-	a.guests.Epoch, a.guests.MaxAge = changes, listingAge
-	a.granted.Epoch, a.granted.MaxAge = changes, listingAge
+	keepUntilWrite(&a.lists, changes)
+	keepUntilWrite(&a.guests, changes)
+	keepUntilWrite(&a.granted, changes)
+	keepUntilWrite(&a.volumes, changes)
+}
+
+func keepUntilWrite[V any](shared *transport.Shared[string, V], changes func() uint64) {
+	shared.Epoch = changes
+	shared.MaxAge = listingAge
+}
+
+func cacheKey(path Path, query wire.Object) string {
+	return path.String() + "?" + queryOf(query).Encode()
 }
 
 // SharedList is [Client.List] with one answer for all callers until the next
 // write. They must not change it, nor poll with it.
 func (c *Client) SharedList(ctx context.Context, path Path, query wire.Object) ([]wire.Object, error) {
-	key := path.String() + "?" + queryOf(query).Encode()
-	return c.answers.lists.Get(ctx, key, func(ctx context.Context) ([]wire.Object, error) { return c.List(ctx, path, query) })
+	return c.answers.lists.Get(ctx, cacheKey(path, query), func(ctx context.Context) ([]wire.Object, error) {
+		return c.List(ctx, path, query)
+	})
 }
 
 // Kind is the kind of a guest, as paths spell it.
@@ -75,30 +90,63 @@ type Guest struct {
 	Pool, HAState string
 }
 
-func guestOf(o wire.Object, kind Kind, node string) Guest {
+func isPaused(qmpStatus string) bool {
+	return slices.Contains([]string{"paused", "prelaunch", "suspended"}, qmpStatus)
+}
+
+func guestOfResource(item *api.GetClusterResourcesItem) Guest {
 	return Guest{
-		ID: o.Int("vmid"), Kind: cmp.Or(kind, Kind(o.String("type"))), Node: cmp.Or(node, o.String("node")),
-		Name: o.String("name"), Status: o.String("status"), Tags: o.String("tags"), Lock: o.String("lock"),
-		Template: o.Bool("template"), Pool: o.String("pool"), HAState: cmp.Or(o.String("hastate"), o.String("ha.state")),
-		Paused: slices.Contains([]string{"paused", "prelaunch", "suspended"}, o.String("qmpstatus")),
-		HA:     o.Bool("ha.managed") || o.Has("hastate"),
+		ID: item.GetVmid(), Kind: Kind(item.GetType()), Node: item.GetNode(), Name: item.GetName(),
+		Status: item.GetStatus(), Tags: item.GetTags(), Lock: item.GetLock(), Template: item.GetTemplate(),
+		Pool: item.GetPool(), HA: item.Hastate != nil, HAState: item.GetHastate(),
 	}
 }
 
-// guestsByID lists one node's guests of a kind, or without both the cluster's.
+func clusterGuestsRequest() api.ListRequest[*api.GetClusterResourcesItem] {
+	return api.GetClusterResources(api.GetClusterResourcesParams{Type: new("vm")})
+}
+
+// listCluster reads the cluster's listing of guests, bypassing the cache.
+func (c *Client) listCluster(ctx context.Context) ([]Guest, error) {
+	listed, err := List(ctx, c, clusterGuestsRequest())
+	guests := make([]Guest, len(listed))
+	for i, item := range listed {
+		guests[i] = guestOfResource(item)
+	}
+	return guests, err
+}
+
+// listNode reads a node's listing of guests, bypassing the cache. Only a full listing says whether a VM is paused.
+func (c *Client) listNode(ctx context.Context, kind Kind, node string, full bool) ([]Guest, error) {
+	var params api.GetNodeGuestParams
+	if full && kind == QEMU {
+		params.Full = new(true)
+	}
+	listed, err := List(ctx, c, api.GetNodeGuest(node, api.GuestKind(kind), params))
+	guests := make([]Guest, len(listed))
+	for i, item := range listed {
+		guests[i] = Guest{
+			ID: item.GetVmid(), Kind: kind, Node: node, Name: item.GetName(),
+			Status: item.GetStatus(), Tags: item.GetTags(), Lock: item.GetLock(), Template: item.GetTemplate(),
+			Paused: isPaused(item.GetQmpstatus()),
+		}
+	}
+	return guests, err
+}
+
+// guestsByID returns the shared listing of one node's guests of a kind, or of all guests if node is "".
 func (c *Client) guestsByID(ctx context.Context, kind Kind, node string) (map[int64]Guest, error) {
-	path, query := At("/cluster/resources"), wire.Object{"type": "vm"}
+	list := c.listCluster
+	key := ""
 	if node != "" {
-		path, query = At("/nodes/{node}/"+string(kind), node), nil
+		list = func(ctx context.Context) ([]Guest, error) { return c.listNode(ctx, kind, node, true) }
+		key = node + "/" + string(kind)
 	}
-	if kind == QEMU {
-		query = wire.Object{"full": true} // for qmpstatus
-	}
-	return c.answers.guests.Get(ctx, path.String(), func(ctx context.Context) (map[int64]Guest, error) {
-		listed, err := c.List(ctx, path, query)
+	return c.answers.guests.Get(ctx, key, func(ctx context.Context) (map[int64]Guest, error) {
+		listed, err := list(ctx)
 		guests := make(map[int64]Guest, len(listed))
-		for _, item := range listed {
-			guests[item.Int("vmid")] = guestOf(item, kind, node)
+		for _, guest := range listed {
+			guests[guest.ID] = guest
 		}
 		return guests, err
 	})
@@ -148,35 +196,39 @@ func (c *Client) Status(ctx context.Context, kind Kind, node string, id int64) (
 
 // LiveStatus is [Client.Status] without a shared listing.
 func (c *Client) LiveStatus(ctx context.Context, kind Kind, node string, id int64) (Guest, error) {
-	status, err := c.Get(ctx, Guest{ID: id, Kind: kind, Node: node}.At("/status/current"), nil)
-	return guestOf(status, kind, node), err
+	status, err := Do(ctx, c, api.GetNodeGuestStatusCurrent(Guest{ID: id, Kind: kind, Node: node}.Ref()))
+	return Guest{
+		ID: status.GetVmid(), Kind: kind, Node: node, Name: status.GetName(),
+		Status: status.GetStatus(), Tags: status.GetTags(), Lock: status.GetLock(), Template: status.GetTemplate(),
+		Paused: isPaused(status.GetQmpstatus()),
+		HA:     status.GetHa().Bool("managed"), HAState: status.GetHa().String("state"),
+	}, err
 }
 
 // GuestsTagged lists the guests that have a tag with this prefix, with their status at this moment.
 // The status of a guest whose node does not answer is "unknown".
 func (c *Client) GuestsTagged(ctx context.Context, prefix string) ([]Guest, error) {
-	listed, err := c.List(ctx, At("/cluster/resources"), wire.Object{"type": "vm"})
+	listed, err := c.listCluster(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var tagged []Guest
-	live := map[Guest][]wire.Object{}
-	for _, item := range listed {
-		guest := guestOf(item, "", "")
+	live := map[Guest][]Guest{}
+	for _, guest := range listed {
 		if !strings.Contains(guest.Tags, prefix) && guest.Status != "unknown" {
 			continue
 		}
 		// The cluster's listing lags, so each node that has such a guest is asked once.
 		place := Guest{Kind: guest.Kind, Node: guest.Node}
 		if _, asked := live[place]; !asked {
-			live[place], err = c.listNode(ctx, guest.Kind, guest.Node)
+			live[place], err = c.listNode(ctx, guest.Kind, guest.Node, true)
 			if err != nil && !errors.Is(err, ErrNodeDown) {
 				return nil, err
 			}
 		}
 		guest.Status = "unknown"
-		if i := slices.IndexFunc(live[place], func(o wire.Object) bool { return o.Int("vmid") == guest.ID }); i >= 0 {
-			guest = guestOf(live[place][i], guest.Kind, guest.Node)
+		if i := slices.IndexFunc(live[place], func(g Guest) bool { return g.ID == guest.ID }); i >= 0 {
+			guest = live[place][i]
 		} else if free, _ := c.IDFree(ctx, guest.ID); free {
 			continue
 		}
@@ -187,27 +239,18 @@ func (c *Client) GuestsTagged(ctx context.Context, prefix string) ([]Guest, erro
 	return tagged, nil
 }
 
-func (c *Client) listNode(ctx context.Context, kind Kind, node string) ([]wire.Object, error) {
-	var query wire.Object
-	if kind == QEMU {
-		query = wire.Object{"full": true} // Only then does it tell that a VM is paused.
-	}
-	return c.List(ctx, At("/nodes/{node}/"+string(kind), node), query)
-}
-
 // Namesakes lists the guests of a kind on a node that had this name when the run first asked, and still have it.
 func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([]Guest, error) {
-	path := At("/nodes/{node}/"+string(kind), node)
-	listed, err := c.answers.guestsAtStart.Get(ctx, path.String(), func(ctx context.Context) ([]wire.Object, error) {
-		return c.List(ctx, path, nil)
+	listed, err := c.answers.guestsAtStart.Get(ctx, node+"/"+string(kind), func(ctx context.Context) ([]Guest, error) {
+		return c.listNode(ctx, kind, node, false)
 	})
 	var found []Guest
-	for _, item := range listed {
-		if item.String("name") != name {
+	for _, guest := range listed {
+		if guest.Name != name {
 			continue
 		}
-		if now, err := c.LiveStatus(ctx, kind, node, item.Int("vmid")); err == nil && now.Name == name {
-			found = append(found, guestOf(item, kind, node))
+		if now, err := c.LiveStatus(ctx, kind, node, guest.ID); err == nil && now.Name == name {
+			found = append(found, guest)
 		}
 	}
 	return found, err
@@ -218,9 +261,9 @@ func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([
 func (c *Client) PoolOf(ctx context.Context, id int64, expected string) (string, error) {
 	if expected != "" && (!c.answers.askedPool.Swap(true) || c.changes.Load() > 0) {
 		// On any failure the listing below decides.
-		pools, _ := c.List(ctx, At("/pools"), wire.Object{"poolid": expected})
-		isMember := func(member wire.Object) bool { return member.Int("vmid") == id }
-		if len(pools) == 1 && slices.ContainsFunc(pools[0].Objects("members"), isMember) {
+		pools, _ := List(ctx, c, api.GetPools(api.GetPoolsParams{Poolid: new(expected)}))
+		isMember := func(member api.GetPoolsItemMembers) bool { return member.GetVmid() == id }
+		if len(pools) == 1 && slices.ContainsFunc(pools[0].Members, isMember) {
 			return expected, nil
 		}
 	}
@@ -236,10 +279,10 @@ type Node struct {
 
 // Nodes lists the cluster's nodes.
 func (c *Client) Nodes(ctx context.Context) ([]Node, error) {
-	listed, err := c.SharedList(ctx, At("/nodes"), nil)
+	listed, err := SharedList(ctx, c, api.GetNodes())
 	nodes := make([]Node, len(listed))
 	for i, item := range listed {
-		nodes[i] = Node{Name: item.String("node"), Online: item.String("status") != "offline"}
+		nodes[i] = Node{Name: item.GetNode(), Online: item.GetStatus() != "offline"}
 	}
 	return nodes, err
 }
@@ -256,16 +299,16 @@ func (s Storage) Takes(content string) bool { return slices.Contains(s.Content, 
 
 // Storages lists those of a node's storages that the caller may use or audit, by id.
 func (c *Client) Storages(ctx context.Context, node string) ([]Storage, error) {
-	listed, err := c.SharedList(ctx, At("/nodes/{node}/storage", node), nil)
+	listed, err := SharedList(ctx, c, api.GetNodeStorage(node))
 	return storagesOf(listed), err
 }
 
-func storagesOf(listed []wire.Object) []Storage {
+func storagesOf(listed []*api.GetNodeStorageItem) []Storage {
 	storages := make([]Storage, len(listed))
 	for i, item := range listed {
 		storages[i] = Storage{
-			ID: item.String("storage"), Type: item.String("type"), Content: property.SplitList(item.String("content")),
-			Shared: item.Bool("shared"), Active: item.Bool("active"), Enabled: item.Bool("enabled"),
+			ID: item.GetStorage(), Type: item.GetType(), Content: property.SplitList(item.GetContent()),
+			Shared: item.GetShared(), Active: item.GetActive(), Enabled: item.GetEnabled(),
 		}
 	}
 	slices.SortFunc(storages, func(a, b Storage) int { return cmp.Compare(a.ID, b.ID) })

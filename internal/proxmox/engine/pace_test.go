@@ -14,7 +14,8 @@ func (p *pace) follow(tasks int, length time.Duration) (questions int, late time
 		for questions++; age < length; questions++ {
 			running, age = age, age+wait.Pause(age-p.rest)
 		}
-		*p, late = p.after(running, age), late+age-length
+		*p = p.after(running, age)
+		late += age - length
 	}
 	return questions, late
 }

@@ -2,19 +2,17 @@ package engine
 
 import (
 	"context"
-	"net/http"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // SetPassword changes a user's password. Every caller but root@pam must confirm
 // that with their own.
 func (c *Client) SetPassword(ctx context.Context, user, password string) error {
-	params := wire.Object{"userid": user, "password": password}
+	params := api.PutAccessPasswordParams{Userid: new(user), Password: new(password)}
 	if given := c.config.Credentials; given.Password != "" && given.Username != rootUser {
-		params["confirmation-password"] = given.Password
+		params.ConfirmationPassword = new(given.Password)
 	}
-	_, err := c.Write(transport.Repeatable(ctx), http.MethodPut, At("/access/password"), params)
-	return err
+	return c.Run(transport.Repeatable(ctx), api.PutAccessPassword(params).Call)
 }

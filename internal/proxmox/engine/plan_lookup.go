@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -26,11 +28,10 @@ func (c *Client) IsPlanned(name string) bool {
 
 // lookUp returns a listing that has a wanted item, or else one that is current. Core plans each guest again
 // just before its apply, and would otherwise read the listing again after every write.
-func (c *Client) lookUp(
-	ctx context.Context, path Path, query wire.Object, wanted func(wire.Object) bool,
-) ([]wire.Object, error) {
-	read := func(ctx context.Context) ([]wire.Object, error) { return c.SharedList(ctx, path, query) }
-	listed, err := c.answers.lookups.Get(ctx, path.String()+"?"+queryOf(query).Encode(), read)
+func (c *Client) lookUp(ctx context.Context, call api.Call, wanted func(wire.Object) bool) ([]wire.Object, error) {
+	path := pathOfCall(call)
+	read := func(ctx context.Context) ([]wire.Object, error) { return c.SharedList(ctx, path, call.Params) }
+	listed, err := c.answers.lookups.Get(ctx, cacheKey(path, call.Params), read)
 	if err != nil || slices.ContainsFunc(listed, wanted) {
 		return listed, err
 	}
@@ -40,10 +41,11 @@ func (c *Client) lookUp(
 // FindStorage returns a storage that is enabled on a node, or nil, and all that the login sees there.
 // Whether the storage is active may be out of date.
 func (c *Client) FindStorage(ctx context.Context, node, id string) (*Storage, []Storage, error) {
-	listed, err := c.lookUp(ctx, At("/nodes/{node}/storage", node), nil, func(item wire.Object) bool {
+	listed, err := c.lookUp(ctx, api.GetNodeStorage(node).Call, func(item wire.Object) bool {
 		return item.String("storage") == id && item.Bool("enabled")
 	})
-	storages := slices.DeleteFunc(storagesOf(listed), func(s Storage) bool { return !s.Enabled })
+	storages := storagesOf(rest.DecodeAll[*api.GetNodeStorageItem](listed))
+	storages = slices.DeleteFunc(storages, func(s Storage) bool { return !s.Enabled })
 	if i := slices.IndexFunc(storages, func(s Storage) bool { return s.ID == id }); i >= 0 {
 		return &storages[i], storages, nil
 	}
@@ -54,16 +56,17 @@ func (c *Client) FindStorage(ctx context.Context, node, id string) (*Storage, []
 // that has the wanted one if the node does.
 func (c *Client) Bridges(ctx context.Context, node, wanted string) ([]string, error) {
 	isWanted := func(item wire.Object) bool { return item.String("iface") == wanted }
-	listed, err := c.lookUp(ctx, At("/nodes/{node}/network", node), wire.Object{"type": "any_bridge"}, isWanted)
+	request := api.GetNodeNetwork(node, api.GetNodeNetworkParams{Type: new("any_bridge")})
+	listed, err := c.lookUp(ctx, request.Call, isWanted)
 	var names []string
 	for _, item := range listed {
 		names = append(names, item.String("iface"))
 	}
 	if err == nil && !slices.Contains(names, wanted) {
 		// A VNet that is only staged has an error of its own, when the guest starts.
-		vnets, _ := c.SharedList(ctx, At("/cluster/sdn/vnets"), nil)
+		vnets, _ := SharedList(ctx, c, api.GetClusterSdnVnets())
 		for _, vnet := range vnets {
-			names = append(names, vnet.String("vnet"))
+			names = append(names, vnet.GetVnet())
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(names))), err
@@ -73,15 +76,15 @@ func (c *Client) Bridges(ctx context.Context, node, wanted string) ([]string, er
 func (c *Client) HasFile(ctx context.Context, node, id string) (bool, error) {
 	storage, content, _ := SplitVolume(id)
 	isWanted := func(item wire.Object) bool { return item.String("volid") == id }
-	path := At("/nodes/{node}/storage/{storage}/content", node, storage)
-	listed, err := c.lookUp(ctx, path, wire.Object{"content": content}, isWanted)
+	request := api.GetNodeStorageContent(node, storage, api.GetNodeStorageContentParams{Content: new(content)})
+	listed, err := c.lookUp(ctx, request.Call, isWanted)
 	return slices.ContainsFunc(listed, isWanted), err
 }
 
 // IsHAManaged reports whether the HA manager had a guest when this run first asked.
 func (c *Client) IsHAManaged(ctx context.Context, id int64) (bool, error) {
 	always := func(wire.Object) bool { return true }
-	listed, err := c.lookUp(ctx, At("/cluster/resources"), wire.Object{"type": "vm"}, always)
+	listed, err := c.lookUp(ctx, clusterGuestsRequest().Call, always)
 	return slices.ContainsFunc(listed, func(item wire.Object) bool {
 		state := item.String("hastate")
 		return item.Int("vmid") == id && state != "" && state != "ignored"
@@ -91,9 +94,9 @@ func (c *Client) IsHAManaged(ctx context.Context, id int64) (bool, error) {
 // LocateSource finds a guest that is to be cloned.
 func (c *Client) LocateSource(ctx context.Context, id int64) (Guest, bool, error) {
 	isWanted := func(item wire.Object) bool { return item.Int("vmid") == id }
-	listed, err := c.lookUp(ctx, At("/cluster/resources"), wire.Object{"type": "vm"}, isWanted)
+	listed, err := c.lookUp(ctx, clusterGuestsRequest().Call, isWanted)
 	if i := slices.IndexFunc(listed, isWanted); i >= 0 {
-		return guestOf(listed[i], "", ""), true, nil
+		return guestOfResource(rest.Decode[*api.GetClusterResourcesItem](listed[i])), true, nil
 	}
 	return Guest{}, false, err
 }

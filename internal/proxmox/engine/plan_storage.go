@@ -19,15 +19,12 @@ func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (at
 	}
 	var names []string
 	nodes, _ := c.Nodes(ctx)
-	for _, member := range nodes {
-		names = append(names, member.Name)
+	for _, known := range nodes {
+		names = append(names, known.Name)
 	}
 	if len(names) > 0 && node != "localhost" && !slices.Contains(names, node) {
-		return "node_name", fmt.Errorf(
-			"the cluster has no node %q; set node_name to one of: %s",
-			node,
-			strings.Join(names, ", "),
-		)
+		return "node_name", fmt.Errorf("the cluster has no node %q; set node_name to one of: %s",
+			node, strings.Join(names, ", "))
 	}
 	storage, storages, err := c.FindStorage(ctx, node, id)
 	// This run may also be about to grant the privilege that shows the storage.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -16,8 +17,9 @@ func (c *Client) Require(ctx context.Context, path string, privileges ...string)
 		return nil
 	}
 	granted, err := c.answers.granted.Get(ctx, c.session.user+" "+path, func(ctx context.Context) (wire.Object, error) {
-		answer, err := c.Get(ctx, At("/access/permissions"), wire.Object{"path": path})
-		return wire.Of(answer[path]).Object(), err // paths and privileges have dots
+		byPath, err := Do(ctx, c, api.GetAccessPermissions(api.GetAccessPermissionsParams{Path: new(path)}))
+		// The getters of wire.Object would split a path or a privilege at its dots.
+		return wire.Of(byPath[path]).Object(), err
 	})
 	if err != nil {
 		return err
@@ -29,7 +31,8 @@ func (c *Client) Require(ctx context.Context, path string, privileges ...string)
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("%w: grant %q the privilege %s on %s", ErrPermission, c.session.user, strings.Join(missing, " and "), path)
+		return fmt.Errorf("%w: grant %q the privilege %s on %s",
+			ErrPermission, c.session.user, strings.Join(missing, " and "), path)
 	}
 	return nil
 }

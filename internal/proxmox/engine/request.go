@@ -55,5 +55,8 @@ func (c *Client) Run(ctx context.Context, call api.Call) error {
 	return err
 }
 
+// Describe returns the method and the path of a call, for messages.
+func Describe(call api.Call) string { return call.Method + " " + pathOfCall(call).String() }
+
 // Ref addresses the guest in the operations that VMs and containers share.
 func (g Guest) Ref() api.Guest { return api.Guest{Kind: api.GuestKind(g.Kind), Node: g.Node, ID: g.ID} }

@@ -18,18 +18,21 @@ func TestTypedRequestsAwaitTheirTasksAndAreGuarded(t *testing.T) {
 	edit := api.PutNodeGuestConfig(guest, api.PutNodeGuestConfigParams{Onboot: new(false)})
 	expect(t, client.Run(ctx, edit.Call), nil)
 	config, err := engine.Do(ctx, client, api.GetNodeGuestConfig(guest))
-	if expect(t, err, nil); config.Onboot == nil || *config.Onboot {
+	expect(t, err, nil)
+	if config.Onboot == nil || *config.Onboot {
 		t.Errorf("onboot is %v, want an explicit false", config.Onboot)
 	}
 
 	task, err := engine.Write(ctx, client, api.PostNodeGuestStatusStart(guest))
-	if expect(t, err, nil); task == "" {
+	expect(t, err, nil)
+	if task == "" {
 		t.Error("the start returned no task id")
 	}
 	full := api.GetNodeGuestParams{Full: new(true)}
 	listed, err := engine.List(ctx, client, api.GetNodeGuest("pve", guest.Kind, full))
 	isStarted := func(vm *api.GetNodeGuestItem) bool { return vm.GetVmid() == 100 && vm.GetStatus() == "running" }
-	if expect(t, err, nil); !slices.ContainsFunc(listed, isStarted) {
+	expect(t, err, nil)
+	if !slices.ContainsFunc(listed, isStarted) {
 		t.Errorf("the node lists %+v, want the running VM", listed)
 	}
 

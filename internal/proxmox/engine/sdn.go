@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -80,9 +81,11 @@ func (s *sdnChanges) owns(change StagedChange) bool {
 
 // ChangeSDN stages a change with write, and applies it together with those made
 // in parallel. Members are those that an update writes; nil claims the whole
-// object. If someone else has staged a change, nothing is applied and [Warn]
+// object. If someone else has staged a change, nothing is applied and [generic.Warn]
 // names it. Staged reports whether write succeeded.
-func (c *Client) ChangeSDN(ctx context.Context, object SDNObject, members []string, write func(context.Context) error) (staged bool, err error) {
+func (c *Client) ChangeSDN(
+	ctx context.Context, object SDNObject, members []string, write func(context.Context) error,
+) (staged bool, err error) {
 	c.sdn.open.Add(1)
 	defer c.sdn.open.Add(-1)
 	if err := c.stage(ctx, object, members, write); err != nil {
@@ -90,9 +93,10 @@ func (c *Client) ChangeSDN(ctx context.Context, object SDNObject, members []stri
 	}
 	others, err := c.applyOurs(ctx, c.sdn.staged.Add(1))
 	if len(others) > 0 {
-		Warn(ctx, fmt.Sprintf("The change to SDN %s stays staged", object), fmt.Sprintf(
+		generic.Warn(ctx, fmt.Sprintf("The change to SDN %s stays staged", object), fmt.Sprintf(
 			"Proxmox VE can only apply everything that is staged, and this run did not stage:\n  %s\n"+
-				"Have those applied or reverted, then apply again. A proxmox_sdn_applier applies everything, whoever staged it.",
+				"Have those applied or reverted, then apply again. "+
+				"A proxmox_sdn_applier applies everything, whoever staged it.",
 			strings.Join(others, "\n  ")))
 	}
 	return true, err
@@ -100,7 +104,9 @@ func (c *Client) ChangeSDN(ctx context.Context, object SDNObject, members []stri
 
 // stage tries again while a subnet has leases and this run is still at work:
 // core destroys a subnet beside the guests on it, which depend only on the VNet.
-func (c *Client) stage(ctx context.Context, object SDNObject, members []string, write func(context.Context) error) error {
+func (c *Client) stage(
+	ctx context.Context, object SDNObject, members []string, write func(context.Context) error,
+) error {
 	lastActive := time.Now()
 	var seen uint64
 	mayBeFreed := func(err error) bool { return errors.Is(err, ErrInUse) && time.Since(lastActive) < quietTime }
@@ -111,7 +117,8 @@ func (c *Client) stage(ctx context.Context, object SDNObject, members []string, 
 		c.sdn.writing.Add(1)
 		defer c.sdn.writing.Add(-1)
 		err := write(ctx)
-		if seen = c.changes.Load(); err == nil || errors.Is(err, ErrNotFound) {
+		seen = c.changes.Load()
+		if err == nil || errors.Is(err, ErrNotFound) {
 			c.sdn.claim(object, members)
 		}
 		return err
@@ -162,7 +169,9 @@ func (c *Client) applyUnlessOthers(ctx context.Context) (others []string, err er
 }
 
 func (c *Client) awaitStaging(ctx context.Context) error {
-	return wait.Until(ctx, "other SDN changes to be staged", func(context.Context) (bool, error) { return c.sdn.writing.Load() == 0, nil })
+	return wait.Until(ctx, "other SDN changes to be staged", func(context.Context) (bool, error) {
+		return c.sdn.writing.Load() == 0, nil
+	})
 }
 
 // ApplySDN applies everything that is staged, whoever staged it.
@@ -178,18 +187,20 @@ func (c *Client) ApplySDN(ctx context.Context) error {
 }
 
 func (c *Client) applyAll(ctx context.Context) error {
-	if _, err := c.Write(transport.Repeatable(ctx), http.MethodPut, At("/cluster/sdn"), nil); err != nil {
-		return fmt.Errorf("applying the SDN configuration: %s", err.Error()) // not wrapped: no failure here means that the object is gone
+	if err := c.Run(transport.Repeatable(ctx), api.PutClusterSdn().Call); err != nil {
+		// The error is not wrapped, so that no caller takes it to mean that its object is gone.
+		return fmt.Errorf("applying the SDN configuration: %s", err.Error())
 	}
 	// The task ends well even if a node could not bring a zone up. This check
 	// only adds to it, so a node that cannot be asked is passed over.
 	nodes, _ := c.Nodes(ctx)
 	for _, node := range slices.DeleteFunc(nodes, func(n Node) bool { return !n.Online }) {
-		zones, _ := c.List(ctx, At("/nodes/{node}/sdn/zones", node.Name), nil)
+		zones, _ := List(ctx, c, api.GetNodeSdnZones(node.Name))
 		for _, zone := range zones {
-			if zone.String("status") == "error" {
-				Warn(ctx, fmt.Sprintf("SDN zone %q is not up on node %q", zone.String("zone"), node.Name),
-					"The configuration was applied, but the node reports an error. Its latest srvreload task has the reason.")
+			if zone.GetStatus() == "error" {
+				generic.Warn(ctx, fmt.Sprintf("SDN zone %q is not up on node %q", zone.GetZone(), node.Name),
+					"The configuration was applied, but the node reports an error. "+
+						"Its latest srvreload task has the reason.")
 			}
 		}
 	}
@@ -218,18 +229,19 @@ func (c *Client) RequireBridge(ctx context.Context, bridge string) error {
 			return false, nil
 		}
 		return true, fmt.Errorf("bridge %q is not live yet: SDN %s is staged but not applied. "+
-			"Apply SDN in the web interface, or add a proxmox_sdn_applier that this guest depends on", bridge, change.SDNObject)
+			"Apply SDN in the web interface, or add a proxmox_sdn_applier that this guest depends on",
+			bridge, change.SDNObject)
 	})
 }
 
 // stagedUnder gives the change that a bridge waits for, or one without a state.
 func (c *Client) stagedUnder(ctx context.Context, bridge string) (StagedChange, error) {
-	vnets, err := c.SharedList(ctx, At("/cluster/sdn/vnets"), pendingView)
+	vnets, err := SharedList(ctx, c, pendingView(api.GetClusterSdnVnets().Call))
 	at := slices.IndexFunc(vnets, func(vnet wire.Object) bool { return vnet.String("vnet") == bridge })
 	if at < 0 {
 		return StagedChange{}, optional(err)
 	}
-	subnets, err := c.SharedList(ctx, At("/cluster/sdn/vnets/{vnet}/subnets", bridge), pendingView)
+	subnets, err := SharedList(ctx, c, pendingView(api.GetClusterSdnVnetSubnets(bridge).Call))
 	for _, change := range slices.Concat(stagedIn(vnets[at:at+1], "vnet"), stagedIn(subnets, "subnet")) {
 		// Someone else's new subnet is nothing that this guest was meant to use.
 		if change.State == "new" && (change.Kind == "vnet" || c.sdn.owns(change)) {

@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/transport/rest"
 )
 
 const (
@@ -46,8 +47,8 @@ func (c *cluster) openSessions() (*session, error) {
 	tickets := &ticketLogin{cluster: c, given: given, user: given.Username}
 	if given.Ticket != "" {
 		// A ticket reads PVE:user@realm:time::signature.
-		_, rest, _ := strings.Cut(given.Ticket, ":")
-		tickets.user, _, _ = strings.Cut(rest, ":")
+		_, afterPrefix, _ := strings.Cut(given.Ticket, ":")
+		tickets.user, _, _ = strings.Cut(afterPrefix, ":")
 	}
 	chain, err := transport.New(transport.Config{
 		TLS: c.config.TLS, Getenv: c.config.Getenv, MaxInFlight: c.config.MaxInFlight,
@@ -57,10 +58,11 @@ func (c *cluster) openSessions() (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	withTicket := &session{user: tickets.user, secret: tickets.secret(), Doer: doerFunc(func(req *http.Request) (*http.Response, error) {
+	sendWithTicket := func(req *http.Request) (*http.Response, error) {
 		tickets.keepAlive(req.Context(), chain.Anonymous())
 		return chain.Do(req)
-	})}
+	}
+	withTicket := &session{user: tickets.user, secret: tickets.secret(), Doer: doerFunc(sendWithTicket)}
 	if given.Ticket != "" || given.APIToken == "" {
 		return withTicket, nil
 	}
@@ -68,10 +70,11 @@ func (c *cluster) openSessions() (*session, error) {
 		c.password = withTicket
 	}
 	name, _, _ := strings.Cut(given.APIToken, "=")
-	return &session{user: name, secret: "api_token", Doer: doerFunc(func(req *http.Request) (*http.Response, error) {
+	sendWithToken := func(req *http.Request) (*http.Response, error) {
 		req.Header.Set("Authorization", "PVEAPIToken="+given.APIToken)
 		return chain.Anonymous().Do(req)
-	})}, nil
+	}
+	return &session{user: name, secret: "api_token", Doer: doerFunc(sendWithToken)}, nil
 }
 
 // ticketLogin obtains and renews tickets.
@@ -106,7 +109,8 @@ func (t *ticketLogin) login(ctx context.Context, anonymous transport.Doer) (http
 	case t.ticket != "" && t.singleUse():
 		return t.obtain(ctx, anonymous, t.ticket)
 	case t.given.Ticket != "":
-		t.ticket, t.issued = t.given.Ticket, time.Now()
+		t.ticket = t.given.Ticket
+		t.issued = time.Now()
 		return ticketHeader(t.ticket, t.given.CSRFToken), nil
 	case t.given.OTP != "":
 		return t.loginWithCode(ctx, anonymous)
@@ -129,16 +133,18 @@ func (t *ticketLogin) keepAlive(ctx context.Context, anonymous transport.Doer) {
 }
 
 func (t *ticketLogin) obtain(ctx context.Context, anonymous transport.Doer, password string) (http.Header, error) {
-	answer, err := t.post(ctx, anonymous, wire.Object{"password": password})
-	if err == nil && answer.Bool("NeedTFA") {
+	answer, err := t.post(ctx, anonymous, api.PostAccessTicketParams{Password: new(password)})
+	if err == nil && answer != nil && answer.Extra.Bool("NeedTFA") {
 		if t.given.OTP == "" {
-			return nil, &transport.RefusedError{Err: fmt.Errorf("user %q needs a second factor; set otp, or use an api_token", t.user)}
+			reason := fmt.Errorf("user %q needs a second factor; set otp, or use an api_token", t.user)
+			return nil, &transport.RefusedError{Err: reason}
 		}
 		code := t.given.OTP
 		if !strings.Contains(code, ":") {
 			code = "totp:" + code
 		}
-		answer, err = t.post(ctx, anonymous, wire.Object{"password": code, "tfa-challenge": answer.String("ticket")})
+		secondStep := api.PostAccessTicketParams{Password: new(code), TfaChallenge: new(answer.GetTicket())}
+		answer, err = t.post(ctx, anonymous, secondStep)
 	}
 	if errors.Is(err, ErrCredentials) {
 		return nil, &transport.RefusedError{Err: err}
@@ -146,16 +152,21 @@ func (t *ticketLogin) obtain(ctx context.Context, anonymous transport.Doer, pass
 	if err != nil {
 		return nil, err
 	}
-	t.ticket, t.issued = answer.String("ticket"), time.Now()
+	t.ticket = answer.GetTicket()
+	t.issued = time.Now()
 	t.shareTicket(ctx)
-	return ticketHeader(t.ticket, answer.String("CSRFPreventionToken")), nil
+	return ticketHeader(t.ticket, answer.GetCSRFPreventionToken()), nil
 }
 
-func (t *ticketLogin) post(ctx context.Context, anonymous transport.Doer, params wire.Object) (wire.Object, error) {
-	params["username"] = t.user
-	nobody := &Client{cluster: t.cluster, session: &session{Doer: anonymous, user: t.user, secret: t.secret()}}
-	answer, err := nobody.exchange(ctx, http.MethodPost, At("/access/ticket"), params)
-	return answer.Object("data"), err
+func (t *ticketLogin) post(
+	ctx context.Context, anonymous transport.Doer, params api.PostAccessTicketParams,
+) (*api.PostAccessTicketResult, error) {
+	params.Username = new(t.user)
+	request := api.PostAccessTicket(params)
+	client := &Client{cluster: t.cluster, session: &session{Doer: anonymous, user: t.user, secret: t.secret()}}
+	// A login changes nothing, so it bypasses Client.send, which would drop the shared listings.
+	response, err := client.exchange(ctx, request.Method, pathOfCall(request.Call), request.Params)
+	return rest.Decode[*api.PostAccessTicketResult](response.Get("data")), err
 }
 
 func ticketHeader(ticket, csrfToken string) http.Header {

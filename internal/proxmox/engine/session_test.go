@@ -33,7 +33,8 @@ func (s *secondFactor) Do(req *http.Request) (*http.Response, error) {
 		_, _ = w.WriteString(`{"data":{"NeedTFA":1,"ticket":"challenge"}}`)
 	case password == "totp:123456" && params["tfa-challenge"] == "challenge" && !s.codeUsed, s.lives(password):
 		ticket := fmt.Sprint("ticket-", len(s.issued))
-		s.codeUsed, s.issued[ticket] = true, time.Now()
+		s.codeUsed = true
+		s.issued[ticket] = time.Now()
 		_, _ = fmt.Fprintf(w, `{"data":{"ticket":%q}}`, ticket)
 	default:
 		w.WriteHeader(http.StatusUnauthorized)

@@ -38,9 +38,10 @@ func (s shape) open(fields attr.Fields) {
 	for _, f := range fields {
 		member, _, below := strings.Cut(cmp.Or(f.ReadWire, f.Wire), ".")
 		_, isMap := f.Type.(tftypes.Map)
+		looksInside := below || f.Nesting != attr.Leaf || f.Item != "" || isMap && f.Codec == ""
 		if member == "" {
 			s.open(f.Fields)
-		} else if below || f.Nesting != attr.Leaf || f.Item != "" || isMap && f.Codec == "" {
+		} else if looksInside {
 			s.opened[member] = true
 		}
 	}
@@ -105,7 +106,9 @@ func eachItem(value wire.Value, convert func(wire.Value) (wire.Value, error)) (w
 
 // fold gives an operation's parameters. A write replaces a whole property
 // string, so changed sub-keys are put onto the current ones.
-func (s shape) fold(op *generic.Operation, body wire.Object, cleared attr.Fields, current wire.Object) (wire.Object, error) {
+func (s shape) fold(
+	op *generic.Operation, body wire.Object, cleared attr.Fields, current wire.Object,
+) (wire.Object, error) {
 	params := body.Clone()
 	var unset []string
 	for _, f := range cleared {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net"
-	"net/http"
 	"strconv"
 	"strings"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -55,15 +55,21 @@ func (c *Client) sshAddress(ctx context.Context, node string) (address string, e
 // nodeAddress prefers the interface that has the default route, and falls back
 // to the node's name.
 func (c *Client) nodeAddress(ctx context.Context, node string) (string, error) {
-	interfaces, err := c.List(ctx, At("/nodes/{node}/network", node), nil)
+	interfaces, err := List(ctx, c, api.GetNodeNetwork(node))
 	if err != nil {
 		return "", fmt.Errorf("finding the address of node %q, which an ssh.node block can give instead: %w", node, err)
 	}
-	for _, choice := range []struct{ address, beside string }{{"address", "gateway"}, {"address6", "gateway6"}, {"address", "address"}} {
+	type nic = *api.GetNodeNetworkItem
+	preferences := []func(nic) (address *string, usable bool){
+		func(n nic) (*string, bool) { return n.Address, n.Gateway != nil },
+		func(n nic) (*string, bool) { return n.Address6, n.Gateway6 != nil },
+		func(n nic) (*string, bool) { return n.Address, true },
+	}
+	for _, addressOf := range preferences {
 		for _, iface := range interfaces {
-			if iface.Has(choice.address) && iface.Has(choice.beside) {
-				address, _, _ := strings.Cut(iface.String(choice.address), "/")
-				return address, nil
+			if address, usable := addressOf(iface); usable && address != nil {
+				host, _, _ := strings.Cut(*address, "/")
+				return host, nil
 			}
 		}
 	}
@@ -84,7 +90,8 @@ func (c *Client) CanImport(volume string) error {
 		return nil
 	}
 	storage, content, _ := SplitVolume(volume)
-	return fmt.Errorf(`%q is %s content, from which only root can make a disk, and the provider has neither the password of root@pam nor SSH.
+	return fmt.Errorf(`%q is %s content, from which only root can make a disk, `+
+		`and the provider has neither the password of root@pam nor SSH.
 
 An API token is enough for an image that is stored as import content:
 
@@ -104,7 +111,9 @@ func (c *Client) ImportDisk(ctx context.Context, node string, id int64, slot, vo
 	if err := c.CanImport(volume); err != nil {
 		return err
 	}
-	caller, byAPI, source := c, true, volume
+	caller := c
+	byAPI := true
+	source := volume
 	if NeedsPath(volume) {
 		if root, isRoot := c.Root(); isRoot {
 			caller = root
@@ -123,21 +132,20 @@ func (c *Client) ImportDisk(ctx context.Context, node string, id int64, slot, vo
 	if err != nil {
 		return err
 	}
-	vmid := strconv.FormatInt(id, 10)
 	if byAPI {
-		_, err = caller.Write(ctx, http.MethodPost, At("/nodes/{node}/qemu/{vmid}/config", node, vmid), wire.Object{slot: value})
-		return err
+		return caller.Run(ctx, api.PostNodeQemuConfig(node, id).With(wire.Object{slot: value}).Call)
 	}
 	return retryLocked(ctx, func(ctx context.Context) error {
-		_, err := c.RunOnNode(ctx, node, "/usr/sbin/qm", "set", vmid, "--"+slot, value)
+		_, err := c.RunOnNode(ctx, node, "/usr/sbin/qm", "set", strconv.FormatInt(id, 10), "--"+slot, value)
 		return err
 	})
 }
 
 func (c *Client) volumePath(ctx context.Context, node, volume string) (string, error) {
-	answer, err := c.Get(ctx, volumeAt(node, volume), nil)
+	storage, _, _ := SplitVolume(volume)
+	details, err := Do(ctx, c, api.GetNodeStorageContentByVolume(node, storage, volume))
 	if err == nil {
-		return answer.String("path"), nil
+		return details.GetPath(), nil
 	}
 	// The cluster's words for a missing file are about its format.
 	if _, found, listErr := c.Volume(ctx, node, volume); listErr == nil && !found {

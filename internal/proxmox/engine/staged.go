@@ -8,11 +8,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// pendingView asks for applied values, with the staged ones under "pending".
-var pendingView = wire.Object{"pending": true}
+// pendingView makes an SDN listing return the applied values, with the staged ones under "pending".
+func pendingView(listing api.Call) api.ListRequest[wire.Object] {
+	return api.ListRequest[wire.Object]{Call: listing.With(wire.Object{"pending": true})}
+}
 
 // StagedChange is a change to an SDN object that is not applied.
 type StagedChange struct {
@@ -40,7 +43,8 @@ func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
 // Within reports whether the change touches no other members than these. All of
 // a new object counts as its owner's.
 func (s StagedChange) Within(members []string) bool {
-	return s.State == "new" || !slices.ContainsFunc(s.Members, func(m string) bool { return !slices.Contains(members, m) })
+	isOther := func(name string) bool { return !slices.Contains(members, name) }
+	return s.State == "new" || !slices.ContainsFunc(s.Members, isOther)
 }
 
 func stagedIn(views []wire.Object, kind string) []StagedChange {
@@ -63,18 +67,21 @@ func optional(err error) error {
 
 // stagedSDN lists the staged SDN changes that the caller may see.
 func (c *Client) stagedSDN(ctx context.Context) (changes []StagedChange, err error) {
-	list := func(path Path, kind string) []wire.Object {
-		views, listErr := c.List(ctx, path, pendingView)
-		changes, err = append(changes, stagedIn(views, kind)...), errors.Join(err, optional(listErr))
+	list := func(listing api.Call, kind string) []wire.Object {
+		views, listErr := List(ctx, c, pendingView(listing))
+		changes = append(changes, stagedIn(views, kind)...)
+		err = errors.Join(err, optional(listErr))
 		return views
 	}
-	list(At("/cluster/sdn/zones"), "zone")
-	list(At("/cluster/sdn/controllers"), "controller")
-	for _, vnet := range list(At("/cluster/sdn/vnets"), "vnet") {
-		list(At("/cluster/sdn/vnets/{vnet}/subnets", vnet.String("vnet")), "subnet")
+	list(api.GetClusterSdnZones().Call, "zone")
+	list(api.GetClusterSdnControllers().Call, "controller")
+	for _, vnet := range list(api.GetClusterSdnVnets().Call, "vnet") {
+		list(api.GetClusterSdnVnetSubnets(vnet.String("vnet")).Call, "subnet")
 	}
-	fabrics, fabricsErr := c.Get(ctx, At("/cluster/sdn/fabrics/all"), pendingView)
-	changes = slices.Concat(changes, stagedIn(fabrics.Objects("fabrics"), "fabric"), stagedIn(fabrics.Objects("nodes"), "fabric node"))
+	request := api.GetClusterSdnFabricsAll(api.GetClusterSdnFabricsAllParams{Pending: new(true)})
+	fabrics, fabricsErr := Do(ctx, c, request.Raw())
+	changes = append(changes, stagedIn(fabrics.Objects("fabrics"), "fabric")...)
+	changes = append(changes, stagedIn(fabrics.Objects("nodes"), "fabric node")...)
 	return changes, errors.Join(err, optional(fabricsErr))
 }
 
@@ -86,7 +93,7 @@ func (c *Client) stagedNetworks(ctx context.Context) (staged []string, err error
 		if !node.Online {
 			continue
 		}
-		answer, err := c.Envelope(ctx, At("/nodes/{node}/network", node.Name), nil)
+		answer, err := Envelope(ctx, c, api.GetNodeNetwork(node.Name).Call)
 		if optional(err) != nil && !errors.Is(err, ErrNodeDown) {
 			return nil, err
 		}

@@ -35,10 +35,12 @@ func PathOf(op *generic.Operation, req *generic.Request) (Path, wire.Object) {
 	return Path{Template: strings.Join(segments, "/"), Args: op.Args(req.Values)}, query
 }
 
-func (s store) write(ctx context.Context, op *generic.Operation, req *generic.Request, params wire.Object) (wire.Value, error) {
+func (s store) write(
+	ctx context.Context, op *generic.Operation, req *generic.Request, params wire.Object,
+) (wire.Value, error) {
 	path, all := PathOf(op, req)
 	all.Merge(params)
-	return s.Write(WithWarnings(ctx, req.Diagnostics), op.Method, path, all)
+	return s.Write(generic.WithWarnings(ctx, req.Diagnostics), op.Method, path, all)
 }
 
 // Read gives an answer that is a list as the member "items", unless a query
@@ -71,7 +73,8 @@ func (s store) List(ctx context.Context, req *generic.Request) (docs []wire.Obje
 		answer, err = s.Get(ctx, path, query)
 		docs = answer.Objects(op.List)
 	}
-	docs, shape := slices.Clone(docs), newShape(req.Type)
+	docs = slices.Clone(docs)
+	shape := newShape(req.Type)
 	for i := 0; i < len(docs) && err == nil; i++ {
 		docs[i], err = shape.unfold(docs[i])
 	}
@@ -136,14 +139,16 @@ func (s store) lookUp(ctx context.Context, req *generic.Request) error {
 // Update carries the digest of what it read. One digest covers a whole file of
 // objects, so after a mismatch it reads again and puts its changes onto that.
 func (s store) Update(ctx context.Context, req *generic.Request) error {
-	op, current := req.Type.Update, req.Current
+	op := req.Type.Update
+	current := req.Current
 	_, guarded := api.SignatureOf(op.ID).Parameters.Find("digest")
 	guarded = guarded && req.Type.Read != nil && !req.Body.Has("digest")
 	if op.Method == http.MethodPut && !req.Body.Has("digest") {
 		ctx = transport.Repeatable(ctx)
 	}
 	stale := func(err error) bool { return guarded && errors.Is(err, ErrDigest) }
-	return wait.Retry(ctx, "others to stop changing the configuration", stale, func(ctx context.Context) (err error) {
+	const awaited = "others to stop changing the configuration"
+	return wait.Retry(ctx, awaited, stale, func(ctx context.Context) (err error) {
 		if current == nil && req.Type.Read != nil {
 			if current, err = s.Read(ctx, req); err != nil {
 				return err
@@ -166,7 +171,8 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	op := req.Type.Delete
 	_, err := s.write(ctx, op, req, req.Body)
 	// By position, a second try could meet the object that moved up.
-	if !errors.Is(err, ErrResponseLost) || strings.HasSuffix(op.ID, "Rule") || strings.HasSuffix(op.ID, "ByPos") {
+	byPosition := strings.HasSuffix(op.ID, "Rule") || strings.HasSuffix(op.ID, "ByPos")
+	if !errors.Is(err, ErrResponseLost) || byPosition {
 		return err
 	}
 	if lookErr := s.lookUp(ctx, req); errors.Is(lookErr, ErrNotFound) {

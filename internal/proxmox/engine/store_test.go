@@ -20,8 +20,12 @@ func TestUpdateKeepsWhatOthersWroteIntoAPropertyString(t *testing.T) {
 	req := &generic.Request{
 		Type: &generic.Type{
 			Fields: attr.Fields{{Wire: "startup.order"}, up, enabled, cores},
-			Read:   &generic.Operation{ID: "GetNodeQemuConfig", Method: http.MethodGet, Path: "/nodes/{node}/qemu/{id}/config"},
-			Update: &generic.Operation{ID: "PutNodeQemuConfig", Method: http.MethodPut, Path: "/nodes/{node}/qemu/{id}/config"},
+			Read: &generic.Operation{
+				ID: "GetNodeQemuConfig", Method: http.MethodGet, Path: "/nodes/{node}/qemu/{id}/config",
+			},
+			Update: &generic.Operation{
+				ID: "PutNodeQemuConfig", Method: http.MethodPut, Path: "/nodes/{node}/qemu/{id}/config",
+			},
 		},
 		Values:  tfvalue.Object{"node": tfvalue.String("pve"), "id": tfvalue.Int(100)},
 		Body:    wire.Object{"startup": wire.Object{"order": 2}},
@@ -29,7 +33,8 @@ func TestUpdateKeepsWhatOthersWroteIntoAPropertyString(t *testing.T) {
 	}
 	store := e.Connect().Store()
 	var err error
-	if req.Current, err = store.Read(t.Context(), req); err != nil || req.Current.Int("startup.up") != 5 || !req.Current.Bool("agent.enabled") {
+	req.Current, err = store.Read(t.Context(), req)
+	if err != nil || req.Current.Int("startup.up") != 5 || !req.Current.Bool("agent.enabled") {
 		t.Fatalf("read %v, %v", req.Current, err)
 	}
 

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -60,9 +61,7 @@ func (t Task) Type() string {
 
 func (t Task) name() string { return strings.TrimSpace(t.Type() + " " + t.field(upidObject)) }
 
-func (t Task) at(suffix string) Path {
-	return At("/nodes/{node}/tasks/{upid}"+suffix, t.field(upidNode), t.UPID)
-}
+func (t Task) node() string { return t.field(upidNode) }
 
 // TaskError is a task that ended in an error.
 type TaskError struct {
@@ -87,7 +86,9 @@ func (e *TaskError) Unwrap() error { return e.kind }
 
 // Write makes a change and returns when it is done. It waits out locks, whether
 // the request or its task meets them.
-func (c *Client) Write(ctx context.Context, method string, path Path, params wire.Object) (answer wire.Value, err error) {
+func (c *Client) Write(
+	ctx context.Context, method string, path Path, params wire.Object,
+) (answer wire.Value, err error) {
 	err = retryRefused(ctx, path, func(ctx context.Context) error {
 		var task Task
 		if answer, task, err = c.send(ctx, method, path, params); err != nil {
@@ -115,7 +116,7 @@ func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // Await returns when a task has ended. One that ended with warnings has
-// succeeded, and they go to [Warn].
+// succeeded, and they go to [generic.Warn].
 func (c *Client) Await(ctx context.Context, task Task) error {
 	if task.UPID == "" {
 		return nil
@@ -148,18 +149,18 @@ func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
 	var age, seenRunning time.Duration
 	err = wait.Until(ctx, "task "+t.UPID, func(ctx context.Context) (bool, error) {
 		age = time.Since(t.started)
-		status, err := t.owner.Get(ctx, t.at("/status"), nil)
+		status, err := Do(ctx, t.owner, api.GetNodeTaskStatus(t.node(), t.UPID))
 		switch {
 		case errors.Is(err, ErrNodeDown), errors.As(err, new(*transport.Error)):
 			return false, wait.NotYet("%v", err) // the task goes on while its node is out of reach
 		case err != nil:
 			// Not wrapped: a task that is "not found" must not pass for a missing object.
 			return false, fmt.Errorf("cannot follow task %s: %s", t.UPID, err.Error())
-		case status.String("status") != "stopped":
+		case status.GetStatus() != "stopped":
 			seenRunning = age
 			return false, nil
 		}
-		exit = status.String("exitstatus")
+		exit = status.GetExitstatus()
 		return true, nil
 	})
 	t.owner.paces.Store(t.Type(), known.after(seenRunning, age))
@@ -181,7 +182,7 @@ func (t Task) showWarnings(ctx context.Context) {
 		}
 	}
 	warnings = append(warnings, "Task: "+t.UPID)
-	Warn(ctx, fmt.Sprintf("Task %s ended with warnings", t.name()), strings.Join(warnings, "\n"))
+	generic.Warn(ctx, fmt.Sprintf("Task %s ended with warnings", t.name()), strings.Join(warnings, "\n"))
 }
 
 // Abort stops a task whose result is no longer wanted, even after ctx has ended.
@@ -189,6 +190,6 @@ func (c *Client) Abort(ctx context.Context, task Task) error {
 	const patience = 10 * time.Second
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
-	_, err := task.owner.Call(ctx, http.MethodDelete, task.at(""), nil)
+	_, err := Do(ctx, task.owner, api.DeleteNodeTask(task.node(), task.UPID))
 	return err
 }

@@ -8,17 +8,18 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Tasks lists a node's tasks that match a query, newest first. Without Sys.Audit on the
-// node, a login sees only its own.
-func (c *Client) Tasks(ctx context.Context, node string, query wire.Object) ([]Task, error) {
-	listed, err := c.List(ctx, At("/nodes/{node}/tasks", node), query)
+// ListTasks lists a node's tasks that match a filter, newest first. A login without Sys.Audit on the node
+// sees only its own.
+func (c *Client) ListTasks(ctx context.Context, node string, filter api.GetNodeTasksParams) ([]Task, error) {
+	listed, err := List(ctx, c, api.GetNodeTasks(node, filter))
 	var tasks []Task
 	for _, item := range listed {
-		if task := c.taskOf(item.Get("upid")); task.UPID != "" {
-			task.Succeeded = item.String("status") == "OK" || strings.HasPrefix(item.String("status"), "WARNINGS")
+		if task := c.taskOf(wire.Of(item.GetUpid())); task.UPID != "" {
+			task.Succeeded = item.GetStatus() == "OK" || strings.HasPrefix(item.GetStatus(), "WARNINGS")
 			tasks = append(tasks, task)
 		}
 	}
@@ -30,18 +31,20 @@ func (t Task) Object() string { return t.field(upidObject) }
 
 // Log returns the start and the end of a task's log. The middle of a long one is progress.
 func (t Task) Log(ctx context.Context) (string, error) {
-	page, err := t.owner.Envelope(ctx, t.at("/log"), wire.Object{"limit": maxLogLines})
-	lines := page.Objects("data")
-	if total := page.Int("total"); err == nil && total > maxLogLines {
-		start := max(maxLogLines, total-maxLogLines)
-		page, err = t.owner.Envelope(ctx, t.at("/log"), wire.Object{"start": start, "limit": maxLogLines})
-		lines = append(lines, page.Objects("data")...)
+	var lines []string
+	readPage := func(start *int64) (total int64, err error) {
+		params := api.GetNodeTaskLogParams{Start: start, Limit: new(int64(maxLogLines))}
+		page, err := Envelope(ctx, t.owner, api.GetNodeTaskLog(t.node(), t.UPID, params).Call)
+		for _, line := range rest.DecodeAll[*api.GetNodeTaskLogItem](page.Objects("data")) {
+			lines = append(lines, withoutURLSecrets(line.GetT()))
+		}
+		return page.Int("total"), err
 	}
-	texts := make([]string, len(lines))
-	for i, line := range lines {
-		texts[i] = withoutURLSecrets(line.String("t"))
+	total, err := readPage(nil)
+	if err == nil && total > maxLogLines {
+		_, err = readPage(new(max(maxLogLines, total-maxLogLines)))
 	}
-	return strings.Join(texts, "\n"), err
+	return strings.Join(lines, "\n"), err
 }
 
 // StartTime returns when the task began on its node, in seconds since 1970.
@@ -55,15 +58,9 @@ func (t Task) StartTime() int64 {
 func (t Task) RepeatsEarlier(ctx context.Context, since time.Time) bool {
 	// The node's clock may differ from ours.
 	earliest := t.StartTime() - int64(t.started.Sub(since).Seconds()) - 1
-	query := wire.Object{"typefilter": t.Type(), "since": earliest}
-	tasks, _ := t.owner.Tasks(ctx, t.field(upidNode), query) // without the listing there is no proof
+	filter := api.GetNodeTasksParams{Typefilter: new(t.Type()), Since: new(earliest)}
+	tasks, _ := t.owner.ListTasks(ctx, t.node(), filter) // If the listing fails, nothing is proved.
 	return slices.ContainsFunc(tasks, func(other Task) bool {
 		return other.Succeeded && other.Object() == t.Object() && other.field(upidUser) == t.field(upidUser)
 	})
-}
-
-// ListTasks lists a node's tasks that match a filter, newest first. Without Sys.Audit on the
-// node, a login sees only its own.
-func (c *Client) ListTasks(ctx context.Context, node string, filter api.GetNodeTasksParams) ([]Task, error) {
-	return c.Tasks(ctx, node, api.GetNodeTasks(node, filter).Params)
 }

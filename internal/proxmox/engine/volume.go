@@ -10,11 +10,13 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Volume is a disk or a file on a storage.
@@ -49,23 +51,32 @@ func StoredName(name string) string {
 
 // Volumes lists a storage's volumes of one content type, or all for "".
 func (c *Client) Volumes(ctx context.Context, node, storage, content string) ([]Volume, error) {
-	query := wire.Object{}
+	var query api.GetNodeStorageContentParams
 	if content != "" {
-		query["content"] = content
+		query.Content = new(content)
 	}
-	return c.volumes(ctx, node, storage, query)
+	volumes, err := c.volumes(ctx, node, storage, query)
+	return slices.Clone(volumes), err
 }
 
-func (c *Client) volumes(ctx context.Context, node, storage string, query wire.Object) ([]Volume, error) {
-	listed, err := c.SharedList(ctx, At("/nodes/{node}/storage/{storage}/content", node, storage), query)
-	volumes := make([]Volume, len(listed))
-	for i, item := range listed {
-		volumes[i] = Volume{
-			ID: item.String("volid"), Content: item.String("content"), Format: item.String("format"),
-			Size: item.Int("size"), Owner: item.Int("vmid"), Changed: time.Unix(item.Int("ctime"), 0),
+// volumes returns a shared listing, which callers must not change. It is cached in decoded form because
+// it grows with the number of guests, and each of them may ask for it.
+func (c *Client) volumes(
+	ctx context.Context, node, storage string, query api.GetNodeStorageContentParams,
+) ([]Volume, error) {
+	request := api.GetNodeStorageContent(node, storage, query)
+	key := cacheKey(pathOfCall(request.Call), request.Params)
+	return c.answers.volumes.Get(ctx, key, func(ctx context.Context) ([]Volume, error) {
+		listed, err := SharedList(ctx, c, request)
+		volumes := make([]Volume, len(listed))
+		for i, item := range listed {
+			volumes[i] = Volume{
+				ID: item.GetVolid(), Content: item.GetContent(), Format: item.GetFormat(),
+				Size: item.GetSize(), Owner: item.GetVmid(), Changed: time.Unix(item.GetCtime(), 0),
+			}
 		}
-	}
-	return volumes, err
+		return volumes, err
+	})
 }
 
 var diskOwner = regexp.MustCompile(`(?:^|/)(?:vm|base|subvol|basevol)-(\d+)-[^/]*$`)
@@ -73,11 +84,12 @@ var diskOwner = regexp.MustCompile(`(?:^|/)(?:vm|base|subvol|basevol)-(\d+)-[^/]
 // Volume looks a volume up in its storage's listing.
 func (c *Client) Volume(ctx context.Context, node, id string) (Volume, bool, error) {
 	storage, content, name := SplitVolume(id)
-	query := wire.Object{}
+	var query api.GetNodeStorageContentParams
 	if content != "" {
-		query["content"] = content
+		query.Content = new(content)
 	} else if owner := diskOwner.FindStringSubmatch(name); owner != nil {
-		query["vmid"] = owner[1]
+		guestID, _ := strconv.ParseInt(owner[1], 10, 64) // The pattern matches only digits.
+		query.Vmid = new(guestID)
 	}
 	volumes, err := c.volumes(ctx, node, storage, query)
 	for _, volume := range volumes {
@@ -108,15 +120,11 @@ func (e hiddenContentError) Error() string {
 
 func (hiddenContentError) Unwrap() error { return ErrStorageAway }
 
-func volumeAt(node, id string) Path {
-	storage, _, _ := SplitVolume(id)
-	return At("/nodes/{node}/storage/{storage}/content/{volume}", node, storage, id)
-}
-
 // DeleteVolume deletes a volume, whether or not a guest uses it. One that is
 // gone already is no error.
 func (c *Client) DeleteVolume(ctx context.Context, node, id string) error {
-	_, err := c.Write(transport.Repeatable(ctx), http.MethodDelete, volumeAt(node, id), nil)
+	storage, _, _ := SplitVolume(id)
+	err := c.Run(transport.Repeatable(ctx), api.DeleteNodeStorageContentByVolume(node, storage, id).Call)
 	// Each type of storage has its own words for a missing volume, so the listing decides.
 	if errors.As(err, new(*TaskError)) || errors.Is(err, ErrNotFound) {
 		if _, found, listErr := c.Volume(ctx, node, id); listErr == nil && !found {
@@ -135,7 +143,7 @@ type Upload struct {
 
 // Upload stores a file, over any of the same name, and gives its volume id.
 func (c *Client) Upload(ctx context.Context, file Upload) (string, error) {
-	path := At("/nodes/{node}/storage/{storage}/upload", file.Node, file.Storage)
+	path := pathOfCall(api.PostNodeStorageUpload(file.Node, file.Storage).Call)
 	err := retryLocked(transport.Repeatable(ctx), func(ctx context.Context) error {
 		defer c.changes.Add(1)
 		req, err := c.uploadRequest(ctx, file)
@@ -167,8 +175,8 @@ func (c *Client) uploadRequest(ctx context.Context, file Upload) (*http.Request,
 	if err := errors.Join(fieldErr, fileErr, form.Close()); err != nil {
 		return nil, err
 	}
-	target := fmt.Sprintf("%s/nodes/%s/storage/%s/upload", c.base, url.PathEscape(file.Node), url.PathEscape(file.Storage))
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, nil)
+	escaped := api.PostNodeStorageUpload(url.PathEscape(file.Node), url.PathEscape(file.Storage))
+	req, err := http.NewRequestWithContext(ctx, escaped.Method, c.base+pathOfCall(escaped.Call).String(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -176,7 +184,9 @@ func (c *Client) uploadRequest(ctx context.Context, file Upload) (*http.Request,
 	req.ContentLength = int64(frame.Len()) + file.Size
 	req.GetBody = func() (io.ReadCloser, error) {
 		return io.NopCloser(io.MultiReader(
-			bytes.NewReader(frame.Bytes()[:head]), io.NewSectionReader(file.Body, 0, file.Size), bytes.NewReader(frame.Bytes()[head:]),
+			bytes.NewReader(frame.Bytes()[:head]),
+			io.NewSectionReader(file.Body, 0, file.Size),
+			bytes.NewReader(frame.Bytes()[head:]),
 		)), nil
 	}
 	req.Body, err = req.GetBody()

@@ -22,7 +22,8 @@ type volumeIndex struct {
 
 // NoteAttached records that a guest has a volume that is not its own, which an index may be too old to know.
 func (c *Client) NoteAttached(guest Guest, volume string) {
-	c.answers.attached.Store(VolumeUse{Guest: Guest{ID: guest.ID, Kind: guest.Kind, Node: guest.Node}, Volume: volume}, true)
+	use := VolumeUse{Guest: Guest{ID: guest.ID, Kind: guest.Kind, Node: guest.Node}, Volume: volume}
+	c.answers.attached.Store(use, true)
 }
 
 // OtherUses returns how guests other than the given one have its volumes. If some guest that could have
@@ -83,7 +84,8 @@ func (c *Client) indexVolumes(ctx context.Context, node string) (volumeIndex, er
 		return volumeIndex{}, err
 	}
 	guests = slices.DeleteFunc(guests, func(g Guest) bool { return node != "" && g.Node != node })
-	uses, failures := make([][]VolumeUse, len(guests)), make([]error, len(guests))
+	uses := make([][]VolumeUse, len(guests))
+	failures := make([]error, len(guests))
 	var group errgroup.Group
 	group.SetLimit(parallelGuestReads)
 	for i, guest := range guests {

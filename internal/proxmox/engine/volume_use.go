@@ -8,12 +8,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/proxmox/api"
 )
 
 // parallelGuestReads bounds how many guests one search for a volume reads at a time.
@@ -94,7 +93,8 @@ func (c *Client) VolumeUses(ctx context.Context, query UseQuery) ([]VolumeUse, e
 		id, _, _ := SplitVolume(volume)
 		return slices.ContainsFunc(storages, func(s Storage) bool { return s.ID == id && !s.Shared })
 	})
-	found, failures := make([][]VolumeUse, len(guests)), make([]error, len(guests))
+	found := make([][]VolumeUse, len(guests))
+	failures := make([]error, len(guests))
 	var group errgroup.Group
 	group.SetLimit(parallelGuestReads)
 	for i, guest := range guests {
@@ -107,10 +107,8 @@ func (c *Client) VolumeUses(ctx context.Context, query UseQuery) ([]VolumeUse, e
 		}
 		group.Go(func() error {
 			found[i], failures[i] = c.usesBy(ctx, guest, query.Snapshots)
-			found[i] = slices.DeleteFunc(
-				found[i],
-				func(u VolumeUse) bool { return !slices.Contains(reachable, u.Volume) },
-			)
+			isOther := func(u VolumeUse) bool { return !slices.Contains(reachable, u.Volume) }
+			found[i] = slices.DeleteFunc(found[i], isOther)
 			return nil
 		})
 	}
@@ -141,12 +139,6 @@ func (c *Client) usesBy(ctx context.Context, guest Guest, snapshots bool) ([]Vol
 	return nil, fmt.Errorf("cannot read the disks of guest %d: %w", guest.ID, err)
 }
 
-// At returns a path below the guest's own.
-func (g Guest) At(suffix string, args ...string) Path {
-	args = append([]string{g.Node, strconv.FormatInt(g.ID, 10)}, args...)
-	return At("/nodes/{node}/"+string(g.Kind)+"/{vmid}"+suffix, args...)
-}
-
 var volumeSlot = regexp.MustCompile(`^((ide|sata|scsi|virtio|efidisk|tpmstate|mp|unused)\d+|rootfs|vmstate)$`)
 
 // DriveVolume returns the volume in the value of a drive or a mount point.
@@ -165,29 +157,27 @@ func DriveVolume(drive string) string {
 
 // GuestVolumes returns the volumes that a guest has now, or will have at its next boot.
 func (c *Client) GuestVolumes(ctx context.Context, guest Guest) ([]VolumeUse, error) {
-	rows, err := c.SharedList(ctx, guest.At("/pending"), nil)
+	rows, err := SharedList(ctx, c, api.GetNodeGuestPending(guest.Ref()))
 	var uses []VolumeUse
 	for _, row := range rows {
-		slot := row.String("key")
+		slot := row.GetKey()
 		if !volumeSlot.MatchString(slot) {
 			continue
 		}
-		current, next := row.String("value"), cmp.Or(row.String("pending"), row.String("value"))
-		if row.Int("delete") != 0 {
+		current := row.GetValue()
+		next := cmp.Or(row.GetPending(), current)
+		if row.GetDelete() != 0 {
 			next = ""
 		}
 		changes := DriveVolume(current) != DriveVolume(next)
+		useOf := func(drive string) VolumeUse {
+			return VolumeUse{Guest: guest, Volume: DriveVolume(drive), Slot: slot, Drive: drive, Pending: changes}
+		}
 		if next != "" {
-			uses = append(
-				uses,
-				VolumeUse{Guest: guest, Volume: DriveVolume(next), Slot: slot, Drive: next, Pending: changes},
-			)
+			uses = append(uses, useOf(next))
 		}
 		if current != "" && changes {
-			uses = append(
-				uses,
-				VolumeUse{Guest: guest, Volume: DriveVolume(current), Slot: slot, Drive: current, Pending: true},
-			)
+			uses = append(uses, useOf(current))
 		}
 	}
 	slices.SortStableFunc(uses, func(a, b VolumeUse) int { return cmp.Compare(a.Slot, b.Slot) })
@@ -196,26 +186,25 @@ func (c *Client) GuestVolumes(ctx context.Context, guest Guest) ([]VolumeUse, er
 
 // SnapshotVolumes returns the volumes that a guest's snapshots name.
 func (c *Client) SnapshotVolumes(ctx context.Context, guest Guest) ([]VolumeUse, error) {
-	snapshots, err := c.SharedList(ctx, guest.At("/snapshot"), nil)
+	snapshots, err := SharedList(ctx, c, api.GetNodeGuestSnapshot(guest.Ref()))
 	if err != nil {
 		return nil, err
 	}
 	var uses []VolumeUse
 	for _, snapshot := range snapshots {
-		name := snapshot.String("name")
+		name := snapshot.GetName()
 		if name == "current" {
 			continue
 		}
-		config, err := c.Get(ctx, guest.At("/config"), wire.Object{"snapshot": name})
+		request := api.GetNodeGuestConfig(guest.Ref(), api.GetNodeGuestConfigParams{Snapshot: new(name)})
+		config, err := Do(ctx, c, request.Raw())
 		if err != nil {
 			return nil, err
 		}
 		for _, slot := range slices.Sorted(maps.Keys(config)) {
 			if drive := config.String(slot); volumeSlot.MatchString(slot) {
-				uses = append(
-					uses,
-					VolumeUse{Guest: guest, Volume: DriveVolume(drive), Slot: slot, Drive: drive, Snapshot: name},
-				)
+				use := VolumeUse{Guest: guest, Volume: DriveVolume(drive), Slot: slot, Drive: drive, Snapshot: name}
+				uses = append(uses, use)
 			}
 		}
 	}

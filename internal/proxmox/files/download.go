@@ -14,6 +14,7 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -23,8 +24,10 @@ func validateDownload(config tfvalue.Object, diags *diag.Diagnostics) {
 	if config.Null("checksum") != config.Null("checksum_algorithm") {
 		invalid(diags, "checksum", errors.New("set checksum and checksum_algorithm together"))
 	}
-	if config.Known("decompression_algorithm") && config.Known("content_type") && config.String("content_type") != "iso" {
-		invalid(diags, "decompression_algorithm", errors.New(`a node decompresses only "iso" content; use that type, or an uncompressed file`))
+	isNotISO := config.Known("content_type") && config.String("content_type") != "iso"
+	if config.Known("decompression_algorithm") && isNotISO {
+		invalid(diags, "decompression_algorithm",
+			errors.New(`a node decompresses only "iso" content; use that type, or an uncompressed file`))
 	}
 	if config.Known("file_name") && config.Known("content_type") {
 		if err := checkName(config.String("content_type"), config.String("file_name")); err != nil {
@@ -61,8 +64,8 @@ func completeDownload(plan *generic.Planning) {
 	planned["outdated"] = tfvalue.Bool(false)
 	// Where the URL has no fitting name, its server is asked for one in apply.
 	name := unpackedName(planned, nameInURL(planned.String("url")))
-	if plan.Config.Null("file_name") && planned.Known("content_type") && !planned.Unknown("decompression_algorithm") &&
-		checkName(planned.String("content_type"), name) == nil {
+	nameIsKnown := planned.Known("content_type") && !planned.Unknown("decompression_algorithm")
+	if plan.Config.Null("file_name") && nameIsKnown && checkName(planned.String("content_type"), name) == nil {
 		planned["file_name"] = tfvalue.String(name)
 	}
 	if planned.Known("file_name") && planned.Known("content_type") && planned.Known("datastore_id") {
@@ -73,10 +76,20 @@ func completeDownload(plan *generic.Planning) {
 // downloads has a node fetch files.
 type downloads struct{ stored }
 
+// urlMetadata is what a URL's server says about its file.
+type urlMetadata = api.GetNodeQueryUrlMetadataResult
+
+// sizeOf returns the size of the file, if the server reported one.
+func sizeOf(about *urlMetadata) (size int64, known bool) {
+	return about.GetSize(), about != nil && about.Size != nil
+}
+
 // askServer has the node ask the URL's server for the file's name and size.
-func (d downloads) askServer(ctx context.Context, values tfvalue.Object) (wire.Object, error) {
-	return d.client.Get(ctx, engine.At("/nodes/{node}/query-url-metadata", values.String("node_name")),
-		wire.Object{"url": values.String("url"), "verify-certificates": values.Bool("verify")})
+func (d downloads) askServer(ctx context.Context, values tfvalue.Object) (*urlMetadata, error) {
+	params := api.GetNodeQueryUrlMetadataParams{
+		Url: new(values.String("url")), VerifyCertificates: new(values.Bool("verify")),
+	}
+	return engine.Do(ctx, d.client, api.GetNodeQueryUrlMetadata(values.String("node_name"), params))
 }
 
 func (d downloads) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -84,14 +97,15 @@ func (d downloads) Create(ctx context.Context, req *generic.Request) (wire.Objec
 	// A server that answers no HEAD may still serve the file.
 	about, err := d.askServer(ctx, values)
 	if !values.Known("file_name") {
-		name := unpackedName(values, cmp.Or(about.String("filename"), nameInURL(values.String("url"))))
+		name := unpackedName(values, cmp.Or(about.GetFilename(), nameInURL(values.String("url"))))
 		if nameErr := checkName(values.String("content_type"), name); nameErr != nil {
 			return nil, errors.Join(nameErr, err)
 		}
 		values["file_name"] = tfvalue.String(name)
 	}
 	values["id"] = tfvalue.String(volumeID(values, values.String("file_name")))
-	switch _, err = d.find(ctx, req); {
+	_, err = d.find(ctx, req)
+	switch {
 	case errors.Is(err, generic.ErrNotFound):
 	case err != nil:
 		return nil, err
@@ -125,7 +139,7 @@ func (d downloads) UpdateUnchanged(ctx context.Context, req *generic.Request) er
 	return d.Update(ctx, req)
 }
 
-func (d downloads) download(ctx context.Context, req *generic.Request, about wire.Object) error {
+func (d downloads) download(ctx context.Context, req *generic.Request, about *urlMetadata) error {
 	params, err := req.Type.Fields.Where(func(f attr.Field) bool { return !f.Path }).Encode(req.Values)
 	if err != nil {
 		return err
@@ -134,14 +148,18 @@ func (d downloads) download(ctx context.Context, req *generic.Request, about wir
 	if err := d.fetch(ctx, req, params); err != nil {
 		return err
 	}
-	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeValue(about.Get("size"))
+	var sourceSize wire.Value
+	if size, known := sizeOf(about); known {
+		sourceSize = wire.Of(size)
+	}
+	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeValue(sourceSize)
 	return nil
 }
 
 // fetch runs the task by which a node gets a file, within upload_timeout.
 func (s stored) fetch(ctx context.Context, req *generic.Request, params wire.Object) error {
 	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
-	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
+	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()
 	path, _ := engine.PathOf(req.Type.Create, req)
 	began := time.Now()
@@ -167,12 +185,18 @@ func (d downloads) Read(ctx context.Context, req *generic.Request) (wire.Object,
 	}
 	prior := req.Values
 	_, content, name := engine.SplitVolume(volume.ID)
-	doc := wire.Object{"id": volume.ID, "content": content, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size}
+	doc := wire.Object{
+		"id": volume.ID, "content": content, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size,
+	}
 	if prior.Known("source_size") {
 		doc["source_size"] = prior.Int("source_size")
 	}
-	doc["outdated"] = prior.Bool("outdated") || refreshing(req) && prior.Bool("overwrite") &&
-		(prior.Known("size") && prior.Int("size") != volume.Size || d.sourceChanged(ctx, req, doc))
+	outdated := prior.Bool("outdated")
+	if !outdated && refreshing(req) && prior.Bool("overwrite") {
+		resized := prior.Known("size") && prior.Int("size") != volume.Size
+		outdated = resized || d.sourceChanged(ctx, req, doc)
+	}
+	doc["outdated"] = outdated
 	return doc, nil
 }
 
@@ -188,14 +212,15 @@ func (d downloads) sourceChanged(ctx context.Context, req *generic.Request, doc 
 		req.Diagnostics.AddWarning(fmt.Sprintf("Cannot tell whether the source of %s has changed", prior.String("id")),
 			fmt.Sprintf("The stored file is kept. Set overwrite = false to stop asking. %v", err))
 	}
+	size, known := sizeOf(about)
 	switch {
-	case !about.Has("size"):
+	case !known:
 		return false
 	case doc.Has("source_size"):
 	case prior.Known("decompression_algorithm"):
-		doc["source_size"] = about.Int("size")
+		doc["source_size"] = size
 	default:
 		doc["source_size"] = doc.Int("size")
 	}
-	return about.Int("size") != doc.Int("source_size")
+	return size != doc.Int("source_size")
 }

@@ -26,7 +26,9 @@ import (
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"download_file": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return downloads{stored{plain, c}} },
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return downloads{stored{plain, c}}
+			},
 			Validate: validateDownload, Plan: planDownload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"file": {
@@ -60,7 +62,8 @@ func checkName(content, name string) error {
 	rule, byAPI := apiContent[content]
 	switch {
 	case byAPI && !rule.pattern.MatchString(name):
-		return fmt.Errorf("%q cannot be stored as %s content, whose names end in %s; set another file_name or content_type", name, content, rule.endings)
+		return fmt.Errorf("%q cannot be stored as %s content, whose names end in %s; "+
+			"set another file_name or content_type", name, content, rule.endings)
 	case name == "" || name == "." || name == ".." || strings.ContainsAny(name, "/\x00\n"):
 		return fmt.Errorf("%q is not the name of a file; set file_name to one without a folder", name)
 	}
@@ -101,7 +104,9 @@ func importFile(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 	node, volume, _ := strings.Cut(id, "/")
 	storage, content, name := engine.SplitVolume(volume)
 	if node == "" || storage == "" || content == "" || name == "" {
-		return nil, fmt.Errorf("the id must have the form <node_name>/<datastore_id>:<content_type>/<file_name>, as in %q", "pve/local:iso/debian.iso")
+		return nil,
+			fmt.Errorf("the id must have the form <node_name>/<datastore_id>:<content_type>/<file_name>, as in %q",
+				"pve/local:iso/debian.iso")
 	}
 	return tfvalue.Object{
 		"id": tfvalue.String(volume), "node_name": tfvalue.String(node),
@@ -131,7 +136,7 @@ func (s stored) find(ctx context.Context, req *generic.Request) (engine.Volume, 
 
 func (s stored) Delete(ctx context.Context, req *generic.Request) error {
 	id := req.Values.String("id")
-	err := s.client.DeleteVolume(engine.WithWarnings(ctx, req.Diagnostics), req.Values.String("node_name"), id)
+	err := s.client.DeleteVolume(generic.WithWarnings(ctx, req.Diagnostics), req.Values.String("node_name"), id)
 	if errors.Is(err, engine.ErrNoStorage) {
 		req.Diagnostics.AddWarning(fmt.Sprintf("File %s was not deleted", id),
 			"Its storage is no longer defined, so the file only leaves the state.")
@@ -146,11 +151,15 @@ func (s stored) List(ctx context.Context, req *generic.Request) ([]wire.Object, 
 	if err != nil {
 		return nil, err
 	}
-	volumes, err := s.client.Volumes(ctx, req.Values.String("node_name"), req.Values.String("datastore_id"), req.Values.String("content_type"))
+	node, storage := req.Values.String("node_name"), req.Values.String("datastore_id")
+	volumes, err := s.client.Volumes(ctx, node, storage, req.Values.String("content_type"))
 	var docs []wire.Object
 	for _, volume := range volumes {
 		_, _, name := engine.SplitVolume(volume.ID)
-		doc := wire.Object{"volid": volume.ID, "content": volume.Content, "format": volume.Format, "size": volume.Size, "file_name": path.Base(name)}
+		doc := wire.Object{
+			"volid": volume.ID, "content": volume.Content, "format": volume.Format, "size": volume.Size,
+			"file_name": path.Base(name),
+		}
 		if volume.Owner != 0 {
 			doc["vmid"] = volume.Owner
 		}

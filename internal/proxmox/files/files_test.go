@@ -44,7 +44,8 @@ func expectFile(t *testing.T, e *pvetest.Engine, id, want string) {
 }
 
 func resource(typ, name, body string) string {
-	return fmt.Sprintf("resource %q %q {\n  node_name = \"pve\"\n  datastore_id = \"local\"\n%s\n}\n", "proxmox_"+typ, name, body)
+	return fmt.Sprintf("resource %q %q {\n  node_name = \"pve\"\n  datastore_id = \"local\"\n%s\n}\n",
+		"proxmox_"+typ, name, body)
 }
 
 func TestDownloadFollowsItsSource(t *testing.T) {
@@ -97,8 +98,11 @@ func TestUploadFollowsItsSource(t *testing.T) {
 	expectFile(t, e, "local:vztmpl/alpine.tar.xz", "a newer template")
 
 	w.WriteFile("seed.iso", "tampered")
-	w.Configure(acctest.Edit(t, config, `seed.iso" }`, "seed.iso\"\nchecksum = sha256(\"three\")\n}", "source_file { path", "source_file {\npath",
-		`tar.xz" }`, "tar.xz\"\n}")).TryApply().ExpectError("source_file.checksum")
+	pinned := acctest.Edit(t, config,
+		`seed.iso" }`, "seed.iso\"\nchecksum = sha256(\"three\")\n}",
+		"source_file { path", "source_file {\npath",
+		`tar.xz" }`, "tar.xz\"\n}")
+	w.Configure(pinned).TryApply().ExpectError("source_file.checksum")
 	expectFile(t, e, "local:iso/seed.iso", "two")
 }
 
@@ -126,7 +130,8 @@ func TestSnippetsKeepTheirTextAndName(t *testing.T) {
 	w.Provider.Env["PROXMOX_VE_API_TOKEN"] = token
 	w.TryPlan().ExpectError("Datastore.Allocate on /storage/local")
 	delete(w.Provider.Env, "PROXMOX_VE_API_TOKEN")
-	if w.Destroy(); len(e.Volumes()) > 0 {
+	w.Destroy()
+	if len(e.Volumes()) > 0 {
 		t.Errorf("destroy left %v", e.Volumes())
 	}
 }
@@ -147,18 +152,22 @@ func TestLostAnswersLeaveOneOfEach(t *testing.T) {
 	w := e.Workspace()
 	var faults []*server.Injection
 	for _, rule := range []server.Rule{
-		{Path: "/download-url$"}, {Path: "/upload$"}, {Method: http.MethodPost, Path: "/content$"}, {Method: http.MethodDelete},
+		{Path: "/download-url$"}, {Path: "/upload$"}, {Method: http.MethodPost, Path: "/content$"},
+		{Method: http.MethodDelete},
 	} {
 		rule.Fault = server.LoseResponse()
 		faults = append(faults, e.Inject(rule))
 	}
-	w.Converge(resource("download_file", "image", "content_type = \"iso\"\nurl = \""+publish(t, "image").URL+"/a.iso\"") +
+	url := publish(t, "image").URL + "/a.iso"
+	w.Converge(resource("download_file", "image", "content_type = \"iso\"\nurl = \""+url+"\"") +
 		resource("file", "seed", "source_raw {\nfile_name = \"b.iso\"\ndata = \"x\"\n}") +
 		acctest.Edit(t, resource("disk", "data", "size = 1"), `"local"`, `"local-lvm"`))
 	if len(e.Volumes()) != 3 {
 		t.Errorf("want three volumes: %v", e.Volumes())
 	}
-	if w.Destroy(); len(e.Volumes()) > 0 || slices.ContainsFunc(faults, func(f *server.Injection) bool { return f.Fired() != 1 }) {
+	w.Destroy()
+	didNotFire := func(f *server.Injection) bool { return f.Fired() != 1 }
+	if len(e.Volumes()) > 0 || slices.ContainsFunc(faults, didNotFire) {
 		t.Errorf("destroy left %v, or a fault did not fire", e.Volumes())
 	}
 }
@@ -166,9 +175,11 @@ func TestLostAnswersLeaveOneOfEach(t *testing.T) {
 func TestSlowDownloadIsAborted(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t, server.Options{TaskTime: time.Minute})
-	e.Workspace().Configure(resource("download_file", "image", "content_type = \"iso\"\nupload_timeout = 1\nurl = \""+publish(t, "image").URL+"/a.iso\"")).
+	body := "content_type = \"iso\"\nupload_timeout = 1\nurl = \"" + publish(t, "image").URL + "/a.iso\""
+	e.Workspace().Configure(resource("download_file", "image", body)).
 		TryApply().ExpectError("timed out", "upload_timeout")
-	if !slices.ContainsFunc(e.Writes(), func(r server.Request) bool { return r.Method == http.MethodDelete && r.Status == http.StatusOK }) {
+	isAbort := func(r server.Request) bool { return r.Method == http.MethodDelete && r.Status == http.StatusOK }
+	if !slices.ContainsFunc(e.Writes(), isAbort) {
 		t.Errorf("the task was left running: %v", e.Writes())
 	}
 }
@@ -181,9 +192,11 @@ func TestS38RefusalsComeBeforeAnyChange(t *testing.T) {
 	w.Configure(resource("file", "snippet", raw("a.yaml"))+
 		resource("file", "escape", `content_type = "snippets"`+raw("../a.yaml"))+
 		resource("file", "untyped", raw("notes.txt"))).TryApply().
-		ExpectError("needs SSH", "initialization.user_data").ExpectError("without a folder").ExpectError("Invalid content_type", "notes.txt")
-	w.Configure(resource("file", "empty", "")+
-		resource("download_file", "misnamed", "content_type = \"import\"\nfile_name = \"a.img\"\nurl = \"http://127.0.0.1/a\"")).TryApply().
+		ExpectError("needs SSH", "initialization.user_data").
+		ExpectError("without a folder").
+		ExpectError("Invalid content_type", "notes.txt")
+	misnamed := "content_type = \"import\"\nfile_name = \"a.img\"\nurl = \"http://127.0.0.1/a\""
+	w.Configure(resource("file", "empty", "")+resource("download_file", "misnamed", misnamed)).TryApply().
 		ExpectError("one source_file block").ExpectError("Invalid file_name", ".qcow2")
 	e.ExpectNoWrites()
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -37,7 +39,8 @@ func completeImage(plan *generic.Planning) {
 		planned["file_name"] = tfvalue.String(engine.StoredName(planned.String("reference")) + imageEnding)
 	}
 	if planned.Known("file_name") && planned.Known("datastore_id") {
-		planned["id"] = tfvalue.String(planned.String("datastore_id") + ":vztmpl/" + engine.StoredName(planned.String("file_name")))
+		name := engine.StoredName(planned.String("file_name"))
+		planned["id"] = tfvalue.String(planned.String("datastore_id") + ":vztmpl/" + name)
 	}
 }
 
@@ -68,9 +71,10 @@ func (s images) UpdateUnchanged(ctx context.Context, req *generic.Request) error
 }
 
 func (s images) pull(ctx context.Context, req *generic.Request) error {
-	return s.fetch(ctx, req, wire.Object{
-		"reference": req.Values.String("reference"), "filename": strings.TrimSuffix(req.Values.String("file_name"), imageEnding),
-	})
+	return s.fetch(ctx, req, rest.Encode(api.PostNodeStorageOciRegistryPullParams{
+		Reference: new(req.Values.String("reference")),
+		Filename:  new(strings.TrimSuffix(req.Values.String("file_name"), imageEnding)),
+	}))
 }
 
 func (s images) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -82,6 +86,7 @@ func (s images) Read(ctx context.Context, req *generic.Request) (wire.Object, er
 	_, _, name := engine.SplitVolume(volume.ID)
 	resized := prior.Bool("overwrite") && prior.Known("size") && prior.Int("size") != volume.Size
 	return wire.Object{
-		"id": volume.ID, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size, "outdated": prior.Bool("outdated") || resized,
+		"id": volume.ID, "filename": cmp.Or(prior.String("file_name"), name), "size": volume.Size,
+		"outdated": prior.Bool("outdated") || resized,
 	}, nil
 }

@@ -130,6 +130,6 @@ func (s stored) deleteToOverwrite(ctx context.Context, req *generic.Request) err
 	if err := effect.Check(ctx, effect.Overwrite, id); err != nil {
 		return err
 	}
-	ctx = effect.Allow(engine.WithWarnings(ctx, req.Diagnostics), effect.Effect{Kind: effect.Delete, ID: id})
+	ctx = effect.Allow(generic.WithWarnings(ctx, req.Diagnostics), effect.Effect{Kind: effect.Delete, ID: id})
 	return s.client.DeleteVolume(ctx, req.Values.String("node_name"), id)
 }

@@ -58,9 +58,8 @@ func TestDownloadTakesNoFileThatSomeoneElseStored(t *testing.T) {
 	e := pvetest.New(t)
 	const id = "local:iso/a.iso"
 	config := resource("download_file", "a", "content_type = \"iso\"\nurl = \""+publish(t, "image").URL+"/a.iso\"")
-	e.Inject(
-		server.Rule{Path: "/download-url$", Fault: server.Before(func() { _ = e.PutFile("pve", id, []byte("image")) })},
-	)
+	storeFile := func() { _ = e.PutFile("pve", id, []byte("image")) }
+	e.Inject(server.Rule{Path: "/download-url$", Fault: server.Before(storeFile)})
 	w := e.Workspace()
 	w.Configure(config).TryApply().ExpectError("exists already")
 	pinned := acctest.Edit(t, config, "url =", "checksum = md5(\"image\")\nchecksum_algorithm = \"md5\"\nurl =")

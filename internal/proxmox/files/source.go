@@ -38,7 +38,8 @@ func openSource(ctx context.Context, c *engine.Client, values tfvalue.Object) (*
 	switch location := values.String("source_file.path"); {
 	case values.Object("source_raw") != nil:
 		content := rawContent(values)
-		return &source{SectionReader: io.NewSectionReader(strings.NewReader(content), 0, int64(len(content))), close: func() {}}, nil
+		reader := io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))
+		return &source{SectionReader: reader, close: func() {}}, nil
 	case isURL(location):
 		return fetch(ctx, c, values)
 	default:
@@ -80,7 +81,10 @@ func fetch(ctx context.Context, c *engine.Client, values tfvalue.Object) (*sourc
 	if err != nil {
 		return nil, fmt.Errorf("%w; set the provider's tmp_dir to a writable folder", err)
 	}
-	discard := func() { _, _ = file.Close(), os.Remove(file.Name()) }
+	discard := func() {
+		_ = file.Close()
+		_ = os.Remove(file.Name())
+	}
 	size, err := io.Copy(file, resp.Body)
 	if err != nil {
 		discard()

@@ -16,6 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/nodessh"
 	"github.com/virtform/virtform/internal/proxmox/property"
@@ -73,7 +74,7 @@ func (u uploads) Update(ctx context.Context, req *generic.Request) error {
 func (u uploads) write(ctx context.Context, req *generic.Request) error {
 	values := req.Values
 	limit := time.Duration(values.Int("timeout_upload")) * time.Second
-	ctx, cancel := context.WithTimeout(engine.WithWarnings(ctx, req.Diagnostics), limit)
+	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()
 	content, err := openSource(ctx, u.client, values)
 	if err != nil {
@@ -85,7 +86,8 @@ func (u uploads) write(ctx context.Context, req *generic.Request) error {
 		return err
 	}
 	if want := values.String("source_file.checksum"); want != "" && !strings.EqualFold(want, digest) {
-		return fmt.Errorf("the source's SHA-256 is %s, but source_file.checksum is %s; nothing was stored", digest, want)
+		return fmt.Errorf("the source's SHA-256 is %s, but source_file.checksum is %s; nothing was stored",
+			digest, want)
 	}
 	if err := u.send(ctx, values, content); err != nil && ctx.Err() != nil {
 		return fmt.Errorf("%w; timeout_upload allows %s", err, limit)
@@ -105,7 +107,9 @@ func (u uploads) send(ctx context.Context, values tfvalue.Object, content *sourc
 	node := values.String("node_name")
 	storage, contentType, name := engine.SplitVolume(values.String("id"))
 	if _, byAPI := apiContent[contentType]; byAPI {
-		_, err := u.client.Upload(ctx, engine.Upload{Node: node, Storage: storage, Content: contentType, Name: name, Size: content.Size(), Body: content})
+		_, err := u.client.Upload(ctx, engine.Upload{
+			Node: node, Storage: storage, Content: contentType, Name: name, Size: content.Size(), Body: content,
+		})
 		return err
 	}
 	folder, err := u.folderOf(ctx, storage, contentType)
@@ -114,23 +118,28 @@ func (u uploads) send(ctx context.Context, values tfvalue.Object, content *sourc
 	}
 	mode, _ := strconv.ParseUint(values.String("file_mode"), 8, 32) // 0 when omitted
 	return u.client.WriteOnNode(ctx, node, nodessh.File{
-		Path: path.Join(folder, name), Content: content.SectionReader, Mode: fs.FileMode(mode), SFTP: values.String("upload_mode") == "sftp",
+		Path: path.Join(folder, name), Content: content.SectionReader, Mode: fs.FileMode(mode),
+		SFTP: values.String("upload_mode") == "sftp",
 	})
 }
 
 // folderOf gives the folder on the nodes in which a storage keeps a content type.
 func (u uploads) folderOf(ctx context.Context, storage, content string) (string, error) {
-	storages, err := u.client.SharedList(ctx, engine.At("/storage"), nil)
+	storages, err := engine.SharedList(ctx, u.client, api.GetStorage().Raw())
 	if err != nil {
 		return "", err
 	}
-	at := slices.IndexFunc(storages, func(s wire.Object) bool { return s.String("storage") == storage })
-	if at < 0 || !storages[at].Has("path") || !slices.Contains(property.SplitList(storages[at].String("content")), content) {
-		return "", fmt.Errorf("storage %q does not take %s content; add that to its content types, or choose another datastore_id", storage, content)
+	var config wire.Object
+	if i := slices.IndexFunc(storages, func(s wire.Object) bool { return s.String("storage") == storage }); i >= 0 {
+		config = storages[i]
 	}
-	folders, err := property.Format{}.Parse(storages[at].String("content-dirs"))
+	if !config.Has("path") || !slices.Contains(property.SplitList(config.String("content")), content) {
+		return "", fmt.Errorf("storage %q does not take %s content; "+
+			"add that to its content types, or choose another datastore_id", storage, content)
+	}
+	folders, err := property.Format{}.Parse(config.String("content-dirs"))
 	usual := map[string]string{"backup": "dump", "snippets": "snippets"}[content]
-	return path.Join(storages[at].String("path"), cmp.Or(folders.String(content), usual)), err
+	return path.Join(config.String("path"), cmp.Or(folders.String(content), usual)), err
 }
 
 func (u uploads) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -156,7 +165,8 @@ func (u uploads) Read(ctx context.Context, req *generic.Request) (wire.Object, e
 // outdated reports whether the stored file differs from its source. No call reads
 // a stored file, so its size and date stand for its content.
 func (u uploads) outdated(ctx context.Context, prior tfvalue.Object, doc wire.Object) bool {
-	size, location := doc.Int("file_size"), prior.String("source_file.path")
+	size := doc.Int("file_size")
+	location := prior.String("source_file.path")
 	switch date := prior.String("file_modification_date"); {
 	case prior.Object("source_raw") != nil:
 		return size != int64(len(rawContent(prior))) || date != "" && date != doc.String("file_modification_date")

@@ -24,7 +24,8 @@ func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
 	if len(config.Objects("source_file"))+len(config.Objects("source_raw")) != 1 {
 		invalid(diags, "source_raw", errors.New("write either one source_file block or one source_raw block"))
 	}
-	if size, length := config.Int("source_raw.resize"), int64(len(config.String("source_raw.data"))); size > 0 && size < length {
+	length := int64(len(config.String("source_raw.data")))
+	if size := config.Int("source_raw.resize"); size > 0 && size < length {
 		invalid(diags, "source_raw.resize", fmt.Errorf("it can only pad, and data has %d bytes", length))
 	}
 }
@@ -66,7 +67,8 @@ func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 }
 
 func completeUpload(c *engine.Client, plan *generic.Planning) {
-	if planName(plan); plan.Diagnostics.HasError() {
+	planName(plan)
+	if plan.Diagnostics.HasError() {
 		return
 	}
 	if plan.Prior != nil && !tfvalue.Equal(plan.Planned["id"], plan.Prior["id"]) {
@@ -82,9 +84,11 @@ func completeUpload(c *engine.Client, plan *generic.Planning) {
 		return
 	}
 	if _, hasSSH := c.SSH(); !hasSSH {
-		plan.Diagnostics.AddAttributeError(attribute.Root("content_type"), fmt.Sprintf("Storing %s content needs SSH", content),
-			"The API cannot store it, and the provider has no SSH credentials. For cloud-init, put the text in the VM's "+
-				"initialization.user_data instead, which needs only an API token. Otherwise give the provider an ssh block "+
+		plan.Diagnostics.AddAttributeError(attribute.Root("content_type"),
+			fmt.Sprintf("Storing %s content needs SSH", content),
+			"The API cannot store it, and the provider has no SSH credentials. "+
+				"For cloud-init, put the text in the VM's initialization.user_data instead, "+
+				"which needs only an API token. Otherwise give the provider an ssh block "+
 				"with a username, and a password, private_key or agent.")
 	}
 }
@@ -104,7 +108,8 @@ func planName(plan *generic.Planning) {
 		guessed := cmp.Or(guessContent(name), guessContent(planned.String("source_file.path")))
 		content := cmp.Or(guessed, planned.String("content_type"))
 		if content == "" {
-			invalid(plan.Diagnostics, "content_type", fmt.Errorf("the name %q does not tell the content type; set it", name))
+			invalid(plan.Diagnostics, "content_type",
+				fmt.Errorf("the name %q does not tell the content type; set it", name))
 			return
 		}
 		planned["content_type"] = tfvalue.String(content)
@@ -129,8 +134,12 @@ func needsWriting(planned, prior tfvalue.Object) bool {
 	}
 	if imported := prior.Object("source_file") == nil && prior.Object("source_raw") == nil; imported {
 		// Only the size can tell whether the stored file is the declared one.
-		return planned.Object("source_raw") != nil && (!planned.Known("source_raw.data") || int64(len(rawContent(planned))) != prior.Int("file_size"))
+		if planned.Object("source_raw") == nil {
+			return false
+		}
+		return !planned.Known("source_raw.data") || int64(len(rawContent(planned))) != prior.Int("file_size")
 	}
-	return slices.ContainsFunc([]string{"source_raw.data", "source_raw.resize", "source_file.path", "source_file.checksum", "file_mode"},
-		func(name string) bool { return planned.Unknown(name) || planned.String(name) != prior.String(name) })
+	inputs := []string{"source_raw.data", "source_raw.resize", "source_file.path", "source_file.checksum", "file_mode"}
+	changes := func(name string) bool { return planned.Unknown(name) || planned.String(name) != prior.String(name) }
+	return slices.ContainsFunc(inputs, changes)
 }

@@ -75,7 +75,8 @@ var assumed = tfvalue.Object{
 // Trim removes what the engine assumes, and what the blocks' order or the guest's id implies.
 func (Fleet) Trim(values tfvalue.Object) {
 	adopt.Drop(values, assumed)
-	for name, family := range map[string]string{"network_device": "net", "network_interface": "net", "mount_point": "mp"} {
+	families := map[string]string{"network_device": "net", "network_interface": "net", "mount_point": "mp"}
+	for name, family := range families {
 		adopt.EditObjects(values, name, func(position string, device tfvalue.Object) {
 			adopt.Drop(device, tfvalue.Object{"interface": tfvalue.String(family + position)})
 		})

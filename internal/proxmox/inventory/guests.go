@@ -70,15 +70,18 @@ func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.
 	for _, node := range nodes {
 		guests, err := s.client.NodeGuests(ctx, s.kind, node.Name)
 		if errors.Is(err, engine.ErrNodeDown) {
-			req.Diagnostics.AddWarning(fmt.Sprintf("The guests of node %q are missing from the list", node.Name), err.Error())
+			summary := fmt.Sprintf("The guests of node %q are missing from the list", node.Name)
+			req.Diagnostics.AddWarning(summary, err.Error())
 		} else if err != nil {
 			return nil, err
 		}
 		for _, guest := range guests {
 			doc := summaryOf(guest)
-			if wanted, err := matches(doc, req.Values); err != nil {
+			wanted, err := matches(doc, req.Values)
+			if err != nil {
 				return nil, err
-			} else if wanted {
+			}
+			if wanted {
 				docs = append(docs, doc)
 			}
 		}
@@ -88,11 +91,13 @@ func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.
 
 // matches reports whether a guest has all the tags, and one value of every filter.
 func matches(doc wire.Object, config tfvalue.Object) (bool, error) {
-	if slices.ContainsFunc(config.Strings("tags"), func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }) {
+	isMissing := func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }
+	if slices.ContainsFunc(config.Strings("tags"), isMissing) {
 		return false, nil
 	}
 	for _, filter := range config.Objects("filter") {
-		actual, passes := doc.String(filter.String("name")), false
+		actual := doc.String(filter.String("name"))
+		passes := false
 		for _, value := range filter.Strings("values") {
 			if !filter.Bool("regex") {
 				value = "^" + regexp.QuoteMeta(value) + "$"

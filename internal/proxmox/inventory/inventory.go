@@ -14,7 +14,9 @@ import (
 // Overlays gives those of the data sources datastores, vm and vms.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
-		"datastores":   {Store: func(c *engine.Client, plain generic.Store) generic.Store { return datastores{plain, c} }},
+		"datastores": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return datastores{plain, c} },
+		},
 		"vm_summaries": {Store: Summaries(engine.QEMU)},
 	}
 }

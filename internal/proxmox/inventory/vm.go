@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -12,6 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
@@ -69,8 +69,7 @@ func (d *vmDataSource) read(ctx context.Context, node string, id int64) (wire.Ob
 	if err != nil {
 		return nil, err
 	}
-	path := engine.At("/nodes/{node}/qemu/{vmid}/config", guest.Node, strconv.FormatInt(id, 10))
-	config, err := d.client.Get(ctx, path, nil)
+	config, err := engine.Do(ctx, d.client, api.GetNodeQemuConfig(guest.Node, id).Raw())
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,8 @@ type method struct {
 func (c *Client) methods(keyring *agentConn) ([]method, error) {
 	var methods []method
 	if keyring != nil {
-		methods = append(methods, method{"the agent's keys", []ssh.AuthMethod{ssh.PublicKeysCallback(keyring.Signers)}})
+		auth := []ssh.AuthMethod{ssh.PublicKeysCallback(keyring.Signers)}
+		methods = append(methods, method{"the agent's keys", auth})
 	}
 	if c.config.PrivateKey != "" {
 		signer, err := ParseKey(c.config.PrivateKey)
@@ -36,7 +37,8 @@ func (c *Client) methods(keyring *agentConn) ([]method, error) {
 		answer := func(_, _ string, questions []string, _ []bool) ([]string, error) {
 			return slices.Repeat([]string{password}, len(questions)), nil
 		}
-		methods = append(methods, method{"the password", []ssh.AuthMethod{ssh.Password(password), ssh.KeyboardInteractive(answer)}})
+		auth := []ssh.AuthMethod{ssh.Password(password), ssh.KeyboardInteractive(answer)}
+		methods = append(methods, method{"the password", auth})
 	}
 	return methods, nil
 }
@@ -46,9 +48,11 @@ func ParseKey(text string) (ssh.Signer, error) {
 	signer, err := ssh.ParsePrivateKey([]byte(strings.TrimSpace(text) + "\n"))
 	switch {
 	case errors.As(err, new(*ssh.PassphraseMissingError)):
-		return nil, errors.New("ssh.private_key has a passphrase; add the key to an SSH agent and set ssh.agent = true")
+		return nil, errors.New("ssh.private_key has a passphrase; " +
+			"add the key to an SSH agent and set ssh.agent = true")
 	case err != nil:
-		return nil, errors.New(`ssh.private_key is not a private key in PEM form; give the key's text, as in file("~/.ssh/id_ed25519")`)
+		return nil, errors.New(`ssh.private_key is not a private key in PEM form; ` +
+			`give the key's text, as in file("~/.ssh/id_ed25519")`)
 	}
 	return signer, nil
 }

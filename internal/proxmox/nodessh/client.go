@@ -120,7 +120,8 @@ func (c *Client) login(ctx context.Context, address string, keyring *agentConn) 
 // isRefusal reads the text because the library has no type for these errors.
 func isRefusal(err error) bool {
 	text := strings.ToLower(err.Error())
-	return strings.Contains(text, "unable to authenticate") || strings.Contains(text, "too many authentication failures")
+	return strings.Contains(text, "unable to authenticate") ||
+		strings.Contains(text, "too many authentication failures")
 }
 
 func (c *Client) handshake(ctx context.Context, address string, auth []ssh.AuthMethod) (*ssh.Client, error) {

@@ -39,7 +39,8 @@ func (c *Client) privileged(conn *ssh.Client, stdin *io.SectionReader, stdout io
 	}
 	// The user may have the right without sudo, such as to a folder of snippets.
 	if plain := c.run(conn, stdin, stdout, argv); plain != nil {
-		return fmt.Errorf("%w; let user %q run %s with sudo and no password (%w)", plain, c.config.Username, argv[0], err)
+		return fmt.Errorf("%w; let user %q run %s with sudo and no password (%w)",
+			plain, c.config.Username, argv[0], err)
 	}
 	return nil
 }
@@ -59,7 +60,8 @@ func (c *Client) run(conn *ssh.Client, stdin *io.SectionReader, stdout io.Writer
 	err = session.Run(commandLine(argv))
 	var exit *ssh.ExitError
 	if errors.As(err, &exit) {
-		return fmt.Errorf("%s ended with status %d: %s", path.Base(argv[0]), exit.ExitStatus(), strings.TrimSpace(string(stderr.kept)))
+		return fmt.Errorf("%s ended with status %d: %s",
+			path.Base(argv[0]), exit.ExitStatus(), strings.TrimSpace(string(stderr.kept)))
 	}
 	return err
 }
@@ -70,7 +72,8 @@ var plainWord = regexp.MustCompile(`^[\w/.:,@+-][\w/.:,@+=-]*$`)
 func commandLine(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; !plainWord.MatchString(word) {
+		words[i] = word
+		if !plainWord.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}

@@ -28,9 +28,12 @@ func expect(t *testing.T, e *pvetest.Engine, config nodessh.Config, words string
 	config.Username = "root"
 	e.Must(e.PutFile("pve", "local:snippets/a", []byte("old")))
 	client := nodessh.New(config, func(context.Context, string) (string, error) { return address(e), nil })
-	err := client.Write(t.Context(), "pve", nodessh.File{Path: "/var/lib/vz/snippets/a", Content: io.NewSectionReader(strings.NewReader("new"), 0, 3)})
+	err := client.Write(t.Context(), "pve", nodessh.File{
+		Path: "/var/lib/vz/snippets/a", Content: io.NewSectionReader(strings.NewReader("new"), 0, 3),
+	})
 	stored, _ := e.File("pve", "local:snippets/a")
-	if (string(stored) == "new") != (words == "") || (err == nil) != (words == "") || !strings.Contains(fmt.Sprint(err), words) {
+	succeeds := words == ""
+	if (string(stored) == "new") != succeeds || (err == nil) != succeeds || !strings.Contains(fmt.Sprint(err), words) {
 		t.Errorf("the file holds %q and the error is %v; want the error %q", stored, err, words)
 	}
 }
@@ -103,7 +106,9 @@ func TestSOCKS5(t *testing.T) {
 			_, _ = io.Copy(node, conn)
 		}
 	}()
-	expect(t, e, nodessh.Config{Password: proxmox.RootPassword, SOCKS5: nodessh.Proxy{Address: listener.Addr().String()}}, "")
+	expect(t, e, nodessh.Config{
+		Password: proxmox.RootPassword, SOCKS5: nodessh.Proxy{Address: listener.Addr().String()},
+	}, "")
 	if len(asked) == 0 || <-asked != address(e) {
 		t.Error("the connection went round the proxy")
 	}

@@ -16,19 +16,22 @@ import (
 // paths are those that the provider reads most, and that a stock installation
 // answers. None scans a network, reaches the internet or enters a guest.
 var paths = []string{
-	"/version", "/cluster/status", "/cluster/resources", "/cluster/options", "/cluster/nextid",
-	"/nodes", "/nodes/{node}/status", "/nodes/{node}/config", "/nodes/{node}/dns", "/nodes/{node}/time", "/nodes/{node}/hosts",
-	"/nodes/{node}/network", "/nodes/{node}/network/{iface}", "/nodes/{node}/certificates/info", "/nodes/{node}/apt/repositories",
-	"/nodes/{node}/firewall/options", "/nodes/{node}/tasks",
-	"/storage", "/storage/{storage}", "/nodes/{node}/storage", "/nodes/{node}/storage/{storage}/content",
-	"/nodes/{node}/qemu", "/nodes/{node}/qemu/{vmid}/config", "/nodes/{node}/qemu/{vmid}/pending",
-	"/nodes/{node}/qemu/{vmid}/status/current", "/nodes/{node}/qemu/{vmid}/snapshot", "/nodes/{node}/qemu/{vmid}/firewall/options",
-	"/nodes/{node}/lxc", "/nodes/{node}/lxc/{vmid}/config", "/nodes/{node}/lxc/{vmid}/pending", "/nodes/{node}/lxc/{vmid}/status/current",
-	"/pools", "/access/users", "/access/users/{userid}", "/access/groups", "/access/roles", "/access/acl", "/access/domains",
-	"/cluster/sdn/zones", "/cluster/sdn/vnets", "/cluster/sdn/vnets/{vnet}/subnets", "/cluster/sdn/controllers",
-	"/cluster/firewall/options", "/cluster/firewall/rules", "/cluster/firewall/aliases", "/cluster/firewall/ipset", "/cluster/firewall/groups",
-	"/cluster/ha/resources", "/cluster/ha/rules", "/cluster/backup", "/cluster/replication", "/cluster/metrics/server",
-	"/cluster/mapping/pci", "/cluster/mapping/usb", "/cluster/mapping/dir",
+	"/version", "/cluster/status", "/cluster/resources", "/cluster/options", "/cluster/nextid", "/nodes",
+	"/nodes/{node}/status", "/nodes/{node}/config", "/nodes/{node}/dns", "/nodes/{node}/time",
+	"/nodes/{node}/hosts", "/nodes/{node}/network", "/nodes/{node}/network/{iface}",
+	"/nodes/{node}/certificates/info", "/nodes/{node}/apt/repositories", "/nodes/{node}/firewall/options",
+	"/nodes/{node}/tasks", "/storage", "/storage/{storage}", "/nodes/{node}/storage",
+	"/nodes/{node}/storage/{storage}/content", "/nodes/{node}/qemu", "/nodes/{node}/qemu/{vmid}/config",
+	"/nodes/{node}/qemu/{vmid}/pending", "/nodes/{node}/qemu/{vmid}/status/current",
+	"/nodes/{node}/qemu/{vmid}/snapshot", "/nodes/{node}/qemu/{vmid}/firewall/options", "/nodes/{node}/lxc",
+	"/nodes/{node}/lxc/{vmid}/config", "/nodes/{node}/lxc/{vmid}/pending",
+	"/nodes/{node}/lxc/{vmid}/status/current", "/pools", "/access/users", "/access/users/{userid}",
+	"/access/groups", "/access/roles", "/access/acl", "/access/domains", "/cluster/sdn/zones",
+	"/cluster/sdn/vnets", "/cluster/sdn/vnets/{vnet}/subnets", "/cluster/sdn/controllers",
+	"/cluster/firewall/options", "/cluster/firewall/rules", "/cluster/firewall/aliases",
+	"/cluster/firewall/ipset", "/cluster/firewall/groups", "/cluster/ha/resources", "/cluster/ha/rules",
+	"/cluster/backup", "/cluster/replication", "/cluster/metrics/server", "/cluster/mapping/pci",
+	"/cluster/mapping/usb", "/cluster/mapping/dir",
 }
 
 // agentAudit took over from VM.Monitor in version 9.
@@ -37,13 +40,17 @@ const agentAudit = "VM.GuestAgent.Audit"
 var needed = []check.Privileges{
 	{Job: "read guests", Names: []string{"VM.Audit", "Datastore.Audit"}},
 	{Job: "make and change guests", Names: []string{
-		"VM.Allocate", "VM.PowerMgmt", "VM.Config.CDROM", "VM.Config.CPU", "VM.Config.Cloudinit", "VM.Config.Disk", "VM.Config.HWType",
-		"VM.Config.Memory", "VM.Config.Network", "VM.Config.Options", "Datastore.AllocateSpace", "SDN.Use",
+		"VM.Allocate", "VM.PowerMgmt", "VM.Config.CDROM", "VM.Config.CPU", "VM.Config.Cloudinit", "VM.Config.Disk",
+		"VM.Config.HWType", "VM.Config.Memory", "VM.Config.Network", "VM.Config.Options",
+		"Datastore.AllocateSpace", "SDN.Use",
 	}},
 	{Job: "read a VM's addresses", Names: []string{agentAudit}, Optional: true},
 	{Job: "clone guests", Names: []string{"VM.Clone"}, Optional: true},
 	{Job: "migrate guests", Names: []string{"VM.Migrate"}, Optional: true},
-	{Job: "store and delete images and user data", Names: []string{"Datastore.AllocateTemplate", "Datastore.Allocate"}, Optional: true},
+	{
+		Job:   "store and delete images and user data",
+		Names: []string{"Datastore.AllocateTemplate", "Datastore.Allocate"}, Optional: true,
+	},
 	{Job: "download images", Names: []string{"Sys.AccessNetwork"}, Optional: true},
 }
 
@@ -54,7 +61,8 @@ type Probe struct{ *engine.Client }
 func (Probe) Profile() check.Profile {
 	return check.Profile{
 		Spec: spec.Proxmox(), Paths: paths,
-		Address: "PROXMOX_VE_ENDPOINT", CA: "PROXMOX_VE_CA_CERT", Login: "PROXMOX_VE_API_TOKEN, or PROXMOX_VE_USERNAME and PROXMOX_VE_PASSWORD",
+		Address: "PROXMOX_VE_ENDPOINT", CA: "PROXMOX_VE_CA_CERT",
+		Login: "PROXMOX_VE_API_TOKEN, or PROXMOX_VE_USERNAME and PROXMOX_VE_PASSWORD",
 	}
 }
 
@@ -80,7 +88,9 @@ func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire
 // are offline and storages that are not active, which answer with errors.
 func (Probe) Keys(parameter string, listing wire.Object) (keys []string) {
 	for _, item := range listing.Objects("data") {
-		if key := item.String(parameter); key != "" && item.String("status") != "offline" && (!item.Has("active") || item.Bool("active")) {
+		offline := item.String("status") == "offline"
+		inactive := item.Has("active") && !item.Bool("active")
+		if key := item.String(parameter); key != "" && !offline && !inactive {
 			keys = append(keys, key)
 		}
 	}

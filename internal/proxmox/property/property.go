@@ -63,7 +63,8 @@ func (f Format) Parse(text string) (wire.Object, error) {
 		if key.KeyAlias != "" {
 			values[key.KeyAlias] = name
 		}
-		if name = cmp.Or(key.Alias, name); values[name] != nil {
+		name = cmp.Or(key.Alias, name)
+		if values[name] != nil {
 			return nil, fmt.Errorf("a property string has %q twice", name)
 		}
 		if value != "" {
@@ -124,26 +125,35 @@ func (f Format) requiredFirst(a, b string) int {
 
 // spell never quotes a value, which may be a secret.
 func (f Format) spell(name string, value wire.Value) (string, error) {
-	if name == "" || strings.ContainsFunc(name, func(r rune) bool { return r == '=' || endsValue(r) || unicode.IsSpace(r) }) {
+	endsName := func(r rune) bool { return r == '=' || endsValue(r) || unicode.IsSpace(r) }
+	if name == "" || strings.ContainsFunc(name, endsName) {
 		return "", fmt.Errorf("%q cannot be the name of an option", name)
 	}
 	text, _ := value.Text()
 	if items := value.List(); items != nil {
 		texts := make([]string, len(items))
 		for i, item := range items {
-			if texts[i], _ = item.Text(); strings.Contains(texts[i], ";") {
-				return "", fmt.Errorf("an item of %s holds a semicolon, which would split it; give each item on its own", name)
+			texts[i], _ = item.Text()
+			if strings.Contains(texts[i], ";") {
+				return "", fmt.Errorf("an item of %s holds a semicolon, which would split it; "+
+					"give each item on its own", name)
 			}
 		}
 		text = strings.Join(texts, ";")
 	}
 	if strings.ContainsFunc(text, endsValue) {
-		return "", fmt.Errorf("the value of %s holds a comma or a line break, which Proxmox VE cannot store there", name)
+		return "", fmt.Errorf("the value of %s holds a comma or a line break, "+
+			"which Proxmox VE cannot store there", name)
 	}
-	if on, ok := value.Bool(); ok && text != "" && (f.key(name).Kind == api.Boolean || isBool(value)) {
-		return map[bool]string{false: "0", true: "1"}[on], nil
+	on, readsAsBool := value.Bool()
+	isFlag := f.key(name).Kind == api.Boolean || isBool(value)
+	switch {
+	case !readsAsBool || !isFlag || text == "":
+		return text, nil
+	case on:
+		return "1", nil
 	}
-	return text, nil
+	return "0", nil
 }
 
 func endsValue(r rune) bool { return r == ',' || unicode.IsControl(r) }

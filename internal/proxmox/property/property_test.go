@@ -28,10 +28,16 @@ func TestMerge(t *testing.T) {
 		changes      wire.Object
 		want         string
 	}{
-		{"net0", "virtio=BC:24:11:00:00:01,tag=5,bridge=vmbr0", wire.Object{"tag": nil, "firewall": true}, "virtio=BC:24:11:00:00:01,bridge=vmbr0,firewall=1"},
+		{
+			"net0", "virtio=BC:24:11:00:00:01,tag=5,bridge=vmbr0", wire.Object{"tag": nil, "firewall": true},
+			"virtio=BC:24:11:00:00:01,bridge=vmbr0,firewall=1",
+		},
 		{"net31", "e1000=BC:24:11:00:00:01", wire.Object{"model": "virtio"}, "virtio=BC:24:11:00:00:01"},
 		{"net1", "", wire.Object{"model": "virtio", "trunks": []string{"1", "2-4"}}, "virtio,trunks=1;2-4"},
-		{"scsi1", "volume=local-lvm:vm-1-disk-0,from-the-future=yes,ssd=on", wire.Object{"cache": ""}, "local-lvm:vm-1-disk-0,from-the-future=yes,ssd=1"},
+		{
+			"scsi1", "volume=local-lvm:vm-1-disk-0,from-the-future=yes,ssd=on", wire.Object{"cache": ""},
+			"local-lvm:vm-1-disk-0,from-the-future=yes,ssd=1",
+		},
 		{"scsi1", "", wire.Object{"file": "/dev/a=b"}, "file=/dev/a=b"},
 		{"agent", "1,type=isa", wire.Object{"enabled": false}, "0,type=isa"},
 		{"smbios1", "uuid=1,serial=dHJ1ZQ==", wire.Object{"sku": "true"}, "serial=dHJ1ZQ==,sku=true,uuid=1"},
@@ -47,7 +53,8 @@ func TestRefusals(t *testing.T) {
 	t.Parallel()
 	net := format(t, "net0")
 	for _, values := range []wire.Object{
-		{"bridge": "hunter2,firewall=0"}, {"bridge": "hunter2\nargs: x"}, {"a=b": "hunter2"}, {"trunks": []string{"hunter2;3"}},
+		{"bridge": "hunter2,firewall=0"}, {"bridge": "hunter2\nargs: x"}, {"a=b": "hunter2"},
+		{"trunks": []string{"hunter2;3"}},
 	} {
 		if text, err := net.Print(values); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v printed as %q, %v; want an error without the value", values, text, err)
@@ -76,14 +83,17 @@ func TestParseUndoesPrint(t *testing.T) {
 		member.Indexed = false
 		f, _ := property.Of(api.Members{member}, member.Name)
 		values, injects := wire.Object{}, false
-		for _, key := range rapid.SliceOfN(rapid.SampledFrom(append(api.Members{{Name: "unheard-of"}}, member.Keys...)), 0, 6).Draw(t, "keys") {
+		anyKey := rapid.SampledFrom(append(api.Members{{Name: "unheard-of"}}, member.Keys...))
+		for _, key := range rapid.SliceOfN(anyKey, 0, 6).Draw(t, "keys") {
 			switch {
 			case key.Alias != "" || values[key.Name] != nil:
 			case key.Kind == api.Boolean:
 				values[key.Name] = rapid.SampledFrom([]string{"0", "1"}).Draw(t, key.Name)
 			default:
-				text := rapid.OneOf(rapid.StringMatching(`[a-zé0-9=:;/ ]{1,8}[,\n]{0,1}`), rapid.Just("virtio")).Draw(t, key.Name)
-				values[key.Name], injects = text, injects || strings.ContainsAny(text, ",\n")
+				anyText := rapid.OneOf(rapid.StringMatching(`[a-zé0-9=:;/ ]{1,8}[,\n]{0,1}`), rapid.Just("virtio"))
+				text := anyText.Draw(t, key.Name)
+				values[key.Name] = text
+				injects = injects || strings.ContainsAny(text, ",\n")
 			}
 		}
 		text, err := f.Print(values)
@@ -98,7 +108,10 @@ func TestParseUndoesPrint(t *testing.T) {
 
 func TestSizes(t *testing.T) {
 	t.Parallel()
-	for text, bytes := range map[string]int64{"20G": 20 << 30, "528K": 528 << 10, "1025": 1025, "1536M": 3 << 29, "1024T": 1 << 50, "0": 0} {
+	sizes := map[string]int64{
+		"20G": 20 << 30, "528K": 528 << 10, "1025": 1025, "1536M": 3 << 29, "1024T": 1 << 50, "0": 0,
+	}
+	for text, bytes := range sizes {
 		if got, err := property.ParseSize(text); err != nil || got != bytes || property.PrintSize(bytes) != text {
 			t.Errorf("%q reads as %d, %v, and %d prints as %q", text, got, err, bytes, property.PrintSize(bytes))
 		}

@@ -26,13 +26,17 @@ func selfSigned(t *testing.T, name string) (certificate, key string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: name}, DNSNames: []string{name}, NotBefore: time.Now(), NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: name}, DNSNames: []string{name}, NotBefore: time.Now(),
+		NotAfter: time.Now().Add(time.Hour),
+	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
 	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(private)
 	if err := errors.Join(err, keyErr); err != nil {
 		t.Fatal(err)
 	}
-	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})),
+		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))
 }
 
 func writeCertificate(t *testing.T, w *acctest.Workspace, name string) {
@@ -48,7 +52,9 @@ func onNodeCertificate(t *testing.T, row acctest.LifeCycle) acctest.LifeCycle {
 	const custom = "/nodes/pve/certificates/custom"
 	certificate, key := selfSigned(t, "other")
 	row.Path, row.Exists, row.ImportID = "/nodes/pve/certificates/info", listsBy("filename", "pveproxy-ssl.pem"), "pve"
-	row.Drift = []acctest.Call{{Method: http.MethodPost, Path: custom, Body: wire.Object{"certificates": certificate, "key": key, "force": 1}}}
+	row.Drift = []acctest.Call{{
+		Method: http.MethodPost, Path: custom, Body: wire.Object{"certificates": certificate, "key": key, "force": 1},
+	}}
 	row.Remove = []acctest.Call{{Path: custom}}
 	return row
 }
@@ -71,13 +77,18 @@ func TestACMELifeCycles(t *testing.T) {
 	t.Parallel()
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_acme_account", Path: "/cluster/acme/account/{name}", ImportID: "{name}",
-		Created: members{"account.contact": `["mailto:ops@example.com"]`, "tos": "{tos}", "location": "{location}", "account.createdAt": "{created_at}"},
+		Created: members{
+			"account.contact": `["mailto:ops@example.com"]`, "tos": "{tos}", "location": "{location}",
+			"account.createdAt": "{created_at}",
+		},
 		Edits:   []string{"ops@example.com", "a@example.com, b@example.com"},
 		Updated: members{"account.contact": `["mailto:a@example.com","mailto:b@example.com"]`},
 		Drift:   put(wire.Object{"contact": "other@example.com"}),
 		Data: data{
-			"data.proxmox_acme_account.staging": {"account.status": "valid", "account.contact.0": "mailto:ops@example.com", "directory": "{directory}"},
-			"data.proxmox_acme_accounts.all":    {"accounts": `["staging"]`},
+			"data.proxmox_acme_account.staging": {
+				"account.status": "valid", "account.contact.0": "mailto:ops@example.com", "directory": "{directory}",
+			},
+			"data.proxmox_acme_accounts.all": {"accounts": `["staging"]`},
 		},
 	}, {
 		Type: "proxmox_acme_dns_plugin", Path: "/cluster/acme/plugins/{plugin}", ImportID: "{plugin}",
@@ -86,14 +97,22 @@ func TestACMELifeCycles(t *testing.T) {
 		Updated: members{"data": "CF_Token=a=b\nCF_Zone_ID=z\n", "disable": ""},
 		Drift:   put(wire.Object{"delete": "data", "disable": 1}),
 		Data: data{
-			"data.proxmox_acme_plugin.cloudflare": {"type": "dns", "data.CF_Token": "change-me", "validation_delay": "30"},
-			"data.proxmox_acme_plugins.all":       {"plugins.0.plugin": "cloudflare", "plugins.1.type": "standalone"},
+			"data.proxmox_acme_plugin.cloudflare": {
+				"type": "dns", "data.CF_Token": "change-me", "validation_delay": "30",
+			},
+			"data.proxmox_acme_plugins.all": {"plugins.0.plugin": "cloudflare", "plugins.1.type": "standalone"},
 		},
 	}, onNodeCertificate(t, acctest.LifeCycle{
-		Type:    "proxmox_acme_certificate",
-		Created: members{"items.1.san": `["pve.example.com","pve.lab.example.com"]`, "items.1.fingerprint": "{fingerprint}"},
-		Edits:   []string{`"pve.example.com" }`, `"A.example.com" }, { domain = "b.example.com", alias = "example.org" }`},
-		Updated: members{"items.1.san": `["a.example.com","pve.lab.example.com","b.example.com"]`, "items.1.pem": "{certificate}"},
+		Type: "proxmox_acme_certificate",
+		Created: members{
+			"items.1.san": `["pve.example.com","pve.lab.example.com"]`, "items.1.fingerprint": "{fingerprint}",
+		},
+		Edits: []string{
+			`"pve.example.com" }`, `"A.example.com" }, { domain = "b.example.com", alias = "example.org" }`,
+		},
+		Updated: members{
+			"items.1.san": `["a.example.com","pve.lab.example.com","b.example.com"]`, "items.1.pem": "{certificate}",
+		},
 	})}, pvetest.RootLogin)
 }
 
@@ -111,7 +130,8 @@ func TestFailedOrderIsPlannedAgainAndNoCertificateIsReplacedUnasked(t *testing.T
 	w.Apply().ExpectOnly("proxmox_acme_certificate.pve", "update")
 
 	writeCertificate(t, w, "pve")
-	w.Configure(config+example(t, "proxmox_virtual_environment_certificate")).TryApply().ExpectError("new.example.com", "overwrite = true")
+	w.Configure(config+example(t, "proxmox_virtual_environment_certificate")).
+		TryApply().ExpectError("new.example.com", "overwrite = true")
 	w.Destroy()
 	if left := e.Get("/nodes/pve/config"); len(left) != 0 {
 		t.Errorf("destroy left %v", left)
@@ -121,8 +141,10 @@ func TestFailedOrderIsPlannedAgainAndNoCertificateIsReplacedUnasked(t *testing.T
 func TestWriteOnlySecretsReachTheEngineAndNotTheState(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	config := example(t, "proxmox_storage_cifs") + example(t, "proxmox_metrics_server") + example(t, "proxmox_acme_dns_plugin") +
-		acctest.Edit(t, example(t, "proxmox_storage_pbs"), "generate_encryption_key = true", `encryption_key_wo = jsonencode({ data = "hush" })`) + `
+	config := example(t, "proxmox_storage_cifs") + example(t, "proxmox_metrics_server") +
+		example(t, "proxmox_acme_dns_plugin") +
+		acctest.Edit(t, example(t, "proxmox_storage_pbs"), "generate_encryption_key = true",
+			`encryption_key_wo = jsonencode({ data = "hush" })`) + `
 resource "proxmox_metrics_server" "otel" {
   name                             = "otel"
   type                             = "opentelemetry"
@@ -139,7 +161,9 @@ resource "proxmox_metrics_server" "otel" {
 		if state := w.ReadFile(acctest.StateFile); strings.Contains(state, secret) || strings.Contains(state, "hush") {
 			t.Errorf("the state holds a secret:\n%s", state)
 		}
-		if plain, encoded := sent(e, secret), sent(e, base64.StdEncoding.EncodeToString([]byte("CF_Token="+secret+"\n"))); plain != 4 || encoded != 1 {
+		plain := sent(e, secret)
+		encoded := sent(e, base64.StdEncoding.EncodeToString([]byte("CF_Token="+secret+"\n")))
+		if plain != 4 || encoded != 1 {
 			t.Errorf("%q was sent %d times, and %d times as a plugin's data", secret, plain, encoded)
 		}
 	}

@@ -23,7 +23,9 @@ const (
 
 // Connect builds the client from the provider's arguments, which may be nil,
 // and its environment variables. It sends nothing, and gives nil after an error.
-func Connect(arguments tfvalue.Object, version string, getenv func(string) string, diags *diag.Diagnostics) *engine.Client {
+func Connect(
+	arguments tfvalue.Object, version string, getenv func(string) string, diags *diag.Diagnostics,
+) *engine.Client {
 	getenv = transport.TrimVariables(getenv)
 	s := settings{arguments, getenv, diags}
 	config := engine.Config{
@@ -103,7 +105,8 @@ func (s settings) invalid(argument, detail string) {
 func (s settings) endpoint() string {
 	endpoint := s.word("endpoint")
 	if endpoint == "" {
-		s.diags.AddError("The cluster's address is missing", "Set endpoint or PROXMOX_VE_ENDPOINT, as in https://pve.example.com:8006/.")
+		s.diags.AddError("The cluster's address is missing",
+			"Set endpoint or PROXMOX_VE_ENDPOINT, as in https://pve.example.com:8006/.")
 	} else if _, err := engine.APIURL(endpoint); err != nil {
 		s.invalid("endpoint", err.Error())
 	}
@@ -124,7 +127,8 @@ func (s settings) credentials() engine.Credentials {
 	case given.Ticket != "":
 	case given.APIToken != "":
 		if !tokenForm.MatchString(given.APIToken) {
-			s.invalid("api_token", `A token has the form "user@realm!name=secret": its id, an equals sign and its secret.`)
+			s.invalid("api_token",
+				`A token has the form "user@realm!name=secret": its id, an equals sign and its secret.`)
 		}
 	case given.Username == "" || given.Password == "":
 		s.diags.AddError("The login is missing",
@@ -140,7 +144,8 @@ func (s settings) credentials() engine.Credentials {
 func (s settings) tls() transport.TLS {
 	trust := transport.TLS{ServerName: s.word("tls_server_name")}
 	var err error
-	if trust.MinVersion, err = engine.TLSVersion(s.word("min_tls")); err != nil {
+	trust.MinVersion, err = engine.TLSVersion(s.word("min_tls"))
+	if err != nil {
 		s.invalid("min_tls", err.Error())
 	}
 	// A variable cannot turn off the checks that the block asks for.
@@ -149,7 +154,8 @@ func (s settings) tls() transport.TLS {
 	case !pinned && s.flag("insecure"):
 		trust.Insecure = true
 		s.diags.AddWarning("TLS certificate verification is off",
-			"Whoever is on the way to Proxmox VE can read the credentials. Give the cluster's CA, which is /etc/pve/pve-root-ca.pem on a node, "+
+			"Whoever is on the way to Proxmox VE can read the credentials. "+
+				"Give the cluster's CA, which is /etc/pve/pve-root-ca.pem on a node, "+
 				"in ca_cert or PROXMOX_VE_CA_CERT, and remove insecure and PROXMOX_VE_INSECURE.")
 	case strings.Contains(authority, "-----") || strings.Contains(authority, "\n"):
 		trust.CAText = authority
@@ -168,32 +174,45 @@ func (s settings) randomIDs() engine.IDRange {
 		Last:  cmp.Or(s.arguments.Int("random_vm_id_end"), lastRandomID),
 	}
 	if ids.First > ids.Last {
-		s.diags.AddError("The range of random ids is empty", fmt.Sprintf("random_vm_id_start (%d) must not be above random_vm_id_end (%d).", ids.First, ids.Last))
+		s.diags.AddError("The range of random ids is empty",
+			fmt.Sprintf("random_vm_id_start (%d) must not be above random_vm_id_end (%d).", ids.First, ids.Last))
 	}
 	return ids
 }
 
-func (s settings) ssh(api engine.Credentials) engine.SSHConfig {
+func (s settings) ssh(apiLogin engine.Credentials) engine.SSHConfig {
 	config := engine.SSHConfig{
 		ByDNS: s.arguments.String("ssh.node_address_source") == "dns",
 		Nodes: map[string]engine.SSHNode{},
 		Config: nodessh.Config{
-			Username: s.word("ssh.username"), Password: s.text("ssh.password"), PrivateKey: s.text("ssh.private_key"),
-			Agent: s.flag("ssh.agent"), AgentForwarding: s.flag("ssh.agent_forwarding"),
-			AgentSocket: cmp.Or(s.text("ssh.agent_socket"), s.getenv("SSH_AUTH_SOCK")),
-			KnownHosts:  s.word("ssh.known_hosts"), Home: cmp.Or(s.getenv("HOME"), s.getenv("USERPROFILE")), TempDir: s.text("tmp_dir"),
-			SOCKS5: nodessh.Proxy{Address: s.word("ssh.socks5_server"), Username: s.text("ssh.socks5_username"), Password: s.text("ssh.socks5_password")},
+			Username:        s.word("ssh.username"),
+			Password:        s.text("ssh.password"),
+			PrivateKey:      s.text("ssh.private_key"),
+			Agent:           s.flag("ssh.agent"),
+			AgentForwarding: s.flag("ssh.agent_forwarding"),
+			AgentSocket:     cmp.Or(s.text("ssh.agent_socket"), s.getenv("SSH_AUTH_SOCK")),
+			KnownHosts:      s.word("ssh.known_hosts"),
+			Home:            cmp.Or(s.getenv("HOME"), s.getenv("USERPROFILE")),
+			TempDir:         s.text("tmp_dir"),
+			SOCKS5: nodessh.Proxy{
+				Address:  s.word("ssh.socks5_server"),
+				Username: s.text("ssh.socks5_username"),
+				Password: s.text("ssh.socks5_password"),
+			},
 		},
 	}
 	// Only a user of the realm "pam" is an account on the nodes.
-	tokenOwner, _, _ := strings.Cut(api.APIToken, "!")
-	if name, isPAM := strings.CutSuffix(cmp.Or(api.Username, tokenOwner), "@pam"); isPAM {
-		if config.Username = cmp.Or(config.Username, name); config.Username == name {
-			config.Password = cmp.Or(config.Password, api.Password)
+	tokenOwner, _, _ := strings.Cut(apiLogin.APIToken, "!")
+	if name, isPAM := strings.CutSuffix(cmp.Or(apiLogin.Username, tokenOwner), "@pam"); isPAM {
+		config.Username = cmp.Or(config.Username, name)
+		if config.Username == name {
+			config.Password = cmp.Or(config.Password, apiLogin.Password)
 		}
 	}
 	for _, node := range s.arguments.Objects("ssh.node") {
-		config.Nodes[node.String("name")] = engine.SSHNode{Host: node.String("address"), Port: cmp.Or(node.Int("port"), engine.DefaultSSHPort)}
+		config.Nodes[node.String("name")] = engine.SSHNode{
+			Host: node.String("address"), Port: cmp.Or(node.Int("port"), engine.DefaultSSHPort),
+		}
 	}
 	return config
 }

@@ -17,8 +17,9 @@ func TestHALifeCycles(t *testing.T) {
 	for _, row := range []acctest.LifeCycle{{
 		Type: "proxmox_hagroup", Path: "/cluster/ha/groups/{id}",
 		Created: members{"nodes": "pve2,pve:2", "restricted": "1"},
-		Edits:   []string{"pve2 = null", "pve2 = 5", `"Prefers the first node"`, "null"}, Updated: members{"nodes": "pve2:5,pve:2", "comment": "", "nofailback": "0"},
-		Drift: []acctest.Call{{Body: wire.Object{"nodes": "pve", "nofailback": 1}}},
+		Edits:   []string{"pve2 = null", "pve2 = 5", `"Prefers the first node"`, "null"},
+		Updated: members{"nodes": "pve2:5,pve:2", "comment": "", "nofailback": "0"},
+		Drift:   []acctest.Call{{Body: wire.Object{"nodes": "pve", "nofailback": 1}}},
 		Data: map[string]members{
 			"data.proxmox_hagroup.primary": {"nodes": `{"pve":2,"pve2":null}`, "restricted": "true"},
 			"data.proxmox_hagroups.all":    {"group_ids": `["primary"]`},
@@ -26,8 +27,9 @@ func TestHALifeCycles(t *testing.T) {
 	}, {
 		Type: "proxmox_haresource", Path: "/cluster/ha/resources/{id}",
 		Created: members{"state": "stopped", "max_restart": "3", "comment": "Database"},
-		Edits:   []string{"= 3", "= 0", `"Database"`, "null"}, Updated: members{"max_restart": "0", "comment": "", "state": "stopped"},
-		Drift: []acctest.Call{{Body: wire.Object{"state": "ignored", "failback": 0}}},
+		Edits:   []string{"= 3", "= 0", `"Database"`, "null"},
+		Updated: members{"max_restart": "0", "comment": "", "state": "stopped"},
+		Drift:   []acctest.Call{{Body: wire.Object{"state": "ignored", "failback": 0}}},
 		Data: map[string]members{
 			"data.proxmox_haresource.db":   {"type": "vm", "max_restart": "3"},
 			"data.proxmox_haresources.vms": {"resource_ids": `["vm:100"]`},

@@ -32,12 +32,6 @@ func stagedAndApplied(method, path string, body wire.Object) []acctest.Call {
 	return []acctest.Call{{Method: method, Path: path, Body: body}, {Method: http.MethodPut, Path: "/cluster/sdn"}}
 }
 
-func lists(volume string) func(wire.Object) bool {
-	return func(listing wire.Object) bool {
-		return slices.ContainsFunc(listing.Objects("items"), func(item wire.Object) bool { return item.String("volid") == volume })
-	}
-}
-
 func lifeCycles() []acctest.LifeCycle {
 	simple := zone("simple", "lab", "1500", members{"ipam": "pve", "dhcp": "dnsmasq"})
 	simple.Edits, simple.Updated["dhcp"] = append(simple.Edits, `dhcp  = "dnsmasq"`, ""), ""
@@ -48,7 +42,9 @@ func lifeCycles() []acctest.LifeCycle {
 		zone("vlan", "office", "1500", members{"bridge": "vmbr0"}),
 		zone("qinq", "tenant", "1496", members{"tag": "200", "vlan-protocol": "802.1ad"}),
 		zone("vxlan", "overlay", "1450", members{"peers": "192.0.2.10,192.0.2.11"}),
-		zone("evpn", "routed", "1450", members{"controller": "bgp", "vrf-vxlan": "4000", "exitnodes": "pve", "advertise-subnets": "1"}),
+		zone("evpn", "routed", "1450", members{
+			"controller": "bgp", "vrf-vxlan": "4000", "exitnodes": "pve", "advertise-subnets": "1",
+		}),
 		{
 			Type: "proxmox_sdn_vnet", Path: "/cluster/sdn/vnets/{id}?running=1",
 			Created: members{"zone": "office", "tag": "30", "alias": "Printers and scanners"},
@@ -62,15 +58,20 @@ func lifeCycles() []acctest.LifeCycle {
 			},
 		},
 		{
-			Type: "proxmox_sdn_subnet", Path: "/cluster/sdn/vnets/{vnet}/subnets/{id}?running=1", ImportID: "{vnet}/{id}",
-			Created: members{"id": "lab-10.20.0.0-24", "snat": "1", "dhcp-range.0.end-address": "10.20.0.199"},
-			Edits:   []string{"10.20.0.199", "10.20.0.150", "snat       = true", ""},
-			Updated: members{"snat": "", "dhcp-range.0.end-address": "10.20.0.150", "gateway": "10.20.0.1"},
-			Drift:   stagedAndApplied(http.MethodPut, "/cluster/sdn/vnets/{vnet}/subnets/{id}", wire.Object{"delete": "dhcp-range"}),
-			Remove:  stagedAndApplied(http.MethodDelete, "/cluster/sdn/vnets/{vnet}/subnets/{id}", nil),
-			Data:    data{"data.proxmox_sdn_subnet.apps": {"id": "{id}", "dhcp_range.start_address": "10.20.0.100"}},
+			Type: "proxmox_sdn_subnet", Path: "/cluster/sdn/vnets/{vnet}/subnets/{id}?running=1",
+			ImportID: "{vnet}/{id}",
+			Created:  members{"id": "lab-10.20.0.0-24", "snat": "1", "dhcp-range.0.end-address": "10.20.0.199"},
+			Edits:    []string{"10.20.0.199", "10.20.0.150", "snat       = true", ""},
+			Updated:  members{"snat": "", "dhcp-range.0.end-address": "10.20.0.150", "gateway": "10.20.0.1"},
+			Drift: stagedAndApplied(http.MethodPut, "/cluster/sdn/vnets/{vnet}/subnets/{id}",
+				wire.Object{"delete": "dhcp-range"}),
+			Remove: stagedAndApplied(http.MethodDelete, "/cluster/sdn/vnets/{vnet}/subnets/{id}", nil),
+			Data:   data{"data.proxmox_sdn_subnet.apps": {"id": "{id}", "dhcp_range.start_address": "10.20.0.100"}},
 		},
-		{Type: "proxmox_sdn_applier", Path: "/cluster/sdn/zones/lab?running=1", Created: members{"type": "simple"}, ImportID: "-", Permanent: true},
+		{
+			Type: "proxmox_sdn_applier", Path: "/cluster/sdn/zones/lab?running=1",
+			Created: members{"type": "simple"}, ImportID: "-", Permanent: true,
+		},
 		{
 			Type: "proxmox_apt_standard_repository", Path: repositories, ImportID: "{node},{handle}", Permanent: true,
 			Exists: func(all wire.Object) bool {
@@ -79,7 +80,8 @@ func lifeCycles() []acctest.LifeCycle {
 				})
 			},
 			Data: data{"data.proxmox_apt_standard_repository.free": {
-				"id": "apt_standard_repository_pve_no_subscription", "status": "1", "file_path": "/etc/apt/sources.list.d/proxmox.sources", "index": "0",
+				"id": "apt_standard_repository_pve_no_subscription", "status": "1",
+				"file_path": "/etc/apt/sources.list.d/proxmox.sources", "index": "0",
 			}},
 		},
 		{
@@ -91,12 +93,13 @@ func lifeCycles() []acctest.LifeCycle {
 			},
 			Drift: []acctest.Call{{Method: http.MethodPut, Body: wire.Object{"handle": "enterprise"}}},
 			Data: data{"data.proxmox_apt_repository.first": {
-				"id": "apt_repository_pve_etc_apt_sources_list_d_pve_enterprise_sources_0", "enabled": "false", "components.0": "pve-enterprise",
+				"id": "apt_repository_pve_etc_apt_sources_list_d_pve_enterprise_sources_0", "enabled": "false",
+				"components.0": "pve-enterprise",
 			}},
 		},
 		{
 			Type: "proxmox_download_file", Path: "/nodes/pve/storage/local/content", ImportID: "{node_name}/{id}",
-			Exists: lists("local:import/debian-13.qcow2"),
+			Exists: listsBy("volid", "local:import/debian-13.qcow2"),
 			Edits:  []string{"  url ", "  upload_timeout = 60\n  url "},
 			Remove: []acctest.Call{{Path: "/nodes/pve/storage/local/content/{id}"}},
 			Data: data{
@@ -105,19 +108,23 @@ func lifeCycles() []acctest.LifeCycle {
 			},
 		},
 		{
-			Type: "proxmox_disk", Path: "/nodes/pve/storage/local-lvm/content?vmid=999999999", ImportID: "{node_name}/{id}",
-			Exists:  lists("local-lvm:vm-999999999-database"),
-			Created: members{"items.0.size": "53687091200"}, Edits: []string{"= 50", "= 60"}, Updated: members{"items.0.size": "64424509440"},
+			Type: "proxmox_disk", Path: "/nodes/pve/storage/local-lvm/content?vmid=999999999",
+			ImportID: "{node_name}/{id}",
+			Exists:   listsBy("volid", "local-lvm:vm-999999999-database"),
+			Created:  members{"items.0.size": "53687091200"}, Edits: []string{"= 50", "= 60"},
+			Updated: members{"items.0.size": "64424509440"},
 			Remove: []acctest.Call{
 				{Method: http.MethodPut, Path: "/nodes/pve/qemu/100/config", Body: wire.Object{"delete": "scsi1"}},
 				{Path: "/nodes/pve/storage/local-lvm/content/{id}"},
 			},
 		},
 		{
-			Type: "proxmox_file", Path: "/nodes/pve/storage/local/content?content=snippets", ImportID: "{node_name}/{id}",
-			Exists:  lists("local:snippets/vendor.yaml"),
-			Created: members{"items.0.size": "43"}, Edits: []string{"[qemu-guest-agent]", "[vim]"}, Updated: members{"items.0.size": "30"},
-			Remove: []acctest.Call{{Path: "/nodes/pve/storage/local/content/{id}"}},
+			Type: "proxmox_file", Path: "/nodes/pve/storage/local/content?content=snippets",
+			ImportID: "{node_name}/{id}",
+			Exists:   listsBy("volid", "local:snippets/vendor.yaml"),
+			Created:  members{"items.0.size": "43"}, Edits: []string{"[qemu-guest-agent]", "[vim]"},
+			Updated: members{"items.0.size": "30"},
+			Remove:  []acctest.Call{{Path: "/nodes/pve/storage/local/content/{id}"}},
 		},
 	}
 }
@@ -151,18 +158,31 @@ func TestInventoryDataSources(t *testing.T) {
 	}
 	e.SetNodeDown("pve2", true)
 	config := ""
-	for _, name := range []string{"version", "node", "nodes", "datastores", "virtual_environment_vm", "virtual_environment_vms"} {
+	names := []string{"version", "node", "nodes", "datastores", "virtual_environment_vm", "virtual_environment_vms"}
+	for _, name := range names {
 		config += acctest.File(t, "examples", "data-sources", "proxmox_"+name, "data-source.tf")
 	}
 	w := e.Workspace()
 	w.Configure(config).Apply().ExpectWarning(`node "pve2"`, "missing")
 	for address, want := range (data{
-		"data.proxmox_version.cluster":                          {"version": e.Get("/version").String("version"), "id": "version"},
-		"data.proxmox_node.pve":                                 {"id": "pve", "memory_total": e.Get("/nodes/pve/status").String("memory.total")},
-		"data.proxmox_nodes.all":                                {"names.0": "pve", "names.1": "pve2", "online.0": "true", "online.1": "false"},
-		"data.proxmox_datastores.for_disks":                     {"datastores.0.id": "local-lvm", "datastores.0.node_name": "pve", "datastores.1.id": ""},
-		"data.proxmox_virtual_environment_vm.gateway":           {"id": "100", "name": "gateway", "status": "stopped", "tags.0": "debian", "template": "false"},
-		"data.proxmox_virtual_environment_vms.debian_templates": {"vms.0.vm_id": "101", "vms.0.node_name": "pve", "vms.1.vm_id": ""},
+		"data.proxmox_version.cluster": {
+			"version": e.Get("/version").String("version"), "id": "version",
+		},
+		"data.proxmox_node.pve": {
+			"id": "pve", "memory_total": e.Get("/nodes/pve/status").String("memory.total"),
+		},
+		"data.proxmox_nodes.all": {
+			"names.0": "pve", "names.1": "pve2", "online.0": "true", "online.1": "false",
+		},
+		"data.proxmox_datastores.for_disks": {
+			"datastores.0.id": "local-lvm", "datastores.0.node_name": "pve", "datastores.1.id": "",
+		},
+		"data.proxmox_virtual_environment_vm.gateway": {
+			"id": "100", "name": "gateway", "status": "stopped", "tags.0": "debian", "template": "false",
+		},
+		"data.proxmox_virtual_environment_vms.debian_templates": {
+			"vms.0.vm_id": "101", "vms.0.node_name": "pve", "vms.1.vm_id": "",
+		},
 	}) {
 		w.ExpectAttrs(address, want)
 	}

@@ -23,21 +23,27 @@ func TestWrongSettings(t *testing.T) {
 	e, closed := pvetest.New(t), pvetest.New(t)
 	closed.Server.Close()
 	for want, variables := range map[string]members{
-		"Set endpoint or PROXMOX_VE_ENDPOINT":                    {"PROXMOX_VE_ENDPOINT": ""},
-		"must be an https URL":                                   {"PROXMOX_VE_ENDPOINT": "https://root:" + planted + "@127.0.0.1"},
-		"connection refused; check the provider's endpoint":      {"PROXMOX_VE_ENDPOINT": closed.URL()},
-		"not an answer of the Proxmox VE API":                    {"PROXMOX_VE_ENDPOINT": e.URL() + "/elsewhere"},
-		"not signed by a trusted CA; set ca_cert":                {"PROXMOX_VE_CA_CERT": ""},
-		"Invalid ca_cert":                                        {"PROXMOX_VE_CA_CERT": "-----BEGIN NOTHING-----"},
-		"set tls_server_name":                                    {"PROXMOX_VE_TLS_SERVER_NAME": "other.example"},
-		"Invalid min_tls":                                        {"PM_VE_MIN_TLS": "2"},
-		"Invalid insecure":                                       {"PROXMOX_VE_INSECURE": "maybe"},
-		"The login is missing":                                   {"PROXMOX_VE_API_TOKEN": ""},
-		"user@realm!name=secret":                                 {"PROXMOX_VE_API_TOKEN": planted},
+		"Set endpoint or PROXMOX_VE_ENDPOINT": {"PROXMOX_VE_ENDPOINT": ""},
+		"must be an https URL": {
+			"PROXMOX_VE_ENDPOINT": "https://root:" + planted + "@127.0.0.1",
+		},
+		"connection refused; check the provider's endpoint": {"PROXMOX_VE_ENDPOINT": closed.URL()},
+		"not an answer of the Proxmox VE API":               {"PROXMOX_VE_ENDPOINT": e.URL() + "/elsewhere"},
+		"not signed by a trusted CA; set ca_cert":           {"PROXMOX_VE_CA_CERT": ""},
+		"Invalid ca_cert":        {"PROXMOX_VE_CA_CERT": "-----BEGIN NOTHING-----"},
+		"set tls_server_name":    {"PROXMOX_VE_TLS_SERVER_NAME": "other.example"},
+		"Invalid min_tls":        {"PM_VE_MIN_TLS": "2"},
+		"Invalid insecure":       {"PROXMOX_VE_INSECURE": "maybe"},
+		"The login is missing":   {"PROXMOX_VE_API_TOKEN": ""},
+		"user@realm!name=secret": {"PROXMOX_VE_API_TOKEN": planted},
 		`"a@pve!b" were refused; check the provider's api_token`: {"PROXMOX_VE_API_TOKEN": "a@pve!b=" + planted},
-		"check the provider's username and password":             {"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_USERNAME": "root@pam", "PROXMOX_VE_PASSWORD": planted},
-		"Add the realm":                                          {"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_USERNAME": "root", "PROXMOX_VE_PASSWORD": planted},
-		"csrf_prevention_token together":                         {"PROXMOX_VE_AUTH_TICKET": planted},
+		"check the provider's username and password": {
+			"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_USERNAME": "root@pam", "PROXMOX_VE_PASSWORD": planted,
+		},
+		"Add the realm": {
+			"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_USERNAME": "root", "PROXMOX_VE_PASSWORD": planted,
+		},
+		"csrf_prevention_token together": {"PROXMOX_VE_AUTH_TICKET": planted},
 	} {
 		env := e.Provider(variables).Env
 		var diags diag.Diagnostics
@@ -48,7 +54,8 @@ func TestWrongSettings(t *testing.T) {
 		}
 		if len(diags) != 1 {
 			t.Errorf("want one error with %q, got %v", want, diags)
-		} else if got := diags[0].Summary() + " " + diags[0].Detail(); !strings.Contains(got, want) || strings.ContainsAny(got, "\n") || strings.Contains(got, planted) {
+		} else if got := diags[0].Summary() + " " + diags[0].Detail(); !strings.Contains(got, want) ||
+			strings.ContainsAny(got, "\n") || strings.Contains(got, planted) {
 			t.Errorf("want one line with %q and no secret, got %q", want, got)
 		}
 	}
@@ -57,8 +64,13 @@ func TestWrongSettings(t *testing.T) {
 func TestTicketFromAnEarlierLogin(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	login := e.Write(http.MethodPost, "/access/ticket", wire.Object{"username": proxmox.RootUser, "password": proxmox.RootPassword}).Object()
-	c := e.Connect(members{"PROXMOX_VE_AUTH_TICKET": login.String("ticket"), "PROXMOX_VE_CSRF_PREVENTION_TOKEN": login.String("CSRFPreventionToken")})
+	login := e.Write(http.MethodPost, "/access/ticket", wire.Object{
+		"username": proxmox.RootUser, "password": proxmox.RootPassword,
+	}).Object()
+	c := e.Connect(members{
+		"PROXMOX_VE_AUTH_TICKET":           login.String("ticket"),
+		"PROXMOX_VE_CSRF_PREVENTION_TOKEN": login.String("CSRFPreventionToken"),
+	})
 	if _, isRoot := c.Root(); !isRoot {
 		t.Error("root's ticket does not count as root")
 	}

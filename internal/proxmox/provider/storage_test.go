@@ -22,7 +22,8 @@ func example(t *testing.T, typ string) string {
 // listsBy tells whether a listing has an item with that value.
 func listsBy(member, value string) func(wire.Object) bool {
 	return func(listing wire.Object) bool {
-		return slices.ContainsFunc(listing.Objects("items"), func(item wire.Object) bool { return item.String(member) == value })
+		matches := func(item wire.Object) bool { return item.String(member) == value }
+		return slices.ContainsFunc(listing.Objects("items"), matches)
 	}
 }
 
@@ -40,7 +41,8 @@ func runLifeCycles(t *testing.T, rows []acctest.LifeCycle, variables ...map[stri
 
 // sent counts the accepted writes that hold a text. One that met another's digest is sent again.
 func sent(e *pvetest.Engine, text string) int {
-	return len(slices.DeleteFunc(e.Writes(), func(r server.Request) bool { return r.Status != http.StatusOK || !strings.Contains(r.Body, text) }))
+	isOther := func(r server.Request) bool { return r.Status != http.StatusOK || !strings.Contains(r.Body, text) }
+	return len(slices.DeleteFunc(e.Writes(), isOther))
 }
 
 func TestStorageLifeCycles(t *testing.T) {
@@ -48,10 +50,15 @@ func TestStorageLifeCycles(t *testing.T) {
 	const storage = "/storage/{id}"
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_storage_directory", Path: storage,
-		Created: members{"type": "dir", "content": "backup,iso", "nodes": "pve", "shared": "0", "prune-backups": "keep-daily=7,keep-weekly=4"},
-		Edits:   []string{"keep_weekly = 4", "max_protected_backups = 2", `["pve"]`, "[]", "shared  = false", ""},
-		Updated: members{"prune-backups": "keep-daily=7", "max-protected-backups": "2", "nodes": "", "shared": "1", "disable": "0"},
-		Drift:   put(wire.Object{"prune-backups": "keep-all=1", "delete": "shared", "disable": 1}),
+		Created: members{
+			"type": "dir", "content": "backup,iso", "nodes": "pve", "shared": "0",
+			"prune-backups": "keep-daily=7,keep-weekly=4",
+		},
+		Edits: []string{"keep_weekly = 4", "max_protected_backups = 2", `["pve"]`, "[]", "shared  = false", ""},
+		Updated: members{
+			"prune-backups": "keep-daily=7", "max-protected-backups": "2", "nodes": "", "shared": "1", "disable": "0",
+		},
+		Drift: put(wire.Object{"prune-backups": "keep-all=1", "delete": "shared", "disable": 1}),
 	}, {
 		Type: "proxmox_storage_nfs", Path: storage,
 		Created: members{"type": "nfs", "export": "/export/pve", "options": "vers=4.2"},
@@ -61,19 +68,24 @@ func TestStorageLifeCycles(t *testing.T) {
 	}, {
 		Type: "proxmox_storage_cifs", Path: storage,
 		Created: members{"type": "cifs", "share": "pve", "username": "pve"},
-		Edits:   []string{`username = "pve"`, `username = "backup"`}, Updated: members{"username": "backup", "domain": ""},
-		Drift: put(wire.Object{"domain": "other"}),
+		Edits:   []string{`username = "pve"`, `username = "backup"`},
+		Updated: members{"username": "backup", "domain": ""},
+		Drift:   put(wire.Object{"domain": "other"}),
 	}, {
 		Type: "proxmox_storage_pbs", Path: storage,
-		Created: members{"type": "pbs", "prune-backups": "keep-all=1", "content": "backup", "encryption-key": "{encryption_key_fingerprint}"},
+		Created: members{
+			"type": "pbs", "prune-backups": "keep-all=1", "content": "backup",
+			"encryption-key": "{encryption_key_fingerprint}",
+		},
 		Edits:   []string{"keep_all = true", "keep_last = 3"},
 		Updated: members{"prune-backups": "keep-last=3", "encryption-key": "{encryption_key_fingerprint}"},
 		Drift:   put(wire.Object{"delete": "prune-backups"}),
 	}, {
 		Type: "proxmox_storage_lvm", Path: storage,
 		Created: members{"type": "lvm", "vgname": "san", "shared": "1"},
-		Edits:   []string{"shared       = true", "wipe_removed_volumes = true"}, Updated: members{"shared": "0", "saferemove": "1"},
-		Drift: put(wire.Object{"delete": "saferemove"}),
+		Edits:   []string{"shared       = true", "wipe_removed_volumes = true"},
+		Updated: members{"shared": "0", "saferemove": "1"},
+		Drift:   put(wire.Object{"delete": "saferemove"}),
 	}, {
 		Type: "proxmox_storage_lvmthin", Path: storage,
 		Created: members{"type": "lvmthin", "vgname": "nvme", "thinpool": "guests"},
@@ -86,7 +98,9 @@ func TestStorageLifeCycles(t *testing.T) {
 		Drift: put(wire.Object{"blocksize": "8k"}),
 	}, {
 		Type: "proxmox_backup_job", Path: "/cluster/backup/{id}",
-		Created: members{"all": "1", "mailto": "ops@example.com", "prune-backups.keep-weekly": "4", "performance.max-workers": "4"},
+		Created: members{
+			"all": "1", "mailto": "ops@example.com", "prune-backups.keep-weekly": "4", "performance.max-workers": "4",
+		},
 		Edits: []string{
 			"all      = true", "vmid = [101, 100]\nexclude_path = [\"/a,b\", \"/c\"]", "keep-weekly = 4", "",
 			"performance = {\n    max_workers = 4", "fleecing = {\nenabled = true\nstorage = \"local-lvm\"",
@@ -96,12 +110,17 @@ func TestStorageLifeCycles(t *testing.T) {
 			"performance": "", "fleecing.storage": "local-lvm", "schedule": "mon..fri 21:00",
 		},
 		Drift: put(wire.Object{"all": 1, "schedule": "daily"}),
-		Data:  data{"data.proxmox_backup_jobs.all": {"id": "backup_jobs", "jobs.0.id": "nightly", "jobs.0.prune_backups.keep-daily": "7"}},
+		Data: data{
+			"data.proxmox_backup_jobs.all": {
+				"id": "backup_jobs", "jobs.0.id": "nightly", "jobs.0.prune_backups.keep-daily": "7",
+			},
+		},
 	}, {
 		Type: "proxmox_replication", Path: "/cluster/replication/{id}",
 		Created: members{"target": "pve2", "schedule": "*/5", "rate": "50"},
-		Edits:   []string{"rate     = 50", `comment = "hourly"`}, Updated: members{"rate": "", "comment": "hourly", "disable": "0", "remove_job": ""},
-		Drift: put(wire.Object{"disable": 1}),
+		Edits:   []string{"rate     = 50", `comment = "hourly"`},
+		Updated: members{"rate": "", "comment": "hourly", "disable": "0", "remove_job": ""},
+		Drift:   put(wire.Object{"disable": 1}),
 		Data: data{
 			"data.proxmox_replication.db":   {"guest": "210", "jobnum": "0", "source": "pve", "disable": "false"},
 			"data.proxmox_replications.all": {"replications.0.id": "210-0", "replications.0.rate": "50"},
@@ -117,10 +136,12 @@ func TestStorageLifeCycles(t *testing.T) {
 		Updated: members{"items.0.size": "4", "items.0.min_size": "2", "items.0.target_size": "1099511627776"},
 		Drift:   []acctest.Call{{Path: "/nodes/pve/ceph/pool/guests", Body: wire.Object{"min_size": 1}}},
 		Remove:  []acctest.Call{{Path: "/nodes/pve/ceph/pool/guests?remove_storages=1"}},
-		Data:    data{"data.proxmox_ceph_status.cluster": {"health_status": "HEALTH_OK", "quorum_names": `["pve","pve2"]`}},
+		Data: data{
+			"data.proxmox_ceph_status.cluster": {"health_status": "HEALTH_OK", "quorum_names": `["pve","pve2"]`},
+		},
 	}, {
 		Type: "proxmox_oci_image", Path: "/nodes/pve/storage/local/content", ImportID: "{node_name}/{id}",
-		Exists: lists("local:vztmpl/alpine_3.22.tar"),
+		Exists: listsBy("volid", "local:vztmpl/alpine_3.22.tar"),
 		Edits:  []string{"  reference ", "  upload_timeout = 60\n  reference "},
 		Remove: []acctest.Call{{Path: "/nodes/pve/storage/local/content/{id}"}},
 	}})
@@ -129,22 +150,27 @@ func TestStorageLifeCycles(t *testing.T) {
 func TestPoolsAreCleanedUpAsAsked(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	config := example(t, "proxmox_node_disk_zfs") + acctest.Edit(t, example(t, "proxmox_ceph_pool"), "  size ", "erasure_coding = \"k=2,m=1\"\npg_num = 64\n  size ")
+	config := example(t, "proxmox_node_disk_zfs") +
+		acctest.Edit(t, example(t, "proxmox_ceph_pool"),
+			"  size ", "erasure_coding = \"k=2,m=1\"\npg_num = 64\n  size ")
 	w := e.Workspace().Configure(config)
 	w.Apply().ExpectNoWarning()
-	if e.Get("/storage/tank").String("nodes") != "pve" || e.Get("/storage/guests").String("data-pool") != "guests-data" {
+	if e.Get("/storage/tank").String("nodes") != "pve" ||
+		e.Get("/storage/guests").String("data-pool") != "guests-data" {
 		t.Fatalf("the pools have no storages: %v", e.List("/storage"))
 	}
 
 	config = acctest.Edit(t, config, "= 3", "= 4", "= 64", "= 256")
 	w.Configure(config).Apply().ExpectOnly("proxmox_ceph_pool.guests", "update").ExpectNoWarning()
-	coded, copies := e.Get("/nodes/pve/ceph/pool/guests-data/status"), e.Get("/nodes/pve/ceph/pool/guests-metadata/status")
+	coded := e.Get("/nodes/pve/ceph/pool/guests-data/status")
+	copies := e.Get("/nodes/pve/ceph/pool/guests-metadata/status")
 	if coded.Int("size") != 3 || coded.Int("pg_num") != 256 || copies.Int("size") != 4 || copies.Int("pg_num") != 32 {
 		t.Errorf("the data pool is %v, and the metadata pool %v", coded, copies)
 	}
 
 	// The new pool can only take the disks if the old one's were wiped.
-	w.Configure(acctest.Edit(t, config, "/dev/sdc", "/dev/sdd")).Apply().ExpectOnly("proxmox_node_disk_zfs.tank", "replace")
+	w.Configure(acctest.Edit(t, config, "/dev/sdc", "/dev/sdd")).Apply().
+		ExpectOnly("proxmox_node_disk_zfs.tank", "replace")
 	w.Destroy()
 	if pools, storages := e.List("/nodes/pve/ceph/pool"), e.List("/storage"); len(pools) != 0 || len(storages) != 2 {
 		t.Errorf("destroy left %v and %v", pools, storages)
@@ -157,7 +183,9 @@ func TestImageIsPulledAgainOnlyWhenAllowed(t *testing.T) {
 	const content = "/nodes/pve/storage/local/content"
 	plant := func() {
 		e.Send(http.MethodDelete, content+"/local:vztmpl/alpine_3.22.tar", nil)
-		e.Send(http.MethodPost, "/nodes/pve/storage/local/download-url", wire.Object{"url": "https://example.com/other", "content": "vztmpl", "filename": "alpine_3.22.tar"})
+		e.Send(http.MethodPost, "/nodes/pve/storage/local/download-url", wire.Object{
+			"url": "https://example.com/other", "content": "vztmpl", "filename": "alpine_3.22.tar",
+		})
 	}
 	plant()
 	config := example(t, "proxmox_oci_image")

@@ -20,21 +20,34 @@ func TestSystemLifeCycles(t *testing.T) {
 		Data:  data{"data.proxmox_hardware_mapping_dir.media": {"id": "media", "map.#": "2", "comment": "{comment}"}},
 	}, {
 		Type: "proxmox_hardware_mapping_pci", Path: "/cluster/mapping/pci/{id}",
-		Created: members{"map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0,description=Upper slot,iommugroup=12,subsystem-id=10de:12a2"},
-		Edits:   []string{"Upper slot", "Süd, node=pve2", "= 12", "= 0"},
-		Updated: members{"mdev": "", "map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0,description=S%C3%BCd%2C node%3Dpve2,iommugroup=0,subsystem-id=10de:12a2"},
-		Drift:   put(wire.Object{"mdev": 1, "map": "id=10de:1eb8,node=pve,path=0000:02:00.0,description=S%C3%BCd%2C node%3Dpve2,subsystem-id=10de:12a2"}),
+		Created: members{
+			"map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0," +
+				"description=Upper slot,iommugroup=12,subsystem-id=10de:12a2",
+		},
+		Edits: []string{"Upper slot", "Süd, node=pve2", "= 12", "= 0"},
+		Updated: members{"mdev": "", "map.0": "id=10de:1eb8,node=pve,path=0000:02:00.0," +
+			"description=S%C3%BCd%2C node%3Dpve2,iommugroup=0,subsystem-id=10de:12a2"},
+		Drift: put(wire.Object{
+			"mdev": 1,
+			"map": "id=10de:1eb8,node=pve,path=0000:02:00.0," +
+				"description=S%C3%BCd%2C node%3Dpve2,subsystem-id=10de:12a2",
+		}),
 		Data: data{
 			"data.proxmox_hardware_mapping_pci.gpu": {"map.0.iommu_group": "12", "mediated_devices": "false"},
-			"data.proxmox_hardware_mappings.pci":    {"ids": `["gpu"]`, "checks.0.mapping_id": "gpu", "checks.0.severity": "warning"},
-			"data.proxmox_hardware_pci.graphics":    {"devices.#": "1", "devices.0.id": "0000:02:00.0", "devices.0.iommu_group": "12"},
+			"data.proxmox_hardware_mappings.pci": {
+				"ids": `["gpu"]`, "checks.0.mapping_id": "gpu", "checks.0.severity": "warning",
+			},
+			"data.proxmox_hardware_pci.graphics": {
+				"devices.#": "1", "devices.0.id": "0000:02:00.0", "devices.0.iommu_group": "12",
+			},
 		},
 	}, {
 		Type: "proxmox_hardware_mapping_usb", Path: "/cluster/mapping/usb/{id}",
 		Created: members{"map.0": "id=0403:6001,node=pve"},
-		Edits:   []string{`node = "pve"`, `node = "pve", path = "1-2"`}, Updated: members{"map.0": "id=0403:6001,node=pve,path=1-2"},
-		Drift: put(wire.Object{"map": "id=0403:6001,node=pve2"}),
-		Data:  data{"data.proxmox_hardware_mapping_usb.serial": {"map.0.id": "0403:6001"}},
+		Edits:   []string{`node = "pve"`, `node = "pve", path = "1-2"`},
+		Updated: members{"map.0": "id=0403:6001,node=pve,path=1-2"},
+		Drift:   put(wire.Object{"map": "id=0403:6001,node=pve2"}),
+		Data:    data{"data.proxmox_hardware_mapping_usb.serial": {"map.0.id": "0403:6001"}},
 	}, {
 		Type: "proxmox_metrics_server", Path: "/cluster/metrics/server/{id}",
 		Created: members{"type": "influxdb", "port": "8086", "influxdbproto": "https", "organization": "ops"},
@@ -44,10 +57,18 @@ func TestSystemLifeCycles(t *testing.T) {
 		Data:    data{"data.proxmox_metrics_server.influx": {"id": "influx", "port": "8086", "disable": "false"}},
 	}, {
 		Type: "proxmox_cluster_options", Path: "/cluster/options", Permanent: true,
-		Created: members{"keyboard": "de", "migration.network": "10.10.0.0/24", "bwlimit": "migration=512000", "next-id.lower": "1000"},
-		Edits:   []string{"bandwidth_limit_migration", "crs_ha_rebalance_on_start = true\nbandwidth_limit_clone", "upper = 2000", ""},
-		Updated: members{"bwlimit": "clone=512000", "next-id": `{"lower":"1000"}`, "crs.ha-rebalance-on-start": "1", "language": "", "migration.type": "secure"},
-		Drift:   put(wire.Object{"language": "fr", "migration": "insecure"}),
+		Created: members{
+			"keyboard": "de", "migration.network": "10.10.0.0/24", "bwlimit": "migration=512000",
+			"next-id.lower": "1000",
+		},
+		Edits: []string{
+			"bandwidth_limit_migration", "crs_ha_rebalance_on_start = true\nbandwidth_limit_clone", "upper = 2000", "",
+		},
+		Updated: members{
+			"bwlimit": "clone=512000", "next-id": `{"lower":"1000"}`, "crs.ha-rebalance-on-start": "1",
+			"language": "", "migration.type": "secure",
+		},
+		Drift: put(wire.Object{"language": "fr", "migration": "insecure"}),
 	}, {
 		Type: "proxmox_node_config", Path: "/nodes/pve/config", Permanent: true,
 		Created: members{"description": "Rack 4, units 10 and 11\n"},
@@ -57,40 +78,54 @@ func TestSystemLifeCycles(t *testing.T) {
 	}, {
 		Type: "proxmox_virtual_environment_dns", Path: "/nodes/pve/dns", Permanent: true, ImportID: "pve",
 		Created: members{"search": "lab.example.com", "dns1": "192.0.2.1", "dns2": "192.0.2.2"},
-		Edits:   []string{`"192.0.2.1", `, ""}, Updated: members{"search": "lab.example.com", "dns1": "192.0.2.2", "dns2": ""},
-		Drift: put(wire.Object{"search": "other.example.com", "dns1": "192.0.2.2"}),
-		Data:  data{"data.proxmox_virtual_environment_dns.pve": {"id": "pve_dns", "servers": "{servers}"}},
+		Edits:   []string{`"192.0.2.1", `, ""},
+		Updated: members{"search": "lab.example.com", "dns1": "192.0.2.2", "dns2": ""},
+		Drift:   put(wire.Object{"search": "other.example.com", "dns1": "192.0.2.2"}),
+		Data:    data{"data.proxmox_virtual_environment_dns.pve": {"id": "pve_dns", "servers": "{servers}"}},
 	}, {
 		Type: "proxmox_virtual_environment_hosts", Path: "/nodes/pve/hosts", Permanent: true, ImportID: "pve",
 		Created: members{"data": "127.0.0.1 localhost\n192.0.2.10 pve.example.com pve\n"},
-		Edits:   []string{"192.0.2.10", "2001:db8::10"}, Updated: members{"data": "127.0.0.1 localhost\n2001:db8::10 pve.example.com pve\n"},
-		Drift: []acctest.Call{{Method: http.MethodPost, Body: wire.Object{"data": "127.0.0.1 localhost\n"}}},
+		Edits:   []string{"192.0.2.10", "2001:db8::10"},
+		Updated: members{"data": "127.0.0.1 localhost\n2001:db8::10 pve.example.com pve\n"},
+		Drift:   []acctest.Call{{Method: http.MethodPost, Body: wire.Object{"data": "127.0.0.1 localhost\n"}}},
 		Data: data{"data.proxmox_virtual_environment_hosts.pve": {
-			"id": "pve_hosts", "hostnames": `[["localhost"],["pve.example.com","pve"]]`, "entries.1.address": "192.0.2.10", "digest": "{digest}",
+			"id": "pve_hosts", "hostnames": `[["localhost"],["pve.example.com","pve"]]`,
+			"entries.1.address": "192.0.2.10", "digest": "{digest}",
 		}},
 	}, {
 		Type: "proxmox_virtual_environment_time", Path: "/nodes/pve/time", Permanent: true, ImportID: "pve",
-		Created: members{"timezone": "Asia/Tokyo"}, Edits: []string{"Asia/Tokyo", "Europe/Vienna"}, Updated: members{"timezone": "Europe/Vienna"},
-		Drift: put(wire.Object{"timezone": "UTC"}),
-		Data:  data{"data.proxmox_virtual_environment_time.pve": {"id": "pve_time", "time_zone": "Asia/Tokyo"}},
+		Created: members{"timezone": "Asia/Tokyo"}, Edits: []string{"Asia/Tokyo", "Europe/Vienna"},
+		Updated: members{"timezone": "Europe/Vienna"},
+		Drift:   put(wire.Object{"timezone": "UTC"}),
+		Data:    data{"data.proxmox_virtual_environment_time.pve": {"id": "pve_time", "time_zone": "Asia/Tokyo"}},
 	}})
 }
 
 func fabricNode(protocol, fabric, network string) acctest.LifeCycle {
 	const item = "/cluster/sdn/fabrics/node/{id}"
 	return acctest.LifeCycle{
-		Type: "proxmox_sdn_fabric_node_" + protocol, Path: "/cluster/sdn/fabrics/node?running=1", Exists: listsBy("node_id", "pve"),
+		Type: "proxmox_sdn_fabric_node_" + protocol, Path: "/cluster/sdn/fabrics/node?running=1",
+		Exists:  listsBy("node_id", "pve"),
 		Created: members{"items.0.protocol": protocol, "items.0.interfaces": `["name=eno2","name=eno3"]`},
-		Edits:   []string{`"eno2", `, ""}, Updated: members{"items.0.interfaces": `["name=eno3"]`, "items.0.ip": network + ".1"},
-		Drift:  stagedAndApplied(http.MethodPut, item, wire.Object{"protocol": protocol, "ip": network + ".9"}),
-		Remove: stagedAndApplied(http.MethodDelete, item, nil),
-		Data:   data{"data.proxmox_sdn_fabric_node_" + protocol + ".pve": {"id": fabric + "/pve", "interface_names": `["eno2","eno3"]`}},
+		Edits:   []string{`"eno2", `, ""},
+		Updated: members{"items.0.interfaces": `["name=eno3"]`, "items.0.ip": network + ".1"},
+		Drift:   stagedAndApplied(http.MethodPut, item, wire.Object{"protocol": protocol, "ip": network + ".9"}),
+		Remove:  stagedAndApplied(http.MethodDelete, item, nil),
+		Data: data{
+			"data.proxmox_sdn_fabric_node_" + protocol + ".pve": {
+				"id": fabric + "/pve", "interface_names": `["eno2","eno3"]`,
+			},
+		},
 	}
 }
 
 func TestRoutingLifeCycles(t *testing.T) {
 	t.Parallel()
-	const controller, fabric, fabrics = "/cluster/sdn/controllers/{id}", "/cluster/sdn/fabrics/fabric/{id}", "/cluster/sdn/fabrics/fabric?running=1"
+	const (
+		controller = "/cluster/sdn/controllers/{id}"
+		fabric     = "/cluster/sdn/fabrics/fabric/{id}"
+		fabrics    = "/cluster/sdn/fabrics/fabric?running=1"
+	)
 	runLifeCycles(t, []acctest.LifeCycle{{
 		Type: "proxmox_sdn_controller_evpn", Path: controller + "?running=1",
 		Created: members{"type": "evpn", "asn": "65000", "peers": "192.0.2.10,192.0.2.11"},
@@ -101,10 +136,11 @@ func TestRoutingLifeCycles(t *testing.T) {
 	}, {
 		Type: "proxmox_sdn_fabric_openfabric", Path: fabrics, Exists: listsBy("id", "mesh"),
 		Created: members{"items.0.protocol": "openfabric", "items.0.hello_interval": "1"},
-		Edits:   []string{"hello_interval = 1", "csnp_interval = 5"}, Updated: members{"items.0.hello_interval": "", "items.0.csnp_interval": "5"},
-		Drift:  stagedAndApplied(http.MethodPut, fabric, wire.Object{"protocol": "openfabric", "csnp_interval": 9}),
-		Remove: stagedAndApplied(http.MethodDelete, fabric, nil),
-		Data:   data{"data.proxmox_sdn_fabric_openfabric.mesh": {"ip_prefix": "10.255.0.0/24"}},
+		Edits:   []string{"hello_interval = 1", "csnp_interval = 5"},
+		Updated: members{"items.0.hello_interval": "", "items.0.csnp_interval": "5"},
+		Drift:   stagedAndApplied(http.MethodPut, fabric, wire.Object{"protocol": "openfabric", "csnp_interval": 9}),
+		Remove:  stagedAndApplied(http.MethodDelete, fabric, nil),
+		Data:    data{"data.proxmox_sdn_fabric_openfabric.mesh": {"ip_prefix": "10.255.0.0/24"}},
 	}, {
 		Type: "proxmox_sdn_fabric_ospf", Path: fabrics, Exists: listsBy("id", "spine"),
 		Created: members{"items.0.protocol": "ospf", "items.0.area": "0"},
@@ -118,11 +154,15 @@ func TestRoutingLifeCycles(t *testing.T) {
 func TestSettingsLoseNothingThatThePlanDidNotShow(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
-	e.Send(http.MethodPut, "/cluster/options", wire.Object{"language": "fr", "bwlimit": "move=9", "fencing": "watchdog"})
-	w := e.Workspace().Configure(example(t, "proxmox_cluster_options") + example(t, "proxmox_virtual_environment_time") +
+	e.Send(http.MethodPut, "/cluster/options", wire.Object{
+		"language": "fr", "bwlimit": "move=9", "fencing": "watchdog",
+	})
+	w := e.Workspace().Configure(example(t, "proxmox_cluster_options") +
+		example(t, "proxmox_virtual_environment_time") +
 		acctest.Edit(t, example(t, "proxmox_virtual_environment_dns"), "  servers ", "  # servers "))
 	w.Apply().ExpectWarning("holds another", "language")
-	if options := e.Get("/cluster/options"); options.String("language") != "fr" || options.String("bwlimit") != "migration=512000,move=9" {
+	options := e.Get("/cluster/options")
+	if options.String("language") != "fr" || options.String("bwlimit") != "migration=512000,move=9" {
 		t.Errorf("the first apply left %v", options)
 	}
 	if dns := e.Get("/nodes/pve/dns"); dns.String("dns1") != "192.0.2.53" || dns.String("search") != "lab.example.com" {
@@ -133,7 +173,8 @@ func TestSettingsLoseNothingThatThePlanDidNotShow(t *testing.T) {
 	}
 	w.Plan().ExpectOnly("proxmox_cluster_options.cluster", "update")
 	w.Destroy()
-	if options := e.Get("/cluster/options"); options.Has("keyboard") || options.Has("migration") || options.Has("next-id") || !options.Has("fencing") {
+	options = e.Get("/cluster/options")
+	if options.Has("keyboard") || options.Has("migration") || options.Has("next-id") || !options.Has("fencing") {
 		t.Errorf("destroy left %v", options)
 	}
 }
@@ -150,7 +191,8 @@ func TestBadInfrastructureIsRefusedBeforeAnyWrite(t *testing.T) {
 			edited("proxmox_storage_pbs", "  server ", "encryption_key = \"{}\"\n  server "),
 	).TryApply()
 	for _, words := range [][]string{
-		{"hostnames", "not one name"}, {"address", "not an IP address"}, {"servers", "at most 3"}, {"password, password_wo"},
+		{"hostnames", "not one name"}, {"address", "not an IP address"}, {"servers", "at most 3"},
+		{"password, password_wo"},
 		{"path", "/srv/backups/"}, {"generate_encryption_key", "conflicts"},
 	} {
 		result.ExpectError(words...)

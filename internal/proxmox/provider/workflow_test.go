@@ -45,7 +45,9 @@ func expectFleet(t *testing.T, e *pvetest.Engine) {
 	guests := e.Guests()
 	for _, vm := range guests {
 		if !vm.Running || vm.Boots != 1 || !strings.Contains(vm.Config["scsi0"], "size=16G") ||
-			!strings.Contains(vm.Config["net0"], "tag=30") || !strings.Contains(vm.Config["ipconfig0"], "ip=10.30.0.") || vm.Config["tpmstate0"] == "" {
+			!strings.Contains(vm.Config["net0"], "tag=30") ||
+			!strings.Contains(vm.Config["ipconfig0"], "ip=10.30.0.") ||
+			vm.Config["tpmstate0"] == "" {
 			t.Errorf("not as declared: %+v", vm)
 		}
 	}
@@ -56,7 +58,8 @@ func expectFleet(t *testing.T, e *pvetest.Engine) {
 
 func expectLeft(t *testing.T, e *pvetest.Engine, volumes int) {
 	t.Helper()
-	if zones := e.List("/cluster/sdn/zones?pending=1"); len(e.Guests()) > 0 || len(e.Volumes()) != volumes || len(zones) > 0 {
+	zones := e.List("/cluster/sdn/zones?pending=1")
+	if len(e.Guests()) > 0 || len(e.Volumes()) != volumes || len(zones) > 0 {
 		t.Errorf("destroy left %v, %v and %v", e.Guests(), e.Volumes(), zones)
 	}
 }
@@ -96,7 +99,9 @@ func TestFleetAsPeopleDeployIt(t *testing.T) {
 	}
 	role := guideRole(t)
 	short := slices.DeleteFunc(slices.Clone(role), func(privilege string) bool { return privilege == "SDN.Use" })
-	w := e.Workspace(members{"TF_VAR_image_id": image, "PROXMOX_VE_API_TOKEN": addUser(t, e, "short@pve", short), "SSH_AUTH_SOCK": e.Agent()})
+	w := e.Workspace(members{
+		"TF_VAR_image_id": image, "PROXMOX_VE_API_TOKEN": addUser(t, e, "short@pve", short), "SSH_AUTH_SOCK": e.Agent(),
+	})
 	config := fleet(t, w)
 	w.TryPlan().ExpectError(image, `content_type = "import"`)
 
@@ -116,7 +121,8 @@ func TestFleetAsPeopleDeployIt(t *testing.T) {
 
 	w.Provider.Env["PROXMOX_VE_API_TOKEN"] = addUser(t, e, "tofu@pve", role)
 	w.Converge(config)
-	if expectFleet(t, e); len(e.SSHCommands()) != 6 {
+	expectFleet(t, e)
+	if len(e.SSHCommands()) != 6 {
 		t.Errorf("want one SSH command for each VM, got %q", e.SSHCommands())
 	}
 	w.Destroy()
@@ -131,7 +137,8 @@ func TestS39NetworkAndVMWithOnlyAToken(t *testing.T) {
 	w := e.Workspace()
 	// The VM depends on the VNet alone, as in most configurations, so core
 	// creates and destroys it beside the subnet.
-	config := acctest.Edit(t, acctest.File(t, "examples", "workflows", "proxmox-sdn", "main.tf"), "proxmox_sdn_subnet.apps.vnet", "proxmox_sdn_vnet.apps.id")
+	config := acctest.Edit(t, acctest.File(t, "examples", "workflows", "proxmox-sdn", "main.tf"),
+		"proxmox_sdn_subnet.apps.vnet", "proxmox_sdn_vnet.apps.id")
 	w.Converge(config)
 	if address := w.Output("address"); address != "10.20.0.100" {
 		t.Errorf("the VM's address is %q, want the subnet's first lease", address)
@@ -161,7 +168,8 @@ func TestStandaloneDiskOutlivesItsVM(t *testing.T) {
 	config := acctest.File(t, "examples", "resources", "proxmox_disk", "resource.tf")
 	expect := func(size string) {
 		t.Helper()
-		if guests := e.Guests(); len(guests) != 1 || !strings.HasPrefix(guests[0].Config["scsi1"], id) || !strings.Contains(guests[0].Config["scsi1"], "size="+size) {
+		if guests := e.Guests(); len(guests) != 1 || !strings.HasPrefix(guests[0].Config["scsi1"], id) ||
+			!strings.Contains(guests[0].Config["scsi1"], "size="+size) {
 			t.Fatalf("want one VM with the disk at %s: %+v", size, guests)
 		}
 	}
