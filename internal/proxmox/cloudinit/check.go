@@ -25,7 +25,7 @@ func (s Settings) Check() error {
 	return nil
 }
 
-// Warning describes an input that the guest is going to ignore. It never quotes the user's texts.
+// Warning describes an input that the guest will ignore. It never quotes the user's data.
 type Warning struct {
 	// Attribute is the name of an attribute of the initialization block.
 	Attribute string

@@ -69,7 +69,7 @@ func isIgnition(text string) bool {
 	return json.Unmarshal([]byte(text), &config) == nil && config.Ignition != nil
 }
 
-// hasCloudInit reports whether the guest runs cloud-init, as far as its user data tells.
+// hasCloudInit reports whether the guest runs cloud-init, judging by its user data.
 func (s Settings) hasCloudInit() bool {
 	kind := kindOf(s.UserData)
 	return kind != ignitionConfig && kind != talosConfig

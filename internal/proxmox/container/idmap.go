@@ -10,23 +10,25 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 )
 
-// idMapKey starts a range's line in the container's file, which the API can read
-// and not write. Once Inspect has looked, it holds those lines in a [driver.Config] too.
+// idMapKey is the key of an id range in the container's configuration file. The API can read these lines but
+// not write them. Inspect also stores them under this key in the guest's [driver.Config].
 const idMapKey = "lxc.idmap"
 
-// Inspect implements [driver.Overlay]. The ranges cost a request, so they are read
-// only for an import, whose state is still blank, and where state has some.
+// Inspect implements [driver.Overlay]. Reading the id ranges costs a request, so they are read only if state
+// has some, or on import, when state is still blank.
 func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
 	if tfvalue.Empty(m.Values["idmap"]) && !m.Values.Null("started") {
 		return nil
 	}
-	config, err := m.Client.Get(ctx, m.At("/config"), nil)
-	lines := "\n" // not empty, which would mean that nobody looked
+	// The response stays undecoded, because only its raw "lxc" lines are needed.
+	config, err := engine.Do(ctx, m.Client, api.GetNodeGuestConfig(m.Ref()).Raw())
+	lines := "\n" // An empty value would mean that the ranges were not read.
 	for _, line := range config.Get("lxc").List() {
 		if pair := line.List(); len(pair) == 2 {
 			key, _ := pair[0].Text()
@@ -48,7 +50,10 @@ func readIDMap(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 		)
 		if _, err := fmt.Sscan(line, &kind, &inside, &outside, &size); err == nil {
 			ranges = append(ranges, tfvalue.Object{
-				"type": tfvalue.String(kind + "id"), "container_id": tfvalue.Int(inside), "host_id": tfvalue.Int(outside), "size": tfvalue.Int(size),
+				"type":         tfvalue.String(kind + "id"),
+				"container_id": tfvalue.Int(inside),
+				"host_id":      tfvalue.Int(outside),
+				"size":         tfvalue.Int(size),
 			})
 		}
 	}
@@ -59,7 +64,8 @@ func readIDMap(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	return read
 }
 
-var errNoSSH = errors.New("the API cannot write id maps, so they need SSH to the node. Give the provider an ssh block, or the password of a PAM user")
+var errNoSSH = errors.New("the API cannot write id maps, so they need SSH to the node. " +
+	"Give the provider an ssh block, or the password of a PAM user")
 
 func needsSSH(c *engine.Client) error {
 	if _, ok := c.SSH(); !ok {
@@ -77,7 +83,8 @@ func draftIDMap(d *driver.Draft) {
 	case tfvalue.SameItems(tfvalue.AsList(planned), tfvalue.AsList(d.Prior[attribute])):
 		return
 	case tfvalue.Empty(planned) && !d.Record.Confirmed:
-		d.Notice(d.Name+" keeps its idmap, which is no longer managed", "State holds it from an import or from another provider, so it may never have been declared.")
+		d.Notice(d.Name+" keeps its idmap, which is no longer managed",
+			"State holds it from an import or from another provider, so it may never have been declared.")
 		return
 	default:
 		d.Add(driver.Finish, driver.Step{
@@ -87,16 +94,17 @@ func draftIDMap(d *driver.Draft) {
 			},
 		})
 	}
-	// Where ranges were declared before, a difference may be someone else's doing.
+	// If ranges were declared before, the difference may be drift.
 	d.Needs = append(d.Needs, driver.Need{Attribute: attribute, Repair: d.Have.Has(idMapKey), Check: needsSSH})
 }
 
-// writeIDMap replaces the ranges in one edit of the file. They go at its top, and
-// only those before the first section go, since snapshots follow with their own.
+// writeIDMap replaces the id ranges in a single edit of the file. It inserts the new ranges at the top, and
+// deletes only the old ones before the first section, because each snapshot's section has its own.
 func writeIDMap(ctx context.Context, m *driver.Machine, ranges []tfvalue.Object) error {
 	command := []string{"/usr/bin/sed", "-i"}
 	for _, r := range ranges {
-		line := fmt.Sprintf("%s: %.1s %d %d %d", idMapKey, r.String("type"), r.Int("container_id"), r.Int("host_id"), r.Int("size"))
+		line := fmt.Sprintf("%s: %.1s %d %d %d",
+			idMapKey, r.String("type"), r.Int("container_id"), r.Int("host_id"), r.Int("size"))
 		command = append(command, "-e", "1i "+line)
 	}
 	command = append(command, "-e", `1,/^\[/{/^lxc\.idmap *[:=]/d}`, fmt.Sprintf("/etc/pve/lxc/%d.conf", m.ID))

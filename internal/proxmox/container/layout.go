@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
@@ -24,9 +23,12 @@ var layout = sync.OnceValue(func() *driver.Layout {
 	return l.Compile()
 })
 
+// rootBlock is the root volume, which stays when its block is removed.
+var rootBlock = driver.Block{Slot: driver.Fixed(rootSlot), Stays: func(*driver.Guest, string) bool { return true }}
+
 var blocks = map[string]driver.Block{
 	"device_passthrough":            {Slot: driver.Indexed("dev")},
-	"disk":                          {Slot: driver.Fixed(rootSlot), Stays: func(*driver.Guest, string) bool { return true }},
+	"disk":                          rootBlock,
 	"features":                      {Clears: true},
 	"initialization.dns":            {Clears: true},
 	"initialization.ip_config":      ipConfigBlock,
@@ -42,13 +44,12 @@ var blocks = map[string]driver.Block{
 var quirks = map[string]driver.Quirk{
 	"network_interface.mac_address": driver.MACAddress,
 	"initialization.dns.domain":     {Canonical: driver.Trimmed},
-	"cpu.cores":                     {Absent: tfvalue.Int(0), Canonical: driver.NothingFor("0")},
+	"cpu.cores":                     {Canonical: driver.NothingFor("0")},
 	"description":                   {Canonical: plainText},
 	"disk.actual_size":              {Read: driver.ReadActualSize},
 	"disk.datastore_id":             {Read: readStorage},
 	"disk.mount_options":            {Canonical: driver.AnyOrder},
 	"disk.path_in_datastore":        {Read: readVolumeID},
-	"disk.replicate":                {Absent: tfvalue.Bool(true)},
 	"disk.size":                     {Read: readRootSize},
 	"environment_variables":         {Read: readEnvironment},
 	"features.mount":                {Canonical: driver.AnyOrder},
@@ -60,13 +61,13 @@ var quirks = map[string]driver.Quirk{
 	"mount_point.path_in_datastore": {Read: readVolumeID},
 	"mount_point.size":              {Read: readSize},
 	"mount_point.volume":            {Read: readSource, Respells: true, Resolves: namesStorage},
-	"network_interface.bridge":      {Absent: tfvalue.String("")},
-	"start_on_boot":                 {Absent: tfvalue.Bool(false), NewClone: true},
+	"network_interface.bridge":      {EmptyIfAbsent: true},
+	"start_on_boot":                 {NewClone: true},
 	"tags":                          {Canonical: driver.AnyOrder},
 	"unprivileged":                  {Read: readUnprivileged},
 }
 
-// plainText ignores the white space that the engine and the peer add around a description.
+// plainText ignores the white space that the engine and the bpg provider add around a description.
 func plainText(text string) string { return strings.TrimSpace(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 func formatOf(key string) (driver.Format, bool) {
@@ -77,8 +78,8 @@ func formatOf(key string) (driver.Format, bool) {
 	return format, ok
 }
 
-// traces has no UUID to go by. Another container under the same id has other
-// MAC addresses and, as a rule, another name.
+// traces returns the container's identifiers. A container has no UUID, but another container with the same id
+// has different MAC addresses and usually a different name.
 func traces(g *driver.Guest) driver.Traces {
 	found := driver.Traces{Weak: g.Config["hostname"]}
 	for _, slot := range g.Keys(driver.IsNIC) {
@@ -87,17 +88,18 @@ func traces(g *driver.Guest) driver.Traces {
 	return found
 }
 
-// rootOnly leaves features and mounts to their drafts, since it depends on more than their value.
+// rootOnly does not cover features and mounts, because their rules depend on more than the value. See
+// [draftFeatures] and [draftMounts].
 func rootOnly(key string, _ driver.Props) bool {
 	return key == "hookscript" || driver.Family(key) == "dev"
 }
 
-// defaultOf gives the default of an attribute.
+// defaultOf returns the default of an attribute.
 func defaultOf(path string) tftypes.Value {
 	return schemas.ContainerResource.Type().Fields.Get(path).Default
 }
 
-// isRepair reports whether a key's edit only brings back what the last apply left.
+// isRepair reports whether a key's edit only restores the value from the last apply.
 func isRepair(d *driver.Draft, key string) bool {
 	return d.Prior != nil && len(driver.Differences(d.After().Props(key), d.Applied().Props(key))) == 0
 }

@@ -7,41 +7,61 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// mount is the planned root volume or a mount point, beside what the container has.
+// mount is the planned root volume or mount point, together with the container's current volume in that slot.
 type mount struct {
 	slot, label string
-	// placeAttribute is the one that says where the volume is.
+	// placeAttribute names the attribute that says where the volume is.
 	placeAttribute string
 	block, prior   tfvalue.Object
 	source         source
-	// size and priorSize are in bytes. Sized is whether the block gives one at all.
+	// size and priorSize are in bytes. sized is true if the block sets a size.
 	size, priorSize int64
 	sized           bool
 	// current is the volume in the slot, and wanted the one that is to be there
-	// before any move. Wanted is "" for one that must be made.
+	// before any move. Wanted is "" for one that must be created.
 	current, wanted string
-	// base is the container as it has the slot: as it runs, if a removal is only queued.
+	// base is the container to read the slot from. It is the running one if the slot's removal is only queued.
 	base *driver.Guest
 }
 
 func newRoot(d *driver.Draft, block tfvalue.Object) mount {
-	k := mount{slot: rootSlot, label: "disk", placeAttribute: "datastore_id", block: block, prior: d.Prior.Object("disk"), base: d.Have}
-	k.current = volumeIn(d.Have, rootSlot)
-	k.wanted, k.source.storage = k.current, block.String("datastore_id")
-	k.size, k.priorSize, k.sized = block.Int("size")*gibibyte, k.prior.Int("size")*gibibyte, block.Known("size")
-	return k
+	current := volumeIn(d.Have, rootSlot)
+	prior := d.Prior.Object("disk")
+	return mount{
+		slot:           rootSlot,
+		label:          "disk",
+		placeAttribute: "datastore_id",
+		block:          block,
+		prior:          prior,
+		source:         source{storage: block.String("datastore_id")},
+		size:           block.Int("size") * gibibyte,
+		priorSize:      prior.Int("size") * gibibyte,
+		sized:          block.Known("size"),
+		current:        current,
+		wanted:         current,
+		base:           d.Have,
+	}
 }
 
 func newMountPoint(d *driver.Draft, block tfvalue.Object) mount {
-	k := mount{slot: block.String(slotAttribute), placeAttribute: "volume", block: block, source: parseSource(block.String("volume")), base: d.Have}
+	k := mount{
+		slot:           block.String(slotAttribute),
+		placeAttribute: "volume",
+		block:          block,
+		source:         parseSource(block.String("volume")),
+		base:           d.Have,
+	}
 	if !d.Have.Has(k.slot) {
 		k.base = d.Have.Live()
 	}
-	k.label, k.prior, k.current = driver.Label("mount_point", k.slot), mountPointAt(d.Prior, k.slot), volumeIn(k.base, k.slot)
+	k.label = driver.Label("mount_point", k.slot)
+	k.prior = mountPointAt(d.Prior, k.slot)
+	k.current = volumeIn(k.base, k.slot)
 	// Validation has refused a size that does not parse.
 	k.size, _ = parseSize(block.String("size"))
 	k.priorSize, _ = parseSize(k.prior.String("size"))
-	k.size, k.sized = max(k.size, k.source.size), block.String("size") != "" || k.source.storage != block.String("volume")
+	k.size = max(k.size, k.source.size)
+	k.sized = block.String("size") != "" || k.source.storage != block.String("volume")
 	switch {
 	case k.source.existing != "":
 		k.wanted = k.source.existing
@@ -53,10 +73,10 @@ func newMountPoint(d *driver.Draft, block tfvalue.Object) mount {
 	return k
 }
 
-// detached gives the volume that someone took out of the slot, if the container still has it.
+// detached returns the volume that someone took out of the slot, if the container still has it.
 func (k mount) detached(d *driver.Draft) string {
 	for _, volume := range []string{k.prior.String("path_in_datastore"), volumeIn(d.Applied(), k.slot)} {
-		// A name is used again after its volume is deleted, so another slot counts only with the same path.
+		// The engine reuses the names of deleted volumes, so another slot counts only if it has the same path.
 		found := slices.ContainsFunc(d.Have.SlotsOf(volume), func(key string) bool {
 			return isUnused(key) || absolute(d.Have.Text(key, "mp")) == absolute(k.block.String("path"))
 		})
@@ -73,7 +93,8 @@ func mountsOf(d *driver.Draft) []mount {
 	if root := d.Values.Object("disk"); root != nil {
 		mounts = append(mounts, newRoot(d, root))
 	} else if d.New() {
-		mounts = append(mounts, newRoot(d, tfvalue.Object{"datastore_id": defaultOf("disk.datastore_id"), "size": defaultOf("disk.size")}))
+		defaults := tfvalue.Object{"datastore_id": defaultOf("disk.datastore_id"), "size": defaultOf("disk.size")}
+		mounts = append(mounts, newRoot(d, defaults))
 	}
 	for _, block := range d.Values.Objects("mount_point") {
 		if block != nil {
@@ -83,7 +104,7 @@ func mountsOf(d *driver.Draft) []mount {
 	return mounts
 }
 
-// undecided reports whether it is known only after apply where the volume is to be.
+// undecided reports whether the volume's location is unknown until apply.
 func (k mount) undecided() bool { return k.block.Unknown(k.placeAttribute) }
 
 // stays reports whether the slot keeps its volume.
@@ -101,7 +122,8 @@ func (k mount) grows() bool {
 func completeMounts(p *driver.Plan) {
 	d := &driver.Draft{Want: p.Want, Have: p.Have}
 	complete := func(k mount, config tfvalue.Object) {
-		another := k.undecided() || k.wanted != "" && !k.stays() && k.wanted != k.prior.String("path_in_datastore")
+		attachesOther := k.wanted != "" && !k.stays() && k.wanted != k.prior.String("path_in_datastore")
+		another := k.undecided() || attachesOther
 		if another && k.slot != rootSlot {
 			driver.Unsettle(k.block, config, "size")
 		}

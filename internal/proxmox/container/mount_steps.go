@@ -44,7 +44,7 @@ func draftMounts(d *driver.Draft) {
 	d.MigrationCost = guest.Offline
 }
 
-// spec puts what the block asks for in the terms that VMs share.
+// spec converts the block to the form that the driver diffs for both VMs and containers.
 func (k mount) spec(d *driver.Draft) driver.VolumeSpec {
 	v := driver.VolumeSpec{
 		Slot: k.slot, Label: k.label, Current: k.current, Wanted: k.wanted,
@@ -55,7 +55,8 @@ func (k mount) spec(d *driver.Draft) driver.VolumeSpec {
 	if k.undecided() && d.Prior != nil {
 		v.MayMove = true
 		if k.slot != rootSlot {
-			v.UnknownVolume, v.NeedsStop = k.placeAttribute, true
+			v.UnknownVolume = k.placeAttribute
+			v.NeedsStop = true
 		}
 	}
 	if k.grows() {
@@ -71,26 +72,31 @@ func (k mount) spec(d *driver.Draft) driver.VolumeSpec {
 	return v
 }
 
-// sizeToCome reports whether the configuration gives a size that is known only after apply.
+// sizeToCome reports whether the configuration sets a size that is unknown until apply.
 func sizeToCome(d *driver.Draft, k mount) bool {
-	return k.slot == rootSlot || slices.ContainsFunc(d.Config.Objects("mount_point"), func(written tfvalue.Object) bool {
+	if k.slot == rootSlot {
+		return true
+	}
+	return slices.ContainsFunc(d.Config.Objects("mount_point"), func(written tfvalue.Object) bool {
 		return written.Unknown("size") && written.String("path") == k.block.String("path")
 	})
 }
 
-// check looks at the edits of a volume that stays.
+// check checks the edits of a volume that stays in its slot.
 func (k mount) check(d *driver.Draft) {
 	switch actual := k.base.Size(k.slot); {
 	case !k.sized || k.size == k.priorSize || isPath(k.current):
 	case d.Have.Owns(k.current):
 		d.CheckResize(k.label, k.size, k.priorSize, actual)
 	case k.size > actual:
-		d.Notice(fmt.Sprintf("%s cannot grow %s", d.Name, k.label), k.current+" is named with another guest's id. Grow it where it is declared.")
+		d.Notice(fmt.Sprintf("%s cannot grow %s", d.Name, k.label),
+			k.current+" is named with another guest's id. Grow it where it is declared.")
 	}
 	from, to := absolute(d.Applied().Text(k.slot, "mp")), absolute(k.block.String("path"))
 	if k.prior != nil && k.block.Known("path") && from != to && d.Changes(k.slot) && !isPath(k.current) {
 		d.Notice(fmt.Sprintf("%s will have the data of %s mounted at %s", d.Name, from, to), fmt.Sprintf(
-			"The block takes the place of %s, and so keeps its volume. For a new, empty one, set interface to a free slot.", k.label))
+			"The block takes the place of %s, and so keeps its volume. "+
+				"For a new, empty one, set interface to a free slot.", k.label))
 	}
 }
 
@@ -103,13 +109,15 @@ func (k mount) needsStop(live *driver.Guest) bool {
 
 // refuseProtected fails a plan that changes a mount of a container that stays protected.
 func refuseProtected(d *driver.Draft) {
-	if !d.Have.Is("protection") || !d.Applied().Is("protection") || !d.After().Is("protection") || d.Values.Unknown("protection") {
+	staysProtected := d.Have.Is("protection") && d.Applied().Is("protection") && d.After().Is("protection")
+	if !staysProtected || d.Values.Unknown("protection") {
 		return
 	}
 	for _, edit := range d.Edits() {
 		if holdsVolume(d.Have, edit.Key) && !isRepair(d, edit.Key) {
 			d.Refuse(fmt.Sprintf("%s is protected, so %s cannot change", d.Name, strings.Join(edit.Attributes, ", ")),
-				"Proxmox VE only grows and moves a container's volumes while protection is on. Set protection = false for this apply.")
+				"Proxmox VE only grows and moves a container's volumes while protection is on. "+
+					"Set protection = false for this apply.")
 		}
 	}
 }

@@ -8,20 +8,26 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 var (
-	nicBlock = driver.Block{Slot: driver.Indexed("net"), SlotAttribute: slotAttribute, Switch: "enabled", Exclusive: true}
-	// ipConfigBlock holds the addresses in a NIC's key.
-	ipConfigBlock = driver.Block{Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig}
+	nicBlock = driver.Block{
+		Slot: driver.Indexed("net"), SlotAttribute: slotAttribute, Switch: "enabled", Exclusive: true,
+	}
+	// ipConfigBlock holds the address fields of a NIC's key.
+	ipConfigBlock = driver.Block{
+		Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig,
+	}
 )
 
 func hasIPConfig(g *driver.Guest, key string) bool {
-	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, func(member string) bool { return g.Text(key, member) != "" })
+	isSet := func(member string) bool { return g.Text(key, member) != "" }
+	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, isSet)
 }
 
 func draftNICs(d *driver.Draft) {
@@ -33,7 +39,8 @@ func draftNICs(d *driver.Draft) {
 			continue
 		case edit.Made == nil && !d.Have.Has(edit.Key) && !d.Have.Live().Has(edit.Key):
 			d.Take(edit.Key)
-			d.Notice(fmt.Sprintf("%s has no network interface for %s", d.Name, driver.Label("initialization.ip_config", edit.Key)),
+			label := driver.Label("initialization.ip_config", edit.Key)
+			d.Notice(fmt.Sprintf("%s has no network interface for %s", d.Name, label),
 				"The block has no effect. Each ip_config goes with the network_interface at the same position.")
 			continue
 		case edit.Remove && !slices.Contains(d.Record.Declared, edit.Key):
@@ -45,14 +52,14 @@ func draftNICs(d *driver.Draft) {
 	d.AwaitsAddress = d.Readdresses
 }
 
-// interfaces are those inside a running container, as the engine lists them.
-type interfaces []wire.Object
+// interfaces are the network interfaces inside a running container.
+type interfaces []*api.GetNodeLxcInterfacesItem
 
 func askInterfaces(ctx context.Context, m *driver.Machine) (interfaces, error) {
 	if !m.Running() {
 		return nil, nil
 	}
-	return m.Client.List(ctx, m.At("/interfaces"), nil)
+	return engine.List(ctx, m.Client, api.GetNodeLxcInterfaces(m.Node, m.ID))
 }
 
 // own lists the addresses at which the container can be reached, by slot and IPv4 first.
@@ -63,21 +70,21 @@ func (all interfaces) own(have *driver.Guest) []string {
 	}
 	reported := make([]guest.Interface, len(all))
 	for i, item := range all {
-		reported[i] = guest.Interface{Name: item.String("name"), MAC: item.String("hwaddr")}
-		for _, address := range item.Objects("ip-addresses") {
-			reported[i].Addresses = append(reported[i].Addresses, address.String("ip-address"))
+		reported[i] = guest.Interface{Name: item.GetName(), MAC: item.GetHwaddr()}
+		for _, address := range item.GetIpAddresses() {
+			reported[i].Addresses = append(reported[i].Addresses, address.GetIpAddress())
 		}
 	}
 	return guest.ReachableAddresses(macs, reported)
 }
 
-// first gives each interface's first address of a family, "inet" or "inet6".
+// first returns each interface's first address of a family, "inet" or "inet6".
 func (all interfaces) first(family string) tfvalue.Object {
 	byName := tfvalue.Object{}
 	for _, reported := range all {
-		for _, address := range slices.Backward(reported.Objects("ip-addresses")) {
-			if name := reported.String("name"); name != "lo" && address.String("ip-address-type") == family {
-				byName[name] = tfvalue.String(address.String("ip-address"))
+		for _, address := range slices.Backward(reported.GetIpAddresses()) {
+			if name := reported.GetName(); name != "lo" && address.GetIpAddressType() == family {
+				byName[name] = tfvalue.String(address.GetIpAddress())
 			}
 		}
 	}
@@ -87,24 +94,26 @@ func (all interfaces) first(family string) tfvalue.Object {
 // AddressAttributes implements [driver.Overlay].
 func (overlay) AddressAttributes() []string { return []string{"ip_address", "ipv4", "ipv6"} }
 
-// Addresses implements [driver.Overlay]. A question that fails changes nothing.
+// Addresses implements [driver.Overlay]. If the request fails, values is left unchanged.
 func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Guest, values tfvalue.Object) bool {
 	var reported interfaces
 	if len(have.Live().Keys(driver.IsNIC)) > 0 {
 		var err error
 		if reported, err = askInterfaces(ctx, m); err != nil {
-			engine.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
+			generic.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
 			return false
 		}
 	}
-	values["ipv4"], values["ipv6"] = reported.first("inet").Value(textMap), reported.first("inet6").Value(textMap)
-	values["ip_address"] = tfvalue.OptionalString(append(reported.own(have), "")[0])
+	values["ipv4"] = reported.first("inet").Value(textMap)
+	values["ipv6"] = reported.first("inet6").Value(textMap)
+	values["ip_address"] = tfvalue.OptionalString(cmp.Or(reported.own(have)...))
 	return len(reported) > 0
 }
 
-// getsAddress reports whether a NIC's settings give it one.
+// getsAddress reports whether a NIC is configured to get an address.
 func getsAddress(g *driver.Guest, key string) bool {
-	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{g.Text(key, "ip"), g.Text(key, "ip6")}, func(ip string) bool { return ip != "" && ip != "manual" })
+	assigns := func(ip string) bool { return ip != "" && ip != "manual" }
+	return driver.IsNIC(g, key) && (assigns(g.Text(key, "ip")) || assigns(g.Text(key, "ip6")))
 }
 
 // AddressWait implements [driver.Overlay].

@@ -1,7 +1,6 @@
-// Package container is the resource proxmox_virtual_environment_container. Package
-// driver maps its attributes to the configuration by the generated fields; this
-// package adds what volumes, network interfaces and id maps need beyond that, and
-// what each change costs.
+// Package container implements the resource proxmox_virtual_environment_container. Package driver maps its
+// attributes to the container's settings using the generated schema. This package adds the extra handling that
+// volumes, network interfaces and id maps need, and the cost of each change.
 package container
 
 import (
@@ -18,12 +17,12 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 )
 
-// NewResource makes the resource.
+// NewResource returns the container resource.
 func NewResource() resource.Resource {
 	return driver.NewResource(schemas.ContainerResource, overlay{})
 }
 
-// Overlays gives the overlay of the data sources container and containers.
+// Overlays returns the overlay of the data sources container and containers.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{"container_summaries": {Store: inventory.Summaries(engine.LXC)}}
 }
@@ -34,7 +33,8 @@ type overlay struct{}
 func (overlay) Layout() *driver.Layout { return layout() }
 
 func (overlay) Limits(values tfvalue.Object) driver.Limits {
-	update, shutdown := driver.Seconds(values, "timeout_update"), driver.Seconds(values, "timeout_delete")
+	update := driver.Seconds(values, "timeout_update")
+	shutdown := driver.Seconds(values, "timeout_delete")
 	limits := driver.Limits{
 		Create: driver.Seconds(values, "timeout_create"),
 		Write:  update, Move: update, Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown,
@@ -70,7 +70,7 @@ func (overlay) Check(ctx context.Context, m *driver.Machine, d *driver.Draft) {
 
 func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
 	if driver.IsClone(d.Values) {
-		if err := m.Clone(ctx, "hostname", nil); err != nil {
+		if err := m.Clone(ctx, nil); err != nil {
 			return err
 		}
 		return meetClone(ctx, m, d.Want)
@@ -80,11 +80,11 @@ func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) err
 	return m.CreateEmpty(ctx, d, originParams(d.Want))
 }
 
-// Generated is empty: a container has nothing beside its volumes.
+// Generated returns nil, because a container has only data volumes.
 func (overlay) Generated(*driver.Guest, *driver.Record) []guest.Disk { return nil }
 
-// KeepOnDestroy is nil, since the engine frees every volume of a container's id that it lists.
+// KeepOnDestroy returns nil, because the engine deletes every listed volume that has the container's id.
 func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error { return nil }
 
-// Destroyed has nothing to do: the engine frees all that a container owns.
+// Destroyed does nothing, because the engine deletes everything that a container owns.
 func (overlay) Destroyed(context.Context, *driver.Machine, *driver.Guest) error { return nil }

@@ -15,7 +15,7 @@ import (
 
 const (
 	environmentKey = "env"
-	// variableSeparator stands between the NAME=value pairs of that key.
+	// variableSeparator separates the NAME=value pairs in that key.
 	variableSeparator = "\x00"
 )
 
@@ -40,7 +40,7 @@ func draftEnvironment(d *driver.Draft) {
 		d.MayRestart(attribute)
 	case tfvalue.Null(planned), isIn(d.Have):
 	case isIn(d.Have.Live()):
-		// The running value's own order lets the engine see that nothing changes.
+		// Sending the running value in its own order lets the engine see that nothing changes.
 		d.Edit(environmentKey).Put(attribute, driver.Whole, d.Have.Live().Config[environmentKey])
 	default:
 		var pairs []string
@@ -52,8 +52,10 @@ func draftEnvironment(d *driver.Draft) {
 	}
 }
 
-var errFeatures = errors.New("only root@pam may change a feature other than nesting, or any feature of a privileged container, " +
-	`and no API token counts as root. Give the provider username = "root@pam" with its password. For nesting alone, unprivileged = true is enough`)
+var errFeatures = errors.New("only root@pam may change a feature other than nesting, " +
+	"or any feature of a privileged container, " +
+	`and no API token counts as root. Give the provider username = "root@pam" with its password. ` +
+	`For nesting alone, unprivileged = true is enough`)
 
 func draftFeatures(d *driver.Draft) {
 	const key = "features"
@@ -63,19 +65,25 @@ func draftFeatures(d *driver.Draft) {
 		privileged = d.Values.Known("unprivileged") && !d.Values.Bool("unprivileged")
 	}
 	if len(changed) > 0 && (privileged || !slices.Equal(changed, []string{"nesting"})) {
-		d.Needs = append(d.Needs, driver.Need{Attribute: strings.Join(d.Edit(key).Attributes, ", "), Repair: isRepair(d, key), Check: driver.NeedsRoot(errFeatures)})
+		d.Needs = append(d.Needs, driver.Need{
+			Attribute: strings.Join(d.Edit(key).Attributes, ", "),
+			Repair:    isRepair(d, key),
+			Check:     driver.NeedsRoot(errFeatures),
+		})
 	}
 }
 
-// completeDNS lets the older attribute server stand for an omitted servers.
+// completeDNS plans servers from the deprecated attribute server when servers is omitted.
 func completeDNS(p *driver.Plan) {
 	server := p.Config.Get("initialization.dns.server")
-	if tfvalue.Empty(server) || !p.Config.Null("initialization.dns.servers") || p.Values.Object("initialization.dns") == nil {
+	usesServer := !tfvalue.Empty(server) && p.Config.Null("initialization.dns.servers")
+	if !usesServer || p.Values.Object("initialization.dns") == nil {
 		return
 	}
 	p.EditBlocks("initialization", func(planned, _ tfvalue.Object) {
 		dns := planned.Object("dns")
-		if dns["servers"] = tfvalue.Strings(property.SplitList(tfvalue.AsString(server))); tfvalue.Unknown(server) {
+		dns["servers"] = tfvalue.Strings(property.SplitList(tfvalue.AsString(server)))
+		if tfvalue.Unknown(server) {
 			dns["servers"] = tfvalue.UnknownOf(dns["servers"].Type())
 		}
 		planned["dns"] = tfvalue.Objects(planned["dns"].Type(), dns)

@@ -10,15 +10,15 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// slotAttribute names a block's slot. Where it is omitted the block is bound by
-// what it says, so that removing or reordering blocks moves no device.
+// slotAttribute is the attribute that holds a block's slot. If it is omitted, the block is matched to a device
+// by its name or path, so that removing or reordering blocks does not move any device.
 const slotAttribute = "interface"
 
-// naming tells which attribute of a block, and which member of its key, names a device.
+// naming says which attribute of a block, and which field of its key, identifies a device.
 type naming struct {
 	block, attribute, family, member string
 	rule                             driver.Block
-	// takesOver is whether a clone's block stands for the inherited device at its position, whatever its name.
+	// takesOver is true if a clone's block configures the inherited device at its position, whatever its name.
 	takesOver bool
 }
 
@@ -29,7 +29,12 @@ var namings = []naming{
 
 // bindPlan implements [driver.Layout.Bind].
 func bindPlan(p *driver.Plan) tfvalue.Object {
-	return binder{Draft: &driver.Draft{Want: p.Want, Have: p.Have}, blind: p.Prior == nil && driver.IsClone(p.Config), open: tfvalue.Null}.bind(p.Config)
+	b := binder{
+		Draft: &driver.Draft{Want: p.Want, Have: p.Have},
+		blind: p.Prior == nil && driver.IsClone(p.Config),
+		open:  tfvalue.Null,
+	}
+	return b.bind(p.Config)
 }
 
 // bindClone binds the slots that the plan of a clone had to leave unknown.
@@ -40,7 +45,7 @@ func bindClone(have *driver.Guest, want driver.Want) tfvalue.Object {
 // binder chooses the slots that a configuration omits.
 type binder struct {
 	*driver.Draft
-	// blind is whether the container's devices are not known yet.
+	// blind is true if the container's devices are not known yet.
 	blind bool
 	// open reports whether a slot is still to be chosen.
 	open func(tftypes.Value) bool
@@ -61,8 +66,9 @@ func (b binder) bind(values tfvalue.Object) tfvalue.Object {
 	return values
 }
 
-// bindDevices gives each open block the slot of its name; else that of the block
-// which was in its place, as when it is renamed; else a free one.
+// bindDevices assigns a slot to each block that has none. It first tries the slot of the device with the same
+// name. It then tries the slot of the prior block at the same position, which handles a rename, and finally a
+// free slot.
 func (b binder) bindDevices(n naming, blocks []tfvalue.Object) {
 	unsure := b.blind || slices.ContainsFunc(blocks, func(block tfvalue.Object) bool {
 		return block.Unknown(n.attribute) || block.Unknown(slotAttribute) && !b.open(block[slotAttribute])
@@ -99,7 +105,8 @@ func (b binder) named(n naming, name string) []string {
 		return driver.Family(key) == n.family && absolute(g.Text(key, n.member)) == absolute(name)
 	}
 	applied := b.Applied().Keys(hasName)
-	slots := slices.Concat(slices.DeleteFunc(applied, b.isUndeclared), b.Have.Keys(hasName), b.Have.Live().Keys(hasName))
+	applied = slices.DeleteFunc(applied, b.isUndeclared)
+	slots := slices.Concat(applied, b.Have.Keys(hasName), b.Have.Live().Keys(hasName))
 	for i, prior := range b.Prior.Objects(n.block) {
 		if prior.String(n.attribute) == name {
 			slots = append(slots, n.rule.Key(i, prior))
@@ -120,7 +127,7 @@ func (b binder) inPlace(n naming, position int) []string {
 	return nil
 }
 
-// free lists the first slots that nothing uses, nor did at the last apply.
+// free returns the first count slots that are unused now and were not declared at the last apply.
 func (b binder) free(n naming, count int) []string {
 	var slots []string
 	for i := 0; len(slots) < count; i++ {
@@ -131,7 +138,8 @@ func (b binder) free(n naming, count int) []string {
 	return slots
 }
 
-// nicAt gives the slot of the NIC at a position among those declared, or else among those that exist.
+// nicAt returns the slot of the declared NIC at a position. If no NICs are declared, it counts the existing
+// ones.
 func (b binder) nicAt(declared tftypes.Value, position int) tftypes.Value {
 	blocks := tfvalue.AsObjects(declared)
 	var slots []string

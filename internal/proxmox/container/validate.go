@@ -32,19 +32,23 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 			driver.Invalid(diags, attribute, "Proxmox VE needs at least %d characters.", shortestPassword)
 		}
 	}
-	if server := config.String("initialization.dns.server"); server != "" && len(config.Strings("initialization.dns.servers")) > 0 {
-		diags.AddWarning("initialization.dns.server has no effect beside servers", "Remove it, and list "+strings.Join(property.SplitList(server), ", ")+" in servers.")
+	server := config.String("initialization.dns.server")
+	if server != "" && len(config.Strings("initialization.dns.servers")) > 0 {
+		diags.AddWarning("initialization.dns.server has no effect beside servers",
+			"Remove it, and list "+strings.Join(property.SplitList(server), ", ")+" in servers.")
 	}
+	isControl := func(r rune) bool { return r != '\t' && unicode.IsControl(r) }
 	for name, value := range config.Object("environment_variables") {
 		if !variableName.MatchString(name) {
-			driver.Invalid(diags, "environment_variables", "%q is not a variable's name. Use letters, digits and underscores.", name)
-		} else if tfvalue.Null(value) || strings.ContainsFunc(tfvalue.AsString(value), func(r rune) bool { return r != '\t' && unicode.IsControl(r) }) {
+			driver.Invalid(diags, "environment_variables",
+				"%q is not a variable's name. Use letters, digits and underscores.", name)
+		} else if tfvalue.Null(value) || strings.ContainsFunc(tfvalue.AsString(value), isControl) {
 			driver.Invalid(diags, "environment_variables", "The value of %s must be one line of text.", name)
 		}
 	}
 }
 
-// validateNames refuses two blocks with one slot, or with what names one device.
+// validateNames refuses two blocks with the same slot, or with the same name or path.
 func validateNames(config tfvalue.Object, diags *diag.Diagnostics) {
 	for _, n := range namings {
 		for _, attribute := range []string{slotAttribute, n.attribute} {
@@ -69,7 +73,8 @@ func validateMounts(config tfvalue.Object, diags *diag.Diagnostics) {
 				}
 			}
 			if block.Bool("quota") && config.Bool("unprivileged") {
-				driver.Invalid(diags, name+".quota", "An unprivileged container cannot start with quotas. Remove quota, or set unprivileged = false.")
+				driver.Invalid(diags, name+".quota",
+					"An unprivileged container cannot start with quotas. Remove quota, or set unprivileged = false.")
 			}
 		}
 	}
@@ -77,7 +82,10 @@ func validateMounts(config tfvalue.Object, diags *diag.Diagnostics) {
 		if _, err := parseSize(block.String("size")); err != nil && block.String("size") != "" {
 			driver.Invalid(diags, "mount_point.size", "%v.", err)
 		}
-		for attribute, wanted := range map[string]string{"volume": "a storage, a volume's id, or a path on the node", "path": "a folder in the container"} {
+		for attribute, wanted := range map[string]string{
+			"volume": "a storage, a volume's id, or a path on the node",
+			"path":   "a folder in the container",
+		} {
 			if block.Known(attribute) && block.String(attribute) == "" {
 				driver.Invalid(diags, "mount_point."+attribute, "It is empty. Name %s.", wanted)
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/property"
 )
@@ -35,7 +36,7 @@ func holdsVolume(_ *driver.Guest, key string) bool {
 	return key == rootSlot || isMountPoint(key) || isUnused(key)
 }
 
-// volumeIn gives the id of the volume in a slot, or its path on the node.
+// volumeIn returns the id of the volume in a slot, or its path on the node.
 func volumeIn(g *driver.Guest, slot string) string { return g.Text(slot, "volume") }
 
 var volumeRules = driver.VolumeRules{
@@ -44,19 +45,27 @@ var volumeRules = driver.VolumeRules{
 	Of:               func(block tfvalue.Object) string { return block.String("path_in_datastore") },
 	NeedsStopToLeave: func(*driver.Guest, string) bool { return true },
 	MoveCost:         func(string) guest.Cost { return guest.Offline },
-	MovePath:         "/move_volume", MoveParameter: "volume", MapParameter: "target-storage",
+	Move:             moveRequest,
+}
+
+func moveRequest(m *driver.Machine, move driver.VolumeMove) api.Call {
+	return api.PostNodeLxcMoveVolume(m.Node, m.ID, api.PostNodeLxcMoveVolumeParams{
+		Volume:  new(move.Slot),
+		Storage: new(move.Storage),
+		Delete:  new(move.DeleteSource),
+	}).Call
 }
 
 func isPath(volume string) bool { return strings.HasPrefix(volume, "/") }
 
-// absolute spells a mount point's path as the container sees it.
+// absolute returns a mount point's path as the container sees it.
 func absolute(text string) string { return path.Join("/", text) }
 
 // source is what mount_point.volume asks for.
 type source struct {
 	// existing is a volume's id or a path. Without it, any volume on storage will do.
 	existing, storage string
-	// size is that of the form "storage:GiB", in bytes.
+	// size is the size in bytes that the form "storage:GiB" asks for.
 	size int64
 }
 
@@ -67,7 +76,7 @@ func parseSource(text string) source {
 	if parts == nil {
 		return source{existing: text, storage: driver.StorageOf(text)}
 	}
-	size, _ := parseSize(parts[1] + "G") // without a number there is no size
+	size, _ := parseSize(parts[1] + "G") // Without a number, the size is 0.
 	storage, _, _ := strings.Cut(text, ":")
 	return source{storage: storage, size: size}
 }
@@ -77,26 +86,29 @@ func namesStorage(text string) bool { return parseSource(text).existing == "" }
 
 var decimalLooking = regexp.MustCompile(`(?i)([kmgt])b$`)
 
-// parseSize counts "GB" in 1024s too, as the peer does.
+// parseSize parses a size. Like the bpg provider, it reads "GB" as a power of 1024.
 func parseSize(text string) (int64, error) {
 	return property.ParseSize(decimalLooking.ReplaceAllString(text, "$1"))
 }
 
-// readSource keeps a spelling that the volume in the slot answers to.
+// readSource keeps the prior value if it names a storage and size that the volume in the slot satisfies.
 func readSource(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
-	actual, asked := volumeIn(g, slot), parseSource(tfvalue.AsString(prior))
-	if asked.existing == "" && asked.storage != "" && asked.storage == driver.StorageOf(actual) && hasAtLeast(g, slot, asked.size) {
+	actual := volumeIn(g, slot)
+	asked := parseSource(tfvalue.AsString(prior))
+	sameStorage := asked.storage != "" && asked.storage == driver.StorageOf(actual)
+	if asked.existing == "" && sameStorage && hasAtLeast(g, slot, asked.size) {
 		return prior
 	}
 	return tfvalue.String(actual)
 }
 
-// hasAtLeast holds for any size on what the container cannot grow.
+// hasAtLeast reports whether a volume has at least this size. It is always true for a volume that the
+// container does not own, since the container cannot grow it.
 func hasAtLeast(g *driver.Guest, slot string, size int64) bool {
 	return size <= g.Size(slot) || !g.Owns(volumeIn(g, slot))
 }
 
-// readSize keeps a size that the volume has at least.
+// readSize treats the prior size as a minimum, and keeps it if the volume is at least that large.
 func readSize(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	if size, _ := parseSize(tfvalue.AsString(prior)); tfvalue.Known(prior) && hasAtLeast(g, slot, size) {
 		return prior
@@ -129,8 +141,8 @@ func mountPointAt(values tfvalue.Object, slot string) tfvalue.Object {
 	return nil
 }
 
-// IsReplaceable implements [driver.Overlay]. The root volume and what came with a clone's
-// source are what another container from the origin would have too.
+// IsReplaceable implements [driver.Overlay]. A new container from the same origin would also have the root
+// volume and any volumes inherited from a clone's source.
 func (overlay) IsReplaceable(_ *driver.Guest, slot string, values tfvalue.Object, record *driver.Record) bool {
 	inherited := record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
 	return slot == rootSlot || inherited || mountPointAt(values, slot).Bool("delete_on_remove")

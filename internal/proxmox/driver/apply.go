@@ -24,7 +24,8 @@ func (m *Machine) Observe(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if m.observed, err = m.find(ctx, true); err != nil {
+	m.observed, err = m.find(ctx, true)
+	if err != nil {
 		return err
 	}
 	m.resolveOwners(ctx, m.observed)
@@ -35,8 +36,8 @@ func (m *Machine) Observe(ctx context.Context) (err error) {
 var errHibernated = errors.New("it is hibernated, and Proxmox VE takes no change until it runs again. " +
 	"Resume it, or set started = true")
 
-// Steps implements [guest.Applier]. They are drafted from the guest that the plan saw, so that they are the
-// plan's own. Each holds only what it changes, which keeps what someone else has changed since.
+// Steps implements [guest.Applier]. It diffs against the guest that the plan saw, so that apply runs the steps
+// that were planned. Each step writes only what it changes, which preserves later changes by others.
 func (m *Machine) Steps(context.Context) (guest.Steps[*Machine], error) {
 	if m.input.Prior == nil {
 		return m.createSteps()
@@ -67,8 +68,9 @@ func (m *Machine) checkNeeds(d *Draft) error {
 	return nil
 }
 
-// withVolumesInPlace returns the guest that the plan saw, but with the slots that have got their planned
-// volume since, or nil if none has. A proxmox_disk that moves does that earlier in the same apply.
+// withVolumesInPlace returns a copy of the guest that the plan saw, updated with the slots that have received
+// their planned volume since. It returns nil if there are none. This happens when a proxmox_disk moves earlier
+// in the same apply.
 func (d *Draft) withVolumesInPlace(now *Guest) *Guest {
 	var caughtUp *Guest
 	for _, v := range d.volumes {
@@ -83,14 +85,14 @@ func (d *Draft) withVolumesInPlace(now *Guest) *Guest {
 	return caughtUp
 }
 
-// changedSlots lists the slots that the draft writes, and that hold another device by now.
+// changedSlots lists the slots that the change set writes and whose device was replaced after the plan.
 func (d *Draft) changedSlots(now *Guest) []string {
 	var slots []string
 	for _, edit := range d.Edits() {
 		slots = append(slots, edit.Key)
 	}
 	for _, v := range d.volumes {
-		if !v.stays() || v.Moves || v.GrowTo > 0 {
+		if v.changes() {
 			slots = append(slots, v.Slot)
 		}
 	}
@@ -100,7 +102,7 @@ func (d *Draft) changedSlots(now *Guest) []string {
 	})
 }
 
-// deviceIn returns the volume or the MAC address that tells the device in a slot from another, or "".
+// deviceIn returns the volume or MAC address that identifies the device in a slot, or "".
 func (g *Guest) deviceIn(slot string) string {
 	if IsNIC(g, slot) {
 		return strings.ToUpper(g.Text(slot, "macaddr") + g.Text(slot, "hwaddr"))
@@ -141,10 +143,14 @@ func (m *Machine) readAfterApply(ctx context.Context) (*Guest, error) {
 }
 
 func (m *Machine) stateAfterSuccess(ctx context.Context, have *Guest) guest.Result {
-	record, planned := m.Record, m.Values
+	record := m.Record
+	planned := m.Values
 	have.Pool = planned.String("pool_id")
-	record.Applied, record.Home = have.Config, planned.String("node_name")
-	record.Confirmed, record.Unfinished, record.FailedCreate = true, false, nil
+	record.Applied = have.Config
+	record.Home = planned.String("node_name")
+	record.Confirmed = true
+	record.Unfinished = false
+	record.FailedCreate = nil
 	record.declare(have, planned)
 	values := m.layout.state(reader{guest: have, record: record}, planned)
 	values[identityAttribute] = m.identity.value()
@@ -158,7 +164,7 @@ func (m *Machine) stateAfterSuccess(ctx context.Context, have *Guest) guest.Resu
 	}
 }
 
-// notTaken lists the attributes that were written, and that would have to be written again.
+// notTaken lists the attributes that were written but still differ from the plan.
 func (m *Machine) notTaken(have *Guest) []string {
 	var written []string
 	for _, edit := range m.draft.Edits() {
@@ -180,15 +186,17 @@ func (m *Machine) notTaken(have *Guest) []string {
 
 // stateAfterFailure returns the prior state, refreshed, so that the next plan shows what is left.
 func (m *Machine) stateAfterFailure(ctx context.Context, have *Guest) tfvalue.Object {
-	_, _ = m.status(ctx) // The last known power will do otherwise.
-	have.Power, have.Pool, have.Missing = m.power, m.draft.Have.Pool, m.draft.Have.Missing
+	_, _ = m.status(ctx) // If this fails, the last known power state is used.
+	have.Power = m.power
+	have.Pool = m.draft.Have.Pool
+	have.Missing = m.draft.Have.Missing
 	values := m.layout.state(reader{guest: have, record: m.Record}, m.withMadeDevices(have))
 	values[identityAttribute] = m.identity.value()
 	return values
 }
 
-// withMadeDevices returns the prior state with the blocks of the devices that a failed update did make.
-// They would otherwise count as added by hand.
+// withMadeDevices returns the prior state plus a block for each device that the failed update created. Without
+// their blocks, those devices would count as added by hand.
 func (m *Machine) withMadeDevices(have *Guest) tfvalue.Object {
 	values := maps.Clone(m.input.Prior)
 	for i := range m.layout.attributes {
@@ -209,7 +217,7 @@ func (m *Machine) withMadeDevices(have *Guest) tfvalue.Object {
 	return values
 }
 
-// warnOfQueued warns of edits that the plan took for live, and the engine queued.
+// warnOfQueued warns about edits that the plan expected to apply live but that the engine queued.
 func (m *Machine) warnOfQueued(have *Guest) {
 	foreseen := len(m.draft.Ordered().Restarting()) > 0
 	if queued := have.queued(m.draft.Edits()); len(queued) > 0 && !foreseen && !m.stopped {
@@ -227,7 +235,7 @@ func (m *Machine) AddressWait(ctx context.Context) (*guest.AddressWait, error) {
 	return m.overlay.AddressWait(m, have), nil
 }
 
-// NewAddressWait builds a wait from a block whose ipv4 and ipv6 ask for those families.
+// NewAddressWait returns a wait for the address families that a block's ipv4 and ipv6 attributes select.
 func NewAddressWait(families tfvalue.Object, ask func(context.Context) ([]string, error)) *guest.AddressWait {
 	return &guest.AddressWait{
 		IPv4: families.Bool("ipv4"),

@@ -11,33 +11,32 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// attribute is a field with its place in the configuration.
+// attribute is a schema field together with its location in the guest's settings.
 type attribute struct {
 	attr.Field
 	quirk Quirk
 	rule  Block
 	path  string
-	// key is "" inside a block with a slot, whose key it shares.
+	// key and wireField locate the value. The key is "" inside a block that has a slot, since the slot is the
+	// key.
 	key, member string
-	// mapped is whether that one member holds the value.
+	// mapped is true if that one field holds the whole value.
 	mapped   bool
 	children []attribute
 }
 
-// commonQuirks serve the attributes that every kind of guest has.
+// commonQuirks apply to attributes that both VMs and containers have.
 var commonQuirks = map[string]Quirk{
 	"started":   {NewClone: true, Read: readStarted, Respells: true},
 	"template":  {NewClone: true, Read: readTemplate},
-	"cpu.units": {Absent: tfvalue.Int(defaultCPUUnits), Accepts: acceptsClampedUnits},
+	"cpu.units": {Accepts: acceptsClampedUnits},
 }
 
-// The engine's default and upper limit for the weight of a guest's processors.
-const (
-	defaultCPUUnits = 100
-	maxCPUUnits     = 10000
-)
+// maxCPUUnits is the engine's upper limit for a guest's CPU weight.
+const maxCPUUnits = 10000
 
-// acceptsClampedUnits takes the limit for any value above it, to which the engine cuts them.
+// acceptsClampedUnits accepts the limit in place of any larger value, because the engine lowers such values to
+// it.
 func acceptsClampedUnits(_ *Guest, declared, actual string) bool {
 	units, _ := strconv.Atoi(declared) // The schema has refused anything else.
 	return units > maxCPUUnits && actual == strconv.Itoa(maxCPUUnits)
@@ -50,28 +49,28 @@ func readStarted(g *Guest, _ string, prior tftypes.Value) tftypes.Value {
 	return tfvalue.Bool(g.Power == Running)
 }
 
-// readTemplate hides a conversion that someone else made: it cannot be undone,
-// and a plan that fails blocks destroy too. The refresh warns of it instead.
+// readTemplate hides a conversion to a template that someone else made. It cannot be undone, and a failing
+// plan would also block destroy, so the refresh warns about it instead.
 func readTemplate(g *Guest, _ string, prior tftypes.Value) tftypes.Value {
 	return tfvalue.Bool(g.Is("template") && (!tfvalue.Known(prior) || tfvalue.AsBool(prior)))
 }
 
 func (a *attribute) keyIn(slot string) string { return cmp.Or(a.key, slot) }
 
-// written reports whether the attribute is one member of the configuration.
+// written reports whether the attribute maps to a single field for the device in this slot.
 func (a *attribute) written(slot string) bool {
 	return a.mapped && (a.quirk.Applies == nil || a.quirk.Applies(slot))
 }
 
-// isAbsent reports whether the attribute is one member of the configuration, which g lacks.
+// isAbsent reports whether the attribute maps to a single field and g lacks that field.
 func (a *attribute) isAbsent(g *Guest, slot string) bool {
 	return a.written(slot) && g.Text(a.keyIn(slot), a.member) == ""
 }
 
-// reported reports whether the engine, and not state alone, knows the value.
+// reported reports whether the value can be read from the engine, as opposed to only from state.
 func (a *attribute) reported(slot string) bool { return a.written(slot) || a.quirk.Read != nil }
 
-// read gives the engine's value, in the prior spelling where that means the same.
+// read returns the engine's value. It keeps the prior spelling if that means the same.
 func (a *attribute) read(g *Guest, slot string, prior tftypes.Value) tftypes.Value {
 	switch {
 	case a.quirk.Read != nil:
@@ -87,12 +86,12 @@ func (a *attribute) read(g *Guest, slot string, prior tftypes.Value) tftypes.Val
 	return v
 }
 
-// accepts reports whether sending the declared text leads to the actual one.
+// accepts reports whether the engine stores the declared text as the actual one.
 func (a *attribute) accepts(g *Guest, declared, actual string) bool {
 	return declared == actual || a.quirk.Accepts != nil && a.quirk.Accepts(g, declared, actual)
 }
 
-// kept gives the value of an attribute that only state knows.
+// kept returns the value of an attribute that exists only in state.
 func (a *attribute) kept(prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Known(prior):
@@ -107,26 +106,28 @@ func (a *attribute) decode(text string) tftypes.Value {
 	switch {
 	case text != "":
 		return a.DecodeValue(wire.Of(text))
-	case tfvalue.Known(a.quirk.Absent):
-		return a.quirk.Absent
+	case a.Absent != "":
+		return a.DecodeValue(wire.Of(a.Absent))
+	case a.quirk.EmptyIfAbsent:
+		return tfvalue.String("")
 	}
 	if _, list := a.Type.(tftypes.List); list {
 		return tfvalue.List(a.Type)
 	}
 	if a.Type.Is(tftypes.String) && !tfvalue.Known(a.Default) {
-		return tfvalue.String("") // As in the peer, so that it can be interpolated.
+		return tfvalue.String("") // The bpg provider does the same, so that it can be interpolated.
 	}
 	return a.kept(tftypes.Value{})
 }
 
-// encode gives the member's text, or "" where the value is said by its absence.
+// encode returns the field's text, or "" if the value is expressed by omitting the field.
 func (a *attribute) encode(v tftypes.Value) string {
 	if !tfvalue.Known(v) || a.unset(v) {
 		return ""
 	}
 	// Validation has refused what does not encode.
-	member, _ := a.Encode(v)
-	text, _ := member.Text()
+	encoded, _ := a.Encode(v)
+	text, _ := encoded.Text()
 	if a.Type.Is(tftypes.Bool) {
 		return Flag(True(text))
 	}
@@ -141,7 +142,10 @@ func (a *attribute) encode(v tftypes.Value) string {
 
 // unset reports whether v is a default such as 0 or -1 that stands for no value.
 func (a *attribute) unset(v tftypes.Value) bool {
-	return (tfvalue.Empty(v) || tfvalue.AsInt(v) < 0) && tfvalue.Equal(v, a.Default) && tfvalue.Null(a.quirk.Absent) && !a.quirk.Explicit
+	if a.Absent != "" || a.quirk.EmptyIfAbsent || a.quirk.Explicit {
+		return false
+	}
+	return (tfvalue.Empty(v) || tfvalue.AsInt(v) < 0) && tfvalue.Equal(v, a.Default)
 }
 
 // same reports whether two values mean the same to the engine.
@@ -157,7 +161,7 @@ func (a *attribute) same(x, y tftypes.Value) bool {
 	return a.encode(x) == a.encode(y)
 }
 
-// Flag spells a boolean as the engine does.
+// Flag formats a boolean as the engine does.
 func Flag(on bool) string {
 	if on {
 		return "1"
@@ -165,8 +169,7 @@ func Flag(on bool) string {
 	return "0"
 }
 
-// leaves visits the attributes that are members of the configuration, down to
-// but not into blocks with a slot.
+// leaves calls visit for each attribute that maps to a single field. It skips blocks that have a slot.
 func leaves(attributes []attribute, visit func(*attribute)) {
 	for i := range attributes {
 		if a := &attributes[i]; a.mapped {
@@ -177,7 +180,7 @@ func leaves(attributes []attribute, visit func(*attribute)) {
 	}
 }
 
-// slottedBlocks visits the blocks with a slot, at any depth.
+// slottedBlocks calls visit for each block that has a slot, at any depth.
 func slottedBlocks(attributes []attribute, visit func(*attribute)) {
 	for i := range attributes {
 		if a := &attributes[i]; a.rule.slotted() {
@@ -188,7 +191,7 @@ func slottedBlocks(attributes []attribute, visit func(*attribute)) {
 	}
 }
 
-// Label names one of a repeated block in messages, as in "disk[scsi0]".
+// Label returns the name of one instance of a repeated block for messages, such as "disk[scsi0]".
 func Label(block, slot string) string { return block + "[" + slot + "]" }
 
 func (a *attribute) label(slot string) string {
@@ -198,7 +201,7 @@ func (a *attribute) label(slot string) string {
 	return Label(a.path, slot)
 }
 
-// blockAt finds the block of a slot, or the only one of a block without slots.
+// blockAt returns the block in a slot. For a block type without slots, it returns the only block.
 func (a *attribute) blockAt(blocks []tfvalue.Object, slot string) tfvalue.Object {
 	for i, block := range blocks {
 		if !a.rule.slotted() || a.rule.Key(i, block) == slot {

@@ -13,15 +13,16 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// skipChecksAdvice is for what the checks cannot know: a storage, bridge or image that something other than
-// this provider block makes in the same apply.
+// skipChecksAdvice covers the case that the checks cannot detect: the same apply creates the storage, bridge
+// or image by some means other than this provider block.
 const skipChecksAdvice = " If the same apply makes it by other means than this provider block, set " +
 	engine.SkipPlanChecksVariable + "=1."
 
-// rawOnlyStorages are the types of storage that hold no files.
+// rawOnlyStorages are the storage types that hold block devices instead of files.
 var rawOnlyStorages = []string{"lvmthin", "zfspool", "zfs", "rbd", "iscsi", "iscsidirect"}
 
-// checkPlan fails a plan that cannot work. Where the engine does not answer a check, the apply will tell.
+// checkPlan fails a plan that cannot work. A check that the engine does not respond to is skipped, and the
+// apply reports any problem.
 func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
 	diags := m.input.Diagnostics
 	if d.Prior.Bool("template") && d.Values.Known("template") && !d.Values.Bool("template") {
@@ -44,7 +45,7 @@ func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], d *
 		m.announceHAManager(ctx, plan, d)
 	}
 	if notices := d.Ordered().Notices(); len(notices) > warned {
-		guest.Warn(diags, notices...) // Diagnostics drop those that they have already.
+		guest.Warn(diags, notices...) // Diagnostics ignore duplicates.
 	}
 	for _, refusal := range d.Refusals {
 		diags.AddError(refusal.Summary, refusal.Detail)
@@ -63,7 +64,7 @@ func (m *Machine) warnOfNeeds(d *Draft) {
 	}
 }
 
-// refuseStandaloneMoves keeps restart = "never" true where a proxmox_disk would restart the guest to move.
+// refuseStandaloneMoves enforces restart = "never" when moving a proxmox_disk would restart the guest.
 func (d *Draft) refuseStandaloneMoves() {
 	for _, v := range d.volumes {
 		standalone := d.Have.Owners[v.Current] == engine.DiskOwner
@@ -84,16 +85,20 @@ func (d *Draft) node() string {
 
 func (m *Machine) checkVolumes(ctx context.Context, d *Draft) {
 	for _, v := range d.volumes {
-		// A clone's block may stand for a disk that it brings along, and has no storage of its own then.
-		placed := v.Wanted == "" || v.Moves
-		if !placed || v.Storage == "" || v.MayMove || v.UnknownVolume != "" || d.New() && IsClone(d.Values) && !v.StorageDeclared {
+		// A clone's block may describe an inherited disk, in which case it does not choose a storage.
+		inherited := d.New() && IsClone(d.Values) && !v.StorageDeclared
+		needsStorage := v.Wanted == "" || v.Moves
+		unknown := v.Storage == "" || v.MayMove || v.UnknownVolume != ""
+		if inherited || !needsStorage || unknown {
 			continue
 		}
 		isEdit := StorageOf(d.Applied().volumeIn(v.Slot)) != v.Storage
 		storage := m.CheckStorage(ctx, d, v.Label+"."+v.StorageAttribute, v.Storage, isEdit)
 		if storage != nil && v.Format != "" && v.Format != "raw" && slices.Contains(rawOnlyStorages, storage.Type) {
-			d.RefuseEdit(isEdit, fmt.Sprintf("%s cannot have %s in the format %s", d.Name, v.Label, v.Format), fmt.Sprintf(
-				`Storage %q is of the type %s, which holds only raw volumes. Set file_format = "raw", or leave it out.`,
+			summary := fmt.Sprintf("%s cannot have %s in the format %s", d.Name, v.Label, v.Format)
+			d.RefuseEdit(isEdit, summary, fmt.Sprintf(
+				`Storage %q is of the type %s, which holds only raw volumes. `+
+					`Set file_format = "raw", or leave it out.`,
 				storage.ID, storage.Type))
 		}
 	}
@@ -105,7 +110,7 @@ func (m *Machine) CheckStorage(ctx context.Context, d *Draft, attribute, id stri
 	storage, all, err := m.Client.FindStorage(ctx, d.node(), id)
 	switch {
 	case err != nil || len(all) == 0 || m.Client.IsPlanned(id):
-		// A login that sees no storage may get its privileges in this very apply.
+		// A login that sees no storage may be granted its privileges during this apply.
 		return nil
 	case storage != nil && storage.Takes(content):
 		return storage
@@ -135,7 +140,7 @@ func listOrNone(items []string) string {
 // CheckFile refuses an image or a template that the guest's node does not have.
 func (m *Machine) CheckFile(ctx context.Context, d *Draft, attribute, id string, isEdit bool) {
 	storage, content, name := engine.SplitVolume(id)
-	// A disk inside an OVA is no file of its own.
+	// A disk inside an OVA is not listed as a file.
 	if content == "" || strings.Contains(name, "/") || m.Client.IsPlanned(id) || m.Client.IsPlanned(storage) {
 		return
 	}
@@ -169,7 +174,7 @@ func (m *Machine) checkBridges(ctx context.Context, d *Draft) {
 	}
 }
 
-// bridgeUnknown reports whether a new NIC's bridge is only the default that stands in for an unknown value.
+// bridgeUnknown reports whether a new NIC's bridge is unknown, in which case the edit holds only the default.
 func (e *Edit) bridgeUnknown(d *Draft) bool {
 	unknown := false
 	slottedBlocks(d.Have.layout.attributes, func(a *attribute) {
@@ -181,7 +186,7 @@ func (e *Edit) bridgeUnknown(d *Draft) bool {
 // linkedVolume matches the name of a linked clone's volume, which starts with that of its base.
 var linkedVolume = regexp.MustCompile(`^(\d+/)?base(vol)?-[^/]+/`)
 
-// checkMigration refuses a migration that cannot take the guest's volumes along.
+// checkMigration refuses a migration that cannot move the guest's volumes.
 func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
 	if !d.Migrates() {
 		return
@@ -206,8 +211,9 @@ func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine]
 		case storage == nil || storage.Shared || d.Removes(slot) || slices.Contains(d.Have.Carried, volume):
 			continue
 		case !d.Have.Owns(volume):
-			refuse(fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
-				"migrates no such volume. Move it to a shared storage first, or remove it from the guest.", slot, from))
+			refuse(
+				fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
+					"migrates no such volume. Move it to a shared storage first, or remove it from the guest.", slot, from))
 			continue
 		case linkedVolume.MatchString(name):
 			refuse(fmt.Sprintf("%s is a linked clone on storage %q, which is not shared, so it cannot leave its "+
@@ -234,16 +240,18 @@ func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine]
 	}
 }
 
-// checkClone refuses a clone that could be made, but not brought to its node.
+// checkClone refuses a clone that could be created but not moved to its target node.
 func (m *Machine) checkClone(ctx context.Context, d *Draft) {
 	if !d.New() || !d.Values.Known("clone.vm_id") || !d.Values["clone"].IsFullyKnown() {
 		return
 	}
-	node, full, to := d.node(), d.Values.Bool("clone.full"), d.Values.String("clone.datastore_id")
+	node := d.node()
+	full := d.Values.Bool("clone.full")
+	to := d.Values.String("clone.datastore_id")
 	if full && to != "" {
 		m.CheckStorage(ctx, d, "clone.datastore_id", to, true)
 	}
-	// The same apply may make the source, so one that is missing is left to it.
+	// The same apply may create the source, so a missing source is not an error yet.
 	listed, found, _ := m.Client.LocateSource(ctx, d.Values.Int("clone.vm_id"))
 	if !found || listed.Node == node {
 		return
@@ -260,7 +268,8 @@ func (m *Machine) checkClone(ctx context.Context, d *Draft) {
 		}
 		if !full {
 			d.Refuse(fmt.Sprintf("%s cannot be a linked clone on node_name %q", d.Name, node), fmt.Sprintf(
-				"Its source has %s on storage %q of node %q, which is not shared. Set clone.full = true, or node_name = %[3]q.",
+				"Its source has %s on storage %q of node %q, which is not shared. "+
+					"Set clone.full = true, or node_name = %[3]q.",
 				use.Slot, from, listed.Node))
 			return
 		}
@@ -274,8 +283,8 @@ func (m *Machine) checkClone(ctx context.Context, d *Draft) {
 	}
 }
 
-// canReach reports whether a copy of a volume on one of this node's storages can get to another node, and
-// there to the given storage, unless that is "".
+// canReach reports whether a copy of a volume on the storage from can be moved to another node. If to is not
+// "", the copy must end up on that storage.
 func (m *Machine) canReach(ctx context.Context, from, node, to string) bool {
 	has := func(node, id string) bool {
 		storage, _, err := m.Client.FindStorage(ctx, node, id)
@@ -305,7 +314,9 @@ func (m *Machine) announceHAManager(ctx context.Context, plan *guest.Plan[*Machi
 	if starts {
 		may(effect.Migrate) // It tries another node if the start fails.
 	}
-	switch isVM, forced := m.layout.Kind == engine.QEMU, d.Values.Bool("force_stop"); {
+	isVM := m.layout.Kind == engine.QEMU
+	forced := d.Values.Bool("force_stop")
+	switch {
 	case stops && isVM && !forced:
 		may(effect.PowerOff)
 		d.Notice(d.Name+" is managed by HA, which cuts its power if it does not shut down in time",

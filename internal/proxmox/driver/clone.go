@@ -5,28 +5,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Clone makes the guest from the source in its clone block, on its own node. NameKey is the key and
-// parameter that holds the name. BeforeMove, unless it is nil, prepares a clone that must be migrated.
-func (m *Machine) Clone(ctx context.Context, nameKey string, beforeMove func(context.Context, *Machine) error) error {
+// Clone creates the guest on its declared node from the source in its clone block. If the clone has to be
+// migrated there, Clone first calls beforeMove, which may be nil.
+func (m *Machine) Clone(ctx context.Context, beforeMove func(context.Context, *Machine) error) error {
 	home := m.Node
 	source, original, err := m.cloneSource(ctx, m.Values)
 	if errors.Is(err, guest.ErrGone) {
 		return fmt.Errorf("clone.vm_id is %d, and no guest has that id", source.ID)
 	}
-	// Cloning needs no right to read the source.
+	// Cloning does not need permission to read the source.
 	if err != nil && !errors.Is(err, engine.ErrPermission) {
 		return err
 	}
-	params := m.cloneParams(nameKey, original)
+	common := m.cloneParams(original)
 	storage := ""
 	if m.Values.Bool("clone.full") {
 		storage = m.Values.String("clone.datastore_id")
@@ -34,29 +33,39 @@ func (m *Machine) Clone(ctx context.Context, nameKey string, beforeMove func(con
 	copyTo := func(node, storage string) error {
 		m.Node = node
 		return m.createUnderFreeID(ctx, func(ctx context.Context, id int64) (engine.Task, error) {
-			return m.Client.Start(ctx, http.MethodPost, source.At("/clone"), placed(params, id, source.Node, node, storage))
+			params := common
+			params.Newid = new(id)
+			if node != source.Node {
+				params.Target = new(node)
+			}
+			if storage != "" {
+				params.Storage = new(storage)
+			}
+			return engine.Start(ctx, m.Client, api.PostNodeGuestClone(source.Ref(), params))
 		})
 	}
-	// Only a source on shared storage can be cloned to another node. Any other
-	// is cloned beside itself, and the clone is migrated.
+	// Only a source on shared storage can be cloned directly to another node. Any other source is cloned on
+	// its own node, and the clone is then migrated.
 	err = copyTo(home, storage)
 	nodeDown := errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway)
 	if home == source.Node || m.ID != 0 || !errors.As(err, new(*engine.Fault)) || nodeDown {
 		return err
 	}
-	beside := ""
-	if found, _, err := m.Client.FindStorage(ctx, source.Node, storage); err != nil {
+	found, _, err := m.Client.FindStorage(ctx, source.Node, storage)
+	if err != nil {
 		return err
-	} else if found != nil {
-		beside = storage
 	}
-	if err := copyTo(source.Node, beside); err != nil {
+	sourceStorage := ""
+	if found != nil {
+		sourceStorage = storage
+	}
+	if err := copyTo(source.Node, sourceStorage); err != nil {
 		return err
 	}
 	return m.bringHome(effect.AllowOwn(ctx, formatID(m.ID)), home, storage, beforeMove)
 }
 
-// bringHome migrates a new clone to its node, and puts its volumes on the storage, unless that is "".
+// bringHome migrates a new clone to its declared node. If storage is not "", it also moves the volumes there.
 func (m *Machine) bringHome(
 	ctx context.Context, home, storage string, beforeMove func(context.Context, *Machine) error,
 ) error {
@@ -64,7 +73,7 @@ func (m *Machine) bringHome(
 	if err != nil {
 		return err
 	}
-	m.recognise(have) // The writes below take the token away.
+	m.recognise(have) // The writes below remove the token.
 	if beforeMove != nil {
 		if err := beforeMove(ctx, m); err != nil {
 			return err
@@ -93,30 +102,26 @@ func (m *Machine) bringHome(
 	return nil
 }
 
-// cloneParams returns what a clone takes wherever it is made. The original is nil if it cannot be read.
-func (m *Machine) cloneParams(nameKey string, original *Guest) wire.Object {
+// cloneParams returns the clone parameters that do not depend on the node. The original is nil if the source
+// could not be read.
+func (m *Machine) cloneParams(original *Guest) api.PostNodeGuestCloneParams {
 	description := ""
 	if original != nil {
 		description = original.Config["description"]
 	}
-	params := wire.Object{"full": m.Values.Bool("clone.full"), "description": withToken(description, m.identity.token)}
-	if name := m.Values.String(m.layout.NameAttribute); name != "" {
-		params[nameKey] = name
+	params := api.PostNodeGuestCloneParams{
+		Full:        new(m.Values.Bool("clone.full")),
+		Description: new(withToken(description, m.identity.token)),
+	}
+	switch name := m.Values.String(m.layout.NameAttribute); {
+	case name == "":
+	case m.layout.Kind == engine.LXC:
+		params.Hostname = new(name)
+	default:
+		params.Name = new(name)
 	}
 	if pool := m.Values.String("pool_id"); pool != "" {
-		params["pool"] = pool
-	}
-	return params
-}
-
-func placed(common wire.Object, id int64, from, to, storage string) wire.Object {
-	params := common.Clone()
-	params["newid"] = id
-	if to != from {
-		params["target"] = to
-	}
-	if storage != "" {
-		params["storage"] = storage
+		params.Pool = new(pool)
 	}
 	return params
 }

@@ -19,10 +19,12 @@ type scope struct {
 	base *Guest
 }
 
-// compare drafts the edits that give the engine the planned values.
+// compare adds the edits that set the planned values on the engine.
 func (d *Draft) compare(attributes []attribute, in scope, planned, prior tfvalue.Object) {
 	for i := range attributes {
-		switch a, v := &attributes[i], planned[attributes[i].Name]; {
+		a := &attributes[i]
+		v := planned[a.Name]
+		switch {
 		case a.written(in.slot):
 			d.compareLeaf(a, in, v)
 		case a.Nesting == attr.Leaf, a.Mode == attr.Computed:
@@ -36,14 +38,14 @@ func (d *Draft) compare(attributes []attribute, in scope, planned, prior tfvalue
 	}
 }
 
-// undetermined reports whether it is unknown which blocks there will be.
+// undetermined reports whether the set of blocks is unknown at plan time.
 func (a *attribute) undetermined(v tftypes.Value) bool {
 	return tfvalue.Unknown(v) || slices.ContainsFunc(a.Objects(v), func(block tfvalue.Object) bool {
 		return block == nil || block.Unknown(a.rule.SlotAttribute) || block.Unknown(a.rule.Switch)
 	})
 }
 
-// noteUnknownBlocks announces what may happen where it is unknown which blocks there will be.
+// noteUnknownBlocks announces the possible effects of a set of blocks that is unknown at plan time.
 func (d *Draft) noteUnknownBlocks(a *attribute, label string) {
 	d.MayRestart(label)
 	d.unknownBlocks[a.path] = label
@@ -79,7 +81,7 @@ func (d *Draft) compareLeaf(a *attribute, in scope, v tftypes.Value) {
 		edit.unknown = merged(edit.unknown, Props{a.member: label})
 	case a.same(v, a.read(in.base, in.slot, v)):
 	case a.same(v, a.read(live, in.slot, v)):
-		// The running value's own spelling lets the engine see that nothing changes.
+		// Sending the running value's exact text lets the engine see that nothing changes.
 		d.Edit(key).Put(label, a.member, live.Text(key, a.member))
 	default:
 		d.Edit(key).Put(label, a.member, a.encode(v))
@@ -136,8 +138,8 @@ func (d *Draft) compareDevices(a *attribute, parent scope, blocks, priors []tfva
 	}
 }
 
-// deviceScope also drafts the edit that makes the device, or that takes back
-// its queued removal.
+// deviceScope returns the scope of the device in a slot. If the device is missing, it also adds the edit that
+// creates it or cancels its queued removal.
 func (d *Draft) deviceScope(a *attribute, parent scope, slot string) scope {
 	in := scope{slot: slot, label: a.label(slot), base: parent.base}
 	if a.rule.Setting {
@@ -157,8 +159,8 @@ func (d *Draft) deviceScope(a *attribute, parent scope, slot string) scope {
 	return in
 }
 
-// leaving lists the devices that go unless a block declares them: those whose
-// block was declared before, and those added by hand beside declared ones.
+// leaving lists the slots whose device is removed unless a planned block declares it. These are the devices
+// that were declared before, and devices added by hand when others of their kind are declared.
 func (d *Draft) leaving(a *attribute, priors []tfvalue.Object, anyDeclared bool) []string {
 	var slots []string
 	for i, prior := range priors {
@@ -183,22 +185,24 @@ func (d *Draft) leaving(a *attribute, priors []tfvalue.Object, anyDeclared bool)
 	return append(slots, unmanaged...)
 }
 
-// dropped is a device whose block leaves state.
+// dropped is a device whose block is removed from state.
 type dropped struct {
 	block *attribute
 	slot  string
 }
 
-// noteKept warns of the devices that stay, although the plan shows their blocks going.
+// noteKept warns about devices that stay on the guest although the plan shows their blocks being removed.
 func (d *Draft) noteKept() {
 	for _, device := range d.dropped {
 		if !d.Changes(device.slot) {
-			d.Notice(fmt.Sprintf("%s keeps %s, which is no longer managed", d.Name, device.block.label(device.slot)), d.whyKept(device.block, device.slot))
+			label := device.block.label(device.slot)
+			summary := fmt.Sprintf("%s keeps %s, which is no longer managed", d.Name, label)
+			d.Notice(summary, d.whyKept(device.block, device.slot))
 		}
 	}
 }
 
-// WriteDefaults gives a new guest the defaults of a block that is not written.
+// WriteDefaults writes a block's default values to a new guest if the configuration omits the block.
 func (d *Draft) WriteDefaults(name string) {
 	for _, a := range d.Have.layout.attributes {
 		if a.Name == name && tfvalue.Empty(d.Values[name]) {
@@ -212,7 +216,8 @@ func (d *Draft) whyKept(a *attribute, slot string) string {
 	case a.rule.Stays != nil && a.rule.Stays(d.Have, slot):
 		return "The guest needs it, so removing its block only forgets it."
 	case !d.Record.Confirmed:
-		return "State holds it from an import or from another provider, so it may never have been declared, and is left as it is. " +
+		return "State holds it from an import or from another provider, " +
+			"so it may never have been declared, and is left as it is. " +
 			"To remove it, apply this plan, then apply once with its block and once without."
 	}
 	return "It was not declared, and is left as it is."

@@ -7,9 +7,8 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// Costs lists what changing each attribute costs a running guest that has this
-// configuration, which needs one device of each kind. A block whose attributes
-// all cost the same is one row.
+// Costs lists what changing each attribute costs a running guest with the sample's settings. The sample must
+// have one device of each kind. A block whose attributes all cost the same gets a single row.
 func (l *Layout) Costs(sample Config) []guest.CostRow {
 	return costsOf(l.NewGuest(0, sample), l.attributes, "")
 }
@@ -25,12 +24,14 @@ func costsOf(g *Guest, attributes []attribute, slot string) []guest.CostRow {
 		}
 		inner := slot
 		if a.rule.slotted() {
-			if inner = strings.Join(g.Keys(a.rule.holds), ""); inner == "" {
+			inner = strings.Join(g.Keys(a.rule.holds), "")
+			if inner == "" {
 				inner = a.rule.Slot(0)
 			}
 		}
 		children := costsOf(g, a.children, inner)
-		if len(children) > 1 && !slices.ContainsFunc(children, func(row guest.CostRow) bool { return row.Cost != children[0].Cost }) {
+		differs := func(row guest.CostRow) bool { return row.Cost != children[0].Cost }
+		if len(children) > 1 && !slices.ContainsFunc(children, differs) {
 			children = []guest.CostRow{{Attribute: a.path, Cost: children[0].Cost}}
 		}
 		rows = append(rows, children...)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -31,7 +31,8 @@ func (m *Machine) Create(ctx context.Context) (err error) {
 			m.Record.FailedCreate.Attached = append(m.Record.FailedCreate.Attached, v.Wanted)
 		}
 	}
-	// Protection comes last. The engine checks a create's tags without its pool, so those follow too.
+	// Protection is set last. Tags also wait, because the engine checks the permission for a create request's
+	// tags without considering its pool.
 	d.Take("protection")
 	if m.Values.String("pool_id") != "" {
 		d.Take("tags")
@@ -51,7 +52,8 @@ func (m *Machine) Create(ctx context.Context) (err error) {
 	return nil
 }
 
-// warnOfNamesakes points to a guest that a killed run may have left. The engine allows equal names.
+// warnOfNamesakes warns about guests with the same name, which a killed run may have left behind. The engine
+// allows duplicate names.
 func (m *Machine) warnOfNamesakes(ctx context.Context) {
 	name := m.Values.String(m.layout.NameAttribute)
 	if name == "" || m.Values.Known("vm_id") {
@@ -70,26 +72,27 @@ func (m *Machine) StartsWhenCreated() bool {
 	return m.Values.Bool("started") && !m.Values.Bool("template")
 }
 
-// createSteps returns the steps that complete a new guest's shell.
+// createSteps returns the steps that finish setting up a guest that was just created.
 func (m *Machine) createSteps() (guest.Steps[*Machine], error) {
 	have := m.observed
 	d := Steps(m.overlay, have, m.want(m.Values))
 	if len(d.Refusals) > 0 && IsClone(m.Values) {
-		// The plan could not know what the clone brings along.
+		// The plan could not know what the clone would inherit.
 		return nil, fmt.Errorf("%s. %s", d.Refusals[0].Summary, d.Refusals[0].Detail)
 	}
 	m.draft = d
 	m.warnOfInheritedAddresses(d)
 	var steps guest.Steps[*Machine]
 	if have.Is("protection") && !d.Changes("protection") {
-		// It came with the source, and would keep a failed create from being destroyed.
+		// Protection was inherited from the source, and would prevent destroying the guest if the create
+		// fails.
 		lift := (&Edit{Key: "protection"}).Put("protection", Whole, "")
 		steps = append(steps, writing("lift", []*Edit{lift})...)
 		d.Edit("protection").Put("protection", Whole, Flag(true))
 	}
 	steps = append(steps, d.Ordered()...)
 	if have.token != "" && len(d.Edits()) == 0 {
-		// Any write of the configuration takes the token out of the description.
+		// Any write of the settings removes the token from the description.
 		steps = append(steps, Step{Name: "set its description", Run: func(ctx context.Context, m *Machine) error {
 			return m.Write(ctx)
 		}})
@@ -133,7 +136,7 @@ func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Res
 	m.Values["vm_id"] = tfvalue.Int(m.ID)
 	identified := tfvalue.Object{"vm_id": m.Values["vm_id"], identityAttribute: m.identity.value()}
 	if m.observed == nil {
-		// Whether the guest with that id is ours is for the next refresh to find out, by the token.
+		// The next refresh uses the token to find out whether the guest with this id is ours.
 		return guest.Result{Values: identified}, errors.New("it was not read")
 	}
 	if succeeded {
@@ -148,14 +151,16 @@ func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Res
 	}
 	record := m.Record
 	have.Pool = m.Values.String("pool_id")
-	record.Applied, record.Unfinished = have.Config, true
+	record.Applied = have.Config
+	record.Unfinished = true
 	record.declare(have, m.Values)
 	values := m.layout.state(reader{guest: have, record: record}, m.Values)
 	values[identityAttribute] = m.identity.value()
 	return guest.Result{Values: values}, nil
 }
 
-// CreateEmpty makes a guest from nothing but the draft's edits. Extra holds the parameters that are no keys.
+// CreateEmpty creates a guest from the change set's edits alone. Extra holds the request parameters that are
+// not settings.
 func (m *Machine) CreateEmpty(ctx context.Context, d *Draft, extra wire.Object) error {
 	params, err := Params(d.Have, d.Edits())
 	if err != nil {
@@ -169,20 +174,20 @@ func (m *Machine) CreateEmpty(ctx context.Context, d *Draft, extra wire.Object) 
 		params["pool"] = pool
 	}
 	return m.createUnderFreeID(ctx, func(ctx context.Context, id int64) (engine.Task, error) {
-		params["vmid"] = id
-		return m.Client.Start(ctx, http.MethodPost, engine.At("/nodes/{node}/"+string(m.layout.Kind), m.Node), params)
+		request := api.PostNodeGuest(m.Node, m.Ref().Kind, api.PostNodeGuestParams{Vmid: new(id)})
+		return engine.Start(ctx, m.Client, request.With(params))
 	})
 }
 
-// Token returns the random UUID that proves the new guest ours. A guest that has it among its unique
-// traces needs no token in its description.
+// Token returns the random UUID that proves that this provider created the guest. If the token is one of the
+// guest's unique identifiers, it is not also written to the description.
 func (m *Machine) Token() string { return m.identity.token }
 
 // createRequest starts the task that makes the guest under an id.
 type createRequest func(ctx context.Context, id int64) (engine.Task, error)
 
-// createAttempts sends one create until its outcome is known. Sending it again is harmless, because it
-// names the same id, and gets another only once someone else's guest has that one.
+// createAttempts resends one create request until its outcome is known. Resending is safe because the request
+// keeps the same id, unless another guest turns out to have taken it.
 type createAttempts struct {
 	m    *Machine
 	send createRequest
@@ -190,12 +195,13 @@ type createAttempts struct {
 	uncertain bool
 }
 
-// createUnderFreeID makes the guest under its vm_id, or else under a free one. Afterwards m.ID is set
-// if a guest of ours exists or may, and is 0 otherwise.
+// createUnderFreeID creates the guest with its declared vm_id, or otherwise with a free id. On return, m.ID is
+// set if the guest exists or may exist, and is 0 otherwise.
 func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) error {
 	attempt := &createAttempts{m: m, send: send}
 	chosen := m.Values.Int("vm_id")
-	id, lost := chosen, 0
+	id := chosen
+	lost := 0
 	retryable := func(err error) bool {
 		if errors.Is(err, engine.ErrResponseLost) {
 			lost++
@@ -211,8 +217,10 @@ func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) err
 					return err
 				}
 			}
-			if err = attempt.run(ctx, id); errors.Is(err, engine.ErrExists) {
-				id, attempt.uncertain = chosen, false
+			err = attempt.run(ctx, id)
+			if errors.Is(err, engine.ErrExists) {
+				id = chosen
+				attempt.uncertain = false
 			}
 			return err
 		})
@@ -240,7 +248,8 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 		err = m.Client.Await(ctx, task)
 	}
 	if errors.Is(err, engine.ErrExists) && a.uncertain {
-		m.ID, m.have = id, nil
+		m.ID = id
+		m.Forget()
 		have, readErr := m.unlocked(ctx)
 		switch {
 		case errors.Is(readErr, guest.ErrGone):
@@ -250,20 +259,22 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 			return readErr
 		}
 	}
-	// The engine takes back what a failed task made.
+	// The engine removes whatever a failed task created.
 	taskLost := err != nil && sent && !errors.As(err, new(*engine.TaskError))
 	a.uncertain = a.uncertain || errors.Is(err, engine.ErrResponseLost) || taskLost
 	return err
 }
 
-// mayHaveMadeIt reports whether a request of unknown outcome made the guest, is making it, or may have.
+// mayHaveMadeIt reports whether a request with an unknown outcome created the guest, is still creating it, or
+// may have created it.
 func (a *createAttempts) mayHaveMadeIt(ctx context.Context) bool {
 	if !a.uncertain {
 		return false
 	}
 	ctx, cancel := guest.CleanupContext(ctx)
 	defer cancel()
-	m, deadline := a.m, time.Now().Add(lateRequestTime)
+	m := a.m
+	deadline := time.Now().Add(lateRequestTime)
 	m.Forget()
 	notYet := func(err error) bool { return errors.Is(err, guest.ErrGone) && time.Now().Before(deadline) }
 	err := wait.Retry(ctx, m.Name+" to appear", notYet, func(ctx context.Context) error {
@@ -271,7 +282,7 @@ func (a *createAttempts) mayHaveMadeIt(ctx context.Context) bool {
 		return err
 	})
 	if err != nil {
-		// In doubt the id is kept with the token, by which the next refresh decides.
+		// When in doubt, state keeps the id and the token, so that the next refresh can decide.
 		return !errors.Is(err, guest.ErrGone) && !errors.Is(err, errAnothersID)
 	}
 	return m.have.lock != "" || m.identity.provenBy(m.have)

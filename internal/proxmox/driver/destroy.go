@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Disks implements [guest.Session].
@@ -23,16 +22,20 @@ func (m *Machine) Disks() []guest.Disk {
 		return nil
 	}
 	var disks []guest.Disk
-	// A volume whose removal is only queued goes with the guest too.
+	// A volume whose removal is only queued is also deleted with the guest.
 	for _, g := range []*Guest{have, have.Live()} {
 		for _, slot := range g.Keys(m.layout.Volumes.Holds) {
 			id := g.volumeIn(slot)
-			if StorageOf(id) != "" && !slices.ContainsFunc(disks, func(d guest.Disk) bool { return d.ID == id }) {
+			if StorageOf(id) != "" && !containsDisk(disks, id) {
 				disks = append(disks, m.diskIn(g, slot))
 			}
 		}
 	}
 	return slices.Concat(disks, m.unreferenced, m.overlay.Generated(have, m.Record))
+}
+
+func containsDisk(disks []guest.Disk, id string) bool {
+	return slices.ContainsFunc(disks, func(disk guest.Disk) bool { return disk.ID == id })
 }
 
 func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
@@ -49,8 +52,8 @@ func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
 	return disk
 }
 
-// PlanDestroy implements [guest.Planner]. Volumes that have the guest's id and that it does not list cost
-// a listing of each storage, so only the plan of a destroy looks for them.
+// PlanDestroy implements [guest.Planner]. Finding volumes that have the guest's id but are not in its settings
+// takes one listing per storage, so only a destroy plan looks for them.
 func (m *Machine) PlanDestroy(ctx context.Context, replacing bool) string {
 	wanted := m.layout.Kind == engine.LXC || unlessOff(m.Values, "delete_unreferenced_disks_on_destroy")
 	if wanted && !replacing && m.input.Configured && m.Record.Seen != nil && m.Record.FailedCreate == nil {
@@ -76,7 +79,7 @@ func (m *Machine) findUnreferenced(ctx context.Context) ([]guest.Disk, error) {
 			return nil, err
 		}
 		for _, v := range volumes {
-			if v.Owner == m.ID && !slices.ContainsFunc(listed, func(d guest.Disk) bool { return d.ID == v.ID }) {
+			if v.Owner == m.ID && !containsDisk(listed, v.ID) {
 				found = append(found, guest.Disk{ID: v.ID, Name: v.ID, Size: v.Size, OnDestroy: effect.DeleteData})
 			}
 		}
@@ -84,7 +87,7 @@ func (m *Machine) findUnreferenced(ctx context.Context) ([]guest.Disk, error) {
 	return found, nil
 }
 
-// unlessOff reads a boolean that counts as true where it is not set.
+// unlessOff reads a boolean attribute that defaults to true.
 func unlessOff(values tfvalue.Object, name string) bool {
 	return values.Null(name) || values.Bool(name)
 }
@@ -106,10 +109,11 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 	if err := m.chooseVolumesToKeep(ctx, announced); err != nil {
 		return err
 	}
-	// The engine frees all of the unreferenced volumes or none, so it is asked to only if the plan named all.
+	// The engine deletes either all unreferenced volumes or none, so it is asked to only if the plan named
+	// them all.
 	listed := m.Disks()
 	planNamedSome := slices.ContainsFunc(announced.OfKind(effect.DeleteData), func(e effect.Effect) bool {
-		return !slices.ContainsFunc(listed, func(d guest.Disk) bool { return d.ID == e.ID })
+		return !containsDisk(listed, e.ID)
 	})
 	if !planNamedSome || len(m.kept) > 0 {
 		return nil
@@ -128,7 +132,8 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 	return nil
 }
 
-// chooseVolumesToKeep finds the guest's own volumes that must outlive it, and fails if they cannot.
+// chooseVolumesToKeep finds the guest's own volumes that must survive its destroy, and fails if they cannot be
+// kept.
 func (m *Machine) chooseVolumesToKeep(ctx context.Context, announced effect.List) error {
 	have := m.observed
 	reasons := map[string]string{}
@@ -188,18 +193,18 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	} else {
 		m.have = m.observed // A shutdown changes no volume.
 	}
-	params := wire.Object{
-		"purge":                      unlessOff(m.Values, "purge_on_destroy"),
-		"destroy-unreferenced-disks": len(m.unreferenced) > 0,
+	request := api.DeleteNodeGuestByVmidParams{
+		Purge:                    new(unlessOff(m.Values, "purge_on_destroy")),
+		DestroyUnreferencedDisks: new(len(m.unreferenced) > 0),
 	}
 	sent := false
-	err := m.Ensure(ctx, m.Limits.Write, func(now *Guest) (*Request, error) {
+	err := m.Ensure(ctx, m.Limits.Write, func(now *Guest) (*api.Call, error) {
 		// After a lost response, another guest may have taken the id already.
 		if sent && !m.identity.provenBy(now) && m.isAnother(ctx, now, now.Node, true) {
 			return nil, nil
 		}
 		sent = true
-		return &Request{Method: http.MethodDelete, Path: m.At(""), Params: params}, nil
+		return new(api.DeleteNodeGuestByVmid(m.Ref(), request).Call), nil
 	})
 	if err != nil && !errors.Is(err, guest.ErrGone) && !errors.Is(err, errAnothersID) {
 		return err

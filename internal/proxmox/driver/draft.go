@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
@@ -18,7 +17,7 @@ import (
 // Step is one change to a guest.
 type Step = guest.Step[*Machine]
 
-// Want is what a plan asks of a guest.
+// Want is the state that a plan asks for, with the context needed to diff it.
 type Want struct {
 	// Name names the guest in messages, as in `VM "web"`.
 	Name string
@@ -26,18 +25,19 @@ type Want struct {
 	Values tfvalue.Object
 	// Prior is the prior state, or nil for a new guest.
 	Prior tfvalue.Object
-	// Config is for write-only values alone, since at apply it ignores ignore_changes.
+	// Config is the Terraform configuration. Use it for values only if they are write-only, because during
+	// apply it does not reflect ignore_changes.
 	Config tfvalue.Object
 	Record *Record
-	// Support tells what the engine lacks. It is known only at apply.
+	// Support says which attributes the engine's version lacks. It is known only during apply.
 	Support generic.Support
 }
 
-// Phase says when a step runs, relative to the edits of the configuration.
+// Phase says when a step runs, relative to the edits of the settings.
 type Phase int
 
-// The phases, in order. Keys are removed after Release, and what they held is deleted in Discard.
-// The guest then moves to its node, and the other edits are written after Prepare.
+// The phases run in this order. Keys are removed after Release, and the volumes that they held are deleted in
+// Discard. The guest then migrates to its node. All other edits are written between Prepare and Finish.
 const (
 	Release Phase = iota
 	Discard
@@ -49,26 +49,27 @@ const (
 // Refusal is an edit that cannot be made, and fails the plan.
 type Refusal struct{ Summary, Detail string }
 
-// Need is something that a change asks of the provider's login.
+// Need is a privilege or credential that a change requires of the provider's login.
 type Need struct {
 	Attribute string
-	// Repair is whether the change only undoes someone else's. That never fails a
-	// plan, which would block destroy too.
+	// Repair is true if the change only reverts drift. An unmet requirement of a repair is a warning, because
+	// a failing plan would also block destroy.
 	Repair bool
 	Check  func(*engine.Client) error
 }
 
-// Draft gathers what must be done to a guest. Making it does no I/O.
+// Draft collects the edits and steps that bring a guest to its desired state. Building one does no I/O.
 type Draft struct {
 	Want
 	// Have is the guest that the plan was made against. It is empty for a new one.
 	Have *Guest
-	// Readdresses is whether the guest's addresses may change.
+	// Readdresses is true if the guest's addresses may change.
 	Readdresses bool
-	// AwaitsAddress is whether a guest that keeps running is to be waited for, and DisksChange whether
-	// [Overlay.Generated] may differ afterwards.
-	AwaitsAddress, DisksChange bool
-	// MigrationCost is for an overlay to set when the guest [Draft.Migrates].
+	// AwaitsAddress is true if apply must wait for an address even though the guest keeps running.
+	AwaitsAddress bool
+	// DisksChange is true if the result of [Overlay.Generated] may change.
+	DisksChange bool
+	// MigrationCost is what a migration costs the running guest. The guest type sets it.
 	MigrationCost guest.Cost
 
 	Refusals []Refusal
@@ -79,18 +80,19 @@ type Draft struct {
 	possible []string
 	dropped  []dropped
 	volumes  []VolumeSpec
-	// possibleEffects are those that unknown values may hide. UnknownBlocks maps each block of which it is
-	// unknown which there will be to its label, and unknownVolume names an attribute that may ask for any volume.
+	// possibleEffects are the effects that unknown values may turn out to have.
 	possibleEffects effect.List
-	unknownBlocks   map[string]string
-	unknownVolume   string
+	// unknownBlocks maps the path of each unknown set of blocks to its label.
+	unknownBlocks map[string]string
+	// unknownVolume names an unknown attribute that could select any volume.
+	unknownVolume string
 }
 
 func newDraft(have *Guest, want Want) *Draft {
 	return &Draft{Want: want, Have: have, edits: map[string]*Edit{}, unknownBlocks: map[string]string{}}
 }
 
-// Steps drafts what leads from the guest that the engine has to the wanted one.
+// Steps returns the changes that turn the current guest into the desired one.
 func Steps(overlay Overlay, have *Guest, want Want) *Draft {
 	d := newDraft(have, want)
 	root := scope{base: have}
@@ -110,7 +112,7 @@ func Steps(overlay Overlay, have *Guest, want Want) *Draft {
 // New reports whether the guest does not exist yet.
 func (d *Draft) New() bool { return d.Have.Node == "" }
 
-// Edit gives the edit of a key, to which more may be added.
+// Edit returns the edit of a key, creating an empty one if there is none yet.
 func (d *Draft) Edit(key string) *Edit {
 	if d.edits[key] == nil {
 		d.edits[key] = &Edit{Key: key}
@@ -130,14 +132,14 @@ func (d *Draft) Makes(slot string) bool { return d.edits[slot] != nil && d.edits
 // Removes reports whether the device in a slot is removed.
 func (d *Draft) Removes(slot string) bool { return d.edits[slot] != nil && d.edits[slot].Remove }
 
-// Remove drafts the removal of a key, unless another device takes its place.
+// Remove adds the removal of a key, unless another device replaces it.
 func (d *Draft) Remove(key, attribute string) *Edit {
 	edit := d.Edit(key)
 	edit.Remove = edit.Made == nil
 	return edit.serve(attribute)
 }
 
-// Take withdraws a key's edit, for a step that makes it by other means.
+// Take removes a key's edit from the change set and returns it, so that a step can apply it by other means.
 func (d *Draft) Take(key string) *Edit {
 	edit := d.Edit(key)
 	delete(d.edits, key)
@@ -155,23 +157,24 @@ func (d *Draft) Edits() []*Edit {
 	return edits
 }
 
-// After gives the configuration that the edits lead to, as far as it is known.
+// After returns the guest as it will be after the edits, as far as that is known.
 func (d *Draft) After() *Guest {
 	after := d.Have.layout.NewGuest(d.Have.ID, merged(d.Have.Config, nil))
 	after.Owners = d.Have.Owners
 	for _, edit := range d.Edits() {
-		// The plan has refused an edit that does not print.
-		if after.Config[edit.Key], _ = edit.over(d.Have); !after.Has(edit.Key) {
+		// The plan has already refused any edit that cannot be formatted.
+		after.Config[edit.Key], _ = edit.over(d.Have)
+		if !after.Has(edit.Key) {
 			delete(after.Config, edit.Key)
 		}
 	}
 	return after
 }
 
-// Applied gives the guest as the last apply left it.
+// Applied returns the guest as the last apply left it.
 func (d *Draft) Applied() *Guest { return d.Have.layout.NewGuest(d.Have.ID, d.Record.Applied) }
 
-// Cost is what an edit costs the guest while it runs.
+// Cost returns what an edit costs the guest while it runs.
 func (d *Draft) Cost(edit *Edit) guest.Cost { return edit.cost(d.Have.Live(), nil) }
 
 // Add adds a step.
@@ -182,13 +185,13 @@ func (d *Draft) Notice(summary, detail string) {
 	d.Add(Finish, Step{Notices: []guest.Notice{{Summary: summary, Detail: detail}}})
 }
 
-// Refuse fails the plan. It is for edits of the configuration alone.
+// Refuse fails the plan. Use it only when the user changed the configuration, never for drift.
 func (d *Draft) Refuse(summary, detail string) {
 	d.Refusals = append(d.Refusals, Refusal{summary, detail})
 }
 
-// RefuseEdit fails the plan if the configuration has changed, and only warns if it asks for what the last
-// apply left. An error about someone else's change would block a destroy too.
+// RefuseEdit fails the plan if isEdit says that the user changed the configuration, or if the guest is new.
+// Otherwise it only warns, because an error about drift would also block destroy.
 func (d *Draft) RefuseEdit(isEdit bool, summary, detail string) {
 	if isEdit || d.Prior == nil {
 		d.Refuse(summary, detail)
@@ -197,7 +200,7 @@ func (d *Draft) RefuseEdit(isEdit bool, summary, detail string) {
 	}
 }
 
-// May names an attribute whose unknown value could have an effect of this kind.
+// May records that an attribute's unknown value could have an effect of this kind.
 func (d *Draft) May(kind effect.Kind, attribute string) {
 	if d.Prior != nil {
 		d.possibleEffects = append(d.possibleEffects, effect.Effect{Kind: kind, Reason: attribute, Possible: true})
@@ -209,10 +212,10 @@ func (d *Draft) guestEffect(kind effect.Kind, reason string) effect.Effect {
 	return effect.Effect{Kind: kind, ID: formatID(d.Have.ID), Name: d.Have.layout.describe(d.Prior), Reason: reason}
 }
 
-// MayRestart names an attribute whose unknown value could call for a restart.
+// MayRestart records that an attribute's unknown value could require a restart.
 func (d *Draft) MayRestart(attribute string) { d.possible = append(d.possible, attribute) }
 
-// NeedsRoot gives the [Need.Check] that fails with refusal unless root@pam is logged in.
+// NeedsRoot returns a [Need.Check] that returns refusal unless the provider is logged in as root@pam.
 func NeedsRoot(refusal error) func(*engine.Client) error {
 	return func(c *engine.Client) error {
 		if _, ok := c.Root(); !ok {
@@ -226,7 +229,8 @@ var errRootOnly = errors.New(`only root@pam may change this, and no API token co
 	`Give the provider username = "root@pam" with its password. For a VM's PCI or USB device, a mapping needs neither`)
 
 func (d *Draft) check(edit *Edit) {
-	layout, attributes := d.Have.layout, strings.Join(edit.Attributes, ", ")
+	layout := d.Have.layout
+	attributes := list(edit.Attributes)
 	text, err := edit.over(d.Have)
 	if err != nil {
 		d.Refuse(fmt.Sprintf("Invalid %s of %s", attributes, d.Name), err.Error()+".")
@@ -235,8 +239,9 @@ func (d *Draft) check(edit *Edit) {
 	after, _ := layout.parse(edit.Key, text)
 	if layout.RootOnly(edit.Key, after) || layout.RootOnly(edit.Key, d.Have.Props(edit.Key)) {
 		d.Needs = append(d.Needs, Need{
-			Attribute: attributes, Repair: d.Prior != nil && layout.equal(edit.Key, text, d.Record.Applied[edit.Key]),
-			Check: NeedsRoot(errRootOnly),
+			Attribute: attributes,
+			Repair:    d.Prior != nil && layout.equal(edit.Key, text, d.Record.Applied[edit.Key]),
+			Check:     NeedsRoot(errRootOnly),
 		})
 	}
 }
@@ -256,7 +261,8 @@ func (d *Draft) mayRestart() []string {
 	return slices.Compact(attributes)
 }
 
-// rescues take back the queued removal of what is to stay, which a shutdown would carry out.
+// rescues returns the edits that cancel queued removals of devices that must stay. A shutdown would otherwise
+// carry those removals out.
 func (d *Draft) rescues() []*Edit {
 	var edits []*Edit
 	for _, edit := range d.Edits() {
@@ -267,7 +273,7 @@ func (d *Draft) rescues() []*Edit {
 	return edits
 }
 
-// stillPending lists the pending attributes that the edits do not take back.
+// stillPending lists the pending attributes that the edits do not revert.
 func (d *Draft) stillPending() []string {
 	if len(d.Have.Pending) == 0 {
 		return nil
@@ -279,7 +285,7 @@ func (d *Draft) stillPending() []string {
 	return layout.pendingAttributes(d.Have, keys)
 }
 
-// Ordered gives the steps in the order in which they run.
+// Ordered returns the steps in the order in which they run.
 func (d *Draft) Ordered() guest.Steps[*Machine] {
 	var (
 		announced                            []Step
@@ -297,7 +303,8 @@ func (d *Draft) Ordered() guest.Steps[*Machine] {
 		case True(edit.Set[Whole]):
 			protect = append(protect, edit)
 		default:
-			unprotect = append(unprotect, edit) // Protection guards disks even in the request that lifts it.
+			// Protection blocks disk removal even in the request that turns it off.
+			unprotect = append(unprotect, edit)
 		}
 	}
 	last := writing("change", protect)
@@ -320,11 +327,13 @@ func (d *Draft) Ordered() guest.Steps[*Machine] {
 	)
 }
 
-// writing gives one step for the edits that a running guest takes, and one for the others.
+// writing returns up to two steps: one for the edits that can be sent to a running guest, and one for the
+// rest.
 func writing(verb string, all []*Edit) []Step {
 	var steps []Step
 	for _, cost := range []guest.Cost{guest.Live, guest.Offline} {
-		edits := slices.DeleteFunc(slices.Clone(all), func(edit *Edit) bool { return edit.Offline != (cost == guest.Offline) })
+		offline := cost == guest.Offline
+		edits := slices.DeleteFunc(slices.Clone(all), func(edit *Edit) bool { return edit.Offline != offline })
 		var attributes []string
 		for _, edit := range edits {
 			attributes = append(attributes, edit.Attributes...)

@@ -19,55 +19,57 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// Overlay is what sets VMs and containers apart.
+// Overlay is the behaviour that differs between VMs and containers.
 //
-// Beside what [guest.Driver] asks for, its schema has vm_id, guest_identity, node_name, migrate, pool_id,
-// template, started, protection, keep_unmanaged_devices, shutdown_timeout and a clone block. These are used
-// where it has them: reboot, reboot_after_update, stop_on_destroy, purge_on_destroy and
-// delete_unreferenced_disks_on_destroy.
+// In addition to the attributes that [guest.Driver] requires, a guest type's schema must have vm_id,
+// guest_identity, node_name, migrate, pool_id, template, started, protection, keep_unmanaged_devices,
+// shutdown_timeout and a clone block. These attributes are optional: reboot, reboot_after_update,
+// stop_on_destroy, purge_on_destroy and delete_unreferenced_disks_on_destroy.
 type Overlay interface {
 	Layout() *Layout
 	Limits(values tfvalue.Object) Limits
 
 	// Validate checks a configuration, whose values may be unknown.
 	Validate(config tfvalue.Object, diags *diag.Diagnostics)
-	// Complete corrects the planned values for what the layout cannot foresee.
-	// It may mark omitted ones unknown, and name attributes that replace the guest.
+	// Complete adjusts the planned values where the layout alone is not enough. It may mark omitted attributes
+	// as unknown, and name attributes that force a replacement.
 	Complete(*Plan)
-	// Draft adds to the edits that the layout has found. It does no I/O.
+	// Draft adds the edits and steps that do not follow from the layout. It does no I/O.
 	Draft(*Draft)
-	// Check refuses what only the engine can tell will not work. It is called for a plan that changes something.
+	// Check asks the engine whether the changes can work. It is called only for a plan that changes something.
 	Check(ctx context.Context, m *Machine, d *Draft)
 
-	// Make brings a new guest into being with [Machine.CreateEmpty] or [Machine.Clone].
-	// The draft is made against nothing; whatever Make leaves undone follows as steps.
+	// Make creates the guest with [Machine.CreateEmpty] or [Machine.Clone]. The change set is a diff against
+	// an empty guest. Anything that is still missing afterwards is applied as ordinary steps.
 	Make(ctx context.Context, m *Machine, d *Draft) error
-	// Inspect adds to have what the configuration does not tell.
+	// Inspect reads anything that is not in the guest's settings, and adds it to current.
 	Inspect(ctx context.Context, m *Machine, have *Guest) error
 
-	// IsReplaceable reports whether a replacement may delete the volume in a slot, because another guest from
-	// the same origin would have its content too, or because values, a state or a plan, allow that.
+	// IsReplaceable reports whether a replacement may delete the volume in a slot. It may if a new guest from
+	// the same origin would have the same content, or if values, which is a state or a plan, allows it.
 	IsReplaceable(have *Guest, slot string, values tfvalue.Object, record *Record) bool
-	// Generated lists what goes with the guest and holds no data, such as its cloud-init medium.
+	// Generated lists the volumes that hold no user data and are deleted with the guest, such as its
+	// cloud-init medium.
 	Generated(have *Guest, record *Record) []guest.Disk
-	// KeepOnDestroy makes the engine leave the stopped guest's own volumes alone when it is destroyed.
-	// It is nil where there is no way to do that.
+	// KeepOnDestroy returns a function that protects the given volumes of a stopped guest from being deleted
+	// with it. It returns nil if this guest type has no way to do that.
 	KeepOnDestroy() func(ctx context.Context, m *Machine, volumes []string) error
-	// Destroyed removes what the engine leaves behind. Have is nil if the guest was gone.
+	// Destroyed removes what the engine leaves behind after a destroy. Current is nil if the guest was already
+	// gone.
 	Destroyed(ctx context.Context, m *Machine, have *Guest) error
 
 	// AddressAttributes names the attributes that Addresses sets.
 	AddressAttributes() []string
-	// Addresses asks once, and sets what it learns in values. It reports whether the
-	// guest answered, which only one that runs can.
+	// Addresses queries the guest's addresses once and stores them in values. It reports whether the guest
+	// responded, which implies that it is running.
 	Addresses(ctx context.Context, m *Machine, have *Guest, values tfvalue.Object) bool
-	// AddressWait says how to wait for an address after a start, or is nil.
+	// AddressWait returns how to wait for an address after a start, or nil for no wait.
 	AddressWait(m *Machine, have *Guest) *guest.AddressWait
 }
 
-// Litterer is an [Overlay] whose guests own more than the engine deletes with them.
+// Litterer is a [Overlay] whose guests own files that the engine does not delete with them.
 type Litterer interface {
-	// LeftBehind warns of that, after someone else has deleted the guest.
+	// LeftBehind returns warnings about those files after someone else has deleted the guest.
 	LeftBehind(*Machine) []guest.Notice
 }
 
@@ -82,19 +84,21 @@ func NewResource(definition *generic.Definition, overlay Overlay) resource.Resou
 // driver implements [guest.Driver].
 type driver struct{ overlay Overlay }
 
-func (d driver) Traits() guest.Traits {
+func (r driver) Traits() guest.Traits {
 	return guest.Traits{
-		NameAttribute:       d.overlay.Layout().NameAttribute,
+		NameAttribute:       r.overlay.Layout().NameAttribute,
 		ProtectionAttribute: "protection",
+		PowerAttribute:      "started",
 		StandaloneDisk:      "proxmox_disk",
 	}
 }
 
-func (d driver) Name(values tfvalue.Object) string { return d.overlay.Layout().describe(values) }
+func (r driver) Name(values tfvalue.Object) string { return r.overlay.Layout().describe(values) }
 
 // describe names a guest in messages.
 func (l *Layout) describe(values tfvalue.Object) string {
-	name, id := values.String(l.NameAttribute), values.String("vm_id")
+	name := values.String(l.NameAttribute)
+	id := values.String("vm_id")
 	switch {
 	case name != "" && id != "":
 		return fmt.Sprintf("%s %q (%s)", l.Noun, name, id)
@@ -112,14 +116,14 @@ func (driver) Restarts(client *engine.Client) (string, *guest.Groups) {
 
 var validTag = regexp.MustCompile(`^(?i)[a-z0-9_][a-z0-9_+.-]*$`)
 
-func (d driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
+func (r driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	for _, tag := range config.Strings("tags") {
 		if tag != "" && !validTag.MatchString(tag) {
 			Invalid(diags, "tags", "%q is not a tag. Use letters, digits and underscores, "+
 				"and after the first character also + - and dots.", tag)
 		}
 	}
-	d.overlay.Validate(config, diags)
+	r.overlay.Validate(config, diags)
 }
 
 func (driver) Import(ctx context.Context, client *engine.Client, importID string) (tfvalue.Object, []byte, error) {
@@ -129,7 +133,8 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 	}
 	id, err := strconv.ParseInt(number, 10, 64)
 	if err != nil || id <= 0 || placed && node == "" {
-		return nil, nil, errors.New(`the import id is invalid. Give the node and the id, as in "pve/100", or the id alone`)
+		return nil, nil, errors.New(
+			`the import id is invalid. Give the node and the id, as in "pve/100", or the id alone`)
 	}
 	if !placed {
 		listed, found, err := client.Locate(ctx, id)
@@ -150,8 +155,8 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 	return values, private, err
 }
 
-func (d driver) Open(client *engine.Client, input guest.Input) (*Machine, error) {
-	layout := d.overlay.Layout()
+func (r driver) Open(client *engine.Client, input guest.Input) (*Machine, error) {
+	layout := r.overlay.Layout()
 	values := input.Planned
 	switch {
 	case values != nil:
@@ -169,17 +174,18 @@ func (d driver) Open(client *engine.Client, input guest.Input) (*Machine, error)
 		Node:    record.node(),
 		Name:    layout.describe(values),
 		Values:  maps.Clone(values),
-		Limits:  d.overlay.Limits(values),
+		Limits:  r.overlay.Limits(values),
 		Record:  record,
 		input:   input,
-		overlay: d.overlay,
+		overlay: r.overlay,
 		layout:  layout,
 		power:   Stopped,
 	}
 	m.ID, _ = strconv.ParseInt(input.Prior.String("id"), 10, 64) // A new guest has no id yet.
 	m.identity = recordedIdentity(input.Prior, record)
 	if record.Seen != nil {
-		m.power, m.owners = record.Seen.Power, record.Seen.Owners
+		m.power = record.Seen.Power
+		m.owners = record.Seen.Owners
 	}
 	return m, nil
 }

@@ -5,41 +5,41 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Edit changes one key of the configuration. It holds only the members that
-// change, and is laid over the value that the engine has when it is sent, so
-// what someone else did to the others is kept.
+// Edit changes one key of the guest's settings. It holds only the fields that change, and is merged into the
+// engine's current value when it is sent. This preserves changes that others made to the remaining fields.
 type Edit struct {
 	Key string
-	// Attributes are those that the edit serves, as the user writes them.
+	// Attributes are the schema attributes that caused the edit, as the user writes them.
 	Attributes []string
-	// Set holds the new members; "" removes one.
+	// Set holds the new field values. An empty value removes the field.
 	Set Props
 	// Remove removes the key. A volume that it held is kept.
 	Remove bool
-	// Offline is whether the edit must wait until the guest is down.
+	// Offline is true if the edit must wait until the guest is down.
 	Offline bool
-	// Made is set on an edit that makes a device, where Set is the whole value.
-	// It reports whether the device is there, so that none is made twice.
+	// Made is set if the edit creates a device, in which case Set is the device's whole value. It reports
+	// whether the device already exists, so that a retry does not create it twice.
 	Made    func(*Guest) bool
 	Notices []guest.Notice
 
-	// device is whether the key holds a device, which members alone cannot make.
+	// device is true if the key holds a device. Setting fields alone does not create a missing device.
 	device bool
-	// unknown maps each member that is known only after apply to its attribute.
+	// unknown maps each field that is known only after apply to its attribute.
 	unknown Props
 }
 
-// Put sets one member on behalf of an attribute.
+// Put sets one field on behalf of an attribute.
 func (e *Edit) Put(attribute, member, text string) *Edit {
 	if e.Set == nil {
 		e.Set = Props{}
@@ -48,9 +48,11 @@ func (e *Edit) Put(attribute, member, text string) *Edit {
 	return e.serve(attribute)
 }
 
-// serve names an attribute, unless the edit makes or removes all of its block.
+// serve records an attribute as a cause of the edit. An edit that creates or removes a whole block records
+// only the first one.
 func (e *Edit) serve(attribute string) *Edit {
-	if !slices.Contains(e.Attributes, attribute) && (len(e.Attributes) == 0 || e.Made == nil && !e.Remove) {
+	wholeBlock := e.Made != nil || e.Remove
+	if !slices.Contains(e.Attributes, attribute) && (len(e.Attributes) == 0 || !wholeBlock) {
 		e.Attributes = append(e.Attributes, attribute)
 	}
 	return e
@@ -61,7 +63,7 @@ func (e *Edit) Warn(summary, detail string) {
 	e.Notices = append(e.Notices, guest.Notice{Summary: summary, Detail: detail})
 }
 
-// over gives the key's text after the edit.
+// over returns the key's text after the edit.
 func (e *Edit) over(g *Guest) (string, error) {
 	text := g.Config[e.Key]
 	switch {
@@ -72,8 +74,9 @@ func (e *Edit) over(g *Guest) (string, error) {
 	case e.Made != nil:
 		text = ""
 	case e.device && text == "":
-		// Its removal is queued, and can be taken back; or else it is gone.
-		if text = g.Pending[e.Key]; text == "" {
+		// Either the device's removal is queued and can be cancelled, or the device is gone.
+		text = g.Pending[e.Key]
+		if text == "" {
 			return "", nil
 		}
 	}
@@ -89,7 +92,7 @@ func (e *Edit) replacesVolume(g *Guest) bool {
 	if volume == "" {
 		return false
 	}
-	text, _ := e.over(g) // An edit that does not print is refused elsewhere.
+	text, _ := e.over(g) // An edit that cannot be formatted is refused elsewhere.
 	return g.layout.NewGuest(g.ID, Config{e.Key: text}).volumeIn(e.Key) != volume
 }
 
@@ -104,10 +107,11 @@ func (e *Edit) effects(g *Guest) effect.List {
 	return nil
 }
 
-// Params gives the parameters that carry out the edits on g, or none if it has
-// them all. Going back to a running value takes the queued one back.
+// Params returns the request parameters that apply the edits to g. They are empty if g already has all the
+// edits. An edit back to the running value reverts the queued change instead.
 func Params(g *Guest, edits []*Edit) (wire.Object, error) {
-	texts, reverted := map[string]string{}, []string{}
+	texts := map[string]string{}
+	var reverted []string
 	if g.token != "" {
 		texts["description"] = g.Config["description"]
 	}
@@ -126,7 +130,8 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 			texts[edit.Key] = text
 		}
 	}
-	params, deleted := wire.Object{}, []string{}
+	params := wire.Object{}
+	var deleted []string
 	for _, key := range slices.SortedFunc(maps.Keys(texts), compareKeys) {
 		if texts[key] == "" {
 			deleted = append(deleted, key)
@@ -134,10 +139,11 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 			params[key] = texts[key]
 		}
 	}
-	for name, keys := range map[string][]string{"delete": deleted, "revert": reverted} {
-		if len(keys) > 0 {
-			params[name] = strings.Join(keys, ",")
-		}
+	if len(deleted) > 0 {
+		params["delete"] = strings.Join(deleted, ",")
+	}
+	if len(reverted) > 0 {
+		params["revert"] = strings.Join(reverted, ",")
 	}
 	return params, nil
 }
@@ -150,12 +156,10 @@ func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
 	if err != nil {
 		return err
 	}
-	// A VM's PUT would outlast the cluster's proxy while it copies a disk.
-	method := http.MethodPut
-	if m.layout.Kind == engine.QEMU && slices.ContainsFunc(edits, func(e *Edit) bool { return e.Made != nil || e.Remove }) {
-		method = http.MethodPost
-	}
-	err = m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+	// A PUT is synchronous, and would outlast the cluster proxy's timeout while a VM's disk is copied.
+	changesDevices := slices.ContainsFunc(edits, func(e *Edit) bool { return e.Made != nil || e.Remove })
+	asTask := m.layout.Kind == engine.QEMU && changesDevices
+	err = m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
 		for _, edit := range edits {
 			for _, e := range edit.effects(have) {
 				if err := effect.Check(ctx, e.Kind, e.ID); err != nil {
@@ -167,23 +171,28 @@ func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
 		if err != nil || len(params) == 0 {
 			return nil, err
 		}
-		return &Request{Method: method, Path: m.At("/config"), Params: have.Guarded(params)}, nil
+		if asTask {
+			return have.guarded(api.PostNodeQemuConfig(m.Node, m.ID).With(params).Call), nil
+		}
+		return have.guarded(api.PutNodeGuestConfig(m.Ref()).With(params).Call), nil
 	})
 	if err != nil && m.queuedDespite(ctx, err, edits) {
-		engine.Warn(ctx, fmt.Sprintf("%s could not take a change while it runs", m.Name), "The change waits for a restart. "+err.Error())
+		generic.Warn(ctx, fmt.Sprintf("%s could not take a change while it runs", m.Name),
+			"The change waits for a restart. "+err.Error())
 		return nil
 	}
 	return err
 }
 
-// hotPlugged lists the volumes of other owners that the edits give to a guest that runs.
+// hotPlugged lists the volumes of other owners that the edits attach to a running guest.
 func (m *Machine) hotPlugged(edits []*Edit) []string {
 	if m.power == Stopped || m.draft == nil {
 		return nil
 	}
 	var volumes []string
 	for _, v := range m.draft.volumes {
-		if v.attaches() && slices.ContainsFunc(edits, func(e *Edit) bool { return e.Key == v.Slot && e.Made != nil }) {
+		fillsSlot := func(e *Edit) bool { return e.Key == v.Slot && e.Made != nil }
+		if v.attaches() && slices.ContainsFunc(edits, fillsSlot) {
 			volumes = append(volumes, v.Wanted)
 		}
 	}
@@ -216,14 +225,13 @@ func (g *Guest) queued(edits []*Edit) []string {
 	return attributes
 }
 
-// Guarded adds the digest to a request's parameters, so that the engine refuses
-// it if the configuration has changed since g was read.
-func (g *Guest) Guarded(params wire.Object) wire.Object {
-	params["digest"] = g.digest
-	return params
+// guarded returns the call with g's digest added, so that the engine refuses it if the settings have
+// changed since g was read.
+func (g *Guest) guarded(call api.Call) *api.Call {
+	return new(call.With(wire.Object{"digest": g.digest}))
 }
 
-// cost is what the edit costs the running guest, with the given members set too.
+// cost returns what the edit costs the running guest if the fields in also are set as well.
 func (e *Edit) cost(live *Guest, also Props) guest.Cost {
 	if e.Offline {
 		return guest.Offline
@@ -241,7 +249,8 @@ func (e *Edit) cost(live *Guest, also Props) guest.Cost {
 	if len(also) > 0 {
 		to = merged(to, also)
 	}
-	if maps.DeleteFunc(to, func(_, text string) bool { return text == "" }); e.Remove || len(to) == 0 && e.Made == nil {
+	maps.DeleteFunc(to, func(_, text string) bool { return text == "" })
+	if e.Remove || len(to) == 0 && e.Made == nil {
 		to = nil
 	}
 	if e.Made == nil && len(Differences(from, to)) == 0 {
@@ -257,7 +266,7 @@ func merged[M ~map[string]string](a, b M) M {
 	return both
 }
 
-// Undetermined stands in [Layout.Cost] for a member that is known only after apply.
+// Undetermined is the value that [Layout.Cost] receives for a field that is known only after apply.
 const Undetermined = "(known after apply)"
 
 // mayRestart lists the unknown attributes that could make the edit cost a restart.

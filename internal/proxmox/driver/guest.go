@@ -1,10 +1,10 @@
-// Package driver is the [guest.Driver] that VMs and containers share. A [Layout] says how a kind's
-// attributes lie in the engine's configuration, and an [Overlay] adds what no table can say.
+// Package driver is the [guest.Driver] that Proxmox VE's VMs and containers share. A [Layout] maps the
+// attributes of one type of guest to its settings, and a [Overlay] adds the behaviour that a table cannot
+// express.
 //
-// A refresh reads the engine into a [Guest] and keeps it in private state. Plan
-// and apply both hand that value and the planned attributes to [Steps], so they
-// cannot disagree. Each step then makes sure of its outcome on a [Machine],
-// which is why it can be repeated after a lost answer or a concurrent edit.
+// A refresh reads the engine into a [Guest] and stores it in private state. Plan and apply both pass that
+// guest and the planned attributes to [Steps], so they always agree. Each step checks the guest before it
+// writes, through a [Machine], so it is safe to repeat after a lost response or a concurrent edit.
 package driver
 
 import (
@@ -18,20 +18,20 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Config is a guest's configuration: "net0" and its text, and so on.
+// Config is what Proxmox VE calls a guest's configuration. It maps keys such as "net0" to their text. This
+// package reserves the name Config for the Terraform configuration.
 type Config map[string]string
 
-// Props are the members of one key's value. A value that is no property string
-// is the single member [Whole].
+// Props are the fields of one key's value. A value that is not a property string has the single field [Whole].
 type Props map[string]string
 
-// Whole names all of a key's value, as opposed to one member of it.
+// Whole is the field name that stands for a key's entire value.
 const Whole = ""
 
 // Power is a guest's power state.
 type Power string
 
-// The power states. A paused or hibernated guest goes on when it is resumed.
+// These are the power states. A paused or hibernated guest continues where it was when it is resumed.
 const (
 	Stopped    Power = "stopped"
 	Running    Power = "running"
@@ -39,26 +39,26 @@ const (
 	Hibernated Power = "hibernated"
 )
 
-// Guest is a guest as the engine had it at one moment.
+// Guest is a guest as it was read from the engine at one moment.
 type Guest struct {
 	ID   int64  `json:"id"`
 	Node string `json:"node"`
-	// Config holds the values of the next boot.
+	// Config holds the values that apply from the next boot on.
 	Config Config `json:"config"`
-	// Pending holds the running value, or "" for none, of each key that the next
-	// boot will change.
+	// Pending holds the running value of each key that the next boot will change, or "" if the key is being
+	// added.
 	Pending Config `json:"pending,omitempty"`
 	Power   Power  `json:"power"`
 	Pool    string `json:"pool,omitempty"`
-	// Missing lists volumes that the configuration names and their storage lacks,
-	// as far as the overlay looked.
+	// Missing lists volumes that the settings refer to but that their storage lacks. Only the volumes that
+	// [Overlay.Inspect] looks for can appear here.
 	Missing []string `json:"missing,omitempty"`
 	// Carried lists the standalone disks on the node's own storages, which a migration must take along.
 	Carried []string `json:"carried,omitempty"`
-	// Owners holds the id that the engine frees each volume with, where it was asked.
+	// Owners maps a volume to the id of the guest that the engine deletes it with, if the engine was asked.
 	Owners map[string]int64 `json:"owners,omitempty"`
 
-	// marks and token are hidden from Config; see marks.go.
+	// marks and token are removed from Settings when the guest is read. See marks.go.
 	marks        []string
 	token        string
 	digest, lock string
@@ -67,32 +67,37 @@ type Guest struct {
 	live         *Guest
 }
 
-// NewGuest gives a guest with this configuration and no pending change.
+// NewGuest returns a guest with this configuration and no pending change.
 func (l *Layout) NewGuest(id int64, config Config) *Guest {
 	return &Guest{ID: id, Config: config, Power: Stopped, layout: l}
 }
 
-// fromRows reads the engine's list of current and pending values.
+// fromRows builds a guest from the engine's list of current and pending values. The rows are not decoded
+// into models, because a value may be a number or a string and every refresh reads all of them.
 func (l *Layout) fromRows(id int64, node string, rows []wire.Object) *Guest {
 	g := l.NewGuest(id, make(Config, len(rows)))
-	g.Node, g.Pending = node, Config{}
+	g.Node = node
+	g.Pending = Config{}
 	for _, row := range rows {
-		key, next := row.String("key"), textOf(row, "value")
+		key := row.String("key")
+		next := textOf(row, "value")
 		if row.Has("pending") || row.Int("delete") != 0 {
-			g.Pending[key], next = next, textOf(row, "pending")
+			g.Pending[key] = next
+			next = textOf(row, "pending")
 		}
 		if next != "" {
 			g.Config[key] = next
 		}
 	}
-	g.digest, g.lock = g.Config["digest"], g.Config["lock"]
+	g.digest = g.Config["digest"]
+	g.lock = g.Config["lock"]
 	delete(g.Config, "digest")
 	delete(g.Config, "lock")
 	g.hideMarks()
 	return g
 }
 
-// textOf takes the single space that stands for an emptied list for no value.
+// textOf returns a field of a row. The engine stores an emptied list as a single space, which reads as "".
 func textOf(row wire.Object, name string) string {
 	if text := row.String(name); strings.TrimSpace(text) != "" {
 		return text
@@ -100,7 +105,7 @@ func textOf(row wire.Object, name string) string {
 	return ""
 }
 
-// Props gives the members of a key's value, or nil. Callers must not change them.
+// Props returns the fields of a key's value, or nil. Callers must not change them.
 func (g *Guest) Props(key string) Props {
 	props, ok := g.parsed[key]
 	if !ok && g.Has(key) {
@@ -114,7 +119,7 @@ func (g *Guest) Props(key string) Props {
 	return props
 }
 
-// Text gives one member of a key's value, or "".
+// Text returns one field of a key's value, or "".
 func (g *Guest) Text(key, member string) string {
 	if member == Whole {
 		return g.Config[key]
@@ -128,13 +133,13 @@ func (g *Guest) Has(key string) bool { return g.Config[key] != "" }
 // Is reports whether a key holds a boolean that is true.
 func (g *Guest) Is(key string) bool { return True(g.Config[key]) }
 
-// True reads any of the engine's spellings of a boolean.
+// True parses any of the engine's spellings of a boolean.
 func True(text string) bool {
 	on, _ := wire.Of(text).Bool()
 	return on
 }
 
-// Keys lists the configuration's keys that pass a test, "net2" before "net10".
+// Keys returns the keys for which keep is true, in natural order: "net2" comes before "net10".
 func (g *Guest) Keys(keep func(g *Guest, key string) bool) []string {
 	var keys []string
 	for key := range g.Config {
@@ -146,7 +151,7 @@ func (g *Guest) Keys(keep func(g *Guest, key string) bool) []string {
 	return keys
 }
 
-// Live gives the guest as it runs, without its pending changes.
+// Live returns the guest as it runs, without its pending changes.
 func (g *Guest) Live() *Guest {
 	if len(g.Pending) == 0 {
 		return g
@@ -160,7 +165,7 @@ func (g *Guest) Live() *Guest {
 	return g.live
 }
 
-// SplitKey gives the family and the index of a key such as "net2". The index
+// SplitKey returns the family and the index of a key such as "net2". The index
 // is -1 where there is none.
 func SplitKey(key string) (family string, index int) {
 	family = strings.TrimRight(key, "0123456789")
@@ -171,7 +176,7 @@ func SplitKey(key string) (family string, index int) {
 	return family, index
 }
 
-// Family gives "net" for "net2", and a key without an index as it is.
+// Family returns "net" for "net2", and a key without an index as it is.
 func Family(key string) string {
 	family, _ := SplitKey(key)
 	return family
@@ -186,7 +191,7 @@ func compareKeys(a, b string) int {
 	return cmp.Or(cmp.Compare(familyA, familyB), cmp.Compare(indexA, indexB))
 }
 
-// Differences lists the members in which two values differ.
+// Differences lists the fields in which two values differ.
 func Differences(a, b Props) []string {
 	var members []string
 	for member, text := range a {
@@ -202,7 +207,7 @@ func Differences(a, b Props) []string {
 	return members
 }
 
-// StaticAddresses lists the addresses in the members ip and ip6 of a family of keys, such as "ipconfig".
+// StaticAddresses lists the addresses in the fields ip and ip6 of a family of keys, such as "ipconfig".
 func (g *Guest) StaticAddresses(family string) []string {
 	var addresses []string
 	for _, key := range g.Keys(func(_ *Guest, key string) bool { return Family(key) == family }) {

@@ -13,27 +13,28 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // identityAttribute holds the identity. It is an attribute, since a tainted guest has no private state.
 const identityAttribute = "guest_identity"
 
-// Traces are what tells a guest from a later one that reuses its id.
+// Traces are the values that distinguish a guest from a later one that reuses its id.
 type Traces struct {
-	// Unique are random values, such as UUIDs and MAC addresses. Any one that remains proves the guest.
+	// Unique holds random values, such as UUIDs and MAC addresses. One match is enough to identify the guest.
 	Unique []string
-	// Weak is a value that another guest may have too. It decides only where nothing else can.
+	// Weak is a value that another guest may also have. It is used only when nothing else decides.
 	Weak string
 }
 
-// identity is what state knows of the guest that it stands for.
+// identity is what state records in order to recognise its guest.
 type identity struct {
 	Traces
-	// token is the random value that its create carried, for as long as nothing else is known of it.
+	// token is the random value that was sent with the create request. It is kept until the guest has been
+	// read.
 	token string
-	// since is when it was made or first seen, in seconds since 1970.
+	// since is the Unix time at which the guest was created or first seen.
 	since int64
 }
 
@@ -47,7 +48,8 @@ func (i identity) value() tftypes.Value {
 	return tfvalue.String(fields.Encode())
 }
 
-// recordedIdentity reads the attribute, or for state from before that existed, the guest as it was last seen.
+// recordedIdentity parses the guest_identity attribute. For state that predates the attribute, it derives the
+// identity from the guest as it was last read.
 func recordedIdentity(state tfvalue.Object, record *Record) identity {
 	if !state.Known(identityAttribute) {
 		if record.Seen == nil {
@@ -57,7 +59,11 @@ func recordedIdentity(state tfvalue.Object, record *Record) identity {
 	}
 	fields, _ := url.ParseQuery(state.String(identityAttribute)) // What does not parse is not known.
 	since, _ := strconv.ParseInt(fields.Get("since"), 10, 64)
-	return identity{Traces: Traces{Unique: fields["is"], Weak: fields.Get("like")}, token: fields.Get("token"), since: since}
+	return identity{
+		Traces: Traces{Unique: fields["is"], Weak: fields.Get("like")},
+		token:  fields.Get("token"),
+		since:  since,
+	}
 }
 
 func (i identity) known() bool { return len(i.Unique) > 0 || i.Weak != "" }
@@ -71,17 +77,18 @@ func (i identity) provenBy(g *Guest) bool {
 	return slices.ContainsFunc(found, func(value string) bool { return slices.Contains(i.Unique, value) })
 }
 
-// recognise records g as the guest that state stands for.
+// recognise records g as the guest that this resource manages.
 func (m *Machine) recognise(g *Guest) {
-	m.identity.Traces, m.identity.token = m.layout.Traces(g), ""
+	m.identity.Traces = m.layout.Traces(g)
+	m.identity.token = ""
 	if m.identity.since == 0 {
 		m.identity.since = time.Now().Unix()
 	}
 	m.marks = g.marks
 }
 
-// find reads the guest's configuration, and makes sure that it is the one that state stands for.
-// Before a write it takes no likeness for proof.
+// find reads the guest and verifies that it is the one recorded in state. If writing is true, a matching weak
+// identifier alone is not accepted as proof.
 func (m *Machine) find(ctx context.Context, writing bool) (*Guest, error) {
 	lastNode := m.Node
 	have, err := m.Have(ctx)
@@ -104,8 +111,9 @@ func (m *Machine) find(ctx context.Context, writing bool) (*Guest, error) {
 	return have, nil
 }
 
-// isAnother decides about a guest that has none of the recorded unique values. They can all be edited,
-// so it asks the node's log whether the guest with that id was destroyed, where the login may see that.
+// isAnother reports whether a guest that has none of the recorded unique identifiers is a different guest. All
+// of them can be edited by hand, so it checks the node's task log for a destroy of this id, if the login may
+// see the log.
 func (m *Machine) isAnother(ctx context.Context, have *Guest, lastNode string, writing bool) bool {
 	alike := m.layout.Traces(have).Weak == m.identity.Weak
 	switch {
@@ -117,11 +125,13 @@ func (m *Machine) isAnother(ctx context.Context, have *Guest, lastNode string, w
 		// Without Sys.Audit, the log lacks other users' tasks.
 		return !alike
 	}
-	// The guest that this one replaced may have been destroyed in the very second in which it was made.
-	query := wire.Object{
-		"vmid": m.ID, "typefilter": m.layout.taskType("destroy"), "since": m.identity.since + 1, "source": "all",
-	}
-	destroyed, err := m.Client.Tasks(ctx, have.Node, query)
+	destroyed, err := m.Client.ListTasks(ctx, have.Node, api.GetNodeTasksParams{
+		Vmid:       new(m.ID),
+		Typefilter: new(m.layout.taskType("destroy")),
+		// A guest that this one replaced may have been destroyed in the same second that this one was created.
+		Since:  new(m.identity.since + 1),
+		Source: new("all"),
+	})
 	if err != nil {
 		return true
 	}
@@ -133,7 +143,7 @@ func (m *Machine) someoneElses() error {
 		"then apply to make a new one, or import the other guest if it is to take its place", errAnothersID, m.ID)
 }
 
-// changesIdentity reports whether an edit may change the guest's traces.
+// changesIdentity reports whether the edits may change the guest's identifiers.
 func (d *Draft) changesIdentity() bool {
 	before, after := d.Have.layout.Traces(d.Have), d.Have.layout.Traces(d.After())
 	makesNIC := slices.ContainsFunc(d.Edits(), func(e *Edit) bool { return IsNIC(nil, e.Key) && e.Made != nil })

@@ -22,9 +22,9 @@ type Format interface {
 	Print(members wire.Object) (string, error)
 }
 
-// Layout says how the attributes of one kind of guest lie in its configuration.
-// The generated fields give each attribute's key and member; Blocks and Quirks
-// hold only what they cannot tell. Call [Layout.Compile] before use.
+// Layout maps the attributes of one type of guest to its settings. The generated schema provides each
+// attribute's key and field, and Blocks and Quirks add only what the schema cannot express. Call
+// [Layout.Compile] before use.
 type Layout struct {
 	Kind engine.Kind
 	// Noun is "VM" or "container".
@@ -34,78 +34,80 @@ type Layout struct {
 	NameAttribute string
 	Volumes       VolumeRules
 
-	// Format gives the format of a key that holds a property string.
+	// Format returns the format of a key that holds a property string.
 	Format func(key string) (Format, bool)
-	// Blocks and Quirks are keyed by the attribute's dotted path. A block without
-	// an entry only groups attributes, and is forgotten when it is removed.
+	// Blocks and Quirks are keyed by the attribute's dotted path. A block without an entry only groups
+	// attributes, and removing it changes nothing on the engine.
 	Blocks map[string]Block
 	Quirks map[string]Quirk
 
-	// Cost is what changing a key costs the guest as it runs. From is nil for a
-	// key that is added, and to for one that is removed.
+	// Cost returns what changing a key costs the running guest. From is nil if the key is added, and to is nil
+	// if it is removed.
 	Cost func(live *Guest, key string, from, to Props) guest.Cost
 	// RootOnly reports whether only root@pam may set or remove this value.
 	RootOnly func(key string, value Props) bool
-	// Traces returns what tells a guest from a later one with its id.
+	// Traces returns the values that distinguish a guest from a later one with the same id.
 	Traces func(*Guest) Traces
-	// WeakTraceIsEditable is true where an edit by hand can change all of them.
+	// WeakTraceIsEditable is true if the weak identifier can be edited by hand, as the unique ones can.
 	WeakTraceIsEditable bool
-	// StaticAddresses lists the addresses that a guest's configuration gives it.
+	// StaticAddresses lists the static addresses in a guest's settings.
 	StaticAddresses func(*Guest) []string
-	// Bind, if set, gives a plan's configuration with the slots that it omits filled in.
+	// Bind is optional. It returns the plan's configuration with any omitted slots filled in.
 	Bind func(*Plan) tfvalue.Object
 
 	attributes []attribute
 }
 
-// Block says what a block stands for on the engine. With Slot or SlotAttribute,
-// each block is one key, and its attributes' wire paths are members of that key.
+// Block describes how a schema block maps to the engine. A slot is the key that holds a device, such as
+// "net0". If Slot or SlotAttribute is set, each block occupies one slot, and its attributes are fields of that
+// key.
 type Block struct {
-	// Slot gives the key of the block at a position; see [Indexed] and [Fixed].
+	// Slot returns the key of the block at a position. See [Indexed] and [Fixed].
 	Slot func(position int) string
-	// SlotAttribute names the key instead, where it is set.
+	// SlotAttribute names an attribute of the block that overrides Slot when it has a value.
 	SlotAttribute string
-	// Holds reports whether a key holds a device of this kind. By default, any of
-	// Slot's keys does.
+	// Holds reports whether a key holds a device of this kind. If it is nil, every key that Slot can return
+	// does.
 	Holds func(g *Guest, key string) bool
-	// Setting is whether the key is no device, so that without it the block's
-	// attributes just read as unset.
+	// Setting is true if the key is not a device. When the key is missing, the block stays in state with its
+	// attributes unset.
 	Setting bool
-	// Part is whether such a block holds some members of another block's device.
-	// Removing it unsets only those, and without the device it keeps its values.
+	// Part is true if the block holds only some fields of another block's device. Removing the block unsets
+	// just those fields. If the device is missing, the block keeps its values.
 	Part bool
-	// Switch names the boolean that says whether the device exists. Without one,
-	// a block leaves state with its device.
+	// Switch names the boolean attribute that says whether the device exists. If there is none, the block is
+	// removed from state when its device is gone.
 	Switch string
-	// Lost corrects a block whose device is not in its slot, and Correct a block
-	// without a slot, after either was read.
-	Lost, Correct func(g *Guest, block tfvalue.Object)
+	// Lost adjusts a block that was just read and whose device is missing from its slot.
+	Lost func(g *Guest, block tfvalue.Object)
+	// Correct adjusts a block that was just read and that has no slot.
+	Correct func(g *Guest, block tfvalue.Object)
 
-	// Exclusive is whether a device that no block declares is drift, once any is declared.
+	// Exclusive is true if undeclared devices count as drift once any device of this kind is declared.
 	Exclusive bool
-	// LeftAlone exempts undeclared devices from that.
+	// LeftAlone reports whether an undeclared device is exempt from Exclusive.
 	LeftAlone func(g *Guest, key string) bool
-	// Stays reports whether a device is only forgotten when its block is removed.
+	// Stays reports whether a device stays on the guest when its block is removed.
 	Stays func(g *Guest, key string) bool
 
-	// Clears is whether removing a block without a slot unsets its attributes.
+	// Clears is true if removing a block without a slot unsets its attributes.
 	Clears bool
-	// Imported reports whether an import shows a block without a slot. By default
-	// it does when the engine has a value other than a default.
+	// Imported reports whether an import adds this block, which has no slot, to state. If it is nil, the block
+	// is added when any of its attributes differs from the default.
 	Imported func(*Guest) bool
 }
 
-// Indexed gives the slots of a family: "usb0" for the first block, and so on.
+// Indexed returns the slots of a family: "usb0" for the first block, and so on.
 func Indexed(family string) func(int) string {
 	return func(position int) string { return family + strconv.Itoa(position) }
 }
 
-// Fixed gives the slot of a block that has but one.
+// Fixed returns a [Block.Slot] for a block that always uses the same key.
 func Fixed(key string) func(int) string { return func(int) string { return key } }
 
 func (b Block) slotted() bool { return b.Slot != nil || b.SlotAttribute != "" }
 
-// Key gives the slot of the block at a position, or "" while that is unknown.
+// Key returns the slot of the block at a position, or "" while that is unknown.
 func (b Block) Key(position int, block tfvalue.Object) string {
 	named := block[b.SlotAttribute]
 	if key := tfvalue.AsString(named); key != "" || tfvalue.Unknown(named) || b.Slot == nil {
@@ -122,39 +124,40 @@ func (b Block) holds(g *Guest, key string) bool {
 	return g.Has(key) && b.Slot(index) == key
 }
 
-// Quirk is what sets one attribute apart from its generated field.
+// Quirk describes how one attribute behaves differently from what its generated field implies. Prefer an
+// option in generator_config.yml, such as absent or codec, where one fits.
 type Quirk struct {
-	// Absent is what the engine assumes without the member, where that is not the
-	// attribute's default.
-	Absent tftypes.Value
-	// Explicit is whether an empty default must be written out all the same.
+	// EmptyIfAbsent is true if a missing field reads as "" instead of the attribute's default. For any other
+	// value, use the option absent.
+	EmptyIfAbsent bool
+	// Explicit is true if an empty default, such as 0 or false, must still be sent.
 	Explicit bool
-	// Accepts reports whether actual is what the engine makes of a declared text,
-	// for a member that it completes by itself; see [Generated].
+	// Accepts reports whether the engine turns the declared text into the actual one. It is for fields that
+	// the engine fills in or completes. See [Generated].
 	Accepts func(g *Guest, declared, actual string) bool
-	// Whole maps an attribute without a wire path to all of its block's key.
+	// Whole is true if the attribute has no wire path and holds the entire value of its block's key.
 	Whole bool
-	// Canonical gives one spelling for all texts that mean the same, and "" for
-	// those that mean the same as none.
+	// Canonical returns the same text for all texts with the same meaning, and "" for those that mean unset.
 	Canonical func(string) string
-	// Applies reports whether the device in a slot has the member at all.
+	// Applies reports whether the device in a slot has the field at all.
 	Applies func(key string) bool
-	// NewClone is whether the default also counts while a clone is made.
+	// NewClone is true if the default is also applied when a clone is created.
 	NewClone bool
-	// Read gives the value of an attribute or block that no one member holds. Writing it is
-	// up to the overlay. Key is the slot of its block.
+	// Read returns the value of an attribute or block that does not map to a single field. The guest type's
+	// Diff must write it. Key is the slot of the enclosing block.
 	Read func(g *Guest, key string, prior tftypes.Value) tftypes.Value
-	// Resolves reports whether a declared value only asks for one, as a blank MAC address does. A refresh
-	// then shows what the guest got, and a plan keeps that.
+	// Resolves reports whether a declared value only asks the engine to choose one, as a blank MAC address
+	// does. A refresh then stores the chosen value, and the plan keeps it.
 	Resolves func(declared string) bool
-	// Normalize, if set, gives the spelling that the engine takes.
+	// Normalize is optional. It converts a text to the spelling that the engine requires.
 	Normalize func(string) string
-	// Respells is whether any two values that Read keeps mean the same.
+	// Respells is true if Read keeps a prior value only when it means the same as the engine's. A plan can
+	// then ignore a change from one such value to another.
 	Respells bool
 }
 
-// Compile joins the fields with the blocks and quirks. It panics for one that
-// matches no field, since all of them are constants of the program.
+// Compile combines the schema's fields with the blocks and quirks. It panics if a block or quirk matches no
+// field, since that is a programming error.
 func (l *Layout) Compile() *Layout {
 	maps.Copy(l.Quirks, commonQuirks)
 	for path := range l.Quirks {
@@ -182,7 +185,8 @@ func (l *Layout) compile(fields attr.Fields, parent, parentWire string, inSlot b
 		default:
 			a.key, a.member, _ = strings.Cut(wirePath, ".")
 		}
-		a.mapped = a.quirk.Whole || field.Nesting == attr.Leaf && field.Wire != "" && !field.Local && !field.Unread && a.quirk.Read == nil
+		hasWireField := field.Nesting == attr.Leaf && field.Wire != "" && !field.Local && !field.Unread
+		a.mapped = a.quirk.Whole || hasWireField && a.quirk.Read == nil
 		attributes[i] = a
 	}
 	return attributes
@@ -211,7 +215,7 @@ func (l *Layout) parse(key, text string) (Props, error) {
 	return props, err
 }
 
-// merge gives a key's text with some members set, or removed where they are "".
+// merge returns a key's text with some fields set, or removed where they are "".
 func (l *Layout) merge(key, text string, set Props) (string, error) {
 	format, ok := l.Format(key)
 	if whole, replaced := set[Whole]; replaced || !ok {
@@ -224,7 +228,8 @@ func (l *Layout) merge(key, text string, set Props) (string, error) {
 	members := wire.Object{}
 	for _, source := range []Props{props, set} {
 		for member, value := range source {
-			if members[member] = value; value == "" {
+			members[member] = value
+			if value == "" {
 				delete(members, member)
 			}
 		}
@@ -235,7 +240,7 @@ func (l *Layout) merge(key, text string, set Props) (string, error) {
 	return format.Print(members)
 }
 
-// equal reports whether two texts of a key have the same members.
+// equal reports whether two texts of a key have the same fields.
 func (l *Layout) equal(key, a, b string) bool {
 	if key == "description" {
 		return Trimmed(a) == Trimmed(b) // The engine drops the white space at its end.

@@ -12,26 +12,26 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// errAnothersID is a guest whose id has gone to another.
+// errAnothersID means that the guest was deleted and another guest now has its id.
 var errAnothersID = errors.New("it was deleted")
 
-// Limit bounds a wait, and names the attribute that sets it.
+// Limit limits a wait, and names the attribute that sets the limit.
 type Limit struct {
 	Time      time.Duration
 	Attribute string
 }
 
-// Seconds gives the limit that an attribute sets in seconds.
+// Seconds returns the limit that an attribute sets in seconds.
 func Seconds(values tfvalue.Object, attribute string) Limit {
 	return Limit{time.Duration(values.Int(attribute)) * time.Second, attribute}
 }
 
-// Bound runs do within the limit, and names its attribute if time runs out.
+// Bound calls do with the timeout applied. If time runs out, the error names the attribute.
 func (l Limit) Bound(ctx context.Context, do func(context.Context) error) error {
 	bounded, cancel := context.WithTimeout(ctx, l.Time)
 	defer cancel()
@@ -42,13 +42,13 @@ func (l Limit) Bound(ctx context.Context, do func(context.Context) error) error 
 	return err
 }
 
-// Limits are those of a guest's operations.
+// Limits holds the timeout of each operation on a guest.
 type Limits struct {
 	// Write covers any change without a limit of its own, and the wait for a lock.
 	Write, Create, Move, Migrate, Start, Shutdown, Stop Limit
 }
 
-// Machine is a guest on the engine, for the length of one operation.
+// Machine is the session for one guest. It lives for one Terraform operation.
 type Machine struct {
 	Client *engine.Client
 	// ID is 0 until a new guest exists. Node follows the guest when it moves.
@@ -65,69 +65,73 @@ type Machine struct {
 	overlay Overlay
 	layout  *Layout
 	support generic.Support
-	// identity, marks and owners are those of the guest as it was last read.
+	// identity, marks and owners come from the most recent read of the guest.
 	identity identity
 	marks    []string
 	owners   map[string]int64
-	// planned holds the values of a plan, and draft the changes of a plan or an apply.
+	// planned holds the planned values, and changes holds the change set of the plan or apply.
 	planned tfvalue.Object
 	draft   *Draft
 	// observed is the guest at the start of an apply.
 	observed *Guest
-	// kept lists the guest's own volumes that its destroy leaves, and unreferenced those that it
-	// frees although the guest does not list them.
+	// kept lists the guest's own volumes that must survive its destroy. unreferenced lists the volumes that
+	// the destroy deletes although they are not in the guest's settings.
 	kept         []string
 	unreferenced []guest.Disk
 
-	// have is the last configuration read, until the next write.
+	// have is the guest as it was last read. Every write clears it.
 	have *Guest
-	// wiring is the last one read that no edit has followed. Growing a disk leaves it.
+	// wiring is a read of the guest whose NICs and volumes are still accurate. Unlike cached, it survives
+	// writes such as growing a disk, which saves a request before a start.
 	wiring *Guest
-	// power is the last power state seen or brought about.
+	// power is the last power state that was read or set.
 	power Power
-	// stopped is whether this operation has had the guest down.
+	// stopped is true if this operation has shut the guest down.
 	stopped     bool
 	managedByHA bool
-	// cleanedUp is when the node has had the time to clean up after a shutdown.
+	// cleanedUp is the time by which the node should have finished cleaning up after a shutdown.
 	cleanedUp time.Time
 }
 
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }
 
-// At gives a path below the guest's own, such as "/config".
-func (m *Machine) At(suffix string) engine.Path { return m.ref().At(suffix) }
+// Ref returns the guest's address for the operations that VMs and containers share.
+func (m *Machine) Ref() api.Guest { return m.ref().Ref() }
 
 func (m *Machine) ref() engine.Guest {
 	return engine.Guest{ID: m.ID, Kind: m.layout.Kind, Node: m.Node}
 }
 
-// Have gives the guest's configuration, reading it again after every write.
+// Have returns the guest's settings. The result is cached until the next write.
 func (m *Machine) Have(ctx context.Context) (*Guest, error) {
 	if m.have != nil {
 		return m.have, nil
 	}
 	err := m.following(ctx, func() error {
-		rows, err := m.Client.List(ctx, m.At("/pending"), nil)
+		rows, err := engine.List(ctx, m.Client, api.GetNodeGuestPending(m.Ref()).Raw())
 		if err == nil {
 			m.have = m.layout.fromRows(m.ID, m.Node, rows)
-			m.have.Owners, m.wiring = m.owners, m.have
+			m.have.Owners = m.owners
+			m.wiring = m.have
 		}
 		return err
 	})
 	return m.have, err
 }
 
-// following runs a read, and again on the guest's new node if it has moved. A
-// guest is gone only when the cluster says that its id is free.
+// following calls read, and calls it again on the new node if the guest has moved. A guest counts as gone only
+// when the cluster reports that its id is free.
 func (m *Machine) following(ctx context.Context, read func() error) error {
 	err := read()
 	mayHaveMoved := []error{engine.ErrNotFound, engine.ErrUnexplained, engine.ErrNodeDown, engine.ErrPermission}
 	if !slices.ContainsFunc(mayHaveMoved, func(kind error) bool { return errors.Is(err, kind) }) {
 		return err
 	}
-	if free, idErr := m.Client.IDFree(ctx, m.ID); idErr != nil {
+	free, idErr := m.Client.IDFree(ctx, m.ID)
+	if idErr != nil {
 		return errors.Join(err, idErr)
-	} else if free {
+	}
+	if free {
 		return guest.ErrGone
 	}
 	listed, found, listErr := m.Client.Locate(ctx, m.ID)
@@ -140,28 +144,22 @@ func (m *Machine) following(ctx context.Context, read func() error) error {
 		m.Node = listed.Node
 		return read()
 	case !found && errors.Is(err, engine.ErrNotFound):
-		return fmt.Errorf("its id is in use, but this login cannot see where; it needs VM.Audit on /vms/%d: %w", m.ID, err)
+		return fmt.Errorf("its id is in use, but this login cannot see where; "+
+			"it needs VM.Audit on /vms/%d: %w", m.ID, err)
 	}
 	return err
 }
 
-// Request is a write to the engine.
-type Request struct {
-	Method string
-	Path   engine.Path
-	Params wire.Object
-}
-
-// attempts bounds how often a write is sent after lost answers and concurrent edits.
+// attempts limits how often a write is sent after lost responses and concurrent edits.
 const attempts = 8
 
-// lateRequestTime is how long a request whose response was lost gets to show that it arrived.
+// lateRequestTime is how long to wait for a request with a lost response to take effect.
 const lateRequestTime = 3 * time.Second
 
-// Ensure sends the request that next derives from the guest's configuration, or
-// none if next gives nil because the guest needs none. After a lost answer, a
-// concurrent edit or a move, it reads the guest again and asks next anew.
-func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest) (*Request, error)) error {
+// Ensure reads the guest, passes it to next, and sends the call that next returns. Next returns nil if the
+// guest needs no change. After a lost response, a concurrent edit or a migration, Ensure reads the guest and
+// calls next again.
+func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest) (*api.Call, error)) error {
 	return limit.Bound(ctx, func(ctx context.Context) error {
 		var failure error
 		var lastSent time.Time
@@ -172,7 +170,8 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 			if err != nil {
 				return false, errors.Join(failure, err)
 			}
-			again := failure == nil || m.Node != node || errors.Is(failure, engine.ErrResponseLost) || errors.Is(failure, engine.ErrDigest)
+			retryable := errors.Is(failure, engine.ErrResponseLost) || errors.Is(failure, engine.ErrDigest)
+			again := failure == nil || m.Node != node || retryable
 			request, err := next(have)
 			switch {
 			case err != nil:
@@ -182,13 +181,15 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 			case !again || sent == attempts:
 				return false, failure
 			case lost && request.Method == http.MethodDelete && time.Since(lastSent) < lateRequestTime:
-				// A deletion has no digest, so one that comes late could meet another guest under the id.
+				// A delete has no digest, so a late one could hit another guest that has taken the id.
 				m.Forget()
 				return false, wait.NotYet("%w", failure)
 			}
-			_, failure = m.Client.Write(ctx, request.Method, request.Path, request.Params)
+			failure = m.Client.Run(ctx, *request)
 			lastSent = time.Now()
-			m.have, sent, lost = nil, sent+1, lost || errors.Is(failure, engine.ErrResponseLost)
+			m.Forget()
+			sent++
+			lost = lost || errors.Is(failure, engine.ErrResponseLost)
 			if failure == nil || ctx.Err() != nil {
 				return true, failure
 			}
@@ -197,13 +198,14 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 	})
 }
 
-// Forget drops the configuration last read, after a write that went round [Machine.Ensure].
+// Forget clears the cached guest. Call it after a write that does not use [Machine.Ensure].
 func (m *Machine) Forget() { m.have = nil }
 
-// unlocked waits until no task holds the guest, and gives its configuration.
+// unlocked waits until no task has the guest locked, and returns the guest.
 func (m *Machine) unlocked(ctx context.Context) (have *Guest, err error) {
 	err = wait.Until(ctx, m.Name+" to be unlocked", func(ctx context.Context) (bool, error) {
-		if have, err = m.Have(ctx); err != nil || have.lock == "" || have.lock == hibernationLock {
+		have, err = m.Have(ctx)
+		if err != nil || have.lock == "" || have.lock == hibernationLock {
 			return true, err
 		}
 		m.Forget()
@@ -212,16 +214,11 @@ func (m *Machine) unlocked(ctx context.Context) (have *Guest, err error) {
 	return have, err
 }
 
-// awaitUnlocked is [Machine.unlocked] within the limit for writes.
+// awaitUnlocked calls [Machine.unlocked] with the write timeout.
 func (m *Machine) awaitUnlocked(ctx context.Context) (have *Guest, err error) {
 	err = m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
 		have, err = m.unlocked(ctx)
 		return err
 	})
 	return have, err
-}
-
-// Afterwards is [guest.CleanupContext].
-func Afterwards(ctx context.Context) (context.Context, context.CancelFunc) {
-	return guest.CleanupContext(ctx)
 }

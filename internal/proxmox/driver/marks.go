@@ -3,18 +3,18 @@ package driver
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The runtime's marks are tags, because the cluster's listing has those. The token that proves a create
-// ours is the last line of the description, the one value that every kind of create takes.
+// The runtime's marks are stored as tags, because the cluster's listing includes tags. The token that proves
+// that this provider created a guest is stored as the last line of the description, because that is the only
+// value that every kind of create request accepts.
 
 const tokenLineStart = "virtform-create-"
 
@@ -54,22 +54,22 @@ func (g *Guest) hideMarks() {
 	}
 }
 
-// tagsWith returns the value of the key tags that has these tags and marks.
+// tagsWith returns the value of the "tags" key for these tags and marks.
 func tagsWith(tags string, marks []string) string {
 	return strings.Join(slices.Concat(property.SplitList(tags), marks), ";")
 }
 
 // SetMarks implements [guest.Applier].
 func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
 		if AnyOrder(tagsWith("", have.marks)) == AnyOrder(tagsWith("", marks)) {
 			return nil, nil
 		}
-		params := wire.Object{"delete": "tags"}
+		params := api.PutNodeGuestConfigParams{Delete: new("tags")}
 		if tags := tagsWith(have.Config["tags"], marks); tags != "" {
-			params = wire.Object{"tags": tags}
+			params = api.PutNodeGuestConfigParams{Tags: new(tags)}
 		}
-		return &Request{Method: http.MethodPut, Path: m.At("/config"), Params: have.Guarded(params)}, nil
+		return have.guarded(api.PutNodeGuestConfig(m.Ref(), params).Call), nil
 	})
 	if err == nil {
 		m.marks = marks

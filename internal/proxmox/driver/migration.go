@@ -6,17 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Migrates reports whether the guest moves to another node, or may.
@@ -37,18 +36,19 @@ func (d *Draft) migration() []Step {
 		Cost: d.migrationCost(), Effects: effect.List{move},
 		Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx, target, d.storageTargets()) },
 	}
-	// The plan may have seen no standalone disk, if a killed run had left it detached.
+	// Every VM takes this path, because the plan sees no standalone disk that a killed run left detached.
 	if d.Have.layout.Kind == engine.QEMU {
 		step.Run = func(ctx context.Context, m *Machine) error {
 			return m.migrateWithDisks(ctx, target, d.storageTargets())
 		}
 		for _, e := range disk.CarryEffects(d.carried()) {
-			e.Possible, e.Reason = move.Possible, cmp.Or(e.Reason, "node_name")
+			e.Possible = move.Possible
+			e.Reason = cmp.Or(e.Reason, "node_name")
 			step.Effects = append(step.Effects, e)
 		}
 	}
 	if move.Possible && step.Cost.NeedsRestart() {
-		// The guest may be there already; mayRestart names the attribute.
+		// The guest may already be on that node. mayRestart reports the possible restart instead.
 		step.Cost = guest.Live
 	}
 	return []Step{step}
@@ -79,26 +79,33 @@ func (m *Machine) migrateWithDisks(ctx context.Context, node string, targets map
 	return err
 }
 
-// migrate moves the guest, and returns when it has arrived. Targets maps the storages that its local
-// volumes are on to those that are to take them.
+// migrate moves the guest to a node and waits until it has arrived. Targets maps each storage that holds its
+// local volumes to the storage that should receive them.
 func (m *Machine) migrate(ctx context.Context, node string, targets map[string]string) error {
 	storageMap, err := m.storageMap(ctx, node, targets)
 	if err != nil {
 		return err
 	}
-	from, began := m.Node, time.Now()
-	err = m.Ensure(ctx, m.Limits.Migrate, func(have *Guest) (*Request, error) {
+	from := m.Node
+	began := time.Now()
+	err = m.Ensure(ctx, m.Limits.Migrate, func(have *Guest) (*api.Call, error) {
 		if have.Node == node {
 			return nil, nil
 		}
-		params := wire.Object{"target": node}
+		params := api.PostNodeGuestMigrateParams{Target: new(node)}
 		if m.migratesOnline() {
-			params["online"], params["with-local-disks"] = true, true
+			params.Online = new(true)
+			params.WithLocalDisks = new(true)
 		}
-		if storageMap != "" {
-			params[m.layout.Volumes.MapParameter] = storageMap
+		// VMs and containers spell this parameter differently.
+		switch {
+		case storageMap == "":
+		case m.layout.Kind == engine.LXC:
+			params.TargetStorage = new(storageMap)
+		default:
+			params.Targetstorage = new(storageMap)
 		}
-		return &Request{Method: http.MethodPost, Path: m.At("/migrate"), Params: params}, nil
+		return new(api.PostNodeGuestMigrate(m.Ref(), params).Call), nil
 	})
 	if err != nil {
 		return err
@@ -108,8 +115,8 @@ func (m *Machine) migrate(ctx context.Context, node string, targets map[string]s
 
 func (m *Machine) migratesOnline() bool { return m.layout.Kind == engine.QEMU && m.power != Stopped }
 
-// storageMap spells the pairs of storages that the migration itself can convert between. A storage that the
-// map omits stays as it is, and its volumes are moved afterwards.
+// storageMap formats the pairs of storages between which the migration itself can move volumes. Volumes on an
+// omitted storage keep that storage, and are moved after the migration.
 func (m *Machine) storageMap(ctx context.Context, node string, targets map[string]string) (string, error) {
 	var pairs []string
 	for _, from := range slices.Sorted(maps.Keys(targets)) {
@@ -127,8 +134,8 @@ func (m *Machine) storageMap(ctx context.Context, node string, targets map[strin
 	return strings.Join(pairs, ","), nil
 }
 
-// migratesDirectly reports whether a migration can take volumes from one storage to another on the target
-// node. Offline it streams them, and ZFS reads and writes only its own stream.
+// migratesDirectly reports whether a migration can move volumes from one storage to another on the target
+// node. An offline migration streams the volumes, and ZFS reads and writes only its own stream format.
 func (m *Machine) migratesDirectly(ctx context.Context, from, node, to string, online bool) (bool, error) {
 	source, _, sourceErr := m.Client.FindStorage(ctx, m.Node, from)
 	target, _, targetErr := m.Client.FindStorage(ctx, node, to)
@@ -138,7 +145,7 @@ func (m *Machine) migratesDirectly(ctx context.Context, from, node, to string, o
 	return online || (source.Type == "zfspool") == (target.Type == "zfspool"), nil
 }
 
-// arrive waits for the guest on a node. For an HA guest, the migration's task only files a request.
+// arrive waits until the guest is on a node. For an HA guest, the migration task only submits a request.
 func (m *Machine) arrive(ctx context.Context, from, node string, began time.Time) error {
 	m.Forget()
 	begun := false
@@ -161,9 +168,15 @@ func (m *Machine) arrive(ctx context.Context, from, node string, began time.Time
 	})
 }
 
-// migrationFailedSince finds the HA manager's failed attempt, which may be over before it is seen moving.
+// migrationFailedSince reports whether a migration task has failed since the given time. The HA manager's
+// attempt may end before the guest is ever seen migrating.
 func (m *Machine) migrationFailedSince(ctx context.Context, since time.Time) bool {
-	query := wire.Object{"vmid": m.ID, "typefilter": m.layout.taskType("migrate"), "errors": true, "since": since.Unix()}
-	failed, _ := m.Client.Tasks(ctx, m.Node, query) // Without the log, the wait goes on.
+	// If the log cannot be read, the caller keeps waiting.
+	failed, _ := m.Client.ListTasks(ctx, m.Node, api.GetNodeTasksParams{
+		Vmid:       new(m.ID),
+		Typefilter: new(m.layout.taskType("migrate")),
+		Errors:     new(true),
+		Since:      new(since.Unix()),
+	})
 	return len(failed) > 0
 }

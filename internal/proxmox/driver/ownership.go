@@ -29,9 +29,10 @@ func namedOwner(volume string) (int64, bool) {
 	return id, err == nil
 }
 
-// Owns reports whether the engine would free a volume with the guest. Where the engine has not said, it
-// assumes so for any volume of the guest that is not named after another, which is the cautious guess:
-// the plan then names the volume as deleted. Nothing is deleted on that guess; see [Machine.mayDelete].
+// Owns reports whether the engine would delete a volume with the guest. If the engine has not reported an
+// owner, any volume of the guest that is not named after another guest counts as owned. This is the cautious
+// guess, because the plan then lists the volume as deleted. [Machine.mayDelete] confirms the owner before
+// deleting.
 func (g *Guest) Owns(volume string) bool {
 	if owner, known := g.Owners[volume]; known {
 		return owner == g.ID
@@ -42,8 +43,8 @@ func (g *Guest) Owns(volume string) bool {
 	return StorageOf(volume) != "" && len(g.SlotsOf(volume))+len(g.Live().SlotsOf(volume)) > 0
 }
 
-// resolveOwners asks the engine who owns each volume that is not named with the guest's own id, since a
-// storage plug-in names its volumes as it likes. An owner never changes, so each is asked about once.
+// resolveOwners asks the engine who owns each volume that is not named with the guest's id, because storage
+// plug-ins can name volumes freely. An owner never changes, so each volume is looked up only once.
 func (m *Machine) resolveOwners(ctx context.Context, have *Guest) {
 	owners := map[string]int64{}
 	applied := m.layout.NewGuest(have.ID, m.Record.Applied)
@@ -53,14 +54,16 @@ func (m *Machine) resolveOwners(ctx context.Context, have *Guest) {
 			if owner, known := have.Owners[volume]; known {
 				owners[volume] = owner
 			} else if named, _ := namedOwner(volume); named != have.ID && g != applied {
-				// A storage that does not answer leaves the guess in place, and is asked again next time.
+				// If the storage does not respond, Owns keeps guessing, and the next refresh asks again.
 				if owner, listed, _ := m.Client.VolumeOwner(ctx, have.Node, volume); listed {
 					owners[volume] = owner
 				}
 			}
 		}
 	}
-	have.Owners, have.live, m.owners = owners, nil, owners
+	have.Owners = owners
+	have.live = nil
+	m.owners = owners
 	standalone := slices.DeleteFunc(slices.Sorted(maps.Keys(owners)), func(volume string) bool {
 		return owners[volume] != engine.DiskOwner || len(have.SlotsOf(volume)) == 0
 	})
@@ -69,8 +72,9 @@ func (m *Machine) resolveOwners(ctx context.Context, have *Guest) {
 	}
 }
 
-// mayDelete reports whether a volume that has left its slot may be deleted, and warns if it must stay
-// although it seemed to be the guest's own. A move deletes its source whoever owns that.
+// mayDelete reports whether a volume that has left its slot may be deleted. It warns if a volume that appeared
+// to be the guest's own must be kept. The check matters for moves, which delete their source regardless of its
+// owner.
 func (m *Machine) mayDelete(ctx context.Context, have *Guest, volume string) (bool, error) {
 	if !have.Owns(volume) {
 		return false, nil
@@ -92,7 +96,7 @@ func (m *Machine) mayDelete(ctx context.Context, have *Guest, volume string) (bo
 	return len(reasons) == 0, nil
 }
 
-// volumesInUse returns those of the volumes that another guest has or may have, each with the reason.
+// volumesInUse returns the volumes that another guest uses or may use, each mapped to the reason.
 func (m *Machine) volumesInUse(ctx context.Context, have *Guest, volumes []string) (map[string]string, error) {
 	reasons := map[string]string{}
 	for _, volume := range volumes {
@@ -111,7 +115,7 @@ func (m *Machine) volumesInUse(ctx context.Context, have *Guest, volumes []strin
 	return reasons, nil
 }
 
-// detachedByAnother reports whether a volume was unused when this apply began, and the last one had not left it so.
+// detachedByAnother reports whether someone else detached a volume between the last apply and this one.
 func (m *Machine) detachedByAnother(have *Guest, volume string) bool {
 	applied := m.layout.NewGuest(have.ID, m.Record.Applied)
 	return m.observed != nil && slices.ContainsFunc(m.observed.SlotsOf(volume), isUnused) &&
@@ -174,7 +178,7 @@ func (m *Machine) reserveVolumes(ctx context.Context, volumes []string) (release
 	return release, nil
 }
 
-// clone returns a copy whose configuration may be changed.
+// clone returns a copy whose settings may be modified.
 func (g *Guest) clone() *Guest {
 	return &Guest{
 		ID: g.ID, Node: g.Node, Config: maps.Clone(g.Config), Pending: g.Pending, Power: g.Power, Pool: g.Pool,

@@ -3,13 +3,11 @@ package driver
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/engine"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport/wait"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // Converts reports whether the guest becomes a template, or may.
@@ -17,8 +15,8 @@ func (d *Draft) Converts() bool {
 	return (d.Values.Bool("template") || d.Values.Unknown("template")) && !d.Have.Is("template")
 }
 
-// pool gives the pool that the guest is to be in. As "" is also how an omitted
-// pool is spelled, it asks to leave only a pool that was declared.
+// pool returns the pool that the guest should be in. An omitted pool_id is also "", so "" removes the guest
+// from its pool only after an apply has confirmed the configuration.
 func (d *Draft) pool() string {
 	if pool := d.Values.String("pool_id"); pool != "" || d.Values.Known("pool_id") && d.Record.Confirmed {
 		return pool
@@ -39,16 +37,17 @@ func (d *Draft) pooling() []Step {
 
 // join puts the guest into a pool, or into none for "".
 func (m *Machine) join(ctx context.Context, pool string) error {
-	return m.Ensure(ctx, m.Limits.Write, func(*Guest) (*Request, error) {
-		current, err := m.Client.PoolOf(ctx, m.ID, pool)
-		if err != nil || current == pool {
+	return m.Ensure(ctx, m.Limits.Write, func(*Guest) (*api.Call, error) {
+		currentPool, err := m.Client.PoolOf(ctx, m.ID, pool)
+		if err != nil || currentPool == pool {
 			return nil, err
 		}
-		params := wire.Object{"poolid": pool, "vms": formatID(m.ID), "allow-move": true}
+		id := formatID(m.ID)
+		params := api.PutPoolsParams{Poolid: new(pool), Vms: new(id), AllowMove: new(true)}
 		if pool == "" {
-			params = wire.Object{"poolid": current, "vms": formatID(m.ID), "delete": true}
+			params = api.PutPoolsParams{Poolid: new(currentPool), Vms: new(id), Delete: new(true)}
 		}
-		return &Request{Method: http.MethodPut, Path: engine.At("/pools"), Params: params}, nil
+		return new(api.PutPools(params).Call), nil
 	})
 }
 
@@ -70,16 +69,16 @@ func (d *Draft) conversion() []Step {
 }
 
 func convert(ctx context.Context, m *Machine) error {
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
 		if have.Is("template") {
 			return nil, nil
 		}
-		return &Request{Method: http.MethodPost, Path: m.At("/template")}, nil
+		return new(api.PostNodeGuestTemplate(m.Ref()).Call), nil
 	})
 	if err != nil {
 		return err
 	}
-	// For a container, the answer does not name the task that converts it.
+	// For a container, the response does not include the conversion task, so poll the guest instead.
 	return m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
 		return wait.Until(ctx, m.Name+" to become a template", func(ctx context.Context) (bool, error) {
 			m.Forget()

@@ -14,12 +14,12 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// Plan is a guest's plan in the making. Here Config tells what is omitted.
+// Plan is a guest's plan while it is being built. Its Config shows which attributes the user omitted.
 type Plan struct {
 	Want
 	// Have is the guest at the last refresh. It is empty for a new one.
 	Have *Guest
-	// Replaces lists the root attributes whose change needs another guest.
+	// Replaces lists the root attributes whose change forces a replacement.
 	Replaces []string
 	// Notices are shown even if nothing changes.
 	Notices []guest.Notice
@@ -32,7 +32,7 @@ func (p *Plan) Changed() bool {
 	return p.Prior == nil || p.Have.layout.Type.Fields.Changed(p.Values, p.Prior)
 }
 
-// Draft gives the steps to the values as they are planned so far.
+// Draft returns the changes that lead to the values planned so far.
 func (p *Plan) Draft() *Draft { return Steps(p.overlay, p.Have, p.Want) }
 
 // Unsettle marks root attributes as known only after apply, unless they are declared.
@@ -48,7 +48,7 @@ func Unsettle(planned, config tfvalue.Object, names ...string) {
 	}
 }
 
-// EditBlocks lets edit change each planned block of a root attribute.
+// EditBlocks calls edit for each planned block of a root attribute, and stores the result.
 func (p *Plan) EditBlocks(name string, edit func(planned, config tfvalue.Object)) {
 	EditList(p.Values, name, func(blocks []tfvalue.Object) {
 		configs := p.Config.Objects(name)
@@ -58,7 +58,8 @@ func (p *Plan) EditBlocks(name string, edit func(planned, config tfvalue.Object)
 	})
 }
 
-// EditList lets edit change a repeated block, if it is known which there are.
+// EditList calls edit with the blocks of a list and stores the result. It does nothing if any block is
+// unknown.
 func EditList(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
 	blocks := parent.Objects(name)
 	if len(blocks) == 0 || slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return block == nil }) {
@@ -72,7 +73,7 @@ func EditList(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
 func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 	diags := m.input.Diagnostics
 	if m.input.Prior != nil && m.Record.Seen == nil {
-		// This is the peer's state, planned without a refresh.
+		// The state was written by the bpg provider and is being planned without a refresh.
 		err := generic.ErrUnconfigured
 		if m.input.Configured {
 			err = m.refresh(ctx)
@@ -102,7 +103,9 @@ func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 	m.draft = d
 	plan.StillPending = d.stillPending()
 	if plan.Changed {
-		plan.Steps, plan.Effects, plan.MayRestart = d.Ordered(), d.possibleEffects, d.mayRestart()
+		plan.Steps = d.Ordered()
+		plan.Effects = d.possibleEffects
+		plan.MayRestart = d.mayRestart()
 		plan.DisksChange = d.changesDisks()
 		plan.AwaitsAddress = d.AwaitsAddress
 	}
@@ -110,11 +113,18 @@ func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 }
 
 func (m *Machine) planValues() *Plan {
-	config, prior, record := m.input.Config, m.input.Prior, m.Record
-	p := &Plan{Want: Want{Prior: prior, Config: config, Record: record}, Have: record.Seen, overlay: m.overlay}
+	config := m.input.Config
+	prior := m.input.Prior
+	record := m.Record
+	p := &Plan{
+		Want:    Want{Prior: prior, Config: config, Record: record},
+		Have:    record.Seen,
+		overlay: m.overlay,
+	}
 	at := place{presence: present}
 	if prior == nil {
-		p.Have, at.presence = m.layout.NewGuest(0, nil), coming
+		p.Have = m.layout.NewGuest(0, nil)
+		at.presence = coming
 		if record.Origin == Cloned {
 			at.presence = unforeseen
 		}
@@ -127,7 +137,8 @@ func (m *Machine) planValues() *Plan {
 	if m.layout.Bind != nil {
 		config = m.layout.Bind(p)
 	}
-	p.Values = planner{p.Have, record.Origin == Made, root}.object(m.layout.attributes, at, config, prior)
+	values := planner{have: p.Have, defaultsCount: record.Origin == Made, root: root}
+	p.Values = values.object(m.layout.attributes, at, config, prior)
 	p.Name = m.layout.describe(p.Values)
 	if prior != nil {
 		p.Replaces = p.otherOrigin()
@@ -136,8 +147,8 @@ func (m *Machine) planValues() *Plan {
 	return p
 }
 
-// otherOrigin names the attributes that ask for another guest. The engine cannot
-// report a clone's source, so one that state lacks is only recorded.
+// otherOrigin lists the changed attributes that force a replacement. The engine cannot report a clone's
+// source, so a source that is missing from state is only recorded.
 func (p *Plan) otherOrigin() []string {
 	var names []string
 	if !tfvalue.Equal(p.Values["vm_id"], p.Prior["vm_id"]) {
@@ -156,14 +167,15 @@ func (p *Plan) otherOrigin() []string {
 	return names
 }
 
-// checkNode deals with a guest that is not on its declared node, and may not migrate.
+// checkNode reports a guest that is not on its declared node and is not allowed to migrate.
 func (p *Plan) checkNode(diags *diag.Diagnostics) {
 	node := p.Values.String("node_name")
 	switch {
 	case node == "" || node == p.Have.Node || p.Values.Bool("migrate") || p.Values.Unknown("migrate"):
 	case node == p.Record.Home:
 		diags.AddWarning(fmt.Sprintf("%s has moved to node %q", p.Name, p.Have.Node), fmt.Sprintf(
-			"It is left there. Set node_name = %q to accept that, or migrate = true to move it back to %q.", p.Have.Node, node))
+			"It is left there. Set node_name = %q to accept that, or migrate = true to move it back to %q.",
+			p.Have.Node, node))
 	default:
 		diags.AddError(fmt.Sprintf("%s cannot change node_name without migrate", p.Name), fmt.Sprintf(
 			"It is on node %q. Set migrate = true to move it to %q, or set node_name back.", p.Have.Node, node))
@@ -217,22 +229,25 @@ func (m *Machine) CompletePlan(ctx context.Context, plan *guest.Plan[*Machine], 
 	if powerChanges && !m.Running() && plan.Power == "" {
 		Unsettle(plan.Values, config, "started")
 	}
-	if !prior.Known(identityAttribute) || d.changesIdentity() || !config.Value(m.layout.Type.Fields.ObjectType()).IsFullyKnown() {
+	configKnown := config.Value(m.layout.Type.Fields.ObjectType()).IsFullyKnown()
+	if !prior.Known(identityAttribute) || d.changesIdentity() || !configKnown {
 		Unsettle(plan.Values, config, identityAttribute)
 	}
 	if !powerChanges && !d.Readdresses {
 		return
 	}
 	addresses := m.overlay.AddressAttributes()
-	if keepsRunning := plan.Power != guest.Stopped && plan.PowerUnknown == ""; keepsRunning && d.keepsStaticAddress() {
+	keepsRunning := plan.Power != guest.Stopped && plan.PowerUnknown == ""
+	if keepsRunning && d.keepsStaticAddress() {
 		addresses = slices.DeleteFunc(addresses, func(name string) bool { return name == "ip_address" })
 	}
 	Unsettle(plan.Values, config, addresses...)
 }
 
-// keepsStaticAddress reports whether ip_address is configured on the guest, and stays so.
+// keepsStaticAddress reports whether ip_address is one of the guest's static addresses and will remain so.
 func (d *Draft) keepsStaticAddress() bool {
-	address, static := d.Prior.String("ip_address"), d.Have.layout.StaticAddresses
+	address := d.Prior.String("ip_address")
+	static := d.Have.layout.StaticAddresses
 	if d.Readdresses || !slices.Contains(static(d.Have.Live()), address) {
 		return false
 	}
@@ -247,6 +262,11 @@ func isFullyKnown(v tftypes.Value) bool { return tfvalue.Null(v) || v.IsFullyKno
 
 func (m *Machine) want(values tfvalue.Object) Want {
 	return Want{
-		Name: m.Name, Values: values, Prior: m.input.Prior, Config: m.input.Config, Record: m.Record, Support: m.support,
+		Name:    m.Name,
+		Values:  values,
+		Prior:   m.input.Prior,
+		Config:  m.input.Config,
+		Record:  m.Record,
+		Support: m.support,
 	}
 }

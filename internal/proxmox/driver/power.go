@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"time"
 
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // hibernationLock is the lock that a hibernated VM holds until it starts.
@@ -20,9 +19,10 @@ const hibernationLock = "suspended"
 const (
 	// shutdownGrace is how long the engine gets to act on a shutdown that timed out.
 	shutdownGrace = time.Minute
-	// longestCleanupPause bounds the pause between a VM's shutdown and its start. The node cleans up after
-	// a VM a moment after it is down, and holds its lock for 30 s if it finds it running again. Nothing
-	// tells when that is done, so the pause is as long as the shutdown took, which measures the node's speed.
+	// longestCleanupPause limits the pause between a VM's shutdown and its start. The node cleans up shortly
+	// after a VM stops, and holds the VM's lock for 30 s if it finds the VM running again. The end of the
+	// cleanup is not reported, so the pause lasts as long as the shutdown did, which reflects how fast the
+	// node is.
 	longestCleanupPause = 2 * time.Second
 )
 
@@ -62,17 +62,21 @@ func (m *Machine) readStatus(ctx context.Context, read statusReader) (status eng
 		return err
 	})
 	if err == nil {
-		m.power, m.managedByHA = powerOf(status), status.HA
+		m.power = powerOf(status)
+		m.managedByHA = status.HA
 	}
 	return status, err
 }
 
 // ReadPower implements [guest.PowerSwitch].
 func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
-	// A guest that is shutting down reads as running, and only the task tells. The order of the two reads
-	// makes sure that a shutdown which ends between them is seen.
-	query := wire.Object{"vmid": m.ID, "typefilter": m.layout.taskType("shutdown"), "source": "active"}
-	shutdowns, err := m.Client.Tasks(ctx, m.Node, query)
+	// A guest that is shutting down reads as running, and only its task shows the difference. The tasks are
+	// read first, so that a shutdown that ends between the two reads is not missed.
+	shutdowns, err := m.Client.ListTasks(ctx, m.Node, api.GetNodeTasksParams{
+		Vmid:       new(m.ID),
+		Typefilter: new(m.layout.taskType("shutdown")),
+		Source:     new("active"),
+	})
 	if err != nil {
 		return "", err
 	}
@@ -83,13 +87,14 @@ func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
 	return m.power.shared(), err
 }
 
-// switchTo sends a power action, and returns when the guest is in the goal
-// state. The task's end does not tell: for an HA guest it only files a request.
-func (m *Machine) switchTo(ctx context.Context, goal Power, action string, params wire.Object) error {
+// switchTo sends a power request and waits until the guest is in the goal state. The end of the task is not
+// enough, because for an HA guest the task only submits a request. Call is a function because the guest may
+// move between attempts. Action names the request in task types and messages.
+func (m *Machine) switchTo(ctx context.Context, goal Power, action string, call func() api.Call) error {
 	defer m.Forget()
 	for sent := 1; ; sent++ {
 		node := m.Node
-		_, failure := m.Client.Write(ctx, http.MethodPost, m.At("/status/"+action), params)
+		failure := m.Client.Run(ctx, call())
 		if failure == nil {
 			break
 		}
@@ -109,8 +114,9 @@ func (m *Machine) switchTo(ctx context.Context, goal Power, action string, param
 	})
 }
 
-// reachedAfterAll reports whether the guest is in the goal state although its request failed. One whose
-// response was lost gets time to arrive: a shutdown that was sent twice could stop the guest again later.
+// reachedAfterAll reports whether the guest reached the goal state although the request failed. If the
+// response was lost, it waits for the request to take effect, because a shutdown that is sent twice could stop
+// the guest again later.
 func (m *Machine) reachedAfterAll(ctx context.Context, goal Power, lost bool) bool {
 	giveUp := time.Now().Add(lateRequestTime)
 	err := wait.Until(ctx, "a request whose response was lost", func(ctx context.Context) (bool, error) {
@@ -120,11 +126,16 @@ func (m *Machine) reachedAfterAll(ctx context.Context, goal Power, lost bool) bo
 	return err == nil && m.power == goal
 }
 
-// haFailure explains why the HA manager has given up, as far as the login may see its tasks.
+// haFailure returns an error that explains why the HA manager gave up, if the login may see its tasks.
 func (m *Machine) haFailure(ctx context.Context, action string) error {
 	cause := "Its tasks have the cause."
-	query := wire.Object{"vmid": m.ID, "typefilter": m.layout.taskType(action), "errors": true, "limit": 1}
-	if failed, _ := m.Client.Tasks(ctx, m.Node, query); len(failed) > 0 {
+	failed, _ := m.Client.ListTasks(ctx, m.Node, api.GetNodeTasksParams{
+		Vmid:       new(m.ID),
+		Typefilter: new(m.layout.taskType(action)),
+		Errors:     new(true),
+		Limit:      new(int64(1)),
+	})
+	if len(failed) > 0 {
 		if err := m.Client.Await(ctx, failed[0]); err != nil {
 			cause = "Its last attempt ended with: " + err.Error()
 		}
@@ -137,7 +148,8 @@ func (m *Machine) haFailure(ctx context.Context, action string) error {
 func (m *Machine) Start(ctx context.Context) error {
 	return m.Limits.Start.Bound(ctx, func(ctx context.Context) error {
 		if m.power == Paused {
-			return m.switchTo(ctx, Running, "resume", nil)
+			resume := func() api.Call { return api.PostNodeGuestStatusResume(m.Ref()).Call }
+			return m.switchTo(ctx, Running, "resume", resume)
 		}
 		release, err := m.checkCanStart(ctx)
 		defer release()
@@ -149,12 +161,13 @@ func (m *Machine) Start(ctx context.Context) error {
 				return err
 			}
 		}
-		return m.switchTo(ctx, Running, "start", nil)
+		start := func() api.Call { return api.PostNodeGuestStatusStart(m.Ref()).Call }
+		return m.switchTo(ctx, Running, "start", start)
 	})
 }
 
-// checkCanStart fails for a network that is only staged, of which the engine would say no more than that
-// its bridge does not exist, and for a volume on which another guest runs.
+// checkCanStart fails if a bridge is staged but not applied, which the engine would report only as a missing
+// bridge. It also fails if another running guest uses one of the volumes.
 func (m *Machine) checkCanStart(ctx context.Context) (release func(), err error) {
 	if m.wiring == nil {
 		if _, err := m.Have(ctx); err != nil {
@@ -177,9 +190,10 @@ func (m *Machine) Stop(ctx context.Context, how guest.StopOptions) error {
 	case how.Destroying && m.Values.Bool("stop_on_destroy"):
 		return m.powerOff(ctx)
 	case how.Restarting:
-		// Better to fail with a guest that still runs.
+		// Check before the shutdown, so that a failure leaves the guest running.
 		release, err := m.checkCanStart(ctx)
-		if release(); err != nil {
+		release()
+		if err != nil {
 			return fmt.Errorf("%w, since it could not be started again: %w", guest.ErrStillRunning, err)
 		}
 	case m.draft != nil:
@@ -204,10 +218,14 @@ func (m *Machine) shutDown(ctx context.Context, force bool) error {
 	if own, err := time.ParseDuration(m.Values.String("shutdown_timeout")); err == nil {
 		limit = Limit{own, "shutdown_timeout"}
 	}
-	params := wire.Object{"timeout": max(1, int64(math.Ceil(limit.Time.Seconds()))), "forceStop": force}
+	params := api.PostNodeGuestStatusShutdownParams{
+		Timeout:   new(max(1, int64(math.Ceil(limit.Time.Seconds())))),
+		ForceStop: new(force),
+	}
+	shutdown := func() api.Call { return api.PostNodeGuestStatusShutdown(m.Ref(), params).Call }
 	began := time.Now()
 	err := Limit{limit.Time + shutdownGrace, limit.Attribute}.Bound(ctx, func(ctx context.Context) error {
-		return m.switchTo(ctx, Stopped, "shutdown", params)
+		return m.switchTo(ctx, Stopped, "shutdown", shutdown)
 	})
 	if errors.As(err, new(*engine.TaskError)) && !force {
 		return fmt.Errorf("%w. It had %s (%s); allow more with shutdown_timeout, or set force_stop = true to cut "+
@@ -221,8 +239,9 @@ func (m *Machine) shutDown(ctx context.Context, force bool) error {
 }
 
 func (m *Machine) powerOff(ctx context.Context) error {
-	return m.Limits.Stop.Bound(ctx, func(ctx context.Context) error { return m.switchTo(ctx, Stopped, "stop", nil) })
+	stop := func() api.Call { return api.PostNodeGuestStatusStop(m.Ref()).Call }
+	return m.Limits.Stop.Bound(ctx, func(ctx context.Context) error { return m.switchTo(ctx, Stopped, "stop", stop) })
 }
 
-// Running reports whether the guest ran when it was last looked at.
+// Running reports whether the guest was running when its status was last read.
 func (m *Machine) Running() bool { return m.power == Running }

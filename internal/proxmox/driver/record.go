@@ -12,43 +12,44 @@ import (
 // Origin is where a guest came from.
 type Origin string
 
-// The origins. Defaults count as declared only on a guest that was Made.
+// These are the origins. Defaults count as declared only for a guest that was created from scratch.
 const (
 	Made     Origin = "made"
 	Cloned   Origin = "cloned"
 	Imported Origin = "imported"
 )
 
-// Record is a guest's private state: what a refresh, which sees no
-// configuration, and a plan, which must not ask the engine, need to know.
+// Record is stored in Terraform's private state. It holds what a refresh needs, which cannot see the
+// configuration, and what a plan needs, which must not query the engine.
 type Record struct {
 	Origin Origin `json:"origin"`
-	// Confirmed is whether an apply has seen the configuration. Until then state,
-	// which an import or the peer wrote, may hold blocks that nobody declared.
+	// Confirmed is true once an apply has seen the configuration. Until then, state comes from an import or
+	// from the bpg provider, and may hold blocks that were never declared.
 	Confirmed bool `json:"confirmed,omitempty"`
-	// Home is the declared node.
+	// Home is the node in the configuration.
 	Home string `json:"home"`
-	// Met is when the guest was first seen, in state that has no guest_identity yet.
+	// Met is the Unix time at which the guest was first seen. Only state that predates guest_identity has it.
 	Met int64 `json:"met,omitempty"`
 	// Seen is the guest at the last refresh or apply.
 	Seen *Guest `json:"seen,omitempty"`
-	// Applied is the configuration after the last apply. It tells an edit from a repair.
+	// Applied holds the settings after the last apply. They distinguish a user's edit from a repair of drift.
 	Applied Config `json:"applied,omitempty"`
-	// Declared lists the slots of the exclusive blocks, and Inherited those that
-	// came with the origin or were forgotten.
+	// Declared lists the slots of the exclusive blocks. Inherited lists the slots that came from a clone's
+	// source or an import, or whose block was removed while the device stayed.
 	Declared  []string `json:"declared,omitempty"`
 	Inherited []string `json:"inherited,omitempty"`
-	// Unfinished is whether the last apply failed halfway.
+	// Unfinished is true if the last apply failed halfway.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// FailedCreate is set from a create that failed until an update succeeds.
+	// FailedCreate is set when a create fails, and cleared when an update succeeds.
 	FailedCreate *FailedCreate `json:"failed_create,omitempty"`
 	// Images lists the cloud-init images that the VM has had and that may still exist.
 	Images []string `json:"images,omitempty"`
 }
 
-// FailedCreate tells what a create that failed has made, since destroying its guest deletes nothing else.
+// FailedCreate records which volumes a failed create made, because destroying that guest must delete only
+// those.
 type FailedCreate struct {
-	// Attached lists the volumes that were there before, and that the create only attached.
+	// Attached lists the existing volumes that the create only attached.
 	Attached []string `json:"attached,omitempty"`
 	// Made lists the volumes that it made. It is nil until the guest has been read.
 	Made []string `json:"made"`
@@ -59,7 +60,7 @@ func (f *FailedCreate) spares(volume string) bool {
 	return f != nil && !slices.Contains(f.Made, volume)
 }
 
-// loadRecord returns the stored record, or a first one for a guest that has none.
+// loadRecord decodes the private state, or returns a new one for a guest that has none.
 func (l *Layout) loadRecord(input guest.Input, values tfvalue.Object) (*Record, error) {
 	if input.Private == nil {
 		return newRecord(values), nil
@@ -89,7 +90,7 @@ func newRecord(values tfvalue.Object) *Record {
 	return record
 }
 
-// node gives the node on which the guest was last seen.
+// node returns the node on which the guest was last seen.
 func (r *Record) node() string {
 	if r.Seen != nil {
 		return r.Seen.Node
@@ -97,7 +98,7 @@ func (r *Record) node() string {
 	return r.Home
 }
 
-// adopt takes note of a guest that is seen for the first time.
+// adopt initialises the private state from the first read of a guest.
 func (r *Record) adopt(g *Guest) {
 	r.Applied = g.Config
 	if r.Origin == Made {
@@ -110,7 +111,7 @@ func (r *Record) adopt(g *Guest) {
 	})
 }
 
-// see takes note of the guest as it is now.
+// see stores the latest read of the guest.
 func (r *Record) see(g *Guest) {
 	r.Seen = g
 	if failed := r.FailedCreate; failed != nil && failed.Made == nil {
@@ -123,8 +124,8 @@ func (r *Record) see(g *Guest) {
 	}
 }
 
-// declare takes note of the exclusive blocks in values. A device that was
-// declared and is still there without its block is left alone from now on.
+// declare stores the slots of the exclusive blocks in values. A device that is still present after its block
+// was removed is left alone from now on.
 func (r *Record) declare(g *Guest, values tfvalue.Object) {
 	before := r.Declared
 	r.Declared = nil

@@ -13,12 +13,13 @@ import (
 
 // Refresh implements [guest.Session].
 func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
-	record, diags := m.Record, m.input.Diagnostics
+	record := m.Record
+	diags := m.input.Diagnostics
 	importing := record.Origin == Imported && record.Seen == nil
 	switch err := m.refresh(ctx); {
 	case errors.Is(err, guest.ErrGone):
-		if litter, ok := m.overlay.(Litterer); ok {
-			guest.Warn(diags, litter.LeftBehind(m)...)
+		if reporter, ok := m.overlay.(Litterer); ok {
+			guest.Warn(diags, reporter.LeftBehind(m)...)
 		}
 		return nil, err
 	case errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway):
@@ -40,7 +41,7 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 	return values, nil
 }
 
-// refresh reads all that a plan needs into the record and m.Values.
+// refresh reads everything that a plan needs into the private state and m.Values.
 func (m *Machine) refresh(ctx context.Context) error {
 	record := m.Record
 	have, err := m.find(ctx, false)
@@ -52,7 +53,7 @@ func (m *Machine) refresh(ctx context.Context) error {
 	}
 	have.Power = m.power
 	first := record.Seen == nil
-	// Pools cost a request, so only one that state names is followed.
+	// Looking up the pool costs a request, so it is done only if state names a pool, or on import.
 	if pool := m.Values.String("pool_id"); pool != "" || first && record.Origin == Imported {
 		if have.Pool, err = m.Client.PoolOf(ctx, m.ID, pool); err != nil {
 			return err
@@ -65,7 +66,7 @@ func (m *Machine) refresh(ctx context.Context) error {
 	if first {
 		record.adopt(have)
 		record.declare(have, m.Values)
-		// Nothing tells whether a device in the peer's state came with the origin.
+		// The bpg provider's state does not say whether a device was inherited.
 		record.Inherited = slices.DeleteFunc(record.Inherited, func(slot string) bool {
 			return slices.Contains(record.Declared, slot)
 		})
@@ -74,8 +75,8 @@ func (m *Machine) refresh(ctx context.Context) error {
 	return nil
 }
 
-// readPowerAndAddresses reads the power state, and the addresses into m.Values. A guest that ran
-// before is asked for those first, since a response tells that it still does.
+// readPowerAndAddresses reads the power state, and reads the addresses into m.Values. If the guest was running
+// before, the addresses are read first, since a response proves that it still runs.
 func (m *Machine) readPowerAndAddresses(ctx context.Context, have *Guest) error {
 	ran := m.power == Running
 	if ran && m.overlay.Addresses(ctx, m, have, m.Values) {

@@ -10,19 +10,19 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// AnyOrder is the [Quirk.Canonical] of a list whose order, case and repeats mean
-// nothing to the engine, such as tags.
+// AnyOrder is a [Quirk.Canonical] for a list, such as tags, in which the engine ignores order, case and
+// duplicates.
 func AnyOrder(list string) string {
 	items := property.SplitList(strings.ToLower(list))
 	slices.Sort(items)
 	return strings.Join(slices.Compact(items), ";")
 }
 
-// Trimmed is the [Quirk.Canonical] of text that loses its trailing white space.
+// Trimmed is a [Quirk.Canonical] for text whose trailing white space the engine removes.
 func Trimmed(text string) string { return strings.TrimRightFunc(text, unicode.IsSpace) }
 
-// StartupFormat names the order, as the web interface does. Other clients do
-// not read it bare.
+// StartupFormat always writes the "order=" prefix, as the web interface does. Other clients cannot parse the
+// value without it.
 type StartupFormat struct{ property.Format }
 
 // Print implements [Format].
@@ -34,7 +34,7 @@ func (f StartupFormat) Print(members wire.Object) (string, error) {
 	return text, err
 }
 
-// NothingFor is the [Quirk.Canonical] of an attribute with one value that means the same as none.
+// NothingFor returns a [Quirk.Canonical] that treats one value as unset.
 func NothingFor(value string) func(string) string {
 	return func(text string) string {
 		if text == value {
@@ -44,10 +44,10 @@ func NothingFor(value string) func(string) string {
 	}
 }
 
-// Generated is the [Quirk.Accepts] of a member that the engine makes up where it gets none.
+// Generated is a [Quirk.Accepts] for a field that the engine generates when it is omitted.
 func Generated(_ *Guest, declared, _ string) bool { return declared == "" }
 
-// IsBlank is the [Quirk.Resolves] of such a member.
+// IsBlank is a [Quirk.Resolves] for a field that the engine generates when it is blank.
 func IsBlank(declared string) bool { return declared == "" }
 
 // MACAddress is the quirk of a NIC's address, which the engine takes only with colons.

@@ -10,25 +10,26 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// reader reads a guest into attributes. Core counts blocks, so it fills only
-// those that state has, unless the guest is being imported.
+// reader converts a guest to attribute values. Terraform checks the number of blocks, so it fills only the
+// blocks that state already has, except on import.
 type reader struct {
 	guest     *Guest
 	record    *Record
 	importing bool
-	// refreshing is true where no plan binds the values.
+	// refreshing is true if the values do not have to match a plan.
 	refreshing bool
 	// keepsStrays is the value of keep_unmanaged_devices.
 	keepsStrays bool
 }
 
-// state gives a guest's attributes. Prior, which may be a plan, supplies what
+// state returns a guest's attributes. Prior, which may be a plan, supplies what
 // the engine does not know.
 func (l *Layout) state(r reader, prior tfvalue.Object) tfvalue.Object {
 	g := r.guest
 	r.keepsStrays = prior.Bool("keep_unmanaged_devices")
 	values := r.object(l.attributes, "", prior)
-	values["id"], values["vm_id"] = tfvalue.String(formatID(g.ID)), tfvalue.Int(g.ID)
+	values["id"] = tfvalue.String(formatID(g.ID))
+	values["vm_id"] = tfvalue.Int(g.ID)
 	values["pool_id"] = tfvalue.String(g.Pool)
 	values["pending_changes"] = tfvalue.Strings(l.pendingAttributes(g, slices.Collect(maps.Keys(g.Pending))))
 	if r.importing || prior.Bool("migrate") {
@@ -87,7 +88,8 @@ func (r reader) devices(a *attribute, priors []tfvalue.Object) []tfvalue.Object 
 	for i, prior := range priors {
 		switch slot := a.rule.Key(i, prior); {
 		case a.rule.Exclusive && !slices.Contains(r.record.Declared, slot):
-			// An undeclared device of the last refresh. It is listed again below if it still is one.
+			// The last refresh added this undeclared device. It is added again below if it is still
+			// undeclared.
 		case a.rule.Part && !r.guest.Has(slot):
 			blocks = append(blocks, prior)
 		case a.rule.Setting || a.rule.holds(r.guest, slot):
@@ -95,7 +97,7 @@ func (r reader) devices(a *attribute, priors []tfvalue.Object) []tfvalue.Object 
 		case a.rule.Switch != "":
 			blocks = append(blocks, r.lostDevice(a, slot, prior))
 		case a.rule.SlotAttribute == "":
-			return blocks // later blocks would move up to other slots
+			return blocks // Any later block would shift to another slot.
 		}
 	}
 	if len(blocks) > 0 && !r.keepsStrays {
@@ -111,14 +113,16 @@ func (r reader) importDevices(a *attribute) []tfvalue.Object {
 	index := 0
 	for _, slot := range r.guest.Keys(a.rule.holds) {
 		for ; a.rule.Setting && a.rule.Slot(index) != slot; index++ {
-			// A part goes with the device at its position, so a free slot gets no block.
+			// A partial block belongs to the device at its position, so a free slot gets no block.
 			if skipped := a.rule.Slot(index); !a.rule.Part || r.guest.Has(skipped) {
 				blocks = append(blocks, r.device(a, skipped, nil))
 			}
 		}
 		index++
-		if a.One && len(blocks) > 0 || a.rule.SlotAttribute == "" && a.rule.Slot(len(blocks)) != slot {
-			break // no block can stand for this slot
+		full := a.One && len(blocks) > 0
+		hasGap := a.rule.SlotAttribute == "" && a.rule.Slot(len(blocks)) != slot
+		if full || hasGap {
+			break // No block can represent this slot.
 		}
 		blocks = append(blocks, r.device(a, slot, nil))
 	}
@@ -131,7 +135,7 @@ func (r reader) device(a *attribute, slot string, prior tfvalue.Object) tfvalue.
 	return block
 }
 
-// lostDevice keeps the values of a device that is gone, so that it comes back as it was.
+// lostDevice keeps the values of a device that is gone, so that apply recreates it as it was.
 func (r reader) lostDevice(a *attribute, slot string, prior tfvalue.Object) tfvalue.Object {
 	block := maps.Clone(prior)
 	a.rule.mark(block, slot, false)
@@ -150,8 +154,8 @@ func (b Block) mark(block tfvalue.Object, slot string, exists bool) {
 	}
 }
 
-// pendingAttributes names what waits in these keys as a configuration does, or
-// by its key where no attribute covers it.
+// pendingAttributes returns the names of the attributes that have pending changes in these keys. A key that no
+// attribute maps to is listed by its own name.
 func (l *Layout) pendingAttributes(g *Guest, keys []string) []string {
 	var names []string
 	for _, key := range keys {

@@ -25,18 +25,24 @@ var dnsName = regexp.MustCompile(`^(?i)([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)*[a-z0-9
 // ValidateName checks the attribute that names the guest.
 func ValidateName(config tfvalue.Object, attribute string, diags *diag.Diagnostics) {
 	if name := config.String(attribute); name != "" && !dnsName.MatchString(name) {
-		Invalid(diags, attribute, "%q is not a DNS name. Use letters, digits, hyphens and dots, with a letter or digit at each end.", name)
+		Invalid(diags, attribute, "%q is not a DNS name. "+
+			"Use letters, digits, hyphens and dots, with a letter or digit at each end.", name)
 	}
 }
 
-// ValidateIPConfig checks the addresses in initialization.ip_config. More are
-// the words that this kind of guest takes beside dhcp and auto.
+// ValidateIPConfig checks the addresses in initialization.ip_config. More lists the keywords that this guest
+// type accepts in addition to dhcp and auto.
 func ValidateIPConfig(config tfvalue.Object, diags *diag.Diagnostics, more ...string) {
 	for _, block := range config.Objects("initialization.ip_config") {
 		for family, words := range map[string][]string{"ipv4": {"dhcp"}, "ipv6": {"dhcp", "auto"}} {
-			address, words := block.String(family+".address"), append(words, more...)
-			if prefix, err := netip.ParsePrefix(address); address != "" && !slices.Contains(words, address) && (err != nil || prefix.Addr().Is4() != (family == "ipv4")) {
-				Invalid(diags, "initialization.ip_config."+family+".address", "%q is neither an %s address with its prefix length, nor one of %q.", address, family, words)
+			address := block.String(family + ".address")
+			words = append(words, more...)
+			if address == "" || slices.Contains(words, address) {
+				continue
+			}
+			if prefix, err := netip.ParsePrefix(address); err != nil || prefix.Addr().Is4() != (family == "ipv4") {
+				Invalid(diags, "initialization.ip_config."+family+".address",
+					"%q is neither an %s address with its prefix length, nor one of %q.", address, family, words)
 			}
 		}
 	}

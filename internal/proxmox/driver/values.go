@@ -11,37 +11,39 @@ import (
 type presence int
 
 const (
-	// present: the engine has it, and its values are known.
+	// present: means that the engine has it, and its values are known.
 	present presence = iota
-	// coming: apply will make it.
+	// coming means that apply will create it.
 	coming
-	// switchedOff: the engine lacks it, and will go on lacking it.
+	// switchedOff means that the engine does not have it, and apply will not create it.
 	switchedOff
-	// unforeseen: a clone may bring it along, or its slot is unknown.
+	// unforeseen means that a clone may inherit it, or that its slot is unknown.
 	unforeseen
 )
 
-// place is where a block lies.
+// place describes the slot that a block occupies.
 type place struct {
 	slot     string
 	presence presence
-	// moved is whether the block had another position in the prior state.
+	// moved is true if the block had another position in the prior state.
 	moved bool
 }
 
 // planner fills in what a configuration omits.
 type planner struct {
 	have *Guest
-	// defaultsCount is whether an attribute's default counts as declared.
+	// defaultsCount is true if an attribute's default counts as declared.
 	defaultsCount bool
-	// root is whether the login may change what only root@pam may.
+	// root is true if the provider is logged in as root@pam.
 	root bool
 }
 
 func (p planner) object(attributes []attribute, at place, config, prior tfvalue.Object) tfvalue.Object {
 	values := make(tfvalue.Object, len(attributes))
 	for i := range attributes {
-		switch a, v := &attributes[i], config[attributes[i].Name]; {
+		a := &attributes[i]
+		v := config[a.Name]
+		switch {
 		case a.WriteOnly:
 			values[a.Name] = a.None()
 		case a.Nesting != attr.Leaf && a.Mode == attr.Computed:
@@ -61,9 +63,9 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 	return values
 }
 
-// respells reports whether a configured value only spells the prior one another
-// way, as against state that the peer or an import wrote. Core lets a plan keep
-// the prior value, but only that of the same position.
+// respells reports whether a configured value is only another spelling of the prior one, which an import or
+// the bpg provider may have written. Terraform lets a plan keep the prior value, but only from the same
+// position.
 func (p planner) respells(a *attribute, at place, v, prior tftypes.Value) bool {
 	if at.moved || at.presence != present || !tfvalue.Known(prior) || tfvalue.Equal(v, prior) || !v.IsFullyKnown() {
 		return false
@@ -99,11 +101,11 @@ func (p planner) omitted(a *attribute, at place, prior tftypes.Value) tftypes.Va
 	return tfvalue.UnknownOf(a.Type)
 }
 
-// counts reports whether the attribute's default counts as declared. What the
-// login could not set back is left to the engine.
+// counts reports whether the attribute's default counts as declared. It does not if the login lacks the
+// privilege to restore it.
 func (p planner) counts(a *attribute, at place) bool {
 	if a.path == "started" && p.have.Is("template") {
-		return false // it means nothing there, and the peer's state says false
+		return false // A template cannot start, and the bpg provider's state has false.
 	}
 	if !p.defaultsCount {
 		return a.quirk.NewClone && at.presence == unforeseen
@@ -129,7 +131,9 @@ func (p planner) blocks(a *attribute, at place, config, prior tftypes.Value) tft
 	return a.Value(blocks...)
 }
 
-func (p planner) device(a *attribute, position int, parent place, config tfvalue.Object, priors []tfvalue.Object) tfvalue.Object {
+func (p planner) device(
+	a *attribute, position int, parent place, config tfvalue.Object, priors []tfvalue.Object,
+) tfvalue.Object {
 	rule := a.rule
 	config = withDefault(a, rule.SlotAttribute, config)
 	at := place{slot: rule.Key(position, config), presence: parent.presence}
@@ -141,7 +145,7 @@ func (p planner) device(a *attribute, position int, parent place, config tfvalue
 	case !rule.holds(p.have, at.slot) && !rule.holds(p.have.Live(), at.slot):
 		at.presence = coming
 	case !rule.holds(p.have, at.slot):
-		p.have = p.have.Live() // its removal is only queued
+		p.have = p.have.Live() // Its removal is only queued.
 	}
 	if rule.Switch != "" && config.Null(rule.Switch) && at.presence == present && !p.defaultsCount {
 		config[rule.Switch] = tfvalue.Bool(true)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -16,30 +15,37 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// VolumeRules says how one kind of guest keeps its volumes.
+// VolumeRules describes how one type of guest stores its volumes.
 type VolumeRules struct {
 	// Block is the repeated block that declares volumes, and Content their content type on a storage.
 	Block, Content string
-	// Holds reports whether a key names a volume with data, attached or not. A CD is none.
+	// Holds reports whether a key refers to a data volume, attached or unused. A CD does not count.
 	Holds func(g *Guest, key string) bool
-	// Member is the member of such a key that names the volume.
+	// Member is the field of such a key that names the volume.
 	Member string
-	// Describing lists the members that describe the volume rather than its use.
+	// Describing lists the fields that describe the volume rather than its use.
 	Describing []string
-	// Of returns the volume that a block of the state stands for, or "".
+	// Of returns the id of the volume that a block in state refers to, or "".
 	Of func(block tfvalue.Object) string
 	// NeedsStopToLeave reports whether the running guest cannot give up the volume in a slot.
 	NeedsStopToLeave func(live *Guest, slot string) bool
 	// MoveCost is what moving the volume in a slot costs the running guest.
 	MoveCost func(slot string) guest.Cost
-	// MovePath and MoveParameter are the call that moves a volume, and its parameter for the slot.
-	MovePath, MoveParameter string
-	// MapParameter is the parameter of a migration that maps storages.
-	MapParameter string
+	// Move returns the request that moves a volume to another storage.
+	Move func(m *Machine, move VolumeMove) api.Call
+}
+
+// VolumeMove holds the parameters for moving a volume to another storage.
+type VolumeMove struct {
+	Slot, Storage string
+	// Format is "" to keep the volume's format. It is always "" for a container.
+	Format string
+	// DeleteSource is true if the original volume is deleted after the copy.
+	DeleteSource bool
 }
 
 // volumeIn returns the id of the volume with data in a slot, or its path on the node, or "".
@@ -74,9 +80,9 @@ func (g *Guest) volumeEffect(kind effect.Kind, slot string) effect.Effect {
 	return effect.Effect{Kind: kind, ID: volume, Name: describeVolume(slot, volume), Size: g.Size(slot)}
 }
 
-// Size gives the size in bytes of the volume in a slot.
+// Size returns the size in bytes of the volume in a slot.
 func (g *Guest) Size(slot string) int64 {
-	size, _ := property.ParseSize(g.Text(slot, "size")) // a volume without a size counts as empty
+	size, _ := property.ParseSize(g.Text(slot, "size")) // A volume without a size counts as empty.
 	return size
 }
 
@@ -101,23 +107,26 @@ func (d *Draft) checkShrink(label string, size, prior, actual int64) {
 		return
 	}
 	summary := fmt.Sprintf("%s cannot shrink %s", d.Name, label)
-	detail := fmt.Sprintf("It has %s, and the configuration now asks for %s. Volumes cannot shrink: ", attr.FormatSize(actual), attr.FormatSize(size))
+	detail := fmt.Sprintf("It has %s, and the configuration now asks for %s. Volumes cannot shrink: ",
+		attr.FormatSize(actual), attr.FormatSize(size))
 	if d.Record.Origin == Imported && !d.Record.Confirmed {
 		d.Notice(summary, detail+"the size is taken as a minimum, and the volume stays as it is.")
 	} else {
-		d.Refuse(summary, detail+fmt.Sprintf("set size back to %s or more, or add a smaller volume and copy the data.", attr.FormatSize(prior)))
+		d.Refuse(summary, detail+fmt.Sprintf(
+			"set size back to %s or more, or add a smaller volume and copy the data.", attr.FormatSize(prior)))
 	}
 }
 
 // Grow makes the volume in a slot at least this many bytes large.
 func (m *Machine) Grow(ctx context.Context, slot string, size int64) error {
 	queued := false
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
-		if _, queued = have.Pending[slot]; max(have.Size(slot), have.Live().Size(slot)) >= size {
+	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
+		_, queued = have.Pending[slot]
+		if max(have.Size(slot), have.Live().Size(slot)) >= size {
 			return nil, nil
 		}
-		params := wire.Object{"disk": slot, "size": property.PrintSize(size)}
-		return &Request{Method: http.MethodPut, Path: m.At("/resize"), Params: have.Guarded(params)}, nil
+		params := api.PutNodeGuestResizeParams{Disk: new(slot), Size: new(property.PrintSize(size))}
+		return have.guarded(api.PutNodeGuestResize(m.Ref(), params).Call), nil
 	})
 	if err != nil || !queued {
 		return err
@@ -147,19 +156,15 @@ func (m *Machine) moveVolume(ctx context.Context, slot, storage, format string) 
 	if err != nil {
 		return err
 	}
-	rules := m.layout.Volumes
-	err = m.Ensure(ctx, m.Limits.Move, func(have *Guest) (*Request, error) {
+	err = m.Ensure(ctx, m.Limits.Move, func(have *Guest) (*api.Call, error) {
 		switch {
 		case have.hasVolumeOn(slot, storage, format):
 			return nil, nil
 		case have.volumeIn(slot) != volume:
 			return nil, guest.ChangedSincePlan(slot)
 		}
-		params := wire.Object{rules.MoveParameter: slot, "storage": storage, "delete": deleteSource}
-		if format != "" {
-			params["format"] = format
-		}
-		return &Request{Method: http.MethodPost, Path: m.At(rules.MovePath), Params: have.Guarded(params)}, nil
+		move := VolumeMove{Slot: slot, Storage: storage, Format: format, DeleteSource: deleteSource}
+		return have.guarded(m.layout.Volumes.Move(m, move)), nil
 	})
 	if err != nil || queued == nil {
 		return err
@@ -167,7 +172,7 @@ func (m *Machine) moveVolume(ctx context.Context, slot, storage, format string) 
 	return m.Write(ctx, &Edit{Key: slot, Set: queued})
 }
 
-// Format returns the format of the volume in a slot. Only file storage tells it by the name.
+// Format returns the format of the volume in a slot. Only on file storage does the volume's name show it.
 func (g *Guest) Format(slot string) string {
 	if format := g.Text(slot, "format"); format != "" {
 		return format
@@ -186,8 +191,8 @@ func (g *Guest) hasVolumeOn(slot, storage, format string) bool {
 	return StorageOf(volume) == storage && (format == "" || format == g.Format(slot) || IsBlockVolume(volume))
 }
 
-// unqueue takes back a queued change of a slot, which names the old volume. It returns the members
-// to queue again after a move, or nil.
+// unqueue reverts a queued change of a slot, because that change refers to the volume that is about to move.
+// It returns the fields to queue again after the move, or nil.
 func (m *Machine) unqueue(ctx context.Context, have *Guest, slot string) (Props, error) {
 	running := have.Pending[slot]
 	if running == "" {
@@ -197,7 +202,9 @@ func (m *Machine) unqueue(ctx context.Context, have *Guest, slot string) (Props,
 	for _, member := range Differences(have.Live().Props(slot), queued) {
 		queued[member] = have.Text(slot, member)
 	}
-	maps.DeleteFunc(queued, func(member, _ string) bool { return slices.Contains(m.layout.Volumes.Describing, member) })
+	maps.DeleteFunc(queued, func(member, _ string) bool {
+		return slices.Contains(m.layout.Volumes.Describing, member)
+	})
 	return queued, m.Write(ctx, &Edit{Key: slot, Set: Props{Whole: running}})
 }
 
@@ -230,7 +237,7 @@ func (m *Machine) deleteVolume(ctx context.Context, volume string) error {
 	if allowed, err := m.mayDelete(ctx, have, volume); err != nil || !allowed {
 		return err
 	}
-	return m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*Request, error) {
+	return m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
 		slots := slices.Concat(have.SlotsOf(volume), have.Live().SlotsOf(volume))
 		switch {
 		case len(slots) == 0:
@@ -238,8 +245,8 @@ func (m *Machine) deleteVolume(ctx context.Context, volume string) error {
 		case slices.ContainsFunc(slots, func(slot string) bool { return !isUnused(slot) }):
 			return nil, errors.New("the guest has not let go of it. Apply again once it has been restarted")
 		}
-		params := have.Guarded(wire.Object{"delete": slots[0]})
-		request := &Request{Method: http.MethodPut, Path: m.At("/config"), Params: params}
+		params := api.PutNodeGuestConfigParams{Delete: new(slots[0])}
+		request := have.guarded(api.PutNodeGuestConfig(m.Ref(), params).Call)
 		return request, effect.Check(ctx, effect.DeleteData, volume)
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
@@ -14,18 +13,18 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// VolumeSpec is what a plan asks of one slot that holds a volume. A VM's disks and a container's mounts
-// are both put this way, and [Draft.DiffVolumes] works out the edits, steps, effects and warnings.
+// VolumeSpec is the desired state of one slot that holds a volume. VM disks and container mounts are both
+// converted to it, and [Draft.DiffVolumes] derives the edits, steps, effects and warnings.
 type VolumeSpec struct {
 	// Label names the slot's block in messages.
 	Slot, Label string
 	// Current is the volume in the slot, and Wanted the one that is to be there before any move.
-	// Wanted is "" for one that must be made.
+	// Wanted is "" for one that must be created.
 	Current, Wanted string
-	// UnknownVolume names the attribute whose unknown value may ask for another volume, if there is one.
+	// UnknownVolume names an attribute whose unknown value may select another volume, or is "".
 	UnknownVolume string
 
-	// Allocation holds the members that make a new volume.
+	// Allocation holds the fields that make a new volume.
 	Allocation Props
 	// Lost is true if the slot had a volume that someone deleted. FromImage is true if the new one is not empty.
 	Lost, FromImage bool
@@ -46,8 +45,8 @@ type VolumeSpec struct {
 	GrowTo  int64
 	MayGrow bool
 
-	// NeedsStop is true if another volume may be put into the slot only while the guest is down.
-	// Queues is true if the engine takes that at any time, but carries it out at the next boot.
+	// NeedsStop is true if the slot's volume can be replaced only while the guest is stopped. Queues is true
+	// if the engine accepts the replacement at any time but applies it at the next boot.
 	NeedsStop, Queues bool
 }
 
@@ -55,7 +54,10 @@ func (v VolumeSpec) stays() bool { return v.Wanted != "" && v.Wanted == v.Curren
 
 func (v VolumeSpec) attaches() bool { return v.Wanted != "" && v.Wanted != v.Current }
 
-// DiffVolumes drafts what gives each slot its volume, and what becomes of the volumes that leave theirs.
+func (v VolumeSpec) changes() bool { return !v.stays() || v.Moves || v.GrowTo > 0 }
+
+// DiffVolumes adds the changes that put the desired volume into each slot, and that detach or delete the
+// volumes that leave their slots.
 func (d *Draft) DiffVolumes(volumes []VolumeSpec) {
 	d.volumes = volumes
 	for _, v := range volumes {
@@ -91,10 +93,11 @@ func (d *Draft) noteUnknownVolume(v VolumeSpec) {
 	d.unknownVolume = attribute
 }
 
-// put drafts the edit that brings a volume into a slot. The options of one that is there carry over.
+// put adds the edit that puts a volume into a slot. The options of the slot's current volume carry over.
 func (d *Draft) put(v VolumeSpec, members Props, made func(*Guest) bool) *Edit {
 	rules := d.Have.layout.Volumes
-	edit, set := d.Edit(v.Slot), Props{}
+	edit := d.Edit(v.Slot)
+	set := Props{}
 	if v.Current != "" {
 		base := d.Have
 		if !base.Has(v.Slot) {
@@ -106,7 +109,9 @@ func (d *Draft) put(v VolumeSpec, members Props, made func(*Guest) bool) *Edit {
 	}
 	maps.Copy(set, edit.Set)
 	maps.Copy(set, members)
-	edit.Set, edit.Made, edit.Offline = set, made, v.NeedsStop
+	edit.Set = set
+	edit.Made = made
+	edit.Offline = v.NeedsStop
 	return edit.serve(v.Label)
 }
 
@@ -145,7 +150,7 @@ func (d *Draft) attach(v VolumeSpec) {
 		case !d.declares(other):
 			d.Remove(other, Label(d.Have.layout.Volumes.Block, other)).Offline = v.NeedsStop
 		default:
-			// That slot gets another volume, but must give this one up first.
+			// That slot gets another volume later, but must release this one first.
 			edit := &Edit{Key: other, Remove: true, Offline: v.NeedsStop}
 			d.Add(Release, Step{
 				Name: "detach " + other, Cost: offlineIf(v.NeedsStop), Effects: edit.effects(d.Have),
@@ -166,13 +171,14 @@ func (d *Draft) declares(slot string) bool {
 	return slices.ContainsFunc(d.volumes, func(v VolumeSpec) bool { return v.Slot == slot })
 }
 
-// moveAndGrow comes before the edits if the volume is in its slot, since a queued edit would undo it,
-// and otherwise once the volume is there.
+// moveAndGrow adds the steps that move and resize a volume. If the volume is already in its slot, they run
+// before the edits, since a queued edit would undo them. Otherwise they run after the volume is attached.
 func (d *Draft) moveAndGrow(v VolumeSpec) {
 	phase, cost := Prepare, guest.Live
 	inPlace := v.Wanted != "" && d.Have.Live().volumeIn(v.Slot) == v.Wanted
 	if !inPlace || !d.Have.Has(v.Slot) {
-		phase, cost = Finish, offlineIf(!inPlace && (v.NeedsStop || v.Queues))
+		phase = Finish
+		cost = offlineIf(!inPlace && (v.NeedsStop || v.Queues))
 	}
 	moveCost := max(cost, d.Have.layout.Volumes.MoveCost(v.Slot), offlineIf(v.MovesOffline))
 	attribute := v.Label + "." + v.StorageAttribute
@@ -198,9 +204,10 @@ func (d *Draft) moveAndGrow(v VolumeSpec) {
 		d.MayRestart(v.Label + ".size")
 	case v.GrowTo > 0:
 		d.Add(phase, Step{
-			Name: fmt.Sprintf("grow %s to %s", v.Label, attr.FormatSize(v.GrowTo)), Attributes: []string{v.Label + ".size"},
-			Cost: cost,
-			Run:  func(ctx context.Context, m *Machine) error { return m.Grow(ctx, v.Slot, v.GrowTo) },
+			Name:       fmt.Sprintf("grow %s to %s", v.Label, attr.FormatSize(v.GrowTo)),
+			Attributes: []string{v.Label + ".size"},
+			Cost:       cost,
+			Run:        func(ctx context.Context, m *Machine) error { return m.Grow(ctx, v.Slot, v.GrowTo) },
 		})
 	}
 }
@@ -214,7 +221,8 @@ func (d *Draft) LeavingBlocks() map[string]tfvalue.Object {
 	layout := d.Have.layout
 	leaving := map[string]tfvalue.Object{}
 	for i, prior := range d.Prior.Objects(layout.Volumes.Block) {
-		slot, volume := layout.Blocks[layout.Volumes.Block].Key(i, prior), layout.Volumes.Of(prior)
+		slot := layout.Blocks[layout.Volumes.Block].Key(i, prior)
+		volume := layout.Volumes.Of(prior)
 		if volume != "" && !d.declares(slot) && !d.reuses(volume) {
 			leaving[slot] = prior
 		}
@@ -222,7 +230,7 @@ func (d *Draft) LeavingBlocks() map[string]tfvalue.Object {
 	return leaving
 }
 
-// diffRemovals says what becomes of each volume that leaves its slot.
+// diffRemovals adds the deletion of, or a warning about, each volume that leaves its slot.
 func (d *Draft) diffRemovals() {
 	rules := d.Have.layout.Volumes
 	leaving := d.LeavingBlocks()
@@ -241,7 +249,7 @@ func (d *Draft) diffRemovals() {
 	for _, edit := range d.Edits() {
 		volume := d.Have.volumeIn(edit.Key)
 		if edit.Remove && volume != "" && !d.reuses(volume) && !slices.Contains(deleted, volume) {
-			summary := fmt.Sprintf("%s will have %s detached, and its data kept", d.Name, strings.Join(edit.Attributes, ", "))
+			summary := fmt.Sprintf("%s will have %s detached, and its data kept", d.Name, list(edit.Attributes))
 			edit.Warn(summary, d.whereItStays(volume))
 		}
 	}
@@ -254,9 +262,11 @@ func (d *Draft) releases(volume string) bool {
 	return !staysAttached && len(slots)+len(d.Have.Live().SlotsOf(volume)) > 0
 }
 
-// deleteVolume deletes a volume once the engine lists it as unused, even if someone has detached it already.
+// deleteVolume adds the steps that delete a volume once the engine lists it as unused. They also apply if
+// someone has already detached it.
 func (d *Draft) deleteVolume(slot, volume string) {
-	rules, live := d.Have.layout.Volumes, d.Have.Live()
+	rules := d.Have.layout.Volumes
+	live := d.Have.Live()
 	label := Label(rules.Block, slot)
 	needsStop := slices.ContainsFunc(live.SlotsOf(volume), func(slot string) bool {
 		return !isUnused(slot) && rules.NeedsStopToLeave(live, slot)
@@ -267,7 +277,9 @@ func (d *Draft) deleteVolume(slot, volume string) {
 	})
 	d.Add(Discard, Step{
 		Name: "delete " + label, Attributes: []string{label}, Cost: offlineIf(needsStop),
-		Effects: effect.List{{Kind: effect.DeleteData, ID: volume, Name: describeVolume(slot, volume), Size: live.Size(slot)}},
+		Effects: effect.List{{
+			Kind: effect.DeleteData, ID: volume, Name: describeVolume(slot, volume), Size: live.Size(slot),
+		}},
 		Notices: []guest.Notice{{
 			Summary: fmt.Sprintf("%s will have %s deleted, with its data", d.Name, label),
 			Detail:  fmt.Sprintf("Its block had delete_on_remove = true, so %s is not kept.", volume),
@@ -287,8 +299,8 @@ func (d *Draft) whereItStays(volume string) string {
 		"apply delete_on_remove = true before removing its block.", volume, noun)
 }
 
-// storageTargets maps the storages that all of their volumes leave in a migration, since those
-// may be missing on the new node.
+// storageTargets maps each storage in use to the storage that its volumes should have after a migration. A
+// storage maps to another only if all its volumes move there, since it may not exist on the new node.
 func (d *Draft) storageTargets() map[string]string {
 	targets := map[string]string{}
 	for _, v := range d.volumes {
@@ -303,11 +315,11 @@ func (d *Draft) storageTargets() map[string]string {
 	return targets
 }
 
-// changesDisks reports whether the draft may change what a destroy would delete or detach.
+// changesDisks reports whether the change set may change what a destroy would delete or detach.
 func (d *Draft) changesDisks() bool {
-	changes := func(v VolumeSpec) bool { return !v.stays() || v.Moves || v.GrowTo > 0 }
-	return d.DisksChange || d.Migrates() || d.Converts() || d.Record.FailedCreate != nil || len(d.Have.Pending) > 0 ||
-		slices.ContainsFunc(d.volumes, changes) || len(d.Ordered().Effects()) > 0
+	guestChanges := d.Migrates() || d.Converts() || d.Record.FailedCreate != nil || len(d.Have.Pending) > 0
+	volumesChange := d.DisksChange || slices.ContainsFunc(d.volumes, VolumeSpec.changes)
+	return guestChanges || volumesChange || len(d.Ordered().Effects()) > 0
 }
 
 // protectDisks keeps a CD or cloud-init drive out of a slot that holds a disk, unless the same plan removes
@@ -318,7 +330,8 @@ func (d *Draft) protectDisks() {
 		if volume == "" || edit.Remove || d.declares(edit.Key) || !edit.replacesVolume(d.Have) {
 			continue
 		}
-		if _, leaves := d.LeavingBlocks()[edit.Key]; leaves && slices.Contains(d.Record.Declared, edit.Key) || d.reuses(volume) {
+		_, leaves := d.LeavingBlocks()[edit.Key]
+		if leaves && slices.Contains(d.Record.Declared, edit.Key) || d.reuses(volume) {
 			edit.Warn(fmt.Sprintf("%s will have the disk in %s detached", d.Name, edit.Key), d.whereItStays(volume))
 			continue
 		}

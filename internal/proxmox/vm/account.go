@@ -23,15 +23,17 @@ func describeAccount(l *driver.Layout) {
 	l.Quirks[account+".keys"] = driver.Quirk{Read: readKeys, Respells: true}
 }
 
-// forgetRemovedPassword makes the plan show the one change of a password that can be seen.
+// forgetRemovedPassword clears the password in state if the VM has none, so that the plan shows a change.
+// Removal is the only drift of a password that can be detected.
 func forgetRemovedPassword(g *driver.Guest, block tfvalue.Object) {
 	if !g.Has("cipassword") {
-		block["password"], block["password_wo_version"] = tfvalue.String(""), tfvalue.NullOf(tftypes.Number)
+		block["password"] = tfvalue.String("")
+		block["password_wo_version"] = tfvalue.NullOf(tftypes.Number)
 	}
 }
 
 func sshKeys(g *driver.Guest) []string {
-	text, _ := url.PathUnescape(g.Config["sshkeys"]) // the engine has checked the encoding
+	text, _ := url.PathUnescape(g.Config["sshkeys"]) // The engine has checked the encoding.
 	return sshkey.Lines(text)
 }
 
@@ -44,22 +46,26 @@ func readKeys(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 }
 
 func draftAccount(d *driver.Draft) {
-	block, prior := d.Values.Object(account), d.Prior.Object(account)
+	block := d.Values.Object(account)
+	prior := d.Prior.Object(account)
 	if block == nil && (prior == nil || !d.Record.Confirmed || d.Values.Unknown(account)) {
 		return
 	}
 	if block == nil || block["keys"].IsFullyKnown() {
 		draftKeys(d, sshkey.Lines(block.Strings("keys")...))
 	}
-	switch password := secret(d.Want, passwordPath); {
+	password := secret(d.Want, passwordPath)
+	declared := hasSecret(block, "password")
+	switch {
 	case d.New():
 		// The engine hashes the password only in an update, so it is sent once the VM exists.
 		requireWriteOnly(d, passwordPath)
-	case hasSecret(block, "password") && (!d.Have.Has("cipassword") || secretChanged(d.Want, passwordPath)):
-		if requireWriteOnly(d, passwordPath); password != "" {
+	case declared && (!d.Have.Has("cipassword") || secretChanged(d.Want, passwordPath)):
+		requireWriteOnly(d, passwordPath)
+		if password != "" {
 			d.Edit("cipassword").Put(passwordPath, driver.Whole, password)
 		}
-	case d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password") && !hasSecret(block, "password"):
+	case !declared && d.Have.Has("cipassword") && d.Record.Confirmed && hasSecret(prior, "password"):
 		d.Remove("cipassword", passwordPath)
 	}
 }
@@ -77,12 +83,12 @@ func draftKeys(d *driver.Draft, keys []string) {
 	d.Edit("sshkeys").Put(account+".keys", driver.Whole, encoded)
 }
 
-// hasSecret reports whether a secret is given in either form, or may be.
+// hasSecret reports whether a secret is set or may be set, in either its plain or its write-only form.
 func hasSecret(block tfvalue.Object, name string) bool {
 	return !tfvalue.Empty(block[name]) || !block.Null(name+"_wo_version")
 }
 
-// secret gives a secret's value, from its write-only form if the plan has a version of that.
+// secret returns a secret's value, from its write-only form if the plan has a version of that.
 func secret(want driver.Want, path string) string {
 	if want.Values.Known(path + "_wo_version") {
 		return want.Config.String(path + "_wo")
@@ -94,17 +100,24 @@ func secret(want driver.Want, path string) string {
 func requireWriteOnly(d *driver.Draft, path string) {
 	if d.Values.Known(path+"_wo_version") && d.Config.Null(path+"_wo") {
 		d.Refuse(fmt.Sprintf("%s needs %s_wo", d.Name, path),
-			"Its version is set, and this change sends the value, which state does not hold. Give the value, or remove the version.")
+			"Its version is set, and this change sends the value, which state does not hold. "+
+				"Give the value, or remove the version.")
 	}
 }
 
-// secretChanged reports whether a secret is to be sent. Its first value is only
-// recorded after an import, and so is the one that the peer's state hid.
+// secretChanged reports whether a secret must be sent. The first value after an import is only recorded, and
+// so is a value that the bpg provider's state had masked.
 func secretChanged(want driver.Want, path string) bool {
-	version, before := path+"_wo_version", want.Prior.String(path)
-	if want.Prior != nil && !want.Record.Confirmed && want.Prior.Null(version) && (before == "" || standsFor(before, want.Values.String(path))) {
+	if want.Prior == nil {
+		return true
+	}
+	version := path + "_wo_version"
+	before := want.Prior.String(path)
+	planned := want.Values.String(path)
+	neverRecorded := !want.Record.Confirmed && want.Prior.Null(version)
+	if neverRecorded && (before == "" || standsFor(before, planned)) {
 		return false
 	}
-	return want.Prior == nil || want.Values.Unknown(path) || want.Values.String(path) != before ||
-		!tfvalue.Equal(want.Values.Get(version), want.Prior.Get(version))
+	sameVersion := tfvalue.Equal(want.Values.Get(version), want.Prior.Get(version))
+	return want.Values.Unknown(path) || planned != before || !sameVersion
 }

@@ -11,22 +11,25 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// agentPatience bounds the one question of a refresh. An agent that runs answers
-// at once, and the engine takes longer than this to give up on one that does not.
+// agentPatience limits the single agent query of a refresh. A running agent responds at once, and the engine
+// takes longer than this to give up on one that is not running.
 const agentPatience = 2 * time.Second
 
 func draftAgent(d *driver.Draft) {
 	if !d.Changes("agent") && tfvalue.Equal(d.Values["agent"], d.Prior["agent"]) {
 		return
 	}
-	d.Readdresses = d.Readdresses || !tfvalue.Equal(d.Values.Get("agent.wait_for_ip.disabled"), d.Prior.Get("agent.wait_for_ip.disabled"))
+	const disabled = "agent.wait_for_ip.disabled"
+	d.Readdresses = d.Readdresses || !tfvalue.Equal(d.Values.Get(disabled), d.Prior.Get(disabled))
 	if after := d.After(); after.Has("agent") && after.Text("agent", "enabled") == "" {
-		d.Edit("agent").Put("agent.enabled", "enabled", driver.Flag(false)) // the one member that the engine demands
+		d.Edit("agent").Put("agent.enabled", "enabled", driver.Flag(false)) // The engine requires this field.
 	}
 }
 
@@ -37,9 +40,10 @@ type netInterface struct {
 }
 
 func askAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
-	answer, err := m.Client.Get(ctx, m.At("/agent/network-get-interfaces"), nil)
+	// The API description has no model for this response.
+	response, err := engine.Do(ctx, m.Client, api.GetNodeQemuAgentNetworkGetInterfaces(m.Node, m.ID))
 	var interfaces []netInterface
-	for _, item := range answer.Objects("result") {
+	for _, item := range response.Objects("result") {
 		reported := netInterface{name: item.String("name"), mac: strings.ToUpper(item.String("hardware-address"))}
 		for _, address := range item.Objects("ip-addresses") {
 			if address.String("ip-address-type") == "ipv6" {
@@ -55,7 +59,8 @@ func askAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
 
 // hasAgent reports whether there is an agent to ask.
 func hasAgent(m *driver.Machine, have *driver.Guest) bool {
-	return m.Running() && driver.True(have.Live().Text("agent", "enabled")) && !m.Values.Bool("agent.wait_for_ip.disabled")
+	enabled := driver.True(have.Live().Text("agent", "enabled"))
+	return m.Running() && enabled && !m.Values.Bool("agent.wait_for_ip.disabled")
 }
 
 // ownAddresses lists the addresses at which the VM can be reached, by slot and IPv4 first.
@@ -72,15 +77,16 @@ func (overlay) AddressAttributes() []string {
 	return []string{"ip_address", "ipv4_addresses", "ipv6_addresses", "network_interface_names", "mac_addresses"}
 }
 
-// Addresses implements [driver.Overlay]. An agent that is silent changes nothing.
+// Addresses implements [driver.Overlay]. If the agent does not respond, known addresses are kept.
 func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Guest, values tfvalue.Object) bool {
 	var interfaces []netInterface
 	if hasAgent(m, have) {
 		ctx, cancel := context.WithTimeout(ctx, agentPatience)
 		defer cancel()
 		var err error
-		if interfaces, err = askAgent(ctx, m); errors.Is(err, engine.ErrPermission) {
-			engine.Warn(ctx, "This login may not ask guest agents for addresses", err.Error())
+		interfaces, err = askAgent(ctx, m)
+		if errors.Is(err, engine.ErrPermission) {
+			generic.Warn(ctx, "This login may not ask guest agents for addresses", err.Error())
 		}
 		if err != nil && !tfvalue.Empty(values["network_interface_names"]) {
 			return false
@@ -91,15 +97,19 @@ func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Gu
 		ipv4, ipv6  []tftypes.Value
 	)
 	for _, reported := range interfaces {
-		names, macs = append(names, reported.name), append(macs, reported.mac)
-		ipv4, ipv6 = append(ipv4, tfvalue.Strings(reported.ipv4)), append(ipv6, tfvalue.Strings(reported.ipv6))
+		names = append(names, reported.name)
+		macs = append(macs, reported.mac)
+		ipv4 = append(ipv4, tfvalue.Strings(reported.ipv4))
+		ipv6 = append(ipv6, tfvalue.Strings(reported.ipv6))
 	}
 	if len(interfaces) == 0 {
 		macs = macAddresses(have)
 	}
 	lists := values["ipv4_addresses"].Type()
-	values["ipv4_addresses"], values["ipv6_addresses"] = tfvalue.List(lists, ipv4...), tfvalue.List(lists, ipv6...)
-	values["network_interface_names"], values["mac_addresses"] = tfvalue.Strings(names), tfvalue.Strings(macs)
+	values["ipv4_addresses"] = tfvalue.List(lists, ipv4...)
+	values["ipv6_addresses"] = tfvalue.List(lists, ipv6...)
+	values["network_interface_names"] = tfvalue.Strings(names)
+	values["mac_addresses"] = tfvalue.Strings(macs)
 	values["ip_address"] = tfvalue.NullOf(tftypes.String)
 	if own := ownAddresses(have, interfaces); len(own) > 0 {
 		values["ip_address"] = tfvalue.String(own[0])
@@ -112,7 +122,8 @@ func (overlay) AddressWait(m *driver.Machine, have *driver.Guest) *guest.Address
 	if !hasAgent(m, have) || len(macAddresses(have)) == 0 {
 		return nil
 	}
-	addressWait := driver.NewAddressWait(m.Values.Object("agent.wait_for_ip"), func(ctx context.Context) ([]string, error) {
+	families := m.Values.Object("agent.wait_for_ip")
+	addressWait := driver.NewAddressWait(families, func(ctx context.Context) ([]string, error) {
 		interfaces, err := askAgent(ctx, m)
 		return ownAddresses(have, interfaces), err
 	})

@@ -20,12 +20,13 @@ func isBootDisk(g *driver.Guest, slot string) bool {
 	return first >= 0 && order[first] == slot
 }
 
-// completeBootOrder plans an omitted order. The engine drops a device from it
-// with the device, so one that is repaired must get its place back.
+// completeBootOrder plans boot_order when it is omitted. The engine removes a deleted device from the order,
+// so a device that is recreated must get its place back.
 func completeBootOrder(p *driver.Plan) {
+	unknownSlots := func(name string) bool { return !slotsKnown(p.Config, name) }
 	switch {
 	case !p.Config.Null("boot_order"), p.Prior == nil && driver.IsClone(p.Values):
-	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, func(name string) bool { return !slotsKnown(p.Config, name) }):
+	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, unknownSlots):
 		p.Unsettle("boot_order")
 	case p.Prior == nil:
 		p.Values["boot_order"] = tfvalue.Strings(defaultBootOrder(p.Values))
@@ -40,7 +41,7 @@ func slotsKnown(config tfvalue.Object, name string) bool {
 	})
 }
 
-// defaultBootOrder is the CD drive, the first slot of each bus, and the first NIC.
+// defaultBootOrder returns the CD drive, the first slot of each bus, and the first NIC.
 func defaultBootOrder(values tfvalue.Object) []string {
 	var order []string
 	for _, bus := range buses {
@@ -54,16 +55,18 @@ func defaultBootOrder(values tfvalue.Object) []string {
 	if slot := values.String("cdrom.interface"); slot != "" {
 		order = slices.Insert(order, 0, slot)
 	}
-	if slices.ContainsFunc(values.Objects("network_device"), func(nic tfvalue.Object) bool { return nic.String("interface") == "net0" && nic.Bool("enabled") }) {
+	isFirstNIC := func(nic tfvalue.Object) bool { return nic.String("interface") == "net0" && nic.Bool("enabled") }
+	if slices.ContainsFunc(values.Objects("network_device"), isFirstNIC) {
 		order = append(order, "net0")
 	}
 	return order
 }
 
+// keptBootOrder returns the current order, adjusted for the devices that are added, moved or removed.
 func keptBootOrder(d *driver.Draft) []string {
 	order := bootOrder(d.Have)
 	if len(order) == 0 && d.Have.Has("boot") {
-		return nil // the older form, which names no slots
+		return nil // The VM uses the legacy format, which names no slots.
 	}
 	after := d.After()
 	exists := func(slot string) bool { return after.Has(slot) || diskAt(d.Values, slot).Bool("active") }
@@ -86,8 +89,8 @@ func keptBootOrder(d *driver.Draft) []string {
 	return slices.DeleteFunc(order, func(slot string) bool { return d.Have.Has(slot) && !exists(slot) })
 }
 
-// draftBootOrder writes the order last: it may name only devices that exist, and
-// the engine edits it by itself as they come and go.
+// draftBootOrder adds a step that writes the boot order last. The order may name only devices that exist, and
+// the engine edits it whenever a device is added or removed.
 func draftBootOrder(d *driver.Draft, late lateDisks) {
 	if d.New() && len(late.slots) == 0 {
 		return
@@ -104,15 +107,22 @@ func draftBootOrder(d *driver.Draft, late lateDisks) {
 		return
 	}
 	edit := (&driver.Edit{Key: "boot"}).Put("boot_order", "order", strings.Join(order, ";"))
-	step := driver.Step{Name: "change boot_order", Cost: late.cost, Run: func(ctx context.Context, m *driver.Machine) error { return m.Write(ctx, edit) }}
-	// Following a device that comes or goes is no reason to restart.
+	step := driver.Step{
+		Name: "change boot_order",
+		Cost: late.cost,
+		Run:  func(ctx context.Context, m *driver.Machine) error { return m.Write(ctx, edit) },
+	}
+	// The order needs no restart if it changes only because devices are added or removed.
 	staying := func(order []string) []string {
 		return slices.DeleteFunc(slices.Clone(order), func(slot string) bool {
 			return d.Makes(slot) || d.Removes(slot) || slices.Contains(late.slots, slot) || !d.Have.Has(slot)
 		})
 	}
-	if wanted := staying(order); !d.Config.Null("boot_order") && !slices.Equal(wanted, staying(bootOrder(d.Have))) && !slices.Equal(wanted, staying(bootOrder(d.Have.Live()))) {
-		step.Attributes, step.Cost = edit.Attributes, max(step.Cost, guest.NextBoot)
+	wanted := staying(order)
+	matches := func(g *driver.Guest) bool { return slices.Equal(wanted, staying(bootOrder(g))) }
+	if !d.Config.Null("boot_order") && !matches(d.Have) && !matches(d.Have.Live()) {
+		step.Attributes = edit.Attributes
+		step.Cost = max(step.Cost, guest.NextBoot)
 	}
 	d.Add(driver.Finish, step)
 }

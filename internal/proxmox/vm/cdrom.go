@@ -5,7 +5,7 @@ import (
 )
 
 const (
-	// nodeDrive is the medium that stands for the node's own CD drive.
+	// nodeDrive is the file name that selects the node's physical CD drive.
 	nodeDrive  = "cdrom"
 	emptyDrive = "none,media=cdrom"
 )
@@ -32,11 +32,12 @@ func draftCDROM(d *driver.Draft) {
 		edit.Put("cdrom.file_id", "file", nodeDrive)
 	}
 	if isMedium(d.Have, slot) {
-		// Cloud-init's medium is ejected first, and an empty drive must not pass for this one.
+		// The cloud-init medium is ejected first, and the resulting empty drive must not be mistaken for this
+		// one.
 		edit.Made = func(g *driver.Guest) bool { return g.Text(slot, "file") == edit.Set["file"] }
 	}
 	if len(edit.Set) > 0 {
-		// The engine notes the size of each image.
-		edit.Set["media"], edit.Set["size"] = "cdrom", ""
+		edit.Set["media"] = "cdrom"
+		edit.Set["size"] = "" // The engine records the size of each image itself.
 	}
 }

@@ -32,7 +32,7 @@ func (overlay) Check(ctx context.Context, m *driver.Machine, d *driver.Draft) {
 	checkSeedStorage(ctx, m, d)
 }
 
-// checkCloudInitStorage looks at the storage of a cloud-init drive that is to be made.
+// checkCloudInitStorage checks the storage of a cloud-init drive that the plan creates.
 func checkCloudInitStorage(ctx context.Context, m *driver.Machine, d *driver.Draft) {
 	const attribute = "initialization.datastore_id"
 	if d.Config.Unknown(attribute) || d.New() && driver.IsClone(d.Values) && d.Config.Null(attribute) {
@@ -40,13 +40,15 @@ func checkCloudInitStorage(ctx context.Context, m *driver.Machine, d *driver.Dra
 	}
 	for _, edit := range d.Edits() {
 		if storage, isDrive := strings.CutSuffix(edit.Set["file"], ":cloudinit"); isDrive {
-			m.CheckStorage(ctx, d, attribute, storage, len(d.Applied().Keys(isCloudInitDrive)) == 0 ||
-				storage != volumeIn(d.Applied(), d.Applied().Keys(isCloudInitDrive)[0]).storage())
+			applied := d.Applied()
+			drives := applied.Keys(isCloudInitDrive)
+			isEdit := len(drives) == 0 || storage != volumeIn(applied, drives[0]).storage()
+			m.CheckStorage(ctx, d, attribute, storage, isEdit)
 		}
 	}
 }
 
-// avoidsIOUring lists the types of storage to which the engine moves no running disk that uses io_uring.
+// avoidsIOUring lists the storage types to which the engine refuses to move a running disk that uses io_uring.
 var avoidsIOUring = []string{"lvm", "cifs"}
 
 func checkLiveMove(ctx context.Context, m *driver.Machine, d *driver.Draft, k disk) {

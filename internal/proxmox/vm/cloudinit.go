@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,18 +12,21 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 )
 
-// Cloud-init reaches a guest on one of two media: the drive that Proxmox VE
-// fills from these keys, or a seed image that the provider builds from them.
+// Cloud-init settings reach a guest on one of two media. One is the cloud-init drive, which Proxmox VE fills
+// from the keys below. The other is a cloud-init ISO, which the provider builds from the same keys.
 
 // cloudInitKeys are the families of keys that feed cloud-init.
-var cloudInitKeys = []string{"cicustom", "cipassword", "citype", "ciupgrade", "ciuser", "ipconfig", "nameserver", "searchdomain", "sshkeys"}
+var cloudInitKeys = []string{
+	"cicustom", "cipassword", "citype", "ciupgrade", "ciuser", "ipconfig", "nameserver", "searchdomain", "sshkeys",
+}
 
-// mediumSlots are tried in order for a medium that has none.
+// mediumSlots are tried in order when the medium has no declared slot.
 var mediumSlots = []string{"ide2", "ide0", "ide1", "ide3", "sata5", "sata4", "sata3", "scsi30"}
 
 var cloudInitVolume = regexp.MustCompile(`[:/](vm-\d+-)?cloudinit(\.\w+)?$`)
@@ -35,19 +37,23 @@ func isCloudInitDrive(g *driver.Guest, key string) bool {
 
 func isMedium(g *driver.Guest, key string) bool { return isCloudInitDrive(g, key) || isSeed(g, key) }
 
-// mediumSlot gives the slot of the VM's cloud-init medium, or "".
+// mediumSlot returns the slot of the VM's cloud-init medium, or "".
 func mediumSlot(g *driver.Guest) string { return cmp.Or(g.Keys(isMedium)...) }
 
 func describeCloudInit(l *driver.Layout) {
-	l.Blocks["initialization"] = driver.Block{Clears: true, Imported: func(g *driver.Guest) bool { return mediumSlot(g) != "" }}
+	l.Blocks["initialization"] = driver.Block{
+		Clears:   true,
+		Imported: func(g *driver.Guest) bool { return mediumSlot(g) != "" },
+	}
 	l.Blocks["initialization.ip_config"] = driver.Block{Slot: driver.Indexed("ipconfig"), Setting: true}
-	for _, name := range []string{"initialization.dns", "initialization.ip_config.ipv4", "initialization.ip_config.ipv6", "disk.speed"} {
+	for _, name := range []string{
+		"initialization.dns", "initialization.ip_config.ipv4", "initialization.ip_config.ipv6", "disk.speed",
+	} {
 		l.Blocks[name] = driver.Block{Clears: true}
 	}
-	// A single space keeps the node's value from the guest, and reads back as none.
+	// A single space stops the guest from inheriting the node's value, and reads back as unset.
 	l.Quirks["initialization.dns.domain"] = driver.Quirk{Canonical: strings.TrimSpace}
 	l.Quirks["initialization.dns.servers"] = driver.Quirk{Canonical: strings.TrimSpace}
-	l.Quirks["initialization.upgrade"] = driver.Quirk{Absent: tfvalue.Bool(true)}
 	l.Quirks["initialization.interface"] = driver.Quirk{Read: readMediumSlot, Respells: true}
 	l.Quirks["initialization.datastore_id"] = driver.Quirk{Read: readDriveStorage}
 	l.Quirks["initialization.file_format"] = driver.Quirk{Read: readDriveFormat}
@@ -55,7 +61,7 @@ func describeCloudInit(l *driver.Layout) {
 	describeSeed(l)
 }
 
-// priorText is a prior value for what the engine has nothing to say about.
+// priorText returns the prior value, or null, for a string attribute that the engine does not report.
 func priorText(prior tftypes.Value) tftypes.Value {
 	if tfvalue.Known(prior) {
 		return prior
@@ -70,7 +76,7 @@ func readMediumSlot(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Valu
 	return priorText(prior)
 }
 
-// readDriveStorage gives "" for a VM without a medium, so that the plan shows it coming back.
+// readDriveStorage returns "" for a VM without a medium, so that the plan shows it coming back.
 func readDriveStorage(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	switch slot := mediumSlot(g); {
 	case slot == "":
@@ -89,31 +95,33 @@ func readDriveFormat(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Val
 	return priorText(prior)
 }
 
-// completeCloudInit plans what is omitted about a medium that is to be made.
+// completeCloudInit plans the omitted attributes of a medium that is going to be created.
 func completeCloudInit(p *driver.Plan) {
 	p.EditBlocks("initialization", func(planned, config tfvalue.Object) {
 		if config.Null("datastore_id") && planned.Known("datastore_id") && planned.String("datastore_id") == "" {
 			planned["datastore_id"] = tfvalue.String(cmp.Or(lastDriveStorage(p), defaultStorage()))
 		}
 		slot := mediumSlot(p.Have)
-		homeless := slot == "" && (planned.Null("interface") || isDisk(p.Have, planned.String("interface")))
-		if homeless || slot != "" && isClaimed(p.Values, slot) {
+		needsSlot := slot == "" && (planned.Null("interface") || isDisk(p.Have, planned.String("interface")))
+		if needsSlot || slot != "" && isClaimed(p.Values, slot) {
 			driver.Unsettle(planned, config, "interface")
 		}
-		if completeSeed(p, planned, config); mayNeedDrive(p, planned, config) {
+		completeSeed(p, planned, config)
+		if mayNeedDrive(p, planned, config) {
 			driver.Unsettle(planned, config, "file_format")
 		}
 	})
 }
 
-// isClaimed reports whether a cdrom or disk block wants a slot.
+// isClaimed reports whether a cdrom or disk block uses a slot.
 func isClaimed(values tfvalue.Object, slot string) bool {
 	return values.String("cdrom.interface") == slot || diskAt(values, slot) != nil
 }
 
-// mayNeedDrive reports whether the engine's drive is to be made, for any outcome of the unknown values.
+// mayNeedDrive reports whether any outcome of the unknown values requires a new cloud-init drive.
 func mayNeedDrive(p *driver.Plan, planned, config tfvalue.Object) bool {
-	if slices.ContainsFunc(seedTexts, func(name string) bool { return config.String(name) != "" || config.Known(name+"_wo_version") }) {
+	isSet := func(name string) bool { return config.String(name) != "" || config.Known(name+"_wo_version") }
+	if slices.ContainsFunc(seedTexts, isSet) {
 		return false
 	}
 	if keepsImportedSeed(p.Want, p.Have) {
@@ -131,11 +139,14 @@ func lastDriveStorage(p *driver.Plan) string {
 func hasDrive(g *driver.Guest, block tfvalue.Object) bool {
 	slot := mediumSlot(g)
 	fits := func(name, actual string) bool { return block.String(name) == "" || block.String(name) == actual }
-	return isCloudInitDrive(g, slot) && fits("interface", slot) && fits("datastore_id", volumeIn(g, slot).storage()) && fits("file_format", formatIn(g, slot))
+	return isCloudInitDrive(g, slot) && fits("interface", slot) &&
+		fits("datastore_id", volumeIn(g, slot).storage()) &&
+		fits("file_format", g.Format(slot))
 }
 
 func draftCloudInit(d *driver.Draft) {
-	block, slot := d.Values.Object("initialization"), mediumSlot(d.Have)
+	block := d.Values.Object("initialization")
+	slot := mediumSlot(d.Have)
 	if d.Values.Unknown("initialization") {
 		draftSeedCleanup(d, "")
 		return
@@ -176,8 +187,10 @@ func draftNoCloudInit(d *driver.Draft, slot string) {
 			d.Remove(slot, "initialization")
 		}
 	case image != "" && image != ownSeed(d.Have) && d.Migrates():
-		d.Notice(fmt.Sprintf("%s loses its source's cloud-init image unless storage %q is shared", d.Name, image.storage()),
-			"An image on a node's own storage cannot migrate. Give the VM an initialization block to get one of its own.")
+		d.Notice(
+			fmt.Sprintf("%s loses its source's cloud-init image unless storage %q is shared", d.Name, image.storage()),
+			"An image on a node's own storage cannot migrate. "+
+				"Give the VM an initialization block to get one of its own.")
 		ejectBeforeMigration(d)
 		return
 	case image == "" || !isClaimed(d.Values, slot):
@@ -186,15 +199,16 @@ func draftNoCloudInit(d *driver.Draft, slot string) {
 	draftSeedCleanup(d, "")
 }
 
-// vacate returns the slot of the new medium, and frees that of the old one if it is another.
-// The driver refuses a declared slot that holds a disk.
+// vacate returns the slot for the new medium. If the old medium is in another slot, it also removes that
+// drive. The driver refuses a declared slot that holds a disk.
 func vacate(d *driver.Draft, old string) string {
 	slot := cmp.Or(d.Values.String("initialization.interface"), old)
 	if slot == "" || isClaimed(d.Values, slot) {
 		after := d.After()
-		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, func(slot string) bool {
+		isFree := func(slot string) bool {
 			return !after.Has(slot) && !isClaimed(d.Values, slot) && !isDisk(d.Have.Live(), slot)
-		}))]
+		}
+		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, isFree))]
 	}
 	if old != "" && old != slot && !isClaimed(d.Values, old) {
 		d.Remove(old, "initialization.interface")
@@ -202,12 +216,13 @@ func vacate(d *driver.Draft, old string) string {
 	return slot
 }
 
-// eject empties a medium's drive, which frees the medium. A running VM would
-// keep a cloud-init volume that is merely swapped for another.
+// eject adds a step that empties a medium's drive, which frees the medium. If the medium were only swapped for
+// another, a running VM would keep the old cloud-init volume.
 func eject(d *driver.Draft, slot string) {
-	d.Add(driver.Release, driver.Step{Name: "eject its cloud-init medium", Run: func(ctx context.Context, m *driver.Machine) error {
-		return swapMedium(ctx, m, slot, emptyDrive)
-	}})
+	d.Add(driver.Release, driver.Step{
+		Name: "eject its cloud-init medium",
+		Run:  func(ctx context.Context, m *driver.Machine) error { return swapMedium(ctx, m, slot, emptyDrive) },
+	})
 }
 
 func draftDrive(d *driver.Draft, block tfvalue.Object, old string) {
@@ -224,8 +239,10 @@ func draftDrive(d *driver.Draft, block tfvalue.Object, old string) {
 	}
 	draftSeedCleanup(d, "")
 	edit := d.Edit(slot).Put("initialization", "file", cmp.Or(storage, defaultStorage())+":cloudinit")
-	edit.Set["media"], edit.Set["format"] = "cdrom", block.String("file_format")
-	edit.Remove, edit.Made = false, func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
+	edit.Set["media"] = "cdrom"
+	edit.Set["format"] = block.String("file_format")
+	edit.Remove = false
+	edit.Made = func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
 }
 
 func editsCloudInitKeys(d *driver.Draft) bool {
@@ -234,7 +251,7 @@ func editsCloudInitKeys(d *driver.Draft) bool {
 	})
 }
 
-// draftRegeneration refills the drive of a running VM, which the engine does by
+// draftRegeneration adds a step that regenerates the cloud-init drive of a running VM. The engine does that
 // itself only when it starts the VM, and not when the guest reboots.
 func draftRegeneration(d *driver.Draft) {
 	if !editsCloudInitKeys(d) || d.Prior == nil || d.Have.Power == driver.Stopped {
@@ -242,18 +259,19 @@ func draftRegeneration(d *driver.Draft) {
 	}
 	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),
 		"They do not stop it by themselves. At that boot it runs its first-boot set-up again.")
-	d.Add(driver.Finish, driver.Step{Name: "refill its cloud-init drive", Run: func(ctx context.Context, m *driver.Machine) error {
-		if !m.Running() {
-			return nil
-		}
-		defer m.Forget()
-		err := m.Limits.Write.Bound(transport.Repeatable(ctx), func(ctx context.Context) error {
-			_, err := m.Client.Write(ctx, http.MethodPut, m.At("/cloudinit"), nil)
-			return err
-		})
-		if errors.Is(err, engine.ErrPermission) {
-			return nil // the keys need less privilege than this, and the next start uses them
-		}
-		return err
-	}})
+	d.Add(driver.Finish, driver.Step{Name: "refill its cloud-init drive", Run: regenerateDrive})
+}
+
+func regenerateDrive(ctx context.Context, m *driver.Machine) error {
+	if !m.Running() {
+		return nil
+	}
+	defer m.Forget()
+	err := m.Limits.Write.Bound(transport.Repeatable(ctx), func(ctx context.Context) error {
+		return m.Client.Run(ctx, api.PutNodeQemuCloudinit(m.Node, m.ID).Call)
+	})
+	if errors.Is(err, engine.ErrPermission) {
+		return nil // Writing the keys needs fewer privileges than this, and the next start uses them.
+	}
+	return err
 }

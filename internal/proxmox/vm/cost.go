@@ -17,9 +17,9 @@ var (
 		"name", "description", "tags", "onboot", "startup", "protection", "hookscript", "shares",
 		"migrate_downtime", "migrate_speed", "vmstatestorage", "cpulimit", "cpuunits", "unused",
 	}
-	// replugging are the members of a NIC that change only by plugging it in again.
+	// replugging are the fields of a NIC that change only by plugging it in again.
 	replugging = []string{"model", "macaddr", "queues", "mtu"}
-	// bootOnly are the members of an attached disk that change only at a boot.
+	// bootOnly are the fields of an attached disk that change only at a boot.
 	bootOnly = []string{"aio", "cache", "discard", "iothread", "queues", "ssd", "ro", "product", "vendor"}
 	// usbGuests are the operating systems that take a USB device while they run.
 	usbGuests = []string{"l26", "win8", "win10", "win11"}
@@ -32,8 +32,7 @@ func canonicalHotplug(text string) string {
 	return driver.AnyOrder(text)
 }
 
-// cost follows Proxmox VE's rules of hot-plugging. A key that they do not name
-// waits for the next boot.
+// cost follows Proxmox VE's hot-plug rules. A key that the rules do not cover waits for the next boot.
 func cost(live *driver.Guest, key string, from, to driver.Props) guest.Cost {
 	if isLive(live, key, from, to) {
 		return guest.Live
@@ -52,7 +51,9 @@ func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
 	case "vcpus":
 		return plugs(live, "cpu")
 	case "balloon":
-		return to[driver.Whole] != driver.Undetermined && (from[driver.Whole] == "0") == (to[driver.Whole] == "0")
+		// Turning ballooning on or off needs a restart.
+		toggles := (from[driver.Whole] == "0") != (to[driver.Whole] == "0")
+		return to[driver.Whole] != driver.Undetermined && !toggles
 	case "tablet":
 		return plugs(live, "usb")
 	case "usb":
@@ -61,7 +62,8 @@ func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
 		return from != nil && slices.Equal(driver.Differences(from, to), []string{"fstrim_cloned_disks"})
 	case "hotplug":
 		both := from[driver.Whole] + "," + to[driver.Whole]
-		return !strings.Contains(both, "cpu") && !strings.Contains(both, "memory") && to[driver.Whole] != driver.Undetermined
+		needsBoot := strings.Contains(both, "cpu") || strings.Contains(both, "memory")
+		return !needsBoot && to[driver.Whole] != driver.Undetermined
 	default:
 		return slices.Contains(alwaysLive, family) || slices.Contains(cloudInitKeys, family)
 	}
@@ -85,12 +87,13 @@ func changesAny(from, to driver.Props, members ...string) bool {
 	})
 }
 
-// plugs reports whether the running VM has a feature of hotplug.
+// plugs reports whether a hotplug feature is enabled on the running VM.
 func plugs(live *driver.Guest, feature string) bool {
-	return slices.Contains(strings.Split(canonicalHotplug(cmp.Or(live.Config["hotplug"], defaultHotplug)), ";"), feature)
+	enabled := canonicalHotplug(cmp.Or(live.Config["hotplug"], defaultHotplug))
+	return slices.Contains(strings.Split(enabled, ";"), feature)
 }
 
-// plugsDisk reports whether a drive can come or go in this slot while the VM runs.
+// plugsDisk reports whether a drive can be added to or removed from this slot while the VM runs.
 func plugsDisk(live *driver.Guest, slot string) bool {
 	family := driver.Family(slot)
 	return (family == "scsi" || family == "virtio") && plugs(live, "disk")
@@ -98,31 +101,39 @@ func plugsDisk(live *driver.Guest, slot string) bool {
 
 // costNotes say where a cost depends on more than the attribute.
 var costNotes = map[string]string{
-	"cpu.hotplugged":             "Live with `cpu` in `hotplug`.",
-	"hotplug":                    "Live unless the old or the new value has `cpu` or `memory`.",
-	"memory.dedicated":           "Live with `memory` in `hotplug`.",
-	"memory.floating":            "Live unless it changes to or from 0.",
-	"network_device":             "Without `network` in `hotplug`, a new model, MAC address, MTU or number of queues needs a restart.",
-	"tablet_device":              "Needs a restart without `usb` in `hotplug`.",
-	"usb":                        "Needs a restart without `usb` in `hotplug`, or with a system other than Linux and Windows 8 or later.",
-	"boot_order":                 "Live where it only follows devices that come or go.",
-	"initialization":             "The guest sees it at its next boot.",
-	"efi_disk":                   "Makes a new volume, and detaches the old one.",
-	"tpm_state.version":          "Makes a new TPM, and detaches the old one.",
-	"disk.size":                  "Disks only grow.",
-	"disk.datastore_id":          "Moves the disk.",
-	"node_name":                  "Migrates the VM, with `migrate = true`.",
-	"template":                   "Shuts the VM down for good.",
-	"clone.vm_id":                "Fails the plan if a data disk would be lost.",
-	"initialization.user_data":   "Like `vendor_data` and `network_data`, makes the guest run its first-boot set-up again at its next boot.",
-	"adding or removing a NIC":   "Needs a restart without `network` in `hotplug`.",
-	"adding or removing a drive": "On SCSI and VirtIO, with `disk` in `hotplug`. On IDE and SATA it needs a restart.",
+	"cpu.hotplugged":   "Live with `cpu` in `hotplug`.",
+	"hotplug":          "Live unless the old or the new value has `cpu` or `memory`.",
+	"memory.dedicated": "Live with `memory` in `hotplug`.",
+	"memory.floating":  "Live unless it changes to or from 0.",
+	"network_device": "Without `network` in `hotplug`, " +
+		"a new model, MAC address, MTU or number of queues needs a restart.",
+	"tablet_device": "Needs a restart without `usb` in `hotplug`.",
+	"usb": "Needs a restart without `usb` in `hotplug`, " +
+		"or with a system other than Linux and Windows 8 or later.",
+	"boot_order":        "Live where it only follows devices that come or go.",
+	"initialization":    "The guest sees it at its next boot.",
+	"efi_disk":          "Makes a new volume, and detaches the old one.",
+	"tpm_state.version": "Makes a new TPM, and detaches the old one.",
+	"disk.size":         "Disks only grow.",
+	"disk.datastore_id": "Moves the disk.",
+	"node_name":         "Migrates the VM, with `migrate = true`.",
+	"template":          "Shuts the VM down for good.",
+	"clone.vm_id":       "Fails the plan if a data disk would be lost.",
+	"initialization.user_data": "Like `vendor_data` and `network_data`, " +
+		"makes the guest run its first-boot set-up again at its next boot.",
+	"adding or removing a NIC": "Needs a restart without `network` in `hotplug`.",
+	"adding or removing a drive": "On SCSI and VirtIO, with `disk` in `hotplug`. " +
+		"On IDE and SATA it needs a restart.",
 }
 
 // Costs lists what each change costs a running Linux VM with the default hotplug.
 func Costs() []guest.CostRow {
 	sample := driver.Config{
-		"ostype": "l26", "agent": "1", "scsi0": "local-lvm:vm-100-disk-0", "ide3": "none,media=cdrom", "net0": "virtio,bridge=vmbr0",
+		"ostype": "l26",
+		"agent":  "1",
+		"scsi0":  "local-lvm:vm-100-disk-0",
+		"ide3":   "none,media=cdrom",
+		"net0":   "virtio,bridge=vmbr0",
 	}
 	live := layout().NewGuest(0, sample)
 	rows := append(layout().Costs(sample),

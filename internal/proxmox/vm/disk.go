@@ -13,11 +13,11 @@ import (
 
 const (
 	gibibyte = 1 << 30
-	// defaultDiskSize is that of a new disk without a size, in GiB.
+	// defaultDiskSize is the size in GiB of a new disk that declares none.
 	defaultDiskSize = 8
 )
 
-// diskBlocks are those whose devices have a volume of their own.
+// diskBlocks are the blocks whose devices have their own volume.
 var diskBlocks = map[string]driver.Block{
 	"disk": {
 		SlotAttribute: "interface", Holds: isDisk, Switch: "active", Lost: forgetDeleted,
@@ -34,7 +34,6 @@ func describeDisks(l *driver.Layout) {
 	}
 	l.Quirks["disk.file_format"] = driver.Quirk{Read: readFormat}
 	l.Quirks["efi_disk.file_format"] = driver.Quirk{Read: readFormat}
-	l.Quirks["tpm_state.version"] = driver.Quirk{Absent: tfvalue.String("v1.2")}
 	l.Quirks["disk.path_in_datastore"] = driver.Quirk{Read: readPath}
 	l.Quirks["disk.size"] = driver.Quirk{Read: readSize}
 	l.Quirks["disk.actual_size"] = driver.Quirk{Read: driver.ReadActualSize}
@@ -53,8 +52,8 @@ func isDisk(g *driver.Guest, key string) bool {
 
 var kubernetesVolume = regexp.MustCompile(`pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
-// isLeftAlone reports whether an undeclared disk is no drift. On a protected VM
-// none is, since the engine would refuse to detach it.
+// isLeftAlone reports whether an undeclared disk is exempt from drift repair. On a protected VM all disks are,
+// since the engine would refuse to detach them.
 func isLeftAlone(g *driver.Guest, slot string) bool {
 	return isBootDisk(g, slot) || kubernetesVolume.MatchString(g.Text(slot, "file")) || g.Is("protection")
 }
@@ -63,9 +62,10 @@ func readPath(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	return unlessBlank(prior, volumeIn(g, slot).name())
 }
 
-// readSize keeps a size that the disk has at least.
+// readSize treats the prior size as a minimum, and keeps it if the disk is at least that large.
 func readSize(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
-	if actual := g.Size(slot) / gibibyte; !tfvalue.Known(prior) || tfvalue.AsInt(prior) > actual && volumeIn(g, slot).storage() != "" {
+	actual := g.Size(slot) / gibibyte
+	if !tfvalue.Known(prior) || tfvalue.AsInt(prior) > actual && volumeIn(g, slot).storage() != "" {
 		return tfvalue.Int(actual)
 	}
 	return prior
@@ -78,11 +78,13 @@ func volumeOf(block tfvalue.Object) volume {
 	return volumeOn(block.String("datastore_id"), block.String("path_in_datastore"))
 }
 
-// forgetDeleted tells a deleted disk from a detached one, which the VM still
-// lists unless it is another guest's.
+// forgetDeleted clears the volume's attributes if the disk was deleted. A disk that was only detached is still
+// in the VM's settings as unused, unless another guest owns it.
 func forgetDeleted(g *driver.Guest, block tfvalue.Object) {
-	if lost := string(volumeOf(block)); g.Owns(lost) && len(g.SlotsOf(lost)) == 0 && len(g.Live().SlotsOf(lost)) == 0 {
-		block["path_in_datastore"], block["actual_size"] = tfvalue.NullOf(tftypes.String), tfvalue.NullOf(tftypes.Number)
+	lost := string(volumeOf(block))
+	if g.Owns(lost) && len(g.SlotsOf(lost)) == 0 && len(g.Live().SlotsOf(lost)) == 0 {
+		block["path_in_datastore"] = tfvalue.NullOf(tftypes.String)
+		block["actual_size"] = tfvalue.NullOf(tftypes.Number)
 	}
 }
 
@@ -99,12 +101,12 @@ func imageOf(block tfvalue.Object) string {
 	return cmp.Or(block.String("file_id"), block.String("import_from"))
 }
 
-// disk is one planned block of diskBlocks, beside what the VM has.
+// disk is one planned block of [diskBlocks], together with the VM's current volume in that slot.
 type disk struct {
 	kind, slot   string
 	block, prior tfvalue.Object
 	// current is the volume in the slot, and wanted the one that is to be there
-	// before any move. Wanted is "" for one that must be made.
+	// before any move. Wanted is "" for one that must be created.
 	current, wanted volume
 	// storage and format are where the volume is to end up; format may be "".
 	storage, format string
@@ -122,12 +124,14 @@ func (k disk) attaches() bool { return k.wanted != "" && k.wanted != k.current }
 
 // newDisk works out what must happen to one block's volume.
 func newDisk(have *driver.Guest, want driver.Want, kind string, block tfvalue.Object) disk {
-	k := disk{kind: kind, slot: diskBlocks[kind].Key(0, block), block: block, format: block.String("file_format")}
-	if k.prior = want.Prior.Object(kind); kind == "disk" {
+	k := disk{kind: kind, slot: diskBlocks[kind].Key(0, block), block: block}
+	k.format = block.String("file_format")
+	k.prior = want.Prior.Object(kind)
+	if kind == "disk" {
 		k.prior = diskAt(want.Prior, k.slot)
 	}
 	if !have.Has(k.slot) {
-		have = have.Live() // its removal may only be queued
+		have = have.Live() // Its removal may only be queued.
 	}
 	if holdsVolume(have, k.slot) {
 		k.current = volumeIn(have, k.slot)
@@ -144,12 +148,13 @@ func newDisk(have *driver.Guest, want driver.Want, kind string, block tfvalue.Ob
 	if k.wanted == "" || k.storage == "" {
 		return k
 	}
-	// For a VM that exists, only what the configuration has not told yet is unknown.
+	// On an existing VM, a value is unknown only if the configuration's value is unknown.
 	undecided := func(name string) bool { return want.Prior != nil && block.Unknown(name) }
-	k.moves = k.storage != k.wanted.storage() || undecided("datastore_id") ||
-		k.format != "" && k.wanted == k.current && k.format != formatIn(have, k.slot) &&
-			!driver.IsBlockVolume(string(k.current))
-	k.grows = undecided("size") || block.Int("size") > 0 && (k.attaches() || block.Int("size")*gibibyte > have.Size(k.slot))
+	converts := k.format != "" && k.wanted == k.current && k.format != have.Format(k.slot) &&
+		!driver.IsBlockVolume(string(k.current))
+	k.moves = k.storage != k.wanted.storage() || undecided("datastore_id") || converts
+	size := block.Int("size") * gibibyte
+	k.grows = undecided("size") || size > 0 && (k.attaches() || size > have.Size(k.slot))
 	return k
 }
 
@@ -157,12 +162,12 @@ func defaultStorage() string {
 	return defaultOf("disk.datastore_id")
 }
 
-// choose gives the volume that the block stands for, or "" if there is none yet.
+// choose returns the volume that the block refers to, or "" if it must be created.
 func (k disk) choose(have *driver.Guest, want driver.Want) volume {
 	known := k.current
 	switch {
 	case k.kind != "disk" && known == "":
-		// Firmware state that someone detached is worth more than a blank one.
+		// Reattach firmware state that someone detached instead of creating a blank volume.
 		applied := volumeIn(layout().NewGuest(have.ID, want.Record.Applied), k.slot)
 		if applied != "" && len(have.SlotsOf(string(applied))) > 0 {
 			known = applied
@@ -182,15 +187,16 @@ func (k disk) choose(have *driver.Guest, want driver.Want) volume {
 	return volumeOf(k.block)
 }
 
-// needsBlank reports whether firmware state must be made anew, for a setting
-// that counts only when its volume is made.
+// needsBlank reports whether firmware state must be recreated, because a setting changed that applies only
+// when its volume is created.
 func (k disk) needsBlank(have *driver.Guest) bool {
 	differs := func(name, actual string) bool { return k.block.Known(name) && k.block.String(name) != actual }
 	if k.slot == tpmSlot {
 		return differs("version", cmp.Or(have.Text(k.slot, "version"), "v1.2"))
 	}
-	return differs("type", cmp.Or(have.Text(k.slot, "efitype"), "2m")) ||
-		k.block.Known("pre_enrolled_keys") && k.block.Bool("pre_enrolled_keys") != driver.True(have.Text(k.slot, "pre-enrolled-keys"))
+	hasKeys := driver.True(have.Text(k.slot, "pre-enrolled-keys"))
+	keysDiffer := k.block.Known("pre_enrolled_keys") && k.block.Bool("pre_enrolled_keys") != hasKeys
+	return keysDiffer || differs("type", cmp.Or(have.Text(k.slot, "efitype"), "2m"))
 }
 
 // isWanted reports whether a block asks for a volume in a known slot.
@@ -213,7 +219,8 @@ func completeDisks(p *driver.Plan) {
 
 func completeDisk(p *driver.Plan, kind string, planned, config tfvalue.Object, renames bool) {
 	path := planned["path_in_datastore"]
-	driver.Unsettle(planned, config, "path_in_datastore") // an omitted one must not pass for a choice
+	// If the path is omitted, its prior value must not be mistaken for the user's choice.
+	driver.Unsettle(planned, config, "path_in_datastore")
 	k := newDisk(p.Have, p.Want, kind, planned)
 	another := config.Unknown("path_in_datastore") || k.attaches() && k.wanted != volumeOf(k.prior)
 	switch {
@@ -227,7 +234,8 @@ func completeDisk(p *driver.Plan, kind string, planned, config tfvalue.Object, r
 	case k.moves || config.Unknown("file_format") || renames:
 		driver.Unsettle(planned, config, "actual_size", "file_format")
 	default:
-		if planned["path_in_datastore"] = path; k.grows || k.attaches() {
+		planned["path_in_datastore"] = path
+		if k.grows || k.attaches() {
 			driver.Unsettle(planned, config, "actual_size")
 		}
 	}

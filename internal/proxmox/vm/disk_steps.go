@@ -16,8 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// lateDisks tells which disks reach their slot only after the other edits, and
-// what the dearest of them costs.
+// lateDisks lists the slots that get their disk only after the other edits, and the highest cost among them.
 type lateDisks struct {
 	slots []string
 	cost  guest.Cost
@@ -62,16 +61,19 @@ func (k disk) written(d *driver.Draft) tfvalue.Object {
 	return d.Config.Object(k.kind)
 }
 
-// spec puts what the block asks for in the terms that containers share.
+// spec converts the block to the form that the driver diffs for both VMs and containers.
 func (k disk) spec(d *driver.Draft) driver.VolumeSpec {
-	live, written := d.Have.Live(), k.written(d)
+	live := d.Have.Live()
+	written := k.written(d)
 	v := driver.VolumeSpec{
 		Slot: k.slot, Label: k.label(), Current: string(k.current), Wanted: string(k.wanted),
-		Storage: k.storage, Format: k.format, StorageAttribute: "datastore_id", StorageDeclared: written.Known("datastore_id"),
+		Storage: k.storage, Format: k.format,
+		StorageAttribute: "datastore_id", StorageDeclared: written.Known("datastore_id"),
 		Moves:  k.moves,
 		Queues: !plugsDisk(live, k.slot) || isDisk(live, k.slot) && needsStopToLeave(live, k.slot),
 	}
-	// The engine moves no running disk that uses io_uring to some storages, and the restart comes anyway.
+	// The engine refuses to move a running io_uring disk to some storages, and changing aio restarts the VM
+	// anyway.
 	v.MovesOffline = k.changesAIO(d)
 	if written.Unknown("datastore_id") {
 		v.Storage = ""
@@ -83,7 +85,8 @@ func (k disk) spec(d *driver.Draft) driver.VolumeSpec {
 		}
 	}
 	if k.grows || k.wanted == "" && imageOf(k.block) != "" {
-		v.GrowTo, v.MayGrow = k.block.Int("size")*gibibyte, k.block.Unknown("size")
+		v.GrowTo = k.block.Int("size") * gibibyte
+		v.MayGrow = k.block.Unknown("size")
 	}
 	switch {
 	case written.Unknown("path_in_datastore") && d.New():
@@ -94,16 +97,18 @@ func (k disk) spec(d *driver.Draft) driver.VolumeSpec {
 	case k.attaches():
 		// A running VM must neither lose the disk that it booted from, nor have one
 		// volume in two slots while the first waits to be emptied.
-		v.NeedsStop = isBootDisk(live, k.slot) || slices.ContainsFunc(live.SlotsOf(v.Wanted), func(other string) bool {
+		busy := slices.ContainsFunc(live.SlotsOf(v.Wanted), func(other string) bool {
 			return isDisk(live, other) && needsStopToLeave(live, other)
 		})
+		v.NeedsStop = isBootDisk(live, k.slot) || busy
 	}
 	return v
 }
 
-// allocation says how the disk's new volume is made.
+// allocation fills in how the disk's new volume is created.
 func (k disk) allocation(d *driver.Draft, v *driver.VolumeSpec) {
-	size, image := int64(1), imageOf(k.block) // The engine sizes firmware state itself.
+	image := imageOf(k.block)
+	size := int64(1) // The engine chooses the size of firmware state itself.
 	switch {
 	case image != "":
 		size = 0
@@ -124,8 +129,8 @@ func (k disk) allocation(d *driver.Draft, v *driver.VolumeSpec) {
 	}
 }
 
-// importByPath makes a disk from an image that only root can name. It is not
-// tried again: after a lost answer the copy may still be running.
+// importByPath creates a disk from an image that only root may refer to. It is never retried, because after a
+// lost response the copy may still be running.
 func importByPath(ctx context.Context, m *driver.Machine, edit *driver.Edit, image string) error {
 	if have, err := m.Have(ctx); err != nil || edit.Made(have) {
 		return err
@@ -140,12 +145,13 @@ func importByPath(ctx context.Context, m *driver.Machine, edit *driver.Edit, ima
 	})
 }
 
-var errPassThrough = errors.New(`only root@pam may pass a device of the node through, and no API token counts as root. ` +
+var errPassThrough = errors.New(`only root@pam may pass a device of the node through, ` +
+	`and no API token counts as root. ` +
 	`Give the provider username = "root@pam" with its password`)
 
 var validSerial = regexp.MustCompile(`^[-%a-zA-Z0-9_.!~*'()]*$`)
 
-// check notes what the disk needs of the login, and refuses the edits that its volume cannot take.
+// check records the privileges that the disk requires, and refuses edits that its volume cannot take.
 func (k disk) check(d *driver.Draft, v driver.VolumeSpec) {
 	if serial := k.block.String("serial"); serial != k.prior.String("serial") && !validSerial.MatchString(serial) {
 		d.Refuse(fmt.Sprintf("Invalid %s.serial of %s", k.label(), d.Name), "Proxmox VE takes only letters, digits "+
@@ -174,11 +180,11 @@ func (k disk) checkStaying(d *driver.Draft) {
 		d.CheckResize(k.label(), k.block.Int("size")*gibibyte, k.prior.Int("size")*gibibyte, d.Have.Size(k.slot))
 	}
 	sameStorage := k.block.String("datastore_id") == k.current.storage()
-	edited := k.format != k.prior.String("file_format") && k.format != formatIn(d.Applied(), k.slot)
-	if k.format != "" && k.prior != nil && sameStorage && edited && k.format != formatIn(d.Have, k.slot) {
+	edited := k.format != k.prior.String("file_format") && k.format != d.Applied().Format(k.slot)
+	if k.format != "" && k.prior != nil && sameStorage && edited && k.format != d.Have.Format(k.slot) {
 		d.Refuse(fmt.Sprintf("%s cannot change the format of %s", d.Name, k.label()), fmt.Sprintf(
 			"The volume is %s, and file_format asks for %s. Set it back, or change datastore_id too, which copies the disk.",
-			formatIn(d.Have, k.slot), k.format))
+			d.Have.Format(k.slot), k.format))
 	}
 	if image, before := imageOf(k.block), imageOf(k.prior); image != "" && before != "" && image != before {
 		d.Notice(fmt.Sprintf("%s keeps the data of %s", d.Name, k.label()),
@@ -187,9 +193,11 @@ func (k disk) checkStaying(d *driver.Draft) {
 	}
 }
 
-// warnOfNoRename says that a block with another interface is another disk.
+// warnOfNoRename warns that changing a block's interface creates a new disk instead of moving the old one.
 func warnOfNoRename(d *driver.Draft, disks []disk) {
-	added := slices.IndexFunc(disks, func(k disk) bool { return k.kind == "disk" && k.wanted == "" && k.prior == nil })
+	added := slices.IndexFunc(disks, func(k disk) bool {
+		return k.kind == "disk" && k.wanted == "" && k.prior == nil
+	})
 	if added < 0 {
 		return
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
@@ -25,8 +26,7 @@ var buses = []string{"ide", "sata", "scsi", "virtio"}
 
 func isDriveSlot(key string) bool { return slices.Contains(buses, driver.Family(key)) }
 
-// holdsVolume reports whether a key names a volume with data: attached or not,
-// but no CD.
+// holdsVolume reports whether a key refers to a data volume, attached or unused. A CD does not count.
 func holdsVolume(g *driver.Guest, key string) bool {
 	return isDisk(g, key) || key == efiSlot || key == tpmSlot || driver.Family(key) == "unused"
 }
@@ -51,11 +51,15 @@ func (v volume) split() (storage, name string) {
 	return storage, name
 }
 
-func (v volume) storage() string { storage, _ := v.split(); return storage }
+func (v volume) storage() string {
+	storage, _ := v.split()
+	return storage
+}
 
-func (v volume) name() string { _, name := v.split(); return name }
-
-func formatIn(g *driver.Guest, slot string) string { return g.Format(slot) }
+func (v volume) name() string {
+	_, name := v.split()
+	return name
+}
 
 func readStorage(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
 	return tfvalue.String(volumeIn(g, slot).storage())
@@ -63,13 +67,13 @@ func readStorage(g *driver.Guest, slot string, _ tftypes.Value) tftypes.Value {
 
 func readFormat(g *driver.Guest, slot string, prior tftypes.Value) tftypes.Value {
 	if tfvalue.Known(prior) && driver.IsBlockVolume(string(volumeIn(g, slot))) {
-		// The engine falls back to raw there without a word, and no edit could bring another format about.
+		// On block storage the engine silently uses raw, and no edit could change that.
 		return prior
 	}
-	return unlessBlank(prior, formatIn(g, slot))
+	return unlessBlank(prior, g.Format(slot))
 }
 
-// unlessBlank keeps a prior "", by which a configuration leaves the choice to the engine.
+// unlessBlank returns text, unless the prior value is "". A configuration uses "" to let the engine choose.
 func unlessBlank(prior tftypes.Value, text string) tftypes.Value {
 	if tfvalue.Known(prior) && tfvalue.Empty(prior) {
 		return prior
@@ -89,10 +93,24 @@ var volumeRules = driver.VolumeRules{
 	Member: "file", Describing: []string{"file", "size", "format", "ms-cert"},
 	Of:               func(block tfvalue.Object) string { return string(volumeOf(block)) },
 	NeedsStopToLeave: needsStopToLeave,
-	MoveCost:         moveCost, MovePath: "/move_disk", MoveParameter: "disk", MapParameter: "targetstorage",
+	MoveCost:         moveCost,
+	Move:             moveRequest,
 }
 
-// needsStopToLeave reports whether a running VM cannot give up a disk. It unplugs none that it may boot from.
+func moveRequest(m *driver.Machine, move driver.VolumeMove) api.Call {
+	params := api.PostNodeQemuMoveDiskParams{
+		Disk:    new(move.Slot),
+		Storage: new(move.Storage),
+		Delete:  new(move.DeleteSource),
+	}
+	if move.Format != "" {
+		params.Format = new(move.Format)
+	}
+	return api.PostNodeQemuMoveDisk(m.Node, m.ID, params).Call
+}
+
+// needsStopToLeave reports whether a disk cannot be unplugged from the running VM. The engine never unplugs a
+// disk that the VM may boot from.
 func needsStopToLeave(live *driver.Guest, slot string) bool {
 	return !plugsDisk(live, slot) || slices.Contains(bootOrder(live), slot) || isBootDisk(live, slot)
 }
@@ -111,7 +129,9 @@ func refuseProtected(d *driver.Draft) {
 }
 
 // IsReplaceable implements [driver.Overlay].
-func (overlay) IsReplaceable(have *driver.Guest, slot string, values tfvalue.Object, record *driver.Record) bool {
+func (overlay) IsReplaceable(
+	have *driver.Guest, slot string, values tfvalue.Object, record *driver.Record,
+) bool {
 	block := diskAt(values, slot)
 	inherited := record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
 	fromOrigin := slot == efiSlot || slot == tpmSlot || isBootDisk(have, slot) || inherited || imageOf(block) != ""
@@ -128,7 +148,8 @@ func (overlay) Generated(have *driver.Guest, record *driver.Record) []guest.Disk
 	return disks
 }
 
-// announceDriveDeletion says that the engine frees the volume of a cloud-init drive that leaves its slot.
+// announceDriveDeletion adds the effect of removing a cloud-init drive from its slot: the engine deletes its
+// volume.
 func announceDriveDeletion(d *driver.Draft) {
 	d.DisksChange = d.DisksChange || !tfvalue.Equal(d.Values["initialization"], d.Prior["initialization"])
 	for _, slot := range d.Have.Keys(isCloudInitDrive) {
@@ -143,7 +164,7 @@ func announceDriveDeletion(d *driver.Draft) {
 	}
 }
 
-// KeepOnDestroy implements [driver.Overlay]. The engine frees no volume that is in a CD drive.
+// KeepOnDestroy implements [driver.Overlay]. The engine does not delete a volume that is in a CD drive.
 func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error {
 	return func(ctx context.Context, m *driver.Machine, volumes []string) error {
 		for _, kept := range volumes {

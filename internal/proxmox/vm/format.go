@@ -23,7 +23,7 @@ func formatOf(key string) (driver.Format, bool) {
 // smbiosTexts are stored in base64, and so may hold any character.
 var smbiosTexts = []string{"family", "manufacturer", "product", "serial", "sku", "version"}
 
-// smbiosFormat shows them as plain text.
+// smbiosFormat decodes and encodes [smbiosTexts], so that the driver sees plain text.
 type smbiosFormat struct{ property.Format }
 
 func (f smbiosFormat) Parse(text string) (wire.Object, error) {
@@ -44,7 +44,8 @@ func (f smbiosFormat) Print(members wire.Object) (string, error) {
 	members = members.Clone()
 	for _, name := range smbiosTexts {
 		if members.Has(name) {
-			members[name], members["base64"] = base64.StdEncoding.EncodeToString([]byte(members.String(name))), true
+			members[name] = base64.StdEncoding.EncodeToString([]byte(members.String(name)))
+			members["base64"] = true
 		}
 	}
 	return f.Format.Print(members)

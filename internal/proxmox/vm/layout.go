@@ -26,7 +26,7 @@ var layout = sync.OnceValue(func() *driver.Layout {
 	return l.Compile()
 })
 
-// plainBlocks are those that need nothing but a slot.
+// plainBlocks are the blocks that need no code of their own.
 var plainBlocks = map[string]driver.Block{
 	"amd_sev":        {Slot: driver.Fixed("amd-sev")},
 	"audio_device":   {Slot: driver.Fixed("audio0"), Switch: "enabled"},
@@ -44,32 +44,25 @@ var plainBlocks = map[string]driver.Block{
 
 var plainQuirks = map[string]driver.Quirk{
 	"agent.enabled":              {Explicit: true},
-	"allow_ksm":                  {Absent: tfvalue.Bool(true)},
 	"cpu.architecture":           {Canonical: driver.NothingFor("x86_64")},
 	"cpu.flags":                  {Canonical: driver.AnyOrder},
-	"cpu.type":                   {Absent: tfvalue.String("kvm64")},
 	"description":                {Canonical: driver.Trimmed},
-	"hostpci.rombar":             {Absent: tfvalue.Bool(true)},
-	"hotplug":                    {Absent: tfvalue.String(defaultHotplug), Canonical: canonicalHotplug},
-	"kvm":                        {Absent: tfvalue.Bool(true)},
+	"hotplug":                    {Canonical: canonicalHotplug},
 	"machine":                    {Accepts: acceptsPinned},
 	"memory.floating":            {Explicit: true},
-	"network_device.bridge":      {Absent: tfvalue.String("")},
+	"network_device.bridge":      {EmptyIfAbsent: true},
 	"network_device.mac_address": driver.MACAddress,
-	"rng.max_bytes":              {Absent: tfvalue.Int(1024)},
-	"rng.period":                 {Absent: tfvalue.Int(1000)},
-	"on_boot":                    {Absent: tfvalue.Bool(false), NewClone: true},
-	"scsi_hardware":              {Absent: tfvalue.String("lsi")},
+	"on_boot":                    {NewClone: true},
 	"serial_device.device":       {Whole: true},
 	"smbios.uuid":                {Accepts: driver.Generated, Resolves: driver.IsBlank},
 	"tags":                       {Canonical: driver.AnyOrder},
 }
 
-// traces takes the creation time for a weak one, since a clone inherits its source's.
+// traces returns the VM's identifiers. The creation time is only a weak one, since a clone inherits it.
 func traces(g *driver.Guest) driver.Traces {
 	var found driver.Traces
 	for _, id := range []string{g.Text("smbios1", "uuid"), g.Config["vmgenid"]} {
-		// A vmgenid of 0 or 1 is a setting, and no id.
+		// A vmgenid of 0 or 1 is a setting, not an id.
 		if len(id) > 1 {
 			found.Unique = append(found.Unique, strings.ToLower(id))
 		}
@@ -80,7 +73,9 @@ func traces(g *driver.Guest) driver.Traces {
 	return found
 }
 
-var rootOnlyKeys = []string{"affinity", "amd-sev", "arch", "args", "hookscript", "hugepages", "ivshmem", "keephugepages"}
+var rootOnlyKeys = []string{
+	"affinity", "amd-sev", "arch", "args", "hookscript", "hugepages", "ivshmem", "keephugepages",
+}
 
 func rootOnly(key string, value driver.Props) bool {
 	switch driver.Family(key) {
@@ -94,7 +89,7 @@ func rootOnly(key string, value driver.Props) bool {
 	return slices.Contains(rootOnlyKeys, key)
 }
 
-// defaultOf gives the default of a text attribute.
+// defaultOf returns the default of a text attribute.
 func defaultOf(path string) string {
 	return tfvalue.AsString(schemas.VMResource.Type().Fields.Get(path).Default)
 }

@@ -12,8 +12,8 @@ var machineVersion = regexp.MustCompile(`pc-(i440fx|q35)-[\d.]+(\+pve\d+)?`)
 
 func isWindows(g *driver.Guest) bool { return strings.HasPrefix(g.Config["ostype"], "w") }
 
-// acceptsPinned takes a machine without a version for any version of it on
-// Windows. The engine pins one there, since Windows minds a change of hardware.
+// acceptsPinned accepts any version of a machine type that was declared without one, if the VM runs Windows.
+// The engine pins the version for Windows, which is sensitive to hardware changes.
 func acceptsPinned(g *driver.Guest, declared, actual string) bool {
 	match := machineVersion.FindStringSubmatch(actual)
 	if match == nil || !isWindows(g) {
@@ -23,10 +23,14 @@ func acceptsPinned(g *driver.Guest, declared, actual string) bool {
 	return declared == unpinned || declared == "" && unpinned == "pc"
 }
 
-// draftMachine takes the pin away with Windows, so that one restart serves both.
+// draftMachine removes the pinned version when the VM stops being a Windows VM, so that one restart covers
+// both changes.
 func draftMachine(d *driver.Draft) {
+	if !d.Changes("ostype") || !d.Values.Known("machine") {
+		return
+	}
 	declared := d.Values.String("machine")
-	if d.Changes("ostype") && d.Values.Known("machine") && acceptsPinned(d.Have, declared, d.Have.Config["machine"]) && !isWindows(d.After()) {
+	if acceptsPinned(d.Have, declared, d.Have.Config["machine"]) && !isWindows(d.After()) {
 		d.Edit("machine").Put("machine", driver.Whole, declared)
 	}
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// engineMemory is what a VM has without the key, in MiB.
+// engineMemory is the memory in MiB of a VM that has no "memory" key.
 const engineMemory = "512"
 
-// completeMemory lowers an inherited floating to fit dedicated, as the engine demands.
+// completeMemory lowers an inherited memory.floating to memory.dedicated, because the engine refuses a larger
+// value.
 func completeMemory(p *driver.Plan) {
 	floating := p.Values.Int("memory.floating")
 	if p.Config.Null("memory.floating") && floating > 0 && floating > p.Values.Int("memory.dedicated") {
@@ -21,7 +22,7 @@ func completeMemory(p *driver.Plan) {
 
 func draftMemory(d *driver.Draft) {
 	if d.Changes("ivshmem") && d.Values.Known("memory.shared") && d.Values.Int("memory.shared") == 0 {
-		d.Remove("ivshmem", "memory.shared") // its name alone is no valid value
+		d.Remove("ivshmem", "memory.shared") // A name without a size is not a valid value.
 	}
 	// What a new clone inherits is known only now.
 	if d.Prior == nil && d.Changes("memory") && d.Values.Unknown("memory.floating") {

@@ -11,7 +11,7 @@ import (
 
 var nicBlock = driver.Block{Slot: driver.Indexed("net"), SlotAttribute: "interface", Switch: "enabled", Exclusive: true}
 
-// macAddresses lists those of the VM's own NICs, by slot.
+// macAddresses lists the MAC addresses of the VM's NICs, in slot order.
 func macAddresses(g *driver.Guest) []string {
 	var addresses []string
 	for _, slot := range g.Keys(driver.IsNIC) {
@@ -20,7 +20,7 @@ func macAddresses(g *driver.Guest) []string {
 	return addresses
 }
 
-// completeMACAddresses ignores a configured mac_addresses, which only reports.
+// completeMACAddresses ignores a configured mac_addresses, because that attribute is only an output.
 func completeMACAddresses(p *driver.Plan) {
 	if p.Config.Known("mac_addresses") && p.Config["mac_addresses"].IsFullyKnown() && p.Prior.Known("mac_addresses") {
 		p.Values["mac_addresses"] = p.Prior["mac_addresses"]
@@ -50,7 +50,8 @@ func draftNICs(d *driver.Draft) {
 	}
 	if len(shifts) > 0 {
 		d.Notice(fmt.Sprintf("%s has network devices that shift: %s", d.Name, strings.Join(shifts, ", ")),
-			"Without network_device.interface, a block's slot is its position. These settings move to another device, with its MAC address "+
+			"Without network_device.interface, a block's slot is its position. "+
+				"These settings move to another device, with its MAC address "+
 				`and its name in the guest. To keep each where it is, set interface in its block, as in interface = "net1".`)
 	}
 }
@@ -60,11 +61,12 @@ func isPositional(d *driver.Draft, position int) bool {
 	return position < len(written) && written[position].Null("interface")
 }
 
-// formerSlot gives the slot that had a block's settings and now loses them, or "".
+// formerSlot returns the slot that had a block's settings before and is now changing, or "".
 func formerSlot(d *driver.Draft, block tfvalue.Object, slot string) string {
 	for i, prior := range d.Prior.Objects("network_device") {
 		from := nicBlock.Key(i, prior)
-		same := !slices.ContainsFunc([]string{"bridge", "vlan_id", "model"}, func(name string) bool { return !tfvalue.Equal(block[name], prior[name]) })
+		differs := func(name string) bool { return !tfvalue.Equal(block[name], prior[name]) }
+		same := !slices.ContainsFunc([]string{"bridge", "vlan_id", "model"}, differs)
 		if from != slot && same && d.Changes(from) {
 			return from
 		}

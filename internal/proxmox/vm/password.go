@@ -7,31 +7,37 @@ import (
 	"github.com/virtform/virtform/internal/attr/shacrypt"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// The peer's state holds a mask for the cloud-init password. The first refresh
-// swaps it for the engine's hash, by which a plan can tell an edit, and the first
-// update for the password itself.
+// The bpg provider stores a mask in place of the cloud-init password. The first refresh replaces the mask with
+// the engine's hash, which lets a plan detect an edit. The first update then stores the password itself.
 
 const (
 	passwordPath = account + ".password"
-	// maskedPassword is all that a VM's configuration tells of a password.
+	// maskedPassword is what the engine returns in place of the password.
 	maskedPassword = "**********"
 )
 
 var dumpedPassword = regexp.MustCompile(`(?m)^password: (\S+)$`)
 
-// unmaskPassword leaves the mask where the engine does not show this login a hash.
+// unmaskPassword replaces the mask in state with the password's hash, if this login may read the hash.
 func unmaskPassword(ctx context.Context, m *driver.Machine) {
 	if m.Record.Seen != nil || m.Values.String(passwordPath) != maskedPassword {
 		return
 	}
-	dump, _ := m.Client.Envelope(ctx, m.At("/cloudinit/dump"), wire.Object{"type": "user"})
-	if match := dumpedPassword.FindStringSubmatch(dump.String("data")); match != nil && shacrypt.IsHash(match[1]) {
+	dump, _ := dumpCloudInit(ctx, m, "user")
+	if match := dumpedPassword.FindStringSubmatch(dump); match != nil && shacrypt.IsHash(match[1]) {
 		setPassword(m.Values, match[1])
 	}
+}
+
+// dumpCloudInit returns one of the files that the engine would put on its own cloud-init drive.
+func dumpCloudInit(ctx context.Context, m *driver.Machine, file string) (string, error) {
+	params := api.GetNodeQemuCloudinitDumpParams{Type: new(file)}
+	return engine.Do(ctx, m.Client, api.GetNodeQemuCloudinitDump(m.Node, m.ID, params))
 }
 
 func setPassword(values tfvalue.Object, text string) {
@@ -46,20 +52,23 @@ func standsFor(stored, password string) bool {
 	return password != "" && (stored == maskedPassword || shacrypt.Matches(stored, password))
 }
 
-// keepStandIn leaves the hash or mask in state while it is all that would change,
-// so that the plan after a switch is empty.
+// keepStandIn keeps the hash or mask in state if nothing else changes, so that the first plan after switching
+// providers is empty.
 func keepStandIn(p *driver.Plan) {
-	stored, planned := p.Prior.String(passwordPath), p.Values["initialization"]
+	stored := p.Prior.String(passwordPath)
+	planned := p.Values["initialization"]
 	if !standsFor(stored, p.Values.String(passwordPath)) {
 		return
 	}
-	if setPassword(p.Values, stored); p.Changed() {
+	setPassword(p.Values, stored)
+	if p.Changed() {
 		p.Values["initialization"] = planned
 	}
 	if stored == maskedPassword {
 		p.Notices = append(p.Notices, guest.Notice{
 			Summary: "An edit of this cloud-init password would go unseen",
-			Detail: "State holds only the mask that the former provider stored. The VM's next update records the password without sending it, " +
+			Detail: "State holds only the mask that the former provider stored. " +
+				"The VM's next update records the password without sending it, " +
 				"and edits are sent from then on. To send one now, give it as password_wo with password_wo_version.",
 		})
 	}

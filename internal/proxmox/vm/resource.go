@@ -1,6 +1,6 @@
-// Package vm is the resource proxmox_virtual_environment_vm. Package driver maps
-// its attributes to the configuration by the generated fields; this package adds
-// what each kind of device needs beyond that, and what each change costs.
+// Package vm implements the resource proxmox_virtual_environment_vm. Package driver maps its attributes to the
+// VM's settings using the generated schema. This package adds the extra handling that each kind of device
+// needs, and the cost of each change.
 package vm
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/schemas"
 )
 
-// NewResource makes the resource.
+// NewResource returns the VM resource.
 func NewResource() resource.Resource {
 	return driver.NewResource(schemas.VMResource, overlay{})
 }
@@ -25,10 +25,13 @@ func (overlay) Layout() *driver.Layout { return layout() }
 
 func (overlay) Limits(values tfvalue.Object) driver.Limits {
 	limits := driver.Limits{
-		Write: driver.Seconds(values, "timeout_create"), Create: driver.Seconds(values, "timeout_create"),
-		Migrate: driver.Seconds(values, "timeout_migrate"), Start: driver.Seconds(values, "timeout_start_vm"),
-		Shutdown: driver.Seconds(values, "timeout_shutdown_vm"), Stop: driver.Seconds(values, "timeout_stop_vm"),
-		Move: driver.Seconds(values, "timeout_move_disk"),
+		Write:    driver.Seconds(values, "timeout_create"),
+		Create:   driver.Seconds(values, "timeout_create"),
+		Migrate:  driver.Seconds(values, "timeout_migrate"),
+		Start:    driver.Seconds(values, "timeout_start_vm"),
+		Shutdown: driver.Seconds(values, "timeout_shutdown_vm"),
+		Stop:     driver.Seconds(values, "timeout_stop_vm"),
+		Move:     driver.Seconds(values, "timeout_move_disk"),
 	}
 	if driver.IsClone(values) {
 		limits.Create = driver.Seconds(values, "timeout_clone")
@@ -71,13 +74,13 @@ func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Gues
 
 func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
 	if usesSeed(d.Values) {
-		// Better to fail now than with a VM that cannot get its image.
+		// Check the storage first, so that no VM is created that cannot get its ISO.
 		if _, err := seedStorage(ctx, m); err != nil {
 			return err
 		}
 	}
 	if driver.IsClone(d.Values) {
-		return m.Clone(ctx, "name", prepareCloneToMove)
+		return m.Clone(ctx, prepareCloneToMove)
 	}
 	for _, block := range []string{"cpu", "memory", "operating_system"} {
 		d.WriteDefaults(block)

@@ -9,21 +9,22 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// A seed image is the cloud-init image that the provider builds and uploads. This file plans it.
+// The cloud-init ISO is the image that the provider builds and uploads when the VM has user, vendor or network
+// data. This file plans it.
 
-// seedTexts are the attributes of initialization that call for a seed image.
+// seedTexts are the attributes of initialization that require a cloud-init ISO.
 var seedTexts = []string{"user_data", "vendor_data", "network_data"}
 
 func isSeed(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && seedVolume.MatchString(g.Text(key, "file"))
 }
 
-// attachedSeed returns the seed image in the VM's drive, or "". A clone starts with its source's.
+// attachedSeed returns the cloud-init ISO in the VM's drive, or "". A clone starts with its source's.
 func attachedSeed(g *driver.Guest) volume { return volumeIn(g, cmp.Or(g.Keys(isSeed)...)) }
 
 // ownSeed returns the attached image if it was built for this VM, and otherwise "".
@@ -39,7 +40,7 @@ func usesSeed(values tfvalue.Object) bool {
 	return slices.ContainsFunc(seedTexts, func(name string) bool { return hasSecret(block, name) })
 }
 
-// keepsImportedSeed reports whether the VM was imported with a seed image whose texts have never
+// keepsImportedSeed reports whether the VM was imported with a cloud-init ISO whose texts have never
 // been declared. The image cannot be read or built again, so it stays as it is.
 func keepsImportedSeed(want driver.Want, have *driver.Guest) bool {
 	declaredWithoutTexts := func(values tfvalue.Object) bool {
@@ -92,7 +93,7 @@ func unchangedSeed(d *driver.Draft) volume {
 	return image
 }
 
-// completeSeed leaves iso_file_id unknown if, and only if, an image is to be put into the drive.
+// completeSeed marks iso_file_id as unknown exactly when apply will put an ISO into the drive.
 func completeSeed(p *driver.Plan, planned, config tfvalue.Object) {
 	if !usesSeed(p.Config) {
 		if keepsImportedSeed(p.Want, p.Have) {
@@ -108,7 +109,8 @@ func completeSeed(p *driver.Plan, planned, config tfvalue.Object) {
 	if p.Prior == nil {
 		return
 	}
-	image, d := volume(planned.String("iso_file_id")), p.Draft()
+	image := volume(planned.String("iso_file_id"))
+	d := p.Draft()
 	if d.Migrates() || planned.Null("iso_datastore_id") {
 		driver.Unsettle(planned, config, "iso_datastore_id")
 	}
@@ -121,7 +123,7 @@ func completeSeed(p *driver.Plan, planned, config tfvalue.Object) {
 	}
 }
 
-// draftSeed adds the steps that put a seed image into the drive, if the plan calls for one.
+// draftSeed adds the steps that put a cloud-init ISO into the drive, if the plan calls for one.
 // Old is the slot of the VM's present cloud-init medium, or "".
 func draftSeed(d *driver.Draft, old string) {
 	if !d.Values.Unknown("initialization.iso_file_id") {
@@ -155,7 +157,8 @@ func draftSeed(d *driver.Draft, old string) {
 	edit.Remove = false
 
 	attached := attachedSeed(d.Have)
-	if d.Prior != nil && (unchanged == "" || attached != "" && parseSeedName(attached) != parseSeedName(unchanged)) {
+	replacesAttached := attached != "" && parseSeedName(attached) != parseSeedName(unchanged)
+	if d.Prior != nil && (unchanged == "" || replacesAttached) {
 		verb := "will"
 		if seedInputsUnknown(d) {
 			verb = "may"
@@ -208,9 +211,10 @@ func checkSeedInputs(d *driver.Draft) {
 func draftImportedSeed(d *driver.Draft) {
 	const advice = "Its user data cannot be read back from the engine. Declare initialization.user_data, " +
 		"or apply once without the initialization block to remove the image."
-	old, image := mediumSlot(d.Have), attachedSeed(d.Have)
-	if storage := d.Values.String("initialization.iso_datastore_id"); storage != "" &&
-		storage != image.storage() && storage != d.Prior.String("initialization.iso_datastore_id") {
+	old := mediumSlot(d.Have)
+	image := attachedSeed(d.Have)
+	storage := d.Values.String("initialization.iso_datastore_id")
+	if storage != "" && storage != image.storage() && storage != d.Prior.String("initialization.iso_datastore_id") {
 		d.Refuse(fmt.Sprintf("%s cannot change initialization.iso_datastore_id of its imported image", d.Name), advice)
 	}
 	if d.Migrates() {
@@ -237,7 +241,7 @@ func draftClonedSeed(d *driver.Draft) {
 		Run: func(ctx context.Context, _ *driver.Machine) error {
 			recentSeedUses.Forget()
 			if d.Values.Object("initialization") == nil {
-				engine.Warn(ctx, d.Name+" has its source's cloud-init image",
+				generic.Warn(ctx, d.Name+" has its source's cloud-init image",
 					"It boots with the source's host name, and with any static address in that image. "+
 						"Give the clone an initialization block of its own to change that.")
 			}

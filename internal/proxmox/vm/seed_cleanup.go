@@ -8,16 +8,17 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// The engine never deletes an ISO image, and lets one be deleted that a snapshot or a clone needs
-// in order to start. So each VM that lets go of a seed image deletes it if nothing else names it.
-// The images that it had to keep are in its record, and are tried again when the next one goes.
+// The engine never deletes an ISO itself, and does not protect one that a snapshot or a clone needs in order
+// to start. So a VM that stops using a cloud-init ISO deletes it only if nothing else refers to it. ISOs that
+// had to be kept are stored in private state, and are tried again at the next cleanup.
 
-// attachedSeeds lists the seed images that the VM has now or at its next boot.
+// attachedSeeds lists the cloud-init ISOs that the VM has now or at its next boot.
 func attachedSeeds(g *driver.Guest) []volume {
 	var images []volume
 	for _, state := range []*driver.Guest{g, g.Live()} {
@@ -51,8 +52,8 @@ func forgetSeed(record *driver.Record, image volume) {
 	record.Images = slices.DeleteFunc(slices.Clone(record.Images), func(id string) bool { return id == string(image) })
 }
 
-// findSpareSeeds brings the record's images up to date. It also finds those that a killed run or a
-// failed create could not record. The listing is the one that the attached image needs anyway.
+// findSpareSeeds updates the list of ISOs in private state. It also finds those that a killed run or a failed
+// create could not record. It reuses the listing that checking the attached ISO needs anyway.
 func findSpareSeeds(ctx context.Context, m *driver.Machine, have *driver.Guest) {
 	var storages []string
 	if image := ownSeed(have); image != "" {
@@ -94,7 +95,7 @@ func deletionOf(image volume) effect.Effect {
 	}
 }
 
-// seedDisks lists the seed images that a destroy of the VM deletes.
+// seedDisks lists the cloud-init ISOs that a destroy of the VM deletes.
 func seedDisks(have *driver.Guest, record *driver.Record) []guest.Disk {
 	var disks []guest.Disk
 	for _, image := range knownSeeds(have, record) {
@@ -130,7 +131,7 @@ func draftSeedCleanup(d *driver.Draft, staying volume) {
 	})
 }
 
-// releaseSeeds deletes those of the images that nothing names, and records those that must wait.
+// releaseSeeds deletes the ISOs that nothing refers to, and records the others for a later cleanup.
 func releaseSeeds(ctx context.Context, m *driver.Machine, images []volume) error {
 	have, err := m.Have(ctx)
 	if err != nil {
@@ -153,7 +154,8 @@ func releaseSeeds(ctx context.Context, m *driver.Machine, images []volume) error
 	return nil
 }
 
-// deleteUnusedSeed deletes an image, or returns a use that keeps it. In doubt it keeps it and warns.
+// deleteUnusedSeed deletes an ISO, or returns the use that prevents that. When in doubt, it keeps the ISO and
+// warns.
 func deleteUnusedSeed(ctx context.Context, m *driver.Machine, image volume) (*engine.VolumeUse, error) {
 	use, err := findSeedUse(ctx, m, image)
 	if use != nil || ctx.Err() != nil {
@@ -168,7 +170,7 @@ func deleteUnusedSeed(ctx context.Context, m *driver.Machine, image volume) (*en
 			return nil, err
 		}
 	}
-	engine.Warn(ctx, fmt.Sprintf("The cloud-init image %s of %s was kept", image, m.Name),
+	generic.Warn(ctx, fmt.Sprintf("The cloud-init image %s of %s was kept", image, m.Name),
 		fmt.Sprintf("Delete it on node %q if no guest or snapshot uses it. It was kept because: %v", m.Node, err))
 	return nil, nil
 }
@@ -193,7 +195,7 @@ func (overlay) Destroyed(ctx context.Context, m *driver.Machine, have *driver.Gu
 			return fmt.Errorf("it is gone, but its cloud-init image %s could not be deleted: %w", image, err)
 		}
 		if use != nil && parseSeedName(image).vmID == m.ID {
-			engine.Warn(ctx, fmt.Sprintf("The cloud-init image %s of %s was kept", image, m.Name), fmt.Sprintf(
+			generic.Warn(ctx, fmt.Sprintf("The cloud-init image %s of %s was kept", image, m.Name), fmt.Sprintf(
 				"It is named by %s. If this provider manages that guest, the image goes when it leaves "+
 					"the guest's drive. Otherwise delete it on node %q when it is no longer needed.", use, m.Node))
 		}

@@ -9,22 +9,24 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/cloudinit"
 	"github.com/virtform/virtform/internal/proxmox/driver"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// inspectSeed looks for the VM's image, since the engine lets one in use be deleted, and for the
-// images that it no longer has in its drive. A storage that cannot be listed proves nothing.
+// inspectSeed checks that the VM's ISO still exists, since the engine allows deleting one that is in use. It
+// also looks for ISOs that have left the drive. If the storage cannot be listed, the ISO is assumed to exist.
 func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
 	if image := ownSeed(have); image != "" {
 		switch _, found, err := m.Client.Volume(ctx, m.Node, string(image)); {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
-			engine.Warn(ctx, "Cannot look for the cloud-init image of "+m.Name,
+			generic.Warn(ctx, "Cannot look for the cloud-init image of "+m.Name,
 				fmt.Sprintf("%s is taken to be still there. %v", image, err))
 			return nil
 		case !found:
@@ -36,15 +38,17 @@ func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) err
 	return nil
 }
 
-// warnLocalUnderHA is silent where the login may not see enough to tell.
+// warnLocalUnderHA warns if an HA guest's ISO is on local storage. It stays silent if the login cannot see
+// enough.
 func warnLocalUnderHA(ctx context.Context, m *driver.Machine, image volume) {
-	managed, _ := m.Client.SharedList(ctx, engine.At("/cluster/ha/resources"), nil)
+	// The items stay undecoded, because every VM scans this shared listing.
+	managed, _ := engine.SharedList(ctx, m.Client, api.GetClusterHaResources().Raw())
 	sid := fmt.Sprintf("vm:%d", m.ID)
 	if !slices.ContainsFunc(managed, func(o wire.Object) bool { return o.String("sid") == sid }) {
 		return
 	}
 	if shared, err := isShared(ctx, m, image.storage()); err == nil && !shared {
-		engine.Warn(ctx,
+		generic.Warn(ctx,
 			fmt.Sprintf("%s is managed by HA, but its cloud-init image is on local storage %q",
 				m.Name, image.storage()),
 			"HA can neither move it nor start it on another node. "+
@@ -60,7 +64,8 @@ func isShared(ctx context.Context, m *driver.Machine, storage string) (bool, err
 // checkSeedStorage refuses a declared storage that cannot take the image which the plan uploads.
 func checkSeedStorage(ctx context.Context, m *driver.Machine, d *driver.Draft) {
 	const attribute = "initialization.iso_datastore_id"
-	id, node := d.Config.String(attribute), d.Have.Node
+	id := d.Config.String(attribute)
+	node := d.Have.Node
 	if d.New() || d.Migrates() {
 		node = d.Values.String("node_name")
 	}
@@ -89,7 +94,9 @@ func seedStorage(ctx context.Context, m *driver.Machine) (string, error) {
 	})
 	switch {
 	case len(storages) > 0:
-		return storages[max(0, slices.IndexFunc(storages, func(s engine.Storage) bool { return s.Shared }))].ID, nil
+		// Prefer a shared storage.
+		shared := slices.IndexFunc(storages, func(s engine.Storage) bool { return s.Shared })
+		return storages[max(0, shared)].ID, nil
 	case chosen != "":
 		return "", fmt.Errorf("initialization.iso_datastore_id is %q, and this login sees no such storage "+
 			"for ISO images on node %q", chosen, m.Node)
@@ -116,9 +123,11 @@ func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot s
 	}
 	image := volumeOn(storage, "iso/"+name.String()+".iso")
 	if unchanged != "" {
-		if _, found, err := m.Client.Volume(ctx, m.Node, string(image)); err != nil {
+		_, found, err := m.Client.Volume(ctx, m.Node, string(image))
+		if err != nil {
 			return err
-		} else if found {
+		}
+		if found {
 			return swapMedium(ctx, m, slot, string(image)+",media=cdrom")
 		}
 	}
@@ -129,7 +138,8 @@ func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot s
 
 	ctx = effect.AllowOwn(ctx, string(image))
 	rememberSeed(m.Record, image)
-	if err = uploadSeed(ctx, m, storage, name, data); err == nil {
+	err = uploadSeed(ctx, m, storage, name, data)
+	if err == nil {
 		err = swapMedium(ctx, m, slot, string(image)+",media=cdrom")
 	}
 	if err != nil {
@@ -147,7 +157,7 @@ func renderSeed(ctx context.Context, m *driver.Machine, settings cloudinit.Setti
 		settings.Format = cloudinit.NoCloud
 	} else if err := settings.Check(); err != nil {
 		// The plan could not refuse this, since it came with a clone's source or an edit by hand.
-		engine.Warn(ctx, m.Name+" gets a NoCloud image, which it may not be able to use", err.Error()+".")
+		generic.Warn(ctx, m.Name+" gets a NoCloud image, which it may not be able to use", err.Error()+".")
 		settings.Format = cloudinit.NoCloud
 	}
 	addNodeDNS(ctx, m, &settings)
@@ -157,8 +167,8 @@ func renderSeed(ctx context.Context, m *driver.Machine, settings cloudinit.Setti
 // uploadGrace is how long an upload may go on after Ctrl-C.
 const uploadGrace = 10 * time.Second
 
-// uploadSeed finishes an upload that is interrupted. The engine would store the file in any case,
-// and it can only be deleted once it is there.
+// uploadSeed uploads an ISO, and lets the upload finish after an interrupt. The engine would store the file
+// anyway, and it can be deleted only once it is there.
 func uploadSeed(ctx context.Context, m *driver.Machine, storage string, name seedName, data []byte) error {
 	if err := ctx.Err(); err != nil {
 		return err
@@ -188,7 +198,7 @@ func discardUnattached(ctx context.Context, m *driver.Machine, image volume, isN
 	}
 }
 
-// swapMedium puts another medium into a drive. A seed image that it held is left to [releaseSeeds].
+// swapMedium puts another medium into a drive. A cloud-init ISO that it held is left to [releaseSeeds].
 func swapMedium(ctx context.Context, m *driver.Machine, slot, drive string) error {
 	have, err := m.Have(ctx)
 	if err != nil {
@@ -201,7 +211,8 @@ func swapMedium(ctx context.Context, m *driver.Machine, slot, drive string) erro
 	return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: drive}})
 }
 
-// ejectBeforeMigration frees the VM of images on the node's own storage, which would hold it there.
+// ejectBeforeMigration adds a step that ejects ISOs on the node's local storage, which would block the
+// migration.
 func ejectBeforeMigration(d *driver.Draft) {
 	images := knownSeeds(d.Have, d.Record)
 	if len(images) == 0 {
@@ -226,7 +237,8 @@ func prepareCloneToMove(ctx context.Context, m *driver.Machine) error {
 	if err != nil {
 		return err
 	}
-	block, slot := m.Values.Object("initialization"), mediumSlot(have)
+	block := m.Values.Object("initialization")
+	slot := mediumSlot(have)
 	if block.Unknown("interface") && isSeed(have, slot) && !isClaimed(m.Values, slot) {
 		block["interface"] = tfvalue.String(slot)
 		m.Values["initialization"] = tfvalue.Objects(m.Values["initialization"].Type(), block)
@@ -242,16 +254,18 @@ func ejectLocalImage(ctx context.Context, m *driver.Machine) error {
 	}
 	for _, slot := range have.Keys(isSeed) {
 		image := volumeIn(have, slot)
-		if shared, err := isShared(ctx, m, image.storage()); err != nil {
+		shared, err := isShared(ctx, m, image.storage())
+		if err != nil {
 			return err
-		} else if shared {
+		}
+		if shared {
 			continue
 		}
 		if err := swapMedium(ctx, m, slot, emptyDrive); err != nil {
 			return err
 		}
 		if m.Values.Object("initialization") == nil {
-			engine.Warn(ctx, m.Name+" has no cloud-init image on its new node", fmt.Sprintf(
+			generic.Warn(ctx, m.Name+" has no cloud-init image on its new node", fmt.Sprintf(
 				"%s is on the local storage of node %q, and was ejected. Give the VM an initialization block, "+
 					"or give its source a shared iso_datastore_id.", image, m.Node))
 		}

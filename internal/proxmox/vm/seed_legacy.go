@@ -53,7 +53,8 @@ func legacyNetwork(vm *driver.Guest) []legacyEntry {
 			add(nic, subnets)
 		}
 	}
-	servers, search := property.SplitList(vm.Config["nameserver"]), property.SplitList(vm.Config["searchdomain"])
+	servers := property.SplitList(vm.Config["nameserver"])
+	search := property.SplitList(vm.Config["searchdomain"])
 	if len(servers)+len(search) == 0 {
 		return entries
 	}

@@ -16,14 +16,14 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// seedName is the file name of a seed image without ".iso", and also the guest's instance id.
+// seedName is the file name of a cloud-init ISO without ".iso", and also the guest's instance id.
 // The engine never returns a file's content, so the name is all that a plan can compare.
 // Anyone who may list the storage sees it, so nothing in it depends on the password.
 type seedName struct {
 	vmID int64
 	// fingerprint is a hash of the inputs that are not secret.
 	fingerprint string
-	// owner tells the VM's images from those of another VM that has or had the same id.
+	// owner distinguishes this VM's ISOs from those of another VM that has or had the same id.
 	owner string
 	// salt is random, so that a change of a secret alone gives a new name.
 	salt string
@@ -31,18 +31,24 @@ type seedName struct {
 	textsHash string
 }
 
-// seedVolume matches a seed image. Legacy names have only the salt after the fingerprint.
+// seedVolume matches a cloud-init ISO. Legacy names have only the salt after the fingerprint.
 var seedVolume = regexp.MustCompile(
 	`:iso/vm-(\d+)-cidata-([0-9a-f]+)-(?:([0-9a-f]{8})([0-9a-f]{8})([0-9a-f]{4})|([0-9a-f]+))\.iso$`)
 
-// parseSeedName returns the zero name for a volume that is no seed image.
+// parseSeedName parses an ISO's name. It returns the zero value for any other volume.
 func parseSeedName(image volume) seedName {
 	match := seedVolume.FindStringSubmatch(string(image))
 	if match == nil {
 		return seedName{}
 	}
 	id, _ := strconv.ParseInt(match[1], 10, 64)
-	return seedName{id, match[2], match[3], cmp.Or(match[4], match[6]), match[5]}
+	return seedName{
+		vmID:        id,
+		fingerprint: match[2],
+		owner:       match[3],
+		salt:        cmp.Or(match[4], match[6]),
+		textsHash:   match[5],
+	}
 }
 
 func (n seedName) String() string {

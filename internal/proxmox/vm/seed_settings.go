@@ -7,14 +7,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/proxmox/cloudinit"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// seedSettings returns the inputs of a VM's seed image. They are the keys that the engine's own
+// seedSettings returns the inputs of a VM's cloud-init ISO. They are the keys that the engine's own
 // drive is made from, and the secrets that only the plan has.
 func seedSettings(vm *driver.Guest, want driver.Want) cloudinit.Settings {
 	return cloudinit.Settings{
@@ -61,14 +60,14 @@ func cloudInitNICs(vm *driver.Guest) []cloudinit.NIC {
 	return nics
 }
 
-// addNodeDNS gives a guest with a static address the node's resolvers. It reads them from what the
+// addNodeDNS returns a guest with a static address the node's resolvers. It reads them from what the
 // engine would put on its own drive, because the node's settings need more privilege than the VM's.
 func addNodeDNS(ctx context.Context, m *driver.Machine, settings *cloudinit.Settings) {
 	if !settings.NeedsNodeDNS() {
 		return
 	}
-	dump, err := m.Client.Envelope(ctx, m.At("/cloudinit/dump"), wire.Object{"type": "network"})
-	settings.NodeDNS = cloudinit.ParseDNS(dump.String("data"))
+	dump, err := dumpCloudInit(ctx, m, "network")
+	settings.NodeDNS = cloudinit.ParseDNS(dump)
 	if len(settings.DNS.Servers) > 0 || len(settings.NodeDNS.Servers) > 0 {
 		return
 	}
@@ -76,6 +75,6 @@ func addNodeDNS(ctx context.Context, m *driver.Machine, settings *cloudinit.Sett
 	if err != nil {
 		cause = fmt.Sprintf("those of node %q could not be read: %v", m.Node, err)
 	}
-	engine.Warn(ctx, m.Name+" has a static address and no name server",
+	generic.Warn(ctx, m.Name+" has a static address and no name server",
 		fmt.Sprintf("Set initialization.dns.servers. They are not declared, and %s.", cause))
 }

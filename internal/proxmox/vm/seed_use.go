@@ -23,9 +23,9 @@ type guestKey struct {
 	id     int64
 }
 
-// recentSeedUses remembers which seed images each guest names. Unlike the reads behind
-// [engine.Client.VolumeUses] it outlasts writes, or else destroying a fleet would read every guest
-// once for each image. A guest gets another's image by being cloned, and each clone clears it.
+// recentSeedUses caches which cloud-init ISOs each guest refers to. Unlike the cache behind
+// [engine.Client.VolumeUses], it survives writes. Otherwise, destroying a fleet would read every guest once
+// per ISO. A guest gets another guest's ISO only by being cloned, so each clone clears the cache.
 var recentSeedUses = transport.Shared[guestKey, []engine.VolumeUse]{MaxAge: time.Minute}
 
 // findSeedUse returns one guest or snapshot that names the image, or nil if there is none.
@@ -66,7 +66,7 @@ func searchGuests(
 	for i, g := range guests {
 		read := func(ctx context.Context) ([]engine.VolumeUse, error) { return seedUsesOf(ctx, client, g) }
 		group.Go(func() error {
-			// A locked guest may be a clone in the making, which does not show its drives yet.
+			// A locked guest may be an unfinished clone, which does not show its drives yet.
 			if cached && g.Lock == "" {
 				uses, err := recentSeedUses.Get(ctx, guestKey{client, g.Node, g.ID}, read)
 				if err != nil || useOf(uses, image) == nil {
@@ -103,7 +103,7 @@ func seedUsesOf(ctx context.Context, client *engine.Client, g engine.Guest) ([]e
 		if free, _ := client.IDFree(ctx, g.ID); free {
 			return nil, nil
 		}
-		// The cause is not wrapped, since no caller may take it for the absence of its own object.
+		// The cause is not wrapped, so that no caller mistakes it for its own object being gone.
 		return nil, fmt.Errorf("guest %d could not be read: %s", g.ID, err.Error())
 	}
 	return slices.DeleteFunc(uses, func(use engine.VolumeUse) bool { return !seedVolume.MatchString(use.Volume) }), nil

@@ -11,10 +11,12 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// mostBlocks are the numbers of slots of the blocks that take theirs by position.
-var mostBlocks = map[string]int{"network_device": 32, "serial_device": 4, "usb": 14, "virtiofs": 10, "initialization.ip_config": 32}
+// mostBlocks holds the number of slots for each block whose slot follows from its position.
+var mostBlocks = map[string]int{
+	"network_device": 32, "serial_device": 4, "usb": 14, "virtiofs": 10, "initialization.ip_config": 32,
+}
 
-// validator checks what no one attribute's validator can.
+// validator checks the rules that involve more than one attribute.
 type validator struct {
 	config tfvalue.Object
 	diags  *diag.Diagnostics
@@ -24,8 +26,11 @@ type validator struct {
 func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	v := validator{config, diags}
 	driver.ValidateName(config, "name", diags)
-	if floating, dedicated := config.Int("memory.floating"), config.Int("memory.dedicated"); dedicated > 0 && floating > dedicated {
-		driver.Invalid(v.diags, "memory.floating", "It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
+	floating := config.Int("memory.floating")
+	dedicated := config.Int("memory.dedicated")
+	if dedicated > 0 && floating > dedicated {
+		driver.Invalid(v.diags, "memory.floating",
+			"It is %d MiB, and cannot exceed memory.dedicated, which is %d MiB.", floating, dedicated)
 	}
 	if len(config.Strings("mac_addresses")) > 0 {
 		diags.AddAttributeWarning(path.Root("mac_addresses"), "Setting mac_addresses has no effect",
@@ -40,13 +45,15 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 func (v validator) slots() {
 	for name, most := range mostBlocks {
 		if count := len(tfvalue.AsList(v.config.Get(name))); count > most {
-			v.diags.AddError("Too many "+name+" blocks", fmt.Sprintf("There are %d, and a VM has room for %d.", count, most))
+			v.diags.AddError("Too many "+name+" blocks",
+				fmt.Sprintf("There are %d, and a VM has room for %d.", count, most))
 		}
 	}
 	taken := map[string]string{}
 	claim := func(name, slot string) {
 		if other := taken[slot]; other != "" && slot != "" {
-			driver.Invalid(v.diags, name, "Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
+			driver.Invalid(v.diags, name,
+				"Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
 		}
 		taken[slot] = name
 	}
@@ -70,9 +77,12 @@ func (v validator) disks() {
 		case block.String("file_id") != "" && block.String("import_from") != "":
 			driver.Invalid(v.diags, label, "Set either file_id or import_from, not both.")
 		case imageOf(block) != "" && block.String("path_in_datastore") != "":
-			driver.Invalid(v.diags, label, "path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")
-		case block.Known("datastore_id") && block.String("datastore_id") == "" && tfvalue.Empty(block["path_in_datastore"]):
-			driver.Invalid(v.diags, label, `datastore_id = "" passes a device of the node through, and needs its path in path_in_datastore.`)
+			driver.Invalid(v.diags, label,
+				"path_in_datastore attaches a volume that exists, and an image fills a new one. Set only one of them.")
+		case block.Known("datastore_id") && block.String("datastore_id") == "" &&
+			tfvalue.Empty(block["path_in_datastore"]):
+			driver.Invalid(v.diags, label,
+				`datastore_id = "" passes a device of the node through, and needs its path in path_in_datastore.`)
 		}
 	}
 }
@@ -83,17 +93,21 @@ func (v validator) cloudInit() {
 	if block == nil {
 		return
 	}
-	seeded := false
+	usesISO := false
 	for _, name := range slices.Concat(seedTexts, []string{"user_account.password"}) {
-		seeded = seeded || slices.Contains(seedTexts, name) && (block.String(name) != "" || block.Known(name+"_wo_version"))
+		isSet := block.String(name) != "" || block.Known(name+"_wo_version")
+		usesISO = usesISO || isSet && slices.Contains(seedTexts, name)
 		// An ephemeral value may be null in one phase and set in another, so only its absent version is refused.
 		if block.Known(name+"_wo") && block.Null(name+"_wo_version") {
-			driver.Invalid(v.diags, root+"."+name+"_wo", "It needs %s_wo_version, whose change tells when to send it again.", name)
+			driver.Invalid(v.diags, root+"."+name+"_wo",
+				"It needs %s_wo_version, whose change tells when to send it again.", name)
 		}
 	}
-	for _, name := range []string{"user_data_file_id", "vendor_data_file_id", "network_data_file_id", "meta_data_file_id"} {
-		if seeded && block.String(name) != "" {
-			driver.Invalid(v.diags, root+"."+name, "Snippets reach only the engine's cloud-init drive, which user_data, vendor_data and network_data replace. "+
+	snippets := []string{"user_data_file_id", "vendor_data_file_id", "network_data_file_id", "meta_data_file_id"}
+	for _, name := range snippets {
+		if usesISO && block.String(name) != "" {
+			driver.Invalid(v.diags, root+"."+name, "Snippets reach only the engine's cloud-init drive, "+
+				"which user_data, vendor_data and network_data replace. "+
 				"Give either the texts or the snippets.")
 		}
 	}
