@@ -35,7 +35,7 @@ func cost(_ *driver.Guest, key string, from, to driver.Props) guest.Cost {
 
 // Costs lists what each change costs a running container.
 func Costs() []guest.CostRow {
-	sample := driver.Config{
+	sample := driver.Settings{
 		rootSlot: "local-lvm:vm-100-disk-0",
 		"mp0":    "local-lvm:vm-100-disk-1,mp=/srv",
 		"net0":   "name=eth0,ip=dhcp",

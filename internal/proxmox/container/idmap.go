@@ -17,12 +17,12 @@ import (
 )
 
 // idMapKey is the key of an id range in the container's configuration file. The API can read these lines but
-// not write them. Inspect also stores them under this key in the guest's [driver.Config].
+// not write them. Inspect also stores them under this key in the guest's [driver.Settings].
 const idMapKey = "lxc.idmap"
 
-// Inspect implements [driver.Overlay]. Reading the id ranges costs a request, so they are read only if state
+// Inspect implements [driver.GuestType]. Reading the id ranges costs a request, so they are read only if state
 // has some, or on import, when state is still blank.
-func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
+func (containerType) Inspect(ctx context.Context, m *driver.Machine, current *driver.Guest) error {
 	if tfvalue.Empty(m.Values["idmap"]) && !m.Values.Null("started") {
 		return nil
 	}
@@ -37,13 +37,13 @@ func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Gues
 			}
 		}
 	}
-	have.Config[idMapKey] = lines
+	current.Settings[idMapKey] = lines
 	return err
 }
 
 func readIDMap(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	var ranges []tfvalue.Object
-	for line := range strings.Lines(g.Config[idMapKey]) {
+	for line := range strings.Lines(g.Settings[idMapKey]) {
 		var (
 			kind                  string
 			inside, outside, size int64
@@ -74,20 +74,20 @@ func needsSSH(c *engine.Client) error {
 	return nil
 }
 
-func draftIDMap(d *driver.Draft) {
+func diffIDMap(cs *driver.ChangeSet) {
 	const attribute = "idmap"
-	planned := d.Values[attribute]
+	planned := cs.Values[attribute]
 	switch {
 	case !planned.IsFullyKnown():
-		d.MayRestart(attribute)
-	case tfvalue.SameItems(tfvalue.AsList(planned), tfvalue.AsList(d.Prior[attribute])):
+		cs.MayRestart(attribute)
+	case tfvalue.SameItems(tfvalue.AsList(planned), tfvalue.AsList(cs.Prior[attribute])):
 		return
-	case tfvalue.Empty(planned) && !d.Record.Confirmed:
-		d.Notice(d.Name+" keeps its idmap, which is no longer managed",
+	case tfvalue.Empty(planned) && !cs.PrivateState.Confirmed:
+		cs.Notice(cs.Name+" keeps its idmap, which is no longer managed",
 			"State holds it from an import or from another provider, so it may never have been declared.")
 		return
 	default:
-		d.Add(driver.Finish, driver.Step{
+		cs.Add(driver.Finish, driver.Step{
 			Name: "change idmap", Attributes: []string{attribute}, Cost: guest.Offline,
 			Run: func(ctx context.Context, m *driver.Machine) error {
 				return writeIDMap(ctx, m, tfvalue.AsObjects(planned))
@@ -95,7 +95,9 @@ func draftIDMap(d *driver.Draft) {
 		})
 	}
 	// If ranges were declared before, the difference may be drift.
-	d.Needs = append(d.Needs, driver.Need{Attribute: attribute, Repair: d.Have.Has(idMapKey), Check: needsSSH})
+	cs.Requirements = append(cs.Requirements, driver.Requirement{
+		Attribute: attribute, Repair: cs.Current.Has(idMapKey), Check: needsSSH,
+	})
 }
 
 // writeIDMap replaces the id ranges in a single edit of the file. It inserts the new ranges at the top, and
@@ -108,8 +110,8 @@ func writeIDMap(ctx context.Context, m *driver.Machine, ranges []tfvalue.Object)
 		command = append(command, "-e", "1i "+line)
 	}
 	command = append(command, "-e", `1,/^\[/{/^lxc\.idmap *[:=]/d}`, fmt.Sprintf("/etc/pve/lxc/%d.conf", m.ID))
-	defer m.Forget()
-	return m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
+	defer m.Invalidate()
+	return m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
 		_, err := m.Client.RunOnNode(ctx, m.Node, command...)
 		return err
 	})

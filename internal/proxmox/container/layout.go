@@ -15,7 +15,7 @@ import (
 var layout = sync.OnceValue(func() *driver.Layout {
 	l := &driver.Layout{
 		Kind: engine.LXC, Noun: "container", Type: schemas.ContainerResource.Type(),
-		Format: formatOf, Cost: cost, RootOnly: rootOnly, Traces: traces, WeakTraceIsEditable: true, Bind: bindPlan,
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identifiers: identifiers, WeakIDIsEditable: true, Bind: bindPlan,
 		NameAttribute: "initialization.hostname", Volumes: volumeRules,
 		StaticAddresses: func(g *driver.Guest) []string { return g.StaticAddresses("net") },
 		Blocks:          blocks, Quirks: quirks,
@@ -38,13 +38,13 @@ var blocks = map[string]driver.Block{
 	"network_interface":             nicBlock,
 	"startup":                       {Clears: true},
 	// The block needs template_file_id, which the engine does not record.
-	"operating_system": {Imported: func(*driver.Guest) bool { return false }},
+	"operating_system": {ShowOnImport: func(*driver.Guest) bool { return false }},
 }
 
 var quirks = map[string]driver.Quirk{
 	"network_interface.mac_address": driver.MACAddress,
 	"initialization.dns.domain":     {Canonical: driver.Trimmed},
-	"cpu.cores":                     {Canonical: driver.NothingFor("0")},
+	"cpu.cores":                     {Canonical: driver.UnsetIf("0")},
 	"description":                   {Canonical: plainText},
 	"disk.actual_size":              {Read: driver.ReadActualSize},
 	"disk.datastore_id":             {Read: readStorage},
@@ -60,9 +60,9 @@ var quirks = map[string]driver.Quirk{
 	"mount_point.path":              {Canonical: absolute},
 	"mount_point.path_in_datastore": {Read: readVolumeID},
 	"mount_point.size":              {Read: readSize},
-	"mount_point.volume":            {Read: readSource, Respells: true, Resolves: namesStorage},
+	"mount_point.volume":            {Read: readSource, IgnoreSpelling: true, IsPlaceholder: namesStorage},
 	"network_interface.bridge":      {EmptyIfAbsent: true},
-	"start_on_boot":                 {NewClone: true},
+	"start_on_boot":                 {DefaultOnClone: true},
 	"tags":                          {Canonical: driver.AnyOrder},
 	"unprivileged":                  {Read: readUnprivileged},
 }
@@ -78,10 +78,10 @@ func formatOf(key string) (driver.Format, bool) {
 	return format, ok
 }
 
-// traces returns the container's identifiers. A container has no UUID, but another container with the same id
+// identifiers returns the container's identifiers. A container has no UUID, but another container with the same id
 // has different MAC addresses and usually a different name.
-func traces(g *driver.Guest) driver.Traces {
-	found := driver.Traces{Weak: g.Config["hostname"]}
+func identifiers(g *driver.Guest) driver.Identifiers {
+	found := driver.Identifiers{Weak: g.Settings["hostname"]}
 	for _, slot := range g.Keys(driver.IsNIC) {
 		found.Unique = append(found.Unique, strings.ToUpper(strings.ReplaceAll(g.Text(slot, "hwaddr"), ":", "")))
 	}
@@ -89,7 +89,7 @@ func traces(g *driver.Guest) driver.Traces {
 }
 
 // rootOnly does not cover features and mounts, because their rules depend on more than the value. See
-// [draftFeatures] and [draftMounts].
+// [diffFeatures] and [diffMounts].
 func rootOnly(key string, _ driver.Props) bool {
 	return key == "hookscript" || driver.Family(key) == "dev"
 }
@@ -100,6 +100,6 @@ func defaultOf(path string) tftypes.Value {
 }
 
 // isRepair reports whether a key's edit only restores the value from the last apply.
-func isRepair(d *driver.Draft, key string) bool {
-	return d.Prior != nil && len(driver.Differences(d.After().Props(key), d.Applied().Props(key))) == 0
+func isRepair(cs *driver.ChangeSet, key string) bool {
+	return cs.Prior != nil && len(driver.Differences(cs.After().Props(key), cs.Applied().Props(key))) == 0
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// mount is the planned root volume or mount point, together with the container's current volume in that slot.
-type mount struct {
+// plannedMount is the planned root volume or mount point, together with the container's current volume in that slot.
+type plannedMount struct {
 	slot, label string
 	// placeAttribute names the attribute that says where the volume is.
 	placeAttribute string
@@ -17,17 +17,17 @@ type mount struct {
 	// size and priorSize are in bytes. sized is true if the block sets a size.
 	size, priorSize int64
 	sized           bool
-	// current is the volume in the slot, and wanted the one that is to be there
-	// before any move. Wanted is "" for one that must be created.
-	current, wanted string
+	// current is the volume in the slot, and desired is the one that should be there
+	// before any move. desired is "" if the volume must be created.
+	current, desired string
 	// base is the container to read the slot from. It is the running one if the slot's removal is only queued.
 	base *driver.Guest
 }
 
-func newRoot(d *driver.Draft, block tfvalue.Object) mount {
-	current := volumeIn(d.Have, rootSlot)
-	prior := d.Prior.Object("disk")
-	return mount{
+func newRoot(cs *driver.ChangeSet, block tfvalue.Object) plannedMount {
+	current := volumeIn(cs.Current, rootSlot)
+	prior := cs.Prior.Object("disk")
+	return plannedMount{
 		slot:           rootSlot,
 		label:          "disk",
 		placeAttribute: "datastore_id",
@@ -38,49 +38,49 @@ func newRoot(d *driver.Draft, block tfvalue.Object) mount {
 		priorSize:      prior.Int("size") * gibibyte,
 		sized:          block.Known("size"),
 		current:        current,
-		wanted:         current,
-		base:           d.Have,
+		desired:        current,
+		base:           cs.Current,
 	}
 }
 
-func newMountPoint(d *driver.Draft, block tfvalue.Object) mount {
-	k := mount{
+func newMountPoint(cs *driver.ChangeSet, block tfvalue.Object) plannedMount {
+	mount := plannedMount{
 		slot:           block.String(slotAttribute),
 		placeAttribute: "volume",
 		block:          block,
 		source:         parseSource(block.String("volume")),
-		base:           d.Have,
+		base:           cs.Current,
 	}
-	if !d.Have.Has(k.slot) {
-		k.base = d.Have.Live()
+	if !cs.Current.Has(mount.slot) {
+		mount.base = cs.Current.Live()
 	}
-	k.label = driver.Label("mount_point", k.slot)
-	k.prior = mountPointAt(d.Prior, k.slot)
-	k.current = volumeIn(k.base, k.slot)
+	mount.label = driver.Label("mount_point", mount.slot)
+	mount.prior = mountPointAt(cs.Prior, mount.slot)
+	mount.current = volumeIn(mount.base, mount.slot)
 	// Validation has refused a size that does not parse.
-	k.size, _ = parseSize(block.String("size"))
-	k.priorSize, _ = parseSize(k.prior.String("size"))
-	k.size = max(k.size, k.source.size)
-	k.sized = block.String("size") != "" || k.source.storage != block.String("volume")
+	mount.size, _ = parseSize(block.String("size"))
+	mount.priorSize, _ = parseSize(mount.prior.String("size"))
+	mount.size = max(mount.size, mount.source.size)
+	mount.sized = block.String("size") != "" || mount.source.storage != block.String("volume")
 	switch {
-	case k.source.existing != "":
-		k.wanted = k.source.existing
-	case driver.StorageOf(k.current) != "" || k.undecided():
-		k.wanted = k.current
+	case mount.source.existing != "":
+		mount.desired = mount.source.existing
+	case driver.StorageOf(mount.current) != "" || mount.locationUnknown():
+		mount.desired = mount.current
 	default:
-		k.wanted = k.detached(d)
+		mount.desired = mount.detached(cs)
 	}
-	return k
+	return mount
 }
 
 // detached returns the volume that someone took out of the slot, if the container still has it.
-func (k mount) detached(d *driver.Draft) string {
-	for _, volume := range []string{k.prior.String("path_in_datastore"), volumeIn(d.Applied(), k.slot)} {
+func (mount plannedMount) detached(cs *driver.ChangeSet) string {
+	for _, volume := range []string{mount.prior.String("path_in_datastore"), volumeIn(cs.Applied(), mount.slot)} {
 		// The engine reuses the names of deleted volumes, so another slot counts only if it has the same path.
-		found := slices.ContainsFunc(d.Have.SlotsOf(volume), func(key string) bool {
-			return isUnused(key) || absolute(d.Have.Text(key, "mp")) == absolute(k.block.String("path"))
+		found := slices.ContainsFunc(cs.Current.SlotsOf(volume), func(key string) bool {
+			return isUnused(key) || absolute(cs.Current.Text(key, "mp")) == absolute(mount.block.String("path"))
 		})
-		if found && k.prior != nil && driver.StorageOf(volume) != "" {
+		if found && mount.prior != nil && driver.StorageOf(volume) != "" {
 			return volume
 		}
 	}
@@ -88,51 +88,52 @@ func (k mount) detached(d *driver.Draft) string {
 }
 
 // mountsOf lists the planned volumes.
-func mountsOf(d *driver.Draft) []mount {
-	var mounts []mount
-	if root := d.Values.Object("disk"); root != nil {
-		mounts = append(mounts, newRoot(d, root))
-	} else if d.New() {
+func mountsOf(cs *driver.ChangeSet) []plannedMount {
+	var mounts []plannedMount
+	if root := cs.Values.Object("disk"); root != nil {
+		mounts = append(mounts, newRoot(cs, root))
+	} else if cs.IsNew() {
 		defaults := tfvalue.Object{"datastore_id": defaultOf("disk.datastore_id"), "size": defaultOf("disk.size")}
-		mounts = append(mounts, newRoot(d, defaults))
+		mounts = append(mounts, newRoot(cs, defaults))
 	}
-	for _, block := range d.Values.Objects("mount_point") {
+	for _, block := range cs.Values.Objects("mount_point") {
 		if block != nil {
-			mounts = append(mounts, newMountPoint(d, block))
+			mounts = append(mounts, newMountPoint(cs, block))
 		}
 	}
 	return mounts
 }
 
-// undecided reports whether the volume's location is unknown until apply.
-func (k mount) undecided() bool { return k.block.Unknown(k.placeAttribute) }
+// locationUnknown reports whether the volume's location is unknown until apply.
+func (mount plannedMount) locationUnknown() bool { return mount.block.Unknown(mount.placeAttribute) }
 
 // stays reports whether the slot keeps its volume.
-func (k mount) stays() bool { return k.wanted != "" && k.wanted == k.current }
+func (mount plannedMount) stays() bool { return mount.desired != "" && mount.desired == mount.current }
 
-func (k mount) moves() bool {
-	return driver.StorageOf(k.wanted) != "" && k.source.storage != "" && k.source.storage != driver.StorageOf(k.wanted)
+func (mount plannedMount) moves() bool {
+	from := driver.StorageOf(mount.desired)
+	return from != "" && mount.source.storage != "" && mount.source.storage != from
 }
 
-func (k mount) grows() bool {
-	return k.base.Owns(k.wanted) && k.size > 0 && (!k.stays() || k.size > k.base.Size(k.slot))
+func (mount plannedMount) grows() bool {
+	return mount.base.Owns(mount.desired) && mount.size > 0 && (!mount.stays() || mount.size > mount.base.Size(mount.slot))
 }
 
 // completeMounts marks as unknown what apply will change about each volume.
 func completeMounts(p *driver.Plan) {
-	d := &driver.Draft{Want: p.Want, Have: p.Have}
-	complete := func(k mount, config tfvalue.Object) {
-		attachesOther := k.wanted != "" && !k.stays() && k.wanted != k.prior.String("path_in_datastore")
-		another := k.undecided() || attachesOther
-		if another && k.slot != rootSlot {
-			driver.Unsettle(k.block, config, "size")
+	cs := &driver.ChangeSet{Desired: p.Desired, Current: p.Current}
+	complete := func(mount plannedMount, config tfvalue.Object) {
+		attachesOther := mount.desired != "" && !mount.stays() && mount.desired != mount.prior.String("path_in_datastore")
+		another := mount.locationUnknown() || attachesOther
+		if another && mount.slot != rootSlot {
+			driver.MarkUnknown(mount.block, config, "size")
 		}
-		if !k.stays() || k.undecided() || k.moves() || d.Migrates() || d.Converts() {
-			driver.Unsettle(k.block, config, "path_in_datastore", "actual_size")
-		} else if k.grows() || k.block.Unknown("size") {
-			driver.Unsettle(k.block, config, "actual_size")
+		if !mount.stays() || mount.locationUnknown() || mount.moves() || cs.Migrates() || cs.BecomesTemplate() {
+			driver.MarkUnknown(mount.block, config, "path_in_datastore", "actual_size")
+		} else if mount.grows() || mount.block.Unknown("size") {
+			driver.MarkUnknown(mount.block, config, "actual_size")
 		}
 	}
-	p.EditBlocks("disk", func(planned, config tfvalue.Object) { complete(newRoot(d, planned), config) })
-	p.EditBlocks("mount_point", func(planned, config tfvalue.Object) { complete(newMountPoint(d, planned), config) })
+	p.EditBlocks("disk", func(planned, config tfvalue.Object) { complete(newRoot(cs, planned), config) })
+	p.EditBlocks("mount_point", func(planned, config tfvalue.Object) { complete(newMountPoint(cs, planned), config) })
 }

@@ -17,56 +17,56 @@ import (
 
 var (
 	nicBlock = driver.Block{
-		Slot: driver.Indexed("net"), SlotAttribute: slotAttribute, Switch: "enabled", Exclusive: true,
+		Slot: driver.Indexed("net"), SlotAttribute: slotAttribute, EnabledAttribute: "enabled", Exclusive: true,
 	}
 	// ipConfigBlock holds the address fields of a NIC's key.
 	ipConfigBlock = driver.Block{
-		Slot: nicBlock.Slot, SlotAttribute: slotAttribute, Setting: true, Part: true, Holds: hasIPConfig,
+		Slot: nicBlock.Slot, SlotAttribute: slotAttribute, IsSetting: true, IsPartial: true, Holds: hasIPConfig,
 	}
 )
 
 func hasIPConfig(g *driver.Guest, key string) bool {
-	isSet := func(member string) bool { return g.Text(key, member) != "" }
+	isSet := func(field string) bool { return g.Text(key, field) != "" }
 	return driver.IsNIC(g, key) && slices.ContainsFunc([]string{"ip", "gw", "ip6", "gw6"}, isSet)
 }
 
-func draftNICs(d *driver.Draft) {
-	d.Readdresses = !d.Values["network_interface"].IsFullyKnown() || tfvalue.Unknown(d.Values["initialization"]) ||
-		d.Values.Object("initialization") != nil && !d.Values.Get("initialization.ip_config").IsFullyKnown()
-	for _, edit := range d.Edits() {
+func diffNICs(cs *driver.ChangeSet) {
+	cs.AddressesChange = !cs.Values["network_interface"].IsFullyKnown() || tfvalue.Unknown(cs.Values["initialization"]) ||
+		cs.Values.Object("initialization") != nil && !cs.Values.Get("initialization.ip_config").IsFullyKnown()
+	for _, edit := range cs.Edits() {
 		switch {
-		case !driver.IsNIC(d.Have, edit.Key):
+		case !driver.IsNIC(cs.Current, edit.Key):
 			continue
-		case edit.Made == nil && !d.Have.Has(edit.Key) && !d.Have.Live().Has(edit.Key):
-			d.Take(edit.Key)
+		case edit.Exists == nil && !cs.Current.Has(edit.Key) && !cs.Current.Live().Has(edit.Key):
+			cs.Withdraw(edit.Key)
 			label := driver.Label("initialization.ip_config", edit.Key)
-			d.Notice(fmt.Sprintf("%s has no network interface for %s", d.Name, label),
+			cs.Notice(fmt.Sprintf("%s has no network interface for %s", cs.Name, label),
 				"The block has no effect. Each ip_config goes with the network_interface at the same position.")
 			continue
-		case edit.Remove && !slices.Contains(d.Record.Declared, edit.Key):
-			edit.Warn(fmt.Sprintf("%s loses the undeclared network interface %s", d.Name, edit.Key),
+		case edit.Remove && !slices.Contains(cs.PrivateState.Declared, edit.Key):
+			edit.Warn(fmt.Sprintf("%s loses the undeclared network interface %s", cs.Name, edit.Key),
 				"It was added by hand. To keep it, declare it, or set keep_unmanaged_devices = true.")
 		}
-		d.Readdresses = true
+		cs.AddressesChange = true
 	}
-	d.AwaitsAddress = d.Readdresses
+	cs.AwaitsAddress = cs.AddressesChange
 }
 
 // interfaces are the network interfaces inside a running container.
 type interfaces []*api.GetNodeLxcInterfacesItem
 
-func askInterfaces(ctx context.Context, m *driver.Machine) (interfaces, error) {
+func queryInterfaces(ctx context.Context, m *driver.Machine) (interfaces, error) {
 	if !m.Running() {
 		return nil, nil
 	}
 	return engine.List(ctx, m.Client, api.GetNodeLxcInterfaces(m.Node, m.ID))
 }
 
-// own lists the addresses at which the container can be reached, by slot and IPv4 first.
-func (all interfaces) own(have *driver.Guest) []string {
+// reachableAddresses lists the addresses at which the container can be reached, by slot and IPv4 first.
+func (all interfaces) reachableAddresses(current *driver.Guest) []string {
 	var macs []string
-	for _, slot := range have.Live().Keys(driver.IsNIC) {
-		macs = append(macs, have.Live().Text(slot, "hwaddr"))
+	for _, slot := range current.Live().Keys(driver.IsNIC) {
+		macs = append(macs, current.Live().Text(slot, "hwaddr"))
 	}
 	reported := make([]guest.Interface, len(all))
 	for i, item := range all {
@@ -78,8 +78,8 @@ func (all interfaces) own(have *driver.Guest) []string {
 	return guest.ReachableAddresses(macs, reported)
 }
 
-// first returns each interface's first address of a family, "inet" or "inet6".
-func (all interfaces) first(family string) tfvalue.Object {
+// firstAddresses returns each interface's first address of a family, "inet" or "inet6".
+func (all interfaces) firstAddresses(family string) tfvalue.Object {
 	byName := tfvalue.Object{}
 	for _, reported := range all {
 		for _, address := range slices.Backward(reported.GetIpAddresses()) {
@@ -91,22 +91,24 @@ func (all interfaces) first(family string) tfvalue.Object {
 	return byName
 }
 
-// AddressAttributes implements [driver.Overlay].
-func (overlay) AddressAttributes() []string { return []string{"ip_address", "ipv4", "ipv6"} }
+// AddressAttributes implements [driver.GuestType].
+func (containerType) AddressAttributes() []string { return []string{"ip_address", "ipv4", "ipv6"} }
 
-// Addresses implements [driver.Overlay]. If the request fails, values is left unchanged.
-func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Guest, values tfvalue.Object) bool {
+// ReadAddresses implements [driver.GuestType]. If the request fails, values is left unchanged.
+func (containerType) ReadAddresses(
+	ctx context.Context, m *driver.Machine, current *driver.Guest, values tfvalue.Object,
+) bool {
 	var reported interfaces
-	if len(have.Live().Keys(driver.IsNIC)) > 0 {
+	if len(current.Live().Keys(driver.IsNIC)) > 0 {
 		var err error
-		if reported, err = askInterfaces(ctx, m); err != nil {
+		if reported, err = queryInterfaces(ctx, m); err != nil {
 			generic.Warn(ctx, "Cannot read the addresses of "+m.Name, err.Error())
 			return false
 		}
 	}
-	values["ipv4"] = reported.first("inet").Value(textMap)
-	values["ipv6"] = reported.first("inet6").Value(textMap)
-	values["ip_address"] = tfvalue.OptionalString(cmp.Or(reported.own(have)...))
+	values["ipv4"] = reported.firstAddresses("inet").Value(textMap)
+	values["ipv6"] = reported.firstAddresses("inet6").Value(textMap)
+	values["ip_address"] = tfvalue.OptionalString(cmp.Or(reported.reachableAddresses(current)...))
 	return len(reported) > 0
 }
 
@@ -116,15 +118,15 @@ func getsAddress(g *driver.Guest, key string) bool {
 	return driver.IsNIC(g, key) && (assigns(g.Text(key, "ip")) || assigns(g.Text(key, "ip6")))
 }
 
-// AddressWait implements [driver.Overlay].
-func (overlay) AddressWait(m *driver.Machine, have *driver.Guest) *guest.AddressWait {
+// AddressWait implements [driver.GuestType].
+func (containerType) AddressWait(m *driver.Machine, current *driver.Guest) *guest.AddressWait {
 	asked := m.Values.Object("wait_for_ip")
-	if !m.Running() || len(have.Keys(driver.IsNIC)) == 0 || asked == nil && len(have.Keys(getsAddress)) == 0 {
+	if !m.Running() || len(current.Keys(driver.IsNIC)) == 0 || asked == nil && len(current.Keys(getsAddress)) == 0 {
 		return nil
 	}
 	addressWait := driver.NewAddressWait(asked, func(ctx context.Context) ([]string, error) {
-		reported, err := askInterfaces(ctx, m)
-		return reported.own(have), err
+		reported, err := queryInterfaces(ctx, m)
+		return reported.reachableAddresses(current), err
 	})
 	// Validation has refused a duration that does not parse.
 	timeout := cmp.Or(asked.String("timeout"), tfvalue.AsString(defaultOf("wait_for_ip.timeout")))

@@ -22,22 +22,22 @@ const (
 )
 
 // originParams returns the parameters that only a create takes.
-func originParams(want driver.Want) wire.Object {
+func originParams(desired driver.Desired) wire.Object {
 	params := wire.Object{
-		"ostemplate": want.Values.String(templateAttribute),
+		"ostemplate": desired.Values.String(templateAttribute),
 		// This is always sent, because the engine's default depends on its version.
-		"unprivileged": want.Values.Bool("unprivileged"),
+		"unprivileged": desired.Values.Bool("unprivileged"),
 	}
 	passwords := []string{
-		want.Values.String(accountAttribute + ".password"),
-		want.Config.String(accountAttribute + ".password_wo"),
+		desired.Values.String(accountAttribute + ".password"),
+		desired.Config.String(accountAttribute + ".password_wo"),
 	}
 	for _, password := range passwords {
 		if password != "" {
 			params["password"] = password
 		}
 	}
-	if keys := publicKeys(want.Values); keys != "" {
+	if keys := publicKeys(desired.Values); keys != "" {
 		params["ssh-public-keys"] = keys
 	}
 	return params
@@ -51,15 +51,15 @@ func publicKeys(values tfvalue.Object) string {
 	return lines.String()
 }
 
-// meetClone reads a new clone, and fills in the slots that the plan had to leave unknown.
-func meetClone(ctx context.Context, m *driver.Machine, want driver.Want) error {
-	have, err := m.Have(ctx)
+// inspectClone reads a new clone, and fills in the slots that the plan had to leave unknown.
+func inspectClone(ctx context.Context, m *driver.Machine, desired driver.Desired) error {
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	maps.Copy(m.Values, bindClone(have, want))
-	if want.Values.Known("unprivileged") && want.Values.Bool("unprivileged") != have.Is("unprivileged") {
-		generic.Warn(ctx, fmt.Sprintf("%s has unprivileged = %t, like its source", m.Name, have.Is("unprivileged")),
+	maps.Copy(m.Values, bindClone(current, desired))
+	if desired.Values.Known("unprivileged") && desired.Values.Bool("unprivileged") != current.Is("unprivileged") {
+		generic.Warn(ctx, fmt.Sprintf("%s has unprivileged = %t, like its source", m.Name, current.Is("unprivileged")),
 			"A clone cannot differ from its source in that. Leave unprivileged out, or clone another source.")
 	}
 	return nil
@@ -79,58 +79,58 @@ func readUnprivileged(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Va
 func completeOrigin(p *driver.Plan) {
 	planned, prior := p.Values.Get(templateAttribute), p.Prior.Get(templateAttribute)
 	changed := !tfvalue.Empty(planned) && !tfvalue.Empty(prior) && !tfvalue.Equal(planned, prior)
-	if changed && p.Record.Origin != driver.Cloned {
+	if changed && p.PrivateState.Origin != driver.Cloned {
 		p.Replaces = append(p.Replaces, "operating_system")
 	}
 }
 
-// draftOrigin checks the attributes that can be set only when the container is created.
-func draftOrigin(d *driver.Draft) {
-	if d.Prior == nil {
-		if d.New() && !driver.IsClone(d.Values) && tfvalue.Empty(d.Values["operating_system"]) {
-			d.Refuse("Nothing to make "+d.Name+" from",
+// diffOrigin checks the attributes that can be set only when the container is created.
+func diffOrigin(cs *driver.ChangeSet) {
+	if cs.Prior == nil {
+		if cs.IsNew() && !driver.IsClone(cs.Values) && tfvalue.Empty(cs.Values["operating_system"]) {
+			cs.Refuse("Nothing to make "+cs.Name+" from",
 				"Write an operating_system block with template_file_id, or a clone block.")
 		}
-		if err := sshkey.Check(d.Values.Strings(accountAttribute + ".keys")...); err != nil && d.New() {
-			d.Refuse("Invalid "+accountAttribute+".keys of "+d.Name, err.Error()+".")
+		if err := sshkey.Check(cs.Values.Strings(accountAttribute + ".keys")...); err != nil && cs.IsNew() {
+			cs.Refuse("Invalid "+accountAttribute+".keys of "+cs.Name, err.Error()+".")
 		}
-		if driver.IsClone(d.Values) && d.Values.Object(accountAttribute) != nil {
-			d.Notice(d.Name+" keeps the root account of its source",
+		if driver.IsClone(cs.Values) && cs.Values.Object(accountAttribute) != nil {
+			cs.Notice(cs.Name+" keeps the root account of its source",
 				"Proxmox VE sets a password and keys only as it unpacks a template, so "+
 					accountAttribute+" has no effect on a clone.")
 		}
 		return
 	}
-	planned := d.Values.Bool("unprivileged")
-	edited := d.Values.Known("unprivileged") && planned != d.Prior.Bool("unprivileged")
-	if edited && planned != d.Have.Is("unprivileged") {
-		refuseFixed(d, "unprivileged")
+	planned := cs.Values.Bool("unprivileged")
+	edited := cs.Values.Known("unprivileged") && planned != cs.Prior.Bool("unprivileged")
+	if edited && planned != cs.Current.Is("unprivileged") {
+		refuseFixed(cs, "unprivileged")
 	}
-	if d.Record.Origin != driver.Cloned {
-		draftAccount(d)
+	if cs.PrivateState.Origin != driver.Cloned {
+		diffAccount(cs)
 	}
 }
 
-func draftAccount(d *driver.Draft) {
+func diffAccount(cs *driver.ChangeSet) {
 	for _, name := range []string{"keys", "password", "password_wo_version"} {
 		attribute := accountAttribute + "." + name
-		planned, prior := d.Values.Get(attribute), d.Prior.Get(attribute)
+		planned, prior := cs.Values.Get(attribute), cs.Prior.Get(attribute)
 		// The bpg provider stores asterisks in place of the password.
 		masked := name == "password" && strings.Trim(tfvalue.AsString(prior), "*") == ""
 		switch {
 		case tfvalue.Empty(planned), !planned.IsFullyKnown(), tfvalue.Equal(planned, prior):
-		case name == "keys" && publicKeys(d.Values) == publicKeys(d.Prior):
+		case name == "keys" && publicKeys(cs.Values) == publicKeys(cs.Prior):
 		case tfvalue.Empty(prior) || masked:
-			d.Notice(fmt.Sprintf("%s only records %s", d.Name, attribute),
+			cs.Notice(fmt.Sprintf("%s only records %s", cs.Name, attribute),
 				"Proxmox VE sets it only as it makes a container, so this one stays as it is.")
 		default:
-			refuseFixed(d, attribute)
+			refuseFixed(cs, attribute)
 		}
 	}
 }
 
-func refuseFixed(d *driver.Draft, attribute string) {
-	d.Refuse(fmt.Sprintf("%s cannot change %s", d.Name, attribute),
+func refuseFixed(cs *driver.ChangeSet, attribute string) {
+	cs.Refuse(fmt.Sprintf("%s cannot change %s", cs.Name, attribute),
 		"Proxmox VE sets it only as it makes a container. "+
 			"To keep this one, set the value back or add it to ignore_changes in the lifecycle block. "+
 			"To make a new one, and lose this one's volumes, run `tofu taint` on it.")

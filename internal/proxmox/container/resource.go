@@ -19,7 +19,7 @@ import (
 
 // NewResource returns the container resource.
 func NewResource() resource.Resource {
-	return driver.NewResource(schemas.ContainerResource, overlay{})
+	return driver.NewResource(schemas.ContainerResource, containerType{})
 }
 
 // Overlays returns the overlay of the data sources container and containers.
@@ -27,25 +27,25 @@ func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{"container_summaries": {Store: inventory.Summaries(engine.LXC)}}
 }
 
-// overlay implements [driver.Overlay].
-type overlay struct{}
+// containerType implements [driver.GuestType].
+type containerType struct{}
 
-func (overlay) Layout() *driver.Layout { return layout() }
+func (containerType) Layout() *driver.Layout { return layout() }
 
-func (overlay) Limits(values tfvalue.Object) driver.Limits {
+func (containerType) Timeouts(values tfvalue.Object) driver.Timeouts {
 	update := driver.Seconds(values, "timeout_update")
 	shutdown := driver.Seconds(values, "timeout_delete")
-	limits := driver.Limits{
+	timeouts := driver.Timeouts{
 		Create: driver.Seconds(values, "timeout_create"),
 		Write:  update, Move: update, Migrate: update, Start: update, Shutdown: shutdown, Stop: shutdown,
 	}
 	if driver.IsClone(values) {
-		limits.Create = driver.Seconds(values, "timeout_clone")
+		timeouts.Create = driver.Seconds(values, "timeout_clone")
 	}
-	return limits
+	return timeouts
 }
 
-func (overlay) Complete(p *driver.Plan) {
+func (containerType) CompletePlan(p *driver.Plan) {
 	completeOrigin(p)
 	completeDNS(p)
 	if p.Changed() {
@@ -53,38 +53,40 @@ func (overlay) Complete(p *driver.Plan) {
 	}
 }
 
-func (overlay) Draft(d *driver.Draft) {
-	draftOrigin(d)
-	draftFeatures(d)
-	draftEnvironment(d)
-	draftMounts(d)
-	draftIDMap(d)
-	draftNICs(d)
+func (containerType) Diff(cs *driver.ChangeSet) {
+	diffOrigin(cs)
+	diffFeatures(cs)
+	diffEnvironment(cs)
+	diffMounts(cs)
+	diffIDMap(cs)
+	diffNICs(cs)
 }
 
-func (overlay) Check(ctx context.Context, m *driver.Machine, d *driver.Draft) {
-	if d.New() && !driver.IsClone(d.Values) {
-		m.CheckFile(ctx, d, templateAttribute, d.Values.String(templateAttribute), true)
+func (containerType) Check(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
+	if cs.IsNew() && !driver.IsClone(cs.Values) {
+		m.CheckFile(ctx, cs, templateAttribute, cs.Values.String(templateAttribute), true)
 	}
 }
 
-func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
-	if driver.IsClone(d.Values) {
+func (containerType) Create(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) error {
+	if driver.IsClone(cs.Values) {
 		if err := m.Clone(ctx, nil); err != nil {
 			return err
 		}
-		return meetClone(ctx, m, d.Want)
+		return inspectClone(ctx, m, cs.Desired)
 	}
-	d.WriteDefaults("cpu")
-	d.WriteDefaults("memory")
-	return m.CreateEmpty(ctx, d, originParams(d.Want))
+	cs.WriteDefaults("cpu")
+	cs.WriteDefaults("memory")
+	return m.CreateEmpty(ctx, cs, originParams(cs.Desired))
 }
 
-// Generated returns nil, because a container has only data volumes.
-func (overlay) Generated(*driver.Guest, *driver.Record) []guest.Disk { return nil }
+// GeneratedDisks returns nil, because a container has only data volumes.
+func (containerType) GeneratedDisks(*driver.Guest, *driver.PrivateState) []guest.Disk { return nil }
 
 // KeepOnDestroy returns nil, because the engine deletes every listed volume that has the container's id.
-func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error { return nil }
+func (containerType) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error {
+	return nil
+}
 
-// Destroyed does nothing, because the engine deletes everything that a container owns.
-func (overlay) Destroyed(context.Context, *driver.Machine, *driver.Guest) error { return nil }
+// AfterDestroy does nothing, because the engine deletes everything that a container owns.
+func (containerType) AfterDestroy(context.Context, *driver.Machine, *driver.Guest) error { return nil }

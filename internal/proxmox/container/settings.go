@@ -23,7 +23,7 @@ var textMap = tftypes.Map{ElementType: tftypes.String}
 
 func readEnvironment(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
 	variables := tfvalue.Object{}
-	for pair := range strings.SplitSeq(g.Config[environmentKey], variableSeparator) {
+	for pair := range strings.SplitSeq(g.Settings[environmentKey], variableSeparator) {
 		if name, value, ok := strings.Cut(pair, "="); ok {
 			variables[name] = tfvalue.String(value)
 		}
@@ -31,24 +31,24 @@ func readEnvironment(g *driver.Guest, _ string, _ tftypes.Value) tftypes.Value {
 	return variables.Value(textMap)
 }
 
-func draftEnvironment(d *driver.Draft) {
+func diffEnvironment(cs *driver.ChangeSet) {
 	const attribute = "environment_variables"
-	planned := d.Values[attribute]
+	planned := cs.Values[attribute]
 	isIn := func(g *driver.Guest) bool { return tfvalue.Equal(planned, readEnvironment(g, "", planned)) }
 	switch {
 	case !planned.IsFullyKnown():
-		d.MayRestart(attribute)
-	case tfvalue.Null(planned), isIn(d.Have):
-	case isIn(d.Have.Live()):
+		cs.MayRestart(attribute)
+	case tfvalue.Null(planned), isIn(cs.Current):
+	case isIn(cs.Current.Live()):
 		// Sending the running value in its own order lets the engine see that nothing changes.
-		d.Edit(environmentKey).Put(attribute, driver.Whole, d.Have.Live().Config[environmentKey])
+		cs.Edit(environmentKey).Put(attribute, driver.WholeValue, cs.Current.Live().Settings[environmentKey])
 	default:
 		var pairs []string
 		variables := tfvalue.AsObject(planned)
 		for _, name := range slices.Sorted(maps.Keys(variables)) {
 			pairs = append(pairs, name+"="+tfvalue.AsString(variables[name]))
 		}
-		d.Edit(environmentKey).Put(attribute, driver.Whole, strings.Join(pairs, variableSeparator))
+		cs.Edit(environmentKey).Put(attribute, driver.WholeValue, strings.Join(pairs, variableSeparator))
 	}
 }
 
@@ -57,18 +57,18 @@ var errFeatures = errors.New("only root@pam may change a feature other than nest
 	`and no API token counts as root. Give the provider username = "root@pam" with its password. ` +
 	`For nesting alone, unprivileged = true is enough`)
 
-func draftFeatures(d *driver.Draft) {
+func diffFeatures(cs *driver.ChangeSet) {
 	const key = "features"
-	changed := driver.Differences(d.Have.Props(key), d.After().Props(key))
-	privileged := !d.Have.Is("unprivileged")
-	if d.New() {
-		privileged = d.Values.Known("unprivileged") && !d.Values.Bool("unprivileged")
+	changed := driver.Differences(cs.Current.Props(key), cs.After().Props(key))
+	privileged := !cs.Current.Is("unprivileged")
+	if cs.IsNew() {
+		privileged = cs.Values.Known("unprivileged") && !cs.Values.Bool("unprivileged")
 	}
 	if len(changed) > 0 && (privileged || !slices.Equal(changed, []string{"nesting"})) {
-		d.Needs = append(d.Needs, driver.Need{
-			Attribute: strings.Join(d.Edit(key).Attributes, ", "),
-			Repair:    isRepair(d, key),
-			Check:     driver.NeedsRoot(errFeatures),
+		cs.Requirements = append(cs.Requirements, driver.Requirement{
+			Attribute: strings.Join(cs.Edit(key).Attributes, ", "),
+			Repair:    isRepair(cs, key),
+			Check:     driver.RequireRoot(errFeatures),
 		})
 	}
 }

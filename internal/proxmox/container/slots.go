@@ -14,15 +14,15 @@ import (
 // by its name or path, so that removing or reordering blocks does not move any device.
 const slotAttribute = "interface"
 
-// naming says which attribute of a block, and which field of its key, identifies a device.
-type naming struct {
+// deviceNaming says which attribute of a block, and which field of its key, identifies a device.
+type deviceNaming struct {
 	block, attribute, family, member string
 	rule                             driver.Block
 	// takesOver is true if a clone's block configures the inherited device at its position, whatever its name.
 	takesOver bool
 }
 
-var namings = []naming{
+var deviceNamings = []deviceNaming{
 	{block: "mount_point", attribute: "path", family: "mp", member: "mp", rule: mountBlock},
 	{block: "network_interface", attribute: "name", family: "net", member: "name", rule: nicBlock, takesOver: true},
 }
@@ -30,30 +30,31 @@ var namings = []naming{
 // bindPlan implements [driver.Layout.Bind].
 func bindPlan(p *driver.Plan) tfvalue.Object {
 	b := binder{
-		Draft: &driver.Draft{Want: p.Want, Have: p.Have},
-		blind: p.Prior == nil && driver.IsClone(p.Config),
-		open:  tfvalue.Null,
+		ChangeSet:      &driver.ChangeSet{Desired: p.Desired, Current: p.Current},
+		devicesUnknown: p.Prior == nil && driver.IsClone(p.Config),
+		needsSlot:      tfvalue.Null,
 	}
 	return b.bind(p.Config)
 }
 
 // bindClone binds the slots that the plan of a clone had to leave unknown.
-func bindClone(have *driver.Guest, want driver.Want) tfvalue.Object {
-	return binder{Draft: &driver.Draft{Want: want, Have: have}, open: tfvalue.Unknown}.bind(want.Values)
+func bindClone(current *driver.Guest, desired driver.Desired) tfvalue.Object {
+	b := binder{ChangeSet: &driver.ChangeSet{Desired: desired, Current: current}, needsSlot: tfvalue.Unknown}
+	return b.bind(desired.Values)
 }
 
 // binder chooses the slots that a configuration omits.
 type binder struct {
-	*driver.Draft
-	// blind is true if the container's devices are not known yet.
-	blind bool
-	// open reports whether a slot is still to be chosen.
-	open func(tftypes.Value) bool
+	*driver.ChangeSet
+	// devicesUnknown is true if the container's devices are not known yet.
+	devicesUnknown bool
+	// needsSlot reports whether a slot is still to be chosen.
+	needsSlot func(tftypes.Value) bool
 }
 
 func (b binder) bind(values tfvalue.Object) tfvalue.Object {
 	values = maps.Clone(values)
-	for _, n := range namings {
+	for _, n := range deviceNamings {
 		driver.EditList(values, n.block, func(blocks []tfvalue.Object) { b.bindDevices(n, blocks) })
 	}
 	driver.EditList(values, "initialization", func(initialization []tfvalue.Object) {
@@ -69,16 +70,16 @@ func (b binder) bind(values tfvalue.Object) tfvalue.Object {
 // bindDevices assigns a slot to each block that has none. It first tries the slot of the device with the same
 // name. It then tries the slot of the prior block at the same position, which handles a rename, and finally a
 // free slot.
-func (b binder) bindDevices(n naming, blocks []tfvalue.Object) {
-	unsure := b.blind || slices.ContainsFunc(blocks, func(block tfvalue.Object) bool {
-		return block.Unknown(n.attribute) || block.Unknown(slotAttribute) && !b.open(block[slotAttribute])
+func (b binder) bindDevices(n deviceNaming, blocks []tfvalue.Object) {
+	unsure := b.devicesUnknown || slices.ContainsFunc(blocks, func(block tfvalue.Object) bool {
+		return block.Unknown(n.attribute) || block.Unknown(slotAttribute) && !b.needsSlot(block[slotAttribute])
 	})
 	taken := func(slot string) bool {
 		return slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return block.String(slotAttribute) == slot })
 	}
 	assign := func(candidates func(position int) []string) {
 		for i, block := range blocks {
-			if !b.open(block[slotAttribute]) {
+			if !b.needsSlot(block[slotAttribute]) {
 				continue
 			}
 			if free := slices.DeleteFunc(candidates(i), taken); len(free) > 0 {
@@ -92,7 +93,7 @@ func (b binder) bindDevices(n naming, blocks []tfvalue.Object) {
 		assign(func(int) []string { return b.free(n, len(blocks)) })
 	}
 	for _, block := range blocks {
-		if b.open(block[slotAttribute]) {
+		if b.needsSlot(block[slotAttribute]) {
 			block[slotAttribute] = tfvalue.UnknownOf(tftypes.String)
 		}
 	}
@@ -100,13 +101,13 @@ func (b binder) bindDevices(n naming, blocks []tfvalue.Object) {
 
 // named lists the slots whose device has the name. The last apply comes first,
 // since someone may have renamed the device since.
-func (b binder) named(n naming, name string) []string {
+func (b binder) named(n deviceNaming, name string) []string {
 	hasName := func(g *driver.Guest, key string) bool {
 		return driver.Family(key) == n.family && absolute(g.Text(key, n.member)) == absolute(name)
 	}
 	applied := b.Applied().Keys(hasName)
 	applied = slices.DeleteFunc(applied, b.isUndeclared)
-	slots := slices.Concat(applied, b.Have.Keys(hasName), b.Have.Live().Keys(hasName))
+	slots := slices.Concat(applied, b.Current.Keys(hasName), b.Current.Live().Keys(hasName))
 	for i, prior := range b.Prior.Objects(n.block) {
 		if prior.String(n.attribute) == name {
 			slots = append(slots, n.rule.Key(i, prior))
@@ -115,9 +116,11 @@ func (b binder) named(n naming, name string) []string {
 	return slots
 }
 
-func (b binder) isUndeclared(slot string) bool { return !slices.Contains(b.Record.Declared, slot) }
+func (b binder) isUndeclared(slot string) bool {
+	return !slices.Contains(b.PrivateState.Declared, slot)
+}
 
-func (b binder) inPlace(n naming, position int) []string {
+func (b binder) inPlace(n deviceNaming, position int) []string {
 	if priors := b.Prior.Objects(n.block); position < len(priors) {
 		return slices.DeleteFunc([]string{n.rule.Key(position, priors[position])}, b.isUndeclared)
 	}
@@ -128,10 +131,10 @@ func (b binder) inPlace(n naming, position int) []string {
 }
 
 // free returns the first count slots that are unused now and were not declared at the last apply.
-func (b binder) free(n naming, count int) []string {
+func (b binder) free(n deviceNaming, count int) []string {
 	var slots []string
 	for i := 0; len(slots) < count; i++ {
-		if slot := n.rule.Slot(i); !b.Have.Has(slot) && !b.Have.Live().Has(slot) && b.isUndeclared(slot) {
+		if slot := n.rule.Slot(i); !b.Current.Has(slot) && !b.Current.Live().Has(slot) && b.isUndeclared(slot) {
 			slots = append(slots, slot)
 		}
 	}
@@ -149,11 +152,11 @@ func (b binder) nicAt(declared tftypes.Value, position int) tftypes.Value {
 	if position < len(slots) && slots[position] != "" {
 		return tfvalue.String(slots[position])
 	}
-	if b.blind || tfvalue.Unknown(declared) || slices.Contains(slots, "") {
+	if b.devicesUnknown || tfvalue.Unknown(declared) || slices.Contains(slots, "") {
 		return tfvalue.UnknownOf(tftypes.String)
 	}
 	if len(blocks) == 0 {
-		slots = b.Have.Keys(driver.IsNIC)
+		slots = b.Current.Keys(driver.IsNIC)
 	}
 	for i := 0; len(slots) <= position; i++ {
 		if slot := nicBlock.Slot(i); !slices.Contains(slots, slot) {

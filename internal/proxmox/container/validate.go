@@ -20,8 +20,8 @@ var (
 	mountOptions = []string{"discard", "lazytime", "noatime", "nodev", "noexec", "nosuid"}
 )
 
-// Validate implements [driver.Overlay].
-func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
+// Validate implements [driver.GuestType].
+func (containerType) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	driver.ValidateName(config, "initialization.hostname", diags)
 	driver.ValidateIPConfig(config, diags, "manual")
 	driver.ValidateMACAddresses(config, "network_interface", diags)
@@ -50,7 +50,7 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 
 // validateNames refuses two blocks with the same slot, or with the same name or path.
 func validateNames(config tfvalue.Object, diags *diag.Diagnostics) {
-	for _, n := range namings {
+	for _, n := range deviceNamings {
 		for _, attribute := range []string{slotAttribute, n.attribute} {
 			seen := map[string]bool{}
 			for _, block := range config.Objects(n.block) {

@@ -24,8 +24,8 @@ const (
 // mountBlock leaves undeclared mount points alone on a protected container, since
 // the engine would refuse to detach them.
 var mountBlock = driver.Block{
-	Slot: driver.Indexed("mp"), SlotAttribute: slotAttribute, Switch: "active",
-	Exclusive: true, LeftAlone: func(g *driver.Guest, _ string) bool { return g.Is("protection") },
+	Slot: driver.Indexed("mp"), SlotAttribute: slotAttribute, EnabledAttribute: "active",
+	Exclusive: true, IgnoreUndeclared: func(g *driver.Guest, _ string) bool { return g.Is("protection") },
 }
 
 func isMountPoint(key string) bool { return driver.Family(key) == "mp" }
@@ -41,8 +41,8 @@ func volumeIn(g *driver.Guest, slot string) string { return g.Text(slot, "volume
 
 var volumeRules = driver.VolumeRules{
 	Block: "mount_point", Content: "rootdir", Holds: holdsVolume,
-	Member: "volume", Describing: []string{"volume", "size"},
-	Of:               func(block tfvalue.Object) string { return block.String("path_in_datastore") },
+	Field: "volume", VolumeFields: []string{"volume", "size"},
+	VolumeOf:         func(block tfvalue.Object) string { return block.String("path_in_datastore") },
 	NeedsStopToLeave: func(*driver.Guest, string) bool { return true },
 	MoveCost:         func(string) guest.Cost { return guest.Offline },
 	Move:             moveRequest,
@@ -141,9 +141,11 @@ func mountPointAt(values tfvalue.Object, slot string) tfvalue.Object {
 	return nil
 }
 
-// IsReplaceable implements [driver.Overlay]. A new container from the same origin would also have the root
+// IsReplaceable implements [driver.GuestType]. A new container from the same origin would also have the root
 // volume and any volumes inherited from a clone's source.
-func (overlay) IsReplaceable(_ *driver.Guest, slot string, values tfvalue.Object, record *driver.Record) bool {
-	inherited := record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
+func (containerType) IsReplaceable(
+	_ *driver.Guest, slot string, values tfvalue.Object, private *driver.PrivateState,
+) bool {
+	inherited := private.Origin == driver.Cloned && slices.Contains(private.Inherited, slot)
 	return slot == rootSlot || inherited || mountPointAt(values, slot).Bool("delete_on_remove")
 }

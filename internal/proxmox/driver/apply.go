@@ -29,7 +29,7 @@ func (m *Machine) Observe(ctx context.Context) (err error) {
 		return err
 	}
 	m.resolveOwners(ctx, m.observed)
-	_, err = m.status(ctx)
+	_, err = m.readLiveStatus(ctx)
 	return err
 }
 
@@ -42,27 +42,27 @@ func (m *Machine) Steps(context.Context) (guest.Steps[*Machine], error) {
 	if m.input.Prior == nil {
 		return m.createSteps()
 	}
-	if m.draft != nil {
-		return m.draft.Ordered(), nil
+	if m.changes != nil {
+		return m.changes.Steps(), nil
 	}
-	d := Steps(m.overlay, m.Record.Seen, m.want(m.Values))
-	if caughtUp := d.withVolumesInPlace(m.observed); caughtUp != nil {
-		d = Steps(m.overlay, caughtUp, m.want(m.Values))
+	cs := Diff(m.guestType, m.PrivateState.LastRead, m.desired(m.Values))
+	if caughtUp := cs.withVolumesInPlace(m.observed); caughtUp != nil {
+		cs = Diff(m.guestType, caughtUp, m.desired(m.Values))
 	}
-	if changed := d.changedSlots(m.observed); len(changed) > 0 {
-		return nil, guest.ChangedSincePlan(list(changed))
+	if changed := cs.changedSlots(m.observed); len(changed) > 0 {
+		return nil, guest.ChangedSincePlan(joinNames(changed))
 	}
-	if m.power == Hibernated && len(d.Edits()) > 0 && !m.Values.Bool("started") {
+	if m.power == Hibernated && len(cs.Edits()) > 0 && !m.Values.Bool("started") {
 		return nil, errHibernated
 	}
-	m.draft = d
-	return d.Ordered(), m.checkNeeds(d)
+	m.changes = cs
+	return cs.Steps(), m.checkRequirements(cs)
 }
 
-func (m *Machine) checkNeeds(d *Draft) error {
-	for _, need := range d.Needs {
-		if err := need.Check(m.Client); err != nil {
-			return fmt.Errorf("%s: %w", need.Attribute, err)
+func (m *Machine) checkRequirements(cs *ChangeSet) error {
+	for _, requirement := range cs.Requirements {
+		if err := requirement.Check(m.Client); err != nil {
+			return fmt.Errorf("%s: %w", requirement.Attribute, err)
 		}
 	}
 	return nil
@@ -71,34 +71,34 @@ func (m *Machine) checkNeeds(d *Draft) error {
 // withVolumesInPlace returns a copy of the guest that the plan saw, updated with the slots that have received
 // their planned volume since. It returns nil if there are none. This happens when a proxmox_disk moves earlier
 // in the same apply.
-func (d *Draft) withVolumesInPlace(now *Guest) *Guest {
+func (cs *ChangeSet) withVolumesInPlace(now *Guest) *Guest {
 	var caughtUp *Guest
-	for _, v := range d.volumes {
-		if !v.attaches() || now.volumeIn(v.Slot) != v.Wanted || now.Live().volumeIn(v.Slot) != v.Wanted {
+	for _, v := range cs.volumes {
+		if !v.attaches() || now.volumeIn(v.Slot) != v.Desired || now.Live().volumeIn(v.Slot) != v.Desired {
 			continue
 		}
 		if caughtUp == nil {
-			caughtUp = d.Have.clone()
+			caughtUp = cs.Current.clone()
 		}
-		caughtUp.Config[v.Slot] = now.Config[v.Slot]
+		caughtUp.Settings[v.Slot] = now.Settings[v.Slot]
 	}
 	return caughtUp
 }
 
 // changedSlots lists the slots that the change set writes and whose device was replaced after the plan.
-func (d *Draft) changedSlots(now *Guest) []string {
+func (cs *ChangeSet) changedSlots(now *Guest) []string {
 	var slots []string
-	for _, edit := range d.Edits() {
+	for _, edit := range cs.Edits() {
 		slots = append(slots, edit.Key)
 	}
-	for _, v := range d.volumes {
+	for _, v := range cs.volumes {
 		if v.changes() {
 			slots = append(slots, v.Slot)
 		}
 	}
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(slots))), func(slot string) bool {
 		device := now.deviceIn(slot)
-		return device == "" || device == d.Have.deviceIn(slot) || device == d.Have.Live().deviceIn(slot)
+		return device == "" || device == cs.Current.deviceIn(slot) || device == cs.Current.Live().deviceIn(slot)
 	})
 }
 
@@ -113,70 +113,70 @@ func (g *Guest) deviceIn(slot string) string {
 // ReadBack implements [guest.Applier].
 func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, error) {
 	if !succeeded {
-		m.Forget()
+		m.Invalidate()
 	}
 	if m.input.Prior == nil {
 		return m.readBackCreate(ctx, succeeded)
 	}
-	m.Record.Unfinished = true
-	have, err := m.readAfterApply(ctx)
+	m.PrivateState.Unfinished = true
+	current, err := m.readAfterApply(ctx)
 	if err != nil {
 		return guest.Result{}, err
 	}
 	if !succeeded {
-		return guest.Result{Values: m.stateAfterFailure(ctx, have)}, nil
+		return guest.Result{Values: m.stateAfterFailure(ctx, current)}, nil
 	}
-	m.warnOfQueued(have)
-	return m.stateAfterSuccess(ctx, have), nil
+	m.warnOfQueued(current)
+	return m.stateAfterSuccess(ctx, current), nil
 }
 
 func (m *Machine) readAfterApply(ctx context.Context) (*Guest, error) {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	have.Power = m.power
-	m.resolveOwners(ctx, have)
-	m.recognise(have)
-	m.Record.see(have)
-	return have, nil
+	current.Power = m.power
+	m.resolveOwners(ctx, current)
+	m.recordIdentity(current)
+	m.PrivateState.recordRead(current)
+	return current, nil
 }
 
-func (m *Machine) stateAfterSuccess(ctx context.Context, have *Guest) guest.Result {
-	record := m.Record
+func (m *Machine) stateAfterSuccess(ctx context.Context, current *Guest) guest.Result {
+	private := m.PrivateState
 	planned := m.Values
-	have.Pool = planned.String("pool_id")
-	record.Applied = have.Config
-	record.Home = planned.String("node_name")
-	record.Confirmed = true
-	record.Unfinished = false
-	record.FailedCreate = nil
-	record.declare(have, planned)
-	values := m.layout.state(reader{guest: have, record: record}, planned)
+	current.Pool = planned.String("pool_id")
+	private.Applied = current.Settings
+	private.DeclaredNode = planned.String("node_name")
+	private.Confirmed = true
+	private.Unfinished = false
+	private.FailedCreate = nil
+	private.recordDeclared(current, planned)
+	values := m.layout.state(reader{guest: current, private: private}, planned)
 	values[identityAttribute] = m.identity.value()
-	if slices.ContainsFunc(m.overlay.AddressAttributes(), planned.Unknown) {
-		m.overlay.Addresses(ctx, m, have, values)
+	if slices.ContainsFunc(m.guestType.AddressAttributes(), planned.Unknown) {
+		m.guestType.ReadAddresses(ctx, m, current, values)
 	}
 	return guest.Result{
 		Values:      values,
-		NotTaken:    m.notTaken(have),
+		NotTaken:    m.notTaken(current),
 		WhyNotTaken: "Proxmox VE rewrites some values without a word, or someone changed it meanwhile.",
 	}
 }
 
 // notTaken lists the attributes that were written but still differ from the plan.
-func (m *Machine) notTaken(have *Guest) []string {
+func (m *Machine) notTaken(current *Guest) []string {
 	var written []string
-	for _, edit := range m.draft.Edits() {
-		if edit.Made == nil && !edit.Remove {
+	for _, edit := range m.changes.Edits() {
+		if edit.Exists == nil && !edit.Remove {
 			written = append(written, edit.Attributes...)
 		}
 	}
 	if len(written) == 0 {
 		return nil
 	}
-	again := newDraft(have, m.want(m.Values))
-	again.compare(m.layout.attributes, scope{base: have}, m.Values, m.Values)
+	again := newChangeSet(current, m.desired(m.Values))
+	again.compare(m.layout.attributes, scope{base: current}, m.Values, m.Values)
 	var left []string
 	for _, edit := range again.Edits() {
 		left = append(left, edit.Attributes...)
@@ -185,19 +185,19 @@ func (m *Machine) notTaken(have *Guest) []string {
 }
 
 // stateAfterFailure returns the prior state, refreshed, so that the next plan shows what is left.
-func (m *Machine) stateAfterFailure(ctx context.Context, have *Guest) tfvalue.Object {
-	_, _ = m.status(ctx) // If this fails, the last known power state is used.
-	have.Power = m.power
-	have.Pool = m.draft.Have.Pool
-	have.Missing = m.draft.Have.Missing
-	values := m.layout.state(reader{guest: have, record: m.Record}, m.withMadeDevices(have))
+func (m *Machine) stateAfterFailure(ctx context.Context, current *Guest) tfvalue.Object {
+	_, _ = m.readLiveStatus(ctx) // If this fails, the last known power state is used.
+	current.Power = m.power
+	current.Pool = m.changes.Current.Pool
+	current.Missing = m.changes.Current.Missing
+	values := m.layout.state(reader{guest: current, private: m.PrivateState}, m.withMadeDevices(current))
 	values[identityAttribute] = m.identity.value()
 	return values
 }
 
 // withMadeDevices returns the prior state plus a block for each device that the failed update created. Without
 // their blocks, those devices would count as added by hand.
-func (m *Machine) withMadeDevices(have *Guest) tfvalue.Object {
+func (m *Machine) withMadeDevices(current *Guest) tfvalue.Object {
 	values := maps.Clone(m.input.Prior)
 	for i := range m.layout.attributes {
 		a := &m.layout.attributes[i]
@@ -207,8 +207,8 @@ func (m *Machine) withMadeDevices(have *Guest) tfvalue.Object {
 		blocks := values.Objects(a.Name)
 		for position, block := range m.Values.Objects(a.Name) {
 			slot := a.rule.Key(position, block)
-			if a.rule.holds(have, slot) && !m.draft.Have.Has(slot) && !slices.Contains(m.Record.Declared, slot) {
-				m.Record.Declared = append(m.Record.Declared, slot)
+			if a.rule.holds(current, slot) && !m.changes.Current.Has(slot) && !slices.Contains(m.PrivateState.Declared, slot) {
+				m.PrivateState.Declared = append(m.PrivateState.Declared, slot)
 				blocks = append(blocks, block)
 			}
 		}
@@ -218,21 +218,21 @@ func (m *Machine) withMadeDevices(have *Guest) tfvalue.Object {
 }
 
 // warnOfQueued warns about edits that the plan expected to apply live but that the engine queued.
-func (m *Machine) warnOfQueued(have *Guest) {
-	foreseen := len(m.draft.Ordered().Restarting()) > 0
-	if queued := have.queued(m.draft.Edits()); len(queued) > 0 && !foreseen && !m.stopped {
-		m.input.Diagnostics.AddWarning(fmt.Sprintf("%s has changes that wait for a restart: %s", m.Name, list(queued)),
+func (m *Machine) warnOfQueued(current *Guest) {
+	restartPlanned := len(m.changes.Steps().Restarting()) > 0
+	if queued := current.queued(m.changes.Edits()); len(queued) > 0 && !restartPlanned && !m.stopped {
+		m.input.Diagnostics.AddWarning(fmt.Sprintf("%s has changes that wait for a restart: %s", m.Name, joinNames(queued)),
 			"The engine could not make them while it runs. The plan announced no restart, so they are pending.")
 	}
 }
 
 // AddressWait implements [guest.PowerSwitch].
 func (m *Machine) AddressWait(ctx context.Context) (*guest.AddressWait, error) {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return m.overlay.AddressWait(m, have), nil
+	return m.guestType.AddressWait(m, current), nil
 }
 
 // NewAddressWait returns a wait for the address families that a block's ipv4 and ipv6 attributes select.
@@ -250,4 +250,4 @@ func NewAddressWait(families tfvalue.Object, ask func(context.Context) ([]string
 	}
 }
 
-func list(items []string) string { return strings.Join(items, ", ") }
+func joinNames(items []string) string { return strings.Join(items, ", ") }

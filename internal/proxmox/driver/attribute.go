@@ -19,7 +19,7 @@ type attribute struct {
 	path  string
 	// key and wireField locate the value. The key is "" inside a block that has a slot, since the slot is the
 	// key.
-	key, member string
+	key, wireField string
 	// mapped is true if that one field holds the whole value.
 	mapped   bool
 	children []attribute
@@ -27,8 +27,8 @@ type attribute struct {
 
 // commonQuirks apply to attributes that both VMs and containers have.
 var commonQuirks = map[string]Quirk{
-	"started":   {NewClone: true, Read: readStarted, Respells: true},
-	"template":  {NewClone: true, Read: readTemplate},
+	"started":   {DefaultOnClone: true, Read: readStarted, IgnoreSpelling: true},
+	"template":  {DefaultOnClone: true, Read: readTemplate},
 	"cpu.units": {Accepts: acceptsClampedUnits},
 }
 
@@ -57,28 +57,28 @@ func readTemplate(g *Guest, _ string, prior tftypes.Value) tftypes.Value {
 
 func (a *attribute) keyIn(slot string) string { return cmp.Or(a.key, slot) }
 
-// written reports whether the attribute maps to a single field for the device in this slot.
-func (a *attribute) written(slot string) bool {
+// isMapped reports whether the attribute maps to a single field for the device in this slot.
+func (a *attribute) isMapped(slot string) bool {
 	return a.mapped && (a.quirk.Applies == nil || a.quirk.Applies(slot))
 }
 
 // isAbsent reports whether the attribute maps to a single field and g lacks that field.
 func (a *attribute) isAbsent(g *Guest, slot string) bool {
-	return a.written(slot) && g.Text(a.keyIn(slot), a.member) == ""
+	return a.isMapped(slot) && g.Text(a.keyIn(slot), a.wireField) == ""
 }
 
-// reported reports whether the value can be read from the engine, as opposed to only from state.
-func (a *attribute) reported(slot string) bool { return a.written(slot) || a.quirk.Read != nil }
+// isReadable reports whether the value can be read from the engine, as opposed to only from state.
+func (a *attribute) isReadable(slot string) bool { return a.isMapped(slot) || a.quirk.Read != nil }
 
 // read returns the engine's value. It keeps the prior spelling if that means the same.
 func (a *attribute) read(g *Guest, slot string, prior tftypes.Value) tftypes.Value {
 	switch {
 	case a.quirk.Read != nil:
 		return a.quirk.Read(g, slot, prior)
-	case !a.written(slot):
-		return a.kept(prior)
+	case !a.isMapped(slot):
+		return a.fromState(prior)
 	}
-	text := g.Text(a.keyIn(slot), a.member)
+	text := g.Text(a.keyIn(slot), a.wireField)
 	v := a.decode(text)
 	if tfvalue.Known(prior) && (a.same(prior, v) || prior.IsFullyKnown() && a.accepts(g, a.encode(prior), text)) {
 		return prior
@@ -91,8 +91,8 @@ func (a *attribute) accepts(g *Guest, declared, actual string) bool {
 	return declared == actual || a.quirk.Accepts != nil && a.quirk.Accepts(g, declared, actual)
 }
 
-// kept returns the value of an attribute that exists only in state.
-func (a *attribute) kept(prior tftypes.Value) tftypes.Value {
+// fromState returns the value of an attribute that exists only in state.
+func (a *attribute) fromState(prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Known(prior):
 		return tfvalue.UnknownToNull(prior)
@@ -117,7 +117,7 @@ func (a *attribute) decode(text string) tftypes.Value {
 	if a.Type.Is(tftypes.String) && !tfvalue.Known(a.Default) {
 		return tfvalue.String("") // The bpg provider does the same, so that it can be interpolated.
 	}
-	return a.kept(tftypes.Value{})
+	return a.fromState(tftypes.Value{})
 }
 
 // encode returns the field's text, or "" if the value is expressed by omitting the field.
@@ -129,7 +129,7 @@ func (a *attribute) encode(v tftypes.Value) string {
 	encoded, _ := a.Encode(v)
 	text, _ := encoded.Text()
 	if a.Type.Is(tftypes.Bool) {
-		return Flag(True(text))
+		return FormatBool(ParseBool(text))
 	}
 	if a.quirk.Normalize != nil {
 		text = a.quirk.Normalize(text)
@@ -161,32 +161,32 @@ func (a *attribute) same(x, y tftypes.Value) bool {
 	return a.encode(x) == a.encode(y)
 }
 
-// Flag formats a boolean as the engine does.
-func Flag(on bool) string {
+// FormatBool formats a boolean as the engine does.
+func FormatBool(on bool) string {
 	if on {
 		return "1"
 	}
 	return "0"
 }
 
-// leaves calls visit for each attribute that maps to a single field. It skips blocks that have a slot.
-func leaves(attributes []attribute, visit func(*attribute)) {
+// visitLeaves calls visit for each attribute that maps to a single field. It skips blocks that have a slot.
+func visitLeaves(attributes []attribute, visit func(*attribute)) {
 	for i := range attributes {
 		if a := &attributes[i]; a.mapped {
 			visit(a)
-		} else if !a.rule.slotted() {
-			leaves(a.children, visit)
+		} else if !a.rule.hasSlot() {
+			visitLeaves(a.children, visit)
 		}
 	}
 }
 
-// slottedBlocks calls visit for each block that has a slot, at any depth.
-func slottedBlocks(attributes []attribute, visit func(*attribute)) {
+// visitSlotBlocks calls visit for each block that has a slot, at any depth.
+func visitSlotBlocks(attributes []attribute, visit func(*attribute)) {
 	for i := range attributes {
-		if a := &attributes[i]; a.rule.slotted() {
+		if a := &attributes[i]; a.rule.hasSlot() {
 			visit(a)
 		} else {
-			slottedBlocks(a.children, visit)
+			visitSlotBlocks(a.children, visit)
 		}
 	}
 }
@@ -204,7 +204,7 @@ func (a *attribute) label(slot string) string {
 // blockAt returns the block in a slot. For a block type without slots, it returns the only block.
 func (a *attribute) blockAt(blocks []tfvalue.Object, slot string) tfvalue.Object {
 	for i, block := range blocks {
-		if !a.rule.slotted() || a.rule.Key(i, block) == slot {
+		if !a.rule.hasSlot() || a.rule.Key(i, block) == slot {
 			return block
 		}
 	}

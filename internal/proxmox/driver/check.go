@@ -23,80 +23,80 @@ var rawOnlyStorages = []string{"lvmthin", "zfspool", "zfs", "rbd", "iscsi", "isc
 
 // checkPlan fails a plan that cannot work. A check that the engine does not respond to is skipped, and the
 // apply reports any problem.
-func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
+func (m *Machine) checkPlan(ctx context.Context, plan *guest.Plan[*Machine], cs *ChangeSet) {
 	diags := m.input.Diagnostics
-	if d.Prior.Bool("template") && d.Values.Known("template") && !d.Values.Bool("template") {
-		d.Refuse(d.Name+" cannot stop being a template",
+	if cs.Prior.Bool("template") && cs.Values.Known("template") && !cs.Values.Bool("template") {
+		cs.Refuse(cs.Name+" cannot stop being a template",
 			"Proxmox VE cannot turn a template back. Set template = true again, and clone it or replace it.")
 	}
 	if plan.NeverRestarts && m.power != Stopped && plan.Power != guest.Stopped {
-		d.refuseStandaloneMoves()
+		cs.refuseStandaloneMoves()
 	}
-	warned := len(d.Ordered().Notices())
+	warned := len(cs.Steps().Notices())
 	if m.input.Configured {
-		m.warnOfNeeds(d)
-		if m.Client.Getenv(engine.SkipPlanChecksVariable) == "" && d.Values.Known("node_name") {
-			m.checkVolumes(ctx, d)
-			m.checkBridges(ctx, d)
-			m.checkMigration(ctx, plan, d)
-			m.checkClone(ctx, d)
-			m.overlay.Check(ctx, m, d)
+		m.reportRequirements(cs)
+		if m.Client.Getenv(engine.SkipPlanChecksVariable) == "" && cs.Values.Known("node_name") {
+			m.checkVolumes(ctx, cs)
+			m.checkBridges(ctx, cs)
+			m.checkMigration(ctx, plan, cs)
+			m.checkClone(ctx, cs)
+			m.guestType.Check(ctx, m, cs)
 		}
-		m.announceHAManager(ctx, plan, d)
+		m.announceHAManager(ctx, plan, cs)
 	}
-	if notices := d.Ordered().Notices(); len(notices) > warned {
+	if notices := cs.Steps().Notices(); len(notices) > warned {
 		guest.Warn(diags, notices...) // Diagnostics ignore duplicates.
 	}
-	for _, refusal := range d.Refusals {
+	for _, refusal := range cs.Refusals {
 		diags.AddError(refusal.Summary, refusal.Detail)
 	}
 }
 
-func (m *Machine) warnOfNeeds(d *Draft) {
-	for _, need := range d.Needs {
-		switch err := need.Check(m.Client); {
+func (m *Machine) reportRequirements(cs *ChangeSet) {
+	for _, requirement := range cs.Requirements {
+		switch err := requirement.Check(m.Client); {
 		case err == nil:
-		case need.Repair:
-			d.Notice(fmt.Sprintf("This login cannot repair %s of %s", need.Attribute, d.Name), err.Error()+".")
+		case requirement.Repair:
+			cs.Notice(fmt.Sprintf("This login cannot repair %s of %s", requirement.Attribute, cs.Name), err.Error()+".")
 		default:
-			d.Refuse(fmt.Sprintf("This login cannot set %s of %s", need.Attribute, d.Name), err.Error()+".")
+			cs.Refuse(fmt.Sprintf("This login cannot set %s of %s", requirement.Attribute, cs.Name), err.Error()+".")
 		}
 	}
 }
 
 // refuseStandaloneMoves enforces restart = "never" when moving a proxmox_disk would restart the guest.
-func (d *Draft) refuseStandaloneMoves() {
-	for _, v := range d.volumes {
-		standalone := d.Have.Owners[v.Current] == engine.DiskOwner
+func (cs *ChangeSet) refuseStandaloneMoves() {
+	for _, v := range cs.volumes {
+		standalone := cs.Current.Owners[v.Current] == engine.DiskOwner
 		if standalone && v.UnknownVolume != "" && v.Storage != "" && v.Storage != StorageOf(v.Current) {
-			d.Refuse(fmt.Sprintf(`%s cannot have %s moved while restart is "never"`, d.Name, v.Label),
+			cs.Refuse(fmt.Sprintf(`%s cannot have %s moved while restart is "never"`, cs.Name, v.Label),
 				"A proxmox_disk moves only while its guest is down. Stop the guest first, or allow the restart.")
 		}
 	}
 }
 
 // node returns the node on which the guest will be.
-func (d *Draft) node() string {
-	if d.New() || d.Migrates() {
-		return d.Values.String("node_name")
+func (cs *ChangeSet) node() string {
+	if cs.IsNew() || cs.Migrates() {
+		return cs.Values.String("node_name")
 	}
-	return d.Have.Node
+	return cs.Current.Node
 }
 
-func (m *Machine) checkVolumes(ctx context.Context, d *Draft) {
-	for _, v := range d.volumes {
+func (m *Machine) checkVolumes(ctx context.Context, cs *ChangeSet) {
+	for _, v := range cs.volumes {
 		// A clone's block may describe an inherited disk, in which case it does not choose a storage.
-		inherited := d.New() && IsClone(d.Values) && !v.StorageDeclared
-		needsStorage := v.Wanted == "" || v.Moves
+		inherited := cs.IsNew() && IsClone(cs.Values) && !v.StorageDeclared
+		needsStorage := v.Desired == "" || v.Moves
 		unknown := v.Storage == "" || v.MayMove || v.UnknownVolume != ""
 		if inherited || !needsStorage || unknown {
 			continue
 		}
-		isEdit := StorageOf(d.Applied().volumeIn(v.Slot)) != v.Storage
-		storage := m.CheckStorage(ctx, d, v.Label+"."+v.StorageAttribute, v.Storage, isEdit)
+		isEdit := StorageOf(cs.Applied().volumeIn(v.Slot)) != v.Storage
+		storage := m.CheckStorage(ctx, cs, v.Label+"."+v.StorageAttribute, v.Storage, isEdit)
 		if storage != nil && v.Format != "" && v.Format != "raw" && slices.Contains(rawOnlyStorages, storage.Type) {
-			summary := fmt.Sprintf("%s cannot have %s in the format %s", d.Name, v.Label, v.Format)
-			d.RefuseEdit(isEdit, summary, fmt.Sprintf(
+			summary := fmt.Sprintf("%s cannot have %s in the format %s", cs.Name, v.Label, v.Format)
+			cs.RefuseEdit(isEdit, summary, fmt.Sprintf(
 				`Storage %q is of the type %s, which holds only raw volumes. `+
 					`Set file_format = "raw", or leave it out.`,
 				storage.ID, storage.Type))
@@ -105,9 +105,9 @@ func (m *Machine) checkVolumes(ctx context.Context, d *Draft) {
 }
 
 // CheckStorage refuses a storage that cannot take the guest's volumes. It returns the storage if it can.
-func (m *Machine) CheckStorage(ctx context.Context, d *Draft, attribute, id string, isEdit bool) *engine.Storage {
+func (m *Machine) CheckStorage(ctx context.Context, cs *ChangeSet, attribute, id string, isEdit bool) *engine.Storage {
 	content := m.layout.Volumes.Content
-	storage, all, err := m.Client.FindStorage(ctx, d.node(), id)
+	storage, all, err := m.Client.FindStorage(ctx, cs.node(), id)
 	switch {
 	case err != nil || len(all) == 0 || m.Client.IsPlanned(id):
 		// A login that sees no storage may be granted its privileges during this apply.
@@ -123,9 +123,9 @@ func (m *Machine) CheckStorage(ctx context.Context, d *Draft, attribute, id stri
 	}
 	problem := fmt.Sprintf("Storage %q is not set up for the content %s.", id, content)
 	if storage == nil {
-		problem = fmt.Sprintf("Node %q has no storage %q, or this login may not use it.", d.node(), id)
+		problem = fmt.Sprintf("Node %q has no storage %q, or this login may not use it.", cs.node(), id)
 	}
-	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name),
+	cs.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, cs.Name),
 		problem+" Set "+attribute+" to one that fits: "+listOrNone(fitting)+"."+skipChecksAdvice)
 	return nil
 }
@@ -134,51 +134,51 @@ func listOrNone(items []string) string {
 	if len(items) == 0 {
 		return "this login sees none"
 	}
-	return list(items)
+	return joinNames(items)
 }
 
 // CheckFile refuses an image or a template that the guest's node does not have.
-func (m *Machine) CheckFile(ctx context.Context, d *Draft, attribute, id string, isEdit bool) {
+func (m *Machine) CheckFile(ctx context.Context, cs *ChangeSet, attribute, id string, isEdit bool) {
 	storage, content, name := engine.SplitVolume(id)
 	// A disk inside an OVA is not listed as a file.
 	if content == "" || strings.Contains(name, "/") || m.Client.IsPlanned(id) || m.Client.IsPlanned(storage) {
 		return
 	}
-	if found, err := m.Client.HasFile(ctx, d.node(), id); found || err != nil {
+	if found, err := m.Client.HasFile(ctx, cs.node(), id); found || err != nil {
 		return
 	}
-	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name), fmt.Sprintf(
+	cs.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, cs.Name), fmt.Sprintf(
 		"Node %q has no %s. A storage that is not shared has other files on each node, so put the file on this node, "+
-			"or on a shared storage.%s", d.node(), id, skipChecksAdvice))
+			"or on a shared storage.%s", cs.node(), id, skipChecksAdvice))
 }
 
 // checkBridges refuses a bridge that would keep the guest from starting.
-func (m *Machine) checkBridges(ctx context.Context, d *Draft) {
-	for _, edit := range d.Edits() {
+func (m *Machine) checkBridges(ctx context.Context, cs *ChangeSet) {
+	for _, edit := range cs.Edits() {
 		bridge := edit.Set["bridge"]
-		if !IsNIC(nil, edit.Key) || bridge == "" || edit.bridgeUnknown(d) || m.Client.IsPlanned(bridge) {
+		if !IsNIC(nil, edit.Key) || bridge == "" || edit.bridgeUnknown(cs) || m.Client.IsPlanned(bridge) {
 			continue
 		}
-		bridges, err := m.Client.Bridges(ctx, d.node(), bridge)
+		bridges, err := m.Client.Bridges(ctx, cs.node(), bridge)
 		if err != nil || len(bridges) == 0 || slices.Contains(bridges, bridge) {
 			continue
 		}
-		summary := fmt.Sprintf("Invalid bridge of %s in %s", edit.Key, d.Name)
+		summary := fmt.Sprintf("Invalid bridge of %s in %s", edit.Key, cs.Name)
 		detail := fmt.Sprintf("Node %q has no bridge or VNet %q, or this login may not use it. "+
-			"Set bridge to one of these: %s.%s", d.node(), bridge, list(bridges), skipChecksAdvice)
-		if d.Values.Bool("started") && !d.Values.Bool("template") {
-			d.RefuseEdit(d.Applied().Text(edit.Key, "bridge") != bridge, summary, detail)
+			"Set bridge to one of these: %s.%s", cs.node(), bridge, joinNames(bridges), skipChecksAdvice)
+		if cs.Values.Bool("started") && !cs.Values.Bool("template") {
+			cs.RefuseEdit(cs.Applied().Text(edit.Key, "bridge") != bridge, summary, detail)
 		} else {
-			d.Notice(fmt.Sprintf("%s could not start with the bridge of %s", d.Name, edit.Key), detail)
+			cs.Notice(fmt.Sprintf("%s could not start with the bridge of %s", cs.Name, edit.Key), detail)
 		}
 	}
 }
 
 // bridgeUnknown reports whether a new NIC's bridge is unknown, in which case the edit holds only the default.
-func (e *Edit) bridgeUnknown(d *Draft) bool {
+func (e *Edit) bridgeUnknown(cs *ChangeSet) bool {
 	unknown := false
-	slottedBlocks(d.Have.layout.attributes, func(a *attribute) {
-		unknown = unknown || a.blockAt(d.Values.Objects(a.path), e.Key).Unknown("bridge")
+	visitSlotBlocks(cs.Current.layout.attributes, func(a *attribute) {
+		unknown = unknown || a.blockAt(cs.Values.Objects(a.path), e.Key).Unknown("bridge")
 	})
 	return unknown
 }
@@ -187,30 +187,31 @@ func (e *Edit) bridgeUnknown(d *Draft) bool {
 var linkedVolume = regexp.MustCompile(`^(\d+/)?base(vol)?-[^/]+/`)
 
 // checkMigration refuses a migration that cannot move the guest's volumes.
-func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
-	if !d.Migrates() {
+func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine], cs *ChangeSet) {
+	if !cs.Migrates() {
 		return
 	}
-	node, targets := d.node(), d.storageTargets()
+	node, targets := cs.node(), cs.storageTargets()
 	managed, _ := m.Client.IsHAManaged(ctx, m.ID)
-	online := m.migratesOnline() && plan.Power != guest.Stopped && !d.migrationCost().NeedsRestart()
+	online := m.migratesOnline() && plan.Power != guest.Stopped && !cs.migrationCost().NeedsRestart()
 	refuse := func(detail string) {
-		d.RefuseEdit(node != d.Record.Home, fmt.Sprintf("%s cannot migrate to node_name %q", d.Name, node), detail)
+		isEdit := node != cs.PrivateState.DeclaredNode
+		cs.RefuseEdit(isEdit, fmt.Sprintf("%s cannot migrate to node_name %q", cs.Name, node), detail)
 	}
-	if len(d.carried()) > 0 {
+	if len(cs.carried()) > 0 {
 		if err := disk.CheckCarry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node); err != nil {
 			refuse(err.Error() + ".")
 		}
 	}
-	for _, slot := range d.Have.Keys(m.layout.Volumes.Holds) {
-		volume := d.Have.volumeIn(slot)
+	for _, slot := range cs.Current.Keys(m.layout.Volumes.Holds) {
+		volume := cs.Current.volumeIn(slot)
 		from := StorageOf(volume)
 		storage, _, _ := m.Client.FindStorage(ctx, m.Node, from)
 		_, _, name := engine.SplitVolume(volume)
 		switch {
-		case storage == nil || storage.Shared || d.Removes(slot) || slices.Contains(d.Have.Carried, volume):
+		case storage == nil || storage.Shared || cs.Removes(slot) || slices.Contains(cs.Current.Carried, volume):
 			continue
-		case !d.Have.Owns(volume):
+		case !cs.Current.Owns(volume):
 			refuse(
 				fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
 					"migrates no such volume. Move it to a shared storage first, or remove it from the guest.", slot, from))
@@ -241,18 +242,18 @@ func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine]
 }
 
 // checkClone refuses a clone that could be created but not moved to its target node.
-func (m *Machine) checkClone(ctx context.Context, d *Draft) {
-	if !d.New() || !d.Values.Known("clone.vm_id") || !d.Values["clone"].IsFullyKnown() {
+func (m *Machine) checkClone(ctx context.Context, cs *ChangeSet) {
+	if !cs.IsNew() || !cs.Values.Known("clone.vm_id") || !cs.Values["clone"].IsFullyKnown() {
 		return
 	}
-	node := d.node()
-	full := d.Values.Bool("clone.full")
-	to := d.Values.String("clone.datastore_id")
+	node := cs.node()
+	full := cs.Values.Bool("clone.full")
+	to := cs.Values.String("clone.datastore_id")
 	if full && to != "" {
-		m.CheckStorage(ctx, d, "clone.datastore_id", to, true)
+		m.CheckStorage(ctx, cs, "clone.datastore_id", to, true)
 	}
 	// The same apply may create the source, so a missing source is not an error yet.
-	listed, found, _ := m.Client.LocateSource(ctx, d.Values.Int("clone.vm_id"))
+	listed, found, _ := m.Client.LocateSource(ctx, cs.Values.Int("clone.vm_id"))
 	if !found || listed.Node == node {
 		return
 	}
@@ -267,14 +268,14 @@ func (m *Machine) checkClone(ctx context.Context, d *Draft) {
 			continue
 		}
 		if !full {
-			d.Refuse(fmt.Sprintf("%s cannot be a linked clone on node_name %q", d.Name, node), fmt.Sprintf(
+			cs.Refuse(fmt.Sprintf("%s cannot be a linked clone on node_name %q", cs.Name, node), fmt.Sprintf(
 				"Its source has %s on storage %q of node %q, which is not shared. "+
 					"Set clone.full = true, or node_name = %[3]q.",
 				use.Slot, from, listed.Node))
 			return
 		}
 		if !source.canReach(ctx, from, node, to) {
-			d.Refuse(fmt.Sprintf("%s cannot be cloned to node_name %q", d.Name, node), fmt.Sprintf(
+			cs.Refuse(fmt.Sprintf("%s cannot be cloned to node_name %q", cs.Name, node), fmt.Sprintf(
 				"Its source has %s on storage %q of node %q, and the copy has no way from there. Set clone.datastore_id "+
 					"to a storage that both nodes have, or to one on %q that is ZFS only if %[2]q is.",
 				use.Slot, from, listed.Node, node))
@@ -298,11 +299,11 @@ func (m *Machine) canReach(ctx context.Context, from, node, to string) bool {
 }
 
 // announceHAManager says what the HA manager may do by itself when the guest's power changes.
-func (m *Machine) announceHAManager(ctx context.Context, plan *guest.Plan[*Machine], d *Draft) {
+func (m *Machine) announceHAManager(ctx context.Context, plan *guest.Plan[*Machine], cs *ChangeSet) {
 	restarts := plan.RestartPlanned || plan.Values.Unknown("restart_count")
 	starts := restarts || plan.PowerUnknown != "" || plan.Power == guest.Running && !m.Running()
 	stops := restarts || plan.PowerUnknown != "" || plan.Power == guest.Stopped && m.power != Stopped
-	if d.Prior == nil || !starts && !stops {
+	if cs.Prior == nil || !starts && !stops {
 		return
 	}
 	if managed, _ := m.Client.IsHAManaged(ctx, m.ID); !managed {
@@ -315,14 +316,14 @@ func (m *Machine) announceHAManager(ctx context.Context, plan *guest.Plan[*Machi
 		may(effect.Migrate) // It tries another node if the start fails.
 	}
 	isVM := m.layout.Kind == engine.QEMU
-	forced := d.Values.Bool("force_stop")
+	forced := cs.Values.Bool("force_stop")
 	switch {
 	case stops && isVM && !forced:
 		may(effect.PowerOff)
-		d.Notice(d.Name+" is managed by HA, which cuts its power if it does not shut down in time",
+		cs.Notice(cs.Name+" is managed by HA, which cuts its power if it does not shut down in time",
 			"The HA manager does that whatever force_stop says. Allow it enough time with shutdown_timeout.")
 	case stops && !isVM && forced:
-		d.Notice(d.Name+" is managed by HA, so force_stop has no effect",
+		cs.Notice(cs.Name+" is managed by HA, so force_stop has no effect",
 			"The HA manager never cuts a container's power. If it does not shut down in time, the apply fails.")
 	}
 }

@@ -16,7 +16,7 @@ import (
 // Clone creates the guest on its declared node from the source in its clone block. If the clone has to be
 // migrated there, Clone first calls beforeMove, which may be nil.
 func (m *Machine) Clone(ctx context.Context, beforeMove func(context.Context, *Machine) error) error {
-	home := m.Node
+	targetNode := m.Node
 	source, original, err := m.cloneSource(ctx, m.Values)
 	if errors.Is(err, guest.ErrGone) {
 		return fmt.Errorf("clone.vm_id is %d, and no guest has that id", source.ID)
@@ -46,9 +46,9 @@ func (m *Machine) Clone(ctx context.Context, beforeMove func(context.Context, *M
 	}
 	// Only a source on shared storage can be cloned directly to another node. Any other source is cloned on
 	// its own node, and the clone is then migrated.
-	err = copyTo(home, storage)
+	err = copyTo(targetNode, storage)
 	nodeDown := errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway)
-	if home == source.Node || m.ID != 0 || !errors.As(err, new(*engine.Fault)) || nodeDown {
+	if targetNode == source.Node || m.ID != 0 || !errors.As(err, new(*engine.Fault)) || nodeDown {
 		return err
 	}
 	found, _, err := m.Client.FindStorage(ctx, source.Node, storage)
@@ -62,38 +62,38 @@ func (m *Machine) Clone(ctx context.Context, beforeMove func(context.Context, *M
 	if err := copyTo(source.Node, sourceStorage); err != nil {
 		return err
 	}
-	return m.bringHome(effect.AllowOwn(ctx, formatID(m.ID)), home, storage, beforeMove)
+	return m.moveCloneToNode(effect.AllowOwn(ctx, formatID(m.ID)), targetNode, storage, beforeMove)
 }
 
-// bringHome migrates a new clone to its declared node. If storage is not "", it also moves the volumes there.
-func (m *Machine) bringHome(
-	ctx context.Context, home, storage string, beforeMove func(context.Context, *Machine) error,
+// moveCloneToNode migrates a new clone to its declared node. If storage is not "", it also moves the volumes there.
+func (m *Machine) moveCloneToNode(
+	ctx context.Context, targetNode, storage string, beforeMove func(context.Context, *Machine) error,
 ) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	m.recognise(have) // The writes below remove the token.
+	m.recordIdentity(current) // The writes below remove the token.
 	if beforeMove != nil {
 		if err := beforeMove(ctx, m); err != nil {
 			return err
 		}
 	}
 	targets := map[string]string{}
-	for _, slot := range have.Keys(m.layout.Volumes.Holds) {
-		if from := StorageOf(have.volumeIn(slot)); from != "" && storage != "" {
+	for _, slot := range current.Keys(m.layout.Volumes.Holds) {
+		if from := StorageOf(current.volumeIn(slot)); from != "" && storage != "" {
 			targets[from] = storage
 		}
 	}
-	if err := m.migrate(ctx, home, targets); err != nil || storage == "" {
+	if err := m.migrate(ctx, targetNode, targets); err != nil || storage == "" {
 		return err
 	}
 	// A migration leaves a volume on shared storage where it is.
-	if have, err = m.Have(ctx); err != nil {
+	if current, err = m.ReadGuest(ctx); err != nil {
 		return err
 	}
-	for _, slot := range have.Keys(m.layout.Volumes.Holds) {
-		if volume := have.volumeIn(slot); StorageOf(volume) != "" && !isUnused(slot) {
+	for _, slot := range current.Keys(m.layout.Volumes.Holds) {
+		if volume := current.volumeIn(slot); StorageOf(volume) != "" && !isUnused(slot) {
 			if err := m.moveVolume(effect.AllowOwn(ctx, volume), slot, storage, ""); err != nil {
 				return fmt.Errorf("could not move %s to storage %q: %w", slot, storage, err)
 			}
@@ -107,7 +107,7 @@ func (m *Machine) bringHome(
 func (m *Machine) cloneParams(original *Guest) api.PostNodeGuestCloneParams {
 	description := ""
 	if original != nil {
-		description = original.Config["description"]
+		description = original.Settings["description"]
 	}
 	params := api.PostNodeGuestCloneParams{
 		Full:        new(m.Values.Bool("clone.full")),
@@ -126,15 +126,15 @@ func (m *Machine) cloneParams(original *Guest) api.PostNodeGuestCloneParams {
 	return params
 }
 
-// cloneSource finds the guest that is to be cloned, and reads it.
+// cloneSource finds the guest to clone, and reads it.
 func (m *Machine) cloneSource(ctx context.Context, values tfvalue.Object) (*Machine, *Guest, error) {
 	source := &Machine{
-		Client: m.Client,
-		ID:     values.Int("clone.vm_id"),
-		Node:   cmp.Or(values.String("clone.node_name"), values.String("node_name")),
-		Record: &Record{},
-		layout: m.layout,
+		Client:       m.Client,
+		ID:           values.Int("clone.vm_id"),
+		Node:         cmp.Or(values.String("clone.node_name"), values.String("node_name")),
+		PrivateState: &PrivateState{},
+		layout:       m.layout,
 	}
-	original, err := source.Have(ctx)
+	original, err := source.ReadGuest(ctx)
 	return source, original, err
 }

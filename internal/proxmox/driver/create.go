@@ -24,37 +24,37 @@ func (m *Machine) Create(ctx context.Context) (err error) {
 	if m.support, err = m.layout.Type.Support(ctx, m.Client); err != nil {
 		return err
 	}
-	d := Steps(m.overlay, m.layout.NewGuest(0, nil), m.want(m.Values))
-	m.Record.FailedCreate = &FailedCreate{}
-	for _, v := range d.volumes {
+	cs := Diff(m.guestType, m.layout.NewGuest(0, nil), m.desired(m.Values))
+	m.PrivateState.FailedCreate = &FailedCreate{}
+	for _, v := range cs.volumes {
 		if v.attaches() {
-			m.Record.FailedCreate.Attached = append(m.Record.FailedCreate.Attached, v.Wanted)
+			m.PrivateState.FailedCreate.Attached = append(m.PrivateState.FailedCreate.Attached, v.Desired)
 		}
 	}
 	// Protection is set last. Tags also wait, because the engine checks the permission for a create request's
 	// tags without considering its pool.
-	d.Take("protection")
+	cs.Withdraw("protection")
 	if m.Values.String("pool_id") != "" {
-		d.Take("tags")
+		cs.Withdraw("tags")
 	}
 	m.identity.token = uuid.NewString()
-	m.warnOfNamesakes(ctx)
-	if err := m.overlay.Make(ctx, m, d); err != nil {
+	m.warnOfSameName(ctx)
+	if err := m.guestType.Create(ctx, m, cs); err != nil {
 		return err
 	}
-	if m.observed, err = m.Have(ctx); err != nil {
+	if m.observed, err = m.ReadGuest(ctx); err != nil {
 		return err
 	}
 	m.observed.Pool = m.Values.String("pool_id")
 	m.resolveOwners(ctx, m.observed)
-	m.recognise(m.observed)
-	m.Record.adopt(m.observed)
+	m.recordIdentity(m.observed)
+	m.PrivateState.recordFirstRead(m.observed)
 	return nil
 }
 
-// warnOfNamesakes warns about guests with the same name, which a killed run may have left behind. The engine
+// warnOfSameName warns about guests with the same name, which a killed run may have left behind. The engine
 // allows duplicate names.
-func (m *Machine) warnOfNamesakes(ctx context.Context) {
+func (m *Machine) warnOfSameName(ctx context.Context) {
 	name := m.Values.String(m.layout.NameAttribute)
 	if name == "" || m.Values.Known("vm_id") {
 		return
@@ -74,24 +74,24 @@ func (m *Machine) StartsWhenCreated() bool {
 
 // createSteps returns the steps that finish setting up a guest that was just created.
 func (m *Machine) createSteps() (guest.Steps[*Machine], error) {
-	have := m.observed
-	d := Steps(m.overlay, have, m.want(m.Values))
-	if len(d.Refusals) > 0 && IsClone(m.Values) {
+	current := m.observed
+	cs := Diff(m.guestType, current, m.desired(m.Values))
+	if len(cs.Refusals) > 0 && IsClone(m.Values) {
 		// The plan could not know what the clone would inherit.
-		return nil, fmt.Errorf("%s. %s", d.Refusals[0].Summary, d.Refusals[0].Detail)
+		return nil, fmt.Errorf("%s. %s", cs.Refusals[0].Summary, cs.Refusals[0].Detail)
 	}
-	m.draft = d
-	m.warnOfInheritedAddresses(d)
+	m.changes = cs
+	m.warnOfInheritedAddresses(cs)
 	var steps guest.Steps[*Machine]
-	if have.Is("protection") && !d.Changes("protection") {
+	if current.Is("protection") && !cs.Changes("protection") {
 		// Protection was inherited from the source, and would prevent destroying the guest if the create
 		// fails.
-		lift := (&Edit{Key: "protection"}).Put("protection", Whole, "")
-		steps = append(steps, writing("lift", []*Edit{lift})...)
-		d.Edit("protection").Put("protection", Whole, Flag(true))
+		lift := (&Edit{Key: "protection"}).Put("protection", WholeValue, "")
+		steps = append(steps, writeSteps("lift", []*Edit{lift})...)
+		cs.Edit("protection").Put("protection", WholeValue, FormatBool(true))
 	}
-	steps = append(steps, d.Ordered()...)
-	if have.token != "" && len(d.Edits()) == 0 {
+	steps = append(steps, cs.Steps()...)
+	if current.token != "" && len(cs.Edits()) == 0 {
 		// Any write of the settings removes the token from the description.
 		steps = append(steps, Step{Name: "set its description", Run: func(ctx context.Context, m *Machine) error {
 			return m.Write(ctx)
@@ -100,7 +100,7 @@ func (m *Machine) createSteps() (guest.Steps[*Machine], error) {
 	if m.Values.Bool("reboot") && m.StartsWhenCreated() {
 		steps = append(steps, Step{Name: "reboot it", Last: true, Run: reboot})
 	}
-	return steps, m.checkNeeds(d)
+	return steps, m.checkRequirements(cs)
 }
 
 func reboot(ctx context.Context, m *Machine) error {
@@ -117,16 +117,16 @@ func reboot(ctx context.Context, m *Machine) error {
 	return err
 }
 
-func (m *Machine) warnOfInheritedAddresses(d *Draft) {
+func (m *Machine) warnOfInheritedAddresses(cs *ChangeSet) {
 	if !IsClone(m.Values) || m.Values.Bool("template") {
 		return
 	}
-	inherited := m.layout.StaticAddresses(d.Have)
-	kept := slices.DeleteFunc(m.layout.StaticAddresses(d.After()), func(address string) bool {
+	inherited := m.layout.StaticAddresses(cs.Current)
+	kept := slices.DeleteFunc(m.layout.StaticAddresses(cs.After()), func(address string) bool {
 		return !slices.Contains(inherited, address)
 	})
 	if len(kept) > 0 {
-		m.input.Diagnostics.AddWarning(fmt.Sprintf("%s has the static address of its source: %s", m.Name, list(kept)),
+		m.input.Diagnostics.AddWarning(fmt.Sprintf("%s has the static address of its source: %s", m.Name, joinNames(kept)),
 			"The two cannot be on the network at the same time, nor can two such clones. "+
 				"Give it an address of its own in initialization.ip_config.")
 	}
@@ -140,34 +140,34 @@ func (m *Machine) readBackCreate(ctx context.Context, succeeded bool) (guest.Res
 		return guest.Result{Values: identified}, errors.New("it was not read")
 	}
 	if succeeded {
-		m.Record.FailedCreate = nil
+		m.PrivateState.FailedCreate = nil
 	}
-	have, err := m.readAfterApply(ctx)
+	current, err := m.readAfterApply(ctx)
 	if err != nil {
 		return guest.Result{Values: identified}, err
 	}
 	if succeeded {
-		return m.stateAfterSuccess(ctx, have), nil
+		return m.stateAfterSuccess(ctx, current), nil
 	}
-	record := m.Record
-	have.Pool = m.Values.String("pool_id")
-	record.Applied = have.Config
-	record.Unfinished = true
-	record.declare(have, m.Values)
-	values := m.layout.state(reader{guest: have, record: record}, m.Values)
+	private := m.PrivateState
+	current.Pool = m.Values.String("pool_id")
+	private.Applied = current.Settings
+	private.Unfinished = true
+	private.recordDeclared(current, m.Values)
+	values := m.layout.state(reader{guest: current, private: private}, m.Values)
 	values[identityAttribute] = m.identity.value()
 	return guest.Result{Values: values}, nil
 }
 
 // CreateEmpty creates a guest from the change set's edits alone. Extra holds the request parameters that are
 // not settings.
-func (m *Machine) CreateEmpty(ctx context.Context, d *Draft, extra wire.Object) error {
-	params, err := Params(d.Have, d.Edits())
+func (m *Machine) CreateEmpty(ctx context.Context, cs *ChangeSet, extra wire.Object) error {
+	params, err := Params(cs.Current, cs.Edits())
 	if err != nil {
 		return err
 	}
 	maps.Copy(params, extra)
-	if !slices.Contains(m.layout.Traces(d.After()).Unique, m.identity.token) {
+	if !slices.Contains(m.layout.Identifiers(cs.After()).Unique, m.identity.token) {
 		params["description"] = withToken(params.String("description"), m.identity.token)
 	}
 	if pool := m.Values.String("pool_id"); pool != "" {
@@ -205,12 +205,12 @@ func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) err
 	retryable := func(err error) bool {
 		if errors.Is(err, engine.ErrResponseLost) {
 			lost++
-			return lost < attempts
+			return lost < maxAttempts
 		}
 		locked := errors.Is(err, engine.ErrLockTimeout) || errors.Is(err, engine.ErrLocked)
 		return locked || errors.Is(err, engine.ErrExists) && chosen == 0
 	}
-	err := m.Limits.Create.Bound(ctx, func(ctx context.Context) error {
+	err := m.Timeouts.Create.Run(ctx, func(ctx context.Context) error {
 		return wait.Retry(ctx, "a free id and free locks", retryable, func(ctx context.Context) (err error) {
 			if id == 0 {
 				if id, err = m.Client.NextID(ctx); err != nil {
@@ -229,7 +229,7 @@ func (m *Machine) createUnderFreeID(ctx context.Context, send createRequest) err
 	if err != nil && !attempt.mayHaveMadeIt(ctx) {
 		m.ID = 0
 	}
-	m.Forget()
+	m.Invalidate()
 	if errors.Is(err, engine.ErrExists) && chosen != 0 {
 		return &guest.ExistsError{
 			Reason:   fmt.Sprintf("a guest with vm_id %d already exists. Choose another id, or leave vm_id out", chosen),
@@ -249,13 +249,13 @@ func (a *createAttempts) run(ctx context.Context, id int64) error {
 	}
 	if errors.Is(err, engine.ErrExists) && a.uncertain {
 		m.ID = id
-		m.Forget()
-		have, readErr := m.unlocked(ctx)
+		m.Invalidate()
+		current, readErr := m.waitUntilUnlocked(ctx)
 		switch {
 		case errors.Is(readErr, guest.ErrGone):
 			return engine.ErrLockTimeout // The earlier request failed after all, so the id is free again.
-		case errors.Is(readErr, errAnothersID):
-		case readErr != nil || m.identity.provenBy(have):
+		case errors.Is(readErr, errIDReused):
+		case readErr != nil || m.identity.provenBy(current):
 			return readErr
 		}
 	}
@@ -275,15 +275,15 @@ func (a *createAttempts) mayHaveMadeIt(ctx context.Context) bool {
 	defer cancel()
 	m := a.m
 	deadline := time.Now().Add(lateRequestTime)
-	m.Forget()
+	m.Invalidate()
 	notYet := func(err error) bool { return errors.Is(err, guest.ErrGone) && time.Now().Before(deadline) }
 	err := wait.Retry(ctx, m.Name+" to appear", notYet, func(ctx context.Context) error {
-		_, err := m.Have(ctx)
+		_, err := m.ReadGuest(ctx)
 		return err
 	})
 	if err != nil {
 		// When in doubt, state keeps the id and the token, so that the next refresh can decide.
-		return !errors.Is(err, guest.ErrGone) && !errors.Is(err, errAnothersID)
+		return !errors.Is(err, guest.ErrGone) && !errors.Is(err, errIDReused)
 	}
-	return m.have.lock != "" || m.identity.provenBy(m.have)
+	return m.cached.lock != "" || m.identity.provenBy(m.cached)
 }

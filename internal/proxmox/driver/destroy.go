@@ -17,13 +17,13 @@ import (
 
 // Disks implements [guest.Session].
 func (m *Machine) Disks() []guest.Disk {
-	have := m.Record.Seen
-	if have == nil {
+	current := m.PrivateState.LastRead
+	if current == nil {
 		return nil
 	}
 	var disks []guest.Disk
 	// A volume whose removal is only queued is also deleted with the guest.
-	for _, g := range []*Guest{have, have.Live()} {
+	for _, g := range []*Guest{current, current.Live()} {
 		for _, slot := range g.Keys(m.layout.Volumes.Holds) {
 			id := g.volumeIn(slot)
 			if StorageOf(id) != "" && !containsDisk(disks, id) {
@@ -31,7 +31,7 @@ func (m *Machine) Disks() []guest.Disk {
 			}
 		}
 	}
-	return slices.Concat(disks, m.unreferenced, m.overlay.Generated(have, m.Record))
+	return slices.Concat(disks, m.unreferenced, m.guestType.GeneratedDisks(current, m.PrivateState))
 }
 
 func containsDisk(disks []guest.Disk, id string) bool {
@@ -41,12 +41,12 @@ func containsDisk(disks []guest.Disk, id string) bool {
 func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
 	id := g.volumeIn(slot)
 	disk := guest.Disk{ID: id, Name: describeVolume(slot, id), Size: g.Size(slot), OnDestroy: effect.Detach}
-	if !g.Owns(id) || m.Record.FailedCreate.spares(id) || slices.Contains(m.kept, id) {
+	if !g.Owns(id) || m.PrivateState.FailedCreate.keeps(id) || slices.Contains(m.kept, id) {
 		return disk
 	}
 	disk.OnDestroy = effect.DeleteData
 	if m.planned != nil {
-		replaceable := func(values tfvalue.Object) bool { return m.overlay.IsReplaceable(g, slot, values, m.Record) }
+		replaceable := func(values tfvalue.Object) bool { return m.guestType.IsReplaceable(g, slot, values, m.PrivateState) }
 		disk.HasData = !replaceable(m.input.Prior) && !replaceable(m.planned)
 	}
 	return disk
@@ -55,8 +55,8 @@ func (m *Machine) diskIn(g *Guest, slot string) guest.Disk {
 // PlanDestroy implements [guest.Planner]. Finding volumes that have the guest's id but are not in its settings
 // takes one listing per storage, so only a destroy plan looks for them.
 func (m *Machine) PlanDestroy(ctx context.Context, replacing bool) string {
-	wanted := m.layout.Kind == engine.LXC || unlessOff(m.Values, "delete_unreferenced_disks_on_destroy")
-	if wanted && !replacing && m.input.Configured && m.Record.Seen != nil && m.Record.FailedCreate == nil {
+	wanted := m.layout.Kind == engine.LXC || boolOrTrue(m.Values, "delete_unreferenced_disks_on_destroy")
+	if wanted && !replacing && m.input.Configured && m.PrivateState.LastRead != nil && m.PrivateState.FailedCreate == nil {
 		m.unreferenced, _ = m.findUnreferenced(ctx) // What cannot be listed is not deleted.
 	}
 	return fmt.Sprintf("Proxmox VE frees every volume named with id %d, detached ones too.", m.ID)
@@ -87,25 +87,25 @@ func (m *Machine) findUnreferenced(ctx context.Context) ([]guest.Disk, error) {
 	return found, nil
 }
 
-// unlessOff reads a boolean attribute that defaults to true.
-func unlessOff(values tfvalue.Object, name string) bool {
+// boolOrTrue reads a boolean attribute that defaults to true.
+func boolOrTrue(values tfvalue.Object, name string) bool {
 	return values.Null(name) || values.Bool(name)
 }
 
 // PrepareDestroy implements [guest.Applier].
 func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) error {
-	have := m.observed
+	current := m.observed
 	switch {
-	case have.Is("protection"):
+	case current.Is("protection"):
 		return errors.New("it is protected, and was left as it is. Apply protection = false first")
-	case m.managedByHA && !unlessOff(m.Values, "purge_on_destroy"):
+	case m.managedByHA && !boolOrTrue(m.Values, "purge_on_destroy"):
 		return errors.New("it is managed by HA, and was left as it is. " +
 			"Remove it from HA, or apply purge_on_destroy = true first")
 	}
-	if m.Record.Seen == nil && !m.input.Prior.Known(effect.DestroyAttribute) {
-		m.Record.adopt(have)
+	if m.PrivateState.LastRead == nil && !m.input.Prior.Known(effect.DestroyAttribute) {
+		m.PrivateState.recordFirstRead(current)
 	}
-	m.Record.see(have)
+	m.PrivateState.recordRead(current)
 	if err := m.chooseVolumesToKeep(ctx, announced); err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 	}
 	if uses, usesErr := m.otherUses(ctx, ids); err != nil || usesErr != nil || len(uses) > 0 {
 		generic.Warn(ctx, m.Name+" leaves behind the volumes of its id that it does not list",
-			"Another guest has one of them, or may: "+list(ids))
+			"Another guest has one of them, or may: "+joinNames(ids))
 		return nil
 	}
 	m.unreferenced = found
@@ -135,19 +135,19 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 // chooseVolumesToKeep finds the guest's own volumes that must survive its destroy, and fails if they cannot be
 // kept.
 func (m *Machine) chooseVolumesToKeep(ctx context.Context, announced effect.List) error {
-	have := m.observed
+	current := m.observed
 	reasons := map[string]string{}
-	var doomed []string
+	var deletedWithGuest []string
 	for _, disk := range m.Disks() {
 		switch {
-		case !have.Owns(disk.ID) || disk.OnDestroy == effect.Delete:
+		case !current.Owns(disk.ID) || disk.OnDestroy == effect.Delete:
 		case disk.OnDestroy == effect.Detach, announcedAsKept(announced, disk.ID):
 			reasons[disk.ID] = "the create that failed did not make it"
 		default:
-			doomed = append(doomed, disk.ID)
+			deletedWithGuest = append(deletedWithGuest, disk.ID)
 		}
 	}
-	inUse, err := m.volumesInUse(ctx, have, doomed)
+	inUse, err := m.volumesInUse(ctx, current, deletedWithGuest)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func announcedAsKept(announced effect.List, volume string) bool {
 
 func (m *Machine) checkCanKeep(ctx context.Context, volume, reason string) error {
 	obstacle := fmt.Sprintf("Proxmox VE would free it with the %s", m.layout.Noun)
-	if m.overlay.KeepOnDestroy() != nil {
+	if m.guestType.KeepOnDestroy() != nil {
 		snapshot, err := m.snapshotWith(ctx, volume)
 		if err != nil || snapshot == "" {
 			return err
@@ -184,30 +184,30 @@ func (m *Machine) checkCanKeep(ctx context.Context, volume, reason string) error
 // Destroy implements [guest.Applier].
 func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	if gone {
-		return m.overlay.Destroyed(ctx, m, nil)
+		return m.guestType.AfterDestroy(ctx, m, nil)
 	}
 	if len(m.kept) > 0 {
-		if err := m.overlay.KeepOnDestroy()(ctx, m, m.kept); err != nil {
-			return fmt.Errorf("could not take %s off it: %w", list(m.kept), err)
+		if err := m.guestType.KeepOnDestroy()(ctx, m, m.kept); err != nil {
+			return fmt.Errorf("could not take %s off it: %w", joinNames(m.kept), err)
 		}
 	} else {
-		m.have = m.observed // A shutdown changes no volume.
+		m.cached = m.observed // A shutdown changes no volume.
 	}
 	request := api.DeleteNodeGuestByVmidParams{
-		Purge:                    new(unlessOff(m.Values, "purge_on_destroy")),
+		Purge:                    new(boolOrTrue(m.Values, "purge_on_destroy")),
 		DestroyUnreferencedDisks: new(len(m.unreferenced) > 0),
 	}
 	sent := false
-	err := m.Ensure(ctx, m.Limits.Write, func(now *Guest) (*api.Call, error) {
+	err := m.Ensure(ctx, m.Timeouts.Write, func(now *Guest) (*api.Call, error) {
 		// After a lost response, another guest may have taken the id already.
-		if sent && !m.identity.provenBy(now) && m.isAnother(ctx, now, now.Node, true) {
+		if sent && !m.identity.provenBy(now) && m.isDifferentGuest(ctx, now, now.Node, true) {
 			return nil, nil
 		}
 		sent = true
 		return new(api.DeleteNodeGuestByVmid(m.Ref(), request).Call), nil
 	})
-	if err != nil && !errors.Is(err, guest.ErrGone) && !errors.Is(err, errAnothersID) {
+	if err != nil && !errors.Is(err, guest.ErrGone) && !errors.Is(err, errIDReused) {
 		return err
 	}
-	return m.overlay.Destroyed(ctx, m, m.observed)
+	return m.guestType.AfterDestroy(ctx, m, m.observed)
 }

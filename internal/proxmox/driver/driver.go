@@ -19,81 +19,81 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// Overlay is the behaviour that differs between VMs and containers.
+// GuestType is the behaviour that differs between VMs and containers.
 //
 // In addition to the attributes that [guest.Driver] requires, a guest type's schema must have vm_id,
 // guest_identity, node_name, migrate, pool_id, template, started, protection, keep_unmanaged_devices,
 // shutdown_timeout and a clone block. These attributes are optional: reboot, reboot_after_update,
 // stop_on_destroy, purge_on_destroy and delete_unreferenced_disks_on_destroy.
-type Overlay interface {
+type GuestType interface {
 	Layout() *Layout
-	Limits(values tfvalue.Object) Limits
+	Timeouts(values tfvalue.Object) Timeouts
 
 	// Validate checks a configuration, whose values may be unknown.
 	Validate(config tfvalue.Object, diags *diag.Diagnostics)
-	// Complete adjusts the planned values where the layout alone is not enough. It may mark omitted attributes
+	// CompletePlan adjusts the planned values where the layout alone is not enough. It may mark omitted attributes
 	// as unknown, and name attributes that force a replacement.
-	Complete(*Plan)
-	// Draft adds the edits and steps that do not follow from the layout. It does no I/O.
-	Draft(*Draft)
+	CompletePlan(*Plan)
+	// Diff adds the edits and steps that do not follow from the layout. It does no I/O.
+	Diff(*ChangeSet)
 	// Check asks the engine whether the changes can work. It is called only for a plan that changes something.
-	Check(ctx context.Context, m *Machine, d *Draft)
+	Check(ctx context.Context, m *Machine, cs *ChangeSet)
 
-	// Make creates the guest with [Machine.CreateEmpty] or [Machine.Clone]. The change set is a diff against
+	// Create creates the guest with [Machine.CreateEmpty] or [Machine.Clone]. The change set is a diff against
 	// an empty guest. Anything that is still missing afterwards is applied as ordinary steps.
-	Make(ctx context.Context, m *Machine, d *Draft) error
+	Create(ctx context.Context, m *Machine, cs *ChangeSet) error
 	// Inspect reads anything that is not in the guest's settings, and adds it to current.
-	Inspect(ctx context.Context, m *Machine, have *Guest) error
+	Inspect(ctx context.Context, m *Machine, current *Guest) error
 
 	// IsReplaceable reports whether a replacement may delete the volume in a slot. It may if a new guest from
 	// the same origin would have the same content, or if values, which is a state or a plan, allows it.
-	IsReplaceable(have *Guest, slot string, values tfvalue.Object, record *Record) bool
-	// Generated lists the volumes that hold no user data and are deleted with the guest, such as its
+	IsReplaceable(current *Guest, slot string, values tfvalue.Object, private *PrivateState) bool
+	// GeneratedDisks lists the volumes that hold no user data and are deleted with the guest, such as its
 	// cloud-init medium.
-	Generated(have *Guest, record *Record) []guest.Disk
+	GeneratedDisks(current *Guest, private *PrivateState) []guest.Disk
 	// KeepOnDestroy returns a function that protects the given volumes of a stopped guest from being deleted
 	// with it. It returns nil if this guest type has no way to do that.
 	KeepOnDestroy() func(ctx context.Context, m *Machine, volumes []string) error
-	// Destroyed removes what the engine leaves behind after a destroy. Current is nil if the guest was already
+	// AfterDestroy removes what the engine leaves behind after a destroy. Current is nil if the guest was already
 	// gone.
-	Destroyed(ctx context.Context, m *Machine, have *Guest) error
+	AfterDestroy(ctx context.Context, m *Machine, current *Guest) error
 
 	// AddressAttributes names the attributes that Addresses sets.
 	AddressAttributes() []string
-	// Addresses queries the guest's addresses once and stores them in values. It reports whether the guest
+	// ReadAddresses queries the guest's addresses once and stores them in values. It reports whether the guest
 	// responded, which implies that it is running.
-	Addresses(ctx context.Context, m *Machine, have *Guest, values tfvalue.Object) bool
+	ReadAddresses(ctx context.Context, m *Machine, current *Guest, values tfvalue.Object) bool
 	// AddressWait returns how to wait for an address after a start, or nil for no wait.
-	AddressWait(m *Machine, have *Guest) *guest.AddressWait
+	AddressWait(m *Machine, current *Guest) *guest.AddressWait
 }
 
-// Litterer is a [Overlay] whose guests own files that the engine does not delete with them.
-type Litterer interface {
-	// LeftBehind returns warnings about those files after someone else has deleted the guest.
-	LeftBehind(*Machine) []guest.Notice
+// LeftoverReporter is a [GuestType] whose guests own files that the engine does not delete with them.
+type LeftoverReporter interface {
+	// Leftovers returns warnings about those files after someone else has deleted the guest.
+	Leftovers(*Machine) []guest.Notice
 }
 
 // NewResource returns the resource of one kind of guest.
-func NewResource(definition *generic.Definition, overlay Overlay) resource.Resource {
+func NewResource(definition *generic.Definition, guestType GuestType) resource.Resource {
 	return &guest.Resource[*engine.Client, *Machine]{
 		Base:   generic.Base[*engine.Client]{Definition: definition, Name: definition.Names[0]},
-		Driver: driver{overlay},
+		Driver: driver{guestType},
 	}
 }
 
 // driver implements [guest.Driver].
-type driver struct{ overlay Overlay }
+type driver struct{ guestType GuestType }
 
 func (r driver) Traits() guest.Traits {
 	return guest.Traits{
-		NameAttribute:       r.overlay.Layout().NameAttribute,
+		NameAttribute:       r.guestType.Layout().NameAttribute,
 		ProtectionAttribute: "protection",
 		PowerAttribute:      "started",
 		StandaloneDisk:      "proxmox_disk",
 	}
 }
 
-func (r driver) Name(values tfvalue.Object) string { return r.overlay.Layout().describe(values) }
+func (r driver) Name(values tfvalue.Object) string { return r.guestType.Layout().describe(values) }
 
 // describe names a guest in messages.
 func (l *Layout) describe(values tfvalue.Object) string {
@@ -123,7 +123,7 @@ func (r driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 				"and after the first character also + - and dots.", tag)
 		}
 	}
-	r.overlay.Validate(config, diags)
+	r.guestType.Validate(config, diags)
 }
 
 func (driver) Import(ctx context.Context, client *engine.Client, importID string) (tfvalue.Object, []byte, error) {
@@ -151,12 +151,12 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 		"vm_id":     tfvalue.Int(id),
 		"node_name": tfvalue.String(node),
 	}
-	private, err := json.Marshal(Record{Origin: Imported, Home: node})
+	private, err := json.Marshal(PrivateState{Origin: Imported, DeclaredNode: node})
 	return values, private, err
 }
 
 func (r driver) Open(client *engine.Client, input guest.Input) (*Machine, error) {
-	layout := r.overlay.Layout()
+	layout := r.guestType.Layout()
 	values := input.Planned
 	switch {
 	case values != nil:
@@ -165,34 +165,34 @@ func (r driver) Open(client *engine.Client, input guest.Input) (*Machine, error)
 	default:
 		values = input.Config
 	}
-	record, err := layout.loadRecord(input, values)
+	private, err := layout.loadPrivateState(input, values)
 	if err != nil {
 		return nil, err
 	}
 	m := &Machine{
-		Client:  client,
-		Node:    record.node(),
-		Name:    layout.describe(values),
-		Values:  maps.Clone(values),
-		Limits:  r.overlay.Limits(values),
-		Record:  record,
-		input:   input,
-		overlay: r.overlay,
-		layout:  layout,
-		power:   Stopped,
+		Client:       client,
+		Node:         private.node(),
+		Name:         layout.describe(values),
+		Values:       maps.Clone(values),
+		Timeouts:     r.guestType.Timeouts(values),
+		PrivateState: private,
+		input:        input,
+		guestType:    r.guestType,
+		layout:       layout,
+		power:        Stopped,
 	}
 	m.ID, _ = strconv.ParseInt(input.Prior.String("id"), 10, 64) // A new guest has no id yet.
-	m.identity = recordedIdentity(input.Prior, record)
-	if record.Seen != nil {
-		m.power = record.Seen.Power
-		m.owners = record.Seen.Owners
+	m.identity = recordedIdentity(input.Prior, private)
+	if private.LastRead != nil {
+		m.power = private.LastRead.Power
+		m.owners = private.LastRead.Owners
 	}
 	return m, nil
 }
 
 // Status implements [guest.Session].
 func (m *Machine) Status() guest.Status {
-	status := guest.Status{Power: m.power.shared(), Marks: m.marks}
+	status := guest.Status{Power: m.power.runtimePower(), Marks: m.marks}
 	if m.ID != 0 {
 		status.ID = formatID(m.ID)
 	}
@@ -200,7 +200,7 @@ func (m *Machine) Status() guest.Status {
 }
 
 // Private implements [guest.Session].
-func (m *Machine) Private() ([]byte, error) { return json.Marshal(m.Record) }
+func (m *Machine) Private() ([]byte, error) { return json.Marshal(m.PrivateState) }
 
 // Close implements [guest.Session].
 func (m *Machine) Close() {}

@@ -28,9 +28,9 @@ type Edit struct {
 	Remove bool
 	// Offline is true if the edit must wait until the guest is down.
 	Offline bool
-	// Made is set if the edit creates a device, in which case Set is the device's whole value. It reports
+	// Exists is set if the edit creates a device, in which case Set is the device's whole value. It reports
 	// whether the device already exists, so that a retry does not create it twice.
-	Made    func(*Guest) bool
+	Exists  func(*Guest) bool
 	Notices []guest.Notice
 
 	// device is true if the key holds a device. Setting fields alone does not create a missing device.
@@ -40,18 +40,18 @@ type Edit struct {
 }
 
 // Put sets one field on behalf of an attribute.
-func (e *Edit) Put(attribute, member, text string) *Edit {
+func (e *Edit) Put(attribute, field, text string) *Edit {
 	if e.Set == nil {
 		e.Set = Props{}
 	}
-	e.Set[member] = text
-	return e.serve(attribute)
+	e.Set[field] = text
+	return e.addAttribute(attribute)
 }
 
-// serve records an attribute as a cause of the edit. An edit that creates or removes a whole block records
+// addAttribute records an attribute as a cause of the edit. An edit that creates or removes a whole block records
 // only the first one.
-func (e *Edit) serve(attribute string) *Edit {
-	wholeBlock := e.Made != nil || e.Remove
+func (e *Edit) addAttribute(attribute string) *Edit {
+	wholeBlock := e.Exists != nil || e.Remove
 	if !slices.Contains(e.Attributes, attribute) && (len(e.Attributes) == 0 || !wholeBlock) {
 		e.Attributes = append(e.Attributes, attribute)
 	}
@@ -63,15 +63,15 @@ func (e *Edit) Warn(summary, detail string) {
 	e.Notices = append(e.Notices, guest.Notice{Summary: summary, Detail: detail})
 }
 
-// over returns the key's text after the edit.
-func (e *Edit) over(g *Guest) (string, error) {
-	text := g.Config[e.Key]
+// applyTo returns the key's text after the edit.
+func (e *Edit) applyTo(g *Guest) (string, error) {
+	text := g.Settings[e.Key]
 	switch {
 	case e.Remove:
 		return "", nil
-	case e.Made != nil && e.Made(g):
+	case e.Exists != nil && e.Exists(g):
 		return text, nil
-	case e.Made != nil:
+	case e.Exists != nil:
 		text = ""
 	case e.device && text == "":
 		// Either the device's removal is queued and can be cancelled, or the device is gone.
@@ -92,8 +92,8 @@ func (e *Edit) replacesVolume(g *Guest) bool {
 	if volume == "" {
 		return false
 	}
-	text, _ := e.over(g) // An edit that cannot be formatted is refused elsewhere.
-	return g.layout.NewGuest(g.ID, Config{e.Key: text}).volumeIn(e.Key) != volume
+	text, _ := e.applyTo(g) // An edit that cannot be formatted is refused elsewhere.
+	return g.layout.NewGuest(g.ID, Settings{e.Key: text}).volumeIn(e.Key) != volume
 }
 
 // effects returns what the edit would detach from g.
@@ -113,15 +113,15 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 	texts := map[string]string{}
 	var reverted []string
 	if g.token != "" {
-		texts["description"] = g.Config["description"]
+		texts["description"] = g.Settings["description"]
 	}
 	for _, edit := range edits {
-		text, err := edit.over(g)
+		text, err := edit.applyTo(g)
 		running, pending := g.Pending[edit.Key]
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", strings.Join(edit.Attributes, ", "), err)
-		case g.layout.equal(edit.Key, text, g.Config[edit.Key]):
+		case g.layout.equal(edit.Key, text, g.Settings[edit.Key]):
 		case pending && g.layout.equal(edit.Key, text, running):
 			reverted = append(reverted, edit.Key)
 		case edit.Key == "tags":
@@ -150,31 +150,31 @@ func Params(g *Guest, edits []*Edit) (wire.Object, error) {
 
 // Write makes the edits in one request.
 func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
-	defer func() { m.wiring = m.have }()
+	defer func() { m.lastDevices = m.cached }()
 	release, err := m.reserveVolumes(ctx, m.hotPlugged(edits))
 	defer release()
 	if err != nil {
 		return err
 	}
 	// A PUT is synchronous, and would outlast the cluster proxy's timeout while a VM's disk is copied.
-	changesDevices := slices.ContainsFunc(edits, func(e *Edit) bool { return e.Made != nil || e.Remove })
+	changesDevices := slices.ContainsFunc(edits, func(e *Edit) bool { return e.Exists != nil || e.Remove })
 	asTask := m.layout.Kind == engine.QEMU && changesDevices
-	err = m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
+	err = m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
 		for _, edit := range edits {
-			for _, e := range edit.effects(have) {
+			for _, e := range edit.effects(current) {
 				if err := effect.Check(ctx, e.Kind, e.ID); err != nil {
 					return nil, err
 				}
 			}
 		}
-		params, err := Params(have, edits)
+		params, err := Params(current, edits)
 		if err != nil || len(params) == 0 {
 			return nil, err
 		}
 		if asTask {
-			return have.guarded(api.PostNodeQemuConfig(m.Node, m.ID).With(params).Call), nil
+			return current.withDigest(api.PostNodeQemuConfig(m.Node, m.ID).With(params).Call), nil
 		}
-		return have.guarded(api.PutNodeGuestConfig(m.Ref()).With(params).Call), nil
+		return current.withDigest(api.PutNodeGuestConfig(m.Ref()).With(params).Call), nil
 	})
 	if err != nil && m.queuedDespite(ctx, err, edits) {
 		generic.Warn(ctx, fmt.Sprintf("%s could not take a change while it runs", m.Name),
@@ -186,17 +186,17 @@ func (m *Machine) Write(ctx context.Context, edits ...*Edit) error {
 
 // hotPlugged lists the volumes of other owners that the edits attach to a running guest.
 func (m *Machine) hotPlugged(edits []*Edit) []string {
-	if m.power == Stopped || m.draft == nil {
+	if m.power == Stopped || m.changes == nil {
 		return nil
 	}
 	var volumes []string
-	for _, v := range m.draft.volumes {
-		fillsSlot := func(e *Edit) bool { return e.Key == v.Slot && e.Made != nil }
+	for _, v := range m.changes.volumes {
+		fillsSlot := func(e *Edit) bool { return e.Key == v.Slot && e.Exists != nil }
 		if v.attaches() && slices.ContainsFunc(edits, fillsSlot) {
-			volumes = append(volumes, v.Wanted)
+			volumes = append(volumes, v.Desired)
 		}
 	}
-	exclusive := m.draft.After().foreignVolumes()
+	exclusive := m.changes.After().foreignVolumes()
 	return slices.DeleteFunc(volumes, func(volume string) bool { return !slices.Contains(exclusive, volume) })
 }
 
@@ -206,12 +206,12 @@ func (m *Machine) queuedDespite(ctx context.Context, err error, edits []*Edit) b
 	if !errors.As(err, new(*engine.Fault)) && !errors.As(err, new(*engine.TaskError)) {
 		return false
 	}
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return false
 	}
-	left, err := Params(have, edits)
-	return err == nil && len(left) == 0 && len(have.queued(edits)) > 0
+	left, err := Params(current, edits)
+	return err == nil && len(left) == 0 && len(current.queued(edits)) > 0
 }
 
 // queued lists the attributes of the edits that wait for the next boot.
@@ -225,9 +225,9 @@ func (g *Guest) queued(edits []*Edit) []string {
 	return attributes
 }
 
-// guarded returns the call with g's digest added, so that the engine refuses it if the settings have
+// withDigest returns the call with g's digest added, so that the engine refuses it if the settings have
 // changed since g was read.
-func (g *Guest) guarded(call api.Call) *api.Call {
+func (g *Guest) withDigest(call api.Call) *api.Call {
 	return new(call.With(wire.Object{"digest": g.digest}))
 }
 
@@ -238,10 +238,10 @@ func (e *Edit) cost(live *Guest, also Props) guest.Cost {
 	}
 	from := live.Props(e.Key)
 	to := Props{}
-	if e.Made == nil {
+	if e.Exists == nil {
 		maps.Copy(to, from)
 	}
-	if whole, replaced := e.Set[Whole]; replaced {
+	if whole, replaced := e.Set[WholeValue]; replaced {
 		to, _ = live.layout.parse(e.Key, whole)
 	} else {
 		maps.Copy(to, e.Set)
@@ -250,10 +250,10 @@ func (e *Edit) cost(live *Guest, also Props) guest.Cost {
 		to = merged(to, also)
 	}
 	maps.DeleteFunc(to, func(_, text string) bool { return text == "" })
-	if e.Remove || len(to) == 0 && e.Made == nil {
+	if e.Remove || len(to) == 0 && e.Exists == nil {
 		to = nil
 	}
-	if e.Made == nil && len(Differences(from, to)) == 0 {
+	if e.Exists == nil && len(Differences(from, to)) == 0 {
 		return guest.Live
 	}
 	return live.layout.Cost(live, e.Key, from, to)
@@ -272,8 +272,8 @@ const Undetermined = "(known after apply)"
 // mayRestart lists the unknown attributes that could make the edit cost a restart.
 func (e *Edit) mayRestart(live *Guest) []string {
 	var attributes []string
-	for member, attribute := range e.unknown {
-		if e.cost(live, Props{member: Undetermined}).NeedsRestart() {
+	for field, attribute := range e.unknown {
+		if e.cost(live, Props{field: Undetermined}).NeedsRestart() {
 			attributes = append(attributes, attribute)
 		}
 	}

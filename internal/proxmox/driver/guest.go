@@ -1,9 +1,9 @@
 // Package driver is the [guest.Driver] that Proxmox VE's VMs and containers share. A [Layout] maps the
-// attributes of one type of guest to its settings, and a [Overlay] adds the behaviour that a table cannot
+// attributes of one type of guest to its settings, and a [GuestType] adds the behaviour that a table cannot
 // express.
 //
 // A refresh reads the engine into a [Guest] and stores it in private state. Plan and apply both pass that
-// guest and the planned attributes to [Steps], so they always agree. Each step checks the guest before it
+// guest and the planned attributes to [Diff], so they always agree. Each step checks the guest before it
 // writes, through a [Machine], so it is safe to repeat after a lost response or a concurrent edit.
 package driver
 
@@ -18,15 +18,15 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Config is what Proxmox VE calls a guest's configuration. It maps keys such as "net0" to their text. This
+// Settings is what Proxmox VE calls a guest's configuration. It maps keys such as "net0" to their text. This
 // package reserves the name Config for the Terraform configuration.
-type Config map[string]string
+type Settings map[string]string
 
-// Props are the fields of one key's value. A value that is not a property string has the single field [Whole].
+// Props are the fields of one key's value. A value that is not a property string has the single field [FillsSlot].
 type Props map[string]string
 
-// Whole is the field name that stands for a key's entire value.
-const Whole = ""
+// WholeValue is the field name that stands for a key's entire value.
+const WholeValue = ""
 
 // Power is a guest's power state.
 type Power string
@@ -43,15 +43,15 @@ const (
 type Guest struct {
 	ID   int64  `json:"id"`
 	Node string `json:"node"`
-	// Config holds the values that apply from the next boot on.
-	Config Config `json:"config"`
+	// Settings holds the values that apply from the next boot on.
+	Settings Settings `json:"config"`
 	// Pending holds the running value of each key that the next boot will change, or "" if the key is being
 	// added.
-	Pending Config `json:"pending,omitempty"`
-	Power   Power  `json:"power"`
-	Pool    string `json:"pool,omitempty"`
+	Pending Settings `json:"pending,omitempty"`
+	Power   Power    `json:"power"`
+	Pool    string   `json:"pool,omitempty"`
 	// Missing lists volumes that the settings refer to but that their storage lacks. Only the volumes that
-	// [Overlay.Inspect] looks for can appear here.
+	// [GuestType.Inspect] looks for can appear here.
 	Missing []string `json:"missing,omitempty"`
 	// Carried lists the standalone disks on the node's own storages, which a migration must take along.
 	Carried []string `json:"carried,omitempty"`
@@ -68,16 +68,16 @@ type Guest struct {
 }
 
 // NewGuest returns a guest with this configuration and no pending change.
-func (l *Layout) NewGuest(id int64, config Config) *Guest {
-	return &Guest{ID: id, Config: config, Power: Stopped, layout: l}
+func (l *Layout) NewGuest(id int64, config Settings) *Guest {
+	return &Guest{ID: id, Settings: config, Power: Stopped, layout: l}
 }
 
 // fromRows builds a guest from the engine's list of current and pending values. The rows are not decoded
 // into models, because a value may be a number or a string and every refresh reads all of them.
 func (l *Layout) fromRows(id int64, node string, rows []wire.Object) *Guest {
-	g := l.NewGuest(id, make(Config, len(rows)))
+	g := l.NewGuest(id, make(Settings, len(rows)))
 	g.Node = node
-	g.Pending = Config{}
+	g.Pending = Settings{}
 	for _, row := range rows {
 		key := row.String("key")
 		next := textOf(row, "value")
@@ -86,13 +86,13 @@ func (l *Layout) fromRows(id int64, node string, rows []wire.Object) *Guest {
 			next = textOf(row, "pending")
 		}
 		if next != "" {
-			g.Config[key] = next
+			g.Settings[key] = next
 		}
 	}
-	g.digest = g.Config["digest"]
-	g.lock = g.Config["lock"]
-	delete(g.Config, "digest")
-	delete(g.Config, "lock")
+	g.digest = g.Settings["digest"]
+	g.lock = g.Settings["lock"]
+	delete(g.Settings, "digest")
+	delete(g.Settings, "lock")
 	g.hideMarks()
 	return g
 }
@@ -110,7 +110,7 @@ func (g *Guest) Props(key string) Props {
 	props, ok := g.parsed[key]
 	if !ok && g.Has(key) {
 		// A value that does not parse reads as empty here, and fails any edit of it.
-		props, _ = g.layout.parse(key, g.Config[key])
+		props, _ = g.layout.parse(key, g.Settings[key])
 		if g.parsed == nil {
 			g.parsed = map[string]Props{}
 		}
@@ -120,21 +120,21 @@ func (g *Guest) Props(key string) Props {
 }
 
 // Text returns one field of a key's value, or "".
-func (g *Guest) Text(key, member string) string {
-	if member == Whole {
-		return g.Config[key]
+func (g *Guest) Text(key, field string) string {
+	if field == WholeValue {
+		return g.Settings[key]
 	}
-	return g.Props(key)[member]
+	return g.Props(key)[field]
 }
 
 // Has reports whether the configuration has the key.
-func (g *Guest) Has(key string) bool { return g.Config[key] != "" }
+func (g *Guest) Has(key string) bool { return g.Settings[key] != "" }
 
 // Is reports whether a key holds a boolean that is true.
-func (g *Guest) Is(key string) bool { return True(g.Config[key]) }
+func (g *Guest) Is(key string) bool { return ParseBool(g.Settings[key]) }
 
-// True parses any of the engine's spellings of a boolean.
-func True(text string) bool {
+// ParseBool parses any of the engine's spellings of a boolean.
+func ParseBool(text string) bool {
 	on, _ := wire.Of(text).Bool()
 	return on
 }
@@ -142,7 +142,7 @@ func True(text string) bool {
 // Keys returns the keys for which keep is true, in natural order: "net2" comes before "net10".
 func (g *Guest) Keys(keep func(g *Guest, key string) bool) []string {
 	var keys []string
-	for key := range g.Config {
+	for key := range g.Settings {
 		if keep(g, key) {
 			keys = append(keys, key)
 		}
@@ -157,10 +157,10 @@ func (g *Guest) Live() *Guest {
 		return g
 	}
 	if g.live == nil {
-		g.live = g.layout.NewGuest(g.ID, maps.Clone(g.Config))
+		g.live = g.layout.NewGuest(g.ID, maps.Clone(g.Settings))
 		g.live.Owners = g.Owners
-		maps.Copy(g.live.Config, g.Pending)
-		maps.DeleteFunc(g.live.Config, func(_, text string) bool { return text == "" })
+		maps.Copy(g.live.Settings, g.Pending)
+		maps.DeleteFunc(g.live.Settings, func(_, text string) bool { return text == "" })
 	}
 	return g.live
 }
@@ -193,26 +193,26 @@ func compareKeys(a, b string) int {
 
 // Differences lists the fields in which two values differ.
 func Differences(a, b Props) []string {
-	var members []string
-	for member, text := range a {
-		if b[member] != text {
-			members = append(members, member)
+	var fields []string
+	for field, text := range a {
+		if b[field] != text {
+			fields = append(fields, field)
 		}
 	}
-	for member, text := range b {
-		if _, seen := a[member]; !seen && text != "" {
-			members = append(members, member)
+	for field, text := range b {
+		if _, seen := a[field]; !seen && text != "" {
+			fields = append(fields, field)
 		}
 	}
-	return members
+	return fields
 }
 
 // StaticAddresses lists the addresses in the fields ip and ip6 of a family of keys, such as "ipconfig".
 func (g *Guest) StaticAddresses(family string) []string {
 	var addresses []string
 	for _, key := range g.Keys(func(_ *Guest, key string) bool { return Family(key) == family }) {
-		for _, member := range []string{"ip", "ip6"} {
-			if prefix, err := netip.ParsePrefix(g.Text(key, member)); err == nil {
+		for _, field := range []string{"ip", "ip6"} {
+			if prefix, err := netip.ParsePrefix(g.Text(key, field)); err == nil {
 				addresses = append(addresses, prefix.Addr().String())
 			}
 		}

@@ -20,8 +20,8 @@ import (
 // identityAttribute holds the identity. It is an attribute, since a tainted guest has no private state.
 const identityAttribute = "guest_identity"
 
-// Traces are the values that distinguish a guest from a later one that reuses its id.
-type Traces struct {
+// Identifiers are the values that distinguish a guest from a later one that reuses its id.
+type Identifiers struct {
 	// Unique holds random values, such as UUIDs and MAC addresses. One match is enough to identify the guest.
 	Unique []string
 	// Weak is a value that another guest may also have. It is used only when nothing else decides.
@@ -30,7 +30,7 @@ type Traces struct {
 
 // identity is what state records in order to recognise its guest.
 type identity struct {
-	Traces
+	Identifiers
 	// token is the random value that was sent with the create request. It is kept until the guest has been
 	// read.
 	token string
@@ -50,19 +50,19 @@ func (i identity) value() tftypes.Value {
 
 // recordedIdentity parses the guest_identity attribute. For state that predates the attribute, it derives the
 // identity from the guest as it was last read.
-func recordedIdentity(state tfvalue.Object, record *Record) identity {
+func recordedIdentity(state tfvalue.Object, private *PrivateState) identity {
 	if !state.Known(identityAttribute) {
-		if record.Seen == nil {
+		if private.LastRead == nil {
 			return identity{}
 		}
-		return identity{Traces: record.Seen.layout.Traces(record.Seen), since: record.Met}
+		return identity{Identifiers: private.LastRead.layout.Identifiers(private.LastRead), since: private.FirstSeen}
 	}
 	fields, _ := url.ParseQuery(state.String(identityAttribute)) // What does not parse is not known.
 	since, _ := strconv.ParseInt(fields.Get("since"), 10, 64)
 	return identity{
-		Traces: Traces{Unique: fields["is"], Weak: fields.Get("like")},
-		token:  fields.Get("token"),
-		since:  since,
+		Identifiers: Identifiers{Unique: fields["is"], Weak: fields.Get("like")},
+		token:       fields.Get("token"),
+		since:       since,
 	}
 }
 
@@ -70,16 +70,16 @@ func (i identity) known() bool { return len(i.Unique) > 0 || i.Weak != "" }
 
 // provenBy reports whether g has the token, or one of the unique values.
 func (i identity) provenBy(g *Guest) bool {
-	found := g.layout.Traces(g).Unique
+	found := g.layout.Identifiers(g).Unique
 	if i.token != "" {
 		return g.token == i.token || slices.Contains(found, i.token)
 	}
 	return slices.ContainsFunc(found, func(value string) bool { return slices.Contains(i.Unique, value) })
 }
 
-// recognise records g as the guest that this resource manages.
-func (m *Machine) recognise(g *Guest) {
-	m.identity.Traces = m.layout.Traces(g)
+// recordIdentity records g as the guest that this resource manages.
+func (m *Machine) recordIdentity(g *Guest) {
+	m.identity.Identifiers = m.layout.Identifiers(g)
 	m.identity.token = ""
 	if m.identity.since == 0 {
 		m.identity.since = time.Now().Unix()
@@ -91,41 +91,41 @@ func (m *Machine) recognise(g *Guest) {
 // identifier alone is not accepted as proof.
 func (m *Machine) find(ctx context.Context, writing bool) (*Guest, error) {
 	lastNode := m.Node
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if m.identity.token != "" {
 		if err == nil {
 			// A guest that is still being made does not show the token yet.
-			have, err = m.awaitUnlocked(ctx)
+			current, err = m.awaitUnlocked(ctx)
 		}
-		if errors.Is(err, errAnothersID) || err == nil && !m.identity.provenBy(have) {
+		if errors.Is(err, errIDReused) || err == nil && !m.identity.provenBy(current) {
 			return nil, fmt.Errorf("its create never took effect, and the id is another guest's: %w", guest.ErrGone)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	if m.identity.known() && !m.identity.provenBy(have) && m.isAnother(ctx, have, lastNode, writing) {
-		return nil, m.someoneElses()
+	if m.identity.known() && !m.identity.provenBy(current) && m.isDifferentGuest(ctx, current, lastNode, writing) {
+		return nil, m.idReusedError()
 	}
-	m.recognise(have)
-	return have, nil
+	m.recordIdentity(current)
+	return current, nil
 }
 
-// isAnother reports whether a guest that has none of the recorded unique identifiers is a different guest. All
+// isDifferentGuest reports whether a guest that has none of the recorded unique identifiers is a different guest. All
 // of them can be edited by hand, so it checks the node's task log for a destroy of this id, if the login may
 // see the log.
-func (m *Machine) isAnother(ctx context.Context, have *Guest, lastNode string, writing bool) bool {
-	alike := m.layout.Traces(have).Weak == m.identity.Weak
+func (m *Machine) isDifferentGuest(ctx context.Context, current *Guest, lastNode string, writing bool) bool {
+	alike := m.layout.Identifiers(current).Weak == m.identity.Weak
 	switch {
-	case !alike && !m.layout.WeakTraceIsEditable:
+	case !alike && !m.layout.WeakIDIsEditable:
 		return true
 	case alike && len(m.identity.Unique) == 0 && !writing:
 		return false
-	case have.Node != lastNode || m.Client.Require(ctx, "/nodes/"+have.Node, "Sys.Audit") != nil:
+	case current.Node != lastNode || m.Client.Require(ctx, "/nodes/"+current.Node, "Sys.Audit") != nil:
 		// Without Sys.Audit, the log lacks other users' tasks.
 		return !alike
 	}
-	destroyed, err := m.Client.ListTasks(ctx, have.Node, api.GetNodeTasksParams{
+	destroyed, err := m.Client.ListTasks(ctx, current.Node, api.GetNodeTasksParams{
 		Vmid:       new(m.ID),
 		Typefilter: new(m.layout.taskType("destroy")),
 		// A guest that this one replaced may have been destroyed in the same second that this one was created.
@@ -138,14 +138,14 @@ func (m *Machine) isAnother(ctx context.Context, have *Guest, lastNode string, w
 	return slices.ContainsFunc(destroyed, func(task engine.Task) bool { return task.Succeeded })
 }
 
-func (m *Machine) someoneElses() error {
+func (m *Machine) idReusedError() error {
 	return fmt.Errorf("%w, and id %d now belongs to another guest. Forget it with `tofu state rm`; "+
-		"then apply to make a new one, or import the other guest if it is to take its place", errAnothersID, m.ID)
+		"then apply to make a new one, or import the other guest if it is to take its place", errIDReused, m.ID)
 }
 
 // changesIdentity reports whether the edits may change the guest's identifiers.
-func (d *Draft) changesIdentity() bool {
-	before, after := d.Have.layout.Traces(d.Have), d.Have.layout.Traces(d.After())
-	makesNIC := slices.ContainsFunc(d.Edits(), func(e *Edit) bool { return IsNIC(nil, e.Key) && e.Made != nil })
+func (cs *ChangeSet) changesIdentity() bool {
+	before, after := cs.Current.layout.Identifiers(cs.Current), cs.Current.layout.Identifiers(cs.After())
+	makesNIC := slices.ContainsFunc(cs.Edits(), func(e *Edit) bool { return IsNIC(nil, e.Key) && e.Exists != nil })
 	return makesNIC || before.Weak != after.Weak || !slices.Equal(before.Unique, after.Unique)
 }

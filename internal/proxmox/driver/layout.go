@@ -19,7 +19,7 @@ import (
 // Format reads and writes the property string of one key.
 type Format interface {
 	Parse(text string) (wire.Object, error)
-	Print(members wire.Object) (string, error)
+	Print(fields wire.Object) (string, error)
 }
 
 // Layout maps the attributes of one type of guest to its settings. The generated schema provides each
@@ -46,10 +46,10 @@ type Layout struct {
 	Cost func(live *Guest, key string, from, to Props) guest.Cost
 	// RootOnly reports whether only root@pam may set or remove this value.
 	RootOnly func(key string, value Props) bool
-	// Traces returns the values that distinguish a guest from a later one with the same id.
-	Traces func(*Guest) Traces
-	// WeakTraceIsEditable is true if the weak identifier can be edited by hand, as the unique ones can.
-	WeakTraceIsEditable bool
+	// Identifiers returns the values that distinguish a guest from a later one with the same id.
+	Identifiers func(*Guest) Identifiers
+	// WeakIDIsEditable is true if the weak identifier can be edited by hand, as the unique ones can.
+	WeakIDIsEditable bool
 	// StaticAddresses lists the static addresses in a guest's settings.
 	StaticAddresses func(*Guest) []string
 	// Bind is optional. It returns the plan's configuration with any omitted slots filled in.
@@ -69,32 +69,32 @@ type Block struct {
 	// Holds reports whether a key holds a device of this kind. If it is nil, every key that Slot can return
 	// does.
 	Holds func(g *Guest, key string) bool
-	// Setting is true if the key is not a device. When the key is missing, the block stays in state with its
+	// IsSetting is true if the key is not a device. When the key is missing, the block stays in state with its
 	// attributes unset.
-	Setting bool
-	// Part is true if the block holds only some fields of another block's device. Removing the block unsets
+	IsSetting bool
+	// IsPartial is true if the block holds only some fields of another block's device. Removing the block unsets
 	// just those fields. If the device is missing, the block keeps its values.
-	Part bool
-	// Switch names the boolean attribute that says whether the device exists. If there is none, the block is
+	IsPartial bool
+	// EnabledAttribute names the boolean attribute that says whether the device exists. If there is none, the block is
 	// removed from state when its device is gone.
-	Switch string
-	// Lost adjusts a block that was just read and whose device is missing from its slot.
-	Lost func(g *Guest, block tfvalue.Object)
-	// Correct adjusts a block that was just read and that has no slot.
-	Correct func(g *Guest, block tfvalue.Object)
+	EnabledAttribute string
+	// FixMissing adjusts a block that was just read and whose device is missing from its slot.
+	FixMissing func(g *Guest, block tfvalue.Object)
+	// FixAfterRead adjusts a block that was just read and that has no slot.
+	FixAfterRead func(g *Guest, block tfvalue.Object)
 
 	// Exclusive is true if undeclared devices count as drift once any device of this kind is declared.
 	Exclusive bool
-	// LeftAlone reports whether an undeclared device is exempt from Exclusive.
-	LeftAlone func(g *Guest, key string) bool
+	// IgnoreUndeclared reports whether an undeclared device is exempt from Exclusive.
+	IgnoreUndeclared func(g *Guest, key string) bool
 	// Stays reports whether a device stays on the guest when its block is removed.
 	Stays func(g *Guest, key string) bool
 
 	// Clears is true if removing a block without a slot unsets its attributes.
 	Clears bool
-	// Imported reports whether an import adds this block, which has no slot, to state. If it is nil, the block
+	// ShowOnImport reports whether an import adds this block, which has no slot, to state. If it is nil, the block
 	// is added when any of its attributes differs from the default.
-	Imported func(*Guest) bool
+	ShowOnImport func(*Guest) bool
 }
 
 // Indexed returns the slots of a family: "usb0" for the first block, and so on.
@@ -105,7 +105,7 @@ func Indexed(family string) func(int) string {
 // Fixed returns a [Block.Slot] for a block that always uses the same key.
 func Fixed(key string) func(int) string { return func(int) string { return key } }
 
-func (b Block) slotted() bool { return b.Slot != nil || b.SlotAttribute != "" }
+func (b Block) hasSlot() bool { return b.Slot != nil || b.SlotAttribute != "" }
 
 // Key returns the slot of the block at a position, or "" while that is unknown.
 func (b Block) Key(position int, block tfvalue.Object) string {
@@ -133,27 +133,27 @@ type Quirk struct {
 	// Explicit is true if an empty default, such as 0 or false, must still be sent.
 	Explicit bool
 	// Accepts reports whether the engine turns the declared text into the actual one. It is for fields that
-	// the engine fills in or completes. See [Generated].
+	// the engine fills in or completes. See [AcceptsGenerated].
 	Accepts func(g *Guest, declared, actual string) bool
-	// Whole is true if the attribute has no wire path and holds the entire value of its block's key.
-	Whole bool
+	// FillsSlot is true if the attribute has no wire path and holds the entire value of its block's key.
+	FillsSlot bool
 	// Canonical returns the same text for all texts with the same meaning, and "" for those that mean unset.
 	Canonical func(string) string
 	// Applies reports whether the device in a slot has the field at all.
 	Applies func(key string) bool
-	// NewClone is true if the default is also applied when a clone is created.
-	NewClone bool
+	// DefaultOnClone is true if the default is also applied when a clone is created.
+	DefaultOnClone bool
 	// Read returns the value of an attribute or block that does not map to a single field. The guest type's
 	// Diff must write it. Key is the slot of the enclosing block.
 	Read func(g *Guest, key string, prior tftypes.Value) tftypes.Value
-	// Resolves reports whether a declared value only asks the engine to choose one, as a blank MAC address
+	// IsPlaceholder reports whether a declared value only asks the engine to choose one, as a blank MAC address
 	// does. A refresh then stores the chosen value, and the plan keeps it.
-	Resolves func(declared string) bool
+	IsPlaceholder func(declared string) bool
 	// Normalize is optional. It converts a text to the spelling that the engine requires.
 	Normalize func(string) string
-	// Respells is true if Read keeps a prior value only when it means the same as the engine's. A plan can
+	// IgnoreSpelling is true if Read keeps a prior value only when it means the same as the engine's. A plan can
 	// then ignore a change from one such value to another.
-	Respells bool
+	IgnoreSpelling bool
 }
 
 // Compile combines the schema's fields with the blocks and quirks. It panics if a block or quirk matches no
@@ -173,26 +173,26 @@ func (l *Layout) Compile() *Layout {
 func (l *Layout) compile(fields attr.Fields, parent, parentWire string, inSlot bool) []attribute {
 	attributes := make([]attribute, len(fields))
 	for i, field := range fields {
-		path, wirePath := join(parent, field.Name), join(parentWire, field.Wire)
+		path, wirePath := joinPath(parent, field.Name), joinPath(parentWire, field.Wire)
 		a := attribute{Field: field, quirk: l.Quirks[path], rule: l.Blocks[path], path: path}
 		switch {
-		case a.rule.slotted():
+		case a.rule.hasSlot():
 			a.children = l.compile(field.Fields, path, "", true)
 		case field.Nesting != attr.Leaf:
 			a.children = l.compile(field.Fields, path, wirePath, inSlot)
 		case inSlot:
-			a.member = wirePath
+			a.wireField = wirePath
 		default:
-			a.key, a.member, _ = strings.Cut(wirePath, ".")
+			a.key, a.wireField, _ = strings.Cut(wirePath, ".")
 		}
-		hasWireField := field.Nesting == attr.Leaf && field.Wire != "" && !field.Local && !field.Unread
-		a.mapped = a.quirk.Whole || hasWireField && a.quirk.Read == nil
+		hasWireField := field.Nesting == attr.Leaf && field.Wire != "" && field.Mapped() && !field.Unread
+		a.mapped = a.quirk.FillsSlot || hasWireField && a.quirk.Read == nil
 		attributes[i] = a
 	}
 	return attributes
 }
 
-func join(parent, name string) string {
+func joinPath(parent, name string) string {
 	if parent == "" || name == "" {
 		return cmp.Or(parent, name)
 	}
@@ -205,12 +205,12 @@ func (l *Layout) parse(key, text string) (Props, error) {
 	case text == "":
 		return nil, nil
 	case !ok:
-		return Props{Whole: text}, nil
+		return Props{WholeValue: text}, nil
 	}
-	members, err := format.Parse(text)
-	props := make(Props, len(members))
-	for member, value := range members {
-		props[member], _ = wire.Of(value).Text()
+	fields, err := format.Parse(text)
+	props := make(Props, len(fields))
+	for field, value := range fields {
+		props[field], _ = wire.Of(value).Text()
 	}
 	return props, err
 }
@@ -218,26 +218,26 @@ func (l *Layout) parse(key, text string) (Props, error) {
 // merge returns a key's text with some fields set, or removed where they are "".
 func (l *Layout) merge(key, text string, set Props) (string, error) {
 	format, ok := l.Format(key)
-	if whole, replaced := set[Whole]; replaced || !ok {
+	if whole, replaced := set[WholeValue]; replaced || !ok {
 		return whole, nil
 	}
 	props, err := l.parse(key, text)
 	if err != nil {
 		return "", err
 	}
-	members := wire.Object{}
+	fields := wire.Object{}
 	for _, source := range []Props{props, set} {
-		for member, value := range source {
-			members[member] = value
+		for field, value := range source {
+			fields[field] = value
 			if value == "" {
-				delete(members, member)
+				delete(fields, field)
 			}
 		}
 	}
-	if len(members) == 0 {
+	if len(fields) == 0 {
 		return "", nil
 	}
-	return format.Print(members)
+	return format.Print(fields)
 }
 
 // equal reports whether two texts of a key have the same fields.

@@ -17,23 +17,23 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// errAnothersID means that the guest was deleted and another guest now has its id.
-var errAnothersID = errors.New("it was deleted")
+// errIDReused means that the guest was deleted and another guest now has its id.
+var errIDReused = errors.New("it was deleted")
 
-// Limit limits a wait, and names the attribute that sets the limit.
-type Limit struct {
-	Time      time.Duration
+// Timeout limits a wait, and names the attribute that sets the limit.
+type Timeout struct {
+	Duration  time.Duration
 	Attribute string
 }
 
 // Seconds returns the limit that an attribute sets in seconds.
-func Seconds(values tfvalue.Object, attribute string) Limit {
-	return Limit{time.Duration(values.Int(attribute)) * time.Second, attribute}
+func Seconds(values tfvalue.Object, attribute string) Timeout {
+	return Timeout{time.Duration(values.Int(attribute)) * time.Second, attribute}
 }
 
-// Bound calls do with the timeout applied. If time runs out, the error names the attribute.
-func (l Limit) Bound(ctx context.Context, do func(context.Context) error) error {
-	bounded, cancel := context.WithTimeout(ctx, l.Time)
+// Run calls do with the timeout applied. If time runs out, the error names the attribute.
+func (l Timeout) Run(ctx context.Context, do func(context.Context) error) error {
+	bounded, cancel := context.WithTimeout(ctx, l.Duration)
 	defer cancel()
 	err := do(bounded)
 	if err != nil && bounded.Err() != nil && ctx.Err() == nil {
@@ -42,10 +42,10 @@ func (l Limit) Bound(ctx context.Context, do func(context.Context) error) error 
 	return err
 }
 
-// Limits holds the timeout of each operation on a guest.
-type Limits struct {
+// Timeouts holds the timeout of each operation on a guest.
+type Timeouts struct {
 	// Write covers any change without a limit of its own, and the wait for a lock.
-	Write, Create, Move, Migrate, Start, Shutdown, Stop Limit
+	Write, Create, Move, Migrate, Start, Shutdown, Stop Timeout
 }
 
 // Machine is the session for one guest. It lives for one Terraform operation.
@@ -57,21 +57,21 @@ type Machine struct {
 	// Name names the guest in messages, as in `VM "web"`.
 	Name string
 	// Values are the planned attributes, or else the state.
-	Values tfvalue.Object
-	Limits Limits
-	Record *Record
+	Values       tfvalue.Object
+	Timeouts     Timeouts
+	PrivateState *PrivateState
 
-	input   guest.Input
-	overlay Overlay
-	layout  *Layout
-	support generic.Support
+	input     guest.Input
+	guestType GuestType
+	layout    *Layout
+	support   generic.Support
 	// identity, marks and owners come from the most recent read of the guest.
 	identity identity
 	marks    []string
 	owners   map[string]int64
 	// planned holds the planned values, and changes holds the change set of the plan or apply.
 	planned tfvalue.Object
-	draft   *Draft
+	changes *ChangeSet
 	// observed is the guest at the start of an apply.
 	observed *Guest
 	// kept lists the guest's own volumes that must survive its destroy. unreferenced lists the volumes that
@@ -79,11 +79,11 @@ type Machine struct {
 	kept         []string
 	unreferenced []guest.Disk
 
-	// have is the guest as it was last read. Every write clears it.
-	have *Guest
-	// wiring is a read of the guest whose NICs and volumes are still accurate. Unlike cached, it survives
+	// cached is the guest as it was last read. Every write clears it.
+	cached *Guest
+	// lastDevices is a read of the guest whose NICs and volumes are still accurate. Unlike cached, it survives
 	// writes such as growing a disk, which saves a request before a start.
-	wiring *Guest
+	lastDevices *Guest
 	// power is the last power state that was read or set.
 	power Power
 	// stopped is true if this operation has shut the guest down.
@@ -96,32 +96,32 @@ type Machine struct {
 func formatID(id int64) string { return strconv.FormatInt(id, 10) }
 
 // Ref returns the guest's address for the operations that VMs and containers share.
-func (m *Machine) Ref() api.Guest { return m.ref().Ref() }
+func (m *Machine) Ref() api.Guest { return m.engineGuest().Ref() }
 
-func (m *Machine) ref() engine.Guest {
+func (m *Machine) engineGuest() engine.Guest {
 	return engine.Guest{ID: m.ID, Kind: m.layout.Kind, Node: m.Node}
 }
 
-// Have returns the guest's settings. The result is cached until the next write.
-func (m *Machine) Have(ctx context.Context) (*Guest, error) {
-	if m.have != nil {
-		return m.have, nil
+// ReadGuest returns the guest's settings. The result is cached until the next write.
+func (m *Machine) ReadGuest(ctx context.Context) (*Guest, error) {
+	if m.cached != nil {
+		return m.cached, nil
 	}
-	err := m.following(ctx, func() error {
+	err := m.readFollowingMoves(ctx, func() error {
 		rows, err := engine.List(ctx, m.Client, api.GetNodeGuestPending(m.Ref()).Raw())
 		if err == nil {
-			m.have = m.layout.fromRows(m.ID, m.Node, rows)
-			m.have.Owners = m.owners
-			m.wiring = m.have
+			m.cached = m.layout.fromRows(m.ID, m.Node, rows)
+			m.cached.Owners = m.owners
+			m.lastDevices = m.cached
 		}
 		return err
 	})
-	return m.have, err
+	return m.cached, err
 }
 
-// following calls read, and calls it again on the new node if the guest has moved. A guest counts as gone only
+// readFollowingMoves calls read, and calls it again on the new node if the guest has moved. A guest counts as gone only
 // when the cluster reports that its id is free.
-func (m *Machine) following(ctx context.Context, read func() error) error {
+func (m *Machine) readFollowingMoves(ctx context.Context, read func() error) error {
 	err := read()
 	mayHaveMoved := []error{engine.ErrNotFound, engine.ErrUnexplained, engine.ErrNodeDown, engine.ErrPermission}
 	if !slices.ContainsFunc(mayHaveMoved, func(kind error) bool { return errors.Is(err, kind) }) {
@@ -139,7 +139,7 @@ func (m *Machine) following(ctx context.Context, read func() error) error {
 	case listErr != nil:
 		return errors.Join(err, listErr)
 	case found && listed.Kind != m.layout.Kind:
-		return m.someoneElses()
+		return m.idReusedError()
 	case found && listed.Node != m.Node:
 		m.Node = listed.Node
 		return read()
@@ -150,8 +150,8 @@ func (m *Machine) following(ctx context.Context, read func() error) error {
 	return err
 }
 
-// attempts limits how often a write is sent after lost responses and concurrent edits.
-const attempts = 8
+// maxAttempts limits how often a write is sent after lost responses and concurrent edits.
+const maxAttempts = 8
 
 // lateRequestTime is how long to wait for a request with a lost response to take effect.
 const lateRequestTime = 3 * time.Second
@@ -159,35 +159,35 @@ const lateRequestTime = 3 * time.Second
 // Ensure reads the guest, passes it to next, and sends the call that next returns. Next returns nil if the
 // guest needs no change. After a lost response, a concurrent edit or a migration, Ensure reads the guest and
 // calls next again.
-func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest) (*api.Call, error)) error {
-	return limit.Bound(ctx, func(ctx context.Context) error {
+func (m *Machine) Ensure(ctx context.Context, timeout Timeout, next func(current *Guest) (*api.Call, error)) error {
+	return timeout.Run(ctx, func(ctx context.Context) error {
 		var failure error
 		var lastSent time.Time
 		lost, sent := false, 0
 		return wait.Until(ctx, "the engine to take the change", func(ctx context.Context) (bool, error) {
 			node := m.Node
-			have, err := m.Have(ctx)
+			current, err := m.ReadGuest(ctx)
 			if err != nil {
 				return false, errors.Join(failure, err)
 			}
 			retryable := errors.Is(failure, engine.ErrResponseLost) || errors.Is(failure, engine.ErrDigest)
 			again := failure == nil || m.Node != node || retryable
-			request, err := next(have)
+			request, err := next(current)
 			switch {
 			case err != nil:
 				return false, err
 			case request == nil && (again || lost):
 				return true, nil
-			case !again || sent == attempts:
+			case !again || sent == maxAttempts:
 				return false, failure
 			case lost && request.Method == http.MethodDelete && time.Since(lastSent) < lateRequestTime:
 				// A delete has no digest, so a late one could hit another guest that has taken the id.
-				m.Forget()
+				m.Invalidate()
 				return false, wait.NotYet("%w", failure)
 			}
 			failure = m.Client.Run(ctx, *request)
 			lastSent = time.Now()
-			m.Forget()
+			m.Invalidate()
 			sent++
 			lost = lost || errors.Is(failure, engine.ErrResponseLost)
 			if failure == nil || ctx.Err() != nil {
@@ -198,27 +198,27 @@ func (m *Machine) Ensure(ctx context.Context, limit Limit, next func(have *Guest
 	})
 }
 
-// Forget clears the cached guest. Call it after a write that does not use [Machine.Ensure].
-func (m *Machine) Forget() { m.have = nil }
+// Invalidate clears the cached guest. Call it after a write that does not use [Machine.Ensure].
+func (m *Machine) Invalidate() { m.cached = nil }
 
-// unlocked waits until no task has the guest locked, and returns the guest.
-func (m *Machine) unlocked(ctx context.Context) (have *Guest, err error) {
+// waitUntilUnlocked waits until no task has the guest locked, and returns the guest.
+func (m *Machine) waitUntilUnlocked(ctx context.Context) (current *Guest, err error) {
 	err = wait.Until(ctx, m.Name+" to be unlocked", func(ctx context.Context) (bool, error) {
-		have, err = m.Have(ctx)
-		if err != nil || have.lock == "" || have.lock == hibernationLock {
+		current, err = m.ReadGuest(ctx)
+		if err != nil || current.lock == "" || current.lock == hibernationLock {
 			return true, err
 		}
-		m.Forget()
-		return false, wait.NotYet("it is locked for a %s", have.lock)
+		m.Invalidate()
+		return false, wait.NotYet("it is locked for a %s", current.lock)
 	})
-	return have, err
+	return current, err
 }
 
-// awaitUnlocked calls [Machine.unlocked] with the write timeout.
-func (m *Machine) awaitUnlocked(ctx context.Context) (have *Guest, err error) {
-	err = m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
-		have, err = m.unlocked(ctx)
+// awaitUnlocked calls [Machine.waitUntilUnlocked] with the write timeout.
+func (m *Machine) awaitUnlocked(ctx context.Context) (current *Guest, err error) {
+	err = m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
+		current, err = m.waitUntilUnlocked(ctx)
 		return err
 	})
-	return have, err
+	return current, err
 }

@@ -39,18 +39,18 @@ func splitTags(text string) (tags, marks []string) {
 // hideMarks takes the marks and the token out of a configuration that was just read.
 func (g *Guest) hideMarks() {
 	set := func(key, text string) {
-		g.Config[key] = text
+		g.Settings[key] = text
 		if text == "" {
-			delete(g.Config, key)
+			delete(g.Settings, key)
 		}
 	}
-	if tags, marks := splitTags(g.Config["tags"]); len(marks) > 0 {
+	if tags, marks := splitTags(g.Settings["tags"]); len(marks) > 0 {
 		g.marks = marks
 		set("tags", strings.Join(tags, ";"))
 	}
-	if match := tokenLine.FindStringSubmatch(g.Config["description"]); match != nil {
+	if match := tokenLine.FindStringSubmatch(g.Settings["description"]); match != nil {
 		g.token = match[1]
-		set("description", strings.TrimSuffix(g.Config["description"], match[0]))
+		set("description", strings.TrimSuffix(g.Settings["description"], match[0]))
 	}
 }
 
@@ -61,15 +61,15 @@ func tagsWith(tags string, marks []string) string {
 
 // SetMarks implements [guest.Applier].
 func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
-		if AnyOrder(tagsWith("", have.marks)) == AnyOrder(tagsWith("", marks)) {
+	err := m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
+		if AnyOrder(tagsWith("", current.marks)) == AnyOrder(tagsWith("", marks)) {
 			return nil, nil
 		}
 		params := api.PutNodeGuestConfigParams{Delete: new("tags")}
-		if tags := tagsWith(have.Config["tags"], marks); tags != "" {
+		if tags := tagsWith(current.Settings["tags"], marks); tags != "" {
 			params = api.PutNodeGuestConfigParams{Tags: new(tags)}
 		}
-		return have.guarded(api.PutNodeGuestConfig(m.Ref(), params).Call), nil
+		return current.withDigest(api.PutNodeGuestConfig(m.Ref(), params).Call), nil
 	})
 	if err == nil {
 		m.marks = marks
@@ -84,7 +84,7 @@ func (m *Machine) Members(ctx context.Context, markPrefix string) ([]guest.Membe
 	for i, listed := range tagged {
 		_, marks := splitTags(listed.Tags)
 		members[i] = guest.Member{
-			Status: guest.Status{ID: formatID(listed.ID), Power: powerOf(listed).shared(), Marks: marks},
+			Status: guest.Status{ID: formatID(listed.ID), Power: powerOf(listed).runtimePower(), Marks: marks},
 			Name:   fmt.Sprintf("%q (%d)", listed.Name, listed.ID),
 		}
 	}

@@ -19,29 +19,29 @@ import (
 )
 
 // Migrates reports whether the guest moves to another node, or may.
-func (d *Draft) Migrates() bool {
-	allowed := d.Values.Bool("migrate") || d.Values.Unknown("migrate")
-	return !d.New() && allowed && d.Values.String("node_name") != d.Have.Node
+func (cs *ChangeSet) Migrates() bool {
+	allowed := cs.Values.Bool("migrate") || cs.Values.Unknown("migrate")
+	return !cs.IsNew() && allowed && cs.Values.String("node_name") != cs.Current.Node
 }
 
-func (d *Draft) migration() []Step {
-	if !d.Migrates() {
+func (cs *ChangeSet) migrationSteps() []Step {
+	if !cs.Migrates() {
 		return nil
 	}
-	target := d.Values.String("node_name")
-	move := d.guestEffect(effect.Migrate, fmt.Sprintf("to node %q", target))
-	move.Possible = d.Values.Unknown("node_name") || d.Values.Unknown("migrate")
+	target := cs.Values.String("node_name")
+	move := cs.guestEffect(effect.Migrate, fmt.Sprintf("to node %q", target))
+	move.Possible = cs.Values.Unknown("node_name") || cs.Values.Unknown("migrate")
 	step := Step{
 		Name: fmt.Sprintf("migrate it to node %q", target), Attributes: []string{"node_name"},
-		Cost: d.migrationCost(), Effects: effect.List{move},
-		Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx, target, d.storageTargets()) },
+		Cost: cs.migrationCost(), Effects: effect.List{move},
+		Run: func(ctx context.Context, m *Machine) error { return m.migrate(ctx, target, cs.storageTargets()) },
 	}
 	// Every VM takes this path, because the plan sees no standalone disk that a killed run left detached.
-	if d.Have.layout.Kind == engine.QEMU {
+	if cs.Current.layout.Kind == engine.QEMU {
 		step.Run = func(ctx context.Context, m *Machine) error {
-			return m.migrateWithDisks(ctx, target, d.storageTargets())
+			return m.migrateWithDisks(ctx, target, cs.storageTargets())
 		}
-		for _, e := range disk.CarryEffects(d.carried()) {
+		for _, e := range disk.CarryEffects(cs.carried()) {
 			e.Possible = move.Possible
 			e.Reason = cmp.Or(e.Reason, "node_name")
 			step.Effects = append(step.Effects, e)
@@ -55,24 +55,24 @@ func (d *Draft) migration() []Step {
 }
 
 // carried lists the standalone disks that stay attached, and that the engine would not migrate.
-func (d *Draft) carried() []string {
-	return slices.DeleteFunc(slices.Clone(d.Have.Carried), func(volume string) bool {
-		return !slices.ContainsFunc(d.Have.SlotsOf(volume), func(slot string) bool { return !d.Removes(slot) })
+func (cs *ChangeSet) carried() []string {
+	return slices.DeleteFunc(slices.Clone(cs.Current.Carried), func(volume string) bool {
+		return !slices.ContainsFunc(cs.Current.SlotsOf(volume), func(slot string) bool { return !cs.Removes(slot) })
 	})
 }
 
-func (d *Draft) migrationCost() guest.Cost {
-	return max(d.MigrationCost, offlineIf(len(d.carried()) > 0))
+func (cs *ChangeSet) migrationCost() guest.Cost {
+	return max(cs.MigrationCost, offlineIf(len(cs.carried()) > 0))
 }
 
 // migrateWithDisks migrates a stopped VM, and takes its standalone disks along.
 func (m *Machine) migrateWithDisks(ctx context.Context, node string, targets map[string]string) error {
-	defer m.Forget()
+	defer m.Invalidate()
 	err := disk.Carry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node, func(ctx context.Context) error {
-		m.Forget()
+		m.Invalidate()
 		return m.migrate(ctx, node, targets)
 	})
-	m.wiring = nil
+	m.lastDevices = nil
 	if errors.Is(err, disk.ErrDetached) {
 		return fmt.Errorf("%w; %w", err, guest.ErrMustStayDown)
 	}
@@ -88,8 +88,8 @@ func (m *Machine) migrate(ctx context.Context, node string, targets map[string]s
 	}
 	from := m.Node
 	began := time.Now()
-	err = m.Ensure(ctx, m.Limits.Migrate, func(have *Guest) (*api.Call, error) {
-		if have.Node == node {
+	err = m.Ensure(ctx, m.Timeouts.Migrate, func(current *Guest) (*api.Call, error) {
+		if current.Node == node {
 			return nil, nil
 		}
 		params := api.PostNodeGuestMigrateParams{Target: new(node)}
@@ -110,7 +110,7 @@ func (m *Machine) migrate(ctx context.Context, node string, targets map[string]s
 	if err != nil {
 		return err
 	}
-	return m.Limits.Migrate.Bound(ctx, func(ctx context.Context) error { return m.arrive(ctx, from, node, began) })
+	return m.Timeouts.Migrate.Run(ctx, func(ctx context.Context) error { return m.waitForArrival(ctx, from, node, began) })
 }
 
 func (m *Machine) migratesOnline() bool { return m.layout.Kind == engine.QEMU && m.power != Stopped }
@@ -145,9 +145,9 @@ func (m *Machine) migratesDirectly(ctx context.Context, from, node, to string, o
 	return online || (source.Type == "zfspool") == (target.Type == "zfspool"), nil
 }
 
-// arrive waits until the guest is on a node. For an HA guest, the migration task only submits a request.
-func (m *Machine) arrive(ctx context.Context, from, node string, began time.Time) error {
-	m.Forget()
+// waitForArrival waits until the guest is on a node. For an HA guest, the migration task only submits a request.
+func (m *Machine) waitForArrival(ctx context.Context, from, node string, began time.Time) error {
+	m.Invalidate()
 	begun := false
 	return wait.Until(ctx, fmt.Sprintf("%s to arrive on node %q", m.Name, node), func(ctx context.Context) (bool, error) {
 		status, err := m.Client.LiveStatus(ctx, m.layout.Kind, node, m.ID)

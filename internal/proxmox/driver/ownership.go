@@ -45,45 +45,45 @@ func (g *Guest) Owns(volume string) bool {
 
 // resolveOwners asks the engine who owns each volume that is not named with the guest's id, because storage
 // plug-ins can name volumes freely. An owner never changes, so each volume is looked up only once.
-func (m *Machine) resolveOwners(ctx context.Context, have *Guest) {
+func (m *Machine) resolveOwners(ctx context.Context, current *Guest) {
 	owners := map[string]int64{}
-	applied := m.layout.NewGuest(have.ID, m.Record.Applied)
-	for _, g := range []*Guest{have, have.Live(), applied} {
+	applied := m.layout.NewGuest(current.ID, m.PrivateState.Applied)
+	for _, g := range []*Guest{current, current.Live(), applied} {
 		for _, slot := range g.Keys(m.layout.Volumes.Holds) {
 			volume := g.volumeIn(slot)
-			if owner, known := have.Owners[volume]; known {
+			if owner, known := current.Owners[volume]; known {
 				owners[volume] = owner
-			} else if named, _ := namedOwner(volume); named != have.ID && g != applied {
+			} else if named, _ := namedOwner(volume); named != current.ID && g != applied {
 				// If the storage does not respond, Owns keeps guessing, and the next refresh asks again.
-				if owner, listed, _ := m.Client.VolumeOwner(ctx, have.Node, volume); listed {
+				if owner, listed, _ := m.Client.VolumeOwner(ctx, current.Node, volume); listed {
 					owners[volume] = owner
 				}
 			}
 		}
 	}
-	have.Owners = owners
-	have.live = nil
+	current.Owners = owners
+	current.live = nil
 	m.owners = owners
 	standalone := slices.DeleteFunc(slices.Sorted(maps.Keys(owners)), func(volume string) bool {
-		return owners[volume] != engine.DiskOwner || len(have.SlotsOf(volume)) == 0
+		return owners[volume] != engine.DiskOwner || len(current.SlotsOf(volume)) == 0
 	})
 	if len(standalone) > 0 && m.layout.Kind == engine.QEMU {
-		have.Carried, _ = disk.Carried(ctx, m.Client, have.Node, standalone) // The plan's checks ask again.
+		current.Carried, _ = disk.Carried(ctx, m.Client, current.Node, standalone) // The plan's checks ask again.
 	}
 }
 
 // mayDelete reports whether a volume that has left its slot may be deleted. It warns if a volume that appeared
 // to be the guest's own must be kept. The check matters for moves, which delete their source regardless of its
 // owner.
-func (m *Machine) mayDelete(ctx context.Context, have *Guest, volume string) (bool, error) {
-	if !have.Owns(volume) {
+func (m *Machine) mayDelete(ctx context.Context, current *Guest, volume string) (bool, error) {
+	if !current.Owns(volume) {
 		return false, nil
 	}
-	reasons, err := m.volumesInUse(ctx, have, []string{volume})
+	reasons, err := m.volumesInUse(ctx, current, []string{volume})
 	if err != nil {
 		return false, err
 	}
-	owner, listed, err := m.Client.VolumeOwner(ctx, have.Node, volume)
+	owner, listed, err := m.Client.VolumeOwner(ctx, current.Node, volume)
 	if err != nil && !errors.Is(err, engine.ErrPermission) {
 		return false, err
 	}
@@ -97,7 +97,7 @@ func (m *Machine) mayDelete(ctx context.Context, have *Guest, volume string) (bo
 }
 
 // volumesInUse returns the volumes that another guest uses or may use, each mapped to the reason.
-func (m *Machine) volumesInUse(ctx context.Context, have *Guest, volumes []string) (map[string]string, error) {
+func (m *Machine) volumesInUse(ctx context.Context, current *Guest, volumes []string) (map[string]string, error) {
 	reasons := map[string]string{}
 	for _, volume := range volumes {
 		uses, err := m.otherUses(ctx, []string{volume})
@@ -108,7 +108,7 @@ func (m *Machine) volumesInUse(ctx context.Context, have *Guest, volumes []strin
 			reasons[volume] = "a node does not answer, and one of its guests may have it too"
 		case err != nil:
 			return nil, fmt.Errorf("cannot tell whether another guest has %s: %w", volume, err)
-		case m.detachedByAnother(have, volume) && m.Client.SeesAllGuests(ctx) != nil:
+		case m.detachedByAnother(current, volume) && m.Client.SeesAllGuests(ctx) != nil:
 			reasons[volume] = "someone detached it, and this login cannot see whether another guest has it now"
 		}
 	}
@@ -116,14 +116,14 @@ func (m *Machine) volumesInUse(ctx context.Context, have *Guest, volumes []strin
 }
 
 // detachedByAnother reports whether someone else detached a volume between the last apply and this one.
-func (m *Machine) detachedByAnother(have *Guest, volume string) bool {
-	applied := m.layout.NewGuest(have.ID, m.Record.Applied)
+func (m *Machine) detachedByAnother(current *Guest, volume string) bool {
+	applied := m.layout.NewGuest(current.ID, m.PrivateState.Applied)
 	return m.observed != nil && slices.ContainsFunc(m.observed.SlotsOf(volume), isUnused) &&
 		!slices.ContainsFunc(applied.SlotsOf(volume), isUnused)
 }
 
 func (m *Machine) otherUses(ctx context.Context, volumes []string) ([]engine.VolumeUse, error) {
-	return m.Client.OtherUses(ctx, m.ref(), volumes)
+	return m.Client.OtherUses(ctx, m.engineGuest(), volumes)
 }
 
 // foreignVolumes lists the attached volumes of other owners that only one running guest may use.
@@ -133,7 +133,7 @@ func (g *Guest) foreignVolumes() []string {
 		volume := g.volumeIn(slot)
 		// Containers share one kernel, which keeps a folder that several have mounted consistent.
 		isFolder := strings.Contains(volume, "subvol-")
-		shareable := isFolder || True(g.Text(slot, "shared")) || True(g.Text(slot, "ro"))
+		shareable := isFolder || ParseBool(g.Text(slot, "shared")) || ParseBool(g.Text(slot, "ro"))
 		if StorageOf(volume) != "" && !isUnused(slot) && !g.Owns(volume) && !shareable {
 			volumes = append(volumes, volume)
 		}
@@ -156,11 +156,11 @@ func (m *Machine) reserveVolumes(ctx context.Context, volumes []string) (release
 			return release, err
 		}
 		unlocks = append(unlocks, unlock)
-		m.Client.NoteAttached(m.ref(), volume)
+		m.Client.NoteAttached(m.engineGuest(), volume)
 	}
 	uses, err := m.otherUses(ctx, volumes)
 	if err != nil && !errors.Is(err, engine.ErrNodeDown) {
-		return release, fmt.Errorf("cannot tell whether another guest runs on %s: %w", list(volumes), err)
+		return release, fmt.Errorf("cannot tell whether another guest runs on %s: %w", joinNames(volumes), err)
 	}
 	for _, use := range uses {
 		if use.Unused() {
@@ -181,7 +181,7 @@ func (m *Machine) reserveVolumes(ctx context.Context, volumes []string) (release
 // clone returns a copy whose settings may be modified.
 func (g *Guest) clone() *Guest {
 	return &Guest{
-		ID: g.ID, Node: g.Node, Config: maps.Clone(g.Config), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
+		ID: g.ID, Node: g.Node, Settings: maps.Clone(g.Settings), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
 		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, layout: g.layout,
 	}
 }

@@ -10,34 +10,34 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// Converts reports whether the guest becomes a template, or may.
-func (d *Draft) Converts() bool {
-	return (d.Values.Bool("template") || d.Values.Unknown("template")) && !d.Have.Is("template")
+// BecomesTemplate reports whether the guest becomes a template, or may.
+func (cs *ChangeSet) BecomesTemplate() bool {
+	return (cs.Values.Bool("template") || cs.Values.Unknown("template")) && !cs.Current.Is("template")
 }
 
 // pool returns the pool that the guest should be in. An omitted pool_id is also "", so "" removes the guest
 // from its pool only after an apply has confirmed the configuration.
-func (d *Draft) pool() string {
-	if pool := d.Values.String("pool_id"); pool != "" || d.Values.Known("pool_id") && d.Record.Confirmed {
+func (cs *ChangeSet) pool() string {
+	if pool := cs.Values.String("pool_id"); pool != "" || cs.Values.Known("pool_id") && cs.PrivateState.Confirmed {
 		return pool
 	}
-	return d.Have.Pool
+	return cs.Current.Pool
 }
 
-func (d *Draft) pooling() []Step {
-	pool := d.pool()
-	if pool == d.Have.Pool {
+func (cs *ChangeSet) poolSteps() []Step {
+	pool := cs.pool()
+	if pool == cs.Current.Pool {
 		return nil
 	}
 	return []Step{{
 		Name: "change its pool", Attributes: []string{"pool_id"},
-		Run: func(ctx context.Context, m *Machine) error { return m.join(ctx, pool) },
+		Run: func(ctx context.Context, m *Machine) error { return m.setPool(ctx, pool) },
 	}}
 }
 
-// join puts the guest into a pool, or into none for "".
-func (m *Machine) join(ctx context.Context, pool string) error {
-	return m.Ensure(ctx, m.Limits.Write, func(*Guest) (*api.Call, error) {
+// setPool puts the guest into a pool, or into none for "".
+func (m *Machine) setPool(ctx context.Context, pool string) error {
+	return m.Ensure(ctx, m.Timeouts.Write, func(*Guest) (*api.Call, error) {
 		currentPool, err := m.Client.PoolOf(ctx, m.ID, pool)
 		if err != nil || currentPool == pool {
 			return nil, err
@@ -51,17 +51,17 @@ func (m *Machine) join(ctx context.Context, pool string) error {
 	})
 }
 
-func (d *Draft) conversion() []Step {
-	if !d.Converts() {
+func (cs *ChangeSet) conversionSteps() []Step {
+	if !cs.BecomesTemplate() {
 		return nil
 	}
 	step := Step{Name: "convert it to a template", Attributes: []string{"template"}, Run: convert}
-	conversion := d.guestEffect(effect.Overwrite, "it becomes a template, which cannot be undone")
-	conversion.Possible = d.Values.Unknown("template")
+	conversion := cs.guestEffect(effect.Overwrite, "it becomes a template, which cannot be undone")
+	conversion.Possible = cs.Values.Unknown("template")
 	step.Effects = effect.List{conversion}
-	if d.Have.Power != Stopped {
+	if cs.Current.Power != Stopped {
 		step.Notices = []guest.Notice{{
-			Summary: fmt.Sprintf("%s will be shut down to become a template", d.Name),
+			Summary: fmt.Sprintf("%s will be shut down to become a template", cs.Name),
 			Detail:  "A template cannot be started or turned back, only cloned.",
 		}}
 	}
@@ -69,8 +69,8 @@ func (d *Draft) conversion() []Step {
 }
 
 func convert(ctx context.Context, m *Machine) error {
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
-		if have.Is("template") {
+	err := m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
+		if current.Is("template") {
 			return nil, nil
 		}
 		return new(api.PostNodeGuestTemplate(m.Ref()).Call), nil
@@ -79,11 +79,11 @@ func convert(ctx context.Context, m *Machine) error {
 		return err
 	}
 	// For a container, the response does not include the conversion task, so poll the guest instead.
-	return m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
+	return m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
 		return wait.Until(ctx, m.Name+" to become a template", func(ctx context.Context) (bool, error) {
-			m.Forget()
-			have, err := m.Have(ctx)
-			return err == nil && have.Is("template"), err
+			m.Invalidate()
+			current, err := m.ReadGuest(ctx)
+			return err == nil && current.Is("template"), err
 		})
 	})
 }

@@ -16,31 +16,31 @@ import (
 
 // Plan is a guest's plan while it is being built. Its Config shows which attributes the user omitted.
 type Plan struct {
-	Want
-	// Have is the guest at the last refresh. It is empty for a new one.
-	Have *Guest
+	Desired
+	// Current is the guest at the last refresh. It is empty for a new one.
+	Current *Guest
 	// Replaces lists the root attributes whose change forces a replacement.
 	Replaces []string
 	// Notices are shown even if nothing changes.
 	Notices []guest.Notice
 
-	overlay Overlay
+	guestType GuestType
 }
 
 // Changed reports whether the planned values differ from the prior state.
 func (p *Plan) Changed() bool {
-	return p.Prior == nil || p.Have.layout.Type.Fields.Changed(p.Values, p.Prior)
+	return p.Prior == nil || p.Current.layout.Type.Fields.Changed(p.Values, p.Prior)
 }
 
-// Draft returns the changes that lead to the values planned so far.
-func (p *Plan) Draft() *Draft { return Steps(p.overlay, p.Have, p.Want) }
+// Diff returns the changes that lead to the values planned so far.
+func (p *Plan) Diff() *ChangeSet { return Diff(p.guestType, p.Current, p.Desired) }
 
-// Unsettle marks root attributes as known only after apply, unless they are declared.
-func (p *Plan) Unsettle(names ...string) { Unsettle(p.Values, p.Config, names...) }
+// MarkUnknown marks root attributes as known only after apply, unless they are declared.
+func (p *Plan) MarkUnknown(names ...string) { MarkUnknown(p.Values, p.Config, names...) }
 
-// Unsettle marks a block's attributes as known only after apply, if it has them
+// MarkUnknown marks a block's attributes as known only after apply, if it has them
 // and they are not declared.
-func Unsettle(planned, config tfvalue.Object, names ...string) {
+func MarkUnknown(planned, config tfvalue.Object, names ...string) {
 	for _, name := range names {
 		if typ := planned[name].Type(); typ != nil && config.Null(name) {
 			planned[name] = tfvalue.UnknownOf(typ)
@@ -72,7 +72,7 @@ func EditList(parent tfvalue.Object, name string, edit func([]tfvalue.Object)) {
 // Plan implements [guest.Planner].
 func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 	diags := m.input.Diagnostics
-	if m.input.Prior != nil && m.Record.Seen == nil {
+	if m.input.Prior != nil && m.PrivateState.LastRead == nil {
 		// The state was written by the bpg provider and is being planned without a refresh.
 		err := generic.ErrUnconfigured
 		if m.input.Configured {
@@ -93,21 +93,21 @@ func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 	m.Name = p.Name
 	if p.Prior != nil {
 		p.checkNode(diags)
-		plan.Power, plan.PowerUnknown = p.wantedPower()
+		plan.Power, plan.PowerUnknown = p.desiredPower()
 		plan.Restart = p.restartPolicy()
 	}
-	if !plan.Changed && len(p.Have.Pending) == 0 {
+	if !plan.Changed && len(p.Current.Pending) == 0 {
 		return plan
 	}
-	d := p.Draft()
-	m.draft = d
-	plan.StillPending = d.stillPending()
+	cs := p.Diff()
+	m.changes = cs
+	plan.StillPending = cs.stillPending()
 	if plan.Changed {
-		plan.Steps = d.Ordered()
-		plan.Effects = d.possibleEffects
-		plan.MayRestart = d.mayRestart()
-		plan.DisksChange = d.changesDisks()
-		plan.AwaitsAddress = d.AwaitsAddress
+		plan.Steps = cs.Steps()
+		plan.Effects = cs.possibleEffects
+		plan.MayRestart = cs.mayRestart()
+		plan.DisksChange = cs.changesDisks()
+		plan.AwaitsAddress = cs.AwaitsAddress
 	}
 	return plan
 }
@@ -115,18 +115,18 @@ func (m *Machine) Plan(ctx context.Context) *guest.Plan[*Machine] {
 func (m *Machine) planValues() *Plan {
 	config := m.input.Config
 	prior := m.input.Prior
-	record := m.Record
+	private := m.PrivateState
 	p := &Plan{
-		Want:    Want{Prior: prior, Config: config, Record: record},
-		Have:    record.Seen,
-		overlay: m.overlay,
+		Desired:   Desired{Prior: prior, Config: config, PrivateState: private},
+		Current:   private.LastRead,
+		guestType: m.guestType,
 	}
 	at := place{presence: present}
 	if prior == nil {
-		p.Have = m.layout.NewGuest(0, nil)
-		at.presence = coming
-		if record.Origin == Cloned {
-			at.presence = unforeseen
+		p.Current = m.layout.NewGuest(0, nil)
+		at.presence = toCreate
+		if private.Origin == Cloned {
+			at.presence = unknownPresence
 		}
 	}
 	root := !m.input.Configured
@@ -137,19 +137,19 @@ func (m *Machine) planValues() *Plan {
 	if m.layout.Bind != nil {
 		config = m.layout.Bind(p)
 	}
-	values := planner{have: p.Have, defaultsCount: record.Origin == Made, root: root}
+	values := planner{current: p.Current, defaultsCount: private.Origin == Created, root: root}
 	p.Values = values.object(m.layout.attributes, at, config, prior)
 	p.Name = m.layout.describe(p.Values)
 	if prior != nil {
-		p.Replaces = p.otherOrigin()
+		p.Replaces = p.replacingAttributes()
 	}
-	m.overlay.Complete(p)
+	m.guestType.CompletePlan(p)
 	return p
 }
 
-// otherOrigin lists the changed attributes that force a replacement. The engine cannot report a clone's
+// replacingAttributes lists the changed attributes that force a replacement. The engine cannot report a clone's
 // source, so a source that is missing from state is only recorded.
-func (p *Plan) otherOrigin() []string {
+func (p *Plan) replacingAttributes() []string {
 	var names []string
 	if !tfvalue.Equal(p.Values["vm_id"], p.Prior["vm_id"]) {
 		names = append(names, "vm_id")
@@ -158,7 +158,7 @@ func (p *Plan) otherOrigin() []string {
 	switch {
 	case !IsClone(p.Values):
 	case !IsClone(p.Prior):
-		if p.Record.Origin == Made && p.Record.Confirmed {
+		if p.PrivateState.Origin == Created && p.PrivateState.Confirmed {
 			names = append(names, "clone")
 		}
 	case differs("clone.vm_id") || differs("clone.full"):
@@ -171,32 +171,32 @@ func (p *Plan) otherOrigin() []string {
 func (p *Plan) checkNode(diags *diag.Diagnostics) {
 	node := p.Values.String("node_name")
 	switch {
-	case node == "" || node == p.Have.Node || p.Values.Bool("migrate") || p.Values.Unknown("migrate"):
-	case node == p.Record.Home:
-		diags.AddWarning(fmt.Sprintf("%s has moved to node %q", p.Name, p.Have.Node), fmt.Sprintf(
+	case node == "" || node == p.Current.Node || p.Values.Bool("migrate") || p.Values.Unknown("migrate"):
+	case node == p.PrivateState.DeclaredNode:
+		diags.AddWarning(fmt.Sprintf("%s has moved to node %q", p.Name, p.Current.Node), fmt.Sprintf(
 			"It is left there. Set node_name = %q to accept that, or migrate = true to move it back to %q.",
-			p.Have.Node, node))
+			p.Current.Node, node))
 	default:
 		diags.AddError(fmt.Sprintf("%s cannot change node_name without migrate", p.Name), fmt.Sprintf(
-			"It is on node %q. Set migrate = true to move it to %q, or set node_name back.", p.Have.Node, node))
+			"It is on node %q. Set migrate = true to move it to %q, or set node_name back.", p.Current.Node, node))
 	}
 }
 
-// wantedPower returns the declared power state, or the name of the unknown attribute that decides it.
-func (p *Plan) wantedPower() (power guest.Power, unknown string) {
+// desiredPower returns the declared power state, or the name of the unknown attribute that decides it.
+func (p *Plan) desiredPower() (power guest.Power, unknown string) {
 	started := p.Values.Bool("started")
 	switch {
-	case p.Values.Bool("template") || p.Have.Is("template"):
+	case p.Values.Bool("template") || p.Current.Is("template"):
 		return guest.Stopped, ""
 	case p.Values.Unknown("template"):
 		return "", "template"
 	case p.Values.Unknown("started"):
 		return "", "started"
-	case p.Config.Null("started") && p.Record.Origin != Made:
+	case p.Config.Null("started") && p.PrivateState.Origin != Created:
 		return "", ""
 	case started:
 		return guest.Running, ""
-	case p.Have.Power == Paused || p.Have.Power == Hibernated:
+	case p.Current.Power == Paused || p.Current.Power == Hibernated:
 		return "", "" // Such a guest reads as not started, and is left as it is.
 	}
 	return guest.Stopped, ""
@@ -216,57 +216,57 @@ func (p *Plan) restartPolicy() tftypes.Value {
 // CompletePlan implements [guest.Planner].
 func (m *Machine) CompletePlan(ctx context.Context, plan *guest.Plan[*Machine], powerChanges bool) {
 	config, prior := m.input.Config, m.input.Prior
-	d := m.draft
-	if d == nil {
-		d = Steps(m.overlay, m.Record.Seen, m.want(m.planned))
+	cs := m.changes
+	if cs == nil {
+		cs = Diff(m.guestType, m.PrivateState.LastRead, m.desired(m.planned))
 	}
 	if plan.Changed {
-		m.checkPlan(ctx, plan, d)
+		m.checkPlan(ctx, plan, cs)
 	}
 	if prior == nil {
 		return
 	}
 	if powerChanges && !m.Running() && plan.Power == "" {
-		Unsettle(plan.Values, config, "started")
+		MarkUnknown(plan.Values, config, "started")
 	}
 	configKnown := config.Value(m.layout.Type.Fields.ObjectType()).IsFullyKnown()
-	if !prior.Known(identityAttribute) || d.changesIdentity() || !configKnown {
-		Unsettle(plan.Values, config, identityAttribute)
+	if !prior.Known(identityAttribute) || cs.changesIdentity() || !configKnown {
+		MarkUnknown(plan.Values, config, identityAttribute)
 	}
-	if !powerChanges && !d.Readdresses {
+	if !powerChanges && !cs.AddressesChange {
 		return
 	}
-	addresses := m.overlay.AddressAttributes()
+	addresses := m.guestType.AddressAttributes()
 	keepsRunning := plan.Power != guest.Stopped && plan.PowerUnknown == ""
-	if keepsRunning && d.keepsStaticAddress() {
+	if keepsRunning && cs.keepsStaticAddress() {
 		addresses = slices.DeleteFunc(addresses, func(name string) bool { return name == "ip_address" })
 	}
-	Unsettle(plan.Values, config, addresses...)
+	MarkUnknown(plan.Values, config, addresses...)
 }
 
 // keepsStaticAddress reports whether ip_address is one of the guest's static addresses and will remain so.
-func (d *Draft) keepsStaticAddress() bool {
-	address := d.Prior.String("ip_address")
-	static := d.Have.layout.StaticAddresses
-	if d.Readdresses || !slices.Contains(static(d.Have.Live()), address) {
+func (cs *ChangeSet) keepsStaticAddress() bool {
+	address := cs.Prior.String("ip_address")
+	static := cs.Current.layout.StaticAddresses
+	if cs.AddressesChange || !slices.Contains(static(cs.Current.Live()), address) {
 		return false
 	}
-	initialization := d.Config["initialization"]
-	if tfvalue.Unknown(initialization) || !isFullyKnown(d.Config.Get("initialization.ip_config")) {
+	initialization := cs.Config["initialization"]
+	if tfvalue.Unknown(initialization) || !isFullyKnown(cs.Config.Get("initialization.ip_config")) {
 		return false
 	}
-	return slices.Equal(static(d.Have.Live()), static(d.After()))
+	return slices.Equal(static(cs.Current.Live()), static(cs.After()))
 }
 
 func isFullyKnown(v tftypes.Value) bool { return tfvalue.Null(v) || v.IsFullyKnown() }
 
-func (m *Machine) want(values tfvalue.Object) Want {
-	return Want{
-		Name:    m.Name,
-		Values:  values,
-		Prior:   m.input.Prior,
-		Config:  m.input.Config,
-		Record:  m.Record,
-		Support: m.support,
+func (m *Machine) desired(values tfvalue.Object) Desired {
+	return Desired{
+		Name:         m.Name,
+		Values:       values,
+		Prior:        m.input.Prior,
+		Config:       m.input.Config,
+		PrivateState: m.PrivateState,
+		Support:      m.support,
 	}
 }

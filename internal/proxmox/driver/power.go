@@ -38,8 +38,8 @@ func powerOf(status engine.Guest) Power {
 	return Stopped
 }
 
-// shared returns the power state in the runtime's terms.
-func (p Power) shared() guest.Power {
+// runtimePower returns the power state in the runtime's terms.
+func (p Power) runtimePower() guest.Power {
 	switch p {
 	case Running:
 		return guest.Running
@@ -49,15 +49,15 @@ func (p Power) shared() guest.Power {
 	return guest.Stopped
 }
 
-// status reads the guest's live status.
-func (m *Machine) status(ctx context.Context) (engine.Guest, error) {
+// readLiveStatus reads the guest's live status.
+func (m *Machine) readLiveStatus(ctx context.Context) (engine.Guest, error) {
 	return m.readStatus(ctx, m.Client.LiveStatus)
 }
 
 type statusReader func(ctx context.Context, kind engine.Kind, node string, id int64) (engine.Guest, error)
 
 func (m *Machine) readStatus(ctx context.Context, read statusReader) (status engine.Guest, err error) {
-	err = m.following(ctx, func() error {
+	err = m.readFollowingMoves(ctx, func() error {
 		status, err = read(ctx, m.layout.Kind, m.Node, m.ID)
 		return err
 	})
@@ -80,18 +80,18 @@ func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
 	if err != nil {
 		return "", err
 	}
-	status, err := m.status(ctx)
+	status, err := m.readLiveStatus(ctx)
 	if m.power != Stopped && (len(shutdowns) > 0 || status.HAState == "request_stop") {
 		return guest.Stopping, err
 	}
-	return m.power.shared(), err
+	return m.power.runtimePower(), err
 }
 
 // switchTo sends a power request and waits until the guest is in the goal state. The end of the task is not
 // enough, because for an HA guest the task only submits a request. Call is a function because the guest may
 // move between attempts. Action names the request in task types and messages.
 func (m *Machine) switchTo(ctx context.Context, goal Power, action string, call func() api.Call) error {
-	defer m.Forget()
+	defer m.Invalidate()
 	for sent := 1; ; sent++ {
 		node := m.Node
 		failure := m.Client.Run(ctx, call())
@@ -101,12 +101,12 @@ func (m *Machine) switchTo(ctx context.Context, goal Power, action string, call 
 		if m.reachedAfterAll(ctx, goal, errors.Is(failure, engine.ErrResponseLost)) {
 			return nil
 		}
-		if sent == attempts || !errors.Is(failure, engine.ErrResponseLost) && m.Node == node {
+		if sent == maxAttempts || !errors.Is(failure, engine.ErrResponseLost) && m.Node == node {
 			return failure
 		}
 	}
 	return wait.Until(ctx, fmt.Sprintf("%s to be %s", m.Name, goal), func(ctx context.Context) (bool, error) {
-		status, err := m.status(ctx)
+		status, err := m.readLiveStatus(ctx)
 		if err == nil && m.power != goal && status.HAState == "error" {
 			err = m.haFailure(ctx, action)
 		}
@@ -120,7 +120,7 @@ func (m *Machine) switchTo(ctx context.Context, goal Power, action string, call 
 func (m *Machine) reachedAfterAll(ctx context.Context, goal Power, lost bool) bool {
 	giveUp := time.Now().Add(lateRequestTime)
 	err := wait.Until(ctx, "a request whose response was lost", func(ctx context.Context) (bool, error) {
-		_, err := m.status(ctx)
+		_, err := m.readLiveStatus(ctx)
 		return m.power == goal || !lost || time.Now().After(giveUp), err
 	})
 	return err == nil && m.power == goal
@@ -146,7 +146,7 @@ func (m *Machine) haFailure(ctx context.Context, action string) error {
 
 // Start implements [guest.PowerSwitch].
 func (m *Machine) Start(ctx context.Context) error {
-	return m.Limits.Start.Bound(ctx, func(ctx context.Context) error {
+	return m.Timeouts.Start.Run(ctx, func(ctx context.Context) error {
 		if m.power == Paused {
 			resume := func() api.Call { return api.PostNodeGuestStatusResume(m.Ref()).Call }
 			return m.switchTo(ctx, Running, "resume", resume)
@@ -169,17 +169,17 @@ func (m *Machine) Start(ctx context.Context) error {
 // checkCanStart fails if a bridge is staged but not applied, which the engine would report only as a missing
 // bridge. It also fails if another running guest uses one of the volumes.
 func (m *Machine) checkCanStart(ctx context.Context) (release func(), err error) {
-	if m.wiring == nil {
-		if _, err := m.Have(ctx); err != nil {
+	if m.lastDevices == nil {
+		if _, err := m.ReadGuest(ctx); err != nil {
 			return func() {}, err
 		}
 	}
-	for _, slot := range m.wiring.Keys(IsNIC) {
-		if err := m.Client.RequireBridge(ctx, m.wiring.Text(slot, "bridge")); err != nil {
+	for _, slot := range m.lastDevices.Keys(IsNIC) {
+		if err := m.Client.RequireBridge(ctx, m.lastDevices.Text(slot, "bridge")); err != nil {
 			return func() {}, err
 		}
 	}
-	return m.reserveVolumes(ctx, m.wiring.foreignVolumes())
+	return m.reserveVolumes(ctx, m.lastDevices.foreignVolumes())
 }
 
 // Stop implements [guest.PowerSwitch].
@@ -196,8 +196,8 @@ func (m *Machine) Stop(ctx context.Context, how guest.StopOptions) error {
 		if err != nil {
 			return fmt.Errorf("%w, since it could not be started again: %w", guest.ErrStillRunning, err)
 		}
-	case m.draft != nil:
-		if err := m.Write(ctx, m.draft.rescues()...); err != nil {
+	case m.changes != nil:
+		if err := m.Write(ctx, m.changes.cancelRemovalEdits()...); err != nil {
 			return fmt.Errorf("could not take back a queued removal: %w", err)
 		}
 	}
@@ -214,22 +214,22 @@ func (m *Machine) shutDown(ctx context.Context, force bool) error {
 	if _, err := m.awaitUnlocked(ctx); err != nil {
 		return err
 	}
-	limit := m.Limits.Shutdown
+	timeout := m.Timeouts.Shutdown
 	if own, err := time.ParseDuration(m.Values.String("shutdown_timeout")); err == nil {
-		limit = Limit{own, "shutdown_timeout"}
+		timeout = Timeout{own, "shutdown_timeout"}
 	}
 	params := api.PostNodeGuestStatusShutdownParams{
-		Timeout:   new(max(1, int64(math.Ceil(limit.Time.Seconds())))),
+		Timeout:   new(max(1, int64(math.Ceil(timeout.Duration.Seconds())))),
 		ForceStop: new(force),
 	}
 	shutdown := func() api.Call { return api.PostNodeGuestStatusShutdown(m.Ref(), params).Call }
 	began := time.Now()
-	err := Limit{limit.Time + shutdownGrace, limit.Attribute}.Bound(ctx, func(ctx context.Context) error {
+	err := Timeout{timeout.Duration + shutdownGrace, timeout.Attribute}.Run(ctx, func(ctx context.Context) error {
 		return m.switchTo(ctx, Stopped, "shutdown", shutdown)
 	})
 	if errors.As(err, new(*engine.TaskError)) && !force {
 		return fmt.Errorf("%w. It had %s (%s); allow more with shutdown_timeout, or set force_stop = true to cut "+
-			"its power after that: %w", guest.ErrStillRunning, limit.Time, limit.Attribute, err)
+			"its power after that: %w", guest.ErrStillRunning, timeout.Duration, timeout.Attribute, err)
 	}
 	m.stopped = m.stopped || err == nil
 	if m.layout.Kind == engine.QEMU {
@@ -240,7 +240,7 @@ func (m *Machine) shutDown(ctx context.Context, force bool) error {
 
 func (m *Machine) powerOff(ctx context.Context) error {
 	stop := func() api.Call { return api.PostNodeGuestStatusStop(m.Ref()).Call }
-	return m.Limits.Stop.Bound(ctx, func(ctx context.Context) error { return m.switchTo(ctx, Stopped, "stop", stop) })
+	return m.Timeouts.Stop.Run(ctx, func(ctx context.Context) error { return m.switchTo(ctx, Stopped, "stop", stop) })
 }
 
 // Running reports whether the guest was running when its status was last read.

@@ -13,13 +13,13 @@ import (
 
 // Refresh implements [guest.Session].
 func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
-	record := m.Record
+	private := m.PrivateState
 	diags := m.input.Diagnostics
-	importing := record.Origin == Imported && record.Seen == nil
+	importing := private.Origin == Imported && private.LastRead == nil
 	switch err := m.refresh(ctx); {
 	case errors.Is(err, guest.ErrGone):
-		if reporter, ok := m.overlay.(Litterer); ok {
-			guest.Warn(diags, reporter.LeftBehind(m)...)
+		if reporter, ok := m.guestType.(LeftoverReporter); ok {
+			guest.Warn(diags, reporter.Leftovers(m)...)
 		}
 		return nil, err
 	case errors.Is(err, engine.ErrNodeDown) && !errors.Is(err, engine.ErrStorageAway):
@@ -27,14 +27,14 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 	case err != nil:
 		return nil, err
 	}
-	have := record.Seen
-	values := m.layout.state(reader{guest: have, record: record, importing: importing, refreshing: true}, m.Values)
+	current := private.LastRead
+	values := m.layout.state(reader{guest: current, private: private, importing: importing, refreshing: true}, m.Values)
 	values[identityAttribute] = m.identity.value()
 	if importing {
-		record.Home = have.Node
-		record.declare(have, values)
+		private.DeclaredNode = current.Node
+		private.recordDeclared(current, values)
 	}
-	if have.Is("template") && !values.Bool("template") {
+	if current.Is("template") && !values.Bool("template") {
 		diags.AddWarning(m.Name+" was converted to a template",
 			"That cannot be undone, and it will not be started. Set template = true to accept it, or replace it.")
 	}
@@ -43,48 +43,48 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 
 // refresh reads everything that a plan needs into the private state and m.Values.
 func (m *Machine) refresh(ctx context.Context) error {
-	record := m.Record
-	have, err := m.find(ctx, false)
+	private := m.PrivateState
+	current, err := m.find(ctx, false)
 	if err != nil {
 		return err
 	}
-	if err := m.readPowerAndAddresses(ctx, have); err != nil {
+	if err := m.readPowerAndAddresses(ctx, current); err != nil {
 		return err
 	}
-	have.Power = m.power
-	first := record.Seen == nil
+	current.Power = m.power
+	first := private.LastRead == nil
 	// Looking up the pool costs a request, so it is done only if state names a pool, or on import.
-	if pool := m.Values.String("pool_id"); pool != "" || first && record.Origin == Imported {
-		if have.Pool, err = m.Client.PoolOf(ctx, m.ID, pool); err != nil {
+	if pool := m.Values.String("pool_id"); pool != "" || first && private.Origin == Imported {
+		if current.Pool, err = m.Client.PoolOf(ctx, m.ID, pool); err != nil {
 			return err
 		}
 	}
-	if err := m.overlay.Inspect(ctx, m, have); err != nil {
+	if err := m.guestType.Inspect(ctx, m, current); err != nil {
 		return err
 	}
-	m.resolveOwners(ctx, have)
+	m.resolveOwners(ctx, current)
 	if first {
-		record.adopt(have)
-		record.declare(have, m.Values)
+		private.recordFirstRead(current)
+		private.recordDeclared(current, m.Values)
 		// The bpg provider's state does not say whether a device was inherited.
-		record.Inherited = slices.DeleteFunc(record.Inherited, func(slot string) bool {
-			return slices.Contains(record.Declared, slot)
+		private.Inherited = slices.DeleteFunc(private.Inherited, func(slot string) bool {
+			return slices.Contains(private.Declared, slot)
 		})
 	}
-	record.see(have)
+	private.recordRead(current)
 	return nil
 }
 
 // readPowerAndAddresses reads the power state, and reads the addresses into m.Values. If the guest was running
 // before, the addresses are read first, since a response proves that it still runs.
-func (m *Machine) readPowerAndAddresses(ctx context.Context, have *Guest) error {
+func (m *Machine) readPowerAndAddresses(ctx context.Context, current *Guest) error {
 	ran := m.power == Running
-	if ran && m.overlay.Addresses(ctx, m, have, m.Values) {
+	if ran && m.guestType.ReadAddresses(ctx, m, current, m.Values) {
 		return nil
 	}
 	_, err := m.readStatus(ctx, m.Client.Status)
 	if err == nil && (!ran || !m.Running()) {
-		m.overlay.Addresses(ctx, m, have, m.Values)
+		m.guestType.ReadAddresses(ctx, m, current, m.Values)
 	}
 	return err
 }

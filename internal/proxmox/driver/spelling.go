@@ -26,16 +26,16 @@ func Trimmed(text string) string { return strings.TrimRightFunc(text, unicode.Is
 type StartupFormat struct{ property.Format }
 
 // Print implements [Format].
-func (f StartupFormat) Print(members wire.Object) (string, error) {
-	text, err := f.Format.Print(members)
-	if members.Has("order") && !strings.HasPrefix(text, "order=") {
+func (f StartupFormat) Print(fields wire.Object) (string, error) {
+	text, err := f.Format.Print(fields)
+	if fields.Has("order") && !strings.HasPrefix(text, "order=") {
 		text = "order=" + text
 	}
 	return text, err
 }
 
-// NothingFor returns a [Quirk.Canonical] that treats one value as unset.
-func NothingFor(value string) func(string) string {
+// UnsetIf returns a [Quirk.Canonical] that treats one value as unset.
+func UnsetIf(value string) func(string) string {
 	return func(text string) string {
 		if text == value {
 			return ""
@@ -44,14 +44,14 @@ func NothingFor(value string) func(string) string {
 	}
 }
 
-// Generated is a [Quirk.Accepts] for a field that the engine generates when it is omitted.
-func Generated(_ *Guest, declared, _ string) bool { return declared == "" }
+// AcceptsGenerated is a [Quirk.Accepts] for a field that the engine generates when it is omitted.
+func AcceptsGenerated(_ *Guest, declared, _ string) bool { return declared == "" }
 
-// IsBlank is a [Quirk.Resolves] for a field that the engine generates when it is blank.
+// IsBlank is a [Quirk.IsPlaceholder] for a field that the engine generates when it is blank.
 func IsBlank(declared string) bool { return declared == "" }
 
 // MACAddress is the quirk of a NIC's address, which the engine takes only with colons.
-var MACAddress = Quirk{Accepts: Generated, Resolves: IsBlank, Normalize: withColons}
+var MACAddress = Quirk{Accepts: AcceptsGenerated, IsPlaceholder: IsBlank, Normalize: withColons}
 
 // withColons keeps the case of an address that has colons already, since a container's is stored as it is sent.
 func withColons(text string) string {

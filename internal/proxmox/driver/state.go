@@ -14,19 +14,19 @@ import (
 // blocks that state already has, except on import.
 type reader struct {
 	guest     *Guest
-	record    *Record
+	private   *PrivateState
 	importing bool
 	// refreshing is true if the values do not have to match a plan.
 	refreshing bool
-	// keepsStrays is the value of keep_unmanaged_devices.
-	keepsStrays bool
+	// keepsUnmanaged is the value of keep_unmanaged_devices.
+	keepsUnmanaged bool
 }
 
 // state returns a guest's attributes. Prior, which may be a plan, supplies what
 // the engine does not know.
 func (l *Layout) state(r reader, prior tfvalue.Object) tfvalue.Object {
 	g := r.guest
-	r.keepsStrays = prior.Bool("keep_unmanaged_devices")
+	r.keepsUnmanaged = prior.Bool("keep_unmanaged_devices")
 	values := r.object(l.attributes, "", prior)
 	values["id"] = tfvalue.String(formatID(g.ID))
 	values["vm_id"] = tfvalue.Int(g.ID)
@@ -42,13 +42,13 @@ func (r reader) object(attributes []attribute, slot string, prior tfvalue.Object
 	values := make(tfvalue.Object, len(attributes))
 	for i := range attributes {
 		switch a := &attributes[i]; {
-		case a.Local && a.Mode == attr.Computed && a.quirk.Read == nil:
-			values[a.Name] = a.kept(prior[a.Name])
-		case r.refreshing && a.quirk.Resolves != nil && a.quirk.Resolves(tfvalue.AsString(prior[a.Name])):
+		case !a.Mapped() && a.Mode == attr.Computed && a.quirk.Read == nil:
+			values[a.Name] = a.fromState(prior[a.Name])
+		case r.refreshing && a.quirk.IsPlaceholder != nil && a.quirk.IsPlaceholder(tfvalue.AsString(prior[a.Name])):
 			values[a.Name] = a.read(r.guest, slot, a.None())
 		case a.Nesting == attr.Leaf || a.quirk.Read != nil:
 			values[a.Name] = a.read(r.guest, slot, prior[a.Name])
-		case a.rule.slotted():
+		case a.rule.hasSlot():
 			values[a.Name] = a.Value(r.devices(a, a.Objects(prior[a.Name]))...)
 		default:
 			values[a.Name] = r.group(a, slot, a.Objects(prior[a.Name]))
@@ -62,20 +62,20 @@ func (r reader) group(a *attribute, slot string, priors []tfvalue.Object) tftype
 		return a.None()
 	}
 	block := r.object(a.children, slot, a.blockAt(priors, slot))
-	if a.rule.Correct != nil {
-		a.rule.Correct(r.guest, block)
+	if a.rule.FixAfterRead != nil {
+		a.rule.FixAfterRead(r.guest, block)
 	}
 	return a.Value(block)
 }
 
 func (r reader) worthImporting(a *attribute, slot string) bool {
-	if a.rule.Imported != nil {
-		return a.rule.Imported(r.guest)
+	if a.rule.ShowOnImport != nil {
+		return a.rule.ShowOnImport(r.guest)
 	}
 	found := false
-	leaves(a.children, func(leaf *attribute) {
-		text := r.guest.Text(leaf.keyIn(slot), leaf.member)
-		found = found || text != "" && !leaf.same(leaf.decode(text), leaf.kept(tftypes.Value{}))
+	visitLeaves(a.children, func(leaf *attribute) {
+		text := r.guest.Text(leaf.keyIn(slot), leaf.wireField)
+		found = found || text != "" && !leaf.same(leaf.decode(text), leaf.fromState(tftypes.Value{}))
 	})
 	return found
 }
@@ -87,21 +87,21 @@ func (r reader) devices(a *attribute, priors []tfvalue.Object) []tfvalue.Object 
 	var blocks []tfvalue.Object
 	for i, prior := range priors {
 		switch slot := a.rule.Key(i, prior); {
-		case a.rule.Exclusive && !slices.Contains(r.record.Declared, slot):
+		case a.rule.Exclusive && !slices.Contains(r.private.Declared, slot):
 			// The last refresh added this undeclared device. It is added again below if it is still
 			// undeclared.
-		case a.rule.Part && !r.guest.Has(slot):
+		case a.rule.IsPartial && !r.guest.Has(slot):
 			blocks = append(blocks, prior)
-		case a.rule.Setting || a.rule.holds(r.guest, slot):
+		case a.rule.IsSetting || a.rule.holds(r.guest, slot):
 			blocks = append(blocks, r.device(a, slot, prior))
-		case a.rule.Switch != "":
+		case a.rule.EnabledAttribute != "":
 			blocks = append(blocks, r.lostDevice(a, slot, prior))
 		case a.rule.SlotAttribute == "":
 			return blocks // Any later block would shift to another slot.
 		}
 	}
-	if len(blocks) > 0 && !r.keepsStrays {
-		for _, slot := range r.record.strays(a.rule, r.guest) {
+	if len(blocks) > 0 && !r.keepsUnmanaged {
+		for _, slot := range r.private.unmanagedSlots(a.rule, r.guest) {
 			blocks = append(blocks, r.device(a, slot, nil))
 		}
 	}
@@ -112,9 +112,9 @@ func (r reader) importDevices(a *attribute) []tfvalue.Object {
 	var blocks []tfvalue.Object
 	index := 0
 	for _, slot := range r.guest.Keys(a.rule.holds) {
-		for ; a.rule.Setting && a.rule.Slot(index) != slot; index++ {
+		for ; a.rule.IsSetting && a.rule.Slot(index) != slot; index++ {
 			// A partial block belongs to the device at its position, so a free slot gets no block.
-			if skipped := a.rule.Slot(index); !a.rule.Part || r.guest.Has(skipped) {
+			if skipped := a.rule.Slot(index); !a.rule.IsPartial || r.guest.Has(skipped) {
 				blocks = append(blocks, r.device(a, skipped, nil))
 			}
 		}
@@ -131,26 +131,26 @@ func (r reader) importDevices(a *attribute) []tfvalue.Object {
 
 func (r reader) device(a *attribute, slot string, prior tfvalue.Object) tfvalue.Object {
 	block := r.object(a.children, slot, prior)
-	a.rule.mark(block, slot, true)
+	a.rule.setSlotAndEnabled(block, slot, true)
 	return block
 }
 
 // lostDevice keeps the values of a device that is gone, so that apply recreates it as it was.
 func (r reader) lostDevice(a *attribute, slot string, prior tfvalue.Object) tfvalue.Object {
 	block := maps.Clone(prior)
-	a.rule.mark(block, slot, false)
-	if a.rule.Lost != nil {
-		a.rule.Lost(r.guest, block)
+	a.rule.setSlotAndEnabled(block, slot, false)
+	if a.rule.FixMissing != nil {
+		a.rule.FixMissing(r.guest, block)
 	}
 	return block
 }
 
-func (b Block) mark(block tfvalue.Object, slot string, exists bool) {
+func (b Block) setSlotAndEnabled(block tfvalue.Object, slot string, exists bool) {
 	if b.SlotAttribute != "" {
 		block[b.SlotAttribute] = tfvalue.String(slot)
 	}
-	if b.Switch != "" {
-		block[b.Switch] = tfvalue.Bool(exists)
+	if b.EnabledAttribute != "" {
+		block[b.EnabledAttribute] = tfvalue.Bool(exists)
 	}
 }
 
@@ -160,12 +160,12 @@ func (l *Layout) pendingAttributes(g *Guest, keys []string) []string {
 	var names []string
 	for _, key := range keys {
 		before := len(names)
-		leaves(l.attributes, func(a *attribute) {
-			if a.key == key && g.Text(key, a.member) != g.Live().Text(key, a.member) {
+		visitLeaves(l.attributes, func(a *attribute) {
+			if a.key == key && g.Text(key, a.wireField) != g.Live().Text(key, a.wireField) {
 				names = append(names, a.path)
 			}
 		})
-		slottedBlocks(l.attributes, func(a *attribute) {
+		visitSlotBlocks(l.attributes, func(a *attribute) {
 			if a.rule.holds(g, key) || a.rule.holds(g.Live(), key) {
 				names = append(names, a.label(key))
 			}

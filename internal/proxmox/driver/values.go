@@ -13,12 +13,12 @@ type presence int
 const (
 	// present: means that the engine has it, and its values are known.
 	present presence = iota
-	// coming means that apply will create it.
-	coming
-	// switchedOff means that the engine does not have it, and apply will not create it.
-	switchedOff
-	// unforeseen means that a clone may inherit it, or that its slot is unknown.
-	unforeseen
+	// toCreate means that apply will create it.
+	toCreate
+	// disabled means that the engine does not have it, and apply will not create it.
+	disabled
+	// unknownPresence means that a clone may inherit it, or that its slot is unknown.
+	unknownPresence
 )
 
 // place describes the slot that a block occupies.
@@ -31,7 +31,7 @@ type place struct {
 
 // planner fills in what a configuration omits.
 type planner struct {
-	have *Guest
+	current *Guest
 	// defaultsCount is true if an attribute's default counts as declared.
 	defaultsCount bool
 	// root is true if the provider is logged in as root@pam.
@@ -50,11 +50,11 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 			values[a.Name] = omittedLocal(a, prior)
 		case a.Nesting != attr.Leaf:
 			values[a.Name] = p.blocks(a, at, v, prior[a.Name])
-		case !tfvalue.Null(v) && p.respells(a, at, v, prior[a.Name]):
+		case !tfvalue.Null(v) && p.onlySpellingDiffers(a, at, v, prior[a.Name]):
 			values[a.Name] = prior[a.Name]
 		case !tfvalue.Null(v):
 			values[a.Name] = v
-		case a.reported(at.slot):
+		case a.isReadable(at.slot):
 			values[a.Name] = p.omitted(a, at, prior[a.Name])
 		default:
 			values[a.Name] = omittedLocal(a, prior)
@@ -63,54 +63,54 @@ func (p planner) object(attributes []attribute, at place, config, prior tfvalue.
 	return values
 }
 
-// respells reports whether a configured value is only another spelling of the prior one, which an import or
+// onlySpellingDiffers reports whether a configured value is only another spelling of the prior one, which an import or
 // the bpg provider may have written. Terraform lets a plan keep the prior value, but only from the same
 // position.
-func (p planner) respells(a *attribute, at place, v, prior tftypes.Value) bool {
+func (p planner) onlySpellingDiffers(a *attribute, at place, v, prior tftypes.Value) bool {
 	if at.moved || at.presence != present || !tfvalue.Known(prior) || tfvalue.Equal(v, prior) || !v.IsFullyKnown() {
 		return false
 	}
-	holds := func(v tftypes.Value) bool { return tfvalue.Equal(a.read(p.have, at.slot, v), v) }
-	written := a.written(at.slot)
-	return written && a.same(v, prior) || (written || a.quirk.Respells) && holds(v) && holds(prior)
+	holds := func(v tftypes.Value) bool { return tfvalue.Equal(a.read(p.current, at.slot, v), v) }
+	written := a.isMapped(at.slot)
+	return written && a.same(v, prior) || (written || a.quirk.IgnoreSpelling) && holds(v) && holds(prior)
 }
 
 func omittedLocal(a *attribute, parent tfvalue.Object) tftypes.Value {
 	switch {
 	case tfvalue.Known(a.Default) || a.Mode == attr.Clears:
-		return a.kept(tftypes.Value{})
+		return a.fromState(tftypes.Value{})
 	case parent == nil:
 		return tfvalue.UnknownOf(a.Type)
 	}
-	return a.kept(parent[a.Name])
+	return a.fromState(parent[a.Name])
 }
 
 func (p planner) omitted(a *attribute, at place, prior tftypes.Value) tftypes.Value {
 	switch {
-	case a.quirk.Accepts != nil && tfvalue.Known(a.Default) && p.respells(a, at, a.Default, prior):
+	case a.quirk.Accepts != nil && tfvalue.Known(a.Default) && p.onlySpellingDiffers(a, at, a.Default, prior):
 		return prior
-	case tfvalue.Known(a.Default) && p.counts(a, at):
+	case tfvalue.Known(a.Default) && p.defaultApplies(a, at):
 		return a.Default
-	case at.presence == present && prior.Type() != nil && prior.IsNull() && a.isAbsent(p.have, at.slot):
+	case at.presence == present && prior.Type() != nil && prior.IsNull() && a.isAbsent(p.current, at.slot):
 		return prior // Older state has null for what a refresh now reads as "" or the engine's default.
 	case at.presence == present:
-		return a.read(p.have, at.slot, prior)
-	case at.presence == switchedOff, at.presence == coming && (tfvalue.Known(prior) || tfvalue.Known(a.Default)):
-		return a.kept(prior)
+		return a.read(p.current, at.slot, prior)
+	case at.presence == disabled, at.presence == toCreate && (tfvalue.Known(prior) || tfvalue.Known(a.Default)):
+		return a.fromState(prior)
 	}
 	return tfvalue.UnknownOf(a.Type)
 }
 
-// counts reports whether the attribute's default counts as declared. It does not if the login lacks the
+// defaultApplies reports whether the attribute's default counts as declared. It does not if the login lacks the
 // privilege to restore it.
-func (p planner) counts(a *attribute, at place) bool {
-	if a.path == "started" && p.have.Is("template") {
+func (p planner) defaultApplies(a *attribute, at place) bool {
+	if a.path == "started" && p.current.Is("template") {
 		return false // A template cannot start, and the bpg provider's state has false.
 	}
 	if !p.defaultsCount {
-		return a.quirk.NewClone && at.presence == unforeseen
+		return a.quirk.DefaultOnClone && at.presence == unknownPresence
 	}
-	return p.root || at.presence != present || a.key == "" || !p.have.layout.RootOnly(a.key, nil)
+	return p.root || at.presence != present || a.key == "" || !p.current.layout.RootOnly(a.key, nil)
 }
 
 func (p planner) blocks(a *attribute, at place, config, prior tftypes.Value) tftypes.Value {
@@ -122,7 +122,7 @@ func (p planner) blocks(a *attribute, at place, config, prior tftypes.Value) tft
 		switch {
 		case block == nil:
 			return config // a block that is unknown as a whole
-		case a.rule.slotted():
+		case a.rule.hasSlot():
 			blocks[i] = p.device(a, i, at, block, priors)
 		default:
 			blocks[i] = p.object(a.children, at, block, a.blockAt(priors, ""))
@@ -140,19 +140,19 @@ func (p planner) device(
 	at.moved = position >= len(priors) || rule.Key(position, priors[position]) != at.slot
 	switch {
 	case at.slot == "":
-		at.presence = unforeseen
-	case at.presence != present, rule.Setting:
-	case !rule.holds(p.have, at.slot) && !rule.holds(p.have.Live(), at.slot):
-		at.presence = coming
-	case !rule.holds(p.have, at.slot):
-		p.have = p.have.Live() // Its removal is only queued.
+		at.presence = unknownPresence
+	case at.presence != present, rule.IsSetting:
+	case !rule.holds(p.current, at.slot) && !rule.holds(p.current.Live(), at.slot):
+		at.presence = toCreate
+	case !rule.holds(p.current, at.slot):
+		p.current = p.current.Live() // Its removal is only queued.
 	}
-	if rule.Switch != "" && config.Null(rule.Switch) && at.presence == present && !p.defaultsCount {
-		config[rule.Switch] = tfvalue.Bool(true)
+	if rule.EnabledAttribute != "" && config.Null(rule.EnabledAttribute) && at.presence == present && !p.defaultsCount {
+		config[rule.EnabledAttribute] = tfvalue.Bool(true)
 	}
-	config = withDefault(a, rule.Switch, config)
-	if config.Known(rule.Switch) && !config.Bool(rule.Switch) {
-		at.presence = switchedOff
+	config = withDefault(a, rule.EnabledAttribute, config)
+	if config.Known(rule.EnabledAttribute) && !config.Bool(rule.EnabledAttribute) {
+		at.presence = disabled
 	}
 	block := p.object(a.children, at, config, a.blockAt(priors, at.slot))
 	if rule.SlotAttribute != "" && config.Null(rule.SlotAttribute) {

@@ -25,12 +25,12 @@ type VolumeRules struct {
 	Block, Content string
 	// Holds reports whether a key refers to a data volume, attached or unused. A CD does not count.
 	Holds func(g *Guest, key string) bool
-	// Member is the field of such a key that names the volume.
-	Member string
-	// Describing lists the fields that describe the volume rather than its use.
-	Describing []string
-	// Of returns the id of the volume that a block in state refers to, or "".
-	Of func(block tfvalue.Object) string
+	// Field is the field of such a key that names the volume.
+	Field string
+	// VolumeFields lists the fields that describe the volume rather than its use.
+	VolumeFields []string
+	// VolumeOf returns the id of the volume that a block in state refers to, or "".
+	VolumeOf func(block tfvalue.Object) string
 	// NeedsStopToLeave reports whether the running guest cannot give up the volume in a slot.
 	NeedsStopToLeave func(live *Guest, slot string) bool
 	// MoveCost is what moving the volume in a slot costs the running guest.
@@ -51,7 +51,7 @@ type VolumeMove struct {
 // volumeIn returns the id of the volume with data in a slot, or its path on the node, or "".
 func (g *Guest) volumeIn(slot string) string {
 	if rules := g.layout.Volumes; g.Has(slot) && rules.Holds(g, slot) {
-		return g.Text(slot, rules.Member)
+		return g.Text(slot, rules.Field)
 	}
 	return ""
 }
@@ -93,26 +93,26 @@ func ReadActualSize(g *Guest, slot string, _ tftypes.Value) tftypes.Value {
 }
 
 // CheckResize refuses an edit of a volume's size that cannot be made. All sizes are bytes.
-func (d *Draft) CheckResize(label string, size, prior, actual int64) {
-	if size > actual && size != prior && d.Have.Is("template") {
-		d.Refuse(fmt.Sprintf("%s is a template, so the size of %s cannot change", d.Name, label),
+func (cs *ChangeSet) CheckResize(label string, size, prior, actual int64) {
+	if size > actual && size != prior && cs.Current.Is("template") {
+		cs.Refuse(fmt.Sprintf("%s is a template, so the size of %s cannot change", cs.Name, label),
 			"A template's volumes are read-only. Set size back and grow its clones instead, or replace the template.")
 	}
-	d.checkShrink(label, size, prior, actual)
+	cs.checkShrink(label, size, prior, actual)
 }
 
 // checkShrink refuses an edit that lowers a volume's size below what it has. All sizes are bytes.
-func (d *Draft) checkShrink(label string, size, prior, actual int64) {
+func (cs *ChangeSet) checkShrink(label string, size, prior, actual int64) {
 	if size >= prior || size >= actual {
 		return
 	}
-	summary := fmt.Sprintf("%s cannot shrink %s", d.Name, label)
+	summary := fmt.Sprintf("%s cannot shrink %s", cs.Name, label)
 	detail := fmt.Sprintf("It has %s, and the configuration now asks for %s. Volumes cannot shrink: ",
 		attr.FormatSize(actual), attr.FormatSize(size))
-	if d.Record.Origin == Imported && !d.Record.Confirmed {
-		d.Notice(summary, detail+"the size is taken as a minimum, and the volume stays as it is.")
+	if cs.PrivateState.Origin == Imported && !cs.PrivateState.Confirmed {
+		cs.Notice(summary, detail+"the size is taken as a minimum, and the volume stays as it is.")
 	} else {
-		d.Refuse(summary, detail+fmt.Sprintf(
+		cs.Refuse(summary, detail+fmt.Sprintf(
 			"set size back to %s or more, or add a smaller volume and copy the data.", attr.FormatSize(prior)))
 	}
 }
@@ -120,13 +120,13 @@ func (d *Draft) checkShrink(label string, size, prior, actual int64) {
 // Grow makes the volume in a slot at least this many bytes large.
 func (m *Machine) Grow(ctx context.Context, slot string, size int64) error {
 	queued := false
-	err := m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
-		_, queued = have.Pending[slot]
-		if max(have.Size(slot), have.Live().Size(slot)) >= size {
+	err := m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
+		_, queued = current.Pending[slot]
+		if max(current.Size(slot), current.Live().Size(slot)) >= size {
 			return nil, nil
 		}
 		params := api.PutNodeGuestResizeParams{Disk: new(slot), Size: new(property.PrintSize(size))}
-		return have.guarded(api.PutNodeGuestResize(m.Ref(), params).Call), nil
+		return current.withDigest(api.PutNodeGuestResize(m.Ref(), params).Call), nil
 	})
 	if err != nil || !queued {
 		return err
@@ -137,34 +137,34 @@ func (m *Machine) Grow(ctx context.Context, slot string, size int64) error {
 
 // moveVolume puts the volume in a slot on another storage, in the given format unless that is "".
 func (m *Machine) moveVolume(ctx context.Context, slot, storage, format string) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	volume := have.volumeIn(slot)
-	if have.hasVolumeOn(slot, storage, format) {
+	volume := current.volumeIn(slot)
+	if current.hasVolumeOn(slot, storage, format) {
 		return nil
 	}
 	if err := effect.Check(ctx, effect.Migrate, volume); err != nil {
 		return err
 	}
-	deleteSource, err := m.mayDelete(ctx, have, volume)
+	deleteSource, err := m.mayDelete(ctx, current, volume)
 	if err != nil {
 		return err
 	}
-	queued, err := m.unqueue(ctx, have, slot)
+	queued, err := m.revertQueuedChange(ctx, current, slot)
 	if err != nil {
 		return err
 	}
-	err = m.Ensure(ctx, m.Limits.Move, func(have *Guest) (*api.Call, error) {
+	err = m.Ensure(ctx, m.Timeouts.Move, func(current *Guest) (*api.Call, error) {
 		switch {
-		case have.hasVolumeOn(slot, storage, format):
+		case current.hasVolumeOn(slot, storage, format):
 			return nil, nil
-		case have.volumeIn(slot) != volume:
+		case current.volumeIn(slot) != volume:
 			return nil, guest.ChangedSincePlan(slot)
 		}
 		move := VolumeMove{Slot: slot, Storage: storage, Format: format, DeleteSource: deleteSource}
-		return have.guarded(m.layout.Volumes.Move(m, move)), nil
+		return current.withDigest(m.layout.Volumes.Move(m, move)), nil
 	})
 	if err != nil || queued == nil {
 		return err
@@ -177,7 +177,7 @@ func (g *Guest) Format(slot string) string {
 	if format := g.Text(slot, "format"); format != "" {
 		return format
 	}
-	if extension := path.Ext(g.Text(slot, g.layout.Volumes.Member)); extension == ".qcow2" || extension == ".vmdk" {
+	if extension := path.Ext(g.Text(slot, g.layout.Volumes.Field)); extension == ".qcow2" || extension == ".vmdk" {
 		return extension[1:]
 	}
 	return "raw"
@@ -191,21 +191,21 @@ func (g *Guest) hasVolumeOn(slot, storage, format string) bool {
 	return StorageOf(volume) == storage && (format == "" || format == g.Format(slot) || IsBlockVolume(volume))
 }
 
-// unqueue reverts a queued change of a slot, because that change refers to the volume that is about to move.
+// revertQueuedChange reverts a queued change of a slot, because that change refers to the volume that is about to move.
 // It returns the fields to queue again after the move, or nil.
-func (m *Machine) unqueue(ctx context.Context, have *Guest, slot string) (Props, error) {
-	running := have.Pending[slot]
+func (m *Machine) revertQueuedChange(ctx context.Context, current *Guest, slot string) (Props, error) {
+	running := current.Pending[slot]
 	if running == "" {
 		return nil, nil
 	}
-	queued := maps.Clone(have.Props(slot))
-	for _, member := range Differences(have.Live().Props(slot), queued) {
-		queued[member] = have.Text(slot, member)
+	queued := maps.Clone(current.Props(slot))
+	for _, field := range Differences(current.Live().Props(slot), queued) {
+		queued[field] = current.Text(slot, field)
 	}
-	maps.DeleteFunc(queued, func(member, _ string) bool {
-		return slices.Contains(m.layout.Volumes.Describing, member)
+	maps.DeleteFunc(queued, func(field, _ string) bool {
+		return slices.Contains(m.layout.Volumes.VolumeFields, field)
 	})
-	return queued, m.Write(ctx, &Edit{Key: slot, Set: Props{Whole: running}})
+	return queued, m.Write(ctx, &Edit{Key: slot, Set: Props{WholeValue: running}})
 }
 
 // checkDeletable fails for a volume that the engine would refuse to delete, before it is detached.
@@ -219,7 +219,7 @@ func (m *Machine) checkDeletable(ctx context.Context, volume string) error {
 
 // snapshotWith returns the name of one of the guest's snapshots that has a volume, or "".
 func (m *Machine) snapshotWith(ctx context.Context, volume string) (string, error) {
-	uses, err := m.Client.SnapshotVolumes(ctx, m.ref())
+	uses, err := m.Client.SnapshotVolumes(ctx, m.engineGuest())
 	for _, use := range uses {
 		if use.Volume == volume {
 			return use.Snapshot, nil
@@ -230,15 +230,15 @@ func (m *Machine) snapshotWith(ctx context.Context, volume string) (string, erro
 
 // deleteVolume deletes a volume that the guest lists as unused.
 func (m *Machine) deleteVolume(ctx context.Context, volume string) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	if allowed, err := m.mayDelete(ctx, have, volume); err != nil || !allowed {
+	if allowed, err := m.mayDelete(ctx, current, volume); err != nil || !allowed {
 		return err
 	}
-	return m.Ensure(ctx, m.Limits.Write, func(have *Guest) (*api.Call, error) {
-		slots := slices.Concat(have.SlotsOf(volume), have.Live().SlotsOf(volume))
+	return m.Ensure(ctx, m.Timeouts.Write, func(current *Guest) (*api.Call, error) {
+		slots := slices.Concat(current.SlotsOf(volume), current.Live().SlotsOf(volume))
 		switch {
 		case len(slots) == 0:
 			return nil, nil
@@ -246,7 +246,7 @@ func (m *Machine) deleteVolume(ctx context.Context, volume string) error {
 			return nil, errors.New("the guest has not let go of it. Apply again once it has been restarted")
 		}
 		params := api.PutNodeGuestConfigParams{Delete: new(slots[0])}
-		request := have.guarded(api.PutNodeGuestConfig(m.Ref(), params).Call)
+		request := current.withDigest(api.PutNodeGuestConfig(m.Ref(), params).Call)
 		return request, effect.Check(ctx, effect.DeleteData, volume)
 	})
 }

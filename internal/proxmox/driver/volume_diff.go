@@ -14,13 +14,13 @@ import (
 )
 
 // VolumeSpec is the desired state of one slot that holds a volume. VM disks and container mounts are both
-// converted to it, and [Draft.DiffVolumes] derives the edits, steps, effects and warnings.
+// converted to it, and [Diff.DiffVolumes] derives the edits, steps, effects and warnings.
 type VolumeSpec struct {
 	// Label names the slot's block in messages.
 	Slot, Label string
-	// Current is the volume in the slot, and Wanted the one that is to be there before any move.
-	// Wanted is "" for one that must be created.
-	Current, Wanted string
+	// Current is the volume in the slot, and Desired is the one that should be there before any move.
+	// Desired is "" if the volume must be created.
+	Current, Desired string
 	// UnknownVolume names an attribute whose unknown value may select another volume, or is "".
 	UnknownVolume string
 
@@ -31,7 +31,7 @@ type VolumeSpec struct {
 	// Allocate, if set, makes the volume by other means than a write of the configuration.
 	Allocate func(ctx context.Context, m *Machine, edit *Edit) error
 
-	// Storage and Format are where the volume is to end up. Format may be "".
+	// Storage and Format are where the volume should end up. Format may be "".
 	Storage, Format string
 	// StorageAttribute is the attribute of the block that names the storage.
 	StorageAttribute string
@@ -39,7 +39,7 @@ type VolumeSpec struct {
 	StorageDeclared bool
 	// Moves is true if the volume must be moved for that, and MayMove if an unknown value decides.
 	Moves, MayMove bool
-	// MovesOffline is true if the move is to wait until the guest is down.
+	// MovesOffline is true if the move must wait until the guest is down.
 	MovesOffline bool
 	// GrowTo is the size in bytes to grow the volume to, or 0. MayGrow is true if the size is unknown.
 	GrowTo  int64
@@ -50,73 +50,73 @@ type VolumeSpec struct {
 	NeedsStop, Queues bool
 }
 
-func (v VolumeSpec) stays() bool { return v.Wanted != "" && v.Wanted == v.Current }
+func (v VolumeSpec) stays() bool { return v.Desired != "" && v.Desired == v.Current }
 
-func (v VolumeSpec) attaches() bool { return v.Wanted != "" && v.Wanted != v.Current }
+func (v VolumeSpec) attaches() bool { return v.Desired != "" && v.Desired != v.Current }
 
 func (v VolumeSpec) changes() bool { return !v.stays() || v.Moves || v.GrowTo > 0 }
 
 // DiffVolumes adds the changes that put the desired volume into each slot, and that detach or delete the
 // volumes that leave their slots.
-func (d *Draft) DiffVolumes(volumes []VolumeSpec) {
-	d.volumes = volumes
+func (cs *ChangeSet) DiffVolumes(volumes []VolumeSpec) {
+	cs.volumes = volumes
 	for _, v := range volumes {
 		switch {
 		case v.UnknownVolume != "":
-			d.noteUnknownVolume(v)
+			cs.noteUnknownVolume(v)
 		case v.attaches():
-			d.attach(v)
-		case v.Wanted == "":
-			d.allocate(v)
+			cs.attach(v)
+		case v.Desired == "":
+			cs.allocate(v)
 		}
 	}
-	d.diffRemovals()
+	cs.diffRemovals()
 	for _, v := range volumes {
 		if v.UnknownVolume == "" {
-			d.moveAndGrow(v)
+			cs.moveAndGrow(v)
 		}
 	}
 }
 
-func (d *Draft) noteUnknownVolume(v VolumeSpec) {
+func (cs *ChangeSet) noteUnknownVolume(v VolumeSpec) {
 	attribute := v.Label + "." + v.UnknownVolume
 	if v.NeedsStop || v.Queues {
-		d.MayRestart(attribute)
+		cs.MayRestart(attribute)
 	}
 	if v.Current != "" {
-		d.May(effect.Detach, attribute)
+		cs.MayCause(effect.Detach, attribute)
 	}
 	if v.MayMove {
-		d.May(effect.Migrate, attribute)
+		cs.MayCause(effect.Migrate, attribute)
 	}
 	// The volume may be one that would otherwise be detached or deleted.
-	d.unknownVolume = attribute
+	cs.unknownVolume = attribute
 }
 
 // put adds the edit that puts a volume into a slot. The options of the slot's current volume carry over.
-func (d *Draft) put(v VolumeSpec, members Props, made func(*Guest) bool) *Edit {
-	rules := d.Have.layout.Volumes
-	edit := d.Edit(v.Slot)
+func (cs *ChangeSet) put(v VolumeSpec, fields Props, exists func(*Guest) bool) *Edit {
+	rules := cs.Current.layout.Volumes
+	edit := cs.Edit(v.Slot)
 	set := Props{}
 	if v.Current != "" {
-		base := d.Have
+		base := cs.Current
 		if !base.Has(v.Slot) {
 			base = base.Live()
 		}
 		maps.Copy(set, base.Props(v.Slot))
-		maps.DeleteFunc(set, func(member, _ string) bool { return slices.Contains(rules.Describing, member) })
-		edit.Warn(fmt.Sprintf("%s gets another volume in %s", d.Name, v.Label), d.whereItStays(v.Current))
+		maps.DeleteFunc(set, func(field, _ string) bool { return slices.Contains(rules.VolumeFields, field) })
+		edit.Warn(fmt.Sprintf("%s gets another volume in %s", cs.Name, v.Label), cs.explainKeptVolume(v.Current))
 	}
 	maps.Copy(set, edit.Set)
-	maps.Copy(set, members)
+	maps.Copy(set, fields)
 	edit.Set = set
-	edit.Made = made
+	edit.Exists = exists
 	edit.Offline = v.NeedsStop
-	return edit.serve(v.Label)
+	return edit.addAttribute(v.Label)
 }
 
-func (d *Draft) allocate(v VolumeSpec) {
-	edit := d.put(v, v.Allocation, func(g *Guest) bool {
+func (cs *ChangeSet) allocate(v VolumeSpec) {
+	edit := cs.put(v, v.Allocation, func(g *Guest) bool {
 		return g.volumeIn(v.Slot) != "" && g.volumeIn(v.Slot) != v.Current
 	})
 	if v.Lost {
@@ -124,36 +124,36 @@ func (d *Draft) allocate(v VolumeSpec) {
 		if v.FromImage {
 			content = "a fresh copy of its image"
 		}
-		edit.Warn(fmt.Sprintf("%s has lost %s, which will be made again, %s", d.Name, v.Label, content),
+		edit.Warn(fmt.Sprintf("%s has lost %s, which will be made again, %s", cs.Name, v.Label, content),
 			"Its volume was deleted. To keep its data, restore the volume into the slot before you apply.")
 	}
 	if v.Allocate == nil {
 		return
 	}
-	d.Take(v.Slot)
-	d.Add(Finish, Step{
-		Name: "make " + v.Label, Attributes: edit.Attributes, Cost: d.Cost(edit), Notices: edit.Notices,
-		Effects: edit.effects(d.Have),
+	cs.Withdraw(v.Slot)
+	cs.Add(Finish, Step{
+		Name: "make " + v.Label, Attributes: edit.Attributes, Cost: cs.Cost(edit), Notices: edit.Notices,
+		Effects: edit.effects(cs.Current),
 		Run:     func(ctx context.Context, m *Machine) error { return v.Allocate(ctx, m, edit) },
 	})
 }
 
-func (d *Draft) attach(v VolumeSpec) {
-	member := d.Have.layout.Volumes.Member
-	d.put(v, Props{member: v.Wanted}, func(g *Guest) bool { return g.volumeIn(v.Slot) == v.Wanted })
-	if StorageOf(v.Wanted) == "" {
+func (cs *ChangeSet) attach(v VolumeSpec) {
+	field := cs.Current.layout.Volumes.Field
+	cs.put(v, Props{field: v.Desired}, func(g *Guest) bool { return g.volumeIn(v.Slot) == v.Desired })
+	if StorageOf(v.Desired) == "" {
 		return // A path of the node may be in several slots.
 	}
-	for _, other := range d.Have.SlotsOf(v.Wanted) {
+	for _, other := range cs.Current.SlotsOf(v.Desired) {
 		switch {
 		case isUnused(other):
-		case !d.declares(other):
-			d.Remove(other, Label(d.Have.layout.Volumes.Block, other)).Offline = v.NeedsStop
+		case !cs.declares(other):
+			cs.Remove(other, Label(cs.Current.layout.Volumes.Block, other)).Offline = v.NeedsStop
 		default:
 			// That slot gets another volume later, but must release this one first.
 			edit := &Edit{Key: other, Remove: true, Offline: v.NeedsStop}
-			d.Add(Release, Step{
-				Name: "detach " + other, Cost: offlineIf(v.NeedsStop), Effects: edit.effects(d.Have),
+			cs.Add(Release, Step{
+				Name: "detach " + other, Cost: offlineIf(v.NeedsStop), Effects: edit.effects(cs.Current),
 				Run: func(ctx context.Context, m *Machine) error { return m.Write(ctx, edit) },
 			})
 		}
@@ -167,33 +167,33 @@ func offlineIf(needsStop bool) guest.Cost {
 	return guest.Live
 }
 
-func (d *Draft) declares(slot string) bool {
-	return slices.ContainsFunc(d.volumes, func(v VolumeSpec) bool { return v.Slot == slot })
+func (cs *ChangeSet) declares(slot string) bool {
+	return slices.ContainsFunc(cs.volumes, func(v VolumeSpec) bool { return v.Slot == slot })
 }
 
 // moveAndGrow adds the steps that move and resize a volume. If the volume is already in its slot, they run
 // before the edits, since a queued edit would undo them. Otherwise they run after the volume is attached.
-func (d *Draft) moveAndGrow(v VolumeSpec) {
+func (cs *ChangeSet) moveAndGrow(v VolumeSpec) {
 	phase, cost := Prepare, guest.Live
-	inPlace := v.Wanted != "" && d.Have.Live().volumeIn(v.Slot) == v.Wanted
-	if !inPlace || !d.Have.Has(v.Slot) {
+	inPlace := v.Desired != "" && cs.Current.Live().volumeIn(v.Slot) == v.Desired
+	if !inPlace || !cs.Current.Has(v.Slot) {
 		phase = Finish
 		cost = offlineIf(!inPlace && (v.NeedsStop || v.Queues))
 	}
-	moveCost := max(cost, d.Have.layout.Volumes.MoveCost(v.Slot), offlineIf(v.MovesOffline))
+	moveCost := max(cost, cs.Current.layout.Volumes.MoveCost(v.Slot), offlineIf(v.MovesOffline))
 	attribute := v.Label + "." + v.StorageAttribute
 	switch {
 	case v.MayMove:
-		d.May(effect.Migrate, attribute)
+		cs.MayCause(effect.Migrate, attribute)
 		if moveCost.NeedsRestart() {
-			d.MayRestart(attribute)
+			cs.MayRestart(attribute)
 		}
 	case v.Moves:
 		move := effect.Effect{
-			Kind: effect.Migrate, ID: v.Wanted, Name: describeVolume(v.Slot, v.Wanted), Size: d.Have.Size(v.Slot),
+			Kind: effect.Migrate, ID: v.Desired, Name: describeVolume(v.Slot, v.Desired), Size: cs.Current.Size(v.Slot),
 			Reason: fmt.Sprintf("to storage %q", v.Storage),
 		}
-		d.Add(phase, Step{
+		cs.Add(phase, Step{
 			Name: fmt.Sprintf("move %s to storage %q", v.Label, v.Storage), Attributes: []string{attribute},
 			Cost: moveCost, Effects: effect.List{move},
 			Run: func(ctx context.Context, m *Machine) error { return m.moveVolume(ctx, v.Slot, v.Storage, v.Format) },
@@ -201,9 +201,9 @@ func (d *Draft) moveAndGrow(v VolumeSpec) {
 	}
 	switch {
 	case v.MayGrow && cost.NeedsRestart():
-		d.MayRestart(v.Label + ".size")
+		cs.MayRestart(v.Label + ".size")
 	case v.GrowTo > 0:
-		d.Add(phase, Step{
+		cs.Add(phase, Step{
 			Name:       fmt.Sprintf("grow %s to %s", v.Label, attr.FormatSize(v.GrowTo)),
 			Attributes: []string{v.Label + ".size"},
 			Cost:       cost,
@@ -212,18 +212,18 @@ func (d *Draft) moveAndGrow(v VolumeSpec) {
 	}
 }
 
-func (d *Draft) reuses(volume string) bool {
-	return slices.ContainsFunc(d.volumes, func(v VolumeSpec) bool { return v.Wanted == volume })
+func (cs *ChangeSet) reuses(volume string) bool {
+	return slices.ContainsFunc(cs.volumes, func(v VolumeSpec) bool { return v.Desired == volume })
 }
 
 // LeavingBlocks returns the prior blocks, by slot, whose volume no planned block has.
-func (d *Draft) LeavingBlocks() map[string]tfvalue.Object {
-	layout := d.Have.layout
+func (cs *ChangeSet) LeavingBlocks() map[string]tfvalue.Object {
+	layout := cs.Current.layout
 	leaving := map[string]tfvalue.Object{}
-	for i, prior := range d.Prior.Objects(layout.Volumes.Block) {
+	for i, prior := range cs.Prior.Objects(layout.Volumes.Block) {
 		slot := layout.Blocks[layout.Volumes.Block].Key(i, prior)
-		volume := layout.Volumes.Of(prior)
-		if volume != "" && !d.declares(slot) && !d.reuses(volume) {
+		volume := layout.Volumes.VolumeOf(prior)
+		if volume != "" && !cs.declares(slot) && !cs.reuses(volume) {
 			leaving[slot] = prior
 		}
 	}
@@ -231,66 +231,66 @@ func (d *Draft) LeavingBlocks() map[string]tfvalue.Object {
 }
 
 // diffRemovals adds the deletion of, or a warning about, each volume that leaves its slot.
-func (d *Draft) diffRemovals() {
-	rules := d.Have.layout.Volumes
-	leaving := d.LeavingBlocks()
+func (cs *ChangeSet) diffRemovals() {
+	rules := cs.Current.layout.Volumes
+	leaving := cs.LeavingBlocks()
 	var deleted []string
 	for _, slot := range slices.SortedFunc(maps.Keys(leaving), compareKeys) {
-		volume := rules.Of(leaving[slot])
-		switch unknown := cmp.Or(d.unknownBlocks[rules.Block], d.unknownVolume); {
-		case !leaving[slot].Bool("delete_on_remove") || !d.Have.Owns(volume):
+		volume := rules.VolumeOf(leaving[slot])
+		switch unknown := cmp.Or(cs.unknownBlocks[rules.Block], cs.unknownVolume); {
+		case !leaving[slot].Bool("delete_on_remove") || !cs.Current.Owns(volume):
 		case unknown != "":
-			d.May(effect.DeleteData, unknown)
-		case d.releases(volume):
+			cs.MayCause(effect.DeleteData, unknown)
+		case cs.releases(volume):
 			deleted = append(deleted, volume)
-			d.deleteVolume(slot, volume)
+			cs.deleteVolume(slot, volume)
 		}
 	}
-	for _, edit := range d.Edits() {
-		volume := d.Have.volumeIn(edit.Key)
-		if edit.Remove && volume != "" && !d.reuses(volume) && !slices.Contains(deleted, volume) {
-			summary := fmt.Sprintf("%s will have %s detached, and its data kept", d.Name, list(edit.Attributes))
-			edit.Warn(summary, d.whereItStays(volume))
+	for _, edit := range cs.Edits() {
+		volume := cs.Current.volumeIn(edit.Key)
+		if edit.Remove && volume != "" && !cs.reuses(volume) && !slices.Contains(deleted, volume) {
+			summary := fmt.Sprintf("%s will have %s detached, and its data kept", cs.Name, joinNames(edit.Attributes))
+			edit.Warn(summary, cs.explainKeptVolume(volume))
 		}
 	}
 }
 
 // releases reports whether the guest lists a volume, and will have it in no slot after the edits.
-func (d *Draft) releases(volume string) bool {
-	slots := d.Have.SlotsOf(volume)
-	staysAttached := slices.ContainsFunc(slots, func(slot string) bool { return !isUnused(slot) && !d.Removes(slot) })
-	return !staysAttached && len(slots)+len(d.Have.Live().SlotsOf(volume)) > 0
+func (cs *ChangeSet) releases(volume string) bool {
+	slots := cs.Current.SlotsOf(volume)
+	staysAttached := slices.ContainsFunc(slots, func(slot string) bool { return !isUnused(slot) && !cs.Removes(slot) })
+	return !staysAttached && len(slots)+len(cs.Current.Live().SlotsOf(volume)) > 0
 }
 
 // deleteVolume adds the steps that delete a volume once the engine lists it as unused. They also apply if
 // someone has already detached it.
-func (d *Draft) deleteVolume(slot, volume string) {
-	rules := d.Have.layout.Volumes
-	live := d.Have.Live()
+func (cs *ChangeSet) deleteVolume(slot, volume string) {
+	rules := cs.Current.layout.Volumes
+	live := cs.Current.Live()
 	label := Label(rules.Block, slot)
 	needsStop := slices.ContainsFunc(live.SlotsOf(volume), func(slot string) bool {
 		return !isUnused(slot) && rules.NeedsStopToLeave(live, slot)
 	})
-	d.Add(Release, Step{
+	cs.Add(Release, Step{
 		Name: "delete " + label,
 		Run:  func(ctx context.Context, m *Machine) error { return m.checkDeletable(ctx, volume) },
 	})
-	d.Add(Discard, Step{
+	cs.Add(Discard, Step{
 		Name: "delete " + label, Attributes: []string{label}, Cost: offlineIf(needsStop),
 		Effects: effect.List{{
 			Kind: effect.DeleteData, ID: volume, Name: describeVolume(slot, volume), Size: live.Size(slot),
 		}},
 		Notices: []guest.Notice{{
-			Summary: fmt.Sprintf("%s will have %s deleted, with its data", d.Name, label),
+			Summary: fmt.Sprintf("%s will have %s deleted, with its data", cs.Name, label),
 			Detail:  fmt.Sprintf("Its block had delete_on_remove = true, so %s is not kept.", volume),
 		}},
 		Run: func(ctx context.Context, m *Machine) error { return m.deleteVolume(ctx, volume) },
 	})
 }
 
-func (d *Draft) whereItStays(volume string) string {
-	noun := d.Have.layout.Noun
-	if !d.Have.Owns(volume) {
+func (cs *ChangeSet) explainKeptVolume(volume string) string {
+	noun := cs.Current.layout.Noun
+	if !cs.Current.Owns(volume) {
 		return fmt.Sprintf("%s is not this %s's own, and stays where it is, also when the %[2]s is destroyed, "+
 			"unless a resource of its own is replaced or destroyed.", volume, noun)
 	}
@@ -301,11 +301,11 @@ func (d *Draft) whereItStays(volume string) string {
 
 // storageTargets maps each storage in use to the storage that its volumes should have after a migration. A
 // storage maps to another only if all its volumes move there, since it may not exist on the new node.
-func (d *Draft) storageTargets() map[string]string {
+func (cs *ChangeSet) storageTargets() map[string]string {
 	targets := map[string]string{}
-	for _, v := range d.volumes {
-		switch from := StorageOf(v.Wanted); {
-		case from == "" || !v.stays() || !d.Have.Owns(v.Wanted):
+	for _, v := range cs.volumes {
+		switch from := StorageOf(v.Desired); {
+		case from == "" || !v.stays() || !cs.Current.Owns(v.Desired):
 		case v.Moves && (targets[from] == "" || targets[from] == v.Storage):
 			targets[from] = v.Storage
 		default:
@@ -316,31 +316,32 @@ func (d *Draft) storageTargets() map[string]string {
 }
 
 // changesDisks reports whether the change set may change what a destroy would delete or detach.
-func (d *Draft) changesDisks() bool {
-	guestChanges := d.Migrates() || d.Converts() || d.Record.FailedCreate != nil || len(d.Have.Pending) > 0
-	volumesChange := d.DisksChange || slices.ContainsFunc(d.volumes, VolumeSpec.changes)
-	return guestChanges || volumesChange || len(d.Ordered().Effects()) > 0
+func (cs *ChangeSet) changesDisks() bool {
+	guestChanges := cs.Migrates() || cs.BecomesTemplate() || len(cs.Current.Pending) > 0
+	volumesChange := cs.DisksChange || cs.PrivateState.FailedCreate != nil ||
+		slices.ContainsFunc(cs.volumes, VolumeSpec.changes)
+	return guestChanges || volumesChange || len(cs.Steps().Effects()) > 0
 }
 
 // protectDisks keeps a CD or cloud-init drive out of a slot that holds a disk, unless the same plan removes
 // that disk's block.
-func (d *Draft) protectDisks() {
-	for _, edit := range d.Edits() {
-		volume := d.Have.volumeIn(edit.Key)
-		if volume == "" || edit.Remove || d.declares(edit.Key) || !edit.replacesVolume(d.Have) {
+func (cs *ChangeSet) protectDisks() {
+	for _, edit := range cs.Edits() {
+		volume := cs.Current.volumeIn(edit.Key)
+		if volume == "" || edit.Remove || cs.declares(edit.Key) || !edit.replacesVolume(cs.Current) {
 			continue
 		}
-		_, leaves := d.LeavingBlocks()[edit.Key]
-		if leaves && slices.Contains(d.Record.Declared, edit.Key) || d.reuses(volume) {
-			edit.Warn(fmt.Sprintf("%s will have the disk in %s detached", d.Name, edit.Key), d.whereItStays(volume))
+		_, leaves := cs.LeavingBlocks()[edit.Key]
+		if leaves && slices.Contains(cs.PrivateState.Declared, edit.Key) || cs.reuses(volume) {
+			edit.Warn(fmt.Sprintf("%s will have the disk in %s detached", cs.Name, edit.Key), cs.explainKeptVolume(volume))
 			continue
 		}
-		d.Take(edit.Key)
-		summary := fmt.Sprintf("%s has a disk in %s, where %s is to go", d.Name, edit.Key, list(edit.Attributes))
+		cs.Withdraw(edit.Key)
+		summary := fmt.Sprintf("%s has a disk in %s, where %s is to go", cs.Name, edit.Key, joinNames(edit.Attributes))
 		detail := fmt.Sprintf("A drive never takes the place of a disk. Set its interface to a free slot, or move %s "+
 			"out of %s.", volume, edit.Key)
 		// If someone has put the disk in the drive's place, an error would block a destroy too.
-		applied := d.Applied()
-		d.RefuseEdit(!applied.Has(edit.Key) || applied.volumeIn(edit.Key) != "", summary, detail)
+		applied := cs.Applied()
+		cs.RefuseEdit(!applied.Has(edit.Key) || applied.volumeIn(edit.Key) != "", summary, detail)
 	}
 }

@@ -18,18 +18,18 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// agentPatience limits the single agent query of a refresh. A running agent responds at once, and the engine
+// agentTimeout limits the single agent query of a refresh. A running agent responds at once, and the engine
 // takes longer than this to give up on one that is not running.
-const agentPatience = 2 * time.Second
+const agentTimeout = 2 * time.Second
 
-func draftAgent(d *driver.Draft) {
-	if !d.Changes("agent") && tfvalue.Equal(d.Values["agent"], d.Prior["agent"]) {
+func diffAgent(cs *driver.ChangeSet) {
+	if !cs.Changes("agent") && tfvalue.Equal(cs.Values["agent"], cs.Prior["agent"]) {
 		return
 	}
 	const disabled = "agent.wait_for_ip.disabled"
-	d.Readdresses = d.Readdresses || !tfvalue.Equal(d.Values.Get(disabled), d.Prior.Get(disabled))
-	if after := d.After(); after.Has("agent") && after.Text("agent", "enabled") == "" {
-		d.Edit("agent").Put("agent.enabled", "enabled", driver.Flag(false)) // The engine requires this field.
+	cs.AddressesChange = cs.AddressesChange || !tfvalue.Equal(cs.Values.Get(disabled), cs.Prior.Get(disabled))
+	if after := cs.After(); after.Has("agent") && after.Text("agent", "enabled") == "" {
+		cs.Edit("agent").Put("agent.enabled", "enabled", driver.FormatBool(false)) // The engine requires this field.
 	}
 }
 
@@ -39,7 +39,7 @@ type netInterface struct {
 	ipv4, ipv6 []string
 }
 
-func askAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
+func queryAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
 	// The API description has no model for this response.
 	response, err := engine.Do(ctx, m.Client, api.GetNodeQemuAgentNetworkGetInterfaces(m.Node, m.ID))
 	var interfaces []netInterface
@@ -58,33 +58,33 @@ func askAgent(ctx context.Context, m *driver.Machine) ([]netInterface, error) {
 }
 
 // hasAgent reports whether there is an agent to ask.
-func hasAgent(m *driver.Machine, have *driver.Guest) bool {
-	enabled := driver.True(have.Live().Text("agent", "enabled"))
+func hasAgent(m *driver.Machine, current *driver.Guest) bool {
+	enabled := driver.ParseBool(current.Live().Text("agent", "enabled"))
 	return m.Running() && enabled && !m.Values.Bool("agent.wait_for_ip.disabled")
 }
 
 // ownAddresses lists the addresses at which the VM can be reached, by slot and IPv4 first.
-func ownAddresses(have *driver.Guest, interfaces []netInterface) []string {
+func ownAddresses(current *driver.Guest, interfaces []netInterface) []string {
 	reported := make([]guest.Interface, len(interfaces))
 	for i, item := range interfaces {
 		reported[i] = guest.Interface{Name: item.name, MAC: item.mac, Addresses: slices.Concat(item.ipv4, item.ipv6)}
 	}
-	return guest.ReachableAddresses(macAddresses(have.Live()), reported)
+	return guest.ReachableAddresses(macAddresses(current.Live()), reported)
 }
 
-// AddressAttributes implements [driver.Overlay].
-func (overlay) AddressAttributes() []string {
+// AddressAttributes implements [driver.GuestType].
+func (vmType) AddressAttributes() []string {
 	return []string{"ip_address", "ipv4_addresses", "ipv6_addresses", "network_interface_names", "mac_addresses"}
 }
 
-// Addresses implements [driver.Overlay]. If the agent does not respond, known addresses are kept.
-func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Guest, values tfvalue.Object) bool {
+// ReadAddresses implements [driver.GuestType]. If the agent does not respond, known addresses are kept.
+func (vmType) ReadAddresses(ctx context.Context, m *driver.Machine, current *driver.Guest, values tfvalue.Object) bool {
 	var interfaces []netInterface
-	if hasAgent(m, have) {
-		ctx, cancel := context.WithTimeout(ctx, agentPatience)
+	if hasAgent(m, current) {
+		ctx, cancel := context.WithTimeout(ctx, agentTimeout)
 		defer cancel()
 		var err error
-		interfaces, err = askAgent(ctx, m)
+		interfaces, err = queryAgent(ctx, m)
 		if errors.Is(err, engine.ErrPermission) {
 			generic.Warn(ctx, "This login may not ask guest agents for addresses", err.Error())
 		}
@@ -103,7 +103,7 @@ func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Gu
 		ipv6 = append(ipv6, tfvalue.Strings(reported.ipv6))
 	}
 	if len(interfaces) == 0 {
-		macs = macAddresses(have)
+		macs = macAddresses(current)
 	}
 	lists := values["ipv4_addresses"].Type()
 	values["ipv4_addresses"] = tfvalue.List(lists, ipv4...)
@@ -111,21 +111,21 @@ func (overlay) Addresses(ctx context.Context, m *driver.Machine, have *driver.Gu
 	values["network_interface_names"] = tfvalue.Strings(names)
 	values["mac_addresses"] = tfvalue.Strings(macs)
 	values["ip_address"] = tfvalue.NullOf(tftypes.String)
-	if own := ownAddresses(have, interfaces); len(own) > 0 {
+	if own := ownAddresses(current, interfaces); len(own) > 0 {
 		values["ip_address"] = tfvalue.String(own[0])
 	}
 	return len(interfaces) > 0
 }
 
-// AddressWait implements [driver.Overlay].
-func (overlay) AddressWait(m *driver.Machine, have *driver.Guest) *guest.AddressWait {
-	if !hasAgent(m, have) || len(macAddresses(have)) == 0 {
+// AddressWait implements [driver.GuestType].
+func (vmType) AddressWait(m *driver.Machine, current *driver.Guest) *guest.AddressWait {
+	if !hasAgent(m, current) || len(macAddresses(current)) == 0 {
 		return nil
 	}
 	families := m.Values.Object("agent.wait_for_ip")
 	addressWait := driver.NewAddressWait(families, func(ctx context.Context) ([]string, error) {
-		interfaces, err := askAgent(ctx, m)
-		return ownAddresses(have, interfaces), err
+		interfaces, err := queryAgent(ctx, m)
+		return ownAddresses(current, interfaces), err
 	})
 	// Validation has refused a duration that does not parse.
 	addressWait.Timeout, _ = time.ParseDuration(cmp.Or(m.Values.String("agent.timeout"), defaultOf("agent.timeout")))

@@ -15,7 +15,7 @@ func bootOrder(g *driver.Guest) []string { return property.SplitList(g.Text("boo
 
 // isBootDisk reports whether a slot holds the first disk that the VM boots from.
 func isBootDisk(g *driver.Guest, slot string) bool {
-	order := append(bootOrder(g), g.Config["bootdisk"])
+	order := append(bootOrder(g), g.Settings["bootdisk"])
 	first := slices.IndexFunc(order, func(key string) bool { return isDisk(g, key) })
 	return first >= 0 && order[first] == slot
 }
@@ -27,11 +27,11 @@ func completeBootOrder(p *driver.Plan) {
 	switch {
 	case !p.Config.Null("boot_order"), p.Prior == nil && driver.IsClone(p.Values):
 	case slices.ContainsFunc([]string{"disk", "network_device", "cdrom", "initialization"}, unknownSlots):
-		p.Unsettle("boot_order")
+		p.MarkUnknown("boot_order")
 	case p.Prior == nil:
 		p.Values["boot_order"] = tfvalue.Strings(defaultBootOrder(p.Values))
 	default:
-		p.Values["boot_order"] = tfvalue.Strings(keptBootOrder(p.Draft()))
+		p.Values["boot_order"] = tfvalue.Strings(keptBootOrder(p.Diff()))
 	}
 }
 
@@ -63,46 +63,46 @@ func defaultBootOrder(values tfvalue.Object) []string {
 }
 
 // keptBootOrder returns the current order, adjusted for the devices that are added, moved or removed.
-func keptBootOrder(d *driver.Draft) []string {
-	order := bootOrder(d.Have)
-	if len(order) == 0 && d.Have.Has("boot") {
+func keptBootOrder(cs *driver.ChangeSet) []string {
+	order := bootOrder(cs.Current)
+	if len(order) == 0 && cs.Current.Has("boot") {
 		return nil // The VM uses the legacy format, which names no slots.
 	}
-	after := d.After()
-	exists := func(slot string) bool { return after.Has(slot) || diskAt(d.Values, slot).Bool("active") }
-	for place, slot := range bootOrder(d.Applied()) {
-		if (!d.Have.Has(slot) || d.Record.Unfinished) && exists(slot) && !slices.Contains(order, slot) {
+	after := cs.After()
+	exists := func(slot string) bool { return after.Has(slot) || diskAt(cs.Values, slot).Bool("active") }
+	for place, slot := range bootOrder(cs.Applied()) {
+		if (!cs.Current.Has(slot) || cs.PrivateState.Unfinished) && exists(slot) && !slices.Contains(order, slot) {
 			order = slices.Insert(order, min(place, len(order)), slot)
 		}
 	}
 	for place, slot := range order {
 		// A disk that moves to another slot keeps its place.
-		for _, block := range d.Values.Objects("disk") {
-			if d.Removes(slot) && isDisk(d.Have, slot) && volumeOf(block) == volumeIn(d.Have, slot) {
+		for _, block := range cs.Values.Objects("disk") {
+			if cs.Removes(slot) && isDisk(cs.Current, slot) && volumeOf(block) == volumeIn(cs.Current, slot) {
 				order[place] = block.String("interface")
 			}
 		}
 	}
-	if slot := d.Values.String("cdrom.interface"); d.Makes(slot) && !slices.Contains(order, slot) {
+	if slot := cs.Values.String("cdrom.interface"); cs.Creates(slot) && !slices.Contains(order, slot) {
 		order = append(order, slot)
 	}
-	return slices.DeleteFunc(order, func(slot string) bool { return d.Have.Has(slot) && !exists(slot) })
+	return slices.DeleteFunc(order, func(slot string) bool { return cs.Current.Has(slot) && !exists(slot) })
 }
 
-// draftBootOrder adds a step that writes the boot order last. The order may name only devices that exist, and
+// diffBootOrder adds a step that writes the boot order last. The order may name only devices that exist, and
 // the engine edits it whenever a device is added or removed.
-func draftBootOrder(d *driver.Draft, late lateDisks) {
-	if d.New() && len(late.slots) == 0 {
+func diffBootOrder(cs *driver.ChangeSet, late lateDisks) {
+	if cs.IsNew() && len(late.slots) == 0 {
 		return
 	}
-	edited := d.Changes("boot")
-	if !d.Values["boot_order"].IsFullyKnown() {
+	edited := cs.Changes("boot")
+	if !cs.Values["boot_order"].IsFullyKnown() {
 		return
 	}
-	d.Take("boot")
-	order := d.Values.Strings("boot_order")
-	touched := len(late.slots) > 0 || d.Values.Unknown("initialization.iso_file_id") ||
-		slices.ContainsFunc(d.Edits(), func(e *driver.Edit) bool { return isDriveSlot(e.Key) })
+	cs.Withdraw("boot")
+	order := cs.Values.Strings("boot_order")
+	touched := len(late.slots) > 0 || cs.Values.Unknown("initialization.iso_file_id") ||
+		slices.ContainsFunc(cs.Edits(), func(e *driver.Edit) bool { return isDriveSlot(e.Key) })
 	if !edited && (!touched || len(order) == 0) {
 		return
 	}
@@ -115,14 +115,14 @@ func draftBootOrder(d *driver.Draft, late lateDisks) {
 	// The order needs no restart if it changes only because devices are added or removed.
 	staying := func(order []string) []string {
 		return slices.DeleteFunc(slices.Clone(order), func(slot string) bool {
-			return d.Makes(slot) || d.Removes(slot) || slices.Contains(late.slots, slot) || !d.Have.Has(slot)
+			return cs.Creates(slot) || cs.Removes(slot) || slices.Contains(late.slots, slot) || !cs.Current.Has(slot)
 		})
 	}
 	wanted := staying(order)
 	matches := func(g *driver.Guest) bool { return slices.Equal(wanted, staying(bootOrder(g))) }
-	if !d.Config.Null("boot_order") && !matches(d.Have) && !matches(d.Have.Live()) {
+	if !cs.Config.Null("boot_order") && !matches(cs.Current) && !matches(cs.Current.Live()) {
 		step.Attributes = edit.Attributes
 		step.Cost = max(step.Cost, guest.NextBoot)
 	}
-	d.Add(driver.Finish, step)
+	cs.Add(driver.Finish, step)
 }

@@ -12,7 +12,7 @@ const (
 
 func describeCDROM(l *driver.Layout) {
 	l.Blocks["cdrom"] = driver.Block{SlotAttribute: "interface", Holds: isCDROM}
-	l.Quirks["cdrom.file_id"] = driver.Quirk{Canonical: driver.NothingFor(nodeDrive)}
+	l.Quirks["cdrom.file_id"] = driver.Quirk{Canonical: driver.UnsetIf(nodeDrive)}
 }
 
 // isOptical reports whether a slot holds any CD drive, that of cloud-init included.
@@ -22,19 +22,19 @@ func isOptical(g *driver.Guest, key string) bool {
 
 func isCDROM(g *driver.Guest, key string) bool { return isOptical(g, key) && !isMedium(g, key) }
 
-func draftCDROM(d *driver.Draft) {
-	slot := d.Values.String("cdrom.interface")
-	if slot == "" || !d.Changes(slot) {
+func diffCDROM(cs *driver.ChangeSet) {
+	slot := cs.Values.String("cdrom.interface")
+	if slot == "" || !cs.Changes(slot) {
 		return
 	}
-	edit := d.Edit(slot)
-	if file, set := edit.Set["file"]; file == "" && (set || d.Makes(slot)) {
+	edit := cs.Edit(slot)
+	if file, set := edit.Set["file"]; file == "" && (set || cs.Creates(slot)) {
 		edit.Put("cdrom.file_id", "file", nodeDrive)
 	}
-	if isMedium(d.Have, slot) {
+	if isMedium(cs.Current, slot) {
 		// The cloud-init medium is ejected first, and the resulting empty drive must not be mistaken for this
 		// one.
-		edit.Made = func(g *driver.Guest) bool { return g.Text(slot, "file") == edit.Set["file"] }
+		edit.Exists = func(g *driver.Guest) bool { return g.Text(slot, "file") == edit.Set["file"] }
 	}
 	if len(edit.Set) > 0 {
 		edit.Set["media"] = "cdrom"

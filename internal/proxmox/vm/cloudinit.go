@@ -35,17 +35,19 @@ func isCloudInitDrive(g *driver.Guest, key string) bool {
 	return isDriveSlot(key) && cloudInitVolume.MatchString(g.Text(key, "file"))
 }
 
-func isMedium(g *driver.Guest, key string) bool { return isCloudInitDrive(g, key) || isSeed(g, key) }
+func isMedium(g *driver.Guest, key string) bool {
+	return isCloudInitDrive(g, key) || isCloudInitISO(g, key)
+}
 
 // mediumSlot returns the slot of the VM's cloud-init medium, or "".
 func mediumSlot(g *driver.Guest) string { return cmp.Or(g.Keys(isMedium)...) }
 
 func describeCloudInit(l *driver.Layout) {
 	l.Blocks["initialization"] = driver.Block{
-		Clears:   true,
-		Imported: func(g *driver.Guest) bool { return mediumSlot(g) != "" },
+		Clears:       true,
+		ShowOnImport: func(g *driver.Guest) bool { return mediumSlot(g) != "" },
 	}
-	l.Blocks["initialization.ip_config"] = driver.Block{Slot: driver.Indexed("ipconfig"), Setting: true}
+	l.Blocks["initialization.ip_config"] = driver.Block{Slot: driver.Indexed("ipconfig"), IsSetting: true}
 	for _, name := range []string{
 		"initialization.dns", "initialization.ip_config.ipv4", "initialization.ip_config.ipv6", "disk.speed",
 	} {
@@ -54,11 +56,11 @@ func describeCloudInit(l *driver.Layout) {
 	// A single space stops the guest from inheriting the node's value, and reads back as unset.
 	l.Quirks["initialization.dns.domain"] = driver.Quirk{Canonical: strings.TrimSpace}
 	l.Quirks["initialization.dns.servers"] = driver.Quirk{Canonical: strings.TrimSpace}
-	l.Quirks["initialization.interface"] = driver.Quirk{Read: readMediumSlot, Respells: true}
+	l.Quirks["initialization.interface"] = driver.Quirk{Read: readMediumSlot, IgnoreSpelling: true}
 	l.Quirks["initialization.datastore_id"] = driver.Quirk{Read: readDriveStorage}
 	l.Quirks["initialization.file_format"] = driver.Quirk{Read: readDriveFormat}
 	describeAccount(l)
-	describeSeed(l)
+	describeISO(l)
 }
 
 // priorText returns the prior value, or null, for a string attribute that the engine does not report.
@@ -81,7 +83,7 @@ func readDriveStorage(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Va
 	switch slot := mediumSlot(g); {
 	case slot == "":
 		return tfvalue.String("")
-	case isSeed(g, slot):
+	case isCloudInitISO(g, slot):
 		return unlessBlank(prior, cmp.Or(tfvalue.AsString(prior), defaultStorage()))
 	default:
 		return unlessBlank(prior, volumeIn(g, slot).storage())
@@ -101,37 +103,37 @@ func completeCloudInit(p *driver.Plan) {
 		if config.Null("datastore_id") && planned.Known("datastore_id") && planned.String("datastore_id") == "" {
 			planned["datastore_id"] = tfvalue.String(cmp.Or(lastDriveStorage(p), defaultStorage()))
 		}
-		slot := mediumSlot(p.Have)
-		needsSlot := slot == "" && (planned.Null("interface") || isDisk(p.Have, planned.String("interface")))
-		if needsSlot || slot != "" && isClaimed(p.Values, slot) {
-			driver.Unsettle(planned, config, "interface")
+		slot := mediumSlot(p.Current)
+		needsSlot := slot == "" && (planned.Null("interface") || isDisk(p.Current, planned.String("interface")))
+		if needsSlot || slot != "" && isSlotDeclared(p.Values, slot) {
+			driver.MarkUnknown(planned, config, "interface")
 		}
-		completeSeed(p, planned, config)
+		completeISO(p, planned, config)
 		if mayNeedDrive(p, planned, config) {
-			driver.Unsettle(planned, config, "file_format")
+			driver.MarkUnknown(planned, config, "file_format")
 		}
 	})
 }
 
-// isClaimed reports whether a cdrom or disk block uses a slot.
-func isClaimed(values tfvalue.Object, slot string) bool {
+// isSlotDeclared reports whether a cdrom or disk block uses a slot.
+func isSlotDeclared(values tfvalue.Object, slot string) bool {
 	return values.String("cdrom.interface") == slot || diskAt(values, slot) != nil
 }
 
 // mayNeedDrive reports whether any outcome of the unknown values requires a new cloud-init drive.
 func mayNeedDrive(p *driver.Plan, planned, config tfvalue.Object) bool {
 	isSet := func(name string) bool { return config.String(name) != "" || config.Known(name+"_wo_version") }
-	if slices.ContainsFunc(seedTexts, isSet) {
+	if slices.ContainsFunc(dataAttributes, isSet) {
 		return false
 	}
-	if keepsImportedSeed(p.Want, p.Have) {
+	if keepsImportedISO(p.Desired, p.Current) {
 		return false
 	}
-	return config.Unknown("datastore_id") || planned.Unknown("interface") || !hasDrive(p.Have, planned)
+	return config.Unknown("datastore_id") || planned.Unknown("interface") || !hasDrive(p.Current, planned)
 }
 
 func lastDriveStorage(p *driver.Plan) string {
-	applied := layout().NewGuest(p.Have.ID, p.Record.Applied)
+	applied := layout().NewGuest(p.Current.ID, p.PrivateState.Applied)
 	return volumeIn(applied, cmp.Or(applied.Keys(isCloudInitDrive)...)).storage()
 }
 
@@ -144,130 +146,130 @@ func hasDrive(g *driver.Guest, block tfvalue.Object) bool {
 		fits("file_format", g.Format(slot))
 }
 
-func draftCloudInit(d *driver.Draft) {
-	block := d.Values.Object("initialization")
-	slot := mediumSlot(d.Have)
-	if d.Values.Unknown("initialization") {
-		draftSeedCleanup(d, "")
+func diffCloudInit(cs *driver.ChangeSet) {
+	block := cs.Values.Object("initialization")
+	slot := mediumSlot(cs.Current)
+	if cs.Values.Unknown("initialization") {
+		diffISOCleanup(cs, "")
 		return
 	}
-	draftAccount(d)
-	draftClonedSeed(d)
-	switch live := d.Have.Live(); {
+	diffAccount(cs)
+	diffClonedISO(cs)
+	switch live := cs.Current.Live(); {
 	case block == nil:
-		draftNoCloudInit(d, slot)
+		diffNoCloudInit(cs, slot)
 		return
-	case d.Config.Unknown("initialization.interface"):
-		d.MayRestart("initialization.interface")
-		draftSeedCleanup(d, "")
-	case usesSeed(d.Values):
-		draftSeed(d, cmp.Or(slot, mediumSlot(live)))
+	case cs.Config.Unknown("initialization.interface"):
+		cs.MayRestart("initialization.interface")
+		diffISOCleanup(cs, "")
+	case usesISO(cs.Values):
+		diffISO(cs, cmp.Or(slot, mediumSlot(live)))
 		return
-	case keepsImportedSeed(d.Want, d.Have):
-		draftImportedSeed(d)
+	case keepsImportedISO(cs.Desired, cs.Current):
+		diffImportedISO(cs)
 		return
 	case slot == "" && hasDrive(live, block):
 		// Its removal is only queued.
-		d.Edit(mediumSlot(live)).Put("initialization", driver.Whole, live.Config[mediumSlot(live)])
-	case !hasDrive(d.Have, block) || isClaimed(d.Values, slot):
-		draftDrive(d, block, cmp.Or(slot, mediumSlot(live)))
+		cs.Edit(mediumSlot(live)).Put("initialization", driver.WholeValue, live.Settings[mediumSlot(live)])
+	case !hasDrive(cs.Current, block) || isSlotDeclared(cs.Values, slot):
+		diffDrive(cs, block, cmp.Or(slot, mediumSlot(live)))
 	}
-	draftRegeneration(d)
+	diffRegeneration(cs)
 }
 
-// draftNoCloudInit handles a VM without an initialization block. Slot holds its medium, or is "".
-func draftNoCloudInit(d *driver.Draft, slot string) {
-	image := attachedSeed(d.Have)
+// diffNoCloudInit handles a VM without an initialization block. Slot holds its medium, or is "".
+func diffNoCloudInit(cs *driver.ChangeSet, slot string) {
+	image := attachedISO(cs.Current)
 	switch {
-	case d.Prior.Object("initialization") != nil && d.Record.Confirmed:
-		if isSeed(d.Have, slot) {
-			eject(d, slot)
+	case cs.Prior.Object("initialization") != nil && cs.PrivateState.Confirmed:
+		if isCloudInitISO(cs.Current, slot) {
+			eject(cs, slot)
 		}
 		if slot != "" {
-			d.Remove(slot, "initialization")
+			cs.Remove(slot, "initialization")
 		}
-	case image != "" && image != ownSeed(d.Have) && d.Migrates():
-		d.Notice(
-			fmt.Sprintf("%s loses its source's cloud-init image unless storage %q is shared", d.Name, image.storage()),
+	case image != "" && image != ownISO(cs.Current) && cs.Migrates():
+		cs.Notice(
+			fmt.Sprintf("%s loses its source's cloud-init image unless storage %q is shared", cs.Name, image.storage()),
 			"An image on a node's own storage cannot migrate. "+
 				"Give the VM an initialization block to get one of its own.")
-		ejectBeforeMigration(d)
+		ejectBeforeMigration(cs)
 		return
-	case image == "" || !isClaimed(d.Values, slot):
+	case image == "" || !isSlotDeclared(cs.Values, slot):
 		return
 	}
-	draftSeedCleanup(d, "")
+	diffISOCleanup(cs, "")
 }
 
-// vacate returns the slot for the new medium. If the old medium is in another slot, it also removes that
+// chooseMediumSlot returns the slot for the new medium. If the old medium is in another slot, it also removes that
 // drive. The driver refuses a declared slot that holds a disk.
-func vacate(d *driver.Draft, old string) string {
-	slot := cmp.Or(d.Values.String("initialization.interface"), old)
-	if slot == "" || isClaimed(d.Values, slot) {
-		after := d.After()
+func chooseMediumSlot(cs *driver.ChangeSet, old string) string {
+	slot := cmp.Or(cs.Values.String("initialization.interface"), old)
+	if slot == "" || isSlotDeclared(cs.Values, slot) {
+		after := cs.After()
 		isFree := func(slot string) bool {
-			return !after.Has(slot) && !isClaimed(d.Values, slot) && !isDisk(d.Have.Live(), slot)
+			return !after.Has(slot) && !isSlotDeclared(cs.Values, slot) && !isDisk(cs.Current.Live(), slot)
 		}
 		slot = mediumSlots[max(0, slices.IndexFunc(mediumSlots, isFree))]
 	}
-	if old != "" && old != slot && !isClaimed(d.Values, old) {
-		d.Remove(old, "initialization.interface")
+	if old != "" && old != slot && !isSlotDeclared(cs.Values, old) {
+		cs.Remove(old, "initialization.interface")
 	}
 	return slot
 }
 
 // eject adds a step that empties a medium's drive, which frees the medium. If the medium were only swapped for
 // another, a running VM would keep the old cloud-init volume.
-func eject(d *driver.Draft, slot string) {
-	d.Add(driver.Release, driver.Step{
+func eject(cs *driver.ChangeSet, slot string) {
+	cs.Add(driver.Release, driver.Step{
 		Name: "eject its cloud-init medium",
 		Run:  func(ctx context.Context, m *driver.Machine) error { return swapMedium(ctx, m, slot, emptyDrive) },
 	})
 }
 
-func draftDrive(d *driver.Draft, block tfvalue.Object, old string) {
+func diffDrive(cs *driver.ChangeSet, block tfvalue.Object, old string) {
 	storage := block.String("datastore_id")
-	if isCloudInitDrive(d.Have, old) {
-		storage = cmp.Or(storage, volumeIn(d.Have, old).storage())
+	if isCloudInitDrive(cs.Current, old) {
+		storage = cmp.Or(storage, volumeIn(cs.Current, old).storage())
 	}
-	slot := vacate(d, old)
+	slot := chooseMediumSlot(cs, old)
 	if old != "" {
-		eject(d, old)
+		eject(cs, old)
 	}
-	if d.Migrates() {
-		ejectBeforeMigration(d)
+	if cs.Migrates() {
+		ejectBeforeMigration(cs)
 	}
-	draftSeedCleanup(d, "")
-	edit := d.Edit(slot).Put("initialization", "file", cmp.Or(storage, defaultStorage())+":cloudinit")
+	diffISOCleanup(cs, "")
+	edit := cs.Edit(slot).Put("initialization", "file", cmp.Or(storage, defaultStorage())+":cloudinit")
 	edit.Set["media"] = "cdrom"
 	edit.Set["format"] = block.String("file_format")
 	edit.Remove = false
-	edit.Made = func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
+	edit.Exists = func(g *driver.Guest) bool { return isCloudInitDrive(g, slot) }
 }
 
-func editsCloudInitKeys(d *driver.Draft) bool {
-	return slices.ContainsFunc(d.Edits(), func(edit *driver.Edit) bool {
+func editsCloudInitKeys(cs *driver.ChangeSet) bool {
+	return slices.ContainsFunc(cs.Edits(), func(edit *driver.Edit) bool {
 		return slices.Contains(cloudInitKeys, driver.Family(edit.Key))
 	})
 }
 
-// draftRegeneration adds a step that regenerates the cloud-init drive of a running VM. The engine does that
+// diffRegeneration adds a step that regenerates the cloud-init drive of a running VM. The engine does that
 // itself only when it starts the VM, and not when the guest reboots.
-func draftRegeneration(d *driver.Draft) {
-	if !editsCloudInitKeys(d) || d.Prior == nil || d.Have.Power == driver.Stopped {
+func diffRegeneration(cs *driver.ChangeSet) {
+	if !editsCloudInitKeys(cs) || cs.Prior == nil || cs.Current.Power == driver.Stopped {
 		return
 	}
-	d.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", d.Name),
+	cs.Notice(fmt.Sprintf("%s sees its new cloud-init settings at its next boot", cs.Name),
 		"They do not stop it by themselves. At that boot it runs its first-boot set-up again.")
-	d.Add(driver.Finish, driver.Step{Name: "refill its cloud-init drive", Run: regenerateDrive})
+	cs.Add(driver.Finish, driver.Step{Name: "refill its cloud-init drive", Run: regenerateDrive})
 }
 
 func regenerateDrive(ctx context.Context, m *driver.Machine) error {
 	if !m.Running() {
 		return nil
 	}
-	defer m.Forget()
-	err := m.Limits.Write.Bound(transport.Repeatable(ctx), func(ctx context.Context) error {
+	defer m.Invalidate()
+	err := m.Timeouts.Write.Run(transport.Repeatable(ctx), func(ctx context.Context) error {
 		return m.Client.Run(ctx, api.PutNodeQemuCloudinit(m.Node, m.ID).Call)
 	})
 	if errors.Is(err, engine.ErrPermission) {

@@ -17,10 +17,10 @@ var (
 		"name", "description", "tags", "onboot", "startup", "protection", "hookscript", "shares",
 		"migrate_downtime", "migrate_speed", "vmstatestorage", "cpulimit", "cpuunits", "unused",
 	}
-	// replugging are the fields of a NIC that change only by plugging it in again.
-	replugging = []string{"model", "macaddr", "queues", "mtu"}
-	// bootOnly are the fields of an attached disk that change only at a boot.
-	bootOnly = []string{"aio", "cache", "discard", "iothread", "queues", "ssd", "ro", "product", "vendor"}
+	// replugFields are the fields of a NIC that change only by plugging it in again.
+	replugFields = []string{"model", "macaddr", "queues", "mtu"}
+	// bootOnlyFields are the fields of an attached disk that change only at a boot.
+	bootOnlyFields = []string{"aio", "cache", "discard", "iothread", "queues", "ssd", "ro", "product", "vendor"}
 	// usbGuests are the operating systems that take a USB device while they run.
 	usbGuests = []string{"l26", "win8", "win10", "win11"}
 )
@@ -43,27 +43,27 @@ func cost(live *driver.Guest, key string, from, to driver.Props) guest.Cost {
 func isLive(live *driver.Guest, key string, from, to driver.Props) bool {
 	switch family := driver.Family(key); family {
 	case "net":
-		return from != nil && to != nil && !changesAny(from, to, replugging...) || plugs(live, "network")
+		return from != nil && to != nil && !changesAny(from, to, replugFields...) || hotplugs(live, "network")
 	case "ide", "sata", "scsi", "virtio":
 		return isLiveDrive(live, key, from, to)
 	case "memory":
-		return plugs(live, "memory")
+		return hotplugs(live, "memory")
 	case "vcpus":
-		return plugs(live, "cpu")
+		return hotplugs(live, "cpu")
 	case "balloon":
 		// Turning ballooning on or off needs a restart.
-		toggles := (from[driver.Whole] == "0") != (to[driver.Whole] == "0")
-		return to[driver.Whole] != driver.Undetermined && !toggles
+		toggles := (from[driver.WholeValue] == "0") != (to[driver.WholeValue] == "0")
+		return to[driver.WholeValue] != driver.Undetermined && !toggles
 	case "tablet":
-		return plugs(live, "usb")
+		return hotplugs(live, "usb")
 	case "usb":
-		return plugs(live, "usb") && slices.Contains(usbGuests, live.Config["ostype"])
+		return hotplugs(live, "usb") && slices.Contains(usbGuests, live.Settings["ostype"])
 	case "agent":
 		return from != nil && slices.Equal(driver.Differences(from, to), []string{"fstrim_cloned_disks"})
 	case "hotplug":
-		both := from[driver.Whole] + "," + to[driver.Whole]
+		both := from[driver.WholeValue] + "," + to[driver.WholeValue]
 		needsBoot := strings.Contains(both, "cpu") || strings.Contains(both, "memory")
-		return !needsBoot && to[driver.Whole] != driver.Undetermined
+		return !needsBoot && to[driver.WholeValue] != driver.Undetermined
 	default:
 		return slices.Contains(alwaysLive, family) || slices.Contains(cloudInitKeys, family)
 	}
@@ -74,29 +74,29 @@ func isLiveDrive(live *driver.Guest, slot string, from, to driver.Props) bool {
 	case from["media"] == "cdrom" && to["media"] == "cdrom":
 		return true
 	case from != nil && to != nil && !changesAny(from, to, "file"):
-		return !changesAny(from, to, bootOnly...)
+		return !changesAny(from, to, bootOnlyFields...)
 	case from != nil && from["media"] != "cdrom":
 		return !needsStopToLeave(live, slot)
 	}
-	return plugsDisk(live, slot)
+	return hotplugsDisk(live, slot)
 }
 
-func changesAny(from, to driver.Props, members ...string) bool {
-	return slices.ContainsFunc(driver.Differences(from, to), func(member string) bool {
-		return slices.Contains(members, member)
+func changesAny(from, to driver.Props, fields ...string) bool {
+	return slices.ContainsFunc(driver.Differences(from, to), func(field string) bool {
+		return slices.Contains(fields, field)
 	})
 }
 
-// plugs reports whether a hotplug feature is enabled on the running VM.
-func plugs(live *driver.Guest, feature string) bool {
-	enabled := canonicalHotplug(cmp.Or(live.Config["hotplug"], defaultHotplug))
+// hotplugs reports whether a hotplug feature is enabled on the running VM.
+func hotplugs(live *driver.Guest, feature string) bool {
+	enabled := canonicalHotplug(cmp.Or(live.Settings["hotplug"], defaultHotplug))
 	return slices.Contains(strings.Split(enabled, ";"), feature)
 }
 
-// plugsDisk reports whether a drive can be added to or removed from this slot while the VM runs.
-func plugsDisk(live *driver.Guest, slot string) bool {
+// hotplugsDisk reports whether a drive can be added to or removed from this slot while the VM runs.
+func hotplugsDisk(live *driver.Guest, slot string) bool {
 	family := driver.Family(slot)
-	return (family == "scsi" || family == "virtio") && plugs(live, "disk")
+	return (family == "scsi" || family == "virtio") && hotplugs(live, "disk")
 }
 
 // costNotes say where a cost depends on more than the attribute.
@@ -128,7 +128,7 @@ var costNotes = map[string]string{
 
 // Costs lists what each change costs a running Linux VM with the default hotplug.
 func Costs() []guest.CostRow {
-	sample := driver.Config{
+	sample := driver.Settings{
 		"ostype": "l26",
 		"agent":  "1",
 		"scsi0":  "local-lvm:vm-100-disk-0",

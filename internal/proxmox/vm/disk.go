@@ -20,8 +20,8 @@ const (
 // diskBlocks are the blocks whose devices have their own volume.
 var diskBlocks = map[string]driver.Block{
 	"disk": {
-		SlotAttribute: "interface", Holds: isDisk, Switch: "active", Lost: forgetDeleted,
-		Exclusive: true, LeftAlone: isLeftAlone, Stays: isBootDisk,
+		SlotAttribute: "interface", Holds: isDisk, EnabledAttribute: "active", FixMissing: clearDeletedVolume,
+		Exclusive: true, IgnoreUndeclared: ignoresUndeclared, Stays: isBootDisk,
 	},
 	"efi_disk":  {Slot: driver.Fixed(efiSlot)},
 	"tpm_state": {Slot: driver.Fixed(tpmSlot)},
@@ -37,12 +37,12 @@ func describeDisks(l *driver.Layout) {
 	l.Quirks["disk.path_in_datastore"] = driver.Quirk{Read: readPath}
 	l.Quirks["disk.size"] = driver.Quirk{Read: readSize}
 	l.Quirks["disk.actual_size"] = driver.Quirk{Read: driver.ReadActualSize}
-	l.Quirks["disk.ssd"] = driver.Quirk{Applies: on("ide", "sata", "scsi")}
-	l.Quirks["disk.iothread"] = driver.Quirk{Applies: on("scsi", "virtio")}
-	l.Quirks["disk.queues"] = driver.Quirk{Applies: on("scsi")}
+	l.Quirks["disk.ssd"] = driver.Quirk{Applies: onlyOnBuses("ide", "sata", "scsi")}
+	l.Quirks["disk.iothread"] = driver.Quirk{Applies: onlyOnBuses("scsi", "virtio")}
+	l.Quirks["disk.queues"] = driver.Quirk{Applies: onlyOnBuses("scsi")}
 }
 
-func on(buses ...string) func(string) bool {
+func onlyOnBuses(buses ...string) func(string) bool {
 	return func(slot string) bool { return slot == "" || slices.Contains(buses, driver.Family(slot)) }
 }
 
@@ -52,9 +52,9 @@ func isDisk(g *driver.Guest, key string) bool {
 
 var kubernetesVolume = regexp.MustCompile(`pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
-// isLeftAlone reports whether an undeclared disk is exempt from drift repair. On a protected VM all disks are,
+// ignoresUndeclared reports whether an undeclared disk is exempt from drift repair. On a protected VM all disks are,
 // since the engine would refuse to detach them.
-func isLeftAlone(g *driver.Guest, slot string) bool {
+func ignoresUndeclared(g *driver.Guest, slot string) bool {
 	return isBootDisk(g, slot) || kubernetesVolume.MatchString(g.Text(slot, "file")) || g.Is("protection")
 }
 
@@ -78,9 +78,9 @@ func volumeOf(block tfvalue.Object) volume {
 	return volumeOn(block.String("datastore_id"), block.String("path_in_datastore"))
 }
 
-// forgetDeleted clears the volume's attributes if the disk was deleted. A disk that was only detached is still
+// clearDeletedVolume clears the volume's attributes if the disk was deleted. A disk that was only detached is still
 // in the VM's settings as unused, unless another guest owns it.
-func forgetDeleted(g *driver.Guest, block tfvalue.Object) {
+func clearDeletedVolume(g *driver.Guest, block tfvalue.Object) {
 	lost := string(volumeOf(block))
 	if g.Owns(lost) && len(g.SlotsOf(lost)) == 0 && len(g.Live().SlotsOf(lost)) == 0 {
 		block["path_in_datastore"] = tfvalue.NullOf(tftypes.String)
@@ -101,61 +101,61 @@ func imageOf(block tfvalue.Object) string {
 	return cmp.Or(block.String("file_id"), block.String("import_from"))
 }
 
-// disk is one planned block of [diskBlocks], together with the VM's current volume in that slot.
-type disk struct {
+// plannedDisk is one planned block of [diskBlocks], together with the VM's current volume in that slot.
+type plannedDisk struct {
 	kind, slot   string
 	block, prior tfvalue.Object
-	// current is the volume in the slot, and wanted the one that is to be there
-	// before any move. Wanted is "" for one that must be created.
-	current, wanted volume
-	// storage and format are where the volume is to end up; format may be "".
+	// current is the volume in the slot, and desired is the one that should be there
+	// before any move. desired is "" if the volume must be created.
+	current, desired volume
+	// storage and format are where the volume should end up. format may be "".
 	storage, format string
 	moves, grows    bool
 }
 
-func (k disk) label() string {
-	if k.kind == "disk" {
-		return driver.Label(k.kind, k.slot)
+func (disk plannedDisk) label() string {
+	if disk.kind == "disk" {
+		return driver.Label(disk.kind, disk.slot)
 	}
-	return k.kind
+	return disk.kind
 }
 
-func (k disk) attaches() bool { return k.wanted != "" && k.wanted != k.current }
+func (disk plannedDisk) attaches() bool { return disk.desired != "" && disk.desired != disk.current }
 
-// newDisk works out what must happen to one block's volume.
-func newDisk(have *driver.Guest, want driver.Want, kind string, block tfvalue.Object) disk {
-	k := disk{kind: kind, slot: diskBlocks[kind].Key(0, block), block: block}
-	k.format = block.String("file_format")
-	k.prior = want.Prior.Object(kind)
+// newPlannedDisk works out what must happen to one block's volume.
+func newPlannedDisk(current *driver.Guest, desired driver.Desired, kind string, block tfvalue.Object) plannedDisk {
+	disk := plannedDisk{kind: kind, slot: diskBlocks[kind].Key(0, block), block: block}
+	disk.format = block.String("file_format")
+	disk.prior = desired.Prior.Object(kind)
 	if kind == "disk" {
-		k.prior = diskAt(want.Prior, k.slot)
+		disk.prior = diskAt(desired.Prior, disk.slot)
 	}
-	if !have.Has(k.slot) {
-		have = have.Live() // Its removal may only be queued.
+	if !current.Has(disk.slot) {
+		current = current.Live() // Its removal may only be queued.
 	}
-	if holdsVolume(have, k.slot) {
-		k.current = volumeIn(have, k.slot)
+	if holdsVolume(current, disk.slot) {
+		disk.current = volumeIn(current, disk.slot)
 	}
-	k.wanted = k.choose(have, want)
+	disk.desired = disk.choose(current, desired)
 	switch {
 	case block.Known("datastore_id"):
-		k.storage = block.String("datastore_id")
-	case k.wanted != "":
-		k.storage = k.wanted.storage()
+		disk.storage = block.String("datastore_id")
+	case disk.desired != "":
+		disk.storage = disk.desired.storage()
 	default:
-		k.storage = defaultStorage()
+		disk.storage = defaultStorage()
 	}
-	if k.wanted == "" || k.storage == "" {
-		return k
+	if disk.desired == "" || disk.storage == "" {
+		return disk
 	}
 	// On an existing VM, a value is unknown only if the configuration's value is unknown.
-	undecided := func(name string) bool { return want.Prior != nil && block.Unknown(name) }
-	converts := k.format != "" && k.wanted == k.current && k.format != have.Format(k.slot) &&
-		!driver.IsBlockVolume(string(k.current))
-	k.moves = k.storage != k.wanted.storage() || undecided("datastore_id") || converts
+	undecided := func(name string) bool { return desired.Prior != nil && block.Unknown(name) }
+	converts := disk.format != "" && disk.desired == disk.current && disk.format != current.Format(disk.slot) &&
+		!driver.IsBlockVolume(string(disk.current))
+	disk.moves = disk.storage != disk.desired.storage() || undecided("datastore_id") || converts
 	size := block.Int("size") * gibibyte
-	k.grows = undecided("size") || size > 0 && (k.attaches() || size > have.Size(k.slot))
-	return k
+	disk.grows = undecided("size") || size > 0 && (disk.attaches() || size > current.Size(disk.slot))
+	return disk
 }
 
 func defaultStorage() string {
@@ -163,54 +163,54 @@ func defaultStorage() string {
 }
 
 // choose returns the volume that the block refers to, or "" if it must be created.
-func (k disk) choose(have *driver.Guest, want driver.Want) volume {
-	known := k.current
+func (disk plannedDisk) choose(current *driver.Guest, desired driver.Desired) volume {
+	known := disk.current
 	switch {
-	case k.kind != "disk" && known == "":
+	case disk.kind != "disk" && known == "":
 		// Reattach firmware state that someone detached instead of creating a blank volume.
-		applied := volumeIn(layout().NewGuest(have.ID, want.Record.Applied), k.slot)
-		if applied != "" && len(have.SlotsOf(string(applied))) > 0 {
+		applied := volumeIn(layout().NewGuest(current.ID, desired.PrivateState.Applied), disk.slot)
+		if applied != "" && len(current.SlotsOf(string(applied))) > 0 {
 			known = applied
 		}
-	case k.kind != "disk" && k.needsBlank(have):
+	case disk.kind != "disk" && disk.needsBlank(current):
 		return ""
-	case known == "" && k.prior.Known("active") && !k.prior.Bool("active"):
-		known = volumeOf(k.prior)
+	case known == "" && disk.prior.Known("active") && !disk.prior.Bool("active"):
+		known = volumeOf(disk.prior)
 	}
-	name := k.block.String("path_in_datastore")
-	if name == "" || name == known.name() && have.Owns(string(known)) {
+	name := disk.block.String("path_in_datastore")
+	if name == "" || name == known.name() && current.Owns(string(known)) {
 		return known
 	}
-	if !k.block.Known("datastore_id") {
+	if !disk.block.Known("datastore_id") {
 		return volumeOn(cmp.Or(known.storage(), defaultStorage()), name)
 	}
-	return volumeOf(k.block)
+	return volumeOf(disk.block)
 }
 
 // needsBlank reports whether firmware state must be recreated, because a setting changed that applies only
 // when its volume is created.
-func (k disk) needsBlank(have *driver.Guest) bool {
-	differs := func(name, actual string) bool { return k.block.Known(name) && k.block.String(name) != actual }
-	if k.slot == tpmSlot {
-		return differs("version", cmp.Or(have.Text(k.slot, "version"), "v1.2"))
+func (disk plannedDisk) needsBlank(current *driver.Guest) bool {
+	differs := func(name, actual string) bool { return disk.block.Known(name) && disk.block.String(name) != actual }
+	if disk.slot == tpmSlot {
+		return differs("version", cmp.Or(current.Text(disk.slot, "version"), "v1.2"))
 	}
-	hasKeys := driver.True(have.Text(k.slot, "pre-enrolled-keys"))
-	keysDiffer := k.block.Known("pre_enrolled_keys") && k.block.Bool("pre_enrolled_keys") != hasKeys
-	return keysDiffer || differs("type", cmp.Or(have.Text(k.slot, "efitype"), "2m"))
+	hasKeys := driver.ParseBool(current.Text(disk.slot, "pre-enrolled-keys"))
+	keysDiffer := disk.block.Known("pre_enrolled_keys") && disk.block.Bool("pre_enrolled_keys") != hasKeys
+	return keysDiffer || differs("type", cmp.Or(current.Text(disk.slot, "efitype"), "2m"))
 }
 
-// isWanted reports whether a block asks for a volume in a known slot.
-func isWanted(kind string, block tfvalue.Object) bool {
+// needsVolume reports whether a block asks for a volume in a known slot.
+func needsVolume(kind string, block tfvalue.Object) bool {
 	return block != nil && (kind != "disk" || block.Known("interface") && block.Bool("active"))
 }
 
 // completeDisks marks as unknown what apply will change about each volume.
 func completeDisks(p *driver.Plan) {
-	d := &driver.Draft{Want: p.Want, Have: p.Have}
-	renames := d.Migrates() || d.Converts()
+	cs := &driver.ChangeSet{Desired: p.Desired, Current: p.Current}
+	renames := cs.Migrates() || cs.BecomesTemplate()
 	for kind := range diskBlocks {
 		p.EditBlocks(kind, func(planned, config tfvalue.Object) {
-			if isWanted(kind, planned) && (p.Prior != nil || !driver.IsClone(p.Values)) {
+			if needsVolume(kind, planned) && (p.Prior != nil || !driver.IsClone(p.Values)) {
 				completeDisk(p, kind, planned, config, renames)
 			}
 		})
@@ -220,26 +220,26 @@ func completeDisks(p *driver.Plan) {
 func completeDisk(p *driver.Plan, kind string, planned, config tfvalue.Object, renames bool) {
 	path := planned["path_in_datastore"]
 	// If the path is omitted, its prior value must not be mistaken for the user's choice.
-	driver.Unsettle(planned, config, "path_in_datastore")
-	k := newDisk(p.Have, p.Want, kind, planned)
-	another := config.Unknown("path_in_datastore") || k.attaches() && k.wanted != volumeOf(k.prior)
+	driver.MarkUnknown(planned, config, "path_in_datastore")
+	disk := newPlannedDisk(p.Current, p.Desired, kind, planned)
+	another := config.Unknown("path_in_datastore") || disk.attaches() && disk.desired != volumeOf(disk.prior)
 	switch {
 	case another:
-		driver.Unsettle(planned, config, "size", "actual_size", "file_format")
-	case k.wanted == "":
-		driver.Unsettle(planned, config, "actual_size", "file_format")
+		driver.MarkUnknown(planned, config, "size", "actual_size", "file_format")
+	case disk.desired == "":
+		driver.MarkUnknown(planned, config, "actual_size", "file_format")
 		if planned.Unknown("size") && config.Null("size") {
 			planned["size"] = tfvalue.Int(defaultDiskSize)
 		}
-	case k.moves || config.Unknown("file_format") || renames:
-		driver.Unsettle(planned, config, "actual_size", "file_format")
+	case disk.moves || config.Unknown("file_format") || renames:
+		driver.MarkUnknown(planned, config, "actual_size", "file_format")
 	default:
 		planned["path_in_datastore"] = path
-		if k.grows || k.attaches() {
-			driver.Unsettle(planned, config, "actual_size")
+		if disk.grows || disk.attaches() {
+			driver.MarkUnknown(planned, config, "actual_size")
 		}
 	}
 	if config.Unknown("type") || config.Unknown("pre_enrolled_keys") {
-		driver.Unsettle(planned, config, "file_format")
+		driver.MarkUnknown(planned, config, "file_format")
 	}
 }

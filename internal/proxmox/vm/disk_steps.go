@@ -23,102 +23,102 @@ type lateDisks struct {
 }
 
 // plannedDisks lists the planned blocks that ask for a volume in a known slot.
-func plannedDisks(d *driver.Draft) []disk {
-	var disks []disk
+func plannedDisks(cs *driver.ChangeSet) []plannedDisk {
+	var disks []plannedDisk
 	for _, kind := range slices.Sorted(maps.Keys(diskBlocks)) {
-		for _, block := range d.Values.Objects(kind) {
-			if isWanted(kind, block) {
-				disks = append(disks, newDisk(d.Have, d.Want, kind, block))
+		for _, block := range cs.Values.Objects(kind) {
+			if needsVolume(kind, block) {
+				disks = append(disks, newPlannedDisk(cs.Current, cs.Desired, kind, block))
 			}
 		}
 	}
 	return disks
 }
 
-func draftDisks(d *driver.Draft) (late lateDisks) {
-	disks := plannedDisks(d)
+func diffDisks(cs *driver.ChangeSet) (late lateDisks) {
+	disks := plannedDisks(cs)
 	specs := make([]driver.VolumeSpec, len(disks))
-	for i, k := range disks {
-		specs[i] = k.spec(d)
-		k.check(d, specs[i])
+	for i, disk := range disks {
+		specs[i] = disk.spec(cs)
+		disk.check(cs, specs[i])
 		if specs[i].Allocate != nil || specs[i].NeedsStop && specs[i].UnknownVolume == "" {
-			late.slots = append(late.slots, k.slot)
+			late.slots = append(late.slots, disk.slot)
 		}
 		if specs[i].NeedsStop && specs[i].UnknownVolume == "" {
 			late.cost = guest.Offline
 		}
 	}
-	d.DiffVolumes(specs)
-	warnOfNoRename(d, disks)
+	cs.DiffVolumes(specs)
+	warnOfChangedInterface(cs, disks)
 	return late
 }
 
-// written returns the disk's block in the configuration.
-func (k disk) written(d *driver.Draft) tfvalue.Object {
-	if k.kind == "disk" {
-		return diskAt(d.Config, k.slot)
+// configBlock returns the disk's block in the configuration.
+func (disk plannedDisk) configBlock(cs *driver.ChangeSet) tfvalue.Object {
+	if disk.kind == "disk" {
+		return diskAt(cs.Config, disk.slot)
 	}
-	return d.Config.Object(k.kind)
+	return cs.Config.Object(disk.kind)
 }
 
 // spec converts the block to the form that the driver diffs for both VMs and containers.
-func (k disk) spec(d *driver.Draft) driver.VolumeSpec {
-	live := d.Have.Live()
-	written := k.written(d)
+func (disk plannedDisk) spec(cs *driver.ChangeSet) driver.VolumeSpec {
+	live := cs.Current.Live()
+	written := disk.configBlock(cs)
 	v := driver.VolumeSpec{
-		Slot: k.slot, Label: k.label(), Current: string(k.current), Wanted: string(k.wanted),
-		Storage: k.storage, Format: k.format,
+		Slot: disk.slot, Label: disk.label(), Current: string(disk.current), Desired: string(disk.desired),
+		Storage: disk.storage, Format: disk.format,
 		StorageAttribute: "datastore_id", StorageDeclared: written.Known("datastore_id"),
-		Moves:  k.moves,
-		Queues: !plugsDisk(live, k.slot) || isDisk(live, k.slot) && needsStopToLeave(live, k.slot),
+		Moves:  disk.moves,
+		Queues: !hotplugsDisk(live, disk.slot) || isDisk(live, disk.slot) && needsStopToLeave(live, disk.slot),
 	}
 	// The engine refuses to move a running io_uring disk to some storages, and changing aio restarts the VM
 	// anyway.
-	v.MovesOffline = k.changesAIO(d)
+	v.MovesOffline = disk.changesAIO(cs)
 	if written.Unknown("datastore_id") {
 		v.Storage = ""
 	}
-	v.MayMove = k.wanted != "" && (written.Unknown("datastore_id") || written.Unknown("file_format"))
+	v.MayMove = disk.desired != "" && (written.Unknown("datastore_id") || written.Unknown("file_format"))
 	for _, name := range []string{"path_in_datastore", "type", "pre_enrolled_keys", "version"} {
-		if written.Unknown(name) && !d.New() {
+		if written.Unknown(name) && !cs.IsNew() {
 			v.UnknownVolume = name
 		}
 	}
-	if k.grows || k.wanted == "" && imageOf(k.block) != "" {
-		v.GrowTo = k.block.Int("size") * gibibyte
-		v.MayGrow = k.block.Unknown("size")
+	if disk.grows || disk.desired == "" && imageOf(disk.block) != "" {
+		v.GrowTo = disk.block.Int("size") * gibibyte
+		v.MayGrow = disk.block.Unknown("size")
 	}
 	switch {
-	case written.Unknown("path_in_datastore") && d.New():
+	case written.Unknown("path_in_datastore") && cs.IsNew():
 		v.Storage = "" // It is attached, not made.
-		k.allocation(d, &v)
-	case k.wanted == "":
-		k.allocation(d, &v)
-	case k.attaches():
+		disk.allocation(cs, &v)
+	case disk.desired == "":
+		disk.allocation(cs, &v)
+	case disk.attaches():
 		// A running VM must neither lose the disk that it booted from, nor have one
 		// volume in two slots while the first waits to be emptied.
-		busy := slices.ContainsFunc(live.SlotsOf(v.Wanted), func(other string) bool {
+		busy := slices.ContainsFunc(live.SlotsOf(v.Desired), func(other string) bool {
 			return isDisk(live, other) && needsStopToLeave(live, other)
 		})
-		v.NeedsStop = isBootDisk(live, k.slot) || busy
+		v.NeedsStop = isBootDisk(live, disk.slot) || busy
 	}
 	return v
 }
 
 // allocation fills in how the disk's new volume is created.
-func (k disk) allocation(d *driver.Draft, v *driver.VolumeSpec) {
-	image := imageOf(k.block)
+func (disk plannedDisk) allocation(cs *driver.ChangeSet, v *driver.VolumeSpec) {
+	image := imageOf(disk.block)
 	size := int64(1) // The engine chooses the size of firmware state itself.
 	switch {
 	case image != "":
 		size = 0
-	case k.block.Known("size"):
-		size = k.block.Int("size")
-	case k.kind == "disk":
+	case disk.block.Known("size"):
+		size = disk.block.Int("size")
+	case disk.kind == "disk":
 		size = defaultDiskSize
 	}
-	v.Allocation = driver.Props{"file": k.storage + ":" + strconv.FormatInt(size, 10), "format": k.format}
-	v.Lost = k.current == "" && (k.prior != nil || k.kind != "disk" && d.Applied().Has(k.slot))
+	v.Allocation = driver.Props{"file": disk.storage + ":" + strconv.FormatInt(size, 10), "format": disk.format}
+	v.Lost = disk.current == "" && (disk.prior != nil || disk.kind != "disk" && cs.Applied().Has(disk.slot))
 	v.FromImage = image != ""
 	if !engine.NeedsPath(image) {
 		v.Allocation["import-from"] = image
@@ -132,15 +132,15 @@ func (k disk) allocation(d *driver.Draft, v *driver.VolumeSpec) {
 // importByPath creates a disk from an image that only root may refer to. It is never retried, because after a
 // lost response the copy may still be running.
 func importByPath(ctx context.Context, m *driver.Machine, edit *driver.Edit, image string) error {
-	if have, err := m.Have(ctx); err != nil || edit.Made(have) {
+	if current, err := m.ReadGuest(ctx); err != nil || edit.Exists(current) {
 		return err
 	}
 	drive := wire.Object{}
-	for member, text := range edit.Set {
-		drive[member] = text
+	for field, text := range edit.Set {
+		drive[field] = text
 	}
-	defer m.Forget()
-	return m.Limits.Write.Bound(ctx, func(ctx context.Context) error {
+	defer m.Invalidate()
+	return m.Timeouts.Write.Run(ctx, func(ctx context.Context) error {
 		return m.Client.ImportDisk(ctx, m.Node, m.ID, edit.Key, image, drive)
 	})
 }
@@ -152,59 +152,60 @@ var errPassThrough = errors.New(`only root@pam may pass a device of the node thr
 var validSerial = regexp.MustCompile(`^[-%a-zA-Z0-9_.!~*'()]*$`)
 
 // check records the privileges that the disk requires, and refuses edits that its volume cannot take.
-func (k disk) check(d *driver.Draft, v driver.VolumeSpec) {
-	if serial := k.block.String("serial"); serial != k.prior.String("serial") && !validSerial.MatchString(serial) {
-		d.Refuse(fmt.Sprintf("Invalid %s.serial of %s", k.label(), d.Name), "Proxmox VE takes only letters, digits "+
+func (disk plannedDisk) check(cs *driver.ChangeSet, v driver.VolumeSpec) {
+	if serial := disk.block.String("serial"); serial != disk.prior.String("serial") && !validSerial.MatchString(serial) {
+		cs.Refuse(fmt.Sprintf("Invalid %s.serial of %s", disk.label(), cs.Name), "Proxmox VE takes only letters, digits "+
 			"and - _ . ! ~ * ' ( ) as they are. Write a space as %20, and a comma as %2C.")
 	}
-	image := imageOf(k.block)
+	image := imageOf(disk.block)
 	switch {
 	case v.UnknownVolume != "":
 	case v.Allocate != nil:
-		d.Needs = append(d.Needs, driver.Need{
-			Attribute: k.label() + ".file_id", Repair: k.prior != nil,
+		cs.Requirements = append(cs.Requirements, driver.Requirement{
+			Attribute: disk.label() + ".file_id", Repair: disk.prior != nil,
 			Check: func(c *engine.Client) error { return c.CanImport(image) },
 		})
-	case k.attaches() && k.wanted.storage() == "":
-		d.Needs = append(d.Needs, driver.Need{
-			Attribute: k.label() + ".path_in_datastore", Repair: volumeOf(k.prior) == k.wanted,
-			Check: driver.NeedsRoot(errPassThrough),
+	case disk.attaches() && disk.desired.storage() == "":
+		cs.Requirements = append(cs.Requirements, driver.Requirement{
+			Attribute: disk.label() + ".path_in_datastore", Repair: volumeOf(disk.prior) == disk.desired,
+			Check: driver.RequireRoot(errPassThrough),
 		})
-	case k.wanted != "" && !k.attaches():
-		k.checkStaying(d)
+	case disk.desired != "" && !disk.attaches():
+		disk.checkStaying(cs)
 	}
 }
 
-func (k disk) checkStaying(d *driver.Draft) {
-	if k.block.Known("size") {
-		d.CheckResize(k.label(), k.block.Int("size")*gibibyte, k.prior.Int("size")*gibibyte, d.Have.Size(k.slot))
+func (disk plannedDisk) checkStaying(cs *driver.ChangeSet) {
+	if disk.block.Known("size") {
+		size := disk.block.Int("size") * gibibyte
+		cs.CheckResize(disk.label(), size, disk.prior.Int("size")*gibibyte, cs.Current.Size(disk.slot))
 	}
-	sameStorage := k.block.String("datastore_id") == k.current.storage()
-	edited := k.format != k.prior.String("file_format") && k.format != d.Applied().Format(k.slot)
-	if k.format != "" && k.prior != nil && sameStorage && edited && k.format != d.Have.Format(k.slot) {
-		d.Refuse(fmt.Sprintf("%s cannot change the format of %s", d.Name, k.label()), fmt.Sprintf(
+	sameStorage := disk.block.String("datastore_id") == disk.current.storage()
+	edited := disk.format != disk.prior.String("file_format") && disk.format != cs.Applied().Format(disk.slot)
+	if disk.format != "" && disk.prior != nil && sameStorage && edited && disk.format != cs.Current.Format(disk.slot) {
+		cs.Refuse(fmt.Sprintf("%s cannot change the format of %s", cs.Name, disk.label()), fmt.Sprintf(
 			"The volume is %s, and file_format asks for %s. Set it back, or change datastore_id too, which copies the disk.",
-			d.Have.Format(k.slot), k.format))
+			cs.Current.Format(disk.slot), disk.format))
 	}
-	if image, before := imageOf(k.block), imageOf(k.prior); image != "" && before != "" && image != before {
-		d.Notice(fmt.Sprintf("%s keeps the data of %s", d.Name, k.label()),
+	if image, before := imageOf(disk.block), imageOf(disk.prior); image != "" && before != "" && image != before {
+		cs.Notice(fmt.Sprintf("%s keeps the data of %s", cs.Name, disk.label()),
 			"An image only fills a new disk, so the change is just recorded. "+
 				"To start again from the new image, apply with -replace.")
 	}
 }
 
-// warnOfNoRename warns that changing a block's interface creates a new disk instead of moving the old one.
-func warnOfNoRename(d *driver.Draft, disks []disk) {
-	added := slices.IndexFunc(disks, func(k disk) bool {
-		return k.kind == "disk" && k.wanted == "" && k.prior == nil
+// warnOfChangedInterface warns that changing a block's interface creates a new disk instead of moving the old one.
+func warnOfChangedInterface(cs *driver.ChangeSet, disks []plannedDisk) {
+	added := slices.IndexFunc(disks, func(disk plannedDisk) bool {
+		return disk.kind == "disk" && disk.desired == "" && disk.prior == nil
 	})
 	if added < 0 {
 		return
 	}
-	leaving := d.LeavingBlocks()
+	leaving := cs.LeavingBlocks()
 	for _, slot := range slices.Sorted(maps.Keys(leaving)) {
-		if volume := volumeOf(leaving[slot]); slices.Contains(d.Record.Declared, slot) {
-			d.Notice(fmt.Sprintf("%s gets a new disk in %s, not the one from %s", d.Name, disks[added].slot, slot),
+		if volume := volumeOf(leaving[slot]); slices.Contains(cs.PrivateState.Declared, slot) {
+			cs.Notice(fmt.Sprintf("%s gets a new disk in %s, not the one from %s", cs.Name, disks[added].slot, slot),
 				fmt.Sprintf("Changing interface is no rename. To move the disk with its data, set datastore_id = %q "+
 					"and path_in_datastore = %q in the new block.", volume.storage(), volume.name()))
 		}

@@ -90,8 +90,8 @@ func moveCost(slot string) guest.Cost {
 
 var volumeRules = driver.VolumeRules{
 	Block: "disk", Content: "images", Holds: holdsVolume,
-	Member: "file", Describing: []string{"file", "size", "format", "ms-cert"},
-	Of:               func(block tfvalue.Object) string { return string(volumeOf(block)) },
+	Field: "file", VolumeFields: []string{"file", "size", "format", "ms-cert"},
+	VolumeOf:         func(block tfvalue.Object) string { return string(volumeOf(block)) },
 	NeedsStopToLeave: needsStopToLeave,
 	MoveCost:         moveCost,
 	Move:             moveRequest,
@@ -112,37 +112,37 @@ func moveRequest(m *driver.Machine, move driver.VolumeMove) api.Call {
 // needsStopToLeave reports whether a disk cannot be unplugged from the running VM. The engine never unplugs a
 // disk that the VM may boot from.
 func needsStopToLeave(live *driver.Guest, slot string) bool {
-	return !plugsDisk(live, slot) || slices.Contains(bootOrder(live), slot) || isBootDisk(live, slot)
+	return !hotplugsDisk(live, slot) || slices.Contains(bootOrder(live), slot) || isBootDisk(live, slot)
 }
 
 // refuseProtected fails a plan that removes a drive from a VM that stays protected.
-func refuseProtected(d *driver.Draft) {
-	if !d.Have.Is("protection") || !d.After().Is("protection") || d.Values.Unknown("protection") {
+func refuseProtected(cs *driver.ChangeSet) {
+	if !cs.Current.Is("protection") || !cs.After().Is("protection") || cs.Values.Unknown("protection") {
 		return
 	}
-	for _, edit := range d.Edits() {
-		if edit.Remove && d.Applied().Is("protection") && (isDriveSlot(edit.Key) || holdsVolume(d.Have, edit.Key)) {
-			d.Refuse(fmt.Sprintf("%s is protected, so %s cannot be removed", d.Name, edit.Key),
+	for _, edit := range cs.Edits() {
+		if edit.Remove && cs.Applied().Is("protection") && (isDriveSlot(edit.Key) || holdsVolume(cs.Current, edit.Key)) {
+			cs.Refuse(fmt.Sprintf("%s is protected, so %s cannot be removed", cs.Name, edit.Key),
 				"Proxmox VE removes no drive while protection is on. Set protection = false for this apply.")
 		}
 	}
 }
 
-// IsReplaceable implements [driver.Overlay].
-func (overlay) IsReplaceable(
-	have *driver.Guest, slot string, values tfvalue.Object, record *driver.Record,
+// IsReplaceable implements [driver.GuestType].
+func (vmType) IsReplaceable(
+	current *driver.Guest, slot string, values tfvalue.Object, private *driver.PrivateState,
 ) bool {
 	block := diskAt(values, slot)
-	inherited := record.Origin == driver.Cloned && slices.Contains(record.Inherited, slot)
-	fromOrigin := slot == efiSlot || slot == tpmSlot || isBootDisk(have, slot) || inherited || imageOf(block) != ""
+	inherited := private.Origin == driver.Cloned && slices.Contains(private.Inherited, slot)
+	fromOrigin := slot == efiSlot || slot == tpmSlot || isBootDisk(current, slot) || inherited || imageOf(block) != ""
 	return fromOrigin || block.Bool("delete_on_remove")
 }
 
-// Generated implements [driver.Overlay].
-func (overlay) Generated(have *driver.Guest, record *driver.Record) []guest.Disk {
-	disks := seedDisks(have, record)
-	for _, slot := range have.Keys(isCloudInitDrive) {
-		id := string(volumeIn(have, slot))
+// GeneratedDisks implements [driver.GuestType].
+func (vmType) GeneratedDisks(current *driver.Guest, private *driver.PrivateState) []guest.Disk {
+	disks := isoDisks(current, private)
+	for _, slot := range current.Keys(isCloudInitDrive) {
+		id := string(volumeIn(current, slot))
 		disks = append(disks, guest.Disk{ID: id, Name: "its cloud-init drive (" + id + ")", OnDestroy: effect.Delete})
 	}
 	return disks
@@ -150,22 +150,22 @@ func (overlay) Generated(have *driver.Guest, record *driver.Record) []guest.Disk
 
 // announceDriveDeletion adds the effect of removing a cloud-init drive from its slot: the engine deletes its
 // volume.
-func announceDriveDeletion(d *driver.Draft) {
-	d.DisksChange = d.DisksChange || !tfvalue.Equal(d.Values["initialization"], d.Prior["initialization"])
-	for _, slot := range d.Have.Keys(isCloudInitDrive) {
-		id := string(volumeIn(d.Have, slot))
+func announceDriveDeletion(cs *driver.ChangeSet) {
+	cs.DisksChange = cs.DisksChange || !tfvalue.Equal(cs.Values["initialization"], cs.Prior["initialization"])
+	for _, slot := range cs.Current.Keys(isCloudInitDrive) {
+		id := string(volumeIn(cs.Current, slot))
 		deletion := effect.Effect{Kind: effect.Delete, ID: id, Name: "its cloud-init drive (" + id + ")"}
-		deciding := slices.Concat(seedTexts, []string{"interface", "datastore_id", "file_format"})
-		if slices.ContainsFunc(deciding, func(name string) bool { return d.Config.Unknown("initialization." + name) }) {
-			d.May(effect.Delete, "initialization")
-		} else if d.Changes(slot) || usesSeed(d.Values) {
-			d.Add(driver.Release, driver.Step{Effects: effect.List{deletion}})
+		deciding := slices.Concat(dataAttributes, []string{"interface", "datastore_id", "file_format"})
+		if slices.ContainsFunc(deciding, func(name string) bool { return cs.Config.Unknown("initialization." + name) }) {
+			cs.MayCause(effect.Delete, "initialization")
+		} else if cs.Changes(slot) || usesISO(cs.Values) {
+			cs.Add(driver.Release, driver.Step{Effects: effect.List{deletion}})
 		}
 	}
 }
 
-// KeepOnDestroy implements [driver.Overlay]. The engine does not delete a volume that is in a CD drive.
-func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error {
+// KeepOnDestroy implements [driver.GuestType]. The engine does not delete a volume that is in a CD drive.
+func (vmType) KeepOnDestroy() func(context.Context, *driver.Machine, []string) error {
 	return func(ctx context.Context, m *driver.Machine, volumes []string) error {
 		for _, kept := range volumes {
 			if err := putInCDDrive(ctx, m, kept); err != nil {
@@ -177,11 +177,11 @@ func (overlay) KeepOnDestroy() func(context.Context, *driver.Machine, []string) 
 }
 
 func putInCDDrive(ctx context.Context, m *driver.Machine, kept string) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	for _, slot := range have.SlotsOf(kept) {
+	for _, slot := range current.SlotsOf(kept) {
 		if driver.Family(slot) == "unused" {
 			continue // The engine drops this key once the volume is in a drive again.
 		}
@@ -191,8 +191,8 @@ func putInCDDrive(ctx context.Context, m *driver.Machine, kept string) error {
 	}
 	const scsiSlots = 31
 	for index := range scsiSlots {
-		if slot := driver.Indexed("scsi")(index); !have.Has(slot) {
-			return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: kept + ",media=cdrom"}})
+		if slot := driver.Indexed("scsi")(index); !current.Has(slot) {
+			return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.WholeValue: kept + ",media=cdrom"}})
 		}
 	}
 	return errors.New("it has no free SCSI slot")

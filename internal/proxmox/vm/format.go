@@ -27,28 +27,28 @@ var smbiosTexts = []string{"family", "manufacturer", "product", "serial", "sku",
 type smbiosFormat struct{ property.Format }
 
 func (f smbiosFormat) Parse(text string) (wire.Object, error) {
-	members, err := f.Format.Parse(text)
-	if err != nil || !members.Bool("base64") {
-		return members, err
+	fields, err := f.Format.Parse(text)
+	if err != nil || !fields.Bool("base64") {
+		return fields, err
 	}
-	delete(members, "base64")
+	delete(fields, "base64")
 	for _, name := range smbiosTexts {
-		if plain, err := base64.StdEncoding.DecodeString(members.String(name)); err == nil && len(plain) > 0 {
-			members[name] = string(plain)
+		if plain, err := base64.StdEncoding.DecodeString(fields.String(name)); err == nil && len(plain) > 0 {
+			fields[name] = string(plain)
 		}
 	}
-	return members, nil
+	return fields, nil
 }
 
-func (f smbiosFormat) Print(members wire.Object) (string, error) {
-	members = members.Clone()
+func (f smbiosFormat) Print(fields wire.Object) (string, error) {
+	fields = fields.Clone()
 	for _, name := range smbiosTexts {
-		if members.Has(name) {
-			members[name] = base64.StdEncoding.EncodeToString([]byte(members.String(name)))
-			members["base64"] = true
+		if fields.Has(name) {
+			fields[name] = base64.StdEncoding.EncodeToString([]byte(fields.String(name)))
+			fields["base64"] = true
 		}
 	}
-	return f.Format.Print(members)
+	return f.Format.Print(fields)
 }
 
 // hasSMBIOSText reports whether a VM has more than the UUID that every VM has.

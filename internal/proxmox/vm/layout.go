@@ -15,7 +15,7 @@ import (
 var layout = sync.OnceValue(func() *driver.Layout {
 	l := &driver.Layout{
 		Kind: engine.QEMU, Noun: "VM", Type: schemas.VMResource.Type(),
-		Format: formatOf, Cost: cost, RootOnly: rootOnly, Traces: traces,
+		Format: formatOf, Cost: cost, RootOnly: rootOnly, Identifiers: identifiers,
 		NameAttribute: "name", Volumes: volumeRules,
 		StaticAddresses: func(g *driver.Guest) []string { return g.StaticAddresses("ipconfig") },
 		Blocks:          maps.Clone(plainBlocks), Quirks: maps.Clone(plainQuirks),
@@ -29,22 +29,22 @@ var layout = sync.OnceValue(func() *driver.Layout {
 // plainBlocks are the blocks that need no code of their own.
 var plainBlocks = map[string]driver.Block{
 	"amd_sev":        {Slot: driver.Fixed("amd-sev")},
-	"audio_device":   {Slot: driver.Fixed("audio0"), Switch: "enabled"},
+	"audio_device":   {Slot: driver.Fixed("audio0"), EnabledAttribute: "enabled"},
 	"hostpci":        {Slot: driver.Indexed("hostpci"), SlotAttribute: "device"},
 	"network_device": nicBlock,
 	"numa":           {Slot: driver.Indexed("numa"), SlotAttribute: "device"},
 	"rng":            {Slot: driver.Fixed("rng0")},
 	"serial_device":  {Slot: driver.Indexed("serial")},
-	"smbios":         {Imported: hasSMBIOSText},
+	"smbios":         {ShowOnImport: hasSMBIOSText},
 	"startup":        {Clears: true},
 	"usb":            {Slot: driver.Indexed("usb")},
 	"virtiofs":       {Slot: driver.Indexed("virtiofs")},
-	"watchdog":       {Slot: driver.Fixed("watchdog"), Switch: "enabled"},
+	"watchdog":       {Slot: driver.Fixed("watchdog"), EnabledAttribute: "enabled"},
 }
 
 var plainQuirks = map[string]driver.Quirk{
 	"agent.enabled":              {Explicit: true},
-	"cpu.architecture":           {Canonical: driver.NothingFor("x86_64")},
+	"cpu.architecture":           {Canonical: driver.UnsetIf("x86_64")},
 	"cpu.flags":                  {Canonical: driver.AnyOrder},
 	"description":                {Canonical: driver.Trimmed},
 	"hotplug":                    {Canonical: canonicalHotplug},
@@ -52,22 +52,22 @@ var plainQuirks = map[string]driver.Quirk{
 	"memory.floating":            {Explicit: true},
 	"network_device.bridge":      {EmptyIfAbsent: true},
 	"network_device.mac_address": driver.MACAddress,
-	"on_boot":                    {NewClone: true},
-	"serial_device.device":       {Whole: true},
-	"smbios.uuid":                {Accepts: driver.Generated, Resolves: driver.IsBlank},
+	"on_boot":                    {DefaultOnClone: true},
+	"serial_device.device":       {FillsSlot: true},
+	"smbios.uuid":                {Accepts: driver.AcceptsGenerated, IsPlaceholder: driver.IsBlank},
 	"tags":                       {Canonical: driver.AnyOrder},
 }
 
-// traces returns the VM's identifiers. The creation time is only a weak one, since a clone inherits it.
-func traces(g *driver.Guest) driver.Traces {
-	var found driver.Traces
-	for _, id := range []string{g.Text("smbios1", "uuid"), g.Config["vmgenid"]} {
+// identifiers returns the VM's identifiers. The creation time is only a weak one, since a clone inherits it.
+func identifiers(g *driver.Guest) driver.Identifiers {
+	var found driver.Identifiers
+	for _, id := range []string{g.Text("smbios1", "uuid"), g.Settings["vmgenid"]} {
 		// A vmgenid of 0 or 1 is a setting, not an id.
 		if len(id) > 1 {
 			found.Unique = append(found.Unique, strings.ToLower(id))
 		}
 	}
-	if _, after, has := strings.Cut(g.Config["meta"], "ctime="); has {
+	if _, after, has := strings.Cut(g.Settings["meta"], "ctime="); has {
 		found.Weak, _, _ = strings.Cut(after, ",")
 	}
 	return found
@@ -80,7 +80,7 @@ var rootOnlyKeys = []string{
 func rootOnly(key string, value driver.Props) bool {
 	switch driver.Family(key) {
 	case "serial":
-		return value != nil && value[driver.Whole] != "socket"
+		return value != nil && value[driver.WholeValue] != "socket"
 	case "usb":
 		return value["host"] != "" && value["host"] != "spice"
 	case "hostpci":

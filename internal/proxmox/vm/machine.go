@@ -10,7 +10,7 @@ import (
 // machineVersion matches the type and the version in "pc-q35-9.2+pve1".
 var machineVersion = regexp.MustCompile(`pc-(i440fx|q35)-[\d.]+(\+pve\d+)?`)
 
-func isWindows(g *driver.Guest) bool { return strings.HasPrefix(g.Config["ostype"], "w") }
+func isWindows(g *driver.Guest) bool { return strings.HasPrefix(g.Settings["ostype"], "w") }
 
 // acceptsPinned accepts any version of a machine type that was declared without one, if the VM runs Windows.
 // The engine pins the version for Windows, which is sensitive to hardware changes.
@@ -23,14 +23,14 @@ func acceptsPinned(g *driver.Guest, declared, actual string) bool {
 	return declared == unpinned || declared == "" && unpinned == "pc"
 }
 
-// draftMachine removes the pinned version when the VM stops being a Windows VM, so that one restart covers
+// diffMachine removes the pinned version when the VM stops being a Windows VM, so that one restart covers
 // both changes.
-func draftMachine(d *driver.Draft) {
-	if !d.Changes("ostype") || !d.Values.Known("machine") {
+func diffMachine(cs *driver.ChangeSet) {
+	if !cs.Changes("ostype") || !cs.Values.Known("machine") {
 		return
 	}
-	declared := d.Values.String("machine")
-	if acceptsPinned(d.Have, declared, d.Have.Config["machine"]) && !isWindows(d.After()) {
-		d.Edit("machine").Put("machine", driver.Whole, declared)
+	declared := cs.Values.String("machine")
+	if acceptsPinned(cs.Current, declared, cs.Current.Settings["machine"]) && !isWindows(cs.After()) {
+		cs.Edit("machine").Put("machine", driver.WholeValue, declared)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// engineMemory is the memory in MiB of a VM that has no "memory" key.
-const engineMemory = "512"
+// defaultMemory is the memory in MiB of a VM that has no "memory" key.
+const defaultMemory = "512"
 
 // completeMemory lowers an inherited memory.floating to memory.dedicated, because the engine refuses a larger
 // value.
@@ -20,16 +20,16 @@ func completeMemory(p *driver.Plan) {
 	}
 }
 
-func draftMemory(d *driver.Draft) {
-	if d.Changes("ivshmem") && d.Values.Known("memory.shared") && d.Values.Int("memory.shared") == 0 {
-		d.Remove("ivshmem", "memory.shared") // A name without a size is not a valid value.
+func diffMemory(cs *driver.ChangeSet) {
+	if cs.Changes("ivshmem") && cs.Values.Known("memory.shared") && cs.Values.Int("memory.shared") == 0 {
+		cs.Remove("ivshmem", "memory.shared") // A name without a size is not a valid value.
 	}
 	// What a new clone inherits is known only now.
-	if d.Prior == nil && d.Changes("memory") && d.Values.Unknown("memory.floating") {
-		dedicated := cmp.Or(d.After().Text("memory", "current"), engineMemory)
+	if cs.Prior == nil && cs.Changes("memory") && cs.Values.Unknown("memory.floating") {
+		dedicated := cmp.Or(cs.After().Text("memory", "current"), defaultMemory)
 		limit, _ := strconv.Atoi(dedicated)
-		if floating, _ := strconv.Atoi(d.Have.Config["balloon"]); floating > limit {
-			d.Edit("balloon").Put("memory.floating", driver.Whole, dedicated)
+		if floating, _ := strconv.Atoi(cs.Current.Settings["balloon"]); floating > limit {
+			cs.Edit("balloon").Put("memory.floating", driver.WholeValue, dedicated)
 		}
 	}
 }

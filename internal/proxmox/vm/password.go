@@ -25,7 +25,7 @@ var dumpedPassword = regexp.MustCompile(`(?m)^password: (\S+)$`)
 
 // unmaskPassword replaces the mask in state with the password's hash, if this login may read the hash.
 func unmaskPassword(ctx context.Context, m *driver.Machine) {
-	if m.Record.Seen != nil || m.Values.String(passwordPath) != maskedPassword {
+	if m.PrivateState.LastRead != nil || m.Values.String(passwordPath) != maskedPassword {
 		return
 	}
 	dump, _ := dumpCloudInit(ctx, m, "user")
@@ -47,17 +47,17 @@ func setPassword(values tfvalue.Object, text string) {
 	values["initialization"] = tfvalue.Objects(values["initialization"].Type(), block)
 }
 
-// standsFor reports whether state holds the password's hash, or a mask that may hide it.
-func standsFor(stored, password string) bool {
+// isPlaceholderFor reports whether state holds the password's hash, or a mask that may hide it.
+func isPlaceholderFor(stored, password string) bool {
 	return password != "" && (stored == maskedPassword || shacrypt.Matches(stored, password))
 }
 
-// keepStandIn keeps the hash or mask in state if nothing else changes, so that the first plan after switching
-// providers is empty.
-func keepStandIn(p *driver.Plan) {
+// keepPasswordPlaceholder keeps the hash or mask in state if nothing else changes, so that the first plan
+// after switching providers is empty.
+func keepPasswordPlaceholder(p *driver.Plan) {
 	stored := p.Prior.String(passwordPath)
 	planned := p.Values["initialization"]
-	if !standsFor(stored, p.Values.String(passwordPath)) {
+	if !isPlaceholderFor(stored, p.Values.String(passwordPath)) {
 		return
 	}
 	setPassword(p.Values, stored)

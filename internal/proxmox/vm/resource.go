@@ -15,16 +15,16 @@ import (
 
 // NewResource returns the VM resource.
 func NewResource() resource.Resource {
-	return driver.NewResource(schemas.VMResource, overlay{})
+	return driver.NewResource(schemas.VMResource, vmType{})
 }
 
-// overlay implements [driver.Overlay].
-type overlay struct{}
+// vmType implements [driver.GuestType].
+type vmType struct{}
 
-func (overlay) Layout() *driver.Layout { return layout() }
+func (vmType) Layout() *driver.Layout { return layout() }
 
-func (overlay) Limits(values tfvalue.Object) driver.Limits {
-	limits := driver.Limits{
+func (vmType) Timeouts(values tfvalue.Object) driver.Timeouts {
+	timeouts := driver.Timeouts{
 		Write:    driver.Seconds(values, "timeout_create"),
 		Create:   driver.Seconds(values, "timeout_create"),
 		Migrate:  driver.Seconds(values, "timeout_migrate"),
@@ -34,12 +34,12 @@ func (overlay) Limits(values tfvalue.Object) driver.Limits {
 		Move:     driver.Seconds(values, "timeout_move_disk"),
 	}
 	if driver.IsClone(values) {
-		limits.Create = driver.Seconds(values, "timeout_clone")
+		timeouts.Create = driver.Seconds(values, "timeout_clone")
 	}
-	return limits
+	return timeouts
 }
 
-func (overlay) Complete(p *driver.Plan) {
+func (vmType) CompletePlan(p *driver.Plan) {
 	completeMemory(p)
 	completeMACAddresses(p)
 	changed := p.Changed()
@@ -47,46 +47,46 @@ func (overlay) Complete(p *driver.Plan) {
 		completeDisks(p)
 	}
 	completeCloudInit(p)
-	if changed || p.Record.Unfinished {
+	if changed || p.PrivateState.Unfinished {
 		completeBootOrder(p)
 	}
-	keepStandIn(p)
+	keepPasswordPlaceholder(p)
 }
 
-func (overlay) Draft(d *driver.Draft) {
-	draftMemory(d)
-	draftMachine(d)
-	draftAgent(d)
-	draftNICs(d)
-	draftCDROM(d)
-	late := draftDisks(d)
-	draftCloudInit(d)
-	announceDriveDeletion(d)
-	draftBootOrder(d, late)
-	refuseProtected(d)
+func (vmType) Diff(cs *driver.ChangeSet) {
+	diffMemory(cs)
+	diffMachine(cs)
+	diffAgent(cs)
+	diffNICs(cs)
+	diffCDROM(cs)
+	late := diffDisks(cs)
+	diffCloudInit(cs)
+	announceDriveDeletion(cs)
+	diffBootOrder(cs, late)
+	refuseProtected(cs)
 }
 
-// Inspect implements [driver.Overlay].
-func (overlay) Inspect(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
+// Inspect implements [driver.GuestType].
+func (vmType) Inspect(ctx context.Context, m *driver.Machine, current *driver.Guest) error {
 	unmaskPassword(ctx, m)
-	return inspectSeed(ctx, m, have)
+	return inspectISO(ctx, m, current)
 }
 
-func (overlay) Make(ctx context.Context, m *driver.Machine, d *driver.Draft) error {
-	if usesSeed(d.Values) {
+func (vmType) Create(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) error {
+	if usesISO(cs.Values) {
 		// Check the storage first, so that no VM is created that cannot get its ISO.
-		if _, err := seedStorage(ctx, m); err != nil {
+		if _, err := isoStorage(ctx, m); err != nil {
 			return err
 		}
 	}
-	if driver.IsClone(d.Values) {
+	if driver.IsClone(cs.Values) {
 		return m.Clone(ctx, prepareCloneToMove)
 	}
 	for _, block := range []string{"cpu", "memory", "operating_system"} {
-		d.WriteDefaults(block)
+		cs.WriteDefaults(block)
 	}
-	if smbios := d.Edit("smbios1"); smbios.Set["uuid"] == "" {
+	if smbios := cs.Edit("smbios1"); smbios.Set["uuid"] == "" {
 		smbios.Put("smbios.uuid", "uuid", m.Token())
 	}
-	return m.CreateEmpty(ctx, d, nil)
+	return m.CreateEmpty(ctx, cs, nil)
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// mostBlocks holds the number of slots for each block whose slot follows from its position.
-var mostBlocks = map[string]int{
+// maxBlocks holds the number of slots for each block whose slot follows from its position.
+var maxBlocks = map[string]int{
 	"network_device": 32, "serial_device": 4, "usb": 14, "virtiofs": 10, "initialization.ip_config": 32,
 }
 
@@ -22,8 +22,8 @@ type validator struct {
 	diags  *diag.Diagnostics
 }
 
-// Validate implements [driver.Overlay].
-func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
+// Validate implements [driver.GuestType].
+func (vmType) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	v := validator{config, diags}
 	driver.ValidateName(config, "name", diags)
 	floating := config.Int("memory.floating")
@@ -43,14 +43,14 @@ func (overlay) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 }
 
 func (v validator) slots() {
-	for name, most := range mostBlocks {
-		if count := len(tfvalue.AsList(v.config.Get(name))); count > most {
+	for name, limit := range maxBlocks {
+		if count := len(tfvalue.AsList(v.config.Get(name))); count > limit {
 			v.diags.AddError("Too many "+name+" blocks",
-				fmt.Sprintf("There are %d, and a VM has room for %d.", count, most))
+				fmt.Sprintf("There are %d, and a VM has room for %d.", count, limit))
 		}
 	}
 	taken := map[string]string{}
-	claim := func(name, slot string) {
+	useSlot := func(name, slot string) {
 		if other := taken[slot]; other != "" && slot != "" {
 			driver.Invalid(v.diags, name,
 				"Both a %s block and a %s block use the slot %s. Give each a slot of its own.", other, name, slot)
@@ -59,15 +59,15 @@ func (v validator) slots() {
 	}
 	for _, name := range []string{"disk", "network_device", "hostpci", "numa"} {
 		for i, block := range v.config.Objects(name) {
-			claim(name, layout().Blocks[name].Key(i, block))
+			useSlot(name, layout().Blocks[name].Key(i, block))
 		}
 	}
 	if drive := v.config.Object("cdrom"); drive != nil && drive.Null("interface") {
-		claim("cdrom", defaultOf("cdrom.interface"))
+		useSlot("cdrom", defaultOf("cdrom.interface"))
 	} else {
-		claim("cdrom", drive.String("interface"))
+		useSlot("cdrom", drive.String("interface"))
 	}
-	claim("initialization", v.config.String("initialization.interface"))
+	useSlot("initialization", v.config.String("initialization.interface"))
 }
 
 func (v validator) disks() {
@@ -94,9 +94,9 @@ func (v validator) cloudInit() {
 		return
 	}
 	usesISO := false
-	for _, name := range slices.Concat(seedTexts, []string{"user_account.password"}) {
+	for _, name := range slices.Concat(dataAttributes, []string{"user_account.password"}) {
 		isSet := block.String(name) != "" || block.Known(name+"_wo_version")
-		usesISO = usesISO || isSet && slices.Contains(seedTexts, name)
+		usesISO = usesISO || isSet && slices.Contains(dataAttributes, name)
 		// An ephemeral value may be null in one phase and set in another, so only its absent version is refused.
 		if block.Known(name+"_wo") && block.Null(name+"_wo_version") {
 			driver.Invalid(v.diags, root+"."+name+"_wo",

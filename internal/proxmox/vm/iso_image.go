@@ -18,10 +18,10 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// inspectSeed checks that the VM's ISO still exists, since the engine allows deleting one that is in use. It
+// inspectISO checks that the VM's ISO still exists, since the engine allows deleting one that is in use. It
 // also looks for ISOs that have left the drive. If the storage cannot be listed, the ISO is assumed to exist.
-func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) error {
-	if image := ownSeed(have); image != "" {
+func inspectISO(ctx context.Context, m *driver.Machine, current *driver.Guest) error {
+	if image := ownISO(current); image != "" {
 		switch _, found, err := m.Client.Volume(ctx, m.Node, string(image)); {
 		case ctx.Err() != nil:
 			return ctx.Err()
@@ -30,11 +30,11 @@ func inspectSeed(ctx context.Context, m *driver.Machine, have *driver.Guest) err
 				fmt.Sprintf("%s is taken to be still there. %v", image, err))
 			return nil
 		case !found:
-			have.Missing = append(have.Missing, string(image))
+			current.Missing = append(current.Missing, string(image))
 		}
 		warnLocalUnderHA(ctx, m, image)
 	}
-	findSpareSeeds(ctx, m, have)
+	findUnattachedISOs(ctx, m, current)
 	return nil
 }
 
@@ -61,29 +61,29 @@ func isShared(ctx context.Context, m *driver.Machine, storage string) (bool, err
 	return slices.ContainsFunc(storages, func(s engine.Storage) bool { return s.ID == storage && s.Shared }), err
 }
 
-// checkSeedStorage refuses a declared storage that cannot take the image which the plan uploads.
-func checkSeedStorage(ctx context.Context, m *driver.Machine, d *driver.Draft) {
+// checkISOStorage refuses a declared storage that cannot take the image which the plan uploads.
+func checkISOStorage(ctx context.Context, m *driver.Machine, cs *driver.ChangeSet) {
 	const attribute = "initialization.iso_datastore_id"
-	id := d.Config.String(attribute)
-	node := d.Have.Node
-	if d.New() || d.Migrates() {
-		node = d.Values.String("node_name")
+	id := cs.Config.String(attribute)
+	node := cs.Current.Node
+	if cs.IsNew() || cs.Migrates() {
+		node = cs.Values.String("node_name")
 	}
-	if id == "" || !usesSeed(d.Values) || !d.Values.Unknown("initialization.iso_file_id") || m.Client.IsPlanned(id) {
+	if id == "" || !usesISO(cs.Values) || !cs.Values.Unknown("initialization.iso_file_id") || m.Client.IsPlanned(id) {
 		return
 	}
 	storage, all, err := m.Client.FindStorage(ctx, node, id)
 	if err != nil || len(all) == 0 || storage != nil && storage.Takes("iso") {
 		return
 	}
-	isEdit := id != ownSeed(d.Applied()).storage() || node != d.Have.Node && node != d.Record.Home
-	d.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, d.Name), fmt.Sprintf(
+	isEdit := id != ownISO(cs.Applied()).storage() || node != cs.Current.Node && node != cs.PrivateState.DeclaredNode
+	cs.RefuseEdit(isEdit, fmt.Sprintf("Invalid %s of %s", attribute, cs.Name), fmt.Sprintf(
 		"Node %q has no storage %q for ISO images, or this login may not use it. "+
 			"Choose another, or leave the attribute out.", node, id))
 }
 
-// seedStorage returns the storage for the VM's image on its node.
-func seedStorage(ctx context.Context, m *driver.Machine) (string, error) {
+// isoStorage returns the storage for the VM's image on its node.
+func isoStorage(ctx context.Context, m *driver.Machine) (string, error) {
 	storages, err := m.Client.Storages(ctx, m.Node)
 	if err != nil {
 		return "", err
@@ -105,19 +105,19 @@ func seedStorage(ctx context.Context, m *driver.Machine) (string, error) {
 		"It needs Datastore.Audit, Datastore.AllocateTemplate and Datastore.Allocate on one", m.Node)
 }
 
-// insertSeed puts the VM's image into a slot. Unchanged is the result of [unchangedSeed].
-func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot string, unchanged volume) error {
-	have, err := m.Have(ctx)
+// insertISO puts the VM's image into a slot. Unchanged is the result of [unchangedISO].
+func insertISO(ctx context.Context, m *driver.Machine, desired driver.Desired, slot string, unchanged volume) error {
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	storage, err := seedStorage(ctx, m)
+	storage, err := isoStorage(ctx, m)
 	if err != nil {
 		return err
 	}
-	name := parseSeedName(unchanged)
+	name := parseISOName(unchanged)
 	if unchanged == "" {
-		if name, err = newSeedName(have, want); err != nil {
+		if name, err = newISOName(current, desired); err != nil {
 			return err
 		}
 	}
@@ -131,14 +131,14 @@ func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot s
 			return swapMedium(ctx, m, slot, string(image)+",media=cdrom")
 		}
 	}
-	data, err := renderSeed(ctx, m, seedSettings(have, want), name)
+	data, err := renderISO(ctx, m, isoSettings(current, desired), name)
 	if err != nil {
 		return err
 	}
 
 	ctx = effect.AllowOwn(ctx, string(image))
-	rememberSeed(m.Record, image)
-	err = uploadSeed(ctx, m, storage, name, data)
+	rememberISO(m.PrivateState, image)
+	err = uploadISO(ctx, m, storage, name, data)
 	if err == nil {
 		err = swapMedium(ctx, m, slot, string(image)+",media=cdrom")
 	}
@@ -146,11 +146,11 @@ func insertSeed(ctx context.Context, m *driver.Machine, want driver.Want, slot s
 		discardUnattached(ctx, m, image, unchanged == "")
 		return err
 	}
-	forgetSeed(m.Record, image)
+	forgetISO(m.PrivateState, image)
 	return nil
 }
 
-func renderSeed(ctx context.Context, m *driver.Machine, settings cloudinit.Settings, name seedName) ([]byte, error) {
+func renderISO(ctx context.Context, m *driver.Machine, settings cloudinit.Settings, name isoName) ([]byte, error) {
 	settings.InstanceID = name.String()
 	if name.isLegacy() {
 		// The guest has only ever seen this format, and would take another for a new instance.
@@ -167,16 +167,16 @@ func renderSeed(ctx context.Context, m *driver.Machine, settings cloudinit.Setti
 // uploadGrace is how long an upload may go on after Ctrl-C.
 const uploadGrace = 10 * time.Second
 
-// uploadSeed uploads an ISO, and lets the upload finish after an interrupt. The engine would store the file
+// uploadISO uploads an ISO, and lets the upload finish after an interrupt. The engine would store the file
 // anyway, and it can be deleted only once it is there.
-func uploadSeed(ctx context.Context, m *driver.Machine, storage string, name seedName, data []byte) error {
+func uploadISO(ctx context.Context, m *driver.Machine, storage string, name isoName, data []byte) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	uploading, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(uploadGrace, cancel) })()
-	return m.Limits.Write.Bound(uploading, func(ctx context.Context) error {
+	return m.Timeouts.Write.Run(uploading, func(ctx context.Context) error {
 		_, err := m.Client.Upload(ctx, engine.Upload{
 			Node: m.Node, Storage: storage, Content: "iso", Name: name.String() + ".iso",
 			Size: int64(len(data)), Body: bytes.NewReader(data),
@@ -190,42 +190,42 @@ func uploadSeed(ctx context.Context, m *driver.Machine, storage string, name see
 func discardUnattached(ctx context.Context, m *driver.Machine, image volume, isNew bool) {
 	ctx, cancel := guest.CleanupContext(ctx)
 	defer cancel()
-	m.Forget()
-	if have, err := m.Have(ctx); err == nil && isNew && !slices.Contains(attachedSeeds(have), image) {
+	m.Invalidate()
+	if current, err := m.ReadGuest(ctx); err == nil && isNew && !slices.Contains(attachedISOs(current), image) {
 		if m.Client.DeleteVolume(ctx, m.Node, string(image)) == nil {
-			forgetSeed(m.Record, image)
+			forgetISO(m.PrivateState, image)
 		}
 	}
 }
 
-// swapMedium puts another medium into a drive. A cloud-init ISO that it held is left to [releaseSeeds].
+// swapMedium puts another medium into a drive. A cloud-init ISO that it held is left to [releaseISOs].
 func swapMedium(ctx context.Context, m *driver.Machine, slot, drive string) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	if isDisk(have, slot) {
+	if isDisk(current, slot) {
 		return fmt.Errorf("%s holds the disk %s, which cloud-init would displace. "+
-			"Set initialization.interface to a free slot", slot, volumeIn(have, slot))
+			"Set initialization.interface to a free slot", slot, volumeIn(current, slot))
 	}
-	return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.Whole: drive}})
+	return m.Write(ctx, &driver.Edit{Key: slot, Set: driver.Props{driver.WholeValue: drive}})
 }
 
 // ejectBeforeMigration adds a step that ejects ISOs on the node's local storage, which would block the
 // migration.
-func ejectBeforeMigration(d *driver.Draft) {
-	images := knownSeeds(d.Have, d.Record)
+func ejectBeforeMigration(cs *driver.ChangeSet) {
+	images := knownISOs(cs.Current, cs.PrivateState)
 	if len(images) == 0 {
 		return
 	}
-	d.Add(driver.Release, driver.Step{
+	cs.Add(driver.Release, driver.Step{
 		Name:    "eject its cloud-init image",
-		Effects: seedEffects(d, images),
+		Effects: isoEffects(cs, images),
 		Run: func(ctx context.Context, m *driver.Machine) error {
 			if err := ejectLocalImage(ctx, m); err != nil {
 				return err
 			}
-			return releaseSeeds(ctx, m, images)
+			return releaseISOs(ctx, m, images)
 		},
 	})
 }
@@ -233,13 +233,13 @@ func ejectBeforeMigration(d *driver.Draft) {
 // prepareCloneToMove ejects the source's image from a new clone that must leave the source's node.
 // The clone's own medium then takes the same slot, as it would on that node.
 func prepareCloneToMove(ctx context.Context, m *driver.Machine) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
 	block := m.Values.Object("initialization")
-	slot := mediumSlot(have)
-	if block.Unknown("interface") && isSeed(have, slot) && !isClaimed(m.Values, slot) {
+	slot := mediumSlot(current)
+	if block.Unknown("interface") && isCloudInitISO(current, slot) && !isSlotDeclared(m.Values, slot) {
 		block["interface"] = tfvalue.String(slot)
 		m.Values["initialization"] = tfvalue.Objects(m.Values["initialization"].Type(), block)
 	}
@@ -248,12 +248,12 @@ func prepareCloneToMove(ctx context.Context, m *driver.Machine) error {
 
 // ejectLocalImage empties the drive of a VM that is about to leave the node that has its image.
 func ejectLocalImage(ctx context.Context, m *driver.Machine) error {
-	have, err := m.Have(ctx)
+	current, err := m.ReadGuest(ctx)
 	if err != nil {
 		return err
 	}
-	for _, slot := range have.Keys(isSeed) {
-		image := volumeIn(have, slot)
+	for _, slot := range current.Keys(isCloudInitISO) {
+		image := volumeIn(current, slot)
 		shared, err := isShared(ctx, m, image.storage())
 		if err != nil {
 			return err

@@ -16,10 +16,10 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/driver"
 )
 
-// seedName is the file name of a cloud-init ISO without ".iso", and also the guest's instance id.
+// isoName is the file name of a cloud-init ISO without ".iso", and also the guest's instance id.
 // The engine never returns a file's content, so the name is all that a plan can compare.
 // Anyone who may list the storage sees it, so nothing in it depends on the password.
-type seedName struct {
+type isoName struct {
 	vmID int64
 	// fingerprint is a hash of the inputs that are not secret.
 	fingerprint string
@@ -31,18 +31,18 @@ type seedName struct {
 	textsHash string
 }
 
-// seedVolume matches a cloud-init ISO. Legacy names have only the salt after the fingerprint.
-var seedVolume = regexp.MustCompile(
+// isoVolumePattern matches a cloud-init ISO. Legacy names have only the salt after the fingerprint.
+var isoVolumePattern = regexp.MustCompile(
 	`:iso/vm-(\d+)-cidata-([0-9a-f]+)-(?:([0-9a-f]{8})([0-9a-f]{8})([0-9a-f]{4})|([0-9a-f]+))\.iso$`)
 
-// parseSeedName parses an ISO's name. It returns the zero value for any other volume.
-func parseSeedName(image volume) seedName {
-	match := seedVolume.FindStringSubmatch(string(image))
+// parseISOName parses an ISO's name. It returns the zero value for any other volume.
+func parseISOName(image volume) isoName {
+	match := isoVolumePattern.FindStringSubmatch(string(image))
 	if match == nil {
-		return seedName{}
+		return isoName{}
 	}
 	id, _ := strconv.ParseInt(match[1], 10, 64)
-	return seedName{
+	return isoName{
 		vmID:        id,
 		fingerprint: match[2],
 		owner:       match[3],
@@ -51,18 +51,18 @@ func parseSeedName(image volume) seedName {
 	}
 }
 
-func (n seedName) String() string {
+func (n isoName) String() string {
 	return fmt.Sprintf("vm-%d-cidata-%s-%s%s%s", n.vmID, n.fingerprint, n.owner, n.salt, n.textsHash)
 }
 
 // isLegacy reports whether the image was named by [legacyFingerprint].
-func (n seedName) isLegacy() bool { return n.owner == "" }
+func (n isoName) isLegacy() bool { return n.owner == "" }
 
-func newSeedName(vm *driver.Guest, want driver.Want) (seedName, error) {
-	name := seedName{vmID: vm.ID, fingerprint: seedFingerprint(vm, want), owner: seedOwner(vm)}
+func newISOName(vm *driver.Guest, desired driver.Desired) (isoName, error) {
+	name := isoName{vmID: vm.ID, fingerprint: isoFingerprint(vm, desired), owner: isoOwner(vm)}
 	name.salt = digest(4, rand.Text())
 	var err error
-	name.textsHash, err = hashTexts(want.Values, name.salt)
+	name.textsHash, err = hashTexts(desired.Values, name.salt)
 	return name, err
 }
 
@@ -71,26 +71,26 @@ func digest(length int, texts ...string) string {
 	return hex.EncodeToString(sum[:length])
 }
 
-func seedOwner(vm *driver.Guest) string {
+func isoOwner(vm *driver.Guest) string {
 	return digest(4, strings.ToLower(vm.Text("smbios1", "uuid")))
 }
 
-// madeSeed reports whether the image's name proves that it was made for this very VM.
-func madeSeed(vm *driver.Guest, image volume) bool {
-	name := parseSeedName(image)
-	return name.vmID == vm.ID && name.owner == seedOwner(vm) && vm.Text("smbios1", "uuid") != ""
+// isISOBuiltFor reports whether the image's name proves that it was made for this very VM.
+func isISOBuiltFor(vm *driver.Guest, image volume) bool {
+	name := parseISOName(image)
+	return name.vmID == vm.ID && name.owner == isoOwner(vm) && vm.Text("smbios1", "uuid") != ""
 }
 
-// seedFingerprint must never change for the same inputs, or every guest would run its first-boot
+// isoFingerprint must never change for the same inputs, or every guest would run its first-boot
 // set-up again after an upgrade of the provider.
-func seedFingerprint(vm *driver.Guest, want driver.Want) string {
-	settings := seedSettings(vm, want)
+func isoFingerprint(vm *driver.Guest, desired driver.Desired) string {
+	settings := isoSettings(vm, desired)
 	inputs := []string{
 		settings.Name, string(settings.Format),
 		strconv.FormatBool(settings.Windows), strconv.FormatBool(settings.Upgrade),
 		settings.Account.Name, strings.Join(settings.Account.Keys, "\n"), strings.Join(settings.DNS.Search, " "),
 	}
-	if !hasSecret(want.Values.Object("initialization"), "network_data") {
+	if !hasSecret(desired.Values.Object("initialization"), "network_data") {
 		inputs = append(inputs, strings.Join(settings.DNS.Servers, " "))
 		for _, nic := range settings.ConfiguredNICs() {
 			inputs = append(inputs, strconv.Itoa(nic.Index), nic.MAC,
@@ -101,8 +101,8 @@ func seedFingerprint(vm *driver.Guest, want driver.Want) string {
 }
 
 func plainTexts(values tfvalue.Object) []string {
-	texts := make([]string, len(seedTexts))
-	for i, name := range seedTexts {
+	texts := make([]string, len(dataAttributes))
+	for i, name := range dataAttributes {
 		texts[i] = values.String("initialization." + name)
 	}
 	return texts
@@ -116,28 +116,28 @@ func hashTexts(values tfvalue.Object, salt string) (string, error) {
 	return hex.EncodeToString(hash), err
 }
 
-// describesSeed reports whether the planned inputs are still those that the image was built from.
-func describesSeed(d *driver.Draft, name seedName) bool {
-	after := d.After()
+// isoMatchesPlan reports whether the planned inputs are still those that the image was built from.
+func isoMatchesPlan(cs *driver.ChangeSet, name isoName) bool {
+	after := cs.After()
 	switch {
-	case secretChanged(d.Want, passwordPath) || slices.ContainsFunc(seedTexts, versionChanged(d.Want)):
+	case secretChanged(cs.Desired, passwordPath) || slices.ContainsFunc(dataAttributes, versionChanged(cs.Desired)):
 		return false
 	case name.isLegacy():
-		return name.fingerprint == legacyFingerprint(after, d.Values) && !formatEdited(d)
-	case name.fingerprint != seedFingerprint(after, d.Want):
+		return name.fingerprint == legacyFingerprint(after, cs.Values) && !formatEdited(cs)
+	case name.fingerprint != isoFingerprint(after, cs.Desired):
 		return false
-	case usesSeed(d.Prior):
-		return slices.Equal(plainTexts(d.Values), plainTexts(d.Prior))
+	case usesISO(cs.Prior):
+		return slices.Equal(plainTexts(cs.Values), plainTexts(cs.Prior))
 	}
-	hash, err := hashTexts(d.Values, name.salt)
+	hash, err := hashTexts(cs.Values, name.salt)
 	return err == nil && hash == name.textsHash
 }
 
-// versionChanged returns a test for whether a text that is or was write-only is to be sent.
-func versionChanged(want driver.Want) func(name string) bool {
+// versionChanged returns a test for whether a text that is or was write-only must be sent.
+func versionChanged(desired driver.Desired) func(name string) bool {
 	return func(name string) bool {
 		path := "initialization." + name
-		hasVersion := want.Values.Known(path+"_wo_version") || want.Prior.Known(path+"_wo_version")
-		return hasVersion && secretChanged(want, path)
+		hasVersion := desired.Values.Known(path+"_wo_version") || desired.Prior.Known(path+"_wo_version")
+		return hasVersion && secretChanged(desired, path)
 	}
 }

@@ -23,13 +23,13 @@ type guestKey struct {
 	id     int64
 }
 
-// recentSeedUses caches which cloud-init ISOs each guest refers to. Unlike the cache behind
+// recentISOUses caches which cloud-init ISOs each guest refers to. Unlike the cache behind
 // [engine.Client.VolumeUses], it survives writes. Otherwise, destroying a fleet would read every guest once
 // per ISO. A guest gets another guest's ISO only by being cloned, so each clone clears the cache.
-var recentSeedUses = transport.Shared[guestKey, []engine.VolumeUse]{MaxAge: time.Minute}
+var recentISOUses = transport.Shared[guestKey, []engine.VolumeUse]{MaxAge: time.Minute}
 
-// findSeedUse returns one guest or snapshot that names the image, or nil if there is none.
-func findSeedUse(ctx context.Context, m *driver.Machine, image volume) (*engine.VolumeUse, error) {
+// findISOUse returns one guest or snapshot that names the image, or nil if there is none.
+func findISOUse(ctx context.Context, m *driver.Machine, image volume) (*engine.VolumeUse, error) {
 	storages, err := m.Client.Storages(ctx, m.Node)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func findSeedUse(ctx context.Context, m *driver.Machine, image volume) (*engine.
 	for _, g := range guests {
 		switch {
 		case g.Kind != engine.QEMU || local && g.Node != m.Node:
-		case g.ID == m.ID || g.ID == parseSeedName(image).vmID:
+		case g.ID == m.ID || g.ID == parseISOName(image).vmID:
 			likely = append(likely, g)
 		default:
 			others = append(others, g)
@@ -64,11 +64,11 @@ func searchGuests(
 	var group errgroup.Group
 	group.SetLimit(parallelSeedSearches)
 	for i, g := range guests {
-		read := func(ctx context.Context) ([]engine.VolumeUse, error) { return seedUsesOf(ctx, client, g) }
+		read := func(ctx context.Context) ([]engine.VolumeUse, error) { return isoUsesOf(ctx, client, g) }
 		group.Go(func() error {
 			// A locked guest may be an unfinished clone, which does not show its drives yet.
 			if cached && g.Lock == "" {
-				uses, err := recentSeedUses.Get(ctx, guestKey{client, g.Node, g.ID}, read)
+				uses, err := recentISOUses.Get(ctx, guestKey{client, g.Node, g.ID}, read)
 				if err != nil || useOf(uses, image) == nil {
 					return err
 				}
@@ -92,7 +92,7 @@ func useOf(uses []engine.VolumeUse, image volume) *engine.VolumeUse {
 	return nil
 }
 
-func seedUsesOf(ctx context.Context, client *engine.Client, g engine.Guest) ([]engine.VolumeUse, error) {
+func isoUsesOf(ctx context.Context, client *engine.Client, g engine.Guest) ([]engine.VolumeUse, error) {
 	uses, err := client.GuestVolumes(ctx, g)
 	if err == nil {
 		var inSnapshots []engine.VolumeUse
@@ -106,5 +106,6 @@ func seedUsesOf(ctx context.Context, client *engine.Client, g engine.Guest) ([]e
 		// The cause is not wrapped, so that no caller mistakes it for its own object being gone.
 		return nil, fmt.Errorf("guest %d could not be read: %s", g.ID, err.Error())
 	}
-	return slices.DeleteFunc(uses, func(use engine.VolumeUse) bool { return !seedVolume.MatchString(use.Volume) }), nil
+	isOtherVolume := func(use engine.VolumeUse) bool { return !isoVolumePattern.MatchString(use.Volume) }
+	return slices.DeleteFunc(uses, isOtherVolume), nil
 }

@@ -14,26 +14,26 @@ type Origin string
 
 // These are the origins. Defaults count as declared only for a guest that was created from scratch.
 const (
-	Made     Origin = "made"
+	Created  Origin = "made"
 	Cloned   Origin = "cloned"
 	Imported Origin = "imported"
 )
 
-// Record is stored in Terraform's private state. It holds what a refresh needs, which cannot see the
+// PrivateState is stored in Terraform's private state. It holds what a refresh needs, which cannot see the
 // configuration, and what a plan needs, which must not query the engine.
-type Record struct {
+type PrivateState struct {
 	Origin Origin `json:"origin"`
 	// Confirmed is true once an apply has seen the configuration. Until then, state comes from an import or
 	// from the bpg provider, and may hold blocks that were never declared.
 	Confirmed bool `json:"confirmed,omitempty"`
-	// Home is the node in the configuration.
-	Home string `json:"home"`
-	// Met is the Unix time at which the guest was first seen. Only state that predates guest_identity has it.
-	Met int64 `json:"met,omitempty"`
-	// Seen is the guest at the last refresh or apply.
-	Seen *Guest `json:"seen,omitempty"`
+	// DeclaredNode is the node in the configuration.
+	DeclaredNode string `json:"home"`
+	// FirstSeen is the Unix time at which the guest was first seen. Only state that predates guest_identity has it.
+	FirstSeen int64 `json:"met,omitempty"`
+	// LastRead is the guest at the last refresh or apply.
+	LastRead *Guest `json:"seen,omitempty"`
 	// Applied holds the settings after the last apply. They distinguish a user's edit from a repair of drift.
-	Applied Config `json:"applied,omitempty"`
+	Applied Settings `json:"applied,omitempty"`
 	// Declared lists the slots of the exclusive blocks. Inherited lists the slots that came from a clone's
 	// source or an import, or whose block was removed while the device stayed.
 	Declared  []string `json:"declared,omitempty"`
@@ -51,85 +51,85 @@ type Record struct {
 type FailedCreate struct {
 	// Attached lists the existing volumes that the create only attached.
 	Attached []string `json:"attached,omitempty"`
-	// Made lists the volumes that it made. It is nil until the guest has been read.
-	Made []string `json:"made"`
+	// Created lists the volumes that it made. It is nil until the guest has been read.
+	Created []string `json:"made"`
 }
 
-// spares reports whether a volume must outlive the guest.
-func (f *FailedCreate) spares(volume string) bool {
-	return f != nil && !slices.Contains(f.Made, volume)
+// keeps reports whether a volume must outlive the guest.
+func (f *FailedCreate) keeps(volume string) bool {
+	return f != nil && !slices.Contains(f.Created, volume)
 }
 
-// loadRecord decodes the private state, or returns a new one for a guest that has none.
-func (l *Layout) loadRecord(input guest.Input, values tfvalue.Object) (*Record, error) {
+// loadPrivateState decodes the private state, or returns a new one for a guest that has none.
+func (l *Layout) loadPrivateState(input guest.Input, values tfvalue.Object) (*PrivateState, error) {
 	if input.Private == nil {
-		return newRecord(values), nil
+		return newPrivateState(values), nil
 	}
-	record := &Record{}
-	if err := json.Unmarshal(input.Private, record); err != nil {
+	private := &PrivateState{}
+	if err := json.Unmarshal(input.Private, private); err != nil {
 		return nil, err
 	}
-	known := slices.Contains([]Origin{Made, Cloned, Imported}, record.Origin)
-	if !known || record.node() == "" || record.Seen != nil && record.Seen.Config == nil {
+	known := slices.Contains([]Origin{Created, Cloned, Imported}, private.Origin)
+	if !known || private.node() == "" || private.LastRead != nil && private.LastRead.Settings == nil {
 		return nil, errors.New("it lacks the guest's origin, node or configuration")
 	}
-	if record.Seen != nil {
-		record.Seen.layout = l
+	if private.LastRead != nil {
+		private.LastRead.layout = l
 	}
-	return record, nil
+	return private, nil
 }
 
 // IsClone reports whether the values have a clone block.
 func IsClone(values tfvalue.Object) bool { return !tfvalue.Empty(values["clone"]) }
 
-func newRecord(values tfvalue.Object) *Record {
-	record := &Record{Origin: Made, Home: values.String("node_name")}
+func newPrivateState(values tfvalue.Object) *PrivateState {
+	private := &PrivateState{Origin: Created, DeclaredNode: values.String("node_name")}
 	if IsClone(values) {
-		record.Origin = Cloned
+		private.Origin = Cloned
 	}
-	return record
+	return private
 }
 
 // node returns the node on which the guest was last seen.
-func (r *Record) node() string {
-	if r.Seen != nil {
-		return r.Seen.Node
+func (r *PrivateState) node() string {
+	if r.LastRead != nil {
+		return r.LastRead.Node
 	}
-	return r.Home
+	return r.DeclaredNode
 }
 
-// adopt initialises the private state from the first read of a guest.
-func (r *Record) adopt(g *Guest) {
-	r.Applied = g.Config
-	if r.Origin == Made {
+// recordFirstRead initialises the private state from the first read of a guest.
+func (r *PrivateState) recordFirstRead(g *Guest) {
+	r.Applied = g.Settings
+	if r.Origin == Created {
 		return
 	}
-	slottedBlocks(g.layout.attributes, func(a *attribute) {
+	visitSlotBlocks(g.layout.attributes, func(a *attribute) {
 		if a.rule.Exclusive {
 			r.Inherited = append(r.Inherited, g.Keys(a.rule.holds)...)
 		}
 	})
 }
 
-// see stores the latest read of the guest.
-func (r *Record) see(g *Guest) {
-	r.Seen = g
-	if failed := r.FailedCreate; failed != nil && failed.Made == nil {
-		failed.Made = []string{}
+// recordRead stores the latest read of the guest.
+func (r *PrivateState) recordRead(g *Guest) {
+	r.LastRead = g
+	if failed := r.FailedCreate; failed != nil && failed.Created == nil {
+		failed.Created = []string{}
 		for _, slot := range g.Keys(g.layout.Volumes.Holds) {
 			if volume := g.volumeIn(slot); !slices.Contains(failed.Attached, volume) {
-				failed.Made = append(failed.Made, volume)
+				failed.Created = append(failed.Created, volume)
 			}
 		}
 	}
 }
 
-// declare stores the slots of the exclusive blocks in values. A device that is still present after its block
+// recordDeclared stores the slots of the exclusive blocks in values. A device that is still present after its block
 // was removed is left alone from now on.
-func (r *Record) declare(g *Guest, values tfvalue.Object) {
+func (r *PrivateState) recordDeclared(g *Guest, values tfvalue.Object) {
 	before := r.Declared
 	r.Declared = nil
-	slottedBlocks(g.layout.attributes, func(a *attribute) {
+	visitSlotBlocks(g.layout.attributes, func(a *attribute) {
 		for i, block := range values.Objects(a.path) {
 			if a.rule.Exclusive {
 				r.Declared = append(r.Declared, a.rule.Key(i, block))
@@ -146,13 +146,13 @@ func (r *Record) declare(g *Guest, values tfvalue.Object) {
 	}
 }
 
-// strays lists the devices of an exclusive kind that someone added by hand.
-func (r *Record) strays(rule Block, g *Guest) []string {
+// unmanagedSlots lists the devices of an exclusive kind that someone added by hand.
+func (r *PrivateState) unmanagedSlots(rule Block, g *Guest) []string {
 	if !rule.Exclusive {
 		return nil
 	}
 	return g.Keys(func(g *Guest, key string) bool {
 		return rule.holds(g, key) && !slices.Contains(r.Declared, key) && !slices.Contains(r.Inherited, key) &&
-			(rule.LeftAlone == nil || !rule.LeftAlone(g, key))
+			(rule.IgnoreUndeclared == nil || !rule.IgnoreUndeclared(g, key))
 	})
 }

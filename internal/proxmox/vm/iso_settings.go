@@ -13,32 +13,32 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/property"
 )
 
-// seedSettings returns the inputs of a VM's cloud-init ISO. They are the keys that the engine's own
+// isoSettings returns the inputs of a VM's cloud-init ISO. They are the keys that the engine's own
 // drive is made from, and the secrets that only the plan has.
-func seedSettings(vm *driver.Guest, want driver.Want) cloudinit.Settings {
+func isoSettings(vm *driver.Guest, desired driver.Desired) cloudinit.Settings {
 	return cloudinit.Settings{
-		Format:   seedFormat(vm),
+		Format:   isoFormat(vm),
 		Windows:  isWindows(vm),
-		Template: want.Values.Bool("template"),
-		Name:     cmp.Or(vm.Config["name"], fmt.Sprintf("VM%d", vm.ID)),
-		Account:  cloudinit.Account{Name: vm.Config["ciuser"], Password: secret(want, passwordPath), Keys: sshKeys(vm)},
+		Template: desired.Values.Bool("template"),
+		Name:     cmp.Or(vm.Settings["name"], fmt.Sprintf("VM%d", vm.ID)),
+		Account:  cloudinit.Account{Name: vm.Settings["ciuser"], Password: secret(desired, passwordPath), Keys: sshKeys(vm)},
 		Upgrade:  !vm.Has("ciupgrade") || vm.Is("ciupgrade"),
 		NICs:     cloudInitNICs(vm),
 		DNS: cloudinit.DNS{
-			Servers: property.SplitList(vm.Config["nameserver"]),
-			Search:  property.SplitList(vm.Config["searchdomain"]),
+			Servers: property.SplitList(vm.Settings["nameserver"]),
+			Search:  property.SplitList(vm.Settings["searchdomain"]),
 		},
-		UserData:    secret(want, "initialization.user_data"),
-		VendorData:  secret(want, "initialization.vendor_data"),
-		NetworkData: secret(want, "initialization.network_data"),
+		UserData:    secret(desired, "initialization.user_data"),
+		VendorData:  secret(desired, "initialization.vendor_data"),
+		NetworkData: secret(desired, "initialization.network_data"),
 	}
 }
 
-// seedFormat chooses the format as the engine does for its own drive.
-func seedFormat(vm *driver.Guest) cloudinit.Format {
+// isoFormat chooses the format as the engine does for its own drive.
+func isoFormat(vm *driver.Guest) cloudinit.Format {
 	switch {
 	case vm.Has("citype"):
-		return cloudinit.Format(vm.Config["citype"])
+		return cloudinit.Format(vm.Settings["citype"])
 	case isWindows(vm):
 		return cloudinit.ConfigDrive
 	}

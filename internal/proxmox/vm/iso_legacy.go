@@ -17,13 +17,13 @@ import (
 
 func legacyFingerprint(vm *driver.Guest, values tfvalue.Object) string {
 	var keys []string
-	encoded, _ := url.PathUnescape(vm.Config["sshkeys"])
+	encoded, _ := url.PathUnescape(vm.Settings["sshkeys"])
 	for line := range strings.Lines(encoded) {
 		if key := strings.TrimSpace(line); key != "" {
 			keys = append(keys, key)
 		}
 	}
-	inputs := []string{vm.Config["name"], vm.Config["ciuser"], strings.Join(keys, "\n"), vm.Config["ciupgrade"]}
+	inputs := []string{vm.Settings["name"], vm.Settings["ciuser"], strings.Join(keys, "\n"), vm.Settings["ciupgrade"]}
 	inputs = append(inputs, plainTexts(values)...)
 	if !hasSecret(values.Object("initialization"), "network_data") {
 		inputs = append(inputs, fmt.Sprint(legacyNetwork(vm)))
@@ -53,8 +53,8 @@ func legacyNetwork(vm *driver.Guest) []legacyEntry {
 			add(nic, subnets)
 		}
 	}
-	servers := property.SplitList(vm.Config["nameserver"])
-	search := property.SplitList(vm.Config["searchdomain"])
+	servers := property.SplitList(vm.Settings["nameserver"])
+	search := property.SplitList(vm.Settings["searchdomain"])
 	if len(servers)+len(search) == 0 {
 		return entries
 	}
@@ -78,8 +78,8 @@ func legacySubnets(family cloudinit.Addressing, static, dhcp string) []legacySub
 
 // formatEdited reports whether the configuration asks for another format than the last apply did.
 // A legacy name does not tell the format, and a change that someone made by hand does not count.
-func formatEdited(d *driver.Draft) bool {
-	after, applied := d.After(), d.Applied()
-	edited := d.Changes("citype") || d.Changes("ostype")
-	return edited && (seedFormat(after) != seedFormat(applied) || after.Config["citype"] != applied.Config["citype"])
+func formatEdited(cs *driver.ChangeSet) bool {
+	after, applied := cs.After(), cs.Applied()
+	edited := cs.Changes("citype") || cs.Changes("ostype")
+	return edited && (isoFormat(after) != isoFormat(applied) || after.Settings["citype"] != applied.Settings["citype"])
 }
