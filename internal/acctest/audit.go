@@ -16,7 +16,8 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// Bystanders are someone else's objects on a simulator, with ids and names close to the tests' own.
+// Bystanders are objects on a simulator that belong to someone else, so the provider must never touch
+// them. Their IDs and names are close to those of the tests' own objects.
 type Bystanders interface {
 	// Check returns an error if any of them has been changed, stopped or deleted.
 	Check() error
@@ -27,15 +28,16 @@ type Bystanders interface {
 // audited runs an apply, and then checks that the engine did only what the plan announced.
 func (w *Workspace) audited(r *run, args []string) (string, error) {
 	w.T.Helper()
-	// The observer collects the effects of a provider in this process, at no cost.
-	if !w.Provider.inProcess() && slices.Contains(args, PlanFile) {
+	// The observer collects the effects of a provider in this process. An executable's are read from its plan.
+	if !w.Provider.inProcess() {
+		if !slices.Contains(args, PlanFile) {
+			w.T.Fatal("the audit of an executable needs a saved plan; use Apply or TryApply")
+		}
 		r.addEffects(w.PlannedEffects())
-	} else if !w.Provider.inProcess() {
-		w.T.Fatal("the audit of an executable needs a saved plan; use Apply or TryApply")
 	}
 	start := len(w.Provider.Simulator.Events.All())
 	output, err := w.execute(r)
-	// What a failed apply has set going may end during the next one.
+	// Work that a failed apply started may finish during the next apply.
 	w.Provider.audit(w.T, start, slices.Concat(r.plannedEffects(), w.unfinished))
 	w.unfinished = nil
 	if err != nil && !r.wasDisrupted() {
@@ -63,7 +65,8 @@ func (p Provider) auditedServers(t testing.TB) func() tfprotov6.ProviderServer {
 	}
 }
 
-// audit checks the bystanders, and the simulator's journal from a position on.
+// audit checks that the bystanders are untouched, and that the effects cover each of the simulator's
+// events from the index start onwards.
 func (p Provider) audit(t testing.TB, start int, effects effect.List) {
 	t.Helper()
 	for _, event := range unannounced(p.Simulator.Events.ByClientsSince(start), effects) {
@@ -107,7 +110,7 @@ func (w *Workspace) savedPlan() *tfjson.Plan {
 }
 
 // unannounced returns the events of one apply that none of its effects covers. An apply may do
-// anything to an object that it has made itself.
+// anything to an object that it has created itself.
 func unannounced(events []server.Event, effects effect.List) []server.Event {
 	var found []server.Event
 	made := map[string]bool{}
@@ -125,23 +128,24 @@ func unannounced(events []server.Event, effects effect.List) []server.Event {
 }
 
 func announced(event server.Event, effects effect.List) bool {
-	// A disk must be named by itself. A guest's other parts go with it.
-	if event.Object != "disk" && event.Object != "guest" && effects.Permits(effect.Delete, event.Guest) {
+	isDisk := event.Object == "disk"
+	// A disk needs an effect of its own. The deletion of a guest covers its other parts.
+	if !isDisk && event.Object != "guest" && effects.Permits(effect.Delete, event.Guest) {
 		return true
 	}
 	switch event.Kind {
 	case server.Deleted:
-		// A volume moves by a copy, and the deletion of the original.
+		// To move a volume, the engine copies it and deletes the original.
 		return effects.Permits(effect.Delete, event.ID) ||
-			event.Object == "disk" && effects.Permits(effect.Migrate, event.ID) ||
-			event.Object == "disk" && effects.Permits(effect.Overwrite, event.ID)
+			isDisk && effects.Permits(effect.Migrate, event.ID) ||
+			isDisk && effects.Permits(effect.Overwrite, event.ID)
 	case server.Detached:
 		return effects.Permits(effect.Detach, event.ID)
 	case server.Moved:
 		// A guest's volumes move with it, and get new names when it becomes a template.
 		return effects.Permits(effect.Migrate, event.ID) ||
 			effects.Permits(effect.Migrate, event.Guest) ||
-			event.Object == "disk" && effects.Permits(effect.Overwrite, event.Guest)
+			isDisk && effects.Permits(effect.Overwrite, event.Guest)
 	case server.Stopped:
 		return effects.Permits(effect.Stop, event.ID)
 	case server.PoweredOff:

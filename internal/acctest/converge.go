@@ -8,30 +8,31 @@ import (
 	"testing"
 )
 
-// Model is one engine's side of the convergence property: one guest on a fresh
-// simulator, and the random things that can happen to it.
+// Model is one engine's part of [Converges]. It holds one guest on a fresh simulator, and
+// generates the random things that can happen to it.
 type Model interface {
 	Workspace() *Workspace
-	// Configure draws a valid edit of the configuration and gives the whole of it.
+	// Configure makes a random, valid edit and returns the whole configuration.
 	Configure(*rand.Rand) string
-	// ChangeOutside makes a random change on the engine, and describes it.
+	// ChangeOutside makes a random change on the engine, and returns a description of it.
 	ChangeOutside(*rand.Rand) string
-	// InjectFault injects a random fault, describes it, and gives the way to lift it.
+	// InjectFault injects a random fault. It returns a description, and a function that removes the fault.
 	InjectFault(*rand.Rand) (description string, clearFault func())
-	// Restarts counts the times that a running guest was started again.
+	// Restarts returns how often a running guest has been restarted so far.
 	Restarts() int
 	// Check fails the test unless the engine holds what was last configured, with no
 	// duplicate guest and no lost or orphaned disk.
 	Check()
 }
 
-// Pick draws one of the choices.
+// Pick returns one of the choices at random.
 func Pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
-// Converges draws configurations, outside changes and faults, and asserts that
-// applying again always converges, with no restart that a plan did not announce.
-// Each plan must also be the one that the framework gives without our direct calls.
-// It tries the seeds from 1 up; $VIRTFORM_SEEDS raises their number.
+// Converges generates random configurations, outside changes and faults. It checks that applying
+// again always converges, and that no guest restarts unless the plan announced it. It also compares
+// each plan with the framework's own, using [CrossCheck].
+//
+// The seeds count up from 1. Set $VIRTFORM_SEEDS to try more of them.
 func Converges(t *testing.T, seeds, rounds int, newModel func(*testing.T) Model) {
 	t.Helper()
 	if more, err := strconv.Atoi(os.Getenv("VIRTFORM_SEEDS")); err == nil {
@@ -40,7 +41,8 @@ func Converges(t *testing.T, seeds, rounds int, newModel func(*testing.T) Model)
 	for seed := 1; seed <= seeds; seed++ {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
-			model, random := newModel(t), rand.New(rand.NewPCG(uint64(seed), 0))
+			model := newModel(t)
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
 			for round := range rounds {
 				convergeOnce(t, model, random, round > 0)
 			}
@@ -64,7 +66,8 @@ func convergeOnce(t *testing.T, model Model, random *rand.Rand, exists bool) {
 	apply := func() *Result {
 		before := model.Restarts()
 		result := w.TryApply()
-		if restarts := model.Restarts() - before; restarts > 1 || restarts == 1 && !result.Warned("will restart") {
+		restarts := model.Restarts() - before
+		if restarts > 1 || restarts == 1 && !result.Warned("will restart") {
 			result.fail("%d restarts, which the plan did not announce", restarts)
 		}
 		return result

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// Moment says whether the engine gets the request that a fault strikes.
+// Moment says whether a fault happens before or after the engine has carried out the request.
 type Moment bool
 
 // The two moments of a request.
@@ -17,12 +17,12 @@ const (
 	AfterEngineActs  Moment = true
 )
 
-// hangUpTime is how long a provider that was told of Ctrl-C gets to cancel a request.
+// hangUpTime is how long the provider has to cancel a request after Ctrl-C.
 const hangUpTime = 200 * time.Millisecond
 
 // Outage returns a fault that makes the engine unreachable from its request on, until the command
-// ends: a proxy answers everything with 502. The outage outlasts the provider's patience and yet
-// takes no time, because all of the provider's waits time out at once.
+// ends: a proxy responds to everything with 502. The outage is longer than any of the provider's
+// timeouts, but it takes no real time, because all of the provider's waits expire at once.
 func (w *Workspace) Outage(moment Moment) server.Fault {
 	return w.disruption(func(r *run, response http.ResponseWriter, request *http.Request, engine http.Handler) {
 		if moment == AfterEngineActs {
@@ -47,7 +47,7 @@ func (w *Workspace) Kill(moment Moment) server.Fault {
 	})
 }
 
-// CtrlC returns a fault that interrupts tofu, and holds the response back until the provider knows.
+// CtrlC returns a fault that interrupts tofu, and holds the response back until the provider has been told.
 // With [BeforeEngineActs] the engine only gets the request if the provider does not cancel it.
 func (w *Workspace) CtrlC(moment Moment) server.Fault {
 	return w.disruption(func(r *run, response http.ResponseWriter, request *http.Request, engine http.Handler) {
@@ -78,7 +78,7 @@ func (w *Workspace) disruption(act func(*run, http.ResponseWriter, *http.Request
 	}
 }
 
-// cutOff gives the fault to every later request of the run, and ends the provider's waits.
+// cutOff applies the fault to every later request of the run, and ends the provider's waits.
 func (w *Workspace) cutOff(r *run, fault server.Fault) {
 	injection := w.Provider.Simulator.Inject(server.Rule{Times: server.Always, Fault: fault})
 	r.disruptUntilEnd(injection.Remove)

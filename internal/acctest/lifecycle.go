@@ -13,10 +13,10 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Engine is how a life-cycle test looks at, and meddles with, a simulator.
+// Engine lets a life-cycle test read and change a simulator.
 type Engine interface {
-	// Get reads an API path as an administrator. It gives nil for a missing object,
-	// and a list as the member "items".
+	// Get reads an API path as an administrator. It returns nil for a missing object,
+	// and a list as the field "items".
 	Get(path string) wire.Object
 	// Send writes as an administrator and waits for the work to end.
 	Send(method, path string, body wire.Object)
@@ -42,8 +42,8 @@ type LifeCycle struct {
 	Type string
 	// Path is the object's API path.
 	Path string
-	// Created and Updated are members that the engine must hold after each step,
-	// by their path in the answer. "" stands for an absent member.
+	// Created and Updated are fields that the engine must hold after each step,
+	// by their path in the response. "" stands for an absent field.
 	Created, Updated map[string]string
 	// Edits are pairs of old and new text that turn the example into its update.
 	// A type without them cannot be updated.
@@ -54,7 +54,7 @@ type LifeCycle struct {
 	Remove []Call
 	// Permanent objects, such as a node's settings, cannot be deleted.
 	Permanent bool
-	// Exists tells whether the answer at Path holds the object, where Path is a listing.
+	// Exists reports whether the response holds the object. It is needed where Path is a listing.
 	Exists func(wire.Object) bool
 	// ImportID defaults to "{id}"; "-" is for a type that has no import.
 	ImportID string
@@ -107,7 +107,8 @@ func (row LifeCycle) Run(w *Workspace, engine Engine) {
 	}
 }
 
-// Edit replaces text by pairs of old and new, and fails for old text that is not there.
+// Edit replaces text. Its last arguments are pairs of old and new text, and it ends the test if an
+// old text is missing.
 func Edit(t testing.TB, text string, pairs ...string) string {
 	t.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
@@ -119,7 +120,7 @@ func Edit(t testing.TB, text string, pairs ...string) string {
 	return text
 }
 
-// readData also proves that the plan after the create is empty.
+// readData checks the row's data sources. It also checks that the plan after the create is empty.
 func (r lifeCycleRun) readData() {
 	r.T.Helper()
 	if len(r.Data) == 0 {
@@ -151,7 +152,8 @@ func (r lifeCycleRun) reimport() {
 	r.WriteFile("import.tf", ImportBlock(r.address, r.expand(cmp.Or(r.ImportID, "{id}"))))
 	r.Forget(r.address)
 	writes := r.engine.WriteCount()
-	if result := r.Apply(); r.engine.WriteCount() != writes {
+	result := r.Apply()
+	if r.engine.WriteCount() != writes {
 		result.fail("the apply after an import wrote to the engine")
 	}
 	check(r.T, os.Remove(filepath.Join(r.Dir, "import.tf")))

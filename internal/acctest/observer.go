@@ -14,8 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// observer stands between tofu and a provider in the test's process. It ties the calls that can
-// reach the engine to the command that is running, and collects the effects that it applies.
+// observer sits between tofu and a provider in the test's process. It lets the running command's faults
+// expire the calls that can reach the engine, and it collects the effects of each change that is applied.
 type observer struct {
 	tfprotov6.ProviderServer
 	running *atomic.Pointer[run]

@@ -32,7 +32,7 @@ func ReadPage(t testing.TB, path ...string) Page {
 	return page
 }
 
-// Block gives the first code block that has all the words, and fails the test if none has.
+// Block returns the first code block that has all the words, and fails the test if none has.
 func (p Page) Block(words ...string) string {
 	p.t.Helper()
 	for _, block := range p.blocks {

@@ -36,9 +36,9 @@ type Provider struct {
 	// Binary runs the built executable, as users do, instead of serving in process.
 	// It is slower, and needed for signals, logs and several provider blocks.
 	Binary bool
-	// Executable is another build to run in that way.
+	// Executable is the path of another build, such as an earlier release, to run in the same way.
 	Executable string
-	// Simulator is the engine that Env leads to. It is nil for a real engine.
+	// Simulator is the engine that Env points to. It is nil for a real engine.
 	Simulator *server.Server
 	// Bystanders are the simulator's, and are checked after every apply.
 	Bystanders Bystanders
@@ -50,7 +50,7 @@ func (p Provider) Address() string { return serve.Namespace + "/" + p.Name }
 // inProcess reports whether the test's own process serves the provider.
 func (p Provider) inProcess() bool { return !p.Binary && p.Executable == "" }
 
-// Server gives a new protocol server.
+// Server returns a new protocol server.
 func (p Provider) Server() tfprotov6.ProviderServer {
 	return serve.New(p.New("test", func(name string) string { return p.Env[name] }))
 }
@@ -85,7 +85,7 @@ var findCLI = sync.OnceValues(func() (string, error) {
 	return "", errors.New(`neither tofu nor terraform is on PATH; "make test" installs one`)
 })
 
-// CLI gives the path of tofu.
+// CLI returns the path of tofu.
 func CLI(t testing.TB) string {
 	t.Helper()
 	path, err := findCLI()
@@ -93,7 +93,7 @@ func CLI(t testing.TB) string {
 	return path
 }
 
-// Root gives the top of the checkout.
+// Root returns the top of the checkout.
 func Root(t testing.TB) string {
 	t.Helper()
 	dir, err := os.Getwd()
@@ -116,12 +116,13 @@ func File(t testing.TB, path ...string) string {
 	return string(data)
 }
 
-// Binary builds the executable, if it is out of date, and gives its path.
+// Binary builds the executable, if it is out of date, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path := filepath.Join(Root(t), ".tools", "test", "virtform")
 	built.Do(func() {
-		if out, err := exec.CommandContext(t.Context(), "go", "build", "-C", Root(t), "-ldflags=-s -w", "-o", path, ".").CombinedOutput(); err != nil {
+		build := exec.CommandContext(t.Context(), "go", "build", "-C", Root(t), "-ldflags=-s -w", "-o", path, ".")
+		if out, err := build.CombinedOutput(); err != nil {
 			errBuild = fmt.Errorf("building the provider: %w\n%s", err, out)
 		}
 	})
@@ -134,7 +135,7 @@ var (
 	errBuild error
 )
 
-// attach makes the provider available, and gives the variable that tells tofu.
+// attach makes the provider available to tofu, and returns the environment variable that says where it is.
 func (p Provider) attach(t testing.TB, served tfprotov6.ProviderServer) string {
 	t.Helper()
 	if p.Binary {
@@ -148,11 +149,15 @@ func (p Provider) attach(t testing.TB, served tfprotov6.ProviderServer) string {
 		return "TF_CLI_CONFIG_FILE=" + filepath.Join(dir, "cli.tfrc")
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	ready, closed, failed := make(chan *plugin.ReattachConfig, 1), make(chan struct{}), make(chan error, 1)
+	ready := make(chan *plugin.ReattachConfig, 1)
+	closed := make(chan struct{})
+	failed := make(chan error, 1)
 	go func() {
 		failed <- tf6server.Serve(p.Address(), func() tfprotov6.ProviderServer { return served },
 			tf6server.WithDebug(ctx, ready, closed),
-			tf6server.WithGoPluginLogger(hclog.NewNullLogger()), tf6server.WithLoggingSink(sinkTest{t}), tf6server.WithoutLogStderrOverride())
+			tf6server.WithGoPluginLogger(hclog.NewNullLogger()),
+			tf6server.WithLoggingSink(sinkTest{t}),
+			tf6server.WithoutLogStderrOverride())
 	}()
 	t.Cleanup(stop)
 	select {
@@ -168,14 +173,18 @@ func (p Provider) attach(t testing.TB, served tfprotov6.ProviderServer) string {
 			Addr                 address
 		}
 		data, err := json.Marshal(map[string]reattach{p.Address(): {
-			config.Protocol, config.ProtocolVersion, config.Pid, true, address{config.Addr.Network(), config.Addr.String()},
+			Protocol:        config.Protocol,
+			ProtocolVersion: config.ProtocolVersion,
+			Pid:             config.Pid,
+			Test:            true,
+			Addr:            address{config.Addr.Network(), config.Addr.String()},
 		}})
 		check(t, err)
 		return "TF_REATTACH_PROVIDERS=" + string(data)
 	}
 }
 
-// sinkTest lends any test to the log sink, which keeps logs off unless TF_LOG is set.
+// sinkTest adapts a testing.TB to the interface of the log sink. The sink keeps logs off unless TF_LOG is set.
 type sinkTest struct{ testing.TB }
 
 func (sinkTest) Parallel() {}

@@ -2,6 +2,7 @@ package acctest
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,11 +13,11 @@ import (
 // PlanFile is where a workspace saves its plan.
 const PlanFile = "saved.tfplan"
 
-// Result is what a command did.
+// Result is the outcome of a tofu command.
 type Result struct {
 	// Err is set when the command failed.
 	Err error
-	// Output is all that it printed.
+	// Output is everything that the command printed.
 	Output string
 	// Actions maps each address that the plan touches to "create", "update",
 	// "replace", "delete", "import", "move" or "remove".
@@ -30,6 +31,7 @@ type Result struct {
 	readable []string
 }
 
+// event is one line of the output of a command with -json.
 type event struct {
 	Message    string `json:"@message"`
 	Type       string
@@ -48,7 +50,8 @@ func parseResult(w *Workspace, command, output string, err error) *Result {
 			r.readable = append(r.readable, strings.TrimRight(line, "\n"))
 			continue
 		}
-		switch text := e.Diagnostic.Summary + ": " + e.Diagnostic.Detail; {
+		text := e.Diagnostic.Summary + ": " + e.Diagnostic.Detail
+		switch {
 		case e.Type == "planned_change" && e.Change.Action != "read":
 			r.Actions[e.Change.Resource.Addr] = e.Change.Action
 			r.readable = append(r.readable, e.Message)
@@ -66,7 +69,7 @@ func parseResult(w *Workspace, command, output string, err error) *Result {
 
 func (r *Result) fail(format string, args ...any) {
 	r.workspace.T.Helper()
-	r.workspace.T.Fatalf("tofu %s: "+format+"\n%s", slices.Concat([]any{r.command}, args, []any{strings.Join(r.readable, "\n")})...)
+	r.workspace.T.Fatalf("tofu %s: %s\n%s", r.command, fmt.Sprintf(format, args...), strings.Join(r.readable, "\n"))
 }
 
 // ExpectSuccess fails the test if the command failed.
@@ -137,13 +140,14 @@ func (r *Result) ExpectNoWarning(words ...string) *Result {
 // Warned reports whether a warning has all the words.
 func (r *Result) Warned(words ...string) bool { return anyContainsAll(r.Warnings, words) }
 
+// anyContainsAll reports whether one of the texts contains all the words.
 func anyContainsAll(texts, words []string) bool {
 	return slices.ContainsFunc(texts, func(text string) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	})
 }
 
-// Change gives a resource's change in the saved plan, as a pipeline would see it.
+// Change returns a resource's change in the saved plan, as a pipeline would see it.
 func (r *Result) Change(address string) *tfjson.Change {
 	t := r.workspace.T
 	t.Helper()

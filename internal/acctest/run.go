@@ -49,12 +49,12 @@ func (r *run) signal(signal os.Signal) {
 	_ = r.cmd.Process.Signal(signal) // It only fails when tofu has ended already.
 }
 
-// disruptUntilEnd notes a fault that lasts as long as the run, and how to lift it.
-func (r *run) disruptUntilEnd(lift func()) {
+// disruptUntilEnd records a fault that lasts until the run ends, with the function that removes it.
+func (r *run) disruptUntilEnd(remove func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.disrupted = true
-	r.atEnd = append(r.atEnd, lift)
+	r.atEnd = append(r.atEnd, remove)
 }
 
 func (r *run) addEffects(effects effect.List) {
@@ -75,20 +75,21 @@ func (r *run) wasDisrupted() bool {
 	return r.disrupted
 }
 
-func (r *run) liftFaults() {
+func (r *run) removeFaults() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, lift := range r.atEnd {
-		lift()
+	for _, remove := range r.atEnd {
+		remove()
 	}
 }
 
 // execute runs tofu and returns what it printed. After a disruption it also waits for the provider
-// and the engine to come to rest, and starts a new provider, as the next real command would.
+// and the engine to become idle, and starts a new provider, as the next real command would.
 func (w *Workspace) execute(r *run) (string, error) {
 	w.T.Helper()
 	var output bytes.Buffer
-	r.cmd.Stdout, r.cmd.Stderr = &output, &output
+	r.cmd.Stdout = &output
+	r.cmd.Stderr = &output
 	w.running.Store(r)
 	defer w.running.Store(nil)
 	if err := r.start(); err != nil {
@@ -98,7 +99,7 @@ func (w *Workspace) execute(r *run) (string, error) {
 	r.markStopped()
 	if r.wasDisrupted() {
 		w.observer.close()
-		r.liftFaults()
+		r.removeFaults()
 		w.Provider.Simulator.Jobs.Wait()
 		w.startProvider()
 	}

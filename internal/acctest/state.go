@@ -18,7 +18,7 @@ func (w *Workspace) state() wire.Object {
 	return state
 }
 
-// Resources gives the attributes of every resource and data source in state, by address.
+// Resources returns the attributes of every resource and data source in state, by address.
 func (w *Workspace) Resources() map[string]wire.Object {
 	w.T.Helper()
 	all := map[string]wire.Object{}
@@ -41,7 +41,7 @@ func (w *Workspace) Resources() map[string]wire.Object {
 	return all
 }
 
-// Attr gives an attribute from state, by a path such as "disks.root.id" or
+// Attr returns an attribute from state, by a path such as "disks.root.id" or
 // "disk.0.size". A null is "", a list or an object is JSON, and "#" is a length.
 func (w *Workspace) Attr(address, path string) string {
 	w.T.Helper()
@@ -79,12 +79,13 @@ func (w *Workspace) ExpectAttrs(address string, want map[string]string) {
 	}
 }
 
-// Output gives an output from state, spelled as [Workspace.Attr] does.
+// Output returns an output from state, in the same format as [Workspace.Attr].
 func (w *Workspace) Output(name string) string {
 	w.T.Helper()
 	return formatValue(w.state().Object("outputs").Object(name).Get("value"), false)
 }
 
+// formatValue returns a scalar as text, or as JSON if quoted is true. Any other value is JSON, and null is "".
 func formatValue(v wire.Value, quoted bool) string {
 	if text, ok := v.Text(); ok && !quoted || v.Absent() {
 		return text

@@ -19,7 +19,7 @@ import (
 const defaultCommandLimit = 4 * time.Minute
 
 // Workspace is a folder in which tofu runs. Its methods fail the test when the
-// command fails, but for those named Try.
+// command fails, except for those whose names start with Try.
 type Workspace struct {
 	T        testing.TB
 	Dir      string
@@ -41,7 +41,8 @@ func New(t testing.TB, p Provider) *Workspace {
 	t.Helper()
 	w := &Workspace{T: t, Dir: t.TempDir(), Provider: p}
 	w.startProvider()
-	w.WriteFile("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n", p.Name, p.Address()))
+	const versions = "terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n"
+	w.WriteFile("versions.tf", fmt.Sprintf(versions, p.Name, p.Address()))
 	return w
 }
 
@@ -69,8 +70,8 @@ func (w *Workspace) ReadFile(name string) string {
 	return string(data)
 }
 
-// Configure replaces the configuration. One with its own required_providers
-// replaces the workspace's too.
+// Configure replaces the configuration. If it has a required_providers block, that block
+// replaces the workspace's own.
 func (w *Workspace) Configure(config string) *Workspace {
 	w.T.Helper()
 	if strings.Contains(config, "required_providers") {
@@ -109,7 +110,7 @@ func (w *Workspace) Try(args ...string) *Result {
 	return parseResult(w, strings.Join(args, " "), output, err)
 }
 
-// Run runs any tofu command.
+// Run is [Workspace.Try] for a command that must succeed.
 func (w *Workspace) Run(args ...string) *Result {
 	w.T.Helper()
 	return w.Try(args...).ExpectSuccess()
@@ -127,7 +128,7 @@ func (w *Workspace) Plan(args ...string) *Result {
 	return w.TryPlan(args...).ExpectSuccess()
 }
 
-// TryApply plans and applies; the result tells of both.
+// TryApply plans and applies. The result covers both steps.
 func (w *Workspace) TryApply(args ...string) *Result {
 	w.T.Helper()
 	if w.Provider.inProcess() || slices.Contains(args, PlanFile) {
@@ -166,7 +167,8 @@ func (w *Workspace) ApplyStalePlan() *Result {
 	if writes := w.Provider.Simulator.Writes()[before:]; len(writes) > 0 {
 		result.fail("the apply failed after it had sent %v", writes)
 	}
-	if !anyContainsAll(result.Errors, []string{"lan again"}) || anyContainsAll(result.Errors, []string{"bug in the provider"}) {
+	saysPlanAgain := anyContainsAll(result.Errors, []string{"lan again"}) // "Plan" or "plan"
+	if !saysPlanAgain || anyContainsAll(result.Errors, []string{"bug in the provider"}) {
 		result.fail("the error does not say to plan again")
 	}
 	return result
@@ -186,13 +188,13 @@ func (w *Workspace) Destroy(args ...string) *Result {
 	return w.Apply(append([]string{"-destroy"}, args...)...)
 }
 
-// Forget drops resources from state.
+// Forget removes resources from state.
 func (w *Workspace) Forget(addresses ...string) {
 	w.T.Helper()
 	w.Run(append([]string{"state", "rm", "-no-color"}, addresses...)...)
 }
 
-// Import imports by the command.
+// Import runs "tofu import".
 func (w *Workspace) Import(address, id string) {
 	w.T.Helper()
 	w.Run("import", "-no-color", address, id)

@@ -1,4 +1,4 @@
-// Package acceptance tries the main features of both providers. It runs on the
+// Package acceptance tests the main features of both providers. It runs on the
 // simulators, or with TF_ACC=1 on the engine that the provider's variables name,
 // where it touches only what it made. See docs/check.md.
 //

@@ -32,7 +32,7 @@ const (
 type scenario struct {
 	name  string
 	needs []requirement
-	// variables are the first values of those that the steps set.
+	// variables holds the initial values of the variables that the steps set.
 	variables variables
 	steps     []step
 }
@@ -43,13 +43,14 @@ type variables = map[string]any
 // step is one row of the table. It applies, unless it changes nothing, and then checks the result.
 type step struct {
 	name string
-	// needs skips the step. Later steps must not depend on it, unless they need the same.
+	// needs lists requirements. If one is unmet, the step is skipped, so a later step may depend on
+	// this one only if it has the same requirements.
 	needs []requirement
 
 	// add is more configuration, and set changes variables.
 	add string
 	set variables
-	// outside changes the engine before the apply.
+	// outside holds requests that change the engine before the apply.
 	outside []request
 
 	// deletes lists the resources that the plan may delete. It may never replace one.
@@ -61,7 +62,7 @@ type step struct {
 	// state maps "address:attribute" to a regular expression.
 	state map[string]string
 
-	// imports, if set, is tried in place of an apply.
+	// imports, if set, runs instead of an apply.
 	imports *importCheck
 }
 
@@ -74,8 +75,8 @@ type request struct {
 	body      wire.Object
 }
 
-// expectation maps fields of a response to regular expressions. One for a scalar
-// must match all of it, and one for a list or an object any part of its JSON.
+// expectation maps fields of a response to regular expressions. A scalar must match
+// as a whole. For a list or an object, any part of its JSON may match.
 type expectation struct {
 	request
 	fields map[string]string
@@ -95,7 +96,7 @@ type execution struct {
 	variables variables
 	// applied holds the last configuration that was applied without an error.
 	applied *execution
-	// seen holds the expectations that were met, none of which may outlive the destroy.
+	// seen holds the expectations that were checked. None of them may still hold after the destroy.
 	seen []expectation
 }
 
@@ -106,7 +107,11 @@ func (s scenario) run(t *testing.T, target *target) {
 		}
 		t.Skip(reason)
 	}
-	ex := &execution{target: target, workspace: acctest.New(t, target.provider), variables: maps.Clone(target.variables)}
+	ex := &execution{
+		target:    target,
+		workspace: acctest.New(t, target.provider),
+		variables: maps.Clone(target.variables),
+	}
 	if onRealEngine() {
 		ex.workspace.CommandLimit = commandTimeout
 	}
@@ -176,7 +181,7 @@ func (ex *execution) runStep(t *testing.T, s step) {
 		}
 		ex.seen = append(ex.seen, resolved)
 	}
-	// On a simulator, other tests prove this of each edit, so once at the end is enough.
+	// On a simulator, other tests check that each edit converges, so one plan at the end is enough.
 	if onRealEngine() {
 		ex.workspace.Plan().ExpectEmpty()
 	}
@@ -211,20 +216,21 @@ func (ex *execution) configure(t *testing.T, w *acctest.Workspace) {
 	w.Configure(ex.config)
 }
 
-// tryImport leaves the scenario's own state alone, so that a failure cannot lose the resource.
+// tryImport imports into a scratch workspace, so that a failure cannot lose the resource.
 func (ex *execution) tryImport(t *testing.T, check importCheck) {
 	scratch := acctest.New(t, ex.target.provider)
 	ex.configure(t, scratch)
 	scratch.Import(check.address, reference.ReplaceAllStringFunc(check.id, ex.lookUp))
 	for _, attribute := range check.attributes {
-		got, want := scratch.Attr(check.address, attribute), ex.workspace.Attr(check.address, attribute)
+		got := scratch.Attr(check.address, attribute)
+		want := ex.workspace.Attr(check.address, attribute)
 		if got != want || want == "" {
 			t.Errorf("%s is imported as %q, and was %q", attribute, got, want)
 		}
 	}
 }
 
-// destroy runs after failures too. If it fails itself, it keeps the workspace for another try.
+// destroy also runs after a failed step. If it fails itself, it keeps the workspace for another try.
 func (ex *execution) destroy(t *testing.T, converged bool) bool {
 	if ex.config == "" {
 		return true
@@ -238,7 +244,7 @@ func (ex *execution) destroy(t *testing.T, converged bool) bool {
 	}
 	result := ex.workspace.TryApply("-destroy")
 	if result.Err != nil && ex.applied != nil {
-		// The failed step's configuration may itself be the obstacle, as when it names nothing that exists.
+		// The failed step's configuration may be the obstacle, for example if it names a missing object.
 		ex.applied.configure(t, ex.workspace)
 		result = ex.workspace.TryApply("-destroy")
 	}
@@ -315,7 +321,8 @@ func (ex *execution) verify(t *testing.T, e expectation) error {
 	for field, pattern := range e.fields {
 		got, isScalar := doc.Get(field).Text()
 		if isScalar {
-			got, pattern = strings.TrimSpace(got), `^(?:`+pattern+`)$`
+			got = strings.TrimSpace(got)
+			pattern = `^(?:` + pattern + `)$`
 		} else if data, err := json.Marshal(doc.Get(field)); err == nil {
 			got = string(data)
 		}

@@ -53,7 +53,7 @@ func (r *table) String() string {
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+(\.\d+)?`)
 
-// withVersion adds no more than the number in a version's text to an engine's name.
+// withVersion appends a version number to an engine's name. It drops the rest of the version's text.
 func withVersion(engine, version string) string {
 	return strings.TrimSpace(engine + " " + versionNumber.FindString(version))
 }

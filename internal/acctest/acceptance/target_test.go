@@ -12,26 +12,26 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// settingPrefix starts the variables that say what the tests may use.
+// settingPrefix is the prefix of the environment variables that say what the tests may use.
 const settingPrefix = "VIRTFORM_ACC_"
 
-// onRealEngine reports whether the tests were aimed at an engine.
+// onRealEngine reports whether the tests run against a real engine.
 func onRealEngine() bool { return os.Getenv("TF_ACC") != "" }
 
 // target is the engine that the scenarios run on.
 type target struct {
 	name     string
 	provider acctest.Provider
-	// variables go to every configuration.
+	// variables are passed to every configuration.
 	variables variables
 	send      func(context.Context, request) (wire.Object, error)
 }
 
-// requirement returns why the environment cannot serve a step, or "". The reason
+// requirement returns why a step cannot run here, or "" if it can. The reason
 // goes into the table, so it must be a fixed text.
 type requirement func(context.Context, *target) (reason string, err error)
 
-// setting requires a variable of the environment.
+// setting requires an environment variable to be set.
 func setting(name string) requirement {
 	return func(_ context.Context, target *target) (string, error) {
 		if target.variables[strings.ToLower(name)] == "" {
@@ -91,7 +91,7 @@ func readSettings(t *testing.T, p acctest.Provider, defaults map[string]string) 
 	for name, fallback := range defaults {
 		all[strings.ToLower(name)] = cmp.Or(get(name), fallback)
 	}
-	// An empty disk has no system to answer a shutdown, and no guest here has data to lose.
+	// An empty disk has no operating system to respond to a shutdown, and no guest here has data to lose.
 	all["shutdown_timeout"] = "5s"
 	image := get("IMAGE")
 	if image == "" {
@@ -116,7 +116,7 @@ func blankImage(t *testing.T) string {
 	return path
 }
 
-// runAll takes one scenario at a time, since a spare engine may be small.
+// runAll runs one scenario at a time, since a spare engine may be small.
 func (target *target) runAll(t *testing.T, scenarios []scenario) {
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) { s.run(t, target) })

@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// errorRecorder keeps the errors that the harness reports, where they would fail the test.
+// errorRecorder keeps the errors that the harness reports, instead of failing the test.
 type errorRecorder struct {
 	testing.TB
 	errors []string
@@ -50,7 +50,7 @@ func TestAuditReportsWhatThePlanDidNotAnnounce(t *testing.T) {
 			for i := 2; i < len(call); i += 2 {
 				params[call[i]] = call[i+1]
 			}
-			// The simulator's own Admin does not tell the audit that the test is acting.
+			// The audit attributes a call of the simulator's own Admin to the provider.
 			if _, err := sim.Simulator.Admin(call[0], "/nodes/pve/qemu/101"+call[1], params); err != nil {
 				t.Error(err)
 			}

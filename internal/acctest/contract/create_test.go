@@ -41,7 +41,8 @@ var failedCreateCostsNothing = rows{
 	"a create that meets what a killed one left shows the import block": func(r *rig) {
 		r.injectOnce(startRequest, r.Kill(acctest.AfterEngineActs))
 		r.configure().TryApply()
-		left, data := r.guest(), r.disk(dataDisk)
+		left := r.guest()
+		data := r.disk(dataDisk)
 		if result := r.TryApply(); !offersImport(result, left) {
 			r.t.Errorf("no import block for %s in: %s", left.ID, diagnosticsOf(result))
 		}

@@ -49,7 +49,8 @@ var dataMoves = rows{
 	},
 
 	"two running guests never share a disk": func(r *rig) {
-		r.spec.Disks, r.spec.More = nil, "lifecycle { create_before_destroy = true }"
+		r.spec.Disks = nil
+		r.spec.More = "lifecycle { create_before_destroy = true }"
 		r.addStandaloneDisk()
 		r.create()
 		standalone := r.disk(standaloneDisk)

@@ -39,7 +39,7 @@ func TestFaultsEndTheRunAtTheirRequest(t *testing.T) {
 				made := engine.Get("/pools/first") != nil
 				// The provider may finish a create that Ctrl-C interrupts.
 				if made != bool(moment) && (name != "Ctrl-C" || !made) {
-					t.Errorf("that the engine acted is %t", made)
+					t.Errorf("the engine acted: %t", made)
 				}
 				if engine.Get("/pools/second") != nil {
 					t.Error("the run went on")

@@ -48,9 +48,11 @@ var groupKeepsItsQuorum = rows{
 		createGroup(r, 6)
 		start := len(r.engine.Events.All())
 		slowStarts := r.rule(startRequest)
-		slowStarts.Times, slowStarts.Fault = server.Always, server.Stall(limit/4)
+		slowStarts.Times = server.Always
+		slowStarts.Fault = server.Stall(limit / 4)
 		r.engine.Inject(slowStarts)
-		r.spec.Setting, r.spec.TimeLimit = 2, limit
+		r.spec.Setting = 2
+		r.spec.TimeLimit = limit
 		r.configure().Apply()
 		r.expectConverged()
 		expectOneDownAtATime(r, start)
@@ -69,20 +71,24 @@ var groupKeepsItsQuorum = rows{
 
 func createGroup(r *rig, count int) []guest {
 	r.t.Helper()
-	r.spec.Name, r.spec.Count, r.spec.Group, r.spec.Disks = "db-${count.index}", count, "quorum", nil
+	r.spec.Name = "db-${count.index}"
+	r.spec.Count = count
+	r.spec.Group = "quorum"
+	r.spec.Disks = nil
 	r.configure().Apply()
 	r.engine.Jobs.Wait()
 	return r.guests()
 }
 
-// expectOneDownAtATime checks the engine's journal from a position on.
+// expectOneDownAtATime checks that no two guests were down together, from the event at start onwards.
 func expectOneDownAtATime(r *rig, start int) {
 	r.t.Helper()
 	var down []string
 	for _, event := range r.engine.Events.All()[start:] {
 		switch event.Kind {
 		case server.Stopped, server.PoweredOff:
-			if down = append(down, event.ID); len(down) > 1 {
+			down = append(down, event.ID)
+			if len(down) > 1 {
 				r.t.Fatalf("%q were down together", down)
 			}
 		case server.Started:

@@ -26,9 +26,11 @@ var unusualInput = rows{
 	},
 
 	"a guest is planned and made while the engine's address is unknown": func(r *rig) {
-		argument, variable := "endpoint", "PROXMOX_VE_ENDPOINT"
+		argument := "endpoint"
+		variable := "PROXMOX_VE_ENDPOINT"
 		if r.Provider.Name == "ovirt" {
-			argument, variable = "url", "OVIRT_URL"
+			argument = "url"
+			variable = "OVIRT_URL"
 		}
 		r.otherConfig = fmt.Sprintf("resource \"terraform_data\" \"address\" { input = %q }\n", r.Provider.Env[variable]) +
 			block(fmt.Sprintf("provider %q", r.Provider.Name), argument+" = terraform_data.address.output")
@@ -56,7 +58,7 @@ func ourPrivateState(value string) string {
 var privateField = regexp.MustCompile(`"private": ?"[^"]*"`)
 
 // survivesPrivateState overwrites a guest's private state. An apply and a destroy must then each
-// work, or fail with a message that names the cause. Only the destroy may touch anything.
+// work, or fail with a message that names the cause. Only the destroy may change the engine.
 func survivesPrivateState(private string) func(*rig) {
 	return func(r *rig) {
 		foreign := r.addForeignDisk()

@@ -146,7 +146,11 @@ func (o ovirtVM) deleteGuest(id string) {
 }
 
 func (o ovirtVM) setPower(id string, on bool) {
-	o.send(http.MethodPost, nil, "vms", id, map[bool]string{false: "stop", true: "start"}[on])
+	action := "stop"
+	if on {
+		action = "start"
+	}
+	o.send(http.MethodPost, nil, "vms", id, action)
 }
 
 func (o ovirtVM) setMemory(id string, mib int64) {
@@ -196,5 +200,5 @@ func (o ovirtVM) moveToOtherStorage(_, diskID string) {
 	o.send(http.MethodPost, wire.Object{"storage_domain": ref(o.sim.IDs.FastDomain)}, "disks", diskID, "move")
 }
 
-// disguiseVolumes has nothing to do, since a disk's id is a UUID.
+// disguiseVolumes has nothing to do, since a disk's ID is a UUID.
 func (ovirtVM) disguiseVolumes() {}

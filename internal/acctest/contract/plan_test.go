@@ -16,14 +16,17 @@ var applyDoesThePlan = rows{
 		foreign := r.addForeignDisk()
 		r.spec.Disks = append(r.spec.Disks, diskSpec{Role: logDisk, DeleteOnRemove: true})
 		id := r.create().ID
-		boot, data, log := r.disk(bootDisk), r.disk(dataDisk), r.disk(logDisk)
+		boot := r.disk(bootDisk)
+		data := r.disk(dataDisk)
+		log := r.disk(logDisk)
 
 		r.Plan("-destroy")
 		expectEffects(r, map[string]effect.Kind{
 			id: effect.Delete, boot.ID: effect.DeleteData, data.ID: effect.DeleteData, log.ID: effect.DeleteData,
 		}, foreign.ID)
 
-		r.spec.Setting, r.spec.Disks = 2, r.spec.Disks[1:2]
+		r.spec.Setting = 2
+		r.spec.Disks = r.spec.Disks[1:2]
 		r.configure().Plan().ExpectWarning("restart")
 		expectEffects(r, map[string]effect.Kind{
 			id: effect.Restart, data.ID: effect.Detach, log.ID: effect.DeleteData,
@@ -77,7 +80,8 @@ var applyDoesThePlan = rows{
 
 	"unknown values that may delete a disk are announced": func(r *rig) {
 		const keys = `resource "terraform_data" "keys" { input = %s }`
-		r.spec.Disks, r.spec.DiskKeys = nil, "terraform_data.keys.output"
+		r.spec.Disks = nil
+		r.spec.DiskKeys = "terraform_data.keys.output"
 		r.otherConfig = fmt.Sprintf(keys, `["data"]`)
 		r.create()
 		data := r.disk(dataDisk)
@@ -107,20 +111,22 @@ var applyDoesThePlan = rows{
 	"a deletion that a snapshot prevents is not called done": func(r *rig) {
 		r.spec.Disks[0].DeleteOnRemove = true
 		id := r.create().ID
-		data, declared := r.disk(dataDisk), r.spec.Disks
+		data := r.disk(dataDisk)
+		declared := r.spec.Disks
 		r.takeSnapshot(id)
 		r.spec.Disks = nil
 		if r.configure().TryApply().Err == nil && slices.Contains(r.guest().Disks, data.ID) {
 			r.Plan().ExpectOnly(r.address(), "update")
 		}
-		r.spec.Disks, r.spec.Description = declared, "new"
+		r.spec.Disks = declared
+		r.spec.Description = "new"
 		if g := r.create(); g.Description != "new" {
 			r.t.Errorf("a later edit was not made: %+v", g)
 		}
 	},
 }
 
-// expectEffects checks that the saved plan lists these effects by id, and deletes none of the kept disks.
+// expectEffects checks that the saved plan lists these effects by ID, and deletes none of the kept disks.
 func expectEffects(r *rig, want map[string]effect.Kind, kept ...string) {
 	r.t.Helper()
 	effects := r.PlannedEffects()

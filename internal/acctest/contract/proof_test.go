@@ -38,7 +38,7 @@ var oursNeedsProof = rows{
 		r.expectNoGuest()
 	},
 
-	"a saved replacement spares the guest that has the tainted one's place": func(r *rig) {
+	"a saved replacement leaves alone a guest that took the tainted one's place": func(r *rig) {
 		id := r.create().ID
 		r.Run("taint", r.address())
 		r.Plan().ExpectOnly(r.address(), "replace")
@@ -93,7 +93,7 @@ var oursNeedsProof = rows{
 }
 
 var goneNeedsProof = rows{
-	"a response that is not the engine's word drops nothing from state": func(r *rig) {
+	"a response that is not the engine's not-found removes nothing from state": func(r *rig) {
 		r.addStandaloneDisk()
 		before := r.create()
 		disks := r.disks()
@@ -104,7 +104,8 @@ var goneNeedsProof = rows{
 			{Fault: server.ProxyPage(http.StatusForbidden)},
 			{Path: "/(content|disks)\\b", Fault: storageAway},
 		} {
-			rule.Method, rule.Times = http.MethodGet, server.Always
+			rule.Method = http.MethodGet
+			rule.Times = server.Always
 			injection := r.engine.Inject(rule)
 			r.TryApply().ExpectEmpty()
 			injection.Remove()

@@ -22,7 +22,7 @@ const (
 	otherStorage = "nas"
 	archive      = "local:vztmpl/debian.tar.zst"
 	templateID   = 9000
-	// foreignOwner is the id, which no guest has, in the names of the volumes that are made by hand.
+	// foreignOwner is the guest ID in the names of volumes that are made by hand. No guest has it.
 	foreignOwner = 777
 )
 
@@ -31,7 +31,7 @@ type proxmoxGuest struct {
 	sim *pvetest.Engine
 	// kind is "qemu" or "lxc". The keys are those of a guest's configuration on the engine.
 	kind, nameKey, settingKey, slotPrefix string
-	// byHand is the configuration of a guest that is made by hand, but for its id and name.
+	// byHand is the configuration of a guest that is made by hand, without its ID and name.
 	byHand wire.Object
 	// secondNIC is the value of a NIC that is added by hand.
 	secondNIC string
@@ -206,7 +206,11 @@ func (p proxmoxGuest) deleteGuest(id string) {
 }
 
 func (p proxmoxGuest) setPower(id string, on bool) {
-	p.send(http.MethodPost, id, map[bool]string{false: "/status/stop", true: "/status/start"}[on], nil)
+	action := "stop"
+	if on {
+		action = "start"
+	}
+	p.send(http.MethodPost, id, "/status/"+action, nil)
 }
 
 func (p proxmoxGuest) setMemory(id string, mib int64) { p.set(id, "memory", mib) }
@@ -242,9 +246,11 @@ func (p proxmoxGuest) grow(id, diskID string, to role) {
 }
 
 func (p proxmoxGuest) moveToOtherStorage(id, diskID string) {
-	path, parameter := "/move_disk", "disk"
+	path := "/move_disk"
+	parameter := "disk"
 	if p.kind == "lxc" {
-		path, parameter = "/move_volume", "volume"
+		path = "/move_volume"
+		parameter = "volume"
 	}
 	p.send(http.MethodPost, id, path, wire.Object{
 		parameter: p.slotOf(id, diskID), "storage": otherStorage, "delete": true,
@@ -253,12 +259,15 @@ func (p proxmoxGuest) moveToOtherStorage(id, diskID string) {
 
 // disguiseVolumes shows the volumes of guest 100 in the form that LINSTOR's storage plug-in uses.
 func (p proxmoxGuest) disguiseVolumes() {
-	plain, disguised := regexp.MustCompile(`vm-100-disk-(\d)`), regexp.MustCompile(`pm-a1b2c3d(\d)_100`)
+	plain := regexp.MustCompile(`vm-100-disk-(\d)`)
+	disguised := regexp.MustCompile(`pm-a1b2c3d(\d)_100`)
 	rewrite := func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
 		body, _ := io.ReadAll(r.Body) // The engine refuses a body that is cut short.
 		text := disguised.ReplaceAllString(string(body), "vm-100-disk-$1")
-		r.Body, r.ContentLength = io.NopCloser(strings.NewReader(text)), int64(len(text))
-		r.URL.Path, r.URL.RawPath = disguised.ReplaceAllString(r.URL.Path, "vm-100-disk-$1"), ""
+		r.Body = io.NopCloser(strings.NewReader(text))
+		r.ContentLength = int64(len(text))
+		r.URL.Path = disguised.ReplaceAllString(r.URL.Path, "vm-100-disk-$1")
+		r.URL.RawPath = ""
 		r.Header.Del("Accept-Encoding")
 		engine.ServeHTTP(w, r)
 		response := &w.(*server.Response).Body

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// The sweep has every fault at every request. These rows have one or two at each phase.
+// The sweep tries every fault at every request. These rows try one or two in each phase of a restart.
 var whatWeStopWeStart = rows{
 	"an outage after the change is queued": restartSurvives(func(r *rig) {
 		r.injectOnce(settingRequest, r.Outage(acctest.AfterEngineActs))
@@ -50,7 +50,8 @@ var whatWeStopWeStart = rows{
 
 	"after a kill before the shutdown the next plan announces the restart": func(r *rig) {
 		r.create()
-		r.spec.Setting, r.spec.Disks = 2, append(r.spec.Disks, diskSpec{Role: logDisk})
+		r.spec.Setting = 2
+		r.spec.Disks = append(r.spec.Disks, diskSpec{Role: logDisk})
 		r.injectOnce(shutdownRequest, r.Kill(acctest.BeforeEngineActs))
 		r.configure().TryApply()
 		r.Apply().ExpectWarning("restart")

@@ -23,7 +23,7 @@ const (
 	byHandDisk     role = 8
 	standaloneDisk role = 9
 	bootDisk       role = 10
-	// grownDisk is a size that no new disk has, so it stands for a disk's data where ids change.
+	// grownDisk is a size that no new disk has, so it stands for a disk's data where IDs change.
 	grownDisk role = 57
 )
 
@@ -42,7 +42,7 @@ type spec struct {
 	DiskKeys  string
 	Protected bool
 	Group     string
-	// Clone makes the guest a clone. OtherOrigin is an edit that replaces it.
+	// Clone makes the guest a clone. Setting OtherOrigin is an edit that replaces the guest.
 	Clone, OtherOrigin bool
 	// TimeLimit bounds an update.
 	TimeLimit time.Duration
@@ -52,7 +52,7 @@ type spec struct {
 
 type diskSpec struct {
 	Role role
-	// Existing is the id of a disk to attach. The role standaloneDisk attaches that resource instead.
+	// Existing is the ID of a disk to attach. The role standaloneDisk attaches that resource instead.
 	Existing       string
 	DeleteOnRemove bool
 	OnOtherStorage bool
@@ -66,7 +66,7 @@ type guest struct {
 	Setting, MemoryMiB int64
 	Boots, NICs        int
 	Unlinked           bool
-	// Disks has the ids of the attached disks.
+	// Disks has the IDs of the attached disks.
 	Disks []string
 }
 
@@ -115,9 +115,9 @@ type platform interface {
 type administrator interface {
 	// makeGuest makes a running guest with a boot disk, a data disk and a NIC.
 	makeGuest(name string) (id, importID string)
-	// addBystander makes someone else's guest, with the lowest free id where clients choose ids.
+	// addBystander makes someone else's guest, with the lowest free ID where clients choose IDs.
 	addBystander(name string) (id string)
-	// takeFreeID does that too, but only where clients choose ids.
+	// takeFreeID is addBystander on an engine whose clients choose IDs, and does nothing on any other.
 	takeFreeID(name string)
 	deleteGuest(id string)
 	setPower(id string, on bool)
@@ -132,7 +132,7 @@ type administrator interface {
 	detach(id, diskID string)
 	grow(id, diskID string, to role)
 	moveToOtherStorage(id, diskID string)
-	// disguiseVolumes makes the engine name disks in a way that does not tell their owner.
+	// disguiseVolumes makes the engine name disks in a way that does not reveal their owner.
 	disguiseVolumes()
 }
 
@@ -179,7 +179,7 @@ func onEveryGuest(t *testing.T, test func(t *testing.T, kind string)) {
 
 func (r *rig) address() string { return r.resourceType() + ".web" }
 
-// configure writes the configuration as it stands.
+// configure writes the configuration from spec and otherConfig.
 func (r *rig) configure() *acctest.Workspace {
 	r.t.Helper()
 	return r.Configure(r.render(r.spec) + r.otherConfig)
@@ -216,7 +216,7 @@ func (r *rig) addStandaloneDisk() string {
 	return resourceType + ".standalone"
 }
 
-// guest returns the engine's only guest, once it has come to rest.
+// guest returns the engine's only guest, once the engine is idle.
 func (r *rig) guest() guest {
 	r.t.Helper()
 	r.engine.Jobs.Wait()
@@ -246,7 +246,8 @@ func (r *rig) expectDisks(want ...role) {
 		got = append(got, d.Role)
 	}
 	slices.Sort(got)
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		r.t.Errorf("want disks of %v GiB, and the engine has %+v", want, r.disks())
 	}
 }
@@ -287,22 +288,23 @@ func (r *rig) expectConverged() {
 	r.Plan().ExpectEmpty()
 }
 
-// injectOnce gives the first such request a fault, and fails the test if that never happens.
+// injectOnce injects a fault into the first request of a kind, and fails the test if that never happens.
 func (r *rig) injectOnce(at request, fault server.Fault) {
 	rule := r.rule(at)
 	rule.Fault = fault
 	injection := r.engine.Inject(rule)
 	r.t.Cleanup(func() {
 		if injection.Fired() == 0 {
-			r.t.Error("the fault never struck")
+			r.t.Error("the fault never fired")
 		}
 	})
 }
 
-// refuse makes every such request fail, until the injection is removed.
+// refuse makes every request of a kind fail, until the injection is removed.
 func (r *rig) refuse(at request) *server.Injection {
 	rule := r.rule(at)
-	rule.Times, rule.Fault = server.Always, server.ProxyPage(http.StatusInternalServerError)
+	rule.Times = server.Always
+	rule.Fault = server.ProxyPage(http.StatusInternalServerError)
 	return r.engine.Inject(rule)
 }
 
@@ -333,7 +335,7 @@ func when(condition bool, format string, args ...any) string {
 	return fmt.Sprintf(format, args...)
 }
 
-// sharedArguments returns the arguments that have one spelling on every guest.
+// sharedArguments returns the arguments that are the same for every kind of guest.
 func (s spec) sharedArguments() string {
 	return lines(
 		when(s.Count > 0, "count = %d", s.Count),

@@ -18,13 +18,13 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// How many strikes of each operation on each guest the sample has.
+// The sample has this many trials for each operation on each guest.
 const (
 	sampledWrites = 3
 	sampledReads  = 1
 )
 
-// operation prepares a rig, and returns the plan's arguments and a check of what is left in the end.
+// operation prepares a rig, and returns the plan's arguments and a check of the final result.
 type operation func(*rig) (args []string, check func())
 
 var operations = map[string]operation{
@@ -39,8 +39,10 @@ var operations = map[string]operation{
 	},
 	"update": func(r *rig) ([]string, func()) {
 		r.importRunning()
-		boot, data := r.disk(bootDisk), r.disk(dataDisk)
-		r.spec.Setting, r.spec.Disks = 2, append(r.spec.Disks, diskSpec{Role: logDisk})
+		boot := r.disk(bootDisk)
+		data := r.disk(dataDisk)
+		r.spec.Setting = 2
+		r.spec.Disks = append(r.spec.Disks, diskSpec{Role: logDisk})
 		r.configure()
 		return nil, func() {
 			r.expectConverged()
@@ -65,7 +67,7 @@ var operations = map[string]operation{
 
 type fault struct {
 	name string
-	// writesOnly marks a fault that differs from its twin only if the request changes something.
+	// writesOnly is true if a read would make this fault equal to its "before" or "after" counterpart.
 	writesOnly bool
 	make       func(*rig) server.Fault
 }
@@ -81,8 +83,8 @@ var faults = []fault{
 	{"kill-after", true, func(r *rig) server.Fault { return r.Kill(acctest.AfterEngineActs) }},
 }
 
-// point is a request of an operation. A count of all requests would not do, since the number of
-// polls varies. So the polls of one path between two writes are one point.
+// point identifies a request of an operation across runs. Its index among all requests cannot do that,
+// because the number of polls varies. So all polls of one path between two writes are one point.
 type point struct {
 	writesBefore int
 	method, path string
@@ -97,7 +99,7 @@ var (
 	anyID   = regexp.MustCompile(`UPID:[^/]+|[0-9a-f-]{36}|\b\d{3,}\b`)
 )
 
-// watchPoints calls visit with each request's point, and gives the request the fault that it returns, if any.
+// watchPoints calls visit with each request's point, and injects the fault that visit returns, if any.
 func watchPoints(r *rig, visit func(point) server.Fault) {
 	var mu sync.Mutex
 	writes := 0
@@ -142,8 +144,8 @@ type trial struct {
 	fault fault
 }
 
-// chooseTrials returns every strike if $VIRTFORM_SWEEP is "all", and otherwise a sample for which
-// that variable may give the seed.
+// chooseTrials returns every trial if $VIRTFORM_SWEEP is "all". Otherwise it returns a sample, and a
+// number in that variable is the sample's seed.
 func chooseTrials(points []point, stream uint64) []trial {
 	var writes, reads []trial
 	for _, p := range points {
@@ -185,8 +187,8 @@ func TestSweep(t *testing.T) {
 	})
 }
 
-// run applies an operation with the fault and then again without it. Another client takes a free id
-// while the provider waits for the response that the fault strikes, and one more between the applies.
+// run applies an operation with the fault and then again without it. Another client takes a free ID
+// while the provider waits for the faulty response, and one more between the applies.
 func (s trial) run(r *rig, op operation, creates bool) {
 	args, check := op(r)
 	r.Plan(args...)
@@ -207,7 +209,7 @@ func (s trial) run(r *rig, op operation, creates bool) {
 	first := r.TryApply(acctest.PlanFile)
 	if !fired.Load() {
 		if s.point.isWrite() {
-			r.t.Fatal("the fault never struck")
+			r.t.Fatal("the fault never fired")
 		}
 		r.t.Skip("this run did not need that read")
 	}
@@ -220,11 +222,13 @@ func (s trial) run(r *rig, op operation, creates bool) {
 	left := r.guests()
 	second := r.TryApply(args...)
 	r.t.Log("the second apply said:", diagnosticsOf(second))
-	if creates && strings.HasPrefix(s.fault.name, "kill") && len(left) == 1 && offersImport(second, left[0]) {
+	// A killed create saves no state, so the most that the next apply can do is offer an import.
+	killedCreate := creates && strings.HasPrefix(s.fault.name, "kill")
+	if killedCreate && len(left) == 1 && offersImport(second, left[0]) {
 		return
 	}
 	if len(left) == 0 && !creates && strings.Contains(diagnosticsOf(second), "tofu state rm") {
-		// The destroy was carried out, and the other client has the id by now.
+		// The destroy was carried out, and the other client has the ID by now.
 		r.Forget(r.address())
 		second = r.TryApply(args...)
 	}

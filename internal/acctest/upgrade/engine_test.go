@@ -24,10 +24,10 @@ type engine struct {
 	t        *testing.T
 	provider acctest.Provider
 	client   *http.Client
-	// apiRoot starts every path, and logIn adds an administrator's credentials to a request.
+	// apiRoot is the prefix of every path, and logIn adds an administrator's credentials to a request.
 	apiRoot string
 	logIn   func(*http.Request)
-	// disks returns, by each disk's name, a value that tells it from a new disk of that name.
+	// disks returns, by each disk's name, a value that a new disk with that name would not have.
 	disks func() map[string]string
 	// descriptions returns the description of each guest that is no template.
 	descriptions func() []string
@@ -35,9 +35,8 @@ type engine struct {
 
 func newEngine(t *testing.T, name string, taskTime time.Duration) *engine {
 	t.Helper()
-	e := map[string]func(*testing.T, server.Options) *engine{"ovirt": newOvirt, "proxmox": newProxmox}[name](
-		t, server.Options{TaskTime: taskTime},
-	)
+	constructors := map[string]func(*testing.T, server.Options) *engine{"ovirt": newOvirt, "proxmox": newProxmox}
+	e := constructors[name](t, server.Options{TaskTime: taskTime})
 	authority, err := os.ReadFile(e.CAFile())
 	must(t, err)
 	roots := x509.NewCertPool()

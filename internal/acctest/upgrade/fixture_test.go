@@ -47,7 +47,7 @@ type request struct {
 	// Body is for text, and Upload for a file.
 	Body   string `json:"body,omitempty"`
 	Upload []byte `json:"upload,omitempty"`
-	// Chosen has those values by their place in the response.
+	// Chosen holds the values that the engine chose, by their place in the response.
 	Chosen map[string]string `json:"chosen,omitempty"`
 }
 
@@ -60,7 +60,7 @@ var chosenValue = regexp.MustCompile(
 		`|\b\d{10}(\d{3})?\b`,
 )
 
-// chosenValues returns every such value of a JSON response, by its place.
+// chosenValues returns the matches of chosenValue in a JSON response, by their place in it.
 func chosenValues(response []byte) map[string]string {
 	found := map[string]string{}
 	var visit func(place string, value any)

@@ -22,11 +22,12 @@ import (
 )
 
 // recordingTaskTime keeps two objects from being made in the same second, so that a recorded time
-// stands for one thing.
+// belongs to only one object.
 const recordingTaskTime = 1100 * time.Millisecond
 
 func TestRecordFixtures(t *testing.T) {
-	executable, release := os.Getenv("VIRTFORM_RECORD_FROM"), os.Getenv("VIRTFORM_RECORD_RELEASE")
+	executable := os.Getenv("VIRTFORM_RECORD_FROM")
+	release := os.Getenv("VIRTFORM_RECORD_RELEASE")
 	if executable == "" || release == "" {
 		t.Skip(`"make fixtures" runs this`)
 	}
@@ -37,7 +38,8 @@ func TestRecordFixtures(t *testing.T) {
 			e := newEngine(t, engineName, recordingTaskTime)
 			provider := e.provider
 			// An earlier release may not declare its effects, so its applies are not audited.
-			provider.Executable, provider.Simulator = executable, nil
+			provider.Executable = executable
+			provider.Simulator = nil
 			r := &recording{Workspace: acctest.New(t, provider), engine: e}
 			e.Inject(server.Rule{Times: server.Always, Fault: r.record})
 
@@ -115,7 +117,8 @@ func (r *recording) save(dir string, f fixture) {
 	t := r.engine.t
 	t.Helper()
 	r.Run("fmt")
-	config, state := r.ReadFile(configFile), r.ReadFile(acctest.StateFile)
+	config := r.ReadFile(configFile)
+	state := r.ReadFile(acctest.StateFile)
 	used := config
 	editState(t, state, func(text string) string {
 		used += text
@@ -134,7 +137,7 @@ func (r *recording) save(dir string, f fixture) {
 	}
 }
 
-// neededRequests keeps the writes, and the first sight of each chosen value that is used later.
+// neededRequests returns the writes, and the reads that first showed a chosen value that is used later.
 func neededRequests(all []request, used string) []request {
 	for _, r := range all {
 		used += " " + r.URI + " " + r.Body
@@ -144,7 +147,7 @@ func neededRequests(all []request, used string) []request {
 	var needed []request
 	seen := map[string]bool{}
 	for _, r := range all {
-		// What a request itself holds was chosen by the client, or seen before.
+		// A value in the request itself was chosen by the client, or came from an earlier response.
 		for _, value := range chosenValue.FindAllString(r.URI+" "+r.Body, -1) {
 			seen[strings.ToLower(value)] = true
 		}

@@ -21,7 +21,7 @@ const (
 	containerArchive   = "local:vztmpl/debian.tar.zst"
 )
 
-// scenarios are named after their engine first.
+// The name of each scenario starts with the name of its engine.
 var scenarios = map[string]scenario{
 	"ovirt-made": {expectation{Kept: []string{"foreign"}}, func(r *recording) {
 		r.apply(ovirtVM(r, `template_id = "00000000-0000-0000-0000-000000000000"`))
@@ -211,7 +211,7 @@ func proxmoxVM(r *recording, more string) string {
 `, more)
 }
 
-// container does the same for a container.
+// container makes a foreign disk, and returns a running container with that disk and one of its own.
 func container(r *recording) string {
 	makeProxmoxForeignDisk(r)
 	r.byHand(http.MethodPost, "/nodes/pve/storage/local/download-url",

@@ -33,10 +33,12 @@ func forEachFixture(t *testing.T, test func(*testing.T, fixture, *engine, *accte
 func TestReleasedStateOpensAndIsEdited(t *testing.T) {
 	t.Parallel()
 	forEachFixture(t, func(t *testing.T, f fixture, e *engine, w *acctest.Workspace) {
-		disks, resources := e.disks(), w.Resources()
+		disks := e.disks()
+		resources := w.Resources()
 		guest := guestAddress(resources)
 		replayed := len(e.Events.All())
-		switch plan := w.Plan(); f.Plan {
+		plan := w.Plan()
+		switch f.Plan {
 		case "replace":
 			plan.ExpectOnly(guest, "replace")
 			w.ApplyPlan()
@@ -97,7 +99,7 @@ func guestAddress(resources map[string]wire.Object) string {
 	return ""
 }
 
-// leased names the attributes that hold addresses, which a simulator hands out anew.
+// leased names the attributes that hold addresses, which differ in each run of a simulator.
 var leased = []string{"ip_address", "ip_addresses", "ipv4", "ipv6", "ipv4_addresses", "ipv6_addresses"}
 
 // expectKeptValues checks that every value which the release stored is still in state.
@@ -129,7 +131,7 @@ func expectKeptValues(t *testing.T, path string, old, now wire.Value) {
 	}
 }
 
-// sortedIfScalars returns a list's elements. A set of ids changes its order with the ids.
+// sortedIfScalars returns a list's elements, with scalars sorted. The order of a set of IDs depends on the IDs.
 func sortedIfScalars(list wire.Value) []wire.Value {
 	return slices.SortedStableFunc(slices.Values(list.List()), func(a, b wire.Value) int {
 		first, _ := a.Text()

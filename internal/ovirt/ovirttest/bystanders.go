@@ -29,8 +29,8 @@ type bystander struct {
 
 func (b bystander) path() string { return b.collection + "/" + b.id }
 
-// addBystanders makes a running VM with a tag, and a floating disk. Their names are those that the
-// tests' own objects have, or start like them.
+// addBystanders makes a running VM with a tag, and a floating disk. Their names equal, or start
+// with, the names of the tests' own objects.
 func (e *Engine) addBystanders() {
 	e.t.Helper()
 	defer e.Jobs.SetTaskTime(e.Jobs.TaskTime())
@@ -42,8 +42,8 @@ func (e *Engine) addBystanders() {
 	e.Events.Reset()
 }
 
-// AddBystander makes someone else's running VM with a disk and a NIC, and returns its id. From then
-// on it is checked after each apply, and left out of listings. A fault may call it.
+// AddBystander makes someone else's running VM with a disk and a NIC, and returns its ID. From then
+// on it is checked after each apply, and left out of listings. It is safe to call from a fault.
 func (e *Engine) AddBystander(name string) string {
 	e.t.Helper()
 	vm := e.addObject("/vms", wire.Object{

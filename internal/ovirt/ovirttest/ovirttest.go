@@ -1,4 +1,4 @@
-// Package ovirttest joins the test harness to the oVirt simulator.
+// Package ovirttest connects the test harness to the oVirt simulator.
 package ovirttest
 
 import (
@@ -15,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Inventory looks up what the simulator starts with.
+// Inventory is a configuration with data sources for the objects that the simulator starts with.
 const Inventory = `
 data "ovirt_cluster" "main"        { name = "Default" }
 data "ovirt_template" "debian"     { name = "debian-12" }
@@ -56,14 +56,14 @@ func NewWith(t testing.TB, options ovirt.Options) *Engine {
 	return e
 }
 
-// Admin is the simulator's, but the audit knows that it is not the provider's doing.
+// Admin sends an administrator's request to the simulator. The audit does not attribute it to the provider.
 func (e *Engine) Admin(method, path, body string) ([]byte, error) {
 	e.WaitIdle()
 	defer e.Events.BeginTestCall()()
 	return e.Simulator.Admin(method, path, body)
 }
 
-// Provider is the provider with the variables that lead it to this engine.
+// Provider returns a provider whose environment variables point to this engine.
 func (e *Engine) Provider() acctest.Provider {
 	return acctest.Provider{
 		Name: "ovirt", New: provider.New, Env: e.Env(), Simulator: e.Server, Bystanders: e.bystanders,
@@ -76,8 +76,8 @@ func (e *Engine) Workspace() *acctest.Workspace {
 	return acctest.New(e.t, e.Provider())
 }
 
-// Get reads a path below the API's root as an administrator. It gives nil for a
-// missing object, and a collection's items also as the member "items".
+// Get reads a path below the API's root as an administrator. It returns nil for a
+// missing object, and a collection's items also as the field "items".
 func (e *Engine) Get(path string) wire.Object {
 	e.t.Helper()
 	data, err := e.Do(http.MethodGet, path, "")
@@ -95,13 +95,13 @@ func (e *Engine) Get(path string) wire.Object {
 	return doc
 }
 
-// List gives the items of a collection.
+// List returns the items of a collection.
 func (e *Engine) List(path string) []wire.Object {
 	e.t.Helper()
 	return e.Get(path).Objects("items")
 }
 
-// Write writes as an administrator, waits for the work to end, and gives the answer.
+// Write writes as an administrator, waits for the work to end, and returns the response.
 func (e *Engine) Write(method, path string, body wire.Object) wire.Object {
 	e.t.Helper()
 	if body == nil && method == http.MethodPost {
@@ -110,14 +110,15 @@ func (e *Engine) Write(method, path string, body wire.Object) wire.Object {
 	var text []byte
 	if body != nil {
 		var err error
-		if text, err = json.Marshal(body); err != nil {
+		text, err = json.Marshal(body)
+		if err != nil {
 			e.t.Fatal(err)
 		}
 	}
 	return e.decode(e.Admin(method, path, string(text)))
 }
 
-// Send is [Engine.Write] without the answer.
+// Send is [Engine.Write] without the response.
 func (e *Engine) Send(method, path string, body wire.Object) {
 	e.t.Helper()
 	e.Write(method, path, body)

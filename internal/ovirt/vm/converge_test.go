@@ -46,9 +46,12 @@ type model struct {
 func (m *model) Workspace() *acctest.Workspace { return m.rig.Workspace }
 
 func (m *model) Configure(random *rand.Rand) string {
-	m.cores, m.sockets, m.memory = acctest.Pick(random, 1, 1, 2), acctest.Pick(random, 1, 2), acctest.Pick(random, 1, 2, 2, 12)
+	m.cores = acctest.Pick(random, 1, 1, 2)
+	m.sockets = acctest.Pick(random, 1, 2)
+	m.memory = acctest.Pick(random, 1, 2, 2, 12)
 	m.power = acctest.Pick(random, "running", "running", "running", "stopped")
-	disks, nics := `root = { bootable = true, alias = "root" }`, ""
+	disks := `root = { bootable = true, alias = "root" }`
+	nics := ""
 	for _, key := range []string{"a", "b", "c"} {
 		if random.IntN(4) == 0 {
 			delete(m.sizes, key)
@@ -70,12 +73,16 @@ func (m *model) Configure(random *rand.Rand) string {
 
 // ChangeOutside may be refused by the engine, as a person may be.
 func (m *model) ChangeOutside(random *rand.Rand) string {
-	g, key := m.guest("web"), acctest.Pick(random, "a", "b", "c")
-	vm, disk := "/vms/"+g.id, g.disk(key)
+	g := m.guest("web")
+	key := acctest.Pick(random, "a", "b", "c")
+	vm := "/vms/" + g.id
+	disk := g.disk(key)
 	if disk == "" {
-		key, disk = "root", g.disk("root")
+		key = "root"
+		disk = g.disk("root")
 	}
-	attachment, nic := vm+"/diskattachments/"+disk, vm+g.nic("nic1")
+	attachment := vm + "/diskattachments/" + disk
+	nic := vm + g.nic("nic1")
 	call := acctest.Pick(random,
 		"POST "+vm+"/stop", "POST "+vm+"/start", "POST "+vm+"/suspend",
 		"PUT "+vm+` {"name": "other"}`, "PUT "+vm+` {"memory": 3221225472}`,
@@ -117,7 +124,8 @@ func (m *model) InjectFault(random *rand.Rand) (string, func()) {
 	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
 	rule := server.Rule{Path: "/api/", WritesOnly: true, Nth: 1 + random.IntN(6), Fault: faults[name]}
 	if random.IntN(3) == 0 {
-		rule.WritesOnly, rule.Nth = false, 1+random.IntN(25)
+		rule.WritesOnly = false
+		rule.Nth = 1 + random.IntN(25)
 	}
 	m.engine.Inject(rule)
 	return fmt.Sprintf("%s at request %d (writes only: %t)", name, rule.Nth, rule.WritesOnly), clearFault
@@ -129,7 +137,9 @@ func (m *model) Restarts() int {
 		if m.wasRunning && vm.String("id") == m.vmID {
 			m.restarts += boots - m.boots
 		}
-		m.vmID, m.boots, m.wasRunning = vm.String("id"), boots, vm.String("status") != "down"
+		m.vmID = vm.String("id")
+		m.boots = boots
+		m.wasRunning = vm.String("status") != "down"
 	}
 	return m.restarts
 }
@@ -144,13 +154,16 @@ func (m *model) Check() {
 		"disk_attachments.disk_attachment.#": len(m.sizes) + 1, "disk.root.bootable": true, "nics.nic.#": len(m.profiles),
 	}
 	for key, profile := range m.profiles {
-		want["nic."+key+".vnic_profile.id"], want["nic."+key+".plugged"] = profile, true
+		want["nic."+key+".vnic_profile.id"] = profile
+		want["nic."+key+".plugged"] = true
 	}
 	for _, key := range append(slices.Collect(maps.Keys(m.sizes)), "root") {
 		if _, known := m.diskOf[key]; !known {
 			m.diskOf[key] = g.disk(key)
 		}
-		want["disk."+key+".id"], want["disk."+key+".active"], m.mustExist[m.diskOf[key]] = m.diskOf[key], true, true
+		want["disk."+key+".id"] = m.diskOf[key]
+		want["disk."+key+".active"] = true
+		m.mustExist[m.diskOf[key]] = true
 	}
 	g.expectEngine(want)
 	m.mustExist[m.ids["template_disk"]] = true

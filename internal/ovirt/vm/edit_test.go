@@ -16,7 +16,8 @@ import (
 func TestEditsOfDisks(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.ids["standalone"], r.ids["other"] = r.createFloatingDisk("standalone", ""), r.createFloatingDisk("other", "")
+	r.ids["standalone"] = r.createFloatingDisk("standalone", "")
+	r.ids["other"] = r.createFloatingDisk("other", "")
 	r.ids["system"] = r.createFloatingDisk("system", "")
 	exists := func(key string, want bool) func(guest) {
 		return func(g guest) {

@@ -47,7 +47,8 @@ func TestDiskThatAnotherVMHasIsNeverDeleted(t *testing.T) {
 			const removed = `removed = { size = "1GiB", delete_on_remove = true }`
 			disks := `disks = { ` + removed + `, early = { size = "1GiB" }, late = { size = "1GiB" } }`
 			r.useWeb(disks).Apply()
-			g, other := r.guest("web"), r.createBlankVM("other")
+			g := r.guest("web")
+			other := r.createBlankVM("other")
 
 			// The plan was to delete it.
 			r.useWeb(strings.Replace(disks, removed+",", "", 1)).Plan().ExpectWarning(`will delete disk "web_removed"`)

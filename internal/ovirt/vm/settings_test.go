@@ -69,7 +69,8 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 	var first, second string
 	want := fields{}
 	for _, s := range allSettings {
-		first, second = first+s.attribute+" = "+s.first+"\n", second+s.attribute+" = "+s.second+"\n"
+		first = first + s.attribute + " = " + s.first + "\n"
+		second = second + s.attribute + " = " + s.second + "\n"
 		if s.field != "" {
 			want[s.field] = s.want
 		}

@@ -64,7 +64,8 @@ func (m *model) Configure(random *rand.Rand) string {
 	}
 	initialization := []string{`hostname = "test"`}
 	for _, name := range slices.Sorted(maps.Keys(m.nics)) {
-		body, initialization = append(body, nic(name, fmt.Sprint("vlan_id = ", m.nics[name]))), append(initialization, dhcp)
+		body = append(body, nic(name, fmt.Sprint("vlan_id = ", m.nics[name])))
+		initialization = append(initialization, dhcp)
 	}
 	return strings.Replace(subjectWith(append(body, block("initialization", initialization...))...), `"pve"`, `"`+m.node+`"`, 1)
 }
@@ -74,7 +75,8 @@ func (m *model) editRandomly(random *rand.Rand, adding bool) {
 	mount := m.mounts[path]
 	switch random.IntN(11) {
 	case 0:
-		m.memory, m.nesting = 256+random.IntN(512), random.IntN(2) > 0
+		m.memory = 256 + random.IntN(512)
+		m.nesting = random.IntN(2) > 0
 	case 1:
 		m.started = random.IntN(4) > 0
 	case 2:
@@ -157,7 +159,8 @@ func (m *model) Check() {
 
 func (m *model) checkVolumes(g proxmox.Guest) {
 	m.T.Helper()
-	volumes, createdAt := m.GuestVolumes(), map[string]time.Time{}
+	volumes := m.GuestVolumes()
+	createdAt := map[string]time.Time{}
 	for path, mount := range m.mounts {
 		_, text := m.keyWith("mp=" + path)
 		id, _, _ := strings.Cut(text, ",")

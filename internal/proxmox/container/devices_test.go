@@ -33,10 +33,13 @@ func TestMountPointsAreAddedAndGrownInPlace(t *testing.T) {
 func TestDevicesKeepTheirSlots(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	a, b, c := mountPoint("/a", "local-lvm", "1G"), mountPoint("/b", "local-lvm", "2G"), mountPoint("/c", "local-lvm", "3G", "delete_on_remove = true")
+	a := mountPoint("/a", "local-lvm", "1G")
+	b := mountPoint("/b", "local-lvm", "2G")
+	c := mountPoint("/c", "local-lvm", "3G", "delete_on_remove = true")
 	static := "ip_config {\nipv4 { address = \"192.0.2.9/24\" }\n}"
 	r.Use(subjectWith(a, b, c, nic("eth0"), nic("eth1"), block("initialization", dhcp, static))).Apply()
-	was, volumes := r.Sim.MustGuest(subjectID).Config, r.GuestVolumes()
+	was := r.Sim.MustGuest(subjectID).Config
+	volumes := r.GuestVolumes()
 	r.Use(subjectWith(c, a, b, nic("eth1"), nic("eth0"), block("initialization", static, dhcp))).ApplyWithoutWrites()
 
 	r.Use(subjectWith(b, nic("eth1"), block("initialization", static))).Update().
@@ -57,7 +60,8 @@ func TestDriftOfEachKindIsRepaired(t *testing.T) {
 	r := newRig(t)
 	r.Use(subjectWith(block("cpu", "cores = 2"), block("features", "nesting = true"), mountPoint("/detached", "local-lvm", "1G"), mountPoint("/deleted", "nas", "2G"),
 		nic("eth0", "vlan_id = 5"), block("initialization", block("dns", `server = "192.0.2.53"`), dhcp))).Apply()
-	was, volumes := r.Sim.MustGuest(subjectID).Config, r.GuestVolumes()
+	was := r.Sim.MustGuest(subjectID).Config
+	volumes := r.GuestVolumes()
 
 	// What is only queued is taken back without a restart.
 	r.SetConfig(subjectID, wire.Object{"delete": "features,mp0,cores,net0", "nameserver": "192.0.2.1", "net3": "name=extra", "swap": 99})
@@ -144,7 +148,8 @@ func TestMistakesDeleteNoData(t *testing.T) {
 	const foreign, newer = "local-lvm:vm-999-disk-0", "local:vztmpl/debian-14.tar.zst"
 	r.Must(r.Sim.PutFile("pve", newer, []byte("files")))
 	r.CreateVolume(999, "vm-999-disk-0", "1G")
-	outside, own := r.GuestVolumes(), mountPoint("/own", "local-lvm", "1G", "delete_on_remove = false")
+	outside := r.GuestVolumes()
+	own := mountPoint("/own", "local-lvm", "1G", "delete_on_remove = false")
 	config := subjectWith("protection = true", own, mountPoint("/foreign", foreign, "1G"), block("initialization", block("user_account", `password = "first"`)))
 	r.Use(config).Apply()
 

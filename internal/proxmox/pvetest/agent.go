@@ -10,7 +10,7 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 )
 
-// Agent starts an SSH agent with a key that the nodes accept, and gives its socket.
+// Agent starts an SSH agent with a key that the nodes accept, and returns its socket.
 func (e *Engine) Agent() string {
 	e.t.Helper()
 	_, key, err := ed25519.GenerateKey(nil)
@@ -21,24 +21,26 @@ func (e *Engine) Agent() string {
 	keyring := agent.NewKeyring()
 	e.Must(keyring.Add(agent.AddedKey{PrivateKey: key}))
 
-	// The test's own folder can be too long for a socket's name.
+	// The path of the test's own temporary directory can be too long for a socket.
 	dir, err := os.MkdirTemp("", "agent")
 	e.Must(err)
 	listener, err := new(net.ListenConfig).Listen(e.t.Context(), "unix", filepath.Join(dir, "socket"))
 	e.Must(err)
-	e.t.Cleanup(func() { _, _ = listener.Close(), os.Remove(dir) })
+	e.t.Cleanup(func() {
+		_ = listener.Close()
+		_ = os.Remove(dir)
+	})
 	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go func() { _, _ = agent.ServeAgent(keyring, conn), conn.Close() }()
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go func() {
+				_ = agent.ServeAgent(keyring, conn) // It ends when the client disconnects.
+				_ = conn.Close()
+			}()
 		}
 	}()
 	return listener.Addr().String()
-}
-
-// Must fails the test if a step of its set-up did.
-func (e *Engine) Must(err error) {
-	e.t.Helper()
-	if err != nil {
-		e.t.Fatal(err)
-	}
 }

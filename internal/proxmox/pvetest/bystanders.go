@@ -15,8 +15,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The bystanders' ids start with those of the tests' own guests, 100 and 101, and their volumes have
-// names that the provider gives too.
+// The bystanders are chosen to be mistaken for the tests' own objects. Their IDs start with 100 and 101,
+// and their volumes are named as the provider names its own.
 const (
 	bystanderVM        = 10000
 	bystanderContainer = 10100
@@ -67,14 +67,17 @@ func addBystanders(e *Engine) *bystanders {
 	return b
 }
 
-// AddBystander makes someone else's running guest of the kind "qemu" or "lxc", unless the id is
-// taken. From then on it is checked after each apply, and left out of listings. A fault may call it.
+// AddBystander makes someone else's running guest of the kind "qemu" or "lxc", unless the ID is
+// taken. From then on it is checked after each apply, and left out of listings. It is safe to call from a fault.
 func (e *Engine) AddBystander(kind string, id int, name string) (added bool) {
-	params, slot := proxmox.Params{"name": name}, "scsi0"
+	params := proxmox.Params{"name": name}
+	slot := "scsi0"
 	if kind == "lxc" {
-		params, slot = proxmox.Params{"hostname": name, "ostemplate": bystanderArchive}, "rootfs"
+		params = proxmox.Params{"hostname": name, "ostemplate": bystanderArchive}
+		slot = "rootfs"
 	}
-	params["vmid"], params[slot] = strconv.Itoa(id), "local-lvm:50"
+	params["vmid"] = strconv.Itoa(id)
+	params[slot] = "local-lvm:50"
 	_, err := e.Admin(http.MethodPost, "/nodes/pve/"+kind, params)
 	if err == nil {
 		_, err = e.Admin(http.MethodPost, fmt.Sprintf("/nodes/pve/%s/%d/status/start", kind, id), nil)
@@ -155,9 +158,9 @@ func (b *bystanders) isListed(item wire.Value) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	row := item.Object()
-	return row.String("poolid") == bystanderPool || row.String("userid") == bystanderUser ||
-		b.guests[int(row.Int("vmid"))].ID != 0 ||
-		slices.ContainsFunc(b.volumes, func(v proxmox.Volume) bool { return v.ID == row.String("volid") })
+	isGuest := b.guests[int(row.Int("vmid"))].ID != 0
+	isVolume := slices.ContainsFunc(b.volumes, func(v proxmox.Volume) bool { return v.ID == row.String("volid") })
+	return isGuest || isVolume || row.String("poolid") == bystanderPool || row.String("userid") == bystanderUser
 }
 
 // Guests lists every guest but the bystanders.

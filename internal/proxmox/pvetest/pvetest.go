@@ -1,4 +1,4 @@
-// Package pvetest joins the test harness to the Proxmox VE simulator.
+// Package pvetest connects the test harness to the Proxmox VE simulator.
 package pvetest
 
 import (
@@ -46,36 +46,52 @@ func New(t testing.TB, options ...server.Options) *Engine {
 	return e
 }
 
-// Admin is the simulator's, but the audit knows that it is not the provider's doing.
+// Admin sends an administrator's request to the simulator. The audit does not attribute it to the provider.
 func (e *Engine) Admin(method, path string, params proxmox.Params) (json.RawMessage, error) {
 	defer e.Events.BeginTestCall()()
 	return e.Simulator.Admin(method, path, params)
 }
 
-// RootLogin holds the variables of root's password. It also opens SSH, so a test
-// that stores snippets needs [Engine.SSHProvider] with it.
-var RootLogin = map[string]string{"PROXMOX_VE_USERNAME": proxmox.RootUser, "PROXMOX_VE_PASSWORD": proxmox.RootPassword}
+// Must ends the test if a step of its set-up failed.
+func (e *Engine) Must(err error) {
+	e.t.Helper()
+	if err != nil {
+		e.t.Fatal(err)
+	}
+}
 
-// Provider is the provider with an administrator's token and nothing else, and
-// then the given variables. It checks TLS, and has a home folder of its own.
+// RootLogin holds the environment variables that log in with root's password. The provider also uses
+// that password for SSH, so a test that stores snippets needs [Engine.SSHProvider] as well.
+var RootLogin = map[string]string{
+	"PROXMOX_VE_USERNAME": proxmox.RootUser,
+	"PROXMOX_VE_PASSWORD": proxmox.RootPassword,
+}
+
+// Provider returns a provider whose only credential is an administrator's token. It verifies TLS, and
+// has a home directory of its own. The given environment variables are added to these, or override them.
 func (e *Engine) Provider(variables ...map[string]string) acctest.Provider {
 	env := map[string]string{
-		"PROXMOX_VE_ENDPOINT": e.URL(), "PROXMOX_VE_CA_CERT": e.CAFile(), "PROXMOX_VE_API_TOKEN": proxmox.AdminToken, "HOME": e.t.TempDir(),
+		"PROXMOX_VE_ENDPOINT":  e.URL(),
+		"PROXMOX_VE_CA_CERT":   e.CAFile(),
+		"PROXMOX_VE_API_TOKEN": proxmox.AdminToken,
+		"HOME":                 e.t.TempDir(),
 	}
 	for _, more := range variables {
 		maps.Copy(env, more)
 	}
-	return acctest.Provider{Name: "proxmox", New: provider.New, Env: env, Simulator: e.Server, Bystanders: e.bystanders}
+	return acctest.Provider{
+		Name: "proxmox", New: provider.New, Env: env, Simulator: e.Server, Bystanders: e.bystanders,
+	}
 }
 
-// Workspace makes a workspace with that [Engine.Provider].
+// Workspace makes a workspace with the provider from [Engine.Provider].
 func (e *Engine) Workspace(variables ...map[string]string) *acctest.Workspace {
 	e.t.Helper()
 	return acctest.New(e.t, e.Provider(variables...))
 }
 
 // RootWorkspace makes a workspace that has root's password beside the token, and
-// a provider block that leads SSH to the simulator.
+// a provider block that points SSH at the simulator.
 func (e *Engine) RootWorkspace() *acctest.Workspace {
 	e.t.Helper()
 	w := e.Workspace(RootLogin)
@@ -83,7 +99,7 @@ func (e *Engine) RootWorkspace() *acctest.Workspace {
 	return w
 }
 
-// SSHProvider gives a provider block that leads SSH to the simulator, with more
+// SSHProvider returns a provider block that points SSH at the simulator, with more
 // arguments in its ssh block.
 func (e *Engine) SSHProvider(arguments string) string {
 	return fmt.Sprintf(`provider "proxmox" {
@@ -101,7 +117,7 @@ func (e *Engine) SSHProvider(arguments string) string {
 `, arguments, e.SSHPort())
 }
 
-// Connect gives the client that [Engine.Provider] would use, for tests without tofu.
+// Connect returns the client that [Engine.Provider] would use, for tests without tofu.
 func (e *Engine) Connect(variables ...map[string]string) *engine.Client {
 	e.t.Helper()
 	env := e.Provider(variables...).Env
@@ -113,14 +129,14 @@ func (e *Engine) Connect(variables ...map[string]string) *engine.Client {
 	return client
 }
 
-// notFound has the simulator's words for an object that is not there. It is kept
-// apart from the provider's reading of them, which is under test.
+// notFound matches the simulator's messages for a missing object. It is deliberately separate
+// from the provider's own matching, which is under test.
 var notFound = regexp.MustCompile(
 	`(?i)does ?n[o']t exist|no such|not found|not defined|no rule at|no format|failed to find`,
 )
 
-// Get reads a path below the API's root, with its query, as root. It gives nil
-// for a missing object, and a list as the member "items".
+// Get reads a path below the API's root, with its query, as root. It returns nil
+// for a missing object, and a list as the field "items".
 func (e *Engine) Get(path string) wire.Object {
 	e.t.Helper()
 	response, err := e.call(http.MethodGet, path, nil)
@@ -135,13 +151,13 @@ func (e *Engine) Get(path string) wire.Object {
 	return response.Object()
 }
 
-// List gives the items of a collection.
+// List returns the items of a collection.
 func (e *Engine) List(path string) []wire.Object {
 	e.t.Helper()
 	return e.Get(path).Objects("items")
 }
 
-// Write writes as root, waits for the work to end, and gives the answer.
+// Write writes as root, waits for the work to end, and returns the response.
 func (e *Engine) Write(method, path string, body wire.Object) wire.Value {
 	e.t.Helper()
 	response, err := e.call(method, path, body)
@@ -151,7 +167,7 @@ func (e *Engine) Write(method, path string, body wire.Object) wire.Value {
 	return response
 }
 
-// Send is [Engine.Write] without the answer.
+// Send is [Engine.Write] without the response.
 func (e *Engine) Send(method, path string, body wire.Object) {
 	e.t.Helper()
 	e.Write(method, path, body)
@@ -177,12 +193,16 @@ func (e *Engine) call(method, path string, body wire.Object) (wire.Value, error)
 	params := proxmox.Params{}
 	for name, value := range body {
 		if on, isBool := value.(bool); isBool {
-			value = map[bool]int{false: 0, true: 1}[on]
+			value = 0
+			if on {
+				value = 1
+			}
 		}
-		var isScalar bool
-		if params[name], isScalar = wire.Of(value).Text(); !isScalar {
+		text, isScalar := wire.Of(value).Text()
+		if !isScalar {
 			return wire.Value{}, fmt.Errorf("give %s as one text, as a form would", name)
 		}
+		params[name] = text
 	}
 	for name := range query {
 		params[name] = query.Get(name)
@@ -195,7 +215,7 @@ func (e *Engine) call(method, path string, body wire.Object) (wire.Value, error)
 	return envelope.Get("data"), err
 }
 
-// MustGuest gives a guest, and ends the test if the engine has none with that id.
+// MustGuest returns a guest, and ends the test if the engine has none with that ID.
 func (e *Engine) MustGuest(id int) proxmox.Guest {
 	e.t.Helper()
 	g, ok := e.Guest(id)

@@ -83,7 +83,9 @@ func (m *model) editRandomly(random *rand.Rand) {
 	case 1:
 		m.started = random.IntN(4) > 0
 	case 2:
-		m.node, m.createdAt, m.kept = other(m.node, "pve", "pve2"), nil, nil
+		m.node = other(m.node, "pve", "pve2")
+		m.createdAt = nil
+		m.kept = nil
 	case 3:
 		d.size++
 	case 4:
@@ -118,7 +120,8 @@ func (m *model) toggleDisk(slot string) {
 }
 
 func (m *model) ChangeOutside(random *rand.Rand) string {
-	g, slot := m.Sim.MustGuest(subjectID), acctest.Pick(random, slices.Sorted(maps.Keys(m.disks))...)
+	g := m.Sim.MustGuest(subjectID)
+	slot := acctest.Pick(random, slices.Sorted(maps.Keys(m.disks))...)
 	type call struct {
 		method, path string
 		params       proxmox.Params
@@ -174,7 +177,8 @@ func (m *model) checkVolumes(g proxmox.Guest) {
 			slots[fileOf(text)] = key
 		}
 	}
-	createdAt, all := map[string]time.Time{}, []time.Time{}
+	createdAt := map[string]time.Time{}
+	all := []time.Time{}
 	for _, volume := range m.Sim.Volumes() {
 		slot, referenced := slots[volume.ID]
 		if !referenced || volume.Node != "" && volume.Node != g.Node {

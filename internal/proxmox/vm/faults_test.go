@@ -46,7 +46,8 @@ func TestLostResponsesDoNothingTwice(t *testing.T) {
 		{Path: "/qemu$"}, {Path: "/start$"}, {Path: "/config$", Body: "scsi1"}, {Path: "/resize$"}, {Path: "/move_disk$"},
 		{Path: "/shutdown$"}, {Path: "/migrate$"}, {Path: "/qemu/100$"},
 	} {
-		rule.WritesOnly, rule.Fault = true, server.LoseResponse()
+		rule.WritesOnly = true
+		rule.Fault = server.LoseResponse()
 		rules = append(rules, r.Sim.Inject(rule))
 	}
 	r.Use(`resource "` + vmType + `" "test" {` + "\nnode_name = \"pve\"\nmigrate = true\n" + disk("scsi0", 1) + "\n}").Apply()

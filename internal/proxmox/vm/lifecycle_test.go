@@ -163,9 +163,11 @@ func TestBadInputFailsThePlan(t *testing.T) {
 		disk("scsi1", 1, `serial = "a,cache=unsafe"`):                           {"disk[scsi1]", "comma"},
 		disk("scsi2", 1, `datastore_id = ""`, `path_in_datastore = "/dev/sdb"`): {"disk[scsi2].path_in_datastore", "root@pam"},
 	}} {
-		config, id := "", subjectID
+		config := ""
+		id := subjectID
 		for body := range cases {
-			config, id = config+named(fmt.Sprint("vm", id), id, body), id+1
+			config = config + named(fmt.Sprint("vm", id), id, body)
+			id = id + 1
 		}
 		result := r.Use(config).TryApply()
 		for _, words := range cases {

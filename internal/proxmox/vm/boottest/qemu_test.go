@@ -64,7 +64,8 @@ func (m *machine) boot(image []byte, mac string, check func(*agent)) {
 		"-chardev", "socket,id=agent,path=agent.sock,server=on,wait=off",
 		"-device", "virtserialport,chardev=agent,name=org.qemu.guest_agent.0",
 		"-serial", "file:console.log")
-	qemu.Dir, qemu.Stderr = m.dir, os.Stderr
+	qemu.Dir = m.dir
+	qemu.Stderr = os.Stderr
 	must(t, qemu.Start())
 	defer func() {
 		cancel()
