@@ -1,5 +1,4 @@
-// Package access holds the life cycles of users, groups, tokens, access entries
-// and pool members, where they differ from a plain resource's.
+// Package access has the overlays for users, groups, tokens, access control entries and pool members.
 package access
 
 import (
@@ -7,7 +6,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// Overlays gives the package's overlays by the names that entries use.
+// Overlays returns the package's overlays by the names that generator_config.yml uses.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"user": {Store: func(c *engine.Client, plain generic.Store) generic.Store {

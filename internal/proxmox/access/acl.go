@@ -10,62 +10,88 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-var aclPath = engine.At("/access/acl")
-
-// principal is who is granted a role.
+// principal is a user, group or token that can be granted a role.
 type principal struct {
 	// kind is "user", "group" or "token".
 	kind, id string
 }
 
-// parameter is the member of a write that names principals of this kind.
+// parameter returns the request parameter that names principals of this kind.
 func (p principal) parameter() string { return p.kind + "s" }
 
-// entries lists the access entries of the principal that the caller may see.
-func (p principal) entries(ctx context.Context, c *engine.Client) ([]wire.Object, error) {
-	all, err := c.SharedList(ctx, aclPath, nil)
-	entries := []wire.Object{}
-	for _, entry := range all {
-		if entry.String("type") == p.kind && entry.String("ugid") == p.id {
-			entries = append(entries, entry.Clone())
-		}
-	}
-	return entries, err
+// entries lists those access control entries of the principal that the login may see.
+func (p principal) entries(ctx context.Context, c *engine.Client) ([]*api.GetAccessAclItem, error) {
+	all, err := engine.SharedList(ctx, c, api.GetAccessAcl())
+	return slices.DeleteFunc(all, func(entry *api.GetAccessAclItem) bool {
+		return entry.GetType() != p.kind || entry.GetUgid() != p.id
+	}), err
 }
 
-// grants reports whether an entry is for that role and path. The cluster drops
-// spare slashes from a path.
-func grants(entry wire.Object, role, at string) bool {
-	return entry.String("roleid") == role && path.Clean("/"+entry.String("path")) == path.Clean("/"+at)
+// grants reports whether an entry grants a role on a path. The cluster drops spare slashes from a path.
+func grants(entry *api.GetAccessAclItem, role, aclPath string) bool {
+	return entry.GetRoleid() == role && path.Clean("/"+entry.GetPath()) == path.Clean("/"+aclPath)
 }
 
-// aclStore keeps one entry of the access list, which can only be read whole.
+// aclStore manages one entry of the access control list, which can only be read as a whole.
 type aclStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-// Create looks first, since the cluster accepts a grant that it has, and a destroy would revoke it.
+// Create fails if the entry exists. The cluster would accept the request, and a later destroy would
+// then revoke a role that someone else granted.
 func (s aclStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	who, at, role := grantee(req.Values), req.Values.String("path"), req.Values.String("role_id")
-	entries, err := who.entries(ctx, s.client)
+	entry, err := s.find(ctx, req.Values)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(entries, func(entry wire.Object) bool { return grants(entry, role, at) }) {
-		return nil, &generic.ExistsError{ImportID: aclID(at, who, role)}
+	if entry != nil {
+		return nil, &generic.ExistsError{ImportID: aclID(req.Values)}
 	}
 	return s.Store.Create(transport.Repeatable(ctx), req)
 }
 
-func aclID(at string, who principal, role string) string { return at + "?" + who.id + "?" + role }
+func (s aclStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	entry, err := s.find(ctx, req.Values)
+	if err != nil {
+		return nil, err
+	}
+	aclPath := req.Values.String("path")
+	if entry == nil {
+		return nil, s.explainMissing(ctx, path.Clean("/"+aclPath))
+	}
+	grantee := granteeOf(req.Values)
+	return wire.Object{
+		"id":                aclID(req.Values),
+		"path":              aclPath,
+		"roles":             entry.GetRoleid(),
+		"propagate":         entry.GetPropagate(),
+		grantee.parameter(): grantee.id,
+	}, nil
+}
 
-func grantee(values tfvalue.Object) principal {
+// find returns the entry that the values describe, or nil.
+func (s aclStore) find(ctx context.Context, values tfvalue.Object) (*api.GetAccessAclItem, error) {
+	entries, err := granteeOf(values).entries(ctx, s.client)
+	for _, entry := range entries {
+		if grants(entry, values.String("role_id"), values.String("path")) {
+			return entry, nil
+		}
+	}
+	return nil, err
+}
+
+func aclID(values tfvalue.Object) string {
+	return values.String("path") + "?" + granteeOf(values).id + "?" + values.String("role_id")
+}
+
+func granteeOf(values tfvalue.Object) principal {
 	for _, kind := range []string{"user", "group", "token"} {
 		if values.Known(kind + "_id") {
 			return principal{kind, values.String(kind + "_id")}
@@ -74,48 +100,37 @@ func grantee(values tfvalue.Object) principal {
 	return principal{}
 }
 
-func (s aclStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	who := grantee(req.Values)
-	entries, err := who.entries(ctx, s.client)
-	if err != nil {
-		return nil, err
-	}
-	at, role := req.Values.String("path"), req.Values.String("role_id")
-	i := slices.IndexFunc(entries, func(entry wire.Object) bool { return grants(entry, role, at) })
-	if i < 0 {
-		return nil, s.whyUnlisted(ctx, path.Clean("/"+at))
-	}
-	return wire.Object{
-		"id": aclID(at, who, role), "path": at, "roles": role, who.parameter(): who.id,
-		"propagate": entries[i]["propagate"],
-	}, nil
+// delegatedPrivileges let a login without Permissions.Modify manage the entries below a top-level path.
+var delegatedPrivileges = map[string]string{
+	"vms":     "VM.Allocate",
+	"storage": "Datastore.Allocate",
+	"pool":    "Pool.Allocate",
 }
 
-// delegated holds, by the start of a path, the privilege that lets a caller
-// without Permissions.Modify manage the entries there.
-var delegated = map[string]string{"vms": "VM.Allocate", "storage": "Datastore.Allocate", "pool": "Pool.Allocate"}
-
-// whyUnlisted tells an entry that is gone from one that the list hides.
-func (s aclStore) whyUnlisted(ctx context.Context, at string) error {
-	ways := [][2]string{{"/access", "Sys.Audit"}, {at, "Permissions.Modify"}}
-	if root, _, _ := strings.Cut(at[1:], "/"); delegated[root] != "" {
-		ways = append(ways, [2]string{at, delegated[root]})
+// explainMissing returns [generic.ErrNotFound] only if the login would have seen the entry.
+func (s aclStore) explainMissing(ctx context.Context, aclPath string) error {
+	type permission struct{ path, privilege string }
+	sufficient := []permission{{"/access", "Sys.Audit"}, {aclPath, "Permissions.Modify"}}
+	if root, _, _ := strings.Cut(aclPath[1:], "/"); delegatedPrivileges[root] != "" {
+		sufficient = append(sufficient, permission{aclPath, delegatedPrivileges[root]})
 	}
-	for _, way := range ways {
-		switch err := s.client.Require(ctx, way[0], way[1]); {
+	for _, p := range sufficient {
+		switch err := s.client.Require(ctx, p.path, p.privilege); {
 		case err == nil:
 			return generic.ErrNotFound
 		case !errors.Is(err, engine.ErrPermission):
 			return err
 		}
 	}
-	return fmt.Errorf("%w: this login cannot see the entries of %s; grant it Permissions.Modify there, or Sys.Audit on /access", engine.ErrPermission, at)
+	return fmt.Errorf("%w: this login cannot see the entries of %s; "+
+		"grant it Permissions.Modify there, or Sys.Audit on /access", engine.ErrPermission, aclPath)
 }
 
 func importACL(_ context.Context, _ *engine.Client, id string) (tfvalue.Object, error) {
 	parts := generic.Template("{path}?{principal}?{role_id}").Match(id)
 	if parts == nil {
-		return nil, errors.New("the id must have the form <path>?<user, group or token>?<role_id>, such as /vms?alice@pve?PVEAuditor")
+		return nil, errors.New("the id must have the form <path>?<user, group or token>?<role_id>, " +
+			"such as /vms?alice@pve?PVEAuditor")
 	}
 	attribute := "group_id"
 	if strings.Contains(parts["principal"], "!") {
@@ -124,6 +139,8 @@ func importACL(_ context.Context, _ *engine.Client, id string) (tfvalue.Object, 
 		attribute = "user_id"
 	}
 	return tfvalue.Object{
-		"path": tfvalue.String(parts["path"]), "role_id": tfvalue.String(parts["role_id"]), attribute: tfvalue.String(parts["principal"]),
+		"path":    tfvalue.String(parts["path"]),
+		"role_id": tfvalue.String(parts["role_id"]),
+		attribute: tfvalue.String(parts["principal"]),
 	}, nil
 }

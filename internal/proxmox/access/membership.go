@@ -3,14 +3,13 @@ package access
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// membershipStore keeps one member of a pool. The cluster refuses to add a
-// member twice and to remove a stranger, so each write looks first.
+// membershipStore manages one member of a pool. The cluster refuses to add a member twice, and to
+// remove one that is not in the pool, so each write reads first.
 type membershipStore struct{ generic.Store }
 
 func (s membershipStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -18,15 +17,15 @@ func (s membershipStore) Read(ctx context.Context, req *generic.Request) (wire.O
 	if err != nil {
 		return nil, err
 	}
-	kind, listedAs := "vm", "vmid"
+	kind, idKey := "vm", "vmid"
 	if !req.Values.Known("vm_id") {
-		kind, listedAs = "storage", "storage"
+		kind, idKey = "storage", "storage"
 	}
 	field := req.Type.Fields.Get(kind + "_id")
 	poolID, id := req.Values.String("pool_id"), req.Values.String(field.Name)
 	for _, member := range pool.Objects("members") {
-		if member.String(listedAs) == id {
-			return wire.Object{"id": strings.Join([]string{poolID, kind, id}, "/"), "type": kind, "poolid": poolID, field.Wire: id}, nil
+		if member.String(idKey) == id {
+			return wire.Object{"id": poolID + "/" + kind + "/" + id, "type": kind, "poolid": poolID, field.Wire: id}, nil
 		}
 	}
 	return nil, generic.ErrNotFound
@@ -40,13 +39,14 @@ func (s membershipStore) Create(ctx context.Context, req *generic.Request) (wire
 	if !errors.Is(err, generic.ErrNotFound) {
 		return nil, err
 	}
-	answer, err := s.Store.Create(ctx, req)
-	// A membership is nothing but the two ids that we sent, and it was not there before.
+	response, err := s.Store.Create(ctx, req)
+	// A membership that appears after a lost response is ours: it did not exist a moment ago, and it
+	// has no settings in which someone else's could differ.
 	var exists *generic.ExistsError
 	if errors.As(err, &exists) && exists.AfterLostResponse {
 		return s.Read(ctx, req)
 	}
-	return answer, err
+	return response, err
 }
 
 func (s membershipStore) Delete(ctx context.Context, req *generic.Request) error {

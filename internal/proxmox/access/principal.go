@@ -3,18 +3,19 @@ package access
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// principalStore adds the acl blocks to a user or group. The cluster removes
-// their entries with them.
+// principalStore adds the acl blocks to a user or group. The cluster deletes a principal's entries
+// together with the principal.
 type principalStore struct {
 	generic.Store
 	client *engine.Client
@@ -25,32 +26,36 @@ func (s principalStore) principal(req *generic.Request) principal {
 	return principal{s.kind, req.Values.String(s.kind + "_id")}
 }
 
-// Read leaves the entries out of a resource without acl blocks, since acl
-// resources may manage them.
+// Read reports no entries for a resource without acl blocks, because proxmox_acl may manage them.
 func (s principalStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	doc, err := s.Store.Read(ctx, req)
 	blocks := slices.Concat(req.Values.Objects("acl"), req.Prior.Objects("acl"))
-	if err != nil || len(blocks) == 0 && req.Type.Fields.Get("acl").Block {
+	isResource := req.Type.Fields.Get("acl").Block
+	if err != nil || (isResource && len(blocks) == 0) {
 		return doc, err
 	}
 	entries, err := s.principal(req).entries(ctx, s.client)
+	docs := []wire.Object{}
 	for _, entry := range entries {
+		// The path keeps the spelling of the configuration.
 		if i := slices.IndexFunc(blocks, describes(entry)); i >= 0 {
-			entry["path"] = blocks[i].String("path")
+			entry.Path = new(blocks[i].String("path"))
 		}
+		docs = append(docs, rest.Encode(entry))
 	}
-	doc.Set("acl", entries)
+	doc.Set("acl", docs)
 	return doc, err
 }
 
-func describes(entry wire.Object) func(block tfvalue.Object) bool {
+// describes returns a test for the acl block that stands for an entry.
+func describes(entry *api.GetAccessAclItem) func(block tfvalue.Object) bool {
 	return func(block tfvalue.Object) bool { return grants(entry, block.String("role_id"), block.String("path")) }
 }
 
 func (s principalStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	req.Take("acl")
-	if answer, err := s.Store.Create(ctx, req); err != nil {
-		return answer, err
+	if response, err := s.Store.Create(ctx, req); err != nil {
+		return response, err
 	}
 	return wire.Object{}, s.writeEntries(ctx, req)
 }
@@ -64,38 +69,46 @@ func (s principalStore) Update(ctx context.Context, req *generic.Request) error 
 	return s.Store.Update(ctx, req)
 }
 
-// writeEntries grants before it revokes, and revokes only what the plan showed leaving.
+// writeEntries grants before it revokes, and revokes only the entries that the plan removes.
 func (s principalStore) writeEntries(ctx context.Context, req *generic.Request) error {
-	who, wanted, held := s.principal(req), req.Values.Objects("acl"), req.Current.Objects("acl")
-	var writes []wire.Object
-	for _, block := range wanted {
-		if !slices.ContainsFunc(held, func(entry wire.Object) bool {
-			return describes(entry)(block) && entry.Bool("propagate") == block.Bool("propagate")
-		}) {
-			writes = append(writes, wire.Object{"path": block.String("path"), "roles": block.String("role_id"), "propagate": block.Bool("propagate")})
+	desired := req.Values.Objects("acl")
+	current := rest.DecodeAll[*api.GetAccessAclItem](req.Current.Objects("acl"))
+	var writes []api.PutAccessAclParams
+	for _, block := range desired {
+		granted := slices.ContainsFunc(current, func(entry *api.GetAccessAclItem) bool {
+			return describes(entry)(block) && entry.GetPropagate() == block.Bool("propagate")
+		})
+		if !granted {
+			writes = append(writes, api.PutAccessAclParams{
+				Path:      new(block.String("path")),
+				Roles:     new(block.String("role_id")),
+				Propagate: new(block.Bool("propagate")),
+			})
 		}
 	}
-	for _, entry := range held {
-		if slices.ContainsFunc(req.Prior.Objects("acl"), describes(entry)) && !slices.ContainsFunc(wanted, describes(entry)) {
-			writes = append(writes, wire.Object{"path": entry["path"], "roles": entry["roleid"], "delete": true})
+	for _, entry := range current {
+		inState := slices.ContainsFunc(req.Prior.Objects("acl"), describes(entry))
+		if inState && !slices.ContainsFunc(desired, describes(entry)) {
+			writes = append(writes, api.PutAccessAclParams{Path: entry.Path, Roles: entry.Roleid, Delete: new(true)})
 		}
 	}
+	grantee := s.principal(req)
 	for _, params := range writes {
-		params[who.parameter()] = who.id
-		if _, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, aclPath, params); err != nil {
-			return fmt.Errorf("acl of role %q on %s: %w", params.String("roles"), params.String("path"), err)
+		request := api.PutAccessAcl(params).With(wire.Object{grantee.parameter(): grantee.id})
+		if err := s.client.Run(transport.Repeatable(ctx), request.Call); err != nil {
+			return fmt.Errorf("acl of role %q on %s: %w", params.GetRoles(), params.GetPath(), err)
 		}
 	}
 	return nil
 }
 
-// userStore sends a changed password to the one call that takes it.
+// userStore sends a changed password in a request of its own, because an update does not accept one.
 type userStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-// Update sets the password last, since the login that sends it may be this very user's.
+// Update sets the password last, because the provider may be logged in as this user.
 func (s userStore) Update(ctx context.Context, req *generic.Request) error {
 	password := req.Body.String("password")
 	req.Take("password")

@@ -5,24 +5,25 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// tokenStore gives a token's secret in the form that logs in, and takes an
-// expiry of 0 for none.
+// tokenStore returns a token's secret in the form that api_token accepts, and reads an expiry of 0 as none.
 type tokenStore struct{ generic.Store }
 
-// credential joins the two halves in the answer to a token's creation.
-func credential(answer wire.Object) string {
-	return answer.String("full-tokenid") + "=" + answer.String("value")
+// credential joins the id and the secret of a new token.
+func credential(token *api.PostAccessUserTokenByTokenidResult) string {
+	return token.GetFullTokenid() + "=" + token.GetValue()
 }
 
 func (s tokenStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	answer, err := s.Store.Create(ctx, req)
-	if answer.Has("value") {
-		answer["value"] = credential(answer)
+	response, err := s.Store.Create(ctx, req)
+	if response.Has("value") {
+		response["value"] = credential(rest.Decode[*api.PostAccessUserTokenByTokenidResult](response))
 	}
-	return answer, err
+	return response, err
 }
 
 func (s tokenStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -34,7 +35,8 @@ func (s tokenStore) Read(ctx context.Context, req *generic.Request) (wire.Object
 	return doc, err
 }
 
-// Update clears with empty values: "delete" takes no expiry, and version 8 lacks it.
+// Update clears settings by sending empty values. The "delete" parameter does not accept the expiry,
+// and version 8 does not have it.
 func (s tokenStore) Update(ctx context.Context, req *generic.Request) error {
 	empty := wire.Object{"expire": 0, "comment": ""}
 	for _, f := range req.Cleared {

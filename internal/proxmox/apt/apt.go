@@ -1,30 +1,32 @@
-// Package apt manages a node's package repositories. The API can add, enable and
-// disable them, but not remove them, so a destroy only forgets.
+// Package apt manages a node's package repositories. The API can add, enable and disable a
+// repository, but not remove one, so a destroy only removes it from the state.
 package apt
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"regexp"
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives those of the two resources and their data sources.
+// Overlays returns the overlays of the two resources and their data sources.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
-		"apt_repository": {Store: func(c *engine.Client, plain generic.Store) generic.Store { return entries{sources{plain, c}} }},
+		"apt_repository": {Store: func(c *engine.Client, plain generic.Store) generic.Store {
+			return entryStore{sources{plain, c}}
+		}},
 		"apt_standard_repository": {Store: func(c *engine.Client, plain generic.Store) generic.Store {
-			return standard{sources: sources{plain, c}}
+			return standardStore{sources: sources{plain, c}}
 		}},
 		"apt_standard_repository_status": {Store: func(c *engine.Client, plain generic.Store) generic.Store {
-			return standard{sources: sources{plain, c}, evenAbsent: true}
+			return standardStore{sources: sources{plain, c}, includeAbsent: true}
 		}},
 	}
 }
@@ -35,77 +37,86 @@ type sources struct {
 	client *engine.Client
 }
 
-// write makes one change at a time on a node, as each rewrites whole files.
-// Change gives the parameters for the configuration as it is, or nil for no change.
-func (s sources) write(ctx context.Context, req *generic.Request, method string, change func(all wire.Object) (wire.Object, error)) error {
+// changeFunc returns the request that changes the current configuration, or nil if none is needed.
+type changeFunc func(config wire.Object) (*api.Call, error)
+
+// write makes one change at a time on a node, because each change rewrites whole files.
+func (s sources) write(ctx context.Context, req *generic.Request, change changeFunc) error {
 	path, _ := engine.PathOf(req.Type.Read, req)
 	unlock, err := s.client.Lock(ctx, path.String())
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	all, err := s.Read(ctx, req)
+	config, err := s.Read(ctx, req)
 	if err != nil {
 		return err
 	}
-	params, err := change(all)
-	if params == nil {
+	call, err := change(config)
+	if call == nil {
 		return err
 	}
-	params["digest"] = all["digest"]
-	if _, err = s.client.Write(ctx, method, path, params); errors.Is(err, engine.ErrResponseLost) {
-		delete(params, "digest") // the first try may have changed it, and a second is harmless
-		_, err = s.client.Write(transport.Repeatable(ctx), method, path, params)
+	err = s.client.Run(ctx, call.With(wire.Object{"digest": config["digest"]}))
+	if errors.Is(err, engine.ErrResponseLost) {
+		// The first attempt may have changed the digest, and repeating the change is harmless.
+		return s.client.Run(transport.Repeatable(ctx), *call)
 	}
 	return err
 }
 
-// notInID is what ids replace by "_". It includes the digit 0, as in bpg/proxmox.
+// notInID matches what an id replaces with "_". That includes the digit 0, as in bpg/proxmox.
 var notInID = regexp.MustCompile(`[^a-zA-Z1-9_]`)
 
 func idOf(kind string, req *generic.Request, name string) string {
-	return fmt.Sprintf("%s_%s_%s", kind, strings.ToLower(req.Values.String("node")), strings.ToLower(notInID.ReplaceAllString(name, "_")))
+	return strings.ToLower(kind + "_" + req.Values.String("node") + "_" + notInID.ReplaceAllString(name, "_"))
 }
 
-// entries switches an entry of a file, which must be there, on and off.
-type entries struct{ sources }
+// entryStore enables and disables an existing entry of a sources file.
+type entryStore struct{ sources }
 
-func (e entries) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	all, err := e.Store.Read(ctx, req)
+func (s entryStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	config, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return findEntry(all, req)
+	return findEntry(config, req)
 }
 
-func findEntry(all wire.Object, req *generic.Request) (wire.Object, error) {
+func findEntry(config wire.Object, req *generic.Request) (wire.Object, error) {
 	path, index := req.Values.String("file_path"), req.Values.Int("index")
 	var present []string
-	for _, file := range all.Objects("files") {
+	for _, file := range config.Objects("files") {
 		repositories := file.Objects("repositories")
 		if file.String("path") == path && index >= 0 && index < int64(len(repositories)) {
-			doc := repositories[index]
-			doc.Merge(wire.Object{
-				"id": fmt.Sprintf("%s_%d", idOf("apt_repository", req, strings.TrimPrefix(path, "/")), index), "file_path": path, "index": index,
-			})
-			return doc, nil
+			entry := repositories[index]
+			entry["id"] = fmt.Sprintf("%s_%d", idOf("apt_repository", req, strings.TrimPrefix(path, "/")), index)
+			entry["file_path"] = path
+			entry["index"] = index
+			return entry, nil
 		}
 		present = append(present, fmt.Sprintf("%s (%d)", file.String("path"), len(repositories)))
 	}
-	return nil, fmt.Errorf("%w: %s has no entry %d, counting from 0. Check file_path and index; the node's files, with their numbers of entries, are %s",
+	return nil, fmt.Errorf("%w: %s has no entry %d, counting from 0. Check file_path and index; "+
+		"the node's files, with their numbers of entries, are %s",
 		generic.ErrNotFound, path, index, strings.Join(present, ", "))
 }
 
-func (e entries) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return nil, e.Update(ctx, req)
+func (s entryStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	return nil, s.Update(ctx, req)
 }
 
-func (e entries) Update(ctx context.Context, req *generic.Request) error {
-	return e.write(ctx, req, http.MethodPost, func(all wire.Object) (wire.Object, error) {
-		entry, err := findEntry(all, req)
-		if enabled := req.Values.Bool("enabled"); err == nil && entry.Bool("Enabled") != enabled {
-			return wire.Object{"path": req.Values.String("file_path"), "index": req.Values.Int("index"), "enabled": enabled}, nil
+func (s entryStore) Update(ctx context.Context, req *generic.Request) error {
+	return s.write(ctx, req, func(config wire.Object) (*api.Call, error) {
+		enabled := req.Values.Bool("enabled")
+		entry, err := findEntry(config, req)
+		if err != nil || entry.Bool("Enabled") == enabled {
+			return nil, err
 		}
-		return nil, err
+		request := api.PostNodeAptRepositories(req.Values.String("node"), api.PostNodeAptRepositoriesParams{
+			Path:    new(req.Values.String("file_path")),
+			Index:   new(req.Values.Int("index")),
+			Enabled: new(enabled),
+		})
+		return &request.Call, nil
 	})
 }

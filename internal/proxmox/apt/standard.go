@@ -3,83 +3,93 @@ package apt
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// standard adds one of the repositories that Proxmox VE knows by a handle.
-type standard struct {
+// standardStore adds one of the repositories that Proxmox VE knows by a handle.
+type standardStore struct {
 	sources
-	// evenAbsent reports a repository that the node has not added, without a status.
-	evenAbsent bool
+	// includeAbsent makes Read return a repository that the node has not added. It then has no status.
+	includeAbsent bool
 }
 
-func (s standard) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return nil, s.write(ctx, req, http.MethodPut, func(all wire.Object) (wire.Object, error) {
-		known, err := findStandard(all, req.Values.String("handle"))
-		if err != nil || known.Bool("status") {
+func (s standardStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	handle := req.Values.String("handle")
+	return nil, s.write(ctx, req, func(config wire.Object) (*api.Call, error) {
+		repository, err := findStandard(config, handle)
+		if err != nil || repository.Bool("status") {
 			return nil, err
 		}
-		return wire.Object{"handle": req.Values.String("handle")}, nil
+		params := api.PutNodeAptRepositoriesParams{Handle: new(handle)}
+		return new(api.PutNodeAptRepositories(req.Values.String("node"), params).Call), nil
 	})
 }
 
-func (s standard) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	all, err := s.Store.Read(ctx, req)
+func (s standardStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	config, err := s.Store.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	handle := req.Values.String("handle")
-	doc, err := findStandard(all, handle)
+	doc, err := findStandard(config, handle)
 	if err != nil {
 		return nil, err
 	}
 	doc["id"] = idOf("apt_standard_repository", req, handle)
-	if enabled, added := doc.Get("status").Bool(); added {
-		doc["status"] = map[bool]int{false: 0, true: 1}[enabled]
-		doc.Merge(placeOf(all, handle))
-	} else if !s.evenAbsent {
+	enabled, added := doc.Get("status").Bool()
+	switch {
+	case !added && s.includeAbsent:
+		return doc, nil
+	case !added:
 		return nil, generic.ErrNotFound
+	case enabled:
+		doc["status"] = 1
+	default:
+		doc["status"] = 0
 	}
+	doc.Merge(locate(config, handle))
 	return doc, nil
 }
 
-func findStandard(all wire.Object, handle string) (wire.Object, error) {
+func findStandard(config wire.Object, handle string) (wire.Object, error) {
 	var handles []string
-	for _, known := range all.Objects("standard-repos") {
+	for _, known := range config.Objects("standard-repos") {
 		if known.String("handle") == handle {
 			return known, nil
 		}
 		handles = append(handles, known.String("handle"))
 	}
-	return nil, fmt.Errorf("%w: this node knows no handle %q; it has %s", generic.ErrNotFound, handle, strings.Join(handles, ", "))
+	return nil, fmt.Errorf("%w: this node knows no handle %q; it has %s",
+		generic.ErrNotFound, handle, strings.Join(handles, ", "))
 }
 
-// placeOf finds a standard repository among the files, which the API leaves to
-// its caller. An enabled entry is preferred.
-func placeOf(all wire.Object, handle string) (place wire.Object) {
-	for _, file := range all.Objects("files") {
+// locate returns the file and index of a standard repository, which the API does not report. It prefers
+// an enabled entry.
+func locate(config wire.Object, handle string) (location wire.Object) {
+	for _, file := range config.Objects("files") {
 		for index, entry := range file.Objects("repositories") {
-			if serves(entry, handle) && (place == nil || entry.Bool("Enabled")) {
-				place = wire.Object{"file_path": file.String("path"), "index": index}
+			if matchesHandle(entry, handle) && (location == nil || entry.Bool("Enabled")) {
+				location = wire.Object{"file_path": file.String("path"), "index": index}
 			}
 		}
 	}
-	return place
+	return location
 }
 
-// serves knows handles such as "no-subscription" and "ceph-squid-enterprise".
-func serves(entry wire.Object, handle string) bool {
+// matchesHandle reports whether an entry is the repository with a handle, such as "no-subscription" or
+// "ceph-squid-enterprise".
+func matchesHandle(entry wire.Object, handle string) bool {
 	components := entry.Strings("Components")
 	rest, isCeph := strings.CutPrefix(handle, "ceph-")
 	if !isCeph {
 		return slices.Contains(components, "pve-"+handle) || slices.Contains(components, "pve"+handle)
 	}
 	release, component, _ := strings.Cut(rest, "-")
-	return slices.Contains(components, component) &&
-		slices.ContainsFunc(entry.Strings("URIs"), func(uri string) bool { return strings.Contains(uri, "/ceph-"+release) })
+	isOfRelease := func(uri string) bool { return strings.Contains(uri, "/ceph-"+release) }
+	return slices.Contains(components, component) && slices.ContainsFunc(entry.Strings("URIs"), isOfRelease)
 }

@@ -7,11 +7,12 @@ import (
 	"strings"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// asRoot prefers root's session, the only one that may even read an account.
+// asRoot returns root's session if there is one, because only root may read or write an ACME account.
 func asRoot(c *engine.Client) *engine.Client {
 	if root, ok := c.Root(); ok {
 		return root
@@ -21,7 +22,7 @@ func asRoot(c *engine.Client) *engine.Client {
 
 type accounts struct{ generic.Store }
 
-// Read keeps the declared contacts where the authority stores none, as Let's Encrypt does.
+// Read keeps the declared contacts if the certificate authority stores none, as Let's Encrypt does.
 func (s accounts) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	doc, err := s.Store.Read(ctx, req)
 	if err != nil {
@@ -33,7 +34,8 @@ func (s accounts) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 	}
 	declared := req.Values.String("contact")
 	addresses := strings.FieldsFunc(declared, func(r rune) bool { return strings.ContainsRune(",; ", r) })
-	if doc["contact"] = strings.Join(contacts, ","); len(contacts) == 0 || slices.Equal(contacts, addresses) {
+	doc["contact"] = strings.Join(contacts, ",")
+	if len(contacts) == 0 || slices.Equal(contacts, addresses) {
 		doc["contact"] = declared
 	}
 	return doc, nil
@@ -46,5 +48,6 @@ type accountDetails struct {
 }
 
 func (s accountDetails) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.Get(ctx, engine.At("/cluster/acme/account/{name}", cmp.Or(req.Values.String("name"), "default")), nil)
+	name := cmp.Or(req.Values.String("name"), "default")
+	return engine.Do(ctx, s.client, api.GetClusterAcmeAccountByName(name).Raw())
 }

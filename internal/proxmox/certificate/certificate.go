@@ -1,5 +1,5 @@
-// Package certificate serves the certificate of a node's API, whether given or
-// ordered over ACME, and the accounts and plugins that ACME needs.
+// Package certificate manages the TLS certificate of a node, whether uploaded or ordered over ACME,
+// and the accounts and plugins that ACME needs.
 package certificate
 
 import (
@@ -8,8 +8,6 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -17,23 +15,26 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives those of certificate and of the ACME types.
+// Overlays returns the overlays of the certificate and ACME types.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"certificate": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return given{installed{plain, c}} },
-			Validate: validateGiven,
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploaded{installed{plain, c}} },
+			Validate: validateUpload,
 		},
 		"acme_certificate": {
 			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return ordered{installed{plain, c}} },
 			Validate: validateOrder,
 		},
-		"acme_account": {Store: func(c *engine.Client, _ generic.Store) generic.Store { return accounts{asRoot(c).Store()} }},
+		"acme_account": {
+			Store: func(c *engine.Client, _ generic.Store) generic.Store { return accounts{asRoot(c).Store()} },
+		},
 		"acme_account_details": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store { return accountDetails{plain, asRoot(c)} },
 		},
@@ -41,45 +42,44 @@ func Overlays() generic.Overlays[*engine.Client] {
 	}
 }
 
-// installedFile takes the place of the cluster's own certificate on a node.
+// installedFile is the certificate that a node serves in place of the one from the cluster's own CA.
 const installedFile = "pveproxy-ssl.pem"
 
-// installed is what both kinds of certificate have in common once a node has them.
+// installed reads and deletes a node's certificate, which is the same for both kinds.
 type installed struct {
 	generic.Store
 	client *engine.Client
 }
 
-func onNode(req *generic.Request, below string) engine.Path {
-	return engine.At("/nodes/{node}"+below, req.Values.String("node_name"))
-}
+func nodeOf(req *generic.Request) string { return req.Values.String("node_name") }
 
 func (s installed) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	listed, err := s.client.List(ctx, onNode(req, "/certificates/info"), nil)
+	certificates, err := engine.List(ctx, s.client, api.GetNodeCertificatesInfo(nodeOf(req)).Raw())
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(listed, func(info wire.Object) bool { return info.String("filename") == installedFile })
-	if at < 0 {
-		return nil, fmt.Errorf("%w: the node has no %s", generic.ErrNotFound, installedFile)
+	for _, info := range certificates {
+		if info.String("filename") == installedFile {
+			return info, nil
+		}
 	}
-	return listed[at], nil
+	return nil, fmt.Errorf("%w: the node has no %s", generic.ErrNotFound, installedFile)
 }
 
 func (s installed) Delete(ctx context.Context, req *generic.Request) error {
-	_, err := s.client.Write(transport.Repeatable(ctx), http.MethodDelete, onNode(req, "/certificates/custom"), wire.Object{"restart": true})
-	return err
+	request := api.DeleteNodeCertificatesCustom(nodeOf(req), api.DeleteNodeCertificatesCustomParams{Restart: new(true)})
+	return s.client.Run(transport.Repeatable(ctx), request.Call)
 }
 
-// checkVacant fails if the node has a certificate, unless the named attribute allows that.
-func (s installed) checkVacant(ctx context.Context, req *generic.Request, allow string) error {
-	if req.Values.Bool(allow) {
+// checkNoneInstalled fails if the node has a certificate, unless the named attribute allows replacing it.
+func (s installed) checkNoneInstalled(ctx context.Context, req *generic.Request, attribute string) error {
+	if req.Values.Bool(attribute) {
 		return nil
 	}
 	info, err := s.Read(ctx, req)
 	if err == nil {
-		return fmt.Errorf("the node has a certificate already, for %s. Import it with the id %q, or set %s = true to replace it",
-			info.String("subject"), req.Values.String("node_name"), allow)
+		return fmt.Errorf("the node has a certificate already, for %s. Import it with the id %q, "+
+			"or set %s = true to replace it", info.String("subject"), nodeOf(req), attribute)
 	}
 	if errors.Is(err, generic.ErrNotFound) {
 		return nil
@@ -87,7 +87,7 @@ func (s installed) checkVacant(ctx context.Context, req *generic.Request, allow 
 	return err
 }
 
-// leaf gives the first certificate of a PEM text, or "" if there is none.
+// leaf returns the first certificate of a PEM text, or "" if there is none.
 func leaf(text string) string {
 	if block, _ := pem.Decode([]byte(text)); block != nil && block.Type == "CERTIFICATE" {
 		return string(block.Bytes)
@@ -95,25 +95,26 @@ func leaf(text string) string {
 	return ""
 }
 
-func validateGiven(config tfvalue.Object, diags *diag.Diagnostics) {
+func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
 	generic.RequireOne("private_key", "private_key_wo")(config, diags)
 	if config.Known("certificate") && leaf(config.String("certificate")) == "" {
-		diags.AddAttributeError(path.Root("certificate"), "Invalid certificate", `Give PEM text that starts with "-----BEGIN CERTIFICATE-----".`)
+		diags.AddAttributeError(path.Root("certificate"), "Invalid certificate",
+			`Give PEM text that starts with "-----BEGIN CERTIFICATE-----".`)
 	}
 }
 
-// given is a certificate that the configuration holds.
-type given struct{ installed }
+// uploaded is a certificate that comes from the configuration.
+type uploaded struct{ installed }
 
-func (s given) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	if err := s.checkVacant(ctx, req, "overwrite"); err != nil {
+func (s uploaded) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	if err := s.checkNoneInstalled(ctx, req, "overwrite"); err != nil {
 		return nil, err
 	}
 	return nil, s.Update(ctx, req)
 }
 
-// Read keeps the declared text while its first certificate is the node's, which reports no chain.
-func (s given) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+// Read keeps the declared text if it starts with the node's certificate, because the node reports no chain.
+func (s uploaded) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	info, err := s.installed.Read(ctx, req)
 	if err != nil {
 		return nil, err
@@ -124,18 +125,21 @@ func (s given) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	return info, nil
 }
 
-// Update sends the key with every certificate, whichever form gives it.
-func (s given) Update(ctx context.Context, req *generic.Request) error {
-	chain := strings.TrimSpace(req.Values.String("certificate")) + "\n" + strings.TrimSpace(req.Values.String("certificate_chain"))
-	_, err := s.client.Write(transport.Repeatable(ctx), http.MethodPost, onNode(req, "/certificates/custom"), wire.Object{
-		"certificates": strings.TrimSpace(chain) + "\n", "force": true, "restart": true,
-		"key": cmp.Or(req.Values.String("private_key"), req.Config.String("private_key_wo")),
+// Update always sends the key too, from private_key or private_key_wo.
+func (s uploaded) Update(ctx context.Context, req *generic.Request) error {
+	certificate := strings.TrimSpace(req.Values.String("certificate"))
+	chain := strings.TrimSpace(req.Values.String("certificate_chain"))
+	request := api.PostNodeCertificatesCustom(nodeOf(req), api.PostNodeCertificatesCustomParams{
+		Certificates: new(strings.TrimSpace(certificate+"\n"+chain) + "\n"),
+		Key:          new(cmp.Or(req.Values.String("private_key"), req.Config.String("private_key_wo"))),
+		Force:        new(true),
+		Restart:      new(true),
 	})
-	return err
+	return s.client.Run(transport.Repeatable(ctx), request.Call)
 }
 
-// UpdateUnchanged installs another chain behind the same certificate.
-func (s given) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+// UpdateUnchanged installs a new chain for the same certificate, a change that Read cannot see.
+func (s uploaded) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	if strings.TrimSpace(req.Prior.String("certificate")) == strings.TrimSpace(req.Values.String("certificate")) {
 		return nil
 	}

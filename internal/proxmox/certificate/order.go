@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -20,8 +19,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// accountKey of a node's configuration holds the account and the plain domains.
-// Each domain with a plugin or an alias takes one of domainKeys.
+// accountKey is the key of a node's configuration that holds the ACME account and the plain domains.
+// Each domain with a plugin or an alias needs one of domainKeys instead.
 const accountKey = "acme"
 
 var domainKeys = []string{"acmedomain0", "acmedomain1", "acmedomain2", "acmedomain3", "acmedomain4", "acmedomain5"}
@@ -44,24 +43,24 @@ func validateOrder(config tfvalue.Object, diags *diag.Diagnostics) {
 	}
 }
 
-// ordered is a certificate that the node orders by its own configuration.
+// ordered is a certificate that the node orders over ACME, for the domains in its configuration.
 type ordered struct{ installed }
 
 func (s ordered) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	if err := s.checkVacant(ctx, req, "force"); err != nil {
+	if err := s.checkNoneInstalled(ctx, req, "force"); err != nil {
 		return nil, err
 	}
 	return nil, s.Update(ctx, req)
 }
 
-// Read leaves out the configured domains that the certificate lacks, so that an
-// order which failed, or a certificate that someone put in its place, is drift.
+// Read omits the configured domains that the certificate does not cover. A failed order, or a certificate
+// that someone installed by hand, therefore shows as drift.
 func (s ordered) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	info, err := s.installed.Read(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	config, err := s.client.Get(ctx, onNode(req, "/config"), nil)
+	config, err := engine.Do(ctx, s.client, api.GetNodeConfig(nodeOf(req)).Raw())
 	if err != nil {
 		return nil, err
 	}
@@ -93,17 +92,22 @@ func parseOrder(config wire.Object) (account string, domains []wire.Object, err 
 	return cmp.Or(general.String("account"), "default"), domains, nil
 }
 
-// printOrder gives the parameters that make a node's configuration order these domains and no others.
+// printOrder returns the parameters that make a node's configuration order these domains and no others.
 func printOrder(account string, domains []tfvalue.Object) (params wire.Object, err error) {
 	var plain []string
-	params, free := wire.Object{}, domainKeys
+	params = wire.Object{}
+	free := domainKeys
 	for _, domain := range domains {
 		if isPlain(domain) {
 			plain = append(plain, domain.String("domain"))
 			continue
 		}
-		keys := wire.Object{"domain": domain.String("domain"), "plugin": domain.String("plugin"), "alias": domain.String("alias")}
-		if params[free[0]], err = formatOf(free[0]).Print(keys); err != nil {
+		params[free[0]], err = formatOf(free[0]).Print(wire.Object{
+			"domain": domain.String("domain"),
+			"plugin": domain.String("plugin"),
+			"alias":  domain.String("alias"),
+		})
+		if err != nil {
 			return nil, err
 		}
 		free = free[1:]
@@ -116,8 +120,7 @@ func printOrder(account string, domains []tfvalue.Object) (params wire.Object, e
 }
 
 func (s ordered) configure(ctx context.Context, req *generic.Request, params wire.Object) error {
-	_, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, onNode(req, "/config"), params)
-	return err
+	return s.client.Run(transport.Repeatable(ctx), api.PutNodeConfig(nodeOf(req)).With(params).Call)
 }
 
 func (s ordered) Update(ctx context.Context, req *generic.Request) error {
@@ -128,11 +131,12 @@ func (s ordered) Update(ctx context.Context, req *generic.Request) error {
 	if err := s.configure(ctx, req, params); err != nil {
 		return err
 	}
-	_, err = s.client.Write(engine.WithWarnings(ctx, req.Diagnostics), http.MethodPost, onNode(req, "/certificates/acme/certificate"), wire.Object{"force": true})
-	return err
+	order := api.PostNodeCertificatesAcmeCertificate(nodeOf(req),
+		api.PostNodeCertificatesAcmeCertificateParams{Force: new(true)})
+	return s.client.Run(generic.WithWarnings(ctx, req.Diagnostics), order.Call)
 }
 
-// Delete stops the renewals first: without the certificate, a second try would find nothing to do.
+// Delete stops the renewals first. Once the certificate is gone, a retry would find nothing to delete.
 func (s ordered) Delete(ctx context.Context, req *generic.Request) error {
 	if err := s.configure(ctx, req, wire.Object{"delete": accountKey + "," + strings.Join(domainKeys, ",")}); err != nil {
 		return err

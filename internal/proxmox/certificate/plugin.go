@@ -12,8 +12,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// plugins shows a plugin's "data" as the object "variables". The engine takes it
-// as lines of NAME=value in base64, and gives the lines back as they are.
+// plugins presents a plugin's "data" as the object "variables". The engine accepts lines of NAME=value
+// in base64, and returns them as plain text.
 type plugins struct{ generic.Store }
 
 func (s plugins) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -58,7 +58,8 @@ func packVariables(req *generic.Request) error {
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		value, _ := wire.Of(variables[name]).Text()
 		if strings.Contains(name, "=") || strings.Contains(name+value, "\n") {
-			return fmt.Errorf("data: the variable %q must fit on one line, and its name cannot hold an equals sign", name)
+			return fmt.Errorf("data: the variable %q must fit on one line, "+
+				"and its name cannot hold an equals sign", name)
 		}
 		lines = fmt.Appendf(lines, "%s=%s\n", name, value)
 	}

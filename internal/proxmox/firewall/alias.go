@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// aliasStore keeps an alias, which can be renamed in place.
+// aliasStore manages an alias, which can be renamed in place.
 type aliasStore struct{ generic.Store }
 
 func (s aliasStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -20,7 +20,8 @@ func (s aliasStore) Read(ctx context.Context, req *generic.Request) (wire.Object
 	return doc, err
 }
 
-// Update needs no rename for another case, since the name in the path is stored.
+// Update renames the alias if needed. A change of case alone is no rename: the cluster stores the
+// name as the path spells it.
 func (s aliasStore) Update(ctx context.Context, req *generic.Request) error {
 	if old, name := req.Current.String("name"), req.Values.String("name"); !strings.EqualFold(old, name) {
 		req = withName(req, old)

@@ -8,9 +8,11 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// identityMembers say what a rule matches and does. A rule that differs in any
-// other member is the same rule, edited.
-var identityMembers = []string{"type", "action", "source", "sport", "dest", "dport", "proto", "icmp-type", "macro", "iface"}
+// identityFields say what a rule matches and does. Two rules that differ only in other fields count as
+// the same rule, so that it is edited in place.
+var identityFields = []string{
+	"type", "action", "source", "sport", "dest", "dport", "proto", "icmp-type", "macro", "iface",
+}
 
 // edit is one write to a list of rules.
 type edit struct {
@@ -24,42 +26,45 @@ type edit struct {
 	rule int
 }
 
-// obsolete marks a rule that continues no wanted one.
+// obsolete is the index given to an existing rule that matches no wanted one.
 const obsolete = -1
 
-// planEdits gives the writes that turn one list of rules into another. The list
-// is in force all the while: a new rule arrives disabled and is enabled in its
-// place, from the top down, and obsolete rules go last.
+// planEdits returns the writes that turn one list of rules into another. The firewall stays active
+// meanwhile. New rules are therefore added disabled, moved into place, and enabled from the top down.
+// Obsolete rules are deleted last.
 func planEdits(have, want []wire.Object) []edit {
-	order := pair(have, want) // for each position, the index of its wanted rule
-	held := make([]wire.Object, len(want))
+	order := matchRules(have, want)
+	// current holds, for each wanted rule, what the cluster has of it so far.
+	current := make([]wire.Object, len(want))
 	for pos, i := range order {
 		if i != obsolete {
-			held[i] = have[pos]
+			current[i] = have[pos]
 		}
 	}
 	var edits []edit
 	add := func(method string, pos, rule int, params wire.Object) {
 		edits = append(edits, edit{method, pos, params, len(order), rule})
 	}
-	next := 0 // the position after the rules that are in place
+	next := 0 // The position after the rules that are already in place.
 	for i := range want {
-		if held[i] == nil {
-			held[i] = want[i].Clone()
-			held[i]["enable"] = false
-			add(http.MethodPost, 0, i, held[i])
-			order, next = slices.Insert(order, 0, i), next+1
+		if current[i] == nil {
+			current[i] = want[i].Clone()
+			current[i]["enable"] = false
+			add(http.MethodPost, 0, i, current[i])
+			order = slices.Insert(order, 0, i)
+			next++
 		}
 		pos := slices.Index(order, i)
-		if landing := landingOf(order, pos, next); landing != pos {
+		if target := targetPosition(order, pos, next); target != pos {
 			add(http.MethodPut, pos, i, wire.Object{"moveto": next})
-			order, pos = slices.Insert(slices.Delete(order, pos, pos+1), landing, i), landing
+			order = slices.Insert(slices.Delete(order, pos, pos+1), target, i)
+			pos = target
 		}
 		next = pos + 1
 	}
 	for pos, i := range order {
-		if i != obsolete && !sameSettings(held[i], want[i]) {
-			add(http.MethodPut, pos, i, settingsOf(held[i], want[i]))
+		if i != obsolete && !sameSettings(current[i], want[i]) {
+			add(http.MethodPut, pos, i, settingsOf(current[i], want[i]))
 		}
 	}
 	for pos := len(order) - 1; pos >= 0; pos-- {
@@ -71,9 +76,9 @@ func planEdits(have, want []wire.Object) []edit {
 	return edits
 }
 
-// landingOf gives where the rule at pos belongs if it is to stand before the one
-// now at next. Obsolete rules in between are no reason to move.
-func landingOf(order []int, pos, next int) int {
+// targetPosition returns where the rule at pos ends up when it is moved in front of the one at next.
+// It stays at pos if only obsolete rules lie in between.
+func targetPosition(order []int, pos, next int) int {
 	switch {
 	case pos < next:
 		return next - 1
@@ -83,8 +88,8 @@ func landingOf(order []int, pos, next int) int {
 	return pos
 }
 
-// pair finds the wanted rule that each present one continues, equal ones first.
-func pair(have, want []wire.Object) []int {
+// matchRules returns, for each existing rule, the index of its wanted rule. Equal rules are matched first.
+func matchRules(have, want []wire.Object) []int {
 	order := slices.Repeat([]int{obsolete}, len(have))
 	paired := make([]bool, len(want))
 	for _, same := range []func(a, b wire.Object) bool{sameRule, sameIdentity} {
@@ -102,25 +107,30 @@ func pair(have, want []wire.Object) []int {
 func sameRule(a, b wire.Object) bool { return sameIdentity(a, b) && sameSettings(a, b) }
 
 func sameIdentity(a, b wire.Object) bool {
-	return !slices.ContainsFunc(identityMembers, func(member string) bool {
-		// The cluster spells a macro in its own case.
-		return a.String(member) != b.String(member) && (member != "macro" || !strings.EqualFold(a.String(member), b.String(member)))
+	return !slices.ContainsFunc(identityFields, func(field string) bool {
+		if field == "macro" {
+			// The cluster changes the case of a macro's name.
+			return !strings.EqualFold(a.String(field), b.String(field))
+		}
+		return a.String(field) != b.String(field)
 	})
 }
 
 func sameSettings(a, b wire.Object) bool {
-	return a.Bool("enable") == b.Bool("enable") && a.String("comment") == b.String("comment") && a.String("log") == b.String("log")
+	return a.Bool("enable") == b.Bool("enable") &&
+		a.String("comment") == b.String("comment") &&
+		a.String("log") == b.String("log")
 }
 
-// settingsOf gives the parameters that edit a rule without changing its identity.
+// settingsOf returns the parameters that edit a rule without changing its identity.
 func settingsOf(have, want wire.Object) wire.Object {
 	params := wire.Object{"enable": want.Bool("enable")}
 	var unset []string
-	for _, member := range []string{"comment", "log"} {
-		if want.Has(member) {
-			params[member] = want[member]
-		} else if have.Has(member) {
-			unset = append(unset, member)
+	for _, field := range []string{"comment", "log"} {
+		if want.Has(field) {
+			params[field] = want[field]
+		} else if have.Has(field) {
+			unset = append(unset, field)
 		}
 	}
 	if len(unset) > 0 {

@@ -25,7 +25,8 @@ func replay(t *testing.T, rules []wire.Object, e edit) []wire.Object {
 	case e.params.Has("moveto"):
 		moved := rules[e.pos]
 		rules[e.pos] = nil
-		return slices.DeleteFunc(slices.Insert(rules, int(e.params.Int("moveto")), moved), func(r wire.Object) bool { return r == nil })
+		rules = slices.Insert(rules, int(e.params.Int("moveto")), moved)
+		return slices.DeleteFunc(rules, func(r wire.Object) bool { return r == nil })
 	}
 	rules[e.pos] = rules[e.pos].Clone()
 	rules[e.pos].Merge(e.params)

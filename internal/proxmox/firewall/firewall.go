@@ -1,6 +1,5 @@
-// Package firewall holds the life cycles of rules, security groups, IP sets,
-// aliases and a guest's options. Most exist alike in the firewall of the cluster,
-// of a node and of a guest.
+// Package firewall manages rules, security groups, IP sets, aliases and a guest's options. Most of them
+// exist at several scopes: the cluster, a node or a guest.
 package firewall
 
 import (
@@ -13,16 +12,20 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// Overlays gives the package's overlays by the names that entries use.
+// Overlays returns the package's overlays by the names that generator_config.yml uses.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"firewall_options": {
-			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return optionsStore{scopedStore{plain}} },
+			Store: func(_ *engine.Client, plain generic.Store) generic.Store {
+				return optionsStore{scopedStore{plain}}
+			},
 			Validate: generic.RequireOne("vm_id", "container_id"),
 			Plan:     planning(planScope),
 		},
 		"firewall_alias": {
-			Store:    func(_ *engine.Client, plain generic.Store) generic.Store { return aliasStore{scopedStore{plain}} },
+			Store: func(_ *engine.Client, plain generic.Store) generic.Store {
+				return aliasStore{scopedStore{plain}}
+			},
 			Validate: validateClusterOrGuest,
 			Plan:     planning(planScope),
 		},
@@ -55,7 +58,7 @@ func Overlays() generic.Overlays[*engine.Client] {
 	}
 }
 
-// planning makes a Plan hook of steps that ask the cluster nothing.
+// planning combines steps that need no client into a Plan hook.
 func planning(steps ...func(*generic.Planning)) func(context.Context, *engine.Client, *generic.Planning) {
 	return func(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 		for _, step := range steps {

@@ -12,49 +12,65 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-type members = map[string]string
+type fields = map[string]string
 
-var strayRule = acctest.Call{Method: http.MethodPost, Body: wire.Object{"type": "in", "action": "DROP", "enable": 1}}
+var unmanagedRule = acctest.Call{
+	Method: http.MethodPost,
+	Body:   wire.Object{"type": "in", "action": "DROP", "enable": 1},
+}
 
 var lifeCycles = []acctest.LifeCycle{{
 	Type: "proxmox_virtual_environment_cluster_firewall", Path: "/cluster/firewall/options", Permanent: true,
-	Created: members{"enable": "1", "policy_in": "DROP", "log_ratelimit": "1,burst=10,rate=5/second"},
-	Edits:   []string{"true", "false", "= 10", "= 20"}, Updated: members{"enable": "0", "ebtables": "0", "log_ratelimit": "1,burst=20,rate=5/second"},
-	Drift: []acctest.Call{{Body: wire.Object{"delete": "ebtables"}}},
+	Created: fields{"enable": "1", "policy_in": "DROP", "log_ratelimit": "1,burst=10,rate=5/second"},
+	Edits:   []string{"true", "false", "= 10", "= 20"},
+	Updated: fields{"enable": "0", "ebtables": "0", "log_ratelimit": "1,burst=20,rate=5/second"},
+	Drift:   []acctest.Call{{Body: wire.Object{"delete": "ebtables"}}},
 }, {
 	Type: "proxmox_node_firewall", Path: "/nodes/pve/firewall/options", Permanent: true,
-	Created: members{"log_level_in": "info", "nf_conntrack_max": "524288", "enable": "1"},
-	Edits:   []string{`"info"`, "null"}, Updated: members{"log_level_in": "nolog", "enable": "1"},
+	Created: fields{"log_level_in": "info", "nf_conntrack_max": "524288", "enable": "1"},
+	Edits:   []string{`"info"`, "null"}, Updated: fields{"log_level_in": "nolog", "enable": "1"},
 	Drift: []acctest.Call{{Body: wire.Object{"enable": 0}}},
 }, {
-	Type: "proxmox_virtual_environment_firewall_options", Path: "/nodes/pve/qemu/100/firewall/options", Permanent: true, ImportID: "vm/pve/100",
-	Created: members{"enable": "1", "policy_in": "REJECT", "ndp": "0", "radv": "1"},
-	Edits:   []string{"REJECT", "DROP"}, Updated: members{"policy_in": "DROP", "ndp": "0"},
+	Type:      "proxmox_virtual_environment_firewall_options",
+	Path:      "/nodes/pve/qemu/100/firewall/options",
+	Permanent: true,
+	ImportID:  "vm/pve/100",
+	Created:   fields{"enable": "1", "policy_in": "REJECT", "ndp": "0", "radv": "1"},
+	Edits:     []string{"REJECT", "DROP"}, Updated: fields{"policy_in": "DROP", "ndp": "0"},
 	Drift: []acctest.Call{{Body: wire.Object{"delete": "ndp"}}},
 }, {
 	Type: "proxmox_virtual_environment_firewall_alias", Path: "/cluster/firewall/aliases/{id}", ImportID: "cluster/{id}",
-	Created: members{"cidr": "192.0.2.0/24", "comment": "Head office"},
-	Edits:   []string{`= "office"`, `= "desk"`, "192.0.2.0/24", "192.0.2.7/32"}, Updated: members{"name": "desk", "cidr": "192.0.2.7", "comment": "Head office"},
-	Drift: []acctest.Call{{Body: wire.Object{"cidr": "203.0.113.0/24"}}},
+	Created: fields{"cidr": "192.0.2.0/24", "comment": "Head office"},
+	Edits:   []string{`= "office"`, `= "desk"`, "192.0.2.0/24", "192.0.2.7/32"},
+	Updated: fields{"name": "desk", "cidr": "192.0.2.7", "comment": "Head office"},
+	Drift:   []acctest.Call{{Body: wire.Object{"cidr": "203.0.113.0/24"}}},
 }, {
 	Type: "proxmox_virtual_environment_firewall_ipset", Path: "/cluster/firewall/ipset/{id}", ImportID: "cluster/{id}",
-	Created: members{"items.#": "2", "items.0.cidr": "192.0.2.0/24", "items.1.nomatch": "1"},
+	Created: fields{"items.#": "2", "items.0.cidr": "192.0.2.0/24", "items.1.nomatch": "1"},
 	Edits:   []string{`= "admins"`, `= "staff"`, "192.0.2.0/24", "198.51.100.7/32", "Visitors", "Lobby"},
-	Updated: members{"items.#": "2", "items.0.comment": "Lobby", "items.0.nomatch": "1", "items.1.cidr": "198.51.100.7"},
+	Updated: fields{"items.#": "2", "items.0.comment": "Lobby", "items.0.nomatch": "1", "items.1.cidr": "198.51.100.7"},
 	Drift:   []acctest.Call{{Method: http.MethodPost, Body: wire.Object{"cidr": "203.0.113.0/24"}}},
 	Remove:  []acctest.Call{{Body: wire.Object{"force": 1}}},
 }, {
 	Type: "proxmox_virtual_environment_cluster_firewall_security_group", Path: "/cluster/firewall/groups/{id}",
-	Created: members{"items.#": "2", "items.0.macro": "HTTPS", "items.1.dport": "8080", "items.1.enable": "1"},
-	Edits:   []string{`= "web"`, `= "www"`, "8080", "8081", "HTTPS", "ssh"}, Updated: members{"items.#": "2", "items.0.macro": "SSH", "items.1.dport": "8081"},
-	Drift:  []acctest.Call{strayRule},
-	Remove: []acctest.Call{{Path: "/cluster/firewall/groups/www/0"}, {Path: "/cluster/firewall/groups/www/0"}, {}},
+	Created: fields{"items.#": "2", "items.0.macro": "HTTPS", "items.1.dport": "8080", "items.1.enable": "1"},
+	Edits:   []string{`= "web"`, `= "www"`, "8080", "8081", "HTTPS", "ssh"},
+	Updated: fields{"items.#": "2", "items.0.macro": "SSH", "items.1.dport": "8081"},
+	Drift:   []acctest.Call{unmanagedRule},
+	Remove:  []acctest.Call{{Path: "/cluster/firewall/groups/www/0"}, {Path: "/cluster/firewall/groups/www/0"}, {}},
 }, {
 	// Rules that are deleted by hand come back by an update.
-	Type: "proxmox_virtual_environment_firewall_rules", Path: "/nodes/pve/firewall/rules", ImportID: "node/pve", Permanent: true,
-	Created: members{"items.#": "2", "items.0.dport": "22,8006", "items.1.type": "group", "items.1.action": "web", "items.1.enable": "1"},
-	Edits:   []string{`"Administration"`, "null"}, Updated: members{"items.#": "2", "items.0.comment": "", "items.0.enable": "1", "items.1.action": "web"},
-	Drift: []acctest.Call{{Method: http.MethodDelete, Path: "/nodes/pve/firewall/rules/0"}, strayRule},
+	Type:      "proxmox_virtual_environment_firewall_rules",
+	Path:      "/nodes/pve/firewall/rules",
+	ImportID:  "node/pve",
+	Permanent: true,
+	Created: fields{
+		"items.#": "2", "items.0.dport": "22,8006", "items.1.type": "group", "items.1.action": "web",
+		"items.1.enable": "1",
+	},
+	Edits:   []string{`"Administration"`, "null"},
+	Updated: fields{"items.#": "2", "items.0.comment": "", "items.0.enable": "1", "items.1.action": "web"},
+	Drift:   []acctest.Call{{Method: http.MethodDelete, Path: "/nodes/pve/firewall/rules/0"}, unmanagedRule},
 }}
 
 func TestLifeCycles(t *testing.T) {
@@ -111,7 +127,7 @@ func TestAGuestsRulesKeepOrderAndIdentity(t *testing.T) {
 	if writes := e.Writes()[before:]; len(writes) != 3 {
 		t.Errorf("want one rule added, moved and enabled, got %v", writes)
 	}
-	w.ExpectAttrs(rulesAddress, members{"rule.2.pos": "2", "rule.2.dport": "80"})
+	w.ExpectAttrs(rulesAddress, fields{"rule.2.pos": "2", "rule.2.dport": "80"})
 
 	w.Configure(portRules(strings.Replace(guest, "pve", "pve2", 1), "443 22")).Apply().ExpectOnly(rulesAddress, "update")
 	expectPorts(t, e, path, "443 22")
@@ -125,7 +141,9 @@ func TestOthersRulesAreNeverLostUnplanned(t *testing.T) {
 	const path = "/cluster/firewall/rules"
 	e := pvetest.New(t)
 	byHand := func(port string) {
-		e.Send(http.MethodPost, path, wire.Object{"type": "in", "action": "ACCEPT", "proto": "tcp", "dport": port, "enable": 1})
+		e.Send(http.MethodPost, path, wire.Object{
+			"type": "in", "action": "ACCEPT", "proto": "tcp", "dport": port, "enable": 1,
+		})
 	}
 	byHand("8006")
 	w := e.Workspace()
@@ -155,7 +173,8 @@ resource "proxmox_virtual_environment_firewall_ipset" "bad" {
   name      = "bad"
   cidr { name = "192.0.2.1" }
   cidr { name = "192.0.2.1/32" }
-}`).TryPlan().ExpectError("Missing node_name").ExpectError("Incomplete rule[0]").ExpectError("dport conflicts with security_group").
+}`).TryPlan().ExpectError("Missing node_name").ExpectError("Incomplete rule[0]").
+		ExpectError("dport conflicts with security_group").
 		ExpectError("A node has no aliases").ExpectError("Duplicate cidr")
 }
 
@@ -177,7 +196,8 @@ resource "proxmox_virtual_environment_firewall_rules" "test" {
 	w := e.Workspace()
 	w.Converge(config)
 	w.Converge(acctest.Edit(t, config, "Trusted", "TRUSTED", "192.0.2.1", "192.0.2.2", "Web", "Sites", "first", ""))
-	if rules, groups := e.List("/cluster/firewall/rules"), e.List("/cluster/firewall/groups"); len(rules) != 1 || rules[0].String("action") != groups[0].String("group") {
+	rules, groups := e.List("/cluster/firewall/rules"), e.List("/cluster/firewall/groups")
+	if len(rules) != 1 || rules[0].String("action") != groups[0].String("group") {
 		t.Errorf("the rules %v do not include the group %v", rules, groups)
 	}
 	w.Destroy()
@@ -195,7 +215,10 @@ func TestARefusedRuleLeavesNothingInForce(t *testing.T) {
 	config := strings.Replace(portRules("", "PORTS"), `"PORTS"`, "terraform_data.ports.output", 1) + `
 resource "terraform_data" "ports" { input = "22 99999" }`
 	refusal := `{"data":null,"message":"Parameter verification failed.","errors":{"dport":"invalid port"}}`
-	e.Inject(server.Rule{Method: http.MethodPost, Body: "99999", Fault: server.Respond(http.StatusBadRequest, "application/json", refusal)})
+	e.Inject(server.Rule{
+		Method: http.MethodPost, Body: "99999",
+		Fault: server.Respond(http.StatusBadRequest, "application/json", refusal),
+	})
 	w.Configure(config).TryApply().ExpectError("rule[1]", "dport")
 	expectPorts(t, e, path, "")
 	w.Converge(acctest.Edit(t, config, "22 99999", "25 80"))

@@ -3,7 +3,6 @@ package firewall
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/netip"
 	"strings"
 
@@ -16,71 +15,68 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// ipSet is the entries of an IP set.
+// ipSet manages the entries of an IP set.
 type ipSet struct{ client *engine.Client }
 
-func (ipSet) path(req *generic.Request) engine.Path {
-	return pathOf(scoped("/firewall/ipset/{name}", req.Values), req)
-}
-
+// read returns the entries, each in the spelling of the configuration.
 func (s ipSet) read(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
-	entries, err := s.client.List(ctx, s.path(req), nil)
-	written := map[string]string{}
+	entries, err := engine.List(ctx, s.client, ipSetRequests(req.Values).list)
+	spellings := map[string]string{}
 	for _, block := range req.Values.Objects("cidr") {
-		written[entryKey(block.String("name"))] = block.String("name")
+		spellings[entryKey(block.String("name"))] = block.String("name")
 	}
 	for _, entry := range entries {
-		if spelling, ok := written[entryKey(entry.String("cidr"))]; ok {
+		if spelling, ok := spellings[entryKey(entry.String("cidr"))]; ok {
 			entry["cidr"] = spelling
 		}
 	}
 	return entries, err
 }
 
-// write adds before it removes, so that no address that stays is ever missing.
+// write adds entries before it removes any, so that an address which stays is always in the set.
 func (s ipSet) write(ctx context.Context, req *generic.Request, wanted []wire.Object) error {
-	at := s.path(req)
-	entries, err := s.client.List(ctx, at, nil)
+	requests := ipSetRequests(req.Values)
+	entries, err := engine.List(ctx, s.client, requests.list)
 	if err != nil {
 		return err
 	}
-	held := map[string]wire.Object{}
+	remaining := map[string]wire.Object{}
 	for _, entry := range entries {
-		held[entryKey(entry.String("cidr"))] = entry
+		remaining[entryKey(entry.String("cidr"))] = entry
 	}
 	for _, want := range wanted {
 		key := entryKey(want.String("cidr"))
-		if err := s.put(ctx, at, held[key], want); err != nil {
+		if err := s.put(ctx, requests, remaining[key], want); err != nil {
 			return fmt.Errorf("cidr %q: %w", want.String("cidr"), err)
 		}
-		delete(held, key)
+		delete(remaining, key)
 	}
-	for _, entry := range held {
-		if _, err := s.client.Write(ctx, http.MethodDelete, below(at, entry.String("cidr")), nil); err != nil {
+	for _, entry := range remaining {
+		if err := s.client.Run(ctx, requests.remove(entry.String("cidr"))); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// put adds or edits one entry. Have is nil for a new one.
-func (s ipSet) put(ctx context.Context, at engine.Path, have, want wire.Object) (err error) {
-	comment, nomatch := strings.TrimSpace(want.String("comment")), want.Bool("nomatch")
-	switch {
-	case have == nil:
-		_, err = s.client.Write(ctx, http.MethodPost, at, want)
-	case have.String("comment") != comment || have.Bool("nomatch") != nomatch:
-		_, err = s.client.Write(ctx, http.MethodPut, below(at, have.String("cidr")), wire.Object{"comment": comment, "nomatch": nomatch})
+// put edits an entry, or adds it if have is nil.
+func (s ipSet) put(ctx context.Context, requests listRequests, have, want wire.Object) error {
+	if have == nil {
+		return s.client.Run(ctx, requests.add.With(want))
 	}
-	return err
+	comment, nomatch := strings.TrimSpace(want.String("comment")), want.Bool("nomatch")
+	if have.String("comment") == comment && have.Bool("nomatch") == nomatch {
+		return nil
+	}
+	settings := wire.Object{"comment": comment, "nomatch": nomatch}
+	return s.client.Run(ctx, requests.update(have.String("cidr")).With(settings))
 }
 
 func (s ipSet) destroy(ctx context.Context, req *generic.Request) error {
-	_, err := s.client.Write(ctx, http.MethodDelete, s.path(req), wire.Object{"force": true})
-	return err
+	return s.client.Run(ctx, ipSetRequests(req.Values).removeAll)
 }
 
-// parseNetwork reads a network, or an address as the network of it alone.
+// parseNetwork parses a network. A bare address is read as a network of one address.
 func parseNetwork(text string) (netip.Prefix, bool) {
 	if address, err := netip.ParseAddr(text); err == nil {
 		return netip.PrefixFrom(address, address.BitLen()), true
@@ -109,13 +105,14 @@ func validateEntries(config tfvalue.Object, diags *diag.Diagnostics) {
 	for i, block := range config.Objects("cidr") {
 		name := block.String("name")
 		if earlier := seen[entryKey(name)]; earlier != "" {
-			diags.AddAttributeError(path.Root("cidr").AtListIndex(i), "Duplicate cidr", fmt.Sprintf("%q is the same entry as %q; remove one.", name, earlier))
+			diags.AddAttributeError(path.Root("cidr").AtListIndex(i), "Duplicate cidr",
+				fmt.Sprintf("%q is the same entry as %q; remove one.", name, earlier))
 		}
 		seen[entryKey(name)] = name
 	}
 }
 
-// planEntryOrder plans no change for entries that only stand in another order.
+// planEntryOrder plans no change for entries whose order alone differs.
 func planEntryOrder(plan *generic.Planning) {
 	planned, prior := tfvalue.AsList(plan.Planned["cidr"]), tfvalue.AsList(plan.Prior["cidr"])
 	if len(planned) > 0 && tfvalue.SameItems(planned, prior) {

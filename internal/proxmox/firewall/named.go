@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// withName gives the request for the object of that name.
+// withName returns a copy of the request that addresses another name.
 func withName(req *generic.Request, name string) *generic.Request {
 	other := *req
 	other.Values = maps.Clone(req.Values)
@@ -21,8 +21,8 @@ func withName(req *generic.Request, name string) *generic.Request {
 	return &other
 }
 
-// readRenamed reads an object that an update may be renaming. The old name goes
-// first, since until the rename the new one can only be someone else's.
+// readRenamed reads an object that an update may be renaming. It tries the old name first, because
+// before the rename, an object with the new name belongs to someone else.
 func readRenamed(req *generic.Request, read func(*generic.Request) (wire.Object, error)) (wire.Object, error) {
 	if old := req.Prior.String("name"); old != "" && old != req.Values.String("name") {
 		if doc, err := read(withName(req, old)); !errors.Is(err, generic.ErrNotFound) {
@@ -41,63 +41,65 @@ type contents interface {
 	destroy(context.Context, *generic.Request) error
 }
 
-// namedStore keeps a security group or an IP set. Only the listing has its
-// comment, an update is a create that names it under "rename", and the cluster
-// knows it by its name in lower case.
+// namedStore manages a security group or an IP set. The API treats both alike: the comment is only in
+// the listing, an update is a create request with the old name in "rename", and names are in lower case.
 type namedStore struct {
 	generic.Store
 	contents contents
-	// member is where documents have the contents.
-	member string
+	// contentsField is the field of a document that holds the contents.
+	contentsField string
 }
 
-func nameMember(req *generic.Request) string { return req.Type.Fields.Get("name").Wire }
+func nameField(req *generic.Request) string { return req.Type.Fields.Get("name").Wire }
 
-func lowered(req *generic.Request) *generic.Request {
+func withLowerCaseName(req *generic.Request) *generic.Request {
 	return withName(req, strings.ToLower(req.Values.String("name")))
 }
 
 func (s namedStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	member, written := nameMember(req), req.Values.String("name")
+	field, written := nameField(req), req.Values.String("name")
 	return readRenamed(req, func(req *generic.Request) (wire.Object, error) {
 		all, err := s.List(ctx, req)
 		if err != nil {
 			return nil, err
 		}
-		i := slices.IndexFunc(all, func(doc wire.Object) bool { return strings.EqualFold(doc.String(member), req.Values.String("name")) })
+		name := req.Values.String("name")
+		i := slices.IndexFunc(all, func(doc wire.Object) bool { return strings.EqualFold(doc.String(field), name) })
 		if i < 0 {
 			return nil, generic.ErrNotFound
 		}
-		if strings.EqualFold(all[i].String(member), written) {
-			all[i][member] = written
+		if strings.EqualFold(all[i].String(field), written) {
+			all[i][field] = written
 		}
-		held, err := s.contents.read(ctx, lowered(req))
-		all[i].Set(s.member, held)
+		items, err := s.contents.read(ctx, withLowerCaseName(req))
+		all[i].Set(s.contentsField, items)
 		return all[i], err
 	})
 }
 
 func (s namedStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	req = lowered(req)
-	req.Body[nameMember(req)] = req.Values.String("name")
-	wanted := req.Body.Objects(s.member)
-	req.Take(s.member)
-	if answer, err := s.Store.Create(ctx, req); err != nil {
-		return answer, err
+	req = withLowerCaseName(req)
+	req.Body[nameField(req)] = req.Values.String("name")
+	wanted := req.Body.Objects(s.contentsField)
+	req.Take(s.contentsField)
+	if response, err := s.Store.Create(ctx, req); err != nil {
+		return response, err
 	}
 	return wire.Object{}, s.contents.write(ctx, req, wanted)
 }
 
 // Update renames last, so that a failure leaves the object under the name in state.
 func (s namedStore) Update(ctx context.Context, req *generic.Request) error {
-	req = lowered(req)
-	old, wanted := strings.ToLower(req.Current.String(nameMember(req))), req.Body.Objects(s.member)
-	if req.Take(s.member) {
+	req = withLowerCaseName(req)
+	old := strings.ToLower(req.Current.String(nameField(req)))
+	wanted := req.Body.Objects(s.contentsField)
+	if req.Take(s.contentsField) {
 		if err := s.contents.write(ctx, withName(req, old), wanted); err != nil || req.Empty() {
 			return err
 		}
 	}
-	req.Body["rename"], req.Body[nameMember(req)] = old, req.Values.String("name")
+	req.Body["rename"] = old
+	req.Body[nameField(req)] = req.Values.String("name")
 	return s.Store.Update(ctx, req)
 }
 
@@ -106,7 +108,7 @@ func (s namedStore) Delete(ctx context.Context, req *generic.Request) error {
 	if err := effect.Check(ctx, effect.Delete, req.Values.String("id")); err != nil {
 		return err
 	}
-	req = lowered(req)
+	req = withLowerCaseName(req)
 	ctx = effect.Allow(ctx, effect.Effect{Kind: effect.Delete, ID: req.Values.String("name")})
 	return s.contents.destroy(ctx, req)
 }

@@ -22,23 +22,30 @@ var errRulesChanged = errors.New("someone else changed the rules meanwhile; plan
 
 // ruleList is the rules of one firewall or security group.
 type ruleList struct {
-	client *engine.Client
-	path   engine.Path
+	client   *engine.Client
+	requests listRequests
 }
 
-// read gives the rules as blocks have them.
+func (l ruleList) list(ctx context.Context) ([]wire.Object, error) {
+	return engine.List(ctx, l.client, l.requests.list)
+}
+
+// read returns the rules in the shape of rule blocks.
 func (l ruleList) read(ctx context.Context, blocks []tfvalue.Object) ([]wire.Object, error) {
-	rules, err := l.client.List(ctx, l.path, nil)
+	rules, err := l.list(ctx)
 	for pos, rule := range rules {
 		if rule.String("type") == groupType {
 			rule["security_group"] = rule["action"]
 			delete(rule, "type")
 			delete(rule, "action")
 		}
-		// Names keep the case in which they were written, by preference at this position.
+		// A name keeps the case of the configuration, preferably that of the block at this position.
 		candidates := slices.Concat(blocks[min(pos, len(blocks)):], blocks)
 		for _, name := range []string{"macro", "security_group"} {
-			if i := slices.IndexFunc(candidates, func(block tfvalue.Object) bool { return strings.EqualFold(block.String(name), rule.String(name)) }); i >= 0 {
+			i := slices.IndexFunc(candidates, func(block tfvalue.Object) bool {
+				return strings.EqualFold(block.String(name), rule.String(name))
+			})
+			if i >= 0 {
 				rule[name] = candidates[i].String(name)
 			}
 		}
@@ -53,10 +60,12 @@ func asRules(blocks []wire.Object) []wire.Object {
 		rule := block.Clone()
 		rule["comment"] = strings.TrimSpace(rule.String("comment"))
 		if group := rule.String("security_group"); group != "" {
-			// In any other case the cluster would take the rule and find no group.
+			// The cluster would accept a name that is not in lower case, but never find the group.
 			rule["type"], rule["action"] = groupType, strings.ToLower(group)
 		}
-		maps.DeleteFunc(rule, func(member string, _ any) bool { return member == "security_group" || rule.String(member) == "" })
+		maps.DeleteFunc(rule, func(field string, _ any) bool {
+			return field == "security_group" || rule.String(field) == ""
+		})
 		rules[i] = rule
 	}
 	return rules
@@ -64,13 +73,14 @@ func asRules(blocks []wire.Object) []wire.Object {
 
 // write makes the list hold the encoded blocks and nothing else.
 func (l ruleList) write(ctx context.Context, blocks []wire.Object) error {
-	rules, err := l.client.List(ctx, l.path, nil)
+	rules, err := l.list(ctx)
 	if err != nil {
 		return err
 	}
 	for i, e := range planEdits(rules, asRules(blocks)) {
 		if i > 0 && e.method != http.MethodPost {
-			if rules, err = l.client.List(ctx, l.path, nil); err != nil {
+			rules, err = l.list(ctx)
+			if err != nil {
 				return err
 			}
 		}
@@ -83,17 +93,21 @@ func (l ruleList) write(ctx context.Context, blocks []wire.Object) error {
 	return nil
 }
 
-// send makes sure that a position still means the rule that it was planned for:
-// by the length of the latest listing, and from there on by its digest.
+// send writes one edit. The length of the latest listing shows that a position still means the same
+// rule, and the digest keeps that true until the write arrives.
 func (l ruleList) send(ctx context.Context, e edit, latest []wire.Object) error {
-	at := l.path
+	call := l.requests.add
 	if e.method != http.MethodPost {
 		if len(latest) != e.length {
 			return errRulesChanged
 		}
-		at, e.params["digest"] = below(at, strconv.Itoa(e.pos)), latest[e.pos]["digest"]
+		request := l.requests.update
+		if e.method == http.MethodDelete {
+			request = l.requests.remove
+		}
+		call = request(strconv.Itoa(e.pos)).With(wire.Object{"digest": latest[e.pos]["digest"]})
 	}
-	_, err := l.client.Write(ctx, e.method, at, e.params)
+	err := l.client.Run(ctx, call.With(e.params))
 	if errors.Is(err, engine.ErrDigest) {
 		return errRulesChanged
 	}

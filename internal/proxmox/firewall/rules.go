@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -20,34 +19,35 @@ import (
 // clusterID is the import id of the cluster's own rules.
 const clusterID = "cluster"
 
-// rulesStore keeps all rules of one firewall.
+// rulesStore manages all rules of one firewall.
 type rulesStore struct {
 	generic.Store
 	client *engine.Client
 }
 
 func (s rulesStore) list(req *generic.Request) ruleList {
-	return ruleList{s.client, pathOf(scoped("/firewall/rules", req.Values), req)}
+	return ruleList{s.client, ruleRequests(req.Values)}
 }
 
 func (s rulesStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	list := s.list(req)
 	rules, err := list.read(ctx, req.Values.Objects("rule"))
-	doc := wire.Object{"id": hashedID("rule", list.path, req.Values)}
+	doc := wire.Object{"id": hashedID("rule", list.requests.list.Target(), req.Values)}
 	doc.Set("rule", rules)
 	return doc, err
 }
 
-// Create refuses to remove a rule, since its plan showed none leaving.
+// Create fails if it would have to remove an existing rule, because the plan showed no removal.
 func (s rulesStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	list, wanted := s.list(req), req.Body.Objects("rule")
-	present, err := s.client.List(ctx, list.path, nil)
+	present, err := list.list(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if pos := slices.Index(pair(present, asRules(wanted)), obsolete); pos >= 0 {
+	if pos := slices.Index(matchRules(present, asRules(wanted)), obsolete); pos >= 0 {
 		exists := &generic.ExistsError{Cause: fmt.Errorf("%s has rules already, and the one at position %d is not in "+
-			"the configuration. Import this resource, so that a plan shows what would be removed", list.path, pos)}
+			"the configuration. Import this resource, so that a plan shows what would be removed",
+			list.requests.list.Target(), pos)}
 		if req.Values.String("node_name") == "" {
 			exists.ImportID = clusterID
 		}
@@ -68,7 +68,7 @@ func (s rulesStore) Delete(ctx context.Context, req *generic.Request) error {
 	return s.list(req).write(ctx, nil)
 }
 
-// importRules knows the one form that no template has: that of the cluster.
+// importRules accepts the id "cluster" in addition to the templates in generator_config.yml.
 func importRules(_ context.Context, _ *engine.Client, id string) (tfvalue.Object, error) {
 	if id == clusterID {
 		return tfvalue.Object{}, nil
@@ -84,7 +84,7 @@ func importRules(_ context.Context, _ *engine.Client, id string) (tfvalue.Object
 type securityGroup struct{ client *engine.Client }
 
 func (g securityGroup) list(req *generic.Request) ruleList {
-	return ruleList{g.client, pathOf("/cluster/firewall/groups/{name}", req)}
+	return ruleList{g.client, securityGroupRequests(req.Values.String("name"))}
 }
 
 func (g securityGroup) read(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
@@ -99,12 +99,13 @@ func (g securityGroup) destroy(ctx context.Context, req *generic.Request) error 
 	if err := g.write(ctx, req, nil); err != nil {
 		return err
 	}
-	_, err := g.client.Write(ctx, http.MethodDelete, g.list(req).path, nil)
-	return err
+	return g.client.Run(ctx, g.list(req).requests.removeAll)
 }
 
-// groupRuleLacks are the attributes that a rule cannot have beside security_group.
-var groupRuleLacks = []string{"type", "action", "source", "sport", "dest", "dport", "proto", "icmp_type", "macro", "log"}
+// conflictsWithGroup lists the attributes that a rule with security_group cannot have.
+var conflictsWithGroup = []string{
+	"type", "action", "source", "sport", "dest", "dport", "proto", "icmp_type", "macro", "log",
+}
 
 func validateRules(config tfvalue.Object, diags *diag.Diagnostics) {
 	for i, rule := range config.Objects("rule") {
@@ -114,15 +115,16 @@ func validateRules(config tfvalue.Object, diags *diag.Diagnostics) {
 		if rule != nil && lacks("security_group") && (lacks("type") || lacks("action")) {
 			diags.AddAttributeError(at, fmt.Sprintf("Incomplete %s", at), "Set type and action, or else security_group.")
 		}
-		if extra := slices.IndexFunc(groupRuleLacks, given); extra >= 0 && given("security_group") {
-			name := groupRuleLacks[extra]
+		if extra := slices.IndexFunc(conflictsWithGroup, given); extra >= 0 && given("security_group") {
+			name := conflictsWithGroup[extra]
 			diags.AddAttributeError(at.AtName(name), name+" conflicts with security_group",
-				fmt.Sprintf("A rule that includes a security group takes only comment, enabled and iface. Remove %s, or put it in the group's rules.", name))
+				fmt.Sprintf("A rule that includes a security group takes only comment, enabled and iface. "+
+					"Remove %s, or put it in the group's rules.", name))
 		}
 	}
 }
 
-// planPositions numbers the rules, so that no position waits for the apply.
+// planPositions numbers the rules, so that the positions are known in the plan.
 func planPositions(plan *generic.Planning) {
 	rules := plan.Planned.Objects("rule")
 	if len(rules) == 0 || slices.ContainsFunc(rules, func(rule tfvalue.Object) bool { return rule == nil }) {

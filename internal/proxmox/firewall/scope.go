@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -16,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// scoped moves a path of any firewall to the one that the values name.
+// scoped changes a path of the generator's table to the firewall of the cluster, node or guest in values.
 func scoped(template generic.Template, values tfvalue.Object) generic.Template {
 	owner := "/cluster"
 	switch {
@@ -31,24 +30,13 @@ func scoped(template generic.Template, values tfvalue.Object) generic.Template {
 	return generic.Template(owner + "/firewall" + below)
 }
 
-// pathOf fills a template in from the request's values.
-func pathOf(template generic.Template, req *generic.Request) engine.Path {
-	at, _ := engine.PathOf(&generic.Operation{Path: template}, req)
-	return at
-}
-
-// below gives the path of an item in a list.
-func below(list engine.Path, item string) engine.Path {
-	return engine.At(list.Template+"/{}", append(slices.Clone(list.Args), item)...)
-}
-
-// hashedID is the id of something that a firewall has only one of. It is made as
-// bpg/proxmox makes it, and outlasts a guest's move to another node.
-func hashedID(prefix string, at engine.Path, values tfvalue.Object) string {
+// hashedID returns the id of a firewall's rules or options: a hash of the API path, as in bpg/proxmox.
+// An existing id is kept, so that it survives a guest's move to another node.
+func hashedID(prefix, apiPath string, values tfvalue.Object) string {
 	if values.Known("id") {
 		return values.String("id")
 	}
-	return fmt.Sprintf("%s-%d", prefix, crc32.ChecksumIEEE([]byte(strings.TrimPrefix(at.String(), "/"))))
+	return fmt.Sprintf("%s-%d", prefix, crc32.ChecksumIEEE([]byte(strings.TrimPrefix(apiPath, "/"))))
 }
 
 // scopedStore sends a type's operations to the firewall that the request names.
@@ -86,13 +74,14 @@ func (s scopedStore) List(ctx context.Context, req *generic.Request) ([]wire.Obj
 	return s.plain.List(ctx, rescope(req))
 }
 
-// optionsStore keeps a guest's options.
+// optionsStore manages a guest's options.
 type optionsStore struct{ generic.Store }
 
 func (s optionsStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	doc, err := s.Store.Read(ctx, req)
 	if err == nil {
-		doc["id"] = hashedID("options", pathOf(scoped(req.Type.Read.Path, req.Values), req), req.Values)
+		apiPath, _ := engine.PathOf(rescope(req).Type.Read, req)
+		doc["id"] = hashedID("options", apiPath.String(), req.Values)
 	}
 	return doc, err
 }
@@ -106,8 +95,10 @@ func validateScope(config tfvalue.Object, diags *diag.Diagnostics) {
 		return
 	}
 	generic.RequireOne("vm_id", "container_id")(config, diags)
-	if (config.Known("vm_id") || config.Known("container_id")) && !config.Unknown("node_name") && config.String("node_name") == "" {
-		diags.AddAttributeError(path.Root("node_name"), "Missing node_name", "Set node_name to the node that has the guest.")
+	_, guestKnown := guestOf(config)
+	if guestKnown && !config.Unknown("node_name") && config.String("node_name") == "" {
+		diags.AddAttributeError(path.Root("node_name"), "Missing node_name",
+			"Set node_name to the node that has the guest.")
 	}
 }
 
@@ -115,12 +106,13 @@ func validateClusterOrGuest(config tfvalue.Object, diags *diag.Diagnostics) {
 	validateScope(config, diags)
 	if config.String("node_name") != "" && !namesGuest(config) {
 		diags.AddAttributeError(path.Root("node_name"), "A node has no aliases or IP sets",
-			"Set vm_id or container_id for a guest's, or remove node_name for the cluster's, which a node's rules can use.")
+			"Set vm_id or container_id for a guest's, "+
+				"or remove node_name for the cluster's, which a node's rules can use.")
 	}
 }
 
-// planScope replaces what is to be in another firewall. A guest's firewall moves
-// with it, so its node may change in place.
+// planScope replaces an object that moves to another firewall. A guest takes its firewall along, so a
+// guest's node may change in place.
 func planScope(plan *generic.Planning) {
 	owners := []string{"vm_id", "container_id"}
 	if !namesGuest(plan.Planned) {

@@ -8,15 +8,20 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives those of hardware_mappings and hardware_pci.
+// Overlays returns the overlays of the two data sources.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
-		"hardware_mappings": {Store: func(c *engine.Client, plain generic.Store) generic.Store { return mappings{plain, c} }},
-		"hardware_pci":      {Store: func(c *engine.Client, plain generic.Store) generic.Store { return devices{plain, c} }},
+		"hardware_mappings": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return mappings{plain, c} },
+		},
+		"hardware_pci": {
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return devices{plain, c} },
+		},
 	}
 }
 
@@ -25,17 +30,29 @@ type mappings struct {
 	client *engine.Client
 }
 
-func (s mappings) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	query := wire.Object{}
-	if req.Values.Known("check_node") {
-		query["check-node"] = req.Values.String("check_node")
+// listMappings returns the request for the mappings of one type, which the schema has validated.
+func listMappings(values tfvalue.Object) api.ListRequest[wire.Object] {
+	var node *string
+	if values.Known("check_node") {
+		node = new(values.String("check_node"))
 	}
-	listed, err := s.client.List(ctx, engine.At("/cluster/mapping/"+req.Values.String("type")), query)
+	switch values.String("type") {
+	case "dir":
+		return api.GetClusterMappingDir(api.GetClusterMappingDirParams{CheckNode: node}).Raw()
+	case "usb":
+		return api.GetClusterMappingUsb(api.GetClusterMappingUsbParams{CheckNode: node}).Raw()
+	default:
+		return api.GetClusterMappingPci(api.GetClusterMappingPciParams{CheckNode: node}).Raw()
+	}
+}
+
+func (s mappings) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	listed, err := engine.List(ctx, s.client, listMappings(req.Values))
 	slices.SortFunc(listed, func(a, b wire.Object) int { return strings.Compare(a.String("id"), b.String("id")) })
 	ids, checks := []string{}, []wire.Object{}
 	for _, mapping := range listed {
 		ids = append(ids, mapping.String("id"))
-		// The checks of a USB mapping go by another name.
+		// A USB mapping reports its checks as "errors".
 		for _, check := range slices.Concat(mapping.Objects("checks"), mapping.Objects("errors")) {
 			check["mapping_id"] = mapping.String("id")
 			checks = append(checks, check)
@@ -55,14 +72,18 @@ func (s devices) List(ctx context.Context, req *generic.Request) ([]wire.Object,
 		query["pci-class-blacklist"] = strings.Join(req.Values.Strings("pci_class_blacklist"), ";")
 	}
 	listed, err := s.client.List(ctx, path, query)
-	return slices.DeleteFunc(listed, func(device wire.Object) bool { return !matches(device, req.Values.Object("filters")) }), err
+	filters := req.Values.Object("filters")
+	return slices.DeleteFunc(listed, func(device wire.Object) bool { return !matches(device, filters) }), err
 }
 
-// matches compares the start of each member, whatever its case and with or without "0x".
+// filterFields maps each filter to the field of a device that it applies to.
+var filterFields = map[string]string{"id": "id", "class": "class", "vendor_id": "vendor", "device_id": "device"}
+
+// matches reports whether each filter is a prefix of its field, ignoring case and a leading "0x".
 func matches(device wire.Object, filters tfvalue.Object) bool {
 	digits := func(text string) string { return strings.TrimPrefix(strings.ToLower(text), "0x") }
-	for filter, member := range map[string]string{"id": "id", "class": "class", "vendor_id": "vendor", "device_id": "device"} {
-		if !strings.HasPrefix(digits(device.String(member)), digits(filters.String(filter))) {
+	for filter, field := range filterFields {
+		if !strings.HasPrefix(digits(device.String(field)), digits(filters.String(filter))) {
 			return false
 		}
 	}

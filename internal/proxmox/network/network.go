@@ -1,12 +1,11 @@
-// Package network holds the life cycle of a node's bridges, bonds and VLAN
-// interfaces: a write only stages a change, and a reload makes it live.
+// Package network manages a node's bridges, bonds and VLAN interfaces. A write only stages a change,
+// and a reload of the node's network applies it.
 package network
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/netip"
 	"time"
 
@@ -16,12 +15,13 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives the package's overlay by the name that entries use.
+// Overlays returns the overlay that all three kinds of interface use.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{"node_interface": {
 		Store:    func(c *engine.Client, plain generic.Store) generic.Store { return store{plain, c} },
@@ -34,13 +34,15 @@ func Overlays() generic.Overlays[*engine.Client] {
 func validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	needs := func(name, other string, met bool, advice string) {
 		if config.Known(name) && !config.Unknown(other) && !met {
-			diags.AddAttributeError(path.Root(name), name+" would have no effect", fmt.Sprintf("Set %s to %s, or remove %s.", other, advice, name))
+			diags.AddAttributeError(path.Root(name), name+" would have no effect",
+				fmt.Sprintf("Set %s to %s, or remove %s.", other, advice, name))
 		}
 	}
 	mode := config.String("bond_mode")
 	needs("vids", "vlan_aware", config.Bool("vlan_aware"), "true")
 	needs("bond_primary", "bond_mode", mode == "active-backup", `"active-backup"`)
-	needs("bond_xmit_hash_policy", "bond_mode", mode == "balance-xor" || mode == "802.3ad", `"balance-xor" or "802.3ad"`)
+	usesHash := mode == "balance-xor" || mode == "802.3ad"
+	needs("bond_xmit_hash_policy", "bond_mode", usesHash, `"balance-xor" or "802.3ad"`)
 }
 
 // documentationPrefix holds the IPv6 addresses of examples, which a node refuses.
@@ -65,7 +67,7 @@ type store struct {
 	client *engine.Client
 }
 
-// Read passes over the type "unknown", which a bond with a name of its own has.
+// Read ignores the type "unknown", which the node reports for a bond that is not named bondN.
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	doc, err := s.Store.Read(ctx, req)
 	if doc.String("type") == "unknown" {
@@ -74,15 +76,15 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	return doc, err
 }
 
-func (s store) Create(ctx context.Context, req *generic.Request) (made wire.Object, err error) {
+func (s store) Create(ctx context.Context, req *generic.Request) (created wire.Object, err error) {
 	err = s.change(ctx, req, func() error {
 		_, err := s.Store.Create(ctx, req)
 		if err == nil {
-			made = wire.Object{}
+			created = wire.Object{}
 		}
 		return err
 	})
-	return made, err
+	return created, err
 }
 
 func (s store) Update(ctx context.Context, req *generic.Request) error {
@@ -93,7 +95,8 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	return s.change(ctx, req, func() error { return s.Store.Delete(ctx, req) })
 }
 
-// change stages and reloads under one lock, so that what it finds staged is not this run's.
+// change stages a change and reloads the network under one lock. Anything that is already staged
+// therefore comes from someone else.
 func (s store) change(ctx context.Context, req *generic.Request, stage func() error) error {
 	unlock, err := s.client.Lock(ctx, engine.NetworkLock)
 	if err != nil {
@@ -101,8 +104,7 @@ func (s store) change(ctx context.Context, req *generic.Request, stage func() er
 	}
 	defer unlock()
 	node := req.Values.String("node_name")
-	at := engine.At("/nodes/{node}/network", node)
-	before, err := s.client.Envelope(ctx, at, nil)
+	before, err := engine.Envelope(ctx, s.client, api.GetNodeNetwork(node).Call)
 	if err != nil {
 		return err
 	}
@@ -114,12 +116,13 @@ func (s store) change(ctx context.Context, req *generic.Request, stage func() er
 	if err := stage(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(engine.WithWarnings(ctx, req.Diagnostics), time.Duration(req.Values.Int("timeout_reload"))*time.Second,
-		errors.New("timeout_reload has passed"))
+	ctx = generic.WithWarnings(ctx, req.Diagnostics)
+	timeout := time.Duration(req.Values.Int("timeout_reload")) * time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errors.New("timeout_reload has passed"))
 	defer cancel()
-	if _, err := s.client.Write(transport.Repeatable(ctx), http.MethodPut, at, nil); err != nil {
-		// Not wrapped: no failure here means that the interface is gone.
-		advice := s.discardStaged(ctx, at)
+	if err := s.client.Run(transport.Repeatable(ctx), api.PutNodeNetwork(node).Call); err != nil {
+		// The error is not wrapped, so that a "not found" cannot be taken for a missing interface.
+		advice := s.discardStaged(ctx, node)
 		return fmt.Errorf("reloading the network of node %q failed: %s. %s", node, err.Error(), advice)
 	}
 	return nil
@@ -127,12 +130,13 @@ func (s store) change(ctx context.Context, req *generic.Request, stage func() er
 
 // discardStaged takes back this run's change if the node has not begun to apply it, so that
 // it does not hold up the next one. It returns advice.
-func (s store) discardStaged(ctx context.Context, at engine.Path) string {
+func (s store) discardStaged(ctx context.Context, node string) string {
 	const timeout = 10 * time.Second
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	defer cancel()
-	ctx = effect.Allow(transport.Repeatable(ctx), effect.Effect{Kind: effect.Delete, ID: at.String()})
-	if _, err := s.client.Write(ctx, http.MethodDelete, at, nil); err != nil {
+	revert := api.DeleteNodeNetwork(node).Call
+	ctx = effect.Allow(transport.Repeatable(ctx), effect.Effect{Kind: effect.Delete, ID: revert.Target()})
+	if err := s.client.Run(ctx, revert); err != nil {
 		return "The change may still be staged; apply or revert it on the node's Network page"
 	}
 	return "Check the node's Network page, and apply again"

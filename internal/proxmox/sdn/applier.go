@@ -9,7 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// applier stands for no object: it applies everything when it is made and destroyed.
+// applier has no object on the cluster. Creating or destroying it applies all staged SDN changes.
 type applier struct {
 	generic.Store
 	client *engine.Client
@@ -34,5 +34,5 @@ func (a applier) applyIf(ctx context.Context, req *generic.Request, attribute st
 	if !req.Values.Bool(attribute) {
 		return nil
 	}
-	return a.client.ApplySDN(engine.WithWarnings(ctx, req.Diagnostics))
+	return a.client.ApplySDN(generic.WithWarnings(ctx, req.Diagnostics))
 }

@@ -1,5 +1,4 @@
-// Package sdn makes the plain SDN types apply their own changes, which Proxmox VE
-// only stages.
+// Package sdn makes the SDN resources apply their changes, which Proxmox VE only stages.
 package sdn
 
 import (
@@ -16,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives "sdn", which serves every SDN object, and "sdn_applier".
+// Overlays returns "sdn", which serves every SDN object, and "sdn_applier".
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"sdn": {
@@ -30,34 +29,34 @@ func Overlays() generic.Overlays[*engine.Client] {
 	}
 }
 
-// objectOf names the object of a request by its type's collection and the
-// arguments of its path.
+// objectOf identifies the object of a request by its kind and the arguments of its path.
 func objectOf(req *generic.Request) engine.SDNObject {
 	kind, args := kindOf(req.Type.Read), req.Type.Read.Args(req.Values)
 	if kind == "subnet" {
-		args = args[1:] // a subnet's id is unique without its VNet
+		args = args[1:] // A subnet's id is unique without its VNet.
 	}
 	return engine.SDNObject{Kind: kind, ID: strings.Join(args, "/")}
 }
 
 // kindOf reads "zone" from "/cluster/sdn/zones" or "/cluster/sdn/zones/{id}".
 func kindOf(op *generic.Operation) string {
-	segments := slices.DeleteFunc(strings.Split(string(op.Path), "/"), func(s string) bool { return strings.Contains(s, "{") })
+	isParameter := func(segment string) bool { return strings.Contains(segment, "{") }
+	segments := slices.DeleteFunc(strings.Split(string(op.Path), "/"), isParameter)
 	if kind := strings.TrimSuffix(segments[len(segments)-1], "s"); kind != "node" {
 		return kind
 	}
 	return "fabric node"
 }
 
-// declared lists the members whose staged value the configuration decides.
-func declared(t *generic.Type, config tfvalue.Object) []string {
-	members := []string{}
+// declaredFields lists the API fields whose value the configuration decides.
+func declaredFields(t *generic.Type, config tfvalue.Object) []string {
+	fields := []string{}
 	for _, f := range t.Fields {
 		if f.Wire != "" && (f.Mode == attr.Clears || !config.Null(f.Name) || tfvalue.Known(f.Default)) {
-			members = append(members, f.Wire)
+			fields = append(fields, f.Wire)
 		}
 	}
-	return members
+	return fields
 }
 
 type store struct {
@@ -65,24 +64,25 @@ type store struct {
 	client *engine.Client
 }
 
-func (s store) Create(ctx context.Context, req *generic.Request) (answer wire.Object, err error) {
+func (s store) Create(ctx context.Context, req *generic.Request) (response wire.Object, err error) {
 	if kindOf(req.Type.Read) == "subnet" {
 		if err := s.nameSubnet(ctx, req); err != nil {
 			return nil, err
 		}
 	}
 	staged, err := s.change(ctx, req, nil, func(ctx context.Context) error {
-		answer, err = s.Store.Create(ctx, req)
+		response, err = s.Store.Create(ctx, req)
 		return err
 	})
-	if staged && answer == nil {
-		answer = wire.Object{}
+	if staged && response == nil {
+		response = wire.Object{}
 	}
-	return answer, err
+	return response, err
 }
 
 func (s store) Update(ctx context.Context, req *generic.Request) error {
-	_, err := s.change(ctx, req, declared(req.Type, req.Config), func(ctx context.Context) error { return s.Store.Update(ctx, req) })
+	update := func(ctx context.Context) error { return s.Store.Update(ctx, req) }
+	_, err := s.change(ctx, req, declaredFields(req.Type, req.Config), update)
 	return err
 }
 
@@ -91,7 +91,7 @@ func (s store) UpdateUnchanged(ctx context.Context, req *generic.Request) error 
 	if !req.Current.Bool("pending") {
 		return nil
 	}
-	_, err := s.change(ctx, req, declared(req.Type, req.Config), func(context.Context) error { return nil })
+	_, err := s.change(ctx, req, declaredFields(req.Type, req.Config), func(context.Context) error { return nil })
 	return err
 }
 
@@ -100,11 +100,13 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	return err
 }
 
-func (s store) change(ctx context.Context, req *generic.Request, members []string, write func(context.Context) error) (bool, error) {
-	return s.client.ChangeSDN(engine.WithWarnings(ctx, req.Diagnostics), objectOf(req), members, write)
+func (s store) change(
+	ctx context.Context, req *generic.Request, fields []string, write func(context.Context) error,
+) (staged bool, err error) {
+	return s.client.ChangeSDN(generic.WithWarnings(ctx, req.Diagnostics), objectOf(req), fields, write)
 }
 
-// Read gives the staged values, and says whether they are applied.
+// Read returns the staged values, and sets "pending" if they are not applied yet.
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	doc, err := s.Store.Read(ctx, req)
 	if err != nil {
@@ -124,10 +126,11 @@ func (s store) List(ctx context.Context, req *generic.Request) ([]wire.Object, e
 func (s store) addStatus(ctx context.Context, req *generic.Request, docs ...wire.Object) error {
 	changes, err := stagedChanges(ctx, s.client, req)
 	for _, doc := range docs {
-		// Any view of an object has its name.
+		// Only the object's name is used, which every view of it has.
 		named, _ := engine.StagedChangeOf(doc, kindOf(collectionOf(req.Type)))
 		change, staged := changes[named.SDNObject]
-		if doc["pending"] = staged; staged {
+		doc["pending"] = staged
+		if staged {
 			doc["state"] = change.State
 		}
 		if named.Kind == "zone" {
@@ -140,8 +143,8 @@ func (s store) addStatus(ctx context.Context, req *generic.Request, docs ...wire
 	return err
 }
 
-// collectionOf gives the operation that lists a type, which a data source that
-// reads by id does not name.
+// collectionOf returns the operation that lists a type. A data source that reads by id has none, so it
+// is derived from the path.
 func collectionOf(t *generic.Type) *generic.Operation {
 	if t.List != nil {
 		return t.List
@@ -150,8 +153,10 @@ func collectionOf(t *generic.Type) *generic.Operation {
 	return &generic.Operation{Path: generic.Template(item[:strings.LastIndex(item, "/")])}
 }
 
-// stagedChanges gives those of the request's collection.
-func stagedChanges(ctx context.Context, c *engine.Client, req *generic.Request) (map[engine.SDNObject]engine.StagedChange, error) {
+// stagedChanges returns the staged changes in the request's collection.
+func stagedChanges(
+	ctx context.Context, c *engine.Client, req *generic.Request,
+) (map[engine.SDNObject]engine.StagedChange, error) {
 	collection := collectionOf(req.Type)
 	path, query := engine.PathOf(collection, req)
 	query["pending"] = true
@@ -165,8 +170,8 @@ func stagedChanges(ctx context.Context, c *engine.Client, req *generic.Request) 
 	return changes, err
 }
 
-// planStaged plans an update of an object that is as declared but not live. A
-// staged change to a member that the configuration omits is someone else's.
+// planStaged plans an update of an object that is staged as declared, but not applied. It does not if
+// a field that the configuration omits is staged too, because that change is someone else's.
 func planStaged(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	if c == nil || !plan.Prior.Bool("pending") || plan.Changed() {
 		return
@@ -178,7 +183,7 @@ func planStaged(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 		plan.Diagnostics.AddWarning("Could not read the staged SDN changes", err.Error())
 		return
 	}
-	if change, staged := changes[objectOf(req)]; staged && change.Within(declared(plan.Type, plan.Config)) {
+	if change, staged := changes[objectOf(req)]; staged && change.Within(declaredFields(plan.Type, plan.Config)) {
 		plan.Planned["pending"] = tfvalue.UnknownOf(tftypes.Bool)
 		plan.Planned["state"] = tfvalue.UnknownOf(tftypes.String)
 	}

@@ -32,7 +32,9 @@ func TestParallelChangesShareAnApplyAndSurviveFaults(t *testing.T) {
 }`
 	lost := e.Inject(server.Rule{Method: http.MethodPost, Path: "/zones$", Fault: server.Disconnect()})
 	w.Configure(zones).Apply().ExpectNoWarning()
-	applies := slices.DeleteFunc(e.Writes(), func(r server.Request) bool { return !strings.HasSuffix(r.Path, "/cluster/sdn") })
+	applies := slices.DeleteFunc(e.Writes(), func(r server.Request) bool {
+		return !strings.HasSuffix(r.Path, "/cluster/sdn")
+	})
 	if live(e, "zones") != 8 || len(applies) >= 8 || lost.Fired() != 1 {
 		t.Errorf("%d zones are live after %d applies", live(e, "zones"), len(applies))
 	}
@@ -91,5 +93,6 @@ resource "proxmox_sdn_subnet" "outside" {
   vnet    = "apps"
   cidr    = "10.0.0.0/24"
   gateway = "10.1.0.1"
-}`).TryPlan().ExpectError("id", "much-too-long").ExpectError("Invalid cidr", "10.0.0.0/24").ExpectError("Invalid gateway", "10.1.0.1")
+}`).TryPlan().ExpectError("id", "much-too-long").
+		ExpectError("Invalid cidr", "10.0.0.0/24").ExpectError("Invalid gateway", "10.1.0.1")
 }

@@ -11,17 +11,19 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// nameSubnet works out the id that the cluster will give a new subnet, since the
-// create answers nothing.
+// nameSubnet sets the id that the cluster will give a new subnet, because the response is empty.
 func (s store) nameSubnet(ctx context.Context, req *generic.Request) error {
-	vnet, err := s.client.Get(ctx, engine.At("/cluster/sdn/vnets/{vnet}", req.Values.String("vnet")), nil)
-	if err == nil {
-		req.Values["id"] = tfvalue.String(vnet.String("zone") + "-" + strings.Replace(req.Values.String("cidr"), "/", "-", 1))
+	vnet, err := engine.Do(ctx, s.client, api.GetClusterSdnVnet(req.Values.String("vnet")))
+	if err != nil {
+		return err
 	}
-	return err
+	network := strings.Replace(req.Values.String("cidr"), "/", "-", 1)
+	req.Values["id"] = tfvalue.String(vnet.GetZone() + "-" + network)
+	return nil
 }
 
 // validateSubnet finds at plan time what the cluster would refuse halfway through an apply.

@@ -8,12 +8,13 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// copyMembers say how copies are kept, which an erasure coded pool does only of its metadata.
-var copyMembers = []string{"size", "min_size", "crush_rule", "crush_rule_name"}
+// replicaFields configure replication. An erasure coded pool replicates only its metadata.
+var replicaFields = []string{"size", "min_size", "crush_rule", "crush_rule_name"}
 
 func cephDestroyEffects(values tfvalue.Object, doc wire.Object) effect.List {
 	name := values.String("name")
@@ -23,42 +24,41 @@ func cephDestroyEffects(values tfvalue.Object, doc wire.Object) effect.List {
 	}
 	var effects effect.List
 	for _, pool := range pools {
-		effects = append(
-			effects,
-			effect.Effect{Kind: effect.DeleteData, ID: pool, Name: "the Ceph pool with all its data"},
-		)
+		deletion := effect.Effect{Kind: effect.DeleteData, ID: pool, Name: "the Ceph pool with all its data"}
+		effects = append(effects, deletion)
 	}
 	return effects
 }
 
-// cephPools takes the two pools that erasure coding makes for one. It reads the
-// listing, in which a missing pool is no error.
+// cephPools presents the two pools that erasure coding creates as one. It reads the listing, because
+// a missing pool is not an error there.
 type cephPools struct{ generic.Store }
 
-// locate gives the pool that holds the data and the one that holds copies, which
-// are the same without erasure coding. Either may be nil, but not both.
-func (s cephPools) locate(ctx context.Context, req *generic.Request) (data, copies wire.Object, err error) {
+// locate returns the pool that holds the data and the replicated pool. Without erasure coding they are
+// the same. Either may be nil, but not both.
+func (s cephPools) locate(ctx context.Context, req *generic.Request) (data, replicated wire.Object, err error) {
 	listed, err := s.List(ctx, req)
 	if err != nil {
 		return nil, nil, err
 	}
-	pools, name := map[string]wire.Object{}, req.Values.String("name")
+	name := req.Values.String("name")
+	pools := map[string]wire.Object{}
 	for _, pool := range listed {
 		pools[pool.String("pool_name")] = pool
 	}
-	data, copies = pools[name], pools[name]
-	// After an import only the pools themselves tell that they are coded.
+	data, replicated = pools[name], pools[name]
+	// After an import, erasure_coding is not set, and only the pool's type shows it.
 	if req.Values.Known("erasure_coding") || data == nil && pools[name+"-data"].String("type") == "erasure" {
-		data, copies = pools[name+"-data"], pools[name+"-metadata"]
+		data, replicated = pools[name+"-data"], pools[name+"-metadata"]
 	}
-	if data == nil && copies == nil {
+	if data == nil && replicated == nil {
 		return nil, nil, generic.ErrNotFound
 	}
-	return data, copies, nil
+	return data, replicated, nil
 }
 
-// addressed gives a request about one of the pools.
-func addressed(req *generic.Request, pool, body wire.Object) *generic.Request {
+// requestFor returns a copy of the request that addresses one of the two pools.
+func requestFor(req *generic.Request, pool, body wire.Object) *generic.Request {
 	other := *req
 	other.Values, other.Body = maps.Clone(req.Values), body
 	other.Values["name"] = tfvalue.String(pool.String("pool_name"))
@@ -73,17 +73,17 @@ func (s cephPools) Create(ctx context.Context, req *generic.Request) (wire.Objec
 }
 
 func (s cephPools) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	data, copies, err := s.locate(ctx, req)
+	data, replicated, err := s.locate(ctx, req)
 	if err != nil {
 		return nil, err
 	}
 	doc := data.Clone()
 	doc["data_pool"] = data.String("pool_name")
 	doc["pool_name"] = req.Values.String("name")
-	for _, member := range copyMembers {
-		doc[member] = copies[member]
+	for _, field := range replicaFields {
+		doc[field] = replicated[field]
 	}
-	// An update adds an application and removes none.
+	// An update adds an application without removing the old one, so a pool can have several.
 	applications := slices.Sorted(maps.Keys(data.Object("application_metadata")))
 	if declared := req.Values.String("application"); slices.Contains(applications, declared) {
 		doc["application"] = declared
@@ -94,41 +94,41 @@ func (s cephPools) Read(ctx context.Context, req *generic.Request) (wire.Object,
 }
 
 func (s cephPools) Update(ctx context.Context, req *generic.Request) error {
-	data, copies, err := s.locate(ctx, req)
+	data, replicated, err := s.locate(ctx, req)
 	if err != nil {
 		return err
 	}
 	if data.String("type") != "erasure" {
 		return s.Store.Update(ctx, req)
 	}
-	ofData, ofCopies := wire.Object{}, wire.Object{}
-	for member, value := range req.Body {
-		if slices.Contains(copyMembers, member) {
-			ofCopies[member] = value
+	dataBody, replicatedBody := wire.Object{}, wire.Object{}
+	for field, value := range req.Body {
+		if slices.Contains(replicaFields, field) {
+			replicatedBody[field] = value
 		} else {
-			ofData[member] = value
+			dataBody[field] = value
 		}
 	}
-	if len(ofData) > 0 {
-		err = s.Store.Update(ctx, addressed(req, data, ofData))
+	if len(dataBody) > 0 {
+		err = s.Store.Update(ctx, requestFor(req, data, dataBody))
 	}
-	if len(ofCopies) > 0 && err == nil {
-		err = s.Store.Update(ctx, addressed(req, copies, ofCopies))
+	if len(replicatedBody) > 0 && err == nil {
+		err = s.Store.Update(ctx, requestFor(req, replicated, replicatedBody))
 	}
 	return err
 }
 
 func (s cephPools) Delete(ctx context.Context, req *generic.Request) error {
-	data, copies, err := s.locate(ctx, req)
+	data, replicated, err := s.locate(ctx, req)
 	options := wire.Object{
 		"force": req.Values.Bool("force_destroy"), "remove_storages": req.Values.Bool("remove_storages"),
 		"remove_ecprofile": req.Values.Bool("remove_ecprofile"),
 	}
 	if data != nil {
-		err = s.Store.Delete(ctx, addressed(req, data, options))
+		err = s.Store.Delete(ctx, requestFor(req, data, options))
 	}
-	if err == nil && copies != nil && copies.String("pool_name") != data.String("pool_name") {
-		err = s.Store.Delete(ctx, addressed(req, copies, options))
+	if err == nil && replicated != nil && replicated.String("pool_name") != data.String("pool_name") {
+		err = s.Store.Delete(ctx, requestFor(req, replicated, options))
 	}
 	return err
 }
@@ -140,7 +140,7 @@ type cephStatus struct {
 
 func (s cephStatus) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	if req.Values.Known("node_name") {
-		return s.client.Get(ctx, engine.At("/nodes/{node}/ceph/status", req.Values.String("node_name")), nil)
+		return engine.Do(ctx, s.client, api.GetNodeCephStatus(req.Values.String("node_name")))
 	}
-	return s.client.Get(ctx, engine.At("/cluster/ceph/status"), nil)
+	return engine.Do(ctx, s.client, api.GetClusterCephStatus())
 }

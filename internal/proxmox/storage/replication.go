@@ -19,8 +19,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// replications allows for the way that a job is deleted: it is only marked, and the
-// guest's node removes it with its copy at the next round.
+// replications manages replication jobs. A delete only marks a job; the guest's node removes the job and
+// the replica on its next run.
 type replications struct {
 	generic.Store
 	client *engine.Client
@@ -105,15 +105,12 @@ func (s replications) Delete(ctx context.Context, req *generic.Request) error {
 
 // awaitRemoval returns once no marked job has the request's id.
 func (s replications) awaitRemoval(ctx context.Context, req *generic.Request) error {
-	return wait.Until(
-		ctx,
-		fmt.Sprintf("replication job %q to be removed", req.Values.String("id")),
-		func(ctx context.Context) (bool, error) {
-			job, err := s.Store.Read(ctx, req)
-			if errors.Is(err, generic.ErrNotFound) {
-				return true, nil
-			}
-			return !job.Has("remove_job"), err
-		},
-	)
+	what := fmt.Sprintf("replication job %q to be removed", req.Values.String("id"))
+	return wait.Until(ctx, what, func(ctx context.Context) (bool, error) {
+		job, err := s.Store.Read(ctx, req)
+		if errors.Is(err, generic.ErrNotFound) {
+			return true, nil
+		}
+		return !job.Has("remove_job"), err
+	})
 }

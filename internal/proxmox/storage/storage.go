@@ -14,7 +14,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives those of the storages with a login, replication, and ZFS and Ceph pools.
+// Overlays returns the overlays of the storages with a login, replication, and ZFS and Ceph pools.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"storage_cifs": {Validate: requirePassword},
@@ -45,23 +45,23 @@ var requirePassword = generic.RequireOne("password", "password_wo")
 func validateBackupServer(config tfvalue.Object, diags *diag.Diagnostics) {
 	requirePassword(config, diags)
 	if config.Bool("generate_encryption_key") && (config.Known("encryption_key") || config.Known("encryption_key_wo")) {
-		diags.AddAttributeError(path.Root("generate_encryption_key"), "generate_encryption_key conflicts with encryption_key",
-			"Either give a key or have one made.")
+		diags.AddAttributeError(path.Root("generate_encryption_key"),
+			"generate_encryption_key conflicts with encryption_key", "Either give a key or have one made.")
 	}
 }
 
 type backupServers struct{ generic.Store }
 
-// Create keeps the key in the answer only if the cluster made it. The answer also
+// Create keeps the key in the response only if the cluster made it. The response also
 // repeats a given key, which may be write-only.
 func (s backupServers) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	generate := req.Values.Bool("generate_encryption_key")
 	if generate {
 		req.Body["encryption-key"] = "autogen"
 	}
-	answer, err := s.Store.Create(ctx, req)
-	if generate && answer != nil {
-		answer.Set("generated_encryption_key", answer.Get("config.encryption-key"))
+	response, err := s.Store.Create(ctx, req)
+	if generate && response != nil {
+		response.Set("generated_encryption_key", response.Get("config.encryption-key"))
 	}
-	return answer, err
+	return response, err
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// planZFSPool spares the pool when the configuration only starts or stops
-// spelling out how it was made.
+// planZFSPool does not replace a pool when a create-only attribute is merely added or removed.
 func planZFSPool(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	plan.Replace = slices.DeleteFunc(plan.Replace, func(name string) bool {
 		return name == "add_storage" || plan.Prior.Null(name) || plan.Planned.Null(name)
@@ -40,16 +40,16 @@ func (e notImportedError) Error() string {
 
 func (notImportedError) Unwrap() error { return generic.ErrUnreachable }
 
-// whyMissing tells a pool that is gone from one that is not imported.
-func (s zfsPools) whyMissing(ctx context.Context, values tfvalue.Object) error {
-	disks, err := s.client.List(ctx, engine.At("/nodes/{node}/disks/list", values.String("node_name")), nil)
+// explainMissing returns [generic.ErrNotFound] unless the pool's disks show that it is only not imported.
+func (s zfsPools) explainMissing(ctx context.Context, values tfvalue.Object) error {
+	disks, err := engine.List(ctx, s.client, api.GetNodeDisksList(values.String("node_name")))
 	if err != nil {
 		return err
 	}
 	for _, disk := range disks {
 		for _, device := range values.Strings("devices") {
-			if disk.String("used") == "ZFS" &&
-				(device == disk.String("devpath") || device == disk.String("by_id_link")) {
+			isDevice := device == disk.GetDevpath() || device == disk.Extra.String("by_id_link")
+			if isDevice && disk.GetUsed() == "ZFS" {
 				return notImportedError{device}
 			}
 		}
@@ -63,11 +63,9 @@ func (s zfsPools) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(
-		pools,
-		func(pool wire.Object) bool { return pool.String("name") == req.Values.String("name") },
-	) {
-		return nil, s.whyMissing(ctx, req.Values)
+	name := req.Values.String("name")
+	if !slices.ContainsFunc(pools, func(pool wire.Object) bool { return pool.String("name") == name }) {
+		return nil, s.explainMissing(ctx, req.Values)
 	}
 	return s.Store.Read(ctx, req)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
@@ -47,7 +48,8 @@ func planHAGroup(ctx context.Context, c *engine.Client, plan *generic.Planning) 
 	if c == nil || !plan.Changed() {
 		return
 	}
-	if _, err := c.SharedList(ctx, engine.At("/cluster/ha/groups"), nil); errors.Is(err, engine.ErrMigratedToRules) {
+	_, err := engine.SharedList(ctx, c, api.GetClusterHaGroups())
+	if errors.Is(err, engine.ErrMigratedToRules) {
 		plan.Diagnostics.AddError(fmt.Sprintf("Cannot manage HA group %q", plan.Planned.String("group")), err.Error())
 	}
 }

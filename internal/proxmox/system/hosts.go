@@ -18,12 +18,14 @@ import (
 
 var hostname = regexp.MustCompile(`^[a-zA-Z0-9.-]+$`)
 
-// validateHosts also keeps a value from being read as another name or line.
+// validateHosts checks addresses and names, so that no value can add a name or a line to the file.
 func validateHosts(config tfvalue.Object, diags *diag.Diagnostics) {
 	for i, entry := range config.Objects("entry") {
 		at := path.Root("entry").AtListIndex(i)
-		if address, err := netip.ParseAddr(entry.String("address")); entry.Known("address") && (err != nil || address.Zone() != "") {
-			diags.AddAttributeError(at.AtName("address"), "Invalid address", fmt.Sprintf("%q is not an IP address.", entry.String("address")))
+		address, err := netip.ParseAddr(entry.String("address"))
+		if entry.Known("address") && (err != nil || address.Zone() != "") {
+			diags.AddAttributeError(at.AtName("address"), "Invalid address",
+				fmt.Sprintf("%q is not an IP address.", entry.String("address")))
 		}
 		for _, name := range tfvalue.AsList(entry["hostnames"]) {
 			if !tfvalue.Unknown(name) && !hostname.MatchString(tfvalue.AsString(name)) {
@@ -47,7 +49,8 @@ func (s hosts) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 		line, _, _ = strings.Cut(line, "#")
 		if words := strings.Fields(line); len(words) > 0 {
 			entries = append(entries, wire.Object{"address": words[0], "hostnames": words[1:]})
-			addresses, names = append(addresses, words[0]), append(names, wire.Of(words[1:]))
+			addresses = append(addresses, words[0])
+			names = append(names, wire.Of(words[1:]))
 		}
 	}
 	doc["entries"], doc["addresses"], doc["hostnames"] = entries, addresses, names

@@ -15,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives "settings", which serves any set of options, and those of dns, hagroup, haresource, hosts and time.
+// Overlays returns the package's overlays. The one named "settings" serves any set of options.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"settings": {Store: func(_ *engine.Client, plain generic.Store) generic.Store { return options{plain} }},
@@ -38,10 +38,11 @@ func Overlays() generic.Overlays[*engine.Client] {
 
 type options struct{ generic.Store }
 
-// Update unsets nothing for a new resource, whose plan could not show what would go.
+// Update clears nothing when the resource is created, because that plan could not show the old values.
 func (s options) Update(ctx context.Context, req *generic.Request) error {
 	if req.Prior == nil {
-		if req.Cleared = nil; len(req.Body) == 0 {
+		req.Cleared = nil
+		if len(req.Body) == 0 {
 			return nil
 		}
 	}
@@ -50,7 +51,7 @@ func (s options) Update(ctx context.Context, req *generic.Request) error {
 
 type clock struct{ generic.Store }
 
-// Read takes the zone's offset from the node, whose "localtime" counts as if its clock showed UTC.
+// Read derives the time zone's offset from "localtime", which is the node's wall clock read as UTC.
 func (s clock) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	doc, err := s.Store.Read(ctx, req)
 	if err != nil {
@@ -61,11 +62,12 @@ func (s clock) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	return doc, nil
 }
 
-var serverMembers = []string{"dns1", "dns2", "dns3"}
+var serverFields = []string{"dns1", "dns2", "dns3"}
 
 func validateResolver(config tfvalue.Object, diags *diag.Diagnostics) {
-	if count := len(tfvalue.AsList(config["servers"])); count > len(serverMembers) {
-		diags.AddAttributeError(path.Root("servers"), "Too many servers", fmt.Sprintf("There are %d, and a node takes at most %d.", count, len(serverMembers)))
+	if count := len(tfvalue.AsList(config["servers"])); count > len(serverFields) {
+		diags.AddAttributeError(path.Root("servers"), "Too many servers",
+			fmt.Sprintf("There are %d, and a node takes at most %d.", count, len(serverFields)))
 	}
 }
 
@@ -78,9 +80,9 @@ func (s resolver) Read(ctx context.Context, req *generic.Request) (wire.Object, 
 		return nil, err
 	}
 	servers := []string{}
-	for _, member := range serverMembers {
-		if doc.Has(member) {
-			servers = append(servers, doc.String(member))
+	for _, field := range serverFields {
+		if doc.Has(field) {
+			servers = append(servers, doc.String(field))
 		}
 	}
 	doc["servers"] = servers
@@ -95,7 +97,7 @@ func (s resolver) Update(ctx context.Context, req *generic.Request) error {
 	}
 	req.Body, req.Cleared = wire.Object{"search": req.Values.String("domain")}, nil
 	for i, server := range servers {
-		req.Body[serverMembers[i]] = server
+		req.Body[serverFields[i]] = server
 	}
 	return s.Store.Update(ctx, req)
 }
