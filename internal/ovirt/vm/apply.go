@@ -10,13 +10,16 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// Observe implements [guest.Applier]. It holds off this run's other work on the VM until Close.
-func (m *Machine) Observe(ctx context.Context) (err error) {
-	if m.unlock, err = m.client.Lock(ctx, m.id); err != nil {
+// Observe implements [guest.Applier]. It locks the VM against other resources of this run until Close.
+func (m *Machine) Observe(ctx context.Context) error {
+	unlock, err := m.client.Lock(ctx, m.id)
+	if err != nil {
 		return err
 	}
+	m.unlock = unlock
 	destroying := m.config == nil
-	if err := m.lookSettled(ctx, destroying || m.announces(effect.Restart) || m.announces(effect.Stop)); err != nil {
+	stopping := destroying || m.announces(effect.Restart) || m.announces(effect.Stop)
+	if err := m.lookSettled(ctx, stopping); err != nil {
 		return err
 	}
 	if destroying {
@@ -29,8 +32,8 @@ func (m *Machine) announces(kind effect.Kind) bool {
 	return len(effect.Planned(m.planned).OfKind(kind)) > 0
 }
 
-// checkPlanHolds refuses to give a key another disk than the plan showed, and
-// leaves a missing device missing where ignore_changes had the plan do so.
+// checkPlanHolds returns an error if a key would now get a different disk than the plan showed. If the plan
+// left a missing device alone because of ignore_changes, it makes the apply do the same.
 func (m *Machine) checkPlanHolds() error {
 	for key := range m.want.NICs {
 		if tfvalue.AsObject(m.planned.Object("nics")[key]).Null("id") {
@@ -54,7 +57,8 @@ func (m *Machine) Steps(context.Context) (steps, error) {
 	if _, err := m.prepare(); err != nil {
 		return nil, err
 	}
-	want, last := m.want, steps{}
+	want := m.want
+	var last steps
 	if m.prior == nil {
 		want, last = m.protectLast()
 	}
@@ -63,7 +67,7 @@ func (m *Machine) Steps(context.Context) (steps, error) {
 	return append(all, last...), err
 }
 
-// prepare settles what the steps take for granted: which device each key stands for, and the secrets.
+// prepare works out what the steps depend on: the device behind each key, and the secrets to write.
 func (m *Machine) prepare() (binding, error) {
 	bound, err := bindDisks(m.have, m.want)
 	if err != nil {
@@ -71,7 +75,8 @@ func (m *Machine) prepare() (binding, error) {
 	}
 	bound.commit(m.rec, m.want)
 	bindNICs(m.have, m.want).commit(m.rec, m.want)
-	m.have.Disks, m.have.NICs = slices.Clone(m.rec.Disks), slices.Clone(m.rec.NICs)
+	m.have.Disks = slices.Clone(m.rec.Disks)
+	m.have.NICs = slices.Clone(m.rec.NICs)
 	m.want.Secrets = dueSecrets(m.planned, m.config, m.prior, m.rec)
 	// A queued change would erase the password.
 	m.want.Unqueued = m.announces(effect.Restart) && len(m.have.Running) == 0 &&
@@ -96,7 +101,8 @@ func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, e
 	}
 	m.warnOfFailedHotPlug()
 	notTaken := m.notTaken()
-	m.rec.Imported, m.rec.Drifted = false, notTaken
+	m.rec.Imported = false
+	m.rec.Drifted = notTaken
 	return guest.Result{
 		Values:   values,
 		NotTaken: notTaken,
@@ -105,26 +111,28 @@ func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, e
 	}, nil
 }
 
-// lastKnownState describes a VM that cannot be read, above all the disks that were made for it.
+// lastKnownState returns the state of a VM that cannot be read. Its main purpose is to keep track of the disks
+// that were created for the VM.
 func (m *Machine) lastKnownState() tfvalue.Object {
 	if m.seen.current != nil {
 		return m.state()
 	}
 	if m.fromBlank() {
-		// It has no disk, so any that a refresh finds is someone else's.
+		// A VM from Blank starts without disks, so any disk that a refresh finds belongs to someone else.
 		return tfvalue.Object{"owned_disk_ids": ownedDiskIDs(nil)}
 	}
 	return nil
 }
 
-// keepUnfinished puts back the prior values that only state can tell apart from
-// the planned ones, so that the next plan asks again for what may not have happened.
+// keepUnfinished restores the prior values of the secrets after a failed apply. The engine cannot say whether
+// they were written, so the next plan must ask for them again.
 func (m *Machine) keepUnfinished(values tfvalue.Object) {
 	if m.prior == nil {
 		return
 	}
 	values[scriptName+"_wo_version"] = m.prior[scriptName+"_wo_version"]
-	if block, before := values.Object(initializationBlock), m.prior.Object(initializationBlock); block != nil {
+	if block := values.Object(initializationBlock); block != nil {
+		before := m.prior.Object(initializationBlock)
 		for _, name := range []string{passwordMember, passwordMember + "_wo_version", licenseMember + "_wo_version"} {
 			block[name] = before[name]
 		}
@@ -140,12 +148,13 @@ func (m *Machine) warnOfFailedHotPlug() {
 	}
 }
 
-// notTaken lists the attributes for which the engine accepted a value and holds another.
+// notTaken lists the attributes for which the engine accepted the new value but still holds a different one.
 func (m *Machine) notTaken() []string {
 	left, _ := changes(m.have, m.want)
 	if m.have.alive() && !m.started && len(costing(guest.Offline, settingSteps(m.have, m.want))) > 0 {
-		// What waits for a stop was not sent, and has a warning of its own.
-		left = slices.DeleteFunc(left, func(s setting) bool { return s.Cost != markLive || s.member == "placement_policy" })
+		// Changes that wait for a stop were not sent, and have a warning of their own.
+		waits := func(s setting) bool { return s.Cost != markLive || s.member == "placement_policy" }
+		left = slices.DeleteFunc(left, waits)
 	}
 	attributes := names(left)
 	if bound, err := bindDisks(m.have, m.want); err == nil && m.started {

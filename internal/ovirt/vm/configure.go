@@ -4,27 +4,28 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/url"
 	"slices"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The engine keeps the pending changes of a running VM as one whole copy of its
-// settings. An update with next_run merges onto that copy; any other overwrites it.
+// The engine keeps the pending changes of a running VM in its next-run configuration, which is a complete copy
+// of its settings. An update with next_run is merged into that copy. Any other update overwrites it.
 
 var errPoolVersion = errors.New("use_latest_template_version would have the engine make a pool's VM again, " +
 	"with new disks. Set it on the pool instead")
 
-func (m *Machine) put(ctx context.Context, body wire.Object, query url.Values) (wire.Object, error) {
+// put sends an update of the VM. It adds the VM's marks to a new comment, so that they are not lost.
+func (m *Machine) put(ctx context.Context, body wire.Object, params ...api.UpdateVmParams) (wire.Object, error) {
 	if body.Has("comment") {
 		body = maps.Clone(body)
 		body["comment"] = engine.WithMarks(body.String("comment"), m.marks)
 	}
-	return m.client.Do(ctx, engine.Call{Op: "UpdateVm", Args: []string{m.id}, Query: query, Body: body})
+	return m.client.Do(ctx, api.UpdateVm(m.id, nil, params...).WithBody(body).Call)
 }
 
 func (m *Machine) update(ctx context.Context, changed []setting, values tfvalue.Object) (wire.Object, error) {
@@ -36,15 +37,15 @@ func (m *Machine) update(ctx context.Context, changed []setting, values tfvalue.
 		return nil, errPoolVersion
 	}
 	if body.Has("lease.storage_domain") && m.have.alive() && tfvalue.AsText(m.have.current("lease")) != "" {
-		// A running VM's lease cannot move in one go.
-		if _, err := m.put(ctx, wire.Object{"lease": wire.Object{}}, nil); err != nil {
+		// The lease of a running VM must be removed before it can be put on another domain.
+		if _, err := m.put(ctx, wire.Object{"lease": wire.Object{}}); err != nil {
 			return nil, err
 		}
 	}
-	return m.put(ctx, body, nil)
+	return m.put(ctx, body)
 }
 
-// updateStopped changes the cluster on its own, as that resets other settings.
+// updateStopped updates a stopped VM. A new cluster is sent first and alone, because it resets other settings.
 func (m *Machine) updateStopped(ctx context.Context, changed []setting, values tfvalue.Object) error {
 	if i := slices.Index(names(changed), "cluster_id"); i >= 0 {
 		if _, err := m.update(ctx, changed[i:i+1], values); err != nil || len(changed) == 1 {
@@ -56,7 +57,7 @@ func (m *Machine) updateStopped(ctx context.Context, changed []setting, values t
 	return err
 }
 
-// applyRunning plugs what it can, and queues the rest beside what was pending.
+// applyRunning hot-plugs what it can, and queues the other changes along with those already pending.
 func (e edit) applyRunning(ctx context.Context, m *Machine) error {
 	if len(e.hot) == 0 && (m.hasCopy || len(e.queued) > 0) {
 		return m.queue(ctx, slices.Concat(e.atOnce, e.queued), e.values)
@@ -73,20 +74,24 @@ func (e edit) applyRunning(ctx context.Context, m *Machine) error {
 	return m.requeue(ctx, slices.Concat(e.queued, missed), e.values)
 }
 
-// plug makes the changes that take effect now, and lists those that did not:
-// the engine answers a failed hot plug as if it had worked.
+// plug makes the changes that take effect immediately, and returns those that did not. It has to compare the
+// response, because the engine reports a failed hot plug as a success.
 func (e edit) plug(ctx context.Context, m *Machine) (missed []setting, err error) {
-	answer, err := m.update(ctx, slices.Concat(e.atOnce, e.hot), e.values)
-	if engine.Says(err, "not dividable") || engine.Says(err, "not available on the host") {
-		return slices.Concat(e.atOnce, e.hot), nil
+	immediate := slices.Concat(e.atOnce, e.hot)
+	response, err := m.update(ctx, immediate, e.values)
+	if errors.Is(err, engine.ErrCannotHotPlug) {
+		return immediate, nil
 	}
-	return slices.DeleteFunc(slices.Clone(e.hot), func(s setting) bool {
-		return !s.differs(e.values[s.Name], s.decode(answer, e.values[s.Name]))
-	}), err
+	for _, s := range e.hot {
+		if s.differs(e.values[s.Name], s.decode(response, e.values[s.Name])) {
+			missed = append(missed, s)
+		}
+	}
+	return missed, err
 }
 
-// overwriting runs a write that overwrites the copy. If it succeeds, the caller
-// must queue again what was pending.
+// overwriting runs a write that overwrites the next-run configuration. If the write fails, it queues the
+// pending changes again. If the write succeeds, the caller must do so.
 func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) error {
 	if !m.hasCopy {
 		return write()
@@ -96,7 +101,8 @@ func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) e
 		limits := []setting{settingNamed("memory"), settingNamed("memory_guaranteed"), settingNamed("maximum_memory")}
 		values := tfvalue.Object{}
 		for _, s := range limits {
-			if values[s.Name] = m.have.current(s.Name); slices.Contains(names(e.hot), s.Name) {
+			values[s.Name] = m.have.current(s.Name)
+			if slices.Contains(names(e.hot), s.Name) {
 				values[s.Name] = e.values[s.Name]
 			}
 		}
@@ -113,7 +119,8 @@ func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) e
 	return nil
 }
 
-// requeue puts back what was pending in a copy that has been overwritten, along with more.
+// requeue queues the given settings, along with the changes that were pending before the next-run
+// configuration was overwritten.
 func (m *Machine) requeue(ctx context.Context, more []setting, values tfvalue.Object) error {
 	for _, s := range settings() {
 		if _, pending := m.have.Running[s.Name]; pending && s.send == nil {
@@ -131,14 +138,14 @@ func (m *Machine) requeue(ctx context.Context, more []setting, values tfvalue.Ob
 	return nil
 }
 
-// queue merges settings onto the copy. Those that can change at once still do.
+// queue merges settings into the next-run configuration. Those that can change live take effect immediately.
 func (m *Machine) queue(ctx context.Context, changed []setting, values tfvalue.Object) error {
 	body, err := encode(changed, values)
 	if err != nil {
 		return err
 	}
 	if len(m.initialization) > 0 {
-		// The copy lacks some of its members, and merging onto it would erase them.
+		// The next-run configuration lacks some fields of the initialization, so a merge would erase them.
 		body[initializationMember] = m.initialization
 	}
 	if err := m.putNext(ctx, body); err != nil {
@@ -152,24 +159,25 @@ func (m *Machine) queue(ctx context.Context, changed []setting, values tfvalue.O
 	return nil
 }
 
-// putNext repeats the queued members that the engine would drop, as it merges onto a view without them.
+// putNext updates the next-run configuration. It repeats the queued fields that the engine's next-run view
+// omits, because the engine merges the update into that view and would drop them.
 func (m *Machine) putNext(ctx context.Context, body wire.Object) error {
 	whole := wire.Object{}
 	maps.Copy(whole, m.rec.Queued)
 	maps.Copy(whole, body)
-	_, err := m.put(ctx, whole, url.Values{"next_run": {"true"}})
+	_, err := m.put(ctx, whole, api.UpdateVmParams{NextRun: new(true)})
 	m.hasCopy = m.hasCopy || err == nil
 	return err
 }
 
-// noteRunning remembers a member as the guest runs it, before a change hides that.
+// noteRunning saves the value that the guest runs with, before a change makes the engine stop reporting it.
 func (m *Machine) noteRunning(member string) {
 	if m.have.alive() {
 		m.rec.Running = with(m.rec.Running, member, m.seen.current.Get(member))
 	}
 }
 
-// with sets a member of a document that may be nil.
+// with sets a field of a document, and creates the document if it is nil.
 func with(doc wire.Object, member string, value wire.Value) wire.Object {
 	if doc == nil {
 		doc = wire.Object{}

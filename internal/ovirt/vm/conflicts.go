@@ -10,19 +10,20 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/virtform/virtform/internal/attr/sshkey"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // conflict is a combination of settings that the engine refuses.
 type conflict struct {
-	// attributes take part in it. The error names the first one that the plan changes.
+	// attributes lists the attributes involved. The error names the first one that the plan changes.
 	attributes []string
 	// onlyX86 is true for rules about the firmware and chipset of a PC.
 	onlyX86 bool
-	// found gets the settings as they are to be. Those that cannot be told yet are not known.
+	// found reports whether the planned settings have the conflict. Settings that cannot be predicted are not
+	// known.
 	found  func(next tfvalue.Object) bool
 	advice string
 }
@@ -124,7 +125,8 @@ var conflicts = []conflict{
 			return usesInterface(next, "ide") && strings.HasPrefix(chipset, "q35") ||
 				usesInterface(next, "sata") && chipset == chipsetI440FX
 		},
-		advice: `A disk's interface can be "ide" only with bios_type = "i440fx_sea_bios", and "sata" only with the others.`,
+		advice: `A disk's interface can be "ide" only with bios_type = "i440fx_sea_bios", ` +
+			`and "sata" only with the others.`,
 	},
 }
 
@@ -141,8 +143,8 @@ func usesInterface(values tfvalue.Object, name string) bool {
 	return false
 }
 
-// checkConflicts refuses the changes that would give the VM settings which exclude each other.
-// Inherited holds the settings that the VM has where the configuration has none.
+// checkConflicts refuses changes that would give the VM incompatible settings. The VM has the inherited
+// settings wherever the configuration declares none.
 func (p *plan) checkConflicts(ctx context.Context, client *engine.Client, inherited tfvalue.Object) {
 	next := maps.Clone(inherited)
 	if namesInstanceType(p.config) {
@@ -154,7 +156,7 @@ func (p *plan) checkConflicts(ctx context.Context, client *engine.Client, inheri
 	maps.Copy(next, p.want.Settings)
 	next["disks"] = p.config["disks"]
 	for _, c := range conflicts {
-		changed := slices.IndexFunc(c.attributes, func(name string) bool { return p.config.Known(name) && p.changes(name) })
+		changed := slices.IndexFunc(c.attributes, p.setsNewValue)
 		if changed < 0 || !c.found(next) || c.onlyX86 && !p.onX86(ctx, client) {
 			continue
 		}
@@ -163,20 +165,22 @@ func (p *plan) checkConflicts(ctx context.Context, client *engine.Client, inheri
 	}
 }
 
-func (p *plan) cluster(ctx context.Context, client *engine.Client) wire.Object {
+// cluster returns the configured cluster, or nil if it is unknown or missing. checkLinks reports a missing
+// one.
+func (p *plan) cluster(ctx context.Context, client *engine.Client) *api.Cluster {
 	if !p.config.Known("cluster_id") {
 		return nil
 	}
-	cluster, _ := client.Lookup(ctx, clusterKind.getOp, p.config.String("cluster_id")) // checkLinks reports a missing one.
+	cluster, _ := engine.Lookup(ctx, client, api.GetCluster(p.config.String("cluster_id")))
 	return cluster
 }
 
 func (p *plan) onX86(ctx context.Context, client *engine.Client) bool {
-	return p.cluster(ctx, client).String("cpu.architecture") == "x86_64"
+	return p.cluster(ctx, client).GetCpu().GetArchitecture() == api.ArchitectureX8664
 }
 
 // templateSettings returns the settings that a new VM gets from its template and cluster.
-func templateSettings(template, cluster wire.Object) tfvalue.Object {
+func templateSettings(template wire.Object, cluster *api.Cluster) tfvalue.Object {
 	values := tfvalue.Object{"serial_policy_value": tfvalue.UnknownOf(tftypes.String)}
 	if template == nil {
 		return values
@@ -189,7 +193,7 @@ func templateSettings(template, cluster wire.Object) tfvalue.Object {
 	}
 	chipset := values.String("bios_type")
 	if chipset == "" || chipset == "cluster_default" || template.String("id") == engine.BlankTemplateID {
-		values["bios_type"] = tfvalue.OptionalString(cluster.String("bios_type"))
+		values["bios_type"] = tfvalue.OptionalString(string(cluster.GetBiosType()))
 	}
 	if template.String("id") == engine.BlankTemplateID {
 		delete(values, "os_type") // It then depends on the cluster's architecture.
@@ -197,34 +201,7 @@ func templateSettings(template, cluster wire.Object) tfvalue.Object {
 	return values
 }
 
-// checkOSType refuses a name that the engine would silently replace with "other".
-func (p *plan) checkOSType(ctx context.Context, client *engine.Client) {
-	if !p.config.Known("os_type") || !p.changes("os_type") {
-		return
-	}
-	catalog, _ := client.Lookup(ctx, "ListOperatingSystems") // Without the list, apply finds out.
-	known := column(catalog.Objects("operating_system"), "name")
-	if name := p.config.String("os_type"); len(known) > 0 && !slices.Contains(known, name) {
-		p.refuse(path.Root("os_type"), fmt.Sprintf("The engine does not know the os_type of %s", p.want.title()),
-			fmt.Sprintf("It would take %q for \"other\". It knows: %s.", name, strings.Join(known, ", ")))
-	}
-}
-
-// checkKeys warns of new text that holds something other than public SSH keys.
-func (p *plan) checkKeys() {
-	const name = "authorized_ssh_keys"
-	keys := p.config.String(initializationBlock + "." + name)
-	if slices.Equal(sshkey.Lines(keys), sshkey.Lines(p.prior.String(initializationBlock+"."+name))) {
-		return
-	}
-	// The engine takes any text, and examples often abbreviate a key.
-	notKeys := slices.DeleteFunc(sshkey.Lines(keys), func(line string) bool { return strings.Contains(line, " AAAA") })
-	if len(notKeys) == 0 {
-		return
-	}
-	if err := sshkey.Check(keys); err != nil {
-		at := path.Root(initializationBlock).AtListIndex(0).AtName(name)
-		p.diags.AddAttributeWarning(at, fmt.Sprintf("%s of %s holds text that is no public key", name, p.want.title()),
-			"The guest cannot use it: "+err.Error()+".")
-	}
+// setsNewValue reports whether the configuration changes an attribute to a known value.
+func (p *plan) setsNewValue(attribute string) bool {
+	return p.config.Known(attribute) && p.changes(attribute)
 }

@@ -13,7 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// This file converts the members whose shape is not that of their attribute.
+// This file converts the fields whose shape differs from that of their attribute in a way that no codec
+// covers.
 
 const (
 	hugePagesProperty = "hugepages"
@@ -25,7 +26,7 @@ func texts(typ tftypes.Type, items []string) tftypes.Value {
 	return tfvalue.List(typ, tfvalue.AsList(tfvalue.Strings(items))...)
 }
 
-// column gives one member of each of a list's objects, sorted and without repeats.
+// column returns the sorted, distinct values that the objects have in one field.
 func column(objects []wire.Object, member string) []string {
 	var values []string
 	for _, object := range objects {
@@ -42,7 +43,7 @@ func listReader(f attr.Field) func(wire.Object, tftypes.Type) tftypes.Value {
 	}
 }
 
-// readPairs reads a list of objects as a map from one of their members to another.
+// readPairs turns a list of objects into a map, using one field as the key and another as the value.
 func readPairs(objects []wire.Object, key, value string) tfvalue.Object {
 	pairs := tfvalue.Object{}
 	for _, object := range objects {
@@ -51,7 +52,7 @@ func readPairs(objects []wire.Object, key, value string) tfvalue.Object {
 	return pairs
 }
 
-// writePairs undoes readPairs.
+// writePairs is the inverse of readPairs.
 func writePairs(pairs tfvalue.Object, key, value string) []wire.Object {
 	objects := []wire.Object{}
 	for _, name := range slices.Sorted(maps.Keys(pairs)) {
@@ -100,7 +101,7 @@ func writePinning(body wire.Object, values tfvalue.Object) {
 	}
 }
 
-// writePlacement always sends the hosts, since a policy without them clears them.
+// writePlacement always sends the hosts, because the engine clears them if a policy has none.
 func writePlacement(body wire.Object, values tfvalue.Object) {
 	hosts := []wire.Object{}
 	for _, id := range values.Strings("placement_policy_host_ids") {

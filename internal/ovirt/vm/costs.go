@@ -7,11 +7,13 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// Costs says what a change to each attribute costs a running VM, for the manual.
+// Costs returns the manual's table of what a change to each attribute costs a running VM.
 func Costs() []guest.CostRow {
 	notes := map[string]string{
-		"cpu_sockets":               "Hot-plugged. A restart if cores or threads change too, or for fewer sockets unless `os_type` is a Linux.",
-		"memory":                    "Hot-plugged in steps of 128 MiB, up to the running `maximum_memory`. A restart for less, for more than that, or with `huge_pages`.",
+		"cpu_sockets": "Hot-plugged. A restart if cores or threads change too, " +
+			"or for fewer sockets unless `os_type` is a Linux.",
+		"memory": "Hot-plugged in steps of 128 MiB, up to the running `maximum_memory`. " +
+			"A restart for less, for more than that, or with `huge_pages`.",
 		"os_type":                   "A restart between Windows and another system, since the time zone changes with it.",
 		"memory_guaranteed":         "Waits for the restart if `memory` does.",
 		"placement_policy_affinity": "A restart when it pins the VM to hosts other than the one that runs it.",
@@ -23,7 +25,10 @@ func Costs() []guest.CostRow {
 		{Attribute: "snapshot_id", Cost: guest.Replace, Note: "Refused if it would delete a data disk."},
 		{Attribute: overrideBlock, Note: "Only `storage_domain_id` can change, and only where the template had one disk."},
 		{Attribute: "host_id", Note: "A live migration."},
-		{Attribute: "disks", Note: "Adding, removing, `active`: a restart unless the interface is `virtio` or `virtio_scsi`."},
+		{
+			Attribute: "disks",
+			Note:      "Adding, removing, `active`: a restart unless the interface is `virtio` or `virtio_scsi`.",
+		},
 		{Attribute: "disks.alias"},
 		{Attribute: "disks.size", Note: "It can only grow."},
 		{Attribute: "disks.storage_domain_id", Note: "A live move."},

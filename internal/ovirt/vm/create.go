@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 
 	"github.com/google/uuid"
@@ -16,6 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -32,13 +32,14 @@ func (m *Machine) Create(ctx context.Context) error {
 		return err
 	}
 	guest.Warn(m.diags, inheritedAddressNotice(m.seen.current, m.want)...)
-	// Only an error here can tell that a key matches none of the disks of a snapshot or a hidden template.
+	// The plan cannot see the disks of a snapshot or a hidden template, so the keys are checked again here.
 	bound, err := bindDisks(m.have, m.want)
 	if err != nil {
 		return err
 	}
 	var problems diag.Diagnostics
-	if bound.checkNew(m.have, m.want, &problems); problems.HasError() {
+	bound.checkNew(m.have, m.want, &problems)
+	if problems.HasError() {
 		return errors.New(problems[0].Detail())
 	}
 	return nil
@@ -47,66 +48,73 @@ func (m *Machine) Create(ctx context.Context) error {
 // StartsWhenCreated implements [guest.Applier].
 func (m *Machine) StartsWhenCreated() bool { return m.want.Power == powerRunning }
 
-// add sends the request that creates the VM, and takes its id if it may exist.
+// add sends the request that creates the VM. It keeps the id if the VM exists or may exist.
 func (m *Machine) add(ctx context.Context) error {
 	body, err := m.shell(ctx)
 	if err != nil {
 		return err
 	}
-	// An id of our choice tells this VM from a namesake when a response is lost.
+	// Choosing the id lets us tell this VM from another of the same name if the response is lost.
 	id := uuid.NewString()
 	body.Set("id", id)
-	call := engine.Call{Op: "AddVm", Query: url.Values{}, Body: body}
-	for _, parameter := range []string{"clone", "clone_permissions"} {
-		if m.planned.Bool(parameter) {
-			call.Query.Set(parameter, "true")
-		}
+	var params api.AddVmParams
+	if m.planned.Bool("clone") {
+		params.Clone = new(true)
 	}
-	made := m.client.Reading(engine.Call{Op: opGetVM, Args: []string{id}})
-	vm, err := m.client.Post(ctx, call, made)
-	if engine.Says(err, "Invalid time zone") && !m.want.Settings.Known("timezone") {
-		// The origin is of another OS family. For an empty zone the engine takes the default of this one.
+	if m.planned.Bool("clone_permissions") {
+		params.ClonePermissions = new(true)
+	}
+	post := func() (*api.Vm, error) {
+		request := api.AddVm(nil, params).WithBody(body)
+		return engine.Post(ctx, m.client, request, m.client.Reading(api.GetVm(id).Call))
+	}
+	vm, err := post()
+	if errors.Is(err, engine.ErrInvalidTimeZone) && !m.want.Settings.Known("timezone") {
+		// The inherited zone is for another OS family. An empty zone makes the engine use this family's default.
 		body.Set("time_zone.name", "")
-		vm, err = m.client.Post(ctx, call, made)
+		vm, err = post()
 	}
-	if err == nil || errors.Is(err, transport.ErrResponseLost) {
-		m.id = cmp.Or(vm.String("id"), id)
-		m.planned["id"], m.want.DiskIDSpace = tfvalue.String(m.id), m.id
-		return err
+	if err != nil && !errors.Is(err, transport.ErrResponseLost) {
+		return m.explainNameClash(ctx, err)
 	}
-	return m.explainNameClash(ctx, err)
+	m.id = cmp.Or(vm.GetID(), id)
+	m.planned["id"] = tfvalue.String(m.id)
+	m.want.DiskIDSpace = m.id
+	return err
 }
 
-// explainNameClash names the VM that has this one's name, which a killed run may have left.
+// explainNameClash turns a refused name into an error that identifies the existing VM, which a killed run may
+// have left behind. It returns any other error unchanged.
 func (m *Machine) explainNameClash(ctx context.Context, refusal error) error {
-	if !engine.Says(refusal, "already in use") {
+	if !errors.Is(refusal, engine.ErrAlreadyInUse) {
 		return refusal
 	}
-	namesakes, _ := m.client.FindByName(ctx, engine.Call{Op: opListVMs}, m.want.Name) // The refusal stands anyway.
-	if len(namesakes) > 1 {
-		// Names are unique only in a data center.
-		namesakes = slices.DeleteFunc(namesakes, func(vm wire.Object) bool {
-			return vm.String("cluster.id") != m.planned.String("cluster_id")
+	sameName, _ := engine.FindByName(ctx, m.client, api.ListVms(), m.want.Name) // On failure, return the refusal.
+	if len(sameName) > 1 {
+		// Names are unique only within a data center.
+		sameName = slices.DeleteFunc(sameName, func(vm *api.Vm) bool {
+			return vm.GetCluster().GetID() != m.planned.String("cluster_id")
 		})
 	}
-	if len(namesakes) != 1 {
+	if len(sameName) != 1 {
 		return refusal
 	}
-	id := namesakes[0].String("id")
+	id := sameName[0].GetID()
 	return &guest.ExistsError{Reason: fmt.Sprintf("its name is already in use by the VM %s", id), ImportID: id}
 }
 
-// awaitShell reads the new VM once the engine has copied its disks. Creation tracks the request that made it.
+// awaitShell waits until the engine has copied the new VM's disks, and reads the VM. The context creation
+// tracks the request that created it.
 func (m *Machine) awaitShell(ctx, creation context.Context) error {
 	lookErr := m.look(ctx)
-	if lookErr == nil && m.have.Status == engine.VMDown {
+	if lookErr == nil && m.have.Status == api.VmStatusDown {
 		return nil
 	}
 	var meanwhile errgroup.Group
 	if lookErr == nil {
 		meanwhile.Go(func() error { return m.headStart(ctx) })
 	}
-	vm, err := m.client.SettleVM(creation, m.id)
+	vm, err := m.client.WaitForStableVM(creation, m.id)
 	headStartErr := meanwhile.Wait()
 	m.touched = true
 	switch {
@@ -119,14 +127,14 @@ func (m *Machine) awaitShell(ctx, creation context.Context) error {
 	case lookErr != nil:
 		return m.look(ctx)
 	}
-	m.seen.current.Set("status", vm.Get("status"))
+	m.seen.current.Set("status", string(vm.GetStatus()))
 	m.have = recall(m.state(), nil, m.rec)
 	m.status = m.have.Status
 	return nil
 }
 
-// headStart does what the engine allows while it copies the template's disks:
-// the NICs, and making the new disks, which the steps then only have to attach.
+// headStart does the work that the engine allows while it copies the template's disks. It sets up the NICs and
+// creates the new disks, so that the later steps only have to attach them.
 func (m *Machine) headStart(ctx context.Context) error {
 	bound, err := m.prepare()
 	if err != nil {
@@ -160,13 +168,14 @@ func (m *Machine) discardLooseDisks(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
+// shell returns the body of the request that creates the VM.
 func (m *Machine) shell(ctx context.Context) (wire.Object, error) {
 	body, err := encode(declaredSettings(m.want, func(s setting) bool { return s.send == nil }), m.want.Settings)
 	if err != nil {
 		return nil, err
 	}
 	if len(body.Object(initializationMember)) == 0 {
-		delete(body, initializationMember) // an empty one would delete the template's
+		delete(body, initializationMember) // An empty initialization would delete the template's.
 	}
 	if m.want.Settings.Known(protectionName) {
 		body.Set(protectionName, false)
@@ -179,7 +188,7 @@ func (m *Machine) shell(ctx context.Context) (wire.Object, error) {
 	template := cmp.Or(m.planned.String("template_id"), engine.BlankTemplateID)
 	body.Set("template.id", template)
 	// If the template cannot be read, the steps switch an inherited protection off a moment later.
-	if origin, _ := m.client.Lookup(ctx, templateKind.getOp, template); origin.Bool(protectionName) {
+	if origin, _ := templateKind.lookup(ctx, m.client, template); origin.Bool(protectionName) {
 		body.Set(protectionName, false)
 		m.inheritsProtection = true
 	}
@@ -202,8 +211,9 @@ func (m *Machine) fromBlank() bool {
 	return template == engine.BlankTemplateID && !m.planned.Known("snapshot_id")
 }
 
-// protectLast returns the new VM without delete protection, and a step that switches it on at the
-// very end if it is declared or inherited. Any earlier, it would keep a failed create from being destroyed.
+// protectLast returns the desired VM without delete protection. If protection is declared or inherited, it
+// also returns a final step that turns it on. Doing so earlier would keep a failed create from being
+// destroyed.
 func (m *Machine) protectLast() (unprotected Wish, last steps) {
 	protected := m.inheritsProtection || m.have.Settings.Bool(protectionName)
 	if !option(m.want.Settings[protectionName], tfvalue.AsBool).or(protected) {
@@ -213,7 +223,7 @@ func (m *Machine) protectLast() (unprotected Wish, last steps) {
 	unprotected.Settings = maps.Clone(m.want.Settings)
 	unprotected.Settings[protectionName] = tfvalue.Bool(false)
 	protect := func(ctx context.Context, m *Machine) error {
-		_, err := m.put(ctx, wire.Object{protectionName: true}, nil)
+		_, err := m.put(ctx, wire.Object{protectionName: true})
 		return err
 	}
 	return unprotected, steps{{Name: "switch " + protectionName + " on", Last: true, Run: protect}}

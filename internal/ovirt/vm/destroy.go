@@ -9,6 +9,7 @@ import (
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
 )
@@ -16,7 +17,8 @@ import (
 var errProtected = errors.New("it has delete protection, which the provider never lifts by itself. " +
 	"Apply delete_protected = false first")
 
-// spared reports whether a disk must be detached, or the engine would delete it with the VM.
+// spared reports whether the disk must be detached before the VM is removed, so that the engine does not
+// delete it.
 func (d Disk) spared() bool { return d.Presence == attached && !d.doomed() && !d.Shareable }
 
 // Disks implements [guest.Session].
@@ -38,7 +40,8 @@ func (m *Machine) PlanDestroy(context.Context, bool) string {
 	var sentences []string
 	for _, d := range m.rec.Disks {
 		if d.Owned && d.Presence != deleted && !d.doomed() {
-			sentences = append(sentences, fmt.Sprintf("Its own disk %q is not deleted, because %s.", d.Alias, d.whyKept()))
+			sentence := fmt.Sprintf("Its own disk %q is not deleted, because %s.", d.Alias, d.whyKept())
+			sentences = append(sentences, sentence)
 		}
 	}
 	return strings.Join(sentences, " ")
@@ -56,7 +59,7 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 		if !d.Owned || d.Presence == deleted {
 			continue
 		}
-		// For other logins the engine's own refusal to delete such a VM has to do.
+		// Only administrators can see who else uses the disk. Other logins rely on the engine's own refusal.
 		if d.Presence == attached && m.seen.admin {
 			var err error
 			if d, err = m.checkUse(ctx, d); err != nil {
@@ -93,10 +96,10 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 		}
 	}
 	if gone {
-		// Whoever deleted the VM has decided on the disks that it had.
+		// Whoever deleted the VM has already decided what happens to its attached disks.
 		return nil
 	}
-	if err := m.client.Delete(ctx, engine.Call{Op: "RemoveVm", Args: []string{m.id}}); err != nil {
+	if err := m.client.Delete(ctx, api.RemoveVm(m.id).Call); err != nil {
 		return err
 	}
 	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.doomed() && d.Presence == attached }) {
@@ -107,7 +110,8 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	return nil
 }
 
-// deleteLooseDisk deletes a disk that the VM owns and does not have, unless another VM may have it.
+// deleteLooseDisk deletes a disk that the VM owns but that is not attached to it, unless another VM may be
+// using it.
 func (m *Machine) deleteLooseDisk(ctx context.Context, d Disk) error {
 	if err := d.readDetached(ctx, m.client); err != nil {
 		return engine.IgnoreNotFound(err)
@@ -119,15 +123,15 @@ func (m *Machine) deleteLooseDisk(ctx context.Context, d Disk) error {
 	return m.client.DeleteDisk(ctx, d.ID)
 }
 
-// awaitDeletion lets a storage domain or a template be removed next. The VM
-// vanishes at once, while its disks stay locked until they are wiped.
+// awaitDeletion waits until a disk is gone, so that its storage domain or template can be removed next. The VM
+// disappears immediately, but its disks stay locked until they are wiped.
 func (m *Machine) awaitDeletion(ctx context.Context, d Disk) error {
 	return wait.Until(ctx, "it to be deleted", func(ctx context.Context) (bool, error) {
-		disk, err := m.client.Disk(ctx, d.ID)
+		disk, err := m.client.GetDisk(ctx, d.ID)
 		switch {
 		case err != nil:
 			return true, engine.IgnoreNotFound(err)
-		case disk.String("status") == "locked":
+		case disk.GetStatus() == api.DiskStatusLocked:
 			return false, nil
 		}
 		return true, m.deleteLooseDisk(ctx, d)

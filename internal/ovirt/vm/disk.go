@@ -14,11 +14,13 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// presence says where a disk is that a key stands for.
+// presence says whether a disk is attached to the VM, detached from it, or deleted.
 type presence string
 
 const (
@@ -27,7 +29,7 @@ const (
 	deleted  presence = "deleted"
 )
 
-// Disk is a disk that is attached to the VM, or that a key stands for.
+// Disk is a disk that is attached to the VM, or a detached or deleted one that still has a key in "disks".
 type Disk struct {
 	ID       string   `json:"id"`
 	Key      string   `json:"key,omitempty"`
@@ -39,11 +41,12 @@ type Disk struct {
 	Format    string `json:"format,omitempty"`
 	Sparse    bool   `json:"sparse,omitempty"`
 	Shareable bool   `json:"shareable,omitempty"`
-	// InUse is whether another VM has the disk. A refresh asks only about detached ones.
+	// InUse is true if another VM has the disk. A refresh checks this only for detached disks.
 	InUse bool `json:"in_use,omitempty"`
-	// UseHidden is whether the disk is detached and the login cannot see who has it.
+	// UseHidden is true if the disk is detached and the login cannot see whether another VM has it.
 	UseHidden bool `json:"use_hidden,omitempty"`
-	// Requested is whether the disk was asked for and has not been seen. A slow engine may yet make it.
+	// Requested is true if the disk was requested but has not been seen yet. A slow engine may still create
+	// it.
 	Requested bool `json:"requested,omitempty"`
 
 	Attachment
@@ -62,19 +65,22 @@ type Attachment struct {
 type Lineage struct {
 	// Owned disks are deleted with the VM.
 	Owned bool `json:"owned,omitempty"`
-	// Born disks came with the template, and Found ones were there at the import.
-	Born  bool `json:"born,omitempty"`
+	// Born is true for a disk that came with the template.
+	Born bool `json:"born,omitempty"`
+	// Found is true for a disk that the VM had when it was imported, until it gets a key.
 	Found bool `json:"found,omitempty"`
-	// Displaced disks have lost their key to another, and are yet to be detached.
+	// Displaced is true for a disk that lost its key to another disk and has not been detached yet.
 	Displaced bool `json:"displaced,omitempty"`
-	// Unplanned disks turned up during this apply.
+	// Unplanned is true for a disk that appeared during this apply.
 	Unplanned bool `json:"-"`
 }
 
 // DiskWish is one entry of the attribute "disks".
 type DiskWish struct {
-	// Frozen entries are unknown or under ignore_changes, and ask for nothing.
-	Frozen, Unknown bool
+	// Frozen is true if the entry is unknown or under ignore_changes, so it asks for no change.
+	Frozen bool
+	// Unknown is true if the whole entry is known only after apply.
+	Unknown bool
 
 	DiskID, Alias, Domain, Interface, Format Option[string]
 	Size                                     Option[int64]
@@ -86,15 +92,22 @@ func diskWish(entry tfvalue.Object) DiskWish {
 	text := func(name string) Option[string] { return option(entry[name], tfvalue.AsString) }
 	flag := func(name string) Option[bool] { return option(entry[name], tfvalue.AsBool) }
 	return DiskWish{
-		Frozen: entry == nil,
-		DiskID: text("disk_id"), Alias: text("alias"), Domain: text("storage_domain_id"), Interface: text("interface"), Format: text("format"),
-		Size:   option(entry["size"], bytesOf),
-		Sparse: flag("sparse"), Bootable: flag("bootable"), Active: flag("active"), ReadOnly: flag("read_only"),
+		Frozen:         entry == nil,
+		DiskID:         text("disk_id"),
+		Alias:          text("alias"),
+		Domain:         text("storage_domain_id"),
+		Interface:      text("interface"),
+		Format:         text("format"),
+		Size:           option(entry["size"], bytesOf),
+		Sparse:         flag("sparse"),
+		Bootable:       flag("bootable"),
+		Active:         flag("active"),
+		ReadOnly:       flag("read_only"),
 		DeleteOnRemove: entry.Bool("delete_on_remove"),
 	}
 }
 
-// attachment gives the attachment with the wish applied.
+// attachment returns the given attachment with the entry's declared values applied.
 func (w DiskWish) attachment(have Attachment) Attachment {
 	return Attachment{
 		Interface: w.Interface.or(have.Interface), Bootable: w.Bootable.or(have.Bootable),
@@ -105,7 +118,8 @@ func (w DiskWish) attachment(have Attachment) Attachment {
 // kubernetesVolume matches the names that a storage driver gives its volumes.
 var kubernetesVolume = matcher(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
-// stray reports whether someone added the disk to a VM whose disks are all to be declared.
+// stray reports whether someone attached the disk outside the configuration. Disks from the template or the
+// import, the boot disk and Kubernetes volumes do not count.
 func (d Disk) stray() bool {
 	return d.Key == "" && d.Presence == attached && !d.Born && !d.Found && !d.Bootable && !kubernetesVolume(d.Alias)
 }
@@ -135,44 +149,55 @@ func disksWhere(disks []Disk, keep func(Disk) bool) []Disk {
 	return slices.DeleteFunc(slices.Clone(disks), func(d Disk) bool { return !keep(d) })
 }
 
-// readImage takes what a disk's own document says. A direct LUN has little of it.
-func (d *Disk) readImage(doc wire.Object) {
+// readImage copies the properties of the engine's disk. A direct LUN has few of them.
+func (d *Disk) readImage(image *api.Disk) {
 	d.Requested = false
-	d.Alias, d.Size = cmp.Or(doc.String("alias"), doc.String("name")), doc.Int("provisioned_size")
-	d.Format, d.Sparse, d.Shareable = doc.String("format"), doc.Bool("sparse"), doc.Bool("shareable")
-	// During a live move the disk is in two places.
-	if domains := engine.DiskDomains(doc); len(domains) > 0 && !slices.Contains(domains, d.Domain) {
+	d.Alias = cmp.Or(image.GetAlias(), image.GetName())
+	d.Size = image.GetProvisionedSize()
+	d.Format = string(image.GetFormat())
+	d.Sparse = image.GetSparse()
+	d.Shareable = image.GetShareable()
+	// During a live move the disk is on two domains.
+	if domains := engine.DiskDomainIDs(image); len(domains) > 0 && !slices.Contains(domains, d.Domain) {
 		d.Domain = domains[0]
 	}
 }
 
-func (d *Disk) readAttachment(doc wire.Object) {
-	d.Presence, d.InUse, d.UseHidden = attached, false, false
+func (d *Disk) readAttachment(attachment *api.DiskAttachment) {
+	d.Presence = attached
+	d.InUse = false
+	d.UseHidden = false
 	d.Attachment = Attachment{
-		Interface: doc.String("interface"), Bootable: doc.Bool("bootable"),
-		Active: doc.Bool("active"), ReadOnly: doc.Bool("read_only"),
+		Interface: string(attachment.GetInterface()),
+		Bootable:  attachment.GetBootable(),
+		Active:    attachment.GetActive(),
+		ReadOnly:  attachment.GetReadOnly(),
 	}
-	if image := doc.Object("disk"); len(image) > 0 {
-		d.readImage(image)
+	if attachment.Disk != nil {
+		d.readImage(attachment.Disk)
 	}
 }
 
-// readDisks lists the attached disks, and finds out what became of any other that has a key.
-func readDisks(ctx context.Context, client *engine.Client, vm wire.Object, rec *record, from arrival) ([]Disk, error) {
+// readDisks returns the attached disks, followed by the detached and deleted disks that still have a key.
+func readDisks(
+	ctx context.Context, client *engine.Client, vm wire.Object, rec *record, from arrival,
+) ([]Disk, error) {
 	var disks []Disk
-	for _, attachment := range vm.Objects("disk_attachments.disk_attachment") {
-		d := Disk{ID: attachment.String("id")}
+	for _, attachment := range rest.DecodeAll[*api.DiskAttachment](vm.Objects("disk_attachments.disk_attachment")) {
+		d := Disk{ID: attachment.GetID()}
 		known := find(rec.Disks, func(known Disk) bool { return known.ID == d.ID })
 		if known != nil {
 			d = *known
 		}
-		if d.readAttachment(attachment); known == nil {
+		d.readAttachment(attachment)
+		if known == nil {
 			d.arrive(from, rec.Making)
 		}
 		disks = append(disks, d)
 	}
 	for _, d := range rec.Disks {
-		if d.Key == "" || slices.ContainsFunc(disks, func(other Disk) bool { return other.ID == d.ID || other.Key == d.Key }) {
+		listed := slices.ContainsFunc(disks, func(other Disk) bool { return other.ID == d.ID || other.Key == d.Key })
+		if d.Key == "" || listed {
 			continue
 		}
 		switch err := d.readDetached(ctx, client); {
@@ -187,14 +212,18 @@ func readDisks(ctx context.Context, client *engine.Client, vm wire.Object, rec *
 	return disks, nil
 }
 
+// arrive records where a disk came from when it is seen for the first time.
 func (d *Disk) arrive(from arrival, making map[string]string) {
 	switch key, made := making[d.Alias]; {
 	case made:
-		d.Key, d.Owned = key, true
+		d.Key = key
+		d.Owned = true
 	case from == born, from == found && d.Bootable:
-		d.Born, d.Owned = true, true
+		d.Born = true
+		d.Owned = true
 	default:
-		d.Found, d.Unplanned = from == found || from == recovered, from == unplanned
+		d.Found = from == found || from == recovered
+		d.Unplanned = from == unplanned
 	}
 }
 
@@ -206,9 +235,10 @@ func ownedDiskIDs(disks []Disk) tftypes.Value {
 	return texts(fields().Get("owned_disk_ids").Type, ids)
 }
 
-// diskEntries gives the attribute "disks". Prior holds its entries in a state or a plan.
+// diskEntries returns the value of "disks". The prior entries come from a state or a plan.
 func diskEntries(disks []Disk, prior tfvalue.Object, keepUnmanaged bool) tftypes.Value {
-	typ, all := fields().Get("disks").Type, tfvalue.Object{}
+	typ := fields().Get("disks").Type
+	all := tfvalue.Object{}
 	for _, d := range disks {
 		switch {
 		case d.Key != "":
@@ -234,7 +264,7 @@ func (d Disk) entry(prior tfvalue.Object) tfvalue.Object {
 	if !prior.Known("size") || bytesOf(prior["size"]) > d.Size {
 		entry["size"] = sizeLike(prior["size"], d.Size)
 	}
-	// A snapshot makes any disk read as cow and sparse, so neither is read twice.
+	// After a snapshot the engine reports every disk as cow and sparse, so both are read only once.
 	if !prior.Known("format") {
 		entry["format"] = tfvalue.OptionalString(d.Format)
 	}

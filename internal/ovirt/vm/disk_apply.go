@@ -6,27 +6,29 @@ import (
 	"slices"
 
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The operations of this file run side by side, so they reach the record through note.
+// The operations in this file run concurrently, so they must change the private state through [Machine.note].
 
-func (a Attachment) document() wire.Object {
-	return wire.Object{"interface": a.Interface, "bootable": a.Bootable, "active": a.Active, "read_only": a.ReadOnly}
-}
-
-func (d Disk) image() wire.Object {
-	return wire.Object{
-		"alias": d.Alias, "provisioned_size": d.Size, "format": d.Format, "sparse": d.Sparse,
-		"storage_domains": engine.OnDomain(d.Domain),
+// image returns the body of the request that creates the disk.
+func (d Disk) image() *api.Disk {
+	return &api.Disk{
+		ID:              new(d.ID),
+		Alias:           new(d.Alias),
+		ProvisionedSize: new(d.Size),
+		Format:          new(api.DiskFormat(d.Format)),
+		Sparse:          new(d.Sparse),
+		StorageDomains:  engine.DomainList(d.Domain),
 	}
 }
 
-// attachDisk also shapes a disk that was not known, and so could not be compared before.
+// attachDisk attaches a disk. If the disk is not known, no step could compare it with its entry, so attachDisk
+// first reads it and makes any changes that it needs.
 func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool) error {
 	if !known {
-		image, err := m.client.WaitDisk(ctx, d.ID)
+		image, err := m.client.WaitForDisk(ctx, d.ID)
 		if err != nil {
 			return err
 		}
@@ -35,34 +37,35 @@ func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool
 		if err := m.shapeDisk(ctx, d, w); err != nil {
 			return err
 		}
-		// Should the answer below be lost, the next reading still knows its key.
+		// If the response to the attachment is lost, the next read must still know the disk's key.
 		m.keepDisk(d, detached)
 	}
-	body := d.document()
-	body.Set("disk.id", d.ID)
-	_, err := m.client.AddAttachment(ctx, m.id, body)
-	return err
+	body := d.settings()
+	body.Active = new(d.Active)
+	body.Disk = &api.Disk{ID: new(d.ID)}
+	return m.client.AttachDisk(ctx, m.id, body)
 }
 
-// keepDisk records a key's new disk.
+// keepDisk saves a disk in the private state, replacing the previous disk of its key.
 func (m *Machine) keepDisk(d Disk, where presence) {
 	d.Presence = where
 	m.note(func(rec *record) {
-		rec.Disks = append(slices.DeleteFunc(rec.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID }), d)
+		others := slices.DeleteFunc(rec.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID })
+		rec.Disks = append(others, d)
 	})
 }
 
 // shapeDisk renames, grows and moves a disk.
 func (m *Machine) shapeDisk(ctx context.Context, d Disk, w DiskWish) error {
-	change := wire.Object{}
+	change := &api.Disk{}
 	if w.Alias.differs(d.Alias) {
-		change.Set("alias", w.Alias.Value)
+		change.Alias = new(w.Alias.Value)
 	}
 	if w.grows(d) {
-		change.Set("provisioned_size", w.Size.Value)
+		change.ProvisionedSize = new(w.Size.Value)
 	}
-	if len(change) > 0 {
-		if _, err := m.client.UpdateDisk(ctx, d.ID, change); err != nil {
+	if change.Alias != nil || change.ProvisionedSize != nil {
+		if _, err := m.client.EditDisk(ctx, d.ID, change); err != nil {
 			return err
 		}
 	}
@@ -72,22 +75,21 @@ func (m *Machine) shapeDisk(ctx context.Context, d Disk, w DiskWish) error {
 	return nil
 }
 
-// changeAttachment makes its other changes while the disk is unplugged, if it is so before or after.
+// changeAttachment updates an attachment. It unplugs first and plugs last, so that the other changes are made
+// while the disk is unplugged whenever that is possible.
 func (m *Machine) changeAttachment(ctx context.Context, d Disk, to Attachment) error {
-	var updates []wire.Object
+	var updates []*api.DiskAttachment
 	if d.Active && !to.Active {
-		updates = append(updates, wire.Object{"active": false})
+		updates = append(updates, &api.DiskAttachment{Active: new(false)})
 	}
 	if d.Interface != to.Interface || d.Bootable != to.Bootable || d.ReadOnly != to.ReadOnly {
-		update := to.document()
-		delete(update, "active")
-		updates = append(updates, update)
+		updates = append(updates, to.settings())
 	}
 	if !d.Active && to.Active {
-		updates = append(updates, wire.Object{"active": true})
+		updates = append(updates, &api.DiskAttachment{Active: new(true)})
 	}
 	for _, update := range updates {
-		if err := m.client.UpdateAttachment(ctx, m.id, d.ID, update); err != nil {
+		if err := m.client.EditAttachment(ctx, m.id, d.ID, update); err != nil {
 			return err
 		}
 	}
@@ -104,7 +106,8 @@ func (m *Machine) detachDisk(ctx context.Context, d Disk) error {
 	return nil
 }
 
-// deleteDisk only unplugs first, since a disk that is in a snapshot cannot be detached.
+// deleteDisk unplugs a disk and deletes it. It does not detach it, because a disk in a snapshot cannot be
+// detached.
 func (m *Machine) deleteDisk(ctx context.Context, d Disk) error {
 	d, err := m.checkUse(ctx, d)
 	if err != nil {
@@ -114,7 +117,7 @@ func (m *Machine) deleteDisk(ctx context.Context, d Disk) error {
 		return m.detachInsteadOfDeleting(ctx, d)
 	}
 	if d.Active && m.have.alive() {
-		if err := m.client.UpdateAttachment(ctx, m.id, d.ID, wire.Object{"active": false}); err != nil {
+		if err := m.client.EditAttachment(ctx, m.id, d.ID, &api.DiskAttachment{Active: new(false)}); err != nil {
 			return err
 		}
 	}
@@ -137,4 +140,13 @@ func (m *Machine) forgetDisk(d Disk) {
 	m.note(func(rec *record) {
 		rec.Disks = slices.DeleteFunc(rec.Disks, func(other Disk) bool { return other.ID == d.ID })
 	})
+}
+
+// settings returns the attachment as the engine takes it, without the flag that plugs it in.
+func (a Attachment) settings() *api.DiskAttachment {
+	return &api.DiskAttachment{
+		Interface: new(api.DiskInterface(a.Interface)),
+		Bootable:  new(a.Bootable),
+		ReadOnly:  new(a.ReadOnly),
+	}
 }

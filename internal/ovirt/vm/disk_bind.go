@@ -2,9 +2,7 @@ package vm
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 )
@@ -13,26 +11,28 @@ import (
 type binding struct {
 	// keys are the declared keys, in order.
 	keys []string
-	// disks holds the living disk of each key that has one.
+	// disks holds the existing disk of each key that has one.
 	disks map[string]Disk
 }
 
-// bindDisks keeps each key's disk, and offers the attached disks that no key
-// claims to the keys that have none.
+// bindDisks decides which disk each declared key refers to. A key takes the disk that its disk_id names, or
+// else keeps the disk that it had. The remaining keys are matched with the remaining attached disks.
 func bindDisks(have VM, want Wish) (binding, error) {
-	b := binding{disks: map[string]Disk{}}
-	for _, key := range slices.Sorted(maps.Keys(want.Disks)) {
-		if !strings.HasPrefix(key, unmanagedPrefix) {
-			b.keys = append(b.keys, key)
-		}
+	b := binding{keys: declaredKeys(want.Disks), disks: map[string]Disk{}}
+	existing := disksWhere(have.Disks, func(d Disk) bool { return d.Presence != deleted })
+	byDiskID := func(key string, d Disk) bool { return want.Disks[key].DiskID.Value == d.ID }
+	if err := b.bind(existing, byDiskID); err != nil {
+		return b, err
 	}
-	living := disksWhere(have.Disks, func(d Disk) bool { return d.Presence != deleted })
-	err := b.bind(living, func(key string, d Disk) bool { return want.Disks[key].DiskID.Value == d.ID })
-	free := func(key string) bool { return !want.Disks[key].DiskID.given() }
-	if err == nil {
-		err = b.bind(living, func(key string, d Disk) bool { return free(key) && d.Key == key })
+	byPriorKey := func(key string, d Disk) bool { return !want.Disks[key].DiskID.given() && d.Key == key }
+	if err := b.bind(existing, byPriorKey); err != nil {
+		return b, err
 	}
-	offered := disksWhere(living, func(d Disk) bool { return d.Presence == attached })
+
+	candidates := disksWhere(existing, func(d Disk) bool {
+		return d.Presence == attached && (d.Alias != "" || d.Bootable)
+	})
+	// The rules are in order of precedence.
 	for _, matches := range []func(string, Disk) bool{
 		func(key string, d Disk) bool { return d.ID == want.newDiskID(key) },
 		func(key string, d Disk) bool {
@@ -44,28 +44,33 @@ func bindDisks(have VM, want Wish) (binding, error) {
 		func(key string, d Disk) bool { return d.Alias == want.defaultAlias(key) },
 		func(key string, d Disk) bool { return d.Alias == key },
 	} {
-		if err == nil {
-			err = b.bind(offered, func(key string, d Disk) bool {
-				return free(key) && !want.Disks[key].Frozen && (d.Alias != "" || d.Bootable) && matches(key, d)
-			})
+		err := b.bind(candidates, func(key string, d Disk) bool {
+			w := want.Disks[key]
+			return !w.DiskID.given() && !w.Frozen && matches(key, d)
+		})
+		if err != nil {
+			return b, err
 		}
 	}
-	return b, err
+	return b, nil
 }
 
-// bind gives each key without a disk the one unclaimed disk that it matches.
+// bind pairs each key that has no disk yet with the unbound disk that it matches. An ambiguous match is an
+// error.
 func (b binding) bind(disks []Disk, matches func(key string, d Disk) bool) error {
-	unclaimed := disksWhere(disks, func(d Disk) bool { return b.keyOf(d) == "" })
+	unbound := disksWhere(disks, func(d Disk) bool { return b.keyOf(d) == "" })
 	for _, key := range b.keys {
 		if _, bound := b.disks[key]; bound {
 			continue
 		}
-		switch candidates := disksWhere(unclaimed, func(d Disk) bool { return matches(key, d) }); {
+		switch candidates := disksWhere(unbound, func(d Disk) bool { return matches(key, d) }); {
 		case len(candidates) > 1:
-			return fmt.Errorf("disks[%q] matches several disks: %s. Say which with disk_id, or give each an alias of its own", key, listDisks(candidates))
+			return fmt.Errorf("disks[%q] matches several disks: %s. "+
+				"Say which with disk_id, or give each an alias of its own", key, listDisks(candidates))
 		case len(candidates) == 0:
 		case b.keyOf(candidates[0]) != "":
-			return fmt.Errorf("disks[%q] and disks[%q] both match the disk %s. Give each an alias or a disk_id of its own", b.keyOf(candidates[0]), key, candidates[0])
+			return fmt.Errorf("disks[%q] and disks[%q] both match the disk %s. "+
+				"Give each an alias or a disk_id of its own", b.keyOf(candidates[0]), key, candidates[0])
 		default:
 			b.disks[key] = candidates[0]
 		}
@@ -73,7 +78,7 @@ func (b binding) bind(disks []Disk, matches func(key string, d Disk) bool) error
 	return nil
 }
 
-// keyOf gives the key that is bound to a disk, or "".
+// keyOf returns the key that is bound to a disk, or "".
 func (b binding) keyOf(d Disk) string {
 	for key, bound := range b.disks {
 		if bound.ID == d.ID {
@@ -91,7 +96,7 @@ func (b binding) making(want Wish) []string {
 	})
 }
 
-// undecidedKey reports whether an unknown value decides which disk a key stands for.
+// undecidedKey reports whether an unknown value decides which disk a key refers to.
 func (b binding) undecidedKey(key string, want Wish) bool {
 	if _, bound := b.disks[key]; bound {
 		return false
@@ -101,7 +106,8 @@ func (b binding) undecidedKey(key string, want Wish) bool {
 	return w.Unknown || w.DiskID.Unknown || byAlias
 }
 
-// undecided names an entry that may yet turn out to stand for any disk without a key, or returns "".
+// undecided returns the path of an entry that may still match any unbound disk once its values are known, or
+// "".
 func (b binding) undecided(want Wish) string {
 	for _, key := range b.keys {
 		if b.undecidedKey(key, want) {
@@ -111,8 +117,8 @@ func (b binding) undecided(want Wish) string {
 	return ""
 }
 
-// leaving reports whether apply takes a disk off the VM. The boot disk goes
-// only when its key now stands for another disk.
+// leaving reports whether the apply takes a disk off the VM. The boot disk leaves only if its key now refers
+// to another disk.
 func (b binding) leaving(d Disk, want Wish) bool {
 	_, keyStays := want.Disks[d.Key]
 	_, ignored := want.Disks[unmanagedPrefix+d.ID]
@@ -125,8 +131,8 @@ func (b binding) leaving(d Disk, want Wish) bool {
 	return d.Displaced || d.stray() && !want.KeepUnmanaged && !d.Unplanned
 }
 
-// commit writes the binding into the record, before any step runs. A leaving
-// disk keeps a key that nothing else needs until it has left.
+// commit saves the binding in the private state before any step runs. A disk that is leaving keeps its key
+// until it has left, unless another disk needs that key.
 func (b binding) commit(rec *record, want Wish) {
 	for i := range rec.Disks {
 		d := &rec.Disks[i]
@@ -140,13 +146,17 @@ func (b binding) commit(rec *record, want Wish) {
 				rec.DiskSeed = uuid.NewString()
 			}
 			d.Owned = !want.Disks[key].DiskID.given() && (d.Owned || d.Found || leftByKilledRun)
-			d.Key, d.Found, d.Displaced = key, false, false
+			d.Key = key
+			d.Found = false
+			d.Displaced = false
 		case d.Presence == deleted && keyStays && !keyTaken:
-			// It says what the disk to be made again was like.
+			// The deleted disk is kept as the model for the one that replaces it.
 		case !b.leaving(*d, want):
-			d.Key, d.Displaced = "", false
+			d.Key = ""
+			d.Displaced = false
 		case keyStays:
-			d.Key, d.Displaced = "", true
+			d.Key = ""
+			d.Displaced = true
 		}
 	}
 	rec.Disks = slices.DeleteFunc(rec.Disks, func(d Disk) bool { return d.Key == "" && d.Presence != attached })

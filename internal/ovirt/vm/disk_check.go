@@ -1,20 +1,23 @@
 package vm
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/ovirt/api"
+	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
 func diskError(diags *diag.Diagnostics, key, summary, detail string, args ...any) {
 	diags.AddAttributeError(path.Root("disks").AtMapKey(key), summary, fmt.Sprintf(detail, args...))
 }
 
-// check fails the plan for the edits that the engine cannot make. An outside
-// change never does, since that would block destroy too.
+// check fails the plan for edits that the engine cannot make. It never fails because of an outside change,
+// since that would also block a destroy.
 func (b binding) check(have VM, want Wish, diags *diag.Diagnostics) {
 	for _, key := range b.keys {
 		if d, bound := b.disks[key]; bound {
@@ -24,23 +27,25 @@ func (b binding) check(have VM, want Wish, diags *diag.Diagnostics) {
 	b.checkNew(have, want, diags)
 }
 
-// checkNew fails the plan for a key whose disk cannot, or perhaps should not, be made.
+// checkNew fails the plan if a key's new disk cannot be created, or if the key may mean an imported disk.
 func (b binding) checkNew(have VM, want Wish, diags *diag.Diagnostics) {
 	unmatched := disksWhere(have.Disks, func(d Disk) bool {
 		return d.Found && b.keyOf(d) == "" && !kubernetesVolume(d.Alias)
 	})
 	for _, key := range b.making(want) {
-		w, d := want.Disks[key], b.draft(key, have, want)
+		w := want.Disks[key]
+		d := b.draft(key, have, want)
 		switch {
 		case w.Alias.Unknown || w.Bootable.Unknown || want.Name == "":
-			// It may yet match a disk.
+			// The key may still match a disk once its values are known.
 		case have.Formerly == nil && len(unmatched) > 0:
 			diskError(diags, key, fmt.Sprintf("Cannot tell which disk of %s is %q", want.title(), key),
 				"No disk matches this key, and no key matches %s. If it is one of those, set its alias or disk_id. "+
 					"If it is a new disk, apply once without it.", listDisks(unmatched))
 		case d.Size == 0 && !w.Size.Unknown:
 			diskError(diags, key, fmt.Sprintf("A new disk of %s needs a size", want.title()),
-				"%s matches no disk that the VM has or gets from its template. Set size to make one, or disk_id to attach one.", diskPath(key))
+				"%s matches no disk that the VM has or gets from its template. "+
+					"Set size to make one, or disk_id to attach one.", diskPath(key))
 		case d.Domain == "" && !w.Domain.Unknown:
 			diskError(diags, key, fmt.Sprintf("A new disk of %s needs a storage domain", want.title()),
 				"Set storage_domain_id in %s: there is no boot disk whose domain it could share.", diskPath(key))
@@ -48,12 +53,15 @@ func (b binding) checkNew(have VM, want Wish, diags *diag.Diagnostics) {
 	}
 }
 
+// checkEdit fails the plan if an entry asks its existing disk to shrink, to grow while read-only, or to
+// change its format.
 func checkEdit(key string, d Disk, have VM, want Wish, diags *diag.Diagnostics) {
 	w := want.Disks[key]
-	former, sameDisk := have.Formerly[key], d.Key == key
-	if !sameDisk {
+	former := have.Formerly[key]
+	if d.Key != key {
 		if _, restored := have.Formerly[key]; restored || d.Format == formatCow && d.Sparse {
-			// A snapshot makes any disk read so.
+			// A restored disk is taken as it is. A cow, sparse disk may only look that way because of a
+			// snapshot.
 			return
 		}
 		former = DiskWish{}
@@ -63,16 +71,43 @@ func checkEdit(key string, d Disk, have VM, want Wish, diags *diag.Diagnostics) 
 			"The disk is %s and the configuration asks for %s. Set size back to %s or more, or add a new disk.",
 			attr.FormatSize(d.Size), attr.FormatSize(w.Size.Value), attr.FormatSize(former.Size.Value))
 	}
-	if w.grows(d) && d.Presence == attached && d.ReadOnly && w.ReadOnly.or(true) && !w.ReadOnly.Unknown {
+	staysReadOnly := d.Presence == attached && d.ReadOnly && w.ReadOnly.or(true) && !w.ReadOnly.Unknown
+	if w.grows(d) && staysReadOnly {
 		diskError(diags, key, fmt.Sprintf("Disk %q of %s cannot grow while it is read-only", key, want.title()),
 			"Set size back to %s, or apply the new size with read_only = false.", attr.FormatSize(d.Size))
 	}
 	if d.Format == "" {
 		return
 	}
-	if w.Format.differs(former.Format.Value) && w.Format.differs(d.Format) ||
-		w.Sparse.differs(former.Sparse.or(d.Sparse)) && w.Sparse.differs(d.Sparse) {
+	formatEdited := w.Format.differs(former.Format.Value) && w.Format.differs(d.Format)
+	sparseEdited := w.Sparse.differs(former.Sparse.or(d.Sparse)) && w.Sparse.differs(d.Sparse)
+	if formatEdited || sparseEdited {
 		diskError(diags, key, fmt.Sprintf("Disk %q of %s cannot change its format", key, want.title()),
-			"The disk has format = %q and sparse = %t, and the engine cannot change that in place. Set them back, or add a new disk.", d.Format, d.Sparse)
+			"The disk has format = %q and sparse = %t, and the engine cannot change that in place. "+
+				"Set them back, or add a new disk.", d.Format, d.Sparse)
+	}
+}
+
+// checkLayouts refuses new disks with a combination of format and sparse that their storage does not support.
+func (p *plan) checkLayouts(ctx context.Context, client *engine.Client, bound binding, have VM) {
+	for _, key := range bound.making(p.want) {
+		d := bound.draft(key, have, p.want)
+		at := path.Root("disks").AtMapKey(key).AtName("sparse")
+		if w := p.want.Disks[key]; w.Format.Unknown || w.Sparse.Unknown || w.Domain.Unknown || !w.Sparse.Set {
+			continue
+		}
+		summary := fmt.Sprintf("Disk %q of %s cannot have format = %q with sparse = %t",
+			key, p.want.title(), d.Format, d.Sparse)
+		if d.Format == formatCow && !d.Sparse {
+			p.refuse(at, summary, `A cow disk is always sparse. Set format = "raw", or leave sparse out.`)
+		}
+		if d.Format != formatRaw || !d.Sparse || d.Domain == "" {
+			continue
+		}
+		domain, _ := engine.Lookup(ctx, client, api.GetStorageDomain(d.Domain)) // checkLinks reports a missing one.
+		if storage := domain.GetStorage().GetType(); storage == api.StorageTypeIscsi || storage == api.StorageTypeFcp {
+			p.refuse(at, summary, fmt.Sprintf(`The domain %q is block storage, where only format = "cow" can be sparse.`,
+				domain.GetName()))
+		}
 	}
 }

@@ -11,20 +11,21 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// newDiskID returns the id that a key's next new disk gets. It depends only on what is in state,
-// so that after a killed run, which saves nothing, the next one recognizes the disk as its own.
-// The record's seed changes once it has been used, so that a key never gets back a disk that it gave up.
+// newDiskID returns the id for a key's next new disk. The id depends only on state, so that the run after a
+// killed one, which saves nothing, recognizes the disk as its own. The seed changes after each use, so that a
+// key never gets back a disk that it gave up.
 func (w Wish) newDiskID(key string) string {
 	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(w.DiskIDSpace+"/"+key)).String()
 }
 
-// makeLooseDisk makes a key's disk without attaching it, and returns it with its id. The id is
-// recorded first, because a slow engine may make the disk after the request has failed.
+// makeLooseDisk creates a key's disk without attaching it, and returns the disk with its id. The id is saved
+// first, because a slow engine may create the disk after the request has failed.
 func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) (Disk, error) {
 	if !d.Requested {
 		d.ID = m.want.newDiskID(d.Key)
 	}
-	d.Lineage, d.Requested = Lineage{Owned: true}, true
+	d.Lineage = Lineage{Owned: true}
+	d.Requested = true
 	m.note(func(rec *record) { rec.DiskSeed = uuid.NewString() })
 	exists, err := m.leftByEarlierRun(ctx, d)
 	if err != nil {
@@ -33,13 +34,11 @@ func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) (Disk, error) {
 	m.keepDisk(d, detached)
 	ctx = engine.Track(ctx)
 	if !exists {
-		image := d.image()
-		image.Set("id", d.ID)
-		if _, err := m.client.CreateDisk(ctx, image); err != nil {
+		if _, err := m.client.AddDisk(ctx, d.image()); err != nil {
 			return d, err
 		}
 	}
-	image, err := m.client.WaitDisk(ctx, d.ID)
+	image, err := m.client.WaitForDisk(ctx, d.ID)
 	if err != nil {
 		return d, err
 	}
@@ -64,8 +63,8 @@ func (m *Machine) leftByEarlierRun(ctx context.Context, d Disk) (bool, error) {
 	return err == nil, err
 }
 
-// makeDisk makes a key's disk and attaches it. A single request could do both, but the engine
-// would then choose the id, and a request that is sent again would make a second disk.
+// makeDisk creates a key's disk and attaches it. A single request could do both, but the engine would then
+// choose the id, and a retried request would create a second disk.
 func (m *Machine) makeDisk(ctx context.Context, d Disk, w DiskWish) error {
 	d, err := m.makeLooseDisk(ctx, d)
 	if err != nil {

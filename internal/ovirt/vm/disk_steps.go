@@ -10,13 +10,14 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
 const (
-	interfaceVirtio     = "virtio"
-	interfaceVirtioSCSI = "virtio_scsi"
-	formatCow           = "cow"
-	formatRaw           = "raw"
+	interfaceVirtio     = string(api.DiskInterfaceVirtio)
+	interfaceVirtioSCSI = string(api.DiskInterfaceVirtioScsi)
+	formatCow           = string(api.DiskFormatCow)
+	formatRaw           = string(api.DiskFormatRaw)
 )
 
 func entryPath(attribute, key string) string { return fmt.Sprintf("%s[%q]", attribute, key) }
@@ -34,7 +35,7 @@ func changedPaths(entry string, changed map[string]bool) []string {
 	return paths
 }
 
-// plugCost is the cost of plugging a disk into the running guest, or out of it.
+// plugCost returns the cost of plugging a disk into the running guest, or of unplugging it.
 func plugCost(have VM, a Attachment) guest.Cost {
 	if !a.Active || a.Interface == interfaceVirtio || a.Interface == interfaceVirtioSCSI && hasController(have) {
 		return guest.Live
@@ -47,100 +48,17 @@ func hasController(have VM) bool {
 	return !tfvalue.Known(enabled) || tfvalue.AsBool(enabled)
 }
 
-// dropsController reports whether the SCSI controller is to go, which it can only after its disks.
+// dropsController reports whether the SCSI controller is being removed while it still has disks. Those disks
+// must be changed first.
 func dropsController(have VM, want Wish) bool {
-	return want.Settings.Known("virtio_scsi_enabled") && !want.Settings.Bool("virtio_scsi_enabled") &&
-		slices.ContainsFunc(have.Disks, func(d Disk) bool { return d.Presence == attached && d.Interface == interfaceVirtioSCSI })
-}
-
-// releaseSteps takes off the disks that leave, and the boot flag off one that must give it up.
-func (b binding) releaseSteps(have VM, want Wish) steps {
-	var all steps
-	for _, d := range have.Disks {
-		switch {
-		case b.leaving(d, want):
-			all = append(all, b.release(d, have, want))
-		case b.demoted(d, want):
-			to := d.Attachment
-			to.Bootable = false
-			all = append(all, attachmentStep(d, to, have, cmp.Or(b.keyOf(d), d.Alias)))
-		case d.Key != "" && d.Presence == attached && want.Disks != nil && b.keyOf(d) == "":
-			all = append(all, step{Notices: want.notice(fmt.Sprintf("keeps its boot disk %q", d.Alias),
-				"Removing %s only forgets it: the disk %s stays attached.", diskPath(d.Key), d)})
-		}
-	}
-	return all
-}
-
-// demoted reports whether a disk stays, but another is to be the boot disk.
-func (b binding) demoted(d Disk, want Wish) bool {
-	return d.Bootable && d.Presence == attached && !b.leaving(d, want) && slices.ContainsFunc(b.keys, func(key string) bool {
-		return key != b.keyOf(d) && want.Disks[key].Bootable.Value
+	disables := want.Settings.Known("virtio_scsi_enabled") && !want.Settings.Bool("virtio_scsi_enabled")
+	return disables && slices.ContainsFunc(have.Disks, func(d Disk) bool {
+		return d.Presence == attached && d.Interface == interfaceVirtioSCSI
 	})
 }
 
-func (b binding) release(d Disk, have VM, want Wish) step {
-	_, keyStays := want.Disks[d.Key]
-	undecided, will := b.undecided(want), "will"
-	if undecided != "" {
-		will = "may"
-	}
-	s := step{
-		Name:       "detach disk " + d.String(),
-		Attributes: []string{diskPath(cmp.Or(d.Key, unmanagedPrefix+d.ID))},
-		Cost:       plugCost(have, d.Attachment),
-		Notices:    want.notice(fmt.Sprintf("%s detach disk %q", will, d.Alias), "%s", describeDetached(d)),
-		Effects:    effect.List{d.effect(effect.Detach)},
-		Run:        func(ctx context.Context, m *Machine) error { return m.detachDisk(ctx, d) },
-	}
-	if keyStays || d.Displaced {
-		s.Attributes = []string{"disks"} // Its key goes to another disk, before the steps run.
-	}
-	deleting := d.Key != "" && have.Formerly[d.Key].DeleteOnRemove && !keyStays
-	switch {
-	case d.Bootable && d.Active:
-		s.Cost = guest.Offline
-	case d.Key == "" && !d.Displaced:
-		s.Notices[0].Detail += " It is not in disks: declare it by disk_id, or set keep_unmanaged_devices = true, " +
-			"to leave it attached."
-	case deleting && d.whyKept() == "":
-		s.Name = "delete disk " + d.String()
-		s.Notices = want.notice(fmt.Sprintf("%s delete disk %q", will, d.Alias),
-			"The disk %s and its data are destroyed, as delete_on_remove asks.", d)
-		s.Effects = effect.List{d.effect(effect.DeleteData)}
-		s.Run = func(ctx context.Context, m *Machine) error { return m.deleteDisk(ctx, d) }
-	case d.Presence == detached:
-		s.Name, s.Effects = "forget disk "+d.String(), nil
-		s.Notices[0].Summary = fmt.Sprintf("%s forgets the detached disk %q", want.title(), d.Alias)
-	}
-	if deleting && d.whyKept() != "" {
-		s.Notices = append(s.Notices, keptNotice(want, d)...)
-		s.Run = func(ctx context.Context, m *Machine) error { return m.detachInsteadOfDeleting(ctx, d) }
-	}
-	if undecided != "" && len(s.Effects) > 0 {
-		s.Effects[0].Possible, s.Effects[0].Reason = true, undecided
-	}
-	for _, key := range b.making(want) {
-		if _, known := have.Formerly[key]; !known && d.Key != "" && !keyStays {
-			s.Notices = append(s.Notices, want.notice(fmt.Sprintf("drops disk %q and adds %q, which is no rename", d.Key, key),
-				"%s will be a new, empty disk. To make this a rename and keep the data, set alias = %q in it.", diskPath(key), d.Alias)...)
-		}
-	}
-	return s
-}
-
-// describeDetached says what becomes of a disk that leaves the VM. One that the VM does not own may
-// be another resource's, and this plan may delete that one.
-func describeDetached(d Disk) string {
-	text := fmt.Sprintf("The disk %s keeps its data and stays on storage domain %s", d, d.Domain)
-	if !d.Owned {
-		return text + ", unless a resource of its own is destroyed or replaced too."
-	}
-	return text + ". Destroying the VM will not delete it."
-}
-
-// diskSteps brings the declared disks about. The steps of one disk follow each
-// other, and those of different disks run side by side.
+// diskSteps returns the steps that create, attach and change the declared disks. The steps of one disk run in
+// order, and different disks run concurrently.
 func (b binding) diskSteps(have VM, want Wish) steps {
 	var all steps
 	for _, key := range b.keys {
@@ -151,6 +69,7 @@ func (b binding) diskSteps(have VM, want Wish) steps {
 	return append(together("change its disks", guest.Live, all), together("change its disks", guest.Offline, all)...)
 }
 
+// keySteps returns up to two steps for a key: one for the disk itself and one for its attachment.
 func (b binding) keySteps(key string, have VM, want Wish) steps {
 	w := want.Disks[key]
 	d, bound := b.disks[key]
@@ -164,10 +83,11 @@ func (b binding) keySteps(key string, have VM, want Wish) steps {
 	case to != d.Attachment:
 		connect = steps{attachmentStep(d, to, have, key)}
 	}
-	if len(connect) > 0 && w.Bootable.Value && slices.ContainsFunc(have.Disks, func(other Disk) bool {
+	otherBootDisk := slices.ContainsFunc(have.Disks, func(other Disk) bool {
 		return other.Bootable && other.Active && other.ID != d.ID
-	}) {
-		// It waits for the old boot disk to give the flag up.
+	})
+	if len(connect) > 0 && w.Bootable.Value && otherBootDisk {
+		// The old boot disk can only give up its flag while the VM is down.
 		connect[0].Cost = guest.Offline
 	}
 	if bound {
@@ -181,7 +101,7 @@ func (b binding) keySteps(key string, have VM, want Wish) steps {
 	return append(shape, connect...)
 }
 
-// shapeSteps renames, grows and moves the disk of an entry, if it needs any of that.
+// shapeSteps returns the step that renames, grows or moves an entry's disk, or nil if none is needed.
 func shapeSteps(entry string, d Disk, w DiskWish) steps {
 	s := step{
 		Name: "change " + entry,
@@ -203,8 +123,8 @@ func (w DiskWish) grows(d Disk) bool { return d.Size > 0 && w.Size.Value > d.Siz
 
 func (w DiskWish) moves(d Disk) bool { return d.Domain != "" && w.Domain.differs(d.Domain) }
 
-// attachmentStep changes how an attached disk is connected. Only plugging and
-// unplugging are possible while it stays plugged into a running guest.
+// attachmentStep returns the step that changes an attachment. While a disk is plugged into a running guest,
+// the only possible change is to unplug it.
 func attachmentStep(d Disk, to Attachment, have VM, key string) step {
 	cost := guest.Offline
 	switch {
@@ -224,7 +144,7 @@ func attachmentStep(d Disk, to Attachment, have VM, key string) step {
 	}
 }
 
-// connectStep attaches a key's disk, or makes one.
+// connectStep returns the step that attaches a key's disk, creating it if necessary.
 func (b binding) connectStep(key string, have VM, want Wish) step {
 	w := want.Disks[key]
 	d := b.draft(key, have, want)
@@ -248,37 +168,45 @@ func (b binding) connectStep(key string, have VM, want Wish) step {
 	former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence == deleted })
 	if former != nil && !former.Requested {
 		s.Notices = want.notice(fmt.Sprintf("has lost disk %q, which is made again and will be empty", key),
-			"The disk %s is gone from the engine. To get its data back, restore it and attach it to the VM under the alias %q before you apply.", former, d.Alias)
+			"The disk %s is gone from the engine. To get its data back, restore it "+
+				"and attach it to the VM under the alias %q before you apply.", former, d.Alias)
 	}
 	return s
 }
 
-// draft describes the disk that a key is to get. What the entry omits is as it
-// was for the key's last disk, or else a default.
+// draft describes the disk to create or attach for a key. Values that the entry omits come from the key's
+// previous disk, or else from the defaults.
 func (b binding) draft(key string, have VM, want Wish) Disk {
 	w := want.Disks[key]
-	d := Disk{Alias: want.defaultAlias(key), Format: formatCow, Sparse: true, Attachment: Attachment{Interface: interfaceVirtioSCSI}}
-	if controller := want.next(have, "virtio_scsi_enabled"); !hasController(have) || tfvalue.Known(controller) && !tfvalue.AsBool(controller) {
-		d.Interface = interfaceVirtio
-	}
+	d := Disk{Alias: want.defaultAlias(key), Format: formatCow, Sparse: true}
+	d.Interface = defaultInterface(have, want)
 	if boot := find(have.Disks, func(d Disk) bool { return d.Bootable }); boot != nil {
 		d.Domain = want.Disks[b.keyOf(*boot)].Domain.or(boot.Domain)
 	}
 	former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence != attached })
-	if former != nil && former.Requested && former.Presence == deleted {
-		d.ID, d.Requested = former.ID, true
-	} else if former != nil {
+	switch {
+	case former == nil:
+	case former.Requested && former.Presence == deleted:
+		d.ID = former.ID
+		d.Requested = true
+	default:
 		d = *former
-		d.Format, d.Sparse = have.Formerly[key].Format.or(d.Format), have.Formerly[key].Sparse.or(d.Sparse)
-		d.Bootable = d.Bootable && !slices.ContainsFunc(have.Disks, func(d Disk) bool { return d.Bootable && d.Presence == attached })
+		d.Format = have.Formerly[key].Format.or(d.Format)
+		d.Sparse = have.Formerly[key].Sparse.or(d.Sparse)
+		hasBootDisk := slices.ContainsFunc(have.Disks, func(d Disk) bool { return d.Bootable && d.Presence == attached })
+		d.Bootable = d.Bootable && !hasBootDisk
 	}
+	d.Key = key
+	d.Alias = w.Alias.or(d.Alias)
+	d.Size = w.Size.or(d.Size)
+	d.Domain = w.Domain.or(d.Domain)
 	d.Format, d.Sparse = w.layout(d.Format, d.Sparse)
-	d.Key, d.Alias, d.Size, d.Domain = key, w.Alias.or(d.Alias), w.Size.or(d.Size), w.Domain.or(d.Domain)
 	d.Attachment = w.attachment(d.Attachment)
 	return d
 }
 
-// layout completes format and sparse to a pair that every kind of storage takes.
+// layout applies the entry's format and sparse to the given defaults. If the entry sets only one of them, the
+// other is chosen so that every kind of storage accepts the pair.
 func (w DiskWish) layout(format string, sparse bool) (string, bool) {
 	switch {
 	case w.Format.differs(format):
@@ -287,4 +215,13 @@ func (w DiskWish) layout(format string, sparse bool) (string, bool) {
 		format = formatRaw
 	}
 	return w.Format.or(format), w.Sparse.or(sparse)
+}
+
+// defaultInterface returns virtio_scsi if the VM has that controller and keeps it, and otherwise virtio.
+func defaultInterface(have VM, want Wish) string {
+	enabled := want.next(have, "virtio_scsi_enabled")
+	if !hasController(have) || tfvalue.Known(enabled) && !tfvalue.AsBool(enabled) {
+		return interfaceVirtio
+	}
+	return interfaceVirtioSCSI
 }

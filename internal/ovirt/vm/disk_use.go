@@ -5,27 +5,30 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// readDetached reads a disk that someone detached, and finds out whether another VM has it now.
-// The engine tells only administrators. To other logins it looks like a disk that no VM has.
+// readDetached reads a detached disk and checks whether another VM has it now. The engine tells only
+// administrators. To other logins the disk always looks unused.
 func (d *Disk) readDetached(ctx context.Context, client *engine.Client) error {
 	info, err := client.Info(ctx)
 	if err != nil {
 		return err
 	}
-	doc, err := client.DiskWithVMs(ctx, d.ID)
+	image, err := client.GetDiskWithVMs(ctx, d.ID)
 	if err != nil {
 		return err
 	}
-	d.readImage(doc)
-	d.Presence, d.InUse, d.UseHidden = detached, len(engine.DiskVMs(doc)) > 0, !info.Admin
+	d.readImage(image)
+	d.Presence = detached
+	d.InUse = len(engine.DiskVMIDs(image)) > 0
+	d.UseHidden = !info.Admin
 	return nil
 }
 
-// checkUse finds out, just before a disk is deleted, whether another VM has it. Even an attached
-// disk that is not shareable can have one, because a backup appliance attaches its snapshots.
+// checkUse checks, just before a disk is deleted, whether another VM has it. That can be so even for an
+// attached disk that is not shareable, because a backup appliance attaches the disk's snapshots.
 func (m *Machine) checkUse(ctx context.Context, d Disk) (Disk, error) {
 	if d.Presence != attached {
 		err := d.readDetached(ctx, m.client)
@@ -49,7 +52,7 @@ func (d Disk) whyKept() string {
 	return ""
 }
 
-// keptNotice tells that a disk which would otherwise be deleted is not.
+// keptNotice returns the warning that a disk is kept although it was due to be deleted.
 func keptNotice(want Wish, d Disk) notices {
 	return want.notice(fmt.Sprintf("does not delete its disk %q", d.Alias),
 		"The disk %s is left on the engine, because %s. Delete it by hand if nobody needs it.", d, d.whyKept())
@@ -61,22 +64,23 @@ func (m *Machine) snapshotHolding(ctx context.Context, disks []Disk) (snapshot s
 	if len(disks) == 0 {
 		return "", nil, nil
 	}
-	snapshots, err := m.client.List(ctx, engine.Call{Op: "ListVmSnapshots", Args: []string{m.id}})
+	snapshots, err := engine.List(ctx, m.client, api.ListVmSnapshots(m.id))
 	if err != nil {
 		return "", nil, err
 	}
 	for _, snapshot := range snapshots {
-		if kind := snapshot.String("snapshot_type"); kind != "regular" && kind != "preview" {
+		if kind := snapshot.GetSnapshotType(); kind != api.SnapshotTypeRegular && kind != api.SnapshotTypePreview {
 			continue
 		}
-		listDisks := engine.Call{Op: "ListVmSnapshotDisks", Args: []string{m.id, snapshot.String("id")}}
-		contents, err := m.client.List(ctx, listDisks)
+		contents, err := engine.List(ctx, m.client, api.ListVmSnapshotDisks(m.id, snapshot.GetID()))
 		if err != nil {
 			return "", nil, err
 		}
-		ids := column(contents, "id")
-		if held := disksWhere(disks, func(d Disk) bool { return slices.Contains(ids, d.ID) }); len(held) > 0 {
-			return snapshot.String("description"), held, nil
+		held := disksWhere(disks, func(d Disk) bool {
+			return slices.ContainsFunc(contents, func(image *api.Disk) bool { return image.GetID() == d.ID })
+		})
+		if len(held) > 0 {
+			return snapshot.GetDescription(), held, nil
 		}
 	}
 	return "", nil, nil

@@ -10,11 +10,11 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// A destroy begins with an ordinary plan, so a plan error about something that the user did not edit
-// would block it. The record therefore lists the attributes that changed outside, and what stands in
-// the way of their repair is a warning. The apply then fails with the engine's own words.
+// A destroy begins with an ordinary plan, so a plan error about something that the user did not edit would
+// block it. The private state therefore lists the attributes that changed outside Terraform. If one of them
+// cannot be repaired, the plan only warns, and the apply fails with the engine's own message.
 
-// noteDrift adds the attributes that a refresh found changed.
+// noteDrift records the attributes that a refresh found changed.
 func (rec *record) noteDrift(before *record, prior, values tfvalue.Object) {
 	for _, s := range settings() {
 		if prior.Known(s.Name) && !tfvalue.Equal(prior[s.Name], values[s.Name]) {
@@ -34,14 +34,15 @@ func (rec *record) noteDrift(before *record, prior, values tfvalue.Object) {
 	rec.Drifted = slices.Compact(rec.Drifted)
 }
 
-// sameWhenSaved compares devices without what the record does not keep, such as their addresses.
+// sameWhenSaved compares devices, ignoring what the private state does not keep, such as their addresses.
 func sameWhenSaved[T any](a, b []T) bool {
 	first, firstErr := json.Marshal(a)
 	second, secondErr := json.Marshal(b)
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-// refuse fails the plan for an edit that cannot work, and only warns of a repair that cannot.
+// refuse reports a change that cannot work. It is an error if the user made the edit, and a warning if the
+// change repairs drift.
 func (p *plan) refuse(at path.Path, summary, detail string) {
 	if slices.Contains(p.rec.Drifted, at.Steps()[0].String()) {
 		p.diags.AddAttributeWarning(at, summary, detail+" Until then an apply cannot repair the VM.")

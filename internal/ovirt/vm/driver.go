@@ -1,9 +1,11 @@
 // Package vm is the driver of the resource ovirt_vm: a whole virtual machine with its disks, NICs and
 // power, repaired in place. Package guest holds the life cycle that it shares with other guests.
 //
-// The engine is read into a [VM], the plan into a [Wish], and [Steps] gives the
-// changes between them with what each costs. The plan announces those steps and
-// apply runs them on a [Machine]; a create makes the shell and then does the same.
+// The engine's response is read into a [VM] and the plan into a [Wish]. [Steps] returns the changes
+// that lead from one to the other, each with its cost. The plan announces those steps, and the apply
+// runs them on a [Machine]. A create first adds the VM and then runs the same steps as an update.
+//
+// In the names of this package, "have" is what the engine has, and "want" is what the configuration declares.
 package vm
 
 import (
@@ -20,16 +22,13 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/schemas"
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
 )
 
-const (
-	opGetVM        = "GetVm"
-	opListVMs      = "ListVms"
-	protectionName = "delete_protected"
-)
+const protectionName = "delete_protected"
 
 // NewResource returns the resource ovirt_vm.
 func NewResource() resource.Resource {
@@ -47,7 +46,12 @@ func NewResource() resource.Resource {
 type driver struct{}
 
 func (driver) Traits() guest.Traits {
-	return guest.Traits{NameAttribute: "name", ProtectionAttribute: protectionName, StandaloneDisk: "ovirt_disk"}
+	return guest.Traits{
+		NameAttribute:       "name",
+		PowerAttribute:      "power_state",
+		ProtectionAttribute: protectionName,
+		StandaloneDisk:      "ovirt_disk",
+	}
 }
 
 func (driver) Name(values tfvalue.Object) string {
@@ -90,11 +94,11 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 func findID(ctx context.Context, client *engine.Client, idOrName string) (string, error) {
 	if id, err := uuid.Parse(idOrName); err == nil {
 		// A name may look like an id too.
-		if vm, err := client.VM(ctx, id.String(), nil); !errors.Is(err, engine.ErrNotFound) {
-			return vm.String("id"), err
+		if vm, err := client.GetVM(ctx, id.String()); !errors.Is(err, engine.ErrNotFound) {
+			return vm.GetID(), err
 		}
 	}
-	matches, err := client.FindByName(ctx, engine.Call{Op: opListVMs}, idOrName)
+	matches, err := client.FindByName(ctx, api.ListVms().Call, idOrName)
 	switch {
 	case err != nil:
 		return "", err
@@ -128,14 +132,16 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 	var values tfvalue.Object
 	switch {
 	case m.rec.Whole:
-		values, m.rec.Whole = seen.wholeState(m.prior, m.rec), false
+		values = seen.wholeState(m.prior, m.rec)
+		m.rec.Whole = false
 	case m.rec.Suggested:
 		values = seen.suggestedState(m.prior, m.rec)
 	default:
 		values = seen.state(m.prior, m.rec)
 	}
 	m.rec.noteDrift(before, m.prior, values)
-	m.status, m.marks = values.String("status"), seen.marks
+	m.status = api.VmStatus(values.String("status"))
+	m.marks = seen.marks
 	if powerOf(m.status) == powerUnknown {
 		m.diags.AddWarning(
 			fmt.Sprintf("%s does not answer on %s", title(values.String("name")), place(ctx, m.client, m.rec.Host)),

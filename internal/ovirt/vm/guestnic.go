@@ -22,10 +22,10 @@ type guestNIC struct {
 	ipv4, ipv6 addressing
 }
 
-// addressing is how a guest's interface gets the addresses of one family.
+// addressing says how a guest's interface gets its IPv4 or its IPv6 address.
 type addressing struct{ protocol, address, netmask, gateway string }
 
-// impliedProtocol is the protocol of an ipv4 or ipv6 block that names none.
+// impliedProtocol returns the protocol of an ipv4 or ipv6 block that omits boot_protocol.
 func (a addressing) impliedProtocol() string {
 	if a.address == "" {
 		return "dhcp"
@@ -38,7 +38,11 @@ func guestNICs(blocks tftypes.Value) []guestNIC {
 		if block == nil {
 			return addressing{protocol: noProtocol}
 		}
-		a := addressing{address: block.String("address"), netmask: block.String("netmask"), gateway: block.String("gateway")}
+		a := addressing{
+			address: block.String("address"),
+			netmask: block.String("netmask"),
+			gateway: block.String("gateway"),
+		}
 		a.protocol = cmp.Or(block.String("boot_protocol"), a.impliedProtocol())
 		return a
 	}
@@ -54,7 +58,7 @@ func guestNICs(blocks tftypes.Value) []guestNIC {
 
 func sameGuestNICs(a, b tftypes.Value) bool { return slices.Equal(guestNICs(a), guestNICs(b)) }
 
-// readGuestNICs writes each block as briefly as it can be written.
+// readGuestNICs returns the initialization_nic blocks, leaving out values that equal their defaults.
 func readGuestNICs(doc wire.Object, typ tftypes.Type) tftypes.Value {
 	var blocks []tfvalue.Object
 	for _, nic := range doc.Objects(guestNICList) {
@@ -106,7 +110,8 @@ func (a addressing) document(version string) wire.Object {
 	ip := wire.Object{}
 	for member, value := range map[string]string{"address": a.address, "netmask": a.netmask, "gateway": a.gateway} {
 		if value != "" {
-			ip[member], ip["version"] = value, version
+			ip[member] = value
+			ip["version"] = version
 		}
 	}
 	return ip

@@ -13,7 +13,7 @@ const (
 	mebibyte = 1 << 20
 	// memoryModule is the unit in which memory is hot-plugged.
 	memoryModule = 128 * mebibyte
-	// headroom is the engine's own ratio of maximum memory to memory.
+	// headroom is the engine's default ratio of maximum memory to memory.
 	headroom = 4
 )
 
@@ -22,8 +22,8 @@ func memoryOf(size tftypes.Value) int64 { return bytesOf(size) / mebibyte * mebi
 
 func sameMemory(a, b tftypes.Value) bool { return memoryOf(a) == memoryOf(b) }
 
-// memoryLimits moves an omitted guaranteed or maximum memory that the declared
-// memory would make invalid.
+// memoryLimits returns new values for an omitted guaranteed or maximum memory that the declared memory would
+// make invalid.
 func memoryLimits(have VM, want Wish) tfvalue.Object {
 	moved := tfvalue.Object{}
 	wanted, declared := want.Settings["memory"]
@@ -42,8 +42,8 @@ func memoryLimits(have VM, want Wish) tfvalue.Object {
 	return moved
 }
 
-// pluggable reports whether the running guest can take a hot setting's new value.
-// A setting whose value is still unknown counts as unchanged.
+// pluggable reports whether a setting's new value can be hot-plugged into the running guest. A setting whose
+// value is still unknown counts as unchanged.
 func pluggable(name string, have VM, want Wish) bool {
 	if have.power() != powerRunning && want.Power != powerRunning {
 		return false
@@ -56,7 +56,8 @@ func pluggable(name string, have VM, want Wish) bool {
 		more := want.Settings.Int(name) > tfvalue.AsInt(have.current(name))
 		return stays("cpu_cores") && stays("cpu_threads") && (more || unplugsCPUs(have.Settings.String("os_type")))
 	case "memory":
-		// Only what was hot-plugged can be taken out again, and the engine does not say what was.
+		// Memory cannot shrink live: only hot-plugged modules can be removed, and the engine does not list
+		// them.
 		memory := memoryOf(want.Settings[name])
 		more := memory - memoryOf(have.current(name))
 		return more > 0 && more%memoryModule == 0 && memory <= memoryOf(have.current("maximum_memory")) &&
@@ -67,9 +68,8 @@ func pluggable(name string, have VM, want Wish) bool {
 	return true
 }
 
-// unplugsCPUs reports whether the engine trusts an OS type to give CPUs back, as it does Linux.
+// unplugsCPUs reports whether the engine allows CPUs to be hot-unplugged for an OS type. It does for Linux.
 func unplugsCPUs(osType string) bool {
-	return osType == "other_linux" || !slices.ContainsFunc([]string{"other", "windows", "freebsd"}, func(family string) bool {
-		return strings.HasPrefix(osType, family)
-	})
+	inFamily := func(family string) bool { return strings.HasPrefix(osType, family) }
+	return osType == "other_linux" || !slices.ContainsFunc([]string{"other", "windows", "freebsd"}, inFamily)
 }

@@ -20,7 +20,7 @@ var instanceTypeSettings = []string{
 	"io_threads", "memory", "memory_guaranteed", "placement_policy_affinity",
 }
 
-// namesInstanceType reports whether the values name an instance type, known or not.
+// namesInstanceType reports whether instance_type_id is set, even if its value is unknown.
 func namesInstanceType(values tfvalue.Object) bool { return !tfvalue.Empty(values[instanceTypeName]) }
 
 // withoutOverridden drops the declared settings that a declared instance type overrides.
@@ -35,7 +35,8 @@ func withoutOverridden(declared tfvalue.Object) tfvalue.Object {
 	return kept
 }
 
-// impliedInstanceType removes an undeclared instance type that would override a declared setting.
+// impliedInstanceType returns an empty instance_type_id if the VM has an undeclared instance type that would
+// override a declared setting.
 func impliedInstanceType(have VM, want Wish) (value tftypes.Value, implied bool) {
 	if _, declared := want.Settings[instanceTypeName]; declared || !namesInstanceType(have.Settings) {
 		return value, false

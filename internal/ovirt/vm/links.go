@@ -10,45 +10,62 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // objectKind is a kind of object that a VM refers to by id.
 type objectKind struct {
-	noun, getOp string
-	// needsGrant is true if a login can use the object only with a permission that also shows it.
+	noun string
+	// get returns the request that reads an object.
+	get func(id string) api.Call
+	// needsGrant is true if any login that may use the object can also read it.
 	needsGrant bool
 }
 
 var (
-	clusterKind = objectKind{noun: "cluster", getOp: "GetCluster", needsGrant: true}
+	clusterKind = &objectKind{noun: "cluster", get: callByID(api.GetCluster), needsGrant: true}
+	domainKind  = &objectKind{noun: "storage domain", get: callByID(api.GetStorageDomain)}
+	hostKind    = &objectKind{noun: "host", get: callByID(api.GetHost)}
 	// A login may be allowed to use a version of a template that it cannot read.
-	templateKind = objectKind{noun: "template", getOp: "GetTemplate"}
-	domainKind   = objectKind{noun: "storage domain", getOp: "GetStorageDomain"}
-	hostKind     = objectKind{noun: "host", getOp: "GetHost"}
+	templateKind = &objectKind{noun: "template", get: func(id string) api.Call {
+		// The spec lacks this parameter, which adds the template's devices, such as a TPM.
+		return api.GetTemplate(id, api.GetTemplateParams{Extra: wire.Object{"all_content": true}}).Call
+	}}
 )
 
+// callByID adapts a generated function that reads one object, so that a table can hold it.
+func callByID[P, T any](get func(string, ...P) api.Request[T]) func(string) api.Call {
+	return func(id string) api.Call { return get(id).Call }
+}
+
+// lookup reads an object, at most once in a run.
+func (k *objectKind) lookup(ctx context.Context, client *engine.Client, id string) (wire.Object, error) {
+	return engine.Lookup(ctx, client, k.get(id).Raw())
+}
+
 // linkKinds lists the attributes that hold ids, at the top level or in an entry of disks or nics.
-var linkKinds = map[string]objectKind{
-	"affinity_label_ids":        {noun: "affinity label", getOp: "GetAffinityLabel"},
-	"cd_iso":                    {noun: "ISO disk", getOp: "GetDisk"},
+var linkKinds = map[string]*objectKind{
+	"affinity_label_ids":        {noun: "affinity label", get: callByID(api.GetAffinityLabel)},
+	"cd_iso":                    {noun: "ISO disk", get: callByID(api.GetDisk)},
 	"cluster_id":                clusterKind,
-	"cpu_profile_id":            {noun: "CPU profile", getOp: "GetCpuProfile"},
-	"disk_id":                   {noun: "disk", getOp: "GetDisk"},
+	"cpu_profile_id":            {noun: "CPU profile", get: callByID(api.GetCpuProfile)},
+	"disk_id":                   {noun: "disk", get: callByID(api.GetDisk)},
 	"host_id":                   hostKind,
-	"instance_type_id":          {noun: "instance type", getOp: "GetInstanceType"},
+	"instance_type_id":          {noun: "instance type", get: callByID(api.GetInstanceType)},
 	"lease":                     domainKind,
 	"placement_policy_host_ids": hostKind,
 	"storage_domain_id":         domainKind,
-	"tag_ids":                   {noun: "tag", getOp: "GetTag"},
+	"tag_ids":                   {noun: "tag", get: callByID(api.GetTag)},
 	"template_id":               templateKind,
-	"vnic_profile_id":           {noun: "vNIC profile", getOp: "GetVnicProfile"},
+	"vnic_profile_id":           {noun: "vNIC profile", get: callByID(api.GetVnicProfile)},
 }
 
 // link is one id in the configuration.
 type link struct {
-	objectKind
+	*objectKind
 	at path.Path
 	id string
 }
@@ -78,7 +95,7 @@ func newLinks(config, prior tfvalue.Object, parent path.Path) []link {
 	return links
 }
 
-// checkLinks refuses the new ids that stand for nothing. Any other failure is left for apply to report.
+// checkLinks refuses new ids that the engine does not know. Any other failure is left for the apply to report.
 func (p *plan) checkLinks(ctx context.Context, client *engine.Client, admin bool) {
 	links := newLinks(p.config, p.prior, path.Empty())
 	for _, block := range p.config.Objects(overrideBlock) {
@@ -88,52 +105,30 @@ func (p *plan) checkLinks(ctx context.Context, client *engine.Client, admin bool
 	}
 	for _, l := range links {
 		if l.objectKind == templateKind && p.prior != nil {
-			continue // An imported VM only records it.
+			continue // An existing VM only records its template, which may be gone.
 		}
-		object, err := client.Lookup(ctx, l.getOp, l.id)
+		object, err := l.lookup(ctx, client, l.id)
 		summary := fmt.Sprintf("%s of %s names no %s", l.at, p.want.title(), l.noun)
 		switch {
 		case errors.Is(err, engine.ErrNotFound) && admin:
-			p.refuse(l.at, summary, fmt.Sprintf("The engine has no %s with the id %s. A data source gives the id for a name.",
-				l.noun, l.id))
+			p.refuse(l.at, summary, fmt.Sprintf(
+				"The engine has no %s with the id %s. A data source gives the id for a name.", l.noun, l.id))
 		case errors.Is(err, engine.ErrNotFound) && l.needsGrant:
-			p.refuse(l.at, summary, fmt.Sprintf("The engine has no %s with the id %s, or this login has no permission on it.",
-				l.noun, l.id))
+			p.refuse(l.at, summary, fmt.Sprintf(
+				"The engine has no %s with the id %s, or this login has no permission on it.", l.noun, l.id))
 		case errors.Is(err, engine.ErrNotFound):
 			p.diags.AddAttributeWarning(l.at, summary+" that this login can see", fmt.Sprintf(
 				"The apply will probably fail. Check the id %s, and the login's permission on that %s.", l.id, l.noun))
 		case err == nil && l.objectKind == domainKind:
-			p.checkHoldsDisks(l, object)
+			p.checkHoldsDisks(l, rest.Decode[*api.StorageDomain](object))
 		}
 	}
 }
 
-func (p *plan) checkHoldsDisks(l link, domain wire.Object) {
-	if kind := domain.String("type"); kind == "iso" || kind == "export" || kind == "image" {
+func (p *plan) checkHoldsDisks(l link, domain *api.StorageDomain) {
+	kind := domain.GetType()
+	if kind == api.StorageDomainTypeIso || kind == api.StorageDomainTypeExport || kind == api.StorageDomainTypeImage {
 		p.refuse(l.at, fmt.Sprintf("%s of %s names a storage domain that holds no VM's disks", l.at, p.want.title()),
-			fmt.Sprintf("The domain %q is of the type %s. Choose a data domain.", domain.String("name"), kind))
-	}
-}
-
-// checkLayouts refuses the new disks whose format and sparseness their storage does not take.
-func (p *plan) checkLayouts(ctx context.Context, client *engine.Client, bound binding, have VM) {
-	for _, key := range bound.making(p.want) {
-		d, at := bound.draft(key, have, p.want), path.Root("disks").AtMapKey(key).AtName("sparse")
-		if w := p.want.Disks[key]; w.Format.Unknown || w.Sparse.Unknown || w.Domain.Unknown || !w.Sparse.Set {
-			continue
-		}
-		summary := fmt.Sprintf("Disk %q of %s cannot have format = %q with sparse = %t",
-			key, p.want.title(), d.Format, d.Sparse)
-		if d.Format == formatCow && !d.Sparse {
-			p.refuse(at, summary, `A cow disk is always sparse. Set format = "raw", or leave sparse out.`)
-		}
-		if d.Format != formatRaw || !d.Sparse || d.Domain == "" {
-			continue
-		}
-		domain, _ := client.Lookup(ctx, domainKind.getOp, d.Domain) // checkLinks reports a missing one.
-		if storage := domain.String("storage.type"); storage == "iscsi" || storage == "fcp" {
-			p.refuse(at, summary, fmt.Sprintf(`The domain %q is block storage, where only format = "cow" can be sparse.`,
-				domain.String("name")))
-		}
+			fmt.Sprintf("The domain %q is of the type %s. Choose a data domain.", domain.GetName(), kind))
 	}
 }

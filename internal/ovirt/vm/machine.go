@@ -10,49 +10,52 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Machine is one VM for the length of one call from core. It is a [guest.Session], and steps act on it.
+// Machine is one VM for the duration of one call from Terraform. It implements [guest.Session], and steps act
+// on it.
 type Machine struct {
 	// client is nil while the provider's own configuration is unknown.
 	client *engine.Client
 	diags  *diag.Diagnostics
-	// id is empty for a new VM until it may exist.
+	// id is empty for a new VM until the engine may have created it.
 	id string
-	// planned holds the planned attributes in a create or an update, and else the prior ones.
+	// planned holds the planned attributes in a create or an update, and otherwise the prior ones.
 	planned, prior, config tfvalue.Object
 	want                   Wish
-	// plan is the plan that is being made, if there is one.
+	// plan is the plan in progress, or nil.
 	plan *plan
 	// dataDiskIDs lists the disks whose data a replacement would lose.
 	dataDiskIDs []string
-	// arrivals says where the devices come from that the next look finds new.
+	// arrivals is the source to record for any new device that the next read finds.
 	arrivals arrival
 
-	// seen and have are the last reading, and the VM that it describes.
+	// seen is the engine's last response, and have is the VM that it describes.
 	seen reading
 	have VM
-	// status and marks follow what this call has done since that reading.
-	status string
+	// status and marks also reflect what this call has done since the last read.
+	status api.VmStatus
 	marks  []string
-	// hasCopy is whether the engine keeps a configuration for the next boot.
+	// hasCopy is true if the engine has a next-run configuration for the VM.
 	hasCopy bool
-	// initialization is the whole initialization as it is to be.
+	// initialization is the complete desired initialization, including undeclared fields.
 	initialization wire.Object
 
+	// mu guards the private state while steps run concurrently.
 	mu     sync.Mutex
 	rec    *record
 	unlock func()
 
-	// touched is whether the VM may have changed since the last reading.
+	// touched is true if the VM may have changed since the last read.
 	touched bool
-	// started is whether this apply started the guest.
+	// started is true if this apply started the guest.
 	started bool
-	// inheritsProtection is whether a new VM's origin has delete protection.
+	// inheritsProtection is true if a new VM's origin has delete protection.
 	inheritsProtection bool
-	// unplugged lists the settings that were to be hot-plugged, and had to be queued.
+	// unplugged lists the settings whose hot plug failed, and that were queued instead.
 	unplugged []string
 }
 
@@ -70,7 +73,7 @@ func newMachine(client *engine.Client, input guest.Input, rec *record) *Machine 
 		config:   input.Config,
 		want:     Wish{Name: prior.String("name")},
 		arrivals: unplanned,
-		status:   prior.String("status"),
+		status:   api.VmStatus(prior.String("status")),
 		rec:      rec,
 	}
 	switch {
@@ -105,30 +108,33 @@ func (m *Machine) Close() {
 	}
 }
 
-// look reads the VM.
+// look reads the VM from the engine again.
 func (m *Machine) look(ctx context.Context) error {
 	seen, err := read(ctx, m.client, m.planned, m.rec, m.arrivals)
 	if err != nil {
 		return err
 	}
-	m.seen, m.hasCopy, m.arrivals = seen, seen.hasCopy(), unplanned
+	m.seen = seen
+	m.hasCopy = seen.hasCopy()
+	m.arrivals = unplanned
 	m.have = recall(m.state(), m.prior, m.rec)
-	m.status, m.marks = m.have.Status, seen.marks
+	m.status = m.have.Status
+	m.marks = seen.marks
 	return nil
 }
 
-// lookSettled reads the VM in a status that lasts. It does not wait for a
-// shutdown where the VM is to be stopped anyway, as the guest may be ignoring it.
+// lookSettled reads the VM once its status is stable. If the VM is going to be stopped anyway, it does not
+// wait for a shutdown in progress, because the guest may be ignoring it.
 func (m *Machine) lookSettled(ctx context.Context, stopping bool) error {
 	err := m.look(ctx)
 	switch status := m.have.Status; {
 	case err != nil:
 		return err
-	case status == engine.VMDown && m.hasCopy:
-		// The engine is about to apply the copy, which StopVM waits for.
+	case status == api.VmStatusDown && m.hasCopy:
+		// The engine is about to apply the next-run configuration. StopVM waits for that.
 		err = m.client.StopVM(ctx, m.id, engine.StopOptions{})
-	case engine.Passing(status) && (status != statusPoweringDown || !stopping):
-		_, err = m.client.SettleVM(ctx, m.id)
+	case engine.IsTransitional(status) && (status != api.VmStatusPoweringDown || !stopping):
+		_, err = m.client.WaitForStableVM(ctx, m.id)
 	default:
 		return nil
 	}
@@ -138,15 +144,15 @@ func (m *Machine) lookSettled(ctx context.Context, stopping bool) error {
 	return m.look(ctx)
 }
 
-// state gives the attributes for the last reading, in the plan's spelling.
+// state returns the attributes as last read. Values that equal the planned ones keep the plan's spelling.
 func (m *Machine) state() tfvalue.Object {
 	spelling := maps.Clone(m.planned)
 	for _, name := range []string{"power_state", "ip_address", "ip_addresses"} {
-		// A VM that does not answer keeps these, and must not take them from the plan.
+		// An unreachable VM keeps its prior values for these, and must not take them from the plan.
 		spelling[name] = m.prior[name]
 	}
 	if disks := m.planned.Object("disks"); disks != nil {
-		// A disk that failed to leave keeps its entry.
+		// A disk that could not be removed keeps its entry.
 		all := tfvalue.Object{}
 		maps.Copy(all, m.prior.Object("disks"))
 		maps.Copy(all, disks)
@@ -155,7 +161,7 @@ func (m *Machine) state() tfvalue.Object {
 	return m.seen.state(spelling, m.rec)
 }
 
-// note changes the record from a step that runs beside others.
+// note changes the private state. It is safe to call from steps that run concurrently.
 func (m *Machine) note(change func(*record)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -5,22 +5,25 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
 // SetMarks implements [guest.Applier].
 func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
 	if powerOf(m.status) == powerUnknown {
-		return nil // Such a VM keeps its place in its group.
+		return nil // An unreachable VM keeps its place in its restart group.
 	}
 	// Someone may have edited the comment during a long restart.
-	vm, err := m.client.VM(ctx, m.id, nil)
+	vm, err := m.client.GetVM(ctx, m.id)
 	if err != nil {
 		return err
 	}
-	before := engine.TakeMarks(vm)
-	comment, values := []setting{settingNamed("comment")}, tfvalue.Object{"comment": tfvalue.String(vm.String("comment"))}
-	m.marks, m.hasCopy = marks, vm.Bool("next_run_configuration_exists")
+	text, before := engine.SplitMarks(vm.GetComment())
+	comment := []setting{settingNamed("comment")}
+	values := tfvalue.Object{"comment": tfvalue.String(text)}
+	m.marks = marks
+	m.hasCopy = vm.GetNextRunConfigurationExists()
 	if m.hasCopy {
 		// A plain update would discard the pending changes.
 		err = m.queue(ctx, comment, values)
@@ -35,18 +38,19 @@ func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
 
 // Members implements [guest.Applier].
 func (m *Machine) Members(ctx context.Context, markPrefix string) ([]guest.Member, error) {
-	vms, err := m.client.MarkedVMs(ctx, markPrefix)
+	vms, err := m.client.ListMarkedVMs(ctx, markPrefix)
 	members := make([]guest.Member, len(vms))
 	for i, vm := range vms {
-		status := guest.Status{ID: vm.String("id"), Power: memberPower(vm.String("status")), Marks: engine.TakeMarks(vm)}
-		members[i] = guest.Member{Status: status, Name: title(vm.String("name"))}
+		_, marks := engine.SplitMarks(vm.GetComment())
+		status := guest.Status{ID: vm.GetID(), Power: memberPower(vm.GetStatus()), Marks: marks}
+		members[i] = guest.Member{Status: status, Name: title(vm.GetName())}
 	}
 	return members, err
 }
 
 // memberPower counts a guest that is still booting as down, since it does not serve its group yet.
-func memberPower(status string) guest.Power {
-	if engine.Passing(status) && status != "migrating" {
+func memberPower(status api.VmStatus) guest.Power {
+	if engine.IsTransitional(status) && status != api.VmStatusMigrating {
 		return guest.Stopped
 	}
 	return guestPower(status)

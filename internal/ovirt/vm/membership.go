@@ -2,27 +2,26 @@ package vm
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// This file serves the attributes that are a set of names or ids: tags,
-// affinity labels, graphics consoles and host devices.
+// This file handles the attributes that are sets of names or ids: tags, affinity labels, graphics consoles and
+// host devices.
 
-const (
-	opListConsoles    = "ListVmGraphicsConsoles"
-	opListHostDevices = "ListVmHostDevices"
-)
-
-// memberCall adds one member to a VM, or removes it.
+// memberCall adds one item of a set to a VM, or removes it.
 type memberCall func(ctx context.Context, vmID, member string) error
 
-// changeMembers adds before it removes, so that a VM keeps its display while one protocol replaces another.
+// changeMembers makes a set match the wanted items. It adds before it removes, so that a VM keeps its display
+// while one protocol replaces another.
 func (m *Machine) changeMembers(ctx context.Context, have, want []string, add, remove memberCall) error {
 	each := func(members, except []string, call memberCall) error {
 		for _, member := range members {
@@ -42,46 +41,70 @@ func (m *Machine) changeMembers(ctx context.Context, have, want []string, add, r
 }
 
 func (m *Machine) changeTags(ctx context.Context, ids tftypes.Value) error {
-	return m.changeMembers(ctx, m.have.Settings.Strings("tag_ids"), tfvalue.AsStrings(ids), m.client.TagVM, m.client.UntagVM)
+	have := m.have.Settings.Strings("tag_ids")
+	return m.changeMembers(ctx, have, tfvalue.AsStrings(ids), m.client.TagVM, m.client.UntagVM)
 }
 
 func (m *Machine) changeLabels(ctx context.Context, ids tftypes.Value) error {
-	return m.changeMembers(ctx, m.have.Settings.Strings("affinity_label_ids"), tfvalue.AsStrings(ids), m.client.LabelVM, m.client.UnlabelVM)
+	have := m.have.Settings.Strings("affinity_label_ids")
+	return m.changeMembers(ctx, have, tfvalue.AsStrings(ids), m.client.LabelVM, m.client.UnlabelVM)
 }
 
 func (m *Machine) changeConsoles(ctx context.Context, protocols tftypes.Value) error {
-	return m.changeDevices(ctx, protocols, "protocol", opListConsoles, "AddVmGraphicsConsole", "RemoveVmGraphicsConsole")
-}
-
-// withoutPlaceholders drops the host devices that the engine added itself,
-// because they share an IOMMU group with a wanted one.
-func withoutPlaceholders(devices []wire.Object) []wire.Object {
-	return slices.DeleteFunc(devices, func(device wire.Object) bool { return device.Bool("placeholder") })
-}
-
-func readHostDevices(doc wire.Object, typ tftypes.Type) tftypes.Value {
-	return texts(typ, column(withoutPlaceholders(doc.Objects("host_devices.host_device")), "name"))
-}
-
-func (m *Machine) changeHostDevices(ctx context.Context, names tftypes.Value) error {
-	return m.changeDevices(ctx, names, "name", opListHostDevices, "AddVmHostDevice", "RemoveVmHostDevice")
-}
-
-// changeDevices serves a collection whose items are added by one member and removed by id.
-func (m *Machine) changeDevices(ctx context.Context, want tftypes.Value, member, listOp, addOp, removeOp string) error {
-	list := engine.Call{Op: listOp, Args: []string{m.id}}
-	devices, err := m.client.List(ctx, list)
+	list := api.ListVmGraphicsConsoles(m.id)
+	consoles, err := engine.List(ctx, m.client, list)
 	if err != nil {
 		return err
 	}
-	devices = withoutPlaceholders(devices)
-	add := func(ctx context.Context, vmID, value string) error {
-		_, err := m.client.Post(ctx, engine.Call{Op: addOp, Args: []string{vmID}, Body: wire.Object{member: value}}, m.client.Finding(list, member, value))
+	ids := map[string]string{}
+	for _, console := range consoles {
+		ids[string(console.GetProtocol())] = console.GetID()
+	}
+	add := func(ctx context.Context, vmID, name string) error {
+		protocol := api.GraphicsType(name)
+		request := api.AddVmGraphicsConsole(vmID, &api.GraphicsConsole{Protocol: new(protocol)})
+		added := func(console *api.GraphicsConsole) bool { return console.GetProtocol() == protocol }
+		_, err := engine.Post(ctx, m.client, request, engine.Finding(m.client, list, added))
 		return err
 	}
-	ids := readPairs(devices, member, "id")
-	remove := func(ctx context.Context, vmID, value string) error {
-		return m.client.Delete(ctx, engine.Call{Op: removeOp, Args: []string{vmID, tfvalue.AsString(ids[value])}})
+	remove := func(ctx context.Context, vmID, name string) error {
+		return engine.Delete(ctx, m.client, api.RemoveVmGraphicsConsole(vmID, ids[name]))
 	}
-	return m.changeMembers(ctx, column(devices, member), tfvalue.AsStrings(want), add, remove)
+	return m.changeMembers(ctx, slices.Sorted(maps.Keys(ids)), tfvalue.AsStrings(protocols), add, remove)
+}
+
+func readHostDevices(doc wire.Object, typ tftypes.Type) tftypes.Value {
+	devices := rest.DecodeAll[*api.HostDevice](doc.Objects("host_devices.host_device"))
+	return texts(typ, slices.Sorted(maps.Keys(hostDeviceIDs(devices))))
+}
+
+func (m *Machine) changeHostDevices(ctx context.Context, names tftypes.Value) error {
+	list := api.ListVmHostDevices(m.id)
+	devices, err := engine.List(ctx, m.client, list)
+	if err != nil {
+		return err
+	}
+	ids := hostDeviceIDs(devices)
+	add := func(ctx context.Context, vmID, name string) error {
+		request := api.AddVmHostDevice(vmID, &api.HostDevice{Name: new(name)})
+		added := func(device *api.HostDevice) bool { return device.GetName() == name }
+		_, err := engine.Post(ctx, m.client, request, engine.Finding(m.client, list, added))
+		return err
+	}
+	remove := func(ctx context.Context, vmID, name string) error {
+		return engine.Delete(ctx, m.client, api.RemoveVmHostDevice(vmID, ids[name]))
+	}
+	return m.changeMembers(ctx, slices.Sorted(maps.Keys(ids)), tfvalue.AsStrings(names), add, remove)
+}
+
+// hostDeviceIDs returns the ids of host devices by name. It skips placeholders, which the engine adds for the
+// other devices in the IOMMU group of a wanted one.
+func hostDeviceIDs(devices []*api.HostDevice) map[string]string {
+	ids := map[string]string{}
+	for _, device := range devices {
+		if !device.GetPlaceholder() {
+			ids[device.GetName()] = device.GetID()
+		}
+	}
+	return ids
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // The values of power_state. Only the first two can be declared.
@@ -20,13 +22,10 @@ const (
 	powerUnknown   = "unknown"
 )
 
-// statusPoweringDown is a guest that was asked to shut down, and may not comply.
-const statusPoweringDown = "powering_down"
-
 // VM is a virtual machine as the engine has it.
 type VM struct {
-	Status string
-	// Host is the id of the host that runs it, where the login may see that.
+	Status api.VmStatus
+	// Host is the id of the host that runs the VM. It is empty if the VM is down or the login may not see it.
 	Host string
 	// Settings holds the values of the next boot, by attribute.
 	Settings tfvalue.Object
@@ -34,17 +33,17 @@ type VM struct {
 	Running tfvalue.Object
 	Disks   []Disk
 	NICs    []NIC
-	// Formerly holds the entries of "disks" in the prior state; it is nil where
-	// that attribute was omitted.
+	// Formerly holds the entries of "disks" in the prior state. It is nil if that attribute was omitted.
 	Formerly map[string]DiskWish
-	// Imported holds until the first apply, before which state lacks the initialization's blocks and script.
+	// Imported is true from an import until the first apply. In that time, state lacks the initialization's
+	// blocks and script.
 	Imported bool
 }
 
-// recall builds the VM from what a reading left in state and in the record.
+// recall builds the VM from its attributes and its private state.
 func recall(values, prior tfvalue.Object, rec *record) VM {
 	have := VM{
-		Status:   values.String("status"),
+		Status:   api.VmStatus(values.String("status")),
 		Host:     rec.Host,
 		Settings: values,
 		Running:  tfvalue.Object{},
@@ -59,13 +58,13 @@ func recall(values, prior tfvalue.Object, rec *record) VM {
 	return have
 }
 
-// power gives the VM's power_state.
+// power returns the VM's power_state.
 func (v VM) power() string { return powerOf(v.Status) }
 
-// alive reports whether there is a guest that a change could disturb.
+// alive reports whether the VM has a guest that a change could disturb, which is so unless it is stopped.
 func (v VM) alive() bool { return v.power() != powerStopped }
 
-// current gives the value that the guest runs with.
+// current returns the value that the guest runs with.
 func (v VM) current(attribute string) tftypes.Value {
 	if value, pending := v.Running[attribute]; pending {
 		return value
@@ -73,23 +72,24 @@ func (v VM) current(attribute string) tftypes.Value {
 	return v.Settings[attribute]
 }
 
-func powerOf(status string) string {
+func powerOf(status api.VmStatus) string {
 	switch {
-	case status == engine.VMDown, status == "image_locked":
+	case status == api.VmStatusDown, status == api.VmStatusImageLocked:
 		return powerStopped
-	case status == engine.VMPaused:
+	case status == api.VmStatusPaused:
 		return powerPaused
-	case status == engine.VMSuspended, status == "saving_state":
+	case status == api.VmStatusSuspended, status == api.VmStatusSavingState:
 		return powerSuspended
-	case engine.Unreachable(status), status == "unassigned":
+	case engine.IsUnreachable(status), status == api.VmStatusUnassigned:
 		return powerUnknown
 	}
 	return powerRunning
 }
 
-func guestPower(status string) guest.Power {
+func guestPower(status api.VmStatus) guest.Power {
 	switch power := powerOf(status); {
-	case status == statusPoweringDown:
+	case status == api.VmStatusPoweringDown:
+		// The guest was asked to shut down, and may not comply.
 		return guest.Stopping
 	case power == powerPaused, power == powerSuspended:
 		return guest.Paused
@@ -108,3 +108,5 @@ func title(name string) string {
 	}
 	return fmt.Sprintf("VM %q", name)
 }
+
+func statusOf(vm wire.Object) api.VmStatus { return api.VmStatus(vm.String("status")) }

@@ -3,19 +3,19 @@ package vm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func nicPath(key string) string { return entryPath("nics", key) }
 
-// steps removes first, which frees names and MAC addresses. None needs a restart.
+// steps returns the steps for the NICs. Removals come first, to free names and MAC addresses. No step needs a
+// restart.
 func (b nicBinding) steps(want Wish) steps {
 	var all steps
 	for _, n := range b.all {
@@ -30,36 +30,54 @@ func (b nicBinding) steps(want Wish) steps {
 		case w.Frozen:
 		case !bound:
 			additions = append(additions, b.addStep(key, w))
-		case len(w.change(key, n)) > 0:
+		case w.differs(key, n):
 			all = append(all, updateNICStep(key, n, want))
 		}
 	}
 	return append(all, additions...)
 }
 
-// change gives the members in which a NIC is not as wished.
-func (w NICWish) change(key string, n NIC) wire.Object {
-	change := wire.Object{}
-	set := func(differs bool, member string, value any) {
-		if differs {
-			change.Set(member, value)
-		}
+// change returns the update that makes a NIC match its entry, and the attributes that the update changes.
+func (w NICWish) change(key string, n NIC) (update *api.Nic, attributes []string) {
+	update = &api.Nic{}
+	if w.Interface.differs(n.Interface) {
+		update.Interface = new(api.NicInterface(w.Interface.Value))
+		attributes = append(attributes, "interface")
 	}
-	set(n.Name != key, "name", key)
-	set(w.Profile.differs(n.Profile), "vnic_profile", reference(w.Profile.Value))
-	set(w.Interface.differs(n.Interface), "interface", w.Interface.Value)
-	set(w.MAC.differs(n.MAC), "mac.address", w.MAC.Value)
-	set(w.Plugged.differs(n.Plugged), "plugged", w.Plugged.Value)
-	set(w.Linked.differs(n.Linked), "linked", w.Linked.Value)
-	return change
+	if w.Linked.differs(n.Linked) {
+		update.Linked = new(w.Linked.Value)
+		attributes = append(attributes, "linked")
+	}
+	if w.MAC.differs(n.MAC) {
+		update.Mac = &api.Mac{Address: new(w.MAC.Value)}
+		attributes = append(attributes, "mac")
+	}
+	if n.Name != key {
+		update.Name = new(key)
+		attributes = append(attributes, "name")
+	}
+	if w.Plugged.differs(n.Plugged) {
+		update.Plugged = new(w.Plugged.Value)
+		attributes = append(attributes, "plugged")
+	}
+	if w.Profile.differs(n.Profile) {
+		update.VnicProfile = profileReference(w.Profile.Value)
+		attributes = append(attributes, "vnic_profile_id")
+	}
+	return update, attributes
 }
 
-// reference refers to an object, or for "" to none.
-func reference(id string) wire.Object {
+func (w NICWish) differs(key string, n NIC) bool {
+	_, attributes := w.change(key, n)
+	return len(attributes) > 0
+}
+
+// profileReference refers to a vNIC profile. For "" it returns an empty reference, which means no profile.
+func profileReference(id string) *api.VnicProfile {
 	if id == "" {
-		return wire.Object{}
+		return &api.VnicProfile{}
 	}
-	return engine.Ref(id)
+	return &api.VnicProfile{ID: new(id)}
 }
 
 func (n NIC) removal() effect.Effect {
@@ -80,75 +98,82 @@ func (b nicBinding) removeStep(n NIC, want Wish) step {
 		},
 	}
 	for _, key := range b.keys {
-		// A key without a NIC takes the one with its MAC address.
-		if _, bound := b.nics[key]; !bound && (want.NICs[key].MAC.Unknown || want.NICs[key].Frozen && b.former(key) == nil) {
-			s.Effects[0].Possible, s.Effects[0].Reason = true, nicPath(key)
+		// Once its MAC address is known, a key without a NIC may turn out to match this one.
+		_, bound := b.nics[key]
+		mayMatch := want.NICs[key].MAC.Unknown || want.NICs[key].Frozen && b.former(key) == nil
+		if !bound && mayMatch {
+			s.Effects[0].Possible = true
+			s.Effects[0].Reason = nicPath(key)
 		}
 	}
 	if n.Key == "" {
 		s.Notices = want.notice(fmt.Sprintf("will remove NIC %q", n.Name),
-			"The NIC with MAC address %s is not in nics. Declare it, or set keep_unmanaged_devices = true, to keep it.", n.MAC)
+			"The NIC with MAC address %s is not in nics. Declare it, or set keep_unmanaged_devices = true, to keep it.",
+			n.MAC)
 	}
 	for _, key := range b.keys {
 		if _, bound := b.nics[key]; !bound && n.Key != "" && b.former(key) == nil {
-			s.Notices = append(s.Notices, want.notice(fmt.Sprintf("drops NIC %q and adds %q, which is no rename", n.Key, key),
+			summary := fmt.Sprintf("drops NIC %q and adds %q, which is no rename", n.Key, key)
+			s.Notices = append(s.Notices, want.notice(summary,
 				"%s will be a new NIC. To make this a rename, set mac = %q in it.", nicPath(key), n.MAC)...)
 		}
 	}
 	return s
 }
 
-// former gives a key's deleted NIC, or nil.
+// former returns a key's deleted NIC, or nil.
 func (b nicBinding) former(key string) *NIC {
 	return find(b.all, func(n NIC) bool { return n.Deleted && n.Key == key })
 }
 
 func updateNICStep(key string, n NIC, want Wish) step {
-	change := want.NICs[key].change(key, n)
+	update, attributes := want.NICs[key].change(key, n)
 	s := step{Name: "change " + nicPath(key), Run: func(ctx context.Context, m *Machine) error {
-		doc, err := m.client.UpdateNIC(ctx, m.id, n.ID, change)
+		updated, err := m.client.EditNIC(ctx, m.id, n.ID, update)
 		if err == nil {
-			m.keepNIC(key, n, doc)
+			m.keepNIC(key, n, updated)
 		}
 		return err
 	}}
-	for _, field := range slices.Sorted(maps.Keys(change)) {
-		s.Attributes = append(s.Attributes, nicPath(key)+"."+strings.Replace(field, "vnic_profile", "vnic_profile_id", 1))
+	for _, name := range attributes {
+		s.Attributes = append(s.Attributes, nicPath(key)+"."+name)
 	}
-	if n.Plugged && (change.Has("mac") || change.Has("interface")) {
+	if n.Plugged && (update.Mac != nil || update.Interface != nil) {
 		s.Notices = want.notice(fmt.Sprintf("will unplug NIC %q for a moment", key),
 			"The engine changes the MAC address or the model of a running guest's NIC only while it is unplugged.")
 	}
 	return s
 }
 
-// addStep makes a deleted NIC again as it was, with its MAC address if that is still free.
+// addStep returns the step that adds a key's NIC. If the key's previous NIC was deleted, the new one takes its
+// profile, its model and, if that is still free, its MAC address.
 func (b nicBinding) addStep(key string, w NICWish) step {
-	body := wire.Object{}
-	if former := b.former(key); former != nil {
-		body = wire.Object{"vnic_profile": reference(former.Profile), "interface": former.Interface, "mac": wire.Object{"address": former.MAC}}
-	}
+	body, _ := w.change(key, NIC{Plugged: true, Linked: true})
 	if w.Profile.Set {
-		body["vnic_profile"] = reference(w.Profile.Value)
+		body.VnicProfile = profileReference(w.Profile.Value)
 	}
-	body.Merge(w.change(key, NIC{Plugged: true, Linked: true}))
+	if former := b.former(key); former != nil {
+		body.VnicProfile = cmp.Or(body.VnicProfile, profileReference(former.Profile))
+		body.Interface = cmp.Or(body.Interface, new(api.NicInterface(former.Interface)))
+		body.Mac = cmp.Or(body.Mac, &api.Mac{Address: new(former.MAC)})
+	}
 	add := func(ctx context.Context, m *Machine) error {
-		doc, err := m.client.AddNIC(ctx, m.id, body)
-		if !w.MAC.Set && body.Has("mac") && engine.Says(err, "already in use") {
-			delete(body, "mac")
-			doc, err = m.client.AddNIC(ctx, m.id, body)
+		created, err := m.client.CreateNIC(ctx, m.id, body)
+		if !w.MAC.Set && body.Mac != nil && errors.Is(err, engine.ErrAlreadyInUse) {
+			body.Mac = nil
+			created, err = m.client.CreateNIC(ctx, m.id, body)
 		}
 		if err == nil {
-			m.keepNIC(key, NIC{}, doc)
+			m.keepNIC(key, NIC{}, created)
 		}
 		return err
 	}
 	return step{Name: "add " + nicPath(key), Attributes: []string{nicPath(key)}, Run: add}
 }
 
-// keepNIC records a key's NIC as the engine answered with it.
-func (m *Machine) keepNIC(key string, n NIC, doc wire.Object) {
+// keepNIC saves a key's NIC in the private state, with the values from the engine's response.
+func (m *Machine) keepNIC(key string, n NIC, response *api.Nic) {
 	n.Key = key
-	n.read(doc)
+	n.read(response)
 	m.rec.NICs = append(slices.DeleteFunc(m.rec.NICs, func(old NIC) bool { return old.Key == key }), n)
 }

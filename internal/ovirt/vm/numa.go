@@ -9,18 +9,19 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const (
-	opListNUMANodes = "ListVmNumaNodes"
-	// numaMember is where a reading keeps that operation's answer.
+
+	// numaMember is the field under which the list of NUMA nodes is added to the VM's document.
 	numaMember      = "vm_numa_nodes"
 	defaultNUMATune = "interleave"
 )
 
-// numaDocuments gives the nodes as the engine takes them. A node's index is its position.
+// numaDocuments returns the nodes as the engine takes them. A node's index is its position.
 func numaDocuments(nodes tftypes.Value) []wire.Object {
 	indexed := func(numbers []string) []wire.Object {
 		objects := []wire.Object{}
@@ -52,8 +53,8 @@ func numaNodes(list wire.Object) []wire.Object {
 	})
 }
 
-// readNUMA gives null where the nodes were not asked for, or where an import
-// finds none, so that later refreshes save that request.
+// readNUMA returns null if the nodes were not requested, or if an import finds none. Later refreshes then skip
+// the request for them.
 func readNUMA(doc wire.Object, typ tftypes.Type) tftypes.Value {
 	indexes := func(objects []wire.Object, attribute string) tftypes.Value {
 		var numbers []tftypes.Value
@@ -69,7 +70,8 @@ func readNUMA(doc wire.Object, typ tftypes.Type) tftypes.Value {
 			"cores":  indexes(doc.Objects("cpu.cores.core"), "cores"),
 		}
 		if pins := doc.Objects("numa_node_pins.numa_node_pin"); len(pins) > 0 {
-			node["host_nodes"], node["tune_mode"] = indexes(pins, "host_nodes"), tfvalue.OptionalString(doc.String("numa_tune_mode"))
+			node["host_nodes"] = indexes(pins, "host_nodes")
+			node["tune_mode"] = tfvalue.OptionalString(doc.String("numa_tune_mode"))
 		}
 		nodes = append(nodes, node)
 	}
@@ -79,21 +81,23 @@ func readNUMA(doc wire.Object, typ tftypes.Type) tftypes.Value {
 	return tfvalue.Objects(typ, nodes...)
 }
 
-// changeNUMA replaces all nodes. The engine wants their indexes without a gap at every moment.
+// changeNUMA replaces all nodes. The engine never allows a gap in their indexes, so the old nodes are removed
+// from last to first.
 func (m *Machine) changeNUMA(ctx context.Context, nodes tftypes.Value) error {
-	list := engine.Call{Op: opListNUMANodes, Args: []string{m.id}}
-	existing, err := m.client.Do(ctx, list)
+	list := api.ListVmNumaNodes(m.id)
+	existing, err := m.client.Do(ctx, list.Call)
 	if err != nil {
 		return err
 	}
 	for _, node := range slices.Backward(numaNodes(existing)) {
-		if err := m.client.Delete(ctx, engine.Call{Op: "RemoveVmNumaNode", Args: []string{m.id, node.String("id")}}); err != nil {
+		if err := engine.Delete(ctx, m.client, api.RemoveVmNumaNode(m.id, node.String("id"))); err != nil {
 			return err
 		}
 	}
-	for _, node := range numaDocuments(nodes) {
-		add := engine.Call{Op: "AddVmNumaNode", Args: []string{m.id}, Body: node}
-		if _, err := m.client.Post(ctx, add, m.client.Finding(list, "index", node.String("index"))); err != nil {
+	for i, node := range numaDocuments(nodes) {
+		request := api.AddVmNumaNode(m.id, nil).WithBody(node)
+		added := func(node *api.VirtualNumaNode) bool { return node.Index != nil && *node.Index == int64(i) }
+		if _, err := engine.Post(ctx, m.client, request, engine.Finding(m.client, list, added)); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// replacement lists the attributes whose change needs another VM. Only another origin does.
+// replacement lists the changed attributes that force a new VM. Only a change of its origin does that.
 func (p *plan) replacement() []string {
 	var changed []string
 	if p.changes("template_id") {
@@ -31,27 +31,33 @@ func (p *plan) replacement() []string {
 	return nil
 }
 
-// contradictsOrigin reports whether template_id is not the template that the
-// engine names for an imported VM. Blank says nothing, as the engine gives it to
-// clones and to VMs from elsewhere; nor does the template of a VM that follows the latest version.
+// contradictsOrigin reports whether template_id differs from the template that the engine reports for an
+// imported VM. Blank proves nothing, because the engine reports it for clones and for VMs from other systems.
+// Neither does the template of a VM that follows the latest version.
 func (p *plan) contradictsOrigin() bool {
 	reported := p.prior.String("template_id") != engine.BlankTemplateID && !p.prior.Bool("use_latest_template_version")
-	return reported && p.changes("template_id") && !tfvalue.Equal(p.planned["template_id"], p.prior["effective_template_id"])
+	isEffective := tfvalue.Equal(p.planned["template_id"], p.prior["effective_template_id"])
+	return reported && p.changes("template_id") && !isEffective
 }
 
 func (p *plan) warnRecordedOrigin() {
 	if p.changes("template_id") || p.planned.Known("clone") && p.changesClone() {
 		guest.Warn(p.diags, p.want.notice("was imported, so its origin is only recorded",
-			"The engine cannot confirm template_id and clone, and the VM stays as it is. To make it again from them, apply with -replace.")...)
+			"The engine cannot confirm template_id and clone, and the VM stays as it is. "+
+				"To make it again from them, apply with -replace.")...)
 	}
 }
 
-// changesClone ignores a VM from Blank, which has no disk to copy.
+// changesClone reports whether clone changes. It ignores a VM from Blank, which has no disk to copy.
 func (p *plan) changesClone() bool {
-	return p.prior.String("template_id") != engine.BlankTemplateID && (p.planned.Unknown("clone") || p.planned.Bool("clone") != p.prior.Bool("clone"))
+	if p.prior.String("template_id") == engine.BlankTemplateID {
+		return false
+	}
+	return p.planned.Unknown("clone") || p.planned.Bool("clone") != p.prior.Bool("clone")
 }
 
-// dataDiskIDs lists the disks whose data would be lost with the VM, although the configuration does not allow that.
+// dataDiskIDs lists the data disks that a replacement would delete although delete_on_remove does not allow
+// it.
 func (p *plan) dataDiskIDs() []string {
 	latest := map[string]DiskWish{}
 	maps.Copy(latest, p.have.Formerly)
@@ -59,9 +65,10 @@ func (p *plan) dataDiskIDs() []string {
 	bound, _ := bindDisks(p.have, p.want) // The plan of the new VM reports an ambiguous key.
 	var ids []string
 	for _, d := range p.have.Disks {
-		// An imported disk is the VM's own once a key stands for it.
+		// An imported disk belongs to the VM as soon as a key refers to it.
 		if key := bound.keyOf(d); d.Found && key != "" {
-			d.Key, d.Owned = key, !p.want.Disks[key].DiskID.given()
+			d.Key = key
+			d.Owned = !p.want.Disks[key].DiskID.given()
 		}
 		if d.doomed() && !d.Born && !latest[d.Key].DeleteOnRemove {
 			ids = append(ids, d.ID)

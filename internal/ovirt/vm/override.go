@@ -7,7 +7,7 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// overrideBlock is how oVirt/ovirt v2 says where and how a template's disk is copied.
+// overrideBlock is the block with which oVirt/ovirt v2 says where and how a template's disk is copied.
 const overrideBlock = "template_disk_attachment_override"
 
 // overrideWish reads one block.
@@ -19,18 +19,19 @@ func overrideWish(block tfvalue.Object) DiskWish {
 	return w
 }
 
-// overridden gives the one block and the disk that it is about, or no block.
-// The engine keeps no link from a copy to the template's disk, so only one of
-// each can be paired; and an entry of disks goes first.
+// overridden returns the override block and the disk that it describes, or a nil block. The engine keeps no
+// link from a copy to the template's disk, so they can be paired only if there is exactly one of each. An
+// entry of "disks" for that disk takes precedence.
 func overridden(disks []Disk, blocks tftypes.Value) (tfvalue.Object, Disk) {
-	inherited, all := disksWhere(disks, func(d Disk) bool { return d.Born || d.Found }), tfvalue.AsObjects(blocks)
+	inherited := disksWhere(disks, func(d Disk) bool { return d.Born || d.Found })
+	all := tfvalue.AsObjects(blocks)
 	if len(inherited) != 1 || len(all) != 1 || !inherited[0].Born || inherited[0].Key != "" {
 		return nil, Disk{}
 	}
 	return all[0], inherited[0]
 }
 
-// readOverride reads a declared storage domain back.
+// readOverride updates a block's declared storage domain to the one that its disk is on.
 func readOverride(values tfvalue.Object, disks []Disk) {
 	if block, d := overridden(disks, values[overrideBlock]); block.Known("storage_domain_id") && d.Domain != "" {
 		block["storage_domain_id"] = tfvalue.String(d.Domain)
@@ -47,7 +48,7 @@ func (b binding) overrideSteps(have VM, want Wish) steps {
 	return shapeSteps(overrideBlock, d, w)
 }
 
-// warnOverride says so where an edit of the blocks cannot reach the VM.
+// warnOverride warns if an edit of the override blocks cannot be applied to the VM.
 func (p *plan) warnOverride() {
 	before, _ := overridden(p.rec.Disks, p.prior[overrideBlock])
 	after, _ := overridden(p.rec.Disks, p.planned[overrideBlock])
@@ -55,7 +56,7 @@ func (p *plan) warnOverride() {
 		tfvalue.Equal(before["format"], after["format"]) && tfvalue.Equal(before["provisioning"], after["provisioning"])
 	if p.changes(overrideBlock) && !onlyMoves && !tfvalue.Empty(p.planned[overrideBlock]) {
 		guest.Warn(p.diags, p.want.notice("cannot take all of the change to "+overrideBlock,
-			"A disk's format is fixed once it is made, and of several disks the engine cannot say which is the copy of which. "+
-				"To move or grow a disk, declare it in disks.")...)
+			"A disk's format is fixed once it is made, and of several disks the engine cannot say "+
+				"which is the copy of which. To move or grow a disk, declare it in disks.")...)
 	}
 }

@@ -6,23 +6,27 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const affinityPinned = "pinned"
+const affinityPinned = string(api.VmAffinityPinned)
 
-// pinnedElsewhere reports whether the VM is to be pinned to hosts other than the
-// one that runs it, which the engine refuses until it stops.
+// pinnedElsewhere reports whether the VM is being pinned to hosts that exclude its current one. The engine
+// refuses that while the VM runs.
 func pinnedElsewhere(have VM, want Wish) bool {
 	hosts := want.next(have, "placement_policy_host_ids")
 	return tfvalue.AsString(want.next(have, "placement_policy_affinity")) == affinityPinned &&
 		!tfvalue.Empty(hosts) && hosts.IsFullyKnown() && !slices.Contains(tfvalue.AsStrings(hosts), have.Host)
 }
 
-// migrationSteps moves a guest that keeps running. One that starts is moved by Start.
+// migrationSteps returns the step that migrates a guest that keeps running. [Machine.Start] migrates a guest
+// that it starts.
 func migrationSteps(have VM, want Wish) steps {
-	if have.Host == "" || have.power() == powerUnknown || !want.Host.differs(have.Host) || want.Power == powerStopped || pinnedElsewhere(have, want) {
+	keepsRunning := have.Host != "" && have.power() != powerUnknown && want.Power != powerStopped
+	if !keepsRunning || !want.Host.differs(have.Host) || pinnedElsewhere(have, want) {
 		return nil
 	}
 	return steps{{
@@ -40,19 +44,21 @@ func migration(have VM) effect.Effect {
 	}
 }
 
-// migrate fails unless the VM arrives: it is up afterwards either way.
+// migrate moves the VM to the desired host. It checks the host afterwards, because the VM is also up after a
+// failed migration.
 func (m *Machine) migrate(ctx context.Context) error {
-	ctx, host := engine.Track(ctx), m.want.Host.Value
+	ctx = engine.Track(ctx)
+	host := m.want.Host.Value
 	arrived := func(ctx context.Context) (wire.Object, error) {
-		vm, err := m.client.SettleVM(ctx, m.id)
-		if err != nil || vm.String("host.id") != host {
+		vm, err := m.client.WaitForStableVM(ctx, m.id)
+		if err != nil || vm.GetHost().GetID() != host {
 			return nil, err
 		}
-		return vm, nil
+		return rest.Encode(vm), nil
 	}
-	// Force is the owner's consent for a VM that only users may migrate.
-	migrate := engine.Call{Op: "MigrateVm", Args: []string{m.id}, Body: wire.Object{"host": engine.Ref(host), "force": true}}
-	if _, err := m.client.Post(ctx, migrate, arrived); err != nil {
+	// Force is needed for a VM whose policy allows only manual migration.
+	request := api.MigrateVm(m.id, &api.Action{Host: &api.Host{ID: new(host)}, Force: new(true)})
+	if _, err := engine.Post(ctx, m.client, request, arrived); err != nil {
 		return err
 	}
 	vm, err := arrived(ctx)

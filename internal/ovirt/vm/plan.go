@@ -14,8 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// plan is the making of one VM's plan. Core plans again during apply and the two
-// must agree, so no planned value comes from a call to the engine.
+// plan holds what is needed to plan one VM. Terraform plans again during the apply and both plans must agree,
+// so no planned value may come from a call to the engine.
 type plan struct {
 	config, prior, planned tfvalue.Object
 	rec                    *record
@@ -58,7 +58,7 @@ func (p *plan) update() *guest.Plan[*Machine] {
 		Steps:        all,
 		StillPending: slices.DeleteFunc(p.prior.Strings("pending_changes"), p.changes),
 	}
-	// A VM that does not answer keeps its last power_state, which is no reason to start it.
+	// An unreachable VM keeps its last known power_state, which is not a reason to start it.
 	if p.have.power() != powerUnknown || p.changes("power_state") {
 		result.Power = guest.Power(p.want.Power)
 	}
@@ -66,16 +66,19 @@ func (p *plan) update() *guest.Plan[*Machine] {
 		result.PowerUnknown = "power_state"
 	}
 	if result.Changed {
-		result.Effects, result.MayRestart = p.unknownEffects(), p.unknownCosts()
+		result.Effects = p.unknownEffects()
+		result.MayRestart = p.unknownCosts()
 		p.doubtMigration(all)
 	}
 	return result
 }
 
-// reportAmbiguity tells that a key matches several disks, and reports whether the plan goes on.
-// It does if no key is new, since an outside change must not block a destroy. The apply then fails.
+// reportAmbiguity reports that a key matches several disks, and returns true if planning can continue. If no
+// key is new, the cause is an outside change, which must not block a destroy. The plan then only warns, and
+// the apply fails.
 func (p *plan) reportAmbiguity(err error) bool {
-	at, summary := path.Root("disks"), "Cannot tell the disks of "+p.want.title()+" apart"
+	at := path.Root("disks")
+	summary := "Cannot tell the disks of " + p.want.title() + " apart"
 	for key := range p.want.Disks {
 		if _, known := p.have.Formerly[key]; !known {
 			p.diags.AddAttributeError(at, summary, err.Error()+".")
@@ -121,14 +124,14 @@ func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
 		p.unknown("power_state")
 	}
 	if p.want.Host.Set && p.want.Power != powerStopped {
-		// The engine may start it on another host. Unknown values may yet call the start off.
+		// The engine may start the VM on another host. Unknown values may still cancel the start.
 		move := migration(p.have)
 		move.Possible = result.PowerUnknown != "" || p.have.power() == powerRunning && !result.RestartPlanned
 		result.Effects = append(result.Effects, move)
 	}
 }
 
-// warnOfLostPassword says so if a change is queued and the engine will erase a password that is not declared.
+// warnOfLostPassword warns if a queued change will make the engine erase a password that is not declared.
 func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 	restarts := result.RestartPlanned || p.planned.Unknown("restart_count")
 	queues := len(costing(guest.NextBoot, result.Steps)) > 0 && (!restarts || len(p.have.Running) > 0)
@@ -140,7 +143,8 @@ func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 	}
 }
 
-// respelled reports whether the plan means the same as the prior state, as "2GiB" and "2048MiB" do.
+// respelled reports whether the plan differs from the prior state only in spelling, as "2GiB" and "2048MiB"
+// do.
 func respelled(fs attr.Fields, planned, prior tfvalue.Object) bool {
 	return !slices.ContainsFunc(fs, func(f attr.Field) bool {
 		want, have := planned[f.Name], prior[f.Name]
@@ -148,7 +152,7 @@ func respelled(fs attr.Fields, planned, prior tfvalue.Object) bool {
 		case tfvalue.Equal(want, have):
 			return false
 		case f.Codec == "size" && tfvalue.Equal(have, sizeLike(tftypes.Value{}, bytesOf(have))):
-			// State gets the user's spelling in place of the bytes that were read.
+			// State holds plain bytes, so an update is needed to store the user's spelling.
 			return true
 		case f.Nesting == attr.Map && tfvalue.Known(want) && tfvalue.Known(have):
 			return !maps.EqualFunc(tfvalue.AsObject(want), tfvalue.AsObject(have), func(a, b tftypes.Value) bool {
@@ -159,7 +163,7 @@ func respelled(fs attr.Fields, planned, prior tfvalue.Object) bool {
 	})
 }
 
-// unknown marks those of the attributes that the configuration omits as known after apply.
+// unknown marks the given attributes as known after apply, unless the configuration sets them.
 func (p *plan) unknown(attributes ...string) {
 	for _, name := range attributes {
 		if p.config.Null(name) {
@@ -172,7 +176,7 @@ func (p *plan) changes(attribute string) bool {
 	return !tfvalue.Equal(p.planned[attribute], p.prior[attribute])
 }
 
-// planSideEffects marks the omitted settings that the engine changes along with others.
+// planSideEffects marks as unknown the omitted settings that the engine changes along with others.
 func (p *plan) planSideEffects() {
 	for _, effect := range []struct {
 		cause   string

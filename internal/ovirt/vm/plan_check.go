@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
+	"github.com/virtform/virtform/internal/attr/sshkey"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
@@ -17,7 +20,7 @@ import (
 func (p *plan) checkWithEngine(ctx context.Context, client *engine.Client) {
 	info, err := client.Info(ctx)
 	if err != nil {
-		return // The version check says so.
+		return // The version check reports this error.
 	}
 	if !info.Admin {
 		p.checkPermitted()
@@ -43,7 +46,7 @@ func (p *plan) checkCreate(ctx context.Context, client *engine.Client) {
 		return
 	}
 	id := cmp.Or(p.config.String("template_id"), engine.BlankTemplateID)
-	template, _ := client.Lookup(ctx, templateKind.getOp, id) // Without it, fewer rules can be checked.
+	template, _ := templateKind.lookup(ctx, client, id) // Without it, fewer rules can be checked.
 	p.checkConflicts(ctx, client, templateSettings(template, p.cluster(ctx, client)))
 	guest.Warn(p.diags, inheritedAddressNotice(template, p.want)...)
 
@@ -62,7 +65,8 @@ func (p *plan) checkCreate(ctx context.Context, client *engine.Client) {
 	}
 }
 
-// checkPermitted refuses what the engine hides from the login, and would in part drop without a word.
+// checkPermitted refuses changes to settings that the engine hides from this login. The engine would silently
+// drop some of them.
 func (p *plan) checkPermitted() {
 	var hidden []string
 	for _, s := range settings() {
@@ -78,5 +82,38 @@ func (p *plan) checkPermitted() {
 		p.diags.AddAttributeError(path.Root(hidden[0]), summary,
 			"The engine hides these from other logins, so they could be neither checked nor repaired. "+
 				"Leave them out, or log in with an administrator's role.")
+	}
+}
+
+// checkOSType refuses a name that the engine would silently replace with "other".
+func (p *plan) checkOSType(ctx context.Context, client *engine.Client) {
+	if !p.setsNewValue("os_type") {
+		return
+	}
+	// If the list cannot be read, the apply reports a wrong name instead.
+	catalog, _ := engine.Lookup(ctx, client, api.ListOperatingSystems().Call.Raw())
+	known := column(catalog.Objects("operating_system"), "name")
+	if name := p.config.String("os_type"); len(known) > 0 && !slices.Contains(known, name) {
+		p.refuse(path.Root("os_type"), fmt.Sprintf("The engine does not know the os_type of %s", p.want.title()),
+			fmt.Sprintf("It would take %q for \"other\". It knows: %s.", name, strings.Join(known, ", ")))
+	}
+}
+
+// checkKeys warns if a new authorized_ssh_keys holds something other than public SSH keys.
+func (p *plan) checkKeys() {
+	const name = "authorized_ssh_keys"
+	keys := p.config.String(initializationBlock + "." + name)
+	if slices.Equal(sshkey.Lines(keys), sshkey.Lines(p.prior.String(initializationBlock+"."+name))) {
+		return
+	}
+	// The engine takes any text, and examples often abbreviate a key.
+	notKeys := slices.DeleteFunc(sshkey.Lines(keys), func(line string) bool { return strings.Contains(line, " AAAA") })
+	if len(notKeys) == 0 {
+		return
+	}
+	if err := sshkey.Check(keys); err != nil {
+		at := path.Root(initializationBlock).AtListIndex(0).AtName(name)
+		summary := fmt.Sprintf("%s of %s holds text that is no public key", name, p.want.title())
+		p.diags.AddAttributeWarning(at, summary, "The guest cannot use it: "+err.Error()+".")
 	}
 }

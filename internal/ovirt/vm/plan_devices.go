@@ -10,7 +10,7 @@ import (
 // entryPlan is the plan of one entry of disks or nics.
 type entryPlan struct{ planned, config tfvalue.Object }
 
-// unknown marks those of the attributes that the entry omits as known after apply.
+// unknown marks the given attributes as known after apply, unless the entry sets them.
 func (e entryPlan) unknown(attributes ...string) {
 	for _, name := range attributes {
 		if e.config.Null(name) {
@@ -19,7 +19,7 @@ func (e entryPlan) unknown(attributes ...string) {
 	}
 }
 
-// planEntries lets edit change each of the keys' entries.
+// planEntries calls edit for the planned entry of each key, and stores the result in the plan.
 func (p *plan) planEntries(attribute string, keys []string, edit func(key string, e entryPlan)) {
 	planned, config := p.planned.Object(attribute), p.config.Object(attribute)
 	if planned == nil {
@@ -34,22 +34,25 @@ func (p *plan) planEntries(attribute string, keys []string, edit func(key string
 	p.planned[attribute] = planned.Value(p.planned[attribute].Type())
 }
 
-// planDisks reports whether the apply may change the disks, or what a destroy does to them.
+// planDisks completes the planned disks. It reports whether the apply may change them, or change what a
+// destroy does to them.
 func (p *plan) planDisks() bool {
-	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error
+	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error.
 	bound.check(p.have, p.want, p.diags)
 	p.planEntries("disks", bound.keys, func(key string, e entryPlan) {
 		w := p.want.Disks[key]
-		d, living := bound.disks[key]
+		d, exists := bound.disks[key]
 		switch {
 		case w.Frozen:
 			return
 		case d.Key != key:
-			e.unknown("id", "actual_size", "size", "alias", "storage_domain_id", "interface", "format", "sparse", "bootable", "read_only")
+			e.unknown("id", "actual_size", "size", "alias", "storage_domain_id",
+				"interface", "format", "sparse", "bootable", "read_only")
 		case w.grows(d) || w.Size.Unknown:
 			e.unknown("actual_size")
 		}
-		if living && (d.Key == key || w.DiskID.Set || p.config.Known("name") && p.config["disks"].IsFullyKnown()) {
+		matchIsFinal := d.Key == key || w.DiskID.Set || p.config.Known("name") && p.config["disks"].IsFullyKnown()
+		if exists && matchIsFinal {
 			e.planned["id"] = tfvalue.String(d.ID)
 		}
 		if bound.demoted(d, p.want) || p.changes("bios_type") {
@@ -63,7 +66,7 @@ func (p *plan) planDisks() bool {
 	return len(diskSteps) > 0 || p.changes("owned_disk_ids") || p.changes("disks")
 }
 
-// warnUndeclaring says that removing the whole attribute is not removing its entries.
+// warnUndeclaring warns that removing the attribute "disks" leaves the disks attached.
 func (p *plan) warnUndeclaring() {
 	left := disksWhere(p.have.Disks, func(d Disk) bool { return d.Key != "" && d.Presence != deleted && !d.Bootable })
 	if p.config.Null("disks") && len(left) > 0 {
@@ -82,8 +85,8 @@ func (p *plan) planOwnership(bound binding) {
 	p.planned["owned_disk_ids"] = ownedDiskIDs(after.Disks)
 }
 
-// planNICs also plans the addresses, which stay known unless power or a NIC changes.
-// It reports whether the guest may report them anew.
+// planNICs completes the planned NICs and IP addresses. The addresses stay known unless the power or a NIC
+// changes. It reports whether the guest may report new ones.
 func (p *plan) planNICs(powerChanges bool) bool {
 	bound := bindNICs(p.have, p.want)
 	awaitsFirst := p.changes("wait_for_ip") && p.prior.Null("ip_address") && p.have.alive()
@@ -99,7 +102,8 @@ func (p *plan) planNICs(powerChanges bool) bool {
 		if p.want.NICs[key].Frozen {
 			return
 		}
-		if e.planned["name"] = tfvalue.String(key); bound.nics[key].Key != key {
+		e.planned["name"] = tfvalue.String(key)
+		if bound.nics[key].Key != key {
 			e.unknown("id", "vnic_profile_id", "interface", "mac", "ip_addresses")
 		}
 		if readdressed {

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/effect"
 )
 
-// This file works out what the values that are known only after apply may do.
+// This file works out the possible effects of values that are known only after apply.
 
 // unknownCosts lists the unknown values that could need a restart.
 func (p *plan) unknownCosts() []string {
@@ -50,7 +50,8 @@ func (p *plan) mayReleaseStray() bool { return p.config.Unknown(keepUnmanagedNam
 func (p *plan) unknownEffects() effect.List {
 	var effects effect.List
 	may := func(e effect.Effect, reason string) {
-		e.Possible, e.Reason = true, reason
+		e.Possible = true
+		e.Reason = reason
 		effects = append(effects, e)
 	}
 	for _, d := range disksWhere(p.have.Disks, func(d Disk) bool { return d.Presence != deleted }) {
@@ -63,7 +64,7 @@ func (p *plan) unknownEffects() effect.List {
 		}
 	}
 	for _, n := range p.have.NICs {
-		// Whatever an entry turns out to be, its key keeps its NIC.
+		// An unknown entry cannot remove a NIC, because its key keeps that NIC whatever its values are.
 		if reason := p.unknownFate("nics", n.Key, n.stray()); reason != "" && reason != nicPath(n.Key) && !n.Deleted {
 			may(n.removal(), reason)
 		}
@@ -74,7 +75,7 @@ func (p *plan) unknownEffects() effect.List {
 	return effects
 }
 
-// doubtMigration makes the VM's migration only possible where an unknown value may call it off.
+// doubtMigration marks the VM's migration as only possible if an unknown value may cancel it.
 func (p *plan) doubtMigration(all steps) {
 	deciding := []string{"power_state", "placement_policy_affinity", "placement_policy_host_ids"}
 	if !slices.ContainsFunc(deciding, func(name string) bool { return !p.config[name].IsFullyKnown() }) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
@@ -14,7 +15,7 @@ const defaultAddressTimeout = 5 * time.Minute
 
 func (m *Machine) duration(attribute string, fallback time.Duration) time.Duration {
 	if d, err := time.ParseDuration(m.planned.String(attribute)); err == nil {
-		// Zero would mean the default to those it is passed to.
+		// The functions that take this duration would treat zero as their default.
 		return max(d, time.Nanosecond)
 	}
 	return fallback
@@ -41,38 +42,39 @@ func (m *Machine) Stop(ctx context.Context, how guest.StopOptions) error {
 	return m.restoreInitialization(ctx)
 }
 
-// ReadPower implements [guest.PowerSwitch]. For a guest that it finds down, it finishes what an
-// interrupted Stop has left, so that a start comes after the engine has applied the queued changes.
+// ReadPower implements [guest.PowerSwitch]. If the guest is down, it finishes the work of an interrupted Stop,
+// so that the engine has applied the queued changes before the next start.
 func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
-	vm, err := m.client.VM(ctx, m.id, nil)
+	vm, err := m.client.GetVM(ctx, m.id)
 	if err != nil {
 		return "", err
 	}
-	m.status = vm.String("status")
-	if m.status == engine.VMDown && m.have.alive() {
+	m.status = vm.GetStatus()
+	if m.status == api.VmStatusDown && m.have.alive() {
 		err = m.Stop(ctx, guest.StopOptions{})
 	}
 	return guestPower(m.status), err
 }
 
-// Start implements [guest.PowerSwitch]. A plain start delivers the
-// initialization to a guest that has never run, and to no other.
+// Start implements [guest.PowerSwitch]. A plain start delivers the initialization only to a guest that has
+// never run.
 func (m *Machine) Start(ctx context.Context) error {
 	if powerOf(m.status) == powerUnknown {
 		return m.unreachable(ctx)
 	}
 	resuming := guestPower(m.status) == guest.Paused
 	m.touched = true
-	vm, err := m.client.StartVM(ctx, m.id, nil)
+	vm, err := m.client.RunVM(ctx, m.id)
 	if err != nil {
 		return err
 	}
 	if resuming {
 		return m.look(ctx)
 	}
-	m.started, m.status = true, vm.String("status")
-	if vm.Has("host.id") && m.want.Host.differs(vm.String("host.id")) {
-		// Naming a host in the start would make it a "run once".
+	m.started = true
+	m.status = vm.GetStatus()
+	if host := vm.GetHost().GetID(); host != "" && m.want.Host.differs(host) {
+		// The start cannot name the host, because that would make it a "run once".
 		return m.migrate(ctx)
 	}
 	return nil
@@ -87,25 +89,26 @@ func (m *Machine) AddressWait(context.Context) (*guest.AddressWait, error) {
 	return &guest.AddressWait{
 		Timeout: m.duration("wait_for_ip_timeout", defaultAddressTimeout),
 		Ask: func(ctx context.Context) ([]string, error) {
-			reported, err := m.client.ReportedDevices(ctx, m.id)
+			reported, err := m.client.ListReportedDevices(ctx, m.id)
 			return addressesOf(m.rec.NICs, reported), err
 		},
 		Advice: "The guest needs a NIC with a profile and a running QEMU guest agent; wait_for_ip_timeout sets the limit.",
 	}, nil
 }
 
-// place names the host of a VM that does not answer, as well as this login can.
+// place names a host for a message. It falls back to the id if the login cannot read the host.
 func place(ctx context.Context, client *engine.Client, hostID string) string {
 	if hostID == "" {
 		return "its host"
 	}
-	if host, err := client.Do(ctx, engine.Call{Op: "GetHost", Args: []string{hostID}}); err == nil {
-		return fmt.Sprintf("host %q", host.String("name"))
+	if host, err := engine.Do(ctx, client, api.GetHost(hostID)); err == nil {
+		return fmt.Sprintf("host %q", host.GetName())
 	}
 	return "host " + hostID
 }
 
 func (m *Machine) unreachable(ctx context.Context) error {
-	return fmt.Errorf("its status is %s, as it or %s does not answer, so its power is left alone. Bring the host back, or fence it, and apply again",
+	return fmt.Errorf("its status is %s, as it or %s does not answer, so its power is left alone. "+
+		"Bring the host back, or fence it, and apply again",
 		m.have.Status, place(ctx, m.client, m.have.Host))
 }

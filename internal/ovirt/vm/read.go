@@ -6,68 +6,81 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // collection is a part of a VM that has a URL of its own.
 type collection struct {
-	member, listOp string
-	adminOnly      bool
+	member string
+	// list returns the request that reads the collection on its own.
+	list      func(vmID string) api.Call
+	adminOnly bool
 }
 
-// followed are the collections that come with the VM in one request.
+// listByID adapts a generated function that lists a VM's collection, so that a table can hold it.
+func listByID[P, T any](list func(string, ...P) api.ListRequest[T]) func(string) api.Call {
+	return func(id string) api.Call { return list(id).Call }
+}
+
+// followed lists the collections that are read together with the VM, in one request.
 var followed = []collection{
-	{member: "nics", listOp: "ListVmNics"},
-	{member: "cdroms", listOp: "ListVmCdroms"},
-	{member: "reported_devices", listOp: "ListVmReportedDevices"},
-	{member: "watchdogs", listOp: opListWatchdogs},
-	{member: "graphics_consoles", listOp: opListConsoles},
-	{member: "tags", listOp: "ListVmTags", adminOnly: true},
-	{member: "affinity_labels", listOp: "ListVmAffinityLabels", adminOnly: true},
-	{member: "host_devices", listOp: opListHostDevices, adminOnly: true},
+	{member: "nics", list: listByID(api.ListVmNics)},
+	{member: "cdroms", list: listByID(api.ListVmCdroms)},
+	{member: "reported_devices", list: listByID(api.ListVmReportedDevices)},
+	{member: "watchdogs", list: listByID(api.ListVmWatchdogs)},
+	{member: "graphics_consoles", list: listByID(api.ListVmGraphicsConsoles)},
+	{member: "tags", list: listByID(api.ListVmTags), adminOnly: true},
+	{member: "affinity_labels", list: listByID(api.ListVmAffinityLabels), adminOnly: true},
+	{member: "host_devices", list: listByID(api.ListVmHostDevices), adminOnly: true},
 }
 
-// reading is what the engine said of a VM at one moment.
+// reading is what the engine reported about a VM at one moment.
 type reading struct {
 	// current has the running values, and next those of the next boot.
 	current, next wire.Object
 	admin         bool
-	// marks are those that were taken out of the comment.
+	// marks holds the marks that were taken out of the comment.
 	marks []string
 }
 
-// hasCopy reports whether the engine keeps a configuration for the next boot.
+// hasCopy reports whether the engine has a next-run configuration for the VM.
 func (r reading) hasCopy() bool { return r.current.Bool("next_run_configuration_exists") }
 
-// read reads a VM and brings its record up to date. It takes one request,
-// unless a change is pending, a disk is missing, or values declares NUMA nodes.
-func read(ctx context.Context, client *engine.Client, values tfvalue.Object, rec *record, from arrival) (reading, error) {
+// read reads a VM and updates its private state. It takes one request, unless a change is pending, a disk is
+// missing, or NUMA nodes are declared.
+func read(
+	ctx context.Context, client *engine.Client, values tfvalue.Object, rec *record, from arrival,
+) (reading, error) {
 	info, err := client.Info(ctx)
 	if err != nil {
 		return reading{}, err
 	}
-	id, r := values.String("id"), reading{admin: info.Admin}
-	if r.current, err = readCurrent(ctx, client, id, info.Admin); err != nil {
+	id := values.String("id")
+	r := reading{admin: info.Admin}
+	r.current, err = readCurrent(ctx, client, id, info.Admin)
+	if err != nil {
 		return r, err
 	}
 	if values.Known("numa_nodes") || from == found {
 		// The engine cannot follow this link.
-		if r.current[numaMember], err = client.Do(ctx, engine.Call{Op: opListNUMANodes, Args: []string{id}}); err != nil {
+		r.current[numaMember], err = client.Do(ctx, api.ListVmNumaNodes(id).Call)
+		if err != nil {
 			return r, err
 		}
 	}
 	r.marks = engine.TakeMarks(r.current)
 	r.next = maps.Clone(r.current)
-	// The current view of a "run once" has the boot order of that one run.
+	// During a "run once", the current view has the boot order of that run only.
 	if r.hasCopy() || r.current.Bool("run_once") {
-		if r.next, err = client.VM(ctx, id, url.Values{"next_run": {"true"}}); err != nil {
+		r.next, err = client.Do(ctx, api.GetVm(id, api.GetVmParams{NextRun: new(true)}).Call)
+		if err != nil {
 			return r, err
 		}
 	}
@@ -75,9 +88,12 @@ func read(ctx context.Context, client *engine.Client, values tfvalue.Object, rec
 	if err != nil {
 		return r, err
 	}
-	rec.Disks, rec.Making = disks, nil
+	rec.Seen = true
+	rec.Disks = disks
+	rec.Making = nil
 	rec.NICs = readNICs(r.current, rec.NICs, from)
-	rec.Seen, rec.Host, rec.Secrets = true, r.current.String("host.id"), storedSecrets(r.current)
+	rec.Host = r.current.String("host.id")
+	rec.Secrets = storedSecrets(r.current)
 	r.completeViews(rec)
 	return r, nil
 }
@@ -88,10 +104,11 @@ func readCurrent(ctx context.Context, client *engine.Client, id string, admin bo
 	for _, part := range parts {
 		follow = append(follow, part.member)
 	}
-	doc, err := client.VM(ctx, id, url.Values{"all_content": {"true"}, "follow": {strings.Join(follow, ",")}})
+	params := api.GetVmParams{AllContent: new(true), Follow: new(strings.Join(follow, ","))}
+	doc, err := client.Do(ctx, api.GetVm(id, params).Call)
 	var fault *engine.Fault
 	if errors.As(err, &fault) && fault.Status == http.StatusInternalServerError {
-		// One link that is hidden from the login, or vanishes meanwhile, fails them all.
+		// The whole request fails if one link is hidden from the login or disappears in the meantime.
 		return readPiecemeal(ctx, client, id, parts)
 	}
 	switch {
@@ -103,44 +120,54 @@ func readCurrent(ctx context.Context, client *engine.Client, id string, admin bo
 	return doc, err
 }
 
+// readPiecemeal builds the same document as readCurrent, with one request for each collection and disk.
 func readPiecemeal(ctx context.Context, client *engine.Client, id string, parts []collection) (wire.Object, error) {
-	doc, err := client.VM(ctx, id, url.Values{"all_content": {"true"}})
+	doc, err := client.Do(ctx, api.GetVm(id, api.GetVmParams{AllContent: new(true)}).Call)
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil, fmt.Errorf("%w: %w", guest.ErrGone, err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for _, part := range append(parts, collection{member: "disk_attachments", listOp: "ListVmDiskAttachments"}) {
-		if doc[part.member], err = client.Do(ctx, engine.Call{Op: part.listOp, Args: []string{id}}); err != nil {
+	attachments := collection{member: "disk_attachments", list: listByID(api.ListVmDiskAttachments)}
+	for _, part := range append(parts, attachments) {
+		doc[part.member], err = client.Do(ctx, part.list(id))
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, attachment := range doc.Objects("disk_attachments.disk_attachment") {
-		disk, err := client.Disk(ctx, attachment.String("id"))
-		if engine.IgnoreNotFound(err) != nil {
+		disk, err := client.Do(ctx, api.GetDisk(attachment.String("id")).Call)
+		switch {
+		case errors.Is(err, engine.ErrNotFound):
+			delete(attachment, "disk")
+		case err != nil:
 			return nil, err
+		default:
+			attachment["disk"] = disk
 		}
-		attachment["disk"] = disk
 	}
 	return doc, nil
 }
 
-// completeViews supplies, from the record, the half of a pending change that
-// the engine does not show. The record's half holds only while the same guest runs.
+// completeViews fills in what the engine omits for a pending change. For some fields it reports only the
+// running value, and for others only the next one. The private state has the missing value, which is valid
+// until the guest restarts.
 func (r reading) completeViews(rec *record) {
 	boot := ""
-	if powerOf(r.current.String("status")) != powerStopped {
+	if powerOf(statusOf(r.current)) != powerStopped {
 		boot = r.current.String("start_time")
 	}
 	if boot != rec.Boot {
-		rec.Boot, rec.Running, rec.Queued = boot, nil, nil
+		rec.Boot = boot
+		rec.Running = nil
+		rec.Queued = nil
 	}
 	if !r.hasCopy() {
 		rec.Queued = nil
 	}
 	if !r.next.Has("display") {
-		// A VM that is to be headless has no display settings to compare.
+		// A VM that becomes headless at the next boot has no display settings to compare.
 		r.next["display"] = r.current["display"]
 	}
 	for _, s := range settings() {

@@ -2,26 +2,24 @@ package vm
 
 import (
 	"iter"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/virtform/virtform/internal/attr/mac"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// record is the resource's private state: what a plan must know about the VM
-// and the attributes cannot say.
+// record is the resource's private state. It holds what a plan must know about the VM beyond its attributes.
+// Its JSON is stored in users' state, so the tags must not change.
 type record struct {
-	// Seen is whether the VM has been read. Its devices at that moment are left alone.
+	// Seen is true once the VM has been read. The devices that the first read finds are left alone.
 	Seen bool `json:"seen"`
-	// Imported holds from an import until the first apply.
+	// Imported is true from an import until the first apply.
 	Imported bool `json:"imported,omitempty"`
-	// Whole holds from an import with [WholeSuffix] until its first reading.
+	// Whole is true from an import with [WholeSuffix] until the first read.
 	Whole bool `json:"whole,omitempty"`
-	// Suggested holds from any other import until the first apply. Meanwhile the keys of disks and
-	// nics in state are only suggestions, for outputs to read, and no device has one here.
+	// Suggested is true from any other import until the first apply. In that time, the keys of disks and nics
+	// in state are only suggestions for outputs to read, and no device in the private state has a key.
 	Suggested bool   `json:"suggested,omitempty"`
 	Host      string `json:"host,omitempty"`
 	// Drifted lists the attributes that have changed outside since the last apply.
@@ -29,36 +27,38 @@ type record struct {
 
 	Disks []Disk `json:"disks,omitempty"`
 	NICs  []NIC  `json:"nics,omitempty"`
-	// DiskSeed goes into the ids of the next new disks; see [Wish.newDiskID].
+	// DiskSeed is an input to the ids of the next new disks; see [Wish.newDiskID].
 	DiskSeed string `json:"disk_seed,omitempty"`
-	// Making maps the alias of each disk that was asked for, and has no id yet, to its key.
-	// Only state from releases that let the engine choose the id has it.
+	// Making maps the alias of each requested disk that has no id yet to its key. It occurs only in state from
+	// releases that let the engine choose the id.
 	Making map[string]string `json:"making,omitempty"`
-	// Secrets lists the secret members that the initialization holds.
+	// Secrets lists the secret fields that the initialization holds.
 	Secrets []string `json:"secrets,omitempty"`
 
-	// Boot identifies the run of the guest that the members below are about.
+	// Boot identifies the boot of the guest that Running and Queued belong to.
 	Boot string `json:"boot,omitempty"`
-	// Running holds the running values of the members that have a change pending.
+	// Running holds the running values of the fields that have a change pending.
 	Running wire.Object `json:"running,omitempty"`
-	// Queued holds the queued members that the engine's next-run view leaves out.
+	// Queued holds the queued fields that the engine's next-run view leaves out.
 	Queued wire.Object `json:"queued,omitempty"`
 }
 
 func (rec *record) clone() *record {
 	other := *rec
-	other.Disks, other.NICs = slices.Clone(rec.Disks), slices.Clone(rec.NICs)
+	other.Disks = slices.Clone(rec.Disks)
+	other.NICs = slices.Clone(rec.NICs)
 	return &other
 }
 
-// rebuild fills in the devices from the attributes. Core withholds private state when it replaces a
+// rebuild restores the devices from the attributes. Terraform withholds private state when it replaces a
 // tainted resource, and state that someone edited may have lost it.
 func (rec *record) rebuild(values tfvalue.Object) {
 	rec.Disks, rec.NICs = nil, nil
 	owned := values.Strings("owned_disk_ids")
 	for key, entry := range keyedEntries(values, "disks") {
 		d := Disk{ID: entry.String("id"), Key: key, Alias: entry.String("alias"), Size: entry.Int("actual_size")}
-		d.Domain, d.Attachment = entry.String("storage_domain_id"), diskWish(entry).attachment(Attachment{})
+		d.Domain = entry.String("storage_domain_id")
+		d.Attachment = diskWish(entry).attachment(Attachment{})
 		d.Owned = slices.Contains(owned, d.ID)
 		d.Born = d.Owned && d.Bootable
 		rec.Disks = append(rec.Disks, d)
@@ -77,36 +77,37 @@ func (rec *record) rebuild(values tfvalue.Object) {
 	}
 }
 
-// keyedEntries yields, in order, the entries of disks or nics in state that stand for a declared device.
+// keyedEntries yields, sorted by key, the entries of disks or nics in state that are declared and have a
+// device.
 func keyedEntries(values tfvalue.Object, attribute string) iter.Seq2[string, tfvalue.Object] {
 	return func(yield func(string, tfvalue.Object) bool) {
 		devices := values.Object(attribute)
-		for _, key := range slices.Sorted(maps.Keys(devices)) {
+		for _, key := range declaredKeys(devices) {
 			entry := tfvalue.AsObject(devices[key])
-			if entry.Known("id") && !strings.HasPrefix(key, unmanagedPrefix) && !yield(key, entry) {
+			if entry.Known("id") && !yield(key, entry) {
 				return
 			}
 		}
 	}
 }
 
-// arrival says where the devices come from that a reading shows for the first time.
+// arrival says where a device came from when a read finds it for the first time.
 type arrival int
 
 const (
-	// added devices were put there by someone else.
+	// added means that someone else added the device.
 	added arrival = iota
-	// unplanned devices were added after the plan, which could not announce their removal.
+	// unplanned means that the device was added after the plan, which therefore did not announce its removal.
 	unplanned
-	// born devices came with the template.
+	// born means that the device came with the template.
 	born
-	// found devices were there when the VM was imported.
+	// found means that the VM had the device when it was imported.
 	found
-	// recovered devices were there when the record had to be rebuilt.
+	// recovered means that the VM had the device when the private state was rebuilt.
 	recovered
 )
 
-// find gives the first item that passes the test, or nil.
+// find returns the first item that passes the test, or nil.
 func find[T any](items []T, test func(T) bool) *T {
 	if i := slices.IndexFunc(items, test); i >= 0 {
 		return &items[i]

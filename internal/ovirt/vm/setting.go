@@ -15,18 +15,18 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The cost marks of the generator's configuration. A field without one, such as
-// a member that a newer engine added, waits for the next boot.
+// The values of the option "cost" in generator_config.yml. A change to a field without that option, such as
+// one that a newer engine added, waits for the next boot.
 const (
-	// markLive members change at once.
+	// markLive means that a change takes effect immediately.
 	markLive = "live"
-	// markHot members can be hot-plugged, within limits.
+	// markHot means that a change can be hot-plugged, within limits.
 	markHot = "hot"
-	// markOffline members are refused while the VM runs.
+	// markOffline means that the engine refuses a change while the VM runs.
 	markOffline = "offline"
 )
 
-// views says which values of a member with a pending change the engine shows.
+// views says which values the engine reports for a field that has a pending change.
 type views int
 
 const (
@@ -35,57 +35,68 @@ const (
 	nextOnly
 )
 
-// setting is an attribute, other than disks, nics and power, that is read back
-// and repaired. Most are just their generated field.
+// setting is an attribute that is read back and repaired, other than disks, nics and the power state. Most
+// settings need nothing but their generated field.
 type setting struct {
 	attr.Field
 	conversion
 }
 
-// conversion is what a setting needs beyond its generated field. All is optional.
+// conversion is the hand-written part of a setting. Every field of it is optional.
 type conversion struct {
-	// member is the top-level member of the VM's document that holds the value.
+	// member is the top-level field of the VM's document that holds the value. It defaults to the first part
+	// of the generated field's path.
 	member string
-	// read gives the value in a document.
+	// read returns the value of a by_hand attribute. Without it, the attribute is read as a list at its path.
 	read func(doc wire.Object, typ tftypes.Type) tftypes.Value
 	// same reports whether two spellings mean the same.
 	same func(a, b tftypes.Value) bool
-	// write puts the value into a body. It gets all values, as some members hold several.
+	// write puts the value into the body of a VM update. It receives all values, because some fields hold
+	// several.
 	write func(body wire.Object, values tfvalue.Object)
-	// send writes a value that has a URL of its own.
+	// send writes a value that has its own URL and so cannot be part of a VM update.
 	send  func(m *Machine, ctx context.Context, value tftypes.Value) error
 	shows views
-	// adminOnly values are hidden from other logins.
+	// adminOnly is true if the engine shows the value only to administrators.
 	adminOnly bool
 }
 
+// conversions returns the hand-written parts of the settings, by attribute. It is a function because a
+// variable would cause an initialization cycle.
 func conversions() map[string]conversion {
 	return map[string]conversion{
-		"memory":                       {same: sameMemory},
-		"maximum_memory":               {same: sameMemory},
-		"memory_guaranteed":            {same: sameMemory},
-		"serial_console":               {shows: runningOnly},
-		"soundcard_enabled":            {shows: runningOnly},
-		"tpm_enabled":                  {shows: runningOnly},
-		"virtio_scsi_enabled":          {shows: runningOnly},
-		"rng_device":                   {write: writeRNG, shows: runningOnly},
-		"sso":                          {read: readSSO, write: writeSSO},
-		"use_latest_template_version":  {write: writeLatestVersion},
-		"cpu_mode":                     {same: sameCPUMode},
+		// The generated field reads these.
+		"cpu_mode":                    {same: sameCPUMode},
+		"maximum_memory":              {same: sameMemory},
+		"memory":                      {same: sameMemory},
+		"memory_guaranteed":           {same: sameMemory},
+		"placement_policy_affinity":   {write: writePlacement, adminOnly: true},
+		"rng_device":                  {write: writeRNG, shows: runningOnly},
+		"serial_console":              {shows: runningOnly},
+		"soundcard_enabled":           {shows: runningOnly},
+		"tpm_enabled":                 {shows: runningOnly},
+		"use_latest_template_version": {write: writeLatestVersion},
+		"virtio_scsi_enabled":         {shows: runningOnly},
+
+		// These are by_hand, and part of a VM update.
 		"cpu_pinning":                  {read: readPinning, write: writePinning},
 		"custom_compatibility_version": {read: readCompatibility, write: writeCompatibility},
 		"custom_properties":            {read: readProperties, write: writeProperties},
 		"huge_pages":                   {read: readHugePages, write: writeProperties},
-		"placement_policy_affinity":    {write: writePlacement, adminOnly: true},
 		"placement_policy_host_ids":    {write: writePlacement, adminOnly: true},
-		"initialization_nic":           {member: initializationMember, read: readGuestNICs, same: sameGuestNICs, write: writeGuestNICs},
-		"cd_iso":                       {read: readCD, send: (*Machine).changeCD},
-		"watchdog":                     {read: readWatchdog, send: (*Machine).changeWatchdog, shows: nextOnly},
-		"graphics_protocols":           {send: (*Machine).changeConsoles, shows: nextOnly},
-		"numa_nodes":                   {member: numaMember, read: readNUMA, same: sameNUMA, send: (*Machine).changeNUMA},
-		"host_devices":                 {read: readHostDevices, send: (*Machine).changeHostDevices, adminOnly: true},
-		"tag_ids":                      {send: (*Machine).changeTags, adminOnly: true},
-		"affinity_label_ids":           {send: (*Machine).changeLabels, adminOnly: true},
+		"sso":                          {read: readSSO, write: writeSSO},
+		"initialization_nic": {
+			member: initializationMember, read: readGuestNICs, same: sameGuestNICs, write: writeGuestNICs,
+		},
+
+		// These are by_hand, and have their own URLs.
+		"affinity_label_ids": {send: (*Machine).changeLabels, adminOnly: true},
+		"cd_iso":             {read: readCD, send: (*Machine).changeCD},
+		"graphics_protocols": {send: (*Machine).changeConsoles, shows: nextOnly},
+		"host_devices":       {read: readHostDevices, send: (*Machine).changeHostDevices, adminOnly: true},
+		"numa_nodes":         {member: numaMember, read: readNUMA, same: sameNUMA, send: (*Machine).changeNUMA},
+		"tag_ids":            {send: (*Machine).changeTags, adminOnly: true},
+		"watchdog":           {read: readWatchdog, send: (*Machine).changeWatchdog, shows: nextOnly},
 	}
 }
 
@@ -96,7 +107,7 @@ var table struct {
 	settings []setting
 }
 
-// settings lists every field that the engine stores.
+// settings returns all settings. The list is built on first use.
 func settings() []setting {
 	table.once.Do(func() {
 		special := conversions()
@@ -121,7 +132,7 @@ func settings() []setting {
 	return table.settings
 }
 
-// settingNamed gives the zero setting for an attribute that is none.
+// settingNamed returns an attribute's setting. For any other name it returns a setting that never differs.
 func settingNamed(name string) setting {
 	if s := find(settings(), func(s setting) bool { return s.Name == name }); s != nil {
 		return *s
@@ -134,14 +145,15 @@ func (s setting) deferrable() bool {
 	return s.Cost != markLive && s.Cost != markOffline && s.member != initializationMember
 }
 
-// decode reads the value from a document, in prior's spelling if that means the same.
+// decode reads the value from a document. It returns prior if that is another spelling of the same value.
 func (s setting) decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	var value tftypes.Value
 	switch {
 	case s.read == nil:
 		value = s.Decode(doc, prior)
 	case s.Block && tfvalue.Empty(prior):
-		// Core counts blocks: one that the configuration lacks is a diff without end.
+		// Terraform compares the number of blocks, so one that the configuration lacks would be a permanent
+		// diff.
 		return s.None()
 	default:
 		value = s.read(doc, s.Type)
@@ -149,7 +161,8 @@ func (s setting) decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	switch {
 	case !tfvalue.Known(prior):
 	case !tfvalue.Known(value) && s.read != nil && !s.Block:
-		// Declared and all gone: an empty list keeps it watched.
+		// The engine has none of the declared items. An empty list, unlike null, keeps the attribute being
+		// read.
 		return tfvalue.List(s.Type)
 	case !tfvalue.Known(value):
 	case s.same != nil && s.same(prior, value):
@@ -160,7 +173,7 @@ func (s setting) decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	return value
 }
 
-// differs reports whether a declared value is known, and not the one there.
+// differs reports whether a declared value is known and differs from the existing one.
 func (s setting) differs(want, have tftypes.Value) bool {
 	switch {
 	case !tfvalue.Known(want) || !want.IsFullyKnown() || tfvalue.Equal(want, have):
@@ -171,7 +184,7 @@ func (s setting) differs(want, have tftypes.Value) bool {
 	return len(attr.Fields{s.Field}.Changes(tfvalue.Object{s.Name: want}, tfvalue.Object{s.Name: have})) > 0
 }
 
-// encode gives the body that sets these settings to their values.
+// encode returns the body of an update that sets the given settings to their values.
 func encode(changed []setting, values tfvalue.Object) (wire.Object, error) {
 	body := wire.Object{}
 	for _, s := range changed {
@@ -180,7 +193,7 @@ func encode(changed []setting, values tfvalue.Object) (wire.Object, error) {
 		case s.write != nil:
 			s.write(body, values)
 		case strings.HasSuffix(s.Wire, ".id") && tfvalue.Empty(value):
-			body.Set(s.member, wire.Object{}) // an empty reference clears a link
+			body.Set(s.member, wire.Object{}) // An empty reference clears a link.
 		default:
 			part, err := attr.Fields{s.Field}.Encode(values)
 			if err != nil {

@@ -12,18 +12,18 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// edit is a set of changes to the VM's own document, by how the engine takes
-// each while the guest runs.
+// edit is a set of changes to the VM's own document, grouped by how the engine applies them to a running
+// guest.
 type edit struct {
-	// values holds every setting as it is to be.
+	// values holds the desired value of every setting.
 	values tfvalue.Object
 
 	atOnce, hot, queued, offline []setting
-	// restarts names the queued settings that the guest does not run with already.
+	// restarts names the queued settings whose new value differs from the running one.
 	restarts []string
 }
 
-// implied gives the omitted settings that must move for the declared ones to be valid.
+// implied returns the omitted settings that must change for the declared ones to be valid.
 func implied(have VM, want Wish) tfvalue.Object {
 	values := memoryLimits(have, want)
 	if value, ok := impliedTimeZone(have, want); ok {
@@ -44,7 +44,7 @@ func implied(have VM, want Wish) tfvalue.Object {
 	return values
 }
 
-// changes lists the settings to write, and gives want with the implied ones.
+// changes returns the settings to write, and want with the implied settings added.
 func changes(have VM, want Wish) ([]setting, Wish) {
 	if more := implied(have, want); len(more) > 0 {
 		maps.Copy(more, want.Settings)
@@ -59,21 +59,27 @@ func changes(have VM, want Wish) ([]setting, Wish) {
 	return changed, want
 }
 
+// settingSteps returns the steps that change the VM's settings.
 func settingSteps(have VM, want Wish) steps {
 	changed, want := changes(have, want)
 	var before, after steps
 	var e edit
-	initialize, offline := len(want.Secrets) > 0, false
+	offline := false
+	initialize := len(want.Secrets) > 0
 	certain := initialize
 	for _, s := range changed {
 		switch {
 		case s.member == initializationMember:
-			initialize, certain = true, certain || !have.Imported || !s.Block && s.Name != scriptName
+			// An import reads neither the blocks nor the script, so they may only seem to differ.
+			unread := have.Imported && (s.Block || s.Name == scriptName)
+			initialize = true
+			certain = certain || !unread
 		case s.Name == "cd_iso":
-			// A missing image fails every other update, so it goes first.
+			// If the old image is missing, every other update fails, so the CD is changed first.
 			before = append(before, sendStep(s, have, want.Settings[s.Name]))
 		case s.send != nil:
-			after, offline = append(after, sendStep(s, have, want.Settings[s.Name])), offline || s.Cost == markOffline
+			after = append(after, sendStep(s, have, want.Settings[s.Name]))
+			offline = offline || s.Cost == markOffline
 			if s.Name == "numa_nodes" && !tfvalue.Empty(have.Settings[s.Name]) {
 				// The old nodes may not fit the new CPUs and memory.
 				before = append(before, sendStep(s, have, tfvalue.List(s.Type)))
@@ -83,7 +89,8 @@ func settingSteps(have VM, want Wish) steps {
 		}
 	}
 	if len(changed) > 0 {
-		// The steps below name only the settings that make them need a restart.
+		// This step runs nothing. It names all changed settings, as the others name only those that need a
+		// restart.
 		before = append(before, step{Attributes: names(changed)})
 	}
 	if initialize {
@@ -109,17 +116,18 @@ func (e *edit) add(s setting, have VM, want Wish) {
 	case s.Cost == markLive, s.Name == instanceTypeName && !namesInstanceType(want.Settings):
 		e.atOnce = append(e.atOnce, s)
 	case !s.differs(want.Settings[s.Name], have.current(s.Name)):
-		// This takes back a pending change.
+		// The new value is the running one, so this cancels a pending change.
 		e.queued = append(e.queued, s)
 	case s.Cost == markHot && pluggable(s.Name, have, want):
 		e.hot = append(e.hot, s)
 	default:
-		e.queued, e.restarts = append(e.queued, s), append(e.restarts, s.Name)
+		e.queued = append(e.queued, s)
+		e.restarts = append(e.restarts, s.Name)
 	}
 }
 
-// steps gives the edit's steps. What is queued may depend on a change that needs
-// the VM stopped, so beside one, or if asked to, it waits for the stop too.
+// steps returns the edit's steps. A queued change may depend on one that needs the VM stopped. So if there is
+// such a change, or if awaitStop is true, the queued changes are also sent while the VM is stopped.
 func (e edit) steps(have VM, awaitStop bool) steps {
 	var whileStopped []setting
 	switch {
@@ -127,26 +135,30 @@ func (e edit) steps(have VM, awaitStop bool) steps {
 		whileStopped = slices.Concat(e.offline, e.atOnce, e.hot, e.queued)
 		e.atOnce, e.hot, e.queued = nil, nil, nil
 	case awaitStop || len(e.offline) > 0:
-		whileStopped, e.queued = slices.Concat(e.offline, e.queued), nil
+		whileStopped = slices.Concat(e.offline, e.queued)
+		e.queued = nil
 	}
 	var all steps
 	if online := slices.Concat(e.atOnce, e.hot, e.queued); len(online) > 0 {
 		all = append(all, step{Name: "change " + strings.Join(names(online), ", "), Run: e.applyRunning})
 		if len(e.queued) > 0 && len(e.restarts) > 0 {
-			all[0].Cost, all[0].Attributes = guest.NextBoot, e.restarts
+			all[0].Cost = guest.NextBoot
+			all[0].Attributes = e.restarts
 		}
 	}
 	if len(whileStopped) > 0 {
 		all = append(all, step{
 			Name: "change " + strings.Join(names(whileStopped), ", "), Cost: guest.Offline,
 			Attributes: slices.Concat(names(e.offline), e.restarts),
-			Run:        func(ctx context.Context, m *Machine) error { return m.updateStopped(ctx, whileStopped, e.values) },
+			Run: func(ctx context.Context, m *Machine) error {
+				return m.updateStopped(ctx, whileStopped, e.values)
+			},
 		})
 	}
 	return all
 }
 
-// sendStep changes a setting that has a URL of its own.
+// sendStep returns the step that changes a setting with its own URL.
 func sendStep(s setting, have VM, value tftypes.Value) step {
 	cost := costOf(s)
 	if cost == guest.NextBoot && !s.differs(value, have.current(s.Name)) {
@@ -163,7 +175,7 @@ func sendStep(s setting, have VM, value tftypes.Value) step {
 	}
 }
 
-// costOf gives the cost of a change at best.
+// costOf returns the lowest cost that a change to the setting can have.
 func costOf(s setting) guest.Cost {
 	switch {
 	case s.Cost == markOffline:
@@ -174,9 +186,9 @@ func costOf(s setting) guest.Cost {
 	return guest.NextBoot
 }
 
-// catchUpSteps looks at the stopped VM once more. The engine drops a queued
-// configuration that fails validation, and some changes undo others: a new
-// cluster clears pinned hosts and labels, and new pinned hosts clear host devices.
+// catchUpSteps returns a step that reads the stopped VM again and repeats any change that was lost. The engine
+// drops a next-run configuration that fails validation. Some changes also undo others: a new cluster clears
+// pinned hosts and labels, and new pinned hosts clear host devices.
 func catchUpSteps(have VM, want Wish, configuring steps) steps {
 	if !slices.ContainsFunc(configuring, func(s step) bool { return s.Cost.NeedsRestart() }) {
 		return nil

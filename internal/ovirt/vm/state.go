@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// state gives the attributes for a reading, and notes in the record what is
-// pending. Prior, a state or a plan, supplies spellings and what the engine does not report.
+// state returns the VM's attributes, and saves the running values of pending changes in the private state. The
+// prior values, from a state or a plan, supply spellings and whatever the engine does not report.
 func (r reading) state(prior tfvalue.Object, rec *record) tfvalue.Object {
 	values := maps.Clone(prior)
 	values["pending_changes"] = tfvalue.Strings(r.readSettings(values, rec))
@@ -33,7 +33,8 @@ func (r reading) state(prior tfvalue.Object, rec *record) tfvalue.Object {
 	return values
 }
 
-// readSettings reads the values of the next boot, and lists those that the guest does not run with yet.
+// readSettings stores the settings of the next boot in values, and returns the names of those that are
+// pending.
 func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []string) {
 	running := wire.Object{}
 	for _, s := range settings() {
@@ -44,7 +45,8 @@ func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []str
 			values[s.Name] = s.decode(r.current, prior)
 		default:
 			values[s.Name] = s.decode(r.next, prior)
-			if (r.hasCopy() || s.shows == nextOnly) && !tfvalue.Equal(values[s.Name], s.decode(r.current, values[s.Name])) {
+			mayBePending := r.hasCopy() || s.shows == nextOnly
+			if mayBePending && !tfvalue.Equal(values[s.Name], s.decode(r.current, values[s.Name])) {
 				pending = append(pending, s.Name)
 				running[s.member] = r.current[s.member]
 			}
@@ -55,15 +57,16 @@ func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []str
 	return pending
 }
 
-// readOrigin keeps a known origin: the engine forgets that of a clone, and
-// moves a VM that follows the latest version of its template.
+// readOrigin reads the VM's template. It never overwrites a known template_id, because the engine forgets the
+// template of a clone, and changes that of a VM that follows the latest version.
 func (r reading) readOrigin(values tfvalue.Object, rec *record) {
 	template := r.current.String("template.id")
 	values["effective_template_id"] = tfvalue.String(template)
 	if values.Known("template_id") {
 		return
 	}
-	if original := cmp.Or(r.current.String("original_template.id"), template); template == engine.BlankTemplateID && original != template {
+	original := cmp.Or(r.current.String("original_template.id"), template)
+	if template == engine.BlankTemplateID && original != template {
 		template = original
 		if rec.Imported {
 			values["clone"] = tfvalue.Bool(true)
@@ -73,8 +76,8 @@ func (r reading) readOrigin(values tfvalue.Object, rec *record) {
 }
 
 func (r reading) readPower(values tfvalue.Object, rec *record) {
-	status := r.current.String("status")
-	values["status"] = tfvalue.String(status)
+	status := statusOf(r.current)
+	values["status"] = tfvalue.String(string(status))
 	if powerOf(status) == powerUnknown && values.Known("power_state") {
 		return
 	}
@@ -86,7 +89,8 @@ func (r reading) readPower(values tfvalue.Object, rec *record) {
 	if len(addresses) == 0 && powerOf(status) == powerRunning && hasStaticAddress(values) {
 		return // The guest is booting, and gets the same address again.
 	}
-	values["ip_addresses"], values["ip_address"] = tfvalue.Strings(addresses), tfvalue.NullOf(tftypes.String)
+	values["ip_addresses"] = tfvalue.Strings(addresses)
+	values["ip_address"] = tfvalue.NullOf(tftypes.String)
 	if len(addresses) > 0 {
 		values["ip_address"] = tfvalue.String(addresses[0])
 	}
@@ -98,7 +102,7 @@ func bytesOf(size tftypes.Value) int64 {
 	return bytes
 }
 
-// sizeLike spells a size with a unit if the model has one, and else as bytes.
+// sizeLike formats a size with a unit if the model has one, and otherwise as a number of bytes.
 func sizeLike(model tftypes.Value, bytes int64) tftypes.Value {
 	if tfvalue.Known(model) && tfvalue.AsText(model) != tfvalue.AsText(tfvalue.Int(bytesOf(model))) {
 		return tfvalue.String(attr.FormatSize(bytes))

@@ -16,9 +16,9 @@ type (
 	notices = []guest.Notice
 )
 
-// Steps gives the ordered steps that lead from have to want, power aside. It
-// does no I/O, so the plan can announce exactly what apply will do. It fails
-// only where it cannot tell which disk a key stands for.
+// Steps returns the ordered steps that lead from have to want, except for changes of power. It does no I/O, so
+// the plan can announce exactly what the apply will do. It fails only if a key matches several disks, or a
+// disk several keys.
 func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
 	bound, err := bindDisks(have, want)
 	if err != nil {
@@ -40,12 +40,12 @@ func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
 	), nil
 }
 
-// costing keeps the steps that have this cost.
+// costing returns the steps that have the given cost.
 func costing(cost guest.Cost, all steps) steps {
 	return all.Where(func(s step) bool { return s.Cost == cost })
 }
 
-// together makes one step of those that have this cost, which then run side by side.
+// together combines the steps that have the given cost into one step that runs them concurrently.
 func together(name string, cost guest.Cost, all steps) steps {
 	parts := costing(cost, all)
 	if len(parts) < 2 {
@@ -57,7 +57,7 @@ func together(name string, cost guest.Cost, all steps) steps {
 	}}
 }
 
-// runTogether lets all steps run to their end, so that none is cut off halfway by another's failure.
+// runTogether runs steps concurrently. A failure does not cancel the others, so that none is cut off halfway.
 func runTogether(ctx context.Context, m *Machine, all steps) error {
 	var running sync.WaitGroup
 	errs := make([]error, len(all))
@@ -68,7 +68,7 @@ func runTogether(ctx context.Context, m *Machine, all steps) error {
 	return errors.Join(errs...)
 }
 
-// inSequence makes one step of two that cost the same, so that they never run side by side.
+// inSequence combines two steps of the same cost into one, so that they never run concurrently.
 func inSequence(pair steps) steps {
 	if len(pair) < 2 || pair[0].Cost != pair[1].Cost {
 		return pair

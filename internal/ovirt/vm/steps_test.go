@@ -11,7 +11,6 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
 // plain holds attributes as strings, ints and booleans.
@@ -52,22 +51,50 @@ func TestWhatNeedsARestart(t *testing.T) {
 		have, running, want plain
 		restarts            string
 	}{
-		"comment":                       {want: plain{"comment": "new"}},
-		"more sockets":                  {want: plain{"cpu_sockets": 4}},
-		"fewer sockets":                 {want: plain{"cpu_sockets": 1}, restarts: "cpu_sockets"},
-		"fewer sockets on Linux":        {have: plain{"os_type": "rhel_9x64"}, want: plain{"cpu_sockets": 1}},
-		"sockets with cores":            {want: plain{"cpu_sockets": 4, "cpu_cores": 2}, restarts: "cpu_cores cpu_sockets"},
-		"sockets beside pending cores":  {have: plain{"cpu_cores": 2}, running: plain{"cpu_cores": 1}, want: plain{"cpu_sockets": 4}, restarts: "cpu_sockets"},
-		"more memory":                   {want: plain{"memory": "4GiB", "memory_guaranteed": "3GiB"}},
-		"an odd amount more":            {want: plain{"memory": "2100MiB"}, restarts: "memory"},
-		"memory past its maximum":       {want: plain{"memory": "16GiB"}, restarts: "maximum_memory memory"},
-		"memory past the running limit": {have: plain{"maximum_memory": "64GiB"}, running: plain{"maximum_memory": "8GiB"}, want: plain{"memory": "16GiB"}, restarts: "memory"},
-		"less memory":                   {want: plain{"memory": "512MiB"}, restarts: "memory memory_guaranteed"},
-		"memory with huge pages":        {have: plain{"huge_pages": 2048}, want: plain{"memory": "4GiB"}, restarts: "memory"},
-		"taking back a pending change":  {have: plain{"cpu_cores": 4}, running: plain{"cpu_cores": 1}, want: plain{"cpu_cores": 1}},
-		"a third value":                 {have: plain{"cpu_cores": 4}, running: plain{"cpu_cores": 1}, want: plain{"cpu_cores": 2}, restarts: "cpu_cores"},
-		"cluster":                       {want: plain{"cluster_id": "b", "comment": "new"}, restarts: "cluster_id"},
-		"pinning where it runs":         {want: plain{"placement_policy_affinity": "pinned", "placement_policy_host_ids": hosts("host1")}},
+		"comment":                {want: plain{"comment": "new"}},
+		"more sockets":           {want: plain{"cpu_sockets": 4}},
+		"fewer sockets":          {want: plain{"cpu_sockets": 1}, restarts: "cpu_sockets"},
+		"fewer sockets on Linux": {have: plain{"os_type": "rhel_9x64"}, want: plain{"cpu_sockets": 1}},
+		"sockets with cores": {
+			want:     plain{"cpu_sockets": 4, "cpu_cores": 2},
+			restarts: "cpu_cores cpu_sockets",
+		},
+		"sockets beside pending cores": {
+			have:     plain{"cpu_cores": 2},
+			running:  plain{"cpu_cores": 1},
+			want:     plain{"cpu_sockets": 4},
+			restarts: "cpu_sockets",
+		},
+		"more memory":             {want: plain{"memory": "4GiB", "memory_guaranteed": "3GiB"}},
+		"an odd amount more":      {want: plain{"memory": "2100MiB"}, restarts: "memory"},
+		"memory past its maximum": {want: plain{"memory": "16GiB"}, restarts: "maximum_memory memory"},
+		"memory past the running limit": {
+			have:     plain{"maximum_memory": "64GiB"},
+			running:  plain{"maximum_memory": "8GiB"},
+			want:     plain{"memory": "16GiB"},
+			restarts: "memory",
+		},
+		"less memory": {want: plain{"memory": "512MiB"}, restarts: "memory memory_guaranteed"},
+		"memory with huge pages": {
+			have:     plain{"huge_pages": 2048},
+			want:     plain{"memory": "4GiB"},
+			restarts: "memory",
+		},
+		"taking back a pending change": {
+			have:    plain{"cpu_cores": 4},
+			running: plain{"cpu_cores": 1},
+			want:    plain{"cpu_cores": 1},
+		},
+		"a third value": {
+			have:     plain{"cpu_cores": 4},
+			running:  plain{"cpu_cores": 1},
+			want:     plain{"cpu_cores": 2},
+			restarts: "cpu_cores",
+		},
+		"cluster": {want: plain{"cluster_id": "b", "comment": "new"}, restarts: "cluster_id"},
+		"pinning where it runs": {
+			want: plain{"placement_policy_affinity": "pinned", "placement_policy_host_ids": hosts("host1")},
+		},
 		"pinning elsewhere": {
 			want:     plain{"placement_policy_affinity": "pinned", "placement_policy_host_ids": hosts("host2")},
 			restarts: "placement_policy_affinity placement_policy_host_ids",
@@ -83,16 +110,21 @@ func TestWhatNeedsARestart(t *testing.T) {
 func TestWhatNeedsNoStep(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ have, running, want plain }{
-		"nothing declared":       {},
-		"another spelling":       {want: plain{"memory": "2048 mib"}},
-		"less than a MiB more":   {want: plain{"memory": "2147483649"}},
-		"a pending change":       {have: plain{"cpu_cores": 4}, running: plain{"cpu_cores": 1}, want: plain{"cpu_cores": 4}},
+		"nothing declared":     {},
+		"another spelling":     {want: plain{"memory": "2048 mib"}},
+		"less than a MiB more": {want: plain{"memory": "2147483649"}},
+		"a pending change": {
+			have:    plain{"cpu_cores": 4},
+			running: plain{"cpu_cores": 1},
+			want:    plain{"cpu_cores": 4},
+		},
 		"no link, declared so":   {want: plain{"lease": ""}},
 		"a mode that is alike":   {have: plain{"cpu_mode": "custom"}, want: plain{"cpu_mode": "host_model"}},
 		"a value not yet known":  {want: plain{"cpu_cores": tfvalue.UnknownOf(tftypes.Number)}},
 		"availability, no lease": {have: plain{"high_availability": false}, want: plain{"high_availability": false}},
 	} {
-		if all, err := Steps(runningVM(c.have, c.running), Wish{Settings: c.want.values()}); err != nil || len(all) > 0 {
+		all, err := Steps(runningVM(c.have, c.running), Wish{Settings: c.want.values()})
+		if err != nil || len(all) > 0 {
 			t.Errorf("%s: got %d steps (%v), want none", name, len(all), err)
 		}
 	}
@@ -107,17 +139,57 @@ func TestKeysBindToDisks(t *testing.T) {
 		// bound lists key=id, or holds a word of the error.
 		bound string
 	}{
-		"by boot flag":          {[]Disk{boot}, map[string]plain{"root": {"bootable": true}, "data": {}}, "root=boot"},
-		"own disk first":        {[]Disk{{ID: "1", Key: "data", Alias: "x"}, {ID: "2", Alias: "web_data"}}, map[string]plain{"data": {}}, "data=1"},
-		"own detached disk":     {[]Disk{{ID: "1", Key: "data", Presence: detached}, {ID: "2", Alias: "web_data"}}, map[string]plain{"data": {}}, "data=1"},
-		"restored disk":         {[]Disk{{ID: "1", Key: "data", Presence: deleted}, {ID: "2", Alias: "web_data"}}, map[string]plain{"data": {}}, "data=2"},
-		"alias before key":      {[]Disk{{ID: "1", Alias: "data"}, {ID: "2", Alias: "web_data"}, {ID: "3", Alias: "db"}}, map[string]plain{"data": {"alias": "db"}}, "data=3"},
-		"default before key":    {[]Disk{{ID: "1", Alias: "data"}, {ID: "2", Alias: "web_data"}}, map[string]plain{"data": {}}, "data=2"},
-		"disk_id before others": {[]Disk{{ID: "1", Key: "a", Alias: "web_a"}}, map[string]plain{"a": {}, "b": {"disk_id": "1"}}, "b=1"},
-		"renamed key":           {[]Disk{{ID: "1", Key: "old", Alias: "web_old"}}, map[string]plain{"new": {"alias": "web_old"}}, "new=1"},
-		"claimed disk":          {[]Disk{{ID: "1", Key: "a", Alias: "b"}}, map[string]plain{"a": {}, "b": {}}, "a=1"},
-		"two disks":             {[]Disk{{ID: "1", Alias: "data"}, {ID: "2", Alias: "data"}}, map[string]plain{"data": {}}, "several"},
-		"two keys":              {[]Disk{{ID: "1", Alias: "x"}}, map[string]plain{"a": {"alias": "x"}, "b": {"alias": "x"}}, "both"},
+		"by boot flag": {
+			[]Disk{boot},
+			map[string]plain{"root": {"bootable": true}, "data": {}},
+			"root=boot",
+		},
+		"own disk first": {
+			[]Disk{{ID: "1", Key: "data", Alias: "x"}, {ID: "2", Alias: "web_data"}},
+			map[string]plain{"data": {}},
+			"data=1",
+		},
+		"own detached disk": {
+			[]Disk{{ID: "1", Key: "data", Presence: detached}, {ID: "2", Alias: "web_data"}},
+			map[string]plain{"data": {}},
+			"data=1",
+		},
+		"restored disk": {
+			[]Disk{{ID: "1", Key: "data", Presence: deleted}, {ID: "2", Alias: "web_data"}},
+			map[string]plain{"data": {}},
+			"data=2",
+		},
+		"alias before key": {
+			[]Disk{{ID: "1", Alias: "data"}, {ID: "2", Alias: "web_data"}, {ID: "3", Alias: "db"}},
+			map[string]plain{"data": {"alias": "db"}},
+			"data=3",
+		},
+		"default before key": {
+			[]Disk{{ID: "1", Alias: "data"}, {ID: "2", Alias: "web_data"}},
+			map[string]plain{"data": {}},
+			"data=2",
+		},
+		"disk_id before others": {
+			[]Disk{{ID: "1", Key: "a", Alias: "web_a"}},
+			map[string]plain{"a": {}, "b": {"disk_id": "1"}},
+			"b=1",
+		},
+		"renamed key": {
+			[]Disk{{ID: "1", Key: "old", Alias: "web_old"}},
+			map[string]plain{"new": {"alias": "web_old"}},
+			"new=1",
+		},
+		"claimed disk": {[]Disk{{ID: "1", Key: "a", Alias: "b"}}, map[string]plain{"a": {}, "b": {}}, "a=1"},
+		"two disks": {
+			[]Disk{{ID: "1", Alias: "data"}, {ID: "2", Alias: "data"}},
+			map[string]plain{"data": {}},
+			"several",
+		},
+		"two keys": {
+			[]Disk{{ID: "1", Alias: "x"}},
+			map[string]plain{"a": {"alias": "x"}, "b": {"alias": "x"}},
+			"both",
+		},
 	} {
 		want := Wish{Name: "web", Disks: map[string]DiskWish{}}
 		for key, entry := range c.want {
@@ -128,18 +200,23 @@ func TestKeysBindToDisks(t *testing.T) {
 		for _, key := range slices.Sorted(maps.Keys(b.disks)) {
 			pairs = append(pairs, key+"="+b.disks[key].ID)
 		}
-		if err != nil && !strings.Contains(err.Error(), c.bound) || err == nil && strings.Join(pairs, " ") != c.bound {
+		ok := strings.Join(pairs, " ") == c.bound
+		if err != nil {
+			ok = strings.Contains(err.Error(), c.bound)
+		}
+		if !ok {
 			t.Errorf("%s: bound %v (%v), want %s", name, pairs, err, c.bound)
 		}
 	}
 }
 
-// A member that a newer engine adds has no mark and no conversion.
+// A field that a newer engine adds has no options and no conversion.
 func TestUnmarkedScalarWaitsForTheNextBoot(t *testing.T) {
 	t.Parallel()
 	s := setting{Field: attr.Field{Name: "vendor_knob", Type: tftypes.Number, Wire: "vendor.knob", Kind: attr.Integer}}
 	body, err := encode([]setting{s}, plain{"vendor_knob": 7}.values())
-	if err != nil || body.Int("vendor.knob") != 7 || tfvalue.AsInt(s.decode(body, tftypes.Value{})) != 7 || costOf(s) != guest.NextBoot {
+	decoded := tfvalue.AsInt(s.decode(body, tftypes.Value{}))
+	if err != nil || body.Int("vendor.knob") != 7 || decoded != 7 || costOf(s) != guest.NextBoot {
 		t.Errorf("encoded %v (%v) at cost %v", body, err, costOf(s))
 	}
 }
@@ -162,8 +239,8 @@ func TestTablesNameWhatExists(t *testing.T) {
 		}
 	}
 	for _, part := range followed {
-		if call := (api.Call{Op: part.listOp}).Resolved(); call.Method != "GET" {
-			t.Errorf("%s is not a read", part.listOp)
+		if call := part.list("id"); call.Method != "GET" {
+			t.Errorf("the request for %s is not a read", part.member)
 		}
 	}
 }

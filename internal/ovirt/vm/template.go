@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -13,11 +12,13 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// inheritance is the disks that a new VM gets from its template.
+// inheritance describes the disks that a new VM gets from its template.
 type inheritance struct {
 	disks []Disk
 	// copies lists the storage domains that hold each disk, by id.
@@ -32,11 +33,13 @@ func templateDisks(ctx context.Context, client *engine.Client, template string) 
 	if template == engine.BlankTemplateID {
 		return in, nil
 	}
-	attachments, err := client.List(ctx, engine.Call{Op: "ListTemplateDiskAttachments", Args: []string{template}, Query: url.Values{"follow": {"disk"}}})
+	params := api.ListTemplateDiskAttachmentsParams{Follow: new("disk")}
+	attachments, err := engine.List(ctx, client, api.ListTemplateDiskAttachments(template, params))
 	for _, attachment := range attachments {
-		d := Disk{ID: attachment.String("id")}
+		d := Disk{ID: attachment.GetID()}
 		d.readAttachment(attachment)
-		in.disks, in.copies[d.ID] = append(in.disks, d), engine.DiskDomains(attachment.Object("disk"))
+		in.disks = append(in.disks, d)
+		in.copies[d.ID] = engine.DiskDomainIDs(attachment.Disk)
 	}
 	if err != nil || len(in.disks) > 0 {
 		return in, err
@@ -46,24 +49,27 @@ func templateDisks(ctx context.Context, client *engine.Client, template string) 
 	return in, err
 }
 
-// blindOverrides passes the override blocks on as they are, for a template whose disks are hidden.
+// blindOverrides converts the override blocks without checking them, for a template whose disks are hidden.
 func blindOverrides(planned tfvalue.Object) []wire.Object {
 	var attachments []wire.Object
 	for _, block := range planned.Objects(overrideBlock) {
 		w := overrideWish(block)
-		disk := engine.Ref(w.DiskID.Value)
+		disk := &api.Disk{ID: new(w.DiskID.Value)}
 		if !planned.Bool("clone") || w.Format.Set || w.Sparse.Set {
-			disk["format"], disk["sparse"] = w.layout(formatCow, true)
+			format, sparse := w.layout(formatCow, true)
+			disk.Format = new(api.DiskFormat(format))
+			disk.Sparse = new(sparse)
 		}
 		if w.Domain.Set {
-			disk["storage_domains"] = engine.OnDomain(w.Domain.Value)
+			disk.StorageDomains = engine.DomainList(w.Domain.Value)
 		}
-		attachments = append(attachments, wire.Object{"disk": disk})
+		attachments = append(attachments, rest.Encode(&api.DiskAttachment{Disk: disk}))
 	}
 	return attachments
 }
 
-// checkBlind refuses a format for the boot disk that cannot be asked for without the id of the template's disk.
+// checkBlind refuses a non-default format for the boot disk of a template whose disks are hidden. Asking for a
+// format needs the id of the template's disk.
 func checkBlind(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
 	for key, w := range want.Disks {
 		unusual := w.Format.differs(formatCow) || w.Sparse.differs(true)
@@ -78,28 +84,31 @@ func checkBlind(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
 // overridesDisks reports whether the configuration may say how an inherited disk is to be made.
 func overridesDisks(want Wish, planned tfvalue.Object) bool {
 	for _, w := range want.Disks {
-		// A disk with a size and a domain alone is most often a new one; were it not, it would be moved.
-		if !w.DiskID.Set && (w.Format.Set || w.Sparse.Set || w.Alias.Set || w.Domain.Set && (w.Bootable.Value || !w.Size.Set)) {
+		// An entry with only a size and a domain is usually a new disk. If it is not, the disk is moved later.
+		placesInherited := w.Domain.Set && (w.Bootable.Value || !w.Size.Set)
+		if !w.DiskID.Set && (w.Format.Set || w.Sparse.Set || w.Alias.Set || placesInherited) {
 			return true
 		}
 	}
 	return !tfvalue.Empty(planned[overrideBlock])
 }
 
-// wishes gives what the configuration says of each inherited disk, by id: in
-// its entry of disks, or else in an override block.
+// wishes returns the declared values of each inherited disk, by id. An entry of "disks" takes precedence over
+// an override block.
 func (in inheritance) wishes(want Wish, planned tfvalue.Object) (map[string]DiskWish, binding, error) {
 	wishes := map[string]DiskWish{}
 	for _, block := range planned.Objects(overrideBlock) {
 		w := overrideWish(block)
 		if _, known := in.copies[w.DiskID.Value]; w.DiskID.Set && !known {
-			return nil, binding{}, fmt.Errorf("%s names the disk %s, and the template's disks are: %s", overrideBlock, w.DiskID.Value, listDisks(in.disks))
+			return nil, binding{}, fmt.Errorf("%s names the disk %s, and the template's disks are: %s",
+				overrideBlock, w.DiskID.Value, listDisks(in.disks))
 		}
 		wishes[w.DiskID.Value] = w
 	}
 	bound, err := bindDisks(VM{Disks: in.disks}, want)
 	for key, d := range bound.disks {
-		w, block := want.Disks[key], wishes[d.ID]
+		w := want.Disks[key]
+		block := wishes[d.ID]
 		wishes[d.ID] = DiskWish{
 			Alias: w.Alias, Domain: either(w.Domain, block.Domain),
 			Format: either(w.Format, block.Format), Sparse: either(w.Sparse, block.Sparse),
@@ -115,7 +124,8 @@ func either[T comparable](first, second Option[T]) Option[T] {
 	return second
 }
 
-// overrides gives the disk attachments of a new VM's body. The engine takes all of the template's disks or none.
+// overrides returns the disk attachments for the request that creates the VM. The engine takes either all of
+// the template's disks or none.
 func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Object, error) {
 	if in.hidden {
 		return blindOverrides(planned), nil
@@ -135,10 +145,13 @@ func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Objec
 			}
 			format, sparse = w.layout(d.Format, d.Sparse)
 		}
-		attachments = append(attachments, wire.Object{"disk": wire.Object{
-			"id": d.ID, "alias": w.Alias.or(d.Alias), "format": format, "sparse": sparse,
-			"storage_domains": engine.OnDomain(w.Domain.or(d.Domain)),
-		}})
+		attachments = append(attachments, rest.Encode(&api.DiskAttachment{Disk: &api.Disk{
+			ID:             new(d.ID),
+			Alias:          new(w.Alias.or(d.Alias)),
+			Format:         new(api.DiskFormat(format)),
+			Sparse:         new(sparse),
+			StorageDomains: engine.DomainList(w.Domain.or(d.Domain)),
+		}}))
 	}
 	return attachments, nil
 }
@@ -175,10 +188,10 @@ func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagn
 	}
 }
 
-// warnOfThinMoves names the layers on a template's disk that are to go where the
-// template is not. It only warns, since the move may be the repair of an outside change.
+// warnOfThinMoves warns if a thin disk is to move to a domain that has no copy of its template's disk. This is
+// not an error, because the move may be the repair of an outside change.
 func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
-	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error
+	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error.
 	moving := slices.DeleteFunc(bound.keys, func(key string) bool {
 		d := bound.disks[key]
 		return !d.Born || !p.want.Disks[key].moves(d)
@@ -194,7 +207,8 @@ func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
 	for _, key := range moving {
 		if d, w := bound.disks[key], p.want.Disks[key]; !slices.Contains(domains, w.Domain.Value) {
 			guest.Warn(p.diags, p.want.notice(fmt.Sprintf("is thin, so the engine will refuse to move disk %q", key),
-				"The disk is a layer on its template's, which is not on storage domain %s. Copy the template's disk there first, or set storage_domain_id to %s.",
+				"The disk is a layer on its template's, which is not on storage domain %s. "+
+					"Copy the template's disk there first, or set storage_domain_id to %s.",
 				w.Domain.Value, d.Domain)...)
 		}
 	}

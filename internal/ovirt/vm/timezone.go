@@ -32,7 +32,8 @@ func defaultZoneFor(osType string) string {
 	return defaultZone
 }
 
-// impliedTimeZone moves an undeclared time zone to the default of the declared OS family.
+// impliedTimeZone returns the default time zone of the declared OS family, if the family changes and the time
+// zone is not declared.
 func impliedTimeZone(have VM, want Wish) (value tftypes.Value, implied bool) {
 	if _, declared := want.Settings["timezone"]; declared {
 		return value, false

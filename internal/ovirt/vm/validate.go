@@ -16,7 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// The forms that the engine takes.
+// These functions check the formats that the engine accepts.
 var (
 	vmName   = func(text string) bool { return diskName(text) && utf8.RuneCountInString(text) <= longestName }
 	diskName = matcher(`^[\p{L}\p{Nd}._-]+$`)
@@ -42,7 +42,7 @@ type validation struct {
 // Validate implements [guest.Driver].
 func (driver) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	if diags.HasError() {
-		return // The checks below rely on values that encode.
+		return // The checks below assume that every value can be encoded.
 	}
 	v := validation{config, diags}
 	v.settings()
@@ -57,9 +57,10 @@ func (v validation) refuse(invalid bool, at path.Path, detail string, args ...an
 	}
 }
 
-// form checks the text of an attribute of values, which stand at parent.
+// form checks the format of one attribute. The values are those of the object at the path parent.
 func (v validation) form(values tfvalue.Object, parent path.Path, name string, valid func(string) bool, advice string) {
-	v.refuse(values.Known(name) && !valid(values.String(name)), parent.AtName(name), "%q is not %s.", values.String(name), advice)
+	text := values.String(name)
+	v.refuse(values.Known(name) && !valid(text), parent.AtName(name), "%q is not %s.", text, advice)
 }
 
 func (v validation) ids(values tfvalue.Object, parent path.Path, names ...string) {
@@ -74,18 +75,27 @@ func (v validation) links(values tfvalue.Object, parent path.Path, names ...stri
 }
 
 func (v validation) settings() {
-	c, root := v.config, path.Empty()
+	c := v.config
+	root := path.Empty()
 	v.form(c, root, "name", vmName, `a VM's name, which has 1 to 64 letters, digits, ".", "_" and "-"`)
 	v.form(c, root, "custom_compatibility_version", level, `a cluster level such as "4.7", or "" for the cluster's own`)
 	v.ids(c, root, "cluster_id", "template_id", "snapshot_id", "host_id", "cpu_profile_id")
 	v.links(c, root, "instance_type_id", "quota_id", "lease")
-	v.refuse(c.Known("snapshot_id") && (c.Known("template_id") || c.Known("clone") || c.Known(overrideBlock) && !tfvalue.Empty(c[overrideBlock])), path.Root("snapshot_id"),
+
+	hasOverrides := c.Known(overrideBlock) && !tfvalue.Empty(c[overrideBlock])
+	usesTemplate := c.Known("template_id") || c.Known("clone") || hasOverrides
+	v.refuse(c.Known("snapshot_id") && usesTemplate, path.Root("snapshot_id"),
 		"A VM comes from a snapshot or from a template. Leave out template_id, clone and %s.", overrideBlock)
-	v.refuse(c.Known("boot_devices") && tfvalue.Empty(c["boot_devices"]), path.Root("boot_devices"), "The engine cannot clear the boot order. Name a device, or leave it out.")
-	v.refuse(!c.Object("custom_properties").Null(hugePagesProperty), path.Root("custom_properties"), "Set huge_pages instead of the property %q.", hugePagesProperty)
-	v.refuse(c.String("lease") != "" && c.Known("high_availability") && !c.Bool("high_availability"), path.Root("lease"), "A lease needs high_availability = true.")
-	v.refuse(c.Known("watchdog") && c.Null("watchdog.model") != c.Null("watchdog.action"), path.Root("watchdog"), "Set both model and action, or neither for no watchdog.")
-	v.refuse(c.Null(scriptName+"_wo") != c.Null(scriptName+"_wo_version"), path.Root(scriptName+"_wo"), "Set both %s_wo and %[1]s_wo_version.", scriptName)
+	v.refuse(c.Known("boot_devices") && tfvalue.Empty(c["boot_devices"]), path.Root("boot_devices"),
+		"The engine cannot clear the boot order. Name a device, or leave it out.")
+	v.refuse(!c.Object("custom_properties").Null(hugePagesProperty), path.Root("custom_properties"),
+		"Set huge_pages instead of the property %q.", hugePagesProperty)
+	v.refuse(c.String("lease") != "" && c.Known("high_availability") && !c.Bool("high_availability"), path.Root("lease"),
+		"A lease needs high_availability = true.")
+	v.refuse(c.Known("watchdog") && c.Null("watchdog.model") != c.Null("watchdog.action"), path.Root("watchdog"),
+		"Set both model and action, or neither for no watchdog.")
+	v.refuse(c.Null(scriptName+"_wo") != c.Null(scriptName+"_wo_version"), path.Root(scriptName+"_wo"),
+		"Set both %s_wo and %[1]s_wo_version.", scriptName)
 }
 
 func (v validation) memory() {
@@ -109,7 +119,8 @@ func (v validation) each(attribute string, visit func(key string, entry tfvalue.
 	devices := v.config.Object(attribute)
 	for _, key := range slices.Sorted(maps.Keys(devices)) {
 		at := path.Root(attribute).AtMapKey(key)
-		v.refuse(key == "" || strings.HasPrefix(key, unmanagedPrefix), at, "A key can neither be empty nor start with %q.", unmanagedPrefix)
+		v.refuse(key == "" || strings.HasPrefix(key, unmanagedPrefix), at,
+			"A key can neither be empty nor start with %q.", unmanagedPrefix)
 		v.refuse(tfvalue.Null(devices[key]), at, "An entry cannot be null. Leave its key out instead.")
 		if entry := tfvalue.AsObject(devices[key]); entry != nil {
 			visit(key, entry, at)
@@ -123,7 +134,8 @@ func (v validation) once(seen map[string]string, key, attribute, value string, a
 		return
 	}
 	other, repeated := seen[attribute+"="+value]
-	v.refuse(repeated, at.AtName(attribute), "The entries %q and %q both have %s = %s, which only one can have.", other, key, attribute, value)
+	v.refuse(repeated, at.AtName(attribute),
+		"The entries %q and %q both have %s = %s, which only one can have.", other, key, attribute, value)
 	seen[attribute+"="+value] = key
 }
 
@@ -133,13 +145,15 @@ func (v validation) disks() {
 		v.ids(entry, at, "disk_id", "storage_domain_id")
 		v.form(entry, at, "alias", diskName, `an alias, which has letters, digits, ".", "_" and "-"`)
 		v.refuse(entry.Null("alias") && entry.Null("disk_id") && !entry.Bool("bootable") && !diskName(key), at,
-			`The key is part of the disk's alias, so it may have only letters, digits, ".", "_" and "-". Rename it, or set alias.`)
+			`The key is part of the disk's alias, so it may have only letters, digits, ".", "_" and "-". `+
+				`Rename it, or set alias.`)
 		v.refuse(entry.Known("size") && bytesOf(entry["size"]) < mebibyte, at.AtName("size"),
 			`A bare number counts bytes, and %s is less than 1 MiB. Write a unit, as in "20GiB".`, entry.String("size"))
 		v.refuse(!entry.Null("disk_id") && entry.Bool("delete_on_remove"), at.AtName("delete_on_remove"),
 			"A disk given by disk_id is not the VM's own, so the VM never deletes it.")
-		v.refuse(entry.Bool("read_only") && slices.Contains([]string{"ide", "sata"}, entry.String("interface")), at.AtName("read_only"),
-			"A disk on %s cannot be read-only. Set interface to %q or %q.", entry.String("interface"), interfaceVirtioSCSI, interfaceVirtio)
+		bus := entry.String("interface")
+		v.refuse(entry.Bool("read_only") && (bus == "ide" || bus == "sata"), at.AtName("read_only"),
+			"A disk on %s cannot be read-only. Set interface to %q or %q.", bus, interfaceVirtioSCSI, interfaceVirtio)
 		v.once(seen, key, "disk_id", entry.String("disk_id"), at)
 		if entry.Bool("bootable") {
 			v.once(seen, key, "bootable", "true", at)
@@ -150,7 +164,8 @@ func (v validation) disks() {
 func (v validation) nics() {
 	seen := map[string]string{}
 	v.each("nics", func(key string, entry tfvalue.Object, at path.Path) {
-		v.refuse(!nicName(key), at, `The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
+		v.refuse(!nicName(key), at,
+			`The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
 		v.links(entry, at, "vnic_profile_id")
 		v.once(seen, key, "mac", mac.Normalize(entry.String("mac")), at)
 	})

@@ -6,33 +6,41 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const opListWatchdogs = "ListVmWatchdogs"
-
-// readWatchdog gives an object without values for a VM that has none.
+// readWatchdog returns an object with null attributes if the VM has no watchdog.
 func readWatchdog(doc wire.Object, typ tftypes.Type) tftypes.Value {
 	values := tfvalue.Object{}
 	for _, watchdog := range doc.Objects("watchdogs.watchdog") {
-		values["model"], values["action"] = tfvalue.String(watchdog.String("model")), tfvalue.String(watchdog.String("action"))
+		values["model"] = tfvalue.String(watchdog.String("model"))
+		values["action"] = tfvalue.String(watchdog.String("action"))
 	}
 	return values.Value(typ)
 }
 
+// changeWatchdog adds, updates or removes the VM's single watchdog.
 func (m *Machine) changeWatchdog(ctx context.Context, value tftypes.Value) error {
-	want, list := tfvalue.AsObject(value), engine.Call{Op: opListWatchdogs, Args: []string{m.id}}
-	body := wire.Object{"model": want.String("model"), "action": want.String("action")}
-	existing, err := m.client.List(ctx, list)
+	list := api.ListVmWatchdogs(m.id)
+	existing, err := engine.List(ctx, m.client, list)
+	if err != nil {
+		return err
+	}
+	want := tfvalue.AsObject(value)
+	body := &api.Watchdog{
+		Model:  new(api.WatchdogModel(want.String("model"))),
+		Action: new(api.WatchdogAction(want.String("action"))),
+	}
 	switch {
-	case err != nil:
 	case len(existing) > 0 && want.Null("model"):
-		err = m.client.Delete(ctx, engine.Call{Op: "RemoveVmWatchdog", Args: []string{m.id, existing[0].String("id")}})
+		err = engine.Delete(ctx, m.client, api.RemoveVmWatchdog(m.id, existing[0].GetID()))
 	case len(existing) > 0:
-		_, err = m.client.Do(ctx, engine.Call{Op: "UpdateVmWatchdog", Args: []string{m.id, existing[0].String("id")}, Body: body})
+		_, err = engine.Do(ctx, m.client, api.UpdateVmWatchdog(m.id, existing[0].GetID(), body))
 	case want.Known("model"):
-		_, err = m.client.Post(ctx, engine.Call{Op: "AddVmWatchdog", Args: []string{m.id}, Body: body}, m.client.Finding(list, "model", want.String("model")))
+		added := func(watchdog *api.Watchdog) bool { return watchdog.GetModel() == body.GetModel() }
+		_, err = engine.Post(ctx, m.client, api.AddVmWatchdog(m.id, body), engine.Finding(m.client, list, added))
 	}
 	return err
 }

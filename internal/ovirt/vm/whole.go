@@ -11,13 +11,12 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// WholeSuffix ends the id of an import that declares the VM's disks, NICs and
-// cloud-init settings, so that a configuration which lists them plans no update.
-// A plain import cannot do that: destroy deletes declared disks, and an import
-// does not see whether the configuration has them.
+// WholeSuffix is appended to an import id to import the VM's disks, NICs and cloud-init settings as declared,
+// so that a configuration that lists them plans no update. A plain import cannot do that, because a destroy
+// deletes declared disks and an import cannot see whether the configuration has them.
 const WholeSuffix = "/whole"
 
-// wholeState gives the state of such an import, and gives each device its key.
+// wholeState returns the state after an import with [WholeSuffix], and assigns a key to each device.
 func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	prior = maps.Clone(prior)
 	declare := func(attribute string, entries tfvalue.Object) {
@@ -29,7 +28,7 @@ func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	declare("nics", declareNICs(rec.NICs))
 	blocks := []string{initializationBlock, "initialization_nic"}
 	for _, name := range blocks {
-		// Only a block that state has is read.
+		// A block is read only if the prior state has it.
 		prior[name] = fields().Get(name).Value(tfvalue.Object{})
 	}
 	values := r.state(prior, rec)
@@ -44,7 +43,7 @@ func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	return values
 }
 
-// suggestedState gives the state after any other import. It shows the devices under the keys that the
+// suggestedState returns the state after any other import. It shows the devices under the keys that the
 // configuration most likely has, because "tofu import" evaluates outputs against state alone.
 func (r reading) suggestedState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	values, keyed := r.state(prior, rec), rec.clone()
@@ -57,14 +56,16 @@ func (r reading) suggestedState(prior tfvalue.Object, rec *record) tfvalue.Objec
 	return values
 }
 
-// withoutDevices undoes suggestedState.
+// withoutDevices removes the suggested devices that suggestedState added.
 func withoutDevices(values tfvalue.Object) tfvalue.Object {
 	values = maps.Clone(values)
-	values["disks"], values["nics"] = fields().Get("disks").None(), fields().Get("nics").None()
+	values["disks"] = fields().Get("disks").None()
+	values["nics"] = fields().Get("nics").None()
 	return values
 }
 
-// holdsText tells a block that someone filled in from one with the engine's switches alone.
+// holdsText reports whether someone filled in the block. An unused block has only the engine's default flags
+// and protocol.
 func holdsText(block tfvalue.Object) bool {
 	for name, value := range block {
 		if name != "network_protocol" && tfvalue.AsString(value) != "" {
@@ -74,12 +75,13 @@ func holdsText(block tfvalue.Object) bool {
 	return false
 }
 
-// declareDisks leaves Kubernetes volumes to their driver, and declares a shared
-// disk or a direct LUN as one that the VM does not own.
+// declareDisks assigns a key to each disk and returns the entries of "disks". It leaves Kubernetes volumes to
+// their driver. A shared disk or a direct LUN is declared by disk_id, so that the VM does not own it.
 func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 	// The engine's order must not decide which of two equal aliases gets the plain key.
 	slices.SortFunc(disks, func(a, b Disk) int { return cmp.Compare(a.ID, b.ID) })
-	entries, typ := tfvalue.Object{}, tfvalue.ElementType(fields().Get("disks").Type)
+	entries := tfvalue.Object{}
+	typ := tfvalue.ElementType(fields().Get("disks").Type)
 	for i := range disks {
 		d := &disks[i]
 		if kubernetesVolume(d.Alias) {
@@ -89,7 +91,9 @@ func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 		if !ours && d.Bootable {
 			stem = "root"
 		}
-		d.Key, d.Found, d.Owned = freeKey(entries, cmp.Or(stem, "disk")), false, !d.Shareable && d.Domain != ""
+		d.Key = freeKey(entries, cmp.Or(stem, "disk"))
+		d.Found = false
+		d.Owned = !d.Shareable && d.Domain != ""
 		entry := tfvalue.Object{"size": tfvalue.String(attr.FormatSize(d.Size))}
 		if !d.Owned {
 			entry["disk_id"] = tfvalue.String(d.ID)
@@ -100,7 +104,7 @@ func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 }
 
 func freeKey(taken tfvalue.Object, stem string) string {
-	stem = strings.ReplaceAll(stem, ":", "_") // never the prefix of undeclared devices
+	stem = strings.ReplaceAll(stem, ":", "_") // A key must never start with unmanagedPrefix.
 	key := stem
 	for n := 2; taken[key].Type() != nil; n++ {
 		key = stem + "_" + strconv.Itoa(n)
@@ -109,7 +113,8 @@ func freeKey(taken tfvalue.Object, stem string) string {
 }
 
 func declareNICs(nics []NIC) tfvalue.Object {
-	entries, typ := tfvalue.Object{}, tfvalue.ElementType(fields().Get("nics").Type)
+	entries := tfvalue.Object{}
+	typ := tfvalue.ElementType(fields().Get("nics").Type)
 	for i := range nics {
 		nics[i].Key = nics[i].Name
 		entries[nics[i].Key] = tfvalue.Object{}.Value(typ)

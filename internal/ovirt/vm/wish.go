@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -9,13 +11,13 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// unmanagedPrefix starts the key under which state shows a device that the
-// configuration lacks, so that the plan shows it leaving.
+// unmanagedPrefix starts the key of an undeclared device in state. Listing the device there makes the plan
+// show its removal.
 const unmanagedPrefix = "unmanaged:"
 
 const keepUnmanagedName = "keep_unmanaged_devices"
 
-// Wish is what a configuration says of a VM. All that it omits is the engine's.
+// Wish is the VM as the configuration declares it. Whatever it omits is left as the engine has it.
 type Wish struct {
 	// Name is the VM's name, or "" while that is unknown.
 	Name string
@@ -24,15 +26,16 @@ type Wish struct {
 	Host  Option[string]
 	// Settings holds the declared values by attribute. Some may be unknown.
 	Settings tfvalue.Object
-	// Secrets holds the secrets of the initialization that are due to be written, by member.
+	// Secrets holds the secrets of the initialization that are due to be written, by field.
 	Secrets map[string]string
-	// Disks and NICs are nil where that kind is left alone.
+	// Disks and NICs are nil if the configuration does not manage that kind of device.
 	Disks         map[string]DiskWish
 	NICs          map[string]NICWish
 	KeepUnmanaged bool
-	// Unqueued has what needs a restart written while the VM is down, and not queued before.
+	// Unqueued is true if changes that need a restart must be sent while the VM is down, instead of being
+	// queued.
 	Unqueued bool
-	// DiskIDSpace is what the ids of new disks are derived from.
+	// DiskIDSpace is the text from which the ids of new disks are derived.
 	DiskIDSpace string
 }
 
@@ -46,7 +49,7 @@ func option[T comparable](v tftypes.Value, as func(tftypes.Value) T) Option[T] {
 	return Option[T]{Value: as(v), Set: tfvalue.Known(v), Unknown: tfvalue.Unknown(v)}
 }
 
-// or gives the value if there is one, and else the fallback.
+// or returns the value if it is set, and otherwise the fallback.
 func (o Option[T]) or(fallback T) T {
 	if o.Set {
 		return o.Value
@@ -54,18 +57,19 @@ func (o Option[T]) or(fallback T) T {
 	return fallback
 }
 
-// differs reports whether a value is wanted that is not the one there.
+// differs reports whether the value is set and differs from the existing one.
 func (o Option[T]) differs(have T) bool { return o.Set && o.Value != have }
 
 // given reports whether the configuration has a value, known or not.
 func (o Option[T]) given() bool { return o.Set || o.Unknown }
 
-// readWish takes the wanted values from the plan, and from the configuration
-// only which of them are declared.
+// readWish builds the desired VM. The values come from the plan, and the configuration says which of them are
+// declared.
 func readWish(planned, config tfvalue.Object) Wish {
 	values := withoutOverridden(declared(planned, config))
 	if block := planned.Object(initializationBlock); block != nil {
-		values[initializationBlock] = fields().Get(initializationBlock).Value(withoutSecrets(declared(block, config.Object(initializationBlock))))
+		block = withoutSecrets(declared(block, config.Object(initializationBlock)))
+		values[initializationBlock] = fields().Get(initializationBlock).Value(block)
 	}
 	want := Wish{
 		Name:          planned.String("name"),
@@ -86,8 +90,9 @@ func readWish(planned, config tfvalue.Object) Wish {
 	return want
 }
 
-// declared keeps the planned values that the configuration sets. One that the
-// plan contradicts is under ignore_changes, which apply's configuration ignores.
+// declared returns the planned values that the configuration sets. If the plan and the configuration disagree,
+// the attribute is under ignore_changes and is left out. The configuration that an apply receives does not
+// reflect ignore_changes.
 func declared(planned, config tfvalue.Object) tfvalue.Object {
 	values := tfvalue.Object{}
 	for name, value := range config {
@@ -98,9 +103,9 @@ func declared(planned, config tfvalue.Object) tfvalue.Object {
 	return values
 }
 
-// declaredEntries is declared for each entry of a map of devices. An entry that
-// ignore_changes put there becomes null: it is either missing from the
-// configuration, or a copy of the state's with its computed attribute set.
+// declaredEntries applies declared to each entry of a map of devices. An entry that only ignore_changes put in
+// the plan becomes null. Such an entry is either missing from the configuration, or is a copy from state,
+// which shows because its computed attribute is set.
 func declaredEntries(planned, config tfvalue.Object, attribute, computed string) tftypes.Value {
 	devices, configured := planned.Object(attribute), config.Object(attribute)
 	if devices == nil {
@@ -125,7 +130,7 @@ func declaredEntries(planned, config tfvalue.Object, attribute, computed string)
 	return devices.Value(field.Type)
 }
 
-// entries reads a map of devices. It is nil for one that is omitted or unknown.
+// entries converts each entry of a map of devices. It returns nil if the map is omitted or unknown.
 func entries[T any](devices tftypes.Value, read func(tfvalue.Object) T) map[string]T {
 	if !tfvalue.Known(devices) {
 		return nil
@@ -140,10 +145,17 @@ func entries[T any](devices tftypes.Value, read func(tfvalue.Object) T) map[stri
 // title names the VM in messages.
 func (w Wish) title() string { return title(w.Name) }
 
-// next gives the value that an attribute will have after apply.
+// next returns the value that an attribute will have after apply.
 func (w Wish) next(have VM, attribute string) tftypes.Value {
 	if value, declared := w.Settings[attribute]; declared {
 		return value
 	}
 	return have.Settings[attribute]
+}
+
+// declaredKeys returns the sorted keys of a map of devices, without those of unmanaged devices.
+func declaredKeys[T any](devices map[string]T) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(devices)), func(key string) bool {
+		return strings.HasPrefix(key, unmanagedPrefix)
+	})
 }
