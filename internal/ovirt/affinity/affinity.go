@@ -1,6 +1,5 @@
-// Package affinity holds the overlay of affinity groups. A rule is a block in
-// the configuration, and on the engine an object that is always there and may
-// be switched off.
+// Package affinity holds the overlay of affinity groups. In the configuration a rule is an optional
+// block. On the engine it always exists, and may be disabled.
 package affinity
 
 import (
@@ -15,7 +14,7 @@ import (
 
 var rules = []string{"vms_rule", "hosts_rule"}
 
-// Overlays gives this package's overlays.
+// Overlays returns this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{"affinity_group": {
 		Store:   func(_ *engine.Client, base generic.Store) generic.Store { return store{base} },
@@ -33,17 +32,23 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	return s.Store.Update(ctx, withRules(req))
 }
 
-// withRules spells both rules out in full, as the engine ignores half a rule.
+// withRules writes both rules in full into the request, because the engine ignores a partial rule.
 func withRules(req *generic.Request) *generic.Request {
 	for _, name := range rules {
 		rule := wire.Object{"enabled": false}
 		if block := req.Values.Object(name); block != nil {
-			rule = wire.Object{"enabled": true, "positive": block.String("affinity") == "positive", "enforcing": block.Bool("enforcing")}
+			rule = wire.Object{
+				"enabled":   true,
+				"positive":  block.String("affinity") == "positive",
+				"enforcing": block.Bool("enforcing"),
+			}
 		} else if name == "vms_rule" {
 			rule.Set("enforcing", req.Values.Bool("enforcing"))
 		}
 		req.Body.Set(name, rule)
-		req.Cleared = req.Cleared.Where(func(f attr.Field) bool { return f.Name != name+".affinity" && f.Name != name+".enforcing" })
+		req.Cleared = req.Cleared.Where(func(f attr.Field) bool {
+			return f.Name != name+".affinity" && f.Name != name+".enforcing"
+		})
 	}
 	req.Body.Delete("enforcing")
 	return req
@@ -54,7 +59,7 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	if err != nil {
 		return nil, err
 	}
-	// The group's own "enforcing" is an older name for that of vms_rule, which wins.
+	// The group's own "enforcing" is an older name for vms_rule.enforcing. If both are set, the rule wins.
 	if req.Values.Object("vms_rule") != nil {
 		group.Set("enforcing", req.Values.Bool("enforcing"))
 	}

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,9 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -22,50 +25,59 @@ type attachmentStore struct {
 }
 
 func (s attachmentStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.RetryOnVMStatus(ctx, req.Values.String("vm_id"), func() (wire.Object, error) {
+	return engine.RetryOnVMStatus(ctx, s.client, req.Values.String("vm_id"), func() (wire.Object, error) {
 		return s.Store.Create(ctx, req)
 	})
 }
 
 func (s attachmentStore) Update(ctx context.Context, req *generic.Request) error {
-	return changeAttachment(ctx, s.client, req.Values.String("vm_id"), req.Current, req.Body)
+	current := rest.Decode[*api.DiskAttachment](req.Current)
+	change := rest.Decode[*api.DiskAttachment](req.Body)
+	return changeAttachment(ctx, s.client, req.Values.String("vm_id"), current, change)
 }
 
 func (s attachmentStore) Delete(ctx context.Context, req *generic.Request) error {
 	return s.client.DetachDisk(ctx, req.Values.String("vm_id"), req.Values.String("id"))
 }
 
-// changeAttachment makes a change, with the disk unplugged for a moment where a
-// running VM allows it no other way.
-func changeAttachment(ctx context.Context, c *engine.Client, vmID string, current, change wire.Object) error {
-	update := func(change wire.Object) error { return c.UpdateAttachment(ctx, vmID, current.String("id"), change) }
-	wanted, settings := current.Clone(), change.Clone()
-	wanted.Merge(change)
-	settings.Delete("active")
-	// The engine plugs before it changes anything else, which would rule those changes out.
-	if len(settings) == 0 || !wanted.Bool("active") {
-		return update(change)
+// changeAttachment applies a change. If a running VM refuses it, the disk is unplugged for a moment.
+func changeAttachment(ctx context.Context, c *engine.Client, vmID string, current, change *api.DiskAttachment) error {
+	diskID := current.GetID()
+	endsPlugged := current.GetActive()
+	if change.Active != nil {
+		endsPlugged = change.GetActive()
 	}
-	err := update(settings)
-	if plugged := current.Bool("active"); err == nil && !plugged {
-		return update(wire.Object{"active": true})
+	settings := *change
+	settings.Active = nil
+	if len(rest.Encode(settings)) == 0 || !endsPlugged {
+		return c.EditAttachment(ctx, vmID, diskID, change)
 	}
-	if !engine.Says(err, "not down") {
+
+	// In a single request the engine would plug the disk first and then refuse the other changes.
+	plug := &api.DiskAttachment{Active: new(true)}
+	err := c.EditAttachment(ctx, vmID, diskID, &settings)
+	if err == nil && !current.GetActive() {
+		return c.EditAttachment(ctx, vmID, diskID, plug)
+	}
+	if !errors.Is(err, engine.ErrVMNotDown) {
 		return err
 	}
-	if !hotPluggable(current) || !hotPluggable(wanted) {
-		return fmt.Errorf("%w; stop the VM first, since only virtio and virtio_scsi disks can be unplugged and plugged while it runs", err)
+
+	newInterface := cmp.Or(change.GetInterface(), current.GetInterface())
+	if !hotPluggable(current.GetInterface()) || !hotPluggable(newInterface) {
+		return fmt.Errorf("%w; stop the VM first, "+
+			"since only virtio and virtio_scsi disks can be unplugged and plugged while it runs", err)
 	}
-	settings.Set("active", false)
-	err = update(settings)
-	// Plug it in again whatever happened, even after an interrupt.
+	settings.Active = new(false)
+	err = c.EditAttachment(ctx, vmID, diskID, &settings)
+	// Plug the disk in again even after a failure or an interrupt.
 	replugCtx, cancel := engine.Detach(ctx)
 	defer cancel()
-	return errors.Join(err, c.UpdateAttachment(replugCtx, vmID, current.String("id"), wire.Object{"active": true}))
+	return errors.Join(err, c.EditAttachment(replugCtx, vmID, diskID, plug))
 }
 
-func hotPluggable(attachment wire.Object) bool {
-	return strings.HasPrefix(attachment.String("interface"), "virtio")
+func hotPluggable(diskInterface api.DiskInterface) bool {
+	return strings.HasPrefix(string(diskInterface), "virtio")
 }
 
 func warnOfReplug(_ context.Context, _ *engine.Client, plan *generic.Planning) {
@@ -78,10 +90,12 @@ func warnIfReplugged(prior, planned tfvalue.Object, diags *diag.Diagnostics) {
 	if !prior.Bool("active") {
 		return
 	}
-	changed := slices.DeleteFunc([]string{"disk_interface", "bootable", "read_only", "pass_discard", "uses_scsi_reservation"},
-		func(name string) bool { return tfvalue.Equal(prior[name], planned[name]) })
-	if len(changed) > 0 {
-		diags.AddWarning(fmt.Sprintf("Disk %s may be unplugged for a moment to change %s", prior.String("disk_id"), strings.Join(changed, ", ")),
-			"That happens if its VM is running. Unmount it in the guest first, or stop the VM.")
+	needUnplug := []string{"disk_interface", "bootable", "read_only", "pass_discard", "uses_scsi_reservation"}
+	changed := slices.DeleteFunc(needUnplug, func(name string) bool { return tfvalue.Equal(prior[name], planned[name]) })
+	if len(changed) == 0 {
+		return
 	}
+	names := strings.Join(changed, ", ")
+	diags.AddWarning(fmt.Sprintf("Disk %s may be unplugged for a moment to change %s", prior.String("disk_id"), names),
+		"That happens if its VM is running. Unmount it in the guest first, or stop the VM.")
 }

@@ -13,7 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// attachedAttribute holds all of the VM's disks, so that a plan can name those that no block lists.
+// attachedAttribute holds the ids of all the VM's disks, so that a plan can name those that have no
+// block.
 const attachedAttribute = "attached_disk_ids"
 
 func planAttachments(ctx context.Context, c *engine.Client, plan *generic.Planning) {
@@ -42,7 +43,7 @@ func mayBeSet(values tfvalue.Object, name string) bool {
 
 func plannedDetachments(ctx context.Context, c *engine.Client, plan *generic.Planning) effect.List {
 	blocks := plan.Planned.Objects("attachment")
-	// A block with an unknown id may turn out to list any of the disks.
+	// A block with an unknown id may turn out to name any of the disks.
 	uncertain := plan.Planned.Unknown("attachment") ||
 		slices.ContainsFunc(blocks, func(block tfvalue.Object) bool { return !block.Known("disk_id") })
 	var effects effect.List
@@ -71,8 +72,8 @@ func plannedDetachments(ctx context.Context, c *engine.Client, plan *generic.Pla
 	return effects
 }
 
-// attachedDisks returns the VM's disks as of the last refresh. A create has no state, so it asks
-// the engine. If the disks have changed when core plans again during apply, core stops there.
+// attachedDisks returns the VM's disks as of the last refresh. A create has no state, so it asks the
+// engine. If the disks have changed when OpenTofu plans again during apply, OpenTofu stops the apply.
 func attachedDisks(ctx context.Context, c *engine.Client, plan *generic.Planning) (ids []string, known bool) {
 	if plan.Prior != nil {
 		return plan.Prior.Strings(attachedAttribute), plan.Prior.Known(attachedAttribute)
@@ -80,7 +81,7 @@ func attachedDisks(ctx context.Context, c *engine.Client, plan *generic.Planning
 	if c == nil || !plan.Planned.Known("vm_id") {
 		return nil, false
 	}
-	attachments, err := c.Attachments(ctx, plan.Planned.String("vm_id"))
+	attachments, err := c.ListAttachments(ctx, plan.Planned.String("vm_id"))
 	return diskIDs(attachments), err == nil
 }
 

@@ -10,7 +10,9 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -21,58 +23,66 @@ type diskStore struct {
 }
 
 func (s diskStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+	body := rest.Decode[*api.Disk](req.Body)
 	if req.Values.Known("lun_id") {
-		req.Body.Set("lun_storage", lunStorage(req.Values))
+		body.LunStorage = lunStorage(req.Values)
 	}
-	return s.create(ctx, req.Body)
+	return s.create(ctx, body)
 }
 
-func (s diskStore) create(ctx context.Context, body wire.Object) (wire.Object, error) {
+// create adds a disk and waits for it. It returns the disk along with an error if the disk may exist.
+func (s diskStore) create(ctx context.Context, body *api.Disk) (wire.Object, error) {
 	ctx = engine.Track(ctx)
-	disk, err := s.client.CreateDisk(ctx, body)
-	if !body.Has("sparse") && body.String("format") == "raw" && engine.Says(err, "incompatible with the storage domain type") {
-		// The engine's default is sparse, which a raw disk on block storage cannot be.
-		body.Set("sparse", false)
-		disk, err = s.client.CreateDisk(ctx, body)
+	disk, err := s.client.AddDisk(ctx, body)
+	if body.Sparse == nil && body.GetFormat() == api.DiskFormatRaw && errors.Is(err, engine.ErrIncompatibleStorage) {
+		// The engine's default is sparse, but a raw disk on block storage must be preallocated.
+		body.Sparse = new(false)
+		disk, err = s.client.AddDisk(ctx, body)
 	}
-	if err != nil {
-		return disk, err
-	}
-	if _, err = s.client.WaitDisk(ctx, disk.String("id")); errors.Is(err, engine.ErrNotFound) {
+	if disk == nil {
 		return nil, err
 	}
-	return disk, err
+	if err != nil {
+		return rest.Encode(disk), err
+	}
+	_, err = s.client.WaitForDisk(ctx, disk.GetID())
+	if errors.Is(err, engine.ErrNotFound) {
+		return nil, err
+	}
+	return rest.Encode(disk), err
 }
 
 func (s diskStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	disk, err := s.client.DiskWithVMs(ctx, req.Values.String("id"))
+	disk, err := s.client.GetDiskWithVMs(ctx, req.Values.String("id"))
 	if err != nil {
 		return nil, err
 	}
-	if disk.Has("lun_storage") {
-		return disk, nil
+	if disk.LunStorage != nil {
+		return rest.Encode(disk), nil
 	}
-	// A snapshot makes any disk read as sparse cow, which must not replace it.
+	// After a snapshot the engine reports every disk as sparse cow. That must not cause a replacement.
 	if req.Values.Known("format") {
-		disk.Set("format", req.Values.String("format"))
+		disk.Format = new(api.DiskFormat(req.Values.String("format")))
 	}
 	if req.Values.Known("sparse") {
-		disk.Set("sparse", req.Values.Bool("sparse"))
+		disk.Sparse = new(req.Values.Bool("sparse"))
 	}
-	if domain := req.Values.String("storage_domain_id"); slices.Contains(engine.DiskDomains(disk), domain) {
-		disk.Set("storage_domains", engine.OnDomain(domain))
+	if domain := req.Values.String("storage_domain_id"); slices.Contains(engine.DiskDomainIDs(disk), domain) {
+		disk.StorageDomains = engine.DomainList(domain)
 	}
-	disk.Set(actualSizeField, disk.Get(sizeField))
+	document := rest.Encode(disk)
+	document.Set(actualSizeField, document.Get(sizeField))
 	if req.Type.Fields.Get("size").Mode != attr.Computed {
-		disk.Set(sizeField, reportedSize(req.Values, disk.Int(sizeField)))
+		document.Set(sizeField, reportedSize(req.Values, disk.GetProvisionedSize()))
 	}
-	return disk, nil
+	return document, nil
 }
 
 func (s diskStore) Update(ctx context.Context, req *generic.Request) error {
-	id, change := req.Values.String("id"), engine.BodyOf(req)
-	// The engine takes another domain in a PUT and ignores it. A move comes
-	// first, since it resets the disk profile and is quicker before growing.
+	id := req.Values.String("id")
+	change := engine.BodyOf(req)
+	// The engine accepts a new domain in a PUT but ignores it. The move comes first, because it
+	// resets the disk profile and is quicker before the disk grows.
 	if change.Has("storage_domains") {
 		if err := s.client.MoveDisk(ctx, id, req.Values.String("storage_domain_id")); err != nil {
 			return err
@@ -82,13 +92,13 @@ func (s diskStore) Update(ctx context.Context, req *generic.Request) error {
 	if len(change) == 0 {
 		return nil
 	}
-	_, err := s.client.UpdateDisk(ctx, id, change)
+	_, err := s.client.EditDisk(ctx, id, rest.Decode[*api.Disk](change))
 	return err
 }
 
 func (s diskStore) Delete(ctx context.Context, req *generic.Request) error {
 	id := req.Values.String("id")
-	// The engine deletes a disk whichever stopped VMs have it.
+	// The engine deletes a disk even if it is attached to stopped VMs, so check for those here.
 	users, err := s.client.OtherDiskUsers(ctx, id, "")
 	switch {
 	case err != nil:
@@ -97,8 +107,8 @@ func (s diskStore) Delete(ctx context.Context, req *generic.Request) error {
 		return errors.New("it is attached to a VM that the engine does not name to this login, " +
 			"so it was not deleted; detach it first")
 	case len(users.VMIDs) > 1 && !req.Values.Bool("shareable"):
-		return fmt.Errorf("it is not shareable and yet the VMs %s have it, as during a backup, so it was not deleted; "+
-			"try again when the backup has ended", strings.Join(users.VMIDs, " and "))
+		return fmt.Errorf("it is not shareable and yet the VMs %s have it, as during a backup, "+
+			"so it was not deleted; try again when the backup has ended", strings.Join(users.VMIDs, " and "))
 	}
 	for _, vmID := range users.VMIDs {
 		if effect.Check(ctx, effect.Detach, vmID) != nil {

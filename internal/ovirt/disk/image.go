@@ -15,14 +15,16 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const mebibyte = 1 << 20
 
-// unsupportedSignatures starts the files that people mistake for raw images. Sent as
-// they are, they would give a disk that cannot boot and no error.
+// unsupportedSignatures holds the first bytes of file types that people mistake for raw images.
+// Uploading such a file would succeed, but the disk would not boot.
 var unsupportedSignatures = map[string]string{
 	"\x1f\x8b\x08": "gzip", "\xfd7zXZ\x00": "xz", "\x28\xb5\x2f\xfd": "zstd", "BZh9": "bzip2", "PK\x03\x04": "zip",
 	"KDMV": "VMDK", "vhdxfile": "VHDX",
@@ -68,7 +70,8 @@ func (f *imageFile) inspect() error {
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return errors.New("is empty or not a file")
 	}
-	f.size, f.virtualSize = info.Size(), info.Size()
+	f.size = info.Size()
+	f.virtualSize = info.Size()
 	var header qcowHeader
 	start := make([]byte, binary.Size(header))
 	if _, err := f.ReadAt(start, 0); err != nil && !errors.Is(err, io.EOF) {
@@ -79,7 +82,7 @@ func (f *imageFile) inspect() error {
 			return fmt.Errorf("is a %s file; unpack or convert it to a raw or qcow2 image first", kind)
 		}
 	}
-	_, _ = binary.Decode(start, binary.BigEndian, &header) // start has the header's length
+	_, _ = binary.Decode(start, binary.BigEndian, &header) // This cannot fail: start has the header's length.
 	switch {
 	case string(header.Magic[:]) != "QFI\xfb":
 		return nil
@@ -88,12 +91,13 @@ func (f *imageFile) inspect() error {
 	case header.VirtualSize == 0 || header.VirtualSize > math.MaxInt64/2:
 		return errors.New("has a damaged qcow2 header")
 	}
-	f.qcow, f.virtualSize = true, int64(header.VirtualSize)
+	f.qcow = true
+	f.virtualSize = int64(header.VirtualSize)
 	return nil
 }
 
-// checkReplacingImage keeps a wrong path from destroying the old disk. For a
-// new disk the check waits for the apply, which may be what writes the file.
+// checkReplacingImage checks the source file at plan time, so that a wrong path does not destroy the
+// old disk. For a new disk the check waits until apply, because another resource may write the file.
 func checkReplacingImage(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	if len(plan.Replace) == 0 || !plan.Planned.Known("source_file") {
 		return
@@ -116,18 +120,20 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	}
 	defer func() { _ = image.Close() }()
 
-	body, cow := req.Body.Clone(), req.Values.String("format") == "cow"
-	body.Set(sizeField, roundUp(image.virtualSize))
+	body := rest.Decode[*api.Disk](req.Body)
+	body.ProvisionedSize = new(roundUp(image.virtualSize))
+	cow := req.Values.String("format") == "cow"
 	if cow {
 		preallocated := req.Values.Known("sparse") && !req.Values.Bool("sparse")
-		body.Set("initial_size", image.initialSize(preallocated))
+		body.InitialSize = new(image.initialSize(preallocated))
 	}
 	disk, err := s.create(ctx, body)
 	if err != nil {
 		return disk, err
 	}
 	id := disk.String("id")
-	if err = s.client.Upload(ctx, id, engine.Image{Data: image, Size: image.size, Raw: cow && !image.qcow}); err == nil {
+	err = s.client.Upload(ctx, id, engine.Image{Data: image, Size: image.size, Raw: cow && !image.qcow})
+	if err == nil {
 		return disk, nil
 	}
 	ctx, cancel := engine.Detach(effect.AllowOwn(ctx, id))
@@ -138,9 +144,9 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	return nil, err
 }
 
-// initialSize returns the room that a qcow2 volume needs, since block storage does not extend one
-// during a transfer. The host adds a tenth for qcow2's own tables to a sparse volume, and refuses a
-// request for more than a tenth above the virtual size.
+// initialSize returns the space to allocate for a qcow2 volume, because block storage does not extend
+// a volume during a transfer. The host adds 10% to a sparse volume for qcow2's own tables, and refuses
+// a request that exceeds the virtual size by more than 10%.
 func (f imageFile) initialSize(preallocated bool) int64 {
 	capacity := roundUp(f.virtualSize)
 	limit := (capacity + capacity/10) / mebibyte * mebibyte

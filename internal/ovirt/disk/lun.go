@@ -8,41 +8,45 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
 const iscsiPort = 3260
 
-// validateKind checks that a disk is wholly an image or wholly a LUN.
+// validateKind checks that a disk has the attributes of either an image or a LUN, and not of both.
 func validateKind(config tfvalue.Object, diags *diag.Diagnostics) {
-	const kinds = "A disk has size, format and storage_domain_id; or else lun_id, on iSCSI with lun_address and lun_target."
-	image, iscsi := []string{"size", "format", "storage_domain_id"}, []string{"lun_address", "lun_target"}
-	needed, barred := image, []string{"lun_address", "lun_target", "lun_port"}
+	const kinds = "A disk has size, format and storage_domain_id; " +
+		"or else lun_id, on iSCSI with lun_address and lun_target."
+	image := []string{"size", "format", "storage_domain_id"}
+	required := image
+	forbidden := []string{"lun_address", "lun_target", "lun_port"}
 	if !config.Null("lun_id") {
-		needed, barred = nil, image
+		required = nil
+		forbidden = image
 		if !config.Null("lun_address") || !config.Null("lun_target") {
-			needed = iscsi
+			required = []string{"lun_address", "lun_target"}
 		}
 	}
-	for _, name := range needed {
+	for _, name := range required {
 		if config.Null(name) {
 			diags.AddAttributeError(path.Root(name), fmt.Sprintf("The disk lacks %s", name), kinds)
 		}
 	}
-	for _, name := range barred {
+	for _, name := range forbidden {
 		if config.Known(name) && !config.Unknown("lun_id") {
 			diags.AddAttributeError(path.Root(name), fmt.Sprintf("This kind of disk has no %s", name), kinds)
 		}
 	}
 }
 
-func lunStorage(values tfvalue.Object) wire.Object {
-	kind, unit := "fcp", wire.Object{"id": values.String("lun_id")}
+func lunStorage(values tfvalue.Object) *api.HostStorage {
+	storageType := api.StorageTypeFcp
+	unit := api.LogicalUnit{ID: new(values.String("lun_id"))}
 	if values.Known("lun_address") {
-		kind = "iscsi"
-		unit.Set("address", values.String("lun_address"))
-		unit.Set("port", cmp.Or(values.Int("lun_port"), iscsiPort))
-		unit.Set("target", values.String("lun_target"))
+		storageType = api.StorageTypeIscsi
+		unit.Address = new(values.String("lun_address"))
+		unit.Port = new(cmp.Or(values.Int("lun_port"), iscsiPort))
+		unit.Target = new(values.String("lun_target"))
 	}
-	return wire.Object{"type": kind, "logical_units": wire.Object{"logical_unit": []wire.Object{unit}}}
+	return &api.HostStorage{Type: &storageType, LogicalUnits: &api.LogicalUnitList{LogicalUnit: []api.LogicalUnit{unit}}}
 }

@@ -8,7 +8,7 @@ import (
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
 )
 
-// Overlays gives this package's overlays.
+// Overlays returns this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"disk": {

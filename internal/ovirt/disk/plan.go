@@ -11,12 +11,14 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	// Taking a LUN out of the engine leaves its data on the SAN.
+	// Removing a LUN from the engine leaves its data on the SAN.
 	if !plan.Prior.Known("lun_id") {
 		refuseDataLoss(plan)
 	}
@@ -25,7 +27,7 @@ func planDisk(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 }
 
 func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	// Another source file asks for other content.
+	// A new source file means that the user wants the content replaced.
 	if !slices.Contains(plan.Replace, "source_file") {
 		refuseDataLoss(plan)
 	}
@@ -34,10 +36,10 @@ func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 }
 
 // refuseDataLoss fails a plan that would replace the disk because of an edit. An unknown value is
-// planned as an update, and checked when core plans again during apply.
+// planned as an update, and checked when OpenTofu plans again during apply.
 //
-// Core does not tell a provider about -replace, so the error would block that too. But it plans
-// the new disk from the configuration without ignore_changes, which makes the advice work.
+// OpenTofu does not tell a provider about -replace, so the error would block that too. The advice in
+// the error works because OpenTofu plans the new disk without applying ignore_changes.
 func refuseDataLoss(plan *generic.Planning) {
 	edited := slices.DeleteFunc(plan.Replace, plan.Planned.Unknown)
 	plan.Replace = nil
@@ -59,26 +61,28 @@ func planMove(plan *generic.Planning) {
 		return
 	}
 	move := diskEffect(effect.Migrate, plan.Prior)
-	move.Reason, move.Possible = domain, plan.Planned.Unknown(domain)
+	move.Reason = domain
+	move.Possible = plan.Planned.Unknown(domain)
 	plan.Effects = append(plan.Effects, move)
 }
 
-// destroyEffects lists the disk's deletion, and its detachment from each VM that has it. Those
-// entries have the VM's id, so that a destroy can tell a VM that got the disk after the plan.
+// destroyEffects lists the disk's deletion and its detachment from each VM that uses it. A detachment
+// has the VM's id, so that a destroy can notice a VM that got the disk after the plan.
 func destroyEffects(values tfvalue.Object, disk wire.Object) effect.List {
 	removal := diskEffect(effect.DeleteData, values)
 	if values.Known("lun_id") {
 		removal.Kind = effect.Delete
 	}
 	effects := effect.List{removal}
-	for _, vmID := range engine.DiskVMs(disk) {
+	for _, vmID := range engine.DiskVMIDs(rest.Decode[*api.Disk](disk)) {
 		name := fmt.Sprintf("%s from VM %s", describe(values), vmID)
 		effects = append(effects, effect.Effect{Kind: effect.Detach, ID: vmID, Name: name})
 	}
 	return effects
 }
 
-// destroyWarning names the VMs that lose the disk. The plan itself shows that an unattached one goes.
+// destroyWarning names the VMs that lose the disk. An unattached disk needs no warning, because the
+// plan already shows its deletion.
 func destroyWarning(prior tfvalue.Object) string {
 	var vmIDs []string
 	for _, detachment := range effect.OnDestroy(prior).OfKind(effect.Detach) {

@@ -10,24 +10,27 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const (
 	sizeField = "provisioned_size"
-	// actualSizeField is ours: it keeps the true size where sizeMember shows the declared one.
+	// actualSizeField is added by the provider. It holds the real size when sizeField holds the
+	// declared one.
 	actualSizeField = "true_size"
 )
 
-// declaredSize is 0 while the size is unknown or, after an import, null.
+// declaredSize returns the configured size in bytes. It returns 0 if the size is unknown, or null
+// after an import.
 func declaredSize(values tfvalue.Object) int64 {
 	size, _ := attr.ParseSize(values.String("size"))
 	return size
 }
 
-// reportedSize makes the declared size a minimum. Hosts round sizes up and people
-// grow disks, and neither can be undone.
+// reportedSize returns the size to store in the state, treating the declared size as a minimum. Hosts
+// round sizes up and people grow disks, and neither can be undone.
 func reportedSize(values tfvalue.Object, actual int64) int64 {
 	if declared := declaredSize(values); declared > 0 {
 		return min(declared, actual)
@@ -44,24 +47,24 @@ func refuseShrinking(_ context.Context, _ *engine.Client, plan *generic.Planning
 	}
 }
 
-// resizeStore grows disks that belong to something else, and never deletes one.
+// resizeStore grows disks that other resources own. It never deletes one.
 type resizeStore struct {
 	generic.Store
 	client *engine.Client
-	disks  func(context.Context, *engine.Client, tfvalue.Object) ([]wire.Object, error)
+	disks  func(context.Context, *engine.Client, tfvalue.Object) ([]*api.Disk, error)
 }
 
-func oneDisk(ctx context.Context, c *engine.Client, values tfvalue.Object) ([]wire.Object, error) {
-	disk, err := c.Disk(ctx, values.String("disk_id"))
-	return []wire.Object{disk}, err
+func oneDisk(ctx context.Context, c *engine.Client, values tfvalue.Object) ([]*api.Disk, error) {
+	disk, err := c.GetDisk(ctx, values.String("disk_id"))
+	return []*api.Disk{disk}, err
 }
 
-func disksOfVM(ctx context.Context, c *engine.Client, values tfvalue.Object) ([]wire.Object, error) {
-	attachments, err := c.Attachments(ctx, values.String("vm_id"))
-	var disks []wire.Object
+func disksOfVM(ctx context.Context, c *engine.Client, values tfvalue.Object) ([]*api.Disk, error) {
+	attachments, err := c.ListAttachments(ctx, values.String("vm_id"))
+	var disks []*api.Disk
 	for _, attachment := range attachments {
 		// A LUN has no size that the engine could change.
-		if disk := attachment.Object("disk"); !disk.Has("lun_storage") {
+		if disk := attachment.GetDisk(); disk.GetLunStorage() == nil {
 			disks = append(disks, disk)
 		}
 	}
@@ -76,7 +79,7 @@ func (s resizeStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 	disks, err := s.disks(ctx, s.client, req.Values)
 	smallest := int64(math.MaxInt64)
 	for _, disk := range disks {
-		smallest = min(smallest, disk.Int(sizeField))
+		smallest = min(smallest, disk.GetProvisionedSize())
 	}
 	if len(disks) == 0 {
 		smallest = declaredSize(req.Values)
@@ -91,11 +94,11 @@ func (s resizeStore) Update(ctx context.Context, req *generic.Request) error {
 	}
 	size := declaredSize(req.Values)
 	for _, disk := range disks {
-		if disk.Int(sizeField) >= size {
+		if disk.GetProvisionedSize() >= size {
 			continue
 		}
-		if _, err := s.client.UpdateDisk(ctx, disk.String("id"), wire.Object{sizeField: size}); err != nil {
-			return fmt.Errorf("growing disk %q: %w", disk.String("alias"), err)
+		if _, err := s.client.EditDisk(ctx, disk.GetID(), &api.Disk{ProvisionedSize: &size}); err != nil {
+			return fmt.Errorf("growing disk %q: %w", disk.GetAlias(), err)
 		}
 	}
 	return nil

@@ -3,9 +3,9 @@ package fleet
 
 import (
 	"context"
-	"net/url"
 
 	"github.com/virtform/virtform/internal/cli/adopt"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/ovirt/vm"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -14,20 +14,20 @@ import (
 // Fleet implements [adopt.Fleet].
 type Fleet struct {
 	Client *engine.Client
-	// Tagged is whether the listing needs each VM's tags, which cost the engine a query for each.
+	// Tagged is true if the listing needs each VM's tags. They cost the engine one query for each VM.
 	Tagged bool
 
 	// inventory holds the objects that VMs refer to, by data source and id.
 	inventory map[string]map[string]wire.Object
 }
 
-// Guests lists the VMs, and reads what they refer to.
+// Guests lists the VMs, and reads the objects that they refer to.
 func (f *Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
-	list := engine.Call{Op: "ListVms"}
+	var params api.ListVmsParams
 	if f.Tagged {
-		list.Query = url.Values{"follow": {"tags"}}
+		params.Follow = new("tags")
 	}
-	vms, err := f.Client.List(ctx, list)
+	vms, err := engine.List(ctx, f.Client, api.ListVms(params))
 	if err != nil {
 		return nil, err
 	}
@@ -35,14 +35,15 @@ func (f *Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 		return nil, err
 	}
 	guests := make([]adopt.Guest, len(vms))
-	for i, doc := range vms {
-		id, cluster := doc.String("id"), doc.String("cluster.id")
+	for i, listed := range vms {
+		id := listed.GetID()
+		cluster := listed.GetCluster().GetID()
 		guests[i] = adopt.Guest{
-			Kind: kind, ID: id, Name: doc.String("name"), ImportID: id + vm.WholeSuffix,
+			Kind: kind, ID: id, Name: listed.GetName(), ImportID: id + vm.WholeSuffix,
 			Places: map[string][]string{"cluster": {cluster, f.inventory[clusters][cluster].String("name")}},
 		}
-		for _, tag := range doc.Objects("tags.tag") {
-			guests[i].Tags = append(guests[i].Tags, tag.String("name"))
+		for _, tag := range listed.GetTags().GetTag() {
+			guests[i].Tags = append(guests[i].Tags, tag.GetName())
 		}
 	}
 	return guests, nil

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/cli/adopt"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The data sources that stand in for ids.
+// These data sources replace literal ids in the generated configuration.
 const (
 	clusters  = "ovirt_cluster"
 	templates = "ovirt_template"
@@ -21,15 +21,17 @@ const (
 	tags      = "ovirt_tag"
 )
 
-var listings = map[string]engine.Call{
-	clusters:  {Op: "ListClusters"},
-	templates: {Op: "ListTemplates", Query: url.Values{"all_content": {"true"}}},
-	domains:   {Op: "ListStorageDomains"},
-	profiles:  {Op: "ListVnicProfiles"},
-	tags:      {Op: "ListTags"},
+// listings holds the request that lists the objects of each data source.
+var listings = map[string]api.Call{
+	clusters: api.ListClusters().Call,
+	// The API description lacks this parameter, but the engine accepts it.
+	templates: api.ListTemplates(api.ListTemplatesParams{Extra: wire.Object{"all_content": true}}).Call,
+	domains:   api.ListStorageDomains().Call,
+	profiles:  api.ListVnicProfiles().Call,
+	tags:      api.ListTags().Call,
 }
 
-// dataSources gives the data source of each attribute that holds ids.
+// dataSources maps each attribute that holds ids to the data source that finds them.
 var dataSources = map[string]string{
 	"cluster_id": clusters, "template_id": templates, "disks.storage_domain_id": domains, "lease": domains,
 	"nics.vnic_profile_id": profiles, "tag_ids": tags,
@@ -39,7 +41,7 @@ func (f *Fleet) readInventory(ctx context.Context) error {
 	f.inventory = map[string]map[string]wire.Object{}
 	for source, list := range listings {
 		docs, err := f.Client.List(ctx, list)
-		// What a login may not list keeps its id.
+		// If the login may not list these objects, the configuration refers to them by id.
 		if err != nil && !errors.Is(err, engine.ErrForbidden) {
 			return err
 		}
@@ -51,7 +53,8 @@ func (f *Fleet) readInventory(ctx context.Context) error {
 	return nil
 }
 
-// Lookup finds an object by its name, unless another has that name too.
+// Lookup returns the data source that finds an object by its name. It returns false if the name is not
+// unique.
 func (f *Fleet) Lookup(path, id string) (adopt.Lookup, bool) {
 	source := dataSources[path]
 	doc := f.inventory[source][id]
@@ -70,7 +73,8 @@ func (f *Fleet) Lookup(path, id string) (adopt.Lookup, bool) {
 	return adopt.Lookup{Type: source, ID: id, Arguments: arguments}, true
 }
 
-// familyID gives the id that a template's versions share, and any other object's own.
+// familyID returns the id that all versions of a template share. For any other object it returns the
+// object's own id.
 func familyID(doc wire.Object) string {
 	return cmp.Or(doc.String("version.base_template.id"), doc.String("id"))
 }

@@ -21,7 +21,7 @@ var kind = &adopt.Kind{
 		"disks.disk_id", "disks.alias", "disks.bootable", "disks.size", "nics.vnic_profile_id",
 	},
 	Hidden: []string{
-		// Free text that often carries a token.
+		// These are free text, which often contains a secret.
 		"kernel_params", "custom_properties",
 		// The engine fills these in from the cluster.
 		"cpu_profile_id", "quota_id", "graphics_protocols", "video_type", "rng_device", "sso",
@@ -29,10 +29,10 @@ var kind = &adopt.Kind{
 	},
 }
 
-// maximumFactor gives a VM's maximum memory from its memory, unless someone chose one.
+// maximumFactor is the default ratio of a VM's maximum memory to its memory.
 const maximumFactor = 4
 
-// deviceDefaults is what a new disk, NIC or initialization gets.
+// deviceDefaults holds the default values of a new disk, NIC or initialization.
 var deviceDefaults = map[string]tfvalue.Object{
 	"disks": {
 		"bootable": tfvalue.Bool(false), "read_only": tfvalue.Bool(false), "sparse": tfvalue.Bool(true),
@@ -47,7 +47,7 @@ func (f *Fleet) Trim(values tfvalue.Object) {
 	trimMemory(values)
 	f.trimInherited(values)
 	adopt.Drop(values, tfvalue.Object{"cpu_mode": tfvalue.String("custom"), "timezone": tfvalue.String("Etc/GMT")})
-	// A clone outlives its template, and a look-up of that would then fail every plan.
+	// A clone can outlive its template, and the template's data source would then fail every plan.
 	if values.String("template_id") == engine.BlankTemplateID || values.Bool("clone") {
 		delete(values, "template_id")
 	}
@@ -55,7 +55,9 @@ func (f *Fleet) Trim(values tfvalue.Object) {
 		delete(values, "power_state")
 	}
 	for _, name := range []string{"initialization", "nics"} {
-		adopt.EditObjects(values, name, func(_ string, object tfvalue.Object) { adopt.Drop(object, deviceDefaults[name]) })
+		adopt.EditObjects(values, name, func(_ string, object tfvalue.Object) {
+			adopt.Drop(object, deviceDefaults[name])
+		})
 	}
 	adopt.EditObjects(values, "disks", func(key string, disk tfvalue.Object) {
 		adopt.Drop(disk, deviceDefaults["disks"])
@@ -73,21 +75,26 @@ func (f *Fleet) Trim(values tfvalue.Object) {
 func trimMemory(values tfvalue.Object) {
 	if memory, err := attr.ParseSize(values.String("memory")); err == nil {
 		adopt.Drop(values, tfvalue.Object{
-			"memory_guaranteed": values["memory"], "maximum_memory": tfvalue.String(attr.FormatSize(maximumFactor * memory)),
+			"memory_guaranteed": values["memory"],
+			"maximum_memory":    tfvalue.String(attr.FormatSize(maximumFactor * memory)),
 		})
 	}
 }
 
-// trimInherited removes the settings that equal the template's, or are off where that has none.
+// trimInherited removes the settings that equal the template's. If the template lacks a setting, it
+// removes the value false or 0.
 func (f *Fleet) trimInherited(values tfvalue.Object) {
 	template := f.inventory[templates][values.String("effective_template_id")]
 	for _, field := range kind.Definition.Type().Fields {
-		if field.Mode != attr.Inherited || field.Nesting != attr.Leaf || field.Codec == "size" || field.Name == "cpu_cores" {
+		inheritable := field.Mode == attr.Inherited && field.Nesting == attr.Leaf
+		alwaysWritten := field.Codec == "size" || field.Name == "cpu_cores"
+		if !inheritable || alwaysWritten {
 			continue
 		}
-		value, inherited := values[field.Name], field.Decode(template, tftypes.Value{})
+		value := values[field.Name]
+		inherited := field.Decode(template, tftypes.Value{})
 		off := tfvalue.Equal(value, tfvalue.Bool(false)) || tfvalue.Equal(value, tfvalue.Int(0))
-		if field.Same(value, inherited) || off && !tfvalue.Known(inherited) {
+		if field.Same(value, inherited) || (off && !tfvalue.Known(inherited)) {
 			delete(values, field.Name)
 		}
 	}

@@ -8,26 +8,31 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const evacuationWarning = "The host goes into maintenance, and its running VMs migrate to other hosts of the cluster. If one cannot, the apply fails and no VM is stopped."
+const evacuationWarning = "The host goes into maintenance, " +
+	"and its running VMs migrate to other hosts of the cluster. " +
+	"If one cannot, the apply fails and no VM is stopped."
 
-// hostStore installs hosts, and takes them through maintenance where the engine wants that.
+// hostStore installs hosts, and puts them into maintenance for the changes that require it.
 type hostStore struct {
 	generic.Store
 	client *engine.Client
 }
 
 func watchHost(client *engine.Client, id string) statusWatcher {
-	return statusWatcher{client, engine.Call{Op: "GetHost", Args: []string{id}}, "the host"}
+	return statusWatcher{client: client, read: api.GetHost(id).Call, noun: "the host"}
 }
 
 func (s hostStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	req.Take("maintenance")
-	add, wanted := engine.CallOf(req.Type.Create, req), []string{statusUp, statusNonOperational}
-	if add.Body = engine.BodyOf(req); req.Values.Bool("maintenance") {
+	add := engine.CallOf(req.Type.Create, req)
+	add.Body = engine.BodyOf(req)
+	wanted := []string{statusUp, statusNonOperational}
+	if req.Values.Bool("maintenance") {
 		add.Query.Set("activate", "false")
 		wanted = []string{statusMaintenance}
 	}
@@ -41,12 +46,13 @@ func (s hostStore) Create(ctx context.Context, req *generic.Request) (wire.Objec
 	return host, err
 }
 
-// warnIfNonOperational does not fail, since the usual cure is a network that can
-// be attached only to a host that exists.
+// warnIfNonOperational only warns, because the usual fix is to attach a network, and that needs the
+// host to exist.
 func warnIfNonOperational(req *generic.Request, status string) {
 	if status == statusNonOperational {
 		req.Diagnostics.AddWarning(fmt.Sprintf("Host %q is not operational", req.Values.String("name")),
-			"It runs no VMs until it has every network that its cluster requires (see ovirt_host_network) and reaches the data center's storage. The engine's events tell what it lacks.")
+			"It runs no VMs until it has every network that its cluster requires (see ovirt_host_network) "+
+				"and reaches the data center's storage. The engine's events tell what it lacks.")
 	}
 }
 
@@ -72,25 +78,27 @@ func setMaintenanceField(object wire.Object) {
 }
 
 func (s hostStore) Update(ctx context.Context, req *generic.Request) error {
-	// These serve the installation alone.
+	// The engine uses these fields only for the installation.
 	for _, field := range []string{"root_password", "ssh.authentication_method", "override_iptables"} {
 		req.Take(field)
 	}
-	host := watchHost(s.client, req.Values.String("id"))
-	toggled, moving := req.Take("maintenance"), req.Body.Has("cluster")
+	id := req.Values.String("id")
+	host := watchHost(s.client, id)
+	toggled := req.Take("maintenance")
+	moving := req.Body.Has("cluster")
 	endsInMaintenance := req.Current.Bool("maintenance") != toggled
-	return withLock(ctx, s.client, req.Values.String("id"), func() (err error) {
-		if moving || toggled && endsInMaintenance {
-			if _, err := host.transition(ctx, "DeactivateHost", statusMaintenance); err != nil {
+	return s.client.WithLock(ctx, id, func() (err error) {
+		if moving || (toggled && endsInMaintenance) {
+			if _, err := host.transition(ctx, api.DeactivateHost(id, nil), statusMaintenance); err != nil {
 				return err
 			}
 		}
 		if !req.Empty() {
 			err = updateHost(ctx, s.client, req.Current, engine.BodyOf(req))
 		}
-		// A host whose move was refused goes back to work where it was.
+		// If the engine refused the move, this activates the host in its old cluster.
 		if (moving || toggled) && !endsInMaintenance {
-			status, activateErr := host.transition(ctx, "ActivateHost", statusUp, statusNonOperational)
+			status, activateErr := host.transition(ctx, api.ActivateHost(id, nil), statusUp, statusNonOperational)
 			warnIfNonOperational(req, status)
 			err = errors.Join(err, activateErr)
 		}
@@ -98,29 +106,32 @@ func (s hostStore) Update(ctx context.Context, req *generic.Request) error {
 	})
 }
 
-// updateHost repeats the port, which the engine resets in an update without one.
+// updateHost sends the changes together with the current port. The engine resets the port if an update
+// omits it.
 func updateHost(ctx context.Context, client *engine.Client, host, changes wire.Object) error {
 	body := wire.Object{"port": host.Int("port")}
 	body.Merge(changes)
-	_, err := client.Do(ctx, engine.Call{Op: "UpdateHost", Args: []string{host.String("id")}, Body: body})
+	_, err := engine.Do(ctx, client, api.UpdateHost(host.String("id"), nil).WithBody(body))
 	return err
 }
 
 func (s hostStore) Delete(ctx context.Context, req *generic.Request) error {
-	host := watchHost(s.client, req.Values.String("id"))
-	current, err := host.get(ctx)
+	id := req.Values.String("id")
+	host := watchHost(s.client, id)
+	current, err := engine.Do(ctx, s.client, api.GetHost(id))
 	if err != nil {
 		return err
 	}
-	if hostRunsVMs(current.String("status")) {
+	status := current.GetStatus()
+	if hostRunsVMs(status) {
 		if err := checkEffects(ctx, evacuationEffects(req.Values)); err != nil {
 			return err
 		}
 	}
-	// The hosts of a cluster leave one by one, so that none is sent another's VMs as it goes.
-	return withLock(ctx, s.client, current.String("cluster.id"), func() error {
-		if status := current.String("status"); status != "install_failed" && status != "pending_approval" {
-			if _, err := host.transition(ctx, "DeactivateHost", statusMaintenance); err != nil {
+	// A cluster's hosts are removed one at a time, so that no VM migrates to a host that is being removed.
+	return s.client.WithLock(ctx, current.GetCluster().GetID(), func() error {
+		if status != api.HostStatusInstallFailed && status != api.HostStatusPendingApproval {
+			if _, err := host.transition(ctx, api.DeactivateHost(id, nil), statusMaintenance); err != nil {
 				return err
 			}
 		}
@@ -139,14 +150,16 @@ func planHost(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	}
 	host := fmt.Sprintf("host %q into maintenance", plan.Prior.String("name"))
 	addEffects(plan, enters || moves, ownEffect(effect.Stop, "host", plan.Prior))
-	addEffects(plan, false, effect.Effect{Kind: effect.Migrate}) // whichever VMs run there by then
+	addEffects(plan, false, effect.Effect{Kind: effect.Migrate}) // This covers any VM that runs there by then.
 	warnOfPlan(plan, enters || moves, "puts "+host, "may put "+host, evacuationWarning)
 }
 
-func hostRunsVMs(status string) bool { return status == statusUp || status == statusNonOperational }
+func hostRunsVMs(status api.HostStatus) bool {
+	return status == api.HostStatusUp || status == api.HostStatusNonOperational
+}
 
-// evacuationEffects are those of a destroy. They name the host in place of its VMs, which the
-// engine moves at any time.
+// evacuationEffects returns the effects of evacuating a host before it is destroyed. They name the
+// host instead of its VMs, because the engine may move VMs at any time.
 func evacuationEffects(values tfvalue.Object) effect.List {
 	return effect.List{ownEffect(effect.Stop, "host", values), ownEffect(effect.Migrate, "the VMs of host", values)}
 }

@@ -20,10 +20,11 @@ const (
 // ipFamilies pairs each IP version with the prefix of its attributes.
 var ipFamilies = []struct{ version, prefix string }{{"v4", ""}, {"v6", "ipv6_"}}
 
-// ipFields are what a static assignment holds.
+// ipFields are the fields of a static address.
 var ipFields = []string{"address", "netmask", "gateway"}
 
-// readAssignments spreads an attachment's list of addresses over its attributes.
+// readAssignments copies an attachment's list of addresses to the separate fields that the attributes
+// read.
 func readAssignments(attachment wire.Object) {
 	for _, family := range ipFamilies {
 		attachment.Set(family.prefix+"boot_protocol", "none")
@@ -41,8 +42,8 @@ func readAssignments(attachment wire.Object) {
 	}
 }
 
-// writeAssignments gives an attachment the whole list, since the engine replaces
-// it: the current attributes with the changes on top.
+// writeAssignments sets an attachment's list of addresses from the current attributes and the changes.
+// It always writes the whole list, because the engine replaces it.
 func writeAssignments(attachment, current, changes wire.Object) {
 	value := func(name string) string {
 		if changes.Has(name) {
@@ -52,7 +53,8 @@ func writeAssignments(attachment, current, changes wire.Object) {
 	}
 	var assignments []wire.Object
 	for _, family := range ipFamilies {
-		protocol, ip := cmp.Or(value(family.prefix+"boot_protocol"), "none"), wire.Object{"version": family.version}
+		protocol := cmp.Or(value(family.prefix+"boot_protocol"), "none")
+		ip := wire.Object{"version": family.version}
 		for _, field := range ipFields {
 			if text := value(family.prefix + field); protocol == staticProtocol && text != "" {
 				ip.Set(field, text)
@@ -70,9 +72,11 @@ func validateHostNetwork(config tfvalue.Object, diags *diag.Diagnostics) {
 		for _, field := range ipFields {
 			switch name := family.prefix + field; {
 			case static && field != "gateway" && config.Null(name):
-				diags.AddAttributeError(path.Root(name), "Missing "+name, fmt.Sprintf("Set it, or choose another %s than %q.", protocol, staticProtocol))
+				diags.AddAttributeError(path.Root(name), "Missing "+name,
+					fmt.Sprintf("Set it, or choose another %s than %q.", protocol, staticProtocol))
 			case !static && !config.Unknown(protocol) && config.String(name) != "":
-				diags.AddAttributeError(path.Root(name), name+" needs a static address", fmt.Sprintf("Set %s = %q, or remove %s.", protocol, staticProtocol, name))
+				diags.AddAttributeError(path.Root(name), name+" needs a static address",
+					fmt.Sprintf("Set %s = %q, or remove %s.", protocol, staticProtocol, name))
 			}
 		}
 	}
@@ -81,6 +85,7 @@ func validateHostNetwork(config tfvalue.Object, diags *diag.Diagnostics) {
 			fmt.Sprintf(`%q is not a prefix length. Write a number such as "64".`, prefix))
 	}
 	if config.Known("bond_options") && config.Null("bond_slaves") {
-		diags.AddAttributeError(path.Root("bond_options"), "bond_options needs bond_slaves", "Name the bond's interfaces in bond_slaves.")
+		diags.AddAttributeError(path.Root("bond_options"), "bond_options needs bond_slaves",
+			"Name the bond's interfaces in bond_slaves.")
 	}
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// hostNetworkStore writes through the action setupnetworks, the only way that has
-// the engine undo a change after which it cannot reach the host.
+// hostNetworkStore writes through the setupnetworks action. Only with that action does the engine undo
+// a change that makes the host unreachable.
 type hostNetworkStore struct {
 	generic.Store
 	client *engine.Client
@@ -27,7 +29,7 @@ func (s hostNetworkStore) Read(ctx context.Context, req *generic.Request) (wire.
 	if err := s.addDerivedFields(ctx, req, attachment); err != nil {
 		return nil, err
 	}
-	// Several networks may share a bond, which belongs to those that declare it.
+	// Several networks may share a bond. Only the resources that declare the bond report it.
 	for _, name := range []string{"bond_slaves", "bond_options"} {
 		if req.Values.Null(name) {
 			attachment.Delete(name)
@@ -44,23 +46,26 @@ func (s hostNetworkStore) List(ctx context.Context, req *generic.Request) ([]wir
 	return attachments, s.addDerivedFields(ctx, req, attachments...)
 }
 
-// addDerivedFields adds the attributes that attachments hold in another form, or that their interface holds.
-func (s hostNetworkStore) addDerivedFields(ctx context.Context, req *generic.Request, attachments ...wire.Object) error {
-	list, err := s.client.List(ctx, engine.Call{Op: "ListHostNics", Args: []string{req.Values.String("host_id")}})
-	nics := map[string]wire.Object{}
+// addDerivedFields adds the attributes that the engine keeps in another form, or on the attachment's
+// interface.
+func (s hostNetworkStore) addDerivedFields(
+	ctx context.Context, req *generic.Request, attachments ...wire.Object,
+) error {
+	list, err := engine.List(ctx, s.client, api.ListHostNics(req.Values.String("host_id")))
+	nics := map[string]*api.HostNic{}
 	for _, nic := range list {
-		nics[nic.String("id")] = nic
+		nics[nic.GetID()] = nic
 	}
 	for _, attachment := range attachments {
 		nic := nics[attachment.String("host_nic.id")]
-		attachment.Set("interface", nic.String("name"))
-		if nic.Has("bonding") {
+		attachment.Set("interface", nic.GetName())
+		if bond := nic.GetBonding(); bond != nil {
 			var slaves []string
-			for _, slave := range nic.Objects("bonding.slaves.host_nic") {
-				slaves = append(slaves, nics[slave.String("id")].String("name"))
+			for _, slave := range bond.GetSlaves().GetHostNic() {
+				slaves = append(slaves, nics[slave.GetID()].GetName())
 			}
 			attachment.Set("bond_slaves", slaves)
-			attachment.Set("bond_options", nic.Objects("bonding.options.option"))
+			attachment.Set("bond_options", rest.Encode(bond).Objects("options.option"))
 		}
 		readAssignments(attachment)
 	}
@@ -70,7 +75,7 @@ func (s hostNetworkStore) addDerivedFields(ctx context.Context, req *generic.Req
 func (s hostNetworkStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	attached := func(ctx context.Context) (wire.Object, error) { return s.Store.Read(ctx, req) }
 	hostID := req.Values.String("host_id")
-	err := withLock(ctx, s.client, hostID, func() error {
+	err := s.client.WithLock(ctx, hostID, func() error {
 		if _, err := attached(ctx); err == nil {
 			return &generic.ExistsError{}
 		} else if !errors.Is(err, engine.ErrNotFound) {
@@ -81,7 +86,7 @@ func (s hostNetworkStore) Create(ctx context.Context, req *generic.Request) (wir
 	if err != nil {
 		return nil, err
 	}
-	// The attachment exists, and is found by its network even if this reading fails.
+	// The attachment exists. If this read fails, the next refresh still finds it by its network.
 	attachment, err := attached(ctx)
 	if err != nil {
 		return wire.Object{}, err
@@ -89,8 +94,8 @@ func (s hostNetworkStore) Create(ctx context.Context, req *generic.Request) (wir
 	return attachment, nil
 }
 
-// findOwnAttachment looks for the result of a create whose response was lost. An attachment only
-// links a network to an interface, so one that links it to another interface is someone else's.
+// findOwnAttachment looks for the result of a create whose response was lost. An attachment only links
+// a network to an interface, so it is someone else's if it has a different interface.
 func (s hostNetworkStore) findOwnAttachment(req *generic.Request) engine.LookupFunc {
 	return func(ctx context.Context) (wire.Object, error) {
 		attachment, err := s.Read(ctx, req)
@@ -102,30 +107,30 @@ func (s hostNetworkStore) findOwnAttachment(req *generic.Request) engine.LookupF
 }
 
 func (s hostNetworkStore) Update(ctx context.Context, req *generic.Request) error {
-	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
+	return s.client.WithLock(ctx, req.Values.String("host_id"), func() error {
 		action := attachAction(req)
 		if req.Body.Has("interface") && req.Prior.Known("bond_slaves") {
 			if err := s.dissolveBond(ctx, req, req.Current, action); err != nil {
 				return err
 			}
 		}
-		// The action states an outcome, so it may be sent again after a lost answer.
+		// The action is idempotent, so it can be sent again after a lost response.
 		return s.setUpNetworks(ctx, req, action, func(context.Context) (wire.Object, error) { return nil, nil })
 	})
 }
 
 func (s hostNetworkStore) Delete(ctx context.Context, req *generic.Request) error {
-	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
+	return s.client.WithLock(ctx, req.Values.String("host_id"), func() error {
 		attachment, err := s.Store.Read(ctx, req)
 		if err != nil {
 			return err
 		}
-		// The attachment is found by its network, so it may be one that someone made after the plan.
+		// The attachment is found by its network, so it may be one that someone created after the plan.
 		if err := effect.Check(ctx, effect.Delete, attachment.String("id")); req.Values.Known("id") && err != nil {
 			return err
 		}
-		action := wire.Object{}
-		action.Set("removed_network_attachments.network_attachment", []wire.Object{engine.Ref(attachment.String("id"))})
+		removed := []api.NetworkAttachment{{ID: new(attachment.String("id"))}}
+		action := &api.Action{RemovedNetworkAttachments: &api.NetworkAttachmentList{NetworkAttachment: removed}}
 		if req.Values.Known("bond_slaves") {
 			if err := s.dissolveBond(ctx, req, attachment, action); err != nil {
 				return err
@@ -138,16 +143,17 @@ func (s hostNetworkStore) Delete(ctx context.Context, req *generic.Request) erro
 			}
 			return nil, err
 		})
-		// Failing would also keep the host itself from being destroyed.
-		if engine.Says(err, "management network") {
-			req.Diagnostics.AddWarning("The management network stays on host "+req.Values.String("host_id"), "A host cannot do without it, so it is only taken out of the state.")
+		// An error here would also keep the host itself from being destroyed.
+		if errors.Is(err, engine.ErrManagementNetwork) {
+			req.Diagnostics.AddWarning("The management network stays on host "+req.Values.String("host_id"),
+				"A host cannot do without it, so it is only taken out of the state.")
 			return nil
 		}
 		return err
 	})
 }
 
-// derivedAttributes are those that are no members of an attachment.
+// derivedAttributes returns the attributes that are not fields of the engine's attachment.
 func derivedAttributes() []string {
 	names := []string{"interface", "bond_slaves", "bond_options"}
 	for _, family := range ipFamilies {
@@ -159,9 +165,10 @@ func derivedAttributes() []string {
 	return names
 }
 
-// attachAction is the action that makes or changes the attachment, and the bond below it.
-func attachAction(req *generic.Request) wire.Object {
-	changes, nic := engine.BodyOf(req), wire.Object{"name": req.Values.String("interface")}
+// attachAction returns the action that creates or changes the attachment and its bond.
+func attachAction(req *generic.Request) *api.Action {
+	changes := engine.BodyOf(req)
+	nic := wire.Object{"name": req.Values.String("interface")}
 	attachment := changes.Clone()
 	for _, name := range derivedAttributes() {
 		attachment.Delete(name)
@@ -171,10 +178,10 @@ func attachAction(req *generic.Request) wire.Object {
 		attachment.Set("id", req.Current.String("id"))
 	}
 	writeAssignments(attachment, req.Current, changes)
-	action := wire.Object{}
-	action.Set("modified_network_attachments.network_attachment", []wire.Object{attachment})
+	modified := []api.NetworkAttachment{rest.Decode[api.NetworkAttachment](attachment)}
+	action := &api.Action{ModifiedNetworkAttachments: &api.NetworkAttachmentList{NetworkAttachment: modified}}
 	if req.Values.Known("bond_slaves") {
-		action.Set("modified_bonds.host_nic", []wire.Object{declaredBond(req)})
+		action.ModifiedBonds = &api.HostNicList{HostNic: []api.HostNic{rest.Decode[api.HostNic](declaredBond(req))}}
 	}
 	return action
 }
@@ -187,29 +194,35 @@ func declaredBond(req *generic.Request) wire.Object {
 	bond := wire.Object{"name": req.Values.String("interface")}
 	bond.Set("bonding.slaves.host_nic", slaves)
 	if req.Values.Known("bond_options") {
-		options, _ := req.Type.Fields.Get("bond_options").Encode(req.Values["bond_options"]) // any map encodes
+		options, _ := req.Type.Fields.Get("bond_options").Encode(req.Values["bond_options"]) // A map always encodes.
 		bond.Set("bonding.options.option", options)
 	}
 	return bond
 }
 
-// dissolveBond adds to an action the removal of the bond that an attachment
-// leaves, unless another network stays on it.
-func (s hostNetworkStore) dissolveBond(ctx context.Context, req *generic.Request, leaving, action wire.Object) error {
+// dissolveBond makes an action also remove the bond that an attachment is leaving, unless another
+// network still uses the bond.
+func (s hostNetworkStore) dissolveBond(
+	ctx context.Context, req *generic.Request, leaving wire.Object, action *api.Action,
+) error {
 	all, err := s.List(ctx, req)
-	onNIC := slices.DeleteFunc(all, func(other wire.Object) bool { return other.String("host_nic.id") != leaving.String("host_nic.id") })
+	nicID := leaving.String("host_nic.id")
+	onNIC := slices.DeleteFunc(all, func(other wire.Object) bool { return other.String("host_nic.id") != nicID })
 	if len(onNIC) == 1 && onNIC[0].Has("bond_slaves") {
-		action.Set("removed_bonds.host_nic", []wire.Object{engine.Ref(leaving.String("host_nic.id"))})
+		action.RemovedBonds = &api.HostNicList{HostNic: []api.HostNic{{ID: &nicID}}}
 	}
 	return err
 }
 
-func (s hostNetworkStore) setUpNetworks(ctx context.Context, req *generic.Request, action wire.Object, findResult engine.LookupFunc) error {
-	action.Set("check_connectivity", true)
-	action.Set("commit_on_success", true)
+// setUpNetworks sends an action, and asks the engine to undo it if the host becomes unreachable.
+func (s hostNetworkStore) setUpNetworks(
+	ctx context.Context, req *generic.Request, action *api.Action, findResult engine.LookupFunc,
+) error {
+	action.CheckConnectivity = new(true)
+	action.CommitOnSuccess = new(true)
 	if limit, err := time.ParseDuration(req.Values.String("connectivity_timeout")); err == nil {
-		action.Set("connectivity_timeout", max(int64(limit/time.Second), 1))
+		action.ConnectivityTimeout = new(max(int64(limit/time.Second), 1))
 	}
-	_, err := s.client.Post(ctx, engine.Call{Op: "SetupNetworksHost", Args: []string{req.Values.String("host_id")}, Body: action}, findResult)
+	_, err := engine.Post(ctx, s.client, api.SetupNetworksHost(req.Values.String("host_id"), action), findResult)
 	return err
 }

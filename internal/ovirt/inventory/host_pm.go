@@ -11,8 +11,8 @@ import (
 
 const powerManaged = "power_management.enabled"
 
-// fenceAgentStore also works the host's switch for power management, which can be
-// on only while the host has an agent.
+// fenceAgentStore also enables and disables the host's power management, which can be enabled only
+// while the host has an agent.
 type fenceAgentStore struct {
 	generic.Store
 	client *engine.Client
@@ -34,8 +34,9 @@ func (s fenceAgentStore) enable(ctx context.Context, req *generic.Request, on bo
 
 func (s fenceAgentStore) Create(ctx context.Context, req *generic.Request) (agent wire.Object, err error) {
 	req.Take("enabled")
-	err = withLock(ctx, s.client, req.Values.String("host_id"), func() error {
-		if agent, err = s.Store.Create(ctx, req); err != nil {
+	err = s.client.WithLock(ctx, req.Values.String("host_id"), func() error {
+		agent, err = s.Store.Create(ctx, req)
+		if err != nil {
 			return err
 		}
 		return s.enable(ctx, req, req.Values.Bool("enabled"))
@@ -45,7 +46,7 @@ func (s fenceAgentStore) Create(ctx context.Context, req *generic.Request) (agen
 
 func (s fenceAgentStore) Update(ctx context.Context, req *generic.Request) error {
 	req.Take("enabled")
-	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
+	return s.client.WithLock(ctx, req.Values.String("host_id"), func() error {
 		if !req.Empty() {
 			if err := s.Store.Update(ctx, req); err != nil {
 				return err
@@ -56,7 +57,7 @@ func (s fenceAgentStore) Update(ctx context.Context, req *generic.Request) error
 }
 
 func (s fenceAgentStore) Delete(ctx context.Context, req *generic.Request) error {
-	return withLock(ctx, s.client, req.Values.String("host_id"), func() error {
+	return s.client.WithLock(ctx, req.Values.String("host_id"), func() error {
 		agents, err := s.Store.List(ctx, req)
 		if err == nil && len(agents) == 1 && agents[0].String("id") == req.Values.String("id") {
 			err = s.enable(ctx, req, false)
@@ -84,15 +85,15 @@ func (s fenceAgentStore) List(ctx context.Context, req *generic.Request) ([]wire
 	return agents, s.addDerivedFields(ctx, req, agents...)
 }
 
-// addDerivedFields adds the host's switch, and hides the engine's copy of the port among the options.
+// addDerivedFields adds whether the host's power management is enabled. The engine copies the port
+// into the options, so it removes that copy unless the configuration declares it.
 func (s fenceAgentStore) addDerivedFields(ctx context.Context, req *generic.Request, agents ...wire.Object) error {
 	host, err := s.host(ctx, req)
 	for _, agent := range agents {
 		agent.Set("enabled", host.Bool(powerManaged))
 		if req.Values.Object("options").Null("port") {
-			agent.Set("options.option", slices.DeleteFunc(agent.Objects("options.option"), func(option wire.Object) bool {
-				return option.String("name") == "port"
-			}))
+			isPort := func(option wire.Object) bool { return option.String("name") == "port" }
+			agent.Set("options.option", slices.DeleteFunc(agent.Objects("options.option"), isPort))
 		}
 	}
 	return err

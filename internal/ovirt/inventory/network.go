@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// planNetwork warns where a network stops serving VMs.
+// planNetwork warns if a network will no longer serve VMs.
 func planNetwork(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	servesVMs := func(values tfvalue.Object) bool { return slices.Contains(values.Strings("usages"), "vm") }
 	if len(plan.Replace) > 0 || !servesVMs(plan.Prior) || servesVMs(plan.Planned) {
@@ -24,5 +24,6 @@ func planNetwork(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	}
 	plan.Diagnostics.AddAttributeWarning(path.Root("usages"),
 		fmt.Sprintf("This plan %s the vNIC profiles of network %q", verb, plan.Prior.String("name")),
-		`The engine deletes every profile of a network whose usages lack "vm", and refuses the change while a VM or a template uses one.`)
+		`The engine deletes every profile of a network whose usages lack "vm", `+
+			`and refuses the change while a VM or a template uses one.`)
 }

@@ -1,6 +1,6 @@
-// Package inventory holds the overlays of data centers, hosts, their networks and fence
-// agents, logical networks, scheduling policies, storage domains, snapshots and VM pools,
-// each of which has a life cycle of its own.
+// Package inventory holds the overlays of the infrastructure types that need more than plain create,
+// read, update and delete calls: data centers, hosts, host networks, fence agents, logical networks,
+// scheduling policies, storage domains, snapshots and VM pools.
 package inventory
 
 import (
@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// Overlays gives this package's overlays.
+// Overlays returns this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"datacenter": {

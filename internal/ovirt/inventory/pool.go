@@ -3,7 +3,6 @@ package inventory
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -12,7 +11,9 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -21,8 +22,8 @@ const (
 	useLatest = "use_latest_template_version"
 )
 
-// poolStore makes a pool's size a minimum. Growth by hand cannot be undone, and a
-// plan that failed for it would block destroy too.
+// poolStore treats a pool's size as a minimum. A pool that someone grew by hand cannot shrink again,
+// and a plan that failed for that reason would also block a destroy.
 type poolStore struct {
 	generic.Store
 	client *engine.Client
@@ -36,7 +37,7 @@ func (s poolStore) Read(ctx context.Context, req *generic.Request) (wire.Object,
 	if req.Values.Known(poolSize) {
 		pool.Set(poolSize, min(pool.Int(poolSize), req.Values.Int(poolSize)))
 	}
-	// Such a pool reports the newest version, whichever one was named.
+	// A pool that uses the latest template version reports that version, not the configured one.
 	named := req.Values.String("template_id")
 	unchanged := req.Prior == nil || req.Prior.String("template_id") == named
 	if pool.Bool(useLatest) && req.Values.Bool(useLatest) && named != "" && unchanged {
@@ -47,10 +48,10 @@ func (s poolStore) Read(ctx context.Context, req *generic.Request) (wire.Object,
 
 // addVMs adds the pool's VMs, with their disks, to its document.
 func (s poolStore) addVMs(ctx context.Context, pool wire.Object) error {
-	// Of the characters that a pool's name may have, only "?" is doubtful in a search.
+	// Of the characters that a pool's name may have, only "?" is unsafe in a search.
 	search := "pool=" + strings.ReplaceAll(pool.String("name"), "?", "*")
-	query := url.Values{"search": {search}, "follow": {"disk_attachments.disk"}}
-	vms, err := s.client.List(ctx, engine.Call{Op: "ListVms", Query: query})
+	list := api.ListVms(api.ListVmsParams{Search: &search, Follow: new("disk_attachments.disk")})
+	vms, err := s.client.List(ctx, list.Call)
 	inOtherPool := func(vm wire.Object) bool { return vm.String("vm_pool.id") != pool.String("id") }
 	pool.Set(containedVMs, slices.DeleteFunc(vms, inOtherPool))
 	return err
@@ -64,7 +65,8 @@ func (s poolStore) Update(ctx context.Context, req *generic.Request) error {
 	if req.Body.Int(poolSize) <= pool.Int(poolSize) {
 		req.Take(poolSize)
 	}
-	if req.Body.Has("template") || req.Body.Has(useLatest) && req.Body.Bool(useLatest) != pool.Bool(useLatest) {
+	togglesLatest := req.Body.Has(useLatest) && req.Body.Bool(useLatest) != pool.Bool(useLatest)
+	if req.Body.Has("template") || togglesLatest {
 		if err := checkEffects(ctx, poolRemovalEffects(req.Values, req.Current)); err != nil {
 			return err
 		}
@@ -88,14 +90,14 @@ func (s poolStore) Delete(ctx context.Context, req *generic.Request) error {
 
 func poolRemovalEffects(_ tfvalue.Object, pool wire.Object) effect.List {
 	var effects effect.List
-	for _, vm := range pool.Objects(containedVMs) {
+	for _, vm := range rest.DecodeAll[*api.Vm](pool.Objects(containedVMs)) {
 		effects = append(effects, vmDeletion(vm))
-		for _, attachment := range vm.Objects("disk_attachments.disk_attachment") {
+		for _, attachment := range vm.GetDiskAttachments().GetDiskAttachment() {
 			kind := effect.DeleteData
-			if attachment.Bool("disk.shareable") {
+			if attachment.GetDisk().GetShareable() {
 				kind = effect.Detach
 			}
-			effects = append(effects, diskEffect(kind, attachment.Object("disk")))
+			effects = append(effects, diskEffect(kind, attachment.GetDisk()))
 		}
 	}
 	return sortedEffects(effects)

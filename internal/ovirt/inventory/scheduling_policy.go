@@ -9,8 +9,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// schedulingPolicyStore orders an update's writes. After each of them the engine requires that every
-// property belongs to one of the policy's units.
+// schedulingPolicyStore orders the writes of an update. After each write, the engine requires that
+// every property belongs to one of the policy's units.
 type schedulingPolicyStore struct{ generic.Store }
 
 // Update unsets the declared properties while the units change, and then sets them.
@@ -25,7 +25,8 @@ func (s schedulingPolicyStore) Update(ctx context.Context, req *generic.Request)
 	}
 	setProperties := func(properties wire.Value) error {
 		step := *req
-		step.Body, step.Cleared = wire.Object{}, nil
+		step.Body = wire.Object{}
+		step.Cleared = nil
 		step.Body.Set(field.Wire, properties)
 		return s.Store.Update(ctx, &step)
 	}

@@ -8,12 +8,14 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// snapshotStore waits while the engine takes a snapshot, or merges it away.
+// snapshotStore waits while the engine takes a snapshot, and while it merges a deleted one.
 type snapshotStore struct {
 	generic.Store
 	client *engine.Client
@@ -24,16 +26,22 @@ func snapshotRemovalEffects(values tfvalue.Object, _ wire.Object) effect.List {
 	return effect.List{{Kind: effect.DeleteData, ID: values.String("id"), Name: name}}
 }
 
-func isLocked(snapshot wire.Object) bool { return snapshot.String("snapshot_status") == "locked" }
+func isLocked(snapshot *api.Snapshot) bool {
+	return snapshot.GetSnapshotStatus() == api.SnapshotStatusLocked
+}
 
 func (s snapshotStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	ctx, vmID := engine.Track(ctx), req.Values.String("vm_id")
-	snapshot, err := s.client.RetryOnVMStatus(ctx, vmID, func() (wire.Object, error) { return s.Store.Create(ctx, req) })
+	ctx = engine.Track(ctx)
+	vmID := req.Values.String("vm_id")
+	snapshot, err := engine.RetryOnVMStatus(ctx, s.client, vmID, func() (wire.Object, error) {
+		return s.Store.Create(ctx, req)
+	})
 	if err != nil {
 		return nil, err
 	}
-	read := engine.Call{Op: req.Type.Read.ID, Args: []string{vmID, snapshot.String("id")}}
-	_, err = s.client.Await(ctx, read, "the snapshot to be taken", func(snapshot wire.Object) (bool, error) { return !isLocked(snapshot), nil })
+	read := api.GetVmSnapshot(vmID, snapshot.String("id"))
+	isTaken := func(snapshot *api.Snapshot) (bool, error) { return !isLocked(snapshot), nil }
+	_, err = engine.Await(ctx, s.client, read, "the snapshot to be taken", isTaken)
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil, err
 	}
@@ -41,7 +49,7 @@ func (s snapshotStore) Create(ctx context.Context, req *generic.Request) (wire.O
 }
 
 func (s snapshotStore) Delete(ctx context.Context, req *generic.Request) error {
-	if _, err := s.client.SettleVM(ctx, req.Values.String("vm_id")); err != nil {
+	if _, err := s.client.WaitForStableVM(ctx, req.Values.String("vm_id")); err != nil {
 		return err
 	}
 	ctx = engine.Track(ctx)
@@ -50,7 +58,8 @@ func (s snapshotStore) Delete(ctx context.Context, req *generic.Request) error {
 	}
 	jobEnded := false
 	return wait.Until(ctx, "the snapshot to be merged", func(ctx context.Context) (bool, error) {
-		snapshot, err := s.Read(ctx, req)
+		document, err := s.Read(ctx, req)
+		snapshot := rest.Decode[*api.Snapshot](document)
 		switch {
 		case err != nil:
 			return true, engine.IgnoreNotFound(err)

@@ -6,7 +6,9 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
@@ -17,32 +19,37 @@ func mayDetachWithDisks(values tfvalue.Object) bool {
 	return values.Bool("format") || values.Bool("force_detach")
 }
 
-// listDisks leaves out the disks in which the engine keeps its own metadata.
-func (p domainLocation) listDisks(ctx context.Context) ([]wire.Object, error) {
-	disks, err := p.client.List(ctx, engine.Call{Op: "ListStorageDomainDisks", Args: []string{p.domainID}})
-	isMetadata := func(disk wire.Object) bool { return disk.String("content_type") == "ovf_store" }
+// listDisks returns the domain's disks, except those in which the engine keeps its own metadata.
+func (l domainLocation) listDisks(ctx context.Context) ([]*api.Disk, error) {
+	disks, err := engine.List(ctx, l.client, api.ListStorageDomainDisks(l.domainID))
+	isMetadata := func(disk *api.Disk) bool { return disk.GetContentType() == api.DiskContentTypeOvfStore }
 	return slices.DeleteFunc(disks, isMetadata), err
 }
 
-// addContents adds to a document the disks and the VMs that the engine forgets when the domain leaves.
-func (p domainLocation) addContents(ctx context.Context, doc wire.Object) error {
-	if p.dataCenterID == "" {
+// addContents adds the domain's disks and VMs to a document. The engine forgets them when the domain
+// is detached.
+func (l domainLocation) addContents(ctx context.Context, doc wire.Object) error {
+	if l.dataCenterID == "" {
 		return nil
 	}
-	disks, err := p.listDisks(ctx)
+	disks, err := l.listDisks(ctx)
 	if err != nil || len(disks) == 0 {
 		return err
 	}
-	vms, err := p.client.List(ctx, engine.Call{Op: "ListStorageDomainVms", Args: []string{p.domainID}})
-	doc.Set(containedDisks, disks)
+	vms, err := l.client.List(ctx, api.ListStorageDomainVms(l.domainID).Call)
+	documents := make([]wire.Object, len(disks))
+	for i, disk := range disks {
+		documents[i] = rest.Encode(disk)
+	}
+	doc.Set(containedDisks, documents)
 	doc.Set(containedVMs, vms)
 	return err
 }
 
-// checkContents refuses to go on if the domain holds something that the plan did not name.
-func (p domainLocation) checkContents(ctx context.Context) error {
+// checkContents returns an error if the domain holds a disk or a VM that the plan did not name.
+func (l domainLocation) checkContents(ctx context.Context) error {
 	contents := wire.Object{}
-	if err := p.addContents(ctx, contents); err != nil {
+	if err := l.addContents(ctx, contents); err != nil {
 		return err
 	}
 	return checkEffects(ctx, contentEffects(contents, effect.Delete))
@@ -50,10 +57,10 @@ func (p domainLocation) checkContents(ctx context.Context) error {
 
 func contentEffects(doc wire.Object, diskKind effect.Kind) effect.List {
 	var effects effect.List
-	for _, vm := range doc.Objects(containedVMs) {
+	for _, vm := range rest.DecodeAll[*api.Vm](doc.Objects(containedVMs)) {
 		effects = append(effects, vmDeletion(vm))
 	}
-	for _, disk := range doc.Objects(containedDisks) {
+	for _, disk := range rest.DecodeAll[*api.Disk](doc.Objects(containedDisks)) {
 		effects = append(effects, diskEffect(diskKind, disk))
 	}
 	return sortedEffects(effects)

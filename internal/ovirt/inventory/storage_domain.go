@@ -5,22 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 const localStorage = "localfs"
 
-// connectionFields are the storage's settings that the engine changes only on its connection.
+// connectionFields are the storage settings that the engine changes only through the domain's
+// connection.
 var connectionFields = []string{"mount_options", "nfs_retrans", "nfs_timeo", "nfs_version", "username", "password"}
 
-// domainStore takes storage domains into and out of their data center.
+// domainStore also attaches storage domains to their data center, and detaches them.
 type domainStore struct {
 	generic.Store
 	client *engine.Client
@@ -38,13 +38,14 @@ func (s domainStore) Create(ctx context.Context, req *generic.Request) (wire.Obj
 		return nil, err
 	}
 	// A local domain joins its host's data center by itself.
-	current, err := s.client.Do(ctx, readDomain(domain.String("id")))
+	current, err := s.client.Do(ctx, api.GetStorageDomain(domain.String("id")).Call)
 	if err != nil {
 		return domain, err
 	}
 	location := s.locationOf(current)
 	location.dataCenterID = cmp.Or(req.Values.String("data_center_id"), location.dataCenterID)
-	if err = location.attach(ctx); err == nil && req.Values.Bool("maintenance") {
+	err = location.attach(ctx)
+	if err == nil && req.Values.Bool("maintenance") {
 		err = location.setMaintenance(effect.AllowOwn(ctx, location.domainID), true)
 	}
 	return domain, err
@@ -73,18 +74,19 @@ func (s domainStore) List(ctx context.Context, req *generic.Request) ([]wire.Obj
 	return all, err
 }
 
-// addDerivedFields adds the status, which only the data center tells.
+// addDerivedFields adds the LUNs, the data center and the status. Only the data center reports an
+// attached domain's status.
 func (s domainStore) addDerivedFields(ctx context.Context, req *generic.Request, domain wire.Object) error {
 	readLUNs(domain, req.Values)
 	location := s.locationOf(domain)
 	if location.dataCenterID == "" {
-		domain.Set("maintenance", req.Values.Bool("maintenance")) // it means nothing here
+		domain.Set("maintenance", req.Values.Bool("maintenance")) // It has no meaning for a detached domain.
 		return nil
 	}
 	domain.Set("data_center.id", location.dataCenterID)
 	attached, err := location.watcher().get(ctx)
 	if err != nil {
-		// A data center that hides the domain says nothing of whether it exists.
+		// A 404 from the data center does not mean that the domain is gone.
 		return engine.IgnoreNotFound(err)
 	}
 	domain.Set("status", attached.String("status"))
@@ -92,10 +94,12 @@ func (s domainStore) addDerivedFields(ctx context.Context, req *generic.Request,
 	return nil
 }
 
-// Update orders its steps by what the engine allows: a domain's own members
-// change while it is active, and those of its connection while it is not.
+// Update orders its steps by what the engine allows. A domain's own fields can change only while it is
+// active, and those of its connection only while it is not.
 func (s domainStore) Update(ctx context.Context, req *generic.Request) error {
-	moved, toggled, connection := req.Take("data_center.id"), req.Take("maintenance"), takeConnection(req)
+	moved := req.Take("data_center.id")
+	toggled := req.Take("maintenance")
+	connection := takeConnection(req)
 	// An omitted id comes from the state, which may be stale.
 	moved = moved && !req.Config.Null("data_center_id")
 	steps := []func() error{
@@ -115,7 +119,8 @@ func (s domainStore) Update(ctx context.Context, req *generic.Request) error {
 }
 
 func (s domainStore) updateFields(ctx context.Context, req *generic.Request) error {
-	if addressLUNs(req); !req.Body.Has(lunList) {
+	addressLUNs(req)
+	if !req.Body.Has(lunList) {
 		req.Take("storage.override_luns")
 	} else {
 		if err := s.setHost(ctx, req); err != nil {
@@ -135,7 +140,8 @@ func (s domainStore) relocate(ctx context.Context, req *generic.Request, moved, 
 		if err := location.detach(ctx, req.Values.Bool("force_detach")); err != nil {
 			return err
 		}
-		location.dataCenterID, toggled = req.Values.String("data_center_id"), req.Values.Bool("maintenance")
+		location.dataCenterID = req.Values.String("data_center_id")
+		toggled = req.Values.Bool("maintenance") // A domain is always attached as active.
 		if err := location.attach(ctx); err != nil {
 			return err
 		}
@@ -147,7 +153,8 @@ func (s domainStore) relocate(ctx context.Context, req *generic.Request, moved, 
 }
 
 func takeConnection(req *generic.Request) wire.Object {
-	connection, storage := wire.Object{}, engine.BodyOf(req).Object("storage")
+	connection := wire.Object{}
+	storage := engine.BodyOf(req).Object("storage")
 	for _, field := range connectionFields {
 		if req.Take("storage." + field) {
 			connection.Set(field, storage.Get(field))
@@ -160,9 +167,10 @@ func (s domainStore) updateConnections(ctx context.Context, req *generic.Request
 	if len(changes) == 0 {
 		return nil
 	}
-	connections, err := s.client.List(ctx, engine.Call{Op: "ListStorageDomainStorageConnections", Args: []string{req.Values.String("id")}})
+	connections, err := engine.List(ctx, s.client, api.ListStorageDomainStorageConnections(req.Values.String("id")))
 	for _, connection := range connections {
-		if _, err := s.client.Do(ctx, engine.Call{Op: "UpdateStorageConnection", Args: []string{connection.String("id")}, Body: changes}); err != nil {
+		update := api.UpdateStorageConnection(connection.GetID(), nil).WithBody(changes)
+		if _, err := engine.Do(ctx, s.client, update); err != nil {
 			return fmt.Errorf("mount options and credentials change only with maintenance = true: %w", err)
 		}
 	}
@@ -178,12 +186,12 @@ func (s domainStore) Delete(ctx context.Context, req *generic.Request) error {
 	if err != nil {
 		return err
 	}
-	format := req.Values.Bool("format")
-	remove := engine.CallOf(req.Type.Delete, req)
-	remove.Query = url.Values{"host": {hostID}, "format": {strconv.FormatBool(format)}}
-	location, force := s.locationOf(domain), mayDetachWithDisks(req.Values)
+	params := api.RemoveStorageDomainParams{Host: &hostID, Format: new(req.Values.Bool("format"))}
+	remove := api.RemoveStorageDomain(req.Values.String("id"), params).Call
+	location := s.locationOf(domain)
+	force := mayDetachWithDisks(req.Values)
 	if location.local {
-		// Detaching would format it, whereas the removal detaches it and obeys format.
+		// Detaching a local domain formats it. Removing it detaches it too, but respects format.
 		return location.leave(ctx, force, remove)
 	}
 	if err := location.detach(ctx, force); err != nil {
@@ -192,7 +200,7 @@ func (s domainStore) Delete(ctx context.Context, req *generic.Request) error {
 	return s.client.Delete(ctx, remove)
 }
 
-// setHost names in the request the host through which the engine reaches the storage.
+// setHost adds to the request the host through which the engine reaches the storage.
 func (s domainStore) setHost(ctx context.Context, req *generic.Request) (err error) {
 	hostID := req.Values.String("host_id")
 	if hostID == "" {
@@ -202,30 +210,31 @@ func (s domainStore) setHost(ctx context.Context, req *generic.Request) (err err
 	return err
 }
 
-// workingHost returns the preferred host if that is up. Otherwise it returns another that is, from
-// the data center if one is given.
+// workingHost returns the preferred host if it is up. Otherwise it returns another host that is up,
+// from the data center if one is given.
 func (s domainStore) workingHost(ctx context.Context, preferredID, dataCenterID string) (string, error) {
-	all, err := s.client.List(ctx, engine.Call{Op: "ListHosts"})
-	up := slices.DeleteFunc(all, func(host wire.Object) bool { return host.String("status") != statusUp })
+	all, err := engine.List(ctx, s.client, api.ListHosts())
+	up := slices.DeleteFunc(all, func(host *api.Host) bool { return host.GetStatus() != api.HostStatusUp })
 	switch {
 	case err != nil:
 		return "", err
 	case len(up) == 0:
 		return "", errNoHost
-	case slices.ContainsFunc(up, func(host wire.Object) bool { return host.String("id") == preferredID }):
+	case slices.ContainsFunc(up, func(host *api.Host) bool { return host.GetID() == preferredID }):
 		return preferredID, nil
 	}
 	if dataCenterID == "" {
-		return up[0].String("id"), nil
+		return up[0].GetID(), nil
 	}
-	clusters, err := s.client.List(ctx, engine.Call{Op: "ListDataCenterClusters", Args: []string{dataCenterID}})
+	clusters, err := engine.List(ctx, s.client, api.ListDataCenterClusters(dataCenterID))
 	for _, host := range up {
-		hasHost := func(cluster wire.Object) bool { return cluster.String("id") == host.String("cluster.id") }
+		hasHost := func(cluster *api.Cluster) bool { return cluster.GetID() == host.GetCluster().GetID() }
 		if slices.ContainsFunc(clusters, hasHost) {
-			return host.String("id"), nil
+			return host.GetID(), nil
 		}
 	}
 	return "", cmp.Or(err, errNoHost)
 }
 
-var errNoHost = errors.New("the engine reaches storage through a host, and none is up in the data center; activate one")
+var errNoHost = errors.New("the engine reaches storage through a host, " +
+	"and none is up in the data center; activate one")

@@ -28,7 +28,8 @@ func validateDomain(config tfvalue.Object, diags *diag.Diagnostics) {
 	storageType := config.String("storage_type")
 	for _, name := range requiredByStorageType[storageType] {
 		if config.Null(name) {
-			diags.AddAttributeError(path.Root(name), "Missing "+name, fmt.Sprintf("A domain with storage_type = %q needs it.", storageType))
+			diags.AddAttributeError(path.Root(name), "Missing "+name,
+				fmt.Sprintf("A domain with storage_type = %q needs it.", storageType))
 		}
 	}
 	if storageType == localStorage && config.Null("host_id") && config.Null("data_center_id") {
@@ -44,7 +45,8 @@ func planDomain(_ context.Context, _ *engine.Client, plan *generic.Planning) {
 	if plan.Planned["lun_ids"].IsFullyKnown() {
 		for _, id := range plan.Prior.Strings("lun_ids") {
 			if !slices.Contains(plan.Planned.Strings("lun_ids"), id) {
-				plan.Diagnostics.AddAttributeError(path.Root("lun_ids"), fmt.Sprintf("Storage domain %q cannot shrink", name),
+				plan.Diagnostics.AddAttributeError(path.Root("lun_ids"),
+					fmt.Sprintf("Storage domain %q cannot shrink", name),
 					fmt.Sprintf("The LUN %s may hold data. Keep it in lun_ids.", id))
 			}
 		}
@@ -80,10 +82,10 @@ func mayForce(values tfvalue.Object) bool {
 	return values.Bool("force_detach") || values.Unknown("force_detach")
 }
 
-// forgottenContents returns the disks and VMs that a forced detachment takes from the engine.
+// forgottenContents returns the disks and VMs that a forced detachment removes from the engine.
 func forgottenContents(prior tfvalue.Object) effect.List {
 	if !mayDetachWithDisks(prior) {
-		// The last refresh had no reason to list them.
+		// The last refresh did not list them, because neither format nor force_detach was set.
 		return effect.List{{Kind: effect.Delete, Possible: true}}
 	}
 	var effects effect.List
@@ -98,14 +100,16 @@ func forgottenContents(prior tfvalue.Object) effect.List {
 
 func detachmentWarning(values tfvalue.Object) string {
 	if mayForce(values) {
-		return "Its data stays on the storage. As force_detach is set, the engine forgets the disks on it, and the VMs and templates that have them."
+		return "Its data stays on the storage. As force_detach is set, " +
+			"the engine forgets the disks on it, and the VMs and templates that have them."
 	}
 	return "Its data stays on the storage. If it still holds disks by then, the apply fails and leaves it as it is."
 }
 
 func domainDestroyWarning(prior tfvalue.Object) string {
 	if prior.Bool("format") {
-		return "As format is set, the storage is formatted: every disk on it is erased, and the VMs and templates that have one are gone."
+		return "As format is set, the storage is formatted: every disk on it is erased, " +
+			"and the VMs and templates that have one are gone."
 	}
 	return detachmentWarning(prior)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// paths are those that the provider reads most. None makes the engine ask a
-// host, a directory or an external provider.
+// paths are the routes that the provider reads most. The check compares their responses with the API
+// description. None makes the engine contact a host, a directory or an external provider.
 var paths = []string{
 	"/",
 	"/datacenters", "/datacenters/{data_center_id}", "/datacenters/{data_center_id}/storagedomains",
@@ -31,11 +31,15 @@ var paths = []string{
 	"/users", "/groups", "/roles", "/permissions", "/jobs",
 }
 
-// requiredPrivileges are the permits for making a VM. The engine grants the rest on it to its maker.
+// requiredPrivileges are the permits needed to create a VM. The engine grants the creator all other
+// permits on that VM.
 var requiredPrivileges = []check.Privileges{
 	{Job: "make VMs (as with the role VmCreator)", Names: []string{"create_vm"}},
 	{Job: "make disks (as with the role DiskCreator)", Names: []string{"create_disk"}},
-	{Job: "use a vNIC profile that is not public (as with the role VnicProfileUser)", Names: []string{"configure_vm_network"}, Optional: true},
+	{
+		Job:   "use a vNIC profile that is not public (as with the role VnicProfileUser)",
+		Names: []string{"configure_vm_network"}, Optional: true,
+	},
 }
 
 // Probe implements [check.Probe].
@@ -49,7 +53,7 @@ func (Probe) Profile() check.Profile {
 	}
 }
 
-// Lacking looks at the permits of every role that the login holds on anything.
+// Lacking returns the required permits that none of the login's roles has, on any object.
 func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 	root, err := engine.Do(ctx, p.Client, api.GetApi())
 	if err != nil {
@@ -59,10 +63,11 @@ func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 	if err != nil {
 		return nil, err
 	}
-	roles, held := map[string]bool{}, map[string]bool{}
+	roles := map[string]bool{}
 	for _, grant := range grants {
 		roles[grant.GetRole().GetID()] = true
 	}
+	held := map[string]bool{}
 	for role := range roles {
 		permits, err := engine.List(ctx, p.Client, api.ListRolePermits(role))
 		if err != nil {
@@ -75,7 +80,8 @@ func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 	return check.Without(requiredPrivileges, held), nil
 }
 
-// Get asks for all of an object's members, where the operation can leave some out.
+// Get runs a read operation. It asks for all of an object's fields if the operation would leave some
+// out.
 func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire.Object, error) {
 	call := api.Call{Method: op.Method, Path: op.Path, Args: args}
 	if len(args) > 0 && op.Input().Member("all_content") != nil {
@@ -84,7 +90,7 @@ func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire
 	return p.Do(ctx, call)
 }
 
-// Keys gives the ids of a listing's items.
+// Keys returns the ids of a listing's items.
 func (Probe) Keys(_ string, listing wire.Object) (ids []string) {
 	for name := range listing {
 		for _, item := range listing.Objects(name) {
@@ -96,7 +102,8 @@ func (Probe) Keys(_ string, listing wire.Object) (ids []string) {
 	return ids
 }
 
-// Status counts a missing permission as 403, although the engine may send 400.
+// Status returns the HTTP status of an error. A missing permission counts as 403, although the engine
+// may send 400.
 func (Probe) Status(err error) int {
 	var fault *engine.Fault
 	switch {

@@ -15,12 +15,15 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Connect builds the client from the provider's arguments, which may be nil,
-// and its environment variables. It sends nothing, and gives nil after an error.
-func Connect(arguments tfvalue.Object, version string, getenv func(string) string, diags *diag.Diagnostics) *engine.Client {
+// Connect builds the client from the provider's arguments, which may be nil, and its environment
+// variables. It sends no request. It returns nil after adding an error to diags.
+func Connect(
+	arguments tfvalue.Object, version string, getenv func(string) string, diags *diag.Diagnostics,
+) *engine.Client {
 	if arguments.Bool("mock") {
 		diags.AddError("mock = true is not supported",
-			`Remove mock, run "virtform-sim ovirt", and export the variables that it prints. The simulator speaks the engine's real protocol.`)
+			`Remove mock, run "virtform-sim ovirt", and export the variables that it prints. `+
+				`The simulator speaks the engine's real protocol.`)
 		return nil
 	}
 	getenv = transport.TrimVariables(getenv)
@@ -42,13 +45,14 @@ func Connect(arguments tfvalue.Object, version string, getenv func(string) strin
 	}
 	client, err := engine.New(cfg)
 	if err != nil {
-		diags.AddError("Cannot use the given CA", err.Error()+"; check tls_ca_files, tls_ca_bundle, tls_ca_dirs and OVIRT_CAFILE")
+		diags.AddError("Cannot use the given CA",
+			err.Error()+"; check tls_ca_files, tls_ca_bundle, tls_ca_dirs and OVIRT_CAFILE")
 		return nil
 	}
 	return client
 }
 
-// settings reads each value from its argument, or else from its variable.
+// settings reads each value from its argument, or else from its environment variable.
 type settings struct {
 	arguments tfvalue.Object
 	getenv    func(string) string
@@ -59,7 +63,7 @@ func (s settings) text(argument, variable string) string {
 	return cmp.Or(transport.TrimLine(s.arguments.String(argument)), s.getenv(variable))
 }
 
-// credential is like text, but an argument that is "" switches its variable off.
+// credential is like text, but an argument that is "" makes it ignore the variable.
 func (s settings) credential(argument, variable string) string {
 	if s.arguments.Known(argument) {
 		return transport.TrimLine(s.arguments.String(argument))
@@ -80,11 +84,13 @@ func (s settings) url() string {
 	address := s.text("url", "OVIRT_URL")
 	switch root, err := engine.ParseURL(address); {
 	case address == "":
-		s.diags.AddError("The engine's address is missing", "Set url or OVIRT_URL, as in https://engine.example.com/ovirt-engine/api.")
+		s.diags.AddError("The engine's address is missing",
+			"Set url or OVIRT_URL, as in https://engine.example.com/ovirt-engine/api.")
 	case err != nil:
 		s.diags.AddError("Invalid url or OVIRT_URL", err.Error())
 	case root.Scheme == "http":
-		s.diags.AddWarning("The connection to the oVirt engine does not use TLS", "The password travels unencrypted. Use an https:// address.")
+		s.diags.AddWarning("The connection to the oVirt engine does not use TLS",
+			"The password travels unencrypted. Use an https:// address.")
 	}
 	return address
 }
@@ -92,7 +98,8 @@ func (s settings) url() string {
 func (s settings) credentials() (username, password, token string) {
 	username = strings.TrimSpace(s.credential("username", "OVIRT_USERNAME"))
 	password = s.credential("password", "OVIRT_PASSWORD")
-	// The block wins, so a login of one kind there is not mixed with the other kind from the environment.
+	// The provider block wins: its token is never combined with a password from the environment, nor
+	// its password with a token from the environment.
 	switch {
 	case s.arguments.String("token") != "":
 		token = s.credential("token", "OVIRT_TOKEN")
@@ -122,10 +129,11 @@ func (s settings) tls() transport.TLS {
 	}
 	givesCA := trust.CAText != "" || len(trust.CAFiles)+len(trust.CADirs) > 0
 	// A variable cannot turn off the checks that the block asks for.
-	if s.arguments.Bool("tls_insecure") || (s.arguments.Null("tls_insecure") && !givesCA && !trust.System && s.insecureVariable()) {
+	blockIsSilent := s.arguments.Null("tls_insecure") && !givesCA && !trust.System
+	if s.arguments.Bool("tls_insecure") || (blockIsSilent && s.insecureVariable()) {
 		s.diags.AddWarning("TLS certificate verification is off",
-			"Whoever is on the way to the oVirt engine can read the password. Give the engine's CA in tls_ca_files or OVIRT_CAFILE, "+
-				"and remove tls_insecure and OVIRT_INSECURE.")
+			"Whoever is on the way to the oVirt engine can read the password. "+
+				"Give the engine's CA in tls_ca_files or OVIRT_CAFILE, and remove tls_insecure and OVIRT_INSECURE.")
 		return transport.TLS{Insecure: true, ServerName: trust.ServerName}
 	}
 	if !givesCA {
@@ -151,7 +159,8 @@ func (s settings) headers() map[string]string {
 	for name, value := range s.arguments.Object("extra_headers") {
 		headers[name] = tfvalue.AsString(value)
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(headers[name]) {
-			s.diags.AddError("Invalid extra_headers", fmt.Sprintf("The name or the value of %q holds a character that HTTP does not allow.", name))
+			s.diags.AddError("Invalid extra_headers",
+				fmt.Sprintf("The name or the value of %q holds a character that HTTP does not allow.", name))
 		}
 	}
 	return headers
@@ -161,7 +170,8 @@ func (s settings) requestTimeout() time.Duration {
 	text := strings.TrimSpace(s.text("request_timeout", "OVIRT_REQUEST_TIMEOUT"))
 	timeout, err := time.ParseDuration(text)
 	if text != "" && (err != nil || timeout <= 0) {
-		s.diags.AddError("Invalid request_timeout or OVIRT_REQUEST_TIMEOUT", fmt.Sprintf(`%q is not a duration; write one such as "90s" or "5m".`, text))
+		s.diags.AddError("Invalid request_timeout or OVIRT_REQUEST_TIMEOUT",
+			fmt.Sprintf(`%q is not a duration; write one such as "90s" or "5m".`, text))
 	}
 	return timeout
 }

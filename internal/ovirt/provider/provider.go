@@ -35,7 +35,9 @@ func New(version string, getenv func(string) string) provider.Provider {
 
 func overlays() engine.Overlays {
 	all := engine.Overlays{}
-	for _, some := range []engine.Overlays{affinity.Overlays(), disk.Overlays(), inventory.Overlays(), template.Overlays(), vmpart.Overlays()} {
+	for _, some := range []engine.Overlays{
+		affinity.Overlays(), disk.Overlays(), inventory.Overlays(), template.Overlays(), vmpart.Overlays(),
+	} {
 		maps.Copy(all, some)
 	}
 	return all

@@ -1,4 +1,4 @@
-// Package template holds the overlays of templates, which the engine makes and
+// Package template holds the overlays of templates, which the engine creates and
 // removes in the background.
 package template
 
@@ -6,17 +6,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	v0 "github.com/virtform/virtform/internal/ovirt/v0"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives this package's overlays.
+// Overlays returns this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"template": {
@@ -33,16 +34,14 @@ type store struct {
 	client *engine.Client
 }
 
-func read(id string) engine.Call { return engine.Call{Op: "GetTemplate", Args: []string{id}} }
-
 func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	unlock, err := s.client.Lock(ctx, req.Values.String("vm_id"))
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	// A VM that is still being copied or stopped would be refused as running.
-	if _, err := s.client.SettleVM(ctx, req.Values.String("vm_id")); err != nil {
+	// The engine would refuse a VM that is still being copied or is still stopping, as if it were running.
+	if _, err := s.client.WaitForStableVM(ctx, req.Values.String("vm_id")); err != nil {
 		return nil, fmt.Errorf("vm_id: %w", err)
 	}
 	ctx = engine.Track(ctx)
@@ -50,20 +49,22 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	if err != nil {
 		return nil, err
 	}
-	_, err = s.client.Await(ctx, read(template.String("id")), "the template's disks to be copied", func(template wire.Object) (bool, error) {
-		if template.String("status") == "illegal" {
+	isCopied := func(template *api.Template) (bool, error) {
+		if template.GetStatus() == api.TemplateStatusIllegal {
 			return false, s.client.Failed(ctx, "the template is in status illegal")
 		}
-		return template.String("status") == "ok", nil
-	})
+		return template.GetStatus() == api.TemplateStatusOk, nil
+	}
+	read := api.GetTemplate(template.String("id"))
+	_, err = engine.Await(ctx, s.client, read, "the template's disks to be copied", isCopied)
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil, err
 	}
 	return template, err
 }
 
-// attachmentsField is where Read puts the template's disks. The engine lists none to a login that is
-// not an administrator's.
+// attachmentsField is where Read puts the template's disks. The engine lists them only to an
+// administrator.
 const attachmentsField = "disk_attachments.disk_attachment"
 
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -71,30 +72,28 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	if err != nil {
 		return nil, err
 	}
-	disks, err := s.client.List(ctx, engine.Call{
-		Op:    "ListTemplateDiskAttachments",
-		Args:  []string{template.String("id")},
-		Query: url.Values{"follow": {"disk"}},
-	})
+	withDisks := api.ListTemplateDiskAttachmentsParams{Follow: new("disk")}
+	disks, err := s.client.List(ctx, api.ListTemplateDiskAttachments(template.String("id"), withDisks).Call)
 	template.Set(attachmentsField, disks)
 	return template, err
 }
 
 func destroyEffects(_ tfvalue.Object, template wire.Object) effect.List {
 	var effects effect.List
-	for _, attachment := range template.Objects(attachmentsField) {
+	for _, attachment := range rest.DecodeAll[*api.DiskAttachment](template.Objects(attachmentsField)) {
 		effects = append(effects, effect.Effect{
 			Kind: effect.DeleteData,
-			ID:   attachment.String("id"),
-			Name: fmt.Sprintf("disk %q", attachment.String("disk.alias")),
-			Size: attachment.Int("disk.provisioned_size"),
+			ID:   attachment.GetID(),
+			Name: fmt.Sprintf("disk %q", attachment.GetDisk().GetAlias()),
+			Size: attachment.GetDisk().GetProvisionedSize(),
 		})
 	}
 	return effects
 }
 
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
-	return s.client.Remove(ctx, engine.CallOf(req.Type.Delete, req), read(req.Values.String("id")), "the template")
+	read := api.GetTemplate(req.Values.String("id"))
+	return s.client.Remove(ctx, engine.CallOf(req.Type.Delete, req), read.Call, "the template")
 }
 
 // listStore adds fail_on_empty to the list of templates.
@@ -103,7 +102,8 @@ type listStore struct{ generic.Store }
 func (l listStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	templates, err := l.Store.List(ctx, req)
 	if err == nil && len(templates) == 0 && req.Values.Bool("fail_on_empty") {
-		err = errors.New("this login sees no template of that name, and fail_on_empty is set; names are compared exactly, case included")
+		err = errors.New("this login sees no template of that name, and fail_on_empty is set; " +
+			"names are compared exactly, case included")
 	}
 	return templates, err
 }

@@ -1,5 +1,5 @@
-// Package v0 keeps out the state of oVirt/ovirt v0.x. It has the type names and
-// the schema version of v2's state, but other attributes and other units.
+// Package v0 refuses state that the oVirt/ovirt v0.x provider wrote. That state has the same type
+// names and schema version as the state of v2, but different attributes and units.
 package v0
 
 import (
@@ -8,10 +8,12 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-var errV0 = errors.New(`it was written by oVirt/ovirt v0.x, whose attributes and units differ from those of v2 and of this provider. ` +
-	`Nothing was changed. Take it out of the state with "tofu state rm" and import it; "virtform adopt ovirt" writes the configuration for VMs`)
+var errV0 = errors.New(`it was written by oVirt/ovirt v0.x, ` +
+	`whose attributes and units differ from those of v2 and of this provider. Nothing was changed. ` +
+	`Take it out of the state with "tofu state rm" and import it; ` +
+	`"virtform adopt ovirt" writes the configuration for VMs`)
 
-// Refuse returns the upgrade hook that fails for state with an attribute that only v0.x has.
+// Refuse returns an upgrade hook that fails if the state has this attribute, which only v0.x has.
 func Refuse(attribute string) func(state wire.Object) error {
 	return func(state wire.Object) error {
 		if _, present := state[attribute]; present {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/virtform/virtform/internal/generic"
 	"github.com/virtform/virtform/internal/guest"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wait"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -18,16 +19,17 @@ type addressStore struct{ partStore }
 func (s addressStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	var interfaces []wire.Object
 	err := wait.Until(ctx, "VM "+vmID(req)+" to report an address", func(ctx context.Context) (bool, error) {
-		vm, err := s.client.VM(ctx, vmID(req), nil)
+		vm, err := s.client.GetVM(ctx, vmID(req))
 		if err != nil {
 			return false, err
 		}
-		// What the guest reported outlasts a shutdown. Another resource may be about to start it.
-		if vm.String("status") == engine.VMDown {
+		// A stopped VM's addresses are stale. Keep waiting, because another resource may be about to start it.
+		if vm.GetStatus() == api.VmStatusDown {
 			return false, wait.NotYet("it is down; make this data source depend on what starts it")
 		}
-		devices, err := s.client.ReportedDevices(ctx, vmID(req))
-		if interfaces = usableInterfaces(devices); err == nil && len(interfaces) == 0 {
+		devices, err := s.client.ListReportedDevices(ctx, vmID(req))
+		interfaces = usableInterfaces(devices)
+		if err == nil && len(interfaces) == 0 {
 			err = wait.NotYet("the guest needs a network and a running QEMU guest agent")
 		}
 		return true, err
@@ -38,11 +40,11 @@ func (s addressStore) Read(ctx context.Context, req *generic.Request) (wire.Obje
 	return wire.Object{"interfaces": interfaces}, nil
 }
 
-func usableInterfaces(devices []wire.Object) []wire.Object {
+func usableInterfaces(devices []*api.ReportedDevice) []wire.Object {
 	var interfaces []wire.Object
 	for _, device := range devices {
 		v4, v6 := []string{}, []string{}
-		for _, address := range guest.UsableAddresses(engine.ReportedAddresses(device)) {
+		for _, address := range guest.UsableAddresses(engine.DeviceAddresses(device)) {
 			if strings.Contains(address, ":") {
 				v6 = append(v6, address)
 			} else {
@@ -50,13 +52,16 @@ func usableInterfaces(devices []wire.Object) []wire.Object {
 			}
 		}
 		if len(v4)+len(v6) > 0 {
-			interfaces = append(interfaces, wire.Object{"name": device.String("name"), "ipv4_addresses": v4, "ipv6_addresses": v6})
+			interfaces = append(interfaces, wire.Object{
+				"name": device.GetName(), "ipv4_addresses": v4, "ipv6_addresses": v6,
+			})
 		}
 	}
 	return interfaces
 }
 
-// vmLookupStore adds a running guest's addresses to a VM that was looked up, and hides its marks.
+// vmLookupStore serves the VM data sources. It adds a running guest's addresses, and removes the marks
+// from the comment.
 type vmLookupStore struct{ partStore }
 
 func (s vmLookupStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -65,16 +70,17 @@ func (s vmLookupStore) Read(ctx context.Context, req *generic.Request) (wire.Obj
 		return nil, err
 	}
 	engine.TakeMarks(vm)
-	var devices []wire.Object
-	if vm.String("status") != engine.VMDown {
-		devices, err = s.client.ReportedDevices(ctx, vm.String("id"))
+	var devices []*api.ReportedDevice
+	if api.VmStatus(vm.String("status")) != api.VmStatusDown {
+		devices, err = s.client.ListReportedDevices(ctx, vm.String("id"))
 	}
 	var reported []string
 	for _, device := range devices {
-		reported = append(reported, engine.ReportedAddresses(device)...)
+		reported = append(reported, engine.DeviceAddresses(device)...)
 	}
 	addresses := append([]string{}, guest.UsableAddresses(reported)...)
-	if vm.Set("ip_addresses", addresses); len(addresses) > 0 {
+	vm.Set("ip_addresses", addresses)
+	if len(addresses) > 0 {
 		vm.Set("ip_address", addresses[0])
 	}
 	return vm, err

@@ -8,11 +8,12 @@ import (
 
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// consolesStore keeps a VM without graphics consoles.
+// consolesStore removes a VM's graphics consoles.
 type consolesStore struct{ partStore }
 
 func (s consolesStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -20,9 +21,9 @@ func (s consolesStore) Create(ctx context.Context, req *generic.Request) (wire.O
 }
 
 func (s consolesStore) Update(ctx context.Context, req *generic.Request) error {
-	consoles, err := s.client.List(ctx, engine.Call{Op: "ListVmGraphicsConsoles", Args: []string{vmID(req)}})
+	consoles, err := engine.List(ctx, s.client, api.ListVmGraphicsConsoles(vmID(req)))
 	for _, console := range consoles {
-		if err := s.client.Delete(ctx, engine.Call{Op: "RemoveVmGraphicsConsole", Args: []string{vmID(req), console.String("id")}}); err != nil {
+		if err := engine.Delete(ctx, s.client, api.RemoveVmGraphicsConsole(vmID(req), console.GetID())); err != nil {
 			return err
 		}
 	}

@@ -7,19 +7,24 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
+	"github.com/virtform/virtform/internal/transport/rest"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// nicStore waits out a booting VM, and unplugs where the engine demands it.
+// nicStore waits for a VM that is booting, and unplugs the NIC when the engine requires that.
 type nicStore struct{ partStore }
 
 func (s nicStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
-	return s.client.RetryOnVMStatus(ctx, vmID(req), func() (wire.Object, error) { return s.Store.Create(ctx, req) })
+	return engine.RetryOnVMStatus(ctx, s.client, vmID(req), func() (wire.Object, error) {
+		return s.Store.Create(ctx, req)
+	})
 }
 
 func (s nicStore) Update(ctx context.Context, req *generic.Request) error {
-	_, err := s.client.UpdateNIC(ctx, vmID(req), req.Values.String("id"), engine.BodyOf(req))
+	change := rest.Decode[*api.Nic](engine.BodyOf(req))
+	_, err := s.client.EditNIC(ctx, vmID(req), req.Values.String("id"), change)
 	return err
 }
 

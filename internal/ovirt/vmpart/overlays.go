@@ -1,6 +1,5 @@
-// Package vmpart holds the overlays of the types that each manage or read one
-// part of a VM, as oVirt/ovirt v2 has them. They can stand beside an ovirt_vm
-// that leaves that part out.
+// Package vmpart holds the overlays of the types that manage or read one part of a VM, as in the
+// oVirt/ovirt v2 provider. They can be used beside an ovirt_vm that does not declare that part.
 package vmpart
 
 import (
@@ -8,13 +7,13 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// partStore is what every store of this package is made of.
+// partStore is embedded in every store of this package.
 type partStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-// Overlays gives this package's overlays.
+// Overlays returns this package's overlays.
 func Overlays() engine.Overlays {
 	return engine.Overlays{
 		"nic": {
@@ -27,12 +26,16 @@ func Overlays() engine.Overlays {
 			DestroyEffects: startDestroyEffects,
 		},
 		"vm_optimize_cpu_settings": {Store: queued(func(p partStore) generic.Store { return pinningStore{p} })},
-		"vm_graphics_consoles":     {Store: queued(func(p partStore) generic.Store { return consolesStore{p} }), Validate: validateConsoles},
-		"wait_for_ip":              {Store: queued(func(p partStore) generic.Store { return addressStore{p} })},
-		"vm_addresses":             {Store: queued(func(p partStore) generic.Store { return vmLookupStore{p} })},
+		"vm_graphics_consoles": {
+			Store:    queued(func(p partStore) generic.Store { return consolesStore{p} }),
+			Validate: validateConsoles,
+		},
+		"wait_for_ip":  {Store: queued(func(p partStore) generic.Store { return addressStore{p} })},
+		"vm_addresses": {Store: queued(func(p partStore) generic.Store { return vmLookupStore{p} })},
 	}
 }
 
+// queued returns the constructor of a store whose writes wait for other work on the VM.
 func queued(store func(partStore) generic.Store) func(*engine.Client, generic.Store) generic.Store {
 	return func(c *engine.Client, base generic.Store) generic.Store {
 		return c.QueuedByVM(store(partStore{base, c}))

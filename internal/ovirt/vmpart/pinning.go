@@ -2,9 +2,9 @@ package vmpart
 
 import (
 	"context"
-	"net/url"
 
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport"
 	"github.com/virtform/virtform/internal/transport/wire"
@@ -12,7 +12,7 @@ import (
 
 const policyField = "cpu_pinning_policy"
 
-// pinningStore has the engine fit a VM's CPUs and NUMA nodes to its host.
+// pinningStore makes the engine fit a VM's CPUs and NUMA nodes to its host.
 type pinningStore struct{ partStore }
 
 func (s pinningStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -22,7 +22,8 @@ func (s pinningStore) Create(ctx context.Context, req *generic.Request) (wire.Ob
 func (s pinningStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	vm, err := s.Store.Read(ctx, req)
 	// Engines before 4.5 pin once and keep no policy that could be compared.
-	if policy := vm.String(policyField); policy != "" && policy != "resize_and_pin_numa" {
+	policy := api.CpuPinningPolicy(vm.String(policyField))
+	if policy != "" && policy != api.CpuPinningPolicyResizeAndPinNuma {
 		return nil, engine.ErrNotFound
 	}
 	return vm, err
@@ -37,15 +38,13 @@ func (s pinningStore) Delete(ctx context.Context, req *generic.Request) error {
 		return s.optimize(ctx, req, false)
 	}
 	// Engines with a policy refuse the action that turns it off.
-	_, err = s.client.Do(ctx, engine.Call{
-		Op: "UpdateVm", Args: []string{vmID(req)}, Query: url.Values{"next_run": {"true"}}, Body: wire.Object{policyField: "none"},
-	})
+	change := &api.Vm{CpuPinningPolicy: new(api.CpuPinningPolicyNone)}
+	_, err = engine.Do(ctx, s.client, api.UpdateVm(vmID(req), change, api.UpdateVmParams{NextRun: new(true)}))
 	return err
 }
 
 func (s pinningStore) optimize(ctx context.Context, req *generic.Request, on bool) error {
-	_, err := s.client.Do(transport.Repeatable(ctx), engine.Call{
-		Op: "AutoPinCpuAndNumaNodesVm", Args: []string{vmID(req)}, Body: wire.Object{"optimize_cpu_settings": on},
-	})
+	pin := api.AutoPinCpuAndNumaNodesVm(vmID(req), &api.Action{OptimizeCpuSettings: &on})
+	_, err := engine.Do(transport.Repeatable(ctx), s.client, pin)
 	return err
 }

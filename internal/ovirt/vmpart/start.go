@@ -10,12 +10,16 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
+	"github.com/virtform/virtform/internal/ovirt/api"
 	"github.com/virtform/virtform/internal/ovirt/engine"
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 // startingStatuses are the statuses from which a VM comes up by itself.
-var startingStatuses = []string{"wait_for_launch", "powering_up", "reboot_in_progress", "restoring_state", "migrating"}
+var startingStatuses = []api.VmStatus{
+	api.VmStatusWaitForLaunch, api.VmStatusPoweringUp, api.VmStatusRebootInProgress,
+	api.VmStatusRestoringState, api.VmStatusMigrating,
+}
 
 // startStore keeps a VM running for as long as the resource exists.
 type startStore struct{ partStore }
@@ -26,24 +30,26 @@ func (s startStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 
 func (s startStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	vm, err := s.Store.Read(ctx, req)
-	status := vm.String("status")
-	if engine.Unreachable(status) {
+	status := api.VmStatus(vm.String("status"))
+	if engine.IsUnreachable(status) {
 		req.Diagnostics.AddWarning(fmt.Sprintf("The host of VM %q does not answer", vm.String("name")),
-			fmt.Sprintf("The VM is %s on host %s. It may still be running, so it is not started again.", status, vm.String("host.id")))
+			fmt.Sprintf("The VM is %s on host %s. It may still be running, so it is not started again.",
+				status, vm.String("host.id")))
 	}
-	if engine.Unreachable(status) || slices.Contains(startingStatuses, status) {
-		vm.Set("status", engine.VMUp)
+	if engine.IsUnreachable(status) || slices.Contains(startingStatuses, status) {
+		vm.Set("status", string(api.VmStatusUp))
 	}
 	return vm, err
 }
 
 func (s startStore) Update(ctx context.Context, req *generic.Request) error {
-	_, err := s.client.StartVM(ctx, vmID(req), nil)
+	_, err := s.client.RunVM(ctx, vmID(req))
 	return err
 }
 
 func (s startStore) Delete(ctx context.Context, req *generic.Request) error {
-	timeout, _ := time.ParseDuration(req.Values.String("shutdown_timeout")) // validated; omitted gives the default
+	// The value has been validated. If it is omitted, the zero timeout selects the default.
+	timeout, _ := time.ParseDuration(req.Values.String("shutdown_timeout"))
 	force := req.Values.Bool("force_stop")
 	err := s.client.StopVM(ctx, vmID(req), engine.StopOptions{
 		Timeout:      timeout,
@@ -58,7 +64,7 @@ func (s startStore) Delete(ctx context.Context, req *generic.Request) error {
 }
 
 func planStart(_ context.Context, _ *engine.Client, plan *generic.Planning) {
-	if plan.Prior.String("status") == engine.VMUp {
+	if plan.Prior.String("status") == string(api.VmStatusUp) {
 		return
 	}
 	start := powerEffect(effect.Start, plan.Planned)

@@ -9,10 +9,10 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/generic"
-	"github.com/virtform/virtform/internal/transport/wire"
+	"github.com/virtform/virtform/internal/ovirt/api"
 )
 
-// Read adds the objects that a destroy would take with it to its document, under these names.
+// Read stores under these names the objects that a destroy would delete along with the resource.
 const (
 	containedVMs   = "contained_vms"
 	containedDisks = "contained_disks"
@@ -23,20 +23,21 @@ func ownEffect(kind effect.Kind, noun string, values tfvalue.Object) effect.Effe
 	return effect.Effect{Kind: kind, ID: values.String("id"), Name: fmt.Sprintf("%s %q", noun, values.String("name"))}
 }
 
-func vmDeletion(vm wire.Object) effect.Effect {
-	return effect.Effect{Kind: effect.Delete, ID: vm.String("id"), Name: fmt.Sprintf("VM %q", vm.String("name"))}
+func vmDeletion(vm *api.Vm) effect.Effect {
+	return effect.Effect{Kind: effect.Delete, ID: vm.GetID(), Name: fmt.Sprintf("VM %q", vm.GetName())}
 }
 
-func diskEffect(kind effect.Kind, disk wire.Object) effect.Effect {
+func diskEffect(kind effect.Kind, disk *api.Disk) effect.Effect {
 	return effect.Effect{
 		Kind: kind,
-		ID:   disk.String("id"),
-		Name: fmt.Sprintf("disk %q", disk.String("alias")),
-		Size: disk.Int("provisioned_size"),
+		ID:   disk.GetID(),
+		Name: fmt.Sprintf("disk %q", disk.GetAlias()),
+		Size: disk.GetProvisionedSize(),
 	}
 }
 
-// sortedEffects gives effects an order that does not depend on the engine's listings.
+// sortedEffects sorts effects and removes duplicates, so that the result does not depend on the order
+// of the engine's listings.
 func sortedEffects(effects effect.List) effect.List {
 	slices.SortFunc(effects, func(a, b effect.Effect) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID))
@@ -44,7 +45,8 @@ func sortedEffects(effects effect.List) effect.List {
 	return slices.Compact(effects)
 }
 
-// checkEffects asks the guard about effects that the engine carries out by itself, as part of one request.
+// checkEffects returns an error unless the plan announced all these effects. It is for effects that
+// the engine carries out as part of another request, which the adapter cannot see.
 func checkEffects(ctx context.Context, effects effect.List) error {
 	for _, e := range effects {
 		if err := effect.Check(ctx, e.Kind, e.ID); err != nil {
@@ -54,13 +56,14 @@ func checkEffects(ctx context.Context, effects effect.List) error {
 	return nil
 }
 
-// attributeChange reports whether the configuration may give an attribute a new value, and whether it certainly does.
+// attributeChange reports whether the configuration may change an attribute, and whether it certainly
+// does.
 func attributeChange(plan *generic.Planning, name string) (possible, certain bool) {
 	possible = !plan.Config.Null(name) && !tfvalue.Equal(plan.Config[name], plan.Prior[name])
 	return possible, possible && plan.Config.Known(name)
 }
 
-// entersMaintenance is like edit, for a change of maintenance from false to true.
+// entersMaintenance is like attributeChange, for a change of maintenance from false to true.
 func entersMaintenance(plan *generic.Planning) (possible, certain bool) {
 	if plan.Prior.Bool("maintenance") {
 		return false, false
@@ -77,7 +80,8 @@ func addEffects(plan *generic.Planning, certain bool, effects ...effect.Effect) 
 	}
 }
 
-// warnOfPlan adds a warning that says "This plan does" or "This plan may do".
+// warnOfPlan adds a warning whose summary is "This plan" followed by does if that is certain, and by
+// mayDo otherwise.
 func warnOfPlan(plan *generic.Planning, certain bool, does, mayDo, detail string) {
 	if !certain {
 		does = mayDo
