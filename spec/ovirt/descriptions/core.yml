@@ -8,20 +8,23 @@
   template_id: The id of the template.
   disk_id: The id of the disk.
   disk_interface: The bus on which the guest sees the disk.
-  active: Whether the disk is plugged in. A new attachment is not, unless this is `true`.
-  bootable: Whether the VM boots from this disk. Only one disk of a VM can say so.
+  active: Whether the disk is plugged in. A new attachment is unplugged unless you set this to `true`.
+  bootable: Whether the VM boots from this disk. Only one disk of a VM can be bootable.
   cpu_cores: Cores in each socket.
   cpu_sockets: CPU sockets.
   cpu_threads: Threads in each core.
   os_type: The guest's operating system, by the engine's name for it, such as `rhel_9x64`.
-  vm_type: What the machine is tuned for.
+  vm_type: The kind of workload that the engine tunes the VM for.
   version_name: A label for this version of the template.
   version_number: The version's number, counted from 1 for the base version.
   alias: The disk's name, which need not be unique.
-  format: How the disk is stored. `cow` is qcow2. A snapshot, which makes every disk read as `cow`, causes no diff.
-  sparse: Whether space is taken only as it is written. Block storage takes `cow` with `true` and `raw` with `false`.
+  format: >-
+    The disk's format. `cow` is qcow2. A snapshot makes the engine report every disk as `cow`, but that causes no
+    diff.
+  sparse: >-
+    Whether storage is allocated only as the guest writes. Block storage needs `true` for `cow` and `false` for `raw`.
   content_type: What the disk holds; `data` unless set. A CD image is `iso`.
-  shareable: Whether several VMs may have the disk at once. It must be `raw`.
+  shareable: Whether the disk may be attached to several VMs at once. A shareable disk must be `raw`.
   backup: With `incremental`, the engine tracks changed blocks for backups.
   wipe_after_delete: Whether the data is overwritten when the disk is deleted.
   propagate_errors: Whether the guest sees storage errors, instead of being paused.
@@ -39,8 +42,8 @@ affinity_group:
   .: An affinity group, which keeps its VMs together or apart, or on or off its hosts.
   name: The group's name, which is unique in its cluster.
   priority: The weight of this group when the scheduler cannot satisfy all groups. The higher one wins.
-  enforcing: An older name for `vms_rule.enforcing`. It has no effect beside a `vms_rule` block.
-  vm_ids: The ids of all member VMs. Leave it out where `ovirt_vm_affinity_group` adds members.
+  enforcing: An older name for `vms_rule.enforcing`. It has no effect if you write a `vms_rule` block.
+  vm_ids: The ids of all member VMs. Omit this if you add members with `ovirt_vm_affinity_group`.
   host_ids: The ids of all member hosts.
   vm_label_ids: The ids of the affinity labels whose VMs are members.
   host_label_ids: The ids of the affinity labels whose hosts are members.
@@ -53,9 +56,9 @@ affinity_group:
 
 template:
   .: A template, or a new version of one, copied from a stopped VM. It cannot be deleted while thin VMs are based on it.
-  name: The template's name. A version has the name of its base template, so give that.
-  vm_id: The id of the VM to copy, which must be stopped. After an import it is only recorded.
-  seal: Whether host keys and other marks of one machine are removed from the copy. Linux only.
+  name: The template's name. For a new version of a template, give the name of the base template.
+  vm_id: The id of the VM to copy, which must be stopped. For an imported template, the value is only recorded in state.
+  seal: Whether host keys and other machine-specific data are removed from the copy. This works only for Linux.
   clone_permissions: Whether the VM's permissions are copied to the template.
   base_template_id: The id of the template that this is a version of. A base template has its own id here.
   status: "`ok`, `locked` while its disks are copied, or `illegal`."
@@ -67,16 +70,18 @@ template:
   guaranteed_memory: Memory that hosts keep free for each new VM.
 
 disk:
-  .: >
-    A disk with a life of its own, which outlives the VMs that it is attached to. It is either an image, with `size`, `format`
-    and `storage_domain_id`, whose data is deleted with the resource, or a LUN that VMs use directly, with `lun_id`.
-    Another `storage_domain_id` moves an image with its data. An edit that would empty it, such as another `format`, fails the plan.
-    A destroy fails if the disk is attached to a VM that its plan did not name.
-  lun_id: The id of the LUN, for a disk that is one.
+  .: >-
+    A standalone disk, which outlives the VMs that it is attached to. It is either an image or a direct LUN. An image
+    has `size`, `format` and `storage_domain_id`, and its data is deleted with the resource. A direct LUN has
+    `lun_id`. Changing `storage_domain_id` moves an image with its data. An edit that would lose the data, such as
+    changing `format`, fails the plan. A destroy fails if the disk is attached to a VM that its plan did not name.
+  lun_id: The id of the LUN, for a direct LUN.
   lun_address: The address of the iSCSI portal. Without it the LUN is on Fibre Channel.
   lun_port: The port of the iSCSI portal; 3260 unless set.
   lun_target: The name of the iSCSI target.
-  size: The least size, in bytes or as text such as `50GiB`. A larger value grows the disk; a disk that someone grew is accepted.
+  size: >-
+    The minimum size, in bytes or as text such as `50GiB`. Raising it grows the disk. If someone has grown the disk
+    further, that causes no diff.
   actual_size: The size that the guest sees, in bytes.
   status: "`ok`, `locked` while the engine works on the disk, or `illegal`."
 
@@ -85,24 +90,29 @@ disk_from_image:
     A disk filled from a raw, qcow2 or ISO file on the machine that runs OpenTofu. The file goes straight to a host or,
     when none can be reached, through the engine's image proxy. A failed upload leaves no disk behind.
     Only another `source_file` replaces the disk. Any other edit that would lose its data fails the plan.
-  source_file: The path of the file. Its content is not watched. A qcow2 file needs `format = "cow"`. After an import it is only recorded.
+  source_file: >-
+    The path of the file. Changes to the file's content are not detected. A qcow2 file needs `format = "cow"`. For an
+    imported disk, the value is only recorded in state.
   size: The size that the guest sees, in bytes.
   status: "`ok`, `locked` while the engine works on the disk, or `illegal`."
 
 disk_resize:
   .: Grows a disk that something else made, such as a copy from a template. Destroying the resource leaves the disk as it is.
   id: The id of the disk.
-  size: The least size, in bytes or as text such as `50GiB`.
+  size: The minimum size, in bytes or as text such as `50GiB`.
 
 vm_disks_resize:
-  .: Grows every disk of a VM. Destroying the resource leaves the disks as they are. The `disks` of `ovirt_vm` can size each one.
+  .: >-
+    Grows every disk of a VM. Destroying the resource leaves the disks as they are. To size each disk separately, use
+    `disks` in `ovirt_vm`.
   id: The id of the VM.
-  size: The least size of each disk, in bytes or as text such as `50GiB`.
+  size: The minimum size of each disk, in bytes or as text such as `50GiB`.
 
 disk_attachment:
-  .: >
-    Attaches a disk to a VM whose `ovirt_vm` leaves `disks` out. Destroying it detaches the disk and keeps it.
-    On a running VM, any change but to `active` unplugs the disk for a moment, and the plan warns of that.
+  .: >-
+    Attaches a disk to a VM. Use it only if the `ovirt_vm` does not set `disks`. Destroying it detaches the disk and
+    keeps it. On a running VM, changing any attribute other than `active` unplugs the disk for a moment, and the plan
+    warns of that.
   id: The attachment's id, which is that of the disk.
   read_only: Whether the guest is kept from writing to the disk.
   pass_discard: Whether blocks that the guest discards are freed on storage.
@@ -110,20 +120,23 @@ disk_attachment:
   logical_name: The device's name in the guest, such as `/dev/sdb`, once the guest has reported it.
 
 disk_attachments:
-  .: >
-    Attaches several disks to a VM whose `ovirt_vm` leaves `disks` out. Removing a block, or destroying the resource,
-    detaches those disks and keeps them. After an import, the first apply takes up the listed attachments without a write.
+  .: >-
+    Attaches several disks to a VM. Use it only if the `ovirt_vm` does not set `disks`. Removing a block, or
+    destroying the resource, detaches those disks and keeps them. After an import, the first apply records the listed
+    attachments in state and writes nothing to the engine.
   id: The id of the VM.
   attachment: One disk to attach.
   attachment.id: The attachment's id, which is that of the disk.
   attached_disk_ids: The ids of all disks that the VM has, whether a block lists them or not.
-  detach_unmanaged: Whether every disk that no block lists is detached, the template's too.
-  remove_unmanaged: Whether every disk that no block lists is **deleted**, the template's too. One that another VM has is only detached.
+  detach_unmanaged: Whether to detach every disk that no block lists, including those from the template.
+  remove_unmanaged: >-
+    Whether to **delete** every disk that no block lists, including those from the template. A disk that is also
+    attached to another VM is only detached.
 
 nic:
-  .: >
-    A network interface of a VM whose `ovirt_vm` leaves `nics` out. On a running VM, a change of `mac` or `interface`
-    unplugs it for a moment.
+  .: >-
+    A network interface of a VM. Use it only if the `ovirt_vm` does not set `nics`. On a running VM, changing `mac` or
+    `interface` unplugs the interface for a moment.
   name: The interface's name, which is unique on its VM.
   vnic_profile_id: The id of the vNIC profile, which decides the network.
   mac: The MAC address; one from the cluster's pool unless set.
@@ -132,39 +145,43 @@ nic:
   linked: Whether the card's cable is connected.
 
 vm_start:
-  .: >
-    Keeps a VM running whose `ovirt_vm` leaves `power_state` out. A VM that someone stopped, paused or suspended is started again.
-    Destroying the resource stops the VM.
+  .: >-
+    Keeps a VM running. Use it only if the `ovirt_vm` does not set `power_state`. If someone stops, pauses or suspends
+    the VM, the next apply starts it again. Destroying the resource stops the VM.
   id: The id of the VM.
   status: The status to keep the VM in.
   stop_behavior: Whether destroying the resource asks the guest to shut down (`shutdown`) or cuts the power (`stop`).
-  force_stop: Whether the VM is stopped even during a backup, and its power cut when the guest does not shut down in time.
+  force_stop: Whether to stop the VM even during a backup, and to cut its power if the guest does not shut down in time.
   shutdown_timeout: How long the guest may take to shut down, such as `90s`; 5 minutes unless set.
 
 vm_graphics_consoles:
-  .: Keeps a VM headless by removing its graphics consoles. A running VM loses them at its next boot. Destroying the resource adds none back.
+  .: >-
+    Keeps a VM headless by removing its graphics consoles. A running VM loses them at its next boot. Destroying the
+    resource does not restore them.
   id: The id of the VM.
   console: Leave this out. It shows, in a plan, the consoles that will be removed.
   console.id: The console's id.
 
 vm_optimize_cpu_settings:
-  .: Has the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Leave the CPU counts out of its `ovirt_vm`. Destroying the resource turns that off.
+  .: >-
+    Lets the engine size and pin a VM's CPUs and NUMA nodes to fit its host. Do not set CPU counts in the `ovirt_vm`.
+    Destroying the resource turns this off.
   id: The id of the VM.
 
 vm_tag:
-  .: Puts a tag on a VM whose `ovirt_vm` declares no tags.
+  .: Puts a tag on a VM. Use it only if the `ovirt_vm` does not set `tag_ids`.
   id: The ids of the tag and the VM, joined by `_`.
   tag_id: The id of the tag.
 
 vm_affinity_group:
-  .: Makes a VM a member of an affinity group that leaves `vm_ids` out.
+  .: Adds a VM to an affinity group. Use it only if the `ovirt_affinity_group` does not set `vm_ids`.
   id: The id of the VM.
   affinity_group_id: The id of the affinity group.
 
 data.template:
-  .: >
-    Looks up one template. A name means the base version, so that publishing another version changes no plan,
-    unless `version_number` or `most_recent` is set.
+  .: >-
+    Looks up one template. By default a name selects the base version, so publishing a new version does not change any
+    plan. Set `version_number` or `most_recent` to select another version.
   name: The template's name, which all its versions share.
 
 data.templates:
@@ -197,9 +214,9 @@ data.blank_template:
   id: The id of the template.
 
 data.wait_for_ip:
-  .: >
-    Waits until a VM's guest reports an address that is neither loopback nor link-local. It waits in every plan, and fails
-    when none comes; `wait_for_ip` on `ovirt_vm` waits only in an apply.
+  .: >-
+    Waits until a VM's guest reports an address that is neither loopback nor link-local. It waits during every plan,
+    and fails if no address appears. To wait only during an apply, use `wait_for_ip` in `ovirt_vm` instead.
   id: The id of the VM.
   timeouts: How long to wait.
   timeouts.read: The limit, as a duration. Defaults to `"10m"`.

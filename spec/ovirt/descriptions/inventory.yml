@@ -2,15 +2,15 @@
   data_center_id: The id of the data center.
   host_id: The id of the host.
   network_id: The id of the network.
-  compatibility_version: The level of features that it offers, such as `"4.7"`.
-  namespace: The part of the directory that holds the entry, where names repeat.
+  compatibility_version: The compatibility level, such as `"4.7"`, which decides the available features.
+  namespace: The part of the directory that holds the entry. Set it if the name occurs in several parts.
   domain_entry_id: The entry's id in the directory.
   scheduling_policy_unit_id: The id of the unit, which the data source `ovirt_scheduling_policy_unit` finds.
   name_servers: The addresses of the DNS servers that hosts use when this network has their default route.
 
 affinity_label:
   .: An affinity label, which marks VMs and hosts for affinity groups. Destroying it takes it off all of them.
-  vm_ids: The ids of all VMs that have the label. Leave it out where VMs set `affinity_label_ids`.
+  vm_ids: The ids of all VMs that have the label. Omit this if your VMs set `affinity_label_ids`.
   host_ids: The ids of all hosts that have the label.
   has_implicit_affinity_group: Whether the label by itself keeps its VMs on its hosts, without an affinity group.
   read_only: Whether the label is locked against changes.
@@ -20,8 +20,12 @@ bookmark:
   value: "The search, as typed in the portal, such as `Vms: status=up`."
 
 cluster:
-  .: A cluster, which is a group of like hosts between which VMs migrate. It can be destroyed only when it has no hosts, VMs, templates or pools.
-  compatibility_version: The level of features that VMs get, such as `"4.7"`; that of the data center unless set. After a raise, running VMs keep the old level until they next start.
+  .: >-
+    A cluster, which is a group of similar hosts between which VMs can migrate. It can be destroyed only when it has
+    no hosts, VMs, templates or pools.
+  compatibility_version: >-
+    The compatibility level of the cluster's VMs, such as `"4.7"`. The default is the data center's level. After you
+    raise it, running VMs keep the old level until they next start.
   cpu_type: The CPU model that every host must offer, such as `Intel Skylake Server Family`. Without it, the first host decides.
   cpu_architecture: The hosts' architecture, which follows from `cpu_type`.
   ballooning_enabled: Whether hosts may take back memory that guests do not use.
@@ -43,7 +47,7 @@ cluster:
   log_max_memory_used_threshold: The use of a host's memory at which an event is logged.
   log_max_memory_used_threshold_type: The unit of `log_max_memory_used_threshold`.
   mac_pool_id: The id of the MAC pool that NICs get their addresses from.
-  management_network_id: The id of the network that the cluster starts with as its management network; `ovirtmgmt` unless set.
+  management_network_id: The id of the management network of a new cluster. The default is `ovirtmgmt`.
   memory_policy_over_commit_percent: How much memory VMs may be promised, as a percentage of a host's.
   memory_policy_transparent_hugepages_enabled: Whether hosts back VMs with transparent huge pages.
   migration_auto_converge: Whether a busy guest is slowed down so that its migration can end.
@@ -71,11 +75,15 @@ cluster_network:
   id: The ids of the cluster and the network, with a slash between them.
   name: The network's name.
   required: Whether a host that lacks the network stops being operational. Set it only once every host has the network.
-  usages: The network's roles in the cluster, of `management`, `display`, `migration`, `gluster` and `default_route`. Giving it one takes that from the network that had it.
+  usages: >-
+    The network's roles in the cluster, chosen from `management`, `display`, `migration`, `gluster` and
+    `default_route`. Giving a role to this network takes it away from the network that had it.
 
 datacenter:
   .: A data center, whose clusters share storage and networks. The engine gives it a network `ovirtmgmt` and a quota `Default`. It can be destroyed only when no storage domain is attached to it.
-  compatibility_version: The level of features, such as `"4.7"`, which none of its clusters may be below. The engine's newest unless set.
+  compatibility_version: >-
+    The compatibility level, such as `"4.7"`. No cluster in the data center may have a lower level. The default is the
+    engine's newest level.
   local: Whether it has one host with local storage, instead of shared storage.
   quota_mode: Whether quotas are ignored (`disabled`), only logged (`audit`) or enforced (`enabled`).
   status: The status, which is `uninitialized` until a data domain is attached.
@@ -100,7 +108,7 @@ external_provider:
   user_domain_name: The user's domain, for version 3 of Keystone. Only for `network`.
   network_type: Whether the service is Neutron itself, or another that speaks its API. Only for `network`.
   external_plugin_type: The driver on the hosts, such as `ovirt-provider-ovn`. Only for `network`.
-  auto_sync: Whether the engine takes over the service's networks by itself. Only for `network`.
+  auto_sync: Whether the engine imports the service's networks automatically. Only for `network`.
   read_only: Whether the engine must not change the service's networks. Only for `network`.
   unmanaged: Whether the engine never contacts the service. Only for `network`.
   data_center_id: The id of the data center that uses the volumes. Only for `os_volume`.
@@ -112,7 +120,7 @@ group:
   domain_name: The name of the directory's authorization provider, such as `internal-authz`.
 
 instance_type:
-  .: An instance type, which is a named size of VM. VMs that use it take over its settings.
+  .: An instance type, which is a named hardware configuration. VMs that use it inherit its settings.
   memory: Memory, in bytes or as text such as `"4GiB"`.
   maximum_memory: The size up to which memory can be added to a running VM. It must not be below `memory`.
   guaranteed_memory: The memory that a host must keep for the VM. It must not be above `memory`.
@@ -139,8 +147,10 @@ network:
   .: A logical network of a data center. `ovirt_cluster_network` makes it available in a cluster.
   vlan_id: The VLAN tag.
   mtu: The MTU, or 0 for the engine's default.
-  usages: '`["vm"]` for a network that VMs can join, as a new one is, or `[]` for one that only hosts use. Changing to `[]` deletes its vNIC profiles.'
-  profile_required: Whether a new network gets a vNIC profile of its own name, as it does unless this is `false`.
+  usages: >-
+    `["vm"]` for a network that VMs can join, which is the default for a new network, or `[]` for one that only hosts
+    use. Changing to `[]` deletes the network's vNIC profiles.
+  profile_required: Whether a new network gets a vNIC profile of the same name. It does unless you set this to `false`.
   label: A label. The engine puts the network on every host interface that has the same one.
   port_isolation: Whether VMs on one host are kept from reaching each other.
   stp: Whether the hosts' bridges use the spanning tree protocol.
@@ -151,25 +161,25 @@ network:
 
 permission:
   .: >-
-    Gives a user or a group a role on one object, and on all that is inside it. Name the object by one
-    of the ids; **with none, the role holds for the whole system**. A permission that exists already
-    must be imported. Those that the object inherits are never touched.
+    Gives a user or a group a role on one object, and on everything inside that object. Name the object by setting one
+    of the id attributes. **If you set none, the role applies to the whole system.** If the permission already exists,
+    you must import it. The provider never changes permissions that the object inherits.
   role_id: The id of the role.
   user_id: The id of the user who gets the role. Set this or `group_id`.
   group_id: The id of the group that gets the role. Set this or `user_id`.
-  data_center_id: The id of the data center on which the role holds, or that has the quota.
-  cluster_id: The id of the cluster on which the role holds.
-  host_id: The id of the host on which the role holds.
-  storage_domain_id: The id of the storage domain on which the role holds.
-  vm_id: The id of the VM on which the role holds.
-  vm_pool_id: The id of the VM pool on which the role holds.
-  template_id: The id of the template on which the role holds.
-  disk_id: The id of the disk on which the role holds.
-  disk_profile_id: The id of the disk profile on which the role holds.
-  network_id: The id of the network on which the role holds.
-  vnic_profile_id: The id of the vNIC profile on which the role holds.
-  mac_pool_id: The id of the MAC pool on which the role holds.
-  quota_id: The id of the quota on which the role holds. Set `data_center_id` too.
+  data_center_id: The id of the data center to which the role applies, or that has the quota.
+  cluster_id: The id of the cluster to which the role applies.
+  host_id: The id of the host to which the role applies.
+  storage_domain_id: The id of the storage domain to which the role applies.
+  vm_id: The id of the VM to which the role applies.
+  vm_pool_id: The id of the VM pool to which the role applies.
+  template_id: The id of the template to which the role applies.
+  disk_id: The id of the disk to which the role applies.
+  disk_profile_id: The id of the disk profile to which the role applies.
+  network_id: The id of the network to which the role applies.
+  vnic_profile_id: The id of the vNIC profile to which the role applies.
+  mac_pool_id: The id of the MAC pool to which the role applies.
+  quota_id: The id of the quota to which the role applies. Set `data_center_id` too.
 data.permission:
   .: Looks up one permission of an object, or of the system when no object is named. The engine shows inherited permissions as the object's own.
 data.permissions:
@@ -179,19 +189,24 @@ qos:
   .: A set of limits that profiles and networks refer to. Each limit belongs to one `type`.
   type: "What is limited: disks (`storage`), CPUs (`cpu`), VMs' NICs (`network`) or a network on the hosts (`hostnetwork`)."
   cpu_limit: For `cpu`, the percentage of its virtual CPUs' time that a VM may use.
-  max_iops: For `storage`, operations a second, or 0 for no limit. It excludes the limits on reads and writes.
+  max_iops: >-
+    For `storage`, the limit on operations per second, or 0 for no limit. It cannot be combined with the separate
+    limits on reads and writes.
   max_read_iops: For `storage`, reads a second, or 0 for no limit.
   max_write_iops: For `storage`, writes a second, or 0 for no limit.
-  max_throughput: For `storage`, MB/s, or 0 for no limit. It excludes the limits on reads and writes.
+  max_throughput: >-
+    For `storage`, the limit in MB/s, or 0 for no limit. It cannot be combined with the separate limits on reads and
+    writes.
   max_read_throughput: For `storage`, MB/s read, or 0 for no limit.
   max_write_throughput: For `storage`, MB/s written, or 0 for no limit.
-  inbound_average: For `network`, the lasting rate to the VM in Mbit/s. Average, peak and burst go together.
+  inbound_average: For `network`, the sustained rate to the VM in Mbit/s. Set the average, peak and burst together.
   inbound_peak: For `network`, the highest rate to the VM in Mbit/s.
   inbound_burst: For `network`, the MB that may arrive at the peak rate.
-  outbound_average: For `network`, the lasting rate from the VM in Mbit/s. Average, peak and burst go together.
+  outbound_average: For `network`, the sustained rate from the VM in Mbit/s. Set the average, peak and burst together.
   outbound_peak: For `network`, the highest rate from the VM in Mbit/s.
   outbound_burst: For `network`, the MB that may leave at the peak rate.
-  outbound_average_linkshare: For `hostnetwork`, which needs it, the network's weight among those on one link.
+  outbound_average_linkshare: >-
+    The network's weight among the networks that share a link. It is required for `hostnetwork`.
   outbound_average_realtime: For `hostnetwork`, the rate in Mbit/s that the network is promised.
   outbound_average_upperlimit: For `hostnetwork`, the highest rate in Mbit/s.
 
@@ -213,7 +228,7 @@ role:
   .: A role, which is a set of permits that `ovirt_permission` gives to users and groups.
   permits: The names of what the role allows, such as `login` and `run_vm`. The role `SuperUser` lists them all.
   administrative: Whether the role opens the administration portal, and may have administrative permits.
-  mutable: Whether the role can be changed, as the built-in ones cannot.
+  mutable: Whether the role can be changed. Built-in roles cannot.
 
 scheduling_policy:
   .: A scheduling policy, by which a cluster chooses hosts for its VMs.
@@ -229,15 +244,21 @@ scheduling_policy:
 snapshot:
   .: A snapshot of a VM. Destroying it merges its data into the disks, and leaves the VM as it is now.
   description: The text that names the snapshot. It need not be unique.
-  persist_memorystate: Whether a running VM's memory is saved too, as it is unless this is `false`. The VM pauses meanwhile.
+  persist_memorystate: >-
+    Whether a running VM's memory is saved too. It is unless you set this to `false`. The VM is paused while its
+    memory is saved.
   memory_saved: Whether the snapshot holds the VM's memory.
   disk_ids: The ids of the disks to include. All, unless set.
   date: When it was taken, in milliseconds since 1970.
   snapshot_status: The status, such as `ok` or `in_preview`.
 
 user:
-  .: Makes an account of a directory known to the engine, so that it can hold permissions. It makes no account and no password. A user who has logged in is known already, and must be imported.
-  user_name: The account, `@` and the name of the directory's authorization provider, as in `operator@internal-authz`.
+  .: >-
+    Registers an account from a directory with the engine, so that it can hold permissions. It does not create the
+    account or set a password. A user who has logged in is already registered, so you must import that user.
+  user_name: >-
+    The account's name, followed by `@` and the name of the directory's authorization provider, as in
+    `operator@internal-authz`.
   principal: The account's name in the directory, where that is not the start of `user_name`.
   name: The first name.
   last_name: The last name.
@@ -245,10 +266,14 @@ user:
   department: The department.
 
 vm_pool:
-  .: A pool of like VMs that users borrow. The engine makes the VMs, and **deletes them with the pool**.
-  name: The name. The VMs are `<name>-1` and so on, or have their number in place of a run of `?`.
+  .: A pool of identical VMs that users borrow. The engine creates the VMs, and **deletes them with the pool**.
+  name: >-
+    The pool's name. Its VMs are named `<name>-1` and so on. If the name has a run of `?`, the VM's number replaces
+    that instead.
   template_id: The id of the template, which cannot be `Blank`. It can change only to another version of the same template, and the engine then makes each VM again with new disks.
-  size: The number of VMs. It only grows, and a pool that someone grew further causes no diff. To shrink a pool, detach VMs from it on the engine and lower this to match.
+  size: >-
+    The number of VMs. It can only grow, and it causes no diff if someone has grown the pool further. To shrink a
+    pool, detach VMs from it on the engine and lower this number to match.
   type: Whether a VM returns to the pool by itself when its user shuts it down.
   stateful: Whether a VM keeps its disks' changes from one user to the next.
   prestarted_vms: How many free VMs the engine keeps running.
@@ -259,7 +284,9 @@ vm_pool:
 
 vnic_profile:
   .: A vNIC profile, through which NICs join a network.
-  network_filter_id: The id of the filter on the VM's traffic, or `""` for none. Unless set, a new profile has the one against MAC spoofing.
+  network_filter_id: >-
+    The id of the filter on the VM's traffic, or `""` for none. By default, a new profile gets the filter that
+    prevents MAC spoofing.
   qos_id: The id of a QoS of type `network`.
   port_mirroring: Whether the NIC sees all the network's traffic on its host. It cannot change while VMs use the profile.
   pass_through_mode: Whether the NIC is a virtual function of the host's card (SR-IOV). It cannot change while VMs use the profile.
@@ -267,7 +294,7 @@ vnic_profile:
   failover_id: The id of the profile that stands in for a pass-through NIC during a migration.
   custom_properties: Settings for the hosts' hooks, by name.
 data.vnic_profile:
-  .: Looks up one vNIC profile. Names repeat across networks, which `network_id` tells apart.
+  .: Looks up one vNIC profile. If several networks have a profile of that name, also set `network_id`.
 
 data.network_filter:
   .: Looks up one of the engine's filters on VMs' traffic, such as `clean-traffic`.

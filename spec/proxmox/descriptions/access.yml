@@ -5,13 +5,15 @@ user:
   password: The password, for the `pve` and `pam` realms. Changing it later needs a provider login with a password, since no API token may do that.
   enabled: Whether the user may log in.
   expiration_date: When the account stops working, in RFC 3339 form. The start of 1970 means never.
-  groups: The groups that the user is in. Others are left.
+  groups: All the groups that the user is in. The user is removed from any group that is not listed.
   comment: A note about the user.
   email: The user's mail address.
   first_name: The user's given name.
   last_name: The user's family name.
   keys: Key ids for a realm's second factor.
-  acl: A role that the user has on a path. Once there is one such block, they stand for all of the user's entries.
+  acl: >-
+    A role that the user has on a path. If you write any `acl` block, the provider removes the user's entries that no
+    block lists.
   acl.path: &acl_path The access path, such as `/vms/100` or `/storage/local`.
   acl.role_id: &acl_role The role that is granted.
   acl.propagate: &acl_propagate Whether the role holds on the paths below too.
@@ -32,12 +34,14 @@ data.users:
   groups: The groups of each user.
   keys: The key ids for a second factor.
 group:
-  .: A group of users. A user joins it through its own `groups`.
+  .: A group of users. To add a user to it, list the group in that user's `groups`.
   id: Same as `group_id`.
   group_id: The group's name.
   comment: A note about the group.
   members: The users in the group.
-  acl: A role that the group has on a path. Once there is one such block, they stand for all of the group's entries.
+  acl: >-
+    A role that the group has on a path. If you write any `acl` block, the provider removes the group's entries that
+    no block lists.
   acl.path: *acl_path
   acl.role_id: *acl_role
   acl.propagate: *acl_propagate
@@ -64,14 +68,18 @@ data.roles:
   privileges: The privileges of each role.
   special: Whether each is built in.
 user_token:
-  .: An API token. Its secret is kept in state; the ephemeral resource of this name gives one that is not.
+  .: >-
+    An API token. Its secret is stored in state. To get a token that is not stored, use the ephemeral resource of the
+    same name.
   id: "`<user_id>!<token_name>`, which `proxmox_acl` takes as `token_id`."
   user_id: The user that the token acts for.
   token_name: The token's name, of two characters or more.
   comment: A note about the token.
-  expiration_date: When the token stops working, in RFC 3339 form. Omitted, it lasts as long as its user.
+  expiration_date: When the token stops working, in RFC 3339 form. If you omit this, it lasts as long as its user.
   privileges_separation: Whether the token has only what its own access entries grant. Otherwise it has all of its user's privileges.
-  value: "`<user_id>!<token_name>=<secret>`, as the provider's `api_token` takes it. The cluster tells it once, so it is null after an import."
+  value: >-
+    `<user_id>!<token_name>=<secret>`, in the form that the provider's `api_token` accepts. Proxmox VE returns the
+    secret only once, so this is null after an import.
 acl:
   .: Grants a role on a path to one user, group or token.
   id: "`<path>?<user, group or token>?<role_id>`."
@@ -99,7 +107,7 @@ data.pools:
   id: Always `pools`.
   pool_ids: The names, sorted.
 pool_membership:
-  .: Puts one guest or storage in a pool. A guest is in one pool at most, so it leaves any other.
+  .: Puts one guest or storage in a pool. A guest can be in only one pool, so this takes it out of any other.
   id: "`<pool_id>/<type>/<vm_id or storage_id>`."
   type: "`vm` for any guest, or `storage`."
   pool_id: The pool.
@@ -122,17 +130,17 @@ realm_ldap:
   cert_path: The file on the nodes with a client certificate.
   cert_key_path: The file on the nodes with that certificate's key.
   base_dn: The entry below which users are searched.
-  bind_dn: The account that searches the directory. Omitted, searches are anonymous.
+  bind_dn: The account that searches the directory. If you omit this, searches are anonymous.
   bind_password: The password of `bind_dn`.
   user_attr: The LDAP attribute that holds the login name.
   case_sensitive: Whether case matters in login names.
   filter: An LDAP filter that picks the users to sync.
-  user_classes: The object classes of users, with commas between them.
+  user_classes: The object classes of users, separated by commas.
   sync_attributes: Which LDAP attribute fills each user field in a sync, such as `email=mail,firstname=givenName`.
-  sync_defaults_options: The options of a sync that names none, such as `scope=both,enable-new=1`.
+  sync_defaults_options: The default options of a sync, such as `scope=both,enable-new=1`.
   group_dn: The entry below which groups are searched, if not `base_dn`.
   group_filter: An LDAP filter that picks the groups to sync.
-  group_classes: The object classes of groups, with commas between them.
+  group_classes: The object classes of groups, separated by commas.
   group_name_attr: The LDAP attribute that holds a group's name.
 realm_openid:
   .: A realm whose users log in through an OpenID Connect provider.
@@ -143,7 +151,7 @@ realm_openid:
   issuer_url: The identity provider's issuer URL.
   client_id: The id under which the cluster is registered there.
   client_key: The secret of that registration.
-  scopes: The scopes to ask for, with spaces between them.
+  scopes: The scopes to ask for, separated by spaces.
   prompt: The `prompt` parameter of a login, such as `consent`.
   acr_values: The authentication classes to ask for.
   audiences: Further audiences that an ID token may name.

@@ -1,6 +1,6 @@
 apt_repository:
   .: Enables or disables an entry in a node's APT sources. The entry must exist, and a destroy leaves it as it is.
-  id: The node, file and index in one word.
+  id: An id made from the node, the file and the index.
   node: The node's name.
   file_path: The file that holds the entry, such as `/etc/apt/sources.list.d/proxmox.sources`.
   index: The entry's position in that file, from 0.
@@ -14,7 +14,7 @@ apt_repository:
 
 apt_standard_repository:
   .: Adds one of Proxmox's own package repositories to a node. The API cannot remove one, so a destroy leaves it; `proxmox_apt_repository` can disable it.
-  id: The node and handle in one word.
+  id: An id made from the node and the handle.
   node: The node's name.
   handle: The repository, as `enterprise`, `no-subscription` or `test`, or one of those after a Ceph release, as in `ceph-squid-no-subscription`.
   name: Its name in the web interface.

@@ -43,8 +43,9 @@ data.acme_plugins:
 
 acme_certificate:
   .: >-
-    A certificate from an ACME authority for a node's web interface and API, which the node then renews by itself. Another account or other
-    domains order a new one in place. A destroy goes back to the cluster's own certificate. The provider must trust both.
+    A certificate from an ACME authority for a node's web interface and API. The node renews it automatically.
+    Changing the account or the domains orders a new certificate in place. A destroy restores the cluster's own
+    certificate, so the provider must trust both certificates.
   id: &node The node's name.
   node_name: *node
   account: The name of the ACME account.
@@ -62,10 +63,12 @@ acme_certificate:
   not_after: &end When it expires.
 
 certificate:
-  .: A certificate of your own for a node's web interface and API. A destroy goes back to the cluster's own certificate. The provider must trust both.
-  id: The node's name and `_certificate`.
+  .: >-
+    Your own certificate for a node's web interface and API. A destroy restores the cluster's own certificate, so the
+    provider must trust both certificates.
+  id: The node's name followed by `_certificate`.
   node_name: *node
-  certificate: The certificate in PEM form, which its chain may follow.
+  certificate: The certificate in PEM form, optionally followed by its chain.
   certificate_chain: The intermediate certificates in PEM form.
   private_key: The certificate's key in PEM form, without a passphrase. Set this or `private_key_wo`.
   overwrite: Replace a certificate that the node already has, instead of failing.

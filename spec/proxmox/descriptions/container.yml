@@ -1,48 +1,76 @@
 container:
   .: >-
-    A Linux container with its volumes and network interfaces. Changes are made in place, and the plan announces
-    any restart. On a container that was made without `clone`, the defaults below count as declared, at the top level
-    and inside each block that is written. A clone or an imported container keeps what it has for every attribute
-    that is omitted.
+    A Linux container, with its volumes and network interfaces. Changes are made in place, and the plan announces any
+    restart. If you create the container without `clone`, the provider enforces the defaults below as if you had
+    written them, both at the top level and inside each block that you write. A clone or an imported container keeps
+    its current value for every attribute that you omit.
   id: The container's id, as text.
-  node_name: The node that the container belongs on. Changing it needs `migrate`, unless the container is already there.
-  vm_id: The container's id in the cluster. Omitted, a free one is chosen.
+  node_name: >-
+    The node that the container should be on. To change it, also set `migrate`, unless the container is already on the
+    new node.
+  vm_id: The container's id in the cluster. If you omit this, a free one is chosen.
   description: Notes that the web interface shows, in Markdown.
   tags: The container's tags. Their order and case make no difference.
-  pool_id: The pool that the container is in. Omitted, membership is left alone; changing it to `""` takes the container out of its pool.
-  started: Whether the container runs. A template ignores it.
+  pool_id: >-
+    The pool that the container is in. If you omit this, the provider leaves pool membership alone. Changing it to
+    `""` takes the container out of its pool.
+  started: Whether the container should be running. This is ignored for a template.
   template: Whether the container is a template. Turning it on shuts the container down and converts it, which cannot be undone.
   start_on_boot: Whether the container starts when its node boots.
-  protection: Whether Proxmox VE refuses to remove the container, and to add, change or remove its mount points. Destroy never lifts it.
-  unprivileged: Whether the container's root is an ordinary user on the node, which is much safer. It is fixed when the container is made, and a clone has its source's.
+  protection: >-
+    Whether Proxmox VE refuses to remove the container, and to add, change or remove its mount points. The provider
+    never turns this off by itself, so apply `false` before you destroy the container.
+  unprivileged: >-
+    Whether the container's root is an ordinary user on the node, which is much safer. It cannot change after the
+    container is created. A clone inherits it from its source.
   hook_script_file_id: The snippet that the node runs as the container starts and stops. Only root@pam may set it.
-  environment_variables: The environment of the container's first process. Omitted, it is left alone, as is one that came with an OCI image; `{}` empties it.
+  environment_variables: >-
+    The environment of the container's first process. If you omit this, the provider leaves the environment alone,
+    including one that came with an OCI image. `{}` empties it.
   timezone: The container's time zone, such as `Europe/Vienna`, or `host` for the node's.
 
-  migrate: Whether the container is migrated to `node_name` when it is elsewhere, which restarts it. Without it, a container that moved is left where it is, with a warning.
-  keep_unmanaged_devices: Whether mount points and network interfaces that no block declares are all left alone, even those added by hand.
-  restart: Whether an apply may restart the container. With `never`, changes that need a restart wait. Omitted, the provider's `restart` counts.
-  restart_group: Guests with the same group restart one at a time, each after the last one runs and has its address. A failure stops the rest.
-  restart_triggers: Any change of this map restarts the container. Its first value is only recorded.
-  shutdown_timeout: How long a clean shutdown may take, such as `"5m"`. Omitted, `timeout_delete` counts.
-  force_stop: Whether the container is killed when a clean shutdown runs out of time. Omitted, only destroy does that.
+  migrate: >-
+    Whether to migrate the container to `node_name` if it is on another node. A migration restarts the container.
+    Without this, a container that has moved stays where it is, and the plan warns.
+  keep_unmanaged_devices: >-
+    Whether to keep every mount point and network interface that you do not declare, including those that someone
+    added by hand.
+  restart: >-
+    Whether an apply may restart the container. With `never`, a change that needs a restart waits. The default is the
+    provider's `restart` argument.
+  restart_group: >-
+    Guests with the same group name restart one at a time. Each waits until the previous one is running and has its
+    address. If one fails, the rest are not restarted.
+  restart_triggers: >-
+    Arbitrary values. Changing any of them restarts the container. Setting the attribute for the first time restarts
+    nothing.
+  shutdown_timeout: How long a clean shutdown may take, such as `"5m"`. The default is `timeout_delete`.
+  force_stop: Whether to kill the container if a clean shutdown times out. By default, only a destroy does so.
   timeout_clone: How many seconds cloning may take.
   timeout_create: How many seconds creating the container may take.
-  timeout_update: How many seconds each change, start or migration may take. It also bounds the wait for a backup's lock.
+  timeout_update: >-
+    How many seconds each change, start or migration may take. The same limit applies to waiting for a backup to
+    release its lock.
   timeout_delete: How many seconds a clean shutdown may take, unless `shutdown_timeout` is set.
   timeout_start: Has no effect.
 
-  guest_identity: What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.
-  restart_count: How many restarts plans have announced. A plan that raises it restarts the container; one that leaves it unknown may.
-  pending_changes: The attributes whose value waits for the container's next start.
-  ip_address: The first address at which other machines can reach one of the container's own network interfaces, IPv4 first.
+  guest_identity: >-
+    A value by which the provider tells this guest from a later one that reuses its id. Do not rely on it, because its
+    form may change.
+  restart_count: >-
+    The number of restarts that plans have announced. If a plan raises it, the apply restarts the container. If a plan
+    leaves it unknown, the apply may restart the container.
+  pending_changes: The attributes whose new value takes effect at the container's next start.
+  ip_address: >-
+    The container's first address that other machines can reach, preferring IPv4. Only addresses on the container's
+    own network interfaces count.
   ipv4: The first IPv4 address of each interface inside the running container, by name, without loopback.
   ipv6: The first IPv6 address of each interface inside the running container, by name, without loopback.
 
   clone: Makes the container as a copy of another, usually a template.
   clone.vm_id: The id of the container to copy.
   clone.full: Whether the volumes are copied. Otherwise they are linked to those of the source, which must be a template.
-  clone.node_name: The source's node. It is found without this too.
+  clone.node_name: The node of the source. You can omit it, because the provider finds the source by its id.
   clone.datastore_id: The storage for a full clone's volumes. `""` keeps each on the storage of its source.
 
   console: The container's consoles.
@@ -63,9 +91,9 @@ container:
   device_passthrough.gid: The group that owns it in the container.
   device_passthrough.deny_write: Whether the container may only read it.
 
-  disk: The root volume. Removing the block only forgets it.
+  disk: The root volume. Removing this block changes only the state.
   disk.datastore_id: Its storage, which must take container volumes. Changing it moves the volume, and restarts the container.
-  disk.size: Its least size in GiB. It grows while the container runs, and never shrinks.
+  disk.size: The volume's minimum size in GiB. It can grow while the container runs, and cannot shrink.
   disk.actual_size: &actual The size that the volume has, in GiB.
   disk.path_in_datastore: The volume's id, such as `local-lvm:vm-100-disk-0`.
   disk.acl: &acl Whether POSIX access control lists are switched on explicitly.
@@ -73,26 +101,31 @@ container:
   disk.replicate: &replicate Whether replication jobs copy it.
   disk.mount_options: &options Options such as `noatime` and `discard`, in any order.
 
-  features: What the container may do beyond the usual. Only root@pam may change any but `nesting`, or any on a privileged container. Removing the block switches them off.
+  features: >-
+    Extra permissions for the container. On an unprivileged container, only root@pam may change a feature other than
+    `nesting`. On a privileged container, only root@pam may change any feature. Removing the block turns them all off.
   features.nesting: Whether it may run containers of its own. Recent versions of systemd need that too.
   features.keyctl: Whether an unprivileged container may use the kernel's key rings, as Docker does.
   features.fuse: Whether it may mount FUSE file systems.
   features.mknod: Whether an unprivileged container may make some device nodes.
   features.mount: The types of file system that it may mount, such as `nfs` and `cifs`.
 
-  idmap: A range of the container's user or group ids, and what they are on the node. It needs SSH to the node, and a change restarts the container.
+  idmap: >-
+    Maps a range of the container's user or group ids to ids on the node. It needs SSH to the node, and a change
+    restarts the container.
   idmap.type: Whether the range is of users or of groups.
   idmap.container_id: The first id in the container.
-  idmap.host_id: The id on the node that it stands for. `/etc/subuid` or `/etc/subgid` must grant the range to root.
+  idmap.host_id: >-
+    The id on the node that `container_id` maps to. `/etc/subuid` or `/etc/subgid` must grant the range to root.
   idmap.size: How many ids the range has.
 
   initialization: What Proxmox VE sets up inside the container.
   initialization.hostname: The container's host name, which is also its name in the web interface.
-  initialization.entrypoint: The command of the container's first process. Omitted, it is the image's, or `/sbin/init`.
+  initialization.entrypoint: The command of the container's first process. If you omit this, it is the image's, or `/sbin/init`.
   initialization.dns: Name resolution. Without it, the container has the node's settings.
   initialization.dns.domain: The search domain.
   initialization.dns.servers: The addresses of the name servers.
-  initialization.dns.server: The addresses of the name servers, between spaces.
+  initialization.dns.server: The addresses of the name servers, separated by spaces.
   initialization.ip_config: The addresses of one network interface. The first block goes with the first `network_interface`, and so on.
   initialization.ip_config.interface: The slot of the interface that the block goes with.
   initialization.ip_config.ipv4: Its IPv4 settings.
@@ -101,7 +134,9 @@ container:
   initialization.ip_config.ipv6: Its IPv6 settings.
   initialization.ip_config.ipv6.address: An address with its prefix length, `dhcp`, `auto`, or `manual`.
   initialization.ip_config.ipv6.gateway: The default gateway.
-  initialization.user_account: The root user's credentials. Proxmox VE sets them only as it unpacks the template, so a later edit fails the plan, and a clone keeps its source's.
+  initialization.user_account: >-
+    The root user's credentials. Proxmox VE sets them only when it creates the container from a template archive. A
+    later edit therefore fails the plan, and a clone keeps the credentials of its source.
   initialization.user_account.password: Root's password, of at least 5 characters.
   initialization.user_account.keys: The public SSH keys that may log in as root.
 
@@ -110,18 +145,22 @@ container:
   memory.swap: The most swap space that it may use, in MiB.
 
   mount_point: >-
-    A volume, or a folder of the node, that is mounted in the container. One is added and grown while the container runs.
-    Removing a block detaches its volume and keeps the data.
-  mount_point.interface: The slot, such as `mp2`. Omitted, a block keeps the slot that has its `path`, and a new one takes the first that is free.
+    A volume, or a folder of the node, that is mounted in the container. You can add or grow a mount point while the
+    container runs. Removing a block detaches its volume and keeps the data.
+  mount_point.interface: >-
+    The slot, such as `mp2`. If you omit this, an existing mount point is found by its `path` and keeps its slot, and
+    a new one uses the first free slot.
   mount_point.path: Where it is mounted in the container.
   mount_point.volume: >-
-    A storage such as `local-lvm`, on which a volume of `size` is made, and to which a change moves it; the id of a volume that exists;
-    or a path on the node, which only root@pam may set.
-  mount_point.size: The volume's least size, such as `"10G"`. It never shrinks. All units count in 1024s.
+    What to mount, in one of three forms. A storage name such as `local-lvm` creates a volume of `size` there, and
+    changing the name moves the volume. A volume id mounts that existing volume. A path mounts that folder of the
+    node, and only root@pam may set one.
+  mount_point.size: The volume's minimum size, such as `"10G"`. It cannot shrink. All units are powers of 1024.
   mount_point.actual_size: *actual
   mount_point.active: Whether it is mounted. It reads `false` after someone has detached it, and apply then mounts it again.
   mount_point.path_in_datastore: The volume's id, or the path on the node.
-  mount_point.delete_on_remove: Whether removing this block deletes the volume. It counts once it has been applied.
+  mount_point.delete_on_remove: >-
+    Whether removing this block deletes the volume, instead of detaching it. Apply it before you remove the block.
   mount_point.acl: *acl
   mount_point.backup: Whether backups include the volume.
   mount_point.quota: *quota
@@ -131,27 +170,37 @@ container:
   mount_point.mount_options: *options
 
   network_interface: A network interface. Its addresses are in `initialization.ip_config`.
-  network_interface.interface: The slot, such as `net1`. Omitted, a block keeps the slot that has its `name`, and a new one takes the first that is free.
+  network_interface.interface: >-
+    The slot, such as `net1`. If you omit this, an existing interface is found by its `name` and keeps its slot, and a
+    new one uses the first free slot.
   network_interface.name: Its name in the container, such as `eth0`.
   network_interface.enabled: Whether the container has the interface.
   network_interface.bridge: The bridge or VNet that it is plugged into.
-  network_interface.mac_address: Its MAC address. Omitted, Proxmox VE draws one.
+  network_interface.mac_address: The interface's MAC address. By default, Proxmox VE generates one.
   network_interface.vlan_id: The VLAN that its traffic is tagged with. 0 is none.
   network_interface.firewall: Whether the container's firewall rules apply to it.
   network_interface.host_managed: Whether the node configures its addresses, for an image that cannot do so itself.
-  network_interface.mtu: Its largest packet in bytes. 0 is that of the bridge.
-  network_interface.rate_limit: Its highest speed in MB/s. 0 is no limit.
+  network_interface.mtu: The interface's MTU in bytes. 0 uses the bridge's MTU.
+  network_interface.rate_limit: The limit on the interface's traffic, in MB/s. 0 is no limit.
 
-  operating_system: What the container is made from. It is needed unless `clone` is written.
-  operating_system.template_file_id: The template archive or OCI image to unpack, such as `local:vztmpl/debian-13.tar.zst`. On a clone, or after an import, it is only recorded.
+  operating_system: What the container is created from. It is required unless you write a `clone` block.
+  operating_system.template_file_id: >-
+    The template archive or OCI image to unpack, such as `local:vztmpl/debian-13.tar.zst`. For a clone or an imported
+    container, the value is only recorded in state.
   operating_system.type: The distribution, which tells Proxmox VE how to write the host name and the network settings into it. With `unmanaged` it writes none.
 
-  startup: The container's place when its node starts and stops. Removing the block unsets it.
-  startup.order: Guests start by rising order, and stop in reverse. -1 is after all that have one.
+  startup: >-
+    When the container starts and stops, relative to other guests, as its node boots and shuts down. Removing the
+    block unsets these values.
+  startup.order: >-
+    Guests start in ascending order of this number, and stop in descending order. With -1, the container starts after
+    all guests that have an order.
   startup.up_delay: How many seconds pass before the next guest starts. -1 is none.
   startup.down_delay: How many seconds its shutdown may take. -1 is the engine's default.
 
-  wait_for_ip: Which address apply waits for after a start. Without this block it waits for any, if an interface has one configured. Running out is a warning.
+  wait_for_ip: >-
+    Which kind of address an apply waits for after it starts the container. Without this block, it waits for any
+    address, provided that an interface has one configured. If the time runs out, the apply warns and does not fail.
   wait_for_ip.ipv4: Whether to wait for an IPv4 address.
   wait_for_ip.ipv6: Whether to wait for an IPv6 address.
   wait_for_ip.timeout: How long to wait.

@@ -1,12 +1,17 @@
 download_file:
-  .: A file that a node downloads from a URL onto a storage. An API token is enough. Its `id` is known in the plan, and a new download changes no VM that was made from it.
+  .: >-
+    A file that a node downloads from a URL onto a storage. It needs only an API token. Its `id` is known in the plan.
+    Downloading it again does not change any VM that was created from it.
   id: &volume_id The volume id, as in `local:import/debian.qcow2`.
   node_name: The node that downloads the file.
   datastore_id: &storage The storage, which must take the content type.
   content_type: What the file is. Use `import` for a disk image, since any token can make a disk from that.
-  file_name: The name to store it under; by default the last part of `url`. It must end as the content type demands, and characters other than ASCII letters, digits, `_`, `.` and `-` become `_`. Two names that become the same fail the plan.
+  file_name: >-
+    The name to store the file under. The default is the last part of `url`. Its extension must suit the content type.
+    Characters other than ASCII letters, digits, `_`, `.` and `-` are replaced by `_`, and the plan fails if that
+    gives two files the same name.
   url: Where to download it from.
-  checksum: What the downloaded bytes must hash to. With it, a later change at the URL is ignored.
+  checksum: The expected hash of the downloaded bytes. If you set it, later changes to the file at the URL are ignored.
   checksum_algorithm: The hash function of `checksum`.
   decompression_algorithm: How to unpack the download, for `iso` content only.
   verify: Check the server's TLS certificate.
@@ -18,30 +23,35 @@ download_file:
   outdated: Whether a refresh found that the file must be downloaded again.
 
 file:
-  .: A file that is sent from here to a storage. Images and container templates go through the API; snippets and backups need SSH. New content is written in place, and `id` is known in the plan.
+  .: >-
+    A file that is uploaded to a storage from the machine that runs OpenTofu. Images and container templates go
+    through the API, but snippets and backups need SSH. New content is written in place, and `id` is known in the
+    plan.
   id: The volume id, as in `local:snippets/web.yaml`.
   node_name: The node to send it to.
   datastore_id: *storage
-  content_type: What the file is; by default its name's ending decides, also when the name changes.
+  content_type: >-
+    The file's content type. By default it follows from the extension of the file's name, also when the name changes.
   file_mode: The file's permissions in octal, such as `"0755"` for a hook script. Only for files sent by SSH; a user other than `root` needs `sudo` for `chmod`.
   overwrite: Take over a file of the same name that is already there, with a warning in the plan, instead of failing.
   timeout_upload: How many seconds the upload may take.
   upload_mode: How SSH carries the file. `stream` pipes it to `tee`, under `sudo` if need be; `sftp` writes as the SSH user.
   file_name: The name that it is stored under.
   file_size: *size
-  file_tag: The SHA-256 of the content that was sent, after `sha256:`.
+  file_tag: >-
+    `sha256:` followed by the SHA-256 of the content that was sent.
   file_modification_date: When the source file was last changed; for `source_raw`, when the stored one was.
   outdated: Whether a refresh found that the stored file differs from its source.
   source_file: Takes the content from a file or URL. Write this or `source_raw`.
   source_file.path: A local path, or an `http` or `https` URL that is fetched from here.
-  source_file.file_name: The name to store it under, instead of the last part of `path`. Another name replaces the resource.
+  source_file.file_name: The name to store it under, instead of the last part of `path`. Changing the name replaces the resource.
   source_file.checksum: The SHA-256 that the content must have.
   source_file.insecure: Accept any TLS certificate of the URL's server.
   source_file.min_tls: The oldest TLS version to accept from that server, if not 1.2.
   source_file.changed: Has no effect; `outdated` reports a changed source.
   source_raw: Takes the content from text. Write this or `source_file`.
   source_raw.data: The content.
-  source_raw.file_name: The name to store it under. Another name replaces the resource.
+  source_raw.file_name: The name to store it under. Changing the name replaces the resource.
   source_raw.resize: Pad the content with spaces to this many bytes.
 
 data.file:
@@ -63,16 +73,28 @@ data.files:
 disk:
   .: A disk that belongs to no guest, and so outlives any VM that it is attached to. Attach it with a VM's `disk` block, by `datastore_id` and `path_in_datastore`. No edit replaces it; see [Moving a standalone disk](../guides/moving-a-disk.md).
   id: The volume id, as in `local-lvm:vm-999999999-data`. A move to another storage changes it.
-  node_name: A node that has the storage. On local storage, another node moves the disk with its data. While a VM has the disk, it moves only with that VM's migration.
-  datastore_id: The storage, which must take disk images. Another one moves the disk with its data, and a running VM that has the disk is shut down for the copy.
-  name: The end of a new volume's name; by default a random one. A later change is only recorded, and a moved volume is named by Proxmox VE.
-  size: The least size in GiB. The disk grows to it, and never shrinks.
+  node_name: >-
+    A node that has the storage. On local storage, changing the node moves the disk with its data. While the disk is
+    attached to a VM, it moves only when that VM migrates.
+  datastore_id: >-
+    The storage, which must allow disk images. Changing it moves the disk with its data. If the disk is attached to a
+    running VM, that VM is shut down during the copy.
+  name: >-
+    The last part of a new volume's name, which is random by default. A later change is only recorded in state. If the
+    volume moves, Proxmox VE gives it a new name.
+  size: The minimum size in GiB. The disk grows to this size, and cannot shrink.
   actual_size: The size in GiB, which is larger than `size` if someone grew the disk.
   actual_node_name: The node that the disk is on. It differs from `node_name` while a VM on another node has the disk.
-  file_format: The format, `raw` unless set. Block storage has no other. Another format converts the disk by copying it, as a move does.
+  file_format: >-
+    The disk's format. The default is `raw`, which is the only format that block storage supports. Changing it
+    converts the disk by copying it, as a move does.
   path_in_datastore: The volume id without its storage.
-  owner_id: The guest id that Proxmox VE deletes the volume with. It is 999999999, which no guest has, unless someone moved the disk through a VM.
-  tracked_since: When this resource made, moved or first read the volume. A refresh follows the moves made since then.
+  owner_id: >-
+    The id of the guest that owns the volume. Proxmox VE deletes a volume together with its owner. The id is
+    999999999, which no guest has, unless someone has moved the disk while it was attached to a VM.
+  tracked_since: >-
+    When this resource created, moved or first read the volume. A refresh looks for moves that were made after this
+    time.
   leftovers: The ids of the temporary VM and the spare volume that an interrupted move left. The next apply removes them.
   attachments: The guests that had the disk at the last refresh.
   attachments.vm_id: The guest's id.

@@ -2,8 +2,8 @@ hagroup:
   .: The nodes on which some HA guests should run. Proxmox VE 9 has turned groups into rules; use `proxmox_harule` there. After the upgrade, removing this resource only takes it out of the state.
   id: Same as `group`.
   group: The group's name.
-  nodes: &nodes The nodes, each with a priority or null. A guest runs on the highest that is available.
-  no_failback: Whether a guest stays where it is when a better node comes back.
+  nodes: &nodes Maps each node to its priority, or to null. A guest runs on the available node with the highest priority.
+  no_failback: Whether a guest stays where it is when a node with a higher priority comes back.
   restricted: &strict Whether a guest stops instead of running on any other node.
   comment: A note about the group.
 data.hagroup:
@@ -19,7 +19,7 @@ haresource:
   type: The kind of guest, which follows from `resource_id`.
   state: The state that the HA manager keeps the guest in.
   group: The HA group that says where it runs, before Proxmox VE 9.
-  failback: Whether the guest moves back when a better node returns.
+  failback: Whether the guest moves back when a node with a higher priority returns.
   max_restart: How often a failed start is tried again on the same node.
   max_relocate: How many other nodes are tried after that.
   comment: A note about the entry.
@@ -39,5 +39,5 @@ harule:
   nodes: *nodes
   strict: *strict
   affinity: Whether the guests are kept together (`positive`) or apart (`negative`).
-  disable: Whether the rule is set aside.
+  disable: Whether the rule is disabled.
   comment: A note about the rule.

@@ -36,7 +36,7 @@ data.hardware_mappings:
 data.hardware_pci:
   .: Lists a node's PCI devices.
   node_name: The node's name.
-  pci_class_blacklist: The classes to leave out, as two hex digits each. Omitted, memory controllers, bridges and processors are left out; `[]` lists all.
+  pci_class_blacklist: The classes to leave out, as two hex digits each. If you omit this, memory controllers, bridges and processors are left out; `[]` lists all.
   filters: Keeps only the devices that match all of these.
   filters.id: The start of the address.
   filters.class: The start of the class, in hex.

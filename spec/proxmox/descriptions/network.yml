@@ -18,13 +18,15 @@ network_linux_bridge:
 network_linux_vlan:
   <<: *interface
   .: A VLAN interface on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.
-  name: "`<interface>.<vlan>`, which says all; or `vlan<vlan>`, which needs `interface`; or any other name, which needs both."
+  name: >-
+    The interface's name. A name like `eno1.10` gives both the parent interface and the tag. A name like `vlan10`
+    gives the tag, and needs `interface`. Any other name needs both `interface` and `vlan`.
   interface: The interface that carries the VLAN.
   vlan: The VLAN's tag.
 network_linux_bond:
   <<: *interface
   .: A bond of several NICs on a node. Each change reloads the node's network, so it fails while someone else has staged a change there.
-  name: The bond's name. The node recognises `bond` with a number.
+  name: The bond's name, which is `bond` followed by a number, such as `bond0`.
   slaves: The NICs in the bond.
   bond_mode: How traffic is spread over them. The node's default is `balance-rr`.
   bond_primary: The NIC that mode `active-backup` prefers.

@@ -1,5 +1,5 @@
 sdn_zone_simple:
-  .: An SDN zone whose VNets are isolated bridges on each node, optionally routed, with DHCP and SNAT. Changes are applied without an applier, unless someone else has staged some.
+  .: An SDN zone whose VNets are isolated bridges on each node, optionally routed, with DHCP and SNAT. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: &zone
     id: The zone's name, of 2 to 8 letters and digits.
     dns: The id of the DNS plugin in which guests' names are registered.
@@ -13,21 +13,21 @@ sdn_zone_simple:
       state: What the staged change is, if there is one, as `new`, `changed` or `deleted`.
   dhcp: The DHCP server to run for the zone's subnets. Its package must be installed on the nodes.
 sdn_zone_vlan:
-  .: An SDN zone whose VNets are VLANs on an existing bridge. Changes are applied without an applier, unless someone else has staged some.
+  .: An SDN zone whose VNets are VLANs on an existing bridge. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: *zone
   bridge: &bridge The bridge, present on every node, that carries the tagged traffic.
 sdn_zone_qinq:
-  .: An SDN zone whose VNets are VLANs inside one outer VLAN. Changes are applied without an applier, unless someone else has staged some.
+  .: An SDN zone whose VNets are VLANs inside one outer VLAN. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: *zone
   bridge: *bridge
   service_vlan: &service_vlan The outer VLAN's tag.
   service_vlan_protocol: &protocol The outer tag's protocol.
 sdn_zone_vxlan:
-  .: An SDN zone whose VNets are VXLAN tunnels between given peers. Changes are applied without an applier, unless someone else has staged some.
+  .: An SDN zone whose VNets are VXLAN tunnels between given peers. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: *zone
   peers: &peers The IP addresses of the tunnels' ends, one for each node.
 sdn_zone_evpn:
-  .: An SDN zone whose VNets are routed over BGP EVPN. Changes are applied without an applier, unless someone else has staged some.
+  .: An SDN zone whose VNets are routed over BGP EVPN. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: &evpn
     <<: *zone
     advertise_subnets: Announce whole subnets, and not only the guests that have been heard from.
@@ -50,7 +50,7 @@ data.sdn_zones:
   service_vlan_protocol: *protocol
 
 sdn_vnet:
-  .: A virtual network in an SDN zone. Guests use its `id` as their bridge. Changes are applied without an applier, unless someone else has staged some.
+  .: A virtual network in an SDN zone. Guests use its `id` as their bridge. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: *status
   id: The VNet's name, of 2 to 8 letters and digits.
   zone: The id of its zone.
@@ -60,7 +60,7 @@ sdn_vnet:
   vlan_aware: Let guests use VLAN tags inside it. Such a VNet can have no subnet.
 
 sdn_subnet:
-  .: An IP network on a VNet, with its gateway and DHCP range. Changes are applied without an applier, unless someone else has staged some.
+  .: An IP network on a VNet, with its gateway and DHCP range. The provider applies each change by itself, unless someone else has staged SDN changes.
   <<: *status
   id: The zone, network and prefix length, as in `lab-10.0.0.0-24`.
   vnet: The id of its VNet.

@@ -1,7 +1,8 @@
 cluster_options:
   .: >-
-    The options of the whole cluster; write one such resource. An option that it omits is unset, but never by the first apply:
-    that one warns, and the next plan shows what would go. A destroy unsets them all, except `mac_prefix` and `crs_ha`.
+    The options of the whole cluster. Write only one such resource. The provider unsets any option that you omit, but
+    not in the first apply. That apply only warns, and the next plan shows which options would be unset. A destroy
+    unsets all options except `mac_prefix` and `crs_ha`.
   id: Always `cluster`.
   description: Notes that the web interface shows, in Markdown.
   console: The console viewer that the web interface opens.
@@ -9,7 +10,7 @@ cluster_options:
   language: The web interface's language.
   email_from: The sender of the cluster's mail.
   http_proxy: The proxy for the nodes' downloads, as a URL.
-  mac_prefix: What the MAC addresses of new network devices start with. Omitted, it is left alone.
+  mac_prefix: What the MAC addresses of new network devices start with. If you omit this, it is left alone.
   max_workers: How many guests a node handles at once in bulk actions.
   ha_shutdown_policy: What happens to HA guests when their node shuts down.
   migration_type: Whether migrations are encrypted.
@@ -19,12 +20,12 @@ cluster_options:
   bandwidth_limit_migration: The limit in KiB/s for migrating guests.
   bandwidth_limit_move: The limit in KiB/s for moving disks.
   bandwidth_limit_restore: The limit in KiB/s for restoring backups.
-  crs_ha: How HA chooses a node. Omitted, it is left alone.
+  crs_ha: How HA chooses a node. If you omit this, it is left alone.
   crs_ha_rebalance_on_start: Choose a node afresh whenever an HA guest starts.
   crs_ha_auto_rebalance: Migrate HA guests to even out the nodes' load.
-  crs_ha_auto_rebalance_threshold: The imbalance from which that happens.
+  crs_ha_auto_rebalance_threshold: The imbalance at which automatic rebalancing starts.
   crs_ha_auto_rebalance_hold_duration: For how many HA rounds the imbalance must last.
-  crs_ha_auto_rebalance_margin: How much a migration must lessen the imbalance to be made.
+  crs_ha_auto_rebalance_margin: How much a migration must reduce the imbalance for HA to carry it out.
   crs_ha_auto_rebalance_method: How candidate migrations are ranked.
   next_id: The range from which the cluster suggests guest ids.
   next_id.lower: The first id of the range.
@@ -45,14 +46,16 @@ node_config:
 
 dns:
   .: A node's DNS resolver settings. A destroy leaves them as they are.
-  id: The node's name and `_dns`.
+  id: The node's name followed by `_dns`.
   node_name: *node
   domain: The domain in which short names are searched.
-  servers: The addresses of up to three name servers, in order. Omitted, they are left alone.
+  servers: The addresses of up to three name servers, in order. If you omit this, they are left alone.
 
 hosts:
-  .: The whole `/etc/hosts` of a node, which must go on naming the node itself. A write drops comments, and a destroy leaves the file as it is.
-  id: The node's name and `_hosts`.
+  .: >-
+    The whole `/etc/hosts` file of a node. It must keep an entry for the node itself. Writing the file drops its
+    comments, and a destroy leaves the file as it is.
+  id: The node's name followed by `_hosts`.
   node_name: *node
   entry: One line of the file.
   entry.address: &address The IP address.
@@ -66,7 +69,7 @@ hosts:
 
 time:
   .: A node's time zone. A destroy leaves it as it is.
-  id: The node's name and `_time`.
+  id: The node's name followed by `_time`.
   node_name: *node
   time_zone: The zone's name, such as `Europe/Vienna`.
   local_time: What the node's clock showed at the last read, in its zone.
@@ -76,7 +79,7 @@ metrics_server:
   .: An InfluxDB, Graphite or OpenTelemetry server that the nodes send their metrics to. Proxmox VE tries to reach it at every change.
   id: The same as `name`.
   name: The name of this entry.
-  type: The server's kind. Only the attributes with its prefix apply.
+  type: The kind of server. Only the attributes whose names start with that kind apply.
   server: The server's name or address.
   port: Its port.
   disable: Stop sending, keeping the settings.

@@ -4,7 +4,7 @@ storage_directory:
     <<: &backups
       <<: &storage
         id: The storage's id, by which disks and files name it.
-        content: What it may hold, of `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.
+        content: The content types that it may hold, chosen from `images`, `rootdir`, `iso`, `vztmpl`, `backup`, `snippets` and `import`. Block storages hold only the first two.
         disable: Switch the storage off, keeping its settings.
         nodes: The nodes that may use it. Empty means all.
         shared: Whether all its nodes see the same data, so that a migration copies nothing.
@@ -46,7 +46,7 @@ storage_pbs:
   encryption_key_fingerprint: The fingerprint of the key in use.
   fingerprint: The SHA-256 fingerprint of the server's certificate, if the nodes do not trust that by themselves.
   generate_encryption_key: Have the cluster make an encryption key. Each replacement makes another.
-  generated_encryption_key: The key that the cluster made, which it tells only once. Keep a copy elsewhere, since no backup can be read without it.
+  generated_encryption_key: The key that the cluster made, which it returns only once. Keep a copy elsewhere, since no backup can be read without it.
   namespace: The namespace inside the datastore.
   password: The user's password or the token's secret. Set this or `password_wo`.
   server: The server's name or address.
@@ -78,7 +78,7 @@ backup_job:
   vmid: The ids of the guests to back up.
   pool: Back up the guests of this pool.
   node: Back up only the guests that are on this node.
-  mode: What happens to a running guest meanwhile.
+  mode: What happens to a running guest during its backup.
   compress: How the backup is compressed; `0` is not at all and `1` is `lzo`.
   bwlimit: The highest speed in KiB/s, or 0 for no limit.
   ionice: The priority of its disk access, from 0 (first) to 8 (only when idle).
@@ -105,12 +105,14 @@ backup_job:
   repeat_missed: Run as soon as possible when a node was off at the scheduled time.
   script: A program on the node that is called at each phase. Only root@pam may set it.
   tmpdir: The directory for temporary files. Only root@pam may set it.
-  starttime: Not used, since Proxmox VE refuses it beside `schedule`.
+  starttime: Has no effect, because Proxmox VE refuses it together with `schedule`.
 
 replication:
   .: A job that keeps a copy of a guest's ZFS disks on another node. A destroy deletes the copy, and waits for that. A job never copies a `proxmox_disk`, and warns of one that the guest has on local storage.
   id: The guest's id and the job's number, as in `100-0`.
-  target: The node that gets the copy. When the guest moves there, the job runs the other way, which is no change.
+  target: >-
+    The node that gets the copy. If the guest moves to that node, the job reverses its direction, which causes no
+    diff.
   actual_target: The node that gets the copy now.
   type: The kind of job.
   schedule: When it runs, as a calendar event. Without one it runs every 15 minutes.
@@ -148,9 +150,11 @@ ceph_pool:
   name: The pool's name.
   application: What uses the pool.
   size: How many copies of each object are kept.
-  min_size: How many copies must be in reach for the pool to be used.
+  min_size: How many copies must be available for the pool to accept I/O.
   crush_rule: The name of the rule that places the copies.
-  erasure_coding: Keep data in coded pieces instead of copies, as in `k=2,m=1`. That makes the two pools `<name>-data` and `<name>-metadata`; `size`, `min_size` and `crush_rule` are those of the second.
+  erasure_coding: >-
+    Stores data with erasure coding instead of full copies, as in `k=2,m=1`. This creates two pools, `<name>-data` and
+    `<name>-metadata`. `size`, `min_size` and `crush_rule` then apply to the metadata pool.
   pg_autoscale_mode: Whether Ceph adjusts `pg_num` by itself. Leave `pg_num` out when it does.
   pg_num: How many placement groups the pool has.
   pg_num_min: The fewest placement groups that Ceph may choose.
