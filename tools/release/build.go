@@ -15,7 +15,7 @@ import (
 
 const (
 	configFile = ".goreleaser.yml"
-	// buildDir is the dist folder of configFile.
+	// buildDir must match the "dist" setting in configFile.
 	buildDir = "dist/build"
 )
 
@@ -23,7 +23,7 @@ const (
 type build struct {
 	// programs holds the virtform executable of each platform.
 	programs map[platform][]byte
-	// archives are those of virtform and virtform-sim.
+	// archives holds the zip files of virtform and virtform-sim.
 	archives []file
 }
 
@@ -56,7 +56,9 @@ func runGoReleaser(ctx context.Context, version, platforms string) (*build, erro
 	cmd := exec.CommandContext(ctx, strings.TrimSpace(string(path)),
 		"release", "--snapshot", "--clean", "--parallelism=1", "--timeout=2h", "--config=-")
 	cmd.Env = append(os.Environ(), "VERSION="+version)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(string(config)), os.Stdout, os.Stderr
+	cmd.Stdin = strings.NewReader(string(config))
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("goreleaser: %w", err)
 	}
@@ -79,8 +81,10 @@ func limitTargets(config []byte, platforms string) ([]byte, error) {
 	slices.Sort(wanted)
 	wanted = slices.Compact(wanted)
 	for i, b := range parsed.Builds {
-		if len(wanted) == 0 || slices.ContainsFunc(wanted, func(target string) bool { return !slices.Contains(b.Targets, target) }) {
-			return nil, fmt.Errorf("PLATFORMS is %q: choose from %s", platforms, strings.ReplaceAll(strings.Join(b.Targets, ","), "_", "/"))
+		isUnknown := func(target string) bool { return !slices.Contains(b.Targets, target) }
+		if len(wanted) == 0 || slices.ContainsFunc(wanted, isUnknown) {
+			choices := strings.ReplaceAll(strings.Join(b.Targets, ","), "_", "/")
+			return nil, fmt.Errorf("PLATFORMS is %q: choose from %s", platforms, choices)
 		}
 		parsed.Builds[i].Targets = wanted
 	}

@@ -33,11 +33,14 @@ type job struct {
 
 func main() {
 	j := job{dist: "dist", build: runGoReleaser, getenv: os.Getenv, log: os.Stdout}
-	// make passes its variables on through the environment.
+	// The defaults come from the environment, which is how make passes its variables.
 	flag.StringVar(&j.version, "version", "", "the version, such as 0.1.0")
-	flag.StringVar(&j.platforms, "platforms", os.Getenv("PLATFORMS"), "build only these, such as linux/amd64,darwin/arm64")
-	flag.StringVar(&j.site, "site", cmp.Or(os.Getenv("SITE"), filepath.Join(j.dist, "site")), "the site's folder, which may hold earlier releases")
-	flag.StringVar(&j.source, "source", cmp.Or(os.Getenv("SOURCE"), serve.Namespace), "HOST/NAMESPACE of the providers' source addresses")
+	flag.StringVar(&j.platforms, "platforms", os.Getenv("PLATFORMS"),
+		"build only these, such as linux/amd64,darwin/arm64")
+	flag.StringVar(&j.site, "site", cmp.Or(os.Getenv("SITE"), filepath.Join(j.dist, "site")),
+		"the site's folder, which may hold earlier releases")
+	flag.StringVar(&j.source, "source", cmp.Or(os.Getenv("SOURCE"), serve.Namespace),
+		"HOST/NAMESPACE of the providers' source addresses")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := j.run(ctx)
@@ -48,7 +51,7 @@ func main() {
 	}
 }
 
-// run checks its input first, since the build takes minutes.
+// run makes the release. It checks its input first, because the build takes minutes.
 func (j job) run(ctx context.Context) error {
 	version := strings.TrimPrefix(j.version, "v")
 	if semver.Canonical("v"+version) != "v"+version {
@@ -64,7 +67,8 @@ func (j job) run(ctx context.Context) error {
 	}
 	target := site{dir: j.site, source: source}
 	if key == nil && target.isSigned() {
-		return fmt.Errorf("%s holds signed releases, and its registry's users could not install an unsigned one; %s", j.site, keyAdvice)
+		return fmt.Errorf("%s holds signed releases, and its registry's users could not install an unsigned one; %s",
+			j.site, keyAdvice)
 	}
 	built, err := j.build(ctx, version, j.platforms)
 	if err != nil {
@@ -77,15 +81,15 @@ func (j job) run(ctx context.Context) error {
 	if err := target.add(rel); err != nil {
 		return err
 	}
-	if err := fill(j.dist, rel.files()); err != nil {
+	if err := writeDist(j.dist, rel.files()); err != nil {
 		return err
 	}
 	j.summarize(rel)
 	return nil
 }
 
-// fill replaces the previous release's files in dist, so that dist/* is one release.
-func fill(dist string, files []file) error {
+// writeDist replaces the previous release's files in dist, so that the folder holds exactly one release.
+func writeDist(dist string, files []file) error {
 	for _, pattern := range []string{"virtform*_*", distribution.Package("*_*")} {
 		stale, _ := filepath.Glob(filepath.Join(dist, pattern)) // fails only on a bad pattern
 		for _, path := range stale {

@@ -60,7 +60,12 @@ func manifest() registryManifest {
 	return m
 }
 
-func jsonOf[T discovery | versionList | download | keyList | mirrorIndex | mirrorVersion | registryManifest](document T) []byte {
-	data, _ := json.MarshalIndent(document, "", "  ") // these types always encode
+// document is any of the JSON documents that a release writes.
+type document interface {
+	discovery | versionList | download | keyList | mirrorIndex | mirrorVersion | registryManifest
+}
+
+func jsonOf[T document](doc T) []byte {
+	data, _ := json.MarshalIndent(doc, "", "  ") // these types always encode
 	return append(data, '\n')
 }

@@ -31,7 +31,7 @@ func (f file) sum() string { return fmt.Sprintf("%x", sha256.Sum256(f.data)) }
 type bundle struct {
 	contents []file
 	sums     file
-	// signature is that of sums. It has no data if there is no key.
+	// signature signs sums. It has no data if the release is unsigned.
 	signature file
 }
 
@@ -76,7 +76,8 @@ func (r *release) files() []file {
 // assemble packs each platform's one executable under both providers' names.
 func assemble(ctx context.Context, version string, built *build, key *signingKey) (*release, error) {
 	rel := &release{version: version, key: key}
-	platforms := slices.SortedFunc(maps.Keys(built.programs), func(a, b platform) int { return strings.Compare(a.String(), b.String()) })
+	byName := func(a, b platform) int { return strings.Compare(a.String(), b.String()) }
+	platforms := slices.SortedFunc(maps.Keys(built.programs), byName)
 	var err error
 	for _, name := range distribution.Providers {
 		p := provider{name: name}
@@ -87,22 +88,24 @@ func assemble(ctx context.Context, version string, built *build, key *signingKey
 			if err != nil {
 				return nil, err
 			}
-			p.archives, contents = append(p.archives, a), append(contents, a.file)
+			p.archives = append(p.archives, a)
+			contents = append(contents, a.file)
 		}
-		if p.bundle, err = seal(ctx, stem, contents, key); err != nil {
+		p.bundle, err = newBundle(ctx, stem, contents, key)
+		if err != nil {
 			return nil, err
 		}
 		rel.providers = append(rel.providers, p)
 	}
-	rel.commands, err = seal(ctx, "virtform_"+version, built.archives, key)
+	rel.commands, err = newBundle(ctx, "virtform_"+version, built.archives, key)
 	return rel, err
 }
 
 // archiveTime is fixed, so that the same executable gives the same archive.
 var archiveTime = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// pack puts nothing beside the executable, so that a lock file is as good for
-// what virtform install copies.
+// pack zips a provider's executable. It adds no other file, so that the hash in a lock file
+// also matches the executable that "virtform install" copies.
 func pack(stem string, target platform, program file) (archive, error) {
 	var data bytes.Buffer
 	writer := zip.NewWriter(&data)
@@ -121,13 +124,19 @@ func pack(stem string, target platform, program file) (archive, error) {
 	hash, err := dirhash.Hash1([]string{program.name}, func(string) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(program.data)), nil
 	})
-	return archive{file: file{stem + "_" + target.String() + ".zip", data.Bytes()}, platform: target, contentHash: hash}, err
+	zipped := file{stem + "_" + target.String() + ".zip", data.Bytes()}
+	return archive{file: zipped, platform: target, contentHash: hash}, err
 }
 
-// seal lists the contents' checksums, and signs the list if there is a key.
-func seal(ctx context.Context, stem string, contents []file, key *signingKey) (bundle, error) {
-	contents = slices.SortedFunc(slices.Values(contents), func(a, b file) int { return strings.Compare(a.name, b.name) })
-	b := bundle{contents: contents, sums: file{name: stem + "_SHA256SUMS"}, signature: file{name: stem + "_SHA256SUMS" + signatureSuffix}}
+// newBundle lists the contents' checksums, and signs the list if there is a key.
+func newBundle(ctx context.Context, stem string, contents []file, key *signingKey) (bundle, error) {
+	byName := func(a, b file) int { return strings.Compare(a.name, b.name) }
+	contents = slices.SortedFunc(slices.Values(contents), byName)
+	b := bundle{
+		contents:  contents,
+		sums:      file{name: stem + "_SHA256SUMS"},
+		signature: file{name: stem + "_SHA256SUMS" + signatureSuffix},
+	}
 	for _, f := range contents {
 		b.sums.data = fmt.Appendf(b.sums.data, "%s  %s\n", f.sum(), f.name)
 	}
@@ -135,7 +144,8 @@ func seal(ctx context.Context, stem string, contents []file, key *signingKey) (b
 		return b, nil
 	}
 	var err error
-	if b.signature.data, err = key.sign(ctx, b.sums.data); err != nil {
+	b.signature.data, err = key.sign(ctx, b.sums.data)
+	if err != nil {
 		return bundle{}, fmt.Errorf("signing with key %s: %w", key.id, err)
 	}
 	return b, nil

@@ -19,10 +19,12 @@ import (
 )
 
 var allPlatforms = []platform{
-	{"darwin", "amd64"}, {"darwin", "arm64"}, {"linux", "amd64"}, {"linux", "arm64"}, {"windows", "amd64"}, {"windows", "arm64"},
+	{"darwin", "amd64"}, {"darwin", "arm64"},
+	{"linux", "amd64"}, {"linux", "arm64"},
+	{"windows", "amd64"}, {"windows", "arm64"},
 }
 
-// publisher releases stand-in programs: init never runs what it installs.
+// publisher runs the command with fake executables. They are enough, because init never runs what it installs.
 type publisher struct {
 	job
 	env    map[string]string
@@ -37,7 +39,10 @@ func newPublisher(t *testing.T) *publisher {
 	p.job = job{dist: dist, site: filepath.Join(dist, "site"), source: serve.Namespace, log: &p.output}
 	p.getenv = func(name string) string { return p.env[name] }
 	p.build = func(_ context.Context, version, _ string) (*build, error) {
-		built := &build{programs: map[platform][]byte{}, archives: []file{{"virtform_" + version + "_linux_amd64.zip", []byte("zip")}}}
+		built := &build{
+			programs: map[platform][]byte{},
+			archives: []file{{"virtform_" + version + "_linux_amd64.zip", []byte("zip")}},
+		}
 		for _, target := range allPlatforms {
 			built.programs[target] = []byte(p.source + version + target.String())
 		}
@@ -49,12 +54,14 @@ func newPublisher(t *testing.T) *publisher {
 // newKey makes the publisher sign with a new key under a passphrase, and returns its id.
 func (p *publisher) newKey(t *testing.T) string {
 	t.Helper()
-	entity, err := openpgp.NewEntity("Test", "", "test@example.com", &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA})
+	config := &packet.Config{Algorithm: packet.PubKeyAlgoEdDSA}
+	entity, err := openpgp.NewEntity("Test", "", "test@example.com", config)
 	must(t, err)
 	must(t, entity.EncryptPrivateKeys([]byte("open sesame"), nil))
 	var private bytes.Buffer
 	must(t, entity.SerializePrivateWithoutSigning(&private, nil))
-	p.env["SIGNING_KEY"], p.env["SIGNING_PASSPHRASE"] = filepath.Join(t.TempDir(), "key"), "open sesame"
+	p.env["SIGNING_KEY"] = filepath.Join(t.TempDir(), "key")
+	p.env["SIGNING_PASSPHRASE"] = "open sesame"
 	must(t, os.WriteFile(p.env["SIGNING_KEY"], private.Bytes(), 0o600))
 	return entity.PrimaryKey.KeyIdString()
 }
@@ -130,7 +137,8 @@ func TestDistHasTheRegistriesFormat(t *testing.T) {
 	archive, err := zip.OpenReader(filepath.Join(p.dist, "terraform-provider-proxmox_0.1.0_windows_arm64.zip"))
 	must(t, err)
 	defer func() { _ = archive.Close() }()
-	if program, err := fs.ReadFile(archive, "terraform-provider-proxmox_v0.1.0.exe"); string(program) != "0.1.0windows_arm64" {
+	program, err := fs.ReadFile(archive, "terraform-provider-proxmox_v0.1.0.exe")
+	if string(program) != "0.1.0windows_arm64" {
 		t.Errorf("the archive holds %q: %v", program, err)
 	}
 }

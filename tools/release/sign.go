@@ -85,12 +85,13 @@ func keyFromGPG(ctx context.Context, fingerprint string) (*signingKey, error) {
 }
 
 func gpg(ctx context.Context, input []byte, args ...string) ([]byte, error) {
-	var complaints strings.Builder
+	var stderr strings.Builder
 	cmd := exec.CommandContext(ctx, "gpg", append([]string{"--batch"}, args...)...)
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &complaints
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("gpg: %w\n%s", err, complaints.String())
+		return nil, fmt.Errorf("gpg: %w\n%s", err, stderr.String())
 	}
 	return output, nil
 }

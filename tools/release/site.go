@@ -18,8 +18,8 @@ import (
 	"github.com/virtform/virtform/internal/cli/distribution"
 )
 
-// The folders of a site. Archives have their own, because init sends a token
-// for the documents but none for what they point to.
+// The folders of a site. The archives have their own folder, which a server can leave open,
+// because init sends its token for the JSON documents but not for the files that they link to.
 const (
 	filesDir    = "files"
 	registryDir = "v1/providers"
@@ -40,8 +40,8 @@ func (s site) isSigned() bool {
 	return len(signatures) > 0
 }
 
-// add checks everything before it writes anything. It writes the lists of
-// versions last, so that a site which is being served never lists what it lacks.
+// add adds a release to the site. It checks everything before it writes anything. It writes
+// the lists of versions last, so that a live site never lists a version whose files are missing.
 func (s site) add(rel *release) error {
 	var pages, lists []file
 	for _, p := range rel.providers {
@@ -78,7 +78,7 @@ func (s site) add(rel *release) error {
 
 func stored(version string, f file) string { return path.Join(filesDir, version, f.name) }
 
-// link returns the URL of target as the page must write it.
+// link returns the URL of target, relative to page.
 func link(page, target string) string {
 	return strings.Repeat("../", strings.Count(page, "/")) + target
 }
@@ -95,19 +95,21 @@ func (s site) newFiles(version string, p provider) ([]file, error) {
 			return nil, err
 		case f.name == p.signature.name: // signatures of the same bytes differ by their date
 		case !bytes.Equal(old, f.data):
-			return nil, fmt.Errorf("%s already has version %s with another %s, and users' lock files hold its checksum; "+
-				"release under a new VERSION (nothing was changed)", s.dir, version, f.name)
+			return nil, fmt.Errorf("%s already has version %s with another %s, "+
+				"and users' lock files hold its checksum; release under a new VERSION (nothing was changed)",
+				s.dir, version, f.name)
 		}
 	}
 	return files, nil
 }
 
-// read decodes one of the site's documents, and leaves into alone if there is none.
+// read decodes one of the site's documents. If the document does not exist, into is left unchanged.
 func (s site) read(name string, into any) error {
 	data, err := os.ReadFile(s.local(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if err := json.Unmarshal(data, into); err != nil {
@@ -116,7 +118,8 @@ func (s site) read(name string, into any) error {
 	return nil
 }
 
-// discovery keeps the other services that the host announces, such as modules.
+// discovery returns the service discovery document. It keeps any other services that the host
+// already announces, such as a module registry.
 func (s site) discovery() (file, error) {
 	const name = ".well-known/terraform.json"
 	services := discovery{}
@@ -137,13 +140,16 @@ func (s site) registryList(version string, p provider) (file, error) {
 	for _, a := range p.archives {
 		entry.Platforms = append(entry.Platforms, a.platform)
 	}
-	list.Versions = append(slices.DeleteFunc(list.Versions, func(v listedVersion) bool { return v.Version == version }), entry)
-	slices.SortFunc(list.Versions, func(a, b listedVersion) int { return semver.Compare("v"+a.Version, "v"+b.Version) })
+	list.Versions = slices.DeleteFunc(list.Versions, func(v listedVersion) bool { return v.Version == version })
+	list.Versions = append(list.Versions, entry)
+	slices.SortFunc(list.Versions, func(a, b listedVersion) int {
+		return semver.Compare("v"+a.Version, "v"+b.Version)
+	})
 	return file{name, jsonOf(list)}, nil
 }
 
-// downloads returns the registry's page for each platform. Where the site keeps
-// an earlier signature, the pages name the key that made that one.
+// downloads returns the registry's page for each platform. If the site already has a signature
+// for this version, the pages name the key that made it.
 func (s site) downloads(rel *release, p provider) ([]file, error) {
 	keyPath := stored(rel.version, file{name: distribution.Package(p.name) + "_" + rel.version + "_keys.json"})
 	keys := keyList{Keys: []publicKey{}}
@@ -155,8 +161,9 @@ func (s site) downloads(rel *release, p provider) ([]file, error) {
 		keys.Keys = []publicKey{{ID: rel.key.id, Armor: rel.key.public}}
 		pages = append(pages, file{keyPath, jsonOf(keys)})
 	}
+	dir := path.Join(registryDir, s.source.Namespace, p.name, rel.version, "download")
 	for _, a := range p.archives {
-		name := path.Join(registryDir, s.source.Namespace, p.name, rel.version, "download", a.platform.OS, a.platform.Arch)
+		name := path.Join(dir, a.platform.OS, a.platform.Arch)
 		pages = append(pages, file{name, jsonOf(download{
 			platform: a.platform, Protocols: []string{protocol}, Filename: a.name, Sum: a.sum(), SigningKeys: keys,
 			URL:          link(name, stored(rel.version, a.file)),

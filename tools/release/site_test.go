@@ -23,8 +23,8 @@ type user struct {
 	host string // the site's
 }
 
-// serveSite hosts a site as a plain file server does. Given a token, it wants
-// that for all but the archives.
+// serveSite hosts a site as a plain file server does. If a token is given, the server
+// requires it for everything except the archives and the discovery document.
 func serveSite(t *testing.T, dir, token string) *user {
 	t.Helper()
 	if runtime.GOOS != "linux" {
@@ -83,13 +83,14 @@ func (u *user) run(args ...string) string {
 	return output
 }
 
-// expectLock checks the version of both providers, and that each has the
-// content hashes of that many platforms at least.
+// expectLock checks the version of both providers, and that each has
+// content hashes for at least the given number of platforms.
 func (u *user) expectLock(version string, platforms int) {
 	u.t.Helper()
 	data, err := os.ReadFile(filepath.Join(u.dir, ".terraform.lock.hcl"))
 	must(u.t, err)
-	if lock := string(data); strings.Count(lock, `"`+version+`"`) != 2 || strings.Count(lock, `"h1:`) < 2*platforms {
+	lock := string(data)
+	if strings.Count(lock, `"`+version+`"`) != 2 || strings.Count(lock, `"h1:`) < 2*platforms {
 		u.t.Errorf("want version %s for %d platforms:\n%s", version, platforms, lock)
 	}
 }
@@ -131,7 +132,7 @@ func TestRegistrySignatureIsVerified(t *testing.T) {
 	expectError(t, err, "virtform/ovirt", "signature")
 }
 
-func TestRegistryThatWantsAToken(t *testing.T) {
+func TestRegistryThatRequiresAToken(t *testing.T) {
 	t.Parallel()
 	p := newPublisher(t)
 	p.newKey(t)

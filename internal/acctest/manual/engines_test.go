@@ -15,14 +15,14 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// engine is what the guides' tests ask of either simulator.
+// engine is the interface through which the guides' tests use either simulator.
 type engine interface {
 	Writes() []server.Request
 	workspace() *acctest.Workspace
 	words() words
-	// machines gives the VMs by name.
+	// machines returns the VMs by name.
 	machines() map[string]machine
-	// rename is an administrator's change behind the provider's back.
+	// rename renames a VM directly on the engine, as an administrator would.
 	rename(vm machine, name string)
 	// madeFrom reports whether a VM's boot disk came from an image.
 	madeFrom(vm machine, image string) bool
@@ -30,9 +30,9 @@ type engine interface {
 	bootedWith(vm machine, password string) bool
 }
 
-// words are an engine's spellings of what the guides say for both.
+// words holds the names and snippets in the guides that differ between the engines.
 type words struct {
-	// vmType is the resource, and credential the variable that logs in.
+	// vmType is the VM's resource type, and credential is the environment variable with the login's secret.
 	vmType, credential string
 	// twoCores is how the first VM declares its cores.
 	twoCores string
@@ -44,7 +44,7 @@ type machine struct {
 	Running  bool
 	Restarts int
 	Cores    string
-	// BootDisk and DataDisk tell a disk from any other, even one of the same name.
+	// BootDisk and DataDisk identify a disk uniquely, so they change even if a new disk has the same name.
 	BootDisk, DataDisk string
 }
 
@@ -65,7 +65,12 @@ func (e ovirtEngine) machines() map[string]machine {
 	all := map[string]machine{}
 	for _, vm := range e.List("/vms") {
 		id := vm.String("id")
-		m := machine{ID: id, Running: vm.String("status") == "up", Restarts: e.Restarts(id), Cores: vm.String("cpu.topology.cores")}
+		m := machine{
+			ID:       id,
+			Running:  vm.String("status") == "up",
+			Restarts: e.Restarts(id),
+			Cores:    vm.String("cpu.topology.cores"),
+		}
 		for _, attachment := range e.List("/vms/" + id + "/diskattachments") {
 			if attachment.Bool("bootable") {
 				m.BootDisk = attachment.String("id")
@@ -102,14 +107,18 @@ func (e proxmoxEngine) machines() map[string]machine {
 	all := map[string]machine{}
 	for _, guest := range e.Guests() {
 		all[guest.Config["name"]] = machine{
-			ID: fmt.Sprint(guest.ID), Running: guest.Running, Restarts: e.Restarts(guest.ID), Cores: guest.Current["cores"],
-			BootDisk: e.volume(guest.Config["scsi0"]), DataDisk: e.volume(guest.Config["scsi1"]),
+			ID:       fmt.Sprint(guest.ID),
+			Running:  guest.Running,
+			Restarts: e.Restarts(guest.ID),
+			Cores:    guest.Current["cores"],
+			BootDisk: e.volume(guest.Config["scsi0"]),
+			DataDisk: e.volume(guest.Config["scsi1"]),
 		}
 	}
 	return all
 }
 
-// volume gives the id and the age of a drive's volume.
+// volume returns the id and the creation time of a drive's volume.
 func (e proxmoxEngine) volume(drive string) string {
 	id, _, _ := strings.Cut(drive, ",")
 	for _, volume := range e.Volumes() {
@@ -124,7 +133,7 @@ func (e proxmoxEngine) rename(vm machine, name string) {
 	e.Send(http.MethodPut, "/nodes/pve/qemu/"+vm.ID+"/config", wire.Object{"name": name})
 }
 
-// madeFrom asks the request log, because the engine forgets where a disk came from.
+// madeFrom searches the request log, because the engine does not record where a disk came from.
 func (e proxmoxEngine) madeFrom(vm machine, image string) bool {
 	for _, write := range slices.Backward(e.Writes()) {
 		ofVM := strings.Contains(write.Path, "/qemu/"+vm.ID+"/") || strings.Contains(write.Body, `"vmid":`+vm.ID)

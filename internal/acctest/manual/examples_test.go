@@ -17,13 +17,15 @@ import (
 	proxmoxschemas "github.com/virtform/virtform/internal/proxmox/schemas"
 )
 
-// withoutImport lists the resources that stand for no object on the engine.
+// withoutImport lists the resources that represent no object on the engine.
 var withoutImport = []string{"proxmox_sdn_applier"}
 
 func TestEveryTypeHasItsExample(t *testing.T) {
 	t.Parallel()
-	for name, catalog := range map[string]*generic.Catalog{"ovirt": &ovirtschemas.Catalog, "proxmox": &proxmoxschemas.Catalog} {
-		served, err := engines[name](t).workspace().Provider.Server().GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	catalogs := map[string]*generic.Catalog{"ovirt": &ovirtschemas.Catalog, "proxmox": &proxmoxschemas.Catalog}
+	for name, catalog := range catalogs {
+		provider := engines[name](t).workspace().Provider.Server()
+		served, err := provider.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -31,9 +33,12 @@ func TestEveryTypeHasItsExample(t *testing.T) {
 			{"resources", "resource.tf", "resource", firstNames(served.ResourceSchemas, catalog.Resources)},
 			{"data-sources", "data-source.tf", "data", firstNames(served.DataSourceSchemas, catalog.DataSources)},
 			// An ephemeral resource has the names of the resource that it stands in for.
-			{"ephemeral-resources", "ephemeral-resource.tf", "ephemeral", firstNames(served.EphemeralResourceSchemas, catalog.Resources)},
+			{
+				"ephemeral-resources", "ephemeral-resource.tf", "ephemeral",
+				firstNames(served.EphemeralResourceSchemas, catalog.Resources),
+			},
 		} {
-			kind.expectNoStray(t, name)
+			kind.expectNoUnusedExample(t, name)
 			for _, typ := range kind.types {
 				t.Run(kind.keyword+"/"+typ, func(t *testing.T) { kind.expectExample(t, typ) })
 			}
@@ -41,7 +46,7 @@ func TestEveryTypeHasItsExample(t *testing.T) {
 	}
 }
 
-// firstNames gives the served types without their aliases.
+// firstNames returns the served types without their aliases.
 func firstNames(served map[string]*tfprotov6.Schema, definitions []*generic.Definition) []string {
 	served = maps.Clone(served)
 	for _, definition := range definitions {
@@ -66,14 +71,15 @@ func (k exampleKind) expectExample(t *testing.T, typ string) {
 	if k.keyword != "resource" || slices.Contains(withoutImport, typ) {
 		return
 	}
-	imported := regexp.MustCompile(`(?m)^tofu import '?` + typ + `\.([\w-]+)`).FindStringSubmatch(acctest.File(t, "examples", k.folder, typ, "import.sh"))
+	importCommand := regexp.MustCompile(`(?m)^tofu import '?` + typ + `\.([\w-]+)`)
+	imported := importCommand.FindStringSubmatch(acctest.File(t, "examples", k.folder, typ, "import.sh"))
 	if imported == nil || !strings.Contains(example, `resource "`+typ+`" "`+imported[1]+`"`) {
 		t.Errorf("import.sh imports no %s of %s", typ, k.file)
 	}
 }
 
-// expectNoStray fails for an example that no page of the manual would show.
-func (k exampleKind) expectNoStray(t *testing.T, provider string) {
+// expectNoUnusedExample fails for an example that no page of the manual would show.
+func (k exampleKind) expectNoUnusedExample(t *testing.T, provider string) {
 	folders, err := os.ReadDir(filepath.Join(acctest.Root(t), "examples", k.folder))
 	if err != nil {
 		t.Fatal(err)

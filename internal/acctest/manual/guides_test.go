@@ -58,7 +58,9 @@ func TestRotatingAnImage(t *testing.T) {
 
 		r.shell(r.Block("-replace", r.engine.words().vmType), 0)
 		expectImages(map[string]string{"app-1": "debian-13", "app-2": "debian-12", "app-3": "debian-13"})
-		if old, vm := before["app-1"], r.engine.machines()["app-1"]; vm.DataDisk == "" || vm.DataDisk != old.DataDisk || vm.BootDisk == old.BootDisk {
+		old := before["app-1"]
+		vm := r.engine.machines()["app-1"]
+		if vm.DataDisk == "" || vm.DataDisk != old.DataDisk || vm.BootDisk == old.BootDisk {
 			t.Errorf("want another boot disk and the same data disk, but the VM went from %+v to %+v", old, vm)
 		}
 

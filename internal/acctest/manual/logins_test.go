@@ -32,7 +32,8 @@ func TestProxmoxProviderExampleConnects(t *testing.T) {
 	}
 	w := e.Workspace(map[string]string{"PROXMOX_VE_ENDPOINT": "", "PROXMOX_VE_CA_CERT": ""})
 	w.WriteFile("pve-root-ca.pem", string(ca))
-	example := acctest.Edit(t, acctest.File(t, "examples", "provider", "proxmox", "provider.tf"), "https://pve.example.com:8006/", e.URL())
+	example := acctest.File(t, "examples", "provider", "proxmox", "provider.tf")
+	example = acctest.Edit(t, example, "https://pve.example.com:8006/", e.URL())
 	w.Configure(example + `resource "proxmox_virtual_environment_pool" "web" { pool_id = "web" }`).Apply()
 	if e.Get("/pools/web") == nil {
 		t.Error("the engine has no such pool")

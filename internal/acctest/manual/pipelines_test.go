@@ -21,7 +21,8 @@ func onFirstVM(t *testing.T, test func(*testing.T, reader)) {
 func TestDriftCheck(t *testing.T) {
 	onFirstVM(t, func(t *testing.T, r reader) {
 		r.Apply()
-		state, writes := r.ReadFile(acctest.StateFile), len(r.engine.Writes())
+		state := r.ReadFile(acctest.StateFile)
+		writes := len(r.engine.Writes())
 		r.shell("sh check-drift.sh", 0, "No drift")
 
 		r.engine.rename(r.expectRunning("web", 0), "renamed")
@@ -40,9 +41,12 @@ func TestPlanCheck(t *testing.T) {
 		t.Skip("the guide's script needs jq")
 	}
 	onFirstVM(t, func(t *testing.T, r reader) {
-		pipeline, vm, config := r.Block("sh check-plan.sh"), r.engine.words().vmType+".web", r.ReadFile("main.tf")
+		pipeline := r.Block("sh check-plan.sh")
+		vm := r.engine.words().vmType + ".web"
+		config := r.ReadFile("main.tf")
 		r.shell(pipeline, 0)
-		first, writes := r.expectRunning("web", 0), len(r.engine.Writes())
+		first := r.expectRunning("web", 0)
+		writes := len(r.engine.Writes())
 
 		r.shell("export TF_CLI_ARGS_plan=-replace="+vm+"\n"+pipeline, 1, vm+" would be replaced")
 		r.shell("export TF_CLI_ARGS_plan=-destroy\n"+pipeline, 1, vm+" would be destroyed")

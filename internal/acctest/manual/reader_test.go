@@ -50,8 +50,9 @@ func (r reader) shell(script string, status int, words ...string) {
 		r.T.Fatal(err)
 	}
 	cmd := exec.CommandContext(r.T.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = r.Dir, r.Command().Env
-	cmd.Env = append(cmd.Env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "TF_CLI_ARGS_apply=-auto-approve")
+	cmd.Dir = r.Dir
+	path := bin + string(os.PathListSeparator) + os.Getenv("PATH")
+	cmd.Env = append(r.Command().Env, "PATH="+path, "TF_CLI_ARGS_apply=-auto-approve")
 	output, err := cmd.CombinedOutput()
 	if exit := new(exec.ExitError); err != nil && !errors.As(err, &exit) {
 		r.T.Fatal(err)
@@ -66,7 +67,7 @@ func (r reader) shell(script string, status int, words ...string) {
 	}
 }
 
-// expectRunning gives a VM that must be running, after so many restarts.
+// expectRunning returns the named VM. It fails the test unless the VM is running and has had that many restarts.
 func (r reader) expectRunning(name string, restarts int) machine {
 	r.T.Helper()
 	vm := r.engine.machines()[name]
@@ -85,5 +86,7 @@ func (r reader) expectNoMachines() {
 
 // sent reports whether the provider has written a text to the engine.
 func (r reader) sent(text string) bool {
-	return slices.ContainsFunc(r.engine.Writes(), func(write server.Request) bool { return strings.Contains(write.Body, text) })
+	return slices.ContainsFunc(r.engine.Writes(), func(write server.Request) bool {
+		return strings.Contains(write.Body, text)
+	})
 }

@@ -21,7 +21,8 @@ func TestSecrets(t *testing.T) {
 		credential := r.Provider.Env[variable]
 		delete(r.Provider.Env, variable)
 
-		r.shell(fmt.Sprintf("unset OVIRT_PASSWORD\n%s='%s'\n%s", variable, credential, r.Block("TF_VAR_guest_password")), 0)
+		steps := r.Block("TF_VAR_guest_password")
+		r.shell(fmt.Sprintf("unset OVIRT_PASSWORD\n%s='%s'\n%s", variable, credential, steps), 0)
 		if !r.engine.bootedWith(r.expectRunning("web", 0), password) {
 			t.Error("the guest did not get its password")
 		}
@@ -32,7 +33,8 @@ func TestSecrets(t *testing.T) {
 			}
 		}
 
-		r.Provider.Env["TF_VAR_engine_secret"], r.Provider.Env["TF_VAR_guest_password"] = credential, nextPassword
+		r.Provider.Env["TF_VAR_engine_secret"] = credential
+		r.Provider.Env["TF_VAR_guest_password"] = nextPassword
 		r.Plan().ExpectEmpty()
 		r.edit("_wo_version = 1", "_wo_version = 2")
 		r.Apply()
@@ -50,12 +52,14 @@ func TestSecrets(t *testing.T) {
 
 // encrypt turns encryption on for a state that exists.
 func encrypt(t *testing.T, r reader) {
-	settings, steps := r.Block("encryption {"), r.Block("TF_VAR_state_passphrase")
+	settings := r.Block("encryption {")
+	steps := r.Block("TF_VAR_state_passphrase")
 	r.WriteFile("encryption.tf", settings)
 	r.WriteFile("strict.txt", regexp.MustCompile(`.*unencrypted.*\n`).ReplaceAllString(settings, ""))
 	r.shell(steps+"mv strict.txt encryption.tf\ntofu plan -detailed-exitcode -out=tfplan", 0)
 	for _, file := range []string{acctest.StateFile, "tfplan"} {
-		if text := r.ReadFile(file); !strings.Contains(text, "encrypted_data") || strings.Contains(text, r.engine.words().vmType) {
+		text := r.ReadFile(file)
+		if !strings.Contains(text, "encrypted_data") || strings.Contains(text, r.engine.words().vmType) {
 			t.Errorf("%s is not encrypted", file)
 		}
 	}
@@ -63,7 +67,7 @@ func encrypt(t *testing.T, r reader) {
 
 var base64Text = regexp.MustCompile(`[A-Za-z0-9+/]{16,}={0,2}`)
 
-// decoded adds to a text all that it holds in base64, as a resource's private state is.
+// decoded returns the text with each base64 part followed by its decoding, so that private state is searched too.
 func decoded(text string) string {
 	return base64Text.ReplaceAllStringFunc(text, func(match string) string {
 		data, err := base64.StdEncoding.DecodeString(match)
@@ -74,7 +78,7 @@ func decoded(text string) string {
 	})
 }
 
-// unzip gives the content of all the files in a saved plan.
+// unzip returns the content of all the files in a saved plan.
 func unzip(t *testing.T, path string) string {
 	t.Helper()
 	archive, err := zip.OpenReader(path)
