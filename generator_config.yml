@@ -960,17 +960,17 @@ proxmox:
       members: listed
       include: [allow_ksm, hotplug, kvm, localtime, migrate_downtime, migrate_speed, shares, vmstatestorage]
       attributes:
-        node_name: {local: true, required: true}
-        vm_id: {local: true, inherit: true, replace: true, type: int, min: 100, max: 999999998}
+        node_name: {by_hand: true, required: true}
+        vm_id: {by_hand: true, inherit: true, replace: true, type: int, min: 100, max: 999999998}
         name: {default: ""}
         description: {default: ""}
         tags: {codec: "list:;", default: []}
         kvm: {absent: "1"}
         hotplug: {absent: "network,disk,usb"}
         allow_ksm: {absent: "1"}
-        pool_id: {local: true, inherit: true}
-        started: {local: true, type: bool, default: true}
-        template: {local: true, type: bool, default: false}
+        pool_id: {by_hand: true, inherit: true}
+        started: {by_hand: true, type: bool, default: true}
+        template: {by_hand: true, type: bool, default: false}
         on_boot: {wire: onboot, default: true, absent: "0"}
         protection: {default: false}
         acpi: {default: true}
@@ -1006,12 +1006,12 @@ proxmox:
 
         guest_identity: {local: true, computed: true}
         restart_count: {local: true, computed: true, type: int}
-        pending_changes: {local: true, computed: true, type: list(string)}
-        ip_address: {local: true, computed: true}
-        ipv4_addresses: {local: true, computed: true, type: list(list(string))}
-        ipv6_addresses: {local: true, computed: true, type: list(list(string))}
-        network_interface_names: {local: true, computed: true, type: list(string)}
-        mac_addresses: {local: true, inherit: true, type: list(string)}
+        pending_changes: {by_hand: true, computed: true, type: list(string)}
+        ip_address: {by_hand: true, computed: true}
+        ipv4_addresses: {by_hand: true, computed: true, type: list(list(string))}
+        ipv6_addresses: {by_hand: true, computed: true, type: list(list(string))}
+        network_interface_names: {by_hand: true, computed: true, type: list(string)}
+        mac_addresses: {by_hand: true, inherit: true, type: list(string)}
 
         agent: {block: one}
         agent.enabled: {default: false}
@@ -1033,14 +1033,14 @@ proxmox:
         audio_device: {block: one, wire: audio0}
         audio_device.device: {default: intel-hda}
         audio_device.driver: {default: spice}
-        audio_device.enabled: {local: true, type: bool, default: true}
+        audio_device.enabled: {by_hand: true, type: bool, default: true}
 
         cdrom: {block: one, wire: "ide[n]"}
         cdrom.file_id: {wire: file, default: ""}
-        cdrom.interface: {local: true, default: ide3, pattern: "^(ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"}
+        cdrom.interface: {by_hand: true, default: ide3, pattern: "^(ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"}
         cdrom.enabled: {local: true, type: bool, default: false, deprecated: 'It has no effect. For an empty drive, set file_id = "none".'}
 
-        clone: {block: one, local: true}
+        clone: {block: one, by_hand: true}
         clone.vm_id: {required: true, replace: true, type: int}
         clone.full: {type: bool, replace: true, default: true}
         clone.node_name: {default: ""}
@@ -1060,15 +1060,15 @@ proxmox:
         cpu.architecture: {wire: arch, default: ""}
 
         disk: {block: list, wire: "scsi[n]", key: interface}
-        disk.interface: {local: true, required: true, pattern: "^(ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30)|virtio([0-9]|1[0-5]))$"}
-        disk.datastore_id: &datastore {local: true, default: local-lvm}
-        disk.size: {local: true, inherit: true, type: int, min: 0}
-        disk.actual_size: {local: true, computed: true, type: number}
-        disk.active: {local: true, computed: true, type: bool, default: true}
-        disk.file_format: &fileFormat {local: true, inherit: true, enum: ["", qcow2, raw, vmdk]}
-        disk.path_in_datastore: {local: true, inherit: true}
-        disk.file_id: {local: true, default: ""}
-        disk.import_from: {local: true, default: ""}
+        disk.interface: {by_hand: true, required: true, pattern: "^(ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30)|virtio([0-9]|1[0-5]))$"}
+        disk.datastore_id: &datastore {by_hand: true, default: local-lvm}
+        disk.size: {by_hand: true, inherit: true, type: int, min: 0}
+        disk.actual_size: {by_hand: true, computed: true, type: number}
+        disk.active: {by_hand: true, computed: true, type: bool, default: true}
+        disk.file_format: &fileFormat {by_hand: true, inherit: true, enum: ["", qcow2, raw, vmdk]}
+        disk.path_in_datastore: {by_hand: true, inherit: true}
+        disk.file_id: {by_hand: true, default: ""}
+        disk.import_from: {by_hand: true, default: ""}
         disk.delete_on_remove: {local: true, type: bool}
         disk.aio: {default: io_uring}
         disk.backup: {default: true}
@@ -1096,7 +1096,7 @@ proxmox:
         efi_disk.pre_enrolled_keys: {default: false}
 
         hostpci: {block: list, wire: "hostpci[n]", key: device}
-        hostpci.device: {local: true, required: true, pattern: "^hostpci([0-9]|1[0-5])$"}
+        hostpci.device: {by_hand: true, required: true, pattern: "^hostpci([0-9]|1[0-5])$"}
         hostpci.id: {wire: host, default: ""}
         hostpci.mapping: {default: ""}
         hostpci.mdev: {default: ""}
@@ -1108,18 +1108,18 @@ proxmox:
         initialization: {block: one}
         initialization.datastore_id: *datastore
         initialization.file_format: *fileFormat
-        initialization.interface: {local: true, inherit: true, pattern: "^(|ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"}
+        initialization.interface: {by_hand: true, inherit: true, pattern: "^(|ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"}
         initialization.type: {wire: citype, enum: ["", configdrive2, nocloud, opennebula]}
         initialization.upgrade: {wire: ciupgrade, absent: "1"}
         initialization.user_data_file_id: cicustom.user
         initialization.vendor_data_file_id: cicustom.vendor
         initialization.network_data_file_id: cicustom.network
         initialization.meta_data_file_id: cicustom.meta
-        initialization.user_data: {local: true, secret: true}
-        initialization.vendor_data: {local: true, secret: true}
-        initialization.network_data: {local: true, secret: true}
-        initialization.iso_datastore_id: {local: true, inherit: true}
-        initialization.iso_file_id: {local: true, computed: true}
+        initialization.user_data: {by_hand: true, secret: true}
+        initialization.vendor_data: {by_hand: true, secret: true}
+        initialization.network_data: {by_hand: true, secret: true}
+        initialization.iso_datastore_id: {by_hand: true, inherit: true}
+        initialization.iso_file_id: {by_hand: true, computed: true}
         initialization.dns: {block: one}
         initialization.dns.domain: {wire: searchdomain, default: ""}
         initialization.dns.servers: {wire: nameserver, codec: "list: ", default: []}
@@ -1133,7 +1133,7 @@ proxmox:
         initialization.user_account: {block: one}
         initialization.user_account.username: {wire: ciuser, default: ""}
         initialization.user_account.password: {wire: cipassword, secret: true, default: ""}
-        initialization.user_account.keys: {local: true, type: list(string), default: []}
+        initialization.user_account.keys: {by_hand: true, type: list(string), default: []}
 
         memory: {block: one, wire: .}
         memory.dedicated: {wire: memory.current, default: 512}
@@ -1143,8 +1143,8 @@ proxmox:
         memory.keep_hugepages: {wire: keephugepages, default: false}
 
         network_device: {block: list, wire: "net[n]"}
-        network_device.interface: {local: true, inherit: true, pattern: "^net([12]?[0-9]|3[01])$"}
-        network_device.enabled: {local: true, type: bool, default: true}
+        network_device.interface: {by_hand: true, inherit: true, pattern: "^net([12]?[0-9]|3[01])$"}
+        network_device.enabled: {by_hand: true, type: bool, default: true}
         network_device.bridge: {default: vmbr0}
         network_device.model: {default: virtio}
         network_device.mac_address: {wire: macaddr, codec: upper}
@@ -1157,7 +1157,7 @@ proxmox:
         network_device.rate_limit: {wire: rate, default: 0}
 
         numa: {block: list, wire: "numa[n]", key: device}
-        numa.device: {local: true, required: true, pattern: "^numa[0-7]$"}
+        numa.device: {by_hand: true, required: true, pattern: "^numa[0-7]$"}
         numa.cpus: {required: true}
         numa.memory: {required: true}
         numa.hostnodes: {default: ""}
@@ -1171,7 +1171,7 @@ proxmox:
         rng.max_bytes: {absent: "1024"}
         rng.period: {absent: "1000"}
 
-        serial_device: {block: list, local: true}
+        serial_device: {block: list, by_hand: true}
         serial_device.device: {default: socket, pattern: "^(socket|/dev/.+)$"}
 
         smbios: {block: one, wire: smbios1}
@@ -1210,7 +1210,7 @@ proxmox:
         virtiofs.expose_xattr: {default: false}
 
         watchdog: {block: one}
-        watchdog.enabled: {local: true, type: bool, default: false}
+        watchdog.enabled: {by_hand: true, type: bool, default: false}
         watchdog.model: {default: i6300esb}
         watchdog.action: {default: none}
 
@@ -1226,13 +1226,13 @@ proxmox:
       members: listed
       include: [timezone]
       attributes:
-        node_name: {local: true, required: true}
-        vm_id: {local: true, inherit: true, replace: true, type: int, min: 100, max: 999999998}
+        node_name: {by_hand: true, required: true}
+        vm_id: {by_hand: true, inherit: true, replace: true, type: int, min: 100, max: 999999998}
         description: {default: ""}
         tags: {codec: "list:;", default: []}
-        pool_id: {local: true, inherit: true}
-        started: {local: true, type: bool, default: true}
-        template: {local: true, type: bool, default: false}
+        pool_id: {by_hand: true, inherit: true}
+        started: {by_hand: true, type: bool, default: true}
+        template: {by_hand: true, type: bool, default: false}
         start_on_boot: {wire: onboot, default: true, absent: "0"}
         protection: {default: false}
         unprivileged: {default: false}
@@ -1254,12 +1254,12 @@ proxmox:
 
         guest_identity: {local: true, computed: true}
         restart_count: {local: true, computed: true, type: int}
-        pending_changes: {local: true, computed: true, type: list(string)}
-        ip_address: {local: true, computed: true}
-        ipv4: {local: true, computed: true, type: map(string)}
-        ipv6: {local: true, computed: true, type: map(string)}
+        pending_changes: {by_hand: true, computed: true, type: list(string)}
+        ip_address: {by_hand: true, computed: true}
+        ipv4: {by_hand: true, computed: true, type: map(string)}
+        ipv6: {by_hand: true, computed: true, type: map(string)}
 
-        clone: {block: one, local: true}
+        clone: {block: one, by_hand: true}
         clone.vm_id: {required: true, replace: true, type: int}
         clone.full: {type: bool, replace: true, default: true}
         clone.node_name: {default: ""}
@@ -1284,10 +1284,10 @@ proxmox:
         device_passthrough.deny_write: {default: false}
 
         disk: {block: one, wire: rootfs}
-        disk.datastore_id: {local: true, default: local}
-        disk.size: {local: true, type: int, min: 0, default: 4}
-        disk.actual_size: {local: true, computed: true, type: number}
-        disk.path_in_datastore: {local: true, computed: true}
+        disk.datastore_id: {by_hand: true, default: local}
+        disk.size: {by_hand: true, type: int, min: 0, default: 4}
+        disk.actual_size: {by_hand: true, computed: true, type: number}
+        disk.path_in_datastore: {by_hand: true, computed: true}
         disk.acl: {default: false}
         disk.quota: {default: false}
         disk.mount_options: {wire: mountoptions, codec: "list:;", default: []}
@@ -1300,7 +1300,7 @@ proxmox:
         features.mknod: {default: false}
         features.mount: {codec: "list:;", default: []}
 
-        idmap: {block: list, local: true}
+        idmap: {block: list, by_hand: true}
         idmap.type: {required: true, enum: [uid, gid]}
         idmap.container_id: {required: true, type: int, min: 0}
         idmap.host_id: {required: true, type: int, min: 0}
@@ -1312,16 +1312,16 @@ proxmox:
         initialization.dns: {block: one}
         initialization.dns.domain: {wire: searchdomain, default: ""}
         initialization.dns.servers: {wire: nameserver, codec: "list: ", default: []}
-        initialization.dns.server: {local: true, default: "", deprecated: Use servers.}
+        initialization.dns.server: {by_hand: true, default: "", deprecated: Use servers.}
         initialization.ip_config: {block: list, wire: "net[n]"}
-        initialization.ip_config.interface: {local: true, computed: true}
+        initialization.ip_config.interface: {by_hand: true, computed: true}
         initialization.ip_config.ipv4: {block: one}
         initialization.ip_config.ipv4.address: {wire: ip, default: ""}
         initialization.ip_config.ipv4.gateway: {wire: gw, default: ""}
         initialization.ip_config.ipv6: {block: one}
         initialization.ip_config.ipv6.address: {wire: ip6, default: ""}
         initialization.ip_config.ipv6.gateway: {wire: gw6, default: ""}
-        initialization.user_account: {block: one, local: true}
+        initialization.user_account: {block: one, by_hand: true}
         initialization.user_account.password: {secret: true, default: ""}
         initialization.user_account.keys: {type: list(string), default: []}
 
@@ -1330,13 +1330,13 @@ proxmox:
         memory.swap: {default: 0}
 
         mount_point: {block: list, wire: "mp[n]"}
-        mount_point.interface: {local: true, inherit: true, pattern: "^mp([1-9]?[0-9]|1[0-9][0-9]|2[0-4][0-9]|25[0-5])$"}
+        mount_point.interface: {by_hand: true, inherit: true, pattern: "^mp([1-9]?[0-9]|1[0-9][0-9]|2[0-4][0-9]|25[0-5])$"}
         mount_point.path: {wire: mp, required: true}
-        mount_point.volume: {local: true, required: true}
-        mount_point.size: {local: true, inherit: true}
-        mount_point.actual_size: {local: true, computed: true, type: number}
-        mount_point.active: {local: true, computed: true, type: bool, default: true}
-        mount_point.path_in_datastore: {local: true, computed: true}
+        mount_point.volume: {by_hand: true, required: true}
+        mount_point.size: {by_hand: true, inherit: true}
+        mount_point.actual_size: {by_hand: true, computed: true, type: number}
+        mount_point.active: {by_hand: true, computed: true, type: bool, default: true}
+        mount_point.path_in_datastore: {by_hand: true, computed: true}
         mount_point.delete_on_remove: {local: true, type: bool}
         mount_point.acl: {default: false}
         mount_point.backup: {default: false}
@@ -1347,9 +1347,9 @@ proxmox:
         mount_point.mount_options: {wire: mountoptions, codec: "list:;", default: []}
 
         network_interface: {block: list, wire: "net[n]"}
-        network_interface.interface: {local: true, inherit: true, pattern: "^net([12]?[0-9]|3[01])$"}
+        network_interface.interface: {by_hand: true, inherit: true, pattern: "^net([12]?[0-9]|3[01])$"}
         network_interface.name: {required: true}
-        network_interface.enabled: {local: true, type: bool, default: true}
+        network_interface.enabled: {by_hand: true, type: bool, default: true}
         network_interface.bridge: {default: vmbr0}
         network_interface.mac_address: {wire: hwaddr, codec: upper}
         network_interface.vlan_id: {wire: tag, default: 0}
@@ -1359,7 +1359,7 @@ proxmox:
         network_interface.rate_limit: {wire: rate, default: 0}
 
         operating_system: {block: one}
-        operating_system.template_file_id: {local: true, required: true, replace: true}
+        operating_system.template_file_id: {by_hand: true, required: true, replace: true}
         operating_system.type: {wire: ostype, default: unmanaged}
 
         startup: {block: one}
