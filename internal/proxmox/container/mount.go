@@ -57,7 +57,7 @@ func newMountPoint(cs *driver.ChangeSet, block tfvalue.Object) plannedMount {
 	mount.label = driver.Label("mount_point", mount.slot)
 	mount.prior = mountPointAt(cs.Prior, mount.slot)
 	mount.current = volumeIn(mount.base, mount.slot)
-	// Validation has refused a size that does not parse.
+	// Validation has already refused a size that does not parse.
 	mount.size, _ = parseSize(block.String("size"))
 	mount.priorSize, _ = parseSize(mount.prior.String("size"))
 	mount.size = max(mount.size, mount.source.size)

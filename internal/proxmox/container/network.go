@@ -128,7 +128,7 @@ func (containerType) AddressWait(m *driver.Machine, current *driver.Guest) *gues
 		reported, err := queryInterfaces(ctx, m)
 		return reported.reachableAddresses(current), err
 	})
-	// Validation has refused a duration that does not parse.
+	// Validation has already refused a duration that does not parse.
 	timeout := cmp.Or(asked.String("timeout"), tfvalue.AsString(defaultOf("wait_for_ip.timeout")))
 	addressWait.Timeout, _ = time.ParseDuration(timeout)
 	addressWait.Advice = "Check initialization.ip_config, and that operating_system.type names the distribution: " +

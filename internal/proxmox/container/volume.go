@@ -61,9 +61,9 @@ func isPath(volume string) bool { return strings.HasPrefix(volume, "/") }
 // absolute returns a mount point's path as the container sees it.
 func absolute(text string) string { return path.Join("/", text) }
 
-// source is what mount_point.volume asks for.
+// source is the parsed value of mount_point.volume.
 type source struct {
-	// existing is a volume's id or a path. Without it, any volume on storage will do.
+	// existing is a volume's id or a path. Without it, any volume on the storage is acceptable.
 	existing, storage string
 	// size is the size in bytes that the form "storage:GiB" asks for.
 	size int64

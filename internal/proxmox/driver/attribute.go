@@ -125,7 +125,7 @@ func (a *attribute) encode(v tftypes.Value) string {
 	if !tfvalue.Known(v) || a.unset(v) {
 		return ""
 	}
-	// Validation has refused what does not encode.
+	// Validation has already refused values that cannot be encoded.
 	encoded, _ := a.Encode(v)
 	text, _ := encoded.Text()
 	if a.Type.Is(tftypes.Bool) {

@@ -67,7 +67,7 @@ type ChangeSet struct {
 	AddressesChange bool
 	// AwaitsAddress is true if apply must wait for an address even though the guest keeps running.
 	AwaitsAddress bool
-	// DisksChange is true if the result of [GuestType.AcceptsGenerated] may change.
+	// DisksChange is true if the result of [GuestType.GeneratedDisks] may change.
 	DisksChange bool
 	// MigrationCost is what a migration costs the running guest. The guest type sets it.
 	MigrationCost guest.Cost
@@ -120,13 +120,13 @@ func (cs *ChangeSet) Edit(key string) *Edit {
 	return cs.edits[key]
 }
 
-// Changes reports whether a key is edited or removed, or may be.
+// Changes reports whether a key is or may be edited or removed.
 func (cs *ChangeSet) Changes(key string) bool {
 	edit := cs.edits[key]
 	return edit != nil && (len(edit.Attributes) > 0 || len(edit.unknown) > 0)
 }
 
-// Creates reports whether a device is put into the slot.
+// Creates reports whether a new device is created in the slot.
 func (cs *ChangeSet) Creates(slot string) bool {
 	return cs.edits[slot] != nil && cs.edits[slot].Exists != nil
 }
@@ -148,7 +148,7 @@ func (cs *ChangeSet) Withdraw(key string) *Edit {
 	return edit
 }
 
-// Edits lists the edits by key.
+// Edits returns the edits, sorted by key.
 func (cs *ChangeSet) Edits() []*Edit {
 	var edits []*Edit
 	for _, key := range slices.SortedFunc(maps.Keys(cs.edits), compareKeys) {
@@ -181,7 +181,7 @@ func (cs *ChangeSet) Applied() *Guest {
 // Cost returns what an edit costs the guest while it runs.
 func (cs *ChangeSet) Cost(edit *Edit) guest.Cost { return edit.cost(cs.Current.Live(), nil) }
 
-// Add adds a step.
+// Add appends a step to a phase.
 func (cs *ChangeSet) Add(phase Phase, step Step) { cs.steps[phase] = append(cs.steps[phase], step) }
 
 // Notice adds a warning to the plan.

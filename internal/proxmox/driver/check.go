@@ -3,13 +3,11 @@ package driver
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/virtform/virtform/internal/effect"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/disk"
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
@@ -183,122 +181,8 @@ func (e *Edit) bridgeUnknown(cs *ChangeSet) bool {
 	return unknown
 }
 
-// linkedVolume matches the name of a linked clone's volume, which starts with that of its base.
-var linkedVolume = regexp.MustCompile(`^(\d+/)?base(vol)?-[^/]+/`)
-
-// checkMigration refuses a migration that cannot move the guest's volumes.
-func (m *Machine) checkMigration(ctx context.Context, plan *guest.Plan[*Machine], cs *ChangeSet) {
-	if !cs.Migrates() {
-		return
-	}
-	node, targets := cs.node(), cs.storageTargets()
-	managed, _ := m.Client.IsHAManaged(ctx, m.ID)
-	online := m.migratesOnline() && plan.Power != guest.Stopped && !cs.migrationCost().NeedsRestart()
-	refuse := func(detail string) {
-		isEdit := node != cs.PrivateState.DeclaredNode
-		cs.RefuseEdit(isEdit, fmt.Sprintf("%s cannot migrate to node_name %q", cs.Name, node), detail)
-	}
-	if len(cs.carried()) > 0 {
-		if err := disk.CheckCarry(ctx, m.Client, disk.Guest{ID: m.ID, Node: m.Node}, node); err != nil {
-			refuse(err.Error() + ".")
-		}
-	}
-	for _, slot := range cs.Current.Keys(m.layout.Volumes.Holds) {
-		volume := cs.Current.volumeIn(slot)
-		from := StorageOf(volume)
-		storage, _, _ := m.Client.FindStorage(ctx, m.Node, from)
-		_, _, name := engine.SplitVolume(volume)
-		switch {
-		case storage == nil || storage.Shared || cs.Removes(slot) || slices.Contains(cs.Current.Carried, volume):
-			continue
-		case !cs.Current.Owns(volume):
-			refuse(
-				fmt.Sprintf("%s is another owner's volume on storage %q, which is not shared, and the engine "+
-					"migrates no such volume. Move it to a shared storage first, or remove it from the guest.", slot, from))
-			continue
-		case linkedVolume.MatchString(name):
-			refuse(fmt.Sprintf("%s is a linked clone on storage %q, which is not shared, so it cannot leave its "+
-				"template. Move it to another storage first, which makes it a full copy.", slot, from))
-			continue
-		}
-		if kept, _, err := m.Client.FindStorage(ctx, node, from); kept != nil || err != nil || m.Client.IsPlanned(from) {
-			continue
-		}
-		problem := "Give all of its volumes there the same storage of that node"
-		if to := targets[from]; to != "" && to != from {
-			direct, _ := m.migratesDirectly(ctx, from, node, to, online)
-			switch {
-			case managed:
-				problem = "The HA manager changes no storage in a migration. Move its volumes to a shared storage first"
-			case !direct:
-				problem = "A stopped guest's volumes cannot be copied between ZFS and another type in a migration. " +
-					"Move them to a storage that both nodes have first"
-			default:
-				continue
-			}
-		}
-		refuse(fmt.Sprintf("That node has no storage %q, which holds %s. %s.", from, slot, problem))
-	}
-}
-
-// checkClone refuses a clone that could be created but not moved to its target node.
-func (m *Machine) checkClone(ctx context.Context, cs *ChangeSet) {
-	if !cs.IsNew() || !cs.Values.Known("clone.vm_id") || !cs.Values["clone"].IsFullyKnown() {
-		return
-	}
-	node := cs.node()
-	full := cs.Values.Bool("clone.full")
-	to := cs.Values.String("clone.datastore_id")
-	if full && to != "" {
-		m.CheckStorage(ctx, cs, "clone.datastore_id", to, true)
-	}
-	// The same apply may create the source, so a missing source is not an error yet.
-	listed, found, _ := m.Client.LocateSource(ctx, cs.Values.Int("clone.vm_id"))
-	if !found || listed.Node == node {
-		return
-	}
-	uses, _ := m.Client.GuestVolumes(ctx, listed)
-	source := &Machine{Client: m.Client, Node: listed.Node}
-	for _, use := range uses {
-		from := StorageOf(use.Volume)
-		if _, content, _ := engine.SplitVolume(use.Volume); from == "" || content != "" || use.Unused() {
-			continue
-		}
-		if storage, _, _ := m.Client.FindStorage(ctx, listed.Node, from); storage == nil || storage.Shared {
-			continue
-		}
-		if !full {
-			cs.Refuse(fmt.Sprintf("%s cannot be a linked clone on node_name %q", cs.Name, node), fmt.Sprintf(
-				"Its source has %s on storage %q of node %q, which is not shared. "+
-					"Set clone.full = true, or node_name = %[3]q.",
-				use.Slot, from, listed.Node))
-			return
-		}
-		if !source.canReach(ctx, from, node, to) {
-			cs.Refuse(fmt.Sprintf("%s cannot be cloned to node_name %q", cs.Name, node), fmt.Sprintf(
-				"Its source has %s on storage %q of node %q, and the copy has no way from there. Set clone.datastore_id "+
-					"to a storage that both nodes have, or to one on %q that is ZFS only if %[2]q is.",
-				use.Slot, from, listed.Node, node))
-			return
-		}
-	}
-}
-
-// canReach reports whether a copy of a volume on the storage from can be moved to another node. If to is not
-// "", the copy must end up on that storage.
-func (m *Machine) canReach(ctx context.Context, from, node, to string) bool {
-	has := func(node, id string) bool {
-		storage, _, err := m.Client.FindStorage(ctx, node, id)
-		return storage != nil || err != nil || m.Client.IsPlanned(id)
-	}
-	if has(node, from) || to != "" && has(m.Node, to) {
-		return true
-	}
-	direct, _ := m.migratesDirectly(ctx, from, node, to, false)
-	return to != "" && direct
-}
-
-// announceHAManager says what the HA manager may do by itself when the guest's power changes.
+// announceHAManager adds the effects and warnings for what the HA manager may do by itself when the guest's
+// power changes.
 func (m *Machine) announceHAManager(ctx context.Context, plan *guest.Plan[*Machine], cs *ChangeSet) {
 	restarts := plan.RestartPlanned || plan.Values.Unknown("restart_count")
 	starts := restarts || plan.PowerUnknown != "" || plan.Power == guest.Running && !m.Running()

@@ -58,7 +58,7 @@ type GuestType interface {
 	// gone.
 	AfterDestroy(ctx context.Context, m *Machine, current *Guest) error
 
-	// AddressAttributes names the attributes that Addresses sets.
+	// AddressAttributes names the attributes that ReadAddresses sets.
 	AddressAttributes() []string
 	// ReadAddresses queries the guest's addresses once and stores them in values. It reports whether the guest
 	// responded, which implies that it is running.

@@ -22,7 +22,8 @@ import (
 // package reserves the name Config for the Terraform configuration.
 type Settings map[string]string
 
-// Props are the fields of one key's value. A value that is not a property string has the single field [FillsSlot].
+// Props are the fields of one key's value. A value that is not a property string has the single field
+// [WholeValue].
 type Props map[string]string
 
 // WholeValue is the field name that stands for a key's entire value.
@@ -67,7 +68,7 @@ type Guest struct {
 	live         *Guest
 }
 
-// NewGuest returns a guest with this configuration and no pending change.
+// NewGuest returns a guest with these settings and no pending change.
 func (l *Layout) NewGuest(id int64, config Settings) *Guest {
 	return &Guest{ID: id, Settings: config, Power: Stopped, layout: l}
 }
@@ -127,7 +128,7 @@ func (g *Guest) Text(key, field string) string {
 	return g.Props(key)[field]
 }
 
-// Has reports whether the configuration has the key.
+// Has reports whether the settings have the key.
 func (g *Guest) Has(key string) bool { return g.Settings[key] != "" }
 
 // Is reports whether a key holds a boolean that is true.
@@ -176,13 +177,13 @@ func SplitKey(key string) (family string, index int) {
 	return family, index
 }
 
-// Family returns "net" for "net2", and a key without an index as it is.
+// Family returns a key without its index, such as "net" for "net2".
 func Family(key string) string {
 	family, _ := SplitKey(key)
 	return family
 }
 
-// IsNIC reports whether a key holds a network device. It suits [Guest.Keys].
+// IsNIC reports whether a key holds a network device. It can be passed to [Guest.Keys].
 func IsNIC(_ *Guest, key string) bool { return Family(key) == "net" }
 
 func compareKeys(a, b string) int {
@@ -218,4 +219,12 @@ func (g *Guest) StaticAddresses(family string) []string {
 		}
 	}
 	return addresses
+}
+
+// clone returns a copy whose settings may be modified.
+func (g *Guest) clone() *Guest {
+	return &Guest{
+		ID: g.ID, Node: g.Node, Settings: maps.Clone(g.Settings), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
+		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, layout: g.layout,
+	}
 }

@@ -97,7 +97,7 @@ type Block struct {
 	ShowOnImport func(*Guest) bool
 }
 
-// Indexed returns the slots of a family: "usb0" for the first block, and so on.
+// Indexed returns a [Block.Slot] for numbered keys: "usb0" for the first block, and so on.
 func Indexed(family string) func(int) string {
 	return func(position int) string { return family + strconv.Itoa(position) }
 }

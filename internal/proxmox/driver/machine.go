@@ -20,34 +20,6 @@ import (
 // errIDReused means that the guest was deleted and another guest now has its id.
 var errIDReused = errors.New("it was deleted")
 
-// Timeout limits a wait, and names the attribute that sets the limit.
-type Timeout struct {
-	Duration  time.Duration
-	Attribute string
-}
-
-// Seconds returns the limit that an attribute sets in seconds.
-func Seconds(values tfvalue.Object, attribute string) Timeout {
-	return Timeout{time.Duration(values.Int(attribute)) * time.Second, attribute}
-}
-
-// Run calls do with the timeout applied. If time runs out, the error names the attribute.
-func (l Timeout) Run(ctx context.Context, do func(context.Context) error) error {
-	bounded, cancel := context.WithTimeout(ctx, l.Duration)
-	defer cancel()
-	err := do(bounded)
-	if err != nil && bounded.Err() != nil && ctx.Err() == nil {
-		return fmt.Errorf("%w; %s sets that limit", err, l.Attribute)
-	}
-	return err
-}
-
-// Timeouts holds the timeout of each operation on a guest.
-type Timeouts struct {
-	// Write covers any change without a limit of its own, and the wait for a lock.
-	Write, Create, Move, Migrate, Start, Shutdown, Stop Timeout
-}
-
 // Machine is the session for one guest. It lives for one Terraform operation.
 type Machine struct {
 	Client *engine.Client

@@ -36,7 +36,7 @@ func splitTags(text string) (tags, marks []string) {
 	return tags, marks
 }
 
-// hideMarks takes the marks and the token out of a configuration that was just read.
+// hideMarks takes the marks and the token out of settings that were just read.
 func (g *Guest) hideMarks() {
 	set := func(key, text string) {
 		g.Settings[key] = text

@@ -18,7 +18,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// Migrates reports whether the guest moves to another node, or may.
+// Migrates reports whether the guest will or may move to another node.
 func (cs *ChangeSet) Migrates() bool {
 	allowed := cs.Values.Bool("migrate") || cs.Values.Unknown("migrate")
 	return !cs.IsNew() && allowed && cs.Values.String("node_name") != cs.Current.Node

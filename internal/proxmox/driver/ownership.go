@@ -177,11 +177,3 @@ func (m *Machine) reserveVolumes(ctx context.Context, volumes []string) (release
 	}
 	return release, nil
 }
-
-// clone returns a copy whose settings may be modified.
-func (g *Guest) clone() *Guest {
-	return &Guest{
-		ID: g.ID, Node: g.Node, Settings: maps.Clone(g.Settings), Pending: g.Pending, Power: g.Power, Pool: g.Pool,
-		Missing: g.Missing, Owners: g.Owners, Carried: g.Carried, layout: g.layout,
-	}
-}

@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// BecomesTemplate reports whether the guest becomes a template, or may.
+// BecomesTemplate reports whether the guest will or may become a template.
 func (cs *ChangeSet) BecomesTemplate() bool {
 	return (cs.Values.Bool("template") || cs.Values.Unknown("template")) && !cs.Current.Is("template")
 }

@@ -202,7 +202,7 @@ func (p *Plan) desiredPower() (power guest.Power, unknown string) {
 	return guest.Stopped, ""
 }
 
-// restartPolicy returns what reboot_after_update says about restarts, which may be nothing.
+// restartPolicy returns what reboot_after_update says about restarts, or null if it does not restrict them.
 func (p *Plan) restartPolicy() tftypes.Value {
 	switch {
 	case p.Values.Unknown("reboot_after_update"):

@@ -53,7 +53,8 @@ func IsBlank(declared string) bool { return declared == "" }
 // MACAddress is the quirk of a NIC's address, which the engine takes only with colons.
 var MACAddress = Quirk{Accepts: AcceptsGenerated, IsPlaceholder: IsBlank, Normalize: withColons}
 
-// withColons keeps the case of an address that has colons already, since a container's is stored as it is sent.
+// withColons formats a MAC address with colons. One that already has them keeps its case, because the engine
+// stores a container's address as it is sent.
 func withColons(text string) string {
 	if normal := mac.Normalize(text); !strings.EqualFold(normal, text) {
 		return strings.ToUpper(normal)

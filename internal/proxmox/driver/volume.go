@@ -86,7 +86,7 @@ func (g *Guest) Size(slot string) int64 {
 	return size
 }
 
-// ReadActualSize is the [Quirk.Read] of a volume's size in GiB.
+// ReadActualSize is a [Quirk.Read] for a volume's size in GiB.
 func ReadActualSize(g *Guest, slot string, _ tftypes.Value) tftypes.Value {
 	const gibibyte = 1 << 30
 	return tfvalue.Float(float64(g.Size(slot)) / gibibyte)

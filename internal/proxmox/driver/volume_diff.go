@@ -14,7 +14,7 @@ import (
 )
 
 // VolumeSpec is the desired state of one slot that holds a volume. VM disks and container mounts are both
-// converted to it, and [Diff.DiffVolumes] derives the edits, steps, effects and warnings.
+// converted to it, and [ChangeSet.DiffVolumes] derives the edits, steps, effects and warnings.
 type VolumeSpec struct {
 	// Label names the slot's block in messages.
 	Slot, Label string
@@ -28,7 +28,7 @@ type VolumeSpec struct {
 	Allocation Props
 	// Lost is true if the slot had a volume that someone deleted. FromImage is true if the new one is not empty.
 	Lost, FromImage bool
-	// Allocate, if set, makes the volume by other means than a write of the configuration.
+	// Allocate, if set, makes the volume by other means than a write of the settings.
 	Allocate func(ctx context.Context, m *Machine, edit *Edit) error
 
 	// Storage and Format are where the volume should end up. Format may be "".

@@ -127,7 +127,7 @@ func (vmType) AddressWait(m *driver.Machine, current *driver.Guest) *guest.Addre
 		interfaces, err := queryAgent(ctx, m)
 		return ownAddresses(current, interfaces), err
 	})
-	// Validation has refused a duration that does not parse.
+	// Validation has already refused a duration that does not parse.
 	addressWait.Timeout, _ = time.ParseDuration(cmp.Or(m.Values.String("agent.timeout"), defaultOf("agent.timeout")))
 	addressWait.Advice = "Check that qemu-guest-agent runs in the guest, and that its network is up. " +
 		"agent.timeout sets how long to wait, and agent.wait_for_ip what for."

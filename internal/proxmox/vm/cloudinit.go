@@ -78,7 +78,8 @@ func readMediumSlot(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Valu
 	return priorText(prior)
 }
 
-// readDriveStorage returns "" for a VM without a medium, so that the plan shows it coming back.
+// readDriveStorage returns the storage of the cloud-init drive. It returns "" for a VM without a medium, so
+// that the plan shows the medium being recreated.
 func readDriveStorage(g *driver.Guest, _ string, prior tftypes.Value) tftypes.Value {
 	switch slot := mediumSlot(g); {
 	case slot == "":
@@ -276,4 +277,10 @@ func regenerateDrive(ctx context.Context, m *driver.Machine) error {
 		return nil // Writing the keys needs fewer privileges than this, and the next start uses them.
 	}
 	return err
+}
+
+// dumpCloudInit returns one of the files that the engine would put on its own cloud-init drive.
+func dumpCloudInit(ctx context.Context, m *driver.Machine, file string) (string, error) {
+	params := api.GetNodeQemuCloudinitDumpParams{Type: new(file)}
+	return engine.Do(ctx, m.Client, api.GetNodeQemuCloudinitDump(m.Node, m.ID, params))
 }

@@ -99,7 +99,7 @@ func hotplugsDisk(live *driver.Guest, slot string) bool {
 	return (family == "scsi" || family == "virtio") && hotplugs(live, "disk")
 }
 
-// costNotes say where a cost depends on more than the attribute.
+// costNotes explain the costs that depend on more than the attribute.
 var costNotes = map[string]string{
 	"cpu.hotplugged":   "Live with `cpu` in `hotplug`.",
 	"hotplug":          "Live unless the old or the new value has `cpu` or `memory`.",

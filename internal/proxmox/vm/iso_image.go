@@ -153,7 +153,7 @@ func insertISO(ctx context.Context, m *driver.Machine, desired driver.Desired, s
 func renderISO(ctx context.Context, m *driver.Machine, settings cloudinit.Settings, name isoName) ([]byte, error) {
 	settings.InstanceID = name.String()
 	if name.isLegacy() {
-		// The guest has only ever seen this format, and would take another for a new instance.
+		// The guest has only ever seen this format, and would treat another format as a new instance.
 		settings.Format = cloudinit.NoCloud
 	} else if err := settings.Check(); err != nil {
 		// The plan could not refuse this, since it came with a clone's source or an edit by hand.

@@ -81,8 +81,8 @@ func isISOBuiltFor(vm *driver.Guest, image volume) bool {
 	return name.vmID == vm.ID && name.owner == isoOwner(vm) && vm.Text("smbios1", "uuid") != ""
 }
 
-// isoFingerprint must never change for the same inputs, or every guest would run its first-boot
-// set-up again after an upgrade of the provider.
+// isoFingerprint hashes the inputs that are not secret. It must never change for the same inputs, or every
+// guest would run its first-boot set-up again after an upgrade of the provider.
 func isoFingerprint(vm *driver.Guest, desired driver.Desired) string {
 	settings := isoSettings(vm, desired)
 	inputs := []string{
@@ -108,8 +108,8 @@ func plainTexts(values tfvalue.Object) []string {
 	return texts
 }
 
-// hashTexts is salted, slow and only two bytes long, because the texts may hold passwords too.
-// Write-only texts are left out.
+// hashTexts hashes the user, vendor and network data. The hash is salted, slow and only two bytes long,
+// because the texts may hold passwords too. Write-only texts are left out.
 func hashTexts(values tfvalue.Object, salt string) (string, error) {
 	const rounds, length = 50_000, 2
 	hash, err := pbkdf2.Key(sha256.New, fmt.Sprintf("%q", plainTexts(values)), []byte(salt), rounds, length)

@@ -60,8 +60,8 @@ func cloudInitNICs(vm *driver.Guest) []cloudinit.NIC {
 	return nics
 }
 
-// addNodeDNS returns a guest with a static address the node's resolvers. It reads them from what the
-// engine would put on its own drive, because the node's settings need more privilege than the VM's.
+// addNodeDNS gives a guest with a static address the node's resolvers. It reads them from what the engine
+// would put on its own drive, because the node's settings need more privilege than the VM's.
 func addNodeDNS(ctx context.Context, m *driver.Machine, settings *cloudinit.Settings) {
 	if !settings.NeedsNodeDNS() {
 		return

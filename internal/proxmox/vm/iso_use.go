@@ -14,8 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/transport"
 )
 
-// parallelSeedSearches bounds how many guests one search reads at a time.
-const parallelSeedSearches = 8
+// parallelISOSearches bounds how many guests one search reads at a time.
+const parallelISOSearches = 8
 
 type guestKey struct {
 	client *engine.Client
@@ -62,7 +62,7 @@ func searchGuests(
 ) (*engine.VolumeUse, error) {
 	found := make([]*engine.VolumeUse, len(guests))
 	var group errgroup.Group
-	group.SetLimit(parallelSeedSearches)
+	group.SetLimit(parallelISOSearches)
 	for i, g := range guests {
 		read := func(ctx context.Context) ([]engine.VolumeUse, error) { return isoUsesOf(ctx, client, g) }
 		group.Go(func() error {

@@ -24,7 +24,7 @@ func diffMemory(cs *driver.ChangeSet) {
 	if cs.Changes("ivshmem") && cs.Values.Known("memory.shared") && cs.Values.Int("memory.shared") == 0 {
 		cs.Remove("ivshmem", "memory.shared") // A name without a size is not a valid value.
 	}
-	// What a new clone inherits is known only now.
+	// The value that a new clone inherits is known only during apply.
 	if cs.Prior == nil && cs.Changes("memory") && cs.Values.Unknown("memory.floating") {
 		dedicated := cmp.Or(cs.After().Text("memory", "current"), defaultMemory)
 		limit, _ := strconv.Atoi(dedicated)

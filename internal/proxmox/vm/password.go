@@ -7,9 +7,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/shacrypt"
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 	"github.com/virtform/virtform/internal/guest"
-	"github.com/virtform/virtform/internal/proxmox/api"
 	"github.com/virtform/virtform/internal/proxmox/driver"
-	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
 // The bpg provider stores a mask in place of the cloud-init password. The first refresh replaces the mask with
@@ -32,12 +30,6 @@ func unmaskPassword(ctx context.Context, m *driver.Machine) {
 	if match := dumpedPassword.FindStringSubmatch(dump); match != nil && shacrypt.IsHash(match[1]) {
 		setPassword(m.Values, match[1])
 	}
-}
-
-// dumpCloudInit returns one of the files that the engine would put on its own cloud-init drive.
-func dumpCloudInit(ctx context.Context, m *driver.Machine, file string) (string, error) {
-	params := api.GetNodeQemuCloudinitDumpParams{Type: new(file)}
-	return engine.Do(ctx, m.Client, api.GetNodeQemuCloudinitDump(m.Node, m.ID, params))
 }
 
 func setPassword(values tfvalue.Object, text string) {
