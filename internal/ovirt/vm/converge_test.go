@@ -23,21 +23,21 @@ func TestConverges(t *testing.T) {
 	})
 }
 
-// model is one VM to which random things happen.
+// model holds the expected configuration of one VM.
 type model struct {
 	*rig
 
-	// What was last configured.
+	// These fields hold what was last configured.
 	cores, sockets, memory int
 	power                  string
 	sizes                  map[string]int
 	profiles               map[string]string
 
-	// diskOf has the disk that each key must keep, and lasting the disks that must go on existing.
+	// diskOf holds the ID of the disk that each key must keep. mustExist holds all disks that must exist.
 	diskOf    map[string]string
 	mustExist map[string]bool
 
-	// What the last count of restarts saw.
+	// These fields hold what the last call of Restarts saw.
 	vmID            string
 	wasRunning      bool
 	boots, restarts int
@@ -59,19 +59,21 @@ func (m *model) Configure(random *rand.Rand) string {
 			continue
 		}
 		m.sizes[key] = max(m.sizes[key], 1+random.IntN(3))
+		bus := acctest.Pick(random, "virtio", "virtio", "virtio", "virtio_scsi")
+		domain := acctest.Pick(random, "$data", "$data", "$fast")
 		disks += fmt.Sprintf(`, %s = { size = "%dGiB", alias = %[1]q, interface = %[3]q, storage_domain_id = %q }`,
-			key, m.sizes[key], acctest.Pick(random, "virtio", "virtio", "virtio", "virtio_scsi"), acctest.Pick(random, "$data", "$data", "$fast"))
+			key, m.sizes[key], bus, domain)
 	}
 	m.profiles = map[string]string{}
 	for _, key := range []string{"nic1", "nic2", "nic3"}[:1+random.IntN(3)] {
 		m.profiles[key] = acctest.Pick(random, "$mgmt", "$backend")
 		nics += fmt.Sprintf("%s = { vnic_profile_id = %q }\n", key, m.profiles[key])
 	}
-	return m.resource("web", fmt.Sprintf("cpu_cores = %d\ncpu_sockets = %d\nmemory = \"%dGiB\"\npower_state = %q\ndisks = { %s }\nnics = {\n%s}",
-		m.cores, m.sockets, m.memory, m.power, disks, nics))
+	const body = "cpu_cores = %d\ncpu_sockets = %d\nmemory = \"%dGiB\"\npower_state = %q\ndisks = { %s }\nnics = {\n%s}"
+	return m.resource("web", fmt.Sprintf(body, m.cores, m.sockets, m.memory, m.power, disks, nics))
 }
 
-// ChangeOutside may be refused by the engine, as a person may be.
+// ChangeOutside implements [acctest.Model]. The engine may refuse the change, and then nothing happens.
 func (m *model) ChangeOutside(random *rand.Rand) string {
 	g := m.guest("web")
 	key := acctest.Pick(random, "a", "b", "c")
@@ -84,14 +86,25 @@ func (m *model) ChangeOutside(random *rand.Rand) string {
 	attachment := vm + "/diskattachments/" + disk
 	nic := vm + g.nic("nic1")
 	call := acctest.Pick(random,
-		"POST "+vm+"/stop", "POST "+vm+"/start", "POST "+vm+"/suspend",
-		"PUT "+vm+` {"name": "other"}`, "PUT "+vm+` {"memory": 3221225472}`,
-		"PUT "+vm+`?next_run=true {"cpu": {"topology": {"cores": 4}}}`, "PUT "+vm+`?next_run=true {"memory": 4294967296}`,
-		"PUT "+attachment+` {"active": false}`, "PUT "+attachment+` {"disk": {"alias": "other"}}`, "DELETE "+attachment,
-		"PUT "+attachment+` {"disk": {"provisioned_size": 53687091200}}`, "DELETE "+attachment+"?detach_only=false",
+		"POST "+vm+"/stop",
+		"POST "+vm+"/start",
+		"POST "+vm+"/suspend",
+		"PUT "+vm+` {"name": "other"}`,
+		"PUT "+vm+` {"memory": 3221225472}`,
+		"PUT "+vm+`?next_run=true {"cpu": {"topology": {"cores": 4}}}`,
+		"PUT "+vm+`?next_run=true {"memory": 4294967296}`,
+		"PUT "+attachment+` {"active": false}`,
+		"PUT "+attachment+` {"disk": {"alias": "other"}}`,
+		"DELETE "+attachment,
+		"PUT "+attachment+` {"disk": {"provisioned_size": 53687091200}}`,
+		"DELETE "+attachment+"?detach_only=false",
 		"POST "+vm+`/diskattachments {"interface": "virtio", "active": true,
-			"disk": {"alias": "stray", "format": "cow", "provisioned_size": 1073741824, "storage_domains": {"storage_domain": [{"id": "$data"}]}}}`,
-		"PUT "+nic+` {"plugged": false}`, "PUT "+nic+` {"name": "other"}`, "DELETE "+nic, "POST "+vm+`/nics {"name": "stray"}`)
+			"disk": {"alias": "stray", "format": "cow", "provisioned_size": 1073741824,
+				"storage_domains": {"storage_domain": [{"id": "$data"}]}}}`,
+		"PUT "+nic+` {"plugged": false}`,
+		"PUT "+nic+` {"name": "other"}`,
+		"DELETE "+nic,
+		"POST "+vm+`/nics {"name": "stray"}`)
 	parts := append(strings.SplitN(m.expand(call), " ", 3), "")
 	_, err := m.engine.Admin(parts[0], parts[1], parts[2])
 	if m.engine.Get("/disks/"+disk) == nil {
@@ -111,15 +124,22 @@ func (m *model) InjectFault(random *rand.Rand) (string, func()) {
 		m.engine.WaitIdle()
 	}
 	if random.IntN(4) == 0 {
-		work := acctest.Pick(random, ovirt.CreateVM, ovirt.StartVM, ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk, ovirt.HotPlugDisk, ovirt.HotPlugMemory, ovirt.HotPlugCPU)
+		work := acctest.Pick(random, ovirt.CreateVM, ovirt.StartVM, ovirt.AddDisk, ovirt.UpdateDisk, ovirt.MoveDisk,
+			ovirt.HotPlugDisk, ovirt.HotPlugMemory, ovirt.HotPlugCPU)
 		m.engine.FailNext(work, "injected")
 		return fmt.Sprint("a failed job: ", work), clearFault
 	}
+	const internalError = `{"reason": "Operation Failed", "detail": "[Internal Engine Error]"}`
 	faults := map[string]server.Fault{
-		"a lost answer": server.LoseResponse(), "a cut connection": server.Disconnect(), "a lock": ovirt.Locked(),
-		"502 after acting": server.AfterActing(server.ProxyPage(http.StatusBadGateway)), "503": server.ProxyPage(http.StatusServiceUnavailable),
-		"a login portal": server.ProxyPage(http.StatusOK), "an expired token": m.engine.ExpiredToken(), "a stall": server.Stall(100 * time.Millisecond),
-		"a refusal": server.Respond(http.StatusBadRequest, "application/json", `{"reason": "Operation Failed", "detail": "[Internal Engine Error]"}`),
+		"a lost response":  server.LoseResponse(),
+		"a cut connection": server.Disconnect(),
+		"a lock":           ovirt.Locked(),
+		"502 after acting": server.AfterActing(server.ProxyPage(http.StatusBadGateway)),
+		"503":              server.ProxyPage(http.StatusServiceUnavailable),
+		"a login portal":   server.ProxyPage(http.StatusOK),
+		"an expired token": m.engine.ExpiredToken(),
+		"a stall":          server.Stall(100 * time.Millisecond),
+		"a refusal":        server.Respond(http.StatusBadRequest, "application/json", internalError),
 	}
 	name := acctest.Pick(random, slices.Sorted(maps.Keys(faults))...)
 	rule := server.Rule{Path: "/api/", WritesOnly: true, Nth: 1 + random.IntN(6), Fault: faults[name]}

@@ -5,11 +5,12 @@ import (
 	"testing"
 )
 
-// put is an administrator's update of the VM.
+// put returns an outside change that updates the VM.
 func put(query, body string) func(guest) {
 	return func(g guest) { g.request("PUT", query, body) }
 }
 
+// action returns an outside change that runs an action on the VM, such as "start".
 func action(name string) func(guest) {
 	return func(g guest) { g.request("POST", "/"+name, "") }
 }
@@ -87,7 +88,8 @@ func TestDriftOfSettingsAndPower(t *testing.T) {
 func (g guest) expectCleanShutdown() {
 	g.T.Helper()
 	if history := g.engine.History(g.id); history.CleanShutdowns != 1 || history.PowerOffs != 0 {
-		g.T.Errorf("%s: %d clean shutdowns and %d power cuts, want one clean shutdown", g.name, history.CleanShutdowns, history.PowerOffs)
+		g.T.Errorf("%s: %d clean shutdowns and %d power cuts, want one clean shutdown",
+			g.name, history.CleanShutdowns, history.PowerOffs)
 	}
 }
 
@@ -121,14 +123,18 @@ func TestDriftOfNICs(t *testing.T) {
 		"rewired_before_boot": {
 			before: running + `nics = { nic1 = { vnic_profile_id = "$backend" } }`, emptyPlan: true,
 			check: func(g guest) {
-				if profiles := g.engine.History(g.id).Boots[0].Profiles; len(profiles) != 1 || profiles["nic1"] != g.ids["backend"] {
+				profiles := g.engine.History(g.id).Boots[0].Profiles
+				if len(profiles) != 1 || profiles["nic1"] != g.ids["backend"] {
 					g.T.Errorf("rewired_before_boot: booted with %v", profiles)
 				}
 			},
 		},
 		"rewired_keeps_mac": {
-			before: running + `nics = { nic1 = { vnic_profile_id = "$mgmt", mac = "02:AB:00:00:00:01" }, nic2 = { vnic_profile_id = "$mgmt" } }`,
-			edit:   []string{"$mgmt", "$backend"}, state: fields{"nics.nic1.mac": "02:AB:00:00:00:01"},
+			before: running + `nics = {
+				nic1 = { vnic_profile_id = "$mgmt", mac = "02:AB:00:00:00:01" }
+				nic2 = { vnic_profile_id = "$mgmt" }
+			}`,
+			edit: []string{"$mgmt", "$backend"}, state: fields{"nics.nic1.mac": "02:AB:00:00:00:01"},
 			check: func(g guest) {
 				g.expectEngine(fields{"nic.nic1.mac.address": "02:ab:00:00:00:01", "nic.nic2.mac.address": g.attributes.String("nics.nic2.mac"), "nic.nic2.vnic_profile.id": "$backend"})
 			},
@@ -147,7 +153,10 @@ func TestDriftOfNICs(t *testing.T) {
 
 func TestDriftOfDisks(t *testing.T) {
 	t.Parallel()
-	const declared = running + `disks = { root = { bootable = true }, data = { size = "2GiB", alias = "db", format = "raw", storage_domain_id = "$data" } }` + "\n"
+	const declared = running + `disks = {
+		root = { bootable = true }
+		data = { size = "2GiB", alias = "db", format = "raw", storage_domain_id = "$data" }
+	}` + "\n"
 	attachment := func(method, body string) func(guest) {
 		return func(g guest) { g.request(method, "/diskattachments/"+g.disk("data"), body) }
 	}
@@ -181,7 +190,8 @@ func TestDriftOfDisks(t *testing.T) {
 		"snapshot_restored": {
 			before: declared, boots: 1, engine: inPlace,
 			outside: func(g guest) {
-				snapshot := g.request("POST", "/snapshots", `{"description": "before", "persist_memorystate": false}`).String("id")
+				const body = `{"description": "before", "persist_memorystate": false}`
+				snapshot := g.request("POST", "/snapshots", body).String("id")
 				action("stop")(g)
 				action("snapshots/" + snapshot + "/restore")(g)
 			},
@@ -195,7 +205,7 @@ func TestDriftOfDisks(t *testing.T) {
 		"added": {
 			before: declared, outside: func(g guest) { unmanaged = g.attachByHand("extra") }, warns: []string{`detach disk "extra"`}, engine: inPlace,
 			check: func(g guest) {
-				g.expectFields("the stray disk", g.engine.Get("/disks/"+unmanaged), fields{"status": "ok"})
+				g.expectFields("the unmanaged disk", g.engine.Get("/disks/"+unmanaged), fields{"status": "ok"})
 			},
 		},
 		"added_kept":    {before: declared + "keep_unmanaged_devices = true", outside: func(g guest) { g.attachByHand("extra") }, emptyPlan: true},

@@ -22,7 +22,7 @@ func TestEditsOfDisks(t *testing.T) {
 	exists := func(key string, want bool) func(guest) {
 		return func(g guest) {
 			if got := g.engine.Get("/disks/"+g.disk(key)) != nil; got != want {
-				g.T.Errorf("%s: that disk %s exists is %t", g.name, key, got)
+				g.T.Errorf("%s: disk %s exists: %t, want %t", g.name, key, got, want)
 			}
 		}
 	}
@@ -36,8 +36,11 @@ func TestEditsOfDisks(t *testing.T) {
 	r.runScenarios(map[string]scenario{
 		"middle_removed": {
 			before: running + `disks = { a = { size = "1GiB" }, b = { size = "2GiB" }, c = { size = "3GiB" }, d = { size = "4GiB" } }`,
-			edit:   []string{`a = { size = "1GiB" }, b = { size = "2GiB" }, c = { size = "3GiB" }`, `c = { size = "3GiB" }, a = { size = "1GiB" }`},
-			warns:  []string{`detach disk "middle_removed_b"`, "stays on storage domain"}, state: fields{"owned_disk_ids.#": 4}, check: exists("b", true),
+			edit: []string{
+				`a = { size = "1GiB" }, b = { size = "2GiB" }, c = { size = "3GiB" }`,
+				`c = { size = "3GiB" }, a = { size = "1GiB" }`,
+			},
+			warns: []string{`detach disk "middle_removed_b"`, "stays on storage domain"}, state: fields{"owned_disk_ids.#": 4}, check: exists("b", true),
 			engine: fields{"disk.#": 4, "disk.middle_removed_a.provisioned_size": gib, "disk.middle_removed_c.provisioned_size": 3 * gib, "disk.middle_removed_d.provisioned_size": 4 * gib},
 		},
 		"deleted": {
@@ -112,7 +115,8 @@ func TestEditsOfDisks(t *testing.T) {
 		"grown_before_boot": {
 			before: running + `disks = { root = { bootable = true, size = "40GiB", alias = "system" } }`, emptyPlan: true,
 			check: func(g guest) {
-				if sizes := g.engine.History(g.id).Boots[0].DiskSizes; len(sizes) != 1 || sizes["system"] != 40*gib {
+				sizes := g.engine.History(g.id).Boots[0].DiskSizes
+				if len(sizes) != 1 || sizes["system"] != 40*gib {
 					g.T.Errorf("grown_before_boot: booted with %v", sizes)
 				}
 			},
@@ -175,7 +179,10 @@ func TestRestartsAndHotPlug(t *testing.T) {
 			engine: fields{"cpu.topology.cores": 2, "memory": gib / 2, "console.enabled": true, "status": "up"}, state: fields{"pending_changes.#": 0, "ip_addresses.#": 1},
 		},
 		"restart_never": {
-			before: running + never, add: "cpu_cores = 2\nserial_console = true\nmemory = \"2GiB\"\nwatchdog = { model = \"i6300esb\", action = \"reset\" }",
+			before: running + never, add: `cpu_cores = 2
+				serial_console = true
+				memory = "2GiB"
+				watchdog = { model = "i6300esb", action = "reset" }`,
 			warns: []string{"wait for a restart", "cpu_cores"}, engine: fields{"cpu.topology.cores": 1, "next.cpu.topology.cores": 2, "memory": 2 * gib},
 			state: fields{"pending_changes.#": 3, "pending_changes.0": "cpu_cores", "pending_changes.1": "serial_console", "pending_changes.2": "watchdog"},
 		},
@@ -203,7 +210,8 @@ func TestRestartsAndHotPlug(t *testing.T) {
 			edit: []string{"$iso", "", `"cdrom", "hd"`, `"hd"`}, restart: true,
 			check: func(g guest) {
 				boots := g.engine.History(g.id).Boots
-				if got := fmt.Sprint(boots[0].BootOrder, boots[0].CD == g.ids["iso"], boots[1].BootOrder, boots[1].CD == ""); got != "[cdrom hd] true [hd] true" {
+				got := fmt.Sprint(boots[0].BootOrder, boots[0].CD == g.ids["iso"], boots[1].BootOrder, boots[1].CD == "")
+				if got != "[cdrom hd] true [hd] true" {
 					g.T.Errorf("installed_from_cd: booted with %s", got)
 				}
 			},
@@ -268,22 +276,27 @@ func TestUnknownValues(t *testing.T) {
 		return fmt.Sprintf("resource \"terraform_data\" %q { input = %s }\n", name, value)
 	}
 	inputs := late("comment", `"late"`) + late("disk", `"$standalone"`)
-	const live = running + withNIC + "wait_for_ip = true\ncomment = terraform_data.comment.output\ndisks = { data = { disk_id = terraform_data.disk.output } }\n"
+	const live = running + withNIC + `wait_for_ip = true
+		comment = terraform_data.comment.output
+		disks = { data = { disk_id = terraform_data.disk.output } }
+	`
 	change := r.useWeb(live, inputs).Plan().ExpectNoWarning().Change("ovirt_vm.web")
-	if unknown, _ := change.AfterUnknown.(map[string]any); unknown["restart_count"] != nil || unknown["ip_address"] != nil {
+	unknown, _ := change.AfterUnknown.(map[string]any)
+	if unknown["restart_count"] != nil || unknown["ip_address"] != nil {
 		t.Errorf("a live change leaves unknown: %v", slices.Sorted(maps.Keys(unknown)))
 	}
 	r.ApplyPlan()
 
 	change = r.useWeb(live+"memory = terraform_data.memory.output", inputs, late("memory", `"8GiB"`)).Plan().ExpectWarning("may restart", "memory").Change("ovirt_vm.web")
-	if unknown, _ := change.AfterUnknown.(map[string]any); unknown["restart_count"] != true {
+	unknown, _ = change.AfterUnknown.(map[string]any)
+	if unknown["restart_count"] != true {
 		t.Error("restart_count is known although memory is not")
 	}
 	r.ApplyPlan()
 	g.expectEngine(fields{"memory": 8 * gib, "comment": "late", "disk.standalone.active": true})
 	g.expectRestarts(1)
 
-	// A restart is only possible while it is unknown whether the VM keeps running.
+	// While it is unknown whether the VM keeps running, the plan can only say that it may restart.
 	r.useWeb("cpu_cores = 2\npower_state = terraform_data.power.output", late("power", `"stopped"`)).Apply().ExpectWarning("may restart", "cpu_cores")
 	g.expectEngine(fields{"status": "down", "cpu.topology.cores": 2})
 	g.expectState(fields{"restart_count": 1})
@@ -294,15 +307,20 @@ func TestRestartGroup(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	config := func(cores int) string {
-		return r.resource("db", fmt.Sprintf("count = 3\nname = \"db${count.index}\"\nrestart_group = \"db\"\nwait_for_ip = true\n%scpu_cores = %d", running, cores))
+		return r.resource("db", running+fmt.Sprintf(`count = 3
+			name = "db${count.index}"
+			restart_group = "db"
+			wait_for_ip = true
+			cpu_cores = %d`, cores))
 	}
 	r.Configure(config(1)).Apply()
 	r.engine.ResetRequests()
 	r.Configure(config(2)).Apply()
-	// From a shutdown to the next VM's, the one VM must be started and asked for its address.
+	// Each VM must be started, and asked for its address, before the next one shuts down.
 	var order []string
 	for _, request := range r.engine.Requests() {
-		if parts := strings.Split(request.Path, "/"); slices.Contains([]string{"shutdown", "start", "reporteddevices"}, parts[len(parts)-1]) {
+		parts := strings.Split(request.Path, "/")
+		if slices.Contains([]string{"shutdown", "start", "reporteddevices"}, parts[len(parts)-1]) {
 			order = append(order, parts[len(parts)-2])
 		}
 	}
@@ -310,7 +328,7 @@ func TestRestartGroup(t *testing.T) {
 		t.Errorf("the VMs took %d turns, want one each", len(turns))
 	}
 
-	// The second attempt is the one that follows a failed restart.
+	// The provider tries a failed start once more, so two starts must fail.
 	r.engine.FailNext(ovirt.StartVM, "no room")
 	r.engine.FailNext(ovirt.StartVM, "no room")
 	r.Configure(config(4)).TryApply().ExpectError("no room").ExpectError("was not restarted", `restart_group "db"`)

@@ -24,7 +24,7 @@ func TestExampleIsCreatedImportedAndDestroyed(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	const web = "ovirt_vm.web"
-	// An import cannot know the configuration's keys, spellings and wishes.
+	// An import cannot know the configuration's keys, how it writes sizes, or what it waits for.
 	notImported := []string{"disks", "owned_disk_ids", "destroy_effects", "nics", "memory", "wait_for_ip"}
 	resource.UnitTest(t, resource.TestCase{
 		ProtoV6ProviderFactories: e.Provider().Factories(t),
@@ -35,7 +35,12 @@ func TestExampleIsCreatedImportedAndDestroyed(t *testing.T) {
 				resource.TestCheckResourceAttr(web, "disks.root.actual_size", fmt.Sprint(20*gib)),
 				func(state *terraform.State) error {
 					boots := e.History(state.RootModule().Resources[web].Primary.ID).Boots
-					if len(boots) != 1 || boots[0].Cores != 2 || boots[0].Memory != 2*gib || len(boots[0].DiskSizes) != 2 || boots[0].DiskSizes["web_data"] != 50*gib {
+					if len(boots) != 1 {
+						return fmt.Errorf("the guest booted %d times", len(boots))
+					}
+					boot := boots[0]
+					hasDisks := len(boot.DiskSizes) == 2 && boot.DiskSizes["web_data"] == 50*gib
+					if boot.Cores != 2 || boot.Memory != 2*gib || !hasDisks {
 						return fmt.Errorf("the guest booted with %+v", boots)
 					}
 					return nil
@@ -97,7 +102,7 @@ func TestMissingVMLooksLikeALostPermission(t *testing.T) {
 
 var anyID = regexp.MustCompile(`[0-9a-f-]{36}`)
 
-// takeRequests lists the API requests since the log was reset, with ids blanked.
+// takeRequests returns the logged API requests, sorted and with "*" for each ID, and resets the log.
 func (r *rig) takeRequests() []string {
 	var requests []string
 	for _, request := range r.engine.Requests() {
@@ -112,7 +117,8 @@ func (r *rig) takeRequests() []string {
 
 func (r *rig) expectRequests(got []string, want ...string) {
 	r.T.Helper()
-	if slices.Sort(want); !slices.Equal(got, want) {
+	slices.Sort(want)
+	if !slices.Equal(got, want) {
 		r.T.Errorf("the requests were\n%s\nwant\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 	}
 }
@@ -121,7 +127,7 @@ func TestRequestCounts(t *testing.T) {
 	t.Parallel()
 	// The other VMs cost nothing: none of the expected requests is a listing.
 	r := newRig(t, server.Options{VMs: 1000})
-	// Every read finds the engine's work done, which leaves one poll for each wait.
+	// Every read finds the engine's work done, so each wait takes one poll.
 	r.engine.Inject(server.Rule{Method: "GET", Times: server.Always, Fault: server.Before(r.engine.WaitIdle)})
 	r.useWeb(running + withNIC + `wait_for_ip = true
 		disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" } }`).Plan()
@@ -130,7 +136,7 @@ func TestRequestCounts(t *testing.T) {
 	}
 	r.expectRequests(r.takeRequests(), planning...)
 	r.ApplyPlan()
-	r.expectRequests(r.takeRequests(), append(planning, // core plans again
+	r.expectRequests(r.takeRequests(), append(planning, // Core plans again.
 		"POST /vms", "GET /vms/*",
 		"PUT /disks/*", "GET /disks/*",
 		"POST /disks", "GET /disks/*", "POST /vms/*/diskattachments",

@@ -31,9 +31,13 @@ func TestEveryResponseIsLostOnce(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	var injections []*server.Injection
-	for _, call := range []string{"POST /vms$", "POST /diskattachments$", "PUT /disks/", "POST /nics$", "PUT /nics/", "POST /start$", "POST /shutdown$", "DELETE /vms/"} {
+	for _, call := range []string{
+		"POST /vms$", "POST /diskattachments$", "PUT /disks/", "POST /nics$", "PUT /nics/",
+		"POST /start$", "POST /shutdown$", "DELETE /vms/",
+	} {
 		method, path, _ := strings.Cut(call, " ")
-		injections = append(injections, r.engine.Inject(server.Rule{Method: method, Path: path, Fault: server.LoseResponse()}))
+		rule := server.Rule{Method: method, Path: path, Fault: server.LoseResponse()}
+		injections = append(injections, r.engine.Inject(rule))
 	}
 	r.useWeb(wholeVM).Apply()
 	r.expectCount("/vms", 1)
@@ -67,7 +71,7 @@ func TestFailuresLeaveWhatExistsInState(t *testing.T) {
 	r.expectCount("/vms", 1)
 	r.expectCount("/disks", 3)
 
-	// A namesake is not taken for ours.
+	// Another VM with the same name is not mistaken for the new one.
 	r.Configure(r.resource("web", wholeVM) + r.resource("twin", `name = "web"`)).TryApply().ExpectError("already in use")
 	if len(r.Resources()) != 1 {
 		t.Error("a VM that was refused is in state")
@@ -80,7 +84,8 @@ func TestOnlyTheEnginesNotFoundRemovesAVMFromState(t *testing.T) {
 	r.useWeb(withData).Apply()
 	for _, fault := range []server.Fault{
 		server.ProxyPage(http.StatusNotFound),
-		server.Respond(http.StatusForbidden, "application/json", `{"reason": "Operation Failed", "detail": "User is not authorized to perform this action."}`),
+		server.Respond(http.StatusForbidden, "application/json",
+			`{"reason": "Operation Failed", "detail": "User is not authorized to perform this action."}`),
 		server.Respond(http.StatusOK, "application/json", "{}"),
 	} {
 		injection := r.engine.Inject(server.Rule{Path: "/vms/", Times: server.Always, Fault: fault})
@@ -165,11 +170,12 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 			r := newRigWith(t, e, provider)
 			apply := r.useWeb(wholeVM).Command("apply", "-auto-approve")
 			sent := make(chan struct{})
-			// The engine acts, and Ctrl-C comes in place of its answer.
-			e.Inject(server.Rule{Method: "POST", Path: path, Fault: server.AfterActing(func(_ http.ResponseWriter, request *http.Request, _ http.Handler) {
+			// The engine acts, and Ctrl-C comes instead of its response.
+			hang := func(_ http.ResponseWriter, request *http.Request, _ http.Handler) {
 				close(sent)
 				<-request.Context().Done()
-			})})
+			}
+			e.Inject(server.Rule{Method: "POST", Path: path, Fault: server.AfterActing(hang)})
 			if err := apply.Start(); err != nil {
 				t.Fatal(err)
 			}

@@ -50,7 +50,7 @@ func TestDiskThatAnotherVMHasIsNeverDeleted(t *testing.T) {
 			g := r.guest("web")
 			other := r.createBlankVM("other")
 
-			// The plan was to delete it.
+			// The disk moves to another VM after the plan has said that it will be deleted.
 			r.useWeb(strings.Replace(disks, removed+",", "", 1)).Plan().ExpectWarning(`will delete disk "web_removed"`)
 			g.moveDiskTo("removed", other)
 			r.ApplyPlan().ExpectWarning(`does not delete its disk "web_removed"`, "another VM has it")
@@ -105,7 +105,7 @@ func TestNewDiskIsMadeOnceAndOwned(t *testing.T) {
 		r.expectCount("/disks", i+3)
 	}
 
-	// A key that comes back gets a new disk, not the one that it gave up.
+	// A key that comes back gets a new disk, not the one that it had before.
 	last := r.guest("web").disk("d4")
 	r.useWeb("disks = {\n" + strings.Replace(entries, "d4 =", "# d4 =", 1) + "}").Apply()
 	r.useWeb("disks = {\n" + entries + "}").Apply()

@@ -3,9 +3,7 @@ package vm_test
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,8 +23,8 @@ const (
 	withNIC  = "nics = { nic1 = { vnic_profile_id = \"$mgmt\" } }\n"
 )
 
-// rig is a simulator and a workspace. Texts given to it may name the ids of
-// its inventory, as "$cluster".
+// rig adds an oVirt simulator to the shared rig. In the configurations, requests and expected values
+// that its methods take, a placeholder such as "$cluster" stands for that entry of ids.
 type rig struct {
 	*acctest.Rig
 	engine *ovirttest.Engine
@@ -66,9 +64,11 @@ func (r *rig) expand(text string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(name string) string { return cmp.Or(r.ids[name[1:]], name) })
 }
 
-// resource writes a VM, from the template debian-12 in the cluster Default unless the body says otherwise.
+// resource returns the configuration of a VM. Unless the body says otherwise, the VM is made from the
+// template debian-12 in the cluster Default.
 func (r *rig) resource(name, body string) string {
-	for attribute, value := range map[string]string{"name": name, "cluster_id": "$cluster", "template_id": "$template"} {
+	defaults := map[string]string{"name": name, "cluster_id": "$cluster", "template_id": "$template"}
+	for attribute, value := range defaults {
 		if !regexp.MustCompile(`(?m)^\t*` + attribute + `\s*=`).MatchString(body) {
 			body = fmt.Sprintf("%s = %q\n%s", attribute, value, body)
 		}
@@ -76,13 +76,13 @@ func (r *rig) resource(name, body string) string {
 	return r.expand(fmt.Sprintf("resource \"ovirt_vm\" %q {\n%s\n}\n", name, body))
 }
 
-// useWeb configures the one VM ovirt_vm.web, and whatever else is given.
+// useWeb replaces the configuration with the VM ovirt_vm.web, followed by any other blocks.
 func (r *rig) useWeb(body string, more ...string) *acctest.Rig {
 	r.T.Helper()
 	return r.Use(r.resource("web", body) + r.expand(strings.Join(more, "\n")))
 }
 
-// send writes as an administrator; the body is JSON or "".
+// send sends a write as an administrator. The body is JSON or "".
 func (r *rig) send(method, path, body string) wire.Object {
 	r.T.Helper()
 	var doc wire.Object
@@ -94,11 +94,12 @@ func (r *rig) send(method, path, body string) wire.Object {
 	return r.engine.Write(method, r.expand(path), doc)
 }
 
-// createFloatingDisk makes a disk by hand.
+// createFloatingDisk creates a disk by hand and returns its ID. The argument more holds extra JSON fields.
 func (r *rig) createFloatingDisk(alias, more string) string {
 	r.T.Helper()
-	return r.send("POST", "/disks", fmt.Sprintf(
-		`{"alias": %q, "provisioned_size": %d, "format": "raw", "storage_domains": {"storage_domain": [{"id": "$data"}]}%s}`, alias, gib, more)).String("id")
+	body := fmt.Sprintf(`{"alias": %q, "provisioned_size": %d, "format": "raw",
+		"storage_domains": {"storage_domain": [{"id": "$data"}]}%s}`, alias, gib, more)
+	return r.send("POST", "/disks", body).String("id")
 }
 
 // expectCount fails the test unless a collection has that many items.
@@ -113,7 +114,7 @@ func (r *rig) expectCount(path string, want int) {
 type guest struct {
 	*rig
 	name, id string
-	// attributes holds its attributes in state at the time when it was looked up.
+	// attributes holds the VM's state at the time of the lookup.
 	attributes wire.Object
 }
 
@@ -128,14 +129,16 @@ func (r *rig) guest(name string) guest {
 
 func (g guest) address() string { return "ovirt_vm." + g.name }
 
-// request writes to a path below the VM.
+// request sends a write to a path below the VM.
 func (g guest) request(method, path, body string) wire.Object {
 	g.T.Helper()
 	return g.send(method, "/vms/"+g.id+path, body)
 }
 
+// disk returns the ID of the disk with a key.
 func (g guest) disk(key string) string { return g.attributes.String("disks." + key + ".id") }
 
+// nic returns the path, below the VM, of the NIC with a key.
 func (g guest) nic(key string) string { return "/nics/" + g.attributes.String("nics."+key+".id") }
 
 // attachByHand attaches a new disk that the configuration does not know.
@@ -146,10 +149,12 @@ func (g guest) attachByHand(alias string) string {
 	return id
 }
 
-// read gives the VM's current values, with its disks by alias under "disk" and its NICs by name under "nic".
+// read returns the VM's current values. It adds the disks by alias under "disk", the NICs by name under
+// "nic", and the configuration of the next run under "next".
 func (g guest) read() wire.Object {
 	g.T.Helper()
-	doc := g.engine.Get("/vms/" + g.id + "?all_content=true&follow=disk_attachments.disk,nics,cdroms,watchdogs,tags,affinity_labels,graphics_consoles,host_devices")
+	const links = "disk_attachments.disk,nics,cdroms,watchdogs,tags,affinity_labels,graphics_consoles,host_devices"
+	doc := g.engine.Get("/vms/" + g.id + "?all_content=true&follow=" + links)
 	if doc == nil {
 		g.T.Fatalf("the engine has no VM %s", g.name)
 	}
@@ -164,7 +169,7 @@ func (g guest) read() wire.Object {
 	return doc
 }
 
-// fields are wanted values by path. "" is an absent member, a number steps into a list, and "#" counts.
+// fields holds expected values by their path, as [acctest.ValueAt] reads it. "" stands for an absent field.
 type fields map[string]any
 
 func (g guest) expectFields(where string, doc wire.Object, want fields) {
@@ -176,13 +181,13 @@ func (g guest) expectFields(where string, doc wire.Object, want fields) {
 	}
 }
 
-// expectEngine checks the engine.
+// expectEngine checks fields of the document from [guest.read].
 func (g guest) expectEngine(want fields) {
 	g.T.Helper()
 	g.expectFields("the engine", g.read(), want)
 }
 
-// expectState checks the state.
+// expectState checks attributes of the VM's current state.
 func (g guest) expectState(want fields) {
 	g.T.Helper()
 	g.expectFields("state", g.Resources()[g.address()], want)
@@ -192,82 +197,5 @@ func (g guest) expectRestarts(want int) {
 	g.T.Helper()
 	if got := g.engine.Restarts(g.id); got != want {
 		g.T.Errorf("%s: booted %d times after its first, want %d", g.name, got, want)
-	}
-}
-
-// scenario is what happens to one VM: it is created, someone may meddle, the
-// configuration may change, and one apply must settle it in place.
-type scenario struct {
-	before  string
-	outside func(guest)
-	// edit holds pairs of old and new text, and add is appended.
-	edit []string
-	add  string
-
-	// emptyPlan stories plan no change.
-	emptyPlan bool
-	// restart is whether the plan announces one. Boots counts further starts.
-	restart bool
-	boots   int
-	// warns holds words of a warning about this VM.
-	warns []string
-	// newDisks lists the keys that get another disk.
-	newDisks []string
-
-	engine, state fields
-	check         func(guest)
-}
-
-// runScenarios runs stories side by side in one workspace, each on a VM of its name.
-func (r *rig) runScenarios(scenarios map[string]scenario) {
-	r.T.Helper()
-	var before, after string
-	names := slices.Sorted(maps.Keys(scenarios))
-	for _, name := range names {
-		s := scenarios[name]
-		before += r.resource(name, s.before)
-		after += r.resource(name, acctest.Edit(r.T, s.before, s.edit...)+"\n"+s.add)
-	}
-	r.Converge(before).ExpectNoWarning()
-	guests := map[string]guest{}
-	for _, name := range names {
-		if guests[name] = r.guest(name); scenarios[name].outside != nil {
-			scenarios[name].outside(guests[name])
-		}
-	}
-	plan := r.Configure(after).Plan()
-	applied := r.ApplyPlan().ExpectNoWarning("engine holds another")
-	r.engine.WaitIdle()
-	for _, name := range names {
-		scenarios[name].verify(guests[name], plan, applied)
-	}
-	r.Plan().ExpectEmpty()
-}
-
-func (s scenario) verify(g guest, plan, applied *acctest.Result) {
-	g.T.Helper()
-	if action := plan.Actions[g.address()]; action != map[bool]string{false: "update"}[s.emptyPlan] {
-		g.T.Errorf("%s: planned %q", g.name, action)
-	}
-	title := fmt.Sprintf("VM %q", g.name)
-	if plan.Warned(title, "will restart") != s.restart {
-		g.T.Errorf("%s: a restart announced is %t, want %t", g.name, !s.restart, s.restart)
-	}
-	if words := append([]string{title}, s.warns...); s.warns != nil && !plan.Warned(words...) && !applied.Warned(words...) {
-		g.T.Errorf("%s: no warning with %q among %q", g.name, s.warns, slices.Concat(plan.Warnings, applied.Warnings))
-	}
-	restarts := map[bool]int{true: 1}[s.restart]
-	g.expectRestarts(restarts + s.boots)
-	now := g.guest(g.name)
-	now.expectState(fields{"id": g.id, "restart_count": restarts})
-	for key := range now.attributes.Object("disks") {
-		if same := now.disk(key) == g.disk(key); same == slices.Contains(s.newDisks, key) && !strings.HasPrefix(key, "unmanaged:") {
-			g.T.Errorf("%s: that disk %s kept its id is %t", g.name, key, same)
-		}
-	}
-	g.expectEngine(s.engine)
-	g.expectState(s.state)
-	if s.check != nil {
-		s.check(g)
 	}
 }

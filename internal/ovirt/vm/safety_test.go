@@ -11,7 +11,8 @@ import (
 func TestPlanRefusesBadInput(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	// Core stops between the two stages, so each needs a plan of its own.
+	// Core does not plan after a validation error, so the errors of validation and those of planning
+	// each need a run of their own.
 	for _, stage := range []map[string][]string{{
 		`memory = "4GB"`: {"Invalid memory", "ambiguous"},
 		`memory = 2048`:  {"Invalid memory", "counts bytes"},
@@ -53,10 +54,13 @@ func TestEditsThatTheEngineCannotMake(t *testing.T) {
 	r.useWeb(disks(`size = "4GiB", read_only = false`)).Apply()
 	g := r.guest("web")
 	r.useWeb(disks(`size = "2GiB", format = "raw"`)).TryPlan().ExpectError("shrink", "4GiB", "2GiB").ExpectError("format")
-	r.useWeb(`disks = { root = { bootable = true, storage_domain_id = "$fast" }, data = { size = "4GiB", storage_domain_id = "$fast" } }`).Plan().
+	r.useWeb(`disks = {
+		root = { bootable = true, storage_domain_id = "$fast" }
+		data = { size = "4GiB", storage_domain_id = "$fast" }
+	}`).Plan().
 		ExpectWarning(`refuse to move disk "root"`, "Copy the template's disk").ExpectNoWarning(`move disk "data"`)
 
-	// A disk grown by hand makes a larger size no shrink.
+	// A size above the last declared one is no shrink, even if the disk was grown further by hand.
 	g.send("PUT", "/disks/"+g.disk("data"), fmt.Sprintf(`{"provisioned_size": %d}`, 9*gib))
 	r.engine.ResetRequests()
 	r.useWeb(disks(`size = "6GiB"`)).Apply()
@@ -78,7 +82,10 @@ func TestReplacementKeepsData(t *testing.T) {
 		storage_domain_id = "$data"
 	}`
 	disks := func(data string) string {
-		return running + `disks = { root = { bootable = true, size = "40GiB" }, kept = { disk_id = ovirt_disk.kept.id }, data = { size = "1GiB"` + data + " } }\n"
+		return running + `disks = {
+			root = { bootable = true, size = "40GiB" }
+			kept = { disk_id = ovirt_disk.kept.id }
+			data = { size = "1GiB"` + data + " }\n}\n"
 	}
 	r.useWeb(disks(""), standalone).Apply()
 	old := r.guest("web")
@@ -93,7 +100,7 @@ func TestReplacementKeepsData(t *testing.T) {
 	g.expectEngine(fields{"disk.#": 3, "disk.kept.active": true})
 	r.Plan().ExpectEmpty()
 
-	// Its own disk goes with it even when someone has detached it.
+	// The VM's own disk is deleted with it, even if someone has detached the disk.
 	g.request("DELETE", "/diskattachments/"+g.disk("data"), "")
 	r.Destroy("-target=" + g.address())
 	r.expectCount("/disks", 3)
@@ -107,7 +114,10 @@ func TestTaintDeletesOnlyItsOwnDisks(t *testing.T) {
 	r := newRig(t)
 	r.ids["system"] = r.createFloatingDisk("system", "")
 	r.useWeb(`template_id = "$blank"
-		disks = { root = { bootable = true, disk_id = "$system" }, data = { size = "1GiB", storage_domain_id = "$data" } }`).Apply()
+		disks = {
+			root = { bootable = true, disk_id = "$system" }
+			data = { size = "1GiB", storage_domain_id = "$data" }
+		}`).Apply()
 	old := r.guest("web")
 	old.expectState(fields{"owned_disk_ids.#": 1, "owned_disk_ids.0": old.disk("data")})
 	r.Run("taint", old.address())
@@ -145,7 +155,12 @@ func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
 		"thin": running + `memory = "2GiB"
 			restart_triggers = { v = 1 }
 			nics  = { nic2 = { vnic_profile_id = "$backend" } }
-			disks = { root = { bootable = true, size = "20GiB" }, data = { size = "1GiB" }, named = { alias = "db", size = "1GiB" }, kept = { disk_id = "$standalone" } }` + cloudInit,
+			disks = {
+				root  = { bootable = true, size = "20GiB" }
+				data  = { size = "1GiB" }
+				named = { alias = "db", size = "1GiB" }
+				kept  = { disk_id = "$standalone" }
+			}` + cloudInit,
 		"clone": "clone = true\ntemplate_disk_attachment_override {\ndisk_id = \"$template_disk\"\nformat = \"raw\"\n}",
 		"plain": "",
 	}
@@ -169,15 +184,15 @@ func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
 
 	r.Configure(config+r.resource("nobody", "")).Try("import", "-no-color", "ovirt_vm.nobody", "nobody").ExpectError("no VM with that id or name")
 	r.Configure(config).Destroy()
-	// The template's, the standalone and the undeclared disk.
+	// The template's disk, the standalone disk and the undeclared disk are left.
 	r.expectCount("/disks", 3)
 }
 
 func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.ids["other"] = r.send("POST", "/templates", fmt.Sprintf(`{"name": "other", "vm": {"id": %q}}`,
-		r.send("POST", "/vms", `{"name": "source", "cluster": {"id": "$cluster"}, "template": {"id": "$blank"}}`).String("id"))).String("id")
+	r.ids["source"] = r.createBlankVM("source").id
+	r.ids["other"] = r.send("POST", "/templates", `{"name": "other", "vm": {"id": "$source"}}`).String("id")
 	var config string
 	want := map[string]string{}
 	for name, tc := range map[string]struct{ query, origin, declared, action string }{
@@ -187,8 +202,10 @@ func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
 		"clone_as_shown": {"?clone=true", "$template", "$blank", "update"},
 		"unreported":     {"", "$blank", "$other", "update"},
 	} {
-		r.send("POST", "/vms"+tc.query, fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": %q}}`, name, tc.origin))
-		config += r.resource(name, fmt.Sprintf("template_id = %q", tc.declared)) + acctest.ImportBlock("ovirt_vm."+name, name)
+		body := fmt.Sprintf(`{"name": %q, "cluster": {"id": "$cluster"}, "template": {"id": %q}}`, name, tc.origin)
+		r.send("POST", "/vms"+tc.query, body)
+		config += r.resource(name, fmt.Sprintf("template_id = %q", tc.declared))
+		config += acctest.ImportBlock("ovirt_vm."+name, name)
 		want["ovirt_vm."+name] = tc.action
 	}
 	r.Converge(config).ExpectActions(want).ExpectWarning(`VM "thin" will be replaced`).ExpectWarning(`VM "unreported" was imported`, "only recorded")

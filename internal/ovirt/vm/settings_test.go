@@ -10,7 +10,8 @@ import (
 	"github.com/virtform/virtform/internal/acctest"
 )
 
-// allSettings sets each attribute that no other test edits, and gives a second value for it.
+// allSettings holds two values for each attribute that no other test edits. After the change to the
+// second value, the field of the VM on the engine must be want.
 var allSettings = []struct{ attribute, first, second, field, want string }{
 	{"vm_type", `"desktop"`, `"high_performance"`, "type", "high_performance"},
 	{"timezone", `"Europe/London"`, `"Europe/Warsaw"`, "time_zone.name", "Europe/Warsaw"},
@@ -69,8 +70,8 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 	var first, second string
 	want := fields{}
 	for _, s := range allSettings {
-		first = first + s.attribute + " = " + s.first + "\n"
-		second = second + s.attribute + " = " + s.second + "\n"
+		first += s.attribute + " = " + s.first + "\n"
+		second += s.attribute + " = " + s.second + "\n"
 		if s.field != "" {
 			want[s.field] = s.want
 		}
@@ -78,22 +79,27 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 	numa := func(g guest) {
 		g.expectFields("NUMA", g.engine.Get("/vms/"+g.id+"/numanodes"), fields{"items.#": 1, "items.0.memory": 2048, "items.0.numa_tune_mode": "strict"})
 	}
-	r.ids["elsewhere"] = r.send("POST", "/clusters", `{"name": "second", "data_center": {"id": "$datacenter"}, "cpu": {"type": "Intel Nehalem Family"}}`).String("id")
+	const cluster = `{"name": "second", "data_center": {"id": "$datacenter"}, "cpu": {"type": "Intel Nehalem Family"}}`
+	r.ids["elsewhere"] = r.send("POST", "/clusters", cluster).String("id")
 	r.ids["small"] = r.send("POST", "/instancetypes", `{"name": "small-one", "memory": 3221225472}`).String("id")
+	firstUnlabelled := acctest.Edit(t, first, `["$label1"]`, "[]")
+	secondUnlabelled := acctest.Edit(t, second, `["$label2"]`, "[]")
 	r.runScenarios(map[string]scenario{
 		"stopped": {before: first, edit: []string{first, second}, engine: want, check: numa},
 		"drifted": {
 			before: second, engine: want, check: numa,
 			outside: func(g guest) {
 				g.request("DELETE", "/numanodes/"+g.engine.List("/vms/" + g.id + "/numanodes")[0].String("id"), "")
-				g.request("PUT", "", `{"type": "server", "custom_properties": {}, "cpu": {"mode": "custom", "cpu_tune": {}}, "rng_device": {"source": "urandom"},
-					"placement_policy": {"affinity": "migratable"}, "tpm_enabled": false, "custom_compatibility_version": {}}`)
+				g.request("PUT", "", `{"type": "server", "custom_properties": {},
+					"cpu": {"mode": "custom", "cpu_tune": {}}, "rng_device": {"source": "urandom"},
+					"placement_policy": {"affinity": "migratable"}, "tpm_enabled": false,
+					"custom_compatibility_version": {}}`)
 				g.request("POST", "/watchdogs", `{"model": "i6300esb", "action": "pause"}`)
 				g.request("POST", "/tags", `{"id": "$tag1"}`)
 			},
 		},
 		"running": {
-			before: running + acctest.Edit(t, first, `["$label1"]`, "[]"), edit: []string{acctest.Edit(t, first, `["$label1"]`, "[]"), acctest.Edit(t, second, `["$label2"]`, "[]")},
+			before: running + firstUnlabelled, edit: []string{firstUnlabelled, secondUnlabelled},
 			restart: true, check: numa, engine: fields{"status": "up", "host.id": "$host2", "host_devices.host_device.#": 2, "tpm_enabled": true},
 		},
 		"cluster": {
@@ -139,7 +145,7 @@ initialization_nic {
 }
 `
 
-// reinitialize initializes a guest again, and gives what it got.
+// reinitialize starts the VM with initialization, and returns the data that the guest got.
 func (g guest) reinitialize() string {
 	g.T.Helper()
 	g.request("POST", "/stop", "")
@@ -168,6 +174,7 @@ func TestInitialization(t *testing.T) {
 			}
 		}
 	}
+	const ignition = `initialization_custom_script = jsonencode({ ignition = { version = "3.2.0" } })`
 	newRig(t).runScenarios(map[string]scenario{
 		"new_address": {
 			before: running + cloudInit, edit: []string{"192.0.2.10", "192.0.2.11"}, warns: []string{"initializes again"},
@@ -183,7 +190,7 @@ func TestInitialization(t *testing.T) {
 			before: running + cloudInit, outside: put("", `{"initialization": {"org_name": "theirs"}}`), add: "cpu_cores = 2",
 			restart: true, check: delivers("first secret", `"ops"`, "theirs"),
 		},
-		"ignition": {before: running + "os_type = \"rhcos_x64\"\ninitialization_custom_script = jsonencode({ ignition = { version = \"3.2.0\" } })", emptyPlan: true, check: kind("ignition")},
+		"ignition": {before: running + "os_type = \"rhcos_x64\"\n" + ignition, emptyPlan: true, check: kind("ignition")},
 		"sysprep": {
 			before: running + `os_type = "windows_2019x64"
 				timezone = "GMT Standard Time"
@@ -196,7 +203,7 @@ func TestInitialization(t *testing.T) {
 	})
 }
 
-// savedPlan gives all that the saved plan's archive holds.
+// savedPlan returns the content of all files in the saved plan's archive.
 func (r *rig) savedPlan() string {
 	r.T.Helper()
 	archive, err := zip.OpenReader(filepath.Join(r.Dir, acctest.PlanFile))

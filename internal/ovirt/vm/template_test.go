@@ -1,7 +1,6 @@
 package vm_test
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -34,14 +33,12 @@ func TestWhatAVMInheritsFromItsTemplate(t *testing.T) {
 		"password": {
 			before: running + `initialization { root_password = "our own" }`, emptyPlan: true,
 			check: func(g guest) {
-				if got := g.engine.History(g.id).Boots[0].Initialization; !strings.Contains(got, "our own") || !strings.Contains(got, "inherited") {
-					g.T.Errorf("the guest got %s", got)
-				}
+				g.ExpectText(g.engine.History(g.id).Boots[0].Initialization, "our own", "inherited")
 			},
 		},
 	})
 	r.Destroy()
-	// The disks of the two templates.
+	// Only the disks of the two templates are left.
 	r.expectCount("/disks", 3)
 }
 
@@ -51,7 +48,8 @@ func TestCopyOfASnapshot(t *testing.T) {
 	source := r.resource("source", withData+"cpu_cores = 2")
 	r.Configure(source).Apply()
 	r.ids["snapshot"] = r.guest("source").request("POST", "/snapshots", `{"description": "golden"}`).String("id")
-	const body = running + "template_id = null\n" + `disks = { root = { bootable = true }, data = { alias = "source_data", size = "2GiB" } }` + "\n"
+	const body = running + "template_id = null\n" +
+		`disks = { root = { bootable = true }, data = { alias = "source_data", size = "2GiB" } }` + "\n"
 	r.Converge(source + r.resource("web", body+`snapshot_id = "$snapshot"`))
 	g := r.guest("web")
 	g.expectEngine(fields{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.source_data.provisioned_size": 2 * gib})

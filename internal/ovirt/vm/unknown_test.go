@@ -16,7 +16,7 @@ func TestPlansAgreeWhateverUnknownValuesTurnOutToBe(t *testing.T) {
 		twoNICs = `nics = { a = { mac = "02:00:00:00:00:01" }, b = {} }`
 		onHost1 = running + "host_id = \"$host1\"\n"
 	)
-	// After has %s for an unknown value, which becomes late.
+	// In each case, after has %s in place of an unknown value, and late is what that value turns out to be.
 	cases := map[string]struct {
 		before, after, late string
 		engine              fields

@@ -11,13 +11,17 @@ import (
 
 // madeByV2 is the VM of testdata/v2.tf as that provider leaves it on the engine.
 const madeByV2 = `{
-	"id": "$id", "name": "web", "comment": "made by v2", "cluster": {"id": "$cluster"}, "template": {"id": "$template"},
-	"os": {"type": "rhel_9x64"}, "type": "server", "cpu": {"mode": "host_model", "topology": {"sockets": 1, "cores": 2, "threads": 1}},
-	"memory": 2147483648, "memory_policy": {"max": 8589934592, "ballooning": false}, "console": {"enabled": true}, "soundcard_enabled": false,
+	"id": "$id", "name": "web", "comment": "made by v2",
+	"cluster": {"id": "$cluster"}, "template": {"id": "$template"},
+	"os": {"type": "rhel_9x64"}, "type": "server",
+	"cpu": {"mode": "host_model", "topology": {"sockets": 1, "cores": 2, "threads": 1}},
+	"memory": 2147483648, "memory_policy": {"max": 8589934592, "ballooning": false},
+	"console": {"enabled": true}, "soundcard_enabled": false,
 	"custom_properties": {"custom_property": [{"name": "hugepages", "value": "2048"}]},
 	"placement_policy": {"affinity": "user_migratable", "hosts": {"host": [{"id": "$host1"}]}},
 	"disk_attachments": {"disk_attachment": [{"disk": {"id": "$template_disk", "format": "raw"}}]},
-	"initialization": {"host_name": "web.example.com", "custom_script": "packages: [nginx]\n", "nic_configurations": {"nic_configuration": [{
+	"initialization": {"host_name": "web.example.com", "custom_script": "packages: [nginx]\n",
+	  "nic_configurations": {"nic_configuration": [{
 		"name": "eth0", "on_boot": true, "boot_protocol": "static",
 		"ip": {"address": "192.0.2.10", "netmask": "255.255.255.0", "gateway": "", "version": "v4"},
 		"ipv6": {"address": "2001:db8::10", "netmask": "64", "gateway": "", "version": "v6"}}]}}
@@ -35,7 +39,9 @@ func TestStateOfV2(t *testing.T) {
 	r.ids["id"] = old.String("id")
 	r.send("POST", "/vms?clone=true", madeByV2)
 	r.WriteFile(acctest.StateFile, r.expand(strings.NewReplacer(
-		old.String("cluster_id"), "$cluster", old.String("template_id"), "$template", old.Strings("placement_policy_host_ids")[0], "$host1",
+		old.String("cluster_id"), "$cluster",
+		old.String("template_id"), "$template",
+		old.Strings("placement_policy_host_ids")[0], "$host1",
 		old.Objects("template_disk_attachment_override")[0].String("disk_id"), "$template_disk",
 		"registry.opentofu.org/ovirt/ovirt", r.Provider.Address(),
 	).Replace(state)))

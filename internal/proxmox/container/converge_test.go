@@ -33,7 +33,7 @@ type mountSpec struct {
 	backup  bool
 }
 
-// model is one container's configuration, and what the test has seen of its data.
+// model holds one container's configuration, and the creation times that identify its volumes.
 type model struct {
 	*rig
 	*pvetest.GuestModel
@@ -42,7 +42,7 @@ type model struct {
 	started, nesting bool
 	mounts           map[string]mountSpec
 	nics             map[string]int
-	// createdAt holds when the volume at each path was made, unless it has been copied
+	// createdAt holds the creation time of the volume at each path, unless it has been copied
 	// or deleted since. That includes the paths that are no longer declared.
 	createdAt map[string]time.Time
 }
@@ -52,7 +52,7 @@ var otherOf = map[string]string{"pve": "pve2", "pve2": "pve", "local-lvm": "nas"
 func (m *model) Workspace() *acctest.Workspace { return m.rig.Workspace }
 
 func (m *model) Configure(random *rand.Rand) string {
-	// A block that comes in the place of one that goes would keep its volume.
+	// One edit either adds or removes mount points, because a new block would inherit a removed one's volume.
 	adding := random.IntN(3) > 0
 	for range 1 + random.IntN(4) {
 		m.editRandomly(random, adding)
@@ -60,14 +60,16 @@ func (m *model) Configure(random *rand.Rand) string {
 	body := []string{fmt.Sprintf("migrate = true\nstarted = %t", m.started), block("memory", fmt.Sprint("dedicated = ", m.memory)), block("features", fmt.Sprint("nesting = ", m.nesting))}
 	for _, path := range slices.Sorted(maps.Keys(m.mounts)) {
 		mount := m.mounts[path]
-		body = append(body, mountPoint(path, mount.storage, fmt.Sprint(mount.size, "G"), fmt.Sprint("backup = ", mount.backup)))
+		size := fmt.Sprint(mount.size, "G")
+		body = append(body, mountPoint(path, mount.storage, size, fmt.Sprint("backup = ", mount.backup)))
 	}
 	initialization := []string{`hostname = "test"`}
 	for _, name := range slices.Sorted(maps.Keys(m.nics)) {
 		body = append(body, nic(name, fmt.Sprint("vlan_id = ", m.nics[name])))
 		initialization = append(initialization, dhcp)
 	}
-	return strings.Replace(subjectWith(append(body, block("initialization", initialization...))...), `"pve"`, `"`+m.node+`"`, 1)
+	body = append(body, block("initialization", initialization...))
+	return strings.Replace(subjectWith(body...), `"pve"`, `"`+m.node+`"`, 1)
 }
 
 func (m *model) editRandomly(random *rand.Rand, adding bool) {
@@ -89,7 +91,8 @@ func (m *model) editRandomly(random *rand.Rand, adding bool) {
 	case 5:
 		mount.backup = !mount.backup
 	case 6, 7, 8:
-		if m.paths++; adding {
+		m.paths++
+		if adding {
 			m.mounts[fmt.Sprint("/", m.paths)] = mountSpec{1, "local-lvm", false}
 		} else if len(m.mounts) > 1 {
 			delete(m.mounts, path)
@@ -103,7 +106,7 @@ func (m *model) editRandomly(random *rand.Rand, adding bool) {
 	m.mounts[path] = mount
 }
 
-// keyWith finds the key of the configuration that has a member.
+// keyWith returns the key in the container's configuration that has a property, and the key's value.
 func (m *model) keyWith(property string) (key, text string) {
 	for key, text := range m.Sim.MustGuest(subjectID).Config {
 		if slices.Contains(strings.Split(text, ","), property) {
@@ -116,32 +119,36 @@ func (m *model) keyWith(property string) (key, text string) {
 func (m *model) ChangeOutside(random *rand.Rand) string {
 	path := acctest.Pick(random, slices.Sorted(maps.Keys(m.mounts))...)
 	slot, text := m.keyWith("mp=" + path)
-	type call struct {
-		method, path string
-		params       proxmox.Params
-	}
-	set := func(params proxmox.Params) call { return call{http.MethodPut, "/config", params} }
-	c := acctest.Pick(random,
-		set(proxmox.Params{"memory": "99", "onboot": "0"}), set(proxmox.Params{"features": "nesting=1"}), set(proxmox.Params{"delete": slot}),
-		set(proxmox.Params{slot: strings.Replace(text, "mp=/", "mp=/elsewhere/", 1)}), set(proxmox.Params{"mp77": "nas:1,mp=/by-hand"}),
-		set(proxmox.Params{"delete": acctest.Pick(random, "net0", "net1")}), set(proxmox.Params{acctest.Pick(random, "net0", "net5"): "name=hand,bridge=vmbr0"}),
-		call{http.MethodPut, "/resize", proxmox.Params{"disk": slot, "size": "+1G"}},
-		call{http.MethodPost, "/move_volume", proxmox.Params{"volume": slot, "storage": otherOf[m.mounts[path].storage], "delete": "1"}},
-		call{http.MethodPost, "/status/" + acctest.Pick(random, "stop", "start"), nil},
+	set := pvetest.ConfigChange
+	change := acctest.Pick(random,
+		set(proxmox.Params{"memory": "99", "onboot": "0"}),
+		set(proxmox.Params{"features": "nesting=1"}),
+		set(proxmox.Params{"delete": slot}),
+		set(proxmox.Params{slot: strings.Replace(text, "mp=/", "mp=/elsewhere/", 1)}),
+		set(proxmox.Params{"mp77": "nas:1,mp=/by-hand"}),
+		set(proxmox.Params{"delete": acctest.Pick(random, "net0", "net1")}),
+		set(proxmox.Params{acctest.Pick(random, "net0", "net5"): "name=hand,bridge=vmbr0"}),
+		pvetest.ResizeChange(slot),
+		pvetest.Change{Method: http.MethodPost, Path: "/move_volume", Params: proxmox.Params{
+			"volume": slot, "storage": otherOf[m.mounts[path].storage], "delete": "1",
+		}},
+		pvetest.PowerChange(acctest.Pick(random, "stop", "start")),
 	)
-	// What the engine refuses is an outside change that did not happen.
-	_, err := m.Sim.Admin(c.method, m.GuestPath(subjectID, c.path), c.params)
-	if err == nil && c.path == "/move_volume" {
+	// If the engine refuses the change, then nothing has changed, which is a valid case too.
+	_, err := m.Sim.Admin(change.Method, m.GuestPath(subjectID, change.Path), change.Params)
+	if err == nil && change.Path == "/move_volume" {
 		delete(m.createdAt, path)
 	}
-	return fmt.Sprint(c, " ", err)
+	return fmt.Sprint(change, " ", err)
 }
 
 func (m *model) Check() {
 	m.T.Helper()
 	g := m.Sim.MustGuest(subjectID)
-	if len(m.Sim.Guests()) != 1 || g.Running != m.started || g.Node != m.node || (g.Config["features"] == "nesting=1") != m.nesting {
-		m.T.Fatalf("want one container on %s, running: %t, nesting: %t; got %v", m.node, m.started, m.nesting, m.Sim.Guests())
+	nesting := g.Config["features"] == "nesting=1"
+	if len(m.Sim.Guests()) != 1 || g.Running != m.started || g.Node != m.node || nesting != m.nesting {
+		m.T.Fatalf("want one container on %s, running: %t, nesting: %t; got %v",
+			m.node, m.started, m.nesting, m.Sim.Guests())
 	}
 	want := map[string]string{"memory": fmt.Sprint(m.memory), "onboot": "1"}
 	for name, vlan := range m.nics {
@@ -164,13 +171,17 @@ func (m *model) checkVolumes(g proxmox.Guest) {
 	for path, mount := range m.mounts {
 		_, text := m.keyWith("mp=" + path)
 		id, _, _ := strings.Cut(text, ",")
-		if v := volumes[id]; v.Size < int64(mount.size)<<30 || !strings.HasPrefix(id, mount.storage+":") || strings.Contains(text, "backup=1") != mount.backup {
+		v := volumes[id]
+		onStorage := strings.HasPrefix(id, mount.storage+":")
+		backup := strings.Contains(text, "backup=1")
+		if v.Size < int64(mount.size)<<30 || !onStorage || backup != mount.backup {
 			m.T.Errorf("%s is %q on %v, want %v", path, text, v, mount)
 		}
 		createdAt[path] = volumes[id].Created
 	}
 	for path, created := range m.createdAt {
-		kept := slices.ContainsFunc(slices.Collect(maps.Values(volumes)), func(v proxmox.Volume) bool { return v.Created.Equal(created) })
+		isSame := func(v proxmox.Volume) bool { return v.Created.Equal(created) }
+		kept := slices.ContainsFunc(slices.Collect(maps.Values(volumes)), isSame)
 		if now, declared := createdAt[path]; !kept || declared && !now.Equal(created) {
 			m.T.Errorf("%s has lost its data", path)
 		}

@@ -63,7 +63,7 @@ func TestDriftOfEachKindIsRepaired(t *testing.T) {
 	was := r.Sim.MustGuest(subjectID).Config
 	volumes := r.GuestVolumes()
 
-	// What is only queued is taken back without a restart.
+	// Changes that are still pending are reverted without a restart.
 	r.SetConfig(subjectID, wire.Object{"delete": "features,mp0,cores,net0", "nameserver": "192.0.2.1", "net3": "name=extra", "swap": 99})
 	r.Update().ExpectWarning("undeclared", "net3").ExpectNoWarning("restart")
 	r.ExpectConfig(subjectID, map[string]string{"cores": "2", "net0": was["net0"], "net3": "", "nameserver": "192.0.2.53", "swap": "99"})

@@ -13,14 +13,15 @@ import (
 
 const (
 	containerType = "proxmox_virtual_environment_container"
-	// subject is the container of most tests, and subjectID its id.
+	// subject is the container of most tests, and subjectID is its ID.
 	subject   = containerType + ".test"
 	subjectID = 100
 	archive   = "local:vztmpl/debian-13.tar.zst"
 	sshKey    = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl ops@example.com"
-	// fromArchive is all that a container needs beside its node.
-	fromArchive = "unprivileged = true\noperating_system {\ntemplate_file_id = \"" + archive + "\"\n}\ndisk {\ndatastore_id = \"local-lvm\"\nsize = 4\n}"
-	dhcp        = "ip_config {\nipv4 { address = \"dhcp\" }\n}"
+	// fromArchive holds the arguments that a container needs besides its node.
+	fromArchive = "unprivileged = true\noperating_system {\ntemplate_file_id = \"" + archive + "\"\n}\n" +
+		"disk {\ndatastore_id = \"local-lvm\"\nsize = 4\n}"
+	dhcp = "ip_config {\nipv4 { address = \"dhcp\" }\n}"
 )
 
 // rig adds helpers for containers to the shared rig.

@@ -54,10 +54,13 @@ func TestEveryAttributeReachesTheEngineAndImportsWithNoWrite(t *testing.T) {
 		"features": "nesting=1,keyctl=1,fuse=1,mknod=1,mount=nfs;cifs", "lxc": idMap, "hostname": "all", "entrypoint": "/bin/app --serve",
 		"searchdomain": "example.com", "nameserver": "192.0.2.53 192.0.2.54", "memory": "256", "swap": "128", "ostype": "alpine",
 		"mp0": "nas:100/vm-100-disk-0.raw,mp=/a,size=512M,backup=1,ro=1,replicate=0", "mp1": "size=2G", "mp5": "/mnt/media,mp=/media,shared=1",
-		"net0": "name=eth0,hwaddr=02:00:00:00:00:ab,tag=7,firewall=1,mtu=1400,rate=2.5,ip=192.0.2.9/24,gw=192.0.2.1,ip6=2001:db8::9/64,gw6=2001:db8::1",
+		"net0": "name=eth0,hwaddr=02:00:00:00:00:ab,tag=7,firewall=1,mtu=1400,rate=2.5," +
+			"ip=192.0.2.9/24,gw=192.0.2.1,ip6=2001:db8::9/64,gw6=2001:db8::1",
 		"net1": "", "net2": "host-managed=1,ip=dhcp", "startup": "order=2,up=3,down=4",
 	})
-	if account := r.Sim.RootAccount(subjectID); account != (proxmox.RootAccount{Password: "kept-from-state", Keys: sshKey + "\n"}) || r.Sim.MustGuest(subjectID).Pool != "web" {
+	account := r.Sim.RootAccount(subjectID)
+	wantAccount := proxmox.RootAccount{Password: "kept-from-state", Keys: sshKey + "\n"}
+	if account != wantAccount || r.Sim.MustGuest(subjectID).Pool != "web" {
 		t.Errorf("root has %q, and the pool is %q", account, r.Sim.MustGuest(subjectID).Pool)
 	}
 	if strings.Contains(r.ReadFile(acctest.StateFile), "kept-from-state") {
@@ -78,10 +81,12 @@ func TestEveryAttributeReachesTheEngineAndImportsWithNoWrite(t *testing.T) {
 func TestWhatNeedsRootOrSSHFailsThePlan(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
+	privileged := named("privileged", 101, fromArchive, block("features", "nesting = true"))
+	privileged = strings.Replace(privileged, "unprivileged = true", "", 1)
 	r.Use(subjectWith(
 		`hook_script_file_id = "local:snippets/hook.sh"`, block("features", "keyctl = true"), mountPoint("/media", "/mnt/media", ""),
 		block("device_passthrough", `path = "/dev/net/tun"`), block("idmap", "type = \"uid\"\ncontainer_id = 0\nhost_id = 100000\nsize = 1"),
-	)+strings.Replace(named("privileged", 101, fromArchive, block("features", "nesting = true")), "unprivileged = true", "", 1)).TryApply().
+	)+privileged).TryApply().
 		ExpectError("hook_script_file_id", "root@pam").ExpectError("features.keyctl", "root@pam").ExpectError("mount_point[mp0].volume", "root@pam").
 		ExpectError("device_passthrough[dev0]", "root@pam").ExpectError("idmap", "SSH").ExpectError("features.nesting", "101", "unprivileged = true")
 	r.Sim.ExpectNoWrites()
@@ -110,9 +115,8 @@ func TestAMovedContainerIsFound(t *testing.T) {
 	before := r.GuestVolumes()
 	r.Plan().ExpectEmpty().ExpectWarning("has moved", "pve2")
 	r.Edit("migrate = false", "migrate = true").Update().ExpectWarning("will restart", "node_name")
-	if r.ExpectVolumesKept(before); r.Sim.MustGuest(subjectID).Node != "pve" {
-		t.Error("the container is not back")
-	}
+	r.ExpectVolumesKept(before)
+	r.ExpectNode(subjectID, "pve")
 	r.Must(r.Sim.ManageWithHA(subjectID))
 	r.Edit(`"pve"`, `"pve2"`).Update()
 	r.expectRestartsAndPending(subjectID, 2)
@@ -136,7 +140,8 @@ func TestClonesKeepWhatTheyInherit(t *testing.T) {
 		})
 		r.expectRestartsAndPending(clone.ID, 0)
 	}
-	if r.Attr(containerType+".clone[3]", "ip_address") == "" || r.Attr(containerType+".template", "disk.0.path_in_datastore") != "local-lvm:base-900-disk-0" {
+	templateDisk := r.Attr(containerType+".template", "disk.0.path_in_datastore")
+	if r.Attr(containerType+".clone[3]", "ip_address") == "" || templateDisk != "local-lvm:base-900-disk-0" {
 		t.Errorf("state is %v", r.Resources())
 	}
 	r.Destroy()
@@ -158,7 +163,7 @@ func TestAnotherContainerUnderItsIDIsNotTouched(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(nic("eth0"), block("initialization", `hostname = "ours"`))).Apply()
-	// Another name and MAC address alone are only drift.
+	// A different name and MAC address do not make it another container. They are drift.
 	r.SetConfig(subjectID, wire.Object{"hostname": "renamed", "net0": "name=eth0,bridge=vmbr0"})
 	r.Update()
 	r.ExpectConfig(subjectID, map[string]string{"hostname": "ours"})
@@ -176,7 +181,8 @@ func TestAContainerHasItsOwnFirewallRules(t *testing.T) {
 	r.Use(subjectWith(nic("eth0", "firewall = true")) + block(`resource "proxmox_virtual_environment_firewall_rules" "ssh"`,
 		"node_name = "+subject+".node_name", "container_id = "+subject+".vm_id", block("rule", "type = \"in\"\naction = \"ACCEPT\"\ndport = \"22\"\nproto = \"tcp\""),
 	)).ApplyAndConverge()
-	if rules := r.Sim.List(r.GuestPath(subjectID, "/firewall/rules")); len(rules) != 1 || rules[0].String("dport") != "22" {
+	rules := r.Sim.List(r.GuestPath(subjectID, "/firewall/rules"))
+	if len(rules) != 1 || rules[0].String("dport") != "22" {
 		t.Errorf("the rules are %v", rules)
 	}
 	r.Destroy()

@@ -18,7 +18,7 @@ func peerFile(t *testing.T, name string) string {
 
 var ownVolume = regexp.MustCompile(`^local-lvm:(vm-\d+-disk-\d+),(?:.*,)?size=(\w+)`)
 
-// restore makes the containers that a release of the peer made, and gives them its state.
+// restore recreates the containers that a release of bpg/proxmox made, and installs that release's state.
 func (r *rig) restore(t *testing.T, release string) {
 	t.Helper()
 	var guests map[int]map[string]string
@@ -48,7 +48,7 @@ func TestThePeersStateOpensWithNoWrite(t *testing.T) {
 			r.Plan("-refresh=false").ExpectNoWarning("restart")
 			r.ApplyWithoutWrites().ExpectEmpty().ExpectNoWarning()
 
-			// The peer's defaults count on a container that it made, and its volumes grow in place.
+			// The defaults of bpg/proxmox apply to a container that it made, and its volumes grow in place.
 			r.SetConfig(201, wire.Object{"onboot": false})
 			r.Edit(`"10G"`, `"11G"`).ApplyAndConverge().ExpectOnly(containerType+".full", "update")
 			r.ExpectConfig(201, map[string]string{"onboot": "1", "mp0": "size=11G"})

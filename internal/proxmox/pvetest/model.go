@@ -58,3 +58,20 @@ func (m *GuestModel) Restarts() int {
 	}
 	return restarts
 }
+
+// Change is a request that changes a guest from outside. Its path is relative to the guest's.
+type Change struct {
+	Method, Path string
+	Params       proxmox.Params
+}
+
+// ConfigChange returns a change of a guest's configuration.
+func ConfigChange(params proxmox.Params) Change { return Change{http.MethodPut, "/config", params} }
+
+// ResizeChange returns a change that grows the volume in a slot by 1 GiB.
+func ResizeChange(slot string) Change {
+	return Change{http.MethodPut, "/resize", proxmox.Params{"disk": slot, "size": "+1G"}}
+}
+
+// PowerChange returns a change that runs a power action, such as "start".
+func PowerChange(action string) Change { return Change{http.MethodPost, "/status/" + action, nil} }

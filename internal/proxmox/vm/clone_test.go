@@ -77,8 +77,9 @@ func TestTenClonesLeaveNoOrphans(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, server.Options{})
 	r.createTemplate(templateID)
-	// Another client takes an id between the provider's choice and its request.
-	r.Sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":103`, Fault: server.Before(func() { r.CreateGuest(103, wire.Object{"name": "other"}) })})
+	// Another client takes an ID between the provider's choice and its request.
+	takeID := func() { r.CreateGuest(103, wire.Object{"name": "other"}) }
+	r.Sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":103`, Fault: server.Before(takeID)})
 	r.Sim.Inject(server.Rule{Path: "/clone$", Body: `"newid":105`, Fault: server.LoseResponse()})
 	r.Sim.FailTask("qmclone", "can't lock file '/var/lock/pve-manager/pve-storage-local-lvm' - got timeout")
 	r.Use(`resource "` + vmType + `" "test" {

@@ -31,7 +31,7 @@ type diskSpec struct {
 	storage, cache string
 }
 
-// model is one VM's configuration, and what the test has seen of its data.
+// model holds one VM's configuration, and the creation times that identify its volumes.
 type model struct {
 	*rig
 	*pvetest.GuestModel
@@ -40,11 +40,11 @@ type model struct {
 	started        bool
 	disks          map[string]diskSpec
 	nics           map[string]int
-	// createdAt holds when each declared disk's volume was made, unless it has been
-	// copied or deleted since; kept, the same of each disk that was removed.
+	// createdAt holds the creation time of each declared disk's volume, unless it has been copied or
+	// deleted since. kept holds the same for the disks that were removed from the configuration.
 	createdAt map[string]time.Time
 	kept      []time.Time
-	// written holds the disks of the last configuration, which may not come back smaller.
+	// written holds the disks of the last configuration, because a slot must not return with a smaller disk.
 	written map[string]diskSpec
 }
 
@@ -53,6 +53,7 @@ var (
 	nicSlots  = []string{"net0", "net1", "net2"}
 )
 
+// other returns whichever of a and b is not current.
 func other(current, a, b string) string { return map[string]string{a: b, b: a}[current] }
 
 func (m *model) Workspace() *acctest.Workspace { return m.rig.Workspace }
@@ -122,25 +123,28 @@ func (m *model) toggleDisk(slot string) {
 func (m *model) ChangeOutside(random *rand.Rand) string {
 	g := m.Sim.MustGuest(subjectID)
 	slot := acctest.Pick(random, slices.Sorted(maps.Keys(m.disks))...)
-	type call struct {
-		method, path string
-		params       proxmox.Params
-	}
-	set := func(params proxmox.Params) call { return call{http.MethodPut, "/config", params} }
-	c := acctest.Pick(random,
-		set(proxmox.Params{"cores": "7"}), set(proxmox.Params{"description": "by hand", "onboot": "0"}), set(proxmox.Params{"delete": slot}),
-		set(proxmox.Params{"delete": slot, "force": "1"}), set(proxmox.Params{"scsi7": "nas:1"}), set(proxmox.Params{"delete": acctest.Pick(random, nicSlots...)}),
-		set(proxmox.Params{acctest.Pick(random, nicSlots...): "e1000,bridge=vmbr0,link_down=1"}), set(proxmox.Params{"delete": "ide2"}),
-		call{http.MethodPut, "/resize", proxmox.Params{"disk": slot, "size": "+1G"}},
-		call{http.MethodPost, "/move_disk", proxmox.Params{"disk": slot, "storage": other(m.disks[slot].storage, "local-lvm", "nas"), "delete": "1"}},
-		call{http.MethodPost, "/status/" + acctest.Pick(random, "stop", "start", "suspend"), nil},
+	set := pvetest.ConfigChange
+	change := acctest.Pick(random,
+		set(proxmox.Params{"cores": "7"}),
+		set(proxmox.Params{"description": "by hand", "onboot": "0"}),
+		set(proxmox.Params{"delete": slot}),
+		set(proxmox.Params{"delete": slot, "force": "1"}),
+		set(proxmox.Params{"scsi7": "nas:1"}),
+		set(proxmox.Params{"delete": acctest.Pick(random, nicSlots...)}),
+		set(proxmox.Params{acctest.Pick(random, nicSlots...): "e1000,bridge=vmbr0,link_down=1"}),
+		set(proxmox.Params{"delete": "ide2"}),
+		pvetest.ResizeChange(slot),
+		pvetest.Change{Method: http.MethodPost, Path: "/move_disk", Params: proxmox.Params{
+			"disk": slot, "storage": other(m.disks[slot].storage, "local-lvm", "nas"), "delete": "1",
+		}},
+		pvetest.PowerChange(acctest.Pick(random, "stop", "start", "suspend")),
 	)
-	if c.params["force"] != "" || c.path == "/move_disk" {
+	if change.Params["force"] != "" || change.Path == "/move_disk" {
 		delete(m.createdAt, slot)
 	}
-	// What the engine refuses is an outside change that did not happen.
-	_, err := m.Sim.Admin(c.method, m.GuestPath(g.ID, c.path), c.params)
-	return fmt.Sprint(c, " ", err)
+	// If the engine refuses the change, then nothing has changed, which is a valid case too.
+	_, err := m.Sim.Admin(change.Method, m.GuestPath(g.ID, change.Path), change.Params)
+	return fmt.Sprint(change, " ", err)
 }
 
 func (m *model) Check() {
@@ -187,7 +191,8 @@ func (m *model) checkVolumes(g proxmox.Guest) {
 		all = append(all, volume.Created)
 		if d, declared := m.disks[slot]; declared {
 			createdAt[slot] = volume.Created
-			if size, _ := property.ParseSize(fmt.Sprint(d.size, "G")); volume.Size < size || !strings.HasPrefix(volume.ID, d.storage+":") {
+			size, _ := property.ParseSize(fmt.Sprint(d.size, "G"))
+			if volume.Size < size || !strings.HasPrefix(volume.ID, d.storage+":") {
 				m.T.Errorf("%s is %v, want %v", slot, volume, d)
 			}
 		}

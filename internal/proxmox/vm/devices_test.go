@@ -52,7 +52,8 @@ func TestForeignDisksOutliveTheVM(t *testing.T) {
 	r.Edit("vm_id = 100", "vm_id = 101").Apply().ExpectOnly(subject, "replace").ExpectWarning("its disks go with it", "vm-100-disk-0")
 	r.Plan().ExpectEmpty()
 	r.ExpectConfig(101, map[string]string{"scsi1": data + ",size=2G", "scsi2": byHand + ",size=1G"})
-	if slices.ContainsFunc(r.Sim.PowerEvents(), func(e proxmox.PowerEvent) bool { return e.Action == proxmox.PowerStop }) {
+	isPowerCut := func(e proxmox.PowerEvent) bool { return e.Action == proxmox.PowerStop }
+	if slices.ContainsFunc(r.Sim.PowerEvents(), isPowerCut) {
 		t.Errorf("power was cut: %v", r.Sim.PowerEvents())
 	}
 	r.Use(standalone).Apply()
@@ -79,7 +80,8 @@ func TestDevicesAreKnownBySlot(t *testing.T) {
 	r.ExpectConfig(subjectID, map[string]string{"scsi0": before.Config["scsi0"], "scsi1": "local-lvm:vm-100-disk-4,size=9G"})
 
 	r.Edit(disk("scsi1", 9, "delete_on_remove = true"), "").Update().ExpectWarning("disk[scsi1] deleted")
-	r.Edit(`"scsi2"`, fmt.Sprintf("\"scsi5\"\npath_in_datastore = %q", strings.TrimPrefix(fileOf(before.Config["scsi2"]), "local-lvm:"))).Update()
+	volume := strings.TrimPrefix(fileOf(before.Config["scsi2"]), "local-lvm:")
+	r.Edit(`"scsi2"`, fmt.Sprintf("\"scsi5\"\npath_in_datastore = %q", volume)).Update()
 	r.ExpectConfig(subjectID, map[string]string{"scsi2": "", "scsi5": fileOf(before.Config["scsi2"]), "unused1": ""})
 	if volumes := r.VolumeIDs("images"); len(volumes) != 4 {
 		t.Errorf("want the first four volumes, got %q", volumes)
@@ -116,7 +118,8 @@ func TestDriftOfDevicesIsRepairedInPlace(t *testing.T) {
 
 	r.ExpectConfigUnchanged(before, "scsi1", "scsi3", "scsi4")
 	r.ExpectAttrs(subject, map[string]string{"disk.3.datastore_id": "local-lvm", "disk.4.size": "1", "disk.4.actual_size": "5"})
-	if status := r.Sim.Get(r.GuestPath(subjectID, "/status/current")).String("qmpstatus"); status != "running" || len(r.VolumeIDs("images")) != 6 {
+	status := r.Sim.Get(r.GuestPath(subjectID, "/status/current")).String("qmpstatus")
+	if status != "running" || len(r.VolumeIDs("images")) != 6 {
 		t.Errorf("the VM is %s, with the volumes %q", status, r.VolumeIDs("images"))
 	}
 	r.ExpectRestarts(subjectID, 0)

@@ -52,7 +52,8 @@ func TestATokenOfOnePoolCreatesAVMWithTags(t *testing.T) {
 	r.Sim.Send(http.MethodPut, "/access/acl",
 		wire.Object{"path": "/pool/team", "users": "team@pve", "roles": "PVEVMAdmin,PVEPoolAdmin"})
 	token := r.Sim.Write(http.MethodPost, "/access/users/team@pve/token/ci", wire.Object{"privsep": false})
-	r.Workspace = r.Sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": "team@pve!ci=" + token.Object().String("value")})
+	secret := token.Object().String("value")
+	r.Workspace = r.Sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": "team@pve!ci=" + secret})
 
 	r.Converge(subjectWith("started = false", `pool_id = "team"`, `tags = ["web"]`))
 	r.ExpectConfig(subjectID, map[string]string{"tags": "web"})
@@ -98,7 +99,8 @@ func TestAMovedVMIsFoundWhenAProxyDropsTheReason(t *testing.T) {
 	r.Use(subjectWith()).Apply()
 	r.Must(r.Sim.MoveGuest(subjectID, "pve2"))
 	for path, status := range map[string]int{`/pve/qemu/100/`: 500, `/cluster/nextid$`: 400} {
-		r.Sim.Inject(server.Rule{Path: path, Times: server.Always, Fault: server.Respond(status, "application/json", `{"data":null}`)})
+		noReason := server.Respond(status, "application/json", `{"data":null}`)
+		r.Sim.Inject(server.Rule{Path: path, Times: server.Always, Fault: noReason})
 	}
 	r.Plan().ExpectEmpty().ExpectWarning("has moved", "pve2")
 }

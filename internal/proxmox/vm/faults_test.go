@@ -84,7 +84,8 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 	provider.Binary = true
 	r.Workspace = acctest.New(t, provider)
 	apply := r.Use(subjectWith(disk("scsi0", 1))).Command("apply", "-auto-approve")
-	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.After(func() { _ = apply.Process.Signal(os.Interrupt) })})
+	interrupt := func() { _ = apply.Process.Signal(os.Interrupt) }
+	r.Sim.Inject(server.Rule{Method: http.MethodPost, Path: "/qemu$", Fault: server.After(interrupt)})
 	if apply.Run() == nil {
 		t.Fatal("the apply was not interrupted")
 	}
@@ -97,7 +98,8 @@ func TestInterruptedCreateLeavesTheVMInState(t *testing.T) {
 func TestAMissingAgentPrivilegeIsNamedAndNotAwaited(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	token, err := r.Sim.AddUser("ci@pve", "long-enough", "VM.Allocate", "VM.Audit", "VM.PowerMgmt", "VM.Config.CPU", "VM.Config.Memory", "VM.Config.Disk",
+	token, err := r.Sim.AddUser("ci@pve", "long-enough",
+		"VM.Allocate", "VM.Audit", "VM.PowerMgmt", "VM.Config.CPU", "VM.Config.Memory", "VM.Config.Disk",
 		"VM.Config.HWType", "VM.Config.Options", "VM.Config.Network", "Datastore.AllocateSpace", "SDN.Use")
 	r.Must(err)
 	r.Workspace = r.Sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": token})

@@ -12,7 +12,7 @@ import (
 
 const (
 	vmType = "proxmox_virtual_environment_vm"
-	// subject is the VM of most tests, and subjectID its id.
+	// subject is the VM of most tests, and subjectID is its ID.
 	subject   = vmType + ".test"
 	subjectID = 100
 	sshKey    = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOMqqnkVzrm0SdG6UOoqKLsabgH5C9okWi0dh2l9GKJl ops@example.com"

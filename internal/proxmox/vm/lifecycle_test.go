@@ -70,15 +70,18 @@ func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 	before := r.Sim.MustGuest(subjectID)
 
 	r.SetConfig(subjectID, wire.Object{
-		"delete": "agent,amd-sev,audio0,ide3,hostpci0,ivshmem,numa0,rng0,serial0,startup,usb0,vga,watchdog,ciuser,cipassword,sshkeys,ipconfig0,efidisk0,tpmstate0,net3,cpu,scsihw",
+		"delete": "agent,amd-sev,audio0,ide3,hostpci0,ivshmem,numa0,rng0,serial0,startup,usb0,vga," +
+			"watchdog,ciuser,cipassword,sshkeys,ipconfig0,efidisk0,tpmstate0,net3,cpu,scsihw",
 	})
 	r.Update()
 	r.ExpectConfigUnchanged(before, "cipassword")
 
 	r.Use(subjectWith("started = false", disk("scsi0", 3))).Update()
 	gone := map[string]string{"cores": "2", "memory": "2048", "scsi0": "!cache=writeback,!mbps", "boot": "order=scsi0"}
-	for key := range strings.SplitSeq("amd-sev audio0 ide2 ide3 virtio1 efidisk0 tpmstate0 hostpci0 net0 net3 numa0 rng0 serial0 serial1 startup usb0 watchdog "+
-		"ciuser cipassword sshkeys nameserver ipconfig0 args hookscript tags description", " ") {
+	const removedKeys = `amd-sev audio0 ide2 ide3 virtio1 efidisk0 tpmstate0 hostpci0 net0 net3 numa0 rng0
+		serial0 serial1 startup usb0 watchdog ciuser cipassword sshkeys nameserver ipconfig0
+		args hookscript tags description`
+	for key := range strings.FieldsSeq(removedKeys) {
 		gone[key] = ""
 	}
 	r.ExpectConfig(subjectID, gone)
@@ -94,16 +97,18 @@ func TestAnEditTouchesNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(subjectWith(`description = "one"`, block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 4), disk("sata1", 2), block("network_device"))).Apply()
-	// What no attribute declares is the engine's, also inside a declared device.
+	// Values that no attribute declares are left alone, even inside a declared device.
 	r.SetConfig(subjectID, wire.Object{"shares": 500, "scsi0": r.Sim.MustGuest(subjectID).Config["scsi0"] + ",werror=report"})
 	before := r.Sim.MustGuest(subjectID)
 
 	change := r.Edit(`"one"`, `"two"`).Plan().ExpectOnly(subject, "update").ExpectNoWarning().Change(subject)
-	if unknown := fmt.Sprint(change.AfterUnknown); strings.Count(unknown, "true") != 1 || !strings.Contains(unknown, "pending_changes:true") {
+	unknown := fmt.Sprint(change.AfterUnknown)
+	if strings.Count(unknown, "true") != 1 || !strings.Contains(unknown, "pending_changes:true") {
 		t.Errorf("want only pending_changes unknown, got %s", unknown)
 	}
-	// A concurrent edit, between the provider's read and its write.
-	r.Sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Fault: server.Before(func() { r.SetConfig(subjectID, wire.Object{"cpuunits": 300}) })})
+	// Someone edits the VM between the provider's read and its write.
+	concurrentEdit := func() { r.SetConfig(subjectID, wire.Object{"cpuunits": 300}) }
+	r.Sim.Inject(server.Rule{Method: http.MethodPut, Path: "/config$", Fault: server.Before(concurrentEdit)})
 	r.ApplyPlan()
 	r.ExpectConfig(subjectID, map[string]string{"description": "two", "cpuunits": "300"})
 	if writes := r.Sim.Writes(); !strings.Contains(writes[len(writes)-1].Body, "digest") {
@@ -120,7 +125,8 @@ func TestOnlyTheEnginesNotFoundRemovesAVMFromState(t *testing.T) {
 
 	for _, fault := range []server.Fault{
 		server.Respond(http.StatusNotFound, "text/html", "<h1>does not exist</h1>"),
-		server.Respond(http.StatusForbidden, "application/json", `{"data":null,"message":"Permission check failed (/vms/100, VM.Audit)"}`),
+		server.Respond(http.StatusForbidden, "application/json",
+			`{"data":null,"message":"Permission check failed (/vms/100, VM.Audit)"}`),
 	} {
 		rule := r.Sim.Inject(server.Rule{Path: "/qemu/100/", Times: server.Always, Fault: fault})
 		r.TryPlan().ExpectError("Cannot read")
@@ -145,29 +151,32 @@ func TestOnlyTheEnginesNotFoundRemovesAVMFromState(t *testing.T) {
 func TestBadInputFailsThePlan(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
+	noPrefixLength := block("initialization", block("ip_config", block("ipv4", `address = "192.0.2.1"`)))
+	textAndSnippet := block("initialization", `user_data = "text"`, `vendor_data_file_id = "local:snippets/a"`)
+	hostDevice := disk("scsi2", 1, `datastore_id = ""`, `path_in_datastore = "/dev/sdb"`)
 	for _, cases := range []map[string][]string{{
-		`tags = ["two words!"]`:                                                                   {"tags", "two words!"},
-		block("memory", "dedicated = 512", "floating = 1024"):                                     {"memory.floating", "memory.dedicated"},
-		disk("scsi0", 1) + "\n" + disk("scsi0", 2):                                                {"slot scsi0"},
-		disk("ide3", 1) + "\n" + block("cdrom"):                                                   {"slot ide3"},
-		disk("scsi31", 1):                                                                         {"interface", "scsi31"},
-		disk("scsi1", 1, `datastore_id = ""`):                                                     {"disk[scsi1]", "path_in_datastore"},
-		block("initialization", `user_data_wo = "text"`):                                          {"user_data_wo_version"},
-		block("initialization", block("ip_config", block("ipv4", `address = "192.0.2.1"`))):       {"ipv4.address", "prefix length"},
-		block("initialization", `user_data = "text"`, `vendor_data_file_id = "local:snippets/a"`): {"vendor_data_file_id"},
+		`tags = ["two words!"]`:                               {"tags", "two words!"},
+		block("memory", "dedicated = 512", "floating = 1024"): {"memory.floating", "memory.dedicated"},
+		disk("scsi0", 1) + "\n" + disk("scsi0", 2):            {"slot scsi0"},
+		disk("ide3", 1) + "\n" + block("cdrom"):               {"slot ide3"},
+		disk("scsi31", 1):                                     {"interface", "scsi31"},
+		disk("scsi1", 1, `datastore_id = ""`):                 {"disk[scsi1]", "path_in_datastore"},
+		block("initialization", `user_data_wo = "text"`):      {"user_data_wo_version"},
+		noPrefixLength:                                        {"ipv4.address", "prefix length"},
+		textAndSnippet:                                        {"vendor_data_file_id"},
 	}, {
-		`kvm_arguments = "-no-reboot"`:                                          {"kvm_arguments", "root@pam"},
-		block("usb", `host = "1234:5678"`):                                      {"usb[usb0]", "mapping"},
-		block("memory", `hugepages = "2"`):                                      {"memory.hugepages", "root@pam"},
-		disk("scsi0", 4, `file_id = "local:iso/debian.img"`):                    {"disk[scsi0].file_id", `content_type = "import"`},
-		disk("scsi1", 1, `serial = "a,cache=unsafe"`):                           {"disk[scsi1]", "comma"},
-		disk("scsi2", 1, `datastore_id = ""`, `path_in_datastore = "/dev/sdb"`): {"disk[scsi2].path_in_datastore", "root@pam"},
+		`kvm_arguments = "-no-reboot"`:                       {"kvm_arguments", "root@pam"},
+		block("usb", `host = "1234:5678"`):                   {"usb[usb0]", "mapping"},
+		block("memory", `hugepages = "2"`):                   {"memory.hugepages", "root@pam"},
+		disk("scsi0", 4, `file_id = "local:iso/debian.img"`): {"disk[scsi0].file_id", `content_type = "import"`},
+		disk("scsi1", 1, `serial = "a,cache=unsafe"`):        {"disk[scsi1]", "comma"},
+		hostDevice: {"disk[scsi2].path_in_datastore", "root@pam"},
 	}} {
 		config := ""
 		id := subjectID
 		for body := range cases {
-			config = config + named(fmt.Sprint("vm", id), id, body)
-			id = id + 1
+			config += named(fmt.Sprint("vm", id), id, body)
+			id++
 		}
 		result := r.Use(config).TryApply()
 		for _, words := range cases {

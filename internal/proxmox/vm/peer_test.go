@@ -21,7 +21,7 @@ func peerFile(t testing.TB, name string) string {
 
 var ownVolume = regexp.MustCompile(`^local-lvm:(?:vm|base)-(\d+-disk-\d+),(?:.*,)?size=(\w+)`)
 
-// restore makes the VMs that a release of the peer made, and gives them its state.
+// restore recreates the VMs that a release of bpg/proxmox made, and installs that release's state.
 func (r *rig) restore(release string) {
 	r.T.Helper()
 	var guests map[int]map[string]string
@@ -46,7 +46,7 @@ func (r *rig) restore(release string) {
 	r.WriteFile(acctest.StateFile, peerFile(r.T, release+".state.json"))
 }
 
-// guideBlock gives the guide's code block that has the text.
+// guideBlock returns the guide's code block that contains the text.
 func guideBlock(t testing.TB, guide, text string) string {
 	t.Helper()
 	return acctest.ReadPage(t, "docs", "templates", "proxmox", "guides", guide).Block(text)
@@ -79,7 +79,7 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 			r.ApplyWithoutWrites()
 			r.ExpectText(r.ReadFile(acctest.StateFile), `"schema_version":1`)
 
-			// The peer's defaults count on a VM that it made, and its disks are ours to remove.
+			// The defaults of bpg/proxmox apply to a VM that it made, and this provider may remove its disks.
 			r.SetConfig(203, wire.Object{"onboot": false})
 			r.Edit("cores = 2", "cores = 4", "example-password", "another-password", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
 				Apply().ExpectOnly(vmType+".full", "update").ExpectWarning("wait for a restart", "cpu.cores")

@@ -80,7 +80,8 @@ func TestHAGuestsReachTheirRealStatus(t *testing.T) {
 	r.ExpectNode(subjectID, "pve2")
 	r.ExpectRestarts(subjectID, 1)
 	r.ExpectPending(subjectID)
-	if r.Edit("started = true", "started = false").Apply(); r.Sim.MustGuest(subjectID).Running {
+	r.Edit("started = true", "started = false").Apply()
+	if r.Sim.MustGuest(subjectID).Running {
 		t.Error("apply ended before the VM was down")
 	}
 	r.Edit("started = false", "started = true").Apply()

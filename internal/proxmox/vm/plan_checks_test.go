@@ -99,7 +99,7 @@ func TestEditsThatTheEngineWouldRefuseFailThePlanAndBlockNoDestroy(t *testing.T)
 		"node_name = \"pve\"\nvm_id = 102", "node_name = \"pve2\"\nvm_id = 102",
 	).TryPlan().ExpectError("test", "aio", "san").ExpectError("base", "template", "size").ExpectError("pinned", "thin1")
 
-	// The way on that the message names moves the disk during the restart.
+	// With the fix that the message suggests, the disk moves during the restart.
 	r.Use(working).Edit(disk("scsi0", 1), disk("scsi0", 1, `datastore_id = "san"`, `aio = "native"`)).
 		Update().ExpectWarning("will restart", "datastore_id")
 	r.ExpectConfig(subjectID, map[string]string{"scsi0": "san:vm-100-disk-0,aio=native"})

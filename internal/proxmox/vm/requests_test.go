@@ -35,7 +35,7 @@ func TestARefreshTakesTwoRequestsForEachVM(t *testing.T) {
 	r.Plan().ExpectEmpty()
 	r.ExpectRequests(map[string]int{"/pending": 20, "/agent/": 20, "/pools": 1, "/cluster/resources": 1, "": 42})
 
-	// An agent's answer stands for the power state, and its silence does not.
+	// A response from the agent proves that the VM runs. If there is none, the provider reads the status.
 	r.Post(100, "/status/stop", nil)
 	r.Post(101, "/status/suspend", nil)
 	if repairs := r.Apply().Actions; len(repairs) != 2 || !r.Sim.MustGuest(100).Running {

@@ -22,7 +22,7 @@ func TestRestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 	r.ExpectPending(subjectID)
 	r.ExpectAttrs(subject, map[string]string{"restart_count": "1", "pending_changes": "[]"})
 
-	// Queued by hand: declared values are taken back, and others stay queued.
+	// Of the changes that were queued by hand, those to declared values are reverted and the others stay.
 	r.SetConfig(subjectID, wire.Object{"cores": 8, "acpi": false, "localtime": true, "delete": "memory", "sata1": "local-lvm:1"})
 	r.Update().ExpectNoWarning("restart")
 	r.ExpectPending(subjectID, "localtime")
@@ -36,7 +36,7 @@ func TestRestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 	r.ExpectPending(subjectID)
 	r.ExpectRestarts(subjectID, 1)
 
-	// Changed by hand, and booted into.
+	// Someone changes a value by hand and reboots, so the repair needs a restart.
 	r.SetConfig(subjectID, wire.Object{"memory": 512})
 	r.Post(subjectID, "/status/reboot", nil)
 	r.Sim.WaitIdle()

@@ -21,7 +21,8 @@ func (r *rig) imageIn(id int) string { return fileOf(r.Sim.MustGuest(id).Config[
 
 func (r *rig) expectImages(want ...string) {
 	r.T.Helper()
-	if got := slices.Sorted(slices.Values(r.VolumeIDs("iso"))); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	got := slices.Sorted(slices.Values(r.VolumeIDs("iso")))
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		r.T.Errorf("the engine has the images %q, want %q", got, want)
 	}
 }

@@ -57,13 +57,16 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 		Keys     []string `yaml:"ssh_authorized_keys"`
 	}
 	r.Must(yaml.Unmarshal([]byte(first["vendor-data"]), &account))
-	if !shacrypt.Matches(account.Password, "it's: secret") || first["user-data"] != "#cloud-config\npackages: [nginx]\n" || account.User.Name != "yes" || account.Keys[0] != sshKey {
+	hasPassword := shacrypt.Matches(account.Password, "it's: secret")
+	hasUser := account.User.Name == "yes" && account.Keys[0] == sshKey
+	if !hasPassword || !hasUser || first["user-data"] != "#cloud-config\npackages: [nginx]\n" {
 		t.Errorf("the image has %q", first)
 	}
 
 	r.Edit("nginx", "caddy").Update().ExpectWarning("first-boot set-up")
 	second := r.readSeed(subjectID, "ide2")
-	if r.ExpectText(second["user-data"], "caddy"); second["meta-data"] == first["meta-data"] {
+	r.ExpectText(second["user-data"], "caddy")
+	if second["meta-data"] == first["meta-data"] {
 		t.Error("the instance id is the same")
 	}
 	image := r.Attr(subject, "initialization.0.iso_file_id")
@@ -73,7 +76,8 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	r.SetConfig(subjectID, wire.Object{"name": "renamed"})
 	r.Update().ExpectNoWarning("first-boot")
 	r.Edit(`"pve"`, `"pve2"`).Update().ExpectNoWarning("first-boot")
-	if r.ExpectVolumes("iso", image); r.readSeed(subjectID, "ide2")["meta-data"] != second["meta-data"] {
+	r.ExpectVolumes("iso", image)
+	if r.readSeed(subjectID, "ide2")["meta-data"] != second["meta-data"] {
 		t.Error("the instance id changed")
 	}
 
@@ -117,7 +121,8 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 	if !r.Sim.MustGuest(subjectID).HasPassword("planted-two") {
 		t.Error("the VM does not have the new password")
 	}
-	if _, changes, _ := strings.Cut(shown, `"planned_values"`); strings.Contains(changes+r.ReadFile(acctest.StateFile), "planted-") {
+	_, changes, _ := strings.Cut(shown, `"planned_values"`)
+	if strings.Contains(changes+r.ReadFile(acctest.StateFile), "planted-") {
 		t.Error("a write-only value is in the plan or in state")
 	}
 
