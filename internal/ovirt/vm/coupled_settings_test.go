@@ -14,14 +14,19 @@ func TestSettingsThatDependOnOthers(t *testing.T) {
 	r.ids["type"] = r.send("POST", "/instancetypes", `{"name": "three", "memory": 3221225472}`).String("id")
 	r.runScenarios(map[string]scenario{
 		"windows": {
-			before: `os_type = "windows_2019x64"`, emptyPlan: true, engine: fields{"time_zone.name": "GMT Standard Time"},
+			before:    `os_type = "windows_2019x64"`,
+			emptyPlan: true,
+			engine:    fields{"time_zone.name": "GMT Standard Time"},
 		},
 		"to_windows": {
-			before: running, add: `os_type = "windows_2022"`, restart: true,
-			engine: fields{"os.type": "windows_2022", "time_zone.name": "GMT Standard Time"},
+			before:  running,
+			add:     `os_type = "windows_2022"`,
+			restart: true,
+			engine:  fields{"os.type": "windows_2022", "time_zone.name": "GMT Standard Time"},
 		},
 		"from_windows": {
-			before: `os_type = "windows_2022"`, edit: []string{"windows_2022", "rhel_9x64"},
+			before: `os_type = "windows_2022"`,
+			edit:   []string{"windows_2022", "rhel_9x64"},
 			engine: fields{"time_zone.name": "Etc/GMT"},
 		},
 		"sso": {before: running, add: "sso = false", restart: true, engine: fields{"sso.methods.method.#": 0}},

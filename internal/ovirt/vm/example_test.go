@@ -46,7 +46,13 @@ func TestExampleIsCreatedImportedAndDestroyed(t *testing.T) {
 					return nil
 				},
 			)},
-			{ResourceName: web, ImportState: true, ImportStateId: "web", ImportStateVerify: true, ImportStateVerifyIgnore: notImported},
+			{
+				ResourceName:            web,
+				ImportState:             true,
+				ImportStateId:           "web",
+				ImportStateVerify:       true,
+				ImportStateVerifyIgnore: notImported,
+			},
 		},
 		CheckDestroy: func(*terraform.State) error {
 			if vms, disks := e.List("/vms"), e.List("/disks"); len(vms) != 0 || len(disks) != 1 {
@@ -73,7 +79,13 @@ func TestExampleWorksOnTheOldestEngineAndForAPlainUser(t *testing.T) {
 			r := newRigWith(t, e, provider)
 			r.Converge(example(t)).ExpectNoWarning()
 			g := r.guest("web")
-			g.expectEngine(fields{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.web_data.provisioned_size": 50 * gib, "nic.#": 1})
+			g.expectEngine(fields{
+				"status":                         "up",
+				"cpu.topology.cores":             2,
+				"disk.#":                         2,
+				"disk.web_data.provisioned_size": 50 * gib,
+				"nic.#":                          1,
+			})
 			if !strings.HasPrefix(r.Output("ip"), "10.") {
 				t.Errorf("the address is %q", r.Output("ip"))
 			}

@@ -24,7 +24,13 @@ func TestCreateWaitsForSlowDisks(t *testing.T) {
 	r.useWeb(wholeVM + "clone = true").TryApply().ExpectError("the copy failed")
 	r.expectCount("/disks", 1)
 	r.useWeb(wholeVM + "clone = true").ApplyAndConverge()
-	r.guest("web").expectEngine(fields{"status": "up", "disk.#": 2, "disk.web_data.active": true, "nic.#": 2, "nic.nic1.vnic_profile.id": "$backend"})
+	r.guest("web").expectEngine(fields{
+		"status":                   "up",
+		"disk.#":                   2,
+		"disk.web_data.active":     true,
+		"nic.#":                    2,
+		"nic.nic1.vnic_profile.id": "$backend",
+	})
 }
 
 func TestEveryResponseIsLostOnce(t *testing.T) {

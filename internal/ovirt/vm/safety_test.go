@@ -89,7 +89,8 @@ func TestReplacementKeepsData(t *testing.T) {
 	}
 	r.useWeb(disks(""), standalone).Apply()
 	old := r.guest("web")
-	r.useWeb(disks("")+"clone = true", standalone).TryPlan().ExpectError("would delete its data", "web_data", "ignore_changes", "standalone", "tofu taint")
+	r.useWeb(disks("")+"clone = true", standalone).TryPlan().
+		ExpectError("would delete its data", "web_data", "ignore_changes", "standalone", "tofu taint")
 
 	byHand := old.attachByHand("by_hand")
 	r.useWeb(disks(", delete_on_remove = true")+"clone = true", standalone).Apply().
@@ -156,10 +157,10 @@ func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
 			restart_triggers = { v = 1 }
 			nics  = { nic2 = { vnic_profile_id = "$backend" } }
 			disks = {
-				root  = { bootable = true, size = "20GiB" }
-				data  = { size = "1GiB" }
+				root = { bootable = true, size = "20GiB" }
+				data = { size = "1GiB" }
 				named = { alias = "db", size = "1GiB" }
-				kept  = { disk_id = "$standalone" }
+				kept = { disk_id = "$standalone" }
 			}` + cloudInit,
 		"clone": "clone = true\ntemplate_disk_attachment_override {\ndisk_id = \"$template_disk\"\nformat = \"raw\"\n}",
 		"plain": "",
@@ -175,14 +176,22 @@ func TestImportMatchesDisksAndWritesNothing(t *testing.T) {
 	r.Forget("ovirt_vm.thin", "ovirt_vm.clone", "ovirt_vm.plain")
 	r.engine.ResetRequests()
 
-	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().ExpectError(`"mistyped"`, "thin_data", "undeclared")
-	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).TryPlan().ExpectError("would delete its data", "thin_data")
+	r.Configure(strings.Replace(config, "data = {", "mistyped = {", 1)+imports).TryPlan().
+		ExpectError(`"mistyped"`, "thin_data", "undeclared")
+	r.Configure(strings.ReplaceAll(config, r.ids["template"], r.ids["blank"])+imports).TryPlan().
+		ExpectError("would delete its data", "thin_data")
 	updates := map[string]string{"ovirt_vm.thin": "update", "ovirt_vm.clone": "update", "ovirt_vm.plain": "update"}
 	r.Converge(config + imports).ExpectActions(updates).ExpectNoWarning()
 	r.engine.ExpectNoWrites()
-	thin.expectState(fields{"id": thin.id, "memory": "2GiB", "disks.data.id": thin.disk("data"), "disks.named.id": thin.disk("named")})
+	thin.expectState(fields{
+		"id":             thin.id,
+		"memory":         "2GiB",
+		"disks.data.id":  thin.disk("data"),
+		"disks.named.id": thin.disk("named"),
+	})
 
-	r.Configure(config+r.resource("nobody", "")).Try("import", "-no-color", "ovirt_vm.nobody", "nobody").ExpectError("no VM with that id or name")
+	r.Configure(config+r.resource("nobody", "")).Try("import", "-no-color", "ovirt_vm.nobody", "nobody").
+		ExpectError("no VM with that id or name")
 	r.Configure(config).Destroy()
 	// The template's disk, the standalone disk and the undeclared disk are left.
 	r.expectCount("/disks", 3)
@@ -208,7 +217,10 @@ func TestOnlyAReportedOriginReplacesAnImportedVM(t *testing.T) {
 		config += acctest.ImportBlock("ovirt_vm."+name, name)
 		want["ovirt_vm."+name] = tc.action
 	}
-	r.Converge(config).ExpectActions(want).ExpectWarning(`VM "thin" will be replaced`).ExpectWarning(`VM "unreported" was imported`, "only recorded")
+	r.Converge(config).
+		ExpectActions(want).
+		ExpectWarning(`VM "thin" will be replaced`).
+		ExpectWarning(`VM "unreported" was imported`, "only recorded")
 	r.guest("thin").expectEngine(fields{"template.id": "$other"})
 	r.guest("unreported").expectEngine(fields{"template.id": "$blank"})
 }
@@ -218,12 +230,18 @@ func TestAnUndeclaredPasswordIsKeptOrItsLossAnnounced(t *testing.T) {
 	setPassword := func(g guest) { g.request("PUT", "", `{"initialization": {"root_password": "by hand"}}`) }
 	newRig(t).runScenarios(map[string]scenario{
 		"restarted": {
-			before: running, outside: setPassword, add: "cpu_cores = 2\ngraphics_protocols = [\"spice\"]", restart: true,
-			engine: fields{"cpu.topology.cores": 2, "initialization.root_password": "******"},
+			before:  running,
+			outside: setPassword,
+			add:     "cpu_cores = 2\ngraphics_protocols = [\"spice\"]",
+			restart: true,
+			engine:  fields{"cpu.topology.cores": 2, "initialization.root_password": "******"},
 		},
 		"queued": {
-			before: running + `restart = "never"`, outside: setPassword, add: "cpu_cores = 2",
-			warns: []string{"lose the password", "root_password_wo"}, engine: fields{"next.cpu.topology.cores": 2},
+			before:  running + `restart = "never"`,
+			outside: setPassword,
+			add:     "cpu_cores = 2",
+			warns:   []string{"lose the password", "root_password_wo"},
+			engine:  fields{"next.cpu.topology.cores": 2},
 		},
 	})
 }
@@ -234,6 +252,8 @@ func TestPlanExplainsAChangeThatCannotBeApplied(t *testing.T) {
 	const never = running + "restart = \"never\"\n"
 	r.useWeb(never).Apply()
 	r.useWeb(never + `disks = { root = { bootable = true, interface = "sata" } }`).Apply()
-	r.Plan().ExpectWarning(`cannot change disks["root"]`, "stays in every plan", "when_required").ExpectNoWarning("Restart it yourself")
+	r.Plan().
+		ExpectWarning(`cannot change disks["root"]`, "stays in every plan", "when_required").
+		ExpectNoWarning("Restart it yourself")
 	r.guest("web").expectRestarts(0)
 }

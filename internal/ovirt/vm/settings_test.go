@@ -32,7 +32,13 @@ var allSettings = []struct{ attribute, first, second, field, want string }{
 	{"memory_guaranteed", `"1GiB"`, `"1.5GiB"`, "memory_policy.guaranteed", "1610612736"},
 	{"maximum_memory", `"8GiB"`, "4294967296", "memory_policy.max", "4294967296"},
 	{"memory_ballooning", "true", "false", "memory_policy.ballooning", "false"},
-	{"numa_nodes", `[{ memory = "2GiB", cores = [0] }, { memory = "2GiB", cores = [1] }]`, `[{ memory = "2GiB", cores = [0, 1], host_nodes = [1], tune_mode = "strict" }]`, "", ""},
+	{
+		"numa_nodes",
+		`[{ memory = "2GiB", cores = [0] }, { memory = "2GiB", cores = [1] }]`,
+		`[{ memory = "2GiB", cores = [0, 1], host_nodes = [1], tune_mode = "strict" }]`,
+		"",
+		"",
+	},
 	{"bios_type", `"q35_sea_bios"`, `"q35_ovmf"`, "bios.type", "q35_ovmf"},
 	{"os_type", `"rhel_8x64"`, `"rhel_9x64"`, "os.type", "rhel_9x64"},
 	{"tpm_enabled", "false", "true", "tpm_enabled", "true"},
@@ -44,7 +50,13 @@ var allSettings = []struct{ attribute, first, second, field, want string }{
 	{"placement_policy_host_ids", `["$host1"]`, `["$host2"]`, "placement_policy.hosts.host.0.id", "$host2"},
 	{"host_devices", `["usb_1_1"]`, `["usb_1_1", "pci_0000_3b_00_0"]`, "host_devices.host_device.#", "2"},
 	{"high_availability_priority", "1", "50", "high_availability.priority", "50"},
-	{"storage_error_resume_behaviour", `"auto_resume"`, `"leave_paused"`, "storage_error_resume_behaviour", "leave_paused"},
+	{
+		"storage_error_resume_behaviour",
+		`"auto_resume"`,
+		`"leave_paused"`,
+		"storage_error_resume_behaviour",
+		"leave_paused",
+	},
 	{"tag_ids", `["$tag1"]`, `["$tag2"]`, "tags.tag.0.id", "$tag2"},
 	{"affinity_label_ids", `["$label1"]`, `["$label2"]`, "affinity_labels.affinity_label.0.id", "$label2"},
 	{"virtio_scsi_multi_queues_enabled", "false", "true", "virtio_scsi_multi_queues_enabled", "true"},
@@ -77,7 +89,11 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 		}
 	}
 	numa := func(g guest) {
-		g.expectFields("NUMA", g.engine.Get("/vms/"+g.id+"/numanodes"), fields{"items.#": 1, "items.0.memory": 2048, "items.0.numa_tune_mode": "strict"})
+		g.expectFields("NUMA", g.engine.Get("/vms/"+g.id+"/numanodes"), fields{
+			"items.#":                1,
+			"items.0.memory":         2048,
+			"items.0.numa_tune_mode": "strict",
+		})
 	}
 	const cluster = `{"name": "second", "data_center": {"id": "$datacenter"}, "cpu": {"type": "Intel Nehalem Family"}}`
 	r.ids["elsewhere"] = r.send("POST", "/clusters", cluster).String("id")
@@ -87,7 +103,9 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 	r.runScenarios(map[string]scenario{
 		"stopped": {before: first, edit: []string{first, second}, engine: want, check: numa},
 		"drifted": {
-			before: second, engine: want, check: numa,
+			before: second,
+			engine: want,
+			check:  numa,
 			outside: func(g guest) {
 				g.request("DELETE", "/numanodes/"+g.engine.List("/vms/" + g.id + "/numanodes")[0].String("id"), "")
 				g.request("PUT", "", `{"type": "server", "custom_properties": {},
@@ -99,15 +117,24 @@ func TestEverySettingIsUpdatedInPlace(t *testing.T) {
 			},
 		},
 		"running": {
-			before: running + firstUnlabelled, edit: []string{firstUnlabelled, secondUnlabelled},
-			restart: true, check: numa, engine: fields{"status": "up", "host.id": "$host2", "host_devices.host_device.#": 2, "tpm_enabled": true},
+			before:  running + firstUnlabelled,
+			edit:    []string{firstUnlabelled, secondUnlabelled},
+			restart: true,
+			check:   numa,
+			engine:  fields{"status": "up", "host.id": "$host2", "host_devices.host_device.#": 2, "tpm_enabled": true},
 		},
 		"cluster": {
-			before: "cluster_id = \"$cluster\"\naffinity_label_ids = [\"$label1\"]", edit: []string{"$cluster", "$elsewhere"},
+			before: "cluster_id = \"$cluster\"\naffinity_label_ids = [\"$label1\"]",
+			edit:   []string{"$cluster", "$elsewhere"},
 			engine: fields{"cluster.id": "$elsewhere", "affinity_labels.affinity_label.#": 1},
 		},
-		"typed":   {add: `instance_type_id = "$small"`, engine: fields{"memory": 3 * gib}, state: fields{"memory": 3 * gib}},
-		"untyped": {before: `instance_type_id = "$small"`, edit: []string{"$small", ""}, add: `memory = "2GiB"`, engine: fields{"memory": 2 * gib, "instance_type.id": ""}},
+		"typed": {add: `instance_type_id = "$small"`, engine: fields{"memory": 3 * gib}, state: fields{"memory": 3 * gib}},
+		"untyped": {
+			before: `instance_type_id = "$small"`,
+			edit:   []string{"$small", ""},
+			add:    `memory = "2GiB"`,
+			engine: fields{"memory": 2 * gib, "instance_type.id": ""},
+		},
 	})
 }
 
@@ -177,18 +204,39 @@ func TestInitialization(t *testing.T) {
 	const ignition = `initialization_custom_script = jsonencode({ ignition = { version = "3.2.0" } })`
 	newRig(t).runScenarios(map[string]scenario{
 		"new_address": {
-			before: running + cloudInit, edit: []string{"192.0.2.10", "192.0.2.11"}, warns: []string{"initializes again"},
-			engine: fields{nics + "0.ip.address": "192.0.2.11", nics + "0.ipv6_boot_protocol": "static", nics + "1.boot_protocol": "dhcp", "initialization.timezone": "Europe/Oslo"},
+			before: running + cloudInit,
+			edit:   []string{"192.0.2.10", "192.0.2.11"},
+			warns:  []string{"initializes again"},
+			engine: fields{
+				nics + "0.ip.address":         "192.0.2.11",
+				nics + "0.ipv6_boot_protocol": "static",
+				nics + "1.boot_protocol":      "dhcp",
+				"initialization.timezone":     "Europe/Oslo",
+			},
 		},
 		"first_boot": {
-			before: running + cloudInit + "wait_for_ip = true", emptyPlan: true, check: kind("cloud_init"),
-			engine: fields{"initialization.host_name": "web.example.com"}, state: fields{"ip_address": "192.0.2.10", "ip_addresses.1": "2001:db8::10"},
+			before:    running + cloudInit + "wait_for_ip = true",
+			emptyPlan: true,
+			check:     kind("cloud_init"),
+			engine:    fields{"initialization.host_name": "web.example.com"},
+			state:     fields{"ip_address": "192.0.2.10", "ip_addresses.1": "2001:db8::10"},
 		},
-		"wiped":        {before: running + cloudInit, outside: put("", `{"initialization": {}}`), check: delivers("first secret", "nginx", "ops", "eth1")},
-		"new_password": {before: running + cloudInit, edit: []string{"first secret", "second secret"}, check: delivers("second secret", "nginx")},
+		"wiped": {
+			before:  running + cloudInit,
+			outside: put("", `{"initialization": {}}`),
+			check:   delivers("first secret", "nginx", "ops", "eth1"),
+		},
+		"new_password": {
+			before: running + cloudInit,
+			edit:   []string{"first secret", "second secret"},
+			check:  delivers("second secret", "nginx"),
+		},
 		"restarted": {
-			before: running + cloudInit, outside: put("", `{"initialization": {"org_name": "theirs"}}`), add: "cpu_cores = 2",
-			restart: true, check: delivers("first secret", `"ops"`, "theirs"),
+			before:  running + cloudInit,
+			outside: put("", `{"initialization": {"org_name": "theirs"}}`),
+			add:     "cpu_cores = 2",
+			restart: true,
+			check:   delivers("first secret", `"ops"`, "theirs"),
 		},
 		"ignition": {before: running + "os_type = \"rhcos_x64\"\n" + ignition, emptyPlan: true, check: kind("ignition")},
 		"sysprep": {
@@ -198,7 +246,9 @@ func TestInitialization(t *testing.T) {
 					domain              = "corp.example.com"
 					windows_license_key = "AAAAA"
 				}`,
-			outside: put("", `{"initialization": {"windows_license_key": "BBBBB"}}`), check: kind("sysprep"), engine: fields{"initialization.windows_license_key": "AAAAA"},
+			outside: put("", `{"initialization": {"windows_license_key": "BBBBB"}}`),
+			check:   kind("sysprep"),
+			engine:  fields{"initialization.windows_license_key": "AAAAA"},
 		},
 	})
 }

@@ -22,16 +22,35 @@ func TestWhatAVMInheritsFromItsTemplate(t *testing.T) {
 	r := newRig(t)
 	r.createRichTemplate()
 	r.runScenarios(map[string]scenario{
-		"inherited_devices": {before: running + withData + "nics = {}", emptyPlan: true, engine: fields{"disk.#": 3, "nic.#": 2}, state: fields{"owned_disk_ids.#": 3}},
-		"small_memory":      {before: `memory = "2GiB"`, emptyPlan: true, engine: fields{"memory_policy.guaranteed": 2 * gib, "memory_policy.max": 8 * gib}},
-		"large_memory":      {before: `memory = "64GiB"`, emptyPlan: true, engine: fields{"memory_policy.guaranteed": 64 * gib, "memory_policy.max": 256 * gib}},
-		"by_key":            {before: `disks = { logs = { size = "3GiB" } }`, emptyPlan: true, engine: fields{"disk.#": 2, "disk.logs.provisioned_size": 3 * gib}},
+		"inherited_devices": {
+			before:    running + withData + "nics = {}",
+			emptyPlan: true,
+			engine:    fields{"disk.#": 3, "nic.#": 2},
+			state:     fields{"owned_disk_ids.#": 3},
+		},
+		"small_memory": {
+			before:    `memory = "2GiB"`,
+			emptyPlan: true,
+			engine:    fields{"memory_policy.guaranteed": 2 * gib, "memory_policy.max": 8 * gib},
+		},
+		"large_memory": {
+			before:    `memory = "64GiB"`,
+			emptyPlan: true,
+			engine:    fields{"memory_policy.guaranteed": 64 * gib, "memory_policy.max": 256 * gib},
+		},
+		"by_key": {
+			before:    `disks = { logs = { size = "3GiB" } }`,
+			emptyPlan: true,
+			engine:    fields{"disk.#": 2, "disk.logs.provisioned_size": 3 * gib},
+		},
 		"by_alias": {
-			before: "clone = true\n" + `disks = { var = { alias = "logs", storage_domain_id = "$fast" } }`, emptyPlan: true,
-			engine: fields{"disk.#": 2, "disk.logs.storage_domains.storage_domain.0.id": "$fast"},
+			before:    "clone = true\n" + `disks = { var = { alias = "logs", storage_domain_id = "$fast" } }`,
+			emptyPlan: true,
+			engine:    fields{"disk.#": 2, "disk.logs.storage_domains.storage_domain.0.id": "$fast"},
 		},
 		"password": {
-			before: running + `initialization { root_password = "our own" }`, emptyPlan: true,
+			before:    running + `initialization { root_password = "our own" }`,
+			emptyPlan: true,
 			check: func(g guest) {
 				g.ExpectText(g.engine.History(g.id).Boots[0].Initialization, "our own", "inherited")
 			},
@@ -52,7 +71,12 @@ func TestCopyOfASnapshot(t *testing.T) {
 		`disks = { root = { bootable = true }, data = { alias = "source_data", size = "2GiB" } }` + "\n"
 	r.Converge(source + r.resource("web", body+`snapshot_id = "$snapshot"`))
 	g := r.guest("web")
-	g.expectEngine(fields{"status": "up", "cpu.topology.cores": 2, "disk.#": 2, "disk.source_data.provisioned_size": 2 * gib})
+	g.expectEngine(fields{
+		"status":                            "up",
+		"cpu.topology.cores":                2,
+		"disk.#":                            2,
+		"disk.source_data.provisioned_size": 2 * gib,
+	})
 	r.Configure(source+r.resource("web", body+`snapshot_id = "$data"`)).Plan().ExpectOnly(g.address(), "replace").
 		ExpectWarning("to change snapshot_id")
 	r.Configure(source+r.resource("web", body)).Apply().ExpectOnly(g.address(), "update")

@@ -67,6 +67,7 @@ func TestStateOfV0IsRefused(t *testing.T) {
 	r := newRig(t)
 	r.WriteFile(acctest.StateFile, `{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
 		"mode": "managed", "type": "ovirt_vm", "name": "web", "provider": "provider[\"`+r.Provider.Address()+`\"]",
-		"instances": [{"schema_version": 0, "attributes": {"id": "1", "name": "web", "cores": 2, "memory": 2048, "nics": []}}]}]}`)
+		"instances": [{"schema_version": 0,
+			"attributes": {"id": "1", "name": "web", "cores": 2, "memory": 2048, "nics": []}}]}]}`)
 	r.useWeb("").TryPlan().ExpectError("v0.x", "import")
 }

@@ -57,7 +57,11 @@ func (m *model) Configure(random *rand.Rand) string {
 	for range 1 + random.IntN(4) {
 		m.editRandomly(random, adding)
 	}
-	body := []string{fmt.Sprintf("migrate = true\nstarted = %t", m.started), block("memory", fmt.Sprint("dedicated = ", m.memory)), block("features", fmt.Sprint("nesting = ", m.nesting))}
+	body := []string{
+		fmt.Sprintf("migrate = true\nstarted = %t", m.started),
+		block("memory", fmt.Sprint("dedicated = ", m.memory)),
+		block("features", fmt.Sprint("nesting = ", m.nesting)),
+	}
 	for _, path := range slices.Sorted(maps.Keys(m.mounts)) {
 		mount := m.mounts[path]
 		size := fmt.Sprint(mount.size, "G")

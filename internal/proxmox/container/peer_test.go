@@ -34,7 +34,8 @@ func (r *rig) restore(t *testing.T, release string) {
 		r.createContainer(id, params)
 	}
 	r.WriteFile(acctest.StateFile, peerFile(t, release+".state.json"))
-	r.Use(peerFile(t, "main.tf")).Run("state", "replace-provider", "-auto-approve", "bpg/proxmox", "registry.local/virtform/proxmox")
+	r.Use(peerFile(t, "main.tf"))
+	r.Run("state", "replace-provider", "-auto-approve", "bpg/proxmox", "registry.local/virtform/proxmox")
 }
 
 func TestThePeersStateOpensWithNoWrite(t *testing.T) {

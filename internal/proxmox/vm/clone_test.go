@@ -15,9 +15,22 @@ const templateID = 9000
 func (r *rig) createTemplate(id int) {
 	r.T.Helper()
 	r.CreateGuest(id, wire.Object{
-		"name": "base", "bios": "ovmf", "machine": "q35", "cpu": "host", "cores": 2, "keyboard": "fr", "memory": 2048, "balloon": 1024, "tags": "base",
-		"efidisk0": "local-lvm:1,efitype=4m", "scsi0": "local-lvm:4,discard=on", "scsi1": "local-lvm:1", "scsi30": "local-lvm:cloudinit", "ciuser": "ops",
-		"net0": "virtio,bridge=vmbr0,tag=7", "net1": "virtio,bridge=vmbr0",
+		"name":     "base",
+		"bios":     "ovmf",
+		"machine":  "q35",
+		"cpu":      "host",
+		"cores":    2,
+		"keyboard": "fr",
+		"memory":   2048,
+		"balloon":  1024,
+		"tags":     "base",
+		"efidisk0": "local-lvm:1,efitype=4m",
+		"scsi0":    "local-lvm:4,discard=on",
+		"scsi1":    "local-lvm:1",
+		"scsi30":   "local-lvm:cloudinit",
+		"ciuser":   "ops",
+		"net0":     "virtio,bridge=vmbr0,tag=7",
+		"net1":     "virtio,bridge=vmbr0",
 	})
 	r.Post(id, "/template", nil)
 }
@@ -31,19 +44,44 @@ func TestACloneKeepsWhatItInheritsAndImportsWithNoWrite(t *testing.T) {
 	r := newRig(t)
 	r.createTemplate(templateID)
 	r.createTemplate(templateID + 1)
-	r.Use(`resource "proxmox_download_file" "image" {
+	const image = `resource "proxmox_download_file" "image" {
 		node_name    = "pve"
 		datastore_id = "local"
 		content_type = "import"
 		url          = "https://images.example.com/debian.qcow2"
 	}
-	` + subjectWith(cloneOf(templateID), disk("scsi0", 10), block("memory", "dedicated = 768"), block("network_device", "firewall = true"),
-		block("initialization", block("user_account", `password = "secret"`))) +
-		named("fresh", 101, disk("virtio0", 6, "import_from = proxmox_download_file.image.id"), `restart_triggers = { a = "b" }`)).ApplyAndConverge()
+	`
+	clone := subjectWith(
+		cloneOf(templateID),
+		disk("scsi0", 10),
+		block("memory", "dedicated = 768"),
+		block("network_device", "firewall = true"),
+		block("initialization", block("user_account", `password = "secret"`)),
+	)
+	fresh := named("fresh", 101,
+		disk("virtio0", 6, "import_from = proxmox_download_file.image.id"),
+		`restart_triggers = { a = "b" }`,
+	)
+	r.Use(image + clone + fresh).ApplyAndConverge()
 	r.ExpectConfig(subjectID, map[string]string{
-		"bios": "ovmf", "machine": "q35", "cpu": "host", "cores": "2", "keyboard": "fr", "tags": "base", "ciuser": "ops", "scsihw": "",
-		"scsi0": "discard=on,size=10G", "scsi1": "size=1G", "scsi30": "media=cdrom", "ide2": "", "net0": "tag=7,firewall=1", "net1": "bridge=vmbr0",
-		"memory": "768", "balloon": "768", "onboot": "1", "cipassword": "secret",
+		"bios":       "ovmf",
+		"machine":    "q35",
+		"cpu":        "host",
+		"cores":      "2",
+		"keyboard":   "fr",
+		"tags":       "base",
+		"ciuser":     "ops",
+		"scsihw":     "",
+		"scsi0":      "discard=on,size=10G",
+		"scsi1":      "size=1G",
+		"scsi30":     "media=cdrom",
+		"ide2":       "",
+		"net0":       "tag=7,firewall=1",
+		"net1":       "bridge=vmbr0",
+		"memory":     "768",
+		"balloon":    "768",
+		"onboot":     "1",
+		"cipassword": "secret",
 	})
 	r.ExpectConfig(101, map[string]string{"virtio0": "size=6G"})
 	r.ExpectRestarts(subjectID, 0)
@@ -55,7 +93,12 @@ func TestACloneKeepsWhatItInheritsAndImportsWithNoWrite(t *testing.T) {
 	r.ApplyWithoutWrites().ExpectNoWarning("restart")
 
 	r.Edit("768", "512", `"secret"`, `"another"`).Update()
-	r.ExpectConfig(subjectID, map[string]string{"balloon": "512", "cipassword": "another", "scsi1": "size=1G", "net1": "bridge=vmbr0"})
+	r.ExpectConfig(subjectID, map[string]string{
+		"balloon":    "512",
+		"cipassword": "another",
+		"scsi1":      "size=1G",
+		"net1":       "bridge=vmbr0",
+	})
 }
 
 func TestAnotherOriginReplaces(t *testing.T) {

@@ -22,7 +22,15 @@ func TestApplyingAgainConverges(t *testing.T) {
 		t.Helper()
 		r := newRig(t)
 		r.Must(r.Sim.AddSharedStorage("nas"))
-		return &model{rig: r, GuestModel: &pvetest.GuestModel{Engine: r.Sim}, node: "pve", cores: 1, started: true, disks: map[string]diskSpec{"scsi0": {2, "local-lvm", "none"}}, nics: map[string]int{"net0": 10}}
+		return &model{
+			rig:        r,
+			GuestModel: &pvetest.GuestModel{Engine: r.Sim},
+			node:       "pve",
+			cores:      1,
+			started:    true,
+			disks:      map[string]diskSpec{"scsi0": {2, "local-lvm", "none"}},
+			nics:       map[string]int{"net0": 10},
+		}
 	})
 }
 
@@ -63,7 +71,10 @@ func (m *model) Configure(random *rand.Rand) string {
 		m.editRandomly(random)
 	}
 	m.written = maps.Clone(m.disks)
-	body := []string{fmt.Sprintf("migrate = true\nstarted = %t\ndescription = \"edit %d\"", m.started, m.edits), block("cpu", fmt.Sprint("cores = ", m.cores))}
+	body := []string{
+		fmt.Sprintf("migrate = true\nstarted = %t\ndescription = \"edit %d\"", m.started, m.edits),
+		block("cpu", fmt.Sprint("cores = ", m.cores)),
+	}
 	for _, slot := range slices.Sorted(maps.Keys(m.disks)) {
 		d := m.disks[slot]
 		body = append(body, disk(slot, d.size, fmt.Sprintf("datastore_id = %q\ncache = %q", d.storage, d.cache)))
@@ -153,7 +164,12 @@ func (m *model) Check() {
 	if len(m.Sim.Guests()) != 1 || g.Running != m.started || g.Node != m.node {
 		m.T.Fatalf("want one VM on %s, running: %t; got %v", m.node, m.started, m.Sim.Guests())
 	}
-	want := map[string]string{"cores": fmt.Sprint(m.cores), "description": fmt.Sprint("edit ", m.edits), "onboot": "1", "scsi7": ""}
+	want := map[string]string{
+		"cores":       fmt.Sprint(m.cores),
+		"description": fmt.Sprint("edit ", m.edits),
+		"onboot":      "1",
+		"scsi7":       "",
+	}
 	for _, slot := range slices.Concat(dataSlots, nicSlots) {
 		want[slot] = ""
 	}

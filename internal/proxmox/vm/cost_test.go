@@ -12,9 +12,20 @@ func TestTheManualsTableOfCosts(t *testing.T) {
 	t.Parallel()
 	rows := vm.Costs()
 	for attribute, want := range map[string]string{
-		"name": "live", "cpu.cores": "restart", "cpu.limit": "live", "disk.cache": "restart", "disk.speed": "live", "disk.size": "live",
-		"network_device": "live", "cdrom.file_id": "live", "initialization": "live", "tpm_state.datastore_id": "restart", "vm_id": "replace",
-		"agent.trim": "live", "allow_ksm": "restart", "usb": "live",
+		"name":                   "live",
+		"cpu.cores":              "restart",
+		"cpu.limit":              "live",
+		"disk.cache":             "restart",
+		"disk.speed":             "live",
+		"disk.size":              "live",
+		"network_device":         "live",
+		"cdrom.file_id":          "live",
+		"initialization":         "live",
+		"tpm_state.datastore_id": "restart",
+		"vm_id":                  "replace",
+		"agent.trim":             "live",
+		"allow_ksm":              "restart",
+		"usb":                    "live",
 	} {
 		i := slices.IndexFunc(rows, func(row guest.CostRow) bool { return row.Attribute == attribute })
 		if i < 0 || rows[i].Cost.String() != want {

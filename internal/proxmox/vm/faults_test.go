@@ -50,8 +50,13 @@ func TestLostResponsesDoNothingTwice(t *testing.T) {
 		rule.Fault = server.LoseResponse()
 		rules = append(rules, r.Sim.Inject(rule))
 	}
-	r.Use(`resource "` + vmType + `" "test" {` + "\nnode_name = \"pve\"\nmigrate = true\n" + disk("scsi0", 1) + "\n}").Apply()
-	r.Edit(`"pve"`, `"pve2"`, disk("scsi0", 1), disk("scsi0", 2, `datastore_id = "nas"`)+"\n"+disk("scsi1", 1)+"\n"+block("cpu", "cores = 2")).Update()
+	r.Use(`resource "` + vmType + `" "test" {` + "\nnode_name = \"pve\"\nmigrate = true\n" + disk("scsi0", 1) + "\n}").
+		Apply()
+	r.Edit(
+		`"pve"`, `"pve2"`,
+		disk("scsi0", 1),
+		disk("scsi0", 2, `datastore_id = "nas"`)+"\n"+disk("scsi1", 1)+"\n"+block("cpu", "cores = 2"),
+	).Update()
 	r.ExpectVolumes("images", "nas:100/vm-100-disk-0.raw", "local-lvm:vm-100-disk-0")
 	r.ExpectRestarts(subjectID, 1)
 	r.Edit(`datastore_id = "nas"`, "").Update()
@@ -103,7 +108,8 @@ func TestAMissingAgentPrivilegeIsNamedAndNotAwaited(t *testing.T) {
 		"VM.Config.HWType", "VM.Config.Options", "VM.Config.Network", "Datastore.AllocateSpace", "SDN.Use")
 	r.Must(err)
 	r.Workspace = r.Sim.Workspace(map[string]string{"PROXMOX_VE_API_TOKEN": token})
-	r.Use(subjectWith(block("agent", "enabled = true"), disk("scsi0", 1), block("network_device"))).Apply().ExpectWarning("VM.GuestAgent.Audit", "/vms/100")
+	r.Use(subjectWith(block("agent", "enabled = true"), disk("scsi0", 1), block("network_device"))).Apply().
+		ExpectWarning("VM.GuestAgent.Audit", "/vms/100")
 	r.Edit("agent {", "startup { order = 1 }\nagent {").TryApply().ExpectError("startup", "Sys.Modify on /")
 	r.Destroy()
 }

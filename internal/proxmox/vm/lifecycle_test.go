@@ -21,7 +21,13 @@ func TestExampleWithOnlyATokenOnOldestAndNewestEngine(t *testing.T) {
 			r := newRig(t, server.Options{EngineVersion: version, TaskTime: 5 * time.Millisecond})
 			acctest.LifeCycle{
 				Type: vmType, Path: "/nodes/pve/qemu/{id}/config", ImportID: "pve/{id}",
-				Created: map[string]string{"cores": "2", "memory": "2048", "onboot": "1", "scsihw": "virtio-scsi-pci", "boot": "order=scsi0;net0"},
+				Created: map[string]string{
+					"cores":  "2",
+					"memory": "2048",
+					"onboot": "1",
+					"scsihw": "virtio-scsi-pci",
+					"boot":   "order=scsi0;net0",
+				},
 				Edits:   []string{"cores = 2", "cores = 4"},
 				Updated: map[string]string{"cores": "4", "tags": "web"},
 				Drift:   []acctest.Call{{Body: wire.Object{"cores": 1, "tags": "other"}}},
@@ -55,17 +61,49 @@ func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 	everything := acctest.File(t, "internal", "proxmox", "vm", "testdata", "everything.tf")
 	r.Use(everything).ApplyAndConverge()
 	r.ExpectConfig(subjectID, map[string]string{
-		"description": `Says "hello" & 100%`, "tags": "alpha;zeta", "machine": "q35,viommu=intel", "args": "-no-reboot", "hookscript": "local:snippets/hook.sh",
-		"agent": "1,fstrim_cloned_disks=1,type=isa", "amd-sev": "es,no-debug=1", "audio0": "device=AC97,driver=none", "ide3": "local:iso/install.iso,media=cdrom",
-		"cpu": "host,flags=+aes;-pcid", "vcpus": "3", "cpulimit": "1.5", "cpuunits": "200", "affinity": "0-1", "numa": "1", "arch": "",
-		"scsi0": "size=3G,cache=writeback,ssd=1,queues=2,mbps_rd=50,iops_wr_max=900,serial=abc", "virtio1": "size=1G,iothread=1,backup=0,!ssd",
-		"efidisk0": "efitype=4m,pre-enrolled-keys=1", "tpmstate0": "version=v2.0", "hostpci0": "0000:01:00.0,pcie=1,rombar=0",
-		"memory": "2048", "balloon": "1024", "ivshmem": "size=16", "hugepages": "2", "keephugepages": "1",
-		"net0": "e1000=02:00:00:00:00:AB,tag=20,firewall=1,rate=12.5,trunks=10;30", "net3": "link_down=1,mtu=1400,queues=2",
-		"numa0": "cpus=0-3,memory=2048,policy=bind", "rng0": "/dev/urandom,max_bytes=0", "serial0": "socket", "serial1": "/dev/ttyS0",
-		"smbios1": "base64=1,serial=YSwgYg==", "startup": "order=3,down=0,!up", "usb0": "1234:5678,usb3=1", "vga": "qxl,memory=32",
-		"watchdog": "ib700,action=reset", "ciuser": "ops", "cipassword": "example-password", "nameserver": "192.0.2.53 192.0.2.54",
-		"ipconfig0": "ip=198.51.100.7/24,gw=198.51.100.1,ip6=auto", "boot": "order=ide3;scsi0", "hotplug": "usb,disk",
+		"description":   `Says "hello" & 100%`,
+		"tags":          "alpha;zeta",
+		"machine":       "q35,viommu=intel",
+		"args":          "-no-reboot",
+		"hookscript":    "local:snippets/hook.sh",
+		"agent":         "1,fstrim_cloned_disks=1,type=isa",
+		"amd-sev":       "es,no-debug=1",
+		"audio0":        "device=AC97,driver=none",
+		"ide3":          "local:iso/install.iso,media=cdrom",
+		"cpu":           "host,flags=+aes;-pcid",
+		"vcpus":         "3",
+		"cpulimit":      "1.5",
+		"cpuunits":      "200",
+		"affinity":      "0-1",
+		"numa":          "1",
+		"arch":          "",
+		"scsi0":         "size=3G,cache=writeback,ssd=1,queues=2,mbps_rd=50,iops_wr_max=900,serial=abc",
+		"virtio1":       "size=1G,iothread=1,backup=0,!ssd",
+		"efidisk0":      "efitype=4m,pre-enrolled-keys=1",
+		"tpmstate0":     "version=v2.0",
+		"hostpci0":      "0000:01:00.0,pcie=1,rombar=0",
+		"memory":        "2048",
+		"balloon":       "1024",
+		"ivshmem":       "size=16",
+		"hugepages":     "2",
+		"keephugepages": "1",
+		"net0":          "e1000=02:00:00:00:00:AB,tag=20,firewall=1,rate=12.5,trunks=10;30",
+		"net3":          "link_down=1,mtu=1400,queues=2",
+		"numa0":         "cpus=0-3,memory=2048,policy=bind",
+		"rng0":          "/dev/urandom,max_bytes=0",
+		"serial0":       "socket",
+		"serial1":       "/dev/ttyS0",
+		"smbios1":       "base64=1,serial=YSwgYg==",
+		"startup":       "order=3,down=0,!up",
+		"usb0":          "1234:5678,usb3=1",
+		"vga":           "qxl,memory=32",
+		"watchdog":      "ib700,action=reset",
+		"ciuser":        "ops",
+		"cipassword":    "example-password",
+		"nameserver":    "192.0.2.53 192.0.2.54",
+		"ipconfig0":     "ip=198.51.100.7/24,gw=198.51.100.1,ip6=auto",
+		"boot":          "order=ide3;scsi0",
+		"hotplug":       "usb,disk",
 	})
 	before := r.Sim.MustGuest(subjectID)
 
@@ -96,9 +134,19 @@ func TestEveryBlockIsWrittenReadBackAndRemoved(t *testing.T) {
 func TestAnEditTouchesNothingElse(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(`description = "one"`, block("agent", "enabled = true"), block("cpu", "cores = 1"), disk("scsi0", 4), disk("sata1", 2), block("network_device"))).Apply()
+	r.Use(subjectWith(
+		`description = "one"`,
+		block("agent", "enabled = true"),
+		block("cpu", "cores = 1"),
+		disk("scsi0", 4),
+		disk("sata1", 2),
+		block("network_device"),
+	)).Apply()
 	// Values that no attribute declares are left alone, even inside a declared device.
-	r.SetConfig(subjectID, wire.Object{"shares": 500, "scsi0": r.Sim.MustGuest(subjectID).Config["scsi0"] + ",werror=report"})
+	r.SetConfig(subjectID, wire.Object{
+		"shares": 500,
+		"scsi0":  r.Sim.MustGuest(subjectID).Config["scsi0"] + ",werror=report",
+	})
 	before := r.Sim.MustGuest(subjectID)
 
 	change := r.Edit(`"one"`, `"two"`).Plan().ExpectOnly(subject, "update").ExpectNoWarning().Change(subject)

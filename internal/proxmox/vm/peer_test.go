@@ -72,7 +72,8 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 
 			// Only the clone has blocks in state that its manifest lacks.
 			r.Plan().ExpectOnly(vmType+".clone", "update").ExpectNoWarning("password")
-			r.Edit("example-password", "another-password").Plan().ExpectActions(map[string]string{vmType + ".clone": "update", vmType + ".full": "update"})
+			r.Edit("example-password", "another-password").Plan().
+				ExpectActions(map[string]string{vmType + ".clone": "update", vmType + ".full": "update"})
 			r.Edit("another-password", "example-password")
 			r.Plan("-refresh=false").ExpectNoWarning("restart")
 			r.ExpectText(r.ReadFile(acctest.StateFile), `"schema_version":0`)
@@ -81,8 +82,12 @@ func TestMovingFromBPGAsTheGuideSays(t *testing.T) {
 
 			// The defaults of bpg/proxmox apply to a VM that it made, and this provider may remove its disks.
 			r.SetConfig(203, wire.Object{"onboot": false})
-			r.Edit("cores = 2", "cores = 4", "example-password", "another-password", "  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "").
-				Apply().ExpectOnly(vmType+".full", "update").ExpectWarning("wait for a restart", "cpu.cores")
+			r.Edit(
+				"cores = 2", "cores = 4",
+				"example-password", "another-password",
+				"  disk {\n    interface = \"scsi1\"\n    size      = 2\n  }\n", "",
+			).Apply().
+				ExpectOnly(vmType+".full", "update").ExpectWarning("wait for a restart", "cpu.cores")
 			r.ExpectConfig(203, map[string]string{"onboot": "1", "scsi1": "", "cipassword": "another-password"})
 			r.ExpectRestarts(203, 0)
 		})
@@ -128,6 +133,11 @@ func TestNICsFromAListAsTheGuideShows(t *testing.T) {
 	r := newRig(t)
 	r.createTemplate(templateID)
 	r.Use(`variable "networks" { default = [{ bridge = "vmbr0", vlan_id = 5 }] }` + "\n" +
-		subjectWith("started = false", cloneOf(templateID), guideBlock(t, "moving-from-bpg.md", "dynamic"), block("network_device", "enabled = false"))).ApplyAndConverge()
+		subjectWith(
+			"started = false",
+			cloneOf(templateID),
+			guideBlock(t, "moving-from-bpg.md", "dynamic"),
+			block("network_device", "enabled = false"),
+		)).ApplyAndConverge()
 	r.ExpectConfig(subjectID, map[string]string{"net0": "tag=5", "net1": ""})
 }

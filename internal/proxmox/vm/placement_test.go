@@ -44,10 +44,15 @@ func TestSnippetsReplaceNothing(t *testing.T) {
 		}
 	}
 	` + subjectWith("migrate = true", disk("scsi0", 4, `file_id = "local:iso/debian.img"`), initialization)).Apply()
-	r.ExpectConfig(subjectID, map[string]string{"scsi0": "size=4G", "boot": "order=scsi0", "cicustom": "user=local:snippets/user.yaml"})
+	r.ExpectConfig(subjectID, map[string]string{
+		"scsi0":    "size=4G",
+		"boot":     "order=scsi0",
+		"cicustom": "user=local:snippets/user.yaml",
+	})
 
 	r.Edit("hostname: one", "hostname: two").Apply().ExpectOnly("proxmox_virtual_environment_file.user", "update")
-	r.Edit(`"pve"`, `"pve2"`).Apply().ExpectActions(map[string]string{"proxmox_virtual_environment_file.user": "replace", subject: "update"})
+	r.Edit(`"pve"`, `"pve2"`).Apply().
+		ExpectActions(map[string]string{"proxmox_virtual_environment_file.user": "replace", subject: "update"})
 	r.ExpectNode(subjectID, "pve2")
 	r.ExpectRestarts(subjectID, 0)
 
@@ -61,7 +66,10 @@ func TestAnImageOfISOContentGoesBySSH(t *testing.T) {
 	r := newRig(t)
 	r.WriteFile("provider.tf", r.Sim.SSHProvider("username = \"root\"\npassword = \""+proxmox.RootPassword+`"`))
 	r.Must(r.Sim.PutFile("pve", "local:iso/debian.img", []byte("image")))
-	r.Use(subjectWith(disk("virtio0", 20, `file_id = "local:iso/debian.img"`, `discard = "on"`), block("network_device"))).Apply()
+	r.Use(subjectWith(
+		disk("virtio0", 20, `file_id = "local:iso/debian.img"`, `discard = "on"`),
+		block("network_device"),
+	)).Apply()
 	r.ExpectConfig(subjectID, map[string]string{"virtio0": "size=20G,discard=on", "boot": "order=virtio0;net0"})
 	if commands := r.Sim.SSHCommands(); len(commands) != 1 {
 		t.Errorf("want one command, got %v", commands)
@@ -73,7 +81,12 @@ func TestHAGuestsReachTheirRealStatus(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Must(r.Sim.AddSharedStorage("nas"))
-	r.Use(subjectWith("migrate = true", "started = true", block("cpu", "cores = 1"), disk("scsi0", 4, `datastore_id = "nas"`))).Apply()
+	r.Use(subjectWith(
+		"migrate = true",
+		"started = true",
+		block("cpu", "cores = 1"),
+		disk("scsi0", 4, `datastore_id = "nas"`),
+	)).Apply()
 	r.Must(r.Sim.ManageWithHA(subjectID))
 
 	r.Edit(`"pve"`, `"pve2"`, "cores = 1", "cores = 2").Apply()

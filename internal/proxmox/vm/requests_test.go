@@ -48,7 +48,11 @@ func TestACreateReadsItsVMTwice(t *testing.T) {
 	r := newRig(t)
 	r.CreateGuest(900, wire.Object{"scsi0": "local-lvm:1"})
 	r.Sim.ResetRequests()
-	r.Use(subjectWith(disk("scsi0", 2, `import_from = "local-lvm:vm-900-disk-0"`), "network_device {}", "initialization {}")).Apply()
+	r.Use(subjectWith(
+		disk("scsi0", 2, `import_from = "local-lvm:vm-900-disk-0"`),
+		"network_device {}",
+		"initialization {}",
+	)).Apply()
 	r.ExpectConfig(subjectID, map[string]string{"scsi0": "size=2G"})
 	r.ExpectRequests(map[string]int{"/pending": 2, "/config": 0, "/resize": 1, "/status/start": 1, "/status/current": 1})
 }

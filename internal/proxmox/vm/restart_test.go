@@ -14,7 +14,13 @@ import (
 func TestRestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(`restart = "when_required"`, block("cpu", "cores = 1"), block("memory", "dedicated = 1024"), disk("scsi0", 4), block("network_device"))).Apply()
+	r.Use(subjectWith(
+		`restart = "when_required"`,
+		block("cpu", "cores = 1"),
+		block("memory", "dedicated = 1024"),
+		disk("scsi0", 4),
+		block("network_device"),
+	)).Apply()
 
 	r.Edit("cores = 1", "cores = 2", "1024", "2048", "size = 4", "size = 5\ncache = \"writeback\"").
 		Update().ExpectWarning("will restart", "cpu.cores", "memory.dedicated", "disk[scsi0].cache")
@@ -23,13 +29,20 @@ func TestRestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 	r.ExpectAttrs(subject, map[string]string{"restart_count": "1", "pending_changes": "[]"})
 
 	// Of the changes that were queued by hand, those to declared values are reverted and the others stay.
-	r.SetConfig(subjectID, wire.Object{"cores": 8, "acpi": false, "localtime": true, "delete": "memory", "sata1": "local-lvm:1"})
+	r.SetConfig(subjectID, wire.Object{
+		"cores":     8,
+		"acpi":      false,
+		"localtime": true,
+		"delete":    "memory",
+		"sata1":     "local-lvm:1",
+	})
 	r.Update().ExpectNoWarning("restart")
 	r.ExpectPending(subjectID, "localtime")
 	r.ExpectAttrs(subject, map[string]string{"restart_count": "1", "pending_changes": `["localtime"]`})
 	r.SetConfig(subjectID, wire.Object{"revert": "localtime"})
 
-	r.Edit(`"when_required"`, `"never"`, "cores = 2", "cores = 4").Update().ExpectWarning("wait for a restart", "cpu.cores")
+	r.Edit(`"when_required"`, `"never"`, "cores = 2", "cores = 4").Update().
+		ExpectWarning("wait for a restart", "cpu.cores")
 	r.ExpectAttrs(subject, map[string]string{"restart_count": "1", "pending_changes": `["cpu.cores"]`})
 	r.Edit(`"never"`, `"when_required"`).ApplyWithoutWrites().ExpectNoWarning("restart")
 	r.Edit("cores = 4", "cores = 2").Update().ExpectNoWarning("restart")
@@ -47,12 +60,27 @@ func TestRestartsArePlannedAndPendingDriftIsDrift(t *testing.T) {
 func TestHotPluggingRestartsNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(`hotplug = "disk,network,usb,memory,cpu"`, block("cpu", "cores = 4", "hotplugged = 1", "numa = true"),
-		block("memory", "dedicated = 1024"), block("operating_system", `type = "l26"`), disk("scsi0", 4), block("network_device"))).Apply()
-	r.Edit("hotplugged = 1", "hotplugged = 3", "1024", "2048", disk("scsi0", 4), disk("scsi0", 5)+"\n"+disk("virtio1", 1)+"\n"+block("network_device", "vlan_id = 5")).
-		Update().ExpectNoWarning("restart")
+	r.Use(subjectWith(
+		`hotplug = "disk,network,usb,memory,cpu"`,
+		block("cpu", "cores = 4", "hotplugged = 1", "numa = true"),
+		block("memory", "dedicated = 1024"),
+		block("operating_system", `type = "l26"`),
+		disk("scsi0", 4),
+		block("network_device"),
+	)).Apply()
+	r.Edit(
+		"hotplugged = 1", "hotplugged = 3",
+		"1024", "2048",
+		disk("scsi0", 4), disk("scsi0", 5)+"\n"+disk("virtio1", 1)+"\n"+block("network_device", "vlan_id = 5"),
+	).Update().
+		ExpectNoWarning("restart")
 	r.ExpectPending(subjectID)
-	r.ExpectConfig(subjectID, map[string]string{"vcpus": "3", "memory": "2048", "virtio1": "size=1G", "net1": "bridge=vmbr0"})
+	r.ExpectConfig(subjectID, map[string]string{
+		"vcpus":   "3",
+		"memory":  "2048",
+		"virtio1": "size=1G",
+		"net1":    "bridge=vmbr0",
+	})
 
 	r.Sim.SetBehaviour(subjectID, proxmox.Behaviour{KeepsDevices: true})
 	r.Edit(block("network_device"), "").Update().ExpectWarning("waits for a restart", "net1")
@@ -74,11 +102,19 @@ func TestUnknownValuesLeaveTheRestartOpen(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.Use(`resource "terraform_data" "later" { input = { cores = 1, text = "a", size = 4 } }
-	` + subjectWith("description = terraform_data.later.output.text", block("cpu", "cores = terraform_data.later.output.cores"),
+	` + subjectWith(
+		"description = terraform_data.later.output.text",
+		block("cpu", "cores = terraform_data.later.output.cores"),
 		block("disk", `interface = "scsi0"`, "size = terraform_data.later.output.size"),
-		`dynamic "network_device" {`, "for_each = range(terraform_data.later.output.cores)", block("content"), "}")).Apply()
+		`dynamic "network_device" {`,
+		"for_each = range(terraform_data.later.output.cores)",
+		block("content"),
+		"}",
+	)).Apply()
 
-	plan := r.Edit(`"a"`, `"b"`, "size = 4", "size = 5").Plan().ExpectWarning("may restart", "cpu.cores").ExpectNoWarning("description")
+	plan := r.Edit(`"a"`, `"b"`, "size = 4", "size = 5").Plan().
+		ExpectWarning("may restart", "cpu.cores").
+		ExpectNoWarning("description")
 	if unknown := fmt.Sprint(plan.Change(subject).AfterUnknown); !strings.Contains(unknown, "restart_count:true") {
 		t.Errorf("restart_count is known: %s", unknown)
 	}
@@ -100,7 +136,8 @@ func TestAGuestThatIgnoresThePowerButtonNeedsForceStop(t *testing.T) {
 	r.Edit("cores = 2", "cores = 1").Plan().ExpectOnly(subject, "update").ExpectNoWarning("restart")
 
 	// The restart is still owed, although the engine has stored the change.
-	r.Edit("cores = 1", "cores = 2", `"1s"`, "\"1s\"\nforce_stop = true").Update().ExpectWarning("will restart", "cpu.cores")
+	r.Edit("cores = 1", "cores = 2", `"1s"`, "\"1s\"\nforce_stop = true").Update().
+		ExpectWarning("will restart", "cpu.cores")
 	r.ExpectRestarts(subjectID, 1)
 	r.ExpectPending(subjectID)
 	r.Destroy()
@@ -113,7 +150,13 @@ func TestARestartGroupGoesOneAtATimeAndStopsAtAFailure(t *testing.T) {
 	r.Sim.SetBehaviour(proxmox.AllGuests, proxmox.Behaviour{AgentDelay: 100 * time.Millisecond})
 	config := ""
 	for id := 100; id < 103; id++ {
-		config += named(fmt.Sprint("vm", id), id, `restart_group = "web"`, `restart_triggers = { kernel = "6.1" }`, block("agent", "enabled = true"), disk("scsi0", 1), block("network_device"))
+		config += named(fmt.Sprint("vm", id), id,
+			`restart_group = "web"`,
+			`restart_triggers = { kernel = "6.1" }`,
+			block("agent", "enabled = true"),
+			disk("scsi0", 1),
+			block("network_device"),
+		)
 	}
 	r.Use(config).Apply()
 	booted := len(r.Sim.PowerEvents())
@@ -145,7 +188,11 @@ func TestLateAddressIsAwaitedAndAMissingOneWarns(t *testing.T) {
 	r := newRig(t)
 	r.Sim.SetBehaviour(100, proxmox.Behaviour{AgentDelay: 300 * time.Millisecond})
 	r.Sim.SetBehaviour(101, proxmox.Behaviour{SilentAgent: true})
-	devices := []string{disk("scsi0", 1), block("network_device"), block("initialization", block("ip_config", block("ipv4", `address = "192.0.2.7/24"`)))}
+	devices := []string{
+		disk("scsi0", 1),
+		block("network_device"),
+		block("initialization", block("ip_config", block("ipv4", `address = "192.0.2.7/24"`))),
+	}
 	r.Use(subjectWith(append(devices, block("agent", "enabled = true"))...)+
 		named("silent", 101, append(devices, block("agent", "enabled = true", `timeout = "200ms"`))...)+
 		`resource "terraform_data" "record" { input = `+subject+`.ip_address }`).

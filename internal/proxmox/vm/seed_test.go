@@ -45,9 +45,17 @@ func TestTheSeedImageFollowsItsVM(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	userData := `user_data = "#cloud-config\npackages: [nginx]\n"`
-	r.Use(subjectWith("migrate = true", disk("scsi0", 1), block("network_device", `mac_address = "02:00:00:00:00:AA"`), block("initialization", userData,
-		block("dns", `servers = ["192.0.2.53"]`), block("ip_config", block("ipv4", `address = "192.0.2.7/24"`, `gateway = "192.0.2.1"`)),
-		block("user_account", `username = "yes"`, `password = "it's: secret"`, `keys = ["`+sshKey+`"]`)))).Apply()
+	r.Use(subjectWith(
+		"migrate = true",
+		disk("scsi0", 1),
+		block("network_device", `mac_address = "02:00:00:00:00:AA"`),
+		block("initialization",
+			userData,
+			block("dns", `servers = ["192.0.2.53"]`),
+			block("ip_config", block("ipv4", `address = "192.0.2.7/24"`, `gateway = "192.0.2.1"`)),
+			block("user_account", `username = "yes"`, `password = "it's: secret"`, `keys = ["`+sshKey+`"]`),
+		),
+	)).Apply()
 	first := r.readSeed(subjectID, "ide2")
 	r.ExpectText(first["meta-data"], "local-hostname: test")
 	r.ExpectText(first["network-config"], "02:00:00:00:00:aa", "192.0.2.7/24", "192.0.2.1", "192.0.2.53")
@@ -113,7 +121,8 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 
 	r.WriteFile("terraform.tfvars", `planted = "planted-two"`)
 	r.Plan().ExpectEmpty()
-	r.Edit("password_wo = var.planted", "", "version = 1", "version = 2").TryPlan().ExpectError("password_wo", "Give the value")
+	r.Edit("password_wo = var.planted", "", "version = 1", "version = 2").TryPlan().
+		ExpectError("password_wo", "Give the value")
 	r.Edit("password_wo_version", "password_wo = var.planted\npassword_wo_version").Plan()
 	shown := r.Run("show", "-json", acctest.PlanFile).Output
 	r.ApplyPlan()
@@ -133,7 +142,10 @@ func TestWriteOnlyValuesReachOnlyTheGuest(t *testing.T) {
 func TestIgnoredCloudInitChangesAreNotSent(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(block("initialization", `user_data = "#cloud-config\n# first\n"`), block("lifecycle", "ignore_changes = [initialization, ipv4_addresses]"))).Apply()
+	r.Use(subjectWith(
+		block("initialization", `user_data = "#cloud-config\n# first\n"`),
+		block("lifecycle", "ignore_changes = [initialization, ipv4_addresses]"),
+	)).Apply()
 	r.Edit("first", "second").Plan().ExpectEmpty()
 	r.Edit(`name = "test"`, `name = "renamed"`).Update()
 	files := r.readSeed(subjectID, "ide2")

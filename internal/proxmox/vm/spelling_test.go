@@ -11,9 +11,15 @@ import (
 func TestBlankValuesAreLeftToTheEngine(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(`hotplug = ""`, `mac_addresses = ["BC:24:11:00:00:01"]`, block("cpu", `type = ""`), block("smbios", `uuid = ""`),
-		block("network_device", `mac_address = ""`), block("initialization", `datastore_id = ""`))).
-		Apply().ExpectWarning("mac_addresses has no effect")
+	r.Use(subjectWith(
+		`hotplug = ""`,
+		`mac_addresses = ["BC:24:11:00:00:01"]`,
+		block("cpu", `type = ""`),
+		block("smbios", `uuid = ""`),
+		block("network_device", `mac_address = ""`),
+		block("initialization", `datastore_id = ""`),
+	)).Apply().
+		ExpectWarning("mac_addresses has no effect")
 	r.Plan().ExpectEmpty()
 	before := r.Sim.MustGuest(subjectID)
 	r.Edit(`hotplug = ""`, "hotplug = \"\"\ndescription = \"edited\"").Update()
@@ -28,7 +34,8 @@ func TestBlankValuesAreLeftToTheEngine(t *testing.T) {
 func TestWindowsKeepsTheMachineVersionThatTheEnginePins(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.Use(subjectWith(`machine = "q35"`, block("operating_system", `type = "win11"`)) + named("plain", 101, block("operating_system", `type = "win10"`))).ApplyAndConverge()
+	plain := named("plain", 101, block("operating_system", `type = "win10"`))
+	r.Use(subjectWith(`machine = "q35"`, block("operating_system", `type = "win11"`)) + plain).ApplyAndConverge()
 	r.ExpectConfig(subjectID, map[string]string{"machine": "pc-q35-10.0"})
 	r.ExpectConfig(101, map[string]string{"machine": "pc-i440fx-10.0"})
 
