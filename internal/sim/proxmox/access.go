@@ -8,7 +8,7 @@ import (
 	"golang.org/x/crypto/ssh"
 )
 
-// access is who exists and what they may do: the engine's user.cfg, and the live logins.
+// access holds the users and their permissions, as the engine's user.cfg does, and the current logins.
 type access struct {
 	users  map[string]*user
 	groups sections
@@ -41,7 +41,8 @@ type token struct {
 
 func newAccess(majorVersion int) *access {
 	a := &access{
-		users: map[string]*user{}, groups: sections{}, roles: builtInRoles(majorVersion), acl: map[string]map[subject]grants{},
+		users: map[string]*user{}, groups: sections{}, roles: builtInRoles(majorVersion),
+		acl:   map[string]map[subject]grants{},
 		pools: map[string]*pool{}, poolOfGuest: map[int]string{}, tickets: map[string]ticket{},
 		challenges: map[string]string{},
 	}
@@ -55,17 +56,20 @@ func builtInRoles(majorVersion int) map[string][]string {
 		sdnAdmin     = " SDN.Allocate SDN.Audit SDN.Use"
 		sysAdmin     = " Sys.Audit Sys.Console Sys.Syslog"
 		userAdmin    = " Group.Allocate Realm.AllocateUser User.Modify"
-		rootsAlone   = " Mapping.Modify Permissions.Modify Realm.Allocate Sys.AccessNetwork Sys.Incoming Sys.Modify Sys.PowerMgmt"
+		rootsAlone   = " Mapping.Modify Permissions.Modify Realm.Allocate Sys.AccessNetwork Sys.Incoming" +
+			" Sys.Modify Sys.PowerMgmt"
 	)
 	agentAudit, agentUse, vmAdminOnly := "", "", " VM.Monitor"
 	if majorVersion >= 9 {
-		agentAudit, vmAdminOnly = " VM.GuestAgent.Audit", " VM.GuestAgent.Unrestricted VM.Replicate"
+		agentAudit = " VM.GuestAgent.Audit"
+		vmAdminOnly = " VM.GuestAgent.Unrestricted VM.Replicate"
 		agentUse = agentAudit + " VM.GuestAgent.FileRead VM.GuestAgent.FileSystemMgmt VM.GuestAgent.FileWrite"
 	}
 	vmUser := "VM.Audit VM.Backup VM.Config.CDROM VM.Config.Cloudinit VM.Console VM.PowerMgmt" + agentUse
 	vmAdmin := vmUser + vmAdminOnly + ` VM.Allocate VM.Clone VM.Config.CPU VM.Config.Disk VM.Config.HWType VM.Config.Memory
 		VM.Config.Network VM.Config.Options VM.Migrate VM.Snapshot VM.Snapshot.Rollback`
-	admin := vmAdmin + storageAdmin + sdnAdmin + sysAdmin + userAdmin + " Mapping.Audit Mapping.Use Pool.Allocate Pool.Audit"
+	admin := vmAdmin + storageAdmin + sdnAdmin + sysAdmin + userAdmin +
+		" Mapping.Audit Mapping.Use Pool.Allocate Pool.Audit"
 	roles := map[string][]string{}
 	for role, privileges := range map[string]string{
 		"Administrator": admin + rootsAlone, "NoAccess": "", "PVEAdmin": admin,
@@ -81,7 +85,7 @@ func builtInRoles(majorVersion int) map[string][]string {
 	return roles
 }
 
-// sortedSet is never nil, so that it shows as an empty array.
+// sortedSet sorts the items and drops duplicates. It never returns nil, so an empty set is encoded as [].
 func sortedSet(items []string) []string {
 	set := append([]string{}, items...)
 	slices.Sort(set)
@@ -89,11 +93,16 @@ func sortedSet(items []string) []string {
 }
 
 func (a *access) addUser(id, password string) *user {
-	a.users[id] = &user{settings: values{"enable": "1", "expire": "0"}, password: password, csrfToken: rand.Text(), tokens: map[string]*token{}}
+	a.users[id] = &user{
+		settings:  values{"enable": "1", "expire": "0"},
+		password:  password,
+		csrfToken: rand.Text(),
+		tokens:    map[string]*token{},
+	}
 	return a.users[id]
 }
 
-// token finds a token by its full id, or gives nil.
+// token finds a token by its full id, or returns nil.
 func (a *access) token(id string) *token {
 	owner, name, _ := strings.Cut(id, "!")
 	if account := a.users[owner]; account != nil {

@@ -1,16 +1,9 @@
 package proxmox
 
 import (
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-var aclPathShape = regexp.MustCompile(`^/(|access(/groups(/[\w.-]+)?|/realm(/[\w.-]+)?)?|nodes(/[\w.-]+)?|pool(/[\w.-]+){0,3}|` +
-	`sdn(/(controllers|dns|ipams|fabrics)(/[\w.-]+)?|/zones(/[\w.-]+(/[\w.-]+(/[1-9]\d{0,3})?)?)?)?|` +
-	`storage(/[\w.-]+)?|vms(/[1-9]\d{2,})?|mapping(/[\w.-]+){0,2})$`)
 
 func init() {
 	serve(routes{
@@ -32,7 +25,7 @@ func init() {
 	})
 }
 
-// checkExists gives the engine's words for a group, role, pool or user that a write names.
+// checkExists returns the engine's error for a group, role, pool or user that does not exist.
 func checkExists(exists bool, kind, id string) error {
 	if !exists {
 		return failf("%s '%s' does not exist", kind, id)
@@ -45,7 +38,9 @@ func (r *request) checkGroup() error {
 }
 
 func (a *access) membersOf(group string) []string {
-	return slices.DeleteFunc(sortedSet(sortedKeys(a.users)), func(id string) bool { return !slices.Contains(a.users[id].groups, group) })
+	return slices.DeleteFunc(sortedSet(sortedKeys(a.users)), func(id string) bool {
+		return !slices.Contains(a.users[id].groups, group)
+	})
 }
 
 func withComment(row object, comment string) object {
@@ -59,7 +54,8 @@ func listGroups(r *request) (any, error) {
 	rows := []object{}
 	for _, id := range sortedKeys(r.access.groups) {
 		if r.may("/access/groups/"+id, "User.Modify", "Sys.Audit", "Group.Allocate") {
-			rows = append(rows, withComment(object{"groupid": id, "users": strings.Join(r.access.membersOf(id), ",")}, r.access.groups[id]["comment"]))
+			row := object{"groupid": id, "users": strings.Join(r.access.membersOf(id), ",")}
+			rows = append(rows, withComment(row, r.access.groups[id]["comment"]))
 		}
 	}
 	return rows, nil
@@ -117,7 +113,9 @@ func (r *request) checkPrivileges() error {
 func listRoles(r *request) (any, error) {
 	rows := []object{}
 	for _, id := range sortedKeys(r.access.roles) {
-		rows = append(rows, object{"roleid": id, "privs": strings.Join(r.access.roles[id], ","), "special": bit(isBuiltInRole(id))})
+		rows = append(rows, object{
+			"roleid": id, "privs": strings.Join(r.access.roles[id], ","), "special": bit(isBuiltInRole(id)),
+		})
 	}
 	return rows, nil
 }
@@ -174,101 +172,4 @@ func deleteRole(r *request) error {
 		}
 	}
 	return nil
-}
-
-func listACL(r *request) (any, error) {
-	rows := []object{}
-	for _, path := range sortedKeys(r.access.acl) {
-		if !r.may("/access", "Sys.Audit") && r.needToModifyPermissions(path) != nil {
-			continue
-		}
-		subjects := r.access.acl[path]
-		for _, who := range slices.SortedFunc(maps.Keys(subjects), func(a, b subject) int { return strings.Compare(a.id, b.id) }) {
-			for _, role := range sortedKeys(subjects[who]) {
-				rows = append(rows, object{"path": path, "type": who.kind, "ugid": who.id, "roleid": role, "propagate": bit(subjects[who][role])})
-			}
-		}
-	}
-	return rows, nil
-}
-
-func updateACL(r *request) error {
-	path := cleanPath(r.params["path"])
-	subjects, err := r.aclSubjects()
-	if len(subjects) == 0 {
-		const needed = "either 'users', 'groups' or 'tokens' is required."
-		return badParams(map[string]string{"users": needed, "groups": needed, "tokens": needed})
-	}
-	if !aclPathShape.MatchString(path) && !r.params.flag("delete") {
-		return badParam("path", "invalid ACL path '%s'", r.params["path"])
-	}
-	for _, role := range r.params.list("roles") {
-		err = firstError(r.access.checkRole(role), err)
-	}
-	if err != nil {
-		return failedTo("ACL update failed: ", err)
-	}
-	for _, who := range subjects {
-		for _, role := range r.params.list("roles") {
-			if r.params.flag("delete") {
-				delete(r.access.acl[path][who], role)
-			} else {
-				r.access.grant(path, who, role, r.params.flagOr("propagate", true))
-			}
-		}
-	}
-	return nil
-}
-
-// aclSubjects lists everyone that the request names, and complains of the first who is unknown.
-func (r *request) aclSubjects() (subjects []subject, err error) {
-	for _, id := range r.params.list("groups") {
-		subjects, err = append(subjects, subject{"group", id}), firstError(err, checkExists(r.access.groups[id] != nil, "group", id))
-	}
-	for _, id := range r.params.list("users") {
-		subjects, err = append(subjects, subject{"user", id}), firstError(err, checkExists(r.access.users[id] != nil, "user", id))
-	}
-	for _, id := range r.params.list("tokens") {
-		_, unknown := r.access.tokenNamed(id)
-		subjects, err = append(subjects, subject{"token", id}), firstError(err, unknown)
-	}
-	return subjects, err
-}
-
-func readPermissions(r *request) (any, error) {
-	who := r.caller
-	if asked := r.params["userid"]; asked != "" && asked != who {
-		if err := r.need("/access", "Sys.Audit"); err != nil && userOf(asked) != who {
-			return nil, err
-		}
-		who = asked
-	}
-	paths := []string{cleanPath(r.params["path"])}
-	if !r.params.has("path") {
-		paths = r.access.notablePaths()
-	}
-	answer := object{}
-	for _, path := range paths {
-		privileges := object{}
-		for _, privilege := range r.access.roles["Administrator"] {
-			if held, propagates := r.access.holds(who, path, privilege); held {
-				privileges[privilege] = bit(propagates)
-			}
-		}
-		if len(privileges) > 0 || r.params.has("path") {
-			answer[path] = privileges
-		}
-	}
-	return answer, nil
-}
-
-// notablePaths are the top ones, those with entries, and the members of pools with entries.
-func (a *access) notablePaths() []string {
-	paths := append(sortedKeys(a.acl), "/", "/access", "/access/groups", "/nodes", "/pool", "/sdn", "/storage", "/vms")
-	for id, pool := range a.poolOfGuest {
-		if a.acl["/pool/"+pool] != nil {
-			paths = append(paths, "/vms/"+strconv.Itoa(id))
-		}
-	}
-	return paths
 }

@@ -29,7 +29,7 @@ func init() {
 	})
 }
 
-// prefixed adapts a write whose answer is null and whose every error starts with the prefix.
+// prefixed adapts a handler that returns no data, and puts the prefix before each of its errors.
 func prefixed(prefix string, act func(r *request) error) handler {
 	return action(func(r *request) error { return failedTo(prefix, act(r)) })
 }
@@ -98,8 +98,9 @@ func listUsers(r *request) (any, error) {
 	mayList := func(group string) bool { return r.may("/access/groups/"+group, "User.Modify", "Sys.Audit") }
 	for _, id := range sortedKeys(r.access.users) {
 		u := r.access.users[id]
-		if id != userOf(r.caller) && !mayList("") && !slices.ContainsFunc(u.groups, mayList) ||
-			cmp.Or(r.params["enabled"], u.settings["enable"]) != u.settings["enable"] {
+		visible := id == userOf(r.caller) || mayList("") || slices.ContainsFunc(u.groups, mayList)
+		matchesFilter := cmp.Or(r.params["enabled"], u.settings["enable"]) == u.settings["enable"]
+		if !visible || !matchesFilter {
 			continue
 		}
 		row := r.userRow(u)
@@ -108,7 +109,9 @@ func listUsers(r *request) (any, error) {
 			row["realm-type"] = realm["type"]
 		}
 		if r.params.flag("full") {
-			if row["groups"], row["tokens"] = strings.Join(u.groups, ","), nil; len(u.tokens) > 0 {
+			row["groups"] = strings.Join(u.groups, ",")
+			row["tokens"] = nil
+			if len(u.tokens) > 0 {
 				row["tokens"] = u.tokenRows()
 			}
 		}
@@ -118,11 +121,14 @@ func listUsers(r *request) (any, error) {
 }
 
 func readUser(r *request, u *user) (any, error) {
-	row, tokens := r.userRow(u), object{}
+	row := r.userRow(u)
+	tokens := object{}
 	for name, t := range u.tokens {
 		tokens[name] = t.row()
 	}
-	if row["groups"], row["tokens"] = sortedSet(u.groups), nil; len(tokens) > 0 {
+	row["groups"] = sortedSet(u.groups)
+	row["tokens"] = nil
+	if len(tokens) > 0 {
 		row["tokens"] = tokens
 	}
 	return row, nil
@@ -162,7 +168,8 @@ func updateUser(r *request) error {
 	return nil
 }
 
-// deleteUser succeeds for a user who is gone, and root comes back as soon as the file is read.
+// deleteUser succeeds for an unknown user. It keeps root, because the engine adds root again when it reads the
+// file.
 func deleteUser(r *request) error {
 	id := r.params["userid"]
 	if u := r.access.users[id]; u != nil && id != RootUser {
@@ -214,7 +221,7 @@ func createToken(r *request, u *user) (any, error) {
 	t := &token{settings: values{"privsep": "1"}, secret: uuid.NewString()}
 	t.settings.merge(r.params.without("userid", "tokenid"))
 	u.tokens[r.params["tokenid"]] = t
-	return object{"full-tokenid": r.tokenID(), "value": t.secret, "info": t.settings.without()}, nil
+	return object{"full-tokenid": r.tokenID(), "value": t.secret, "info": t.settings.clone()}, nil
 }
 
 func updateToken(r *request, t *token) (any, error) {

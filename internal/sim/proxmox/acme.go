@@ -17,7 +17,7 @@ const (
 	missingAccount   = "ACME account config file '%s' does not exist."
 )
 
-// No authority is asked: every registration and every challenge succeeds.
+// The simulator contacts no certificate authority. Every registration and every challenge succeeds.
 func init() {
 	serve(routes{
 		"GET /cluster/acme/account":                        listACMEAccounts,
@@ -33,8 +33,9 @@ func init() {
 		types: map[string]string{"dns": "api! data nodes disable validation-delay", "standalone": "nodes disable"},
 		view: func(_ *request, id string, settings values, row object) {
 			delete(row, "id")
-			if row["plugin"] = id; settings.has("data") {
-				lines, _ := base64.StdEncoding.DecodeString(settings["data"]) // the engine passes over what is not base64
+			row["plugin"] = id
+			if settings.has("data") {
+				lines, _ := base64.StdEncoding.DecodeString(settings["data"]) // The engine ignores invalid base64.
 				row["data"] = string(lines)
 			}
 		},
@@ -64,7 +65,11 @@ func registerACMEAccount(r *request) (any, error) {
 		return nil, badParam("eab-hmac-key", "missing property - 'eab-kid' requires this property")
 	}
 	return r.fork("acmeregister", "", func(*task) error {
-		account := values{"directory": acmeDirectory, "createdAt": time.Now().UTC().Format(time.RFC3339), "number": uuid.NewString()}
+		account := values{
+			"directory": acmeDirectory,
+			"createdAt": time.Now().UTC().Format(time.RFC3339),
+			"number":    uuid.NewString(),
+		}
 		account.merge(r.params)
 		accounts[name] = account
 		return nil
@@ -143,7 +148,8 @@ func orderCertificate(r *request) (any, error) {
 		return nil, failf("ACME domain list in node configuration is missing!")
 	}
 	return r.fork("acmenewcert", "", func(*task) error {
-		if account := cmp.Or(parseProperties(config["acme"], "")["account"], "default"); r.sectionsAt(acmeAccountsPath)[account] == nil {
+		account := cmp.Or(parseProperties(config["acme"], "")["account"], "default")
+		if r.sectionsAt(acmeAccountsPath)[account] == nil {
 			return failf(missingAccount, account)
 		}
 		pair, err := issue("Simulated ACME authority", names...)

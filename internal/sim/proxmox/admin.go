@@ -14,9 +14,9 @@ import (
 // Params are the parameters of a call, as a form would carry them.
 type Params map[string]string
 
-// Admin calls the API as root@pam, outside the request log and its faults. The path starts
-// below /api2/json. If the answer is a task, Admin waits for it and returns its failure.
-// A refusal is an *Error.
+// Admin calls the API as root@pam. The call is not in the request log, and injected request faults do not apply
+// to it. The path is relative to /api2/json. If the response is a task ID, Admin waits for the task and returns
+// its error. If the engine rejects the call, the error wraps an *Error.
 func (s *Simulator) Admin(method, path string, params Params) (json.RawMessage, error) {
 	defer s.cluster.lock()()
 	data, err := s.cluster.call(method, path, values(params))
@@ -29,21 +29,21 @@ func (s *Simulator) Admin(method, path string, params Params) (json.RawMessage, 
 	return json.Marshal(data)
 }
 
-// WaitIdle returns when no task is left, nor anything that HA has yet to do.
+// WaitIdle waits until all tasks have ended and the HA manager has no work left.
 func (s *Simulator) WaitIdle() { s.Jobs.Wait() }
 
-// Guest is a VM or a container as the engine has it.
+// Guest is a copy of the engine's state for one VM or container.
 type Guest struct {
 	ID int
 	// Type is "qemu" or "lxc".
 	Type, Node, Pool string
 	Running          bool
-	// Boots counts every start, the first one too.
+	// Boots counts every start, including the first.
 	Boots int
-	// Config is what the next boot will have, and Current what the guest has now.
-	// cipassword is as it is stored: see HasPassword.
+	// Config is the configuration for the next boot, and Current is the one in effect now. Both hold cipassword
+	// in its stored form; see HasPassword.
 	Config, Current map[string]string
-	// Pending lists the keys in which the two differ.
+	// Pending lists the keys that differ between Config and Current.
 	Pending []string
 	// BlockedCleanups counts the starts that came before the node's clean-up: see Behaviour.CleanupDelay.
 	BlockedCleanups int
@@ -58,8 +58,10 @@ func (g Guest) HasPassword(password string) bool {
 
 func (c *cluster) describe(g *guest) Guest {
 	return Guest{
-		ID: g.id, Type: g.kind.name, Node: g.node.name, Pool: c.access.poolOfGuest[g.id], Running: g.running, Boots: g.boots,
-		Config: g.nextBoot(), Current: g.config.without(), Pending: g.pendingKeys(), BlockedCleanups: g.blockedCleanups,
+		ID: g.id, Type: g.kind.name, Node: g.node.name, Pool: c.access.poolOfGuest[g.id],
+		Running: g.running, Boots: g.boots,
+		Config: g.nextBoot(), Current: g.config.clone(), Pending: g.pendingKeys(),
+		BlockedCleanups: g.blockedCleanups,
 	}
 }
 
@@ -91,7 +93,7 @@ func (s *Simulator) Restarts(vmid int) int {
 // PowerAction is how a guest's power changed.
 type PowerAction string
 
-// A shutdown is the guest's own doing, and a stop cuts its power.
+// These are the power actions. In a shutdown the guest powers itself off, while a stop cuts its power.
 const (
 	PowerStart    PowerAction = "start"
 	PowerShutdown PowerAction = "shutdown"
@@ -105,7 +107,7 @@ type PowerEvent struct {
 	Time   time.Time
 }
 
-// PowerEvents lists the changes of all guests in order, those of destroyed ones too.
+// PowerEvents lists the power changes of all guests in order, including guests that were destroyed.
 func (s *Simulator) PowerEvents() []PowerEvent {
 	defer s.cluster.lock()()
 	return slices.Clone(s.cluster.powerEvents)
@@ -117,9 +119,9 @@ type Volume struct {
 	// Node is empty on a shared storage.
 	Node, Content string
 	Size          int64
-	// Owner is the id that a disk is named with, and 0 for a file.
+	// Owner is the guest id in a disk's name. It is 0 for a file.
 	Owner int
-	// Created tells a volume from an earlier one of the same name.
+	// Created distinguishes a volume from an earlier one with the same name.
 	Created time.Time
 	// Data is what WriteDisk put on this disk, or on the one that it was copied or restored from.
 	Data string
@@ -141,7 +143,8 @@ func (s *Simulator) Volumes() []Volume {
 	return all
 }
 
-// mustFind panics on a test's own slip: naming something that does not exist.
+// mustFind returns found, and panics if it is nil. That happens only when a test names something that does not
+// exist.
 func mustFind[T any](found *T, name any) *T {
 	if found == nil {
 		panic(fmt.Sprintf("the simulator has nothing named %v", name))
@@ -149,8 +152,8 @@ func mustFind[T any](found *T, name any) *T {
 	return found
 }
 
-// WriteDisk stands for a guest that writes to a disk. The text follows the disk through copies, moves,
-// snapshots and backups, and shows as Volume.Data.
+// WriteDisk simulates a guest writing to a disk. The text follows the disk through copies, moves, snapshots and
+// backups, and tests read it from Volume.Data.
 func (s *Simulator) WriteDisk(nodeName, volumeID, text string) {
 	defer s.cluster.lock()()
 	mustFind(s.cluster.volume(mustFind(s.cluster.nodeNamed(nodeName), nodeName), volumeID), volumeID).data = text
@@ -184,7 +187,7 @@ func (s *Simulator) AddSharedStorage(id string) error {
 	return err
 }
 
-// ManageWithHA makes a guest an HA resource that is to stay in its present power state.
+// ManageWithHA makes a guest an HA resource whose requested state is its current power state.
 func (s *Simulator) ManageWithHA(vmid int) error {
 	state := "stopped"
 	if g, _ := s.Guest(vmid); g.Running {
@@ -205,8 +208,8 @@ func (s *Simulator) MoveGuest(vmid int, nodeName string) error {
 	return c.relocate(g, target, nil)
 }
 
-// AddUser adds a user who has the privileges on every path, through a role of their own.
-// It returns a token that has the same, in the form of PROXMOX_VE_API_TOKEN.
+// AddUser adds a user, and a role that grants the user the privileges on every path. It returns an API token
+// with the same privileges, in the format of PROXMOX_VE_API_TOKEN.
 func (s *Simulator) AddUser(id, password string, privileges ...string) (string, error) {
 	name, _, _ := strings.Cut(id, "@")
 	user := values{"userid": id}

@@ -15,7 +15,7 @@ type repository struct {
 	enabled                     bool
 }
 
-// standardRepository is one that the API can add by its handle.
+// standardRepository is a repository that the API can add by its handle.
 type standardRepository struct {
 	handle, name string
 	repository
@@ -23,16 +23,22 @@ type standardRepository struct {
 
 func init() {
 	const sources = "/nodes/{node}/apt/repositories"
-	serve(routes{"GET " + sources: listRepositories, "PUT " + sources: action(addRepository), "POST " + sources: action(switchRepository)})
+	serve(routes{
+		"GET " + sources:  listRepositories,
+		"PUT " + sources:  action(addRepository),
+		"POST " + sources: action(switchRepository),
+	})
 }
 
-// setUp gives each node what an installation leaves: Debian and the enterprise repositories.
+// setUp adds the repositories of a fresh installation to each node: Debian's and the enterprise ones.
 func (a *aptSources) setUp(c *cluster) {
 	a.byNode = map[*node][]*repository{}
 	standard := c.standardRepositories()
 	for _, n := range c.nodes {
 		debian := standard[0].repository
-		debian.file, debian.uri, debian.component = c.sourcesFile("debian"), "http://debian.example/debian", "main"
+		debian.file = c.sourcesFile("debian")
+		debian.uri = "http://debian.example/debian"
+		debian.component = "main"
 		a.byNode[n] = []*repository{&debian}
 		for _, s := range standard {
 			if s.handle == "enterprise" || s.handle == "ceph-squid-enterprise" {
@@ -42,7 +48,8 @@ func (a *aptSources) setUp(c *cluster) {
 	}
 }
 
-// sourcesFile follows version 9 to the deb822 format, which has a file for each vendor.
+// sourcesFile returns the path of a sources file. Version 9 uses the deb822 format, with one file for each
+// vendor.
 func (c *cluster) sourcesFile(name string) string {
 	switch {
 	case c.majorVersion() >= 9:
@@ -55,9 +62,13 @@ func (c *cluster) sourcesFile(name string) string {
 
 func (c *cluster) standardRepositories() []standardRepository {
 	const paid, free = "https://enterprise.example/debian/", "http://download.example/debian/"
-	suite, testing, cephs := "trixie", "pve-test", []string{"Squid"}
+	suite := "trixie"
+	testing := "pve-test"
+	cephs := []string{"Squid"}
 	if c.majorVersion() < 9 {
-		suite, testing, cephs = "bookworm", "pvetest", []string{"Quincy", "Reef", "Squid"}
+		suite = "bookworm"
+		testing = "pvetest"
+		cephs = []string{"Quincy", "Reef", "Squid"}
 	}
 	var all []standardRepository
 	add := func(handle, name, file, uri, component string) {
@@ -77,7 +88,7 @@ func (c *cluster) standardRepositories() []standardRepository {
 
 func (r *request) repositories() []*repository { return stateOf[aptSources](r.cluster).byNode[r.node] }
 
-// configured finds the node's entry for a standard repository, or gives nil.
+// configured finds the node's entry for a standard repository, or returns nil.
 func (r *request) configured(s standardRepository) *repository {
 	for _, entry := range r.repositories() {
 		if entry.uri == s.uri && entry.component == s.component {
@@ -104,13 +115,17 @@ func (r *request) repositoriesDigest() string {
 }
 
 func listRepositories(r *request) (any, error) {
-	files, standard, byFile := []object{}, []object{}, r.repositoriesByFile()
+	files := []object{}
+	standard := []object{}
+	byFile := r.repositoriesByFile()
 	for _, file := range sortedKeys(byFile) {
-		fileType, entries := strings.TrimPrefix(path.Ext(file), "."), []object{}
+		fileType := strings.TrimPrefix(path.Ext(file), ".")
+		entries := []object{}
 		for _, entry := range byFile[file] {
 			entries = append(entries, object{
-				"Types": []string{"deb"}, "URIs": []string{entry.uri}, "Suites": []string{entry.suite}, "Components": []string{entry.component},
-				"FileType": fileType, "Enabled": bit(entry.enabled),
+				"Types": []string{"deb"}, "URIs": []string{entry.uri}, "Suites": []string{entry.suite},
+				"Components": []string{entry.component},
+				"FileType":   fileType, "Enabled": bit(entry.enabled),
 			})
 		}
 		files = append(files, object{"path": file, "file-type": fileType, "repositories": entries})
@@ -122,10 +137,13 @@ func listRepositories(r *request) (any, error) {
 		}
 		standard = append(standard, row)
 	}
-	return object{"files": files, "standard-repos": standard, "errors": []object{}, "infos": []object{}, "digest": r.repositoriesDigest()}, nil
+	return object{
+		"files": files, "standard-repos": standard, "errors": []object{}, "infos": []object{},
+		"digest": r.repositoriesDigest(),
+	}, nil
 }
 
-// addRepository enables a repository that is configured already.
+// addRepository adds a standard repository, or enables it if it is already configured.
 func addRepository(r *request) error {
 	standard := r.standardRepositories()
 	i := slices.IndexFunc(standard, func(s standardRepository) bool { return s.handle == r.params["handle"] })
@@ -144,7 +162,8 @@ func addRepository(r *request) error {
 }
 
 func switchRepository(r *request) error {
-	entries, position := r.repositoriesByFile()[r.params["path"]], r.params.number("index")
+	entries := r.repositoriesByFile()[r.params["path"]]
+	position := r.params.number("index")
 	switch err := checkDigest(r.params["digest"], r.repositoriesDigest()); {
 	case err != nil:
 		return err

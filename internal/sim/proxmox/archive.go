@@ -45,7 +45,7 @@ func (v *volume) addArchiveFields(row object) {
 	}
 }
 
-// configText is the configuration file in the archive, where the description is comment lines.
+// configText returns the archive's configuration file, in which the description is written as comment lines.
 func (a *archive) configText() string {
 	var text strings.Builder
 	for line := range strings.Lines(a.config["description"]) {
@@ -105,7 +105,8 @@ func updateArchive(r *request, s *storage) (any, error) {
 	return nil, nil
 }
 
-// reserveForRestore claims the request's id or, with force, returns the guest that has it.
+// reserveForRestore reserves the request's guest id. With the force parameter, it returns the existing guest
+// instead.
 func (r *request) reserveForRestore(kind *guestKind) (g *guest, existed bool, err error) {
 	if g, err := r.guestHere(kind); err == nil && r.params.flag("force") {
 		return g, true, firstError(r.needOnGuest("VM.Allocate", "VM.Backup"), r.checkUnlocked(g))
@@ -117,7 +118,7 @@ func (r *request) reserveForRestore(kind *guestKind) (g *guest, existed bool, er
 	return g, false, err
 }
 
-// replaceConfig ends a restore. The guest keeps none of its snapshots and pending changes.
+// replaceConfig completes a restore. It discards the guest's snapshots and pending changes.
 func (c *cluster) replaceConfig(g *guest, config values) {
 	defer c.watchDevices(g)()
 	for _, id := range g.allVolumeIDs() {
@@ -126,6 +127,8 @@ func (c *cluster) replaceConfig(g *guest, config values) {
 		}
 	}
 	c.dropSnapshots(g)
-	g.config, g.pending, g.deleting = config, values{}, map[string]bool{}
+	g.config = config
+	g.pending = values{}
+	g.deleting = map[string]bool{}
 	c.leaseAddresses(g)
 }

@@ -11,7 +11,7 @@ import (
 
 const backupJobsPath = "/cluster/backup"
 
-// Backup jobs are kept and checked, and never run.
+// Backup jobs are validated and stored, but never run.
 func init() {
 	serve(routes{
 		"GET /cluster/backup":         listBackupJobs,
@@ -27,24 +27,25 @@ func init() {
 	})
 }
 
-// dropFromBackupJobs also deletes a job that is left without guests.
+// dropFromBackupJobs removes a guest from all jobs, and deletes any job that is left without guests.
 func (c *cluster) dropFromBackupJobs(vmid string) {
 	maps.DeleteFunc(c.sectionsAt(backupJobsPath), func(_ string, job values) bool {
 		listed := job.has("vmid")
 		for _, key := range []string{"vmid", "exclude"} {
-			job.merge(values{key: strings.Join(slices.DeleteFunc(job.list(key), func(id string) bool { return id == vmid }), ",")})
+			others := slices.DeleteFunc(job.list(key), func(id string) bool { return id == vmid })
+			job.merge(values{key: strings.Join(others, ",")})
 		}
 		return listed && !job.has("vmid")
 	})
 }
 
-// backupJobRow shows property strings as objects.
+// backupJobRow returns a job for a response, with its property strings as objects.
 func (r *request) backupJobRow(id string, job values) object {
 	described := r.api.Operation("POST " + backupJobsPath).Params
 	row := job.typed(described)
 	for key, value := range job {
-		if member := described.Member(key); member.PropertyString != nil {
-			row[key] = shownParsed(member, value)
+		if field := described.Member(key); field.PropertyString != nil {
+			row[key] = shownParsed(field, value)
 		}
 	}
 	row["id"], row["type"] = id, "vzdump"
@@ -77,7 +78,7 @@ func deleteBackupJob(r *request) error {
 	return err
 }
 
-// backupOptions checks the parameters of a write, and turns the older form of a schedule into the newer.
+// backupOptions validates the parameters of a write, and converts the older starttime and dow into a schedule.
 func (r *request) backupOptions() (values, error) {
 	given := r.params.without("id", "delete", "starttime", "dow")
 	for _, key := range append(given.keys(), r.params.list("delete")...) {
@@ -129,7 +130,7 @@ func createBackupJob(r *request) error {
 	return r.storeBackupJob(id, job)
 }
 
-// updateBackupJob lets one way of choosing guests displace the others.
+// updateBackupJob updates a job. Choosing guests by vmid, all or pool clears the other ways of choosing them.
 func updateBackupJob(r *request) error {
 	given, err := r.backupOptions()
 	old := r.sectionsAt(backupJobsPath)[r.params["id"]]
@@ -142,7 +143,8 @@ func updateBackupJob(r *request) error {
 		return failf("no such vzdump job")
 	}
 	job := old.without(r.params.list("delete")...)
-	switch job.merge(given); {
+	job.merge(given)
+	switch {
 	case given.has("vmid"):
 		job = job.without("all", "exclude", "pool")
 	case given.flag("all"):

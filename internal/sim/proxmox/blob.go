@@ -16,13 +16,14 @@ import (
 )
 
 const (
-	// keptBytes is how much of a file stays in memory. Of the rest only the length does.
+	// keptBytes is how much of a file is kept in memory. Only the length of the rest is recorded.
 	keptBytes  = 32 * mib
 	sectorSize = 512
 )
 
 var checksums = map[string]func() hash.Hash{
-	"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
+	"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New,
+	"sha384": sha512.New384, "sha512": sha512.New,
 }
 
 // blob is the content of a file.
@@ -30,9 +31,9 @@ type blob struct {
 	head   []byte
 	length int64
 	mode   fs.FileMode
-	// sums holds the checksums that were taken while the whole file passed by.
+	// sums holds the checksums that were computed while the whole file was read, by algorithm.
 	sums values
-	// madeUp marks the stand-in for a download from beyond loopback.
+	// madeUp is true for the placeholder that replaces a download from a host other than loopback.
 	madeUp bool
 }
 
@@ -42,7 +43,7 @@ func newBlob(content []byte) *blob {
 	return b
 }
 
-// readBlob reads a stream to its end, taking the checksum of that algorithm if one is named.
+// readBlob reads a stream to its end. If an algorithm is named, it also computes that checksum.
 func readBlob(source io.Reader, algorithm string) (*blob, error) {
 	b := newBlob(nil)
 	newHash := checksums[algorithm]
@@ -56,7 +57,7 @@ func readBlob(source io.Reader, algorithm string) (*blob, error) {
 	return b, err
 }
 
-// Write appends.
+// Write implements io.Writer by appending to the file.
 func (b *blob) Write(p []byte) (int, error) {
 	b.writeAt(p, b.length)
 	return len(p), nil
@@ -72,7 +73,8 @@ func (b *blob) writeAt(p []byte, offset int64) {
 	}
 }
 
-// verify passes any checksum of a file whose bytes are not all known.
+// verify compares the file's checksum with the expected one. If it cannot be computed, because only part of the
+// file is in memory, any checksum passes.
 func (b *blob) verify(algorithm, expected string) error {
 	got := b.sums[algorithm]
 	if got == "" && expected != "" && int64(len(b.head)) == b.length {
@@ -86,7 +88,7 @@ func (b *blob) verify(algorithm, expected string) error {
 	return nil
 }
 
-// imageFormat tells a disk image's format from its first bytes.
+// imageFormat detects a disk image's format from its first bytes.
 func (b *blob) imageFormat() string {
 	switch {
 	case len(b.head) < 32:
@@ -109,7 +111,7 @@ func (b *blob) imageSize() int64 {
 	return roundUp(b.length, sectorSize)
 }
 
-// checkImage makes the checks of an image for import, which is not trusted.
+// checkImage validates an untrusted image before it is imported.
 func (b *blob) checkImage(format, file string) error {
 	switch {
 	case b.madeUp || format == "raw":

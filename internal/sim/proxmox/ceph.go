@@ -12,7 +12,7 @@ const (
 	cephID             = "5f1c7c0e-8d0b-4a57-9b52-3f6a2c9d7e10"
 )
 
-// The cluster has a healthy Ceph with a monitor on each node, and at first no pools.
+// The cluster has a healthy Ceph installation with a monitor on each node. It starts without pools.
 func init() {
 	serve(routes{
 		"GET /cluster/ceph/status":                readCephStatus,
@@ -37,7 +37,7 @@ func readCephStatus(r *request) (any, error) {
 	return object{"fsid": cephID, "health": object{"status": health}, "quorum_names": quorum}, nil
 }
 
-// cephPoolRow has what the listing and a pool's status share.
+// cephPoolRow returns the fields that the pool listing and a pool's status have in common.
 func (r *request) cephPoolRow(pool values) object {
 	row := pool.without("type", "application").typed(r.api.Operation("POST " + cephPoolsPath).Params)
 	if pool.has("target_size") {
@@ -57,8 +57,11 @@ func listCephPools(r *request) (any, error) {
 			applications[application] = object{}
 		}
 		row := r.cephPoolRow(pool)
-		row["pool_name"], row["type"], row["application_metadata"] = name, pool["type"], applications
-		row["crush_rule"], row["crush_rule_name"] = 0, pool["crush_rule"]
+		row["pool_name"] = name
+		row["type"] = pool["type"]
+		row["application_metadata"] = applications
+		row["crush_rule"] = 0
+		row["crush_rule_name"] = pool["crush_rule"]
 		rows = append(rows, row)
 	}
 	return rows, nil
@@ -74,15 +77,18 @@ func (r *request) cephPool() (values, error) {
 func readCephPool(r *request) (any, error) {
 	pool, err := r.cephPool()
 	row := r.cephPoolRow(pool)
-	if row["name"] = r.params["name"]; r.params.flag("verbose") {
+	row["name"] = r.params["name"]
+	if r.params.flag("verbose") {
 		row["application_list"] = pool.list("application")
 	}
 	return row, err
 }
 
-// createCephPool makes two pools for erasure coding: one of data, and a replicated one of metadata.
+// createCephPool creates a pool. With erasure coding it creates two: a data pool and a replicated metadata
+// pool.
 func createCephPool(r *request) (any, error) {
-	name, coding := r.params["name"], parseProperties(r.params["erasure-coding"], "")
+	name := r.params["name"]
+	coding := parseProperties(r.params["erasure-coding"], "")
 	addStorage := r.params.flagOr("add_storages", len(coding) > 0)
 	if err := r.need(storagesPath, "Datastore.Allocate"); addStorage && err != nil {
 		return nil, err
@@ -92,11 +98,18 @@ func createCephPool(r *request) (any, error) {
 		"size": "3", "min_size": "2", "pg_num": "128", "pg_autoscale_mode": "warn",
 	}
 	pool.merge(r.params.without("node", "name", "add_storages", "erasure-coding"))
-	made, storage := sections{name: pool}, values{"type": "rbd", "pool": name, "krbd": "0", "content": "images,rootdir"}
+	made := sections{name: pool}
+	storage := values{"type": "rbd", "pool": name, "krbd": "0", "content": "images,rootdir"}
 	if len(coding) > 0 {
-		data, pieces := pool.without(), coding.number("k")
-		data.merge(values{"type": "erasure", "crush_rule": name + "-data", "size": strconv.Itoa(pieces + coding.number("m")), "min_size": strconv.Itoa(pieces)})
-		pool["pg_num"], storage["pool"], storage["data-pool"] = "32", name+"-metadata", name+"-data"
+		data := pool.clone()
+		pieces := coding.number("k")
+		data.merge(values{
+			"type": "erasure", "crush_rule": name + "-data",
+			"size": strconv.Itoa(pieces + coding.number("m")), "min_size": strconv.Itoa(pieces),
+		})
+		pool["pg_num"] = "32"
+		storage["pool"] = name + "-metadata"
+		storage["data-pool"] = name + "-data"
 		made = sections{name + "-data": data, name + "-metadata": pool}
 	}
 	return r.fork("cephcreatepool", name, func(*task) error {
@@ -116,7 +129,7 @@ func createCephPool(r *request) (any, error) {
 	}), nil
 }
 
-// updateCephPool enables an application beside those that the pool has.
+// updateCephPool updates a pool. A new application is added to the pool's existing ones.
 func updateCephPool(r *request) (any, error) {
 	return r.fork("cephsetpool", r.params["name"], func(*task) error {
 		pool, err := r.cephPool()
@@ -132,7 +145,8 @@ func updateCephPool(r *request) (any, error) {
 			pool["min_size"] = strconv.Itoa(min(defaultCephMinSize, changes.number("size")))
 		}
 		pool.merge(changes)
-		if application := r.params["application"]; application != "" && !slices.Contains(pool.list("application"), application) {
+		application := r.params["application"]
+		if application != "" && !slices.Contains(pool.list("application"), application) {
 			pool["application"] += "," + application
 		}
 		return nil

@@ -21,7 +21,8 @@ type keyPair struct {
 	key         string
 }
 
-// certificates holds what the nodes report. The simulator goes on serving its own.
+// certificates holds the certificates that the nodes report. They do not affect the simulator's own TLS
+// certificate.
 type certificates struct{ own, custom map[*node]*keyPair }
 
 func (s *certificates) setUp(*cluster) { s.own, s.custom = map[*node]*keyPair{}, map[*node]*keyPair{} }
@@ -34,28 +35,35 @@ func init() {
 	serve(routes{
 		"GET /nodes/{node}/certificates/info":      listCertificates,
 		"POST /nodes/{node}/certificates/custom":   uploadCertificate,
-		"DELETE /nodes/{node}/certificates/custom": action(func(r *request) error { delete(r.customCertificates(), r.node); return nil }),
+		"DELETE /nodes/{node}/certificates/custom": action(deleteCertificate),
 	})
 }
 
-// issue makes a certificate for the names, with a new key that also signs it.
+// issue creates a certificate for the names, signed with its own new key.
 func issue(issuer string, names ...string) (*keyPair, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
 	}
 	now := time.Now()
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: names[0]}, DNSNames: names, NotBefore: now, NotAfter: now.Add(certificateLifetime)}
-	der, err := x509.CreateCertificate(rand.Reader, template, &x509.Certificate{Subject: pkix.Name{CommonName: issuer}}, key.Public(), key)
+	template := &x509.Certificate{
+		Subject:   pkix.Name{CommonName: names[0]},
+		DNSNames:  names,
+		NotBefore: now,
+		NotAfter:  now.Add(certificateLifetime),
+	}
+	parent := &x509.Certificate{Subject: pkix.Name{CommonName: issuer}}
+	der, err := x509.CreateCertificate(rand.Reader, template, parent, key.Public(), key)
 	if err != nil {
 		return nil, err
 	}
 	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(key)
 	certificate, err := x509.ParseCertificate(der)
-	return &keyPair{certificate, string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}))}, firstError(keyErr, err)
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER})
+	return &keyPair{certificate, string(keyPEM)}, firstError(keyErr, err)
 }
 
-// info tells of a file's first certificate only.
+// info describes the certificate for a response. Only the first certificate of a file is reported.
 func (p *keyPair) info(filename string) object {
 	c := p.certificate
 	names := append([]string{}, c.DNSNames...)
@@ -109,4 +117,9 @@ func uploadCertificate(r *request) (any, error) {
 	pair := &keyPair{loaded.Leaf, key}
 	r.customCertificates()[r.node] = pair
 	return pair.info("pveproxy-ssl.pem"), nil
+}
+
+func deleteCertificate(r *request) error {
+	delete(r.customCertificates(), r.node)
+	return nil
 }

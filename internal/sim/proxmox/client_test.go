@@ -33,7 +33,7 @@ type caller struct {
 	header http.Header
 }
 
-// start gives a caller with the administrator's token, on a simulator of the test's own.
+// start starts a simulator for the test, and returns a client with the administrator's token.
 func start(t *testing.T, changes ...func(*server.Options)) *caller {
 	t.Helper()
 	t.Parallel()
@@ -60,7 +60,10 @@ func (c *caller) withToken(token string) *caller {
 func (c *caller) loggedIn(user, password string) *caller {
 	c.t.Helper()
 	login := fieldsOf(c.with(nil).ok("POST /access/ticket", "username="+user, "password="+password))
-	return c.with(http.Header{"Cookie": {"PVEAuthCookie=" + login["ticket"]}, "Csrfpreventiontoken": {login["CSRFPreventionToken"]}})
+	return c.with(http.Header{
+		"Cookie":              {"PVEAuthCookie=" + login["ticket"]},
+		"Csrfpreventiontoken": {login["CSRFPreventionToken"]},
+	})
 }
 
 func (c *caller) asRoot() *caller { return c.loggedIn(proxmox.RootUser, proxmox.RootPassword) }
@@ -79,7 +82,7 @@ func (c *caller) must(err error) {
 	}
 }
 
-// send gives the answer's data, or else its status line and complaints.
+// send returns the response's data. For an error response, it returns the status line and the parameter errors.
 func (c *caller) send(call, contentType string, body io.Reader) (data any, problem string) {
 	c.t.Helper()
 	method, path, _ := strings.Cut(call, " ")
@@ -90,20 +93,20 @@ func (c *caller) send(call, contentType string, body io.Reader) (data any, probl
 	response, err := c.http.Do(request)
 	c.must(err)
 	defer response.Body.Close()
-	var answer struct {
+	var envelope struct {
 		Data   any
 		Errors map[string]string
 	}
 	decoder := json.NewDecoder(response.Body)
 	decoder.UseNumber()
-	if err := decoder.Decode(&answer); response.StatusCode == http.StatusOK {
+	if err := decoder.Decode(&envelope); response.StatusCode == http.StatusOK {
 		c.must(err)
-		return answer.Data, ""
+		return envelope.Data, ""
 	}
-	return nil, fmt.Sprint(response.Status, " ", answer.Errors)
+	return nil, fmt.Sprint(response.Status, " ", envelope.Errors)
 }
 
-// begin does not wait for a task.
+// begin sends a call without waiting for its task.
 func (c *caller) begin(call string, params ...string) (data any, problem string) {
 	c.t.Helper()
 	form := url.Values{}
@@ -121,7 +124,7 @@ func taskPath(upid any) string {
 	return fmt.Sprintf("/nodes/%s/tasks/%s", strings.Split(fmt.Sprint(upid), ":")[1], upid)
 }
 
-// finish waits for the task that an answer names. Any end but OK is a problem.
+// finish waits for a task if the data is a task ID. It returns any exit status other than OK as a problem.
 func (c *caller) finish(data any, problem string) (any, string) {
 	c.t.Helper()
 	for strings.HasPrefix(fmt.Sprint(data), "UPID:") {
@@ -145,7 +148,8 @@ func (c *caller) ok(call string, params ...string) any {
 	return data
 }
 
-// fails wants each part of the problem, parted by "…", in the refusal or the task's end.
+// fails asserts that the call or its task fails with an error that contains each part of want. Parts are
+// separated by "…".
 func (c *caller) fails(want, call string, params ...string) any {
 	c.t.Helper()
 	data, problem := c.finish(c.begin(call, params...))
@@ -163,7 +167,8 @@ func (c *caller) wantProblem(want, problem string) {
 	}
 }
 
-// shows wants each "key=value" in the object at the path. An empty value wants no such key.
+// shows asserts that the object at the path has each "key=value". An empty value asserts that the key is
+// absent.
 func (c *caller) shows(path string, wants ...string) {
 	c.t.Helper()
 	path, query, _ := strings.Cut(path, "?")
@@ -175,7 +180,7 @@ func (c *caller) shows(path string, wants ...string) {
 	}
 }
 
-// lists wants exactly these values of the key in the listing at the path, in order.
+// lists asserts that the listing at the path has exactly these values for the key, in order.
 func (c *caller) lists(path, key string, want ...string) {
 	c.t.Helper()
 	path, query, _ := strings.Cut(path, "?")
@@ -235,7 +240,7 @@ func fieldsOf(data any) map[string]string {
 	return fields
 }
 
-// wantLogged wants each text somewhere in a task's log.
+// wantLogged asserts that a task's log contains each text.
 func (c *caller) wantLogged(upid any, texts ...string) {
 	c.t.Helper()
 	log := fmt.Sprint(c.ok("GET " + taskPath(upid) + "/log"))
@@ -246,7 +251,7 @@ func (c *caller) wantLogged(upid any, texts ...string) {
 	}
 }
 
-// wantData wants what WriteDisk wrote on the volume with this id.
+// wantData asserts that the volume holds the text that WriteDisk wrote.
 func (c *caller) wantData(volumeID, want string) {
 	c.t.Helper()
 	volumes := c.sim.Volumes()
@@ -256,7 +261,7 @@ func (c *caller) wantData(volumeID, want string) {
 	}
 }
 
-// wantPower waits for HA, and wants the guest's node and its changes of power so far.
+// wantPower waits for HA, and then asserts the guest's node and its power changes so far.
 func (c *caller) wantPower(vmid int, node string, want ...proxmox.PowerAction) {
 	c.t.Helper()
 	c.sim.WaitIdle()

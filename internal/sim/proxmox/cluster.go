@@ -20,9 +20,9 @@ type cluster struct {
 	life     context.Context
 	shutDown context.CancelFunc
 
-	// nodes starts with the node that answers requests.
+	// nodes lists the cluster's nodes. The first one receives all requests.
 	nodes []*node
-	// packageVersion is that of pve-manager, such as 9.1.0.
+	// packageVersion is the version of pve-manager, such as 9.1.0.
 	packageVersion, qemuVersion string
 	access                      *access
 	tasks                       taskList
@@ -57,8 +57,8 @@ func newCluster(api *schema.API, jobs *server.Jobs) *cluster {
 	return c
 }
 
-// stateOf returns the cluster's one value of type T, in which a family of endpoints keeps
-// its state. It starts as the zero value, completed by its setUp method if it has one.
+// stateOf returns the cluster's single value of type T, where a group of endpoints keeps its state. On first
+// use it creates the zero value and calls its setUp method, if it has one.
 func stateOf[T any](c *cluster) *T {
 	key := reflect.TypeFor[T]()
 	if state, ok := c.families[key].(*T); ok {
@@ -90,7 +90,7 @@ func (c *cluster) unlocked(work func()) {
 	work()
 }
 
-// sleep lets others run for d. It returns false if wake or the cluster's end came first.
+// sleep releases the mutex for d. It returns false if wake fires or the simulator closes first.
 func (c *cluster) sleep(d time.Duration, wake <-chan struct{}) (timePassed bool) {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
@@ -113,7 +113,7 @@ func (c *cluster) later(d time.Duration, work func()) {
 	})
 }
 
-// atoi reads a number that was checked before. Anything else counts as 0.
+// atoi parses a number that has already been validated. It returns 0 for any other text.
 func atoi(text string) int {
 	number, _ := strconv.Atoi(text)
 	return number

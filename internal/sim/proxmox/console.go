@@ -13,17 +13,17 @@ import (
 	"github.com/virtform/virtform/internal/sim/proxmox/shell"
 )
 
-// console is a node as someone logged in to it sees it. Its commands and SFTP's handlers
-// start without the cluster's mutex, since they also wait for the client.
+// console is a login session on a node. Its commands and SFTP handlers start without the cluster's mutex,
+// because they also wait for the client.
 type console struct {
 	*cluster
 	node *node
 }
 
-// nodeCommand is a program of the node's. It runs holding the mutex and returns its output.
+// nodeCommand is a program on a node. It runs with the mutex held and returns its output.
 type nodeCommand func(c *console, call shell.Call) (string, error)
 
-// nodeCommands holds the programs by name. A family adds its own from its init function.
+// nodeCommands holds the programs by name. Other files add theirs from an init function.
 var nodeCommands = map[string]nodeCommand{
 	"qm": runQM, "pvesm": runPVESM, "cat": runCat, "rm": runRemove, "mv": runMove, "mkdir": runMkdir, "chmod": runChmod,
 }
@@ -54,7 +54,7 @@ func (c *console) readFile(file string) (*blob, error) {
 	return nil, &fs.PathError{Op: "open", Path: file, Err: fs.ErrNotExist}
 }
 
-// isDir holds for the directories that were made, those of storages, and all above them.
+// isDir reports whether dir is a directory that was created, a storage's directory, or a parent of either.
 func (c *console) isDir(dir string) bool {
 	dirs := []string{"/tmp", "/var/tmp", "/root"}
 	for name, content := range c.node.files {
@@ -73,7 +73,7 @@ func (c *console) isDir(dir string) bool {
 	return slices.ContainsFunc(dirs, func(known string) bool { return strings.HasPrefix(known+"/", prefix) })
 }
 
-// checkWritable lets users other than root write to the temporary directories alone.
+// checkWritable allows users other than root to write only to the temporary directories.
 func checkWritable(file string, root bool) error {
 	if dir := path.Dir(path.Clean(file)); !root && dir != "/tmp" && dir != "/var/tmp" {
 		return &fs.PathError{Op: "open", Path: file, Err: fs.ErrPermission}
@@ -133,7 +133,7 @@ func (c *console) makeDir(dir string, root bool) error {
 	return err
 }
 
-// operands leaves a command's options out.
+// operands returns a command's arguments without its options.
 func operands(call shell.Call) []string {
 	return slices.DeleteFunc(slices.Clone(call.Args), func(arg string) bool { return strings.HasPrefix(arg, "-") })
 }
@@ -172,7 +172,9 @@ func runCat(c *console, call shell.Call) (string, error) {
 
 func runRemove(c *console, call shell.Call) (string, error) {
 	for _, file := range operands(call) {
-		if err := c.removeFile(file, call.Root); err != nil && (!errors.Is(err, fs.ErrNotExist) || !slices.Contains(call.Args, "-f")) {
+		err := c.removeFile(file, call.Root)
+		ignored := errors.Is(err, fs.ErrNotExist) && slices.Contains(call.Args, "-f")
+		if err != nil && !ignored {
 			return "", err
 		}
 	}
@@ -196,7 +198,7 @@ func runMkdir(c *console, call shell.Call) (string, error) {
 	return "", nil
 }
 
-// runChmod takes an octal mode. Only root may change a file that another user cannot write.
+// runChmod accepts only an octal mode. A user other than root can change only the files that they can write.
 func runChmod(c *console, call shell.Call) (string, error) {
 	words := operands(call)
 	if len(words) < 2 {

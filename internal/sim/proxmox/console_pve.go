@@ -13,7 +13,8 @@ import (
 // An option is -key value, --key value or --key=value.
 func parseCommandLine(call shell.Call) (words []string, options values, err error) {
 	if !call.Root {
-		return nil, nil, failf("ipcc_send_rec[1] failed: Unknown error -1\nUnable to load access control list: Unknown error -1")
+		return nil, nil, failf("ipcc_send_rec[1] failed: Unknown error -1\n" +
+			"Unable to load access control list: Unknown error -1")
 	}
 	options = values{}
 	for args := call.Args; len(args) > 0; args = args[1:] {
@@ -65,7 +66,7 @@ func runQM(c *console, call shell.Call) (string, error) {
 	return "", call.Unsupported("qm")
 }
 
-// importDisk copies an image to a new unused disk of the VM's.
+// importDisk copies an image to a new unused disk of the VM.
 func (c *console) importDisk(vmid int, source, storageID, format string) (output string, err error) {
 	r := &request{cluster: c.cluster, caller: RootUser, node: c.node}
 	err = r.withGuestLock(qemu, vmid, lockPatience, func() error {
@@ -84,7 +85,9 @@ func (c *console) importDisk(vmid int, source, storageID, format string) (output
 		if g.config.flag("template") {
 			v.makeBase()
 		}
-		output = fmt.Sprintf("importing disk '%s' to VM %d ...\n%s: successfully imported disk '%s'\n", source, vmid, g.addUnused(v.id()), v.id())
+		key := g.addUnused(v.id())
+		output = fmt.Sprintf("importing disk '%s' to VM %d ...\n%s: successfully imported disk '%s'\n",
+			source, vmid, key, v.id())
 		return nil
 	})
 	return output, err

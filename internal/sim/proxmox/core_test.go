@@ -87,7 +87,8 @@ func TestOlderEngine(t *testing.T) {
 	c.fails("400 …allow-ksm", "PUT "+vm100+"/config", "allow-ksm=0")
 	c.withPrivileges("old@pve", "VM.Audit").fails("403 …VM.Monitor", "GET "+vm100+"/agent/network-get-interfaces")
 
-	if _, err := proxmox.New(proxmox.Options{Options: server.Options{EngineVersion: "7.0"}}); !strings.Contains(fmt.Sprint(err), "8.4") {
+	_, err := proxmox.New(proxmox.Options{Options: server.Options{EngineVersion: "7.0"}})
+	if !strings.Contains(fmt.Sprint(err), "8.4") {
 		t.Errorf("an unknown version gave %v, want the known ones", err)
 	}
 }
@@ -103,7 +104,8 @@ func TestPermissions(t *testing.T) {
 	kim.lists(vms, "vmid", "101")
 	kim.fails("403 Permission check failed (/vms/100, VM.Audit)", "GET "+vm100+"/config")
 	kim.fails("403 …(/storage/local-lvm, Datastore.AllocateSpace)", "PUT "+vms+"/101/config", "scsi1=local-lvm:1")
-	kim.fails("403 …(/sdn/zones/localnetwork/vmbr0/7, SDN.Use)", "PUT "+vms+"/101/config", "net1=virtio,bridge=vmbr0,tag=7")
+	kim.fails("403 …(/sdn/zones/localnetwork/vmbr0/7, SDN.Use)",
+		"PUT "+vms+"/101/config", "net1=virtio,bridge=vmbr0,tag=7")
 	kim.fails("403 …(/, Sys.Modify)", "PUT "+vms+"/101/config", "startup=order=1")
 	kim.fails("403", "POST "+vms, "vmid=102")
 	kim.ok("POST "+vms, "vmid=102", "pool=team", "cores=2")

@@ -28,28 +28,31 @@ func init() {
 
 func (c *cluster) datacenterOptions() values { return stateOf[datacenter](c).options }
 
-// readDatacenterOptions shows property strings as objects.
+// readDatacenterOptions returns the options, with property strings as objects.
 func readDatacenterOptions(r *request) (any, error) {
 	answer := object{"allowed-tags": r.tagsInUse()}
 	if !r.may("/", "Sys.Audit") {
 		return answer, nil
 	}
-	options, described := r.datacenterOptions(), r.api.Operation("PUT /cluster/options").Params
-	answer["description"], answer["mac_prefix"] = "", defaultMACPrefix
+	options := r.datacenterOptions()
+	described := r.api.Operation("PUT /cluster/options").Params
+	answer["description"] = ""
+	answer["mac_prefix"] = defaultMACPrefix
 	maps.Copy(answer, options.typed(described))
 	for key, value := range options {
-		if member := described.Member(key); member.PropertyString != nil && key != "bwlimit" {
-			answer[key] = shownParsed(member, value)
+		if field := described.Member(key); field.PropertyString != nil && key != "bwlimit" {
+			answer[key] = shownParsed(field, value)
 		}
 	}
 	return answer, nil
 }
 
-// shownParsed gives a property string as an object, in which only booleans become numbers.
+// shownParsed converts a property string to an object. Booleans become numbers, and all other values stay text.
 func shownParsed(described *spec.Schema, text string) object {
 	shown := object{}
 	for key, value := range mustParse(described, text) {
-		if shown[key] = value; described.PropertyString.Member(key).Type == spec.Boolean {
+		shown[key] = value
+		if described.PropertyString.Member(key).Type == spec.Boolean {
 			shown[key] = atoi(value)
 		}
 	}
@@ -69,7 +72,8 @@ func (r *request) tagsInUse() []string {
 
 func updateDatacenterOptions(r *request) error {
 	options := r.datacenterOptions()
-	if bounds := parseProperties(r.params["next-id"], ""); bounds.numberOr("lower", 100) > bounds.numberOr("upper", 1_000_000) {
+	bounds := parseProperties(r.params["next-id"], "")
+	if bounds.numberOr("lower", 100) > bounds.numberOr("upper", 1_000_000) {
 		return failf("lower (%s) <= upper (%s) boundary rule broken", bounds["lower"], bounds["upper"])
 	}
 	options.merge(r.params.without("delete"))
@@ -80,7 +84,7 @@ func updateDatacenterOptions(r *request) error {
 	return nil
 }
 
-// nextID answers with text, as the engine does, and reserves nothing.
+// nextID returns a free guest id as text, as the engine does. It does not reserve the id.
 func nextID(r *request) (any, error) {
 	if asked := r.params["vmid"]; asked != "" {
 		if r.guests[atoi(asked)] != nil {
@@ -100,7 +104,7 @@ func nextID(r *request) (any, error) {
 
 func (c *cluster) randomMAC() string {
 	address := make(net.HardwareAddr, 6)
-	_, _ = rand.Read(address) // it never fails
+	_, _ = rand.Read(address) // rand.Read never fails.
 	prefix := cmp.Or(c.datacenterOptions()["mac_prefix"], defaultMACPrefix)
 	return strings.ToUpper(prefix + address.String()[len(prefix):])
 }

@@ -8,10 +8,14 @@ import (
 
 const spareDiskSize = tib
 
-// spareDisk matches the disks that every node has beside the one that it boots from.
+// spareDisk matches the disks that every node has in addition to its boot disk.
 var spareDisk = regexp.MustCompile(`^/dev/sd[b-z]$`)
 
-var fewestDisks = map[string]int{"single": 1, "mirror": 2, "raid10": 4, "raidz": 3, "raidz2": 4, "raidz3": 5, "draid": 3, "draid2": 4, "draid3": 5}
+var fewestDisks = map[string]int{
+	"single": 1, "mirror": 2, "raid10": 4,
+	"raidz": 3, "raidz2": 4, "raidz3": 5,
+	"draid": 3, "draid2": 4, "draid3": 5,
+}
 
 func init() {
 	serve(routes{
@@ -53,7 +57,10 @@ func listDisks(r *request) (any, error) {
 func listZFSPools(r *request) (any, error) {
 	rows := []object{}
 	for _, name := range sortedKeys(r.zfsPools()) {
-		rows = append(rows, object{"name": name, "health": "ONLINE", "size": spareDiskSize, "free": spareDiskSize, "alloc": 0, "frag": 0, "dedup": 1})
+		rows = append(rows, object{
+			"name": name, "health": "ONLINE", "size": spareDiskSize, "free": spareDiskSize,
+			"alloc": 0, "frag": 0, "dedup": 1,
+		})
 	}
 	return rows, nil
 }
@@ -75,7 +82,9 @@ func readZFSPool(r *request) (any, error) {
 }
 
 func checkZFSLayout(params values) error {
-	level, count, draid := params["raidlevel"], len(params.list("devices")), parseProperties(params["draid-config"], "")
+	level := params["raidlevel"]
+	count := len(params.list("devices"))
+	draid := parseProperties(params["draid-config"], "")
 	switch needed := fewestDisks[level] - 2 + draid.number("data") + draid.number("spares"); {
 	case len(draid) > 0 && !strings.HasPrefix(level, "draid"):
 		return failf("draid-config set without using dRAID level")
@@ -108,7 +117,7 @@ func createZFSPool(r *request) (any, error) {
 		return nil, err
 	}
 	return r.fork("zfscreate", name, func(*task) error {
-		r.zfsPools()[name] = r.params.without()
+		r.zfsPools()[name] = r.params.clone()
 		for _, device := range r.params.list("devices") {
 			r.usedDisks()[device] = values{"used": "ZFS"}
 		}
@@ -122,7 +131,8 @@ func createZFSPool(r *request) (any, error) {
 	}), nil
 }
 
-// checkPoolStorage lets a new pool join the storage that other nodes have on theirs.
+// checkPoolStorage checks that the new pool can be added as a storage. It may join an existing storage for the
+// pool of the same name on other nodes.
 func (r *request) checkPoolStorage(name string) error {
 	switch existing := r.sectionsAt(storagesPath)[name]; {
 	case !r.params.flag("add_storage"):
@@ -156,7 +166,7 @@ func destroyZFSPool(r *request) (any, error) {
 	}), nil
 }
 
-// leaveStoragesOn takes the node out of a pool's storages, and removes those that it was the last of.
+// leaveStoragesOn removes the node from a pool's storages, and deletes any storage that has no node left.
 func (r *request) leaveStoragesOn(pool string) {
 	storages := r.sectionsAt(storagesPath)
 	for _, id := range storages.with("pool", pool) {

@@ -35,7 +35,7 @@ func isLoopback(address *url.URL) bool {
 	return address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
 }
 
-// remoteFile is what a server says about a URL, and for a GET its content.
+// remoteFile is a server's response for a URL. It has content only after a GET.
 type remoteFile struct {
 	status   string
 	ok       bool
@@ -44,17 +44,19 @@ type remoteFile struct {
 	content  *blob
 }
 
-// fetch asks a server on loopback, without the cluster's mutex. For any other URL, and for
-// a redirect to one, it makes an image up, so that nothing leaves the machine.
+// fetch requests the url parameter from a server on loopback, with the cluster's mutex released. For any other
+// host, or a redirect to one, it returns a placeholder image, so that no request leaves the machine.
 func (r *request) fetch(method string) (remote remoteFile, err error) {
-	remote = remoteFile{ok: true, length: madeUpImageSize, content: &blob{length: madeUpImageSize, mode: 0o644, madeUp: true}}
+	placeholder := &blob{length: madeUpImageSize, mode: 0o644, madeUp: true}
+	remote = remoteFile{ok: true, length: madeUpImageSize, content: placeholder}
 	ctx, cancel := context.WithTimeout(r.life, downloadTimeout)
 	defer cancel()
 	outgoing, err := http.NewRequestWithContext(ctx, method, r.params["url"], nil)
 	if err != nil || !isLoopback(outgoing.URL) {
 		return remote, err
 	}
-	client, algorithm := loopbackClient(r.params.flagOr("verify-certificates", true)), r.params["checksum-algorithm"]
+	client := loopbackClient(r.params.flagOr("verify-certificates", true))
+	algorithm := r.params["checksum-algorithm"]
 	r.unlocked(func() {
 		var answer *http.Response
 		if answer, err = client.Do(outgoing); err != nil {
@@ -151,7 +153,8 @@ func (t *task) download(ref volumeRef) error {
 	return err
 }
 
-// receive fails with the exit codes of wget, which the engine runs.
+// receive downloads, verifies and decompresses a file. Its errors carry the exit codes of wget, which the
+// engine runs.
 func (t *task) receive(temporary string) (*blob, error) {
 	remote, err := t.fetch(http.MethodGet)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
@@ -176,13 +179,14 @@ func (t *task) receive(temporary string) (*blob, error) {
 	return file, nil
 }
 
-// decompressors holds the command of each method, and its exit code for a file of another kind.
+// decompressors holds the command for each compression method, and its exit code for a file in another format.
 var decompressors = map[string]struct {
 	command string
 	failure int
 }{"gz": {"zcat", 1}, "lzo": {"lzop -d -c", 1}, "zst": {"zstd -q -d -c", 1}, "bz2": {"bzcat -q", 2}}
 
-// decompress keeps a file as it is if it cannot read the method, or lacks the bytes.
+// decompress returns the file unchanged if the method is not implemented, or if only part of the file is in
+// memory.
 func decompress(file *blob, method string) (*blob, error) {
 	var plain io.Reader
 	var err error

@@ -7,21 +7,21 @@ import (
 	"strings"
 )
 
-// statusNoRoute is what the answering node says when it cannot reach the node asked for.
+// statusNoRoute is the status that a node returns when it cannot reach the node that a request is for.
 const statusNoRoute = 595
 
-// Error is a refusal by the engine. A handler's other errors go out as status 500.
+// Error is an error response of the engine. Any other error from a handler is sent with status 500.
 type Error struct {
 	Status  int
 	Message string
-	// Params holds the complaint about each parameter of a status 400.
+	// Params holds the problem with each parameter when the status is 400.
 	Params map[string]string
 
-	// bare marks a refusal by the HTTP server, which comes without a JSON body.
+	// bare is true for an error of the HTTP server itself, which has no JSON body.
 	bare bool
 }
 
-// Error gives the text that the engine logs, or puts behind a prefix.
+// Error returns the text that the engine logs, or wraps in another error.
 func (e *Error) Error() string {
 	if e.Status == http.StatusInternalServerError {
 		return e.Message
@@ -33,12 +33,13 @@ func (e *Error) Error() string {
 	return strings.Join(lines, "\n")
 }
 
-// failf is the engine's ordinary failure: status 500 with the text as reason phrase.
+// failf returns the engine's usual error: status 500, with the text as the reason phrase.
 func failf(format string, args ...any) error {
 	return &Error{Status: http.StatusInternalServerError, Message: fmt.Sprintf(format, args...)}
 }
 
-// failedTo puts a prefix before any error, which like in the engine makes it a status 500.
+// failedTo puts a prefix before an error. As in the engine, the result has status 500 whatever the original
+// status.
 func failedTo(prefix string, err error) error {
 	if err == nil || prefix == "" {
 		return err
@@ -50,7 +51,7 @@ func badParam(name, format string, args ...any) error {
 	return badParams(map[string]string{name: fmt.Sprintf(format, args...)})
 }
 
-// badParams is nil when there are no problems.
+// badParams returns a status 400 error with the problem of each parameter, or nil if there are no problems.
 func badParams(problems map[string]string) error {
 	if len(problems) == 0 {
 		return nil
@@ -70,12 +71,12 @@ func refused(status int, message string) error {
 	return &Error{Status: status, Message: message, bare: true}
 }
 
-// notModelled refuses what a real node would do and the simulator cannot.
+// notModelled returns the error for something that a real node can do and the simulator cannot.
 func notModelled(what string) error {
 	return &Error{Status: http.StatusNotImplemented, Message: what + " not implemented by the simulator"}
 }
 
-// checkDigest is the compare-and-set of every file but a VM's configuration.
+// checkDigest fails if the caller's digest is out of date. A VM's configuration uses checkVMDigest instead.
 func checkDigest(given, current string) error {
 	if given != "" && given != current {
 		return failf("detected modified configuration - file changed by other user? Try again.")

@@ -2,25 +2,26 @@ package proxmox
 
 import "time"
 
-// AllGuests stands for every guest that has no Behaviour of its own.
+// AllGuests is the id under which SetBehaviour sets the default for guests without a Behaviour of their own.
 const AllGuests = 0
 
-// Behaviour is how a guest departs from one that simply works.
+// Behaviour describes how a guest misbehaves. The zero value is a guest that works normally.
 type Behaviour struct {
 	// IgnoresACPI makes a shutdown run into its timeout.
 	IgnoresACPI bool
-	// SilentAgent keeps the guest agent from ever answering.
+	// SilentAgent makes the guest agent never respond.
 	SilentAgent bool
-	// AgentDelay is the time from boot to the agent's first answer. Zero means one task time.
+	// AgentDelay is the time from boot until the agent responds. Zero means one task time.
 	AgentDelay time.Duration
-	// StartError, if set, is what every start fails with.
+	// StartError, if set, is the error message of every start.
 	StartError string
 	// KeepsDevices makes unplugging a NIC or a VirtIO disk fail.
 	KeepsDevices bool
 	// GuestBridge names a bridge inside a VM that has the first NIC's addresses, and a MAC of its own.
 	GuestBridge string
-	// CleanupDelay is how long after a VM's shutdown or stop the node cleans up after it. A VM that was
-	// started in between has its lock held for 30 s. Zero means that the clean-up always comes first.
+	// CleanupDelay is the time from a VM's shutdown or stop until the node cleans up after it. If the VM is
+	// started in between, the clean-up holds its lock for 30 s. Zero means that the clean-up always runs before
+	// the next start.
 	CleanupDelay time.Duration
 }
 
@@ -31,13 +32,13 @@ func (c *cluster) behaviourOf(g *guest) Behaviour {
 	return c.behaviours[AllGuests]
 }
 
-// SetBehaviour applies to the guest with that id, which need not exist yet, or to AllGuests.
+// SetBehaviour sets the behaviour of one guest, which need not exist yet, or of AllGuests.
 func (s *Simulator) SetBehaviour(vmid int, behaviour Behaviour) {
 	defer s.cluster.lock()()
 	s.cluster.behaviours[vmid] = behaviour
 }
 
-// FailTask makes the next task of a type such as "qmcreate" end in that error, its work undone.
+// FailTask makes the next task of a type, such as "qmcreate", fail with the message instead of doing its work.
 func (s *Simulator) FailTask(taskType, message string) {
 	defer s.cluster.lock()()
 	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, failure: message})
@@ -56,7 +57,7 @@ func (s *Simulator) FailWorkerStart(taskType string) {
 	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, noWorker: true})
 }
 
-// ExpireTickets ends every login by password. Tokens stay good.
+// ExpireTickets invalidates every login by password. API tokens stay valid.
 func (s *Simulator) ExpireTickets() {
 	defer s.cluster.lock()()
 	clear(s.cluster.access.tickets)
@@ -69,16 +70,16 @@ func (s *Simulator) SetNodeDown(nodeName string, down bool) {
 	n.down, n.downUnnoticed = down, false
 }
 
-// SetNodeJustDown is a node in the first seconds after it fails: calls for it fail with status 595, while
-// listings still show it online and its guests as they were. SetNodeDown ends that, either way.
+// SetNodeJustDown simulates the first seconds after a node fails. Calls for the node fail with status 595,
+// while listings still show it online and its guests unchanged. Any call of SetNodeDown ends this state.
 func (s *Simulator) SetNodeJustDown(nodeName string) {
 	defer s.cluster.lock()()
 	n := mustFind(s.cluster.nodeNamed(nodeName), nodeName)
 	n.down, n.downUnnoticed = true, true
 }
 
-// LockGuest puts a lock such as "backup" in a guest's configuration. It goes after d, or
-// if d is zero when the function that is returned is called.
+// LockGuest puts a lock such as "backup" in a guest's configuration. The lock is removed after d. If d is zero,
+// it stays until the returned function is called.
 func (s *Simulator) LockGuest(vmid int, lock string, d time.Duration) (unlock func()) {
 	c := s.cluster
 	defer c.lock()()

@@ -12,11 +12,11 @@ import (
 var (
 	ruleKeys = strings.Fields("type action macro iface source dest proto enable sport dport log comment icmp-type")
 
-	macros = strings.Fields(`Amanda Auth BGP BitTorrent BitTorrent32 Ceph CVS Citrix DAAP DCC DHCPfwd DHCPv6 DNS Distcc FTP Finger
-		GNUnet GRE Git HKP HTTP HTTPS ICPV2 ICQ IMAP IMAPS IPIP IPsec IPsecah IPsecnat IRC Jetdirect L2TP LDAP LDAPS MSNP MSSQL
-		Mail MDNS Munin MySQL NNTP NNTPS NTP NeighborDiscovery OSPF OpenVPN PCA PMG POP3 POP3S PPtP Ping PostgreSQL Printer RDP
-		RIP RNDC Razor Rdate Rsync SANE SMB SMBswat SMTP SMTPS SNMP SPAMD SSH SVN SixXS SPICEproxy Squid Submission Syslog TFTP
-		Telnet Telnets Time Trcrt VNC VNCL Web Webcache Webmin Whois`)
+	macros = strings.Fields(`Amanda Auth BGP BitTorrent BitTorrent32 Ceph CVS Citrix DAAP DCC DHCPfwd DHCPv6 DNS
+		Distcc FTP Finger GNUnet GRE Git HKP HTTP HTTPS ICPV2 ICQ IMAP IMAPS IPIP IPsec IPsecah IPsecnat IRC Jetdirect
+		L2TP LDAP LDAPS MSNP MSSQL Mail MDNS Munin MySQL NNTP NNTPS NTP NeighborDiscovery OSPF OpenVPN PCA PMG POP3
+		POP3S PPtP Ping PostgreSQL Printer RDP RIP RNDC Razor Rdate Rsync SANE SMB SMBswat SMTP SMTPS SNMP SPAMD SSH
+		SVN SixXS SPICEproxy Squid Submission Syslog TFTP Telnet Telnets Time Trcrt VNC VNCL Web Webcache Webmin Whois`)
 
 	protocolsWithPorts = strings.Fields("tcp udp udplite dccp sctp 6 17 33 132 136")
 	icmpVersions       = map[string]int{"icmp": 4, "icmpv6": 6, "ipv6-icmp": 6}
@@ -50,12 +50,16 @@ func ruleRoutes(path string, find func(r *request) (*entryList, error)) routes {
 		})
 	}
 	return routes{
-		"GET " + path: onList(listRules), "POST " + path: onList(createRule),
-		"GET " + path + "/{pos}": onRule(readRule), "PUT " + path + "/{pos}": onRule(updateRule), "DELETE " + path + "/{pos}": onRule(deleteRule),
+		"GET " + path:               onList(listRules),
+		"POST " + path:              onList(createRule),
+		"GET " + path + "/{pos}":    onRule(readRule),
+		"PUT " + path + "/{pos}":    onRule(updateRule),
+		"DELETE " + path + "/{pos}": onRule(deleteRule),
 	}
 }
 
-// ruleRow checks the rule again, since what it refers to may have gone.
+// ruleRow returns a rule for a response. It validates the rule again, because an alias or IP set may have been
+// deleted.
 func (r *request) ruleRow(rule values, digest string) object {
 	row := object{"digest": digest}
 	for key, value := range rule {
@@ -89,7 +93,7 @@ func readRule(r *request, rules *entryList, position int) (any, error) {
 
 // editedRule applies the request's parameters to a rule, and checks the result.
 func (r *request) editedRule(rule values) (values, error) {
-	rule = rule.without()
+	rule = rule.clone()
 	for _, key := range ruleKeys {
 		if r.params.has(key) {
 			rule[key] = strings.TrimSpace(r.params[key])
@@ -114,7 +118,7 @@ func (r *request) editedRule(rule values) (values, error) {
 	return rule, nil
 }
 
-// createRule puts the rule first whatever pos says, and leaves it disabled unless told.
+// createRule inserts the rule at the top and ignores the pos parameter. A new rule is disabled by default.
 func createRule(r *request, rules *entryList) (any, error) {
 	rule, err := r.editedRule(values{"enable": "0"})
 	if err == nil {
@@ -123,7 +127,8 @@ func createRule(r *request, rules *entryList) (any, error) {
 	return nil, err
 }
 
-// updateRule either moves the rule to before the one now at moveto, or edits it.
+// updateRule edits a rule. With the moveto parameter, it only moves the rule in front of the one at that
+// position.
 func updateRule(r *request, rules *entryList, position int) (any, error) {
 	rule := rules.entries[position]
 	if target := r.params.numberOr("moveto", position); target != position {
@@ -143,8 +148,7 @@ func deleteRule(_ *request, rules *entryList, position int) (any, error) {
 	return nil, nil
 }
 
-// ruleCheck gathers what is wrong with a rule. A write is refused with the first problem,
-// and a read shows them all.
+// ruleCheck collects the problems of a rule. A write fails with the first problem, and a read reports them all.
 type ruleCheck struct {
 	*request
 	rule, problems values
@@ -171,16 +175,22 @@ func (c *ruleCheck) complainIf(wrong bool, key, problem string) {
 }
 
 func (c *ruleCheck) checkAction() {
-	kind, verdict, inGroup, level := c.rule["type"], c.rule["action"], c.params.has("group"), c.firewall().level
+	kind := c.rule["type"]
+	verdict := c.rule["action"]
+	inGroup := c.params.has("group")
+	level := c.firewall().level
 	c.complainIf(kind == "forward" && level == "vm", "type", "invalid rule type 'forward' for rule_env 'vm'")
 	c.complainIf(kind == "forward" && verdict == "REJECT", "action", "cannot define REJECT rules on forward chain")
-	c.complainIf(kind != "group" && !slices.Contains([]string{"ACCEPT", "DROP", "REJECT"}, verdict), "action", "unknown action '"+verdict+"'")
+	knownVerdict := slices.Contains([]string{"ACCEPT", "DROP", "REJECT"}, verdict)
+	c.complainIf(kind != "group" && !knownVerdict, "action", "unknown action '"+verdict+"'")
 	c.complainIf(kind == "group" && inGroup, "type", "security groups not allowed")
 	if c.rule.has("iface") {
 		c.complainIf(inGroup, "type", "parameter -i not allowed for this rule type")
-		c.complainIf(level == "vm" && !guestNIC.MatchString(c.rule["iface"]), "iface", `value does not match the regex pattern 'net\d+'`)
+		isGuestNIC := guestNIC.MatchString(c.rule["iface"])
+		c.complainIf(level == "vm" && !isGuestNIC, "iface", `value does not match the regex pattern 'net\d+'`)
 	}
-	c.complainIf(c.rule.has("macro") && !slices.Contains(macros, c.rule["macro"]), "macro", "unknown macro '"+c.rule["macro"]+"'")
+	macro := c.rule["macro"]
+	c.complainIf(c.rule.has("macro") && !slices.Contains(macros, macro), "macro", "unknown macro '"+macro+"'")
 }
 
 func (c *ruleCheck) checkPorts() {
@@ -190,7 +200,8 @@ func (c *ruleCheck) checkPorts() {
 		if c.rule.has(key) {
 			c.complainIf(!validPorts(c.rule[key]), key, "invalid port '"+c.rule[key]+"'")
 			c.complainIf(protocol == "", "proto", "missing property - '"+key+"' requires this property")
-			c.complainIf(!slices.Contains(protocolsWithPorts, protocol) && (!isICMP || key == "sport"), key, "protocol '"+protocol+"' does not support ports")
+			supported := slices.Contains(protocolsWithPorts, protocol) || (isICMP && key == "dport")
+			c.complainIf(!supported, key, "protocol '"+protocol+"' does not support ports")
 		}
 	}
 	if c.rule.has("icmp-type") {
@@ -199,7 +210,8 @@ func (c *ruleCheck) checkPorts() {
 	}
 }
 
-// validPorts takes any name for a service's, and wants numbers in range and ranges in order.
+// validPorts reports whether all port numbers are in range and all ranges ascend. Any name passes as a service
+// name.
 func validPorts(list string) bool {
 	for item := range strings.SplitSeq(list, ",") {
 		first, last, isRange := strings.Cut(item, ":")
@@ -225,7 +237,8 @@ func (c *ruleCheck) checkAddresses(key string) {
 		c.complainIf(alias == nil, key, "no such alias '"+value+"'")
 		c.useIPVersion(key, ipVersion(alias["cidr"]))
 	default:
-		c.complainIf(strings.Contains(value, "-") && strings.Contains(value, ","), key, "you can't use a range in a list")
+		c.complainIf(strings.Contains(value, "-") && strings.Contains(value, ","), key,
+			"you can't use a range in a list")
 		for address := range strings.SplitSeq(strings.ReplaceAll(value, "-", ","), ",") {
 			c.complainIf(ipVersion(address) == 0, key, "invalid IP address: "+address)
 			c.useIPVersion(key, ipVersion(address))

@@ -19,7 +19,7 @@ func aliasRoutes(path string) routes {
 	}
 }
 
-// storedNetwork drops the prefix of a single address, as writing the file does.
+// storedNetwork drops the prefix length of a single address, as the engine does when it writes the file.
 func storedNetwork(cidr string) string {
 	if ipVersion(cidr) == 4 {
 		return strings.TrimSuffix(cidr, "/32")
@@ -27,7 +27,8 @@ func storedNetwork(cidr string) string {
 	return strings.TrimSuffix(cidr, "/128")
 }
 
-// findAlias resolves a name, which may start with dc/ or guest/. It gives nil for none.
+// findAlias resolves an alias name, which may start with dc/ or guest/. It returns nil if there is no such
+// alias.
 func (r *request) findAlias(reference string) values {
 	name := firewallName.FindStringSubmatch(strings.ToLower(reference))
 	for _, f := range r.firewallsInScope() {
@@ -39,7 +40,8 @@ func (r *request) findAlias(reference string) values {
 }
 
 func aliasRow(alias values) object {
-	return withComment(object{"name": alias["name"], "cidr": alias["cidr"], "ipversion": ipVersion(alias["cidr"])}, alias["comment"])
+	row := object{"name": alias["name"], "cidr": alias["cidr"], "ipversion": ipVersion(alias["cidr"])}
+	return withComment(row, alias["comment"])
 }
 
 func listAliases(r *request) (any, error) {
@@ -82,7 +84,11 @@ func (r *request) saveAlias(replaced, name string) error {
 		return badParam("name", "alias '%s' already exists", name)
 	}
 	delete(aliases, strings.ToLower(replaced))
-	aliases[strings.ToLower(name)] = values{"name": name, "cidr": storedNetwork(r.params["cidr"]), "comment": strings.TrimSpace(r.params["comment"])}
+	aliases[strings.ToLower(name)] = values{
+		"name":    name,
+		"cidr":    storedNetwork(r.params["cidr"]),
+		"comment": strings.TrimSpace(r.params["comment"]),
+	}
 	return nil
 }
 
@@ -107,9 +113,12 @@ func ipsetRoutes(path string) routes {
 			return handle(r, set)
 		}
 	}
-	family, set := ipsets.routes(path), path+"/{name}"
-	family["GET "+set], family["POST "+set] = onSet(listNetworks), onSet(addNetwork)
-	family["GET "+set+"/{cidr}"], family["PUT "+set+"/{cidr}"] = onSet(readNetwork), onSet(updateNetwork)
+	family := ipsets.routes(path)
+	set := path + "/{name}"
+	family["GET "+set] = onSet(listNetworks)
+	family["POST "+set] = onSet(addNetwork)
+	family["GET "+set+"/{cidr}"] = onSet(readNetwork)
+	family["PUT "+set+"/{cidr}"] = onSet(updateNetwork)
 	family["DELETE "+set+"/{cidr}"] = onSet(deleteNetwork)
 	return family
 }

@@ -10,22 +10,23 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// guestKind is what tells VMs from containers in the code that they share.
+// guestKind holds what differs between VMs and containers in the code that they share.
 type guestKind struct {
-	// name is the type in paths and listings, and label the word in messages.
+	// name is the guest's type in paths and listings. label is its name in messages.
 	name, label string
-	// configDir holds the configurations, and lockFile is a format with the id as operand.
+	// configDir is the directory of the configuration files. lockFile is a format string that takes the guest's
+	// id.
 	configDir, lockFile string
-	// haType starts the guest's HA id, and taskPrefix the types of its tasks.
+	// haType is the prefix of the guest's HA id. taskPrefix is the prefix of its task types.
 	haType, taskPrefix string
-	// content is what a storage must hold to take the guest's volumes.
+	// content is the content type that a storage must allow for the guest's volumes.
 	content string
 
-	// volumeIn gives the volume id that a configuration entry refers to, or "".
+	// volumeIn returns the volume id that a configuration entry refers to, or "".
 	volumeIn func(key, value string) string
-	// status gives the guest's row in its node's listing.
+	// status returns the guest's row in its node's listing.
 	status func(g *guest) object
-	// start boots a stopped guest, and applyPending settles what waited for it to stop.
+	// start boots a stopped guest. applyPending applies the changes that were waiting for it to stop.
 	start        func(t *task, g *guest) error
 	applyPending func(r *request, g *guest)
 }
@@ -37,8 +38,8 @@ type guest struct {
 	node *node
 
 	config values
-	// pending holds what waits for the next boot, and deleting the keys that go then, each
-	// with whether its volume is to be destroyed too.
+	// pending holds the values that take effect at the next boot. deleting holds the keys that are removed
+	// then; the value is true if the key's volume is destroyed too.
 	pending   values
 	deleting  map[string]bool
 	snapshots sections
@@ -46,8 +47,8 @@ type guest struct {
 	running, paused bool
 	boots           int
 	bootedAt        time.Time
-	// bootConfig is the configuration at the last boot, and seeded that from which the
-	// cloud-init image was last made.
+	// bootConfig is the configuration at the last boot. cloudInitConfig is the configuration from which the
+	// cloud-init image was last built.
 	bootConfig, seeded values
 	// shutdown is the last task that asked the guest to shut down.
 	shutdown *task
@@ -55,22 +56,22 @@ type guest struct {
 	blockedCleanups int
 	ha              haService
 
-	// reported is the status daemon's last word, and nil before its first.
+	// reported is the status daemon's last report on the guest. It is nil before the first report.
 	reported   object
 	reportedAt time.Time
 }
 
-// Families that keep something for each guest join these lists from their init functions.
+// Endpoints that keep state for each guest add to these lists from their init functions.
 var (
 	// destroyGuards can refuse to destroy a guest. purge is the request's parameter.
 	destroyGuards []func(c *cluster, g *guest, purge bool) error
-	// destroyHooks forget a guest that has been destroyed.
+	// destroyHooks remove the state of a guest that has been destroyed.
 	destroyHooks []func(c *cluster, g *guest, purge bool)
-	// cloneHooks copy what belongs to a guest to its new clone.
+	// cloneHooks copy a guest's state to its new clone.
 	cloneHooks []func(c *cluster, source, clone *guest)
 )
 
-// addGuest claims an id, which the caller has found free.
+// addGuest adds a guest. The caller must have checked that the id is free.
 func (c *cluster) addGuest(kind *guestKind, id int, on *node, config values) *guest {
 	g := &guest{
 		id: id, kind: kind, node: on, config: config,
@@ -88,7 +89,7 @@ func (c *cluster) removeGuest(g *guest) {
 	c.recordGuest(server.Deleted, g)
 }
 
-// reserveGuest claims the request's vmid for a guest that a task will go on to create.
+// reserveGuest reserves the request's vmid with a locked, empty guest, which a task then completes.
 func (r *request) reserveGuest(kind *guestKind) (g *guest, err error) {
 	id := r.params.number("vmid")
 	err = r.withGuestLock(kind, id, reservePatience, func() error {
@@ -151,7 +152,8 @@ func (g *guest) stage(key, value string) {
 
 // commit makes the pending change to a key current.
 func (g *guest) commit(key string) {
-	if g.config[key] = g.pending[key]; g.pending[key] == "" {
+	g.config[key] = g.pending[key]
+	if g.pending[key] == "" {
 		delete(g.config, key)
 	}
 	delete(g.pending, key)
@@ -166,7 +168,7 @@ func (g *guest) tidyPending() {
 
 func (g *guest) pendingKeys() []string { return append(sortedKeys(g.deleting), g.pending.keys()...) }
 
-// pendingRows answers GET pending. render gives a configuration as GET config shows it.
+// pendingRows returns the response to GET pending. render formats a configuration as GET config does.
 func (g *guest) pendingRows(render func(values) object) []object {
 	current, pending := render(g.config), render(g.pending)
 	rows := []object{{"key": "digest", "value": g.digest()}}
@@ -186,7 +188,8 @@ func (g *guest) pendingRows(render func(values) object) []object {
 	return rows
 }
 
-// checkUnlocked fails on the lock key of the configuration, unless root said skiplock.
+// checkUnlocked fails if the configuration has a lock, unless the request has skiplock, which only root may
+// pass.
 func (r *request) checkUnlocked(g *guest) error {
 	if lock := g.config["lock"]; lock != "" && !r.params.flag("skiplock") {
 		return failf("%s is locked (%s)", g.kind.label, lock)
@@ -243,7 +246,7 @@ func (g *guest) dropAttachedUnused() {
 	maps.DeleteFunc(g.config, func(key, value string) bool { return stem(key) == "unused" && attached[value] })
 }
 
-// stem gives the family of an indexed key: "net" for net3.
+// stem returns a key without its index, such as "net" for net3.
 func stem(key string) string { return strings.TrimRight(key, "0123456789") }
 
 // normalTags lower-cases, sorts and joins tags, and drops repeats.

@@ -13,7 +13,9 @@ const defaultShutdownSeconds = 60
 
 // powerOn records that a guest has booted.
 func (c *cluster) powerOn(g *guest) {
-	g.running, g.bootedAt, g.bootConfig = true, time.Now(), g.config.without()
+	g.running = true
+	g.bootedAt = time.Now()
+	g.bootConfig = g.config.clone()
 	g.boots++
 	c.recordPower(g, PowerStart)
 }
@@ -37,14 +39,15 @@ func (r *request) powerOff(g *guest, how PowerAction) {
 	g.kind.applyPending(r, g)
 }
 
-// shutDownGuest asks the guest to power off, and waits out the timeout for one that will not.
+// shutDownGuest asks the guest to power off. If the guest ignores that, it waits for the whole timeout.
 func (t *task) shutDownGuest(g *guest, force bool) error {
 	if !g.running || !t.behaviourOf(g).IgnoresACPI {
 		t.powerOff(g, PowerShutdown)
 		return nil
 	}
 	g.shutdown = t
-	patience := t.params.numberOr("timeout", parseProperties(g.config["startup"], "order").numberOr("down", defaultShutdownSeconds))
+	startup := parseProperties(g.config["startup"], "order")
+	patience := t.params.numberOr("timeout", startup.numberOr("down", defaultShutdownSeconds))
 	if err := t.pause(time.Duration(patience) * time.Second); err != nil {
 		return err
 	}
@@ -56,7 +59,7 @@ func (t *task) shutDownGuest(g *guest, force bool) error {
 	return nil
 }
 
-// asRoot is a request that the cluster makes of itself about a guest, on the guest's node.
+// asRoot returns an internal request about a guest, made as root on the guest's node.
 func (c *cluster) asRoot(g *guest) *request {
 	return &request{cluster: c, caller: RootUser, node: g.node, params: values{"vmid": g.vmid()}}
 }
@@ -66,11 +69,13 @@ func (r *request) forkStart(kind *guestKind) string {
 	return r.forkOnGuest(kind.taskPrefix+"start", kind, kind.start)
 }
 
-// status gives what VMs and containers have in common in a node's listing.
+// status returns the listing fields that VMs and containers have in common.
 func (g *guest) status() object {
 	row := object{"vmid": g.id, "status": "stopped", "uptime": 0, "cpu": 0, "mem": 0, "disk": 0, "netin": 0, "netout": 0}
 	if g.running {
-		row["status"], row["uptime"], row["pid"] = "running", int(time.Since(g.bootedAt).Seconds()), g.id+g.boots
+		row["status"] = "running"
+		row["uptime"] = int(time.Since(g.bootedAt).Seconds())
+		row["pid"] = g.id + g.boots
 	}
 	for _, key := range []string{"tags", "lock"} {
 		if g.config.has(key) {
@@ -83,7 +88,7 @@ func (g *guest) status() object {
 	return row
 }
 
-// listGuests answers a node's live listing of one kind of guest.
+// listGuests returns the handler that lists a node's guests of one kind, with their current status.
 func listGuests(kind *guestKind) handler {
 	return func(r *request) (any, error) {
 		rows := []object{}
@@ -101,9 +106,10 @@ func listGuests(kind *guestKind) handler {
 	}
 }
 
-// checkDestroyable makes the checks that come both before and inside the task.
+// checkDestroyable runs the checks that the engine makes both before the destroy task and inside it.
 func (r *request) checkDestroyable(g *guest) error {
-	if err := firstError(r.rootOnly("skiplock"), g.checkProtection(fmt.Sprintf("can't remove %s %d", g.kind.label, g.id))); err != nil {
+	protected := g.checkProtection(fmt.Sprintf("can't remove %s %d", g.kind.label, g.id))
+	if err := firstError(r.rootOnly("skiplock"), protected); err != nil {
 		return err
 	}
 	for _, guard := range destroyGuards {
@@ -114,7 +120,7 @@ func (r *request) checkDestroyable(g *guest) error {
 	return nil
 }
 
-// destroyGuest frees the volumes that the guest owns, and everything that is kept about it.
+// destroyGuest frees the volumes that the guest owns, and removes all state about it.
 func (t *task) destroyGuest(g *guest) error {
 	if err := t.checkUnlocked(g); err != nil {
 		return err
@@ -149,12 +155,12 @@ func (t *task) destroyGuest(g *guest) error {
 	return nil
 }
 
-// volumesToDestroy leaves out what a VM has only as a CD.
+// volumesToDestroy lists the guest's volumes, except those that are attached only as a CD.
 func (g *guest) volumesToDestroy() []string {
 	var ids []string
 	for _, config := range []values{g.config, g.pending} {
 		keys := config.keys()
-		// The engine comes to the EFI disk after the drives on buses.
+		// The engine handles the EFI disk after the drives on buses.
 		if i := slices.Index(keys, "efidisk0"); i >= 0 {
 			keys = append(slices.Delete(keys, i, i+1), "efidisk0")
 		}
@@ -175,7 +181,7 @@ func (c *cluster) forgetGuest(g *guest, purge bool) {
 	c.removeGuest(g)
 }
 
-// needToCreate is the check of a create, which may also be allowed by its pool.
+// needToCreate requires the privilege to create a guest, on its id or on the requested pool.
 func (r *request) needToCreate() error {
 	if err := r.checkPoolParam(); err != nil {
 		return err
@@ -193,7 +199,7 @@ func (r *request) checkPoolParam() error {
 	return nil
 }
 
-// needOnGuest asks for one of the privileges on the request's guest, or on the pool that
+// needOnGuest requires one of the privileges on the request's guest, or on the pool that
 // it is being created in.
 func (r *request) needOnGuest(privileges ...string) error {
 	if pool := r.params["pool"]; pool != "" && r.may("/pool/"+pool, privileges...) {
@@ -202,7 +208,7 @@ func (r *request) needOnGuest(privileges ...string) error {
 	return r.needAny("/vms/"+r.params["vmid"], privileges...)
 }
 
-// needBridge asks for the right to plug a NIC with these sub-keys into its bridge.
+// needBridge requires the privilege to connect the NIC to its bridge.
 func (r *request) needBridge(nic values) error {
 	if !nic.has("bridge") {
 		return nil

@@ -9,7 +9,8 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// storageMap is the targetstorage parameter: source to target, with "" for any source.
+// storageMap is the targetstorage parameter. It maps source storages to targets, and the key "" matches any
+// source.
 type storageMap map[string]string
 
 // storageMapParam reads a storage map, and checks that the target node has every storage that it names.
@@ -45,7 +46,10 @@ func (r *request) storageMapParam(name string, g *guest, target *node) (storageM
 			return nil, err
 		}
 		if !s.holds(g.kind.content) {
-			what := map[*guestKind]string{qemu: "vm images", lxc: "CT rootdirs"}[g.kind]
+			what := "vm images"
+			if g.kind == lxc {
+				what = "CT rootdirs"
+			}
 			return nil, failf("storage '%s' does not support %s", s.id, what)
 		}
 	}
@@ -97,7 +101,8 @@ func (c *cluster) checkTargetStorages(g *guest, ids []string, target *node, stor
 		if err != nil {
 			return err
 		}
-		storageID, content := ref.storage.id, ref.content
+		storageID := ref.storage.id
+		content := ref.content
 		if !ref.storage.shared() {
 			storageID = storages.target(storageID)
 		}
@@ -115,7 +120,8 @@ func (c *cluster) checkTargetStorages(g *guest, ids []string, target *node, stor
 	return nil
 }
 
-// checkOfflineCopy fails unless the two storages have a stream format in common. ZFS has only its own.
+// checkOfflineCopy fails unless the two storages have a stream format in common. ZFS supports only its own
+// format.
 func checkOfflineCopy(v *volume, to *storage) error {
 	var err error
 	switch from := v.storage; {
@@ -127,8 +133,8 @@ func checkOfflineCopy(v *volume, to *storage) error {
 	return failedTo("storage migration for '"+v.id()+"' to storage '"+to.id+"' failed - ", err)
 }
 
-// relocate moves a guest to a node, with its local disks. A disk keeps its name unless
-// that is taken there. Nothing moves unless everything can.
+// relocate moves a guest and its local disks to a node. A disk keeps its name unless the name is taken on the
+// target. If any disk cannot move, nothing moves.
 func (c *cluster) relocate(g *guest, target *node, storages storageMap) error {
 	destinations := map[*volume]*storage{}
 	local := c.localVolumes(g)
@@ -169,7 +175,7 @@ func (g *guest) renameVolume(from, to string) {
 type migration struct {
 	target   *node
 	storages storageMap
-	// prepare returns what stands in the way, if anything. It runs holding the guest's lock.
+	// prepare runs with the guest's lock held, and returns an error if the guest cannot move.
 	prepare func(t *task, g *guest) error
 	// finish runs at the end, whether or not the guest has moved.
 	finish func(t *task, g *guest)
@@ -230,7 +236,8 @@ func (t *task) copyAndRelocate(g *guest, m migration) error {
 			return err
 		}
 	}
-	local, oldIDs := t.localVolumes(g), map[*volume]string{}
+	local := t.localVolumes(g)
+	oldIDs := map[*volume]string{}
 	for _, v := range local {
 		oldIDs[v] = v.id()
 	}

@@ -25,7 +25,9 @@ func init() {
 		}
 		return nil
 	})
-	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) { delete(c.sectionsAt(haResourcesPath), g.haID()) })
+	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) {
+		delete(c.sectionsAt(haResourcesPath), g.haID())
+	})
 }
 
 func (g *guest) haID() string { return g.kind.haType + ":" + g.vmid() }
@@ -71,7 +73,7 @@ func checkHAResource(r *request, id string, old, next values) error {
 
 func (c *cluster) haResource(g *guest) values { return c.sectionsAt(haResourcesPath)[g.haID()] }
 
-// haState is the state that is asked of the guest, or "" if HA does not manage it.
+// haState returns the guest's requested HA state, or "" if HA does not manage it.
 func (c *cluster) haState(g *guest) string {
 	resource := c.haResource(g)
 	if resource == nil || resource["state"] == "ignored" {
@@ -80,7 +82,7 @@ func (c *cluster) haState(g *guest) string {
 	return cmp.Or(resource["state"], "started")
 }
 
-// haStatus is the ha member of a guest's current status.
+// haStatus returns the ha field of a guest's current status.
 func (c *cluster) haStatus(g *guest) object {
 	status := object{"managed": 0}
 	if state := c.haServiceState(g); state != "" {
@@ -89,7 +91,7 @@ func (c *cluster) haStatus(g *guest) object {
 	return status
 }
 
-// haGuest gives the request's guest if HA manages it, so that power requests go to HA.
+// haGuest returns the request's guest if its power requests go to the HA manager, and nil otherwise.
 func (r *request) haGuest(kind *guestKind) *guest {
 	if g := r.guests[r.params.number("vmid")]; g != nil && g.kind == kind && r.goesToHA(g) {
 		return g
@@ -99,7 +101,8 @@ func (r *request) haGuest(kind *guestKind) *guest {
 
 func moveHAResource(r *request) error {
 	id := haResourceID(r)
-	g, target := r.guestOfHAResource(id), r.nodeNamed(r.params["node"])
+	g := r.guestOfHAResource(id)
+	target := r.nodeNamed(r.params["node"])
 	switch {
 	case g == nil || r.haResource(g) == nil:
 		return failf("no such resource '%s'", id)

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// haReaction is how many task times the HA manager takes to notice a request.
+// haReaction is the number of task times that the HA manager takes to notice a request.
 const haReaction = 2
 
 // haError is the state of a service that HA has given up on. Only the request "disabled" ends it.
@@ -41,12 +41,13 @@ func (g *guest) checkHAError() error {
 	return nil
 }
 
-// forkHACommand starts a task that only files a request with the HA manager, and so succeeds whatever comes of it.
-func (r *request) forkHACommand(taskType, command string, g *guest, file func(resource values) error) string {
+// forkHACommand starts a task that only submits a request to the HA manager. The task succeeds even if the
+// manager later fails to carry out the request.
+func (r *request) forkHACommand(taskType, command string, g *guest, submit func(resource values) error) string {
 	return r.fork(taskType, g.vmid(), func(t *task) error {
 		err := failf("no such resource '%s'", g.haID())
 		if resource := t.haResource(g); resource != nil {
-			err = file(resource)
+			err = submit(resource)
 		}
 		if err != nil {
 			t.logf("%v", err)
@@ -67,19 +68,22 @@ func (r *request) forkHAStart(g *guest) string {
 	})
 }
 
-// forkHAStop passes on only the timeout, where 0 cuts the power. A service in error ignores the request.
+// forkHAStop asks the HA manager to stop a guest. Only the timeout is passed on, and 0 cuts the power. A
+// service in the error state ignores the request.
 func (r *request) forkHAStop(g *guest, timeout int) string {
 	command := fmt.Sprintf("crm-command stop %s %d", g.haID(), timeout)
 	return r.forkHACommand("hastop", command, g, func(resource values) error {
 		if g.ha.state != haError {
-			resource["state"], g.ha.stopTimeout = "stopped", timeout
+			resource["state"] = "stopped"
+			g.ha.stopTimeout = timeout
 			r.enforceHA(g)
 		}
 		return nil
 	})
 }
 
-// forkHAMigration passes on only the target node, so a storage map is lost.
+// forkHAMigration asks the HA manager to migrate a guest. Only the target node is passed on, so a storage map
+// is lost.
 func (r *request) forkHAMigration(g *guest, target *node) string {
 	return r.forkHACommand("hamigrate", "migrate "+g.haID()+" "+target.name, g, func(values) error {
 		if err := g.checkHAError(); err != nil {
@@ -90,12 +94,13 @@ func (r *request) forkHAMigration(g *guest, target *node) string {
 	})
 }
 
-// manage runs one piece of the HA manager's work on a guest, a little later and after any other.
+// manage runs work for the HA manager after its reaction time. Work on one guest never overlaps.
 func (c *cluster) manage(g *guest, work func()) {
 	c.later(haReaction*c.jobs.TaskTime(), func() {
 		// The lock fails only when the simulator closes.
 		_ = c.withFileLock("ha/"+g.haID(), false, time.Hour, func() error {
-			if c.guests[g.id] == g && c.haState(g) != "" && g.ha.state != haError && !g.node.down {
+			managed := c.guests[g.id] == g && c.haState(g) != ""
+			if managed && g.ha.state != haError && !g.node.down {
 				work()
 			}
 			return nil
@@ -125,24 +130,26 @@ func (c *cluster) enforceHA(g *guest) {
 		case !wanted && g.running:
 			g.ha.state = "request_stop"
 			c.stopByHA(g, g.ha.stopTimeout)
-			if g.ha.state = ""; g.running {
+			g.ha.state = ""
+			if g.running {
 				g.ha.state = haError
 			}
 		}
 	})
 }
 
-// stopByHA cuts a VM's power when the timeout ends, and never a container's.
+// stopByHA shuts a guest down. When the timeout ends, it cuts the power of a VM but never of a container.
 func (c *cluster) stopByHA(g *guest, timeout int) {
 	path, params := "/status/stop", values{}
 	if timeout > 0 {
 		path = "/status/shutdown"
 		params = values{"timeout": strconv.Itoa(timeout), "forceStop": strconv.Itoa(bit(g.kind == qemu))}
 	}
-	_ = c.callByHA(g, path, params) // The manager goes by whether the guest still runs.
+	_ = c.callByHA(g, path, params) // The manager only checks whether the guest still runs.
 }
 
-// startByHA tries max_restart more times, then on max_relocate other nodes, and then gives up.
+// startByHA starts a guest. It retries max_restart times, then tries max_relocate other nodes, and then gives
+// up.
 func (c *cluster) startByHA(g *guest) {
 	resource := c.haResource(g)
 	for relocations := resource.numberOr("max_relocate", 1); ; relocations-- {
@@ -161,8 +168,8 @@ func (c *cluster) startByHA(g *guest) {
 	}
 }
 
-// migrateByHA ignores a target that is down. After a migration that failed, the guest runs on where it was,
-// and only the failed task, which is root's, says why.
+// migrateByHA migrates a guest, unless the target is down. If the migration fails, the guest keeps running on
+// its node, and the reason is only in the failed task, which belongs to root.
 func (c *cluster) migrateByHA(g *guest, target *node, online bool) {
 	c.manage(g, func() {
 		if target.down || target == g.node {
@@ -179,7 +186,8 @@ func (c *cluster) moveByHA(g *guest, target *node, online bool) {
 	g.ha.state = "migrate"
 	defer func() { g.ha.state = "" }()
 	if !online || g.kind == lxc {
-		if g.ha.state = "relocate"; g.running {
+		g.ha.state = "relocate"
+		if g.running {
 			c.stopByHA(g, defaultShutdownSeconds)
 		}
 	}
@@ -187,5 +195,5 @@ func (c *cluster) moveByHA(g *guest, target *node, online bool) {
 	if g.kind == qemu {
 		params.merge(values{"force": "1", "with-local-disks": "1", "online": strconv.Itoa(bit(online))})
 	}
-	_ = c.callByHA(g, "/migrate", params) // The manager goes by where the guest is.
+	_ = c.callByHA(g, "/migrate", params) // The manager only checks where the guest is.
 }

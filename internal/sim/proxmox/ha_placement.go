@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Groups and rules are checked and stored; the HA manager moves no guest for them.
+// Groups and rules are validated and stored, but the HA manager does not move guests to satisfy them.
 const (
 	haGroupsPath = "/cluster/ha/groups"
 	haRulesPath  = "/cluster/ha/rules"
@@ -18,8 +18,11 @@ func init() {
 		check: checkHAGroup, remove: checkHAGroupUnused,
 	}).routes()
 	for route, verb := range map[string]string{
-		"GET " + haGroupsPath: "index groups", "POST " + haGroupsPath: "create group", "GET " + haGroupsPath + "/{group}": "read group",
-		"PUT " + haGroupsPath + "/{group}": "update group", "DELETE " + haGroupsPath + "/{group}": "delete group",
+		"GET " + haGroupsPath:                 "index groups",
+		"POST " + haGroupsPath:                "create group",
+		"GET " + haGroupsPath + "/{group}":    "read group",
+		"PUT " + haGroupsPath + "/{group}":    "update group",
+		"DELETE " + haGroupsPath + "/{group}": "delete group",
 	} {
 		groups[route] = untilMigrated(verb, groups[route])
 	}
@@ -39,7 +42,8 @@ func init() {
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) { c.purgeFromHARules(g.haID()) })
 }
 
-// untilMigrated refuses on version 9, where a cluster without groups counts as migrated.
+// untilMigrated makes a handler fail from version 9 on, where a cluster without groups counts as migrated to
+// rules.
 func untilMigrated(verb string, handle handler) handler {
 	return func(r *request) (any, error) {
 		if r.majorVersion() >= 9 {
@@ -67,7 +71,7 @@ func checkHAGroupUnused(r *request, id string, _ values) error {
 	return nil
 }
 
-// ignoreFalseDisable is why only "delete" enables a rule again.
+// ignoreFalseDisable drops disable=0, as the engine does. A rule can be enabled again only with delete=disable.
 func ignoreFalseDisable(r *request) error {
 	if !r.params.flag("disable") {
 		delete(r.params, "disable")
@@ -94,7 +98,7 @@ func checkHARule(r *request, id string, _, next values) error {
 	return nil
 }
 
-// haRuleConflict says why no placement can meet a rule, or gives "".
+// haRuleConflict returns the reason why no placement can satisfy a rule, or "".
 func (c *cluster) haRuleConflict(id string, rule values) string {
 	resources := rule.list("resources")
 	switch {
@@ -104,7 +108,9 @@ func (c *cluster) haRuleConflict(id string, rule values) string {
 		return "rule defines more resources than available nodes"
 	}
 	for otherID, other := range c.sectionsAt(haRulesPath) {
-		shared := slices.DeleteFunc(other.list("resources"), func(sid string) bool { return !slices.Contains(resources, sid) })
+		shared := slices.DeleteFunc(other.list("resources"), func(sid string) bool {
+			return !slices.Contains(resources, sid)
+		})
 		switch {
 		case otherID == id || other.flag("disable") || other["type"] != rule["type"]:
 		case rule.has("nodes") && len(shared) > 0:
@@ -121,7 +127,8 @@ func (c *cluster) purgeFromHARules(sid string) {
 	rules := c.sectionsAt(haRulesPath)
 	for id, rule := range rules {
 		rest := slices.DeleteFunc(rule.list("resources"), func(other string) bool { return other == sid })
-		if rule["resources"] = strings.Join(rest, ","); len(rest) == 0 {
+		rule["resources"] = strings.Join(rest, ",")
+		if len(rest) == 0 {
 			delete(rules, id)
 		}
 	}

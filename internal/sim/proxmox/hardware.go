@@ -7,15 +7,20 @@ import (
 	"strings"
 )
 
-// pciDevices are those of every node.
+// pciDevices lists the PCI devices that every node has.
 var pciDevices = []values{
-	{"id": "0000:00:00.0", "class": "0x060000", "vendor": "0x8086", "device": "0x29c0", "iommugroup": "0", "device_name": "Host bridge"},
 	{
-		"id": "0000:01:00.0", "class": "0x020000", "vendor": "0x8086", "device": "0x1572", "iommugroup": "11", "device_name": "Ethernet controller",
+		"id": "0000:00:00.0", "class": "0x060000", "vendor": "0x8086", "device": "0x29c0", "iommugroup": "0",
+		"device_name": "Host bridge",
+	},
+	{
+		"id": "0000:01:00.0", "class": "0x020000", "vendor": "0x8086", "device": "0x1572", "iommugroup": "11",
+		"device_name":      "Ethernet controller",
 		"subsystem_vendor": "0x8086", "subsystem_device": "0x0007",
 	},
 	{
-		"id": "0000:02:00.0", "class": "0x030000", "vendor": "0x10de", "device": "0x1eb8", "iommugroup": "12", "device_name": "Graphics card",
+		"id": "0000:02:00.0", "class": "0x030000", "vendor": "0x10de", "device": "0x1eb8", "iommugroup": "12",
+		"device_name":      "Graphics card",
 		"subsystem_vendor": "0x10de", "subsystem_device": "0x12a2",
 	},
 }
@@ -23,12 +28,12 @@ var pciDevices = []values{
 // usbDevices holds the id of the device at each port of every node.
 var usbDevices = values{"1-2": "0403:6001"}
 
-// mappingKind is one of the three families of hardware mappings.
+// mappingKind describes one type of hardware mapping: PCI, USB or directory.
 type mappingKind struct {
 	bus, failure string
-	// checksKey is the member of a listing that holds the findings.
+	// checksKey is the field of a listing that holds the results of the check-node parameter.
 	checksKey string
-	// fits tells whether a node has what an entry of the map describes.
+	// fits returns an error unless the node has the device that a map entry describes.
 	fits func(id string, entry values) error
 }
 
@@ -36,8 +41,9 @@ func init() {
 	serve(routes{"GET /nodes/{node}/hardware/pci": listPCIDevices})
 	serve(mappingKind{"pci", "{} hardware mapping failed: ", "checks", fitsPCIDevice}.routes())
 	serve(mappingKind{"usb", "{} hardware mapping failed: ", "errors", fitsUSBDevice}.routes())
-	// The simulator has no file system, so every directory is there.
-	serve(mappingKind{"dir", "{} directory mapping failed: ", "checks", func(string, values) error { return nil }}.routes())
+	// The simulator has no file system, so every directory counts as existing.
+	fitsDirectory := func(string, values) error { return nil }
+	serve(mappingKind{"dir", "{} directory mapping failed: ", "checks", fitsDirectory}.routes())
 }
 
 func listPCIDevices(r *request) (any, error) {
@@ -46,7 +52,8 @@ func listPCIDevices(r *request) (any, error) {
 		hidden = r.params.list("pci-class-blacklist")
 	}
 	for _, device := range pciDevices {
-		if !slices.ContainsFunc(hidden, func(class string) bool { return strings.HasPrefix(device["class"], "0x"+class) }) {
+		inClass := func(class string) bool { return strings.HasPrefix(device["class"], "0x"+class) }
+		if !slices.ContainsFunc(hidden, inClass) {
 			row := device.typed(r.operation.Params)
 			row["iommugroup"] = device.number("iommugroup")
 			rows = append(rows, row)
@@ -72,7 +79,7 @@ func (k mappingKind) routes() routes {
 	return family
 }
 
-// check wants the map in an update too, since the engine checks that as it does a create.
+// check requires the map parameter in an update too, because the engine validates an update like a create.
 func (k mappingKind) check(r *request, _ string, _, next values) error {
 	if !r.params.has("map") {
 		return failf("missing value for required option 'map'")
@@ -96,7 +103,8 @@ func entriesOn(nodeName string, mapping values) (entries []values) {
 }
 
 func (k mappingKind) view(r *request, id string, mapping values, row object) {
-	if row["type"] = k.bus; r.params.has("id") {
+	row["type"] = k.bus
+	if r.params.has("id") {
 		delete(row, "id")
 	}
 	if !r.params.has("check-node") {
@@ -104,11 +112,13 @@ func (k mappingKind) view(r *request, id string, mapping values, row object) {
 	}
 	entries, findings := entriesOn(r.params["check-node"], mapping), []values{}
 	if len(entries) == 0 {
-		findings = append(findings, values{"severity": "warning", "message": fmt.Sprintf("No mapping for node %s.", r.params["check-node"])})
+		message := fmt.Sprintf("No mapping for node %s.", r.params["check-node"])
+		findings = append(findings, values{"severity": "warning", "message": message})
 	}
 	for _, entry := range entries {
 		if err := k.fits(id, entry); err != nil {
-			findings = append(findings, values{"severity": "error", "message": fmt.Sprintf("Invalid configuration: %v\n", err)})
+			message := fmt.Sprintf("Invalid configuration: %v\n", err)
+			findings = append(findings, values{"severity": "error", "message": message})
 		}
 	}
 	row[k.checksKey] = findings
@@ -123,7 +133,8 @@ func fitsPCIDevice(id string, entry values) error {
 	if at < 0 {
 		return failf("pci device '%s' not found", address)
 	}
-	device, bare := pciDevices[at], strings.NewReplacer("0x", "").Replace
+	device := pciDevices[at]
+	bare := strings.NewReplacer("0x", "").Replace
 	actual := values{"id": device["vendor"] + ":" + device["device"], "iommugroup": device["iommugroup"]}
 	if device.has("subsystem_vendor") {
 		actual["subsystem-id"] = device["subsystem_vendor"] + ":" + device["subsystem_device"]

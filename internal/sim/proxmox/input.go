@@ -23,7 +23,7 @@ const maxBodyBytes = 512 << 10
 type input struct {
 	params values
 	upload *blob
-	// booleans and nulls name the members of a JSON body that text cannot stand for.
+	// booleans and nulls name the fields of a JSON body that had those types, which params cannot represent.
 	booleans, nulls []string
 }
 
@@ -80,7 +80,7 @@ func parseForm(form string) values {
 	return params
 }
 
-// unescape leaves text with a stray percent sign as it is.
+// unescape decodes URL-encoded text. It returns text with an invalid escape unchanged.
 func unescape(text string) string {
 	if plain, err := url.QueryUnescape(text); err == nil {
 		return plain
@@ -89,14 +89,14 @@ func unescape(text string) string {
 }
 
 func (in *input) readJSON(body []byte) error {
-	var members map[string]any
+	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
-	if err := decoder.Decode(&members); err != nil {
+	if err := decoder.Decode(&fields); err != nil {
 		return failf("malformed JSON string: %v", err)
 	}
-	for name, member := range members {
-		switch member := member.(type) {
+	for name, field := range fields {
+		switch field := field.(type) {
 		case nil:
 			in.nulls = append(in.nulls, name)
 			continue
@@ -105,30 +105,30 @@ func (in *input) readJSON(body []byte) error {
 		case map[string]any:
 			return badParam(name, "type check ('string') failed - got HASH")
 		case []any:
-			if len(member) == 0 {
+			if len(field) == 0 {
 				continue
 			}
 		}
-		in.params[name] = jsonText(member)
+		in.params[name] = jsonText(field)
 	}
 	return nil
 }
 
-func jsonText(member any) string {
-	switch member := member.(type) {
+func jsonText(field any) string {
+	switch field := field.(type) {
 	case bool:
-		return strconv.Itoa(bit(member))
+		return strconv.Itoa(bit(field))
 	case []any:
-		items := make([]string, len(member))
-		for i, item := range member {
+		items := make([]string, len(field))
+		for i, item := range field {
 			items[i] = jsonText(item)
 		}
 		return strings.Join(items, schema.ArraySeparator)
 	}
-	return fmt.Sprint(member)
+	return fmt.Sprint(field)
 }
 
-// check holds the parameters against the operation's description.
+// check validates the parameters against the operation's schema.
 func (in *input) check(described *spec.Schema) error {
 	problems := schema.Check(described, in.params)
 	for name, value := range in.params {

@@ -7,9 +7,10 @@ import (
 
 const firstGuestID = 100
 
-// populate gives a new cluster one of the starting inventories, and that many running VMs.
+// populate fills a new cluster with the named inventory and the given number of running VMs.
 func (c *cluster) populate(inventory string, vms int) error {
-	c.packageVersion, c.qemuVersion = c.api.Version+".0", strconv.Itoa(c.majorVersion()+1)+".0.0"
+	c.packageVersion = c.api.Version + ".0"
+	c.qemuVersion = strconv.Itoa(c.majorVersion()+1) + ".0.0"
 	c.configs[ipamsPath] = sections{"pve": {"type": "pve"}}
 	c.configs[realmsPath] = sections{
 		"pam": {"type": "pam", "comment": "Linux PAM standard authentication"},
@@ -27,7 +28,8 @@ func (c *cluster) populate(inventory string, vms int) error {
 			n.interfaces["eno3"] = values{"type": "eth", "exists": "1", "priority": "6"}
 		}
 		storages["local-lvm"] = values{"type": "lvmthin", "vgname": "pve", "thinpool": "data", "content": "images,rootdir"}
-		c.access.addUser(adminUser, "").tokens[adminTokenName] = &token{settings: values{"privsep": "0"}, secret: adminTokenSecret}
+		adminToken := &token{settings: values{"privsep": "0"}, secret: adminTokenSecret}
+		c.access.addUser(adminUser, "").tokens[adminTokenName] = adminToken
 		c.access.grant("/", subject{"user", adminUser}, "Administrator", true)
 		return c.addFleet(vms, "local-lvm")
 	case "recorded":
@@ -37,7 +39,7 @@ func (c *cluster) populate(inventory string, vms int) error {
 		if c.majorVersion() >= 9 {
 			c.packageVersion, c.qemuVersion = "9.2.11", "7.2.22"
 		}
-		// That node's guests had no operating system.
+		// The guests on the recorded node had no operating system.
 		c.behaviours[AllGuests] = Behaviour{IgnoresACPI: true, SilentAgent: true, KeepsDevices: true}
 		return c.addFleet(vms, "data")
 	}

@@ -16,7 +16,8 @@ func (c *cluster) recordPart(kind server.EventKind, object string, g *guest, nam
 	c.events.Record(server.Event{Kind: kind, Object: object, ID: g.vmid() + "/" + name, Guest: g.vmid()})
 }
 
-// record must run while the guest's configuration still names the volume.
+// record adds an event about the volume to the journal. Call it while the guest's configuration still names the
+// volume.
 func (v *volume) record(kind server.EventKind) {
 	c := v.storage.cluster
 	event := server.Event{Kind: kind, Object: "disk", ID: v.id()}
@@ -54,7 +55,7 @@ func (c *cluster) userOfVolume(v *volume) *guest {
 	return nil
 }
 
-// watchDevices returns a function that records the disks and NICs which the guest has lost since.
+// watchDevices returns a function that records the disks and NICs that were detached since this call.
 // It compares the configurations of the next boot, so a queued detach is recorded once, when it is queued.
 func (c *cluster) watchDevices(g *guest) (recordDetached func()) {
 	before := g.nextBoot()

@@ -5,21 +5,22 @@ import (
 	"time"
 )
 
-// How long the engine waits for a guest's file lock.
+// These are the times that the engine waits for a guest's file lock.
 const (
 	lockPatience    = 10 * time.Second
 	reservePatience = 5 * time.Second
 	clonePatience   = time.Second
 )
 
-// fileLock is a lock file that has holders.
+// fileLock is a lock file that is currently held.
 type fileLock struct {
 	holders int
 	shared  bool
 	freed   chan struct{}
 }
 
-// withGuestLock runs body holding the guest's file lock, or fails when patience runs out.
+// withGuestLock runs body with the guest's file lock held. It fails if it cannot get the lock within the
+// timeout.
 func (c *cluster) withGuestLock(kind *guestKind, id int, patience time.Duration, body func() error) error {
 	return c.withFileLock(kind.lockPath(id), false, patience, body)
 }
@@ -41,7 +42,8 @@ func (c *cluster) withFileLock(path string, shared bool, patience time.Duration,
 	}
 	held.holders++
 	defer func() {
-		if held.holders--; held.holders == 0 {
+		held.holders--
+		if held.holders == 0 {
 			delete(c.fileLocks, path)
 			close(held.freed)
 		}

@@ -26,15 +26,16 @@ func init() {
 
 func isToken(caller string) bool { return strings.Contains(caller, "!") }
 
-// userOf gives the user behind a caller, which may be one of that user's tokens.
+// userOf returns the user of a caller, which is either a user id or a token id.
 func userOf(caller string) string {
 	user, _, _ := strings.Cut(caller, "!")
 	return user
 }
 
-// authenticate names the caller. A ticket wins over a token that is sent with it.
+// authenticate returns the caller's id. If a request has both a ticket and a token, the ticket is used.
 func (c *cluster) authenticate(r *http.Request, path string) (string, error) {
-	if operation, _ := c.api.Match(r.Method, path); operation != nil && operation.Permissions != nil && operation.Permissions.User == "world" {
+	operation, _ := c.api.Match(r.Method, path)
+	if operation != nil && operation.Permissions != nil && operation.Permissions.User == "world" {
 		return "", nil
 	}
 	defer c.lock()()
@@ -44,7 +45,8 @@ func (c *cluster) authenticate(r *http.Request, path string) (string, error) {
 		if !valid {
 			return "", failed
 		}
-		if r.Method != http.MethodGet && !strings.HasSuffix(path, "/upload") && r.Header.Get("CSRFPreventionToken") != login.csrfToken {
+		needsCSRFToken := r.Method != http.MethodGet && !strings.HasSuffix(path, "/upload")
+		if needsCSRFToken && r.Header.Get("CSRFPreventionToken") != login.csrfToken {
 			return "", refused(http.StatusUnauthorized, "Permission denied - invalid csrf token")
 		}
 		return login.user, nil
@@ -54,7 +56,8 @@ func (c *cluster) authenticate(r *http.Request, path string) (string, error) {
 		return "", refused(http.StatusUnauthorized, "No ticket")
 	}
 	id, secret, _ := strings.Cut(strings.TrimLeft(credentials, "= "), "=")
-	if token := c.access.token(id); token == nil || token.secret != secret || expired(token.settings) || !c.access.mayLogIn(userOf(id)) {
+	token := c.access.token(id)
+	if token == nil || token.secret != secret || expired(token.settings) || !c.access.mayLogIn(userOf(id)) {
 		return "", failed
 	}
 	return id, nil
@@ -111,7 +114,7 @@ func createTicket(r *request) (any, error) {
 	return object{"username": id, "ticket": text, "CSRFPreventionToken": login.csrfToken, "cap": object{}}, nil
 }
 
-// challenge returns a ticket that is good only for sending the second factor.
+// challenge returns a ticket that is valid only for sending the second factor.
 func (a *access) challenge(id string) object {
 	text := fmt.Sprintf("PVE:!tfa!%s:%08X::%s", url.QueryEscape(`{"totp":true}`), time.Now().Unix(), rand.Text())
 	a.challenges[text] = id
@@ -128,7 +131,7 @@ func (a *access) useCode(id, response string) bool {
 	return true
 }
 
-// RequireOTP gives a user a second factor. Each of the codes is good for one login.
+// RequireOTP makes a user's logins require a second factor. Each code is valid for one login.
 func (s *Simulator) RequireOTP(userID string, codes ...string) {
 	defer s.cluster.lock()()
 	account := mustFind(s.cluster.access.users[userID], userID)

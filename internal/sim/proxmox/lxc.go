@@ -16,19 +16,22 @@ const (
 	rawKey = "lxc"
 )
 
-// lxc gets its functions in init, since they refer back to it.
+// lxc is the kind of containers. Its functions are set in init to avoid an initialization cycle.
 var lxc = &guestKind{
 	name: "lxc", label: "CT", configDir: "lxc", lockFile: "/run/lock/lxc/pve-config-%d.lock",
 	haType: "ct", taskPrefix: "vz", content: "rootdir",
 }
 
 func init() {
-	lxc.volumeIn, lxc.status, lxc.start, lxc.applyPending = ctVolumeIn, ctStatus, startCT, applyCTPending
+	lxc.volumeIn = ctVolumeIn
+	lxc.status = ctStatus
+	lxc.start = startCT
+	lxc.applyPending = applyCTPending
 	serve(snapshotRoutes(lxc))
 	serve(routes{
 		"GET /nodes/{node}/lxc": listGuests(lxc),
-		"GET " + ctPath: index("subdir", strings.Fields(
-			"config pending status vncproxy termproxy vncwebsocket spiceproxy migrate clone rrd rrddata firewall snapshot resize interfaces")...),
+		"GET " + ctPath: index("subdir", strings.Fields(`config pending status vncproxy termproxy vncwebsocket
+			spiceproxy migrate clone rrd rrddata firewall snapshot resize interfaces`)...),
 		"GET " + ctPath + "/config":         onGuest(lxc, readCTConfig),
 		"GET " + ctPath + "/pending":        onGuest(lxc, readCTPending),
 		"GET " + ctPath + "/status/current": onGuest(lxc, readCTStatus),
@@ -36,7 +39,7 @@ func init() {
 	})
 }
 
-// ctOptions describes the keys of a container's configuration.
+// ctOptions returns the schema of a container's configuration.
 func (c *cluster) ctOptions() *spec.Schema {
 	return c.api.Operation("PUT " + ctPath + "/config").Params
 }
@@ -48,7 +51,7 @@ func (r *request) ctOptionsIn() values {
 	return options
 }
 
-// hiddenKeys lists those that the caller may not read.
+// hiddenKeys lists the configuration keys that the caller may not read.
 func (r *request) hiddenKeys(g *guest) []string {
 	if r.may(g.aclPath(), "VM.Config.Options") {
 		return nil
@@ -62,7 +65,8 @@ func readCTConfig(r *request, g *guest) (any, error) {
 		return nil, err
 	}
 	answer := config.without(r.hiddenKeys(g)...).typed(r.ctOptions())
-	if answer["digest"] = g.digest(); config.has(rawKey) {
+	answer["digest"] = g.digest()
+	if config.has(rawKey) {
 		var pairs [][]string
 		for line := range strings.SplitSeq(config[rawKey], "\n") {
 			pairs = append(pairs, strings.SplitN(line, ": ", 2))
@@ -72,7 +76,7 @@ func readCTConfig(r *request, g *guest) (any, error) {
 	return answer, nil
 }
 
-// readCTPending leaves out the low-level lines, as the engine does all that is not plain text.
+// readCTPending omits the low-level lines, because the engine omits every value that is not plain text.
 func readCTPending(r *request, g *guest) (any, error) {
 	hidden := append(r.hiddenKeys(g), rawKey)
 	rows := g.pendingRows(func(config values) object { return config.typed(r.ctOptions()) })
@@ -85,7 +89,8 @@ func ctStatus(g *guest) object {
 	config, row := g.config, g.status()
 	maps.Copy(row, object{
 		"type": lxc.name, "name": cmp.Or(config["hostname"], "CT"+g.vmid()), "cpus": config.numberOr("cores", nodeCPUs),
-		"maxmem": int64(config.numberOr("memory", defaultMemoryMB)) * mib, "swap": 0, "maxswap": int64(config.number("swap")) * mib,
+		"maxmem": int64(config.numberOr("memory", defaultMemoryMB)) * mib,
+		"swap":   0, "maxswap": int64(config.number("swap")) * mib,
 		"maxdisk": parseSize(parseMount(config["rootfs"]).values["size"], 1), "diskread": 0, "diskwrite": 0,
 	})
 	return row
@@ -99,8 +104,11 @@ func readCTStatus(r *request, g *guest) (any, error) {
 
 func destroyCT(r *request, g *guest) (any, error) {
 	check := func(g *guest) error {
-		if err := firstError(r.checkDestroyable(g), r.checkUnlocked(g)); err != nil || !g.running || r.params.flag("force") {
+		if err := firstError(r.checkDestroyable(g), r.checkUnlocked(g)); err != nil {
 			return err
+		}
+		if !g.running || r.params.flag("force") {
+			return nil
 		}
 		return failf("unable to destroy CT %d - container is running", g.id)
 	}

@@ -16,7 +16,7 @@ type ctClone struct {
 	target *node
 }
 
-// cloneCT claims the new id at once, and locks the source until the task ends.
+// cloneCT reserves the new id before the task starts, and locks the source until the task ends.
 func cloneCT(r *request, source *guest) (any, error) {
 	c := &ctClone{request: r, source: source, target: r.node}
 	if err := r.withGuestLock(lxc, source.id, lockPatience, c.check); err != nil {
@@ -24,7 +24,8 @@ func cloneCT(r *request, source *guest) (any, error) {
 	}
 	config := c.newConfig()
 	g := r.addGuest(lxc, r.params.number("newid"), r.node, config.without(mountKeys(config)...))
-	g.config["lock"], source.config["lock"] = "create", "disk"
+	g.config["lock"] = "create"
+	source.config["lock"] = "disk"
 	return r.spawn("vzclone", source.vmid(), func(t *task) error {
 		defer delete(source.config, "lock")
 		t.logf("creating a clone of container %d with ID %d", source.id, g.id)
@@ -41,16 +42,19 @@ func cloneCT(r *request, source *guest) (any, error) {
 }
 
 func (c *ctClone) check() (err error) {
-	c.config, c.full = c.source.config, c.params.flagOr("full", !c.source.config.flag("template"))
+	c.config = c.source.config
+	c.full = c.params.flagOr("full", !c.source.config.flag("template"))
 	if name := cmp.Or(c.params["target"], "localhost"); name != "localhost" {
-		if c.target = c.nodeNamed(name); c.target == nil {
+		c.target = c.nodeNamed(name)
+		if c.target == nil {
 			return failf("no such cluster node '%s'", name)
 		}
 	}
 	if c.params.has("snapname") {
 		c.config, err = c.source.snapshotNamed(c.params["snapname"])
 	}
-	switch other, err := c.guests[c.params.number("newid")], firstError(c.checkPoolParam(), c.checkUnlocked(c.source), err); {
+	other := c.guests[c.params.number("newid")]
+	switch err := firstError(c.checkPoolParam(), c.checkUnlocked(c.source), err); {
 	case err != nil:
 		return err
 	case other != nil:
@@ -92,14 +96,14 @@ func (c *ctClone) checkMount(key string, m mount) error {
 	return c.need(s.aclPath(), "Datastore.AllocateSpace")
 }
 
-// newConfig is the source's with new MAC addresses. Its volumes are still the source's.
+// newConfig returns the source's configuration with new MAC addresses. It still names the source's volumes.
 func (c *ctClone) newConfig() values {
 	config := c.config.without("template", "parent", "snaptime")
 	maps.DeleteFunc(config, func(key, _ string) bool { return stem(key) == "unused" })
 	c.renewCTMACs(config)
 	config.merge(values{"hostname": cmp.Or(c.params["hostname"], config["hostname"])})
 	if description := c.params["description"]; description != "" {
-		config["description"] = storedDescription(description)
+		config["description"] = asComment(description)
 	}
 	return config
 }
@@ -113,7 +117,8 @@ func (c *ctClone) cloneMounts(g *guest, config values) error {
 			freeAll(made)
 			return err
 		}
-		made, config[key] = append(made, v), m.holding(v).String()
+		made = append(made, v)
+		config[key] = m.holding(v).String()
 	}
 	return nil
 }

@@ -17,12 +17,12 @@ func init() {
 	})
 }
 
-// RootAccount is what a container's root user was given when it was made. No call reads it back.
+// RootAccount holds the credentials that a container's root user was created with. The API never returns them.
 type RootAccount struct{ Password, Keys string }
 
 type rootAccounts struct{ byGuest map[int]RootAccount }
 
-// RootAccount gives that of the container which was last made from a template under this id.
+// RootAccount returns the root account of the container that was last created from a template with this id.
 func (s *Simulator) RootAccount(vmid int) RootAccount {
 	defer s.cluster.lock()()
 	return stateOf[rootAccounts](s.cluster).byGuest[vmid]
@@ -56,12 +56,13 @@ func createCT(r *request) (any, error) {
 	}).upid, nil
 }
 
-// newCTOptions checks a request to make a container, and gives the configuration that it asks for.
+// newCTOptions validates a request to create a container, and returns the requested configuration.
 func (r *request) newCTOptions() (values, error) {
 	options := r.ctOptionsIn().without("unprivileged")
 	maps.DeleteFunc(options, func(key, _ string) bool { return stem(key) == "unused" })
-	// Version 9 made unprivileged the default, and the opposite a privilege.
-	guarded, base := r.majorVersion() >= 9, values{}
+	// From version 9 on, containers are unprivileged by default, and a privileged one requires Sys.Modify.
+	guarded := r.majorVersion() >= 9
+	base := values{}
 	if r.params.flagOr("unprivileged", guarded) {
 		base["unprivileged"] = "1"
 	} else if guarded {
@@ -69,7 +70,12 @@ func (r *request) newCTOptions() (values, error) {
 			return nil, err
 		}
 	}
-	if err := firstError(checkPublicKeys(r.params["ssh-public-keys"]), r.needToCreate(), r.needForCT(base, options, nil), r.checkOSTemplate()); err != nil {
+	if err := firstError(
+		checkPublicKeys(r.params["ssh-public-keys"]),
+		r.needToCreate(),
+		r.needForCT(base, options, nil),
+		r.checkOSTemplate(),
+	); err != nil {
 		return nil, err
 	}
 	if err := r.placeMounts(options); err != nil {
@@ -100,7 +106,7 @@ func (r *request) checkOSTemplate() error {
 	return r.needAny(ref.storage.aclPath(), "Datastore.AllocateSpace", "Datastore.Audit")
 }
 
-// placeMounts gives the default storage to the volumes that name none, and checks each storage.
+// placeMounts assigns the default storage to the volumes that name none, and checks each storage.
 func (r *request) placeMounts(options values) error {
 	fallback := cmp.Or(r.params["storage"], "local")
 	if len(mountKeys(options)) == 0 {
@@ -127,14 +133,16 @@ func (r *request) placeMounts(options values) error {
 	return nil
 }
 
-// buildCT fills a reserved container's configuration and makes its volumes, or leaves none behind.
+// buildCT fills in a reserved container's configuration and creates its volumes. On failure it frees them
+// again.
 func (t *task) buildCT(g *guest, options values) error {
 	archive := t.params["ostemplate"]
 	if t.volume(g.node, archive) == nil {
 		return failf("volume '%s' does not exist", archive)
 	}
 	config := values{
-		"hostname": "CT" + g.vmid(), "memory": strconv.Itoa(defaultMemoryMB), "swap": strconv.Itoa(defaultSwapMB), "arch": "amd64", "ostype": systemIn(archive),
+		"hostname": "CT" + g.vmid(), "memory": strconv.Itoa(defaultMemoryMB), "swap": strconv.Itoa(defaultSwapMB),
+		"arch": "amd64", "ostype": systemIn(archive),
 	}
 	config.merge(options)
 	var made []*volume
@@ -145,7 +153,8 @@ func (t *task) buildCT(g *guest, options values) error {
 			freeAll(made)
 			return err
 		}
-		if config[key] = m.String(); wanted.isNew() {
+		config[key] = m.String()
+		if wanted.isNew() {
 			made = append(made, t.volume(g.node, m.volume()))
 		}
 	}
@@ -159,7 +168,7 @@ func (t *task) buildCT(g *guest, options values) error {
 	return nil
 }
 
-// systemIn tells the distribution by a template's name, where the engine looks inside.
+// systemIn guesses the distribution from a template's name. The engine inspects the archive instead.
 func systemIn(archive string) string {
 	for _, system := range strings.Fields("alpine archlinux centos devuan fedora gentoo nixos opensuse ubuntu") {
 		if strings.Contains(path.Base(archive), system) {
@@ -169,7 +178,7 @@ func systemIn(archive string) string {
 	return "debian"
 }
 
-// convertCT answers null, although a task does the work.
+// convertCT converts a container to a template. It returns no task ID, although a task does the work.
 func convertCT(r *request, g *guest) (any, error) {
 	if err := r.checkConvertible(g); err != nil {
 		return nil, err

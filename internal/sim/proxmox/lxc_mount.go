@@ -18,7 +18,7 @@ func init() {
 // mount is the value of rootfs or of a key such as mp0.
 type mount struct{ values }
 
-// volumeMount is the kind of a mount that is no path of the node.
+// volumeMount is the kind of a mount that is backed by a volume, not by a path on the node.
 const volumeMount = "volume"
 
 var newMountVolume = regexp.MustCompile(`^[^/:\s]+:\d+(\.\d+)?$`)
@@ -36,7 +36,10 @@ func (m mount) String() string {
 
 func (m mount) volume() string { return m.values["volume"] }
 
-func (m mount) storageID() string { id, _, _ := strings.Cut(m.volume(), ":"); return id }
+func (m mount) storageID() string {
+	id, _, _ := strings.Cut(m.volume(), ":")
+	return id
+}
 
 func (m mount) isNew() bool { return newMountVolume.MatchString(m.volume()) }
 
@@ -51,14 +54,14 @@ func (m mount) kind() string {
 }
 
 func (m mount) holding(v *volume) mount {
-	held := m.without()
+	held := m.clone()
 	held["volume"], held["size"] = v.id(), formatSize(v.size)
 	return mount{held}
 }
 
 func isMountKey(key string) bool { return key == "rootfs" || stem(key) == "mp" }
 
-// mountKeys lists the root volume first.
+// mountKeys lists the keys of a container's mounts in order, starting with rootfs.
 func mountKeys(config values) []string {
 	keys := slices.DeleteFunc(config.keys(), func(key string) bool { return stem(key) != "mp" })
 	slices.SortFunc(keys, func(a, b string) int { return slot(a) - slot(b) })
@@ -75,7 +78,7 @@ func ctVolumeIn(key, value string) string {
 	return ""
 }
 
-// snapshotHolds tells whether a snapshot has the volume.
+// snapshotHolds reports whether a snapshot has the volume.
 func (g *guest) snapshotHolds(volumeID string) bool {
 	for _, snapshot := range g.snapshots {
 		for key, value := range snapshot {
@@ -87,8 +90,8 @@ func (g *guest) snapshotHolds(volumeID string) bool {
 	return false
 }
 
-// provideMount makes the volume that a mount asks for, and gives the mount as it is to be
-// stored. A missing volume is noticed only when it is mounted.
+// provideMount creates the volume that a mount asks for, and returns the mount in its stored form. A missing
+// volume causes an error only when it is mounted.
 func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
 	v := c.volume(g.node, m.volume())
 	switch {
@@ -109,7 +112,8 @@ func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
 	return m.holding(v), nil
 }
 
-// freeMount names a new volume: a folder on ZFS and for a size of 0, and otherwise a raw image.
+// freeMount returns a reference for a new volume. It is a subvolume on ZFS or for a size of 0, and otherwise a
+// raw image.
 func (s *storage) freeMount(owner int, size int64) volumeRef {
 	if s.is("zfspool") || size == 0 && s.root() != "" {
 		return s.freeDisk(owner, "subvol")

@@ -11,7 +11,8 @@ import (
 
 const bridgeMTU = 1500
 
-// prepareCTOptions checks values beyond their description, and spells them as the engine stores them.
+// prepareCTOptions makes the checks that the schema cannot express, and rewrites values as the engine stores
+// them.
 func (r *request) prepareCTOptions(options values) (err error) {
 	for _, key := range options.keys() {
 		switch value := options[key]; stem(key) {
@@ -30,26 +31,19 @@ func (r *request) prepareCTOptions(options values) (err error) {
 		case "tags":
 			options[key] = normalTags(value)
 		case "description":
-			options[key] = storedDescription(value)
+			options[key] = asComment(value)
 		case "net":
 			options[key], err = r.prepareCTNIC(key, mustParse(r.ctOptions().Member(key), value))
 		case "rootfs", "mp":
 			m := mount{mustParse(r.ctOptions().Member(key), value)}
-			options[key], err = m.String(), r.checkMountStorage(m)
+			options[key] = m.String()
+			err = r.checkMountStorage(m)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// storedDescription ends in a line break, since each line is kept as a comment.
-func storedDescription(text string) string {
-	if text = strings.TrimRight(text, "\n"); text == "" {
-		return ""
-	}
-	return text + "\n"
 }
 
 func (c *cluster) prepareCTNIC(key string, nic values) (string, error) {
@@ -62,10 +56,11 @@ func (c *cluster) prepareCTNIC(key string, nic values) (string, error) {
 	return c.printCTNIC(nic), nil
 }
 
-// printCTNIC draws a MAC address for a NIC that has none.
+// printCTNIC formats a container's NIC, and generates a MAC address if it has none.
 func (c *cluster) printCTNIC(nic values) string {
 	keys := nic.without("name")
-	if keys["type"] = "veth"; keys["hwaddr"] == "" {
+	keys["type"] = "veth"
+	if keys["hwaddr"] == "" {
 		keys["hwaddr"] = c.randomMAC()
 	}
 	return "name=" + nic["name"] + "," + printProperties(keys, "")
@@ -85,15 +80,17 @@ func (r *request) checkMountStorage(m mount) error {
 	return err
 }
 
-// ctPrivileges covers the families of keys that need another than VM.Config.Options.
+// ctPrivileges maps each key, without its index, to the privilege it requires. Other keys require
+// VM.Config.Options.
 var ctPrivileges = values{
 	"cores": "VM.Config.CPU", "cpuunits": "VM.Config.CPU", "cpulimit": "VM.Config.CPU",
 	"rootfs": "VM.Config.Disk", "mp": "VM.Config.Disk", "memory": "VM.Config.Memory", "swap": "VM.Config.Memory",
-	"net": "VM.Config.Network", "nameserver": "VM.Config.Network", "searchdomain": "VM.Config.Network", "hostname": "VM.Config.Network",
+	"net": "VM.Config.Network", "nameserver": "VM.Config.Network", "searchdomain": "VM.Config.Network",
+	"hostname": "VM.Config.Network",
 	"features": "VM.Allocate",
 }
 
-// needForCT asks for the rights to set and to drop keys of a container with this configuration.
+// needForCT requires the privileges to set and to drop the keys on a container with this configuration.
 func (r *request) needForCT(config, set values, drop []string) error {
 	if r.caller == RootUser {
 		return nil
@@ -112,7 +109,8 @@ func (r *request) needForCT(config, set values, drop []string) error {
 	return nil
 }
 
-// needForCTValue is for a caller other than root. The value is "" for a key that is dropped.
+// needForCTValue checks whether a caller other than root may set a value. The value is "" for a key that is
+// dropped.
 func (r *request) needForCTValue(config values, key, value string) error {
 	rootOnly := func(what string) error { return forbidden(what + " is only allowed for root@pam") }
 	switch stem(key) {
@@ -123,11 +121,13 @@ func (r *request) needForCTValue(config values, key, value string) error {
 	case "net":
 		return firstError(r.needBridge(parseProperties(config[key], "")), r.needBridge(parseProperties(value, "")))
 	case "features":
-		before, after := parseProperties(config[key], "").without("nesting"), parseProperties(value, "").without("nesting")
+		before := parseProperties(config[key], "").without("nesting")
+		after := parseProperties(value, "").without("nesting")
 		if !config.flag("unprivileged") {
 			return rootOnly("changing feature flags for privileged container")
 		}
-		if slices.ContainsFunc(append(before.keys(), after.keys()...), func(name string) bool { return before[name] != after[name] }) {
+		changed := func(name string) bool { return before[name] != after[name] }
+		if slices.ContainsFunc(append(before.keys(), after.keys()...), changed) {
 			return rootOnly("changing feature flags (except nesting)")
 		}
 	case "rootfs", "mp":

@@ -18,7 +18,7 @@ func init() {
 	})
 }
 
-// runningCT gives the request's container if it runs on this node, and nil otherwise.
+// runningCT returns the request's container if it runs on this node, and nil otherwise.
 func (r *request) runningCT() *guest {
 	if g, err := r.guestHere(lxc); err == nil && g.running {
 		return g
@@ -102,7 +102,9 @@ func requestCTShutdown(r *request, g *guest) string {
 	if r.goesToHA(g) {
 		return r.forkHAStop(g, r.params.numberOr("timeout", defaultShutdownSeconds))
 	}
-	return r.forkOnGuest("vzshutdown", lxc, func(t *task, g *guest) error { return t.shutDownCT(g, t.params.flag("forceStop")) })
+	return r.forkOnGuest("vzshutdown", lxc, func(t *task, g *guest) error {
+		return t.shutDownCT(g, t.params.flag("forceStop"))
+	})
 }
 
 func (t *task) shutDownCT(g *guest, force bool) error {
@@ -150,7 +152,7 @@ func migrateCT(r *request, g *guest) (any, error) {
 			stopped = g.running
 			return firstError(t.shutDownGuest(g, true), t.scanLocalMounts(g))
 		},
-		// It starts again where it is, whether or not it could move.
+		// A container that was stopped for the migration starts again, whether or not it moved.
 		finish: func(t *task, g *guest) {
 			if !stopped {
 				return
@@ -174,7 +176,7 @@ func (r *request) checkCTCanMove(g *guest) error {
 	return nil
 }
 
-// scanLocalMounts runs when the container is already down.
+// scanLocalMounts checks that the local volumes can move. It runs after the container has stopped.
 func (r *request) scanLocalMounts(g *guest) error {
 	for _, v := range r.localVolumes(g) {
 		switch {
@@ -189,13 +191,13 @@ func (r *request) scanLocalMounts(g *guest) error {
 	return nil
 }
 
-// readCTInterfaces answers null for a container that does not run here.
+// readCTInterfaces returns null for a container that is not running on this node.
 func readCTInterfaces(r *request) (any, error) {
 	g := r.runningCT()
 	if g == nil {
 		return nil, nil
 	}
-	rows := []object{ctInterface("lo", "00:00:00:00:00:00", netip.MustParsePrefix("127.0.0.1/8"), netip.MustParsePrefix("::1/128"))}
+	rows := []object{ctInterface("lo", loopbackMAC, loopbackAddresses...)}
 	for _, key := range g.nicKeys() {
 		nic := parseProperties(g.config[key], "")
 		addresses := slices.DeleteFunc(r.addressesOf(g, key, nic["hwaddr"], nic), func(address netip.Prefix) bool {
@@ -208,14 +210,17 @@ func readCTInterfaces(r *request) (any, error) {
 }
 
 func ctInterface(name, mac string, addresses ...netip.Prefix) object {
-	row, listed := object{"name": name, "hardware-address": strings.ToLower(mac), "hwaddr": strings.ToLower(mac)}, []object{}
+	row := object{"name": name, "hardware-address": strings.ToLower(mac), "hwaddr": strings.ToLower(mac)}
+	listed := []object{}
 	for _, address := range addresses {
 		family := "inet6"
 		if address.Addr().Is4() {
 			family = "inet"
 		}
 		row[family] = address.String()
-		listed = append(listed, object{"ip-address": address.Addr().String(), "ip-address-type": family, "prefix": address.Bits()})
+		listed = append(listed, object{
+			"ip-address": address.Addr().String(), "ip-address-type": family, "prefix": address.Bits(),
+		})
 	}
 	row["ip-addresses"] = listed
 	return row

@@ -2,7 +2,7 @@ package proxmox
 
 import "cmp"
 
-// restoreCT makes every volume anew, and leaves those empty that the backup did not save.
+// restoreCT creates every volume again. The volumes that the backup did not save are empty.
 func restoreCT(r *request) (any, error) {
 	options := r.ctOptionsIn().without("unprivileged")
 	if len(mountKeys(options)) > 0 {
@@ -48,7 +48,7 @@ func (t *task) restoreCTFrom(g *guest, saved *archive, options values) error {
 	case saved.kind != lxc:
 		return failf("ERROR: archive contains no configuration file")
 	}
-	config := saved.config.without()
+	config := saved.config.clone()
 	if err := t.restoreMounts(g, saved, config); err != nil {
 		return err
 	}
@@ -83,7 +83,8 @@ func (t *task) restoreMounts(g *guest, saved *archive, config values) error {
 			freeAll(made)
 			return err
 		}
-		made, config[key] = append(made, v), m.holding(v).String()
+		made = append(made, v)
+		config[key] = m.holding(v).String()
 	}
 	return nil
 }

@@ -12,8 +12,8 @@ func init() {
 	})})
 }
 
-// updateCT stages every key as pending, and then applies what it can. Unlike a VM's
-// update, one that cannot be applied stores nothing.
+// updateCT stages every key as pending, and then applies what it can. Unlike a VM's update, it stores nothing
+// if a change fails to apply.
 func (r *request) updateCT() error {
 	set, drop, revert := r.ctOptionsIn(), r.params.list("delete"), r.params.list("revert")
 	if len(set)+len(drop)+len(revert) == 0 {
@@ -24,14 +24,17 @@ func (r *request) updateCT() error {
 		return err
 	}
 	err = firstError(
-		r.checkUnlocked(g), checkDigest(r.params["digest"], g.digest()), r.needForCT(g.config, set, slices.Concat(drop, revert)),
+		r.checkUnlocked(g), checkDigest(r.params["digest"], g.digest()),
+		r.needForCT(g.config, set, slices.Concat(drop, revert)),
 		r.checkCTKeyLists(set, drop, revert), checkCTChanges(g, set, drop), r.prepareCTOptions(set),
 	)
 	if err != nil {
 		return err
 	}
 	defer r.watchDevices(g)()
-	config, pending, deleting := g.config.without(), g.pending.without(), maps.Clone(g.deleting)
+	config := g.config.clone()
+	pending := g.pending.clone()
+	deleting := maps.Clone(g.deleting)
 	stageCT(g, set, drop, revert)
 	if err = r.applyCTChanges(g, append(drop, set.keys()...)); err != nil {
 		g.config, g.pending, g.deleting = config, pending, deleting
@@ -92,7 +95,7 @@ func stageCT(g *guest, set values, drop, revert []string) {
 // applyCTPending runs as a container stops and starts. A change that fails stays pending.
 func applyCTPending(r *request, g *guest) { _ = r.applyCTChanges(g, g.pendingKeys()) }
 
-// applyCTChanges makes those of the keys current that are pending, and can be.
+// applyCTChanges applies the pending changes to the keys, except those that a running container cannot take.
 func (c *cluster) applyCTChanges(g *guest, keys []string) error {
 	problems := map[string]string{}
 	for _, key := range keys {
@@ -110,14 +113,16 @@ func (c *cluster) applyCTChanges(g *guest, keys []string) error {
 	return badParams(problems)
 }
 
-var liveOnCT = strings.Fields("description onboot startup protection hostname hookscript cores tags lock memory swap cpulimit cpuunits unused")
+// liveOnCT lists the keys, without their indexes, that take effect at once on a running container.
+var liveOnCT = strings.Fields(`description onboot startup protection hostname hookscript cores tags lock
+	memory swap cpulimit cpuunits unused`)
 
 func isLiveOnCT(g *guest, key string) bool {
 	switch family := stem(key); family {
 	case "mp", "dev":
 		return !g.config.has(key)
 	case "net":
-		// The engine's pattern for unplugging admits one digit.
+		// The engine's pattern for unplugging a NIC matches only a one-digit index.
 		return g.pending.has(key) || slot(key) < 10
 	default:
 		return slices.Contains(liveOnCT, family)

@@ -15,11 +15,16 @@ func init() {
 		"PUT /nodes/{node}/network/{iface}":    action(updateInterface),
 		"DELETE /nodes/{node}/network/{iface}": action(deleteInterface),
 		"PUT /nodes/{node}/network":            func(r *request) (any, error) { return r.forkNetworkReload(), nil },
-		"DELETE /nodes/{node}/network":         action(func(r *request) error { r.node.staged = nil; return nil }),
+		"DELETE /nodes/{node}/network":         action(revertInterfaces),
 	})
 }
 
-// shownInterfaces is what a read gives: the staged file if there is one.
+func revertInterfaces(r *request) error {
+	r.node.staged = nil
+	return nil
+}
+
+// shownInterfaces returns the interfaces that a read reports: the staged file if there is one.
 func (n *node) shownInterfaces() sections {
 	if n.staged != nil {
 		return n.staged
@@ -50,9 +55,12 @@ func (n *node) checkBridge(bridge string) error {
 
 func (r *request) interfaceRow(name string, settings values) object {
 	row := settings.typed(r.api.Operation("POST /nodes/{node}/network").Params)
-	row["priority"], row["families"], row["method"], row["method6"] = settings.number("priority"), []string{"inet"}, "manual", "manual"
+	row["priority"] = settings.number("priority")
+	row["families"] = []string{"inet"}
+	row["method"] = "manual"
+	row["method6"] = "manual"
 	row["type"] = shownType(name, settings)
-	// What the node reads from its file is text.
+	// The node returns these as text, as it reads them from its file.
 	for _, key := range []string{"mtu", "vlan-id"} {
 		if settings.has(key) {
 			row[key] = settings[key]
@@ -66,7 +74,9 @@ func (r *request) interfaceRow(name string, settings values) object {
 	}
 	for _, family := range []string{"", "6"} {
 		if address, mask, ok := strings.Cut(settings["cidr"+family], "/"); ok {
-			row["address"+family], row["netmask"+family], row["method"+family] = address, mask, "static"
+			row["address"+family] = address
+			row["netmask"+family] = mask
+			row["method"+family] = "static"
 		}
 	}
 	if settings.has("cidr6") {
@@ -76,7 +86,9 @@ func (r *request) interfaceRow(name string, settings values) object {
 }
 
 func listInterfaces(r *request) (any, error) {
-	filter, rows, shown := r.params["type"], []object{}, r.node.shownInterfaces()
+	filter := r.params["type"]
+	rows := []object{}
+	shown := r.node.shownInterfaces()
 	for _, name := range sortedKeys(shown) {
 		settings := shown[name]
 		if filter != "" && filter != settings["type"] && (!strings.HasPrefix(filter, "any_") || !isBridge(settings)) {
@@ -97,7 +109,7 @@ func listInterfaces(r *request) (any, error) {
 	return rows, nil
 }
 
-// networkChanges stands for the diff between the running and the staged file.
+// networkChanges returns a simplified diff between the running and the staged file.
 func (n *node) networkChanges() string {
 	var lines strings.Builder
 	stanzas := func(sign string, from, other sections) {
@@ -147,7 +159,8 @@ func updateInterface(r *request) error {
 }
 
 func (r *request) stageInterface(settings values) error {
-	name, file := r.params["iface"], r.node.shownInterfaces().clone()
+	name := r.params["iface"]
+	file := r.node.shownInterfaces().clone()
 	if err := checkInterfaceParams(file, r.params); err != nil {
 		return err
 	}
@@ -169,7 +182,9 @@ func deleteInterface(r *request) error {
 
 func (r *request) forkNetworkReload() string {
 	return r.fork("srvreload", "networking", func(t *task) error {
-		t.node.interfaces, t.node.staged, t.node.vnets = t.node.shownInterfaces(), nil, t.vnetsOn(t.node)
+		t.node.interfaces = t.node.shownInterfaces()
+		t.node.staged = nil
+		t.node.vnets = t.vnetsOn(t.node)
 		return nil
 	})
 }

@@ -50,7 +50,7 @@ var reservedRanges6 = map[string]netip.Prefix{
 
 func checkHostAddress6(cidr string) error {
 	text, _, _ := strings.Cut(cidr, "/")
-	address, _ := netip.ParseAddr(text) // No range contains the zero address of an empty text.
+	address, _ := netip.ParseAddr(text) // Empty text yields the zero address, which is in no range.
 	for name, reserved := range reservedRanges6 {
 		if reserved.Contains(address) {
 			return badParam("address", "%s with type '%s', cannot be used as host IPv6 address.", text, name)
@@ -59,8 +59,7 @@ func checkHostAddress6(cidr string) error {
 	return nil
 }
 
-// keepGivenFamilies drops the address families that a write does not repeat. IPv4
-// stays when it gives neither.
+// keepGivenFamilies drops the address families that a write does not repeat. If it has neither, IPv4 is kept.
 func keepGivenFamilies(settings, params values) {
 	if params["cidr6"] == "" && params["address6"] == "" {
 		settings.merge(values{"cidr6": "", "gateway6": ""})
@@ -69,7 +68,7 @@ func keepGivenFamilies(settings, params values) {
 	}
 }
 
-// asFiled leaves of an interface what the node's file can hold and reads back.
+// asFiled rewrites an interface's settings as the node reads them back from its file.
 func asFiled(name string, settings values) {
 	for _, key := range []string{"bridge_ports", "slaves"} {
 		settings.merge(values{key: strings.Join(sortedSet(settings.list(key)), " ")})
@@ -94,14 +93,15 @@ func asFiled(name string, settings values) {
 	}
 }
 
-// fileBridge makes a bridge VLAN-aware if it has that key at all, even as 0.
+// fileBridge makes a bridge VLAN-aware if it has the bridge_vlan_aware key, even with the value 0.
 func fileBridge(settings values) {
 	settings["bridge_stp"], settings["bridge_fd"] = "off", "0"
 	if !settings.has("bridge_vlan_aware") {
 		delete(settings, "bridge_vids")
 		return
 	}
-	settings["bridge_vlan_aware"], settings["bridge_vids"] = "1", cmp.Or(strings.Join(settings.list("bridge_vids"), " "), "2-4094")
+	settings["bridge_vlan_aware"] = "1"
+	settings["bridge_vids"] = cmp.Or(strings.Join(settings.list("bridge_vids"), " "), "2-4094")
 }
 
 func fileBond(settings values) {
@@ -115,7 +115,7 @@ func fileBond(settings values) {
 	}
 }
 
-// shownType is the type that the node reads from its file, where only its name tells a bond.
+// shownType returns the type that the node reads from its file. The node recognises a bond only by its name.
 func shownType(name string, settings values) string {
 	if settings["type"] == "bond" && !numberedBond.MatchString(name) {
 		return "unknown"
@@ -123,9 +123,11 @@ func shownType(name string, settings values) string {
 	return settings["type"]
 }
 
-// checkInterfaces refuses a file in which an interface stands on one that cannot carry it.
+// checkInterfaces validates the ports of each bridge, the slaves of each bond and the parent of each VLAN.
 func checkInterfaces(file sections) error {
-	checks := map[string]func(sections, string) error{"bridge": checkBridgePorts, "bond": checkBondSlaves, "vlan": checkVLANParent}
+	checks := map[string]func(sections, string) error{
+		"bridge": checkBridgePorts, "bond": checkBondSlaves, "vlan": checkVLANParent,
+	}
 	for _, name := range sortedKeys(file) {
 		if check := checks[file[name]["type"]]; check != nil {
 			if err := check(file, name); err != nil {

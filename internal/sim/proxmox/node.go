@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// What each node has: room for a fleet.
+// Each node has these resources, which are enough for a large fleet.
 const (
 	nodeCPUs   = 128
 	nodeMemory = 8 * tib
@@ -19,11 +19,11 @@ const (
 type node struct {
 	name string
 	down bool
-	// downUnnoticed is set while the cluster still lists a node that is down as it last saw it.
+	// downUnnoticed is true while the node is down but listings still show its last known state.
 	downUnnoticed bool
 	started       time.Time
 	dns           values
-	// interfaces is the network that runs. staged is the edited file, or nil without edits.
+	// interfaces is the running network configuration. staged is the edited file, or nil if there are no edits.
 	interfaces, staged sections
 	// vnets lists the vnets that are bridges since the last reload.
 	vnets []string
@@ -38,15 +38,21 @@ func init() {
 		"GET /nodes":                listNodes,
 		"GET /cluster/status":       readClusterStatus,
 		"GET /nodes/{node}/status":  readNodeStatus,
-		"GET /nodes/{node}/dns":     func(r *request) (any, error) { return r.node.dns.without(), nil },
-		"PUT /nodes/{node}/dns":     action(func(r *request) error { r.node.dns = r.params.without("node"); return nil }),
+		"GET /nodes/{node}/dns":     func(r *request) (any, error) { return r.node.dns.clone(), nil },
+		"PUT /nodes/{node}/dns":     action(updateDNS),
 	})
+}
+
+func updateDNS(r *request) error {
+	r.node.dns = r.params.without("node")
+	return nil
 }
 
 // addNode adds a node whose bridge vmbr0 has that address in a /24.
 func (c *cluster) addNode(name, address, gateway string) {
 	c.nodes = append(c.nodes, &node{
-		name: name, started: time.Now(), files: map[string]*blob{}, dns: values{"dns1": "192.0.2.53", "search": "example.com"},
+		name: name, started: time.Now(), files: map[string]*blob{},
+		dns: values{"dns1": "192.0.2.53", "search": "example.com"},
 		interfaces: sections{
 			"eno1": {"type": "eth", "exists": "1", "priority": "3"},
 			"vmbr0": {
@@ -74,7 +80,11 @@ func (n *node) listedAsDown() bool { return n.down && !n.downUnnoticed }
 func (n *node) uptime() int { return 1 + int(time.Since(n.started).Seconds()) }
 
 func readVersion(r *request) (any, error) {
-	return object{"version": r.packageVersion, "release": release(r.packageVersion), "repoid": digestOf(r.packageVersion)[:16]}, nil
+	return object{
+		"version": r.packageVersion,
+		"release": release(r.packageVersion),
+		"repoid":  digestOf(r.packageVersion)[:16],
+	}, nil
 }
 
 func (r *request) nodeRow(n *node) object {
@@ -84,7 +94,10 @@ func (r *request) nodeRow(n *node) object {
 	}
 	row["status"], row["level"] = "online", ""
 	if r.may("/nodes/"+n.name, "Sys.Audit") {
-		maps.Copy(row, object{"cpu": 0, "maxcpu": nodeCPUs, "mem": gib, "maxmem": nodeMemory, "disk": gib, "maxdisk": nodeDisk, "uptime": n.uptime()})
+		maps.Copy(row, object{
+			"cpu": 0, "maxcpu": nodeCPUs, "mem": gib, "maxmem": nodeMemory,
+			"disk": gib, "maxdisk": nodeDisk, "uptime": n.uptime(),
+		})
 	}
 	return row
 }
@@ -101,7 +114,10 @@ func listNodes(r *request) (any, error) {
 func readClusterStatus(r *request) (any, error) {
 	rows, clustered := []object{}, len(r.nodes) > 1
 	if clustered {
-		rows = append(rows, object{"id": "cluster", "type": "cluster", "name": "sim", "nodes": len(r.nodes), "quorate": 1, "version": len(r.nodes)})
+		rows = append(rows, object{
+			"id": "cluster", "type": "cluster", "name": "sim",
+			"nodes": len(r.nodes), "quorate": 1, "version": len(r.nodes),
+		})
 	}
 	for i, n := range r.nodes {
 		rows = append(rows, object{

@@ -7,8 +7,8 @@ func init() {
 	})
 }
 
-// shutDownNode lets someone with only the API take a node down. The node that answers
-// requests stays up, since the simulator would go with it.
+// shutDownNode lets a client take a node down through the API. The node that receives requests cannot be shut
+// down, because that would end the simulator.
 func shutDownNode(r *request) error {
 	if r.node == r.nodes[0] || r.params["command"] != "shutdown" {
 		return notModelled("a reboot, or a shutdown of the node that answers,")
@@ -28,7 +28,8 @@ func wakeNode(r *request) (any, error) {
 		return nil, failf("'%s' is local node, cannot wake my self!", r.node.name)
 	}
 	for _, g := range r.guestsInOrder() {
-		if g.node == r.node && r.node.down && !g.running && g.config.flag("onboot") && !g.config.flag("template") {
+		startsOnBoot := g.config.flag("onboot") && !g.config.flag("template")
+		if g.node == r.node && r.node.down && !g.running && startsOnBoot {
 			r.asRoot(g).forkStart(g.kind)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	_ "time/tzdata" // a node knows every zone, whatever this machine has
 )
 
-// nodeSettings is what a node has beside its network.
+// nodeSettings holds a node's settings other than its network.
 type nodeSettings struct {
 	config values
 	hosts  string
@@ -21,7 +21,8 @@ type settingsByNode map[*node]*nodeSettings
 func (s *settingsByNode) setUp(c *cluster) {
 	*s = settingsByNode{}
 	for _, n := range c.nodes {
-		hosts := fmt.Sprintf("127.0.0.1 localhost.localdomain localhost\n%s %[2]s.example.com %[2]s\n\n# IPv6\n::1\tip6-localhost ip6-loopback\n", n.address(), n.name)
+		hosts := fmt.Sprintf("127.0.0.1 localhost.localdomain localhost\n%s %[2]s.example.com %[2]s\n\n"+
+			"# IPv6\n::1\tip6-localhost ip6-loopback\n", n.address(), n.name)
 		(*s)[n] = &nodeSettings{config: values{}, hosts: hosts, zone: time.UTC}
 	}
 }
@@ -39,7 +40,7 @@ func init() {
 	})
 }
 
-// asComment gives a description as it reads back from a file's comment lines.
+// asComment returns a description as the engine reads it back from comment lines, with one final line break.
 func asComment(description string) string {
 	if description = strings.TrimRight(description, "\n"); description == "" {
 		return ""
@@ -47,9 +48,9 @@ func asComment(description string) string {
 	return description + "\n"
 }
 
-// readNodeConfig has no digest until there is a file.
+// readNodeConfig returns no digest while the node has no configuration file.
 func readNodeConfig(r *request) (any, error) {
-	config := r.nodeSettings().config.without()
+	config := r.nodeSettings().config.clone()
 	if len(config) > 0 {
 		config["digest"] = digestOf(config)
 	}
@@ -66,7 +67,7 @@ func updateNodeConfig(r *request) error {
 	if err := checkDigest(r.params["digest"], digestOf(settings.config)); err != nil {
 		return err
 	}
-	next := settings.config.without()
+	next := settings.config.clone()
 	next.merge(r.params.without("node", "digest", "delete"))
 	next.merge(values{"description": asComment(next["description"])})
 	next = next.without(r.params.list("delete")...)

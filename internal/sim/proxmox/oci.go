@@ -11,12 +11,13 @@ func init() {
 	serve(routes{"POST /nodes/{node}/storage/{storage}/oci-registry-pull": onStorage(pullImage)})
 }
 
-// pullImage asks no registry: every reference gives a made-up archive.
+// pullImage contacts no registry. It stores a placeholder archive for any reference.
 func pullImage(r *request, s *storage) (any, error) {
 	if s.root() != "" && !s.holds("vztmpl") {
 		return nil, failf("storage '%s' is not configured for content-type 'vztmpl'", s.id)
 	}
-	r.params["content"], r.params["filename"] = "vztmpl", cmp.Or(r.params["filename"], r.params["reference"])+".tar"
+	r.params["content"] = "vztmpl"
+	r.params["filename"] = cmp.Or(r.params["filename"], r.params["reference"]) + ".tar"
 	ref, err := r.newFileRef(s)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,6 @@ package proxmox
 import (
 	"archive/tar"
 	"bytes"
-	"cmp"
 	"encoding/xml"
 	"io"
 	"path"
@@ -24,7 +23,7 @@ var (
 	notInDNSName  = regexp.MustCompile(`[^a-zA-Z0-9.-]`)
 )
 
-// madeUpOVF describes the stand-in for an OVA from beyond loopback.
+// madeUpOVF is the descriptor of the placeholder for an OVA from a host other than loopback.
 const madeUpOVF = `<Envelope><References><File id="file" href="disk1.vmdk"/></References>
 <DiskSection><Disk diskId="disk" fileRef="file" capacity="2" capacityAllocationUnits="byte * 2^30"/></DiskSection>
 <VirtualSystem><Name>appliance</Name><OperatingSystemSection id="96"/><VirtualHardwareSection>
@@ -37,7 +36,8 @@ const madeUpOVF = `<Envelope><References><File id="file" href="disk1.vmdk"/></Re
 
 func (ref volumeRef) isInOVA() bool { return strings.HasPrefix(ref.format, "ova+") }
 
-// member returns the first file in an OVA whose name matches, or nil. It sees only the archive's kept bytes.
+// member returns the first file in an OVA whose name matches, or nil. It searches only the bytes kept in
+// memory.
 func (ref volumeRef) member(matches func(name string) bool) *blob {
 	v := ref.find()
 	switch {
@@ -58,7 +58,7 @@ func (ref volumeRef) member(matches func(name string) bool) *blob {
 	return nil
 }
 
-// The resource types of OVF's hardware items.
+// These are the resource types of OVF's hardware items.
 const (
 	ovfProcessor = 3
 	ovfMemory    = 4
@@ -122,9 +122,11 @@ func readImportMetadata(r *request, s *storage) (any, error) {
 	if err := xml.Unmarshal(descriptor.head, &envelope); err != nil {
 		return nil, failf("OVF parser terminated unexpectedly trying to parse %s", ref.path())
 	}
-	folder, warnings := s.id+":import/", []object{}
+	folder := s.id + ":import/"
+	warnings := []object{}
 	if ref.format == "ova" {
-		folder, warnings = s.id+":"+ref.name+"/", append(warnings, object{"type": "ova-needs-extracting"})
+		folder = s.id + ":" + ref.name + "/"
+		warnings = append(warnings, object{"type": "ova-needs-extracting"})
 	}
 	arguments := envelope.createArguments()
 	disks, order := envelope.disks(folder)
@@ -170,8 +172,11 @@ func (e ovfEnvelope) createArguments() object {
 		}
 	}
 	for _, item := range e.Items {
-		if key := map[int]string{ovfProcessor: "cores", ovfMemory: "memory"}[item.ResourceType]; key != "" {
-			arguments[key] = item.VirtualQuantity
+		switch item.ResourceType {
+		case ovfProcessor:
+			arguments["cores"] = item.VirtualQuantity
+		case ovfMemory:
+			arguments["memory"] = item.VirtualQuantity
 		}
 	}
 	for _, setting := range e.Settings {
@@ -182,13 +187,16 @@ func (e ovfEnvelope) createArguments() object {
 	return arguments
 }
 
-// nics falls back to e1000 for a model that the engine does not know.
+// nics returns the NICs by key. A model that the engine does not know becomes e1000.
 func (e ovfEnvelope) nics() object {
 	nics := object{}
 	for _, item := range e.Items {
 		if item.ResourceType == ovfNIC {
-			known := values{"e1000e": "e1000e", "vmxnet3": "vmxnet3"}[strings.ToLower(item.ResourceSubType)]
-			nics["net"+strconv.Itoa(len(nics))] = object{"model": cmp.Or(known, "e1000")}
+			model := strings.ToLower(item.ResourceSubType)
+			if model != "e1000e" && model != "vmxnet3" {
+				model = "e1000"
+			}
+			nics["net"+strconv.Itoa(len(nics))] = object{"model": model}
 		}
 	}
 	return nics
@@ -214,7 +222,8 @@ func (e ovfEnvelope) disks(folder string) (disks object, order []string) {
 		disk := byID[path.Base(item.HostResource)]
 		if item.ResourceType == ovfDisk && disk != nil && buses[item.Parent] != "" {
 			key := buses[item.Parent] + item.AddressOnParent
-			disks[key], order = disk, append(order, key)
+			disks[key] = disk
+			order = append(order, key)
 		}
 	}
 	return disks, order

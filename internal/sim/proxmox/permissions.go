@@ -9,17 +9,18 @@ import (
 // grants maps a role to whether it propagates to deeper paths.
 type grants map[string]bool
 
-// subject is whom an ACL entry is about: a user, a group or a token.
+// subject is the user, group or token that an ACL entry applies to.
 type subject struct{ kind, id string }
 
-// holds tells whether a user or token has a privilege at a path, and whether it reaches deeper.
+// holds reports whether a user or token has a privilege at a path, and whether it propagates to deeper paths.
 func (a *access) holds(caller, path, privilege string) (held, propagates bool) {
 	if caller == RootUser {
 		return true, true
 	}
 	if token := a.token(caller); token != nil {
-		// A token never has more than its user, and without privsep it has just that.
-		if held, propagates = a.holds(userOf(caller), path, privilege); !held || !token.settings.flag("privsep") {
+		// A token never has more privileges than its user. Without privsep it has exactly the user's.
+		held, propagates = a.holds(userOf(caller), path, privilege)
+		if !held || !token.settings.flag("privsep") {
 			return held, propagates
 		}
 	}
@@ -30,7 +31,8 @@ func (a *access) holds(caller, path, privilege string) (held, propagates bool) {
 	held, propagates = false, false
 	for role, deeper := range roles {
 		if slices.Contains(a.roles[role], privilege) {
-			held, propagates = true, propagates || deeper
+			held = true
+			propagates = propagates || deeper
 		}
 	}
 	return held, propagates
@@ -47,10 +49,11 @@ func (a *access) rolesWithPools(caller, path string) grants {
 	return roles
 }
 
-// rolesAt walks down to the path. Deeper entries replace higher ones, and on one level a
-// user's own entries replace those of its groups.
+// rolesAt returns the caller's roles at a path. Entries on deeper paths replace those on higher ones. On the
+// same path, a user's own entries replace those of the user's groups.
 func (a *access) rolesAt(caller, path string) grants {
-	own, groups := []subject{{"user", caller}}, []subject(nil)
+	own := []subject{{"user", caller}}
+	var groups []subject
 	if isToken(caller) {
 		own = []subject{{"token", caller}}
 	} else if account := a.users[caller]; account != nil {
@@ -90,7 +93,7 @@ func cleanPath(path string) string {
 
 func (r *request) isRoot() bool { return r.caller == RootUser }
 
-// may tells whether the caller has any of the privileges at the path.
+// may reports whether the caller has any of the privileges at the path.
 func (r *request) may(path string, privileges ...string) bool {
 	return slices.ContainsFunc(privileges, func(privilege string) bool {
 		held, _ := r.access.holds(r.caller, cleanPath(path), privilege)
@@ -98,7 +101,7 @@ func (r *request) may(path string, privileges ...string) bool {
 	})
 }
 
-// needAny is the 403 of a caller who has none of the privileges at the path.
+// needAny returns a status 403 error unless the caller has at least one of the privileges at the path.
 func (r *request) needAny(path string, privileges ...string) error {
 	if r.may(path, privileges...) {
 		return nil
@@ -106,7 +109,7 @@ func (r *request) needAny(path string, privileges ...string) error {
 	return forbidden(cleanPath(path) + ", " + strings.Join(privileges, "|"))
 }
 
-// need is the 403 of a caller who lacks one of the privileges at the path.
+// need returns a status 403 error unless the caller has all of the privileges at the path.
 func (r *request) need(path string, privileges ...string) error {
 	for _, privilege := range privileges {
 		if err := r.needAny(path, privilege); err != nil {
@@ -116,7 +119,7 @@ func (r *request) need(path string, privileges ...string) error {
 	return nil
 }
 
-// rootOnly refuses the parameters, such as skiplock, to anyone but root.
+// rootOnly fails if a caller other than root sets any of the named parameters, such as skiplock.
 func (r *request) rootOnly(names ...string) error {
 	for _, name := range names {
 		if value := r.params[name]; value != "" && value != "0" && !r.isRoot() {
@@ -126,7 +129,7 @@ func (r *request) rootOnly(names ...string) error {
 	return nil
 }
 
-// authorise applies the permissions that the operation's description declares.
+// authorise checks the permissions that the API schema declares for the operation.
 func (r *request) authorise() error {
 	declared := r.operation.Permissions
 	switch {
@@ -189,12 +192,17 @@ func (r *request) evaluatePerm(template string, privileges, options []string) er
 var placeholder = regexp.MustCompile(`\{[^}]+\}`)
 
 func (r *request) expand(template string) string {
-	return placeholder.ReplaceAllStringFunc(template, func(name string) string { return r.params[strings.Trim(name, "{}")] })
+	return placeholder.ReplaceAllStringFunc(template, func(name string) string {
+		return r.params[strings.Trim(name, "{}")]
+	})
 }
 
 func (r *request) needToModifyPermissions(path string) error {
 	privileges := []string{"Permissions.Modify"}
-	for prefix, substitute := range map[string]string{"/storage/": "Datastore.Allocate", "/vms/": "VM.Allocate", "/pool/": "Pool.Allocate"} {
+	substitutes := map[string]string{
+		"/storage/": "Datastore.Allocate", "/vms/": "VM.Allocate", "/pool/": "Pool.Allocate",
+	}
+	for prefix, substitute := range substitutes {
 		if strings.HasPrefix(path, prefix) {
 			privileges = append(privileges, substitute)
 		}
@@ -202,16 +210,21 @@ func (r *request) needToModifyPermissions(path string) error {
 	return r.needAny(path, privileges...)
 }
 
-// needOverUser passes callers who manage all groups, or the groups that the user is in
-// and is being put in.
+// needOverUser requires the privileges on all groups, or else on one of the user's current groups and on every
+// group that the user is joining.
 func (r *request) needOverUser(privileges []string, mode string) error {
 	denied := r.needAny("/access/groups", privileges...)
 	if denied == nil {
 		return nil
 	}
 	manages := func(group string) bool { return r.may("/access/groups/"+group, privileges...) }
-	account, joining := r.access.users[r.params["userid"]], r.params.list("groups")
-	if mode == "create" && len(joining) == 0 || mode != "create" && (account == nil || !slices.ContainsFunc(account.groups, manages)) {
+	account := r.access.users[r.params["userid"]]
+	joining := r.params.list("groups")
+	allowed := len(joining) > 0
+	if mode != "create" {
+		allowed = account != nil && slices.ContainsFunc(account.groups, manages)
+	}
+	if !allowed {
 		return denied
 	}
 	if slices.ContainsFunc(joining, func(group string) bool { return !manages(group) }) {
@@ -220,7 +233,7 @@ func (r *request) needOverUser(privileges []string, mode string) error {
 	return nil
 }
 
-// texts reads a JSON array of the description. Items that are not text become empty.
+// texts converts a JSON array from the API schema to strings. Items that are not strings become "".
 func texts(array any) []string {
 	items, _ := array.([]any)
 	words := make([]string, len(items))

@@ -8,17 +8,23 @@ import (
 	"strings"
 )
 
-// pool keeps its storages. Its guests are in access.poolOfGuest, since each is in one at most.
+// pool is a resource pool. Its guests are in access.poolOfGuest, because a guest is in at most one pool.
 type pool struct {
 	comment  string
 	storages []string
 }
 
 func init() {
-	update, remove := prefixed("update pools failed: ", updatePool), prefixed("delete pool failed: ", deletePool)
+	update := prefixed("update pools failed: ", updatePool)
+	remove := prefixed("delete pool failed: ", deletePool)
 	serve(routes{
-		"GET /pools": listPools, "GET /pools/{poolid}": readPool, "POST /pools": prefixed("create pool failed: ", createPool),
-		"PUT /pools": update, "PUT /pools/{poolid}": update, "DELETE /pools": remove, "DELETE /pools/{poolid}": remove,
+		"GET /pools":             listPools,
+		"GET /pools/{poolid}":    readPool,
+		"POST /pools":            prefixed("create pool failed: ", createPool),
+		"PUT /pools":             update,
+		"PUT /pools/{poolid}":    update,
+		"DELETE /pools":          remove,
+		"DELETE /pools/{poolid}": remove,
 	})
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) {
 		delete(c.access.poolOfGuest, g.id)
@@ -32,7 +38,9 @@ func (a *access) poolsHolding(aclPath string) []string {
 		return []string{a.poolOfGuest[atoi(id)]}
 	}
 	if id, isStorage := strings.CutPrefix(aclPath, "/storage/"); isStorage {
-		return slices.DeleteFunc(sortedKeys(a.pools), func(name string) bool { return !slices.Contains(a.pools[name].storages, id) })
+		return slices.DeleteFunc(sortedKeys(a.pools), func(name string) bool {
+			return !slices.Contains(a.pools[name].storages, id)
+		})
 	}
 	return nil
 }
@@ -76,7 +84,9 @@ func readPool(r *request) (any, error) {
 }
 
 func (a *access) guestsInPool(id string) []int {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.poolOfGuest)), func(vmid int) bool { return a.poolOfGuest[vmid] != id })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a.poolOfGuest)), func(vmid int) bool {
+		return a.poolOfGuest[vmid] != id
+	})
 }
 
 func createPool(r *request) error {
@@ -100,13 +110,17 @@ func updatePool(r *request) error {
 		return err
 	}
 	for _, vmid := range r.params.list("vms") {
-		if r.access.poolOfGuest[atoi(vmid)] = id; r.params.flag("delete") {
+		r.access.poolOfGuest[atoi(vmid)] = id
+		if r.params.flag("delete") {
 			delete(r.access.poolOfGuest, atoi(vmid))
 		}
 	}
 	named := r.params.list("storage")
-	if p.storages = sortedSet(append(p.storages, named...)); r.params.flag("delete") {
-		p.storages = slices.DeleteFunc(p.storages, func(storageID string) bool { return slices.Contains(named, storageID) })
+	p.storages = sortedSet(append(p.storages, named...))
+	if r.params.flag("delete") {
+		p.storages = slices.DeleteFunc(p.storages, func(storageID string) bool {
+			return slices.Contains(named, storageID)
+		})
 	}
 	if r.params.has("comment") {
 		p.comment = r.params["comment"]
@@ -114,10 +128,13 @@ func updatePool(r *request) error {
 	return nil
 }
 
-// checkGuestMoves does not ask whether the guests exist, and neither does the engine.
+// checkGuestMoves validates the guests that join or leave a pool. Like the engine, it does not check that they
+// exist.
 func (r *request) checkGuestMoves(id string) error {
 	for _, vmid := range r.params.list("vms") {
-		switch current, err := r.access.poolOfGuest[atoi(vmid)], r.needToModifyPermissions("/vms/"+vmid); {
+		current := r.access.poolOfGuest[atoi(vmid)]
+		err := r.needToModifyPermissions("/vms/" + vmid)
+		switch {
 		case err != nil:
 			return err
 		case r.params.flag("delete") && current != id:
@@ -134,7 +151,9 @@ func (r *request) checkGuestMoves(id string) error {
 
 func (r *request) checkStorageMoves(p *pool) error {
 	for _, id := range r.params.list("storage") {
-		switch member, err := slices.Contains(p.storages, id), r.needToModifyPermissions("/storage/"+id); {
+		member := slices.Contains(p.storages, id)
+		err := r.needToModifyPermissions("/storage/" + id)
+		switch {
 		case err != nil:
 			return err
 		case r.params.flag("delete") && !member:

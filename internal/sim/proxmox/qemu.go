@@ -14,26 +14,29 @@ const (
 	hiddenPassword  = "**********"
 )
 
-// qemu gets its functions in init, since they refer back to it.
+// qemu is the kind of VMs. Its functions are set in init to avoid an initialization cycle.
 var qemu = &guestKind{
 	name: "qemu", label: "VM", configDir: "qemu-server", lockFile: "/var/lock/qemu-server/lock-%d.conf",
 	haType: "vm", taskPrefix: "qm", content: "images",
 }
 
 func init() {
-	qemu.volumeIn, qemu.status, qemu.start, qemu.applyPending = vmVolumeIn, vmStatus, startVM, applyVMPending
+	qemu.volumeIn = vmVolumeIn
+	qemu.status = vmStatus
+	qemu.start = startVM
+	qemu.applyPending = applyVMPending
 	serve(routes{
 		"GET /nodes/{node}/qemu": listGuests(qemu),
 		"GET " + vmPath: index("subdir", strings.Fields(`config cloudinit pending status unlink vncproxy termproxy migrate
 			resize move rrd rrddata monitor agent snapshot spiceproxy sendkey firewall mtunnel remote_migrate`)...),
 		"GET " + vmPath + "/config":         onGuest(qemu, readVMConfig),
-		"GET " + vmPath + "/pending":        onGuest(qemu, func(r *request, g *guest) (any, error) { return g.pendingRows(r.renderVM), nil }),
+		"GET " + vmPath + "/pending":        onGuest(qemu, readVMPending),
 		"GET " + vmPath + "/status/current": onGuest(qemu, readVMStatus),
 		"DELETE " + vmPath:                  onGuest(qemu, destroyVM),
 	})
 }
 
-// vmOptions describes the keys of a VM's configuration.
+// vmOptions returns the schema of a VM's configuration.
 func (c *cluster) vmOptions() *spec.Schema {
 	return c.api.Operation("PUT " + vmPath + "/config").Params
 }
@@ -59,7 +62,9 @@ func readVMConfig(r *request, g *guest) (any, error) {
 	return answer, nil
 }
 
-// shownConfig picks a configuration by the current and snapshot parameters.
+func readVMPending(r *request, g *guest) (any, error) { return g.pendingRows(r.renderVM), nil }
+
+// shownConfig returns the configuration that the current and snapshot parameters select.
 func (r *request) shownConfig(g *guest) (values, error) {
 	switch {
 	case r.params.has("snapshot"):
@@ -84,7 +89,8 @@ func bootOrder(config values) []string {
 	return parseProperties(config["boot"], "legacy").list("order")
 }
 
-// printBootOrder gives a space for no devices, which is how an empty value reads back.
+// printBootOrder formats a boot order. Without devices it returns a space, which is how an empty value reads
+// back.
 func printBootOrder(devices []string) string {
 	if len(devices) == 0 {
 		return " "
@@ -108,7 +114,8 @@ func vmStatus(g *guest) object {
 		"maxmem": int64(memoryMB(config)) * mib, "memhost": 0, "maxdisk": bootDiskSize(config),
 	})
 	if balloon := config.number("balloon"); balloon > 0 {
-		row["balloon_min"], row["shares"] = int64(balloon)*mib, config.numberOr("shares", 1000)
+		row["balloon_min"] = int64(balloon) * mib
+		row["shares"] = config.numberOr("shares", 1000)
 	}
 	if config.has("serial0") || config.has("serial1") || config.has("serial2") || config.has("serial3") {
 		row["serial"] = 1
@@ -128,13 +135,15 @@ func (g *guest) monitorStatus() string {
 
 func readVMStatus(r *request, g *guest) (any, error) {
 	row := vmStatus(g)
-	row["qmpstatus"], row["ha"] = g.monitorStatus(), r.haStatus(g)
+	row["qmpstatus"] = g.monitorStatus()
+	row["ha"] = r.haStatus(g)
 	if hasAgent(g.config) {
 		row["agent"] = 1
 	}
 	if g.config.has("vga") {
 		vga := parseProperties(g.config["vga"], "type")
-		if row["clipboard"] = nil; vga.has("clipboard") {
+		row["clipboard"] = nil
+		if vga.has("clipboard") {
 			row["clipboard"] = vga["clipboard"]
 		}
 		if strings.HasPrefix(vga["type"], "qxl") {

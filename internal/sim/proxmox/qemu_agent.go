@@ -10,19 +10,26 @@ import (
 	"time"
 )
 
-// longestAgentPing is how long a real node waits for an agent that does not answer.
+// longestAgentPing is how long a real node waits for an agent that does not respond.
 const longestAgentPing = 3 * time.Second
 
-const guestBridgeMAC = "7a:00:00:00:00:01"
+const (
+	guestBridgeMAC = "7a:00:00:00:00:01"
+	loopbackMAC    = "00:00:00:00:00:00"
+)
+
+var loopbackAddresses = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/8"), netip.MustParsePrefix("::1/128")}
 
 func init() {
 	const agent = vmPath + "/agent/"
 	serve(routes{
 		"POST " + agent + "ping":                  onAgent(func(*request, *guest) any { return object{} }),
 		"GET " + agent + "network-get-interfaces": onAgent(agentInterfaces),
-		"GET " + agent + "get-host-name":          onAgent(func(_ *request, g *guest) any { return object{"host-name": g.bootConfig["name"]} }),
+		"GET " + agent + "get-host-name":          onAgent(agentHostName),
 	})
 }
+
+func agentHostName(_ *request, g *guest) any { return object{"host-name": g.bootConfig["name"]} }
 
 func onAgent(result func(r *request, g *guest) any) handler {
 	return onGuest(qemu, func(r *request, g *guest) (any, error) {
@@ -39,7 +46,8 @@ func onAgent(result func(r *request, g *guest) any) handler {
 	})
 }
 
-// agentAnswers holds once a VM with something to boot from has been up for a task time.
+// agentAnswers reports whether the guest agent responds. It does once a VM with a bootable drive has finished
+// booting.
 func (c *cluster) agentAnswers(g *guest) bool {
 	bootable := slices.ContainsFunc(drivesOf(g.bootConfig), func(d drive) bool {
 		return slices.Contains(buses, stem(d.key)) && d.hasVolume() && !d.isCloudInit()
@@ -52,12 +60,13 @@ func (c *cluster) hasBooted(g *guest) bool {
 }
 
 func agentInterfaces(r *request, g *guest) any {
-	rows := []object{agentInterface("lo", "00:00:00:00:00:00", netip.MustParsePrefix("127.0.0.1/8"), netip.MustParsePrefix("::1/128"))}
+	rows := []object{agentInterface("lo", loopbackMAC, loopbackAddresses...)}
 	for _, key := range g.nicKeys() {
 		nic := parseNIC(g.config[key])
 		var addresses []netip.Prefix
 		if !nic.flag("link_down") {
-			addresses = r.addressesOf(g, key, nic["macaddr"], parseProperties(g.bootConfig["ipconfig"+strconv.Itoa(slot(key))], ""))
+			static := parseProperties(g.bootConfig["ipconfig"+strconv.Itoa(slot(key))], "")
+			addresses = r.addressesOf(g, key, nic["macaddr"], static)
 		}
 		name := "eth" + strconv.Itoa(slot(key))
 		if bridge := r.behaviourOf(g).GuestBridge; bridge != "" && len(rows) == 1 {
@@ -71,13 +80,16 @@ func agentInterfaces(r *request, g *guest) any {
 }
 
 func agentInterface(name, mac string, addresses ...netip.Prefix) object {
-	row, listed := object{"name": name, "hardware-address": strings.ToLower(mac)}, []object{}
+	row := object{"name": name, "hardware-address": strings.ToLower(mac)}
+	listed := []object{}
 	for _, address := range addresses {
 		family := "ipv6"
 		if address.Addr().Is4() {
 			family = "ipv4"
 		}
-		listed = append(listed, object{"ip-address": address.Addr().String(), "ip-address-type": family, "prefix": address.Bits()})
+		listed = append(listed, object{
+			"ip-address": address.Addr().String(), "ip-address-type": family, "prefix": address.Bits(),
+		})
 	}
 	if len(listed) > 0 {
 		row["ip-addresses"] = listed
@@ -85,8 +97,9 @@ func agentInterface(name, mac string, addresses ...netip.Prefix) object {
 	return row
 }
 
-// addressesOf gives a NIC its static addresses from the ip and ip6 keys, else its SDN leases,
-// else a made-up IPv4 address, and always a link-local one.
+// addressesOf returns a NIC's addresses, starting from the static ones in the ip and ip6 keys. Without a static
+// IPv4 address it adds the SDN leases, and if there is still none it invents one. It always adds a link-local
+// address.
 func (c *cluster) addressesOf(g *guest, key, mac string, static values) []netip.Prefix {
 	var addresses []netip.Prefix
 	for _, text := range []string{static["ip"], static["ip6"]} {
@@ -105,7 +118,9 @@ func (c *cluster) addressesOf(g *guest, key, mac string, static values) []netip.
 	}
 	linkLocal := [16]byte{0xfe, 0x80}
 	if hardware, err := net.ParseMAC(mac); err == nil {
-		copy(linkLocal[8:], []byte{hardware[0] ^ 2, hardware[1], hardware[2], 0xff, 0xfe, hardware[3], hardware[4], hardware[5]})
+		copy(linkLocal[8:], []byte{
+			hardware[0] ^ 2, hardware[1], hardware[2], 0xff, 0xfe, hardware[3], hardware[4], hardware[5],
+		})
 	}
 	return append(addresses, netip.PrefixFrom(netip.AddrFrom16(linkLocal), 64))
 }

@@ -16,7 +16,7 @@ func (c *cluster) scheduleCleanup(g *guest) {
 			return
 		}
 		g.blockedCleanups++
-		// This is no job, so that WaitIdle does not wait for it.
+		// This runs in a plain goroutine instead of a job, so that WaitIdle does not wait for it.
 		go func() {
 			defer c.lock()()
 			// A clean-up that gets no lock gives up.

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// longestForkDelay bounds the gap between a clone's answer and its claim on the new id.
+// longestForkDelay is the longest time between the response to a clone and the reservation of the new id.
 const longestForkDelay = 50 * time.Millisecond
 
 func init() {
@@ -23,17 +23,18 @@ type vmClone struct {
 	config values
 	full   bool
 	target *node
-	// storage takes every disk, or is nil where each stays on its own.
+	// storage is the target for every disk. If it is nil, each disk is cloned on its own storage.
 	storage *storage
 }
 
-// cloneVM claims the new id only inside the task, so that two racers both get one.
+// cloneVM reserves the new id only inside the task, so two concurrent requests for one id can both get a task.
 func cloneVM(r *request) (any, error) {
 	plan, err := r.planClone()
 	if err != nil {
 		return nil, err
 	}
-	source, newID := plan.source, r.params.number("newid")
+	source := plan.source
+	newID := r.params.number("newid")
 	return r.spawn("qmclone", source.vmid(), func(t *task) error {
 		if err := t.pause(min(longestForkDelay, t.jobs.TaskTime()/4)); err != nil {
 			return err
@@ -49,7 +50,8 @@ func (r *request) planClone() (*vmClone, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &vmClone{request: r, source: source, config: source.config, full: r.params.flagOr("full", !source.config.flag("template"))}
+	full := r.params.flagOr("full", !source.config.flag("template"))
+	c := &vmClone{request: r, source: source, config: source.config, full: full}
 	if err := firstError(r.checkPoolParam(), c.findDestination(), r.checkUnlocked(source)); err != nil {
 		return nil, err
 	}
@@ -70,15 +72,18 @@ func (r *request) planClone() (*vmClone, error) {
 }
 
 func (c *vmClone) findDestination() (err error) {
-	if c.target = c.node; cmp.Or(c.params["target"], "localhost") != "localhost" {
-		if c.target = c.nodeNamed(c.params["target"]); c.target == nil {
+	c.target = c.node
+	if cmp.Or(c.params["target"], "localhost") != "localhost" {
+		c.target = c.nodeNamed(c.params["target"])
+		if c.target == nil {
 			return failf("no such cluster node '%s'", c.params["target"])
 		}
 	}
 	if !c.params.has("storage") {
 		return nil
 	}
-	if c.storage, err = c.imageStorage(c.node, c.params["storage"]); err == nil && c.target != c.node && !c.storage.shared() {
+	c.storage, err = c.imageStorage(c.node, c.params["storage"])
+	if err == nil && c.target != c.node && !c.storage.shared() {
 		return failf("can't clone to non-shared storage '%s'", c.storage.id)
 	}
 	return err
@@ -136,7 +141,7 @@ func (t *task) clone(newID int) error {
 	return nil
 }
 
-// newConfig is the source's with a new identity. Its drives are still the source's.
+// newConfig returns the source's configuration with a new identity. It still names the source's volumes.
 func (c *vmClone) newConfig() values {
 	config := c.config.without("template", "parent", "snaptime", "vmstate")
 	maps.DeleteFunc(config, func(key, _ string) bool { return stem(key) == "unused" })
@@ -160,7 +165,8 @@ func (c *vmClone) cloneDrives(g *guest, config values) error {
 			freeAll(made)
 			return err
 		}
-		made, config[d.key] = append(made, v), d.holding(v).String()
+		made = append(made, v)
+		config[d.key] = d.holding(v).String()
 	}
 	return nil
 }
@@ -182,7 +188,7 @@ func (c *vmClone) cloneVolume(g *guest, d drive) (*volume, error) {
 	return copyDisk(d, v, target, g.id, cmp.Or(c.params["format"], v.format))
 }
 
-// renewIdentity gives a VM's configuration new MAC addresses and a new SMBIOS uuid.
+// renewIdentity generates new MAC addresses and a new SMBIOS UUID in a VM's configuration.
 func (c *cluster) renewIdentity(config values) {
 	for key, value := range config {
 		if stem(key) == "net" {

@@ -29,7 +29,7 @@ func init() {
 	})
 }
 
-// seedCloudInit makes the cloud-init image again, which is when snippets are first read.
+// seedCloudInit rebuilds the cloud-init image. The engine does not read the snippets before this point.
 func (c *cluster) seedCloudInit(g *guest) error {
 	if cloudInitKey(g.config) != "" {
 		custom := parseProperties(g.config["cicustom"], "")
@@ -42,19 +42,21 @@ func (c *cluster) seedCloudInit(g *guest) error {
 			}
 		}
 	}
-	g.seeded = g.config.without()
+	g.seeded = g.config.clone()
 	return nil
 }
 
-// listCloudInitChanges holds the configuration against the image that a running VM has.
+// listCloudInitChanges compares the configuration with the cloud-init image of a running VM.
 func listCloudInitChanges(r *request, g *guest) (any, error) {
 	seeded := g.config
 	if g.running {
 		seeded = g.seeded
 	}
-	all := seeded.without()
+	all := seeded.clone()
 	all.merge(g.config)
-	old, current, rows := r.renderVM(seeded), r.renderVM(g.config), []object{}
+	old := r.renderVM(seeded)
+	current := r.renderVM(g.config)
+	rows := []object{}
 	for _, key := range all.keys() {
 		setting := slices.Contains(cloudInitKeys, key)
 		switch {
@@ -75,7 +77,7 @@ func listCloudInitChanges(r *request, g *guest) (any, error) {
 func dumpCloudInit(r *request, g *guest) (any, error) {
 	switch r.params["type"] {
 	case "user":
-		config := g.config.without()
+		config := g.config.clone()
 		if config.has("cipassword") && !r.may(g.aclPath(), "VM.Config.Cloudinit") {
 			config["cipassword"] = hiddenPassword
 		}
@@ -88,8 +90,8 @@ func dumpCloudInit(r *request, g *guest) (any, error) {
 
 var hashedPassword = regexp.MustCompile(`^\$(?:[156]|2[ay])(\$.+){2}`)
 
-// hashPassword is what an update does to cipassword, unless it is a hash or is for Windows.
-// A create stores it as it came.
+// hashPassword hashes cipassword as an update does, unless it is already a hash or the guest runs Windows. A
+// create stores the password unchanged.
 func hashPassword(config values, password string) string {
 	if isWindows(config) || hashedPassword.MatchString(password) {
 		return password
@@ -138,7 +140,10 @@ func networkData(g *guest) string {
 			slot(key), strings.ToLower(parseNIC(g.config[key])["macaddr"]))
 		text.WriteString(subnetData(ip["ip"], ip["gw"], "4") + subnetData(ip["ip6"], ip["gw6"], "6"))
 	}
-	dns := values{"address": cmp.Or(g.config["nameserver"], g.node.dns["dns1"]), "search": cmp.Or(g.config["searchdomain"], g.node.dns["search"])}
+	dns := values{
+		"address": cmp.Or(g.config["nameserver"], g.node.dns["dns1"]),
+		"search":  cmp.Or(g.config["searchdomain"], g.node.dns["search"]),
+	}
 	text.WriteString("    - type: nameserver\n")
 	for _, key := range dns.keys() {
 		fmt.Fprintf(&text, "      %s:\n      - '%s'\n", key, strings.Join(dns.list(key), "'\n      - '"))
@@ -158,7 +163,9 @@ func subnetData(address, gateway, family string) string {
 	case family == "6":
 		text = fmt.Sprintf("      - type: static6\n        address: '%s'\n", address)
 	default:
-		text = fmt.Sprintf("      - type: static\n        address: '%s'\n        netmask: '%s'\n", prefix.Addr(), net.IP(net.CIDRMask(prefix.Bits(), 32)))
+		netmask := net.IP(net.CIDRMask(prefix.Bits(), 32))
+		text = fmt.Sprintf("      - type: static\n        address: '%s'\n        netmask: '%s'\n",
+			prefix.Addr(), netmask)
 	}
 	if gateway != "" {
 		text += "        gateway: '" + gateway + "'\n"

@@ -65,7 +65,7 @@ func createVM(r *request) (any, error) {
 	}).upid, nil
 }
 
-// failedToReserve says which VM's id could not be claimed. A refusal for lack of a privilege stays as it is.
+// failedToReserve adds the VM's id to an error from reserving it. A permission error is returned unchanged.
 func failedToReserve(verb, vmid string, err error) error {
 	if asError(err).Status == http.StatusForbidden {
 		return err
@@ -83,7 +83,8 @@ func (r *request) needForNewVM(options values) error {
 	return firstError(r.needForKeys(options.without("tags").keys()), r.needForValues(options))
 }
 
-// needToTagNewVM ignores the pool of the request, in which the VM is not yet.
+// needToTagNewVM requires the privilege to set tags. It ignores the requested pool, because the VM is not in it
+// yet.
 func (r *request) needToTagNewVM(g *guest, options values) error {
 	if strings.TrimSpace(options["tags"]) == "" {
 		return nil
@@ -91,14 +92,17 @@ func (r *request) needToTagNewVM(g *guest, options values) error {
 	return r.need(g.aclPath(), "VM.Config.Options")
 }
 
-// finishCreation serves the parameters that VMs and containers share. The start is a task
-// of its own, so its failure leaves the creation successful.
+// finishCreation handles the create parameters that VMs and containers share. The start runs as a separate
+// task, so the creation succeeds even if the start fails.
 func (t *task) finishCreation(g *guest) {
 	if pool := t.params["pool"]; pool != "" {
 		t.access.poolOfGuest[g.id] = pool
 	}
 	if t.params.flag("ha-managed") {
-		state := map[bool]string{true: "started", false: "stopped"}[t.params.flag("start")]
+		state := "stopped"
+		if t.params.flag("start") {
+			state = "started"
+		}
 		t.sectionsAt(haResourcesPath)[g.haID()] = values{"type": g.kind.haType, "state": state}
 	}
 	if t.params.flag("start") {
@@ -107,7 +111,7 @@ func (t *task) finishCreation(g *guest) {
 	}
 }
 
-// buildVM fills a reserved VM's configuration and makes its disks, or leaves no disk behind.
+// buildVM fills in a reserved VM's configuration and creates its disks. On failure it frees them again.
 func (r *request) buildVM(g *guest, options values) error {
 	g.config = values{}
 	g.config.merge(options)
@@ -118,7 +122,8 @@ func (r *request) buildVM(g *guest, options values) error {
 			freeAll(made)
 			return err
 		}
-		if g.config[d.key] = d.String(); wanted.newOn() != "" {
+		g.config[d.key] = d.String()
+		if wanted.newOn() != "" {
 			made = append(made, r.volume(g.node, d.file()))
 		}
 	}
@@ -130,14 +135,16 @@ func (r *request) buildVM(g *guest, options values) error {
 // freeAll removes the volumes of a task that failed halfway.
 func freeAll(made []*volume) {
 	for _, v := range made {
-		_ = v.free() // nothing can be a clone of a volume this new
+		_ = v.free() // A volume this new has no linked clones.
 	}
 }
 
-// completeVM adds what the engine gives every new VM.
+// completeVM adds the defaults that the engine sets on every new VM.
 func (c *cluster) completeVM(config values) {
 	defaults := values{
-		"boot": printBootOrder(defaultBootOrder(config)), "smbios1": "uuid=" + uuid.NewString(), "vmgenid": uuid.NewString(),
+		"boot":    printBootOrder(defaultBootOrder(config)),
+		"smbios1": "uuid=" + uuid.NewString(),
+		"vmgenid": uuid.NewString(),
 	}
 	config.merge(defaults.without(config.keys()...))
 	config["meta"] = fmt.Sprintf("creation-qemu=%s,ctime=%d", c.qemuVersion, time.Now().Unix())

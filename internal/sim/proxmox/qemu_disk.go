@@ -15,8 +15,8 @@ func init() {
 	})
 }
 
-// diskParam finds the drive that the disk parameter names, and its volume. verb is what
-// cannot be done to a CD drive.
+// diskParam returns the drive that the disk parameter names, and its volume. verb names the operation in the
+// error for a CD drive.
 func (r *request) diskParam(g *guest, verb string) (drive, *volume, error) {
 	key := r.params["disk"]
 	d := parseDrive(key, g.config[key])
@@ -62,7 +62,10 @@ func (r *request) growVolume(v *volume, onShrink string) error {
 		return failf("%s", onShrink)
 	case size > v.size && v.isBase() && v.storage.root() != "":
 		// A template's file is immutable.
-		options := map[string]string{"qcow2": "'--preallocation=metadata' "}[v.format]
+		options := ""
+		if v.format == "qcow2" {
+			options = "'--preallocation=metadata' "
+		}
 		return failf("command '/usr/bin/qemu-img resize %s-f %s %s %d' failed: exit code 1",
 			options, v.format, v.path(), size)
 	case size > storageCapacity:
@@ -96,13 +99,14 @@ func moveDisk(r *request, g *guest) (any, error) {
 	}), nil
 }
 
-// planMove checks a move to another storage, and gives the function that makes it.
+// planMove validates a move to another storage, and returns the function that performs it.
 func (r *request) planMove(g *guest) (func(t *task) error, error) {
 	d, v, err := r.diskParam(g, "move")
 	if err := firstError(r.checkUnlocked(g), checkDigest(r.params["digest"], g.digest()), err); err != nil {
 		return nil, err
 	}
-	format, destroySource := cmp.Or(r.params["format"], v.format), r.params.flag("delete")
+	format := cmp.Or(r.params["format"], v.format)
+	destroySource := r.params.flag("delete")
 	if v.storage.id == r.params["storage"] && format == v.format {
 		return nil, failf("you can't move to the same storage with same format")
 	}
@@ -134,20 +138,21 @@ func (r *request) planMove(g *guest) (func(t *task) error, error) {
 			copied.makeBase()
 		}
 		v.record(server.Moved)
-		if g.config[d.key] = d.holding(copied).String(); stem(d.key) == "unused" {
+		g.config[d.key] = d.holding(copied).String()
+		if stem(d.key) == "unused" {
 			g.config[d.key] = copied.id()
 		}
 		if !destroySource {
 			g.addUnused(d.file())
 			return nil
 		}
-		v.freeMoved() // the engine only logs a source that cannot be freed
+		v.freeMoved() // The engine only logs a source that cannot be freed.
 		return nil
 	}, err
 }
 
 // checkLiveCopy refuses to mirror a running VM's drive that uses io_uring to a storage on which that hangs.
-// From version 9 on, a drive that does not set aio changes its mode on the way.
+// From version 9 on, a drive that does not set aio switches its mode during the copy.
 func (c *cluster) checkLiveCopy(d drive, from, to *storage) error {
 	direct := slices.Contains([]string{"", "none", "directsync"}, d.values["cache"])
 	allowsURing := func(s *storage) bool {
@@ -163,7 +168,8 @@ func (c *cluster) checkLiveCopy(d drive, from, to *storage) error {
 
 // copyDisk makes a full copy of a drive's volume for an owner.
 func copyDisk(d drive, v *volume, target *storage, owner int, format string) (*volume, error) {
-	switch format = target.formatFor(format); {
+	format = target.formatFor(format)
+	switch {
 	case d.isCloudInit():
 		return target.cloudInitDisk(owner, format).allocate(cloudInitSize)
 	case d.key == "tpmstate0":

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	// buses is in the order in which the engine makes disks and picks the one to boot.
+	// buses lists the buses in the order in which the engine creates disks and picks the boot disk.
 	buses = []string{"ide", "scsi", "virtio", "sata"}
 
 	newDiskSyntax = regexp.MustCompile(`^([^/:\s]+):(\d+(?:\.\d+)?)$`)
@@ -45,13 +45,13 @@ func (d drive) isCloudInit() bool { return cloudInitName.MatchString(d.file()) }
 
 func (d drive) isCDROM() bool { return d.values["media"] == "cdrom" }
 
-// isPlainCDROM leaves out the cloud-init drive, which is a volume of the VM's own.
+// isPlainCDROM is true for a CD drive other than the cloud-init drive, whose volume the VM owns.
 func (d drive) isPlainCDROM() bool { return d.isCDROM() && !d.isCloudInit() }
 
-// hasVolume is false for an empty drive, the host's own, and a path.
+// hasVolume is false for an empty drive, the host's CD drive, and a path.
 func (d drive) hasVolume() bool { return strings.Contains(d.file(), ":") && d.file()[0] != '/' }
 
-// newOn gives the storage on which the drive asks for a new volume, or "".
+// newOn returns the storage on which the drive asks for a new volume, or "".
 func (d drive) newOn() string {
 	if id, asks := strings.CutSuffix(d.file(), ":cloudinit"); asks {
 		return id
@@ -62,7 +62,7 @@ func (d drive) newOn() string {
 	return ""
 }
 
-// holding gives the drive with that volume in it.
+// holding returns a copy of the drive that refers to the volume.
 func (d drive) holding(v *volume) drive {
 	keys := d.without("format", "import-from")
 	keys["file"], keys["size"] = v.id(), formatSize(v.virtualSize())
@@ -98,7 +98,8 @@ func (r *request) prepareDrive(d drive) (string, error) {
 		if !known {
 			return "", badParam(d.key, "unable to associate path '%s' to any storage", d.file())
 		}
-		if d.values["file"] = ref.storage.id + ":" + ref.nameInID(); ref.content == "iso" && !d.has("media") {
+		d.values["file"] = ref.storage.id + ":" + ref.nameInID()
+		if ref.content == "iso" && !d.has("media") {
 			d.values["media"] = "cdrom"
 		}
 	}
@@ -124,7 +125,8 @@ func (d drive) checkImportSyntax() error {
 	if d.file() != d.newOn()+":0" {
 		return badParam(d.key, "'import-from' requires special syntax - use <storage ID>:0,import-from=<source>")
 	}
-	for _, required := range map[string][]string{"efidisk0": {"efitype", "pre-enrolled-keys"}, "tpmstate0": {"version"}}[d.key] {
+	requiredOptions := map[string][]string{"efidisk0": {"efitype", "pre-enrolled-keys"}, "tpmstate0": {"version"}}
+	for _, required := range requiredOptions[d.key] {
 		if !d.has(required) {
 			return badParam(d.key, "need to specify '%s' when using 'import-from'", required)
 		}
@@ -132,7 +134,7 @@ func (d drive) checkImportSyntax() error {
 	return nil
 }
 
-// needForDrive asks for the storage or the volume of a drive. Other keys pass.
+// needForDrive requires access to a drive's storage or volume. It returns nil for a key that is not a drive.
 func (r *request) needForDrive(d drive) error {
 	unused := stem(d.key) == "unused"
 	switch {
@@ -165,7 +167,7 @@ func (r *request) needToPassPaths() error {
 	return nil
 }
 
-// needToConfigure asks for the privilege that changing or removing this drive takes.
+// needToConfigure requires the privilege to change or remove the drive.
 func (r *request) needToConfigure(d drive) error {
 	switch {
 	case d.isCloudInit():

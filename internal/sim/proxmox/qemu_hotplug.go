@@ -14,11 +14,11 @@ const (
 	memoryModuleMB = 512
 )
 
-// liveKeys take effect at once on a running VM. Indexed ones are listed by their stem.
+// liveKeys lists the keys, without their indexes, that take effect at once on a running VM.
 var liveKeys = append(strings.Fields(`description hookscript lock migrate_downtime migrate_speed name onboot
 	protection shares startup tags vmstatestorage cpulimit cpuunits ipconfig`), cloudInitKeys...)
 
-// errStaysPending is no failure: the change waits for the next boot.
+// errStaysPending means that a change waits for the next boot. It is not reported as a failure.
 var errStaysPending = errors.New("cannot be hot-plugged")
 
 func liveIf(possible bool) error {
@@ -43,20 +43,22 @@ func (c *cluster) applyColdChanges(g *guest) error {
 	return badParams(problems)
 }
 
-// takeUp makes one pending change current, letting go of the volume or lease that it ends.
+// takeUp applies one pending change, and releases any volume or lease that is no longer used.
 func (c *cluster) takeUp(g *guest, key string) error {
-	if old := parseDrive(key, g.config[key]); isDriveKey(key) && old.file() != parseDrive(key, g.pending[key]).file() {
+	old := parseDrive(key, g.config[key])
+	if isDriveKey(key) && old.file() != parseDrive(key, g.pending[key]).file() {
 		if err := c.detachDrive(g, old, g.deleting[key]); err != nil {
 			return err
 		}
 	}
-	if g.commit(key); stem(key) == "net" {
+	g.commit(key)
+	if stem(key) == "net" {
 		c.leaseAddresses(g)
 	}
 	return nil
 }
 
-// hotplug gives a running VM those of the pending keys that it can take.
+// hotplug applies the pending changes to the keys that a running VM can take without a reboot.
 func (c *cluster) hotplug(g *guest, keys []string) error {
 	features := g.config.list("hotplug")
 	if cmp.Or(g.config["hotplug"], "1") == "1" {
@@ -76,12 +78,13 @@ func (c *cluster) hotplug(g *guest, keys []string) error {
 		}
 	}
 	if slices.Contains(features, "cloudinit") {
-		g.seeded = g.config.without()
+		g.seeded = g.config.clone()
 	}
 	return badParams(problems)
 }
 
-// tryLive says whether a running VM can take one pending change.
+// tryLive returns nil if a running VM can take the pending change, and errStaysPending if it must wait for a
+// reboot.
 func (c *cluster) tryLive(g *guest, key string, features []string) error {
 	old, next := g.config[key], g.pending[key]
 	if isDriveKey(key) {
@@ -95,7 +98,8 @@ func (c *cluster) tryLive(g *guest, key string, features []string) error {
 	case "tablet":
 		return liveIf(slices.Contains(features, "usb"))
 	case "usb":
-		return liveIf(slices.Contains(features, "usb") && slices.Contains([]string{"l26", "win8", "win10", "win11"}, g.config["ostype"]))
+		supportedOS := slices.Contains([]string{"l26", "win8", "win10", "win11"}, g.config["ostype"])
+		return liveIf(slices.Contains(features, "usb") && supportedOS)
 	case "balloon":
 		return liveIf((old == "0") == (next == "0"))
 	case "agent":
@@ -146,7 +150,8 @@ func (c *cluster) tryLiveNIC(g *guest, key string, pluggable bool) error {
 }
 
 func (c *cluster) tryLiveDrive(g *guest, old, next drive, pluggable bool) error {
-	bus, changed := stem(old.key), old.file() != "" && next.file() != ""
+	bus := stem(old.key)
+	changed := old.file() != "" && next.file() != ""
 	switch {
 	case bus == "efidisk" || bus == "tpmstate":
 		return errStaysPending
@@ -166,7 +171,7 @@ func (c *cluster) tryLiveDrive(g *guest, old, next drive, pluggable bool) error 
 	return nil
 }
 
-// unplug removes a PCI device, which unlike a SCSI disk takes the guest's help.
+// unplug removes a PCI device. Unlike a SCSI disk, it can be removed only if the guest cooperates.
 func (c *cluster) unplug(g *guest, key string) error {
 	if c.behaviourOf(g).KeepsDevices {
 		return failf("error on hot-unplugging device '%s' - still busy in guest?", key)

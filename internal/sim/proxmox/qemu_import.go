@@ -40,12 +40,13 @@ func (r *request) needImportSource(d drive) error {
 	return firstError(r.need(s.aclPath(), "Datastore.AllocateSpace"), r.needVolume(ref, 0))
 }
 
-// workingStorage is where a disk of an OVA is unpacked.
+// workingStorage returns the storage on which a disk of an OVA is unpacked.
 func (r *request) workingStorage(member volumeRef) (*storage, error) {
 	return r.activeStorage(r.node, cmp.Or(r.params["import-working-storage"], member.storage.id))
 }
 
-// importImage copies an image to a new disk. A volume passes its format on; a path does not.
+// importImage copies an image to a new disk. By default the disk has the format of a source volume, but not of
+// a path.
 func (r *request) importImage(g *guest, s *storage, source, format string) (*volume, error) {
 	if strings.HasPrefix(source, "/") {
 		return r.importPath(g, s, source, format)
@@ -100,7 +101,7 @@ func (r *request) importPath(g *guest, s *storage, source, format string) (*volu
 	return target.copyOf(ref.find())
 }
 
-// extractDisk unpacks a disk of an OVA to a volume of the VM's on the working storage.
+// extractDisk unpacks a disk of an OVA to a volume that the VM owns on the working storage.
 func (r *request) extractDisk(g *guest, ref volumeRef) (*volume, error) {
 	s, err := r.workingStorage(ref)
 	if err != nil {
@@ -124,7 +125,8 @@ func (r *request) extractDisk(g *guest, ref volumeRef) (*volume, error) {
 	return s.freeDisk(g.id, format).allocate(member.imageSize())
 }
 
-// slotInOwner returns the key, and a space, under which the VM that owns a volume has it attached, or "".
+// slotInOwner returns the key under which a volume is attached to its owner, followed by a space. It returns ""
+// if the volume is not attached there.
 func (r *request) slotInOwner(id string) string {
 	if ref, err := r.parseVolumeID(r.node, id); err == nil && r.guests[ref.owner] != nil {
 		for _, d := range drivesOf(r.guests[ref.owner].config) {

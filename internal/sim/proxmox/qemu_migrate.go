@@ -69,13 +69,14 @@ func (t *task) scanLocalDisks(g *guest, target *node) (err error) {
 	return err
 }
 
-// localDiskProblem says why a volume keeps its VM on the node, or returns "".
+// localDiskProblem returns the reason why a volume prevents a migration, or "".
 func (t *task) localDiskProblem(g *guest, id string, target *node) string {
 	ref, err := t.parseVolumeID(g.node, id)
 	if err != nil || ref.storage.shared() {
 		return ""
 	}
-	v, inSnapshot := ref.find(), g.snapshotHolds(id)
+	v := ref.find()
+	inSnapshot := g.snapshotHolds(id)
 	replicated := t.replicatesTo(g, target) && slices.Contains(t.volumesToReplicate(g), v)
 	switch {
 	case v == nil:
@@ -134,7 +135,8 @@ func readMigrationPreconditions(r *request, g *guest) (any, error) {
 		if missing := r.storagesMissingOn(n, g); len(missing) > 0 {
 			refused[n.name] = object{"unavailable_storages": missing}
 		} else {
-			allowed, refused[n.name] = append(allowed, n.name), object{}
+			allowed = append(allowed, n.name)
+			refused[n.name] = object{}
 		}
 	}
 	return object{

@@ -13,37 +13,27 @@ import (
 	"github.com/virtform/virtform/internal/sim/proxmox/schema"
 )
 
-// maxCPUWeight is the limit of cgroup v2, to which the engine lowers cpuunits without a word.
+// maxCPUWeight is the limit of cgroup v2. The engine silently lowers cpuunits to it.
 const maxCPUWeight = 10000
 
 var cloudInitKeys = strings.Fields("cicustom cipassword citype ciuser ciupgrade nameserver searchdomain sshkeys")
 
-// optionPrivileges lists the keys, and the stems of indexed ones, that each privilege
-// covers. Drives and devices have checks of their own, and any other key is root's alone.
-var optionPrivileges = map[string][]string{
-	"VM.Config.CPU":       strings.Fields("cores cpu cpulimit cpuunits numa smp sockets vcpus"),
-	"VM.Config.Memory":    strings.Fields("memory balloon shares allow-ksm"),
-	"VM.Config.HWType":    strings.Fields("acpi hotplug kvm machine scsihw smbios tablet vga watchdog audio rng"),
-	"VM.Config.Options":   strings.Fields("agent autostart bios description keyboard localtime migrate_downtime migrate_speed name onboot ostype protection reboot startdate startup tdf template tags"),
-	"VM.PowerMgmt":        {"freeze"},
-	"VM.Config.Disk":      {"boot", "bootdisk", "vmstatestorage"},
-	"VM.Config.Network":   {"net"},
-	"VM.Config.Cloudinit": append([]string{"ipconfig"}, cloudInitKeys...),
-}
-
 // builtInCPU matches the families of QEMU's CPU models.
-var builtInCPU = regexp.MustCompile(`^(host|max|486|athlon|phenom|core2?duo|pentium[23]?|(kvm|qemu)(32|64)|x86-64-v(2|2-AES|3|4)|Opteron_G[1-5]|(cortex|neoverse)-\w+|` +
-	`(Broadwell|Cascadelake|ClearwaterForest|Conroe|Cooperlake|EPYC|EmeraldRapids|GraniteRapids|Haswell|Icelake|IvyBridge|KnightsMill|Nehalem|Penryn|SandyBridge|SapphireRapids|SierraForest|Skylake|Westmere)(-[\w-]+)?)$`)
+var builtInCPU = regexp.MustCompile(`^(host|max|486|athlon|phenom|core2?duo|pentium[23]?|(kvm|qemu)(32|64)|` +
+	`x86-64-v(2|2-AES|3|4)|Opteron_G[1-5]|(cortex|neoverse)-\w+|` +
+	`(Broadwell|Cascadelake|ClearwaterForest|Conroe|Cooperlake|EPYC|EmeraldRapids|GraniteRapids|Haswell|Icelake|` +
+	`IvyBridge|KnightsMill|Nehalem|Penryn|SandyBridge|SapphireRapids|SierraForest|Skylake|Westmere)(-[\w-]+)?)$`)
 
-// prepareOptions checks what the description cannot, and rewrites each value as the
-// engine will store it.
+// prepareOptions makes the checks that the schema cannot express, and rewrites values as the engine stores
+// them.
 func (r *request) prepareOptions(options values) error {
 	if options.has("cdrom") {
 		if options.has("ide2") {
 			return badParam("cdrom", "conflicts with 'ide2'")
 		}
 		options["ide2"] = options["cdrom"]
-		if delete(options, "cdrom"); !strings.Contains(options["ide2"], "media=") {
+		delete(options, "cdrom")
+		if !strings.Contains(options["ide2"], "media=") {
 			options["ide2"] += ",media=cdrom"
 		}
 		if problem := schema.Check(r.vmOptions(), values{"ide2": options["ide2"]})["ide2"]; problem != "" {
@@ -145,98 +135,22 @@ func parseNIC(text string) values {
 	return nic
 }
 
-// printNIC gives a NIC without a MAC a new one.
+// printNIC formats a VM's NIC, and generates a MAC address if it has none.
 func (c *cluster) printNIC(nic values) string {
 	keys := nic.without("macaddr")
-	if keys["model"] += "=" + nic["macaddr"]; nic["macaddr"] == "" {
+	keys["model"] += "=" + nic["macaddr"]
+	if nic["macaddr"] == "" {
 		keys["model"] += c.randomMAC()
 	}
 	return printProperties(keys, "model")
 }
 
-// needForKeys asks for the privilege that covers each key, whatever its value.
-func (r *request) needForKeys(keys []string) error {
-	for _, key := range keys {
-		if err := r.needForKey(key); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *request) needForKey(key string) error {
-	family := stem(key)
-	if r.isRoot() || isDriveKey(key) || slices.Contains([]string{"unused", "serial", "usb", "hostpci", "virtiofs"}, family) {
-		return nil
-	}
-	for privilege, covered := range optionPrivileges {
-		switch {
-		case !slices.Contains(covered, family):
-		case privilege == "VM.Config.Cloudinit":
-			return r.needOnGuest(privilege, "VM.Config.Network")
-		case key == "startup":
-			return firstError(r.needOnGuest(privilege), r.need("/", "Sys.Modify"))
-		default:
-			return r.needOnGuest(privilege)
-		}
-	}
-	if r.api.IsUnmodelled("PUT "+vmPath+"/config", key) {
-		return r.needOnGuest("VM.Config.Options")
-	}
-	return failf("only root can set '%s' config", key)
-}
-
-// needForDevice asks for what it takes to add, change or remove a device with this value.
-func (r *request) needForDevice(key, value string) error {
-	if r.isRoot() || value == "" {
-		return nil
-	}
-	switch stem(key) {
-	case "net":
-		return r.needBridge(parseNIC(value))
-	case "serial":
-		if value != "socket" {
-			return failf("only root can modify '%s' config for real devices", key)
-		}
-		return r.needOnGuest("VM.Config.HWType")
-	case "usb", "hostpci":
-		return r.needForHostDevice(key, parseProperties(value, "host"))
-	case "virtiofs":
-		return firstError(r.need("/mapping/dir/"+parseProperties(value, "dirid")["dirid"], "Mapping.Use"), r.needOnGuest("VM.Config.Disk"))
-	}
-	return nil
-}
-
-func (r *request) needForHostDevice(key string, device values) error {
-	bus := strings.TrimPrefix(stem(key), "host")
-	switch {
-	case bus == "usb" && device.has("host") && !strings.EqualFold(device["host"], "spice"):
-		return failf("only root can set '%s' config for real devices", key)
-	case bus == "pci" && device.has("host"):
-		return failf("only root can set '%s' config for non-mapped devices", key)
-	case device.has("romfile"):
-		return failf("only root can set the 'romfile' option of '%s'", key)
-	case device.has("mapping"):
-		return firstError(r.need("/mapping/"+bus+"/"+device["mapping"], "Mapping.Use"), r.needOnGuest("VM.Config.HWType"))
-	}
-	return r.needOnGuest("VM.Config.HWType")
-}
-
-// needForValues asks for the storages, volumes, bridges and devices that the options use.
-func (r *request) needForValues(options values) error {
-	for _, key := range options.keys() {
-		if err := firstError(r.needForDrive(parseDrive(key, options[key])), r.needForDevice(key, options[key])); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// pinnedMachine gives the machine value of a Windows VM, whose version must not drift.
-// It is empty if the value is to stay as it is.
+// pinnedMachine returns the machine value with a fixed version, as the engine sets it for a Windows VM. It
+// returns "" if the value needs no change.
 func (c *cluster) pinnedMachine(config values) string {
 	machine := parseProperties(config["machine"], "type")
-	prefix := map[string]string{"": "pc-i440fx-", "pc": "pc-i440fx-", "q35": "pc-q35-"}[machine["type"]]
+	prefixes := map[string]string{"": "pc-i440fx-", "pc": "pc-i440fx-", "q35": "pc-q35-"}
+	prefix := prefixes[machine["type"]]
 	if !isWindows(config) || prefix == "" {
 		return ""
 	}

@@ -64,7 +64,8 @@ func (t *task) warnOfHardware(config values) {
 	}
 }
 
-// checkHardware looks for the volumes and bridges, which no write has to have.
+// checkHardware checks at start that the VM's volumes, hook script and bridges exist. A write does not ensure
+// that.
 func (c *cluster) checkHardware(g *guest) error {
 	for _, d := range drivesOf(g.config) {
 		if !d.hasVolume() {
@@ -95,7 +96,7 @@ func (g *guest) nicKeys() []string {
 	return keys
 }
 
-// slot gives the index of a key such as net3.
+// slot returns the index of a key such as net3.
 func slot(key string) int { return atoi(key[len(stem(key)):]) }
 
 func checkSizing(config values) error {
@@ -114,7 +115,8 @@ func checkSizing(config values) error {
 	return checkLiveMemory(memoryMB(config))
 }
 
-// checkVMHere is guestHere with the words of the calls that first ask whether a VM runs.
+// checkVMHere is like localGuest, but returns the error message of the calls that first check whether a VM is
+// running.
 func (r *request) checkVMHere() (*guest, error) {
 	g, err := r.guestHere(qemu)
 	if err != nil {
@@ -180,7 +182,7 @@ func requestVMShutdown(r *request) (any, error) {
 	return upid, nil
 }
 
-// requestVMReboot ends when the VM is down. A task of root's starts it again.
+// requestVMReboot starts a task that ends when the VM is down. A separate task, owned by root, starts it again.
 func requestVMReboot(r *request) (any, error) {
 	if g := r.guests[r.params.number("vmid")]; g != nil && g.paused {
 		return nil, failf("VM is paused - cannot shutdown")

@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/proxmox/schema"
 )
 
-// reassignment is a checked request to give a disk to another VM.
+// reassignment is a validated request to move a disk to another VM.
 type reassignment struct {
 	*request
 	source, target *guest

@@ -51,7 +51,7 @@ func (t *task) restoreVMFrom(g *guest, file *volume, options values) error {
 	case file.backup.kind != qemu:
 		return failf("ERROR: file '%s' does not look like a QemuServer vzdump backup", file.path())
 	}
-	config := file.backup.config.without()
+	config := file.backup.config.clone()
 	if err := t.restoreDrives(g, file.backup, config); err != nil {
 		return err
 	}
@@ -72,8 +72,8 @@ func (t *task) restoreVMFrom(g *guest, file *volume, options values) error {
 	return nil
 }
 
-// restoreDrives frees the VM's own volumes in the slots that are restored, and makes new ones.
-// The line of a disk that was not saved goes into the description.
+// restoreDrives frees the VM's own volumes in the slots that are restored, and creates new ones. The
+// configuration line of a disk that was not saved is appended to the description.
 func (t *task) restoreDrives(g *guest, saved *archive, config values) error {
 	targets := map[string]*storage{}
 	for _, d := range drivesOf(config) {
@@ -99,7 +99,8 @@ func (t *task) restoreDrives(g *guest, saved *archive, config values) error {
 		}
 	}
 	for _, key := range sortedKeys(targets) {
-		d, disk := parseDrive(key, config[key]), saved.disks[key]
+		d := parseDrive(key, config[key])
+		disk := saved.disks[key]
 		v, err := copyDisk(d, &disk, targets[key], g.id, cmp.Or(disk.format, "qcow2"))
 		if err != nil {
 			return err

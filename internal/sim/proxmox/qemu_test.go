@@ -16,10 +16,13 @@ func TestCreateStoresValuesAsTheEngineDoes(t *testing.T) {
 		"virtio1=local-lvm:1.5,discard=on,backup=off", "efidisk0=local-lvm:1,efitype=4m", "ide2=local-lvm:cloudinit",
 		"net2=bridge=vmbr0,model=e1000,macaddr=02:00:00:00:00:07")
 	c.shows(vm100+"/config", "tags=db;web", "description=two\nlines", "cipassword=**********", "machine=pc-i440fx-10.0",
-		"virtio1=local-lvm:vm-100-disk-1,backup=0,discard=on,size=1536M", "efidisk0=local-lvm:vm-100-disk-0,efitype=4m,size=4M",
-		"ide2=local-lvm:vm-100-cloudinit,media=cdrom", "net2=e1000=02:00:00:00:00:07,bridge=vmbr0", "boot=order=virtio1;ide2;net2")
+		"virtio1=local-lvm:vm-100-disk-1,backup=0,discard=on,size=1536M",
+		"efidisk0=local-lvm:vm-100-disk-0,efitype=4m,size=4M",
+		"ide2=local-lvm:vm-100-cloudinit,media=cdrom", "net2=e1000=02:00:00:00:00:07,bridge=vmbr0",
+		"boot=order=virtio1;ide2;net2")
 	c.fails("500 unable to create VM 100 - VM 100 already exists on node 'pve'", "POST /nodes/pve2/qemu", "vmid=100")
-	c.fails("task: …volume 'local:iso/no.iso' does not exist", "POST "+vms, "vmid=101", "ide0=local-lvm:1", "ide1=local:iso/no.iso,media=cdrom")
+	c.fails("task: …volume 'local:iso/no.iso' does not exist",
+		"POST "+vms, "vmid=101", "ide0=local-lvm:1", "ide1=local:iso/no.iso,media=cdrom")
 	c.ok("DELETE " + vm100)
 	c.wantVolumes()
 }
@@ -44,16 +47,20 @@ func TestUpdateChecks(t *testing.T) {
 
 func TestWhatARunningVMTakesAtOnce(t *testing.T) {
 	c := start(t)
-	c.ok("POST "+vms, "vmid=100", "start=1", "hotplug=network,disk,cpu,memory", "numa=1", "cores=4", "vcpus=1", "memory=1024",
+	c.ok("POST "+vms, "vmid=100", "start=1", "hotplug=network,disk,cpu,memory",
+		"numa=1", "cores=4", "vcpus=1", "memory=1024",
 		"scsi0=local-lvm:1", "net0=virtio=02:00:00:00:00:01,bridge=vmbr0", "ide2=none")
 	for _, change := range []string{
 		"name=live", "ciuser=live", "vcpus=3", "memory=2048", "balloon=512", "scsi1=local-lvm:1", "delete=scsi1",
-		"scsi0=local-lvm:vm-100-disk-0,mbps=10", "net0=virtio=02:00:00:00:00:01,bridge=vmbr0,tag=5", "net1=e1000,bridge=vmbr0",
+		"scsi0=local-lvm:vm-100-disk-0,mbps=10", "net0=virtio=02:00:00:00:00:01,bridge=vmbr0,tag=5",
+		"net1=e1000,bridge=vmbr0",
 	} {
 		c.ok("PUT "+vm100+"/config", change)
 		c.wantPending(100)
 	}
-	for _, change := range []string{"cores=8", "balloon=0", "sata0=local-lvm:1", "agent=1", "tablet=0", "scsi0=local-lvm:vm-100-disk-0,ssd=1"} {
+	for _, change := range []string{
+		"cores=8", "balloon=0", "sata0=local-lvm:1", "agent=1", "tablet=0", "scsi0=local-lvm:vm-100-disk-0,ssd=1",
+	} {
 		key, _, _ := strings.Cut(change, "=")
 		c.ok("PUT "+vm100+"/config", change)
 		c.wantPending(100, key)
@@ -103,7 +110,8 @@ func TestPower(t *testing.T) {
 	for _, event := range c.sim.PowerEvents() {
 		actions = append(actions, event.Action)
 	}
-	if want := []proxmox.PowerAction{proxmox.PowerShutdown, proxmox.PowerStart, proxmox.PowerStop}; !slices.Equal(actions, want) {
+	want := []proxmox.PowerAction{proxmox.PowerShutdown, proxmox.PowerStart, proxmox.PowerStop}
+	if !slices.Equal(actions, want) {
 		t.Errorf("got %v, want %v", actions, want)
 	}
 }
@@ -131,7 +139,8 @@ func TestDisks(t *testing.T) {
 func TestTemplatesAndClones(t *testing.T) {
 	c := start(t)
 	c.must(c.sim.AddSharedStorage("nas"))
-	c.ok("POST "+vms, "vmid=100", "name=base", "scsi0=nas:1", "ide2=nas:cloudinit", "net0=virtio=02:00:00:00:00:01,bridge=vmbr0")
+	c.ok("POST "+vms, "vmid=100", "name=base", "scsi0=nas:1", "ide2=nas:cloudinit",
+		"net0=virtio=02:00:00:00:00:01,bridge=vmbr0")
 	c.ok("POST "+vm100+"/firewall/rules", "type=in", "action=DROP")
 	c.fails("500 Linked clone feature is not supported", "POST "+vm100+"/clone", "newid=101", "full=0")
 	c.ok("POST " + vm100 + "/template")
@@ -139,13 +148,15 @@ func TestTemplatesAndClones(t *testing.T) {
 
 	c.ok("POST "+vm100+"/clone", "newid=101", "target=pve2")
 	c.shows("/nodes/pve2/qemu/101/config", "name=Copy-of-VM-base", "template=", "lock=",
-		"scsi0=nas:100/base-100-disk-0.raw/101/vm-101-disk-0.qcow2,size=1G", "ide2=nas:101/vm-101-cloudinit.qcow2,media=cdrom,size=4M")
+		"scsi0=nas:100/base-100-disk-0.raw/101/vm-101-disk-0.qcow2,size=1G",
+		"ide2=nas:101/vm-101-cloudinit.qcow2,media=cdrom,size=4M")
 	c.lists("/nodes/pve2/qemu/101/firewall/rules", "action", "DROP")
 	if clone, _ := c.sim.Guest(101); !strings.HasPrefix(clone.Config["net0"], "virtio=BC:24:11:") {
 		t.Errorf("the clone's NIC is %s, want a new MAC", clone.Config["net0"])
 	}
 	c.fails("task: base volume …is still in use", "DELETE "+vm100)
-	c.fails("500 can't clone to non-shared storage", "POST "+vm100+"/clone", "newid=102", "full=1", "storage=local-lvm", "target=pve2")
+	c.fails("500 can't clone to non-shared storage",
+		"POST "+vm100+"/clone", "newid=102", "full=1", "storage=local-lvm", "target=pve2")
 }
 
 func TestOfTwoClonesToOneIDOneFails(t *testing.T) {
@@ -171,7 +182,8 @@ func TestMigration(t *testing.T) {
 
 	c.must(c.sim.PutFile("pve2", "local:iso/seed.iso", []byte("x")))
 	c.ok("PUT /nodes/pve2/qemu/100/config", "ide2=local:iso/seed.iso,media=cdrom")
-	upid := c.fails("task: migration aborted", "POST /nodes/pve2/qemu/100/migrate", "target=pve", "online=1", "with-local-disks=1")
+	upid := c.fails("task: migration aborted",
+		"POST /nodes/pve2/qemu/100/migrate", "target=pve", "online=1", "with-local-disks=1")
 	c.wantLogged(upid, "can't migrate local disk 'local:iso/seed.iso': local cdrom image")
 }
 
@@ -190,7 +202,7 @@ func TestTasksOfAnHAGuestOnlyFileARequest(t *testing.T) {
 	c.lists("/cluster/ha/resources", "sid")
 }
 
-// firstAddresses gives the first address of each interface that the agent reports.
+// firstAddresses returns the first address of each interface that the agent reports.
 func (c *caller) firstAddresses(vm string) (addresses []string) {
 	c.t.Helper()
 	for _, nic := range c.ok("GET " + vm + "/agent/network-get-interfaces").(map[string]any)["result"].([]any) {
@@ -201,7 +213,8 @@ func (c *caller) firstAddresses(vm string) (addresses []string) {
 
 func TestAgent(t *testing.T) {
 	c := start(t)
-	c.ok("POST "+vms, "vmid=100", "agent=1", "scsi0=local-lvm:1", "net0=virtio", "net1=virtio", "ipconfig0=ip=198.51.100.7/24")
+	c.ok("POST "+vms, "vmid=100", "agent=1", "scsi0=local-lvm:1", "net0=virtio", "net1=virtio",
+		"ipconfig0=ip=198.51.100.7/24")
 	c.fails("500 VM 100 is not running", "POST "+vm100+"/agent/ping")
 	c.ok("POST " + vm100 + "/status/start")
 	for _, behaviour := range []proxmox.Behaviour{{SilentAgent: true}, {AgentDelay: time.Hour}} {
@@ -210,7 +223,9 @@ func TestAgent(t *testing.T) {
 	}
 	c.sim.SetBehaviour(100, proxmox.Behaviour{AgentDelay: time.Nanosecond})
 	c.ok("PUT "+vm100+"/config", "ipconfig0=ip=198.51.100.8/24")
-	if got, want := c.firstAddresses(vm100), []string{"127.0.0.1", "198.51.100.7", "10.101.0.102"}; !slices.Equal(got, want) {
+	got := c.firstAddresses(vm100)
+	want := []string{"127.0.0.1", "198.51.100.7", "10.101.0.102"}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -17,14 +17,14 @@ func init() {
 	})
 }
 
-// vmUpdate is one change of a VM's configuration. Like the engine it stages key after key
-// as pending and then applies what it can, so a failure halfway undoes nothing.
+// vmUpdate is one change to a VM's configuration. Like the engine, it stages each key as pending and then
+// applies what it can, so a failure halfway undoes nothing.
 type vmUpdate struct {
 	*request
 	vm           *guest
 	set          values
 	drop, revert []string
-	// touched holds the keys that a running VM may take up now.
+	// touched lists the keys that this update tries to hot-plug into a running VM.
 	touched []string
 }
 
@@ -49,7 +49,8 @@ func updateVMInTask(r *request) (any, error) {
 		}
 		return err
 	})
-	return r.answerWithin(r.params.number("background_delay"), r.tasks.byUPID[upid], "failed to update VM "+u.vm.vmid()+": ")
+	errorPrefix := "failed to update VM " + u.vm.vmid() + ": "
+	return r.answerWithin(r.params.number("background_delay"), r.tasks.byUPID[upid], errorPrefix)
 }
 
 // newVMUpdate makes the checks that come before any lock or task.
@@ -86,7 +87,7 @@ func (u *vmUpdate) checkKeyLists() error {
 	return nil
 }
 
-// load finds the VM and holds the update against its configuration as it is now.
+// load finds the VM and validates the update against its current configuration.
 func (u *vmUpdate) load() (err error) {
 	if u.vm, err = u.guestHere(qemu); err != nil {
 		return err
@@ -94,7 +95,7 @@ func (u *vmUpdate) load() (err error) {
 	if err := firstError(u.checkVMDigest(u.vm), u.checkUnlocked(u.vm)); err != nil {
 		return err
 	}
-	merged := u.vm.config.without()
+	merged := u.vm.config.clone()
 	merged.merge(u.vm.pending)
 	merged.merge(u.set)
 	if (u.set.has("memory") || u.set.has("balloon")) && merged.number("balloon") > memoryMB(merged) {
@@ -176,7 +177,7 @@ func (u *vmUpdate) stageDeletion(key string, order *[]string) error {
 	return nil
 }
 
-// dropPendingDrive lets go of a volume that was only pending, unless kept has it too.
+// dropPendingDrive detaches a volume that was only pending, unless the drive value kept refers to it too.
 func (u *vmUpdate) dropPendingDrive(key, kept string) error {
 	if d := parseDrive(key, u.vm.pending[key]); d.file() != parseDrive(key, kept).file() {
 		return u.detachDrive(u.vm, d, false)
@@ -231,7 +232,8 @@ func (u *vmUpdate) provideUpdatedDrive(d drive, order *[]string) (string, error)
 		if err := u.needToConfigure(old); err != nil {
 			return "", err
 		}
-		if d.key == "tpmstate0" && d.file() == old.file() && cmp.Or(d.values["version"], "v1.2") != cmp.Or(old.values["version"], "v1.2") {
+		versionChanged := cmp.Or(d.values["version"], "v1.2") != cmp.Or(old.values["version"], "v1.2")
+		if d.key == "tpmstate0" && d.file() == old.file() && versionChanged {
 			return "", failf("cannot change TPM state version after creation")
 		}
 	}
@@ -252,7 +254,8 @@ func (u *vmUpdate) provideUpdatedDrive(d drive, order *[]string) (string, error)
 func (u *vmUpdate) checkedBootOrder(value string) (string, error) {
 	devices := bootOrder(values{"boot": value})
 	for _, key := range devices {
-		if exists := u.vm.config.has(key) || u.vm.pending.has(key) || u.set.has(key); !exists || slices.Contains(u.drop, key) {
+		exists := u.vm.config.has(key) || u.vm.pending.has(key) || u.set.has(key)
+		if !exists || slices.Contains(u.drop, key) {
 			return "", failf("invalid bootorder: device '%s' does not exist'", key)
 		}
 	}

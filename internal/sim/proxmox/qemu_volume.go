@@ -13,13 +13,14 @@ const (
 	tpmStateSize  = 4 * mib
 )
 
-// provideDrive makes the volume that a drive asks for, or finds the one that it names,
-// and gives the drive as it is to be stored.
+// provideDrive creates the volume that a drive asks for, or finds the one that it names. It returns the drive
+// in its stored form.
 func (r *request) provideDrive(g *guest, d drive) (drive, error) {
 	if !d.hasVolume() {
 		return drive{d.key, d.without("size")}, nil
 	}
-	if other := cmp.Or(cloudInitKey(g.config.without(d.key)), cloudInitKey(g.pending.without(d.key))); other != "" && d.isCloudInit() {
+	other := cmp.Or(cloudInitKey(g.config.without(d.key)), cloudInitKey(g.pending.without(d.key)))
+	if other != "" && d.isCloudInit() {
 		return d, failf("%s - cloud-init drive is already attached at '%s'", d.key, other)
 	}
 	if d.newOn() == "" {
@@ -28,7 +29,8 @@ func (r *request) provideDrive(g *guest, d drive) (drive, error) {
 			return d, err
 		}
 		if format := d.values["format"]; format != "" && v.file == nil && format != v.format {
-			return d, failf("drive '%s' - volume '%s' - 'format=%s' option different from storage format '%s'", d.key, d.file(), format, v.format)
+			return d, failf("drive '%s' - volume '%s' - 'format=%s' option different from storage format '%s'",
+				d.key, d.file(), format, v.format)
 		}
 		d.values["size"] = formatSize(v.virtualSize())
 		return d, nil
@@ -75,8 +77,8 @@ func (s *storage) cloudInitDisk(owner int, format string) volumeRef {
 	return s.diskNamed(owner, "vm-"+strconv.Itoa(owner)+"-cloudinit", format)
 }
 
-// detachDrive keeps a disk that the VM owns as an unused one, unless told to destroy it.
-// The cloud-init volume always goes.
+// detachDrive keeps a disk that the VM owns as an unused disk, unless destroy is set. The cloud-init volume is
+// always freed.
 func (c *cluster) detachDrive(g *guest, d drive, destroy bool) error {
 	v := c.volume(g.node, d.file())
 	switch {
@@ -93,7 +95,7 @@ func (c *cluster) detachDrive(g *guest, d drive, destroy bool) error {
 	return nil
 }
 
-// usesElsewhere tells whether a snapshot or another drive has the drive's volume.
+// usesElsewhere reports whether a snapshot or another drive has the drive's volume.
 func (g *guest) usesElsewhere(d drive) bool {
 	configs := append(slices.Collect(maps.Values(g.snapshots)), g.config.without(d.key))
 	return slices.ContainsFunc(configs, func(config values) bool {

@@ -6,20 +6,22 @@ import (
 	"strings"
 )
 
-const directoryOptions = "server1! server2 port secure mode sslversion verify capath cert certkey bind_dn password filter " +
-	"sync_attributes user_classes group_dn group_name_attr group_filter group_classes sync-defaults-options case-sensitive default comment tfa"
+const directoryOptions = `server1! server2 port secure mode sslversion verify capath cert certkey bind_dn password
+	filter sync_attributes user_classes group_dn group_name_attr group_filter group_classes sync-defaults-options
+	case-sensitive default comment tfa`
 
 func init() {
 	realms := &sectionConfig{
 		path: realmsPath, idParam: "realm",
-		missing: "domain '{}' does not exist", duplicate: "domain '{}' already exists", failure: "{} auth server failed: ",
+		missing: "domain '{}' does not exist", duplicate: "domain '{}' already exists",
+		failure: "{} auth server failed: ",
 		types: map[string]string{
 			"pam":  "default comment tfa",
 			"pve":  "default comment tfa",
 			"ldap": directoryOptions + " base_dn! user_attr!",
 			"ad":   directoryOptions + " base_dn user_attr domain!",
-			"openid": "issuer-url! client-id! client-key autocreate username-claim groups-claim groups-autocreate groups-overwrite " +
-				"prompt scopes acr-values query-userinfo default comment",
+			"openid": `issuer-url! client-id! client-key autocreate username-claim groups-claim groups-autocreate
+				groups-overwrite prompt scopes acr-values query-userinfo default comment`,
 		},
 		secrets: []string{"password"},
 		guard:   refuseConnectionCheck,
@@ -27,7 +29,7 @@ func init() {
 		view:    func(_ *request, _ string, _ values, row object) { delete(row, "realm") },
 	}
 	family := realms.routes()
-	delete(family, "GET "+realmsPath) // the login form's listing is served with the users
+	delete(family, "GET "+realmsPath) // listRealms serves the listing.
 	family["POST "+realmsPath+"/{realm}/sync"] = syncRealm
 	serve(family)
 }
@@ -55,7 +57,7 @@ func checkRealm(r *request, _ string, old, next values) error {
 	return nil
 }
 
-// withRemoveVanished turns the older sync options, full and purge, into today's.
+// withRemoveVanished converts the older sync options, full and purge, to remove-vanished.
 func withRemoveVanished(options values) values {
 	var vanished []string
 	if options.flag("full") {
@@ -69,7 +71,7 @@ func withRemoveVanished(options values) values {
 	return options
 }
 
-// syncRealm connects to nothing, and takes every directory to be empty.
+// syncRealm contacts no directory server, and treats every directory as empty.
 func syncRealm(r *request) (any, error) {
 	id := r.params["realm"]
 	realm := r.sectionsAt(realmsPath)[id]

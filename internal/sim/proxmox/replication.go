@@ -13,7 +13,7 @@ const (
 	replicationRound = 3
 )
 
-// Replication jobs are kept and checked, and copy nothing.
+// Replication jobs are validated and stored, but copy nothing.
 func init() {
 	family := (&sectionConfig{
 		path: replicationPath, idParam: "id",
@@ -49,7 +49,9 @@ func init() {
 }
 
 func (c *cluster) replicationsOf(vmid string) []string {
-	return slices.DeleteFunc(sortedKeys(c.sectionsAt(replicationPath)), func(id string) bool { return !strings.HasPrefix(id, vmid+"-") })
+	return slices.DeleteFunc(sortedKeys(c.sectionsAt(replicationPath)), func(id string) bool {
+		return !strings.HasPrefix(id, vmid+"-")
+	})
 }
 
 func (r *request) needReplication(id string, write bool) error {
@@ -60,7 +62,7 @@ func (r *request) needReplication(id string, write bool) error {
 	case r.majorVersion() >= 9:
 		return r.need("/vms/"+vmid, "VM.Replicate")
 	}
-	return nil // the description declares the older check
+	return nil // Before version 9, the API schema declares the check.
 }
 
 func checkReplication(r *request, id string, old, next values) error {
@@ -68,7 +70,9 @@ func checkReplication(r *request, id string, old, next values) error {
 		return nil
 	}
 	vmid, _, _ := strings.Cut(id, "-")
-	g, target := r.guests[atoi(vmid)], next["target"]
+	g := r.guests[atoi(vmid)]
+	target := next["target"]
+	hasSameTarget := func(other string) bool { return r.sectionsAt(replicationPath)[other]["target"] == target }
 	switch {
 	case g == nil:
 		return failf("Guest '%s' does not exist.", vmid)
@@ -78,7 +82,7 @@ func checkReplication(r *request, id string, old, next values) error {
 		return failf("Source '%s' does not match current node of guest '%s' (%s)", next["source"], vmid, g.node.name)
 	case target == g.node.name:
 		return failf("Source and target must not be identical")
-	case slices.ContainsFunc(r.replicationsOf(vmid), func(other string) bool { return r.sectionsAt(replicationPath)[other]["target"] == target }):
+	case slices.ContainsFunc(r.replicationsOf(vmid), hasSameTarget):
 		return failf("replication job for guest '%s' to target 'local/%s' already exists", vmid, target)
 	}
 	next["source"] = g.node.name
@@ -94,11 +98,13 @@ func checkReplication(r *request, id string, old, next values) error {
 	return nil
 }
 
-// volumesToReplicate skips CDs, shared volumes, those of other ids, and those with replicate=0.
+// volumesToReplicate lists the guest's volumes, except CDs, shared ones, other guests' and those with
+// replicate=0.
 func (c *cluster) volumesToReplicate(g *guest) []*volume {
 	var volumes []*volume
 	for _, key := range g.config.keys() {
-		v, options := c.volume(g.node, g.kind.volumeIn(key, g.config[key])), parseDrive(key, g.config[key])
+		v := c.volume(g.node, g.kind.volumeIn(key, g.config[key]))
+		options := parseDrive(key, g.config[key])
 		wanted := !options.isCDROM() && options.flagOr("replicate", true)
 		if wanted && v != nil && v.owner == g.id && !v.storage.shared() {
 			volumes = append(volumes, v)
@@ -113,7 +119,8 @@ func (c *cluster) replicatesTo(g *guest, target *node) bool {
 	})
 }
 
-// turnReplication makes a guest's jobs start at the node to which it moves. A job to that node is turned round.
+// turnReplication makes the node to which a guest moves the source of its jobs. A job that targets that node is
+// reversed.
 func (c *cluster) turnReplication(g *guest, to *node) {
 	for _, id := range c.replicationsOf(g.vmid()) {
 		job := c.sectionsAt(replicationPath)[id]
@@ -124,7 +131,7 @@ func (c *cluster) turnReplication(g *guest, to *node) {
 	}
 }
 
-// deleteReplication only marks the job, unless it is forced.
+// deleteReplication marks the job for later removal. With the force parameter, it removes the job at once.
 func deleteReplication(r *request) error {
 	id, jobs := r.params["id"], r.sectionsAt(replicationPath)
 	if err := r.needReplication(id, true); err != nil {

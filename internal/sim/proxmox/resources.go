@@ -2,10 +2,12 @@ package proxmox
 
 import (
 	"maps"
+	"strings"
 	"time"
 )
 
-// The status daemon's round takes 10 s on a real node. Here it shortens with the task time.
+// The status daemon reports every 10 s on a real node. In the simulator, that interval shrinks with the task
+// time.
 const (
 	longestRound    = 10 * time.Second
 	tasksInOneRound = 50
@@ -15,7 +17,7 @@ func init() {
 	serve(routes{"GET /cluster/resources": listResources})
 }
 
-// observe lets the status daemon look at a guest, if a round has passed since it last did.
+// observe updates the status daemon's report on a guest if the last one is older than the daemon's interval.
 func (c *cluster) observe(g *guest) {
 	if time.Since(g.reportedAt) >= min(longestRound, tasksInOneRound*c.jobs.TaskTime()) {
 		g.report()
@@ -24,18 +26,23 @@ func (c *cluster) observe(g *guest) {
 
 func (g *guest) report() {
 	status := g.kind.status(g)
-	g.reported, g.reportedAt = object{"diskread": 0, "diskwrite": 0, "template": 0, "maxcpu": status["cpus"]}, time.Now()
-	for _, key := range []string{"name", "status", "uptime", "template", "cpu", "mem", "memhost", "maxmem", "disk", "maxdisk", "netin", "netout"} {
+	g.reported = object{"diskread": 0, "diskwrite": 0, "template": 0, "maxcpu": status["cpus"]}
+	g.reportedAt = time.Now()
+	keys := strings.Fields("name status uptime template cpu mem memhost maxmem disk maxdisk netin netout")
+	for _, key := range keys {
 		if value, ok := status[key]; ok {
 			g.reported[key] = value
 		}
 	}
 }
 
-// guestResource gives the part of a guest's row that comes from the status daemon. A new
-// guest is unknown to one listing at most, which spares a client that polls the wait.
+// guestResource returns the part of a guest's row that comes from the status daemon. A new guest has the status
+// "unknown" in at most one listing, so that a polling client does not have to wait.
 func (c *cluster) guestResource(g *guest) object {
-	row := object{"id": g.kind.name + "/" + g.vmid(), "type": g.kind.name, "vmid": g.id, "node": g.node.name, "status": "unknown"}
+	row := object{
+		"id": g.kind.name + "/" + g.vmid(), "type": g.kind.name, "vmid": g.id,
+		"node": g.node.name, "status": "unknown",
+	}
 	if g.node.listedAsDown() {
 		return row
 	}
@@ -52,7 +59,13 @@ func listResources(r *request) (any, error) {
 	for _, family := range []struct {
 		kind string
 		list func() []object
-	}{{"pool", r.poolResources}, {"vm", r.guestResources}, {"node", r.nodeResources}, {"storage", r.storageResources}, {"sdn", r.zoneResources}} {
+	}{
+		{"pool", r.poolResources},
+		{"vm", r.guestResources},
+		{"node", r.nodeResources},
+		{"storage", r.storageResources},
+		{"sdn", r.zoneResources},
+	} {
 		if !r.params.has("type") || r.params["type"] == family.kind {
 			rows = append(rows, family.list()...)
 		}
@@ -114,7 +127,8 @@ func (r *request) storageResources() (rows []object) {
 func (s *storage) resource() object {
 	row := object{
 		"id": "storage/" + s.node.name + "/" + s.id, "type": "storage", "storage": s.id, "node": s.node.name,
-		"plugintype": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()), "status": "unknown",
+		"plugintype": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()),
+		"status": "unknown",
 	}
 	if !s.node.down && s.checkOnline() == nil {
 		maps.Copy(row, object{"status": "available", "disk": s.used(), "maxdisk": storageCapacity})
@@ -128,9 +142,14 @@ func (r *request) zoneResources() (rows []object) {
 		for _, zone := range append([]string{localZone}, r.zonesOn(n)...) {
 			row := object{"id": "sdn/" + n.name + "/" + zone, "type": "sdn", "sdn": zone}
 			if r.majorVersion() >= 9 {
-				row = object{"id": "network/" + n.name + "/zone/" + zone, "type": "network", "network": zone, "network-type": "zone"}
+				row = object{
+					"id": "network/" + n.name + "/zone/" + zone, "type": "network",
+					"network": zone, "network-type": "zone",
+				}
 			}
-			if row["node"], row["status"] = n.name, "ok"; r.may("/sdn/zones/"+zone, "SDN.Audit") {
+			row["node"] = n.name
+			row["status"] = "ok"
+			if r.may("/sdn/zones/"+zone, "SDN.Audit") {
 				rows = append(rows, row)
 			}
 		}

@@ -14,8 +14,8 @@ import (
 
 const apiRoot = "/api2/json"
 
-// handler answers one operation. What it returns becomes the answer's data, so it must
-// share no map with the cluster's state.
+// handler serves one operation. Its result becomes the response's data and is encoded after the mutex is
+// released, so it must not share a map with the cluster's state.
 type handler func(r *request) (any, error)
 
 // routes maps an operation's name, such as "GET /pools/{poolid}", to its handler.
@@ -23,7 +23,7 @@ type routes map[string]handler
 
 var handlers = routes{}
 
-// tolerant lists the operations in which the engine passes over unknown parameters.
+// tolerant lists the operations in which the engine ignores unknown parameters.
 var tolerant []string
 
 // serve adds endpoints to every simulator.
@@ -36,12 +36,12 @@ func serve(family routes) {
 	}
 }
 
-// action adapts a handler whose answer is null.
+// action adapts a handler that returns no data.
 func action(act func(r *request) error) handler {
 	return func(r *request) (any, error) { return nil, act(r) }
 }
 
-// index answers with the fixed list of a path's children.
+// index returns a handler that lists the fixed children of a path.
 func index(key string, children ...string) handler {
 	return func(*request) (any, error) {
 		rows := make([]object, len(children))
@@ -60,14 +60,14 @@ type request struct {
 	operation *schema.Operation
 	// params joins the parameters of path, query and body.
 	params values
-	// node is the node that the path names, else the one that answers.
+	// node is the node that the path names, or else the node that received the request.
 	node   *node
 	upload *blob
-	// extra goes beside data in the answer, as total and changes do.
+	// extra holds the response's fields other than data, such as total and changes.
 	extra object
 	// workerError is set when the request's task could not be started.
 	workerError error
-	// byHA marks a request of the HA manager, which is not handed back to it.
+	// byHA is true for a request from the HA manager, which must not be handed back to the manager.
 	byHA bool
 }
 
@@ -100,15 +100,16 @@ func (c *cluster) answer(r *http.Request) (object, error) {
 
 // call runs an operation as root, as the node's own commands do.
 func (c *cluster) call(method, path string, params values) (any, error) {
-	answer, err := c.dispatch(RootUser, method, path, input{params: params.without()})
+	answer, err := c.dispatch(RootUser, method, path, input{params: params.clone()})
 	return answer["data"], err
 }
 
-// dispatch keeps the engine's order: permissions come before parameters and existence.
+// dispatch runs an operation. Like the engine, it checks permissions before parameters and existence.
 func (c *cluster) dispatch(caller, method, path string, in input) (object, error) {
 	operation, args := c.api.Match(method, path)
 	if operation == nil {
-		return nil, &Error{Status: http.StatusNotImplemented, Message: fmt.Sprintf("Method '%s %s' not implemented", method, path)}
+		message := fmt.Sprintf("Method '%s %s' not implemented", method, path)
+		return nil, &Error{Status: http.StatusNotImplemented, Message: message}
 	}
 	for name, value := range args {
 		if in.params.has(name) && in.params[name] != value {
@@ -122,7 +123,10 @@ func (c *cluster) dispatch(caller, method, path string, in input) (object, error
 	if slices.Contains(tolerant, operation.Name) {
 		maps.DeleteFunc(in.params, func(name, _ string) bool { return operation.Params.Member(name) == nil })
 	}
-	r := &request{cluster: c, caller: caller, operation: operation, params: in.params, upload: in.upload, extra: object{}}
+	r := &request{
+		cluster: c, caller: caller, operation: operation,
+		params: in.params, upload: in.upload, extra: object{},
+	}
 	if err := firstError(r.authorise(), r.reachNode(path), in.check(operation.Params)); err != nil {
 		return nil, err
 	}
@@ -135,15 +139,18 @@ func (c *cluster) dispatch(caller, method, path string, in input) (object, error
 	return r.extra, firstError(r.workerError, err)
 }
 
-// reachNode does what passing the request on to another node would.
+// reachNode sets the request's node. It fails as the engine does when it cannot forward a request to that node.
 func (r *request) reachNode(path string) error {
 	r.node = r.nodes[0]
 	name := r.params["node"]
 	if !strings.HasPrefix(path, "/nodes/") || name == "" || name == "localhost" {
 		return nil
 	}
-	if r.node = r.nodeNamed(name); r.node == nil {
-		return failf("hostname lookup '%[1]s' failed - failed to get address info for: %[1]s: Name or service not known", name)
+	r.node = r.nodeNamed(name)
+	if r.node == nil {
+		return failf(
+			"hostname lookup '%[1]s' failed - failed to get address info for: %[1]s: Name or service not known", name,
+		)
 	}
 	if r.node.down && !strings.HasSuffix(path, "/wakeonlan") {
 		return refused(statusNoRoute, "No route to host")

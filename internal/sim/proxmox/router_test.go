@@ -7,7 +7,7 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// A handler whose name has a slip in it would never be reached.
+// A handler with a misspelt operation name would never be called.
 func TestEveryHandlerServesAnOperationOfTheSpec(t *testing.T) {
 	t.Parallel()
 	for name := range handlers {

@@ -7,11 +7,11 @@ import (
 	"github.com/google/uuid"
 )
 
-// localZone is the zone that permissions and listings give to a node's own bridges.
+// localZone is the zone of a node's own bridges in permissions and listings.
 const localZone = "localnetwork"
 
-// sdn is the applied side of the software-defined network. The staged side is in the
-// section files of stagedPaths.
+// sdn holds the applied configuration of the software-defined network. The staged configuration is in the
+// section files that stagedPaths lists.
 type sdn struct {
 	running   map[string]sections
 	lockToken string
@@ -52,7 +52,8 @@ func staged(s *sectionConfig) *sectionConfig {
 		if r.params.flag("pending") || r.params.flag("running") {
 			row["digest"] = nil
 		}
-		if state, changes := pendingChange(r.runningSDN(s.path)[id], r.sectionsAt(s.path)[id]); state != "" && r.params.flag("pending") {
+		state, changes := pendingChange(r.runningSDN(s.path)[id], r.sectionsAt(s.path)[id])
+		if state != "" && r.params.flag("pending") {
 			pending := changes.without(s.secrets...).typed(r.api.Operation("POST " + s.path).Params)
 			row["state"], row["pending"] = state, markDeleted(pending, changes)
 		}
@@ -63,7 +64,7 @@ func staged(s *sectionConfig) *sectionConfig {
 	return s
 }
 
-// markDeleted gives the keys that a change removes the value "deleted".
+// markDeleted sets each key that the changes remove to "deleted".
 func markDeleted(pending object, changes values) object {
 	for key := range pending {
 		if changes[key] == "" {
@@ -73,7 +74,7 @@ func markDeleted(pending object, changes values) object {
 	return pending
 }
 
-// withNewObjects adds the staged objects that do not run yet, with little but their type.
+// withNewObjects returns the running objects and the new staged ones. A new object has only its type and vnet.
 func withNewObjects(running, staged sections) sections {
 	shown := running.clone()
 	for id, settings := range staged {
@@ -85,7 +86,7 @@ func withNewObjects(running, staged sections) sections {
 	return shown
 }
 
-// pendingChange gives an object's state and its changed keys, of which the removed are empty.
+// pendingChange returns an object's pending state and its changed keys. A removed key has an empty value.
 func pendingChange(running, staged values) (state string, changes values) {
 	switch {
 	case maps.Equal(running, staged):
@@ -138,7 +139,7 @@ func unlockSDN(r *request) error {
 	return nil
 }
 
-// releaseSDNLock needs release-lock spelled out: the engine ignores the documented default.
+// releaseSDNLock releases the lock only if release-lock is passed. The engine ignores the documented default.
 func (r *request) releaseSDNLock() {
 	if r.params.flag("release-lock") {
 		stateOf[sdn](r.cluster).lockToken = ""
@@ -156,8 +157,8 @@ func rollBackSDN(r *request) error {
 	return nil
 }
 
-// applySDN commits everything that is staged at once. The nodes get their bridges later,
-// from a reload that also takes in their own staged interfaces.
+// applySDN commits all staged changes at once. The nodes get their bridges later, from a network reload that
+// also applies their own staged interfaces.
 func applySDN(r *request) (any, error) {
 	if err := checkSDNLock(r); err != nil {
 		return nil, failedTo("could not commit SDN config: ", err)
@@ -169,7 +170,8 @@ func applySDN(r *request) (any, error) {
 	return r.spawn("reloadnetworkall", "", func(t *task) error {
 		var reloads []string
 		for _, n := range t.nodes {
-			if t.logf("%s: reloading network config", n.name); n.down {
+			t.logf("%s: reloading network config", n.name)
+			if n.down {
 				t.logf("%s: No route to host", n.name)
 				continue
 			}
@@ -198,7 +200,7 @@ func (c *cluster) vnetsOn(n *node) []string {
 	return slices.DeleteFunc(sortedKeys(vnets), func(id string) bool { return !slices.Contains(zones, vnets[id]["zone"]) })
 }
 
-// vnetInterfaces gives the vnets as a node's network listing shows them.
+// vnetInterfaces returns the vnets as a node's network listing shows them.
 func (r *request) vnetInterfaces() (rows []object) {
 	for _, id := range r.vnetsOn(r.node) {
 		vnet := r.runningSDN(vnetsPath)[id]

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// A fabric is kept by its id, and a node by "<fabric>/<node>". Both repeat that in their settings.
+// A fabric is stored under its id, and a node under "<fabric>/<node>". Both also have those ids in their
+// settings.
 const (
 	fabricsPath     = "/cluster/sdn/fabrics/fabric"
 	fabricNodesPath = "/cluster/sdn/fabrics/node"
@@ -56,9 +57,12 @@ func (r *request) fabricRow(settings values) object {
 	return row
 }
 
-// fabricRows shows a new object's every value, its name too, only as pending.
+// fabricRows lists fabrics or their nodes. In the pending view, all values of a new object, even its name, are
+// only in its pending field.
 func (r *request) fabricRows(path string) []object {
-	running, staged, rows := r.runningSDN(path), r.sectionsAt(path), []object{}
+	running := r.runningSDN(path)
+	staged := r.sectionsAt(path)
+	rows := []object{}
 	shown := staged
 	if r.params.flag("pending") {
 		shown = withNewObjects(running, staged)
@@ -67,7 +71,8 @@ func (r *request) fabricRows(path string) []object {
 	}
 	for _, key := range sortedKeys(shown) {
 		fabric, _, _ := strings.Cut(key, "/")
-		if cmp.Or(r.params["fabric_id"], fabric) != fabric || !r.may("/sdn/fabrics/"+fabric, "SDN.Audit", "SDN.Allocate") {
+		selected := cmp.Or(r.params["fabric_id"], fabric) == fabric
+		if !selected || !r.may("/sdn/fabrics/"+fabric, "SDN.Audit", "SDN.Allocate") {
 			continue
 		}
 		row := r.fabricRow(shown[key])
@@ -144,7 +149,7 @@ func deleteFabricPart(r *request, file sections) error {
 	return err
 }
 
-// deleteFabric takes the fabric's nodes with it.
+// deleteFabric deletes a fabric and its nodes.
 func deleteFabric(r *request, file sections) error {
 	id := r.params["id"]
 	if users := r.sectionsAt(controllersPath).with("fabric", id); len(users) > 0 {

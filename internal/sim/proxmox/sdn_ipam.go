@@ -23,15 +23,18 @@ type lease struct {
 }
 
 func (i *ipam) setUp(*cluster) {
-	i.bySubnet, i.byGuest = map[string]map[netip.Addr]lease{}, map[int][]lease{}
+	i.bySubnet = map[string]map[netip.Addr]lease{}
+	i.byGuest = map[int][]lease{}
 }
 
 func init() {
 	serve((&sectionConfig{
 		path: ipamsPath, idParam: "ipam",
-		missing: "sdn '{}' does not exist", duplicate: "sdn ipam object ID '{}' already defined", failure: "{} sdn ipam object failed: ",
-		types: map[string]string{"pve": ""},
-		guard: checkSDNLock,
+		missing:   "sdn '{}' does not exist",
+		duplicate: "sdn ipam object ID '{}' already defined",
+		failure:   "{} sdn ipam object failed: ",
+		types:     map[string]string{"pve": ""},
+		guard:     checkSDNLock,
 		visible: func(r *request, id string, _ values) bool {
 			return r.may("/sdn/ipams/"+id, "SDN.Audit", "SDN.Allocate")
 		},
@@ -60,23 +63,27 @@ func (c *cluster) leaseAddresses(g *guest) {
 		// A container's NIC names its MAC, and a VM's starts with it.
 		vnetOf[cmp.Or(nic["hwaddr"], parseNIC(g.config[key])["macaddr"])] = nic["bridge"]
 	}
-	state, subnets := stateOf[ipam](c), c.runningSDN(subnetsPath)
+	state := stateOf[ipam](c)
+	subnets := c.runningSDN(subnetsPath)
 	state.release(g, func(l lease) bool { return vnetOf[l.mac] != l.vnet })
 	for _, mac := range vnetOf.keys() {
 		for _, id := range subnets.with("vnet", vnetOf[mac]) {
 			zoneID, network := splitSubnetID(id)
 			zone := c.runningSDN(zonesPath)[zoneID]
-			served := slices.ContainsFunc(c.leasesOf(g, mac), func(p netip.Prefix) bool { return p.Addr().Is4() == network.Addr().Is4() })
+			served := slices.ContainsFunc(c.leasesOf(g, mac), func(p netip.Prefix) bool {
+				return p.Addr().Is4() == network.Addr().Is4()
+			})
 			if zone.has("ipam") && zone.has("dhcp") && !served {
 				state.take(subnets[id], network, lease{
-					subnet: id, vnet: vnetOf[mac], mac: mac, vmid: g.id, hostname: cmp.Or(g.config["name"], g.config["hostname"]),
+					subnet: id, vnet: vnetOf[mac], mac: mac, vmid: g.id,
+					hostname: cmp.Or(g.config["name"], g.config["hostname"]),
 				})
 			}
 		}
 	}
 }
 
-// take gives the lease the first free address of the subnet's ranges, if there is one.
+// take records the lease with the first free address in the subnet's ranges, if there is one.
 func (i *ipam) take(subnet values, network netip.Prefix, l lease) {
 	if i.bySubnet[l.subnet] == nil {
 		i.bySubnet[l.subnet] = map[netip.Addr]lease{}
@@ -86,7 +93,8 @@ func (i *ipam) take(subnet values, network netip.Prefix, l lease) {
 		for address := span.first; address.IsValid() && !span.last.Less(address); address = address.Next() {
 			if _, taken := i.bySubnet[l.subnet][address]; !taken && address != gateway {
 				l.address = netip.PrefixFrom(address, network.Bits())
-				i.bySubnet[l.subnet][address], i.byGuest[l.vmid] = l, append(i.byGuest[l.vmid], l)
+				i.bySubnet[l.subnet][address] = l
+				i.byGuest[l.vmid] = append(i.byGuest[l.vmid], l)
 				return
 			}
 		}
@@ -118,7 +126,8 @@ func listLeases(r *request) (any, error) {
 		}
 		leases := stateOf[ipam](r.cluster).bySubnet[id]
 		for _, address := range slices.SortedFunc(maps.Keys(leases), netip.Addr.Compare) {
-			add(object{"ip": address.String(), "mac": leases[address].mac, "vmid": leases[address].vmid, "hostname": leases[address].hostname})
+			l := leases[address]
+			add(object{"ip": address.String(), "mac": l.mac, "vmid": l.vmid, "hostname": l.hostname})
 		}
 	}
 	return rows, nil

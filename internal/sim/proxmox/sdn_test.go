@@ -20,7 +20,8 @@ func TestAVNetIsNoBridgeUntilApplied(t *testing.T) {
 	const subnet = vnets + "/lan/subnets/lab-10.9.0.0-24"
 	c.ok("POST "+zones, "zone=lab", "type=simple", "ipam=pve", "dhcp=dnsmasq")
 	c.ok("POST "+vnets, "vnet=lan", "zone=lab")
-	c.ok("POST "+vnets+"/lan/subnets", "type=subnet", "subnet=10.9.0.0/24", "dhcp-range=start-address=10.9.0.20,end-address=10.9.0.30")
+	c.ok("POST "+vnets+"/lan/subnets", "type=subnet", "subnet=10.9.0.0/24",
+		"dhcp-range=start-address=10.9.0.20,end-address=10.9.0.30")
 	c.shows(subnet, "cidr=10.9.0.0/24", "dhcp-range=[map[end-address:10.9.0.30 start-address:10.9.0.20]]")
 	c.shows(zones+"/lab?pending=1", "state=new", "ipam=", "pending=map[dhcp:dnsmasq ipam:pve]")
 	c.ok("POST "+vms, "vmid=100", "agent=1", "scsi0=local-lvm:1", "net0=virtio,bridge=lan")

@@ -19,11 +19,13 @@ const (
 func init() {
 	vnets := staged(&sectionConfig{
 		path: vnetsPath, idParam: "vnet",
-		missing: "sdn vnet '{}' does not exist", duplicate: "sdn vnet object ID '{}' already defined", failure: "{} sdn vnet object failed: ",
-		types:   map[string]string{"vnet": "zone! tag alias vlanaware isolate-ports"},
-		permit:  permitVnet,
-		visible: func(r *request, id string, _ values) bool { return r.needVnet(id, false) == nil },
-		check:   checkVnet,
+		missing:   "sdn vnet '{}' does not exist",
+		duplicate: "sdn vnet object ID '{}' already defined",
+		failure:   "{} sdn vnet object failed: ",
+		types:     map[string]string{"vnet": "zone! tag alias vlanaware isolate-ports"},
+		permit:    permitVnet,
+		visible:   func(r *request, id string, _ values) bool { return r.needVnet(id, false) == nil },
+		check:     checkVnet,
 		remove: func(r *request, id string, _ values) error {
 			if len(r.sectionsAt(subnetsPath).with("vnet", id)) > 0 {
 				return badParam("vnet", "Can't delete vnet if subnets exists")
@@ -35,12 +37,14 @@ func init() {
 
 	subnets := staged(&sectionConfig{
 		path: subnetsPath, idParam: "subnet",
-		missing: "sdn subnet '{}' does not exist", duplicate: "sdn subnet object ID '{}' already defined", failure: "{} sdn subnet object failed: ",
-		types:   map[string]string{"subnet": "vnet! gateway snat dnszoneprefix dhcp-range dhcp-dns-server"},
-		idOf:    subnetID,
-		permit:  func(r *request, _ string, write bool) error { return r.needStagedVnet(write) },
-		visible: func(r *request, _ string, settings values) bool { return settings["vnet"] == r.params["vnet"] },
-		check:   checkSubnet, remove: checkSubnetEmpty, view: viewSubnet,
+		missing:   "sdn subnet '{}' does not exist",
+		duplicate: "sdn subnet object ID '{}' already defined",
+		failure:   "{} sdn subnet object failed: ",
+		types:     map[string]string{"subnet": "vnet! gateway snat dnszoneprefix dhcp-range dhcp-dns-server"},
+		idOf:      subnetID,
+		permit:    func(r *request, _ string, write bool) error { return r.needStagedVnet(write) },
+		visible:   func(r *request, _ string, settings values) bool { return settings["vnet"] == r.params["vnet"] },
+		check:     checkSubnet, remove: checkSubnetEmpty, view: viewSubnet,
 	})
 	family := subnets.routes()
 	family["GET "+subnetsPath] = func(r *request) (any, error) {
@@ -52,7 +56,7 @@ func init() {
 	serve(family)
 }
 
-// needVnet asks for the right to read or change a vnet, which is granted under its zone.
+// needVnet requires the privilege to read or change a vnet. The vnet's ACL path is below that of its zone.
 func (r *request) needVnet(id string, write bool) error {
 	path := "/sdn/zones/" + cmp.Or(r.sectionsAt(vnetsPath)[id]["zone"], r.runningSDN(vnetsPath)[id]["zone"]) + "/" + id
 	if write {
@@ -61,7 +65,7 @@ func (r *request) needVnet(id string, write bool) error {
 	return r.needAny(path, "SDN.Audit", "SDN.Allocate")
 }
 
-// needStagedVnet also fails for a vnet that is deleted but still runs.
+// needStagedVnet is like authorizeVnet, but also fails for a vnet that is deleted and still running.
 func (r *request) needStagedVnet(write bool) error {
 	if r.sectionsAt(vnetsPath)[r.params["vnet"]] == nil {
 		return failf("sdn vnet '%s' does not exist", r.params["vnet"])
@@ -95,7 +99,8 @@ func checkVnet(r *request, id string, old, next values) error {
 
 func isOverlay(zoneType string) bool { return zoneType == "vxlan" || zoneType == "evpn" }
 
-// checkVnetTag wants a VLAN tag to be unique in its zone, and a VXLAN tag in all of them.
+// checkVnetTag requires a VLAN tag to be unique in its zone, and a VXLAN tag to be unique across all overlay
+// zones.
 func (r *request) checkVnetTag(id string, vnet values, zoneType string) error {
 	switch tagged := vnet.has("tag"); {
 	case zoneType == "simple" && tagged:
@@ -112,7 +117,8 @@ func (r *request) checkVnetTag(id string, vnet values, zoneType string) error {
 	vnets := r.sectionsAt(vnetsPath)
 	for _, other := range vnets.with("tag", vnet["tag"]) {
 		zone := vnets[other]["zone"]
-		if other != id && (zone == vnet["zone"] || (isOverlay(zoneType) && isOverlay(r.sectionsAt(zonesPath)[zone]["type"]))) {
+		bothOverlays := isOverlay(zoneType) && isOverlay(r.sectionsAt(zonesPath)[zone]["type"])
+		if other != id && (zone == vnet["zone"] || bothOverlays) {
 			return badParam("tag", "tag %s already exist in vnet %s", vnet["tag"], other)
 		}
 	}
@@ -127,7 +133,8 @@ func subnetID(r *request) string {
 	return r.params["subnet"]
 }
 
-// splitSubnetID gives an invalid network for text that is no subnet's id.
+// splitSubnetID returns the zone and the network in a subnet's id. The network is invalid if the id is
+// malformed.
 func splitSubnetID(id string) (zone string, network netip.Prefix) {
 	zone, rest, _ := strings.Cut(id, "-")
 	network, _ = netip.ParsePrefix(strings.Replace(rest, "-", "/", 1))
@@ -141,7 +148,8 @@ func viewSubnet(_ *request, id string, settings values, row object) {
 		ranges = append(ranges, parseProperties(text, ""))
 	}
 	maps.Copy(row, object{
-		"id": id, "zone": zone, "cidr": network.String(), "network": network.Addr().String(), "mask": strconv.Itoa(network.Bits()), "dhcp-range": ranges,
+		"id": id, "zone": zone, "cidr": network.String(), "network": network.Addr().String(),
+		"mask": strconv.Itoa(network.Bits()), "dhcp-range": ranges,
 	})
 }
 
@@ -152,7 +160,7 @@ func dhcpRanges(subnet values) []addressRange {
 	var ranges []addressRange
 	for _, text := range subnet.array("dhcp-range") {
 		keys := parseProperties(text, "")
-		// The description has checked both addresses.
+		// Both addresses have been validated against the schema.
 		first, _ := netip.ParseAddr(keys["start-address"])
 		last, _ := netip.ParseAddr(keys["end-address"])
 		ranges = append(ranges, addressRange{first, last})
@@ -173,6 +181,7 @@ func checkSubnet(r *request, id string, _, next values) error {
 	}
 	ranges := dhcpRanges(next)
 	for i, this := range ranges {
+		overlaps := func(other addressRange) bool { return !this.last.Less(other.first) && !other.last.Less(this.first) }
 		switch {
 		case this.last.Less(this.first):
 			return badParam("dhcp-range", "start-address %s must be smaller than end-address %s", this.first, this.last)
@@ -180,7 +189,7 @@ func checkSubnet(r *request, id string, _, next values) error {
 			return badParam("dhcp-range", "start-address %s is not in subnet %s", this.first, network)
 		case !network.Contains(this.last):
 			return badParam("dhcp-range", "end-address %s is not in subnet %s", this.last, network)
-		case slices.ContainsFunc(ranges[:i], func(other addressRange) bool { return !this.last.Less(other.first) && !other.last.Less(this.first) }):
+		case slices.ContainsFunc(ranges[:i], overlaps):
 			return badParam("dhcp-range", "dhcp ranges must not overlap")
 		}
 	}

@@ -15,7 +15,9 @@ func init() {
 	const common = " nodes mtu dns reversedns dnszone ipam"
 	serve(staged(&sectionConfig{
 		path: zonesPath, idParam: "zone",
-		missing: "sdn '{}' does not exist", duplicate: "sdn zone object ID '{}' already defined", failure: "{} sdn zone object failed: ",
+		missing:   "sdn '{}' does not exist",
+		duplicate: "sdn zone object ID '{}' already defined",
+		failure:   "{} sdn zone object failed: ",
 		types: map[string]string{
 			"simple": "dhcp" + common,
 			"vlan":   "bridge! bridge-disable-mac-learning" + common,
@@ -31,7 +33,9 @@ func init() {
 	}).routes())
 	serve(staged(&sectionConfig{
 		path: controllersPath, idParam: "controller",
-		missing: "sdn '{}' does not exist", duplicate: "sdn controller object ID '{}' already defined", failure: "{} sdn controller object failed: ",
+		missing:   "sdn '{}' does not exist",
+		duplicate: "sdn controller object ID '{}' already defined",
+		failure:   "{} sdn controller object failed: ",
 		types: map[string]string{
 			"evpn": "asn! peers fabric",
 			"bgp":  "node! asn! peers! bgp-multipath-as-path-relax ebgp ebgp-multihop loopback",
@@ -93,7 +97,9 @@ func checkZone(r *request, id string, old, next values) error {
 }
 
 func (c *cluster) zoneHasSubnets(zone string) bool {
-	return slices.ContainsFunc(sortedKeys(c.sectionsAt(subnetsPath)), func(id string) bool { return strings.HasPrefix(id, zone+"-") })
+	return slices.ContainsFunc(sortedKeys(c.sectionsAt(subnetsPath)), func(id string) bool {
+		return strings.HasPrefix(id, zone+"-")
+	})
 }
 
 func checkEVPNZone(r *request, id string, zone values) error {
@@ -121,7 +127,7 @@ func checkZoneUnused(r *request, id string, _ values) error {
 	return nil
 }
 
-// listNodeZones says "error" of a zone that has a vnet which is no bridge on the node.
+// listNodeZones reports the status "error" for a zone if one of its vnets is not a bridge on the node.
 func listNodeZones(r *request) (any, error) {
 	rows := []object{}
 	for _, zone := range r.zonesOn(r.node) {

@@ -21,7 +21,7 @@ func (c *cluster) sectionsAt(path string) sections {
 func (s sections) clone() sections {
 	copied := make(sections, len(s))
 	for id, settings := range s {
-		copied[id] = settings.without()
+		copied[id] = settings.clone()
 	}
 	return copied
 }
@@ -35,33 +35,32 @@ type sectionConfig struct {
 	missing, duplicate string
 	// failure is the prefix of a write's errors, with {} for create, update or delete.
 	failure string
-	// types lists the options of each type, parted by spaces. A required one ends in "!",
-	// and one that is also fixed after creation in "!!". Without types any option goes.
+	// types lists the options of each type, separated by spaces. A required option ends in "!", or in "!!" if
+	// it also cannot change after creation. If types is nil, any option is accepted.
 	types map[string]string
-	// secrets are stored and never shown.
+	// secrets lists the options that are stored but never returned.
 	secrets []string
 
 	// idOf turns the id parameter into the stored id, where they differ.
 	idOf func(r *request) string
-	// permit guards each operation but the listing, where the description declares no check.
+	// permit checks the permissions that the API schema does not declare. It runs for every operation but the
+	// listing.
 	permit func(r *request, id string, write bool) error
 	// visible filters the listing.
 	visible func(r *request, id string, settings values) bool
 	// guard can refuse any write before it starts.
 	guard func(r *request) error
-	// check can refuse or complete next before it is stored. On creation old is nil.
+	// check can reject or modify next before it is stored. On creation, old is nil.
 	check func(r *request, id string, old, next values) error
 	// remove can refuse a deletion, or clean up for it.
 	remove func(r *request, id string, old values) error
-	// view completes a row that is about to be shown.
+	// view can modify a row before it is returned.
 	view func(r *request, id string, settings values, row object)
-	// source gives the file to show, where that is not always the stored one.
+	// source returns the file that reads use, if that is not always the stored one.
 	source func(r *request) sections
-	// written gives the answer to a create or update, where that is not null.
-	written func(id string, settings values) any
 }
 
-// routes gives the five endpoints. A family may replace or drop some before serving them.
+// routes returns the five endpoints. The caller may replace or remove some before it registers them.
 func (s *sectionConfig) routes() routes {
 	item := s.path + "/{" + s.idParam + "}"
 	return routes{
@@ -95,7 +94,8 @@ func (s *sectionConfig) identify(r *request, write bool) (string, error) {
 
 func (s *sectionConfig) row(r *request, id string, settings values, digest string) object {
 	row := settings.without(s.secrets...).typed(r.api.Operation("POST " + s.path).Params)
-	row[s.idParam], row["digest"] = id, digest
+	row[s.idParam] = id
+	row["digest"] = digest
 	if s.view != nil {
 		s.view(r, id, settings, row)
 	}
@@ -107,7 +107,8 @@ func (s *sectionConfig) list(r *request) (any, error) {
 	digest := digestOf(r.sectionsAt(s.path))
 	for _, id := range sortedKeys(file) {
 		settings := file[id]
-		if cmp.Or(r.params["type"], settings["type"]) == settings["type"] && (s.visible == nil || s.visible(r, id, settings)) {
+		matchesType := cmp.Or(r.params["type"], settings["type"]) == settings["type"]
+		if matchesType && (s.visible == nil || s.visible(r, id, settings)) {
 			rows = append(rows, s.row(r, id, settings, digest))
 		}
 	}
@@ -145,10 +146,7 @@ func (s *sectionConfig) writing(verb string, write func(r *request, id string, f
 		if err == nil {
 			err = write(r, id, file)
 		}
-		if err != nil || s.written == nil || verb == "delete" {
-			return nil, failedTo(fill(s.failure, verb), err)
-		}
-		return s.written(id, file[id]), nil
+		return nil, failedTo(fill(s.failure, verb), err)
 	}
 }
 
@@ -166,7 +164,8 @@ func (s *sectionConfig) create(r *request, id string, file sections) error {
 }
 
 func (s *sectionConfig) update(r *request, id string, file sections) error {
-	given, options := s.given(r), s.optionsOf(file[id]["type"])
+	given := s.given(r)
+	options := s.optionsOf(file[id]["type"])
 	for _, key := range r.params.list("delete") {
 		switch marks, known := options[key]; {
 		case s.types != nil && !known && !s.isUnmodelled(r, key):
@@ -187,7 +186,7 @@ func (s *sectionConfig) update(r *request, id string, file sections) error {
 	return s.store(r, id, file, next)
 }
 
-// optionsOf maps each option of a type to its marks.
+// optionsOf maps each option of a type to its suffix: "", "!" or "!!".
 func (s *sectionConfig) optionsOf(kind string) values {
 	options := values{}
 	for option := range strings.FieldsSeq(s.types[kind]) {
@@ -197,7 +196,7 @@ func (s *sectionConfig) optionsOf(kind string) values {
 	return options
 }
 
-// isUnmodelled reports whether a newer version brought the option, which any type then takes.
+// isUnmodelled reports whether the option comes from a newer engine version. Every type accepts such an option.
 func (s *sectionConfig) isUnmodelled(r *request, key string) bool {
 	return r.api.IsUnmodelled("POST "+s.path, key) || r.api.IsUnmodelled("PUT "+s.path+"/{"+s.idParam+"}", key)
 }

@@ -27,7 +27,7 @@ func (f *sftpFiles) Fileread(r *sftp.Request) (io.ReaderAt, error) {
 	return bytes.NewReader(slices.Clone(content.head)), nil
 }
 
-// Filewrite implements sftp.FileWriter. The file starts empty, whatever it held.
+// Filewrite implements sftp.FileWriter. It always truncates the file.
 func (f *sftpFiles) Filewrite(r *sftp.Request) (io.WriterAt, error) {
 	defer f.lock()()
 	file := &openFile{f, r.Filepath, newBlob(nil)}
@@ -68,7 +68,8 @@ func (f *sftpFiles) Filecmd(r *sftp.Request) error {
 		return f.moveFile(r.Filepath, r.Target, f.root)
 	case "Setstat":
 		content, err := f.readFile(r.Filepath)
-		if err = firstError(err, checkWritable(r.Filepath, f.root)); err == nil && r.AttrFlags().Permissions {
+		err = firstError(err, checkWritable(r.Filepath, f.root))
+		if err == nil && r.AttrFlags().Permissions {
 			content.mode = r.Attributes().FileMode().Perm()
 		}
 		return err
@@ -92,7 +93,7 @@ func (f *sftpFiles) Filelist(r *sftp.Request) (sftp.ListerAt, error) {
 	return fileStatus{name: path.Base(r.Filepath), size: content.length, mode: content.mode}, nil
 }
 
-// fileStatus is an fs.FileInfo, and a listing of itself alone.
+// fileStatus implements fs.FileInfo. It also implements sftp.ListerAt, as a listing that holds only itself.
 type fileStatus struct {
 	name string
 	size int64

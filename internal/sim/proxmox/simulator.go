@@ -1,12 +1,14 @@
 // Package proxmox simulates a Proxmox VE cluster on its own wire protocol: tickets and
 // tokens, permissions, tasks, locks, pending changes, storage, and SSH with SFTP.
 //
-// One mutex guards the whole cluster. Handlers and tasks run holding it and read like
-// straight-line code; they let go of it only inside cluster.sleep and cluster.unlocked.
+// One mutex guards the whole cluster. Handlers and tasks run with it held, so they read like sequential code.
+// They release it only inside cluster.sleep and cluster.unlocked.
 //
-// A family of endpoints is a file that calls serve from its init function. Requests reach
-// a handler already authenticated, authorised and checked against the engine's
-// description. A family keeps its own state with stateOf, or in a sectionConfig.
+// Each group of endpoints is a file that calls register from its init function. A request reaches its handler
+// after it has been authenticated, authorised and validated against the engine's API schema. A group keeps its
+// own state with stateOf, or in a sectionConfig.
+//
+// A "task time" is the configured duration of one simulated task. Other delays are multiples of it.
 package proxmox
 
 import (
@@ -17,7 +19,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// The credentials that every simulator starts with.
+// Every simulator starts with these credentials.
 const (
 	RootUser     = "root@pam"
 	RootPassword = "virtform-sim"

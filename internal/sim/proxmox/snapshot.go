@@ -40,12 +40,13 @@ type volumeSnapshot struct {
 	size       int64
 }
 
-// snapshotIndex finds the oldest state of that name, which may be one that another guest left. It is -1 for none.
+// snapshotIndex returns the index of the volume's oldest snapshot with that name, or -1. Another guest may have
+// left that snapshot behind.
 func (v *volume) snapshotIndex(name string) int {
 	return slices.IndexFunc(v.snapshots, func(s volumeSnapshot) bool { return s.name == name })
 }
 
-// snapshotVolumes lists the volumes of a configuration that a snapshot takes in, whoever owns them.
+// snapshotVolumes lists the volumes of a configuration that a snapshot includes, whoever owns them.
 func (g *guest) snapshotVolumes(config values) []string {
 	return attachedVolumes(g.kind, config.without(cdKeys(config)...))
 }
@@ -56,7 +57,7 @@ func cdKeys(config values) []string {
 	})
 }
 
-// allVolumes reports whether each volume that a snapshot would take in exists and passes the test.
+// allVolumes reports whether every volume that a snapshot would include exists and passes the test.
 func (c *cluster) allVolumes(g *guest, config values, test func(v *volume) bool) bool {
 	return !slices.ContainsFunc(g.snapshotVolumes(config), func(id string) bool {
 		v := c.volume(g.node, id)
@@ -71,10 +72,12 @@ func readFeature(r *request, g *guest) (answer any, err error) {
 			return nil, err
 		}
 	}
-	test := map[string]func(v *volume) bool{
+	tests := map[string]func(v *volume) bool{
 		"snapshot": (*volume).canSnapshot, "clone": (*volume).isBase, "copy": func(*volume) bool { return true },
-	}[r.params["feature"]]
-	row, nodes := object{"hasFeature": bit(r.allVolumes(g, config, test))}, []string{}
+	}
+	test := tests[r.params["feature"]]
+	row := object{"hasFeature": bit(r.allVolumes(g, config, test))}
+	nodes := []string{}
 	for _, n := range r.nodes {
 		if n == g.node || len(r.localVolumes(g)) == 0 {
 			nodes = append(nodes, n.name)
@@ -127,9 +130,14 @@ func listSnapshots(_ *request, g *guest) (any, error) {
 	}
 	for _, name := range sortedKeys(g.snapshots) {
 		s := g.snapshots[name]
-		add(s, object{"name": name, "description": s["description"], "snaptime": s.number("snaptime"), "vmstate": bit(s.has("vmstate"))})
+		add(s, object{
+			"name": name, "description": s["description"],
+			"snaptime": s.number("snaptime"), "vmstate": bit(s.has("vmstate")),
+		})
 	}
-	add(g.config, object{"name": "current", "description": "You are here!", "running": bit(g.running), "digest": g.digest()})
+	add(g.config, object{
+		"name": "current", "description": "You are here!", "running": bit(g.running), "digest": g.digest(),
+	})
 	return rows, nil
 }
 
@@ -155,7 +163,8 @@ func takeSnapshot(t *task, g *guest) error {
 	if t.params.flag("vmstate") && g.running {
 		snapshot["vmstate"] = "memory"
 	}
-	g.snapshots[name], g.config["parent"] = snapshot, name
+	g.snapshots[name] = snapshot
+	g.config["parent"] = name
 	t.recordPart(server.Created, "snapshot", g, name)
 	return nil
 }
@@ -189,7 +198,8 @@ func deleteSnapshot(t *task, g *guest) error {
 	for _, id := range g.snapshotVolumes(snapshot) {
 		v := t.volume(g.node, id)
 		if v == nil && !t.params.flag("force") {
-			snapshot["snapstate"], g.config["lock"] = "delete", "snapshot-delete"
+			snapshot["snapstate"] = "delete"
+			g.config["lock"] = "snapshot-delete"
 			return t.snapshotCommandFailed(g, "-d", id)
 		}
 		if v != nil {

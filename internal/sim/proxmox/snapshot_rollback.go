@@ -7,7 +7,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// requestRollback starts the guest, if asked to, in a task of its own, whose failure is not the rollback's.
+// requestRollback starts the rollback task. With the start parameter, a separate task then starts the guest,
+// and the rollback succeeds even if that task fails.
 func requestRollback(r *request, kind *guestKind) (any, error) {
 	if r.params.flag("start") {
 		if err := r.need("/vms/"+r.params["vmid"], "VM.PowerMgmt"); err != nil {
@@ -78,7 +79,8 @@ func (c *cluster) checkRollback(g *guest, name string, snapshot values) error {
 	return nil
 }
 
-// restoreConfig keeps the description and the unused volumes. Disks that came later become unused, whoever owns them.
+// restoreConfig replaces the configuration with a snapshot's, but keeps the description and the unused volumes.
+// Disks that were added after the snapshot become unused, whoever owns them.
 func (g *guest) restoreConfig(snapshot values) {
 	restored := attachedVolumes(g.kind, snapshot)
 	for _, id := range g.snapshotVolumes(g.config) {
@@ -92,7 +94,7 @@ func (g *guest) restoreConfig(snapshot values) {
 	renewGenerationID(g.config)
 }
 
-// renewGenerationID draws a new vmgenid for a VM that has one.
+// renewGenerationID generates a new vmgenid for a VM that has one.
 func renewGenerationID(config values) {
 	if config.has("vmgenid") && config["vmgenid"] != "0" {
 		config["vmgenid"] = uuid.NewString()

@@ -19,7 +19,7 @@ import (
 
 var errSSHLogin = errors.New("permission denied")
 
-// sshServer is the SSH service of every node. Its fields are under the cluster's mutex.
+// sshServer is the SSH service of every node. The cluster's mutex guards its fields.
 type sshServer struct {
 	*cluster
 	port      int
@@ -28,7 +28,7 @@ type sshServer struct {
 	commands  []string
 }
 
-// listenForSSH gives each node the same port on its own loopback address, 127.0.0.1 and up.
+// listenForSSH listens on the same port for every node, each on its own loopback address from 127.0.0.1 up.
 func listenForSSH(c *cluster) (*sshServer, error) {
 	s := &sshServer{cluster: c}
 	if err := s.newHostKey(); err != nil {
@@ -36,13 +36,16 @@ func listenForSSH(c *cluster) (*sshServer, error) {
 	}
 	address := netip.MustParseAddr("127.0.0.1")
 	for i, n := range c.nodes {
-		listener, err := new(net.ListenConfig).Listen(c.life, "tcp", net.JoinHostPort(address.String(), strconv.Itoa(s.port)))
+		hostPort := net.JoinHostPort(address.String(), strconv.Itoa(s.port))
+		listener, err := new(net.ListenConfig).Listen(c.life, "tcp", hostPort)
 		if err != nil && i == 0 {
 			return nil, err
 		}
-		// Some systems have no loopback address but the first. Their other nodes go without SSH.
-		if address = address.Next(); err == nil {
-			s.port, s.listeners = int(netip.MustParseAddrPort(listener.Addr().String()).Port()), append(s.listeners, listener)
+		// Some systems have only the first loopback address. There, the other nodes have no SSH service.
+		address = address.Next()
+		if err == nil {
+			s.port = int(netip.MustParseAddrPort(listener.Addr().String()).Port())
+			s.listeners = append(s.listeners, listener)
 			go s.accept(listener, n)
 		}
 	}
@@ -59,7 +62,7 @@ func (s *sshServer) newHostKey() error {
 
 func (s *sshServer) close() {
 	for _, listener := range s.listeners {
-		_ = listener.Close() // nothing can be done about it
+		_ = listener.Close() // The simulator is closing, so an error does not matter.
 	}
 }
 
@@ -89,12 +92,14 @@ func (s *sshServer) config(n *node) *ssh.ServerConfig {
 		},
 		PublicKeyCallback: func(conn ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 			defer s.lock()()
-			return admit(s.access.users[conn.User()+"@pam"] != nil &&
-				slices.ContainsFunc(s.access.authorizedKeys, func(known ssh.PublicKey) bool { return bytes.Equal(known.Marshal(), key.Marshal()) }))
+			isKey := func(known ssh.PublicKey) bool { return bytes.Equal(known.Marshal(), key.Marshal()) }
+			userExists := s.access.users[conn.User()+"@pam"] != nil
+			return admit(userExists && slices.ContainsFunc(s.access.authorizedKeys, isKey))
 		},
 	}
 	defer s.lock()()
-	if config.AddHostKey(s.hostKey); n.down {
+	config.AddHostKey(s.hostKey)
+	if n.down {
 		return nil
 	}
 	return config
@@ -122,7 +127,8 @@ func (s *sshServer) serveConnection(conn net.Conn, n *node) {
 	}
 }
 
-// serveSession runs one command or the SFTP subsystem. Failed replies mean that the client left.
+// serveSession runs one command or the SFTP subsystem. It ignores failed replies, which mean that the client
+// has disconnected.
 func (s *sshServer) serveSession(channel ssh.Channel, requests <-chan *ssh.Request, at *console, root bool) {
 	defer func() { _ = channel.Close() }()
 	for request := range requests {
@@ -138,7 +144,8 @@ func (s *sshServer) serveSession(channel ssh.Channel, requests <-chan *ssh.Reque
 		status := 0
 		if wantsSFTP {
 			files := &sftpFiles{at, root}
-			err := sftp.NewRequestServer(channel, sftp.Handlers{FileGet: files, FilePut: files, FileCmd: files, FileList: files}).Serve()
+			fileHandlers := sftp.Handlers{FileGet: files, FilePut: files, FileCmd: files, FileList: files}
+			err := sftp.NewRequestServer(channel, fileHandlers).Serve()
 			status = bit(err != nil && !errors.Is(err, io.EOF))
 		} else {
 			s.record(payload.Text)
@@ -154,16 +161,16 @@ func (s *sshServer) record(command string) {
 	s.commands = append(s.commands, command)
 }
 
-// SSHPort is where each node's SSH service listens: pve on 127.0.0.1, pve2 on 127.0.0.2.
+// SSHPort returns the port of every node's SSH service. Node pve listens on 127.0.0.1, and pve2 on 127.0.0.2.
 func (s *Simulator) SSHPort() int { return s.ssh.port }
 
-// SSHHostKey is the key that every node shows.
+// SSHHostKey returns the host key that all nodes share.
 func (s *Simulator) SSHHostKey() ssh.PublicKey {
 	defer s.cluster.lock()()
 	return s.ssh.hostKey.PublicKey()
 }
 
-// RotateSSHHostKey gives the nodes a new key, as a reinstallation would.
+// RotateSSHHostKey replaces the nodes' host key, as a reinstallation would.
 func (s *Simulator) RotateSSHHostKey() error {
 	defer s.cluster.lock()()
 	return s.ssh.newHostKey()

@@ -22,7 +22,7 @@ func (c *caller) dial(user string, login ssh.AuthMethod) (*ssh.Client, error) {
 	return client, err
 }
 
-// runOver gives a command's output, followed by its failure if it has one.
+// runOver returns a command's output, followed by its failure if it has one.
 func (c *caller) runOver(client *ssh.Client, command, input string) string {
 	c.t.Helper()
 	session, err := client.NewSession()
@@ -65,7 +65,8 @@ func TestImportOverSSH(t *testing.T) {
 	c.wantProblem("", c.runOver(root, `set -e; image=$(pvesm path local:iso/a.img)
 		name=$(qm disk import 100 $image local-lvm --format qcow2 | grep unused0 | cut -d "'" -f 2)
 		qm set 100 -scsi1 $name,ssd=1 && qm set 100 --scsi2 local-lvm:0,import-from=$image`, ""))
-	c.shows(vm100+"/config", "scsi1=local-lvm:vm-100-disk-1,size=1G,ssd=1", "scsi2=local-lvm:vm-100-disk-2,size=1G", "unused0=")
+	c.shows(vm100+"/config",
+		"scsi1=local-lvm:vm-100-disk-1,size=1G,ssd=1", "scsi2=local-lvm:vm-100-disk-2,size=1G", "unused0=")
 }
 
 func TestSFTP(t *testing.T) {

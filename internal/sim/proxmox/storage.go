@@ -15,13 +15,15 @@ const (
 
 // contentDirs is where a storage with a path keeps each type of content.
 var contentDirs = map[string]string{
-	"images": "images", "iso": "template/iso", "vztmpl": "template/cache", "import": "import", "snippets": "snippets", "backup": "dump",
+	"images": "images", "iso": "template/iso", "vztmpl": "template/cache",
+	"import": "import", "snippets": "snippets", "backup": "dump",
 }
 
-// place names a set of volumes. The node is empty for a shared storage.
+// place identifies a store. The node is empty for a shared storage.
 type place struct{ storage, node string }
 
-// store holds the volumes of one place by owner and name. Files have owner 0.
+// store holds the volumes of one storage on one node, or of one shared storage, by owner and name. Files have
+// owner 0.
 type store struct {
 	cluster *cluster
 	byOwner map[int]map[string]*volume
@@ -117,7 +119,7 @@ func (s *storage) holds(content string) bool {
 	return slices.Contains(s.settings.list("content"), content)
 }
 
-// root is the storage's directory. It is empty for one that keeps no files.
+// root returns the storage's directory, or "" for a storage that is not file-based.
 func (s *storage) root() string {
 	if s.is("nfs", "cifs", "cephfs", "glusterfs") {
 		return cmp.Or(s.settings["path"], "/mnt/pve/"+s.id)

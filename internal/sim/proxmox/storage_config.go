@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// storageContents holds what each type of storage can hold, and what it holds unless told.
+// storageContents holds the content types that each type of storage supports, and its default ones.
 var storageContents = map[string]struct{ possible, usual string }{
 	"dir":     {fileContents + " none", "images,rootdir"},
 	"nfs":     {fileContents, "images"},
@@ -29,17 +29,21 @@ func init() {
 	const (
 		common  = " nodes disable content"
 		backups = common + " prune-backups max-protected-backups maxfiles"
-		files   = backups + " bwlimit content-dirs format mkdir create-base-path create-subdirs preallocation snapshot-as-volume-chain"
+		files   = backups + " bwlimit content-dirs format mkdir create-base-path create-subdirs preallocation" +
+			" snapshot-as-volume-chain"
 	)
 	family := (&sectionConfig{
 		path: storagesPath, idParam: "storage",
-		missing: "storage '{}' does not exist", duplicate: "storage ID '{}' already defined", failure: "{} storage failed: ",
+		missing:   "storage '{}' does not exist",
+		duplicate: "storage ID '{}' already defined",
+		failure:   "{} storage failed: ",
 		types: map[string]string{
-			"dir":     "path!! shared is_mountpoint" + files,
-			"nfs":     "server!! export!! path options" + files,
-			"cifs":    "server!! share!! path options subdir username password domain smbversion" + files,
-			"pbs":     "server!! datastore!! namespace port username password encryption-key fingerprint" + backups,
-			"lvm":     "vgname!! base shared saferemove saferemove_throughput saferemove-stepsize tagged_only snapshot-as-volume-chain bwlimit" + common,
+			"dir":  "path!! shared is_mountpoint" + files,
+			"nfs":  "server!! export!! path options" + files,
+			"cifs": "server!! share!! path options subdir username password domain smbversion" + files,
+			"pbs":  "server!! datastore!! namespace port username password encryption-key fingerprint" + backups,
+			"lvm": `vgname!! base shared saferemove saferemove_throughput saferemove-stepsize tagged_only
+				snapshot-as-volume-chain bwlimit` + common,
 			"lvmthin": "vgname!! thinpool!! bwlimit" + common,
 			"zfspool": "pool!! blocksize sparse mountpoint bwlimit" + common,
 			"rbd":     "pool data-pool krbd namespace bwlimit" + common,
@@ -65,12 +69,13 @@ func init() {
 	serve(family)
 }
 
-// answeringStorage gives a write its answer, which is the only one to hold the encryption key.
+// answeringStorage adds the response to a create or update. No other response contains the encryption key.
 func answeringStorage(write handler) handler {
 	return func(r *request) (any, error) {
 		if r.params["encryption-key"] == "autogen" {
 			secret := rand.Text()
-			r.params["encryption-key"] = fmt.Sprintf(`{"kdf":null,"data":%q,"fingerprint":%q}`, secret, strings.ToLower(fingerprintOf([]byte(secret))))
+			fingerprint := strings.ToLower(fingerprintOf([]byte(secret)))
+			r.params["encryption-key"] = fmt.Sprintf(`{"kdf":null,"data":%q,"fingerprint":%q}`, secret, fingerprint)
 		}
 		if _, err := write(r); err != nil {
 			return nil, err
@@ -112,12 +117,14 @@ func checkStorage(r *request, id string, old, next values) error {
 	return firstError(checkRetention(r.params), settleContent(next))
 }
 
-// settleContent drops what the type cannot hold, as the engine does without a word.
+// settleContent silently drops the content types that the storage's type does not support, as the engine does.
 func settleContent(settings values) error {
 	contents := storageContents[settings["type"]]
 	possible := strings.Fields(contents.possible)
 	settings["content"] = cmp.Or(settings["content"], contents.usual)
-	held := slices.DeleteFunc(sortedSet(settings.list("content")), func(content string) bool { return !slices.Contains(possible, content) })
+	held := slices.DeleteFunc(sortedSet(settings.list("content")), func(content string) bool {
+		return !slices.Contains(possible, content)
+	})
 	switch {
 	case len(held) > 1 && slices.Contains(held, "none"):
 		return failf("unable to combine 'none' with other content types")
@@ -128,7 +135,7 @@ func settleContent(settings values) error {
 	return nil
 }
 
-// checkRetention is the check of the format prune-backups.
+// checkRetention validates the prune-backups parameter.
 func checkRetention(params values) error {
 	keep := parseProperties(params["prune-backups"], "")
 	counted := slices.ContainsFunc(keep.without("keep-all").keys(), func(key string) bool { return keep.number(key) > 0 })

@@ -51,7 +51,7 @@ func readStorageStatus(r *request) (any, error) {
 	return s.status(), nil
 }
 
-// needVolume asks for the right to use a volume, for guest vmid if that is not 0.
+// needVolume requires the privilege to use a volume. vmid is the guest that will use it, or 0.
 func (r *request) needVolume(ref volumeRef, vmid int) error {
 	path := ref.storage.aclPath()
 	switch _, backedUp := ref.backedUpGuest(); {
@@ -96,14 +96,16 @@ func listNodeStorages(r *request) (any, error) {
 }
 
 func (r *request) wantsStorage(s *storage) bool {
-	return r.may(s.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace") &&
-		cmp.Or(r.params["storage"], s.id) == s.id &&
-		(!r.params.has("content") || slices.ContainsFunc(r.params.list("content"), s.holds)) &&
-		(!r.params.flag("enabled") || s.checkEnabled() == nil) &&
-		(cmp.Or(r.params["target"], r.node.name) == r.node.name || s.shared())
+	visible := r.may(s.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace")
+	matchesID := cmp.Or(r.params["storage"], s.id) == s.id
+	matchesContent := !r.params.has("content") || slices.ContainsFunc(r.params.list("content"), s.holds)
+	matchesEnabled := !r.params.flag("enabled") || s.checkEnabled() == nil
+	matchesTarget := cmp.Or(r.params["target"], r.node.name) == r.node.name || s.shared()
+	return visible && matchesID && matchesContent && matchesEnabled && matchesTarget
 }
 
-// listedContent is rootdir for a container's disk, which only its owner tells from a VM's.
+// listedContent returns a volume's content type. A disk is rootdir if its owner is a container; nothing else
+// distinguishes it from a VM's disk.
 func (c *cluster) listedContent(v *volume) string {
 	if g := c.guests[v.owner]; g != nil && g.kind != qemu {
 		return "rootdir"
@@ -128,7 +130,8 @@ func listContent(r *request, s *storage) (any, error) {
 	rows := []object{}
 	for _, v := range listed {
 		content := r.listedContent(v)
-		if !s.holds(content) || cmp.Or(r.params["content"], content) != content || r.needVolume(v.volumeRef, 0) != nil {
+		selected := s.holds(content) && cmp.Or(r.params["content"], content) == content
+		if !selected || r.needVolume(v.volumeRef, 0) != nil {
 			continue
 		}
 		row := object{"volid": v.id(), "content": content, "format": v.format, "size": v.size, "ctime": v.created.Unix()}
@@ -186,7 +189,7 @@ func readVolume(r *request, s *storage) (any, error) {
 	return row, nil
 }
 
-// sizeUnknown is how each type of storage says that it cannot find a volume.
+// sizeUnknown returns the error that the storage's type reports for a missing volume.
 func (ref volumeRef) sizeUnknown() error {
 	switch s := ref.storage; {
 	case s.is("lvm", "lvmthin"):
@@ -244,7 +247,8 @@ func deleteVolume(r *request, s *storage) (any, error) {
 
 func allocateVolume(r *request, s *storage) (any, error) {
 	name, owner := r.params["filename"], r.params["vmid"]
-	fullName, prefix := name, "vm-"+owner+"-"
+	fullName := name
+	prefix := "vm-" + owner + "-"
 	if s.root() != "" {
 		fullName = owner + "/" + name
 	} else if !strings.HasPrefix(name, prefix) {

@@ -1,6 +1,6 @@
 package proxmox
 
-// storageFaults holds what tests have ordered to go wrong with storages.
+// storageFaults holds the storage faults that tests have injected.
 type storageFaults struct {
 	// offline holds the ids of the storages that no node can reach.
 	offline map[string]bool
@@ -8,8 +8,8 @@ type storageFaults struct {
 	misses map[string]int
 }
 
-// SetStorageOffline makes a storage unreachable, as when its file server is down. It stays enabled and is
-// not active. As on a real node, a read of one of its volumes fails in the words of a missing volume.
+// SetStorageOffline makes a storage unreachable, as when its file server is down. It stays enabled but is not
+// active. As on a real node, reading one of its volumes fails with the same error as for a missing volume.
 func (s *Simulator) SetStorageOffline(storageID string, offline bool) {
 	defer s.cluster.lock()()
 	s.cluster.storageFaults.offline[storageID] = offline

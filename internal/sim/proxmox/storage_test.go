@@ -24,9 +24,11 @@ func TestUpload(t *testing.T) {
 	c.lists("/nodes/pve2/storage/local/content", "volid")
 	c.wantProblem("400 …enumeration", c.upload(local, "a.yaml", nil, "content=snippets"))
 	c.wantProblem("400 …wrong file extension", c.upload(local, "a.qcow2", nil, "content=iso"))
-	c.wantProblem("500 can't upload to storage type 'lvmthin'", c.upload("/nodes/pve/storage/local-lvm", "a.iso", nil, "content=iso"))
+	c.wantProblem("500 can't upload to storage type 'lvmthin'",
+		c.upload("/nodes/pve/storage/local-lvm", "a.iso", nil, "content=iso"))
 	c.wantProblem("task: …not in qcow2 format", c.upload(local, "a.qcow2", []byte("text"), "content=import"))
-	c.wantProblem("task: checksum mismatch", c.upload(local, "b.iso", nil, "content=iso", "checksum-algorithm=md5", "checksum=00"))
+	c.wantProblem("task: checksum mismatch",
+		c.upload(local, "b.iso", nil, "content=iso", "checksum-algorithm=md5", "checksum=00"))
 	c.wantProblem("501", c.upload(local, "b.iso", nil, "checksum-algorithm=md5", "content=iso"))
 	c.ok("DELETE " + local + "/content/local:iso/a_b.iso")
 	c.wantVolumes()
@@ -50,7 +52,8 @@ func TestDownload(t *testing.T) {
 	c.ok(download, append(wanted, "checksum-algorithm=sha256", fmt.Sprintf("checksum=%x", sha256.Sum256(image)))...)
 	c.shows(local+"/content/import/a.qcow2", "size=3221225472", "path=/var/lib/vz/import/a.qcow2")
 
-	c.ok(download, "content=iso", "filename=far.img", "url=https://images.example.com/a", "checksum-algorithm=md5", "checksum=00")
+	c.ok(download, "content=iso", "filename=far.img", "url=https://images.example.com/a",
+		"checksum-algorithm=md5", "checksum=00")
 	c.lists(local+"/content?content=iso", "size", "2147483648")
 }
 
@@ -61,8 +64,10 @@ func TestWhoMayImportWhat(t *testing.T) {
 	}
 	const from = "scsi0=local-lvm:0,import-from="
 	c.fails("400 …has wrong type 'iso'", "POST "+vms, "vmid=100", from+"local:iso/a.img")
-	c.fails("500 Only root can pass arbitrary filesystem paths", "POST "+vms, "vmid=100", from+"/var/lib/vz/template/iso/a.img")
-	c.fails("400 …requires special syntax", "POST "+vms, "vmid=100", strings.Replace(from, ":0", ":4", 1)+"local:import/a.qcow2")
+	c.fails("500 Only root can pass arbitrary filesystem paths",
+		"POST "+vms, "vmid=100", from+"/var/lib/vz/template/iso/a.img")
+	c.fails("400 …requires special syntax",
+		"POST "+vms, "vmid=100", strings.Replace(from, ":0", ":4", 1)+"local:import/a.qcow2")
 	c.ok("POST "+vms, "vmid=100", from+"local:import/a.qcow2")
 	c.asRoot().ok("POST "+vms, "vmid=101", from+"/var/lib/vz/template/iso/a.img")
 	c.lists("/nodes/pve/storage/local-lvm/content", "size", "1073741824", "1073741824")

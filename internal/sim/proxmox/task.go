@@ -20,7 +20,7 @@ type task struct {
 	// exitStatus is empty while the task runs.
 	exitStatus string
 
-	// failure is what the task ended with or, while it runs, what a test ordered it to end with.
+	// failure is the task's error. While the task runs, it is the error that a test injected, if any.
 	failure   error
 	aborted   <-chan struct{}
 	interrupt context.CancelFunc
@@ -33,14 +33,14 @@ type taskList struct {
 	mishaps []mishap
 }
 
-// mishap befalls the next task of its kind.
+// mishap is a fault that a test injected into the next task of a type.
 type mishap struct {
 	kind, failure, warning string
 	// noWorker fails the request itself, and the task never runs.
 	noWorker bool
 }
 
-// fork starts a task that takes one task time and then does body. It returns the task's id.
+// fork starts a task that waits one task time and then runs body. It returns the task's id.
 func (r *request) fork(kind, id string, body func(t *task) error) string {
 	return r.spawn(kind, id, func(t *task) error {
 		if err := t.work(); err != nil {
@@ -68,16 +68,18 @@ func (r *request) forkOnGuest(kind string, guests *guestKind, body func(t *task,
 	}).upid
 }
 
-// spawn starts a task whose body chooses when to call work.
+// spawn starts a task whose body decides when to call simulateWork.
 func (r *request) spawn(kind, id string, body func(t *task) error) *task {
 	life, interrupt := context.WithCancel(r.life)
 	t := &task{
 		request: r, kind: kind, id: id, pid: 1000 + len(r.tasks.inOrder), started: time.Now(),
 		aborted: life.Done(), interrupt: interrupt, done: make(chan struct{}),
 	}
-	t.upid = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:", r.node.name, t.pid, t.pid, t.started.Unix(), kind, id, r.caller)
+	t.upid = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:",
+		r.node.name, t.pid, t.pid, t.started.Unix(), kind, id, r.caller)
 	r.tasks.byUPID[t.upid] = t
-	if t.takeMishap(); r.workerError != nil {
+	t.takeMishap()
+	if r.workerError != nil {
 		t.finish(r.workerError)
 		return t
 	}
@@ -102,7 +104,7 @@ func (t *task) takeMishap() {
 	t.tasks.mishaps = slices.Delete(t.tasks.mishaps, i, i+1)
 }
 
-// work lets one task time pass. It fails if the task is aborted, or was ordered to fail.
+// work waits for one task time. It fails if the task is aborted or a test injected a failure.
 func (t *task) work() error { return firstError(t.pause(t.jobs.TaskTime()), t.failure) }
 
 func (t *task) pause(d time.Duration) error {
@@ -112,8 +114,8 @@ func (t *task) pause(d time.Duration) error {
 	return nil
 }
 
-// logf adds a line to the task's log. On a nil task, which stands for work done within a
-// request, it does nothing.
+// logf adds a line to the task's log. It does nothing on a nil task, which represents work done within a
+// request.
 func (t *task) logf(format string, args ...any) {
 	if t != nil {
 		t.log = append(t.log, fmt.Sprintf(format, args...))
@@ -139,15 +141,16 @@ func (t *task) finish(err error) {
 		t.exitStatus = "OK"
 		t.logf("TASK OK")
 	}
-	t.ended, t.failure = time.Now(), err
+	t.ended = time.Now()
+	t.failure = err
 	t.interrupt()
 	close(t.done)
 }
 
 func (t *task) running() bool { return t.exitStatus == "" }
 
-// answerWithin waits for a task as the background_delay and delay parameters ask. The
-// answer is null if it ends in time, and the task's id if not.
+// answerWithin waits up to the given seconds for a task, as the background_delay and delay parameters ask. It
+// returns null if the task ends in time, and the task's id otherwise.
 func (r *request) answerWithin(seconds int, t *task, failurePrefix string) (any, error) {
 	if seconds > 0 {
 		r.sleep(time.Duration(seconds)*time.Second, t.done)
@@ -158,7 +161,7 @@ func (r *request) answerWithin(seconds int, t *task, failurePrefix string) (any,
 	return nil, failedTo(failurePrefix, t.failure)
 }
 
-// await waits for the task that an answer names, if it names one, and gives its failure.
+// await waits for a task if the response is a task ID, and returns the task's error.
 func (c *cluster) await(answer any) error {
 	upid, _ := answer.(string)
 	t := c.tasks.byUPID[upid]

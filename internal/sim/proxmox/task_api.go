@@ -9,7 +9,9 @@ import (
 
 const defaultPageSize = 50
 
-var upidShape = regexp.MustCompile(`^UPID:[a-zA-Z0-9-]+:[0-9A-Fa-f]{8}:[0-9A-Fa-f]{8,9}:[0-9A-Fa-f]{8}:[^:\s]+:[^:\s]*:[^:\s]+:$`)
+var upidShape = regexp.MustCompile(
+	`^UPID:[a-zA-Z0-9-]+:[0-9A-Fa-f]{8}:[0-9A-Fa-f]{8,9}:[0-9A-Fa-f]{8}:[^:\s]+:[^:\s]*:[^:\s]+:$`,
+)
 
 func init() {
 	serve(routes{
@@ -24,10 +26,11 @@ func init() {
 
 func oneLine(text string) string { return strings.ReplaceAll(strings.TrimSpace(text), "\n", " ") }
 
-// ownsTask holds for whoever started it, and for a user whose token did.
+// ownsTask reports whether the caller started the task, either directly or with one of their tokens.
 func (r *request) ownsTask(t *task) bool { return t.caller == r.caller || userOf(t.caller) == r.caller }
 
-// taskNamed gives nil, and no error, for a well-formed id that this node does not know.
+// taskNamed returns the task that the request names. For a well-formed id that this node does not know, it
+// returns nil without an error.
 func (r *request) taskNamed(privilege string) (*task, error) {
 	if !upidShape.MatchString(r.params["upid"]) {
 		return nil, badParam("upid", "unable to parse worker upid")
@@ -74,7 +77,8 @@ func readTaskStatus(r *request) (any, error) {
 		return nil, badParam("upid", "no such task")
 	}
 	row := t.summary()
-	if row["status"] = "running"; !t.running() {
+	row["status"] = "running"
+	if !t.running() {
 		row["status"], row["exitstatus"] = "stopped", t.exitStatus
 	}
 	return row, nil
@@ -115,7 +119,8 @@ func abortTask(r *request) error {
 }
 
 func listNodeTasks(r *request) (any, error) {
-	auditor, rows := r.may("/nodes/"+r.node.name, "Sys.Audit"), []object{}
+	auditor := r.may("/nodes/"+r.node.name, "Sys.Audit")
+	rows := []object{}
 	for _, t := range slices.Backward(r.tasks.inOrder) {
 		if t.node == r.node && (auditor || r.ownsTask(t)) && t.passes(r.params) {
 			rows = append(rows, t.listRow())
@@ -138,17 +143,20 @@ func (t *task) passes(filter values) bool {
 	if !t.running() {
 		user = userOf(user)
 	}
-	source, started := cmp.Or(filter["source"], "archive"), int(t.started.Unix())
-	return (source == "all" || t.running() == (source == "active")) &&
-		cmp.Or(filter["typefilter"], t.kind) == t.kind && cmp.Or(filter["vmid"], t.id) == t.id &&
-		strings.Contains(user, filter["userfilter"]) &&
-		started >= filter.number("since") && started <= filter.numberOr("until", started) &&
-		(!filter.flag("errors") || outcome != "ok") &&
-		(!filter.has("statusfilter") || slices.Contains(filter.list("statusfilter"), outcome))
+	source := cmp.Or(filter["source"], "archive")
+	started := int(t.started.Unix())
+	matchesSource := source == "all" || t.running() == (source == "active")
+	matchesTask := cmp.Or(filter["typefilter"], t.kind) == t.kind && cmp.Or(filter["vmid"], t.id) == t.id
+	matchesUser := strings.Contains(user, filter["userfilter"])
+	matchesTime := started >= filter.number("since") && started <= filter.numberOr("until", started)
+	matchesErrors := !filter.flag("errors") || outcome != "ok"
+	matchesStatus := !filter.has("statusfilter") || slices.Contains(filter.list("statusfilter"), outcome)
+	return matchesSource && matchesTask && matchesUser && matchesTime && matchesErrors && matchesStatus
 }
 
 func listClusterTasks(r *request) (any, error) {
-	auditor, rows := r.may("/", "Sys.Audit"), []object{}
+	auditor := r.may("/", "Sys.Audit")
+	rows := []object{}
 	recent := r.tasks.inOrder[max(0, len(r.tasks.inOrder)-defaultPageSize):]
 	for _, t := range slices.Backward(recent) {
 		if auditor || r.ownsTask(t) {

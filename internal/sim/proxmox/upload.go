@@ -32,16 +32,19 @@ func (in *input) readUpload(r *http.Request) error {
 		}
 		position := slices.Index(expected, part.FormName())
 		if position < 0 {
-			return refused(http.StatusNotImplemented, "wrong field name '"+part.FormName()+"' for file upload, expected 'filename'")
+			message := "wrong field name '" + part.FormName() + "' for file upload, expected 'filename'"
+			return refused(http.StatusNotImplemented, message)
 		}
 		var value []byte
 		value, err = io.ReadAll(io.LimitReader(part, maxBodyBytes))
-		in.params[part.FormName()], expected = string(value), expected[position+1:]
+		in.params[part.FormName()] = string(value)
+		expected = expected[position+1:]
 	}
 	return errors.Join(refused(http.StatusNotImplemented, "upload failed"), err)
 }
 
-// newFileRef names the file of an upload or a download, in the way that the engine cleans names.
+// newFileRef returns the reference for an uploaded or downloaded file. It sanitises the name as the engine
+// does.
 func (r *request) newFileRef(s *storage) (volumeRef, error) {
 	content, name := r.params["content"], r.params["filename"]
 	name = unsafeInFileName.ReplaceAllString(name[strings.LastIndexAny(name, `/\`)+1:], "_")
@@ -69,7 +72,8 @@ func uploadFile(r *request, s *storage) (any, error) {
 		return nil, failf("missing temporary file name")
 	}
 	file := r.upload
-	r.node, r.upload = r.nodes[0], nil
+	r.node = r.nodes[0]
+	r.upload = nil
 	return r.fork("imgcopy", "", func(t *task) error {
 		temporary := "/var/tmp/pveupload-" + digestOf(t.upid)[:32]
 		t.logf("starting file import from: %s", temporary)

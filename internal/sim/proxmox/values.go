@@ -17,7 +17,7 @@ import (
 // the engine's files, every value is text.
 type values map[string]string
 
-// object is a JSON object in an answer.
+// object is a JSON object in a response.
 type object map[string]any
 
 func (v values) has(key string) bool {
@@ -54,27 +54,34 @@ func (v values) array(key string) []string {
 
 func (v values) keys() []string { return sortedKeys(v) }
 
+// clone returns a copy, which is never nil.
+func (v values) clone() values {
+	copied := values{}
+	maps.Copy(copied, v)
+	return copied
+}
+
 // without returns a copy that lacks the keys.
 func (v values) without(keys ...string) values {
-	rest := values{}
-	maps.Copy(rest, v)
+	rest := v.clone()
 	for _, key := range keys {
 		delete(rest, key)
 	}
 	return rest
 }
 
-// merge copies other in, and drops the keys that it empties.
+// merge copies other into v. An empty value in other deletes the key.
 func (v values) merge(other values) {
 	for key, value := range other {
-		if v[key] = value; value == "" {
+		v[key] = value
+		if value == "" {
 			delete(v, key)
 		}
 	}
 }
 
-// typed renders the values as the engine does after reading its file: integers and booleans
-// as numbers, arrays as arrays, and the rest as text. The types come from described.
+// typed converts the values for a response, as the engine does after reading its file. Integers and booleans
+// become numbers, arrays become arrays, and the rest stay text. The schema supplies the types.
 func (v values) typed(described *spec.Schema) object {
 	rendered := make(object, len(v))
 	for key, value := range v {
@@ -107,8 +114,8 @@ func parseProperties(text, defaultKey string) values {
 	return keys
 }
 
-// mustParse is parseProperties with aliases and booleans resolved by the description,
-// against which the text has been checked.
+// mustParse is like parseProperties, but uses the schema to resolve aliases and booleans. The text must already
+// have been validated against that schema.
 func mustParse(described *spec.Schema, text string) values {
 	keys, err := schema.Parse(described, text)
 	if err != nil {
@@ -129,8 +136,8 @@ func printProperties(keys values, defaultKey string) string {
 	return strings.Join(parts, ",")
 }
 
-// digestOf stands for the checksum of the file that would hold the parts. They must be
-// plain maps, slices and scalars, which print the same whenever they are equal.
+// digestOf simulates the checksum of the file that would hold the parts. The parts must be plain maps, slices
+// and scalars, so that equal values print the same.
 func digestOf(parts ...any) string {
 	sum := sha1.Sum(fmt.Append(nil, parts...))
 	return hex.EncodeToString(sum[:])
@@ -157,7 +164,7 @@ var sizeUnits = []struct {
 	bytes  int64
 }{{"T", tib}, {"G", gib}, {"M", mib}, {"K", kib}}
 
-// parseSize reads a checked size such as 1.5G. A bare number counts in unit.
+// parseSize parses a validated size such as 1.5G. A number without a suffix is multiplied by unit.
 func parseSize(text string, unit int64) int64 {
 	for _, candidate := range sizeUnits {
 		if digits, ok := strings.CutSuffix(text, candidate.suffix); ok {

@@ -17,7 +17,7 @@ var (
 	fileImageName  = regexp.MustCompile(`^(?:\d+/[^/\s]+/)?(\d+)/([^/\s]+\.(raw|qcow2|vmdk|subvol))$`)
 	blockImageName = regexp.MustCompile(`^(?:base(?:vol)?-\d+-[^/\s]+/)?((vm|base|subvol|basevol)-(\d+)-[^/\s]+)$`)
 
-	// fileNames says which names each type of content admits.
+	// fileNames holds the pattern of valid file names for each content type.
 	fileNames = map[string]*regexp.Regexp{
 		"iso":      regexp.MustCompile(`(?i)^[^/]+\.(iso|img)$`),
 		"vztmpl":   regexp.MustCompile(`(?i)^[^/]+\.tar(\.(gz|xz|zst|bz2))?$`),
@@ -27,13 +27,13 @@ var (
 	}
 )
 
-// volumeRef is what a volume's id says about it. The volume need not exist.
+// volumeRef is a parsed volume id. The volume need not exist.
 type volumeRef struct {
 	storage *storage
 	// name is "iso/a.iso" for a file, and "vm-100-disk-0", with any extension, for a disk.
 	name            string
 	content, format string
-	// owner is the guest whose id a disk is named with, and 0 for a file.
+	// owner is the guest id in a disk's name. It is 0 for a file.
 	owner int
 }
 
@@ -45,10 +45,10 @@ type volume struct {
 	created time.Time
 	// file holds a file's bytes, and is nil for a disk.
 	file *blob
-	// base is the template's disk that this linked clone cannot do without.
+	// base is the template's disk that this linked clone depends on.
 	base         *volume
 	linkedClones int
-	// data stands for a disk's content. It goes wherever the engine copies the disk.
+	// data represents a disk's content. It is copied whenever the engine copies the disk.
 	data string
 	// snapshots holds the states that are kept inside the volume, oldest first.
 	snapshots []volumeSnapshot
@@ -60,7 +60,8 @@ func (s *storage) parseName(name string) (volumeRef, error) {
 	if s.root() == "" {
 		parts := blockImageName.FindStringSubmatch(name)
 		if parts == nil {
-			return volumeRef{}, failf("unable to parse %s volume name '%s'", strings.TrimSuffix(strings.TrimSuffix(s.settings["type"], "thin"), "pool"), name)
+			kind := strings.TrimSuffix(strings.TrimSuffix(s.settings["type"], "thin"), "pool")
+			return volumeRef{}, failf("unable to parse %s volume name '%s'", kind, name)
 		}
 		if strings.HasSuffix(parts[2], "vol") {
 			return volumeRef{s, parts[1], "images", "subvol", atoi(parts[3])}, nil
@@ -84,7 +85,8 @@ func fileFormat(content, file string) string {
 	extension := strings.TrimPrefix(path.Ext(file), ".")
 	switch content {
 	case "vztmpl":
-		return cmp.Or(map[string]string{"gz": "tgz", "xz": "txz", "zst": "tzst", "bz2": "tbz2"}[extension], "tar")
+		formats := map[string]string{"gz": "tgz", "xz": "txz", "zst": "tzst", "bz2": "tbz2"}
+		return cmp.Or(formats[extension], "tar")
 	case "snippets":
 		return "snippet"
 	case "iso":
@@ -110,7 +112,7 @@ func (c *cluster) parseVolumeID(n *node, id string) (volumeRef, error) {
 	return s.parseName(name)
 }
 
-// volume finds a volume that the node can reach, or gives nil.
+// volume finds a volume that the node can reach, or returns nil.
 func (c *cluster) volume(n *node, id string) *volume {
 	ref, err := c.parseVolumeID(n, id)
 	if err != nil {
@@ -121,7 +123,7 @@ func (c *cluster) volume(n *node, id string) *volume {
 
 func (ref volumeRef) find() *volume { return ref.storage.byOwner[ref.owner][ref.name] }
 
-// create makes the volume, in place of any of that name.
+// create creates the volume, and replaces any volume with the same name.
 func (ref volumeRef) create(size int64) *volume {
 	if old := ref.find(); old != nil {
 		old.record(server.Deleted)
@@ -194,7 +196,7 @@ func (s *storage) diskNamed(owner int, name, format string) volumeRef {
 	return volumeRef{s, name, "images", format, owner}
 }
 
-// freeDisk names the owner's first disk number that is not in use.
+// freeDisk returns a reference with the owner's lowest unused disk number.
 func (s *storage) freeDisk(owner int, format string) volumeRef {
 	taken := map[int]bool{}
 	for name := range s.byOwner[owner] {
@@ -213,7 +215,7 @@ func (s *storage) freeDisk(owner int, format string) volumeRef {
 	return s.diskNamed(owner, fmt.Sprintf("%s-%d-disk-%d", prefix, owner, number), format)
 }
 
-// allocate makes the disk, empty.
+// allocate creates an empty disk.
 func (ref volumeRef) allocate(size int64) (*volume, error) {
 	s := ref.storage
 	switch err := s.checkOnline(); {
@@ -224,14 +226,17 @@ func (ref volumeRef) allocate(size int64) (*volume, error) {
 	case ref.find() != nil && s.root() != "":
 		return nil, failf("disk image '%s' already exists", ref.path())
 	case ref.find() != nil:
-		return nil, failf("lvcreate '%[1]s/%[2]s' error:   Logical Volume \"%[2]s\" already exists in volume group \"%[1]s\"", s.settings["vgname"], ref.name)
+		return nil, failf(
+			"lvcreate '%[1]s/%[2]s' error:   Logical Volume \"%[2]s\" already exists in volume group \"%[1]s\"",
+			s.settings["vgname"], ref.name,
+		)
 	case size < 0 || size > storageCapacity:
 		return nil, failf("not enough free space on storage '%s'", s.id)
 	}
 	return ref.create(roundUp(size, s.allocationUnit())), nil
 }
 
-// copyOf makes the disk as a full copy of another.
+// copyOf creates the disk as a full copy of source.
 func (ref volumeRef) copyOf(source *volume) (*volume, error) {
 	v, err := ref.allocate(source.virtualSize())
 	if err != nil {
@@ -259,7 +264,7 @@ func (v *volume) free() error {
 	return nil
 }
 
-// freeMoved removes the source of a move, whose data lives on. It keeps a base that has linked clones.
+// freeMoved removes the source of a move without recording a deletion. It keeps a base that has linked clones.
 func (v *volume) freeMoved() (freed bool) {
 	if v.linkedClones > 0 {
 		return false
@@ -276,12 +281,13 @@ func (v *volume) remove() {
 }
 
 func (v *volume) unlink() {
-	if delete(v.storage.byOwner[v.owner], v.name); len(v.storage.byOwner[v.owner]) == 0 {
+	delete(v.storage.byOwner[v.owner], v.name)
+	if len(v.storage.byOwner[v.owner]) == 0 {
 		delete(v.storage.byOwner, v.owner)
 	}
 }
 
-// rename files the volume under another reference.
+// rename stores the volume under another reference.
 func (v *volume) rename(ref volumeRef) *volume {
 	v.record(server.Moved)
 	v.unlink()
@@ -289,7 +295,8 @@ func (v *volume) rename(ref volumeRef) *volume {
 	return v.link()
 }
 
-// moveTo gives a disk to a storage and an owner, under its own name if it can keep that.
+// moveTo moves a disk to a storage and an owner. The disk keeps its name if the owner is the same and the name
+// is free.
 func (v *volume) moveTo(s *storage, owner int) *volume {
 	format := s.formatFor(v.format)
 	ref := s.diskNamed(owner, strings.TrimSuffix(v.name, "."+v.format), format)
@@ -299,7 +306,7 @@ func (v *volume) moveTo(s *storage, owner int) *volume {
 	return v.rename(ref)
 }
 
-// makeBase turns a disk into one that linked clones can share, where the storage has those.
+// makeBase turns a disk into a base for linked clones, if the storage supports them.
 func (v *volume) makeBase() {
 	if ref := v.volumeRef; !v.isBase() && !v.storage.is("lvm") {
 		ref.name = strings.NewReplacer("vm-", "base-", "subvol-", "basevol-").Replace(ref.name)

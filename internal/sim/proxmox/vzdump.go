@@ -77,7 +77,8 @@ func (t *task) backUp(id string, s *storage) error {
 	t.logf("INFO: Starting Backup of VM %d (%s)", g.id, g.kind.name)
 	keep := parseProperties(cmp.Or(t.params["prune-backups"], s.settings["prune-backups"]), "")
 	prunes := t.params.flagOr("remove", true)
-	if limit := keep.number("keep-last"); !prunes && limit > 0 && len(keep) == 1 && len(s.prunableBackups(g)) >= limit {
+	limit := keep.number("keep-last")
+	if !prunes && limit > 0 && len(keep) == 1 && len(s.prunableBackups(g)) >= limit {
 		return failf("There is a max backup limit of %d enforced by the target storage or the vzdump parameters. "+
 			"Either increase the limit or delete old backups.", limit)
 	}
@@ -132,22 +133,28 @@ func (t *task) writeArchive(g *guest, s *storage) error {
 		"{{guestname}}", cmp.Or(g.config["name"], g.config["hostname"]), "{{vmid}}", g.vmid(), "{{node}}", g.node.name,
 	).Replace(t.params["notes-template"])
 
-	format := map[*guestKind]string{qemu: "vma", lxc: "tar"}[g.kind] +
-		map[string]string{"1": ".lzo", "lzo": ".lzo", "gzip": ".gz", "zstd": ".zst"}[t.params["compress"]]
-	// A simulated backup can take less than a second, so its time moves on past the newest one's.
+	format := "vma"
+	if g.kind == lxc {
+		format = "tar"
+	}
+	extensions := map[string]string{"1": ".lzo", "lzo": ".lzo", "gzip": ".gz", "zstd": ".zst"}
+	format += extensions[t.params["compress"]]
+	// File names have a resolution of one second, so a backup is dated at least a second after the previous
+	// one.
 	at := time.Now().Truncate(time.Second)
 	if earlier := s.backupsOf(g); len(earlier) > 0 && !at.After(earlier[0].created) {
 		at = earlier[0].created.Add(time.Second)
 	}
 	name := fmt.Sprintf("backup/vzdump-%s-%d-%s.%s", g.kind.name, g.id, at.Format("2006_01_02-15_04_05"), format)
 	v := volumeRef{storage: s, name: name, content: "backup", format: format}.write(newBlob([]byte(saved.configText())))
-	v.backup, v.created = saved, at
+	v.backup = saved
+	v.created = at
 	t.logf("INFO: creating vzdump archive '%s'", v.path())
 	return nil
 }
 
-// backsUp reports whether a backup takes the volume of a configuration entry.
-// A container's mount points are left out unless they ask for it.
+// backsUp reports whether a backup includes the volume of a configuration entry. A container's mount points are
+// included only with backup=1.
 func (k *guestKind) backsUp(key, value string) bool {
 	options := parseDrive(key, value)
 	return k.volumeIn(key, value) != "" && !options.isCDROM() && options.flagOr("backup", k == qemu || key == "rootfs")
@@ -167,7 +174,8 @@ func (s *storage) prunableBackups(g *guest) []*volume {
 	return slices.DeleteFunc(s.backupsOf(g), (*volume).isProtected)
 }
 
-// expiredBackups returns those of the backups, which are newest first, that no option of prune-backups keeps.
+// expiredBackups returns the backups that no option of prune-backups keeps. The backups must be sorted newest
+// first.
 func expiredBackups(backups []*volume, keep values) []*volume {
 	periods := []struct {
 		option string

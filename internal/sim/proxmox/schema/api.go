@@ -44,7 +44,8 @@ func Load(version string) (*API, error) {
 	known := spec.Proxmox().Versions.Releases()
 	load := versions()[cmp.Or(version, known[len(known)-1])]
 	if load == nil {
-		return nil, fmt.Errorf("--engine-version %q: the known versions of Proxmox VE are %s", version, strings.Join(known, ", "))
+		return nil, fmt.Errorf("--engine-version %q: the known versions of Proxmox VE are %s",
+			version, strings.Join(known, ", "))
 	}
 	return load(), nil
 }
@@ -73,11 +74,12 @@ func (a *API) Operation(name string) *Operation {
 	return nil
 }
 
-// modelled lists the versions whose every parameter has a rule in the simulator. What 9.2 added needs none.
+// modelled lists the versions for which the simulator has a rule for every parameter. The parameters that 9.2
+// added need no rules.
 var modelled = []string{"8.4", "9.1"}
 
-// IsUnmodelled reports whether an operation has a parameter that those versions lack.
-// No rule is known for it beyond its description, so it is to be stored as it is.
+// IsUnmodelled reports whether an operation has a parameter that the fully modelled versions lack. The
+// simulator validates such a parameter only against the schema, and stores it unchanged.
 func (a *API) IsUnmodelled(operation, parameter string) bool {
 	has := func(api *API) bool {
 		op := api.Operation(operation)
@@ -88,14 +90,16 @@ func (a *API) IsUnmodelled(operation, parameter string) bool {
 
 // Match finds the operation for a request, and the parameters that its path carries.
 func (a *API) Match(method, path string) (*Operation, map[string]string) {
-	at, args := a.root, map[string]string{}
+	at := a.root
+	args := map[string]string{}
 	segments := splitPath(path)
 	for i, segment := range segments {
 		if next := at.children[segment]; next != nil {
 			at = next
 			continue
 		}
-		if at = at.variable; at == nil {
+		at = at.variable
+		if at == nil {
 			return nil, nil
 		}
 		if slices.Contains(parametersWithSlashes, at.parameter) {

@@ -23,7 +23,7 @@ var (
 	numberText  = regexp.MustCompile(`^[+-]?(\d+\.\d+|\d+\.|\.\d+|\d+)([eE][+-]?\d+)?$`)
 )
 
-// patterns holds each pattern of the description that was needed so far, compiled.
+// patterns caches the compiled patterns of the schema.
 var patterns sync.Map
 
 func matchesPattern(pattern, value string) bool {
@@ -36,15 +36,15 @@ func matchesPattern(pattern, value string) bool {
 	return expression.MatchString(value)
 }
 
-// Check returns the engine's complaint about each member that is wrong or missing.
-func Check(s *spec.Schema, members map[string]string) map[string]string {
+// Check returns the engine's error message for each field that is invalid or missing.
+func Check(s *spec.Schema, fields map[string]string) map[string]string {
 	problems := map[string]string{}
 	for _, name := range s.Required {
-		if _, given := members[name]; !given {
+		if _, given := fields[name]; !given {
 			problems[name] = "property is missing and it is not optional"
 		}
 	}
-	for name, value := range members {
+	for name, value := range fields {
 		property := s.Member(name)
 		if property == nil {
 			problems[name] = "property is not defined in schema and the schema does not allow additional properties"
@@ -53,7 +53,7 @@ func Check(s *spec.Schema, members map[string]string) map[string]string {
 		if err := checkValue(property, name, value); err != nil {
 			problems[name] = err.Error()
 		}
-		if _, given := members[property.Requires]; property.Requires != "" && !given {
+		if _, given := fields[property.Requires]; property.Requires != "" && !given {
 			problems[property.Requires] = fmt.Sprintf("missing property required by '%s'", name)
 		}
 	}

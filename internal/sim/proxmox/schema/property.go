@@ -65,7 +65,7 @@ func Boolean(text string) string {
 	return text
 }
 
-// SplitList splits a "-list" value, whose items are parted by commas, semicolons or spaces.
+// SplitList splits a "-list" value, whose items are separated by commas, semicolons or spaces.
 func SplitList(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",; \t\r\n"+ArraySeparator, r) })
 }

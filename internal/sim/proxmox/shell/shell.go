@@ -16,7 +16,7 @@ import (
 	"strings"
 )
 
-// Exit statuses, as bash gives them.
+// These exit statuses are the same as bash's.
 const (
 	statusFailed   = 1
 	statusSyntax   = 2
@@ -38,13 +38,14 @@ type Streams struct {
 // Call is one run of a command.
 type Call struct {
 	Streams
-	// Args leaves out the command's name.
+	// Args holds the arguments, without the command's name.
 	Args []string
 	// Root is set for the user root, and under sudo.
 	Root bool
 }
 
-// Command does what a program would. Its error goes to standard error, with status 1.
+// Command implements a program. If it returns an error, the shell prints that to standard error and sets status
+// 1.
 type Command func(call Call) error
 
 // Host is the machine that a script runs on. A redirection to a file runs its "tee".
@@ -57,7 +58,8 @@ type Host struct {
 
 // Run interprets a script and returns its exit status.
 func (h Host) Run(script string, root bool, streams Streams) int {
-	return (&state{host: h, root: root, variables: map[string]string{}, functions: map[string]statement{}}).run(script, streams)
+	shell := &state{host: h, root: root, variables: map[string]string{}, functions: map[string]statement{}}
+	return shell.run(script, streams)
 }
 
 // state is one running shell.
@@ -68,12 +70,12 @@ type state struct {
 	functions map[string]statement
 	args      []string
 	depth     int
-	// stopOnError is set -e, and substituted the status of the last $(...).
+	// stopOnError is true after set -e. substituted is the exit status of the last $(...).
 	stopOnError bool
 	substituted int
 }
 
-// statement is a parsed piece of script, which gives an exit status.
+// statement is a parsed piece of a script. Running it returns an exit status.
 type statement func(s *state, streams Streams) int
 
 func (s *state) run(script string, streams Streams) int {
@@ -85,11 +87,11 @@ func (s *state) run(script string, streams Streams) int {
 }
 
 func complain(streams Streams, status int, message string) int {
-	_, _ = fmt.Fprintln(streams.Err, message) // a client that left needs no message
+	_, _ = fmt.Fprintln(streams.Err, message) // The write fails only if the client has disconnected.
 	return status
 }
 
-// child is a subshell, whose changes its parent does not see.
+// child returns a subshell, whose changes do not affect its parent.
 func (s *state) child() *state {
 	child := *s
 	child.variables, child.functions = maps.Clone(s.variables), maps.Clone(s.functions)
@@ -104,7 +106,8 @@ func (s *state) execute(words []string, streams Streams) int {
 	}
 	if function := s.functions[name]; function != nil {
 		defer func(outer []string) { s.args, s.depth = outer, s.depth-1 }(s.args)
-		s.args, s.depth = args, s.depth+1
+		s.args = args
+		s.depth = s.depth + 1
 		return function(s, streams)
 	}
 	if status, isBuiltIn := s.builtIn(name, args, streams); isBuiltIn {
@@ -130,7 +133,8 @@ func (s *state) execute(words []string, streams Streams) int {
 func (s *state) builtIn(name string, args []string, streams Streams) (status int, known bool) {
 	switch {
 	case name == "set":
-		s.stopOnError = s.stopOnError || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-e") })
+		enablesStop := slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-e") })
+		s.stopOnError = s.stopOnError || enablesStop
 	case name == "export":
 		for _, assignment := range args {
 			if variable, value, assigns := strings.Cut(assignment, "="); assigns {
@@ -202,8 +206,10 @@ func pipe(first, second statement) statement {
 func redirect(inner statement, errorsOnly, appends bool, target word) statement {
 	return func(s *state, streams Streams) int {
 		var written bytes.Buffer
-		file, redirected := target.text(s, streams), streams
-		sink, isDevice := map[string]io.Writer{"/dev/null": io.Discard, "&1": streams.Out, "&2": streams.Err}[file]
+		file := target.text(s, streams)
+		redirected := streams
+		devices := map[string]io.Writer{"/dev/null": io.Discard, "&1": streams.Out, "&2": streams.Err}
+		sink, isDevice := devices[file]
 		if !isDevice {
 			sink = &written
 		}
@@ -224,7 +230,7 @@ func redirect(inner statement, errorsOnly, appends bool, target word) statement 
 	}
 }
 
-// simple runs a command after its assignments. Without a command, it fails as its last $(...) did.
+// simple runs a command after its assignments. Without a command, its status is that of the last $(...).
 func simple(assignments []assignment, words []word) statement {
 	return func(s *state, streams Streams) int {
 		s.substituted = 0

@@ -28,7 +28,8 @@ func (c Call) Println(line string) error {
 	return err
 }
 
-// Unsupported is the error of a command that is asked for more than is modelled.
+// Unsupported returns the error for a command that is called with arguments that the simulator does not
+// implement.
 func (c Call) Unsupported(name string) error {
 	return fmt.Errorf("%s %s: not implemented by the simulator", name, strings.Join(c.Args, " "))
 }
@@ -84,7 +85,8 @@ func grep(c Call) error {
 	if err != nil {
 		return err
 	}
-	if lines = slices.DeleteFunc(lines, func(line string) bool { return !pattern.MatchString(line) }); len(lines) == 0 {
+	lines = slices.DeleteFunc(lines, func(line string) bool { return !pattern.MatchString(line) })
+	if len(lines) == 0 {
 		return errFalse
 	}
 	return c.Println(strings.Join(lines, "\n"))

@@ -27,7 +27,8 @@ func (p *parser) word() word {
 		switch p.rest[0] {
 		case '\'':
 			text, rest, closed := strings.Cut(p.rest[1:], "'")
-			if p.rest = rest; !closed {
+			p.rest = rest
+			if !closed {
 				p.fail()
 			}
 			w = append(w, piece{literal: text, quoted: true})
@@ -46,7 +47,8 @@ func (p *parser) doubleQuoted() word {
 	for p.rest != "" && p.rest[0] != '"' {
 		w = append(w, p.piece(true))
 	}
-	if p.expect(`"`); len(w) == 0 {
+	p.expect(`"`)
+	if len(w) == 0 {
 		return word{{quoted: true}}
 	}
 	return w
