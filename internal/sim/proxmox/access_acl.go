@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var aclPathShape = regexp.MustCompile(`^/(|access(/groups(/[\w.-]+)?|/realm(/[\w.-]+)?)?|` +
+var aclPathPattern = regexp.MustCompile(`^/(|access(/groups(/[\w.-]+)?|/realm(/[\w.-]+)?)?|` +
 	`nodes(/[\w.-]+)?|pool(/[\w.-]+){0,3}|` +
 	`sdn(/(controllers|dns|ipams|fabrics)(/[\w.-]+)?|/zones(/[\w.-]+(/[\w.-]+(/[1-9]\d{0,3})?)?)?)?|` +
 	`storage(/[\w.-]+)?|vms(/[1-9]\d{2,})?|mapping(/[\w.-]+){0,2})$`)
@@ -16,7 +16,7 @@ var aclPathShape = regexp.MustCompile(`^/(|access(/groups(/[\w.-]+)?|/realm(/[\w
 func listACL(r *request) (any, error) {
 	rows := []object{}
 	for _, path := range sortedKeys(r.access.acl) {
-		if !r.may("/access", "Sys.Audit") && r.needToModifyPermissions(path) != nil {
+		if !r.hasPrivilege("/access", "Sys.Audit") && r.authorizeACLChange(path) != nil {
 			continue
 		}
 		subjects := r.access.acl[path]
@@ -25,7 +25,7 @@ func listACL(r *request) (any, error) {
 			for _, role := range sortedKeys(subjects[who]) {
 				rows = append(rows, object{
 					"path": path, "type": who.kind, "ugid": who.id, "roleid": role,
-					"propagate": bit(subjects[who][role]),
+					"propagate": boolToInt(subjects[who][role]),
 				})
 			}
 		}
@@ -40,14 +40,14 @@ func updateACL(r *request) error {
 		const needed = "either 'users', 'groups' or 'tokens' is required."
 		return badParams(map[string]string{"users": needed, "groups": needed, "tokens": needed})
 	}
-	if !aclPathShape.MatchString(path) && !r.params.flag("delete") {
+	if !aclPathPattern.MatchString(path) && !r.params.flag("delete") {
 		return badParam("path", "invalid ACL path '%s'", r.params["path"])
 	}
 	for _, role := range r.params.list("roles") {
 		err = firstError(r.access.checkRole(role), err)
 	}
 	if err != nil {
-		return failedTo("ACL update failed: ", err)
+		return prefixError("ACL update failed: ", err)
 	}
 	for _, who := range subjects {
 		for _, role := range r.params.list("roles") {
@@ -83,33 +83,33 @@ func (r *request) aclSubjects() (subjects []subject, err error) {
 func readPermissions(r *request) (any, error) {
 	who := r.caller
 	if asked := r.params["userid"]; asked != "" && asked != who {
-		if err := r.need("/access", "Sys.Audit"); err != nil && userOf(asked) != who {
+		if err := r.require("/access", "Sys.Audit"); err != nil && userOf(asked) != who {
 			return nil, err
 		}
 		who = asked
 	}
 	paths := []string{cleanPath(r.params["path"])}
 	if !r.params.has("path") {
-		paths = r.access.notablePaths()
+		paths = r.access.defaultPermissionPaths()
 	}
-	answer := object{}
+	response := object{}
 	for _, path := range paths {
 		privileges := object{}
 		for _, privilege := range r.access.roles["Administrator"] {
-			if held, propagates := r.access.holds(who, path, privilege); held {
-				privileges[privilege] = bit(propagates)
+			if held, propagates := r.access.privilegeAt(who, path, privilege); held {
+				privileges[privilege] = boolToInt(propagates)
 			}
 		}
 		if len(privileges) > 0 || r.params.has("path") {
-			answer[path] = privileges
+			response[path] = privileges
 		}
 	}
-	return answer, nil
+	return response, nil
 }
 
-// notablePaths returns the top-level paths, the paths with ACL entries, and the guests of pools with ACL
+// defaultPermissionPaths returns the top-level paths, the paths with ACL entries, and the guests of pools with ACL
 // entries.
-func (a *access) notablePaths() []string {
+func (a *access) defaultPermissionPaths() []string {
 	paths := append(sortedKeys(a.acl), "/", "/access", "/access/groups", "/nodes", "/pool", "/sdn", "/storage", "/vms")
 	for id, pool := range a.poolOfGuest {
 		if a.acl["/pool/"+pool] != nil {

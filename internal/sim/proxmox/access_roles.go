@@ -6,21 +6,21 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /access/groups":              listGroups,
-		"POST /access/groups":             prefixed("create group failed: ", createGroup),
+		"POST /access/groups":             withErrorPrefix("create group failed: ", createGroup),
 		"GET /access/groups/{groupid}":    readGroup,
-		"PUT /access/groups/{groupid}":    prefixed("update group failed: ", updateGroup),
-		"DELETE /access/groups/{groupid}": prefixed("delete group failed: ", deleteGroup),
+		"PUT /access/groups/{groupid}":    withErrorPrefix("update group failed: ", updateGroup),
+		"DELETE /access/groups/{groupid}": withErrorPrefix("delete group failed: ", deleteGroup),
 
 		"GET /access/roles":             listRoles,
-		"POST /access/roles":            action(createRole),
+		"POST /access/roles":            noData(createRole),
 		"GET /access/roles/{roleid}":    readRole,
-		"PUT /access/roles/{roleid}":    action(updateRole),
-		"DELETE /access/roles/{roleid}": action(deleteRole),
+		"PUT /access/roles/{roleid}":    noData(updateRole),
+		"DELETE /access/roles/{roleid}": noData(deleteRole),
 
 		"GET /access/acl":         listACL,
-		"PUT /access/acl":         action(updateACL),
+		"PUT /access/acl":         noData(updateACL),
 		"GET /access/permissions": readPermissions,
 	})
 }
@@ -53,7 +53,7 @@ func withComment(row object, comment string) object {
 func listGroups(r *request) (any, error) {
 	rows := []object{}
 	for _, id := range sortedKeys(r.access.groups) {
-		if r.may("/access/groups/"+id, "User.Modify", "Sys.Audit", "Group.Allocate") {
+		if r.hasPrivilege("/access/groups/"+id, "User.Modify", "Sys.Audit", "Group.Allocate") {
 			row := object{"groupid": id, "users": strings.Join(r.access.membersOf(id), ",")}
 			rows = append(rows, withComment(row, r.access.groups[id]["comment"]))
 		}
@@ -114,7 +114,7 @@ func listRoles(r *request) (any, error) {
 	rows := []object{}
 	for _, id := range sortedKeys(r.access.roles) {
 		rows = append(rows, object{
-			"roleid": id, "privs": strings.Join(r.access.roles[id], ","), "special": bit(isBuiltInRole(id)),
+			"roleid": id, "privs": strings.Join(r.access.roles[id], ","), "special": boolToInt(isBuiltInRole(id)),
 		})
 	}
 	return rows, nil
@@ -147,7 +147,7 @@ func updateRole(r *request) error {
 	if isBuiltInRole(id) && r.access.roles[id] != nil {
 		return failf("auto-generated role '%s' cannot be modified", id)
 	}
-	if err := firstError(r.checkPrivileges(), failedTo("update role failed: ", r.access.checkRole(id))); err != nil {
+	if err := firstError(r.checkPrivileges(), prefixError("update role failed: ", r.access.checkRole(id))); err != nil {
 		return err
 	}
 	if r.params.flag("append") {
@@ -160,7 +160,7 @@ func updateRole(r *request) error {
 func deleteRole(r *request) error {
 	id := r.params["roleid"]
 	if err := r.access.checkRole(id); err != nil {
-		return failedTo("delete role failed: ", err)
+		return prefixError("delete role failed: ", err)
 	}
 	if isBuiltInRole(id) {
 		return failf("auto-generated role '%s' cannot be deleted", id)

@@ -12,12 +12,12 @@ const realmsPath = "/access/domains"
 
 func init() {
 	const tokenPath = "/access/users/{userid}/token"
-	serve(routes{
+	register(routes{
 		"GET /access/users":             listUsers,
-		"POST /access/users":            prefixed("create user failed: ", createUser),
+		"POST /access/users":            withErrorPrefix("create user failed: ", createUser),
 		"GET /access/users/{userid}":    onUser(readUser),
-		"PUT /access/users/{userid}":    prefixed("update user failed: ", updateUser),
-		"DELETE /access/users/{userid}": action(deleteUser),
+		"PUT /access/users/{userid}":    withErrorPrefix("update user failed: ", updateUser),
+		"DELETE /access/users/{userid}": noData(deleteUser),
 		"PUT /access/password":          onUser(changePassword),
 		"GET " + realmsPath:             listRealms,
 
@@ -29,9 +29,9 @@ func init() {
 	})
 }
 
-// prefixed adapts a handler that returns no data, and puts the prefix before each of its errors.
-func prefixed(prefix string, act func(r *request) error) handler {
-	return action(func(r *request) error { return failedTo(prefix, act(r)) })
+// withErrorPrefix adapts a handler that returns no data, and puts the prefix before each of its errors.
+func withErrorPrefix(prefix string, act func(r *request) error) handler {
+	return noData(func(r *request) error { return prefixError(prefix, act(r)) })
 }
 
 func (a *access) userNamed(id string) (*user, error) {
@@ -95,7 +95,7 @@ func (r *request) userRow(u *user) object {
 
 func listUsers(r *request) (any, error) {
 	rows := []object{}
-	mayList := func(group string) bool { return r.may("/access/groups/"+group, "User.Modify", "Sys.Audit") }
+	mayList := func(group string) bool { return r.hasPrivilege("/access/groups/"+group, "User.Modify", "Sys.Audit") }
 	for _, id := range sortedKeys(r.access.users) {
 		u := r.access.users[id]
 		visible := id == userOf(r.caller) || mayList("") || slices.ContainsFunc(u.groups, mayList)

@@ -19,7 +19,7 @@ const (
 
 // The simulator contacts no certificate authority. Every registration and every challenge succeeds.
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /cluster/acme/account":                        listACMEAccounts,
 		"POST /cluster/acme/account":                       registerACMEAccount,
 		"GET /cluster/acme/account/{name}":                 onACMEAccount(readACMEAccount),
@@ -45,11 +45,11 @@ func init() {
 			return shown
 		},
 	}).routes()
-	plugins["DELETE "+acmePluginsPath+"/{id}"] = action(func(r *request) error {
+	plugins["DELETE "+acmePluginsPath+"/{id}"] = noData(func(r *request) error {
 		delete(r.sectionsAt(acmePluginsPath), r.params["id"])
 		return nil
 	})
-	serve(plugins)
+	register(plugins)
 }
 
 func listACMEAccounts(r *request) (any, error) {
@@ -64,7 +64,7 @@ func registerACMEAccount(r *request) (any, error) {
 	case r.params.has("eab-kid") && !r.params.has("eab-hmac-key"):
 		return nil, badParam("eab-hmac-key", "missing property - 'eab-kid' requires this property")
 	}
-	return r.fork("acmeregister", "", func(*task) error {
+	return r.forkTask("acmeregister", "", func(*task) error {
 		account := values{
 			"directory": acmeDirectory,
 			"createdAt": time.Now().UTC().Format(time.RFC3339),
@@ -91,26 +91,26 @@ func readACMEAccount(_ *request, account values) any {
 	for i := range contacts {
 		contacts[i] = "mailto:" + contacts[i]
 	}
-	answer := object{
+	response := object{
 		"account":   object{"contact": contacts, "createdAt": account["createdAt"], "status": "valid"},
 		"directory": account["directory"], "tos": nil,
 		"location": strings.TrimSuffix(account["directory"], "/directory") + "/acme/acct/" + account["number"],
 	}
 	if account.has("tos_url") {
-		answer["tos"] = account["tos_url"]
+		response["tos"] = account["tos_url"]
 	}
-	return answer
+	return response
 }
 
 func updateACMEAccount(r *request, account values) any {
-	return r.fork("acmeupdate", "", func(*task) error {
+	return r.forkTask("acmeupdate", "", func(*task) error {
 		account["contact"] = cmp.Or(r.params["contact"], account["contact"])
 		return nil
 	})
 }
 
 func deactivateACMEAccount(r *request, _ values) any {
-	return r.fork("acmedeactivate", "", func(*task) error {
+	return r.forkTask("acmedeactivate", "", func(*task) error {
 		delete(r.sectionsAt(acmeAccountsPath), r.params["name"])
 		return nil
 	})
@@ -147,12 +147,12 @@ func orderCertificate(r *request) (any, error) {
 	case len(names) == 0:
 		return nil, failf("ACME domain list in node configuration is missing!")
 	}
-	return r.fork("acmenewcert", "", func(*task) error {
+	return r.forkTask("acmenewcert", "", func(*task) error {
 		account := cmp.Or(parseProperties(config["acme"], "")["account"], "default")
 		if r.sectionsAt(acmeAccountsPath)[account] == nil {
 			return failf(missingAccount, account)
 		}
-		pair, err := issue("Simulated ACME authority", names...)
+		pair, err := issueCertificate("Simulated ACME authority", names...)
 		if err == nil {
 			r.customCertificates()[r.node] = pair
 		}

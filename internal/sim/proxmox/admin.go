@@ -214,7 +214,7 @@ func (s *Simulator) AddUser(id, password string, privileges ...string) (string, 
 	name, _, _ := strings.Cut(id, "@")
 	user := values{"userid": id}
 	user.merge(values{"password": password})
-	var answer json.RawMessage
+	var response json.RawMessage
 	for _, step := range []struct {
 		method, path string
 		params       Params
@@ -225,14 +225,14 @@ func (s *Simulator) AddUser(id, password string, privileges ...string) (string, 
 		{http.MethodPost, "/access/users/" + id + "/token/api", Params{"privsep": "0"}},
 	} {
 		var err error
-		if answer, err = s.Admin(step.method, step.path, step.params); err != nil {
+		if response, err = s.Admin(step.method, step.path, step.params); err != nil {
 			return "", err
 		}
 	}
 	var created struct {
 		Value string `json:"value"`
 	}
-	err := json.Unmarshal(answer, &created)
+	err := json.Unmarshal(response, &created)
 	return id + "!api=" + created.Value, err
 }
 

@@ -23,10 +23,10 @@ type standardRepository struct {
 
 func init() {
 	const sources = "/nodes/{node}/apt/repositories"
-	serve(routes{
+	register(routes{
 		"GET " + sources:  listRepositories,
-		"PUT " + sources:  action(addRepository),
-		"POST " + sources: action(switchRepository),
+		"PUT " + sources:  noData(addRepository),
+		"POST " + sources: noData(switchRepository),
 	})
 }
 
@@ -125,7 +125,7 @@ func listRepositories(r *request) (any, error) {
 			entries = append(entries, object{
 				"Types": []string{"deb"}, "URIs": []string{entry.uri}, "Suites": []string{entry.suite},
 				"Components": []string{entry.component},
-				"FileType":   fileType, "Enabled": bit(entry.enabled),
+				"FileType":   fileType, "Enabled": boolToInt(entry.enabled),
 			})
 		}
 		files = append(files, object{"path": file, "file-type": fileType, "repositories": entries})
@@ -133,7 +133,7 @@ func listRepositories(r *request) (any, error) {
 	for _, s := range r.standardRepositories() {
 		row := object{"handle": s.handle, "name": s.name, "description": "The " + s.name + " repository."}
 		if entry := r.configured(s); entry != nil {
-			row["status"] = bit(entry.enabled)
+			row["status"] = boolToInt(entry.enabled)
 		}
 		standard = append(standard, row)
 	}

@@ -7,9 +7,9 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/vzdump/extractconfig":               extractConfig,
-		"PUT /nodes/{node}/storage/{storage}/content/{volume}": onStorageAsIs(updateArchive),
+		"PUT /nodes/{node}/storage/{storage}/content/{volume}": onAnyStorage(updateArchive),
 	})
 }
 
@@ -71,10 +71,10 @@ func (r *request) archiveNamed(id string) (*volume, error) {
 	if ref.content != "backup" {
 		return nil, failf("unable to use volume %s - content type needs to be 'backup'", id)
 	}
-	if err := r.needVolume(ref, 0); err != nil {
+	if err := r.authorizeVolume(ref, 0); err != nil {
 		return nil, err
 	}
-	v, err := r.reachVolume(r.node, id)
+	v, err := r.activeVolume(r.node, id)
 	if err == nil && v.backup == nil {
 		return nil, notModelled("reading an archive that the simulator did not write")
 	}
@@ -108,10 +108,10 @@ func updateArchive(r *request, s *storage) (any, error) {
 // reserveForRestore reserves the request's guest id. With the force parameter, it returns the existing guest
 // instead.
 func (r *request) reserveForRestore(kind *guestKind) (g *guest, existed bool, err error) {
-	if g, err := r.guestHere(kind); err == nil && r.params.flag("force") {
-		return g, true, firstError(r.needOnGuest("VM.Allocate", "VM.Backup"), r.checkUnlocked(g))
+	if g, err := r.localGuest(kind); err == nil && r.params.flag("force") {
+		return g, true, firstError(r.requireOnGuest("VM.Allocate", "VM.Backup"), r.checkUnlocked(g))
 	}
-	if err := r.needToCreate(); err != nil {
+	if err := r.authorizeCreate(); err != nil {
 		return nil, false, err
 	}
 	g, err = r.reserveGuest(kind)

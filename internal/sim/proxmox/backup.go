@@ -13,12 +13,12 @@ const backupJobsPath = "/cluster/backup"
 
 // Backup jobs are validated and stored, but never run.
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /cluster/backup":         listBackupJobs,
-		"POST /cluster/backup":        action(createBackupJob),
+		"POST /cluster/backup":        noData(createBackupJob),
 		"GET /cluster/backup/{id}":    readBackupJob,
-		"PUT /cluster/backup/{id}":    action(updateBackupJob),
-		"DELETE /cluster/backup/{id}": action(deleteBackupJob),
+		"PUT /cluster/backup/{id}":    noData(updateBackupJob),
+		"DELETE /cluster/backup/{id}": noData(deleteBackupJob),
 	})
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, purge bool) {
 		if purge {
@@ -41,11 +41,11 @@ func (c *cluster) dropFromBackupJobs(vmid string) {
 
 // backupJobRow returns a job for a response, with its property strings as objects.
 func (r *request) backupJobRow(id string, job values) object {
-	described := r.api.Operation("POST " + backupJobsPath).Params
-	row := job.typed(described)
+	paramSchema := r.api.Operation("POST " + backupJobsPath).Params
+	row := job.typed(paramSchema)
 	for key, value := range job {
-		if field := described.Member(key); field.PropertyString != nil {
-			row[key] = shownParsed(field, value)
+		if field := paramSchema.Member(key); field.PropertyString != nil {
+			row[key] = propertyObject(field, value)
 		}
 	}
 	row["id"], row["type"] = id, "vzdump"
@@ -101,7 +101,7 @@ func (r *request) backupOptions() (values, error) {
 }
 
 func (r *request) storeBackupJob(id string, job values) error {
-	if err := r.need("/storage/"+cmp.Or(job["storage"], "local"), "Datastore.Allocate"); err != nil {
+	if err := r.require("/storage/"+cmp.Or(job["storage"], "local"), "Datastore.Allocate"); err != nil {
 		return err
 	}
 	if job.has("exclude") && !job.has("pool") {

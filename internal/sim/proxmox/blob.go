@@ -33,8 +33,8 @@ type blob struct {
 	mode   fs.FileMode
 	// sums holds the checksums that were computed while the whole file was read, by algorithm.
 	sums values
-	// madeUp is true for the placeholder that replaces a download from a host other than loopback.
-	madeUp bool
+	// placeholder is true for the placeholder that replaces a download from a host other than loopback.
+	placeholder bool
 }
 
 func newBlob(content []byte) *blob {
@@ -114,7 +114,7 @@ func (b *blob) imageSize() int64 {
 // checkImage validates an untrusted image before it is imported.
 func (b *blob) checkImage(format, file string) error {
 	switch {
-	case b.madeUp || format == "raw":
+	case b.placeholder || format == "raw":
 	case format == "ova":
 		if _, err := tar.NewReader(bytes.NewReader(b.head)).Next(); err != nil {
 			return failf("command 'tar -t -f %s' failed: exit code 2", file)

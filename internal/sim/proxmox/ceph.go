@@ -14,7 +14,7 @@ const (
 
 // The cluster has a healthy Ceph installation with a monitor on each node. It starts without pools.
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /cluster/ceph/status":                readCephStatus,
 		"GET /nodes/{node}/ceph/status":           readCephStatus,
 		"GET " + cephPoolsPath:                    listCephPools,
@@ -90,7 +90,7 @@ func createCephPool(r *request) (any, error) {
 	name := r.params["name"]
 	coding := parseProperties(r.params["erasure-coding"], "")
 	addStorage := r.params.flagOr("add_storages", len(coding) > 0)
-	if err := r.need(storagesPath, "Datastore.Allocate"); addStorage && err != nil {
+	if err := r.require(storagesPath, "Datastore.Allocate"); addStorage && err != nil {
 		return nil, err
 	}
 	pool := values{
@@ -112,7 +112,7 @@ func createCephPool(r *request) (any, error) {
 		storage["data-pool"] = name + "-data"
 		made = sections{name + "-data": data, name + "-metadata": pool}
 	}
-	return r.fork("cephcreatepool", name, func(*task) error {
+	return r.forkTask("cephcreatepool", name, func(*task) error {
 		pools := r.sectionsAt(cephPoolsPath)
 		for _, id := range sortedKeys(made) {
 			if pools[id] != nil {
@@ -125,13 +125,13 @@ func createCephPool(r *request) (any, error) {
 		}
 		storage["storage"] = name
 		_, err := r.call("POST", storagesPath, storage)
-		return failedTo("adding PVE storage for ceph pool '"+name+"' failed: ", err)
+		return prefixError("adding PVE storage for ceph pool '"+name+"' failed: ", err)
 	}), nil
 }
 
 // updateCephPool updates a pool. A new application is added to the pool's existing ones.
 func updateCephPool(r *request) (any, error) {
-	return r.fork("cephsetpool", r.params["name"], func(*task) error {
+	return r.forkTask("cephsetpool", r.params["name"], func(*task) error {
 		pool, err := r.cephPool()
 		if err != nil {
 			return err
@@ -155,11 +155,11 @@ func updateCephPool(r *request) (any, error) {
 
 func destroyCephPool(r *request) (any, error) {
 	name, storages := r.params["name"], r.sectionsAt(storagesPath)
-	return r.fork("cephdestroypool", name, func(*task) error {
+	return r.forkTask("cephdestroypool", name, func(*task) error {
 		if _, err := r.cephPool(); err != nil {
 			return err
 		}
-		users := slices.DeleteFunc(storages.with("type", "rbd"), func(id string) bool {
+		users := slices.DeleteFunc(storages.idsWith("type", "rbd"), func(id string) bool {
 			return cmp.Or(storages[id]["pool"], "rbd") != name && storages[id]["data-pool"] != name
 		})
 		for _, id := range users {

@@ -32,15 +32,15 @@ func (r *request) customCertificates() map[*node]*keyPair {
 }
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/certificates/info":      listCertificates,
 		"POST /nodes/{node}/certificates/custom":   uploadCertificate,
-		"DELETE /nodes/{node}/certificates/custom": action(deleteCertificate),
+		"DELETE /nodes/{node}/certificates/custom": noData(deleteCertificate),
 	})
 }
 
-// issue creates a certificate for the names, signed with its own new key.
-func issue(issuer string, names ...string) (*keyPair, error) {
+// issueCertificate creates a certificate for the names, signed with its own new key.
+func issueCertificate(issuer string, names ...string) (*keyPair, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -88,7 +88,7 @@ func (p *keyPair) info(filename string) object {
 func listCertificates(r *request) (any, error) {
 	own := stateOf[certificates](r.cluster).own
 	if own[r.node] == nil {
-		pair, err := issue("Proxmox Virtual Environment", r.node.name)
+		pair, err := issueCertificate("Proxmox Virtual Environment", r.node.name)
 		if err != nil {
 			return nil, err
 		}

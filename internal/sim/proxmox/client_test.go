@@ -24,9 +24,9 @@ const (
 	local = "/nodes/pve/storage/local"
 )
 
-// caller talks to a simulator over HTTPS. A call is written "PUT /path", with parameters
+// client talks to a simulator over HTTPS. A call is written "PUT /path", with parameters
 // as "key=value".
-type caller struct {
+type client struct {
 	t      *testing.T
 	sim    *proxmox.Simulator
 	http   *http.Client
@@ -34,7 +34,7 @@ type caller struct {
 }
 
 // start starts a simulator for the test, and returns a client with the administrator's token.
-func start(t *testing.T, changes ...func(*server.Options)) *caller {
+func start(t *testing.T, changes ...func(*server.Options)) *client {
 	t.Helper()
 	t.Parallel()
 	options := server.Options{TaskTime: 2 * time.Millisecond}
@@ -46,18 +46,18 @@ func start(t *testing.T, changes ...func(*server.Options)) *caller {
 		t.Fatal(err)
 	}
 	t.Cleanup(sim.Close)
-	return (&caller{t: t, sim: sim, http: sim.Client()}).withToken(proxmox.AdminToken)
+	return (&client{t: t, sim: sim, http: sim.Client()}).withToken(proxmox.AdminToken)
 }
 
-func fleetOf(n int) func(*server.Options) { return func(o *server.Options) { o.VMs = n } }
+func withVMs(n int) func(*server.Options) { return func(o *server.Options) { o.VMs = n } }
 
-func (c *caller) with(header http.Header) *caller { return &caller{c.t, c.sim, c.http, header} }
+func (c *client) with(header http.Header) *client { return &client{c.t, c.sim, c.http, header} }
 
-func (c *caller) withToken(token string) *caller {
+func (c *client) withToken(token string) *client {
 	return c.with(http.Header{"Authorization": {"PVEAPIToken=" + token}})
 }
 
-func (c *caller) loggedIn(user, password string) *caller {
+func (c *client) loggedIn(user, password string) *client {
 	c.t.Helper()
 	login := fieldsOf(c.with(nil).ok("POST /access/ticket", "username="+user, "password="+password))
 	return c.with(http.Header{
@@ -66,16 +66,16 @@ func (c *caller) loggedIn(user, password string) *caller {
 	})
 }
 
-func (c *caller) asRoot() *caller { return c.loggedIn(proxmox.RootUser, proxmox.RootPassword) }
+func (c *client) asRoot() *client { return c.loggedIn(proxmox.RootUser, proxmox.RootPassword) }
 
-func (c *caller) withPrivileges(user, privileges string) *caller {
+func (c *client) withPrivileges(user, privileges string) *client {
 	c.t.Helper()
 	token, err := c.sim.AddUser(user, "", strings.Fields(privileges)...)
 	c.must(err)
 	return c.withToken(token)
 }
 
-func (c *caller) must(err error) {
+func (c *client) must(err error) {
 	c.t.Helper()
 	if err != nil {
 		c.t.Fatal(err)
@@ -83,7 +83,7 @@ func (c *caller) must(err error) {
 }
 
 // send returns the response's data. For an error response, it returns the status line and the parameter errors.
-func (c *caller) send(call, contentType string, body io.Reader) (data any, problem string) {
+func (c *client) send(call, contentType string, body io.Reader) (data any, problem string) {
 	c.t.Helper()
 	method, path, _ := strings.Cut(call, " ")
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.sim.URL()+"/api2/json"+path, body)
@@ -107,7 +107,7 @@ func (c *caller) send(call, contentType string, body io.Reader) (data any, probl
 }
 
 // begin sends a call without waiting for its task.
-func (c *caller) begin(call string, params ...string) (data any, problem string) {
+func (c *client) begin(call string, params ...string) (data any, problem string) {
 	c.t.Helper()
 	form := url.Values{}
 	for _, param := range params {
@@ -125,7 +125,7 @@ func taskPath(upid any) string {
 }
 
 // finish waits for a task if the data is a task ID. It returns any exit status other than OK as a problem.
-func (c *caller) finish(data any, problem string) (any, string) {
+func (c *client) finish(data any, problem string) (any, string) {
 	c.t.Helper()
 	for strings.HasPrefix(fmt.Sprint(data), "UPID:") {
 		switch status := fieldsOf(c.ok("GET " + taskPath(data) + "/status")); {
@@ -139,7 +139,7 @@ func (c *caller) finish(data any, problem string) (any, string) {
 	return data, problem
 }
 
-func (c *caller) ok(call string, params ...string) any {
+func (c *client) ok(call string, params ...string) any {
 	c.t.Helper()
 	data, problem := c.finish(c.begin(call, params...))
 	if problem != "" {
@@ -150,14 +150,14 @@ func (c *caller) ok(call string, params ...string) any {
 
 // fails asserts that the call or its task fails with an error that contains each part of want. Parts are
 // separated by "…".
-func (c *caller) fails(want, call string, params ...string) any {
+func (c *client) fails(want, call string, params ...string) any {
 	c.t.Helper()
 	data, problem := c.finish(c.begin(call, params...))
 	c.wantProblem(want, problem)
 	return data
 }
 
-func (c *caller) wantProblem(want, problem string) {
+func (c *client) wantProblem(want, problem string) {
 	c.t.Helper()
 	for part := range strings.SplitSeq(want, "…") {
 		if !strings.Contains(problem, part) || (want == "" && problem != "") {
@@ -167,9 +167,9 @@ func (c *caller) wantProblem(want, problem string) {
 	}
 }
 
-// shows asserts that the object at the path has each "key=value". An empty value asserts that the key is
+// wantFields asserts that the object at the path has each "key=value". An empty value asserts that the key is
 // absent.
-func (c *caller) shows(path string, wants ...string) {
+func (c *client) wantFields(path string, wants ...string) {
 	c.t.Helper()
 	path, query, _ := strings.Cut(path, "?")
 	got := fieldsOf(c.ok("GET "+path, strings.Fields(query)...))
@@ -180,8 +180,8 @@ func (c *caller) shows(path string, wants ...string) {
 	}
 }
 
-// lists asserts that the listing at the path has exactly these values for the key, in order.
-func (c *caller) lists(path, key string, want ...string) {
+// wantList asserts that the listing at the path has exactly these values for the key, in order.
+func (c *client) wantList(path, key string, want ...string) {
 	c.t.Helper()
 	path, query, _ := strings.Cut(path, "?")
 	rows, _ := c.ok("GET "+path, strings.Fields(query)...).([]any)
@@ -196,14 +196,14 @@ func (c *caller) lists(path, key string, want ...string) {
 	}
 }
 
-func (c *caller) wantPending(vmid int, want ...string) {
+func (c *client) wantPending(vmid int, want ...string) {
 	c.t.Helper()
 	if g, _ := c.sim.Guest(vmid); !slices.Equal(g.Pending, want) {
 		c.t.Errorf("pending: got %q, want %q", g.Pending, want)
 	}
 }
 
-func (c *caller) wantVolumes(want ...string) {
+func (c *client) wantVolumes(want ...string) {
 	c.t.Helper()
 	var got []string
 	for _, v := range c.sim.Volumes() {
@@ -214,7 +214,7 @@ func (c *caller) wantVolumes(want ...string) {
 	}
 }
 
-func (c *caller) upload(storage, name string, content []byte, fields ...string) (problem string) {
+func (c *client) upload(storage, name string, content []byte, fields ...string) (problem string) {
 	c.t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
@@ -241,7 +241,7 @@ func fieldsOf(data any) map[string]string {
 }
 
 // wantLogged asserts that a task's log contains each text.
-func (c *caller) wantLogged(upid any, texts ...string) {
+func (c *client) wantLogged(upid any, texts ...string) {
 	c.t.Helper()
 	log := fmt.Sprint(c.ok("GET " + taskPath(upid) + "/log"))
 	for _, text := range texts {
@@ -252,7 +252,7 @@ func (c *caller) wantLogged(upid any, texts ...string) {
 }
 
 // wantData asserts that the volume holds the text that WriteDisk wrote.
-func (c *caller) wantData(volumeID, want string) {
+func (c *client) wantData(volumeID, want string) {
 	c.t.Helper()
 	volumes := c.sim.Volumes()
 	i := slices.IndexFunc(volumes, func(v proxmox.Volume) bool { return v.ID == volumeID })
@@ -262,7 +262,7 @@ func (c *caller) wantData(volumeID, want string) {
 }
 
 // wantPower waits for HA, and then asserts the guest's node and its power changes so far.
-func (c *caller) wantPower(vmid int, node string, want ...proxmox.PowerAction) {
+func (c *client) wantPower(vmid int, node string, want ...proxmox.PowerAction) {
 	c.t.Helper()
 	c.sim.WaitIdle()
 	var got []proxmox.PowerAction
@@ -277,14 +277,14 @@ func (c *caller) wantPower(vmid int, node string, want ...proxmox.PowerAction) {
 }
 
 // addStorages adds a directory, a ZFS pool and a thick LVM group, none of them shared.
-func (c *caller) addStorages() {
+func (c *client) addStorages() {
 	c.t.Helper()
 	c.ok("POST /storage", "storage=files", "type=dir", "path=/srv/files", "content=images,rootdir")
 	c.ok("POST /storage", "storage=tank", "type=zfspool", "pool=tank", "content=images,rootdir")
 	c.ok("POST /storage", "storage=thick", "type=lvm", "vgname=thick", "content=images,rootdir")
 }
 
-func (c *caller) addContainer(vmid string, params ...string) {
+func (c *client) addContainer(vmid string, params ...string) {
 	c.t.Helper()
 	c.must(c.sim.PutFile("pve", "local:vztmpl/root.tar.zst", []byte("x")))
 	required := []string{"vmid=" + vmid, "ostemplate=local:vztmpl/root.tar.zst", "rootfs=local-lvm:1"}

@@ -14,11 +14,11 @@ import (
 
 // cluster is the whole simulated state.
 type cluster struct {
-	mu       sync.Mutex
-	api      *schema.API
-	jobs     *server.Jobs
-	life     context.Context
-	shutDown context.CancelFunc
+	mu     sync.Mutex
+	api    *schema.API
+	jobs   *server.Jobs
+	ctx    context.Context
+	cancel context.CancelFunc
 
 	// nodes lists the cluster's nodes. The first one receives all requests.
 	nodes []*node
@@ -28,9 +28,9 @@ type cluster struct {
 	tasks                       taskList
 	guests                      map[int]*guest
 	fileLocks                   map[string]*fileLock
-	stores                      map[place]*store
+	stores                      map[storeKey]*store
 	configs                     map[string]sections
-	families                    map[reflect.Type]any
+	states                      map[reflect.Type]any
 
 	storageFaults storageFaults
 	behaviours    map[int]Behaviour
@@ -47,12 +47,12 @@ func newCluster(api *schema.API, jobs *server.Jobs) *cluster {
 		tasks:         taskList{byUPID: map[string]*task{}},
 		guests:        map[int]*guest{},
 		fileLocks:     map[string]*fileLock{},
-		stores:        map[place]*store{},
+		stores:        map[storeKey]*store{},
 		configs:       map[string]sections{},
-		families:      map[reflect.Type]any{},
+		states:        map[reflect.Type]any{},
 		behaviours:    map[int]Behaviour{},
 	}
-	c.life, c.shutDown = context.WithCancel(context.Background())
+	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.access = newAccess(c.majorVersion())
 	return c
 }
@@ -61,11 +61,11 @@ func newCluster(api *schema.API, jobs *server.Jobs) *cluster {
 // use it creates the zero value and calls its setUp method, if it has one.
 func stateOf[T any](c *cluster) *T {
 	key := reflect.TypeFor[T]()
-	if state, ok := c.families[key].(*T); ok {
+	if state, ok := c.states[key].(*T); ok {
 		return state
 	}
 	state := new(T)
-	c.families[key] = state
+	c.states[key] = state
 	if family, ok := any(state).(interface{ setUp(c *cluster) }); ok {
 		family.setUp(c)
 	}
@@ -99,14 +99,14 @@ func (c *cluster) sleep(d time.Duration, wake <-chan struct{}) (timePassed bool)
 		case <-timer.C:
 			timePassed = true
 		case <-wake:
-		case <-c.life.Done():
+		case <-c.ctx.Done():
 		}
 	})
 	return timePassed
 }
 
-// later runs work in the background after d, holding the mutex.
-func (c *cluster) later(d time.Duration, work func()) {
+// runAfter runs work in the background after d, holding the mutex.
+func (c *cluster) runAfter(d time.Duration, work func()) {
 	c.jobs.After(d, func() {
 		defer c.lock()()
 		work()

@@ -64,7 +64,7 @@ func (c *console) isDir(dir string) bool {
 	}
 	for _, s := range c.storagesOn(c.node) {
 		for content := range contentDirs {
-			if s.root() != "" && s.holds(content) {
+			if s.root() != "" && s.allowsContent(content) {
 				dirs = append(dirs, s.dir(content))
 			}
 		}

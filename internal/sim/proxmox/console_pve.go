@@ -69,10 +69,10 @@ func runQM(c *console, call shell.Call) (string, error) {
 // importDisk copies an image to a new unused disk of the VM.
 func (c *console) importDisk(vmid int, source, storageID, format string) (output string, err error) {
 	r := &request{cluster: c.cluster, caller: RootUser, node: c.node}
-	err = r.withGuestLock(qemu, vmid, lockPatience, func() error {
+	err = r.withGuestLock(qemu, vmid, lockTimeout, func() error {
 		g, missing := r.guestOnNode(qemu, vmid)
-		s, unfit := r.imageStorage(c.node, storageID)
-		if err := firstError(missing, unfit); err != nil {
+		s, storageErr := r.imageStorage(c.node, storageID)
+		if err := firstError(missing, storageErr); err != nil {
 			return err
 		}
 		if err := r.checkUnlocked(g); err != nil {

@@ -22,7 +22,7 @@ func TestLogins(t *testing.T) {
 	root := c.asRoot()
 	root.ok("POST /pools", "poolid=one")
 	cookieOnly := c.with(http.Header{"Cookie": root.header["Cookie"]})
-	cookieOnly.lists("/pools", "poolid", "one")
+	cookieOnly.wantList("/pools", "poolid", "one")
 	cookieOnly.fails("401 Permission denied - invalid csrf token", "POST /pools", "poolid=two")
 
 	c.loggedIn(proxmox.RootUser, strings.TrimPrefix(root.header.Get("Cookie"), "PVEAuthCookie=")).ok("GET /version")
@@ -32,7 +32,7 @@ func TestLogins(t *testing.T) {
 }
 
 func TestEncodings(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	const asJSON, asForm = "application/json", "application/x-www-form-urlencoded"
 	for _, test := range []struct {
 		call, contentType string
@@ -51,7 +51,7 @@ func TestEncodings(t *testing.T) {
 		_, problem := c.send(test.call+" "+vm100+"/config", test.contentType, test.body)
 		c.wantProblem(test.want, problem)
 	}
-	c.shows(vm100+"/config", "onboot=1", "shares=7", "cores=1")
+	c.wantFields(vm100+"/config", "onboot=1", "shares=7", "cores=1")
 }
 
 func TestParametersAreCheckedAgainstTheSpec(t *testing.T) {
@@ -71,18 +71,18 @@ func TestParametersAreCheckedAgainstTheSpec(t *testing.T) {
 	} {
 		c.fails("400 Parameter verification failed.…"+want, "POST "+vms, "vmid=100", param)
 	}
-	c.lists(vms, "vmid")
+	c.wantList(vms, "vmid")
 }
 
-func TestWhatIsNotModelledIsAnError(t *testing.T) {
-	c := start(t, fleetOf(1))
+func TestUnmodelledOperationsFail(t *testing.T) {
+	c := start(t, withVMs(1))
 	c.fails("501 Method 'GET /nowhere' not implemented", "GET /nowhere")
 	c.fails("501 …not implemented by the simulator", "POST "+vm100+"/vncproxy")
 }
 
 func TestOlderEngine(t *testing.T) {
-	c := start(t, fleetOf(1), func(o *server.Options) { o.EngineVersion = "8.4" })
-	c.shows("/version", "release=8.4")
+	c := start(t, withVMs(1), func(o *server.Options) { o.EngineVersion = "8.4" })
+	c.wantFields("/version", "release=8.4")
 	c.fails("501", "POST /cluster/sdn/lock")
 	c.fails("400 …allow-ksm", "PUT "+vm100+"/config", "allow-ksm=0")
 	c.withPrivileges("old@pve", "VM.Audit").fails("403 …VM.Monitor", "GET "+vm100+"/agent/network-get-interfaces")
@@ -94,14 +94,14 @@ func TestOlderEngine(t *testing.T) {
 }
 
 func TestPermissions(t *testing.T) {
-	c := start(t, fleetOf(2))
+	c := start(t, withVMs(2))
 	c.ok("POST /pools", "poolid=team")
 	c.ok("PUT /pools", "poolid=team", "vms=101")
 	c.ok("POST /access/groups", "groupid=staff")
 	c.ok("POST /access/users", "userid=kim@pve", "password=long-enough", "groups=staff")
 	c.ok("PUT /access/acl", "path=/pool/team", "groups=staff", "roles=PVEVMAdmin")
 	kim := c.loggedIn("kim@pve", "long-enough")
-	kim.lists(vms, "vmid", "101")
+	kim.wantList(vms, "vmid", "101")
 	kim.fails("403 Permission check failed (/vms/100, VM.Audit)", "GET "+vm100+"/config")
 	kim.fails("403 …(/storage/local-lvm, Datastore.AllocateSpace)", "PUT "+vms+"/101/config", "scsi1=local-lvm:1")
 	kim.fails("403 …(/sdn/zones/localnetwork/vmbr0/7, SDN.Use)",
@@ -112,17 +112,17 @@ func TestPermissions(t *testing.T) {
 
 	secret := fieldsOf(kim.ok("POST /access/users/kim@pve/token/ci"))["value"]
 	separated := c.withToken("kim@pve!ci=" + secret)
-	separated.lists(vms, "vmid")
+	separated.wantList(vms, "vmid")
 	c.ok("PUT /access/acl", "path=/", "tokens=kim@pve!ci", "roles=Administrator")
-	separated.lists(vms, "vmid", "101", "102")
+	separated.wantList(vms, "vmid", "101", "102")
 
 	c.ok("PUT /access/acl", "path=/vms/101", "users=kim@pve", "roles=NoAccess")
-	kim.lists(vms, "vmid", "102")
+	kim.wantList(vms, "vmid", "102")
 	c.fails("not empty (contains VM 101)", "DELETE /pools", "poolid=team")
 }
 
 func TestATokenIsNeverRoot(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.fails("500 only root can set 'args' config", "PUT "+vm100+"/config", "args=-S")
 	c.fails("500 only root can set 'affinity' config", "PUT "+vm100+"/config", "delete=affinity")
 	c.fails("500 only root can set 'hostpci0'", "PUT "+vm100+"/config", "hostpci0=0000:02:00")
@@ -134,21 +134,21 @@ func TestTasks(t *testing.T) {
 	c := start(t)
 	c.sim.FailTask("qmcreate", "out of space")
 	upid := c.fails("task: unable to create VM 100 - out of space", "POST "+vms, "vmid=100", "scsi0=local-lvm:1")
-	c.lists(taskPath(upid)+"/log", "t", "TASK ERROR: unable to create VM 100 - out of space")
-	c.lists(vms, "vmid")
+	c.wantList(taskPath(upid)+"/log", "t", "TASK ERROR: unable to create VM 100 - out of space")
+	c.wantList(vms, "vmid")
 	c.wantVolumes()
 
 	c.sim.WarnTask("qmcreate", "thin pool is nearly full")
 	upid = c.fails("task: WARNINGS: 1", "POST "+vms, "vmid=100")
-	c.lists(taskPath(upid)+"/log", "t", "WARN: thin pool is nearly full", "TASK WARNINGS: 1")
-	c.lists("/nodes/pve/tasks?limit=1", "upid", fmt.Sprint(upid))
+	c.wantList(taskPath(upid)+"/log", "t", "WARN: thin pool is nearly full", "TASK WARNINGS: 1")
+	c.wantList("/nodes/pve/tasks?limit=1", "upid", fmt.Sprint(upid))
 	c.withPrivileges("other@pve", "VM.Audit").fails("403 …Sys.Audit", "GET "+taskPath(upid)+"/status")
 }
 
 func TestATaskHoldsItsLocksUntilItEnds(t *testing.T) {
 	c := start(t, func(o *server.Options) { o.TaskTime = time.Hour })
 	upid, _ := c.begin("POST "+vms, "vmid=100")
-	c.shows(taskPath(upid)+"/status", "status=running", "exitstatus=")
+	c.wantFields(taskPath(upid)+"/status", "status=running", "exitstatus=")
 	c.fails("500 VM is locked (create)", "PUT "+vm100+"/config", "cores=2")
 	c.fails("400 …VM 100 already exists", "GET /cluster/nextid", "vmid=100")
 	c.ok("DELETE " + taskPath(upid))
@@ -157,14 +157,14 @@ func TestATaskHoldsItsLocksUntilItEnds(t *testing.T) {
 	c.ok("GET /cluster/nextid", "vmid=100")
 }
 
-func TestANodeThatIsDown(t *testing.T) {
-	c := start(t, fleetOf(2))
+func TestCallsForADownNodeFail(t *testing.T) {
+	c := start(t, withVMs(2))
 	c.must(c.sim.MoveGuest(101, "pve2"))
 	c.fails("500 Configuration file 'nodes/pve/qemu-server/101.conf' does not exist", "GET "+vms+"/101/config")
 	c.sim.SetNodeDown("pve2", true)
 	c.fails("595", "GET /nodes/pve2/qemu/101/config")
-	c.lists("/cluster/resources?type=vm", "status", "running", "unknown")
-	c.lists("/nodes", "status", "online", "offline")
+	c.wantList("/cluster/resources?type=vm", "status", "running", "unknown")
+	c.wantList("/nodes", "status", "online", "offline")
 }
 
 func TestTheClusterListingLags(t *testing.T) {
@@ -173,11 +173,11 @@ func TestTheClusterListingLags(t *testing.T) {
 	c.sim.Jobs.SetTaskTime(time.Hour)
 	c.ok("GET /cluster/resources")
 	c.ok("PUT "+vm100+"/config", "name=second", "tags=new")
-	c.lists("/cluster/resources?type=vm", "name", "first")
-	c.lists("/cluster/resources?type=vm", "tags", "new")
-	c.lists(vms, "name", "second")
+	c.wantList("/cluster/resources?type=vm", "name", "first")
+	c.wantList("/cluster/resources?type=vm", "tags", "new")
+	c.wantList(vms, "name", "second")
 	c.sim.Jobs.SetTaskTime(time.Nanosecond)
-	c.lists("/cluster/resources?type=vm", "name", "second")
+	c.wantList("/cluster/resources?type=vm", "name", "second")
 }
 
 func TestANodeGoesDownAndComesBackThroughTheAPI(t *testing.T) {
@@ -193,9 +193,9 @@ func TestANodeGoesDownAndComesBackThroughTheAPI(t *testing.T) {
 }
 
 func TestABackupLocksItsGuest(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.ok("POST /nodes/pve/vzdump", "vmid=100")
-	c.lists(local+"/content", "content", "backup")
+	c.wantList(local+"/content", "content", "backup")
 
 	c.sim.Jobs.SetTaskTime(time.Hour)
 	upid, _ := c.begin("POST /nodes/pve/vzdump", "vmid=100")

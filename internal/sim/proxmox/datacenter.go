@@ -19,9 +19,9 @@ type datacenter struct{ options values }
 func (d *datacenter) setUp(*cluster) { d.options = values{} }
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /cluster/options": readDatacenterOptions,
-		"PUT /cluster/options": action(updateDatacenterOptions),
+		"PUT /cluster/options": noData(updateDatacenterOptions),
 		"GET /cluster/nextid":  nextID,
 	})
 }
@@ -30,29 +30,29 @@ func (c *cluster) datacenterOptions() values { return stateOf[datacenter](c).opt
 
 // readDatacenterOptions returns the options, with property strings as objects.
 func readDatacenterOptions(r *request) (any, error) {
-	answer := object{"allowed-tags": r.tagsInUse()}
-	if !r.may("/", "Sys.Audit") {
-		return answer, nil
+	response := object{"allowed-tags": r.tagsInUse()}
+	if !r.hasPrivilege("/", "Sys.Audit") {
+		return response, nil
 	}
 	options := r.datacenterOptions()
-	described := r.api.Operation("PUT /cluster/options").Params
-	answer["description"] = ""
-	answer["mac_prefix"] = defaultMACPrefix
-	maps.Copy(answer, options.typed(described))
+	paramSchema := r.api.Operation("PUT /cluster/options").Params
+	response["description"] = ""
+	response["mac_prefix"] = defaultMACPrefix
+	maps.Copy(response, options.typed(paramSchema))
 	for key, value := range options {
-		if field := described.Member(key); field.PropertyString != nil && key != "bwlimit" {
-			answer[key] = shownParsed(field, value)
+		if field := paramSchema.Member(key); field.PropertyString != nil && key != "bwlimit" {
+			response[key] = propertyObject(field, value)
 		}
 	}
-	return answer, nil
+	return response, nil
 }
 
-// shownParsed converts a property string to an object. Booleans become numbers, and all other values stay text.
-func shownParsed(described *spec.Schema, text string) object {
+// propertyObject converts a property string to an object. Booleans become numbers, and all other values stay text.
+func propertyObject(paramSchema *spec.Schema, text string) object {
 	shown := object{}
-	for key, value := range mustParse(described, text) {
+	for key, value := range mustParse(paramSchema, text) {
 		shown[key] = value
-		if described.PropertyString.Member(key).Type == spec.Boolean {
+		if paramSchema.PropertyString.Member(key).Type == spec.Boolean {
 			shown[key] = atoi(value)
 		}
 	}
@@ -63,7 +63,7 @@ func (r *request) tagsInUse() []string {
 	tags := map[string]bool{}
 	for _, g := range r.guests {
 		for _, tag := range g.config.list("tags") {
-			tags[tag] = tags[tag] || r.may(g.aclPath(), "VM.Audit")
+			tags[tag] = tags[tag] || r.hasPrivilege(g.aclPath(), "VM.Audit")
 		}
 	}
 	maps.DeleteFunc(tags, func(_ string, visible bool) bool { return !visible })

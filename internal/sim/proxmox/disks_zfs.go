@@ -11,14 +11,14 @@ const spareDiskSize = tib
 // spareDisk matches the disks that every node has in addition to its boot disk.
 var spareDisk = regexp.MustCompile(`^/dev/sd[b-z]$`)
 
-var fewestDisks = map[string]int{
+var minDisks = map[string]int{
 	"single": 1, "mirror": 2, "raid10": 4,
 	"raidz": 3, "raidz2": 4, "raidz3": 5,
 	"draid": 3, "draid2": 4, "draid3": 5,
 }
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/disks/list":          listDisks,
 		"GET /nodes/{node}/disks/zfs":           listZFSPools,
 		"POST /nodes/{node}/disks/zfs":          createZFSPool,
@@ -85,15 +85,15 @@ func checkZFSLayout(params values) error {
 	level := params["raidlevel"]
 	count := len(params.list("devices"))
 	draid := parseProperties(params["draid-config"], "")
-	switch needed := fewestDisks[level] - 2 + draid.number("data") + draid.number("spares"); {
+	switch needed := minDisks[level] - 2 + draid.number("data") + draid.number("spares"); {
 	case len(draid) > 0 && !strings.HasPrefix(level, "draid"):
 		return failf("draid-config set without using dRAID level")
 	case level == "raid10" && count%2 != 0:
 		return failf("raid10 needs an even number of disks")
 	case level == "single" && count > 1:
 		return failf("please give only one disk for single disk mode")
-	case count < fewestDisks[level]:
-		return failf("%s needs at least %d disks", level, fewestDisks[level])
+	case count < minDisks[level]:
+		return failf("%s needs at least %d disks", level, minDisks[level])
 	case count < needed:
 		return failf("At least %d disks needed for current dRAID config", needed)
 	}
@@ -116,7 +116,7 @@ func createZFSPool(r *request) (any, error) {
 	if err := firstError(checkZFSLayout(r.params), r.checkPoolStorage(name)); err != nil {
 		return nil, err
 	}
-	return r.fork("zfscreate", name, func(*task) error {
+	return r.forkTask("zfscreate", name, func(*task) error {
 		r.zfsPools()[name] = r.params.clone()
 		for _, device := range r.params.list("devices") {
 			r.usedDisks()[device] = values{"used": "ZFS"}
@@ -143,12 +143,12 @@ func (r *request) checkPoolStorage(name string) error {
 	case existing["type"] != "zfspool" || existing["pool"] != name:
 		return failf("Option 'pool' (%s) does not match existing storage configuration '%s'", name, existing["pool"])
 	}
-	return r.need(storagesPath, "Datastore.Allocate")
+	return r.require(storagesPath, "Datastore.Allocate")
 }
 
 func destroyZFSPool(r *request) (any, error) {
 	name := r.params["name"]
-	return r.fork("zfsremove", name, func(*task) error {
+	return r.forkTask("zfsremove", name, func(*task) error {
 		pool := r.zfsPools()[name]
 		if pool == nil {
 			return failf("command 'zpool destroy %s' failed: exit code 1", name)
@@ -160,16 +160,16 @@ func destroyZFSPool(r *request) (any, error) {
 			}
 		}
 		if r.params.flag("cleanup-config") {
-			r.leaveStoragesOn(name)
+			r.leavePoolStorages(name)
 		}
 		return nil
 	}), nil
 }
 
-// leaveStoragesOn removes the node from a pool's storages, and deletes any storage that has no node left.
-func (r *request) leaveStoragesOn(pool string) {
+// leavePoolStorages removes the node from a pool's storages, and deletes any storage that has no node left.
+func (r *request) leavePoolStorages(pool string) {
 	storages := r.sectionsAt(storagesPath)
-	for _, id := range storages.with("pool", pool) {
+	for _, id := range storages.idsWith("pool", pool) {
 		var others []string
 		for _, n := range r.nodes {
 			if n != r.node && (!storages[id].has("nodes") || slices.Contains(storages[id].list("nodes"), n.name)) {

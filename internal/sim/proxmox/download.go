@@ -19,13 +19,13 @@ import (
 )
 
 const (
-	madeUpImageSize = 2 * gib
-	downloadTimeout = 10 * time.Minute
-	maxRedirects    = 10
+	placeholderImageSize = 2 * gib
+	downloadTimeout      = 10 * time.Minute
+	maxRedirects         = 10
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/query-url-metadata":              queryURLMetadata,
 		"POST /nodes/{node}/storage/{storage}/download-url": onStorage(downloadURL),
 	})
@@ -47,9 +47,9 @@ type remoteFile struct {
 // fetch requests the url parameter from a server on loopback, with the cluster's mutex released. For any other
 // host, or a redirect to one, it returns a placeholder image, so that no request leaves the machine.
 func (r *request) fetch(method string) (remote remoteFile, err error) {
-	placeholder := &blob{length: madeUpImageSize, mode: 0o644, madeUp: true}
-	remote = remoteFile{ok: true, length: madeUpImageSize, content: placeholder}
-	ctx, cancel := context.WithTimeout(r.life, downloadTimeout)
+	placeholder := &blob{length: placeholderImageSize, mode: 0o644, placeholder: true}
+	remote = remoteFile{ok: true, length: placeholderImageSize, content: placeholder}
+	ctx, cancel := context.WithTimeout(r.ctx, downloadTimeout)
 	defer cancel()
 	outgoing, err := http.NewRequestWithContext(ctx, method, r.params["url"], nil)
 	if err != nil || !isLoopback(outgoing.URL) {
@@ -58,24 +58,24 @@ func (r *request) fetch(method string) (remote remoteFile, err error) {
 	client := loopbackClient(r.params.flagOr("verify-certificates", true))
 	algorithm := r.params["checksum-algorithm"]
 	r.unlocked(func() {
-		var answer *http.Response
-		if answer, err = client.Do(outgoing); err != nil {
+		var response *http.Response
+		if response, err = client.Do(outgoing); err != nil {
 			return
 		}
-		defer func() { err = errors.Join(err, answer.Body.Close()) }()
+		defer func() { err = errors.Join(err, response.Body.Close()) }()
 		remote = remoteFile{
-			status: answer.Status, ok: answer.StatusCode == http.StatusOK,
-			mimeType: answer.Header.Get("Content-Type"), length: answer.ContentLength,
+			status: response.Status, ok: response.StatusCode == http.StatusOK,
+			mimeType: response.Header.Get("Content-Type"), length: response.ContentLength,
 		}
-		remote.content, err = readBlob(answer.Body, algorithm)
+		remote.content, err = readBlob(response.Body, algorithm)
 	})
-	if errors.Is(err, errBeyondLoopback) {
+	if errors.Is(err, errNotLoopback) {
 		err = nil
 	}
 	return remote, err
 }
 
-var errBeyondLoopback = errors.New("redirected beyond loopback")
+var errNotLoopback = errors.New("redirected beyond loopback")
 
 func loopbackClient(verify bool) *http.Client {
 	return &http.Client{
@@ -85,7 +85,7 @@ func loopbackClient(verify bool) *http.Client {
 		},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			if !isLoopback(next.URL) {
-				return errBeyondLoopback
+				return errNotLoopback
 			}
 			if len(earlier) >= maxRedirects {
 				return errors.New("too many redirects")
@@ -105,22 +105,22 @@ func queryURLMetadata(r *request) (any, error) {
 	}
 	mimeType, _, _ := strings.Cut(cmp.Or(remote.mimeType, "application/octet-stream"), ";")
 	address, _, _ := strings.Cut(r.params["url"], "?")
-	answer := object{"filename": unescape(path.Base(address)), "mimetype": mimeType}
+	response := object{"filename": unescape(path.Base(address)), "mimetype": mimeType}
 	if remote.length > 0 {
-		answer["size"] = remote.length
+		response["size"] = remote.length
 	}
-	return answer, nil
+	return response, nil
 }
 
 func downloadURL(r *request, s *storage) (any, error) {
-	if content := r.params["content"]; s.root() != "" && !s.holds(content) {
+	if content := r.params["content"]; s.root() != "" && !s.allowsContent(content) {
 		return nil, failf("storage '%s' is not configured for content-type '%s'", s.id, content)
 	}
 	ref, err := r.newFileRef(s)
 	if err != nil {
 		return nil, err
 	}
-	return r.fork("download", path.Base(ref.name), func(t *task) error { return t.download(ref) }), nil
+	return r.forkTask("download", path.Base(ref.name), func(t *task) error { return t.download(ref) }), nil
 }
 
 func (t *task) download(ref volumeRef) error {
@@ -145,7 +145,7 @@ func (t *task) download(ref volumeRef) error {
 	temporary := fmt.Sprintf("%s.tmp_dwnl.%d", ref.path(), t.pid)
 	file, err := t.receive(temporary)
 	if err == nil && ref.content == "import" {
-		err = failedTo("failed to verify file: ", file.checkImage(ref.format, temporary))
+		err = prefixError("failed to verify file: ", file.checkImage(ref.format, temporary))
 	}
 	if err == nil {
 		ref.write(file)

@@ -17,8 +17,8 @@ type Error struct {
 	// Params holds the problem with each parameter when the status is 400.
 	Params map[string]string
 
-	// bare is true for an error of the HTTP server itself, which has no JSON body.
-	bare bool
+	// noBody is true for an error of the HTTP server itself, which has no JSON body.
+	noBody bool
 }
 
 // Error returns the text that the engine logs, or wraps in another error.
@@ -38,9 +38,9 @@ func failf(format string, args ...any) error {
 	return &Error{Status: http.StatusInternalServerError, Message: fmt.Sprintf(format, args...)}
 }
 
-// failedTo puts a prefix before an error. As in the engine, the result has status 500 whatever the original
+// prefixError puts a prefix before an error. As in the engine, the result has status 500 whatever the original
 // status.
-func failedTo(prefix string, err error) error {
+func prefixError(prefix string, err error) error {
 	if err == nil || prefix == "" {
 		return err
 	}
@@ -67,8 +67,8 @@ func forbidden(detail string) error {
 	return &Error{Status: http.StatusForbidden, Message: message}
 }
 
-func refused(status int, message string) error {
-	return &Error{Status: status, Message: message, bare: true}
+func httpError(status int, message string) error {
+	return &Error{Status: status, Message: message, noBody: true}
 }
 
 // notModelled returns the error for something that a real node can do and the simulator cannot.

@@ -41,20 +41,20 @@ func (s *Simulator) SetBehaviour(vmid int, behaviour Behaviour) {
 // FailTask makes the next task of a type, such as "qmcreate", fail with the message instead of doing its work.
 func (s *Simulator) FailTask(taskType, message string) {
 	defer s.cluster.lock()()
-	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, failure: message})
+	s.cluster.tasks.faults = append(s.cluster.tasks.faults, taskFault{kind: taskType, failure: message})
 }
 
 // WarnTask makes the next task of a type log a warning, and so end in "WARNINGS: 1".
 func (s *Simulator) WarnTask(taskType, message string) {
 	defer s.cluster.lock()()
-	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, warning: message})
+	s.cluster.tasks.faults = append(s.cluster.tasks.faults, taskFault{kind: taskType, warning: message})
 }
 
 // FailWorkerStart makes the next request for a task of that type fail with "got no worker upid". The task
 // does nothing, but what the request did before it stays: a create leaves a guest with "lock: create".
 func (s *Simulator) FailWorkerStart(taskType string) {
 	defer s.cluster.lock()()
-	s.cluster.tasks.mishaps = append(s.cluster.tasks.mishaps, mishap{kind: taskType, noWorker: true})
+	s.cluster.tasks.faults = append(s.cluster.tasks.faults, taskFault{kind: taskType, noWorker: true})
 }
 
 // ExpireTickets invalidates every login by password. API tokens stay valid.

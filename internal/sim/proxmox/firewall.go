@@ -32,19 +32,19 @@ func (f *firewalls) setUp(*cluster) { f.byOwner = map[string]*firewall{} }
 func init() {
 	for _, base := range []string{"/cluster", "/nodes/{node}", vmPath, "/nodes/{node}/lxc/{vmid}"} {
 		path := base + "/firewall"
-		serve(routes{
+		register(routes{
 			"GET " + path + "/options": readFirewallOptions,
-			"PUT " + path + "/options": action(updateFirewallOptions),
+			"PUT " + path + "/options": noData(updateFirewallOptions),
 		})
-		serve(ruleRoutes(path+"/rules", func(r *request) (*entryList, error) { return r.firewall().rules, nil }))
+		register(ruleRoutes(path+"/rules", func(r *request) (*entryList, error) { return r.firewall().rules, nil }))
 		if base != "/nodes/{node}" {
-			serve(aliasRoutes(path + "/aliases"))
-			serve(ipsetRoutes(path + "/ipset"))
-			serve(routes{"GET " + path + "/refs": listFirewallRefs})
+			register(aliasRoutes(path + "/aliases"))
+			register(ipsetRoutes(path + "/ipset"))
+			register(routes{"GET " + path + "/refs": listFirewallRefs})
 		}
 	}
-	serve(securityGroups.routes("/cluster/firewall/groups"))
-	serve(ruleRoutes("/cluster/firewall/groups/{group}", securityGroups.find))
+	register(securityGroups.routes("/cluster/firewall/groups"))
+	register(ruleRoutes("/cluster/firewall/groups/{group}", securityGroups.find))
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) {
 		delete(stateOf[firewalls](c).byOwner, "vm/"+g.vmid())
 	})

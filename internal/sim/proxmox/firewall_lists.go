@@ -33,8 +33,8 @@ func renameGroupInRules(c *cluster, from, to string) {
 func (n namedLists) routes(path string) routes {
 	return routes{
 		"GET " + path:                           n.list,
-		"POST " + path:                          action(n.save),
-		"DELETE " + path + "/{" + n.param + "}": action(n.remove),
+		"POST " + path:                          noData(n.save),
+		"DELETE " + path + "/{" + n.param + "}": noData(n.remove),
 	}
 }
 
@@ -43,7 +43,7 @@ func (n namedLists) find(r *request) (*entryList, error) {
 	if list := n.in(r.firewall())[r.params[n.param]]; list != nil {
 		return list, nil
 	}
-	return nil, failf("%s", fill(n.missing, r.params[n.param]))
+	return nil, failf("%s", fillTemplate(n.missing, r.params[n.param]))
 }
 
 func (n namedLists) digest(r *request) string {

@@ -133,7 +133,7 @@ func updateRule(r *request, rules *entryList, position int) (any, error) {
 	rule := rules.entries[position]
 	if target := r.params.numberOr("moveto", position); target != position {
 		rest := slices.Delete(rules.entries, position, position+1)
-		rules.entries = slices.Insert(rest, min(target-bit(target > position), len(rest)), rule)
+		rules.entries = slices.Insert(rest, min(target-boolToInt(target > position), len(rest)), rule)
 		return nil, nil
 	}
 	rule, err := r.editedRule(rule)
@@ -165,7 +165,7 @@ func (r *request) checkRule(rule values) *ruleCheck {
 	return c
 }
 
-func (c *ruleCheck) complainIf(wrong bool, key, problem string) {
+func (c *ruleCheck) rejectIf(wrong bool, key, problem string) {
 	if wrong && !c.problems.has(key) {
 		c.problems[key] = problem
 		if c.first == "" {
@@ -176,21 +176,21 @@ func (c *ruleCheck) complainIf(wrong bool, key, problem string) {
 
 func (c *ruleCheck) checkAction() {
 	kind := c.rule["type"]
-	verdict := c.rule["action"]
+	ruleAction := c.rule["action"]
 	inGroup := c.params.has("group")
 	level := c.firewall().level
-	c.complainIf(kind == "forward" && level == "vm", "type", "invalid rule type 'forward' for rule_env 'vm'")
-	c.complainIf(kind == "forward" && verdict == "REJECT", "action", "cannot define REJECT rules on forward chain")
-	knownVerdict := slices.Contains([]string{"ACCEPT", "DROP", "REJECT"}, verdict)
-	c.complainIf(kind != "group" && !knownVerdict, "action", "unknown action '"+verdict+"'")
-	c.complainIf(kind == "group" && inGroup, "type", "security groups not allowed")
+	c.rejectIf(kind == "forward" && level == "vm", "type", "invalid rule type 'forward' for rule_env 'vm'")
+	c.rejectIf(kind == "forward" && ruleAction == "REJECT", "action", "cannot define REJECT rules on forward chain")
+	knownAction := slices.Contains([]string{"ACCEPT", "DROP", "REJECT"}, ruleAction)
+	c.rejectIf(kind != "group" && !knownAction, "action", "unknown action '"+ruleAction+"'")
+	c.rejectIf(kind == "group" && inGroup, "type", "security groups not allowed")
 	if c.rule.has("iface") {
-		c.complainIf(inGroup, "type", "parameter -i not allowed for this rule type")
+		c.rejectIf(inGroup, "type", "parameter -i not allowed for this rule type")
 		isGuestNIC := guestNIC.MatchString(c.rule["iface"])
-		c.complainIf(level == "vm" && !isGuestNIC, "iface", `value does not match the regex pattern 'net\d+'`)
+		c.rejectIf(level == "vm" && !isGuestNIC, "iface", `value does not match the regex pattern 'net\d+'`)
 	}
 	macro := c.rule["macro"]
-	c.complainIf(c.rule.has("macro") && !slices.Contains(macros, macro), "macro", "unknown macro '"+macro+"'")
+	c.rejectIf(c.rule.has("macro") && !slices.Contains(macros, macro), "macro", "unknown macro '"+macro+"'")
 }
 
 func (c *ruleCheck) checkPorts() {
@@ -198,15 +198,15 @@ func (c *ruleCheck) checkPorts() {
 	isICMP := icmpVersions[protocol] != 0
 	for _, key := range []string{"dport", "sport"} {
 		if c.rule.has(key) {
-			c.complainIf(!validPorts(c.rule[key]), key, "invalid port '"+c.rule[key]+"'")
-			c.complainIf(protocol == "", "proto", "missing property - '"+key+"' requires this property")
+			c.rejectIf(!validPorts(c.rule[key]), key, "invalid port '"+c.rule[key]+"'")
+			c.rejectIf(protocol == "", "proto", "missing property - '"+key+"' requires this property")
 			supported := slices.Contains(protocolsWithPorts, protocol) || (isICMP && key == "dport")
-			c.complainIf(!supported, key, "protocol '"+protocol+"' does not support ports")
+			c.rejectIf(!supported, key, "protocol '"+protocol+"' does not support ports")
 		}
 	}
 	if c.rule.has("icmp-type") {
-		c.complainIf(!isICMP, "proto", "missing property - 'icmp-type' requires this property")
-		c.complainIf(c.rule.has("dport"), "icmp-type", "'icmp-type' cannot be specified together with 'dport'")
+		c.rejectIf(!isICMP, "proto", "missing property - 'icmp-type' requires this property")
+		c.rejectIf(c.rule.has("dport"), "icmp-type", "'icmp-type' cannot be specified together with 'dport'")
 	}
 }
 
@@ -228,19 +228,19 @@ func (c *ruleCheck) checkAddresses(key string) {
 	switch name := firewallName.FindStringSubmatch(set); {
 	case value == "":
 	case isSet && name == nil:
-		c.complainIf(true, key, "invalid ipset name '"+value+"'")
+		c.rejectIf(true, key, "invalid ipset name '"+value+"'")
 	case isSet:
 		known := slices.ContainsFunc(c.firewallsInScope(), func(f *firewall) bool { return f.ipsets[name[2]] != nil })
-		c.complainIf(!known && name[1] != "sdn", key, "no such ipset '"+name[2]+"'")
+		c.rejectIf(!known && name[1] != "sdn", key, "no such ipset '"+name[2]+"'")
 	case name != nil:
 		alias := c.findAlias(value)
-		c.complainIf(alias == nil, key, "no such alias '"+value+"'")
+		c.rejectIf(alias == nil, key, "no such alias '"+value+"'")
 		c.useIPVersion(key, ipVersion(alias["cidr"]))
 	default:
-		c.complainIf(strings.Contains(value, "-") && strings.Contains(value, ","), key,
+		c.rejectIf(strings.Contains(value, "-") && strings.Contains(value, ","), key,
 			"you can't use a range in a list")
 		for address := range strings.SplitSeq(strings.ReplaceAll(value, "-", ","), ",") {
-			c.complainIf(ipVersion(address) == 0, key, "invalid IP address: "+address)
+			c.rejectIf(ipVersion(address) == 0, key, "invalid IP address: "+address)
 			c.useIPVersion(key, ipVersion(address))
 		}
 	}
@@ -248,7 +248,7 @@ func (c *ruleCheck) checkAddresses(key string) {
 
 func (c *ruleCheck) useIPVersion(key string, version int) {
 	if version != 0 {
-		c.complainIf(c.ipVersion != 0 && c.ipVersion != version, key, "detected mixed ipv4/ipv6 addresses in rule")
+		c.rejectIf(c.ipVersion != 0 && c.ipVersion != version, key, "detected mixed ipv4/ipv6 addresses in rule")
 		c.ipVersion = version
 	}
 }

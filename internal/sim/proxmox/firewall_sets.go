@@ -14,8 +14,8 @@ var ipsets = namedLists{
 func aliasRoutes(path string) routes {
 	item := path + "/{name}"
 	return routes{
-		"GET " + path: listAliases, "POST " + path: action(createAlias),
-		"GET " + item: readAlias, "PUT " + item: action(updateAlias), "DELETE " + item: action(deleteAlias),
+		"GET " + path: listAliases, "POST " + path: noData(createAlias),
+		"GET " + item: readAlias, "PUT " + item: noData(updateAlias), "DELETE " + item: noData(deleteAlias),
 	}
 }
 

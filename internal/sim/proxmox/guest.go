@@ -49,7 +49,7 @@ type guest struct {
 	bootedAt        time.Time
 	// bootConfig is the configuration at the last boot. cloudInitConfig is the configuration from which the
 	// cloud-init image was last built.
-	bootConfig, seeded values
+	bootConfig, cloudInitConfig values
 	// shutdown is the last task that asked the guest to shut down.
 	shutdown *task
 	// blockedCleanups counts the clean-ups that found the VM started again.
@@ -92,7 +92,7 @@ func (c *cluster) removeGuest(g *guest) {
 // reserveGuest reserves the request's vmid with a locked, empty guest, which a task then completes.
 func (r *request) reserveGuest(kind *guestKind) (g *guest, err error) {
 	id := r.params.number("vmid")
-	err = r.withGuestLock(kind, id, reservePatience, func() error {
+	err = r.withGuestLock(kind, id, reserveLockTimeout, func() error {
 		if other := r.guests[id]; other != nil {
 			return failf("%s %d already exists on node '%s'", other.kind.label, id, other.node.name)
 		}
@@ -102,8 +102,8 @@ func (r *request) reserveGuest(kind *guestKind) (g *guest, err error) {
 	return g, err
 }
 
-// guestHere finds the guest that the path names. One on another node is not found.
-func (r *request) guestHere(kind *guestKind) (*guest, error) {
+// localGuest finds the guest that the path names. One on another node is not found.
+func (r *request) localGuest(kind *guestKind) (*guest, error) {
 	return r.guestOnNode(kind, r.params.number("vmid"))
 }
 
@@ -112,14 +112,14 @@ func (r *request) guestOnNode(kind *guestKind, id int) (*guest, error) {
 	if g == nil || g.kind != kind || g.node != r.node {
 		return nil, failf("Configuration file 'nodes/%s/%s/%d.conf' does not exist", r.node.name, kind.configDir, id)
 	}
-	r.observe(g)
+	r.refreshReport(g)
 	return g, nil
 }
 
 // onGuest adapts a handler that needs the guest which the path names.
 func onGuest(kind *guestKind, handle func(r *request, g *guest) (any, error)) handler {
 	return func(r *request) (any, error) {
-		g, err := r.guestHere(kind)
+		g, err := r.localGuest(kind)
 		if err != nil {
 			return nil, err
 		}
@@ -160,8 +160,8 @@ func (g *guest) commit(key string) {
 	delete(g.deleting, key)
 }
 
-// tidyPending drops the pending changes that would change nothing.
-func (g *guest) tidyPending() {
+// dropNoOpPending drops the pending changes that would change nothing.
+func (g *guest) dropNoOpPending() {
 	maps.DeleteFunc(g.pending, func(key, value string) bool { return g.config[key] == value })
 	maps.DeleteFunc(g.deleting, func(key string, _ bool) bool { return !g.config.has(key) })
 }
@@ -178,7 +178,7 @@ func (g *guest) pendingRows(render func(values) object) []object {
 			row["pending"] = pending[key]
 		}
 		if forced, deleting := g.deleting[key]; deleting {
-			row["delete"] = 1 + bit(forced)
+			row["delete"] = 1 + boolToInt(forced)
 		}
 		rows = append(rows, row)
 	}
@@ -238,19 +238,19 @@ func (g *guest) dropAttachedUnused() {
 	attached := map[string]bool{}
 	for _, config := range []values{g.config, g.pending} {
 		for key, value := range config {
-			if stem(key) != "unused" {
+			if baseKey(key) != "unused" {
 				attached[g.kind.volumeIn(key, value)] = true
 			}
 		}
 	}
-	maps.DeleteFunc(g.config, func(key, value string) bool { return stem(key) == "unused" && attached[value] })
+	maps.DeleteFunc(g.config, func(key, value string) bool { return baseKey(key) == "unused" && attached[value] })
 }
 
-// stem returns a key without its index, such as "net" for net3.
-func stem(key string) string { return strings.TrimRight(key, "0123456789") }
+// baseKey returns a key without its index, such as "net" for net3.
+func baseKey(key string) string { return strings.TrimRight(key, "0123456789") }
 
-// normalTags lower-cases, sorts and joins tags, and drops repeats.
-func normalTags(text string) string {
+// normalizeTags lower-cases, sorts and joins tags, and drops repeats.
+func normalizeTags(text string) string {
 	tags := values{"tags": strings.ToLower(text)}.list("tags")
 	slices.Sort(tags)
 	return strings.Join(slices.Compact(tags), ";")

@@ -10,8 +10,8 @@ func (t *task) abandonClone(clone *guest, cause error) error {
 func (t *task) finishClone(source, clone *guest, config values, target *node) {
 	clone.config = config
 	clone.node = target
-	for _, copyOver := range cloneHooks {
-		copyOver(t.cluster, source, clone)
+	for _, hook := range cloneHooks {
+		hook(t.cluster, source, clone)
 	}
 	t.leaseAddresses(clone)
 	t.finishCreation(clone)

@@ -47,8 +47,8 @@ func (t *task) shutDownGuest(g *guest, force bool) error {
 	}
 	g.shutdown = t
 	startup := parseProperties(g.config["startup"], "order")
-	patience := t.params.numberOr("timeout", startup.numberOr("down", defaultShutdownSeconds))
-	if err := t.pause(time.Duration(patience) * time.Second); err != nil {
+	timeout := t.params.numberOr("timeout", startup.numberOr("down", defaultShutdownSeconds))
+	if err := t.pause(time.Duration(timeout) * time.Second); err != nil {
 		return err
 	}
 	if !force {
@@ -66,7 +66,7 @@ func (c *cluster) asRoot(g *guest) *request {
 
 // forkStart starts the task that boots the guest which the request names.
 func (r *request) forkStart(kind *guestKind) string {
-	return r.forkOnGuest(kind.taskPrefix+"start", kind, kind.start)
+	return r.forkGuestTask(kind.taskPrefix+"start", kind, kind.start)
 }
 
 // status returns the listing fields that VMs and containers have in common.
@@ -93,7 +93,7 @@ func listGuests(kind *guestKind) handler {
 	return func(r *request) (any, error) {
 		rows := []object{}
 		for _, g := range r.guestsInOrder() {
-			if g.kind != kind || g.node != r.node || !r.may(g.aclPath(), "VM.Audit") {
+			if g.kind != kind || g.node != r.node || !r.hasPrivilege(g.aclPath(), "VM.Audit") {
 				continue
 			}
 			row := kind.status(g)
@@ -138,7 +138,7 @@ func (t *task) destroyGuest(g *guest) error {
 	}
 	if t.params.flag("destroy-unreferenced-disks") {
 		for _, s := range t.storagesOn(g.node) {
-			if s.holds(g.kind.content) {
+			if s.allowsContent(g.kind.content) {
 				owned = append(owned, s.volumesOf(g.id)...)
 			}
 		}
@@ -175,18 +175,18 @@ func (g *guest) volumesToDestroy() []string {
 }
 
 func (c *cluster) forgetGuest(g *guest, purge bool) {
-	for _, forget := range destroyHooks {
-		forget(c, g, purge)
+	for _, hook := range destroyHooks {
+		hook(c, g, purge)
 	}
 	c.removeGuest(g)
 }
 
-// needToCreate requires the privilege to create a guest, on its id or on the requested pool.
-func (r *request) needToCreate() error {
+// authorizeCreate requires the privilege to create a guest, on its id or on the requested pool.
+func (r *request) authorizeCreate() error {
 	if err := r.checkPoolParam(); err != nil {
 		return err
 	}
-	if r.needOnGuest("VM.Allocate") != nil {
+	if r.requireOnGuest("VM.Allocate") != nil {
 		return forbidden("")
 	}
 	return nil
@@ -199,20 +199,20 @@ func (r *request) checkPoolParam() error {
 	return nil
 }
 
-// needOnGuest requires one of the privileges on the request's guest, or on the pool that
+// requireOnGuest requires one of the privileges on the request's guest, or on the pool that
 // it is being created in.
-func (r *request) needOnGuest(privileges ...string) error {
-	if pool := r.params["pool"]; pool != "" && r.may("/pool/"+pool, privileges...) {
+func (r *request) requireOnGuest(privileges ...string) error {
+	if pool := r.params["pool"]; pool != "" && r.hasPrivilege("/pool/"+pool, privileges...) {
 		return nil
 	}
-	return r.needAny("/vms/"+r.params["vmid"], privileges...)
+	return r.requireAny("/vms/"+r.params["vmid"], privileges...)
 }
 
-// needBridge requires the privilege to connect the NIC to its bridge.
-func (r *request) needBridge(nic values) error {
+// authorizeBridge requires the privilege to connect the NIC to its bridge.
+func (r *request) authorizeBridge(nic values) error {
 	if !nic.has("bridge") {
 		return nil
 	}
 	zone := cmp.Or(r.runningSDN(vnetsPath)[nic["bridge"]]["zone"], localZone)
-	return r.need("/sdn/zones/"+zone+"/"+nic["bridge"]+"/"+nic["tag"], "SDN.Use")
+	return r.require("/sdn/zones/"+zone+"/"+nic["bridge"]+"/"+nic["tag"], "SDN.Use")
 }

@@ -37,15 +37,15 @@ func (r *request) storageMapParam(name string, g *guest, target *node) (storageM
 		}
 		mapped[from] = to
 	}
-	if err := r.need(g.aclPath(), "VM.Config.Disk"); err != nil {
+	if err := r.require(g.aclPath(), "VM.Config.Disk"); err != nil {
 		return nil, err
 	}
 	for _, from := range sortedKeys(mapped) {
 		s, err := r.enabledStorage(target, mapped[from])
-		if err := firstError(err, r.need("/storage/"+mapped[from], "Datastore.AllocateSpace")); err != nil {
+		if err := firstError(err, r.require("/storage/"+mapped[from], "Datastore.AllocateSpace")); err != nil {
 			return nil, err
 		}
-		if !s.holds(g.kind.content) {
+		if !s.allowsContent(g.kind.content) {
 			what := "vm images"
 			if g.kind == lxc {
 				what = "CT rootdirs"
@@ -113,7 +113,7 @@ func (c *cluster) checkTargetStorages(g *guest, ids []string, target *node, stor
 		if err := firstError(ref.storage.checkEnabled(), err); err != nil {
 			return err
 		}
-		if !s.holds(content) {
+		if !s.allowsContent(content) {
 			return failf("%s: content type '%s' is not available on storage '%s'", id, content, storageID)
 		}
 	}
@@ -130,7 +130,7 @@ func checkOfflineCopy(v *volume, to *storage) error {
 	case from.is("zfspool") != to.is("zfspool"):
 		err = failf("cannot migrate from storage type '%s' to '%s'", from.settings["type"], to.settings["type"])
 	}
-	return failedTo("storage migration for '"+v.id()+"' to storage '"+to.id+"' failed - ", err)
+	return prefixError("storage migration for '"+v.id()+"' to storage '"+to.id+"' failed - ", err)
 }
 
 // relocate moves a guest and its local disks to a node. A disk keeps its name unless the name is taken on the
@@ -154,7 +154,7 @@ func (c *cluster) relocate(g *guest, target *node, storages storageMap) error {
 			g.renameVolume(before, v.moveTo(destination, v.owner).id())
 		}
 	}
-	c.turnReplication(g, target)
+	c.redirectReplication(g, target)
 	g.node = target
 	c.recordGuest(server.Moved, g)
 	return nil
@@ -183,12 +183,12 @@ type migration struct {
 
 // forkMigration starts the task that migrates a guest. As in the engine, only its log says why it failed.
 func (r *request) forkMigration(taskType string, g *guest, m migration) string {
-	return r.spawn(taskType, g.vmid(), func(t *task) error {
+	return r.spawnTask(taskType, g.vmid(), func(t *task) error {
 		defer m.finish(t, g)
-		err := t.withGuestLock(g.kind, g.id, lockPatience, func() error { return t.beginMigration(g, m) })
+		err := t.withGuestLock(g.kind, g.id, lockTimeout, func() error { return t.beginMigration(g, m) })
 		if err == nil {
 			defer delete(g.config, "lock")
-			if err := t.work(); err != nil {
+			if err := t.simulateWork(); err != nil {
 				return err
 			}
 			err = t.copyAndRelocate(g, m)
@@ -202,7 +202,7 @@ func (r *request) forkMigration(taskType string, g *guest, m migration) string {
 }
 
 func (t *task) beginMigration(g *guest, m migration) error {
-	if _, err := t.guestHere(g.kind); err != nil {
+	if _, err := t.localGuest(g.kind); err != nil {
 		return err
 	}
 	if err := t.checkUnlocked(g); err != nil {

@@ -9,15 +9,15 @@ import (
 const haResourcesPath = "/cluster/ha/resources"
 
 func init() {
-	serve((&sectionConfig{
+	register((&sectionConfig{
 		path: haResourcesPath, idParam: "sid",
 		missing: "no such resource '{}'", duplicate: "resource ID '{}' already defined", failure: "{} resource failed: ",
 		idOf: haResourceID, check: checkHAResource, remove: purgeHAResource,
 	}).routes())
-	serve(routes{
+	register(routes{
 		"GET /cluster/ha/status/current":            listHAStatus,
-		"POST /cluster/ha/resources/{sid}/migrate":  action(moveHAResource),
-		"POST /cluster/ha/resources/{sid}/relocate": action(moveHAResource),
+		"POST /cluster/ha/resources/{sid}/migrate":  noData(moveHAResource),
+		"POST /cluster/ha/resources/{sid}/relocate": noData(moveHAResource),
 	})
 	destroyGuards = append(destroyGuards, func(c *cluster, g *guest, purge bool) error {
 		if c.haResource(g) != nil && !purge {

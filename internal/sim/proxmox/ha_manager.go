@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// haReaction is the number of task times that the HA manager takes to notice a request.
-const haReaction = 2
+// haReactionTaskTimes is the number of task times that the HA manager takes to notice a request.
+const haReactionTaskTimes = 2
 
 // haError is the state of a service that HA has given up on. Only the request "disabled" ends it.
 const haError = "error"
@@ -44,7 +44,7 @@ func (g *guest) checkHAError() error {
 // forkHACommand starts a task that only submits a request to the HA manager. The task succeeds even if the
 // manager later fails to carry out the request.
 func (r *request) forkHACommand(taskType, command string, g *guest, submit func(resource values) error) string {
-	return r.fork(taskType, g.vmid(), func(t *task) error {
+	return r.forkTask(taskType, g.vmid(), func(t *task) error {
 		err := failf("no such resource '%s'", g.haID())
 		if resource := t.haResource(g); resource != nil {
 			err = submit(resource)
@@ -94,9 +94,9 @@ func (r *request) forkHAMigration(g *guest, target *node) string {
 	})
 }
 
-// manage runs work for the HA manager after its reaction time. Work on one guest never overlaps.
-func (c *cluster) manage(g *guest, work func()) {
-	c.later(haReaction*c.jobs.TaskTime(), func() {
+// scheduleHAWork runs work for the HA manager after its reaction time. Work on one guest never overlaps.
+func (c *cluster) scheduleHAWork(g *guest, work func()) {
+	c.runAfter(haReactionTaskTimes*c.jobs.TaskTime(), func() {
 		// The lock fails only when the simulator closes.
 		_ = c.withFileLock("ha/"+g.haID(), false, time.Hour, func() error {
 			managed := c.guests[g.id] == g && c.haState(g) != ""
@@ -123,7 +123,7 @@ func (c *cluster) callByHA(g *guest, path string, params values) error {
 
 // enforceHA brings the guest to its requested state.
 func (c *cluster) enforceHA(g *guest) {
-	c.manage(g, func() {
+	c.scheduleHAWork(g, func() {
 		switch wanted := c.haState(g) == "started"; {
 		case wanted && !g.running:
 			c.startByHA(g)
@@ -143,7 +143,7 @@ func (c *cluster) stopByHA(g *guest, timeout int) {
 	path, params := "/status/stop", values{}
 	if timeout > 0 {
 		path = "/status/shutdown"
-		params = values{"timeout": strconv.Itoa(timeout), "forceStop": strconv.Itoa(bit(g.kind == qemu))}
+		params = values{"timeout": strconv.Itoa(timeout), "forceStop": strconv.Itoa(boolToInt(g.kind == qemu))}
 	}
 	_ = c.callByHA(g, path, params) // The manager only checks whether the guest still runs.
 }
@@ -171,7 +171,7 @@ func (c *cluster) startByHA(g *guest) {
 // migrateByHA migrates a guest, unless the target is down. If the migration fails, the guest keeps running on
 // its node, and the reason is only in the failed task, which belongs to root.
 func (c *cluster) migrateByHA(g *guest, target *node, online bool) {
-	c.manage(g, func() {
+	c.scheduleHAWork(g, func() {
 		if target.down || target == g.node {
 			return
 		}
@@ -193,7 +193,7 @@ func (c *cluster) moveByHA(g *guest, target *node, online bool) {
 	}
 	params := values{"target": target.name}
 	if g.kind == qemu {
-		params.merge(values{"force": "1", "with-local-disks": "1", "online": strconv.Itoa(bit(online))})
+		params.merge(values{"force": "1", "with-local-disks": "1", "online": strconv.Itoa(boolToInt(online))})
 	}
 	_ = c.callByHA(g, "/migrate", params) // The manager only checks where the guest is.
 }

@@ -24,10 +24,10 @@ func init() {
 		"PUT " + haGroupsPath + "/{group}":    "update group",
 		"DELETE " + haGroupsPath + "/{group}": "delete group",
 	} {
-		groups[route] = untilMigrated(verb, groups[route])
+		groups[route] = beforeVersion9(verb, groups[route])
 	}
-	serve(groups)
-	serve((&sectionConfig{
+	register(groups)
+	register((&sectionConfig{
 		path: haRulesPath, idParam: "rule",
 		missing: "no such ha rule '{}'", duplicate: "HA rule '{}' already defined", failure: "{} ha rule failed: ",
 		types: map[string]string{
@@ -42,9 +42,9 @@ func init() {
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) { c.purgeFromHARules(g.haID()) })
 }
 
-// untilMigrated makes a handler fail from version 9 on, where a cluster without groups counts as migrated to
+// beforeVersion9 makes a handler fail from version 9 on, where a cluster without groups counts as migrated to
 // rules.
-func untilMigrated(verb string, handle handler) handler {
+func beforeVersion9(verb string, handle handler) handler {
 	return func(r *request) (any, error) {
 		if r.majorVersion() >= 9 {
 			return nil, failf("cannot %s: ha groups have been migrated to rules", verb)

@@ -38,12 +38,12 @@ type mappingKind struct {
 }
 
 func init() {
-	serve(routes{"GET /nodes/{node}/hardware/pci": listPCIDevices})
-	serve(mappingKind{"pci", "{} hardware mapping failed: ", "checks", fitsPCIDevice}.routes())
-	serve(mappingKind{"usb", "{} hardware mapping failed: ", "errors", fitsUSBDevice}.routes())
+	register(routes{"GET /nodes/{node}/hardware/pci": listPCIDevices})
+	register(mappingKind{"pci", "{} hardware mapping failed: ", "checks", fitsPCIDevice}.routes())
+	register(mappingKind{"usb", "{} hardware mapping failed: ", "errors", fitsUSBDevice}.routes())
 	// The simulator has no file system, so every directory counts as existing.
 	fitsDirectory := func(string, values) error { return nil }
-	serve(mappingKind{"dir", "{} directory mapping failed: ", "checks", fitsDirectory}.routes())
+	register(mappingKind{"dir", "{} directory mapping failed: ", "checks", fitsDirectory}.routes())
 }
 
 func listPCIDevices(r *request) (any, error) {
@@ -67,12 +67,12 @@ func (k mappingKind) routes() routes {
 		path: "/cluster/mapping/" + k.bus, idParam: "id",
 		missing: "mapping '{}' not found", duplicate: k.bus + " ID '{}' already defined", failure: k.failure,
 		visible: func(r *request, id string, _ values) bool {
-			return r.may("/mapping/"+k.bus+"/"+id, "Mapping.Modify", "Mapping.Use", "Mapping.Audit")
+			return r.hasPrivilege("/mapping/"+k.bus+"/"+id, "Mapping.Modify", "Mapping.Use", "Mapping.Audit")
 		},
 		check: k.check, view: k.view,
 	}
 	family := mappings.routes()
-	family["DELETE "+mappings.path+"/{id}"] = action(func(r *request) error {
+	family["DELETE "+mappings.path+"/{id}"] = noData(func(r *request) error {
 		delete(r.sectionsAt(mappings.path), r.params["id"])
 		return nil
 	})

@@ -30,7 +30,7 @@ type input struct {
 func readInput(r *http.Request) (input, error) {
 	in := input{params: values{}}
 	if len(r.TransferEncoding) > 0 {
-		return in, refused(http.StatusNotImplemented, "chunked transfer encoding not supported")
+		return in, httpError(http.StatusNotImplemented, "chunked transfer encoding not supported")
 	}
 	if r.ContentLength > 0 {
 		if err := in.readBody(r); err != nil {
@@ -43,14 +43,14 @@ func readInput(r *http.Request) (input, error) {
 
 func (in *input) readBody(r *http.Request) error {
 	if r.Method != http.MethodPost && r.Method != http.MethodPut {
-		return refused(http.StatusNotImplemented, fmt.Sprintf("Unexpected content for method '%s'", r.Method))
+		return httpError(http.StatusNotImplemented, fmt.Sprintf("Unexpected content for method '%s'", r.Method))
 	}
 	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if mediaType == "multipart/form-data" {
 		return in.readUpload(r)
 	}
 	if r.ContentLength > maxBodyBytes {
-		return refused(http.StatusNotImplemented, "for data too large")
+		return httpError(http.StatusNotImplemented, "for data too large")
 	}
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
@@ -63,7 +63,7 @@ func (in *input) readBody(r *http.Request) error {
 		in.params = parseForm(string(body))
 		return nil
 	}
-	return refused(http.StatusVariantAlsoNegotiates, fmt.Sprintf("upload 'Content-Type '%s' not implemented", mediaType))
+	return httpError(http.StatusVariantAlsoNegotiates, fmt.Sprintf("upload 'Content-Type '%s' not implemented", mediaType))
 }
 
 // parseForm splits on semicolons too, as the engine does and net/url does not.
@@ -117,7 +117,7 @@ func (in *input) readJSON(body []byte) error {
 func jsonText(field any) string {
 	switch field := field.(type) {
 	case bool:
-		return strconv.Itoa(bit(field))
+		return strconv.Itoa(boolToInt(field))
 	case []any:
 		items := make([]string, len(field))
 		for i, item := range field {
@@ -129,10 +129,10 @@ func jsonText(field any) string {
 }
 
 // check validates the parameters against the operation's schema.
-func (in *input) check(described *spec.Schema) error {
-	problems := schema.Check(described, in.params)
+func (in *input) check(paramSchema *spec.Schema) error {
+	problems := schema.Check(paramSchema, in.params)
 	for name, value := range in.params {
-		property := described.Member(name)
+		property := paramSchema.Member(name)
 		switch {
 		case property == nil:
 		case property.Type != "boolean" && slices.Contains(in.booleans, name):

@@ -57,7 +57,7 @@ func (c *cluster) addFleet(vms int, storageID string) error {
 			return err
 		}
 		c.powerOn(g)
-		g.seeded = g.bootConfig
+		g.cloudInitConfig = g.bootConfig
 		g.report()
 	}
 	c.powerEvents = nil

@@ -69,7 +69,7 @@ func (c *cluster) watchDevices(g *guest) (recordDetached func()) {
 			}
 		}
 		for _, key := range before.keys() {
-			if stem(key) == "net" && !after.has(key) {
+			if baseKey(key) == "net" && !after.has(key) {
 				c.recordPart(server.Detached, "nic", g, key)
 			}
 		}
@@ -80,7 +80,7 @@ func (c *cluster) watchDevices(g *guest) (recordDetached func()) {
 func attachedVolumes(kind *guestKind, config values) []string {
 	var ids []string
 	for _, key := range config.keys() {
-		if id := kind.volumeIn(key, config[key]); id != "" && stem(key) != "unused" {
+		if id := kind.volumeIn(key, config[key]); id != "" && baseKey(key) != "unused" {
 			ids = append(ids, id)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // journal returns a function that checks the events which were recorded since its last call.
-func (c *caller) journal() func(want ...string) {
+func (c *client) journal() func(want ...string) {
 	seen := 0
 	return func(want ...string) {
 		c.t.Helper()
@@ -23,7 +23,7 @@ func (c *caller) journal() func(want ...string) {
 }
 
 func TestJournalRecordsEachChangeOnce(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	wantEvents := c.journal()
 	c.must(c.sim.AddSharedStorage("nas"))
 	wantEvents()

@@ -7,9 +7,9 @@ import (
 
 // These are the times that the engine waits for a guest's file lock.
 const (
-	lockPatience    = 10 * time.Second
-	reservePatience = 5 * time.Second
-	clonePatience   = time.Second
+	lockTimeout        = 10 * time.Second
+	reserveLockTimeout = 5 * time.Second
+	shortLockTimeout   = time.Second
 )
 
 // fileLock is a lock file that is currently held.
@@ -21,17 +21,17 @@ type fileLock struct {
 
 // withGuestLock runs body with the guest's file lock held. It fails if it cannot get the lock within the
 // timeout.
-func (c *cluster) withGuestLock(kind *guestKind, id int, patience time.Duration, body func() error) error {
-	return c.withFileLock(kind.lockPath(id), false, patience, body)
+func (c *cluster) withGuestLock(kind *guestKind, id int, timeout time.Duration, body func() error) error {
+	return c.withFileLock(kind.lockPath(id), false, timeout, body)
 }
 
 func (k *guestKind) lockPath(id int) string { return fmt.Sprintf(k.lockFile, id) }
 
-func (c *cluster) withFileLock(path string, shared bool, patience time.Duration, body func() error) error {
-	deadline := time.Now().Add(patience)
+func (c *cluster) withFileLock(path string, shared bool, timeout time.Duration, body func() error) error {
+	deadline := time.Now().Add(timeout)
 	held := c.fileLocks[path]
 	for held != nil && (!shared || !held.shared) {
-		if c.sleep(time.Until(deadline), held.freed) || c.life.Err() != nil {
+		if c.sleep(time.Until(deadline), held.freed) || c.ctx.Err() != nil {
 			return failf("can't lock file '%s' - got timeout", path)
 		}
 		held = c.fileLocks[path]

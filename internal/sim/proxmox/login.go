@@ -18,8 +18,8 @@ type ticket struct {
 }
 
 func init() {
-	serve(routes{
-		"GET /access/ticket":  action(func(*request) error { return nil }),
+	register(routes{
+		"GET /access/ticket":  noData(func(*request) error { return nil }),
 		"POST /access/ticket": createTicket,
 	})
 }
@@ -39,7 +39,7 @@ func (c *cluster) authenticate(r *http.Request, path string) (string, error) {
 		return "", nil
 	}
 	defer c.lock()()
-	failed := refused(http.StatusUnauthorized, "Authentication failed!")
+	failed := httpError(http.StatusUnauthorized, "Authentication failed!")
 	if cookie, err := r.Cookie("PVEAuthCookie"); err == nil && cookie.Value != "" {
 		login, valid := c.access.checkTicket(cookie.Value)
 		if !valid {
@@ -47,13 +47,13 @@ func (c *cluster) authenticate(r *http.Request, path string) (string, error) {
 		}
 		needsCSRFToken := r.Method != http.MethodGet && !strings.HasSuffix(path, "/upload")
 		if needsCSRFToken && r.Header.Get("CSRFPreventionToken") != login.csrfToken {
-			return "", refused(http.StatusUnauthorized, "Permission denied - invalid csrf token")
+			return "", httpError(http.StatusUnauthorized, "Permission denied - invalid csrf token")
 		}
 		return login.user, nil
 	}
 	credentials, hasToken := strings.CutPrefix(r.Header.Get("Authorization"), "PVEAPIToken")
 	if !hasToken {
-		return "", refused(http.StatusUnauthorized, "No ticket")
+		return "", httpError(http.StatusUnauthorized, "No ticket")
 	}
 	id, secret, _ := strings.Cut(strings.TrimLeft(credentials, "= "), "=")
 	token := c.access.token(id)

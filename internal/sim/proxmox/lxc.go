@@ -27,8 +27,8 @@ func init() {
 	lxc.status = ctStatus
 	lxc.start = startCT
 	lxc.applyPending = applyCTPending
-	serve(snapshotRoutes(lxc))
-	serve(routes{
+	register(snapshotRoutes(lxc))
+	register(routes{
 		"GET /nodes/{node}/lxc": listGuests(lxc),
 		"GET " + ctPath: index("subdir", strings.Fields(`config pending status vncproxy termproxy vncwebsocket
 			spiceproxy migrate clone rrd rrddata firewall snapshot resize interfaces`)...),
@@ -53,27 +53,27 @@ func (r *request) ctOptionsIn() values {
 
 // hiddenKeys lists the configuration keys that the caller may not read.
 func (r *request) hiddenKeys(g *guest) []string {
-	if r.may(g.aclPath(), "VM.Config.Options") {
+	if r.hasPrivilege(g.aclPath(), "VM.Config.Options") {
 		return nil
 	}
 	return []string{"env"}
 }
 
 func readCTConfig(r *request, g *guest) (any, error) {
-	config, err := r.shownConfig(g)
+	config, err := r.selectedConfig(g)
 	if err != nil {
 		return nil, err
 	}
-	answer := config.without(r.hiddenKeys(g)...).typed(r.ctOptions())
-	answer["digest"] = g.digest()
+	response := config.without(r.hiddenKeys(g)...).typed(r.ctOptions())
+	response["digest"] = g.digest()
 	if config.has(rawKey) {
 		var pairs [][]string
 		for line := range strings.SplitSeq(config[rawKey], "\n") {
 			pairs = append(pairs, strings.SplitN(line, ": ", 2))
 		}
-		answer[rawKey] = pairs
+		response[rawKey] = pairs
 	}
-	return answer, nil
+	return response, nil
 }
 
 // readCTPending omits the low-level lines, because the engine omits every value that is not plain text.
@@ -115,7 +115,7 @@ func destroyCT(r *request, g *guest) (any, error) {
 	if err := check(g); err != nil {
 		return nil, err
 	}
-	return r.forkOnGuest("vzdestroy", lxc, func(t *task, g *guest) error {
+	return r.forkGuestTask("vzdestroy", lxc, func(t *task, g *guest) error {
 		if err := check(g); err != nil {
 			return err
 		}

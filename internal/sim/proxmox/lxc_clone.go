@@ -5,7 +5,7 @@ import (
 	"maps"
 )
 
-func init() { serve(routes{"POST " + ctPath + "/clone": onGuest(lxc, cloneCT)}) }
+func init() { register(routes{"POST " + ctPath + "/clone": onGuest(lxc, cloneCT)}) }
 
 // ctClone is a checked request to clone a container.
 type ctClone struct {
@@ -19,17 +19,17 @@ type ctClone struct {
 // cloneCT reserves the new id before the task starts, and locks the source until the task ends.
 func cloneCT(r *request, source *guest) (any, error) {
 	c := &ctClone{request: r, source: source, target: r.node}
-	if err := r.withGuestLock(lxc, source.id, lockPatience, c.check); err != nil {
+	if err := r.withGuestLock(lxc, source.id, lockTimeout, c.check); err != nil {
 		return nil, err
 	}
 	config := c.newConfig()
 	g := r.addGuest(lxc, r.params.number("newid"), r.node, config.without(mountKeys(config)...))
 	g.config["lock"] = "create"
 	source.config["lock"] = "disk"
-	return r.spawn("vzclone", source.vmid(), func(t *task) error {
+	return r.spawnTask("vzclone", source.vmid(), func(t *task) error {
 		defer delete(source.config, "lock")
 		t.logf("creating a clone of container %d with ID %d", source.id, g.id)
-		err := t.work()
+		err := t.simulateWork()
 		if err == nil {
 			err = c.cloneMounts(g, config)
 		}
@@ -65,8 +65,8 @@ func (c *ctClone) check() (err error) {
 	for _, key := range c.config.keys() {
 		if isMountKey(key) {
 			err = c.checkMount(key, parseMount(c.config[key]))
-		} else if stem(key) == "net" {
-			err = c.needBridge(parseProperties(c.config[key], ""))
+		} else if baseKey(key) == "net" {
+			err = c.authorizeBridge(parseProperties(c.config[key], ""))
 		}
 		if err != nil {
 			return err
@@ -93,13 +93,13 @@ func (c *ctClone) checkMount(key string, m mount) error {
 	case c.target != c.node && !s.shared():
 		return failf("can't clone CT to node '%s' (CT uses local storage)", c.target.name)
 	}
-	return c.need(s.aclPath(), "Datastore.AllocateSpace")
+	return c.require(s.aclPath(), "Datastore.AllocateSpace")
 }
 
 // newConfig returns the source's configuration with new MAC addresses. It still names the source's volumes.
 func (c *ctClone) newConfig() values {
 	config := c.config.without("template", "parent", "snaptime")
-	maps.DeleteFunc(config, func(key, _ string) bool { return stem(key) == "unused" })
+	maps.DeleteFunc(config, func(key, _ string) bool { return baseKey(key) == "unused" })
 	c.renewCTMACs(config)
 	config.merge(values{"hostname": cmp.Or(c.params["hostname"], config["hostname"])})
 	if description := c.params["description"]; description != "" {
@@ -118,7 +118,7 @@ func (c *ctClone) cloneMounts(g *guest, config values) error {
 			return err
 		}
 		made = append(made, v)
-		config[key] = m.holding(v).String()
+		config[key] = m.withVolume(v).String()
 	}
 	return nil
 }
@@ -136,7 +136,7 @@ func (c *ctClone) cloneVolume(g *guest, m mount) (*volume, error) {
 
 func (c *cluster) renewCTMACs(config values) {
 	for key, value := range config {
-		if stem(key) == "net" {
+		if baseKey(key) == "net" {
 			config[key] = c.printCTNIC(parseProperties(value, "").without("hwaddr"))
 		}
 	}

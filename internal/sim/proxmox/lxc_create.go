@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"POST /nodes/{node}/lxc":       createCT,
 		"POST " + ctPath + "/template": onGuest(lxc, convertCT),
 	})
@@ -40,9 +40,9 @@ func createCT(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.spawn("vzcreate", g.vmid(), func(t *task) error {
-		err := t.withGuestLock(lxc, g.id, lockPatience, func() error {
-			if err := t.work(); err != nil {
+	return r.spawnTask("vzcreate", g.vmid(), func(t *task) error {
+		err := t.withGuestLock(lxc, g.id, lockTimeout, func() error {
+			if err := t.simulateWork(); err != nil {
 				return err
 			}
 			return t.buildCT(g, options)
@@ -59,21 +59,21 @@ func createCT(r *request) (any, error) {
 // newCTOptions validates a request to create a container, and returns the requested configuration.
 func (r *request) newCTOptions() (values, error) {
 	options := r.ctOptionsIn().without("unprivileged")
-	maps.DeleteFunc(options, func(key, _ string) bool { return stem(key) == "unused" })
+	maps.DeleteFunc(options, func(key, _ string) bool { return baseKey(key) == "unused" })
 	// From version 9 on, containers are unprivileged by default, and a privileged one requires Sys.Modify.
 	guarded := r.majorVersion() >= 9
 	base := values{}
 	if r.params.flagOr("unprivileged", guarded) {
 		base["unprivileged"] = "1"
 	} else if guarded {
-		if err := r.need("/", "Sys.Modify"); err != nil {
+		if err := r.require("/", "Sys.Modify"); err != nil {
 			return nil, err
 		}
 	}
 	if err := firstError(
 		checkPublicKeys(r.params["ssh-public-keys"]),
-		r.needToCreate(),
-		r.needForCT(base, options, nil),
+		r.authorizeCreate(),
+		r.authorizeCT(base, options, nil),
 		r.checkOSTemplate(),
 	); err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (r *request) checkOSTemplate() error {
 	case ref.content != "vztmpl":
 		return failf("unable to use volume %s - content type needs to be 'vztmpl'", r.params["ostemplate"])
 	}
-	return r.needAny(ref.storage.aclPath(), "Datastore.AllocateSpace", "Datastore.Audit")
+	return r.requireAny(ref.storage.aclPath(), "Datastore.AllocateSpace", "Datastore.Audit")
 }
 
 // placeMounts assigns the default storage to the volumes that name none, and checks each storage.
@@ -123,10 +123,10 @@ func (r *request) placeMounts(options values) error {
 			continue
 		}
 		s, err := r.activeStorage(r.node, m.storageID())
-		if err == nil && !s.holds("rootdir") {
+		if err == nil && !s.allowsContent("rootdir") {
 			err = badParam("storage", "storage '%s' does not support container directories", s.id)
 		}
-		if err := firstError(err, r.need("/storage/"+m.storageID(), "Datastore.AllocateSpace")); err != nil {
+		if err := firstError(err, r.require("/storage/"+m.storageID(), "Datastore.AllocateSpace")); err != nil {
 			return err
 		}
 	}
@@ -142,13 +142,13 @@ func (t *task) buildCT(g *guest, options values) error {
 	}
 	config := values{
 		"hostname": "CT" + g.vmid(), "memory": strconv.Itoa(defaultMemoryMB), "swap": strconv.Itoa(defaultSwapMB),
-		"arch": "amd64", "ostype": systemIn(archive),
+		"arch": "amd64", "ostype": guessOSType(archive),
 	}
 	config.merge(options)
 	var made []*volume
 	for _, key := range mountKeys(config) {
 		wanted := parseMount(config[key])
-		m, err := t.provideMount(g, wanted)
+		m, err := t.ensureMount(g, wanted)
 		if err != nil {
 			freeAll(made)
 			return err
@@ -168,8 +168,8 @@ func (t *task) buildCT(g *guest, options values) error {
 	return nil
 }
 
-// systemIn guesses the distribution from a template's name. The engine inspects the archive instead.
-func systemIn(archive string) string {
+// guessOSType guesses the distribution from a template's name. The engine inspects the archive instead.
+func guessOSType(archive string) string {
 	for _, system := range strings.Fields("alpine archlinux centos devuan fedora gentoo nixos opensuse ubuntu") {
 		if strings.Contains(path.Base(archive), system) {
 			return system
@@ -183,7 +183,7 @@ func convertCT(r *request, g *guest) (any, error) {
 	if err := r.checkConvertible(g); err != nil {
 		return nil, err
 	}
-	r.forkOnGuest("vztemplate", lxc, func(t *task, g *guest) error {
+	r.forkGuestTask("vztemplate", lxc, func(t *task, g *guest) error {
 		for _, key := range mountKeys(g.config) {
 			id := parseMount(g.config[key]).volume()
 			if v := t.volume(g.node, id); v != nil {

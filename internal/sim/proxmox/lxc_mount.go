@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"PUT " + ctPath + "/resize":       onGuest(lxc, resizeMount),
 		"POST " + ctPath + "/move_volume": onGuest(lxc, moveMount),
 	})
@@ -53,18 +53,18 @@ func (m mount) kind() string {
 	return volumeMount
 }
 
-func (m mount) holding(v *volume) mount {
+func (m mount) withVolume(v *volume) mount {
 	held := m.clone()
 	held["volume"], held["size"] = v.id(), formatSize(v.size)
 	return mount{held}
 }
 
-func isMountKey(key string) bool { return key == "rootfs" || stem(key) == "mp" }
+func isMountKey(key string) bool { return key == "rootfs" || baseKey(key) == "mp" }
 
 // mountKeys lists the keys of a container's mounts in order, starting with rootfs.
 func mountKeys(config values) []string {
-	keys := slices.DeleteFunc(config.keys(), func(key string) bool { return stem(key) != "mp" })
-	slices.SortFunc(keys, func(a, b string) int { return slot(a) - slot(b) })
+	keys := slices.DeleteFunc(config.keys(), func(key string) bool { return baseKey(key) != "mp" })
+	slices.SortFunc(keys, func(a, b string) int { return keyIndex(a) - keyIndex(b) })
 	if config.has("rootfs") {
 		keys = slices.Insert(keys, 0, "rootfs")
 	}
@@ -72,14 +72,14 @@ func mountKeys(config values) []string {
 }
 
 func ctVolumeIn(key, value string) string {
-	if m := parseMount(value); (isMountKey(key) || stem(key) == "unused") && m.kind() == volumeMount {
+	if m := parseMount(value); (isMountKey(key) || baseKey(key) == "unused") && m.kind() == volumeMount {
 		return m.volume()
 	}
 	return ""
 }
 
-// snapshotHolds reports whether a snapshot has the volume.
-func (g *guest) snapshotHolds(volumeID string) bool {
+// inSnapshot reports whether a snapshot has the volume.
+func (g *guest) inSnapshot(volumeID string) bool {
 	for _, snapshot := range g.snapshots {
 		for key, value := range snapshot {
 			if g.kind.volumeIn(key, value) == volumeID {
@@ -90,9 +90,9 @@ func (g *guest) snapshotHolds(volumeID string) bool {
 	return false
 }
 
-// provideMount creates the volume that a mount asks for, and returns the mount in its stored form. A missing
+// ensureMount creates the volume that a mount asks for, and returns the mount in its stored form. A missing
 // volume causes an error only when it is mounted.
-func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
+func (c *cluster) ensureMount(g *guest, m mount) (mount, error) {
 	v := c.volume(g.node, m.volume())
 	switch {
 	case m.isNew():
@@ -101,7 +101,7 @@ func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
 			return m, err
 		}
 		size := parseSize(strings.TrimPrefix(m.volume(), s.id+":"), gib) / mib * mib
-		if v, err = s.freeMount(g.id, size).allocate(size); err != nil {
+		if v, err = s.nextMountRef(g.id, size).allocate(size); err != nil {
 			return m, err
 		}
 	case v == nil && m.kind() == volumeMount && g.running:
@@ -109,16 +109,16 @@ func (c *cluster) provideMount(g *guest, m mount) (mount, error) {
 	case v == nil:
 		return m, nil
 	}
-	return m.holding(v), nil
+	return m.withVolume(v), nil
 }
 
-// freeMount returns a reference for a new volume. It is a subvolume on ZFS or for a size of 0, and otherwise a
+// nextMountRef returns a reference for a new volume. It is a subvolume on ZFS or for a size of 0, and otherwise a
 // raw image.
-func (s *storage) freeMount(owner int, size int64) volumeRef {
+func (s *storage) nextMountRef(owner int, size int64) volumeRef {
 	if s.is("zfspool") || size == 0 && s.root() != "" {
-		return s.freeDisk(owner, "subvol")
+		return s.nextDiskRef(owner, "subvol")
 	}
-	return s.freeDisk(owner, "raw")
+	return s.nextDiskRef(owner, "raw")
 }
 
 // mountParam finds the mount that a parameter names, and its volume.
@@ -151,11 +151,11 @@ func resizeMount(r *request, g *guest) (any, error) {
 	if _, _, _, err := resized(g); err != nil {
 		return nil, err
 	}
-	return r.forkOnGuest("resize", lxc, func(_ *task, g *guest) error {
+	return r.forkGuestTask("resize", lxc, func(_ *task, g *guest) error {
 		m, v, size, err := resized(g)
 		if err == nil {
 			v.size = size
-			g.config[r.params["disk"]] = m.holding(v).String()
+			g.config[r.params["disk"]] = m.withVolume(v).String()
 		}
 		return err
 	}), nil
@@ -167,20 +167,20 @@ func moveMount(r *request, g *guest) (any, error) {
 	}
 	key := r.params["volume"]
 	m, v, err := r.mountParam(g, "volume")
-	switch err := firstError(r.need("/storage/"+r.params["storage"], "Datastore.AllocateSpace"), err); {
+	switch err := firstError(r.require("/storage/"+r.params["storage"], "Datastore.AllocateSpace"), err); {
 	case err != nil:
 		return nil, err
 	case g.running:
 		return nil, failf("cannot move volumes of a running container")
 	case !isMountKey(key):
 		return nil, failf("cannot move volume '%s', only configured volumes can be moved to another storage", key)
-	case r.params.flag("delete") && g.snapshotHolds(v.id()):
+	case r.params.flag("delete") && g.inSnapshot(v.id()):
 		return nil, failf("you can't move a volume with snapshots and delete the source")
 	}
 	g.config["lock"] = "disk"
-	return r.spawn("move_volume", g.vmid(), func(t *task) error {
+	return r.spawnTask("move_volume", g.vmid(), func(t *task) error {
 		defer delete(g.config, "lock")
-		if err := t.work(); err != nil {
+		if err := t.simulateWork(); err != nil {
 			return err
 		}
 		copied, err := t.copyMount(g, v, t.params["storage"])
@@ -191,7 +191,7 @@ func moveMount(r *request, g *guest) (any, error) {
 			copied.makeBase()
 		}
 		v.record(server.Moved)
-		g.config[key] = m.holding(copied).String()
+		g.config[key] = m.withVolume(copied).String()
 		if !t.params.flag("delete") || !v.freeMoved() {
 			g.addUnused(m.volume())
 		}
@@ -205,8 +205,8 @@ func (c *cluster) copyMount(owner *guest, v *volume, storageID string) (*volume,
 	switch {
 	case err != nil:
 		return nil, err
-	case !s.holds("rootdir"):
+	case !s.allowsContent("rootdir"):
 		return nil, failf("content type 'rootdir' is not available or configured on storage '%s'", s.id)
 	}
-	return s.freeMount(owner.id, v.size).copyOf(v)
+	return s.nextMountRef(owner.id, v.size).copyOf(v)
 }

@@ -15,7 +15,7 @@ const bridgeMTU = 1500
 // them.
 func (r *request) prepareCTOptions(options values) (err error) {
 	for _, key := range options.keys() {
-		switch value := options[key]; stem(key) {
+		switch value := options[key]; baseKey(key) {
 		case "unprivileged":
 			return failf("unable to modify read-only option: '%s'", key)
 		case "hookscript":
@@ -29,7 +29,7 @@ func (r *request) prepareCTOptions(options values) (err error) {
 				err = badParam(key, "invalid format - invalid time zone '%s'", value)
 			}
 		case "tags":
-			options[key] = normalTags(value)
+			options[key] = normalizeTags(value)
 		case "description":
 			options[key] = asComment(value)
 		case "net":
@@ -74,7 +74,7 @@ func (r *request) checkMountStorage(m mount) error {
 		return failf("unable to parse volume ID '%s'", m.volume())
 	}
 	s, err := r.storageOn(r.node, m.storageID())
-	if err == nil && !s.holds("rootdir") {
+	if err == nil && !s.allowsContent("rootdir") {
 		return failf("storage '%s' does not allow content type 'rootdir' (Container)", s.id)
 	}
 	return err
@@ -90,16 +90,16 @@ var ctPrivileges = values{
 	"features": "VM.Allocate",
 }
 
-// needForCT requires the privileges to set and to drop the keys on a container with this configuration.
-func (r *request) needForCT(config, set values, drop []string) error {
+// authorizeCT requires the privileges to set and to drop the keys on a container with this configuration.
+func (r *request) authorizeCT(config, set values, drop []string) error {
 	if r.caller == RootUser {
 		return nil
 	}
 	for _, key := range append(set.keys(), drop...) {
-		forValue := r.needForCTValue(config, key, set[key])
-		forKey := r.needOnGuest(cmp.Or(ctPrivileges[stem(key)], "VM.Config.Options"))
+		forValue := r.authorizeCTValue(config, key, set[key])
+		forKey := r.requireOnGuest(cmp.Or(ctPrivileges[baseKey(key)], "VM.Config.Options"))
 		err := firstError(forValue, forKey)
-		if stem(key) == "net" {
+		if baseKey(key) == "net" {
 			err = firstError(forKey, forValue)
 		}
 		if err != nil {
@@ -109,17 +109,17 @@ func (r *request) needForCT(config, set values, drop []string) error {
 	return nil
 }
 
-// needForCTValue checks whether a caller other than root may set a value. The value is "" for a key that is
+// authorizeCTValue checks whether a caller other than root may set a value. The value is "" for a key that is
 // dropped.
-func (r *request) needForCTValue(config values, key, value string) error {
+func (r *request) authorizeCTValue(config values, key, value string) error {
 	rootOnly := func(what string) error { return forbidden(what + " is only allowed for root@pam") }
-	switch stem(key) {
+	switch baseKey(key) {
 	case "dev":
 		return rootOnly("configuring device passthrough")
 	case "hookscript":
 		return rootOnly("changing the hookscript")
 	case "net":
-		return firstError(r.needBridge(parseProperties(config[key], "")), r.needBridge(parseProperties(value, "")))
+		return firstError(r.authorizeBridge(parseProperties(config[key], "")), r.authorizeBridge(parseProperties(value, "")))
 	case "features":
 		before := parseProperties(config[key], "").without("nesting")
 		after := parseProperties(value, "").without("nesting")
@@ -135,7 +135,7 @@ func (r *request) needForCTValue(config values, key, value string) error {
 		case m.kind() != volumeMount:
 			return rootOnly("mount point type " + m.kind())
 		case m.isNew():
-			return r.need("/storage/"+m.storageID(), "Datastore.AllocateSpace")
+			return r.require("/storage/"+m.storageID(), "Datastore.AllocateSpace")
 		}
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 
 func init() {
 	const status = "POST " + ctPath + "/status/"
-	serve(routes{
+	register(routes{
 		status + "start":                requestCTStart,
 		status + "stop":                 onRunningCT(requestCTStop),
 		status + "shutdown":             onRunningCT(requestCTShutdown),
@@ -20,7 +20,7 @@ func init() {
 
 // runningCT returns the request's container if it runs on this node, and nil otherwise.
 func (r *request) runningCT() *guest {
-	if g, err := r.guestHere(lxc); err == nil && g.running {
+	if g, err := r.localGuest(lxc); err == nil && g.running {
 		return g
 	}
 	return nil
@@ -67,7 +67,7 @@ func startCT(t *task, g *guest) error {
 		case m.flag("quota") && g.config.flag("unprivileged"):
 			return failf("Quotas are not supported by unprivileged containers.")
 		case m.kind() == volumeMount:
-			if _, err := t.reachVolume(g.node, m.volume()); err != nil {
+			if _, err := t.activeVolume(g.node, m.volume()); err != nil {
 				return err
 			}
 		}
@@ -89,7 +89,7 @@ func requestCTStop(r *request, g *guest) string {
 	if g.shutdown != nil && r.params.flag("overrule-shutdown") {
 		g.shutdown.interrupt()
 	}
-	return r.forkOnGuest("vzstop", lxc, func(t *task, g *guest) error {
+	return r.forkGuestTask("vzstop", lxc, func(t *task, g *guest) error {
 		err := t.checkUnlocked(g)
 		if err == nil {
 			t.powerOff(g, PowerStop)
@@ -102,7 +102,7 @@ func requestCTShutdown(r *request, g *guest) string {
 	if r.goesToHA(g) {
 		return r.forkHAStop(g, r.params.numberOr("timeout", defaultShutdownSeconds))
 	}
-	return r.forkOnGuest("vzshutdown", lxc, func(t *task, g *guest) error {
+	return r.forkGuestTask("vzshutdown", lxc, func(t *task, g *guest) error {
 		return t.shutDownCT(g, t.params.flag("forceStop"))
 	})
 }
@@ -118,7 +118,7 @@ func (t *task) shutDownCT(g *guest, force bool) error {
 }
 
 func requestCTReboot(r *request, _ *guest) string {
-	return r.forkOnGuest("vzreboot", lxc, func(t *task, g *guest) error {
+	return r.forkGuestTask("vzreboot", lxc, func(t *task, g *guest) error {
 		if err := t.shutDownCT(g, false); err != nil {
 			return err
 		}
@@ -180,7 +180,7 @@ func (r *request) checkCTCanMove(g *guest) error {
 func (r *request) scanLocalMounts(g *guest) error {
 	for _, v := range r.localVolumes(g) {
 		switch {
-		case g.snapshotHolds(v.id()) && !v.snapshotsTravel():
+		case g.inSnapshot(v.id()) && !v.canMigrateSnapshots():
 			return failf("can't migrate local volume '%s': non-migratable snapshot exists", v.id())
 		case v.owner != g.id:
 			return failf("can't migrate local volume '%s': owned by other guest (owner = %d)", v.id(), v.owner)

@@ -13,7 +13,7 @@ func restoreCT(r *request) (any, error) {
 		return nil, err
 	}
 	target := values{}
-	err = firstError(r.needForCT(file.backup.config, options, nil), r.placeMounts(target), r.prepareCTOptions(options))
+	err = firstError(r.authorizeCT(file.backup.config, options, nil), r.placeMounts(target), r.prepareCTOptions(options))
 	if err != nil {
 		return nil, err
 	}
@@ -25,9 +25,9 @@ func restoreCT(r *request) (any, error) {
 	if err := g.checkProtection(refusal); err != nil {
 		return nil, err
 	}
-	return r.spawn("vzrestore", g.vmid(), func(t *task) error {
-		err := t.withGuestLock(lxc, g.id, lockPatience, func() error {
-			if err := t.work(); err != nil {
+	return r.spawnTask("vzrestore", g.vmid(), func(t *task) error {
+		err := t.withGuestLock(lxc, g.id, lockTimeout, func() error {
+			if err := t.simulateWork(); err != nil {
 				return err
 			}
 			return t.restoreCTFrom(g, file.backup, options)
@@ -37,7 +37,7 @@ func restoreCT(r *request) (any, error) {
 		} else if !existed {
 			t.removeGuest(g)
 		}
-		return failedTo(refusal+" ", err)
+		return prefixError(refusal+" ", err)
 	}).upid, nil
 }
 
@@ -84,7 +84,7 @@ func (t *task) restoreMounts(g *guest, saved *archive, config values) error {
 			return err
 		}
 		made = append(made, v)
-		config[key] = m.holding(v).String()
+		config[key] = m.withVolume(v).String()
 	}
 	return nil
 }

@@ -7,8 +7,8 @@ import (
 )
 
 func init() {
-	serve(routes{"PUT " + ctPath + "/config": action(func(r *request) error {
-		return r.withGuestLock(lxc, r.params.number("vmid"), lockPatience, r.updateCT)
+	register(routes{"PUT " + ctPath + "/config": noData(func(r *request) error {
+		return r.withGuestLock(lxc, r.params.number("vmid"), lockTimeout, r.updateCT)
 	})})
 }
 
@@ -19,13 +19,13 @@ func (r *request) updateCT() error {
 	if len(set)+len(drop)+len(revert) == 0 {
 		return failf("no options specified")
 	}
-	g, err := r.guestHere(lxc)
+	g, err := r.localGuest(lxc)
 	if err != nil {
 		return err
 	}
 	err = firstError(
 		r.checkUnlocked(g), checkDigest(r.params["digest"], g.digest()),
-		r.needForCT(g.config, set, slices.Concat(drop, revert)),
+		r.authorizeCT(g.config, set, slices.Concat(drop, revert)),
 		r.checkCTKeyLists(set, drop, revert), checkCTChanges(g, set, drop), r.prepareCTOptions(set),
 	)
 	if err != nil {
@@ -62,7 +62,7 @@ func (r *request) checkCTKeyLists(set values, drop, revert []string) error {
 
 func checkCTChanges(g *guest, set values, drop []string) error {
 	for _, key := range drop {
-		switch family := stem(key); {
+		switch family := baseKey(key); {
 		case !g.config.has(key) && !g.pending.has(key):
 		case key == "memory" || key == "rootfs" || key == "ostype":
 			return failf("unable to delete required option '%s'", key)
@@ -89,7 +89,7 @@ func stageCT(g *guest, set values, drop, revert []string) {
 	for key, value := range set {
 		g.stage(key, value)
 	}
-	g.tidyPending()
+	g.dropNoOpPending()
 }
 
 // applyCTPending runs as a container stops and starts. A change that fails stays pending.
@@ -102,7 +102,7 @@ func (c *cluster) applyCTChanges(g *guest, keys []string) error {
 		if !slices.Contains(g.pendingKeys(), key) || g.running && !isLiveOnCT(g, key) {
 			continue
 		}
-		if err := c.takeUpCT(g, key); err != nil && g.running {
+		if err := c.applyCTChange(g, key); err != nil && g.running {
 			problems[key] = "unable to hotplug " + key + ": " + err.Error()
 		} else if err != nil {
 			problems[key] = "unable to apply pending change " + key + " : " + err.Error()
@@ -118,20 +118,20 @@ var liveOnCT = strings.Fields(`description onboot startup protection hostname ho
 	memory swap cpulimit cpuunits unused`)
 
 func isLiveOnCT(g *guest, key string) bool {
-	switch family := stem(key); family {
+	switch family := baseKey(key); family {
 	case "mp", "dev":
 		return !g.config.has(key)
 	case "net":
 		// The engine's pattern for unplugging a NIC matches only a one-digit index.
-		return g.pending.has(key) || slot(key) < 10
+		return g.pending.has(key) || keyIndex(key) < 10
 	default:
 		return slices.Contains(liveOnCT, family)
 	}
 }
 
-func (c *cluster) takeUpCT(g *guest, key string) error {
+func (c *cluster) applyCTChange(g *guest, key string) error {
 	old, next := ctVolumeIn(key, g.config[key]), g.pending[key]
-	switch stem(key) {
+	switch baseKey(key) {
 	case "net":
 		if next != "" && g.running {
 			if err := g.node.checkBridge(parseProperties(next, "")["bridge"]); err != nil {
@@ -139,14 +139,14 @@ func (c *cluster) takeUpCT(g *guest, key string) error {
 			}
 		}
 	case "unused":
-		if v := c.volume(g.node, old); next == "" && v != nil && v.owner == g.id && !g.snapshotHolds(old) {
+		if v := c.volume(g.node, old); next == "" && v != nil && v.owner == g.id && !g.inSnapshot(old) {
 			if err := v.free(); err != nil {
 				return err
 			}
 		}
 	case "mp":
 		if next != "" {
-			m, err := c.provideMount(g, parseMount(next))
+			m, err := c.ensureMount(g, parseMount(next))
 			if err != nil {
 				return err
 			}

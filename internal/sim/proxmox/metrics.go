@@ -16,12 +16,12 @@ func init() {
 		},
 	}
 	const item = metricServersPath + "/{id}"
-	serve(routes{
+	register(routes{
 		"GET " + metricServersPath: listMetricServers,
 		"GET " + item:              readMetricServer,
-		"POST " + item:             servers.writing("create", servers.create),
-		"PUT " + item:              servers.writing("update", servers.update),
-		"DELETE " + item:           servers.writing("delete", servers.delete),
+		"POST " + item:             servers.writeHandler("create", servers.create),
+		"PUT " + item:              servers.writeHandler("update", servers.update),
+		"DELETE " + item:           servers.writeHandler("delete", servers.delete),
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 const migrate100 = "POST " + vm100 + "/migrate"
 
 func TestStorageMapLeavesSharedVolumesAlone(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.addStorages()
 	c.must(c.sim.AddSharedStorage("nas"))
 	c.ok("PUT "+vm100+"/config", "scsi1=nas:1")
@@ -19,7 +19,7 @@ func TestStorageMapLeavesSharedVolumesAlone(t *testing.T) {
 
 	upid := c.ok(migrate100, append(online, "targetstorage=tank")...)
 	c.wantLogged(upid, "volume 'local-lvm:vm-100-disk-0' is 'tank:vm-100-disk-0' on the target")
-	c.shows("/nodes/pve2/qemu/100/config",
+	c.wantFields("/nodes/pve2/qemu/100/config",
 		"scsi0=tank:vm-100-disk-0,format=raw,size=10G", "scsi1=nas:100/vm-100-disk-0.raw,size=1G")
 }
 
@@ -45,11 +45,11 @@ func TestLocalVolumesThatKeepAVMOnItsNode(t *testing.T) {
 		vm := vms + "/" + row.vmid
 		upid := c.fails("task: migration aborted", "POST "+vm+"/migrate", "target=pve2", "targetstorage="+row.storage)
 		c.wantLogged(upid, row.reason)
-		c.shows(vm+"/config", "lock=")
+		c.wantFields(vm+"/config", "lock=")
 	}
 }
 
-func TestReplicationSkipsForeignVolumesAndTurnsWithItsGuest(t *testing.T) {
+func TestReplicationSkipsForeignVolumesAndReversesOnMigration(t *testing.T) {
 	c := start(t)
 	c.addStorages()
 	job := []string{"id=100-0", "type=local", "target=pve2"}
@@ -59,11 +59,11 @@ func TestReplicationSkipsForeignVolumesAndTurnsWithItsGuest(t *testing.T) {
 	c.ok("PUT "+vm100+"/config", "scsi0=tank:1", "delete=scsi1")
 	c.ok("POST /cluster/replication", job...)
 	c.ok(migrate100, "target=pve2")
-	c.shows("/cluster/replication/100-0", "source=pve2", "target=pve")
+	c.wantFields("/cluster/replication/100-0", "source=pve2", "target=pve")
 }
 
 func TestHAForcesAVMAndNeverAContainer(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.addContainer("101", "start=1")
 	c.sim.SetBehaviour(proxmox.AllGuests, proxmox.Behaviour{IgnoresACPI: true})
 	c.must(c.sim.ManageWithHA(100))
@@ -72,11 +72,11 @@ func TestHAForcesAVMAndNeverAContainer(t *testing.T) {
 	c.ok("POST /nodes/pve/lxc/101/status/shutdown", "timeout=1", "forceStop=1")
 	c.wantPower(100, "pve", proxmox.PowerStop)
 	c.wantPower(101, "pve", proxmox.PowerStart)
-	c.lists("/cluster/resources?type=vm", "hastate", "stopped", "error")
+	c.wantList("/cluster/resources?type=vm", "hastate", "stopped", "error")
 }
 
 func TestHADropsTheStorageMapAndRestartsAContainerToMoveIt(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.addStorages()
 	c.addContainer("101", "start=1")
 	c.must(c.sim.ManageWithHA(100))
@@ -95,8 +95,8 @@ func TestHAGivesUpOnAGuestThatStartsNowhere(t *testing.T) {
 	c.sim.SetBehaviour(100, proxmox.Behaviour{StartError: "out of memory"})
 	c.ok("POST " + vm100 + "/status/start")
 	c.wantPower(100, "pve2")
-	c.lists("/nodes/pve/tasks?typefilter=qmstart", "status", "out of memory", "out of memory")
-	c.lists("/cluster/ha/status/current", "state", "error")
+	c.wantList("/nodes/pve/tasks?typefilter=qmstart", "status", "out of memory", "out of memory")
+	c.wantList("/cluster/ha/status/current", "state", "error")
 
 	c.sim.SetBehaviour(100, proxmox.Behaviour{})
 	const start = "POST /nodes/pve2/qemu/100/status/start"

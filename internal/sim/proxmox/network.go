@@ -8,14 +8,14 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/network":            listInterfaces,
 		"GET /nodes/{node}/network/{iface}":    readInterface,
-		"POST /nodes/{node}/network":           action(createInterface),
-		"PUT /nodes/{node}/network/{iface}":    action(updateInterface),
-		"DELETE /nodes/{node}/network/{iface}": action(deleteInterface),
+		"POST /nodes/{node}/network":           noData(createInterface),
+		"PUT /nodes/{node}/network/{iface}":    noData(updateInterface),
+		"DELETE /nodes/{node}/network/{iface}": noData(deleteInterface),
 		"PUT /nodes/{node}/network":            func(r *request) (any, error) { return r.forkNetworkReload(), nil },
-		"DELETE /nodes/{node}/network":         action(revertInterfaces),
+		"DELETE /nodes/{node}/network":         noData(revertInterfaces),
 	})
 }
 
@@ -94,7 +94,7 @@ func listInterfaces(r *request) (any, error) {
 		if filter != "" && filter != settings["type"] && (!strings.HasPrefix(filter, "any_") || !isBridge(settings)) {
 			continue
 		}
-		if !isBridge(settings) || r.may("/sdn/zones/"+localZone+"/"+name, "SDN.Audit", "SDN.Use") {
+		if !isBridge(settings) || r.hasPrivilege("/sdn/zones/"+localZone+"/"+name, "SDN.Audit", "SDN.Use") {
 			row := r.interfaceRow(name, settings)
 			row["iface"] = name
 			rows = append(rows, row)
@@ -166,7 +166,7 @@ func (r *request) stageInterface(settings values) error {
 	}
 	settings.merge(r.params.without("node", "iface", "delete"))
 	keepGivenFamilies(settings, r.params)
-	asFiled(name, settings)
+	normalizeInterface(name, settings)
 	file[name] = settings
 	return r.node.stageInterfaces(file)
 }
@@ -181,7 +181,7 @@ func deleteInterface(r *request) error {
 }
 
 func (r *request) forkNetworkReload() string {
-	return r.fork("srvreload", "networking", func(t *task) error {
+	return r.forkTask("srvreload", "networking", func(t *task) error {
 		t.node.interfaces = t.node.shownInterfaces()
 		t.node.staged = nil
 		t.node.vnets = t.vnetsOn(t.node)

@@ -68,8 +68,8 @@ func keepGivenFamilies(settings, params values) {
 	}
 }
 
-// asFiled rewrites an interface's settings as the node reads them back from its file.
-func asFiled(name string, settings values) {
+// normalizeInterface rewrites an interface's settings as the node reads them back from its file.
+func normalizeInterface(name string, settings values) {
 	for _, key := range []string{"bridge_ports", "slaves"} {
 		settings.merge(values{key: strings.Join(sortedSet(settings.list(key)), " ")})
 	}
@@ -81,9 +81,9 @@ func asFiled(name string, settings values) {
 	}
 	switch settings["type"] {
 	case "bridge":
-		fileBridge(settings)
+		normalizeBridge(settings)
 	case "bond":
-		fileBond(settings)
+		normalizeBond(settings)
 	case "vlan":
 		if parts := dottedVLAN.FindStringSubmatch(name); parts != nil {
 			settings["vlan-raw-device"], settings["vlan-id"] = parts[1], parts[2]
@@ -93,8 +93,8 @@ func asFiled(name string, settings values) {
 	}
 }
 
-// fileBridge makes a bridge VLAN-aware if it has the bridge_vlan_aware key, even with the value 0.
-func fileBridge(settings values) {
+// normalizeBridge makes a bridge VLAN-aware if it has the bridge_vlan_aware key, even with the value 0.
+func normalizeBridge(settings values) {
 	settings["bridge_stp"], settings["bridge_fd"] = "off", "0"
 	if !settings.has("bridge_vlan_aware") {
 		delete(settings, "bridge_vids")
@@ -104,7 +104,7 @@ func fileBridge(settings values) {
 	settings["bridge_vids"] = cmp.Or(strings.Join(settings.list("bridge_vids"), " "), "2-4094")
 }
 
-func fileBond(settings values) {
+func normalizeBond(settings values) {
 	mode := cmp.Or(settings["bond_mode"], "balance-rr")
 	settings["bond_mode"], settings["bond_miimon"] = mode, "100"
 	if mode != "active-backup" {

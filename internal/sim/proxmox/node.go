@@ -32,14 +32,14 @@ type node struct {
 }
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /version":              readVersion,
 		"GET /nodes/{node}/version": readVersion,
 		"GET /nodes":                listNodes,
 		"GET /cluster/status":       readClusterStatus,
 		"GET /nodes/{node}/status":  readNodeStatus,
 		"GET /nodes/{node}/dns":     func(r *request) (any, error) { return r.node.dns.clone(), nil },
-		"PUT /nodes/{node}/dns":     action(updateDNS),
+		"PUT /nodes/{node}/dns":     noData(updateDNS),
 	})
 }
 
@@ -93,7 +93,7 @@ func (r *request) nodeRow(n *node) object {
 		return row
 	}
 	row["status"], row["level"] = "online", ""
-	if r.may("/nodes/"+n.name, "Sys.Audit") {
+	if r.hasPrivilege("/nodes/"+n.name, "Sys.Audit") {
 		maps.Copy(row, object{
 			"cpu": 0, "maxcpu": nodeCPUs, "mem": gib, "maxmem": nodeMemory,
 			"disk": gib, "maxdisk": nodeDisk, "uptime": n.uptime(),
@@ -122,7 +122,7 @@ func readClusterStatus(r *request) (any, error) {
 	for i, n := range r.nodes {
 		rows = append(rows, object{
 			"id": "node/" + n.name, "type": "node", "name": n.name, "ip": n.address(), "level": "",
-			"local": bit(i == 0), "nodeid": i + bit(clustered), "online": bit(!n.listedAsDown()),
+			"local": boolToInt(i == 0), "nodeid": i + boolToInt(clustered), "online": boolToInt(!n.listedAsDown()),
 		})
 	}
 	return rows, nil

@@ -1,8 +1,8 @@
 package proxmox
 
 func init() {
-	serve(routes{
-		"POST /nodes/{node}/status":    action(shutDownNode),
+	register(routes{
+		"POST /nodes/{node}/status":    noData(shutDownNode),
 		"POST /nodes/{node}/wakeonlan": wakeNode,
 	})
 }

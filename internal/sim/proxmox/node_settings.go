@@ -30,13 +30,13 @@ func (s *settingsByNode) setUp(c *cluster) {
 func (r *request) nodeSettings() *nodeSettings { return (*stateOf[settingsByNode](r.cluster))[r.node] }
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/config": readNodeConfig,
-		"PUT /nodes/{node}/config": action(updateNodeConfig),
+		"PUT /nodes/{node}/config": noData(updateNodeConfig),
 		"GET /nodes/{node}/hosts":  readHosts,
-		"POST /nodes/{node}/hosts": action(writeHosts),
+		"POST /nodes/{node}/hosts": noData(writeHosts),
 		"GET /nodes/{node}/time":   readTime,
-		"PUT /nodes/{node}/time":   action(setTimeZone),
+		"PUT /nodes/{node}/time":   noData(setTimeZone),
 	})
 }
 

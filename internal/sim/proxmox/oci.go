@@ -5,15 +5,15 @@ import (
 	"path"
 )
 
-const madeUpArchiveSize = 4 * mib
+const placeholderArchiveSize = 4 * mib
 
 func init() {
-	serve(routes{"POST /nodes/{node}/storage/{storage}/oci-registry-pull": onStorage(pullImage)})
+	register(routes{"POST /nodes/{node}/storage/{storage}/oci-registry-pull": onStorage(pullImage)})
 }
 
 // pullImage contacts no registry. It stores a placeholder archive for any reference.
 func pullImage(r *request, s *storage) (any, error) {
-	if s.root() != "" && !s.holds("vztmpl") {
+	if s.root() != "" && !s.allowsContent("vztmpl") {
 		return nil, failf("storage '%s' is not configured for content-type 'vztmpl'", s.id)
 	}
 	r.params["content"] = "vztmpl"
@@ -25,8 +25,8 @@ func pullImage(r *request, s *storage) (any, error) {
 	if ref.find() != nil {
 		return nil, failf("refusing to override existing file '%s'", path.Base(ref.name))
 	}
-	return r.fork("ociregistrypull", path.Base(ref.name), func(*task) error {
-		ref.write(&blob{length: madeUpArchiveSize, mode: 0o644, madeUp: true})
+	return r.forkTask("ociregistrypull", path.Base(ref.name), func(*task) error {
+		ref.write(&blob{length: placeholderArchiveSize, mode: 0o644, placeholder: true})
 		return nil
 	}), nil
 }

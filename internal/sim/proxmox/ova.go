@@ -13,7 +13,7 @@ import (
 )
 
 func init() {
-	serve(routes{"GET /nodes/{node}/storage/{storage}/import-metadata": onStorage(readImportMetadata)})
+	register(routes{"GET /nodes/{node}/storage/{storage}/import-metadata": onStorage(readImportMetadata)})
 }
 
 var (
@@ -23,8 +23,8 @@ var (
 	notInDNSName  = regexp.MustCompile(`[^a-zA-Z0-9.-]`)
 )
 
-// madeUpOVF is the descriptor of the placeholder for an OVA from a host other than loopback.
-const madeUpOVF = `<Envelope><References><File id="file" href="disk1.vmdk"/></References>
+// placeholderOVF is the descriptor of the placeholder for an OVA from a host other than loopback.
+const placeholderOVF = `<Envelope><References><File id="file" href="disk1.vmdk"/></References>
 <DiskSection><Disk diskId="disk" fileRef="file" capacity="2" capacityAllocationUnits="byte * 2^30"/></DiskSection>
 <VirtualSystem><Name>appliance</Name><OperatingSystemSection id="96"/><VirtualHardwareSection>
 <Item><ResourceType>3</ResourceType><VirtualQuantity>1</VirtualQuantity></Item>
@@ -43,9 +43,9 @@ func (ref volumeRef) member(matches func(name string) bool) *blob {
 	switch {
 	case v == nil:
 		return nil
-	case v.file.madeUp && matches("appliance.ovf"):
-		return newBlob([]byte(madeUpOVF))
-	case v.file.madeUp && matches("disk1.vmdk"):
+	case v.file.placeholder && matches("appliance.ovf"):
+		return newBlob([]byte(placeholderOVF))
+	case v.file.placeholder && matches("disk1.vmdk"):
 		return v.file
 	}
 	members := tar.NewReader(bytes.NewReader(v.file.head))
@@ -111,7 +111,7 @@ func readImportMetadata(r *request, s *storage) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.needVolume(ref, 0); err != nil {
+	if err := r.authorizeVolume(ref, 0); err != nil {
 		return nil, err
 	}
 	descriptor, err := ref.descriptor()

@@ -12,27 +12,27 @@ type grants map[string]bool
 // subject is the user, group or token that an ACL entry applies to.
 type subject struct{ kind, id string }
 
-// holds reports whether a user or token has a privilege at a path, and whether it propagates to deeper paths.
-func (a *access) holds(caller, path, privilege string) (held, propagates bool) {
+// privilegeAt reports whether a user or token has a privilege at a path, and whether it propagates to deeper paths.
+func (a *access) privilegeAt(caller, path, privilege string) (held, propagates bool) {
 	if caller == RootUser {
 		return true, true
 	}
 	if token := a.token(caller); token != nil {
 		// A token never has more privileges than its user. Without privsep it has exactly the user's.
-		held, propagates = a.holds(userOf(caller), path, privilege)
+		held, propagates = a.privilegeAt(userOf(caller), path, privilege)
 		if !held || !token.settings.flag("privsep") {
 			return held, propagates
 		}
 	}
 	roles := a.rolesWithPools(caller, path)
-	if _, barred := roles["NoAccess"]; barred {
+	if _, denied := roles["NoAccess"]; denied {
 		return false, false
 	}
 	held, propagates = false, false
-	for role, deeper := range roles {
+	for role, rolePropagates := range roles {
 		if slices.Contains(a.roles[role], privilege) {
 			held = true
-			propagates = propagates || deeper
+			propagates = propagates || rolePropagates
 		}
 	}
 	return held, propagates
@@ -93,26 +93,26 @@ func cleanPath(path string) string {
 
 func (r *request) isRoot() bool { return r.caller == RootUser }
 
-// may reports whether the caller has any of the privileges at the path.
-func (r *request) may(path string, privileges ...string) bool {
+// hasPrivilege reports whether the caller has any of the privileges at the path.
+func (r *request) hasPrivilege(path string, privileges ...string) bool {
 	return slices.ContainsFunc(privileges, func(privilege string) bool {
-		held, _ := r.access.holds(r.caller, cleanPath(path), privilege)
+		held, _ := r.access.privilegeAt(r.caller, cleanPath(path), privilege)
 		return held
 	})
 }
 
-// needAny returns a status 403 error unless the caller has at least one of the privileges at the path.
-func (r *request) needAny(path string, privileges ...string) error {
-	if r.may(path, privileges...) {
+// requireAny returns a status 403 error unless the caller has at least one of the privileges at the path.
+func (r *request) requireAny(path string, privileges ...string) error {
+	if r.hasPrivilege(path, privileges...) {
 		return nil
 	}
 	return forbidden(cleanPath(path) + ", " + strings.Join(privileges, "|"))
 }
 
-// need returns a status 403 error unless the caller has all of the privileges at the path.
-func (r *request) need(path string, privileges ...string) error {
+// require returns a status 403 error unless the caller has all of the privileges at the path.
+func (r *request) require(path string, privileges ...string) error {
 	for _, privilege := range privileges {
-		if err := r.needAny(path, privilege); err != nil {
+		if err := r.requireAny(path, privilege); err != nil {
 			return err
 		}
 	}
@@ -129,8 +129,8 @@ func (r *request) rootOnly(names ...string) error {
 	return nil
 }
 
-// authorise checks the permissions that the API schema declares for the operation.
-func (r *request) authorise() error {
+// authorize checks the permissions that the API schema declares for the operation.
+func (r *request) authorize() error {
 	declared := r.operation.Permissions
 	switch {
 	case r.isRoot() || (declared != nil && declared.User != ""):
@@ -142,7 +142,7 @@ func (r *request) authorise() error {
 }
 
 func (r *request) evaluate(check []any) error {
-	words := texts(check)
+	words := toStrings(check)
 	if len(words) < 2 {
 		return forbidden("")
 	}
@@ -150,14 +150,14 @@ func (r *request) evaluate(check []any) error {
 	case "and", "or":
 		return r.evaluateAll(words[0] == "or", check[1:])
 	case "perm":
-		return r.evaluatePerm(words[1], texts(check[2]), words[3:])
+		return r.evaluatePerm(words[1], toStrings(check[2]), words[3:])
 	case "perm-modify":
-		return r.needToModifyPermissions(r.expand(words[1]))
+		return r.authorizeACLChange(r.expand(words[1]))
 	case "userid-group":
-		return r.needOverUser(texts(check[1]), words[len(words)-1])
+		return r.authorizeUserChange(toStrings(check[1]), words[len(words)-1])
 	case "userid-param":
 		if words[1] != "self" {
-			return r.need("/access/realm/"+realmOf(r.params["userid"]), words[1])
+			return r.require("/access/realm/"+realmOf(r.params["userid"]), words[1])
 		}
 		if r.params["userid"] == r.caller {
 			return nil
@@ -184,9 +184,9 @@ func (r *request) evaluatePerm(template string, privileges, options []string) er
 		return forbidden("")
 	}
 	if slices.Contains(options, "any") {
-		return r.needAny(r.expand(template), privileges...)
+		return r.requireAny(r.expand(template), privileges...)
 	}
-	return r.need(r.expand(template), privileges...)
+	return r.require(r.expand(template), privileges...)
 }
 
 var placeholder = regexp.MustCompile(`\{[^}]+\}`)
@@ -197,7 +197,7 @@ func (r *request) expand(template string) string {
 	})
 }
 
-func (r *request) needToModifyPermissions(path string) error {
+func (r *request) authorizeACLChange(path string) error {
 	privileges := []string{"Permissions.Modify"}
 	substitutes := map[string]string{
 		"/storage/": "Datastore.Allocate", "/vms/": "VM.Allocate", "/pool/": "Pool.Allocate",
@@ -207,17 +207,17 @@ func (r *request) needToModifyPermissions(path string) error {
 			privileges = append(privileges, substitute)
 		}
 	}
-	return r.needAny(path, privileges...)
+	return r.requireAny(path, privileges...)
 }
 
-// needOverUser requires the privileges on all groups, or else on one of the user's current groups and on every
+// authorizeUserChange requires the privileges on all groups, or else on one of the user's current groups and on every
 // group that the user is joining.
-func (r *request) needOverUser(privileges []string, mode string) error {
-	denied := r.needAny("/access/groups", privileges...)
+func (r *request) authorizeUserChange(privileges []string, mode string) error {
+	denied := r.requireAny("/access/groups", privileges...)
 	if denied == nil {
 		return nil
 	}
-	manages := func(group string) bool { return r.may("/access/groups/"+group, privileges...) }
+	manages := func(group string) bool { return r.hasPrivilege("/access/groups/"+group, privileges...) }
 	account := r.access.users[r.params["userid"]]
 	joining := r.params.list("groups")
 	allowed := len(joining) > 0
@@ -233,8 +233,8 @@ func (r *request) needOverUser(privileges []string, mode string) error {
 	return nil
 }
 
-// texts converts a JSON array from the API schema to strings. Items that are not strings become "".
-func texts(array any) []string {
+// toStrings converts a JSON array from the API schema to strings. Items that are not strings become "".
+func toStrings(array any) []string {
 	items, _ := array.([]any)
 	words := make([]string, len(items))
 	for i, item := range items {

@@ -15,12 +15,12 @@ type pool struct {
 }
 
 func init() {
-	update := prefixed("update pools failed: ", updatePool)
-	remove := prefixed("delete pool failed: ", deletePool)
-	serve(routes{
+	update := withErrorPrefix("update pools failed: ", updatePool)
+	remove := withErrorPrefix("delete pool failed: ", deletePool)
+	register(routes{
 		"GET /pools":             listPools,
 		"GET /pools/{poolid}":    readPool,
-		"POST /pools":            prefixed("create pool failed: ", createPool),
+		"POST /pools":            withErrorPrefix("create pool failed: ", createPool),
 		"PUT /pools":             update,
 		"PUT /pools/{poolid}":    update,
 		"DELETE /pools":          remove,
@@ -53,11 +53,11 @@ func (r *request) poolParam() (string, *pool, error) {
 func listPools(r *request) (any, error) {
 	if r.params.has("poolid") {
 		row, err := readPool(r)
-		return []any{row}, firstError(r.need("/pool/"+r.params["poolid"], "Pool.Audit"), err)
+		return []any{row}, firstError(r.require("/pool/"+r.params["poolid"], "Pool.Audit"), err)
 	}
 	rows := []object{}
 	for _, id := range sortedKeys(r.access.pools) {
-		if r.may("/pool/"+id, "Pool.Audit") {
+		if r.hasPrivilege("/pool/"+id, "Pool.Audit") {
 			rows = append(rows, withComment(object{"poolid": id}, r.access.pools[id].comment))
 		}
 	}
@@ -133,7 +133,7 @@ func updatePool(r *request) error {
 func (r *request) checkGuestMoves(id string) error {
 	for _, vmid := range r.params.list("vms") {
 		current := r.access.poolOfGuest[atoi(vmid)]
-		err := r.needToModifyPermissions("/vms/" + vmid)
+		err := r.authorizeACLChange("/vms/" + vmid)
 		switch {
 		case err != nil:
 			return err
@@ -152,7 +152,7 @@ func (r *request) checkGuestMoves(id string) error {
 func (r *request) checkStorageMoves(p *pool) error {
 	for _, id := range r.params.list("storage") {
 		member := slices.Contains(p.storages, id)
-		err := r.needToModifyPermissions("/storage/" + id)
+		err := r.authorizeACLChange("/storage/" + id)
 		switch {
 		case err != nil:
 			return err

@@ -25,7 +25,7 @@ func init() {
 	qemu.status = vmStatus
 	qemu.start = startVM
 	qemu.applyPending = applyVMPending
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/qemu": listGuests(qemu),
 		"GET " + vmPath: index("subdir", strings.Fields(`config cloudinit pending status unlink vncproxy termproxy migrate
 			resize move rrd rrddata monitor agent snapshot spiceproxy sendkey firewall mtunnel remote_migrate`)...),
@@ -53,19 +53,19 @@ func (c *cluster) renderVM(config values) object {
 }
 
 func readVMConfig(r *request, g *guest) (any, error) {
-	config, err := r.shownConfig(g)
+	config, err := r.selectedConfig(g)
 	if err != nil {
 		return nil, err
 	}
-	answer := r.renderVM(config)
-	answer["digest"] = g.digest()
-	return answer, nil
+	response := r.renderVM(config)
+	response["digest"] = g.digest()
+	return response, nil
 }
 
 func readVMPending(r *request, g *guest) (any, error) { return g.pendingRows(r.renderVM), nil }
 
-// shownConfig returns the configuration that the current and snapshot parameters select.
-func (r *request) shownConfig(g *guest) (values, error) {
+// selectedConfig returns the configuration that the current and snapshot parameters select.
+func (r *request) selectedConfig(g *guest) (values, error) {
 	switch {
 	case r.params.has("snapshot"):
 		return g.snapshotNamed(r.params["snapshot"])
@@ -163,7 +163,7 @@ func destroyVM(r *request, g *guest) (any, error) {
 	if err := check(g); err != nil {
 		return nil, err
 	}
-	return r.forkOnGuest("qmdestroy", qemu, func(t *task, g *guest) error {
+	return r.forkGuestTask("qmdestroy", qemu, func(t *task, g *guest) error {
 		if err := check(g); err != nil {
 			return err
 		}

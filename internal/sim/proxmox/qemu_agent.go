@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// longestAgentPing is how long a real node waits for an agent that does not respond.
-const longestAgentPing = 3 * time.Second
+// maxAgentWait is how long a real node waits for an agent that does not respond.
+const maxAgentWait = 3 * time.Second
 
 const (
 	guestBridgeMAC = "7a:00:00:00:00:01"
@@ -22,7 +22,7 @@ var loopbackAddresses = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/8"), net
 
 func init() {
 	const agent = vmPath + "/agent/"
-	serve(routes{
+	register(routes{
 		"POST " + agent + "ping":                  onAgent(func(*request, *guest) any { return object{} }),
 		"GET " + agent + "network-get-interfaces": onAgent(agentInterfaces),
 		"GET " + agent + "get-host-name":          onAgent(agentHostName),
@@ -38,19 +38,19 @@ func onAgent(result func(r *request, g *guest) any) handler {
 			return nil, failf("No QEMU guest agent configured")
 		case !g.running:
 			return nil, failf("VM %d is not running", g.id)
-		case !r.agentAnswers(g):
-			r.sleep(min(longestAgentPing, r.jobs.TaskTime()/4), nil)
+		case !r.agentResponds(g):
+			r.sleep(min(maxAgentWait, r.jobs.TaskTime()/4), nil)
 			return nil, failf("QEMU guest agent is not running")
 		}
 		return object{"result": result(r, g)}, nil
 	})
 }
 
-// agentAnswers reports whether the guest agent responds. It does once a VM with a bootable drive has finished
+// agentResponds reports whether the guest agent responds. It does once a VM with a bootable drive has finished
 // booting.
-func (c *cluster) agentAnswers(g *guest) bool {
+func (c *cluster) agentResponds(g *guest) bool {
 	bootable := slices.ContainsFunc(drivesOf(g.bootConfig), func(d drive) bool {
-		return slices.Contains(buses, stem(d.key)) && d.hasVolume() && !d.isCloudInit()
+		return slices.Contains(buses, baseKey(d.key)) && d.hasVolume() && !d.isCloudInit()
 	})
 	return bootable && !g.paused && !c.behaviourOf(g).SilentAgent && c.hasBooted(g)
 }
@@ -65,10 +65,10 @@ func agentInterfaces(r *request, g *guest) any {
 		nic := parseNIC(g.config[key])
 		var addresses []netip.Prefix
 		if !nic.flag("link_down") {
-			static := parseProperties(g.bootConfig["ipconfig"+strconv.Itoa(slot(key))], "")
+			static := parseProperties(g.bootConfig["ipconfig"+strconv.Itoa(keyIndex(key))], "")
 			addresses = r.addressesOf(g, key, nic["macaddr"], static)
 		}
-		name := "eth" + strconv.Itoa(slot(key))
+		name := "eth" + strconv.Itoa(keyIndex(key))
 		if bridge := r.behaviourOf(g).GuestBridge; bridge != "" && len(rows) == 1 {
 			rows = append(rows, agentInterface(name, nic["macaddr"]))
 			rows = append(rows, agentInterface(bridge, guestBridgeMAC, addresses...))
@@ -113,8 +113,8 @@ func (c *cluster) addressesOf(g *guest, key, mac string, static values) []netip.
 	}
 	if !slices.ContainsFunc(addresses, isV4) {
 		const hosts = 250
-		madeUp := [4]byte{10, byte(100 + slot(key)), byte(g.id / hosts), byte(2 + g.id%hosts)}
-		addresses = slices.Insert(addresses, 0, netip.PrefixFrom(netip.AddrFrom4(madeUp), 16))
+		invented := [4]byte{10, byte(100 + keyIndex(key)), byte(g.id / hosts), byte(2 + g.id%hosts)}
+		addresses = slices.Insert(addresses, 0, netip.PrefixFrom(netip.AddrFrom4(invented), 16))
 	}
 	linkLocal := [16]byte{0xfe, 0x80}
 	if hardware, err := net.ParseMAC(mac); err == nil {

@@ -11,7 +11,7 @@ func (c *cluster) scheduleCleanup(g *guest) {
 	if delay == 0 || g.running {
 		return
 	}
-	c.later(delay, func() {
+	c.runAfter(delay, func() {
 		if !g.running {
 			return
 		}

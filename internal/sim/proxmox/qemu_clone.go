@@ -9,11 +9,11 @@ import (
 	"github.com/google/uuid"
 )
 
-// longestForkDelay is the longest time between the response to a clone and the reservation of the new id.
-const longestForkDelay = 50 * time.Millisecond
+// maxForkDelay is the longest time between the response to a clone and the reservation of the new id.
+const maxForkDelay = 50 * time.Millisecond
 
 func init() {
-	serve(routes{"POST " + vmPath + "/clone": cloneVM})
+	register(routes{"POST " + vmPath + "/clone": cloneVM})
 }
 
 // vmClone is a checked request to clone a VM.
@@ -35,18 +35,18 @@ func cloneVM(r *request) (any, error) {
 	}
 	source := plan.source
 	newID := r.params.number("newid")
-	return r.spawn("qmclone", source.vmid(), func(t *task) error {
-		if err := t.pause(min(longestForkDelay, t.jobs.TaskTime()/4)); err != nil {
+	return r.spawnTask("qmclone", source.vmid(), func(t *task) error {
+		if err := t.pause(min(maxForkDelay, t.jobs.TaskTime()/4)); err != nil {
 			return err
 		}
-		return t.withFileLock(qemu.lockPath(source.id), !source.running, clonePatience, func() error {
-			return t.withGuestLock(qemu, newID, clonePatience, func() error { return t.clone(newID) })
+		return t.withFileLock(qemu.lockPath(source.id), !source.running, shortLockTimeout, func() error {
+			return t.withGuestLock(qemu, newID, shortLockTimeout, func() error { return t.clone(newID) })
 		})
 	}).upid, nil
 }
 
 func (r *request) planClone() (*vmClone, error) {
-	source, err := r.checkVMHere()
+	source, err := r.localVM()
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +96,8 @@ func (c *vmClone) checkDevices() error {
 		var err error
 		if d := parseDrive(key, c.config[key]); isDriveKey(key) && d.hasVolume() {
 			err = c.checkDrive(d)
-		} else if stem(key) == "net" {
-			err = c.needBridge(parseNIC(c.config[key]))
+		} else if baseKey(key) == "net" {
+			err = c.authorizeBridge(parseNIC(c.config[key]))
 		}
 		if err != nil {
 			return err
@@ -120,7 +120,7 @@ func (c *vmClone) checkDrive(d drive) error {
 	case !c.copies(d) && !ref.isBase():
 		return failf("Linked clone feature is not supported for '%s' (%s)", d.file(), d.key)
 	}
-	return c.need(cmp.Or(c.storage, ref.storage).aclPath(), "Datastore.AllocateSpace")
+	return c.require(cmp.Or(c.storage, ref.storage).aclPath(), "Datastore.AllocateSpace")
 }
 
 func (t *task) clone(newID int) error {
@@ -131,7 +131,7 @@ func (t *task) clone(newID int) error {
 	t.logf("creating a clone of VM %d with ID %d", plan.source.id, newID)
 	config := plan.newConfig()
 	g := t.addGuest(qemu, newID, t.node, values{"lock": "clone", "description": " qmclone temporary file"})
-	if err = t.work(); err == nil {
+	if err = t.simulateWork(); err == nil {
 		err = plan.cloneDrives(g, config)
 	}
 	if err != nil {
@@ -144,7 +144,7 @@ func (t *task) clone(newID int) error {
 // newConfig returns the source's configuration with a new identity. It still names the source's volumes.
 func (c *vmClone) newConfig() values {
 	config := c.config.without("template", "parent", "snaptime", "vmstate")
-	maps.DeleteFunc(config, func(key, _ string) bool { return stem(key) == "unused" })
+	maps.DeleteFunc(config, func(key, _ string) bool { return baseKey(key) == "unused" })
 	c.renewIdentity(config)
 	renewGenerationID(config)
 	config["name"] = cmp.Or(c.params["name"], "Copy-of-VM-"+cmp.Or(config["name"], c.source.vmid()))
@@ -166,13 +166,13 @@ func (c *vmClone) cloneDrives(g *guest, config values) error {
 			return err
 		}
 		made = append(made, v)
-		config[d.key] = d.holding(v).String()
+		config[d.key] = d.withVolume(v).String()
 	}
 	return nil
 }
 
 func (c *vmClone) cloneVolume(g *guest, d drive) (*volume, error) {
-	v, err := c.reachVolume(c.node, d.file())
+	v, err := c.activeVolume(c.node, d.file())
 	switch {
 	case err != nil:
 		return nil, err
@@ -191,7 +191,7 @@ func (c *vmClone) cloneVolume(g *guest, d drive) (*volume, error) {
 // renewIdentity generates new MAC addresses and a new SMBIOS UUID in a VM's configuration.
 func (c *cluster) renewIdentity(config values) {
 	for key, value := range config {
-		if stem(key) == "net" {
+		if baseKey(key) == "net" {
 			config[key] = c.printNIC(parseNIC(value).without("macaddr"))
 		}
 	}

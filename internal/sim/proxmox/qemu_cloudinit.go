@@ -15,22 +15,22 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET " + vmPath + "/cloudinit":      onGuest(qemu, listCloudInitChanges),
 		"GET " + vmPath + "/cloudinit/dump": onGuest(qemu, dumpCloudInit),
 		"PUT " + vmPath + "/cloudinit": onGuest(qemu, func(r *request, g *guest) (any, error) {
-			return nil, r.withGuestLock(qemu, g.id, lockPatience, func() error {
+			return nil, r.withGuestLock(qemu, g.id, lockTimeout, func() error {
 				if err := r.checkUnlocked(g); err != nil {
 					return err
 				}
-				return r.seedCloudInit(g)
+				return r.rebuildCloudInit(g)
 			})
 		}),
 	})
 }
 
-// seedCloudInit rebuilds the cloud-init image. The engine does not read the snippets before this point.
-func (c *cluster) seedCloudInit(g *guest) error {
+// rebuildCloudInit rebuilds the cloud-init image. The engine does not read the snippets before this point.
+func (c *cluster) rebuildCloudInit(g *guest) error {
 	if cloudInitKey(g.config) != "" {
 		custom := parseProperties(g.config["cicustom"], "")
 		for _, part := range custom.keys() {
@@ -42,7 +42,7 @@ func (c *cluster) seedCloudInit(g *guest) error {
 			}
 		}
 	}
-	g.seeded = g.config.clone()
+	g.cloudInitConfig = g.config.clone()
 	return nil
 }
 
@@ -50,7 +50,7 @@ func (c *cluster) seedCloudInit(g *guest) error {
 func listCloudInitChanges(r *request, g *guest) (any, error) {
 	seeded := g.config
 	if g.running {
-		seeded = g.seeded
+		seeded = g.cloudInitConfig
 	}
 	all := seeded.clone()
 	all.merge(g.config)
@@ -60,7 +60,7 @@ func listCloudInitChanges(r *request, g *guest) (any, error) {
 	for _, key := range all.keys() {
 		setting := slices.Contains(cloudInitKeys, key)
 		switch {
-		case !setting && !slices.Contains([]string{"name", "net", "ipconfig"}, stem(key)):
+		case !setting && !slices.Contains([]string{"name", "net", "ipconfig"}, baseKey(key)):
 		case !seeded.has(key):
 			rows = append(rows, object{"key": key, "pending": current[key]})
 		case !g.config.has(key):
@@ -78,7 +78,7 @@ func dumpCloudInit(r *request, g *guest) (any, error) {
 	switch r.params["type"] {
 	case "user":
 		config := g.config.clone()
-		if config.has("cipassword") && !r.may(g.aclPath(), "VM.Config.Cloudinit") {
+		if config.has("cipassword") && !r.hasPrivilege(g.aclPath(), "VM.Config.Cloudinit") {
 			config["cipassword"] = hiddenPassword
 		}
 		return userData(g, config), nil
@@ -132,12 +132,12 @@ func networkData(g *guest) string {
 	var text strings.Builder
 	text.WriteString("version: 1\nconfig:\n")
 	for _, key := range g.nicKeys() {
-		ip := parseProperties(g.config["ipconfig"+strconv.Itoa(slot(key))], "")
+		ip := parseProperties(g.config["ipconfig"+strconv.Itoa(keyIndex(key))], "")
 		if len(ip) == 0 {
 			continue
 		}
 		fmt.Fprintf(&text, "    - type: physical\n      name: eth%d\n      mac_address: '%s'\n      subnets:\n",
-			slot(key), strings.ToLower(parseNIC(g.config[key])["macaddr"]))
+			keyIndex(key), strings.ToLower(parseNIC(g.config[key])["macaddr"]))
 		text.WriteString(subnetData(ip["ip"], ip["gw"], "4") + subnetData(ip["ip6"], ip["gw6"], "6"))
 	}
 	dns := values{

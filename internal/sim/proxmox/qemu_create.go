@@ -13,7 +13,7 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"POST /nodes/{node}/qemu":      createVM,
 		"POST " + vmPath + "/template": onGuest(qemu, convertToTemplate),
 	})
@@ -35,19 +35,19 @@ func createVM(r *request) (any, error) {
 		return restoreVM(r)
 	}
 	options := r.vmOptionsIn()
-	if err := firstError(r.needToCreate(), r.prepareOptions(options)); err != nil {
+	if err := firstError(r.authorizeCreate(), r.prepareOptions(options)); err != nil {
 		return nil, err
 	}
-	if err := r.needForNewVM(options); err != nil {
+	if err := r.authorizeNewVM(options); err != nil {
 		return nil, err
 	}
 	g, err := r.reserveGuest(qemu)
 	if err != nil {
 		return nil, failedToReserve("create", r.params["vmid"], err)
 	}
-	return r.spawn("qmcreate", g.vmid(), func(t *task) error {
-		err := t.withGuestLock(qemu, g.id, clonePatience, func() error {
-			if err := firstError(t.work(), t.needToTagNewVM(g, options)); err != nil {
+	return r.spawnTask("qmcreate", g.vmid(), func(t *task) error {
+		err := t.withGuestLock(qemu, g.id, shortLockTimeout, func() error {
+			if err := firstError(t.simulateWork(), t.authorizeNewVMTags(g, options)); err != nil {
 				return err
 			}
 			if err := t.buildVM(g, options); err != nil {
@@ -70,26 +70,26 @@ func failedToReserve(verb, vmid string, err error) error {
 	if asError(err).Status == http.StatusForbidden {
 		return err
 	}
-	return failedTo("unable to "+verb+" VM "+vmid+" - ", err)
+	return prefixError("unable to "+verb+" VM "+vmid+" - ", err)
 }
 
-// needForNewVM checks the options of a create in the engine's order. Tags are checked later, in the task.
-func (r *request) needForNewVM(options values) error {
+// authorizeNewVM checks the options of a create in the engine's order. Tags are checked later, in the task.
+func (r *request) authorizeNewVM(options values) error {
 	for _, key := range options.keys() {
-		if err := r.needForDrive(parseDrive(key, options[key])); err != nil {
+		if err := r.authorizeDrive(parseDrive(key, options[key])); err != nil {
 			return err
 		}
 	}
-	return firstError(r.needForKeys(options.without("tags").keys()), r.needForValues(options))
+	return firstError(r.authorizeKeys(options.without("tags").keys()), r.authorizeValues(options))
 }
 
-// needToTagNewVM requires the privilege to set tags. It ignores the requested pool, because the VM is not in it
+// authorizeNewVMTags requires the privilege to set tags. It ignores the requested pool, because the VM is not in it
 // yet.
-func (r *request) needToTagNewVM(g *guest, options values) error {
+func (r *request) authorizeNewVMTags(g *guest, options values) error {
 	if strings.TrimSpace(options["tags"]) == "" {
 		return nil
 	}
-	return r.need(g.aclPath(), "VM.Config.Options")
+	return r.require(g.aclPath(), "VM.Config.Options")
 }
 
 // finishCreation handles the create parameters that VMs and containers share. The start runs as a separate
@@ -117,13 +117,13 @@ func (r *request) buildVM(g *guest, options values) error {
 	g.config.merge(options)
 	var made []*volume
 	for _, wanted := range drivesOf(options) {
-		d, err := r.provideDrive(g, wanted)
+		d, err := r.ensureDrive(g, wanted)
 		if err != nil {
 			freeAll(made)
 			return err
 		}
 		g.config[d.key] = d.String()
-		if wanted.newOn() != "" {
+		if wanted.newVolumeStorage() != "" {
 			made = append(made, r.volume(g.node, d.file()))
 		}
 	}
@@ -176,7 +176,7 @@ func convertToTemplate(r *request, g *guest) (any, error) {
 	if err := r.checkConvertible(g); err != nil {
 		return nil, err
 	}
-	return r.forkOnGuest("qmtemplate", qemu, func(t *task, g *guest) error {
+	return r.forkGuestTask("qmtemplate", qemu, func(t *task, g *guest) error {
 		if err := t.checkConvertible(g); err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"PUT " + vmPath + "/resize":     resizeDisk,
 		"POST " + vmPath + "/move_disk": onGuest(qemu, moveDisk),
 	})
@@ -26,7 +26,7 @@ func (r *request) diskParam(g *guest, verb string) (drive, *volume, error) {
 	case d.isPlainCDROM() || (d.isCDROM() && verb == "resize"):
 		return d, nil, failf("you can't %s a cdrom", verb)
 	}
-	v, err := r.reachVolume(g.node, d.file())
+	v, err := r.activeVolume(g.node, d.file())
 	return d, v, err
 }
 
@@ -34,7 +34,7 @@ func resizeDisk(r *request) (any, error) {
 	if err := r.rootOnly("skiplock"); err != nil {
 		return nil, err
 	}
-	return r.forkOnGuest("resize", qemu, func(t *task, g *guest) error {
+	return r.forkGuestTask("resize", qemu, func(t *task, g *guest) error {
 		d, v, err := t.diskParam(g, "resize")
 		if err := firstError(t.checkVMDigest(g), t.checkUnlocked(g), err); err != nil {
 			return err
@@ -55,7 +55,7 @@ func (r *request) growVolume(v *volume, onShrink string) error {
 	if relative {
 		size += v.size
 	}
-	switch err := r.need(v.storage.aclPath(), "Datastore.AllocateSpace"); {
+	switch err := r.require(v.storage.aclPath(), "Datastore.AllocateSpace"); {
 	case err != nil:
 		return err
 	case size < v.size:
@@ -76,26 +76,26 @@ func (r *request) growVolume(v *volume, onShrink string) error {
 }
 
 func moveDisk(r *request, g *guest) (any, error) {
-	blameBoth := func(problem string) error {
+	rejectBoth := func(problem string) error {
 		return badParams(map[string]string{"storage": problem, "target-vmid": problem})
 	}
 	switch {
 	case r.params.has("storage") && r.params.has("target-vmid"):
-		return nil, blameBoth("either set 'storage' or 'target-vmid', but not both")
+		return nil, rejectBoth("either set 'storage' or 'target-vmid', but not both")
 	case !r.params.has("storage") && !r.params.has("target-vmid"):
-		return nil, blameBoth("both 'storage' and 'target-vmid' missing, either needs to be set")
+		return nil, rejectBoth("both 'storage' and 'target-vmid' missing, either needs to be set")
 	case r.params.has("target-vmid"):
 		return reassignDisk(r, g)
 	}
 	if _, err := r.planMove(g); err != nil {
 		return nil, err
 	}
-	return r.forkOnGuest("qmmove", qemu, func(t *task, g *guest) error {
+	return r.forkGuestTask("qmmove", qemu, func(t *task, g *guest) error {
 		move, err := t.planMove(g)
 		if err != nil {
 			return err
 		}
-		return failedTo("storage migration failed: ", move(t))
+		return prefixError("storage migration failed: ", move(t))
 	}), nil
 }
 
@@ -138,8 +138,8 @@ func (r *request) planMove(g *guest) (func(t *task) error, error) {
 			copied.makeBase()
 		}
 		v.record(server.Moved)
-		g.config[d.key] = d.holding(copied).String()
-		if stem(d.key) == "unused" {
+		g.config[d.key] = d.withVolume(copied).String()
+		if baseKey(d.key) == "unused" {
 			g.config[d.key] = copied.id()
 		}
 		if !destroySource {
@@ -159,7 +159,7 @@ func (c *cluster) checkLiveCopy(d drive, from, to *storage) error {
 		return !s.is("lvm", "cifs") && (!s.is("rbd") || !s.settings.flag("krbd") || direct)
 	}
 	usesURing := d.values["aio"] == "io_uring" || !d.has("aio") && c.majorVersion() < 9 && allowsURing(from)
-	mirrored := slices.Contains(buses, stem(d.key)) && !d.isCloudInit()
+	mirrored := slices.Contains(buses, baseKey(d.key)) && !d.isCloudInit()
 	if mirrored && usesURing && from.id != to.id && !allowsURing(to) {
 		return failf("target storage is known to cause issues with aio=io_uring (used by current drive)")
 	}
@@ -175,7 +175,7 @@ func copyDisk(d drive, v *volume, target *storage, owner int, format string) (*v
 	case d.key == "tpmstate0":
 		format = "raw"
 	}
-	return target.freeDisk(owner, format).copyOf(v)
+	return target.nextDiskRef(owner, format).copyOf(v)
 }
 
 func (g *guest) apiPath() string { return "/nodes/" + g.node.name + "/" + g.kind.name + "/" + g.vmid() }

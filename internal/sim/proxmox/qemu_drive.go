@@ -21,7 +21,7 @@ type drive struct {
 }
 
 func isDriveKey(key string) bool {
-	return key == "efidisk0" || key == "tpmstate0" || (key != stem(key) && slices.Contains(buses, stem(key)))
+	return key == "efidisk0" || key == "tpmstate0" || (key != baseKey(key) && slices.Contains(buses, baseKey(key)))
 }
 
 func parseDrive(key, text string) drive { return drive{key, parseProperties(text, "file")} }
@@ -51,9 +51,9 @@ func (d drive) isPlainCDROM() bool { return d.isCDROM() && !d.isCloudInit() }
 // hasVolume is false for an empty drive, the host's CD drive, and a path.
 func (d drive) hasVolume() bool { return strings.Contains(d.file(), ":") && d.file()[0] != '/' }
 
-// newOn returns the storage on which the drive asks for a new volume, or "".
-func (d drive) newOn() string {
-	if id, asks := strings.CutSuffix(d.file(), ":cloudinit"); asks {
+// newVolumeStorage returns the storage on which the drive asks for a new volume, or "".
+func (d drive) newVolumeStorage() string {
+	if id, found := strings.CutSuffix(d.file(), ":cloudinit"); found {
 		return id
 	}
 	if parts := newDiskSyntax.FindStringSubmatch(d.file()); parts != nil && !d.isCDROM() {
@@ -62,15 +62,15 @@ func (d drive) newOn() string {
 	return ""
 }
 
-// holding returns a copy of the drive that refers to the volume.
-func (d drive) holding(v *volume) drive {
+// withVolume returns a copy of the drive that refers to the volume.
+func (d drive) withVolume(v *volume) drive {
 	keys := d.without("format", "import-from")
 	keys["file"], keys["size"] = v.id(), formatSize(v.virtualSize())
 	return drive{d.key, keys}
 }
 
 func vmVolumeIn(key, value string) string {
-	if !isDriveKey(key) && stem(key) != "unused" {
+	if !isDriveKey(key) && baseKey(key) != "unused" {
 		return ""
 	}
 	if d := parseDrive(key, value); d.hasVolume() {
@@ -106,7 +106,7 @@ func (r *request) prepareDrive(d drive) (string, error) {
 	if (d.file() == "none" || d.file() == "cdrom") && !d.has("media") {
 		d.values["media"] = "cdrom"
 	}
-	if isDriveKey(d.key) && d.hasVolume() && d.newOn() == "" {
+	if isDriveKey(d.key) && d.hasVolume() && d.newVolumeStorage() == "" {
 		ref, err := r.parseVolumeID(r.node, d.file())
 		if err != nil {
 			return "", err
@@ -122,7 +122,7 @@ func (d drive) checkImportSyntax() error {
 	if !d.has("import-from") {
 		return nil
 	}
-	if d.file() != d.newOn()+":0" {
+	if d.file() != d.newVolumeStorage()+":0" {
 		return badParam(d.key, "'import-from' requires special syntax - use <storage ID>:0,import-from=<source>")
 	}
 	requiredOptions := map[string][]string{"efidisk0": {"efitype", "pre-enrolled-keys"}, "tpmstate0": {"version"}}
@@ -134,19 +134,19 @@ func (d drive) checkImportSyntax() error {
 	return nil
 }
 
-// needForDrive requires access to a drive's storage or volume. It returns nil for a key that is not a drive.
-func (r *request) needForDrive(d drive) error {
-	unused := stem(d.key) == "unused"
+// authorizeDrive requires access to a drive's storage or volume. It returns nil for a key that is not a drive.
+func (r *request) authorizeDrive(d drive) error {
+	unused := baseKey(d.key) == "unused"
 	switch {
 	case !isDriveKey(d.key) && !unused, d.file() == "none", strings.HasSuffix(d.file(), ":cloudinit"):
 		return nil
 	case d.file() == "cdrom":
-		return r.need("/", "Sys.Console")
+		return r.require("/", "Sys.Console")
 	case !d.hasVolume():
-		return r.needToPassPaths()
-	case d.newOn() != "" && !unused:
-		_, err := r.imageStorage(r.node, d.newOn())
-		return firstError(err, r.needImportSource(d))
+		return r.authorizeHostPath()
+	case d.newVolumeStorage() != "" && !unused:
+		_, err := r.imageStorage(r.node, d.newVolumeStorage())
+		return firstError(err, r.authorizeImport(d))
 	}
 	ref, err := r.parseVolumeID(r.node, d.file())
 	switch {
@@ -157,23 +157,23 @@ func (r *request) needForDrive(d drive) error {
 	case ref.content != "images" && ref.content != "iso":
 		return badParam(d.key, "content type needs to be 'images' or 'iso'")
 	}
-	return r.needVolume(ref, r.params.number("vmid"))
+	return r.authorizeVolume(ref, r.params.number("vmid"))
 }
 
-func (r *request) needToPassPaths() error {
+func (r *request) authorizeHostPath() error {
 	if !r.isRoot() {
 		return failf("Only root can pass arbitrary filesystem paths.")
 	}
 	return nil
 }
 
-// needToConfigure requires the privilege to change or remove the drive.
-func (r *request) needToConfigure(d drive) error {
+// authorizeDriveChange requires the privilege to change or remove the drive.
+func (r *request) authorizeDriveChange(d drive) error {
 	switch {
 	case d.isCloudInit():
-		return firstError(r.needOnGuest("VM.Config.Cloudinit"), r.needOnGuest("VM.Config.CDROM"))
+		return firstError(r.requireOnGuest("VM.Config.Cloudinit"), r.requireOnGuest("VM.Config.CDROM"))
 	case d.isCDROM():
-		return r.needOnGuest("VM.Config.CDROM")
+		return r.requireOnGuest("VM.Config.CDROM")
 	}
-	return r.needOnGuest("VM.Config.Disk")
+	return r.requireOnGuest("VM.Config.Disk")
 }

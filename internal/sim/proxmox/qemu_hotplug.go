@@ -21,7 +21,7 @@ var liveKeys = append(strings.Fields(`description hookscript lock migrate_downti
 // errStaysPending means that a change waits for the next boot. It is not reported as a failure.
 var errStaysPending = errors.New("cannot be hot-plugged")
 
-func liveIf(possible bool) error {
+func hotplugIf(possible bool) error {
 	if possible {
 		return nil
 	}
@@ -35,7 +35,7 @@ func applyVMPending(r *request, g *guest) { _ = r.applyColdChanges(g) }
 func (c *cluster) applyColdChanges(g *guest) error {
 	problems := map[string]string{}
 	for _, key := range g.pendingKeys() {
-		if err := c.takeUp(g, key); err != nil {
+		if err := c.applyVMChange(g, key); err != nil {
 			problems[key] = "unable to apply pending change " + key + " : " + err.Error()
 		}
 	}
@@ -43,8 +43,8 @@ func (c *cluster) applyColdChanges(g *guest) error {
 	return badParams(problems)
 }
 
-// takeUp applies one pending change, and releases any volume or lease that is no longer used.
-func (c *cluster) takeUp(g *guest, key string) error {
+// applyVMChange applies one pending change, and releases any volume or lease that is no longer used.
+func (c *cluster) applyVMChange(g *guest, key string) error {
 	old := parseDrive(key, g.config[key])
 	if isDriveKey(key) && old.file() != parseDrive(key, g.pending[key]).file() {
 		if err := c.detachDrive(g, old, g.deleting[key]); err != nil {
@@ -52,7 +52,7 @@ func (c *cluster) takeUp(g *guest, key string) error {
 		}
 	}
 	g.commit(key)
-	if stem(key) == "net" {
+	if baseKey(key) == "net" {
 		c.leaseAddresses(g)
 	}
 	return nil
@@ -66,51 +66,51 @@ func (c *cluster) hotplug(g *guest, keys []string) error {
 	}
 	problems := map[string]string{}
 	for _, key := range g.pendingKeys() {
-		if !slices.Contains(keys, key) && !slices.Contains(liveKeys, stem(key)) {
+		if !slices.Contains(keys, key) && !slices.Contains(liveKeys, baseKey(key)) {
 			continue
 		}
-		err := c.tryLive(g, key, features)
+		err := c.checkHotplug(g, key, features)
 		if err == nil {
-			err = c.takeUp(g, key)
+			err = c.applyVMChange(g, key)
 		}
 		if err != nil && !errors.Is(err, errStaysPending) {
 			problems[key] = "hotplug problem - " + err.Error() + "\n"
 		}
 	}
 	if slices.Contains(features, "cloudinit") {
-		g.seeded = g.config.clone()
+		g.cloudInitConfig = g.config.clone()
 	}
 	return badParams(problems)
 }
 
-// tryLive returns nil if a running VM can take the pending change, and errStaysPending if it must wait for a
+// checkHotplug returns nil if a running VM can take the pending change, and errStaysPending if it must wait for a
 // reboot.
-func (c *cluster) tryLive(g *guest, key string, features []string) error {
+func (c *cluster) checkHotplug(g *guest, key string, features []string) error {
 	old, next := g.config[key], g.pending[key]
 	if isDriveKey(key) {
-		return c.tryLiveDrive(g, parseDrive(key, old), parseDrive(key, next), slices.Contains(features, "disk"))
+		return c.checkDriveHotplug(g, parseDrive(key, old), parseDrive(key, next), slices.Contains(features, "disk"))
 	}
-	switch stem(key) {
+	switch baseKey(key) {
 	case "net":
-		return c.tryLiveNIC(g, key, slices.Contains(features, "network"))
+		return c.checkNICHotplug(g, key, slices.Contains(features, "network"))
 	case "hotplug":
-		return liveIf(!strings.Contains(old+next, "memory") && !strings.Contains(old+next, "cpu"))
+		return hotplugIf(!strings.Contains(old+next, "memory") && !strings.Contains(old+next, "cpu"))
 	case "tablet":
-		return liveIf(slices.Contains(features, "usb"))
+		return hotplugIf(slices.Contains(features, "usb"))
 	case "usb":
 		supportedOS := slices.Contains([]string{"l26", "win8", "win10", "win11"}, g.config["ostype"])
-		return liveIf(slices.Contains(features, "usb") && supportedOS)
+		return hotplugIf(slices.Contains(features, "usb") && supportedOS)
 	case "balloon":
-		return liveIf((old == "0") == (next == "0"))
+		return hotplugIf((old == "0") == (next == "0"))
 	case "agent":
 		settings := func(text string) values { return parseProperties(text, "enabled").without("fstrim_cloned_disks") }
-		return liveIf(old != "" && next != "" && maps.Equal(settings(old), settings(next)))
+		return hotplugIf(old != "" && next != "" && maps.Equal(settings(old), settings(next)))
 	case "vcpus":
-		return firstError(liveIf(slices.Contains(features, "cpu")), checkLiveCPUs(g))
+		return firstError(hotplugIf(slices.Contains(features, "cpu")), checkLiveCPUs(g))
 	case "memory":
-		return firstError(liveIf(slices.Contains(features, "memory")), checkLiveMemory(memoryMB(g.pending)))
+		return firstError(hotplugIf(slices.Contains(features, "memory")), checkLiveMemory(memoryMB(g.pending)))
 	}
-	return liveIf(slices.Contains(liveKeys, stem(key)))
+	return hotplugIf(slices.Contains(liveKeys, baseKey(key)))
 }
 
 func checkLiveCPUs(g *guest) error {
@@ -134,7 +134,7 @@ func differIn(a, b values, keys string) bool {
 	return slices.ContainsFunc(strings.Fields(keys), func(key string) bool { return a[key] != b[key] })
 }
 
-func (c *cluster) tryLiveNIC(g *guest, key string, pluggable bool) error {
+func (c *cluster) checkNICHotplug(g *guest, key string, pluggable bool) error {
 	old, next := parseNIC(g.config[key]), parseNIC(g.pending[key])
 	if differIn(old, next, "model macaddr queues mtu") || !old.has("bridge") || !next.has("bridge") {
 		if !pluggable {
@@ -149,8 +149,8 @@ func (c *cluster) tryLiveNIC(g *guest, key string, pluggable bool) error {
 	return g.node.checkBridge(next["bridge"])
 }
 
-func (c *cluster) tryLiveDrive(g *guest, old, next drive, pluggable bool) error {
-	bus := stem(old.key)
+func (c *cluster) checkDriveHotplug(g *guest, old, next drive, pluggable bool) error {
+	bus := baseKey(old.key)
 	changed := old.file() != "" && next.file() != ""
 	switch {
 	case bus == "efidisk" || bus == "tpmstate":
@@ -160,7 +160,7 @@ func (c *cluster) tryLiveDrive(g *guest, old, next drive, pluggable bool) error 
 	case changed && old.isCDROM():
 		return nil
 	case changed && old.file() == next.file():
-		return liveIf(!differIn(old.values, next.values, "aio cache discard iothread queues ssd ro product vendor"))
+		return hotplugIf(!differIn(old.values, next.values, "aio cache discard iothread queues ssd ro product vendor"))
 	case !pluggable || bus == "ide" || bus == "sata":
 		return errStaysPending
 	case old.file() != "" && slices.Contains(bootOrder(g.config), old.key):

@@ -7,37 +7,37 @@ import (
 	"strings"
 )
 
-// needImportSource checks the import-from option of a drive, if it has one.
-func (r *request) needImportSource(d drive) error {
+// authorizeImport checks the import-from option of a drive, if it has one.
+func (r *request) authorizeImport(d drive) error {
 	source := d.values["import-from"]
 	if source == "" {
 		return nil
 	}
 	if strings.HasPrefix(source, "/") {
-		return r.needToPassPaths()
+		return r.authorizeHostPath()
 	}
 	ref, err := r.parseVolumeID(r.node, source)
 	switch {
 	case err != nil:
 		return err
 	case ref.content == "images":
-		return r.need("/vms/"+strconv.Itoa(ref.owner), "VM.Clone")
+		return r.require("/vms/"+strconv.Itoa(ref.owner), "VM.Clone")
 	case ref.content != "import":
 		return badParam(d.key, "%s has wrong type '%s' - needs to be 'images' or 'import'", source, ref.content)
 	case ref.format == "ova" || ref.format == "ovf":
 		return failf("volume '%s' - not a QEMU image format '%s'", source, ref.format)
 	case !ref.isInOVA():
-		return r.needVolume(ref, 0)
+		return r.authorizeVolume(ref, 0)
 	}
 	s, err := r.workingStorage(ref)
 	if err != nil {
 		return err
 	}
-	if !s.holds("images") || s.root() == "" {
+	if !s.allowsContent("images") || s.root() == "" {
 		return badParam(d.key,
 			"import working storage '%s' does not support 'images' content type or is not file based.", s.id)
 	}
-	return firstError(r.need(s.aclPath(), "Datastore.AllocateSpace"), r.needVolume(ref, 0))
+	return firstError(r.require(s.aclPath(), "Datastore.AllocateSpace"), r.authorizeVolume(ref, 0))
 }
 
 // workingStorage returns the storage on which a disk of an OVA is unpacked.
@@ -68,7 +68,7 @@ func (r *request) importImage(g *guest, s *storage, source, format string) (*vol
 	if err := r.checkImportable(ref, image); err != nil {
 		return nil, err
 	}
-	return s.freeDisk(g.id, s.formatFor(cmp.Or(format, image.format))).copyOf(image)
+	return s.nextDiskRef(g.id, s.formatFor(cmp.Or(format, image.format))).copyOf(image)
 }
 
 func (r *request) checkImportable(ref volumeRef, image *volume) error {
@@ -78,7 +78,7 @@ func (r *request) checkImportable(ref volumeRef, image *volume) error {
 	case image == nil && ref.owner == 0:
 		return failf("failed to stat '%s'", ref.path())
 	case image == nil && ref.storage.root() == "":
-		return failedTo(refusal, ref.sizeUnknown())
+		return prefixError(refusal, ref.notFoundError())
 	case image == nil:
 		return failf("%scould not get size of %s", refusal, id)
 	case cloudInitName.MatchString(id):
@@ -94,7 +94,7 @@ func (r *request) importPath(g *guest, s *storage, source, format string) (*volu
 	if !known || ref.find() == nil {
 		return nil, failf("unable to find file for '%s'", source)
 	}
-	target := s.freeDisk(g.id, s.formatFor(format))
+	target := s.nextDiskRef(g.id, s.formatFor(format))
 	if file := ref.find().file; file != nil {
 		return target.allocate(file.imageSize())
 	}
@@ -120,9 +120,9 @@ func (r *request) extractDisk(g *guest, ref volumeRef) (*volume, error) {
 		)
 	}
 	if err := member.checkImage(format, folder+"/"+name); err != nil {
-		return nil, failedTo("error during extraction: ", err)
+		return nil, prefixError("error during extraction: ", err)
 	}
-	return s.freeDisk(g.id, format).allocate(member.imageSize())
+	return s.nextDiskRef(g.id, format).allocate(member.imageSize())
 }
 
 // slotInOwner returns the key under which a volume is attached to its owner, followed by a space. It returns ""

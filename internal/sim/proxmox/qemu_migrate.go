@@ -7,7 +7,7 @@ import (
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET " + vmPath + "/migrate":  onGuest(qemu, readMigrationPreconditions),
 		"POST " + vmPath + "/migrate": onGuest(qemu, migrateVM),
 	})
@@ -49,7 +49,7 @@ func (t *task) checkVMCanMove(g *guest, target *node) error {
 		return failf("can't migrate VM which uses local devices: %s", strings.Join(devices, ", "))
 	}
 	if err := t.scanLocalDisks(g, target); err != nil || !g.running {
-		return failedTo("Problem found while scanning volumes - ", err)
+		return prefixError("Problem found while scanning volumes - ", err)
 	}
 	return g.checkBridges(target)
 }
@@ -76,7 +76,7 @@ func (t *task) localDiskProblem(g *guest, id string, target *node) string {
 		return ""
 	}
 	v := ref.find()
-	inSnapshot := g.snapshotHolds(id)
+	inSnapshot := g.inSnapshot(id)
 	replicated := t.replicatesTo(g, target) && slices.Contains(t.volumesToReplicate(g), v)
 	switch {
 	case v == nil:
@@ -89,7 +89,7 @@ func (t *task) localDiskProblem(g *guest, id string, target *node) string {
 		return fmt.Sprintf("owned by other VM (owner = VM %d)", v.owner)
 	case inSnapshot && g.running && !replicated:
 		return "online storage migration not possible if non-replicated snapshot exists"
-	case inSnapshot && !v.snapshotsTravel():
+	case inSnapshot && !v.canMigrateSnapshots():
 		return "non-migratable snapshot exists"
 	case v.linkedClones > 0:
 		return "referenced by linked clone(s)"
@@ -99,7 +99,7 @@ func (t *task) localDiskProblem(g *guest, id string, target *node) string {
 	return ""
 }
 
-func (v *volume) snapshotsTravel() bool { return v.format == "qcow2" || v.storage.is("zfspool") }
+func (v *volume) canMigrateSnapshots() bool { return v.format == "qcow2" || v.storage.is("zfspool") }
 
 // hasAsCD reports whether the VM, or one of its snapshots, has the volume in a CD drive.
 func (g *guest) hasAsCD(id string) bool {
@@ -113,7 +113,7 @@ func localDevices(config values) []string {
 	devices := []string{}
 	for _, key := range config.keys() {
 		host := parseProperties(config[key], "host")["host"]
-		switch stem(key) {
+		switch baseKey(key) {
 		case "usb", "hostpci", "serial", "parallel":
 			if host != "" && host != "socket" && !strings.EqualFold(host, "spice") {
 				devices = append(devices, key)
@@ -140,20 +140,20 @@ func readMigrationPreconditions(r *request, g *guest) (any, error) {
 		}
 	}
 	return object{
-		"running": bit(g.running), "allowed_nodes": allowed, "not_allowed_nodes": refused,
+		"running": boolToInt(g.running), "allowed_nodes": allowed, "not_allowed_nodes": refused,
 		"local_disks": disks, "local_resources": localDevices(g.config),
 	}, nil
 }
 
 func localDiskRow(g *guest, v *volume) object {
 	row := object{
-		"volid": v.id(), "size": v.size, "shared": 0, "cdrom": bit(g.hasAsCD(v.id())), "is_attached": 0, "is_unused": 0,
-		"is_cloudinit": bit(cloudInitName.MatchString(v.id())),
+		"volid": v.id(), "size": v.size, "shared": 0, "cdrom": boolToInt(g.hasAsCD(v.id())), "is_attached": 0, "is_unused": 0,
+		"is_cloudinit": boolToInt(cloudInitName.MatchString(v.id())),
 	}
 	for key, value := range g.config {
 		switch {
 		case vmVolumeIn(key, value) != v.id():
-		case stem(key) == "unused":
+		case baseKey(key) == "unused":
 			row["is_unused"] = 1
 		default:
 			row["is_attached"], row["drivename"] = 1, key

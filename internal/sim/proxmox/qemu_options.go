@@ -51,24 +51,24 @@ func (r *request) prepareOptions(options values) error {
 }
 
 func (r *request) prepareOption(key, value string) (string, error) {
-	described := r.vmOptions().Member(key)
+	paramSchema := r.vmOptions().Member(key)
 	switch {
 	case key == "description":
 		return strings.TrimRight(value, " \t\r\n"), nil
 	case strings.ContainsAny(value, "\r\n"):
 		return "", failf("unable to parse value of '%s' - property contains a line feed", key)
-	case isDriveKey(key) || stem(key) == "unused":
-		return r.prepareDrive(drive{key, mustParse(described, value)})
-	case stem(key) == "net":
-		return r.printNIC(mustParse(described, value)), nil
+	case isDriveKey(key) || baseKey(key) == "unused":
+		return r.prepareDrive(drive{key, mustParse(paramSchema, value)})
+	case baseKey(key) == "net":
+		return r.printNIC(mustParse(paramSchema, value)), nil
 	case key == "cpuunits":
 		return strconv.Itoa(min(atoi(value), maxCPUWeight)), nil
-	case described.Type == "integer":
+	case paramSchema.Type == "integer":
 		return strconv.Itoa(atoi(value)), nil
 	case key == "vmgenid" && value == "1":
 		return uuid.NewString(), nil
 	case key == "tags":
-		value = normalTags(value)
+		value = normalizeTags(value)
 	}
 	// An empty value is stored as a line that reads back as one space.
 	if value = strings.TrimSpace(value); value == "" {

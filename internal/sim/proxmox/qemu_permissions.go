@@ -19,18 +19,18 @@ var optionPrivileges = map[string][]string{
 	"VM.Config.Cloudinit": append([]string{"ipconfig"}, cloudInitKeys...),
 }
 
-// needForKeys requires the privilege that covers each key, whatever its value.
-func (r *request) needForKeys(keys []string) error {
+// authorizeKeys requires the privilege that covers each key, whatever its value.
+func (r *request) authorizeKeys(keys []string) error {
 	for _, key := range keys {
-		if err := r.needForKey(key); err != nil {
+		if err := r.authorizeKey(key); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *request) needForKey(key string) error {
-	family := stem(key)
+func (r *request) authorizeKey(key string) error {
+	family := baseKey(key)
 	checkedByValue := slices.Contains([]string{"unused", "serial", "usb", "hostpci", "virtiofs"}, family)
 	if r.isRoot() || isDriveKey(key) || checkedByValue {
 		return nil
@@ -39,43 +39,43 @@ func (r *request) needForKey(key string) error {
 		switch {
 		case !slices.Contains(covered, family):
 		case privilege == "VM.Config.Cloudinit":
-			return r.needOnGuest(privilege, "VM.Config.Network")
+			return r.requireOnGuest(privilege, "VM.Config.Network")
 		case key == "startup":
-			return firstError(r.needOnGuest(privilege), r.need("/", "Sys.Modify"))
+			return firstError(r.requireOnGuest(privilege), r.require("/", "Sys.Modify"))
 		default:
-			return r.needOnGuest(privilege)
+			return r.requireOnGuest(privilege)
 		}
 	}
 	if r.api.IsUnmodelled("PUT "+vmPath+"/config", key) {
-		return r.needOnGuest("VM.Config.Options")
+		return r.requireOnGuest("VM.Config.Options")
 	}
 	return failf("only root can set '%s' config", key)
 }
 
-// needForDevice requires the privileges to add, change or remove a device with this value.
-func (r *request) needForDevice(key, value string) error {
+// authorizeDevice requires the privileges to add, change or remove a device with this value.
+func (r *request) authorizeDevice(key, value string) error {
 	if r.isRoot() || value == "" {
 		return nil
 	}
-	switch stem(key) {
+	switch baseKey(key) {
 	case "net":
-		return r.needBridge(parseNIC(value))
+		return r.authorizeBridge(parseNIC(value))
 	case "serial":
 		if value != "socket" {
 			return failf("only root can modify '%s' config for real devices", key)
 		}
-		return r.needOnGuest("VM.Config.HWType")
+		return r.requireOnGuest("VM.Config.HWType")
 	case "usb", "hostpci":
-		return r.needForHostDevice(key, parseProperties(value, "host"))
+		return r.authorizeHostDevice(key, parseProperties(value, "host"))
 	case "virtiofs":
 		mapping := "/mapping/dir/" + parseProperties(value, "dirid")["dirid"]
-		return firstError(r.need(mapping, "Mapping.Use"), r.needOnGuest("VM.Config.Disk"))
+		return firstError(r.require(mapping, "Mapping.Use"), r.requireOnGuest("VM.Config.Disk"))
 	}
 	return nil
 }
 
-func (r *request) needForHostDevice(key string, device values) error {
-	bus := strings.TrimPrefix(stem(key), "host")
+func (r *request) authorizeHostDevice(key string, device values) error {
+	bus := strings.TrimPrefix(baseKey(key), "host")
 	switch {
 	case bus == "usb" && device.has("host") && !strings.EqualFold(device["host"], "spice"):
 		return failf("only root can set '%s' config for real devices", key)
@@ -85,18 +85,18 @@ func (r *request) needForHostDevice(key string, device values) error {
 		return failf("only root can set the 'romfile' option of '%s'", key)
 	case device.has("mapping"):
 		return firstError(
-			r.need("/mapping/"+bus+"/"+device["mapping"], "Mapping.Use"),
-			r.needOnGuest("VM.Config.HWType"),
+			r.require("/mapping/"+bus+"/"+device["mapping"], "Mapping.Use"),
+			r.requireOnGuest("VM.Config.HWType"),
 		)
 	}
-	return r.needOnGuest("VM.Config.HWType")
+	return r.requireOnGuest("VM.Config.HWType")
 }
 
-// needForValues requires access to the storages, volumes, bridges and devices that the options use.
-func (r *request) needForValues(options values) error {
+// authorizeValues requires access to the storages, volumes, bridges and devices that the options use.
+func (r *request) authorizeValues(options values) error {
 	for _, key := range options.keys() {
 		value := options[key]
-		if err := firstError(r.needForDrive(parseDrive(key, value)), r.needForDevice(key, value)); err != nil {
+		if err := firstError(r.authorizeDrive(parseDrive(key, value)), r.authorizeDevice(key, value)); err != nil {
 			return err
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 func init() {
 	const status = "POST " + vmPath + "/status/"
-	serve(routes{
+	register(routes{
 		status + "start":    requestVMStart,
 		status + "stop":     requestVMStop,
 		status + "shutdown": requestVMShutdown,
@@ -41,7 +41,7 @@ func startVM(t *task, g *guest) error {
 		return failf("VM %d already running", g.id)
 	}
 	applyVMPending(t.request, g)
-	if err := firstError(t.seedCloudInit(g), t.checkHardware(g), checkSizing(g.config)); err != nil {
+	if err := firstError(t.rebuildCloudInit(g), t.checkHardware(g), checkSizing(g.config)); err != nil {
 		return err
 	}
 	if reason := t.behaviourOf(g).StartError; reason != "" {
@@ -58,7 +58,7 @@ func (t *task) warnOfHardware(config values) {
 		t.warnf("no efidisk configured! Using temporary efivars disk.")
 	}
 	for _, d := range drivesOf(config) {
-		if stem(d.key) == "scsi" && d.flag("iothread") && config["scsihw"] != "virtio-scsi-single" {
+		if baseKey(d.key) == "scsi" && d.flag("iothread") && config["scsihw"] != "virtio-scsi-single" {
 			t.warnf("iothread is only valid with virtio disk or virtio-scsi-single controller, ignoring")
 		}
 	}
@@ -71,7 +71,7 @@ func (c *cluster) checkHardware(g *guest) error {
 		if !d.hasVolume() {
 			continue
 		}
-		if _, err := c.reachVolume(g.node, d.file()); err != nil {
+		if _, err := c.activeVolume(g.node, d.file()); err != nil {
 			return err
 		}
 	}
@@ -91,13 +91,13 @@ func (g *guest) checkBridges(on *node) error {
 }
 
 func (g *guest) nicKeys() []string {
-	keys := slices.DeleteFunc(g.config.keys(), func(key string) bool { return stem(key) != "net" })
-	slices.SortFunc(keys, func(a, b string) int { return slot(a) - slot(b) })
+	keys := slices.DeleteFunc(g.config.keys(), func(key string) bool { return baseKey(key) != "net" })
+	slices.SortFunc(keys, func(a, b string) int { return keyIndex(a) - keyIndex(b) })
 	return keys
 }
 
-// slot returns the index of a key such as net3.
-func slot(key string) int { return atoi(key[len(stem(key)):]) }
+// keyIndex returns the index of a key such as net3.
+func keyIndex(key string) int { return atoi(key[len(baseKey(key)):]) }
 
 func checkSizing(config values) error {
 	switch {
@@ -115,10 +115,10 @@ func checkSizing(config values) error {
 	return checkLiveMemory(memoryMB(config))
 }
 
-// checkVMHere is like localGuest, but returns the error message of the calls that first check whether a VM is
+// localVM is like localGuest, but returns the error message of the calls that first check whether a VM is
 // running.
-func (r *request) checkVMHere() (*guest, error) {
-	g, err := r.guestHere(qemu)
+func (r *request) localVM() (*guest, error) {
+	g, err := r.localGuest(qemu)
 	if err != nil {
 		return nil, failf("unable to find configuration file for VM %s on node '%s'", r.params["vmid"], r.node.name)
 	}
@@ -135,14 +135,14 @@ func requestVMStop(r *request) (any, error) {
 		}
 		return r.forkHAStop(g, 0), nil
 	}
-	g, err := r.checkVMHere()
+	g, err := r.localVM()
 	if err != nil {
-		return r.fork("qmstop", r.params["vmid"], func(*task) error { return err }), nil
+		return r.forkTask("qmstop", r.params["vmid"], func(*task) error { return err }), nil
 	}
 	if g.shutdown != nil && r.params.flag("overrule-shutdown") {
 		g.shutdown.interrupt()
 	}
-	return r.forkOnGuest("qmstop", qemu, func(t *task, g *guest) error {
+	return r.forkGuestTask("qmstop", qemu, func(t *task, g *guest) error {
 		if err := t.checkUnlocked(g); err != nil && g.running {
 			return err
 		}
@@ -155,7 +155,7 @@ func requestVMStop(r *request) (any, error) {
 }
 
 func requestVMShutdown(r *request) (any, error) {
-	g, err := r.checkVMHere()
+	g, err := r.localVM()
 	if err := firstError(r.rootOnly("skiplock", "keepActive"), err); err != nil {
 		return nil, err
 	}
@@ -166,7 +166,7 @@ func requestVMShutdown(r *request) (any, error) {
 	if r.goesToHA(g) {
 		return r.forkHAStop(g, r.params.numberOr("timeout", defaultShutdownSeconds)), nil
 	}
-	upid := r.forkOnGuest("qmshutdown", qemu, func(t *task, g *guest) error {
+	upid := r.forkGuestTask("qmshutdown", qemu, func(t *task, g *guest) error {
 		if err := t.checkUnlocked(g); err != nil && g.running {
 			return err
 		}
@@ -198,14 +198,14 @@ func requestVMReboot(r *request) (any, error) {
 
 func onRunningVM(taskType string, body func(t *task, g *guest) error) handler {
 	return func(r *request) (any, error) {
-		g, err := r.checkVMHere()
+		g, err := r.localVM()
 		if err := firstError(r.rootOnly("skiplock"), err); err != nil {
 			return nil, err
 		}
 		if !g.running {
 			return nil, failf("VM %d not running", g.id)
 		}
-		return r.forkOnGuest(taskType, qemu, func(t *task, g *guest) error {
+		return r.forkGuestTask(taskType, qemu, func(t *task, g *guest) error {
 			if err := t.checkUnlocked(g); err != nil {
 				return err
 			}

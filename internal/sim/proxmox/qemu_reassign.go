@@ -23,9 +23,9 @@ func reassignDisk(r *request, source *guest) (any, error) {
 	}
 	targetID := checked.target.id
 	id := fmt.Sprintf("%d-%s>%d-%s", source.id, checked.drive.key, targetID, checked.targetKey)
-	return r.fork("qmmove", id, func(t *task) error {
-		return t.withGuestLock(qemu, source.id, lockPatience, func() error {
-			return t.withGuestLock(qemu, targetID, lockPatience, func() error {
+	return r.forkTask("qmmove", id, func(t *task) error {
+		return t.withGuestLock(qemu, source.id, lockTimeout, func() error {
+			return t.withGuestLock(qemu, targetID, lockTimeout, func() error {
 				checked, err := t.checkReassignment(source)
 				if err != nil {
 					return err
@@ -50,7 +50,7 @@ func (r *request) checkReassignment(source *guest) (*reassignment, error) {
 
 func (a *reassignment) checkGuests() error {
 	source, target := a.source, a.target
-	switch err := a.need("/vms/"+a.params["target-vmid"], "VM.Config.Disk"); {
+	switch err := a.require("/vms/"+a.params["target-vmid"], "VM.Config.Disk"); {
 	case err != nil:
 		return err
 	case target == source:
@@ -69,8 +69,8 @@ func (a *reassignment) checkGuests() error {
 		return failf("Can't move disks from or to template VMs")
 	}
 	return firstError(
-		failedTo("VM "+source.vmid()+": ", checkDigest(a.params["digest"], source.digest())),
-		failedTo("VM "+target.vmid()+": ", checkDigest(a.params["target-digest"], target.digest())),
+		prefixError("VM "+source.vmid()+": ", checkDigest(a.params["digest"], source.digest())),
+		prefixError("VM "+target.vmid()+": ", checkDigest(a.params["target-digest"], target.digest())),
 	)
 }
 
@@ -88,9 +88,9 @@ func (a *reassignment) checkDrive() error {
 		return failf("Volume '%s' not managed by PVE", d.file())
 	case a.source.usesElsewhere(d):
 		return failf("Can't move disk used by a snapshot to another VM")
-	case a.source.running && stem(d.key) != "unused":
+	case a.source.running && baseKey(d.key) != "unused":
 		return failf("Cannot move disk to another VM while the source VM is running - detach first")
-	case stem(a.targetKey) != "unused" && !fitsTarget:
+	case baseKey(a.targetKey) != "unused" && !fitsTarget:
 		return failf("failed to parse source disk for target disk format - format error")
 	}
 	ref, err := a.parseVolumeID(a.node, d.file())
@@ -100,12 +100,12 @@ func (a *reassignment) checkDrive() error {
 	if len(a.replicationsOf(a.target.vmid())) > 0 && !ref.storage.is("zfspool") {
 		return failf("Cannot move disk to a replicated VM. Storage does not support replication!")
 	}
-	return a.need(ref.storage.aclPath(), "Datastore.AllocateSpace")
+	return a.require(ref.storage.aclPath(), "Datastore.AllocateSpace")
 }
 
 // run renames the volume and edits the source first. As in the engine, a failure to edit the target undoes neither.
 func (a *reassignment) run() error {
-	v, err := a.reachVolume(a.node, a.drive.file())
+	v, err := a.activeVolume(a.node, a.drive.file())
 	if err != nil {
 		return err
 	}
@@ -117,12 +117,12 @@ func (a *reassignment) run() error {
 	}
 	delete(a.source.config, a.drive.key)
 	recordDetached()
-	if stem(a.targetKey) == "unused" {
+	if baseKey(a.targetKey) == "unused" {
 		a.target.config[a.targetKey] = v.id()
 		return nil
 	}
 	edit := a.asRoot(a.target)
-	edit.params[a.targetKey] = a.drive.holding(v).String()
+	edit.params[a.targetKey] = a.drive.withVolume(v).String()
 	update, err := edit.newVMUpdate()
 	if err != nil {
 		return err

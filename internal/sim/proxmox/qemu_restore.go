@@ -16,16 +16,16 @@ func restoreVM(r *request) (any, error) {
 	if err := firstError(err, r.prepareOptions(options)); err != nil {
 		return nil, err
 	}
-	if err := r.needForNewVM(options); err != nil {
+	if err := r.authorizeNewVM(options); err != nil {
 		return nil, err
 	}
 	g, existed, err := r.reserveForRestore(qemu)
 	if err != nil {
 		return nil, failedToReserve("restore", r.params["vmid"], err)
 	}
-	return r.spawn("qmrestore", g.vmid(), func(t *task) error {
-		err := t.withGuestLock(qemu, g.id, lockPatience, func() error {
-			if err := t.work(); err != nil {
+	return r.spawnTask("qmrestore", g.vmid(), func(t *task) error {
+		err := t.withGuestLock(qemu, g.id, lockTimeout, func() error {
+			if err := t.simulateWork(); err != nil {
 				return err
 			}
 			return t.restoreVMFrom(g, file, options)

@@ -15,7 +15,7 @@ func TestCreateStoresValuesAsTheEngineDoes(t *testing.T) {
 	c.ok("POST "+vms, "vmid=100", "tags=Web;db,web", "description=two\nlines \n", "cipassword=hush", "ostype=win11",
 		"virtio1=local-lvm:1.5,discard=on,backup=off", "efidisk0=local-lvm:1,efitype=4m", "ide2=local-lvm:cloudinit",
 		"net2=bridge=vmbr0,model=e1000,macaddr=02:00:00:00:00:07")
-	c.shows(vm100+"/config", "tags=db;web", "description=two\nlines", "cipassword=**********", "machine=pc-i440fx-10.0",
+	c.wantFields(vm100+"/config", "tags=db;web", "description=two\nlines", "cipassword=**********", "machine=pc-i440fx-10.0",
 		"virtio1=local-lvm:vm-100-disk-1,backup=0,discard=on,size=1536M",
 		"efidisk0=local-lvm:vm-100-disk-0,efitype=4m,size=4M",
 		"ide2=local-lvm:vm-100-cloudinit,media=cdrom", "net2=e1000=02:00:00:00:00:07,bridge=vmbr0",
@@ -28,7 +28,7 @@ func TestCreateStoresValuesAsTheEngineDoes(t *testing.T) {
 }
 
 func TestUpdateChecks(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	digest := fieldsOf(c.ok("GET " + vm100 + "/config"))["digest"]
 	c.ok("PUT "+vm100+"/config", "name=new", "digest="+digest)
 	c.fails("500 checksum mismatch", "PUT "+vm100+"/config", "name=newer", "digest="+digest)
@@ -45,7 +45,7 @@ func TestUpdateChecks(t *testing.T) {
 	c.fails("protection mode enabled", "DELETE "+vm100)
 }
 
-func TestWhatARunningVMTakesAtOnce(t *testing.T) {
+func TestRunningVMHotplugsSomeChangesAndQueuesOthers(t *testing.T) {
 	c := start(t)
 	c.ok("POST "+vms, "vmid=100", "start=1", "hotplug=network,disk,cpu,memory",
 		"numa=1", "cores=4", "vcpus=1", "memory=1024",
@@ -75,22 +75,22 @@ func TestWhatARunningVMTakesAtOnce(t *testing.T) {
 }
 
 func TestARebootAppliesPendingChanges(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.ok("PUT "+vm100+"/config", "cores=2", "delete=ostype")
-	c.shows(vm100+"/config", "cores=2", "ostype=")
-	c.shows(vm100+"/config?current=1", "cores=1", "ostype=l26")
-	c.lists(vm100+"/pending", "pending", "2")
+	c.wantFields(vm100+"/config", "cores=2", "ostype=")
+	c.wantFields(vm100+"/config?current=1", "cores=1", "ostype=l26")
+	c.wantList(vm100+"/pending", "pending", "2")
 	c.ok("POST " + vm100 + "/status/reset")
 	c.wantPending(100, "ostype", "cores")
 
 	c.ok("POST " + vm100 + "/status/reboot")
 	c.sim.WaitIdle()
-	c.shows(vm100+"/status/current", "status=running", "cpus=2")
+	c.wantFields(vm100+"/status/current", "status=running", "cpus=2")
 	c.wantPending(100)
 }
 
 func TestPower(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.fails("task: VM 100 already running", "POST "+vm100+"/status/start")
 	c.fails("500 VM 100 is running - destroy failed", "DELETE "+vm100)
 	c.ok("POST " + vm100 + "/status/shutdown")
@@ -126,11 +126,11 @@ func TestDisks(t *testing.T) {
 	c.fails("unsupported format 'qcow2'", "PUT "+vm100+"/config", "scsi2=local-lvm:1,format=qcow2")
 
 	c.ok("POST "+vm100+"/move_disk", "disk=scsi0", "storage=nas", "format=qcow2")
-	c.shows(vm100+"/config", "scsi0=nas:100/vm-100-disk-0.qcow2,size=3G", "unused0=local-lvm:vm-100-disk-0")
+	c.wantFields(vm100+"/config", "scsi0=nas:100/vm-100-disk-0.qcow2,size=3G", "unused0=local-lvm:vm-100-disk-0")
 	c.ok("PUT "+vm100+"/config", "scsi0=nas:1", "delete=unused0")
-	c.shows(vm100+"/config", "scsi0=nas:100/vm-100-disk-1.raw,size=1G", "unused0=nas:100/vm-100-disk-0.qcow2")
+	c.wantFields(vm100+"/config", "scsi0=nas:100/vm-100-disk-1.raw,size=1G", "unused0=nas:100/vm-100-disk-0.qcow2")
 	c.ok("PUT "+vm100+"/config", "virtio0=nas:100/vm-100-disk-0.qcow2")
-	c.shows(vm100+"/config", "unused0=")
+	c.wantFields(vm100+"/config", "unused0=")
 
 	c.ok("DELETE " + vm100)
 	c.wantVolumes("pve local-lvm:vm-900-data")
@@ -147,10 +147,10 @@ func TestTemplatesAndClones(t *testing.T) {
 	c.fails("task: you can't start a vm if it's a template", "POST "+vm100+"/status/start")
 
 	c.ok("POST "+vm100+"/clone", "newid=101", "target=pve2")
-	c.shows("/nodes/pve2/qemu/101/config", "name=Copy-of-VM-base", "template=", "lock=",
+	c.wantFields("/nodes/pve2/qemu/101/config", "name=Copy-of-VM-base", "template=", "lock=",
 		"scsi0=nas:100/base-100-disk-0.raw/101/vm-101-disk-0.qcow2,size=1G",
 		"ide2=nas:101/vm-101-cloudinit.qcow2,media=cdrom,size=4M")
-	c.lists("/nodes/pve2/qemu/101/firewall/rules", "action", "DROP")
+	c.wantList("/nodes/pve2/qemu/101/firewall/rules", "action", "DROP")
 	if clone, _ := c.sim.Guest(101); !strings.HasPrefix(clone.Config["net0"], "virtio=BC:24:11:") {
 		t.Errorf("the clone's NIC is %s, want a new MAC", clone.Config["net0"])
 	}
@@ -159,7 +159,7 @@ func TestTemplatesAndClones(t *testing.T) {
 		"POST "+vm100+"/clone", "newid=102", "full=1", "storage=local-lvm", "target=pve2")
 }
 
-func TestOfTwoClonesToOneIDOneFails(t *testing.T) {
+func TestOneOfTwoClonesToTheSameIDFails(t *testing.T) {
 	c := start(t)
 	c.ok("POST "+vms, "vmid=100", "template=1", "scsi0=local-lvm:1")
 	c.sim.Jobs.SetTaskTime(100 * time.Millisecond)
@@ -173,11 +173,11 @@ func TestOfTwoClonesToOneIDOneFails(t *testing.T) {
 }
 
 func TestMigration(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.fails("500 can't migrate running VM without --online", "POST "+vm100+"/migrate", "target=pve2")
 	c.fails("task: migration aborted", "POST "+vm100+"/migrate", "target=pve2", "online=1")
 	c.ok("POST "+vm100+"/migrate", "target=pve2", "online=1", "with-local-disks=1")
-	c.shows("/nodes/pve2/qemu/100/status/current", "status=running", "lock=")
+	c.wantFields("/nodes/pve2/qemu/100/status/current", "status=running", "lock=")
 	c.wantVolumes("pve2 local-lvm:vm-100-disk-0")
 
 	c.must(c.sim.PutFile("pve2", "local:iso/seed.iso", []byte("x")))
@@ -187,23 +187,23 @@ func TestMigration(t *testing.T) {
 	c.wantLogged(upid, "can't migrate local disk 'local:iso/seed.iso': local cdrom image")
 }
 
-func TestTasksOfAnHAGuestOnlyFileARequest(t *testing.T) {
-	c := start(t, fleetOf(1))
+func TestTasksOfAnHAGuestOnlySubmitARequest(t *testing.T) {
+	c := start(t, withVMs(1))
 	c.must(c.sim.ManageWithHA(100))
 	if upid := c.ok("POST " + vm100 + "/status/shutdown"); !strings.Contains(fmt.Sprint(upid), ":hastop:") {
 		t.Errorf("got task %s", upid)
 	}
 	c.sim.WaitIdle()
-	c.shows(vm100+"/status/current", "status=stopped")
+	c.wantFields(vm100+"/status/current", "status=stopped")
 	c.fails("500 unable to remove VM 100 - used in HA resources", "DELETE "+vm100)
 	c.ok("POST "+vm100+"/migrate", "target=pve2")
 	c.sim.WaitIdle()
 	c.ok("DELETE /nodes/pve2/qemu/100", "purge=1")
-	c.lists("/cluster/ha/resources", "sid")
+	c.wantList("/cluster/ha/resources", "sid")
 }
 
 // firstAddresses returns the first address of each interface that the agent reports.
-func (c *caller) firstAddresses(vm string) (addresses []string) {
+func (c *client) firstAddresses(vm string) (addresses []string) {
 	c.t.Helper()
 	for _, nic := range c.ok("GET " + vm + "/agent/network-get-interfaces").(map[string]any)["result"].([]any) {
 		addresses = append(addresses, fieldsOf(nic.(map[string]any)["ip-addresses"].([]any)[0])["ip-address"])
@@ -239,19 +239,19 @@ func TestCloudInit(t *testing.T) {
 	c.ok("POST " + vm100 + "/status/start")
 	c.ok("PUT "+vm100+"/config", "ciuser=new")
 	c.wantPending(100)
-	c.lists(vm100+"/cloudinit", "pending", "new")
+	c.wantList(vm100+"/cloudinit", "pending", "new")
 	c.ok("PUT " + vm100 + "/cloudinit")
-	c.lists(vm100+"/cloudinit", "pending")
+	c.wantList(vm100+"/cloudinit", "pending")
 }
 
 func TestSnapshots(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.ok("POST "+vm100+"/snapshot", "snapname=before")
 	c.fails("task: snapshot name 'before' already used", "POST "+vm100+"/snapshot", "snapname=before")
 	c.ok("PUT "+vm100+"/config", "name=after", "scsi1=local-lvm:1")
 	c.ok("POST " + vm100 + "/snapshot/before/rollback")
-	c.shows(vm100+"/config", "name=vm-100", "parent=before", "scsi1=", "unused0=local-lvm:vm-100-disk-1")
+	c.wantFields(vm100+"/config", "name=vm-100", "parent=before", "scsi1=", "unused0=local-lvm:vm-100-disk-1")
 	c.fails("500 unable to create template, because VM contains snapshots", "POST "+vm100+"/template")
 	c.ok("DELETE " + vm100 + "/snapshot/before")
-	c.lists(vm100+"/snapshot", "name", "current")
+	c.wantList(vm100+"/snapshot", "name", "current")
 }

@@ -7,10 +7,10 @@ import (
 )
 
 func init() {
-	serve(routes{
-		"PUT " + vmPath + "/config":  action(updateVMNow),
+	register(routes{
+		"PUT " + vmPath + "/config":  noData(updateVMNow),
 		"POST " + vmPath + "/config": updateVMInTask,
-		"PUT " + vmPath + "/unlink": action(func(r *request) error {
+		"PUT " + vmPath + "/unlink": noData(func(r *request) error {
 			r.params["delete"] = r.params["idlist"]
 			return updateVMNow(r)
 		}),
@@ -33,7 +33,7 @@ func updateVMNow(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.withGuestLock(qemu, u.vm.id, lockPatience, u.run)
+	return r.withGuestLock(qemu, u.vm.id, lockTimeout, u.run)
 }
 
 func updateVMInTask(r *request) (any, error) {
@@ -41,7 +41,7 @@ func updateVMInTask(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	upid := r.forkOnGuest("qmconfig", qemu, func(t *task, g *guest) error {
+	upid := r.forkGuestTask("qmconfig", qemu, func(t *task, g *guest) error {
 		t.logf("update VM %d: %s", g.id, strings.Join(append(u.set.keys(), u.drop...), " "))
 		err := u.run()
 		if err == nil {
@@ -50,7 +50,7 @@ func updateVMInTask(r *request) (any, error) {
 		return err
 	})
 	errorPrefix := "failed to update VM " + u.vm.vmid() + ": "
-	return r.answerWithin(r.params.number("background_delay"), r.tasks.byUPID[upid], errorPrefix)
+	return r.respondWithin(r.params.number("background_delay"), r.tasks.byUPID[upid], errorPrefix)
 }
 
 // newVMUpdate makes the checks that come before any lock or task.
@@ -65,7 +65,7 @@ func (r *request) newVMUpdate() (*vmUpdate, error) {
 	if err := firstError(r.rootOnly("skiplock"), r.prepareOptions(u.set), u.checkKeyLists()); err != nil {
 		return nil, err
 	}
-	return u, firstError(r.needForKeys(u.drop), r.needForKeys(u.set.keys()), r.needForValues(u.set), u.load())
+	return u, firstError(r.authorizeKeys(u.drop), r.authorizeKeys(u.set.keys()), r.authorizeValues(u.set), u.load())
 }
 
 func (u *vmUpdate) checkKeyLists() error {
@@ -89,7 +89,7 @@ func (u *vmUpdate) checkKeyLists() error {
 
 // load finds the VM and validates the update against its current configuration.
 func (u *vmUpdate) load() (err error) {
-	if u.vm, err = u.guestHere(qemu); err != nil {
+	if u.vm, err = u.localGuest(qemu); err != nil {
 		return err
 	}
 	if err := firstError(u.checkVMDigest(u.vm), u.checkUnlocked(u.vm)); err != nil {
@@ -134,7 +134,7 @@ func (u *vmUpdate) run() error {
 			return err
 		}
 	}
-	u.vm.tidyPending()
+	u.vm.dropNoOpPending()
 	defer u.vm.dropAttachedUnused()
 	if u.vm.running {
 		return u.hotplug(u.vm, u.touched)
@@ -154,12 +154,12 @@ func (u *vmUpdate) stageDeletion(key string, order *[]string) error {
 		return nil
 	}
 	d := parseDrive(key, value)
-	if stem(key) == "unused" {
+	if baseKey(key) == "unused" {
 		return u.deleteUnused(d)
 	}
-	err := u.needForDevice(key, value)
+	err := u.authorizeDevice(key, value)
 	if isDriveKey(key) {
-		err = firstError(g.checkProtection("can't remove drive '"+key+"'"), u.needToConfigure(d))
+		err = firstError(g.checkProtection("can't remove drive '"+key+"'"), u.authorizeDriveChange(d))
 	}
 	if err == nil && isDriveKey(key) && g.pending.has(key) {
 		err = u.dropPendingDrive(key, g.config[key])
@@ -189,7 +189,7 @@ func (u *vmUpdate) deleteUnused(d drive) error {
 	storageID, _, _ := strings.Cut(d.file(), ":")
 	err := firstError(
 		u.vm.checkProtection("can't remove unused disk '"+d.file()+"'"),
-		u.needOnGuest("VM.Config.Disk"), u.need("/storage/"+storageID, "Datastore.AllocateSpace"),
+		u.requireOnGuest("VM.Config.Disk"), u.require("/storage/"+storageID, "Datastore.AllocateSpace"),
 	)
 	if err == nil {
 		err = u.detachDrive(u.vm, d, true)
@@ -208,7 +208,7 @@ func (u *vmUpdate) stageValue(key, value string, order *[]string) (err error) {
 	}
 	switch {
 	case isDriveKey(key):
-		value, err = u.provideUpdatedDrive(parseDrive(key, value), order)
+		value, err = u.ensureUpdatedDrive(parseDrive(key, value), order)
 	case key == "cipassword":
 		value = hashPassword(g.config, value)
 	case key == "boot":
@@ -218,7 +218,7 @@ func (u *vmUpdate) stageValue(key, value string, order *[]string) (err error) {
 			g.stage("machine", machine)
 		}
 	default:
-		err = u.needForDevice(key, g.config[key])
+		err = u.authorizeDevice(key, g.config[key])
 	}
 	if err == nil {
 		g.stage(key, value)
@@ -226,10 +226,10 @@ func (u *vmUpdate) stageValue(key, value string, order *[]string) (err error) {
 	return err
 }
 
-func (u *vmUpdate) provideUpdatedDrive(d drive, order *[]string) (string, error) {
+func (u *vmUpdate) ensureUpdatedDrive(d drive, order *[]string) (string, error) {
 	g := u.vm
 	if old := parseDrive(d.key, g.config[d.key]); g.config.has(d.key) {
-		if err := u.needToConfigure(old); err != nil {
+		if err := u.authorizeDriveChange(old); err != nil {
 			return "", err
 		}
 		versionChanged := cmp.Or(d.values["version"], "v1.2") != cmp.Or(old.values["version"], "v1.2")
@@ -237,12 +237,12 @@ func (u *vmUpdate) provideUpdatedDrive(d drive, order *[]string) (string, error)
 			return "", failf("cannot change TPM state version after creation")
 		}
 	}
-	err := u.needToConfigure(d)
+	err := u.authorizeDriveChange(d)
 	if err == nil && g.pending.has(d.key) {
 		err = u.dropPendingDrive(d.key, d.String())
 	}
 	if err == nil {
-		d, err = u.provideDrive(g, d)
+		d, err = u.ensureDrive(g, d)
 	}
 	if err == nil && d.isPlainCDROM() && len(*order) > 0 && !slices.Contains(*order, d.key) {
 		*order = append(*order, d.key)

@@ -13,9 +13,9 @@ const (
 	tpmStateSize  = 4 * mib
 )
 
-// provideDrive creates the volume that a drive asks for, or finds the one that it names. It returns the drive
+// ensureDrive creates the volume that a drive asks for, or finds the one that it names. It returns the drive
 // in its stored form.
-func (r *request) provideDrive(g *guest, d drive) (drive, error) {
+func (r *request) ensureDrive(g *guest, d drive) (drive, error) {
 	if !d.hasVolume() {
 		return drive{d.key, d.without("size")}, nil
 	}
@@ -23,8 +23,8 @@ func (r *request) provideDrive(g *guest, d drive) (drive, error) {
 	if other != "" && d.isCloudInit() {
 		return d, failf("%s - cloud-init drive is already attached at '%s'", d.key, other)
 	}
-	if d.newOn() == "" {
-		v, err := r.reachVolume(g.node, d.file())
+	if d.newVolumeStorage() == "" {
+		v, err := r.activeVolume(g.node, d.file())
 		if err != nil {
 			return d, err
 		}
@@ -40,18 +40,18 @@ func (r *request) provideDrive(g *guest, d drive) (drive, error) {
 		return d, err
 	}
 	if d.isCloudInit() {
-		d = d.holding(v)
+		d = d.withVolume(v)
 		d.values["media"] = "cdrom"
 		return drive{d.key, d.without("size")}, nil
 	}
 	if g.config.flag("template") {
 		v.makeBase()
 	}
-	return d.holding(v), nil
+	return d.withVolume(v), nil
 }
 
 func (r *request) newVolume(g *guest, d drive) (*volume, error) {
-	s, err := r.activeStorage(g.node, d.newOn())
+	s, err := r.activeStorage(g.node, d.newVolumeStorage())
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (r *request) newVolume(g *guest, d drive) (*volume, error) {
 	case d.key == "efidisk0":
 		size = 128 * kib
 	}
-	return s.freeDisk(g.id, cmp.Or(format, s.defaultFormat())).allocate(size)
+	return s.nextDiskRef(g.id, cmp.Or(format, s.defaultFormat())).allocate(size)
 }
 
 func (s *storage) cloudInitDisk(owner int, format string) volumeRef {
@@ -110,7 +110,7 @@ func (t *task) logNewDrives(g *guest, options values) {
 		if source := d.values["import-from"]; source != "" && !strings.HasPrefix(source, "/") {
 			t.logf("create full clone of drive %s(%s)", t.slotInOwner(source), source)
 		}
-		if d.newOn() != "" {
+		if d.newVolumeStorage() != "" {
 			t.logf("%s: successfully created disk '%s'", d.key, config[d.key])
 		}
 	}

@@ -31,7 +31,7 @@ func init() {
 	family := realms.routes()
 	delete(family, "GET "+realmsPath) // listRealms serves the listing.
 	family["POST "+realmsPath+"/{realm}/sync"] = syncRealm
-	serve(family)
+	register(family)
 }
 
 func refuseConnectionCheck(r *request) error {
@@ -87,9 +87,9 @@ func syncRealm(r *request) (any, error) {
 		return nil, badParam("scope", "Not passed as parameter and not defined in realm default sync options.")
 	}
 	if options.flag("dry-run") {
-		return r.fork("auth-realm-sync-test", id, func(*task) error { return nil }), nil
+		return r.forkTask("auth-realm-sync-test", id, func(*task) error { return nil }), nil
 	}
-	return r.fork("auth-realm-sync", id, func(t *task) error {
+	return r.forkTask("auth-realm-sync", id, func(t *task) error {
 		t.access.removeVanished(id, options["scope"], withRemoveVanished(options).list("remove-vanished"))
 		return nil
 	}), nil

@@ -9,8 +9,8 @@ import (
 
 const (
 	replicationPath = "/cluster/replication"
-	// replicationRound is how many task times pass before a node removes a marked job.
-	replicationRound = 3
+	// replicationTaskTimes is how many task times pass before a node removes a marked job.
+	replicationTaskTimes = 3
 )
 
 // Replication jobs are validated and stored, but copy nothing.
@@ -19,9 +19,9 @@ func init() {
 		path: replicationPath, idParam: "id",
 		missing: "no such replication job '{}'", duplicate: "replication job '{}' already exists",
 		types:  map[string]string{"local": "target!! disable comment rate schedule remove_job source"},
-		permit: (*request).needReplication,
+		permit: (*request).authorizeReplication,
 		visible: func(r *request, id string, _ values) bool {
-			return r.needReplication(id, false) == nil
+			return r.authorizeReplication(id, false) == nil
 		},
 		check: checkReplication,
 		view: func(_ *request, id string, job values, row object) {
@@ -32,8 +32,8 @@ func init() {
 			row["guest"], row["jobnum"] = atoi(guest), atoi(number)
 		},
 	}).routes()
-	family["DELETE "+replicationPath+"/{id}"] = action(deleteReplication)
-	serve(family)
+	family["DELETE "+replicationPath+"/{id}"] = noData(deleteReplication)
+	register(family)
 
 	destroyGuards = append(destroyGuards, func(c *cluster, g *guest, purge bool) error {
 		if jobs := c.replicationsOf(g.vmid()); len(jobs) > 0 && !purge {
@@ -54,13 +54,13 @@ func (c *cluster) replicationsOf(vmid string) []string {
 	})
 }
 
-func (r *request) needReplication(id string, write bool) error {
+func (r *request) authorizeReplication(id string, write bool) error {
 	vmid, _, _ := strings.Cut(id, "-")
 	switch {
 	case !write:
-		return r.need("/vms/"+vmid, "VM.Audit")
+		return r.require("/vms/"+vmid, "VM.Audit")
 	case r.majorVersion() >= 9:
-		return r.need("/vms/"+vmid, "VM.Replicate")
+		return r.require("/vms/"+vmid, "VM.Replicate")
 	}
 	return nil // Before version 9, the API schema declares the check.
 }
@@ -119,9 +119,9 @@ func (c *cluster) replicatesTo(g *guest, target *node) bool {
 	})
 }
 
-// turnReplication makes the node to which a guest moves the source of its jobs. A job that targets that node is
+// redirectReplication makes the node to which a guest moves the source of its jobs. A job that targets that node is
 // reversed.
-func (c *cluster) turnReplication(g *guest, to *node) {
+func (c *cluster) redirectReplication(g *guest, to *node) {
 	for _, id := range c.replicationsOf(g.vmid()) {
 		job := c.sectionsAt(replicationPath)[id]
 		job["source"] = to.name
@@ -134,7 +134,7 @@ func (c *cluster) turnReplication(g *guest, to *node) {
 // deleteReplication marks the job for later removal. With the force parameter, it removes the job at once.
 func deleteReplication(r *request) error {
 	id, jobs := r.params["id"], r.sectionsAt(replicationPath)
-	if err := r.needReplication(id, true); err != nil {
+	if err := r.authorizeReplication(id, true); err != nil {
 		return err
 	}
 	switch keep := r.params.flag("keep"); {
@@ -150,7 +150,7 @@ func deleteReplication(r *request) error {
 	default:
 		jobs[id]["remove_job"] = "full"
 	}
-	r.later(replicationRound*r.jobs.TaskTime(), func() {
+	r.runAfter(replicationTaskTimes*r.jobs.TaskTime(), func() {
 		if jobs[id].has("remove_job") {
 			delete(jobs, id)
 		}

@@ -9,17 +9,17 @@ import (
 // The status daemon reports every 10 s on a real node. In the simulator, that interval shrinks with the task
 // time.
 const (
-	longestRound    = 10 * time.Second
-	tasksInOneRound = 50
+	maxReportInterval  = 10 * time.Second
+	taskTimesPerReport = 50
 )
 
 func init() {
-	serve(routes{"GET /cluster/resources": listResources})
+	register(routes{"GET /cluster/resources": listResources})
 }
 
-// observe updates the status daemon's report on a guest if the last one is older than the daemon's interval.
-func (c *cluster) observe(g *guest) {
-	if time.Since(g.reportedAt) >= min(longestRound, tasksInOneRound*c.jobs.TaskTime()) {
+// refreshReport updates the status daemon's report on a guest if the last one is older than the daemon's interval.
+func (c *cluster) refreshReport(g *guest) {
+	if time.Since(g.reportedAt) >= min(maxReportInterval, taskTimesPerReport*c.jobs.TaskTime()) {
 		g.report()
 	}
 }
@@ -46,7 +46,7 @@ func (c *cluster) guestResource(g *guest) object {
 	if g.node.listedAsDown() {
 		return row
 	}
-	c.observe(g)
+	c.refreshReport(g)
 	maps.Copy(row, g.reported)
 	if g.reported == nil {
 		g.report()
@@ -75,7 +75,7 @@ func listResources(r *request) (any, error) {
 
 func (r *request) poolResources() (rows []object) {
 	for _, id := range sortedKeys(r.access.pools) {
-		if r.may("/pool/"+id, "Pool.Audit") {
+		if r.hasPrivilege("/pool/"+id, "Pool.Audit") {
 			rows = append(rows, object{"id": "/pool/" + id, "type": "pool", "pool": id})
 		}
 	}
@@ -84,7 +84,7 @@ func (r *request) poolResources() (rows []object) {
 
 func (r *request) guestResources() (rows []object) {
 	for _, g := range r.guestsInOrder() {
-		if !r.may(g.aclPath(), "VM.Audit") {
+		if !r.hasPrivilege(g.aclPath(), "VM.Audit") {
 			continue
 		}
 		row := r.guestResource(g)
@@ -93,7 +93,7 @@ func (r *request) guestResources() (rows []object) {
 				row[key] = g.config[key]
 			}
 		}
-		if pool := r.access.poolOfGuest[g.id]; pool != "" && r.may("/pool/"+pool, "Pool.Audit") {
+		if pool := r.access.poolOfGuest[g.id]; pool != "" && r.hasPrivilege("/pool/"+pool, "Pool.Audit") {
 			row["pool"] = pool
 		}
 		if state := r.haServiceState(g); state != "" {
@@ -116,7 +116,7 @@ func (r *request) nodeResources() (rows []object) {
 func (r *request) storageResources() (rows []object) {
 	for _, n := range r.nodes {
 		for _, s := range r.storagesOn(n) {
-			if r.may(s.aclPath(), "Datastore.Audit") {
+			if r.hasPrivilege(s.aclPath(), "Datastore.Audit") {
 				rows = append(rows, s.resource())
 			}
 		}
@@ -127,7 +127,7 @@ func (r *request) storageResources() (rows []object) {
 func (s *storage) resource() object {
 	row := object{
 		"id": "storage/" + s.node.name + "/" + s.id, "type": "storage", "storage": s.id, "node": s.node.name,
-		"plugintype": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()),
+		"plugintype": s.settings["type"], "content": s.settings["content"], "shared": boolToInt(s.shared()),
 		"status": "unknown",
 	}
 	if !s.node.down && s.checkOnline() == nil {
@@ -149,7 +149,7 @@ func (r *request) zoneResources() (rows []object) {
 			}
 			row["node"] = n.name
 			row["status"] = "ok"
-			if r.may("/sdn/zones/"+zone, "SDN.Audit") {
+			if r.hasPrivilege("/sdn/zones/"+zone, "SDN.Audit") {
 				rows = append(rows, row)
 			}
 		}

@@ -23,11 +23,11 @@ type routes map[string]handler
 
 var handlers = routes{}
 
-// tolerant lists the operations in which the engine ignores unknown parameters.
-var tolerant []string
+// ignoresUnknownParams lists the operations in which the engine ignores unknown parameters.
+var ignoresUnknownParams []string
 
-// serve adds endpoints to every simulator.
-func serve(family routes) {
+// register adds endpoints to every simulator.
+func register(family routes) {
 	for name, handle := range family {
 		if handlers[name] != nil {
 			panic("two handlers for " + name)
@@ -36,8 +36,8 @@ func serve(family routes) {
 	}
 }
 
-// action adapts a handler that returns no data.
-func action(act func(r *request) error) handler {
+// noData adapts a handler that returns no data.
+func noData(act func(r *request) error) handler {
 	return func(r *request) (any, error) { return nil, act(r) }
 }
 
@@ -73,18 +73,18 @@ type request struct {
 
 // ServeHTTP implements http.Handler.
 func (c *cluster) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	answer, err := c.answer(r)
+	response, err := c.respond(r)
 	if err != nil {
-		writeRefusal(w, asError(err))
+		writeError(w, asError(err))
 		return
 	}
-	writeJSON(w, answer)
+	writeJSON(w, response)
 }
 
-func (c *cluster) answer(r *http.Request) (object, error) {
+func (c *cluster) respond(r *http.Request) (object, error) {
 	path, isAPI := strings.CutPrefix(r.URL.Path, apiRoot)
 	if !isAPI {
-		return nil, refused(http.StatusNotImplemented, fmt.Sprintf("no such file '%s'", r.URL.Path))
+		return nil, httpError(http.StatusNotImplemented, fmt.Sprintf("no such file '%s'", r.URL.Path))
 	}
 	caller, err := c.authenticate(r, path)
 	if err != nil {
@@ -100,8 +100,8 @@ func (c *cluster) answer(r *http.Request) (object, error) {
 
 // call runs an operation as root, as the node's own commands do.
 func (c *cluster) call(method, path string, params values) (any, error) {
-	answer, err := c.dispatch(RootUser, method, path, input{params: params.clone()})
-	return answer["data"], err
+	response, err := c.dispatch(RootUser, method, path, input{params: params.clone()})
+	return response["data"], err
 }
 
 // dispatch runs an operation. Like the engine, it checks permissions before parameters and existence.
@@ -120,14 +120,14 @@ func (c *cluster) dispatch(caller, method, path string, in input) (object, error
 	if operation.NoToken && isToken(caller) {
 		return nil, forbidden(fmt.Sprintf("URI '%s' not available with API token, need proper ticket.\n", path))
 	}
-	if slices.Contains(tolerant, operation.Name) {
+	if slices.Contains(ignoresUnknownParams, operation.Name) {
 		maps.DeleteFunc(in.params, func(name, _ string) bool { return operation.Params.Member(name) == nil })
 	}
 	r := &request{
 		cluster: c, caller: caller, operation: operation,
 		params: in.params, upload: in.upload, extra: object{},
 	}
-	if err := firstError(r.authorise(), r.reachNode(path), in.check(operation.Params)); err != nil {
+	if err := firstError(r.authorize(), r.routeToNode(path), in.check(operation.Params)); err != nil {
 		return nil, err
 	}
 	handle := handlers[operation.Name]
@@ -139,8 +139,8 @@ func (c *cluster) dispatch(caller, method, path string, in input) (object, error
 	return r.extra, firstError(r.workerError, err)
 }
 
-// reachNode sets the request's node. It fails as the engine does when it cannot forward a request to that node.
-func (r *request) reachNode(path string) error {
+// routeToNode sets the request's node. It fails as the engine does when it cannot forward a request to that node.
+func (r *request) routeToNode(path string) error {
 	r.node = r.nodes[0]
 	name := r.params["node"]
 	if !strings.HasPrefix(path, "/nodes/") || name == "" || name == "localhost" {
@@ -153,16 +153,16 @@ func (r *request) reachNode(path string) error {
 		)
 	}
 	if r.node.down && !strings.HasSuffix(path, "/wakeonlan") {
-		return refused(statusNoRoute, "No route to host")
+		return httpError(statusNoRoute, "No route to host")
 	}
 	return nil
 }
 
-func writeRefusal(w http.ResponseWriter, refusal *Error) {
+func writeError(w http.ResponseWriter, refusal *Error) {
 	reason, _, _ := strings.Cut(refusal.Message, "\n")
 	server.SetReason(w, reason)
 	w.WriteHeader(refusal.Status)
-	if refusal.bare {
+	if refusal.noBody {
 		return
 	}
 	body := object{"data": nil, "message": refusal.Message + "\n"}

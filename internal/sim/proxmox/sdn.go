@@ -23,11 +23,11 @@ func (s *sdn) setUp(*cluster) { s.running = map[string]sections{} }
 var stagedPaths []string
 
 func init() {
-	serve(routes{
+	register(routes{
 		"PUT /cluster/sdn":           applySDN,
 		"POST /cluster/sdn/lock":     lockSDN,
-		"DELETE /cluster/sdn/lock":   prefixed("could not release lock: ", unlockSDN),
-		"POST /cluster/sdn/rollback": prefixed("could not rollback SDN configuration: ", rollBackSDN),
+		"DELETE /cluster/sdn/lock":   withErrorPrefix("could not release lock: ", unlockSDN),
+		"POST /cluster/sdn/rollback": withErrorPrefix("could not rollback SDN configuration: ", rollBackSDN),
 	})
 }
 
@@ -124,7 +124,7 @@ func lockSDN(r *request) (any, error) {
 		err = failf("configuration has pending changes")
 	}
 	if err != nil {
-		return nil, failedTo("could not acquire lock for SDN config: ", err)
+		return nil, prefixError("could not acquire lock for SDN config: ", err)
 	}
 	state := stateOf[sdn](r.cluster)
 	state.lockToken = uuid.NewString()
@@ -161,13 +161,13 @@ func rollBackSDN(r *request) error {
 // also applies their own staged interfaces.
 func applySDN(r *request) (any, error) {
 	if err := checkSDNLock(r); err != nil {
-		return nil, failedTo("could not commit SDN config: ", err)
+		return nil, prefixError("could not commit SDN config: ", err)
 	}
 	for _, path := range stagedPaths {
 		stateOf[sdn](r.cluster).running[path] = r.sectionsAt(path).clone()
 	}
 	r.releaseSDNLock()
-	return r.spawn("reloadnetworkall", "", func(t *task) error {
+	return r.spawnTask("reloadnetworkall", "", func(t *task) error {
 		var reloads []string
 		for _, n := range t.nodes {
 			t.logf("%s: reloading network config", n.name)
@@ -204,12 +204,12 @@ func (c *cluster) vnetsOn(n *node) []string {
 func (r *request) vnetInterfaces() (rows []object) {
 	for _, id := range r.vnetsOn(r.node) {
 		vnet := r.runningSDN(vnetsPath)[id]
-		if !r.may("/sdn/zones/"+vnet["zone"]+"/"+id, "SDN.Audit", "SDN.Use") {
+		if !r.hasPrivilege("/sdn/zones/"+vnet["zone"]+"/"+id, "SDN.Audit", "SDN.Use") {
 			continue
 		}
 		row := object{
 			"iface": id, "type": "vnet", "active": "1", "vlanaware": vnet.number("vlanaware"),
-			"ipam": bit(r.runningSDN(zonesPath)[vnet["zone"]].has("ipam")),
+			"ipam": boolToInt(r.runningSDN(zonesPath)[vnet["zone"]].has("ipam")),
 		}
 		if vnet.has("alias") {
 			row["comments"] = vnet["alias"]

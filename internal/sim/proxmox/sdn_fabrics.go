@@ -19,9 +19,9 @@ const (
 func init() {
 	stagedPaths = append(stagedPaths, fabricsPath, fabricNodesPath)
 	const fabric, nodes = fabricsPath + "/{id}", fabricNodesPath + "/{fabric_id}"
-	tolerant = append(tolerant, "GET "+fabric, "GET "+nodes+"/{node_id}")
+	ignoresUnknownParams = append(ignoresUnknownParams, "GET "+fabric, "GET "+nodes+"/{node_id}")
 	listNodes := func(r *request) (any, error) { return r.fabricRows(fabricNodesPath), nil }
-	serve(routes{
+	register(routes{
 		"GET /cluster/sdn/fabrics/all": func(r *request) (any, error) {
 			return object{"fabrics": r.fabricRows(fabricsPath), "nodes": r.fabricRows(fabricNodesPath)}, nil
 		},
@@ -72,7 +72,7 @@ func (r *request) fabricRows(path string) []object {
 	for _, key := range sortedKeys(shown) {
 		fabric, _, _ := strings.Cut(key, "/")
 		selected := cmp.Or(r.params["fabric_id"], fabric) == fabric
-		if !selected || !r.may("/sdn/fabrics/"+fabric, "SDN.Audit", "SDN.Allocate") {
+		if !selected || !r.hasPrivilege("/sdn/fabrics/"+fabric, "SDN.Audit", "SDN.Allocate") {
 			continue
 		}
 		row := r.fabricRow(shown[key])
@@ -106,7 +106,7 @@ func readFabricPart(path string) handler {
 
 // changeFabrics keeps a change only if all fabrics are valid with it.
 func changeFabrics(doing, path string, change func(r *request, file sections) error) handler {
-	return prefixed(doing+" failed: ", func(r *request) error {
+	return withErrorPrefix(doing+" failed: ", func(r *request) error {
 		if err := firstError(checkSDNLock(r), checkDigest(r.params["digest"], r.fabricsDigest())); err != nil {
 			return err
 		}
@@ -152,10 +152,10 @@ func deleteFabricPart(r *request, file sections) error {
 // deleteFabric deletes a fabric and its nodes.
 func deleteFabric(r *request, file sections) error {
 	id := r.params["id"]
-	if users := r.sectionsAt(controllersPath).with("fabric", id); len(users) > 0 {
+	if users := r.sectionsAt(controllersPath).idsWith("fabric", id); len(users) > 0 {
 		return failf("this fabric is still used in the EVPN controller %q", users[0])
 	}
-	if users := r.sectionsAt(zonesPath).with("fabric", id); len(users) > 0 {
+	if users := r.sectionsAt(zonesPath).idsWith("fabric", id); len(users) > 0 {
 		return failf("this fabric is still used in the VXLAN zone %q", users[0])
 	}
 	maps.DeleteFunc(r.sectionsAt(fabricNodesPath), func(_ string, node values) bool { return node["fabric_id"] == id })
@@ -170,7 +170,7 @@ func (c *cluster) checkFabrics() error {
 			return failf("fabric '%s' does not have an IP prefix configured", id)
 		case ospf && fabric.has("ip6_prefix"):
 			return failf("IPv6 is currently not supported for protocol ospf")
-		case ospf && len(fabrics.with("area", fabric["area"])) > 1:
+		case ospf && len(fabrics.idsWith("area", fabric["area"])) > 1:
 			return failf("duplicate OSPF area")
 		}
 	}
@@ -208,7 +208,7 @@ func checkFabricNode(fabric, node values, nodes sections) error {
 			return failf("node '%s' does not have an IP configured for this fabric prefix %s", node["node_id"], prefix)
 		case !prefix.Contains(address):
 			return failf("node IP %s is outside the IP prefix %s of the fabric", address, prefix)
-		case len(nodes.with(key, node[key])) > 1:
+		case len(nodes.idsWith(key, node[key])) > 1:
 			return failf("fabric %s contains nodes with duplicated IPs", fabric["id"])
 		}
 	}

@@ -28,7 +28,7 @@ func (i *ipam) setUp(*cluster) {
 }
 
 func init() {
-	serve((&sectionConfig{
+	register((&sectionConfig{
 		path: ipamsPath, idParam: "ipam",
 		missing:   "sdn '{}' does not exist",
 		duplicate: "sdn ipam object ID '{}' already defined",
@@ -36,11 +36,11 @@ func init() {
 		types:     map[string]string{"pve": ""},
 		guard:     checkSDNLock,
 		visible: func(r *request, id string, _ values) bool {
-			return r.may("/sdn/ipams/"+id, "SDN.Audit", "SDN.Allocate")
+			return r.hasPrivilege("/sdn/ipams/"+id, "SDN.Audit", "SDN.Allocate")
 		},
 		remove: func(_ *request, id string, _ values) error { return failf("can't delete the built-in ipam '%s'", id) },
 	}).routes())
-	serve(routes{"GET " + ipamsPath + "/{ipam}/status": listLeases})
+	register(routes{"GET " + ipamsPath + "/{ipam}/status": listLeases})
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) {
 		stateOf[ipam](c).release(g, func(lease) bool { return true })
 	})
@@ -67,14 +67,14 @@ func (c *cluster) leaseAddresses(g *guest) {
 	subnets := c.runningSDN(subnetsPath)
 	state.release(g, func(l lease) bool { return vnetOf[l.mac] != l.vnet })
 	for _, mac := range vnetOf.keys() {
-		for _, id := range subnets.with("vnet", vnetOf[mac]) {
+		for _, id := range subnets.idsWith("vnet", vnetOf[mac]) {
 			zoneID, network := splitSubnetID(id)
 			zone := c.runningSDN(zonesPath)[zoneID]
 			served := slices.ContainsFunc(c.leasesOf(g, mac), func(p netip.Prefix) bool {
 				return p.Addr().Is4() == network.Addr().Is4()
 			})
 			if zone.has("ipam") && zone.has("dhcp") && !served {
-				state.take(subnets[id], network, lease{
+				state.assignAddress(subnets[id], network, lease{
 					subnet: id, vnet: vnetOf[mac], mac: mac, vmid: g.id,
 					hostname: cmp.Or(g.config["name"], g.config["hostname"]),
 				})
@@ -83,8 +83,8 @@ func (c *cluster) leaseAddresses(g *guest) {
 	}
 }
 
-// take records the lease with the first free address in the subnet's ranges, if there is one.
-func (i *ipam) take(subnet values, network netip.Prefix, l lease) {
+// assignAddress records the lease with the first free address in the subnet's ranges, if there is one.
+func (i *ipam) assignAddress(subnet values, network netip.Prefix, l lease) {
 	if i.bySubnet[l.subnet] == nil {
 		i.bySubnet[l.subnet] = map[netip.Addr]lease{}
 	}
@@ -114,7 +114,7 @@ func listLeases(r *request) (any, error) {
 	rows, subnets := []object{}, r.sectionsAt(subnetsPath)
 	for _, id := range sortedKeys(subnets) {
 		zone, network := splitSubnetID(id)
-		if r.sectionsAt(zonesPath)[zone]["ipam"] != r.params["ipam"] || r.needVnet(subnets[id]["vnet"], false) != nil {
+		if r.sectionsAt(zonesPath)[zone]["ipam"] != r.params["ipam"] || r.authorizeVnet(subnets[id]["vnet"], false) != nil {
 			continue
 		}
 		add := func(row object) {

@@ -22,8 +22,8 @@ func TestAVNetIsNoBridgeUntilApplied(t *testing.T) {
 	c.ok("POST "+vnets, "vnet=lan", "zone=lab")
 	c.ok("POST "+vnets+"/lan/subnets", "type=subnet", "subnet=10.9.0.0/24",
 		"dhcp-range=start-address=10.9.0.20,end-address=10.9.0.30")
-	c.shows(subnet, "cidr=10.9.0.0/24", "dhcp-range=[map[end-address:10.9.0.30 start-address:10.9.0.20]]")
-	c.shows(zones+"/lab?pending=1", "state=new", "ipam=", "pending=map[dhcp:dnsmasq ipam:pve]")
+	c.wantFields(subnet, "cidr=10.9.0.0/24", "dhcp-range=[map[end-address:10.9.0.30 start-address:10.9.0.20]]")
+	c.wantFields(zones+"/lab?pending=1", "state=new", "ipam=", "pending=map[dhcp:dnsmasq ipam:pve]")
 	c.ok("POST "+vms, "vmid=100", "agent=1", "scsi0=local-lvm:1", "net0=virtio,bridge=lan")
 	c.fails("task: bridge 'lan' does not exist", "POST "+vm100+"/status/start")
 
@@ -37,8 +37,8 @@ func TestAVNetIsNoBridgeUntilApplied(t *testing.T) {
 	c.ok("PUT "+vm100+"/config", "delete=net0")
 	c.ok("DELETE " + subnet)
 	c.ok("DELETE " + vnets + "/lan")
-	c.lists(vnets+"?pending=1", "state", "deleted")
-	c.lists(vnets+"?running=1", "vnet", "lan")
+	c.wantList(vnets+"?pending=1", "state", "deleted")
+	c.wantList(vnets+"?running=1", "vnet", "lan")
 }
 
 func TestEachZoneTypeHasItsOwnRules(t *testing.T) {
@@ -51,7 +51,7 @@ func TestEachZoneTypeHasItsOwnRules(t *testing.T) {
 	c.ok("POST "+zones, "zone=za", "type=evpn", "controller=ctl", "vrf-vxlan=9")
 	c.ok("POST "+zones, "zone=zb", "type=vxlan", "peers=10.0.0.1,10.0.0.2")
 	c.ok("POST "+zones, "zone=zc", "type=qinq", "bridge=vmbr0", "tag=7", "nodes=pve2,pve")
-	c.shows(zones+"/zc", "nodes=pve,pve2", "tag=7")
+	c.wantFields(zones+"/zc", "nodes=pve,pve2", "tag=7")
 	c.fails("unable to delete required option 'bridge'", "PUT "+zones+"/zc", "delete=bridge")
 	c.fails("detected modified configuration", "PUT "+zones+"/zc", "mtu=1400", "digest=0")
 
@@ -66,15 +66,15 @@ func TestSDNLockAndRollback(t *testing.T) {
 	c.fails("invalid lock token provided!", "POST "+zones, "zone=lab", "type=simple")
 	c.ok("POST "+zones, "zone=lab", "type=simple", token)
 	c.ok("POST /cluster/sdn/rollback", token, "release-lock=1")
-	c.lists(zones, "zone")
+	c.wantList(zones, "zone")
 	c.ok("POST "+zones, "zone=lab", "type=simple")
 	c.fails("configuration has pending changes", "POST /cluster/sdn/lock")
 }
 
 func TestApplyingSDNAppliesStagedInterfaces(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.must(c.sim.StageNetworkChange("pve"))
-	c.shows("/nodes/pve/network/vmbr99", "active=")
+	c.wantFields("/nodes/pve/network/vmbr99", "active=")
 	c.ok("PUT /cluster/sdn")
 	c.ok("PUT "+vm100+"/config", "net1=virtio,bridge=vmbr99")
 	c.wantPending(100)

@@ -24,16 +24,16 @@ func init() {
 		failure:   "{} sdn vnet object failed: ",
 		types:     map[string]string{"vnet": "zone! tag alias vlanaware isolate-ports"},
 		permit:    permitVnet,
-		visible:   func(r *request, id string, _ values) bool { return r.needVnet(id, false) == nil },
+		visible:   func(r *request, id string, _ values) bool { return r.authorizeVnet(id, false) == nil },
 		check:     checkVnet,
 		remove: func(r *request, id string, _ values) error {
-			if len(r.sectionsAt(subnetsPath).with("vnet", id)) > 0 {
+			if len(r.sectionsAt(subnetsPath).idsWith("vnet", id)) > 0 {
 				return badParam("vnet", "Can't delete vnet if subnets exists")
 			}
 			return nil
 		},
 	})
-	serve(vnets.routes())
+	register(vnets.routes())
 
 	subnets := staged(&sectionConfig{
 		path: subnetsPath, idParam: "subnet",
@@ -42,47 +42,47 @@ func init() {
 		failure:   "{} sdn subnet object failed: ",
 		types:     map[string]string{"subnet": "vnet! gateway snat dnszoneprefix dhcp-range dhcp-dns-server"},
 		idOf:      subnetID,
-		permit:    func(r *request, _ string, write bool) error { return r.needStagedVnet(write) },
+		permit:    func(r *request, _ string, write bool) error { return r.authorizeStagedVnet(write) },
 		visible:   func(r *request, _ string, settings values) bool { return settings["vnet"] == r.params["vnet"] },
 		check:     checkSubnet, remove: checkSubnetEmpty, view: viewSubnet,
 	})
 	family := subnets.routes()
 	family["GET "+subnetsPath] = func(r *request) (any, error) {
-		if err := r.needStagedVnet(false); err != nil {
+		if err := r.authorizeStagedVnet(false); err != nil {
 			return nil, err
 		}
 		return subnets.list(r)
 	}
-	serve(family)
+	register(family)
 }
 
-// needVnet requires the privilege to read or change a vnet. The vnet's ACL path is below that of its zone.
-func (r *request) needVnet(id string, write bool) error {
+// authorizeVnet requires the privilege to read or change a vnet. The vnet's ACL path is below that of its zone.
+func (r *request) authorizeVnet(id string, write bool) error {
 	path := "/sdn/zones/" + cmp.Or(r.sectionsAt(vnetsPath)[id]["zone"], r.runningSDN(vnetsPath)[id]["zone"]) + "/" + id
 	if write {
-		return r.needAny(path, "SDN.Allocate")
+		return r.requireAny(path, "SDN.Allocate")
 	}
-	return r.needAny(path, "SDN.Audit", "SDN.Allocate")
+	return r.requireAny(path, "SDN.Audit", "SDN.Allocate")
 }
 
-// needStagedVnet is like authorizeVnet, but also fails for a vnet that is deleted and still running.
-func (r *request) needStagedVnet(write bool) error {
+// authorizeStagedVnet is like authorizeVnet, but also fails for a vnet that is deleted and still running.
+func (r *request) authorizeStagedVnet(write bool) error {
 	if r.sectionsAt(vnetsPath)[r.params["vnet"]] == nil {
 		return failf("sdn vnet '%s' does not exist", r.params["vnet"])
 	}
-	return r.needVnet(r.params["vnet"], write)
+	return r.authorizeVnet(r.params["vnet"], write)
 }
 
 func permitVnet(r *request, _ string, write bool) error {
 	if r.operation.Name != "POST "+vnetsPath {
-		return r.needStagedVnet(write)
+		return r.authorizeStagedVnet(write)
 	}
 	r.params["type"] = "vnet"
 	return nil
 }
 
 func checkVnet(r *request, id string, old, next values) error {
-	hasSubnets := len(r.sectionsAt(subnetsPath).with("vnet", id)) > 0
+	hasSubnets := len(r.sectionsAt(subnetsPath).idsWith("vnet", id)) > 0
 	zone := r.sectionsAt(zonesPath)[next["zone"]]
 	switch {
 	case hasSubnets && old["zone"] != next["zone"]:
@@ -115,7 +115,7 @@ func (r *request) checkVnetTag(id string, vnet values, zoneType string) error {
 		return badParam("tag", "vlan tag max value is %d", maxVLANTag)
 	}
 	vnets := r.sectionsAt(vnetsPath)
-	for _, other := range vnets.with("tag", vnet["tag"]) {
+	for _, other := range vnets.idsWith("tag", vnet["tag"]) {
 		zone := vnets[other]["zone"]
 		bothOverlays := isOverlay(zoneType) && isOverlay(r.sectionsAt(zonesPath)[zone]["type"])
 		if other != id && (zone == vnet["zone"] || bothOverlays) {

@@ -13,7 +13,7 @@ const (
 
 func init() {
 	const common = " nodes mtu dns reversedns dnszone ipam"
-	serve(staged(&sectionConfig{
+	register(staged(&sectionConfig{
 		path: zonesPath, idParam: "zone",
 		missing:   "sdn '{}' does not exist",
 		duplicate: "sdn zone object ID '{}' already defined",
@@ -27,11 +27,11 @@ func init() {
 				disable-arp-nd-suppression bridge-disable-mac-learning rt-import vxlan-port mac` + common,
 		},
 		visible: func(r *request, id string, _ values) bool {
-			return r.may("/sdn/zones/"+id, "SDN.Audit", "SDN.Allocate")
+			return r.hasPrivilege("/sdn/zones/"+id, "SDN.Audit", "SDN.Allocate")
 		},
 		check: checkZone, remove: checkZoneUnused,
 	}).routes())
-	serve(staged(&sectionConfig{
+	register(staged(&sectionConfig{
 		path: controllersPath, idParam: "controller",
 		missing:   "sdn '{}' does not exist",
 		duplicate: "sdn controller object ID '{}' already defined",
@@ -42,28 +42,28 @@ func init() {
 			"isis": "node! isis-domain! isis-net! isis-ifaces! loopback",
 		},
 		visible: func(r *request, id string, _ values) bool {
-			return r.may("/sdn/controllers/"+id, "SDN.Audit", "SDN.Allocate")
+			return r.hasPrivilege("/sdn/controllers/"+id, "SDN.Audit", "SDN.Allocate")
 		},
 		check: checkController,
 		remove: func(r *request, id string, _ values) error {
-			if zone := r.sectionsAt(zonesPath).with("controller", id); len(zone) > 0 {
+			if zone := r.sectionsAt(zonesPath).idsWith("controller", id); len(zone) > 0 {
 				return failf("controller %s is used by %s", id, zone[0])
 			}
 			return nil
 		},
 	}).routes())
-	serve(routes{"GET /nodes/{node}/sdn/zones": listNodeZones})
+	register(routes{"GET /nodes/{node}/sdn/zones": listNodeZones})
 }
 
-// with lists the ids of the objects that have this value for the key.
-func (s sections) with(key, value string) []string {
+// idsWith lists the ids of the objects that have this value for the key.
+func (s sections) idsWith(key, value string) []string {
 	return slices.DeleteFunc(sortedKeys(s), func(id string) bool { return s[id][key] != value })
 }
 
 func checkController(r *request, _ string, old, next values) error {
 	switch {
 	case next["type"] != "evpn":
-	case old == nil && len(r.sectionsAt(controllersPath).with("type", "evpn")) > 0:
+	case old == nil && len(r.sectionsAt(controllersPath).idsWith("type", "evpn")) > 0:
 		return failf("only 1 global evpn controller can be defined")
 	case next.has("peers") == next.has("fabric"):
 		return failf("must have exactly one of peers / fabric defined")
@@ -109,7 +109,7 @@ func checkEVPNZone(r *request, id string, zone values) error {
 	case controller["type"] != "evpn":
 		return failf("%s is not a evpn controller type", zone["controller"])
 	}
-	for _, other := range r.sectionsAt(zonesPath).with("vrf-vxlan", zone["vrf-vxlan"]) {
+	for _, other := range r.sectionsAt(zonesPath).idsWith("vrf-vxlan", zone["vrf-vxlan"]) {
 		if other != id {
 			return failf("vrf-vxlan %s is already declared in %s", zone["vrf-vxlan"], other)
 		}
@@ -121,7 +121,7 @@ func checkEVPNZone(r *request, id string, zone values) error {
 }
 
 func checkZoneUnused(r *request, id string, _ values) error {
-	if vnets := r.sectionsAt(vnetsPath).with("zone", id); len(vnets) > 0 {
+	if vnets := r.sectionsAt(vnetsPath).idsWith("zone", id); len(vnets) > 0 {
 		return failf("zone %s is used by vnet %s", id, vnets[0])
 	}
 	return nil
@@ -132,12 +132,12 @@ func listNodeZones(r *request) (any, error) {
 	rows := []object{}
 	for _, zone := range r.zonesOn(r.node) {
 		status := "available"
-		for _, vnet := range r.runningSDN(vnetsPath).with("zone", zone) {
+		for _, vnet := range r.runningSDN(vnetsPath).idsWith("zone", zone) {
 			if r.node.checkBridge(vnet) != nil {
 				status = "error"
 			}
 		}
-		if r.may("/sdn/zones/"+zone, "SDN.Audit") {
+		if r.hasPrivilege("/sdn/zones/"+zone, "SDN.Audit") {
 			rows = append(rows, object{"zone": zone, "status": status})
 		}
 	}

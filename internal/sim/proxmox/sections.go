@@ -66,13 +66,13 @@ func (s *sectionConfig) routes() routes {
 	return routes{
 		"GET " + s.path:  s.list,
 		"GET " + item:    s.read,
-		"POST " + s.path: s.writing("create", s.create),
-		"PUT " + item:    s.writing("update", s.update),
-		"DELETE " + item: s.writing("delete", s.delete),
+		"POST " + s.path: s.writeHandler("create", s.create),
+		"PUT " + item:    s.writeHandler("update", s.update),
+		"DELETE " + item: s.writeHandler("delete", s.delete),
 	}
 }
 
-func fill(template, text string) string { return strings.ReplaceAll(template, "{}", text) }
+func fillTemplate(template, text string) string { return strings.ReplaceAll(template, "{}", text) }
 
 func (s *sectionConfig) shown(r *request) sections {
 	if s.source != nil {
@@ -122,12 +122,12 @@ func (s *sectionConfig) read(r *request) (any, error) {
 	}
 	settings := s.shown(r)[id]
 	if settings == nil {
-		return nil, failf("%s", fill(s.missing, id))
+		return nil, failf("%s", fillTemplate(s.missing, id))
 	}
 	return s.row(r, id, settings, digestOf(r.sectionsAt(s.path))), nil
 }
 
-func (s *sectionConfig) writing(verb string, write func(r *request, id string, file sections) error) handler {
+func (s *sectionConfig) writeHandler(verb string, write func(r *request, id string, file sections) error) handler {
 	return func(r *request) (any, error) {
 		id, err := s.identify(r, true)
 		if err != nil {
@@ -141,12 +141,12 @@ func (s *sectionConfig) writing(verb string, write func(r *request, id string, f
 			err = checkDigest(r.params["digest"], digestOf(file))
 		}
 		if err == nil && verb != "create" && file[id] == nil {
-			err = failf("%s", fill(s.missing, id))
+			err = failf("%s", fillTemplate(s.missing, id))
 		}
 		if err == nil {
 			err = write(r, id, file)
 		}
-		return nil, failedTo(fill(s.failure, verb), err)
+		return nil, prefixError(fillTemplate(s.failure, verb), err)
 	}
 }
 
@@ -156,7 +156,7 @@ func (s *sectionConfig) given(r *request) values {
 
 func (s *sectionConfig) create(r *request, id string, file sections) error {
 	if file[id] != nil {
-		return failf("%s", fill(s.duplicate, id))
+		return failf("%s", fillTemplate(s.duplicate, id))
 	}
 	next := values{}
 	next.merge(s.given(r))
@@ -167,10 +167,10 @@ func (s *sectionConfig) update(r *request, id string, file sections) error {
 	given := s.given(r)
 	options := s.optionsOf(file[id]["type"])
 	for _, key := range r.params.list("delete") {
-		switch marks, known := options[key]; {
+		switch suffix, known := options[key]; {
 		case s.types != nil && !known && !s.isUnmodelled(r, key):
 			return failf("no such option '%s'", key)
-		case marks != "":
+		case suffix != "":
 			return failf("unable to delete required option '%s'", key)
 		case given.has(key):
 			return failf("cannot set and delete property '%s' at the same time!", key)

@@ -11,7 +11,7 @@ import (
 
 func TestOnlyAnUpdateHashesTheCloudInitPassword(t *testing.T) {
 	c := start(t)
-	inClear := func(reader *caller) bool {
+	inClear := func(reader *client) bool {
 		return strings.Contains(fmt.Sprint(reader.ok("GET "+vm100+"/cloudinit/dump", "type=user")), "password: secret")
 	}
 	c.ok("POST "+vms, "vmid=100", "cipassword=secret")
@@ -24,7 +24,7 @@ func TestOnlyAnUpdateHashesTheCloudInitPassword(t *testing.T) {
 	}
 }
 
-func TestPoolGrantsNoTagsInACreate(t *testing.T) {
+func TestPoolPrivilegesDoNotAllowTagsOnCreate(t *testing.T) {
 	c := start(t)
 	team := c.withPrivileges("team@pve", "Sys.Audit")
 	c.ok("POST /pools", "poolid=team")
@@ -33,7 +33,7 @@ func TestPoolGrantsNoTagsInACreate(t *testing.T) {
 		"POST "+vms, "vmid=100", "pool=team", "tags=web")
 	team.ok("POST "+vms, "vmid=100", "pool=team")
 	team.ok("PUT "+vm100+"/config", "tags=web")
-	team.lists("/nodes/pve/tasks?userfilter=team@pve!api", "type")
+	team.wantList("/nodes/pve/tasks?userfilter=team@pve!api", "type")
 }
 
 func TestValuesThatTheEngineChangesOrRefuses(t *testing.T) {
@@ -42,15 +42,15 @@ func TestValuesThatTheEngineChangesOrRefuses(t *testing.T) {
 	c.addContainer("100", "cpuunits=20000")
 	c.fails("400…invalid time zone", "PUT "+container, "timezone=Moon/Base")
 	c.fails("500 bridge 'vmbr9' does not exist", "PUT "+container, "net0=name=eth0,bridge=vmbr9", "memory=64")
-	c.shows(container, "cpuunits=10000", "memory=64")
+	c.wantFields(container, "cpuunits=10000", "memory=64")
 
 	c.fails("400…DOCUMENTATION", "POST /nodes/pve/network", "iface=vmbr1", "type=bridge", "cidr6=2001:db8:1::1/64")
 
 	c.ok("POST /nodes/pve/ceph/pool", "name=fast", "size=4", "min_size=3")
 	c.ok("PUT /nodes/pve/ceph/pool/fast", "size=5")
-	c.shows("/nodes/pve/ceph/pool/fast/status", "min_size=2")
+	c.wantFields("/nodes/pve/ceph/pool/fast/status", "min_size=2")
 	c.ok("PUT /nodes/pve/ceph/pool/fast", "size=4", "min_size=3")
-	c.shows("/nodes/pve/ceph/pool/fast/status", "min_size=3")
+	c.wantFields("/nodes/pve/ceph/pool/fast/status", "min_size=3")
 }
 
 func TestOneTimeCodeWorksOnce(t *testing.T) {
@@ -66,7 +66,7 @@ func TestOneTimeCodeWorksOnce(t *testing.T) {
 }
 
 func TestAddressOnABridgeInTheGuest(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.sim.SetBehaviour(100, proxmox.Behaviour{GuestBridge: "br0", AgentDelay: 1})
 	report := fmt.Sprint(c.ok("GET " + vm100 + "/agent/network-get-interfaces"))
 	if _, bridge, _ := strings.Cut(report, "name:eth0"); !strings.Contains(bridge, "10.100.0.102") {
@@ -81,8 +81,8 @@ func TestEachVersionHasItsOwnEndpoints(t *testing.T) {
 		"":    {"9.2", "500…migrated to rules", "", ""},
 	} {
 		t.Run(want.release, func(t *testing.T) {
-			c := start(t, fleetOf(1), func(o *server.Options) { o.EngineVersion = version })
-			c.shows("/version", "release="+want.release)
+			c := start(t, withVMs(1), func(o *server.Options) { o.EngineVersion = version })
+			c.wantFields("/version", "release="+want.release)
 			c.must(c.sim.ManageWithHA(100))
 			c.fails(want.group, "POST /cluster/ha/groups", "group=front", "nodes=pve")
 			c.fails(want.rule, "POST /cluster/ha/rules",

@@ -88,7 +88,7 @@ func (s *Simulator) Env() map[string]string {
 
 // Close stops the servers and abandons the tasks that still run.
 func (s *Simulator) Close() {
-	s.cluster.shutDown()
+	s.cluster.cancel()
 	s.ssh.close()
 	s.Server.Close()
 }

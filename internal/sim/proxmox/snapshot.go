@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-func init() { serve(snapshotRoutes(qemu)) }
+func init() { register(snapshotRoutes(qemu)) }
 
 // snapshotRoutes returns the snapshot endpoints of one kind of guest.
 func snapshotRoutes(kind *guestKind) routes {
@@ -25,10 +25,10 @@ func snapshotRoutes(kind *guestKind) routes {
 			if name := strings.ToLower(r.params["snapname"]); name == "current" || name == "pending" {
 				return nil, failf("unable to use snapshot name '%s' (reserved name)", name)
 			}
-			return r.forkOnGuest(kind.taskPrefix+"snapshot", kind, takeSnapshot), nil
+			return r.forkGuestTask(kind.taskPrefix+"snapshot", kind, takeSnapshot), nil
 		},
 		"DELETE " + path + "/{snapname}": func(r *request) (any, error) {
-			return r.forkOnGuest(kind.taskPrefix+"delsnapshot", kind, deleteSnapshot), nil
+			return r.forkGuestTask(kind.taskPrefix+"delsnapshot", kind, deleteSnapshot), nil
 		},
 		"POST " + path + "/{snapname}/rollback": func(r *request) (any, error) { return requestRollback(r, kind) },
 	}
@@ -65,7 +65,7 @@ func (c *cluster) allVolumes(g *guest, config values, test func(v *volume) bool)
 	})
 }
 
-func readFeature(r *request, g *guest) (answer any, err error) {
+func readFeature(r *request, g *guest) (response any, err error) {
 	config := g.config
 	if r.params.has("snapname") {
 		if config, err = g.snapshotNamed(r.params["snapname"]); err != nil {
@@ -76,7 +76,7 @@ func readFeature(r *request, g *guest) (answer any, err error) {
 		"snapshot": (*volume).canSnapshot, "clone": (*volume).isBase, "copy": func(*volume) bool { return true },
 	}
 	test := tests[r.params["feature"]]
-	row := object{"hasFeature": bit(r.allVolumes(g, config, test))}
+	row := object{"hasFeature": boolToInt(r.allVolumes(g, config, test))}
 	nodes := []string{}
 	for _, n := range r.nodes {
 		if n == g.node || len(r.localVolumes(g)) == 0 {
@@ -101,7 +101,7 @@ func describeSnapshot(r *request, g *guest) (any, error) {
 	if !r.params.has("description") {
 		return nil, nil
 	}
-	return nil, r.withGuestLock(g.kind, g.id, lockPatience, func() error {
+	return nil, r.withGuestLock(g.kind, g.id, lockTimeout, func() error {
 		snapshot, err := g.snapshotNamed(r.params["snapname"])
 		if err := firstError(r.checkUnlocked(g), err); err != nil {
 			return err
@@ -132,11 +132,11 @@ func listSnapshots(_ *request, g *guest) (any, error) {
 		s := g.snapshots[name]
 		add(s, object{
 			"name": name, "description": s["description"],
-			"snaptime": s.number("snaptime"), "vmstate": bit(s.has("vmstate")),
+			"snaptime": s.number("snaptime"), "vmstate": boolToInt(s.has("vmstate")),
 		})
 	}
 	add(g.config, object{
-		"name": "current", "description": "You are here!", "running": bit(g.running), "digest": g.digest(),
+		"name": "current", "description": "You are here!", "running": boolToInt(g.running), "digest": g.digest(),
 	})
 	return rows, nil
 }
@@ -154,7 +154,7 @@ func takeSnapshot(t *task, g *guest) error {
 		return failf("snapshot feature is not available")
 	}
 	snapshot := g.config.without("description")
-	maps.DeleteFunc(snapshot, func(key, _ string) bool { return stem(key) == "unused" })
+	maps.DeleteFunc(snapshot, func(key, _ string) bool { return baseKey(key) == "unused" })
 	for _, id := range g.snapshotVolumes(snapshot) {
 		v := t.volume(g.node, id)
 		v.snapshots = append(v.snapshots, volumeSnapshot{name: name, data: v.data, size: v.size})
@@ -182,7 +182,7 @@ func (t *task) snapshotCommandFailed(g *guest, option, volumeID string) error {
 		return err
 	}
 	if ref.storage.root() == "" {
-		return ref.sizeUnknown()
+		return ref.notFoundError()
 	}
 	const command = "/usr/bin/qemu-img snapshot"
 	return failf("command '%s %s %s %s' failed: exit code 1", command, option, t.params["snapname"], ref.path())

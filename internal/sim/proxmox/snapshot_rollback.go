@@ -11,17 +11,17 @@ import (
 // and the rollback succeeds even if that task fails.
 func requestRollback(r *request, kind *guestKind) (any, error) {
 	if r.params.flag("start") {
-		if err := r.need("/vms/"+r.params["vmid"], "VM.PowerMgmt"); err != nil {
+		if err := r.require("/vms/"+r.params["vmid"], "VM.PowerMgmt"); err != nil {
 			return nil, err
 		}
 	}
-	return r.spawn(kind.taskPrefix+"rollback", r.params["vmid"], func(t *task) error {
+	return r.spawnTask(kind.taskPrefix+"rollback", r.params["vmid"], func(t *task) error {
 		var g *guest
-		err := t.withGuestLock(kind, t.params.number("vmid"), lockPatience, func() (err error) {
-			if err := t.work(); err != nil {
+		err := t.withGuestLock(kind, t.params.number("vmid"), lockTimeout, func() (err error) {
+			if err := t.simulateWork(); err != nil {
 				return err
 			}
-			if g, err = t.guestHere(kind); err != nil {
+			if g, err = t.localGuest(kind); err != nil {
 				return err
 			}
 			return t.rollBack(g, t.params["snapname"])
@@ -88,7 +88,7 @@ func (g *guest) restoreConfig(snapshot values) {
 			g.addUnused(id)
 		}
 	}
-	maps.DeleteFunc(g.config, func(key, _ string) bool { return key != "description" && stem(key) != "unused" })
+	maps.DeleteFunc(g.config, func(key, _ string) bool { return key != "description" && baseKey(key) != "unused" })
 	g.config.merge(snapshot.without("description", "snaptime", "vmstate"))
 	g.dropAttachedUnused()
 	renewGenerationID(g.config)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestRollbackRestoresDataAndConfigurationAndCutsThePower(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	const disk = "local-lvm:vm-100-disk-0"
 	c.sim.WriteDisk("pve", disk, "before")
 	c.ok("POST "+vm100+"/snapshot", "snapname=good")
@@ -20,12 +20,12 @@ func TestRollbackRestoresDataAndConfigurationAndCutsThePower(t *testing.T) {
 
 	c.ok("POST "+vm100+"/snapshot/good/rollback", "start=1")
 	c.wantData(disk, "before")
-	c.shows(vm100+"/config", "name=vm-100", "description=kept", "cores=1", "scsi1=", "unused0=local-lvm:vm-100-disk-1")
+	c.wantFields(vm100+"/config", "name=vm-100", "description=kept", "cores=1", "scsi1=", "unused0=local-lvm:vm-100-disk-1")
 	c.wantPower(100, "pve", proxmox.PowerStop, proxmox.PowerStart)
 
 	c.ok("DELETE " + thinContent + "/" + disk)
 	c.fails("task: ", "POST "+vm100+"/snapshot/good/rollback")
-	c.shows(vm100+"/config", "lock=rollback")
+	c.wantFields(vm100+"/config", "lock=rollback")
 }
 
 func TestWhichVolumesTakeSnapshots(t *testing.T) {
@@ -37,12 +37,12 @@ func TestWhichVolumesTakeSnapshots(t *testing.T) {
 	c.fails("task: can't rollback, 'older' is not most recent", "POST "+vm100+"/snapshot/older/rollback")
 
 	c.ok("PUT "+vm100+"/config", "scsi1=files:1,backup=0")
-	c.shows(vm100+"/feature?feature=snapshot", "hasFeature=0")
+	c.wantFields(vm100+"/feature?feature=snapshot", "hasFeature=0")
 	c.fails("task: snapshot feature is not available", "POST "+vm100+"/snapshot", "snapname=raw")
 }
 
 // backups lists the archives on the storage local, oldest first.
-func (c *caller) backups() (ids []string) {
+func (c *client) backups() (ids []string) {
 	for _, v := range c.sim.Volumes() {
 		if v.Content == "backup" {
 			ids = append(ids, v.ID)
@@ -60,13 +60,13 @@ func TestRestoredVMHasOnlyTheDisksThatWereSaved(t *testing.T) {
 	archive := "archive=" + c.backups()[0]
 
 	c.ok("POST "+vms, "vmid=101", archive)
-	c.shows(vms+"/101/config",
+	c.wantFields(vms+"/101/config",
 		"net0=virtio=02:00:00:00:00:01", "scsi1=", "description=scsi1: local-lvm:vm-100-disk-1,backup=0,size=1G")
 	c.wantData("local-lvm:vm-101-disk-0", "saved")
 
 	c.fails("500 unable to restore VM 100 - VM 100 already exists", "POST "+vms, "vmid=100", archive)
 	c.ok("POST "+vms, "vmid=100", archive, "force=1")
-	c.shows(vm100+"/config", "unused0=local-lvm:vm-100-disk-1")
+	c.wantFields(vm100+"/config", "unused0=local-lvm:vm-100-disk-1")
 	c.wantData("local-lvm:vm-100-disk-0", "saved")
 }
 
@@ -86,7 +86,7 @@ func TestRestoreOverAContainerEmptiesAnUnsavedMountPoint(t *testing.T) {
 }
 
 func TestOneBackupPrunesOlderOnesThatAreNotProtected(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.ok("PUT /storage/local", "prune-backups=keep-last=1")
 	c.ok("POST /nodes/pve/vzdump", "vmid=100", "storage=local", "protected=1")
 	c.ok("POST /nodes/pve/vzdump", "vmid=100")
@@ -121,7 +121,7 @@ func TestDiskOfAnOVAIsUnpackedOnAWorkingStorage(t *testing.T) {
 	c.must(members.Close())
 	c.wantProblem("task: command 'tar -t", c.upload(local, "bad.ova", []byte("no archive"), "content=import"))
 	c.wantProblem("", c.upload(local, "app.ova", ova.Bytes(), "content=import"))
-	c.shows(local+"/import-metadata?volume=import/app.ova",
+	c.wantFields(local+"/import-metadata?volume=import/app.ova",
 		"disks=map[sata2:map[volid:local:import/app.ova/root.raw]]",
 		"create-args=map[boot:order=sata2 name:My-App ostype:other]")
 

@@ -37,7 +37,7 @@ func listenForSSH(c *cluster) (*sshServer, error) {
 	address := netip.MustParseAddr("127.0.0.1")
 	for i, n := range c.nodes {
 		hostPort := net.JoinHostPort(address.String(), strconv.Itoa(s.port))
-		listener, err := new(net.ListenConfig).Listen(c.life, "tcp", hostPort)
+		listener, err := new(net.ListenConfig).Listen(c.ctx, "tcp", hostPort)
 		if err != nil && i == 0 {
 			return nil, err
 		}
@@ -108,7 +108,7 @@ func (s *sshServer) config(n *node) *ssh.ServerConfig {
 func (s *sshServer) serveConnection(conn net.Conn, n *node) {
 	hangUp := func() { _ = conn.Close() }
 	defer hangUp()
-	defer context.AfterFunc(s.life, hangUp)()
+	defer context.AfterFunc(s.ctx, hangUp)()
 	config := s.config(n)
 	if config == nil {
 		return
@@ -146,7 +146,7 @@ func (s *sshServer) serveSession(channel ssh.Channel, requests <-chan *ssh.Reque
 			files := &sftpFiles{at, root}
 			fileHandlers := sftp.Handlers{FileGet: files, FilePut: files, FileCmd: files, FileList: files}
 			err := sftp.NewRequestServer(channel, fileHandlers).Serve()
-			status = bit(err != nil && !errors.Is(err, io.EOF))
+			status = boolToInt(err != nil && !errors.Is(err, io.EOF))
 		} else {
 			s.record(payload.Text)
 			status = at.host().Run(payload.Text, root, shell.Streams{In: channel, Out: channel, Err: channel.Stderr()})

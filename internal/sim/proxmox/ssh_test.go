@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/proxmox"
 )
 
-func (c *caller) dial(user string, login ssh.AuthMethod) (*ssh.Client, error) {
+func (c *client) dial(user string, login ssh.AuthMethod) (*ssh.Client, error) {
 	client, err := ssh.Dial("tcp", fmt.Sprint("127.0.0.1:", c.sim.SSHPort()), &ssh.ClientConfig{
 		User: user, Auth: []ssh.AuthMethod{login}, HostKeyCallback: ssh.FixedHostKey(c.sim.SSHHostKey()),
 	})
@@ -23,7 +23,7 @@ func (c *caller) dial(user string, login ssh.AuthMethod) (*ssh.Client, error) {
 }
 
 // runOver returns a command's output, followed by its failure if it has one.
-func (c *caller) runOver(client *ssh.Client, command, input string) string {
+func (c *client) runOver(client *ssh.Client, command, input string) string {
 	c.t.Helper()
 	session, err := client.NewSession()
 	c.must(err)
@@ -53,24 +53,24 @@ func TestSSHLogins(t *testing.T) {
 	const tee = "/usr/bin/tee /var/lib/vz/snippets/a.yaml"
 	c.wantProblem("permission denied…status 1", c.runOver(ops, tee, "text"))
 	c.runOver(ops, "sudo -n "+tee, "text")
-	c.lists(local+"/content", "volid", "local:snippets/a.yaml")
+	c.wantList(local+"/content", "volid", "local:snippets/a.yaml")
 	c.wantProblem("reboot: command not found…status 127", c.runOver(ops, "reboot", ""))
 }
 
 func TestImportOverSSH(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.must(c.sim.PutFile("pve", "local:iso/a.img", qcow2Header(1<<30)))
 	root, err := c.dial("root", ssh.Password(proxmox.RootPassword))
 	c.must(err)
 	c.wantProblem("", c.runOver(root, `set -e; image=$(pvesm path local:iso/a.img)
 		name=$(qm disk import 100 $image local-lvm --format qcow2 | grep unused0 | cut -d "'" -f 2)
 		qm set 100 -scsi1 $name,ssd=1 && qm set 100 --scsi2 local-lvm:0,import-from=$image`, ""))
-	c.shows(vm100+"/config",
+	c.wantFields(vm100+"/config",
 		"scsi1=local-lvm:vm-100-disk-1,size=1G,ssd=1", "scsi2=local-lvm:vm-100-disk-2,size=1G", "unused0=")
 }
 
 func TestSFTP(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	root, err := c.dial("root", ssh.Password(proxmox.RootPassword))
 	c.must(err)
 	files, err := sftp.NewClient(root)
@@ -82,17 +82,17 @@ func TestSFTP(t *testing.T) {
 	_, err = file.Write([]byte("#!/bin/sh\n"))
 	c.must(err)
 	c.must(file.Close())
-	c.lists(local+"/content", "size", "10")
+	c.wantList(local+"/content", "size", "10")
 
 	c.asRoot().fails("is not executable", "PUT "+vm100+"/config", "hookscript=local:snippets/hook.sh")
 	c.must(files.Chmod(script, 0o700))
 	c.asRoot().ok("PUT "+vm100+"/config", "hookscript=local:snippets/hook.sh")
 	c.must(files.Remove(script))
-	c.lists(local+"/content", "volid")
+	c.wantList(local+"/content", "volid")
 }
 
 func TestSudoAllowsOnlyTheListedCommands(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.ok("POST /access/users", "userid=ops@pam", "password=example-password")
 	ops, err := c.dial("ops", ssh.Password("example-password"))
 	c.must(err)

@@ -19,8 +19,8 @@ var contentDirs = map[string]string{
 	"import": "import", "snippets": "snippets", "backup": "dump",
 }
 
-// place identifies a store. The node is empty for a shared storage.
-type place struct{ storage, node string }
+// storeKey identifies a store. The node is empty for a shared storage.
+type storeKey struct{ storage, node string }
 
 // store holds the volumes of one storage on one node, or of one shared storage, by owner and name. Files have
 // owner 0.
@@ -43,7 +43,7 @@ func (c *cluster) storageOn(n *node, id string) (*storage, error) {
 	if s.settings == nil {
 		return nil, failf("storage '%s' does not exist", id)
 	}
-	at := place{id, n.name}
+	at := storeKey{id, n.name}
 	if s.shared() {
 		at.node = ""
 	}
@@ -97,11 +97,11 @@ func (c *cluster) storagesOn(n *node) []*storage {
 
 // imageStorage finds a storage on which the caller may make VM disks.
 func (r *request) imageStorage(n *node, id string) (*storage, error) {
-	if err := r.need("/storage/"+id, "Datastore.AllocateSpace"); err != nil {
+	if err := r.require("/storage/"+id, "Datastore.AllocateSpace"); err != nil {
 		return nil, err
 	}
 	s, err := r.enabledStorage(n, id)
-	if err == nil && !s.holds("images") {
+	if err == nil && !s.allowsContent("images") {
 		err = badParam("storage", "storage '%s' does not support vm images", id)
 	}
 	return s, err
@@ -115,7 +115,7 @@ func (s *storage) shared() bool {
 	return s.settings.flag("shared") || s.is("nfs", "cifs", "cephfs", "glusterfs", "rbd", "iscsi", "pbs")
 }
 
-func (s *storage) holds(content string) bool {
+func (s *storage) allowsContent(content string) bool {
 	return slices.Contains(s.settings.list("content"), content)
 }
 

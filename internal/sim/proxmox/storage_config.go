@@ -50,7 +50,7 @@ func init() {
 		},
 		secrets: []string{"password"},
 		visible: func(r *request, id string, _ values) bool {
-			return r.may("/storage/"+id, "Datastore.Audit", "Datastore.AllocateSpace")
+			return r.hasPrivilege("/storage/"+id, "Datastore.Audit", "Datastore.AllocateSpace")
 		},
 		check: checkStorage,
 		remove: func(r *request, id string, _ values) error {
@@ -64,13 +64,13 @@ func init() {
 		},
 	}).routes()
 	for _, name := range []string{"POST /storage", "PUT /storage/{storage}"} {
-		family[name] = answeringStorage(family[name])
+		family[name] = withStorageResponse(family[name])
 	}
-	serve(family)
+	register(family)
 }
 
-// answeringStorage adds the response to a create or update. No other response contains the encryption key.
-func answeringStorage(write handler) handler {
+// withStorageResponse adds the response to a create or update. No other response contains the encryption key.
+func withStorageResponse(write handler) handler {
 	return func(r *request) (any, error) {
 		if r.params["encryption-key"] == "autogen" {
 			secret := rand.Text()
@@ -81,13 +81,13 @@ func answeringStorage(write handler) handler {
 			return nil, err
 		}
 		id := r.params["storage"]
-		answer := object{"storage": id, "type": r.sectionsAt(storagesPath)[id]["type"]}
-		if answer["type"] == "pbs" {
+		response := object{"storage": id, "type": r.sectionsAt(storagesPath)[id]["type"]}
+		if response["type"] == "pbs" {
 			config := values{}
 			config.merge(values{"encryption-key": r.params["encryption-key"]})
-			answer["config"] = config
+			response["config"] = config
 		}
-		return answer, nil
+		return response, nil
 	}
 }
 
@@ -114,11 +114,11 @@ func checkStorage(r *request, id string, old, next values) error {
 		}
 		next["encryption-key"] = cmp.Or(key.Fingerprint, "1")
 	}
-	return firstError(checkRetention(r.params), settleContent(next))
+	return firstError(checkRetention(r.params), normalizeContent(next))
 }
 
-// settleContent silently drops the content types that the storage's type does not support, as the engine does.
-func settleContent(settings values) error {
+// normalizeContent silently drops the content types that the storage's type does not support, as the engine does.
+func normalizeContent(settings values) error {
 	contents := storageContents[settings["type"]]
 	possible := strings.Fields(contents.possible)
 	settings["content"] = cmp.Or(settings["content"], contents.usual)

@@ -10,14 +10,14 @@ import (
 
 func init() {
 	const content = "/nodes/{node}/storage/{storage}/content"
-	serve(routes{
+	register(routes{
 		"GET /nodes/{node}/storage":                  listNodeStorages,
 		"GET /nodes/{node}/storage/{storage}/status": readStorageStatus,
 		"GET " + content:                             onStorage(listContent),
 		"POST " + content:                            onStorage(allocateVolume),
-		"GET " + content + "/{volume}":               onStorageAsIs(readVolume),
+		"GET " + content + "/{volume}":               onAnyStorage(readVolume),
 		"POST " + content + "/{volume}":              onStorage(copyVolume),
-		"DELETE " + content + "/{volume}":            onStorageAsIs(deleteVolume),
+		"DELETE " + content + "/{volume}":            onAnyStorage(deleteVolume),
 	})
 }
 
@@ -32,8 +32,8 @@ func onStorage(handle func(r *request, s *storage) (any, error)) handler {
 	}
 }
 
-// onStorageAsIs is onStorage for the calls that do not activate the storage.
-func onStorageAsIs(handle func(r *request, s *storage) (any, error)) handler {
+// onAnyStorage is onStorage for the calls that do not activate the storage.
+func onAnyStorage(handle func(r *request, s *storage) (any, error)) handler {
 	return func(r *request) (any, error) {
 		s, err := r.storageOn(r.node, r.params["storage"])
 		if err != nil {
@@ -51,26 +51,26 @@ func readStorageStatus(r *request) (any, error) {
 	return s.status(), nil
 }
 
-// needVolume requires the privilege to use a volume. vmid is the guest that will use it, or 0.
-func (r *request) needVolume(ref volumeRef, vmid int) error {
+// authorizeVolume requires the privilege to use a volume. vmid is the guest that will use it, or 0.
+func (r *request) authorizeVolume(ref volumeRef, vmid int) error {
 	path := ref.storage.aclPath()
 	switch _, backedUp := ref.backedUpGuest(); {
-	case r.may(path, "Datastore.Allocate") || (ref.owner != 0 && ref.owner == vmid):
+	case r.hasPrivilege(path, "Datastore.Allocate") || (ref.owner != 0 && ref.owner == vmid):
 		return nil
 	case slices.Contains([]string{"iso", "vztmpl", "import"}, ref.content):
-		return r.needAny(path, "Datastore.AllocateSpace", "Datastore.Audit")
+		return r.requireAny(path, "Datastore.AllocateSpace", "Datastore.Audit")
 	case backedUp != 0:
-		return firstError(r.need(path, "Datastore.AllocateSpace"), r.need("/vms/"+strconv.Itoa(backedUp), "VM.Backup"))
+		return firstError(r.require(path, "Datastore.AllocateSpace"), r.require("/vms/"+strconv.Itoa(backedUp), "VM.Backup"))
 	case ref.owner != 0:
-		return firstError(r.need(path, "Datastore.Audit"), r.need("/vms/"+strconv.Itoa(ref.owner), "VM.Config.Disk"))
+		return firstError(r.require(path, "Datastore.Audit"), r.require("/vms/"+strconv.Itoa(ref.owner), "VM.Config.Disk"))
 	}
 	return failf("missing privileges to access %s:%s", ref.storage.id, ref.name)
 }
 
 func (s *storage) status() object {
 	row := object{
-		"type": s.settings["type"], "content": s.settings["content"], "shared": bit(s.shared()),
-		"active": 0, "enabled": bit(s.checkEnabled() == nil), "total": 0, "used": 0, "avail": 0,
+		"type": s.settings["type"], "content": s.settings["content"], "shared": boolToInt(s.shared()),
+		"active": 0, "enabled": boolToInt(s.checkEnabled() == nil), "total": 0, "used": 0, "avail": 0,
 	}
 	if used := s.used(); s.checkActive() == nil {
 		row["active"] = 1
@@ -86,7 +86,7 @@ func listNodeStorages(r *request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.wantsStorage(s) {
+		if r.matchesStorageFilter(s) {
 			row := s.status()
 			maps.Copy(row, object{"storage": id, "used_fraction": float64(s.used()) / float64(storageCapacity)})
 			rows = append(rows, row)
@@ -95,10 +95,10 @@ func listNodeStorages(r *request) (any, error) {
 	return rows, nil
 }
 
-func (r *request) wantsStorage(s *storage) bool {
-	visible := r.may(s.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace")
+func (r *request) matchesStorageFilter(s *storage) bool {
+	visible := r.hasPrivilege(s.aclPath(), "Datastore.Audit", "Datastore.AllocateSpace")
 	matchesID := cmp.Or(r.params["storage"], s.id) == s.id
-	matchesContent := !r.params.has("content") || slices.ContainsFunc(r.params.list("content"), s.holds)
+	matchesContent := !r.params.has("content") || slices.ContainsFunc(r.params.list("content"), s.allowsContent)
 	matchesEnabled := !r.params.flag("enabled") || s.checkEnabled() == nil
 	matchesTarget := cmp.Or(r.params["target"], r.node.name) == r.node.name || s.shared()
 	return visible && matchesID && matchesContent && matchesEnabled && matchesTarget
@@ -130,8 +130,8 @@ func listContent(r *request, s *storage) (any, error) {
 	rows := []object{}
 	for _, v := range listed {
 		content := r.listedContent(v)
-		selected := s.holds(content) && cmp.Or(r.params["content"], content) == content
-		if !selected || r.needVolume(v.volumeRef, 0) != nil {
+		selected := s.allowsContent(content) && cmp.Or(r.params["content"], content) == content
+		if !selected || r.authorizeVolume(v.volumeRef, 0) != nil {
 			continue
 		}
 		row := object{"volid": v.id(), "content": content, "format": v.format, "size": v.size, "ctime": v.created.Unix()}
@@ -171,14 +171,14 @@ func (s *storage) parseNameOrID(name string) (volumeRef, error) {
 func readVolume(r *request, s *storage) (any, error) {
 	ref, err := r.volumeParam(s)
 	if err == nil {
-		err = r.needVolume(ref, 0)
+		err = r.authorizeVolume(ref, 0)
 	}
 	if err != nil {
 		return nil, err
 	}
 	v := ref.find()
 	if v == nil || s.checkOnline() != nil {
-		return nil, ref.sizeUnknown()
+		return nil, ref.notFoundError()
 	}
 	format := v.format
 	if v.file != nil && v.content != "import" {
@@ -189,8 +189,8 @@ func readVolume(r *request, s *storage) (any, error) {
 	return row, nil
 }
 
-// sizeUnknown returns the error that the storage's type reports for a missing volume.
-func (ref volumeRef) sizeUnknown() error {
+// notFoundError returns the error that the storage's type reports for a missing volume.
+func (ref volumeRef) notFoundError() error {
 	switch s := ref.storage; {
 	case s.is("lvm", "lvmthin"):
 		return failf(`can't get size of '%s':   Failed to find logical volume "%s/%s"`,
@@ -218,9 +218,9 @@ func deleteVolume(r *request, s *storage) (any, error) {
 	}
 	_, backedUp := ref.backedUpGuest()
 	if backedUp != 0 {
-		err = r.needVolume(ref, 0)
+		err = r.authorizeVolume(ref, 0)
 	} else {
-		err = r.need(s.aclPath(), "Datastore.Allocate")
+		err = r.require(s.aclPath(), "Datastore.Allocate")
 	}
 	if err != nil {
 		return nil, err
@@ -229,8 +229,8 @@ func deleteVolume(r *request, s *storage) (any, error) {
 	if vmid := cmp.Or(ref.owner, backedUp); vmid != 0 {
 		id = strconv.Itoa(vmid) + "@" + id
 	}
-	t := r.spawn("imgdel", id, func(t *task) error {
-		if err := firstError(t.work(), s.checkActive()); err != nil {
+	t := r.spawnTask("imgdel", id, func(t *task) error {
+		if err := firstError(t.simulateWork(), s.checkActive()); err != nil {
 			return err
 		}
 		switch v := ref.find(); {
@@ -242,7 +242,7 @@ func deleteVolume(r *request, s *storage) (any, error) {
 			return v.free()
 		}
 	})
-	return r.answerWithin(r.params.number("delay"), t, "")
+	return r.respondWithin(r.params.number("delay"), t, "")
 }
 
 func allocateVolume(r *request, s *storage) (any, error) {

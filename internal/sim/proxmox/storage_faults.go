@@ -29,8 +29,8 @@ func (s *storage) checkOnline() error {
 	return nil
 }
 
-// reachVolume finds a volume whose data is needed, on a storage that must be active.
-func (c *cluster) reachVolume(n *node, id string) (*volume, error) {
+// activeVolume finds a volume whose data is needed, on a storage that must be active.
+func (c *cluster) activeVolume(n *node, id string) (*volume, error) {
 	ref, err := c.parseVolumeID(n, id)
 	if err != nil {
 		return nil, err

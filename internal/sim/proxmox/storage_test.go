@@ -21,7 +21,7 @@ func TestUpload(t *testing.T) {
 	if content, _ := c.sim.File("pve", "local:iso/a_b.iso"); string(content) != "bytes" {
 		t.Errorf("stored %q", content)
 	}
-	c.lists("/nodes/pve2/storage/local/content", "volid")
+	c.wantList("/nodes/pve2/storage/local/content", "volid")
 	c.wantProblem("400 …enumeration", c.upload(local, "a.yaml", nil, "content=snippets"))
 	c.wantProblem("400 …wrong file extension", c.upload(local, "a.qcow2", nil, "content=iso"))
 	c.wantProblem("500 can't upload to storage type 'lvmthin'",
@@ -44,20 +44,20 @@ func TestDownload(t *testing.T) {
 	const download = "POST " + local + "/download-url"
 	wanted := []string{"content=import", "filename=a.qcow2", "url=" + origin.URL + "/image"}
 
-	c.shows("/nodes/pve/query-url-metadata?url="+origin.URL+"/image", "size=32", "filename=image")
+	c.wantFields("/nodes/pve/query-url-metadata?url="+origin.URL+"/image", "size=32", "filename=image")
 	c.fails("task: download failed: exit code 8", download, "content=iso", "filename=a.iso", "url="+origin.URL+"/missing")
 	c.fails("task: checksum mismatch", download, append(wanted, "checksum-algorithm=sha1", "checksum=00")...)
 	c.ok(download, wanted...)
 	c.fails("task: refusing to override existing file", download, wanted...)
 	c.ok(download, append(wanted, "checksum-algorithm=sha256", fmt.Sprintf("checksum=%x", sha256.Sum256(image)))...)
-	c.shows(local+"/content/import/a.qcow2", "size=3221225472", "path=/var/lib/vz/import/a.qcow2")
+	c.wantFields(local+"/content/import/a.qcow2", "size=3221225472", "path=/var/lib/vz/import/a.qcow2")
 
 	c.ok(download, "content=iso", "filename=far.img", "url=https://images.example.com/a",
 		"checksum-algorithm=md5", "checksum=00")
-	c.lists(local+"/content?content=iso", "size", "2147483648")
+	c.wantList(local+"/content?content=iso", "size", "2147483648")
 }
 
-func TestWhoMayImportWhat(t *testing.T) {
+func TestImportChecksTheSourceAndTheCaller(t *testing.T) {
 	c := start(t)
 	for _, id := range []string{"local:import/a.qcow2", "local:iso/a.img"} {
 		c.must(c.sim.PutFile("pve", id, qcow2Header(1<<30)))
@@ -70,7 +70,7 @@ func TestWhoMayImportWhat(t *testing.T) {
 		"POST "+vms, "vmid=100", strings.Replace(from, ":0", ":4", 1)+"local:import/a.qcow2")
 	c.ok("POST "+vms, "vmid=100", from+"local:import/a.qcow2")
 	c.asRoot().ok("POST "+vms, "vmid=101", from+"/var/lib/vz/template/iso/a.img")
-	c.lists("/nodes/pve/storage/local-lvm/content", "size", "1073741824", "1073741824")
+	c.wantList("/nodes/pve/storage/local-lvm/content", "size", "1073741824", "1073741824")
 }
 
 func TestAPTRepositories(t *testing.T) {

@@ -30,36 +30,36 @@ type task struct {
 type taskList struct {
 	byUPID  map[string]*task
 	inOrder []*task
-	mishaps []mishap
+	faults  []taskFault
 }
 
-// mishap is a fault that a test injected into the next task of a type.
-type mishap struct {
+// taskFault is a fault that a test injected into the next task of a type.
+type taskFault struct {
 	kind, failure, warning string
 	// noWorker fails the request itself, and the task never runs.
 	noWorker bool
 }
 
-// fork starts a task that waits one task time and then runs body. It returns the task's id.
-func (r *request) fork(kind, id string, body func(t *task) error) string {
-	return r.spawn(kind, id, func(t *task) error {
-		if err := t.work(); err != nil {
+// forkTask starts a task that waits one task time and then runs body. It returns the task's id.
+func (r *request) forkTask(kind, id string, body func(t *task) error) string {
+	return r.spawnTask(kind, id, func(t *task) error {
+		if err := t.simulateWork(); err != nil {
 			return err
 		}
 		return body(t)
 	}).upid
 }
 
-// forkOnGuest starts a task that holds a guest's file lock throughout. It looks the guest
+// forkGuestTask starts a task that holds a guest's file lock throughout. It looks the guest
 // up itself, so a missing one fails the task and not the request.
-func (r *request) forkOnGuest(kind string, guests *guestKind, body func(t *task, g *guest) error) string {
+func (r *request) forkGuestTask(kind string, guests *guestKind, body func(t *task, g *guest) error) string {
 	id := r.params.number("vmid")
-	return r.spawn(kind, strconv.Itoa(id), func(t *task) error {
-		return t.withGuestLock(guests, id, lockPatience, func() error {
-			if err := t.work(); err != nil {
+	return r.spawnTask(kind, strconv.Itoa(id), func(t *task) error {
+		return t.withGuestLock(guests, id, lockTimeout, func() error {
+			if err := t.simulateWork(); err != nil {
 				return err
 			}
-			g, err := t.guestHere(guests)
+			g, err := t.localGuest(guests)
 			if err != nil {
 				return err
 			}
@@ -68,44 +68,44 @@ func (r *request) forkOnGuest(kind string, guests *guestKind, body func(t *task,
 	}).upid
 }
 
-// spawn starts a task whose body decides when to call simulateWork.
-func (r *request) spawn(kind, id string, body func(t *task) error) *task {
-	life, interrupt := context.WithCancel(r.life)
+// spawnTask starts a task whose body decides when to call simulateWork.
+func (r *request) spawnTask(kind, id string, body func(t *task) error) *task {
+	ctx, interrupt := context.WithCancel(r.ctx)
 	t := &task{
 		request: r, kind: kind, id: id, pid: 1000 + len(r.tasks.inOrder), started: time.Now(),
-		aborted: life.Done(), interrupt: interrupt, done: make(chan struct{}),
+		aborted: ctx.Done(), interrupt: interrupt, done: make(chan struct{}),
 	}
 	t.upid = fmt.Sprintf("UPID:%s:%08X:%08X:%08X:%s:%s:%s:",
 		r.node.name, t.pid, t.pid, t.started.Unix(), kind, id, r.caller)
 	r.tasks.byUPID[t.upid] = t
-	t.takeMishap()
+	t.applyInjectedFault()
 	if r.workerError != nil {
 		t.finish(r.workerError)
 		return t
 	}
 	r.tasks.inOrder = append(r.tasks.inOrder, t)
-	r.later(0, func() { t.finish(body(t)) })
+	r.runAfter(0, func() { t.finish(body(t)) })
 	return t
 }
 
-func (t *task) takeMishap() {
-	i := slices.IndexFunc(t.tasks.mishaps, func(m mishap) bool { return m.kind == t.kind })
+func (t *task) applyInjectedFault() {
+	i := slices.IndexFunc(t.tasks.faults, func(m taskFault) bool { return m.kind == t.kind })
 	if i < 0 {
 		return
 	}
-	switch ordered := t.tasks.mishaps[i]; {
-	case ordered.noWorker:
+	switch fault := t.tasks.faults[i]; {
+	case fault.noWorker:
 		t.workerError = failf("got no worker upid - start worker failed")
-	case ordered.failure != "":
-		t.failure = failf("%s", ordered.failure)
+	case fault.failure != "":
+		t.failure = failf("%s", fault.failure)
 	default:
-		t.warnf("%s", ordered.warning)
+		t.warnf("%s", fault.warning)
 	}
-	t.tasks.mishaps = slices.Delete(t.tasks.mishaps, i, i+1)
+	t.tasks.faults = slices.Delete(t.tasks.faults, i, i+1)
 }
 
-// work waits for one task time. It fails if the task is aborted or a test injected a failure.
-func (t *task) work() error { return firstError(t.pause(t.jobs.TaskTime()), t.failure) }
+// simulateWork waits for one task time. It fails if the task is aborted or a test injected a failure.
+func (t *task) simulateWork() error { return firstError(t.pause(t.jobs.TaskTime()), t.failure) }
 
 func (t *task) pause(d time.Duration) error {
 	if !t.sleep(d, t.aborted) {
@@ -149,21 +149,21 @@ func (t *task) finish(err error) {
 
 func (t *task) running() bool { return t.exitStatus == "" }
 
-// answerWithin waits up to the given seconds for a task, as the background_delay and delay parameters ask. It
+// respondWithin waits up to the given seconds for a task, as the background_delay and delay parameters ask. It
 // returns null if the task ends in time, and the task's id otherwise.
-func (r *request) answerWithin(seconds int, t *task, failurePrefix string) (any, error) {
+func (r *request) respondWithin(seconds int, t *task, failurePrefix string) (any, error) {
 	if seconds > 0 {
 		r.sleep(time.Duration(seconds)*time.Second, t.done)
 	}
 	if t.running() {
 		return t.upid, nil
 	}
-	return nil, failedTo(failurePrefix, t.failure)
+	return nil, prefixError(failurePrefix, t.failure)
 }
 
 // await waits for a task if the response is a task ID, and returns the task's error.
-func (c *cluster) await(answer any) error {
-	upid, _ := answer.(string)
+func (c *cluster) await(response any) error {
+	upid, _ := response.(string)
 	t := c.tasks.byUPID[upid]
 	if t == nil {
 		return nil

@@ -9,18 +9,18 @@ import (
 
 const defaultPageSize = 50
 
-var upidShape = regexp.MustCompile(
+var upidPattern = regexp.MustCompile(
 	`^UPID:[a-zA-Z0-9-]+:[0-9A-Fa-f]{8}:[0-9A-Fa-f]{8,9}:[0-9A-Fa-f]{8}:[^:\s]+:[^:\s]*:[^:\s]+:$`,
 )
 
 func init() {
-	serve(routes{
+	register(routes{
 		"GET /cluster/tasks":                    listClusterTasks,
 		"GET /nodes/{node}/tasks":               listNodeTasks,
 		"GET /nodes/{node}/tasks/{upid}":        index("name", "log", "status"),
 		"GET /nodes/{node}/tasks/{upid}/status": readTaskStatus,
 		"GET /nodes/{node}/tasks/{upid}/log":    readTaskLog,
-		"DELETE /nodes/{node}/tasks/{upid}":     action(abortTask),
+		"DELETE /nodes/{node}/tasks/{upid}":     noData(abortTask),
 	})
 }
 
@@ -32,7 +32,7 @@ func (r *request) ownsTask(t *task) bool { return t.caller == r.caller || userOf
 // taskNamed returns the task that the request names. For a well-formed id that this node does not know, it
 // returns nil without an error.
 func (r *request) taskNamed(privilege string) (*task, error) {
-	if !upidShape.MatchString(r.params["upid"]) {
+	if !upidPattern.MatchString(r.params["upid"]) {
 		return nil, badParam("upid", "unable to parse worker upid")
 	}
 	t := r.tasks.byUPID[r.params["upid"]]
@@ -42,7 +42,7 @@ func (r *request) taskNamed(privilege string) (*task, error) {
 	if t != nil && r.ownsTask(t) {
 		return t, nil
 	}
-	return t, r.need("/nodes/"+r.node.name, privilege)
+	return t, r.require("/nodes/"+r.node.name, privilege)
 }
 
 func (t *task) summary() object {
@@ -119,17 +119,17 @@ func abortTask(r *request) error {
 }
 
 func listNodeTasks(r *request) (any, error) {
-	auditor := r.may("/nodes/"+r.node.name, "Sys.Audit")
+	mayAudit := r.hasPrivilege("/nodes/"+r.node.name, "Sys.Audit")
 	rows := []object{}
 	for _, t := range slices.Backward(r.tasks.inOrder) {
-		if t.node == r.node && (auditor || r.ownsTask(t)) && t.passes(r.params) {
+		if t.node == r.node && (mayAudit || r.ownsTask(t)) && t.matches(r.params) {
 			rows = append(rows, t.listRow())
 		}
 	}
 	return r.page(rows), nil
 }
 
-func (t *task) passes(filter values) bool {
+func (t *task) matches(filter values) bool {
 	outcome := "error"
 	switch {
 	case t.running():
@@ -155,11 +155,11 @@ func (t *task) passes(filter values) bool {
 }
 
 func listClusterTasks(r *request) (any, error) {
-	auditor := r.may("/", "Sys.Audit")
+	mayAudit := r.hasPrivilege("/", "Sys.Audit")
 	rows := []object{}
 	recent := r.tasks.inOrder[max(0, len(r.tasks.inOrder)-defaultPageSize):]
 	for _, t := range slices.Backward(recent) {
-		if auditor || r.ownsTask(t) {
+		if mayAudit || r.ownsTask(t) {
 			row := t.listRow()
 			delete(row, "pid")
 			delete(row, "pstart")

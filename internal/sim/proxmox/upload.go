@@ -15,7 +15,7 @@ var uploadFields = []string{"content", "checksum-algorithm", "checksum"}
 var unsafeInFileName = regexp.MustCompile(`[^A-Za-z0-9_.-]`)
 
 func init() {
-	serve(routes{"POST /nodes/{node}/storage/{storage}/upload": onStorage(uploadFile)})
+	register(routes{"POST /nodes/{node}/storage/{storage}/upload": onStorage(uploadFile)})
 }
 
 func (in *input) readUpload(r *http.Request) error {
@@ -23,7 +23,7 @@ func (in *input) readUpload(r *http.Request) error {
 	for expected := uploadFields; err == nil; {
 		part, partErr := parts.NextPart()
 		if partErr != nil {
-			return refused(http.StatusNotImplemented, "upload failed - no file in the request")
+			return httpError(http.StatusNotImplemented, "upload failed - no file in the request")
 		}
 		if part.FormName() == "filename" {
 			in.params["filename"] = part.FileName()
@@ -33,14 +33,14 @@ func (in *input) readUpload(r *http.Request) error {
 		position := slices.Index(expected, part.FormName())
 		if position < 0 {
 			message := "wrong field name '" + part.FormName() + "' for file upload, expected 'filename'"
-			return refused(http.StatusNotImplemented, message)
+			return httpError(http.StatusNotImplemented, message)
 		}
 		var value []byte
 		value, err = io.ReadAll(io.LimitReader(part, maxBodyBytes))
 		in.params[part.FormName()] = string(value)
 		expected = expected[position+1:]
 	}
-	return errors.Join(refused(http.StatusNotImplemented, "upload failed"), err)
+	return errors.Join(httpError(http.StatusNotImplemented, "upload failed"), err)
 }
 
 // newFileRef returns the reference for an uploaded or downloaded file. It sanitises the name as the engine
@@ -66,7 +66,7 @@ func uploadFile(r *request, s *storage) (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !s.holds(ref.content):
+	case !s.allowsContent(ref.content):
 		return nil, failf("storage '%s' does not support '%s' content", s.id, ref.content)
 	case r.upload == nil:
 		return nil, failf("missing temporary file name")
@@ -74,7 +74,7 @@ func uploadFile(r *request, s *storage) (any, error) {
 	file := r.upload
 	r.node = r.nodes[0]
 	r.upload = nil
-	return r.fork("imgcopy", "", func(t *task) error {
+	return r.forkTask("imgcopy", "", func(t *task) error {
 		temporary := "/var/tmp/pveupload-" + digestOf(t.upid)[:32]
 		t.logf("starting file import from: %s", temporary)
 		if err := file.verify(t.params["checksum-algorithm"], t.params["checksum"]); err != nil {

@@ -82,11 +82,11 @@ func (v values) merge(other values) {
 
 // typed converts the values for a response, as the engine does after reading its file. Integers and booleans
 // become numbers, arrays become arrays, and the rest stay text. The schema supplies the types.
-func (v values) typed(described *spec.Schema) object {
+func (v values) typed(paramSchema *spec.Schema) object {
 	rendered := make(object, len(v))
 	for key, value := range v {
 		rendered[key] = value
-		property := described.Member(key)
+		property := paramSchema.Member(key)
 		if property == nil {
 			continue
 		}
@@ -116,8 +116,8 @@ func parseProperties(text, defaultKey string) values {
 
 // mustParse is like parseProperties, but uses the schema to resolve aliases and booleans. The text must already
 // have been validated against that schema.
-func mustParse(described *spec.Schema, text string) values {
-	keys, err := schema.Parse(described, text)
+func mustParse(paramSchema *spec.Schema, text string) values {
+	keys, err := schema.Parse(paramSchema, text)
 	if err != nil {
 		panic(fmt.Sprintf("property string %q was not checked: %v", text, err))
 	}
@@ -145,7 +145,7 @@ func digestOf(parts ...any) string {
 
 func sortedKeys[M ~map[string]V, V any](m M) []string { return slices.Sorted(maps.Keys(m)) }
 
-func bit(on bool) int {
+func boolToInt(on bool) int {
 	if on {
 		return 1
 	}

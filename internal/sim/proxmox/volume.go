@@ -196,8 +196,8 @@ func (s *storage) diskNamed(owner int, name, format string) volumeRef {
 	return volumeRef{s, name, "images", format, owner}
 }
 
-// freeDisk returns a reference with the owner's lowest unused disk number.
-func (s *storage) freeDisk(owner int, format string) volumeRef {
+// nextDiskRef returns a reference with the owner's lowest unused disk number.
+func (s *storage) nextDiskRef(owner int, format string) volumeRef {
 	taken := map[int]bool{}
 	for name := range s.byOwner[owner] {
 		if _, number, ok := strings.Cut(strings.TrimSuffix(name, path.Ext(name)), "-disk-"); ok {
@@ -301,7 +301,7 @@ func (v *volume) moveTo(s *storage, owner int) *volume {
 	format := s.formatFor(v.format)
 	ref := s.diskNamed(owner, strings.TrimSuffix(v.name, "."+v.format), format)
 	if owner != v.owner || ref.find() != nil {
-		ref = s.freeDisk(owner, format)
+		ref = s.nextDiskRef(owner, format)
 	}
 	return v.rename(ref)
 }
@@ -320,7 +320,7 @@ func (v *volume) linkClone(owner int) *volume {
 	if v.storage.root() != "" {
 		format = "qcow2"
 	}
-	clone := &volume{volumeRef: v.storage.freeDisk(owner, format), size: v.size, created: time.Now(), data: v.data}
+	clone := &volume{volumeRef: v.storage.nextDiskRef(owner, format), size: v.size, created: time.Now(), data: v.data}
 	if !v.storage.is("lvmthin") {
 		clone.base = v
 		v.linkedClones++

@@ -25,7 +25,7 @@ func TestDestroyFreesOnlyTheDisksThatTheVMOwnsAndLists(t *testing.T) {
 }
 
 func TestReassignedDiskIsRenamedAndKeepsItsData(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.ok("POST "+vms, "vmid=101", "scsi0=local-lvm:1,ssd=1", "scsi1=local-lvm:1")
 	c.sim.WriteDisk("pve", "local-lvm:vm-101-disk-0", "orders")
 	const give = "POST " + vms + "/101/move_disk"
@@ -34,7 +34,7 @@ func TestReassignedDiskIsRenamedAndKeepsItsData(t *testing.T) {
 	c.fails("500 VM 100: detected modified", give, "disk=scsi1", "target-vmid=100", "target-digest=00")
 
 	c.ok(give, "disk=scsi0", "target-vmid=100", "target-disk=scsi3")
-	c.shows(vm100+"/config?current=1", "scsi3=local-lvm:vm-100-disk-1,size=1G,ssd=1")
+	c.wantFields(vm100+"/config?current=1", "scsi3=local-lvm:vm-100-disk-1,size=1G,ssd=1")
 	c.wantData("local-lvm:vm-100-disk-1", "orders")
 	c.fails("500 Disk 'scsi0' for VM '101' does not exist", give, "disk=scsi0", "target-vmid=100", "target-disk=scsi3")
 
@@ -43,23 +43,23 @@ func TestReassignedDiskIsRenamedAndKeepsItsData(t *testing.T) {
 	c.fails("400…can't unplug bootdisk 'scsi0'", "PUT "+vm100+"/config", "delete=scsi0")
 }
 
-func TestWhatADiskCannotDoOnItsStorage(t *testing.T) {
-	c := start(t, fleetOf(1))
+func TestStorageLimitsMovesAndResizes(t *testing.T) {
+	c := start(t, withVMs(1))
 	c.addStorages()
 	c.ok("PUT "+vm100+"/config", "scsi1=local-lvm:1,aio=io_uring")
 	c.fails("task: storage migration failed…aio=io_uring", "POST "+vm100+"/move_disk", "disk=scsi1", "storage=thick")
 	c.ok("POST "+vm100+"/move_disk", "disk=scsi0", "storage=thick", "format=qcow2", "delete=1")
-	c.shows(vm100+"/config", "scsi0=thick:vm-100-disk-0,size=10G")
+	c.wantFields(vm100+"/config", "scsi0=thick:vm-100-disk-0,size=10G")
 
 	c.ok("POST "+vms, "vmid=101", "scsi0=files:1")
 	c.ok("POST " + vms + "/101/template")
 	c.fails("task: command '/usr/bin/qemu-img resize", "PUT "+vms+"/101/resize", "disk=scsi0", "size=2G")
 }
 
-func TestOfflineStorageLooksLikeMissingVolumesToAReadOfOne(t *testing.T) {
-	c := start(t, fleetOf(1))
+func TestOfflineStorageReportsItsVolumesAsMissing(t *testing.T) {
+	c := start(t, withVMs(1))
 	c.sim.SetStorageOffline("local-lvm", true)
-	c.shows("/nodes/pve/storage/local-lvm/status", "active=0", "enabled=1")
+	c.wantFields("/nodes/pve/storage/local-lvm/status", "active=0", "enabled=1")
 	c.fails("500 storage 'local-lvm' is not online", "GET "+thinContent)
 	c.fails("500 can't get size…Failed to find logical volume", "GET "+thinContent+"/vm-100-disk-0")
 	c.ok("POST " + vm100 + "/status/stop")
@@ -67,30 +67,30 @@ func TestOfflineStorageLooksLikeMissingVolumesToAReadOfOne(t *testing.T) {
 	c.fails("task: WARNINGS: 1", "DELETE "+vm100)
 
 	c.sim.SetStorageOffline("local-lvm", false)
-	c.lists(thinContent, "volid", "local-lvm:vm-100-disk-0")
+	c.wantList(thinContent, "volid", "local-lvm:vm-100-disk-0")
 }
 
-func TestPassingFaultsDoNothingAndPass(t *testing.T) {
-	c := start(t, fleetOf(1))
+func TestTransientFaultsFailOnceAndHaveNoEffect(t *testing.T) {
+	c := start(t, withVMs(1))
 	c.sim.FailWorkerStart("resize")
 	c.sim.HideVolume("local-lvm:vm-100-disk-0", 1)
 	grow := []string{"disk=scsi0", "size=+1G"}
 	c.fails("500 got no worker upid", "PUT "+vm100+"/resize", grow...)
 	c.fails("task: volume 'local-lvm:vm-100-disk-0' does not exist", "PUT "+vm100+"/resize", grow...)
 	c.ok("PUT "+vm100+"/resize", grow...)
-	c.shows(vm100+"/config", "scsi0=local-lvm:vm-100-disk-0,size=11G")
+	c.wantFields(vm100+"/config", "scsi0=local-lvm:vm-100-disk-0,size=11G")
 
 	c.sim.FailWorkerStart("qmcreate")
 	c.fails("500 got no worker upid", "POST "+vms, "vmid=101")
-	c.shows(vms+"/101/config", "lock=create")
+	c.wantFields(vms+"/101/config", "lock=create")
 
 	c.sim.SetNodeJustDown("pve2")
 	c.fails("595", "GET /nodes/pve2/qemu")
-	c.lists("/nodes", "status", "online", "online")
+	c.wantList("/nodes", "status", "online", "online")
 }
 
 func TestStartBeforeTheCleanupBlocksIt(t *testing.T) {
-	c := start(t, fleetOf(1))
+	c := start(t, withVMs(1))
 	c.sim.SetBehaviour(100, proxmox.Behaviour{CleanupDelay: time.Second})
 	for _, restart := range []struct {
 		pause   func()
@@ -115,5 +115,5 @@ func TestDisksOfADestroyedPoolAreUsedUntilWiped(t *testing.T) {
 	c.ok("POST "+pools, "name=wiped", "raidlevel=single", "devices=/dev/sdc")
 	c.ok("DELETE " + pools + "/kept")
 	c.ok("DELETE "+pools+"/wiped", "cleanup-disks=1")
-	c.lists("/nodes/pve/disks/list", "used", "BIOS boot", "ZFS")
+	c.wantList("/nodes/pve/disks/list", "used", "BIOS boot", "ZFS")
 }

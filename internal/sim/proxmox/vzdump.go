@@ -10,12 +10,12 @@ import (
 )
 
 func init() {
-	serve(routes{"POST /nodes/{node}/vzdump": backUpGuests})
+	register(routes{"POST /nodes/{node}/vzdump": backUpGuests})
 }
 
 // backUpGuests locks each guest in turn, for one task time. Only the task checks the guests and the storage.
 func backUpGuests(r *request) (any, error) {
-	if err := r.needForBackupOptions(); err != nil {
+	if err := r.authorizeBackupOptions(); err != nil {
 		return nil, err
 	}
 	ids := r.params.list("vmid")
@@ -29,30 +29,30 @@ func backUpGuests(r *request) (any, error) {
 			ids = append(ids, g.vmid())
 		}
 	}
-	return r.spawn("vzdump", taskID, func(t *task) error { return t.backUpAll(ids) }).upid, nil
+	return r.spawnTask("vzdump", taskID, func(t *task) error { return t.backUpAll(ids) }).upid, nil
 }
 
-func (r *request) needForBackupOptions() error {
+func (r *request) authorizeBackupOptions() error {
 	storagePath := "/storage/" + cmp.Or(r.params["storage"], "local")
 	err := r.rootOnly("tmpdir", "dumpdir", "script")
 	if slices.ContainsFunc([]string{"bwlimit", "performance", "ionice"}, r.params.has) {
-		err = firstError(err, r.need("/", "Sys.Modify"))
+		err = firstError(err, r.require("/", "Sys.Modify"))
 	}
 	if r.params.has("prune-backups") {
-		err = firstError(err, r.need(storagePath, "Datastore.Allocate"))
+		err = firstError(err, r.require(storagePath, "Datastore.Allocate"))
 	}
-	return firstError(err, r.need(storagePath, "Datastore.AllocateSpace"))
+	return firstError(err, r.require(storagePath, "Datastore.AllocateSpace"))
 }
 
 func (t *task) backUpAll(ids []string) (outcome error) {
 	storageID := cmp.Or(t.params["storage"], "local")
 	s, err := t.activeStorage(t.node, storageID)
-	if err == nil && !s.holds("backup") {
+	if err == nil && !s.allowsContent("backup") {
 		err = failf("can't use storage '%s' for backups - wrong content type", storageID)
 	}
-	err = failedTo("could not get storage information for '"+storageID+"': ", err)
+	err = prefixError("could not get storage information for '"+storageID+"': ", err)
 	for _, id := range ids {
-		err = firstError(err, t.need("/vms/"+id, "VM.Backup"))
+		err = firstError(err, t.require("/vms/"+id, "VM.Backup"))
 	}
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (t *task) backUp(id string, s *storage) error {
 		return failf("There is a max backup limit of %d enforced by the target storage or the vzdump parameters. "+
 			"Either increase the limit or delete old backups.", limit)
 	}
-	if err := t.withGuestLock(g.kind, g.id, lockPatience, func() error { return t.checkUnlocked(g) }); err != nil {
+	if err := t.withGuestLock(g.kind, g.id, lockTimeout, func() error { return t.checkUnlocked(g) }); err != nil {
 		return err
 	}
 	if err := t.writeArchiveLocked(g, s); err != nil || !prunes {
@@ -104,7 +104,7 @@ func (t *task) writeArchiveLocked(g *guest, s *storage) error {
 	if stops {
 		t.powerOff(g, PowerShutdown)
 	}
-	err := t.work()
+	err := t.simulateWork()
 	if err == nil {
 		err = t.writeArchive(g, s)
 	}
@@ -117,12 +117,12 @@ func (t *task) writeArchiveLocked(g *guest, s *storage) error {
 
 func (t *task) writeArchive(g *guest, s *storage) error {
 	saved := &archive{kind: g.kind, config: g.config.without("lock", "parent"), disks: map[string]volume{}}
-	maps.DeleteFunc(saved.config, func(key, _ string) bool { return stem(key) == "unused" })
+	maps.DeleteFunc(saved.config, func(key, _ string) bool { return baseKey(key) == "unused" })
 	for key, value := range saved.config {
 		if !g.kind.backsUp(key, value) {
 			continue
 		}
-		v, err := t.reachVolume(g.node, g.kind.volumeIn(key, value))
+		v, err := t.activeVolume(g.node, g.kind.volumeIn(key, value))
 		if err != nil {
 			return err
 		}

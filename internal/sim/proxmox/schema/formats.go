@@ -23,8 +23,8 @@ const (
 // format is a named format. The API schema has only the name, so the rule is implemented here.
 type format struct {
 	accepts func(string) bool
-	// complaint is the error message, with {} where the engine quotes the value.
-	complaint string
+	// message is the error message, with {} where the engine quotes the value.
+	message string
 }
 
 // formats holds the formats by name, except those that one group of endpoints checks itself. A format that is
@@ -111,7 +111,7 @@ func checkNamedFormat(name, value string) error {
 	}
 	for _, item := range items {
 		if !check.accepts(item) {
-			return errors.New(strings.ReplaceAll(check.complaint, "{}", item))
+			return errors.New(strings.ReplaceAll(check.message, "{}", item))
 		}
 	}
 	return nil

@@ -71,8 +71,8 @@ type state struct {
 	args      []string
 	depth     int
 	// stopOnError is true after set -e. substituted is the exit status of the last $(...).
-	stopOnError bool
-	substituted int
+	stopOnError        bool
+	substitutionStatus int
 }
 
 // statement is a parsed piece of a script. Running it returns an exit status.
@@ -81,12 +81,12 @@ type statement func(s *state, streams Streams) int
 func (s *state) run(script string, streams Streams) int {
 	program, err := parse(script)
 	if err != nil {
-		return complain(streams, statusSyntax, "bash: "+err.Error())
+		return printError(streams, statusSyntax, "bash: "+err.Error())
 	}
 	return program(s, streams)
 }
 
-func complain(streams Streams, status int, message string) int {
+func printError(streams Streams, status int, message string) int {
 	_, _ = fmt.Fprintln(streams.Err, message) // The write fails only if the client has disconnected.
 	return status
 }
@@ -102,7 +102,7 @@ func (s *state) child() *state {
 func (s *state) execute(words []string, streams Streams) int {
 	name, args := path.Base(words[0]), words[1:]
 	if s.depth > maxDepth {
-		return complain(streams, statusFailed, "bash: maximum nesting level exceeded")
+		return printError(streams, statusFailed, "bash: maximum nesting level exceeded")
 	}
 	if function := s.functions[name]; function != nil {
 		defer func(outer []string) { s.args, s.depth = outer, s.depth-1 }(s.args)
@@ -118,13 +118,13 @@ func (s *state) execute(words []string, streams Streams) int {
 		command = textTools[name]
 	}
 	if command == nil {
-		return complain(streams, statusNotFound, "bash: "+words[0]+": command not found")
+		return printError(streams, statusNotFound, "bash: "+words[0]+": command not found")
 	}
 	switch err := command(Call{Streams: streams, Args: args, Root: s.root}); {
 	case errors.Is(err, errFalse):
 		return statusFailed
 	case err != nil:
-		return complain(streams, statusFailed, err.Error())
+		return printError(streams, statusFailed, err.Error())
 	}
 	return 0
 }
@@ -144,7 +144,7 @@ func (s *state) builtIn(name string, args []string, streams Streams) (status int
 	case name == "sudo" && len(args) > 1 && args[0] == "-n":
 		return s.builtIn(name, args[1:], streams)
 	case name == "sudo" && len(args) > 0 && !s.root && s.host.MaySudo != nil && !s.host.MaySudo(args):
-		return complain(streams, statusFailed, "sudo: a password is required"), true
+		return printError(streams, statusFailed, "sudo: a password is required"), true
 	case name == "sudo" && len(args) > 0:
 		elevated := s.child()
 		elevated.root = true
@@ -168,8 +168,8 @@ func sequence(steps []statement) statement {
 	}
 }
 
-// tested runs a condition, whose failure does not end a script under set -e.
-func (s *state) tested(condition statement, streams Streams) int {
+// runCondition runs a condition, whose failure does not end a script under set -e.
+func (s *state) runCondition(condition statement, streams Streams) int {
 	defer func(outer bool) { s.stopOnError = outer }(s.stopOnError)
 	s.stopOnError = false
 	return condition(s, streams)
@@ -178,7 +178,7 @@ func (s *state) tested(condition statement, streams Streams) int {
 // chain is "first && second" when onSuccess is set, else "first || second".
 func chain(first statement, onSuccess bool, second statement) statement {
 	return func(s *state, streams Streams) int {
-		if status := s.tested(first, streams); (status == 0) != onSuccess {
+		if status := s.runCondition(first, streams); (status == 0) != onSuccess {
 			return status
 		}
 		return second(s, streams)
@@ -187,7 +187,7 @@ func chain(first statement, onSuccess bool, second statement) statement {
 
 func branch(condition, then, otherwise statement) statement {
 	return func(s *state, streams Streams) int {
-		if s.tested(condition, streams) == 0 {
+		if s.runCondition(condition, streams) == 0 {
 			return then(s, streams)
 		}
 		return otherwise(s, streams)
@@ -233,7 +233,7 @@ func redirect(inner statement, errorsOnly, appends bool, target word) statement 
 // simple runs a command after its assignments. Without a command, its status is that of the last $(...).
 func simple(assignments []assignment, words []word) statement {
 	return func(s *state, streams Streams) int {
-		s.substituted = 0
+		s.substitutionStatus = 0
 		for _, a := range assignments {
 			s.variables[a.name] = a.value.text(s, streams)
 		}
@@ -242,7 +242,7 @@ func simple(assignments []assignment, words []word) statement {
 			fields = append(fields, w.fields(s, streams)...)
 		}
 		if len(fields) == 0 {
-			return s.substituted
+			return s.substitutionStatus
 		}
 		return s.execute(fields, streams)
 	}

@@ -54,20 +54,20 @@ func userID(c Call) error {
 }
 
 func test(c Call) error {
-	var holds bool
+	var isTrue bool
 	switch args := c.Args; {
 	case len(args) == 3 && (args[0] == "-z" || args[0] == "-n"):
-		holds = (args[1] == "") == (args[0] == "-z")
+		isTrue = (args[1] == "") == (args[0] == "-z")
 	case len(args) == 4 && (args[1] == "=" || args[1] == "!="):
-		holds = (args[0] == args[2]) == (args[1] == "=")
+		isTrue = (args[0] == args[2]) == (args[1] == "=")
 	case len(args) == 4 && args[1] == "-gt":
 		left, leftErr := strconv.Atoi(args[0])
 		right, rightErr := strconv.Atoi(args[2])
-		holds = leftErr == nil && rightErr == nil && left > right
+		isTrue = leftErr == nil && rightErr == nil && left > right
 	default:
 		return c.Unsupported("[")
 	}
-	if !holds {
+	if !isTrue {
 		return errFalse
 	}
 	return nil

@@ -76,7 +76,7 @@ func (p piece) expand(s *state, streams Streams) string {
 	switch {
 	case p.command != nil:
 		var output bytes.Buffer
-		s.substituted = p.command(s.child(), Streams{In: streams.In, Out: &output, Err: streams.Err})
+		s.substitutionStatus = p.command(s.child(), Streams{In: streams.In, Out: &output, Err: streams.Err})
 		return strings.TrimRight(output.String(), "\n")
 	case p.variable == "@":
 		return strings.Join(s.args, " ")
