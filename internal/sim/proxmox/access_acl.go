@@ -61,8 +61,7 @@ func updateACL(r *request) error {
 	return nil
 }
 
-// aclSubjects lists the groups, users and tokens that the request names. The error is about the first unknown
-// one.
+// aclSubjects lists the groups, users and tokens that the request names. The error is about the first unknown one.
 func (r *request) aclSubjects() (subjects []subject, err error) {
 	for _, id := range r.params.list("groups") {
 		subjects = append(subjects, subject{"group", id})
@@ -107,8 +106,8 @@ func readPermissions(r *request) (any, error) {
 	return response, nil
 }
 
-// defaultPermissionPaths returns the top-level paths, the paths with ACL entries, and the guests of pools with ACL
-// entries.
+// defaultPermissionPaths returns the top-level paths, the paths with ACL entries, and the
+// guests of pools with ACL entries.
 func (a *access) defaultPermissionPaths() []string {
 	paths := append(sortedKeys(a.acl), "/", "/access", "/access/groups", "/nodes", "/pool", "/sdn", "/storage", "/vms")
 	for id, pool := range a.poolOfGuest {

@@ -168,8 +168,7 @@ func updateUser(r *request) error {
 	return nil
 }
 
-// deleteUser succeeds for an unknown user. It keeps root, because the engine adds root again when it reads the
-// file.
+// deleteUser succeeds for an unknown user. It keeps root, because the engine adds root again when it reads the file.
 func deleteUser(r *request) error {
 	id := r.params["userid"]
 	if u := r.access.users[id]; u != nil && id != RootUser {

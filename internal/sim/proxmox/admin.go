@@ -143,8 +143,7 @@ func (s *Simulator) Volumes() []Volume {
 	return all
 }
 
-// mustFind returns found, and panics if it is nil. That happens only when a test names something that does not
-// exist.
+// mustFind returns found, and panics if it is nil. That happens only when a test names something that does not exist.
 func mustFind[T any](found *T, name any) *T {
 	if found == nil {
 		panic(fmt.Sprintf("the simulator has nothing named %v", name))

@@ -48,8 +48,7 @@ func (a *aptSources) setUp(c *cluster) {
 	}
 }
 
-// sourcesFile returns the path of a sources file. Version 9 uses the deb822 format, with one file for each
-// vendor.
+// sourcesFile returns the path of a sources file. Version 9 uses the deb822 format, with one file for each vendor.
 func (c *cluster) sourcesFile(name string) string {
 	switch {
 	case c.majorVersion() >= 9:

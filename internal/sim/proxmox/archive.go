@@ -105,8 +105,7 @@ func updateArchive(r *request, s *storage) (any, error) {
 	return nil, nil
 }
 
-// reserveForRestore reserves the request's guest id. With the force parameter, it returns the existing guest
-// instead.
+// reserveForRestore reserves the request's guest id. With the force parameter, it returns the existing guest instead.
 func (r *request) reserveForRestore(kind *guestKind) (g *guest, existed bool, err error) {
 	if g, err := r.localGuest(kind); err == nil && r.params.flag("force") {
 		return g, true, firstError(r.requireOnGuest("VM.Allocate", "VM.Backup"), r.checkUnlocked(g))

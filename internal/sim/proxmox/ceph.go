@@ -84,8 +84,7 @@ func readCephPool(r *request) (any, error) {
 	return row, err
 }
 
-// createCephPool creates a pool. With erasure coding it creates two: a data pool and a replicated metadata
-// pool.
+// createCephPool creates a pool. With erasure coding it creates two: a data pool and a replicated metadata pool.
 func createCephPool(r *request) (any, error) {
 	name := r.params["name"]
 	coding := parseProperties(r.params["erasure-coding"], "")

@@ -21,8 +21,7 @@ type keyPair struct {
 	key         string
 }
 
-// certificates holds the certificates that the nodes report. They do not affect the simulator's own TLS
-// certificate.
+// certificates holds the certificates that the nodes report. They do not affect the simulator's own TLS certificate.
 type certificates struct{ own, custom map[*node]*keyPair }
 
 func (s *certificates) setUp(*cluster) { s.own, s.custom = map[*node]*keyPair{}, map[*node]*keyPair{} }

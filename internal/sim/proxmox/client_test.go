@@ -24,8 +24,7 @@ const (
 	local = "/nodes/pve/storage/local"
 )
 
-// client talks to a simulator over HTTPS. A call is written "PUT /path", with parameters
-// as "key=value".
+// client talks to a simulator over HTTPS. A call is written "PUT /path", with parameters as "key=value".
 type client struct {
 	t      *testing.T
 	sim    *proxmox.Simulator
@@ -167,8 +166,7 @@ func (c *client) wantProblem(want, problem string) {
 	}
 }
 
-// wantFields asserts that the object at the path has each "key=value". An empty value asserts that the key is
-// absent.
+// wantFields asserts that the object at the path has each "key=value". An empty value asserts that the key is absent.
 func (c *client) wantFields(path string, wants ...string) {
 	c.t.Helper()
 	path, query, _ := strings.Cut(path, "?")

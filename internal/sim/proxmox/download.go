@@ -153,8 +153,7 @@ func (t *task) download(ref volumeRef) error {
 	return err
 }
 
-// receive downloads, verifies and decompresses a file. Its errors carry the exit codes of wget, which the
-// engine runs.
+// receive downloads, verifies and decompresses a file. Its errors carry the exit codes of wget, which the engine runs.
 func (t *task) receive(temporary string) (*blob, error) {
 	remote, err := t.fetch(http.MethodGet)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
@@ -185,8 +184,7 @@ var decompressors = map[string]struct {
 	failure int
 }{"gz": {"zcat", 1}, "lzo": {"lzop -d -c", 1}, "zst": {"zstd -q -d -c", 1}, "bz2": {"bzcat -q", 2}}
 
-// decompress returns the file unchanged if the method is not implemented, or if only part of the file is in
-// memory.
+// decompress returns the file unchanged if the method is not implemented, or if only part of the file is in memory.
 func decompress(file *blob, method string) (*blob, error) {
 	var plain io.Reader
 	var err error

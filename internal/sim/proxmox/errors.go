@@ -38,8 +38,7 @@ func failf(format string, args ...any) error {
 	return &Error{Status: http.StatusInternalServerError, Message: fmt.Sprintf(format, args...)}
 }
 
-// prefixError puts a prefix before an error. As in the engine, the result has status 500 whatever the original
-// status.
+// prefixError puts a prefix before an error. As in the engine, the result has status 500 whatever the original status.
 func prefixError(prefix string, err error) error {
 	if err == nil || prefix == "" {
 		return err
@@ -95,8 +94,8 @@ func firstError(errs ...error) error {
 }
 
 func asError(err error) *Error {
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		return refusal
+	if apiErr, ok := errors.AsType[*Error](err); ok {
+		return apiErr
 	}
 	return &Error{Status: http.StatusInternalServerError, Message: err.Error()}
 }

@@ -20,8 +20,8 @@ type Behaviour struct {
 	// GuestBridge names a bridge inside a VM that has the first NIC's addresses, and a MAC of its own.
 	GuestBridge string
 	// CleanupDelay is the time from a VM's shutdown or stop until the node cleans up after it. If the VM is
-	// started in between, the clean-up holds its lock for 30 s. Zero means that the clean-up always runs before
-	// the next start.
+	// started in between, the clean-up holds its lock for 30 s.
+	// Zero means that the clean-up always runs before the next start.
 	CleanupDelay time.Duration
 }
 

@@ -58,8 +58,7 @@ func ruleRoutes(path string, find func(r *request) (*entryList, error)) routes {
 	}
 }
 
-// ruleRow returns a rule for a response. It validates the rule again, because an alias or IP set may have been
-// deleted.
+// ruleRow returns a rule for a response. It validates the rule again, because an alias or IP set may have been deleted.
 func (r *request) ruleRow(rule values, digest string) object {
 	row := object{"digest": digest}
 	for key, value := range rule {
@@ -127,8 +126,7 @@ func createRule(r *request, rules *entryList) (any, error) {
 	return nil, err
 }
 
-// updateRule edits a rule. With the moveto parameter, it only moves the rule in front of the one at that
-// position.
+// updateRule edits a rule. With the moveto parameter, it only moves the rule in front of the one at that position.
 func updateRule(r *request, rules *entryList, position int) (any, error) {
 	rule := rules.entries[position]
 	if target := r.params.numberOr("moveto", position); target != position {
@@ -210,8 +208,7 @@ func (c *ruleCheck) checkPorts() {
 	}
 }
 
-// validPorts reports whether all port numbers are in range and all ranges ascend. Any name passes as a service
-// name.
+// validPorts reports whether all port numbers are in range and all ranges ascend. Any name passes as a service name.
 func validPorts(list string) bool {
 	for item := range strings.SplitSeq(list, ",") {
 		first, last, isRange := strings.Cut(item, ":")

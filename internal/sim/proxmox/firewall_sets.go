@@ -27,8 +27,7 @@ func storedNetwork(cidr string) string {
 	return strings.TrimSuffix(cidr, "/128")
 }
 
-// findAlias resolves an alias name, which may start with dc/ or guest/. It returns nil if there is no such
-// alias.
+// findAlias resolves an alias name, which may start with dc/ or guest/. It returns nil if there is no such alias.
 func (r *request) findAlias(reference string) values {
 	name := firewallName.FindStringSubmatch(strings.ToLower(reference))
 	for _, f := range r.firewallsInScope() {

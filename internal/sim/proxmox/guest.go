@@ -14,8 +14,7 @@ import (
 type guestKind struct {
 	// name is the guest's type in paths and listings. label is its name in messages.
 	name, label string
-	// configDir is the directory of the configuration files. lockFile is a format string that takes the guest's
-	// id.
+	// configDir is the directory of the configuration files. lockFile is a format string that takes the guest's id.
 	configDir, lockFile string
 	// haType is the prefix of the guest's HA id. taskPrefix is the prefix of its task types.
 	haType, taskPrefix string
@@ -188,8 +187,7 @@ func (g *guest) pendingRows(render func(values) object) []object {
 	return rows
 }
 
-// checkUnlocked fails if the configuration has a lock, unless the request has skiplock, which only root may
-// pass.
+// checkUnlocked fails if the configuration has a lock, unless the request has skiplock, which only root may pass.
 func (r *request) checkUnlocked(g *guest) error {
 	if lock := g.config["lock"]; lock != "" && !r.params.flag("skiplock") {
 		return failf("%s is locked (%s)", g.kind.label, lock)

@@ -9,8 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// storageMap is the targetstorage parameter. It maps source storages to targets, and the key "" matches any
-// source.
+// storageMap is the targetstorage parameter. It maps source storages to targets, and the key "" matches any source.
 type storageMap map[string]string
 
 // storageMapParam reads a storage map, and checks that the target node has every storage that it names.
@@ -120,8 +119,7 @@ func (c *cluster) checkTargetStorages(g *guest, ids []string, target *node, stor
 	return nil
 }
 
-// checkOfflineCopy fails unless the two storages have a stream format in common. ZFS supports only its own
-// format.
+// checkOfflineCopy fails unless the two storages have a stream format in common. ZFS supports only its own format.
 func checkOfflineCopy(v *volume, to *storage) error {
 	var err error
 	switch from := v.storage; {
@@ -171,7 +169,7 @@ func (g *guest) renameVolume(from, to string) {
 	}
 }
 
-// migration is a checked request to move a guest to another node.
+// migration is a validated request to move a guest to another node.
 type migration struct {
 	target   *node
 	storages storageMap

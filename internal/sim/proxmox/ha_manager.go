@@ -82,8 +82,7 @@ func (r *request) forkHAStop(g *guest, timeout int) string {
 	})
 }
 
-// forkHAMigration asks the HA manager to migrate a guest. Only the target node is passed on, so a storage map
-// is lost.
+// forkHAMigration asks the HA manager to migrate a guest. Only the target node is passed on, so a storage map is lost.
 func (r *request) forkHAMigration(g *guest, target *node) string {
 	return r.forkHACommand("hamigrate", "migrate "+g.haID()+" "+target.name, g, func(values) error {
 		if err := g.checkHAError(); err != nil {
@@ -108,7 +107,7 @@ func (c *cluster) scheduleHAWork(g *guest, work func()) {
 	})
 }
 
-// callByHA makes a POST below the guest's path as the HA manager does, and waits for its task.
+// callByHA sends a POST below the guest's path as the HA manager does, and waits for its task.
 func (c *cluster) callByHA(g *guest, path string, params values) error {
 	operation, _ := c.api.Match(http.MethodPost, g.apiPath()+path)
 	r := c.asRoot(g)
@@ -148,8 +147,7 @@ func (c *cluster) stopByHA(g *guest, timeout int) {
 	_ = c.callByHA(g, path, params) // The manager only checks whether the guest still runs.
 }
 
-// startByHA starts a guest. It retries max_restart times, then tries max_relocate other nodes, and then gives
-// up.
+// startByHA starts a guest. It retries max_restart times, then tries max_relocate other nodes, and then gives up.
 func (c *cluster) startByHA(g *guest) {
 	resource := c.haResource(g)
 	for relocations := resource.numberOr("max_relocate", 1); ; relocations-- {

@@ -42,8 +42,7 @@ func init() {
 	destroyHooks = append(destroyHooks, func(c *cluster, g *guest, _ bool) { c.purgeFromHARules(g.haID()) })
 }
 
-// beforeVersion9 makes a handler fail from version 9 on, where a cluster without groups counts as migrated to
-// rules.
+// beforeVersion9 makes a handler fail from version 9 on, where a cluster without groups counts as migrated to rules.
 func beforeVersion9(verb string, handle handler) handler {
 	return func(r *request) (any, error) {
 		if r.majorVersion() >= 9 {

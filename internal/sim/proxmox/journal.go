@@ -16,8 +16,7 @@ func (c *cluster) recordPart(kind server.EventKind, object string, g *guest, nam
 	c.events.Record(server.Event{Kind: kind, Object: object, ID: g.vmid() + "/" + name, Guest: g.vmid()})
 }
 
-// record adds an event about the volume to the journal. Call it while the guest's configuration still names the
-// volume.
+// record adds an event about the volume to the journal. Call it while the guest's configuration still names the volume.
 func (v *volume) record(kind server.EventKind) {
 	c := v.storage.cluster
 	event := server.Event{Kind: kind, Object: "disk", ID: v.id()}

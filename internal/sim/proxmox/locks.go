@@ -19,8 +19,7 @@ type fileLock struct {
 	freed   chan struct{}
 }
 
-// withGuestLock runs body with the guest's file lock held. It fails if it cannot get the lock within the
-// timeout.
+// withGuestLock runs body with the guest's file lock held. It fails if it cannot get the lock within the timeout.
 func (c *cluster) withGuestLock(kind *guestKind, id int, timeout time.Duration, body func() error) error {
 	return c.withFileLock(kind.lockPath(id), false, timeout, body)
 }

@@ -7,7 +7,7 @@ import (
 
 func init() { register(routes{"POST " + ctPath + "/clone": onGuest(lxc, cloneCT)}) }
 
-// ctClone is a checked request to clone a container.
+// ctClone is a validated request to clone a container.
 type ctClone struct {
 	*request
 	source *guest

@@ -133,8 +133,7 @@ func (r *request) placeMounts(options values) error {
 	return nil
 }
 
-// buildCT fills in a reserved container's configuration and creates its volumes. On failure it frees them
-// again.
+// buildCT fills in a reserved container's configuration and creates its volumes. On failure it frees them again.
 func (t *task) buildCT(g *guest, options values) error {
 	archive := t.params["ostemplate"]
 	if t.volume(g.node, archive) == nil {

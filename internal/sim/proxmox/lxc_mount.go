@@ -112,8 +112,8 @@ func (c *cluster) ensureMount(g *guest, m mount) (mount, error) {
 	return m.withVolume(v), nil
 }
 
-// nextMountRef returns a reference for a new volume. It is a subvolume on ZFS or for a size of 0, and otherwise a
-// raw image.
+// nextMountRef returns a reference for a new volume.
+// It is a subvolume on ZFS or for a size of 0, and otherwise a raw image.
 func (s *storage) nextMountRef(owner int, size int64) volumeRef {
 	if s.is("zfspool") || size == 0 && s.root() != "" {
 		return s.nextDiskRef(owner, "subvol")
@@ -143,7 +143,8 @@ func resizeMount(r *request, g *guest) (any, error) {
 			return m, nil, 0, failf("can't resize mount point owned by another container (%d)", v.owner)
 		}
 		trial := *v
-		if err = r.growVolume(&trial, "unable to shrink disk size"); err == nil && trial.size == v.size {
+		err = r.growVolume(&trial, "unable to shrink disk size")
+		if err == nil && trial.size == v.size {
 			err = failf("disk is already at specified size")
 		}
 		return m, v, trial.size, err
@@ -199,7 +200,7 @@ func moveMount(r *request, g *guest) (any, error) {
 	}).upid, nil
 }
 
-// copyMount makes a full copy of a volume for a container.
+// copyMount creates a full copy of a volume for a container.
 func (c *cluster) copyMount(owner *guest, v *volume, storageID string) (*volume, error) {
 	s, err := c.activeStorage(owner.node, storageID)
 	switch {

@@ -11,8 +11,7 @@ import (
 
 const bridgeMTU = 1500
 
-// prepareCTOptions makes the checks that the schema cannot express, and rewrites values as the engine stores
-// them.
+// prepareCTOptions runs the checks that the schema cannot express, and rewrites values as the engine stores them.
 func (r *request) prepareCTOptions(options values) (err error) {
 	for _, key := range options.keys() {
 		switch value := options[key]; baseKey(key) {
@@ -109,8 +108,7 @@ func (r *request) authorizeCT(config, set values, drop []string) error {
 	return nil
 }
 
-// authorizeCTValue checks whether a caller other than root may set a value. The value is "" for a key that is
-// dropped.
+// authorizeCTValue checks whether a caller other than root may set a value. The value is "" for a key that is dropped.
 func (r *request) authorizeCTValue(config values, key, value string) error {
 	rootOnly := func(what string) error { return forbidden(what + " is only allowed for root@pam") }
 	switch baseKey(key) {

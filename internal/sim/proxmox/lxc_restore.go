@@ -21,8 +21,8 @@ func restoreCT(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	refusal := "unable to restore CT " + g.vmid() + " -"
-	if err := g.checkProtection(refusal); err != nil {
+	errorPrefix := "unable to restore CT " + g.vmid() + " -"
+	if err := g.checkProtection(errorPrefix); err != nil {
 		return nil, err
 	}
 	return r.spawnTask("vzrestore", g.vmid(), func(t *task) error {
@@ -37,7 +37,7 @@ func restoreCT(r *request) (any, error) {
 		} else if !existed {
 			t.removeGuest(g)
 		}
-		return prefixError(refusal+" ", err)
+		return prefixError(errorPrefix+" ", err)
 	}).upid, nil
 }
 

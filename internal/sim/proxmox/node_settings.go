@@ -42,7 +42,8 @@ func init() {
 
 // asComment returns a description as the engine reads it back from comment lines, with one final line break.
 func asComment(description string) string {
-	if description = strings.TrimRight(description, "\n"); description == "" {
+	description = strings.TrimRight(description, "\n")
+	if description == "" {
 		return ""
 	}
 	return description + "\n"

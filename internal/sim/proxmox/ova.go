@@ -36,8 +36,7 @@ const placeholderOVF = `<Envelope><References><File id="file" href="disk1.vmdk"/
 
 func (ref volumeRef) isInOVA() bool { return strings.HasPrefix(ref.format, "ova+") }
 
-// member returns the first file in an OVA whose name matches, or nil. It searches only the bytes kept in
-// memory.
+// member returns the first file in an OVA whose name matches, or nil. It searches only the bytes kept in memory.
 func (ref volumeRef) member(matches func(name string) bool) *blob {
 	v := ref.find()
 	switch {

@@ -128,8 +128,7 @@ func updatePool(r *request) error {
 	return nil
 }
 
-// checkGuestMoves validates the guests that join or leave a pool. Like the engine, it does not check that they
-// exist.
+// checkGuestMoves validates the guests that join or leave a pool. Like the engine, it does not check that they exist.
 func (r *request) checkGuestMoves(id string) error {
 	for _, vmid := range r.params.list("vms") {
 		current := r.access.poolOfGuest[atoi(vmid)]

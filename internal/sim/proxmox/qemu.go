@@ -89,8 +89,7 @@ func bootOrder(config values) []string {
 	return parseProperties(config["boot"], "legacy").list("order")
 }
 
-// printBootOrder formats a boot order. Without devices it returns a space, which is how an empty value reads
-// back.
+// printBootOrder formats a boot order. Without devices it returns a space, which is how an empty value reads back.
 func printBootOrder(devices []string) string {
 	if len(devices) == 0 {
 		return " "

@@ -46,8 +46,7 @@ func onAgent(result func(r *request, g *guest) any) handler {
 	})
 }
 
-// agentResponds reports whether the guest agent responds. It does once a VM with a bootable drive has finished
-// booting.
+// agentResponds reports whether the guest agent responds. It does once a VM with a bootable drive has finished booting.
 func (c *cluster) agentResponds(g *guest) bool {
 	bootable := slices.ContainsFunc(drivesOf(g.bootConfig), func(d drive) bool {
 		return slices.Contains(buses, baseKey(d.key)) && d.hasVolume() && !d.isCloudInit()
@@ -98,8 +97,7 @@ func agentInterface(name, mac string, addresses ...netip.Prefix) object {
 }
 
 // addressesOf returns a NIC's addresses, starting from the static ones in the ip and ip6 keys. Without a static
-// IPv4 address it adds the SDN leases, and if there is still none it invents one. It always adds a link-local
-// address.
+// IPv4 address it adds the SDN leases, and if there is still none it invents one. It always adds a link-local address.
 func (c *cluster) addressesOf(g *guest, key, mac string, static values) []netip.Prefix {
 	var addresses []netip.Prefix
 	for _, text := range []string{static["ip"], static["ip6"]} {

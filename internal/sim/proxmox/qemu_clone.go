@@ -16,7 +16,7 @@ func init() {
 	register(routes{"POST " + vmPath + "/clone": cloneVM})
 }
 
-// vmClone is a checked request to clone a VM.
+// vmClone is a validated request to clone a VM.
 type vmClone struct {
 	*request
 	source *guest
@@ -131,7 +131,8 @@ func (t *task) clone(newID int) error {
 	t.logf("creating a clone of VM %d with ID %d", plan.source.id, newID)
 	config := plan.newConfig()
 	g := t.addGuest(qemu, newID, t.node, values{"lock": "clone", "description": " qmclone temporary file"})
-	if err = t.simulateWork(); err == nil {
+	err = t.simulateWork()
+	if err == nil {
 		err = plan.cloneDrives(g, config)
 	}
 	if err != nil {

@@ -83,8 +83,8 @@ func (r *request) authorizeNewVM(options values) error {
 	return firstError(r.authorizeKeys(options.without("tags").keys()), r.authorizeValues(options))
 }
 
-// authorizeNewVMTags requires the privilege to set tags. It ignores the requested pool, because the VM is not in it
-// yet.
+// authorizeNewVMTags requires the privilege to set tags.
+// It ignores the requested pool, because the VM is not in it yet.
 func (r *request) authorizeNewVMTags(g *guest, options values) error {
 	if strings.TrimSpace(options["tags"]) == "" {
 		return nil

@@ -166,7 +166,7 @@ func (c *cluster) checkLiveCopy(d drive, from, to *storage) error {
 	return nil
 }
 
-// copyDisk makes a full copy of a drive's volume for an owner.
+// copyDisk creates a full copy of a drive's volume for an owner.
 func copyDisk(d drive, v *volume, target *storage, owner int, format string) (*volume, error) {
 	format = target.formatFor(format)
 	switch {

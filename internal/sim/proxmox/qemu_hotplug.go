@@ -31,7 +31,7 @@ func hotplugIf(possible bool) error {
 // applyVMPending runs at a stop or a start, where the engine only logs what fails.
 func applyVMPending(r *request, g *guest) { _ = r.applyColdChanges(g) }
 
-// applyColdChanges makes every pending change of a stopped VM current.
+// applyColdChanges applies every pending change of a stopped VM.
 func (c *cluster) applyColdChanges(g *guest) error {
 	problems := map[string]string{}
 	for _, key := range g.pendingKeys() {
@@ -83,8 +83,8 @@ func (c *cluster) hotplug(g *guest, keys []string) error {
 	return badParams(problems)
 }
 
-// checkHotplug returns nil if a running VM can take the pending change, and errStaysPending if it must wait for a
-// reboot.
+// checkHotplug returns nil if a running VM can take the pending change, and errStaysPending
+// if it must wait for a reboot.
 func (c *cluster) checkHotplug(g *guest, key string, features []string) error {
 	old, next := g.config[key], g.pending[key]
 	if isDriveKey(key) {

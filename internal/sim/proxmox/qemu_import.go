@@ -45,8 +45,7 @@ func (r *request) workingStorage(member volumeRef) (*storage, error) {
 	return r.activeStorage(r.node, cmp.Or(r.params["import-working-storage"], member.storage.id))
 }
 
-// importImage copies an image to a new disk. By default the disk has the format of a source volume, but not of
-// a path.
+// importImage copies an image to a new disk. By default the disk has the format of a source volume, but not of a path.
 func (r *request) importImage(g *guest, s *storage, source, format string) (*volume, error) {
 	if strings.HasPrefix(source, "/") {
 		return r.importPath(g, s, source, format)
@@ -73,18 +72,18 @@ func (r *request) importImage(g *guest, s *storage, source, format string) (*vol
 
 func (r *request) checkImportable(ref volumeRef, image *volume) error {
 	id := ref.storage.id + ":" + ref.nameInID()
-	refusal := "cannot import from '" + id + "' - "
+	errorPrefix := "cannot import from '" + id + "' - "
 	switch owner := r.guests[ref.owner]; {
 	case image == nil && ref.owner == 0:
 		return failf("failed to stat '%s'", ref.path())
 	case image == nil && ref.storage.root() == "":
-		return prefixError(refusal, ref.notFoundError())
+		return prefixError(errorPrefix, ref.notFoundError())
 	case image == nil:
-		return failf("%scould not get size of %s", refusal, id)
+		return failf("%scould not get size of %s", errorPrefix, id)
 	case cloudInitName.MatchString(id):
-		return failf("%scannot import from cloudinit disk", refusal)
+		return failf("%scannot import from cloudinit disk", errorPrefix)
 	case owner != nil && owner.node != r.node:
-		return failf("%sowner VM %d not on local node", refusal, owner.id)
+		return failf("%sowner VM %d not on local node", errorPrefix, owner.id)
 	}
 	return nil
 }

@@ -24,8 +24,7 @@ var builtInCPU = regexp.MustCompile(`^(host|max|486|athlon|phenom|core2?duo|pent
 	`(Broadwell|Cascadelake|ClearwaterForest|Conroe|Cooperlake|EPYC|EmeraldRapids|GraniteRapids|Haswell|Icelake|` +
 	`IvyBridge|KnightsMill|Nehalem|Penryn|SandyBridge|SapphireRapids|SierraForest|Skylake|Westmere)(-[\w-]+)?)$`)
 
-// prepareOptions makes the checks that the schema cannot express, and rewrites values as the engine stores
-// them.
+// prepareOptions runs the checks that the schema cannot express, and rewrites values as the engine stores them.
 func (r *request) prepareOptions(options values) error {
 	if options.has("cdrom") {
 		if options.has("ide2") {
@@ -71,7 +70,8 @@ func (r *request) prepareOption(key, value string) (string, error) {
 		value = normalizeTags(value)
 	}
 	// An empty value is stored as a line that reads back as one space.
-	if value = strings.TrimSpace(value); value == "" {
+	value = strings.TrimSpace(value)
+	if value == "" {
 		return " ", nil
 	}
 	return value, r.checkOption(key, value)

@@ -64,8 +64,7 @@ func (t *task) warnOfHardware(config values) {
 	}
 }
 
-// checkHardware checks at start that the VM's volumes, hook script and bridges exist. A write does not ensure
-// that.
+// checkHardware checks at start that the VM's volumes, hook script and bridges exist. A write does not ensure that.
 func (c *cluster) checkHardware(g *guest) error {
 	for _, d := range drivesOf(g.config) {
 		if !d.hasVolume() {
@@ -115,8 +114,7 @@ func checkSizing(config values) error {
 	return checkLiveMemory(memoryMB(config))
 }
 
-// localVM is like localGuest, but returns the error message of the calls that first check whether a VM is
-// running.
+// localVM is like localGuest, but returns the error message of the calls that first check whether a VM is running.
 func (r *request) localVM() (*guest, error) {
 	g, err := r.localGuest(qemu)
 	if err != nil {

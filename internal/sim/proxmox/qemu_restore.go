@@ -40,12 +40,12 @@ func restoreVM(r *request) (any, error) {
 }
 
 func (t *task) restoreVMFrom(g *guest, file *volume, options values) error {
-	refusal := "unable to restore VM " + g.vmid() + " -"
-	switch err := g.checkProtection(refusal); {
+	errorPrefix := "unable to restore VM " + g.vmid() + " -"
+	switch err := g.checkProtection(errorPrefix); {
 	case err != nil:
 		return err
 	case g.running:
-		return failf("%s vm is running", refusal)
+		return failf("%s vm is running", errorPrefix)
 	case t.params.flag("live-restore"):
 		return failf("live-restore is only compatible with backup images from a Proxmox Backup Server")
 	case file.backup.kind != qemu:

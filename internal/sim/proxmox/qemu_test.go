@@ -15,7 +15,8 @@ func TestCreateStoresValuesAsTheEngineDoes(t *testing.T) {
 	c.ok("POST "+vms, "vmid=100", "tags=Web;db,web", "description=two\nlines \n", "cipassword=hush", "ostype=win11",
 		"virtio1=local-lvm:1.5,discard=on,backup=off", "efidisk0=local-lvm:1,efitype=4m", "ide2=local-lvm:cloudinit",
 		"net2=bridge=vmbr0,model=e1000,macaddr=02:00:00:00:00:07")
-	c.wantFields(vm100+"/config", "tags=db;web", "description=two\nlines", "cipassword=**********", "machine=pc-i440fx-10.0",
+	c.wantFields(vm100+"/config", "tags=db;web", "description=two\nlines", "cipassword=**********",
+		"machine=pc-i440fx-10.0",
 		"virtio1=local-lvm:vm-100-disk-1,backup=0,discard=on,size=1536M",
 		"efidisk0=local-lvm:vm-100-disk-0,efitype=4m,size=4M",
 		"ide2=local-lvm:vm-100-cloudinit,media=cdrom", "net2=e1000=02:00:00:00:00:07,bridge=vmbr0",

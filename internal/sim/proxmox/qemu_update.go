@@ -53,7 +53,7 @@ func updateVMInTask(r *request) (any, error) {
 	return r.respondWithin(r.params.number("background_delay"), r.tasks.byUPID[upid], errorPrefix)
 }
 
-// newVMUpdate makes the checks that come before any lock or task.
+// newVMUpdate runs the checks that come before any lock or task.
 func (r *request) newVMUpdate() (*vmUpdate, error) {
 	u := &vmUpdate{request: r, set: r.vmOptionsIn(), drop: r.params.list("delete"), revert: r.params.list("revert")}
 	if i := slices.Index(u.drop, "cdrom"); i >= 0 {

@@ -77,8 +77,8 @@ func (s *storage) cloudInitDisk(owner int, format string) volumeRef {
 	return s.diskNamed(owner, "vm-"+strconv.Itoa(owner)+"-cloudinit", format)
 }
 
-// detachDrive keeps a disk that the VM owns as an unused disk, unless destroy is set. The cloud-init volume is
-// always freed.
+// detachDrive keeps a disk that the VM owns as an unused disk, unless destroy is set.
+// The cloud-init volume is always freed.
 func (c *cluster) detachDrive(g *guest, d drive, destroy bool) error {
 	v := c.volume(g.node, d.file())
 	switch {
@@ -103,7 +103,7 @@ func (g *guest) usesElsewhere(d drive) bool {
 	})
 }
 
-// logNewDrives reports the volumes that were made for the options.
+// logNewDrives reports the volumes that were created for the options.
 func (t *task) logNewDrives(g *guest, options values) {
 	config := g.nextBoot()
 	for _, d := range drivesOf(options) {

@@ -98,8 +98,7 @@ func checkReplication(r *request, id string, old, next values) error {
 	return nil
 }
 
-// volumesToReplicate lists the guest's volumes, except CDs, shared ones, other guests' and those with
-// replicate=0.
+// volumesToReplicate lists the guest's volumes, except CDs, shared ones, other guests' and those with replicate=0.
 func (c *cluster) volumesToReplicate(g *guest) []*volume {
 	var volumes []*volume
 	for _, key := range g.config.keys() {
@@ -119,8 +118,7 @@ func (c *cluster) replicatesTo(g *guest, target *node) bool {
 	})
 }
 
-// redirectReplication makes the node to which a guest moves the source of its jobs. A job that targets that node is
-// reversed.
+// redirectReplication sets the source of a guest's jobs to its new node. A job that targets that node is reversed.
 func (c *cluster) redirectReplication(g *guest, to *node) {
 	for _, id := range c.replicationsOf(g.vmid()) {
 		job := c.sectionsAt(replicationPath)[id]

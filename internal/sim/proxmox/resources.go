@@ -6,8 +6,7 @@ import (
 	"time"
 )
 
-// The status daemon reports every 10 s on a real node. In the simulator, that interval shrinks with the task
-// time.
+// The status daemon reports every 10 s on a real node. In the simulator, that interval shrinks with the task time.
 const (
 	maxReportInterval  = 10 * time.Second
 	taskTimesPerReport = 50

@@ -158,16 +158,16 @@ func (r *request) routeToNode(path string) error {
 	return nil
 }
 
-func writeError(w http.ResponseWriter, refusal *Error) {
-	reason, _, _ := strings.Cut(refusal.Message, "\n")
+func writeError(w http.ResponseWriter, apiErr *Error) {
+	reason, _, _ := strings.Cut(apiErr.Message, "\n")
 	server.SetReason(w, reason)
-	w.WriteHeader(refusal.Status)
-	if refusal.noBody {
+	w.WriteHeader(apiErr.Status)
+	if apiErr.noBody {
 		return
 	}
-	body := object{"data": nil, "message": refusal.Message + "\n"}
-	if refusal.Params != nil {
-		body["errors"] = refusal.Params
+	body := object{"data": nil, "message": apiErr.Message + "\n"}
+	if apiErr.Params != nil {
+		body["errors"] = apiErr.Params
 	}
 	writeJSON(w, body)
 }

@@ -194,7 +194,7 @@ func (c *cluster) zonesOn(n *node) []string {
 	})
 }
 
-// vnetsOn lists the applied vnets that a reload makes bridges of on the node.
+// vnetsOn lists the applied vnets that become bridges on the node at a reload.
 func (c *cluster) vnetsOn(n *node) []string {
 	vnets, zones := c.runningSDN(vnetsPath), c.zonesOn(n)
 	return slices.DeleteFunc(sortedKeys(vnets), func(id string) bool { return !slices.Contains(zones, vnets[id]["zone"]) })

@@ -8,8 +8,7 @@ import (
 	"strings"
 )
 
-// A fabric is stored under its id, and a node under "<fabric>/<node>". Both also have those ids in their
-// settings.
+// A fabric is stored under its id, and a node under "<fabric>/<node>". Both also have those ids in their settings.
 const (
 	fabricsPath     = "/cluster/sdn/fabrics/fabric"
 	fabricNodesPath = "/cluster/sdn/fabrics/node"

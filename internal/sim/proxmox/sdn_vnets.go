@@ -99,8 +99,7 @@ func checkVnet(r *request, id string, old, next values) error {
 
 func isOverlay(zoneType string) bool { return zoneType == "vxlan" || zoneType == "evpn" }
 
-// checkVnetTag requires a VLAN tag to be unique in its zone, and a VXLAN tag to be unique across all overlay
-// zones.
+// checkVnetTag requires a VLAN tag to be unique in its zone, and a VXLAN tag to be unique across all overlay zones.
 func (r *request) checkVnetTag(id string, vnet values, zoneType string) error {
 	switch tagged := vnet.has("tag"); {
 	case zoneType == "simple" && tagged:
@@ -133,8 +132,7 @@ func subnetID(r *request) string {
 	return r.params["subnet"]
 }
 
-// splitSubnetID returns the zone and the network in a subnet's id. The network is invalid if the id is
-// malformed.
+// splitSubnetID returns the zone and the network in a subnet's id. The network is invalid if the id is malformed.
 func splitSubnetID(id string) (zone string, network netip.Prefix) {
 	zone, rest, _ := strings.Cut(id, "-")
 	network, _ = netip.ParsePrefix(strings.Replace(rest, "-", "/", 1))

@@ -43,8 +43,7 @@ type sectionConfig struct {
 
 	// idOf turns the id parameter into the stored id, where they differ.
 	idOf func(r *request) string
-	// permit checks the permissions that the API schema does not declare. It runs for every operation but the
-	// listing.
+	// permit checks the permissions that the API schema does not declare. It runs for every operation but the listing.
 	permit func(r *request, id string, write bool) error
 	// visible filters the listing.
 	visible func(r *request, id string, settings values) bool

@@ -57,7 +57,8 @@ func New(options Options) (*Simulator, error) {
 		return nil, err
 	}
 	s := &Simulator{Server: srv, cluster: newCluster(api, srv.Jobs)}
-	if err = s.cluster.populate(cmp.Or(options.Inventory, "default"), options.VMs); err == nil {
+	err = s.cluster.populate(cmp.Or(options.Inventory, "default"), options.VMs)
+	if err == nil {
 		// The starting inventory stays out of the journal.
 		s.cluster.events = &srv.Events
 		s.ssh, err = listenForSSH(s.cluster)

@@ -20,7 +20,8 @@ func TestRollbackRestoresDataAndConfigurationAndCutsThePower(t *testing.T) {
 
 	c.ok("POST "+vm100+"/snapshot/good/rollback", "start=1")
 	c.wantData(disk, "before")
-	c.wantFields(vm100+"/config", "name=vm-100", "description=kept", "cores=1", "scsi1=", "unused0=local-lvm:vm-100-disk-1")
+	c.wantFields(vm100+"/config", "name=vm-100", "description=kept", "cores=1", "scsi1=",
+		"unused0=local-lvm:vm-100-disk-1")
 	c.wantPower(100, "pve", proxmox.PowerStop, proxmox.PowerStart)
 
 	c.ok("DELETE " + thinContent + "/" + disk)

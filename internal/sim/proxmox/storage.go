@@ -22,8 +22,7 @@ var contentDirs = map[string]string{
 // storeKey identifies a store. The node is empty for a shared storage.
 type storeKey struct{ storage, node string }
 
-// store holds the volumes of one storage on one node, or of one shared storage, by owner and name. Files have
-// owner 0.
+// store holds the volumes of one storage on one node, or of one shared storage, by owner and name. Files have owner 0.
 type store struct {
 	cluster *cluster
 	byOwner map[int]map[string]*volume

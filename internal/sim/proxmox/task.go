@@ -114,8 +114,7 @@ func (t *task) pause(d time.Duration) error {
 	return nil
 }
 
-// logf adds a line to the task's log. It does nothing on a nil task, which represents work done within a
-// request.
+// logf adds a line to the task's log. It does nothing on a nil task, which represents work done within a request.
 func (t *task) logf(format string, args ...any) {
 	if t != nil {
 		t.log = append(t.log, fmt.Sprintf(format, args...))

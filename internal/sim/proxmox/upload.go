@@ -43,8 +43,7 @@ func (in *input) readUpload(r *http.Request) error {
 	return errors.Join(httpError(http.StatusNotImplemented, "upload failed"), err)
 }
 
-// newFileRef returns the reference for an uploaded or downloaded file. It sanitises the name as the engine
-// does.
+// newFileRef returns the reference for an uploaded or downloaded file. It sanitises the name as the engine does.
 func (r *request) newFileRef(s *storage) (volumeRef, error) {
 	content, name := r.params["content"], r.params["filename"]
 	name = unsafeInFileName.ReplaceAllString(name[strings.LastIndexAny(name, `/\`)+1:], "_")

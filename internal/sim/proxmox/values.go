@@ -100,7 +100,7 @@ func (v values) typed(paramSchema *spec.Schema) object {
 	return rendered
 }
 
-// parseProperties splits a property string that was checked before. A value without a
+// parseProperties splits a property string that has already been validated. A value without a
 // name goes under defaultKey.
 func parseProperties(text, defaultKey string) values {
 	keys := values{}

@@ -295,8 +295,7 @@ func (v *volume) rename(ref volumeRef) *volume {
 	return v.link()
 }
 
-// moveTo moves a disk to a storage and an owner. The disk keeps its name if the owner is the same and the name
-// is free.
+// moveTo moves a disk to a storage and an owner. The disk keeps its name if the owner is the same and the name is free.
 func (v *volume) moveTo(s *storage, owner int) *volume {
 	format := s.formatFor(v.format)
 	ref := s.diskNamed(owner, strings.TrimSuffix(v.name, "."+v.format), format)
@@ -314,7 +313,7 @@ func (v *volume) makeBase() {
 	}
 }
 
-// linkClone makes a linked clone of a base disk. On LVM-thin it does not depend on the base.
+// linkClone creates a linked clone of a base disk. On LVM-thin it does not depend on the base.
 func (v *volume) linkClone(owner int) *volume {
 	format := v.format
 	if v.storage.root() != "" {

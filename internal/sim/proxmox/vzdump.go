@@ -139,8 +139,7 @@ func (t *task) writeArchive(g *guest, s *storage) error {
 	}
 	extensions := map[string]string{"1": ".lzo", "lzo": ".lzo", "gzip": ".gz", "zstd": ".zst"}
 	format += extensions[t.params["compress"]]
-	// File names have a resolution of one second, so a backup is dated at least a second after the previous
-	// one.
+	// File names have a resolution of one second, so a backup is dated at least a second after the previous one.
 	at := time.Now().Truncate(time.Second)
 	if earlier := s.backupsOf(g); len(earlier) > 0 && !at.After(earlier[0].created) {
 		at = earlier[0].created.Add(time.Second)
@@ -174,8 +173,7 @@ func (s *storage) prunableBackups(g *guest) []*volume {
 	return slices.DeleteFunc(s.backupsOf(g), (*volume).isProtected)
 }
 
-// expiredBackups returns the backups that no option of prune-backups keeps. The backups must be sorted newest
-// first.
+// expiredBackups returns the backups that no option of prune-backups keeps. The backups must be sorted newest first.
 func expiredBackups(backups []*volume, keep values) []*volume {
 	periods := []struct {
 		option string

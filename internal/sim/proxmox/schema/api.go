@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// API is the description of one engine version. It is safe for concurrent use.
+// API is the API schema of one engine version. It is safe for concurrent use.
 type API struct {
 	// Version is the release, such as "9.1".
 	Version string
@@ -39,7 +39,7 @@ var versions = sync.OnceValue(func() map[string]func() *API {
 	return apis
 })
 
-// Load returns the description of a version such as "8.4". Empty means the newest.
+// Load returns the API schema of a version such as "8.4". Empty means the newest.
 func Load(version string) (*API, error) {
 	known := spec.Proxmox().Versions.Releases()
 	load := versions()[cmp.Or(version, known[len(known)-1])]

@@ -44,8 +44,7 @@ type Call struct {
 	Root bool
 }
 
-// Command implements a program. If it returns an error, the shell prints that to standard error and sets status
-// 1.
+// Command implements a program. If it returns an error, the shell prints that to standard error and sets status 1.
 type Command func(call Call) error
 
 // Host is the machine that a script runs on. A redirection to a file runs its "tee".
@@ -160,7 +159,8 @@ func (s *state) builtIn(name string, args []string, streams Streams) (status int
 func sequence(steps []statement) statement {
 	return func(s *state, streams Streams) (status int) {
 		for _, step := range steps {
-			if status = step(s, streams); status != 0 && s.stopOnError {
+			status = step(s, streams)
+			if status != 0 && s.stopOnError {
 				break
 			}
 		}

@@ -28,8 +28,7 @@ func (c Call) Println(line string) error {
 	return err
 }
 
-// Unsupported returns the error for a command that is called with arguments that the simulator does not
-// implement.
+// Unsupported returns the error for a command that is called with arguments that the simulator does not implement.
 func (c Call) Unsupported(name string) error {
 	return fmt.Errorf("%s %s: not implemented by the simulator", name, strings.Join(c.Args, " "))
 }
