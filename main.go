@@ -27,7 +27,8 @@ func run() int {
 	for _, p := range providers.All() {
 		// A mirror's executables end in _v<version>, and Windows adds .exe.
 		if strings.HasPrefix(filepath.Base(os.Args[0]), "terraform-provider-"+p.Name) {
-			if err := serve.Main(p.Name, os.Args[1:], func() tfprotov6.ProviderServer { return p.Server(version) }); err != nil {
+			newServer := func() tfprotov6.ProviderServer { return p.Server(version) }
+			if err := serve.Main(p.Name, os.Args[1:], newServer); err != nil {
 				fmt.Fprintln(os.Stderr, err)
 				return 1
 			}

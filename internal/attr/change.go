@@ -2,6 +2,9 @@ package attr
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -11,23 +14,23 @@ import (
 
 // Change is one attribute that must be written.
 type Change struct {
-	// Field has its Name and Wire as paths from the root.
+	// Field holds the attribute. Its Name and Wire are full paths from the root.
 	Field
-	// Value is the wanted value. It is null, "" or empty to unset the member.
+	// Value is the desired value. Null, "" or an empty collection unsets the API field.
 	Value tftypes.Value
 }
 
-// Clears reports whether the change unsets the member.
+// Clears reports whether the change unsets the field.
 func (c Change) Clears() bool {
 	return tfvalue.Null(c.Value) || Blank(c.Value) || c.Codec == flagCodec && !tfvalue.AsBool(c.Value)
 }
 
-// Changes are what must be written to one object.
+// Changes lists the attributes that must be written to one object.
 type Changes []Change
 
-// Changes compares wanted values with those that the object has, which are nil
-// for a new one. It looks inside single objects, and takes lists as a whole.
-// An unknown or omitted value that the engine owns is no change.
+// Changes compares the desired values with the current ones, which are nil for a new object. It compares
+// single objects attribute by attribute, and lists as a whole. An unknown value is not a change, and neither
+// is an omitted value that the engine owns.
 func (fs Fields) Changes(want, have tfvalue.Object) Changes {
 	var changes Changes
 	for _, f := range fs {
@@ -53,15 +56,14 @@ func (f Field) differs(wanted, had tftypes.Value, isNew bool) bool {
 	return !f.Same(Fill(wanted, had), had) && (!Blank(wanted) || !tfvalue.Null(had))
 }
 
-func (f Field) Omitted(v tftypes.Value) bool { return tfvalue.Null(v) || f.Block && tfvalue.Empty(v) }
-
 func (f Field) childChanges(wanted, had tftypes.Value) Changes {
-	children, hadObject := f.Fields, first(f.Objects(had))
+	children := f.Fields
+	hadObject := first(f.Objects(had))
 	if f.Omitted(wanted) {
 		if f.Mode != Clears {
 			return nil
 		}
-		// Without the object, even the members that the engine would own go.
+		// Removing the object also clears the attributes that the engine would otherwise own.
 		children = children.Where(func(child Field) bool {
 			return child.Mode != Computed && !tfvalue.Equal(hadObject[child.Name], child.Default)
 		})
@@ -72,13 +74,15 @@ func (f Field) childChanges(wanted, had tftypes.Value) Changes {
 	changes := children.Changes(first(f.Objects(wanted)), hadObject)
 	for i := range changes {
 		c := &changes[i]
-		c.Name, c.Wire = join(f.Name, c.Name), join(f.Wire, c.Wire)
-		c.NoCreate, c.NoUpdate = c.NoCreate || f.NoCreate, c.NoUpdate || f.NoUpdate
+		c.Name = join(f.Name, c.Name)
+		c.Wire = join(f.Wire, c.Wire)
+		c.NoCreate = c.NoCreate || f.NoCreate
+		c.NoUpdate = c.NoUpdate || f.NoUpdate
 	}
 	return changes
 }
 
-// Where keeps the changes that pass a test.
+// Where returns the changes for which keep is true.
 func (changes Changes) Where(keep func(Change) bool) Changes {
 	var kept Changes
 	for _, c := range changes {
@@ -89,7 +93,7 @@ func (changes Changes) Where(keep func(Change) bool) Changes {
 	return kept
 }
 
-// Encode gives the document that sets the new values, and the fields to unset.
+// Encode returns the document that sets the new values, and the fields to unset.
 func (changes Changes) Encode() (body wire.Object, cleared Fields, err error) {
 	body = wire.Object{}
 	for _, c := range changes {
@@ -106,21 +110,54 @@ func (changes Changes) Encode() (body wire.Object, cleared Fields, err error) {
 	return body, cleared, nil
 }
 
-// WithSecrets gives the plan with each secret taken from its write-only form,
-// where that is due: when the object is new (prior is nil), the form takes over
-// from the plain attribute, or its version changed. The result is for the engine
-// alone, never for state.
-func (fs Fields) WithSecrets(planned, config, prior tfvalue.Object) tfvalue.Object {
-	values := make(tfvalue.Object, len(fs))
+// Root returns the name of the top-level attribute that the change belongs to.
+func (c Change) Root() string {
+	root, _, _ := strings.Cut(c.Name, ".")
+	return root
+}
+
+// Names returns the names of the changed attributes, joined for a message.
+func (changes Changes) Names() string {
+	names := make([]string, len(changes))
+	for i, c := range changes {
+		names[i] = c.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// StillDue reports whether a value that still differs after a write means that the engine ignored the write.
+// Items that someone else added to a list of blocks do not count; the next plan shows them.
+func (c Change) StillDue(prior, actual tftypes.Value) bool {
+	if c.Nesting == Leaf || !c.isList() {
+		return true
+	}
+	actualItems := c.Items(actual)
+	missing := slices.ContainsFunc(c.Items(c.Value), func(wanted tftypes.Value) bool {
+		return !slices.ContainsFunc(actualItems, func(item tftypes.Value) bool { return c.describes(wanted, item) })
+	})
+	leftOver := slices.ContainsFunc(actualItems, func(item tftypes.Value) bool {
+		return c.Contains(prior, item) && !c.Contains(c.Value, item)
+	})
+	return missing || leftOver
+}
+
+// Baseline returns the prior values against which an update decodes the engine's object. These are the planned
+// values, except that values which the engine never reports, and values that the plan removes, come
+// from the prior state.
+func (fs Fields) Baseline(prior, planned tfvalue.Object) tfvalue.Object {
+	values := maps.Clone(planned)
 	for _, f := range fs {
-		values[f.Name] = planned[f.Name]
-		version := f.Name + "_wo_version"
 		switch {
-		case f.Secret && config.Known(f.Name+"_wo") && (prior == nil || prior.Known(f.Name) || !tfvalue.Equal(planned[version], prior[version])):
-			values[f.Name] = config[f.Name+"_wo"]
-		case f.single() && !f.Omitted(planned[f.Name]) && tfvalue.Known(planned[f.Name]):
-			values[f.Name] = f.Value(f.Fields.WithSecrets(planned.Object(f.Name), config.Object(f.Name), prior.Object(f.Name)))
+		case f.Unread, f.Nesting == Leaf && planned.Null(f.Name):
+			values[f.Name] = prior[f.Name]
+		case f.single() && planned.Object(f.Name) != nil:
+			values[f.Name] = f.Value(f.Fields.Baseline(prior.Object(f.Name), planned.Object(f.Name)))
 		}
 	}
 	return values
+}
+
+// Include reports whether the attribute with the given dotted path is among the changes.
+func (changes Changes) Include(name string) bool {
+	return slices.ContainsFunc(changes, func(c Change) bool { return c.Name == name })
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -18,19 +17,18 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// codec converts between an attribute and a member that spell a value
-// differently. Two values that survive the round trip as one mean the same, and
-// a value that does not encode fails validation.
+// codec converts between an attribute and an API field that represent a value differently. Two values are
+// considered the same if they are equal after a round trip. A value that cannot be encoded fails validation.
 type codec struct {
 	encode func(Field, tftypes.Value) (wire.Value, error)
 	decode func(Field, wire.Value) tftypes.Value
 }
 
-// flagCodec is for a boolean that is on whenever the member is there at all.
+// flagCodec is for a boolean that is true whenever the API field is present.
 const flagCodec = "flag"
 
-// codecs are named in the generator's configuration, some with an argument
-// after a colon.
+// codecs holds the codecs by the names that the generator's configuration uses. Some take an argument after a
+// colon, as in "list:;".
 var codecs = map[string]func(argument string) codec{
 	"duration": func(string) codec { return codec{encodeDuration, decodeAsIs} },
 	flagCodec:  func(string) codec { return codec{Field.encodePlain, decodeAsIs} },
@@ -54,7 +52,7 @@ var codecs = map[string]func(argument string) codec{
 	"values":   renamed,
 }
 
-// CheckCodec fails for a codec that does not exist.
+// CheckCodec returns an error if spec does not name a codec.
 func CheckCodec(spec string) error {
 	if name, _, _ := strings.Cut(spec, ":"); codecs[name] == nil {
 		return fmt.Errorf("no codec %q; there are %s", name, strings.Join(slices.Sorted(maps.Keys(codecs)), ", "))
@@ -118,7 +116,8 @@ func decodeTime(_ Field, member wire.Value) tftypes.Value {
 	return tfvalue.String(time.Unix(seconds, 0).UTC().Format(time.RFC3339))
 }
 
-// encodePercent escapes all but printable ASCII, and what ends a sub-key's value.
+// encodePercent escapes every byte that is not printable ASCII, and the characters that end a value in a
+// property string.
 func encodePercent(_ Field, v tftypes.Value) (wire.Value, error) {
 	var text strings.Builder
 	for _, b := range []byte(tfvalue.AsText(v)) {
@@ -131,7 +130,7 @@ func encodePercent(_ Field, v tftypes.Value) (wire.Value, error) {
 	return wire.Of(text.String()), nil
 }
 
-// decodePercent leaves text as it is that someone stored without escapes.
+// decodePercent undoes encodePercent. Text that someone stored without escapes is returned unchanged.
 func decodePercent(_ Field, member wire.Value) tftypes.Value {
 	text, _ := member.Text()
 	if plain, err := url.PathUnescape(text); err == nil && utf8.ValidString(plain) {
@@ -140,15 +139,7 @@ func decodePercent(_ Field, member wire.Value) tftypes.Value {
 	return tfvalue.String(text)
 }
 
-// decodeKeys reads a list that is written joined and answered as an object's keys.
-func decodeKeys(f Field, member wire.Value) tftypes.Value {
-	if object := member.Object(); object != nil {
-		return decodePlain(f.Type, wire.Of(slices.Sorted(maps.Keys(object))), "")
-	}
-	return joined(",").decode(f, member)
-}
-
-// normalised is for text that the engine stores in a form of its own.
+// normalised returns the codec for text that the engine stores in a normal form, such as lower case.
 func normalised(normalise func(string) string) codec {
 	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
 		text, _ := member.Text()
@@ -156,11 +147,8 @@ func normalised(normalise func(string) string) codec {
 	}}
 }
 
-func sortItems(text string) string {
-	return strings.Join(slices.Sorted(strings.SplitSeq(text, ",")), ",")
-}
-
-// renamed takes "ours=theirs,ours=theirs". Other values pass as they are.
+// renamed returns the codec for values that have other names in the API. The argument has the form
+// "ours=theirs,ours=theirs". Values that it does not list are unchanged.
 func renamed(argument string) codec {
 	toWire, fromWire := map[string]string{}, map[string]string{}
 	for pair := range strings.SplitSeq(argument, ",") {
@@ -183,77 +171,6 @@ func renamed(argument string) codec {
 				text, _ = member.Text()
 			}
 			return DecodeScalar(f.Type, wire.Of(translate(fromWire, text)))
-		},
-	}
-}
-
-// separates says which characters end an item of a joined list. An engine takes
-// commas, semicolons and white space alike, whichever it writes itself.
-func separates(separator string) func(rune) bool {
-	if separator == "\n" {
-		return func(r rune) bool { return r == '\n' || r == '\r' }
-	}
-	return func(r rune) bool {
-		return r == ',' || r == ';' || unicode.IsSpace(r) || strings.ContainsRune(separator, r)
-	}
-}
-
-func joinItems(items []string, separator string) (wire.Value, error) {
-	for i, item := range items {
-		if items[i] = strings.TrimSpace(item); strings.ContainsFunc(items[i], separates(separator)) {
-			return wire.Value{}, fmt.Errorf("%q would be read as several items; give each on its own", item)
-		}
-	}
-	return wire.Of(strings.Join(items, separator)), nil
-}
-
-// joined is a list that travels as one text.
-func joined(separator string) codec {
-	if separator == "" {
-		separator = ","
-	}
-	return codec{
-		func(_ Field, v tftypes.Value) (wire.Value, error) { return joinItems(tfvalue.AsStrings(v), separator) },
-		func(f Field, member wire.Value) tftypes.Value {
-			if text, ok := member.Text(); ok {
-				member = wire.Of(append([]string{}, strings.FieldsFunc(text, separates(separator))...))
-			}
-			return decodePlain(f.Type, member, "")
-		},
-	}
-}
-
-// pairs is a map that travels as "key<sign>value,key". A bare key is a null value.
-func pairs(sign string) codec {
-	return codec{
-		func(_ Field, v tftypes.Value) (wire.Value, error) {
-			var items []string
-			for key, value := range tfvalue.AsObject(v) {
-				if strings.Contains(key, sign) {
-					return wire.Value{}, fmt.Errorf("the key %q cannot hold %q", key, sign)
-				}
-				if tfvalue.Known(value) {
-					key += sign + tfvalue.AsText(value)
-				}
-				items = append(items, key)
-			}
-			slices.Sort(items)
-			return joinItems(items, ",")
-		},
-		func(f Field, member wire.Value) tftypes.Value {
-			text, ok := member.Text()
-			if !ok {
-				return decodePlain(f.Type, member, "")
-			}
-			entries := wire.Object{}
-			for _, item := range strings.FieldsFunc(text, separates(",")) {
-				if key, value, valued := strings.Cut(item, sign); valued {
-					entries[key] = value
-				} else {
-					entries[key] = nil
-				}
-			}
-			return decodePlain(f.Type, wire.Of(entries), "")
 		},
 	}
 }

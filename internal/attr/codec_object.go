@@ -12,9 +12,10 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// encodeNamed writes a map as a list of objects with a name and a value.
+// encodeNamed encodes a map as a list of objects that each have a name and a value.
 func encodeNamed(_ Field, v tftypes.Value) (wire.Value, error) {
-	entries, list := tfvalue.AsObject(v), []wire.Object{}
+	entries := tfvalue.AsObject(v)
+	list := []wire.Object{}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		list = append(list, wire.Object{"name": name, "value": tfvalue.AsText(entries[name])})
 	}
@@ -43,7 +44,7 @@ func decodeVersion(_ Field, member wire.Value) tftypes.Value {
 	return tfvalue.String(member.Object().String("major") + "." + member.Object().String("minor"))
 }
 
-// except is for a list to which the engine adds an item of its own.
+// except returns the codec for a list to which the engine adds an item of its own. State omits that item.
 func except(item string) codec {
 	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
 		kept := slices.DeleteFunc(slices.Clone(listOf(member)), wire.Of(item).Equal)

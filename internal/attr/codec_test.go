@@ -39,7 +39,11 @@ func TestCodecsKeepTheSpellingOfAnEqualValue(t *testing.T) {
 		{Field{Codec: "invert"}, tfvalue.Bool(true), `false`},
 		{Field{Codec: "list:;"}, texts("b", "a"), `"b;a"`},
 		{Field{Codec: "list:\n"}, texts("ssh-ed25519 AAAA me\n"), `"ssh-ed25519 AAAA me"`},
-		{Field{Codec: "pairs::"}, tfvalue.Object{"b": tfvalue.Int(2), "a": tfvalue.NullOf(tftypes.Number)}.Value(numberMap), `"a,b:2"`},
+		{
+			Field{Codec: "pairs::"},
+			tfvalue.Object{"b": tfvalue.Int(2), "a": tfvalue.NullOf(tftypes.Number)}.Value(numberMap),
+			`"a,b:2"`,
+		},
 		{Field{Codec: "values:positive=true,negative=false", Kind: Boolean}, tfvalue.String("negative"), `false`},
 		{Field{Codec: "percent"}, tfvalue.String("5% é, a=b"), `"5%25 %C3%A9%2C a%3Db"`},
 		{Field{Codec: "upper"}, tfvalue.String("aa:bb"), `"aa:bb"`},
@@ -47,7 +51,8 @@ func TestCodecsKeepTheSpellingOfAnEqualValue(t *testing.T) {
 		{Field{Kind: Decimal}, tfvalue.Float(0.1), `0.1`},
 	} {
 		f := c.field
-		f.Wire, f.Type = "m", c.value.Type()
+		f.Wire = "m"
+		f.Type = c.value.Type()
 		member, err := f.Encode(c.value)
 		if got := jsonOf(t, member); err != nil || got != c.member {
 			t.Errorf("%s encodes as %s, %v; want %s", c.value, got, err, c.member)
@@ -65,12 +70,17 @@ func TestListItemsCannotSmuggleOthers(t *testing.T) {
 }
 
 func TestParseSize(t *testing.T) {
-	for text, want := range map[string]int64{"4GiB": 4 << 30, "4 gib": 4 << 30, "4G": 4 << 30, "4Gi": 4 << 30, "1.5GiB": 3 << 29, "512": 512, "512B": 512} {
+	for text, want := range map[string]int64{
+		"4GiB": 4 << 30, "4 gib": 4 << 30, "4G": 4 << 30, "4Gi": 4 << 30, "1.5GiB": 3 << 29, "512": 512, "512B": 512,
+	} {
 		if got, err := ParseSize(text); err != nil || got != want {
 			t.Errorf("%q: got %d, %v; want %d", text, got, err, want)
 		}
 	}
-	for text, word := range map[string]string{"4GB": `"4GiB"`, "4 mb": "ambiguous", "": "not a size", "-1": "not a size", "1,5G": "not a size", "1.5": "possible", "99999999P": "possible"} {
+	for text, word := range map[string]string{
+		"4GB": `"4GiB"`, "4 mb": "ambiguous", "": "not a size", "-1": "not a size", "1,5G": "not a size",
+		"1.5": "possible", "99999999P": "possible",
+	} {
 		if _, err := ParseSize(text); err == nil || !strings.Contains(err.Error(), word) {
 			t.Errorf("%q: got %v, want an error with %s", text, err, word)
 		}

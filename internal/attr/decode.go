@@ -11,9 +11,9 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Decode reads a document into attributes. It keeps from prior, which may be a
-// plan or nil, what the engine does not report, and the spelling and order of
-// what has not really changed. The result holds no unknown.
+// Decode converts an API document to attribute values. The prior values may be state, a plan or nil. They
+// supply whatever the engine does not report, and the spelling and order of values whose meaning has not
+// changed. The result holds no unknown value.
 func (fs Fields) Decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 	values := make(tfvalue.Object, len(fs))
 	for _, f := range fs {
@@ -22,7 +22,7 @@ func (fs Fields) Decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 	return values
 }
 
-// Decode reads the field from its parent's document; see [Fields.Decode].
+// Decode decodes one attribute from its parent's document; see [Fields.Decode].
 func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if f.Local || f.Unread || f.Nesting == Map {
 		return f.kept(prior)
@@ -50,7 +50,8 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	return f.respell(v, prior)
 }
 
-// respell returns what state is to hold for a value that was read: the prior spelling if it means the same.
+// respell returns the value to store in state for a value that was read. It keeps the prior spelling if both
+// mean the same.
 func (f Field) respell(v, prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Null(v) && f.Path:
@@ -66,7 +67,7 @@ func (f Field) respell(v, prior tftypes.Value) tftypes.Value {
 	return v
 }
 
-// withKeysOf returns the entries of a map whose keys are also in another.
+// withKeysOf returns the entries of the map v whose keys are also in the map other.
 func withKeysOf(other, v tftypes.Value) tftypes.Value {
 	keys, entries := tfvalue.AsObject(other), tfvalue.AsObject(v)
 	maps.DeleteFunc(entries, func(key string, _ tftypes.Value) bool {
@@ -76,12 +77,7 @@ func withKeysOf(other, v tftypes.Value) tftypes.Value {
 	return entries.Value(v.Type())
 }
 
-// Blank reports whether v is "" or an empty collection, which ask for no value
-// at all, unlike 0 and false.
-func Blank(v tftypes.Value) bool {
-	return tfvalue.Known(v) && tfvalue.Empty(v) && !v.Type().Is(tftypes.Bool) && !v.Type().Is(tftypes.Number)
-}
-
+// kept returns the prior value if there is one, and otherwise the default or null.
 func (f Field) kept(prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Known(prior):
@@ -92,31 +88,7 @@ func (f Field) kept(prior tftypes.Value) tftypes.Value {
 	return f.None()
 }
 
-// Same reports whether two values of a field mean the same to the engine, as
-// "4GiB" and "4096MiB" do.
-func (f Field) Same(a, b tftypes.Value) bool {
-	if tfvalue.Equal(a, b) {
-		return true
-	}
-	if f.Nesting != Leaf || !tfvalue.Known(a) || !tfvalue.Known(b) || !a.IsFullyKnown() || !b.IsFullyKnown() {
-		return false
-	}
-	a, b = f.canonical(a), f.canonical(b)
-	return tfvalue.Equal(a, b) || f.Unordered && tfvalue.SameItems(tfvalue.AsList(a), tfvalue.AsList(b))
-}
-
-func (f Field) canonical(v tftypes.Value) tftypes.Value {
-	if f.Codec == "" {
-		return v
-	}
-	member, err := f.Encode(v)
-	if err != nil {
-		return v
-	}
-	return f.DecodeValue(member)
-}
-
-// DecodeValue gives the value that a member of a leaf field stands for, or null.
+// DecodeValue converts the API value of a leaf field to an attribute value. An absent value becomes null.
 func (f Field) DecodeValue(member wire.Value) tftypes.Value {
 	switch {
 	case member.Absent():
@@ -149,7 +121,7 @@ func decodePlain(typ tftypes.Type, member wire.Value, itemPath string) tftypes.V
 	return DecodeScalar(typ, member)
 }
 
-// listOf takes a lone value for a list of one, as both engines sometimes do.
+// listOf treats a single value as a list of one, because both engines sometimes send a list that way.
 func listOf(member wire.Value) []wire.Value {
 	if list := member.List(); list != nil || member.Absent() {
 		return list
@@ -157,7 +129,7 @@ func listOf(member wire.Value) []wire.Value {
 	return []wire.Value{member}
 }
 
-// CollectionOf builds a list, or a set without the duplicates that core refuses.
+// CollectionOf builds a list or a set. It removes duplicates from a set, because core rejects them.
 func CollectionOf(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
 	if _, set := typ.(tftypes.Set); !set {
 		return tfvalue.List(typ, items...)
@@ -171,6 +143,7 @@ func CollectionOf(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
 	return tfvalue.List(typ, distinct...)
 }
 
+// DecodeScalar converts an API value to a string, boolean or number. It returns null if that is not possible.
 func DecodeScalar(typ tftypes.Type, member wire.Value) tftypes.Value {
 	text, ok := member.Text()
 	switch {
@@ -186,7 +159,8 @@ func DecodeScalar(typ tftypes.Type, member wire.Value) tftypes.Value {
 		exact, ok := member.Float()
 		if n, whole := member.Int(); whole && float64(n) == exact {
 			return tfvalue.Int(n)
-		} else if ok {
+		}
+		if ok {
 			return tfvalue.Float(exact)
 		}
 	}

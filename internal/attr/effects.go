@@ -24,7 +24,8 @@ func (fs Fields) WithEffectFields() Fields {
 func reportedField(name string, typ tftypes.Type) Field {
 	field := Field{Name: name, Type: typ, Mode: Computed, Local: true}
 	if list, ok := typ.(tftypes.List); ok {
-		field.Nesting, typ = List, list.ElementType
+		field.Nesting = List
+		typ = list.ElementType
 	} else if typ.Is(tftypes.Object{}) {
 		field.Nesting = Single
 	}

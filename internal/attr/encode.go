@@ -9,7 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Encode gives the document that holds the known, settable values.
+// Encode returns the API document for the values. It leaves out null, unknown, computed and local ones.
 func (fs Fields) Encode(values tfvalue.Object) (wire.Object, error) {
 	doc := wire.Object{}
 	for _, f := range fs {
@@ -31,7 +31,7 @@ func (fs Fields) Encode(values tfvalue.Object) (wire.Object, error) {
 	return doc, nil
 }
 
-// Encode gives the member that stands for a known value.
+// Encode converts a known attribute value to the value of its API field.
 func (f Field) Encode(v tftypes.Value) (wire.Value, error) {
 	switch {
 	case f.Nesting != Leaf:
@@ -82,11 +82,12 @@ func (f Field) encodePlain(v tftypes.Value) (wire.Value, error) {
 		if err != nil {
 			return wire.Value{}, err
 		}
-		if members[i] = member; f.Item != "" {
+		if f.Item != "" {
 			holder := wire.Object{}
 			holder.Set(f.Item, member)
-			members[i] = wire.Of(holder)
+			member = wire.Of(holder)
 		}
+		members[i] = member
 	}
 	return wire.Of(members), nil
 }

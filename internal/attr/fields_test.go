@@ -22,8 +22,10 @@ func sampleFields() Fields {
 		{Name: "password_wo", Type: tftypes.String, Mode: Clears, Local: true, WriteOnly: true},
 		{Name: "password_wo_version", Type: tftypes.Number, Mode: Clears, Local: true},
 		{Name: "cpu", Wire: "cpu", Nesting: List, Block: true, One: true, Fields: Fields{text("type", Inherited)}},
-		{Name: "disk", Wire: "disks", Nesting: List, Block: true, Mode: Clears, Repeated: true, Key: "slot", Unordered: true,
-			Fields: Fields{text("slot", Required), text("volume", Computed)}},
+		{
+			Name: "disk", Wire: "disks", Nesting: List, Block: true, Mode: Clears, Repeated: true,
+			Key: "slot", Unordered: true, Fields: Fields{text("slot", Required), text("volume", Computed)},
+		},
 	}
 	fields.Bind()
 	return fields
@@ -41,9 +43,11 @@ func document(t *testing.T, text string) wire.Object {
 // values reads attributes from JSON, leaving the others omitted.
 func values(t *testing.T, text string) tfvalue.Object {
 	t.Helper()
-	doc, object := document(t, text), tfvalue.Object{}
+	doc := document(t, text)
+	object := tfvalue.Object{}
 	for _, f := range sampleFields() {
-		if object[f.Name] = f.None(); doc.Has(f.Name) {
+		object[f.Name] = f.None()
+		if doc.Has(f.Name) {
 			object[f.Name] = f.FromState(doc.Get(f.Name), false)
 		}
 	}
@@ -54,19 +58,26 @@ func TestPlanPairsElementsByKey(t *testing.T) {
 	prior := values(t, `{"owned":"x","note":"n","disk":[{"slot":"a","volume":"1"},{"slot":"b","volume":"2"}]}`)
 	planned := sampleFields().Plan(values(t, `{"disk":[{"slot":"b"},{"slot":"c"}]}`), prior)
 	disks := planned.Objects("disk")
-	if planned.String("owned") != "x" || !planned.Null("note") || !planned.Bool("enabled") || disks[0].String("volume") != "2" || !disks[1].Unknown("volume") {
+	if disks[0].String("volume") != "2" || !disks[1].Unknown("volume") {
+		t.Errorf("planned the disks %v", disks)
+	}
+	if planned.String("owned") != "x" || !planned.Null("note") || !planned.Bool("enabled") {
 		t.Errorf("planned %v", planned)
 	}
 }
 
 func TestDecodeFollowsPriorOrderAndBlocks(t *testing.T) {
 	doc := document(t, `{"note":"","cpu":{"type":"host"},"disks":[{"slot":"a"},{"slot":"new"},{"slot":"b"}]}`)
-	read := sampleFields().Decode(doc, values(t, `{"password":"p","disk":[{"slot":"b"},{"slot":"gone"},{"slot":"a"}]}`))
+	prior := values(t, `{"password":"p","disk":[{"slot":"b"},{"slot":"gone"},{"slot":"a"}]}`)
+	read := sampleFields().Decode(doc, prior)
 	var slots []string
 	for _, disk := range read.Objects("disk") {
 		slots = append(slots, disk.String("slot"))
 	}
-	if !slices.Equal(slots, []string{"b", "a", "new"}) || !read.Null("note") || read.Object("cpu") != nil || read.String("password") != "p" || !read.Bool("enabled") {
+	if !slices.Equal(slots, []string{"b", "a", "new"}) {
+		t.Errorf("read the slots %v", slots)
+	}
+	if !read.Null("note") || read.Object("cpu") != nil || read.String("password") != "p" || !read.Bool("enabled") {
 		t.Errorf("read %v", read)
 	}
 }
@@ -74,28 +85,36 @@ func TestDecodeFollowsPriorOrderAndBlocks(t *testing.T) {
 func TestChangesHoldOnlyWhatDiffers(t *testing.T) {
 	have := values(t, `{"owned":"x","note":"n","enabled":true,"cpu":[{"type":"host"}]}`)
 	body, cleared, err := sampleFields().Changes(values(t, `{"enabled":true,"cpu":[{"type":"max"}]}`), have).Encode()
-	if got := jsonOf(t, body); err != nil || got != `{"cpu":{"type":"max"}}` || len(cleared) != 1 || cleared[0].Wire != "note" {
+	got := jsonOf(t, body)
+	if err != nil || got != `{"cpu":{"type":"max"}}` || len(cleared) != 1 || cleared[0].Wire != "note" {
 		t.Errorf("got %s, cleared %v, %v", got, cleared, err)
 	}
 }
 
 func TestWriteOnlySecretIsDueOnCreateAndNewVersion(t *testing.T) {
-	fields, config := sampleFields(), values(t, `{"password_wo":"s","password_wo_version":2}`)
+	fields := sampleFields()
+	config := values(t, `{"password_wo":"s","password_wo_version":2}`)
 	for _, c := range []struct {
 		prior tfvalue.Object
 		want  string
 	}{{nil, "s"}, {values(t, `{"password_wo_version":1}`), "s"}, {values(t, `{"password_wo_version":2}`), ""}} {
 		planned := fields.Plan(config, c.prior)
-		if got := fields.WithSecrets(planned, config, c.prior).String("password"); got != c.want || !planned.Null("password_wo") || !planned.Null("password") {
+		got := fields.WithSecrets(planned, config, c.prior).String("password")
+		if got != c.want || !planned.Null("password_wo") || !planned.Null("password") {
 			t.Errorf("after %v the engine gets %q, and the plan is %v", c.prior, got, planned)
 		}
 	}
 }
 
 func TestValidate(t *testing.T) {
-	for config, want := range map[string]int{`{"password":"a","cpu":[{}]}`: 0, `{"password":"a","password_wo":"b"}`: 1, `{"cpu":[{},{}]}`: 1} {
+	for config, want := range map[string]int{
+		`{"password":"a","cpu":[{}]}`:        0,
+		`{"password":"a","password_wo":"b"}`: 1,
+		`{"cpu":[{},{}]}`:                    1,
+	} {
 		var diags diag.Diagnostics
-		if sampleFields().Validate(values(t, config), &diags); diags.ErrorsCount() != want {
+		sampleFields().Validate(values(t, config), &diags)
+		if diags.ErrorsCount() != want {
 			t.Errorf("%s: got %v", config, diags)
 		}
 	}

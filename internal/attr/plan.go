@@ -9,12 +9,12 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// Plan gives the planned values for a configuration and the prior state, which
-// is nil for a new object. An omitted attribute that the engine owns keeps its
-// prior value, null too, wherever its parent is in state, and is otherwise
-// unknown. This one pass takes the place of the framework's plan modifiers,
-// which pair the elements of a list by position. A single block that may turn
-// out to be absent is planned as unknown.
+// Plan returns the planned values for a configuration and the prior state, which is nil for a new object.
+//
+// An omitted attribute that the engine owns keeps its prior value, even null, if its parent is in state.
+// Otherwise it is unknown. A single block that may turn out to be absent is also planned as unknown.
+//
+// This pass replaces the framework's plan modifiers, because they match the elements of a list by position.
 func (fs Fields) Plan(config, prior tfvalue.Object) tfvalue.Object {
 	planned := make(tfvalue.Object, len(fs))
 	for _, f := range fs {
@@ -23,8 +23,8 @@ func (fs Fields) Plan(config, prior tfvalue.Object) tfvalue.Object {
 	return planned
 }
 
-// mayVanish reports whether a single block may be core's stand-in for a dynamic block over an
-// unknown collection. It has only unknown values, and is absent during apply if that is empty.
+// mayVanish reports whether a single block may be core's placeholder for a dynamic block over an unknown
+// collection. Such a block has only unknown values, and is absent during apply if the collection is empty.
 func (f Field) mayVanish(config tftypes.Value) bool {
 	if !f.Block || f.Nesting != Single {
 		return false
@@ -79,7 +79,8 @@ func (f Field) planObjects(config, prior tftypes.Value) tftypes.Value {
 		for _, item := range tfvalue.AsList(config) {
 			var paired tfvalue.Object
 			want := tfvalue.AsObject(item)
-			if i := slices.IndexFunc(priors, func(p tfvalue.Object) bool { return f.One || f.continues(want, p) }); i >= 0 {
+			matches := func(prior tfvalue.Object) bool { return f.One || f.continues(want, prior) }
+			if i := slices.IndexFunc(priors, matches); i >= 0 {
 				paired = priors[i]
 				priors = slices.Delete(priors, i, i+1)
 			}
@@ -94,10 +95,11 @@ func (fs Fields) Changed(planned, prior tfvalue.Object) bool {
 	return slices.ContainsFunc(fs, func(f Field) bool { return !tfvalue.Equal(planned[f.Name], prior[f.Name]) })
 }
 
-// Replaces reports whether the planned value needs another object. After an
-// import, state lacks what the engine cannot report, and that replaces nothing.
+// Replaces reports whether the planned value forces a replacement. After an import, state lacks the values
+// that the engine cannot report, and setting those does not force one.
 func (f Field) Replaces(planned, prior tftypes.Value, imported bool) bool {
-	if imported && (f.Unread || f.Local) && (tfvalue.Empty(prior) || tfvalue.Equal(prior, f.Default)) {
+	unreported := f.Unread || f.Local
+	if imported && unreported && (tfvalue.Empty(prior) || tfvalue.Equal(prior, f.Default)) {
 		return false
 	}
 	if f.Replace {
@@ -112,12 +114,12 @@ func (f Field) Replaces(planned, prior tftypes.Value, imported bool) bool {
 	})
 }
 
-// unset reports whether v reads the same as an absent member.
+// unset reports whether v means the same as an absent API field.
 func (f Field) unset(v tftypes.Value) bool {
 	return tfvalue.Null(v) || Blank(v) || tfvalue.Empty(v) && !tfvalue.Known(f.Default)
 }
 
-// MarkVolatileUnknown marks the omitted volatile attributes unknown.
+// MarkVolatileUnknown plans each volatile attribute as unknown, unless the configuration sets it.
 func (fs Fields) MarkVolatileUnknown(planned, config tfvalue.Object) {
 	for _, f := range fs {
 		if f.Volatile && tfvalue.Null(config[f.Name]) {
@@ -125,3 +127,38 @@ func (fs Fields) MarkVolatileUnknown(planned, config tfvalue.Object) {
 		}
 	}
 }
+
+// Fill replaces each unknown in a planned value with the value that was read after apply. Known values are
+// kept, as core requires.
+func Fill(planned, read tftypes.Value) tftypes.Value {
+	if planned.IsFullyKnown() {
+		return planned
+	}
+	if !planned.IsKnown() && tfvalue.Known(read) {
+		return read
+	}
+	if object := tfvalue.AsObject(planned); object != nil {
+		readObject := tfvalue.AsObject(read)
+		for name, member := range object {
+			object[name] = Fill(member, readObject[name])
+		}
+		return object.Value(planned.Type())
+	}
+	items, readItems := slices.Clone(tfvalue.AsList(planned)), tfvalue.AsList(read)
+	if len(items) == 0 || len(items) != len(readItems) {
+		return tfvalue.UnknownToNull(planned)
+	}
+	if _, set := planned.Type().(tftypes.Set); set {
+		return read
+	}
+	for i := range items {
+		items[i] = Fill(items[i], readItems[i])
+	}
+	return tfvalue.List(planned.Type(), items...)
+}
+
+// EngineDecides reports whether the engine chooses the value when the attribute is omitted.
+func (f Field) EngineDecides() bool { return f.Mode == Inherited && !tfvalue.Known(f.Default) }
+
+// Omitted reports whether v means that the configuration leaves the attribute or block out.
+func (f Field) Omitted(v tftypes.Value) bool { return tfvalue.Null(v) || f.Block && tfvalue.Empty(v) }

@@ -12,8 +12,8 @@ const sizeUnits = "KMGTP"
 
 var sizeForm = regexp.MustCompile(`(?i)^\s*(\d+(?:\.\d+)?)\s*(?:([KMGTP])(iB|i|B)?|B)?\s*$`)
 
-// ParseSize reads a number of bytes, or text such as "4GiB", "4 gib", "4G" or
-// "1.5GiB". It refuses "4GB", which people use for two different sizes.
+// ParseSize parses a number of bytes, or text such as "4GiB", "4 gib", "4G" or "1.5GiB". It rejects "4GB",
+// because people use that for two different sizes.
 func ParseSize(text string) (int64, error) {
 	if bytes, err := strconv.ParseUint(text, 10, 63); err == nil {
 		return int64(bytes), nil
@@ -24,7 +24,8 @@ func ParseSize(text string) (int64, error) {
 	}
 	number, unit := parts[1], strings.ToUpper(parts[2])
 	if strings.EqualFold(parts[3], "B") {
-		return 0, fmt.Errorf(`%q is ambiguous, since %sB may count in 1000s or in 1024s; write "%s%siB", or a number of bytes`, text, unit, number, unit)
+		return 0, fmt.Errorf(`%q is ambiguous, since %sB may count in 1000s or in 1024s; `+
+			`write "%s%siB", or a number of bytes`, text, unit, number, unit)
 	}
 	size, _ := new(big.Rat).SetString(number)
 	if unit != "" {
@@ -37,14 +38,15 @@ func ParseSize(text string) (int64, error) {
 	return bytes.Int64(), nil
 }
 
-// FormatSize spells a size in the largest unit that keeps it exact.
+// FormatSize formats a size in the largest unit that keeps it exact.
 func FormatSize(bytes int64) string {
 	unit := ""
 	for _, next := range sizeUnits {
 		if bytes == 0 || bytes%1024 != 0 {
 			break
 		}
-		bytes, unit = bytes/1024, string(next)+"iB"
+		bytes /= 1024
+		unit = string(next) + "iB"
 	}
 	return strconv.FormatInt(bytes, 10) + unit
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// FromState reads state that may have more, fewer or differently typed attributes.
+// FromState decodes the JSON of a stored state, which may have more, fewer or differently typed attributes
+// than the schema. Peer is true if another provider for the same engine wrote that state.
 func (fs Fields) FromState(doc wire.Object, peer bool) tfvalue.Object {
 	values := tfvalue.Object{}
 	for _, f := range fs {
@@ -24,6 +25,7 @@ func (fs Fields) FromState(doc wire.Object, peer bool) tfvalue.Object {
 	return values
 }
 
+// FromState decodes one attribute of a stored state; see [Fields.FromState].
 func (f Field) FromState(member wire.Value, peer bool) tftypes.Value {
 	switch {
 	case member.Absent():

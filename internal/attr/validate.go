@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// Declared is a value that a configuration sets.
+// Declared is a value that the configuration sets, with its field and its path.
 type Declared struct {
 	Field
 	Written  tftypes.Value
@@ -48,8 +48,8 @@ func (fs Fields) Walk(config tfvalue.Object, parent path.Path, visit func(Declar
 	}
 }
 
-// Validate checks what the generated validators cannot: that each value encodes, that no collection
-// holds null, that a block is not repeated or missing, and that a secret is given once.
+// Validate checks what the generated validators cannot: each value can be encoded, no collection holds null,
+// no block is repeated or missing, and no secret is set in both of its forms.
 func (fs Fields) Validate(config tfvalue.Object, diags *diag.Diagnostics) {
 	fs.requireBlocks(config, path.Empty(), diags)
 	fs.Walk(config, path.Empty(), func(d Declared) {
@@ -79,7 +79,7 @@ func (d Declared) hasNullElement() bool {
 	if _, isMap := d.Type.(tftypes.Map); !isMap {
 		return slices.ContainsFunc(tfvalue.AsList(d.Written), tfvalue.Null)
 	}
-	// In pairs, null stands for a key without a value. A map of triggers is only compared.
+	// For the pairs codec, null means a key without a value. A map of triggers is only compared, never sent.
 	isTriggers := d.Nesting == Leaf && d.Local && d.Mode == Clears && !d.WriteOnly
 	if strings.HasPrefix(d.Codec, "pairs") || isTriggers {
 		return false
@@ -90,7 +90,8 @@ func (d Declared) hasNullElement() bool {
 func (fs Fields) requireBlocks(config tfvalue.Object, parent path.Path, diags *diag.Diagnostics) {
 	for _, f := range fs {
 		if config != nil && f.Block && f.Mode == Required && f.Omitted(config[f.Name]) {
-			diags.AddAttributeError(parent.AtName(f.Name), "Missing block", fmt.Sprintf("Write at least one %s block.", f.Name))
+			detail := fmt.Sprintf("Write at least one %s block.", f.Name)
+			diags.AddAttributeError(parent.AtName(f.Name), "Missing block", detail)
 		}
 	}
 }

@@ -45,7 +45,8 @@ func defineAdopt(flags *flag.FlagSet) action {
 	})
 	for _, e := range engines {
 		for _, place := range e.places {
-			repeatable(place, fmt.Sprintf("%s: only guests of this `%s`", e.name, strings.ToUpper(place)), func(name string) error {
+			usage := fmt.Sprintf("%s: only guests of this `%s`", e.name, strings.ToUpper(place))
+			repeatable(place, usage, func(name string) error {
 				a.filter.Places[place] = append(a.filter.Places[place], name)
 				return nil
 			})
@@ -74,7 +75,10 @@ func (a *adoption) run(ctx context.Context, env environment, args []string) erro
 	for _, warning := range diags {
 		env.notef("Warning: %s\n", warning.Summary())
 	}
-	job.Name, job.Source, job.Filter, job.Notef = e.name, source.Address(e.name), a.filter, env.notef
+	job.Name = e.name
+	job.Source = source.Address(e.name)
+	job.Filter = a.filter
+	job.Notef = env.notef
 	files, count, err := job.Run(ctx)
 	if err != nil {
 		return err
@@ -82,7 +86,8 @@ func (a *adoption) run(ctx context.Context, env environment, args []string) erro
 	if err := files.Write(a.out, a.force); err != nil {
 		return err
 	}
-	env.printf("Wrote %d resources to %s\nThere, run tofu init and tofu plan. The plan should import them and change nothing.\n", count, a.out)
+	env.printf("Wrote %d resources to %s\n", count, a.out)
+	env.printf("There, run tofu init and tofu plan. The plan should import them and change nothing.\n")
 	return nil
 }
 
@@ -92,7 +97,8 @@ func (a *adoption) validate(e engine) (distribution.Source, error) {
 	}
 	for place := range a.filter.Places {
 		if !slices.Contains(e.places, place) {
-			return distribution.Source{}, fmt.Errorf("--%s does not fit %s; use --%s", place, e.name, strings.Join(e.places, " or --"))
+			options := strings.Join(e.places, " or --")
+			return distribution.Source{}, fmt.Errorf("--%s does not fit %s; use --%s", place, e.name, options)
 		}
 	}
 	source, err := distribution.ParseSource(a.source)

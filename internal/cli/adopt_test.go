@@ -25,7 +25,7 @@ const (
 )
 
 // expectAdoption adopts every guest into the workspace, expects the apply to do
-// nothing but import, and gives the resources' text.
+// nothing but import, and returns the resources' text.
 func expectAdoption(t *testing.T, w *acctest.Workspace, e acctest.Engine, guests int) string {
 	t.Helper()
 	w.Provider.Bystanders.Dismiss()
@@ -110,16 +110,20 @@ func TestAdoptVariedOvirtVMs(t *testing.T) {
 
 	w := e.Workspace()
 	text := expectAdoption(t, w, e, 4)
-	expectText(t, text, "twin_2", `"1536MiB"`, "disk_id", "data.ovirt_tag.prod.id", `"web.example.com"`, `"192.0.2.5"`, `"debian"`, `"q35_ovmf"`, "memory_guaranteed", `"stopped"`)
+	expectText(t, text, "twin_2", `"1536MiB"`, "disk_id", "data.ovirt_tag.prod.id", `"web.example.com"`,
+		`"192.0.2.5"`, `"debian"`, `"q35_ovmf"`, "memory_guaranteed", `"stopped"`)
 	w.ExpectAttrs("ovirt_vm.web", map[string]string{"description": awkward, "cpu_cores": "4"})
 	expectChosen(t, w.Provider, map[string]string{
-		"--name w*b --name bare": "bare web", "--tag prod": "web", "--cluster Default --name c*": "copy", "--cluster other": "",
+		"--name w*b --name bare": "bare web", "--tag prod": "web",
+		"--cluster Default --name c*": "copy", "--cluster other": "",
 	})
 
 	// The adopted keys stand for the disks, and destroy keeps those that are not the VM's own.
 	w.WriteFile("guests.tf", acctest.Edit(t, text, `"5GiB"`, `"6GiB"`))
 	w.Apply().ExpectOnly("ovirt_vm.web", "update")
-	w.ExpectAttrs("ovirt_vm.web", map[string]string{"disks.data.id": maker.Attr("ovirt_vm.web", "disks.data.id"), "disks.data.size": "6GiB"})
+	w.ExpectAttrs("ovirt_vm.web", map[string]string{
+		"disks.data.id": maker.Attr("ovirt_vm.web", "disks.data.id"), "disks.data.size": "6GiB",
+	})
 	w.Destroy()
 	if left := e.List("/disks"); len(left) != 3 {
 		t.Errorf("want the template's disk, the shared one and the Kubernetes volume, got %v", left)
@@ -132,9 +136,12 @@ func TestAdoptFromATemplateVersionAsAPlainUser(t *testing.T) {
 	p := e.Provider()
 	p.Env = e.AddUser("dana")
 	cluster := wire.Object{"name": "Default"}
-	source := e.Write(http.MethodPost, "/vms", wire.Object{"name": "source", "cluster": cluster, "template": wire.Object{"name": "debian-12"}})
+	source := e.Write(http.MethodPost, "/vms", wire.Object{
+		"name": "source", "cluster": cluster, "template": wire.Object{"name": "debian-12"},
+	})
 	second := e.Write(http.MethodPost, "/templates", wire.Object{
-		"name": "debian-12", "vm": wire.Object{"id": source.String("id")}, "version": wire.Object{"base_template": source.Object("template")},
+		"name": "debian-12", "vm": wire.Object{"id": source.String("id")},
+		"version": wire.Object{"base_template": source.Object("template")},
 	})
 	acctest.New(t, p).Configure(ovirttest.Inventory + fmt.Sprintf(`resource "ovirt_vm" "mine" {
   name        = "mine"
@@ -151,11 +158,16 @@ func TestAdoptVariedProxmoxGuests(t *testing.T) {
 	e.Send(http.MethodPost, "/pools", wire.Object{"poolid": "lab"})
 	for _, vm := range []wire.Object{
 		{
-			"vmid": 100, "name": "web", "description": awkward, "tags": "prod;web", "pool": "lab", "start": true, "onboot": true,
-			"cores": 2, "cpu": "host,flags=+aes", "memory": 2048, "balloon": 1024, "bios": "ovmf", "machine": "q35", "agent": "1,fstrim_cloned_disks=1",
-			"efidisk0": "local-lvm:1,efitype=4m", "tpmstate0": "local-lvm:1,version=v2.0", "scsi0": "local-lvm:8,ssd=1,mbps_rd=50",
-			"virtio3": "local-lvm:0.5,backup=0", "ide2": "local-lvm:cloudinit", "sata1": "none,media=cdrom", "net0": "virtio,bridge=vmbr0,tag=7",
-			"net2": "e1000,bridge=vmbr0,rate=1.5", "serial0": "socket", "vga": "serial0", "startup": "order=2", "rng0": "/dev/urandom",
+			"vmid": 100, "name": "web", "description": awkward, "tags": "prod;web", "pool": "lab",
+			"start": true, "onboot": true,
+			"cores": 2, "cpu": "host,flags=+aes", "memory": 2048, "balloon": 1024,
+			"bios": "ovmf", "machine": "q35", "agent": "1,fstrim_cloned_disks=1",
+			"efidisk0": "local-lvm:1,efitype=4m", "tpmstate0": "local-lvm:1,version=v2.0",
+			"scsi0":   "local-lvm:8,ssd=1,mbps_rd=50",
+			"virtio3": "local-lvm:0.5,backup=0", "ide2": "local-lvm:cloudinit", "sata1": "none,media=cdrom",
+			"net0": "virtio,bridge=vmbr0,tag=7",
+			"net2": "e1000,bridge=vmbr0,rate=1.5", "serial0": "socket", "vga": "serial0",
+			"startup": "order=2", "rng0": "/dev/urandom",
 			"ciuser": "debian", "cipassword": planted, "ipconfig2": "ip=192.0.2.5/24,gw=192.0.2.1", "nameserver": "192.0.2.53",
 			"args": "-spice password=" + planted, "hotplug": "disk",
 		},
@@ -173,7 +185,8 @@ func TestAdoptVariedProxmoxGuests(t *testing.T) {
 	expectText(t, expectAdoption(t, w, e, 6), `"net2"`, `"192.0.2.5/24"`, "tpm_state", "efi_disk", `"lab"`)
 	w.ExpectAttrs("proxmox_virtual_environment_vm.web_100", map[string]string{"description": awkward, "cpu.0.cores": "4"})
 	expectChosen(t, w.Provider, map[string]string{
-		"--name web": "web_100 web_101", "--tag prod": "web_100", "--pool lab": "web_100", "--node pve2": "far", "--node pve2 --tag prod": "",
+		"--name web": "web_100 web_101", "--tag prod": "web_100", "--pool lab": "web_100",
+		"--node pve2": "far", "--node pve2 --tag prod": "",
 	})
 }
 
@@ -185,9 +198,12 @@ func TestAdoptContainers(t *testing.T) {
 	})
 	for _, container := range []wire.Object{
 		{
-			"vmid": 200, "hostname": "cache", "description": awkward, "tags": "prod", "start": true, "unprivileged": true, "password": planted,
-			"cores": 2, "memory": 1024, "swap": 256, "features": "nesting=1", "rootfs": "local-lvm:6", "env": "TOKEN=" + planted,
-			"mp0": "local-lvm:2,mp=/srv,backup=1", "mp4": "/mnt/share,mp=/share,ro=1", "nameserver": "192.0.2.53", "startup": "order=1",
+			"vmid": 200, "hostname": "cache", "description": awkward, "tags": "prod",
+			"start": true, "unprivileged": true, "password": planted,
+			"cores": 2, "memory": 1024, "swap": 256, "features": "nesting=1",
+			"rootfs": "local-lvm:6", "env": "TOKEN=" + planted,
+			"mp0": "local-lvm:2,mp=/srv,backup=1", "mp4": "/mnt/share,mp=/share,ro=1",
+			"nameserver": "192.0.2.53", "startup": "order=1",
 			"net0": "name=eth0,bridge=vmbr0,ip=dhcp", "net2": "name=idle,bridge=vmbr0",
 			"net3": "name=back,bridge=vmbr0,tag=9,ip=192.0.2.9/24", "dev0": "/dev/fuse",
 		},
@@ -197,7 +213,8 @@ func TestAdoptContainers(t *testing.T) {
 		container["ostemplate"] = "local:vztmpl/debian.tar.zst"
 		e.Send(http.MethodPost, "/nodes/pve/lxc", container)
 	}
-	expectText(t, expectAdoption(t, e.Workspace(), e, 4), `container" "cache"`, `"vm_100_201"`, `"/srv"`, `"mp4"`, `"192.0.2.9/24"`, "nesting")
+	text := expectAdoption(t, e.Workspace(), e, 4)
+	expectText(t, text, `container" "cache"`, `"vm_100_201"`, `"/srv"`, `"mp4"`, `"192.0.2.9/24"`, "nesting")
 	expectCheck(t, "proxmox", e.Provider().Env, nil, exitOK, "were decoded")
 }
 
@@ -205,13 +222,15 @@ func TestAdoptLeavesOutAGuestThatVanishes(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t, server.Options{VMs: 1})
 	e.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 101})
-	e.Inject(server.Rule{Path: "/qemu/101/", Fault: server.Before(func() { e.Send(http.MethodDelete, "/nodes/pve/qemu/101", nil) })})
+	deleteVM := func() { e.Send(http.MethodDelete, "/nodes/pve/qemu/101", nil) }
+	e.Inject(server.Rule{Path: "/qemu/101/", Fault: server.Before(deleteVM)})
 	expectChosen(t, e.Provider(), map[string]string{"": "vm_100"})
 }
 
 func TestAdoptLosesNoFile(t *testing.T) {
 	t.Parallel()
-	e, dir := pvetest.New(t, server.Options{VMs: 2}), t.TempDir()
+	e := pvetest.New(t, server.Options{VMs: 2})
+	dir := t.TempDir()
 	mine := filepath.Join(dir, "imports.tf")
 	e.Must(os.WriteFile(mine, []byte("# mine"), 0o600))
 	expectRefusal := func(words string, flags ...string) {

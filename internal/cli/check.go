@@ -17,7 +17,8 @@ const defaultSample = 10
 func defineCheck(flags *flag.FlagSet) action {
 	sample := flags.Int("sample", defaultSample, "read up to `N` objects of each kind one by one")
 	strict := flags.Bool("strict", false, "fail on warnings and notes too")
-	verbose := flags.Bool("verbose", false, "add each error's own text on standard error; it may name hosts and objects")
+	verbose := flags.Bool("verbose", false,
+		"add each error's own text on standard error; it may name hosts and objects")
 	return func(ctx context.Context, env environment, args []string) error {
 		e, err := engineIn(args)
 		if err != nil {
@@ -28,7 +29,8 @@ func defineCheck(flags *flag.FlagSet) action {
 		}
 		withheld := false
 		report := &check.Report{Printf: env.printf, Cause: func(cause error) {
-			if withheld = !*verbose; *verbose {
+			withheld = !*verbose
+			if *verbose {
 				env.notef("      %v\n", cause)
 			}
 		}}
@@ -50,7 +52,7 @@ func (e engine) check(ctx context.Context, env environment, report *check.Report
 	var diags diag.Diagnostics
 	probe := e.probe(env, &diags)
 	if diags.HasError() {
-		// A summary is a fixed text, while a detail may quote a setting.
+		// Only the summary is safe to publish, because a detail may quote a setting.
 		for _, d := range diags.Errors() {
 			report.Fail("settings", errors.New(d.Detail()), "%s", d.Summary())
 		}
@@ -58,6 +60,7 @@ func (e engine) check(ctx context.Context, env environment, report *check.Report
 		env.notef("The check needs %s, and %s.\n", profile.Address, profile.Login)
 		return
 	}
-	// The one warning that a provider has about its variables is that TLS is not verified.
-	check.Check{Probe: probe, Report: report, Getenv: env.getenv, Unverified: diags.WarningsCount() > 0, Sample: sample}.Run(ctx)
+	// The only warning that a provider reports about its variables is that TLS is not verified.
+	unverified := diags.WarningsCount() > 0
+	check.Check{Probe: probe, Report: report, Getenv: env.getenv, Unverified: unverified, Sample: sample}.Run(ctx)
 }

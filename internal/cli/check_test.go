@@ -36,8 +36,10 @@ func TestCheckOvirt(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t, server.Options{VMs: 2})
 	env := e.Env()
-	expectCheck(t, "ovirt --strict", env, nil, exitOK, "certificate is trusted", "accepted", "4.5.7", "enough", "were decoded")
-	expectCheck(t, "ovirt", e.AddUser("dana"), nil, exitOK, "warn  privileges  missing configure_vm_network", "GET /tags: not permitted")
+	expectCheck(t, "ovirt --strict", env, nil, exitOK,
+		"certificate is trusted", "accepted", "4.5.7", "enough", "were decoded")
+	expectCheck(t, "ovirt", e.AddUser("dana"), nil, exitOK,
+		"warn  privileges  missing configure_vm_network", "GET /tags: not permitted")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_URL": ""}, exitFailed, "address is missing")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_CAFILE": ""}, exitFailed, "FAIL  TLS", "OVIRT_CAFILE")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_PASSWORD": planted}, exitFailed, "FAIL  login", "OVIRT_PASSWORD")
@@ -48,7 +50,8 @@ func TestCheckOvirt(t *testing.T) {
 	e.Inject(answerWith("/vms/[^/]+$", `{"memory": "hunter2", "cpu": {"topology": {"cores": ["hunter2"]}}}`))
 	e.Inject(server.Rule{Path: "/macpools$", Fault: server.ProxyPage(http.StatusOK)})
 	expectCheck(t, "ovirt", env, nil, exitFailed,
-		"GET /vms/{vm_id}: cannot decode memory (a string)", "cannot decode cpu.topology.cores (a list)", "GET /macpools: cannot decode")
+		"GET /vms/{vm_id}: cannot decode memory (a string)", "cannot decode cpu.topology.cores (a list)",
+		"GET /macpools: cannot decode")
 	e.ExpectNoWrites()
 }
 
@@ -58,15 +61,20 @@ func TestCheckProxmox(t *testing.T) {
 	env := e.Provider().Env
 	expectCheck(t, "proxmox", env, nil, exitOK, "certificate is trusted", "enough", "were decoded")
 	expectCheck(t, "proxmox", e.Env(), nil, exitOK, "not verified")
-	expectCheck(t, "proxmox", env, map[string]string{"PROXMOX_VE_API_TOKEN": "me@pve!x=" + planted}, exitFailed, "FAIL  login", "refused")
+	wrongToken := map[string]string{"PROXMOX_VE_API_TOKEN": "me@pve!x=" + planted}
+	expectCheck(t, "proxmox", env, wrongToken, exitFailed, "FAIL  login", "refused")
 
 	e.Send(http.MethodPost, "/access/users", wire.Object{"userid": "audit@pve", "password": planted + planted})
 	e.Send(http.MethodPut, "/access/acl", wire.Object{"path": "/", "users": "audit@pve", "roles": "PVEAuditor"})
-	auditor := map[string]string{"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_USERNAME": "audit@pve", "PROXMOX_VE_PASSWORD": planted + planted}
-	expectCheck(t, "proxmox", env, auditor, exitFailed, "FAIL  privileges  missing VM.Allocate", "warn  privileges  missing VM.Clone")
+	auditor := map[string]string{
+		"PROXMOX_VE_API_TOKEN": "", "PROXMOX_VE_USERNAME": "audit@pve", "PROXMOX_VE_PASSWORD": planted + planted,
+	}
+	expectCheck(t, "proxmox", env, auditor, exitFailed,
+		"FAIL  privileges  missing VM.Allocate", "warn  privileges  missing VM.Clone")
 
 	e.Inject(answerWith("/qemu/100/config$", `{"data": {"cores": "hunter2", "net0": "virtio", "novelty": "hunter2"}}`))
-	expectCheck(t, "proxmox", env, nil, exitFailed, "{vmid}/config: cannot decode data.cores (a string)", "not in the spec: data.novelty")
+	expectCheck(t, "proxmox", env, nil, exitFailed,
+		"{vmid}/config: cannot decode data.cores (a string)", "not in the spec: data.novelty")
 	e.ExpectNoWrites()
 }
 

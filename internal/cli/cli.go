@@ -25,7 +25,7 @@ type command struct {
 // action runs a command with the arguments that are not flags.
 type action func(ctx context.Context, env environment, args []string) error
 
-// environment is what a command may use of its process.
+// environment holds the parts of the process that a command may use.
 type environment struct {
 	version        string
 	stdout, stderr io.Writer
@@ -34,7 +34,7 @@ type environment struct {
 	atExit func(func(context.Context))
 }
 
-// printf writes to standard output. A closed pipe is no reason to stop halfway.
+// printf writes to standard output. It ignores errors, so that a closed pipe does not stop a command halfway.
 func (e environment) printf(format string, args ...any) {
 	_, _ = fmt.Fprintf(e.stdout, format, args...)
 }
@@ -43,9 +43,23 @@ func (e environment) printf(format string, args ...any) {
 func (e environment) notef(format string, args ...any) { _, _ = fmt.Fprintf(e.stderr, format, args...) }
 
 var commands = []command{
-	{name: "install", summary: "Install both providers where tofu init and terraform init find them", define: defineInstall},
-	{name: "adopt", summary: "Write a configuration that imports the VMs and containers of an engine", arguments: "ovirt|proxmox --out DIR", define: defineAdopt},
-	{name: "check", summary: "Test an engine and a login, and change nothing", arguments: "ovirt|proxmox", define: defineCheck},
+	{
+		name:    "install",
+		summary: "Install both providers where tofu init and terraform init find them",
+		define:  defineInstall,
+	},
+	{
+		name:      "adopt",
+		summary:   "Write a configuration that imports the VMs and containers of an engine",
+		arguments: "ovirt|proxmox --out DIR",
+		define:    defineAdopt,
+	},
+	{
+		name:      "check",
+		summary:   "Test an engine and a login, and change nothing",
+		arguments: "ovirt|proxmox",
+		define:    defineCheck,
+	},
 }
 
 // usageError is a mistake on the command line.
@@ -115,19 +129,22 @@ func (c command) run(ctx context.Context, env environment, args []string) int {
 	return exitFailed
 }
 
-// parse reads flags wherever they stand, and returns the other arguments.
+// parse parses flags in any position, and returns the other arguments.
 func parse(flags *flag.FlagSet, args []string) ([]string, error) {
 	var others []string
 	for {
-		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
+		err := flags.Parse(args)
+		if errors.Is(err, flag.ErrHelp) {
 			return nil, err
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, usageError{err}
 		}
 		if flags.NArg() == 0 {
 			return others, nil
 		}
-		others, args = append(others, flags.Arg(0)), flags.Args()[1:]
+		others = append(others, flags.Arg(0))
+		args = flags.Args()[1:]
 	}
 }
 

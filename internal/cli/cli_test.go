@@ -44,28 +44,14 @@ func TestCommandLine(t *testing.T) {
 		"install":                      {status: exitFailed, stderr: "is not set"},
 	} {
 		got := runCommand(t, "1.2.3", nil, strings.Fields(line)...)
-		matches := func(got, want string) bool { return strings.Contains(got, want) && (want != "" || got == "") }
+		matches := func(got, want string) bool {
+			if want == "" {
+				return got == ""
+			}
+			return strings.Contains(got, want)
+		}
 		if got.status != want.status || !matches(got.stdout, want.stdout) || !matches(got.stderr, want.stderr) {
 			t.Errorf("virtform %s: got %+v, want %+v", line, got, want)
-		}
-	}
-}
-
-func TestInstalledVersion(t *testing.T) {
-	t.Parallel()
-	for version, want := range map[string]string{
-		"0.1.0":                                "0.1.0",
-		"v1.12.0":                              "1.12.0",
-		"0.2.0-rc.1":                           "0.2.0-rc.1",
-		"dev":                                  "0.0.1",
-		"0.0.0-20260102030405-abcdef123456":    "0.0.1",
-		"0.1.1-0.20260102030405-abcdef123456":  "0.0.1",
-		"0.2.0-rc.1.0.20260102030405-abcdef12": "0.0.1",
-		"0.1.0+dirty":                          "0.0.1",
-		"0.1.0-3-gabcdef1":                     "0.0.1",
-	} {
-		if got := installedVersion(version); got != want {
-			t.Errorf("%s installs as %s, want %s", version, got, want)
 		}
 	}
 }

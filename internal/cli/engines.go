@@ -17,11 +17,11 @@ import (
 	proxmox "github.com/virtform/virtform/internal/proxmox/provider"
 )
 
-// engine is what the commands need of one kind of engine. Both functions take
-// their settings from the provider's variables, and send nothing yet.
+// engine holds what the commands need for one kind of engine. Both functions read their settings from the
+// provider's environment variables, and send no request.
 type engine struct {
 	name string
-	// places are the filters of adopt that fit it.
+	// places lists the location filters of adopt that apply to this engine.
 	places []string
 	adopt  func(env environment, filter adopt.Filter, diags *diag.Diagnostics) adopt.Job
 	probe  func(env environment, diags *diag.Diagnostics) check.Probe
@@ -59,7 +59,7 @@ func connectOvirt(env environment, diags *diag.Diagnostics) *ovirtengine.Client 
 	return client
 }
 
-// engineIn finds the engine that a command's one argument names.
+// engineIn returns the engine that a command's only argument names.
 func engineIn(args []string) (engine, error) {
 	if len(args) != 1 {
 		return engine{}, usageError{errors.New("name one engine: ovirt or proxmox")}

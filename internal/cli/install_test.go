@@ -10,6 +10,7 @@ import (
 
 	"github.com/virtform/virtform/internal/acctest"
 	"github.com/virtform/virtform/internal/cli/distribution"
+	"github.com/virtform/virtform/internal/cli/install"
 )
 
 // execute runs a program in dir, with no variables but env, and returns its standard output.
@@ -17,7 +18,9 @@ func execute(t *testing.T, dir string, env map[string]string, program string, ar
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, []string{"CHECKPOINT_DISABLE=1"}, &stderr
+	cmd.Dir = dir
+	cmd.Env = []string{"CHECKPOINT_DISABLE=1"}
+	cmd.Stderr = &stderr
 	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -49,7 +52,8 @@ func expectText(t *testing.T, text string, parts ...string) {
 
 func TestInstalledProvidersOutliveTheCommand(t *testing.T) {
 	t.Parallel()
-	env, bin := map[string]string{"HOME": t.TempDir()}, t.TempDir()
+	env := map[string]string{"HOME": t.TempDir()}
+	bin := t.TempDir()
 	virtform := filepath.Join(bin, "virtform")
 	execute(t, bin, nil, "cp", acctest.Binary(t), virtform)
 	block := execute(t, bin, env, virtform, "install")
@@ -60,18 +64,22 @@ func TestInstalledProvidersOutliveTheCommand(t *testing.T) {
 		t.Fatal(err)
 	}
 	dir := configured(t, block)
-	expectText(t, execute(t, dir, env, acctest.CLI(t), "init"), "registry.local/virtform/ovirt v", "registry.local/virtform/proxmox v")
-	expectText(t, execute(t, dir, env, acctest.CLI(t), "providers", "schema", "-json"), `"ovirt_tag"`, `"proxmox_virtual_environment_file"`)
+	expectText(t, execute(t, dir, env, acctest.CLI(t), "init"),
+		"registry.local/virtform/ovirt v", "registry.local/virtform/proxmox v")
+	expectText(t, execute(t, dir, env, acctest.CLI(t), "providers", "schema", "-json"),
+		`"ovirt_tag"`, `"proxmox_virtual_environment_file"`)
 }
 
 func TestInstallElsewhere(t *testing.T) {
 	t.Parallel()
-	env, dir := map[string]string{"HOME": t.TempDir()}, filepath.Join(t.TempDir(), "my mirror")
-	in := installation{mirror: dir, source: distribution.Source{Host: "registry.local", Namespace: "platform"}, version: "0.2.0-rc1"}
-	if err := os.MkdirAll(filepath.Dir(in.path("ovirt")), 0o755); err != nil {
+	env := map[string]string{"HOME": t.TempDir()}
+	dir := filepath.Join(t.TempDir(), "my mirror")
+	source := distribution.Source{Host: "registry.local", Namespace: "platform"}
+	in := install.Installation{Mirror: dir, Source: source, Version: "0.2.0-rc1"}
+	if err := os.MkdirAll(filepath.Dir(in.Path("ovirt")), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(in.path("ovirt"), []byte("another build"), 0o600); err != nil {
+	if err := os.WriteFile(in.Path("ovirt"), []byte("another build"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	got := runCommand(t, "0.2.0-rc1", env, "install", "--dir", dir, "--source", "Registry.Local/Platform/ovirt")
@@ -79,7 +87,8 @@ func TestInstallElsewhere(t *testing.T) {
 	if entries, _ := os.ReadDir(env["HOME"]); len(entries) > 0 {
 		t.Errorf("the home directory gained %v", entries)
 	}
-	expectText(t, execute(t, configured(t, got.stdout), env, acctest.CLI(t), "init", "-plugin-dir="+dir), "registry.local/platform/proxmox v0.2.0-rc1")
+	expectText(t, execute(t, configured(t, got.stdout), env, acctest.CLI(t), "init", "-plugin-dir="+dir),
+		"registry.local/platform/proxmox v0.2.0-rc1")
 }
 
 func TestInstallLeavesXDGSettingsInForce(t *testing.T) {
@@ -93,8 +102,9 @@ func TestInstallLeavesXDGSettingsInForce(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := runCommand(t, "dev", env, "install")
-	if exists(filepath.Join(home, ".terraform.d")) {
+	if _, err := os.Stat(filepath.Join(home, ".terraform.d")); err == nil {
 		t.Error("~/.terraform.d was made, which hides the settings under ~/.config")
 	}
-	expectText(t, execute(t, configured(t, got.stdout), env, acctest.CLI(t), "init"), "registry.local/virtform/ovirt v0.0.1")
+	expectText(t, execute(t, configured(t, got.stdout), env, acctest.CLI(t), "init"),
+		"registry.local/virtform/ovirt v0.0.1")
 }

@@ -13,33 +13,36 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// SchemaVersion is above the peers' 0, so that core has their state upgraded
-// instead of dropping what it does not know.
+// SchemaVersion is higher than the 0 that the peers (the other providers for these engines) use. Core
+// therefore asks us to upgrade their state, instead of dropping the attributes that it does not know.
 const SchemaVersion = 1
 
 // PrivateKey is the one key under which a resource keeps its private state.
 const PrivateKey = "virtform"
 
-// ErrUnconfigured is what a call gives while the provider's arguments are unknown.
-var ErrUnconfigured = errors.New("the provider's configuration depends on values that are known only after apply; apply what makes them first, with -target")
+// ErrUnconfigured is the error for a call that needs the engine while the provider's arguments are unknown.
+var ErrUnconfigured = errors.New("the provider's configuration depends on values that are known only after apply; " +
+	"apply what makes them first, with -target")
 
-// Base is the part of a resource that needs no engine call: name, schema,
-// validation, and opening the peer's state. Guests embed it.
+// Base implements the parts of a resource that do not call the engine: its name, schema and validation, and
+// upgrading state that a peer provider wrote. Plain resources and guests both embed it.
 type Base[E Engine] struct {
 	Definition *Definition
 	// Name is the type's name, or the alias that this resource serves.
 	Name string
-	// Upgrade edits, or refuses, the JSON of state that the peer wrote. It may be nil.
+	// Upgrade edits or rejects the JSON of state that a peer provider wrote. It may be nil.
 	Upgrade func(state wire.Object) error
 
-	// Engine is set when Configured is.
+	// Engine is valid only if Configured is true.
 	Engine     E
 	Configured bool
 }
 
-// Described gives the resource's type. By embedding Base a resource promises what
-// lets the server call it without the framework: ModifyPlan works out the whole
-// plan from configuration and prior state, and all private state is under [PrivateKey].
+// Described returns the resource's type.
+//
+// Package serve calls a resource that has this method without the framework. A resource that embeds Base must
+// therefore follow two rules: ModifyPlan computes the whole plan from the configuration and the prior state,
+// and all private state is stored under [PrivateKey].
 func (b *Base[E]) Described() *Type { return b.Definition.Type() }
 
 // Metadata implements [resource.Resource].
@@ -62,18 +65,23 @@ func (b *Base[E]) Configure(_ context.Context, req resource.ConfigureRequest, _ 
 }
 
 // ValidateConfig implements [resource.ResourceWithValidateConfig].
-func (b *Base[E]) ValidateConfig(_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (b *Base[E]) ValidateConfig(
+	_ context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	b.Definition.Type().Fields.Validate(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics)
 }
 
-// WithTimeout bounds one of "create", "read", "update" and "delete" by the
-// timeouts block in values, or else by the type's default.
-func (t *Type) WithTimeout(ctx context.Context, values tfvalue.Object, operation string) (context.Context, context.CancelFunc) {
+// WithTimeout returns a context with the deadline for an operation: "create", "read", "update" or "delete".
+// The limit comes from the timeouts block in values, or else from the type's default.
+func (t *Type) WithTimeout(
+	ctx context.Context, values tfvalue.Object, operation string,
+) (context.Context, context.CancelFunc) {
 	limit, err := time.ParseDuration(values.String("timeouts." + operation))
 	if err != nil {
 		limit = t.Timeout
 	}
-	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("%w: %s has passed; timeouts.%s sets that limit", context.DeadlineExceeded, limit, operation))
+	cause := fmt.Errorf("%w: %s has passed; timeouts.%s sets that limit", context.DeadlineExceeded, limit, operation)
+	return context.WithTimeoutCause(ctx, limit, cause)
 }
 
 // SetState stores values, with null for any that are still unknown.

@@ -52,7 +52,8 @@ func (r *plainResource[E]) Read(ctx context.Context, req resource.ReadRequest, r
 	case errors.Is(err, ErrNotFound):
 		resp.State.RemoveResource(ctx)
 	case errors.Is(err, ErrUnreachable):
-		resp.Diagnostics.AddWarning("Could not refresh "+o.Type.describe(o.Values), "Its state is kept as it was: "+err.Error())
+		summary := "Could not refresh " + o.Type.describe(o.Values)
+		resp.Diagnostics.AddWarning(summary, "Its state is kept as it was: "+err.Error())
 	case err != nil:
 		o.report("read", err)
 	default:
@@ -65,12 +66,15 @@ func (r *plainResource[E]) Read(ctx context.Context, req resource.ReadRequest, r
 
 func (r *plainResource[E]) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	o := r.object(req.Plan.Raw, &resp.Diagnostics)
-	o.Config, o.Prior = tfvalue.AsObject(req.Config.Raw), tfvalue.AsObject(req.State.Raw)
+	o.Config = tfvalue.AsObject(req.Config.Raw)
+	o.Prior = tfvalue.AsObject(req.State.Raw)
 	ctx, cancel := o.Type.WithTimeout(o.allowPlanned(ctx), o.Values, "update")
 	defer cancel()
 	imported, diags := req.Private.GetKey(ctx, PrivateKey)
 	resp.Diagnostics.Append(diags...)
-	if err := o.update(ctx, func(c attr.Change) bool { return imported == nil || !c.Unread }); err != nil {
+	// After an import, state lacks the values that the engine never reports, so they only seem to differ.
+	shouldSend := func(c attr.Change) bool { return imported == nil || !c.Unread }
+	if err := o.update(ctx, shouldSend); err != nil {
 		o.report("update", err)
 		return
 	}
@@ -89,7 +93,8 @@ func (r *plainResource[E]) Delete(ctx context.Context, req resource.DeleteReques
 	}
 }
 
-// report turns an error into a diagnostic, at the attribute that the engine blames.
+// report adds a diagnostic for err, if it is not nil. If the engine names a field as the cause, the diagnostic
+// points at that attribute.
 func (o *object) report(verb string, err error) {
 	if err == nil {
 		return

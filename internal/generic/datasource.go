@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// DataSources gives a catalog's data sources under all their names, but for the custom ones.
+// DataSources returns a constructor for each name and alias of the catalog's data sources, except custom ones.
 func DataSources[E Engine](catalog *Catalog, overlays Overlays[E]) []func() datasource.DataSource {
 	var all []func() datasource.DataSource
 	for _, d := range catalog.DataSources {
@@ -49,7 +49,9 @@ func (d *dataSource[E]) Configure(_ context.Context, req datasource.ConfigureReq
 	d.engine, d.configured = req.ProviderData.(E)
 }
 
-func (d *dataSource[E]) ValidateConfig(_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse) {
+func (d *dataSource[E]) ValidateConfig(
+	_ context.Context, req datasource.ValidateConfigRequest, resp *datasource.ValidateConfigResponse,
+) {
 	config := tfvalue.AsObject(req.Config.Raw)
 	d.definition.Type().Fields.Validate(config, &resp.Diagnostics)
 	d.definition.Type().validateRoute(config, &resp.Diagnostics)
@@ -59,7 +61,8 @@ func (d *dataSource[E]) ValidateConfig(_ context.Context, req datasource.Validat
 }
 
 func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
-	t, config := d.definition.Type(), tfvalue.AsObject(req.Config.Raw)
+	t := d.definition.Type()
+	config := tfvalue.AsObject(req.Config.Raw)
 	if !d.configured {
 		resp.Diagnostics.AddError("Could not read "+t.describe(config), ErrUnconfigured.Error())
 		return
@@ -67,7 +70,8 @@ func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, re
 	ctx, cancel := t.WithTimeout(ctx, config, "read")
 	defer cancel()
 	if t.Versions != nil {
-		if t.CheckVersion(ctx, d.engine, config, &resp.Diagnostics); resp.Diagnostics.HasError() {
+		t.CheckVersion(ctx, d.engine, config, &resp.Diagnostics)
+		if resp.Diagnostics.HasError() {
 			return
 		}
 	}
@@ -90,7 +94,7 @@ func (d *dataSource[E]) Read(ctx context.Context, req datasource.ReadRequest, re
 	t.SetState(&resp.State, values)
 }
 
-// itemFields are the fields of one object that the data source finds.
+// itemFields returns the fields of one object that the data source finds.
 func (t *Type) itemFields() attr.Fields {
 	if t.Listing != nil {
 		return t.Listing.Fields
@@ -100,7 +104,8 @@ func (t *Type) itemFields() attr.Fields {
 
 // search lists the objects that have the configured values of the named attributes.
 func (o *object) search(ctx context.Context, by []string) ([]wire.Object, error) {
-	fields, req := o.Type.itemFields(), o.Request
+	fields := o.Type.itemFields()
+	req := o.Request
 	req.Filter = wire.Object{}
 	for _, name := range by {
 		if f := fields.Get(name); o.Values.Known(name) && !f.Local {
@@ -112,9 +117,11 @@ func (o *object) search(ctx context.Context, by []string) ([]wire.Object, error)
 		}
 	}
 	docs, err := o.store.List(ctx, &req)
-	return slices.DeleteFunc(slices.Clone(docs), func(doc wire.Object) bool { return !o.Type.Owns(doc) || !fields.Match(doc, o.Values, by) }), err
+	mismatch := func(doc wire.Object) bool { return !o.Type.Owns(doc) || !fields.Match(doc, o.Values, by) }
+	return slices.DeleteFunc(slices.Clone(docs), mismatch), err
 }
 
+// listAll returns the values of a data source that lists many objects.
 func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 	t, listing := o.Type, o.Type.Listing
 	docs, err := o.search(ctx, t.By)
@@ -145,8 +152,7 @@ func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 	return values, nil
 }
 
-// sortObjects orders a listing by an attribute, since some engines answer in
-// another order each time.
+// sortObjects sorts a listing by an attribute, because some engines return a different order each time.
 func sortObjects(objects []tfvalue.Object, by string) {
 	slices.SortStableFunc(objects, func(a, b tfvalue.Object) int {
 		return cmp.Or(cmp.Compare(a.Int(by), b.Int(by)), cmp.Compare(a.String(by), b.String(by)))

@@ -48,7 +48,7 @@ func frameworkType(typ tftypes.Type) attr.Type {
 
 // PlanEffects returns the planned value of [effect.PlannedAttribute] for a type that makes its own plans.
 func (t *Type) PlanEffects(effects effect.List, planned, prior tfvalue.Object, configKnown bool) tftypes.Value {
-	// In these cases core's second plan, during apply, cannot turn out to change nothing.
+	// Core plans again during apply. In these cases that second plan cannot turn out to be empty.
 	anyCertain := slices.ContainsFunc(effects, func(e effect.Effect) bool { return !e.Possible })
 	if anyCertain || configKnown && prior.Known(effect.PlannedAttribute) {
 		return effects.PlannedValue()

@@ -22,15 +22,15 @@ func (p *Planning) storeEffects() {
 	p.Planned[effect.DestroyAttribute] = tfvalue.UnknownOf(effect.DestroyType)
 }
 
-// plannedEffects returns a value that core's second plan, during apply, will agree with. If the
-// unknown values then turn out to change nothing, that plan keeps the prior effects.
+// plannedEffects returns a value that is consistent with core's second plan, during apply. If the unknown
+// values turn out to change nothing, that second plan keeps the prior effects.
 func (p *Planning) plannedEffects() tftypes.Value {
 	planned := p.Effects.PlannedValue()
 	if p.Prior == nil {
 		return planned
 	}
 	if p.Prior.Null(effect.PlannedAttribute) {
-		// State from before the attribute existed, planned without a refresh.
+		// The state is older than this attribute, and the plan was made without a refresh.
 		switch {
 		case len(p.Effects) == 0:
 			return tfvalue.NullOf(effect.PlannedType)
@@ -93,11 +93,11 @@ func (o *object) allowPlanned(ctx context.Context) context.Context {
 	return effect.Allow(ctx, effect.Planned(o.Values)...)
 }
 
-// allowDestroy returns a context in which the guard permits the effects of a destroy. The object's
-// own deletion is implied, unless those effects say what happens to its id: an attachment has the
-// id of its disk, which is only detached.
+// allowDestroy returns a context in which the guard permits the effects of a destroy. Deleting the object
+// itself is always permitted, unless the recorded effects already mention its id. For example, an attachment
+// has the id of its disk, and that disk is only detached.
 func (o *object) allowDestroy(ctx context.Context) context.Context {
-	// State from before the attribute existed has no list until its first refresh.
+	// State that is older than the attribute has no list until its first refresh.
 	o.recordEffects(o.Values, nil)
 	effects := effect.OnDestroy(o.Values)
 	ownIDs := []string{o.Values.String("id")}

@@ -11,8 +11,8 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// RequireOne gives an overlay's Validate hook that wants exactly one of the root
-// attributes set. An unknown value may turn out either way, so it fails nothing.
+// RequireOne returns a Validate hook that requires exactly one of the named top-level attributes to be set. An
+// unknown value may turn out to be null or not, so it never causes an error.
 func RequireOne(names ...string) func(tfvalue.Object, *diag.Diagnostics) {
 	return func(config tfvalue.Object, diags *diag.Diagnostics) {
 		set := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !config.Known(name) })

@@ -10,12 +10,12 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// ExistsError is a create that met an object which it cannot prove to be its own. The object stays
-// out of state, and the diagnostic shows the import block that would take it over.
+// ExistsError means that a create found an existing object and cannot prove that it made it. The object is not
+// added to state, and the diagnostic shows the import block that would adopt it.
 type ExistsError struct {
-	// Found is the object. It may be nil when the configuration's values address it.
+	// Found is the existing object. It may be nil if the configured values are enough to identify it.
 	Found wire.Object
-	// ImportID stands in for the type's forms of import id.
+	// ImportID is the id to suggest. If it is empty, the id is built from the type's import templates.
 	ImportID string
 	// AfterLostResponse is true when the object may be the result of our own request.
 	AfterLostResponse bool
@@ -38,7 +38,7 @@ func (e *ExistsError) Error() string {
 // Unwrap returns the cause.
 func (e *ExistsError) Unwrap() error { return e.Cause }
 
-// importAdvice tells how to go on after an [ExistsError].
+// importAdvice tells the user how to proceed after an [ExistsError].
 func (o *object) importAdvice(exists *ExistsError) string {
 	const otherwise = "Otherwise delete it on the engine, or change the configuration so that the two do not collide."
 	found := object{Request: Request{Type: o.Type, Values: maps.Clone(o.Values)}}
@@ -53,7 +53,7 @@ func (o *object) importAdvice(exists *ExistsError) string {
 		o.Type.Name, literal, otherwise)
 }
 
-// importID returns the most specific form of import id that the values complete, or "".
+// importID returns the most specific import id that can be built from the values, or "".
 func (o *object) importID() string {
 	best, bestNames := "", -1
 	for _, form := range o.Type.Import {

@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// maxCandidates bounds the objects that an error lists.
+// maxCandidates is the largest number of objects that an error message lists.
 const maxCandidates = 20
 
 // lookUp finds the one object that a data source's configuration describes.
@@ -23,17 +23,19 @@ func (o *object) lookUp(ctx context.Context) (tfvalue.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch docs = t.Revisions.choose(t.Fields, docs, o.Values); len(docs) {
+	docs = t.Revisions.choose(t.Fields, docs, o.Values)
+	switch len(docs) {
 	case 1:
 		return t.decode(docs[0], o.Values), nil
 	case 0:
 		return nil, o.noMatch(ctx)
 	}
 	unset := slices.DeleteFunc(slices.Clone(t.By), o.Values.Known)
-	return nil, fmt.Errorf("%d objects match %s. Narrow them down with %s:%s", len(docs), o.criteria(), strings.Join(unset, " or "), t.enumerate(docs))
+	return nil, fmt.Errorf("%d objects match %s. Narrow them down with %s:%s",
+		len(docs), o.criteria(), strings.Join(unset, " or "), t.enumerate(docs))
 }
 
-// addressed reports whether the configuration names the object outright.
+// addressed reports whether the object can be read directly, without searching a listing.
 func (o *object) addressed() bool {
 	t := o.Type
 	if t.Read == nil || t.List == nil {
@@ -43,6 +45,7 @@ func (o *object) addressed() bool {
 	return complete
 }
 
+// candidates returns the documents that match the configuration.
 func (o *object) candidates(ctx context.Context) ([]wire.Object, error) {
 	t := o.Type
 	if !o.addressed() {
@@ -65,6 +68,7 @@ func (o *object) candidates(ctx context.Context) ([]wire.Object, error) {
 	return []wire.Object{doc}, nil
 }
 
+// noMatch returns the error for a lookup that found nothing. It lists what the login can see.
 func (o *object) noMatch(ctx context.Context) error {
 	problem := "nothing matches " + o.criteria()
 	if o.Type.List == nil {
@@ -74,12 +78,13 @@ func (o *object) noMatch(ctx context.Context) error {
 	if err != nil || len(docs) == 0 {
 		return errors.Join(fmt.Errorf("%s, and this login sees none at all", problem), err)
 	}
-	return fmt.Errorf("%s. Names are compared exactly, case included. This login sees:%s", problem, o.Type.enumerate(docs))
+	return fmt.Errorf("%s. Names are compared exactly, case included. This login sees:%s",
+		problem, o.Type.enumerate(docs))
 }
 
 func (o *object) criteria() string { return cmp.Or(o.Type.spell(o.Config), "the configuration") }
 
-// spell writes the selecting attributes as a configuration would.
+// spell formats the attributes that select an object as they would be written in a configuration.
 func (t *Type) spell(values tfvalue.Object) string {
 	var parts []string
 	for _, name := range t.By {
@@ -90,6 +95,7 @@ func (t *Type) spell(values tfvalue.Object) string {
 	return strings.Join(parts, ", ")
 }
 
+// enumerate formats documents for an error message, one on each line.
 func (t *Type) enumerate(docs []wire.Object) string {
 	var lines []string
 	for _, doc := range docs {
@@ -102,8 +108,8 @@ func (t *Type) enumerate(docs []wire.Object) string {
 	return strings.Join(lines, "")
 }
 
-// choose keeps one version of each family: the first, so that publishing another
-// changes no plan, or with most_recent the last.
+// choose keeps one version of each family. By default that is the first, so that publishing a new version
+// changes no plan. With most_recent it is the last.
 func (r *Revisions) choose(fields attr.Fields, docs []wire.Object, config tfvalue.Object) []wire.Object {
 	if r == nil {
 		return docs

@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// object is one plain object during one operation. Its Values gain what the
-// engine tells, and each call to the store gets a copy of the request.
+// object is one plain object during one operation. Its Values are updated from the engine's responses. Each
+// call to the store gets its own copy of the request.
 type object struct {
 	engine Engine
 	store  Store
@@ -29,7 +29,8 @@ func (o *object) read(ctx context.Context) (wire.Object, error) {
 	req := o.Request
 	doc, err := o.store.Read(ctx, &req)
 	if err == nil && !o.Type.Owns(doc) {
-		return nil, fmt.Errorf("the engine's object of that id is of another kind than %s manages; use the type that fits it", o.Type.Name)
+		return nil, fmt.Errorf("the engine's object of that id is of another kind than %s manages; "+
+			"use the type that fits it", o.Type.Name)
 	}
 	return doc, err
 }
@@ -40,25 +41,21 @@ func (t *Type) decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 	return values
 }
 
-// identify sets the id by its template, if there is one.
-func (t Template) identify(values tfvalue.Object) {
-	if id, complete := t.Expand(values); t != "" && complete {
-		values["id"] = tfvalue.String(id)
-	}
-}
-
+// wanted returns the planned values, with the write-only secrets that must be sent.
 func (o *object) wanted() tfvalue.Object {
 	return o.Type.Fields.WithSecrets(o.Values, o.Config, o.Prior)
 }
 
-// write gives the request that makes the changes by an operation.
+// write builds the request that sends the changes with the given operation.
 func (o *object) write(ctx context.Context, op *Operation, changes attr.Changes, constants []string) (*Request, error) {
-	changes, err := o.Type.Supported(ctx, o.engine, changes.Where(func(c attr.Change) bool { return !op.takes(c.Name) }))
+	inBody := changes.Where(func(c attr.Change) bool { return !op.takes(c.Name) })
+	changes, err := o.Type.Supported(ctx, o.engine, inBody)
 	if err != nil {
 		return nil, err
 	}
 	req := o.Request
-	if req.Body, req.Cleared, err = changes.Encode(); err != nil {
+	req.Body, req.Cleared, err = changes.Encode()
+	if err != nil {
 		return nil, err
 	}
 	for _, path := range constants {
@@ -67,16 +64,17 @@ func (o *object) write(ctx context.Context, op *Operation, changes attr.Changes,
 	return &req, nil
 }
 
-// create reports whether the object exists, which it may in spite of an error.
+// create creates the object and reports whether it now exists. It may exist even if there is an error.
 func (o *object) create(ctx context.Context) (exists bool, err error) {
 	t := o.Type
 	if t.Create == nil && t.Update != nil {
-		// Settings such as a node's time zone are always there.
+		// Settings such as a node's time zone always exist, so creating them is an update.
 		err := o.update(ctx, func(attr.Change) bool { return true })
 		return err == nil, err
 	}
 	changes := t.Fields.Changes(o.wanted(), nil)
-	req, err := o.write(ctx, t.Create, changes.Where(func(c attr.Change) bool { return !c.NoCreate }), slices.Collect(maps.Keys(t.Constants)))
+	creatable := changes.Where(func(c attr.Change) bool { return !c.NoCreate })
+	req, err := o.write(ctx, t.Create, creatable, slices.Collect(maps.Keys(t.Constants)))
 	if err != nil {
 		return false, err
 	}
@@ -91,19 +89,20 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 	return true, err
 }
 
-// absorb takes from a create's answer what addresses the object, and what no
-// read will tell again.
+// absorb copies two kinds of values from the response to a create: those that identify the object, and those
+// that no later read reports.
 func (o *object) absorb(answer wire.Object) {
 	for _, f := range o.Type.Fields {
-		if o.Values.Unknown(f.Name) && f.Nesting == attr.Leaf && (f.Name == "id" || f.Path || f.Unread) && answer.Has(f.Wire) {
+		needed := f.Name == "id" || f.Path || f.Unread
+		if needed && f.Nesting == attr.Leaf && o.Values.Unknown(f.Name) && answer.Has(f.Wire) {
 			o.Values[f.Name] = f.DecodeValue(answer.Get(f.Wire))
 		}
 	}
 	o.Type.ID.identify(o.Values)
 }
 
-// update compares with the engine and not with state, so that it sends nothing
-// when only state differs, as after an import.
+// update sends the changes for which keep is true. It compares the plan with the engine instead of with state,
+// so that it sends nothing when only state differs, as after an import.
 func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err error) {
 	t := o.Type
 	o.Current, err = o.read(ctx)
@@ -114,7 +113,10 @@ func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err e
 		return err
 	}
 	planned := o.Values
-	defer func() { o.Current, o.Values = nil, planned }()
+	defer func() {
+		o.Current = nil
+		o.Values = planned
+	}()
 	var want, have tfvalue.Object
 	compare := func() attr.Changes {
 		want = o.wanted()
@@ -123,7 +125,8 @@ func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err e
 	}
 	changes := compare()
 	if o.Prior != nil {
-		if o.Values, err = o.withOutsideChanges(ctx, changes); err != nil {
+		o.Values, err = o.withOutsideChanges(ctx, changes)
+		if err != nil {
 			return err
 		}
 		changes = compare()
@@ -143,6 +146,7 @@ func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err e
 	return o.store.Update(ctx, req)
 }
 
+// remove deletes the object. For a type with Reset, it restores the default values instead.
 func (o *object) remove(ctx context.Context) error {
 	req := o.Request
 	if !o.Type.Reset {
@@ -162,35 +166,25 @@ func (o *object) remove(ctx context.Context) error {
 	return o.update(ctx, func(attr.Change) bool { return true })
 }
 
-// listedStore completes an adapter's store for types that lack an operation: it
-// reads out of the listing, and forgets what cannot be deleted.
-type listedStore struct{ Store }
-
-func (s listedStore) Read(ctx context.Context, req *Request) (wire.Object, error) {
-	t := req.Type
-	if t.Read != nil {
-		return s.Store.Read(ctx, req)
-	}
-	docs, err := s.List(ctx, req)
-	if err != nil {
-		return nil, err
-	}
-	for _, doc := range docs {
-		if t.Finds(doc, req.Values) {
-			return doc, nil
+// Complete adds the unchanged values that the engine must receive with an update's changes: those
+// that every update carries, and the rest of each group that is sent together.
+func (t *Type) Complete(changes attr.Changes, desired, current tfvalue.Object) attr.Changes {
+	for _, f := range t.Fields {
+		if !f.Always || changes.Include(f.Name) {
+			continue
+		}
+		if v := attr.Fill(desired[f.Name], current[f.Name]); !tfvalue.Null(v) && !attr.Blank(v) {
+			changes = append(changes, attr.Change{Field: f, Value: v})
 		}
 	}
-	return nil, ErrNotFound
-}
-
-func (s listedStore) Delete(ctx context.Context, req *Request) error {
-	if req.Type.Delete == nil {
-		return nil
+	for _, group := range t.Together {
+		if !slices.ContainsFunc(group, changes.Include) {
+			continue
+		}
+		unchanged := t.Fields.Changes(current, nil).Where(func(c attr.Change) bool {
+			return slices.Contains(group, c.Name) && !changes.Include(c.Name) && !c.Clears()
+		})
+		changes = append(changes, unchanged...)
 	}
-	return s.Store.Delete(ctx, req)
-}
-
-// Finds reports whether a document of the listing is the object that values describe.
-func (t *Type) Finds(doc wire.Object, values tfvalue.Object) bool {
-	return t.Owns(doc) && t.Fields.Match(doc, values, t.Find)
+	return changes
 }

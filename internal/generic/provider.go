@@ -18,7 +18,7 @@ import (
 	"github.com/virtform/virtform/internal/transport"
 )
 
-// The values of the attribute and provider argument "restart".
+// These are the values of "restart", both on a guest and in the provider block.
 const (
 	RestartWhenRequired = "when_required"
 	RestartNever        = "never"
@@ -27,10 +27,10 @@ const (
 // Provider serves a catalog of types for one kind of engine.
 type Provider[E Engine] struct {
 	Name, Version string
-	// Arguments gives the provider block's schema, less restart, engine_version
-	// and max_concurrent_requests, which every provider has.
+	// Arguments returns the provider block's schema without restart, engine_version and
+	// max_concurrent_requests, which are added to every provider.
 	Arguments func() schema.Schema
-	// Connect builds the engine from known arguments, or adds an error. It sends nothing.
+	// Connect builds the engine's client from known arguments, or adds an error. It sends no request.
 	Connect func(arguments tfvalue.Object, diags *diag.Diagnostics) E
 
 	Catalog  *Catalog
@@ -41,7 +41,7 @@ type Provider[E Engine] struct {
 	Ephemeral         []func() ephemeral.EphemeralResource
 }
 
-// Closer is an [Engine] with a session to end when the provider or the command does.
+// Closer is an [Engine] that has a session to end when the provider or the command exits.
 type Closer interface {
 	Close(context.Context)
 }
@@ -56,14 +56,15 @@ func (p *Provider[E]) Schema(_ context.Context, _ provider.SchemaRequest, resp *
 	const mostConcurrentRequests = 1000
 	resp.Schema = p.Arguments()
 	resp.Schema.Attributes["restart"] = TextArgument(
-		"The default of each guest's `restart`. With `when_required`, the default, a change that needs a restart gets one, "+
-			"and the plan says so. With `never` it waits for the next boot.",
+		"The default of each guest's `restart`. With `when_required`, the default, a change that needs a restart "+
+			"gets one, and the plan says so. With `never` it waits for the next boot.",
 		stringvalidator.OneOf(RestartWhenRequired, RestartNever))
 	resp.Schema.Attributes["engine_version"] = TextArgument(
 		"The version of the API description to check attributes against, such as a vendor's build that was added " +
 			"with `make spec`. By default the engine is asked for its version.")
 	resp.Schema.Attributes["max_concurrent_requests"] = NumberArgument(fmt.Sprintf(
-		"The most requests in flight at once; %d by default. Fewer are sent while the engine answers that it is busy.",
+		"The most requests in flight at once; %d by default. "+
+			"Fewer are sent while the engine answers that it is busy.",
 		transport.DefaultMaxInFlight), 1, mostConcurrentRequests)
 }
 
@@ -76,9 +77,13 @@ func (p *Provider[E]) Configure(_ context.Context, req provider.ConfigureRequest
 		}
 		return
 	}
-	if engine := p.Connect(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics); !resp.Diagnostics.HasError() {
-		resp.ResourceData, resp.DataSourceData, resp.EphemeralResourceData = engine, engine, engine
+	engine := p.Connect(tfvalue.AsObject(req.Config.Raw), &resp.Diagnostics)
+	if resp.Diagnostics.HasError() {
+		return
 	}
+	resp.ResourceData = engine
+	resp.DataSourceData = engine
+	resp.EphemeralResourceData = engine
 }
 
 // Resources implements [provider.Provider].
@@ -96,24 +101,25 @@ func (p *Provider[E]) EphemeralResources(context.Context) []func() ephemeral.Eph
 	return p.Ephemeral
 }
 
-// TextArgument is an optional string of a provider block.
+// TextArgument returns an optional string argument for a provider block.
 func TextArgument(description string, validators ...validator.String) schema.Attribute {
 	return schema.StringAttribute{Optional: true, MarkdownDescription: description, Validators: validators}
 }
 
-// SecretArgument is an optional, sensitive string of a provider block.
+// SecretArgument returns an optional, sensitive string argument for a provider block.
 func SecretArgument(description string) schema.Attribute {
 	return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
 }
 
-// FlagArgument is an optional boolean of a provider block.
+// FlagArgument returns an optional boolean argument for a provider block.
 func FlagArgument(description string) schema.Attribute {
 	return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
 }
 
-// NumberArgument is an optional whole number of a provider block.
+// NumberArgument returns an optional whole number argument for a provider block.
 func NumberArgument(description string, least, most int64) schema.Attribute {
 	return schema.Int64Attribute{
-		Optional: true, MarkdownDescription: description, Validators: []validator.Int64{int64validator.Between(least, most)},
+		Optional: true, MarkdownDescription: description,
+		Validators: []validator.Int64{int64validator.Between(least, most)},
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 )
 
-// readBack reads the object after a write, to learn what the plan left unknown. It fails if the
-// engine did not take a change, and the values then hold what the engine has.
+// readBack reads the object after a write, to fill in the values that the plan left unknown. If the engine
+// ignored a change, it returns an error and leaves the engine's value in o.Values.
 func (o *object) readBack(ctx context.Context) error {
 	doc, err := o.read(ctx)
 	if err != nil {
@@ -20,7 +20,7 @@ func (o *object) readBack(ctx context.Context) error {
 	})
 	ignored := differing.Where(func(c attr.Change) bool { return o.written.Include(c.Name) })
 	if o.Prior == nil {
-		// A create unsets nothing, since its plan could not show what would go.
+		// A create never unsets a value, because its plan could not show what would be removed.
 		omitted := func(c attr.Change) bool { return c.Omitted(c.Value) }
 		ignored = differing.Where(func(c attr.Change) bool { return !omitted(c) })
 		if kept := differing.Where(omitted); len(kept) > 0 {

@@ -6,8 +6,8 @@ import (
 	"github.com/virtform/virtform/internal/attr"
 )
 
-// Take removes a member from the request, for an overlay that writes it in
-// another way. It reports whether the request set or cleared that member.
+// Take removes an API field from the request, for an overlay that writes it in another way. It reports whether
+// the request set or cleared that field.
 func (r *Request) Take(member string) bool {
 	kept := r.Cleared.Where(func(f attr.Field) bool { return f.Wire != member })
 	taken := r.Body.Has(member) || len(kept) < len(r.Cleared)
@@ -19,5 +19,5 @@ func (r *Request) Take(member string) bool {
 	return taken
 }
 
-// Empty reports whether the request neither sets nor clears a member.
+// Empty reports whether the request neither sets nor clears a field.
 func (r *Request) Empty() bool { return len(r.Body) == 0 && len(r.Cleared) == 0 }

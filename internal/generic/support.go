@@ -14,15 +14,15 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// Support tells which fields an engine has. The zero value has them all.
+// Support tells which fields an engine's version has. The zero value supports all fields.
 type Support struct {
-	// versions holds the described version that stands for the engine's. For an
-	// unknown version it holds the described ones just before and after it.
+	// versions holds the spec's version that matches the engine's. For an unknown version, it holds the spec's
+	// versions just before and after it.
 	versions []string
 	known    bool
 }
 
-// Support finds out what the engine has. It may ask the engine for its version.
+// Support returns which fields the engine has. It may request the engine's version.
 func (t *Type) Support(ctx context.Context, engine Engine) (Support, error) {
 	actual, err := engine.Version(ctx)
 	if err != nil {
@@ -66,7 +66,7 @@ func (s Support) Omits(f attr.Field, value tftypes.Value) bool {
 	return s.known || tfvalue.Known(f.Default) && tfvalue.Equal(value, f.Default)
 }
 
-// Prune returns a copy of values in which each that [Support.Omits] is null, at any depth.
+// Prune returns a copy of values in which every value that [Support.Omits] is null, at any depth.
 func (s Support) Prune(fields attr.Fields, values tfvalue.Object) tfvalue.Object {
 	pruned := maps.Clone(values)
 	for _, f := range fields {
@@ -97,8 +97,8 @@ func (s Support) prune(f attr.Field, value tftypes.Value) tftypes.Value {
 	return f.Value(objects...)
 }
 
-// Supported drops what the engine lacks from changes, also inside lists. After a
-// plan that passed [Type.CheckVersion], that is only ever a default.
+// Supported removes the values that the engine does not support from the changes, also inside lists. If the
+// plan passed [Type.CheckVersion], only default values are ever removed.
 func (t *Type) Supported(ctx context.Context, engine Engine, changes attr.Changes) (attr.Changes, error) {
 	if !slices.ContainsFunc(changes, func(c attr.Change) bool { return c.Versioned() }) {
 		return changes, nil
@@ -114,9 +114,9 @@ func (t *Type) Supported(ctx context.Context, engine Engine, changes attr.Change
 	return supported, nil
 }
 
-// KeepUnsupported puts a prior value back into what was just read, with a warning,
-// if an upgrade took that attribute from the engine. It would otherwise be drift
-// that no apply can repair. The engine is asked only when such a value is gone.
+// KeepUnsupported restores the prior value of an attribute that an upgrade removed from the engine, and warns
+// about it. Otherwise the attribute would show drift that no apply can repair. The engine's version is
+// requested only if such a value has changed.
 func (t *Type) KeepUnsupported(
 	ctx context.Context, engine Engine, read, prior tfvalue.Object, diags *diag.Diagnostics,
 ) {

@@ -66,7 +66,8 @@ func TestDefaultsOfFieldsThatTheEngineLacksAreNotSent(t *testing.T) {
 
 func TestAttributeThatAnUpgradeDroppedFailsNoPlanUntilItChanges(t *testing.T) {
 	t.Parallel()
-	typ, engine := typeWithDroppedFields(), engineOfVersion("2.0")
+	typ := typeWithDroppedFields()
+	engine := engineOfVersion("2.0")
 	declared := tfvalue.Object{"old": tfvalue.Bool(false)}
 	read := tfvalue.Object{"old": tfvalue.Bool(true)}
 	var diags diag.Diagnostics

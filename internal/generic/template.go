@@ -32,7 +32,7 @@ func (t Template) Expand(values tfvalue.Object) (text string, complete bool) {
 	return text, complete
 }
 
-// Match undoes Expand. It gives nil for text of another form.
+// Match is the inverse of Expand. It returns nil if the text does not match the template.
 func (t Template) Match(text string) map[string]string {
 	literals := placeholder.Split(string(t), -1)
 	for i, literal := range literals {
@@ -49,5 +49,12 @@ func (t Template) Match(text string) map[string]string {
 	return values
 }
 
-// Form shows people the template: "<node_name>:<name>".
+// Form formats the template for a message, as in "<node_name>:<name>".
 func (t Template) Form() string { return placeholder.ReplaceAllString(string(t), "<$1>") }
+
+// identify sets the id attribute from the template, if there is a template and its values are known.
+func (t Template) identify(values tfvalue.Object) {
+	if id, complete := t.Expand(values); t != "" && complete {
+		values["id"] = tfvalue.String(id)
+	}
+}

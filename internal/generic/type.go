@@ -1,7 +1,6 @@
-// Package generic is the runtime behind every generated type. A [Type] says
-// which operations serve it and how its attributes map to the engine's members;
-// a [Store] speaks to the engine; this package plans, creates, reads, updates,
-// deletes, imports and looks up, and never asks which engine it serves.
+// Package generic is the runtime behind every generated type. A [Type] lists the API operations and maps
+// attributes to API fields, and a [Store] sends the requests. This package plans, creates, reads, updates,
+// deletes, imports and looks up objects, and does not know which engine it serves.
 package generic
 
 import (
@@ -26,49 +25,48 @@ type Type struct {
 	Name   string
 	Fields attr.Fields
 
-	// The operations that serve the type. Any may be nil.
+	// These are the type's API operations. Any of them may be nil.
 	Create, Read, Update, Delete, List *Operation
-	// Routes stand in for those operations, for the objects that they fit.
+	// Routes replace those operations for the objects that they match.
 	Routes []Route
-	// Background is whether a write goes on after its answer.
+	// Background is true if the engine continues a write after it has responded.
 	Background bool
 	// OneOf lists attributes of which exactly one must be set.
 	OneOf []string
 	// Together lists groups of attributes. An update that writes one of a group sends all of it.
 	Together [][]string
-	// DestroyWarning tells, in a plan that destroys the object, what goes with it.
+	// DestroyWarning is shown in a plan that destroys the object, and says what else is lost.
 	DestroyWarning string
 	// Effects is true when the type has the attributes that hold its plans' effects.
 	Effects bool
-	// Constants are sent with a create, and tell this type's objects from others
-	// in the same collection.
+	// Constants are sent with a create. They distinguish this type's objects from others in the same
+	// collection.
 	Constants map[string]string
-	// UpdateConstants are those that an update must repeat.
+	// UpdateConstants lists the constants that an update must send again.
 	UpdateConstants []string
-	// Find lists the attributes that pick the object out of the listing, when
-	// there is no Read.
+	// Find lists the attributes that identify the object in the listing, for a type without Read.
 	Find []string
-	// Reset is whether a delete, having no operation, unsets the declared values.
+	// Reset is true if the API has no delete operation, and a delete unsets the configured values instead.
 	Reset bool
 
-	// ID is the template of the id attribute, unless the engine gives the id.
+	// ID is the template of the id attribute. It is empty if the engine assigns the id.
 	ID Template
 	// Import lists the forms of an import id.
 	Import []Template
-	// Timeout bounds an operation when the timeouts block does not.
+	// Timeout limits an operation if the timeouts block does not.
 	Timeout time.Duration
 
 	// By lists the attributes that select a data source's objects.
 	By []string
-	// Reread is whether an object found in the listing must be read for all its members.
+	// Reread is true if the listing is incomplete, so an object found there must be read again.
 	Reread bool
-	// Listing is set on a data source that gives many objects.
+	// Listing is set on a data source that returns many objects.
 	Listing *Listing
 	// Revisions is set on a data source whose objects come in versions.
 	Revisions *Revisions
 
-	// Versions lists the engine versions that have the type; nil means all of
-	// Described, the versions that the spec describes.
+	// Versions lists the engine versions that have the type, or is nil if all do. Described lists all the
+	// versions that the spec describes.
 	Versions, Described []string
 }
 
@@ -78,18 +76,18 @@ type Listing struct {
 	Fields attr.Fields
 	// Items is the attribute that holds whole objects, or "".
 	Items string
-	// Columns maps each attribute that holds one value of every object to its field.
+	// Columns maps each attribute that collects one value from every object to the field of that value.
 	Columns map[string]string
 	// Order is the field that the objects are sorted by, or "" for the engine's order.
 	Order string
-	// ID is the template of each object's id, unless the engine gives that.
+	// ID is the template of each object's id. It is empty if the engine assigns the id.
 	ID Template
 }
 
 // Revisions names the attributes that tell an object's versions apart.
 type Revisions struct{ Family, Number string }
 
-// Operation is a call of the generated client.
+// Operation is an API operation that a plain type uses.
 type Operation struct {
 	// ID is the operation's id in the spec.
 	ID     string
@@ -97,11 +95,11 @@ type Operation struct {
 	// Path and the values of Query have attribute names in braces.
 	Path  Template
 	Query map[string]Template
-	// List is the path of the list in the answer, or "" when the answer is that list.
+	// List is the path of the list in the response, or "" when the response is that list.
 	List string
 }
 
-// Args gives the values of the path's parameters, in order.
+// Args returns the values of the path's parameters, in order.
 func (op *Operation) Args(values tfvalue.Object) []string {
 	var args []string
 	for segment := range strings.SplitSeq(string(op.Path), "/") {
@@ -113,7 +111,7 @@ func (op *Operation) Args(values tfvalue.Object) []string {
 	return args
 }
 
-// Values gives the query, less the parameters whose attribute is null.
+// Values returns the query. Parameters whose attribute is null are left out.
 func (op *Operation) Values(values tfvalue.Object) url.Values {
 	query := url.Values{}
 	for name, template := range op.Query {
@@ -124,7 +122,7 @@ func (op *Operation) Values(values tfvalue.Object) url.Values {
 	return query
 }
 
-// takes reports whether the path or the query carries the attribute.
+// takes reports whether the attribute is sent in the path or the query.
 func (op *Operation) takes(attribute string) bool {
 	if op == nil {
 		return false
@@ -137,7 +135,7 @@ func (op *Operation) takes(attribute string) bool {
 	return slices.Contains(op.Path.Names(), attribute)
 }
 
-// Owns reports whether a document is of this type, by its constants.
+// Owns reports whether a document belongs to this type, by comparing the type's constants.
 func (t *Type) Owns(doc wire.Object) bool {
 	for path, value := range t.Constants {
 		if doc.Has(path) && doc.String(path) != value {
@@ -165,7 +163,7 @@ type Definition struct {
 	typ  *Type
 }
 
-// Type gives the type's description.
+// Type returns the type's description.
 func (d *Definition) Type() *Type {
 	d.once.Do(func() {
 		d.typ = d.Describe()
@@ -185,4 +183,9 @@ type Catalog struct {
 	// Versions lists the engine versions that the spec describes.
 	Versions               []string
 	Resources, DataSources []*Definition
+}
+
+// Finds reports whether a document from the listing is the object that the values describe.
+func (t *Type) Finds(doc wire.Object, values tfvalue.Object) bool {
+	return t.Owns(doc) && t.Fields.Match(doc, values, t.Find)
 }

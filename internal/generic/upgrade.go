@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// UpgradeState implements [resource.ResourceWithUpgradeState] for the peers'
-// state, which has version 0 whatever release wrote it.
+// UpgradeState implements [resource.ResourceWithUpgradeState] for state that a peer provider wrote. All of the
+// peers' releases use schema version 0.
 func (b *Base[E]) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
 	return map[int64]resource.StateUpgrader{0: {
 		StateUpgrader: func(_ context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
@@ -23,9 +23,8 @@ func (b *Base[E]) UpgradeState(context.Context) map[int64]resource.StateUpgrader
 	}}
 }
 
-// MoveState implements [resource.ResourceWithMoveState] between the type's
-// names, here or in the peer. It cannot go by the source's provider, of which
-// OpenTofu gives only the short name.
+// MoveState implements [resource.ResourceWithMoveState] between the type's names, in this provider or a peer.
+// It cannot check the source's provider, because OpenTofu sends only its short name.
 func (b *Base[E]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{
 		StateMover: func(_ context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {

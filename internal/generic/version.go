@@ -14,10 +14,9 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// MatchVersion gives the described version that stands for an engine's: the one
-// of that very name, or else the newest of the same major and minor number that
-// is not newer than the engine, or else the oldest of those. It is "" for an
-// unknown version.
+// MatchVersion returns the spec's version to use for an engine's version, or "" if there is none. An exact
+// match wins. Otherwise it looks at the versions with the same major and minor number, and picks the newest
+// that is not newer than the engine, or else the oldest.
 func MatchVersion(described []string, actual string) string {
 	if slices.Contains(described, actual) {
 		return actual
@@ -42,16 +41,17 @@ func MatchVersion(described []string, actual string) string {
 	return match
 }
 
-// WarnUnknownVersion says that an engine's version is not among the described ones.
+// WarnUnknownVersion warns that the spec does not describe the engine's version.
 func WarnUnknownVersion(described []string, actual string, diags *diag.Diagnostics) {
 	diags.AddWarning(fmt.Sprintf("Unknown engine version %q", actual), fmt.Sprintf(
 		"This provider knows %s. It refuses no attribute for this engine, which may refuse some itself. "+
-			"Set the provider's engine_version to the nearest of those, or regenerate the provider from this engine's description.",
+			"Set the provider's engine_version to the nearest of those, "+
+			"or regenerate the provider from this engine's description.",
 		strings.Join(described, ", ")))
 }
 
-// CheckVersion fails for the type, or each configured attribute, that the engine
-// lacks. Call it only for a plan that changes something, since it may ask the engine.
+// CheckVersion adds an error if the engine lacks the type, and for each configured attribute that it lacks. It
+// may send a request, so call it only for a plan that changes something.
 func (t *Type) CheckVersion(ctx context.Context, engine Engine, config tfvalue.Object, diags *diag.Diagnostics) {
 	t.CheckVersionSince(ctx, engine, config, nil, diags)
 }
@@ -74,7 +74,8 @@ func (t *Type) CheckVersionSince(
 	}
 	lacks := func(versions []string) bool { return versions != nil && !slices.Contains(versions, match) }
 	detail := func(versions []string) string {
-		return fmt.Sprintf("It needs engine version %s, and this engine is %s. Remove it or upgrade the engine; for a vendor's build, set the provider's engine_version.",
+		return fmt.Sprintf("It needs engine version %s, and this engine is %s. Remove it or upgrade the engine; "+
+			"for a vendor's build, set the provider's engine_version.",
 			strings.Join(versions, " or "), actual)
 	}
 	if lacks(t.Versions) {
@@ -83,7 +84,7 @@ func (t *Type) CheckVersionSince(
 	}
 	changed := t.Fields.Where(func(f attr.Field) bool { return !tfvalue.Equal(config[f.Name], prior[f.Name]) })
 	changed.Walk(config, path.Empty(), func(d attr.Declared) {
-		// A default spelled out asks for nothing that an older engine does not do.
+		// An explicit default is accepted, because an older engine behaves that way too.
 		if lacks(d.Versions) && !tfvalue.Equal(d.Written, d.Default) {
 			diags.AddAttributeError(d.At, fmt.Sprintf("This engine lacks %s", d.At), detail(d.Versions))
 		}

@@ -13,15 +13,18 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-// ValidateResourceConfig only recognises a configuration about which there is
-// nothing to say. The framework words every complaint.
-func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+// ValidateResourceConfig responds directly only if the configuration has no diagnostics. Otherwise the
+// framework validates it again, so that it writes every message.
+func (s *server) ValidateResourceConfig(
+	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
+) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	if c := s.begin(ctx, req.TypeName); c != nil {
 		config := tfsdk.Config{Schema: c.schema, Raw: c.decode(req.Config)}
 		writeOnly := req.ClientCapabilities != nil && req.ClientCapabilities.WriteOnlyAttributesAllowed
 		if !c.unusual && c.rules.pass(ctx, tfvalue.AsObject(config.Raw), writeOnly) {
 			var resp resource.ValidateConfigResponse
-			if c.resource.ValidateConfig(ctx, resource.ValidateConfigRequest{Config: config}, &resp); len(resp.Diagnostics) == 0 {
+			c.resource.ValidateConfig(ctx, resource.ValidateConfigRequest{Config: config}, &resp)
+			if len(resp.Diagnostics) == 0 {
 				return &tfprotov6.ValidateResourceConfigResponse{}, nil
 			}
 		}
@@ -29,23 +32,30 @@ func (s *server) ValidateResourceConfig(ctx context.Context, req *tfprotov6.Vali
 	return s.ProviderServer.ValidateResourceConfig(ctx, req)
 }
 
-// UpgradeResourceState is called for current state too, which only changes its encoding.
-func (s *server) UpgradeResourceState(ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+// UpgradeResourceState handles state of the current version, for which only the encoding changes. Core calls
+// it for all state, not only for old versions.
+func (s *server) UpgradeResourceState(
+	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
+) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	if c := s.begin(ctx, req.TypeName); c != nil && req.Version == generic.SchemaVersion && req.RawState != nil {
 		if state, ok := repack(req.RawState.JSON, c.fields); ok {
-			return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: &tfprotov6.DynamicValue{MsgPack: state}}, nil
+			upgraded := &tfprotov6.DynamicValue{MsgPack: state}
+			return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: upgraded}, nil
 		}
 	}
 	return s.ProviderServer.UpgradeResourceState(ctx, req)
 }
 
-func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+func (s *server) ReadResource(
+	ctx context.Context, req *tfprotov6.ReadResourceRequest,
+) (*tfprotov6.ReadResourceResponse, error) {
 	c := s.begin(ctx, req.TypeName)
 	if c == nil {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	read := resource.ReadRequest{State: c.state(req.CurrentState)}
-	if read.Private = openPrivate(ctx, c, req.Private, read.Private); c.unusual {
+	read.Private = openPrivate(ctx, c, req.Private, read.Private)
+	if c.unusual {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	ctx, done := s.stoppable(ctx)
@@ -53,19 +63,30 @@ func (s *server) ReadResource(ctx context.Context, req *tfprotov6.ReadResourceRe
 	resp := resource.ReadResponse{State: read.State, Private: read.Private}
 	c.resource.Read(ctx, read, &resp)
 	state, err := c.encode(resp.State.Raw)
-	return &tfprotov6.ReadResourceResponse{NewState: state, Private: closePrivate(ctx, resp.Private), Diagnostics: diagnostics(resp.Diagnostics)}, err
+	return &tfprotov6.ReadResourceResponse{
+		NewState:    state,
+		Private:     closePrivate(ctx, resp.Private),
+		Diagnostics: diagnostics(resp.Diagnostics),
+	}, err
 }
 
-func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (s *server) PlanResourceChange(
+	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
+) (*tfprotov6.PlanResourceChangeResponse, error) {
 	c := s.begin(ctx, req.TypeName)
 	if c == nil {
 		return s.planByFramework(ctx, req)
 	}
-	// A resource looks at the proposed plan only to see whether it is null, so the
-	// configuration stands in for it.
+	// A resource only checks whether the proposed plan is null. Passing the configuration instead saves
+	// decoding it.
 	config := c.decode(req.Config)
-	modify := resource.ModifyPlanRequest{Config: tfsdk.Config{Schema: c.schema, Raw: config}, Plan: tfsdk.Plan{Schema: c.schema, Raw: config}, State: c.state(req.PriorState)}
-	if modify.Private = openPrivate(ctx, c, req.PriorPrivate, modify.Private); c.unusual {
+	modify := resource.ModifyPlanRequest{
+		Config: tfsdk.Config{Schema: c.schema, Raw: config},
+		Plan:   tfsdk.Plan{Schema: c.schema, Raw: config},
+		State:  c.state(req.PriorState),
+	}
+	modify.Private = openPrivate(ctx, c, req.PriorPrivate, modify.Private)
+	if c.unusual {
 		return s.planByFramework(ctx, req)
 	}
 	ctx, done := s.stoppable(ctx)
@@ -74,8 +95,10 @@ func (s *server) PlanResourceChange(ctx context.Context, req *tfprotov6.PlanReso
 	c.resource.ModifyPlan(ctx, modify, &resp)
 	planned, err := c.encode(resp.Plan.Raw)
 	return &tfprotov6.PlanResourceChangeResponse{
-		PlannedState: planned, PlannedPrivate: closePrivate(ctx, resp.Private),
-		RequiresReplace: attributePaths(resp.RequiresReplace), Diagnostics: diagnostics(resp.Diagnostics),
+		PlannedState:                planned,
+		PlannedPrivate:              closePrivate(ctx, resp.Private),
+		RequiresReplace:             attributePaths(resp.RequiresReplace),
+		Diagnostics:                 diagnostics(resp.Diagnostics),
 		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)),
 	}, err
 }
@@ -102,7 +125,9 @@ func (c *call) encode(v tftypes.Value) (*tfprotov6.DynamicValue, error) {
 func diagnostics(diags diag.Diagnostics) []*tfprotov6.Diagnostic {
 	var converted []*tfprotov6.Diagnostic
 	for _, d := range diags {
-		one := &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: d.Summary(), Detail: d.Detail()}
+		one := &tfprotov6.Diagnostic{
+			Severity: tfprotov6.DiagnosticSeverityWarning, Summary: d.Summary(), Detail: d.Detail(),
+		}
 		if d.Severity() == diag.SeverityError {
 			one.Severity = tfprotov6.DiagnosticSeverityError
 		}

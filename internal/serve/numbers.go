@@ -20,9 +20,8 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// numberChecker refuses a number that does not fit its attribute, before the framework sees it.
-// Core has only one type of number, and the framework reports a fraction in an integer attribute
-// as a bug in the provider.
+// numberChecker rejects a number that does not fit its attribute, before the framework sees it. Core has only
+// one number type, and the framework would report a fraction in an integer attribute as a bug in the provider.
 type numberChecker struct {
 	tfprotov6.ProviderServer
 	provider provider.ProviderWithEphemeralResources
@@ -31,7 +30,7 @@ type numberChecker struct {
 	resources, dataSources, ephemeral schemaTypes
 }
 
-// schemaTypes has a function for each type's name, because building every schema would slow the start.
+// schemaTypes builds each type's schema on first use, because building all of them would slow the start.
 type schemaTypes map[string]func() attr.Type
 
 func checkNumbers(p provider.ProviderWithEphemeralResources, next tfprotov6.ProviderServer) tfprotov6.ProviderServer {
@@ -112,7 +111,8 @@ func (c *numberChecker) ValidateEphemeralResourceConfig(
 	return c.ProviderServer.ValidateEphemeralResourceConfig(ctx, req)
 }
 
-// badNumbers leaves an unknown type and an unreadable configuration to the framework.
+// badNumbers returns a diagnostic for each number that does not fit. It leaves an unknown type and an
+// unreadable configuration for the framework to report.
 func badNumbers(
 	ctx context.Context, schemaType func() attr.Type, config *tfprotov6.DynamicValue,
 ) []*tfprotov6.Diagnostic {

@@ -12,7 +12,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// unknown is how the protocol's MessagePack spells a value that is not known yet.
+// unknown is the protocol's MessagePack encoding of an unknown value.
 const unknown = "\xd4\x00\x00"
 
 // packer writes the protocol's MessagePack. Writing to its buffer cannot fail.
@@ -26,15 +26,15 @@ func newPacker() packer {
 	return packer{msgpack.NewEncoder(buffer), buffer}
 }
 
-// pack encodes a state or a plan. As the framework does, it gives core an empty
-// list for no blocks, and null for what is write-only.
+// pack encodes a state or a plan. Like the framework, it writes an empty list for an absent repeated block,
+// and null for a write-only attribute.
 func pack(v tftypes.Value, fields attr.Fields) ([]byte, error) {
 	p := newPacker()
 	err := p.value(v, fields)
 	return p.buffer.Bytes(), err
 }
 
-// value takes the fields of the objects in v, if it holds any.
+// value encodes v. If v holds objects, fields describes them.
 func (p packer) value(v tftypes.Value, fields attr.Fields) error {
 	switch {
 	case tfvalue.Unknown(v):

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// attributePath stops at a set, whose elements core cannot address.
+// attributePath converts a path for the protocol. It stops at a set, whose elements core cannot address.
 func attributePath(p path.Path) *tftypes.AttributePath {
 	converted := tftypes.NewAttributePath()
 	for _, step := range p.Steps() {

@@ -9,16 +9,15 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-// private is the framework's private state, whose type cannot be named from outside it.
+// private describes the framework's private state, whose type is internal and cannot be named here.
 type private[T any] interface {
 	*T
 	GetKey(ctx context.Context, key string) ([]byte, diag.Diagnostics)
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// openPrivate reads private state in the framework's encoding. The last argument
-// only gives the type. Any key but ours, such as the framework's own note of an
-// import, makes the call unusual.
+// openPrivate decodes private state from the framework's encoding. The last argument only supplies the type.
+// Any key other than ours, such as the framework's own import marker, leaves the call to the framework.
 func openPrivate[T any, P private[T]](ctx context.Context, c *call, data []byte, _ P) P {
 	opened := P(new(T))
 	var keys map[string][]byte
@@ -26,7 +25,9 @@ func openPrivate[T any, P private[T]](ctx context.Context, c *call, data []byte,
 		c.unusual = true
 	}
 	for key, value := range keys {
-		c.unusual = c.unusual || key != generic.PrivateKey || opened.SetKey(ctx, key, value).HasError()
+		if key != generic.PrivateKey || opened.SetKey(ctx, key, value).HasError() {
+			c.unusual = true
+		}
 	}
 	return opened
 }

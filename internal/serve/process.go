@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
 
-// Main makes this process the plugin that core starts.
+// Main runs this process as the plugin that core starts.
 func Main(name string, args []string, server func() tfprotov6.ProviderServer) error {
 	flags := flag.NewFlagSet("terraform-provider-"+name, flag.ExitOnError)
 	debugging := flags.Bool("debug", false, "run by itself and print how to attach tofu, for a debugger")
@@ -30,15 +30,15 @@ func Main(name string, args []string, server func() tfprotov6.ProviderServer) er
 	return tf6server.Serve(Namespace+"/"+name, func() tfprotov6.ProviderServer { return served }, options...)
 }
 
-// A plan is many short requests over a small heap, so the collector's default
-// pace would cost a quarter of the time. The limit keeps a large fleet's peak low.
+// A plan makes many short requests with a small heap, so garbage collection at the default rate would take a
+// quarter of the time. The memory limit keeps the peak low for a large fleet.
 const (
 	gcPercent   = 400
 	memoryLimit = 200 << 20
 )
 
-// tune also silences the logs when nobody reads them: by default the plugin
-// libraries format every trace line, for core to drop.
+// tune configures the garbage collector, and turns logging off unless the user asked for logs. By default the
+// plugin libraries format every trace line, only for core to discard it.
 func tune(provider string) error {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(gcPercent)
@@ -47,7 +47,8 @@ func tune(provider string) error {
 	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER") != "" {
 		return nil
 	}
-	for _, name := range []string{"TF_LOG_SDK", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_PROTO", "TF_LOG_PROVIDER_" + strings.ToUpper(provider)} {
+	providerLog := "TF_LOG_PROVIDER_" + strings.ToUpper(provider)
+	for _, name := range []string{"TF_LOG_SDK", "TF_LOG_SDK_FRAMEWORK", "TF_LOG_SDK_PROTO", providerLog} {
 		if os.Getenv(name) == "" {
 			if err := os.Setenv(name, "off"); err != nil {
 				return err

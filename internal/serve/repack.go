@@ -11,8 +11,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// repack turns the JSON of a state file into MessagePack. It reports false for
-// state that does not plainly fit the schema.
+// repack converts the JSON of a state file to MessagePack. It reports false if a value does not fit the
+// schema.
 func repack(state []byte, fields attr.Fields) ([]byte, bool) {
 	doc, err := wire.Decode(state)
 	if err != nil || doc == nil {
@@ -41,7 +41,8 @@ func (p packer) stored(member wire.Value, typ tftypes.Type, fields attr.Fields) 
 	if member.Absent() {
 		return p.EncodeNil()
 	}
-	switch object, list := member.Object(), member.List(); typ.(type) {
+	object, list := member.Object(), member.List()
+	switch typ.(type) {
 	case tftypes.Object:
 		if object == nil {
 			return errShape
@@ -81,7 +82,7 @@ func (p packer) storedScalar(member wire.Value, typ tftypes.Type) error {
 		if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 			return p.EncodeInt(n)
 		}
-		// Any other number travels as its text, which keeps it exact.
+		// Any other number is sent as text, which keeps it exact.
 		if _, err := strconv.ParseFloat(text, 64); err != nil {
 			return err
 		}

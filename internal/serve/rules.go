@@ -15,13 +15,13 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// rules are the checks that the framework would make of an object, by attribute.
+// rules holds the checks that the framework would apply to an object, by attribute name.
 type rules map[string]rule
 
 type rule struct {
 	required, writeOnly bool
-	// noteworthy attributes get a diagnostic whenever they are set: they are
-	// deprecated or read-only, or of a kind that is not checked here.
+	// noteworthy is true if the framework must validate the attribute whenever it is set, because it is
+	// deprecated, read-only, or of a kind that is not checked here.
 	noteworthy bool
 	// valid checks a known value, and may be nil.
 	valid  func(context.Context, tftypes.Value) bool
@@ -32,8 +32,10 @@ func rulesOf(attributes map[string]schema.Attribute, blocks map[string]schema.Bl
 	all := make(rules, len(attributes)+len(blocks))
 	for name, a := range attributes {
 		r := attributeRule(a)
-		r.required, r.writeOnly = a.IsRequired(), a.IsWriteOnly()
-		r.noteworthy = r.noteworthy || a.GetDeprecationMessage() != "" || !a.IsRequired() && !a.IsOptional()
+		r.required = a.IsRequired()
+		r.writeOnly = a.IsWriteOnly()
+		readOnly := !a.IsRequired() && !a.IsOptional()
+		r.noteworthy = r.noteworthy || a.GetDeprecationMessage() != "" || readOnly
 		all[name] = r
 	}
 	for name, b := range blocks {
@@ -78,16 +80,18 @@ func blockRule(block schema.Block) rule {
 	case schema.SingleNestedBlock:
 		return rule{noteworthy: len(b.Validators) > 0, nested: rulesOf(b.Attributes, b.Blocks)}
 	case schema.ListNestedBlock:
-		return rule{noteworthy: len(b.Validators) > 0, nested: rulesOf(b.NestedObject.Attributes, b.NestedObject.Blocks)}
+		nested := rulesOf(b.NestedObject.Attributes, b.NestedObject.Blocks)
+		return rule{noteworthy: len(b.Validators) > 0, nested: nested}
 	}
 	return rule{noteworthy: true}
 }
 
 func validString(validators []validator.String) func(context.Context, tftypes.Value) bool {
 	return func(ctx context.Context, v tftypes.Value) bool {
+		req := validator.StringRequest{ConfigValue: types.StringValue(tfvalue.AsString(v))}
 		var resp validator.StringResponse
 		for _, check := range validators {
-			check.ValidateString(ctx, validator.StringRequest{ConfigValue: types.StringValue(tfvalue.AsString(v))}, &resp)
+			check.ValidateString(ctx, req, &resp)
 		}
 		return len(resp.Diagnostics) == 0
 	}
@@ -108,7 +112,7 @@ func validInt(validators []validator.Int64) func(context.Context, tftypes.Value)
 	}
 }
 
-// pass reports whether the framework would have nothing to say of an object.
+// pass reports whether the framework would accept the object without any diagnostic.
 func (rs rules) pass(ctx context.Context, object tfvalue.Object, writeOnlyAllowed bool) bool {
 	for name, r := range rs {
 		switch v := object[name]; {

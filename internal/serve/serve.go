@@ -1,10 +1,10 @@
-// Package serve puts a provider behind the plugin protocol.
+// Package serve serves a provider over the plugin protocol.
 //
-// The framework serves every call but those that core makes for each instance of
-// a resource. For these it would walk the whole schema several times, to run
-// defaults, plan modifiers and semantic equality that our schemas do not have,
-// and that walk is most of a large plan's time. So this package calls the
-// resource directly, and leaves anything unusual to the framework.
+// The framework handles every call except those that core makes for each instance of a resource: validate,
+// upgrade, read and plan. For those, the framework would walk the whole schema several times to run defaults,
+// plan modifiers and semantic equality. Our schemas have none of them, yet the walks take most of a large
+// plan's time. This package therefore calls the resource directly, and falls back to the framework for
+// anything unusual.
 package serve
 
 import (
@@ -32,7 +32,7 @@ const Namespace = "registry.local/virtform"
 // FrameworkOnlyVariable names the variable that makes the framework serve every call.
 const FrameworkOnlyVariable = "VIRTFORM_FRAMEWORK_ONLY"
 
-// New gives the protocol server of a provider.
+// New returns the protocol server of a provider.
 func New(p provider.Provider) tfprotov6.ProviderServer {
 	full, ok := p.(provider.ProviderWithEphemeralResources)
 	if !ok {
@@ -45,7 +45,7 @@ func New(p provider.Provider) tfprotov6.ProviderServer {
 	return s
 }
 
-// observed remembers how the framework configured a provider.
+// observed wraps a provider to record the response of its Configure, which holds the provider data.
 type observed struct {
 	provider.ProviderWithEphemeralResources
 	configured atomic.Pointer[provider.ConfigureResponse]
@@ -56,6 +56,7 @@ func (o *observed) Configure(ctx context.Context, req provider.ConfigureRequest,
 	o.configured.Store(resp)
 }
 
+// server handles the direct calls, and passes all others to the framework.
 type server struct {
 	// ProviderServer is the framework.
 	tfprotov6.ProviderServer
@@ -65,7 +66,7 @@ type server struct {
 	once  sync.Once
 	kinds map[string]func() *kind
 
-	// stopped ends when core passes Ctrl-C on.
+	// stopped is cancelled when core forwards Ctrl-C.
 	stopped context.Context
 	stop    context.CancelFunc
 }
@@ -78,7 +79,7 @@ type direct interface {
 	Described() *generic.Type
 }
 
-// kind is what the calls for one type of resource share.
+// kind holds what all calls for one resource type share.
 type kind struct {
 	new    func() resource.Resource
 	schema schema.Schema
@@ -100,7 +101,13 @@ func (s *server) index(ctx context.Context) {
 			var described resource.SchemaResponse
 			r.Schema(ctx, resource.SchemaRequest{}, &described)
 			fields := r.Described().Fields
-			return &kind{newResource, described.Schema, fields, fields.ObjectType(), rulesOf(described.Schema.Attributes, described.Schema.Blocks)}
+			return &kind{
+				new:    newResource,
+				schema: described.Schema,
+				fields: fields,
+				typ:    fields.ObjectType(),
+				rules:  rulesOf(described.Schema.Attributes, described.Schema.Blocks),
+			}
 		})
 	}
 }
@@ -109,11 +116,11 @@ func (s *server) index(ctx context.Context) {
 type call struct {
 	*kind
 	resource direct
-	// unusual is set once something must be left to the framework.
+	// unusual is set when the request turns out to need the framework.
 	unusual bool
 }
 
-// begin gives nil when the framework must serve the call.
+// begin prepares a direct call. It returns nil if the framework must handle the call.
 func (s *server) begin(ctx context.Context, typeName string) *call {
 	if s.frameworkOnly {
 		return nil
@@ -126,24 +133,30 @@ func (s *server) begin(ctx context.Context, typeName string) *call {
 	c := &call{kind: s.kinds[typeName]()}
 	c.resource, _ = c.new().(direct)
 	if configured != nil {
-		c.resource.Configure(ctx, resource.ConfigureRequest{ProviderData: configured.ResourceData}, &resource.ConfigureResponse{})
+		req := resource.ConfigureRequest{ProviderData: configured.ResourceData}
+		c.resource.Configure(ctx, req, &resource.ConfigureResponse{})
 	}
 	return c
 }
 
-// stoppable gives a context that Ctrl-C ends, as the framework's do.
+// stoppable returns a context that is cancelled on Ctrl-C, like the framework's contexts.
 func (s *server) stoppable(ctx context.Context) (context.Context, func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	release := context.AfterFunc(s.stopped, cancel)
-	return ctx, func() { release(); cancel() }
+	return ctx, func() {
+		release()
+		cancel()
+	}
 }
 
-func (s *server) StopProvider(ctx context.Context, req *tfprotov6.StopProviderRequest) (*tfprotov6.StopProviderResponse, error) {
+func (s *server) StopProvider(
+	ctx context.Context, req *tfprotov6.StopProviderRequest,
+) (*tfprotov6.StopProviderResponse, error) {
 	s.stop()
 	return s.ProviderServer.StopProvider(ctx, req)
 }
 
-// Close ends the engine's session of a server that [New] returned, if it has one.
+// Close ends the engine session, if there is one, of a server that [New] returned.
 func Close(ctx context.Context, served tfprotov6.ProviderServer) {
 	s, ok := served.(*server)
 	if !ok {
@@ -156,7 +169,7 @@ func Close(ctx context.Context, served tfprotov6.ProviderServer) {
 	}
 }
 
-// Framework gives the framework behind a server, so that tests can compare the two.
+// Framework returns the framework behind a server, so that tests can compare the two.
 func Framework(served tfprotov6.ProviderServer) tfprotov6.ProviderServer {
 	if s, ok := served.(*server); ok {
 		return s.ProviderServer

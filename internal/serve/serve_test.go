@@ -15,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-// drawer draws values of a schema, good and bad ones alike.
+// drawer generates random values for a schema, both valid and invalid.
 type drawer struct {
 	*rand.Rand
 	// density is the chance that an optional attribute is set.
@@ -57,7 +57,11 @@ func (d drawer) value(typ tftypes.Type, fields attr.Fields) tftypes.Value {
 	case tftypes.Map:
 		return tfvalue.Object{pick(d, "a", "é.b"): d.value(tfvalue.ElementType(typ), fields)}.Value(typ)
 	case tftypes.List, tftypes.Set:
-		return tfvalue.List(typ, []tftypes.Value{d.value(tfvalue.ElementType(typ), fields)}[:min(d.IntN(4), 1)]...)
+		item := d.value(tfvalue.ElementType(typ), fields)
+		if d.IntN(4) == 0 {
+			return tfvalue.List(typ)
+		}
+		return tfvalue.List(typ, item)
 	}
 	switch {
 	case typ.Is(tftypes.Bool):
@@ -70,7 +74,7 @@ func (d drawer) value(typ tftypes.Type, fields attr.Fields) tftypes.Value {
 	return tfvalue.String(pick(d, "", "a", "web", "4GiB", "20m", "running", "never", "scsi0", "virtio", `"${é}"`))
 }
 
-// stored gives a value as a state file holds it.
+// stored returns a value as a state file holds it.
 func stored(v tftypes.Value) json.RawMessage {
 	var data []byte
 	if object := tfvalue.AsObject(v); object != nil {
@@ -126,12 +130,16 @@ func compareOnce(t *testing.T, server tfprotov6.ProviderServer, typ *generic.Typ
 	}
 	config := drawer{random, pick(drawer{Rand: random}, 0.02, 0.1, 0.4), true}.object(typ.Fields)
 	state := drawer{random, 0.5, false}.object(typ.Fields)
-	validated, err := server.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{TypeName: typ.Name, Config: encode(config),
-		ClientCapabilities: &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: random.IntN(2) == 0}})
+	capabilities := &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: random.IntN(2) == 0}
+	validated, err := server.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{
+		TypeName: typ.Name, Config: encode(config), ClientCapabilities: capabilities,
+	})
 	must(nil, err)
 	must(server.UpgradeResourceState(t.Context(), &tfprotov6.UpgradeResourceStateRequest{
 		TypeName: typ.Name, Version: generic.SchemaVersion, RawState: &tfprotov6.RawState{JSON: stored(state)}}))
-	must(server.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{TypeName: typ.Name, CurrentState: encode(state)}))
+	must(server.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{
+		TypeName: typ.Name, CurrentState: encode(state),
+	}))
 	none := tfvalue.NullOf(state.Type())
 	plans := [][2]tftypes.Value{{none, state}}
 	if len(validated.Diagnostics) == 0 {
@@ -140,6 +148,10 @@ func compareOnce(t *testing.T, server tfprotov6.ProviderServer, typ *generic.Typ
 	}
 	for _, plan := range plans {
 		must(server.PlanResourceChange(t.Context(), &tfprotov6.PlanResourceChangeRequest{
-			TypeName: typ.Name, Config: encode(plan[0]), ProposedNewState: encode(plan[0]), PriorState: encode(plan[1])}))
+			TypeName:         typ.Name,
+			Config:           encode(plan[0]),
+			ProposedNewState: encode(plan[0]),
+			PriorState:       encode(plan[1]),
+		}))
 	}
 }

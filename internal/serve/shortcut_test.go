@@ -58,8 +58,8 @@ var guestConfigs = map[string]tfvalue.Object{
 
 const aUUID = "11111111-2222-3333-4444-555555555555"
 
-// expectFrameworkCalls makes the calls of one plan for each guest, whose state has
-// every attribute set, and compares those that the framework had to serve.
+// expectFrameworkCalls makes the calls of one plan for each guest, with every attribute set in state. It
+// checks which of them reached the framework.
 func expectFrameworkCalls(t *testing.T, want ...string) {
 	t.Helper()
 	checked := 0

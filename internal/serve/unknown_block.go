@@ -19,7 +19,7 @@ func (k *kind) hasUnknownBlock(planned tfvalue.Object) bool {
 	})
 }
 
-// planByFramework leaves a plan to the framework, which does not allow for an unknown block.
+// planByFramework lets the framework make the plan, and adds the flag that an unknown block needs.
 func (s *server) planByFramework(
 	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
 ) (*tfprotov6.PlanResourceChangeResponse, error) {

@@ -18,8 +18,7 @@ type unpacker struct{ *msgpack.Decoder }
 
 var errShape = errors.New("the value does not fit the schema")
 
-// unpack decodes a configuration or a state. As the framework does, it gives
-// null for no blocks.
+// unpack decodes a configuration or a state. Like the framework, it turns an empty list of blocks into null.
 func unpack(data []byte, typ tftypes.Type, fields attr.Fields) (tftypes.Value, error) {
 	return unpacker{msgpack.NewDecoder(bytes.NewReader(data))}.value(typ, fields)
 }

@@ -61,7 +61,10 @@ func TestASharedReadOutlivesItsFirstCaller(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		go func() {
-			_, _ = shared.Get(ctx, "vms", func(ctx context.Context) (bool, error) { <-ctx.Done(); return false, ctx.Err() })
+			_, _ = shared.Get(ctx, "vms", func(ctx context.Context) (bool, error) {
+				<-ctx.Done()
+				return false, ctx.Err()
+			})
 		}()
 		synctest.Wait()
 		if ok, err := shared.Get(t.Context(), "vms", func(context.Context) (bool, error) { return true, nil }); !ok {
@@ -90,7 +93,9 @@ func TestTheLimitShrinksWhileTheEngineIsBusyAndRecovers(t *testing.T) {
 		}
 		calm := burst()
 		verdict = Final
-		if busy, recovered := burst(), burst(); calm != 4 || busy != 1 || recovered != 4 {
+		busy := burst()
+		recovered := burst()
+		if calm != 4 || busy != 1 || recovered != 4 {
 			t.Errorf("in flight: %d, %d, %d; want 4, 1, 4", calm, busy, recovered)
 		}
 	})

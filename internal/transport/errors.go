@@ -10,19 +10,19 @@ import (
 )
 
 var (
-	// ErrResponseLost matches the failure of a write that may have acted. Look at
-	// the engine before sending it again.
+	// ErrResponseLost matches the failure of a write that the engine may have carried out. Check the engine's
+	// state before sending it again.
 	ErrResponseLost = errors.New("the answer was lost")
-	// ErrTooLarge matches an answer beyond Config.MaxAnswerBytes.
+	// ErrTooLarge matches a response that is larger than [Config.MaxAnswerBytes], or has too many items.
 	ErrTooLarge = errors.New("the answer is larger than the limit")
 
 	errStalled = errors.New("no answer")
 )
 
-// Problem is the kind of mistake in the settings that a failure points to.
+// Problem is a kind of mistake in the connection settings.
 type Problem int
 
-// The problems that a provider turns into advice on its own arguments.
+// A provider turns these problems into advice about its own arguments.
 const (
 	NoProblem   Problem = iota // nothing points to the settings
 	Unreachable                // no such host, nothing listening, or no TLS there
@@ -32,7 +32,7 @@ const (
 	BadProxy                   // the proxy cannot be reached
 )
 
-// Error is a request that got no usable answer. Its text is one line and holds
+// Error is a request that got no usable response. Its text is one line and holds
 // no query, header or body.
 type Error struct {
 	Method, Path string
@@ -54,10 +54,10 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
-// Is makes a write that was sent match ErrAnswerLost.
+// Is makes a write that was sent match [ErrResponseLost].
 func (e *Error) Is(target error) bool { return target == ErrResponseLost && e.Sent && e.Write }
 
-// ProblemOf says which mistake in the settings err points to, if any.
+// ProblemOf returns the mistake in the settings that err suggests, if any.
 func ProblemOf(err error) Problem {
 	var failed *Error
 	if !errors.As(err, &failed) {
@@ -78,7 +78,8 @@ func (e *Error) diagnose() (Problem, string) {
 	case e.Sent:
 		return NoProblem, ""
 	case op != nil && op.Op == "proxyconnect":
-		return BadProxy, fmt.Sprintf("cannot reach the proxy for %s (%v); check HTTPS_PROXY and NO_PROXY", e.Host, op.Err)
+		return BadProxy, fmt.Sprintf("cannot reach the proxy for %s (%v); check HTTPS_PROXY and NO_PROXY",
+			e.Host, op.Err)
 	case errors.As(e.Err, new(x509.UnknownAuthorityError)):
 		return UnknownCA, fmt.Sprintf("the TLS certificate of %s is not signed by a trusted CA", e.Host)
 	case errors.As(e.Err, &name):

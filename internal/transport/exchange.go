@@ -14,8 +14,8 @@ import (
 	"github.com/docker/go-units"
 )
 
-// exchanger is the last link: it sends one request and reads the whole answer,
-// within the bounds on time and size.
+// exchanger is the last link of the chain. It sends one request and reads the whole response, within the
+// limits on time and size.
 type exchanger struct {
 	pool     http.RoundTripper
 	judge    Classifier
@@ -46,7 +46,10 @@ func (e exchanger) exchange(req *http.Request) (*answer, error) {
 		if cause := context.Cause(ctx); cause != nil {
 			err = cause
 		}
-		return nil, &Error{Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Sent: sent.Load(), Write: !isRead(req), Err: err}
+		return nil, &Error{
+			Method: req.Method, Path: shownPath(req), Host: req.URL.Host,
+			Sent: sent.Load(), Write: !isRead(req), Err: err,
+		}
 	}
 	resp.Request = req
 	resp.Body = io.NopCloser(bytes.NewReader(body))
@@ -68,8 +71,8 @@ func (e exchanger) roundTrip(req *http.Request, moved func()) (*http.Response, [
 	return resp, body, err
 }
 
-// Decoded JSON takes memory by its items and not by its bytes. An engine's real
-// responses reach the limit on bytes before either of these.
+// The memory that decoded JSON needs depends on its number of items, not on its size. A real engine's
+// responses reach the size limit before either of these.
 const (
 	maxObjects = 1_000_000
 	maxValues  = 4_000_000
@@ -86,7 +89,7 @@ func checkItemCount(body []byte) error {
 	return nil
 }
 
-// watched reports each read, as the sign that a request is not stalled.
+// watched calls moved on each read, which shows that the request has not stalled.
 type watched struct {
 	io.ReadCloser
 	moved func()

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// limiter bounds the requests in flight. Each busy answer takes its slot out
-// of use, down to a single one, and each good answer gives one back.
+// limiter limits the number of requests in flight. Each busy response takes one slot out of use, down to a
+// single slot, and each other response puts one back.
 type limiter struct {
 	slots *semaphore.Weighted
 	size  int
@@ -22,7 +22,8 @@ func withLimit(size int, next link) link {
 	l := &limiter{slots: semaphore.NewWeighted(int64(size)), size: size}
 	return func(req *http.Request) (*answer, error) {
 		if err := l.slots.Acquire(req.Context(), 1); err != nil {
-			return nil, &Error{Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Err: context.Cause(req.Context())}
+			cause := context.Cause(req.Context())
+			return nil, &Error{Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Err: cause}
 		}
 		got, err := next(req)
 		l.release(err == nil && (got.verdict == Busy || got.verdict == Uncertain))

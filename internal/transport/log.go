@@ -9,8 +9,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 )
 
-// withLog logs each attempt. Headers, bodies and the values of a query are
-// left out whole, as no list of secret names could be complete.
+// withLog logs each attempt. It leaves out all headers, bodies and query values, because no list of secret
+// names could be complete.
 func withLog(next link) link {
 	return func(req *http.Request) (*answer, error) {
 		start := time.Now()

@@ -8,14 +8,13 @@ import (
 	"reflect"
 )
 
-// Login obtains credentials, as header fields for every request. It is called
-// before the first request and again when the engine says that they expired,
-// never concurrently. It sends its own requests through anonymous, where they
-// count as Repeatable.
+// Login obtains credentials, as headers to add to every request. It is called before the first request and
+// again when the engine says that they have expired, but never concurrently. It must send its own requests
+// through anonymous, which treats them as [Repeatable].
 type Login func(ctx context.Context, anonymous Doer) (http.Header, error)
 
-// RefusedError marks the failure of a Login as the engine's refusal of the
-// credentials. The login is then not tried again, which could lock the account.
+// RefusedError is returned by a [Login] when the engine rejects the credentials. The login is then never
+// retried, because that could lock the account.
 type RefusedError struct{ Err error }
 
 func (e *RefusedError) Error() string { return e.Err.Error() }
@@ -50,7 +49,7 @@ func withLogin(login Login, anonymous Doer, next link) link {
 			return nil, err
 		}
 		if reflect.DeepEqual(first, second) {
-			return got, nil // a fixed token: a replay would fare no better
+			return got, nil // the token is fixed, so a replay would fail too
 		}
 		again, ok := rewound(req)
 		if !ok {
@@ -61,8 +60,8 @@ func withLogin(login Login, anonymous Doer, next link) link {
 	}
 }
 
-// credentials returns the current credentials, logging in if there are none
-// or they are the expired ones. Requests that expire together share one login.
+// credentials returns the current credentials. It logs in if there are none yet, or if they are the expired
+// ones. Requests that expire together share one login.
 func (s *session) credentials(ctx context.Context, expired *http.Header) (*http.Header, error) {
 	unlock, err := s.lock.Lock(ctx, struct{}{})
 	if err != nil {

@@ -11,22 +11,22 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// Outcome is what an answer means for the chain.
+// Outcome tells the chain what to do with a response.
 type Outcome int
 
-// The verdicts of a Judge.
+// These are the outcomes that a [Classifier] can return.
 const (
-	Final     Outcome = iota // hand the answer to the caller
+	Final     Outcome = iota // hand the response to the caller
 	Expired                  // nothing was done: log in again and replay
 	Busy                     // nothing was done: slow down and send again
-	Uncertain                // a go-between gave up, and the engine may have acted
+	Uncertain                // a proxy gave up, and the engine may have acted
 )
 
-// Classifier gives the verdict on an answer. It must not read resp.Body.
+// Classifier returns the outcome of a response. It must not read resp.Body.
 type Classifier func(resp *http.Response, body []byte) Outcome
 
-// ClassifyStatus judges by the standard meaning of the status alone. An engine's
-// own Judge handles its special cases and leaves the rest to this one.
+// ClassifyStatus classifies a response by the standard meaning of its status. An engine's own [Classifier]
+// handles its special cases and calls this one for the rest.
 func ClassifyStatus(resp *http.Response, _ []byte) Outcome {
 	switch resp.StatusCode {
 	case http.StatusUnauthorized:
@@ -39,13 +39,14 @@ func ClassifyStatus(resp *http.Response, _ []byte) Outcome {
 	return Final
 }
 
-// minAttempts are made however long they take, so that a stalled read is repeated.
+// minAttempts is the number of attempts that are made however long they take, so that a stalled read is
+// retried.
 const minAttempts = 3
 
-// withRetry sends again what cannot have acted and what is harmless to repeat.
+// withRetry resends a request if the engine cannot have acted on it, or if it is harmless to repeat.
 func withRetry(patience time.Duration, next link) link {
-	// A server that never answered is more likely a wrong address than one
-	// that is restarting, so it gets no patience.
+	// If the server has never responded, a wrong address is more likely than a restart, so only minAttempts
+	// are made.
 	var everAnswered atomic.Bool
 	return func(req *http.Request) (*answer, error) {
 		start := time.Now()

@@ -6,15 +6,14 @@ import (
 	"time"
 )
 
-// Forever is the MaxAge of a result that only a new epoch ends.
+// Forever is the MaxAge of a result that stays valid until the epoch changes.
 const Forever = time.Duration(1<<63 - 1)
 
-// Shared lets callers share the result of one read for each key. Callers must
-// not change that result. A failure is never kept.
+// Shared lets callers share the result of one read for each key. Callers must not change that result. Errors
+// are never cached.
 type Shared[K comparable, V any] struct {
-	// Epoch, usually Client.Writes, changes when earlier results may be stale.
-	// A caller never gets a read that began in another epoch. Leave it nil for
-	// what no write changes.
+	// Epoch returns a number that changes when earlier results may be stale; it is usually [Client.Writes]. A
+	// caller never gets a read that began in another epoch. Leave it nil for data that no write changes.
 	Epoch func() uint64
 	// MaxAge is how long a finished read is still served. With zero, only
 	// callers that arrive while it runs share it.
@@ -31,7 +30,7 @@ type flight[V any] struct {
 	// Set before done is closed.
 	value     V
 	err       error
-	abandoned bool // the reader's context ended, which is no answer for others
+	abandoned bool // the reader's context ended, so the other callers must read again
 	ended     time.Time
 }
 
@@ -41,7 +40,8 @@ func (s *Shared[K, V]) Get(ctx context.Context, key K, read func(context.Context
 		f, mine := s.join(key)
 		if mine {
 			f.value, f.err = read(ctx)
-			f.abandoned, f.ended = f.err != nil && ctx.Err() != nil, time.Now()
+			f.abandoned = f.err != nil && ctx.Err() != nil
+			f.ended = time.Now()
 			close(f.done)
 			return f.value, f.err
 		}
@@ -57,7 +57,7 @@ func (s *Shared[K, V]) Get(ctx context.Context, key K, read func(context.Context
 	}
 }
 
-// Forget makes later callers read afresh, as is due when background work ends.
+// Forget drops all results, so that later callers read again. Call it when background work ends.
 func (s *Shared[K, V]) Forget() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

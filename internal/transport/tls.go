@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// TLS says whom to trust. With no CA given, that is the system's roots.
+// TLS says which certificates to trust. If no CA is given, the system's roots are trusted.
 type TLS struct {
 	Insecure   bool     // verify nothing
 	System     bool     // trust the system's roots beside the given CAs
@@ -41,7 +41,8 @@ func (t TLS) Config() (*tls.Config, error) {
 	}
 	config.RootCAs = x509.NewCertPool()
 	if t.System {
-		if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+		config.RootCAs, err = x509.SystemCertPool()
+		if err != nil {
 			return nil, fmt.Errorf("reading the system's CAs: %w", err)
 		}
 	}
@@ -127,7 +128,7 @@ func parseCertificates(data []byte) ([]*x509.Certificate, error) {
 	for _, block := range pemCertificate.FindAllSubmatch(text, -1) {
 		certificate, err := parseBlock(block[1])
 		if err != nil {
-			damage = err // a vendor's bundle may hold a relic that Go refuses
+			damage = err // a vendor's bundle may hold an old certificate that Go rejects
 			continue
 		}
 		found = append(found, certificate)
@@ -138,7 +139,8 @@ func parseCertificates(data []byte) ([]*x509.Certificate, error) {
 	case damage != nil:
 		return nil, fmt.Errorf("holds a damaged certificate: %w", damage)
 	}
-	return nil, errors.New(`holds no certificate: expected PEM, from "-----BEGIN CERTIFICATE-----" to "-----END CERTIFICATE-----"`)
+	return nil, errors.New(`holds no certificate: expected PEM, ` +
+		`from "-----BEGIN CERTIFICATE-----" to "-----END CERTIFICATE-----"`)
 }
 
 func parseBlock(encoded []byte) (*x509.Certificate, error) {

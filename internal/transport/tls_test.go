@@ -55,8 +55,10 @@ func TestCAsAreReadAsPeopleSaveThem(t *testing.T) {
 		"with notes":      "subject=Engine\n" + ca + "# end",
 	} {
 		path := save(t, content)
-		for _, trust := range []transport.TLS{{CAText: content}, {CAFiles: []string{path}}, {CADirs: []string{filepath.Dir(path)}}} {
-			if _, err := send(t.Context(), newClient(t, transport.Config{TLS: trust}), http.MethodGet, server.URL); err != nil {
+		trusts := []transport.TLS{{CAText: content}, {CAFiles: []string{path}}, {CADirs: []string{filepath.Dir(path)}}}
+		for _, trust := range trusts {
+			client := newClient(t, transport.Config{TLS: trust})
+			if _, err := send(t.Context(), client, http.MethodGet, server.URL); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
 		}
@@ -87,9 +89,11 @@ func TestProblemsAreToldApart(t *testing.T) {
 		trust transport.TLS
 		want  transport.Problem
 	}{
-		"system roots":  {server.URL, transport.TLS{}, transport.UnknownCA},
-		"insecure":      {server.URL, transport.TLS{Insecure: true}, transport.NoProblem},
-		"right name":    {server.URL, transport.TLS{CAText: ca, System: true, ServerName: "example.com"}, transport.NoProblem},
+		"system roots": {server.URL, transport.TLS{}, transport.UnknownCA},
+		"insecure":     {server.URL, transport.TLS{Insecure: true}, transport.NoProblem},
+		"right name": {
+			server.URL, transport.TLS{CAText: ca, System: true, ServerName: "example.com"}, transport.NoProblem,
+		},
 		"wrong name":    {server.URL, transport.TLS{CAText: ca, ServerName: "engine.test"}, transport.WrongName},
 		"old TLS":       {server.URL, transport.TLS{CAText: ca, MinVersion: tls.VersionTLS13}, transport.BadTLS},
 		"no TLS at all": {strings.Replace(plain, "http", "https", 1), transport.TLS{}, transport.Unreachable},
@@ -123,7 +127,8 @@ func TestProxyVariables(t *testing.T) {
 		t.Errorf("%d tunnels, want one that is reused", tunnels.Load())
 	}
 	for url, proxied := range map[string]bool{"https://engine.test/": true, "https://other.test/": false} {
-		if via, _ := transport.Proxy(getenv)(httptest.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)); (via != nil) != proxied {
+		req := httptest.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+		if via, _ := transport.Proxy(getenv)(req); (via != nil) != proxied {
 			t.Errorf("%s would go through %v", url, via)
 		}
 	}

@@ -1,7 +1,6 @@
-// Package transport is the HTTP chain under both generated API clients. Each
-// link has one job; from the caller down they are: measuring the request,
-// login, retry, the limit on requests in flight, logging, and the bounds on
-// an answer's time and size.
+// Package transport is the HTTP chain under both generated API clients. Each link has one job. Starting at the
+// caller, the links set the content length, log in, retry, limit the requests in flight, write the log, and
+// limit a response's time and size.
 package transport
 
 import (
@@ -31,7 +30,7 @@ const (
 	connectTimeout = 10 * time.Second
 
 	// Servers close idle connections after as little as five seconds, and a
-	// write that races with that close looks like a lost answer.
+	// write that races with that close looks like a lost response.
 	idleTimeout = 3 * time.Second
 )
 
@@ -50,20 +49,20 @@ type Config struct {
 	Header http.Header
 	// Login, if set, supplies the credentials of each request.
 	Login Login
-	// Classify says what an answer means for the chain. The default is JudgeStatus.
+	// Classify decides what to do with a response. The default is [ClassifyStatus].
 	Classify Classifier
 	// MaxInFlight limits concurrent requests.
 	MaxInFlight int
-	// MaxAnswerBytes limits the size of an answer, after decompression.
+	// MaxAnswerBytes limits the size of a response, after decompression.
 	MaxAnswerBytes int64
-	// StallTimeout ends a request that moved no byte for this long.
+	// StallTimeout ends a request that has sent or received nothing for this long.
 	StallTimeout time.Duration
 	// RetryFor is how long a request that is safe to repeat is tried again.
 	RetryFor time.Duration
 }
 
 // Client sends requests through the chain. It follows no redirect, and the
-// body of every answer is already in memory.
+// body of every response is already in memory.
 type Client struct {
 	chain     link
 	anonymous link
@@ -75,7 +74,7 @@ type Client struct {
 // link is one stage of the chain.
 type link func(*http.Request) (*answer, error)
 
-// answer is a response that was read to its end and judged.
+// response is a response that has been read completely and classified.
 type answer struct {
 	*http.Response
 	verdict Outcome
@@ -113,9 +112,8 @@ func New(cfg Config) (*Client, error) {
 	return c, nil
 }
 
-// Do sends a request with the login's credentials. An answer of any status is
-// returned as a response, unless it leaves open whether a write acted: that is
-// an error which matches ErrAnswerLost.
+// Do sends a request with the login's credentials. It returns the response whatever its status, unless the
+// status leaves open whether a write was carried out. Then it returns an error that matches [ErrResponseLost].
 func (c *Client) Do(req *http.Request) (*http.Response, error) {
 	if !isRead(req) {
 		defer c.writes.Add(1)
@@ -126,7 +124,7 @@ func (c *Client) Do(req *http.Request) (*http.Response, error) {
 // Anonymous returns the same chain without the login.
 func (c *Client) Anonymous() Doer { return anonymous{c} }
 
-// Writes counts the writes that have ended, well or not. It is the Epoch of a Shared.
+// Writes counts the writes that have finished, successfully or not. It is meant for [Shared.Epoch].
 func (c *Client) Writes() uint64 { return c.writes.Load() }
 
 // Close drops the idle connections.
@@ -155,8 +153,8 @@ func (c *Client) send(chain link, req *http.Request) (*http.Response, error) {
 	return got.Response, nil
 }
 
-// measure gives a body of unknown length one, since not every engine takes
-// chunked requests. Large bodies bring their own ContentLength and GetBody.
+// measure buffers a body of unknown length and sets its length, because not every engine accepts chunked
+// requests. A caller with a large body sets ContentLength and GetBody itself.
 func measure(req *http.Request) error {
 	if req.Body == nil || req.Body == http.NoBody || req.ContentLength > 0 {
 		return nil
@@ -212,7 +210,7 @@ type (
 )
 
 // Repeatable marks the writes sent under the returned context as harmless to
-// send twice, so that a lost answer is retried like that of a read.
+// send twice, so that a lost response is retried like that of a read.
 func Repeatable(ctx context.Context) context.Context {
 	return context.WithValue(ctx, repeatableKey{}, true)
 }
@@ -222,13 +220,13 @@ func Once(ctx context.Context) context.Context {
 	return context.WithValue(ctx, onceKey{}, true)
 }
 
-// SecretPath makes logs and errors show label in place of a path that is a credential.
+// SecretPath makes logs and errors show label instead of the path, for a path that contains a credential.
 func SecretPath(ctx context.Context, label string) context.Context {
 	return context.WithValue(ctx, labelKey{}, label)
 }
 
-// Slow lifts the stall timeout, for calls that the engine answers only when
-// long work is done. The deadline of ctx is then the only bound.
+// Slow turns off the stall timeout, for calls to which the engine responds only after long work. The deadline
+// of ctx is then the only limit.
 func Slow(ctx context.Context) context.Context {
 	return context.WithValue(ctx, stallKey{}, true)
 }
@@ -241,7 +239,7 @@ func isRepeatable(req *http.Request) bool {
 	return isRead(req) || req.Context().Value(repeatableKey{}) != nil
 }
 
-// shownPath is the part of a URL that is fit for logs and errors.
+// shownPath returns the part of the URL that is safe to show in logs and errors.
 func shownPath(req *http.Request) string {
 	if label, ok := req.Context().Value(labelKey{}).(string); ok {
 		return label

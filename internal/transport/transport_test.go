@@ -136,9 +136,10 @@ func TestConcurrentRequestsShareLoginsAndTheLimit(t *testing.T) {
 		}
 	}))
 	defer server.Close()
-	client := newClient(t, transport.Config{MaxInFlight: 2, Login: func(context.Context, transport.Doer) (http.Header, error) {
+	login := func(context.Context, transport.Doer) (http.Header, error) {
 		return http.Header{"Authorization": {strconv.FormatInt(logins.Add(1), 10)}}, nil
-	}})
+	}
+	client := newClient(t, transport.Config{MaxInFlight: 2, Login: login})
 	var callers sync.WaitGroup
 	for range 12 {
 		callers.Go(func() {
@@ -156,7 +157,8 @@ func TestConcurrentRequestsShareLoginsAndTheLimit(t *testing.T) {
 func TestARefusedLoginIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	url, calls := script(t)
-	logins, wrong := 0, errors.New("wrong password")
+	logins := 0
+	wrong := errors.New("wrong password")
 	client := newClient(t, transport.Config{Login: func(context.Context, transport.Doer) (http.Header, error) {
 		logins++
 		return nil, &transport.RefusedError{Err: wrong}

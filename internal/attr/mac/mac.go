@@ -31,5 +31,5 @@ func Normalize(text string) string {
 	return address
 }
 
-// Same reports whether two texts spell the same address.
+// Same reports whether two strings are the same address.
 func Same(a, b string) bool { return Normalize(a) == Normalize(b) }

@@ -9,7 +9,8 @@ import (
 func TestEverySpellingGivesTheSameAddress(t *testing.T) {
 	t.Parallel()
 	const want = "bc:24:11:aa:bb:02"
-	for _, text := range []string{want, "BC:24:11:AA:BB:02", "BC-24-11-AA-BB-02", "bc24.11aa.bb02", " " + want + "\r\n"} {
+	spellings := []string{want, "BC:24:11:AA:BB:02", "BC-24-11-AA-BB-02", "bc24.11aa.bb02", " " + want + "\r\n"}
+	for _, text := range spellings {
 		if got, err := mac.Parse(text); got != want || err != nil || !mac.Same(text, want) {
 			t.Errorf("Parse(%q) = %q, %v", text, got, err)
 		}
@@ -18,7 +19,8 @@ func TestEverySpellingGivesTheSameAddress(t *testing.T) {
 
 func TestWhatNoNICCanHaveIsRefused(t *testing.T) {
 	t.Parallel()
-	for _, text := range []string{"", "bc:24:11:aa:bb", "01:00:5e:00:00:01", "02:00:5e:10:00:00:00:01", "bc-24:11-aa:bb-02"} {
+	invalid := []string{"", "bc:24:11:aa:bb", "01:00:5e:00:00:01", "02:00:5e:10:00:00:00:01", "bc-24:11-aa:bb-02"}
+	for _, text := range invalid {
 		if got, err := mac.Parse(text); err == nil || mac.Normalize(text) != text {
 			t.Errorf("Parse(%q) = %q, %v", text, got, err)
 		}

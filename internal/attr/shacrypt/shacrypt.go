@@ -17,16 +17,16 @@ const (
 
 var hashForm = regexp.MustCompile(`^\$5\$([^$]{1,16})\$[./0-9A-Za-z]{43}$`)
 
-// IsHash reports whether [Hash] could have given the text.
+// IsHash reports whether the text has the form that [Hash] returns.
 func IsHash(text string) bool { return hashForm.MatchString(text) }
 
-// Matches reports whether hash is one of the password.
+// Matches reports whether hash is a hash of the password.
 func Matches(hash, password string) bool {
 	parts := hashForm.FindStringSubmatch(hash)
 	return parts != nil && Hash(password, parts[1]) == hash
 }
 
-// Hash gives "$5$<salt>$<digest>". Only the salt's first 16 characters count.
+// Hash returns "$5$<salt>$<digest>". Only the salt's first 16 characters count.
 func Hash(password, salt string) string {
 	salt = salt[:min(len(salt), saltLength)]
 	digest := firstDigest([]byte(password), []byte(salt))
@@ -52,7 +52,11 @@ func firstDigest(password, salt []byte) []byte {
 	alternate := sum(password, salt, password)
 	parts := [][]byte{password, salt, stretch(alternate, len(password))}
 	for bits := len(password); bits > 0; bits >>= 1 {
-		parts = append(parts, [][]byte{password, alternate}[bits&1])
+		if bits&1 == 0 {
+			parts = append(parts, password)
+		} else {
+			parts = append(parts, alternate)
+		}
 	}
 	return sum(parts...)
 }
@@ -67,12 +71,13 @@ func stretch(digest []byte, length int) []byte {
 	return bytes.Repeat(digest, length/len(digest)+1)[:length]
 }
 
-// encode spells a digest in crypt's own order of bytes, low bits first.
+// encode formats a digest in crypt's own byte order, low bits first.
 func encode(digest []byte) string {
 	var text []byte
 	emit := func(bits, characters int) {
-		for ; characters > 0; characters, bits = characters-1, bits>>6 {
+		for range characters {
 			text = append(text, alphabet[bits&63])
+			bits >>= 6
 		}
 	}
 	for group := range 10 {

@@ -24,8 +24,8 @@ func Bool(b bool) tftypes.Value { return tftypes.NewValue(tftypes.Bool, b) }
 // Int builds a number.
 func Int(n int64) tftypes.Value { return tftypes.NewValue(tftypes.Number, n) }
 
-// Float builds the number that core parses from f's shortest spelling, so that
-// 0.1 from the engine equals 0.1 from a configuration. NaN is null.
+// Float builds the number that core would parse from f's shortest decimal form, so that 0.1 from the engine
+// equals 0.1 from a configuration. NaN becomes null.
 func Float(f float64) tftypes.Value {
 	const corePrecision = 512
 	number, _, err := big.ParseFloat(strconv.FormatFloat(f, 'f', -1, 64), 10, corePrecision, big.ToNearestEven)
@@ -41,7 +41,7 @@ func NullOf(typ tftypes.Type) tftypes.Value { return tftypes.NewValue(typ, nil) 
 // UnknownOf builds a value that is known only after apply.
 func UnknownOf(typ tftypes.Type) tftypes.Value { return tftypes.NewValue(typ, tftypes.UnknownValue) }
 
-// List builds a list or set, which is empty and not null without items.
+// List builds a list or set. Without items it is empty, not null.
 func List(typ tftypes.Type, items ...tftypes.Value) tftypes.Value {
 	if items == nil {
 		items = []tftypes.Value{}
@@ -67,8 +67,7 @@ func Objects(typ tftypes.Type, objects ...Object) tftypes.Value {
 	return List(typ, items...)
 }
 
-// ElementType gives the type of a list's, set's or map's elements, and any
-// other type as it is.
+// ElementType returns the type of the elements of a list, set or map. It returns any other type unchanged.
 func ElementType(typ tftypes.Type) tftypes.Type {
 	switch t := typ.(type) {
 	case tftypes.List:
@@ -81,15 +80,14 @@ func ElementType(typ tftypes.Type) tftypes.Type {
 	return typ
 }
 
-// AttributeType gives the type of a member of an object type, or of the objects in
-// a collection type.
+// AttributeType returns the type of an attribute of an object type, or of the objects in a collection type.
 func AttributeType(typ tftypes.Type, name string) tftypes.Type {
 	object, _ := ElementType(typ).(tftypes.Object)
 	return object.AttributeTypes[name]
 }
 
-// UnknownToNull turns every unknown in v into null. State may hold no unknown, not
-// even when an apply fails halfway.
+// UnknownToNull turns every unknown in v into null. State must not hold unknown values, even when an apply
+// fails halfway.
 func UnknownToNull(v tftypes.Value) tftypes.Value {
 	switch {
 	case v.IsFullyKnown():

@@ -8,9 +8,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// Equal compares two values of one type. It is much quicker than
-// [tftypes.Value.Equal], and takes a missing value for null. An unknown equals
-// nothing, since it may turn out to be anything.
+// Equal compares two values of the same type. It is much faster than [tftypes.Value.Equal], and treats a
+// missing value as null. An unknown value equals nothing, since it may turn out to be anything.
 func Equal(a, b tftypes.Value) bool {
 	if !Known(a) || !Known(b) {
 		return Null(a) && Null(b)
@@ -43,7 +42,7 @@ func SameItems(a, b []tftypes.Value) bool {
 	return len(left) == 0
 }
 
-// Empty reports whether v is null, "", 0, false or a collection of nothing.
+// Empty reports whether v is null, "", 0, false or an empty collection.
 func Empty(v tftypes.Value) bool {
 	if !Known(v) {
 		return Null(v)

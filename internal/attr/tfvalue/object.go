@@ -6,12 +6,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// Object holds the members of an object or map by name. A nil Object reads as
-// one whose members are all null.
+// Object holds the attributes of an object, or the entries of a map, by name. In a nil Object, all are null.
 type Object map[string]tftypes.Value
 
-// Get gives the member at a dotted path. It steps into the first element of a
-// list, so "cpu.cores" reads a block. Below an unknown value all is unknown.
+// Get returns the value at a dotted path. It steps into the first element of a list, so "cpu.cores" also works
+// for a block. Everything below an unknown value is unknown.
 func (o Object) Get(path string) tftypes.Value {
 	name, rest, nested := strings.Cut(path, ".")
 	v := o[name]
@@ -27,13 +26,13 @@ func (o Object) Get(path string) tftypes.Value {
 	return Object(members(v)).Get(rest)
 }
 
-// Known reports whether the member at path is neither null nor unknown.
+// Known reports whether the value at path is neither null nor unknown.
 func (o Object) Known(path string) bool { return Known(o.Get(path)) }
 
-// Unknown reports whether the member at path is known only after apply.
+// Unknown reports whether the value at path is known only after apply.
 func (o Object) Unknown(path string) bool { return Unknown(o.Get(path)) }
 
-// Null reports whether the member at path is null. In a configuration, that is
+// Null reports whether the value at path is null. In a configuration, that is
 // an omitted attribute.
 func (o Object) Null(path string) bool { return Null(o.Get(path)) }
 
@@ -62,7 +61,7 @@ func (o Object) Object(path string) Object {
 	return AsObject(v)
 }
 
-// Value builds a value of an object or map type. Missing members of an object
+// Value builds a value of an object or map type. Missing attributes of an object
 // are null, and a nil Object is null as a whole.
 func (o Object) Value(typ tftypes.Type) tftypes.Value {
 	if o == nil {
@@ -74,7 +73,8 @@ func (o Object) Value(typ tftypes.Type) tftypes.Value {
 	}
 	all := make(map[string]tftypes.Value, len(object.AttributeTypes))
 	for name, memberType := range object.AttributeTypes {
-		if all[name] = o[name]; o[name].Type() == nil {
+		all[name] = o[name]
+		if o[name].Type() == nil {
 			all[name] = NullOf(memberType)
 		}
 	}

@@ -2,7 +2,7 @@
 // reflection over model structs is the largest cost of a plan, and generated
 // schemas have no such structs.
 //
-// The readers give the zero value for a null, unknown or missing value; use
+// The readers return the zero value for a null, unknown or missing value; use
 // [Known] or [Unknown] where the difference matters.
 package tfvalue
 
@@ -51,7 +51,7 @@ func AsFloat(v tftypes.Value) float64 {
 	return f
 }
 
-// AsText spells a string, number or boolean.
+// AsText formats a string, number or boolean as text.
 func AsText(v tftypes.Value) string {
 	switch {
 	case !Known(v):
@@ -67,9 +67,9 @@ func AsText(v tftypes.Value) string {
 	return AsString(v)
 }
 
-// AsList reads a list or set. The slice is v's own: do not change it.
+// AsList reads a list or set. The slice belongs to v, so callers must not change it.
 func AsList(v tftypes.Value) []tftypes.Value {
-	// Paths try every object as a list, and As takes long to word its refusal.
+	// Object.Get tries every object as a list, and As is slow to format its error.
 	switch v.Type().(type) {
 	case tftypes.Object, tftypes.Map:
 		return nil

@@ -1,8 +1,8 @@
 // Package adopt writes a configuration for guests that already exist.
 //
-// Each guest is read by its resource's own import and refresh, so what is written
-// is what a plan will compare it with. An engine supplies only a [Fleet]: its
-// listing, and which attributes a person would write.
+// Each guest is read with its resource's own import and refresh, so the configuration matches what a plan will
+// compare it with. An engine only has to supply a [Fleet], which lists the guests and decides which attributes
+// are worth writing.
 package adopt
 
 import (
@@ -20,37 +20,37 @@ import (
 	"github.com/virtform/virtform/internal/transport"
 )
 
-// Fleet is the guests of one engine.
+// Fleet lists and describes the guests of one engine.
 type Fleet interface {
-	// Guests lists all that the login sees.
+	// Guests lists all guests that the login can see.
 	Guests(ctx context.Context) ([]Guest, error)
-	// Trim removes from a guest's state the values that go without saying.
+	// Trim removes the values that a person would not write from a guest's state.
 	Trim(values tfvalue.Object)
-	// Lookup gives the data source that finds an attribute's id, if one safely does.
+	// Lookup returns a data source that finds the object with the given id, for the attribute at path. It
+	// reports false if no data source is certain to find that object.
 	Lookup(path, id string) (Lookup, bool)
 }
 
 // Guest is a VM or container as a listing shows it.
 type Guest struct {
 	Kind *Kind
-	// ID tells the guest from others of its name.
+	// ID distinguishes the guest from others with the same name.
 	ID             string
 	Name, ImportID string
 	Tags           []string
-	// Places holds the guest's cluster, node or pool by those words, each with
-	// every name that it goes by.
+	// Places maps "cluster", "node" or "pool" to all the names of the one that the guest is in.
 	Places map[string][]string
 }
 
 // Kind says how one type of resource is written. Attributes are named by their dotted paths.
 type Kind struct {
-	// Noun stands in for a name that an address cannot use.
+	// Noun is used in the resource's label if the guest's name is not a valid label.
 	Noun       string
 	Definition *generic.Definition
 	New        func() resource.Resource
 	// Leading attributes come first, in this order, and are written even at their default.
 	Leading []string
-	// Hidden attributes are never written, and so stay as the engine has them.
+	// Hidden attributes are never written, so they keep the engine's values.
 	Hidden []string
 }
 
@@ -61,10 +61,10 @@ type Lookup struct {
 	Arguments tfvalue.Object
 }
 
-// Job is one adoption.
+// Job is one run of adopt.
 type Job struct {
 	Fleet Fleet
-	// Client is the provider's connection, with which the resources read.
+	// Client is the provider's client, which the resources use to read the guests.
 	Client generic.Engine
 	// Name and Source are the provider's entry in required_providers.
 	Name, Source string
@@ -73,14 +73,14 @@ type Job struct {
 	Notef func(format string, args ...any)
 }
 
-// adopted is a guest on its way into the configuration.
+// adopted is a guest with its resource label and, once it has been read, its state.
 type adopted struct {
 	Guest
 	label  string
 	values tfvalue.Object
 }
 
-// Run reads the engine, and gives the files and the number of guests in them.
+// Run reads the guests from the engine. It returns the files and the number of guests in them.
 func (j Job) Run(ctx context.Context) (Files, int, error) {
 	all, err := j.Fleet.Guests(ctx)
 	if err != nil {
@@ -99,13 +99,14 @@ func (j Job) Run(ctx context.Context) (Files, int, error) {
 	return j.render(guests), len(guests), nil
 }
 
-// progressLines is how often a run reports its progress, at most.
+// progressLines is the largest number of progress lines that a run prints.
 const progressLines = 20
 
-// read fills in the guests' values, but for those that are gone by now.
+// read fills in the guests' values. A guest that has been deleted since the listing keeps nil.
 func (j Job) read(ctx context.Context, guests []adopted) error {
 	var mu sync.Mutex
-	done, stride := 0, len(guests)/progressLines+1
+	done := 0
+	stride := len(guests)/progressLines + 1
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(transport.DefaultMaxInFlight)
 	for i := range guests {
@@ -120,13 +121,15 @@ func (j Job) read(ctx context.Context, guests []adopted) error {
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if g.values = values; values == nil {
+			g.values = values
+			if values == nil {
 				j.Notef("Warning: %q (%s) is gone, and is left out\n", g.Name, g.ID)
 			}
 			for _, warning := range diags {
 				j.Notef("Warning: %s\n", warning.Summary())
 			}
-			if done++; done%stride == 0 || done == len(guests) {
+			done++
+			if done%stride == 0 || done == len(guests) {
 				j.Notef("  %d/%d %s\n", done, len(guests), g.label)
 			}
 			return nil

@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// texts gives every text of up to length pieces.
+// texts returns every string made of up to length pieces.
 func texts(length int, pieces ...string) []string {
 	all := []string{""}
 	if length > 0 {
@@ -36,7 +36,8 @@ func TestTextStaysText(t *testing.T) {
 		if diags.HasErrors() {
 			t.Fatalf("%q was written as %s: %v", text, source, diags)
 		}
-		if got, _ := expression.Value(nil); !got.RawEquals(cty.ObjectVal(map[string]cty.Value{text: cty.StringVal(text)})) {
+		got, _ := expression.Value(nil)
+		if !got.RawEquals(cty.ObjectVal(map[string]cty.Value{text: cty.StringVal(text)})) {
 			t.Fatalf("%q was written as %s, which reads %#v", text, source, got)
 		}
 	}
@@ -45,9 +46,15 @@ func TestTextStaysText(t *testing.T) {
 func TestLabelsAreDistinctInAnyOrder(t *testing.T) {
 	t.Parallel()
 	want := map[named]string{
-		{"web", "100", "vm"}: "web_100_100", {"Web", "101", "vm"}: "web_101", {"web-100", "102", "vm"}: "web_100",
-		{"", "103", "vm"}: "vm_103", {"9lives", "104", "vm"}: "vm_9lives", {`"${x}"`, "105", "vm"}: "x", {"Веб.1", "106", "vm"}: "веб_1",
-		{"db", "5f0c1e0a-8d3b", "vm"}: "db_5f0c1e0a", {"db", "5f0c1e0a-9999", "vm"}: "db_5f0c1e0a_5f0c1e0a",
+		{"web", "100", "vm"}:          "web_100_100",
+		{"Web", "101", "vm"}:          "web_101",
+		{"web-100", "102", "vm"}:      "web_100",
+		{"", "103", "vm"}:             "vm_103",
+		{"9lives", "104", "vm"}:       "vm_9lives",
+		{`"${x}"`, "105", "vm"}:       "x",
+		{"Веб.1", "106", "vm"}:        "веб_1",
+		{"db", "5f0c1e0a-8d3b", "vm"}: "db_5f0c1e0a",
+		{"db", "5f0c1e0a-9999", "vm"}: "db_5f0c1e0a_5f0c1e0a",
 	}
 	var objects []named
 	for o := range want {

@@ -8,8 +8,8 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// EditObjects lets edit change each object in a list or map attribute, which it
-// gets with its position or key. It serves [Fleet.Trim].
+// EditObjects calls edit for each object in a list or map attribute, with its index or key, and stores the
+// edited objects. It is a helper for [Fleet.Trim].
 func EditObjects(values tfvalue.Object, name string, edit func(key string, object tfvalue.Object)) {
 	if !values.Known(name) {
 		return

@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/cli/atomicfile"
 )
 
-// The files of a configuration. Every run writes all three, so none goes stale.
+// These are the files of a configuration. Every run writes all three, so none can be left stale.
 const (
 	versionsFile = "versions.tf"
 	guestsFile   = "guests.tf"
@@ -22,7 +22,7 @@ var fileNames = []string{versionsFile, guestsFile, importsFile}
 // Files holds a configuration's text by file name.
 type Files map[string][]byte
 
-// CheckFolder fails if the files cannot go into dir, or would replace one without leave.
+// CheckFolder returns an error if the files cannot be written to dir, or if one exists and overwrite is false.
 func CheckFolder(dir string, overwrite bool) error {
 	for _, name := range fileNames {
 		path := filepath.Join(dir, name)
@@ -39,7 +39,7 @@ func CheckFolder(dir string, overwrite bool) error {
 	return nil
 }
 
-// Write stores the files in dir. None of them appears until all are on its disk.
+// Write stores the files in dir. It stages them first, so none appears until all have been written.
 func (files Files) Write(dir string, overwrite bool) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -54,7 +54,7 @@ func (files Files) Write(dir string, overwrite bool) error {
 			return err
 		}
 	}
-	// Reading a large fleet takes a while, in which someone may have saved a file.
+	// Check again, because someone may have saved a file while a large fleet was being read.
 	if err := CheckFolder(dir, overwrite); err != nil {
 		return err
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// Filter chooses guests. A guest must meet each condition that is given, by any of its values.
+// Filter selects guests. A guest must meet every condition that is set, and meets one by matching any of its
+// values.
 type Filter struct {
 	// Names are patterns of [path.Match].
 	Names []string
@@ -16,7 +17,7 @@ type Filter struct {
 	Places map[string][]string
 }
 
-// CheckPattern refuses a malformed pattern for a name.
+// CheckPattern returns an error if a name pattern is malformed.
 func CheckPattern(pattern string) error {
 	if _, err := path.Match(pattern, ""); err != nil {
 		return fmt.Errorf(`%w; write one such as "web-*" or "db[12]"`, err)
@@ -31,10 +32,11 @@ func (f Filter) Matches(g Guest) bool {
 			return false
 		}
 	}
-	return meets(f.Tags, g.Tags, strings.EqualFold) && meets(f.Names, []string{g.Name}, func(pattern, name string) bool {
+	matchesPattern := func(pattern, name string) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
-	})
+	}
+	return meets(f.Tags, g.Tags, strings.EqualFold) && meets(f.Names, []string{g.Name}, matchesPattern)
 }
 
 func meets(wanted, have []string, match func(wanted, have string) bool) bool {

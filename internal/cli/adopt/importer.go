@@ -18,7 +18,7 @@ type importable interface {
 	resource.ResourceWithImportState
 }
 
-// importGuest gives the state that an import block would store, or nil if the
+// importGuest returns the state that an import block would store, or nil if the
 // guest is gone. It calls the resource directly, since the framework's walks of
 // the schema would take most of a large fleet's time.
 func importGuest(ctx context.Context, client generic.Engine, g Guest) (tfvalue.Object, diag.Diagnostics) {
@@ -27,20 +27,21 @@ func importGuest(ctx context.Context, client generic.Engine, g Guest) (tfvalue.O
 
 	var imported resource.ImportStateResponse
 	imported.Private = fresh(imported.Private)
-	if r.ImportState(ctx, resource.ImportStateRequest{ID: g.ImportID}, &imported); imported.Diagnostics.HasError() {
+	r.ImportState(ctx, resource.ImportStateRequest{ID: g.ImportID}, &imported)
+	if imported.Diagnostics.HasError() {
 		return nil, imported.Diagnostics
 	}
 	refreshed := resource.ReadResponse{State: imported.State, Private: imported.Private}
-	// A resource needs a schema to remove itself from state, and any will do for that.
+	// A resource needs a schema to remove itself from state, but an empty one is enough.
 	refreshed.State.Schema = schema.Schema{}
 	r.Read(ctx, resource.ReadRequest{State: imported.State, Private: imported.Private}, &refreshed)
 	return tfvalue.AsObject(refreshed.State.Raw), refreshed.Diagnostics
 }
 
-// fresh allocates the framework's private state, whose type cannot be named from outside it.
+// fresh allocates the framework's private state. Its type is internal, so it is inferred from the argument.
 func fresh[T any](*T) *T { return new(T) }
 
-// ErrorIn joins the errors among diagnostics, or gives nil.
+// ErrorIn joins the errors in the diagnostics. It returns nil if there are none.
 func ErrorIn(diags diag.Diagnostics) (err error) {
 	for _, d := range diags.Errors() {
 		err = errors.Join(err, errors.New(d.Summary()+": "+d.Detail()))

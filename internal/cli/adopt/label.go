@@ -10,28 +10,32 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// shortID is how much of an id goes into a label: the first group of a UUID, or all of a number.
+// shortID is how many characters of an id go into a label: the first group of a UUID, or a whole number.
 const shortID = 9
 
 // named is an object that needs a label.
 type named struct{ name, id, noun string }
 
-// labels gives each object a distinct label, which does not depend on their
-// order. Objects whose names give the same one all get their id after it.
+// labels assigns each object a distinct label that does not depend on the objects' order. If several names
+// lead to the same label, each of those objects gets its id appended.
 func labels(objects []named) map[named]string {
 	uses := map[string]int{}
 	for _, o := range objects {
 		uses[o.stem()]++
 	}
-	chosen, taken := map[named]string{}, map[string]bool{}
-	for _, o := range slices.SortedFunc(slices.Values(objects), func(a, b named) int { return cmp.Compare(a.id, b.id) }) {
+	chosen := map[named]string{}
+	taken := map[string]bool{}
+	byID := func(a, b named) int { return cmp.Compare(a.id, b.id) }
+	for _, o := range slices.SortedFunc(slices.Values(objects), byID) {
 		label := o.stem()
 		if uses[label] > 1 {
-			for suffix := "_" + words(o.id[:min(shortID, len(o.id))]); uses[label] > 0 || taken[label]; {
+			suffix := "_" + words(o.id[:min(shortID, len(o.id))])
+			for uses[label] > 0 || taken[label] {
 				label += suffix
 			}
 		}
-		chosen[o], taken[label] = label, true
+		chosen[o] = label
+		taken[label] = true
 	}
 	return chosen
 }
@@ -49,18 +53,23 @@ func (o named) stem() string {
 
 // words joins a text's runs of letters and digits, of any script, with underscores.
 func words(text string) string {
-	return strings.Join(strings.FieldsFunc(norm.NFC.String(strings.ToLower(text)), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit) || r > unicode.MaxASCII && !hclsyntax.ValidIdentifier("a"+string(r))
-	}), "_")
+	isSeparator := func(r rune) bool {
+		if !unicode.In(r, unicode.Letter, unicode.Digit) {
+			return true
+		}
+		return r > unicode.MaxASCII && !hclsyntax.ValidIdentifier("a"+string(r))
+	}
+	return strings.Join(strings.FieldsFunc(norm.NFC.String(strings.ToLower(text)), isSeparator), "_")
 }
 
-// labelGuests gives the guests in the order of their labels.
+// labelGuests labels the guests, and returns them sorted by label.
 func labelGuests(guests []Guest) []adopted {
 	objects := make([]named, len(guests))
 	for i, g := range guests {
 		objects[i] = named{g.Name, g.ID, g.Kind.Noun}
 	}
-	chosen, labelled := labels(objects), make([]adopted, len(guests))
+	chosen := labels(objects)
+	labelled := make([]adopted, len(guests))
 	for i, g := range guests {
 		labelled[i] = adopted{Guest: g, label: chosen[objects[i]]}
 	}

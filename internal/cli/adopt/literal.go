@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// literal spells a value, and leaves its strings to text.
+// literal formats a value as HCL. It calls text to format each string.
 func literal(v tftypes.Value, text func(string) hclwrite.Tokens) hclwrite.Tokens {
 	element := func(v tftypes.Value) hclwrite.Tokens { return literal(v, text) }
 	switch typ := v.Type(); {
@@ -32,7 +32,7 @@ func quoted(text string) hclwrite.Tokens { return hclwrite.TokensForValue(cty.St
 
 func identifier(name string) hclwrite.Tokens { return hclwrite.TokensForIdentifier(name) }
 
-// key spells the key of a map, bare where that reads as the same text.
+// key formats a map key, without quotes if that does not change its meaning.
 func key(name string) hclwrite.Tokens {
 	if hclsyntax.ValidIdentifier(name) && !slices.Contains([]string{"for", "null", "true", "false"}, name) {
 		return identifier(name)

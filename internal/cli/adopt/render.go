@@ -44,7 +44,7 @@ func appendApart(body *hclwrite.Body, blocks ...*hclwrite.Block) {
 // emptyBlock cannot match inside a string, whose line breaks are escaped.
 var emptyBlock = regexp.MustCompile(`\{\n *\}`)
 
-// tidy formats a file that appendApart filled, without its last empty line.
+// tidy formats a file that appendApart filled, and removes its last empty line.
 func tidy(file *hclwrite.File) []byte {
 	text := emptyBlock.ReplaceAllLiteral(file.Bytes(), []byte("{}"))
 	return text[:len(text)-1]
@@ -62,8 +62,8 @@ type reference struct {
 	mentions hclwrite.Tokens
 }
 
-// to gives an expression for an attribute's id. Its text comes with resolve,
-// since a label depends on which other objects are looked up.
+// to returns an expression that refers to the id through a data source. The expression stays empty until
+// resolve is called, because a label depends on which other objects are looked up.
 func (r references) to(path, id string) (hclwrite.Tokens, bool) {
 	lookup, ok := r.fleet.Lookup(path, id)
 	if !ok {
@@ -78,7 +78,7 @@ func (r references) to(path, id string) (hclwrite.Tokens, bool) {
 	return mention, true
 }
 
-// resolve fills in the mentions, and gives the data blocks.
+// resolve fills in the expressions, and returns the data blocks that they refer to.
 func (r references) resolve() []*hclwrite.Block {
 	byType := map[string][]named{}
 	for key, use := range r.uses {
@@ -86,10 +86,12 @@ func (r references) resolve() []*hclwrite.Block {
 	}
 	var blocks []*hclwrite.Block
 	for _, typ := range slices.Sorted(maps.Keys(byType)) {
-		keys, chosen := byType[typ], labels(byType[typ])
+		keys := byType[typ]
+		chosen := labels(keys)
 		slices.SortFunc(keys, func(a, b named) int { return cmp.Compare(chosen[a], chosen[b]) })
 		for _, key := range keys {
-			use, block := r.uses[key], hclwrite.NewBlock("data", []string{typ, chosen[key]})
+			use := r.uses[key]
+			block := hclwrite.NewBlock("data", []string{typ, chosen[key]})
 			for _, name := range slices.Sorted(maps.Keys(use.Arguments)) {
 				block.Body().SetAttributeRaw(name, literal(use.Arguments[name], quoted))
 			}

@@ -36,20 +36,22 @@ func (w writer) body(body *hclwrite.Body, prefix string, fields attr.Fields, val
 	}
 }
 
-// worthWriting gives the fields to write, in their order. Every block is among
-// them, however plain: core plans an update for one that only state has.
+// worthWriting returns the fields to write, in order. That includes every block, even one with only default
+// values, because core plans an update for a block that is in state but not in the configuration.
 func (w writer) worthWriting(prefix string, fields attr.Fields, values tfvalue.Object) attr.Fields {
 	fields = fields.Where(func(f attr.Field) bool {
 		switch v := values[f.Name]; {
-		case !tfvalue.Known(v), f.Mode == attr.Computed, f.Secret, f.WriteOnly, slices.Contains(w.Hidden, prefix+f.Name):
+		case !tfvalue.Known(v), slices.Contains(w.Hidden, prefix+f.Name):
+			return false
+		case f.Mode == attr.Computed, f.Secret, f.WriteOnly:
 			return false
 		case f.Block, f.Mode == attr.Required:
 			return true
 		case f.Mode == attr.Clears && !tfvalue.Known(f.Default):
-			return true // to leave it out would be to unset it
+			return true // leaving it out would unset it
 		case f.Nesting == attr.Single:
 			return len(w.worthWriting(prefix+f.Name+".", f.Fields, tfvalue.AsObject(v))) > 0
-		case tfvalue.Empty(v) && !v.Type().Is(tftypes.Bool) && !v.Type().Is(tftypes.Number):
+		case attr.Blank(v):
 			return false
 		default:
 			return slices.Contains(w.Leading, prefix+f.Name) || !tfvalue.Equal(v, f.Default)
@@ -66,6 +68,7 @@ func (w writer) worthWriting(prefix string, fields attr.Fields, values tfvalue.O
 }
 
 func (w writer) expression(path string, f attr.Field, v tftypes.Value) hclwrite.Tokens {
+	object := func(v tftypes.Value) hclwrite.Tokens { return w.object(path, f, v) }
 	switch f.Nesting {
 	case attr.Leaf:
 		return literal(v, func(text string) hclwrite.Tokens {
@@ -77,9 +80,9 @@ func (w writer) expression(path string, f attr.Field, v tftypes.Value) hclwrite.
 	case attr.Single:
 		return w.object(path, f, v)
 	case attr.Map:
-		return mapping(tfvalue.AsObject(v), func(entry tftypes.Value) hclwrite.Tokens { return w.object(path, f, entry) })
+		return mapping(tfvalue.AsObject(v), object)
 	default:
-		return tuple(tfvalue.AsList(v), func(item tftypes.Value) hclwrite.Tokens { return w.object(path, f, item) })
+		return tuple(tfvalue.AsList(v), object)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package atomicfile replaces files so that no reader sees half of one.
+// Package atomicfile replaces files so that no reader ever sees a partly written one.
 package atomicfile
 
 import (
@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 )
 
-// Write makes path, and the folders above it, hold data. Whatever goes wrong,
-// the file keeps its old content. A program that runs from it is not disturbed.
+// Write writes data to path, creating its directory if necessary. If it fails, the file keeps its old content.
+// A program that is running from the old file is not affected.
 func Write(path string, data []byte, mode fs.FileMode) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {

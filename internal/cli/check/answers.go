@@ -12,16 +12,19 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// answer is what one request gave.
+// response is the response to one request, with the request's path arguments.
 type answer struct {
 	args []string
 	doc  wire.Object
 }
 
-// readAll reads each of the profile's paths, for a sample of the objects that its listing gave.
+// readAll reads each of the profile's paths. For a path with parameters, it reads a sample of the listed
+// objects.
 func (c Check) readAll(ctx context.Context) {
-	profile, failures := c.Probe.Profile(), c.Report.Failures
-	answers, count := map[string][]answer{}, 0
+	profile := c.Probe.Profile()
+	failures := c.Report.Failures
+	answers := map[string][]answer{}
+	count := 0
 	for _, path := range profile.Paths {
 		op := profile.Spec.Operation(http.MethodGet, path)
 		var strangers []string
@@ -35,14 +38,17 @@ func (c Check) readAll(ctx context.Context) {
 				c.reportRefusal(op, err)
 				continue
 			}
-			answers[path], count = append(answers[path], answer{args, doc}), count+1
+			answers[path] = append(answers[path], answer{args, doc})
+			count++
 			for _, misfit := range misfits(profile.Spec, op.Answer(), doc) {
 				c.Report.Fail("answers", nil, "GET %s: cannot decode %s", path, misfit)
 			}
 			strangers = append(strangers, undescribed(profile.Spec, op.Answer(), wire.Of(doc), "")...)
 		}
-		if slices.Sort(strangers); len(strangers) > 0 {
-			c.Report.add(noted, "answers", nil, "GET %s: not in the spec: %s", path, strings.Join(slices.Compact(strangers), ", "))
+		if len(strangers) > 0 {
+			slices.Sort(strangers)
+			names := strings.Join(slices.Compact(strangers), ", ")
+			c.Report.add(noted, "answers", nil, "GET %s: not in the spec: %s", path, names)
 		}
 	}
 	if c.Report.Failures == failures {
@@ -50,7 +56,7 @@ func (c Check) readAll(ctx context.Context) {
 	}
 }
 
-// arguments gives the values of a path's parameters for each request.
+// arguments returns the values of a path's parameters for each request.
 func (c Check) arguments(path string, answers map[string][]answer) [][]string {
 	last := strings.LastIndex(path, "/{")
 	if last < 0 {
@@ -66,7 +72,7 @@ func (c Check) arguments(path string, answers map[string][]answer) [][]string {
 	if len(all) <= c.Sample {
 		return all
 	}
-	// Neighbours in a listing tend to be alike, so the sample spans it.
+	// Adjacent objects tend to be alike, so spread the sample over the whole listing.
 	sample := make([][]string, c.Sample)
 	for i := range sample {
 		sample[i] = all[i*len(all)/c.Sample]
@@ -79,7 +85,7 @@ func (c Check) reportRefusal(op *spec.Operation, err error) {
 	case status == http.StatusForbidden:
 		c.Report.add(warned, "privileges", err, "GET %s: not permitted", op.Path)
 	case status == http.StatusNotImplemented && len(op.Versions) > 0:
-		// The description says that some versions lack it.
+		// This is expected: the spec says that some versions lack the operation.
 	case status == http.StatusNotFound, status == http.StatusNotImplemented:
 		c.Report.add(warned, "answers", err, "GET %s: not there, or hidden from this login", op.Path)
 	case status >= http.StatusMultipleChoices:

@@ -1,8 +1,7 @@
-// Package check tries a real engine with reads alone, and compares its answers
-// with the generated client and with the API's description.
+// Package check tests a real engine using only reads, and compares its responses with the API's description.
 //
-// A report is meant to be pasted in public. So it holds our own sentences, path
-// templates, members' names and numbers, and never a value or an error's text.
+// A report must be safe to post in public. It therefore holds only our own sentences, path templates, field
+// names and counts, and never a value or the text of an error.
 package check
 
 import (
@@ -21,37 +20,37 @@ import (
 // Probe is what a check needs of one kind of engine.
 type Probe interface {
 	Profile() Profile
-	// Version makes the first request, and so logs in.
+	// Version returns the engine's version. It is the first request, so it also logs in.
 	Version(ctx context.Context) (string, error)
-	// Lacking gives the groups of privileges, each with those that the login holds nowhere.
+	// Lacking returns the groups of privileges, each with only those that the login does not hold anywhere.
 	Lacking(ctx context.Context) ([]Privileges, error)
-	// Get makes a read, and gives its whole answer.
+	// Get sends a GET request and returns the whole response.
 	Get(ctx context.Context, op *spec.Operation, args []string) (wire.Object, error)
-	// Keys picks from a listing the values for a path's parameter.
+	// Keys returns the values in a listing that can be used for a path parameter.
 	Keys(parameter string, listing wire.Object) []string
-	// Status gives the HTTP status that an error stands for, or 0.
+	// Status returns the HTTP status that an error stands for, or 0.
 	Status(err error) int
 }
 
 // Profile holds the facts about one kind of engine.
 type Profile struct {
 	Spec *spec.Document
-	// Paths are read in this order. Each parameter needs its listing earlier.
+	// Paths are read in this order. A path with a parameter must come after the listing that supplies it.
 	Paths []string
-	// The variables that hold the address, the CA and the login.
+	// These name the environment variables that hold the address, the CA and the login.
 	Address, CA, Login string
 }
 
-// Privileges are what one job needs.
+// Privileges lists the privileges that one kind of task needs.
 type Privileges struct {
 	// Job completes "needed to".
 	Job   string
 	Names []string
-	// Optional jobs are those that many never do.
+	// Optional is true for a task that many users never need.
 	Optional bool
 }
 
-// Without gives each group with only the privileges that are not held.
+// Without returns each group with only the privileges that are not held.
 func Without(groups []Privileges, held map[string]bool) []Privileges {
 	groups = slices.Clone(groups)
 	for i := range groups {
@@ -60,12 +59,12 @@ func Without(groups []Privileges, held map[string]bool) []Privileges {
 	return groups
 }
 
-// Check is one run.
+// Check is one run of the check command.
 type Check struct {
 	Probe  Probe
 	Report *Report
 	Getenv func(string) string
-	// Unverified is whether the settings turn off the check of the certificate.
+	// Unverified is true if the settings turn off certificate verification.
 	Unverified bool
 	// Sample is how many objects of each listing are read one by one.
 	Sample int
@@ -82,23 +81,28 @@ func (c Check) Run(ctx context.Context) {
 	c.readAll(ctx)
 }
 
-// reportAccess tells how far the first request came, and whether it succeeded.
+// reportAccess reports on the connection, TLS and the login, from the first request's error. It returns true
+// if that request succeeded.
 func (c Check) reportAccess(err error) bool {
-	profile, problem := c.Probe.Profile(), transport.ProblemOf(err)
+	profile := c.Probe.Profile()
+	problem := transport.ProblemOf(err)
 	switch problem {
 	case transport.Unreachable:
-		return c.Report.Fail("connection", err, "no such host, nothing listening, or no TLS there; check %s", profile.Address)
+		return c.Report.Fail("connection", err,
+			"no such host, nothing listening, or no TLS there; check %s", profile.Address)
 	case transport.BadProxy:
 		return c.Report.Fail("connection", err, "the proxy cannot be reached; check HTTPS_PROXY and NO_PROXY")
 	case transport.NoProblem:
 		if errors.As(err, new(*transport.Error)) {
-			return c.Report.Fail("connection", err, "no answer came; check %s, and any firewall or proxy on the way", profile.Address)
+			return c.Report.Fail("connection", err,
+				"no answer came; check %s, and any firewall or proxy on the way", profile.Address)
 		}
 	}
 	c.Report.add(passed, "connection", nil, "the address answers")
 	switch {
 	case problem == transport.UnknownCA:
-		return c.Report.Fail("TLS", err, "the certificate is not signed by a trusted CA; give the engine's CA in %s", profile.CA)
+		return c.Report.Fail("TLS", err,
+			"the certificate is not signed by a trusted CA; give the engine's CA in %s", profile.CA)
 	case problem == transport.WrongName:
 		return c.Report.Fail("TLS", err, "the certificate is for another name; use that name in %s", profile.Address)
 	case problem == transport.BadTLS:
@@ -106,7 +110,8 @@ func (c Check) reportAccess(err error) bool {
 	case strings.HasPrefix(strings.ToLower(strings.TrimSpace(c.Getenv(profile.Address))), "http:"):
 		c.Report.add(warned, "TLS", nil, "not in use; %s should start with https", profile.Address)
 	case c.Unverified:
-		c.Report.add(warned, "TLS", nil, "the certificate is not verified; give the engine's CA in %s instead", profile.CA)
+		c.Report.add(warned, "TLS", nil,
+			"the certificate is not verified; give the engine's CA in %s instead", profile.CA)
 	default:
 		c.Report.add(passed, "TLS", nil, "the certificate is trusted")
 	}
@@ -114,13 +119,15 @@ func (c Check) reportAccess(err error) bool {
 	case err == nil:
 		c.Report.add(passed, "login", nil, "accepted")
 		return true
-	case errors.As(err, new(*transport.RefusedError)), status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case errors.As(err, new(*transport.RefusedError)),
+		status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return c.Report.Fail("login", err, "refused; check %s", profile.Login)
 	}
-	return c.Report.Fail("login", err, "the answer is not this engine's; check %s, and any proxy on the way", profile.Address)
+	return c.Report.Fail("login", err,
+		"the answer is not this engine's; check %s, and any proxy on the way", profile.Address)
 }
 
-// versionNumber leaves out a product's name, which whoever runs the engine can set.
+// versionNumber matches only the number, because the engine's operator can set the product's name.
 var versionNumber = regexp.MustCompile(`(\d+\.\d+)(\.\d+)?$`)
 
 func (c Check) reportVersion(version string) {
@@ -131,7 +138,8 @@ func (c Check) reportVersion(version string) {
 	case number[0] != version:
 		c.Report.add(warned, "version", nil, "a vendor's build, %s", number[0])
 	case !slices.ContainsFunc(described, func(v string) bool { return strings.HasPrefix(v+".", number[1]+".") }):
-		c.Report.add(warned, "version", nil, "%s; the API is described for %s", version, strings.Join(described, ", "))
+		c.Report.add(warned, "version", nil, "%s; the API is described for %s",
+			version, strings.Join(described, ", "))
 	default:
 		c.Report.add(passed, "version", nil, "%s", version)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// misfits names the members of a response that do not have the type that the spec gives them, each
-// with its JSON type. The provider would read them as not set.
+// misfits lists the fields of a response whose type differs from the spec's, each with its actual JSON type.
+// The provider would read them as not set.
 func misfits(doc *spec.Document, schema *spec.Schema, response wire.Object) []string {
 	found := misfitsAt(doc, schema, wire.Of(response), "")
 	slices.Sort(found)
@@ -79,7 +79,7 @@ func jsonType(v wire.Value) string {
 	return "a number"
 }
 
-// undescribed names the members of v that the schema lacks.
+// undescribed lists the fields of v that are not in the schema.
 func undescribed(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
 	if schema == nil {
 		return nil
@@ -88,7 +88,7 @@ func undescribed(doc *spec.Document, schema *spec.Schema, v wire.Value, path str
 	for _, item := range v.List() {
 		found = append(found, undescribed(doc, schema.Items, item, path+"[]")...)
 	}
-	// An object that is described without members may be a map, keyed by the engine's data.
+	// An object without described fields may be a map, whose keys are the user's data.
 	if len(schema.Properties) == 0 {
 		return found
 	}
@@ -103,10 +103,10 @@ func undescribed(doc *spec.Document, schema *spec.Schema, v wire.Value, path str
 	return found
 }
 
-// memberName matches what both APIs call members, and no path, address, login or UUID.
+// memberName matches the field names of both APIs, but not a path, an address, a login or a UUID.
 var memberName = regexp.MustCompile(`^[A-Za-z_][A-Za-z_-]{0,47}\d{0,3}([_-]?[A-Za-z][A-Za-z_-]{0,31})?$`)
 
-// below joins a member's name to a path, unless the name looks like data.
+// below joins a field's name to a path, unless the name looks like data.
 func below(path, name string) string {
 	if !memberName.MatchString(name) {
 		name = "*"

@@ -9,7 +9,7 @@ type outcome string
 
 const (
 	passed outcome = "ok"
-	// noted is a difference from the description that the providers take in their stride.
+	// noted is a difference from the spec that does not affect the providers.
 	noted  outcome = "note"
 	warned outcome = "warn"
 	failed outcome = "FAIL"
@@ -17,18 +17,18 @@ const (
 
 // Report prints findings as they come, each once, and counts them.
 type Report struct {
-	// Printf gets what is safe to publish.
+	// Printf receives the text that is safe to publish.
 	Printf func(format string, args ...any)
-	// Cause gets the error behind a finding, which may name hosts and objects.
+	// Cause receives the error behind a finding, which may name hosts and objects.
 	Cause func(error)
 
-	// Failures keep the providers from working; Remarks are warnings and notes.
+	// Failures counts the findings that keep the providers from working. Remarks counts warnings and notes.
 	Failures, Remarks int
 
 	seen map[string]bool
 }
 
-// Fail adds a failure. It gives false, for a caller that reports success.
+// Fail adds a failure. It always returns false, so that a caller that reports success can return its result.
 func (r *Report) Fail(topic string, cause error, format string, args ...any) bool {
 	r.add(failed, topic, cause, format, args...)
 	return false
@@ -49,7 +49,8 @@ func (r *Report) add(o outcome, topic string, cause error, format string, args .
 	case warned, noted:
 		r.Remarks++
 	}
-	if r.Printf("%s\n", line); cause != nil {
+	r.Printf("%s\n", line)
+	if cause != nil {
 		r.Cause(cause)
 	}
 }

@@ -18,8 +18,7 @@ type Source struct {
 	Host, Namespace string
 }
 
-// ParseSource reads HOST/NAMESPACE, or a provider's whole address, and spells
-// it as OpenTofu does.
+// ParseSource parses HOST/NAMESPACE or a provider's full address, and normalises it as OpenTofu does.
 func ParseSource(text string) (Source, error) {
 	parts := strings.Split(strings.TrimSuffix(text, "/"), "/")
 	if len(parts) == 2 && !slices.Contains(Providers, parts[1]) {
@@ -40,7 +39,7 @@ func (s Source) Address(provider string) string {
 	return s.Host + "/" + s.Namespace + "/" + provider
 }
 
-// Package returns the stem of all of a provider's file names.
+// Package returns the prefix of all of a provider's file names.
 func Package(provider string) string { return "terraform-provider-" + provider }
 
 // Executable returns the name of a provider's program on an operating system.

@@ -17,14 +17,14 @@ import (
 	"github.com/virtform/virtform/internal/serve"
 )
 
-// Provider is one of them.
+// Provider is one of the providers in this module.
 type Provider struct {
 	Name    string
 	New     func(version string, getenv func(string) string) provider.Provider
 	Catalog *generic.Catalog
 }
 
-// All gives both providers.
+// All returns both providers.
 func All() []Provider {
 	return []Provider{
 		{"ovirt", ovirt.New, &ovirtschemas.Catalog},
@@ -32,13 +32,12 @@ func All() []Provider {
 	}
 }
 
-// Server gives the provider's protocol server, which reads the process's environment.
+// Server returns the provider's protocol server, which reads the process's environment.
 func (p Provider) Server(version string) tfprotov6.ProviderServer {
 	return serve.New(p.New(version, os.Getenv))
 }
 
-// Schemas gives what the provider tells core about its types. The framework
-// checks every schema on the way.
+// Schemas returns the schemas that the provider reports to core. The framework validates each of them.
 func (p Provider) Schemas(ctx context.Context) (*tfprotov6.GetProviderSchemaResponse, error) {
 	schemas, err := p.Server("").GetProviderSchema(ctx, &tfprotov6.GetProviderSchemaRequest{})
 	if err == nil && len(schemas.Diagnostics) > 0 {

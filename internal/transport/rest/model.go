@@ -10,12 +10,12 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// extraField is the field in which each model keeps the members that it has no other field for.
+// extraField is the name of the field in which a model keeps the JSON fields that it does not declare.
 const extraField = "Extra"
 
-// Decode converts a document, or any other [wire.Value], to a generated model, a list or a scalar.
-// It accepts every spelling of a scalar that the engines use. It cannot fail: a member that is
-// unknown or has another shape goes to the model's Extra, so [Encode] gives the document back.
+// Decode converts a document, or any other [wire.Value], to a generated model, a list or a scalar. It accepts
+// every spelling of a scalar that the engines use. It cannot fail: a field that is unknown or has an
+// unexpected type is kept in the model's Extra, so that [Encode] restores the document.
 func Decode[T any](document any) T {
 	var result T
 	decode(wire.Of(document), reflect.ValueOf(&result).Elem())
@@ -102,7 +102,7 @@ func decodeList(items []wire.Value, target reflect.Value) bool {
 	return true
 }
 
-// Encode converts models to one document, in which a later model's members win. A nil field is
+// Encode converts models to one document. If several models set a field, the last one wins. A nil field is
 // left out and any other is written, even if it is false, 0, "" or an empty list.
 func Encode[T any](models ...T) wire.Object {
 	document := wire.Object{}
@@ -160,7 +160,7 @@ func Query(params wire.Object) url.Values {
 
 var fieldIndexes sync.Map
 
-// fieldsOf returns the index of each of a model's fields by the name of its member.
+// fieldsOf maps the JSON name of each of a model's fields to its index.
 func fieldsOf(model reflect.Type) map[string]int {
 	if known, ok := fieldIndexes.Load(model); ok {
 		return known.(map[string]int)

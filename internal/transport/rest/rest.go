@@ -58,8 +58,8 @@ func (e Endpoint) Send(
 	return e.Doer.Do(req)
 }
 
-// expand puts each argument into its segment as text. It refuses those that no
-// escaping keeps from addressing another object, such as the parent.
+// expand escapes each argument and puts it into its segment of the path. It rejects "", "." and "..", which
+// would address another object however they were escaped.
 func expand(template string, args []string) (string, error) {
 	if want := strings.Count(Route(template), "{}"); want != len(args) {
 		return "", fmt.Errorf("%s takes %d path arguments, not %d", template, want, len(args))
@@ -74,7 +74,8 @@ func expand(template string, args []string) (string, error) {
 			name := cmp.Or(strings.Trim(segment, "{}"), "id")
 			return "", fmt.Errorf("%q is not a valid %s in %s", arg, name, template)
 		}
-		segments[i], args = url.PathEscape(arg), args[1:]
+		segments[i] = url.PathEscape(arg)
+		args = args[1:]
 	}
 	return strings.Join(segments, "/"), nil
 }

@@ -20,7 +20,8 @@ func (r *recorder) Do(req *http.Request) (*http.Response, error) {
 func send(t *testing.T, template string, query url.Values, body io.Reader, args ...string) (*http.Request, error) {
 	t.Helper()
 	var sent recorder
-	resp, err := Endpoint{URL: "https://engine.invalid/api/", Doer: &sent}.Send(t.Context(), http.MethodPut, template, query, body, args...)
+	endpoint := Endpoint{URL: "https://engine.invalid/api/", Doer: &sent}
+	resp, err := endpoint.Send(t.Context(), http.MethodPut, template, query, body, args...)
 	if err == nil {
 		err = resp.Body.Close()
 	}
@@ -29,7 +30,8 @@ func send(t *testing.T, template string, query url.Values, body io.Reader, args 
 
 func TestArgumentsStayText(t *testing.T) {
 	t.Parallel()
-	req, err := send(t, "/pools/{a}/content/{b}", url.Values{"search": {`name="a b+c&d"`}}, nil, "../x?y#z;max=1", "{b} 100%")
+	query := url.Values{"search": {`name="a b+c&d"`}}
+	req, err := send(t, "/pools/{a}/content/{b}", query, nil, "../x?y#z;max=1", "{b} 100%")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +52,8 @@ func TestBodyHasALengthAndCanBeResent(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if req.URL.Path != "/api" || req.ContentLength != 2 || req.GetBody == nil || req.Header.Get("Content-Type") != "application/json" {
+	isJSON := req.Header.Get("Content-Type") == "application/json"
+	if req.URL.Path != "/api" || req.ContentLength != 2 || req.GetBody == nil || !isJSON {
 		t.Errorf("got %+v", req)
 	}
 }

@@ -1,5 +1,5 @@
-// Package wait is the one polling loop. Every wait is bounded by its context,
-// asks often at first, and then backs off so that long work costs few requests.
+// Package wait provides the polling loop that all waits use. A wait is limited by its context. It polls often
+// at first and then backs off, so that long work costs few requests.
 package wait
 
 import (
@@ -49,8 +49,8 @@ func (e *Error) Unwrap() []error {
 
 type notYet struct{ error }
 
-// NotYet is returned by a check of Until to keep waiting. The text says why,
-// and ends the error if the wait runs out.
+// NotYet returns the error with which a check tells [Until] to keep waiting. The text says why, and is added
+// to the final error if the wait times out.
 func NotYet(format string, args ...any) error {
 	return notYet{fmt.Errorf(format, args...)}
 }
@@ -72,7 +72,7 @@ func Until(ctx context.Context, what string, check func(context.Context) (done b
 		case err != nil && ctx.Err() == nil:
 			return err
 		case err != nil && errors.As(err, new(*Error)):
-			return err // an inner wait names the culprit more exactly
+			return err // an inner wait says more precisely what timed out
 		}
 		if err := Sleep(ctx, Pause(time.Since(start))); err != nil {
 			return &Error{What: what, Waited: time.Since(start), Last: last, Cause: err}
@@ -92,7 +92,7 @@ func Retry(ctx context.Context, what string, transient func(error) bool, do func
 		final = err
 		return true, err
 	})
-	// A call cut off by the context may have acted, which only its error tells.
+	// A call that the context interrupted may have been carried out. Only its own error says so, so keep it.
 	var ended *Error
 	if final != nil && !errors.As(final, new(*Error)) && errors.As(err, &ended) {
 		if ended.Last != nil {
@@ -103,12 +103,12 @@ func Retry(ctx context.Context, what string, transient func(error) bool, do func
 	return err
 }
 
-// Pause returns how long to rest before asking again, given the time waited so far.
+// Pause returns how long to sleep before the next poll, given the time waited so far.
 func Pause(waited time.Duration) time.Duration {
 	return min(max(waited/pauseDivisor, shortestPause), longestPause)
 }
 
-// Sleep rests for d, or returns the error of ctx if that ends first.
+// Sleep sleeps for d, or returns the error of ctx if that ends first.
 func Sleep(ctx context.Context, d time.Duration) error {
 	if err := ctx.Err(); err != nil {
 		return err

@@ -67,7 +67,8 @@ func TestRetryKeepsTheErrorOfACallThatWasCutOff(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	calls := 0
 	err := wait.Retry(ctx, "the lock", isLocked, func(context.Context) error {
-		if calls++; calls == 1 {
+		calls++
+		if calls == 1 {
 			return errLocked
 		}
 		cancel()

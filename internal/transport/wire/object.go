@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// Object is a JSON object as an engine sends or takes it. A path names a member
-// at any depth, with dots between the names: "cpu.topology.cores". The typed
-// readers give the zero value for a member that is absent or of another shape.
+// Object is a JSON object that an engine sends or receives. A path names a field at any depth, with dots
+// between the names: "cpu.topology.cores". The typed readers return the zero value for a field that is absent
+// or has another type.
 type Object map[string]any
 
 // Decode reads a JSON object.
@@ -35,7 +35,7 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Get gives the member at path.
+// Get returns the field at path.
 func (o Object) Get(path string) Value {
 	for {
 		name, rest, nested := strings.Cut(path, ".")
@@ -43,26 +43,36 @@ func (o Object) Get(path string) Value {
 		if !nested {
 			return member
 		}
-		o, path = member.Object(), rest
+		o = member.Object()
+		path = rest
 	}
 }
 
-// Has reports whether the member at path is present and not null.
+// Has reports whether the field at path is present and not null.
 func (o Object) Has(path string) bool { return !o.Get(path).Absent() }
 
-// String gives the scalar at path as text.
-func (o Object) String(path string) string { text, _ := o.Get(path).Text(); return text }
+// String returns the scalar at path as text.
+func (o Object) String(path string) string {
+	text, _ := o.Get(path).Text()
+	return text
+}
 
-// Int gives the scalar at path as an integer.
-func (o Object) Int(path string) int64 { n, _ := o.Get(path).Int(); return n }
+// Int returns the scalar at path as an integer.
+func (o Object) Int(path string) int64 {
+	n, _ := o.Get(path).Int()
+	return n
+}
 
-// Bool gives the scalar at path as a boolean.
-func (o Object) Bool(path string) bool { b, _ := o.Get(path).Bool(); return b }
+// Bool returns the scalar at path as a boolean.
+func (o Object) Bool(path string) bool {
+	b, _ := o.Get(path).Bool()
+	return b
+}
 
-// Object gives the object at path.
+// Object returns the object at path.
 func (o Object) Object(path string) Object { return o.Get(path).Object() }
 
-// Objects gives the objects of the list at path.
+// Objects returns the objects of the list at path.
 func (o Object) Objects(path string) []Object {
 	var objects []Object
 	for _, item := range o.Get(path).List() {
@@ -73,7 +83,7 @@ func (o Object) Objects(path string) []Object {
 	return objects
 }
 
-// Strings gives the scalars of the list at path as text.
+// Strings returns the scalars of the list at path as text.
 func (o Object) Strings(path string) []string {
 	var texts []string
 	for _, item := range o.Get(path).List() {
@@ -84,8 +94,8 @@ func (o Object) Strings(path string) []string {
 	return texts
 }
 
-// Set stores a value at path, making the objects above it. The value is a
-// [Value] or anything that [Of] takes.
+// Set stores a value at path, creating its parent objects. The value is a [Value] or anything that [Of]
+// accepts.
 func (o Object) Set(path string, value any) {
 	name, rest, nested := strings.Cut(path, ".")
 	if !nested {
@@ -100,7 +110,7 @@ func (o Object) Set(path string, value any) {
 	child.Set(rest, value)
 }
 
-// Delete removes the member at path.
+// Delete removes the field at path.
 func (o Object) Delete(path string) {
 	if name, rest, nested := strings.Cut(path, "."); nested {
 		o.Object(name).Delete(rest)
@@ -109,7 +119,7 @@ func (o Object) Delete(path string) {
 	}
 }
 
-// Merge copies other's members into o. Objects merge member by member; lists
+// Merge copies other's fields into o. Objects merge field by field; lists
 // and scalars are replaced. Afterwards o shares no object with other.
 func (o Object) Merge(other Object) {
 	for name, member := range other {
@@ -127,18 +137,9 @@ func (o Object) Merge(other Object) {
 	}
 }
 
-// Clone gives a copy on which Set, Delete and Merge leave o alone.
+// Clone returns a copy that Set, Delete and Merge can change without affecting o.
 func (o Object) Clone() Object {
 	clone := make(Object, len(o))
 	clone.Merge(o)
 	return clone
-}
-
-// Into decodes o into a typed model of the generated client.
-func (o Object) Into(model any) error {
-	data, err := json.Marshal(o)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, model)
 }

@@ -7,11 +7,11 @@ import (
 	"strconv"
 )
 
-// Value is one member of an [Object]. The zero Value is an absent member.
+// Value is one field of an [Object]. The zero Value is an absent field.
 type Value struct{ raw any }
 
-// Of wraps a string, bool, int, int64, float64, json.Number, lenient scalar or
-// Object, or a slice of strings, Objects or Values.
+// Of wraps a string, bool, int, int64, float64, json.Number or Object, or a slice of strings, Objects or
+// Values.
 func Of(raw any) Value {
 	if v, ok := raw.(Value); ok {
 		return v
@@ -19,13 +19,13 @@ func Of(raw any) Value {
 	return Value{raw}
 }
 
-// Absent reports whether the member is missing or null.
+// Absent reports whether the field is missing or null.
 func (v Value) Absent() bool { return v.raw == nil }
 
 // MarshalJSON implements [json.Marshaler].
 func (v Value) MarshalJSON() ([]byte, error) { return json.Marshal(v.raw) }
 
-// Text gives a scalar's text.
+// Text returns a scalar's text.
 func (v Value) Text() (string, bool) {
 	switch raw := v.raw.(type) {
 	case string:
@@ -40,14 +40,7 @@ func (v Value) Text() (string, bool) {
 		return strconv.FormatInt(raw, 10), true
 	case float64:
 		return strconv.FormatFloat(raw, 'f', -1, 64), true
-	case String:
-		return string(raw), true
-	case Bool:
-		return Value{bool(raw)}.Text()
-	case Int:
-		return Value{int64(raw)}.Text()
-	case Float:
-		return Value{float64(raw)}.Text()
+
 	}
 	return "", false
 }
@@ -68,7 +61,7 @@ func scalar[T any](v Value, parse func(string) (T, bool)) (value T, ok bool) {
 	return value, false
 }
 
-// Object gives an object, or nil for any other value.
+// Object returns an object, or nil for any other value.
 func (v Value) Object() Object {
 	switch raw := v.raw.(type) {
 	case Object:
@@ -79,7 +72,7 @@ func (v Value) Object() Object {
 	return nil
 }
 
-// List gives a list's items, or nil for any other value.
+// List returns a list's items, or nil for any other value.
 func (v Value) List() []Value {
 	switch raw := v.raw.(type) {
 	case []Value:
@@ -109,7 +102,8 @@ func (v Value) Equal(other Value) bool {
 		return ok && text == otherText
 	}
 	if object := v.Object(); object != nil {
-		return other.Object() != nil && maps.EqualFunc(object, other.Object(), func(a, b any) bool { return Of(a).Equal(Of(b)) })
+		equal := func(a, b any) bool { return Of(a).Equal(Of(b)) }
+		return other.Object() != nil && maps.EqualFunc(object, other.Object(), equal)
 	}
 	if list := v.List(); list != nil {
 		return other.List() != nil && slices.EqualFunc(list, other.List(), Value.Equal)

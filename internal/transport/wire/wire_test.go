@@ -1,19 +1,36 @@
 package wire_test
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
 type scalars struct {
-	B wire.Bool
-	I wire.Int
-	F wire.Float
-	S wire.String
+	B bool
+	I int64
+	F float64
+	S string
+}
+
+// readScalars reads the fields that the JSON text has, and reports whether all of them could be read.
+func readScalars(t *testing.T, text string) (scalars, bool) {
+	t.Helper()
+	o, err := wire.Decode([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	b, okB := o.Get("B").Bool()
+	i, okI := o.Get("I").Int()
+	f, okF := o.Get("F").Float()
+	s, okS := o.Get("S").Text()
+	for name, ok := range map[string]bool{"B": okB, "I": okI, "F": okF, "S": okS} {
+		if o.Has(name) && !ok {
+			return scalars{}, false
+		}
+	}
+	return scalars{b, i, f, s}, true
 }
 
 func TestScalarsReadEverySpelling(t *testing.T) {
@@ -23,23 +40,23 @@ func TestScalarsReadEverySpelling(t *testing.T) {
 		`{"B":"0","I":"","F":null,"S":"a\"b"}`:              {false, 0, 0, `a"b`},
 		`{"B":true,"I":"9223372036854775807","F":0,"S":""}`: {true, 9223372036854775807, 0, ""},
 	} {
-		var got scalars
-		if err := json.Unmarshal([]byte(text), &got); err != nil || got != want {
-			t.Errorf("%s: got %+v, %v; want %+v", text, got, err, want)
+		if got, ok := readScalars(t, text); !ok || got != want {
+			t.Errorf("%s: got %+v, %v; want %+v", text, got, ok, want)
 		}
 	}
 }
 
-func TestScalarsRefuseWithoutQuoting(t *testing.T) {
-	for _, text := range []string{`{"B":"hunter2"}`, `{"I":"hunter2"}`, `{"F":"NaN"}`, `{"S":{"hunter2":1}}`, `{"I":1e30}`} {
-		if err := json.Unmarshal([]byte(text), new(scalars)); err == nil || strings.Contains(err.Error(), "hunter2") {
-			t.Errorf("%s: got %v", text, err)
+func TestScalarsRejectOtherValues(t *testing.T) {
+	for _, text := range []string{`{"B":"word"}`, `{"I":"word"}`, `{"F":"NaN"}`, `{"S":{"a":1}}`, `{"I":1e30}`} {
+		if got, ok := readScalars(t, text); ok {
+			t.Errorf("%s: got %v", text, got)
 		}
 	}
 }
 
 func TestDecodeTakesOneWholeObject(t *testing.T) {
-	if o, err := wire.Decode([]byte(" {\"a\": 9007199254740993}\r\n")); err != nil || o.String("a") != "9007199254740993" {
+	o, err := wire.Decode([]byte(" {\"a\": 9007199254740993}\r\n"))
+	if err != nil || o.String("a") != "9007199254740993" {
 		t.Errorf("got %v, %v", o, err)
 	}
 	for _, text := range []string{"", `{"a":1`, `{"a":1}<html>`, `{"a":1}{}`, `[1]`} {
@@ -50,7 +67,8 @@ func TestDecodeTakesOneWholeObject(t *testing.T) {
 }
 
 func TestObjectPaths(t *testing.T) {
-	o, err := wire.Decode([]byte(`{"cpu":{"cores":"2"},"size":9007199254740993,"nics":{"nic":[{"up":1}]},"tags":["a",2],"none":null}`))
+	const text = `{"cpu":{"cores":"2"},"size":9007199254740993,"nics":{"nic":[{"up":1}]},"tags":["a",2],"none":null}`
+	o, err := wire.Decode([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +83,8 @@ func TestObjectPaths(t *testing.T) {
 	if o.Has("cpu.topology") || !o.Has("nics.nic") || o.Int("cpu.cores") != 2 {
 		t.Errorf("editing the clone changed the original: %v", o)
 	}
-	if want := (wire.Object{"cores": "8", "topology": wire.Object{"sockets": "4"}}); !clone.Get("cpu").Equal(wire.Of(want)) {
+	want := wire.Object{"cores": "8", "topology": wire.Object{"sockets": "4"}}
+	if !clone.Get("cpu").Equal(wire.Of(want)) {
 		t.Errorf("cpu is %v, want %v", clone.Object("cpu"), want)
 	}
 }

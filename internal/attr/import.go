@@ -6,8 +6,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
-// SkippedWhenNull reports whether [Field.Decode] can pass over a value that the
-// engine holds for the field, or for one of its children, because state has none.
+// SkippedWhenNull reports whether [Field.Decode] may ignore the engine's value for the field, or for one of
+// its children, when state has no value for it. An import must read such values separately.
 func (f Field) SkippedWhenNull() bool {
 	switch {
 	case f.Local || f.Unread || f.Mode == Computed:
@@ -20,7 +20,8 @@ func (f Field) SkippedWhenNull() bool {
 	return f.Mode == Clears && (f.Secret || f.Type.Is(tftypes.Bool) || f.Type.Is(tftypes.Number))
 }
 
-// ReadingSkipped returns a copy of the fields that decodes those values too.
+// ReadingSkipped returns a copy of the fields that also decodes the values described at
+// [Field.SkippedWhenNull].
 func (fs Fields) ReadingSkipped() Fields {
 	fields := slices.Clone(fs)
 	for i, f := range fields {

@@ -12,31 +12,8 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// Complete adds the unchanged values that the engine must receive with an update's changes: those
-// that every update carries, and the rest of each group that is sent together.
-func (t *Type) Complete(changes attr.Changes, desired, current tfvalue.Object) attr.Changes {
-	for _, f := range t.Fields {
-		if !f.Always || changes.Include(f.Name) {
-			continue
-		}
-		if v := attr.Fill(desired[f.Name], current[f.Name]); !tfvalue.Null(v) && !attr.Blank(v) {
-			changes = append(changes, attr.Change{Field: f, Value: v})
-		}
-	}
-	for _, group := range t.Together {
-		if !slices.ContainsFunc(group, changes.Include) {
-			continue
-		}
-		unchanged := t.Fields.Changes(current, nil).Where(func(c attr.Change) bool {
-			return slices.Contains(group, c.Name) && !changes.Include(c.Name) && !c.Clears()
-		})
-		changes = append(changes, unchanged...)
-	}
-	return changes
-}
-
-// CheckMarks reports the parts of a planned change that the engine would ignore, and plans a
-// replacement where only that can unset a value. It sends no request.
+// CheckMarks applies the fields' options to a planned change. It reports what the engine would ignore, and
+// plans a replacement if only that can unset a value. It sends no request.
 func (p *Planning) CheckMarks() {
 	for _, f := range p.Type.Fields {
 		unset := attr.Blank(p.Planned[f.Name]) && p.Prior.String(f.Name) != ""
@@ -89,8 +66,9 @@ func (p *Planning) checkRequirement(f attr.Field, r attr.Requirement) {
 	p.Diagnostics.AddAttributeError(path.Root(f.Name), summary, detail)
 }
 
-// warnOfKeptKeys cannot be an error, because state also holds the keys that the engine added while
-// the attribute was omitted, or before an import.
+// warnOfKeptKeys warns about keys that were removed from a merged map, which the engine keeps. This cannot be
+// an error, because state also holds keys that the engine added while the attribute was omitted, or before an
+// import.
 func (p *Planning) warnOfKeptKeys(f attr.Field) {
 	if !p.Config.Known(f.Name) {
 		return

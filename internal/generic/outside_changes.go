@@ -12,9 +12,9 @@ import (
 
 // This file protects what someone changed on the engine after the plan was made.
 
-// withOutsideChanges returns the planned values, with the engine's value for each attribute that
-// the plan does not touch and someone else has changed. It fails where the plan would overwrite
-// such a change. Pending holds the differences between the plan and [Request.Current].
+// withOutsideChanges returns the planned values merged with changes that someone else made after the plan. It
+// returns an error if the plan would overwrite such a change. Pending holds the differences between the plan
+// and [Request.Current].
 func (o *object) withOutsideChanges(ctx context.Context, pending attr.Changes) (tfvalue.Object, error) {
 	suspects := o.Type.Fields.Where(func(f attr.Field) bool {
 		written := slices.ContainsFunc(pending, func(c attr.Change) bool { return c.Root() == f.Name })
@@ -35,14 +35,16 @@ func (o *object) withOutsideChanges(ctx context.Context, pending attr.Changes) (
 	values := maps.Clone(o.Values)
 	for _, f := range suspects {
 		prior := o.Prior[f.Name]
-		if values[f.Name], err = f.Merge(o.Values[f.Name], prior, f.Decode(doc, prior)); err != nil {
+		values[f.Name], err = f.Merge(o.Values[f.Name], prior, f.Decode(doc, prior))
+		if err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
 }
 
-// refuseNewItems keeps a destroy from taking along what someone added to one of the object's lists.
+// refuseNewItems returns an error if someone added an item to one of the object's lists after the plan was
+// made, because deleting the object would delete that item too.
 func (o *object) refuseNewItems(ctx context.Context) error {
 	lists := o.Type.Fields.Where(attr.Field.GoesWithObject)
 	if len(lists) == 0 {

@@ -9,10 +9,11 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
+// decodeObjects decodes a nested attribute or a block.
 func (f Field) decodeObjects(member wire.Value, prior tftypes.Value) tftypes.Value {
 	priors := f.Objects(prior)
 	if f.Block && f.Mode == Inherited && len(priors) == 0 {
-		// Core counts blocks: one that the configuration lacks is a diff without end.
+		// Core compares the number of blocks, so one that the configuration lacks would be a permanent diff.
 		return f.None()
 	}
 	if f.single() {
@@ -33,8 +34,7 @@ func (f Field) decodeObjects(member wire.Value, prior tftypes.Value) tftypes.Val
 	return CollectionOf(f.Type, items)
 }
 
-// reported reports whether the document gives any of the fields a value other
-// than its default.
+// reported reports whether the document holds a value other than the default for any of the fields.
 func (fs Fields) reported(doc wire.Object) bool {
 	return slices.ContainsFunc(fs, func(f Field) bool {
 		v := f.Decode(doc, tftypes.Value{})
@@ -42,13 +42,14 @@ func (fs Fields) reported(doc wire.Object) bool {
 	})
 }
 
-// decodeElements pairs each element with the prior one that it continues. Where
-// order means nothing to the engine, the result has the prior order.
+// decodeElements decodes each element against the prior element that it matches. For an unordered field, the
+// result keeps the prior order and new elements come last.
 func (f Field) decodeElements(members []wire.Value, priors []tfvalue.Object) []tfvalue.Object {
 	continued := make([]tfvalue.Object, len(priors))
 	var all, added []tfvalue.Object
 	for _, member := range members {
-		object, at := f.Fields.Decode(member.Object(), nil), -1
+		object := f.Fields.Decode(member.Object(), nil)
+		at := -1
 		for i, prior := range priors {
 			if continued[i] != nil {
 				continue
@@ -58,7 +59,8 @@ func (f Field) decodeElements(members []wire.Value, priors []tfvalue.Object) []t
 				break
 			}
 		}
-		if all = append(all, object); at < 0 {
+		all = append(all, object)
+		if at < 0 {
 			added = append(added, object)
 		} else {
 			continued[at] = object
@@ -70,8 +72,8 @@ func (f Field) decodeElements(members []wire.Value, priors []tfvalue.Object) []t
 	return append(slices.DeleteFunc(continued, func(o tfvalue.Object) bool { return o == nil }), added...)
 }
 
-// continues reports whether an element is the one that want describes: by its
-// key, or else by every value that want sets.
+// continues reports whether element is the one that want describes. It compares the key if the field has one,
+// and otherwise every value that want sets.
 func (f Field) continues(want, element tfvalue.Object) bool {
 	if f.Key != "" {
 		return f.Fields.Get(f.Key).Same(want[f.Key], element[f.Key])
@@ -80,33 +82,4 @@ func (f Field) continues(want, element tfvalue.Object) bool {
 		v := want[child.Name]
 		return child.Mode != Computed && tfvalue.Known(v) && !child.Same(v, element[child.Name])
 	})
-}
-
-// Fill gives the plan with each unknown taken from what was read after apply.
-// Known values stay, as core demands.
-func Fill(planned, read tftypes.Value) tftypes.Value {
-	if planned.IsFullyKnown() {
-		return planned
-	}
-	if !planned.IsKnown() && tfvalue.Known(read) {
-		return read
-	}
-	if object := tfvalue.AsObject(planned); object != nil {
-		readObject := tfvalue.AsObject(read)
-		for name, member := range object {
-			object[name] = Fill(member, readObject[name])
-		}
-		return object.Value(planned.Type())
-	}
-	items, readItems := slices.Clone(tfvalue.AsList(planned)), tfvalue.AsList(read)
-	if len(items) == 0 || len(items) != len(readItems) {
-		return tfvalue.UnknownToNull(planned)
-	}
-	if _, set := planned.Type().(tftypes.Set); set {
-		return read
-	}
-	for i := range items {
-		items[i] = Fill(items[i], readItems[i])
-	}
-	return tfvalue.List(planned.Type(), items...)
 }

@@ -1,0 +1,92 @@
+package generic
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/virtform/virtform/internal/attr"
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/transport/wire"
+)
+
+// readForImport adds the values that a refresh ignores when state lacks them: a false or a 0 that the engine
+// holds, and a secret that it reports. Errors are ignored here, because the refresh that follows every import
+// reports them.
+func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Object) {
+	t := r.Definition.Type()
+	fields := t.Fields.Where(attr.Field.SkippedWhenNull)
+	if len(fields) == 0 {
+		return
+	}
+	o := r.object(values.Value(t.Fields.ObjectType()), new(diag.Diagnostics))
+	ctx, cancel := t.WithTimeout(ctx, values, "read")
+	defer cancel()
+	doc, err := o.read(ctx)
+	if err != nil {
+		return
+	}
+	for _, f := range fields.ReadingSkipped() {
+		prior := values[f.Name]
+		if f.Nesting == attr.Single && !f.Block && f.Wire != "" && len(doc.Object(f.Wire)) > 0 {
+			// Without a prior object, one that holds only false or 0 would read as null.
+			prior = f.Value(tfvalue.Object{})
+		}
+		if value := f.Decode(doc, prior); tfvalue.Known(value) {
+			values[f.Name] = value
+		}
+	}
+}
+
+// importedMark is the private state of an object that was imported and not yet updated.
+const importedMark = `{"imported":true}`
+
+func (r *plainResource[E]) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
+	t := r.Definition.Type()
+	values, err := r.importValues(ctx, req.ID)
+	if err != nil {
+		resp.Diagnostics.AddError(fmt.Sprintf("Cannot import %s %q", r.Name, req.ID), err.Error())
+		return
+	}
+	r.readForImport(ctx, values)
+	t.SetState(&resp.State, values)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedMark))...)
+}
+
+func (r *plainResource[E]) importValues(ctx context.Context, id string) (tfvalue.Object, error) {
+	if !r.Configured {
+		return nil, ErrUnconfigured
+	}
+	if r.overlay.Import != nil {
+		return r.overlay.Import(ctx, r.Engine, id)
+	}
+	return r.Definition.Type().ParseImport(id)
+}
+
+// ParseImport parses an import id with the first of the type's templates that matches.
+func (t *Type) ParseImport(id string) (tfvalue.Object, error) {
+	var forms []string
+	for _, template := range t.Import {
+		parts := template.Match(id)
+		values := tfvalue.Object{}
+		fits := parts != nil
+		for name, text := range parts {
+			values[name] = attr.DecodeScalar(t.Fields.Get(name).Type, wire.Of(text))
+			fits = fits && values.Known(name)
+		}
+		if fits {
+			return values, nil
+		}
+		forms = append(forms, template.Form())
+	}
+	if len(forms) == 0 {
+		return nil, fmt.Errorf("%s stands for no object on the engine, so there is nothing to import; "+
+			"apply it instead", t.Name)
+	}
+	return nil, fmt.Errorf("the id must have the form %s; the manual's page of %s has an example",
+		strings.Join(forms, " or "), t.Name)
+}

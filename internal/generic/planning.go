@@ -1,0 +1,44 @@
+package generic
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/virtform/virtform/internal/attr/tfvalue"
+	"github.com/virtform/virtform/internal/effect"
+)
+
+// Planning is a plan while it is being computed.
+type Planning struct {
+	Type *Type
+	// Prior is nil for a new object.
+	Config, Prior tfvalue.Object
+	// Planned holds the planned values. A hook may change them.
+	Planned tfvalue.Object
+	// Replace lists the top-level attributes that force a replacement. A hook may change it.
+	Replace []string
+	// Effects lists what the create or update will do, for a type with effects. Core plans again
+	// during apply and the two plans must agree, so derive them from Prior and Planned, and mark
+	// as Possible what depends on an unknown value.
+	Effects     effect.List
+	Diagnostics *diag.Diagnostics
+}
+
+// Changed reports whether the plan does anything.
+func (p *Planning) Changed() bool { return p.Prior == nil || p.Type.Fields.Changed(p.Planned, p.Prior) }
+
+// noteChange plans what follows from a change: the id, the volatile attributes and any replacement.
+func (p *Planning) noteChange(imported bool) {
+	t := p.Type
+	t.Fields.MarkVolatileUnknown(p.Planned, p.Config)
+	if id, complete := t.ID.Expand(p.Planned); t.ID != "" && complete {
+		p.Planned["id"] = tfvalue.String(id)
+	} else if t.ID != "" {
+		p.Planned["id"] = tfvalue.UnknownOf(tftypes.String)
+	}
+	for _, f := range t.Fields {
+		if p.Prior != nil && f.Replaces(p.Planned[f.Name], p.Prior[f.Name], imported) {
+			p.Replace = append(p.Replace, f.Name)
+		}
+	}
+}
