@@ -36,7 +36,7 @@ func (fs Fields) Changes(want, have tfvalue.Object) Changes {
 	for _, f := range fs {
 		wanted, had := want[f.Name], have[f.Name]
 		switch {
-		case f.Local || f.Mode == Computed || f.Nesting == Map || tfvalue.Unknown(wanted):
+		case !f.Mapped() || f.Mode == Computed || f.Nesting == Map || tfvalue.Unknown(wanted):
 		case f.single() && !f.Repeated:
 			changes = append(changes, f.childChanges(wanted, had)...)
 		case f.differs(wanted, had, have == nil):

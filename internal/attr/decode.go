@@ -24,7 +24,7 @@ func (fs Fields) Decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 
 // Decode decodes one attribute from its parent's document; see [Fields.Decode].
 func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
-	if f.Local || f.Unread || f.Nesting == Map {
+	if !f.Mapped() || f.Unread || f.Nesting == Map {
 		return f.kept(prior)
 	}
 	if f.CreateOnly && tfvalue.Known(prior) {

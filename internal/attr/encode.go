@@ -14,7 +14,7 @@ func (fs Fields) Encode(values tfvalue.Object) (wire.Object, error) {
 	doc := wire.Object{}
 	for _, f := range fs {
 		v := values[f.Name]
-		if f.Local || f.Mode == Computed || !tfvalue.Known(v) {
+		if !f.Mapped() || f.Mode == Computed || !tfvalue.Known(v) {
 			continue
 		}
 		member, err := f.Encode(v)

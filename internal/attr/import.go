@@ -10,7 +10,7 @@ import (
 // its children, when state has no value for it. An import must read such values separately.
 func (f Field) SkippedWhenNull() bool {
 	switch {
-	case f.Local || f.Unread || f.Mode == Computed:
+	case !f.Mapped() || f.Unread || f.Mode == Computed:
 		return false
 	case f.Nesting == Single && !f.Block && f.Mode == Clears:
 		return true

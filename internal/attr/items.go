@@ -51,5 +51,5 @@ func (f Field) isList() bool {
 // would also delete those items. Volatile lists do not count, because the engine edits them itself, unless
 // they hold references to other objects.
 func (f Field) GoesWithObject() bool {
-	return f.isList() && !f.Local && !f.Unread && (!f.Volatile || f.Item == "id")
+	return f.isList() && f.Mapped() && !f.Unread && (!f.Volatile || f.Item == "id")
 }

@@ -98,7 +98,7 @@ func (fs Fields) Changed(planned, prior tfvalue.Object) bool {
 // Replaces reports whether the planned value forces a replacement. After an import, state lacks the values
 // that the engine cannot report, and setting those does not force one.
 func (f Field) Replaces(planned, prior tftypes.Value, imported bool) bool {
-	unreported := f.Unread || f.Local
+	unreported := f.Unread || !f.Mapped()
 	if imported && unreported && (tfvalue.Empty(prior) || tfvalue.Equal(prior, f.Default)) {
 		return false
 	}
