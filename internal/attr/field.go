@@ -1,5 +1,5 @@
-// Package attr describes a type's attributes, and how each maps to a field of the engine's documents.
-// It holds the codecs, the comparison of values and the planning pass that plain resources and guests share.
+// Package attr describes a type's attributes, and how each maps to a field of the engine's API documents. It
+// holds the codecs, the comparison of values and the planning pass that plain resources and guests share.
 package attr
 
 import (
@@ -15,20 +15,20 @@ import (
 type Mode int
 
 const (
-	// Inherited attributes are the engine's when omitted: no diff and no write.
+	// Inherited attributes keep the engine's value when omitted, with no diff and no write.
 	Inherited Mode = iota
 	// Required attributes cannot be omitted.
 	Required
 	// Clears attributes are unset on the engine when omitted.
 	Clears
-	// Computed attributes are only reported.
+	// Computed attributes are read-only.
 	Computed
 )
 
 // Nesting is the shape of an attribute that holds objects.
 type Nesting int
 
-// The shapes. A block is a list or set, or else one object.
+// These are the shapes. A Leaf holds no objects: it is a scalar or a collection of scalars.
 const (
 	Leaf Nesting = iota
 	Single
@@ -37,10 +37,10 @@ const (
 	Map
 )
 
-// Kind is the type of a member's scalars on the wire.
+// Kind is the JSON type of an API field's scalars.
 type Kind int
 
-// The kinds.
+// These are the JSON types.
 const (
 	Text Kind = iota
 	Integer
@@ -48,60 +48,59 @@ const (
 	Boolean
 )
 
-// Field maps one attribute to one member of the engine's document.
+// Field maps one Terraform attribute to one field of the engine's API document.
 type Field struct {
 	Name string
 	// Type is the attribute's type.
 	Type tftypes.Type
 	Mode Mode
-	// Default is planned for an omitted attribute, and read for an absent member.
+	// Default is planned for an omitted attribute, and read for an absent API field.
 	Default tftypes.Value
-	// Absent is the member that the engine assumes when it has none, where that is
-	// not the default.
+	// Absent is the value that the engine assumes for an absent API field, if that differs from Default.
 	Absent string
-	// Exact is whether 0 or false means something else than an absent member.
+	// Exact is true if 0 or false means something different from an absent API field.
 	Exact bool
 
-	// Wire is the member's path below the parent's. It is empty for an object that
-	// only groups attributes, and for a Local field.
+	// Wire is the API field's path, relative to its parent's. It is empty for an object that only groups
+	// attributes, and for a Local field.
 	Wire string
-	// ReadWire is the member's path in answers, where that differs.
+	// ReadWire is the API field's path in responses, if that differs from Wire.
 	ReadWire string
 	Kind     Kind
-	// Repeated is whether the member is a list.
+	// Repeated is true if the API field is a list.
 	Repeated bool
 	// Item is the path of the value inside each of the list's objects.
 	Item string
-	// Codec names the conversion between attribute and member; see [CheckCodec].
+	// Codec names the conversion between the attribute and the API field; see [CheckCodec].
 	Codec string
-	// Collection is set where the list is kept apart from the object.
+	// Collection is set if the API keeps the list in a sub-collection instead of in the object.
 	Collection *Collection
 
 	Nesting Nesting
 	Block   bool
-	// One is whether a list or set block stands for a single object.
+	// One is true for a list or set block that holds at most one object.
 	One bool
 	// Key is the child that identifies an element of a list or set.
 	Key    string
 	Fields Fields
 
-	// Local fields only steer the provider, and are neither sent nor read.
+	// Local fields only affect the provider's behaviour, and are neither sent nor read.
 	Local bool
-	// ByHand fields are sent to the engine or read from it, but by their resource's own code.
+	// ByHand fields are sent to the engine or read from it by their resource's own code.
 	ByHand bool
 	// Unread fields are never reported by the engine, so state keeps them.
 	Unread bool
-	// Path fields fill an operation's path, so an answer need not repeat them.
+	// Path fields are part of an operation's path, so a response may leave them out.
 	Path bool
-	// Replace is whether a change needs another object.
+	// Replace is true if a change forces a replacement.
 	Replace bool
-	// NoCreate and NoUpdate say which operation does not take the member.
+	// NoCreate and NoUpdate are true if that operation does not accept the API field.
 	NoCreate, NoUpdate bool
-	// Always is whether every update must carry the member.
+	// Always is true if every update must send the API field.
 	Always bool
-	// Needs lists the conditions under which the engine takes a value.
+	// Needs lists the conditions under which the engine accepts a value.
 	Needs []Requirement
-	// RequiredToCreate is true when only an object that already exists can do without the value.
+	// RequiredToCreate is true if the value may be omitted only for an object that already exists.
 	RequiredToCreate bool
 	// CreateOnly is true when no update can change the value, and a change must fail the plan.
 	CreateOnly bool
@@ -115,37 +114,37 @@ type Field struct {
 	Unordered bool
 	// WriteOnly fields are in neither plan nor state.
 	WriteOnly bool
-	// Secret is whether siblings <name>_wo and <name>_wo_version can supply the value.
+	// Secret is true if the attributes <name>_wo and <name>_wo_version can supply the value instead.
 	Secret bool
 
-	// Cost is what a change costs a running guest. Its overlay gives the word meaning.
+	// Cost says how a change affects a running guest. The guest's driver interprets the value.
 	Cost string
-	// Versions lists the engine versions that have the member; nil means all.
+	// Versions lists the engine versions that have the API field. It is nil if all do.
 	Versions []string
 }
 
 // Mapped reports whether this package converts the field to and from the engine's documents.
 func (f Field) Mapped() bool { return !f.Local && !f.ByHand }
 
-// Collection is a list below an object, whose items are added and removed one by one.
+// Collection is a sub-collection of an object in the API. Its items are added and removed one by one.
 type Collection struct {
-	// Segment follows the object's path.
+	// Segment is appended to the object's path.
 	Segment string
-	// Seed is the id of an item for the create to carry, where it must have one.
+	// Seed is the id of an item to send with the create, if the engine requires one.
 	Seed string
-	// Emptied is whether the object can be deleted only without items.
+	// Emptied is true if the items must be removed before the object can be deleted.
 	Emptied bool
 }
 
 // Fields are the attributes of one object.
 type Fields []Field
 
-// Get finds a field by its dotted path. It panics when there is none, since
-// fields are generated and the path is a constant of the caller's.
+// Get returns the field at a dotted path. It panics if there is none: fields are generated and callers pass
+// constants, so that is a programming error.
 func (fs Fields) Get(path string) Field {
 	f, ok := fs.Find(path)
 	if !ok {
-		panic("generic: no field " + path)
+		panic("attr: no field " + path)
 	}
 	return f
 }
@@ -165,7 +164,7 @@ func (fs Fields) Find(path string) (Field, bool) {
 	return Field{}, false
 }
 
-// Where keeps the fields that pass a test.
+// Where returns the fields for which keep is true.
 func (fs Fields) Where(keep func(Field) bool) Fields {
 	var kept Fields
 	for _, f := range fs {
@@ -176,7 +175,7 @@ func (fs Fields) Where(keep func(Field) bool) Fields {
 	return kept
 }
 
-// ObjectType is the type of an object with these attributes.
+// ObjectType returns the type of an object with these attributes.
 func (fs Fields) ObjectType() tftypes.Object {
 	types := make(map[string]tftypes.Type, len(fs))
 	for _, f := range fs {
@@ -207,11 +206,11 @@ func (fs Fields) Bind() {
 // single reports whether the field holds at most one object.
 func (f Field) single() bool { return f.Nesting == Single || f.One }
 
-// None is the value of the field when it is left out. That is null for blocks
-// too: the framework turns core's empty list into null, and back.
+// None returns the value of an omitted field. That is null for blocks too, because the framework converts
+// between core's empty list and null.
 func (f Field) None() tftypes.Value { return tfvalue.NullOf(f.Type) }
 
-// Objects gives the objects in a value of a single, list or set field.
+// Objects returns the objects in a value of a single, list or set field.
 func (f Field) Objects(v tftypes.Value) []tfvalue.Object {
 	if f.Nesting == Single && tfvalue.Known(v) {
 		return []tfvalue.Object{tfvalue.AsObject(v)}
@@ -244,7 +243,8 @@ func join(parent, name string) string {
 	return parent + "." + name
 }
 
-// Versioned reports whether some described version lacks one of the fields, at any depth.
+// Versioned reports whether some engine version in the spec lacks one of the fields, at any depth.
 func (fs Fields) Versioned() bool { return slices.ContainsFunc(fs, Field.Versioned) }
 
+// Versioned reports whether some engine version in the spec lacks the field or one of its children.
 func (f Field) Versioned() bool { return f.Versions != nil || f.Fields.Versioned() }
