@@ -34,44 +34,44 @@ type Changes []Change
 func (fs Fields) Changes(want, have tfvalue.Object) Changes {
 	var changes Changes
 	for _, f := range fs {
-		wanted, had := want[f.Name], have[f.Name]
+		wanted, current := want[f.Name], have[f.Name]
 		switch {
 		case !f.Mapped() || f.Mode == Computed || f.Nesting == Map || tfvalue.Unknown(wanted):
 		case f.single() && !f.Repeated:
-			changes = append(changes, f.childChanges(wanted, had)...)
-		case f.differs(wanted, had, have == nil):
+			changes = append(changes, f.childChanges(wanted, current)...)
+		case f.differs(wanted, current, have == nil):
 			changes = append(changes, Change{f, wanted})
 		}
 	}
 	return changes
 }
 
-func (f Field) differs(wanted, had tftypes.Value, isNew bool) bool {
+func (f Field) differs(wanted, current tftypes.Value, isNew bool) bool {
 	switch {
 	case f.Omitted(wanted):
-		return f.Mode == Clears && !f.Unread && !tfvalue.Null(had) && !Blank(had)
+		return f.Mode == Clears && !f.Unread && !tfvalue.Null(current) && !Blank(current)
 	case isNew:
 		return true
 	}
-	return !f.Same(Fill(wanted, had), had) && (!Blank(wanted) || !tfvalue.Null(had))
+	return !f.Same(Fill(wanted, current), current) && (!Blank(wanted) || !tfvalue.Null(current))
 }
 
-func (f Field) childChanges(wanted, had tftypes.Value) Changes {
+func (f Field) childChanges(wanted, current tftypes.Value) Changes {
 	children := f.Fields
-	hadObject := first(f.Objects(had))
+	currentObject := first(f.Objects(current))
 	if f.Omitted(wanted) {
 		if f.Mode != Clears {
 			return nil
 		}
 		// Removing the object also clears the attributes that the engine would otherwise own.
 		children = children.Where(func(child Field) bool {
-			return child.Mode != Computed && !tfvalue.Equal(hadObject[child.Name], child.Default)
+			return child.Mode != Computed && !tfvalue.Equal(currentObject[child.Name], child.Default)
 		})
 		for i := range children {
 			children[i].Mode = Clears
 		}
 	}
-	changes := children.Changes(first(f.Objects(wanted)), hadObject)
+	changes := children.Changes(first(f.Objects(wanted)), currentObject)
 	for i := range changes {
 		c := &changes[i]
 		c.Name = join(f.Name, c.Name)
@@ -101,11 +101,11 @@ func (changes Changes) Encode() (body wire.Object, cleared Fields, err error) {
 			cleared = append(cleared, c.Field)
 			continue
 		}
-		member, err := c.Encode(c.Value)
+		apiValue, err := c.Encode(c.Value)
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", c.Name, err)
 		}
-		body.Set(c.Wire, member)
+		body.Set(c.Wire, apiValue)
 	}
 	return body, cleared, nil
 }
@@ -125,15 +125,15 @@ func (changes Changes) Names() string {
 	return strings.Join(names, ", ")
 }
 
-// StillDue reports whether a value that still differs after a write means that the engine ignored the write.
+// WasIgnored reports whether a value that still differs after a write means that the engine ignored the write.
 // Items that someone else added to a list of blocks do not count; the next plan shows them.
-func (c Change) StillDue(prior, actual tftypes.Value) bool {
+func (c Change) WasIgnored(prior, actual tftypes.Value) bool {
 	if c.Nesting == Leaf || !c.isList() {
 		return true
 	}
 	actualItems := c.Items(actual)
 	missing := slices.ContainsFunc(c.Items(c.Value), func(wanted tftypes.Value) bool {
-		return !slices.ContainsFunc(actualItems, func(item tftypes.Value) bool { return c.describes(wanted, item) })
+		return !slices.ContainsFunc(actualItems, func(item tftypes.Value) bool { return c.matchesItem(wanted, item) })
 	})
 	leftOver := slices.ContainsFunc(actualItems, func(item tftypes.Value) bool {
 		return c.Contains(prior, item) && !c.Contains(c.Value, item)

@@ -32,24 +32,24 @@ const flagCodec = "flag"
 var codecs = map[string]func(argument string) codec{
 	"duration": func(string) codec { return codec{encodeDuration, decodeAsIs} },
 	flagCodec:  func(string) codec { return codec{Field.encodePlain, decodeAsIs} },
-	"except":   except,
+	"except":   exceptCodec,
 	"named":    func(string) codec { return codec{encodeNamed, decodeNamed} },
 	"version":  func(string) codec { return codec{encodeVersion, decodeVersion} },
 	"invert":   func(string) codec { return codec{encodeInverse, decodeInverse} },
-	"keys":     func(string) codec { return codec{joined(",").encode, decodeKeys} },
-	"list":     joined,
-	"lower":    func(string) codec { return normalised(strings.ToLower) },
-	"mac":      func(string) codec { return codec{encodeMAC, normalised(mac.Normalize).decode} },
-	"plus":     plus,
-	"pairs":    pairs,
+	"keys":     func(string) codec { return codec{listCodec(",").encode, decodeKeys} },
+	"list":     listCodec,
+	"lower":    func(string) codec { return normalisingCodec(strings.ToLower) },
+	"mac":      func(string) codec { return codec{encodeMAC, normalisingCodec(mac.Normalize).decode} },
+	"plus":     plusCodec,
+	"pairs":    pairsCodec,
 	"percent":  func(string) codec { return codec{encodePercent, decodePercent} },
 	"size":     func(string) codec { return codec{encodeSize, decodeAsIs} },
-	"sorted":   func(string) codec { return normalised(sortItems) },
-	"sshkeys":  func(string) codec { return codec{encodeSSHKeys, normalised(keyLines).decode} },
+	"sorted":   func(string) codec { return normalisingCodec(sortItems) },
+	"sshkeys":  func(string) codec { return codec{encodeSSHKeys, normalisingCodec(keyLines).decode} },
 	"time":     func(string) codec { return codec{encodeTime, decodeTime} },
-	"trim":     func(string) codec { return normalised(strings.TrimSpace) },
-	"upper":    func(string) codec { return normalised(strings.ToUpper) },
-	"values":   renamed,
+	"trim":     func(string) codec { return normalisingCodec(strings.TrimSpace) },
+	"upper":    func(string) codec { return normalisingCodec(strings.ToUpper) },
+	"values":   valuesCodec,
 }
 
 // CheckCodec returns an error if spec does not name a codec.
@@ -65,7 +65,9 @@ func codecOf(spec string) codec {
 	return codecs[name](argument)
 }
 
-func decodeAsIs(f Field, member wire.Value) tftypes.Value { return decodePlain(f.Type, member, f.Item) }
+func decodeAsIs(f Field, apiValue wire.Value) tftypes.Value {
+	return decodePlain(f.Type, apiValue, f.Item)
+}
 
 func encodeDuration(_ Field, v tftypes.Value) (wire.Value, error) {
 	text := tfvalue.AsText(v)
@@ -98,8 +100,8 @@ func encodeInverse(_ Field, v tftypes.Value) (wire.Value, error) {
 	return wire.Of(!tfvalue.AsBool(v)), nil
 }
 
-func decodeInverse(_ Field, member wire.Value) tftypes.Value {
-	b, _ := member.Bool()
+func decodeInverse(_ Field, apiValue wire.Value) tftypes.Value {
+	b, _ := apiValue.Bool()
 	return tfvalue.Bool(!b)
 }
 
@@ -111,8 +113,8 @@ func encodeTime(_ Field, v tftypes.Value) (wire.Value, error) {
 	return wire.Of(t.Unix()), nil
 }
 
-func decodeTime(_ Field, member wire.Value) tftypes.Value {
-	seconds, _ := member.Int()
+func decodeTime(_ Field, apiValue wire.Value) tftypes.Value {
+	seconds, _ := apiValue.Int()
 	return tfvalue.String(time.Unix(seconds, 0).UTC().Format(time.RFC3339))
 }
 
@@ -131,25 +133,25 @@ func encodePercent(_ Field, v tftypes.Value) (wire.Value, error) {
 }
 
 // decodePercent undoes encodePercent. Text that someone stored without escapes is returned unchanged.
-func decodePercent(_ Field, member wire.Value) tftypes.Value {
-	text, _ := member.Text()
+func decodePercent(_ Field, apiValue wire.Value) tftypes.Value {
+	text, _ := apiValue.Text()
 	if plain, err := url.PathUnescape(text); err == nil && utf8.ValidString(plain) {
 		text = plain
 	}
 	return tfvalue.String(text)
 }
 
-// normalised returns the codec for text that the engine stores in a normal form, such as lower case.
-func normalised(normalise func(string) string) codec {
-	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
-		text, _ := member.Text()
+// normalisingCodec returns the codec for text that the engine stores in a normal form, such as lower case.
+func normalisingCodec(normalise func(string) string) codec {
+	return codec{Field.encodePlain, func(f Field, apiValue wire.Value) tftypes.Value {
+		text, _ := apiValue.Text()
 		return DecodeScalar(f.Type, wire.Of(normalise(text)))
 	}}
 }
 
-// renamed returns the codec for values that have other names in the API. The argument has the form
+// valuesCodec returns the codec for values that have other names in the API. The argument has the form
 // "ours=theirs,ours=theirs". Values that it does not list are unchanged.
-func renamed(argument string) codec {
+func valuesCodec(argument string) codec {
 	toWire, fromWire := map[string]string{}, map[string]string{}
 	for pair := range strings.SplitSeq(argument, ",") {
 		ours, theirs, _ := strings.Cut(pair, "=")
@@ -165,10 +167,10 @@ func renamed(argument string) codec {
 		func(f Field, v tftypes.Value) (wire.Value, error) {
 			return f.Kind.encode(translate(toWire, tfvalue.AsText(v)))
 		},
-		func(f Field, member wire.Value) tftypes.Value {
-			text, _ := member.Text()
-			if member, err := f.Kind.encode(text); err == nil {
-				text, _ = member.Text()
+		func(f Field, apiValue wire.Value) tftypes.Value {
+			text, _ := apiValue.Text()
+			if apiValue, err := f.Kind.encode(text); err == nil {
+				text, _ = apiValue.Text()
 			}
 			return DecodeScalar(f.Type, wire.Of(translate(fromWire, text)))
 		},

@@ -22,9 +22,9 @@ func encodeNamed(_ Field, v tftypes.Value) (wire.Value, error) {
 	return wire.Of(list), nil
 }
 
-func decodeNamed(f Field, member wire.Value) tftypes.Value {
+func decodeNamed(f Field, apiValue wire.Value) tftypes.Value {
 	entries := tfvalue.Object{}
-	for _, item := range listOf(member) {
+	for _, item := range listOf(apiValue) {
 		entries[item.Object().String("name")] = tfvalue.String(item.Object().String("value"))
 	}
 	return entries.Value(f.Type)
@@ -40,22 +40,22 @@ func encodeVersion(_ Field, v tftypes.Value) (wire.Value, error) {
 	return wire.Of(wire.Object{"major": parts[1], "minor": parts[2]}), nil
 }
 
-func decodeVersion(_ Field, member wire.Value) tftypes.Value {
-	return tfvalue.String(member.Object().String("major") + "." + member.Object().String("minor"))
+func decodeVersion(_ Field, apiValue wire.Value) tftypes.Value {
+	return tfvalue.String(apiValue.Object().String("major") + "." + apiValue.Object().String("minor"))
 }
 
-// except returns the codec for a list to which the engine adds an item of its own. State omits that item.
-func except(item string) codec {
-	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
-		kept := slices.DeleteFunc(slices.Clone(listOf(member)), wire.Of(item).Equal)
+// exceptCodec returns the codec for a list to which the engine adds an item of its own. State omits that item.
+func exceptCodec(item string) codec {
+	return codec{Field.encodePlain, func(f Field, apiValue wire.Value) tftypes.Value {
+		kept := slices.DeleteFunc(slices.Clone(listOf(apiValue)), wire.Of(item).Equal)
 		return decodePlain(f.Type, wire.Of(kept), "")
 	}}
 }
 
-// plus is like except, but state shows the engine's item unless the configuration leaves it out.
-func plus(item string) codec {
-	return codec{Field.encodePlain, func(f Field, member wire.Value) tftypes.Value {
-		items := listOf(member)
+// plusCodec is like except, but state shows the engine's item unless the configuration leaves it out.
+func plusCodec(item string) codec {
+	return codec{Field.encodePlain, func(f Field, apiValue wire.Value) tftypes.Value {
+		items := listOf(apiValue)
 		if !slices.ContainsFunc(items, wire.Of(item).Equal) {
 			items = append(slices.Clone(items), wire.Of(item))
 		}

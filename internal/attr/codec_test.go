@@ -53,17 +53,17 @@ func TestCodecsKeepTheSpellingOfAnEqualValue(t *testing.T) {
 		f := c.field
 		f.Wire = "m"
 		f.Type = c.value.Type()
-		member, err := f.Encode(c.value)
-		if got := jsonOf(t, member); err != nil || got != c.member {
+		apiValue, err := f.Encode(c.value)
+		if got := jsonOf(t, apiValue); err != nil || got != c.member {
 			t.Errorf("%s encodes as %s, %v; want %s", c.value, got, err, c.member)
 		}
-		if got := f.Decode(wire.Object{"m": member}, c.value); !got.Equal(c.value) {
+		if got := f.Decode(wire.Object{"m": apiValue}, c.value); !got.Equal(c.value) {
 			t.Errorf("%s reads back as %s", c.value, got)
 		}
 	}
 }
 
-func TestListItemsCannotSmuggleOthers(t *testing.T) {
+func TestListItemWithTheSeparatorIsRejected(t *testing.T) {
 	if _, err := (Field{Codec: "list", Type: textList}).Encode(texts("a,b")); err == nil {
 		t.Error("an item with the separator was accepted")
 	}

@@ -13,12 +13,12 @@ import (
 // or unknown in values are ignored.
 func (fs Fields) Match(doc wire.Object, values tfvalue.Object, names []string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool {
-		return values.Known(name) && !has(fs.Get(name).Decode(doc, values[name]), values[name])
+		return values.Known(name) && !satisfies(fs.Get(name).Decode(doc, values[name]), values[name])
 	})
 }
 
-// has reports whether v equals the wanted value or, for a list, holds every wanted item.
-func has(v, wanted tftypes.Value) bool {
+// satisfies reports whether v equals the wanted value or, for a list, holds every wanted item.
+func satisfies(v, wanted tftypes.Value) bool {
 	if tfvalue.AsList(wanted) == nil {
 		return tfvalue.Equal(v, wanted)
 	}
@@ -44,11 +44,11 @@ func (f Field) canonical(v tftypes.Value) tftypes.Value {
 	if f.Codec == "" {
 		return v
 	}
-	member, err := f.Encode(v)
+	apiValue, err := f.Encode(v)
 	if err != nil {
 		return v
 	}
-	return f.DecodeValue(member)
+	return f.DecodeValue(apiValue)
 }
 
 // Blank reports whether v is "" or an empty collection. Those mean "no value", unlike 0 and false.

@@ -25,7 +25,7 @@ func (fs Fields) Decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 // Decode decodes one attribute from its parent's document; see [Fields.Decode].
 func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if !f.Mapped() || f.Unread || f.Nesting == Map {
-		return f.kept(prior)
+		return f.priorOrDefault(prior)
 	}
 	if f.CreateOnly && tfvalue.Known(prior) {
 		return prior // drift could not be repaired, and the plan's error would block a destroy
@@ -33,34 +33,34 @@ func (f Field) Decode(doc wire.Object, prior tftypes.Value) tftypes.Value {
 	if f.Secret && f.Mode == Clears && tfvalue.Null(prior) {
 		return f.None() // the engine's value may have come from the write-only form
 	}
-	member := wire.Of(doc)
+	apiValue := wire.Of(doc)
 	if path := cmp.Or(f.ReadWire, f.Wire); path != "" {
-		member = doc.Get(path)
+		apiValue = doc.Get(path)
 	}
 	if f.Nesting != Leaf {
-		return f.decodeObjects(member, prior)
+		return f.decodeObjects(apiValue, prior)
 	}
-	if member.Absent() && f.Absent != "" {
-		member = wire.Of(f.Absent)
+	if apiValue.Absent() && f.Absent != "" {
+		apiValue = wire.Of(f.Absent)
 	}
-	v := f.DecodeValue(member)
+	v := f.DecodeValue(apiValue)
 	if f.Merged && tfvalue.Known(prior) && tfvalue.Known(v) {
 		v = withKeysOf(prior, v)
 	}
-	return f.respell(v, prior)
+	return f.keepSpelling(v, prior)
 }
 
-// respell returns the value to store in state for a value that was read. It keeps the prior spelling if both
+// keepSpelling returns the value to store in state for a value that was read. It keeps the prior spelling if both
 // mean the same.
-func (f Field) respell(v, prior tftypes.Value) tftypes.Value {
+func (f Field) keepSpelling(v, prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Null(v) && f.Path:
-		return f.kept(prior)
+		return f.priorOrDefault(prior)
 	case tfvalue.Null(v) && tfvalue.Known(f.Default) && !Blank(prior):
 		return f.Default
 	case f.Exact && !f.Same(prior, v):
 	case tfvalue.Null(v) && tfvalue.Known(prior) && tfvalue.Empty(prior), f.Same(prior, v):
-		return f.kept(prior)
+		return f.priorOrDefault(prior)
 	case f.Mode == Clears && tfvalue.Null(prior) && tfvalue.Empty(v):
 		return f.None()
 	}
@@ -77,8 +77,8 @@ func withKeysOf(other, v tftypes.Value) tftypes.Value {
 	return entries.Value(v.Type())
 }
 
-// kept returns the prior value if there is one, and otherwise the default or null.
-func (f Field) kept(prior tftypes.Value) tftypes.Value {
+// priorOrDefault returns the prior value if there is one, and otherwise the default or null.
+func (f Field) priorOrDefault(prior tftypes.Value) tftypes.Value {
 	switch {
 	case tfvalue.Known(prior):
 		return tfvalue.UnknownToNull(prior)
@@ -89,44 +89,44 @@ func (f Field) kept(prior tftypes.Value) tftypes.Value {
 }
 
 // DecodeValue converts the API value of a leaf field to an attribute value. An absent value becomes null.
-func (f Field) DecodeValue(member wire.Value) tftypes.Value {
+func (f Field) DecodeValue(apiValue wire.Value) tftypes.Value {
 	switch {
-	case member.Absent():
+	case apiValue.Absent():
 		return tfvalue.NullOf(f.Type)
 	case f.Codec != "":
-		return codecOf(f.Codec).decode(f, member)
+		return codecOf(f.Codec).decode(f, apiValue)
 	}
-	return decodePlain(f.Type, member, f.Item)
+	return decodePlain(f.Type, apiValue, f.Item)
 }
 
-func decodePlain(typ tftypes.Type, member wire.Value, itemPath string) tftypes.Value {
+func decodePlain(typ tftypes.Type, apiValue wire.Value, itemPath string) tftypes.Value {
 	switch typ.(type) {
 	case tftypes.Map:
 		entries := tfvalue.Object{}
-		for key, entry := range member.Object() {
+		for key, entry := range apiValue.Object() {
 			entries[key] = decodePlain(tfvalue.ElementType(typ), wire.Of(entry), "")
 		}
 		return entries.Value(typ)
 	case tftypes.List, tftypes.Set:
 		var items []tftypes.Value
-		for _, item := range listOf(member) {
+		for _, item := range listOf(apiValue) {
 			items = append(items, decodePlain(tfvalue.ElementType(typ), item, itemPath))
 		}
 		return CollectionOf(typ, items)
 	}
-	member = first(listOf(member))
+	apiValue = first(listOf(apiValue))
 	if itemPath != "" {
-		member = member.Object().Get(itemPath)
+		apiValue = apiValue.Object().Get(itemPath)
 	}
-	return DecodeScalar(typ, member)
+	return DecodeScalar(typ, apiValue)
 }
 
 // listOf treats a single value as a list of one, because both engines sometimes send a list that way.
-func listOf(member wire.Value) []wire.Value {
-	if list := member.List(); list != nil || member.Absent() {
+func listOf(apiValue wire.Value) []wire.Value {
+	if list := apiValue.List(); list != nil || apiValue.Absent() {
 		return list
 	}
-	return []wire.Value{member}
+	return []wire.Value{apiValue}
 }
 
 // CollectionOf builds a list or a set. It removes duplicates from a set, because core rejects them.
@@ -144,20 +144,20 @@ func CollectionOf(typ tftypes.Type, items []tftypes.Value) tftypes.Value {
 }
 
 // DecodeScalar converts an API value to a string, boolean or number. It returns null if that is not possible.
-func DecodeScalar(typ tftypes.Type, member wire.Value) tftypes.Value {
-	text, ok := member.Text()
+func DecodeScalar(typ tftypes.Type, apiValue wire.Value) tftypes.Value {
+	text, ok := apiValue.Text()
 	switch {
 	case !ok:
 	case typ.Is(tftypes.String):
 		return tfvalue.String(text)
 	case text == "":
 	case typ.Is(tftypes.Bool):
-		if b, ok := member.Bool(); ok {
+		if b, ok := apiValue.Bool(); ok {
 			return tfvalue.Bool(b)
 		}
 	default:
-		exact, ok := member.Float()
-		if n, whole := member.Int(); whole && float64(n) == exact {
+		exact, ok := apiValue.Float()
+		if n, whole := apiValue.Int(); whole && float64(n) == exact {
 			return tfvalue.Int(n)
 		}
 		if ok {

@@ -10,20 +10,20 @@ import (
 )
 
 // decodeObjects decodes a nested attribute or a block.
-func (f Field) decodeObjects(member wire.Value, prior tftypes.Value) tftypes.Value {
+func (f Field) decodeObjects(apiValue wire.Value, prior tftypes.Value) tftypes.Value {
 	priors := f.Objects(prior)
 	if f.Block && f.Mode == Inherited && len(priors) == 0 {
 		// Core compares the number of blocks, so one that the configuration lacks would be a permanent diff.
 		return f.None()
 	}
 	if f.single() {
-		doc := first(listOf(member)).Object()
-		if len(priors) == 0 && !f.Fields.reported(doc) {
+		doc := first(listOf(apiValue)).Object()
+		if len(priors) == 0 && !f.Fields.anyReported(doc) {
 			return f.None()
 		}
 		return f.Value(f.Fields.Decode(doc, first(priors)))
 	}
-	objects := f.decodeElements(listOf(member), priors)
+	objects := f.decodeElements(listOf(apiValue), priors)
 	if len(objects) == 0 && (f.Block || f.Mode == Clears && tfvalue.Null(prior)) {
 		return f.None()
 	}
@@ -34,8 +34,8 @@ func (f Field) decodeObjects(member wire.Value, prior tftypes.Value) tftypes.Val
 	return CollectionOf(f.Type, items)
 }
 
-// reported reports whether the document holds a value other than the default for any of the fields.
-func (fs Fields) reported(doc wire.Object) bool {
+// anyReported reports whether the document holds a value other than the default for any of the fields.
+func (fs Fields) anyReported(doc wire.Object) bool {
 	return slices.ContainsFunc(fs, func(f Field) bool {
 		v := f.Decode(doc, tftypes.Value{})
 		return !tfvalue.Empty(v) && !tfvalue.Equal(v, f.Default)
@@ -44,17 +44,17 @@ func (fs Fields) reported(doc wire.Object) bool {
 
 // decodeElements decodes each element against the prior element that it matches. For an unordered field, the
 // result keeps the prior order and new elements come last.
-func (f Field) decodeElements(members []wire.Value, priors []tfvalue.Object) []tfvalue.Object {
-	continued := make([]tfvalue.Object, len(priors))
+func (f Field) decodeElements(apiValues []wire.Value, priors []tfvalue.Object) []tfvalue.Object {
+	matched := make([]tfvalue.Object, len(priors))
 	var all, added []tfvalue.Object
-	for _, member := range members {
-		object := f.Fields.Decode(member.Object(), nil)
+	for _, apiValue := range apiValues {
+		object := f.Fields.Decode(apiValue.Object(), nil)
 		at := -1
 		for i, prior := range priors {
-			if continued[i] != nil {
+			if matched[i] != nil {
 				continue
 			}
-			if candidate := f.Fields.Decode(member.Object(), prior); f.continues(prior, candidate) {
+			if candidate := f.Fields.Decode(apiValue.Object(), prior); f.matchesElement(prior, candidate) {
 				object, at = candidate, i
 				break
 			}
@@ -63,18 +63,18 @@ func (f Field) decodeElements(members []wire.Value, priors []tfvalue.Object) []t
 		if at < 0 {
 			added = append(added, object)
 		} else {
-			continued[at] = object
+			matched[at] = object
 		}
 	}
 	if !f.Unordered {
 		return all
 	}
-	return append(slices.DeleteFunc(continued, func(o tfvalue.Object) bool { return o == nil }), added...)
+	return append(slices.DeleteFunc(matched, func(o tfvalue.Object) bool { return o == nil }), added...)
 }
 
-// continues reports whether element is the one that want describes. It compares the key if the field has one,
+// matchesElement reports whether element is the one that want describes. It compares the key if the field has one,
 // and otherwise every value that want sets.
-func (f Field) continues(want, element tfvalue.Object) bool {
+func (f Field) matchesElement(want, element tfvalue.Object) bool {
 	if f.Key != "" {
 		return f.Fields.Get(f.Key).Same(want[f.Key], element[f.Key])
 	}

@@ -17,15 +17,15 @@ func (fs Fields) Encode(values tfvalue.Object) (wire.Object, error) {
 		if !f.Mapped() || f.Mode == Computed || !tfvalue.Known(v) {
 			continue
 		}
-		member, err := f.Encode(v)
+		apiValue, err := f.Encode(v)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
-		case member.Absent():
+		case apiValue.Absent():
 		case f.Wire == "":
-			doc.Merge(member.Object())
+			doc.Merge(apiValue.Object())
 		default:
-			doc.Set(f.Wire, member)
+			doc.Set(f.Wire, apiValue)
 		}
 	}
 	return doc, nil
@@ -76,42 +76,42 @@ func (f Field) encodePlain(v tftypes.Value) (wire.Value, error) {
 			return f.Kind.encode(tfvalue.AsText(v))
 		}
 	}
-	members := make([]wire.Value, len(items))
+	apiValues := make([]wire.Value, len(items))
 	for i, item := range items {
-		member, err := f.Kind.encode(tfvalue.AsText(item))
+		apiValue, err := f.Kind.encode(tfvalue.AsText(item))
 		if err != nil {
 			return wire.Value{}, err
 		}
 		if f.Item != "" {
 			holder := wire.Object{}
-			holder.Set(f.Item, member)
-			member = wire.Of(holder)
+			holder.Set(f.Item, apiValue)
+			apiValue = wire.Of(holder)
 		}
-		members[i] = member
+		apiValues[i] = apiValue
 	}
-	return wire.Of(members), nil
+	return wire.Of(apiValues), nil
 }
 
 func (k Kind) encode(text string) (wire.Value, error) {
-	member := wire.Of(text)
+	apiValue := wire.Of(text)
 	switch k {
 	case Integer:
-		n, ok := member.Int()
-		if exact, _ := member.Float(); !ok || exact != float64(n) {
+		n, ok := apiValue.Int()
+		if exact, _ := apiValue.Float(); !ok || exact != float64(n) {
 			return wire.Value{}, fmt.Errorf("%q is not a whole number", text)
 		}
 		return wire.Of(n), nil
 	case Decimal:
-		if n, ok := member.Float(); ok {
+		if n, ok := apiValue.Float(); ok {
 			return wire.Of(n), nil
 		}
 		return wire.Value{}, fmt.Errorf("%q is not a number", text)
 	case Boolean:
-		if b, ok := member.Bool(); ok {
+		if b, ok := apiValue.Bool(); ok {
 			return wire.Of(b), nil
 		}
 		return wire.Value{}, fmt.Errorf("%q is neither true nor false", text)
 	case Text:
 	}
-	return member, nil
+	return apiValue, nil
 }

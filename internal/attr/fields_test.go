@@ -91,7 +91,7 @@ func TestChangesHoldOnlyWhatDiffers(t *testing.T) {
 	}
 }
 
-func TestWriteOnlySecretIsDueOnCreateAndNewVersion(t *testing.T) {
+func TestWriteOnlySecretIsSentOnCreateAndNewVersion(t *testing.T) {
 	fields := sampleFields()
 	config := values(t, `{"password_wo":"s","password_wo_version":2}`)
 	for _, c := range []struct {
@@ -120,7 +120,7 @@ func TestValidate(t *testing.T) {
 	}
 }
 
-func TestPeerStateOpensLeniently(t *testing.T) {
+func TestPeerStateWithOtherAttributesIsDecoded(t *testing.T) {
 	state := sampleFields().FromState(document(t, `{"owned":7,"note":"","removed":true,"cpu":null}`), true)
 	if state.String("owned") != "7" || !state.Null("note") || !state.Bool("enabled") {
 		t.Errorf("opened as %v", state)

@@ -20,13 +20,13 @@ func (f Field) SkippedWhenNull() bool {
 	return f.Mode == Clears && (f.Secret || f.Type.Is(tftypes.Bool) || f.Type.Is(tftypes.Number))
 }
 
-// ReadingSkipped returns a copy of the fields that also decodes the values described at
+// WithSkippedValues returns a copy of the fields that also decodes the values described at
 // [Field.SkippedWhenNull].
-func (fs Fields) ReadingSkipped() Fields {
+func (fs Fields) WithSkippedValues() Fields {
 	fields := slices.Clone(fs)
 	for i, f := range fields {
 		if f.Nesting != Leaf {
-			fields[i].Fields = f.Fields.ReadingSkipped()
+			fields[i].Fields = f.Fields.WithSkippedValues()
 		} else if f.SkippedWhenNull() {
 			fields[i].Mode = Inherited
 		}

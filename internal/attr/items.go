@@ -21,11 +21,11 @@ func (f Field) Items(v tftypes.Value) []tftypes.Value {
 
 // Contains reports whether one of v's items matches the given item.
 func (f Field) Contains(v, item tftypes.Value) bool {
-	return slices.ContainsFunc(f.Items(v), func(own tftypes.Value) bool { return f.describes(own, item) })
+	return slices.ContainsFunc(f.Items(v), func(own tftypes.Value) bool { return f.matchesItem(own, item) })
 }
 
-// describes reports whether item matches own. Attributes that own leaves to the engine are ignored.
-func (f Field) describes(own, item tftypes.Value) bool {
+// matchesItem reports whether item matches own. Attributes that own leaves to the engine are ignored.
+func (f Field) matchesItem(own, item tftypes.Value) bool {
 	switch {
 	case f.Nesting == Leaf && f.isList():
 		return f.Same(tfvalue.List(f.Type, own), tfvalue.List(f.Type, item))
@@ -47,9 +47,9 @@ func (f Field) isList() bool {
 	return false
 }
 
-// GoesWithObject reports whether the field is a list that users can add items to, so that deleting the object
+// HoldsUserItems reports whether the field is a list that users can add items to, so that deleting the object
 // would also delete those items. Volatile lists do not count, because the engine edits them itself, unless
 // they hold references to other objects.
-func (f Field) GoesWithObject() bool {
+func (f Field) HoldsUserItems() bool {
 	return f.isList() && f.Mapped() && !f.Unread && (!f.Volatile || f.Item == "id")
 }

@@ -79,7 +79,7 @@ func (f Field) planObjects(config, prior tftypes.Value) tftypes.Value {
 		for _, item := range tfvalue.AsList(config) {
 			var paired tfvalue.Object
 			want := tfvalue.AsObject(item)
-			matches := func(prior tfvalue.Object) bool { return f.One || f.continues(want, prior) }
+			matches := func(prior tfvalue.Object) bool { return f.One || f.matchesElement(want, prior) }
 			if i := slices.IndexFunc(priors, matches); i >= 0 {
 				paired = priors[i]
 				priors = slices.Delete(priors, i, i+1)
@@ -139,8 +139,8 @@ func Fill(planned, read tftypes.Value) tftypes.Value {
 	}
 	if object := tfvalue.AsObject(planned); object != nil {
 		readObject := tfvalue.AsObject(read)
-		for name, member := range object {
-			object[name] = Fill(member, readObject[name])
+		for name, apiValue := range object {
+			object[name] = Fill(apiValue, readObject[name])
 		}
 		return object.Value(planned.Type())
 	}

@@ -18,7 +18,7 @@ func (fs Fields) FromState(doc wire.Object, peer bool) tfvalue.Object {
 			v = f.None()
 		case tfvalue.Null(v), peer && f.Mode == Clears && Blank(v):
 			// The older plugin SDK stores "" and [] for what was omitted.
-			v = f.kept(tftypes.Value{})
+			v = f.priorOrDefault(tftypes.Value{})
 		}
 		values[f.Name] = v
 	}
@@ -26,21 +26,21 @@ func (fs Fields) FromState(doc wire.Object, peer bool) tfvalue.Object {
 }
 
 // FromState decodes one attribute of a stored state; see [Fields.FromState].
-func (f Field) FromState(member wire.Value, peer bool) tftypes.Value {
+func (f Field) FromState(apiValue wire.Value, peer bool) tftypes.Value {
 	switch {
-	case member.Absent():
+	case apiValue.Absent():
 		return tfvalue.NullOf(f.Type)
 	case f.Nesting == Leaf:
-		return decodePlain(f.Type, member, "")
+		return decodePlain(f.Type, apiValue, "")
 	case f.Nesting == Map:
 		entries := tfvalue.Object{}
-		for key, entry := range member.Object() {
+		for key, entry := range apiValue.Object() {
 			entries[key] = f.Fields.FromState(wire.Of(entry).Object(), peer).Value(tfvalue.ElementType(f.Type))
 		}
 		return entries.Value(f.Type)
 	}
 	var objects []tfvalue.Object
-	for _, item := range listOf(member) {
+	for _, item := range listOf(apiValue) {
 		objects = append(objects, f.Fields.FromState(item.Object(), peer))
 	}
 	return f.Value(objects...)

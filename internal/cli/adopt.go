@@ -15,15 +15,15 @@ import (
 	"github.com/virtform/virtform/internal/serve"
 )
 
-// adoption holds the flags of adopt.
-type adoption struct {
+// adoptOptions holds the flags of adopt.
+type adoptOptions struct {
 	out, source string
 	force       bool
 	filter      adopt.Filter
 }
 
 func defineAdopt(flags *flag.FlagSet) action {
-	a := &adoption{filter: adopt.Filter{Places: map[string][]string{}}}
+	a := &adoptOptions{filter: adopt.Filter{Places: map[string][]string{}}}
 	flags.StringVar(&a.out, "out", "", "write the files into `DIR`")
 	flags.BoolVar(&a.force, "force", false, "overwrite files of the same names")
 	flags.StringVar(&a.source, "source", serve.Namespace, "the provider's source address, as `HOST/NAMESPACE`")
@@ -55,7 +55,7 @@ func defineAdopt(flags *flag.FlagSet) action {
 	return a.run
 }
 
-func (a *adoption) run(ctx context.Context, env environment, args []string) error {
+func (a *adoptOptions) run(ctx context.Context, env environment, args []string) error {
 	e, err := engineIn(args)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func (a *adoption) run(ctx context.Context, env environment, args []string) erro
 	return nil
 }
 
-func (a *adoption) validate(e engine) (distribution.Source, error) {
+func (a *adoptOptions) validate(e engine) (distribution.Source, error) {
 	if a.out == "" {
 		return distribution.Source{}, errors.New("give the directory for the files with --out")
 	}

@@ -28,7 +28,7 @@ func expectCheck(t *testing.T, line string, env, changes map[string]string, stat
 	expectText(t, got.stdout, words...)
 }
 
-func answerWith(path, body string) server.Rule {
+func respondWith(path, body string) server.Rule {
 	return server.Rule{Path: path, Times: server.Always, Fault: server.Respond(http.StatusOK, "application/json", body)}
 }
 
@@ -44,10 +44,10 @@ func TestCheckOvirt(t *testing.T) {
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_CAFILE": ""}, exitFailed, "FAIL  TLS", "OVIRT_CAFILE")
 	expectCheck(t, "ovirt", env, map[string]string{"OVIRT_PASSWORD": planted}, exitFailed, "FAIL  login", "OVIRT_PASSWORD")
 
-	e.Inject(answerWith("/tags$", `{"tag": [{"name": "hunter2", "colour": "hunter2", "me@hunter2": 1}]}`))
+	e.Inject(respondWith("/tags$", `{"tag": [{"name": "hunter2", "colour": "hunter2", "me@hunter2": 1}]}`))
 	expectCheck(t, "ovirt", env, nil, exitOK, "GET /tags: not in the spec: tag[].*, tag[].colour")
 	expectCheck(t, "ovirt --strict", env, nil, exitFailed)
-	e.Inject(answerWith("/vms/[^/]+$", `{"memory": "hunter2", "cpu": {"topology": {"cores": ["hunter2"]}}}`))
+	e.Inject(respondWith("/vms/[^/]+$", `{"memory": "hunter2", "cpu": {"topology": {"cores": ["hunter2"]}}}`))
 	e.Inject(server.Rule{Path: "/macpools$", Fault: server.ProxyPage(http.StatusOK)})
 	expectCheck(t, "ovirt", env, nil, exitFailed,
 		"GET /vms/{vm_id}: cannot decode memory (a string)", "cannot decode cpu.topology.cores (a list)",
@@ -72,13 +72,13 @@ func TestCheckProxmox(t *testing.T) {
 	expectCheck(t, "proxmox", env, auditor, exitFailed,
 		"FAIL  privileges  missing VM.Allocate", "warn  privileges  missing VM.Clone")
 
-	e.Inject(answerWith("/qemu/100/config$", `{"data": {"cores": "hunter2", "net0": "virtio", "novelty": "hunter2"}}`))
+	e.Inject(respondWith("/qemu/100/config$", `{"data": {"cores": "hunter2", "net0": "virtio", "novelty": "hunter2"}}`))
 	expectCheck(t, "proxmox", env, nil, exitFailed,
 		"{vmid}/config: cannot decode data.cores (a string)", "not in the spec: data.novelty")
 	e.ExpectNoWrites()
 }
 
-func TestCheckAnEngineThatIsAway(t *testing.T) {
+func TestCheckAnUnreachableEngine(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	e.Inject(server.Rule{Times: server.Always, Fault: server.Disconnect()})

@@ -38,12 +38,12 @@ type Base[E Engine] struct {
 	Configured bool
 }
 
-// Described returns the resource's type.
+// ResourceType returns the resource's type.
 //
 // Package serve calls a resource that has this method without the framework. A resource that embeds Base must
 // therefore follow two rules: ModifyPlan computes the whole plan from the configuration and the prior state,
 // and all private state is stored under [PrivateKey].
-func (b *Base[E]) Described() *Type { return b.Definition.Type() }
+func (b *Base[E]) ResourceType() *Type { return b.Definition.Type() }
 
 // Metadata implements [resource.Resource].
 func (b *Base[E]) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {

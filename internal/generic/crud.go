@@ -105,10 +105,10 @@ func (o *object) report(verb string, err error) {
 		o.Diagnostics.AddError(summary, err.Error()+"\n\n"+o.importAdvice(exists))
 		return
 	}
-	var fault FieldFault
-	if errors.As(err, &fault) {
+	var fieldErr FieldFault
+	if errors.As(err, &fieldErr) {
 		for _, f := range o.Type.Fields {
-			if slices.Contains(fault.BlamedFields(), f.Wire) {
+			if slices.Contains(fieldErr.BlamedFields(), f.Wire) {
 				o.Diagnostics.AddAttributeError(path.Root(f.Name), summary, fmt.Sprintf("Check %s: %v", f.Name, err))
 				return
 			}

@@ -109,11 +109,11 @@ func (o *object) search(ctx context.Context, by []string) ([]wire.Object, error)
 	req.Filter = wire.Object{}
 	for _, name := range by {
 		if f := fields.Get(name); o.Values.Known(name) && !f.Local {
-			member, err := f.Encode(o.Values[name])
+			field, err := f.Encode(o.Values[name])
 			if err != nil {
 				return nil, err
 			}
-			req.Filter.Set(f.Wire, member)
+			req.Filter.Set(f.Wire, field)
 		}
 	}
 	docs, err := o.store.List(ctx, &req)
@@ -135,7 +135,7 @@ func (o *object) listAll(ctx context.Context) (tfvalue.Object, error) {
 	objects := make([]tfvalue.Object, len(docs))
 	for i, doc := range docs {
 		objects[i] = listing.Fields.Decode(doc, shared)
-		listing.ID.identify(objects[i])
+		listing.ID.setID(objects[i])
 	}
 	sortObjects(objects, listing.Order)
 	values := t.decode(nil, o.Values)

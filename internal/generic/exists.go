@@ -42,7 +42,7 @@ func (e *ExistsError) Unwrap() error { return e.Cause }
 func (o *object) importAdvice(exists *ExistsError) string {
 	const otherwise = "Otherwise delete it on the engine, or change the configuration so that the two do not collide."
 	found := object{Request: Request{Type: o.Type, Values: maps.Clone(o.Values)}}
-	found.absorb(exists.Found)
+	found.copyFromResponse(exists.Found)
 	id := cmp.Or(exists.ImportID, found.importID())
 	if id == "" {
 		return "It was left as it is. If this configuration should manage it, import it. " + otherwise

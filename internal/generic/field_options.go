@@ -12,9 +12,9 @@ import (
 	"github.com/virtform/virtform/internal/attr/tfvalue"
 )
 
-// CheckMarks applies the fields' options to a planned change. It reports what the engine would ignore, and
+// CheckFieldOptions applies the fields' options to a planned change. It reports what the engine would ignore, and
 // plans a replacement if only that can unset a value. It sends no request.
-func (p *Planning) CheckMarks() {
+func (p *Planning) CheckFieldOptions() {
 	for _, f := range p.Type.Fields {
 		unset := attr.Blank(p.Planned[f.Name]) && p.Prior.String(f.Name) != ""
 		if f.ReplaceToUnset && unset {

@@ -29,7 +29,7 @@ func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Obj
 	if err != nil {
 		return
 	}
-	for _, f := range fields.ReadingSkipped() {
+	for _, f := range fields.WithSkippedValues() {
 		prior := values[f.Name]
 		if f.Nesting == attr.Single && !f.Block && f.Wire != "" && len(doc.Object(f.Wire)) > 0 {
 			// Without a prior object, one that holds only false or 0 would read as null.
@@ -41,8 +41,8 @@ func (r *plainResource[E]) readForImport(ctx context.Context, values tfvalue.Obj
 	}
 }
 
-// importedMark is the private state of an object that was imported and not yet updated.
-const importedMark = `{"imported":true}`
+// importedPrivateState is the private state of an object that was imported and not yet updated.
+const importedPrivateState = `{"imported":true}`
 
 func (r *plainResource[E]) ImportState(
 	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
@@ -55,7 +55,7 @@ func (r *plainResource[E]) ImportState(
 	}
 	r.readForImport(ctx, values)
 	t.SetState(&resp.State, values)
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedMark))...)
+	resp.Diagnostics.Append(resp.Private.SetKey(ctx, PrivateKey, []byte(importedPrivateState))...)
 }
 
 func (r *plainResource[E]) importValues(ctx context.Context, id string) (tfvalue.Object, error) {

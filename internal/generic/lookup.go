@@ -28,15 +28,15 @@ func (o *object) lookUp(ctx context.Context) (tfvalue.Object, error) {
 	case 1:
 		return t.decode(docs[0], o.Values), nil
 	case 0:
-		return nil, o.noMatch(ctx)
+		return nil, o.noMatchError(ctx)
 	}
 	unset := slices.DeleteFunc(slices.Clone(t.By), o.Values.Known)
 	return nil, fmt.Errorf("%d objects match %s. Narrow them down with %s:%s",
-		len(docs), o.criteria(), strings.Join(unset, " or "), t.enumerate(docs))
+		len(docs), o.criteria(), strings.Join(unset, " or "), t.formatCandidates(docs))
 }
 
-// addressed reports whether the object can be read directly, without searching a listing.
-func (o *object) addressed() bool {
+// canReadDirectly reports whether the object can be read directly, without searching a listing.
+func (o *object) canReadDirectly() bool {
 	t := o.Type
 	if t.Read == nil || t.List == nil {
 		return t.List == nil
@@ -48,7 +48,7 @@ func (o *object) addressed() bool {
 // candidates returns the documents that match the configuration.
 func (o *object) candidates(ctx context.Context) ([]wire.Object, error) {
 	t := o.Type
-	if !o.addressed() {
+	if !o.canReadDirectly() {
 		if len(t.By) > 0 && !slices.ContainsFunc(t.By, o.Values.Known) {
 			return nil, fmt.Errorf("say which one is meant: set %s", strings.Join(t.By, " or "))
 		}
@@ -68,8 +68,8 @@ func (o *object) candidates(ctx context.Context) ([]wire.Object, error) {
 	return []wire.Object{doc}, nil
 }
 
-// noMatch returns the error for a lookup that found nothing. It lists what the login can see.
-func (o *object) noMatch(ctx context.Context) error {
+// noMatchError returns the error for a lookup that found nothing. It lists what the login can see.
+func (o *object) noMatchError(ctx context.Context) error {
 	problem := "nothing matches " + o.criteria()
 	if o.Type.List == nil {
 		return errors.New(problem)
@@ -79,13 +79,15 @@ func (o *object) noMatch(ctx context.Context) error {
 		return errors.Join(fmt.Errorf("%s, and this login sees none at all", problem), err)
 	}
 	return fmt.Errorf("%s. Names are compared exactly, case included. This login sees:%s",
-		problem, o.Type.enumerate(docs))
+		problem, o.Type.formatCandidates(docs))
 }
 
-func (o *object) criteria() string { return cmp.Or(o.Type.spell(o.Config), "the configuration") }
+func (o *object) criteria() string {
+	return cmp.Or(o.Type.formatCriteria(o.Config), "the configuration")
+}
 
-// spell formats the attributes that select an object as they would be written in a configuration.
-func (t *Type) spell(values tfvalue.Object) string {
+// formatCriteria formats the attributes that select an object as they would be written in a configuration.
+func (t *Type) formatCriteria(values tfvalue.Object) string {
 	var parts []string
 	for _, name := range t.By {
 		if values.Known(name) {
@@ -95,11 +97,11 @@ func (t *Type) spell(values tfvalue.Object) string {
 	return strings.Join(parts, ", ")
 }
 
-// enumerate formats documents for an error message, one on each line.
-func (t *Type) enumerate(docs []wire.Object) string {
+// formatCandidates formats documents for an error message, one on each line.
+func (t *Type) formatCandidates(docs []wire.Object) string {
 	var lines []string
 	for _, doc := range docs {
-		lines = append(lines, "\n  "+t.spell(t.decode(doc, nil)))
+		lines = append(lines, "\n  "+t.formatCriteria(t.decode(doc, nil)))
 	}
 	slices.Sort(lines)
 	if more := len(lines) - maxCandidates; more > 0 {

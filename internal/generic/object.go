@@ -37,17 +37,19 @@ func (o *object) read(ctx context.Context) (wire.Object, error) {
 
 func (t *Type) decode(doc wire.Object, prior tfvalue.Object) tfvalue.Object {
 	values := t.Fields.Decode(doc, prior)
-	t.ID.identify(values)
+	t.ID.setID(values)
 	return values
 }
 
-// wanted returns the planned values, with the write-only secrets that must be sent.
-func (o *object) wanted() tfvalue.Object {
+// desiredValues returns the planned values, with the write-only secrets that must be sent.
+func (o *object) desiredValues() tfvalue.Object {
 	return o.Type.Fields.WithSecrets(o.Values, o.Config, o.Prior)
 }
 
-// write builds the request that sends the changes with the given operation.
-func (o *object) write(ctx context.Context, op *Operation, changes attr.Changes, constants []string) (*Request, error) {
+// buildRequest builds the request that sends the changes with the given operation.
+func (o *object) buildRequest(
+	ctx context.Context, op *Operation, changes attr.Changes, constants []string,
+) (*Request, error) {
 	inBody := changes.Where(func(c attr.Change) bool { return !op.takes(c.Name) })
 	changes, err := o.Type.Supported(ctx, o.engine, inBody)
 	if err != nil {
@@ -72,16 +74,16 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 		err := o.update(ctx, func(attr.Change) bool { return true })
 		return err == nil, err
 	}
-	changes := t.Fields.Changes(o.wanted(), nil)
+	changes := t.Fields.Changes(o.desiredValues(), nil)
 	creatable := changes.Where(func(c attr.Change) bool { return !c.NoCreate })
-	req, err := o.write(ctx, t.Create, creatable, slices.Collect(maps.Keys(t.Constants)))
+	req, err := o.buildRequest(ctx, t.Create, creatable, slices.Collect(maps.Keys(t.Constants)))
 	if err != nil {
 		return false, err
 	}
-	answer, err := o.store.Create(ctx, req)
-	o.absorb(answer)
+	response, err := o.store.Create(ctx, req)
+	o.copyFromResponse(response)
 	if err != nil {
-		return answer != nil, err
+		return response != nil, err
 	}
 	if slices.ContainsFunc(changes, func(c attr.Change) bool { return c.NoCreate }) {
 		err = o.update(ctx, func(c attr.Change) bool { return c.NoCreate })
@@ -89,16 +91,16 @@ func (o *object) create(ctx context.Context) (exists bool, err error) {
 	return true, err
 }
 
-// absorb copies two kinds of values from the response to a create: those that identify the object, and those
+// copyFromResponse copies two kinds of values from the response to a create: those that identify the object, and those
 // that no later read reports.
-func (o *object) absorb(answer wire.Object) {
+func (o *object) copyFromResponse(response wire.Object) {
 	for _, f := range o.Type.Fields {
 		needed := f.Name == "id" || f.Path || f.Unread
-		if needed && f.Nesting == attr.Leaf && o.Values.Unknown(f.Name) && answer.Has(f.Wire) {
-			o.Values[f.Name] = f.DecodeValue(answer.Get(f.Wire))
+		if needed && f.Nesting == attr.Leaf && o.Values.Unknown(f.Name) && response.Has(f.Wire) {
+			o.Values[f.Name] = f.DecodeValue(response.Get(f.Wire))
 		}
 	}
-	o.Type.ID.identify(o.Values)
+	o.Type.ID.setID(o.Values)
 }
 
 // update sends the changes for which keep is true. It compares the plan with the engine instead of with state,
@@ -119,7 +121,7 @@ func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err e
 	}()
 	var want, have tfvalue.Object
 	compare := func() attr.Changes {
-		want = o.wanted()
+		want = o.desiredValues()
 		have = t.Fields.Decode(o.Current, t.Fields.Baseline(o.Prior, o.Values))
 		return t.Fields.Changes(want, have).Where(func(c attr.Change) bool { return !c.NoUpdate && keep(c) })
 	}
@@ -133,13 +135,13 @@ func (o *object) update(ctx context.Context, keep func(attr.Change) bool) (err e
 	}
 	o.written = changes
 	if len(changes) == 0 {
-		if toucher, ok := o.store.(NoChangeUpdater); ok {
-			return toucher.UpdateUnchanged(ctx, new(o.Request))
+		if updater, ok := o.store.(NoChangeUpdater); ok {
+			return updater.UpdateUnchanged(ctx, new(o.Request))
 		}
 		return nil
 	}
 	changes = t.Complete(changes, want, have)
-	req, err := o.write(ctx, t.Update, changes, t.UpdateConstants)
+	req, err := o.buildRequest(ctx, t.Update, changes, t.UpdateConstants)
 	if err != nil {
 		return err
 	}

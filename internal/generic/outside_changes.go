@@ -16,11 +16,11 @@ import (
 // returns an error if the plan would overwrite such a change. Pending holds the differences between the plan
 // and [Request.Current].
 func (o *object) withOutsideChanges(ctx context.Context, pending attr.Changes) (tfvalue.Object, error) {
-	suspects := o.Type.Fields.Where(func(f attr.Field) bool {
+	changedOutside := o.Type.Fields.Where(func(f attr.Field) bool {
 		written := slices.ContainsFunc(pending, func(c attr.Change) bool { return c.Root() == f.Name })
 		return written && !tfvalue.Equal(f.Decode(o.Current, o.Prior[f.Name]), o.Prior[f.Name])
 	})
-	if len(suspects) == 0 {
+	if len(changedOutside) == 0 {
 		return o.Values, nil
 	}
 	// What a store reports can depend on the values that it is given, so read as a refresh would.
@@ -33,7 +33,7 @@ func (o *object) withOutsideChanges(ctx context.Context, pending attr.Changes) (
 		return nil, err
 	}
 	values := maps.Clone(o.Values)
-	for _, f := range suspects {
+	for _, f := range changedOutside {
 		prior := o.Prior[f.Name]
 		values[f.Name], err = f.Merge(o.Values[f.Name], prior, f.Decode(doc, prior))
 		if err != nil {
@@ -46,7 +46,7 @@ func (o *object) withOutsideChanges(ctx context.Context, pending attr.Changes) (
 // refuseNewItems returns an error if someone added an item to one of the object's lists after the plan was
 // made, because deleting the object would delete that item too.
 func (o *object) refuseNewItems(ctx context.Context) error {
-	lists := o.Type.Fields.Where(attr.Field.GoesWithObject)
+	lists := o.Type.Fields.Where(attr.Field.HoldsUserItems)
 	if len(lists) == 0 {
 		return nil
 	}

@@ -49,7 +49,7 @@ func (overlays Overlays[E]) of(d *Definition) Overlay[E] {
 }
 
 func (o Overlay[E]) store(engine E) Store {
-	plain := listedStore{engine.Store()}
+	plain := fallbackStore{engine.Store()}
 	if o.Store == nil {
 		return plain
 	}

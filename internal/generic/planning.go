@@ -27,8 +27,8 @@ type Planning struct {
 // Changed reports whether the plan does anything.
 func (p *Planning) Changed() bool { return p.Prior == nil || p.Type.Fields.Changed(p.Planned, p.Prior) }
 
-// noteChange plans what follows from a change: the id, the volatile attributes and any replacement.
-func (p *Planning) noteChange(imported bool) {
+// planConsequences plans what follows from a change: the id, the volatile attributes and any replacement.
+func (p *Planning) planConsequences(imported bool) {
 	t := p.Type
 	t.Fields.MarkVolatileUnknown(p.Planned, p.Config)
 	if id, complete := t.ID.Expand(p.Planned); t.ID != "" && complete {

@@ -16,7 +16,7 @@ func (o *object) readBack(ctx context.Context) error {
 	}
 	actual := o.Type.decode(doc, o.Values)
 	differing := o.Type.Fields.Changes(o.Values, actual).Where(func(c attr.Change) bool {
-		return c.StillDue(o.Prior.Get(c.Name), actual.Get(c.Name))
+		return c.WasIgnored(o.Prior.Get(c.Name), actual.Get(c.Name))
 	})
 	ignored := differing.Where(func(c attr.Change) bool { return o.written.Include(c.Name) })
 	if o.Prior == nil {

@@ -8,11 +8,11 @@ import (
 
 // Take removes an API field from the request, for an overlay that writes it in another way. It reports whether
 // the request set or cleared that field.
-func (r *Request) Take(member string) bool {
-	kept := r.Cleared.Where(func(f attr.Field) bool { return f.Wire != member })
-	taken := r.Body.Has(member) || len(kept) < len(r.Cleared)
-	r.Body.Delete(member)
-	if root, _, nested := strings.Cut(member, "."); nested && len(r.Body.Object(root)) == 0 {
+func (r *Request) Take(field string) bool {
+	kept := r.Cleared.Where(func(f attr.Field) bool { return f.Wire != field })
+	taken := r.Body.Has(field) || len(kept) < len(r.Cleared)
+	r.Body.Delete(field)
+	if root, _, nested := strings.Cut(field, "."); nested && len(r.Body.Object(root)) == 0 {
 		delete(r.Body, root)
 	}
 	r.Cleared = kept

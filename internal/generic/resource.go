@@ -66,8 +66,8 @@ func (r *plainResource[E]) ModifyPlan(
 	if plan.Changed() {
 		imported, diags := req.Private.GetKey(ctx, PrivateKey)
 		resp.Diagnostics.Append(diags...)
-		plan.noteChange(imported != nil)
-		plan.CheckMarks()
+		plan.planConsequences(imported != nil)
+		plan.CheckFieldOptions()
 		if r.Configured {
 			t.CheckVersionSince(ctx, r.Engine, plan.Config, plan.Prior, &resp.Diagnostics)
 		}

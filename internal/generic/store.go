@@ -86,11 +86,11 @@ type FieldFault interface {
 	BlamedFields() []string
 }
 
-// listedStore wraps an adapter's store for types that lack an operation. Without Read, it finds the object in
+// fallbackStore wraps an adapter's store for types that lack an operation. Without Read, it finds the object in
 // the listing. Without Delete, deleting does nothing.
-type listedStore struct{ Store }
+type fallbackStore struct{ Store }
 
-func (s listedStore) Read(ctx context.Context, req *Request) (wire.Object, error) {
+func (s fallbackStore) Read(ctx context.Context, req *Request) (wire.Object, error) {
 	t := req.Type
 	if t.Read != nil {
 		return s.Store.Read(ctx, req)
@@ -107,7 +107,7 @@ func (s listedStore) Read(ctx context.Context, req *Request) (wire.Object, error
 	return nil, ErrNotFound
 }
 
-func (s listedStore) Delete(ctx context.Context, req *Request) error {
+func (s fallbackStore) Delete(ctx context.Context, req *Request) error {
 	if req.Type.Delete == nil {
 		return nil
 	}

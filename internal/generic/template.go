@@ -52,8 +52,8 @@ func (t Template) Match(text string) map[string]string {
 // Form formats the template for a message, as in "<node_name>:<name>".
 func (t Template) Form() string { return placeholder.ReplaceAllString(string(t), "<$1>") }
 
-// identify sets the id attribute from the template, if there is a template and its values are known.
-func (t Template) identify(values tfvalue.Object) {
+// setID sets the id attribute from the template, if there is a template and its values are known.
+func (t Template) setID(values tfvalue.Object) {
 	if id, complete := t.Expand(values); t != "" && complete {
 		values["id"] = tfvalue.String(id)
 	}

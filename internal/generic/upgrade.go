@@ -18,7 +18,7 @@ import (
 func (b *Base[E]) UpgradeState(context.Context) map[int64]resource.StateUpgrader {
 	return map[int64]resource.StateUpgrader{0: {
 		StateUpgrader: func(_ context.Context, req resource.UpgradeStateRequest, resp *resource.UpgradeStateResponse) {
-			b.open(req.RawState, 0, &resp.State, &resp.Diagnostics)
+			b.upgradeState(req.RawState, 0, &resp.State, &resp.Diagnostics)
 		},
 	}}
 }
@@ -29,13 +29,13 @@ func (b *Base[E]) MoveState(context.Context) []resource.StateMover {
 	return []resource.StateMover{{
 		StateMover: func(_ context.Context, req resource.MoveStateRequest, resp *resource.MoveStateResponse) {
 			if slices.Contains(b.Definition.Names, req.SourceTypeName) {
-				b.open(req.SourceRawState, req.SourceSchemaVersion, &resp.TargetState, &resp.Diagnostics)
+				b.upgradeState(req.SourceRawState, req.SourceSchemaVersion, &resp.TargetState, &resp.Diagnostics)
 			}
 		},
 	}}
 }
 
-func (b *Base[E]) open(raw *tfprotov6.RawState, version int64, state *tfsdk.State, diags *diag.Diagnostics) {
+func (b *Base[E]) upgradeState(raw *tfprotov6.RawState, version int64, state *tfsdk.State, diags *diag.Diagnostics) {
 	doc, err := wire.Decode(raw.JSON)
 	if err == nil && version == 0 && b.Upgrade != nil {
 		err = b.Upgrade(doc)

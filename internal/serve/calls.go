@@ -18,10 +18,10 @@ import (
 func (s *server) ValidateResourceConfig(
 	ctx context.Context, req *tfprotov6.ValidateResourceConfigRequest,
 ) (*tfprotov6.ValidateResourceConfigResponse, error) {
-	if c := s.begin(ctx, req.TypeName); c != nil {
+	if c := s.beginCall(ctx, req.TypeName); c != nil {
 		config := tfsdk.Config{Schema: c.schema, Raw: c.decode(req.Config)}
 		writeOnly := req.ClientCapabilities != nil && req.ClientCapabilities.WriteOnlyAttributesAllowed
-		if !c.unusual && c.rules.pass(ctx, tfvalue.AsObject(config.Raw), writeOnly) {
+		if !c.needsFramework && c.rules.pass(ctx, tfvalue.AsObject(config.Raw), writeOnly) {
 			var resp resource.ValidateConfigResponse
 			c.resource.ValidateConfig(ctx, resource.ValidateConfigRequest{Config: config}, &resp)
 			if len(resp.Diagnostics) == 0 {
@@ -37,7 +37,7 @@ func (s *server) ValidateResourceConfig(
 func (s *server) UpgradeResourceState(
 	ctx context.Context, req *tfprotov6.UpgradeResourceStateRequest,
 ) (*tfprotov6.UpgradeResourceStateResponse, error) {
-	if c := s.begin(ctx, req.TypeName); c != nil && req.Version == generic.SchemaVersion && req.RawState != nil {
+	if c := s.beginCall(ctx, req.TypeName); c != nil && req.Version == generic.SchemaVersion && req.RawState != nil {
 		if state, ok := repack(req.RawState.JSON, c.fields); ok {
 			upgraded := &tfprotov6.DynamicValue{MsgPack: state}
 			return &tfprotov6.UpgradeResourceStateResponse{UpgradedState: upgraded}, nil
@@ -49,13 +49,13 @@ func (s *server) UpgradeResourceState(
 func (s *server) ReadResource(
 	ctx context.Context, req *tfprotov6.ReadResourceRequest,
 ) (*tfprotov6.ReadResourceResponse, error) {
-	c := s.begin(ctx, req.TypeName)
+	c := s.beginCall(ctx, req.TypeName)
 	if c == nil {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	read := resource.ReadRequest{State: c.state(req.CurrentState)}
-	read.Private = openPrivate(ctx, c, req.Private, read.Private)
-	if c.unusual {
+	read.Private = decodePrivate(ctx, c, req.Private, read.Private)
+	if c.needsFramework {
 		return s.ProviderServer.ReadResource(ctx, req)
 	}
 	ctx, done := s.stoppable(ctx)
@@ -65,7 +65,7 @@ func (s *server) ReadResource(
 	state, err := c.encode(resp.State.Raw)
 	return &tfprotov6.ReadResourceResponse{
 		NewState:    state,
-		Private:     closePrivate(ctx, resp.Private),
+		Private:     encodePrivate(ctx, resp.Private),
 		Diagnostics: diagnostics(resp.Diagnostics),
 	}, err
 }
@@ -73,7 +73,7 @@ func (s *server) ReadResource(
 func (s *server) PlanResourceChange(
 	ctx context.Context, req *tfprotov6.PlanResourceChangeRequest,
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
-	c := s.begin(ctx, req.TypeName)
+	c := s.beginCall(ctx, req.TypeName)
 	if c == nil {
 		return s.planByFramework(ctx, req)
 	}
@@ -85,8 +85,8 @@ func (s *server) PlanResourceChange(
 		Plan:   tfsdk.Plan{Schema: c.schema, Raw: config},
 		State:  c.state(req.PriorState),
 	}
-	modify.Private = openPrivate(ctx, c, req.PriorPrivate, modify.Private)
-	if c.unusual {
+	modify.Private = decodePrivate(ctx, c, req.PriorPrivate, modify.Private)
+	if c.needsFramework {
 		return s.planByFramework(ctx, req)
 	}
 	ctx, done := s.stoppable(ctx)
@@ -96,7 +96,7 @@ func (s *server) PlanResourceChange(
 	planned, err := c.encode(resp.Plan.Raw)
 	return &tfprotov6.PlanResourceChangeResponse{
 		PlannedState:                planned,
-		PlannedPrivate:              closePrivate(ctx, resp.Private),
+		PlannedPrivate:              encodePrivate(ctx, resp.Private),
 		RequiresReplace:             attributePaths(resp.RequiresReplace),
 		Diagnostics:                 diagnostics(resp.Diagnostics),
 		UnsafeToUseLegacyTypeSystem: c.hasUnknownBlock(tfvalue.AsObject(resp.Plan.Raw)),
@@ -109,11 +109,11 @@ func (c *call) state(v *tfprotov6.DynamicValue) tfsdk.State {
 
 func (c *call) decode(v *tfprotov6.DynamicValue) tftypes.Value {
 	if v == nil || v.MsgPack == nil {
-		c.unusual = true
+		c.needsFramework = true
 		return tftypes.Value{}
 	}
 	value, err := unpack(v.MsgPack, c.typ, c.fields)
-	c.unusual = c.unusual || err != nil
+	c.needsFramework = c.needsFramework || err != nil
 	return value
 }
 

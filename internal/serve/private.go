@@ -16,24 +16,24 @@ type private[T any] interface {
 	SetKey(ctx context.Context, key string, value []byte) diag.Diagnostics
 }
 
-// openPrivate decodes private state from the framework's encoding. The last argument only supplies the type.
+// decodePrivate decodes private state from the framework's encoding. The last argument only supplies the type.
 // Any key other than ours, such as the framework's own import marker, leaves the call to the framework.
-func openPrivate[T any, P private[T]](ctx context.Context, c *call, data []byte, _ P) P {
-	opened := P(new(T))
+func decodePrivate[T any, P private[T]](ctx context.Context, c *call, data []byte, _ P) P {
+	state := P(new(T))
 	var keys map[string][]byte
 	if len(data) > 0 && json.Unmarshal(data, &keys) != nil {
-		c.unusual = true
+		c.needsFramework = true
 	}
 	for key, value := range keys {
-		if key != generic.PrivateKey || opened.SetKey(ctx, key, value).HasError() {
-			c.unusual = true
+		if key != generic.PrivateKey || state.SetKey(ctx, key, value).HasError() {
+			c.needsFramework = true
 		}
 	}
-	return opened
+	return state
 }
 
-func closePrivate[T any, P private[T]](ctx context.Context, opened P) []byte {
-	value, _ := opened.GetKey(ctx, generic.PrivateKey)
+func encodePrivate[T any, P private[T]](ctx context.Context, state P) []byte {
+	value, _ := state.GetKey(ctx, generic.PrivateKey)
 	if len(value) == 0 {
 		return nil
 	}

@@ -28,20 +28,20 @@ func (p packer) storedObject(doc wire.Object, fields attr.Fields) error {
 	for i := range fields {
 		f := &fields[i]
 		err = errors.Join(err, p.EncodeString(f.Name))
-		if member := wire.Of(doc[f.Name]); f.WriteOnly || member.Absent() {
+		if value := wire.Of(doc[f.Name]); f.WriteOnly || value.Absent() {
 			err = errors.Join(err, p.none(f))
 		} else {
-			err = errors.Join(err, p.stored(member, f.Type, f.Fields))
+			err = errors.Join(err, p.stored(value, f.Type, f.Fields))
 		}
 	}
 	return err
 }
 
-func (p packer) stored(member wire.Value, typ tftypes.Type, fields attr.Fields) error {
-	if member.Absent() {
+func (p packer) stored(value wire.Value, typ tftypes.Type, fields attr.Fields) error {
+	if value.Absent() {
 		return p.EncodeNil()
 	}
-	object, list := member.Object(), member.List()
+	object, list := value.Object(), value.List()
 	switch typ.(type) {
 	case tftypes.Object:
 		if object == nil {
@@ -67,11 +67,11 @@ func (p packer) stored(member wire.Value, typ tftypes.Type, fields attr.Fields) 
 		}
 		return err
 	}
-	return p.storedScalar(member, typ)
+	return p.storedScalar(value, typ)
 }
 
-func (p packer) storedScalar(member wire.Value, typ tftypes.Type) error {
-	text, ok := member.Text()
+func (p packer) storedScalar(value wire.Value, typ tftypes.Type) error {
+	text, ok := value.Text()
 	switch {
 	case !ok:
 		return errShape

@@ -20,9 +20,9 @@ type rules map[string]rule
 
 type rule struct {
 	required, writeOnly bool
-	// noteworthy is true if the framework must validate the attribute whenever it is set, because it is
+	// needsFramework is true if the framework must validate the attribute whenever it is set, because it is
 	// deprecated, read-only, or of a kind that is not checked here.
-	noteworthy bool
+	needsFramework bool
 	// valid checks a known value, and may be nil.
 	valid  func(context.Context, tftypes.Value) bool
 	nested rules
@@ -35,12 +35,12 @@ func rulesOf(attributes map[string]schema.Attribute, blocks map[string]schema.Bl
 		r.required = a.IsRequired()
 		r.writeOnly = a.IsWriteOnly()
 		readOnly := !a.IsRequired() && !a.IsOptional()
-		r.noteworthy = r.noteworthy || a.GetDeprecationMessage() != "" || readOnly
+		r.needsFramework = r.needsFramework || a.GetDeprecationMessage() != "" || readOnly
 		all[name] = r
 	}
 	for name, b := range blocks {
 		r := blockRule(b)
-		r.noteworthy = r.noteworthy || b.GetDeprecationMessage() != ""
+		r.needsFramework = r.needsFramework || b.GetDeprecationMessage() != ""
 		all[name] = r
 	}
 	return all
@@ -53,37 +53,37 @@ func attributeRule(attribute schema.Attribute) rule {
 	case schema.Int64Attribute:
 		return rule{valid: validInt(a.Validators)}
 	case schema.Float64Attribute:
-		return rule{noteworthy: len(a.Validators) > 0, valid: func(_ context.Context, v tftypes.Value) bool {
+		return rule{needsFramework: len(a.Validators) > 0, valid: func(_ context.Context, v tftypes.Value) bool {
 			f := tfvalue.AsFloat(v)
 			return !math.IsInf(f, 0) && f != 0
 		}}
 	case schema.BoolAttribute:
-		return rule{noteworthy: len(a.Validators) > 0}
+		return rule{needsFramework: len(a.Validators) > 0}
 	case schema.ListAttribute:
-		return rule{noteworthy: len(a.Validators) > 0 || a.ElementType != types.StringType}
+		return rule{needsFramework: len(a.Validators) > 0 || a.ElementType != types.StringType}
 	case schema.SetAttribute:
-		return rule{noteworthy: len(a.Validators) > 0 || a.ElementType != types.StringType}
+		return rule{needsFramework: len(a.Validators) > 0 || a.ElementType != types.StringType}
 	case schema.MapAttribute:
-		return rule{noteworthy: len(a.Validators) > 0 || a.ElementType != types.StringType}
+		return rule{needsFramework: len(a.Validators) > 0 || a.ElementType != types.StringType}
 	case schema.SingleNestedAttribute:
-		return rule{noteworthy: len(a.Validators) > 0, nested: rulesOf(a.Attributes, nil)}
+		return rule{needsFramework: len(a.Validators) > 0, nested: rulesOf(a.Attributes, nil)}
 	case schema.ListNestedAttribute:
-		return rule{noteworthy: len(a.Validators) > 0, nested: rulesOf(a.NestedObject.Attributes, nil)}
+		return rule{needsFramework: len(a.Validators) > 0, nested: rulesOf(a.NestedObject.Attributes, nil)}
 	case schema.MapNestedAttribute:
-		return rule{noteworthy: len(a.Validators) > 0, nested: rulesOf(a.NestedObject.Attributes, nil)}
+		return rule{needsFramework: len(a.Validators) > 0, nested: rulesOf(a.NestedObject.Attributes, nil)}
 	}
-	return rule{noteworthy: true}
+	return rule{needsFramework: true}
 }
 
 func blockRule(block schema.Block) rule {
 	switch b := block.(type) {
 	case schema.SingleNestedBlock:
-		return rule{noteworthy: len(b.Validators) > 0, nested: rulesOf(b.Attributes, b.Blocks)}
+		return rule{needsFramework: len(b.Validators) > 0, nested: rulesOf(b.Attributes, b.Blocks)}
 	case schema.ListNestedBlock:
 		nested := rulesOf(b.NestedObject.Attributes, b.NestedObject.Blocks)
-		return rule{noteworthy: len(b.Validators) > 0, nested: nested}
+		return rule{needsFramework: len(b.Validators) > 0, nested: nested}
 	}
-	return rule{noteworthy: true}
+	return rule{needsFramework: true}
 }
 
 func validString(validators []validator.String) func(context.Context, tftypes.Value) bool {
@@ -120,7 +120,7 @@ func (rs rules) pass(ctx context.Context, object tfvalue.Object, writeOnlyAllowe
 			if r.required {
 				return false
 			}
-		case r.noteworthy, r.writeOnly && !writeOnlyAllowed, v.IsKnown() && r.valid != nil && !r.valid(ctx, v):
+		case r.needsFramework, r.writeOnly && !writeOnlyAllowed, v.IsKnown() && r.valid != nil && !r.valid(ctx, v):
 			return false
 		case r.nested != nil:
 			for _, element := range elements(v) {

@@ -38,20 +38,22 @@ func New(p provider.Provider) tfprotov6.ProviderServer {
 	if !ok {
 		return providerserver.NewProtocol6(p)()
 	}
-	s := &server{provider: &observed{ProviderWithEphemeralResources: full}}
+	s := &server{provider: &recordingProvider{ProviderWithEphemeralResources: full}}
 	s.frameworkOnly, _ = wire.Of(strings.TrimSpace(os.Getenv(FrameworkOnlyVariable))).Bool()
 	s.ProviderServer = checkNumbers(s.provider, providerserver.NewProtocol6(s.provider)())
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	return s
 }
 
-// observed wraps a provider to record the response of its Configure, which holds the provider data.
-type observed struct {
+// recordingProvider wraps a provider to record the response of its Configure, which holds the provider data.
+type recordingProvider struct {
 	provider.ProviderWithEphemeralResources
 	configured atomic.Pointer[provider.ConfigureResponse]
 }
 
-func (o *observed) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
+func (o *recordingProvider) Configure(
+	ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse,
+) {
 	o.ProviderWithEphemeralResources.Configure(ctx, req, resp)
 	o.configured.Store(resp)
 }
@@ -60,27 +62,27 @@ func (o *observed) Configure(ctx context.Context, req provider.ConfigureRequest,
 type server struct {
 	// ProviderServer is the framework.
 	tfprotov6.ProviderServer
-	provider      *observed
+	provider      *recordingProvider
 	frameworkOnly bool
 
-	once  sync.Once
-	kinds map[string]func() *kind
+	once          sync.Once
+	resourceTypes map[string]func() *resourceType
 
 	// stopped is cancelled when core forwards Ctrl-C.
 	stopped context.Context
 	stop    context.CancelFunc
 }
 
-// direct is a resource that may be called without the framework; see [generic.Base.Described].
-type direct interface {
+// directResource is a resource that may be called without the framework; see [generic.Base.ResourceType].
+type directResource interface {
 	resource.ResourceWithConfigure
 	resource.ResourceWithModifyPlan
 	resource.ResourceWithValidateConfig
-	Described() *generic.Type
+	ResourceType() *generic.Type
 }
 
-// kind holds what all calls for one resource type share.
-type kind struct {
+// resourceType holds what all calls for one resource type share.
+type resourceType struct {
 	new    func() resource.Resource
 	schema schema.Schema
 	fields attr.Fields
@@ -89,19 +91,19 @@ type kind struct {
 }
 
 func (s *server) index(ctx context.Context) {
-	s.kinds = map[string]func() *kind{}
+	s.resourceTypes = map[string]func() *resourceType{}
 	for _, newResource := range s.provider.Resources(ctx) {
-		r, ok := newResource().(direct)
+		r, ok := newResource().(directResource)
 		if !ok {
 			continue
 		}
 		var metadata resource.MetadataResponse
 		r.Metadata(ctx, resource.MetadataRequest{}, &metadata)
-		s.kinds[metadata.TypeName] = sync.OnceValue(func() *kind {
+		s.resourceTypes[metadata.TypeName] = sync.OnceValue(func() *resourceType {
 			var described resource.SchemaResponse
 			r.Schema(ctx, resource.SchemaRequest{}, &described)
-			fields := r.Described().Fields
-			return &kind{
+			fields := r.ResourceType().Fields
+			return &resourceType{
 				new:    newResource,
 				schema: described.Schema,
 				fields: fields,
@@ -114,24 +116,24 @@ func (s *server) index(ctx context.Context) {
 
 // call is one protocol call to a resource.
 type call struct {
-	*kind
-	resource direct
-	// unusual is set when the request turns out to need the framework.
-	unusual bool
+	*resourceType
+	resource directResource
+	// needsFramework is set when the request turns out to need the framework.
+	needsFramework bool
 }
 
-// begin prepares a direct call. It returns nil if the framework must handle the call.
-func (s *server) begin(ctx context.Context, typeName string) *call {
+// beginCall prepares a direct call. It returns nil if the framework must handle the call.
+func (s *server) beginCall(ctx context.Context, typeName string) *call {
 	if s.frameworkOnly {
 		return nil
 	}
 	s.once.Do(func() { s.index(context.WithoutCancel(ctx)) })
 	configured := s.provider.configured.Load()
-	if s.kinds[typeName] == nil || configured != nil && configured.Deferred != nil {
+	if s.resourceTypes[typeName] == nil || configured != nil && configured.Deferred != nil {
 		return nil
 	}
-	c := &call{kind: s.kinds[typeName]()}
-	c.resource, _ = c.new().(direct)
+	c := &call{resourceType: s.resourceTypes[typeName]()}
+	c.resource, _ = c.new().(directResource)
 	if configured != nil {
 		req := resource.ConfigureRequest{ProviderData: configured.ResourceData}
 		c.resource.Configure(ctx, req, &resource.ConfigureResponse{})

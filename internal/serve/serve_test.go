@@ -15,8 +15,8 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-// drawer generates random values for a schema, both valid and invalid.
-type drawer struct {
+// generator generates random values for a schema, both valid and invalid.
+type generator struct {
 	*rand.Rand
 	// density is the chance that an optional attribute is set.
 	density float64
@@ -24,9 +24,9 @@ type drawer struct {
 	config bool
 }
 
-func pick[T any](d drawer, choices ...T) T { return choices[d.IntN(len(choices))] }
+func pick[T any](d generator, choices ...T) T { return choices[d.IntN(len(choices))] }
 
-func (d drawer) object(fields attr.Fields) tftypes.Value {
+func (d generator) object(fields attr.Fields) tftypes.Value {
 	object := tfvalue.Object{}
 	for _, f := range fields {
 		chance := d.density
@@ -47,7 +47,7 @@ func (d drawer) object(fields attr.Fields) tftypes.Value {
 	return object.Value(fields.ObjectType())
 }
 
-func (d drawer) value(typ tftypes.Type, fields attr.Fields) tftypes.Value {
+func (d generator) value(typ tftypes.Type, fields attr.Fields) tftypes.Value {
 	if d.config && d.IntN(12) == 0 {
 		return tfvalue.UnknownOf(typ)
 	}
@@ -78,11 +78,11 @@ func (d drawer) value(typ tftypes.Type, fields attr.Fields) tftypes.Value {
 func stored(v tftypes.Value) json.RawMessage {
 	var data []byte
 	if object := tfvalue.AsObject(v); object != nil {
-		members := map[string]json.RawMessage{}
-		for name, member := range object {
-			members[name] = stored(member)
+		values := map[string]json.RawMessage{}
+		for name, value := range object {
+			values[name] = stored(value)
 		}
-		data, _ = json.Marshal(members)
+		data, _ = json.Marshal(values)
 	} else if list := tfvalue.AsList(v); list != nil {
 		items := []json.RawMessage{}
 		for _, item := range list {
@@ -99,7 +99,7 @@ func stored(v tftypes.Value) json.RawMessage {
 
 // The convergence tests compare the same calls for guests on a simulator, where
 // plans have restarts and other warnings.
-func TestDirectCallsAnswerAsTheFrameworkDoes(t *testing.T) {
+func TestDirectCallsMatchTheFramework(t *testing.T) {
 	const draws = 12
 	for _, p := range providers.All() {
 		server := acctest.NewCrossCheck(p.Server("test"))
@@ -128,8 +128,8 @@ func compareOnce(t *testing.T, server tfprotov6.ProviderServer, typ *generic.Typ
 		must(nil, err)
 		return &encoded
 	}
-	config := drawer{random, pick(drawer{Rand: random}, 0.02, 0.1, 0.4), true}.object(typ.Fields)
-	state := drawer{random, 0.5, false}.object(typ.Fields)
+	config := generator{random, pick(generator{Rand: random}, 0.02, 0.1, 0.4), true}.object(typ.Fields)
+	state := generator{random, 0.5, false}.object(typ.Fields)
 	capabilities := &tfprotov6.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: random.IntN(2) == 0}
 	validated, err := server.ValidateResourceConfig(t.Context(), &tfprotov6.ValidateResourceConfigRequest{
 		TypeName: typ.Name, Config: encode(config), ClientCapabilities: capabilities,

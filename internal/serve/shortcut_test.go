@@ -83,14 +83,14 @@ func frameworkCalls(t *testing.T, server tfprotov6.ProviderServer, typ *generic.
 	framework := &recorder{}
 	serve.ReplaceFramework(server, framework)
 	objectType := typ.Fields.ObjectType()
-	drawn := drawer{rand.New(rand.NewPCG(1, 0)), 1, false}.object(typ.Fields)
-	state, errState := tfprotov6.NewDynamicValue(objectType, drawn)
+	generated := generator{rand.New(rand.NewPCG(1, 0)), 1, false}.object(typ.Fields)
+	state, errState := tfprotov6.NewDynamicValue(objectType, generated)
 	config, errConfig := tfprotov6.NewDynamicValue(objectType, values.Value(objectType))
 	ctx := t.Context()
 	_, errValidate := server.ValidateResourceConfig(ctx,
 		&tfprotov6.ValidateResourceConfigRequest{TypeName: typ.Name, Config: &config})
 	_, errUpgrade := server.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{
-		TypeName: typ.Name, Version: generic.SchemaVersion, RawState: &tfprotov6.RawState{JSON: stored(drawn)},
+		TypeName: typ.Name, Version: generic.SchemaVersion, RawState: &tfprotov6.RawState{JSON: stored(generated)},
 	})
 	_, errRead := server.ReadResource(ctx, &tfprotov6.ReadResourceRequest{TypeName: typ.Name, CurrentState: &state})
 	_, errPlan := server.PlanResourceChange(ctx, &tfprotov6.PlanResourceChangeRequest{

@@ -13,7 +13,7 @@ import (
 // hasUnknownBlock reports whether a plan leaves it open whether a single block exists; see
 // [attr.Fields.Plan]. Core accepts such a plan only in a response that claims the older plugin
 // SDK's type system, which makes it skip comparing that one plan with the configuration.
-func (k *kind) hasUnknownBlock(planned tfvalue.Object) bool {
+func (k *resourceType) hasUnknownBlock(planned tfvalue.Object) bool {
 	return slices.ContainsFunc(k.fields, func(f attr.Field) bool {
 		return f.Block && f.Nesting == attr.Single && tfvalue.Unknown(planned[f.Name])
 	})
@@ -25,10 +25,10 @@ func (s *server) planByFramework(
 ) (*tfprotov6.PlanResourceChangeResponse, error) {
 	resp, err := s.ProviderServer.PlanResourceChange(ctx, req)
 	s.once.Do(func() { s.index(context.WithoutCancel(ctx)) })
-	if err != nil || resp.PlannedState == nil || s.kinds[req.TypeName] == nil {
+	if err != nil || resp.PlannedState == nil || s.resourceTypes[req.TypeName] == nil {
 		return resp, err
 	}
-	k := s.kinds[req.TypeName]()
+	k := s.resourceTypes[req.TypeName]()
 	planned, err := resp.PlannedState.Unmarshal(k.typ)
 	if err != nil {
 		return nil, err

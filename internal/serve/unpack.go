@@ -34,7 +34,7 @@ func (u unpacker) value(typ tftypes.Type, fields attr.Fields) (tftypes.Value, er
 	}
 	switch typ.(type) {
 	case tftypes.Object, tftypes.Map:
-		return u.members(typ, fields)
+		return u.objectOrMap(typ, fields)
 	case tftypes.List, tftypes.Set:
 		n, err := u.DecodeArrayLen()
 		items := make([]tftypes.Value, max(n, 0))
@@ -61,25 +61,25 @@ func (u unpacker) value(typ tftypes.Type, fields attr.Fields) (tftypes.Value, er
 	return tfprotov6.DynamicValue{MsgPack: raw}.Unmarshal(typ)
 }
 
-func (u unpacker) members(typ tftypes.Type, fields attr.Fields) (tftypes.Value, error) {
+func (u unpacker) objectOrMap(typ tftypes.Type, fields attr.Fields) (tftypes.Value, error) {
 	n, err := u.DecodeMapLen()
 	_, isObject := typ.(tftypes.Object)
 	if err != nil || isObject && n != len(fields) {
 		return tftypes.Value{}, errors.Join(err, errShape)
 	}
-	members := make(map[string]tftypes.Value, n)
+	values := make(map[string]tftypes.Value, n)
 	for range n {
 		name, err := u.DecodeString()
 		if err == nil && isObject {
-			members[name], err = u.attribute(name, fields)
+			values[name], err = u.attribute(name, fields)
 		} else if err == nil {
-			members[name], err = u.value(tfvalue.ElementType(typ), fields)
+			values[name], err = u.value(tfvalue.ElementType(typ), fields)
 		}
 		if err != nil {
 			return tftypes.Value{}, err
 		}
 	}
-	return tftypes.NewValue(typ, members), nil
+	return tftypes.NewValue(typ, values), nil
 }
 
 func (u unpacker) attribute(name string, fields attr.Fields) (tftypes.Value, error) {

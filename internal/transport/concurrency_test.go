@@ -76,12 +76,12 @@ func TestASharedReadOutlivesItsFirstCaller(t *testing.T) {
 func TestTheLimitShrinksWhileTheEngineIsBusyAndRecovers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var inFlight atomic.Int64
-		verdict := Busy
-		send := withLimit(4, func(*http.Request) (*answer, error) {
+		outcome := Busy
+		send := withLimit(4, func(*http.Request) (*response, error) {
 			inFlight.Add(1)
 			defer inFlight.Add(-1)
 			time.Sleep(time.Second)
-			return &answer{verdict: verdict}, nil
+			return &response{outcome: outcome}, nil
 		})
 		burst := func() int64 {
 			for range 6 {
@@ -92,7 +92,7 @@ func TestTheLimitShrinksWhileTheEngineIsBusyAndRecovers(t *testing.T) {
 			return inFlight.Load()
 		}
 		calm := burst()
-		verdict = Final
+		outcome = Final
 		busy := burst()
 		recovered := burst()
 		if calm != 4 || busy != 1 || recovered != 4 {

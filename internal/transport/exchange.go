@@ -18,12 +18,12 @@ import (
 // limits on time and size.
 type exchanger struct {
 	pool     http.RoundTripper
-	judge    Classifier
+	classify Classifier
 	stall    time.Duration
 	maxBytes int64
 }
 
-func (e exchanger) exchange(req *http.Request) (*answer, error) {
+func (e exchanger) exchange(req *http.Request) (*response, error) {
 	ctx, cancel := context.WithCancelCause(req.Context())
 	defer cancel(nil)
 	stall := e.stall
@@ -32,37 +32,37 @@ func (e exchanger) exchange(req *http.Request) (*answer, error) {
 	}
 	watchdog := time.AfterFunc(stall, func() { cancel(fmt.Errorf("%w for %s", errStalled, stall)) })
 	defer watchdog.Stop()
-	moved := func() { watchdog.Reset(stall) }
+	onRead := func() { watchdog.Reset(stall) }
 
 	var sent atomic.Bool
 	out := req.WithContext(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(httptrace.GotConnInfo) { sent.Store(true) },
 	}))
 	if req.Body != nil && req.Body != http.NoBody {
-		out.Body = watched{req.Body, moved}
+		out.Body = progressReader{req.Body, onRead}
 	}
-	resp, body, err := e.roundTrip(out, moved) //nolint:bodyclose // roundTrip reads and closes it
+	resp, body, err := e.roundTrip(out, onRead) //nolint:bodyclose // roundTrip reads and closes it
 	if err != nil {
 		if cause := context.Cause(ctx); cause != nil {
 			err = cause
 		}
 		return nil, &Error{
-			Method: req.Method, Path: shownPath(req), Host: req.URL.Host,
+			Method: req.Method, Path: displayPath(req), Host: req.URL.Host,
 			Sent: sent.Load(), Write: !isRead(req), Err: err,
 		}
 	}
 	resp.Request = req
 	resp.Body = io.NopCloser(bytes.NewReader(body))
-	return &answer{Response: resp, verdict: e.judge(resp, body)}, nil
+	return &response{Response: resp, outcome: e.classify(resp, body)}, nil
 }
 
-func (e exchanger) roundTrip(req *http.Request, moved func()) (*http.Response, []byte, error) {
+func (e exchanger) roundTrip(req *http.Request, onRead func()) (*http.Response, []byte, error) {
 	resp, err := e.pool.RoundTrip(req)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(watched{resp.Body, moved}, e.maxBytes+1))
+	body, err := io.ReadAll(io.LimitReader(progressReader{resp.Body, onRead}, e.maxBytes+1))
 	if int64(len(body)) > e.maxBytes {
 		err = fmt.Errorf("%w of %s", ErrTooLarge, units.BytesSize(float64(e.maxBytes)))
 	} else if err == nil {
@@ -89,13 +89,13 @@ func checkItemCount(body []byte) error {
 	return nil
 }
 
-// watched calls moved on each read, which shows that the request has not stalled.
-type watched struct {
+// progressReader calls onRead on each read, which shows that the request has not stalled.
+type progressReader struct {
 	io.ReadCloser
-	moved func()
+	onRead func()
 }
 
-func (w watched) Read(p []byte) (int, error) {
-	w.moved()
+func (w progressReader) Read(p []byte) (int, error) {
+	w.onRead()
 	return w.ReadCloser.Read(p)
 }

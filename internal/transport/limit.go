@@ -20,13 +20,13 @@ type limiter struct {
 
 func withLimit(size int, next link) link {
 	l := &limiter{slots: semaphore.NewWeighted(int64(size)), size: size}
-	return func(req *http.Request) (*answer, error) {
+	return func(req *http.Request) (*response, error) {
 		if err := l.slots.Acquire(req.Context(), 1); err != nil {
 			cause := context.Cause(req.Context())
-			return nil, &Error{Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Err: cause}
+			return nil, &Error{Method: req.Method, Path: displayPath(req), Host: req.URL.Host, Err: cause}
 		}
 		got, err := next(req)
-		l.release(err == nil && (got.verdict == Busy || got.verdict == Uncertain))
+		l.release(err == nil && (got.outcome == Busy || got.outcome == Uncertain))
 		return got, err
 	}
 }

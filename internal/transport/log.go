@@ -12,13 +12,13 @@ import (
 // withLog logs each attempt. It leaves out all headers, bodies and query values, because no list of secret
 // names could be complete.
 func withLog(next link) link {
-	return func(req *http.Request) (*answer, error) {
+	return func(req *http.Request) (*response, error) {
 		start := time.Now()
 		got, err := next(req)
 		fields := map[string]any{
 			"method":      req.Method,
 			"host":        req.URL.Host,
-			"path":        shownPath(req),
+			"path":        displayPath(req),
 			"parameters":  slices.Sorted(maps.Keys(req.URL.Query())),
 			"duration_ms": time.Since(start).Milliseconds(),
 		}

@@ -34,14 +34,14 @@ type session struct {
 // withLogin adds credentials, and replays a request once after they expired.
 func withLogin(login Login, anonymous Doer, next link) link {
 	s := &session{login: login, anonymous: anonymous}
-	return func(req *http.Request) (*answer, error) {
+	return func(req *http.Request) (*response, error) {
 		first, err := s.credentials(req.Context(), nil)
 		if err != nil {
 			return nil, err
 		}
 		maps.Copy(req.Header, *first)
 		got, err := next(req)
-		if err != nil || got.verdict != Expired {
+		if err != nil || got.outcome != Expired {
 			return got, err
 		}
 		second, err := s.credentials(req.Context(), first)
@@ -51,7 +51,7 @@ func withLogin(login Login, anonymous Doer, next link) link {
 		if reflect.DeepEqual(first, second) {
 			return got, nil // the token is fixed, so a replay would fail too
 		}
-		again, ok := rewound(req)
+		again, ok := cloneForRetry(req)
 		if !ok {
 			return got, nil
 		}

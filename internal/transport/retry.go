@@ -44,33 +44,33 @@ func ClassifyStatus(resp *http.Response, _ []byte) Outcome {
 const minAttempts = 3
 
 // withRetry resends a request if the engine cannot have acted on it, or if it is harmless to repeat.
-func withRetry(patience time.Duration, next link) link {
+func withRetry(retryFor time.Duration, next link) link {
 	// If the server has never responded, a wrong address is more likely than a restart, so only minAttempts
 	// are made.
-	var everAnswered atomic.Bool
-	return func(req *http.Request) (*answer, error) {
+	var everResponded atomic.Bool
+	return func(req *http.Request) (*response, error) {
 		start := time.Now()
 		for attempt := 1; ; attempt++ {
 			got, err := next(req)
 			if err == nil {
-				everAnswered.Store(true)
+				everResponded.Store(true)
 			}
-			if err == nil && got.verdict == Uncertain && !isRepeatable(req) {
+			if err == nil && got.outcome == Uncertain && !isRepeatable(req) {
 				return nil, &Error{
-					Method: req.Method, Path: shownPath(req), Host: req.URL.Host, Sent: true, Write: true,
+					Method: req.Method, Path: displayPath(req), Host: req.URL.Host, Sent: true, Write: true,
 					Err: fmt.Errorf("the answer was %q", got.Status),
 				}
 			}
 			waited := time.Since(start)
-			spent := attempt >= minAttempts && (waited >= patience || !everAnswered.Load())
-			if spent || req.Context().Value(onceKey{}) != nil || !worthRetrying(req, got, err) {
+			exhausted := attempt >= minAttempts && (waited >= retryFor || !everResponded.Load())
+			if exhausted || req.Context().Value(onceKey{}) != nil || !shouldRetry(req, got, err) {
 				return got, err
 			}
-			pause := max(wait.Pause(2*waited), min(retryAfter(got), patience))
+			pause := max(wait.Pause(2*waited), min(retryAfter(got), retryFor))
 			if wait.Sleep(req.Context(), pause) != nil {
 				return got, err
 			}
-			again, ok := rewound(req)
+			again, ok := cloneForRetry(req)
 			if !ok {
 				return got, err
 			}
@@ -79,9 +79,9 @@ func withRetry(patience time.Duration, next link) link {
 	}
 }
 
-func worthRetrying(req *http.Request, got *answer, err error) bool {
+func shouldRetry(req *http.Request, got *response, err error) bool {
 	if err == nil {
-		return got.verdict == Busy || got.verdict == Uncertain
+		return got.outcome == Busy || got.outcome == Uncertain
 	}
 	var failed *Error
 	if !errors.As(err, &failed) || errors.Is(err, ErrTooLarge) {
@@ -95,7 +95,7 @@ func worthRetrying(req *http.Request, got *answer, err error) bool {
 	}
 }
 
-func retryAfter(got *answer) time.Duration {
+func retryAfter(got *response) time.Duration {
 	if got == nil {
 		return 0
 	}

@@ -37,8 +37,8 @@ type flight[V any] struct {
 // Get returns the result of read, or of another caller's read of the same key.
 func (s *Shared[K, V]) Get(ctx context.Context, key K, read func(context.Context) (V, error)) (V, error) {
 	for {
-		f, mine := s.join(key)
-		if mine {
+		f, isReader := s.join(key)
+		if isReader {
 			f.value, f.err = read(ctx)
 			f.abandoned = f.err != nil && ctx.Err() != nil
 			f.ended = time.Now()
@@ -64,7 +64,7 @@ func (s *Shared[K, V]) Forget() {
 	clear(s.flights)
 }
 
-func (s *Shared[K, V]) join(key K) (f *flight[V], mine bool) {
+func (s *Shared[K, V]) join(key K) (f *flight[V], isReader bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var epoch uint64

@@ -124,11 +124,11 @@ func parseCertificates(data []byte) ([]*x509.Certificate, error) {
 		return nil, fmt.Errorf("is not text: %w", err)
 	}
 	var found []*x509.Certificate
-	var damage error
+	var parseErr error
 	for _, block := range pemCertificate.FindAllSubmatch(text, -1) {
 		certificate, err := parseBlock(block[1])
 		if err != nil {
-			damage = err // a vendor's bundle may hold an old certificate that Go rejects
+			parseErr = err // a vendor's bundle may hold an old certificate that Go rejects
 			continue
 		}
 		found = append(found, certificate)
@@ -136,8 +136,8 @@ func parseCertificates(data []byte) ([]*x509.Certificate, error) {
 	switch {
 	case len(found) > 0:
 		return found, nil
-	case damage != nil:
-		return nil, fmt.Errorf("holds a damaged certificate: %w", damage)
+	case parseErr != nil:
+		return nil, fmt.Errorf("holds a damaged certificate: %w", parseErr)
 	}
 	return nil, errors.New(`holds no certificate: expected PEM, ` +
 		`from "-----BEGIN CERTIFICATE-----" to "-----END CERTIFICATE-----"`)

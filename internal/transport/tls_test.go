@@ -80,10 +80,10 @@ func TestUnusableCAsAreNamed(t *testing.T) {
 	}
 }
 
-func TestProblemsAreToldApart(t *testing.T) {
+func TestConnectionProblemsAreClassified(t *testing.T) {
 	t.Parallel()
 	server, ca := tlsServer(t)
-	plain, _ := script(t)
+	plain, _ := scriptedServer(t)
 	for name, tc := range map[string]struct {
 		url   string
 		trust transport.TLS

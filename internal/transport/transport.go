@@ -72,12 +72,12 @@ type Client struct {
 }
 
 // link is one stage of the chain.
-type link func(*http.Request) (*answer, error)
+type link func(*http.Request) (*response, error)
 
 // response is a response that has been read completely and classified.
-type answer struct {
+type response struct {
 	*http.Response
-	verdict Outcome
+	outcome Outcome
 }
 
 // New builds a Client. It fails only on unusable TLS settings and sends nothing.
@@ -100,7 +100,7 @@ func New(cfg Config) (*Client, error) {
 	}
 	send := exchanger{
 		pool:     c.pool,
-		judge:    cfg.Classify,
+		classify: cfg.Classify,
 		stall:    cmp.Or(cfg.StallTimeout, DefaultStallTimeout),
 		maxBytes: cmp.Or(cfg.MaxAnswerBytes, DefaultMaxAnswerBytes),
 	}.exchange
@@ -143,7 +143,7 @@ func (c *Client) send(chain link, req *http.Request) (*http.Response, error) {
 			req.Header[http.CanonicalHeaderKey(name)] = values
 		}
 	}
-	if err := measure(req); err != nil {
+	if err := setContentLength(req); err != nil {
 		return nil, err
 	}
 	got, err := chain(req)
@@ -153,16 +153,16 @@ func (c *Client) send(chain link, req *http.Request) (*http.Response, error) {
 	return got.Response, nil
 }
 
-// measure buffers a body of unknown length and sets its length, because not every engine accepts chunked
+// setContentLength buffers a body of unknown length and sets its length, because not every engine accepts chunked
 // requests. A caller with a large body sets ContentLength and GetBody itself.
-func measure(req *http.Request) error {
+func setContentLength(req *http.Request) error {
 	if req.Body == nil || req.Body == http.NoBody || req.ContentLength > 0 {
 		return nil
 	}
 	body, err := io.ReadAll(req.Body)
 	_ = req.Body.Close()
 	if err != nil {
-		return fmt.Errorf("reading the body for %s: %w", shownPath(req), err)
+		return fmt.Errorf("reading the body for %s: %w", displayPath(req), err)
 	}
 	req.ContentLength = int64(len(body))
 	req.GetBody = func() (io.ReadCloser, error) {
@@ -175,8 +175,8 @@ func measure(req *http.Request) error {
 	return err
 }
 
-// rewound returns a copy of req that can be sent again, if its body allows that.
-func rewound(req *http.Request) (*http.Request, bool) {
+// cloneForRetry returns a copy of req that can be sent again, if its body allows that.
+func cloneForRetry(req *http.Request) (*http.Request, bool) {
 	again := req.Clone(req.Context())
 	if req.Body == nil || req.Body == http.NoBody {
 		return again, true
@@ -239,8 +239,8 @@ func isRepeatable(req *http.Request) bool {
 	return isRead(req) || req.Context().Value(repeatableKey{}) != nil
 }
 
-// shownPath returns the part of the URL that is safe to show in logs and errors.
-func shownPath(req *http.Request) string {
+// displayPath returns the part of the URL that is safe to show in logs and errors.
+func displayPath(req *http.Request) string {
 	if label, ok := req.Context().Value(labelKey{}).(string); ok {
 		return label
 	}

@@ -19,8 +19,8 @@ import (
 	"github.com/virtform/virtform/internal/transport"
 )
 
-// script serves its handlers in turn, and then 200.
-func script(t *testing.T, handlers ...http.HandlerFunc) (url string, calls *atomic.Int64) {
+// scriptedServer serves its handlers in turn, and then 200.
+func scriptedServer(t *testing.T, handlers ...http.HandlerFunc) (url string, calls *atomic.Int64) {
 	t.Helper()
 	calls = new(atomic.Int64)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -70,7 +70,7 @@ func send(ctx context.Context, client transport.Doer, method, url string) (int, 
 	return resp.StatusCode, resp.Body.Close()
 }
 
-func TestOnlyWhatCannotHaveActedIsSentAgain(t *testing.T) {
+func TestOnlySafeRequestsAreRetried(t *testing.T) {
 	t.Parallel()
 	for name, tc := range map[string]struct {
 		method string
@@ -89,7 +89,7 @@ func TestOnlyWhatCannotHaveActedIsSentAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			url, calls := script(t, tc.fault)
+			url, calls := scriptedServer(t, tc.fault)
 			code, err := send(t.Context(), newClient(t, transport.Config{StallTimeout: time.Second}), tc.method, url)
 			if tc.lost && (!errors.Is(err, transport.ErrResponseLost) || calls.Load() != 1) {
 				t.Errorf("got %v after %d calls, want a lost answer after one", err, calls.Load())
@@ -103,7 +103,7 @@ func TestOnlyWhatCannotHaveActedIsSentAgain(t *testing.T) {
 
 func TestAResentWriteKeepsItsBodyAndLength(t *testing.T) {
 	t.Parallel()
-	url, _ := script(t, status(503), func(w http.ResponseWriter, r *http.Request) {
+	url, _ := scriptedServer(t, status(503), func(w http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); string(body) != "planted-body" || r.ContentLength != int64(len(body)) {
 			w.WriteHeader(http.StatusNotImplemented)
 		}
@@ -113,9 +113,9 @@ func TestAResentWriteKeepsItsBodyAndLength(t *testing.T) {
 	}
 }
 
-func TestAnswerSizeIsLimited(t *testing.T) {
+func TestResponseSizeIsLimited(t *testing.T) {
 	t.Parallel()
-	url, _ := script(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 1025)) })
+	url, _ := scriptedServer(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 1025)) })
 	_, err := send(t.Context(), newClient(t, transport.Config{MaxAnswerBytes: 1024}), http.MethodGet, url)
 	if !errors.Is(err, transport.ErrTooLarge) || !strings.Contains(err.Error(), "1KiB") {
 		t.Errorf("got %v", err)
@@ -156,7 +156,7 @@ func TestConcurrentRequestsShareLoginsAndTheLimit(t *testing.T) {
 
 func TestARefusedLoginIsNotRepeated(t *testing.T) {
 	t.Parallel()
-	url, calls := script(t)
+	url, calls := scriptedServer(t)
 	logins := 0
 	wrong := errors.New("wrong password")
 	client := newClient(t, transport.Config{Login: func(context.Context, transport.Doer) (http.Header, error) {
@@ -175,7 +175,7 @@ func TestARefusedLoginIsNotRepeated(t *testing.T) {
 
 func TestLogsAndErrorsHoldNoSecret(t *testing.T) {
 	t.Parallel()
-	url, _ := script(t, status(200), disconnect)
+	url, _ := scriptedServer(t, status(200), disconnect)
 	var log bytes.Buffer
 	ctx := tflogtest.RootLogger(t.Context(), &log)
 	client := newClient(t, transport.Config{Header: http.Header{"Cookie": {"planted-cookie"}}})

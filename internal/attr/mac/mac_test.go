@@ -17,7 +17,7 @@ func TestEverySpellingGivesTheSameAddress(t *testing.T) {
 	}
 }
 
-func TestWhatNoNICCanHaveIsRefused(t *testing.T) {
+func TestInvalidAddressesAreRejected(t *testing.T) {
 	t.Parallel()
 	invalid := []string{"", "bc:24:11:aa:bb", "01:00:5e:00:00:01", "02:00:5e:10:00:00:00:01", "bc-24:11-aa:bb-02"}
 	for _, text := range invalid {

@@ -23,7 +23,7 @@ func TestKeyFilesAsUsersSaveThemGiveTheSameKeys(t *testing.T) {
 	}
 }
 
-func TestWhatIsNoPublicKeyIsNamedButNotQuoted(t *testing.T) {
+func TestErrorExplainsAnInvalidKeyWithoutQuotingIt(t *testing.T) {
 	for text, want := range map[string]string{
 		"-----BEGIN OPENSSH PRIVATE KEY-----\nsecret": "private key",
 		"---- BEGIN SSH2 PUBLIC KEY ----\nsecret":     "ssh-keygen -i",

@@ -96,8 +96,8 @@ func UnknownToNull(v tftypes.Value) tftypes.Value {
 		return NullOf(v.Type())
 	}
 	if object := AsObject(v); object != nil {
-		for name, member := range object {
-			object[name] = UnknownToNull(member)
+		for name, child := range object {
+			object[name] = UnknownToNull(child)
 		}
 		return object.Value(v.Type())
 	}

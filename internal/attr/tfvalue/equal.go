@@ -16,7 +16,7 @@ func Equal(a, b tftypes.Value) bool {
 	}
 	switch a.Type().(type) {
 	case tftypes.Object, tftypes.Map:
-		return maps.EqualFunc(members(a), members(b), Equal)
+		return maps.EqualFunc(children(a), children(b), Equal)
 	case tftypes.List:
 		return slices.EqualFunc(AsList(a), AsList(b), Equal)
 	case tftypes.Set:
@@ -51,7 +51,7 @@ func Empty(v tftypes.Value) bool {
 	case tftypes.Object:
 		return false
 	case tftypes.Map:
-		return len(members(v)) == 0
+		return len(children(v)) == 0
 	case tftypes.List, tftypes.Set:
 		return len(AsList(v)) == 0
 	}

@@ -23,7 +23,7 @@ func (o Object) Get(path string) tftypes.Value {
 	if Unknown(v) {
 		return v
 	}
-	return Object(members(v)).Get(rest)
+	return Object(children(v)).Get(rest)
 }
 
 // Known reports whether the value at path is neither null nor unknown.
@@ -72,10 +72,10 @@ func (o Object) Value(typ tftypes.Type) tftypes.Value {
 		return tftypes.NewValue(typ, map[string]tftypes.Value(o))
 	}
 	all := make(map[string]tftypes.Value, len(object.AttributeTypes))
-	for name, memberType := range object.AttributeTypes {
+	for name, childType := range object.AttributeTypes {
 		all[name] = o[name]
 		if o[name].Type() == nil {
-			all[name] = NullOf(memberType)
+			all[name] = NullOf(childType)
 		}
 	}
 	return tftypes.NewValue(typ, all)

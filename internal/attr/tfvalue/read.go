@@ -88,9 +88,9 @@ func AsStrings(v tftypes.Value) []string {
 
 // AsObject reads an object or a map into a copy that may be changed. It is nil
 // when v is not known.
-func AsObject(v tftypes.Value) Object { return maps.Clone(members(v)) }
+func AsObject(v tftypes.Value) Object { return maps.Clone(children(v)) }
 
-func members(v tftypes.Value) map[string]tftypes.Value { return as[map[string]tftypes.Value](v) }
+func children(v tftypes.Value) map[string]tftypes.Value { return as[map[string]tftypes.Value](v) }
 
 // AsObjects reads a list or set of objects, such as a repeated block.
 func AsObjects(v tftypes.Value) []Object {

@@ -26,7 +26,7 @@ func importGuest(ctx context.Context, client generic.Engine, g Guest) (tfvalue.O
 	r.Configure(ctx, resource.ConfigureRequest{ProviderData: client}, &resource.ConfigureResponse{})
 
 	var imported resource.ImportStateResponse
-	imported.Private = fresh(imported.Private)
+	imported.Private = newPrivateState(imported.Private)
 	r.ImportState(ctx, resource.ImportStateRequest{ID: g.ImportID}, &imported)
 	if imported.Diagnostics.HasError() {
 		return nil, imported.Diagnostics
@@ -38,8 +38,8 @@ func importGuest(ctx context.Context, client generic.Engine, g Guest) (tfvalue.O
 	return tfvalue.AsObject(refreshed.State.Raw), refreshed.Diagnostics
 }
 
-// fresh allocates the framework's private state. Its type is internal, so it is inferred from the argument.
-func fresh[T any](*T) *T { return new(T) }
+// newPrivateState allocates the framework's private state. Its type is internal, so it is inferred from the argument.
+func newPrivateState[T any](*T) *T { return new(T) }
 
 // ErrorIn joins the errors in the diagnostics. It returns nil if there are none.
 func ErrorIn(diags diag.Diagnostics) (err error) {

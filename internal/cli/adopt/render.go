@@ -22,19 +22,19 @@ func (j Job) render(guests []adopted) Files {
 		statement := hclwrite.NewBlock("import", nil)
 		statement.Body().SetAttributeRaw("to", identifier(typ.Name+"."+g.label))
 		statement.Body().SetAttributeRaw("id", quoted(g.ImportID))
-		appendApart(imports.Body(), statement)
+		appendSpaced(imports.Body(), statement)
 
 		j.Fleet.Trim(g.values)
 		block := hclwrite.NewBlock("resource", []string{typ.Name, g.label})
 		writer{g.Kind, refs}.body(block.Body(), "", typ.Fields, g.values)
 		blocks = append(blocks, block)
 	}
-	appendApart(resources.Body(), append(refs.resolve(), blocks...)...)
+	appendSpaced(resources.Body(), append(refs.resolve(), blocks...)...)
 	return Files{versionsFile: versions.Bytes(), importsFile: tidy(imports), guestsFile: tidy(resources)}
 }
 
-// appendApart appends blocks, each followed by an empty line.
-func appendApart(body *hclwrite.Body, blocks ...*hclwrite.Block) {
+// appendSpaced appends blocks, each followed by an empty line.
+func appendSpaced(body *hclwrite.Body, blocks ...*hclwrite.Block) {
 	for _, block := range blocks {
 		body.AppendBlock(block)
 		body.AppendNewline()
@@ -44,7 +44,7 @@ func appendApart(body *hclwrite.Body, blocks ...*hclwrite.Block) {
 // emptyBlock cannot match inside a string, whose line breaks are escaped.
 var emptyBlock = regexp.MustCompile(`\{\n *\}`)
 
-// tidy formats a file that appendApart filled, and removes its last empty line.
+// tidy formats a file that appendSpaced filled, and removes its last empty line.
 func tidy(file *hclwrite.File) []byte {
 	text := emptyBlock.ReplaceAllLiteral(file.Bytes(), []byte("{}"))
 	return text[:len(text)-1]
@@ -59,7 +59,7 @@ type references struct {
 // reference is one data source, and the tokens that will hold its address.
 type reference struct {
 	Lookup
-	mentions hclwrite.Tokens
+	expressions hclwrite.Tokens
 }
 
 // to returns an expression that refers to the id through a data source. The expression stays empty until
@@ -73,9 +73,9 @@ func (r references) to(path, id string) (hclwrite.Tokens, bool) {
 	if r.uses[key] == nil {
 		r.uses[key] = &reference{Lookup: lookup}
 	}
-	mention := identifier("")
-	r.uses[key].mentions = append(r.uses[key].mentions, mention...)
-	return mention, true
+	expression := identifier("")
+	r.uses[key].expressions = append(r.uses[key].expressions, expression...)
+	return expression, true
 }
 
 // resolve fills in the expressions, and returns the data blocks that they refer to.
@@ -95,8 +95,8 @@ func (r references) resolve() []*hclwrite.Block {
 			for _, name := range slices.Sorted(maps.Keys(use.Arguments)) {
 				block.Body().SetAttributeRaw(name, literal(use.Arguments[name], quoted))
 			}
-			for _, mention := range use.mentions {
-				mention.Bytes = []byte("data." + typ + "." + chosen[key] + ".id")
+			for _, expression := range use.expressions {
+				expression.Bytes = []byte("data." + typ + "." + chosen[key] + ".id")
 			}
 			blocks = append(blocks, block)
 		}

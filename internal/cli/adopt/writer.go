@@ -97,18 +97,18 @@ func (w writer) object(path string, f attr.Field, v tftypes.Value) hclwrite.Toke
 	return hclwrite.TokensForObject(attributes)
 }
 
-func mapping(entries tfvalue.Object, spell func(tftypes.Value) hclwrite.Tokens) hclwrite.Tokens {
+func mapping(entries tfvalue.Object, format func(tftypes.Value) hclwrite.Tokens) hclwrite.Tokens {
 	var attributes []hclwrite.ObjectAttrTokens
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		attributes = append(attributes, hclwrite.ObjectAttrTokens{Name: key(name), Value: spell(entries[name])})
+		attributes = append(attributes, hclwrite.ObjectAttrTokens{Name: key(name), Value: format(entries[name])})
 	}
 	return hclwrite.TokensForObject(attributes)
 }
 
-func tuple(items []tftypes.Value, spell func(tftypes.Value) hclwrite.Tokens) hclwrite.Tokens {
-	spelled := make([]hclwrite.Tokens, len(items))
+func tuple(items []tftypes.Value, format func(tftypes.Value) hclwrite.Tokens) hclwrite.Tokens {
+	formatted := make([]hclwrite.Tokens, len(items))
 	for i, item := range items {
-		spelled[i] = spell(item)
+		formatted[i] = format(item)
 	}
-	return hclwrite.TokensForTuple(spelled)
+	return hclwrite.TokensForTuple(formatted)
 }

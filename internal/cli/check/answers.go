@@ -13,7 +13,7 @@ import (
 )
 
 // response is the response to one request, with the request's path arguments.
-type answer struct {
+type response struct {
 	args []string
 	doc  wire.Object
 }
@@ -23,12 +23,12 @@ type answer struct {
 func (c Check) readAll(ctx context.Context) {
 	profile := c.Probe.Profile()
 	failures := c.Report.Failures
-	answers := map[string][]answer{}
+	responses := map[string][]response{}
 	count := 0
 	for _, path := range profile.Paths {
 		op := profile.Spec.Operation(http.MethodGet, path)
-		var strangers []string
-		for _, args := range c.arguments(path, answers) {
+		var unknown []string
+		for _, args := range c.arguments(path, responses) {
 			doc, err := c.Probe.Get(ctx, op, args)
 			if ctx.Err() != nil {
 				c.Report.Fail("answers", nil, "interrupted")
@@ -38,33 +38,33 @@ func (c Check) readAll(ctx context.Context) {
 				c.reportRefusal(op, err)
 				continue
 			}
-			answers[path] = append(answers[path], answer{args, doc})
+			responses[path] = append(responses[path], response{args, doc})
 			count++
-			for _, misfit := range misfits(profile.Spec, op.Answer(), doc) {
-				c.Report.Fail("answers", nil, "GET %s: cannot decode %s", path, misfit)
+			for _, mismatch := range typeMismatches(profile.Spec, op.Answer(), doc) {
+				c.Report.Fail("answers", nil, "GET %s: cannot decode %s", path, mismatch)
 			}
-			strangers = append(strangers, undescribed(profile.Spec, op.Answer(), wire.Of(doc), "")...)
+			unknown = append(unknown, unknownFields(profile.Spec, op.Answer(), wire.Of(doc), "")...)
 		}
-		if len(strangers) > 0 {
-			slices.Sort(strangers)
-			names := strings.Join(slices.Compact(strangers), ", ")
+		if len(unknown) > 0 {
+			slices.Sort(unknown)
+			names := strings.Join(slices.Compact(unknown), ", ")
 			c.Report.add(noted, "answers", nil, "GET %s: not in the spec: %s", path, names)
 		}
 	}
 	if c.Report.Failures == failures {
-		c.Report.add(passed, "answers", nil, "%d answers from %d paths were decoded", count, len(answers))
+		c.Report.add(passed, "answers", nil, "%d answers from %d paths were decoded", count, len(responses))
 	}
 }
 
 // arguments returns the values of a path's parameters for each request.
-func (c Check) arguments(path string, answers map[string][]answer) [][]string {
+func (c Check) arguments(path string, responses map[string][]response) [][]string {
 	last := strings.LastIndex(path, "/{")
 	if last < 0 {
 		return [][]string{nil}
 	}
 	parameter, _, _ := strings.Cut(path[last+len("/{"):], "}")
 	var all [][]string
-	for _, listing := range answers[path[:last]] {
+	for _, listing := range responses[path[:last]] {
 		for _, key := range c.Probe.Keys(parameter, listing.doc) {
 			all = append(all, append(slices.Clone(listing.args), key))
 		}

@@ -10,15 +10,15 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// misfits lists the fields of a response whose type differs from the spec's, each with its actual JSON type.
+// typeMismatches lists the fields of a response whose type differs from the spec's, each with its actual JSON type.
 // The provider would read them as not set.
-func misfits(doc *spec.Document, schema *spec.Schema, response wire.Object) []string {
-	found := misfitsAt(doc, schema, wire.Of(response), "")
+func typeMismatches(doc *spec.Document, schema *spec.Schema, response wire.Object) []string {
+	found := typeMismatchesAt(doc, schema, wire.Of(response), "")
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
-func misfitsAt(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
+func typeMismatchesAt(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
 	if schema == nil || v.Absent() {
 		return nil
 	}
@@ -32,10 +32,10 @@ func misfitsAt(doc *spec.Document, schema *spec.Schema, v wire.Value, path strin
 		return []string{path + " (" + jsonType(v) + ")"}
 	}
 	for _, item := range v.List() {
-		found = append(found, misfitsAt(doc, schema.Items, item, path+"[]")...)
+		found = append(found, typeMismatchesAt(doc, schema.Items, item, path+"[]")...)
 	}
-	for name, member := range v.Object() {
-		found = append(found, misfitsAt(doc, schema.Properties[name], wire.Of(member), below(path, name))...)
+	for name, field := range v.Object() {
+		found = append(found, typeMismatchesAt(doc, schema.Properties[name], wire.Of(field), childPath(path, name))...)
 	}
 	return found
 }
@@ -79,14 +79,14 @@ func jsonType(v wire.Value) string {
 	return "a number"
 }
 
-// undescribed lists the fields of v that are not in the schema.
-func undescribed(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
+// unknownFields lists the fields of v that are not in the schema.
+func unknownFields(doc *spec.Document, schema *spec.Schema, v wire.Value, path string) (found []string) {
 	if schema == nil {
 		return nil
 	}
 	schema = doc.Resolve(schema)
 	for _, item := range v.List() {
-		found = append(found, undescribed(doc, schema.Items, item, path+"[]")...)
+		found = append(found, unknownFields(doc, schema.Items, item, path+"[]")...)
 	}
 	// An object without described fields may be a map, whose keys are the user's data.
 	if len(schema.Properties) == 0 {
@@ -94,21 +94,21 @@ func undescribed(doc *spec.Document, schema *spec.Schema, v wire.Value, path str
 	}
 	object := v.Object()
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		if member := schema.Member(name); member != nil {
-			found = append(found, undescribed(doc, member, wire.Of(object[name]), below(path, name))...)
+		if field := schema.Member(name); field != nil {
+			found = append(found, unknownFields(doc, field, wire.Of(object[name]), childPath(path, name))...)
 		} else {
-			found = append(found, below(path, name))
+			found = append(found, childPath(path, name))
 		}
 	}
 	return found
 }
 
-// memberName matches the field names of both APIs, but not a path, an address, a login or a UUID.
-var memberName = regexp.MustCompile(`^[A-Za-z_][A-Za-z_-]{0,47}\d{0,3}([_-]?[A-Za-z][A-Za-z_-]{0,31})?$`)
+// fieldName matches the field names of both APIs, but not a path, an address, a login or a UUID.
+var fieldName = regexp.MustCompile(`^[A-Za-z_][A-Za-z_-]{0,47}\d{0,3}([_-]?[A-Za-z][A-Za-z_-]{0,31})?$`)
 
-// below joins a field's name to a path, unless the name looks like data.
-func below(path, name string) string {
-	if !memberName.MatchString(name) {
+// childPath joins a field's name to a path, unless the name looks like data.
+func childPath(path, name string) string {
+	if !fieldName.MatchString(name) {
 		name = "*"
 	}
 	return strings.TrimPrefix(path+"."+name, ".")

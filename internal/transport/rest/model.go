@@ -75,14 +75,14 @@ func decode(value wire.Value, target reflect.Value) bool {
 func decodeModel(document wire.Object, target reflect.Value) bool {
 	fields := fieldsOf(target.Type())
 	var extra wire.Object
-	for name, member := range document {
-		if index, known := fields[name]; known && decode(wire.Of(member), target.Field(index)) {
+	for name, item := range document {
+		if index, known := fields[name]; known && decode(wire.Of(item), target.Field(index)) {
 			continue
 		}
 		if extra == nil {
 			extra = wire.Object{}
 		}
-		extra[name] = member
+		extra[name] = item
 	}
 	target.FieldByName(extraField).Set(reflect.ValueOf(extra))
 	return document != nil

@@ -39,11 +39,11 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 func (o Object) Get(path string) Value {
 	for {
 		name, rest, nested := strings.Cut(path, ".")
-		member := Of(o[name])
+		field := Of(o[name])
 		if !nested {
-			return member
+			return field
 		}
-		o = member.Object()
+		o = field.Object()
 		path = rest
 	}
 }
@@ -122,10 +122,10 @@ func (o Object) Delete(path string) {
 // Merge copies other's fields into o. Objects merge field by field; lists
 // and scalars are replaced. Afterwards o shares no object with other.
 func (o Object) Merge(other Object) {
-	for name, member := range other {
-		theirs := Of(member).Object()
+	for name, field := range other {
+		theirs := Of(field).Object()
 		if theirs == nil {
-			o[name] = member
+			o[name] = field
 			continue
 		}
 		ours := Of(o[name]).Object()
