@@ -106,17 +106,17 @@ type Flags struct {
 	Needs map[string][]string `yaml:"needs"`
 }
 
-func (e *Entry) spreadFlags() {
+func (e *Entry) applyFlags() {
 	// Entries may share attributes through YAML anchors, so each gets its own copy.
 	own := map[string]*Attribute{}
 	for name, a := range e.Attributes {
 		own[name] = new(*cmp.Or(a, &Attribute{}))
 	}
 	e.Attributes = own
-	each := func(names []string, mark func(*Attribute)) {
+	each := func(names []string, set func(*Attribute)) {
 		for _, name := range names {
 			own[name] = cmp.Or(own[name], &Attribute{})
-			mark(own[name])
+			set(own[name])
 		}
 	}
 	each(e.Include, func(*Attribute) {})

@@ -126,13 +126,13 @@ func (e *Engine) expand() error {
 		if entry == nil {
 			return fmt.Errorf("the entry %s is empty", name)
 		}
-		entry.spreadFlags()
+		entry.applyFlags()
 		entry.addRouteAttributes()
 		for source, derived := range entry.dataSources(name) {
 			if e.DataSources[source] != nil {
 				return fmt.Errorf("the data source %s has an entry, and the resource %s asks for it too", source, name)
 			}
-			entry.routeSource(derived)
+			entry.addRouteInputs(derived)
 			e.DataSources[source] = derived
 		}
 	}
@@ -140,7 +140,7 @@ func (e *Engine) expand() error {
 		if entry == nil {
 			return fmt.Errorf("the entry %s is empty", name)
 		}
-		entry.spreadFlags()
+		entry.applyFlags()
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ func (e *Entry) kindAttribute() *Attribute {
 	return &Attribute{Local: true, Required: true, Enum: slices.Sorted(maps.Keys(e.Kinds))}
 }
 
-// routeSource lets a data source of the resource say where to look.
-func (e *Entry) routeSource(source *Entry) {
+// addRouteInputs lets a data source of the resource say where to look.
+func (e *Entry) addRouteInputs(source *Entry) {
 	source.By = slices.Concat(source.By, e.ParentAttributes())
 	if e.Kinds != nil {
 		source.Attributes = map[string]*Attribute{generic.KindAttribute: e.kindAttribute()}

@@ -25,9 +25,9 @@ type builder struct {
 	*api
 	entry *config.Entry
 	ops   operations
-	// marks are the entry's, and one for each attribute in a path. Those that were
+	// options are the entry's, and one for each attribute in a path. Those that were
 	// used are struck off.
-	marks      map[string]*config.Attribute
+	options    map[string]*config.Attribute
 	parameters map[string]*spec.Parameter
 	ignored    map[string]bool
 	errs       []error
@@ -39,8 +39,8 @@ type level struct {
 	leaves map[string]string
 	// wire is the object's path from the root, and claimed holds the paths below it
 	// that already have an attribute.
-	wire    string
-	claimed *[]string
+	wire   string
+	mapped *[]string
 	// extra, local and byHand are inherited from the attribute that holds the object.
 	extra, local, byHand bool
 	// undescribed is true inside a by_hand attribute that names no field of the API.
@@ -48,21 +48,21 @@ type level struct {
 }
 
 func (a *api) attributes(e *config.Entry, ops operations) ([]*Attribute, error) {
-	b := &builder{api: a, entry: e, ops: ops, marks: maps.Clone(e.Attributes), parameters: map[string]*spec.Parameter{}, ignored: map[string]bool{}}
+	b := &builder{api: a, entry: e, ops: ops, options: maps.Clone(e.Attributes), parameters: map[string]*spec.Parameter{}, ignored: map[string]bool{}}
 	for _, op := range ops.all() {
 		for name, parameter := range op.parameters() {
 			b.parameters[name] = cmp.Or(b.parameters[name], parameter)
-			b.marks[name] = cmp.Or(b.marks[name], &config.Attribute{})
+			b.options[name] = cmp.Or(b.options[name], &config.Attribute{})
 		}
 	}
 	root := b.level(a.scope(ops), "")
 	for path := range e.Constants {
-		if *root.claimed = append(*root.claimed, path); a.find(root.scope, path).best().schema == nil {
+		if *root.mapped = append(*root.mapped, path); a.find(root.scope, path).best().schema == nil {
 			b.fail(path, errors.New("the constant matches no member"))
 		}
 	}
 	attributes := b.object("", root, e.Members)
-	for _, name := range slices.Sorted(maps.Keys(b.marks)) {
+	for _, name := range slices.Sorted(maps.Keys(b.options)) {
 		b.fail(name, errors.New(`its parent is missing, or has neither the mark "block" nor "object"`))
 	}
 	for _, name := range e.Ignore {
@@ -80,7 +80,7 @@ func (b *builder) fail(name string, err error) {
 }
 
 func (b *builder) level(s scope, wire string) level {
-	return level{scope: s, leaves: b.leaves(s), wire: wire, claimed: new([]string)}
+	return level{scope: s, leaves: b.leaves(s), wire: wire, mapped: new([]string)}
 }
 
 // object gives the marked attributes below a parent, then one for each other member.
@@ -88,25 +88,25 @@ func (b *builder) object(parent string, l level, mode string) []*Attribute {
 	if mode = cmp.Or(mode, allMembers); mode != allMembers && mode != listedMembers && mode != fixedMembers {
 		b.fail("members", fmt.Errorf("%q is none of %s, %s and %s", mode, allMembers, listedMembers, fixedMembers))
 	}
-	attributes := b.marked(parent, l)
+	attributes := b.configured(parent, l)
 	for _, name := range slices.Sorted(maps.Keys(l.leaves)) {
 		path := l.leaves[name]
-		if b.left(join(".", parent, name), l, path) || Find(attributes, name) != nil || parent == "" && name == "id" && b.entry.ID != "" {
+		if b.isCovered(join(".", parent, name), l, path) || Find(attributes, name) != nil || parent == "" && name == "id" && b.entry.ID != "" {
 			continue
 		}
 		// A member that arrived after the entry was written must not stay hidden, and
 		// must not break a configuration by being required.
 		versions := b.find(l.scope, path).best().versions
 		isNew := len(versions) > 0 && len(intersect(versions, b.engine.Curated)) == 0
-		if mode == allMembers || mode == listedMembers && isNew && !b.foreign(l.scope, path) {
+		if mode == allMembers || mode == listedMembers && isNew && !b.isOfEmbeddedObject(l.scope, path) {
 			attributes = append(attributes, b.attribute(join(".", parent, name), &config.Attribute{Wire: path}, l, false, isNew)...)
 		}
 	}
 	return sorted(attributes)
 }
 
-// left reports whether a member has an attribute already, or is ignored.
-func (b *builder) left(name string, l level, path string) bool {
+// isCovered reports whether a member has an attribute already, or is ignored.
+func (b *builder) isCovered(name string, l level, path string) bool {
 	for _, ignored := range b.entry.Ignore {
 		if name == ignored || under(join(".", l.wire, path), ignored) {
 			b.ignored[ignored] = true
@@ -114,15 +114,15 @@ func (b *builder) left(name string, l level, path string) bool {
 		}
 	}
 	covers := func(above string) bool { return under(path, above) || under(above, path) }
-	return slices.ContainsFunc(*l.claimed, covers) || l.wire == "" && slices.ContainsFunc(b.engine.Ignore, covers)
+	return slices.ContainsFunc(*l.mapped, covers) || l.wire == "" && slices.ContainsFunc(b.engine.Ignore, covers)
 }
 
-func (b *builder) marked(parent string, l level) []*Attribute {
+func (b *builder) configured(parent string, l level) []*Attribute {
 	var attributes []*Attribute
-	for _, name := range slices.Sorted(maps.Keys(b.marks)) {
-		if marks := b.marks[name]; marks != nil && name == join(".", parent, lastName(name)) {
-			delete(b.marks, name)
-			attributes = append(attributes, b.attribute(name, marks, l, true, false)...)
+	for _, name := range slices.Sorted(maps.Keys(b.options)) {
+		if options := b.options[name]; options != nil && name == join(".", parent, lastName(name)) {
+			delete(b.options, name)
+			attributes = append(attributes, b.attribute(name, options, l, true, false)...)
 		}
 	}
 	return attributes
@@ -131,31 +131,31 @@ func (b *builder) marked(parent string, l level) []*Attribute {
 func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
 
 // attribute gives one attribute, and the write-only forms of a secret.
-func (b *builder) attribute(path string, marks *config.Attribute, l level, listed, isNew bool) []*Attribute {
-	a := &Attribute{Deprecated: marks.Deprecated, Sensitive: marks.Sensitive || marks.Secret, Field: attr.Field{
-		Name: lastName(path), ReadWire: marks.ReadWire, Codec: marks.Codec, Absent: marks.Absent, Key: marks.Key, Cost: marks.Cost, Local: marks.Local || l.local,
-		Unread: marks.Unread || marks.Secret, Secret: marks.Secret || marks.WriteOnly, Volatile: marks.Volatile, Unordered: marks.Unordered || marks.Key != "",
+func (b *builder) attribute(path string, options *config.Attribute, l level, listed, isNew bool) []*Attribute {
+	a := &Attribute{Deprecated: options.Deprecated, Sensitive: options.Sensitive || options.Secret, Field: attr.Field{
+		Name: lastName(path), ReadWire: options.ReadWire, Codec: options.Codec, Absent: options.Absent, Key: options.Key, Cost: options.Cost, Local: options.Local || l.local,
+		Unread: options.Unread || options.Secret, Secret: options.Secret || options.WriteOnly, Volatile: options.Volatile, Unordered: options.Unordered || options.Key != "",
 	}}
-	a.ByHand = !a.Local && (marks.ByHand || l.byHand)
-	if marks.Collection != "" {
-		a.Collection = &attr.Collection{Segment: marks.Collection, Seed: marks.Seed, Emptied: marks.Emptied}
+	a.ByHand = !a.Local && (options.ByHand || l.byHand)
+	if options.Collection != "" {
+		a.Collection = &attr.Collection{Segment: options.Collection, Seed: options.Seed, Emptied: options.Emptied}
 	}
-	b.fail(path, a.nest(marks))
-	found, err := b.locate(a, path, marks, l)
+	b.fail(path, a.setNesting(options))
+	found, err := b.locate(a, path, options, l)
 	if b.fail(path, err); err != nil {
 		return nil
 	}
 	if a.Nesting == attr.Leaf {
-		b.fail(path, a.shape(marks, found.best().schema))
+		b.fail(path, a.setShape(options, found.best().schema))
 		if limit := b.engine.LargestInteger; limit != nil && a.Shape == Int && a.Mapped() {
 			a.Min, a.Max = cmp.Or(a.Min, new(-*limit)), cmp.Or(a.Max, limit)
 		}
-		a.Exact = marks.Exact || !b.entry.Custom && !marks.HasDefault() && marks.Codec == "" && assumesOtherThanZero(found.best().schema)
+		a.Exact = options.Exact || !b.entry.Custom && !options.HasDefault() && options.Codec == "" && hasNonZeroDefault(found.best().schema)
 	} else {
-		b.children(a, path, marks, l, found)
+		b.children(a, path, options, l, found)
 	}
-	b.setMode(a, path, marks, found, listed, isNew)
-	b.setWrites(a, path, marks, found)
+	b.setMode(a, path, options, found, listed, isNew)
+	b.setWrites(a, path, options, found)
 	if a.Secret {
 		return a.withWriteOnly()
 	}
@@ -163,32 +163,32 @@ func (b *builder) attribute(path string, marks *config.Attribute, l level, liste
 }
 
 // locate finds the member behind an attribute, and claims it.
-func (b *builder) locate(a *Attribute, path string, marks *config.Attribute, l level) (members, error) {
-	group := a.Nesting != attr.Leaf && marks.Wire == ""
+func (b *builder) locate(a *Attribute, path string, options *config.Attribute, l level) (apiFields, error) {
+	group := a.Nesting != attr.Leaf && options.Wire == ""
 	switch {
 	case a.Local, group && (a.One || a.Nesting == attr.Single) && b.find(l.scope, a.Name).best().schema == nil:
-		return members{}, nil
-	case l.undescribed, marks.ByHand && marks.Wire == "":
-		return members{}, nil
-	case marks.Extra || l.extra:
-		a.Wire, a.Item, _ = strings.Cut(cmp.Or(marks.Wire, a.Name), "[].")
-		*l.claimed = append(*l.claimed, a.Wire)
-		return members{}, nil
-	case marks.Wire == ".":
-		return members{}, nil
+		return apiFields{}, nil
+	case l.undescribed, options.ByHand && options.Wire == "":
+		return apiFields{}, nil
+	case options.Extra || l.extra:
+		a.Wire, a.Item, _ = strings.Cut(cmp.Or(options.Wire, a.Name), "[].")
+		*l.mapped = append(*l.mapped, a.Wire)
+		return apiFields{}, nil
+	case options.Wire == ".":
+		return apiFields{}, nil
 	}
-	wire := cmp.Or(marks.Wire, l.leaves[a.Name], a.Name)
+	wire := cmp.Or(options.Wire, l.leaves[a.Name], a.Name)
 	found := b.find(l.scope, wire)
-	if parameter := b.parameters[path]; parameter != nil && found.best().schema == nil && (marks.Wire == "" || wire == parameter.Name) {
+	if parameter := b.parameters[path]; parameter != nil && found.best().schema == nil && (options.Wire == "" || wire == parameter.Name) {
 		if wire, found = parameter.Name, b.find(l.scope, parameter.Name); found.best().schema == nil {
-			found[len(found)-1] = member{schema: parameter.Schema, path: wire}
+			found[len(found)-1] = apiField{schema: parameter.Schema, path: wire}
 		}
 	}
 	m := found.best()
 	if m.schema == nil {
 		return found, fmt.Errorf(`the API has no member %q here; name one with "wire", or mark the attribute "extra" or "local"`, wire)
 	}
-	*l.claimed = append(*l.claimed, wire, a.ReadWire)
+	*l.mapped = append(*l.mapped, wire, a.ReadWire)
 	a.Wire, a.Item, a.Repeated = m.path, m.item, m.repeated
 	if len(m.versions) > 0 {
 		a.Versions = m.versions
@@ -196,19 +196,19 @@ func (b *builder) locate(a *Attribute, path string, marks *config.Attribute, l l
 	return found, nil
 }
 
-func (b *builder) children(a *Attribute, path string, marks *config.Attribute, l level, found members) {
+func (b *builder) children(a *Attribute, path string, options *config.Attribute, l level, found apiFields) {
 	inner := l
 	if a.Wire != "" {
 		inner = b.level(b.inside(found), join(".", l.wire, a.Wire))
 	}
-	inner.extra, inner.local = l.extra || marks.Extra, a.Local
+	inner.extra, inner.local = l.extra || options.Extra, a.Local
 	inner.byHand = a.ByHand
 	inner.undescribed = a.ByHand && a.Wire == ""
 	// Hand-written code would ignore a field that a newer engine adds, so it must not become an attribute.
 	if a.Wire == "" || a.ByHand {
-		a.Children = sorted(b.marked(path, inner))
+		a.Children = sorted(b.configured(path, inner))
 	} else {
-		a.Children = b.object(path, inner, cmp.Or(marks.Members, b.entry.Members))
+		a.Children = b.object(path, inner, cmp.Or(options.Members, b.entry.Members))
 		a.Repeated = a.Repeated || !a.One && a.Nesting != attr.Single
 	}
 	if len(a.Children) == 0 {

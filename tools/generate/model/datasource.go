@@ -28,20 +28,20 @@ func (a *api) dataSource(t *Type, own *config.Entry) error {
 	// What the data source marks as required or local is its input; the rest it reports.
 	var inputs []*Attribute
 	t.Attributes = slices.DeleteFunc(t.Attributes, func(attribute *Attribute) bool {
-		if marks := own.Attributes[attribute.Name]; marks != nil && marks.Local {
+		if options := own.Attributes[attribute.Name]; options != nil && options.Local {
 			inputs = append(inputs, attribute)
 			return true
 		}
 		return false
 	})
-	t.Attributes = reported(t.Attributes)
+	t.Attributes = computedOnly(t.Attributes)
 	if own.Items != "" || own.Columns != nil {
-		if err := t.list(own, e.ID); err != nil {
+		if err := t.makeListing(own, e.ID); err != nil {
 			return err
 		}
 		ops = operations{list: ops.list}
 	} else {
-		t.lookUp(own)
+		t.makeLookup(own)
 		ops = operations{read: ops.read, list: ops.list}
 	}
 	t.Attributes = t.withID(sorted(append(t.Attributes, inputs...)))
@@ -76,36 +76,36 @@ func (a *api) inherit(own *config.Entry) (*config.Entry, error) {
 	// An attribute of the resource may be ignored by its name, which is no member.
 	e.Ignore = slices.DeleteFunc(e.Ignore, func(name string) bool { return resource.Attributes[name] != nil })
 	for _, name := range own.Ignore {
-		if marks := resource.Attributes[name]; marks != nil && !marks.Local && !marks.Extra && marks.Block+marks.Object == "" {
-			e.Ignore = append(e.Ignore, cmp.Or(marks.Wire, name))
+		if options := resource.Attributes[name]; options != nil && !options.Local && !options.Extra && options.Block+options.Object == "" {
+			e.Ignore = append(e.Ignore, cmp.Or(options.Wire, name))
 		}
 	}
-	for name, marks := range own.Attributes {
+	for name, options := range own.Attributes {
 		// A bare flag, such as "required", must not undo the resource's mapping.
-		if e.Attributes[name] == nil || marks.Wire+marks.Type+marks.Codec+marks.Object != "" || marks.Local || marks.Extra {
-			e.Attributes[name] = marks
+		if e.Attributes[name] == nil || options.Wire+options.Type+options.Codec+options.Object != "" || options.Local || options.Extra {
+			e.Attributes[name] = options
 		}
 	}
 	return &e, nil
 }
 
-// reported keeps the attributes that an engine can tell, as computed ones.
-func reported(attributes []*Attribute) []*Attribute {
+// computedOnly keeps the attributes that an engine can tell, as computed ones.
+func computedOnly(attributes []*Attribute) []*Attribute {
 	attributes = slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Local || a.Unread })
 	for _, a := range attributes {
-		a.report()
-		a.Cost, a.Children = "", reported(a.Children)
+		a.makeComputed()
+		a.Cost, a.Children = "", computedOnly(a.Children)
 	}
 	return slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Nesting != attr.Leaf && len(a.Children) == 0 })
 }
 
-func (t *Type) lookUp(own *config.Entry) {
+func (t *Type) makeLookup(own *config.Entry) {
 	names := slices.Clone(t.By)
 	if t.Read != nil {
 		names = append(names, t.Read.Path.Names()...)
 	}
-	for name, marks := range own.Attributes {
-		if marks.Inherit {
+	for name, options := range own.Attributes {
+		if options.Inherit {
 			names = append(names, name)
 		}
 	}
@@ -137,17 +137,17 @@ func (t *Type) requiredInputs(own *config.Entry) []string {
 	if own.By == nil {
 		names = append(names, t.By...)
 	}
-	for name, marks := range own.Attributes {
-		if marks.Required {
+	for name, options := range own.Attributes {
+		if options.Required {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// list turns the attributes into those of each listed object, and makes the
+// makeListing turns the attributes into those of each listed object, and makes the
 // data source's own: its filters, and those that hold the objects.
-func (t *Type) list(own *config.Entry, itemID string) error {
+func (t *Type) makeListing(own *config.Entry, itemID string) error {
 	listed := t.Attributes
 	t.Listing = &generic.Listing{Items: own.Items, Columns: own.Columns, Order: own.Order}
 	if itemID != own.ID {
@@ -187,7 +187,7 @@ func (t *Type) list(own *config.Entry, itemID string) error {
 		if items.Children = listed; own.Settable {
 			Walk([]*Attribute{items}, func(_ string, a *Attribute) { a.Mode = attr.Inherited })
 		}
-		if err := items.nest(&config.Attribute{Object: collection}); err != nil {
+		if err := items.setNesting(&config.Attribute{Object: collection}); err != nil {
 			return err
 		}
 	}

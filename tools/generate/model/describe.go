@@ -83,7 +83,7 @@ func (p *Provider) describeType(t *Type, files []texts) {
 		}
 		return ""
 	}
-	t.Description = cmp.Or(text(own, itself), t.standIn())
+	t.Description = cmp.Or(text(own, itself), t.fallbackDescription())
 	if t.like == "" && text(own, itself) == "" {
 		p.Undescribed = append(p.Undescribed, t.Label())
 	}
@@ -102,7 +102,7 @@ func (p *Provider) describeType(t *Type, files []texts) {
 	})
 }
 
-func (t *Type) standIn() string {
+func (t *Type) fallbackDescription() string {
 	noun := strings.ReplaceAll(cmp.Or(t.like, t.Key), "_", " ")
 	switch {
 	case t.Listing != nil:
@@ -141,7 +141,7 @@ func (a *Attribute) facts(t *Type, described spec.Versions) []string {
 		facts = append(facts, "At most one block.")
 	}
 	if a.Literal != nil && a.Mode != attr.Computed && !t.DataSource {
-		facts = append(facts, "Defaults to `"+a.Literal.Spell(a.Shape)+"`.")
+		facts = append(facts, "Defaults to `"+a.Literal.HCL(a.Shape)+"`.")
 	}
 	if a.Replace {
 		facts = append(facts, "A change replaces the resource.")

@@ -14,11 +14,11 @@ import (
 )
 
 // build resolves an entry for oVirt's bookmarks, with more marks.
-func build(t *testing.T, doc *spec.Document, marks string) (*model.Provider, error) {
+func build(t *testing.T, doc *spec.Document, options string) (*model.Provider, error) {
 	t.Helper()
 	root := t.TempDir()
 	text := "ovirt:\n  prefixes: [ovirt_]\n  curated: [4.5.7]\n  computed: [id]\n  resources:\n" +
-		"    bookmark: {path: /bookmarks, item: '/bookmarks/{id}', " + marks + "}\n"
+		"    bookmark: {path: /bookmarks, item: '/bookmarks/{id}', " + options + "}\n"
 	if err := os.WriteFile(filepath.Join(root, config.FileName), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +30,7 @@ func build(t *testing.T, doc *spec.Document, marks string) (*model.Provider, err
 }
 
 func TestMarkThatMatchesNothingFails(t *testing.T) {
-	for marks, want := range map[string]string{
+	for options, want := range map[string]string{
 		"required: [nick]":                         `no member "nick"`,
 		"ignore: [nick]":                           "nick: it is ignored, but matches no member",
 		"attributes: {title: nick}":                `no member "nick"`,
@@ -47,8 +47,8 @@ func TestMarkThatMatchesNothingFails(t *testing.T) {
 		"read: GET /bookmark":                      "no operation",
 		"delete: 'DELETE /bookmarks/{id}?force=1'": `no parameter "force"`,
 	} {
-		if _, err := build(t, spec.Ovirt(), marks); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want an error with %s", marks, err, want)
+		if _, err := build(t, spec.Ovirt(), options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %s", options, err, want)
 		}
 	}
 }

@@ -112,8 +112,8 @@ func (a *api) operations(e *config.Entry) (ops operations, err error) {
 		}
 	}
 	if ops.list.call != nil && ops.list.call.List == "" {
-		if answer := a.answer(ops.list); answer != nil {
-			ops.list.call.List = answer.List
+		if response := a.response(ops.list); response != nil {
+			ops.list.call.List = response.List
 		}
 	}
 	return ops, err
@@ -139,20 +139,20 @@ func (a *api) input(op operation) *spec.Schema {
 	return op.described.Input()
 }
 
-func (a *api) answer(op operation) *spec.Schema {
+func (a *api) response(op operation) *spec.Schema {
 	if op.call == nil {
 		return nil
 	}
-	answer := a.Resolve(op.described.Answer())
+	response := a.Resolve(op.described.Answer())
 	if a.engine.Envelope != "" {
-		answer = answer.Member(a.engine.Envelope)
+		response = response.Member(a.engine.Envelope)
 	}
-	return answer
+	return response
 }
 
 // scope gives the objects whose members a type's attributes can map to.
 func (a *api) scope(ops operations) scope {
-	listed := a.answer(ops.list)
+	listed := a.response(ops.list)
 	if listed != nil && ops.list.call.List != "" {
 		listed = a.follow(listed, ops.list.call.List).schema
 	}
@@ -165,7 +165,7 @@ func (a *api) scope(ops operations) scope {
 			}
 		}
 	}
-	return scope{a.input(ops.create), updated, a.object(a.answer(ops.read)), a.object(listed)}
+	return scope{a.input(ops.create), updated, a.object(a.response(ops.read)), a.object(listed)}
 }
 
 // parameters gives the described parameter behind each attribute that fills a

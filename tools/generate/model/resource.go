@@ -70,7 +70,7 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 	}
 	forms := e.Import
 	if forms == nil {
-		forms = []string{cmp.Or(e.ID, t.addressForm())}
+		forms = []string{cmp.Or(e.ID, t.defaultImportForm())}
 	}
 	for _, form := range slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return form == none }) {
 		t.Import = append(t.Import, generic.Template(form))
@@ -81,8 +81,8 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 	return t.checkNames(ops)
 }
 
-// addressForm is the attributes of the read's path, with slashes between them.
-func (t *Type) addressForm() string {
+// defaultImportForm is the attributes of the read's path, with slashes between them.
+func (t *Type) defaultImportForm() string {
 	form := ""
 	if t.Read != nil {
 		for _, name := range t.Read.Path.Names() {

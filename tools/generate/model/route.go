@@ -14,7 +14,7 @@ import (
 func (a *api) routes(t *Type, e *config.Entry) error {
 	kinds := slices.Sorted(maps.Keys(e.Kinds))
 	for _, kind := range kinds {
-		if err := a.addNewMembers(t, e.Kinds[kind]); err != nil {
+		if err := a.addNewFields(t, e.Kinds[kind]); err != nil {
 			return err
 		}
 	}
@@ -39,18 +39,18 @@ func (a *api) routes(t *Type, e *config.Entry) error {
 	return nil
 }
 
-// bare is an entry for a collection that has only the members of uncurated versions.
-func bare(path string) *config.Entry {
+// minimalEntry is an entry for a collection that has only the members of uncurated versions.
+func minimalEntry(path string) *config.Entry {
 	return &config.Entry{Path: path, Item: path + "/{id}", Members: listedMembers, Attributes: map[string]*config.Attribute{}}
 }
 
-// addNewMembers gives a type the members that a later version added to one of its kinds alone.
-func (a *api) addNewMembers(t *Type, path string) error {
-	ops, err := a.operations(bare(path))
+// addNewFields gives a type the members that a later version added to one of its kinds alone.
+func (a *api) addNewFields(t *Type, path string) error {
+	ops, err := a.operations(minimalEntry(path))
 	if err != nil {
 		return err
 	}
-	attributes, err := a.attributes(bare(path), ops)
+	attributes, err := a.attributes(minimalEntry(path), ops)
 	for _, attribute := range attributes {
 		if Find(t.Attributes, attribute.Name) == nil {
 			t.Attributes = sorted(append(t.Attributes, attribute))
@@ -60,7 +60,7 @@ func (a *api) addNewMembers(t *Type, path string) error {
 }
 
 func (a *api) addRoute(t *Type, kind, path string) error {
-	ops, err := a.operations(bare(path))
+	ops, err := a.operations(minimalEntry(path))
 	if err != nil {
 		return err
 	}

@@ -11,14 +11,14 @@ import (
 )
 
 func TestRouteOrCollectionThatMatchesNothingFails(t *testing.T) {
-	for marks, want := range map[string]string{
+	for options, want := range map[string]string{
 		"parents: ['/vms/{vm_id}']":                 "no path /vms/{vm_id}/bookmarks",
 		"kinds: {old: /marks}":                      "no path /marks",
 		"attributes: {value: {collection: values}}": "no collection /bookmarks/{id}/values",
 		"one_of: [name, nick]":                      `"nick" is named, but is no attribute`,
 	} {
-		if _, err := build(t, spec.Ovirt(), marks); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want an error with %s", marks, err, want)
+		if _, err := build(t, spec.Ovirt(), options); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %s", options, err, want)
 		}
 	}
 }

@@ -91,8 +91,8 @@ func parseLiteral(node yaml.Node, shape Shape) (*Literal, error) {
 	return literal, nil
 }
 
-// Spell writes the value as a configuration would.
-func (l *Literal) Spell(shape Shape) string {
+// HCL writes the value as a configuration would.
+func (l *Literal) HCL(shape Shape) string {
 	collection, element := shape.Split()
 	items := make([]string, len(l.Items))
 	for i, item := range l.Items {

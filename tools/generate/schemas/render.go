@@ -64,11 +64,11 @@ func catalog(p *model.Provider) ([]byte, error) {
 	for _, t := range p.Types {
 		names[kind(t)] = append(names[kind(t)], goName(t))
 	}
-	members := literal{"Versions: versions"}
+	fields := literal{"Versions: versions"}
 	for _, kind := range slices.Sorted(maps.Keys(names)) {
-		members = members.code(kind+"s", "[]*generic.Definition"+names[kind].lines())
+		fields = fields.code(kind+"s", "[]*generic.Definition"+names[kind].lines())
 	}
-	body := fmt.Sprintf("var versions = %#v\n\n// Catalog lists the types.\nvar Catalog = generic.Catalog%s\n", p.Versions, members.lines())
+	body := fmt.Sprintf("var versions = %#v\n\n// Catalog lists the types.\nvar Catalog = generic.Catalog%s\n", p.Versions, fields.lines())
 	return goFile(comment, body, []string{internal + "generic"})
 }
 

@@ -54,20 +54,20 @@ func Generate(ctx context.Context, root string, p *model.Provider, only *regexp.
 
 func runGenerators(ctx context.Context, root, work, viewFile, provider string, types []*model.Type) error {
 	configFile, codeSpec := filepath.Join(work, "generator_config.yml"), filepath.Join(work, "code_spec.json")
-	if err := writeJSON(configFile, stockConfig(provider, types)); err != nil {
+	if err := writeJSON(configFile, newOpenAPIConfig(provider, types)); err != nil {
 		return err
 	}
-	if err := tool(ctx, root, "tfplugingen-openapi", "generate", "--config", configFile, "--output", codeSpec, viewFile); err != nil {
+	if err := runTool(ctx, root, "tfplugingen-openapi", "generate", "--config", configFile, "--output", codeSpec, viewFile); err != nil {
 		return err
 	}
 	if err := patchFile(codeSpec, types); err != nil {
 		return err
 	}
-	return tool(ctx, root, "tfplugingen-framework", "generate", "all", "--input", codeSpec, "--output", work, "--package", "schemas")
+	return runTool(ctx, root, "tfplugingen-framework", "generate", "all", "--input", codeSpec, "--output", work, "--package", "schemas")
 }
 
-// tool fails on a warning too: that is all the generators say when they skip a resource.
-func tool(ctx context.Context, root string, args ...string) error {
+// runTool fails on a warning too: that is all the generators say when they skip a resource.
+func runTool(ctx context.Context, root string, args ...string) error {
 	cmd := exec.CommandContext(ctx, "go", append([]string{"tool"}, args...)...)
 	cmd.Dir = root
 	output, err := cmd.CombinedOutput()

@@ -19,11 +19,11 @@ func view(p *model.Provider) *openapi3.T {
 		object.Description = t.Description
 		doc.Components.Schemas[t.Label()] = object.NewRef()
 		ref := openapi3.NewSchemaRef("#/components/schemas/"+t.Label(), object)
-		answer := openapi3.NewResponses(openapi3.WithStatus(200,
+		response := openapi3.NewResponses(openapi3.WithStatus(200,
 			&openapi3.ResponseRef{Value: openapi3.NewResponse().WithDescription("The object.").WithJSONSchemaRef(ref)}))
-		item := &openapi3.PathItem{Get: &openapi3.Operation{Responses: answer}}
+		item := &openapi3.PathItem{Get: &openapi3.Operation{Responses: response}}
 		if !t.DataSource {
-			item.Post = &openapi3.Operation{Responses: answer, RequestBody: &openapi3.RequestBodyRef{Value: openapi3.NewRequestBody().WithJSONSchemaRef(ref)}}
+			item.Post = &openapi3.Operation{Responses: response, RequestBody: &openapi3.RequestBodyRef{Value: openapi3.NewRequestBody().WithJSONSchemaRef(ref)}}
 		}
 		doc.Paths.Set("/"+t.Label(), item)
 	}
@@ -92,27 +92,27 @@ func collectionSchema(collection string, element *openapi3.Schema) *openapi3.Sch
 	return element
 }
 
-// stock is generator_config.yml as codegen-openapi reads it: for one provider,
+// openAPIConfig is generator_config.yml as codegen-openapi reads it: for one provider,
 // with paths into the view and without our marks.
-type stock struct {
-	Provider    map[string]string                    `json:"provider"`
-	Resources   map[string]map[string]stockOperation `json:"resources,omitempty"`
-	DataSources map[string]map[string]stockOperation `json:"data_sources,omitempty"`
+type openAPIConfig struct {
+	Provider    map[string]string                      `json:"provider"`
+	Resources   map[string]map[string]openAPIOperation `json:"resources,omitempty"`
+	DataSources map[string]map[string]openAPIOperation `json:"data_sources,omitempty"`
 }
 
-type stockOperation struct {
+type openAPIOperation struct {
 	Path   string `json:"path"`
 	Method string `json:"method"`
 }
 
-func stockConfig(provider string, types []*model.Type) stock {
-	config := stock{map[string]string{"name": provider}, map[string]map[string]stockOperation{}, map[string]map[string]stockOperation{}}
+func newOpenAPIConfig(provider string, types []*model.Type) openAPIConfig {
+	config := openAPIConfig{map[string]string{"name": provider}, map[string]map[string]openAPIOperation{}, map[string]map[string]openAPIOperation{}}
 	for _, t := range types {
 		path := "/" + t.Label()
 		if t.DataSource {
-			config.DataSources[t.Key] = map[string]stockOperation{"read": {path, "GET"}}
+			config.DataSources[t.Key] = map[string]openAPIOperation{"read": {path, "GET"}}
 		} else {
-			config.Resources[t.Key] = map[string]stockOperation{"create": {path, "POST"}, "read": {path, "GET"}}
+			config.Resources[t.Key] = map[string]openAPIOperation{"create": {path, "POST"}, "read": {path, "GET"}}
 		}
 	}
 	return config

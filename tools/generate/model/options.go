@@ -14,9 +14,9 @@ import (
 	"github.com/virtform/virtform/tools/generate/config"
 )
 
-func (a *Attribute) nest(marks *config.Attribute) error {
-	a.Block = marks.Block != ""
-	form := cmp.Or(marks.Block, marks.Object)
+func (a *Attribute) setNesting(options *config.Attribute) error {
+	a.Block = options.Block != ""
+	form := cmp.Or(options.Block, options.Object)
 	a.One = strings.HasPrefix(form, "one")
 	switch form {
 	case "":
@@ -43,54 +43,54 @@ var codecShapes = map[string]Shape{
 	"named": String.in("map"), "version": String,
 }
 
-// shape sets a leaf's type, validators and default. The member is nil where the
+// setShape sets a leaf's type, validators and default. The member is nil where the
 // description has none.
-func (a *Attribute) shape(marks *config.Attribute, member *spec.Schema) (err error) {
+func (a *Attribute) setShape(options *config.Attribute, field *spec.Schema) (err error) {
 	described := String
-	if member != nil {
-		described = shapeOf(member)
+	if field != nil {
+		described = shapeOf(field)
 	}
 	if a.Repeated {
 		described = described.in("list")
 	}
 	codec, _, _ := strings.Cut(a.Codec, ":")
-	a.Shape = cmp.Or(Shape(marks.Type), codecShapes[codec], described)
+	a.Shape = cmp.Or(Shape(options.Type), codecShapes[codec], described)
 	collection, _ := a.Shape.Split()
 	a.Kind = kinds[described.scalar()]
 	switch {
-	case member == nil:
+	case field == nil:
 		a.Kind = kinds[a.Shape.scalar()]
 	case a.Codec == "" && !a.Repeated && (collection == "list" || collection == "set"):
 		// Proxmox VE describes most lists as one text.
 		a.Codec = "list"
-	case a.Shape == described && a.Codec == "" && !marks.Unchecked && collection == "":
-		a.Enum, a.Min, a.Max = member.Enum, member.Minimum, member.Maximum
+	case a.Shape == described && a.Codec == "" && !options.Unchecked && collection == "":
+		a.Enum, a.Min, a.Max = field.Enum, field.Minimum, field.Maximum
 	}
-	if marks.Enum != nil {
-		a.Enum = marks.Enum
+	if options.Enum != nil {
+		a.Enum = options.Enum
 	}
-	a.Min, a.Max, a.Pattern = cmp.Or(marks.Min, a.Min), cmp.Or(marks.Max, a.Max), marks.Pattern
+	a.Min, a.Max, a.Pattern = cmp.Or(options.Min, a.Min), cmp.Or(options.Max, a.Max), options.Pattern
 	if _, err := regexp.Compile(a.Pattern); err != nil {
 		return err
 	}
 	if a.Codec != "" {
 		err = attr.CheckCodec(a.Codec)
 	}
-	if err = cmp.Or(err, a.Shape.check()); err == nil && marks.HasDefault() {
-		a.Literal, err = parseLiteral(marks.Default, a.Shape)
+	if err = cmp.Or(err, a.Shape.check()); err == nil && options.HasDefault() {
+		a.Literal, err = parseLiteral(options.Default, a.Shape)
 	}
-	a.admitDefault()
+	a.allowDefault()
 	return err
 }
 
-// assumesOtherThanZero reports whether the engine takes an absent member for true,
+// hasNonZeroDefault reports whether the engine takes an absent member for true,
 // or for a number other than 0.
-func assumesOtherThanZero(member *spec.Schema) bool {
-	return member != nil && shapeOf(member) != String && !slices.Contains([]any{nil, false, 0.0, "0"}, member.Default)
+func hasNonZeroDefault(field *spec.Schema) bool {
+	return field != nil && shapeOf(field) != String && !slices.Contains([]any{nil, false, 0.0, "0"}, field.Default)
 }
 
-// admitDefault widens the validators so that spelling out the default is no error.
-func (a *Attribute) admitDefault() {
+// allowDefault widens the validators so that spelling out the default is no error.
+func (a *Attribute) allowDefault() {
 	if collection, _ := a.Shape.Split(); a.Literal == nil || collection != "" {
 		return
 	}
@@ -105,16 +105,16 @@ func (a *Attribute) admitDefault() {
 
 // setMode decides who owns the value: by the marks first, and then by what the
 // description says of the member.
-func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, found members, listed, isNew bool) {
+func (b *builder) setMode(a *Attribute, path string, options *config.Attribute, found apiFields, listed, isNew bool) {
 	a.Path = b.parameters[path] != nil
 	switch {
-	case marks.Required:
+	case options.Required:
 		a.Mode = attr.Required
-	case marks.Computed:
+	case options.Computed:
 		a.Mode = attr.Computed
-	case marks.Clears:
+	case options.Clears:
 		a.Mode = attr.Clears
-	case marks.Inherit || marks.RequiredToCreate || marks.HasDefault():
+	case options.Inherit || options.RequiredToCreate || options.HasDefault():
 	case slices.Contains(b.engine.Computed, path) && !found[inCreate].required:
 		a.Mode = attr.Computed
 	case a.Path, found[inCreate].required && !isNew && a.Nesting == attr.Leaf:
@@ -127,16 +127,16 @@ func (b *builder) setMode(a *Attribute, path string, marks *config.Attribute, fo
 }
 
 // setWrites decides which writes carry the value, and whether a change replaces.
-func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, found members) {
+func (b *builder) setWrites(a *Attribute, path string, options *config.Attribute, found apiFields) {
 	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
-	a.Replace, a.Always = marks.Replace, marks.Always
-	a.CreateOnly, a.ReplaceToUnset, a.Merged = marks.CreateOnly, marks.ReplaceToUnset, marks.Merged
-	a.RequiredToCreate, a.Needs = marks.RequiredToCreate, requirements(marks.Needs)
+	a.Replace, a.Always = options.Replace, options.Always
+	a.CreateOnly, a.ReplaceToUnset, a.Merged = options.CreateOnly, options.ReplaceToUnset, options.Merged
+	a.RequiredToCreate, a.Needs = options.RequiredToCreate, requirements(options.Needs)
 	switch {
 	case a.Mode == attr.Computed:
-		Walk(a.Children, func(_ string, child *Attribute) { child.report() })
-		a.report()
-	case marks.InPlace || b.entry.Custom:
+		Walk(a.Children, func(_ string, child *Attribute) { child.makeComputed() })
+		a.makeComputed()
+	case options.InPlace || b.entry.Custom:
 	case a.Path:
 		a.Replace = true
 	case created || updated:
@@ -144,7 +144,7 @@ func (b *builder) setWrites(a *Attribute, path string, marks *config.Attribute, 
 		a.Replace = a.Replace || created && !updated
 		a.Always = a.Always || found[inUpdate].required && !strings.Contains(path, ".")
 	}
-	a.NoCreate = a.NoCreate || marks.AfterCreate
+	a.NoCreate = a.NoCreate || options.AfterCreate
 	a.NoUpdate = a.Replace && !a.Always
 }
 
@@ -162,8 +162,8 @@ func requirements(texts []string) []attr.Requirement {
 	return all
 }
 
-// report makes an attribute one that is only read.
-func (a *Attribute) report() {
+// makeComputed makes an attribute one that is only read.
+func (a *Attribute) makeComputed() {
 	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = attr.Computed, false, false, false, false, false
 	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
 	a.RequiredToCreate, a.CreateOnly, a.ReplaceToUnset, a.Merged, a.Needs = false, false, false, false, nil

@@ -18,8 +18,8 @@ const (
 	inUpdate
 )
 
-// member is what a path leads to.
-type member struct {
+// apiField is what a path leads to.
+type apiField struct {
 	schema *spec.Schema
 	// path has the keys of list wrappers filled in, and item is what follows "[]".
 	path, item string
@@ -44,9 +44,9 @@ func (a *api) object(s *spec.Schema) *spec.Schema {
 
 // follow walks a path such as "cpu.topology.cores", "hosts[].id" or "net[n]".
 // The result's schema is nil where it leads nowhere.
-func (a *api) follow(object *spec.Schema, path string) member {
+func (a *api) follow(object *spec.Schema, path string) apiField {
 	path, item, inList := strings.Cut(path, "[].")
-	m := member{schema: object, path: path, required: true}
+	m := apiField{schema: object, path: path, required: true}
 	for name := range strings.SplitSeq(path, ".") {
 		parent := a.object(m.schema)
 		next := parent.Member(name)
@@ -54,7 +54,7 @@ func (a *api) follow(object *spec.Schema, path string) member {
 			next = parent.Indexed[family]
 		}
 		if next == nil {
-			return member{}
+			return apiField{}
 		}
 		m.required = m.required && slices.Contains(parent.Required, name)
 		m.versions = intersect(m.versions, next.Versions)
@@ -81,10 +81,10 @@ func intersect(a, b []string) []string {
 	return slices.DeleteFunc(slices.Clone(a), func(version string) bool { return !slices.Contains(b, version) })
 }
 
-// members is one path followed in each object of a scope.
-type members [4]member
+// apiFields is one path followed in each object of a scope.
+type apiFields [4]apiField
 
-func (a *api) find(s scope, path string) (found members) {
+func (a *api) find(s scope, path string) (found apiFields) {
 	for i, object := range s {
 		if object != nil {
 			found[i] = a.follow(object, path)
@@ -94,17 +94,17 @@ func (a *api) find(s scope, path string) (found members) {
 }
 
 // best prefers what a write takes, since answers are described less well.
-func (ms members) best() member {
-	for _, m := range ms {
+func (fields apiFields) best() apiField {
+	for _, m := range fields {
 		if m.schema != nil {
 			return m
 		}
 	}
-	return member{}
+	return apiField{}
 }
 
-func (a *api) inside(ms members) (s scope) {
-	for i, m := range ms {
+func (a *api) inside(fields apiFields) (s scope) {
+	for i, m := range fields {
 		s[i] = a.object(m.schema)
 	}
 	return s
@@ -148,9 +148,9 @@ func (a *api) collect(found map[string]string, object *spec.Schema, parent strin
 	}
 }
 
-// foreign reports whether a member belongs to another object that the scope
+// isOfEmbeddedObject reports whether a member belongs to another object that the scope
 // embeds whole, as a template does its source VM.
-func (a *api) foreign(s scope, path string) bool {
+func (a *api) isOfEmbeddedObject(s scope, path string) bool {
 	holder, rest, nested := strings.Cut(path, ".")
 	return nested && rest != "id" && a.object(a.find(s, holder).best().schema).Member("href") != nil
 }
