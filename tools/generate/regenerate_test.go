@@ -46,7 +46,8 @@ func regenerate(t *testing.T) (copied, binary string) {
 	for _, name := range []string{"go.mod", "go.sum", "generator_config.yml"} {
 		must(t, os.WriteFile(filepath.Join(copied, name), []byte(acctest.File(t, name)), 0o600))
 	}
-	goCommand(t, "run", "./tools/spec", "-root", copied, "-engine", "ovirt", "-version", "zvirt-4.4", "-from", "tools/generate/testdata/vendor-model.json")
+	goCommand(t, "run", "./tools/spec", "-root", copied, "-engine", "ovirt", "-version", "zvirt-4.4",
+		"-from", "tools/generate/testdata/vendor-model.json")
 	p, err := model.Load(copied, "ovirt")
 	must(t, err)
 	must(t, schemas.Generate(t.Context(), copied, p, regexp.MustCompile("^(tag|vm)$")))
@@ -69,8 +70,9 @@ func TestVendorFieldsWorkWithNoHandWrittenChange(t *testing.T) {
 	union, err := spec.Read(copied, "ovirt")
 	must(t, err)
 	api := union.At("4.5.7")
-	for component, member := range map[string]string{"Tag": "colour", "Vm": "backup_tier"} {
-		api.Components.Schemas[component].Properties[member] = union.Components.Schemas[component].Properties[member].At("zvirt-4.4")
+	for component, field := range map[string]string{"Tag": "colour", "Vm": "backup_tier"} {
+		added := union.Components.Schemas[component].Properties[field]
+		api.Components.Schemas[component].Properties[field] = added.At("zvirt-4.4")
 	}
 	e := ovirttest.NewWith(t, ovirt.Options{API: api})
 	provider := e.Provider()

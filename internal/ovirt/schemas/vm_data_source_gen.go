@@ -125,7 +125,7 @@ func schemaOfVMDataSource(ctx context.Context) schema.Schema {
 			},
 			"vm_type": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "What the machine is tuned for.",
+				MarkdownDescription: "The kind of workload that the engine tunes the VM for.",
 			},
 		},
 		MarkdownDescription: "Looks up one VM, which need not be managed by this configuration.",

@@ -228,7 +228,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"bios_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The chipset and firmware. A change takes a restart. One of `i440fx_sea_bios`, `q35_sea_bios`, `q35_ovmf`, `q35_secure_boot`.",
+				MarkdownDescription: "The chipset and firmware. A change needs a restart. One of `i440fx_sea_bios`, `q35_sea_bios`, `q35_ovmf`, `q35_secure_boot`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"i440fx_sea_bios",
@@ -242,17 +242,17 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The boot order, from `hd`, `cdrom` and `network`. A change takes a restart.",
+				MarkdownDescription: "The boot order, as a list of `hd`, `cdrom` and `network`. A change needs a restart.",
 			},
 			"boot_menu": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the firmware offers a boot menu. A change takes a restart.",
+				MarkdownDescription: "Whether the firmware offers a boot menu. A change needs a restart.",
 			},
 			"cd_iso": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The image in the CD drive, as the id of an ISO disk or the name of a file on an ISO domain; `\"\"` ejects it. A running guest gets it at once.",
+				MarkdownDescription: "The image in the CD drive. Give the id of an ISO disk, the name of a file on an ISO domain, or `\"\"` to eject it. A running guest sees a change at once.",
 			},
 			"clone": schema.BoolAttribute{
 				Optional:            true,
@@ -260,11 +260,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"clone_permissions": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether a new VM gets the template's permissions too.",
+				MarkdownDescription: "Whether the template's permissions are copied to a new VM.",
 			},
 			"cluster_id": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The id of the cluster. Moving to another one in the same data center takes a restart.",
+				MarkdownDescription: "The id of the cluster. Moving the VM to another cluster in the same data center needs a restart.",
 			},
 			"comment": schema.StringAttribute{
 				Optional:            true,
@@ -274,7 +274,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"cpu_cores": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Cores in each socket. A change takes a restart.",
+				MarkdownDescription: "The number of cores in each socket. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 2147483647),
 				},
@@ -282,7 +282,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"cpu_mode": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "With `host_passthrough` the guest sees the host's own CPU. The engine treats the other two values alike. A change takes a restart. One of `custom`, `host_model`, `host_passthrough`.",
+				MarkdownDescription: "With `host_passthrough` the guest sees the host's own CPU. The engine treats the other two values alike. A change needs a restart. One of `custom`, `host_model`, `host_passthrough`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"custom",
@@ -295,12 +295,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The host CPUs for each virtual CPU by its number, such as `{ 0 = \"2\", 1 = \"4-7,^5\" }`. It needs `placement_policy_host_ids`. A change takes a restart.",
+				MarkdownDescription: "Maps the number of each virtual CPU to the host CPUs that it may use, such as `{ 0 = \"2\", 1 = \"4-7,^5\" }`. It needs `placement_policy_host_ids`. A change needs a restart.",
 			},
 			"cpu_pinning_policy": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How virtual CPUs are tied to the host's. `cpu_pinning` sets it to `manual`. A change takes a restart. One of `dedicated`, `isolate_threads`, `manual`, `none`, `resize_and_pin_numa`. Needs engine version 4.5.3 or later.",
+				MarkdownDescription: "How virtual CPUs are tied to the host's. `cpu_pinning` sets it to `manual`. A change needs a restart. One of `dedicated`, `isolate_threads`, `manual`, `none`, `resize_and_pin_numa`. Needs engine version 4.5.3 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"dedicated",
@@ -319,7 +319,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"cpu_shares": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The VM's weight when CPUs are contended, or 0 for none. A change takes a restart.",
+				MarkdownDescription: "The VM's relative weight when VMs compete for CPU time, or 0 for none. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -327,7 +327,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"cpu_sockets": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "CPU sockets. More are hot-plugged, and a Linux `os_type` gives some back without a restart too.",
+				MarkdownDescription: "The number of CPU sockets. Added sockets are hot-plugged. With a Linux `os_type`, some can also be removed without a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 2147483647),
 				},
@@ -335,7 +335,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"cpu_threads": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Threads in each core. A change takes a restart.",
+				MarkdownDescription: "The number of threads in each core. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(1, 2147483647),
 				},
@@ -343,28 +343,28 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"custom_compatibility_version": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "A cluster level such as `4.6` to use instead of the cluster's, or `\"\"` for none. A change takes a restart.",
+				MarkdownDescription: "A cluster level such as `4.6` to use instead of the cluster's, or `\"\"` for none. A change needs a restart.",
 			},
 			"custom_cpu_model": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "A CPU model to use instead of the cluster's, or `\"\"` for none. A change takes a restart.",
+				MarkdownDescription: "A CPU model to use instead of the cluster's, or `\"\"` for none. A change needs a restart.",
 			},
 			"custom_emulated_machine": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "A QEMU machine type to use instead of the cluster's, or `\"\"` for none. A change takes a restart.",
+				MarkdownDescription: "A QEMU machine type to use instead of the cluster's, or `\"\"` for none. A change needs a restart.",
 			},
 			"custom_properties": schema.MapAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "All custom properties of the VM by name, but for `hugepages`, which is `huge_pages`. A change takes a restart.",
+				MarkdownDescription: "All of the VM's custom properties, by name. Set the property `hugepages` through `huge_pages` instead. A change needs a restart.",
 			},
 			"delete_protected": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the engine refuses to delete the VM. The provider never lifts this by itself, so apply `false` before you destroy or replace it. A new VM gets it last, once it is complete.",
+				MarkdownDescription: "Whether the engine refuses to delete the VM. The provider never turns this off by itself, so apply `false` before you destroy or replace the VM. On a new VM it is turned on last, once the VM is complete.",
 			},
 			"description": schema.StringAttribute{
 				Optional:            true,
@@ -381,17 +381,17 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 						"actual_size": schema.Int64Attribute{
 							Computed:            true,
-							MarkdownDescription: "The size that the disk has, in bytes.",
+							MarkdownDescription: "The disk's real size, in bytes.",
 						},
 						"alias": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The disk's name; for a new disk, by default `<vm>_<key>`.",
+							MarkdownDescription: "The disk's name. A new disk defaults to `<vm>_<key>`.",
 						},
 						"bootable": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the VM boots from it. With `true` the key adopts the template's boot disk. A change takes a restart.",
+							MarkdownDescription: "Whether the VM boots from this disk. An entry with `true` manages the boot disk that came with the template, instead of creating a disk. A change needs a restart.",
 						},
 						"delete_on_remove": schema.BoolAttribute{
 							Optional:            true,
@@ -404,7 +404,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"format": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "How it is stored; for a new disk, by default `cow`. It cannot change, and a template's disk can be `raw` only with `clone = true`. One of `cow`, `raw`.",
+							MarkdownDescription: "The disk's format. A new disk defaults to `cow`. The format cannot change later. A disk from the template can be `raw` only with `clone = true`. One of `cow`, `raw`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"cow",
@@ -419,7 +419,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"interface": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The bus on which the guest sees it; for a new disk, by default `virtio_scsi`, or `virtio` without that controller. Only these two can be hot-plugged. A change takes a restart. One of `ide`, `sata`, `spapr_vscsi`, `virtio`, `virtio_scsi`.",
+							MarkdownDescription: "The bus on which the guest sees the disk. A new disk defaults to `virtio_scsi`, or to `virtio` if the VM has no VirtIO-SCSI controller. Only disks on those two buses can be hot-plugged. A change needs a restart. One of `ide`, `sata`, `spapr_vscsi`, `virtio`, `virtio_scsi`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"ide",
@@ -433,41 +433,41 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"read_only": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the guest can only read it. A change takes a restart.",
+							MarkdownDescription: "Whether the guest can only read it. A change needs a restart.",
 						},
 						"size": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The least size, in bytes or as text such as `\"50GiB\"`. A smaller disk is grown, even under a running guest; a larger one is accepted. It cannot shrink.",
+							MarkdownDescription: "The minimum size, in bytes or as text such as `\"50GiB\"`. If the disk is smaller, the provider grows it, even while the VM runs. If it is larger, that causes no diff. A disk cannot shrink.",
 						},
 						"sparse": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether space is taken only as it is written; by default `true` for `cow` and `false` for `raw`. It cannot change.",
+							MarkdownDescription: "Whether storage is allocated only as the guest writes. The default is `true` for `cow` and `false` for `raw`. It cannot change later.",
 						},
 						"storage_domain_id": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The id of the storage domain; for a new disk, by default the boot disk's. A change moves the disk, even under a running guest.",
+							MarkdownDescription: "The id of the storage domain. A new disk defaults to the boot disk's domain. A change moves the disk, even while the VM runs.",
 						},
 					},
 				},
 				Optional:            true,
-				MarkdownDescription: "The VM's disks, by keys of your choice. If left out, disks are left alone. Otherwise one that someone adds is detached, never deleted; the boot disk, the template's disks and Kubernetes volumes always stay. A key without a disk takes an attached one that no key claims, by `disk_id`, `bootable`, `alias`, the alias `<vm>_<key>` or the alias `<key>`, before a new one is made.",
+				MarkdownDescription: "The VM's disks, under keys of your choice. If you omit this attribute, the provider leaves the disks alone. If you set it, a disk that someone else adds is detached, but never deleted. The boot disk, the template's disks and Kubernetes volumes always stay attached. When you add a key, the provider first looks for a matching disk that is attached and that no other key uses, and creates a disk only if there is none. It matches by `disk_id`, `bootable`, `alias`, the alias `<vm>_<key>` or the alias `<key>`.",
 			},
 			"effective_template_id": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The id of the template that the VM's disks depend on now. It is Blank's for a clone.",
+				MarkdownDescription: "The id of the template that the VM's disks depend on now. For a full clone, this is the id of Blank.",
 			},
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether the power is cut when a shutdown takes longer than that. By default only destroy does so.",
+				MarkdownDescription: "Whether to cut the power if a shutdown takes longer than `shutdown_timeout`. By default, only a destroy does so.",
 			},
 			"graphics_protocols": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The protocols of the graphical console, from `spice` and `vnc`; `[]` makes the VM headless. A change takes a restart. One of `spice`, `vnc`.",
+				MarkdownDescription: "The protocols of the graphical console, which are `spice`, `vnc` or both. `[]` makes the VM headless. A change needs a restart. One of `spice`, `vnc`.",
 			},
 			"high_availability": schema.BoolAttribute{
 				Optional:            true,
@@ -477,7 +477,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"high_availability_priority": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The VM's place in that queue, from 0 to 100; higher goes first.",
+				MarkdownDescription: "The VM's priority when the engine restarts highly available VMs, from 0 to 100. Higher numbers start first.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -486,16 +486,16 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The names of the host's devices that are passed through, such as `pci_0000_04_00_0`. The VM must be pinned to one host. Needs an administrator's login. A change takes a restart.",
+				MarkdownDescription: "The names of the host's devices that are passed through, such as `pci_0000_04_00_0`. The VM must be pinned to one host. Needs an administrator's login. A change needs a restart.",
 			},
 			"host_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of the host to keep the running VM on, by live migration. If left out, the VM may move freely. Needs an administrator's login.",
+				MarkdownDescription: "The id of the host that the VM must run on. If it runs elsewhere, the provider live-migrates it there. If you omit this, the VM may move freely. Needs an administrator's login.",
 			},
 			"huge_pages": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The size of the huge pages that back the memory, in KiB, such as 2048 or 1048576; 0 for none. A change takes a restart.",
+				MarkdownDescription: "The size of the huge pages that back the memory, in KiB, such as 2048 or 1048576; 0 for none. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(0),
 				},
@@ -507,7 +507,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"initialization_custom_script": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "More cloud-config, which the engine appends to its own; or the Ignition JSON where `os_type` is `rhcos_x64`; or a sysprep answer file for Windows.",
+				MarkdownDescription: "Extra cloud-config text, which the engine appends to the text that it generates. If `os_type` is `rhcos_x64`, give Ignition JSON instead. For Windows, give a sysprep answer file.",
 			},
 			"initialization_custom_script_wo": schema.StringAttribute{
 				WriteOnly:           true,
@@ -521,22 +521,22 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"initialization_hostname": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The guest's host name. Like all of the initialization, it is delivered at the VM's first start.",
+				MarkdownDescription: "The guest's host name. Like all initialization settings, it reaches the guest when the VM first starts.",
 			},
 			"initrd_path": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The initial RAM disk for `kernel_path`. A change takes a restart.",
+				MarkdownDescription: "The initial RAM disk for `kernel_path`. A change needs a restart.",
 			},
 			"instance_type_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of an instance type, or `\"\"` for none. The engine then takes memory, CPUs, I/O threads, high availability and `placement_policy_affinity` from the type, and the plan warns if you set them too. If this is left out, a type that would override what you set is removed. A change takes a restart.",
+				MarkdownDescription: "The id of an instance type, or `\"\"` for none. The engine takes memory, CPUs, I/O threads, high availability and `placement_policy_affinity` from the instance type, so the plan warns if you set those too. If you omit this attribute and someone assigns an instance type that overrides your settings, the provider removes it. A change needs a restart.",
 			},
 			"io_threads": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Threads that serve the VM's disks. A change takes a restart.",
+				MarkdownDescription: "The number of threads that handle the VM's disk I/O. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -548,56 +548,56 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"ip_addresses": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The usable addresses that the running guest reports on the VM's NICs, or on a bridge or bond with the MAC address of one, IPv4 first. Loopback and link-local ones are left out.",
+				MarkdownDescription: "The usable addresses that the running guest reports, IPv4 first. They are those on the VM's NICs, and on any bridge or bond that has a NIC's MAC address. Loopback and link-local addresses are left out.",
 			},
 			"keep_unmanaged_devices": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether disks and NICs that are not declared stay, even where others are declared.",
+				MarkdownDescription: "Whether to keep the disks and NICs that you do not declare, even though you set `disks` or `nics`.",
 			},
 			"kernel_params": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The command line for `kernel_path`. A change takes a restart.",
+				MarkdownDescription: "The command line for `kernel_path`. A change needs a restart.",
 			},
 			"kernel_path": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "A kernel to boot directly. A change takes a restart.",
+				MarkdownDescription: "A kernel to boot directly. A change needs a restart.",
 			},
 			"keyboard_layout": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The keyboard layout of a VNC console, such as `de`. A change takes a restart.",
+				MarkdownDescription: "The keyboard layout of a VNC console, such as `de`. A change needs a restart.",
 			},
 			"lease": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the storage domain that holds the VM's lease, or `\"\"` for none. It needs `high_availability`, and goes when that is turned off.",
+				MarkdownDescription: "The id of the storage domain that holds the VM's lease, or `\"\"` for none. It needs `high_availability`, and turning that off removes the lease.",
 			},
 			"maximum_memory": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The limit of hot-plugging, as a size. If left out it is four times `memory` at creation, and later moves only when it would be less than `memory`. A change takes a restart.",
+				MarkdownDescription: "The size up to which memory can be hot-plugged, in the same form as `memory`. If you omit it, a new VM gets four times `memory`. After that it changes only if it would otherwise be less than `memory`. A change needs a restart.",
 			},
 			"memory": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Memory, in bytes or as text such as `\"4GiB\"`. More is hot-plugged in steps of 128 MiB up to `maximum_memory`; any other change takes a restart.",
+				MarkdownDescription: "The amount of memory, in bytes or as text such as `\"4GiB\"`. An increase by a multiple of 128 MiB is hot-plugged, up to `maximum_memory`. Any other change needs a restart.",
 			},
 			"memory_ballooning": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the host may take unused memory back, down to `memory_guaranteed`. A change takes a restart.",
+				MarkdownDescription: "Whether the host may take unused memory back, down to `memory_guaranteed`. A change needs a restart.",
 			},
 			"memory_guaranteed": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Memory that the host never takes back, as a size. If left out it follows `memory` at creation, and later moves only when it would be more than `memory`.",
+				MarkdownDescription: "The amount of memory that the host never reclaims, in the same form as `memory`. If you omit it, a new VM gets the value of `memory`. After that it changes only if it would otherwise exceed `memory`.",
 			},
 			"monitors": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The number of monitors of a SPICE console. A change takes a restart.",
+				MarkdownDescription: "The number of monitors of a SPICE console. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -605,11 +605,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"multi_queues_enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM's NICs have several queues. A change takes a restart.",
+				MarkdownDescription: "Whether the VM's NICs have several queues. A change needs a restart.",
 			},
 			"name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The VM's name, unique in its data center. Letters, digits, `.`, `_` and `-`.",
+				MarkdownDescription: "The VM's name, which must be unique in its data center. It may contain letters, digits, `.`, `_` and `-`.",
 			},
 			"nics": schema.MapNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{
@@ -656,7 +656,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"plugged": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the card is in the guest. Defaults to `true`.",
+							MarkdownDescription: "Whether the card is plugged into the VM. Defaults to `true`.",
 						},
 						"vnic_profile_id": schema.StringAttribute{
 							Optional:            true,
@@ -666,7 +666,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 					},
 				},
 				Optional:            true,
-				MarkdownDescription: "The VM's NICs by name, so a key adopts the template's NIC of that name. If left out, NICs are left alone. Otherwise one that someone adds is removed; the template's stay unless their key is removed.",
+				MarkdownDescription: "The VM's NICs, by name. If the template has a NIC with the same name as a key, that entry manages it. If you omit this attribute, the provider leaves the NICs alone. If you set it, a NIC that someone else adds is removed. A NIC from the template stays, unless you declare it and later remove its key.",
 			},
 			"numa_nodes": schema.ListNestedAttribute{
 				NestedObject: schema.NestedAttributeObject{
@@ -683,7 +683,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 						"memory": schema.StringAttribute{
 							Required:            true,
-							MarkdownDescription: "The node's memory, as a size.",
+							MarkdownDescription: "The node's memory, in bytes or as text such as `\"4GiB\"`.",
 						},
 						"tune_mode": schema.StringAttribute{
 							Optional:            true,
@@ -700,7 +700,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				},
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The guest's NUMA nodes, from node 0 on. Declaring them adds one request to each refresh. A change takes a restart.",
+				MarkdownDescription: "The guest's NUMA nodes, in order from node 0. Declaring them adds one request to each refresh. A change needs a restart.",
 			},
 			"os_type": schema.StringAttribute{
 				Optional:            true,
@@ -710,12 +710,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"owned_disk_ids": schema.SetAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The ids of the disks that are deleted with the VM, which are those that it was born with or made. Any other is detached and kept, and so is one of these that another VM has.",
+				MarkdownDescription: "The ids of the disks that are deleted with the VM. Those are the disks that came with its template or snapshot, and those created for entries of `disks`. Any other disk is detached and kept. So is one of these if it is attached to another VM.",
 			},
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The attributes whose value waits for the next boot.",
+				MarkdownDescription: "The attributes whose new value takes effect at the VM's next boot.",
 			},
 			"placement_policy_affinity": schema.StringAttribute{
 				Optional:            true,
@@ -733,12 +733,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The ids of the hosts that the VM prefers, or with the affinity `pinned` is bound to; `[]` for any. Needs an administrator's login.",
+				MarkdownDescription: "The ids of the hosts that the VM prefers, or `[]` for any host. If `placement_policy_affinity` is `pinned`, the VM can run only on these hosts. Needs an administrator's login.",
 			},
 			"power_state": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM runs. If left out, power is left alone and a new VM stays down. It can also read `paused` or `suspended`. One of `running`, `stopped`.",
+				MarkdownDescription: "Whether the VM should be running. If you omit this, the provider leaves the power alone, and does not start a new VM. In state, the value can also be `paused` or `suspended`. One of `running`, `stopped`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"running",
@@ -753,7 +753,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"restart": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether apply may restart a running VM for a change that needs it. With `never` such a change stays pending. By default the provider's `restart`. One of `when_required`, `never`.",
+				MarkdownDescription: "Whether an apply may restart the running VM for a change that needs it. With `never`, such a change waits for the next boot. The default is the provider's `restart` argument. One of `when_required`, `never`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"when_required",
@@ -763,21 +763,21 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"restart_count": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "The number of restarts that plans have announced. It shows a coming restart in the JSON plan, which has no warnings.",
+				MarkdownDescription: "The number of restarts that plans have announced. The JSON plan has no warnings, so a pipeline can watch this number to detect a restart.",
 			},
 			"restart_group": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "VMs with the same text here restart one at a time. Each waits until the last runs and, with `wait_for_ip`, has an address. None is restarted while another that is declared running is down. Members find each other by a word that the provider adds to their comment on the engine.",
+				MarkdownDescription: "VMs with the same group name restart one at a time. Each waits until the previous one is running and, with `wait_for_ip`, has an address. No VM is restarted while another member that is declared running is down. To find the members, the provider adds a word to each one's comment on the engine.",
 			},
 			"restart_triggers": schema.MapAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
-				MarkdownDescription: "Any values. A change in them restarts a running VM unless `restart` is `never`; the first ones are only recorded.",
+				MarkdownDescription: "Arbitrary values. Changing any of them restarts the running VM, unless `restart` is `never`. Setting the attribute for the first time restarts nothing.",
 			},
 			"rng_device": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The host's source of randomness for the guest, or `none`. A change takes a restart. One of `urandom`, `hwrng`, `random`, `none`.",
+				MarkdownDescription: "The host's source of randomness for the guest, or `none`. A change needs a restart. One of `urandom`, `hwrng`, `random`, `none`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"urandom",
@@ -790,12 +790,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"serial_console": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM has a serial console. A change takes a restart.",
+				MarkdownDescription: "Whether the VM has a serial console. A change needs a restart.",
 			},
 			"serial_policy": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Where the serial number that the guest sees comes from. A change takes a restart. One of `custom`, `host`, `none`, `vm`.",
+				MarkdownDescription: "The source of the serial number that the guest sees. A change needs a restart. One of `custom`, `host`, `none`, `vm`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"custom",
@@ -808,7 +808,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"serial_policy_value": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The serial number, where `serial_policy` is `custom`. A change takes a restart.",
+				MarkdownDescription: "The serial number to use if `serial_policy` is `custom`. A change needs a restart.",
 			},
 			"shutdown_timeout": schema.StringAttribute{
 				Optional:            true,
@@ -817,35 +817,35 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"smartcard_enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether a SPICE client's smart card reaches the guest. A change takes a restart.",
+				MarkdownDescription: "Whether a SPICE client's smart card reaches the guest. A change needs a restart.",
 			},
 			"snapshot_id": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The id of another VM's snapshot to copy, in place of a template. Removing it afterwards changes nothing. A change replaces the resource.",
+				MarkdownDescription: "The id of a snapshot of another VM to copy, instead of a template. Removing this attribute later changes nothing. A change replaces the resource.",
 			},
 			"soundcard_enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM has a sound card. A change takes a restart.",
+				MarkdownDescription: "Whether the VM has a sound card. A change needs a restart.",
 			},
 			"sso": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the guest agent signs portal users in. A change takes a restart.",
+				MarkdownDescription: "Whether the guest agent logs users of the portal in to the guest automatically. A change needs a restart.",
 			},
 			"stateless": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether all writes to the disks are dropped when the VM stops. A change takes a restart.",
+				MarkdownDescription: "Whether all writes to the disks are dropped when the VM stops. A change needs a restart.",
 			},
 			"status": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The engine's own word for the VM's status, such as `up`, `down` or `migrating`.",
+				MarkdownDescription: "The VM's status as the engine reports it, such as `up`, `down` or `migrating`.",
 			},
 			"storage_error_resume_behaviour": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What happens to a VM that a storage error paused, once the storage is back. A change takes a restart. One of `auto_resume`, `kill`, `leave_paused`.",
+				MarkdownDescription: "What happens to a VM that a storage error paused, once the storage is back. A change needs a restart. One of `auto_resume`, `kill`, `leave_paused`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"auto_resume",
@@ -858,27 +858,27 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The ids of all tags of the VM. Leave it out where `ovirt_vm_tag` tags the VM. Needs an administrator's login.",
+				MarkdownDescription: "The ids of all the VM's tags. Omit this if you tag the VM with `ovirt_vm_tag`. Needs an administrator's login.",
 			},
 			"template_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The id of the template to make the VM from; by default Blank, which has no disks. After an import it is only recorded where the engine cannot tell which template the VM came from. A change replaces the resource.",
+				MarkdownDescription: "The id of the template to create the VM from. The default is Blank, which has no disks. If you import a VM and the engine cannot tell which template it came from, your value is only recorded in state. A change replaces the resource.",
 			},
 			"timezone": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The time zone of the VM's hardware clock, such as `Etc/GMT`, or `GMT Standard Time` for Windows. If left out, it becomes one of those two when `os_type` changes to or from Windows. A change takes a restart.",
+				MarkdownDescription: "The time zone of the VM's hardware clock, such as `Etc/GMT`, or `GMT Standard Time` for Windows. If you omit it and change `os_type` to or from Windows, it is set to the matching one of those two. A change needs a restart.",
 			},
 			"tpm_enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the guest has a TPM. It needs UEFI firmware. A change takes a restart.",
+				MarkdownDescription: "Whether the guest has a TPM. It needs UEFI firmware. A change needs a restart.",
 			},
 			"usb_support": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether a SPICE client's USB devices reach the guest. A change takes a restart.",
+				MarkdownDescription: "Whether a SPICE client's USB devices reach the guest. A change needs a restart.",
 			},
 			"use_latest_template_version": schema.BoolAttribute{
 				Optional:            true,
@@ -888,7 +888,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"video_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The video card. A change takes a restart. One of `bochs`, `cirrus`, `qxl`, `vga`. Needs engine version 4.5.7 or later.",
+				MarkdownDescription: "The video card. A change needs a restart. One of `bochs`, `cirrus`, `qxl`, `vga`. Needs engine version 4.5.7 or later.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"bochs",
@@ -901,12 +901,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"virtio_scsi_enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM has the controller that `virtio_scsi` disks need. A change takes a restart.",
+				MarkdownDescription: "Whether the VM has the controller that `virtio_scsi` disks need. A change needs a restart.",
 			},
 			"virtio_scsi_multi_queues": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The number of those queues, which the engine otherwise works out. A change takes a restart.",
+				MarkdownDescription: "The number of queues of the VirtIO-SCSI controller. By default the engine chooses it. A change needs a restart.",
 				Validators: []validator.Int64{
 					int64validator.Between(-2147483647, 2147483647),
 				},
@@ -914,12 +914,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"virtio_scsi_multi_queues_enabled": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether that controller has several queues. A change takes a restart.",
+				MarkdownDescription: "Whether the VirtIO-SCSI controller has several queues. A change needs a restart.",
 			},
 			"vm_type": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What the machine is tuned for. A change takes a restart. One of `desktop`, `high_performance`, `server`.",
+				MarkdownDescription: "The kind of workload that the engine tunes the VM for. A change needs a restart. One of `desktop`, `high_performance`, `server`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"desktop",
@@ -930,17 +930,17 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"wait_for_ip": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether apply waits until a guest that it started, or whose NICs it changed, reports a usable address. The guest needs the QEMU guest agent.",
+				MarkdownDescription: "Whether an apply waits for the guest to report a usable address, after it starts the VM or changes its NICs. The guest needs the QEMU guest agent.",
 			},
 			"wait_for_ip_timeout": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How long that wait may take, such as `\"10m\"`; by default 5 minutes. Running out is a warning.",
+				MarkdownDescription: "How long `wait_for_ip` waits, such as `\"10m\"`. The default is 5 minutes. If the time runs out, the apply warns and does not fail.",
 			},
 			"watchdog": schema.SingleNestedAttribute{
 				Attributes: map[string]schema.Attribute{
 					"action": schema.StringAttribute{
 						Optional:            true,
-						MarkdownDescription: "What happens when the guest stops feeding it. One of `dump`, `none`, `pause`, `poweroff`, `reset`.",
+						MarkdownDescription: "What happens when the guest stops resetting the watchdog's timer. One of `dump`, `none`, `pause`, `poweroff`, `reset`.",
 						Validators: []validator.String{
 							stringvalidator.OneOf(
 								"dump",
@@ -964,7 +964,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				},
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The watchdog card; `{}` for none. A change takes a restart.",
+				MarkdownDescription: "The watchdog card; `{}` for none. A change needs a restart.",
 			},
 		},
 		Blocks: map[string]schema.Block{
@@ -979,7 +979,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"authorized_ssh_keys": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "That account's public SSH keys, one a line. Comment lines, blank lines and a byte order mark are dropped.",
+							MarkdownDescription: "The public SSH keys of `user_name`, one on each line. Comment lines, blank lines and a byte order mark are dropped.",
 						},
 						"dns_search": schema.StringAttribute{
 							Optional:            true,
@@ -1025,7 +1025,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"root_password": schema.StringAttribute{
 							Optional:            true,
 							Sensitive:           true,
-							MarkdownDescription: "That account's password. The engine never shows it, so only its loss is seen as drift.",
+							MarkdownDescription: "The password of `user_name`. The engine never reports its value, so the provider notices if it is removed, but not if it is changed.",
 						},
 						"root_password_wo": schema.StringAttribute{
 							WriteOnly:           true,
@@ -1079,7 +1079,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "The rest of the guest's first-boot settings. `os_type` decides whether cloud-init, Ignition or sysprep delivers them. An edit reaches the engine at once, and the guest when it is initialized again. At most one block.",
+				MarkdownDescription: "The guest's other first-boot settings. They are delivered by cloud-init, Ignition or sysprep, depending on `os_type`. The engine stores an edit at once, but the guest sees it only when it is initialized again. At most one block.",
 			},
 			"initialization_nic": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1158,7 +1158,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "The network settings of one interface of the guest. Write a block for each, or none to leave them to the engine.",
+				MarkdownDescription: "The network settings of one interface in the guest. Write one block for each interface. With no blocks, the provider leaves these settings alone.",
 			},
 			"template_disk_attachment_override": schema.SetNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1193,7 +1193,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "How a new VM gets one of its template's disks. Afterwards only `storage_domain_id` is read back and repaired, and only where the template had one disk. An entry of `disks` does the same and more.",
+				MarkdownDescription: "Says how one of the template's disks is copied to a new VM. After creation, only `storage_domain_id` is checked for drift and repaired, and only if the template had a single disk. Prefer an entry in `disks`, which can do the same and more.",
 			},
 			"timeouts": schema.SingleNestedBlock{
 				Attributes: map[string]schema.Attribute{
@@ -1217,6 +1217,6 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "A whole virtual machine: its settings, disks, NICs and power. An attribute that you leave out belongs to the engine and is never written; one that you set is read back on every refresh and repaired in place. The guide \"Drift and restarts\" says what each change costs a running VM.",
+		MarkdownDescription: "A whole virtual machine, with its settings, disks, NICs and power. The provider reads each attribute that you set on every refresh, and repairs it in place if someone has changed it. It never writes an attribute that you leave out. The guide \"Drift and restarts\" says which changes restart a running VM.",
 	}
 }

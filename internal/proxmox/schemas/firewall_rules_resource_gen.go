@@ -79,7 +79,7 @@ func schemaOfFirewallRulesResource(ctx context.Context) schema.Schema {
 			},
 			"node_name": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "The node whose rules these are, or the guest's node. Omitted, they are the cluster's.",
+				MarkdownDescription: "The node whose rules these are, or the guest's node. If you omit this, they are the cluster's.",
 			},
 			"vm_id": schema.Int64Attribute{
 				Optional:            true,
@@ -117,7 +117,7 @@ func schemaOfFirewallRulesResource(ctx context.Context) schema.Schema {
 						"dest": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Where the traffic goes, written as `source` is. Defaults to `\"\"`.",
+							MarkdownDescription: "Where the traffic goes, in the same form as `source`. Defaults to `\"\"`.",
 						},
 						"dport": schema.StringAttribute{
 							Optional:            true,
@@ -185,7 +185,7 @@ func schemaOfFirewallRulesResource(ctx context.Context) schema.Schema {
 						"sport": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Source ports, written as `dport` is. Defaults to `\"\"`.",
+							MarkdownDescription: "Source ports, in the same form as `dport`. Defaults to `\"\"`.",
 						},
 						"type": schema.StringAttribute{
 							Optional:            true,
@@ -202,7 +202,7 @@ func schemaOfFirewallRulesResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A rule; the first that matches decides. Those that are not written here are removed. A new one takes effect only once it is in its place, and the others stay in force meanwhile.",
+				MarkdownDescription: "A rule. The first rule that matches decides. The provider removes any rule that you do not write here. A new rule takes effect only once it is in its final position, and the other rules stay in force during the change.",
 			},
 			"timeouts": schema.SingleNestedBlock{
 				Attributes: map[string]schema.Attribute{
@@ -226,6 +226,6 @@ func schemaOfFirewallRulesResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "How long each operation may take, retries and waits included.",
 			},
 		},
-		MarkdownDescription: "All firewall rules of the cluster, a node or a guest, in order. Where there are other rules already, import it instead of creating it.",
+		MarkdownDescription: "All the firewall rules of the cluster, a node or a guest, in order. If other rules already exist there, import this resource instead of creating it.",
 	}
 }

@@ -321,7 +321,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"acpi": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM has ACPI, which a clean shutdown needs unless a guest agent answers. Defaults to `true`.",
+				MarkdownDescription: "Whether the VM has ACPI. A clean shutdown needs either ACPI or a guest agent that responds. Defaults to `true`.",
 			},
 			"allow_ksm": schema.BoolAttribute{
 				Optional:            true,
@@ -331,7 +331,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"bios": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The firmware. `ovmf` is UEFI, and wants an `efi_disk`. One of `seabios`, `ovmf`. Defaults to `\"seabios\"`.",
+				MarkdownDescription: "The firmware. `ovmf` is UEFI, and should have an `efi_disk`. One of `seabios`, `ovmf`. Defaults to `\"seabios\"`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"seabios",
@@ -343,7 +343,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The slots to boot from, first to last. Omitted, a new VM boots from its CD drive, its first disks and then `net0`.",
+				MarkdownDescription: "The slots to boot from, first to last. If you omit this, a new VM boots from its CD drive, its first disks and then `net0`.",
 			},
 			"cpu_level": schema.Int64Attribute{
 				Optional:            true,
@@ -353,7 +353,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"delete_unreferenced_disks_on_destroy": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether destroy also deletes volumes that are named with the VM's id and that its configuration does not list. Defaults to `true`.",
+				MarkdownDescription: "Whether a destroy also deletes volumes that have the VM's id in their name but are not in its configuration on Proxmox VE. Defaults to `true`.",
 			},
 			"description": schema.StringAttribute{
 				Optional:            true,
@@ -362,11 +362,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"force_stop": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether power is cut when a clean shutdown runs out of time. Omitted, only destroy does that.",
+				MarkdownDescription: "Whether to cut the power if a clean shutdown times out. By default, only a destroy does so.",
 			},
 			"guest_identity": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "What tells this guest from a later one that reuses its id. It is for the provider alone, and its form may change.",
+				MarkdownDescription: "A value by which the provider tells this guest from a later one that reuses its id. Do not rely on it, because its form may change.",
 			},
 			"hook_script_file_id": schema.StringAttribute{
 				Optional:            true,
@@ -376,7 +376,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"hotplug": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "What can be changed while the VM runs, as a comma-separated choice of `disk`, `network`, `usb`, `memory`, `cpu` and `cloudinit`. `0` is nothing, and `1` is `network,disk,usb`.",
+				MarkdownDescription: "The kinds of device that can change while the VM runs, as a comma-separated list of `disk`, `network`, `usb`, `memory`, `cpu` and `cloudinit`. `0` means none, and `1` means `network,disk,usb`.",
 			},
 			"id": schema.StringAttribute{
 				Computed:            true,
@@ -384,7 +384,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"ip_address": schema.StringAttribute{
 				Computed:            true,
-				MarkdownDescription: "The first address at which other machines can reach one of the VM's own network devices, IPv4 first. It needs the guest agent.",
+				MarkdownDescription: "The VM's first address that other machines can reach, preferring IPv4. Only addresses on the VM's own network devices count. It needs the guest agent.",
 			},
 			"ipv4_addresses": schema.ListAttribute{
 				ElementType: types.ListType{
@@ -402,7 +402,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"keep_unmanaged_devices": schema.BoolAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether disks and network devices that no block declares are all left alone, even those added by hand.",
+				MarkdownDescription: "Whether to keep every disk and network device that you do not declare, including those that someone added by hand.",
 			},
 			"keyboard_layout": schema.StringAttribute{
 				Optional:            true,
@@ -457,17 +457,17 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				ElementType:         types.StringType,
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The MAC address of each interface that the guest agent reports, or without one of each network device. To choose one, set `network_device.mac_address`.",
+				MarkdownDescription: "The MAC address of each interface that the guest agent reports. Without an agent, it lists the MAC address of each network device. To choose an address, set `network_device.mac_address`.",
 			},
 			"machine": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The emulated chipset and its options, such as `q35` or `q35,viommu=intel`. `\"\"` is the engine's choice. On Windows, Proxmox VE pins its version, which is no drift. Defaults to `\"\"`.",
+				MarkdownDescription: "The emulated chipset and its options, such as `q35` or `q35,viommu=intel`. With `\"\"`, Proxmox VE chooses. For a Windows VM, Proxmox VE adds a version to the value, which causes no diff. Defaults to `\"\"`.",
 			},
 			"migrate": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM is migrated to `node_name` when it is elsewhere. Without it, a VM that moved is left where it is, with a warning. Defaults to `false`.",
+				MarkdownDescription: "Whether to migrate the VM to `node_name` if it is on another node. Without this, a VM that has moved stays where it is, and the plan warns. Defaults to `false`.",
 			},
 			"migrate_downtime": schema.NumberAttribute{
 				Optional:            true,
@@ -494,7 +494,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"node_name": schema.StringAttribute{
 				Required:            true,
-				MarkdownDescription: "The node that the VM belongs on. Changing it needs `migrate`, unless the VM is already there.",
+				MarkdownDescription: "The node that the VM should be on. To change it, also set `migrate`, unless the VM is already on the new node.",
 			},
 			"on_boot": schema.BoolAttribute{
 				Optional:            true,
@@ -504,17 +504,17 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"pending_changes": schema.ListAttribute{
 				ElementType:         types.StringType,
 				Computed:            true,
-				MarkdownDescription: "The attributes whose value waits for the VM's next boot.",
+				MarkdownDescription: "The attributes whose new value takes effect at the VM's next boot.",
 			},
 			"pool_id": schema.StringAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The pool that the VM is in. Omitted, membership is left alone; changing it to `\"\"` takes the VM out of its pool.",
+				MarkdownDescription: "The pool that the VM is in. If you omit this, the provider leaves pool membership alone. Changing it to `\"\"` takes the VM out of its pool.",
 			},
 			"protection": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether Proxmox VE refuses to remove the VM and its disks. Destroy never lifts it. Defaults to `false`.",
+				MarkdownDescription: "Whether Proxmox VE refuses to remove the VM and its disks. The provider never turns this off by itself, so apply `false` before you destroy the VM. Defaults to `false`.",
 			},
 			"purge_on_destroy": schema.BoolAttribute{
 				Optional:            true,
@@ -533,7 +533,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"restart": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "Whether an apply may restart the VM. With `never`, changes that need a restart stay pending. Omitted, the provider's `restart` counts. One of `when_required`, `never`.",
+				MarkdownDescription: "Whether an apply may restart the VM. With `never`, a change that needs a restart waits for the next boot. The default is the provider's `restart` argument. One of `when_required`, `never`.",
 				Validators: []validator.String{
 					stringvalidator.OneOf(
 						"when_required",
@@ -543,16 +543,16 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			},
 			"restart_count": schema.Int64Attribute{
 				Computed:            true,
-				MarkdownDescription: "How many restarts plans have announced. A plan that raises it restarts the VM; one that leaves it unknown may.",
+				MarkdownDescription: "The number of restarts that plans have announced. If a plan raises it, the apply restarts the VM. If a plan leaves it unknown, the apply may restart the VM.",
 			},
 			"restart_group": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "VMs with the same group restart one at a time, each after the last one runs and has its address. A failure stops the rest.",
+				MarkdownDescription: "VMs with the same group name restart one at a time. Each waits until the previous one is running and has its address. If one fails, the rest are not restarted.",
 			},
 			"restart_triggers": schema.MapAttribute{
 				ElementType:         types.StringType,
 				Optional:            true,
-				MarkdownDescription: "Any change of this map restarts the VM. Its first value is only recorded.",
+				MarkdownDescription: "Arbitrary values. Changing any of them restarts the VM. Setting the attribute for the first time restarts nothing.",
 			},
 			"scsi_hardware": schema.StringAttribute{
 				Optional:            true,
@@ -572,19 +572,19 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"shares": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The VM's weight when the node shares out spare memory by ballooning. 0 leaves the VM out of that.",
+				MarkdownDescription: "The VM's weight when the node distributes spare memory by ballooning. 0 excludes the VM from that.",
 				Validators: []validator.Int64{
 					int64validator.Between(0, 50000),
 				},
 			},
 			"shutdown_timeout": schema.StringAttribute{
 				Optional:            true,
-				MarkdownDescription: "How long a clean shutdown may take, such as `\"5m\"`. Omitted, `timeout_shutdown_vm` counts.",
+				MarkdownDescription: "How long a clean shutdown may take, such as `\"5m\"`. The default is `timeout_shutdown_vm`.",
 			},
 			"started": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM runs. A paused or hibernated VM is resumed. A template ignores it. Defaults to `true`.",
+				MarkdownDescription: "Whether the VM should be running. If it is paused or hibernated, the provider resumes it. This is ignored for a template. Defaults to `true`.",
 			},
 			"stop_on_destroy": schema.BoolAttribute{
 				Optional:            true,
@@ -594,7 +594,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"tablet_device": schema.BoolAttribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Whether the VM has a USB tablet, which keeps the console's pointer in step. Defaults to `true`.",
+				MarkdownDescription: "Whether the VM has a USB tablet, which keeps the console's mouse pointer aligned with yours. Defaults to `true`.",
 			},
 			"tags": schema.ListAttribute{
 				ElementType:         types.StringType,
@@ -618,7 +618,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"timeout_create": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "How many seconds creating the VM may take. It also bounds each change of its configuration, and the wait for a backup's lock. Defaults to `1800`.",
+				MarkdownDescription: "How many seconds creating the VM may take. The same limit applies to each change of its configuration, and to waiting for a backup to release its lock. Defaults to `1800`.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1),
 				},
@@ -642,7 +642,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"timeout_reboot": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "Has no effect, since a restart is a shutdown and a start with limits of their own. Defaults to `1800`.",
+				MarkdownDescription: "Has no effect. A restart is a shutdown and a start, and each of those has its own timeout. Defaults to `1800`.",
 				Validators: []validator.Int64{
 					int64validator.AtLeast(1),
 				},
@@ -674,7 +674,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 			"vm_id": schema.Int64Attribute{
 				Optional:            true,
 				Computed:            true,
-				MarkdownDescription: "The VM's id in the cluster. Omitted, a free one is chosen. A change replaces the resource.",
+				MarkdownDescription: "The VM's id in the cluster. If you omit this, a free one is chosen. A change replaces the resource.",
 				Validators: []validator.Int64{
 					int64validator.Between(100, 999999998),
 				},
@@ -692,12 +692,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"enabled": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the VM has a channel for the agent. With it, an apply that starts the VM waits for an address. Defaults to `false`.",
+							MarkdownDescription: "Whether the VM has a channel for the agent. If so, an apply that starts the VM waits for it to report an address. Defaults to `false`.",
 						},
 						"timeout": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "How long an apply waits for an address. Running out is a warning. Defaults to `\"15m\"`.",
+							MarkdownDescription: "How long an apply waits for an address. If the time runs out, the apply warns and does not fail. Defaults to `\"15m\"`.",
 						},
 						"trim": schema.BoolAttribute{
 							Optional:            true,
@@ -737,7 +737,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 									},
 								},
 							},
-							MarkdownDescription: "Which address to wait for. Omitted, any usable one will do. At most one block.",
+							MarkdownDescription: "Which kind of address to wait for. By default, any usable address ends the wait. At most one block.",
 						},
 					},
 				},
@@ -822,7 +822,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"file_id": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The ISO image in the drive, such as `local:iso/debian.iso`. `none` is an empty drive; `cdrom` and `\"\"` are the node's own. Defaults to `\"\"`.",
+							MarkdownDescription: "The ISO image in the drive, such as `local:iso/debian.iso`. `none` leaves the drive empty. `cdrom` and `\"\"` pass the node's physical drive through. Defaults to `\"\"`.",
 						},
 						"interface": schema.StringAttribute{
 							Optional:            true,
@@ -842,7 +842,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"datastore_id": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The storage for the disks of a full clone, when it is made. To move a disk later, set `disk.datastore_id`. Defaults to `\"\"`.",
+							MarkdownDescription: "The storage on which a full clone's disks are created. To move a disk later, set `disk.datastore_id`. Defaults to `\"\"`.",
 						},
 						"full": schema.BoolAttribute{
 							Optional:            true,
@@ -852,12 +852,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"node_name": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The node of the source. It is found without this. Defaults to `\"\"`.",
+							MarkdownDescription: "The node of the source. You can omit it, because the provider finds the source by its id. Defaults to `\"\"`.",
 						},
 						"retries": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Has no effect, since a clone that meets a lock or a taken id is tried again until `timeout_clone`. Defaults to `1`.",
+							MarkdownDescription: "Has no effect. If a clone fails because of a lock or because its id was taken, the provider retries until `timeout_clone` runs out. Defaults to `1`.",
 						},
 						"vm_id": schema.Int64Attribute{
 							Required:            true,
@@ -865,7 +865,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "The VM or template to copy. Removing the block only forgets where the VM came from. At most one block.",
+				MarkdownDescription: "The VM or template to copy. Removing this block later changes only the state. At most one block.",
 			},
 			"cpu": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -878,7 +878,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"architecture": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The emulated architecture. Only root@pam may set another than `x86_64`. One of `x86_64`, `aarch64`. Defaults to `\"\"`.",
+							MarkdownDescription: "The emulated architecture. Only root@pam may set a value other than `x86_64`. One of `x86_64`, `aarch64`. Defaults to `\"\"`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"x86_64",
@@ -890,7 +890,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"cores": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The cores of each socket. Defaults to `1`.",
+							MarkdownDescription: "The number of cores in each socket. Defaults to `1`.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(1),
 							},
@@ -917,7 +917,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"numa": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the guest sees a NUMA topology, which plugging in memory needs. Defaults to `false`.",
+							MarkdownDescription: "Whether the guest sees a NUMA topology. Hot-plugging memory needs it. Defaults to `false`.",
 						},
 						"sockets": schema.Int64Attribute{
 							Optional:            true,
@@ -989,11 +989,11 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"datastore_id": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The storage of the disk. Changing it moves the disk. `\"\"` passes the node's device in `path_in_datastore` through. Defaults to `\"local-lvm\"`.",
+							MarkdownDescription: "The storage of the disk. Changing it moves the disk. To pass a device of the node through, set this to `\"\"` and give the device in `path_in_datastore`. Defaults to `\"local-lvm\"`.",
 						},
 						"delete_on_remove": schema.BoolAttribute{
 							Optional:            true,
-							MarkdownDescription: "Whether removing the block deletes the disk, and replacing the VM may. Apply it before the block is removed.",
+							MarkdownDescription: "Whether removing this block deletes the disk, instead of detaching it. It also allows an edit that replaces the VM to delete the disk. Apply it before you remove the block.",
 						},
 						"discard": schema.StringAttribute{
 							Optional:            true,
@@ -1009,7 +1009,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"file_format": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The format of the disk's volume. It changes only together with `datastore_id`. One of `qcow2`, `raw`, `vmdk`.",
+							MarkdownDescription: "The format of the disk's volume. It can change only together with `datastore_id`. One of `qcow2`, `raw`, `vmdk`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"",
@@ -1044,12 +1044,12 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"path_in_datastore": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The name of the disk's volume. Set it to attach one that exists, such as a `proxmox_disk`.",
+							MarkdownDescription: "The name of the disk's volume. Set it to attach an existing volume, such as a `proxmox_disk`.",
 						},
 						"queues": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The number of request queues of a SCSI disk. 0 is the engine's choice. Defaults to `0`.",
+							MarkdownDescription: "The number of request queues of a SCSI disk. 0 lets Proxmox VE choose. Defaults to `0`.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(0),
 							},
@@ -1067,7 +1067,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"size": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The least size in GiB. A smaller disk is grown, a larger one accepted, and none can shrink. Omitted, a new disk has 8 GiB.",
+							MarkdownDescription: "The minimum size in GiB. If the disk is smaller, the provider grows it. If it is larger, that causes no diff. A disk cannot shrink. A new disk defaults to 8 GiB.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(0),
 							},
@@ -1085,22 +1085,22 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 									"iops_read": schema.Int64Attribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The limit on reads a second. Defaults to `0`.",
+										MarkdownDescription: "The limit on read operations per second. Defaults to `0`.",
 									},
 									"iops_read_burstable": schema.Int64Attribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The limit on reads a second in a burst. Defaults to `0`.",
+										MarkdownDescription: "The limit on read operations per second in a burst. Defaults to `0`.",
 									},
 									"iops_write": schema.Int64Attribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The limit on writes a second. Defaults to `0`.",
+										MarkdownDescription: "The limit on write operations per second. Defaults to `0`.",
 									},
 									"iops_write_burstable": schema.Int64Attribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The limit on writes a second in a burst. Defaults to `0`.",
+										MarkdownDescription: "The limit on write operations per second in a burst. Defaults to `0`.",
 									},
 									"read": schema.NumberAttribute{
 										Optional:            true,
@@ -1128,7 +1128,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A disk, known by its slot. Removing the block detaches the disk and keeps its data, and removing that of the boot disk only forgets it. Once any disk is declared, one that is added by hand is detached.",
+				MarkdownDescription: "A disk, identified by its `interface`. Removing the block detaches the disk and keeps its data. Removing the boot disk's block leaves that disk attached. If you declare any disk, the provider detaches disks that someone adds by hand.",
 			},
 			"efi_disk": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1244,7 +1244,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"interface": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The slot of the cloud-init drive or image. Omitted, it stays where it is, or else takes `ide2` if that is free.",
+							MarkdownDescription: "The slot of the cloud-init drive or image. If you omit this, an existing drive keeps its slot, and a new one uses `ide2` if that is free.",
 							Validators: []validator.String{
 								stringvalidator.RegexMatches(regexp.MustCompile("^(|ide[0-3]|sata[0-5]|scsi([12]?[0-9]|30))$"), ""),
 							},
@@ -1252,7 +1252,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"iso_datastore_id": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The storage of the cloud-init image. Omitted, it is a shared storage that takes ISO images, or else one of the node's own.",
+							MarkdownDescription: "The storage of the cloud-init image. By default, the provider uses a shared storage that allows ISO images, or else a local storage of the node.",
 						},
 						"iso_file_id": schema.StringAttribute{
 							Computed:            true,
@@ -1286,7 +1286,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"type": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The layout of the cloud-init drive or image. Omitted, it is `configdrive2` for Windows and otherwise `nocloud`. An image cannot be `opennebula`. One of `configdrive2`, `nocloud`, `opennebula`.",
+							MarkdownDescription: "The layout of the cloud-init drive or image. If you omit this, it is `configdrive2` for Windows and otherwise `nocloud`. An image cannot be `opennebula`. One of `configdrive2`, `nocloud`, `opennebula`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"",
@@ -1299,7 +1299,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"upgrade": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the guest upgrades its packages on first boot. Omitted, it does.",
+							MarkdownDescription: "Whether the guest upgrades its packages on first boot. If you omit this, it does.",
 						},
 						"user_data": schema.StringAttribute{
 							Optional:            true,
@@ -1349,7 +1349,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 									"domain": schema.StringAttribute{
 										Optional:            true,
 										Computed:            true,
-										MarkdownDescription: "The search domain. A single space keeps the node's from the guest. Defaults to `\"\"`.",
+										MarkdownDescription: "The search domain. Set it to a single space to stop the guest from getting the node's search domain. Defaults to `\"\"`.",
 									},
 									"servers": schema.ListAttribute{
 										ElementType:         types.StringType,
@@ -1359,7 +1359,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 									},
 								},
 							},
-							MarkdownDescription: "The guest's name resolution. Omitted, a guest with a static address gets the node's. At most one block.",
+							MarkdownDescription: "The guest's DNS settings. If you omit this block, a guest with a static address gets the node's settings. At most one block.",
 						},
 						"ip_config": schema.ListNestedBlock{
 							NestedObject: schema.NestedBlockObject{
@@ -1415,7 +1415,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 										Optional:            true,
 										Computed:            true,
 										Sensitive:           true,
-										MarkdownDescription: "The user's password, or its crypt hash. The engine never reports it, so only its removal shows as drift. Defaults to `\"\"`.",
+										MarkdownDescription: "The user's password, or its crypt hash. Proxmox VE never reports its value, so the provider notices if it is removed, but not if it is changed. Defaults to `\"\"`.",
 									},
 									"password_wo": schema.StringAttribute{
 										WriteOnly:           true,
@@ -1438,7 +1438,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "Cloud-init. A change restarts nothing, and reaches the guest at its next boot. At most one block.",
+				MarkdownDescription: "The cloud-init settings. A change does not restart the VM, and reaches the guest at its next boot. At most one block.",
 			},
 			"memory": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1446,7 +1446,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"dedicated": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The most memory that the VM has, in MiB. Defaults to `512`.",
+							MarkdownDescription: "The VM's maximum memory, in MiB. Defaults to `512`.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(16),
 							},
@@ -1454,7 +1454,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"floating": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The least memory that ballooning leaves the VM, in MiB. 0 turns ballooning off. An inherited value is lowered to fit `dedicated`. Defaults to `0`.",
+							MarkdownDescription: "The minimum memory that ballooning leaves to the VM, in MiB. 0 turns ballooning off. If a clone inherits a value above `dedicated`, the provider lowers it. Defaults to `0`.",
 							Validators: []validator.Int64{
 								int64validator.AtLeast(0),
 							},
@@ -1500,7 +1500,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"disconnected": schema.BoolAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "Whether the device's cable is pulled. Defaults to `false`.",
+							MarkdownDescription: "Whether the device's virtual cable is unplugged. Defaults to `false`.",
 						},
 						"enabled": schema.BoolAttribute{
 							Optional:            true,
@@ -1520,7 +1520,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"interface": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The device's slot, such as `net2`. Omitted, it follows the block's position, so removing or reordering blocks shifts devices.",
+							MarkdownDescription: "The device's slot, such as `net2`. If you omit this, the first block is `net0`, the second is `net1`, and so on. Removing or reordering blocks then shifts the devices.",
 							Validators: []validator.String{
 								stringvalidator.RegexMatches(regexp.MustCompile("^net([12]?[0-9]|3[01])$"), ""),
 							},
@@ -1528,7 +1528,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"mac_address": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The device's MAC address. Omitted, it gets one that it then keeps.",
+							MarkdownDescription: "The device's MAC address. If you omit this, the device gets a generated address and keeps it.",
 						},
 						"model": schema.StringAttribute{
 							Optional:            true,
@@ -1556,7 +1556,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"mtu": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The MTU of a VirtIO device. 1 is the bridge's, and 0 the engine's choice. Defaults to `0`.",
+							MarkdownDescription: "The MTU of a VirtIO device. 1 uses the bridge's MTU, and 0 lets Proxmox VE choose. Defaults to `0`.",
 							Validators: []validator.Int64{
 								int64validator.Between(0, 65520),
 							},
@@ -1564,7 +1564,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"queues": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The number of packet queues of a VirtIO device. 0 is the engine's choice. Defaults to `0`.",
+							MarkdownDescription: "The number of packet queues of a VirtIO device. 0 lets Proxmox VE choose. Defaults to `0`.",
 							Validators: []validator.Int64{
 								int64validator.Between(0, 64),
 							},
@@ -1589,7 +1589,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "A network device. Once any is declared, one that is added by hand is removed.",
+				MarkdownDescription: "A network device. If you declare any, the provider removes network devices that someone adds by hand.",
 			},
 			"numa": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1617,7 +1617,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"policy": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "How strictly its memory keeps to `hostnodes`. One of `preferred`, `bind`, `interleave`. Defaults to `\"preferred\"`.",
+							MarkdownDescription: "How strictly the node's memory is allocated from `hostnodes`. One of `preferred`, `bind`, `interleave`. Defaults to `\"preferred\"`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"preferred",
@@ -1674,7 +1674,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 						"source": schema.StringAttribute{
 							Required:            true,
-							MarkdownDescription: "The node's device that feeds it. One of `/dev/urandom`, `/dev/random`, `/dev/hwrng`.",
+							MarkdownDescription: "The device on the node that supplies the random bytes. One of `/dev/urandom`, `/dev/random`, `/dev/hwrng`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"/dev/urandom",
@@ -1733,7 +1733,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"uuid": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The machine's UUID. Omitted, it gets one that it then keeps.",
+							MarkdownDescription: "The machine's UUID. If you omit this, the VM gets a generated UUID and keeps it.",
 						},
 						"version": schema.StringAttribute{
 							Optional:            true,
@@ -1755,7 +1755,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"order": schema.Int64Attribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "VMs start in rising order of this number, and stop in falling order. Defaults to `-1`.",
+							MarkdownDescription: "VMs start in ascending order of this number, and stop in descending order. Defaults to `-1`.",
 						},
 						"up_delay": schema.Int64Attribute{
 							Optional:            true,
@@ -1764,7 +1764,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						},
 					},
 				},
-				MarkdownDescription: "The VM's place when its node boots and shuts down. Setting it needs `Sys.Modify` on `/`. -1 leaves a value unset. At most one block.",
+				MarkdownDescription: "When the VM starts and stops, relative to other guests, as its node boots and shuts down. Setting it needs `Sys.Modify` on `/`. Use -1 to leave a value unset. At most one block.",
 			},
 			"tpm_state": schema.ListNestedBlock{
 				NestedObject: schema.NestedBlockObject{
@@ -1795,7 +1795,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"host": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "The device's `vendor:product` id or its port, which only root@pam may set; or `spice`. Defaults to `\"\"`.",
+							MarkdownDescription: "The device's `vendor:product` id, its port, or `spice`. Only root@pam may set an id or a port. Defaults to `\"\"`.",
 						},
 						"mapping": schema.StringAttribute{
 							Optional:            true,
@@ -1905,7 +1905,7 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 						"action": schema.StringAttribute{
 							Optional:            true,
 							Computed:            true,
-							MarkdownDescription: "What happens when the guest stops feeding it. One of `reset`, `shutdown`, `poweroff`, `pause`, `debug`, `none`. Defaults to `\"none\"`.",
+							MarkdownDescription: "What happens when the guest stops resetting the watchdog's timer. One of `reset`, `shutdown`, `poweroff`, `pause`, `debug`, `none`. Defaults to `\"none\"`.",
 							Validators: []validator.String{
 								stringvalidator.OneOf(
 									"reset",
@@ -1938,6 +1938,6 @@ func schemaOfVMResource(ctx context.Context) schema.Schema {
 				MarkdownDescription: "A hardware watchdog. At most one block.",
 			},
 		},
-		MarkdownDescription: "A QEMU virtual machine with its disks, network devices and cloud-init settings. Changes are made in place, and the plan announces any restart. On a VM that was made without `clone`, the defaults below count as declared, at the top level and inside each block that is written. A clone or an imported VM keeps what it has for every attribute that is omitted.",
+		MarkdownDescription: "A QEMU virtual machine, with its disks, network devices and cloud-init settings. Changes are made in place, and the plan announces any restart. If you create the VM without `clone`, the provider enforces the defaults below as if you had written them, both at the top level and inside each block that you write. A clone or an imported VM keeps its current value for every attribute that you omit.",
 	}
 }

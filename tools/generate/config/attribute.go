@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Attribute holds the marks of one attribute.
+// Attribute holds the options of one attribute.
 type Attribute struct {
 	Wire     string `yaml:"wire"`
 	ReadWire string `yaml:"read_wire"`
@@ -52,7 +52,7 @@ type Attribute struct {
 	RequiredToCreate bool `yaml:"required_to_create"`
 	CreateOnly       bool `yaml:"create_only"`
 	Merged           bool `yaml:"merged"`
-	// Needs comes from the entry's mark of that name.
+	// Needs comes from the entry's option of that name.
 	Needs []string `yaml:"-"`
 
 	Enum       []string `yaml:"enum"`
@@ -63,32 +63,32 @@ type Attribute struct {
 	Deprecated string   `yaml:"deprecated"`
 }
 
-// UnmarshalYAML takes plain text for the mark "wire".
+// UnmarshalYAML accepts a plain string as the short form of the option "wire".
 func (a *Attribute) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.ScalarNode {
 		return node.Decode(&a.Wire)
 	}
-	type marks Attribute
-	if err := node.Decode((*marks)(a)); err != nil {
+	type options Attribute
+	if err := node.Decode((*options)(a)); err != nil {
 		return err
 	}
-	// Decoding a node forgets that unknown keys are errors.
+	// A node is decoded without the check for unknown keys, so each key is checked here.
 	var keys map[string]yaml.Node
 	if err := node.Decode(&keys); err != nil {
 		return err
 	}
 	for key := range keys {
-		if decodeStrictly([]byte(key+": null"), new(marks)) != nil {
-			return fmt.Errorf("line %d: there is no mark %q", node.Line, key)
+		if decodeStrictly([]byte(key+": null"), new(options)) != nil {
+			return fmt.Errorf("line %d: there is no option %q", node.Line, key)
 		}
 	}
 	return nil
 }
 
-// HasDefault reports whether the mark "default" is there.
+// HasDefault reports whether the option "default" is there.
 func (a *Attribute) HasDefault() bool { return !a.Default.IsZero() }
 
-// Flags give one mark to several attributes.
+// Flags set one option on several attributes.
 type Flags struct {
 	Include     []string             `yaml:"include"`
 	Required    []string             `yaml:"required"`

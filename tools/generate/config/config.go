@@ -1,4 +1,4 @@
-// Package config reads generator_config.yml. docs/adding-a-resource.md explains each mark.
+// Package config reads generator_config.yml. docs/adding-a-resource.md explains each option.
 package config
 
 import (
@@ -17,13 +17,13 @@ const FileName = "generator_config.yml"
 type Engine struct {
 	// Prefixes start the types' names. Each one after the first gives an alias.
 	Prefixes []string `yaml:"prefixes"`
-	// Curated lists the versions whose members the entries have taken into account.
+	// Curated lists the versions whose fields the entries were written for.
 	Curated []string `yaml:"curated"`
-	// Envelope is the member of every answer that holds the payload.
+	// Envelope is the field of every response that holds the payload.
 	Envelope string `yaml:"envelope"`
 	// LargestInteger bounds the whole numbers of an engine whose description does not. Sizes are exempt.
 	LargestInteger *float64 `yaml:"largest_integer"`
-	// Ignore and Computed apply to the members of every type that does not name them.
+	// Ignore and Computed apply to these fields in every type whose entry does not mention them.
 	Ignore   []string `yaml:"ignore"`
 	Computed []string `yaml:"computed"`
 
@@ -117,7 +117,7 @@ func decodeStrictly[T any](data []byte, into *T) error {
 	return decoder.Decode(into)
 }
 
-// expand writes out the short forms: lists of flags, and a resource's data sources.
+// expand resolves the short forms: lists of flags, and a resource's data sources.
 func (e *Engine) expand() error {
 	if e.DataSources == nil {
 		e.DataSources = map[string]*Entry{}
@@ -130,7 +130,8 @@ func (e *Engine) expand() error {
 		entry.addRouteAttributes()
 		for source, derived := range entry.dataSources(name) {
 			if e.DataSources[source] != nil {
-				return fmt.Errorf("the data source %s has an entry, and the resource %s asks for it too", source, name)
+				return fmt.Errorf("the data source %s has an entry, and the resource %s asks for it too",
+					source, name)
 			}
 			entry.addRouteInputs(derived)
 			e.DataSources[source] = derived

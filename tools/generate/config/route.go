@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/generic"
 )
 
-// ParentAttributes lists the attributes in the paths of the mark "parents".
+// ParentAttributes lists the attributes in the paths of the option "parents".
 func (e *Entry) ParentAttributes() []string {
 	names := generic.Template(strings.Join(e.Parents, "")).Names()
 	slices.Sort(names)
@@ -18,7 +18,9 @@ func (e *Entry) ParentAttributes() []string {
 // addRouteAttributes adds the attributes that choose among parents or kinds.
 func (e *Entry) addRouteAttributes() {
 	for _, name := range e.ParentAttributes() {
-		e.Attributes[name] = &Attribute{Wire: strings.TrimSuffix(name, "_id") + ".id", Extra: true, Clears: true, Replace: true}
+		e.Attributes[name] = &Attribute{
+			Wire: strings.TrimSuffix(name, "_id") + ".id", Extra: true, Clears: true, Replace: true,
+		}
 	}
 	if e.Kinds != nil {
 		e.Attributes[generic.KindAttribute] = e.kindAttribute()
@@ -30,7 +32,7 @@ func (e *Entry) kindAttribute() *Attribute {
 	return &Attribute{Local: true, Required: true, Enum: slices.Sorted(maps.Keys(e.Kinds))}
 }
 
-// addRouteInputs lets a data source of the resource say where to look.
+// addRouteInputs returns a resource's data source the arguments that choose a parent or a kind.
 func (e *Entry) addRouteInputs(source *Entry) {
 	source.By = slices.Concat(source.By, e.ParentAttributes())
 	if e.Kinds != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/tools/generate/config"
 )
 
-// The values of the mark "members".
+// The values of the option "members".
 const (
 	allMembers    = "all"
 	listedMembers = "listed"
@@ -25,19 +25,18 @@ type builder struct {
 	*api
 	entry *config.Entry
 	ops   operations
-	// options are the entry's, and one for each attribute in a path. Those that were
-	// used are struck off.
+	// options holds the entry's attributes and those in its paths. Each is removed once it is built.
 	options    map[string]*config.Attribute
 	parameters map[string]*spec.Parameter
 	ignored    map[string]bool
 	errs       []error
 }
 
-// level is an object on the wire, as the attributes that map into it see it.
+// level is one object of the API, at the root or nested, into which attributes are being mapped.
 type level struct {
 	scope  scope
 	leaves map[string]string
-	// wire is the object's path from the root, and claimed holds the paths below it
+	// wire is the object's path from the root, and mapped holds the paths below it
 	// that already have an attribute.
 	wire   string
 	mapped *[]string
@@ -48,7 +47,14 @@ type level struct {
 }
 
 func (a *api) attributes(e *config.Entry, ops operations) ([]*Attribute, error) {
-	b := &builder{api: a, entry: e, ops: ops, options: maps.Clone(e.Attributes), parameters: map[string]*spec.Parameter{}, ignored: map[string]bool{}}
+	b := &builder{
+		api:        a,
+		entry:      e,
+		ops:        ops,
+		options:    maps.Clone(e.Attributes),
+		parameters: map[string]*spec.Parameter{},
+		ignored:    map[string]bool{},
+	}
 	for _, op := range ops.all() {
 		for name, parameter := range op.parameters() {
 			b.parameters[name] = cmp.Or(b.parameters[name], parameter)
@@ -57,17 +63,18 @@ func (a *api) attributes(e *config.Entry, ops operations) ([]*Attribute, error) 
 	}
 	root := b.level(a.scope(ops), "")
 	for path := range e.Constants {
-		if *root.mapped = append(*root.mapped, path); a.find(root.scope, path).best().schema == nil {
-			b.fail(path, errors.New("the constant matches no member"))
+		*root.mapped = append(*root.mapped, path)
+		if a.find(root.scope, path).best().schema == nil {
+			b.fail(path, errors.New("the constant matches no field"))
 		}
 	}
 	attributes := b.object("", root, e.Members)
 	for _, name := range slices.Sorted(maps.Keys(b.options)) {
-		b.fail(name, errors.New(`its parent is missing, or has neither the mark "block" nor "object"`))
+		b.fail(name, errors.New(`its parent is missing, or has neither the option "block" nor "object"`))
 	}
 	for _, name := range e.Ignore {
 		if !b.ignored[name] && a.find(root.scope, name).best().schema == nil {
-			b.fail(name, errors.New("it is ignored, but matches no member"))
+			b.fail(name, errors.New("it is ignored, but matches no field"))
 		}
 	}
 	return attributes, errors.Join(b.errs...)
@@ -83,29 +90,32 @@ func (b *builder) level(s scope, wire string) level {
 	return level{scope: s, leaves: b.leaves(s), wire: wire, mapped: new([]string)}
 }
 
-// object gives the marked attributes below a parent, then one for each other member.
+// object returns the configured attributes below a parent and, if the mode allows, one for each other field.
 func (b *builder) object(parent string, l level, mode string) []*Attribute {
-	if mode = cmp.Or(mode, allMembers); mode != allMembers && mode != listedMembers && mode != fixedMembers {
+	mode = cmp.Or(mode, allMembers)
+	if mode != allMembers && mode != listedMembers && mode != fixedMembers {
 		b.fail("members", fmt.Errorf("%q is none of %s, %s and %s", mode, allMembers, listedMembers, fixedMembers))
 	}
 	attributes := b.configured(parent, l)
 	for _, name := range slices.Sorted(maps.Keys(l.leaves)) {
 		path := l.leaves[name]
-		if b.isCovered(join(".", parent, name), l, path) || Find(attributes, name) != nil || parent == "" && name == "id" && b.entry.ID != "" {
+		fullName := join(".", parent, name)
+		isComposedID := fullName == "id" && b.entry.ID != ""
+		if b.isCovered(fullName, l, path) || Find(attributes, name) != nil || isComposedID {
 			continue
 		}
-		// A member that arrived after the entry was written must not stay hidden, and
-		// must not break a configuration by being required.
+		// A field that a newer engine added becomes an attribute. It is never required, because that
+		// would break existing configurations.
 		versions := b.find(l.scope, path).best().versions
 		isNew := len(versions) > 0 && len(intersect(versions, b.engine.Curated)) == 0
 		if mode == allMembers || mode == listedMembers && isNew && !b.isOfEmbeddedObject(l.scope, path) {
-			attributes = append(attributes, b.attribute(join(".", parent, name), &config.Attribute{Wire: path}, l, false, isNew)...)
+			attributes = append(attributes, b.attribute(fullName, &config.Attribute{Wire: path}, l, false, isNew)...)
 		}
 	}
 	return sorted(attributes)
 }
 
-// isCovered reports whether a member has an attribute already, or is ignored.
+// isCovered reports whether a field has an attribute already, or is ignored.
 func (b *builder) isCovered(name string, l level, path string) bool {
 	for _, ignored := range b.entry.Ignore {
 		if name == ignored || under(join(".", l.wire, path), ignored) {
@@ -130,19 +140,33 @@ func (b *builder) configured(parent string, l level) []*Attribute {
 
 func lastName(path string) string { return path[strings.LastIndex(path, ".")+1:] }
 
-// attribute gives one attribute, and the write-only forms of a secret.
+// attribute returns one attribute, and the write-only forms of a secret.
 func (b *builder) attribute(path string, options *config.Attribute, l level, listed, isNew bool) []*Attribute {
-	a := &Attribute{Deprecated: options.Deprecated, Sensitive: options.Sensitive || options.Secret, Field: attr.Field{
-		Name: lastName(path), ReadWire: options.ReadWire, Codec: options.Codec, Absent: options.Absent, Key: options.Key, Cost: options.Cost, Local: options.Local || l.local,
-		Unread: options.Unread || options.Secret, Secret: options.Secret || options.WriteOnly, Volatile: options.Volatile, Unordered: options.Unordered || options.Key != "",
-	}}
+	a := &Attribute{
+		Deprecated: options.Deprecated,
+		Sensitive:  options.Sensitive || options.Secret,
+		Field: attr.Field{
+			Name:      lastName(path),
+			ReadWire:  options.ReadWire,
+			Codec:     options.Codec,
+			Absent:    options.Absent,
+			Key:       options.Key,
+			Cost:      options.Cost,
+			Local:     options.Local || l.local,
+			Unread:    options.Unread || options.Secret,
+			Secret:    options.Secret || options.WriteOnly,
+			Volatile:  options.Volatile,
+			Unordered: options.Unordered || options.Key != "",
+		},
+	}
 	a.ByHand = !a.Local && (options.ByHand || l.byHand)
 	if options.Collection != "" {
 		a.Collection = &attr.Collection{Segment: options.Collection, Seed: options.Seed, Emptied: options.Emptied}
 	}
 	b.fail(path, a.setNesting(options))
 	found, err := b.locate(a, path, options, l)
-	if b.fail(path, err); err != nil {
+	if err != nil {
+		b.fail(path, err)
 		return nil
 	}
 	if a.Nesting == attr.Leaf {
@@ -150,7 +174,8 @@ func (b *builder) attribute(path string, options *config.Attribute, l level, lis
 		if limit := b.engine.LargestInteger; limit != nil && a.Shape == Int && a.Mapped() {
 			a.Min, a.Max = cmp.Or(a.Min, new(-*limit)), cmp.Or(a.Max, limit)
 		}
-		a.Exact = options.Exact || !b.entry.Custom && !options.HasDefault() && options.Codec == "" && hasNonZeroDefault(found.best().schema)
+		isPlain := !b.entry.Custom && !options.HasDefault() && options.Codec == ""
+		a.Exact = options.Exact || (isPlain && hasNonZeroDefault(found.best().schema))
 	} else {
 		b.children(a, path, options, l, found)
 	}
@@ -162,7 +187,7 @@ func (b *builder) attribute(path string, options *config.Attribute, l level, lis
 	return []*Attribute{a}
 }
 
-// locate finds the member behind an attribute, and claims it.
+// locate finds the API field behind an attribute, and records it as mapped.
 func (b *builder) locate(a *Attribute, path string, options *config.Attribute, l level) (apiFields, error) {
 	group := a.Nesting != attr.Leaf && options.Wire == ""
 	switch {
@@ -179,14 +204,18 @@ func (b *builder) locate(a *Attribute, path string, options *config.Attribute, l
 	}
 	wire := cmp.Or(options.Wire, l.leaves[a.Name], a.Name)
 	found := b.find(l.scope, wire)
-	if parameter := b.parameters[path]; parameter != nil && found.best().schema == nil && (options.Wire == "" || wire == parameter.Name) {
-		if wire, found = parameter.Name, b.find(l.scope, parameter.Name); found.best().schema == nil {
+	parameter := b.parameters[path]
+	if parameter != nil && found.best().schema == nil && (options.Wire == "" || wire == parameter.Name) {
+		wire = parameter.Name
+		found = b.find(l.scope, wire)
+		if found.best().schema == nil {
 			found[len(found)-1] = apiField{schema: parameter.Schema, path: wire}
 		}
 	}
 	m := found.best()
 	if m.schema == nil {
-		return found, fmt.Errorf(`the API has no member %q here; name one with "wire", or mark the attribute "extra" or "local"`, wire)
+		return found, fmt.Errorf(`the API has no field %q here; name one with "wire", `+
+			`or give the attribute the option "extra" or "local"`, wire)
 	}
 	*l.mapped = append(*l.mapped, wire, a.ReadWire)
 	a.Wire, a.Item, a.Repeated = m.path, m.item, m.repeated
@@ -201,7 +230,8 @@ func (b *builder) children(a *Attribute, path string, options *config.Attribute,
 	if a.Wire != "" {
 		inner = b.level(b.inside(found), join(".", l.wire, a.Wire))
 	}
-	inner.extra, inner.local = l.extra || options.Extra, a.Local
+	inner.extra = l.extra || options.Extra
+	inner.local = a.Local
 	inner.byHand = a.ByHand
 	inner.undescribed = a.ByHand && a.Wire == ""
 	// Hand-written code would ignore a field that a newer engine adds, so it must not become an attribute.

@@ -25,7 +25,7 @@ func (a *api) dataSource(t *Type, own *config.Entry) error {
 	if t.Read == nil && t.List == nil && t.Overlay == "" && !t.Custom {
 		return errors.New("without an overlay it needs a read or a list")
 	}
-	// What the data source marks as required or local is its input; the rest it reports.
+	// The data source's own local attributes are arguments. All others become computed.
 	var inputs []*Attribute
 	t.Attributes = slices.DeleteFunc(t.Attributes, func(attribute *Attribute) bool {
 		if options := own.Attributes[attribute.Name]; options != nil && options.Local {
@@ -53,7 +53,7 @@ func (a *api) dataSource(t *Type, own *config.Entry) error {
 	return t.checkNames(ops)
 }
 
-// inherit gives the entry with what it lacks taken from the resource that it is like.
+// inherit returns the entry merged over that of the resource which its option "like" names.
 func (a *api) inherit(own *config.Entry) (*config.Entry, error) {
 	if own.Like == "" {
 		return own, nil
@@ -64,8 +64,11 @@ func (a *api) inherit(own *config.Entry) (*config.Entry, error) {
 	}
 	e := *resource
 	e.Prefix, e.Overlay, e.ID = cmp.Or(own.Prefix, e.Prefix), cmp.Or(own.Overlay, e.Overlay), cmp.Or(own.ID, e.ID)
-	e.Path, e.Item, e.Read, e.List = cmp.Or(own.Path, e.Path), cmp.Or(own.Item, e.Item), cmp.Or(own.Read, e.Read), cmp.Or(own.List, e.List)
-	e.Members, e.Custom, e.Ignore = cmp.Or(own.Members, e.Members), own.Custom, slices.Concat(e.Ignore, own.Ignore)
+	e.Path, e.Item = cmp.Or(own.Path, e.Path), cmp.Or(own.Item, e.Item)
+	e.Read, e.List = cmp.Or(own.Read, e.Read), cmp.Or(own.List, e.List)
+	e.Members = cmp.Or(own.Members, e.Members)
+	e.Custom = own.Custom
+	e.Ignore = slices.Concat(e.Ignore, own.Ignore)
 	if e.Overlay == none {
 		e.Overlay = ""
 	}
@@ -73,30 +76,35 @@ func (a *api) inherit(own *config.Entry) (*config.Entry, error) {
 	maps.DeleteFunc(e.Attributes, func(name string, _ *config.Attribute) bool {
 		return slices.ContainsFunc(own.Ignore, func(ignored string) bool { return under(name, ignored) })
 	})
-	// An attribute of the resource may be ignored by its name, which is no member.
+	// An attribute of the resource may be ignored by its name, which is not the name of an API field.
 	e.Ignore = slices.DeleteFunc(e.Ignore, func(name string) bool { return resource.Attributes[name] != nil })
 	for _, name := range own.Ignore {
-		if options := resource.Attributes[name]; options != nil && !options.Local && !options.Extra && options.Block+options.Object == "" {
+		options := resource.Attributes[name]
+		if options != nil && !options.Local && !options.Extra && options.Block+options.Object == "" {
 			e.Ignore = append(e.Ignore, cmp.Or(options.Wire, name))
 		}
 	}
 	for name, options := range own.Attributes {
 		// A bare flag, such as "required", must not undo the resource's mapping.
-		if e.Attributes[name] == nil || options.Wire+options.Type+options.Codec+options.Object != "" || options.Local || options.Extra {
+		remaps := options.Wire+options.Type+options.Codec+options.Object != "" || options.Local || options.Extra
+		if e.Attributes[name] == nil || remaps {
 			e.Attributes[name] = options
 		}
 	}
 	return &e, nil
 }
 
-// computedOnly keeps the attributes that an engine can tell, as computed ones.
+// computedOnly keeps the attributes that can be read from the engine, and makes them computed.
 func computedOnly(attributes []*Attribute) []*Attribute {
 	attributes = slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Local || a.Unread })
 	for _, a := range attributes {
 		a.makeComputed()
-		a.Cost, a.Children = "", computedOnly(a.Children)
+		a.Cost = ""
+		a.Children = computedOnly(a.Children)
 	}
-	return slices.DeleteFunc(attributes, func(a *Attribute) bool { return a.Nesting != attr.Leaf && len(a.Children) == 0 })
+	return slices.DeleteFunc(attributes, func(a *Attribute) bool {
+		return a.Nesting != attr.Leaf && len(a.Children) == 0
+	})
 }
 
 func (t *Type) makeLookup(own *config.Entry) {
@@ -128,7 +136,7 @@ func (t *Type) makeLookup(own *config.Entry) {
 	}
 }
 
-// requiredInputs are what every path that could serve the data source needs.
+// requiredInputs returns the attributes without which the data source cannot send its request.
 func (t *Type) requiredInputs(own *config.Entry) []string {
 	var names []string
 	if op := cmp.Or(t.List, t.Read); op != nil {
@@ -169,11 +177,15 @@ func (t *Type) makeListing(own *config.Entry, itemID string) error {
 	}
 	slices.Sort(filters)
 	for _, name := range slices.Compact(filters) {
-		t.Attributes = append(t.Attributes, &Attribute{Field: attr.Field{Name: name, Mode: attr.Clears, Local: true}, Shape: Find(listed, name).Shape})
+		t.Attributes = append(t.Attributes, &Attribute{
+			Field: attr.Field{Name: name, Mode: attr.Clears, Local: true},
+			Shape: Find(listed, name).Shape,
+		})
 	}
 	holder := func(name string) (*Attribute, string) {
 		a := &Attribute{Field: attr.Field{Name: name, Mode: attr.Computed, Local: true}}
-		if t.Attributes = append(t.Attributes, a); slices.Contains(own.Sets, name) {
+		t.Attributes = append(t.Attributes, a)
+		if slices.Contains(own.Sets, name) {
 			return a, "set"
 		}
 		return a, "list"
@@ -184,7 +196,8 @@ func (t *Type) makeListing(own *config.Entry, itemID string) error {
 	}
 	if own.Items != "" {
 		items, collection := holder(own.Items)
-		if items.Children = listed; own.Settable {
+		items.Children = listed
+		if own.Settable {
 			Walk([]*Attribute{items}, func(_ string, a *Attribute) { a.Mode = attr.Inherited })
 		}
 		if err := items.setNesting(&config.Attribute{Object: collection}); err != nil {

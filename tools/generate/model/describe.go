@@ -27,8 +27,8 @@ const maxEnumShown = 24
 // texts is one file of descriptions: by type, then by attribute.
 type texts map[string]map[string]string
 
-// describe gives every attribute our own words. One that has none, such as a
-// member that a newer engine added, gets a stand-in.
+// describe sets every description from the files in spec/. An attribute that has none there, such as
+// a field that a newer engine added, gets a fallback.
 func (p *Provider) describe(root string) error {
 	paths, err := filepath.Glob(filepath.Join(root, "spec", p.Name, "descriptions", "*.yml"))
 	if err != nil {
@@ -55,12 +55,17 @@ func (p *Provider) stale(file texts) []string {
 	for _, label := range slices.Sorted(maps.Keys(file)) {
 		i := slices.IndexFunc(p.Types, func(t *Type) bool { return t.Label() == label })
 		for name := range file[label] {
-			if label != everyType && (i < 0 || name != itself && Find(slices.Concat(p.Types[i].Attributes, p.Types[i].ListedAttributes), name) == nil) {
+			if label != everyType && (i < 0 || !p.Types[i].has(name)) {
 				stale = append(stale, label+": "+name)
 			}
 		}
 	}
 	return stale
+}
+
+// has reports whether a key in a file of descriptions names the type or one of its attributes.
+func (t *Type) has(name string) bool {
+	return name == itself || Find(slices.Concat(t.Attributes, t.ListedAttributes), name) != nil
 }
 
 // describeType looks in the type's own section, that of the resource which it is

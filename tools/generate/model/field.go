@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,8 +10,8 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// scope is one object as a create takes it, an update takes it, a read gives it
-// and a listing gives it. Any of them may be nil.
+// scope holds four schemas of one object: those of a create request, an update request, a read
+// response and a list response. Any of them may be nil.
 type scope [4]*spec.Schema
 
 const (
@@ -18,7 +19,7 @@ const (
 	inUpdate
 )
 
-// apiField is what a path leads to.
+// apiField is the field of the API description that a path leads to.
 type apiField struct {
 	schema *spec.Schema
 	// path has the keys of list wrappers filled in, and item is what follows "[]".
@@ -28,10 +29,11 @@ type apiField struct {
 	versions   []string
 }
 
-// object gives the schema that holds a value's members: that of a list's
+// object returns the schema that holds a value's fields: that of a list's
 // elements, or of a property string's sub-keys.
 func (a *api) object(s *spec.Schema) *spec.Schema {
-	switch s = a.Resolve(s); {
+	s = a.Resolve(s)
+	switch {
 	case s == nil:
 		return nil
 	case s.Type == spec.Array:
@@ -43,7 +45,7 @@ func (a *api) object(s *spec.Schema) *spec.Schema {
 }
 
 // follow walks a path such as "cpu.topology.cores", "hosts[].id" or "net[n]".
-// The result's schema is nil where it leads nowhere.
+// The result's schema is nil if there is no such field.
 func (a *api) follow(object *spec.Schema, path string) apiField {
 	path, item, inList := strings.Cut(path, "[].")
 	m := apiField{schema: object, path: path, required: true}
@@ -63,10 +65,9 @@ func (a *api) follow(object *spec.Schema, path string) apiField {
 	if key := m.schema.List; key != "" {
 		m.path, m.schema = m.path+"."+key, m.schema.Member(key)
 	}
-	if m.repeated = m.schema.Type == spec.Array; m.repeated {
-		if m.schema = a.Resolve(m.schema.Items); m.schema == nil {
-			m.schema = &spec.Schema{}
-		}
+	m.repeated = m.schema.Type == spec.Array
+	if m.repeated {
+		m.schema = cmp.Or(a.Resolve(m.schema.Items), &spec.Schema{})
 	}
 	if inList {
 		m.item, m.schema = item, a.follow(m.schema, item).schema
@@ -93,7 +94,7 @@ func (a *api) find(s scope, path string) (found apiFields) {
 	return found
 }
 
-// best prefers what a write takes, since answers are described less well.
+// best prefers the field of a request, because responses are described less precisely.
 func (fields apiFields) best() apiField {
 	for _, m := range fields {
 		if m.schema != nil {
@@ -113,9 +114,9 @@ func (a *api) inside(fields apiFields) (s scope) {
 // maxDepth bounds how many levels of nested objects are flattened into one name.
 const maxDepth = 3
 
-// leaves gives the path of each member that can be a plain attribute, by the
+// leaves returns the path of each field that can be a plain attribute, by the
 // name that it gets: cpu.topology.cores is cpu_topology_cores, and the link
-// cluster is cluster_id. Lists of objects need an entry's word on their shape.
+// cluster is cluster_id. Lists of objects are left out, because only the entry can choose their nesting.
 func (a *api) leaves(s scope) map[string]string {
 	found := map[string]string{}
 	for _, object := range slices.Backward(s[:]) {
@@ -148,8 +149,8 @@ func (a *api) collect(found map[string]string, object *spec.Schema, parent strin
 	}
 }
 
-// isOfEmbeddedObject reports whether a member belongs to another object that the scope
-// embeds whole, as a template does its source VM.
+// isOfEmbeddedObject reports whether a field belongs to another object that is embedded as a whole,
+// such as the source VM of a template.
 func (a *api) isOfEmbeddedObject(s scope, path string) bool {
 	holder, rest, nested := strings.Cut(path, ".")
 	return nested && rest != "id" && a.object(a.find(s, holder).best().schema).Member("href") != nil
@@ -159,7 +160,9 @@ var (
 	wordBreak = regexp.MustCompile(`[^a-z0-9]+`)
 	camelCase = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	// reserved names mean something else to core, or to the runtime.
-	reserved = []string{"connection", "count", "depends_on", "for_each", "lifecycle", "provider", "provisioner", "timeouts"}
+	reserved = []string{
+		"connection", "count", "depends_on", "for_each", "lifecycle", "provider", "provisioner", "timeouts",
+	}
 )
 
 func attributeName(path string) string {

@@ -1,5 +1,5 @@
 // Package model joins the generator's entries to an engine's API description.
-// The result says everything about each type; the stages after it only render.
+// The result describes each type completely, so the later stages only render it.
 package model
 
 import (
@@ -20,12 +20,12 @@ type Provider struct {
 	Name     string
 	Versions []string
 	Types    []*Type
-	// Undescribed lists the attributes that only have a stand-in description.
+	// Undescribed lists the attributes that only have a fallback description.
 	Undescribed []string
 }
 
-// Type is one resource or data source. The embedded description lacks its
-// fields, which are those of Attributes and ListedAttributes.
+// Type is one resource or data source. Its fields are in Attributes and ListedAttributes, and not in
+// the embedded [generic.Type].
 type Type struct {
 	generic.Type
 	// Key is the entry's name.
@@ -49,8 +49,8 @@ func (t *Type) Label() string {
 	return t.Key
 }
 
-// Attribute is one attribute or block. The embedded field lacks its type, its
-// default and its children, which stand beside it in a form that can be printed.
+// Attribute is one attribute or block. Shape, Literal and Children replace the type, default and fields
+// of the embedded [attr.Field] with forms that can be printed as Go.
 type Attribute struct {
 	attr.Field
 	Shape    Shape
@@ -84,12 +84,13 @@ func Load(root, engine string) (*Provider, error) {
 	return p, p.describe(root)
 }
 
-// Build resolves every entry. A mark that matches nothing is an error.
+// Build resolves every entry. An option that matches nothing is an error.
 func Build(name string, engine *config.Engine, doc *spec.Document) (*Provider, error) {
 	if engine == nil {
 		return nil, fmt.Errorf("%s has no engine %q", config.FileName, name)
 	}
-	p, api := &Provider{Name: name, Versions: doc.Versions}, newAPI(engine, doc)
+	p := &Provider{Name: name, Versions: doc.Versions}
+	api := newAPI(engine, doc)
 	var errs []error
 	add := func(entries map[string]*config.Entry, build func(*Type, *config.Entry) error, dataSource bool) {
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
@@ -113,7 +114,7 @@ func Walk(attributes []*Attribute, visit func(path string, a *Attribute)) {
 	}
 }
 
-// Find gives the attribute at a dotted path, or nil.
+// Find returns the attribute at a dotted path, or nil.
 func Find(attributes []*Attribute, path string) *Attribute {
 	name, rest, nested := strings.Cut(path, ".")
 	for _, a := range attributes {

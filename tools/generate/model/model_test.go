@@ -13,7 +13,7 @@ import (
 	"github.com/virtform/virtform/tools/generate/model"
 )
 
-// build resolves an entry for oVirt's bookmarks, with more marks.
+// build resolves an entry for oVirt's bookmarks, with more options.
 func build(t *testing.T, doc *spec.Document, options string) (*model.Provider, error) {
 	t.Helper()
 	root := t.TempDir()
@@ -29,17 +29,17 @@ func build(t *testing.T, doc *spec.Document, options string) (*model.Provider, e
 	return model.Build("ovirt", engines["ovirt"], doc)
 }
 
-func TestMarkThatMatchesNothingFails(t *testing.T) {
+func TestOptionThatMatchesNothingFails(t *testing.T) {
 	for options, want := range map[string]string{
-		"required: [nick]":                         `no member "nick"`,
-		"ignore: [nick]":                           "nick: it is ignored, but matches no member",
-		"attributes: {title: nick}":                `no member "nick"`,
+		"required: [nick]":                         `no field "nick"`,
+		"ignore: [nick]":                           "nick: it is ignored, but matches no field",
+		"attributes: {title: nick}":                `no field "nick"`,
 		"attributes: {a.name: {}}":                 "a.name: its parent is missing",
-		"attributes: {name: {requierd: true}}":     `no mark "requierd"`,
+		"attributes: {name: {requierd: true}}":     `no option "requierd"`,
 		"attributes: {name: {codec: rot13}}":       `no codec "rot13"`,
 		"attributes: {name: {type: text}}":         `no type "text"`,
 		"requierd: [name]":                         "requierd not found",
-		"constants: {kind: x}":                     "the constant matches no member",
+		"constants: {kind: x}":                     "the constant matches no field",
 		"lookup: [nick]":                           `"nick" is named, but is no attribute`,
 		"together: [[name, nick]]":                 `"nick" is named, but is no attribute`,
 		"needs: {nick=x: [name]}":                  `"nick" is named, but is no attribute`,
@@ -53,7 +53,7 @@ func TestMarkThatMatchesNothingFails(t *testing.T) {
 	}
 }
 
-func TestNewMemberBecomesAnOptionalAttribute(t *testing.T) {
+func TestNewFieldBecomesAnOptionalAttribute(t *testing.T) {
 	doc := spec.Ovirt().At("4.5.7")
 	bookmark := doc.Components.Schemas["Bookmark"]
 	bookmark.Properties["colour"] = &spec.Schema{Type: spec.String, Versions: spec.Versions{"zvirt-4.4"}}
@@ -63,13 +63,15 @@ func TestNewMemberBecomesAnOptionalAttribute(t *testing.T) {
 		t.Fatal(err)
 	}
 	attributes := p.Types[0].Attributes
-	if a := model.Find(attributes, "colour"); a == nil || a.Mode != attr.Inherited || !slices.Equal(a.Versions, []string{"zvirt-4.4"}) {
+	a := model.Find(attributes, "colour")
+	if a == nil || a.Mode != attr.Inherited || !slices.Equal(a.Versions, []string{"zvirt-4.4"}) {
 		t.Errorf("colour is %+v", a)
 	}
 	if model.Find(attributes, "comment") != nil {
-		t.Error("a member that the entry left out is an attribute")
+		t.Error("a field that the entry left out is an attribute")
 	}
-	if p, err = build(t, doc, "members: fixed"); err != nil || model.Find(p.Types[0].Attributes, "colour") != nil {
+	p, err = build(t, doc, "members: fixed")
+	if err != nil || model.Find(p.Types[0].Attributes, "colour") != nil {
 		t.Errorf("a type with fixed members gained one, or failed with %v", err)
 	}
 }

@@ -24,7 +24,8 @@ type api struct {
 
 var parameterSegment = regexp.MustCompile(`[^/]*\{[^/]*`)
 
-// route ignores the parameters' names, since an entry puts its attributes' there.
+// route returns the key of an operation. It ignores the names of path parameters, because an entry
+// writes its own attribute names there.
 func route(method, path string) string {
 	return method + " " + parameterSegment.ReplaceAllString(path, "{}")
 }
@@ -78,8 +79,8 @@ func (a *api) operation(text string) (operation, error) {
 	return operation{call, described}, nil
 }
 
-// operations takes those that the entry spells out, and the usual ones of its
-// collection and item where the API has them.
+// operations returns the operations that the entry names. For the others it takes the usual method on
+// the collection or the item, if the API has it.
 func (a *api) operations(e *config.Entry) (ops operations, err error) {
 	used := map[string]bool{"": true}
 	pick := func(explicit string, usual ...[2]string) operation {
@@ -128,7 +129,7 @@ func (a *api) hasPath(path string) bool {
 	return false
 }
 
-// input gives the object that a write takes.
+// input returns the object that a write takes.
 func (a *api) input(op operation) *spec.Schema {
 	if op.call == nil {
 		return nil
@@ -150,7 +151,7 @@ func (a *api) response(op operation) *spec.Schema {
 	return response
 }
 
-// scope gives the objects whose members a type's attributes can map to.
+// scope returns the objects whose fields a type's attributes can map to.
 func (a *api) scope(ops operations) scope {
 	listed := a.response(ops.list)
 	if listed != nil && ops.list.call.List != "" {
@@ -158,7 +159,7 @@ func (a *api) scope(ops operations) scope {
 	}
 	updated := a.input(ops.update)
 	if updated != nil && updated != a.Resolve(ops.update.described.Body()) {
-		// What names the object in an update's path is not thereby updatable.
+		// A parameter of the update's path identifies the object, and cannot be changed.
 		for _, p := range ops.update.described.Parameters {
 			if p.In == spec.InPath {
 				delete(updated.Properties, p.Name)
@@ -168,14 +169,18 @@ func (a *api) scope(ops operations) scope {
 	return scope{a.input(ops.create), updated, a.object(a.response(ops.read)), a.object(listed)}
 }
 
-// parameters gives the described parameter behind each attribute that fills a
+// parameters returns the described parameter behind each attribute that fills a
 // whole segment of the path.
 func (op operation) parameters() map[string]*spec.Parameter {
 	found := map[string]*spec.Parameter{}
-	theirs := strings.Split(op.described.Path, "/")
+	describedSegments := strings.Split(op.described.Path, "/")
 	for i, segment := range strings.Split(string(op.call.Path), "/") {
+		names := generic.Template(segment).Names()
+		if len(names) != 1 || segment != "{"+names[0]+"}" {
+			continue
+		}
 		for _, p := range op.described.Parameters {
-			if names := generic.Template(segment).Names(); len(names) == 1 && segment == "{"+names[0]+"}" && theirs[i] == "{"+p.Name+"}" {
+			if describedSegments[i] == "{"+p.Name+"}" {
 				found[names[0]] = p
 			}
 		}

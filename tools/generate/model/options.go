@@ -37,14 +37,14 @@ func (a *Attribute) setNesting(options *config.Attribute) error {
 	return nil
 }
 
-// codecShapes are the types that codecs give an attribute without the mark "type".
+// codecShapes holds the type that each codec implies, for attributes without the option "type".
 var codecShapes = map[string]Shape{
-	"size": String, "time": String, "duration": String, "list": String.in("list"), "keys": String.in("set"), "pairs": String.in("map"),
-	"named": String.in("map"), "version": String,
+	"size": String, "time": String, "duration": String, "version": String,
+	"list": String.in("list"), "keys": String.in("set"), "pairs": String.in("map"), "named": String.in("map"),
 }
 
-// setShape sets a leaf's type, validators and default. The member is nil where the
-// description has none.
+// setShape sets a leaf's type, validators and default. The field is nil if the API description
+// has none.
 func (a *Attribute) setShape(options *config.Attribute, field *spec.Schema) (err error) {
 	described := String
 	if field != nil {
@@ -69,22 +69,23 @@ func (a *Attribute) setShape(options *config.Attribute, field *spec.Schema) (err
 	if options.Enum != nil {
 		a.Enum = options.Enum
 	}
-	a.Min, a.Max, a.Pattern = cmp.Or(options.Min, a.Min), cmp.Or(options.Max, a.Max), options.Pattern
+	a.Min, a.Max = cmp.Or(options.Min, a.Min), cmp.Or(options.Max, a.Max)
+	a.Pattern = options.Pattern
 	if _, err := regexp.Compile(a.Pattern); err != nil {
 		return err
 	}
 	if a.Codec != "" {
 		err = attr.CheckCodec(a.Codec)
 	}
-	if err = cmp.Or(err, a.Shape.check()); err == nil && options.HasDefault() {
+	err = cmp.Or(err, a.Shape.check())
+	if err == nil && options.HasDefault() {
 		a.Literal, err = parseLiteral(options.Default, a.Shape)
 	}
 	a.allowDefault()
 	return err
 }
 
-// hasNonZeroDefault reports whether the engine takes an absent member for true,
-// or for a number other than 0.
+// hasNonZeroDefault reports whether the engine's default for a field is true, or a number other than 0.
 func hasNonZeroDefault(field *spec.Schema) bool {
 	return field != nil && shapeOf(field) != String && !slices.Contains([]any{nil, false, 0.0, "0"}, field.Default)
 }
@@ -103,8 +104,8 @@ func (a *Attribute) allowDefault() {
 	}
 }
 
-// setMode decides who owns the value: by the marks first, and then by what the
-// description says of the member.
+// setMode decides whether the attribute is required, computed, inherited or cleared when omitted. The
+// options come first, and then the API description.
 func (b *builder) setMode(a *Attribute, path string, options *config.Attribute, found apiFields, listed, isNew bool) {
 	a.Path = b.parameters[path] != nil
 	switch {
@@ -115,6 +116,7 @@ func (b *builder) setMode(a *Attribute, path string, options *config.Attribute, 
 	case options.Clears:
 		a.Mode = attr.Clears
 	case options.Inherit || options.RequiredToCreate || options.HasDefault():
+		a.Mode = attr.Inherited
 	case slices.Contains(b.engine.Computed, path) && !found[inCreate].required:
 		a.Mode = attr.Computed
 	case a.Path, found[inCreate].required && !isNew && a.Nesting == attr.Leaf:
@@ -129,14 +131,19 @@ func (b *builder) setMode(a *Attribute, path string, options *config.Attribute, 
 // setWrites decides which writes carry the value, and whether a change replaces.
 func (b *builder) setWrites(a *Attribute, path string, options *config.Attribute, found apiFields) {
 	created, updated := found[inCreate].schema != nil, found[inUpdate].schema != nil
-	a.Replace, a.Always = options.Replace, options.Always
-	a.CreateOnly, a.ReplaceToUnset, a.Merged = options.CreateOnly, options.ReplaceToUnset, options.Merged
-	a.RequiredToCreate, a.Needs = options.RequiredToCreate, requirements(options.Needs)
+	a.Replace = options.Replace
+	a.Always = options.Always
+	a.CreateOnly = options.CreateOnly
+	a.ReplaceToUnset = options.ReplaceToUnset
+	a.Merged = options.Merged
+	a.RequiredToCreate = options.RequiredToCreate
+	a.Needs = requirements(options.Needs)
 	switch {
 	case a.Mode == attr.Computed:
 		Walk(a.Children, func(_ string, child *Attribute) { child.makeComputed() })
 		a.makeComputed()
 	case options.InPlace || b.entry.Custom:
+		// Hand-written code decides how the value is written.
 	case a.Path:
 		a.Replace = true
 	case created || updated:
@@ -162,16 +169,18 @@ func requirements(texts []string) []attr.Requirement {
 	return all
 }
 
-// makeComputed makes an attribute one that is only read.
+// makeComputed makes an attribute read-only, and drops the options that concern writing it.
 func (a *Attribute) makeComputed() {
-	a.Mode, a.Block, a.Replace, a.Always, a.NoCreate, a.NoUpdate = attr.Computed, false, false, false, false, false
+	a.Mode = attr.Computed
+	a.Block = false
+	a.Replace, a.Always, a.NoCreate, a.NoUpdate = false, false, false, false
 	a.Enum, a.Min, a.Max, a.Pattern = nil, nil, nil, ""
 	a.RequiredToCreate, a.CreateOnly, a.ReplaceToUnset, a.Merged, a.Needs = false, false, false, false, nil
 }
 
-// withWriteOnly gives a secret and the two attributes that keep it out of state. The
-// write-only one is never shown, and is not marked sensitive without need: one such mark
-// at the root makes core copy the whole object several times in each plan.
+// withWriteOnly returns a secret and the two attributes that keep it out of state. The write-only one
+// is never shown, so it is sensitive only if the secret is. A single sensitive attribute at the root
+// makes core copy the whole object several times in each plan.
 func (a *Attribute) withWriteOnly() []*Attribute {
 	if a.Mode == attr.Required {
 		a.Mode = attr.Clears
@@ -179,7 +188,8 @@ func (a *Attribute) withWriteOnly() []*Attribute {
 	return []*Attribute{a, {
 		Field: attr.Field{Name: a.Name + "_wo", Mode: attr.Clears, Local: true, WriteOnly: true},
 		Shape: a.Shape, Sensitive: a.Sensitive,
-		Description: fmt.Sprintf("Write-only form of `%s`, which reaches neither plan nor state. It is sent at creation, and whenever `%[1]s_wo_version` changes.", a.Name),
+		Description: fmt.Sprintf("Write-only form of `%s`, which reaches neither plan nor state. "+
+			"It is sent at creation, and whenever `%[1]s_wo_version` changes.", a.Name),
 	}, {
 		Field: attr.Field{Name: a.Name + "_wo_version", Mode: attr.Clears, Local: true, Replace: a.Replace},
 		Shape: Int, Description: fmt.Sprintf("Change this number to send `%s_wo` again.", a.Name),

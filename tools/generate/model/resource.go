@@ -52,20 +52,28 @@ func (a *api) common(t *Type, e *config.Entry) (operations, error) {
 }
 
 func (a *api) resource(t *Type, e *config.Entry) error {
-	if e.Like != "" || e.By != nil || e.Items != "" || e.Columns != nil || e.Revisions != nil || e.Reread || e.Sets != nil || e.Order != "" {
-		return errors.New("like, by, items, columns, sets, order, reread and revisions are marks of a data source")
+	isLookup := e.Like != "" || e.By != nil || e.Revisions != nil || e.Reread
+	isListing := e.Items != "" || e.Columns != nil || e.Sets != nil || e.Order != ""
+	if isLookup || isListing {
+		return errors.New("like, by, items, columns, sets, order, reread and revisions are options of a data source")
 	}
 	ops, err := a.common(t, e)
 	if err != nil {
 		return err
 	}
-	t.Create, t.Update, t.Delete, t.Reset = ops.create.call, ops.update.call, ops.remove.call, e.Reset
-	t.Background, t.OneOf, t.DestroyWarning = e.Background, e.OneOf, e.DestroyWarning
-	t.Effects, t.Together = e.Effects, e.Together
+	t.Create, t.Update, t.Delete = ops.create.call, ops.update.call, ops.remove.call
+	t.OneOf, t.Together = e.OneOf, e.Together
+	t.Reset = e.Reset
+	t.Background = e.Background
+	t.DestroyWarning = e.DestroyWarning
+	t.Effects = e.Effects
 	if input := a.input(ops.update); input != nil {
-		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool { return !slices.Contains(input.Required, name) })
+		t.UpdateConstants = slices.DeleteFunc(slices.Sorted(maps.Keys(e.Constants)), func(name string) bool {
+			return !slices.Contains(input.Required, name)
+		})
 	}
-	if t.Attributes = t.withID(t.Attributes); e.Timeout != none {
+	t.Attributes = t.withID(t.Attributes)
+	if e.Timeout != none {
 		t.Attributes = sorted(append(t.Attributes, timeouts(cmp.Or(e.Timeout, defaultTimeout))))
 	}
 	forms := e.Import
@@ -75,13 +83,15 @@ func (a *api) resource(t *Type, e *config.Entry) error {
 	for _, form := range slices.DeleteFunc(slices.Clone(forms), func(form string) bool { return form == none }) {
 		t.Import = append(t.Import, generic.Template(form))
 	}
-	if t.Overlay == "" && !t.Custom && (t.Create == nil && t.Update == nil || t.Read == nil && (t.List == nil || t.Find == nil)) {
+	canWrite := t.Create != nil || t.Update != nil
+	canRead := t.Read != nil || (t.List != nil && t.Find != nil)
+	if t.Overlay == "" && !t.Custom && (!canWrite || !canRead) {
 		return errors.New(`without an overlay it needs a create or an update, and a read or a list with "find"`)
 	}
 	return t.checkNames(ops)
 }
 
-// defaultImportForm is the attributes of the read's path, with slashes between them.
+// defaultImportForm joins the attributes of the read's path with slashes.
 func (t *Type) defaultImportForm() string {
 	form := ""
 	if t.Read != nil {
@@ -94,10 +104,11 @@ func (t *Type) defaultImportForm() string {
 
 // withID adds the attribute that the template of the id fills.
 func (t *Type) withID(attributes []*Attribute) []*Attribute {
-	if id := Find(attributes, "id"); t.ID == "" || id != nil {
+	if t.ID == "" || Find(attributes, "id") != nil {
 		return attributes
 	}
-	return sorted(append(attributes, &Attribute{Field: attr.Field{Name: "id", Mode: attr.Computed, Local: true}, Shape: String}))
+	id := &Attribute{Field: attr.Field{Name: "id", Mode: attr.Computed, Local: true}, Shape: String}
+	return sorted(append(attributes, id))
 }
 
 func timeouts(limit string) *Attribute {
@@ -114,7 +125,7 @@ func timeouts(limit string) *Attribute {
 	return block
 }
 
-// checkNames fails for a template or a mark that names no attribute.
+// checkNames fails for a template or an option that names no attribute.
 func (t *Type) checkNames(ops operations) error {
 	names := slices.Concat(t.ID.Names(), t.Find, t.By, t.OneOf, slices.Concat(t.Together...))
 	for _, a := range t.Attributes {

@@ -31,7 +31,8 @@ func (a *api) routes(t *Type, e *config.Entry) error {
 	for i := range t.Routes {
 		r := &t.Routes[i]
 		for _, name := range e.ParentAttributes() {
-			if Find(t.Attributes, name).Path = true; !slices.Contains(r.List.Path.Names(), name) {
+			Find(t.Attributes, name).Path = true
+			if !slices.Contains(r.List.Path.Names(), name) {
 				r.Lacks = append(r.Lacks, name)
 			}
 		}
@@ -39,12 +40,17 @@ func (a *api) routes(t *Type, e *config.Entry) error {
 	return nil
 }
 
-// minimalEntry is an entry for a collection that has only the members of uncurated versions.
+// minimalEntry returns an entry whose only attributes are the fields that newer engine versions added.
 func minimalEntry(path string) *config.Entry {
-	return &config.Entry{Path: path, Item: path + "/{id}", Members: listedMembers, Attributes: map[string]*config.Attribute{}}
+	return &config.Entry{
+		Path:       path,
+		Item:       path + "/{id}",
+		Members:    listedMembers,
+		Attributes: map[string]*config.Attribute{},
+	}
 }
 
-// addNewFields gives a type the members that a later version added to one of its kinds alone.
+// addNewFields adds the fields that a newer engine version has for only one of a type's kinds.
 func (a *api) addNewFields(t *Type, path string) error {
 	ops, err := a.operations(minimalEntry(path))
 	if err != nil {
@@ -64,7 +70,14 @@ func (a *api) addRoute(t *Type, kind, path string) error {
 	if err != nil {
 		return err
 	}
-	r := generic.Route{Kind: kind, Create: ops.create.call, Read: ops.read.call, Update: ops.update.call, Delete: ops.remove.call, List: ops.list.call}
+	r := generic.Route{
+		Kind:   kind,
+		Create: ops.create.call,
+		Read:   ops.read.call,
+		Update: ops.update.call,
+		Delete: ops.remove.call,
+		List:   ops.list.call,
+	}
 	for _, attribute := range t.Attributes {
 		if kind != "" && attribute.Wire != "" && a.find(a.scope(ops), attribute.Wire).best().schema == nil {
 			r.Lacks = append(r.Lacks, attribute.Name)
@@ -74,7 +87,7 @@ func (a *api) addRoute(t *Type, kind, path string) error {
 	return nil
 }
 
-// checkCollections fails for a mark "collection" that names none below the item.
+// checkCollections fails if an option "collection" names no collection below the item.
 func (a *api) checkCollections(t *Type, e *config.Entry) error {
 	for _, attribute := range t.Attributes {
 		if c := attribute.Collection; c != nil && a.byRoute[route(http.MethodPost, e.Item+"/"+c.Segment)] == nil {

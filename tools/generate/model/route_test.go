@@ -23,9 +23,10 @@ func TestRouteOrCollectionThatMatchesNothingFails(t *testing.T) {
 	}
 }
 
-func TestNewMemberOfOneKindIsRefusedForTheOthers(t *testing.T) {
+func TestNewFieldOfOneKindIsRefusedForTheOthers(t *testing.T) {
 	doc := spec.Ovirt().At("4.5.7")
-	doc.Components.Schemas["Tag"].Properties["shade"] = &spec.Schema{Type: spec.String, Versions: spec.Versions{"zvirt-4.4"}}
+	tag := doc.Components.Schemas["Tag"]
+	tag.Properties["shade"] = &spec.Schema{Type: spec.String, Versions: spec.Versions{"zvirt-4.4"}}
 	p, err := build(t, doc, "members: listed, kinds: {bookmark: /bookmarks, tag: /tags}")
 	if err != nil {
 		t.Fatal(err)

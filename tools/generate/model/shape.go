@@ -24,7 +24,7 @@ const (
 
 var kinds = map[Shape]attr.Kind{String: attr.Text, Int: attr.Integer, Number: attr.Decimal, Bool: attr.Boolean}
 
-// Split gives "list", "set" or "map" and the elements' shape, or "" and the scalar itself.
+// Split returns "list", "set" or "map" and the elements' shape, or "" and the scalar itself.
 func (s Shape) Split() (collection string, element Shape) {
 	collection, rest, ok := strings.Cut(string(s), "(")
 	if !ok {
@@ -51,7 +51,8 @@ func (s Shape) check() error {
 			return nil
 		}
 	}
-	return fmt.Errorf("there is no type %q; use string, int, number, bool, or list(...), set(...) or map(...) of one", s)
+	return fmt.Errorf("there is no type %q; use string, int, number, bool, "+
+		"or list(...), set(...) or map(...) of one", s)
 }
 
 func shapeOf(s *spec.Schema) Shape {
@@ -82,21 +83,35 @@ func parseLiteral(node yaml.Node, shape Shape) (*Literal, error) {
 		return nil, fmt.Errorf("the default is no %s: %w", shape, err)
 	}
 	for _, item := range literal.Items {
-		_, notInt := strconv.ParseInt(item, 10, 64)
-		_, notNumber := strconv.ParseFloat(item, 64)
-		if element == Int && notInt != nil || element == Number && notNumber != nil || element == Bool && item != "true" && item != "false" {
+		if !element.accepts(item) {
 			return nil, fmt.Errorf("the default %q is no %s", item, element)
 		}
 	}
 	return literal, nil
 }
 
-// HCL writes the value as a configuration would.
+// accepts reports whether a text is a value of this scalar shape.
+func (s Shape) accepts(text string) bool {
+	var err error
+	switch s {
+	case Int:
+		_, err = strconv.ParseInt(text, 10, 64)
+	case Number:
+		_, err = strconv.ParseFloat(text, 64)
+	case Bool:
+		return text == "true" || text == "false"
+	default:
+	}
+	return err == nil
+}
+
+// HCL returns the value as it is written in a configuration.
 func (l *Literal) HCL(shape Shape) string {
 	collection, element := shape.Split()
 	items := make([]string, len(l.Items))
 	for i, item := range l.Items {
-		if items[i] = item; element == String {
+		items[i] = item
+		if element == String {
 			items[i] = strconv.Quote(item)
 		}
 	}

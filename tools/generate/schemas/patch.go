@@ -11,7 +11,8 @@ import (
 )
 
 var computability = map[attr.Mode]string{
-	attr.Inherited: "computed_optional", attr.Required: "required", attr.Clears: "optional", attr.Computed: "computed",
+	attr.Inherited: "computed_optional", attr.Required: "required",
+	attr.Clears: "optional", attr.Computed: "computed",
 }
 
 // patchFile puts into the provider code specification what codegen-openapi
@@ -59,7 +60,8 @@ func patch(holder wire.Object, want []*model.Attribute) error {
 			return fmt.Errorf("codegen-openapi skipped the attribute %s", a.Name)
 		}
 		section := "blocks"
-		if body.Delete("computed_optional_required"); !a.Block {
+		body.Delete("computed_optional_required")
+		if !a.Block {
 			section = "attributes"
 			body.Set("computed_optional_required", computability[a.Mode])
 		}
@@ -84,7 +86,7 @@ func patch(holder wire.Object, want []*model.Attribute) error {
 	return nil
 }
 
-// bodyOf gives an attribute's one member beside its name, such as "string" or "list_nested".
+// bodyOf returns the only field of an attribute other than its name, such as "string" or "list_nested".
 func bodyOf(entry wire.Object) wire.Object {
 	for kind := range entry {
 		if kind != "name" {

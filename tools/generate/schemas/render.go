@@ -19,7 +19,7 @@ const (
 
 var initialisms = []string{"acl", "acme", "cpu", "dns", "ha", "ip", "nic", "pci", "sdn", "usb", "vm"}
 
-// goName gives the type's exported variable, such as VMResource.
+// goName returns the type's exported variable, such as VMResource.
 func goName(t *model.Type) string {
 	var name strings.Builder
 	for word := range strings.SplitSeq(t.Key, "_") {
@@ -38,10 +38,12 @@ func kind(t *model.Type) string {
 	return "Resource"
 }
 
-// render gives a type's file from codegen-framework's output for it.
+// render returns a type's file from codegen-framework's output for it.
 func render(generated string, t *model.Type) ([]byte, error) {
 	writeOnly := map[string]bool{}
-	model.Walk(t.Attributes, func(_ string, a *model.Attribute) { writeOnly[a.Name] = writeOnly[a.Name] || a.WriteOnly })
+	model.Walk(t.Attributes, func(_ string, a *model.Attribute) {
+		writeOnly[a.Name] = writeOnly[a.Name] || a.WriteOnly
+	})
 	schema, imports, err := strip(generated, writeOnly)
 	if err != nil {
 		return nil, err
@@ -55,7 +57,9 @@ func render(generated string, t *model.Type) ([]byte, error) {
 		"func describe%[1]s() *generic.Type {\nreturn &generic.Type%[4]s\n}\n\n"+
 		"func schemaOf%[1]s(ctx context.Context) schema.Schema %[5]s\n",
 		name, t.Name, definition.lines(), typeLiteral(t).lines(), schema)
-	return goFile("", body, append(imports, "time", "github.com/hashicorp/terraform-plugin-go/tftypes", internal+"attr", internal+"generic", internal+"attr/tfvalue"))
+	imports = append(imports, "time", "github.com/hashicorp/terraform-plugin-go/tftypes",
+		internal+"attr", internal+"attr/tfvalue", internal+"generic")
+	return goFile("", body, imports)
 }
 
 func catalog(p *model.Provider) ([]byte, error) {
@@ -68,13 +72,14 @@ func catalog(p *model.Provider) ([]byte, error) {
 	for _, kind := range slices.Sorted(maps.Keys(names)) {
 		fields = fields.code(kind+"s", "[]*generic.Definition"+names[kind].lines())
 	}
-	body := fmt.Sprintf("var versions = %#v\n\n// Catalog lists the types.\nvar Catalog = generic.Catalog%s\n", p.Versions, fields.lines())
+	body := fmt.Sprintf("var versions = %#v\n\n// Catalog lists the types.\nvar Catalog = generic.Catalog%s\n",
+		p.Versions, fields.lines())
 	return goFile(comment, body, []string{internal + "generic"})
 }
 
 var stringLiteral = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
-// goFile formats a file that imports those of the packages which it uses.
+// goFile formats a Go file. It imports only the packages that the body uses.
 func goFile(comment, body string, packages []string) ([]byte, error) {
 	code := stringLiteral.ReplaceAllString(body, "")
 	var standard, others string
@@ -87,5 +92,6 @@ func goFile(comment, body string, packages []string) ([]byte, error) {
 			standard += fmt.Sprintf("%q\n", p)
 		}
 	}
-	return format.Source(fmt.Appendf(nil, "%s%spackage schemas\n\nimport (\n%s\n%s)\n\n%s", header, comment, standard, others, body))
+	const layout = "%s%spackage schemas\n\nimport (\n%s\n%s)\n\n%s"
+	return format.Source(fmt.Appendf(nil, layout, header, comment, standard, others, body))
 }

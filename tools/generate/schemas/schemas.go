@@ -21,7 +21,8 @@ import (
 // Generate writes spec/<engine>/view.json and internal/<engine>/schemas, for the
 // types whose entry's name matches.
 func Generate(ctx context.Context, root string, p *model.Provider, only *regexp.Regexp) error {
-	viewFile, out := filepath.Join(root, "spec", p.Name, "view.json"), filepath.Join(root, "internal", p.Name, "schemas")
+	viewFile := filepath.Join(root, "spec", p.Name, "view.json")
+	out := filepath.Join(root, "internal", p.Name, "schemas")
 	if err := writeJSON(viewFile, view(p)); err != nil {
 		return err
 	}
@@ -57,16 +58,18 @@ func runGenerators(ctx context.Context, root, work, viewFile, provider string, t
 	if err := writeJSON(configFile, newOpenAPIConfig(provider, types)); err != nil {
 		return err
 	}
-	if err := runTool(ctx, root, "tfplugingen-openapi", "generate", "--config", configFile, "--output", codeSpec, viewFile); err != nil {
+	err := runTool(ctx, root, "tfplugingen-openapi", "generate", "--config", configFile, "--output", codeSpec, viewFile)
+	if err != nil {
 		return err
 	}
 	if err := patchFile(codeSpec, types); err != nil {
 		return err
 	}
-	return runTool(ctx, root, "tfplugingen-framework", "generate", "all", "--input", codeSpec, "--output", work, "--package", "schemas")
+	return runTool(ctx, root, "tfplugingen-framework", "generate", "all",
+		"--input", codeSpec, "--output", work, "--package", "schemas")
 }
 
-// runTool fails on a warning too: that is all the generators say when they skip a resource.
+// runTool fails on a warning too, because the generators only warn when they skip a resource.
 func runTool(ctx context.Context, root string, args ...string) error {
 	cmd := exec.CommandContext(ctx, "go", append([]string{"tool"}, args...)...)
 	cmd.Dir = root
@@ -87,7 +90,7 @@ func fileName(t *model.Type) string {
 	return t.Key + "_resource_gen.go"
 }
 
-// writeCatalog also removes the files of types that are gone.
+// writeCatalog writes the list of types, and removes the files of types that no longer exist.
 func writeCatalog(out string, p *model.Provider) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err

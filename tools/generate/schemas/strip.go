@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// strip gives the body of the schema function in codegen-framework's output, and
+// strip returns the body of the schema function in codegen-framework's output, and
 // the paths that the file imports. The model structs and custom types beside that
 // function are twenty times its size, and do not compile when two nested objects
 // share a name. It also marks the write-only attributes, which the provider code

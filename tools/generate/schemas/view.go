@@ -11,7 +11,11 @@ import (
 // final names, with links as ids, and without envelopes, wrappers or cycles.
 func view(p *model.Provider) *openapi3.T {
 	doc := &openapi3.T{
-		OpenAPI: "3.0.3", Info: &openapi3.Info{Title: "The " + p.Name + " provider's view of its engine", Version: p.Versions[len(p.Versions)-1]},
+		OpenAPI: "3.0.3",
+		Info: &openapi3.Info{
+			Title:   "The " + p.Name + " provider's view of its engine",
+			Version: p.Versions[len(p.Versions)-1],
+		},
 		Paths: openapi3.NewPaths(), Components: &openapi3.Components{Schemas: openapi3.Schemas{}},
 	}
 	for _, t := range p.Types {
@@ -23,7 +27,8 @@ func view(p *model.Provider) *openapi3.T {
 			&openapi3.ResponseRef{Value: openapi3.NewResponse().WithDescription("The object.").WithJSONSchemaRef(ref)}))
 		item := &openapi3.PathItem{Get: &openapi3.Operation{Responses: response}}
 		if !t.DataSource {
-			item.Post = &openapi3.Operation{Responses: response, RequestBody: &openapi3.RequestBodyRef{Value: openapi3.NewRequestBody().WithJSONSchemaRef(ref)}}
+			body := &openapi3.RequestBodyRef{Value: openapi3.NewRequestBody().WithJSONSchemaRef(ref)}
+			item.Post = &openapi3.Operation{Responses: response, RequestBody: body}
 		}
 		doc.Paths.Set("/"+t.Label(), item)
 	}
@@ -50,7 +55,9 @@ func attributeSchema(a *model.Attribute) *openapi3.Schema {
 	} else {
 		s = collectionSchema(collections[a.Nesting], objectSchema(a.Children))
 	}
-	s.Description, s.ReadOnly, s.WriteOnly = a.Description, a.Mode == attr.Computed, a.WriteOnly
+	s.Description = a.Description
+	s.ReadOnly = a.Mode == attr.Computed
+	s.WriteOnly = a.WriteOnly
 	switch a.Shape {
 	case model.String:
 		s.Pattern = a.Pattern
@@ -93,7 +100,7 @@ func collectionSchema(collection string, element *openapi3.Schema) *openapi3.Sch
 }
 
 // openAPIConfig is generator_config.yml as codegen-openapi reads it: for one provider,
-// with paths into the view and without our marks.
+// with paths into the view and without our options.
 type openAPIConfig struct {
 	Provider    map[string]string                      `json:"provider"`
 	Resources   map[string]map[string]openAPIOperation `json:"resources,omitempty"`
@@ -106,7 +113,11 @@ type openAPIOperation struct {
 }
 
 func newOpenAPIConfig(provider string, types []*model.Type) openAPIConfig {
-	config := openAPIConfig{map[string]string{"name": provider}, map[string]map[string]openAPIOperation{}, map[string]map[string]openAPIOperation{}}
+	config := openAPIConfig{
+		Provider:    map[string]string{"name": provider},
+		Resources:   map[string]map[string]openAPIOperation{},
+		DataSources: map[string]map[string]openAPIOperation{},
+	}
 	for _, t := range types {
 		path := "/" + t.Label()
 		if t.DataSource {
