@@ -64,7 +64,7 @@ func (o options) measure(ctx context.Context, engine string, size int) ([]fleet,
 	}
 	// The providers take turns, so that a machine whose speed varies is fair to both.
 	steps := slices.Concat(
-		[]step{func(t *trial, ctx context.Context) error { return t.prepare(ctx, o.peers[engine]) }, (*trial).apply, (*trial).settle},
+		[]step{func(t *trial, ctx context.Context) error { return t.prepare(ctx, o.peers[engine]) }, (*trial).apply, (*trial).refresh},
 		slices.Repeat([]step{(*trial).plan}, planRuns),
 		[]step{(*trial).destroy})
 	fmt.Fprintf(os.Stderr, "%s, %d VMs\n", engine, size)
@@ -97,9 +97,9 @@ func (t *trial) apply(ctx context.Context) (err error) {
 	return err
 }
 
-// settle stores what the guests reported after the apply, such as their addresses.
+// refresh stores what the guests reported after the apply, such as their addresses.
 // Until then core finds drift in every VM, and the plan is no unchanged one.
-func (t *trial) settle(ctx context.Context) error {
+func (t *trial) refresh(ctx context.Context) error {
 	_, err := t.time(ctx, "apply", "-refresh-only", "-auto-approve")
 	return err
 }

@@ -62,7 +62,7 @@ func run(ctx context.Context, tofu, engine string) error {
 		{"Apply", d.tofu(0, "apply", "-auto-approve")},
 		{"The VM's address", d.tofu(0, "output")},
 		{"Plan again: nothing to do", d.tofu(noChanges, "plan", "-detailed-exitcode")},
-		{"Someone changes the VM by hand", func(ctx context.Context) error { return s.meddle(ctx, l.Env) }},
+		{"Someone changes the VM by hand", func(ctx context.Context) error { return s.drift(ctx, l.Env) }},
 		{"The plan shows the drift", d.tofu(hasChanges, "plan", "-detailed-exitcode", "-out=repair.tfplan")},
 		{"Repair it in place", d.tofu(0, "apply", "repair.tfplan")},
 		{"Plan again: nothing to do", d.tofu(noChanges, "plan", "-detailed-exitcode")},

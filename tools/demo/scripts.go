@@ -15,16 +15,16 @@ import (
 // script is one engine's part of the demo.
 type script struct {
 	example string
-	// meddle changes the only VM through the engine's API, as the web UI would.
-	meddle func(ctx context.Context, env map[string]string) error
+	// drift changes the only VM through the engine's API, as the web UI would.
+	drift func(ctx context.Context, env map[string]string) error
 }
 
 var scripts = map[string]script{
-	"ovirt":   {"examples/resources/ovirt_vm/resource.tf", meddleOvirt},
-	"proxmox": {"examples/resources/proxmox_virtual_environment_vm/resource.tf", meddleProxmox},
+	"ovirt":   {"examples/resources/ovirt_vm/resource.tf", driftOvirt},
+	"proxmox": {"examples/resources/proxmox_virtual_environment_vm/resource.tf", driftProxmox},
 }
 
-func meddleOvirt(ctx context.Context, env map[string]string) error {
+func driftOvirt(ctx context.Context, env map[string]string) error {
 	a := administrator{env["OVIRT_URL"], func(r *http.Request) { r.SetBasicAuth(env["OVIRT_USERNAME"], env["OVIRT_PASSWORD"]) }}
 	vms, err := a.call(ctx, http.MethodGet, "/vms?follow=nics,disk_attachments", "")
 	if err != nil {
@@ -44,7 +44,7 @@ func meddleOvirt(ctx context.Context, env map[string]string) error {
 	return errors.Join(errs...)
 }
 
-func meddleProxmox(ctx context.Context, env map[string]string) error {
+func driftProxmox(ctx context.Context, env map[string]string) error {
 	a := administrator{strings.TrimSuffix(env["PROXMOX_VE_ENDPOINT"], "/") + "/api2/json",
 		func(r *http.Request) { r.Header.Set("Authorization", "PVEAPIToken="+env["PROXMOX_VE_API_TOKEN"]) }}
 	guests, err := a.call(ctx, http.MethodGet, "/cluster/resources?type=vm", "")

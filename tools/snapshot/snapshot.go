@@ -46,8 +46,8 @@ func parse(text string) snapshot {
 	return s
 }
 
-// breaks lists what would stop a configuration written for before from working now.
-func breaks(before, now snapshot) []string {
+// breakingChanges lists what would stop a configuration written for before from working now.
+func breakingChanges(before, now snapshot) []string {
 	var found []string
 	for path, old := range before {
 		switch e, ok := now[path]; {

@@ -22,7 +22,7 @@ func TestBreaks(t *testing.T) {
 		{"number optional", "number optional\nresource:x.zone string optional replaces", ""},
 		{"number optional", "number optional\nresource:y type optional\nresource:y.name string required", ""},
 	} {
-		if got := strings.Join(breaks(parse(before), parse(strings.Replace(before, c.old, c.new, 1))), "; "); got != c.want {
+		if got := strings.Join(breakingChanges(parse(before), parse(strings.Replace(before, c.old, c.new, 1))), "; "); got != c.want {
 			t.Errorf("with %q: got %q, want %q", c.new, got, c.want)
 		}
 	}
@@ -38,7 +38,7 @@ func TestProvidersKeepTheirSnapshots(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, broken := range breaks(parse(string(text)), now) {
+		for _, broken := range breakingChanges(parse(string(text)), now) {
 			t.Error(broken)
 		}
 		for _, d := range slices.Concat(p.Catalog.Resources, p.Catalog.DataSources) {

@@ -51,9 +51,9 @@ func owners(doc *spec.Document) map[string]*spec.Schema {
 	}
 	for _, op := range doc.Operations() {
 		members := op.Input()
-		if answer := op.Answer(); answer != nil {
-			members.Properties["answer"] = answer
-			if data := answer.Properties["data"]; data != nil {
+		if response := op.Answer(); response != nil {
+			members.Properties["answer"] = response
+			if data := response.Properties["data"]; data != nil {
 				members.Properties["answer"] = data
 			}
 		}

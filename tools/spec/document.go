@@ -29,10 +29,10 @@ func payload(mediaType string, schema *spec.Schema) *spec.Payload {
 }
 
 // responses returns an operation's one response; answer may be nil.
-func responses(answer *spec.Schema) map[string]*spec.Payload {
+func responses(response *spec.Schema) map[string]*spec.Payload {
 	response := &spec.Payload{}
-	if answer != nil {
-		response = payload(jsonMedia, answer)
+	if response != nil {
+		response = payload(jsonMedia, response)
 	}
 	response.Description = "OK"
 	return map[string]*spec.Payload{spec.Success: response}

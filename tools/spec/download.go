@@ -109,8 +109,8 @@ func sameHost(a, b string) bool {
 	return strings.EqualFold(strings.TrimSuffix(a, ":443"), strings.TrimSuffix(b, ":443"))
 }
 
-// shown returns a file's name, or a URL without the parts that may be secret.
-func shown(from string) string {
+// redacted returns a file's name, or a URL without the parts that may be secret.
+func redacted(from string) string {
 	if !strings.Contains(from, "://") {
 		return from
 	}

@@ -107,9 +107,9 @@ func proxmoxTicket(ctx context.Context, client transport.Doer, target *url.URL, 
 		return "", err
 	}
 	defer func() { _ = resp.Body.Close() }()
-	var answer wire.Object
-	if json.NewDecoder(resp.Body).Decode(&answer) != nil || answer.String("data.ticket") == "" {
+	var response wire.Object
+	if json.NewDecoder(resp.Body).Decode(&response) != nil || response.String("data.ticket") == "" {
 		return "", errors.New("it refused the password")
 	}
-	return answer.String("data.ticket"), nil
+	return response.String("data.ticket"), nil
 }

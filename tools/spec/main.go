@@ -67,7 +67,7 @@ func (j job) run(ctx context.Context) error {
 	}
 	doc, err := j.description(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot use %s: %w", shown(j.from), err)
+		return fmt.Errorf("cannot use %s: %w", redacted(j.from), err)
 	}
 	union := merge(old, doc, j.version)
 	encoded, err := encode(union)
@@ -75,16 +75,16 @@ func (j job) run(ctx context.Context) error {
 		return err
 	}
 	if err := validate(ctx, encoded); err != nil {
-		return fmt.Errorf("%s does not convert to valid OpenAPI: %w", shown(j.from), err)
+		return fmt.Errorf("%s does not convert to valid OpenAPI: %w", redacted(j.from), err)
 	}
-	users, err := readUsers(j.root, j.engine.name, union)
+	usedBy, err := readUsage(j.root, j.engine.name, union)
 	if err != nil {
 		return err
 	}
 	if err := atomicfile.Write(spec.File(j.root, j.engine.name), encoded, 0o644); err != nil {
 		return err
 	}
-	_, _ = io.WriteString(j.stdout, report(old, union, j.version, users))
+	_, _ = io.WriteString(j.stdout, report(old, union, j.version, usedBy))
 	return nil
 }
 

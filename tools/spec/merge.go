@@ -12,8 +12,8 @@ import (
 // byVersion holds something as each version that has it describes it.
 type byVersion[T any] map[string]*T
 
-// narrow returns the part of each version's value, leaving out those without one.
-func narrow[T, U any](values byVersion[T], part func(*T) *U) byVersion[U] {
+// project returns the part of each version's value, leaving out those without one.
+func project[T, U any](values byVersion[T], part func(*T) *U) byVersion[U] {
 	out := byVersion[U]{}
 	for version, value := range values {
 		if p := part(value); p != nil {
@@ -47,12 +47,12 @@ func merge(old, doc *spec.Document, version string) *spec.Document {
 
 	out := newDocument(doc.Info.Title, doc.Servers[0].URL)
 	out.Info.Version, out.Versions = m.rank[0], m.versions
-	components := narrow(docs, func(d *spec.Document) *spec.Schema { return &spec.Schema{Properties: d.Components.Schemas} })
+	components := project(docs, func(d *spec.Document) *spec.Schema { return &spec.Schema{Properties: d.Components.Schemas} })
 	out.Components.Schemas = m.members(components, old.Components.Schemas, properties)
 	for _, each := range docs {
 		for _, op := range each.Operations() {
 			if out.Operation(op.Method, op.Path) == nil {
-				ops := narrow(docs, func(d *spec.Document) *spec.Operation { return d.Operation(op.Method, op.Path) })
+				ops := project(docs, func(d *spec.Document) *spec.Operation { return d.Operation(op.Method, op.Path) })
 				out.Add(m.operation(ops, cmp.Or(old.Operation(op.Method, op.Path), &spec.Operation{})))
 			}
 		}
@@ -79,24 +79,24 @@ func assignIDs(doc, old *spec.Document) {
 	}
 }
 
-// having lists the versions in values, in the given order.
-func having[T any](order []string, values byVersion[T]) []string {
+// versionsIn lists the versions in values, in the given order.
+func versionsIn[T any](order []string, values byVersion[T]) []string {
 	return slices.DeleteFunc(slices.Clone(order), func(v string) bool { return values[v] == nil })
 }
 
-// mark returns the x-versions of something: nothing if every version has it.
-func mark[T any](m merger, values byVersion[T]) spec.Versions {
+// versionsOf returns the x-versions of something: nothing if every version has it.
+func versionsOf[T any](m merger, values byVersion[T]) spec.Versions {
 	if len(values) == len(m.versions) {
 		return nil
 	}
-	return having(m.versions, values)
+	return versionsIn(m.versions, values)
 }
 
-func leading[T any](m merger, values byVersion[T]) *T { return values[having(m.rank, values)[0]] }
+func preferred[T any](m merger, values byVersion[T]) *T { return values[versionsIn(m.rank, values)[0]] }
 
 func (m merger) operation(ops byVersion[spec.Operation], old *spec.Operation) *spec.Operation {
-	lead := leading(m, ops)
-	out := &spec.Operation{Method: lead.Method, Path: lead.Path, ID: lead.ID, Versions: mark(m, ops), Traits: lead.Traits}
+	lead := preferred(m, ops)
+	out := &spec.Operation{Method: lead.Method, Path: lead.Path, ID: lead.ID, Versions: versionsOf(m, ops), Traits: lead.Traits}
 	out.ByVersion = map[string]spec.Traits{}
 	for version, op := range ops {
 		if !reflect.DeepEqual(op.Traits, lead.Traits) {
@@ -104,20 +104,20 @@ func (m merger) operation(ops byVersion[spec.Operation], old *spec.Operation) *s
 		}
 	}
 	out.Parameters = m.parameters(ops, old)
-	if bodies := narrow(ops, func(op *spec.Operation) *spec.Payload { return op.RequestBody }); len(bodies) > 0 {
-		out.RequestBody = leading(m, bodies).WithSchema(m.child(len(ops), narrow(ops, (*spec.Operation).Body), old.Body()))
+	if bodies := project(ops, func(op *spec.Operation) *spec.Payload { return op.RequestBody }); len(bodies) > 0 {
+		out.RequestBody = preferred(m, bodies).WithSchema(m.child(len(ops), project(ops, (*spec.Operation).Body), old.Body()))
 	}
-	out.Responses = responses(m.child(len(ops), narrow(ops, (*spec.Operation).Answer), old.Answer()))
+	out.Responses = responses(m.child(len(ops), project(ops, (*spec.Operation).Answer), old.Answer()))
 	return out
 }
 
 // parameters lists those of the path in its order, then the query's by name.
 func (m merger) parameters(ops byVersion[spec.Operation], old *spec.Operation) []*spec.Parameter {
 	var out []*spec.Parameter
-	for _, version := range having(m.rank, ops) {
+	for _, version := range versionsIn(m.rank, ops) {
 		for _, p := range ops[version].Parameters {
 			if findParameter(out, p) == nil {
-				same := narrow(ops, func(op *spec.Operation) *spec.Parameter { return findParameter(op.Parameters, p) })
+				same := project(ops, func(op *spec.Operation) *spec.Parameter { return findParameter(op.Parameters, p) })
 				out = append(out, m.parameter(same, len(ops), cmp.Or(findParameter(old.Parameters, p), &spec.Parameter{})))
 			}
 		}
@@ -142,10 +142,10 @@ func findParameter(list []*spec.Parameter, like *spec.Parameter) *spec.Parameter
 }
 
 func (m merger) parameter(same byVersion[spec.Parameter], operations int, old *spec.Parameter) *spec.Parameter {
-	lead := leading(m, same)
-	out := &spec.Parameter{Name: lead.Name, In: lead.In, Versions: mark(m, same)}
-	out.Schema = m.schema(narrow(same, func(p *spec.Parameter) *spec.Schema { return p.Schema }), old.Schema)
-	for _, version := range having(m.versions, same) {
+	lead := preferred(m, same)
+	out := &spec.Parameter{Name: lead.Name, In: lead.In, Versions: versionsOf(m, same)}
+	out.Schema = m.schema(project(same, func(p *spec.Parameter) *spec.Schema { return p.Schema }), old.Schema)
+	for _, version := range versionsIn(m.versions, same) {
 		if same[version].Required {
 			out.RequiredIn = append(out.RequiredIn, version)
 		}

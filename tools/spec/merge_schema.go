@@ -23,9 +23,9 @@ func (m merger) members(
 	for _, parent := range parents {
 		for name := range group(parent) {
 			if out[name] == nil {
-				same := narrow(parents, func(s *spec.Schema) *spec.Schema { return group(s)[name] })
+				same := project(parents, func(s *spec.Schema) *spec.Schema { return group(s)[name] })
 				out[name] = m.schema(same, old[name])
-				out[name].Versions = mark(m, same)
+				out[name].Versions = versionsOf(m, same)
 			}
 		}
 	}
@@ -39,7 +39,7 @@ func (m merger) child(parents int, same byVersion[spec.Schema], old *spec.Schema
 	}
 	out := m.schema(same, old)
 	if len(same) < parents {
-		out.Versions = mark(m, same)
+		out.Versions = versionsOf(m, same)
 	}
 	return out
 }
@@ -51,8 +51,8 @@ func (m merger) schema(all byVersion[spec.Schema], old *spec.Schema) *spec.Schem
 	alike := maps.Clone(all)
 	maps.DeleteFunc(alike, func(_ string, s *spec.Schema) bool { return s.TypeName() != typeName })
 
-	out := leading(m, alike).Shallow()
-	for _, version := range having(m.rank, alike) {
+	out := preferred(m, alike).Shallow()
+	for _, version := range versionsIn(m.rank, alike) {
 		widen(out, alike[version])
 	}
 	differing := map[string]*spec.Schema{}
@@ -64,8 +64,8 @@ func (m merger) schema(all byVersion[spec.Schema], old *spec.Schema) *spec.Schem
 		}
 	}
 	out.ByVersion = differing
-	out.Items = m.child(len(alike), narrow(alike, items), old.Items)
-	out.PropertyString = m.child(len(alike), narrow(alike, subKeys), old.PropertyString)
+	out.Items = m.child(len(alike), project(alike, items), old.Items)
+	out.PropertyString = m.child(len(alike), project(alike, subKeys), old.PropertyString)
 	out.Properties = m.members(alike, old.Properties, properties)
 	out.Indexed = m.members(alike, old.Indexed, families)
 	return out
@@ -75,7 +75,7 @@ func (m merger) schema(all byVersion[spec.Schema], old *spec.Schema) *spec.Schem
 // version has it any more.
 func (m merger) unionType(all byVersion[spec.Schema], old *spec.Schema) string {
 	var names []string
-	for _, version := range having(m.rank, all) {
+	for _, version := range versionsIn(m.rank, all) {
 		if name := all[version].TypeName(); !isUntyped(name) {
 			names = append(names, name)
 		}
@@ -86,7 +86,7 @@ func (m merger) unionType(all byVersion[spec.Schema], old *spec.Schema) string {
 	case len(names) > 0:
 		return names[0]
 	}
-	return leading(m, all).TypeName()
+	return preferred(m, all).TypeName()
 }
 
 func isUntyped(typeName string) bool { return typeName == "any" || strings.HasSuffix(typeName, " any") }

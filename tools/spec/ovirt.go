@@ -83,7 +83,7 @@ func convertOvirt(data []byte) (*spec.Document, error) {
 	for _, t := range model.Types {
 		c.addType(t)
 	}
-	c.addService(model.Root, ovirtPlace{})
+	c.addService(model.Root, ovirtPath{})
 	if len(c.problems) > 0 {
 		return nil, c.problems[0]
 	}

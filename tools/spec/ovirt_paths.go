@@ -44,8 +44,8 @@ var ovirtSignatures = strings.Fields(`
 	storage_domain_permission template_permission to_export_domain to_path_on_host
 	user_level using_root_password using_ssh vfs vm_permission vm_pool_permission`)
 
-// ovirtPlace is where the walk from the root service stands.
-type ovirtPlace struct {
+// ovirtPath is where the walk from the root service stands.
+type ovirtPath struct {
 	path     string
 	parent   string   // the enclosing objects in an operation id, such as "Vm"
 	name     string   // the last locator, such as "nics"; singular below an id
@@ -53,7 +53,7 @@ type ovirtPlace struct {
 	services []string // the services on the way
 }
 
-func (p ovirtPlace) follow(l ovirtLocator) ovirtPlace {
+func (p ovirtPath) follow(l ovirtLocator) ovirtPath {
 	if len(l.Parameters) == 0 {
 		p.path += "/" + strings.ReplaceAll(l.Name, "_", "")
 		p.parent, p.name = p.parent+pascal(p.name), l.Name
@@ -69,7 +69,7 @@ func (p ovirtPlace) follow(l ovirtLocator) ovirtPlace {
 	return p
 }
 
-func (c *ovirtConverter) addService(name string, place ovirtPlace) {
+func (c *ovirtConverter) addService(name string, place ovirtPath) {
 	service, ok := c.services[name]
 	if !ok {
 		c.fail("%s leads to the unknown service %q", cmp.Or(place.path, "/"), name)
@@ -92,7 +92,7 @@ func (c *ovirtConverter) addService(name string, place ovirtPlace) {
 	}
 }
 
-func (c *ovirtConverter) operation(service string, m ovirtMethod, place ovirtPlace) *spec.Operation {
+func (c *ovirtConverter) operation(service string, m ovirtMethod, place ovirtPath) *spec.Operation {
 	noun := cmp.Or(place.name, "api")
 	if m.Name == "add" {
 		noun = singular(noun)
@@ -128,10 +128,10 @@ func (c *ovirtConverter) describeAction(op *spec.Operation, m ovirtMethod) {
 }
 
 func (c *ovirtConverter) describeVerb(op *spec.Operation, m ovirtMethod) {
-	var answer *spec.Schema
+	var response *spec.Schema
 	for _, p := range m.Parameters {
-		if p.Out && answer == nil {
-			answer = c.schemaOf(op.Service, p)
+		if p.Out && response == nil {
+			response = c.schemaOf(op.Service, p)
 		}
 		isStruct := c.types[strings.TrimSuffix(p.Type, "[]")].Kind == "struct"
 		switch {
@@ -147,5 +147,5 @@ func (c *ovirtConverter) describeVerb(op *spec.Operation, m ovirtMethod) {
 			op.RequestBody = payload(jsonMedia, c.schemaOf(op.Service, p))
 		}
 	}
-	op.Responses = responses(answer)
+	op.Responses = responses(response)
 }

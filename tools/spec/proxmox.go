@@ -152,7 +152,7 @@ func (c *pveConverter) operation(method, path string, source *pveOperation) *spe
 	default:
 		op.RequestBody = payload(jsonMedia, input)
 	}
-	op.Responses = responses(c.answer(&source.Returns, c.overlay.Answers[key]))
+	op.Responses = responses(c.response(&source.Returns, c.overlay.Answers[key]))
 	return op
 }
 
@@ -179,8 +179,8 @@ func takePathParameters(input *spec.Schema, path string) []*spec.Parameter {
 	return parameters
 }
 
-// answer wraps the described answer, with the overlay's corrections, in the envelope.
-func (c *pveConverter) answer(returns *pveSchema, corrections map[string]*pveSchema) *spec.Schema {
+// response wraps the described answer, with the overlay's corrections, in the envelope.
+func (c *pveConverter) response(returns *pveSchema, corrections map[string]*pveSchema) *spec.Schema {
 	data := c.schema(returns)
 	object := data
 	if data.Items != nil {

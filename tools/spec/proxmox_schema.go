@@ -122,7 +122,7 @@ func (s *pveSchema) typeName() string {
 func (c *pveConverter) alternatives(source *pveSchema) *spec.Schema {
 	s := c.schema(source.OneOf[0])
 	for _, branch := range source.OneOf[1:] {
-		s = admitBoth(s, c.schema(branch))
+		s = unionOf(s, c.schema(branch))
 	}
 	s.TypeProperty = source.TypeProperty
 	if source.InstanceTypes != nil {
@@ -131,7 +131,7 @@ func (c *pveConverter) alternatives(source *pveSchema) *spec.Schema {
 	return s
 }
 
-func admitBoth(a, b *spec.Schema) *spec.Schema {
+func unionOf(a, b *spec.Schema) *spec.Schema {
 	if a.TypeName() != b.TypeName() {
 		return &spec.Schema{}
 	}
@@ -141,7 +141,7 @@ func admitBoth(a, b *spec.Schema) *spec.Schema {
 		a.NamedFormat, a.PropertyString = "", nil
 	}
 	if a.Items != nil {
-		a.Items = admitBoth(a.Items, b.Items)
+		a.Items = unionOf(a.Items, b.Items)
 	}
 	return a
 }
@@ -234,24 +234,24 @@ func typedDefault(s *spec.Schema, value any) any {
 			return on
 		}
 	case spec.Integer, spec.Number:
-		if n := number(value); n != nil && admitsNumber(s, *n) {
+		if n := number(value); n != nil && allowsNumber(s, *n) {
 			return *n
 		}
 	case spec.String:
 		// "nodename" is a one-word sentence: it means the name of the node.
-		if text != "" && text != "nodename" && !strings.Contains(text, " ") && admitsText(s, text) {
+		if text != "" && text != "nodename" && !strings.Contains(text, " ") && allowsText(s, text) {
 			return text
 		}
 	}
 	return nil
 }
 
-func admitsNumber(s *spec.Schema, n float64) bool {
+func allowsNumber(s *spec.Schema, n float64) bool {
 	return (s.Type == spec.Number || n == math.Trunc(n)) &&
 		(s.Minimum == nil || n >= *s.Minimum) && (s.Maximum == nil || n <= *s.Maximum)
 }
 
-func admitsText(s *spec.Schema, text string) bool {
+func allowsText(s *spec.Schema, text string) bool {
 	return (s.Enum == nil || slices.Contains(s.Enum, text)) &&
 		(s.MinLength == nil || len(text) >= *s.MinLength) && (s.MaxLength == nil || len(text) <= *s.MaxLength) &&
 		regexp.MustCompile(s.Pattern).MatchString(text)

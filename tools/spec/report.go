@@ -10,7 +10,7 @@ import (
 )
 
 // report says in Markdown what adding version to old changed.
-func report(old, union *spec.Document, version string, users users) string {
+func report(old, union *spec.Document, version string, usedBy usage) string {
 	now := union.At(version)
 	var out strings.Builder
 	fmt.Fprintf(&out, "## %s %s\n\n", union.Info.Title, version)
@@ -33,7 +33,7 @@ func report(old, union *spec.Document, version string, users users) string {
 			fmt.Fprintf(&out, "\n### %s\n\n%s%s", kind, notes[kind], strings.Join(lines(ofKind), ""))
 		}
 	}
-	fmt.Fprintf(&out, "\n### Resources touched\n\n%s\nNext: `make generate build`.\n", touched(changes, users))
+	fmt.Fprintf(&out, "\n### Resources touched\n\n%s\nNext: `make generate build`.\n", affectedResources(changes, usedBy))
 	return out.String()
 }
 
@@ -97,12 +97,12 @@ func labelled(name, detail string) string {
 	return fmt.Sprintf("`%s` (%s)", name, detail)
 }
 
-// touched lists the resources under the types and operations that changed.
-func touched(changes []change, users users) string {
+// affectedResources lists the resources under the types and operations that changed.
+func affectedResources(changes []change, usedBy usage) string {
 	var out strings.Builder
 	for i, c := range changes {
-		if (i == 0 || changes[i-1].owner != c.owner) && len(users[c.owner]) > 0 {
-			fmt.Fprintf(&out, "- `%s`: %s\n", c.owner, strings.Join(users[c.owner], ", "))
+		if (i == 0 || changes[i-1].owner != c.owner) && len(usedBy[c.owner]) > 0 {
+			fmt.Fprintf(&out, "- `%s`: %s\n", c.owner, strings.Join(usedBy[c.owner], ", "))
 		}
 	}
 	if out.Len() == 0 {

@@ -12,12 +12,12 @@ import (
 	"github.com/virtform/virtform/tools/generate/config"
 )
 
-// users maps a component or operation to the resources and data sources that use it.
-type users map[string][]string
+// usage maps a component or operation to the resources and data sources that use it.
+type usage map[string][]string
 
-// readUsers finds what each entry of the generator's configuration calls. A
+// readUsage finds what each entry of the generator's configuration calls. A
 // data source that is like a resource has no paths, and goes without saying.
-func readUsers(root, engine string, doc *spec.Document) (users, error) {
+func readUsage(root, engine string, doc *spec.Document) (usage, error) {
 	engines, err := config.Load(root)
 	if err != nil {
 		return nil, err
@@ -25,15 +25,15 @@ func readUsers(root, engine string, doc *spec.Document) (users, error) {
 	entries := cmp.Or(engines[engine], &config.Engine{})
 	byPath := map[string][]*spec.Operation{}
 	for _, op := range doc.Operations() {
-		byPath[anonymous(op.Path)] = append(byPath[anonymous(op.Path)], op)
+		byPath[withoutParameterNames(op.Path)] = append(byPath[withoutParameterNames(op.Path)], op)
 	}
-	u := users{}
+	u := usage{}
 	for kind, group := range map[string]map[string]*config.Entry{"": entries.Resources, "data.": entries.DataSources} {
 		for key, e := range group {
 			name := kind + cmp.Or(e.Prefix, cmp.Or(entries.Prefixes...)) + key
 			for _, call := range []string{e.Path, e.Item, e.Create, e.Read, e.Update, e.Delete, e.List} {
 				parts := callPattern.FindStringSubmatch(call)
-				for _, op := range byPath[anonymous(parts[2])] {
+				for _, op := range byPath[withoutParameterNames(parts[2])] {
 					if op.Method == parts[1] || (parts[1] == "" && (kind == "" || op.Method == http.MethodGet)) {
 						u.add(doc, op, name)
 					}
@@ -50,11 +50,11 @@ var (
 	parameterPattern = regexp.MustCompile(`\{[^}]*\}`)
 )
 
-// anonymous drops the names of a path's parameters, which entries choose freely.
-func anonymous(path string) string { return parameterPattern.ReplaceAllString(path, "{}") }
+// withoutParameterNames drops the names of a path's parameters, which entries choose freely.
+func withoutParameterNames(path string) string { return parameterPattern.ReplaceAllString(path, "{}") }
 
 // add records that the named resource uses op, and the types that op reads and writes.
-func (u users) add(doc *spec.Document, op *spec.Operation, resource string) {
+func (u usage) add(doc *spec.Document, op *spec.Operation, resource string) {
 	u.note(operationName(op), resource)
 	for _, s := range []*spec.Schema{op.Body(), op.Answer()} {
 		if list := doc.Resolve(s); list != nil && list.List != "" {
@@ -65,7 +65,7 @@ func (u users) add(doc *spec.Document, op *spec.Operation, resource string) {
 }
 
 // addTypes stops at other objects, of which a resource holds only the id.
-func (u users) addTypes(doc *spec.Document, s *spec.Schema, resource string) {
+func (u usage) addTypes(doc *spec.Document, s *spec.Schema, resource string) {
 	if s == nil || (s.Ref != "" && !u.note(s.RefName(), resource)) {
 		return
 	}
@@ -84,7 +84,7 @@ func hasCollection(doc *spec.Document, s *spec.Schema) bool {
 }
 
 // note reports whether the use is new.
-func (u users) note(owner, resource string) bool {
+func (u usage) note(owner, resource string) bool {
 	i, found := slices.BinarySearch(u[owner], resource)
 	if !found {
 		u[owner] = slices.Insert(u[owner], i, resource)
