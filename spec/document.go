@@ -51,20 +51,20 @@ type Operation struct {
 	Responses   map[string]*Payload `json:"responses,omitempty"`
 }
 
-// Traits is what an engine says about an operation beyond its input and answer.
+// Traits is what an engine says about an operation beyond its input and response.
 type Traits struct {
 	// Service and ServiceMethod name an oVirt operation in the engine's model.
 	Service       string `json:"x-service,omitempty"`
 	ServiceMethod string `json:"x-method,omitempty"`
 	// ActionMembers lists the members of Action that an oVirt action reads.
 	ActionMembers []string `json:"x-action-members,omitempty"`
-	// Permissions is nil where Proxmox VE admits root@pam alone.
+	// Permissions is nil where Proxmox VE allows root@pam alone.
 	Permissions *Permissions `json:"x-permissions,omitempty"`
 	// NoToken is set where Proxmox VE refuses API tokens.
 	NoToken bool `json:"x-no-token,omitempty"`
 	// ProxyTo names the parameter whose node serves the request.
 	ProxyTo string `json:"x-proxy-to,omitempty"`
-	// Task is set where the answer is the id of a background task.
+	// Task is set where the response is the id of a background task.
 	Task bool `json:"x-task,omitempty"`
 }
 
@@ -133,7 +133,7 @@ const Success = "2XX"
 // Body returns the schema of the request body, or nil.
 func (o *Operation) Body() *Schema { return o.RequestBody.Schema() }
 
-// Answer returns the schema of a successful answer, or nil. On Proxmox VE it
+// Answer returns the schema of a successful response, or nil. On Proxmox VE it
 // is the envelope, whose one member is "data".
 func (o *Operation) Answer() *Schema { return o.Responses[Success].Schema() }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The types of a schema. A schema without one admits any value.
+// The types of a schema. A schema without one allows any value.
 const (
 	String  = "string"
 	Integer = "integer"

@@ -23,7 +23,8 @@ type series struct {
 func plot(engines []string, fleets []fleet) string {
 	apply, plan := func(f fleet) phase { return f.apply }, func(f fleet) phase { return f.plan }
 	var svg strings.Builder
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="12">`+"\n", 2*panelWidth, len(engines)*panelHeight)
+	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" `+
+		`font-family="sans-serif" font-size="12">`+"\n", 2*panelWidth, len(engines)*panelHeight)
 	svg.WriteString(`<rect width="100%" height="100%" fill="white"/>` + "\n")
 	for row, engine := range engines {
 		var own []fleet
@@ -68,7 +69,8 @@ func panel(svg *strings.Builder, column, row int, title string, fleets []fleet, 
 			}
 		}
 		if len(points) > 0 {
-			fmt.Fprintf(svg, `<polyline points="%s" fill="none" stroke="%s" stroke-width="2"/><text x="%d" y="%d" fill="%[2]s">%[5]s</text>`+"\n",
+			fmt.Fprintf(svg, `<polyline points="%s" fill="none" stroke="%s" stroke-width="2"/>`+
+				`<text x="%d" y="%d" fill="%[2]s">%[5]s</text>`+"\n",
 				strings.Join(points, " "), line.colour, areaWidth+10, areaHeight/2+15*i, line.label)
 		}
 	}

@@ -84,10 +84,12 @@ func (d demo) prepare(ctx context.Context) error {
 		return err
 	}
 	mirror := filepath.Join(d.Dir, "mirror")
-	if output, err := exec.CommandContext(ctx, filepath.Join("bin", "virtform"), "install", "--dir", mirror).CombinedOutput(); err != nil {
+	install := exec.CommandContext(ctx, filepath.Join("bin", "virtform"), "install", "--dir", mirror)
+	if output, err := install.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
-	if err := errors.Join(d.Write("main.tf", string(example)), d.Require(d.engine, "registry.local/virtform/"+d.engine)); err != nil {
+	source := "registry.local/virtform/" + d.engine
+	if err := errors.Join(d.Write("main.tf", string(example)), d.Require(d.engine, source)); err != nil {
 		return err
 	}
 	if output, err := d.Tofu(ctx, "init", "-plugin-dir", mirror).CombinedOutput(); err != nil {
@@ -97,7 +99,7 @@ func (d demo) prepare(ctx context.Context) error {
 	return nil
 }
 
-// tofu gives the step that runs a command and expects an exit status.
+// tofu returns the step that runs a command and expects an exit status.
 func (d demo) tofu(status int, args ...string) func(context.Context) error {
 	return func(ctx context.Context) error {
 		fmt.Println("$ tofu", strings.Join(args, " "))

@@ -28,7 +28,8 @@ func take(ctx context.Context, p providers.Provider) (snapshot, error) {
 
 func (s snapshot) addAll(kind string, schemas map[string]*tfprotov6.Schema, definitions []*generic.Definition) {
 	for name, schema := range schemas {
-		switch i := slices.IndexFunc(definitions, func(d *generic.Definition) bool { return slices.Contains(d.Names, name) }); {
+		i := slices.IndexFunc(definitions, func(d *generic.Definition) bool { return slices.Contains(d.Names, name) })
+		switch {
 		case i < 0:
 			s.addType(kind+name, schema, nil)
 		case definitions[i].Names[0] == name:

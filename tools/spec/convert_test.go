@@ -38,7 +38,8 @@ func TestOvirt(t *testing.T) {
 		operations = append(operations, op.ID+" "+operationName(op))
 	}
 	expectJSON(t, operations,
-		`["ListVms GET /vms","AddVm POST /vms","RemoveVm DELETE /vms/{vm_id}","CancelMigrationVm POST /vms/{vm_id}/cancelmigration"]`)
+		`["ListVms GET /vms","AddVm POST /vms","RemoveVm DELETE /vms/{vm_id}",`+
+			`"CancelMigrationVm POST /vms/{vm_id}/cancelmigration"]`)
 	add := doc.Operation("POST", "/vms")
 	expectJSON(t, add.Parameters, `[{"name":"clone","in":"query","schema":{"type":"boolean"}}]`)
 	expectJSON(t, doc.Operation("POST", "/vms/{vm_id}/cancelmigration").ActionMembers, `["async"]`)
@@ -62,8 +63,10 @@ func TestProxmox(t *testing.T) {
 	expectJSON(t, post.ID, `"PostNodeQemuConfig"`)
 	expectJSON(t, post.Traits, `{"x-permissions":{"check":["perm","/vms/{vmid}",["VM.Config.CPU"]]},"x-no-token":true,"x-task":true}`)
 	expectJSON(t, post.Input().Required, `["cores","node","vmid"]`)
-	startup := `{"type":"string","x-format":"pve-startup-order","x-property-string":{"type":"object","required":["mode"],"properties":{` +
-		`"mode":{"type":"string","enum":["fast","slow"]},"on":{"type":"boolean"},"order":{"type":"integer","format":"int64","x-default-key":true}}}}`
+	startup := `{"type":"string","x-format":"pve-startup-order",` +
+		`"x-property-string":{"type":"object","required":["mode"],"properties":{` +
+		`"mode":{"type":"string","enum":["fast","slow"]},"on":{"type":"boolean"},` +
+		`"order":{"type":"integer","format":"int64","x-default-key":true}}}}`
 	for name, want := range map[string]string{
 		"vmid":     `{"type":"string","x-format":"pve-vmid","x-type":"integer"}`,
 		"cores":    `{"type":"integer","format":"int64","default":1,"minimum":1,"maximum":64}`,
@@ -72,7 +75,8 @@ func TestProxmox(t *testing.T) {
 		"affinity": `{"type":"string","pattern":"^(?:(?i:[a-f]+))$","x-pattern":"(?^i:[a-f]+)","x-requires":"cores"}`,
 		"hint":     `{"type":"string","x-pattern":"(?!x).*"}`,
 		"startup":  startup,
-		"net31": `{"type":"string","x-max-index":31,"x-property-string":{"type":"object","required":["model"],"properties":{` +
+		"net31": `{"type":"string","x-max-index":31,` +
+			`"x-property-string":{"type":"object","required":["model"],"properties":{` +
 			`"model":{"type":"string","x-default-key":true},"virtio":{"x-alias":"macaddr","x-key-alias":"model"}}}}`,
 		"net32": `null`,
 		"net01": `null`,

@@ -12,7 +12,7 @@ type change struct {
 	kind changeKind
 	// owner is a component's name, or an operation as "GET /vms".
 	owner string
-	// member is a path below the owner, or "" if the owner itself came or went.
+	// member is a path below the owner, or "" if the owner itself was added or dropped.
 	member string
 	// detail is the type, or both types. An enum's value has none.
 	detail string
@@ -28,8 +28,8 @@ const (
 
 func operationName(op *spec.Operation) string { return op.Method + " " + op.Path }
 
-// diff compares two versions, each as [spec.Document.At] gives it. What came or
-// went is named, and its children are not.
+// diff compares two versions, each as [spec.Document.At] gives it. It lists what was
+// added or dropped, but not the children of that.
 func diff(before, after *spec.Document) []change {
 	var d differ
 	old, now := owners(before), owners(after)
@@ -40,7 +40,7 @@ func diff(before, after *spec.Document) []change {
 	return d.changes
 }
 
-// owners gives each component and operation as a schema. An operation's members
+// owners returns each component and operation as a schema. An operation's members
 // are its parameters and "answer".
 func owners(doc *spec.Document) map[string]*spec.Schema {
 	out := map[string]*spec.Schema{}

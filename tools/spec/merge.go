@@ -27,7 +27,7 @@ func project[T, U any](values byVersion[T], part func(*T) *U) byVersion[U] {
 type merger struct {
 	versions spec.Versions
 	// rank has the newest release first and vendors' builds last. Where
-	// versions disagree, the first one speaks for the union.
+	// versions disagree, the union follows the first one.
 	rank []string
 }
 
@@ -84,7 +84,7 @@ func versionsIn[T any](order []string, values byVersion[T]) []string {
 	return slices.DeleteFunc(slices.Clone(order), func(v string) bool { return values[v] == nil })
 }
 
-// versionsOf returns the x-versions of something: nothing if every version has it.
+// versionsOf returns the value of x-versions, which is nil if every version has the thing.
 func versionsOf[T any](m merger, values byVersion[T]) spec.Versions {
 	if len(values) == len(m.versions) {
 		return nil

@@ -32,7 +32,7 @@ func (m merger) members(
 	return out
 }
 
-// child merges an unnamed child, which is marked only if some of its parents lack it.
+// child merges an unnamed child, which gets x-versions only if some of its parents lack it.
 func (m merger) child(parents int, same byVersion[spec.Schema], old *spec.Schema) *spec.Schema {
 	if len(same) == 0 {
 		return nil
@@ -44,7 +44,7 @@ func (m merger) child(parents int, same byVersion[spec.Schema], old *spec.Schema
 	return out
 }
 
-// schema returns a schema that admits what any version of the union's type admits.
+// schema returns a schema that allows what any version of the union's type allows.
 func (m merger) schema(all byVersion[spec.Schema], old *spec.Schema) *spec.Schema {
 	old = cmp.Or(old, &spec.Schema{})
 	typeName := m.unionType(all, old)
@@ -71,7 +71,7 @@ func (m merger) schema(all byVersion[spec.Schema], old *spec.Schema) *spec.Schem
 	return out
 }
 
-// unionType keeps the type that the union had, unless that said nothing or no
+// unionType keeps the type that the union had, unless that was "any" or no
 // version has it any more.
 func (m merger) unionType(all byVersion[spec.Schema], old *spec.Schema) string {
 	var names []string
@@ -91,7 +91,7 @@ func (m merger) unionType(all byVersion[spec.Schema], old *spec.Schema) string {
 
 func isUntyped(typeName string) bool { return typeName == "any" || strings.HasSuffix(typeName, " any") }
 
-// widen loosens s until it admits every value that other does.
+// widen loosens s until it allows every value that other does.
 func widen(s, other *spec.Schema) {
 	if s.Enum == nil || other.Enum == nil {
 		s.Enum = nil
@@ -125,7 +125,7 @@ func higher[T cmp.Ordered](a, b *T) *T {
 	return new(max(*a, *b))
 }
 
-// sameJSON compares as the document will read, where nil and empty are one.
+// sameJSON compares two schemas as they are encoded, so nil equals empty.
 func sameJSON(a, b *spec.Schema) bool {
 	left, errLeft := json.Marshal(a)
 	right, errRight := json.Marshal(b)

@@ -56,7 +56,7 @@ var pveVerbs = map[string]string{
 
 type pveConverter struct {
 	overlay *pveOverlay
-	// formats holds the sub-keys of the property strings that hide behind a name.
+	// formats holds the sub-keys of the property strings that the description only names.
 	formats map[string]map[string]*pveSchema
 }
 
@@ -179,7 +179,7 @@ func takePathParameters(input *spec.Schema, path string) []*spec.Parameter {
 	return parameters
 }
 
-// response wraps the described answer, with the overlay's corrections, in the envelope.
+// response wraps the described response, with the overlay's corrections, in the envelope.
 func (c *pveConverter) response(returns *pveSchema, corrections map[string]*pveSchema) *spec.Schema {
 	data := c.schema(returns)
 	object := data
@@ -195,8 +195,8 @@ func (c *pveConverter) response(returns *pveSchema, corrections map[string]*pveS
 	return &spec.Schema{Type: spec.Object, Properties: map[string]*spec.Schema{"data": data}}
 }
 
-// dropRequired makes every member optional: the engine does not hold its
-// answers to their description.
+// dropRequired makes every member optional: the engine does not check its
+// responses against their description.
 func dropRequired(s *spec.Schema) {
 	if s == nil {
 		return

@@ -24,7 +24,7 @@ type pveOverlay struct {
 	Answers   map[string]map[string]*pveSchema `json:"answers"`
 }
 
-// overlayError is a fault in our own file, and so none of the description's.
+// overlayError is an error in overlay.yml, as opposed to one in the engine's description.
 type overlayError struct{ error }
 
 func readOverlay(root string) (*pveOverlay, error) {
@@ -33,7 +33,7 @@ func readOverlay(root string) (*pveOverlay, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The way through JSON lets the overlay's schemas share the description's decoder.
+	// Converting to JSON lets the overlay's schemas share the description's decoder.
 	var tree any
 	if err := yaml.Unmarshal(data, &tree); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -49,7 +49,7 @@ func readOverlay(root string) (*pveOverlay, error) {
 }
 
 // namedFormats finds the sub-keys of each named property string. Only
-// parameters spell them out, but answers use the same names.
+// parameters spell them out, but responses use the same names.
 func namedFormats(nodes []pveNode, overlay *pveOverlay) map[string]map[string]*pveSchema {
 	formats := map[string]map[string]*pveSchema{}
 	add := func(name string, keys map[string]*pveSchema) {

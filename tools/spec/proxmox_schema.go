@@ -103,7 +103,7 @@ func (c *pveConverter) schema(source *pveSchema) *spec.Schema {
 	return s
 }
 
-// typeName gives the OpenAPI type, which the description sometimes leaves implied.
+// typeName returns the OpenAPI type, which the description sometimes leaves implied.
 func (s *pveSchema) typeName() string {
 	switch {
 	case slices.Contains([]string{spec.String, spec.Integer, spec.Number, spec.Boolean, spec.Array, spec.Object}, s.Type):
@@ -118,7 +118,7 @@ func (s *pveSchema) typeName() string {
 	return ""
 }
 
-// alternatives gives the one schema that admits every branch of a oneOf.
+// alternatives returns the one schema that allows every branch of a oneOf.
 func (c *pveConverter) alternatives(source *pveSchema) *spec.Schema {
 	s := c.schema(source.OneOf[0])
 	for _, branch := range source.OneOf[1:] {
@@ -187,7 +187,7 @@ func (c *pveConverter) describeString(s *spec.Schema, source *pveSchema) {
 }
 
 // perlGroups turns Perl's groups into Go's. An atomic group becomes a plain
-// one, which can only admit more.
+// one, which can only allow more.
 var perlGroups = strings.NewReplacer("(?^:", "(?:", "(?^i:", "(?i:", "(?>", "(?:")
 
 // goPattern returns an anchored pattern that Go compiles, if there is one, and
@@ -230,15 +230,18 @@ func typedDefault(s *spec.Schema, value any) any {
 	text := fmt.Sprint(value)
 	switch s.Type {
 	case spec.Boolean:
-		if on := slices.Contains([]string{"1", "yes", "on", "true"}, text); on || slices.Contains([]string{"0", "no", "off", "false"}, text) {
-			return on
+		switch text {
+		case "1", "yes", "on", "true":
+			return true
+		case "0", "no", "off", "false":
+			return false
 		}
 	case spec.Integer, spec.Number:
 		if n := number(value); n != nil && allowsNumber(s, *n) {
 			return *n
 		}
 	case spec.String:
-		// "nodename" is a one-word sentence: it means the name of the node.
+		// "nodename" is prose too: it stands for the name of the node.
 		if text != "" && text != "nodename" && !strings.Contains(text, " ") && allowsText(s, text) {
 			return text
 		}

@@ -16,7 +16,7 @@ import (
 type usage map[string][]string
 
 // readUsage finds what each entry of the generator's configuration calls. A
-// data source that is like a resource has no paths, and goes without saying.
+// data source that is like a resource has no paths of its own, and is not listed.
 func readUsage(root, engine string, doc *spec.Document) (usage, error) {
 	engines, err := config.Load(root)
 	if err != nil {
@@ -77,13 +77,13 @@ func (u usage) addTypes(doc *spec.Document, s *spec.Schema, resource string) {
 	}
 }
 
-// hasCollection tells a host, which lives under /hosts, from a part such as a
-// display. The model does not call every reference to the former a link.
+// hasCollection reports whether a type has a top-level collection, as a host does and a display does
+// not. The model does not declare every reference to such an object as a link.
 func hasCollection(doc *spec.Document, s *spec.Schema) bool {
 	return s.Ref != "" && doc.Paths["/"+ovirtPlural(strings.ToLower(s.RefName()))] != nil
 }
 
-// note reports whether the use is new.
+// note records a use, and reports whether it is new.
 func (u usage) note(owner, resource string) bool {
 	i, found := slices.BinarySearch(u[owner], resource)
 	if !found {

@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// versionPattern admits a release (4.5.7) or a vendor's build (zvirt-4.4), but
+// versionPattern allows a release (4.5.7) or a vendor's build (zvirt-4.4), but
 // not "v4.5.7", which would pass for a vendor's.
 var versionPattern = regexp.MustCompile(`^(\d+(\.\d+)+|[A-Za-z]{2})([._-]?[A-Za-z0-9]+)*$`)
 
