@@ -79,7 +79,8 @@ func (s *Schema) At(version string) *Schema {
 func membersAt(members map[string]*Schema, version string) map[string]*Schema {
 	var out map[string]*Schema
 	for name, member := range members {
-		if member = member.At(version); member == nil {
+		member = member.At(version)
+		if member == nil {
 			continue
 		}
 		if out == nil {

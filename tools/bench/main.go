@@ -68,7 +68,8 @@ func parseOptions() (options, error) {
 	flag.IntVar(&o.peerLimit, "peer-limit", 0, "the largest fleet that a peer runs (default all)")
 	engines := flag.String("engine", "", "ovirt or proxmox (default both, or those of -peer)")
 	sizes := flag.String("vms", "", "the fleets' sizes (default 20,200,1000)")
-	peers := flag.String("peer", "", "peers' binaries, named terraform-provider-ovirt* or terraform-provider-proxmox*, with commas between")
+	peers := flag.String("peer", "",
+		"peers' binaries, named terraform-provider-ovirt* or terraform-provider-proxmox*, with commas between")
 	flag.Parse()
 	for _, size := range list(cmp.Or(*sizes, "20,200,1000")) {
 		n, err := strconv.Atoi(size)

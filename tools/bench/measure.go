@@ -55,7 +55,8 @@ func (o options) measure(ctx context.Context, engine string, size int) ([]fleet,
 	}
 	trials := make([]*trial, len(fleets))
 	for i := range fleets {
-		l, err := lab.Start(ctx, o.tofu, engine, "--rtt", "20ms", "--task-time", "300ms", "--request-log", "{dir}/requests.jsonl")
+		l, err := lab.Start(ctx, o.tofu, engine, "--rtt", "20ms", "--task-time", "300ms", "--request-log",
+			"{dir}/requests.jsonl")
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +65,11 @@ func (o options) measure(ctx context.Context, engine string, size int) ([]fleet,
 	}
 	// The providers take turns, so that a machine whose speed varies is fair to both.
 	steps := slices.Concat(
-		[]step{func(t *trial, ctx context.Context) error { return t.prepare(ctx, o.peers[engine]) }, (*trial).apply, (*trial).refresh},
+		[]step{
+			func(t *trial, ctx context.Context) error { return t.prepare(ctx, o.peers[engine]) },
+			(*trial).apply,
+			(*trial).refresh,
+		},
 		slices.Repeat([]step{(*trial).plan}, planRuns),
 		[]step{(*trial).destroy})
 	fmt.Fprintf(os.Stderr, "%s, %d VMs\n", engine, size)
@@ -76,7 +81,8 @@ func (o options) measure(ctx context.Context, engine string, size int) ([]fleet,
 		}
 	}
 	for _, f := range fleets {
-		fmt.Fprintf(os.Stderr, "  %s: apply %.1f s, plan %.2f s, destroy %.1f s\n", f.provider, f.apply.wall.Seconds(), f.plan.wall.Seconds(), f.destroy.wall.Seconds())
+		fmt.Fprintf(os.Stderr, "  %s: apply %.1f s, plan %.2f s, destroy %.1f s\n", f.provider, f.apply.wall.Seconds(),
+			f.plan.wall.Seconds(), f.destroy.wall.Seconds())
 	}
 	return fleets, nil
 }
@@ -108,7 +114,8 @@ func (t *trial) refresh(ctx context.Context) error {
 func (t *trial) plan(ctx context.Context) error {
 	run, err := t.time(ctx, "plan", "-detailed-exitcode")
 	t.plans = append(t.plans, run)
-	if t.fleet.plan = median(t.plans); err != nil || t.fleet.provider != ours {
+	t.fleet.plan = median(t.plans)
+	if err != nil || t.fleet.provider != ours {
 		return err
 	}
 	binary := t.Env[meterTarget]
@@ -144,7 +151,8 @@ func (t *trial) prepare(ctx context.Context, peerBinary string) error {
 		err = t.lookUpIDs(ctx, binary)
 	}
 	if f.provider == peer {
-		if binary = peerBinary; f.engine == "ovirt" {
+		binary = peerBinary
+		if f.engine == "ovirt" {
 			manifest = "ovirt-peer"
 		}
 	}

@@ -34,7 +34,8 @@ func plot(engines []string, fleets []fleet) string {
 			}
 		}
 		panel(&svg, 0, row, engine+": apply", own, series{peer, "#c05621", peer, apply}, series{ours, "#2b6cb0", ours, apply})
-		panel(&svg, 1, row, engine+": unchanged plan", own, series{peer, "#c05621", peer, plan}, series{ours, "#2b6cb0", ours, plan},
+		panel(&svg, 1, row, engine+": unchanged plan", own, series{peer, "#c05621", peer, plan},
+			series{ours, "#2b6cb0", ours, plan},
 			series{"floor", "#718096", ours, func(f fleet) phase { return f.floor }})
 	}
 	return svg.String() + "</svg>\n"
@@ -49,9 +50,11 @@ func panel(svg *strings.Builder, column, row int, title string, fleets []fleet, 
 		}
 	}
 	x := func(size int) float64 { return float64(size) / largest * areaWidth }
-	fmt.Fprintf(svg, `<g transform="translate(%d %d)"><text y="-16" font-weight="bold">%s</text>`, column*panelWidth+margin, row*panelHeight+margin-10, title)
+	fmt.Fprintf(svg, `<g transform="translate(%d %d)"><text y="-16" font-weight="bold">%s</text>`,
+		column*panelWidth+margin, row*panelHeight+margin-10, title)
 	fmt.Fprintf(svg, `<path d="M0 0V%dH%d" fill="none" stroke="black"/>`, areaHeight, areaWidth)
-	fmt.Fprintf(svg, `<text x="-6" y="4" text-anchor="end">%.0f s</text><text x="-6" y="%d" text-anchor="end">0</text>`, longest, areaHeight)
+	fmt.Fprintf(svg, `<text x="-6" y="4" text-anchor="end">%.0f s</text><text x="-6" y="%d" text-anchor="end">0</text>`,
+		longest, areaHeight)
 	fmt.Fprintf(svg, `<text x="%d" y="%d">VMs</text>`+"\n", areaWidth+22, areaHeight+16)
 	labelled := float64(-labelWidth)
 	for i, line := range lines {

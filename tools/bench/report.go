@@ -9,12 +9,15 @@ import (
 // report prints Markdown tables, so that they can go into the manual as they are.
 func report(out io.Writer, fleets []fleet) {
 	var text strings.Builder
-	text.WriteString("| engine | VMs | provider | command | wall time | requests a VM | kB a VM | provider CPU | provider peak |\n" +
+	text.WriteString("| engine | VMs | provider | command | wall time | requests a VM | kB a VM | provider CPU | " +
+		"provider peak |\n" +
 		"|---|--:|---|---|--:|--:|--:|--:|--:|\n")
 	for _, f := range fleets {
 		for i, p := range []phase{f.apply, f.plan, f.destroy} {
-			fmt.Fprintf(&text, "| %s | %d | %s | %s | %.2f s | %.2f | %.1f | %.2f s | %d MB |\n", f.engine, f.size, f.provider, []string{"apply", "plan", "destroy"}[i],
-				p.wall.Seconds(), float64(p.requests)/float64(f.size), float64(p.bytes)/1e3/float64(f.size), p.CPU.Seconds(), p.PeakBytes/1e6)
+			fmt.Fprintf(&text, "| %s | %d | %s | %s | %.2f s | %.2f | %.1f | %.2f s | %d MB |\n",
+				f.engine, f.size, f.provider, []string{"apply", "plan", "destroy"}[i],
+				p.wall.Seconds(), float64(p.requests)/float64(f.size), float64(p.bytes)/1e3/float64(f.size),
+				p.CPU.Seconds(), p.PeakBytes/1e6)
 		}
 	}
 	text.WriteString("\n| engine | VMs | floor | plan / floor | peer / virtform: apply | plan | destroy |\n" +
@@ -29,7 +32,8 @@ func report(out io.Writer, fleets []fleet) {
 			p := fleets[i+1]
 			against = ratio(p.apply, f.apply) + " | " + ratio(p.plan, f.plan) + " | " + ratio(p.destroy, f.destroy)
 		}
-		fmt.Fprintf(&text, "| %s | %d | %.2f s | %s | %s |\n", f.engine, f.size, f.floor.wall.Seconds(), ratio(f.plan, f.floor), against)
+		fmt.Fprintf(&text, "| %s | %d | %.2f s | %s | %s |\n", f.engine, f.size, f.floor.wall.Seconds(),
+			ratio(f.plan, f.floor), against)
 	}
 	_, _ = io.WriteString(out, text.String())
 }

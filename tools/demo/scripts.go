@@ -25,7 +25,9 @@ var scripts = map[string]script{
 }
 
 func driftOvirt(ctx context.Context, env map[string]string) error {
-	a := administrator{env["OVIRT_URL"], func(r *http.Request) { r.SetBasicAuth(env["OVIRT_USERNAME"], env["OVIRT_PASSWORD"]) }}
+	a := administrator{env["OVIRT_URL"], func(r *http.Request) {
+		r.SetBasicAuth(env["OVIRT_USERNAME"], env["OVIRT_PASSWORD"])
+	}}
 	vms, err := a.call(ctx, http.MethodGet, "/vms?follow=nics,disk_attachments", "")
 	if err != nil {
 		return err
@@ -38,7 +40,8 @@ func driftOvirt(ctx context.Context, env map[string]string) error {
 	}
 	for _, disk := range vm.Objects("disk_attachments.disk_attachment") {
 		if !disk.Bool("bootable") {
-			errs = append(errs, a.change(ctx, "deactivate its data disk", path+"/diskattachments/"+disk.String("id"), `{"active": false}`))
+			errs = append(errs, a.change(ctx, "deactivate its data disk", path+"/diskattachments/"+disk.String("id"),
+				`{"active": false}`))
 		}
 	}
 	return errors.Join(errs...)

@@ -32,7 +32,8 @@ func productPackages(t *testing.T) []string {
 func TestEveryStringKeyExists(t *testing.T) {
 	t.Parallel()
 	keys := findKeys(load(t, packages.LoadSyntax, productPackages(t)...))
-	if t.Logf("checked %d keys", len(keys)); len(keys) == 0 {
+	t.Logf("checked %d keys", len(keys))
+	if len(keys) == 0 {
 		t.Fatal("found no keys")
 	}
 	for _, k := range unknownKeys(t, keys) {

@@ -98,7 +98,8 @@ func (v *vocabulary) hasMember(path string) bool {
 	names := strings.Split(path, ".")
 	return v.fieldPaths[path] || slices.ContainsFunc(v.holders[stem(names[0])], func(s *spec.Schema) bool {
 		for _, name := range names {
-			if s = v.doc.Resolve(s.Member(name)); s != nil && s.PropertyString != nil {
+			s = v.doc.Resolve(s.Member(name))
+			if s != nil && s.PropertyString != nil {
 				s = s.PropertyString
 			}
 		}

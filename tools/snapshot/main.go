@@ -34,7 +34,8 @@ func update(ctx context.Context, path string, p providers.Provider) error {
 		return err
 	}
 	if broken := breakingChanges(parse(string(text)), now); len(broken) > 0 {
-		return fmt.Errorf("the %s provider would break configurations that %s promises to keep:\n  %s", p.Name, path, strings.Join(broken, "\n  "))
+		return fmt.Errorf("the %s provider would break configurations that %s promises to keep:\n  %s", p.Name, path,
+			strings.Join(broken, "\n  "))
 	}
 	return os.WriteFile(path, []byte(now.String()), 0o644)
 }

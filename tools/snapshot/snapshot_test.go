@@ -22,7 +22,8 @@ func TestBreaks(t *testing.T) {
 		{"number optional", "number optional\nresource:x.zone string optional replaces", ""},
 		{"number optional", "number optional\nresource:y type optional\nresource:y.name string required", ""},
 	} {
-		if got := strings.Join(breakingChanges(parse(before), parse(strings.Replace(before, c.old, c.new, 1))), "; "); got != c.want {
+		after := strings.Replace(before, c.old, c.new, 1)
+		if got := strings.Join(breakingChanges(parse(before), parse(after)), "; "); got != c.want {
 			t.Errorf("with %q: got %q, want %q", c.new, got, c.want)
 		}
 	}

@@ -48,8 +48,10 @@ func TestOvirt(t *testing.T) {
 	expectJSON(t, vm.Member("href"), `{"type":"string","xml":{"attribute":true},"x-common":true}`)
 	expectJSON(t, vm.Member("start_time"), `{"type":"integer","format":"int64","x-format":"date"}`)
 	expectJSON(t, vm.Member("host_numa_nodes"), `{"$ref":"#/components/schemas/VirtualNumaNodeList","x-link":true}`)
-	nodes, devices := doc.Resolve(vm.Member("host_numa_nodes")), doc.Resolve(doc.Resolve(vm.Member("os")).Member("devices"))
-	expectJSON(t, []string{nodes.XML.Name, nodes.List, devices.XML.Name, devices.List}, `["vm_numa_nodes","vm_numa_node","devices","device"]`)
+	nodes := doc.Resolve(vm.Member("host_numa_nodes"))
+	devices := doc.Resolve(doc.Resolve(vm.Member("os")).Member("devices"))
+	expectJSON(t, []string{nodes.XML.Name, nodes.List, devices.XML.Name, devices.List},
+		`["vm_numa_nodes","vm_numa_node","devices","device"]`)
 
 	_, err := c.try("4.6", c.sample(`"type": "date"`, `"type": "moment"`))
 	expectError(t, err, "vm.start_time", "moment")
@@ -61,7 +63,8 @@ func TestProxmox(t *testing.T) {
 	c.add("9.1", c.sample())
 	get, post := c.doc().Operation("GET", configPath), c.doc().Operation("POST", configPath)
 	expectJSON(t, post.ID, `"PostNodeQemuConfig"`)
-	expectJSON(t, post.Traits, `{"x-permissions":{"check":["perm","/vms/{vmid}",["VM.Config.CPU"]]},"x-no-token":true,"x-task":true}`)
+	expectJSON(t, post.Traits,
+		`{"x-permissions":{"check":["perm","/vms/{vmid}",["VM.Config.CPU"]]},"x-no-token":true,"x-task":true}`)
 	expectJSON(t, post.Input().Required, `["cores","node","vmid"]`)
 	startup := `{"type":"string","x-format":"pve-startup-order",` +
 		`"x-property-string":{"type":"object","required":["mode"],"properties":{` +

@@ -45,10 +45,14 @@ func (j job) httpClient() (*transport.Client, error) {
 	trust := j.engine.trust(j.getenv)
 	// The publisher's site, unlike the engine, has a public certificate.
 	trust.System = true
-	if trust.Insecure, _ = wire.Of(j.getenv(j.engine.insecureVariable)).Bool(); trust.Insecure {
-		_, _ = fmt.Fprintf(j.stderr, "Warning: %s is set, so the server's certificate is not verified.\n", j.engine.insecureVariable)
+	trust.Insecure, _ = wire.Of(j.getenv(j.engine.insecureVariable)).Bool()
+	if trust.Insecure {
+		_, _ = fmt.Fprintf(j.stderr, "Warning: %s is set, so the server's certificate is not verified.\n",
+			j.engine.insecureVariable)
 	}
-	return transport.New(transport.Config{TLS: trust, Getenv: j.getenv, MaxAnswerBytes: maxSourceBytes, RetryFor: time.Second})
+	return transport.New(transport.Config{
+		TLS: trust, Getenv: j.getenv, MaxAnswerBytes: maxSourceBytes, RetryFor: time.Second,
+	})
 }
 
 // follow logs in only if the server asks for it, and only to the engine.

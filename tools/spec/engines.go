@@ -28,7 +28,7 @@ type engine struct {
 	urlVariable, caVariable, insecureVariable, loginVariables string
 
 	trust func(getenv func(string) string) transport.TLS
-	login func(ctx context.Context, client transport.Doer, target *url.URL, getenv func(string) string) (http.Header, error)
+	login func(context.Context, transport.Doer, *url.URL, func(string) string) (http.Header, error)
 }
 
 var engines = map[string]engine{
@@ -79,7 +79,9 @@ func proxmoxTrust(getenv func(string) string) transport.TLS {
 	return trust
 }
 
-func proxmoxLogin(ctx context.Context, client transport.Doer, target *url.URL, getenv func(string) string) (http.Header, error) {
+func proxmoxLogin(
+	ctx context.Context, client transport.Doer, target *url.URL, getenv func(string) string,
+) (http.Header, error) {
 	ticket := getenv("PROXMOX_VE_AUTH_TICKET")
 	if ticket == "" {
 		if token := getenv("PROXMOX_VE_API_TOKEN"); token != "" {
@@ -93,11 +95,15 @@ func proxmoxLogin(ctx context.Context, client transport.Doer, target *url.URL, g
 	return http.Header{"Cookie": {"PVEAuthCookie=" + ticket}}, nil
 }
 
-func proxmoxTicket(ctx context.Context, client transport.Doer, target *url.URL, getenv func(string) string) (string, error) {
+func proxmoxTicket(
+	ctx context.Context, client transport.Doer, target *url.URL, getenv func(string) string,
+) (string, error) {
 	if getenv("PROXMOX_VE_PASSWORD") == "" {
 		return "", errNoLogin
 	}
-	body, err := json.Marshal(map[string]string{"username": getenv("PROXMOX_VE_USERNAME"), "password": getenv("PROXMOX_VE_PASSWORD")})
+	body, err := json.Marshal(map[string]string{
+		"username": getenv("PROXMOX_VE_USERNAME"), "password": getenv("PROXMOX_VE_PASSWORD"),
+	})
 	if err != nil {
 		return "", err
 	}

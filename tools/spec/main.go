@@ -32,7 +32,8 @@ func main() {
 	j := job{getenv: transport.TrimVariables(os.Getenv), stdout: os.Stdout, stderr: os.Stderr}
 	name := flag.String("engine", "", "ovirt or proxmox")
 	flag.StringVar(&j.from, "from", "", "the description: a file, gzipped or not, or an https URL")
-	flag.StringVar(&j.version, "version", "", "the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4")
+	flag.StringVar(&j.version, "version", "",
+		"the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4")
 	flag.StringVar(&j.root, "root", ".", "the checkout")
 	flag.Parse()
 	j.engine = engines[*name]
@@ -49,7 +50,8 @@ func (j job) check() error {
 	case j.from == "":
 		return fmt.Errorf("set FROM to the file or https URL of %s", j.engine.file)
 	case !versionPattern.MatchString(j.version):
-		return fmt.Errorf("VERSION is %q: give the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4", j.version)
+		return fmt.Errorf("VERSION is %q: give the engine's version, such as 4.5.7, or a vendor's build, such as zvirt-4.4",
+			j.version)
 	}
 	return nil
 }

@@ -38,7 +38,8 @@ func newCheckout(t *testing.T, engine string) *checkout {
 	t.Helper()
 	c := &checkout{t: t, root: t.TempDir(), engine: engine, env: map[string]string{}}
 	must(t, atomicfile.Write(filepath.Join(c.root, "generator_config.yml"), []byte(generatorConfig), 0o600))
-	must(t, atomicfile.Write(filepath.Join(c.root, "spec/proxmox/overlay.yml"), []byte(read(t, "../../spec/proxmox/overlay.yml")), 0o600))
+	must(t, atomicfile.Write(filepath.Join(c.root, "spec/proxmox/overlay.yml"),
+		[]byte(read(t, "../../spec/proxmox/overlay.yml")), 0o600))
 	return c
 }
 

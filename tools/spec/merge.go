@@ -47,7 +47,9 @@ func merge(old, doc *spec.Document, version string) *spec.Document {
 
 	out := newDocument(doc.Info.Title, doc.Servers[0].URL)
 	out.Info.Version, out.Versions = m.rank[0], m.versions
-	components := project(docs, func(d *spec.Document) *spec.Schema { return &spec.Schema{Properties: d.Components.Schemas} })
+	components := project(docs, func(d *spec.Document) *spec.Schema {
+		return &spec.Schema{Properties: d.Components.Schemas}
+	})
 	out.Components.Schemas = m.members(components, old.Components.Schemas, properties)
 	for _, each := range docs {
 		for _, op := range each.Operations() {
@@ -96,7 +98,9 @@ func preferred[T any](m merger, values byVersion[T]) *T { return values[versions
 
 func (m merger) operation(ops byVersion[spec.Operation], old *spec.Operation) *spec.Operation {
 	lead := preferred(m, ops)
-	out := &spec.Operation{Method: lead.Method, Path: lead.Path, ID: lead.ID, Versions: versionsOf(m, ops), Traits: lead.Traits}
+	out := &spec.Operation{
+		Method: lead.Method, Path: lead.Path, ID: lead.ID, Versions: versionsOf(m, ops), Traits: lead.Traits,
+	}
 	out.ByVersion = map[string]spec.Traits{}
 	for version, op := range ops {
 		if !reflect.DeepEqual(op.Traits, lead.Traits) {

@@ -107,7 +107,9 @@ func widen(s, other *spec.Schema) {
 	} else if !strings.Contains(s.Pattern, other.Pattern) {
 		s.Pattern += "|" + other.Pattern // both are anchored
 	}
-	s.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return !slices.Contains(other.Required, name) })
+	s.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool {
+		return !slices.Contains(other.Required, name)
+	})
 }
 
 // lower and higher return the looser of two bounds, where nil is no bound.

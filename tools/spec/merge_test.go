@@ -76,9 +76,12 @@ func TestEachVersionComesBackExactly(t *testing.T) {
 	c := newCheckout(t, "proxmox")
 	versions := map[string]string{
 		"8.4": c.sample(),
-		"9.1": c.sample(`"maximum": 64`, `"maximum": 32, "optional": 1`, `["de", "fi"]`, `["fi", "sv"]`, "VM.Config.CPU", "VM.Admin",
-			"[a-f]+", "[0-9]+", `"optional": 1, "default": "0"`, `"default": "0"`, `"model": {`, `"queues": {"type": "integer"}, "model": {`),
-		"acme-1": c.sample(`"returns": {"type": "string"}`, `"returns": {"type": "array", "items": {"properties": {"a": {"type": "string"}}}}`),
+		"9.1": c.sample(`"maximum": 64`, `"maximum": 32, "optional": 1`, `["de", "fi"]`, `["fi", "sv"]`, "VM.Config.CPU",
+			"VM.Admin",
+			"[a-f]+", "[0-9]+", `"optional": 1, "default": "0"`, `"default": "0"`, `"model": {`,
+			`"queues": {"type": "integer"}, "model": {`),
+		"acme-1": c.sample(`"returns": {"type": "string"}`,
+			`"returns": {"type": "array", "items": {"properties": {"a": {"type": "string"}}}}`),
 	}
 	c.add("8.4", versions["8.4"])
 	expectText(t, c.add("9.1", versions["9.1"]),
@@ -113,7 +116,8 @@ func TestOperationKeepsItsID(t *testing.T) {
 		return doc
 	}
 	doc := merge(merge(&spec.Document{}, with("/pools/{id}"), "1.0"), with("/pool", "/pools/{id}"), "2.0")
-	if old, clashing := doc.Operation("GET", "/pools/{id}").ID, doc.Operation("GET", "/pool").ID; old != "GetPool" || clashing == old {
+	old, clashing := doc.Operation("GET", "/pools/{id}").ID, doc.Operation("GET", "/pool").ID
+	if old != "GetPool" || clashing == old {
 		t.Errorf("the ids are %s and %s", old, clashing)
 	}
 }

@@ -65,7 +65,8 @@ func start(args []string, help io.Writer) (simulator, error) {
 	flags := flag.NewFlagSet("virtform-sim", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	options.Bind(flags)
-	inventory := flags.String("inventory", "", "Proxmox VE only: `recorded` starts with the guests of the recorded cluster")
+	inventory := flags.String("inventory", "",
+		"Proxmox VE only: `recorded` starts with the guests of the recorded cluster")
 	err := flags.Parse(args)
 	switch {
 	case errors.Is(err, flag.ErrHelp):

@@ -59,7 +59,8 @@ func Respond(status int, contentType, body string) Fault {
 // engine is away, 404 when it is misrouted, 200 for a login portal.
 func ProxyPage(status int) Fault {
 	title := fmt.Sprintf("%d %s", status, http.StatusText(status))
-	return Respond(status, "text/html", "<html><head><title>"+title+"</title></head><body><h1>"+title+"</h1></body></html>\n")
+	return Respond(status, "text/html",
+		"<html><head><title>"+title+"</title></head><body><h1>"+title+"</h1></body></html>\n")
 }
 
 // Stall holds the request for d before the engine sees it. If the client gives up

@@ -47,7 +47,10 @@ func (r Request) String() string {
 // newRequest starts the entry for r, and makes r's body count what is read from it.
 func newRequest(r *http.Request, login bool) (Request, *countingBody) {
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions
-	entry := Request{Time: time.Now().UTC(), Method: r.Method, Path: r.URL.Path, Query: maskQuery(r.URL), Write: !reads && !login}
+	entry := Request{
+		Time: time.Now().UTC(), Method: r.Method, Path: r.URL.Path, Query: maskQuery(r.URL),
+		Write: !reads && !login,
+	}
 	body := &countingBody{Reader: r.Body, Closer: r.Body}
 	if entry.Write {
 		// The handler meets any read error again when it gets past what was kept.
@@ -122,7 +125,8 @@ func (l *requestLog) close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	file := l.file
-	if l.file = nil; file == nil {
+	l.file = nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

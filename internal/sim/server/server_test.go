@@ -72,7 +72,9 @@ func TestFaults(t *testing.T) {
 
 func TestRuleFiresOnTheRequestsItNames(t *testing.T) {
 	c := start(t, server.Options{})
-	injection := c.Inject(server.Rule{Method: "POST", Path: "^/a$", Body: "x", Nth: 2, Times: 2, Fault: server.ProxyPage(502)})
+	injection := c.Inject(server.Rule{
+		Method: "POST", Path: "^/a$", Body: "x", Nth: 2, Times: 2, Fault: server.ProxyPage(502),
+	})
 	var codes []string
 	for _, request := range [][2]string{{"/a", "x"}, {"/b", "x"}, {"/a", "y"}, {"/a", "x"}, {"/a", "x"}, {"/a", "x"}} {
 		codes = append(codes, c.post(request[0], request[1])[:3])
@@ -87,14 +89,16 @@ func TestHooksSurroundTheEngine(t *testing.T) {
 	var before, after atomic.Int64
 	c.Inject(server.Rule{Fault: server.Before(func() { before.Store(c.acted.Load() + 10) })})
 	c.Inject(server.Rule{Fault: server.After(func() { after.Store(c.acted.Load() + 10) })})
-	if c.post("/", ""); before.Load() != 10 || after.Load() != 11 {
+	c.post("/", "")
+	if before.Load() != 10 || after.Load() != 11 {
 		t.Errorf("the hooks saw %d and %d, want 10 and 11", before.Load(), after.Load())
 	}
 }
 
 func TestReasonPhraseIsForOneAnswer(t *testing.T) {
 	c := start(t, server.Options{})
-	if first, second := c.post("/?reason=no+such%0AVM", "body"), c.post("/", "body"); first != "200 no such VM" || second != "200 OK" {
+	first, second := c.post("/?reason=no+such%0AVM", "body"), c.post("/", "body")
+	if first != "200 no such VM" || second != "200 OK" {
 		t.Errorf("got %q and %q", first, second)
 	}
 }
@@ -109,7 +113,8 @@ func TestRequestLogKeepsNoSecret(t *testing.T) {
 		t.Fatalf("log: %s, %v", data, err)
 	}
 	var last server.Request
-	if err := json.Unmarshal([]byte(strings.Split(string(data), "\n")[1]), &last); err != nil || !last.Write || last.RequestBytes != 7 || last.ResponseBytes != 7 {
+	if err := json.Unmarshal([]byte(strings.Split(string(data), "\n")[1]), &last); err != nil || !last.Write ||
+		last.RequestBytes != 7 || last.ResponseBytes != 7 {
 		t.Errorf("last entry: %+v, %v", last, err)
 	}
 	if requests, writes := len(c.Requests()), len(c.Writes()); requests != 2 || writes != 1 {
@@ -120,13 +125,15 @@ func TestRequestLogKeepsNoSecret(t *testing.T) {
 func TestWaitCoversJobsThatJobsStart(t *testing.T) {
 	c := start(t, server.Options{TaskTime: time.Millisecond})
 	c.Jobs.Run(func() { c.Jobs.Run(func() { c.acted.Add(1) }) })
-	if c.Jobs.Wait(); c.acted.Load() != 1 {
+	c.Jobs.Wait()
+	if c.acted.Load() != 1 {
 		t.Error("Wait returned before the second job had run")
 	}
 }
 
 func TestOnlyLoopbackIsServed(t *testing.T) {
-	if _, err := server.New(server.Options{Listen: "192.0.2.1:0"}); err == nil || !strings.Contains(err.Error(), "loopback") {
+	if _, err := server.New(server.Options{Listen: "192.0.2.1:0"}); err == nil ||
+		!strings.Contains(err.Error(), "loopback") {
 		t.Errorf("got %v, want a refusal", err)
 	}
 }

@@ -35,7 +35,10 @@ func Start(ctx context.Context, tofu, engine string, flags ...string) (*Lab, err
 		args = append(args, strings.ReplaceAll(flag, "{dir}", dir))
 	}
 	l := &Lab{Dir: dir, tofu: tofu, simulator: exec.CommandContext(ctx, filepath.Join("bin", "virtform-sim"), args...)}
-	l.Env = map[string]string{"TF_CLI_CONFIG_FILE": filepath.Join(dir, "cli.tfrc"), "TF_IN_AUTOMATION": "1", "TF_INPUT": "0", "CHECKPOINT_DISABLE": "1"}
+	l.Env = map[string]string{
+		"TF_CLI_CONFIG_FILE": filepath.Join(dir, "cli.tfrc"), "TF_IN_AUTOMATION": "1", "TF_INPUT": "0",
+		"CHECKPOINT_DISABLE": "1",
+	}
 	if err = l.Write("cli.tfrc", ""); err == nil {
 		err = l.awaitSimulator()
 	}
@@ -101,5 +104,6 @@ func (l *Lab) Tofu(ctx context.Context, args ...string) *exec.Cmd {
 
 // Require writes the required_providers block.
 func (l *Lab) Require(engine, source string) error {
-	return l.Write("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n", engine, source))
+	return l.Write("versions.tf", fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q }\n  }\n}\n",
+		engine, source))
 }
