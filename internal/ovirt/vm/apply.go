@@ -19,7 +19,7 @@ func (m *Machine) Observe(ctx context.Context) error {
 	m.unlock = unlock
 	destroying := m.config == nil
 	stopping := destroying || m.announces(effect.Restart) || m.announces(effect.Stop)
-	if err := m.lookSettled(ctx, stopping); err != nil {
+	if err := m.reloadWhenStable(ctx, stopping); err != nil {
 		return err
 	}
 	if destroying {
@@ -37,14 +37,14 @@ func (m *Machine) announces(kind effect.Kind) bool {
 func (m *Machine) checkPlanHolds() error {
 	for key := range m.want.NICs {
 		if tfvalue.AsObject(m.planned.Object("nics")[key]).Null("id") {
-			m.want.NICs[key] = NICWish{Frozen: true}
+			m.want.NICs[key] = NICSpec{Ignored: true}
 		}
 	}
 	bound, err := bindDisks(m.have, m.want)
 	for _, key := range bound.keys {
 		switch entry := tfvalue.AsObject(m.planned.Object("disks")[key]); {
-		case entry.Null("id"), m.want.Disks[key].Frozen:
-			m.want.Disks[key] = DiskWish{Frozen: true}
+		case entry.Null("id"), m.want.Disks[key].Ignored:
+			m.want.Disks[key] = DiskSpec{Ignored: true}
 		case err == nil && entry.Known("id") && entry.String("id") != bound.disks[key].ID:
 			return guest.ChangedSincePlan("the disk of " + diskPath(key))
 		}
@@ -60,49 +60,49 @@ func (m *Machine) Steps(context.Context) (steps, error) {
 	want := m.want
 	var last steps
 	if m.prior == nil {
-		want, last = m.protectLast()
+		want, last = m.deferProtection()
 	}
 	all, err := Steps(m.have, want)
-	m.touched = m.touched || len(all)+len(last) > 0
+	m.mayHaveChanged = m.mayHaveChanged || len(all)+len(last) > 0
 	return append(all, last...), err
 }
 
 // prepare works out what the steps depend on: the device behind each key, and the secrets to write.
-func (m *Machine) prepare() (binding, error) {
+func (m *Machine) prepare() (diskBinding, error) {
 	bound, err := bindDisks(m.have, m.want)
 	if err != nil {
 		return bound, err
 	}
-	bound.commit(m.rec, m.want)
-	bindNICs(m.have, m.want).commit(m.rec, m.want)
-	m.have.Disks = slices.Clone(m.rec.Disks)
-	m.have.NICs = slices.Clone(m.rec.NICs)
-	m.want.Secrets = dueSecrets(m.planned, m.config, m.prior, m.rec)
+	bound.save(m.private, m.want)
+	bindNICs(m.have, m.want).save(m.private, m.want)
+	m.have.Disks = slices.Clone(m.private.Disks)
+	m.have.NICs = slices.Clone(m.private.NICs)
+	m.want.Secrets = dueSecrets(m.planned, m.config, m.prior, m.private)
 	// A queued change would erase the password.
-	m.want.Unqueued = m.announces(effect.Restart) && len(m.have.Running) == 0 &&
-		hasUndeclaredPassword(m.planned, m.config, m.rec)
-	password := secretValue(passwordMember, m.planned, m.config)
-	m.initialization, err = wholeInitialization(m.seen.current, m.want, password)
+	m.want.SendWhileStopped = m.announces(effect.Restart) && len(m.have.Running) == 0 &&
+		hasUndeclaredPassword(m.planned, m.config, m.private)
+	password := secretValue(passwordField, m.planned, m.config)
+	m.initialization, err = completeInitialization(m.observed.current, m.want, password)
 	return bound, err
 }
 
 // ReadBack implements [guest.Applier].
 func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, error) {
-	m.rec.Suggested = false
-	if m.touched || m.seen.current == nil {
-		if err := m.look(ctx); err != nil {
+	m.private.KeysSuggested = false
+	if m.mayHaveChanged || m.observed.current == nil {
+		if err := m.reload(ctx); err != nil {
 			return guest.Result{Values: m.lastKnownState()}, err
 		}
 	}
 	values := m.state()
 	if !succeeded {
-		m.keepUnfinished(values)
+		m.restorePriorSecrets(values)
 		return guest.Result{Values: values}, nil
 	}
 	m.warnOfFailedHotPlug()
-	notTaken := m.notTaken()
-	m.rec.Imported = false
-	m.rec.Drifted = notTaken
+	notTaken := m.unappliedAttributes()
+	m.private.Imported = false
+	m.private.Drifted = notTaken
 	return guest.Result{
 		Values:   values,
 		NotTaken: notTaken,
@@ -114,7 +114,7 @@ func (m *Machine) ReadBack(ctx context.Context, succeeded bool) (guest.Result, e
 // lastKnownState returns the state of a VM that cannot be read. Its main purpose is to keep track of the disks
 // that were created for the VM.
 func (m *Machine) lastKnownState() tfvalue.Object {
-	if m.seen.current != nil {
+	if m.observed.current != nil {
 		return m.state()
 	}
 	if m.fromBlank() {
@@ -124,16 +124,16 @@ func (m *Machine) lastKnownState() tfvalue.Object {
 	return nil
 }
 
-// keepUnfinished restores the prior values of the secrets after a failed apply. The engine cannot say whether
+// restorePriorSecrets restores the prior values of the secrets after a failed apply. The engine cannot say whether
 // they were written, so the next plan must ask for them again.
-func (m *Machine) keepUnfinished(values tfvalue.Object) {
+func (m *Machine) restorePriorSecrets(values tfvalue.Object) {
 	if m.prior == nil {
 		return
 	}
 	values[scriptName+"_wo_version"] = m.prior[scriptName+"_wo_version"]
 	if block := values.Object(initializationBlock); block != nil {
 		before := m.prior.Object(initializationBlock)
-		for _, name := range []string{passwordMember, passwordMember + "_wo_version", licenseMember + "_wo_version"} {
+		for _, name := range []string{passwordField, passwordField + "_wo_version", licenseField + "_wo_version"} {
 			block[name] = before[name]
 		}
 		values[initializationBlock] = fields().Get(initializationBlock).Value(block)
@@ -141,22 +141,22 @@ func (m *Machine) keepUnfinished(values tfvalue.Object) {
 }
 
 func (m *Machine) warnOfFailedHotPlug() {
-	waiting := slices.DeleteFunc(m.unplugged, func(name string) bool { return m.have.Running[name].Type() == nil })
+	waiting := slices.DeleteFunc(m.failedHotPlugs, func(name string) bool { return m.have.Running[name].Type() == nil })
 	if len(waiting) > 0 {
 		guest.Warn(m.diags, m.want.notice("needs a restart to finish changing "+strings.Join(waiting, ", "),
 			"The engine could not hot-plug this. The plan announced no restart, so the change is pending.")...)
 	}
 }
 
-// notTaken lists the attributes for which the engine accepted the new value but still holds a different one.
-func (m *Machine) notTaken() []string {
-	left, _ := changes(m.have, m.want)
-	if m.have.alive() && !m.started && len(costing(guest.Offline, settingSteps(m.have, m.want))) > 0 {
+// unappliedAttributes lists the attributes for which the engine accepted the new value but still holds a different one.
+func (m *Machine) unappliedAttributes() []string {
+	left, _ := changedSettings(m.have, m.want)
+	if m.have.hasGuest() && !m.started && len(withCost(guest.Offline, settingSteps(m.have, m.want))) > 0 {
 		// Changes that wait for a stop were not sent, and have a warning of their own.
-		waits := func(s setting) bool { return s.Cost != markLive || s.member == "placement_policy" }
+		waits := func(s setting) bool { return s.Cost != costLive || s.rootField == "placement_policy" }
 		left = slices.DeleteFunc(left, waits)
 	}
-	attributes := names(left)
+	attributes := settingNames(left)
 	if bound, err := bindDisks(m.have, m.want); err == nil && m.started {
 		attributes = append(attributes, bound.diskSteps(m.have, m.want).Restarting()...)
 	}

@@ -36,7 +36,7 @@ func (m *Machine) changeCD(ctx context.Context, image tftypes.Value) error {
 			return err
 		}
 	}
-	if err := m.overwriting(ctx, edit{}, func() error { return insert(api.UpdateVmCdromParams{}) }); err != nil {
+	if err := m.overwriteNextRun(ctx, settingChanges{}, func() error { return insert(api.UpdateVmCdromParams{}) }); err != nil {
 		return err
 	}
 	return m.requeue(ctx, nil, m.have.Settings)

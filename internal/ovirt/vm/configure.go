@@ -33,10 +33,10 @@ func (m *Machine) update(ctx context.Context, changed []setting, values tfvalue.
 	if err != nil {
 		return nil, err
 	}
-	if body.Bool("use_latest_template_version") && m.seen.current.Has("vm_pool") {
+	if body.Bool("use_latest_template_version") && m.observed.current.Has("vm_pool") {
 		return nil, errPoolVersion
 	}
-	if body.Has("lease.storage_domain") && m.have.alive() && tfvalue.AsText(m.have.current("lease")) != "" {
+	if body.Has("lease.storage_domain") && m.have.hasGuest() && tfvalue.AsText(m.have.current("lease")) != "" {
 		// The lease of a running VM must be removed before it can be put on another domain.
 		if _, err := m.put(ctx, wire.Object{"lease": wire.Object{}}); err != nil {
 			return nil, err
@@ -47,7 +47,7 @@ func (m *Machine) update(ctx context.Context, changed []setting, values tfvalue.
 
 // updateStopped updates a stopped VM. A new cluster is sent first and alone, because it resets other settings.
 func (m *Machine) updateStopped(ctx context.Context, changed []setting, values tfvalue.Object) error {
-	if i := slices.Index(names(changed), "cluster_id"); i >= 0 {
+	if i := slices.Index(settingNames(changed), "cluster_id"); i >= 0 {
 		if _, err := m.update(ctx, changed[i:i+1], values); err != nil || len(changed) == 1 {
 			return err
 		}
@@ -58,26 +58,26 @@ func (m *Machine) updateStopped(ctx context.Context, changed []setting, values t
 }
 
 // applyRunning hot-plugs what it can, and queues the other changes along with those already pending.
-func (e edit) applyRunning(ctx context.Context, m *Machine) error {
-	if len(e.hot) == 0 && (m.hasCopy || len(e.queued) > 0) {
-		return m.queue(ctx, slices.Concat(e.atOnce, e.queued), e.values)
+func (e settingChanges) applyRunning(ctx context.Context, m *Machine) error {
+	if len(e.hot) == 0 && (m.hasNextRun || len(e.queued) > 0) {
+		return m.queue(ctx, slices.Concat(e.live, e.queued), e.values)
 	}
 	var missed []setting
-	err := m.overwriting(ctx, e, func() (err error) {
-		missed, err = e.plug(ctx, m)
+	err := m.overwriteNextRun(ctx, e, func() (err error) {
+		missed, err = e.hotPlug(ctx, m)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	m.unplugged = names(missed)
+	m.failedHotPlugs = settingNames(missed)
 	return m.requeue(ctx, slices.Concat(e.queued, missed), e.values)
 }
 
-// plug makes the changes that take effect immediately, and returns those that did not. It has to compare the
+// hotPlug makes the changes that take effect immediately, and returns those that did not. It has to compare the
 // response, because the engine reports a failed hot plug as a success.
-func (e edit) plug(ctx context.Context, m *Machine) (missed []setting, err error) {
-	immediate := slices.Concat(e.atOnce, e.hot)
+func (e settingChanges) hotPlug(ctx context.Context, m *Machine) (missed []setting, err error) {
+	immediate := slices.Concat(e.live, e.hot)
 	response, err := m.update(ctx, immediate, e.values)
 	if errors.Is(err, engine.ErrCannotHotPlug) {
 		return immediate, nil
@@ -90,10 +90,10 @@ func (e edit) plug(ctx context.Context, m *Machine) (missed []setting, err error
 	return missed, err
 }
 
-// overwriting runs a write that overwrites the next-run configuration. If the write fails, it queues the
+// overwriteNextRun runs a write that overwrites the next-run configuration. If the write fails, it queues the
 // pending changes again. If the write succeeds, the caller must do so.
-func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) error {
-	if !m.hasCopy {
+func (m *Machine) overwriteNextRun(ctx context.Context, e settingChanges, write func() error) error {
+	if !m.hasNextRun {
 		return write()
 	}
 	if _, pending := m.have.Running["memory"]; pending {
@@ -102,7 +102,7 @@ func (m *Machine) overwriting(ctx context.Context, e edit, write func() error) e
 		values := tfvalue.Object{}
 		for _, s := range limits {
 			values[s.Name] = m.have.current(s.Name)
-			if slices.Contains(names(e.hot), s.Name) {
+			if slices.Contains(settingNames(e.hot), s.Name) {
 				values[s.Name] = e.values[s.Name]
 			}
 		}
@@ -146,42 +146,42 @@ func (m *Machine) queue(ctx context.Context, changed []setting, values tfvalue.O
 	}
 	if len(m.initialization) > 0 {
 		// The next-run configuration lacks some fields of the initialization, so a merge would erase them.
-		body[initializationMember] = m.initialization
+		body[initializationField] = m.initialization
 	}
-	if err := m.putNext(ctx, body); err != nil {
+	if err := m.putNextRun(ctx, body); err != nil {
 		return err
 	}
 	for _, s := range changed {
-		if s.shows == runningOnly {
-			m.rec.Queued = with(m.rec.Queued, s.member, body.Get(s.member))
+		if s.reportedViews == runningOnly {
+			m.private.Queued = withField(m.private.Queued, s.rootField, body.Get(s.rootField))
 		}
 	}
 	return nil
 }
 
-// putNext updates the next-run configuration. It repeats the queued fields that the engine's next-run view
+// putNextRun updates the next-run configuration. It repeats the queued fields that the engine's next-run view
 // omits, because the engine merges the update into that view and would drop them.
-func (m *Machine) putNext(ctx context.Context, body wire.Object) error {
+func (m *Machine) putNextRun(ctx context.Context, body wire.Object) error {
 	whole := wire.Object{}
-	maps.Copy(whole, m.rec.Queued)
+	maps.Copy(whole, m.private.Queued)
 	maps.Copy(whole, body)
 	_, err := m.put(ctx, whole, api.UpdateVmParams{NextRun: new(true)})
-	m.hasCopy = m.hasCopy || err == nil
+	m.hasNextRun = m.hasNextRun || err == nil
 	return err
 }
 
-// noteRunning saves the value that the guest runs with, before a change makes the engine stop reporting it.
-func (m *Machine) noteRunning(member string) {
-	if m.have.alive() {
-		m.rec.Running = with(m.rec.Running, member, m.seen.current.Get(member))
+// saveRunningValue saves the value that the guest runs with, before a change makes the engine stop reporting it.
+func (m *Machine) saveRunningValue(field string) {
+	if m.have.hasGuest() {
+		m.private.Running = withField(m.private.Running, field, m.observed.current.Get(field))
 	}
 }
 
-// with sets a field of a document, and creates the document if it is nil.
-func with(doc wire.Object, member string, value wire.Value) wire.Object {
+// withField sets a field of a document, and creates the document if it is nil.
+func withField(doc wire.Object, field string, value wire.Value) wire.Object {
 	if doc == nil {
 		doc = wire.Object{}
 	}
-	doc.Set(member, value)
+	doc.Set(field, value)
 	return doc
 }

@@ -34,7 +34,7 @@ const (
 	highestPriority    = 100
 )
 
-var plainDescription = matcher(`^[\x00-\x7f\p{L}]*$`)
+var isValidDescription = matcher(`^[\x00-\x7f\p{L}]*$`)
 
 var conflicts = []conflict{
 	{
@@ -89,7 +89,7 @@ var conflicts = []conflict{
 		attributes: []string{"description"},
 		found: func(next tfvalue.Object) bool {
 			text := next.String("description")
-			return !plainDescription(text) || len([]rune(text)) > longestDescription
+			return !isValidDescription(text) || len([]rune(text)) > longestDescription
 		},
 		advice: "The engine takes up to 255 letters and ASCII characters in description, so no emoji or typographic " +
 			"dashes and quotes. The attribute comment takes any text.",
@@ -152,7 +152,7 @@ func (p *plan) checkConflicts(ctx context.Context, client *engine.Client, inheri
 			delete(next, name)
 		}
 	}
-	maps.Copy(next, implied(VM{Settings: inherited}, p.want))
+	maps.Copy(next, impliedSettings(VM{Settings: inherited}, p.want))
 	maps.Copy(next, p.want.Settings)
 	next["disks"] = p.config["disks"]
 	for _, c := range conflicts {
@@ -161,7 +161,7 @@ func (p *plan) checkConflicts(ctx context.Context, client *engine.Client, inheri
 			continue
 		}
 		name := c.attributes[changed]
-		p.refuse(path.Root(name), fmt.Sprintf("The engine would refuse %s of %s", name, p.want.title()), c.advice)
+		p.refuse(path.Root(name), fmt.Sprintf("The engine would refuse %s of %s", name, p.want.label()), c.advice)
 	}
 }
 

@@ -21,16 +21,16 @@ const (
 	noRNG             = "none"
 )
 
-// texts builds a list or set of strings.
-func texts(typ tftypes.Type, items []string) tftypes.Value {
+// stringCollection builds a list or set of strings.
+func stringCollection(typ tftypes.Type, items []string) tftypes.Value {
 	return tfvalue.List(typ, tfvalue.AsList(tfvalue.Strings(items))...)
 }
 
-// column returns the sorted, distinct values that the objects have in one field.
-func column(objects []wire.Object, member string) []string {
+// distinctValues returns the sorted, distinct values that the objects have in one field.
+func distinctValues(objects []wire.Object, field string) []string {
 	var values []string
 	for _, object := range objects {
-		values = append(values, object.String(member))
+		values = append(values, object.String(field))
 	}
 	slices.Sort(values)
 	return slices.Compact(values)

@@ -40,7 +40,7 @@ func Costs() []guest.CostRow {
 	for _, s := range settings() {
 		row := guest.CostRow{Attribute: s.Name, Cost: costOf(s), Note: notes[s.Name]}
 		switch {
-		case s.member == initializationMember:
+		case s.rootField == initializationField:
 			row.Note = "The guest sees it only when it initializes again."
 		case row.Cost == guest.Offline:
 			row.Note = "Cannot be queued: it stays in the plan until the VM may stop."

@@ -28,10 +28,10 @@ func (m *Machine) Create(ctx context.Context) error {
 	if err := m.add(creation); err != nil {
 		return err
 	}
-	if err := m.awaitShell(ctx, creation); err != nil {
+	if err := m.waitForCreation(ctx, creation); err != nil {
 		return err
 	}
-	guest.Warn(m.diags, inheritedAddressNotice(m.seen.current, m.want)...)
+	guest.Warn(m.diags, inheritedAddressNotice(m.observed.current, m.want)...)
 	// The plan cannot see the disks of a snapshot or a hidden template, so the keys are checked again here.
 	bound, err := bindDisks(m.have, m.want)
 	if err != nil {
@@ -50,7 +50,7 @@ func (m *Machine) StartsWhenCreated() bool { return m.want.Power == powerRunning
 
 // add sends the request that creates the VM. It keeps the id if the VM exists or may exist.
 func (m *Machine) add(ctx context.Context) error {
-	body, err := m.shell(ctx)
+	body, err := m.createBody(ctx)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (m *Machine) add(ctx context.Context) error {
 	}
 	m.id = cmp.Or(vm.GetID(), id)
 	m.planned["id"] = tfvalue.String(m.id)
-	m.want.DiskIDSpace = m.id
+	m.want.DiskIDNamespace = m.id
 	return err
 }
 
@@ -103,39 +103,39 @@ func (m *Machine) explainNameClash(ctx context.Context, refusal error) error {
 	return &guest.ExistsError{Reason: fmt.Sprintf("its name is already in use by the VM %s", id), ImportID: id}
 }
 
-// awaitShell waits until the engine has copied the new VM's disks, and reads the VM. The context creation
+// waitForCreation waits until the engine has copied the new VM's disks, and reads the VM. The context creation
 // tracks the request that created it.
-func (m *Machine) awaitShell(ctx, creation context.Context) error {
-	lookErr := m.look(ctx)
-	if lookErr == nil && m.have.Status == api.VmStatusDown {
+func (m *Machine) waitForCreation(ctx, creation context.Context) error {
+	readErr := m.reload(ctx)
+	if readErr == nil && m.have.Status == api.VmStatusDown {
 		return nil
 	}
 	var meanwhile errgroup.Group
-	if lookErr == nil {
-		meanwhile.Go(func() error { return m.headStart(ctx) })
+	if readErr == nil {
+		meanwhile.Go(func() error { return m.setUpWhileCopying(ctx) })
 	}
 	vm, err := m.client.WaitForStableVM(creation, m.id)
-	headStartErr := meanwhile.Wait()
-	m.touched = true
+	setUpErr := meanwhile.Wait()
+	m.mayHaveChanged = true
 	switch {
 	case errors.Is(err, engine.ErrNotFound):
 		// The engine removes a VM whose disks it failed to copy.
 		m.id = ""
-		return errors.Join(err, m.discardLooseDisks(ctx))
-	case err != nil || headStartErr != nil:
-		return cmp.Or(err, headStartErr)
-	case lookErr != nil:
-		return m.look(ctx)
+		return errors.Join(err, m.deleteUnattachedDisks(ctx))
+	case err != nil || setUpErr != nil:
+		return cmp.Or(err, setUpErr)
+	case readErr != nil:
+		return m.reload(ctx)
 	}
-	m.seen.current.Set("status", string(vm.GetStatus()))
-	m.have = recall(m.state(), nil, m.rec)
+	m.observed.current.Set("status", string(vm.GetStatus()))
+	m.have = fromState(m.state(), nil, m.private)
 	m.status = m.have.Status
 	return nil
 }
 
-// headStart does the work that the engine allows while it copies the template's disks. It sets up the NICs and
+// setUpWhileCopying does the work that the engine allows while it copies the template's disks. It sets up the NICs and
 // creates the new disks, so that the later steps only have to attach them.
-func (m *Machine) headStart(ctx context.Context) error {
+func (m *Machine) setUpWhileCopying(ctx context.Context) error {
 	bound, err := m.prepare()
 	if err != nil {
 		return err
@@ -143,24 +143,24 @@ func (m *Machine) headStart(ctx context.Context) error {
 	all := steps{{Name: "set up its NICs", Run: func(ctx context.Context, m *Machine) error {
 		return runEach(ctx, m, bindNICs(m.have, m.want).steps(m.want))
 	}}}
-	for _, key := range bound.making(m.want) {
-		d := bound.draft(key, m.have, m.want)
+	for _, key := range bound.keysNeedingNewDisk(m.want) {
+		d := bound.newDisk(key, m.have, m.want)
 		if d.Size == 0 || d.Domain == "" {
 			continue // Create reports it.
 		}
 		all = append(all, step{Name: "make " + diskPath(key), Run: func(ctx context.Context, m *Machine) error {
-			_, err := m.makeLooseDisk(ctx, d)
+			_, err := m.createUnattachedDisk(ctx, d)
 			return err
 		}})
 	}
-	return runTogether(ctx, m, all)
+	return runConcurrently(ctx, m, all)
 }
 
-func (m *Machine) discardLooseDisks(ctx context.Context) error {
+func (m *Machine) deleteUnattachedDisks(ctx context.Context) error {
 	ctx, cancel := guest.CleanupContext(ctx)
 	defer cancel()
 	var errs []error
-	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.Presence == detached }) {
+	for _, d := range disksWhere(m.private.Disks, func(d Disk) bool { return d.Presence == detached }) {
 		if err := m.client.DeleteDisk(effect.AllowOwn(ctx, d.ID), d.ID); err != nil {
 			errs = append(errs, fmt.Errorf("the empty disk %s that was made for it is left over: %w", d, err))
 		}
@@ -168,14 +168,14 @@ func (m *Machine) discardLooseDisks(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// shell returns the body of the request that creates the VM.
-func (m *Machine) shell(ctx context.Context) (wire.Object, error) {
+// createBody returns the body of the request that creates the VM.
+func (m *Machine) createBody(ctx context.Context) (wire.Object, error) {
 	body, err := encode(declaredSettings(m.want, func(s setting) bool { return s.send == nil }), m.want.Settings)
 	if err != nil {
 		return nil, err
 	}
-	if len(body.Object(initializationMember)) == 0 {
-		delete(body, initializationMember) // An empty initialization would delete the template's.
+	if len(body.Object(initializationField)) == 0 {
+		delete(body, initializationField) // An empty initialization would delete the template's.
 	}
 	if m.want.Settings.Known(protectionName) {
 		body.Set(protectionName, false)
@@ -211,10 +211,10 @@ func (m *Machine) fromBlank() bool {
 	return template == engine.BlankTemplateID && !m.planned.Known("snapshot_id")
 }
 
-// protectLast returns the desired VM without delete protection. If protection is declared or inherited, it
+// deferProtection returns the desired VM without delete protection. If protection is declared or inherited, it
 // also returns a final step that turns it on. Doing so earlier would keep a failed create from being
 // destroyed.
-func (m *Machine) protectLast() (unprotected Wish, last steps) {
+func (m *Machine) deferProtection() (unprotected Desired, last steps) {
 	protected := m.inheritsProtection || m.have.Settings.Bool(protectionName)
 	if !option(m.want.Settings[protectionName], tfvalue.AsBool).or(protected) {
 		return m.want, nil

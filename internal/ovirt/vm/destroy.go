@@ -17,16 +17,18 @@ import (
 var errProtected = errors.New("it has delete protection, which the provider never lifts by itself. " +
 	"Apply delete_protected = false first")
 
-// spared reports whether the disk must be detached before the VM is removed, so that the engine does not
+// mustDetachBeforeDestroy reports whether the disk must be detached before the VM is removed, so that the engine does not
 // delete it.
-func (d Disk) spared() bool { return d.Presence == attached && !d.doomed() && !d.Shareable }
+func (d Disk) mustDetachBeforeDestroy() bool {
+	return d.Presence == attached && !d.deletedWithVM() && !d.Shareable
+}
 
 // Disks implements [guest.Session].
 func (m *Machine) Disks() []guest.Disk {
 	var disks []guest.Disk
-	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.Presence != deleted }) {
+	for _, d := range disksWhere(m.private.Disks, func(d Disk) bool { return d.Presence != deleted }) {
 		disk := guest.Disk{ID: d.ID, Name: d.String(), Size: d.Size, OnDestroy: effect.Detach}
-		if d.doomed() {
+		if d.deletedWithVM() {
 			disk.OnDestroy = effect.DeleteData
 		}
 		disk.HasData = slices.Contains(m.dataDiskIDs, d.ID)
@@ -38,8 +40,8 @@ func (m *Machine) Disks() []guest.Disk {
 // PlanDestroy implements [guest.Planner]. It says why the VM's own disks are kept, if any are.
 func (m *Machine) PlanDestroy(context.Context, bool) string {
 	var sentences []string
-	for _, d := range m.rec.Disks {
-		if d.Owned && d.Presence != deleted && !d.doomed() {
+	for _, d := range m.private.Disks {
+		if d.Owned && d.Presence != deleted && !d.deletedWithVM() {
 			sentence := fmt.Sprintf("Its own disk %q is not deleted, because %s.", d.Alias, d.whyKept())
 			sentences = append(sentences, sentence)
 		}
@@ -55,25 +57,25 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 	if m.have.power() == powerUnknown {
 		return m.unreachable(ctx)
 	}
-	for i, d := range m.rec.Disks {
+	for i, d := range m.private.Disks {
 		if !d.Owned || d.Presence == deleted {
 			continue
 		}
 		// Only administrators can see who else uses the disk. Other logins rely on the engine's own refusal.
-		if d.Presence == attached && m.seen.admin {
+		if d.Presence == attached && m.observed.admin {
 			var err error
 			if d, err = m.checkUse(ctx, d); err != nil {
 				return err
 			}
 		}
 		planned := announced.Permits(effect.DeleteData, d.ID)
-		if planned && !d.doomed() {
+		if planned && !d.deletedWithVM() {
 			guest.Warn(m.diags, keptNotice(m.want, d)...)
 		}
-		m.rec.Disks[i].Owned = planned && d.doomed()
+		m.private.Disks[i].Owned = planned && d.deletedWithVM()
 	}
 
-	snapshot, held, err := m.snapshotHolding(ctx, disksWhere(m.rec.Disks, Disk.spared))
+	snapshot, held, err := m.snapshotHolding(ctx, disksWhere(m.private.Disks, Disk.mustDetachBeforeDestroy))
 	if len(held) > 0 {
 		return fmt.Errorf("the disk %s must outlive it, and cannot be detached while it is in the snapshot %q. "+
 			"Delete that snapshot first", listDisks(held), snapshot)
@@ -83,13 +85,13 @@ func (m *Machine) PrepareDestroy(ctx context.Context, announced effect.List) err
 
 // Destroy implements [guest.Applier].
 func (m *Machine) Destroy(ctx context.Context, gone bool) error {
-	for _, d := range m.rec.Disks {
+	for _, d := range m.private.Disks {
 		var err error
 		switch {
-		case d.spared() && !gone:
+		case d.mustDetachBeforeDestroy() && !gone:
 			err = m.client.DetachDisk(ctx, m.id, d.ID)
-		case d.doomed() && d.Presence == detached:
-			err = m.deleteLooseDisk(ctx, d)
+		case d.deletedWithVM() && d.Presence == detached:
+			err = m.deleteUnattachedDisk(ctx, d)
 		}
 		if err != nil {
 			return fmt.Errorf("could not take care of disk %s: %w", d, err)
@@ -102,7 +104,7 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	if err := m.client.Delete(ctx, api.RemoveVm(m.id).Call); err != nil {
 		return err
 	}
-	for _, d := range disksWhere(m.rec.Disks, func(d Disk) bool { return d.doomed() && d.Presence == attached }) {
+	for _, d := range disksWhere(m.private.Disks, func(d Disk) bool { return d.deletedWithVM() && d.Presence == attached }) {
 		if err := m.awaitDeletion(ctx, d); err != nil {
 			return fmt.Errorf("the VM is gone, but not its disk %s: %w", d, err)
 		}
@@ -110,13 +112,13 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	return nil
 }
 
-// deleteLooseDisk deletes a disk that the VM owns but that is not attached to it, unless another VM may be
+// deleteUnattachedDisk deletes a disk that the VM owns but that is not attached to it, unless another VM may be
 // using it.
-func (m *Machine) deleteLooseDisk(ctx context.Context, d Disk) error {
+func (m *Machine) deleteUnattachedDisk(ctx context.Context, d Disk) error {
 	if err := d.readDetached(ctx, m.client); err != nil {
 		return engine.IgnoreNotFound(err)
 	}
-	if !d.doomed() {
+	if !d.deletedWithVM() {
 		guest.Warn(m.diags, keptNotice(m.want, d)...)
 		return nil
 	}
@@ -134,6 +136,6 @@ func (m *Machine) awaitDeletion(ctx context.Context, d Disk) error {
 		case disk.GetStatus() == api.DiskStatusLocked:
 			return false, nil
 		}
-		return true, m.deleteLooseDisk(ctx, d)
+		return true, m.deleteUnattachedDisk(ctx, d)
 	})
 }

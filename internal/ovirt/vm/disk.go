@@ -50,7 +50,7 @@ type Disk struct {
 	Requested bool `json:"requested,omitempty"`
 
 	Attachment
-	Lineage
+	Provenance
 }
 
 // Attachment is how a disk is connected to the VM.
@@ -61,24 +61,24 @@ type Attachment struct {
 	ReadOnly  bool   `json:"read_only,omitempty"`
 }
 
-// Lineage says how a disk came to the VM, which the engine does not record.
-type Lineage struct {
+// Provenance says how a disk came to the VM, which the engine does not record.
+type Provenance struct {
 	// Owned disks are deleted with the VM.
 	Owned bool `json:"owned,omitempty"`
-	// Born is true for a disk that came with the template.
-	Born bool `json:"born,omitempty"`
-	// Found is true for a disk that the VM had when it was imported, until it gets a key.
-	Found bool `json:"found,omitempty"`
+	// FromTemplate is true for a disk that came with the template.
+	FromTemplate bool `json:"born,omitempty"`
+	// Imported is true for a disk that the VM had when it was imported, until it gets a key.
+	Imported bool `json:"found,omitempty"`
 	// Displaced is true for a disk that lost its key to another disk and has not been detached yet.
 	Displaced bool `json:"displaced,omitempty"`
 	// Unplanned is true for a disk that appeared during this apply.
 	Unplanned bool `json:"-"`
 }
 
-// DiskWish is one entry of the attribute "disks".
-type DiskWish struct {
-	// Frozen is true if the entry is unknown or under ignore_changes, so it asks for no change.
-	Frozen bool
+// DiskSpec is one entry of the attribute "disks".
+type DiskSpec struct {
+	// Ignored is true if the entry is unknown or under ignore_changes, so it asks for no change.
+	Ignored bool
 	// Unknown is true if the whole entry is known only after apply.
 	Unknown bool
 
@@ -88,11 +88,11 @@ type DiskWish struct {
 	DeleteOnRemove                           bool
 }
 
-func diskWish(entry tfvalue.Object) DiskWish {
+func readDiskSpec(entry tfvalue.Object) DiskSpec {
 	text := func(name string) Option[string] { return option(entry[name], tfvalue.AsString) }
 	flag := func(name string) Option[bool] { return option(entry[name], tfvalue.AsBool) }
-	return DiskWish{
-		Frozen:         entry == nil,
+	return DiskSpec{
+		Ignored:        entry == nil,
 		DiskID:         text("disk_id"),
 		Alias:          text("alias"),
 		Domain:         text("storage_domain_id"),
@@ -108,24 +108,24 @@ func diskWish(entry tfvalue.Object) DiskWish {
 }
 
 // attachment returns the given attachment with the entry's declared values applied.
-func (w DiskWish) attachment(have Attachment) Attachment {
+func (w DiskSpec) attachment(have Attachment) Attachment {
 	return Attachment{
 		Interface: w.Interface.or(have.Interface), Bootable: w.Bootable.or(have.Bootable),
 		Active: w.Active.or(true), ReadOnly: w.ReadOnly.or(have.ReadOnly),
 	}
 }
 
-// kubernetesVolume matches the names that a storage driver gives its volumes.
-var kubernetesVolume = matcher(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+// isKubernetesVolume matches the names that a storage driver gives its volumes.
+var isKubernetesVolume = matcher(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
-// stray reports whether someone attached the disk outside the configuration. Disks from the template or the
+// unmanaged reports whether someone attached the disk outside the configuration. Disks from the template or the
 // import, the boot disk and Kubernetes volumes do not count.
-func (d Disk) stray() bool {
-	return d.Key == "" && d.Presence == attached && !d.Born && !d.Found && !d.Bootable && !kubernetesVolume(d.Alias)
+func (d Disk) unmanaged() bool {
+	return d.Key == "" && d.Presence == attached && !d.FromTemplate && !d.Imported && !d.Bootable && !isKubernetesVolume(d.Alias)
 }
 
-// doomed reports whether destroying the VM deletes the disk.
-func (d Disk) doomed() bool { return d.Owned && d.Presence != deleted && d.whyKept() == "" }
+// deletedWithVM reports whether destroying the VM deletes the disk.
+func (d Disk) deletedWithVM() bool { return d.Owned && d.Presence != deleted && d.whyKept() == "" }
 
 // String names the disk in messages.
 func (d Disk) String() string {
@@ -180,22 +180,22 @@ func (d *Disk) readAttachment(attachment *api.DiskAttachment) {
 
 // readDisks returns the attached disks, followed by the detached and deleted disks that still have a key.
 func readDisks(
-	ctx context.Context, client *engine.Client, vm wire.Object, rec *record, from arrival,
+	ctx context.Context, client *engine.Client, vm wire.Object, private *privateState, from deviceSource,
 ) ([]Disk, error) {
 	var disks []Disk
 	for _, attachment := range rest.DecodeAll[*api.DiskAttachment](vm.Objects("disk_attachments.disk_attachment")) {
 		d := Disk{ID: attachment.GetID()}
-		known := find(rec.Disks, func(known Disk) bool { return known.ID == d.ID })
+		known := find(private.Disks, func(known Disk) bool { return known.ID == d.ID })
 		if known != nil {
 			d = *known
 		}
 		d.readAttachment(attachment)
 		if known == nil {
-			d.arrive(from, rec.Making)
+			d.setSource(from, private.RequestedByAlias)
 		}
 		disks = append(disks, d)
 	}
-	for _, d := range rec.Disks {
+	for _, d := range private.Disks {
 		listed := slices.ContainsFunc(disks, func(other Disk) bool { return other.ID == d.ID || other.Key == d.Key })
 		if d.Key == "" || listed {
 			continue
@@ -212,27 +212,27 @@ func readDisks(
 	return disks, nil
 }
 
-// arrive records where a disk came from when it is seen for the first time.
-func (d *Disk) arrive(from arrival, making map[string]string) {
+// setSource records where a disk came from when it is seen for the first time.
+func (d *Disk) setSource(from deviceSource, making map[string]string) {
 	switch key, made := making[d.Alias]; {
 	case made:
 		d.Key = key
 		d.Owned = true
-	case from == born, from == found && d.Bootable:
-		d.Born = true
+	case from == fromTemplate, from == foundAtImport && d.Bootable:
+		d.FromTemplate = true
 		d.Owned = true
 	default:
-		d.Found = from == found || from == recovered
-		d.Unplanned = from == unplanned
+		d.Imported = from == foundAtImport || from == foundAtRebuild
+		d.Unplanned = from == addedAfterPlan
 	}
 }
 
 func ownedDiskIDs(disks []Disk) tftypes.Value {
 	var ids []string
-	for _, d := range disksWhere(disks, Disk.doomed) {
+	for _, d := range disksWhere(disks, Disk.deletedWithVM) {
 		ids = append(ids, d.ID)
 	}
-	return texts(fields().Get("owned_disk_ids").Type, ids)
+	return stringCollection(fields().Get("owned_disk_ids").Type, ids)
 }
 
 // diskEntries returns the value of "disks". The prior entries come from a state or a plan.
@@ -243,7 +243,7 @@ func diskEntries(disks []Disk, prior tfvalue.Object, keepUnmanaged bool) tftypes
 		switch {
 		case d.Key != "":
 			all[d.Key] = d.entry(tfvalue.AsObject(prior[d.Key])).Value(tfvalue.ElementType(typ))
-		case d.Displaced || d.stray() && !keepUnmanaged:
+		case d.Displaced || d.unmanaged() && !keepUnmanaged:
 			all[unmanagedPrefix+d.ID] = d.entry(nil).Value(tfvalue.ElementType(typ))
 		}
 	}

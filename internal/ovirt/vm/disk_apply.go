@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// The operations in this file run concurrently, so they must change the private state through [Machine.note].
+// The operations in this file run concurrently, so they must change the private state through [Machine.updatePrivate].
 
 // image returns the body of the request that creates the disk.
 func (d Disk) image() *api.Disk {
@@ -26,19 +26,19 @@ func (d Disk) image() *api.Disk {
 
 // attachDisk attaches a disk. If the disk is not known, no step could compare it with its entry, so attachDisk
 // first reads it and makes any changes that it needs.
-func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool) error {
+func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskSpec, known bool) error {
 	if !known {
 		image, err := m.client.WaitForDisk(ctx, d.ID)
 		if err != nil {
 			return err
 		}
-		d.Lineage = Lineage{}
+		d.Provenance = Provenance{}
 		d.readImage(image)
-		if err := m.shapeDisk(ctx, d, w); err != nil {
+		if err := m.updateDisk(ctx, d, w); err != nil {
 			return err
 		}
 		// If the response to the attachment is lost, the next read must still know the disk's key.
-		m.keepDisk(d, detached)
+		m.saveDisk(d, detached)
 	}
 	body := d.settings()
 	body.Active = new(d.Active)
@@ -46,17 +46,17 @@ func (m *Machine) attachDisk(ctx context.Context, d Disk, w DiskWish, known bool
 	return m.client.AttachDisk(ctx, m.id, body)
 }
 
-// keepDisk saves a disk in the private state, replacing the previous disk of its key.
-func (m *Machine) keepDisk(d Disk, where presence) {
+// saveDisk saves a disk in the private state, replacing the previous disk of its key.
+func (m *Machine) saveDisk(d Disk, where presence) {
 	d.Presence = where
-	m.note(func(rec *record) {
-		others := slices.DeleteFunc(rec.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID })
-		rec.Disks = append(others, d)
+	m.updatePrivate(func(private *privateState) {
+		others := slices.DeleteFunc(private.Disks, func(old Disk) bool { return old.Key == d.Key || old.ID == d.ID })
+		private.Disks = append(others, d)
 	})
 }
 
-// shapeDisk renames, grows and moves a disk.
-func (m *Machine) shapeDisk(ctx context.Context, d Disk, w DiskWish) error {
+// updateDisk renames, grows and moves a disk.
+func (m *Machine) updateDisk(ctx context.Context, d Disk, w DiskSpec) error {
 	change := &api.Disk{}
 	if w.Alias.differs(d.Alias) {
 		change.Alias = new(w.Alias.Value)
@@ -116,7 +116,7 @@ func (m *Machine) deleteDisk(ctx context.Context, d Disk) error {
 	if d.whyKept() != "" {
 		return m.detachInsteadOfDeleting(ctx, d)
 	}
-	if d.Active && m.have.alive() {
+	if d.Active && m.have.hasGuest() {
 		if err := m.client.EditAttachment(ctx, m.id, d.ID, &api.DiskAttachment{Active: new(false)}); err != nil {
 			return err
 		}
@@ -137,8 +137,8 @@ func (m *Machine) detachInsteadOfDeleting(ctx context.Context, d Disk) error {
 }
 
 func (m *Machine) forgetDisk(d Disk) {
-	m.note(func(rec *record) {
-		rec.Disks = slices.DeleteFunc(rec.Disks, func(other Disk) bool { return other.ID == d.ID })
+	m.updatePrivate(func(private *privateState) {
+		private.Disks = slices.DeleteFunc(private.Disks, func(other Disk) bool { return other.ID == d.ID })
 	})
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 )
 
-// binding pairs the declared keys with disks.
-type binding struct {
+// diskBinding pairs the declared keys with disks.
+type diskBinding struct {
 	// keys are the declared keys, in order.
 	keys []string
 	// disks holds the existing disk of each key that has one.
@@ -17,8 +17,8 @@ type binding struct {
 
 // bindDisks decides which disk each declared key refers to. A key takes the disk that its disk_id names, or
 // else keeps the disk that it had. The remaining keys are matched with the remaining attached disks.
-func bindDisks(have VM, want Wish) (binding, error) {
-	b := binding{keys: declaredKeys(want.Disks), disks: map[string]Disk{}}
+func bindDisks(have VM, want Desired) (diskBinding, error) {
+	b := diskBinding{keys: declaredKeys(want.Disks), disks: map[string]Disk{}}
 	existing := disksWhere(have.Disks, func(d Disk) bool { return d.Presence != deleted })
 	byDiskID := func(key string, d Disk) bool { return want.Disks[key].DiskID.Value == d.ID }
 	if err := b.bind(existing, byDiskID); err != nil {
@@ -36,17 +36,17 @@ func bindDisks(have VM, want Wish) (binding, error) {
 	for _, matches := range []func(string, Disk) bool{
 		func(key string, d Disk) bool { return d.ID == want.newDiskID(key) },
 		func(key string, d Disk) bool {
-			return d.Bootable && want.Disks[key].Bootable.or(have.Formerly[key].Bootable.Value)
+			return d.Bootable && want.Disks[key].Bootable.or(have.PriorDisks[key].Bootable.Value)
 		},
 		func(key string, d Disk) bool {
-			return d.Alias == want.Disks[key].Alias.or(have.Formerly[key].Alias.Value)
+			return d.Alias == want.Disks[key].Alias.or(have.PriorDisks[key].Alias.Value)
 		},
 		func(key string, d Disk) bool { return d.Alias == want.defaultAlias(key) },
 		func(key string, d Disk) bool { return d.Alias == key },
 	} {
 		err := b.bind(candidates, func(key string, d Disk) bool {
 			w := want.Disks[key]
-			return !w.DiskID.given() && !w.Frozen && matches(key, d)
+			return !w.DiskID.given() && !w.Ignored && matches(key, d)
 		})
 		if err != nil {
 			return b, err
@@ -57,7 +57,7 @@ func bindDisks(have VM, want Wish) (binding, error) {
 
 // bind pairs each key that has no disk yet with the unbound disk that it matches. An ambiguous match is an
 // error.
-func (b binding) bind(disks []Disk, matches func(key string, d Disk) bool) error {
+func (b diskBinding) bind(disks []Disk, matches func(key string, d Disk) bool) error {
 	unbound := disksWhere(disks, func(d Disk) bool { return b.keyOf(d) == "" })
 	for _, key := range b.keys {
 		if _, bound := b.disks[key]; bound {
@@ -79,7 +79,7 @@ func (b binding) bind(disks []Disk, matches func(key string, d Disk) bool) error
 }
 
 // keyOf returns the key that is bound to a disk, or "".
-func (b binding) keyOf(d Disk) string {
+func (b diskBinding) keyOf(d Disk) string {
 	for key, bound := range b.disks {
 		if bound.ID == d.ID {
 			return key
@@ -88,27 +88,27 @@ func (b binding) keyOf(d Disk) string {
 	return ""
 }
 
-// making lists the keys that need a new disk.
-func (b binding) making(want Wish) []string {
+// keysNeedingNewDisk lists the keys that need a new disk.
+func (b diskBinding) keysNeedingNewDisk(want Desired) []string {
 	return slices.DeleteFunc(slices.Clone(b.keys), func(key string) bool {
 		_, bound := b.disks[key]
-		return bound || want.Disks[key].Frozen || want.Disks[key].DiskID.given()
+		return bound || want.Disks[key].Ignored || want.Disks[key].DiskID.given()
 	})
 }
 
 // undecidedKey reports whether an unknown value decides which disk a key refers to.
-func (b binding) undecidedKey(key string, want Wish) bool {
+func (b diskBinding) undecidedKey(key string, want Desired) bool {
 	if _, bound := b.disks[key]; bound {
 		return false
 	}
 	w := want.Disks[key]
-	byAlias := !w.Frozen && !w.DiskID.Set && (w.Alias.Unknown || w.Bootable.Unknown || want.Name == "")
+	byAlias := !w.Ignored && !w.DiskID.Set && (w.Alias.Unknown || w.Bootable.Unknown || want.Name == "")
 	return w.Unknown || w.DiskID.Unknown || byAlias
 }
 
 // undecided returns the path of an entry that may still match any unbound disk once its values are known, or
 // "".
-func (b binding) undecided(want Wish) string {
+func (b diskBinding) undecided(want Desired) string {
 	for _, key := range b.keys {
 		if b.undecidedKey(key, want) {
 			return diskPath(key)
@@ -117,9 +117,9 @@ func (b binding) undecided(want Wish) string {
 	return ""
 }
 
-// leaving reports whether the apply takes a disk off the VM. The boot disk leaves only if its key now refers
+// isRemoved reports whether the apply takes a disk off the VM. The boot disk leaves only if its key now refers
 // to another disk.
-func (b binding) leaving(d Disk, want Wish) bool {
+func (b diskBinding) isRemoved(d Disk, want Desired) bool {
 	_, keyStays := want.Disks[d.Key]
 	_, ignored := want.Disks[unmanagedPrefix+d.ID]
 	switch {
@@ -128,14 +128,14 @@ func (b binding) leaving(d Disk, want Wish) bool {
 	case d.Key != "":
 		return keyStays || !d.Bootable
 	}
-	return d.Displaced || d.stray() && !want.KeepUnmanaged && !d.Unplanned
+	return d.Displaced || d.unmanaged() && !want.KeepUnmanaged && !d.Unplanned
 }
 
-// commit saves the binding in the private state before any step runs. A disk that is leaving keeps its key
+// save saves the binding in the private state before any step runs. A disk that is leaving keeps its key
 // until it has left, unless another disk needs that key.
-func (b binding) commit(rec *record, want Wish) {
-	for i := range rec.Disks {
-		d := &rec.Disks[i]
+func (b diskBinding) save(private *privateState, want Desired) {
+	for i := range private.Disks {
+		d := &private.Disks[i]
 		key := b.keyOf(*d)
 		_, keyStays := want.Disks[d.Key]
 		_, keyTaken := b.disks[d.Key]
@@ -143,15 +143,15 @@ func (b binding) commit(rec *record, want Wish) {
 		case key != "":
 			leftByKilledRun := d.Key == "" && d.ID == want.newDiskID(key)
 			if leftByKilledRun {
-				rec.DiskSeed = uuid.NewString()
+				private.DiskSeed = uuid.NewString()
 			}
-			d.Owned = !want.Disks[key].DiskID.given() && (d.Owned || d.Found || leftByKilledRun)
+			d.Owned = !want.Disks[key].DiskID.given() && (d.Owned || d.Imported || leftByKilledRun)
 			d.Key = key
-			d.Found = false
+			d.Imported = false
 			d.Displaced = false
 		case d.Presence == deleted && keyStays && !keyTaken:
 			// The deleted disk is kept as the model for the one that replaces it.
-		case !b.leaving(*d, want):
+		case !b.isRemoved(*d, want):
 			d.Key = ""
 			d.Displaced = false
 		case keyStays:
@@ -159,7 +159,7 @@ func (b binding) commit(rec *record, want Wish) {
 			d.Displaced = true
 		}
 	}
-	rec.Disks = slices.DeleteFunc(rec.Disks, func(d Disk) bool { return d.Key == "" && d.Presence != attached })
+	private.Disks = slices.DeleteFunc(private.Disks, func(d Disk) bool { return d.Key == "" && d.Presence != attached })
 }
 
-func (w Wish) defaultAlias(key string) string { return w.Name + "_" + key }
+func (w Desired) defaultAlias(key string) string { return w.Name + "_" + key }

@@ -10,15 +10,15 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// releaseSteps returns the steps that remove the disks that are leaving, and that clear the boot flag of a
+// removalSteps returns the steps that remove the disks that are leaving, and that clear the boot flag of a
 // disk that is no longer the boot disk.
-func (b binding) releaseSteps(have VM, want Wish) steps {
+func (b diskBinding) removalSteps(have VM, want Desired) steps {
 	var all steps
 	for _, d := range have.Disks {
 		switch {
-		case b.leaving(d, want):
-			all = append(all, b.release(d, have, want))
-		case b.demoted(d, want):
+		case b.isRemoved(d, want):
+			all = append(all, b.removalStep(d, have, want))
+		case b.losesBootFlag(d, want):
 			to := d.Attachment
 			to.Bootable = false
 			all = append(all, attachmentStep(d, to, have, cmp.Or(b.keyOf(d), d.Alias)))
@@ -30,9 +30,9 @@ func (b binding) releaseSteps(have VM, want Wish) steps {
 	return all
 }
 
-// demoted reports whether the boot disk stays attached while another disk becomes the boot disk.
-func (b binding) demoted(d Disk, want Wish) bool {
-	if !d.Bootable || d.Presence != attached || b.leaving(d, want) {
+// losesBootFlag reports whether the boot disk stays attached while another disk becomes the boot disk.
+func (b diskBinding) losesBootFlag(d Disk, want Desired) bool {
+	if !d.Bootable || d.Presence != attached || b.isRemoved(d, want) {
 		return false
 	}
 	return slices.ContainsFunc(b.keys, func(key string) bool {
@@ -40,8 +40,8 @@ func (b binding) demoted(d Disk, want Wish) bool {
 	})
 }
 
-// release returns the step that detaches, deletes or forgets a disk that is leaving.
-func (b binding) release(d Disk, have VM, want Wish) step {
+// removalStep returns the step that detaches, deletes or forgets a disk that is leaving.
+func (b diskBinding) removalStep(d Disk, have VM, want Desired) step {
 	_, keyStays := want.Disks[d.Key]
 	undecided := b.undecided(want)
 	will := "will"
@@ -59,7 +59,7 @@ func (b binding) release(d Disk, have VM, want Wish) step {
 	if keyStays || d.Displaced {
 		s.Attributes = []string{"disks"} // Its key goes to another disk, before the steps run.
 	}
-	deleting := d.Key != "" && have.Formerly[d.Key].DeleteOnRemove && !keyStays
+	deleting := d.Key != "" && have.PriorDisks[d.Key].DeleteOnRemove && !keyStays
 	switch {
 	case d.Bootable && d.Active:
 		s.Cost = guest.Offline
@@ -75,7 +75,7 @@ func (b binding) release(d Disk, have VM, want Wish) step {
 	case d.Presence == detached:
 		s.Name = "forget disk " + d.String()
 		s.Effects = nil
-		s.Notices[0].Summary = fmt.Sprintf("%s forgets the detached disk %q", want.title(), d.Alias)
+		s.Notices[0].Summary = fmt.Sprintf("%s forgets the detached disk %q", want.label(), d.Alias)
 	}
 	if deleting && d.whyKept() != "" {
 		s.Notices = append(s.Notices, keptNotice(want, d)...)
@@ -85,8 +85,8 @@ func (b binding) release(d Disk, have VM, want Wish) step {
 		s.Effects[0].Possible = true
 		s.Effects[0].Reason = undecided
 	}
-	for _, key := range b.making(want) {
-		if _, known := have.Formerly[key]; !known && d.Key != "" && !keyStays {
+	for _, key := range b.keysNeedingNewDisk(want) {
+		if _, known := have.PriorDisks[key]; !known && d.Key != "" && !keyStays {
 			summary := fmt.Sprintf("drops disk %q and adds %q, which is no rename", d.Key, key)
 			s.Notices = append(s.Notices, want.notice(summary,
 				"%s will be a new, empty disk. To make this a rename and keep the data, set alias = %q in it.",

@@ -50,7 +50,7 @@ func hasController(have VM) bool {
 
 // dropsController reports whether the SCSI controller is being removed while it still has disks. Those disks
 // must be changed first.
-func dropsController(have VM, want Wish) bool {
+func dropsController(have VM, want Desired) bool {
 	disables := want.Settings.Known("virtio_scsi_enabled") && !want.Settings.Bool("virtio_scsi_enabled")
 	return disables && slices.ContainsFunc(have.Disks, func(d Disk) bool {
 		return d.Presence == attached && d.Interface == interfaceVirtioSCSI
@@ -59,24 +59,24 @@ func dropsController(have VM, want Wish) bool {
 
 // diskSteps returns the steps that create, attach and change the declared disks. The steps of one disk run in
 // order, and different disks run concurrently.
-func (b binding) diskSteps(have VM, want Wish) steps {
+func (b diskBinding) diskSteps(have VM, want Desired) steps {
 	var all steps
 	for _, key := range b.keys {
-		if !want.Disks[key].Frozen {
-			all = append(all, inSequence(b.keySteps(key, have, want))...)
+		if !want.Disks[key].Ignored {
+			all = append(all, combineSequential(b.keySteps(key, have, want))...)
 		}
 	}
-	return append(together("change its disks", guest.Live, all), together("change its disks", guest.Offline, all)...)
+	return append(combineConcurrent("change its disks", guest.Live, all), combineConcurrent("change its disks", guest.Offline, all)...)
 }
 
 // keySteps returns up to two steps for a key: one for the disk itself and one for its attachment.
-func (b binding) keySteps(key string, have VM, want Wish) steps {
+func (b diskBinding) keySteps(key string, have VM, want Desired) steps {
 	w := want.Disks[key]
 	d, bound := b.disks[key]
-	if b.demoted(d, want) {
+	if b.losesBootFlag(d, want) {
 		d.Bootable = false
 	}
-	var connect, shape steps
+	var connect, update steps
 	switch to := w.attachment(d.Attachment); {
 	case !bound || d.Presence != attached:
 		connect = steps{b.connectStep(key, have, want)}
@@ -91,24 +91,24 @@ func (b binding) keySteps(key string, have VM, want Wish) steps {
 		connect[0].Cost = guest.Offline
 	}
 	if bound {
-		shape = shapeSteps(diskPath(key), d, w)
+		update = updateDiskSteps(diskPath(key), d, w)
 	}
-	if d.ReadOnly && len(connect) > 0 && len(shape) > 0 {
+	if d.ReadOnly && len(connect) > 0 && len(update) > 0 {
 		// Only a writable disk can grow.
-		shape[0].Cost = connect[0].Cost
-		return append(connect, shape...)
+		update[0].Cost = connect[0].Cost
+		return append(connect, update...)
 	}
-	return append(shape, connect...)
+	return append(update, connect...)
 }
 
-// shapeSteps returns the step that renames, grows or moves an entry's disk, or nil if none is needed.
-func shapeSteps(entry string, d Disk, w DiskWish) steps {
+// updateDiskSteps returns the step that renames, grows or moves an entry's disk, or nil if none is needed.
+func updateDiskSteps(entry string, d Disk, w DiskSpec) steps {
 	s := step{
 		Name: "change " + entry,
 		Attributes: changedPaths(entry, map[string]bool{
 			"size": w.grows(d), "alias": w.Alias.differs(d.Alias), "storage_domain_id": w.moves(d),
 		}),
-		Run: func(ctx context.Context, m *Machine) error { return m.shapeDisk(ctx, d, w) },
+		Run: func(ctx context.Context, m *Machine) error { return m.updateDisk(ctx, d, w) },
 	}
 	if w.moves(d) {
 		s.Effects = effect.List{d.effect(effect.Migrate)}
@@ -119,9 +119,9 @@ func shapeSteps(entry string, d Disk, w DiskWish) steps {
 	return steps{s}
 }
 
-func (w DiskWish) grows(d Disk) bool { return d.Size > 0 && w.Size.Value > d.Size }
+func (w DiskSpec) grows(d Disk) bool { return d.Size > 0 && w.Size.Value > d.Size }
 
-func (w DiskWish) moves(d Disk) bool { return d.Domain != "" && w.Domain.differs(d.Domain) }
+func (w DiskSpec) moves(d Disk) bool { return d.Domain != "" && w.Domain.differs(d.Domain) }
 
 // attachmentStep returns the step that changes an attachment. While a disk is plugged into a running guest,
 // the only possible change is to unplug it.
@@ -145,9 +145,9 @@ func attachmentStep(d Disk, to Attachment, have VM, key string) step {
 }
 
 // connectStep returns the step that attaches a key's disk, creating it if necessary.
-func (b binding) connectStep(key string, have VM, want Wish) step {
+func (b diskBinding) connectStep(key string, have VM, want Desired) step {
 	w := want.Disks[key]
-	d := b.draft(key, have, want)
+	d := b.newDisk(key, have, want)
 	s := step{Attributes: []string{diskPath(key)}, Cost: plugCost(have, d.Attachment)}
 	if bound, ok := b.disks[key]; ok || w.DiskID.given() {
 		d.ID = cmp.Or(bound.ID, w.DiskID.Value)
@@ -164,35 +164,35 @@ func (b binding) connectStep(key string, have VM, want Wish) step {
 		return s
 	}
 	s.Name = "make " + diskPath(key)
-	s.Run = func(ctx context.Context, m *Machine) error { return m.makeDisk(ctx, d, w) }
-	former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence == deleted })
-	if former != nil && !former.Requested {
+	s.Run = func(ctx context.Context, m *Machine) error { return m.createDisk(ctx, d, w) }
+	previous := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence == deleted })
+	if previous != nil && !previous.Requested {
 		s.Notices = want.notice(fmt.Sprintf("has lost disk %q, which is made again and will be empty", key),
 			"The disk %s is gone from the engine. To get its data back, restore it "+
-				"and attach it to the VM under the alias %q before you apply.", former, d.Alias)
+				"and attach it to the VM under the alias %q before you apply.", previous, d.Alias)
 	}
 	return s
 }
 
-// draft describes the disk to create or attach for a key. Values that the entry omits come from the key's
+// newDisk describes the disk to create or attach for a key. Values that the entry omits come from the key's
 // previous disk, or else from the defaults.
-func (b binding) draft(key string, have VM, want Wish) Disk {
+func (b diskBinding) newDisk(key string, have VM, want Desired) Disk {
 	w := want.Disks[key]
 	d := Disk{Alias: want.defaultAlias(key), Format: formatCow, Sparse: true}
 	d.Interface = defaultInterface(have, want)
 	if boot := find(have.Disks, func(d Disk) bool { return d.Bootable }); boot != nil {
 		d.Domain = want.Disks[b.keyOf(*boot)].Domain.or(boot.Domain)
 	}
-	former := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence != attached })
+	previous := find(have.Disks, func(d Disk) bool { return d.Key == key && d.Presence != attached })
 	switch {
-	case former == nil:
-	case former.Requested && former.Presence == deleted:
-		d.ID = former.ID
+	case previous == nil:
+	case previous.Requested && previous.Presence == deleted:
+		d.ID = previous.ID
 		d.Requested = true
 	default:
-		d = *former
-		d.Format = have.Formerly[key].Format.or(d.Format)
-		d.Sparse = have.Formerly[key].Sparse.or(d.Sparse)
+		d = *previous
+		d.Format = have.PriorDisks[key].Format.or(d.Format)
+		d.Sparse = have.PriorDisks[key].Sparse.or(d.Sparse)
 		hasBootDisk := slices.ContainsFunc(have.Disks, func(d Disk) bool { return d.Bootable && d.Presence == attached })
 		d.Bootable = d.Bootable && !hasBootDisk
 	}
@@ -207,7 +207,7 @@ func (b binding) draft(key string, have VM, want Wish) Disk {
 
 // layout applies the entry's format and sparse to the given defaults. If the entry sets only one of them, the
 // other is chosen so that every kind of storage accepts the pair.
-func (w DiskWish) layout(format string, sparse bool) (string, bool) {
+func (w DiskSpec) layout(format string, sparse bool) (string, bool) {
 	switch {
 	case w.Format.differs(format):
 		sparse = w.Format.Value == formatCow
@@ -218,7 +218,7 @@ func (w DiskWish) layout(format string, sparse bool) (string, bool) {
 }
 
 // defaultInterface returns virtio_scsi if the VM has that controller and keeps it, and otherwise virtio.
-func defaultInterface(have VM, want Wish) string {
+func defaultInterface(have VM, want Desired) string {
 	enabled := want.next(have, "virtio_scsi_enabled")
 	if !hasController(have) || tfvalue.Known(enabled) && !tfvalue.AsBool(enabled) {
 		return interfaceVirtio

@@ -53,7 +53,7 @@ func (d Disk) whyKept() string {
 }
 
 // keptNotice returns the warning that a disk is kept although it was due to be deleted.
-func keptNotice(want Wish, d Disk) notices {
+func keptNotice(want Desired, d Disk) notices {
 	return want.notice(fmt.Sprintf("does not delete its disk %q", d.Alias),
 		"The disk %s is left on the engine, because %s. Delete it by hand if nobody needs it.", d, d.whyKept())
 }

@@ -14,24 +14,24 @@ import (
 // block it. The private state therefore lists the attributes that changed outside Terraform. If one of them
 // cannot be repaired, the plan only warns, and the apply fails with the engine's own message.
 
-// noteDrift records the attributes that a refresh found changed.
-func (rec *record) noteDrift(before *record, prior, values tfvalue.Object) {
+// recordDrift records the attributes that a refresh found changed.
+func (private *privateState) recordDrift(before *privateState, prior, values tfvalue.Object) {
 	for _, s := range settings() {
 		if prior.Known(s.Name) && !tfvalue.Equal(prior[s.Name], values[s.Name]) {
-			rec.Drifted = append(rec.Drifted, s.Name)
+			private.Drifted = append(private.Drifted, s.Name)
 		}
 	}
 	if !tfvalue.Equal(prior["host_id"], values["host_id"]) {
-		rec.Drifted = append(rec.Drifted, "host_id")
+		private.Drifted = append(private.Drifted, "host_id")
 	}
-	if before.Seen && !sameWhenSaved(before.Disks, rec.Disks) {
-		rec.Drifted = append(rec.Drifted, "disks", overrideBlock)
+	if before.Seen && !sameWhenSaved(before.Disks, private.Disks) {
+		private.Drifted = append(private.Drifted, "disks", overrideBlock)
 	}
-	if before.Seen && !sameWhenSaved(before.NICs, rec.NICs) {
-		rec.Drifted = append(rec.Drifted, "nics")
+	if before.Seen && !sameWhenSaved(before.NICs, private.NICs) {
+		private.Drifted = append(private.Drifted, "nics")
 	}
-	slices.Sort(rec.Drifted)
-	rec.Drifted = slices.Compact(rec.Drifted)
+	slices.Sort(private.Drifted)
+	private.Drifted = slices.Compact(private.Drifted)
 }
 
 // sameWhenSaved compares devices, ignoring what the private state does not keep, such as their addresses.
@@ -44,7 +44,7 @@ func sameWhenSaved[T any](a, b []T) bool {
 // refuse reports a change that cannot work. It is an error if the user made the edit, and a warning if the
 // change repairs drift.
 func (p *plan) refuse(at path.Path, summary, detail string) {
-	if slices.Contains(p.rec.Drifted, at.Steps()[0].String()) {
+	if slices.Contains(p.private.Drifted, at.Steps()[0].String()) {
 		p.diags.AddAttributeWarning(at, summary, detail+" Until then an apply cannot repair the VM.")
 		return
 	}

@@ -1,7 +1,7 @@
 // Package vm is the driver of the resource ovirt_vm: a whole virtual machine with its disks, NICs and
 // power, repaired in place. Package guest holds the life cycle that it shares with other guests.
 //
-// The engine's response is read into a [VM] and the plan into a [Wish]. [Steps] returns the changes
+// The engine's response is read into a [VM] and the plan into a [Desired]. [Steps] returns the changes
 // that lead from one to the other, each with its cost. The plan announces those steps, and the apply
 // runs them on a [Machine]. A create first adds the VM and then runs the same steps as an update.
 //
@@ -56,9 +56,9 @@ func (driver) Traits() guest.Traits {
 
 func (driver) Name(values tfvalue.Object) string {
 	if values.Null("name") {
-		return title(values.String("id"))
+		return vmLabel(values.String("id"))
 	}
-	return title(values.String("name"))
+	return vmLabel(values.String("name"))
 }
 
 func (driver) Restarts(client *engine.Client) (string, *guest.Groups) {
@@ -66,13 +66,13 @@ func (driver) Restarts(client *engine.Client) (string, *guest.Groups) {
 }
 
 func (driver) Open(client *engine.Client, input guest.Input) (*Machine, error) {
-	rec := &record{}
+	private := &privateState{}
 	if len(input.Private) > 0 {
-		if err := json.Unmarshal(input.Private, rec); err != nil {
+		if err := json.Unmarshal(input.Private, private); err != nil {
 			return nil, err
 		}
 	}
-	return newMachine(client, input, rec), nil
+	return newMachine(client, input, private), nil
 }
 
 // Import finds a VM by id or by name.
@@ -87,7 +87,7 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 		values[f.Name] = f.None()
 	}
 	values["id"] = tfvalue.String(id)
-	private, err := json.Marshal(record{Imported: true, Whole: whole, Suggested: !whole, DiskSeed: uuid.NewString()})
+	private, err := json.Marshal(privateState{Imported: true, DeclareDevices: whole, KeysSuggested: !whole, DiskSeed: uuid.NewString()})
 	return values, private, err
 }
 
@@ -107,21 +107,21 @@ func findID(ctx context.Context, client *engine.Client, idOrName string) (string
 			`Give a name such as "web", or an id such as "5f0c1e0a-8d3b-4c56-9a77-2b1d6e4f9c10"`)
 	case len(matches) > 1:
 		return "", fmt.Errorf("several data centers have a VM of that name; import one by its id: %s",
-			strings.Join(column(matches, "id"), ", "))
+			strings.Join(distinctValues(matches, "id"), ", "))
 	}
 	return matches[0].String("id"), nil
 }
 
 // Refresh implements [guest.Session].
 func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
-	if m.arrivals == unplanned {
-		m.arrivals = added
+	if m.newDeviceSource == addedAfterPlan {
+		m.newDeviceSource = addedOutside
 	}
-	before := m.rec.clone()
-	seen, err := read(ctx, m.client, m.prior, m.rec, m.arrivals)
+	before := m.private.clone()
+	seen, err := read(ctx, m.client, m.prior, m.private, m.newDeviceSource)
 	if errors.Is(err, guest.ErrGone) && !seen.admin {
 		m.diags.AddWarning(
-			title(cmp.Or(m.prior.String("name"), m.id))+" is missing, or this login has lost its permission on it",
+			vmLabel(cmp.Or(m.prior.String("name"), m.id))+" is missing, or this login has lost its permission on it",
 			"The engine gives a login that is no administrator's the same answer for both. "+
 				"Make sure that the VM is gone before you let a plan create it again.")
 	}
@@ -131,20 +131,20 @@ func (m *Machine) Refresh(ctx context.Context) (tfvalue.Object, error) {
 
 	var values tfvalue.Object
 	switch {
-	case m.rec.Whole:
-		values = seen.wholeState(m.prior, m.rec)
-		m.rec.Whole = false
-	case m.rec.Suggested:
-		values = seen.suggestedState(m.prior, m.rec)
+	case m.private.DeclareDevices:
+		values = seen.declaredImportState(m.prior, m.private)
+		m.private.DeclareDevices = false
+	case m.private.KeysSuggested:
+		values = seen.plainImportState(m.prior, m.private)
 	default:
-		values = seen.state(m.prior, m.rec)
+		values = seen.state(m.prior, m.private)
 	}
-	m.rec.noteDrift(before, m.prior, values)
+	m.private.recordDrift(before, m.prior, values)
 	m.status = api.VmStatus(values.String("status"))
 	m.marks = seen.marks
 	if powerOf(m.status) == powerUnknown {
 		m.diags.AddWarning(
-			fmt.Sprintf("%s does not answer on %s", title(values.String("name")), place(ctx, m.client, m.rec.Host)),
+			fmt.Sprintf("%s does not answer on %s", vmLabel(values.String("name")), hostLabel(ctx, m.client, m.private.Host)),
 			fmt.Sprintf("Its status is %s. It keeps its last known power_state and addresses, "+
 				"and is neither started, stopped nor restarted.", m.status))
 	}

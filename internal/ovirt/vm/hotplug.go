@@ -13,8 +13,8 @@ const (
 	mebibyte = 1 << 20
 	// memoryModule is the unit in which memory is hot-plugged.
 	memoryModule = 128 * mebibyte
-	// headroom is the engine's default ratio of maximum memory to memory.
-	headroom = 4
+	// maxMemoryRatio is the engine's default ratio of maximum memory to memory.
+	maxMemoryRatio = 4
 )
 
 // memoryOf reads a size as the engine stores it, in whole MiB.
@@ -24,7 +24,7 @@ func sameMemory(a, b tftypes.Value) bool { return memoryOf(a) == memoryOf(b) }
 
 // memoryLimits returns new values for an omitted guaranteed or maximum memory that the declared memory would
 // make invalid.
-func memoryLimits(have VM, want Wish) tfvalue.Object {
+func memoryLimits(have VM, want Desired) tfvalue.Object {
 	moved := tfvalue.Object{}
 	wanted, declared := want.Settings["memory"]
 	memory := memoryOf(wanted)
@@ -38,13 +38,13 @@ func memoryLimits(have VM, want Wish) tfvalue.Object {
 		}
 	}
 	follow("memory_guaranteed", memoryOf(have.Settings["memory_guaranteed"]) > memory, memory)
-	follow("maximum_memory", memoryOf(have.Settings["maximum_memory"]) < memory, headroom*memory)
+	follow("maximum_memory", memoryOf(have.Settings["maximum_memory"]) < memory, maxMemoryRatio*memory)
 	return moved
 }
 
 // pluggable reports whether a setting's new value can be hot-plugged into the running guest. A setting whose
 // value is still unknown counts as unchanged.
-func pluggable(name string, have VM, want Wish) bool {
+func pluggable(name string, have VM, want Desired) bool {
 	if have.power() != powerRunning && want.Power != powerRunning {
 		return false
 	}

@@ -10,48 +10,48 @@ import (
 )
 
 const (
-	// initializationMember is the field of a VM that holds the settings for cloud-init, Ignition or sysprep.
-	initializationMember = "initialization"
-	initializationBlock  = "initialization"
+	// initializationField is the field of a VM that holds the settings for cloud-init, Ignition or sysprep.
+	initializationField = "initialization"
+	initializationBlock = "initialization"
 
-	passwordMember = "root_password"
-	scriptMember   = "custom_script"
-	licenseMember  = "windows_license_key"
-	scriptName     = "initialization_custom_script"
+	passwordField = "root_password"
+	scriptField   = "custom_script"
+	licenseField  = "windows_license_key"
+	scriptName    = "initialization_custom_script"
 )
 
 // secretPaths maps each field that has a write-only form to its attribute.
 var secretPaths = map[string]string{
-	passwordMember: initializationBlock + "." + passwordMember,
-	licenseMember:  initializationBlock + "." + licenseMember,
-	scriptMember:   scriptName,
+	passwordField: initializationBlock + "." + passwordField,
+	licenseField:  initializationBlock + "." + licenseField,
+	scriptField:   scriptName,
 }
 
-// wholeInitialization returns the desired initialization, including the stored fields that are not declared,
+// completeInitialization returns the desired initialization, including the stored fields that are not declared,
 // because several of the engine's updates erase those.
-func wholeInitialization(doc wire.Object, want Wish, password Option[string]) (wire.Object, error) {
-	whole := doc.Object(initializationMember).Clone()
+func completeInitialization(doc wire.Object, want Desired, password Option[string]) (wire.Object, error) {
+	whole := doc.Object(initializationField).Clone()
 	// In a response, configuration holds the VM's entire OVF, and the password is masked.
 	delete(whole, "configuration")
-	delete(whole, passwordMember)
-	declared := declaredSettings(want, func(s setting) bool { return s.member == initializationMember })
+	delete(whole, passwordField)
+	declared := declaredSettings(want, func(s setting) bool { return s.rootField == initializationField })
 	body, err := encode(declared, want.Settings)
 	if err != nil {
 		return nil, err
 	}
-	whole.Merge(body.Object(initializationMember))
-	for member, value := range want.Secrets {
-		whole[member] = value
+	whole.Merge(body.Object(initializationField))
+	for field, value := range want.Secrets {
+		whole[field] = value
 	}
-	whole[passwordMember] = password.Value
+	whole[passwordField] = password.Value
 	if password.Value == "" {
-		delete(whole, passwordMember)
+		delete(whole, passwordField)
 	}
 	return whole, nil
 }
 
 // declaredSettings returns the settings that have a known, declared value and that keep accepts.
-func declaredSettings(want Wish, keep func(setting) bool) []setting {
+func declaredSettings(want Desired, keep func(setting) bool) []setting {
 	return slices.DeleteFunc(slices.Clone(settings()), func(s setting) bool {
 		value := want.Settings[s.Name]
 		return !tfvalue.Known(value) || s.Block && tfvalue.Empty(value) || !keep(s)
@@ -60,13 +60,13 @@ func declaredSettings(want Wish, keep func(setting) bool) []setting {
 
 // initializationStep returns the step that writes the initialization. It carries a warning only if the change
 // is certain. A difference from a value that was never read may be no change at all.
-func initializationStep(want Wish, certain bool) step {
+func initializationStep(want Desired, certain bool) step {
 	s := step{Name: "change its initialization", Run: func(ctx context.Context, m *Machine) error {
 		if err := m.initialize(ctx, m.initialization); err != nil {
 			return err
 		}
-		_, newPassword := want.Secrets[passwordMember]
-		if !newPassword || !slices.Contains(m.rec.Secrets, passwordMember) {
+		_, newPassword := want.Secrets[passwordField]
+		if !newPassword || !slices.Contains(m.private.Secrets, passwordField) {
 			return nil
 		}
 		// The only way to replace a stored password is to delete the initialization and write it again.
@@ -87,9 +87,9 @@ func initializationStep(want Wish, certain bool) step {
 }
 
 func (m *Machine) initialize(ctx context.Context, initialization wire.Object) error {
-	body := wire.Object{initializationMember: initialization}
-	if m.hasCopy {
-		return m.putNext(ctx, body)
+	body := wire.Object{initializationField: initialization}
+	if m.hasNextRun {
+		return m.putNextRun(ctx, body)
 	}
 	_, err := m.put(ctx, body)
 	return err
@@ -98,10 +98,10 @@ func (m *Machine) initialize(ctx context.Context, initialization wire.Object) er
 // restoreInitialization writes back the fields that the engine erased when it applied the next-run
 // configuration.
 func (m *Machine) restoreInitialization(ctx context.Context) error {
-	stored := m.seen.current.Object(initializationMember)
-	for member := range m.initialization {
-		masked := member == passwordMember && stored.String(member) != ""
-		if !masked && m.initialization.String(member) != stored.String(member) {
+	stored := m.observed.current.Object(initializationField)
+	for field := range m.initialization {
+		masked := field == passwordField && stored.String(field) != ""
+		if !masked && m.initialization.String(field) != stored.String(field) {
 			return m.initialize(ctx, m.initialization)
 		}
 	}

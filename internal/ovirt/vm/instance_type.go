@@ -37,7 +37,7 @@ func withoutOverridden(declared tfvalue.Object) tfvalue.Object {
 
 // impliedInstanceType returns an empty instance_type_id if the VM has an undeclared instance type that would
 // override a declared setting.
-func impliedInstanceType(have VM, want Wish) (value tftypes.Value, implied bool) {
+func impliedInstanceType(have VM, want Desired) (value tftypes.Value, implied bool) {
 	if _, declared := want.Settings[instanceTypeName]; declared || !namesInstanceType(have.Settings) {
 		return value, false
 	}
@@ -70,7 +70,7 @@ func (p *plan) planOverridden() {
 		}
 	}
 	if len(overridden) > 0 && p.config.Known(instanceTypeName) {
-		summary := title(p.config.String("name")) + " takes " + strings.Join(overridden, ", ") + " from its instance type"
+		summary := vmLabel(p.config.String("name")) + " takes " + strings.Join(overridden, ", ") + " from its instance type"
 		guest.Warn(p.diags, guest.Notice{
 			Summary: summary,
 			Detail: "The engine overrides these with the values of instance_type_id, so the configured ones have no effect. " +

@@ -72,7 +72,7 @@ type link struct {
 
 func idsIn(values tfvalue.Object, name string) []string {
 	ids := append(values.Strings(name), values.String(name))
-	return slices.DeleteFunc(ids, func(id string) bool { return !idForm(id) })
+	return slices.DeleteFunc(ids, func(id string) bool { return !isID(id) })
 }
 
 // newLinks lists the ids that the configuration has and the prior state lacks.
@@ -99,7 +99,7 @@ func newLinks(config, prior tfvalue.Object, parent path.Path) []link {
 func (p *plan) checkLinks(ctx context.Context, client *engine.Client, admin bool) {
 	links := newLinks(p.config, p.prior, path.Empty())
 	for _, block := range p.config.Objects(overrideBlock) {
-		if id := block.String("storage_domain_id"); idForm(id) && p.changes(overrideBlock) {
+		if id := block.String("storage_domain_id"); isID(id) && p.changes(overrideBlock) {
 			links = append(links, link{domainKind, path.Root(overrideBlock), id})
 		}
 	}
@@ -108,7 +108,7 @@ func (p *plan) checkLinks(ctx context.Context, client *engine.Client, admin bool
 			continue // An existing VM only records its template, which may be gone.
 		}
 		object, err := l.lookup(ctx, client, l.id)
-		summary := fmt.Sprintf("%s of %s names no %s", l.at, p.want.title(), l.noun)
+		summary := fmt.Sprintf("%s of %s names no %s", l.at, p.want.label(), l.noun)
 		switch {
 		case errors.Is(err, engine.ErrNotFound) && admin:
 			p.refuse(l.at, summary, fmt.Sprintf(
@@ -128,7 +128,7 @@ func (p *plan) checkLinks(ctx context.Context, client *engine.Client, admin bool
 func (p *plan) checkHoldsDisks(l link, domain *api.StorageDomain) {
 	kind := domain.GetType()
 	if kind == api.StorageDomainTypeIso || kind == api.StorageDomainTypeExport || kind == api.StorageDomainTypeImage {
-		p.refuse(l.at, fmt.Sprintf("%s of %s names a storage domain that holds no VM's disks", l.at, p.want.title()),
+		p.refuse(l.at, fmt.Sprintf("%s of %s names a storage domain that holds no VM's disks", l.at, p.want.label()),
 			fmt.Sprintf("The domain %q is of the type %s. Choose a data domain.", domain.GetName(), kind))
 	}
 }

@@ -25,70 +25,70 @@ type Machine struct {
 	id string
 	// planned holds the planned attributes in a create or an update, and otherwise the prior ones.
 	planned, prior, config tfvalue.Object
-	want                   Wish
+	want                   Desired
 	// plan is the plan in progress, or nil.
 	plan *plan
 	// dataDiskIDs lists the disks whose data a replacement would lose.
 	dataDiskIDs []string
-	// arrivals is the source to record for any new device that the next read finds.
-	arrivals arrival
+	// newDeviceSource is the source to record for any new device that the next read finds.
+	newDeviceSource deviceSource
 
-	// seen is the engine's last response, and have is the VM that it describes.
-	seen reading
-	have VM
+	// observed is the engine's last response, and have is the VM that it describes.
+	observed observation
+	have     VM
 	// status and marks also reflect what this call has done since the last read.
 	status api.VmStatus
 	marks  []string
-	// hasCopy is true if the engine has a next-run configuration for the VM.
-	hasCopy bool
+	// hasNextRun is true if the engine has a next-run configuration for the VM.
+	hasNextRun bool
 	// initialization is the complete desired initialization, including undeclared fields.
 	initialization wire.Object
 
 	// mu guards the private state while steps run concurrently.
-	mu     sync.Mutex
-	rec    *record
-	unlock func()
+	mu      sync.Mutex
+	private *privateState
+	unlock  func()
 
-	// touched is true if the VM may have changed since the last read.
-	touched bool
+	// mayHaveChanged is true if the VM may have changed since the last read.
+	mayHaveChanged bool
 	// started is true if this apply started the guest.
 	started bool
 	// inheritsProtection is true if a new VM's origin has delete protection.
 	inheritsProtection bool
-	// unplugged lists the settings whose hot plug failed, and that were queued instead.
-	unplugged []string
+	// failedHotPlugs lists the settings whose hot plug failed, and that were queued instead.
+	failedHotPlugs []string
 }
 
-func newMachine(client *engine.Client, input guest.Input, rec *record) *Machine {
+func newMachine(client *engine.Client, input guest.Input, private *privateState) *Machine {
 	prior := input.Prior
-	if rec.Suggested {
+	if private.KeysSuggested {
 		prior = withoutDevices(prior)
 	}
 	m := &Machine{
-		client:   client,
-		diags:    input.Diagnostics,
-		id:       prior.String("id"),
-		planned:  prior,
-		prior:    prior,
-		config:   input.Config,
-		want:     Wish{Name: prior.String("name")},
-		arrivals: unplanned,
-		status:   api.VmStatus(prior.String("status")),
-		rec:      rec,
+		client:          client,
+		diags:           input.Diagnostics,
+		id:              prior.String("id"),
+		planned:         prior,
+		prior:           prior,
+		config:          input.Config,
+		want:            Desired{Name: prior.String("name")},
+		newDeviceSource: addedAfterPlan,
+		status:          api.VmStatus(prior.String("status")),
+		private:         private,
 	}
 	switch {
 	case prior == nil:
-		m.arrivals = born
-	case !rec.Seen && prior.Known("owned_disk_ids"):
-		rec.rebuild(prior)
-		m.arrivals = recovered
-	case !rec.Seen:
-		m.arrivals = found
+		m.newDeviceSource = fromTemplate
+	case !private.Seen && prior.Known("owned_disk_ids"):
+		private.rebuild(prior)
+		m.newDeviceSource = foundAtRebuild
+	case !private.Seen:
+		m.newDeviceSource = foundAtImport
 	}
 	if input.Planned != nil {
 		m.planned = maps.Clone(input.Planned)
-		m.want = readWish(m.planned, m.config)
-		m.want.DiskIDSpace = m.id + rec.DiskSeed
+		m.want = readDesired(m.planned, m.config)
+		m.want.DiskIDNamespace = m.id + private.DiskSeed
 	}
 	return m
 }
@@ -99,7 +99,7 @@ func (m *Machine) Status() guest.Status {
 }
 
 // Private implements [guest.Session].
-func (m *Machine) Private() ([]byte, error) { return json.Marshal(m.rec) }
+func (m *Machine) Private() ([]byte, error) { return json.Marshal(m.private) }
 
 // Close implements [guest.Session].
 func (m *Machine) Close() {
@@ -108,29 +108,29 @@ func (m *Machine) Close() {
 	}
 }
 
-// look reads the VM from the engine again.
-func (m *Machine) look(ctx context.Context) error {
-	seen, err := read(ctx, m.client, m.planned, m.rec, m.arrivals)
+// reload reads the VM from the engine again.
+func (m *Machine) reload(ctx context.Context) error {
+	seen, err := read(ctx, m.client, m.planned, m.private, m.newDeviceSource)
 	if err != nil {
 		return err
 	}
-	m.seen = seen
-	m.hasCopy = seen.hasCopy()
-	m.arrivals = unplanned
-	m.have = recall(m.state(), m.prior, m.rec)
+	m.observed = seen
+	m.hasNextRun = seen.hasNextRun()
+	m.newDeviceSource = addedAfterPlan
+	m.have = fromState(m.state(), m.prior, m.private)
 	m.status = m.have.Status
 	m.marks = seen.marks
 	return nil
 }
 
-// lookSettled reads the VM once its status is stable. If the VM is going to be stopped anyway, it does not
+// reloadWhenStable reads the VM once its status is stable. If the VM is going to be stopped anyway, it does not
 // wait for a shutdown in progress, because the guest may be ignoring it.
-func (m *Machine) lookSettled(ctx context.Context, stopping bool) error {
-	err := m.look(ctx)
+func (m *Machine) reloadWhenStable(ctx context.Context, stopping bool) error {
+	err := m.reload(ctx)
 	switch status := m.have.Status; {
 	case err != nil:
 		return err
-	case status == api.VmStatusDown && m.hasCopy:
+	case status == api.VmStatusDown && m.hasNextRun:
 		// The engine is about to apply the next-run configuration. StopVM waits for that.
 		err = m.client.StopVM(ctx, m.id, engine.StopOptions{})
 	case engine.IsTransitional(status) && (status != api.VmStatusPoweringDown || !stopping):
@@ -141,7 +141,7 @@ func (m *Machine) lookSettled(ctx context.Context, stopping bool) error {
 	if err != nil {
 		return err
 	}
-	return m.look(ctx)
+	return m.reload(ctx)
 }
 
 // state returns the attributes as last read. Values that equal the planned ones keep the plan's spelling.
@@ -158,12 +158,12 @@ func (m *Machine) state() tfvalue.Object {
 		maps.Copy(all, disks)
 		spelling["disks"] = all.Value(m.planned["disks"].Type())
 	}
-	return m.seen.state(spelling, m.rec)
+	return m.observed.state(spelling, m.private)
 }
 
-// note changes the private state. It is safe to call from steps that run concurrently.
-func (m *Machine) note(change func(*record)) {
+// updatePrivate changes the private state. It is safe to call from steps that run concurrently.
+func (m *Machine) updatePrivate(change func(*privateState)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	change(m.rec)
+	change(m.private)
 }

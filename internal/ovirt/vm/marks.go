@@ -23,8 +23,8 @@ func (m *Machine) SetMarks(ctx context.Context, marks []string) error {
 	comment := []setting{settingNamed("comment")}
 	values := tfvalue.Object{"comment": tfvalue.String(text)}
 	m.marks = marks
-	m.hasCopy = vm.GetNextRunConfigurationExists()
-	if m.hasCopy {
+	m.hasNextRun = vm.GetNextRunConfigurationExists()
+	if m.hasNextRun {
 		// A plain update would discard the pending changes.
 		err = m.queue(ctx, comment, values)
 	} else {
@@ -43,7 +43,7 @@ func (m *Machine) Members(ctx context.Context, markPrefix string) ([]guest.Membe
 	for i, vm := range vms {
 		_, marks := engine.SplitMarks(vm.GetComment())
 		status := guest.Status{ID: vm.GetID(), Power: memberPower(vm.GetStatus()), Marks: marks}
-		members[i] = guest.Member{Status: status, Name: title(vm.GetName())}
+		members[i] = guest.Member{Status: status, Name: vmLabel(vm.GetName())}
 	}
 	return members, err
 }

@@ -33,27 +33,27 @@ type VM struct {
 	Running tfvalue.Object
 	Disks   []Disk
 	NICs    []NIC
-	// Formerly holds the entries of "disks" in the prior state. It is nil if that attribute was omitted.
-	Formerly map[string]DiskWish
+	// PriorDisks holds the entries of "disks" in the prior state. It is nil if that attribute was omitted.
+	PriorDisks map[string]DiskSpec
 	// Imported is true from an import until the first apply. In that time, state lacks the initialization's
 	// blocks and script.
 	Imported bool
 }
 
-// recall builds the VM from its attributes and its private state.
-func recall(values, prior tfvalue.Object, rec *record) VM {
+// fromState builds the VM from its attributes and its private state.
+func fromState(values, prior tfvalue.Object, private *privateState) VM {
 	have := VM{
-		Status:   api.VmStatus(values.String("status")),
-		Host:     rec.Host,
-		Settings: values,
-		Running:  tfvalue.Object{},
-		Disks:    slices.Clone(rec.Disks),
-		NICs:     slices.Clone(rec.NICs),
-		Formerly: entries(prior["disks"], diskWish),
-		Imported: rec.Imported,
+		Status:     api.VmStatus(values.String("status")),
+		Host:       private.Host,
+		Settings:   values,
+		Running:    tfvalue.Object{},
+		Disks:      slices.Clone(private.Disks),
+		NICs:       slices.Clone(private.NICs),
+		PriorDisks: entries(prior["disks"], readDiskSpec),
+		Imported:   private.Imported,
 	}
 	for _, name := range values.Strings("pending_changes") {
-		have.Running[name] = settingNamed(name).decode(rec.Running, values[name])
+		have.Running[name] = settingNamed(name).decode(private.Running, values[name])
 	}
 	return have
 }
@@ -61,8 +61,8 @@ func recall(values, prior tfvalue.Object, rec *record) VM {
 // power returns the VM's power_state.
 func (v VM) power() string { return powerOf(v.Status) }
 
-// alive reports whether the VM has a guest that a change could disturb, which is so unless it is stopped.
-func (v VM) alive() bool { return v.power() != powerStopped }
+// hasGuest reports whether the VM has a guest that a change could disturb, which is so unless it is stopped.
+func (v VM) hasGuest() bool { return v.power() != powerStopped }
 
 // current returns the value that the guest runs with.
 func (v VM) current(attribute string) tftypes.Value {
@@ -101,8 +101,8 @@ func guestPower(status api.VmStatus) guest.Power {
 	return guest.Running
 }
 
-// title names a VM in messages.
-func title(name string) string {
+// vmLabel names a VM in messages.
+func vmLabel(name string) string {
 	if name == "" {
 		return "VM (name known after apply)"
 	}

@@ -34,18 +34,18 @@ type NIC struct {
 	Addresses []string `json:"-"`
 }
 
-// NICWish is one entry of the attribute "nics".
-type NICWish struct {
-	// Frozen is true if the entry is unknown or under ignore_changes, so it asks for no change.
-	Frozen bool
+// NICSpec is one entry of the attribute "nics".
+type NICSpec struct {
+	// Ignored is true if the entry is unknown or under ignore_changes, so it asks for no change.
+	Ignored bool
 
 	Profile, Interface, MAC Option[string]
 	Plugged, Linked         Option[bool]
 }
 
-func nicWish(entry tfvalue.Object) NICWish {
-	return NICWish{
-		Frozen:    entry == nil,
+func readNICSpec(entry tfvalue.Object) NICSpec {
+	return NICSpec{
+		Ignored:   entry == nil,
 		Profile:   option(entry["vnic_profile_id"], tfvalue.AsString),
 		Interface: option(entry["interface"], tfvalue.AsString),
 		MAC:       option(entry["mac"], func(v tftypes.Value) string { return mac.Normalize(tfvalue.AsString(v)) }),
@@ -54,8 +54,8 @@ func nicWish(entry tfvalue.Object) NICWish {
 	}
 }
 
-// stray reports whether someone added the NIC outside the configuration.
-func (n NIC) stray() bool { return n.Key == "" && !n.Inherited }
+// unmanaged reports whether someone added the NIC outside the configuration.
+func (n NIC) unmanaged() bool { return n.Key == "" && !n.Inherited }
 
 // read copies the properties of the engine's NIC.
 func (n *NIC) read(nic *api.Nic) {
@@ -70,10 +70,10 @@ func (n *NIC) read(nic *api.Nic) {
 }
 
 // readNICs returns the VM's NICs sorted by name, followed by the deleted NICs that still have a key.
-func readNICs(vm wire.Object, known []NIC, from arrival) []NIC {
+func readNICs(vm wire.Object, known []NIC, from deviceSource) []NIC {
 	var nics []NIC
 	for _, nic := range rest.DecodeAll[*api.Nic](vm.Objects("nics.nic")) {
-		n := NIC{Inherited: from == born || from == found || from == recovered, Unplanned: from == unplanned}
+		n := NIC{Inherited: from == fromTemplate || from == foundAtImport || from == foundAtRebuild, Unplanned: from == addedAfterPlan}
 		if old := find(known, func(old NIC) bool { return old.ID == nic.GetID() }); old != nil {
 			n = *old
 		}
@@ -101,7 +101,7 @@ func nicEntries(nics []NIC, prior tfvalue.Object, keepUnmanaged bool) tftypes.Va
 		switch {
 		case n.Key != "":
 			all[n.Key] = n.entry(tfvalue.AsObject(prior[n.Key])).Value(tfvalue.ElementType(typ))
-		case n.stray() && !keepUnmanaged:
+		case n.unmanaged() && !keepUnmanaged:
 			all[unmanagedPrefix+n.ID] = n.entry(nil).Value(tfvalue.ElementType(typ))
 		}
 	}
@@ -137,11 +137,11 @@ type nicBinding struct {
 
 // bindNICs decides which NIC each declared key refers to. A key keeps the NIC that it had. A key without one
 // takes the unbound NIC with its name, or else the one with its MAC address.
-func bindNICs(have VM, want Wish) nicBinding {
+func bindNICs(have VM, want Desired) nicBinding {
 	b := nicBinding{keys: declaredKeys(want.NICs), all: have.NICs, nics: map[string]NIC{}}
 	for _, matches := range []func(string, NIC) bool{
 		func(key string, n NIC) bool { return n.Key == key },
-		func(key string, n NIC) bool { return n.Name == key && !want.NICs[key].Frozen },
+		func(key string, n NIC) bool { return n.Name == key && !want.NICs[key].Ignored },
 		func(key string, n NIC) bool { return want.NICs[key].MAC.Set && want.NICs[key].MAC.Value == n.MAC },
 	} {
 		for _, key := range b.keys {
@@ -164,25 +164,25 @@ func (b nicBinding) keyOf(n NIC) string {
 	return ""
 }
 
-// leaving reports whether apply removes a NIC.
-func (b nicBinding) leaving(n NIC, want Wish) bool {
+// isRemoved reports whether apply removes a NIC.
+func (b nicBinding) isRemoved(n NIC, want Desired) bool {
 	_, ignored := want.NICs[unmanagedPrefix+n.ID]
 	if ignored || want.NICs == nil || n.Deleted || b.keyOf(n) != "" {
 		return false
 	}
-	return n.Key != "" || n.stray() && !want.KeepUnmanaged && !n.Unplanned
+	return n.Key != "" || n.unmanaged() && !want.KeepUnmanaged && !n.Unplanned
 }
 
-// commit saves the binding in the private state before any step runs.
-func (b nicBinding) commit(rec *record, want Wish) {
-	for i := range rec.NICs {
-		n := &rec.NICs[i]
+// save saves the binding in the private state before any step runs.
+func (b nicBinding) save(private *privateState, want Desired) {
+	for i := range private.NICs {
+		n := &private.NICs[i]
 		_, keyStays := want.NICs[n.Key]
 		_, keyTaken := b.nics[n.Key]
 		toRecreate := n.Deleted && keyStays && !keyTaken
-		if !toRecreate && !b.leaving(*n, want) {
+		if !toRecreate && !b.isRemoved(*n, want) {
 			n.Key = b.keyOf(*n)
 		}
 	}
-	rec.NICs = slices.DeleteFunc(rec.NICs, func(n NIC) bool { return n.Deleted && n.Key == "" })
+	private.NICs = slices.DeleteFunc(private.NICs, func(n NIC) bool { return n.Deleted && n.Key == "" })
 }

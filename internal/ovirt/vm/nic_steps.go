@@ -16,10 +16,10 @@ func nicPath(key string) string { return entryPath("nics", key) }
 
 // steps returns the steps for the NICs. Removals come first, to free names and MAC addresses. No step needs a
 // restart.
-func (b nicBinding) steps(want Wish) steps {
+func (b nicBinding) steps(want Desired) steps {
 	var all steps
 	for _, n := range b.all {
-		if b.leaving(n, want) {
+		if b.isRemoved(n, want) {
 			all = append(all, b.removeStep(n, want))
 		}
 	}
@@ -27,7 +27,7 @@ func (b nicBinding) steps(want Wish) steps {
 	for _, key := range b.keys {
 		n, bound := b.nics[key]
 		switch w := want.NICs[key]; {
-		case w.Frozen:
+		case w.Ignored:
 		case !bound:
 			additions = append(additions, b.addStep(key, w))
 		case w.differs(key, n):
@@ -38,7 +38,7 @@ func (b nicBinding) steps(want Wish) steps {
 }
 
 // change returns the update that makes a NIC match its entry, and the attributes that the update changes.
-func (w NICWish) change(key string, n NIC) (update *api.Nic, attributes []string) {
+func (w NICSpec) change(key string, n NIC) (update *api.Nic, attributes []string) {
 	update = &api.Nic{}
 	if w.Interface.differs(n.Interface) {
 		update.Interface = new(api.NicInterface(w.Interface.Value))
@@ -67,7 +67,7 @@ func (w NICWish) change(key string, n NIC) (update *api.Nic, attributes []string
 	return update, attributes
 }
 
-func (w NICWish) differs(key string, n NIC) bool {
+func (w NICSpec) differs(key string, n NIC) bool {
 	_, attributes := w.change(key, n)
 	return len(attributes) > 0
 }
@@ -84,7 +84,7 @@ func (n NIC) removal() effect.Effect {
 	return effect.Effect{Kind: effect.Detach, ID: n.ID, Name: fmt.Sprintf("NIC %q", n.Name)}
 }
 
-func (b nicBinding) removeStep(n NIC, want Wish) step {
+func (b nicBinding) removeStep(n NIC, want Desired) step {
 	s := step{
 		Name:       fmt.Sprintf("remove NIC %q", n.Name),
 		Attributes: []string{nicPath(cmp.Or(n.Key, unmanagedPrefix+n.ID))},
@@ -93,14 +93,14 @@ func (b nicBinding) removeStep(n NIC, want Wish) step {
 			if err := m.client.RemoveNIC(ctx, m.id, n.ID); err != nil {
 				return err
 			}
-			m.rec.NICs = slices.DeleteFunc(m.rec.NICs, func(other NIC) bool { return other.ID == n.ID })
+			m.private.NICs = slices.DeleteFunc(m.private.NICs, func(other NIC) bool { return other.ID == n.ID })
 			return nil
 		},
 	}
 	for _, key := range b.keys {
 		// Once its MAC address is known, a key without a NIC may turn out to match this one.
 		_, bound := b.nics[key]
-		mayMatch := want.NICs[key].MAC.Unknown || want.NICs[key].Frozen && b.former(key) == nil
+		mayMatch := want.NICs[key].MAC.Unknown || want.NICs[key].Ignored && b.deletedNIC(key) == nil
 		if !bound && mayMatch {
 			s.Effects[0].Possible = true
 			s.Effects[0].Reason = nicPath(key)
@@ -112,7 +112,7 @@ func (b nicBinding) removeStep(n NIC, want Wish) step {
 			n.MAC)
 	}
 	for _, key := range b.keys {
-		if _, bound := b.nics[key]; !bound && n.Key != "" && b.former(key) == nil {
+		if _, bound := b.nics[key]; !bound && n.Key != "" && b.deletedNIC(key) == nil {
 			summary := fmt.Sprintf("drops NIC %q and adds %q, which is no rename", n.Key, key)
 			s.Notices = append(s.Notices, want.notice(summary,
 				"%s will be a new NIC. To make this a rename, set mac = %q in it.", nicPath(key), n.MAC)...)
@@ -121,17 +121,17 @@ func (b nicBinding) removeStep(n NIC, want Wish) step {
 	return s
 }
 
-// former returns a key's deleted NIC, or nil.
-func (b nicBinding) former(key string) *NIC {
+// deletedNIC returns a key's deleted NIC, or nil.
+func (b nicBinding) deletedNIC(key string) *NIC {
 	return find(b.all, func(n NIC) bool { return n.Deleted && n.Key == key })
 }
 
-func updateNICStep(key string, n NIC, want Wish) step {
+func updateNICStep(key string, n NIC, want Desired) step {
 	update, attributes := want.NICs[key].change(key, n)
 	s := step{Name: "change " + nicPath(key), Run: func(ctx context.Context, m *Machine) error {
 		updated, err := m.client.EditNIC(ctx, m.id, n.ID, update)
 		if err == nil {
-			m.keepNIC(key, n, updated)
+			m.saveNIC(key, n, updated)
 		}
 		return err
 	}}
@@ -147,15 +147,15 @@ func updateNICStep(key string, n NIC, want Wish) step {
 
 // addStep returns the step that adds a key's NIC. If the key's previous NIC was deleted, the new one takes its
 // profile, its model and, if that is still free, its MAC address.
-func (b nicBinding) addStep(key string, w NICWish) step {
+func (b nicBinding) addStep(key string, w NICSpec) step {
 	body, _ := w.change(key, NIC{Plugged: true, Linked: true})
 	if w.Profile.Set {
 		body.VnicProfile = profileReference(w.Profile.Value)
 	}
-	if former := b.former(key); former != nil {
-		body.VnicProfile = cmp.Or(body.VnicProfile, profileReference(former.Profile))
-		body.Interface = cmp.Or(body.Interface, new(api.NicInterface(former.Interface)))
-		body.Mac = cmp.Or(body.Mac, &api.Mac{Address: new(former.MAC)})
+	if previous := b.deletedNIC(key); previous != nil {
+		body.VnicProfile = cmp.Or(body.VnicProfile, profileReference(previous.Profile))
+		body.Interface = cmp.Or(body.Interface, new(api.NicInterface(previous.Interface)))
+		body.Mac = cmp.Or(body.Mac, &api.Mac{Address: new(previous.MAC)})
 	}
 	add := func(ctx context.Context, m *Machine) error {
 		created, err := m.client.CreateNIC(ctx, m.id, body)
@@ -164,16 +164,16 @@ func (b nicBinding) addStep(key string, w NICWish) step {
 			created, err = m.client.CreateNIC(ctx, m.id, body)
 		}
 		if err == nil {
-			m.keepNIC(key, NIC{}, created)
+			m.saveNIC(key, NIC{}, created)
 		}
 		return err
 	}
 	return step{Name: "add " + nicPath(key), Attributes: []string{nicPath(key)}, Run: add}
 }
 
-// keepNIC saves a key's NIC in the private state, with the values from the engine's response.
-func (m *Machine) keepNIC(key string, n NIC, response *api.Nic) {
+// saveNIC saves a key's NIC in the private state, with the values from the engine's response.
+func (m *Machine) saveNIC(key string, n NIC, response *api.Nic) {
 	n.Key = key
 	n.read(response)
-	m.rec.NICs = append(slices.DeleteFunc(m.rec.NICs, func(old NIC) bool { return old.Key == key }), n)
+	m.private.NICs = append(slices.DeleteFunc(m.private.NICs, func(old NIC) bool { return old.Key == key }), n)
 }

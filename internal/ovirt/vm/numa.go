@@ -16,8 +16,8 @@ import (
 
 const (
 
-	// numaMember is the field under which the list of NUMA nodes is added to the VM's document.
-	numaMember      = "vm_numa_nodes"
+	// numaField is the field under which the list of NUMA nodes is added to the VM's document.
+	numaField       = "vm_numa_nodes"
 	defaultNUMATune = "interleave"
 )
 
@@ -64,7 +64,7 @@ func readNUMA(doc wire.Object, typ tftypes.Type) tftypes.Value {
 		return tfvalue.List(tfvalue.AttributeType(typ, attribute), numbers...)
 	}
 	var nodes []tfvalue.Object
-	for _, doc := range numaNodes(doc.Object(numaMember)) {
+	for _, doc := range numaNodes(doc.Object(numaField)) {
 		node := tfvalue.Object{
 			"memory": tfvalue.String(strconv.FormatInt(doc.Int("memory")*mebibyte, 10)),
 			"cores":  indexes(doc.Objects("cpu.cores.core"), "cores"),

@@ -21,7 +21,7 @@ func (p *plan) replacement() []string {
 		changed = append(changed, "snapshot_id")
 	}
 	switch {
-	case p.rec.Imported && !p.contradictsOrigin():
+	case p.private.Imported && !p.contradictsOrigin():
 		p.warnRecordedOrigin()
 	case len(changed) > 0:
 		return changed
@@ -59,18 +59,18 @@ func (p *plan) changesClone() bool {
 // dataDiskIDs lists the data disks that a replacement would delete although delete_on_remove does not allow
 // it.
 func (p *plan) dataDiskIDs() []string {
-	latest := map[string]DiskWish{}
-	maps.Copy(latest, p.have.Formerly)
+	latest := map[string]DiskSpec{}
+	maps.Copy(latest, p.have.PriorDisks)
 	maps.Copy(latest, p.want.Disks)
 	bound, _ := bindDisks(p.have, p.want) // The plan of the new VM reports an ambiguous key.
 	var ids []string
 	for _, d := range p.have.Disks {
 		// An imported disk belongs to the VM as soon as a key refers to it.
-		if key := bound.keyOf(d); d.Found && key != "" {
+		if key := bound.keyOf(d); d.Imported && key != "" {
 			d.Key = key
 			d.Owned = !p.want.Disks[key].DiskID.given()
 		}
-		if d.doomed() && !d.Born && !latest[d.Key].DeleteOnRemove {
+		if d.deletedWithVM() && !d.FromTemplate && !latest[d.Key].DeleteOnRemove {
 			ids = append(ids, d.ID)
 		}
 	}

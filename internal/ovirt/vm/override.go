@@ -10,9 +10,9 @@ import (
 // overrideBlock is the block with which oVirt/ovirt v2 says where and how a template's disk is copied.
 const overrideBlock = "template_disk_attachment_override"
 
-// overrideWish reads one block.
-func overrideWish(block tfvalue.Object) DiskWish {
-	w := diskWish(block)
+// overrideSpec reads one block.
+func overrideSpec(block tfvalue.Object) DiskSpec {
+	w := readDiskSpec(block)
 	if provisioning := block.String("provisioning"); provisioning != "" {
 		w.Sparse = Option[bool]{Value: provisioning == "sparse", Set: true}
 	}
@@ -23,9 +23,9 @@ func overrideWish(block tfvalue.Object) DiskWish {
 // link from a copy to the template's disk, so they can be paired only if there is exactly one of each. An
 // entry of "disks" for that disk takes precedence.
 func overridden(disks []Disk, blocks tftypes.Value) (tfvalue.Object, Disk) {
-	inherited := disksWhere(disks, func(d Disk) bool { return d.Born || d.Found })
+	inherited := disksWhere(disks, func(d Disk) bool { return d.FromTemplate || d.Imported })
 	all := tfvalue.AsObjects(blocks)
-	if len(inherited) != 1 || len(all) != 1 || !inherited[0].Born || inherited[0].Key != "" {
+	if len(inherited) != 1 || len(all) != 1 || !inherited[0].FromTemplate || inherited[0].Key != "" {
 		return nil, Disk{}
 	}
 	return all[0], inherited[0]
@@ -39,19 +39,19 @@ func readOverride(values tfvalue.Object, disks []Disk) {
 	}
 }
 
-func (b binding) overrideSteps(have VM, want Wish) steps {
+func (b diskBinding) overrideSteps(have VM, want Desired) steps {
 	block, d := overridden(have.Disks, want.Settings[overrideBlock])
-	w := DiskWish{Domain: overrideWish(block).Domain}
+	w := DiskSpec{Domain: overrideSpec(block).Domain}
 	if !w.moves(d) || b.keyOf(d) != "" {
 		return nil
 	}
-	return shapeSteps(overrideBlock, d, w)
+	return updateDiskSteps(overrideBlock, d, w)
 }
 
 // warnOverride warns if an edit of the override blocks cannot be applied to the VM.
 func (p *plan) warnOverride() {
-	before, _ := overridden(p.rec.Disks, p.prior[overrideBlock])
-	after, _ := overridden(p.rec.Disks, p.planned[overrideBlock])
+	before, _ := overridden(p.private.Disks, p.prior[overrideBlock])
+	after, _ := overridden(p.private.Disks, p.planned[overrideBlock])
 	onlyMoves := before != nil && after != nil &&
 		tfvalue.Equal(before["format"], after["format"]) && tfvalue.Equal(before["provisioning"], after["provisioning"])
 	if p.changes(overrideBlock) && !onlyMoves && !tfvalue.Empty(p.planned[overrideBlock]) {

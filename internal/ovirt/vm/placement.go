@@ -16,7 +16,7 @@ const affinityPinned = string(api.VmAffinityPinned)
 
 // pinnedElsewhere reports whether the VM is being pinned to hosts that exclude its current one. The engine
 // refuses that while the VM runs.
-func pinnedElsewhere(have VM, want Wish) bool {
+func pinnedElsewhere(have VM, want Desired) bool {
 	hosts := want.next(have, "placement_policy_host_ids")
 	return tfvalue.AsString(want.next(have, "placement_policy_affinity")) == affinityPinned &&
 		!tfvalue.Empty(hosts) && hosts.IsFullyKnown() && !slices.Contains(tfvalue.AsStrings(hosts), have.Host)
@@ -24,7 +24,7 @@ func pinnedElsewhere(have VM, want Wish) bool {
 
 // migrationSteps returns the step that migrates a guest that keeps running. [Machine.Start] migrates a guest
 // that it starts.
-func migrationSteps(have VM, want Wish) steps {
+func migrationSteps(have VM, want Desired) steps {
 	keepsRunning := have.Host != "" && have.power() != powerUnknown && want.Power != powerStopped
 	if !keepsRunning || !want.Host.differs(have.Host) || pinnedElsewhere(have, want) {
 		return nil
@@ -39,7 +39,7 @@ func migrationSteps(have VM, want Wish) steps {
 
 func migration(have VM) effect.Effect {
 	return effect.Effect{
-		Kind: effect.Migrate, ID: have.Settings.String("id"), Name: title(have.Settings.String("name")),
+		Kind: effect.Migrate, ID: have.Settings.String("id"), Name: vmLabel(have.Settings.String("name")),
 		Reason: "host_id, if it runs on another host",
 	}
 }

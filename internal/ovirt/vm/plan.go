@@ -18,27 +18,27 @@ import (
 // so no planned value may come from a call to the engine.
 type plan struct {
 	config, prior, planned tfvalue.Object
-	rec                    *record
+	private                *privateState
 	have                   VM
-	want                   Wish
+	want                   Desired
 	diags                  *diag.Diagnostics
 }
 
 // Plan implements [guest.Planner].
 func (m *Machine) Plan(context.Context) *guest.Plan[*Machine] {
-	p := &plan{config: m.config, prior: m.prior, planned: fields().Plan(m.config, m.prior), rec: m.rec, diags: m.diags}
+	p := &plan{config: m.config, prior: m.prior, planned: fields().Plan(m.config, m.prior), private: m.private, diags: m.diags}
 	m.plan = p
 	if !p.config.Null(scriptName + "_wo_version") {
 		p.planned[scriptName] = tfvalue.NullOf(tftypes.String)
 	}
 	p.planOverridden()
-	p.want = readWish(p.planned, p.config)
-	p.want.DiskIDSpace = m.id + m.rec.DiskSeed
+	p.want = readDesired(p.planned, p.config)
+	p.want.DiskIDNamespace = m.id + m.private.DiskSeed
 	if p.prior == nil {
 		return &guest.Plan[*Machine]{Values: p.planned, Changed: true}
 	}
 
-	p.have = recall(p.prior, p.prior, p.rec)
+	p.have = fromState(p.prior, p.prior, p.private)
 	if replace := p.replacement(); len(replace) > 0 {
 		m.dataDiskIDs = p.dataDiskIDs()
 		return &guest.Plan[*Machine]{Values: p.planned, Changed: true, Replace: replace}
@@ -47,14 +47,14 @@ func (m *Machine) Plan(context.Context) *guest.Plan[*Machine] {
 }
 
 func (p *plan) update() *guest.Plan[*Machine] {
-	p.want.Secrets = dueSecrets(p.planned, p.config, p.prior, p.rec)
+	p.want.Secrets = dueSecrets(p.planned, p.config, p.prior, p.private)
 	all, err := Steps(p.have, p.want)
 	if err != nil && !p.reportAmbiguity(err) {
 		return nil
 	}
 	result := &guest.Plan[*Machine]{
 		Values:       p.planned,
-		Changed:      len(all) > 0 || err != nil || p.rec.Suggested || !respelled(fields(), p.planned, p.prior),
+		Changed:      len(all) > 0 || err != nil || p.private.KeysSuggested || !differsOnlyInSpelling(fields(), p.planned, p.prior),
 		Steps:        all,
 		StillPending: slices.DeleteFunc(p.prior.Strings("pending_changes"), p.changes),
 	}
@@ -68,7 +68,7 @@ func (p *plan) update() *guest.Plan[*Machine] {
 	if result.Changed {
 		result.Effects = p.unknownEffects()
 		result.MayRestart = p.unknownCosts()
-		p.doubtMigration(all)
+		p.markMigrationPossible(all)
 	}
 	return result
 }
@@ -78,9 +78,9 @@ func (p *plan) update() *guest.Plan[*Machine] {
 // the apply fails.
 func (p *plan) reportAmbiguity(err error) bool {
 	at := path.Root("disks")
-	summary := "Cannot tell the disks of " + p.want.title() + " apart"
+	summary := "Cannot tell the disks of " + p.want.label() + " apart"
 	for key := range p.want.Disks {
-		if _, known := p.have.Formerly[key]; !known {
+		if _, known := p.have.PriorDisks[key]; !known {
 			p.diags.AddAttributeError(at, summary, err.Error()+".")
 			return false
 		}
@@ -111,7 +111,7 @@ func (p *plan) warnOfNoStart() {
 }
 
 func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
-	maps.Copy(p.planned, implied(p.have, p.want))
+	maps.Copy(p.planned, impliedSettings(p.have, p.want))
 	p.planSideEffects()
 	result.DisksChange = p.planDisks()
 	result.AwaitsAddress = p.planNICs(powerChanges)
@@ -119,9 +119,9 @@ func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
 	if !powerChanges {
 		return
 	}
-	p.unknown("status")
+	p.markUnknown("status")
 	if p.have.power() != powerRunning {
-		p.unknown("power_state")
+		p.markUnknown("power_state")
 	}
 	if p.want.Host.Set && p.want.Power != powerStopped {
 		// The engine may start the VM on another host. Unknown values may still cancel the start.
@@ -134,8 +134,8 @@ func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
 // warnOfLostPassword warns if a queued change will make the engine erase a password that is not declared.
 func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 	restarts := result.RestartPlanned || p.planned.Unknown("restart_count")
-	queues := len(costing(guest.NextBoot, result.Steps)) > 0 && (!restarts || len(p.have.Running) > 0)
-	if queues && p.have.alive() && p.want.Power != powerStopped && hasUndeclaredPassword(p.planned, p.config, p.rec) {
+	queues := len(withCost(guest.NextBoot, result.Steps)) > 0 && (!restarts || len(p.have.Running) > 0)
+	if queues && p.have.hasGuest() && p.want.Power != powerStopped && hasUndeclaredPassword(p.planned, p.config, p.private) {
 		guest.Warn(p.diags, p.want.notice("will lose the password of its initialization",
 			"The engine erases a stored password when it applies a queued change. The guest's own password stays, "+
 				"but initializing it again would set none. To keep it, declare root_password or root_password_wo "+
@@ -143,9 +143,9 @@ func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 	}
 }
 
-// respelled reports whether the plan differs from the prior state only in spelling, as "2GiB" and "2048MiB"
+// differsOnlyInSpelling reports whether the plan differs from the prior state only in spelling, as "2GiB" and "2048MiB"
 // do.
-func respelled(fs attr.Fields, planned, prior tfvalue.Object) bool {
+func differsOnlyInSpelling(fs attr.Fields, planned, prior tfvalue.Object) bool {
 	return !slices.ContainsFunc(fs, func(f attr.Field) bool {
 		want, have := planned[f.Name], prior[f.Name]
 		switch {
@@ -156,15 +156,15 @@ func respelled(fs attr.Fields, planned, prior tfvalue.Object) bool {
 			return true
 		case f.Nesting == attr.Map && tfvalue.Known(want) && tfvalue.Known(have):
 			return !maps.EqualFunc(tfvalue.AsObject(want), tfvalue.AsObject(have), func(a, b tftypes.Value) bool {
-				return tfvalue.Known(a) && respelled(f.Fields, tfvalue.AsObject(a), tfvalue.AsObject(b))
+				return tfvalue.Known(a) && differsOnlyInSpelling(f.Fields, tfvalue.AsObject(a), tfvalue.AsObject(b))
 			})
 		}
 		return !f.Same(want, have)
 	})
 }
 
-// unknown marks the given attributes as known after apply, unless the configuration sets them.
-func (p *plan) unknown(attributes ...string) {
+// markUnknown marks the given attributes as known after apply, unless the configuration sets them.
+func (p *plan) markUnknown(attributes ...string) {
 	for _, name := range attributes {
 		if p.config.Null(name) {
 			p.planned[name] = tfvalue.UnknownOf(p.planned[name].Type())
@@ -189,7 +189,7 @@ func (p *plan) planSideEffects() {
 		{instanceTypeName, instanceTypeSettings},
 	} {
 		if p.changes(effect.cause) {
-			p.unknown(effect.changed...)
+			p.markUnknown(effect.changed...)
 		}
 	}
 }

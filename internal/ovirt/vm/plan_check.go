@@ -55,7 +55,7 @@ func (p *plan) checkCreate(ctx context.Context, client *engine.Client) {
 	}
 	inherited, err := templateDisks(ctx, client, id)
 	if err != nil {
-		p.diags.AddAttributeError(path.Root("template_id"), "Cannot read the template of "+p.want.title(), err.Error())
+		p.diags.AddAttributeError(path.Root("template_id"), "Cannot read the template of "+p.want.label(), err.Error())
 		return
 	}
 	inherited.check(p.want, p.planned, p.diags)
@@ -78,7 +78,7 @@ func (p *plan) checkPermitted() {
 		hidden = append(hidden, "host_id")
 	}
 	if len(hidden) > 0 {
-		summary := fmt.Sprintf("Only an administrator can set %s of %s", strings.Join(hidden, ", "), p.want.title())
+		summary := fmt.Sprintf("Only an administrator can set %s of %s", strings.Join(hidden, ", "), p.want.label())
 		p.diags.AddAttributeError(path.Root(hidden[0]), summary,
 			"The engine hides these from other logins, so they could be neither checked nor repaired. "+
 				"Leave them out, or log in with an administrator's role.")
@@ -92,9 +92,9 @@ func (p *plan) checkOSType(ctx context.Context, client *engine.Client) {
 	}
 	// If the list cannot be read, the apply reports a wrong name instead.
 	catalog, _ := engine.Lookup(ctx, client, api.ListOperatingSystems().Call.Raw())
-	known := column(catalog.Objects("operating_system"), "name")
+	known := distinctValues(catalog.Objects("operating_system"), "name")
 	if name := p.config.String("os_type"); len(known) > 0 && !slices.Contains(known, name) {
-		p.refuse(path.Root("os_type"), fmt.Sprintf("The engine does not know the os_type of %s", p.want.title()),
+		p.refuse(path.Root("os_type"), fmt.Sprintf("The engine does not know the os_type of %s", p.want.label()),
 			fmt.Sprintf("It would take %q for \"other\". It knows: %s.", name, strings.Join(known, ", ")))
 	}
 }
@@ -113,7 +113,7 @@ func (p *plan) checkKeys() {
 	}
 	if err := sshkey.Check(keys); err != nil {
 		at := path.Root(initializationBlock).AtListIndex(0).AtName(name)
-		summary := fmt.Sprintf("%s of %s holds text that is no public key", name, p.want.title())
+		summary := fmt.Sprintf("%s of %s holds text that is no public key", name, p.want.label())
 		p.diags.AddAttributeWarning(at, summary, "The guest cannot use it: "+err.Error()+".")
 	}
 }

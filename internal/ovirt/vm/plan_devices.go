@@ -10,8 +10,8 @@ import (
 // entryPlan is the plan of one entry of disks or nics.
 type entryPlan struct{ planned, config tfvalue.Object }
 
-// unknown marks the given attributes as known after apply, unless the entry sets them.
-func (e entryPlan) unknown(attributes ...string) {
+// markUnknown marks the given attributes as known after apply, unless the entry sets them.
+func (e entryPlan) markUnknown(attributes ...string) {
 	for _, name := range attributes {
 		if e.config.Null(name) {
 			e.planned[name] = tfvalue.UnknownOf(e.planned[name].Type())
@@ -43,31 +43,31 @@ func (p *plan) planDisks() bool {
 		w := p.want.Disks[key]
 		d, exists := bound.disks[key]
 		switch {
-		case w.Frozen:
+		case w.Ignored:
 			return
 		case d.Key != key:
-			e.unknown("id", "actual_size", "size", "alias", "storage_domain_id",
+			e.markUnknown("id", "actual_size", "size", "alias", "storage_domain_id",
 				"interface", "format", "sparse", "bootable", "read_only")
 		case w.grows(d) || w.Size.Unknown:
-			e.unknown("actual_size")
+			e.markUnknown("actual_size")
 		}
 		matchIsFinal := d.Key == key || w.DiskID.Set || p.config.Known("name") && p.config["disks"].IsFullyKnown()
 		if exists && matchIsFinal {
 			e.planned["id"] = tfvalue.String(d.ID)
 		}
-		if bound.demoted(d, p.want) || p.changes("bios_type") {
+		if bound.losesBootFlag(d, p.want) || p.changes("bios_type") {
 			// Another chipset turns IDE into SATA, or back.
-			e.unknown("bootable", "interface")
+			e.markUnknown("bootable", "interface")
 		}
 	})
 	p.planOwnership(bound)
-	p.warnUndeclaring()
-	diskSteps := slices.Concat(bound.releaseSteps(p.have, p.want), bound.diskSteps(p.have, p.want))
+	p.warnOfOmittedDisks()
+	diskSteps := slices.Concat(bound.removalSteps(p.have, p.want), bound.diskSteps(p.have, p.want))
 	return len(diskSteps) > 0 || p.changes("owned_disk_ids") || p.changes("disks")
 }
 
-// warnUndeclaring warns that removing the attribute "disks" leaves the disks attached.
-func (p *plan) warnUndeclaring() {
+// warnOfOmittedDisks warns that removing the attribute "disks" leaves the disks attached.
+func (p *plan) warnOfOmittedDisks() {
 	left := disksWhere(p.have.Disks, func(d Disk) bool { return d.Key != "" && d.Presence != deleted && !d.Bootable })
 	if p.config.Null("disks") && len(left) > 0 {
 		guest.Warn(p.diags, p.want.notice("no longer declares disks, which leaves them as they are",
@@ -75,13 +75,13 @@ func (p *plan) warnUndeclaring() {
 	}
 }
 
-func (p *plan) planOwnership(bound binding) {
-	if !p.rec.Seen || len(bound.making(p.want)) > 0 || !p.config["disks"].IsFullyKnown() || p.config.Unknown("name") {
-		p.unknown("owned_disk_ids")
+func (p *plan) planOwnership(bound diskBinding) {
+	if !p.private.Seen || len(bound.keysNeedingNewDisk(p.want)) > 0 || !p.config["disks"].IsFullyKnown() || p.config.Unknown("name") {
+		p.markUnknown("owned_disk_ids")
 		return
 	}
-	after := record{Disks: disksWhere(p.rec.Disks, func(d Disk) bool { return !bound.leaving(d, p.want) })}
-	bound.commit(&after, p.want)
+	after := privateState{Disks: disksWhere(p.private.Disks, func(d Disk) bool { return !bound.isRemoved(d, p.want) })}
+	bound.save(&after, p.want)
 	p.planned["owned_disk_ids"] = ownedDiskIDs(after.Disks)
 }
 
@@ -89,25 +89,25 @@ func (p *plan) planOwnership(bound binding) {
 // changes. It reports whether the guest may report new ones.
 func (p *plan) planNICs(powerChanges bool) bool {
 	bound := bindNICs(p.have, p.want)
-	awaitsFirst := p.changes("wait_for_ip") && p.prior.Null("ip_address") && p.have.alive()
+	awaitsFirst := p.changes("wait_for_ip") && p.prior.Null("ip_address") && p.have.hasGuest()
 	rewired := len(bound.steps(p.want)) > 0 || !p.config["nics"].IsFullyKnown()
 	readdressed := powerChanges || awaitsFirst || rewired
 	if readdressed {
-		p.unknown("ip_addresses")
+		p.markUnknown("ip_addresses")
 	}
 	if readdressed && (rewired || !p.keepsStaticAddress()) {
-		p.unknown("ip_address")
+		p.markUnknown("ip_address")
 	}
 	p.planEntries("nics", bound.keys, func(key string, e entryPlan) {
-		if p.want.NICs[key].Frozen {
+		if p.want.NICs[key].Ignored {
 			return
 		}
 		e.planned["name"] = tfvalue.String(key)
 		if bound.nics[key].Key != key {
-			e.unknown("id", "vnic_profile_id", "interface", "mac", "ip_addresses")
+			e.markUnknown("id", "vnic_profile_id", "interface", "mac", "ip_addresses")
 		}
 		if readdressed {
-			e.unknown("ip_addresses")
+			e.markUnknown("ip_addresses")
 		}
 	})
 	return readdressed

@@ -17,8 +17,8 @@ func (p *plan) unknownCosts() []string {
 		p.planned.String("placement_policy_affinity") == affinityPinned
 	for _, s := range settings() {
 		costly := s.deferrable() && s.Name != "lease" ||
-			s.Cost == markOffline ||
-			s.member == "placement_policy" && pinnable ||
+			s.Cost == costOffline ||
+			s.rootField == "placement_policy" && pinnable ||
 			s.Name == "os_type" && p.config.Null("timezone") // Another family brings another time zone.
 		if costly && !p.config[s.Name].IsFullyKnown() {
 			possible = append(possible, s.Name)
@@ -31,12 +31,12 @@ func (p *plan) unknownCosts() []string {
 		if p.config.Object("disks")[key].IsFullyKnown() {
 			continue
 		}
-		if w.Frozen || w.Interface.Unknown || w.Bootable.Unknown || w.ReadOnly.Unknown || w.Active.Unknown {
+		if w.Ignored || w.Interface.Unknown || w.Bootable.Unknown || w.ReadOnly.Unknown || w.Active.Unknown {
 			possible = append(possible, diskPath(key))
 		}
 	}
 	for _, d := range p.have.Disks {
-		if p.mayReleaseStray() && d.stray() && plugCost(p.have, d.Attachment).NeedsRestart() {
+		if p.mayRemoveUnmanaged() && d.unmanaged() && plugCost(p.have, d.Attachment).NeedsRestart() {
 			possible = append(possible, keepUnmanagedName)
 		}
 	}
@@ -44,7 +44,7 @@ func (p *plan) unknownCosts() []string {
 	return possible
 }
 
-func (p *plan) mayReleaseStray() bool { return p.config.Unknown(keepUnmanagedName) }
+func (p *plan) mayRemoveUnmanaged() bool { return p.config.Unknown(keepUnmanagedName) }
 
 // unknownEffects lists what unknown values may delete, detach or move, beyond the effects of the steps.
 func (p *plan) unknownEffects() effect.List {
@@ -55,17 +55,17 @@ func (p *plan) unknownEffects() effect.List {
 		effects = append(effects, e)
 	}
 	for _, d := range disksWhere(p.have.Disks, func(d Disk) bool { return d.Presence != deleted }) {
-		reason := p.unknownFate("disks", d.Key, d.stray() || d.Displaced)
+		reason := p.unknownDecidingRemoval("disks", d.Key, d.unmanaged() || d.Displaced)
 		if reason != "" && d.Presence == attached {
 			may(d.effect(effect.Detach), reason)
 		}
-		if reason == "disks" && p.have.Formerly[d.Key].DeleteOnRemove && !d.Bootable {
+		if reason == "disks" && p.have.PriorDisks[d.Key].DeleteOnRemove && !d.Bootable {
 			may(d.effect(effect.DeleteData), reason)
 		}
 	}
 	for _, n := range p.have.NICs {
 		// An unknown entry cannot remove a NIC, because its key keeps that NIC whatever its values are.
-		if reason := p.unknownFate("nics", n.Key, n.stray()); reason != "" && reason != nicPath(n.Key) && !n.Deleted {
+		if reason := p.unknownDecidingRemoval("nics", n.Key, n.unmanaged()); reason != "" && reason != nicPath(n.Key) && !n.Deleted {
 			may(n.removal(), reason)
 		}
 	}
@@ -75,8 +75,8 @@ func (p *plan) unknownEffects() effect.List {
 	return effects
 }
 
-// doubtMigration marks the VM's migration as only possible if an unknown value may cancel it.
-func (p *plan) doubtMigration(all steps) {
+// markMigrationPossible marks the VM's migration as only possible if an unknown value may cancel it.
+func (p *plan) markMigrationPossible(all steps) {
 	deciding := []string{"power_state", "placement_policy_affinity", "placement_policy_host_ids"}
 	if !slices.ContainsFunc(deciding, func(name string) bool { return !p.config[name].IsFullyKnown() }) {
 		return
@@ -88,14 +88,14 @@ func (p *plan) doubtMigration(all steps) {
 	}
 }
 
-// unknownFate names the unknown value that decides whether a device stays, or returns "".
-func (p *plan) unknownFate(attribute, key string, stray bool) string {
+// unknownDecidingRemoval names the unknown value that decides whether a device stays, or returns "".
+func (p *plan) unknownDecidingRemoval(attribute, key string, unmanaged bool) string {
 	switch {
-	case key == "" && !stray, p.config.Null(attribute):
+	case key == "" && !unmanaged, p.config.Null(attribute):
 		return ""
 	case p.config.Unknown(attribute):
 		return attribute
-	case key == "" && p.mayReleaseStray():
+	case key == "" && p.mayRemoveUnmanaged():
 		return keepUnmanagedName
 	case tfvalue.Unknown(p.config.Object(attribute)[key]):
 		return entryPath(attribute, key)

@@ -26,7 +26,7 @@ func (m *Machine) Stop(ctx context.Context, how guest.StopOptions) error {
 	if powerOf(m.status) == powerUnknown {
 		return m.unreachable(ctx)
 	}
-	m.touched = true
+	m.mayHaveChanged = true
 	timeout := m.duration("shutdown_timeout", engine.DefaultShutdownTimeout)
 	err := m.client.StopVM(ctx, m.id, engine.StopOptions{Timeout: timeout, Force: how.Force})
 	if errors.Is(err, engine.ErrShutdownTimeout) {
@@ -36,7 +36,7 @@ func (m *Machine) Stop(ctx context.Context, how guest.StopOptions) error {
 	if err != nil {
 		return err
 	}
-	if err := m.look(ctx); err != nil {
+	if err := m.reload(ctx); err != nil {
 		return err
 	}
 	return m.restoreInitialization(ctx)
@@ -50,7 +50,7 @@ func (m *Machine) ReadPower(ctx context.Context) (guest.Power, error) {
 		return "", err
 	}
 	m.status = vm.GetStatus()
-	if m.status == api.VmStatusDown && m.have.alive() {
+	if m.status == api.VmStatusDown && m.have.hasGuest() {
 		err = m.Stop(ctx, guest.StopOptions{})
 	}
 	return guestPower(m.status), err
@@ -63,13 +63,13 @@ func (m *Machine) Start(ctx context.Context) error {
 		return m.unreachable(ctx)
 	}
 	resuming := guestPower(m.status) == guest.Paused
-	m.touched = true
+	m.mayHaveChanged = true
 	vm, err := m.client.RunVM(ctx, m.id)
 	if err != nil {
 		return err
 	}
 	if resuming {
-		return m.look(ctx)
+		return m.reload(ctx)
 	}
 	m.started = true
 	m.status = vm.GetStatus()
@@ -85,19 +85,19 @@ func (m *Machine) AddressWait(context.Context) (*guest.AddressWait, error) {
 	if !m.planned.Bool("wait_for_ip") {
 		return nil, nil
 	}
-	m.touched = true
+	m.mayHaveChanged = true
 	return &guest.AddressWait{
 		Timeout: m.duration("wait_for_ip_timeout", defaultAddressTimeout),
 		Ask: func(ctx context.Context) ([]string, error) {
 			reported, err := m.client.ListReportedDevices(ctx, m.id)
-			return addressesOf(m.rec.NICs, reported), err
+			return addressesOf(m.private.NICs, reported), err
 		},
 		Advice: "The guest needs a NIC with a profile and a running QEMU guest agent; wait_for_ip_timeout sets the limit.",
 	}, nil
 }
 
-// place names a host for a message. It falls back to the id if the login cannot read the host.
-func place(ctx context.Context, client *engine.Client, hostID string) string {
+// hostLabel names a host for a message. It falls back to the id if the login cannot read the host.
+func hostLabel(ctx context.Context, client *engine.Client, hostID string) string {
 	if hostID == "" {
 		return "its host"
 	}
@@ -110,5 +110,5 @@ func place(ctx context.Context, client *engine.Client, hostID string) string {
 func (m *Machine) unreachable(ctx context.Context) error {
 	return fmt.Errorf("its status is %s, as it or %s does not answer, so its power is left alone. "+
 		"Bring the host back, or fence it, and apply again",
-		m.have.Status, place(ctx, m.client, m.have.Host))
+		m.have.Status, hostLabel(ctx, m.client, m.have.Host))
 }

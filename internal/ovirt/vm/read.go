@@ -18,7 +18,7 @@ import (
 
 // collection is a part of a VM that has a URL of its own.
 type collection struct {
-	member string
+	field string
 	// list returns the request that reads the collection on its own.
 	list      func(vmID string) api.Call
 	adminOnly bool
@@ -29,20 +29,20 @@ func listByID[P, T any](list func(string, ...P) api.ListRequest[T]) func(string)
 	return func(id string) api.Call { return list(id).Call }
 }
 
-// followed lists the collections that are read together with the VM, in one request.
-var followed = []collection{
-	{member: "nics", list: listByID(api.ListVmNics)},
-	{member: "cdroms", list: listByID(api.ListVmCdroms)},
-	{member: "reported_devices", list: listByID(api.ListVmReportedDevices)},
-	{member: "watchdogs", list: listByID(api.ListVmWatchdogs)},
-	{member: "graphics_consoles", list: listByID(api.ListVmGraphicsConsoles)},
-	{member: "tags", list: listByID(api.ListVmTags), adminOnly: true},
-	{member: "affinity_labels", list: listByID(api.ListVmAffinityLabels), adminOnly: true},
-	{member: "host_devices", list: listByID(api.ListVmHostDevices), adminOnly: true},
+// followedCollections lists the collections that are read together with the VM, in one request.
+var followedCollections = []collection{
+	{field: "nics", list: listByID(api.ListVmNics)},
+	{field: "cdroms", list: listByID(api.ListVmCdroms)},
+	{field: "reported_devices", list: listByID(api.ListVmReportedDevices)},
+	{field: "watchdogs", list: listByID(api.ListVmWatchdogs)},
+	{field: "graphics_consoles", list: listByID(api.ListVmGraphicsConsoles)},
+	{field: "tags", list: listByID(api.ListVmTags), adminOnly: true},
+	{field: "affinity_labels", list: listByID(api.ListVmAffinityLabels), adminOnly: true},
+	{field: "host_devices", list: listByID(api.ListVmHostDevices), adminOnly: true},
 }
 
-// reading is what the engine reported about a VM at one moment.
-type reading struct {
+// observation is what the engine reported about a VM at one moment.
+type observation struct {
 	// current has the running values, and next those of the next boot.
 	current, next wire.Object
 	admin         bool
@@ -50,27 +50,27 @@ type reading struct {
 	marks []string
 }
 
-// hasCopy reports whether the engine has a next-run configuration for the VM.
-func (r reading) hasCopy() bool { return r.current.Bool("next_run_configuration_exists") }
+// hasNextRun reports whether the engine has a next-run configuration for the VM.
+func (r observation) hasNextRun() bool { return r.current.Bool("next_run_configuration_exists") }
 
 // read reads a VM and updates its private state. It takes one request, unless a change is pending, a disk is
 // missing, or NUMA nodes are declared.
 func read(
-	ctx context.Context, client *engine.Client, values tfvalue.Object, rec *record, from arrival,
-) (reading, error) {
+	ctx context.Context, client *engine.Client, values tfvalue.Object, private *privateState, from deviceSource,
+) (observation, error) {
 	info, err := client.Info(ctx)
 	if err != nil {
-		return reading{}, err
+		return observation{}, err
 	}
 	id := values.String("id")
-	r := reading{admin: info.Admin}
+	r := observation{admin: info.Admin}
 	r.current, err = readCurrent(ctx, client, id, info.Admin)
 	if err != nil {
 		return r, err
 	}
-	if values.Known("numa_nodes") || from == found {
+	if values.Known("numa_nodes") || from == foundAtImport {
 		// The engine cannot follow this link.
-		r.current[numaMember], err = client.Do(ctx, api.ListVmNumaNodes(id).Call)
+		r.current[numaField], err = client.Do(ctx, api.ListVmNumaNodes(id).Call)
 		if err != nil {
 			return r, err
 		}
@@ -78,38 +78,38 @@ func read(
 	r.marks = engine.TakeMarks(r.current)
 	r.next = maps.Clone(r.current)
 	// During a "run once", the current view has the boot order of that run only.
-	if r.hasCopy() || r.current.Bool("run_once") {
+	if r.hasNextRun() || r.current.Bool("run_once") {
 		r.next, err = client.Do(ctx, api.GetVm(id, api.GetVmParams{NextRun: new(true)}).Call)
 		if err != nil {
 			return r, err
 		}
 	}
-	disks, err := readDisks(ctx, client, r.current, rec, from)
+	disks, err := readDisks(ctx, client, r.current, private, from)
 	if err != nil {
 		return r, err
 	}
-	rec.Seen = true
-	rec.Disks = disks
-	rec.Making = nil
-	rec.NICs = readNICs(r.current, rec.NICs, from)
-	rec.Host = r.current.String("host.id")
-	rec.Secrets = storedSecrets(r.current)
-	r.completeViews(rec)
+	private.Seen = true
+	private.Disks = disks
+	private.RequestedByAlias = nil
+	private.NICs = readNICs(r.current, private.NICs, from)
+	private.Host = r.current.String("host.id")
+	private.Secrets = storedSecrets(r.current)
+	r.completeViews(private)
 	return r, nil
 }
 
 func readCurrent(ctx context.Context, client *engine.Client, id string, admin bool) (wire.Object, error) {
-	parts := slices.DeleteFunc(slices.Clone(followed), func(c collection) bool { return c.adminOnly && !admin })
+	parts := slices.DeleteFunc(slices.Clone(followedCollections), func(c collection) bool { return c.adminOnly && !admin })
 	follow := []string{"disk_attachments.disk"}
 	for _, part := range parts {
-		follow = append(follow, part.member)
+		follow = append(follow, part.field)
 	}
 	params := api.GetVmParams{AllContent: new(true), Follow: new(strings.Join(follow, ","))}
 	doc, err := client.Do(ctx, api.GetVm(id, params).Call)
 	var fault *engine.Fault
 	if errors.As(err, &fault) && fault.Status == http.StatusInternalServerError {
 		// The whole request fails if one link is hidden from the login or disappears in the meantime.
-		return readPiecemeal(ctx, client, id, parts)
+		return readSeparately(ctx, client, id, parts)
 	}
 	switch {
 	case errors.Is(err, engine.ErrNotFound):
@@ -120,8 +120,8 @@ func readCurrent(ctx context.Context, client *engine.Client, id string, admin bo
 	return doc, err
 }
 
-// readPiecemeal builds the same document as readCurrent, with one request for each collection and disk.
-func readPiecemeal(ctx context.Context, client *engine.Client, id string, parts []collection) (wire.Object, error) {
+// readSeparately builds the same document as readCurrent, with one request for each collection and disk.
+func readSeparately(ctx context.Context, client *engine.Client, id string, parts []collection) (wire.Object, error) {
 	doc, err := client.Do(ctx, api.GetVm(id, api.GetVmParams{AllContent: new(true)}).Call)
 	if errors.Is(err, engine.ErrNotFound) {
 		return nil, fmt.Errorf("%w: %w", guest.ErrGone, err)
@@ -129,9 +129,9 @@ func readPiecemeal(ctx context.Context, client *engine.Client, id string, parts 
 	if err != nil {
 		return nil, err
 	}
-	attachments := collection{member: "disk_attachments", list: listByID(api.ListVmDiskAttachments)}
+	attachments := collection{field: "disk_attachments", list: listByID(api.ListVmDiskAttachments)}
 	for _, part := range append(parts, attachments) {
-		doc[part.member], err = client.Do(ctx, part.list(id))
+		doc[part.field], err = client.Do(ctx, part.list(id))
 		if err != nil {
 			return nil, err
 		}
@@ -153,33 +153,33 @@ func readPiecemeal(ctx context.Context, client *engine.Client, id string, parts 
 // completeViews fills in what the engine omits for a pending change. For some fields it reports only the
 // running value, and for others only the next one. The private state has the missing value, which is valid
 // until the guest restarts.
-func (r reading) completeViews(rec *record) {
+func (r observation) completeViews(private *privateState) {
 	boot := ""
 	if powerOf(statusOf(r.current)) != powerStopped {
 		boot = r.current.String("start_time")
 	}
-	if boot != rec.Boot {
-		rec.Boot = boot
-		rec.Running = nil
-		rec.Queued = nil
+	if boot != private.Boot {
+		private.Boot = boot
+		private.Running = nil
+		private.Queued = nil
 	}
-	if !r.hasCopy() {
-		rec.Queued = nil
+	if !r.hasNextRun() {
+		private.Queued = nil
 	}
 	if !r.next.Has("display") {
 		// A VM that becomes headless at the next boot has no display settings to compare.
 		r.next["display"] = r.current["display"]
 	}
 	for _, s := range settings() {
-		if s.shows == bothViews {
+		if s.reportedViews == bothViews {
 			continue
 		}
-		r.next[s.member] = r.current[s.member]
-		if queued, ok := rec.Queued[s.member]; ok && s.shows == runningOnly {
-			r.next[s.member] = queued
+		r.next[s.rootField] = r.current[s.rootField]
+		if queued, ok := private.Queued[s.rootField]; ok && s.reportedViews == runningOnly {
+			r.next[s.rootField] = queued
 		}
-		if running, ok := rec.Running[s.member]; ok && s.shows == nextOnly {
-			r.current[s.member] = running
+		if running, ok := private.Running[s.rootField]; ok && s.reportedViews == nextOnly {
+			r.current[s.rootField] = running
 		}
 	}
 }

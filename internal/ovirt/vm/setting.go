@@ -18,12 +18,12 @@ import (
 // The values of the option "cost" in generator_config.yml. A change to a field without that option, such as
 // one that a newer engine added, waits for the next boot.
 const (
-	// markLive means that a change takes effect immediately.
-	markLive = "live"
-	// markHot means that a change can be hot-plugged, within limits.
-	markHot = "hot"
-	// markOffline means that the engine refuses a change while the VM runs.
-	markOffline = "offline"
+	// costLive means that a change takes effect immediately.
+	costLive = "live"
+	// costHot means that a change can be hot-plugged, within limits.
+	costHot = "hot"
+	// costOffline means that the engine refuses a change while the VM runs.
+	costOffline = "offline"
 )
 
 // views says which values the engine reports for a field that has a pending change.
@@ -44,9 +44,9 @@ type setting struct {
 
 // conversion is the hand-written part of a setting. Every field of it is optional.
 type conversion struct {
-	// member is the top-level field of the VM's document that holds the value. It defaults to the first part
+	// rootField is the top-level field of the VM's document that holds the value. It defaults to the first part
 	// of the generated field's path.
-	member string
+	rootField string
 	// read returns the value of a by_hand attribute. Without it, the attribute is read as a list at its path.
 	read func(doc wire.Object, typ tftypes.Type) tftypes.Value
 	// same reports whether two spellings mean the same.
@@ -55,8 +55,8 @@ type conversion struct {
 	// several.
 	write func(body wire.Object, values tfvalue.Object)
 	// send writes a value that has its own URL and so cannot be part of a VM update.
-	send  func(m *Machine, ctx context.Context, value tftypes.Value) error
-	shows views
+	send          func(m *Machine, ctx context.Context, value tftypes.Value) error
+	reportedViews views
 	// adminOnly is true if the engine shows the value only to administrators.
 	adminOnly bool
 }
@@ -71,12 +71,12 @@ func conversions() map[string]conversion {
 		"memory":                      {same: sameMemory},
 		"memory_guaranteed":           {same: sameMemory},
 		"placement_policy_affinity":   {write: writePlacement, adminOnly: true},
-		"rng_device":                  {write: writeRNG, shows: runningOnly},
-		"serial_console":              {shows: runningOnly},
-		"soundcard_enabled":           {shows: runningOnly},
-		"tpm_enabled":                 {shows: runningOnly},
+		"rng_device":                  {write: writeRNG, reportedViews: runningOnly},
+		"serial_console":              {reportedViews: runningOnly},
+		"soundcard_enabled":           {reportedViews: runningOnly},
+		"tpm_enabled":                 {reportedViews: runningOnly},
 		"use_latest_template_version": {write: writeLatestVersion},
-		"virtio_scsi_enabled":         {shows: runningOnly},
+		"virtio_scsi_enabled":         {reportedViews: runningOnly},
 
 		// These are by_hand, and part of a VM update.
 		"cpu_pinning":                  {read: readPinning, write: writePinning},
@@ -86,17 +86,17 @@ func conversions() map[string]conversion {
 		"placement_policy_host_ids":    {write: writePlacement, adminOnly: true},
 		"sso":                          {read: readSSO, write: writeSSO},
 		"initialization_nic": {
-			member: initializationMember, read: readGuestNICs, same: sameGuestNICs, write: writeGuestNICs,
+			rootField: initializationField, read: readGuestNICs, same: sameGuestNICs, write: writeGuestNICs,
 		},
 
 		// These are by_hand, and have their own URLs.
 		"affinity_label_ids": {send: (*Machine).changeLabels, adminOnly: true},
 		"cd_iso":             {read: readCD, send: (*Machine).changeCD},
-		"graphics_protocols": {send: (*Machine).changeConsoles, shows: nextOnly},
+		"graphics_protocols": {send: (*Machine).changeConsoles, reportedViews: nextOnly},
 		"host_devices":       {read: readHostDevices, send: (*Machine).changeHostDevices, adminOnly: true},
-		"numa_nodes":         {member: numaMember, read: readNUMA, same: sameNUMA, send: (*Machine).changeNUMA},
+		"numa_nodes":         {rootField: numaField, read: readNUMA, same: sameNUMA, send: (*Machine).changeNUMA},
 		"tag_ids":            {send: (*Machine).changeTags, adminOnly: true},
-		"watchdog":           {read: readWatchdog, send: (*Machine).changeWatchdog, shows: nextOnly},
+		"watchdog":           {read: readWatchdog, send: (*Machine).changeWatchdog, reportedViews: nextOnly},
 	}
 }
 
@@ -116,8 +116,8 @@ func settings() []setting {
 			if !converted && (!f.Mapped() || f.Wire == "" || f.Mode == attr.Computed) {
 				continue
 			}
-			member, _, _ := strings.Cut(f.Wire, ".")
-			c.member = cmp.Or(c.member, member)
+			field, _, _ := strings.Cut(f.Wire, ".")
+			c.rootField = cmp.Or(c.rootField, field)
 			if f.ByHand {
 				if c.read == nil {
 					c.read = listReader(f)
@@ -142,7 +142,7 @@ func settingNamed(name string) setting {
 
 // deferrable reports whether the engine can hold a change for the next boot.
 func (s setting) deferrable() bool {
-	return s.Cost != markLive && s.Cost != markOffline && s.member != initializationMember
+	return s.Cost != costLive && s.Cost != costOffline && s.rootField != initializationField
 }
 
 // decode reads the value from a document. It returns prior if that is another spelling of the same value.
@@ -193,7 +193,7 @@ func encode(changed []setting, values tfvalue.Object) (wire.Object, error) {
 		case s.write != nil:
 			s.write(body, values)
 		case strings.HasSuffix(s.Wire, ".id") && tfvalue.Empty(value):
-			body.Set(s.member, wire.Object{}) // An empty reference clears a link.
+			body.Set(s.rootField, wire.Object{}) // An empty reference clears a link.
 		default:
 			part, err := attr.Fields{s.Field}.Encode(values)
 			if err != nil {
@@ -205,7 +205,7 @@ func encode(changed []setting, values tfvalue.Object) (wire.Object, error) {
 	return body, nil
 }
 
-func names(changed []setting) []string {
+func settingNames(changed []setting) []string {
 	list := make([]string, len(changed))
 	for i, s := range changed {
 		list[i] = s.Name

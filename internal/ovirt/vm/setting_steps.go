@@ -12,19 +12,19 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// edit is a set of changes to the VM's own document, grouped by how the engine applies them to a running
+// settingChanges is a set of changes to the VM's own document, grouped by how the engine applies them to a running
 // guest.
-type edit struct {
+type settingChanges struct {
 	// values holds the desired value of every setting.
 	values tfvalue.Object
 
-	atOnce, hot, queued, offline []setting
+	live, hot, queued, offline []setting
 	// restarts names the queued settings whose new value differs from the running one.
 	restarts []string
 }
 
-// implied returns the omitted settings that must change for the declared ones to be valid.
-func implied(have VM, want Wish) tfvalue.Object {
+// impliedSettings returns the omitted settings that must change for the declared ones to be valid.
+func impliedSettings(have VM, want Desired) tfvalue.Object {
 	values := memoryLimits(have, want)
 	if value, ok := impliedTimeZone(have, want); ok {
 		values["timezone"] = value
@@ -44,9 +44,9 @@ func implied(have VM, want Wish) tfvalue.Object {
 	return values
 }
 
-// changes returns the settings to write, and want with the implied settings added.
-func changes(have VM, want Wish) ([]setting, Wish) {
-	if more := implied(have, want); len(more) > 0 {
+// changedSettings returns the settings to write, and want with the implied settings added.
+func changedSettings(have VM, want Desired) ([]setting, Desired) {
+	if more := impliedSettings(have, want); len(more) > 0 {
 		maps.Copy(more, want.Settings)
 		want.Settings = more
 	}
@@ -60,16 +60,16 @@ func changes(have VM, want Wish) ([]setting, Wish) {
 }
 
 // settingSteps returns the steps that change the VM's settings.
-func settingSteps(have VM, want Wish) steps {
-	changed, want := changes(have, want)
+func settingSteps(have VM, want Desired) steps {
+	changed, want := changedSettings(have, want)
 	var before, after steps
-	var e edit
+	var e settingChanges
 	offline := false
 	initialize := len(want.Secrets) > 0
 	certain := initialize
 	for _, s := range changed {
 		switch {
-		case s.member == initializationMember:
+		case s.rootField == initializationField:
 			// An import reads neither the blocks nor the script, so they may only seem to differ.
 			unread := have.Imported && (s.Block || s.Name == scriptName)
 			initialize = true
@@ -79,7 +79,7 @@ func settingSteps(have VM, want Wish) steps {
 			before = append(before, sendStep(s, have, want.Settings[s.Name]))
 		case s.send != nil:
 			after = append(after, sendStep(s, have, want.Settings[s.Name]))
-			offline = offline || s.Cost == markOffline
+			offline = offline || s.Cost == costOffline
 			if s.Name == "numa_nodes" && !tfvalue.Empty(have.Settings[s.Name]) {
 				// The old nodes may not fit the new CPUs and memory.
 				before = append(before, sendStep(s, have, tfvalue.List(s.Type)))
@@ -91,7 +91,7 @@ func settingSteps(have VM, want Wish) steps {
 	if len(changed) > 0 {
 		// This step runs nothing. It names all changed settings, as the others name only those that need a
 		// restart.
-		before = append(before, step{Attributes: names(changed)})
+		before = append(before, step{Attributes: settingNames(changed)})
 	}
 	if initialize {
 		before = append(before, initializationStep(want, certain))
@@ -101,24 +101,24 @@ func settingSteps(have VM, want Wish) steps {
 		maps.Copy(e.values, want.Settings)
 	}
 	for i := range after {
-		if want.Unqueued && after[i].Cost == guest.NextBoot {
+		if want.SendWhileStopped && after[i].Cost == guest.NextBoot {
 			after[i].Cost = guest.Offline
 		}
 	}
-	return slices.Concat(before, e.steps(have, offline || want.Unqueued), after)
+	return slices.Concat(before, e.steps(have, offline || want.SendWhileStopped), after)
 }
 
-func (e *edit) add(s setting, have VM, want Wish) {
+func (e *settingChanges) add(s setting, have VM, want Desired) {
 	switch {
-	case s.Cost == markOffline, s.member == "placement_policy" && pinnedElsewhere(have, want),
+	case s.Cost == costOffline, s.rootField == "placement_policy" && pinnedElsewhere(have, want),
 		s.Name == "virtio_scsi_enabled" && dropsController(have, want):
 		e.offline = append(e.offline, s)
-	case s.Cost == markLive, s.Name == instanceTypeName && !namesInstanceType(want.Settings):
-		e.atOnce = append(e.atOnce, s)
+	case s.Cost == costLive, s.Name == instanceTypeName && !namesInstanceType(want.Settings):
+		e.live = append(e.live, s)
 	case !s.differs(want.Settings[s.Name], have.current(s.Name)):
 		// The new value is the running one, so this cancels a pending change.
 		e.queued = append(e.queued, s)
-	case s.Cost == markHot && pluggable(s.Name, have, want):
+	case s.Cost == costHot && pluggable(s.Name, have, want):
 		e.hot = append(e.hot, s)
 	default:
 		e.queued = append(e.queued, s)
@@ -128,19 +128,19 @@ func (e *edit) add(s setting, have VM, want Wish) {
 
 // steps returns the edit's steps. A queued change may depend on one that needs the VM stopped. So if there is
 // such a change, or if awaitStop is true, the queued changes are also sent while the VM is stopped.
-func (e edit) steps(have VM, awaitStop bool) steps {
+func (e settingChanges) steps(have VM, awaitStop bool) steps {
 	var whileStopped []setting
 	switch {
-	case !have.alive():
-		whileStopped = slices.Concat(e.offline, e.atOnce, e.hot, e.queued)
-		e.atOnce, e.hot, e.queued = nil, nil, nil
+	case !have.hasGuest():
+		whileStopped = slices.Concat(e.offline, e.live, e.hot, e.queued)
+		e.live, e.hot, e.queued = nil, nil, nil
 	case awaitStop || len(e.offline) > 0:
 		whileStopped = slices.Concat(e.offline, e.queued)
 		e.queued = nil
 	}
 	var all steps
-	if online := slices.Concat(e.atOnce, e.hot, e.queued); len(online) > 0 {
-		all = append(all, step{Name: "change " + strings.Join(names(online), ", "), Run: e.applyRunning})
+	if online := slices.Concat(e.live, e.hot, e.queued); len(online) > 0 {
+		all = append(all, step{Name: "change " + strings.Join(settingNames(online), ", "), Run: e.applyRunning})
 		if len(e.queued) > 0 && len(e.restarts) > 0 {
 			all[0].Cost = guest.NextBoot
 			all[0].Attributes = e.restarts
@@ -148,8 +148,8 @@ func (e edit) steps(have VM, awaitStop bool) steps {
 	}
 	if len(whileStopped) > 0 {
 		all = append(all, step{
-			Name: "change " + strings.Join(names(whileStopped), ", "), Cost: guest.Offline,
-			Attributes: slices.Concat(names(e.offline), e.restarts),
+			Name: "change " + strings.Join(settingNames(whileStopped), ", "), Cost: guest.Offline,
+			Attributes: slices.Concat(settingNames(e.offline), e.restarts),
 			Run: func(ctx context.Context, m *Machine) error {
 				return m.updateStopped(ctx, whileStopped, e.values)
 			},
@@ -167,8 +167,8 @@ func sendStep(s setting, have VM, value tftypes.Value) step {
 	return step{
 		Name: "change " + s.Name, Attributes: []string{s.Name}, Cost: cost,
 		Run: func(ctx context.Context, m *Machine) error {
-			if s.shows == nextOnly {
-				m.noteRunning(s.member)
+			if s.reportedViews == nextOnly {
+				m.saveRunningValue(s.rootField)
 			}
 			return s.send(m, ctx, value)
 		},
@@ -178,9 +178,9 @@ func sendStep(s setting, have VM, value tftypes.Value) step {
 // costOf returns the lowest cost that a change to the setting can have.
 func costOf(s setting) guest.Cost {
 	switch {
-	case s.Cost == markOffline:
+	case s.Cost == costOffline:
 		return guest.Offline
-	case s.Cost == markHot, !s.deferrable():
+	case s.Cost == costHot, !s.deferrable():
 		return guest.Live
 	}
 	return guest.NextBoot
@@ -189,16 +189,16 @@ func costOf(s setting) guest.Cost {
 // catchUpSteps returns a step that reads the stopped VM again and repeats any change that was lost. The engine
 // drops a next-run configuration that fails validation. Some changes also undo others: a new cluster clears
 // pinned hosts and labels, and new pinned hosts clear host devices.
-func catchUpSteps(have VM, want Wish, configuring steps) steps {
+func catchUpSteps(have VM, want Desired, configuring steps) steps {
 	if !slices.ContainsFunc(configuring, func(s step) bool { return s.Cost.NeedsRestart() }) {
 		return nil
 	}
 	moved := func(name string) bool { return settingNamed(name).differs(want.Settings[name], have.Settings[name]) }
-	if !have.alive() && !moved("cluster_id") && !moved("placement_policy_host_ids") {
+	if !have.hasGuest() && !moved("cluster_id") && !moved("placement_policy_host_ids") {
 		return nil
 	}
 	return steps{{Name: "finish its changes", Cost: guest.Offline, Run: func(ctx context.Context, m *Machine) error {
-		if err := m.look(ctx); err != nil {
+		if err := m.reload(ctx); err != nil {
 			return err
 		}
 		want.Secrets = nil

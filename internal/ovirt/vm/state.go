@@ -15,27 +15,27 @@ import (
 
 // state returns the VM's attributes, and saves the running values of pending changes in the private state. The
 // prior values, from a state or a plan, supply spellings and whatever the engine does not report.
-func (r reading) state(prior tfvalue.Object, rec *record) tfvalue.Object {
+func (r observation) state(prior tfvalue.Object, private *privateState) tfvalue.Object {
 	values := maps.Clone(prior)
-	values["pending_changes"] = tfvalue.Strings(r.readSettings(values, rec))
-	readSecrets(values, prior, r.current, rec.Imported)
-	r.readOrigin(values, rec)
-	r.readPower(values, rec)
-	readOverride(values, rec.Disks)
-	values["owned_disk_ids"] = ownedDiskIDs(rec.Disks)
+	values["pending_changes"] = tfvalue.Strings(r.readSettings(values, private))
+	readSecrets(values, prior, r.current, private.Imported)
+	r.readOrigin(values, private)
+	r.readPower(values, private)
+	readOverride(values, private.Disks)
+	values["owned_disk_ids"] = ownedDiskIDs(private.Disks)
 	keep := prior.Bool(keepUnmanagedName)
 	if prior.Known("disks") {
-		values["disks"] = diskEntries(rec.Disks, prior.Object("disks"), keep)
+		values["disks"] = diskEntries(private.Disks, prior.Object("disks"), keep)
 	}
 	if prior.Known("nics") {
-		values["nics"] = nicEntries(rec.NICs, prior.Object("nics"), keep)
+		values["nics"] = nicEntries(private.NICs, prior.Object("nics"), keep)
 	}
 	return values
 }
 
 // readSettings stores the settings of the next boot in values, and returns the names of those that are
 // pending.
-func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []string) {
+func (r observation) readSettings(values tfvalue.Object, private *privateState) (pending []string) {
 	running := wire.Object{}
 	for _, s := range settings() {
 		prior := values[s.Name]
@@ -45,21 +45,21 @@ func (r reading) readSettings(values tfvalue.Object, rec *record) (pending []str
 			values[s.Name] = s.decode(r.current, prior)
 		default:
 			values[s.Name] = s.decode(r.next, prior)
-			mayBePending := r.hasCopy() || s.shows == nextOnly
+			mayBePending := r.hasNextRun() || s.reportedViews == nextOnly
 			if mayBePending && !tfvalue.Equal(values[s.Name], s.decode(r.current, values[s.Name])) {
 				pending = append(pending, s.Name)
-				running[s.member] = r.current[s.member]
+				running[s.rootField] = r.current[s.rootField]
 			}
 		}
 	}
-	rec.Running = running
+	private.Running = running
 	slices.Sort(pending)
 	return pending
 }
 
 // readOrigin reads the VM's template. It never overwrites a known template_id, because the engine forgets the
 // template of a clone, and changes that of a VM that follows the latest version.
-func (r reading) readOrigin(values tfvalue.Object, rec *record) {
+func (r observation) readOrigin(values tfvalue.Object, private *privateState) {
 	template := r.current.String("template.id")
 	values["effective_template_id"] = tfvalue.String(template)
 	if values.Known("template_id") {
@@ -68,24 +68,24 @@ func (r reading) readOrigin(values tfvalue.Object, rec *record) {
 	original := cmp.Or(r.current.String("original_template.id"), template)
 	if template == engine.BlankTemplateID && original != template {
 		template = original
-		if rec.Imported {
+		if private.Imported {
 			values["clone"] = tfvalue.Bool(true)
 		}
 	}
 	values["template_id"] = tfvalue.String(template)
 }
 
-func (r reading) readPower(values tfvalue.Object, rec *record) {
+func (r observation) readPower(values tfvalue.Object, private *privateState) {
 	status := statusOf(r.current)
 	values["status"] = tfvalue.String(string(status))
 	if powerOf(status) == powerUnknown && values.Known("power_state") {
 		return
 	}
 	values["power_state"] = tfvalue.String(powerOf(status))
-	if values.Known("host_id") && rec.Host != "" {
-		values["host_id"] = tfvalue.String(rec.Host)
+	if values.Known("host_id") && private.Host != "" {
+		values["host_id"] = tfvalue.String(private.Host)
 	}
-	addresses := addressesOf(rec.NICs, reportedDevices(r.current))
+	addresses := addressesOf(private.NICs, reportedDevices(r.current))
 	if len(addresses) == 0 && powerOf(status) == powerRunning && hasStaticAddress(values) {
 		return // The guest is booting, and gets the same address again.
 	}

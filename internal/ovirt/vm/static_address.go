@@ -31,7 +31,7 @@ func hasStaticAddress(values tfvalue.Object) bool {
 
 // inheritedAddressNotice warns that a new VM gets the static addresses in the initialization of its
 // template or snapshot, which another VM probably has too.
-func inheritedAddressNotice(origin wire.Object, want Wish) notices {
+func inheritedAddressNotice(origin wire.Object, want Desired) notices {
 	const attribute = "initialization_nic"
 	addresses := staticAddresses(readGuestNICs(origin, fields().Get(attribute).Type))
 	if len(addresses) == 0 || !tfvalue.Empty(want.Settings[attribute]) {

@@ -19,7 +19,7 @@ type (
 // Steps returns the ordered steps that lead from have to want, except for changes of power. It does no I/O, so
 // the plan can announce exactly what the apply will do. It fails only if a key matches several disks, or a
 // disk several keys.
-func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
+func Steps(have VM, want Desired) (guest.Steps[*Machine], error) {
 	bound, err := bindDisks(have, want)
 	if err != nil {
 		return nil, err
@@ -30,7 +30,7 @@ func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
 		first, then = then, first
 	}
 	return slices.Concat(
-		bound.releaseSteps(have, want),
+		bound.removalSteps(have, want),
 		first,
 		then,
 		bound.overrideSteps(have, want),
@@ -40,25 +40,25 @@ func Steps(have VM, want Wish) (guest.Steps[*Machine], error) {
 	), nil
 }
 
-// costing returns the steps that have the given cost.
-func costing(cost guest.Cost, all steps) steps {
+// withCost returns the steps that have the given cost.
+func withCost(cost guest.Cost, all steps) steps {
 	return all.Where(func(s step) bool { return s.Cost == cost })
 }
 
-// together combines the steps that have the given cost into one step that runs them concurrently.
-func together(name string, cost guest.Cost, all steps) steps {
-	parts := costing(cost, all)
+// combineConcurrent combines the steps that have the given cost into one step that runs them concurrently.
+func combineConcurrent(name string, cost guest.Cost, all steps) steps {
+	parts := withCost(cost, all)
 	if len(parts) < 2 {
 		return parts
 	}
 	return steps{{
 		Name: name, Cost: cost, Attributes: parts.Attributes(), Notices: parts.Notices(), Effects: parts.Effects(),
-		Run: func(ctx context.Context, m *Machine) error { return runTogether(ctx, m, parts) },
+		Run: func(ctx context.Context, m *Machine) error { return runConcurrently(ctx, m, parts) },
 	}}
 }
 
-// runTogether runs steps concurrently. A failure does not cancel the others, so that none is cut off halfway.
-func runTogether(ctx context.Context, m *Machine, all steps) error {
+// runConcurrently runs steps concurrently. A failure does not cancel the others, so that none is cut off halfway.
+func runConcurrently(ctx context.Context, m *Machine, all steps) error {
 	var running sync.WaitGroup
 	errs := make([]error, len(all))
 	for i, s := range all {
@@ -68,8 +68,8 @@ func runTogether(ctx context.Context, m *Machine, all steps) error {
 	return errors.Join(errs...)
 }
 
-// inSequence combines two steps of the same cost into one, so that they never run concurrently.
-func inSequence(pair steps) steps {
+// combineSequential combines two steps of the same cost into one, so that they never run concurrently.
+func combineSequential(pair steps) steps {
 	if len(pair) < 2 || pair[0].Cost != pair[1].Cost {
 		return pair
 	}
@@ -98,6 +98,6 @@ func runEach(ctx context.Context, m *Machine, all steps) error {
 }
 
 // notice builds a warning whose summary starts with the VM's name.
-func (w Wish) notice(summary, detail string, args ...any) []guest.Notice {
-	return []guest.Notice{{Summary: w.title() + " " + summary, Detail: fmt.Sprintf(detail, args...)}}
+func (w Desired) notice(summary, detail string, args ...any) []guest.Notice {
+	return []guest.Notice{{Summary: w.label() + " " + summary, Detail: fmt.Sprintf(detail, args...)}}
 }

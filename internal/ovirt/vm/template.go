@@ -18,8 +18,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// inheritance describes the disks that a new VM gets from its template.
-type inheritance struct {
+// templateDiskSet describes the disks that a new VM gets from its template.
+type templateDiskSet struct {
 	disks []Disk
 	// copies lists the storage domains that hold each disk, by id.
 	copies map[string][]string
@@ -28,8 +28,8 @@ type inheritance struct {
 	hidden bool
 }
 
-func templateDisks(ctx context.Context, client *engine.Client, template string) (inheritance, error) {
-	in := inheritance{copies: map[string][]string{}}
+func templateDisks(ctx context.Context, client *engine.Client, template string) (templateDiskSet, error) {
+	in := templateDiskSet{copies: map[string][]string{}}
 	if template == engine.BlankTemplateID {
 		return in, nil
 	}
@@ -49,11 +49,11 @@ func templateDisks(ctx context.Context, client *engine.Client, template string) 
 	return in, err
 }
 
-// blindOverrides converts the override blocks without checking them, for a template whose disks are hidden.
-func blindOverrides(planned tfvalue.Object) []wire.Object {
+// uncheckedOverrides converts the override blocks without checking them, for a template whose disks are hidden.
+func uncheckedOverrides(planned tfvalue.Object) []wire.Object {
 	var attachments []wire.Object
 	for _, block := range planned.Objects(overrideBlock) {
-		w := overrideWish(block)
+		w := overrideSpec(block)
 		disk := &api.Disk{ID: new(w.DiskID.Value)}
 		if !planned.Bool("clone") || w.Format.Set || w.Sparse.Set {
 			format, sparse := w.layout(formatCow, true)
@@ -68,13 +68,13 @@ func blindOverrides(planned tfvalue.Object) []wire.Object {
 	return attachments
 }
 
-// checkBlind refuses a non-default format for the boot disk of a template whose disks are hidden. Asking for a
+// checkHiddenTemplate refuses a non-default format for the boot disk of a template whose disks are hidden. Asking for a
 // format needs the id of the template's disk.
-func checkBlind(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
+func checkHiddenTemplate(want Desired, planned tfvalue.Object, diags *diag.Diagnostics) {
 	for key, w := range want.Disks {
 		unusual := w.Format.differs(formatCow) || w.Sparse.differs(true)
 		if unusual && w.Bootable.Value && !w.DiskID.given() && tfvalue.Empty(planned[overrideBlock]) {
-			diskError(diags, key, fmt.Sprintf("This login cannot choose the format of disk %q of %s", key, want.title()),
+			diskError(diags, key, fmt.Sprintf("This login cannot choose the format of disk %q of %s", key, want.label()),
 				"The engine hides the template's disks from it. Leave out format and sparse, or set clone = true and "+
 					"name the template's disk in a %s block.", overrideBlock)
 		}
@@ -82,7 +82,7 @@ func checkBlind(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
 }
 
 // overridesDisks reports whether the configuration may say how an inherited disk is to be made.
-func overridesDisks(want Wish, planned tfvalue.Object) bool {
+func overridesDisks(want Desired, planned tfvalue.Object) bool {
 	for _, w := range want.Disks {
 		// An entry with only a size and a domain is usually a new disk. If it is not, the disk is moved later.
 		placesInherited := w.Domain.Set && (w.Bootable.Value || !w.Size.Set)
@@ -93,28 +93,28 @@ func overridesDisks(want Wish, planned tfvalue.Object) bool {
 	return !tfvalue.Empty(planned[overrideBlock])
 }
 
-// wishes returns the declared values of each inherited disk, by id. An entry of "disks" takes precedence over
+// diskSpecs returns the declared values of each inherited disk, by id. An entry of "disks" takes precedence over
 // an override block.
-func (in inheritance) wishes(want Wish, planned tfvalue.Object) (map[string]DiskWish, binding, error) {
-	wishes := map[string]DiskWish{}
+func (in templateDiskSet) diskSpecs(want Desired, planned tfvalue.Object) (map[string]DiskSpec, diskBinding, error) {
+	specs := map[string]DiskSpec{}
 	for _, block := range planned.Objects(overrideBlock) {
-		w := overrideWish(block)
+		w := overrideSpec(block)
 		if _, known := in.copies[w.DiskID.Value]; w.DiskID.Set && !known {
-			return nil, binding{}, fmt.Errorf("%s names the disk %s, and the template's disks are: %s",
+			return nil, diskBinding{}, fmt.Errorf("%s names the disk %s, and the template's disks are: %s",
 				overrideBlock, w.DiskID.Value, listDisks(in.disks))
 		}
-		wishes[w.DiskID.Value] = w
+		specs[w.DiskID.Value] = w
 	}
 	bound, err := bindDisks(VM{Disks: in.disks}, want)
 	for key, d := range bound.disks {
 		w := want.Disks[key]
-		block := wishes[d.ID]
-		wishes[d.ID] = DiskWish{
+		block := specs[d.ID]
+		specs[d.ID] = DiskSpec{
 			Alias: w.Alias, Domain: either(w.Domain, block.Domain),
 			Format: either(w.Format, block.Format), Sparse: either(w.Sparse, block.Sparse),
 		}
 	}
-	return wishes, bound, err
+	return specs, bound, err
 }
 
 func either[T comparable](first, second Option[T]) Option[T] {
@@ -126,17 +126,17 @@ func either[T comparable](first, second Option[T]) Option[T] {
 
 // overrides returns the disk attachments for the request that creates the VM. The engine takes either all of
 // the template's disks or none.
-func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Object, error) {
+func (in templateDiskSet) overrides(want Desired, planned tfvalue.Object) ([]wire.Object, error) {
 	if in.hidden {
-		return blindOverrides(planned), nil
+		return uncheckedOverrides(planned), nil
 	}
-	wishes, _, err := in.wishes(want, planned)
-	if err != nil || len(wishes) == 0 {
+	specs, _, err := in.diskSpecs(want, planned)
+	if err != nil || len(specs) == 0 {
 		return nil, err
 	}
 	var attachments []wire.Object
 	for _, d := range in.disks {
-		w := wishes[d.ID]
+		w := specs[d.ID]
 		format, sparse := formatCow, true
 		if planned.Bool("clone") {
 			if w.moves(d) && d.Sparse {
@@ -157,14 +157,14 @@ func (in inheritance) overrides(want Wish, planned tfvalue.Object) ([]wire.Objec
 }
 
 // check fails the plan of a new VM whose disks cannot be as declared.
-func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagnostics) {
+func (in templateDiskSet) check(want Desired, planned tfvalue.Object, diags *diag.Diagnostics) {
 	if in.hidden {
-		checkBlind(want, planned, diags)
+		checkHiddenTemplate(want, planned, diags)
 		return
 	}
-	wishes, bound, err := in.wishes(want, planned)
+	specs, bound, err := in.diskSpecs(want, planned)
 	if err != nil {
-		diags.AddError("Cannot match the disks of "+want.title()+" to its template's", err.Error()+".")
+		diags.AddError("Cannot match the disks of "+want.label()+" to its template's", err.Error()+".")
 		return
 	}
 	bound.checkNew(VM{Disks: in.disks}, want, diags)
@@ -176,7 +176,7 @@ func (in inheritance) check(want Wish, planned tfvalue.Object, diags *diag.Diagn
 		if key := bound.keyOf(d); key != "" {
 			at = path.Root("disks").AtMapKey(key)
 		}
-		switch w := wishes[d.ID]; {
+		switch w := specs[d.ID]; {
 		case w.Format.differs(formatCow) || w.Sparse.differs(true):
 			diags.AddAttributeError(at, fmt.Sprintf("The disk %q of a thin VM can only be cow and sparse", d.Alias),
 				"It is a layer on the template's disk. Set clone = true to give the VM a full copy in another format.")
@@ -194,7 +194,7 @@ func (p *plan) warnOfThinMoves(ctx context.Context, client *engine.Client) {
 	bound, _ := bindDisks(p.have, p.want) // Steps has reported its error.
 	moving := slices.DeleteFunc(bound.keys, func(key string) bool {
 		d := bound.disks[key]
-		return !d.Born || !p.want.Disks[key].moves(d)
+		return !d.FromTemplate || !p.want.Disks[key].moves(d)
 	})
 	if len(moving) == 0 {
 		return

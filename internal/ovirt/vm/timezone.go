@@ -34,7 +34,7 @@ func defaultZoneFor(osType string) string {
 
 // impliedTimeZone returns the default time zone of the declared OS family, if the family changes and the time
 // zone is not declared.
-func impliedTimeZone(have VM, want Wish) (value tftypes.Value, implied bool) {
+func impliedTimeZone(have VM, want Desired) (value tftypes.Value, implied bool) {
 	if _, declared := want.Settings["timezone"]; declared {
 		return value, false
 	}

@@ -18,11 +18,11 @@ import (
 
 // These functions check the formats that the engine accepts.
 var (
-	vmName   = func(text string) bool { return diskName(text) && utf8.RuneCountInString(text) <= longestName }
-	diskName = matcher(`^[\p{L}\p{Nd}._-]+$`)
-	nicName  = matcher(`^[0-9A-Za-z._-]+$`)
-	idForm   = matcher(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-	level    = matcher(`^([1-9]\d*\.(0|[1-9]\d*))?$`)
+	isVMName       = func(text string) bool { return isDiskAlias(text) && utf8.RuneCountInString(text) <= longestName }
+	isDiskAlias    = matcher(`^[\p{L}\p{Nd}._-]+$`)
+	isNICName      = matcher(`^[0-9A-Za-z._-]+$`)
+	isID           = matcher(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+	isClusterLevel = matcher(`^([1-9]\d*\.(0|[1-9]\d*))?$`)
 )
 
 const longestName = 64
@@ -57,15 +57,15 @@ func (v validation) refuse(invalid bool, at path.Path, detail string, args ...an
 	}
 }
 
-// form checks the format of one attribute. The values are those of the object at the path parent.
-func (v validation) form(values tfvalue.Object, parent path.Path, name string, valid func(string) bool, advice string) {
+// checkFormat checks the format of one attribute. The values are those of the object at the path parent.
+func (v validation) checkFormat(values tfvalue.Object, parent path.Path, name string, valid func(string) bool, advice string) {
 	text := values.String(name)
 	v.refuse(values.Known(name) && !valid(text), parent.AtName(name), "%q is not %s.", text, advice)
 }
 
 func (v validation) ids(values tfvalue.Object, parent path.Path, names ...string) {
 	for _, name := range names {
-		v.form(values, parent, name, idForm, "an id, which is a UUID in lower case. A data source gives the id for a name")
+		v.checkFormat(values, parent, name, isID, "an id, which is a UUID in lower case. A data source gives the id for a name")
 	}
 }
 
@@ -77,8 +77,8 @@ func (v validation) links(values tfvalue.Object, parent path.Path, names ...stri
 func (v validation) settings() {
 	c := v.config
 	root := path.Empty()
-	v.form(c, root, "name", vmName, `a VM's name, which has 1 to 64 letters, digits, ".", "_" and "-"`)
-	v.form(c, root, "custom_compatibility_version", level, `a cluster level such as "4.7", or "" for the cluster's own`)
+	v.checkFormat(c, root, "name", isVMName, `a VM's name, which has 1 to 64 letters, digits, ".", "_" and "-"`)
+	v.checkFormat(c, root, "custom_compatibility_version", isClusterLevel, `a cluster level such as "4.7", or "" for the cluster's own`)
 	v.ids(c, root, "cluster_id", "template_id", "snapshot_id", "host_id", "cpu_profile_id")
 	v.links(c, root, "instance_type_id", "quota_id", "lease")
 
@@ -128,8 +128,8 @@ func (v validation) each(attribute string, visit func(key string, entry tfvalue.
 	}
 }
 
-// once refuses a value that an earlier entry has too.
-func (v validation) once(seen map[string]string, key, attribute, value string, at path.Path) {
+// checkUnique refuses a value that an earlier entry has too.
+func (v validation) checkUnique(seen map[string]string, key, attribute, value string, at path.Path) {
 	if value == "" {
 		return
 	}
@@ -143,8 +143,8 @@ func (v validation) disks() {
 	seen := map[string]string{}
 	v.each("disks", func(key string, entry tfvalue.Object, at path.Path) {
 		v.ids(entry, at, "disk_id", "storage_domain_id")
-		v.form(entry, at, "alias", diskName, `an alias, which has letters, digits, ".", "_" and "-"`)
-		v.refuse(entry.Null("alias") && entry.Null("disk_id") && !entry.Bool("bootable") && !diskName(key), at,
+		v.checkFormat(entry, at, "alias", isDiskAlias, `an alias, which has letters, digits, ".", "_" and "-"`)
+		v.refuse(entry.Null("alias") && entry.Null("disk_id") && !entry.Bool("bootable") && !isDiskAlias(key), at,
 			`The key is part of the disk's alias, so it may have only letters, digits, ".", "_" and "-". `+
 				`Rename it, or set alias.`)
 		v.refuse(entry.Known("size") && bytesOf(entry["size"]) < mebibyte, at.AtName("size"),
@@ -154,9 +154,9 @@ func (v validation) disks() {
 		bus := entry.String("interface")
 		v.refuse(entry.Bool("read_only") && (bus == "ide" || bus == "sata"), at.AtName("read_only"),
 			"A disk on %s cannot be read-only. Set interface to %q or %q.", bus, interfaceVirtioSCSI, interfaceVirtio)
-		v.once(seen, key, "disk_id", entry.String("disk_id"), at)
+		v.checkUnique(seen, key, "disk_id", entry.String("disk_id"), at)
 		if entry.Bool("bootable") {
-			v.once(seen, key, "bootable", "true", at)
+			v.checkUnique(seen, key, "bootable", "true", at)
 		}
 	})
 }
@@ -164,9 +164,9 @@ func (v validation) disks() {
 func (v validation) nics() {
 	seen := map[string]string{}
 	v.each("nics", func(key string, entry tfvalue.Object, at path.Path) {
-		v.refuse(!nicName(key), at,
+		v.refuse(!isNICName(key), at,
 			`The key is the NIC's name, so it may have only ASCII letters, digits, ".", "_" and "-".`)
 		v.links(entry, at, "vnic_profile_id")
-		v.once(seen, key, "mac", mac.Normalize(entry.String("mac")), at)
+		v.checkUnique(seen, key, "mac", mac.Normalize(entry.String("mac")), at)
 	})
 }

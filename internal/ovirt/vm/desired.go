@@ -17,8 +17,8 @@ const unmanagedPrefix = "unmanaged:"
 
 const keepUnmanagedName = "keep_unmanaged_devices"
 
-// Wish is the VM as the configuration declares it. Whatever it omits is left as the engine has it.
-type Wish struct {
+// Desired is the VM as the configuration declares it. Whatever it omits is left as the engine has it.
+type Desired struct {
 	// Name is the VM's name, or "" while that is unknown.
 	Name string
 	// Power is "running", "stopped", or "" to leave power alone.
@@ -29,14 +29,14 @@ type Wish struct {
 	// Secrets holds the secrets of the initialization that are due to be written, by field.
 	Secrets map[string]string
 	// Disks and NICs are nil if the configuration does not manage that kind of device.
-	Disks         map[string]DiskWish
-	NICs          map[string]NICWish
+	Disks         map[string]DiskSpec
+	NICs          map[string]NICSpec
 	KeepUnmanaged bool
-	// Unqueued is true if changes that need a restart must be sent while the VM is down, instead of being
+	// SendWhileStopped is true if changes that need a restart must be sent while the VM is down, instead of being
 	// queued.
-	Unqueued bool
-	// DiskIDSpace is the text from which the ids of new disks are derived.
-	DiskIDSpace string
+	SendWhileStopped bool
+	// DiskIDNamespace is the text from which the ids of new disks are derived.
+	DiskIDNamespace string
 }
 
 // Option is a value that a configuration may omit, or know only after apply.
@@ -63,25 +63,25 @@ func (o Option[T]) differs(have T) bool { return o.Set && o.Value != have }
 // given reports whether the configuration has a value, known or not.
 func (o Option[T]) given() bool { return o.Set || o.Unknown }
 
-// readWish builds the desired VM. The values come from the plan, and the configuration says which of them are
+// readDesired builds the desired VM. The values come from the plan, and the configuration says which of them are
 // declared.
-func readWish(planned, config tfvalue.Object) Wish {
+func readDesired(planned, config tfvalue.Object) Desired {
 	values := withoutOverridden(declared(planned, config))
 	if block := planned.Object(initializationBlock); block != nil {
 		block = withoutSecrets(declared(block, config.Object(initializationBlock)))
 		values[initializationBlock] = fields().Get(initializationBlock).Value(block)
 	}
-	want := Wish{
+	want := Desired{
 		Name:          planned.String("name"),
 		Host:          option(values["host_id"], tfvalue.AsString),
 		Settings:      values,
-		Disks:         entries(declaredEntries(planned, config, "disks", "actual_size"), diskWish),
-		NICs:          entries(declaredEntries(planned, config, "nics", "name"), nicWish),
+		Disks:         entries(declaredEntries(planned, config, "disks", "actual_size"), readDiskSpec),
+		NICs:          entries(declaredEntries(planned, config, "nics", "name"), readNICSpec),
 		KeepUnmanaged: planned.Bool(keepUnmanagedName) || planned.Unknown(keepUnmanagedName),
 	}
 	for key, entry := range config.Object("disks") {
 		if tfvalue.Unknown(entry) && want.Disks != nil {
-			want.Disks[key] = DiskWish{Frozen: true, Unknown: true}
+			want.Disks[key] = DiskSpec{Ignored: true, Unknown: true}
 		}
 	}
 	if power := values.String("power_state"); power == powerRunning || power == powerStopped {
@@ -135,18 +135,18 @@ func entries[T any](devices tftypes.Value, read func(tfvalue.Object) T) map[stri
 	if !tfvalue.Known(devices) {
 		return nil
 	}
-	wishes := map[string]T{}
+	specs := map[string]T{}
 	for key, entry := range tfvalue.AsObject(devices) {
-		wishes[key] = read(tfvalue.AsObject(entry))
+		specs[key] = read(tfvalue.AsObject(entry))
 	}
-	return wishes
+	return specs
 }
 
-// title names the VM in messages.
-func (w Wish) title() string { return title(w.Name) }
+// label names the VM in messages.
+func (w Desired) label() string { return vmLabel(w.Name) }
 
 // next returns the value that an attribute will have after apply.
-func (w Wish) next(have VM, attribute string) tftypes.Value {
+func (w Desired) next(have VM, attribute string) tftypes.Value {
 	if value, declared := w.Settings[attribute]; declared {
 		return value
 	}

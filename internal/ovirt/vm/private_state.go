@@ -9,29 +9,29 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// record is the resource's private state. It holds what a plan must know about the VM beyond its attributes.
+// privateState is the resource's private state. It holds what a plan must know about the VM beyond its attributes.
 // Its JSON is stored in users' state, so the tags must not change.
-type record struct {
+type privateState struct {
 	// Seen is true once the VM has been read. The devices that the first read finds are left alone.
 	Seen bool `json:"seen"`
 	// Imported is true from an import until the first apply.
 	Imported bool `json:"imported,omitempty"`
-	// Whole is true from an import with [WholeSuffix] until the first read.
-	Whole bool `json:"whole,omitempty"`
-	// Suggested is true from any other import until the first apply. In that time, the keys of disks and nics
+	// DeclareDevices is true from an import with [WholeSuffix] until the first read.
+	DeclareDevices bool `json:"whole,omitempty"`
+	// KeysSuggested is true from any other import until the first apply. In that time, the keys of disks and nics
 	// in state are only suggestions for outputs to read, and no device in the private state has a key.
-	Suggested bool   `json:"suggested,omitempty"`
-	Host      string `json:"host,omitempty"`
+	KeysSuggested bool   `json:"suggested,omitempty"`
+	Host          string `json:"host,omitempty"`
 	// Drifted lists the attributes that have changed outside since the last apply.
 	Drifted []string `json:"drifted,omitempty"`
 
 	Disks []Disk `json:"disks,omitempty"`
 	NICs  []NIC  `json:"nics,omitempty"`
-	// DiskSeed is an input to the ids of the next new disks; see [Wish.newDiskID].
+	// DiskSeed is an input to the ids of the next new disks; see [Desired.newDiskID].
 	DiskSeed string `json:"disk_seed,omitempty"`
-	// Making maps the alias of each requested disk that has no id yet to its key. It occurs only in state from
+	// RequestedByAlias maps the alias of each requested disk that has no id yet to its key. It occurs only in state from
 	// releases that let the engine choose the id.
-	Making map[string]string `json:"making,omitempty"`
+	RequestedByAlias map[string]string `json:"making,omitempty"`
 	// Secrets lists the secret fields that the initialization holds.
 	Secrets []string `json:"secrets,omitempty"`
 
@@ -43,33 +43,33 @@ type record struct {
 	Queued wire.Object `json:"queued,omitempty"`
 }
 
-func (rec *record) clone() *record {
-	other := *rec
-	other.Disks = slices.Clone(rec.Disks)
-	other.NICs = slices.Clone(rec.NICs)
+func (private *privateState) clone() *privateState {
+	other := *private
+	other.Disks = slices.Clone(private.Disks)
+	other.NICs = slices.Clone(private.NICs)
 	return &other
 }
 
 // rebuild restores the devices from the attributes. Terraform withholds private state when it replaces a
 // tainted resource, and state that someone edited may have lost it.
-func (rec *record) rebuild(values tfvalue.Object) {
-	rec.Disks, rec.NICs = nil, nil
+func (private *privateState) rebuild(values tfvalue.Object) {
+	private.Disks, private.NICs = nil, nil
 	owned := values.Strings("owned_disk_ids")
 	for key, entry := range keyedEntries(values, "disks") {
 		d := Disk{ID: entry.String("id"), Key: key, Alias: entry.String("alias"), Size: entry.Int("actual_size")}
 		d.Domain = entry.String("storage_domain_id")
-		d.Attachment = diskWish(entry).attachment(Attachment{})
+		d.Attachment = readDiskSpec(entry).attachment(Attachment{})
 		d.Owned = slices.Contains(owned, d.ID)
-		d.Born = d.Owned && d.Bootable
-		rec.Disks = append(rec.Disks, d)
+		d.FromTemplate = d.Owned && d.Bootable
+		private.Disks = append(private.Disks, d)
 	}
 	for _, id := range owned {
-		if !slices.ContainsFunc(rec.Disks, func(d Disk) bool { return d.ID == id }) {
-			rec.Disks = append(rec.Disks, Disk{ID: id, Lineage: Lineage{Owned: true, Born: true}})
+		if !slices.ContainsFunc(private.Disks, func(d Disk) bool { return d.ID == id }) {
+			private.Disks = append(private.Disks, Disk{ID: id, Provenance: Provenance{Owned: true, FromTemplate: true}})
 		}
 	}
 	for key, entry := range keyedEntries(values, "nics") {
-		rec.NICs = append(rec.NICs, NIC{
+		private.NICs = append(private.NICs, NIC{
 			ID: entry.String("id"), Key: key, Name: entry.String("name"), Profile: entry.String("vnic_profile_id"),
 			Interface: entry.String("interface"), MAC: mac.Normalize(entry.String("mac")),
 			Plugged: entry.Bool("plugged"), Linked: entry.Bool("linked"),
@@ -91,20 +91,20 @@ func keyedEntries(values tfvalue.Object, attribute string) iter.Seq2[string, tfv
 	}
 }
 
-// arrival says where a device came from when a read finds it for the first time.
-type arrival int
+// deviceSource says where a device came from when a read finds it for the first time.
+type deviceSource int
 
 const (
-	// added means that someone else added the device.
-	added arrival = iota
-	// unplanned means that the device was added after the plan, which therefore did not announce its removal.
-	unplanned
-	// born means that the device came with the template.
-	born
-	// found means that the VM had the device when it was imported.
-	found
-	// recovered means that the VM had the device when the private state was rebuilt.
-	recovered
+	// addedOutside means that someone else added the device.
+	addedOutside deviceSource = iota
+	// addedAfterPlan means that the device was added after the plan, which therefore did not announce its removal.
+	addedAfterPlan
+	// fromTemplate means that the device came with the template.
+	fromTemplate
+	// foundAtImport means that the VM had the device when it was imported.
+	foundAtImport
+	// foundAtRebuild means that the VM had the device when the private state was rebuilt.
+	foundAtRebuild
 )
 
 // find returns the first item that passes the test, or nil.

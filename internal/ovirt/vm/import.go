@@ -16,22 +16,22 @@ import (
 // deletes declared disks and an import cannot see whether the configuration has them.
 const WholeSuffix = "/whole"
 
-// wholeState returns the state after an import with [WholeSuffix], and assigns a key to each device.
-func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
+// declaredImportState returns the state after an import with [WholeSuffix], and assigns a key to each device.
+func (r observation) declaredImportState(prior tfvalue.Object, private *privateState) tfvalue.Object {
 	prior = maps.Clone(prior)
 	declare := func(attribute string, entries tfvalue.Object) {
 		if len(entries) > 0 {
 			prior[attribute] = entries.Value(fields().Get(attribute).Type)
 		}
 	}
-	declare("disks", declareDisks(r.current.String("name"), rec.Disks))
-	declare("nics", declareNICs(rec.NICs))
+	declare("disks", declareDisks(r.current.String("name"), private.Disks))
+	declare("nics", declareNICs(private.NICs))
 	blocks := []string{initializationBlock, "initialization_nic"}
 	for _, name := range blocks {
 		// A block is read only if the prior state has it.
 		prior[name] = fields().Get(name).Value(tfvalue.Object{})
 	}
-	values := r.state(prior, rec)
+	values := r.state(prior, private)
 	for _, f := range fields() {
 		switch {
 		case f.Codec == "size" && values.Known(f.Name):
@@ -43,10 +43,10 @@ func (r reading) wholeState(prior tfvalue.Object, rec *record) tfvalue.Object {
 	return values
 }
 
-// suggestedState returns the state after any other import. It shows the devices under the keys that the
+// plainImportState returns the state after any other import. It shows the devices under the keys that the
 // configuration most likely has, because "tofu import" evaluates outputs against state alone.
-func (r reading) suggestedState(prior tfvalue.Object, rec *record) tfvalue.Object {
-	values, keyed := r.state(prior, rec), rec.clone()
+func (r observation) plainImportState(prior tfvalue.Object, private *privateState) tfvalue.Object {
+	values, keyed := r.state(prior, private), private.clone()
 	if entries := declareDisks(r.current.String("name"), keyed.Disks); len(entries) > 0 {
 		values["disks"] = diskEntries(keyed.Disks, entries, true)
 	}
@@ -84,7 +84,7 @@ func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 	typ := tfvalue.ElementType(fields().Get("disks").Type)
 	for i := range disks {
 		d := &disks[i]
-		if kubernetesVolume(d.Alias) {
+		if isKubernetesVolume(d.Alias) {
 			continue
 		}
 		stem, ours := strings.CutPrefix(d.Alias, vmName+"_")
@@ -92,7 +92,7 @@ func declareDisks(vmName string, disks []Disk) tfvalue.Object {
 			stem = "root"
 		}
 		d.Key = freeKey(entries, cmp.Or(stem, "disk"))
-		d.Found = false
+		d.Imported = false
 		d.Owned = !d.Shareable && d.Domain != ""
 		entry := tfvalue.Object{"size": tfvalue.String(attr.FormatSize(d.Size))}
 		if !d.Owned {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	guestNICList = initializationMember + ".nic_configurations.nic_configuration"
+	guestNICList = initializationField + ".nic_configurations.nic_configuration"
 	noProtocol   = "none"
 )
 
@@ -84,8 +84,8 @@ func readAddressing(ip wire.Object, protocol string, typ tftypes.Type) tftypes.V
 		return tfvalue.NullOf(typ)
 	}
 	block := tfvalue.Object{}
-	for _, member := range []string{"address", "netmask", "gateway"} {
-		block[member] = tfvalue.OptionalString(ip.String(member))
+	for _, field := range []string{"address", "netmask", "gateway"} {
+		block[field] = tfvalue.OptionalString(ip.String(field))
 	}
 	// oVirt/ovirt v2 stores an IPv6 address without a protocol.
 	if protocol != "" && protocol != a.impliedProtocol() {
@@ -108,9 +108,9 @@ func writeGuestNICs(body wire.Object, values tfvalue.Object) {
 
 func (a addressing) document(version string) wire.Object {
 	ip := wire.Object{}
-	for member, value := range map[string]string{"address": a.address, "netmask": a.netmask, "gateway": a.gateway} {
+	for field, value := range map[string]string{"address": a.address, "netmask": a.netmask, "gateway": a.gateway} {
 		if value != "" {
-			ip[member] = value
+			ip[field] = value
 			ip["version"] = version
 		}
 	}

@@ -14,24 +14,24 @@ import (
 // newDiskID returns the id for a key's next new disk. The id depends only on state, so that the run after a
 // killed one, which saves nothing, recognizes the disk as its own. The seed changes after each use, so that a
 // key never gets back a disk that it gave up.
-func (w Wish) newDiskID(key string) string {
-	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(w.DiskIDSpace+"/"+key)).String()
+func (w Desired) newDiskID(key string) string {
+	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(w.DiskIDNamespace+"/"+key)).String()
 }
 
-// makeLooseDisk creates a key's disk without attaching it, and returns the disk with its id. The id is saved
+// createUnattachedDisk creates a key's disk without attaching it, and returns the disk with its id. The id is saved
 // first, because a slow engine may create the disk after the request has failed.
-func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) (Disk, error) {
+func (m *Machine) createUnattachedDisk(ctx context.Context, d Disk) (Disk, error) {
 	if !d.Requested {
 		d.ID = m.want.newDiskID(d.Key)
 	}
-	d.Lineage = Lineage{Owned: true}
+	d.Provenance = Provenance{Owned: true}
 	d.Requested = true
-	m.note(func(rec *record) { rec.DiskSeed = uuid.NewString() })
+	m.updatePrivate(func(private *privateState) { private.DiskSeed = uuid.NewString() })
 	exists, err := m.leftByEarlierRun(ctx, d)
 	if err != nil {
 		return d, err
 	}
-	m.keepDisk(d, detached)
+	m.saveDisk(d, detached)
 	ctx = engine.Track(ctx)
 	if !exists {
 		if _, err := m.client.AddDisk(ctx, d.image()); err != nil {
@@ -43,7 +43,7 @@ func (m *Machine) makeLooseDisk(ctx context.Context, d Disk) (Disk, error) {
 		return d, err
 	}
 	d.readImage(image)
-	m.keepDisk(d, detached)
+	m.saveDisk(d, detached)
 	return d, nil
 }
 
@@ -63,15 +63,15 @@ func (m *Machine) leftByEarlierRun(ctx context.Context, d Disk) (bool, error) {
 	return err == nil, err
 }
 
-// makeDisk creates a key's disk and attaches it. A single request could do both, but the engine would then
+// createDisk creates a key's disk and attaches it. A single request could do both, but the engine would then
 // choose the id, and a retried request would create a second disk.
-func (m *Machine) makeDisk(ctx context.Context, d Disk, w DiskWish) error {
-	d, err := m.makeLooseDisk(ctx, d)
+func (m *Machine) createDisk(ctx context.Context, d Disk, w DiskSpec) error {
+	d, err := m.createUnattachedDisk(ctx, d)
 	if err != nil {
 		return err
 	}
 	// A disk from an earlier run may have been made for other values.
-	if err := m.shapeDisk(effect.AllowOwn(ctx, d.ID), d, w); err != nil {
+	if err := m.updateDisk(effect.AllowOwn(ctx, d.ID), d, w); err != nil {
 		return err
 	}
 	return m.attachDisk(ctx, d, w, true)

@@ -17,18 +17,18 @@ import (
 // This file handles the attributes that are sets of names or ids: tags, affinity labels, graphics consoles and
 // host devices.
 
-// memberCall adds one item of a set to a VM, or removes it.
-type memberCall func(ctx context.Context, vmID, member string) error
+// itemCall adds one item of a set to a VM, or removes it.
+type itemCall func(ctx context.Context, vmID, field string) error
 
-// changeMembers makes a set match the wanted items. It adds before it removes, so that a VM keeps its display
+// changeSet makes a set match the wanted items. It adds before it removes, so that a VM keeps its display
 // while one protocol replaces another.
-func (m *Machine) changeMembers(ctx context.Context, have, want []string, add, remove memberCall) error {
-	each := func(members, except []string, call memberCall) error {
-		for _, member := range members {
-			if slices.Contains(except, member) {
+func (m *Machine) changeSet(ctx context.Context, have, want []string, add, remove itemCall) error {
+	each := func(members, except []string, call itemCall) error {
+		for _, field := range members {
+			if slices.Contains(except, field) {
 				continue
 			}
-			if err := call(ctx, m.id, member); err != nil {
+			if err := call(ctx, m.id, field); err != nil {
 				return err
 			}
 		}
@@ -42,12 +42,12 @@ func (m *Machine) changeMembers(ctx context.Context, have, want []string, add, r
 
 func (m *Machine) changeTags(ctx context.Context, ids tftypes.Value) error {
 	have := m.have.Settings.Strings("tag_ids")
-	return m.changeMembers(ctx, have, tfvalue.AsStrings(ids), m.client.TagVM, m.client.UntagVM)
+	return m.changeSet(ctx, have, tfvalue.AsStrings(ids), m.client.TagVM, m.client.UntagVM)
 }
 
 func (m *Machine) changeLabels(ctx context.Context, ids tftypes.Value) error {
 	have := m.have.Settings.Strings("affinity_label_ids")
-	return m.changeMembers(ctx, have, tfvalue.AsStrings(ids), m.client.LabelVM, m.client.UnlabelVM)
+	return m.changeSet(ctx, have, tfvalue.AsStrings(ids), m.client.LabelVM, m.client.UnlabelVM)
 }
 
 func (m *Machine) changeConsoles(ctx context.Context, protocols tftypes.Value) error {
@@ -70,12 +70,12 @@ func (m *Machine) changeConsoles(ctx context.Context, protocols tftypes.Value) e
 	remove := func(ctx context.Context, vmID, name string) error {
 		return engine.Delete(ctx, m.client, api.RemoveVmGraphicsConsole(vmID, ids[name]))
 	}
-	return m.changeMembers(ctx, slices.Sorted(maps.Keys(ids)), tfvalue.AsStrings(protocols), add, remove)
+	return m.changeSet(ctx, slices.Sorted(maps.Keys(ids)), tfvalue.AsStrings(protocols), add, remove)
 }
 
 func readHostDevices(doc wire.Object, typ tftypes.Type) tftypes.Value {
 	devices := rest.DecodeAll[*api.HostDevice](doc.Objects("host_devices.host_device"))
-	return texts(typ, slices.Sorted(maps.Keys(hostDeviceIDs(devices))))
+	return stringCollection(typ, slices.Sorted(maps.Keys(hostDeviceIDs(devices))))
 }
 
 func (m *Machine) changeHostDevices(ctx context.Context, names tftypes.Value) error {
@@ -94,7 +94,7 @@ func (m *Machine) changeHostDevices(ctx context.Context, names tftypes.Value) er
 	remove := func(ctx context.Context, vmID, name string) error {
 		return engine.Delete(ctx, m.client, api.RemoveVmHostDevice(vmID, ids[name]))
 	}
-	return m.changeMembers(ctx, slices.Sorted(maps.Keys(ids)), tfvalue.AsStrings(names), add, remove)
+	return m.changeSet(ctx, slices.Sorted(maps.Keys(ids)), tfvalue.AsStrings(names), add, remove)
 }
 
 // hostDeviceIDs returns the ids of host devices by name. It skips placeholders, which the engine adds for the
