@@ -124,8 +124,8 @@ func (m *Machine) lastKnownState() tfvalue.Object {
 	return nil
 }
 
-// restorePriorSecrets restores the prior values of the secrets after a failed apply. The engine cannot say whether
-// they were written, so the next plan must ask for them again.
+// restorePriorSecrets restores the prior values of the secrets after a failed apply. The engine cannot say
+// whether they were written, so the next plan must ask for them again.
 func (m *Machine) restorePriorSecrets(values tfvalue.Object) {
 	if m.prior == nil {
 		return
@@ -148,7 +148,8 @@ func (m *Machine) warnOfFailedHotPlug() {
 	}
 }
 
-// unappliedAttributes lists the attributes for which the engine accepted the new value but still holds a different one.
+// unappliedAttributes lists the attributes for which the engine accepted the new value but still holds a
+// different one.
 func (m *Machine) unappliedAttributes() []string {
 	left, _ := changedSettings(m.have, m.want)
 	if m.have.hasGuest() && !m.started && len(withCost(guest.Offline, settingSteps(m.have, m.want))) > 0 {

@@ -36,7 +36,8 @@ func (m *Machine) changeCD(ctx context.Context, image tftypes.Value) error {
 			return err
 		}
 	}
-	if err := m.overwriteNextRun(ctx, settingChanges{}, func() error { return insert(api.UpdateVmCdromParams{}) }); err != nil {
+	insertForLaterBoots := func() error { return insert(api.UpdateVmCdromParams{}) }
+	if err := m.overwriteNextRun(ctx, settingChanges{}, insertForLaterBoots); err != nil {
 		return err
 	}
 	return m.requeue(ctx, nil, m.have.Settings)

@@ -133,8 +133,8 @@ func (m *Machine) waitForCreation(ctx, creation context.Context) error {
 	return nil
 }
 
-// setUpWhileCopying does the work that the engine allows while it copies the template's disks. It sets up the NICs and
-// creates the new disks, so that the later steps only have to attach them.
+// setUpWhileCopying does the work that the engine allows while it copies the template's disks. It sets up the
+// NICs and creates the new disks, so that the later steps only have to attach them.
 func (m *Machine) setUpWhileCopying(ctx context.Context) error {
 	bound, err := m.prepare()
 	if err != nil {

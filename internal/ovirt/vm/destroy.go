@@ -17,8 +17,8 @@ import (
 var errProtected = errors.New("it has delete protection, which the provider never lifts by itself. " +
 	"Apply delete_protected = false first")
 
-// mustDetachBeforeDestroy reports whether the disk must be detached before the VM is removed, so that the engine does not
-// delete it.
+// mustDetachBeforeDestroy reports whether the disk must be detached before the VM is removed, so that the
+// engine does not delete it.
 func (d Disk) mustDetachBeforeDestroy() bool {
 	return d.Presence == attached && !d.deletedWithVM() && !d.Shareable
 }
@@ -104,7 +104,8 @@ func (m *Machine) Destroy(ctx context.Context, gone bool) error {
 	if err := m.client.Delete(ctx, api.RemoveVm(m.id).Call); err != nil {
 		return err
 	}
-	for _, d := range disksWhere(m.private.Disks, func(d Disk) bool { return d.deletedWithVM() && d.Presence == attached }) {
+	deleting := disksWhere(m.private.Disks, func(d Disk) bool { return d.deletedWithVM() && d.Presence == attached })
+	for _, d := range deleting {
 		if err := m.awaitDeletion(ctx, d); err != nil {
 			return fmt.Errorf("the VM is gone, but not its disk %s: %w", d, err)
 		}

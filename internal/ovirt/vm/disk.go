@@ -121,7 +121,8 @@ var isKubernetesVolume = matcher(`(?i)pvc-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{
 // unmanaged reports whether someone attached the disk outside the configuration. Disks from the template or the
 // import, the boot disk and Kubernetes volumes do not count.
 func (d Disk) unmanaged() bool {
-	return d.Key == "" && d.Presence == attached && !d.FromTemplate && !d.Imported && !d.Bootable && !isKubernetesVolume(d.Alias)
+	exempt := d.FromTemplate || d.Imported || d.Bootable
+	return d.Key == "" && d.Presence == attached && !exempt && !isKubernetesVolume(d.Alias)
 }
 
 // deletedWithVM reports whether destroying the VM deletes the disk.

@@ -10,7 +10,8 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/engine"
 )
 
-// The operations in this file run concurrently, so they must change the private state through [Machine.updatePrivate].
+// The operations in this file run concurrently, so they must change the private state through
+// [Machine.updatePrivate].
 
 // image returns the body of the request that creates the disk.
 func (d Disk) image() *api.Disk {

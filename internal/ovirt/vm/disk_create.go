@@ -18,8 +18,8 @@ func (w Desired) newDiskID(key string) string {
 	return uuid.NewSHA1(uuid.NameSpaceOID, []byte(w.DiskIDNamespace+"/"+key)).String()
 }
 
-// createUnattachedDisk creates a key's disk without attaching it, and returns the disk with its id. The id is saved
-// first, because a slow engine may create the disk after the request has failed.
+// createUnattachedDisk creates a key's disk without attaching it, and returns the disk with its id. The id is
+// saved first, because a slow engine may create the disk after the request has failed.
 func (m *Machine) createUnattachedDisk(ctx context.Context, d Disk) (Disk, error) {
 	if !d.Requested {
 		d.ID = m.want.newDiskID(d.Key)

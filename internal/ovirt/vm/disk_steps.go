@@ -66,7 +66,8 @@ func (b diskBinding) diskSteps(have VM, want Desired) steps {
 			all = append(all, combineSequential(b.keySteps(key, have, want))...)
 		}
 	}
-	return append(combineConcurrent("change its disks", guest.Live, all), combineConcurrent("change its disks", guest.Offline, all)...)
+	const name = "change its disks"
+	return append(combineConcurrent(name, guest.Live, all), combineConcurrent(name, guest.Offline, all)...)
 }
 
 // keySteps returns up to two steps for a key: one for the disk itself and one for its attachment.

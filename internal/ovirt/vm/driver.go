@@ -87,7 +87,12 @@ func (driver) Import(ctx context.Context, client *engine.Client, importID string
 		values[f.Name] = f.None()
 	}
 	values["id"] = tfvalue.String(id)
-	private, err := json.Marshal(privateState{Imported: true, DeclareDevices: whole, KeysSuggested: !whole, DiskSeed: uuid.NewString()})
+	private, err := json.Marshal(privateState{
+		Imported:       true,
+		DeclareDevices: whole,
+		KeysSuggested:  !whole,
+		DiskSeed:       uuid.NewString(),
+	})
 	return values, private, err
 }
 

@@ -73,7 +73,10 @@ func (n *NIC) read(nic *api.Nic) {
 func readNICs(vm wire.Object, known []NIC, from deviceSource) []NIC {
 	var nics []NIC
 	for _, nic := range rest.DecodeAll[*api.Nic](vm.Objects("nics.nic")) {
-		n := NIC{Inherited: from == fromTemplate || from == foundAtImport || from == foundAtRebuild, Unplanned: from == addedAfterPlan}
+		n := NIC{
+			Inherited: from == fromTemplate || from == foundAtImport || from == foundAtRebuild,
+			Unplanned: from == addedAfterPlan,
+		}
 		if old := find(known, func(old NIC) bool { return old.ID == nic.GetID() }); old != nil {
 			n = *old
 		}

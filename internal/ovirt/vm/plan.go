@@ -26,7 +26,13 @@ type plan struct {
 
 // Plan implements [guest.Planner].
 func (m *Machine) Plan(context.Context) *guest.Plan[*Machine] {
-	p := &plan{config: m.config, prior: m.prior, planned: fields().Plan(m.config, m.prior), private: m.private, diags: m.diags}
+	p := &plan{
+		config:  m.config,
+		prior:   m.prior,
+		planned: fields().Plan(m.config, m.prior),
+		private: m.private,
+		diags:   m.diags,
+	}
 	m.plan = p
 	if !p.config.Null(scriptName + "_wo_version") {
 		p.planned[scriptName] = tfvalue.NullOf(tftypes.String)
@@ -52,9 +58,10 @@ func (p *plan) update() *guest.Plan[*Machine] {
 	if err != nil && !p.reportAmbiguity(err) {
 		return nil
 	}
+	hasWork := len(all) > 0 || err != nil || p.private.KeysSuggested
 	result := &guest.Plan[*Machine]{
 		Values:       p.planned,
-		Changed:      len(all) > 0 || err != nil || p.private.KeysSuggested || !differsOnlyInSpelling(fields(), p.planned, p.prior),
+		Changed:      hasWork || !differsOnlyInSpelling(fields(), p.planned, p.prior),
 		Steps:        all,
 		StillPending: slices.DeleteFunc(p.prior.Strings("pending_changes"), p.changes),
 	}
@@ -135,7 +142,8 @@ func (p *plan) completeUpdate(result *guest.Plan[*Machine], powerChanges bool) {
 func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 	restarts := result.RestartPlanned || p.planned.Unknown("restart_count")
 	queues := len(withCost(guest.NextBoot, result.Steps)) > 0 && (!restarts || len(p.have.Running) > 0)
-	if queues && p.have.hasGuest() && p.want.Power != powerStopped && hasUndeclaredPassword(p.planned, p.config, p.private) {
+	keepsRunning := p.have.hasGuest() && p.want.Power != powerStopped
+	if queues && keepsRunning && hasUndeclaredPassword(p.planned, p.config, p.private) {
 		guest.Warn(p.diags, p.want.notice("will lose the password of its initialization",
 			"The engine erases a stored password when it applies a queued change. The guest's own password stays, "+
 				"but initializing it again would set none. To keep it, declare root_password or root_password_wo "+
@@ -143,8 +151,8 @@ func (p *plan) warnOfLostPassword(result *guest.Plan[*Machine]) {
 	}
 }
 
-// differsOnlyInSpelling reports whether the plan differs from the prior state only in spelling, as "2GiB" and "2048MiB"
-// do.
+// differsOnlyInSpelling reports whether the plan differs from the prior state only in spelling, as "2GiB" and
+// "2048MiB" do.
 func differsOnlyInSpelling(fs attr.Fields, planned, prior tfvalue.Object) bool {
 	return !slices.ContainsFunc(fs, func(f attr.Field) bool {
 		want, have := planned[f.Name], prior[f.Name]

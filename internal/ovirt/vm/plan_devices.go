@@ -76,7 +76,8 @@ func (p *plan) warnOfOmittedDisks() {
 }
 
 func (p *plan) planOwnership(bound diskBinding) {
-	if !p.private.Seen || len(bound.keysNeedingNewDisk(p.want)) > 0 || !p.config["disks"].IsFullyKnown() || p.config.Unknown("name") {
+	bindingIsKnown := p.config["disks"].IsFullyKnown() && !p.config.Unknown("name")
+	if !p.private.Seen || !bindingIsKnown || len(bound.keysNeedingNewDisk(p.want)) > 0 {
 		p.markUnknown("owned_disk_ids")
 		return
 	}

@@ -65,7 +65,8 @@ func (p *plan) unknownEffects() effect.List {
 	}
 	for _, n := range p.have.NICs {
 		// An unknown entry cannot remove a NIC, because its key keeps that NIC whatever its values are.
-		if reason := p.unknownDecidingRemoval("nics", n.Key, n.unmanaged()); reason != "" && reason != nicPath(n.Key) && !n.Deleted {
+		reason := p.unknownDecidingRemoval("nics", n.Key, n.unmanaged())
+		if reason != "" && reason != nicPath(n.Key) && !n.Deleted {
 			may(n.removal(), reason)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// privateState is the resource's private state. It holds what a plan must know about the VM beyond its attributes.
-// Its JSON is stored in users' state, so the tags must not change.
+// privateState is the resource's private state. It holds what a plan must know about the VM beyond its
+// attributes. Its JSON is stored in users' state, so the tags must not change.
 type privateState struct {
 	// Seen is true once the VM has been read. The devices that the first read finds are left alone.
 	Seen bool `json:"seen"`
@@ -29,8 +29,8 @@ type privateState struct {
 	NICs  []NIC  `json:"nics,omitempty"`
 	// DiskSeed is an input to the ids of the next new disks; see [Desired.newDiskID].
 	DiskSeed string `json:"disk_seed,omitempty"`
-	// RequestedByAlias maps the alias of each requested disk that has no id yet to its key. It occurs only in state from
-	// releases that let the engine choose the id.
+	// RequestedByAlias maps the alias of each requested disk that has no id yet to its key. It occurs only in
+	// state from releases that let the engine choose the id.
 	RequestedByAlias map[string]string `json:"making,omitempty"`
 	// Secrets lists the secret fields that the initialization holds.
 	Secrets []string `json:"secrets,omitempty"`

@@ -12,8 +12,8 @@ import (
 	"github.com/virtform/virtform/internal/guest"
 )
 
-// settingChanges is a set of changes to the VM's own document, grouped by how the engine applies them to a running
-// guest.
+// settingChanges is a set of changes to the VM's own document, grouped by how the engine applies them to a
+// running guest.
 type settingChanges struct {
 	// values holds the desired value of every setting.
 	values tfvalue.Object

@@ -118,10 +118,13 @@ func TestEquivalentValuesNeedNoStep(t *testing.T) {
 			running: testValues{"cpu_cores": 1},
 			want:    testValues{"cpu_cores": 4},
 		},
-		"no link, declared so":   {want: testValues{"lease": ""}},
-		"a mode that is alike":   {have: testValues{"cpu_mode": "custom"}, want: testValues{"cpu_mode": "host_model"}},
-		"a value not yet known":  {want: testValues{"cpu_cores": tfvalue.UnknownOf(tftypes.Number)}},
-		"availability, no lease": {have: testValues{"high_availability": false}, want: testValues{"high_availability": false}},
+		"no link, declared so":  {want: testValues{"lease": ""}},
+		"a mode that is alike":  {have: testValues{"cpu_mode": "custom"}, want: testValues{"cpu_mode": "host_model"}},
+		"a value not yet known": {want: testValues{"cpu_cores": tfvalue.UnknownOf(tftypes.Number)}},
+		"availability, no lease": {
+			have: testValues{"high_availability": false},
+			want: testValues{"high_availability": false},
+		},
 	} {
 		all, err := Steps(runningVM(c.have, c.running), Desired{Settings: c.want.values()})
 		if err != nil || len(all) > 0 {

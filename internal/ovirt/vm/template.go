@@ -68,8 +68,8 @@ func uncheckedOverrides(planned tfvalue.Object) []wire.Object {
 	return attachments
 }
 
-// checkHiddenTemplate refuses a non-default format for the boot disk of a template whose disks are hidden. Asking for a
-// format needs the id of the template's disk.
+// checkHiddenTemplate refuses a non-default format for the boot disk of a template whose disks are hidden.
+// Asking for a format needs the id of the template's disk.
 func checkHiddenTemplate(want Desired, planned tfvalue.Object, diags *diag.Diagnostics) {
 	for key, w := range want.Disks {
 		unusual := w.Format.differs(formatCow) || w.Sparse.differs(true)

@@ -58,14 +58,17 @@ func (v validation) refuse(invalid bool, at path.Path, detail string, args ...an
 }
 
 // checkFormat checks the format of one attribute. The values are those of the object at the path parent.
-func (v validation) checkFormat(values tfvalue.Object, parent path.Path, name string, valid func(string) bool, advice string) {
+func (v validation) checkFormat(
+	values tfvalue.Object, parent path.Path, name string, valid func(string) bool, advice string,
+) {
 	text := values.String(name)
 	v.refuse(values.Known(name) && !valid(text), parent.AtName(name), "%q is not %s.", text, advice)
 }
 
 func (v validation) ids(values tfvalue.Object, parent path.Path, names ...string) {
 	for _, name := range names {
-		v.checkFormat(values, parent, name, isID, "an id, which is a UUID in lower case. A data source gives the id for a name")
+		v.checkFormat(values, parent, name, isID,
+			"an id, which is a UUID in lower case. A data source gives the id for a name")
 	}
 }
 
@@ -78,7 +81,8 @@ func (v validation) settings() {
 	c := v.config
 	root := path.Empty()
 	v.checkFormat(c, root, "name", isVMName, `a VM's name, which has 1 to 64 letters, digits, ".", "_" and "-"`)
-	v.checkFormat(c, root, "custom_compatibility_version", isClusterLevel, `a cluster level such as "4.7", or "" for the cluster's own`)
+	v.checkFormat(c, root, "custom_compatibility_version", isClusterLevel,
+		`a cluster level such as "4.7", or "" for the cluster's own`)
 	v.ids(c, root, "cluster_id", "template_id", "snapshot_id", "host_id", "cpu_profile_id")
 	v.links(c, root, "instance_type_id", "quota_id", "lease")
 
