@@ -28,11 +28,11 @@ func payload(mediaType string, schema *spec.Schema) *spec.Payload {
 	return &spec.Payload{Content: map[string]spec.Media{mediaType: {Schema: schema}}}
 }
 
-// responses returns an operation's one response; answer may be nil.
-func responses(response *spec.Schema) map[string]*spec.Payload {
+// responses returns an operation's one response. The schema is nil for one without a body.
+func responses(schema *spec.Schema) map[string]*spec.Payload {
 	response := &spec.Payload{}
-	if response != nil {
-		response = payload(jsonMedia, response)
+	if schema != nil {
+		response = payload(jsonMedia, schema)
 	}
 	response.Description = "OK"
 	return map[string]*spec.Payload{spec.Success: response}
