@@ -263,8 +263,8 @@ var attributeRows = []attributeRow{
 	},
 }
 
-// followers lists the members that the engine rightly changes along with an attribute.
-var followers = map[string][]string{
+// dependentFields lists the fields that the engine rightly changes along with an attribute.
+var dependentFields = map[string][]string{
 	"affinity_group.enforcing":                      {"vms_rule.enforcing"},
 	"cluster.migration_bandwidth_assignment_method": {"migration.bandwidth.custom_value"},
 	"cluster.migration_parallel_migrations_policy":  {"migration.custom_parallel_migrations"},

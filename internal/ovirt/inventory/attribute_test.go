@@ -75,7 +75,7 @@ func (o editedObject) config(edited bool) string {
 	return unique.Replace(strings.Join(lines, "\n")) + "\n}\n"
 }
 
-// onEngine returns the object's members by their paths.
+// onEngine returns the object's fields by their paths.
 func (o editedObject) onEngine(e *ovirttest.Engine, state wire.Object) map[string]string {
 	template := cmp.Or(generic.Template(o.path), resourceType(o.typeName).Read.Path)
 	values := tfvalue.Object{}
@@ -110,7 +110,7 @@ func (o editedObject) expectOnlyItsChange(t *testing.T, before, after map[string
 		case before[path] == after[path]:
 		case isBelow(field):
 			took = true
-		case !slices.ContainsFunc(followers[o.typeName+"."+o.attribute], isBelow):
+		case !slices.ContainsFunc(dependentFields[o.typeName+"."+o.attribute], isBelow):
 			t.Errorf("editing %s.%s changed %s from %q to %q", o.typeName, o.attribute, path, before[path], after[path])
 		}
 	}

@@ -21,7 +21,7 @@ func TestPoolIsNotDestroyedWithADiskThatThePlanDidNotName(t *testing.T) {
 	e := ovirttest.New(t)
 	w := e.Workspace().Configure(acctest.File(t, "examples", "resources", "ovirt_vm_pool", "resource.tf"))
 	w.Apply()
-	w.ExpectAttrs(pool, members{
+	w.ExpectAttrs(pool, fields{
 		"destroy_effects.#": "4", "destroy_effects.0.name": `VM "desktop-01"`, "destroy_effects.3.kind": "delete_data",
 	})
 	w.Plan("-destroy")
@@ -48,7 +48,7 @@ resource "ovirt_storage_domain" "d" {
 	w.Plan("-destroy")
 	disk := e.Write("POST", "/disks", diskOn(id)).String("id")
 	w.ApplyStalePlan().ExpectError(`disk "precious"`)
-	expect(t, e, "/datacenters/"+e.IDs.DataCenter+"/storagedomains/"+id, members{"status": "active"})
+	expect(t, e, "/datacenters/"+e.IDs.DataCenter+"/storagedomains/"+id, fields{"status": "active"})
 	w.Destroy()
 	if e.Get("/disks/"+disk) != nil {
 		t.Error("the disk outlived a destroy whose plan named it")
@@ -64,11 +64,11 @@ func TestHostIsEvacuatedOnlyIfThePlanSaidSo(t *testing.T) {
 	w.Configure(config).Apply()
 	id := w.Attr(host, "id")
 	w.Configure(acctest.Edit(t, config, "false", "true")).Apply().ExpectWarning("into maintenance")
-	w.ExpectAttrs(host, members{"planned_effects.stop.0.id": id, "destroy_effects.#": "0"})
+	w.ExpectAttrs(host, fields{"planned_effects.stop.0.id": id, "destroy_effects.#": "0"})
 	w.Plan("-destroy")
 	e.Write("POST", "/hosts/"+id+"/activate", nil)
 	w.ApplyStalePlan().ExpectError("plan again")
-	expect(t, e, "/hosts/"+id, members{"status": "up"})
+	expect(t, e, "/hosts/"+id, fields{"status": "up"})
 }
 
 func TestDataCenterDoesNotTakeItsLastDomainWithIt(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// expect compares members of the engine's object at path. "" stands for an absent one.
-func expect(t *testing.T, e *ovirttest.Engine, path string, want members) {
+// expect compares fields of the engine's object at path. "" stands for an absent one.
+func expect(t *testing.T, e *ovirttest.Engine, path string, want fields) {
 	t.Helper()
 	object := e.Get(path)
 	if object == nil {
@@ -57,8 +57,8 @@ resource "ovirt_host" "h" {
 	e.Send("POST", vm+"/migrate", body("host.id", id))
 	w.Configure(acctest.Edit(t, config, `"`+e.IDs.Cluster+`"`, "ovirt_cluster.other.id")).Apply().
 		ExpectOnly("ovirt_host.h", "update").ExpectWarning("maintenance", "migrate")
-	expect(t, e, "/hosts/"+id, members{"status": "up", "port": "54322", "cluster.id": w.Attr("ovirt_cluster.other", "id")})
-	expect(t, e, vm, members{"status": "up"})
+	expect(t, e, "/hosts/"+id, fields{"status": "up", "port": "54322", "cluster.id": w.Attr("ovirt_cluster.other", "id")})
+	expect(t, e, vm, fields{"status": "up"})
 }
 
 func TestNetworksShareABondAndAChangeThatCutsTheHostOffIsUndone(t *testing.T) {
@@ -94,7 +94,7 @@ resource "ovirt_host_network" "n" {
 
 	e.FailNext(ovirt.SetupNetworks, "The switch drops everything.")
 	w.Configure(acctest.Edit(t, config, "bond0", "eth2", "bond_slaves", "# bond_slaves")).TryApply().ExpectError("rolled back")
-	expect(t, e, host, members{"status": "up"})
+	expect(t, e, host, fields{"status": "up"})
 	w.Apply()
 	expectCount(t, e, host+"/nics", 4)
 	for _, write := range e.Writes() {

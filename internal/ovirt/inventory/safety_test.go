@@ -32,7 +32,7 @@ func TestPermissionsTouchOnlyWhatTheyMade(t *testing.T) {
 	w.Plan().ExpectEmpty()
 	w.Destroy()
 	expectCount(t, e, "/users/"+user+"/permissions", 1)
-	expect(t, e, "/permissions/"+inherited, members{"data_center.id": e.IDs.DataCenter})
+	expect(t, e, "/permissions/"+inherited, fields{"data_center.id": e.IDs.DataCenter})
 }
 
 func TestPlanSaysThatAPoolTakesItsVMs(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAPoolOnlyGrows(t *testing.T) {
 	expectCount(t, e, "/vms", 4)
 }
 
-func TestPlanSaysThatAHostNetworkLosesItsProfiles(t *testing.T) {
+func TestPlanWarnsThatANetworkLosesItsProfiles(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	config := acctest.File(t, "examples", "resources", "ovirt_network", "resource.tf")
@@ -80,7 +80,7 @@ func TestFailedSnapshotWorkIsAnError(t *testing.T) {
 	w.Apply().ExpectOnly("ovirt_snapshot.installed", "create")
 	e.FailNext(ovirt.RemoveSnapshot, "The merge broke off.")
 	w.TryApply("-destroy").ExpectError("The merge broke off")
-	expect(t, e, "/vms/"+w.Attr("ovirt_vm.web", "id")+"/snapshots/"+w.Attr("ovirt_snapshot.installed", "id"), members{"snapshot_status": "ok"})
+	expect(t, e, "/vms/"+w.Attr("ovirt_vm.web", "id")+"/snapshots/"+w.Attr("ovirt_snapshot.installed", "id"), fields{"snapshot_status": "ok"})
 }
 
 func TestBadInputFailsThePlan(t *testing.T) {

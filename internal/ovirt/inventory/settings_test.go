@@ -80,14 +80,14 @@ func TestRareSettingsConverge(t *testing.T) {
 		e.IDs.DataCenter, e.IDs.Cluster, e.Get("/vnicprofiles/"+e.IDs.BackendProfile).String("network.id")))
 	w.Configure(rareSettings).Apply().ExpectNoWarning()
 	host := "/hosts/" + w.Attr("ovirt_host.spare", "id")
-	expect(t, e, host, members{"status": "maintenance", "ssh.port": "2222"})
+	expect(t, e, host, fields{"status": "maintenance", "ssh.port": "2222"})
 
 	w.Converge(acctest.Edit(t, rareSettings, "# cpu_type", "cpu_type", `{ zone = "a" }`, "{}", `{ queues = "4" }`, "{}", "2001:db8::ff", "",
 		`["192.0.2.53"]`, "[]", `"urandom"`, `"urandom", "hwrng"`, "migratable        = false", "migratable = true",
 		"maintenance               = true", "maintenance = false")).ExpectNoWarning()
-	expect(t, e, host, members{"status": "up"})
-	expect(t, e, "/clusters/"+w.Attr("ovirt_cluster.c", "id"), members{"cpu.architecture": "x86_64"})
-	expect(t, e, "/vnicprofiles/"+w.Attr("ovirt_vnic_profile.direct", "id"), members{"migratable": "true"})
+	expect(t, e, host, fields{"status": "up"})
+	expect(t, e, "/clusters/"+w.Attr("ovirt_cluster.c", "id"), fields{"cpu.architecture": "x86_64"})
+	expect(t, e, "/vnicprofiles/"+w.Attr("ovirt_vnic_profile.direct", "id"), fields{"migratable": "true"})
 }
 
 func TestManagementNetworkIsImportedAndOnlyForgotten(t *testing.T) {
@@ -104,8 +104,8 @@ resource "ovirt_host_network" "m" {
 	w.TryApply().ExpectError("already", "import")
 	w.Import("ovirt_host_network.m", e.IDs.Host1+"/"+network)
 	w.Apply()
-	w.ExpectAttrs("ovirt_host_network.m", members{"boot_protocol": "dhcp"})
+	w.ExpectAttrs("ovirt_host_network.m", fields{"boot_protocol": "dhcp"})
 	attachment := "/hosts/" + e.IDs.Host1 + "/networkattachments/" + w.Attr("ovirt_host_network.m", "id")
 	w.Destroy().ExpectWarning("management network stays")
-	expect(t, e, attachment+"?follow=host_nic", members{"host_nic.name": "bond0"})
+	expect(t, e, attachment+"?follow=host_nic", fields{"host_nic.name": "bond0"})
 }

@@ -36,12 +36,12 @@ func TestDomainKeepsItsDataUnlessToldToFormat(t *testing.T) {
 
 	disk := e.Write("POST", "/storagedomains/"+id+"/disks", body("alias", "precious", "format", "cow", "provisioned_size", 1<<30))
 	w.TryApply("-destroy").ExpectError("precious", "force_detach")
-	expect(t, e, "/datacenters/"+e.IDs.DataCenter+"/storagedomains/"+id, members{"status": "active"})
+	expect(t, e, "/datacenters/"+e.IDs.DataCenter+"/storagedomains/"+id, fields{"status": "active"})
 	e.Send("DELETE", "/disks/"+disk.String("id"), nil)
 	w.Destroy()
 
 	w.Configure(acctest.Edit(t, config, "false", "true")).Apply()
-	w.ExpectAttrs(domain, members{"id": id})
+	w.ExpectAttrs(domain, fields{"id": id})
 	w.Destroy().ExpectWarning("destroys", "erased")
 	if w.Apply(); w.Attr(domain, "id") == id {
 		t.Error("the domain's data outlived format = true")
@@ -85,5 +85,5 @@ resource "ovirt_storage_domain" "d" {
 	id := w.Attr(domain, "id")
 	w.Destroy()
 	w.Apply()
-	w.ExpectAttrs(domain, members{"id": id, "status": "active", "data_center_id": dataCenter.String("id")})
+	w.ExpectAttrs(domain, fields{"id": id, "status": "active", "data_center_id": dataCenter.String("id")})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-func census(e *ovirttest.Engine) map[string]int {
+func countObjects(e *ovirttest.Engine) map[string]int {
 	counts := map[string]int{}
 	for _, collection := range []string{"datacenters", "clusters", "hosts", "storagedomains", "storageconnections", "networks", "vnicprofiles", "users", "vms", "disks"} {
 		counts[collection] = len(e.List("/" + collection))
@@ -26,14 +26,14 @@ func TestDataCenterFromNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := ovirttest.New(t, server.Options{EngineVersion: version})
-			before, w := census(e), e.Workspace()
+			before, w := countObjects(e), e.Workspace()
 			w.Converge(acctest.File(t, "examples", "workflows", "ovirt-datacenter", "main.tf")).ExpectNoWarning()
 			vm := e.Get("/vms/" + w.Output("vm_id"))
 			if vm.String("status") != "up" || vm.String("host.id") != w.Attr("ovirt_host.node1", "id") {
 				t.Errorf("the VM is %s on host %s, want up on the new one", vm.String("status"), vm.String("host.id"))
 			}
 			w.Destroy().ExpectWarning("destroys", "ovirt_storage_domain", "data stays")
-			if diff := cmp.Diff(before, census(e)); diff != "" {
+			if diff := cmp.Diff(before, countObjects(e)); diff != "" {
 				t.Errorf("destroy left objects behind:\n%s", diff)
 			}
 		})

@@ -50,7 +50,7 @@ func TestAccTag(t *testing.T) {
 	})
 }
 
-func TestAccLookUps(t *testing.T) {
+func TestAccDataSources(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	vm := e.Write(http.MethodPost, "/vms", wire.Object{"name": "db", "cluster": engine.Ref(e.IDs.Cluster), "template": engine.Ref(e.IDs.Template)})

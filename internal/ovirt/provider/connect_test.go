@@ -23,21 +23,21 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-const aTag = `resource "ovirt_tag" "t" { name = "blue" }` + "\n"
+const tagConfig = `resource "ovirt_tag" "t" { name = "blue" }` + "\n"
 
 // tryConnecting gives all that the user would be told, or "" for a quiet success.
 func tryConnecting(t *testing.T, arguments tfvalue.Object, env map[string]string) string {
 	var diags diag.Diagnostics
-	var told []string
+	var messages []string
 	if client := provider.Connect(arguments, "test", func(name string) string { return env[name] }, &diags); client != nil {
 		if _, err := client.Info(t.Context()); err != nil {
-			told = append(told, err.Error())
+			messages = append(messages, err.Error())
 		}
 	}
 	for _, d := range diags {
-		told = append(told, d.Summary()+": "+d.Detail())
+		messages = append(messages, d.Summary()+": "+d.Detail())
 	}
-	return strings.Join(told, "\n")
+	return strings.Join(messages, "\n")
 }
 
 // issueToken logs in, and gives the token that the engine then sees.
@@ -47,8 +47,8 @@ func issueToken(t *testing.T, e *ovirttest.Engine) string {
 		token.Store(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 		engine.ServeHTTP(w, r)
 	}})
-	if told := tryConnecting(t, nil, e.Env()); told != "" {
-		t.Fatal(told)
+	if messages := tryConnecting(t, nil, e.Env()); messages != "" {
+		t.Fatal(messages)
 	}
 	return fmt.Sprint(token.Load())
 }
@@ -61,42 +61,42 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	text, yes := tfvalue.String, tfvalue.Bool(true)
-	noCA, closed := members{"OVIRT_CAFILE": ""}, ovirttest.New(t)
+	noCA, closed := fields{"OVIRT_CAFILE": ""}, ovirttest.New(t)
 	closed.Close()
 	for name, tc := range map[string]struct {
 		arguments tfvalue.Object
-		env       members
+		env       fields
 		want      string
 	}{
 		"variables":         {},
-		"bare address":      {env: members{"OVIRT_URL": e.URL()}},
-		"block wins":        {tfvalue.Object{"password": text(e.Env()["OVIRT_PASSWORD"])}, members{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"}, ""},
+		"bare address":      {env: fields{"OVIRT_URL": e.URL()}},
+		"block wins":        {tfvalue.Object{"password": text(e.Env()["OVIRT_PASSWORD"])}, fields{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"}, ""},
 		"CA as text":        {tfvalue.Object{"tls_ca_bundle": text(string(ca)), "tls_system": yes}, noCA, ""},
 		"CA directory":      {tfvalue.Object{"tls_ca_dirs": tfvalue.Strings([]string{filepath.Dir(e.CAFile())})}, noCA, ""},
-		"token alone":       {env: members{"OVIRT_TOKEN": issueToken(t, e), "OVIRT_USERNAME": "", "OVIRT_PASSWORD": ""}},
-		"stale token":       {env: members{"OVIRT_TOKEN": "old"}},
-		"only stale token":  {env: members{"OVIRT_TOKEN": "old", "OVIRT_PASSWORD": ""}, want: "refused the token"},
-		"wrong password":    {env: members{"OVIRT_PASSWORD": "planted"}, want: "check username and password"},
-		"no profile":        {env: members{"OVIRT_USERNAME": "admin"}, want: "admin@internal"},
-		"no login":          {env: members{"OVIRT_PASSWORD": ""}, want: "The login is missing"},
-		"no address":        {env: members{"OVIRT_URL": ""}, want: "Set url or OVIRT_URL"},
-		"wrong path":        {env: members{"OVIRT_URL": e.URL() + "/api"}, want: "/ovirt-engine/api"},
-		"wrong prefix":      {env: members{"OVIRT_URL": e.URL() + "/lab/ovirt-engine/api"}, want: "is not an oVirt engine"},
-		"nothing listens":   {env: members{"OVIRT_URL": closed.URL()}, want: "connection refused; check url"},
+		"token alone":       {env: fields{"OVIRT_TOKEN": issueToken(t, e), "OVIRT_USERNAME": "", "OVIRT_PASSWORD": ""}},
+		"stale token":       {env: fields{"OVIRT_TOKEN": "old"}},
+		"only stale token":  {env: fields{"OVIRT_TOKEN": "old", "OVIRT_PASSWORD": ""}, want: "refused the token"},
+		"wrong password":    {env: fields{"OVIRT_PASSWORD": "planted"}, want: "check username and password"},
+		"no profile":        {env: fields{"OVIRT_USERNAME": "admin"}, want: "admin@internal"},
+		"no login":          {env: fields{"OVIRT_PASSWORD": ""}, want: "The login is missing"},
+		"no address":        {env: fields{"OVIRT_URL": ""}, want: "Set url or OVIRT_URL"},
+		"wrong path":        {env: fields{"OVIRT_URL": e.URL() + "/api"}, want: "/ovirt-engine/api"},
+		"wrong prefix":      {env: fields{"OVIRT_URL": e.URL() + "/lab/ovirt-engine/api"}, want: "is not an oVirt engine"},
+		"nothing listens":   {env: fields{"OVIRT_URL": closed.URL()}, want: "connection refused; check url"},
 		"system's CAs":      {env: noCA, want: "not signed by a trusted CA; give the engine's CA"},
-		"another CA":        {env: members{"OVIRT_CAFILE": other.CAFile()}, want: "not signed by a trusted CA"},
-		"missing CA file":   {env: members{"OVIRT_CAFILE": filepath.Join(t.TempDir(), "ca.pem")}, want: "cannot read the CA file"},
+		"another CA":        {env: fields{"OVIRT_CAFILE": other.CAFile()}, want: "not signed by a trusted CA"},
+		"missing CA file":   {env: fields{"OVIRT_CAFILE": filepath.Join(t.TempDir(), "ca.pem")}, want: "cannot read the CA file"},
 		"another name":      {tfvalue.Object{"tls_server_name": text("engine.test")}, nil, "for another name"},
-		"insecure":          {env: members{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, want: "verification is off"},
-		"insecure, but not": {tfvalue.Object{"tls_system": yes}, members{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, "not signed"},
-		"insecure, maybe":   {env: members{"OVIRT_INSECURE": "maybe"}, want: "neither true nor false"},
+		"insecure":          {env: fields{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, want: "verification is off"},
+		"insecure, but not": {tfvalue.Object{"tls_system": yes}, fields{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, "not signed"},
+		"insecure, maybe":   {env: fields{"OVIRT_INSECURE": "maybe"}, want: "neither true nor false"},
 		"mock":              {tfvalue.Object{"mock": yes}, nil, "virtform-sim ovirt"},
 	} {
 		env := e.Env()
 		maps.Copy(env, tc.env)
-		told := tryConnecting(t, tc.arguments, env)
-		if !strings.Contains(told, tc.want) || (told == "") != (tc.want == "") || strings.Contains(told, "\n") || strings.Contains(told, "planted") {
-			t.Errorf("%s: told %q, want one line with %q", name, told, tc.want)
+		messages := tryConnecting(t, tc.arguments, env)
+		if !strings.Contains(messages, tc.want) || (messages == "") != (tc.want == "") || strings.Contains(messages, "\n") || strings.Contains(messages, "planted") {
+			t.Errorf("%s: got %q, want one line with %q", name, messages, tc.want)
 		}
 	}
 }
@@ -105,8 +105,8 @@ func TestPlainHTTPAtATLSPortIsExplained(t *testing.T) {
 	t.Parallel()
 	env := ovirttest.New(t).Env()
 	env["OVIRT_URL"] = strings.Replace(env["OVIRT_URL"], "https:", "http:", 1)
-	if told := tryConnecting(t, nil, env); !strings.Contains(told, "use https:// in url or OVIRT_URL") {
-		t.Errorf("told %q, want the advice to use https", told)
+	if messages := tryConnecting(t, nil, env); !strings.Contains(messages, "use https:// in url or OVIRT_URL") {
+		t.Errorf("got %q, want the advice to use https", messages)
 	}
 }
 
@@ -120,15 +120,15 @@ func TestExtraHeadersAndProxyVariablesReachTheConnection(t *testing.T) {
 		engine.ServeHTTP(w, r)
 	}})
 	headers := tfvalue.Object{"x-gateway": tfvalue.String("open")}.Value(tftypes.Map{ElementType: tftypes.String})
-	if told := tryConnecting(t, tfvalue.Object{"extra_headers": headers}, e.Env()); told != "" {
-		t.Error(told)
+	if messages := tryConnecting(t, tfvalue.Object{"extra_headers": headers}, e.Env()); messages != "" {
+		t.Error(messages)
 	}
 
 	env, proxy := e.Env(), httptest.NewServer(http.NotFoundHandler())
 	proxy.Close()
 	env["OVIRT_URL"], env["HTTPS_PROXY"] = "https://engine.test", proxy.URL
-	if told := tryConnecting(t, nil, env); !strings.Contains(told, "check HTTPS_PROXY") {
-		t.Errorf("told %q", told)
+	if messages := tryConnecting(t, nil, env); !strings.Contains(messages, "check HTTPS_PROXY") {
+		t.Errorf("got %q", messages)
 	}
 }
 
@@ -136,7 +136,7 @@ func TestAProviderBlockMayDependOnWhatTheApplyMakes(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := e.Workspace()
-	w.Configure(aTag + fmt.Sprintf(`
+	w.Configure(tagConfig + fmt.Sprintf(`
 		resource "terraform_data" "engine" { input = %q }
 		provider "ovirt" {
 		  url          = terraform_data.engine.output
@@ -154,7 +154,7 @@ func TestTheExampleKeepsItsPasswordOutOfPlanStateAndLog(t *testing.T) {
 	password, log := e.Env()["OVIRT_PASSWORD"], filepath.Join(t.TempDir(), "trace.log")
 	p := e.Provider()
 	p.Binary = true
-	p.Env = members{"TF_VAR_ovirt_url": e.Env()["OVIRT_URL"], "TF_VAR_ovirt_password": password, "TF_LOG": "trace", "TF_LOG_PATH": log}
+	p.Env = fields{"TF_VAR_ovirt_url": e.Env()["OVIRT_URL"], "TF_VAR_ovirt_password": password, "TF_LOG": "trace", "TF_LOG_PATH": log}
 	w := acctest.New(t, p)
 	ca, _ := os.ReadFile(e.CAFile())
 	w.WriteFile("engine-ca.pem", string(ca))
@@ -163,7 +163,7 @@ func TestTheExampleKeepsItsPasswordOutOfPlanStateAndLog(t *testing.T) {
 		token = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 		next.ServeHTTP(w, r)
 	}})
-	w.Configure(acctest.File(t, "examples", "provider", "ovirt", "provider.tf") + aTag).Plan()
+	w.Configure(acctest.File(t, "examples", "provider", "ovirt", "provider.tf") + tagConfig).Plan()
 	plan := w.Run("show", "-json", acctest.PlanFile).Output
 	w.ApplyPlan()
 	trace, _ := os.ReadFile(log)
@@ -177,12 +177,12 @@ func TestTheExampleKeepsItsPasswordOutOfPlanStateAndLog(t *testing.T) {
 	}
 }
 
-func TestS27AnExpiredTokenIsRenewedAndNothingIsDoneTwice(t *testing.T) {
+func TestAnExpiredTokenIsRenewedAndNothingIsDoneTwice(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	page := e.Inject(server.Rule{Method: http.MethodPost, Path: "/api/tags$", Fault: ovirt.InvalidGrantPage()})
 	e.Inject(server.Rule{Method: http.MethodPost, Path: "/api/disks$", Fault: server.After(e.ExpireTokens)})
-	e.Workspace().Converge(aTag + acctest.File(t, "examples", "resources", "ovirt_disk", "resource.tf"))
+	e.Workspace().Converge(tagConfig + acctest.File(t, "examples", "resources", "ovirt_disk", "resource.tf"))
 	accepted := 0
 	for _, write := range e.Writes() {
 		if write.Status < http.StatusBadRequest {
@@ -198,7 +198,7 @@ func TestOnlyTheEnginesOwnNotFoundEmptiesState(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := e.Workspace()
-	w.Configure(aTag).Apply()
+	w.Configure(tagConfig).Apply()
 	for _, fault := range []server.Fault{server.ProxyPage(404), server.ProxyPage(200), server.Respond(404, "", "")} {
 		rule := e.Inject(server.Rule{Path: "/api", Times: server.Always, Fault: fault})
 		w.TryPlan().ExpectError("Could not read ovirt_tag")
@@ -206,12 +206,12 @@ func TestOnlyTheEnginesOwnNotFoundEmptiesState(t *testing.T) {
 	}
 }
 
-func TestALostAnswerNeverAdoptsSomeoneElsesObject(t *testing.T) {
+func TestALostResponseNeverAdoptsSomeoneElsesObject(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	e.Send(http.MethodPost, "/tags", wire.Object{"name": "blue"})
 	e.Inject(server.Rule{WritesOnly: true, Fault: server.LoseResponse()})
-	e.Workspace().Configure(aTag).TryApply().ExpectError("ovirt_tag", "answered 409", "import {")
+	e.Workspace().Configure(tagConfig).TryApply().ExpectError("ovirt_tag", "answered 409", "import {")
 }
 
 func TestAnUnknownProductIsAWarningThatEngineVersionEnds(t *testing.T) {
@@ -222,6 +222,6 @@ func TestAnUnknownProductIsAWarningThatEngineVersionEnds(t *testing.T) {
 	}
 	t.Cleanup(sim.Close)
 	w := acctest.New(t, acctest.Provider{Name: "ovirt", New: provider.New, Env: sim.Env()})
-	w.Configure(aTag).Plan().ExpectWarning("Unknown engine version", "Acme Virt")
-	w.Configure(aTag + `provider "ovirt" { engine_version = "4.5.3" }`).Plan().ExpectNoWarning()
+	w.Configure(tagConfig).Plan().ExpectWarning("Unknown engine version", "Acme Virt")
+	w.Configure(tagConfig + `provider "ovirt" { engine_version = "4.5.3" }`).Plan().ExpectNoWarning()
 }

@@ -15,13 +15,13 @@ func TestSinglePurposeResourcesChangeARunningVMInPlace(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := v2Workspace(t, e)
-	config := fiveResources(t)
+	config := v2VMConfig(t)
 	w.Configure(config).Apply()
 	vm, disk := w.Attr("ovirt_vm.web", "id"), w.Attr("ovirt_disk.uploads", "id")
 
 	config = acctest.Edit(t, config, `"virtio"`, `"virtio_scsi"`, "10737418240", `"11GiB"`,
 		`name            = "backend"`, "name = \"backend\"\nmac = \"02:00:00:00:00:07\"")
-	w.Converge(config).ExpectWarning("unplugged", "disk_interface").ExpectActions(members{
+	w.Converge(config).ExpectWarning("unplugged", "disk_interface").ExpectActions(fields{
 		"ovirt_disk.uploads": "update", "ovirt_disk_attachment.uploads": "update", "ovirt_nic.backend": "update",
 	})
 	attachment, nic := e.Get("/vms/"+vm+"/diskattachments/"+disk), e.Get("/vms/"+vm+"/nics/"+w.Attr("ovirt_nic.backend", "id"))
@@ -35,7 +35,7 @@ func TestSinglePurposeResourcesChangeARunningVMInPlace(t *testing.T) {
 	w.Configure(acctest.Edit(t, config, "11GiB", "5GiB")).TryPlan().ExpectError("shrink", "11GiB")
 }
 
-func TestS22AGuestThatIgnoresTheShutdownIsCutOffOnlyWithForceStop(t *testing.T) {
+func TestAGuestThatIgnoresTheShutdownIsCutOffOnlyWithForceStop(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	e.SetGuest("web", ovirt.Guest{IgnoresACPI: true})
@@ -108,7 +108,7 @@ func TestASnapshotDoesNotReplaceARawDisk(t *testing.T) {
 func TestFailedBackgroundWorkGivesTheEnginesReason(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	w := v2Workspace(t, e).Configure(fiveResources(t))
+	w := v2Workspace(t, e).Configure(v2VMConfig(t))
 	e.FailNext(ovirt.AddDisk, "The array is full")
 	w.TryApply().ExpectError("ovirt_disk", "The array is full")
 	e.FailNext(ovirt.StartVM, "No KVM on this host")

@@ -63,7 +63,7 @@ func TestADiskIsMadeOnceAndKeepsItsData(t *testing.T) {
 	id := w.Attr("ovirt_disk.d", "id")
 	config = acctest.Edit(t, config, e.IDs.DataDomain, e.IDs.FastDomain)
 	w.Configure(config).Apply()
-	w.ExpectAttrs("ovirt_disk.d", members{
+	w.ExpectAttrs("ovirt_disk.d", fields{
 		"id": id, "planned_effects.migrate.0.id": id, "destroy_effects.0.kind": "delete_data",
 	})
 
@@ -205,7 +205,7 @@ resource "ovirt_role" "r" {
 
 	e.Inject(server.Rule{Method: http.MethodPut, Fault: server.Respond(http.StatusOK, "application/json", "{}")})
 	w.TryApply().ExpectError("did not take the change to description")
-	w.ExpectAttrs("ovirt_role.r", members{"description": "second"})
+	w.ExpectAttrs("ovirt_role.r", fields{"description": "second"})
 }
 
 func TestUnknownValuesThatChangeNothingKeepThePlanConsistent(t *testing.T) {
@@ -219,7 +219,7 @@ func TestUnknownValuesThatChangeNothingKeepThePlanConsistent(t *testing.T) {
 	id := w.Attr("ovirt_disk.d", "id")
 	w.Configure(strings.Replace(config, `"cow"`, "terraform_data.late.output.format", 1) + `
 resource "terraform_data" "late" { input = { format = "cow" } }`).Apply()
-	w.ExpectAttrs("ovirt_disk.d", members{"id": id})
+	w.ExpectAttrs("ovirt_disk.d", fields{"id": id})
 }
 
 func TestDynamicTimeoutsMayTurnOutEmpty(t *testing.T) {
@@ -236,7 +236,7 @@ resource "ovirt_tag" "t" {
     content { create = timeouts.value }
   }
 }`)
-	w.ExpectAttrs(`ovirt_tag.t["one"]`, members{"timeouts.create": "5m"})
+	w.ExpectAttrs(`ovirt_tag.t["one"]`, fields{"timeouts.create": "5m"})
 	if countWith(e.List("/tags"), "name", "none") != 1 {
 		t.Error("the tag was not made")
 	}

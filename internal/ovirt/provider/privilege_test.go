@@ -15,7 +15,7 @@ func TestGuideLeastPrivilegeGrantsAreEnough(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	user := e.Write(http.MethodPost, "/users", wire.Object{"user_name": "developer@internal-authz"})
-	objects := members{
+	objects := fields{
 		"the cluster":         "/clusters/" + e.IDs.Cluster,
 		"each template":       "/templates/" + e.IDs.Template,
 		"each storage domain": "/storagedomains/" + e.IDs.DataDomain,

@@ -27,7 +27,7 @@ func TestEveryLoginEndsInALogoutButAUsersTokenLivesOn(t *testing.T) {
 	p := e.Provider()
 	p.Binary = true
 	w := acctest.New(t, p)
-	w.Configure(aTag).Apply()
+	w.Configure(tagConfig).Apply()
 	cli.Run(t.Context(), []string{"check", "ovirt"}, "test", io.Discard, io.Discard,
 		func(name string) string { return p.Env[name] })
 	logins, logouts := countRequests(e, "/oauth/token"), countRequests(e, "/sso-logout")
@@ -50,14 +50,14 @@ func TestSessionLimitIsNamedAndCausesNoSecondLogin(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	e.SetSessionLimit(1)
-	if told := tryConnecting(t, nil, e.Env()); told != "" {
-		t.Fatal(told)
+	if messages := tryConnecting(t, nil, e.Env()); messages != "" {
+		t.Fatal(messages)
 	}
 	e.ResetRequests()
-	told := tryConnecting(t, nil, e.Env())
-	if !strings.Contains(told, "open sessions") || strings.Contains(told, "role") ||
-		strings.Contains(told, "check url") {
-		t.Errorf("the user is told %q", told)
+	messages := tryConnecting(t, nil, e.Env())
+	if !strings.Contains(messages, "open sessions") || strings.Contains(messages, "role") ||
+		strings.Contains(messages, "check url") {
+		t.Errorf("got %q", messages)
 	}
 	if logins := countRequests(e, "/oauth/token"); logins != 1 {
 		t.Errorf("%d logins", logins)
@@ -71,12 +71,12 @@ func TestLineEndsAfterSettingsAreIgnored(t *testing.T) {
 	for name := range env {
 		env[name] += "\r\n"
 	}
-	if told := tryConnecting(t, nil, env); told != "" {
-		t.Errorf("from variables: %s", told)
+	if messages := tryConnecting(t, nil, env); messages != "" {
+		t.Errorf("from variables: %s", messages)
 	}
 	password := tfvalue.Object{"password": tfvalue.String("\ufeff" + env["OVIRT_PASSWORD"])}
-	if told := tryConnecting(t, password, env); told != "" {
-		t.Errorf("from a file: %s", told)
+	if messages := tryConnecting(t, password, env); messages != "" {
+		t.Errorf("from a file: %s", messages)
 	}
 }
 
@@ -84,15 +84,15 @@ func TestBlankCredentialSwitchesItsVariableOff(t *testing.T) {
 	t.Parallel()
 	env := ovirttest.New(t).Env()
 	for _, argument := range []string{"username", "password"} {
-		told := tryConnecting(t, tfvalue.Object{argument: tfvalue.String("")}, env)
-		if !strings.Contains(told, "login is missing") {
-			t.Errorf("with a blank %s: %q", argument, told)
+		messages := tryConnecting(t, tfvalue.Object{argument: tfvalue.String("")}, env)
+		if !strings.Contains(messages, "login is missing") {
+			t.Errorf("with a blank %s: %q", argument, messages)
 		}
 	}
 	env["OVIRT_TOKEN"] = "stale"
 	delete(env, "OVIRT_PASSWORD")
-	told := tryConnecting(t, tfvalue.Object{"token": tfvalue.String("")}, env)
-	if !strings.Contains(told, "is missing") {
-		t.Errorf("with a blank token: %q", told)
+	messages := tryConnecting(t, tfvalue.Object{"token": tfvalue.String("")}, env)
+	if !strings.Contains(messages, "is missing") {
+		t.Errorf("with a blank token: %q", messages)
 	}
 }

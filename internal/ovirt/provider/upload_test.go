@@ -17,8 +17,8 @@ func qcow2(virtualSize uint64) string {
 	return string(binary.BigEndian.AppendUint64(header, virtualSize)) + strings.Repeat("\x00", 4064)
 }
 
-// withFile runs the provider as its own process, since only that is in the workspace's folder.
-func withFile(t *testing.T, e *ovirttest.Engine, name, content string) *acctest.Workspace {
+// workspaceWithFile runs the provider as its own process, since only that is in the workspace's folder.
+func workspaceWithFile(t *testing.T, e *ovirttest.Engine, name, content string) *acctest.Workspace {
 	p := e.Provider()
 	p.Binary = true
 	w := acctest.New(t, p)
@@ -28,10 +28,10 @@ func withFile(t *testing.T, e *ovirttest.Engine, name, content string) *acctest.
 
 func imageWorkspace(t *testing.T, e *ovirttest.Engine, content string) (*acctest.Workspace, string) {
 	config := acctest.File(t, "examples", "resources", "ovirt_disk_from_image", "resource.tf")
-	return withFile(t, e, "appliance.img", content).Configure(config), config
+	return workspaceWithFile(t, e, "appliance.img", content).Configure(config), config
 }
 
-func TestS28AnUploadFallsBackToTheProxyAndLeavesNoLockedDisk(t *testing.T) {
+func TestAnUploadFallsBackToTheProxyAndLeavesNoLockedDisk(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w, config := imageWorkspace(t, e, qcow2(10<<30))
@@ -49,7 +49,7 @@ func TestS28AnUploadFallsBackToTheProxyAndLeavesNoLockedDisk(t *testing.T) {
 
 	e.BlockTransferURLs(true, false)
 	w.Apply().ExpectOnly("ovirt_disk_from_image.appliance", "create")
-	w.ExpectAttrs("ovirt_disk_from_image.appliance", members{"size": tenGiB, "status": "ok"})
+	w.ExpectAttrs("ovirt_disk_from_image.appliance", fields{"size": tenGiB, "status": "ok"})
 	var sent int64
 	for _, request := range e.Requests() {
 		if request.Method == http.MethodPut && request.Status == http.StatusOK {
@@ -66,7 +66,7 @@ func TestS28AnUploadFallsBackToTheProxyAndLeavesNoLockedDisk(t *testing.T) {
 func TestAnUploadedISOGoesIntoADrive(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	w := withFile(t, e, "install.iso", strings.Repeat("\x00", 3*2048))
+	w := workspaceWithFile(t, e, "install.iso", strings.Repeat("\x00", 3*2048))
 	w.Converge(fmt.Sprintf(`
 resource "ovirt_disk_from_image" "iso" {
   for_each          = { file = %q, block = %q }

@@ -22,7 +22,7 @@ func v2File(t *testing.T, name string) string {
 
 // v2Workspace has the variables and the image that v2's configurations use.
 func v2Workspace(t *testing.T, e *ovirttest.Engine) *acctest.Workspace {
-	w := withFile(t, e, "base.img", "a tiny raw image")
+	w := workspaceWithFile(t, e, "base.img", "a tiny raw image")
 	w.WriteFile("terraform.tfvars", fmt.Sprintf("cluster_id = %q\ntemplate_id = %q\nstorage_domain_id = %q\nvnic_profile_id = %q\n",
 		e.IDs.Cluster, e.IDs.Template, e.IDs.DataDomain, e.IDs.BackendProfile))
 	return w
@@ -32,8 +32,8 @@ func guide(t *testing.T, name string) acctest.Page {
 	return acctest.ReadPage(t, "docs", "templates", "ovirt", "guides", name+".md")
 }
 
-// fiveResources is the guide's VM as v2 has it.
-func fiveResources(t *testing.T) string {
+// v2VMConfig is the guide's VM as v2 has it.
+func v2VMConfig(t *testing.T) string {
 	return v2Variables + guide(t, "moving-from-v2").Block(`resource "ovirt_vm_start"`)
 }
 
@@ -78,7 +78,7 @@ func TestV2StateOpensAndPlansClean(t *testing.T) {
 	}
 }
 
-func TestV2TypesSurviveLostAnswersOnTheOldestEngine(t *testing.T) {
+func TestV2TypesSurviveLostResponsesOnTheOldestEngine(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t, server.Options{EngineVersion: "4.4.10"})
 	w := v2Workspace(t, e)
@@ -122,7 +122,7 @@ func TestV0TagOpensAndKeepsItsVMs(t *testing.T) {
 	vm := e.Write("POST", "/vms", wire.Object{"name": "web", "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"name": "Blank"}}).String("id")
 	e.Write("POST", "/vms/"+vm+"/tags", wire.Object{"id": tag})
 	e.ResetRequests()
-	w := e.Workspace().Configure(aTag)
+	w := e.Workspace().Configure(tagConfig)
 	w.WriteFile(acctest.StateFile, fmt.Sprintf(`{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
 	  "mode": "managed", "type": "ovirt_tag", "name": "t", "provider": "provider[\"registry.local/virtform/ovirt\"]",
 	  "instances": [{"schema_version": 0, "attributes": {"id": %q, "name": "blue", "description": "", "parent_id": %q, "vm_ids": [%q], "host_ids": []}}]}]}`,
@@ -142,16 +142,16 @@ func TestGuideFoldsFiveResourcesWithoutAWrite(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := v2Workspace(t, e)
-	w.Configure(fiveResources(t)).Apply()
+	w.Configure(v2VMConfig(t)).Apply()
 	switchFromV2(t, w, "guide.state.json")
 	disk := w.Attr("ovirt_disk.uploads", "id")
 	e.ResetRequests()
-	w.Converge(v2Variables + guide(t, "moving-from-v2").Block("removed {")).ExpectActions(members{
+	w.Converge(v2Variables + guide(t, "moving-from-v2").Block("removed {")).ExpectActions(fields{
 		"ovirt_vm.web": "update", "ovirt_disk.uploads": "remove", "ovirt_disk_attachment.uploads": "remove",
 		"ovirt_nic.backend": "remove", "ovirt_vm_start.web": "remove",
 	})
 	e.ExpectNoWrites()
-	w.ExpectAttrs("ovirt_vm.web", members{"disks.uploads.id": disk})
+	w.ExpectAttrs("ovirt_vm.web", fields{"disks.uploads.id": disk})
 	w.Destroy()
 	if e.Get("/disks/"+disk) != nil {
 		t.Error("the VM did not come to own the disk")

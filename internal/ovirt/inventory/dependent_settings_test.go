@@ -37,7 +37,7 @@ func TestSettingsThatDependOnOthers(t *testing.T) {
 	w := e.Workspace()
 	w.Configure(dependentSettings).Apply().ExpectNoWarning()
 	cluster := "/clusters/" + w.Attr("ovirt_cluster.c", "id")
-	expect(t, e, cluster, members{
+	expect(t, e, cluster, fields{
 		"log_max_memory_used_threshold": "70", "fencing_policy.skip_if_connectivity_broken.threshold": "25",
 	})
 
@@ -47,7 +47,7 @@ func TestSettingsThatDependOnOthers(t *testing.T) {
 		"unit.cpu.id", "unit.guests.id", `HighUtilization = "75"`, `HighVmCount = "20"`,
 		`, CpuOverCommitDurationMinutes = "5"`, "", "= 70\n", "= 70\nmigration_bandwidth_custom_value = 200\n")
 	w.Converge(edited).ExpectWarning("keeps CpuOverCommitDurationMinutes")
-	expect(t, e, cluster, members{"migration.bandwidth.custom_value": "200"})
+	expect(t, e, cluster, fields{"migration.bandwidth.custom_value": "200"})
 	policy := e.Get("/schedulingpolicies/" + w.Attr("ovirt_scheduling_policy.p", "id"))
 	properties := policy.Objects("properties.property")
 	if len(properties) != 1 || properties[0].String("name") != "HighVmCount" {
