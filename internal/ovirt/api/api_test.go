@@ -43,7 +43,7 @@ func TestModelsReadTheEnginesJSONAndLoseNothing(t *testing.T) {
 	t.Parallel()
 	document, err := wire.Decode([]byte(`{
 		"memory": "17179869184", "stateless": "false", "delete_protected": true, "cpu_shares": "many",
-		"status": "from_a_later_version", "vendors_member": {"a": "b"},
+		"status": "from_a_later_version", "vendors_field": {"a": "b"},
 		"os": {"boot": {"devices": {"device": ["hd"]}}}, "nics": {"nic": [{"id": "n", "colour": "red"}]}
 	}`))
 	if err != nil {
@@ -56,7 +56,7 @@ func TestModelsReadTheEnginesJSONAndLoseNothing(t *testing.T) {
 			Boot: &api.Boot{Devices: &api.BootDeviceList{Device: []api.BootDevice{api.BootDeviceHd}}},
 		},
 		Nics:  &api.NicList{Nic: []api.Nic{{ID: new("n"), Extra: wire.Object{"colour": "red"}}}},
-		Extra: wire.Object{"cpu_shares": "many", "vendors_member": map[string]any{"a": "b"}},
+		Extra: wire.Object{"cpu_shares": "many", "vendors_field": map[string]any{"a": "b"}},
 	}
 	vm := rest.Decode[*api.Vm](document)
 	if diff := cmp.Diff(want, vm); diff != "" {

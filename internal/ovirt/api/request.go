@@ -14,10 +14,8 @@ import (
 
 // Call is a request without the type of its response.
 type Call struct {
-	Op string // Names the operation in place of Method and Path: see legacy.go.
-
 	Method string
-	// Path is a template, whose parameters Args fill in order.
+	// Path is a template. Args holds the values of its parameters, in order.
 	Path  string
 	Args  []string
 	Query url.Values
@@ -52,7 +50,6 @@ func NewClient(server string, doer rest.Doer) *Client {
 
 // Send makes one HTTP request.
 func (c *Client) Send(ctx context.Context, call Call) (*http.Response, error) {
-	call = call.Resolved()
 	var body io.Reader
 	if call.Body != nil {
 		encoded, err := json.Marshal(call.Body)

@@ -91,7 +91,8 @@ func warnIfReplugged(prior, planned tfvalue.Object, diags *diag.Diagnostics) {
 		return
 	}
 	needUnplug := []string{"disk_interface", "bootable", "read_only", "pass_discard", "uses_scsi_reservation"}
-	changed := slices.DeleteFunc(needUnplug, func(name string) bool { return tfvalue.Equal(prior[name], planned[name]) })
+	unchanged := func(name string) bool { return tfvalue.Equal(prior[name], planned[name]) }
+	changed := slices.DeleteFunc(needUnplug, unchanged)
 	if len(changed) == 0 {
 		return
 	}

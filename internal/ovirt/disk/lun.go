@@ -48,5 +48,6 @@ func lunStorage(values tfvalue.Object) *api.HostStorage {
 		unit.Port = new(cmp.Or(values.Int("lun_port"), iscsiPort))
 		unit.Target = new(values.String("lun_target"))
 	}
-	return &api.HostStorage{Type: &storageType, LogicalUnits: &api.LogicalUnitList{LogicalUnit: []api.LogicalUnit{unit}}}
+	units := &api.LogicalUnitList{LogicalUnit: []api.LogicalUnit{unit}}
+	return &api.HostStorage{Type: &storageType, LogicalUnits: units}
 }

@@ -61,7 +61,6 @@ var actionKinds = map[string]effect.Kind{
 
 // guard refuses a destructive call that the plan did not announce.
 func guard(ctx context.Context, call api.Call) error {
-	call = call.Resolved()
 	kind := effectKind(call)
 	if kind == harmless || len(call.Args) == 0 {
 		return nil

@@ -2,7 +2,8 @@ package inventory_test
 
 import "maps"
 
-// edits has, for each attribute, a value that is not the engine's default and another value, in HCL.
+// edits holds two HCL values for each attribute: one that is not the engine's default, and the one to
+// change it to.
 type edits map[string][2]string
 
 var (
@@ -263,7 +264,7 @@ var attributeRows = []attributeRow{
 	},
 }
 
-// dependentFields lists the fields that the engine rightly changes along with an attribute.
+// dependentFields lists the fields that the engine is expected to change along with an attribute.
 var dependentFields = map[string][]string{
 	"affinity_group.enforcing":                      {"vms_rule.enforcing"},
 	"cluster.migration_bandwidth_assignment_method": {"migration.bandwidth.custom_value"},

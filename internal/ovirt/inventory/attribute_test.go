@@ -16,7 +16,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// partsOfOtherObjects are the types that change something else than one object with an update of its own.
+// partsOfOtherObjects are the types whose update is not a plain update of their own object.
 var partsOfOtherObjects = []string{
 	"cluster_network", "disk", "disk_attachment", "disk_from_image", "disk_resize", "host_network", "nic",
 	"vm_disks_resize", "vm_start",
@@ -59,7 +59,8 @@ func (o editedObject) name() string { return fmt.Sprintf("%s_%d", o.attribute, o
 
 func (o editedObject) address() string { return "ovirt_" + o.typeName + "." + o.name() }
 
-// config declares every attribute at first. The edit then leaves out those that the engine keeps.
+// config returns the object's configuration. Before the edit it declares every attribute. After the
+// edit it omits those whose value the engine keeps.
 func (o editedObject) config(edited bool) string {
 	lines := []string{fmt.Sprintf("resource \"ovirt_%s\" %q {", o.typeName, o.name()), o.fixed}
 	for attribute, values := range o.edits {

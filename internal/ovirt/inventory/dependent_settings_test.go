@@ -73,7 +73,7 @@ resource "ovirt_template" "t" { name = "t" }`, e.IDs.DataCenter)
 		ExpectError(`needs migration_parallel_migrations_policy = "custom"`).
 		ExpectError("Missing vm_id")
 
-	// Drift that takes a requirement away does not block a destroy.
+	// Drift that removes a required setting does not block a destroy.
 	e.Write("PUT", cluster, body("migration.bandwidth.assignment_method", "auto"))
 	w.Configure(edited).Plan().ExpectWarning("migration_bandwidth_custom_value needs")
 	w.Destroy()

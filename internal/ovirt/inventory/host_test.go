@@ -11,7 +11,8 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// expect compares fields of the engine's object at path. "" stands for an absent one.
+// expect checks fields of the engine's object at path. A wanted value of "" means that the field is
+// absent.
 func expect(t *testing.T, e *ovirttest.Engine, path string, want fields) {
 	t.Helper()
 	object := e.Get(path)
@@ -53,7 +54,8 @@ resource "ovirt_host" "h" {
 	w.Apply()
 	expectCount(t, e, "/hosts", 3)
 
-	id, vm := w.Attr("ovirt_host.h", "id"), "/vms/"+e.List("/vms")[0].String("id")
+	id := w.Attr("ovirt_host.h", "id")
+	vm := "/vms/" + e.List("/vms")[0].String("id")
 	e.Send("POST", vm+"/migrate", body("host.id", id))
 	w.Configure(acctest.Edit(t, config, `"`+e.IDs.Cluster+`"`, "ovirt_cluster.other.id")).Apply().
 		ExpectOnly("ovirt_host.h", "update").ExpectWarning("maintenance", "migrate")
@@ -83,7 +85,8 @@ resource "ovirt_host_network" "n" {
   interface   = "bond0"
   bond_slaves = ["eth2", "eth3"]
 }`, e.IDs.DataCenter, e.IDs.Cluster, e.IDs.Host1)
-	host, w := "/hosts/"+e.IDs.Host1, e.Workspace()
+	host := "/hosts/" + e.IDs.Host1
+	w := e.Workspace()
 	e.Inject(server.Rule{Path: "/setupnetworks$", Fault: server.LoseResponse()})
 	w.Converge(config)
 	expectCount(t, e, host+"/networkattachments", 4)
@@ -93,7 +96,8 @@ resource "ovirt_host_network" "n" {
 	expectCount(t, e, host+"/nics", 5)
 
 	e.FailNext(ovirt.SetupNetworks, "The switch drops everything.")
-	w.Configure(acctest.Edit(t, config, "bond0", "eth2", "bond_slaves", "# bond_slaves")).TryApply().ExpectError("rolled back")
+	withoutBond := acctest.Edit(t, config, "bond0", "eth2", "bond_slaves", "# bond_slaves")
+	w.Configure(withoutBond).TryApply().ExpectError("rolled back")
 	expect(t, e, host, fields{"status": "up"})
 	w.Apply()
 	expectCount(t, e, host+"/nics", 4)

@@ -25,7 +25,8 @@ func body(pairs ...any) wire.Object {
 
 func put(pairs ...any) calls { return calls{{Body: body(pairs...)}} }
 
-// found expects that the look-up finds the row's object, and that the listing has so many.
+// dataSourcesFind expects that the singular data source finds the row's object, and that the plural
+// one lists count objects.
 func dataSourcesFind(lookUp, listing, count string) sources {
 	return sources{"data.ovirt_" + lookUp: {"id": "{id}"}, "data.ovirt_" + listing + ".all": {listing + ".#": count}}
 }
@@ -56,11 +57,20 @@ var lifeCycles = []acctest.LifeCycle{
 	},
 	{
 		Type: "ovirt_cluster", Path: "/clusters/{id}",
-		Created: fields{"cpu.type": "Intel Skylake Server Family", "custom_scheduling_policy_properties.property.0.value": "80"},
-		Edits:   []string{"150", "200", `description    = "General workloads"`, "", `"80"`, `"70"`},
-		Updated: fields{"memory_policy.over_commit.percent": "200", "description": "", "custom_scheduling_policy_properties.property.0.value": "70"},
-		Drift:   put("memory_policy.over_commit.percent", 100, "description", "By hand"),
-		Data:    sources{"data.ovirt_cluster.default": {"data_center_id": "{data_center_id}"}, "data.ovirt_clusters.all": {"clusters.#": "2"}},
+		Created: fields{
+			"cpu.type": "Intel Skylake Server Family",
+			"custom_scheduling_policy_properties.property.0.value": "80",
+		},
+		Edits: []string{"150", "200", `description    = "General workloads"`, "", `"80"`, `"70"`},
+		Updated: fields{
+			"memory_policy.over_commit.percent": "200", "description": "",
+			"custom_scheduling_policy_properties.property.0.value": "70",
+		},
+		Drift: put("memory_policy.over_commit.percent", 100, "description", "By hand"),
+		Data: sources{
+			"data.ovirt_cluster.default": {"data_center_id": "{data_center_id}"},
+			"data.ovirt_clusters.all":    {"clusters.#": "2"},
+		},
 	},
 	{
 		Type: "ovirt_cluster_network", Path: "/clusters/{cluster_id}/networks/{network_id}",
@@ -108,11 +118,18 @@ var lifeCycles = []acctest.LifeCycle{
 		Data:    dataSourcesFind("host.host3", "hosts", "3"),
 	},
 	{
-		Type: "ovirt_host_network", Path: "/hosts/{host_id}/networkattachments/{id}?follow=host_nic", ImportID: "{host_id}/{network_id}",
-		Created: fields{"host_nic.name": "bond0", "host_nic.bonding.slaves.host_nic.#": "2", ipv4 + "ip.address": "192.0.2.11"},
-		Edits:   []string{"192.0.2.11", "192.0.2.12", `mode = "1"`, `mode = "2"`},
-		Updated: fields{"host_nic.bonding.options.option.1.value": "2", ipv4 + "ip.address": "192.0.2.12", ipv4 + "ip.netmask": "255.255.255.0"},
-		Drift:   put("ip_address_assignments.ip_address_assignment", []wire.Object{{"assignment_method": "dhcp"}}),
+		Type: "ovirt_host_network", Path: "/hosts/{host_id}/networkattachments/{id}?follow=host_nic",
+		ImportID: "{host_id}/{network_id}",
+		Created: fields{
+			"host_nic.name": "bond0", "host_nic.bonding.slaves.host_nic.#": "2",
+			ipv4 + "ip.address": "192.0.2.11",
+		},
+		Edits: []string{"192.0.2.11", "192.0.2.12", `mode = "1"`, `mode = "2"`},
+		Updated: fields{
+			"host_nic.bonding.options.option.1.value": "2", ipv4 + "ip.address": "192.0.2.12",
+			ipv4 + "ip.netmask": "255.255.255.0",
+		},
+		Drift: put("ip_address_assignments.ip_address_assignment", []wire.Object{{"assignment_method": "dhcp"}}),
 		Data: sources{
 			"data.ovirt_host_network.management": {"interface": "eth0", "boot_protocol": "dhcp"},
 			"data.ovirt_host_networks.all":       {"host_networks.#": "3"},
@@ -146,9 +163,12 @@ var lifeCycles = []acctest.LifeCycle{
 		Type: "ovirt_network", Path: "/networks/{id}?follow=network_labels",
 		Created: fields{"vlan.id": "100", "mtu": "9000", "network_labels.network_label.0.id": "public"},
 		Edits:   []string{"vlan_id", "# vlan_id", "public", "private", `"192.0.2.53"`, ""},
-		Updated: fields{"vlan": "", "mtu": "9000", "network_labels.network_label.0.id": "private", "dns_resolver_configuration": ""},
-		Drift:   put("vlan.id", 7, "mtu", 1400),
-		Data:    dataSourcesFind("network.web", "networks", "3"),
+		Updated: fields{
+			"vlan": "", "mtu": "9000", "network_labels.network_label.0.id": "private",
+			"dns_resolver_configuration": "",
+		},
+		Drift: put("vlan.id", 7, "mtu", 1400),
+		Data:  dataSourcesFind("network.web", "networks", "3"),
 	},
 	{
 		Type: "ovirt_permission", Path: "/permissions/{id}",
@@ -164,12 +184,17 @@ var lifeCycles = []acctest.LifeCycle{
 		Data:    dataSourcesFind("qos.modest", "qoss", "1"),
 	},
 	{
-		Type: "ovirt_quota", Path: quota + "?follow=quota_cluster_limits,quota_storage_limits", ImportID: "{data_center_id}/{id}",
-		Created: fields{"quota_cluster_limits.quota_cluster_limit.0.vcpu_limit": "32", "quota_storage_limits.quota_storage_limit.0.limit": "2000"},
-		Edits:   []string{"cluster_id ", "# cluster_id ", "128", "64.5"},
+		Type: "ovirt_quota", Path: quota + "?follow=quota_cluster_limits,quota_storage_limits",
+		ImportID: "{data_center_id}/{id}",
+		Created: fields{
+			"quota_cluster_limits.quota_cluster_limit.0.vcpu_limit": "32",
+			"quota_storage_limits.quota_storage_limit.0.limit":      "2000",
+		},
+		Edits: []string{"cluster_id ", "# cluster_id ", "128", "64.5"},
 		Updated: fields{
-			"quota_cluster_limits.quota_cluster_limit.0.cluster": "", "quota_cluster_limits.quota_cluster_limit.0.memory_limit": "64.5",
-			"quota_storage_limits.quota_storage_limit.0.limit": "2000",
+			"quota_cluster_limits.quota_cluster_limit.0.cluster":      "",
+			"quota_cluster_limits.quota_cluster_limit.0.memory_limit": "64.5",
+			"quota_storage_limits.quota_storage_limit.0.limit":        "2000",
 		},
 		Drift: calls{{Method: "POST", Path: quota + "/quotastoragelimits", Body: body("limit", 1)}},
 		Data:  dataSourcesFind("quota.team", "quotas", "2"),
@@ -181,16 +206,23 @@ var lifeCycles = []acctest.LifeCycle{
 		Updated: fields{"items.#": "2", "items.0.name": "shut_down_vm", "items.1.name": "run_vm"},
 		Drift:   calls{{Method: "POST", Body: body("name", "delete_vm")}},
 		Remove:  calls{{Path: "/roles/{id}"}},
-		Data:    sources{"data.ovirt_role.starter": {"id": "{id}", "permits.#": "3"}, "data.ovirt_roles.all": {"roles.0.name": "SuperUser"}},
+		Data: sources{
+			"data.ovirt_role.starter": {"id": "{id}", "permits.#": "3"},
+			"data.ovirt_roles.all":    {"roles.0.name": "SuperUser"},
+		},
 	},
 	{
 		Type: "ovirt_scheduling_policy", Path: "/schedulingpolicies/{id}?follow=filters,weights,balances",
-		Created: fields{"filters.filter.#": "1", "weights.weight.0.factor": "2", "balances.balance.0.id": "{balance_unit_id}"},
+		Created: fields{
+			"filters.filter.#": "1", "weights.weight.0.factor": "2",
+			"balances.balance.0.id": "{balance_unit_id}",
+		},
 		Edits:   []string{"= 2", "= 3", "balance_unit_id", "# balance_unit_id", `HighUtilization = "75"`, ""},
 		Updated: fields{"filters.filter.#": "1", "weights.weight.0.factor": "3", "balances.balance": ""},
 		Drift:   calls{{Method: "DELETE", Path: "/schedulingpolicies/{id}/filters/{filter.0.scheduling_policy_unit_id}"}},
 		Data: sources{
-			"data.ovirt_scheduling_policy.spread": {"id": "{id}"}, "data.ovirt_scheduling_policies.all": {"scheduling_policies.#": "7"},
+			"data.ovirt_scheduling_policy.spread":   {"id": "{id}"},
+			"data.ovirt_scheduling_policies.all":    {"scheduling_policies.#": "7"},
 			"data.ovirt_scheduling_policy_unit.cpu": {"id": "6d636bf6-a35c-4f9d-b68d-0731f720cddc"},
 		},
 	},
@@ -208,13 +240,20 @@ var lifeCycles = []acctest.LifeCycle{
 		Data:    dataSourcesFind("storage_connection.san", "storage_connections", "2"),
 	},
 	{
-		Type: "ovirt_storage_domain", Path: attachedDomain, Remove: calls{{}, {Path: "/storagedomains/{id}?host=host1&format=true"}},
+		Type: "ovirt_storage_domain", Path: attachedDomain,
+		Remove:  calls{{}, {Path: "/storagedomains/{id}?host=host1&format=true"}},
 		Created: fields{"status": "active", "storage.path": "/exports/archive"},
-		Edits:   []string{"false", "true", `"archive"` + "\n", `"attic"` + "\n", "= 15", "= 15\nstorage_mount_options = \"soft\""},
+		Edits: []string{
+			"false", "true", `"archive"` + "\n", `"attic"` + "\n", "= 15",
+			"= 15\nstorage_mount_options = \"soft\"",
+		},
 		Updated: fields{"status": "maintenance", "name": "attic", "storage.mount_options": "soft"},
 		Drift:   calls{{Method: "POST", Path: attachedDomain + "/activate"}},
 		Data: sources{
-			"data.ovirt_storage_domain.fast": {"status": "active", "storage_type": "iscsi", "lun_ids.#": "1", "data_center_id": "{data_center_id}"},
+			"data.ovirt_storage_domain.fast": {
+				"status": "active", "storage_type": "iscsi", "lun_ids.#": "1",
+				"data_center_id": "{data_center_id}",
+			},
 			"data.ovirt_storage_domains.all": {"storage_domains.#": "3"},
 		},
 	},
@@ -238,8 +277,9 @@ var lifeCycles = []acctest.LifeCycle{
 		Updated: fields{"network_filter": "", "port_mirroring": "true"},
 		Drift:   put("port_mirroring", false),
 		Data: sources{
-			"data.ovirt_vnic_profile.management": {"port_mirroring": "false"}, "data.ovirt_vnic_profiles.all": {"vnic_profiles.#": "3"},
-			"data.ovirt_network_filter.clean": {"id": "{network_filter_id}"},
+			"data.ovirt_vnic_profile.management": {"port_mirroring": "false"},
+			"data.ovirt_vnic_profiles.all":       {"vnic_profiles.#": "3"},
+			"data.ovirt_network_filter.clean":    {"id": "{network_filter_id}"},
 		},
 	},
 }

@@ -14,13 +14,16 @@ func TestPermissionsTouchOnlyWhatTheyMade(t *testing.T) {
 	const userRole = "00000000-0000-0000-0001-000000000001"
 	e := ovirttest.New(t)
 	user := e.Write("POST", "/users", body("user_name", "auditor@internal-authz")).String("id")
-	inherited := e.Write("POST", "/datacenters/"+e.IDs.DataCenter+"/permissions", body("role.id", userRole, "user.id", user)).String("id")
+	permission := body("role.id", userRole, "user.id", user)
+	inherited := e.Write("POST", "/datacenters/"+e.IDs.DataCenter+"/permissions", permission).String("id")
 	quotaID := e.List("/datacenters/" + e.IDs.DataCenter + "/quotas")[0].String("id")
 	grant := func(name, object string) string {
-		return fmt.Sprintf("resource \"ovirt_permission\" %q {\nrole_id = %q\nuser_id = %q\n%s\n}\n", name, userRole, user, object)
+		return fmt.Sprintf("resource \"ovirt_permission\" %q {\nrole_id = %q\nuser_id = %q\n%s\n}\n",
+			name, userRole, user, object)
 	}
 	dataCenter := fmt.Sprintf("data_center_id = %q\n", e.IDs.DataCenter)
-	config := grant("cluster", fmt.Sprintf("cluster_id = %q", e.IDs.Cluster)) + grant("profile", fmt.Sprintf("vnic_profile_id = %q", e.IDs.BackendProfile)) +
+	config := grant("cluster", fmt.Sprintf("cluster_id = %q", e.IDs.Cluster)) +
+		grant("profile", fmt.Sprintf("vnic_profile_id = %q", e.IDs.BackendProfile)) +
 		grant("quota", dataCenter+fmt.Sprintf("quota_id = %q", quotaID)) + grant("system", "")
 	w := e.Workspace()
 	w.Configure(config+grant("taken", dataCenter)).TryApply().ExpectError("already", inherited, "import")
@@ -66,7 +69,8 @@ func TestPlanWarnsThatANetworkLosesItsProfiles(t *testing.T) {
 	config := acctest.File(t, "examples", "resources", "ovirt_network", "resource.tf")
 	w := e.Workspace()
 	w.Configure(config).Apply().ExpectNoWarning()
-	w.Configure(acctest.Edit(t, config, "mtu ", "usages = []\nmtu ")).Apply().ExpectWarning("deletes the vNIC profiles", `"web"`)
+	withoutVMs := acctest.Edit(t, config, "mtu ", "usages = []\nmtu ")
+	w.Configure(withoutVMs).Apply().ExpectWarning("deletes the vNIC profiles", `"web"`)
 	expectCount(t, e, "/networks/"+w.Attr("ovirt_network.web", "id")+"/vnicprofiles", 0)
 	w.Plan().ExpectEmpty().ExpectNoWarning()
 }
@@ -80,7 +84,8 @@ func TestFailedSnapshotWorkIsAnError(t *testing.T) {
 	w.Apply().ExpectOnly("ovirt_snapshot.installed", "create")
 	e.FailNext(ovirt.RemoveSnapshot, "The merge broke off.")
 	w.TryApply("-destroy").ExpectError("The merge broke off")
-	expect(t, e, "/vms/"+w.Attr("ovirt_vm.web", "id")+"/snapshots/"+w.Attr("ovirt_snapshot.installed", "id"), fields{"snapshot_status": "ok"})
+	snapshot := "/vms/" + w.Attr("ovirt_vm.web", "id") + "/snapshots/" + w.Attr("ovirt_snapshot.installed", "id")
+	expect(t, e, snapshot, fields{"snapshot_status": "ok"})
 }
 
 func TestBadInputFailsThePlan(t *testing.T) {
@@ -124,7 +129,8 @@ resource "ovirt_host_network" "n" {
   ipv6_netmask       = "/64"
 }`).TryPlan()
 	for _, words := range []string{
-		"vm_id conflicts with cluster_id", "exactly one of user_id, group_id", "quota_id needs data_center_id", `auto_sync conflicts with type = "foreman"`,
+		"vm_id conflicts with cluster_id", "exactly one of user_id, group_id", "quota_id needs data_center_id",
+		`auto_sync conflicts with type = "foreman"`,
 		"not a version", "Missing lun_ids", "address needs a static address", "Missing ipv6_address",
 		"not a prefix length",
 	} {

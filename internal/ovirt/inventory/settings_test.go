@@ -8,7 +8,7 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 )
 
-// The examples show the usual settings. These are rarer ones that take another way to the engine.
+// rareSettings holds settings that the examples lack and that the provider sends in an unusual way.
 const rareSettings = `
 resource "ovirt_external_provider" "ovn" {
   type         = "network"
@@ -82,7 +82,8 @@ func TestRareSettingsConverge(t *testing.T) {
 	host := "/hosts/" + w.Attr("ovirt_host.spare", "id")
 	expect(t, e, host, fields{"status": "maintenance", "ssh.port": "2222"})
 
-	w.Converge(acctest.Edit(t, rareSettings, "# cpu_type", "cpu_type", `{ zone = "a" }`, "{}", `{ queues = "4" }`, "{}", "2001:db8::ff", "",
+	w.Converge(acctest.Edit(t, rareSettings, "# cpu_type", "cpu_type", `{ zone = "a" }`, "{}",
+		`{ queues = "4" }`, "{}", "2001:db8::ff", "",
 		`["192.0.2.53"]`, "[]", `"urandom"`, `"urandom", "hwrng"`, "migratable        = false", "migratable = true",
 		"maintenance               = true", "maintenance = false")).ExpectNoWarning()
 	expect(t, e, host, fields{"status": "up"})

@@ -34,7 +34,8 @@ func TestDomainKeepsItsDataUnlessToldToFormat(t *testing.T) {
 	w.Configure(config).Apply()
 	id := w.Attr(domain, "id")
 
-	disk := e.Write("POST", "/storagedomains/"+id+"/disks", body("alias", "precious", "format", "cow", "provisioned_size", 1<<30))
+	disk := e.Write("POST", "/storagedomains/"+id+"/disks",
+		body("alias", "precious", "format", "cow", "provisioned_size", 1<<30))
 	w.TryApply("-destroy").ExpectError("precious", "force_detach")
 	expect(t, e, "/datacenters/"+e.IDs.DataCenter+"/storagedomains/"+id, fields{"status": "active"})
 	e.Send("DELETE", "/disks/"+disk.String("id"), nil)
@@ -43,7 +44,8 @@ func TestDomainKeepsItsDataUnlessToldToFormat(t *testing.T) {
 	w.Configure(acctest.Edit(t, config, "false", "true")).Apply()
 	w.ExpectAttrs(domain, fields{"id": id})
 	w.Destroy().ExpectWarning("destroys", "erased")
-	if w.Apply(); w.Attr(domain, "id") == id {
+	w.Apply()
+	if w.Attr(domain, "id") == id {
 		t.Error("the domain's data outlived format = true")
 	}
 }
@@ -62,7 +64,8 @@ func TestBlockDomainGrowsAndDetachesButNeverShrinks(t *testing.T) {
 	grown := acctest.Edit(t, config, `"lun1"`, `"lun1", "lun2"`, e.IDs.DataCenter, "")
 	w.Converge(grown).ExpectOnly(domain, "update").ExpectWarning("detaches")
 	stored := e.Get("/storagedomains/" + w.Attr(domain, "id"))
-	if luns := stored.Objects("storage.volume_group.logical_units.logical_unit"); len(luns) != 2 || stored.String("status") != "unattached" {
+	luns := stored.Objects("storage.volume_group.logical_units.logical_unit")
+	if len(luns) != 2 || stored.String("status") != "unattached" {
 		t.Errorf("the domain is %s with %d LUNs, want unattached with 2", stored.String("status"), len(luns))
 	}
 	w.Configure(config).TryPlan().ExpectError("shrink", "lun2")
@@ -73,7 +76,8 @@ func TestLocalDomainIsRemovedWithoutFormatting(t *testing.T) {
 	e := ovirttest.New(t)
 	dataCenter := e.Write("POST", "/datacenters", body("name", "edge", "local", true))
 	cluster := e.Write("POST", "/clusters", body("name", "edge", "data_center.id", dataCenter.String("id")))
-	host := e.Write("POST", "/hosts", body("name", "edge", "address", "edge.example.test", "root_password", "secret", "cluster.id", cluster.String("id")))
+	host := e.Write("POST", "/hosts", body("name", "edge", "address", "edge.example.test",
+		"root_password", "secret", "cluster.id", cluster.String("id")))
 	w := e.Workspace()
 	w.Configure(fmt.Sprintf(`
 resource "ovirt_storage_domain" "d" {

@@ -13,7 +13,10 @@ import (
 
 func countObjects(e *ovirttest.Engine) map[string]int {
 	counts := map[string]int{}
-	for _, collection := range []string{"datacenters", "clusters", "hosts", "storagedomains", "storageconnections", "networks", "vnicprofiles", "users", "vms", "disks"} {
+	for _, collection := range []string{
+		"datacenters", "clusters", "hosts", "storagedomains", "storageconnections",
+		"networks", "vnicprofiles", "users", "vms", "disks",
+	} {
 		counts[collection] = len(e.List("/" + collection))
 	}
 	return counts
@@ -26,7 +29,8 @@ func TestDataCenterFromNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := ovirttest.New(t, server.Options{EngineVersion: version})
-			before, w := countObjects(e), e.Workspace()
+			before := countObjects(e)
+			w := e.Workspace()
 			w.Converge(acctest.File(t, "examples", "workflows", "ovirt-datacenter", "main.tf")).ExpectNoWarning()
 			vm := e.Get("/vms/" + w.Output("vm_id"))
 			if vm.String("status") != "up" || vm.String("host.id") != w.Attr("ovirt_host.node1", "id") {

@@ -53,9 +53,12 @@ func TestAccTag(t *testing.T) {
 func TestAccDataSources(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	vm := e.Write(http.MethodPost, "/vms", wire.Object{"name": "db", "cluster": engine.Ref(e.IDs.Cluster), "template": engine.Ref(e.IDs.Template)})
+	vm := e.Write(http.MethodPost, "/vms", wire.Object{
+		"name": "db", "cluster": engine.Ref(e.IDs.Cluster), "template": engine.Ref(e.IDs.Template),
+	})
 	version := e.Write(http.MethodPost, "/templates", wire.Object{
-		"name": "debian-12", "vm": engine.Ref(vm.String("id")), "version": wire.Object{"base_template": engine.Ref(e.IDs.Template)},
+		"name": "debian-12", "vm": engine.Ref(vm.String("id")),
+		"version": wire.Object{"base_template": engine.Ref(e.IDs.Template)},
 	})
 	e.Send(http.MethodPost, "/vms/"+vm.String("id")+"/start", nil)
 	address := e.List("/vms/" + vm.String("id") + "/reporteddevices")[0].Objects("ips.ip")[0].String("address")

@@ -25,11 +25,13 @@ import (
 
 const tagConfig = `resource "ovirt_tag" "t" { name = "blue" }` + "\n"
 
-// tryConnecting gives all that the user would be told, or "" for a quiet success.
+// tryConnecting returns all the messages that the user would see, or "" for a success without
+// warnings.
 func tryConnecting(t *testing.T, arguments tfvalue.Object, env map[string]string) string {
 	var diags diag.Diagnostics
 	var messages []string
-	if client := provider.Connect(arguments, "test", func(name string) string { return env[name] }, &diags); client != nil {
+	getenv := func(name string) string { return env[name] }
+	if client := provider.Connect(arguments, "test", getenv, &diags); client != nil {
 		if _, err := client.Info(t.Context()); err != nil {
 			messages = append(messages, err.Error())
 		}
@@ -40,7 +42,7 @@ func tryConnecting(t *testing.T, arguments tfvalue.Object, env map[string]string
 	return strings.Join(messages, "\n")
 }
 
-// issueToken logs in, and gives the token that the engine then sees.
+// issueToken logs in, and returns the token that the client then sends.
 func issueToken(t *testing.T, e *ovirttest.Engine) string {
 	var token atomic.Value
 	e.Inject(server.Rule{Times: server.Always, Fault: func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
@@ -60,17 +62,24 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	text, yes := tfvalue.String, tfvalue.Bool(true)
-	noCA, closed := fields{"OVIRT_CAFILE": ""}, ovirttest.New(t)
+	text := tfvalue.String
+	yes := tfvalue.Bool(true)
+	noCA := fields{"OVIRT_CAFILE": ""}
+	insecure := fields{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}
+	missingFile := filepath.Join(t.TempDir(), "ca.pem")
+	closed := ovirttest.New(t)
 	closed.Close()
 	for name, tc := range map[string]struct {
 		arguments tfvalue.Object
 		env       fields
 		want      string
 	}{
-		"variables":         {},
-		"bare address":      {env: fields{"OVIRT_URL": e.URL()}},
-		"block wins":        {tfvalue.Object{"password": text(e.Env()["OVIRT_PASSWORD"])}, fields{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"}, ""},
+		"variables":    {},
+		"bare address": {env: fields{"OVIRT_URL": e.URL()}},
+		"block wins": {
+			arguments: tfvalue.Object{"password": text(e.Env()["OVIRT_PASSWORD"])},
+			env:       fields{"OVIRT_PASSWORD": "old", "OVIRT_TOKEN": "old"},
+		},
 		"CA as text":        {tfvalue.Object{"tls_ca_bundle": text(string(ca)), "tls_system": yes}, noCA, ""},
 		"CA directory":      {tfvalue.Object{"tls_ca_dirs": tfvalue.Strings([]string{filepath.Dir(e.CAFile())})}, noCA, ""},
 		"token alone":       {env: fields{"OVIRT_TOKEN": issueToken(t, e), "OVIRT_USERNAME": "", "OVIRT_PASSWORD": ""}},
@@ -85,17 +94,18 @@ func TestSettingsAreTakenOrExplainedInOneLine(t *testing.T) {
 		"nothing listens":   {env: fields{"OVIRT_URL": closed.URL()}, want: "connection refused; check url"},
 		"system's CAs":      {env: noCA, want: "not signed by a trusted CA; give the engine's CA"},
 		"another CA":        {env: fields{"OVIRT_CAFILE": other.CAFile()}, want: "not signed by a trusted CA"},
-		"missing CA file":   {env: fields{"OVIRT_CAFILE": filepath.Join(t.TempDir(), "ca.pem")}, want: "cannot read the CA file"},
+		"missing CA file":   {env: fields{"OVIRT_CAFILE": missingFile}, want: "cannot read the CA file"},
 		"another name":      {tfvalue.Object{"tls_server_name": text("engine.test")}, nil, "for another name"},
-		"insecure":          {env: fields{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, want: "verification is off"},
-		"insecure, but not": {tfvalue.Object{"tls_system": yes}, fields{"OVIRT_CAFILE": "", "OVIRT_INSECURE": "1"}, "not signed"},
+		"insecure":          {env: insecure, want: "verification is off"},
+		"insecure, but not": {tfvalue.Object{"tls_system": yes}, insecure, "not signed"},
 		"insecure, maybe":   {env: fields{"OVIRT_INSECURE": "maybe"}, want: "neither true nor false"},
 		"mock":              {tfvalue.Object{"mock": yes}, nil, "virtform-sim ovirt"},
 	} {
 		env := e.Env()
 		maps.Copy(env, tc.env)
 		messages := tryConnecting(t, tc.arguments, env)
-		if !strings.Contains(messages, tc.want) || (messages == "") != (tc.want == "") || strings.Contains(messages, "\n") || strings.Contains(messages, "planted") {
+		asWanted := strings.Contains(messages, tc.want) && (messages == "") == (tc.want == "")
+		if !asWanted || strings.Contains(messages, "\n") || strings.Contains(messages, "planted") {
 			t.Errorf("%s: got %q, want one line with %q", name, messages, tc.want)
 		}
 	}
@@ -124,9 +134,11 @@ func TestExtraHeadersAndProxyVariablesReachTheConnection(t *testing.T) {
 		t.Error(messages)
 	}
 
-	env, proxy := e.Env(), httptest.NewServer(http.NotFoundHandler())
+	env := e.Env()
+	proxy := httptest.NewServer(http.NotFoundHandler())
 	proxy.Close()
-	env["OVIRT_URL"], env["HTTPS_PROXY"] = "https://engine.test", proxy.URL
+	env["OVIRT_URL"] = "https://engine.test"
+	env["HTTPS_PROXY"] = proxy.URL
 	if messages := tryConnecting(t, nil, env); !strings.Contains(messages, "check HTTPS_PROXY") {
 		t.Errorf("got %q", messages)
 	}
@@ -151,10 +163,14 @@ func TestAProviderBlockMayDependOnWhatTheApplyMakes(t *testing.T) {
 func TestTheExampleKeepsItsPasswordOutOfPlanStateAndLog(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
-	password, log := e.Env()["OVIRT_PASSWORD"], filepath.Join(t.TempDir(), "trace.log")
+	password := e.Env()["OVIRT_PASSWORD"]
+	log := filepath.Join(t.TempDir(), "trace.log")
 	p := e.Provider()
 	p.Binary = true
-	p.Env = fields{"TF_VAR_ovirt_url": e.Env()["OVIRT_URL"], "TF_VAR_ovirt_password": password, "TF_LOG": "trace", "TF_LOG_PATH": log}
+	p.Env = fields{
+		"TF_VAR_ovirt_url": e.Env()["OVIRT_URL"], "TF_VAR_ovirt_password": password,
+		"TF_LOG": "trace", "TF_LOG_PATH": log,
+	}
 	w := acctest.New(t, p)
 	ca, _ := os.ReadFile(e.CAFile())
 	w.WriteFile("engine-ca.pem", string(ca))

@@ -33,10 +33,19 @@ var lifeCycles = []acctest.LifeCycle{
 	},
 	{
 		Type: "ovirt_affinity_group", Path: "/clusters/{cluster_id}/affinitygroups/{id}", ImportID: "{cluster_id}/{id}",
-		Created: fields{"vms_rule.enabled": "true", "vms_rule.positive": "false", "vms_rule.enforcing": "true", "hosts_rule.enabled": "false"},
-		Edits:   []string{"vms_rule", "hosts_rule", "negative", "positive", "= 2", "= 2.5"},
-		Updated: fields{"vms_rule.enabled": "false", "hosts_rule.enabled": "true", "hosts_rule.positive": "true", "priority": "2.5"},
-		Drift:   calls{{Body: wire.Object{"vms_rule": wire.Object{"enabled": true, "positive": true}, "hosts_rule": wire.Object{"enabled": false}}}},
+		Created: fields{
+			"vms_rule.enabled": "true", "vms_rule.positive": "false", "vms_rule.enforcing": "true",
+			"hosts_rule.enabled": "false",
+		},
+		Edits: []string{"vms_rule", "hosts_rule", "negative", "positive", "= 2", "= 2.5"},
+		Updated: fields{
+			"vms_rule.enabled": "false", "hosts_rule.enabled": "true", "hosts_rule.positive": "true",
+			"priority": "2.5",
+		},
+		Drift: calls{{Body: wire.Object{
+			"vms_rule":   wire.Object{"enabled": true, "positive": true},
+			"hosts_rule": wire.Object{"enabled": false},
+		}}},
 		Data: map[string]fields{
 			"data.ovirt_affinity_group.spread": {"id": "{id}", "vms_rule.0.affinity": "negative", "hosts_rule.#": "0"},
 			"data.ovirt_affinity_groups.all":   {"affinity_groups.0.id": "{id}"},
@@ -60,9 +69,15 @@ var lifeCycles = []acctest.LifeCycle{
 		Type: "ovirt_disk", Path: "/disks/{id}",
 		Created: fields{"alias": "database", "provisioned_size": tenGiB, "status": "ok"},
 		Edits:   []string{"10GiB", "20GiB", `= "database"`, `= "archive"`, `name = "data"`, `name = "fast"`},
-		Updated: fields{"alias": "archive", "provisioned_size": twentyGiB, "storage_domains.storage_domain.0.id": "{data.ovirt_storage_domain.data:id}"},
-		Drift:   calls{{Body: wire.Object{"alias": "renamed"}}},
-		Data:    map[string]fields{"data.ovirt_disk.database": {"id": "{id}", "size": tenGiB}, "data.ovirt_disks.on_data": {"disks.#": "2"}},
+		Updated: fields{
+			"alias": "archive", "provisioned_size": twentyGiB,
+			"storage_domains.storage_domain.0.id": "{data.ovirt_storage_domain.data:id}",
+		},
+		Drift: calls{{Body: wire.Object{"alias": "renamed"}}},
+		Data: map[string]fields{
+			"data.ovirt_disk.database": {"id": "{id}", "size": tenGiB},
+			"data.ovirt_disks.on_data": {"disks.#": "2"},
+		},
 	},
 	{
 		Type: "ovirt_disk_from_image", Path: "/disks/{id}",
@@ -101,8 +116,11 @@ var lifeCycles = []acctest.LifeCycle{
 		Type: "ovirt_nic", Path: "/vms/{vm_id}/nics/{id}", ImportID: "{vm_id}/{id}",
 		Created: fields{"name": "nic2", "vnic_profile.id": "{vnic_profile_id}", "mac.address": "{mac}"},
 		Edits:   []string{`name = "backend"`, `name = "ovirtmgmt"`, `"nic2"`, `"lan"` + "\n" + `mac = "02:00:00:AA:00:01"`},
-		Updated: fields{"name": "lan", "vnic_profile.id": "{data.ovirt_vnic_profile.backend:id}", "mac.address": "02:00:00:aa:00:01", "linked": "true"},
-		Drift:   calls{{Body: wire.Object{"linked": false, "vnic_profile": wire.Object{}}}},
+		Updated: fields{
+			"name": "lan", "vnic_profile.id": "{data.ovirt_vnic_profile.backend:id}",
+			"mac.address": "02:00:00:aa:00:01", "linked": "true",
+		},
+		Drift: calls{{Body: wire.Object{"linked": false, "vnic_profile": wire.Object{}}}},
 	},
 	{
 		Type: "ovirt_vm_start", Path: "/vms/{id}", Permanent: true,
@@ -131,7 +149,8 @@ var lifeCycles = []acctest.LifeCycle{
 		Remove:  calls{{Path: "/vms/{vm_id}/tags/{tag_id}"}},
 	},
 	{
-		Type: "ovirt_vm_affinity_group", Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Exists: hasItems,
+		Type: "ovirt_vm_affinity_group",
+		Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms", Exists: hasItems,
 		ImportID: "{cluster_id}/{affinity_group_id}/{vm_id}",
 		Created:  fields{"items.0.id": "{vm_id}"},
 		Remove:   calls{{Path: "/clusters/{cluster_id}/affinitygroups/{affinity_group_id}/vms/{vm_id}"}},

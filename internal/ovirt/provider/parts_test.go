@@ -24,12 +24,13 @@ func TestSinglePurposeResourcesChangeARunningVMInPlace(t *testing.T) {
 	w.Converge(config).ExpectWarning("unplugged", "disk_interface").ExpectActions(fields{
 		"ovirt_disk.uploads": "update", "ovirt_disk_attachment.uploads": "update", "ovirt_nic.backend": "update",
 	})
-	attachment, nic := e.Get("/vms/"+vm+"/diskattachments/"+disk), e.Get("/vms/"+vm+"/nics/"+w.Attr("ovirt_nic.backend", "id"))
+	attachment := e.Get("/vms/" + vm + "/diskattachments/" + disk)
+	nic := e.Get("/vms/" + vm + "/nics/" + w.Attr("ovirt_nic.backend", "id"))
 	if !attachment.Bool("active") || !nic.Bool("plugged") || e.Restarts(vm) != 0 {
 		t.Errorf("%d restarts, attachment %v, NIC %v", e.Restarts(vm), attachment, nic)
 	}
 
-	// A disk that someone grew is no drift.
+	// A disk that someone grew does not count as drift.
 	e.Send(http.MethodPut, "/disks/"+disk, wire.Object{"provisioned_size": twentyGiB})
 	w.Plan().ExpectEmpty()
 	w.Configure(acctest.Edit(t, config, "11GiB", "5GiB")).TryPlan().ExpectError("shrink", "11GiB")
@@ -97,7 +98,8 @@ func TestASnapshotDoesNotReplaceARawDisk(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	w := e.Workspace()
-	w.Configure(acctest.Edit(t, acctest.File(t, "examples", "resources", "ovirt_disk_attachment", "resource.tf"), `"cow"`, `"raw"`)).Apply()
+	config := acctest.File(t, "examples", "resources", "ovirt_disk_attachment", "resource.tf")
+	w.Configure(acctest.Edit(t, config, `"cow"`, `"raw"`)).Apply()
 	e.Send(http.MethodPost, "/vms/"+w.Attr("ovirt_vm.web", "id")+"/snapshots", wire.Object{"description": "nightly"})
 	if format := e.Get("/disks/" + w.Attr("ovirt_disk.uploads", "id")).String("format"); format != "cow" {
 		t.Fatalf("the snapshot left the disk %s", format)

@@ -25,7 +25,7 @@ func vmByHand(e *ovirttest.Engine, name string) string {
 func attachByHand(e *ovirttest.Engine, vmID, diskID string) string {
 	disk := engine.Ref(diskID)
 	if diskID == "" {
-		domain := engine.OnDomain(e.IDs.DataDomain)
+		domain := wire.Object{"storage_domain": []wire.Object{engine.Ref(e.IDs.DataDomain)}}
 		disk = wire.Object{"format": "raw", "provisioned_size": 1 << 30, "storage_domains": domain}
 	}
 	attachment := wire.Object{"interface": "virtio", "disk": disk}
@@ -67,7 +67,7 @@ func TestADiskIsMadeOnceAndKeepsItsData(t *testing.T) {
 		"id": id, "planned_effects.migrate.0.id": id, "destroy_effects.0.kind": "delete_data",
 	})
 
-	// The way on that the error names must work.
+	// The fix that the error suggests must work.
 	config = acctest.Edit(t, config, `"cow"`, `"raw"`)
 	w.Configure(config).TryPlan().ExpectError("format", "-replace", "ignore_changes = [format]")
 	w.Configure(acctest.Edit(t, config, "alias", "lifecycle { ignore_changes = [format] }\nalias"))
@@ -76,10 +76,12 @@ func TestADiskIsMadeOnceAndKeepsItsData(t *testing.T) {
 		t.Errorf("the new disk is %s", format)
 	}
 
-	id, other := w.Attr("ovirt_disk.d", "id"), vmByHand(e, "other")
+	id = w.Attr("ovirt_disk.d", "id")
+	other := vmByHand(e, "other")
 	w.Plan("-destroy").ExpectNoWarning()
 	attachByHand(e, other, id)
-	if w.ApplyStalePlan().ExpectError(other); e.Get("/disks/"+id) == nil {
+	w.ApplyStalePlan().ExpectError(other)
+	if e.Get("/disks/"+id) == nil {
 		t.Fatal("the disk was deleted")
 	}
 	w.Destroy().ExpectWarning("deleted with its data", other)
@@ -95,11 +97,13 @@ func TestALoginThatCannotSeeWhoHasADiskKeepsIt(t *testing.T) {
 	p.Env["OVIRT_USERNAME"] = "developer@internal"
 	w := acctest.New(t, p)
 	w.Configure(standaloneDisk(e)).Apply()
-	id, hidden := w.Attr("ovirt_disk.d", "id"), vmByHand(e, "hidden")
+	id := w.Attr("ovirt_disk.d", "id")
+	hidden := vmByHand(e, "hidden")
 	attachByHand(e, hidden, id)
 	w.TryApply("-destroy").ExpectError("does not name to this login", "detach it first")
 	e.Send(http.MethodDelete, "/vms/"+hidden+"/diskattachments/"+id, nil)
-	if w.Destroy(); e.Get("/disks/"+id) != nil {
+	w.Destroy()
+	if e.Get("/disks/"+id) != nil {
 		t.Error("destroy left the detached disk")
 	}
 }
@@ -134,7 +138,8 @@ resource "ovirt_disk_attachments" "a" {
 
 	w.Configure(acctest.Edit(t, config, `"virtio"`, `"virtio_scsi"`)).Plan()
 	late := attachByHand(e, vm, "")
-	if w.ApplyStalePlan().ExpectError("attachment"); e.Get("/vms/"+vm+"/diskattachments/"+late) == nil {
+	w.ApplyStalePlan().ExpectError("attachment")
+	if e.Get("/vms/"+vm+"/diskattachments/"+late) == nil {
 		t.Error("the disk that came after the plan was detached")
 	}
 }

@@ -23,13 +23,15 @@ func TestGuideLeastPrivilegeGrantsAreEnough(t *testing.T) {
 	}
 	text := acctest.File(t, "docs", "templates", "ovirt", "guides", "least-privilege.md")
 	for _, row := range regexp.MustCompile("(?m)^\\| `(\\w+)` \\| (.*?) \\|").FindAllStringSubmatch(text, -1) {
-		e.Send(http.MethodPost, objects[row[2]]+"/permissions", wire.Object{"role": wire.Object{"name": row[1]}, "user": engine.Ref(user.String("id"))})
+		grant := wire.Object{"role": wire.Object{"name": row[1]}, "user": engine.Ref(user.String("id"))}
+		e.Send(http.MethodPost, objects[row[2]]+"/permissions", grant)
 	}
 	p := e.Provider()
 	p.Env["OVIRT_USERNAME"] = "developer@internal"
 	w := acctest.New(t, p)
 	w.Converge(guide(t, "least-privilege").Block(`resource "ovirt_vm"`))
-	if status := e.Get("/vms/" + w.Attr("ovirt_vm.web", "id")).String("status"); status != "up" || w.Attr("ovirt_vm.web", "ip_address") == "" {
+	status := e.Get("/vms/" + w.Attr("ovirt_vm.web", "id")).String("status")
+	if status != "up" || w.Attr("ovirt_vm.web", "ip_address") == "" {
 		t.Errorf("the VM is %s, or has no address", status)
 	}
 	w.Destroy()

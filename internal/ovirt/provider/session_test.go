@@ -67,7 +67,8 @@ func TestSessionLimitIsNamedAndCausesNoSecondLogin(t *testing.T) {
 func TestLineEndsAfterSettingsAreIgnored(t *testing.T) {
 	t.Parallel()
 	env := ovirttest.New(t).Env()
-	env["OVIRT_REQUEST_TIMEOUT"], env["OVIRT_INSECURE"] = "90s", "false"
+	env["OVIRT_REQUEST_TIMEOUT"] = "90s"
+	env["OVIRT_INSECURE"] = "false"
 	for name := range env {
 		env[name] += "\r\n"
 	}

@@ -11,13 +11,14 @@ import (
 	"github.com/virtform/virtform/internal/ovirt/ovirttest"
 )
 
-// qcow2 is the start of an image of this virtual size.
+// qcow2 returns the start of a qcow2 image with this virtual size.
 func qcow2(virtualSize uint64) string {
 	header := append([]byte("QFI\xfb\x00\x00\x00\x03"), make([]byte, 16)...)
 	return string(binary.BigEndian.AppendUint64(header, virtualSize)) + strings.Repeat("\x00", 4064)
 }
 
-// workspaceWithFile runs the provider as its own process, since only that is in the workspace's folder.
+// workspaceWithFile returns a workspace that holds a file. It runs the provider as a separate process,
+// because only then is the workspace the provider's working directory.
 func workspaceWithFile(t *testing.T, e *ovirttest.Engine, name, content string) *acctest.Workspace {
 	p := e.Provider()
 	p.Binary = true
@@ -93,7 +94,9 @@ func TestAnUnfitImageIsRefusedBeforeAnyWrite(t *testing.T) {
 	e := ovirttest.New(t)
 	w, config := imageWorkspace(t, e, "")
 	w.Configure(acctest.Edit(t, config, `"cow"`, `"raw"`))
-	for content, want := range map[string]string{"": "is empty", "\xfd7zXZ\x00...": "unpack", qcow2(1 << 30): `format = "cow"`} {
+	for content, want := range map[string]string{
+		"": "is empty", "\xfd7zXZ\x00...": "unpack", qcow2(1 << 30): `format = "cow"`,
+	} {
 		w.WriteFile("appliance.img", content)
 		w.TryApply().ExpectError("source_file", want)
 	}

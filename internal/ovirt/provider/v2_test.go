@@ -20,10 +20,11 @@ func v2File(t *testing.T, name string) string {
 	return acctest.File(t, "internal", "ovirt", "provider", "testdata", "v2", name)
 }
 
-// v2Workspace has the variables and the image that v2's configurations use.
+// v2Workspace returns a workspace with the variables and the image that v2's configurations use.
 func v2Workspace(t *testing.T, e *ovirttest.Engine) *acctest.Workspace {
 	w := workspaceWithFile(t, e, "base.img", "a tiny raw image")
-	w.WriteFile("terraform.tfvars", fmt.Sprintf("cluster_id = %q\ntemplate_id = %q\nstorage_domain_id = %q\nvnic_profile_id = %q\n",
+	w.WriteFile("terraform.tfvars", fmt.Sprintf(
+		"cluster_id = %q\ntemplate_id = %q\nstorage_domain_id = %q\nvnic_profile_id = %q\n",
 		e.IDs.Cluster, e.IDs.Template, e.IDs.DataDomain, e.IDs.BackendProfile))
 	return w
 }
@@ -32,15 +33,16 @@ func guide(t *testing.T, name string) acctest.Page {
 	return acctest.ReadPage(t, "docs", "templates", "ovirt", "guides", name+".md")
 }
 
-// v2VMConfig is the guide's VM as v2 has it.
+// v2VMConfig returns the guide's VM as the five resources that v2 needs for it.
 func v2VMConfig(t *testing.T) string {
 	return v2Variables + guide(t, "moving-from-v2").Block(`resource "ovirt_vm_start"`)
 }
 
-// switchFromV2 puts the state that v2.2.0 stored for the applied configuration in
-// place of the workspace's own, with this engine's ids, and follows the guide.
+// switchFromV2 replaces the workspace's state with the state that v2.2.0 stored for the same
+// configuration, using this engine's ids. It then follows the guide's steps to switch providers.
 func switchFromV2(t *testing.T, w *acctest.Workspace, fixture string) {
-	ours, state := w.Resources(), v2File(t, fixture)
+	ours := w.Resources()
+	state := v2File(t, fixture)
 	w.WriteFile(acctest.StateFile, state)
 	var pairs []string
 	for address, theirs := range w.Resources() {
@@ -84,8 +86,9 @@ func TestV2TypesSurviveLostResponsesOnTheOldestEngine(t *testing.T) {
 	w := v2Workspace(t, e)
 	loseEachOnce(e)
 	w.Converge(v2File(t, "main.tf"))
-	// Two disks of ours, the copy for "app", and one in each template.
-	if vms, disks, templates := e.List("/vms"), e.List("/disks"), e.List("/templates"); len(vms) != 2 || len(disks) != 5 || len(templates) != 3 {
+	// The disks are the two that are declared, the copy for "app", and one in each template.
+	vms, disks, templates := e.List("/vms"), e.List("/disks"), e.List("/templates")
+	if len(vms) != 2 || len(disks) != 5 || len(templates) != 3 {
 		t.Errorf("%d VMs, %d disks and %d templates", len(vms), len(disks), len(templates))
 	}
 	w.Destroy()
@@ -94,16 +97,17 @@ func TestV2TypesSurviveLostResponsesOnTheOldestEngine(t *testing.T) {
 	}
 }
 
-// loseEachOnce loses the answer to the first write of each method and path.
+// loseEachOnce loses the response to the first write of each method and path.
 func loseEachOnce(e *ovirttest.Engine) {
 	var seen sync.Map
-	e.Inject(server.Rule{WritesOnly: true, Times: server.Always, Fault: func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
+	loseFirst := func(w http.ResponseWriter, r *http.Request, engine http.Handler) {
 		if _, again := seen.LoadOrStore(r.Method+r.URL.Path, true); again {
 			engine.ServeHTTP(w, r)
 		} else {
 			server.LoseResponse()(w, r, engine)
 		}
-	}})
+	}
+	e.Inject(server.Rule{WritesOnly: true, Times: server.Always, Fault: loseFirst})
 }
 
 func TestV0StateIsRefused(t *testing.T) {
@@ -111,7 +115,8 @@ func TestV0StateIsRefused(t *testing.T) {
 	w := ovirttest.New(t).Workspace().Configure("")
 	w.WriteFile(acctest.StateFile, `{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
 	  "mode": "managed", "type": "ovirt_disk", "name": "old", "provider": "provider[\"registry.local/virtform/ovirt\"]",
-	  "instances": [{"schema_version": 0, "attributes": {"id": "1", "name": "old", "size": 20, "format": "cow", "shareable": false}}]}]}`)
+	  "instances": [{"schema_version": 0,
+	    "attributes": {"id": "1", "name": "old", "size": 20, "format": "cow", "shareable": false}}]}]}`)
 	w.TryPlan().ExpectError("v0.x", "virtform adopt")
 }
 
@@ -119,13 +124,17 @@ func TestV0TagOpensAndKeepsItsVMs(t *testing.T) {
 	t.Parallel()
 	e := ovirttest.New(t)
 	tag := e.Write("POST", "/tags", wire.Object{"name": "blue"}).String("id")
-	vm := e.Write("POST", "/vms", wire.Object{"name": "web", "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"name": "Blank"}}).String("id")
+	vm := e.Write("POST", "/vms", wire.Object{
+		"name": "web", "cluster": wire.Object{"id": e.IDs.Cluster}, "template": wire.Object{"name": "Blank"},
+	}).String("id")
 	e.Write("POST", "/vms/"+vm+"/tags", wire.Object{"id": tag})
 	e.ResetRequests()
 	w := e.Workspace().Configure(tagConfig)
 	w.WriteFile(acctest.StateFile, fmt.Sprintf(`{"version": 4, "serial": 1, "lineage": "v0", "resources": [{
 	  "mode": "managed", "type": "ovirt_tag", "name": "t", "provider": "provider[\"registry.local/virtform/ovirt\"]",
-	  "instances": [{"schema_version": 0, "attributes": {"id": %q, "name": "blue", "description": "", "parent_id": %q, "vm_ids": [%q], "host_ids": []}}]}]}`,
+	  "instances": [{"schema_version": 0,
+	    "attributes": {"id": %q, "name": "blue", "description": "",
+	      "parent_id": %q, "vm_ids": [%q], "host_ids": []}}]}]}`,
 		tag, uuid.Nil, vm))
 	w.Apply().ExpectEmpty()
 	e.ExpectNoWrites()
