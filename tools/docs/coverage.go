@@ -40,7 +40,8 @@ func coverageTable(p providers.Provider) (string, error) {
 	unused := maps.Clone(records)
 	var table strings.Builder
 	section := func(title, label string, entries map[string]*config.Entry, definitions []*generic.Definition) {
-		fmt.Fprintf(&table, "## %s\n\n| Names | Simulation backed by | Deliberate differences |\n|---|---|---|\n", title)
+		fmt.Fprintf(&table, "## %s\n\n", title)
+		table.WriteString("| Names | Simulation backed by | Deliberate differences |\n|---|---|---|\n")
 		for _, key := range slices.Sorted(maps.Keys(entries)) {
 			names := namesOf(key, engine.Prefixes, definitions)
 			record := records[label+key]

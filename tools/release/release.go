@@ -84,7 +84,8 @@ func assemble(ctx context.Context, version string, built *build, key *signingKey
 		stem := distribution.Package(name) + "_" + version
 		contents := []file{{stem + "_manifest.json", jsonOf(manifest())}}
 		for _, target := range platforms {
-			a, err := pack(stem, target, file{distribution.Executable(name, version, target.OS), built.programs[target]})
+			program := file{distribution.Executable(name, version, target.OS), built.programs[target]}
+			a, err := pack(stem, target, program)
 			if err != nil {
 				return nil, err
 			}
