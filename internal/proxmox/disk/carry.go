@@ -104,12 +104,12 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 			"Apply protection = false first")
 	}
 	for _, volume := range volumes {
-		from := place{guest.Node, volume}
+		from := location{guest.Node, volume}
 		storage, err := requireStorage(ctx, c, target, from.storage())
 		if err != nil {
 			return fmt.Errorf("%w. Move the disk to a storage that both nodes have first", err)
 		}
-		err = cmp.Or(checkMigratable(storage), checkPrivileges(ctx, c, observation{place: from}, []leg{{node: target}}))
+		err = cmp.Or(checkMigratable(storage), checkPrivileges(ctx, c, observation{location: from}, []moveStep{{node: target}}))
 		if err != nil {
 			return err
 		}
@@ -147,7 +147,7 @@ func Carry(
 	if len(volumes) == 0 {
 		return migrate(ctx)
 	}
-	unfinished, unlock, err := takeTurn(ctx, c, place{guest.Node, volumes[0]})
+	unfinished, unlock, err := lockMoves(ctx, c, location{guest.Node, volumes[0]})
 	if err != nil {
 		return err
 	}

@@ -41,8 +41,8 @@ func destroyWarning(prior tfvalue.Object) string {
 // had it, and the cluster would delete it under a running guest.
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	ctx = generic.WithWarnings(ctx, req.Diagnostics)
-	current, err := s.placeToDelete(ctx, req)
-	if errors.As(err, new(unprovenError)) {
+	current, err := s.locationToDelete(ctx, req)
+	if errors.As(err, new(maybeMovedError)) {
 		return nil
 	}
 	if errors.Is(err, engine.ErrNoStorage) {
@@ -90,31 +90,31 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	return err
 }
 
-// placeToDelete finds the volume that the plan named, after finishing its interrupted move.
-func (s store) placeToDelete(ctx context.Context, req *generic.Request) (place, error) {
+// locationToDelete finds the volume that the plan named, after finishing its interrupted move.
+func (s store) locationToDelete(ctx context.Context, req *generic.Request) (location, error) {
 	found, err := s.observe(ctx, req, req.Values)
 	if err != nil {
-		return place{}, err
+		return location{}, err
 	}
 	if err := effect.Check(ctx, effect.Delete, found.volume); err != nil || len(found.leftovers) == 0 {
-		return found.place, err
+		return found.location, err
 	}
 	if err := effect.Check(ctx, effect.Delete, holderID); err != nil {
-		return place{}, err
+		return location{}, err
 	}
-	h, unlock, err := takeTurn(ctx, s.client, found.place)
+	h, unlock, err := lockMoves(ctx, s.client, found.location)
 	if err != nil {
-		return place{}, err
+		return location{}, err
 	}
 	defer unlock()
 	if h == nil {
 		// The holder had another disk too, whose destroy has finished the move.
 		found, err = s.observe(ctx, req, req.Values)
-		return found.place, err
+		return found.location, err
 	}
 	index := h.indexOf(found.volume)
 	if _, err := h.finish(ctx, true); err != nil {
-		return place{}, err
+		return location{}, err
 	}
 	current, _, err := h.currentVolume(ctx, index)
 	return current, err

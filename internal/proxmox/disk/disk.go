@@ -50,14 +50,14 @@ func importDisk(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 	}, nil
 }
 
-// place says where a volume is. On a shared storage, the node is any that reaches it.
-type place struct{ node, volume string }
+// location says where a volume is. On a shared storage, the node is any that reaches it.
+type location struct{ node, volume string }
 
-func placeOf(values tfvalue.Object) place {
-	return place{cmp.Or(values.String("actual_node_name"), values.String("node_name")), values.String("id")}
+func locationOf(values tfvalue.Object) location {
+	return location{cmp.Or(values.String("actual_node_name"), values.String("node_name")), values.String("id")}
 }
 
-func (p place) storage() string {
+func (p location) storage() string {
 	storage, _, _ := engine.SplitVolume(p.volume)
 	return storage
 }
@@ -81,8 +81,8 @@ func requireStorage(ctx context.Context, c *engine.Client, node, id string) (eng
 	return storage, err
 }
 
-// keepsFiles reports whether a disk on the storage is a file with an ending.
-func keepsFiles(storage engine.Storage) bool {
+// storesFiles reports whether a disk on the storage is a file with an ending.
+func storesFiles(storage engine.Storage) bool {
 	return slices.Contains([]string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}, storage.Type)
 }
 
@@ -114,11 +114,11 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	}
 	name := namePrefix + cmp.Or(values.String("name"), "disk-"+uuid.NewString()[:8])
 	folder := ""
-	if keepsFiles(storage) {
+	if storesFiles(storage) {
 		name += "." + format
 		folder = fmt.Sprintf("%d/", engine.DiskOwner)
 	}
-	target := place{node, storage.ID + ":" + folder + name}
+	target := location{node, storage.ID + ":" + folder + name}
 	importAdvice := fmt.Sprintf("import it with the id %q, or choose another name", node+"/"+target.volume)
 	if _, found, err := s.client.Volume(ctx, node, target.volume); found || err != nil {
 		return nil, cmp.Or(err, errors.New("it exists already; "+importAdvice))
@@ -153,7 +153,7 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	case err != nil:
 		return nil, err
 	}
-	target.record(values, time.Now())
+	target.writeTo(values, time.Now())
 	return nil, nil
 }
 
@@ -172,8 +172,8 @@ func (s store) checkOwnerID(ctx context.Context) error {
 	return err
 }
 
-// record stores in planned values where the volume is now, and since when.
-func (p place) record(values tfvalue.Object, since time.Time) {
+// writeTo stores in planned values where the volume is now, and since when.
+func (p location) writeTo(values tfvalue.Object, since time.Time) {
 	values["id"] = tfvalue.String(p.volume)
 	values["actual_node_name"] = tfvalue.String(p.node)
 	if !values.Known("tracked_since") {

@@ -14,27 +14,27 @@ import (
 // finish completes or undoes the move from wherever it stands, removes the holder, and returns
 // where the first disk is. It ends a move that went well, one that failed, and one that a killed
 // run left. Start is false if the caller takes over starting the guests.
-func (h *holder) finish(ctx context.Context, start bool) (place, error) {
-	if err := h.park(ctx); err != nil {
-		return place{}, err
+func (h *holder) finish(ctx context.Context, start bool) (location, error) {
+	if err := h.convertToCDs(ctx); err != nil {
+		return location{}, err
 	}
 	if !h.journal.Copy {
 		if err := h.returnToGuest(ctx); err != nil {
-			return place{}, err
+			return location{}, err
 		}
 	}
-	current, spare, err := h.currentVolume(ctx, 0)
+	current, redundant, err := h.currentVolume(ctx, 0)
 	if err != nil {
 		return current, err
 	}
-	if spare == h.journal.Disks[0].Source {
+	if redundant == h.journal.Disks[0].Source {
 		if err := h.switchToCopy(ctx); err != nil {
 			return current, err
 		}
 	}
 	// The guests start even if the spare volume cannot be deleted.
-	if spare != "" {
-		err = h.deleteSpare(ctx, place{h.journal.Node, spare})
+	if redundant != "" {
+		err = h.deleteRedundant(ctx, location{h.journal.Node, redundant})
 	}
 	var startErr error
 	if start {
@@ -49,9 +49,9 @@ func (h *holder) finish(ctx context.Context, start bool) (place, error) {
 
 // currentVolume returns the volume that has a disk's data, and the other one if there are two.
 // A copy takes over once it is complete and no guest can have written to the source alone.
-func (h *holder) currentVolume(ctx context.Context, index int) (current place, spare string, err error) {
-	source := place{h.journal.Node, h.journal.Disks[index].Source}
-	held := place{h.guest.Node, h.volume(index)}
+func (h *holder) currentVolume(ctx context.Context, index int) (current location, redundant string, err error) {
+	source := location{h.journal.Node, h.journal.Disks[index].Source}
+	held := location{h.guest.Node, h.volume(index)}
 	switch {
 	case held.volume == "":
 		return source, "", nil
@@ -81,7 +81,7 @@ func (h *holder) currentVolume(ctx context.Context, index int) (current place, s
 // switchToCopy puts the copy into each slot that still has the source.
 func (h *holder) switchToCopy(ctx context.Context) error {
 	disk := h.journal.Disks[0]
-	uses, err := usesOf(ctx, h.client, place{h.journal.Node, disk.Source}, false)
+	uses, err := usesOf(ctx, h.client, location{h.journal.Node, disk.Source}, false)
 	if err != nil {
 		return err
 	}
@@ -107,25 +107,25 @@ func (h *holder) switchToCopy(ctx context.Context) error {
 	return nil
 }
 
-// deleteSpare deletes the source of a completed copy, or the copy of a move that was undone.
-func (h *holder) deleteSpare(ctx context.Context, spare place) error {
-	uses, err := usesOf(ctx, h.client, spare, true)
+// deleteRedundant deletes the source of a completed copy, or the copy of a move that was undone.
+func (h *holder) deleteRedundant(ctx context.Context, redundant location) error {
+	uses, err := usesOf(ctx, h.client, redundant, true)
 	if err != nil {
 		return err
 	}
 	needsVolume := func(u engine.VolumeUse) bool { return !u.Unused() || u.Snapshot != "" }
 	if index := slices.IndexFunc(uses, needsVolume); index >= 0 {
-		generic.Warn(ctx, fmt.Sprintf("Volume %s was not deleted after its disk's move", spare.volume),
+		generic.Warn(ctx, fmt.Sprintf("Volume %s was not deleted after its disk's move", redundant.volume),
 			fmt.Sprintf("It is still in %s. Delete it when that no longer needs it.", uses[index]))
 		return nil
 	}
-	if err := deleteVolume(ctx, h.client, spare); err != nil {
+	if err := deleteVolume(ctx, h.client, redundant); err != nil {
 		return err
 	}
 	for _, use := range uses {
 		// A protected guest keeps the entry, which no longer stands for a volume.
-		if err := removeFromSlot(ctx, h.client, use.Guest.ID, use.Slot, spare.volume); err != nil {
-			generic.Warn(ctx, fmt.Sprintf("The entry %s names the deleted volume %s", use, spare.volume), err.Error())
+		if err := removeFromSlot(ctx, h.client, use.Guest.ID, use.Slot, redundant.volume); err != nil {
+			generic.Warn(ctx, fmt.Sprintf("The entry %s names the deleted volume %s", use, redundant.volume), err.Error())
 		}
 	}
 	return nil

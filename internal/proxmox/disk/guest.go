@@ -194,7 +194,7 @@ func setPower(ctx context.Context, c *engine.Client, id int64, wanted string, ac
 
 // deleteVolume deletes a volume that the caller has proved to be spare. A lost request is not
 // sent again at once, because the next move may give the name to another volume.
-func deleteVolume(ctx context.Context, c *engine.Client, p place) error {
+func deleteVolume(ctx context.Context, c *engine.Client, p location) error {
 	ctx = effect.Allow(ctx, effect.Effect{Kind: effect.DeleteData, ID: p.volume})
 	return ensure(ctx, c, func(ctx context.Context) (*api.Call, error) {
 		if exists, err := volumeExists(ctx, c, p); !exists {
@@ -205,7 +205,7 @@ func deleteVolume(ctx context.Context, c *engine.Client, p place) error {
 }
 
 // volumeExists asks without the shared listing.
-func volumeExists(ctx context.Context, c *engine.Client, p place) (bool, error) {
+func volumeExists(ctx context.Context, c *engine.Client, p location) (bool, error) {
 	listed, err := engine.List(ctx, c, api.GetNodeStorageContent(p.node, p.storage()))
 	for _, item := range listed {
 		if item.GetVolid() == p.volume {

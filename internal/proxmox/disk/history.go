@@ -25,16 +25,16 @@ var (
 // loggedMove is a move that a task's log reports.
 type loggedMove struct {
 	started  int64
-	from, to place
+	from, to location
 	// guest and slot say where to look if the log does not name the new volume.
 	guest int64
 	slot  string
 }
 
 // searchTasks returns where the latest move of a volume took it, or the zero place.
-func (t *tracker) searchTasks(ctx context.Context, p place, sourceKept bool) (place, error) {
+func (t *tracker) searchTasks(ctx context.Context, p location, sourceKept bool) (location, error) {
 	moves, err := t.loggedMoves(ctx, p.node)
-	same := func(a, b place) bool {
+	same := func(a, b location) bool {
 		if a.volume != b.volume || a.node == b.node {
 			return a == b
 		}
@@ -44,7 +44,7 @@ func (t *tracker) searchTasks(ctx context.Context, p place, sourceKept bool) (pl
 	for i, move := range moves {
 		switch {
 		case same(move.to, p):
-			return place{}, nil // older tasks are about another volume of this name
+			return location{}, nil // older tasks are about another volume of this name
 		case !same(move.from, p):
 			continue
 		case move.slot != "":
@@ -55,16 +55,16 @@ func (t *tracker) searchTasks(ctx context.Context, p place, sourceKept bool) (pl
 		slices.Reverse(later)
 		next := slices.IndexFunc(later, func(m loggedMove) bool { return same(m.from, move.to) || same(m.to, move.to) })
 		if next >= 0 && same(later[next].to, move.to) {
-			return place{}, nil
+			return location{}, nil
 		}
 		if sourceKept {
 			if uses, _ := usesOf(ctx, t.client, move.to, false); len(slotUses(uses)) == 0 {
-				return place{}, nil
+				return location{}, nil
 			}
 		}
 		return move.to, nil
 	}
-	return place{}, err
+	return location{}, err
 }
 
 // loggedMoves returns the cluster's moves since the disk was recorded, newest first.
@@ -112,7 +112,7 @@ func parseMoves(node string, task engine.Task, log string) []loggedMove {
 	var moves []loggedMove
 	if target := targetLine.FindStringSubmatch(log); target != nil {
 		for _, line := range migratedLine.FindAllStringSubmatch(log, -1) {
-			from, to := place{node, line[1]}, place{target[1], line[2]}
+			from, to := location{node, line[1]}, location{target[1], line[2]}
 			moves = append(moves, loggedMove{started: task.StartTime(), from: from, to: to})
 		}
 		return moves
@@ -121,9 +121,9 @@ func parseMoves(node string, task engine.Task, log string) []loggedMove {
 	if copied == nil {
 		return nil
 	}
-	move := loggedMove{started: task.StartTime(), from: place{node, copied[2]}}
+	move := loggedMove{started: task.StartTime(), from: location{node, copied[2]}}
 	if created := createdLine.FindStringSubmatch(log); created != nil {
-		move.to = place{node, engine.DriveVolume(created[1])}
+		move.to = location{node, engine.DriveVolume(created[1])}
 	} else {
 		move.guest, _ = strconv.ParseInt(task.Object(), 10, 64)
 		move.slot = copied[1]

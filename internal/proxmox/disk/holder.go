@@ -92,8 +92,8 @@ func (h *holder) volume(index int) string {
 	return engine.DriveVolume(h.config.String(holderSlot(index)))
 }
 
-// parked reports whether the slot of a disk is a CD drive.
-func (h *holder) parked(index int) bool {
+// isCD reports whether the slot of a disk is a CD drive.
+func (h *holder) isCD(index int) bool {
 	return strings.Contains(h.config.String(holderSlot(index)), "media=cdrom")
 }
 
@@ -107,14 +107,14 @@ func (h *holder) indexOf(volume string) int {
 	return -1
 }
 
-// moves reports whether the holder was made for a volume.
-func (h *holder) moves(ctx context.Context, p place) bool {
+// isMoving reports whether the holder was made for a volume.
+func (h *holder) isMoving(ctx context.Context, p location) bool {
 	index := h.indexOf(p.volume)
 	if index < 0 {
 		return false
 	}
-	isSource := p == place{h.journal.Node, h.journal.Disks[index].Source}
-	if isSource || p == (place{h.guest.Node, h.volume(index)}) {
+	isSource := p == location{h.journal.Node, h.journal.Disks[index].Source}
+	if isSource || p == (location{h.guest.Node, h.volume(index)}) {
 		return true
 	}
 	storage, _, _ := findStorage(ctx, h.client, p.node, p.storage())
@@ -135,13 +135,13 @@ func readHolder(ctx context.Context, c *engine.Client, guest engine.Guest) (*hol
 }
 
 // holderOf returns the holder of a volume's interrupted move, or nil. It does not wait.
-func holderOf(ctx context.Context, c *engine.Client, p place) (*holder, error) {
+func holderOf(ctx context.Context, c *engine.Client, p location) (*holder, error) {
 	guest, found, err := c.Locate(ctx, engine.DiskOwner)
 	if !found {
 		return nil, err
 	}
 	h, err := readHolder(ctx, c, guest)
-	if errors.Is(err, errOwnerIDTaken) || errors.Is(err, engine.ErrNotFound) || err == nil && !h.moves(ctx, p) {
+	if errors.Is(err, errOwnerIDTaken) || errors.Is(err, engine.ErrNotFound) || err == nil && !h.isMoving(ctx, p) {
 		return nil, nil
 	}
 	return h, err
@@ -156,9 +156,9 @@ func idleHolder(ctx context.Context, c *engine.Client) (*holder, error) {
 	return readHolder(ctx, c, guest)
 }
 
-// takeTurn waits until no other disk is being moved, and returns with this run's lock held.
+// lockMoves waits until no other disk is being moved, and returns with this run's lock held.
 // It returns the holder of an interrupted move of this volume, if there is one.
-func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlock func(), err error) {
+func lockMoves(ctx context.Context, c *engine.Client, p location) (own *holder, unlock func(), err error) {
 	digest := ""
 	changed := time.Now()
 	err = wait.Until(ctx, "the move of another disk to end", func(ctx context.Context) (done bool, err error) {
@@ -175,7 +175,7 @@ func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlo
 		switch {
 		case h == nil:
 			return true, err
-		case h.moves(ctx, p):
+		case h.isMoving(ctx, p):
 			own = h
 			return true, nil
 		case h.isObsolete(ctx):
@@ -196,20 +196,20 @@ func takeTurn(ctx context.Context, c *engine.Client, p place) (own *holder, unlo
 
 // isObsolete reports whether the holder is empty and its disk is gone, as after a create that arrived late.
 func (h *holder) isObsolete(ctx context.Context) bool {
-	exists, err := volumeExists(ctx, h.client, place{h.journal.Node, h.journal.Disks[0].Source})
+	exists, err := volumeExists(ctx, h.client, location{h.journal.Node, h.journal.Disks[0].Source})
 	return h.volume(0) == "" && !exists && err == nil
 }
 
 // withHolder makes the holder, runs work, and finishes the move whatever comes of that.
 // It returns where the first disk is. The caller has its turn.
-func withHolder(ctx context.Context, c *engine.Client, j journal, work func(*holder) error) (place, error) {
+func withHolder(ctx context.Context, c *engine.Client, j journal, work func(*holder) error) (location, error) {
 	j.Token = uuid.NewString()
 	h := &holder{client: c, journal: j}
 	err := h.create(ctx)
 	if err == nil {
 		err = work(h)
 	}
-	var result place
+	var result location
 	if err == nil {
 		if result, err = h.finish(ctx, true); err == nil {
 			return result, nil
@@ -320,12 +320,12 @@ func (h *holder) copyTo(ctx context.Context, storage, format string) error {
 	})
 }
 
-// hold gives the holder the disks themselves.
-func (h *holder) hold(ctx context.Context) error {
+// attachDisks gives the holder the disks themselves.
+func (h *holder) attachDisks(ctx context.Context) error {
 	return h.ensure(ctx, func() *api.Call {
 		changes := wire.Object{}
 		for i, disk := range h.journal.Disks {
-			if h.volume(i) == "" || h.parked(i) {
+			if h.volume(i) == "" || h.isCD(i) {
 				changes[holderSlot(i)] = cmp.Or(h.volume(i), disk.Source)
 			}
 		}
@@ -333,12 +333,12 @@ func (h *holder) hold(ctx context.Context) error {
 	})
 }
 
-// park turns the holder's disks into CDs.
-func (h *holder) park(ctx context.Context) error {
+// convertToCDs turns the holder's disks into CDs.
+func (h *holder) convertToCDs(ctx context.Context) error {
 	return h.ensure(ctx, func() *api.Call {
 		changes := wire.Object{}
 		for i := range h.journal.Disks {
-			if h.volume(i) != "" && !h.parked(i) {
+			if h.volume(i) != "" && !h.isCD(i) {
 				changes[holderSlot(i)] = h.volume(i) + ",media=cdrom"
 			}
 		}
@@ -348,7 +348,7 @@ func (h *holder) park(ctx context.Context) error {
 
 // migrate takes the disks to another node. The cluster deletes the old volumes once the new are complete.
 func (h *holder) migrate(ctx context.Context, node, storage string) error {
-	if err := h.hold(ctx); err != nil {
+	if err := h.attachDisks(ctx); err != nil {
 		return err
 	}
 	err := h.ensure(ctx, func() *api.Call {
@@ -364,12 +364,12 @@ func (h *holder) migrate(ctx context.Context, node, storage string) error {
 	if err != nil {
 		return err
 	}
-	return h.park(ctx)
+	return h.convertToCDs(ctx)
 }
 
 // remove destroys the holder and none of its volumes.
 func (h *holder) remove(ctx context.Context) error {
-	if err := h.park(ctx); err != nil {
+	if err := h.convertToCDs(ctx); err != nil {
 		return err
 	}
 	// A destroy frees a volume that is also listed as unused, and so would a slot that someone added.

@@ -44,7 +44,7 @@ func TestMoveSurvivesAFaultAtEachWrite(t *testing.T) {
 					continue
 				}
 				t.Run(fmt.Sprintf("%v %s at write %d", move, fault.name, nth), func(t *testing.T) {
-					s := newScene(t, diskConfig("pve", "local-lvm"))
+					s := newFixture(t, diskConfig("pve", "local-lvm"))
 					if !move.attached {
 						s.detach()
 					}
@@ -73,7 +73,7 @@ func TestMoveSurvivesAFaultAtEachWrite(t *testing.T) {
 }
 
 func TestAdministratorDeletesTheHolderOfAKilledRun(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	w, holder := s.workspace.Configure(diskConfig("pve", "nas")), "/nodes/pve/qemu/999999999"
 	s.engine.Inject(server.Rule{Method: http.MethodPut, Path: vmConfig, Fault: w.Kill(acctest.AfterEngineActs)})
 	w.TryApply()
@@ -89,8 +89,8 @@ func TestAdministratorDeletesTheHolderOfAKilledRun(t *testing.T) {
 	w.ExpectAttrs(address, map[string]string{"actual_size": "57", "datastore_id": "nas"})
 }
 
-func TestLostCreateOfANamedDiskProvesNothing(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+func TestNamedDiskIsNotAdoptedAfterALostResponse(t *testing.T) {
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	s.engine.Inject(server.Rule{Method: http.MethodPost, Path: "/content$", Fault: server.LoseResponse()})
 	named := acctest.Edit(t, diskConfig("pve", "local-lvm", `name = "logs"`), `"data"`, `"logs"`)
 	s.workspace.Configure(diskConfig("pve", "local-lvm")+named).TryApply().
@@ -98,7 +98,7 @@ func TestLostCreateOfANamedDiskProvesNothing(t *testing.T) {
 }
 
 func TestCarryLeavesTheDiskWithItsVM(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	e, id := s.engine, s.workspace.Attr(address, "id")
 	e.Send(http.MethodPut, vmConfig, wire.Object{"boot": "order=scsi1;scsi0"})
 	e.Send(http.MethodPost, "/nodes/pve/qemu/100/status/stop", nil)
@@ -123,7 +123,7 @@ func TestCarryLeavesTheDiskWithItsVM(t *testing.T) {
 }
 
 func TestDestroyFinishesAnInterruptedMove(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	w := s.workspace.Configure(diskConfig("pve", "nas"))
 	s.engine.Inject(server.Rule{Body: "media=cdrom", Fault: w.Kill(acctest.AfterEngineActs)})
 	w.TryApply()
@@ -139,7 +139,7 @@ func TestDisksOfOneApplyMoveInTurn(t *testing.T) {
 	config := func(storage string) string {
 		return diskConfig("pve", storage) + acctest.Edit(t, diskConfig("pve", storage, "count = 2"), `"data"`, `"more"`)
 	}
-	s := newScene(t, config("local-lvm"))
+	s := newFixture(t, config("local-lvm"))
 	s.workspace.Converge(config("nas"))
 	s.expectAttached("pve", "nas")
 	if moved := s.engine.List("/nodes/pve/storage/nas/content"); len(moved) != 3 {

@@ -47,15 +47,15 @@ func vmOn(node string) string {
 `, node)
 }
 
-// scene is a cluster with a disk that holds data, and another standalone disk.
-type scene struct {
+// fixture is a cluster with a disk that holds data, and another standalone disk.
+type fixture struct {
 	*testing.T
 	engine    *pvetest.Engine
 	workspace *acctest.Workspace
 }
 
-// newScene applies a configuration. If that has no VM, an administrator makes VM 100 with the disk.
-func newScene(t *testing.T, config string) scene {
+// newFixture applies a configuration. If that has no VM, an administrator makes VM 100 with the disk.
+func newFixture(t *testing.T, config string) fixture {
 	t.Helper()
 	t.Parallel()
 	e := pvetest.New(t)
@@ -74,13 +74,13 @@ func newScene(t *testing.T, config string) scene {
 		e.WaitIdle()
 	}
 	e.Send(http.MethodPut, "/nodes/pve/qemu/100/resize", wire.Object{"disk": "scsi1", "size": "57G"})
-	return scene{t, e, w}
+	return fixture{t, e, w}
 }
 
-func (s scene) detach() { s.engine.Send(http.MethodPut, vmConfig, wire.Object{"delete": "scsi1"}) }
+func (s fixture) detach() { s.engine.Send(http.MethodPut, vmConfig, wire.Object{"delete": "scsi1"}) }
 
 // copies returns the volumes with the data that a node reaches.
-func (s scene) copies(node string) []string {
+func (s fixture) copies(node string) []string {
 	var ids []string
 	for _, storage := range []string{"local-lvm", "nas"} {
 		for _, volume := range s.engine.List("/nodes/" + node + "/storage/" + storage + "/content") {
@@ -93,7 +93,7 @@ func (s scene) copies(node string) []string {
 }
 
 // expectData checks that the data is in one standalone volume, which state names, and that nothing is left over.
-func (s scene) expectData(node, storage string) string {
+func (s fixture) expectData(node, storage string) string {
 	s.Helper()
 	id := s.workspace.Attr(address, "id")
 	copies := s.copies(node)
@@ -112,7 +112,7 @@ func (s scene) expectData(node, storage string) string {
 }
 
 // expectAttached also checks that VM 100 runs on the node with the disk and its options.
-func (s scene) expectAttached(node, storage string) {
+func (s fixture) expectAttached(node, storage string) {
 	s.Helper()
 	id, vm := s.expectData(node, storage), s.engine.MustGuest(100)
 	drive := vm.Current["scsi1"]
@@ -122,7 +122,7 @@ func (s scene) expectAttached(node, storage string) {
 }
 
 func TestAttachedDiskMovesWithOneAnnouncedRestart(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm")+vmOn("pve"))
+	s := newFixture(t, diskConfig("pve", "local-lvm")+vmOn("pve"))
 	w := s.workspace
 	w.Configure(diskConfig("pve", "nas", `file_format = "qcow2"`) + vmOn("pve"))
 	w.Plan().ExpectWarning("VM 100 will restart")
@@ -136,7 +136,7 @@ func TestAttachedDiskMovesWithOneAnnouncedRestart(t *testing.T) {
 }
 
 func TestUnattachedDiskMovesAndGrows(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	s.detach()
 	for _, to := range [][2]string{{"pve2", "local-lvm"}, {"pve", "nas"}, {"pve2", "local-lvm"}} {
 		s.workspace.Configure(diskConfig(to[0], to[1])).Apply().ExpectOnly(address, "update")
@@ -150,7 +150,7 @@ func TestUnattachedDiskMovesAndGrows(t *testing.T) {
 func TestAdministratorsMoveIsFollowed(t *testing.T) {
 	for _, deletesSource := range []bool{true, false} {
 		t.Run(fmt.Sprint("deleting the source: ", deletesSource), func(t *testing.T) {
-			s := newScene(t, diskConfig("pve", "local-lvm"))
+			s := newFixture(t, diskConfig("pve", "local-lvm"))
 			source := s.workspace.Attr(address, "id")
 			s.engine.Send(http.MethodPost, "/nodes/pve/qemu/100/move_disk",
 				wire.Object{"disk": "scsi1", "storage": "nas", "delete": deletesSource})
@@ -164,7 +164,7 @@ func TestAdministratorsMoveIsFollowed(t *testing.T) {
 }
 
 func TestUnsafeEditsFailThePlan(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	w := s.workspace
 	s.engine.Send(http.MethodPost, "/nodes/pve/qemu/100/snapshot", wire.Object{"snapname": "before"})
 	w.Configure(diskConfig("pve", "nas")).TryPlan().ExpectError(`snapshot "before"`, "-replace")
@@ -176,7 +176,7 @@ func TestUnsafeEditsFailThePlan(t *testing.T) {
 }
 
 func TestDiskIsNotTakenFromAGuestThatThePlanDidNotName(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm"))
+	s := newFixture(t, diskConfig("pve", "local-lvm"))
 	w := s.workspace
 	w.Configure("").Plan().ExpectWarning("detached from VM 100")
 	s.engine.Send(http.MethodPost, "/nodes/pve/qemu", wire.Object{"vmid": 101, "scsi0": w.Attr(address, "id")})
@@ -185,7 +185,7 @@ func TestDiskIsNotTakenFromAGuestThatThePlanDidNotName(t *testing.T) {
 }
 
 func TestDiskOnAStorageThatIsAwayStaysInState(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "nas"))
+	s := newFixture(t, diskConfig("pve", "nas"))
 	s.engine.SetStorageOffline("nas", true)
 	s.workspace.Plan().ExpectEmpty().ExpectWarning("Could not refresh", "not online")
 	s.engine.SetStorageOffline("nas", false)
@@ -197,7 +197,7 @@ func TestDiskOnAStorageThatIsAwayStaysInState(t *testing.T) {
 func TestMoveThroughAContainerNeverMakesAnEmptyDisk(t *testing.T) {
 	for _, refreshed := range []bool{true, false} {
 		t.Run(fmt.Sprint("refreshed before the move: ", refreshed), func(t *testing.T) {
-			s := newScene(t, diskConfig("pve", "local-lvm"))
+			s := newFixture(t, diskConfig("pve", "local-lvm"))
 			e, w := s.engine, s.workspace
 			s.detach()
 			e.Send(http.MethodPut, "/storage/nas", wire.Object{"content": "images,rootdir"})
@@ -217,7 +217,7 @@ func TestMoveThroughAContainerNeverMakesAnEmptyDisk(t *testing.T) {
 }
 
 func TestDiskArrivesOnAnotherNodeWithItsVM(t *testing.T) {
-	s := newScene(t, diskConfig("pve", "local-lvm")+vmOn("pve"))
+	s := newFixture(t, diskConfig("pve", "local-lvm")+vmOn("pve"))
 	w := s.workspace
 	w.Converge(diskConfig("pve2", "local-lvm") + vmOn("pve2")).ExpectWarning("restart")
 	s.expectAttached("pve2", "local-lvm")

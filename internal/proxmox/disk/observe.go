@@ -40,7 +40,7 @@ func attachmentsOf(values tfvalue.Object) []attachment {
 
 // observation is the disk as the cluster has it now.
 type observation struct {
-	place
+	location
 	listed engine.Volume
 	// uses are the places where guests other than the holder name the volume.
 	uses        []engine.VolumeUse
@@ -55,14 +55,14 @@ func slotUses(uses []engine.VolumeUse) []engine.VolumeUse {
 	return slices.DeleteFunc(slices.Clone(uses), notInSlot)
 }
 
-func usesOf(ctx context.Context, c *engine.Client, p place, snapshots bool) ([]engine.VolumeUse, error) {
+func usesOf(ctx context.Context, c *engine.Client, p location, snapshots bool) ([]engine.VolumeUse, error) {
 	query := engine.UseQuery{Node: p.node, Volumes: []string{p.volume}, Except: engine.DiskOwner, Snapshots: snapshots}
 	return c.VolumeUses(ctx, query)
 }
 
 // observe finds the disk that values describe, wherever it has been moved.
 func (s store) observe(ctx context.Context, req *generic.Request, values tfvalue.Object) (observation, error) {
-	start := s.startingPlace(ctx, req, values)
+	start := s.lastKnownLocation(ctx, req, values)
 	recorded := attachmentsOf(values)
 	h, err := holderOf(ctx, s.client, start)
 	if err != nil {
@@ -88,9 +88,9 @@ func (s store) observe(ctx context.Context, req *generic.Request, values tfvalue
 	return found, nil
 }
 
-// startingPlace reaches a shared storage through the configured node, as the last one may be gone.
-func (s store) startingPlace(ctx context.Context, req *generic.Request, values tfvalue.Object) place {
-	start := placeOf(values)
+// lastKnownLocation reaches a shared storage through the configured node, as the last one may be gone.
+func (s store) lastKnownLocation(ctx context.Context, req *generic.Request, values tfvalue.Object) location {
+	start := locationOf(values)
 	if node := req.Values.String("node_name"); node != start.node {
 		if storage, _, _ := findStorage(ctx, s.client, node, start.storage()); storage.Shared {
 			start.node = node
@@ -111,15 +111,15 @@ func (s store) describeUses(ctx context.Context, uses []engine.VolumeUse) []atta
 }
 
 // observeUnfinished reports the disk as it will be once its interrupted move is finished.
-func (s store) observeUnfinished(ctx context.Context, h *holder, start place) (observation, error) {
+func (s store) observeUnfinished(ctx context.Context, h *holder, start location) (observation, error) {
 	index := h.indexOf(start.volume)
-	current, spare, err := h.currentVolume(ctx, index)
+	current, redundant, err := h.currentVolume(ctx, index)
 	if err != nil {
 		return observation{}, err
 	}
-	found := observation{place: current, leftovers: []string{holderID}}
-	if spare != "" {
-		found.leftovers = append(found.leftovers, spare)
+	found := observation{location: current, leftovers: []string{holderID}}
+	if redundant != "" {
+		found.leftovers = append(found.leftovers, redundant)
 	}
 	listed, exists, err := s.client.Volume(ctx, current.node, current.volume)
 	if !exists {
@@ -129,12 +129,12 @@ func (s store) observeUnfinished(ctx context.Context, h *holder, start place) (o
 	found.uses, _ = usesOf(ctx, s.client, current, false) // the journal has those that matter
 	found.attachments = s.describeUses(ctx, found.uses)
 	for _, slot := range h.journal.Disks[index].Slots {
-		owed := attachment{slot.Guest, slot.Key, slices.Contains(h.journal.Start, slot.Guest)}
-		at := slices.IndexFunc(found.attachments, func(a attachment) bool { return a.slotID() == owed.slotID() })
+		journaled := attachment{slot.Guest, slot.Key, slices.Contains(h.journal.Start, slot.Guest)}
+		at := slices.IndexFunc(found.attachments, func(a attachment) bool { return a.slotID() == journaled.slotID() })
 		if at < 0 {
-			found.attachments = append(found.attachments, owed)
-		} else if owed.running {
-			found.attachments[at] = owed
+			found.attachments = append(found.attachments, journaled)
+		} else if journaled.running {
+			found.attachments[at] = journaled
 		}
 	}
 	return found, nil
@@ -151,14 +151,14 @@ type tracker struct {
 	incomplete bool
 }
 
-func (t *tracker) find(ctx context.Context, p place) (observation, error) {
+func (t *tracker) find(ctx context.Context, p location) (observation, error) {
 	p.node = t.nodeOfGuest(ctx, p)
 	for range maxHops {
 		listed, exists, listErr := t.client.Volume(ctx, p.node, p.volume)
 		if listErr != nil && !errors.Is(listErr, engine.ErrStorageAway) {
 			return observation{}, listErr
 		}
-		found := observation{place: p, listed: listed}
+		found := observation{location: p, listed: listed}
 		mayExist := exists || listErr != nil
 		if mayExist {
 			var err error
@@ -176,14 +176,14 @@ func (t *tracker) find(ctx context.Context, p place) (observation, error) {
 		case mayExist:
 			return found, listErr
 		default:
-			return found, cmp.Or(err, t.proveGone(ctx, p), generic.ErrNotFound)
+			return found, cmp.Or(err, t.confirmDeleted(ctx, p), generic.ErrNotFound)
 		}
 	}
 	return observation{}, fmt.Errorf("the disk was moved too often to follow, last to %s; import it again", p.volume)
 }
 
 // nodeOfGuest returns the node to which a guest has taken a disk on local storage.
-func (t *tracker) nodeOfGuest(ctx context.Context, p place) string {
+func (t *tracker) nodeOfGuest(ctx context.Context, p location) string {
 	for _, a := range t.recorded {
 		if use, ok := t.slot(ctx, a.guest, a.slot); ok && use.Volume == p.volume && use.Guest.Node != p.node {
 			if storage, found, _ := findStorage(ctx, t.client, use.Guest.Node, p.storage()); found && !storage.Shared {
@@ -212,24 +212,24 @@ func (t *tracker) slot(ctx context.Context, id int64, slot string) (engine.Volum
 }
 
 // copyInSlot returns the volume in a guest's slot, if moving the disk there could have made it.
-func (t *tracker) copyInSlot(ctx context.Context, id int64, slot string) place {
+func (t *tracker) copyInSlot(ctx context.Context, id int64, slot string) location {
 	use, ok := t.slot(ctx, id, slot)
 	if !ok || use.Unused() {
-		return place{}
+		return location{}
 	}
 	listed, _, err := t.client.Volume(ctx, use.Guest.Node, use.Volume)
 	if err != nil && !errors.Is(err, engine.ErrStorageAway) {
 		t.incomplete = true
 	}
 	if listed.Owner != id || listed.Size < t.size {
-		return place{}
+		return location{}
 	}
-	return place{use.Guest.Node, use.Volume}
+	return location{use.Guest.Node, use.Volume}
 }
 
 // successor returns where the volume was moved to, or the zero place.
-func (t *tracker) successor(ctx context.Context, found observation, sourceKept bool) (place, error) {
-	next, err := t.searchTasks(ctx, found.place, sourceKept)
+func (t *tracker) successor(ctx context.Context, found observation, sourceKept bool) (location, error) {
+	next, err := t.searchTasks(ctx, found.location, sourceKept)
 	if next.volume != "" {
 		return next, nil
 	}
@@ -244,11 +244,11 @@ func (t *tracker) successor(ctx context.Context, found observation, sourceKept b
 			return next, nil
 		}
 	}
-	return place{}, err
+	return location{}, err
 }
 
-// proveGone fails if the volume's absence from its listing may have another cause than its deletion.
-func (t *tracker) proveGone(ctx context.Context, p place) error {
+// confirmDeleted fails if the volume's absence from its listing may have another cause than its deletion.
+func (t *tracker) confirmDeleted(ctx context.Context, p location) error {
 	// A listing leaves out the disks that the caller may not see.
 	if err := t.client.Require(ctx, "/storage/"+p.storage(), "Datastore.Allocate"); err != nil {
 		return err
@@ -260,8 +260,8 @@ func (t *tracker) proveGone(ctx context.Context, p place) error {
 		return fmt.Errorf("the volume is missing, and a guest that may have it cannot be read: %w",
 			generic.ErrUnreachable)
 	}
-	doubt := t.unseenMove(ctx, p.node)
-	if doubt == "" {
+	reason := t.unseenMove(ctx, p.node)
+	if reason == "" {
 		return nil
 	}
 	storages, err := t.client.Storages(ctx, p.node)
@@ -273,7 +273,7 @@ func (t *tracker) proveGone(ctx context.Context, p place) error {
 		for _, volume := range volumes {
 			isDisk := volume.Content == "images" || volume.Content == "rootdir"
 			if isDisk && volume.Owner != engine.DiskOwner && volume.Size >= t.size && t.mayBeNew(volume) {
-				return unprovenError{volume.ID, doubt}
+				return maybeMovedError{volume.ID, reason}
 			}
 		}
 	}
@@ -298,15 +298,15 @@ func (t *tracker) unseenMove(ctx context.Context, node string) string {
 	return ""
 }
 
-// unprovenError is a missing volume that an administrator may have moved. A refresh keeps its state.
-type unprovenError struct{ candidate, advice string }
+// maybeMovedError is a missing volume that an administrator may have moved. A refresh keeps its state.
+type maybeMovedError struct{ candidate, advice string }
 
-func (e unprovenError) Error() string {
+func (e maybeMovedError) Error() string {
 	return fmt.Sprintf("the volume is missing, and may have been moved to %s. %s. "+
 		"If it was deleted, apply with -replace to make an empty disk", e.candidate, e.advice)
 }
 
-func (unprovenError) Unwrap() error { return generic.ErrUnreachable }
+func (maybeMovedError) Unwrap() error { return generic.ErrUnreachable }
 
 // mayBeNew reports whether a volume may be younger than the disk. Some storages tell no time.
 func (t *tracker) mayBeNew(volume engine.Volume) bool {

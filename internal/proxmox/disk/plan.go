@@ -95,7 +95,7 @@ func newMovePlan(plan *generic.Planning) movePlan {
 		id:          prior.String("id"),
 		guestOwned:  prior.Known("owner_id") && prior.Int("owner_id") != engine.DiskOwner,
 		unfinished:  len(prior.Strings("leftovers")) > 0,
-		changesNode: planned.String("node_name") != placeOf(prior).node,
+		changesNode: planned.String("node_name") != locationOf(prior).node,
 	}
 	for _, name := range []string{"datastore_id", "file_format"} {
 		if !tfvalue.Equal(planned[name], prior[name]) {
@@ -118,7 +118,7 @@ func planMove(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 		return
 	}
 	if m.changesNode && c != nil && !plan.Planned.Unknown("node_name") {
-		storage, _, _ := findStorage(ctx, c, plan.Planned.String("node_name"), placeOf(plan.Prior).storage())
+		storage, _, _ := findStorage(ctx, c, plan.Planned.String("node_name"), locationOf(plan.Prior).storage())
 		m.changesNode = !storage.Shared
 	}
 	if m.changesNode && len(m.slots) > 0 {
@@ -163,7 +163,7 @@ func (m movePlan) warnOfStaying(ctx context.Context, c *engine.Client) {
 			"It is on local storage of node %q, where that VM has it. "+
 				"If the VM has the same node_name and migrate = true, "+
 				"its migration takes the disk along. Otherwise the disk moves once no VM has it.",
-			placeOf(m.Prior).node,
+			locationOf(m.Prior).node,
 		))
 }
 
@@ -206,16 +206,16 @@ func (m movePlan) obstacle(ctx context.Context, c *engine.Client) error {
 	if m.Config.Null("file_format") {
 		to.format = ""
 	}
-	if _, err := c.CheckStorage(ctx, cmp.Or(to.node, placeOf(m.Prior).node), to.storage, "images"); err != nil {
+	if _, err := c.CheckStorage(ctx, cmp.Or(to.node, locationOf(m.Prior).node), to.storage, "images"); err != nil {
 		return err
 	}
 	if _, found, err := findStorage(ctx, c, to.node, to.storage); !found || err != nil {
 		return nil //nolint:nilerr // this run may create the storage, and apply checks again
 	}
-	from := observation{place: placeOf(m.Prior), listed: engine.Volume{
+	from := observation{location: locationOf(m.Prior), listed: engine.Volume{
 		Format: m.Prior.String("file_format"), Owner: cmp.Or(m.Prior.Int("owner_id"), engine.DiskOwner),
 	}}
-	_, err := checkedRoute(ctx, c, &from, to)
+	_, err := planCheckedRoute(ctx, c, &from, to)
 	return err
 }
 

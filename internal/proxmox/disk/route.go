@@ -12,15 +12,15 @@ import (
 // destination is where and how the configuration wants the disk. Format is "" if any will do.
 type destination struct{ node, storage, format string }
 
-// leg is one use of the holder.
-type leg struct {
+// moveStep is one use of the holder.
+type moveStep struct {
 	// copies is true for a copy made on the node, and false for a migration to it.
 	copies                bool
 	node, storage, format string
 }
 
-// route returns the legs that take a disk to its destination. A disk that a VM has stays on that VM's node.
-func route(ctx context.Context, c *engine.Client, from observation, to destination) ([]leg, error) {
+// planRoute returns the legs that take a disk to its destination. A disk that a VM has stays on that VM's node.
+func planRoute(ctx context.Context, c *engine.Client, from observation, to destination) ([]moveStep, error) {
 	target, err := requireStorage(ctx, c, to.node, to.storage)
 	if err = cmp.Or(err, checkFormat(target, to.format)); err != nil {
 		return nil, err
@@ -33,9 +33,9 @@ func route(ctx context.Context, c *engine.Client, from observation, to destinati
 	if checkFormat(target, format) != nil {
 		format = "raw"
 	}
-	var copyOn func(node string) []leg
+	var copyOn func(node string) []moveStep
 	if source.ID != target.ID || format != from.listed.Format || from.listed.Owner != engine.DiskOwner {
-		copyOn = func(node string) []leg { return []leg{{true, node, target.ID, format}} }
+		copyOn = func(node string) []moveStep { return []moveStep{{true, node, target.ID, format}} }
 	}
 	if uses := slotUses(from.uses); len(uses) > 0 {
 		if copyOn == nil {
@@ -44,7 +44,7 @@ func route(ctx context.Context, c *engine.Client, from observation, to destinati
 		return copyOn(uses[0].Guest.Node), checkReach(ctx, c, uses, target)
 	}
 	if copyOn == nil {
-		copyOn = func(string) []leg { return nil }
+		copyOn = func(string) []moveStep { return nil }
 	}
 	_, sourceThere, err := findStorage(ctx, c, to.node, source.ID)
 	if err != nil {
@@ -59,12 +59,12 @@ func route(ctx context.Context, c *engine.Client, from observation, to destinati
 	case targetHere && target.Shared:
 		return copyOn(from.node), nil
 	case targetHere:
-		return append(copyOn(from.node), leg{node: to.node}), checkMigratable(target)
+		return append(copyOn(from.node), moveStep{node: to.node}), checkMigratable(target)
 	case source.Shared || from.listed.Owner != engine.DiskOwner:
 	case sourceThere:
-		return append([]leg{{node: to.node}}, copyOn(to.node)...), checkMigratable(source)
+		return append([]moveStep{{node: to.node}}, copyOn(to.node)...), checkMigratable(source)
 	case (source.Type == "zfspool") == (target.Type == "zfspool") && format == from.listed.Format:
-		return []leg{{node: to.node, storage: target.ID}}, checkMigratable(source)
+		return []moveStep{{node: to.node, storage: target.ID}}, checkMigratable(source)
 	}
 	return nil, fmt.Errorf("no node has both storage %q and storage %q, and the cluster cannot send the disk from "+
 		"one to the other. Move it in two applies, by way of a storage that both nodes have", source.ID, target.ID)
@@ -120,17 +120,17 @@ func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse) e
 }
 
 // checkPrivileges fails unless the login can carry a move through to its end.
-func checkPrivileges(ctx context.Context, c *engine.Client, from observation, legs []leg) error {
+func checkPrivileges(ctx context.Context, c *engine.Client, from observation, steps []moveStep) error {
 	needed := []string{"VM.Allocate", "VM.Audit", "VM.Config.CDROM", "VM.Config.Disk", "VM.Config.Options"}
 	checks := []error{c.SeesAllGuests(ctx), c.Require(ctx, "/storage/"+from.storage(), "Datastore.Allocate")}
-	for _, leg := range legs {
-		if leg.copies {
+	for _, step := range steps {
+		if step.copies {
 			checks = append(checks, c.Require(ctx, fmt.Sprintf("/vms/%d", from.listed.Owner), "VM.Clone"))
 		} else {
 			needed = append(needed, "VM.Migrate")
 		}
-		if leg.storage != "" {
-			target := "/storage/" + leg.storage
+		if step.storage != "" {
+			target := "/storage/" + step.storage
 			checks = append(checks, c.Require(ctx, target, "Datastore.Allocate", "Datastore.AllocateSpace"))
 		}
 	}
@@ -140,22 +140,22 @@ func checkPrivileges(ctx context.Context, c *engine.Client, from observation, le
 	return cmp.Or(append(checks, c.Require(ctx, "/vms/"+holderID, needed...))...)
 }
 
-// checkedRoute returns the legs of a move that can be made safely.
-func checkedRoute(ctx context.Context, c *engine.Client, from *observation, to destination) ([]leg, error) {
-	uses, usesErr := usesOf(ctx, c, from.place, false)
+// planCheckedRoute returns the legs of a move that can be made safely.
+func planCheckedRoute(ctx context.Context, c *engine.Client, from *observation, to destination) ([]moveStep, error) {
+	uses, usesErr := usesOf(ctx, c, from.location, false)
 	from.uses = uses
-	legs, err := route(ctx, c, *from, to)
-	if err != nil || len(legs) == 0 {
+	steps, err := planRoute(ctx, c, *from, to)
+	if err != nil || len(steps) == 0 {
 		return nil, err
 	}
 	if usesErr != nil {
 		return nil, usesErr
 	}
-	if err := checkPrivileges(ctx, c, *from, legs); err != nil {
+	if err := checkPrivileges(ctx, c, *from, steps); err != nil {
 		return nil, err
 	}
-	if uses, err = usesOf(ctx, c, from.place, true); err != nil {
+	if uses, err = usesOf(ctx, c, from.location, true); err != nil {
 		return nil, err
 	}
-	return legs, checkUses(ctx, c, uses)
+	return steps, checkUses(ctx, c, uses)
 }

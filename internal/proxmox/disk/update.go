@@ -31,7 +31,7 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	if found.volume != req.Prior.String("id") && len(req.Prior.Strings("leftovers")) == 0 {
 		return errors.New("someone moved the disk after the plan was made; plan again")
 	}
-	current := found.place
+	current := found.location
 	// The plan leaves tracked_since unknown exactly when the disk may move.
 	if req.Values.Unknown("tracked_since") {
 		if current, err = s.move(ctx, req, current); err != nil {
@@ -44,29 +44,29 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	if err := s.grow(ctx, current, req.Values.Int("size")); err != nil {
 		return err
 	}
-	current.record(req.Values, began)
+	current.writeTo(req.Values, began)
 	return nil
 }
 
 // move finishes an interrupted move of the disk, and then takes it where the plan wants it.
-func (s store) move(ctx context.Context, req *generic.Request, current place) (_ place, err error) {
-	unfinished, unlock, err := takeTurn(ctx, s.client, current)
+func (s store) move(ctx context.Context, req *generic.Request, current location) (_ location, err error) {
+	unfinished, unlock, err := lockMoves(ctx, s.client, current)
 	if err != nil {
 		return current, err
 	}
 	defer unlock()
 	// Guests that the interrupted move shut down stay so until the disk has arrived.
-	var owed []int64
+	var toStart []int64
 	if unfinished != nil {
 		if err := effect.Check(ctx, effect.Delete, holderID); err != nil {
 			return current, err
 		}
-		owed = unfinished.journal.Start
+		toStart = unfinished.journal.Start
 		defer func() {
 			cleanupCtx, cancel := cleanupContext(ctx)
 			defer cancel()
 			if !errors.As(err, new(unfinishedError)) {
-				err = errors.Join(err, startAgain(cleanupCtx, s.client, owed))
+				err = errors.Join(err, startAgain(cleanupCtx, s.client, toStart))
 			}
 		}()
 		index := unfinished.indexOf(current.volume)
@@ -81,22 +81,22 @@ func (s store) move(ctx context.Context, req *generic.Request, current place) (_
 	if err != nil || !exists {
 		return current, errors.Join(fmt.Errorf("cannot find %s on node %q", current.volume, current.node), err)
 	}
-	from := observation{place: current, listed: listed}
-	legs, err := checkedRoute(ctx, s.client, &from, destinationOf(req.Values))
-	if err != nil || len(legs) == 0 {
+	from := observation{location: current, listed: listed}
+	steps, err := planCheckedRoute(ctx, s.client, &from, destinationOf(req.Values))
+	if err != nil || len(steps) == 0 {
 		return current, err
 	}
 	running, err := s.checkAnnounced(ctx, req, from)
 	if err != nil {
 		return current, err
 	}
-	for _, leg := range legs {
-		j := journal{Node: current.node, Copy: leg.copies, Disks: []journalDisk{{current.volume, slotsOf(from.uses)}}}
-		if leg.copies {
-			j.Node = leg.node
-			j.Start = slices.Compact(slices.Sorted(slices.Values(append(running, owed...))))
+	for _, step := range steps {
+		j := journal{Node: current.node, Copy: step.copies, Disks: []journalDisk{{current.volume, slotsOf(from.uses)}}}
+		if step.copies {
+			j.Node = step.node
+			j.Start = slices.Compact(slices.Sorted(slices.Values(append(running, toStart...))))
 		}
-		if current, err = withHolder(ctx, s.client, j, func(h *holder) error { return leg.run(ctx, h) }); err != nil {
+		if current, err = withHolder(ctx, s.client, j, func(h *holder) error { return step.run(ctx, h) }); err != nil {
 			return current, err
 		}
 	}
@@ -135,7 +135,7 @@ func errRestartForbidden(a attachment) error {
 		"Stop the VM first", a.guest)
 }
 
-func (l leg) run(ctx context.Context, h *holder) error {
+func (l moveStep) run(ctx context.Context, h *holder) error {
 	if !l.copies {
 		return h.migrate(ctx, l.node, l.storage)
 	}
@@ -147,14 +147,14 @@ func (l leg) run(ctx context.Context, h *holder) error {
 	if err := h.copyTo(ctx, l.storage, l.format); err != nil {
 		return err
 	}
-	if err := h.park(ctx); err != nil {
+	if err := h.convertToCDs(ctx); err != nil {
 		return err
 	}
 	return h.switchToCopy(ctx)
 }
 
 // grow resizes the disk through a VM that has it, or else through the holder.
-func (s store) grow(ctx context.Context, p place, gibibytes int64) error {
+func (s store) grow(ctx context.Context, p location, gibibytes int64) error {
 	listed, _, err := s.client.Volume(ctx, p.node, p.volume)
 	if err != nil || listed.Size >= gibibytes*gibibyte {
 		return err
@@ -169,10 +169,10 @@ func (s store) grow(ctx context.Context, p place, gibibytes int64) error {
 		return resize(uses[0].Guest, uses[0].Slot)
 	}
 	// Growing an image file behind the back of a running guest can corrupt it.
-	if err = errors.Join(err, checkPrivileges(ctx, s.client, observation{place: p}, nil)); err != nil {
+	if err = errors.Join(err, checkPrivileges(ctx, s.client, observation{location: p}, nil)); err != nil {
 		return err
 	}
-	unfinished, unlock, err := takeTurn(ctx, s.client, p)
+	unfinished, unlock, err := lockMoves(ctx, s.client, p)
 	if err != nil {
 		return err
 	}
@@ -182,7 +182,7 @@ func (s store) grow(ctx context.Context, p place, gibibytes int64) error {
 	}
 	j := journal{Node: p.node, Disks: []journalDisk{{Source: p.volume}}}
 	_, err = withHolder(ctx, s.client, j, func(h *holder) error {
-		if err := h.hold(ctx); err != nil {
+		if err := h.attachDisks(ctx); err != nil {
 			return err
 		}
 		return resize(h.guest, holderSlot(0))

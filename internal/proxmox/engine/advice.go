@@ -23,16 +23,16 @@ var connectionAdvice = map[transport.Problem]string{
 // withSettingsAdvice names the provider argument that a failed connection points to.
 func withSettingsAdvice(err error) error {
 	advice, ok := connectionAdvice[transport.ProblemOf(err)]
-	if !ok || errors.As(err, new(advised)) {
+	if !ok || errors.As(err, new(advisedError)) {
 		return err
 	}
-	return advised{fmt.Errorf("%w; %s", err, advice)}
+	return advisedError{fmt.Errorf("%w; %s", err, advice)}
 }
 
-// advised keeps a failed login, which passes through two calls, from being advised twice.
-type advised struct{ error }
+// advisedError keeps a failed login, which passes through two calls, from being advised twice.
+type advisedError struct{ error }
 
-func (a advised) Unwrap() error { return a.error }
+func (a advisedError) Unwrap() error { return a.error }
 
 var failedCheck = regexp.MustCompile(`Permission check failed \((/[^,]*), ([\w.|]+)\)`)
 
@@ -41,7 +41,7 @@ func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 	switch {
 	case errors.Is(f, ErrCredentials):
 		return fmt.Sprintf("The credentials of %q were refused; check the provider's %s.",
-			c.session.user, c.session.secret)
+			c.session.user, c.session.secretArguments)
 	case errors.Is(f, ErrPermission) && createsPrivilegedContainer(f, path, params):
 		return fmt.Sprintf("The container is privileged, so its root is the node's root. Set unprivileged = true. "+
 			"Only if it must be privileged, grant %q the privilege Sys.Modify on /.", c.session.user)

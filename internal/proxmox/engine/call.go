@@ -18,9 +18,9 @@ const (
 	// nodeAttempts are made before a node counts as down.
 	nodeAttempts   = 3
 	nodeRetryPause = 100 * time.Millisecond
-	// outageMemory is how long reads of a node that is down fail without asking.
+	// outageCacheTime is how long reads of a node that is down fail without asking.
 	// Each question can take seconds, and a refresh has one for every guest.
-	outageMemory = 10 * time.Second
+	outageCacheTime = 10 * time.Second
 )
 
 // Path is a path of the API.
@@ -52,34 +52,34 @@ func (p Path) node() string {
 
 // Get reads an object.
 func (c *Client) Get(ctx context.Context, path Path, query wire.Object) (wire.Object, error) {
-	answer, err := c.Envelope(ctx, path, query)
-	return answer.Object("data"), err
+	response, err := c.Envelope(ctx, path, query)
+	return response.Object("data"), err
 }
 
 // List reads a list of objects.
 func (c *Client) List(ctx context.Context, path Path, query wire.Object) ([]wire.Object, error) {
-	answer, err := c.Envelope(ctx, path, query)
-	return answer.Objects("data"), err
+	response, err := c.Envelope(ctx, path, query)
+	return response.Objects("data"), err
 }
 
 // Envelope reads a whole answer, for the few that have members beside "data".
 func (c *Client) Envelope(ctx context.Context, path Path, query wire.Object) (wire.Object, error) {
 	latest, _ := c.downNodes.Load(path.node())
-	if known, ok := latest.(outage); ok && time.Since(known.seen) < outageMemory {
+	if known, ok := latest.(outage); ok && time.Since(known.seen) < outageCacheTime {
 		return nil, known.err
 	}
-	return c.reach(ctx, http.MethodGet, path, query)
+	return c.sendWithNodeRetries(ctx, http.MethodGet, path, query)
 }
 
 // Call sends one request and gives its data, without waiting for a task. Params
 // are the query of a GET or DELETE, and otherwise the body.
 func (c *Client) Call(ctx context.Context, method string, path Path, params wire.Object) (wire.Value, error) {
 	if method == http.MethodGet {
-		answer, err := c.Envelope(ctx, path, params)
-		return answer.Get("data"), err
+		response, err := c.Envelope(ctx, path, params)
+		return response.Get("data"), err
 	}
-	answer, _, err := c.send(ctx, method, path, params)
-	return answer, err
+	response, _, err := c.send(ctx, method, path, params)
+	return response, err
 }
 
 // send sends a write. What the token may not do as such goes to the session of
@@ -89,11 +89,11 @@ func (c *Client) send(ctx context.Context, method string, path Path, params wire
 		return wire.Value{}, Task{}, err
 	}
 	defer c.changes.Add(1)
-	answer, err := c.reach(ctx, method, path, params)
-	if other := c.password; other != nil && other != c.session && other.mayOvercome(err) {
+	response, err := c.sendWithNodeRetries(ctx, method, path, params)
+	if other := c.passwordSession; other != nil && other != c.session && other.mayOvercome(err) {
 		return (&Client{cluster: c.cluster, session: other}).send(ctx, method, path, params)
 	}
-	return answer.Get("data"), c.taskOf(answer.Get("data")), err
+	return response.Get("data"), c.taskOf(response.Get("data")), err
 }
 
 // mayOvercome reports whether this password session may be allowed what a token was refused with err.
@@ -107,13 +107,13 @@ type outage struct {
 	err  error
 }
 
-// reach gives a node that does not answer a few chances.
-func (c *Client) reach(ctx context.Context, method string, path Path, params wire.Object) (wire.Object, error) {
+// sendWithNodeRetries gives a node that does not answer a few chances.
+func (c *Client) sendWithNodeRetries(ctx context.Context, method string, path Path, params wire.Object) (wire.Object, error) {
 	for attempt := 1; ; attempt++ {
-		answer, err := c.exchange(ctx, method, path, params)
+		response, err := c.exchange(ctx, method, path, params)
 		var fault *Fault
 		if !errors.Is(err, ErrNodeDown) || !errors.As(err, &fault) || path.node() == "" {
-			return answer, err
+			return response, err
 		}
 		unreachable := fault.Status == statusNodeUnreachable
 		if unreachable && attempt < nodeAttempts && wait.Sleep(ctx, nodeRetryPause) == nil {

@@ -56,21 +56,21 @@ type cluster struct {
 
 	config Config
 	base   string // the API's URL
-	// password is the session of a username and password given beside a token.
-	password *session
-	ssh      *nodessh.Client
+	// passwordSession is the session of a username and password given beside a token.
+	passwordSession *session
+	ssh             *nodessh.Client
 
 	// changes counts ended writes and tasks. No listing outlives one.
 	changes atomic.Uint64
 	// running counts the tasks that are awaited.
-	running   atomic.Int64
-	paces     sync.Map // task type to its pace
-	downNodes sync.Map // node name to its latest outage
-	expected  sync.Map // what this run plans to create; see Client.ExpectFile
-	answers   answers
-	ids       idPool
-	sdn       sdnChanges
-	locks     transport.Locks[string]
+	running      atomic.Int64
+	paces        sync.Map // task type to its pace
+	downNodes    sync.Map // node name to its latest outage
+	plannedFiles sync.Map // what this run plans to create; see Client.ExpectFile
+	cache        responseCache
+	ids          idPool
+	sdn          sdnChanges
+	locks        transport.Locks[string]
 }
 
 // New builds a Client. It sends nothing: the first call logs in.
@@ -85,7 +85,7 @@ func New(config Config) (*Client, error) {
 		config:  config,
 		base:    base,
 	}
-	shared.answers.init(shared.changes.Load)
+	shared.cache.init(shared.changes.Load)
 	first, err := shared.openSessions()
 	if err != nil {
 		return nil, err
@@ -125,7 +125,7 @@ func TLSVersion(name string) (uint16, error) {
 // Root gives a client that is root@pam with a ticket, if the credentials allow
 // one. No token counts as root.
 func (c *Client) Root() (*Client, bool) {
-	for _, s := range []*session{c.session, c.password} {
+	for _, s := range []*session{c.session, c.passwordSession} {
 		if s != nil && s.user == rootUser {
 			return &Client{cluster: c.cluster, session: s}, true
 		}
@@ -149,14 +149,14 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	if c.config.Version != "" {
 		return c.config.Version, nil
 	}
-	return c.answers.facts.Get(ctx, "version", func(ctx context.Context) (string, error) {
+	return c.cache.constants.Get(ctx, "version", func(ctx context.Context) (string, error) {
 		response, err := Do(ctx, c, api.GetVersion())
 		return response.GetVersion(), err
 	})
 }
 
-// judge tells the HTTP chain what Proxmox VE's own statuses mean.
-func judge(resp *http.Response, body []byte) transport.Outcome {
+// classifyResponse tells the HTTP chain what Proxmox VE's own statuses mean.
+func classifyResponse(resp *http.Response, body []byte) transport.Outcome {
 	if resp.StatusCode > statusNodeUnreachable {
 		return transport.Uncertain
 	}

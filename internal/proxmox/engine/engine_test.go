@@ -111,7 +111,7 @@ func TestOnlyTheClusterSaysNotFound(t *testing.T) {
 	}
 }
 
-func TestTaskOutcomes(t *testing.T) {
+func TestWriteReportsTaskFailuresAndWarnings(t *testing.T) {
 	e := withVM(t)
 	c := e.Connect()
 	var diags diag.Diagnostics
@@ -135,7 +135,7 @@ func TestTaskOutcomes(t *testing.T) {
 	}
 }
 
-func TestWriteWaitsOutALockButNeverResendsALostAnswer(t *testing.T) {
+func TestWriteWaitsOutALockButNeverResendsAfterALostResponse(t *testing.T) {
 	e := withVM(t)
 	c := e.Connect()
 	e.LockGuest(100, "backup", 200*time.Millisecond)
@@ -159,7 +159,7 @@ func TestWriteWaitsOutALockButNeverResendsALostAnswer(t *testing.T) {
 	}
 }
 
-func TestRootsPasswordServesBesideAToken(t *testing.T) {
+func TestRootPasswordIsUsedWhenTheTokenIsRefused(t *testing.T) {
 	e := withVM(t)
 	c := e.Connect(pvetest.RootLogin)
 	write := func(params wire.Object, logins int) {

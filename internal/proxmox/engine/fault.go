@@ -118,7 +118,7 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	text := fmt.Sprintf("%s answered %d: %s", f.Request, f.Status, f.words())
+	text := fmt.Sprintf("%s answered %d: %s", f.Request, f.Status, f.fullMessage())
 	if f.advice != "" {
 		text = strings.TrimSuffix(text, ".") + ". " + f.advice
 	}
@@ -131,7 +131,7 @@ func (f *Fault) Unwrap() error { return f.kind }
 // BlamedFields gives the parameters that the cluster complains about.
 func (f *Fault) BlamedFields() []string { return slices.Sorted(maps.Keys(f.Errors)) }
 
-func (f *Fault) words() string {
+func (f *Fault) fullMessage() string {
 	parts := []string{f.Message}
 	for _, name := range f.BlamedFields() {
 		parts = append(parts, name+": "+f.Errors[name])
@@ -167,10 +167,10 @@ func newFault(request string, resp *http.Response, body wire.Object) *Fault {
 	// Older versions have the message in the reason phrase alone.
 	reason := strings.TrimPrefix(resp.Status, strconv.Itoa(resp.StatusCode))
 	f := &Fault{Request: request, Status: resp.StatusCode, Message: oneLine(cmp.Or(body.String("message"), reason))}
-	complaints := body.Object("errors")
-	f.Errors = make(map[string]string, len(complaints))
-	for name, complaint := range complaints {
-		text, _ := wire.Of(complaint).Text()
+	fieldErrors := body.Object("errors")
+	f.Errors = make(map[string]string, len(fieldErrors))
+	for name, fieldError := range fieldErrors {
+		text, _ := wire.Of(fieldError).Text()
 		f.Errors[name] = oneLine(text)
 	}
 	switch {
@@ -182,14 +182,14 @@ func newFault(request string, resp *http.Response, body wire.Object) *Fault {
 	case f.Status == http.StatusNotImplemented:
 		f.kind = ErrUnsupported
 	case f.Status == http.StatusForbidden:
-		f.kind = kindOf(f.words())
+		f.kind = kindOf(f.fullMessage())
 		if !errors.Is(f, ErrRootOnly) && !errors.Is(f, ErrNoTokens) {
 			f.kind = ErrPermission
 		}
 	case f.Status == http.StatusInternalServerError && (f.Message == "" || f.Message == http.StatusText(f.Status)):
 		f.kind = ErrUnexplained
 	default:
-		f.kind = classify(request, f.words())
+		f.kind = classify(request, f.fullMessage())
 	}
 	return f
 }

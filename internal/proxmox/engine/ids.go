@@ -33,14 +33,14 @@ func (p *idPool) take(start int64, within IDRange) (int64, bool) {
 	size := within.Last - within.First + 1
 	for step := range size {
 		if id := within.First + (start-within.First+step)%size; !p.used[id] && id != DiskOwner {
-			p.mark(id)
+			p.markUsed(id)
 			return id, true
 		}
 	}
 	return 0, false
 }
 
-func (p *idPool) mark(id int64) {
+func (p *idPool) markUsed(id int64) {
 	if p.used == nil {
 		p.used = map[int64]bool{}
 	}
@@ -51,7 +51,7 @@ func (p *idPool) mark(id int64) {
 func (c *Client) ReserveID(id int64) {
 	c.ids.mu.Lock()
 	defer c.ids.mu.Unlock()
-	c.ids.mark(id)
+	c.ids.markUsed(id)
 }
 
 // IDFree reports whether no guest has the id, even one that the caller cannot see.
@@ -68,7 +68,7 @@ func (c *Client) IDFree(ctx context.Context, id int64) (bool, error) {
 // NextID gives a free guest id, and never the same one twice. Another client
 // can still take it first; then ask again.
 func (c *Client) NextID(ctx context.Context) (int64, error) {
-	start, within, err := c.idSearch(ctx)
+	start, within, err := c.idSearchRange(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -92,12 +92,12 @@ func (c *Client) NextID(ctx context.Context) (int64, error) {
 	}
 }
 
-func (c *Client) idSearch(ctx context.Context) (start int64, within IDRange, err error) {
+func (c *Client) idSearchRange(ctx context.Context) (start int64, within IDRange, err error) {
 	within = c.config.RandomIDs
 	if within != (IDRange{}) {
 		return within.First + rand.Int64N(within.Last-within.First+1), within, nil
 	}
-	lowest, err := c.answers.facts.Get(ctx, "lowest free id", func(ctx context.Context) (string, error) {
+	lowest, err := c.cache.constants.Get(ctx, "lowest free id", func(ctx context.Context) (string, error) {
 		// The cache holds text, so the id is read as text.
 		return Do(ctx, c, api.Request[string](api.GetClusterNextid()))
 	})

@@ -16,39 +16,39 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// listingAge bounds how old a shared listing gets when this run writes nothing.
-const listingAge = 30 * time.Second
+// listingMaxAge bounds how old a shared listing gets when this run writes nothing.
+const listingMaxAge = 30 * time.Second
 
-// answers holds the reads that resources share. Callers must not change them.
-type answers struct {
-	facts   transport.Shared[string, string] // what no write changes
-	lists   transport.Shared[string, []wire.Object]
-	guests  transport.Shared[string, map[int64]Guest]
-	granted transport.Shared[string, wire.Object]
-	volumes transport.Shared[string, []Volume]
+// responseCache holds the reads that resources share. Callers must not change them.
+type responseCache struct {
+	constants   transport.Shared[string, string] // what no write changes
+	lists       transport.Shared[string, []wire.Object]
+	guests      transport.Shared[string, map[int64]Guest]
+	permissions transport.Shared[string, wire.Object]
+	volumes     transport.Shared[string, []Volume]
 	// These outlive writes: see plan_lookup.go and volume_index.go.
 	lookups           transport.Shared[string, []wire.Object]
 	guestsAtStart     transport.Shared[string, []Guest]
 	volumeIndexes     transport.Shared[string, volumeIndex]
 	attached, planned sync.Map
 	// These say whether some guest's status, or pool, was read by itself.
-	askedStatus, askedPool atomic.Bool
+	statusReadAlone, poolReadAlone atomic.Bool
 }
 
-func (a *answers) init(changes func() uint64) {
-	a.facts.MaxAge = transport.Forever
+func (a *responseCache) init(changes func() uint64) {
+	a.constants.MaxAge = transport.Forever
 	a.lookups.MaxAge = transport.Forever
 	a.guestsAtStart.MaxAge = transport.Forever
-	a.volumeIndexes.MaxAge = volumeIndexAge
+	a.volumeIndexes.MaxAge = volumeIndexMaxAge
 	keepUntilWrite(&a.lists, changes)
 	keepUntilWrite(&a.guests, changes)
-	keepUntilWrite(&a.granted, changes)
+	keepUntilWrite(&a.permissions, changes)
 	keepUntilWrite(&a.volumes, changes)
 }
 
 func keepUntilWrite[V any](shared *transport.Shared[string, V], changes func() uint64) {
 	shared.Epoch = changes
-	shared.MaxAge = listingAge
+	shared.MaxAge = listingMaxAge
 }
 
 func cacheKey(path Path, query wire.Object) string {
@@ -58,7 +58,7 @@ func cacheKey(path Path, query wire.Object) string {
 // SharedList is [Client.List] with one answer for all callers until the next
 // write. They must not change it, nor poll with it.
 func (c *Client) SharedList(ctx context.Context, path Path, query wire.Object) ([]wire.Object, error) {
-	return c.answers.lists.Get(ctx, cacheKey(path, query), func(ctx context.Context) ([]wire.Object, error) {
+	return c.cache.lists.Get(ctx, cacheKey(path, query), func(ctx context.Context) ([]wire.Object, error) {
 		return c.List(ctx, path, query)
 	})
 }
@@ -142,7 +142,7 @@ func (c *Client) guestsByID(ctx context.Context, kind Kind, node string) (map[in
 		list = func(ctx context.Context) ([]Guest, error) { return c.listNode(ctx, kind, node, true) }
 		key = node + "/" + string(kind)
 	}
-	return c.answers.guests.Get(ctx, key, func(ctx context.Context) (map[int64]Guest, error) {
+	return c.cache.guests.Get(ctx, key, func(ctx context.Context) (map[int64]Guest, error) {
 		listed, err := list(ctx)
 		guests := make(map[int64]Guest, len(listed))
 		for _, guest := range listed {
@@ -152,7 +152,7 @@ func (c *Client) guestsByID(ctx context.Context, kind Kind, node string) (map[in
 	})
 }
 
-func inOrder(guests map[int64]Guest, err error) ([]Guest, error) {
+func sortedByID(guests map[int64]Guest, err error) ([]Guest, error) {
 	list := make([]Guest, 0, len(guests))
 	for _, guest := range guests {
 		list = append(list, guest)
@@ -163,12 +163,12 @@ func inOrder(guests map[int64]Guest, err error) ([]Guest, error) {
 
 // Guests lists the cluster's guests that the caller may see, by id.
 func (c *Client) Guests(ctx context.Context) ([]Guest, error) {
-	return inOrder(c.guestsByID(ctx, "", ""))
+	return sortedByID(c.guestsByID(ctx, "", ""))
 }
 
 // NodeGuests lists a node's guests of one kind with their live status, by id.
 func (c *Client) NodeGuests(ctx context.Context, kind Kind, node string) ([]Guest, error) {
-	return inOrder(c.guestsByID(ctx, kind, node))
+	return sortedByID(c.guestsByID(ctx, kind, node))
 }
 
 // Locate finds a guest in the cluster's listing. One that is not there may be
@@ -185,7 +185,7 @@ func (c *Client) Locate(ctx context.Context, id int64) (Guest, bool, error) {
 // by itself, so that a plan of one does not pay for a large cluster, and so is
 // every guest of a run that writes, where no listing would last.
 func (c *Client) Status(ctx context.Context, kind Kind, node string, id int64) (Guest, error) {
-	if c.answers.askedStatus.Swap(true) && c.changes.Load() == 0 {
+	if c.cache.statusReadAlone.Swap(true) && c.changes.Load() == 0 {
 		guests, err := c.guestsByID(ctx, kind, node)
 		if guest, listed := guests[id]; listed || err != nil {
 			return guest, err
@@ -241,7 +241,7 @@ func (c *Client) GuestsTagged(ctx context.Context, prefix string) ([]Guest, erro
 
 // Namesakes lists the guests of a kind on a node that had this name when the run first asked, and still have it.
 func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([]Guest, error) {
-	listed, err := c.answers.guestsAtStart.Get(ctx, node+"/"+string(kind), func(ctx context.Context) ([]Guest, error) {
+	listed, err := c.cache.guestsAtStart.Get(ctx, node+"/"+string(kind), func(ctx context.Context) ([]Guest, error) {
 		return c.listNode(ctx, kind, node, false)
 	})
 	var found []Guest
@@ -259,7 +259,7 @@ func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([
 // PoolOf gives the pool that a guest is in, or "". The first guest that expects a
 // pool looks at that pool alone; others share the cluster's listing.
 func (c *Client) PoolOf(ctx context.Context, id int64, expected string) (string, error) {
-	if expected != "" && (!c.answers.askedPool.Swap(true) || c.changes.Load() > 0) {
+	if expected != "" && (!c.cache.poolReadAlone.Swap(true) || c.changes.Load() > 0) {
 		// On any failure the listing below decides.
 		pools, _ := List(ctx, c, api.GetPools(api.GetPoolsParams{Poolid: new(expected)}))
 		isMember := func(member api.GetPoolsItemMembers) bool { return member.GetVmid() == id }

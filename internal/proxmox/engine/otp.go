@@ -13,25 +13,25 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// siblingDelay is how long another provider block with the same code may take to save its ticket.
-const siblingDelay = time.Second
+// otherLoginDelay is how long another provider block with the same code may take to save its ticket.
+const otherLoginDelay = time.Second
 
 // loginWithCode renews the ticket that an earlier process got for this one-time
 // code. Only if there is none does it spend the code.
 func (t *ticketLogin) loginWithCode(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
 	file := t.ticketFile()
 	if ticket := file.load(); ticket != "" {
-		if header, err := t.obtain(ctx, anonymous, ticket); !errors.Is(err, ErrCredentials) {
+		if header, err := t.requestTicket(ctx, anonymous, ticket); !errors.Is(err, ErrCredentials) {
 			return header, err
 		}
 	}
-	header, err := t.obtain(ctx, anonymous, t.given.Password)
+	header, err := t.requestTicket(ctx, anonymous, t.credentials.Password)
 	if !errors.Is(err, ErrCredentials) {
 		return header, err
 	}
-	if wait.Sleep(ctx, siblingDelay) == nil {
+	if wait.Sleep(ctx, otherLoginDelay) == nil {
 		if ticket := file.load(); ticket != "" {
-			header, err = t.obtain(ctx, anonymous, ticket)
+			header, err = t.requestTicket(ctx, anonymous, ticket)
 		}
 	}
 	if err != nil {
@@ -42,12 +42,12 @@ func (t *ticketLogin) loginWithCode(ctx context.Context, anonymous transport.Doe
 }
 
 func (t *ticketLogin) ticketFile() ticketFile {
-	return newTicketFile(t.cluster.config.TempDir, t.cluster.base, t.given)
+	return newTicketFile(t.cluster.config.TempDir, t.cluster.base, t.credentials)
 }
 
 // shareTicket leaves the current ticket for the next process, if a one-time code obtained it.
 func (t *ticketLogin) shareTicket(ctx context.Context) {
-	if t.given.OTP == "" || t.given.Ticket != "" {
+	if t.credentials.OTP == "" || t.credentials.Ticket != "" {
 		return
 	}
 	if err := t.ticketFile().save(t.ticket); err != nil {

@@ -12,18 +12,18 @@ func TestOneTimeCodeServesThePlanAndTheApply(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	synctest.Test(t, func(t *testing.T) {
-		server := &secondFactor{issued: map[string]time.Time{}}
+		server := &secondFactorServer{issued: map[string]time.Time{}}
 		loginInNewProcess := func(password, code string) (*ticketLogin, error) {
 			login := &ticketLogin{
 				cluster: &cluster{base: "https://127.0.0.1", config: Config{TempDir: dir}},
-				user:    "a@pve", given: Credentials{Username: "a@pve", Password: password, OTP: code},
+				user:    "a@pve", credentials: Credentials{Username: "a@pve", Password: password, OTP: code},
 			}
 			_, err := login.login(t.Context(), server)
 			return login, err
 		}
 		for range 3 {
 			login, err := loginInNewProcess("secret", "123456")
-			if err != nil || !server.lives(login.ticket) {
+			if err != nil || !server.isValid(login.ticket) {
 				t.Fatalf("no living ticket: %v", err)
 			}
 			saved, err := os.ReadFile(login.ticketFile().path)

@@ -11,8 +11,8 @@ import (
 // that with their own.
 func (c *Client) SetPassword(ctx context.Context, user, password string) error {
 	params := api.PutAccessPasswordParams{Userid: new(user), Password: new(password)}
-	if given := c.config.Credentials; given.Password != "" && given.Username != rootUser {
-		params.ConfirmationPassword = new(given.Password)
+	if credentials := c.config.Credentials; credentials.Password != "" && credentials.Username != rootUser {
+		params.ConfirmationPassword = new(credentials.Password)
 	}
 	return c.Run(transport.Repeatable(ctx), api.PutAccessPassword(params).Call)
 }

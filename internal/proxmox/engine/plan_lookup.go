@@ -15,23 +15,23 @@ import (
 func (c *Client) NotePlanned(values tfvalue.Object) {
 	for _, attribute := range []string{"id", "name"} {
 		if name := values.String(attribute); name != "" {
-			c.answers.planned.Store(name, true)
+			c.cache.planned.Store(name, true)
 		}
 	}
 }
 
 // IsPlanned reports whether this run creates or changes an object with that name or id.
 func (c *Client) IsPlanned(name string) bool {
-	_, found := c.answers.planned.Load(name)
+	_, found := c.cache.planned.Load(name)
 	return found
 }
 
-// lookUp returns a listing that has a wanted item, or else one that is current. Core plans each guest again
+// listUntilFound returns a listing that has a wanted item, or else one that is current. Core plans each guest again
 // just before its apply, and would otherwise read the listing again after every write.
-func (c *Client) lookUp(ctx context.Context, call api.Call, wanted func(wire.Object) bool) ([]wire.Object, error) {
+func (c *Client) listUntilFound(ctx context.Context, call api.Call, wanted func(wire.Object) bool) ([]wire.Object, error) {
 	path := pathOfCall(call)
 	read := func(ctx context.Context) ([]wire.Object, error) { return c.SharedList(ctx, path, call.Params) }
-	listed, err := c.answers.lookups.Get(ctx, cacheKey(path, call.Params), read)
+	listed, err := c.cache.lookups.Get(ctx, cacheKey(path, call.Params), read)
 	if err != nil || slices.ContainsFunc(listed, wanted) {
 		return listed, err
 	}
@@ -41,7 +41,7 @@ func (c *Client) lookUp(ctx context.Context, call api.Call, wanted func(wire.Obj
 // FindStorage returns a storage that is enabled on a node, or nil, and all that the login sees there.
 // Whether the storage is active may be out of date.
 func (c *Client) FindStorage(ctx context.Context, node, id string) (*Storage, []Storage, error) {
-	listed, err := c.lookUp(ctx, api.GetNodeStorage(node).Call, func(item wire.Object) bool {
+	listed, err := c.listUntilFound(ctx, api.GetNodeStorage(node).Call, func(item wire.Object) bool {
 		return item.String("storage") == id && item.Bool("enabled")
 	})
 	storages := storagesOf(rest.DecodeAll[*api.GetNodeStorageItem](listed))
@@ -57,7 +57,7 @@ func (c *Client) FindStorage(ctx context.Context, node, id string) (*Storage, []
 func (c *Client) Bridges(ctx context.Context, node, wanted string) ([]string, error) {
 	isWanted := func(item wire.Object) bool { return item.String("iface") == wanted }
 	request := api.GetNodeNetwork(node, api.GetNodeNetworkParams{Type: new("any_bridge")})
-	listed, err := c.lookUp(ctx, request.Call, isWanted)
+	listed, err := c.listUntilFound(ctx, request.Call, isWanted)
 	var names []string
 	for _, item := range listed {
 		names = append(names, item.String("iface"))
@@ -77,14 +77,14 @@ func (c *Client) HasFile(ctx context.Context, node, id string) (bool, error) {
 	storage, content, _ := SplitVolume(id)
 	isWanted := func(item wire.Object) bool { return item.String("volid") == id }
 	request := api.GetNodeStorageContent(node, storage, api.GetNodeStorageContentParams{Content: new(content)})
-	listed, err := c.lookUp(ctx, request.Call, isWanted)
+	listed, err := c.listUntilFound(ctx, request.Call, isWanted)
 	return slices.ContainsFunc(listed, isWanted), err
 }
 
 // IsHAManaged reports whether the HA manager had a guest when this run first asked.
 func (c *Client) IsHAManaged(ctx context.Context, id int64) (bool, error) {
 	always := func(wire.Object) bool { return true }
-	listed, err := c.lookUp(ctx, clusterGuestsRequest().Call, always)
+	listed, err := c.listUntilFound(ctx, clusterGuestsRequest().Call, always)
 	return slices.ContainsFunc(listed, func(item wire.Object) bool {
 		state := item.String("hastate")
 		return item.Int("vmid") == id && state != "" && state != "ignored"
@@ -94,7 +94,7 @@ func (c *Client) IsHAManaged(ctx context.Context, id int64) (bool, error) {
 // LocateSource finds a guest that is to be cloned.
 func (c *Client) LocateSource(ctx context.Context, id int64) (Guest, bool, error) {
 	isWanted := func(item wire.Object) bool { return item.Int("vmid") == id }
-	listed, err := c.lookUp(ctx, clusterGuestsRequest().Call, isWanted)
+	listed, err := c.listUntilFound(ctx, clusterGuestsRequest().Call, isWanted)
 	if i := slices.IndexFunc(listed, isWanted); i >= 0 {
 		return guestOfResource(rest.Decode[*api.GetClusterResourcesItem](listed[i])), true, nil
 	}

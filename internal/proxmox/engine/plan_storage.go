@@ -65,7 +65,7 @@ type expectedFiles struct {
 
 // ExpectFile notes a planned file, and returns those that were planned with the same volume id before.
 func (c *Client) ExpectFile(id string, file ExpectedFile) []ExpectedFile {
-	stored, _ := c.expected.LoadOrStore("file/"+id, new(expectedFiles))
+	stored, _ := c.plannedFiles.LoadOrStore("file/"+id, new(expectedFiles))
 	same, _ := stored.(*expectedFiles)
 	same.mu.Lock()
 	defer same.mu.Unlock()

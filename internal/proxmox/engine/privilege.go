@@ -16,7 +16,7 @@ func (c *Client) Require(ctx context.Context, path string, privileges ...string)
 	if c.session.user == rootUser {
 		return nil
 	}
-	granted, err := c.answers.granted.Get(ctx, c.session.user+" "+path, func(ctx context.Context) (wire.Object, error) {
+	granted, err := c.cache.permissions.Get(ctx, c.session.user+" "+path, func(ctx context.Context) (wire.Object, error) {
 		byPath, err := Do(ctx, c, api.GetAccessPermissions(api.GetAccessPermissionsParams{Path: new(path)}))
 		// The getters of wire.Object would split a path or a privilege at its dots.
 		return wire.Of(byPath[path]).Object(), err

@@ -23,10 +23,10 @@ func retryLocked(ctx context.Context, do func(context.Context) error) error {
 // retryRefused repeats a request while the cluster refuses it, without having acted,
 // for a reason that passes.
 func retryRefused(ctx context.Context, path Path, do func(context.Context) error) error {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
 	var firstBriefFault time.Time
-	passes := func(err error) bool {
+	retryable := func(err error) bool {
 		if !isBriefFault(err, path) {
 			return errors.Is(err, ErrLockTimeout) || errors.Is(err, ErrLocked)
 		}
@@ -35,7 +35,7 @@ func retryRefused(ctx context.Context, path Path, do func(context.Context) error
 		}
 		return time.Since(firstBriefFault) < briefFaultTimeout
 	}
-	return wait.Retry(ctx, "a lock to be released", passes, do)
+	return wait.Retry(ctx, "a lock to be released", retryable, do)
 }
 
 func isBriefFault(err error, path Path) bool {

@@ -23,13 +23,13 @@ const (
 	// staged and reloaded, so that SDN takes no such change for someone else's.
 	NetworkLock = "network"
 
-	// gatherTime lets the changes that core starts together join one apply.
-	gatherTime = 100 * time.Millisecond
-	// siblingTime is how long a guest waits for a subnet or applier that core
+	// sdnBatchDelay lets the changes that core starts together join one apply.
+	sdnBatchDelay = 100 * time.Millisecond
+	// sdnSiblingTimeout is how long a guest waits for a subnet or applier that core
 	// starts beside it, and that may yet get this run's VNet applied.
-	siblingTime = 2 * time.Second
-	// quietTime without a write or a task means that this run will free no more leases.
-	quietTime = 3 * time.Second
+	sdnSiblingTimeout = 2 * time.Second
+	// leaseQuietPeriod without a write or a task means that this run will free no more leases.
+	leaseQuietPeriod = 3 * time.Second
 )
 
 // SDNObject names a part of the SDN configuration.
@@ -54,29 +54,29 @@ type sdnChanges struct {
 	ours map[SDNObject][]string
 
 	// These are guarded by NetworkLock.
-	settled uint64   // the count of staged changes that the last attempt covered
-	others  []string // what kept that attempt from applying
-	err     error
+	attempted uint64   // the count of staged changes that the last attempt covered
+	others    []string // what kept that attempt from applying
+	err       error
 }
 
-func (s *sdnChanges) claim(object SDNObject, members []string) {
+func (s *sdnChanges) markOurs(object SDNObject, fields []string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.ours == nil {
 		s.ours = map[SDNObject][]string{}
 	}
-	if earlier, has := s.ours[object]; members == nil || has && earlier == nil {
+	if earlier, has := s.ours[object]; fields == nil || has && earlier == nil {
 		s.ours[object] = nil
 	} else {
-		s.ours[object] = slices.Concat(earlier, members)
+		s.ours[object] = slices.Concat(earlier, fields)
 	}
 }
 
 func (s *sdnChanges) owns(change StagedChange) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	members, has := s.ours[change.SDNObject]
-	return has && (members == nil || change.Within(members))
+	fields, has := s.ours[change.SDNObject]
+	return has && (fields == nil || change.Within(fields))
 }
 
 // ChangeSDN stages a change with write, and applies it together with those made
@@ -84,11 +84,11 @@ func (s *sdnChanges) owns(change StagedChange) bool {
 // object. If someone else has staged a change, nothing is applied and [generic.Warn]
 // names it. Staged reports whether write succeeded.
 func (c *Client) ChangeSDN(
-	ctx context.Context, object SDNObject, members []string, write func(context.Context) error,
+	ctx context.Context, object SDNObject, fields []string, write func(context.Context) error,
 ) (staged bool, err error) {
 	c.sdn.open.Add(1)
 	defer c.sdn.open.Add(-1)
-	if err := c.stage(ctx, object, members, write); err != nil {
+	if err := c.stage(ctx, object, fields, write); err != nil {
 		return false, err
 	}
 	others, err := c.applyOurs(ctx, c.sdn.staged.Add(1))
@@ -105,11 +105,11 @@ func (c *Client) ChangeSDN(
 // stage tries again while a subnet has leases and this run is still at work:
 // core destroys a subnet beside the guests on it, which depend only on the VNet.
 func (c *Client) stage(
-	ctx context.Context, object SDNObject, members []string, write func(context.Context) error,
+	ctx context.Context, object SDNObject, fields []string, write func(context.Context) error,
 ) error {
 	lastActive := time.Now()
 	var seen uint64
-	mayBeFreed := func(err error) bool { return errors.Is(err, ErrInUse) && time.Since(lastActive) < quietTime }
+	mayBeFreed := func(err error) bool { return errors.Is(err, ErrInUse) && time.Since(lastActive) < leaseQuietPeriod }
 	return wait.Retry(ctx, "the guests on the subnet to go", mayBeFreed, func(ctx context.Context) error {
 		if c.running.Load() > 0 || c.changes.Load() != seen {
 			lastActive = time.Now()
@@ -119,7 +119,7 @@ func (c *Client) stage(
 		err := write(ctx)
 		seen = c.changes.Load()
 		if err == nil || errors.Is(err, ErrNotFound) {
-			c.sdn.claim(object, members)
+			c.sdn.markOurs(object, fields)
 		}
 		return err
 	})
@@ -127,7 +127,7 @@ func (c *Client) stage(
 
 // applyOurs covers the first count changes, unless another caller's attempt has.
 func (c *Client) applyOurs(ctx context.Context, count uint64) (others []string, err error) {
-	if err := wait.Sleep(ctx, gatherTime); err != nil {
+	if err := wait.Sleep(ctx, sdnBatchDelay); err != nil {
 		return nil, err
 	}
 	unlock, err := c.Lock(ctx, NetworkLock)
@@ -135,7 +135,7 @@ func (c *Client) applyOurs(ctx context.Context, count uint64) (others []string, 
 		return nil, err
 	}
 	defer unlock()
-	if s := &c.sdn; s.settled < count {
+	if s := &c.sdn; s.attempted < count {
 		s.others, s.err = c.applyUnlessOthers(ctx)
 	}
 	return c.sdn.others, c.sdn.err
@@ -145,7 +145,7 @@ func (c *Client) applyUnlessOthers(ctx context.Context) (others []string, err er
 	if err := c.awaitStaging(ctx); err != nil {
 		return nil, err
 	}
-	c.sdn.settled = c.sdn.staged.Load()
+	c.sdn.attempted = c.sdn.staged.Load()
 	changes, err := c.stagedSDN(ctx)
 	if err != nil || len(changes) == 0 {
 		return nil, err
@@ -216,12 +216,12 @@ func (c *Client) RequireBridge(ctx context.Context, bridge string) error {
 	if hostBridge.MatchString(bridge) {
 		return nil
 	}
-	deadline := time.Now().Add(siblingTime)
+	deadline := time.Now().Add(sdnSiblingTimeout)
 	return wait.Until(ctx, "SDN changes to be applied", func(ctx context.Context) (bool, error) {
 		if c.sdn.open.Load() > 0 {
 			return false, nil
 		}
-		change, err := c.stagedUnder(ctx, bridge)
+		change, err := c.blockingChange(ctx, bridge)
 		switch {
 		case err != nil || change.State == "":
 			return true, err
@@ -234,12 +234,12 @@ func (c *Client) RequireBridge(ctx context.Context, bridge string) error {
 	})
 }
 
-// stagedUnder gives the change that a bridge waits for, or one without a state.
-func (c *Client) stagedUnder(ctx context.Context, bridge string) (StagedChange, error) {
+// blockingChange gives the change that a bridge waits for, or one without a state.
+func (c *Client) blockingChange(ctx context.Context, bridge string) (StagedChange, error) {
 	vnets, err := SharedList(ctx, c, pendingView(api.GetClusterSdnVnets().Call))
 	at := slices.IndexFunc(vnets, func(vnet wire.Object) bool { return vnet.String("vnet") == bridge })
 	if at < 0 {
-		return StagedChange{}, optional(err)
+		return StagedChange{}, ignoreUnavailable(err)
 	}
 	subnets, err := SharedList(ctx, c, pendingView(api.GetClusterSdnVnetSubnets(bridge).Call))
 	for _, change := range slices.Concat(stagedIn(vnets[at:at+1], "vnet"), stagedIn(subnets, "subnet")) {
@@ -248,5 +248,5 @@ func (c *Client) stagedUnder(ctx context.Context, bridge string) (StagedChange, 
 			return change, nil
 		}
 	}
-	return StagedChange{}, optional(err)
+	return StagedChange{}, ignoreUnavailable(err)
 }

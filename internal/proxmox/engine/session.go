@@ -32,8 +32,8 @@ type Credentials struct {
 type session struct {
 	transport.Doer
 	user string
-	// secret names the provider's arguments that hold the credentials.
-	secret string
+	// secretArguments names the provider's arguments that hold the credentials.
+	secretArguments string
 }
 
 type doerFunc func(*http.Request) (*http.Response, error)
@@ -43,17 +43,17 @@ func (f doerFunc) Do(req *http.Request) (*http.Response, error) { return f(req) 
 // openSessions gives the preferred session. All sessions share one HTTP chain,
 // and so one limit on requests in flight.
 func (c *cluster) openSessions() (*session, error) {
-	given := c.config.Credentials
-	tickets := &ticketLogin{cluster: c, given: given, user: given.Username}
-	if given.Ticket != "" {
+	credentials := c.config.Credentials
+	tickets := &ticketLogin{cluster: c, credentials: credentials, user: credentials.Username}
+	if credentials.Ticket != "" {
 		// A ticket reads PVE:user@realm:time::signature.
-		_, afterPrefix, _ := strings.Cut(given.Ticket, ":")
+		_, afterPrefix, _ := strings.Cut(credentials.Ticket, ":")
 		tickets.user, _, _ = strings.Cut(afterPrefix, ":")
 	}
 	chain, err := transport.New(transport.Config{
 		TLS: c.config.TLS, Getenv: c.config.Getenv, MaxInFlight: c.config.MaxInFlight,
 		Header: http.Header{"User-Agent": {c.config.UserAgent}, "Accept": {"application/json"}},
-		Login:  tickets.login, Classify: judge,
+		Login:  tickets.login, Classify: classifyResponse,
 	})
 	if err != nil {
 		return nil, err
@@ -62,37 +62,37 @@ func (c *cluster) openSessions() (*session, error) {
 		tickets.keepAlive(req.Context(), chain.Anonymous())
 		return chain.Do(req)
 	}
-	withTicket := &session{user: tickets.user, secret: tickets.secret(), Doer: doerFunc(sendWithTicket)}
-	if given.Ticket != "" || given.APIToken == "" {
+	withTicket := &session{user: tickets.user, secretArguments: tickets.secretArguments(), Doer: doerFunc(sendWithTicket)}
+	if credentials.Ticket != "" || credentials.APIToken == "" {
 		return withTicket, nil
 	}
-	if given.Username != "" && given.Password != "" {
-		c.password = withTicket
+	if credentials.Username != "" && credentials.Password != "" {
+		c.passwordSession = withTicket
 	}
-	name, _, _ := strings.Cut(given.APIToken, "=")
+	name, _, _ := strings.Cut(credentials.APIToken, "=")
 	sendWithToken := func(req *http.Request) (*http.Response, error) {
-		req.Header.Set("Authorization", "PVEAPIToken="+given.APIToken)
+		req.Header.Set("Authorization", "PVEAPIToken="+credentials.APIToken)
 		return chain.Anonymous().Do(req)
 	}
-	return &session{user: name, secret: "api_token", Doer: doerFunc(sendWithToken)}, nil
+	return &session{user: name, secretArguments: "api_token", Doer: doerFunc(sendWithToken)}, nil
 }
 
 // ticketLogin obtains and renews tickets.
 type ticketLogin struct {
-	cluster *cluster
-	given   Credentials
-	user    string
+	cluster     *cluster
+	credentials Credentials
+	user        string
 
 	mu     sync.Mutex
 	ticket string
 	issued time.Time
 }
 
-func (t *ticketLogin) secret() string {
+func (t *ticketLogin) secretArguments() string {
 	switch {
-	case t.given.Ticket != "":
+	case t.credentials.Ticket != "":
 		return "auth_ticket and csrf_prevention_token"
-	case t.given.OTP != "":
+	case t.credentials.OTP != "":
 		return "username, password and otp"
 	}
 	return "username and password"
@@ -100,22 +100,22 @@ func (t *ticketLogin) secret() string {
 
 // singleUse reports whether the credentials cannot log in a second time. Only a
 // living ticket can then obtain the next one.
-func (t *ticketLogin) singleUse() bool { return t.given.Ticket != "" || t.given.OTP != "" }
+func (t *ticketLogin) singleUse() bool { return t.credentials.Ticket != "" || t.credentials.OTP != "" }
 
 func (t *ticketLogin) login(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
 	case t.ticket != "" && t.singleUse():
-		return t.obtain(ctx, anonymous, t.ticket)
-	case t.given.Ticket != "":
-		t.ticket = t.given.Ticket
+		return t.requestTicket(ctx, anonymous, t.ticket)
+	case t.credentials.Ticket != "":
+		t.ticket = t.credentials.Ticket
 		t.issued = time.Now()
-		return ticketHeader(t.ticket, t.given.CSRFToken), nil
-	case t.given.OTP != "":
+		return ticketHeader(t.ticket, t.credentials.CSRFToken), nil
+	case t.credentials.OTP != "":
 		return t.loginWithCode(ctx, anonymous)
 	}
-	return t.obtain(ctx, anonymous, t.given.Password)
+	return t.requestTicket(ctx, anonymous, t.credentials.Password)
 }
 
 // keepAlive keeps a living ticket at hand for when the one in use expires.
@@ -128,23 +128,23 @@ func (t *ticketLogin) keepAlive(ctx context.Context, anonymous transport.Doer) {
 	if t.ticket != "" && time.Since(t.issued) > renewAfter {
 		t.issued = time.Now()
 		// The ticket in use still works, and login reports a lasting failure.
-		_, _ = t.obtain(ctx, anonymous, t.ticket)
+		_, _ = t.requestTicket(ctx, anonymous, t.ticket)
 	}
 }
 
-func (t *ticketLogin) obtain(ctx context.Context, anonymous transport.Doer, password string) (http.Header, error) {
-	answer, err := t.post(ctx, anonymous, api.PostAccessTicketParams{Password: new(password)})
-	if err == nil && answer != nil && answer.Extra.Bool("NeedTFA") {
-		if t.given.OTP == "" {
+func (t *ticketLogin) requestTicket(ctx context.Context, anonymous transport.Doer, password string) (http.Header, error) {
+	response, err := t.post(ctx, anonymous, api.PostAccessTicketParams{Password: new(password)})
+	if err == nil && response != nil && response.Extra.Bool("NeedTFA") {
+		if t.credentials.OTP == "" {
 			reason := fmt.Errorf("user %q needs a second factor; set otp, or use an api_token", t.user)
 			return nil, &transport.RefusedError{Err: reason}
 		}
-		code := t.given.OTP
+		code := t.credentials.OTP
 		if !strings.Contains(code, ":") {
 			code = "totp:" + code
 		}
-		secondStep := api.PostAccessTicketParams{Password: new(code), TfaChallenge: new(answer.GetTicket())}
-		answer, err = t.post(ctx, anonymous, secondStep)
+		secondStep := api.PostAccessTicketParams{Password: new(code), TfaChallenge: new(response.GetTicket())}
+		response, err = t.post(ctx, anonymous, secondStep)
 	}
 	if errors.Is(err, ErrCredentials) {
 		return nil, &transport.RefusedError{Err: err}
@@ -152,10 +152,10 @@ func (t *ticketLogin) obtain(ctx context.Context, anonymous transport.Doer, pass
 	if err != nil {
 		return nil, err
 	}
-	t.ticket = answer.GetTicket()
+	t.ticket = response.GetTicket()
 	t.issued = time.Now()
 	t.shareTicket(ctx)
-	return ticketHeader(t.ticket, answer.GetCSRFPreventionToken()), nil
+	return ticketHeader(t.ticket, response.GetCSRFPreventionToken()), nil
 }
 
 func (t *ticketLogin) post(
@@ -163,7 +163,7 @@ func (t *ticketLogin) post(
 ) (*api.PostAccessTicketResult, error) {
 	params.Username = new(t.user)
 	request := api.PostAccessTicket(params)
-	client := &Client{cluster: t.cluster, session: &session{Doer: anonymous, user: t.user, secret: t.secret()}}
+	client := &Client{cluster: t.cluster, session: &session{Doer: anonymous, user: t.user, secretArguments: t.secretArguments()}}
 	// A login changes nothing, so it bypasses Client.send, which would drop the shared listings.
 	response, err := client.exchange(ctx, request.Method, pathOfCall(request.Call), request.Params)
 	return rest.Decode[*api.PostAccessTicketResult](response.Get("data")), err

@@ -12,17 +12,19 @@ import (
 	"time"
 )
 
-// secondFactor is a cluster whose one user has a one-time code, and whose
+// secondFactorServer is a cluster whose one user has a one-time code, and whose
 // tickets last two hours.
-type secondFactor struct {
+type secondFactorServer struct {
 	mu       sync.Mutex
 	codeUsed bool
 	issued   map[string]time.Time
 }
 
-func (s *secondFactor) lives(ticket string) bool { return time.Since(s.issued[ticket]) < 2*time.Hour }
+func (s *secondFactorServer) isValid(ticket string) bool {
+	return time.Since(s.issued[ticket]) < 2*time.Hour
+}
 
-func (s *secondFactor) Do(req *http.Request) (*http.Response, error) {
+func (s *secondFactorServer) Do(req *http.Request) (*http.Response, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var params map[string]string
@@ -31,7 +33,7 @@ func (s *secondFactor) Do(req *http.Request) (*http.Response, error) {
 	switch password := params["password"]; {
 	case password == "secret":
 		_, _ = w.WriteString(`{"data":{"NeedTFA":1,"ticket":"challenge"}}`)
-	case password == "totp:123456" && params["tfa-challenge"] == "challenge" && !s.codeUsed, s.lives(password):
+	case password == "totp:123456" && params["tfa-challenge"] == "challenge" && !s.codeUsed, s.isValid(password):
 		ticket := fmt.Sprint("ticket-", len(s.issued))
 		s.codeUsed = true
 		s.issued[ticket] = time.Now()
@@ -46,18 +48,18 @@ func TestOneTimeCodeLastsThroughALongRun(t *testing.T) {
 	t.Parallel()
 	config := Config{TempDir: t.TempDir()}
 	synctest.Test(t, func(t *testing.T) {
-		server := &secondFactor{issued: map[string]time.Time{}}
+		server := &secondFactorServer{issued: map[string]time.Time{}}
 		login := &ticketLogin{
 			cluster: &cluster{base: "https://127.0.0.1", config: config},
-			user:    "a@pve", given: Credentials{Password: "secret"},
+			user:    "a@pve", credentials: Credentials{Password: "secret"},
 		}
 		if _, err := login.login(t.Context(), server); err == nil || !strings.Contains(err.Error(), "set otp") {
 			t.Fatalf("without a code: %v", err)
 		}
-		login.given.OTP = "123456"
+		login.credentials.OTP = "123456"
 		for range 3 {
 			header, err := login.login(t.Context(), server)
-			if err != nil || !server.lives(strings.TrimPrefix(header.Get("Cookie"), "PVEAuthCookie=")) {
+			if err != nil || !server.isValid(strings.TrimPrefix(header.Get("Cookie"), "PVEAuthCookie=")) {
 				t.Fatalf("no living ticket: %v, %v", header, err)
 			}
 			for range 13 { // until that ticket has expired

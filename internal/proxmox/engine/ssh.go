@@ -45,7 +45,7 @@ func (c *Client) sshAddress(ctx context.Context, node string) (address string, e
 	case c.config.SSH.ByDNS:
 		place.Host = node
 	default:
-		place.Host, err = c.answers.facts.Get(ctx, "address of "+node, func(ctx context.Context) (string, error) {
+		place.Host, err = c.cache.constants.Get(ctx, "address of "+node, func(ctx context.Context) (string, error) {
 			return c.nodeAddress(ctx, node)
 		})
 	}

@@ -28,7 +28,7 @@ type StagedChange struct {
 // StagedChangeOf reads an object's pending view, and reports whether it has a change.
 func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
 	// A new fabric or fabric node has even its name only among the staged values.
-	name := func(member string) string { return cmp.Or(view.String(member), view.String("pending."+member)) }
+	name := func(field string) string { return cmp.Or(view.String(field), view.String("pending."+field)) }
 	id := name(kind)
 	switch kind {
 	case "fabric":
@@ -42,8 +42,8 @@ func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
 
 // Within reports whether the change touches no other members than these. All of
 // a new object counts as its owner's.
-func (s StagedChange) Within(members []string) bool {
-	isOther := func(name string) bool { return !slices.Contains(members, name) }
+func (s StagedChange) Within(fields []string) bool {
+	isOther := func(name string) bool { return !slices.Contains(fields, name) }
 	return s.State == "new" || !slices.ContainsFunc(s.Members, isOther)
 }
 
@@ -57,8 +57,8 @@ func stagedIn(views []wire.Object, kind string) []StagedChange {
 	return changes
 }
 
-// optional passes over a listing that this version or this caller does not have.
-func optional(err error) error {
+// ignoreUnavailable passes over a listing that this version or this caller does not have.
+func ignoreUnavailable(err error) error {
 	if errors.Is(err, ErrUnsupported) || errors.Is(err, ErrPermission) || errors.Is(err, ErrNotFound) {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (c *Client) stagedSDN(ctx context.Context) (changes []StagedChange, err err
 	list := func(listing api.Call, kind string) []wire.Object {
 		views, listErr := List(ctx, c, pendingView(listing))
 		changes = append(changes, stagedIn(views, kind)...)
-		err = errors.Join(err, optional(listErr))
+		err = errors.Join(err, ignoreUnavailable(listErr))
 		return views
 	}
 	list(api.GetClusterSdnZones().Call, "zone")
@@ -82,7 +82,7 @@ func (c *Client) stagedSDN(ctx context.Context) (changes []StagedChange, err err
 	fabrics, fabricsErr := Do(ctx, c, request.Raw())
 	changes = append(changes, stagedIn(fabrics.Objects("fabrics"), "fabric")...)
 	changes = append(changes, stagedIn(fabrics.Objects("nodes"), "fabric node")...)
-	return changes, errors.Join(err, optional(fabricsErr))
+	return changes, errors.Join(err, ignoreUnavailable(fabricsErr))
 }
 
 // stagedNetworks names the nodes with staged interface changes, which applying
@@ -93,11 +93,11 @@ func (c *Client) stagedNetworks(ctx context.Context) (staged []string, err error
 		if !node.Online {
 			continue
 		}
-		answer, err := Envelope(ctx, c, api.GetNodeNetwork(node.Name).Call)
-		if optional(err) != nil && !errors.Is(err, ErrNodeDown) {
+		response, err := Envelope(ctx, c, api.GetNodeNetwork(node.Name).Call)
+		if ignoreUnavailable(err) != nil && !errors.Is(err, ErrNodeDown) {
 			return nil, err
 		}
-		if answer.String("changes") != "" {
+		if response.String("changes") != "" {
 			staged = append(staged, fmt.Sprintf("changes to the network interfaces of node %q", node.Name))
 		}
 	}

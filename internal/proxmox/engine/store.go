@@ -48,8 +48,8 @@ func (s store) write(
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	op := req.Type.Read
 	path, query := PathOf(op, req)
-	answer, err := s.Call(ctx, op.Method, path, query)
-	doc, items := answer.Object(), answer.List()
+	response, err := s.Call(ctx, op.Method, path, query)
+	doc, items := response.Object(), response.List()
 	switch {
 	case err != nil:
 		return nil, err
@@ -60,7 +60,7 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 	case items != nil:
 		return nil, ErrNotFound
 	}
-	return newShape(req.Type).unfold(doc)
+	return newConverter(req.Type).decode(doc)
 }
 
 func (s store) List(ctx context.Context, req *generic.Request) (docs []wire.Object, err error) {
@@ -69,35 +69,35 @@ func (s store) List(ctx context.Context, req *generic.Request) (docs []wire.Obje
 	if op.List == "" {
 		docs, err = s.SharedList(ctx, path, query)
 	} else {
-		var answer wire.Object
-		answer, err = s.Get(ctx, path, query)
-		docs = answer.Objects(op.List)
+		var response wire.Object
+		response, err = s.Get(ctx, path, query)
+		docs = response.Objects(op.List)
 	}
 	docs = slices.Clone(docs)
-	shape := newShape(req.Type)
+	convert := newConverter(req.Type)
 	for i := 0; i < len(docs) && err == nil; i++ {
-		docs[i], err = shape.unfold(docs[i])
+		docs[i], err = convert.decode(docs[i])
 	}
 	return docs, err
 }
 
 func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	op := req.Type.Create
-	params, err := newShape(req.Type).fold(op, req.Body, nil, nil)
+	params, err := newConverter(req.Type).encode(op, req.Body, nil, nil)
 	if err != nil {
 		return nil, err
 	}
-	answer, err := s.write(ctx, op, req, params)
+	response, err := s.write(ctx, op, req, params)
 	lost := errors.Is(err, ErrResponseLost)
 	if lost && ctx.Err() == nil {
 		// Every object's id is unique, so a second request cannot make a second one. If it succeeds,
 		// the object is ours. Nothing else proves that: the cluster does not record who made what.
-		answer, err = s.write(ctx, op, req, params)
+		response, err = s.write(ctx, op, req, params)
 	}
 	switch {
 	case err == nil:
-		return answer.Object(), nil
-	case s.taskOf(answer).UPID != "" && errors.As(err, new(*wait.Error)) && !errors.Is(err, ErrLockTimeout):
+		return response.Object(), nil
+	case s.taskOf(response).UPID != "" && errors.As(err, new(*wait.Error)) && !errors.Is(err, ErrLockTimeout):
 		return wire.Object{}, err // Our task goes on without us.
 	case lost || errors.Is(err, ErrExists):
 		return nil, s.explainFailedCreate(ctx, req, err, lost)
@@ -107,18 +107,18 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 
 // explainFailedCreate adds the way on if the object exists, or may exist.
 func (s store) explainFailedCreate(ctx context.Context, req *generic.Request, err error, lost bool) error {
-	lookErr := s.lookUp(ctx, req)
+	existsErr := s.checkExists(ctx, req)
 	switch {
-	case errors.Is(lookErr, ErrNotFound):
+	case errors.Is(existsErr, ErrNotFound):
 		return err
-	case lookErr == nil || errors.Is(err, ErrExists):
+	case existsErr == nil || errors.Is(err, ErrExists):
 		return &generic.ExistsError{AfterLostResponse: lost, Cause: err}
 	}
 	return fmt.Errorf("%w; if the object was made, the next apply shows how to import it", err)
 }
 
-// lookUp gives nil if the request's object exists, and [ErrNotFound] if it does not.
-func (s store) lookUp(ctx context.Context, req *generic.Request) error {
+// checkExists gives nil if the request's object exists, and [ErrNotFound] if it does not.
+func (s store) checkExists(ctx context.Context, req *generic.Request) error {
 	t := req.Type
 	if t.Read != nil {
 		if _, addressed := t.Read.Path.Expand(req.Values); addressed {
@@ -154,7 +154,7 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 				return err
 			}
 		}
-		params, err := newShape(req.Type).fold(op, req.Body, req.Cleared, current)
+		params, err := newConverter(req.Type).encode(op, req.Body, req.Cleared, current)
 		if err != nil {
 			return err
 		}
@@ -175,7 +175,7 @@ func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	if !errors.Is(err, ErrResponseLost) || byPosition {
 		return err
 	}
-	if lookErr := s.lookUp(ctx, req); errors.Is(lookErr, ErrNotFound) {
+	if existsErr := s.checkExists(ctx, req); errors.Is(existsErr, ErrNotFound) {
 		return nil
 	}
 	_, err = s.write(ctx, op, req, req.Body)

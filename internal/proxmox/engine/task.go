@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// defaultPatience bounds a wait whose context has no deadline.
-	defaultPatience = 30 * time.Minute
-	shownLogLines   = 10
-	maxLogLines     = 500
+	// defaultTimeout bounds a wait whose context has no deadline.
+	defaultTimeout = 30 * time.Minute
+	shownLogLines  = 10
+	maxLogLines    = 500
 )
 
 // Task is work that a node does in the background. The zero Task is done.
@@ -41,8 +41,8 @@ const (
 	upidFields = 9
 )
 
-func (c *Client) taskOf(answer wire.Value) Task {
-	upid, _ := answer.Text()
+func (c *Client) taskOf(response wire.Value) Task {
+	upid, _ := response.Text()
 	if !strings.HasPrefix(upid, "UPID:") || strings.Count(upid, ":") < upidFields-1 {
 		return Task{}
 	}
@@ -88,15 +88,15 @@ func (e *TaskError) Unwrap() error { return e.kind }
 // the request or its task meets them.
 func (c *Client) Write(
 	ctx context.Context, method string, path Path, params wire.Object,
-) (answer wire.Value, err error) {
+) (response wire.Value, err error) {
 	err = retryRefused(ctx, path, func(ctx context.Context) error {
 		var task Task
-		if answer, task, err = c.send(ctx, method, path, params); err != nil {
+		if response, task, err = c.send(ctx, method, path, params); err != nil {
 			return err
 		}
 		return c.Await(ctx, task)
 	})
-	return answer, err
+	return response, err
 }
 
 // Start begins a change, sending it again while a lock refuses it.
@@ -108,11 +108,11 @@ func (c *Client) Start(ctx context.Context, method string, path Path, params wir
 	return task, err
 }
 
-func bounded(ctx context.Context) (context.Context, context.CancelFunc) {
+func withDefaultTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if _, has := ctx.Deadline(); has {
 		return ctx, func() {}
 	}
-	return context.WithTimeout(ctx, defaultPatience)
+	return context.WithTimeout(ctx, defaultTimeout)
 }
 
 // Await returns when a task has ended. One that ended with warnings has
@@ -141,11 +141,11 @@ func (c *Client) Await(ctx context.Context, task Task) error {
 
 // exitStatus polls, after a rest that suits the task's type.
 func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
-	ctx, cancel := bounded(ctx)
+	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
 	stored, _ := t.owner.paces.Load(t.Type())
-	known, _ := stored.(pace)
-	_ = wait.Sleep(ctx, known.rest-time.Since(t.started)) // the wait below reports an ended context
+	known, _ := stored.(taskPace)
+	_ = wait.Sleep(ctx, known.delay-time.Since(t.started)) // the wait below reports an ended context
 	var age, seenRunning time.Duration
 	err = wait.Until(ctx, "task "+t.UPID, func(ctx context.Context) (bool, error) {
 		age = time.Since(t.started)

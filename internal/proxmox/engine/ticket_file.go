@@ -29,14 +29,14 @@ type ticketFile struct {
 	secret []byte
 }
 
-func newTicketFile(dir, apiURL string, given Credentials) ticketFile {
+func newTicketFile(dir, apiURL string, credentials Credentials) ticketFile {
 	if dir == "" {
 		dir = os.TempDir()
 	}
-	owner := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", os.Getuid(), apiURL, given.Username))
+	owner := sha256.Sum256(fmt.Appendf(nil, "%d %q %q", os.Getuid(), apiURL, credentials.Username))
 	return ticketFile{
 		path:   filepath.Join(dir, fmt.Sprintf("virtform-ticket-%x", owner[:8])),
-		secret: fmt.Appendf(nil, "%q %q", given.Password, given.OTP),
+		secret: fmt.Appendf(nil, "%q %q", credentials.Password, credentials.OTP),
 	}
 }
 

@@ -66,7 +66,7 @@ func (c *Client) volumes(
 ) ([]Volume, error) {
 	request := api.GetNodeStorageContent(node, storage, query)
 	key := cacheKey(pathOfCall(request.Call), request.Params)
-	return c.answers.volumes.Get(ctx, key, func(ctx context.Context) ([]Volume, error) {
+	return c.cache.volumes.Get(ctx, key, func(ctx context.Context) ([]Volume, error) {
 		listed, err := SharedList(ctx, c, request)
 		volumes := make([]Volume, len(listed))
 		for i, item := range listed {
@@ -155,11 +155,11 @@ func (c *Client) Upload(ctx context.Context, file Upload) (string, error) {
 			return withSettingsAdvice(err)
 		}
 		defer resp.Body.Close()
-		answer, err := c.decode(resp, http.MethodPost, path, nil)
+		response, err := c.decode(resp, http.MethodPost, path, nil)
 		if err != nil {
 			return err
 		}
-		return c.Await(ctx, c.taskOf(answer.Get("data")))
+		return c.Await(ctx, c.taskOf(response.Get("data")))
 	})
 	return file.Storage + ":" + file.Content + "/" + StoredName(file.Name), err
 }

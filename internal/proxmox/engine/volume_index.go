@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// volumeIndexAge is how long one run trusts what it has read about which guests have which volumes.
-const volumeIndexAge = 10 * time.Minute
+// volumeIndexMaxAge is how long one run trusts what it has read about which guests have which volumes.
+const volumeIndexMaxAge = 10 * time.Minute
 
 // volumeIndex tells which guests had a volume. Nothing on the engine records that, and reading every
 // guest again for each one that is destroyed would take time in the square of the fleet's size.
@@ -23,7 +23,7 @@ type volumeIndex struct {
 // NoteAttached records that a guest has a volume that is not its own, which an index may be too old to know.
 func (c *Client) NoteAttached(guest Guest, volume string) {
 	use := VolumeUse{Guest: Guest{ID: guest.ID, Kind: guest.Kind, Node: guest.Node}, Volume: volume}
-	c.answers.attached.Store(use, true)
+	c.cache.attached.Store(use, true)
 }
 
 // OtherUses returns how guests other than the given one have its volumes. If some guest that could have
@@ -62,14 +62,14 @@ func (c *Client) candidates(ctx context.Context, node, volume string) ([]Guest, 
 	if storage != nil && !storage.Shared {
 		onlyOn = node
 	}
-	index, err := c.answers.volumeIndexes.Get(ctx, onlyOn, func(ctx context.Context) (volumeIndex, error) {
+	index, err := c.cache.volumeIndexes.Get(ctx, onlyOn, func(ctx context.Context) (volumeIndex, error) {
 		return c.indexVolumes(ctx, onlyOn)
 	})
 	if err != nil {
 		return nil, err
 	}
 	guests := slices.Clone(index.guests[volume])
-	for key := range c.answers.attached.Range {
+	for key := range c.cache.attached.Range {
 		if use, _ := key.(VolumeUse); use.Volume == volume && (onlyOn == "" || use.Guest.Node == onlyOn) {
 			guests = append(guests, use.Guest)
 		}

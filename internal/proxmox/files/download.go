@@ -22,16 +22,16 @@ import (
 
 func validateDownload(config tfvalue.Object, diags *diag.Diagnostics) {
 	if config.Null("checksum") != config.Null("checksum_algorithm") {
-		invalid(diags, "checksum", errors.New("set checksum and checksum_algorithm together"))
+		addInvalid(diags, "checksum", errors.New("set checksum and checksum_algorithm together"))
 	}
 	isNotISO := config.Known("content_type") && config.String("content_type") != "iso"
 	if config.Known("decompression_algorithm") && isNotISO {
-		invalid(diags, "decompression_algorithm",
+		addInvalid(diags, "decompression_algorithm",
 			errors.New(`a node decompresses only "iso" content; use that type, or an uncompressed file`))
 	}
 	if config.Known("file_name") && config.Known("content_type") {
 		if err := checkName(config.String("content_type"), config.String("file_name")); err != nil {
-			invalid(diags, "file_name", err)
+			addInvalid(diags, "file_name", err)
 		}
 	}
 }
@@ -48,7 +48,7 @@ func planDownload(ctx context.Context, c *engine.Client, plan *generic.Planning)
 	completeDownload(plan)
 	plannedFile{
 		name: plan.Planned.String("file_name"), content: plan.Planned.String("content_type"),
-		takeOver: "overwrite_unmanaged", sizeAttribute: "size",
+		overwriteAttribute: "overwrite_unmanaged", sizeAttribute: "size",
 	}.plan(ctx, c, plan)
 }
 
@@ -56,7 +56,7 @@ func completeDownload(plan *generic.Planning) {
 	planned := plan.Planned
 	if plan.Prior != nil {
 		if plan.Prior.Bool("outdated") && planned.Bool("overwrite") {
-			unsettle(plan, "size", "source_size")
+			markUnknown(plan, "size", "source_size")
 			planned["outdated"] = tfvalue.Bool(false)
 		}
 		return
@@ -73,31 +73,31 @@ func completeDownload(plan *generic.Planning) {
 	}
 }
 
-// downloads has a node fetch files.
-type downloads struct{ stored }
+// downloadStore has a node fetch files.
+type downloadStore struct{ fileStore }
 
 // urlMetadata is what a URL's server says about its file.
 type urlMetadata = api.GetNodeQueryUrlMetadataResult
 
 // sizeOf returns the size of the file, if the server reported one.
-func sizeOf(about *urlMetadata) (size int64, known bool) {
-	return about.GetSize(), about != nil && about.Size != nil
+func sizeOf(metadata *urlMetadata) (size int64, known bool) {
+	return metadata.GetSize(), metadata != nil && metadata.Size != nil
 }
 
-// askServer has the node ask the URL's server for the file's name and size.
-func (d downloads) askServer(ctx context.Context, values tfvalue.Object) (*urlMetadata, error) {
+// queryMetadata has the node ask the URL's server for the file's name and size.
+func (d downloadStore) queryMetadata(ctx context.Context, values tfvalue.Object) (*urlMetadata, error) {
 	params := api.GetNodeQueryUrlMetadataParams{
 		Url: new(values.String("url")), VerifyCertificates: new(values.Bool("verify")),
 	}
 	return engine.Do(ctx, d.client, api.GetNodeQueryUrlMetadata(values.String("node_name"), params))
 }
 
-func (d downloads) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (d downloadStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	values := req.Values
 	// A server that answers no HEAD may still serve the file.
-	about, err := d.askServer(ctx, values)
+	metadata, err := d.queryMetadata(ctx, values)
 	if !values.Known("file_name") {
-		name := unpackedName(values, cmp.Or(about.GetFilename(), nameInURL(values.String("url"))))
+		name := unpackedName(values, cmp.Or(metadata.GetFilename(), nameInURL(values.String("url"))))
 		if nameErr := checkName(values.String("content_type"), name); nameErr != nil {
 			return nil, errors.Join(nameErr, err)
 		}
@@ -116,48 +116,48 @@ func (d downloads) Create(ctx context.Context, req *generic.Request) (wire.Objec
 	default:
 		return nil, errUnmanaged(req, "overwrite_unmanaged")
 	}
-	return nil, d.download(ctx, req, about)
+	return nil, d.download(ctx, req, metadata)
 }
 
 // Update downloads again if the plan says so. Its other changes only steer the provider.
-func (d downloads) Update(ctx context.Context, req *generic.Request) error {
+func (d downloadStore) Update(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil
 	}
 	// The node writes over no file, so keep the old one unless the new is in reach.
-	about, err := d.askServer(ctx, req.Values)
+	metadata, err := d.queryMetadata(ctx, req.Values)
 	if err != nil && req.Prior.Known("source_size") {
 		return err
 	}
 	if err := d.deleteToOverwrite(ctx, req); err != nil {
 		return err
 	}
-	return d.download(ctx, req, about)
+	return d.download(ctx, req, metadata)
 }
 
-func (d downloads) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+func (d downloadStore) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	return d.Update(ctx, req)
 }
 
-func (d downloads) download(ctx context.Context, req *generic.Request, about *urlMetadata) error {
+func (d downloadStore) download(ctx context.Context, req *generic.Request, metadata *urlMetadata) error {
 	params, err := req.Type.Fields.Where(func(f attr.Field) bool { return !f.Path }).Encode(req.Values)
 	if err != nil {
 		return err
 	}
 	params["filename"] = engine.StoredName(req.Values.String("file_name"))
-	if err := d.fetch(ctx, req, params); err != nil {
+	if err := d.runDownload(ctx, req, params); err != nil {
 		return err
 	}
 	var sourceSize wire.Value
-	if size, known := sizeOf(about); known {
+	if size, known := sizeOf(metadata); known {
 		sourceSize = wire.Of(size)
 	}
 	req.Values["source_size"] = req.Type.Fields.Get("source_size").DecodeValue(sourceSize)
 	return nil
 }
 
-// fetch runs the task by which a node gets a file, within upload_timeout.
-func (s stored) fetch(ctx context.Context, req *generic.Request, params wire.Object) error {
+// runDownload runs the task by which a node gets a file, within upload_timeout.
+func (s fileStore) runDownload(ctx context.Context, req *generic.Request, params wire.Object) error {
 	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
 	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
 	defer cancel()
@@ -178,7 +178,7 @@ func (s stored) fetch(ctx context.Context, req *generic.Request, params wire.Obj
 	return errUnmanaged(req, "overwrite_unmanaged")
 }
 
-func (d downloads) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (d downloadStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	volume, err := d.find(ctx, req)
 	if err != nil {
 		return nil, err
@@ -192,7 +192,7 @@ func (d downloads) Read(ctx context.Context, req *generic.Request) (wire.Object,
 		doc["source_size"] = prior.Int("source_size")
 	}
 	outdated := prior.Bool("outdated")
-	if !outdated && refreshing(req) && prior.Bool("overwrite") {
+	if !outdated && isRefresh(req) && prior.Bool("overwrite") {
 		resized := prior.Known("size") && prior.Int("size") != volume.Size
 		outdated = resized || d.sourceChanged(ctx, req, doc)
 	}
@@ -202,17 +202,17 @@ func (d downloads) Read(ctx context.Context, req *generic.Request) (wire.Object,
 
 // sourceChanged compares the URL's size with that at the download, which it adds
 // to doc where none was recorded. A checksum pins the content, whatever the URL has now.
-func (d downloads) sourceChanged(ctx context.Context, req *generic.Request, doc wire.Object) bool {
+func (d downloadStore) sourceChanged(ctx context.Context, req *generic.Request, doc wire.Object) bool {
 	prior := req.Values
 	if !prior.Known("url") || prior.Known("checksum") {
 		return false
 	}
-	about, err := d.askServer(ctx, prior)
+	metadata, err := d.queryMetadata(ctx, prior)
 	if err != nil {
 		req.Diagnostics.AddWarning(fmt.Sprintf("Cannot tell whether the source of %s has changed", prior.String("id")),
 			fmt.Sprintf("The stored file is kept. Set overwrite = false to stop asking. %v", err))
 	}
-	size, known := sizeOf(about)
+	size, known := sizeOf(metadata)
 	switch {
 	case !known:
 		return false

@@ -27,20 +27,20 @@ func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"download_file": {
 			Store: func(c *engine.Client, plain generic.Store) generic.Store {
-				return downloads{stored{plain, c}}
+				return downloadStore{fileStore{plain, c}}
 			},
 			Validate: validateDownload, Plan: planDownload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"file": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploads{stored{plain, c}} },
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploadStore{fileStore{plain, c}} },
 			Validate: validateUpload, Plan: planUpload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"oci_image": {
-			Store: func(c *engine.Client, plain generic.Store) generic.Store { return images{stored{plain, c}} },
+			Store: func(c *engine.Client, plain generic.Store) generic.Store { return imageStore{fileStore{plain, c}} },
 			Plan:  planImage, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"stored_files": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return stored{plain, c} },
+			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return fileStore{plain, c} },
 			Validate: validatePattern,
 		},
 	}
@@ -88,13 +88,13 @@ func volumeID(values tfvalue.Object, name string) string {
 	return values.String("datastore_id") + ":" + content + "/" + name
 }
 
-func invalid(diags *diag.Diagnostics, name string, err error) {
+func addInvalid(diags *diag.Diagnostics, name string, err error) {
 	root, _, _ := strings.Cut(name, ".")
 	diags.AddAttributeError(attribute.Root(root), "Invalid "+name, err.Error()+".")
 }
 
-// unsettle plans that the file is written, which tells the named attributes.
-func unsettle(plan *generic.Planning, names ...string) {
+// markUnknown plans that the file is written, which tells the named attributes.
+func markUnknown(plan *generic.Planning, names ...string) {
 	for _, name := range names {
 		plan.Planned[name] = tfvalue.UnknownOf(plan.Type.Fields.Get(name).Type)
 	}
@@ -114,13 +114,13 @@ func importFile(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 	}, nil
 }
 
-// stored is what all files have in common once they are on a storage.
-type stored struct {
+// fileStore is what all files have in common once they are on a storage.
+type fileStore struct {
 	generic.Store
 	client *engine.Client
 }
 
-func (s stored) find(ctx context.Context, req *generic.Request) (engine.Volume, error) {
+func (s fileStore) find(ctx context.Context, req *generic.Request) (engine.Volume, error) {
 	volume, found, err := s.client.Volume(ctx, req.Values.String("node_name"), req.Values.String("id"))
 	if err != nil || found {
 		return volume, err
@@ -134,7 +134,7 @@ func (s stored) find(ctx context.Context, req *generic.Request) (engine.Volume, 
 	return volume, cmp.Or(err, fmt.Errorf("%w: the storage lists no %s", generic.ErrNotFound, req.Values.String("id")))
 }
 
-func (s stored) Delete(ctx context.Context, req *generic.Request) error {
+func (s fileStore) Delete(ctx context.Context, req *generic.Request) error {
 	id := req.Values.String("id")
 	err := s.client.DeleteVolume(generic.WithWarnings(ctx, req.Diagnostics), req.Values.String("node_name"), id)
 	if errors.Is(err, engine.ErrNoStorage) {
@@ -146,7 +146,7 @@ func (s stored) Delete(ctx context.Context, req *generic.Request) error {
 }
 
 // List serves the data sources.
-func (s stored) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
+func (s fileStore) List(ctx context.Context, req *generic.Request) ([]wire.Object, error) {
 	pattern, err := regexp.Compile(req.Values.String("file_name_regex"))
 	if err != nil {
 		return nil, err
@@ -172,13 +172,13 @@ func (s stored) List(ctx context.Context, req *generic.Request) ([]wire.Object, 
 
 func validatePattern(config tfvalue.Object, diags *diag.Diagnostics) {
 	if _, err := regexp.Compile(config.String("file_name_regex")); err != nil {
-		invalid(diags, "file_name_regex", err)
+		addInvalid(diags, "file_name_regex", err)
 	}
 }
 
-// refreshing tells a refresh from the reads around a write, which need not ask
+// isRefresh tells a refresh from the reads around a write, which need not ask
 // whether the source has changed.
-func refreshing(req *generic.Request) bool { return req.Config == nil }
+func isRefresh(req *generic.Request) bool { return req.Config == nil }
 
 func errUnmanaged(req *generic.Request, allow string) error {
 	return fmt.Errorf("%s exists already. Import it with the id %q, or set %s = true to write over it",

@@ -146,7 +146,7 @@ func TestAnotherUserStoresSnippetsThroughSudo(t *testing.T) {
 	expectFile(t, e, "local:snippets/user.yaml", "a: b")
 }
 
-func TestLostAnswersLeaveOneOfEach(t *testing.T) {
+func TestLostResponsesCreateEachVolumeOnce(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	w := e.Workspace()
@@ -184,7 +184,7 @@ func TestSlowDownloadIsAborted(t *testing.T) {
 	}
 }
 
-func TestS38RefusalsComeBeforeAnyChange(t *testing.T) {
+func TestInvalidFilesAreRefusedBeforeAnyChange(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	raw := func(name string) string { return fmt.Sprintf("\nsource_raw {\nfile_name = %q\ndata = \"x\"\n}", name) }

@@ -21,7 +21,7 @@ func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	completeImage(plan)
 	plannedFile{
 		name: plan.Planned.String("file_name"), content: "vztmpl",
-		takeOver: "overwrite_unmanaged", sizeAttribute: "size",
+		overwriteAttribute: "overwrite_unmanaged", sizeAttribute: "size",
 	}.plan(ctx, c, plan)
 }
 
@@ -31,7 +31,7 @@ func completeImage(plan *generic.Planning) {
 	planned["outdated"] = tfvalue.Bool(false)
 	if plan.Prior != nil {
 		if plan.Prior.Bool("outdated") && planned.Bool("overwrite") {
-			unsettle(plan, "size")
+			markUnknown(plan, "size")
 		}
 		return
 	}
@@ -44,10 +44,10 @@ func completeImage(plan *generic.Planning) {
 	}
 }
 
-// images has a node pull container images from a registry.
-type images struct{ stored }
+// imageStore has a node pull container images from a registry.
+type imageStore struct{ fileStore }
 
-func (s images) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	switch _, err := s.find(ctx, req); {
 	case errors.Is(err, generic.ErrNotFound):
 		return nil, s.pull(ctx, req)
@@ -60,7 +60,7 @@ func (s images) Create(ctx context.Context, req *generic.Request) (wire.Object, 
 }
 
 // UpdateUnchanged pulls again if the plan says so. The node writes over no file.
-func (s images) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+func (s imageStore) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil
 	}
@@ -70,14 +70,14 @@ func (s images) UpdateUnchanged(ctx context.Context, req *generic.Request) error
 	return s.pull(ctx, req)
 }
 
-func (s images) pull(ctx context.Context, req *generic.Request) error {
-	return s.fetch(ctx, req, rest.Encode(api.PostNodeStorageOciRegistryPullParams{
+func (s imageStore) pull(ctx context.Context, req *generic.Request) error {
+	return s.runDownload(ctx, req, rest.Encode(api.PostNodeStorageOciRegistryPullParams{
 		Reference: new(req.Values.String("reference")),
 		Filename:  new(strings.TrimSuffix(req.Values.String("file_name"), imageEnding)),
 	}))
 }
 
-func (s images) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (s imageStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	volume, err := s.find(ctx, req)
 	if err != nil {
 		return nil, err

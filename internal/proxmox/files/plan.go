@@ -20,8 +20,8 @@ type plannedFile struct {
 	// name is the file's name as the configuration spells it, or "" while that is unknown.
 	name    string
 	content string
-	// takeOver is the attribute that lets a create write over a file that is already there.
-	takeOver string
+	// overwriteAttribute is the attribute that lets a create write over a file that is already there.
+	overwriteAttribute string
 	// sizeAttribute is unknown in a plan that writes the file.
 	sizeAttribute string
 }
@@ -34,12 +34,12 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	}
 	planned, id := plan.Planned, plan.Planned.String("id")
 	isNew := plan.Prior == nil || len(plan.Replace) > 0
-	mayTakeOver := planned.Bool(f.takeOver) || planned.Unknown(f.takeOver)
+	mayTakeOver := planned.Bool(f.overwriteAttribute) || planned.Unknown(f.overwriteAttribute)
 	switch {
 	case isNew && mayTakeOver:
 		// Only possible: in a replacement, the file is gone by the time that core plans again.
 		plan.Effects = effect.List{
-			{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.takeOver, Possible: true},
+			{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.overwriteAttribute, Possible: true},
 		}
 	case !isNew && planned.Unknown(f.sizeAttribute):
 		plan.Effects = effect.List{
@@ -70,7 +70,7 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	}
 	if _, found, _ := c.Volume(ctx, node, id); found { // apply reports a listing that fails
 		plan.Diagnostics.AddWarning(fmt.Sprintf("File %s exists, and will be overwritten", id), fmt.Sprintf(
-			"It then belongs to this resource, and is deleted with it. Set %s = false to refuse instead.", f.takeOver))
+			"It then belongs to this resource, and is deleted with it. Set %s = false to refuse instead.", f.overwriteAttribute))
 	}
 }
 
@@ -125,7 +125,7 @@ func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
 }
 
 // deleteToOverwrite makes way for a download, since a node writes over no file.
-func (s stored) deleteToOverwrite(ctx context.Context, req *generic.Request) error {
+func (s fileStore) deleteToOverwrite(ctx context.Context, req *generic.Request) error {
 	id := req.Values.String("id")
 	if err := effect.Check(ctx, effect.Overwrite, id); err != nil {
 		return err

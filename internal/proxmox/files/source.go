@@ -41,7 +41,7 @@ func openSource(ctx context.Context, c *engine.Client, values tfvalue.Object) (*
 		reader := io.NewSectionReader(strings.NewReader(content), 0, int64(len(content)))
 		return &source{SectionReader: reader, close: func() {}}, nil
 	case isURL(location):
-		return fetch(ctx, c, values)
+		return openURL(ctx, c, values)
 	default:
 		return openLocal(location)
 	}
@@ -69,10 +69,10 @@ func (s *source) digest() (string, error) {
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// fetch goes through a temporary file, since an upload must state its length and
+// openURL goes through a temporary file, since an upload must state its length and
 // be checked before it starts.
-func fetch(ctx context.Context, c *engine.Client, values tfvalue.Object) (*source, error) {
-	resp, err := request(ctx, c, http.MethodGet, values)
+func openURL(ctx context.Context, c *engine.Client, values tfvalue.Object) (*source, error) {
+	resp, err := requestSource(ctx, c, http.MethodGet, values)
 	if err != nil {
 		return nil, err
 	}
@@ -94,8 +94,8 @@ func fetch(ctx context.Context, c *engine.Client, values tfvalue.Object) (*sourc
 	return &source{io.NewSectionReader(file, 0, size), modified, discard}, nil
 }
 
-// request asks the source's server. Its errors leave out the URL, which may be signed.
-func request(ctx context.Context, c *engine.Client, method string, values tfvalue.Object) (*http.Response, error) {
+// requestSource asks the source's server. Its errors leave out the URL, which may be signed.
+func requestSource(ctx context.Context, c *engine.Client, method string, values tfvalue.Object) (*http.Response, error) {
 	trust := transport.TLS{Insecure: values.Bool("source_file.insecure")}
 	if name := values.String("source_file.min_tls"); name != "" {
 		trust.MinVersion, _ = engine.TLSVersion(name) // the schema allows only valid ones

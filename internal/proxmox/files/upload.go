@@ -32,10 +32,10 @@ const (
 	headTimeout = 20 * time.Second
 )
 
-// uploads sends files from here: by the API where it can, and otherwise by SSH.
-type uploads struct{ stored }
+// uploadStore sends files from here: by the API where it can, and otherwise by SSH.
+type uploadStore struct{ fileStore }
 
-func (u uploads) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (u uploadStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	switch _, err := u.find(ctx, req); {
 	case errors.Is(err, generic.ErrNotFound):
 	case err != nil:
@@ -56,12 +56,12 @@ func (u uploads) Create(ctx context.Context, req *generic.Request) (wire.Object,
 	return nil, err
 }
 
-func (u uploads) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
+func (u uploadStore) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	return u.Update(ctx, req)
 }
 
 // Update writes the file if the plan says so.
-func (u uploads) Update(ctx context.Context, req *generic.Request) error {
+func (u uploadStore) Update(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("file_size") {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (u uploads) Update(ctx context.Context, req *generic.Request) error {
 	return u.write(ctx, req)
 }
 
-func (u uploads) write(ctx context.Context, req *generic.Request) error {
+func (u uploadStore) write(ctx context.Context, req *generic.Request) error {
 	values := req.Values
 	limit := time.Duration(values.Int("timeout_upload")) * time.Second
 	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
@@ -103,7 +103,7 @@ func (u uploads) write(ctx context.Context, req *generic.Request) error {
 
 func dateOf(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
-func (u uploads) send(ctx context.Context, values tfvalue.Object, content *source) error {
+func (u uploadStore) send(ctx context.Context, values tfvalue.Object, content *source) error {
 	node := values.String("node_name")
 	storage, contentType, name := engine.SplitVolume(values.String("id"))
 	if _, byAPI := apiContent[contentType]; byAPI {
@@ -124,7 +124,7 @@ func (u uploads) send(ctx context.Context, values tfvalue.Object, content *sourc
 }
 
 // folderOf gives the folder on the nodes in which a storage keeps a content type.
-func (u uploads) folderOf(ctx context.Context, storage, content string) (string, error) {
+func (u uploadStore) folderOf(ctx context.Context, storage, content string) (string, error) {
 	storages, err := engine.SharedList(ctx, u.client, api.GetStorage().Raw())
 	if err != nil {
 		return "", err
@@ -142,7 +142,7 @@ func (u uploads) folderOf(ctx context.Context, storage, content string) (string,
 	return path.Join(config.String("path"), cmp.Or(folders.String(content), usual)), err
 }
 
-func (u uploads) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
+func (u uploadStore) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	volume, err := u.find(ctx, req)
 	if err != nil {
 		return nil, err
@@ -158,13 +158,13 @@ func (u uploads) Read(ctx context.Context, req *generic.Request) (wire.Object, e
 	if prior.Object("source_raw") != nil {
 		doc["file_modification_date"] = dateOf(volume.Changed)
 	}
-	doc["outdated"] = prior.Bool("outdated") || refreshing(req) && u.outdated(ctx, prior, doc)
+	doc["outdated"] = prior.Bool("outdated") || isRefresh(req) && u.outdated(ctx, prior, doc)
 	return doc, nil
 }
 
 // outdated reports whether the stored file differs from its source. No call reads
 // a stored file, so its size and date stand for its content.
-func (u uploads) outdated(ctx context.Context, prior tfvalue.Object, doc wire.Object) bool {
+func (u uploadStore) outdated(ctx context.Context, prior tfvalue.Object, doc wire.Object) bool {
 	size := doc.Int("file_size")
 	location := prior.String("source_file.path")
 	switch date := prior.String("file_modification_date"); {
@@ -181,7 +181,7 @@ func (u uploads) outdated(ctx context.Context, prior tfvalue.Object, doc wire.Ob
 	}
 	ctx, cancel := context.WithTimeout(ctx, headTimeout)
 	defer cancel()
-	resp, err := request(ctx, u.client, http.MethodHead, prior)
+	resp, err := requestSource(ctx, u.client, http.MethodHead, prior)
 	if err != nil {
 		return false // as for a local source that is gone, the stored file stands
 	}

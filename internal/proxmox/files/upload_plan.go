@@ -22,11 +22,11 @@ func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
 		return
 	}
 	if len(config.Objects("source_file"))+len(config.Objects("source_raw")) != 1 {
-		invalid(diags, "source_raw", errors.New("write either one source_file block or one source_raw block"))
+		addInvalid(diags, "source_raw", errors.New("write either one source_file block or one source_raw block"))
 	}
 	length := int64(len(config.String("source_raw.data")))
 	if size := config.Int("source_raw.resize"); size > 0 && size < length {
-		invalid(diags, "source_raw.resize", fmt.Errorf("it can only pad, and data has %d bytes", length))
+		addInvalid(diags, "source_raw.resize", fmt.Errorf("it can only pad, and data has %d bytes", length))
 	}
 }
 
@@ -62,7 +62,7 @@ func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	completeUpload(c, plan)
 	name, _ := sourceName(plan.Planned)
 	plannedFile{
-		name: name, content: plan.Planned.String("content_type"), takeOver: "overwrite", sizeAttribute: "file_size",
+		name: name, content: plan.Planned.String("content_type"), overwriteAttribute: "overwrite", sizeAttribute: "file_size",
 	}.plan(ctx, c, plan)
 }
 
@@ -77,7 +77,7 @@ func completeUpload(c *engine.Client, plan *generic.Planning) {
 	if len(plan.Replace) == 0 && !needsWriting(plan.Planned, plan.Prior) {
 		return
 	}
-	unsettle(plan, "file_size", "file_tag", "file_modification_date")
+	markUnknown(plan, "file_size", "file_tag", "file_modification_date")
 	plan.Planned["outdated"] = tfvalue.Bool(false)
 	content := plan.Planned.String("content_type")
 	if _, byAPI := apiContent[content]; byAPI || content == "" || c == nil {
@@ -99,7 +99,7 @@ func planName(plan *generic.Planning) {
 	name, known := sourceName(planned)
 	if !known {
 		// The name is most likely the same, but only a replacement is right if it is not.
-		unsettle(plan, "id", "file_name")
+		markUnknown(plan, "id", "file_name")
 		return
 	}
 	// A content type in state may have been declared once, so it holds until the source's name changes.
@@ -108,18 +108,18 @@ func planName(plan *generic.Planning) {
 		guessed := cmp.Or(guessContent(name), guessContent(planned.String("source_file.path")))
 		content := cmp.Or(guessed, planned.String("content_type"))
 		if content == "" {
-			invalid(plan.Diagnostics, "content_type",
+			addInvalid(plan.Diagnostics, "content_type",
 				fmt.Errorf("the name %q does not tell the content type; set it", name))
 			return
 		}
 		planned["content_type"] = tfvalue.String(content)
 	}
 	if !planned.Known("content_type") || !planned.Known("datastore_id") {
-		unsettle(plan, "id", "file_name")
+		markUnknown(plan, "id", "file_name")
 		return
 	}
 	if err := checkName(planned.String("content_type"), name); err != nil {
-		invalid(plan.Diagnostics, "content_type", err)
+		addInvalid(plan.Diagnostics, "content_type", err)
 		return
 	}
 	id := volumeID(planned, name)

@@ -67,14 +67,14 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 	return guests, err
 }
 
-// assumed is what the engine takes for attributes that have no default of their own.
-var assumed = tfvalue.Object{
+// engineDefaults is what the engine takes for attributes that have no default of their own.
+var engineDefaults = tfvalue.Object{
 	"allow_ksm": tfvalue.Bool(true), "kvm": tfvalue.Bool(true), "hotplug": tfvalue.String("network,disk,usb"),
 }
 
 // Trim removes what the engine assumes, and what the blocks' order or the guest's id implies.
 func (Fleet) Trim(values tfvalue.Object) {
-	adopt.Drop(values, assumed)
+	adopt.Drop(values, engineDefaults)
 	families := map[string]string{"network_device": "net", "network_interface": "net", "mount_point": "mp"}
 	for name, family := range families {
 		adopt.EditObjects(values, name, func(position string, device tfvalue.Object) {

@@ -34,10 +34,10 @@ func (c *Client) methods(keyring *agentConn) ([]method, error) {
 		methods = append(methods, method{"the private key", []ssh.AuthMethod{ssh.PublicKeys(signer)}})
 	}
 	if password := c.config.Password; password != "" {
-		answer := func(_, _ string, questions []string, _ []bool) ([]string, error) {
+		respond := func(_, _ string, questions []string, _ []bool) ([]string, error) {
 			return slices.Repeat([]string{password}, len(questions)), nil
 		}
-		auth := []ssh.AuthMethod{ssh.Password(password), ssh.KeyboardInteractive(answer)}
+		auth := []ssh.AuthMethod{ssh.Password(password), ssh.KeyboardInteractive(respond)}
 		methods = append(methods, method{"the password", auth})
 	}
 	return methods, nil

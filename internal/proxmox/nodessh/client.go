@@ -63,8 +63,8 @@ func New(config Config, resolve Resolver) *Client {
 	return &Client{config: config, resolve: resolve, hosts: newHostKeys(config)}
 }
 
-// connected runs job on a connection to the node, which ends with ctx.
-func (c *Client) connected(ctx context.Context, node string, job func(*ssh.Client) error) error {
+// withConnection runs job on a connection to the node, which ends with ctx.
+func (c *Client) withConnection(ctx context.Context, node string, job func(*ssh.Client) error) error {
 	address, err := c.resolve(ctx, node)
 	if err != nil {
 		return err

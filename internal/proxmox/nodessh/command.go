@@ -22,14 +22,14 @@ const (
 // output. Each argument reaches the program as it is. Stdin may be nil.
 func (c *Client) Run(ctx context.Context, node string, stdin *io.SectionReader, argv ...string) (string, error) {
 	stdout := &tail{limit: maxOutput}
-	err := c.connected(ctx, node, func(conn *ssh.Client) error { return c.privileged(conn, stdin, stdout, argv) })
+	err := c.withConnection(ctx, node, func(conn *ssh.Client) error { return c.runAsRoot(conn, stdin, stdout, argv) })
 	return string(stdout.kept), err
 }
 
 // noSudo matches what a node prints when sudo is missing or does not allow the command.
 var noSudo = regexp.MustCompile(`sudo: |not allowed to execute|not in the sudoers`)
 
-func (c *Client) privileged(conn *ssh.Client, stdin *io.SectionReader, stdout io.Writer, argv []string) error {
+func (c *Client) runAsRoot(conn *ssh.Client, stdin *io.SectionReader, stdout io.Writer, argv []string) error {
 	if c.config.Username == "root" {
 		return c.run(conn, stdin, stdout, argv)
 	}

@@ -28,16 +28,16 @@ var ErrMode = errors.New("the file is stored, but file_mode could not be set")
 
 // Write creates or overwrites a file.
 func (c *Client) Write(ctx context.Context, node string, file File) error {
-	return c.connected(ctx, node, func(conn *ssh.Client) error {
+	return c.withConnection(ctx, node, func(conn *ssh.Client) error {
 		if file.SFTP {
 			return writeBySFTP(conn, file)
 		}
-		err := c.privileged(conn, file.Content, io.Discard, []string{"/usr/bin/tee", file.Path})
+		err := c.runAsRoot(conn, file.Content, io.Discard, []string{"/usr/bin/tee", file.Path})
 		if err != nil || file.Mode == 0 {
 			return err
 		}
 		chmod := []string{"/usr/bin/chmod", fmt.Sprintf("%04o", uint32(file.Mode)), file.Path}
-		if err := c.privileged(conn, nil, io.Discard, chmod); err != nil {
+		if err := c.runAsRoot(conn, nil, io.Discard, chmod); err != nil {
 			return fmt.Errorf("%w: %w", ErrMode, err)
 		}
 		return nil

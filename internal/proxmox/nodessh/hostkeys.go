@@ -58,12 +58,12 @@ func (h *hostKeys) checker(address string) (ssh.HostKeyCallback, []string, error
 			key = certificate.Key
 			err = lookUp(key)
 		}
-		return h.judge(address, key, err)
+		return h.handleLookup(address, key, err)
 	}
 	return check, knownAlgorithms(lookUp), nil
 }
 
-func (h *hostKeys) judge(address string, key ssh.PublicKey, err error) error {
+func (h *hostKeys) handleLookup(address string, key ssh.PublicKey, err error) error {
 	var mismatch *knownhosts.KeyError
 	switch {
 	case !errors.As(err, &mismatch):

@@ -20,9 +20,9 @@ import (
 type Format struct{ keys api.Members }
 
 // Of gives the format of a member, and whether that is a property string.
-func Of(members api.Members, name string) (Format, bool) {
-	member, _ := members.Find(name)
-	return Format{member.Keys}, len(member.Keys) > 0
+func Of(fields api.Members, name string) (Format, bool) {
+	field, _ := fields.Find(name)
+	return Format{field.Keys}, len(field.Keys) > 0
 }
 
 // VM gives the format of a key of a VM's configuration, such as "net0".
@@ -34,8 +34,8 @@ func Container(key string) (Format, bool) {
 }
 
 func (f Format) key(name string) api.Member {
-	member, _ := f.keys.Find(name)
-	return member
+	field, _ := f.keys.Find(name)
+	return field
 }
 
 func (f Format) defaultKey() string {
@@ -80,7 +80,7 @@ func (f Format) Print(values wire.Object) (string, error) {
 	texts := make(map[string]string, len(values))
 	for name, value := range values {
 		name = cmp.Or(f.key(name).Alias, name)
-		text, err := f.spell(name, wire.Of(value))
+		text, err := f.formatValue(name, wire.Of(value))
 		if err != nil {
 			return "", err
 		}
@@ -88,16 +88,16 @@ func (f Format) Print(values wire.Object) (string, error) {
 			texts[name] = text
 		}
 	}
-	parts := f.takeLead(texts)
+	parts := f.takeDefaultKey(texts)
 	for _, name := range slices.SortedFunc(maps.Keys(texts), f.requiredFirst) {
 		parts = append(parts, name+"="+texts[name])
 	}
 	return strings.Join(parts, ","), nil
 }
 
-// takeLead removes the default key from texts, and gives its spelling: bare, or
+// takeDefaultKey removes the default key from texts, and gives its spelling: bare, or
 // as the name of the sub-key that goes with it, as in "virtio=<MAC>".
-func (f Format) takeLead(texts map[string]string) []string {
+func (f Format) takeDefaultKey(texts map[string]string) []string {
 	name := f.defaultKey()
 	lead, has := texts[name]
 	if !has {
@@ -123,8 +123,8 @@ func (f Format) requiredFirst(a, b string) int {
 	return 1
 }
 
-// spell never quotes a value, which may be a secret.
-func (f Format) spell(name string, value wire.Value) (string, error) {
+// formatValue never quotes a value, which may be a secret.
+func (f Format) formatValue(name string, value wire.Value) (string, error) {
 	endsName := func(r rune) bool { return r == '=' || endsValue(r) || unicode.IsSpace(r) }
 	if name == "" || strings.ContainsFunc(name, endsName) {
 		return "", fmt.Errorf("%q cannot be the name of an option", name)

@@ -49,7 +49,7 @@ func TestMerge(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestAmbiguousTextIsRefused(t *testing.T) {
 	t.Parallel()
 	net := format(t, "net0")
 	for _, values := range []wire.Object{
@@ -70,20 +70,20 @@ func TestRefusals(t *testing.T) {
 // Whatever Print accepts, for any format of a guest, reads back as the same sub-keys.
 func TestParseUndoesPrint(t *testing.T) {
 	t.Parallel()
-	var members api.Members
+	var fields api.Members
 	for _, operation := range []string{"PutNodeQemuConfig", "PutNodeLxcConfig"} {
-		for _, member := range api.SignatureOf(operation).Parameters {
-			if len(member.Keys) > 0 {
-				members = append(members, member)
+		for _, field := range api.SignatureOf(operation).Parameters {
+			if len(field.Keys) > 0 {
+				fields = append(fields, field)
 			}
 		}
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		member := rapid.SampledFrom(members).Draw(t, "member")
-		member.Indexed = false
-		f, _ := property.Of(api.Members{member}, member.Name)
+		field := rapid.SampledFrom(fields).Draw(t, "member")
+		field.Indexed = false
+		f, _ := property.Of(api.Members{field}, field.Name)
 		values, injects := wire.Object{}, false
-		anyKey := rapid.SampledFrom(append(api.Members{{Name: "unheard-of"}}, member.Keys...))
+		anyKey := rapid.SampledFrom(append(api.Members{{Name: "unheard-of"}}, field.Keys...))
 		for _, key := range rapid.SliceOfN(anyKey, 0, 6).Draw(t, "keys") {
 			switch {
 			case key.Alias != "" || values[key.Name] != nil:

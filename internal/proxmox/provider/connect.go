@@ -67,16 +67,16 @@ func variableOf(argument string) string {
 
 func (s settings) text(argument string) string {
 	given := transport.TrimLine(s.arguments.String(argument))
-	if given != "" || s.switchedOff(argument) {
+	if given != "" || s.disablesVariable(argument) {
 		return given
 	}
 	name := variableOf(argument)
 	return cmp.Or(s.getenv("PROXMOX_VE_"+name), s.getenv("PM_VE_"+name))
 }
 
-// switchedOff reports whether the block sets an API credential to "", which is how
+// disablesVariable reports whether the block sets an API credential to "", which is how
 // it declines the environment's. Any other argument that is "" counts as omitted.
-func (s settings) switchedOff(argument string) bool {
+func (s settings) disablesVariable(argument string) bool {
 	blank := func(name string) bool { return s.arguments.Known(name) && s.arguments.String(name) == "" }
 	switch argument {
 	case "auth_ticket", "csrf_prevention_token":
@@ -87,13 +87,13 @@ func (s settings) switchedOff(argument string) bool {
 	return false
 }
 
-// word reads a value in which white space can only be a slip, such as a file's last line end.
-func (s settings) word(argument string) string { return strings.TrimSpace(s.text(argument)) }
+// trimmed reads a value in which white space can only be a slip, such as a file's last line end.
+func (s settings) trimmed(argument string) string { return strings.TrimSpace(s.text(argument)) }
 
 func (s settings) flag(argument string) bool {
-	on, ok := wire.Of(s.word(argument)).Bool()
+	on, ok := wire.Of(s.trimmed(argument)).Bool()
 	if !ok {
-		s.invalid(argument, fmt.Sprintf("%q is neither true nor false.", s.word(argument)))
+		s.invalid(argument, fmt.Sprintf("%q is neither true nor false.", s.trimmed(argument)))
 	}
 	return on
 }
@@ -103,7 +103,7 @@ func (s settings) invalid(argument, detail string) {
 }
 
 func (s settings) endpoint() string {
-	endpoint := s.word("endpoint")
+	endpoint := s.trimmed("endpoint")
 	if endpoint == "" {
 		s.diags.AddError("The cluster's address is missing",
 			"Set endpoint or PROXMOX_VE_ENDPOINT, as in https://pve.example.com:8006/.")
@@ -117,9 +117,9 @@ var tokenForm = regexp.MustCompile(`^[^\s!=]+@[\w.-]+![\w.-]+=[!-~]+$`)
 
 func (s settings) credentials() engine.Credentials {
 	given := engine.Credentials{
-		Ticket: s.word("auth_ticket"), CSRFToken: s.word("csrf_prevention_token"),
-		APIToken: strings.TrimPrefix(s.word("api_token"), "PVEAPIToken="),
-		Username: s.word("username"), Password: s.text("password"), OTP: s.word("otp"),
+		Ticket: s.trimmed("auth_ticket"), CSRFToken: s.trimmed("csrf_prevention_token"),
+		APIToken: strings.TrimPrefix(s.trimmed("api_token"), "PVEAPIToken="),
+		Username: s.trimmed("username"), Password: s.text("password"), OTP: s.trimmed("otp"),
 	}
 	switch {
 	case (given.Ticket == "") != (given.CSRFToken == ""):
@@ -142,15 +142,15 @@ func (s settings) credentials() engine.Credentials {
 }
 
 func (s settings) tls() transport.TLS {
-	trust := transport.TLS{ServerName: s.word("tls_server_name")}
+	trust := transport.TLS{ServerName: s.trimmed("tls_server_name")}
 	var err error
-	trust.MinVersion, err = engine.TLSVersion(s.word("min_tls"))
+	trust.MinVersion, err = engine.TLSVersion(s.trimmed("min_tls"))
 	if err != nil {
 		s.invalid("min_tls", err.Error())
 	}
 	// A variable cannot turn off the checks that the block asks for.
 	pinned := s.arguments.String("ca_cert") != "" && s.arguments.Null("insecure")
-	switch authority := s.word("ca_cert"); {
+	switch authority := s.trimmed("ca_cert"); {
 	case !pinned && s.flag("insecure"):
 		trust.Insecure = true
 		s.diags.AddWarning("TLS certificate verification is off",
@@ -185,17 +185,17 @@ func (s settings) ssh(apiLogin engine.Credentials) engine.SSHConfig {
 		ByDNS: s.arguments.String("ssh.node_address_source") == "dns",
 		Nodes: map[string]engine.SSHNode{},
 		Config: nodessh.Config{
-			Username:        s.word("ssh.username"),
+			Username:        s.trimmed("ssh.username"),
 			Password:        s.text("ssh.password"),
 			PrivateKey:      s.text("ssh.private_key"),
 			Agent:           s.flag("ssh.agent"),
 			AgentForwarding: s.flag("ssh.agent_forwarding"),
 			AgentSocket:     cmp.Or(s.text("ssh.agent_socket"), s.getenv("SSH_AUTH_SOCK")),
-			KnownHosts:      s.word("ssh.known_hosts"),
+			KnownHosts:      s.trimmed("ssh.known_hosts"),
 			Home:            cmp.Or(s.getenv("HOME"), s.getenv("USERPROFILE")),
 			TempDir:         s.text("tmp_dir"),
 			SOCKS5: nodessh.Proxy{
-				Address:  s.word("ssh.socks5_server"),
+				Address:  s.trimmed("ssh.socks5_server"),
 				Username: s.text("ssh.socks5_username"),
 				Password: s.text("ssh.socks5_password"),
 			},

@@ -17,47 +17,47 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// shape converts between the API's documents and the runtime's, in which a
+// converter converts between the API's documents and the runtime's, in which a
 // property string is an object wherever a type's fields look inside it.
-type shape struct {
+type converter struct {
 	typ *generic.Type
-	// opened holds the names of the members that fields look inside.
-	opened map[string]bool
+	// parsedFields holds the names of the members that fields look inside.
+	parsedFields map[string]bool
 }
 
-func newShape(t *generic.Type) shape {
-	s := shape{t, map[string]bool{}}
-	s.open(t.Fields)
+func newConverter(t *generic.Type) converter {
+	c := converter{t, map[string]bool{}}
+	c.collectParsedFields(t.Fields)
 	if t.Listing != nil {
-		s.open(t.Listing.Fields)
+		c.collectParsedFields(t.Listing.Fields)
 	}
-	return s
+	return c
 }
 
-func (s shape) open(fields attr.Fields) {
+func (c converter) collectParsedFields(fields attr.Fields) {
 	for _, f := range fields {
-		member, _, below := strings.Cut(cmp.Or(f.ReadWire, f.Wire), ".")
+		field, _, below := strings.Cut(cmp.Or(f.ReadWire, f.Wire), ".")
 		_, isMap := f.Type.(tftypes.Map)
 		looksInside := below || f.Nesting != attr.Leaf || f.Item != "" || isMap && f.Codec == ""
-		if member == "" {
-			s.open(f.Fields)
+		if field == "" {
+			c.collectParsedFields(f.Fields)
 		} else if looksInside {
-			s.opened[member] = true
+			c.parsedFields[field] = true
 		}
 	}
 }
 
 // format looks at every operation on the type's paths, since answers are often
 // not described, and a data source names no write.
-func (s shape) format(member string) property.Format {
-	t := s.typ
+func (c converter) format(field string) property.Format {
+	t := c.typ
 	for _, op := range []*generic.Operation{t.Update, t.Create, t.Read, t.List} {
 		if op == nil {
 			continue
 		}
 		for _, method := range []string{op.Method, http.MethodPut, http.MethodPost} {
 			signature := api.SignatureAt(method, string(op.Path))
-			if format, ok := property.Of(slices.Concat(signature.Parameters, signature.Answer), member); ok {
+			if format, ok := property.Of(slices.Concat(signature.Parameters, signature.Answer), field); ok {
 				return format
 			}
 		}
@@ -65,26 +65,26 @@ func (s shape) format(member string) property.Format {
 	return property.Format{}
 }
 
-// unfold gives a copy of an answer with its opened property strings parsed.
-func (s shape) unfold(answer wire.Object) (wire.Object, error) {
-	doc := make(wire.Object, len(answer))
-	maps.Copy(doc, answer)
-	for member := range s.opened {
-		if doc[member] == nil {
+// decode gives a copy of an answer with its opened property strings parsed.
+func (c converter) decode(response wire.Object) (wire.Object, error) {
+	doc := make(wire.Object, len(response))
+	maps.Copy(doc, response)
+	for field := range c.parsedFields {
+		if doc[field] == nil {
 			continue
 		}
-		parsed, err := eachItem(wire.Of(doc[member]), func(item wire.Value) (wire.Value, error) {
+		parsed, err := eachItem(wire.Of(doc[field]), func(item wire.Value) (wire.Value, error) {
 			text, isText := item.Text()
 			if !isText {
 				return item, nil // some answers come parsed
 			}
-			values, err := s.format(member).Parse(text)
+			values, err := c.format(field).Parse(text)
 			return wire.Of(values), err
 		})
 		if err != nil {
-			return nil, fmt.Errorf("reading %s: %w", member, err)
+			return nil, fmt.Errorf("reading %s: %w", field, err)
 		}
-		doc.Set(member, parsed)
+		doc.Set(field, parsed)
 	}
 	return doc, nil
 }
@@ -104,9 +104,9 @@ func eachItem(value wire.Value, convert func(wire.Value) (wire.Value, error)) (w
 	return wire.Of(items), nil
 }
 
-// fold gives an operation's parameters. A write replaces a whole property
+// encode gives an operation's parameters. A write replaces a whole property
 // string, so changed sub-keys are put onto the current ones.
-func (s shape) fold(
+func (c converter) encode(
 	op *generic.Operation, body wire.Object, cleared attr.Fields, current wire.Object,
 ) (wire.Object, error) {
 	params := body.Clone()
@@ -118,49 +118,49 @@ func (s shape) fold(
 			unset = append(unset, f.Wire)
 		}
 	}
-	for member, value := range params {
-		printed, err := s.print(member, wire.Of(value), wire.Of(current[member]).Object())
+	for field, value := range params {
+		printed, err := c.print(field, wire.Of(value), wire.Of(current[field]).Object())
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", member, err)
+			return nil, fmt.Errorf("%s: %w", field, err)
 		}
 		if text, isText := printed.Text(); isText && text == "" && wire.Of(value).Object() != nil {
-			delete(params, member)
-			unset = append(unset, member)
+			delete(params, field)
+			unset = append(unset, field)
 		} else {
-			params.Set(member, printed)
+			params.Set(field, printed)
 		}
 	}
 	if current != nil {
-		clearMembers(params, api.SignatureOf(op.ID).Parameters, unset)
+		clearFields(params, api.SignatureOf(op.ID).Parameters, unset)
 	}
 	return params, nil
 }
 
-func (s shape) print(member string, value wire.Value, current wire.Object) (wire.Value, error) {
+func (c converter) print(field string, value wire.Value, current wire.Object) (wire.Value, error) {
 	return eachItem(value, func(item wire.Value) (wire.Value, error) {
 		if item.Object() == nil {
 			return item, nil
 		}
 		values := current.Clone()
 		maps.Copy(values, item.Object())
-		text, err := s.format(member).Print(values)
+		text, err := c.format(field).Print(values)
 		return wire.Of(text), err
 	})
 }
 
-// clearMembers unsets members: by "delete" where the operation has it, and
+// clearFields unsets members: by "delete" where the operation has it, and
 // otherwise with an empty value.
-func clearMembers(params wire.Object, parameters api.Members, members []string) {
-	slices.Sort(members)
+func clearFields(params wire.Object, parameters api.Members, fields []string) {
+	slices.Sort(fields)
 	deletion, deletes := parameters.Find("delete")
 	switch {
-	case len(members) == 0:
+	case len(fields) == 0:
 	case deletes && deletion.Array:
-		params["delete"] = members
+		params["delete"] = fields
 	case deletes && deletion.Kind == api.String:
-		params["delete"] = strings.Join(members, ",")
+		params["delete"] = strings.Join(fields, ",")
 	default:
-		for _, name := range members {
+		for _, name := range fields {
 			switch parameter, _ := parameters.Find(name); {
 			case parameter.Array:
 				params[name] = []string{}
