@@ -18,7 +18,8 @@ func TestModelsReadTheEnginesJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := &api.GetNodeQemuConfigResult{
-		Onboot: new(true), Acpi: new(false), Cores: new(int64(4)), Memory: new("2048"), Extra: wire.Object{"net0": "virtio"},
+		Onboot: new(true), Acpi: new(false), Cores: new(int64(4)), Memory: new("2048"),
+		Extra: wire.Object{"net0": "virtio"},
 	}
 	if diff := cmp.Diff(want, rest.Decode[*api.GetNodeQemuConfigResult](document)); diff != "" {
 		t.Error(diff)
@@ -29,10 +30,11 @@ func TestSharedOperationsAddressEitherKindOfGuest(t *testing.T) {
 	t.Parallel()
 	for _, kind := range []api.GuestKind{"qemu", "lxc"} {
 		params := api.PutNodeGuestConfigParams{Onboot: new(false)}
-		got := api.PutNodeGuestConfig(api.Guest{Kind: kind, Node: "pve", ID: 100}, params).With(wire.Object{"net0": "x"})
+		guest := api.Guest{Kind: kind, Node: "pve", ID: 100}
+		got := api.PutNodeGuestConfig(guest, params).With(wire.Object{"net0": "x"})
 		want := api.Call{
-			Method: http.MethodPut, Path: "/nodes/{node}/" + string(kind) + "/{vmid}/config", Args: []string{"pve", "100"},
-			Params: wire.Object{"onboot": false, "net0": "x"},
+			Method: http.MethodPut, Path: "/nodes/{node}/" + string(kind) + "/{vmid}/config",
+			Args: []string{"pve", "100"}, Params: wire.Object{"onboot": false, "net0": "x"},
 		}
 		if diff := cmp.Diff(want, got.Call); diff != "" {
 			t.Error(diff)

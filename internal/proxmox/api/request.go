@@ -22,14 +22,14 @@ type Request[T any] struct{ Call }
 // ListRequest is a call whose response has a list of T as its data.
 type ListRequest[T any] struct{ Call }
 
-// TaskID is the data of a request whose work goes on in the background.
+// TaskID is the data of a request whose work continues in the background.
 type TaskID string
 
 // GuestKind is "qemu" or "lxc", as paths spell it.
 type GuestKind string
 
 // Guest addresses a VM or a container in the operations that both have. Their names have "Guest"
-// in place of "Qemu" and "Lxc", and their models have the members of both.
+// in place of "Qemu" and "Lxc", and their models have the fields of both.
 type Guest struct {
 	Kind GuestKind
 	Node string

@@ -1,8 +1,8 @@
-// Package api holds a typed request for each operation of Proxmox VE's API that the provider names,
-// the models that those reach, and the tables that say how each operation's values are written.
-// They are generated from spec/proxmox/wire.json, and package engine runs them.
+// Package api holds a typed request for each Proxmox VE operation that the provider uses, the models of those
+// requests, and tables that describe how each operation's values are written. They are generated from
+// spec/proxmox/wire.json, and package engine runs the requests.
 //
-// To use another operation, model or member, write the code and run "go run ./tools/generate client".
+// To use another operation, model or field, write the code and run "go run ./tools/generate client".
 package api
 
 import (
@@ -12,46 +12,44 @@ import (
 	"github.com/virtform/virtform/internal/transport/rest"
 )
 
-// Signature says what an operation takes and answers.
+// Signature describes an operation's parameters and response.
 type Signature struct {
 	ID, Method string
 	// Route is the path as [rest.Route] spells it.
 	Route string
-	// Task is set where the answer is a task id. Some operations answer null
-	// instead when the work is done at once.
+	// Task is true if the response is a task id. Some operations return null instead if the work is done at once.
 	Task bool
 	// Parameters are those of the query or the body, not of the path.
 	Parameters Members
-	// Answer lists only those members of the answer, or of its items, that are
-	// property strings.
+	// Answer lists only those fields of the response, or of its items, that are property strings.
 	Answer Members
 }
 
-// Member is a parameter, a member of an answer, or a sub-key of a property string.
+// Member describes a parameter, a field of a response, or a sub-key of a property string.
 type Member struct {
 	// Name is the stem, such as "net", if Indexed is set.
 	Name    string
 	Indexed bool
 	// Kind is the items' kind if Array is set.
 	Kind Kind
-	// Array is set for a JSON array; List for one string of separated items.
+	// Array is true for a JSON array, and List is true for one string of separated items.
 	Array, List bool
 	Required    bool
-	// Versions lists the engine versions that have the member, unless all do.
+	// Versions lists the engine versions that have the member. It is empty if all of them do.
 	Versions []string
 	// Keys holds the sub-keys of a property string.
 	Keys Members
 	// DefaultKey marks the sub-key whose value may be written bare.
 	DefaultKey bool
-	// Alias names the sub-key that this one is another spelling of, and
-	// KeyAlias the sub-key that takes this one's name as its value.
+	// Alias names the sub-key for which this one is another name. KeyAlias names the sub-key that takes this
+	// one's name as its value.
 	Alias, KeyAlias string
 }
 
 // Kind is a value's type.
 type Kind uint8
 
-// The kinds. String also stands for a value without a described type.
+// These are the kinds. String is also used for a value whose type is not described.
 const (
 	String Kind = iota
 	Integer

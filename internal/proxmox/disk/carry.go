@@ -13,11 +13,11 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// The cluster refuses to migrate a VM that has a local volume of another owner. So the VM's
-// migration takes its standalone disks along: they are detached, migrate in the holder, and
-// are attached again on the other node, under the same names.
+// The cluster refuses to migrate a VM that has a local volume of another owner. So a VM's standalone disks are
+// carried along separately: they are detached, migrated in the holder VM (see holder.go), and attached again
+// on the other node under the same names.
 
-// ErrDetached says that a VM lacks its standalone disks until their next apply, and must not be started.
+// ErrDetached means that a VM's standalone disks stay detached until their next apply. The VM must not be started.
 var ErrDetached = errors.New("the VM lacks its standalone disks until the next apply")
 
 // Guest is a VM and the node that it is on.
@@ -54,7 +54,7 @@ func Carried(ctx context.Context, c *engine.Client, node string, volumes []strin
 	return carried, nil
 }
 
-// CarryEffects returns the effects of taking volumes along.
+// CarryEffects returns the effects of carrying volumes to another node with their VM.
 func CarryEffects(volumes []string) effect.List {
 	var effects effect.List
 	for _, volume := range volumes {
@@ -109,7 +109,8 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 		if err != nil {
 			return fmt.Errorf("%w. Move the disk to a storage that both nodes have first", err)
 		}
-		err = cmp.Or(checkMigratable(storage), checkPrivileges(ctx, c, observation{location: from}, []moveStep{{node: target}}))
+		steps := []moveStep{{node: target}}
+		err = cmp.Or(checkMigratable(storage), checkPrivileges(ctx, c, observation{location: from}, steps))
 		if err != nil {
 			return err
 		}
@@ -132,8 +133,9 @@ func checkCarry(ctx context.Context, c *engine.Client, guest Guest, target strin
 	return cmp.Or(err, checkUses(ctx, c, uses))
 }
 
-// Carry runs migrate, which moves a VM to the target node, and takes the VM's standalone disks along.
-// If it has any, the VM must be stopped. After an error it has them again, unless that is [ErrDetached].
+// Carry calls migrate, which moves a VM to the target node, and carries the VM's standalone disks along. A VM
+// that has such disks must be stopped. After an error the disks are attached again, unless the error is
+// [ErrDetached].
 func Carry(
 	ctx context.Context, c *engine.Client, guest Guest, target string, migrate func(context.Context) error,
 ) error {
@@ -176,11 +178,13 @@ func Carry(
 	return err
 }
 
+// carryJournal checks that the VM may be migrated and is stopped, and returns the journal for its disks.
 func carryJournal(
 	ctx context.Context, c *engine.Client, guest Guest, volumes []string, uses []engine.VolumeUse,
 ) (journal, error) {
 	j := journal{Node: guest.Node}
-	// The VM's plan cannot name a disk that the same apply gave back to it after an interrupted move.
+	// Only the VM's migration is checked, not each disk. This apply may have attached a disk again after an
+	// interrupted move, and the VM's plan could not have named that disk.
 	if err := effect.Check(ctx, effect.Migrate, strconv.FormatInt(guest.ID, 10)); err != nil {
 		return j, err
 	}

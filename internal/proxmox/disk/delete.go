@@ -37,8 +37,8 @@ func destroyWarning(prior tfvalue.Object) string {
 	return warning
 }
 
-// Delete detaches the disk first: core destroys it before it updates a VM that
-// had it, and the cluster would delete it under a running guest.
+// Delete detaches the disk and then deletes it. OpenTofu destroys the disk before it updates a VM that had it,
+// and the cluster would delete the volume even while a running guest uses it.
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	ctx = generic.WithWarnings(ctx, req.Diagnostics)
 	current, err := s.locationToDelete(ctx, req)
@@ -120,7 +120,7 @@ func (s store) locationToDelete(ctx context.Context, req *generic.Request) (loca
 	return current, err
 }
 
-// detach fails, and leaves the VM as it was, if the guest does not let go of the disk.
+// detach removes the disk from a VM. If the guest does not release the disk, it reverts the change and fails.
 func detach(ctx context.Context, c *engine.Client, use engine.VolumeUse) error {
 	guest := use.Guest.Ref()
 	err := removeFromSlot(ctx, c, use.Guest.ID, use.Slot, use.Volume)
@@ -137,7 +137,7 @@ func detach(ctx context.Context, c *engine.Client, use engine.VolumeUse) error {
 	}
 	text := fmt.Sprintf("VM %d still has the disk as %s; stop the VM, or remove the disk from it first",
 		use.Guest.ID, use.Slot)
-	// Not wrapped: no failure here means that the disk is gone.
+	// The error is not wrapped, so that no caller takes it to mean that the disk is gone.
 	if err = errors.Join(err, readErr); err != nil {
 		text += " (" + err.Error() + ")"
 	}

@@ -1,5 +1,5 @@
-// Package disk manages disks that belong to no guest, and so outlive any VM that
-// they are attached to.
+// Package disk manages standalone disks. They belong to no guest, so they outlive any VM that they are
+// attached to. They are moved through a temporary VM, which holder.go explains.
 package disk
 
 import (
@@ -24,7 +24,7 @@ import (
 
 const gibibyte = 1 << 30
 
-// namePrefix starts the volume name of every standalone disk.
+// namePrefix is the start of the volume name of every standalone disk.
 var namePrefix = fmt.Sprintf("vm-%d-", engine.DiskOwner)
 
 // Overlays returns the overlay of the resource.
@@ -50,7 +50,7 @@ func importDisk(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 	}, nil
 }
 
-// location says where a volume is. On a shared storage, the node is any that reaches it.
+// location says where a volume is. For a shared storage, node is any node that can reach it.
 type location struct{ node, volume string }
 
 func locationOf(values tfvalue.Object) location {
@@ -62,7 +62,7 @@ func (p location) storage() string {
 	return storage
 }
 
-// findStorage returns a storage as one node has it. Found is false if the node lacks it.
+// findStorage returns a storage that is enabled on a node. Found is false if the node has no such storage.
 func findStorage(ctx context.Context, c *engine.Client, node, id string) (_ engine.Storage, found bool, _ error) {
 	storages, err := c.Storages(ctx, node)
 	index := slices.IndexFunc(storages, func(s engine.Storage) bool { return s.ID == id && s.Enabled })
@@ -81,7 +81,7 @@ func requireStorage(ctx context.Context, c *engine.Client, node, id string) (eng
 	return storage, err
 }
 
-// storesFiles reports whether a disk on the storage is a file with an ending.
+// storesFiles reports whether the storage keeps each disk in a file, whose name has an extension.
 func storesFiles(storage engine.Storage) bool {
 	return slices.Contains([]string{"btrfs", "cifs", "dir", "glusterfs", "nfs"}, storage.Type)
 }
@@ -129,14 +129,14 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 		Format:   new(format),
 		Size:     new(fmt.Sprintf("%dG", values.Int("size"))),
 	})
-	// A second request is harmless, since it names the same volume.
+	// Sending the request again is harmless, since it names the same volume.
 	err = s.client.Run(ctx, allocate.Call)
 	lost := errors.Is(err, engine.ErrResponseLost)
 	if lost {
 		cleanupCtx, cancel := cleanupContext(ctx)
 		defer cancel()
 		if err = s.client.Run(transport.Repeatable(cleanupCtx), allocate.Call); err != nil {
-			// Each type of storage has its own words for a name that is taken.
+			// Each type of storage reports a taken name differently, so the listing is checked instead.
 			if _, found, _ := s.client.Volume(cleanupCtx, node, target.volume); found {
 				err = engine.ErrExists
 			}
@@ -172,7 +172,7 @@ func (s store) checkOwnerID(ctx context.Context) error {
 	return err
 }
 
-// writeTo stores in planned values where the volume is now, and since when.
+// writeTo stores in the planned values where the volume is now, and since when.
 func (p location) writeTo(values tfvalue.Object, since time.Time) {
 	values["id"] = tfvalue.String(p.volume)
 	values["actual_node_name"] = tfvalue.String(p.node)
@@ -186,14 +186,15 @@ func formatTime(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	values := req.Values
 	if req.Prior != nil && !values.Known("actual_node_name") {
-		values = req.Prior // the update has not run yet
+		values = req.Prior // The update has not run yet.
 	}
 	found, err := s.observe(ctx, req, values)
 	if err != nil {
 		return nil, err
 	}
 	storage, _, inStorage := engine.SplitVolume(found.volume)
-	// No copy can take a volume back from a container, so planning one would fail every apply.
+	// A volume that a container owns cannot be copied back. Reporting its real storage would plan a move that
+	// fails in every apply.
 	isOwningContainer := func(u engine.VolumeUse) bool {
 		return u.Guest.Kind == engine.LXC && u.Guest.ID == found.listed.Owner
 	}
@@ -218,7 +219,7 @@ func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, err
 		"name":              cmp.Or(req.Values.String("name"), name),
 		"file_format":       found.listed.Format,
 		"owner_id":          found.listed.Owner,
-		// The size is a minimum: a disk that someone grew is accepted.
+		// The configured size is a minimum, so a disk that someone enlarged is not drift.
 		"size":          min(actual, cmp.Or(values.Int("size"), actual)),
 		"actual_size":   actual,
 		"attachments":   attachments,

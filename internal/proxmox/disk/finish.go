@@ -11,9 +11,9 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// finish completes or undoes the move from wherever it stands, removes the holder, and returns
-// where the first disk is. It ends a move that went well, one that failed, and one that a killed
-// run left. Start is false if the caller takes over starting the guests.
+// finish completes or undoes the move from whatever state it is in, removes the holder, and returns the
+// location of the first disk. It is called after a successful move, after a failed one, and for one that a
+// killed run left behind. Start is false if the caller will start the guests itself.
 func (h *holder) finish(ctx context.Context, start bool) (location, error) {
 	if err := h.convertToCDs(ctx); err != nil {
 		return location{}, err
@@ -32,7 +32,7 @@ func (h *holder) finish(ctx context.Context, start bool) (location, error) {
 			return current, err
 		}
 	}
-	// The guests start even if the spare volume cannot be deleted.
+	// The guests are started even if the redundant volume cannot be deleted.
 	if redundant != "" {
 		err = h.deleteRedundant(ctx, location{h.journal.Node, redundant})
 	}
@@ -40,15 +40,15 @@ func (h *holder) finish(ctx context.Context, start bool) (location, error) {
 	if start {
 		startErr = startAgain(ctx, h.client, h.journal.Start)
 	}
-	// A guest that the cluster refuses to start must not keep every other disk from moving.
+	// If the cluster refuses to start a guest, the holder is still removed. It would block every other disk's move.
 	if err != nil || startErr != nil && !errors.As(startErr, new(*engine.TaskError)) {
 		return current, errors.Join(err, startErr)
 	}
 	return current, errors.Join(startErr, h.remove(ctx))
 }
 
-// currentVolume returns the volume that has a disk's data, and the other one if there are two.
-// A copy takes over once it is complete and no guest can have written to the source alone.
+// currentVolume returns the volume that has a disk's data. If there are two volumes, it also returns the
+// redundant one. A copy becomes current once it is complete and no guest can have written to the source since.
 func (h *holder) currentVolume(ctx context.Context, index int) (current location, redundant string, err error) {
 	source := location{h.journal.Node, h.journal.Disks[index].Source}
 	held := location{h.guest.Node, h.volume(index)}
@@ -78,7 +78,7 @@ func (h *holder) currentVolume(ctx context.Context, index int) (current location
 	return source, held.volume, nil
 }
 
-// switchToCopy puts the copy into each slot that still has the source.
+// switchToCopy replaces the source with the copy in every guest's slot.
 func (h *holder) switchToCopy(ctx context.Context) error {
 	disk := h.journal.Disks[0]
 	uses, err := usesOf(ctx, h.client, location{h.journal.Node, disk.Source}, false)
@@ -123,16 +123,17 @@ func (h *holder) deleteRedundant(ctx context.Context, redundant location) error 
 		return err
 	}
 	for _, use := range uses {
-		// A protected guest keeps the entry, which no longer stands for a volume.
+		// A protected guest keeps the entry, although its volume is gone.
 		if err := removeFromSlot(ctx, h.client, use.Guest.ID, use.Slot, redundant.volume); err != nil {
-			generic.Warn(ctx, fmt.Sprintf("The entry %s names the deleted volume %s", use, redundant.volume), err.Error())
+			summary := fmt.Sprintf("The entry %s names the deleted volume %s", use, redundant.volume)
+			generic.Warn(ctx, summary, err.Error())
 		}
 	}
 	return nil
 }
 
-// returnToGuest brings disks that were detached for a migration to their guest's node, wherever
-// that is now, and puts them back into their slots.
+// returnToGuest attaches the disks that were detached for a migration to their slots again. It first migrates
+// them to the node that their guest is on now.
 func (h *holder) returnToGuest(ctx context.Context) error {
 	slots := h.journal.Disks[0].Slots
 	if len(slots) == 0 {

@@ -16,13 +16,13 @@ import (
 )
 
 const (
-	// sendAttempts is how often a request is sent whose response gets lost.
+	// sendAttempts is how often a request is sent if its response keeps getting lost.
 	sendAttempts = 3
-	// lateRequestWait is how long such a request may still arrive, before it is sent again.
+	// lateRequestWait is how long to wait for such a request to take effect before sending it again.
 	lateRequestWait = 3 * time.Second
-	// shutdownTimeout is how long a guest may take to shut down. Its power is never cut.
+	// shutdownTimeout is how long a guest may take to shut down. It is never powered off by force.
 	shutdownTimeout = 5 * time.Minute
-	// cleanupTimeout bounds the work that goes on after an error or Ctrl-C.
+	// cleanupTimeout limits the cleanup after an error or Ctrl-C.
 	cleanupTimeout = 2 * time.Minute
 )
 
@@ -30,8 +30,8 @@ func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 }
 
-// ensure sends what next returns, and succeeds once next returns nil. So the cluster's state
-// decides whether a request is needed, and not a response that may be lost.
+// ensure sends the request that next returns, and succeeds once next returns nil. So the cluster's state
+// decides whether a request is needed, and a lost response does no harm.
 func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*api.Call, error)) error {
 	var failure error
 	for attempt := 0; ; attempt++ {
@@ -58,7 +58,7 @@ func ensure(ctx context.Context, c *engine.Client, next func(context.Context) (*
 	}
 }
 
-// locateNow finds a guest without the shared listing, which cannot be polled.
+// locateNow finds a guest in a fresh listing. The shared listing cannot be used for polling.
 func locateNow(ctx context.Context, c *engine.Client, id int64) (guest engine.Guest, found bool, err error) {
 	listed, err := engine.List(ctx, c, api.GetClusterResources(api.GetClusterResourcesParams{Type: new("vm")}))
 	for _, item := range listed {
@@ -74,7 +74,7 @@ func activeTasks(ctx context.Context, c *engine.Client, guest engine.Guest) ([]e
 	return c.ListTasks(ctx, guest.Node, api.GetNodeTasksParams{Vmid: new(guest.ID), Source: new("active")})
 }
 
-// waitUntilIdle returns a guest once no task works on it. A console does not count.
+// waitUntilIdle returns a guest once no task is working on it. An open console does not count as a task.
 func waitUntilIdle(ctx context.Context, c *engine.Client, id int64) (guest engine.Guest, found bool, err error) {
 	err = wait.Until(ctx, fmt.Sprintf("the tasks of VM %d to end", id), func(ctx context.Context) (bool, error) {
 		var err error
@@ -166,6 +166,7 @@ func startAgain(ctx context.Context, c *engine.Client, ids []int64) error {
 	return errors.Join(failures...)
 }
 
+// setPower sends the action's request unless the VM already has the wanted status, and waits for that status.
 func setPower(ctx context.Context, c *engine.Client, id int64, wanted string, action func(api.Guest) api.Call) error {
 	ctx, cancel := context.WithTimeout(ctx, shutdownTimeout+time.Minute)
 	defer cancel()
@@ -180,7 +181,7 @@ func setPower(ctx context.Context, c *engine.Client, id int64, wanted string, ac
 			if err != nil || status.Status == wanted {
 				return true, err
 			}
-			// The task of an HA guest only files a request with the HA manager.
+			// For an HA guest, the task only passes a request to the HA manager, which acts later.
 			if sent && status.HA {
 				return false, nil
 			}
@@ -192,8 +193,8 @@ func setPower(ctx context.Context, c *engine.Client, id int64, wanted string, ac
 	})
 }
 
-// deleteVolume deletes a volume that the caller has proved to be spare. A lost request is not
-// sent again at once, because the next move may give the name to another volume.
+// deleteVolume deletes a volume that the caller has proved to be redundant. A lost request is not sent again
+// at once, because the next move may give the name to another volume.
 func deleteVolume(ctx context.Context, c *engine.Client, p location) error {
 	ctx = effect.Allow(ctx, effect.Effect{Kind: effect.DeleteData, ID: p.volume})
 	return ensure(ctx, c, func(ctx context.Context) (*api.Call, error) {
@@ -204,7 +205,7 @@ func deleteVolume(ctx context.Context, c *engine.Client, p location) error {
 	})
 }
 
-// volumeExists asks without the shared listing.
+// volumeExists looks for a volume in a fresh listing.
 func volumeExists(ctx context.Context, c *engine.Client, p location) (bool, error) {
 	listed, err := engine.List(ctx, c, api.GetNodeStorageContent(p.node, p.storage()))
 	for _, item := range listed {

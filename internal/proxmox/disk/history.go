@@ -10,7 +10,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// A move gives a volume another name, and only the log of its task ties the two together.
+// A move renames a volume, and only the log of the move's task links the old name to the new one.
 
 // maxTasks bounds how many tasks of one kind are searched on each node.
 const maxTasks = 100
@@ -31,7 +31,7 @@ type loggedMove struct {
 	slot  string
 }
 
-// searchTasks returns where the latest move of a volume took it, or the zero place.
+// searchTasks returns where the latest move of a volume took it, or the zero location if there was no move.
 func (t *tracker) searchTasks(ctx context.Context, p location, sourceKept bool) (location, error) {
 	moves, err := t.loggedMoves(ctx, p.node)
 	same := func(a, b location) bool {
@@ -44,13 +44,13 @@ func (t *tracker) searchTasks(ctx context.Context, p location, sourceKept bool) 
 	for i, move := range moves {
 		switch {
 		case same(move.to, p):
-			return location{}, nil // older tasks are about another volume of this name
+			return location{}, nil // Older tasks are about another volume with this name.
 		case !same(move.from, p):
 			continue
 		case move.slot != "":
 			return t.copyInSlot(ctx, move.guest, move.slot), nil
 		}
-		// The copy of a move that was undone is deleted, and its name may be used again.
+		// When a move is undone, its copy is deleted, and a later move may use the copy's name again.
 		later := slices.Clone(moves[:i])
 		slices.Reverse(later)
 		next := slices.IndexFunc(later, func(m loggedMove) bool { return same(m.from, move.to) || same(m.to, move.to) })

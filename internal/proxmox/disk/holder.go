@@ -20,19 +20,21 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The API copies, migrates and grows a volume only through a VM, and gives a new volume that
-// VM's id. So a standalone disk moves through a holder: a temporary VM with the id that owns
-// all standalone disks. Destroying it frees the disks in its slots, and with its unreferenced
-// disks every standalone disk. So it is protected, and it holds a disk as a CD, which a destroy
-// spares, whenever no task needs it as a disk. Its id is also the cluster's lock on moves.
+// The API can copy, migrate or grow a volume only through a VM, and it names a new volume after that VM's id.
+// So a standalone disk is moved through a holder: a temporary VM whose id is the owner id of all standalone
+// disks. Only one VM can have that id, so the holder also acts as a cluster-wide lock on moves.
+//
+// Destroying the holder would delete the disks in its slots. With the option to destroy unreferenced disks, it
+// would delete every standalone disk. So the holder is protected, and it has a disk attached as a CD whenever
+// no task needs it as a disk, because a destroy does not delete CDs.
 
 const (
 	holderName = "virtform-disk-move"
 	holderLock = "standalone disk holder"
-	// holderNotice starts the holder's description, and the journal follows it.
+	// holderNotice is the start of the holder's description. The journal follows it.
 	holderNotice = "DO NOT DELETE. This VM is moving a standalone disk, and deleting it can delete that disk and " +
 		"every other standalone disk. Apply the configuration that has the disk again, which removes this VM.\n\n"
-	// abandonedAfter is how long another disk's holder may be idle before a move gives up waiting.
+	// abandonedAfter is how long a move waits for another disk's holder that makes no progress.
 	abandonedAfter = 20 * time.Second
 )
 
@@ -41,9 +43,9 @@ var holderID = strconv.FormatInt(engine.DiskOwner, 10)
 var errOwnerIDTaken = fmt.Errorf(
 	"a guest has the id %s, and deleting it would delete every standalone disk; give it another id", holderID)
 
-// journal says what a move set out to do, so that another run can finish it.
+// journal describes a move, so that another run can finish it. It is stored in the holder's description.
 type journal struct {
-	// Token proves that a create whose response was lost made this holder.
+	// Token identifies the move. It proves that this run created the holder, even if the response was lost.
 	Token string `json:"token"`
 	// Node is where the move began.
 	Node string `json:"node"`
@@ -87,7 +89,7 @@ type holder struct {
 
 func holderSlot(index int) string { return "scsi" + strconv.Itoa(index) }
 
-// volume returns what the holder has in the slot of a disk, or "".
+// volume returns the volume in the holder's slot for a disk, or "".
 func (h *holder) volume(index int) string {
 	return engine.DriveVolume(h.config.String(holderSlot(index)))
 }
@@ -107,7 +109,7 @@ func (h *holder) indexOf(volume string) int {
 	return -1
 }
 
-// isMoving reports whether the holder was made for a volume.
+// isMoving reports whether the holder was created to move this volume.
 func (h *holder) isMoving(ctx context.Context, p location) bool {
 	index := h.indexOf(p.volume)
 	if index < 0 {
@@ -156,8 +158,8 @@ func idleHolder(ctx context.Context, c *engine.Client) (*holder, error) {
 	return readHolder(ctx, c, guest)
 }
 
-// lockMoves waits until no other disk is being moved, and returns with this run's lock held.
-// It returns the holder of an interrupted move of this volume, if there is one.
+// lockMoves waits until no other disk is being moved, and returns with this run's lock on moves held. If an
+// earlier move of this volume was interrupted, it also returns that move's holder.
 func lockMoves(ctx context.Context, c *engine.Client, p location) (own *holder, unlock func(), err error) {
 	digest := ""
 	changed := time.Now()
@@ -194,14 +196,15 @@ func lockMoves(ctx context.Context, c *engine.Client, p location) (own *holder, 
 	return own, unlock, err
 }
 
-// isObsolete reports whether the holder is empty and its disk is gone, as after a create that arrived late.
+// isObsolete reports whether the holder is empty and its disk is gone. That happens if the request that
+// creates the holder arrives late.
 func (h *holder) isObsolete(ctx context.Context) bool {
 	exists, err := volumeExists(ctx, h.client, location{h.journal.Node, h.journal.Disks[0].Source})
 	return h.volume(0) == "" && !exists && err == nil
 }
 
-// withHolder makes the holder, runs work, and finishes the move whatever comes of that.
-// It returns where the first disk is. The caller has its turn.
+// withHolder creates the holder, calls work, and finishes the move whether or not work succeeds. It returns
+// the location of the first disk. The caller must hold the lock from lockMoves.
 func withHolder(ctx context.Context, c *engine.Client, j journal, work func(*holder) error) (location, error) {
 	j.Token = uuid.NewString()
 	h := &holder{client: c, journal: j}
@@ -215,7 +218,7 @@ func withHolder(ctx context.Context, c *engine.Client, j journal, work func(*hol
 			return result, nil
 		}
 	}
-	// Finishing may take as long as a migration, so only an ended context is replaced.
+	// Finishing may take as long as a migration, so the short cleanup timeout is used only if ctx has ended.
 	if ctx.Err() != nil {
 		cleanupCtx, cancel := cleanupContext(ctx)
 		defer cancel()
@@ -269,13 +272,13 @@ func (h *holder) create(ctx context.Context) error {
 	})
 }
 
-// abortTasks stops a copy that is no longer awaited. The cluster then deletes the partial volume.
+// abortTasks stops the holder's running copy or migration. The cluster then deletes the partial volume.
 func (h *holder) abortTasks(ctx context.Context) {
 	guest, found, _ := locateNow(ctx, h.client, engine.DiskOwner)
 	if !found {
 		return
 	}
-	tasks, _ := activeTasks(ctx, h.client, guest) // a task that goes on is waited for
+	tasks, _ := activeTasks(ctx, h.client, guest) // The caller waits for any task that is not stopped.
 	for _, task := range tasks {
 		if task.Type() == "qmconfig" || task.Type() == "qmigrate" {
 			_ = h.client.Abort(ctx, task)
@@ -285,7 +288,7 @@ func (h *holder) abortTasks(ctx context.Context) {
 
 var errHolderGone = errors.New("someone removed VM " + holderID + " while it was moving the disk")
 
-// ensure reads the holder anew before each call of next.
+// ensure is like the function ensure, but reads the holder again before each call of next.
 func (h *holder) ensure(ctx context.Context, next func() *api.Call) error {
 	return ensure(effect.AllowOwn(ctx, holderID), h.client, func(ctx context.Context) (*api.Call, error) {
 		now, err := idleHolder(ctx, h.client)
@@ -297,7 +300,8 @@ func (h *holder) ensure(ctx context.Context, next func() *api.Call) error {
 	})
 }
 
-// edit returns a change of the holder that the cluster carries out at most once.
+// edit returns the request for a change to the holder, or nil if there are no changes. The request has the
+// digest, so the cluster carries it out at most once.
 func (h *holder) edit(changes wire.Object) *api.Call {
 	if len(changes) == 0 {
 		return nil
@@ -306,7 +310,7 @@ func (h *holder) edit(changes wire.Object) *api.Call {
 	return new(api.PutNodeGuestConfig(h.guest.Ref()).With(changes).Call)
 }
 
-// copyTo has the cluster copy the source, which the holder never refers to.
+// copyTo copies the source to a storage. The holder gets the copy, and never refers to the source.
 func (h *holder) copyTo(ctx context.Context, storage, format string) error {
 	drive := fmt.Sprintf("%s:0,format=%s,import-from=%s", storage, format, h.journal.Disks[0].Source)
 	return h.ensure(ctx, func() *api.Call {
@@ -320,7 +324,7 @@ func (h *holder) copyTo(ctx context.Context, storage, format string) error {
 	})
 }
 
-// attachDisks gives the holder the disks themselves.
+// attachDisks attaches the volumes to the holder as disks.
 func (h *holder) attachDisks(ctx context.Context) error {
 	return h.ensure(ctx, func() *api.Call {
 		changes := wire.Object{}
@@ -333,7 +337,7 @@ func (h *holder) attachDisks(ctx context.Context) error {
 	})
 }
 
-// convertToCDs turns the holder's disks into CDs.
+// convertToCDs attaches the holder's disks as CDs instead, so that destroying the holder cannot delete them.
 func (h *holder) convertToCDs(ctx context.Context) error {
 	return h.ensure(ctx, func() *api.Call {
 		changes := wire.Object{}
@@ -346,7 +350,7 @@ func (h *holder) convertToCDs(ctx context.Context) error {
 	})
 }
 
-// migrate takes the disks to another node. The cluster deletes the old volumes once the new are complete.
+// migrate moves the disks to another node. The cluster deletes the old volumes once the new ones are complete.
 func (h *holder) migrate(ctx context.Context, node, storage string) error {
 	if err := h.attachDisks(ctx); err != nil {
 		return err
@@ -367,12 +371,12 @@ func (h *holder) migrate(ctx context.Context, node, storage string) error {
 	return h.convertToCDs(ctx)
 }
 
-// remove destroys the holder and none of its volumes.
+// remove destroys the holder without deleting any of its volumes.
 func (h *holder) remove(ctx context.Context) error {
 	if err := h.convertToCDs(ctx); err != nil {
 		return err
 	}
-	// A destroy frees a volume that is also listed as unused, and so would a slot that someone added.
+	// A destroy would delete a volume that is also listed as unused, or that is in a slot that someone added.
 	volumes, err := h.client.GuestVolumes(ctx, h.guest)
 	if err != nil {
 		return err

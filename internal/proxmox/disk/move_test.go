@@ -15,7 +15,7 @@ import (
 
 const (
 	address = "proxmox_disk.data"
-	// dataSize stands for the data, since the simulator keeps no bytes and no new disk has this size.
+	// dataSize identifies the volume that has the data. The simulator stores no bytes, and no new disk has this size.
 	dataSize  = 57 << 30
 	otherDisk = "local-lvm:vm-999999999-other"
 	vmConfig  = "/nodes/pve/qemu/100/config"

@@ -42,14 +42,14 @@ func attachmentsOf(values tfvalue.Object) []attachment {
 type observation struct {
 	location
 	listed engine.Volume
-	// uses are the places where guests other than the holder name the volume.
+	// uses are the uses of the volume by guests other than the holder.
 	uses        []engine.VolumeUse
 	attachments []attachment
-	// leftovers are the ids of the holder and the spare volume of an interrupted move.
+	// leftovers are the ids of the holder and the redundant volume of an interrupted move.
 	leftovers []string
 }
 
-// slotUses leaves out the uses that only list a volume, or keep it in a snapshot.
+// slotUses returns the uses in which a guest has the volume attached. It drops unused entries and snapshots.
 func slotUses(uses []engine.VolumeUse) []engine.VolumeUse {
 	notInSlot := func(u engine.VolumeUse) bool { return u.Unused() || u.Snapshot != "" }
 	return slices.DeleteFunc(slices.Clone(uses), notInSlot)
@@ -71,7 +71,7 @@ func (s store) observe(ctx context.Context, req *generic.Request, values tfvalue
 	if h != nil {
 		return s.observeUnfinished(ctx, h, start)
 	}
-	since, _ := time.Parse(time.RFC3339, values.String("tracked_since")) // older state has none
+	since, _ := time.Parse(time.RFC3339, values.String("tracked_since")) // Older state has no such time.
 	search := tracker{client: s.client, since: since, recorded: recorded, size: values.Int("actual_size") * gibibyte}
 	found, err := search.find(ctx, start)
 	if err != nil {
@@ -88,7 +88,8 @@ func (s store) observe(ctx context.Context, req *generic.Request, values tfvalue
 	return found, nil
 }
 
-// lastKnownLocation reaches a shared storage through the configured node, as the last one may be gone.
+// lastKnownLocation returns where state has the disk. For a shared storage it uses the configured node,
+// because the node in state may have been removed.
 func (s store) lastKnownLocation(ctx context.Context, req *generic.Request, values tfvalue.Object) location {
 	start := locationOf(values)
 	if node := req.Values.String("node_name"); node != start.node {
@@ -103,7 +104,7 @@ func (s store) describeUses(ctx context.Context, uses []engine.VolumeUse) []atta
 	var attachments []attachment
 	for _, use := range uses {
 		status, err := s.client.Status(ctx, use.Guest.Kind, use.Guest.Node, use.Guest.ID)
-		// In doubt the guest counts as running, so that a plan announces its restart.
+		// If its status cannot be read, the guest counts as running, so that a plan announces its restart.
 		running := !use.Unused() && (err != nil || status.Status != "stopped")
 		attachments = append(attachments, attachment{use.Guest.ID, use.Slot, running})
 	}
@@ -126,7 +127,7 @@ func (s store) observeUnfinished(ctx context.Context, h *holder, start location)
 		return found, cmp.Or(err, fmt.Errorf("VM %s is moving the disk: %w", holderID, generic.ErrUnreachable))
 	}
 	found.listed = listed
-	found.uses, _ = usesOf(ctx, s.client, current, false) // the journal has those that matter
+	found.uses, _ = usesOf(ctx, s.client, current, false) // The journal has the uses that matter.
 	found.attachments = s.describeUses(ctx, found.uses)
 	for _, slot := range h.journal.Disks[index].Slots {
 		journaled := attachment{slot.Guest, slot.Key, slices.Contains(h.journal.Start, slot.Guest)}
@@ -143,7 +144,7 @@ func (s store) observeUnfinished(ctx context.Context, h *holder, start location)
 // tracker follows one disk through the moves that were made since state was saved.
 type tracker struct {
 	client *engine.Client
-	// since, recorded and size are what state knows.
+	// since, recorded and size come from state.
 	since    time.Time
 	recorded []attachment
 	size     int64
@@ -151,6 +152,7 @@ type tracker struct {
 	incomplete bool
 }
 
+// find follows the disk from its last known location to its current one.
 func (t *tracker) find(ctx context.Context, p location) (observation, error) {
 	p.node = t.nodeOfGuest(ctx, p)
 	for range maxHops {
@@ -194,7 +196,7 @@ func (t *tracker) nodeOfGuest(ctx context.Context, p location) string {
 	return p.node
 }
 
-// slot returns what a guest has in a slot.
+// slot returns the volume that a guest has in a slot.
 func (t *tracker) slot(ctx context.Context, id int64, slot string) (engine.VolumeUse, bool) {
 	guest, found, _ := t.client.Locate(ctx, id)
 	if !found {
@@ -211,7 +213,8 @@ func (t *tracker) slot(ctx context.Context, id int64, slot string) (engine.Volum
 	return uses[index], true
 }
 
-// copyInSlot returns the volume in a guest's slot, if moving the disk there could have made it.
+// copyInSlot returns the volume in a guest's slot, if it could be the result of moving the disk. Otherwise it
+// returns the zero location.
 func (t *tracker) copyInSlot(ctx context.Context, id int64, slot string) location {
 	use, ok := t.slot(ctx, id, slot)
 	if !ok || use.Unused() {
@@ -227,7 +230,7 @@ func (t *tracker) copyInSlot(ctx context.Context, id int64, slot string) locatio
 	return location{use.Guest.Node, use.Volume}
 }
 
-// successor returns where the volume was moved to, or the zero place.
+// successor returns where the volume was moved to, or the zero location.
 func (t *tracker) successor(ctx context.Context, found observation, sourceKept bool) (location, error) {
 	next, err := t.searchTasks(ctx, found.location, sourceKept)
 	if next.volume != "" {
@@ -247,7 +250,7 @@ func (t *tracker) successor(ctx context.Context, found observation, sourceKept b
 	return location{}, err
 }
 
-// confirmDeleted fails if the volume's absence from its listing may have another cause than its deletion.
+// confirmDeleted fails if the volume may be missing from its listing for another reason than deletion.
 func (t *tracker) confirmDeleted(ctx context.Context, p location) error {
 	// A listing leaves out the disks that the caller may not see.
 	if err := t.client.Require(ctx, "/storage/"+p.storage(), "Datastore.Allocate"); err != nil {
@@ -280,7 +283,7 @@ func (t *tracker) confirmDeleted(ctx context.Context, p location) error {
 	return err
 }
 
-// unseenMove explains why a move may have gone unnoticed, and returns "" if none can have.
+// unseenMove returns advice if a move could have gone unnoticed, and "" otherwise.
 func (t *tracker) unseenMove(ctx context.Context, node string) string {
 	if len(t.recorded) > 0 {
 		return ""
@@ -298,7 +301,8 @@ func (t *tracker) unseenMove(ctx context.Context, node string) string {
 	return ""
 }
 
-// maybeMovedError is a missing volume that an administrator may have moved. A refresh keeps its state.
+// maybeMovedError means that the volume is missing, but an administrator may have moved it. A refresh then
+// keeps the resource in state.
 type maybeMovedError struct{ candidate, advice string }
 
 func (e maybeMovedError) Error() string {
@@ -308,7 +312,7 @@ func (e maybeMovedError) Error() string {
 
 func (maybeMovedError) Unwrap() error { return generic.ErrUnreachable }
 
-// mayBeNew reports whether a volume may be younger than the disk. Some storages tell no time.
+// mayBeNew reports whether a volume may be newer than the disk. Some storages report no creation time.
 func (t *tracker) mayBeNew(volume engine.Volume) bool {
 	return volume.Changed.Unix() == 0 || !volume.Changed.Before(t.since)
 }

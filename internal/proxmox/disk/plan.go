@@ -14,7 +14,8 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// replaceAdvice ends the refusal of an edit. Core hides -replace from a provider, so that alone does not help.
+// replaceAdvice ends the message that refuses an edit. OpenTofu does not tell a provider about -replace, so
+// that flag alone does not avoid the refusal.
 const replaceAdvice = "To give up the data and start with an empty disk, run `tofu taint` on it, or add %s to " +
 	"ignore_changes in its lifecycle block and apply with -replace."
 
@@ -65,7 +66,7 @@ func planCreate(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 		plan.Diagnostics.AddAttributeError(path.Root(attribute), "Cannot create the disk there", err.Error()+".")
 		return
 	}
-	storage, _, _ := findStorage(ctx, c, to.node, to.storage) // apply reports a failure
+	storage, _, _ := findStorage(ctx, c, to.node, to.storage) // The apply reports a failure.
 	if err := checkFormat(storage, to.format); err != nil {
 		plan.Diagnostics.AddAttributeError(path.Root("file_format"),
 			"Cannot create the disk in that format", err.Error()+".")
@@ -76,15 +77,16 @@ func planCreate(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 type movePlan struct {
 	*generic.Planning
 	id string
-	// causes are the attributes that need a copy.
+	// causes are the changed attributes that make a copy necessary.
 	causes []string
-	// slots are the attachments that are not mere entries of unused disks.
+	// slots are the disk's attachments, without the entries for unused disks.
 	slots []attachment
-	// guestOwned is true for a disk that an administrator's move gave to a VM.
+	// guestOwned is true if an administrator's move made a VM the disk's owner. unfinished is true if an
+	// earlier move was interrupted.
 	guestOwned, unfinished bool
 	// changesNode is true if the disk is not on the configured node.
 	changesNode bool
-	// possible is true if an unknown value decides about the move.
+	// possible is true if an unknown value decides whether the disk moves.
 	possible bool
 }
 
@@ -149,7 +151,7 @@ func planMove(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}
 }
 
-// warnOfStaying explains why a disk that a VM has does not go to the configured node by itself.
+// warnOfStaying warns that an attached disk moves to the configured node only together with its VM.
 func (m movePlan) warnOfStaying(ctx context.Context, c *engine.Client) {
 	node := m.Planned.String("node_name")
 	if c == nil || node == "" {
@@ -167,8 +169,8 @@ func (m movePlan) warnOfStaying(ctx context.Context, c *engine.Client) {
 		))
 }
 
-// check reports whether to plan the move. Only an edit fails the plan: an error about what
-// someone else did would also block a destroy.
+// check reports whether to plan the move. An obstacle fails the plan only if the user edited the
+// configuration, because an error about someone else's change would also block a destroy.
 func (m movePlan) check(ctx context.Context, c *engine.Client) bool {
 	if c == nil || m.possible || m.unfinished || !m.guestOwned && c.Getenv(engine.SkipPlanChecksVariable) != "" {
 		return true
@@ -196,6 +198,7 @@ func (m movePlan) check(ctx context.Context, c *engine.Client) bool {
 	return len(m.causes) > 0
 }
 
+// obstacle returns the reason why the move cannot be made safely, or nil.
 func (m movePlan) obstacle(ctx context.Context, c *engine.Client) error {
 	for _, a := range m.slots {
 		if a.running && c.Restart == generic.RestartNever {
@@ -219,6 +222,7 @@ func (m movePlan) obstacle(ctx context.Context, c *engine.Client) error {
 	return err
 }
 
+// announce adds the move's effects and warnings to the plan.
 func (m movePlan) announce() {
 	reason := "node_name"
 	if len(m.causes) > 0 {

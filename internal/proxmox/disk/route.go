@@ -9,17 +9,17 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/engine"
 )
 
-// destination is where and how the configuration wants the disk. Format is "" if any will do.
+// destination is the configured node, storage and format of the disk. Format is "" if any format will do.
 type destination struct{ node, storage, format string }
 
-// moveStep is one use of the holder.
+// moveStep is one copy or migration. Each step uses a holder of its own.
 type moveStep struct {
 	// copies is true for a copy made on the node, and false for a migration to it.
 	copies                bool
 	node, storage, format string
 }
 
-// planRoute returns the legs that take a disk to its destination. A disk that a VM has stays on that VM's node.
+// planRoute returns the steps that take a disk to its destination. An attached disk stays on its VM's node.
 func planRoute(ctx context.Context, c *engine.Client, from observation, to destination) ([]moveStep, error) {
 	target, err := requireStorage(ctx, c, to.node, to.storage)
 	if err = cmp.Or(err, checkFormat(target, to.format)); err != nil {
@@ -95,7 +95,7 @@ func checkReach(ctx context.Context, c *engine.Client, uses []engine.VolumeUse, 
 	return nil
 }
 
-// checkUses fails if moving a volume would take it from something that cannot be given the moved one.
+// checkUses fails if the volume has a use that could not be switched to the moved volume.
 func checkUses(ctx context.Context, c *engine.Client, uses []engine.VolumeUse) error {
 	for _, use := range uses {
 		switch {
@@ -140,7 +140,7 @@ func checkPrivileges(ctx context.Context, c *engine.Client, from observation, st
 	return cmp.Or(append(checks, c.Require(ctx, "/vms/"+holderID, needed...))...)
 }
 
-// planCheckedRoute returns the legs of a move that can be made safely.
+// planCheckedRoute is like planRoute, but also fails if the move is not safe. It sets the uses of from.
 func planCheckedRoute(ctx context.Context, c *engine.Client, from *observation, to destination) ([]moveStep, error) {
 	uses, usesErr := usesOf(ctx, c, from.location, false)
 	from.uses = uses

@@ -48,14 +48,14 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 	return nil
 }
 
-// move finishes an interrupted move of the disk, and then takes it where the plan wants it.
+// move finishes any interrupted move of the disk, and then moves it to the planned destination.
 func (s store) move(ctx context.Context, req *generic.Request, current location) (_ location, err error) {
 	unfinished, unlock, err := lockMoves(ctx, s.client, current)
 	if err != nil {
 		return current, err
 	}
 	defer unlock()
-	// Guests that the interrupted move shut down stay so until the disk has arrived.
+	// The guests that the interrupted move shut down stay stopped until the disk has arrived.
 	var toStart []int64
 	if unfinished != nil {
 		if err := effect.Check(ctx, effect.Delete, holderID); err != nil {
@@ -168,7 +168,7 @@ func (s store) grow(ctx context.Context, p location, gibibytes int64) error {
 	if len(uses) > 0 {
 		return resize(uses[0].Guest, uses[0].Slot)
 	}
-	// Growing an image file behind the back of a running guest can corrupt it.
+	// A guest that could not be read may be running with the disk. Growing its image file then could corrupt it.
 	if err = errors.Join(err, checkPrivileges(ctx, s.client, observation{location: p}, nil)); err != nil {
 		return err
 	}

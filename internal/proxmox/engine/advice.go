@@ -20,7 +20,7 @@ var connectionAdvice = map[transport.Problem]string{
 	transport.BadTLS:      "check the node's certificate, and min_tls",
 }
 
-// withSettingsAdvice names the provider argument that a failed connection points to.
+// withSettingsAdvice adds the provider argument to check to the error of a failed connection.
 func withSettingsAdvice(err error) error {
 	advice, ok := connectionAdvice[transport.ProblemOf(err)]
 	if !ok || errors.As(err, new(advisedError)) {
@@ -29,14 +29,15 @@ func withSettingsAdvice(err error) error {
 	return advisedError{fmt.Errorf("%w; %s", err, advice)}
 }
 
-// advisedError keeps a failed login, which passes through two calls, from being advised twice.
+// advisedError marks an error that already has advice. A failed login passes through two calls, and would
+// otherwise get the advice twice.
 type advisedError struct{ error }
 
 func (a advisedError) Unwrap() error { return a.error }
 
 var failedCheck = regexp.MustCompile(`Permission check failed \((/[^,]*), ([\w.|]+)\)`)
 
-// advise says what to do about a fault.
+// advise returns what the user can do about a fault, or "" if there is no advice for it.
 func (c *Client) advise(f *Fault, path Path, params wire.Object) string {
 	switch {
 	case errors.Is(f, ErrCredentials):
@@ -77,7 +78,8 @@ func createsPrivilegedContainer(f *Fault, path Path, params wire.Object) bool {
 	return privileged && strings.Contains(f.Message, "(/, Sys.Modify)")
 }
 
-// neededPrivilege also knows the checks with alternatives, whose failure names nothing.
+// neededPrivilege returns the missing privilege and its access path, or "" if they are not known. When a
+// permission check has alternatives, the cluster's message names nothing, so the request's path decides.
 func neededPrivilege(f *Fault, path Path, params wire.Object) string {
 	if check := failedCheck.FindStringSubmatch(f.Message); check != nil {
 		return strings.ReplaceAll(check[2], "|", " or ") + " on " + check[1]

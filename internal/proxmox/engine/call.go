@@ -15,15 +15,16 @@ import (
 )
 
 const (
-	// nodeAttempts are made before a node counts as down.
+	// nodeAttempts is how often a request is sent before its node counts as down.
 	nodeAttempts   = 3
 	nodeRetryPause = 100 * time.Millisecond
-	// outageCacheTime is how long reads of a node that is down fail without asking.
-	// Each question can take seconds, and a refresh has one for every guest.
+	// outageCacheTime is how long reads of a node that is down fail without a request. Each request can take
+	// seconds to fail, and a refresh sends one for every guest.
 	outageCacheTime = 10 * time.Second
 )
 
-// Path is a path of the API.
+// Path is a path of the API. Code that knows its operation uses a request of package api instead. A Path is
+// for the operations of plain types, which [PathOf] finds at run time.
 type Path struct {
 	// Template is spelled as in the API's description: "/nodes/{node}/status".
 	Template string
@@ -33,7 +34,7 @@ type Path struct {
 
 var placeholder = regexp.MustCompile(`\{[^}]*\}`)
 
-// String gives the path for messages.
+// String returns the path with its arguments filled in, without escaping them.
 func (p Path) String() string {
 	text := p.Template
 	for _, arg := range p.Args {
@@ -42,7 +43,7 @@ func (p Path) String() string {
 	return text
 }
 
-// node gives the node that serves the path, or "".
+// node returns the node that serves the path, or "" for a path of the whole cluster.
 func (p Path) node() string {
 	if strings.HasPrefix(p.Template, "/nodes/{") && len(p.Args) > 0 {
 		return p.Args[0]
@@ -62,7 +63,7 @@ func (c *Client) List(ctx context.Context, path Path, query wire.Object) ([]wire
 	return response.Objects("data"), err
 }
 
-// Envelope reads a whole answer, for the few that have members beside "data".
+// Envelope reads a whole response. A few responses have fields other than "data".
 func (c *Client) Envelope(ctx context.Context, path Path, query wire.Object) (wire.Object, error) {
 	latest, _ := c.downNodes.Load(path.node())
 	if known, ok := latest.(outage); ok && time.Since(known.seen) < outageCacheTime {
@@ -71,8 +72,8 @@ func (c *Client) Envelope(ctx context.Context, path Path, query wire.Object) (wi
 	return c.sendWithNodeRetries(ctx, http.MethodGet, path, query)
 }
 
-// Call sends one request and gives its data, without waiting for a task. Params
-// are the query of a GET or DELETE, and otherwise the body.
+// Call sends one request and returns its data, without waiting for a task. Params are the query of a GET or
+// DELETE request, and the body of any other.
 func (c *Client) Call(ctx context.Context, method string, path Path, params wire.Object) (wire.Value, error) {
 	if method == http.MethodGet {
 		response, err := c.Envelope(ctx, path, params)
@@ -82,8 +83,8 @@ func (c *Client) Call(ctx context.Context, method string, path Path, params wire
 	return response, err
 }
 
-// send sends a write. What the token may not do as such goes to the session of
-// the password, if one was given beside it.
+// send sends a write. If the cluster refuses it because it came from a token, and the provider also has a
+// password, send repeats it with the password's session.
 func (c *Client) send(ctx context.Context, method string, path Path, params wire.Object) (wire.Value, Task, error) {
 	if err := guard(ctx, method, path, params); err != nil {
 		return wire.Value{}, Task{}, err
@@ -107,8 +108,11 @@ type outage struct {
 	err  error
 }
 
-// sendWithNodeRetries gives a node that does not answer a few chances.
-func (c *Client) sendWithNodeRetries(ctx context.Context, method string, path Path, params wire.Object) (wire.Object, error) {
+// sendWithNodeRetries sends a request, and repeats it a few times if its node is unreachable. It then records
+// the outage, so that the following reads fail quickly.
+func (c *Client) sendWithNodeRetries(
+	ctx context.Context, method string, path Path, params wire.Object,
+) (wire.Object, error) {
 	for attempt := 1; ; attempt++ {
 		response, err := c.exchange(ctx, method, path, params)
 		var fault *Fault
@@ -119,7 +123,7 @@ func (c *Client) sendWithNodeRetries(ctx context.Context, method string, path Pa
 		if unreachable && attempt < nodeAttempts && wait.Sleep(ctx, nodeRetryPause) == nil {
 			continue
 		}
-		// A slow storage or guest agent says nothing about its node.
+		// A slow storage or guest agent does not mean that the node is down.
 		mayBeSlow := strings.Contains(path.Template, "/storage") || strings.Contains(path.Template, "/agent")
 		if unreachable || !mayBeSlow {
 			c.downNodes.Store(path.node(), outage{time.Now(), err})
@@ -128,6 +132,7 @@ func (c *Client) sendWithNodeRetries(ctx context.Context, method string, path Pa
 	}
 }
 
+// exchange sends one request and decodes the response.
 func (c *Client) exchange(ctx context.Context, method string, path Path, params wire.Object) (wire.Object, error) {
 	resp, err := c.invoke(ctx, method, path, params)
 	if err != nil {
@@ -137,7 +142,7 @@ func (c *Client) exchange(ctx context.Context, method string, path Path, params 
 	return c.decode(resp, method, path, params)
 }
 
-// decode gives a response's JSON or its fault.
+// decode returns the JSON of a successful response, and a [Fault] for any other.
 func (c *Client) decode(resp *http.Response, method string, path Path, params wire.Object) (wire.Object, error) {
 	data, err := io.ReadAll(resp.Body)
 	if err != nil {

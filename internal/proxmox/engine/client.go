@@ -1,6 +1,6 @@
-// Package engine is the adapter to Proxmox VE. It logs in, turns answers into
-// typed faults, awaits tasks and shares listings, and it is the store of every
-// plain resource.
+// Package engine is the adapter to Proxmox VE. It logs in, runs the requests of package api, turns failed
+// responses into typed errors, waits for tasks and shares listings between resources. It also provides the
+// store of every plain resource.
 package engine
 
 import (
@@ -29,9 +29,9 @@ type Config struct {
 	TLS         transport.TLS
 	Credentials Credentials
 	SSH         SSHConfig
-	// RandomIDs, unless it is zero, is the range that new guests' ids come from.
+	// RandomIDs is the range from which new guests get random ids. If it is zero, they get the lowest free id.
 	RandomIDs IDRange
-	// Version, if set, is believed instead of asking the cluster.
+	// Version, if set, is used instead of the version that the cluster reports.
 	Version     string
 	Restart     string
 	TempDir     string
@@ -47,7 +47,7 @@ type Client struct {
 	session *session
 }
 
-// cluster is what the sessions of one configured provider share.
+// cluster holds the state that all sessions of one configured provider share.
 type cluster struct {
 	// Restart is the default of each guest's "restart".
 	Restart string
@@ -56,24 +56,24 @@ type cluster struct {
 
 	config Config
 	base   string // the API's URL
-	// passwordSession is the session of a username and password given beside a token.
+	// passwordSession is set if the provider has a username and password as well as a token.
 	passwordSession *session
 	ssh             *nodessh.Client
 
-	// changes counts ended writes and tasks. No listing outlives one.
+	// changes counts the writes and tasks that have ended. Each one invalidates the shared listings.
 	changes atomic.Uint64
-	// running counts the tasks that are awaited.
+	// running counts the tasks that this run is waiting for.
 	running      atomic.Int64
-	paces        sync.Map // task type to its pace
-	downNodes    sync.Map // node name to its latest outage
-	plannedFiles sync.Map // what this run plans to create; see Client.ExpectFile
+	paces        sync.Map // maps a task type to its taskPace
+	downNodes    sync.Map // maps a node's name to its latest outage
+	plannedFiles sync.Map // holds the files in this run's plan; see Client.ExpectFile
 	cache        responseCache
 	ids          idPool
 	sdn          sdnChanges
 	locks        transport.Locks[string]
 }
 
-// New builds a Client. It sends nothing: the first call logs in.
+// New returns a Client. It sends no request; the first call logs in.
 func New(config Config) (*Client, error) {
 	base, err := APIURL(config.Endpoint)
 	if err != nil {
@@ -99,19 +99,19 @@ func New(config Config) (*Client, error) {
 
 var apiSuffix = regexp.MustCompile(`(/+api2(/json|/extjs)?)?/*$`)
 
-// APIURL gives the URL of the JSON API behind an endpoint.
+// APIURL returns the URL of the JSON API for the provider's endpoint.
 func APIURL(endpoint string) (string, error) {
 	u, err := url.Parse(strings.TrimSpace(endpoint))
 	if err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil {
 		return "", errors.New(`the endpoint must be an https URL without credentials, ` +
 			`such as "https://pve.example.com:8006/"`)
 	}
-	// People paste the address of the API, or of a page of the web interface.
+	// Users may paste the address of the API, or of a page of the web interface.
 	path := apiSuffix.ReplaceAllString(u.EscapedPath(), "")
 	return "https://" + u.Host + path + "/api2/json", nil
 }
 
-// TLSVersion reads a version such as "1.2". The default is 1.3.
+// TLSVersion parses a version such as "1.2". For "" it returns the default, 1.3.
 func TLSVersion(name string) (uint16, error) {
 	version, ok := map[string]uint16{
 		"1.0": tls.VersionTLS10, "1.1": tls.VersionTLS11, "1.2": tls.VersionTLS12, "1.3": tls.VersionTLS13,
@@ -122,8 +122,8 @@ func TLSVersion(name string) (uint16, error) {
 	return version, nil
 }
 
-// Root gives a client that is root@pam with a ticket, if the credentials allow
-// one. No token counts as root.
+// Root returns a client that is logged in as root@pam with a ticket, if the credentials allow that. The
+// cluster never treats an API token as root.
 func (c *Client) Root() (*Client, bool) {
 	for _, s := range []*session{c.session, c.passwordSession} {
 		if s != nil && s.user == rootUser {
@@ -133,18 +133,18 @@ func (c *Client) Root() (*Client, bool) {
 	return nil, false
 }
 
-// TempDir is the folder for temporary files, or "" for the system's.
+// TempDir returns the folder for temporary files, or "" for the system's.
 func (c *Client) TempDir() string { return c.config.TempDir }
 
 // Getenv reads the provider's environment.
 func (c *Client) Getenv(name string) string { return c.config.Getenv(name) }
 
-// Lock queues this run's work on something that the cluster does not guard.
+// Lock takes a named lock within this process. It serializes work that the cluster does not lock itself.
 func (c *Client) Lock(ctx context.Context, name string) (unlock func(), err error) {
 	return c.locks.Lock(ctx, name)
 }
 
-// Version gives the cluster's version, such as "9.1.4".
+// Version returns the cluster's version, such as "9.1.4".
 func (c *Client) Version(ctx context.Context) (string, error) {
 	if c.config.Version != "" {
 		return c.config.Version, nil
@@ -155,7 +155,7 @@ func (c *Client) Version(ctx context.Context) (string, error) {
 	})
 }
 
-// classifyResponse tells the HTTP chain what Proxmox VE's own statuses mean.
+// classifyResponse tells the transport what the nonstandard statuses of Proxmox VE mean.
 func classifyResponse(resp *http.Response, body []byte) transport.Outcome {
 	if resp.StatusCode > statusNodeUnreachable {
 		return transport.Uncertain

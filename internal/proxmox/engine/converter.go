@@ -17,11 +17,11 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// converter converts between the API's documents and the runtime's, in which a
-// property string is an object wherever a type's fields look inside it.
+// converter converts between the API's documents and those of package generic. In the latter, a property
+// string is an object if any of the type's attributes maps to one of its sub-keys.
 type converter struct {
 	typ *generic.Type
-	// parsedFields holds the names of the members that fields look inside.
+	// parsedFields holds the names of the API fields whose property strings are parsed.
 	parsedFields map[string]bool
 }
 
@@ -47,8 +47,8 @@ func (c converter) collectParsedFields(fields attr.Fields) {
 	}
 }
 
-// format looks at every operation on the type's paths, since answers are often
-// not described, and a data source names no write.
+// format returns the format of a property string. It searches every operation on the type's paths, because the
+// API often does not describe its responses, and a data source has no write operation.
 func (c converter) format(field string) property.Format {
 	t := c.typ
 	for _, op := range []*generic.Operation{t.Update, t.Create, t.Read, t.List} {
@@ -65,7 +65,7 @@ func (c converter) format(field string) property.Format {
 	return property.Format{}
 }
 
-// decode gives a copy of an answer with its opened property strings parsed.
+// decode returns a copy of a response with its property strings parsed.
 func (c converter) decode(response wire.Object) (wire.Object, error) {
 	doc := make(wire.Object, len(response))
 	maps.Copy(doc, response)
@@ -76,7 +76,7 @@ func (c converter) decode(response wire.Object) (wire.Object, error) {
 		parsed, err := eachItem(wire.Of(doc[field]), func(item wire.Value) (wire.Value, error) {
 			text, isText := item.Text()
 			if !isText {
-				return item, nil // some answers come parsed
+				return item, nil // Some responses are already parsed.
 			}
 			values, err := c.format(field).Parse(text)
 			return wire.Of(values), err
@@ -104,8 +104,8 @@ func eachItem(value wire.Value, convert func(wire.Value) (wire.Value, error)) (w
 	return wire.Of(items), nil
 }
 
-// encode gives an operation's parameters. A write replaces a whole property
-// string, so changed sub-keys are put onto the current ones.
+// encode returns the parameters of a write. The cluster replaces a whole property string, so the changed
+// sub-keys are merged into the current ones.
 func (c converter) encode(
 	op *generic.Operation, body wire.Object, cleared attr.Fields, current wire.Object,
 ) (wire.Object, error) {
@@ -148,8 +148,8 @@ func (c converter) print(field string, value wire.Value, current wire.Object) (w
 	})
 }
 
-// clearFields unsets members: by "delete" where the operation has it, and
-// otherwise with an empty value.
+// clearFields adds the parameters that unset fields. It uses "delete" if the operation has that parameter, and
+// empty values otherwise.
 func clearFields(params wire.Object, parameters api.Members, fields []string) {
 	slices.Sort(fields)
 	deletion, deletes := parameters.Find("delete")

@@ -17,56 +17,56 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The kinds of failure that callers act on. A [Fault] or [TaskError] has at most
-// one, and matches it under [errors.Is].
+// These are the kinds of failure that callers act on. A [Fault] or [TaskError] has at most one kind, and
+// matches it with [errors.Is].
 var (
-	// ErrNotFound is the cluster's own word that an object in the request's path does
-	// not exist. A guest that moved to another node gets it too.
+	// ErrNotFound means that the cluster itself reported an object in the request's path as missing. It also
+	// does so for a guest that has moved to another node.
 	ErrNotFound = generic.ErrNotFound
-	// ErrExists is a name or id that is taken.
+	// ErrExists means that a name or id is taken.
 	ErrExists = errors.New("already exists")
-	// ErrLockTimeout is a file or cluster lock that was not obtained in time.
+	// ErrLockTimeout means that the cluster did not get a file lock or a cluster lock in time.
 	ErrLockTimeout = errors.New("lock timeout")
-	// ErrLocked is a guest that is locked for a backup, clone or the like.
+	// ErrLocked means that the guest is locked for a backup, a clone or a similar task.
 	ErrLocked = errors.New("the guest is locked")
-	// ErrDigest is a configuration that changed since it was read.
+	// ErrDigest means that a configuration has changed since it was read.
 	ErrDigest = errors.New("the configuration changed meanwhile")
-	// ErrInUse is a subnet that still has leases.
+	// ErrInUse means that a subnet still has leases.
 	ErrInUse = errors.New("still in use")
-	// ErrCredentials is a refused login, ticket or token.
+	// ErrCredentials means that the cluster refused the password, ticket or token.
 	ErrCredentials = errors.New("the credentials were refused")
-	// ErrPermission is a missing privilege.
+	// ErrPermission means that the login lacks a privilege.
 	ErrPermission = errors.New("permission denied")
-	// ErrRootOnly is something that only root@pam with a password may do.
+	// ErrRootOnly means that only root@pam, logged in with a password, may do this.
 	ErrRootOnly = errors.New("only root@pam may do this")
-	// ErrNoTokens is something that no API token may do.
+	// ErrNoTokens means that no API token may do this.
 	ErrNoTokens = errors.New("not available to API tokens")
-	// ErrNodeDown is a node that the cluster cannot reach. Nothing was done.
+	// ErrNodeDown means that the cluster cannot reach the node. Nothing was done.
 	ErrNodeDown = fmt.Errorf("%w", generic.ErrUnreachable)
-	// ErrNoAgent is a guest agent that is off or silent, or a guest that is stopped.
+	// ErrNoAgent means that the guest agent is disabled or does not respond, or that the guest is stopped.
 	ErrNoAgent = errors.New("no guest agent answers")
-	// ErrUnsupported is a call that this version does not have.
+	// ErrUnsupported means that the cluster's version does not have the operation.
 	ErrUnsupported = errors.New("not implemented")
-	// ErrResponseLost is a write that may or may not have happened.
+	// ErrResponseLost means that no response arrived, so the write may or may not have happened.
 	ErrResponseLost = transport.ErrResponseLost
-	// ErrUnexplained is a failure whose message a proxy dropped. It may stand for any
-	// other kind, so it proves nothing.
+	// ErrUnexplained means that a proxy dropped the failure's message. The real cause may be of any other
+	// kind, so callers must conclude nothing from it.
 	ErrUnexplained = errors.New("the cluster gave no reason")
-	// ErrStorageAway is a storage that is disabled, or that its node cannot activate.
-	// Its volumes may well exist, so it also matches [generic.ErrUnreachable].
+	// ErrStorageAway means that a storage is disabled, or that its node cannot activate it. Its volumes may
+	// still exist, so the error also matches [generic.ErrUnreachable].
 	ErrStorageAway = fmt.Errorf("the storage is not available: %w", generic.ErrUnreachable)
-	// ErrNoStorage is a storage that the cluster does not define. Removing a storage
-	// keeps its volumes, so it also matches [ErrStorageAway].
+	// ErrNoStorage means that the cluster has no such storage. Removing a storage keeps its volumes, so the
+	// error also matches [ErrStorageAway].
 	ErrNoStorage = fmt.Errorf("the storage is not defined: %w", ErrStorageAway)
-	// ErrMigratedToRules is a call for HA groups on a cluster that has turned them into rules.
+	// ErrMigratedToRules means that the cluster has replaced HA groups with rules.
 	ErrMigratedToRules = errors.New("HA groups have been migrated to rules")
 
-	// errNoWorker is a task that a busy node did not start. Nothing was done.
+	// errNoWorker means that a busy node did not start the task. Nothing was done.
 	errNoWorker = errors.New("the task did not start")
 )
 
-// statusNodeUnreachable is the answer of a node that could not connect to
-// another. Higher statuses mean that the exchange broke later.
+// statusNodeUnreachable is the status with which a node reports that it could not connect to another node. A
+// higher status means that the exchange between them failed later.
 const statusNodeUnreachable = 595
 
 // kindsByText classifies messages, since nearly every failure has status 500.
@@ -110,7 +110,7 @@ type Fault struct {
 	Request string // method and path
 	Status  int
 	Message string
-	// Errors holds the complaint about each parameter.
+	// Errors maps each rejected parameter to its error message.
 	Errors map[string]string
 
 	kind   error
@@ -125,10 +125,10 @@ func (f *Fault) Error() string {
 	return text
 }
 
-// Unwrap gives the fault's kind.
+// Unwrap returns the fault's kind.
 func (f *Fault) Unwrap() error { return f.kind }
 
-// BlamedFields gives the parameters that the cluster complains about.
+// BlamedFields returns the names of the parameters that the cluster rejected.
 func (f *Fault) BlamedFields() []string { return slices.Sorted(maps.Keys(f.Errors)) }
 
 func (f *Fault) fullMessage() string {
@@ -139,7 +139,7 @@ func (f *Fault) fullMessage() string {
 	return strings.Join(parts, " ")
 }
 
-// perlLocation is what Perl appends to a message that lacks a line end.
+// perlLocation matches the source location that Perl appends to a message without a final newline.
 var perlLocation = regexp.MustCompile(` at /\S+ line \d+\.`)
 
 var urlInText = regexp.MustCompile(`(?i)\b(https?|ftp)://\S+`)
@@ -156,13 +156,14 @@ func withoutURLSecrets(text string) string {
 	})
 }
 
+// oneLine prepares a message of the cluster for an error: one line, without secrets or source locations.
 func oneLine(text string) string {
 	text = withoutURLSecrets(text)
 	return strings.Join(strings.Fields(perlLocation.ReplaceAllString(text, "")), " ")
 }
 
-// newFault reads a refusal. Body is nil unless it is the API's own JSON: only
-// then do the words count, so that a proxy's page is never "not found".
+// newFault builds the error for a failed response. Body is nil unless the response is the API's own JSON. The
+// message is classified only in that case, so that a proxy's error page never counts as "not found".
 func newFault(request string, resp *http.Response, body wire.Object) *Fault {
 	// Older versions have the message in the reason phrase alone.
 	reason := strings.TrimPrefix(resp.Status, strconv.Itoa(resp.StatusCode))

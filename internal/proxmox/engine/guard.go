@@ -13,9 +13,9 @@ import (
 // guestPrefix matches the part of a path that names a VM or a container.
 var guestPrefix = regexp.MustCompile(`^/nodes/\{\}/(qemu|lxc)/\{\}`)
 
-// guestActions lists the destructive POST requests below a guest's path. Edits of its
-// configuration and moves of its disks are missing, because only their callers know which
-// volume a slot holds. They call [effect.Check] themselves.
+// guestActions lists the destructive POST requests below a guest's path. Configuration edits and disk moves
+// are not listed, because only their callers know which volume a slot holds. Those callers use [effect.Check]
+// themselves.
 var guestActions = map[string]effect.Kind{
 	"/migrate":              effect.Migrate,
 	"/remote_migrate":       effect.Migrate,
@@ -49,6 +49,7 @@ func guard(ctx context.Context, method string, path Path, params wire.Object) er
 	return nil
 }
 
+// effectsOf returns the destructive effects of a request. Most requests have none.
 func effectsOf(method string, path Path, params wire.Object) effect.List {
 	template := placeholder.ReplaceAllString(path.Template, "{}")
 	if method == http.MethodDelete && !settingRemovals.MatchString(template) {

@@ -16,17 +16,18 @@ import (
 // a volume with the guest that it is named after, so no guest may have this id.
 const DiskOwner int64 = 999_999_999
 
-// IDRange is a range of guest ids, with both ends.
+// IDRange is a range of guest ids, including First and Last.
 type IDRange struct{ First, Last int64 }
 
-// idPool holds the ids that this run has handed out or found taken. The cluster
-// reserves nothing, and would offer one id to every parallel create.
+// idPool holds the ids that this run has handed out or found to be taken. The cluster does not reserve ids, so
+// it would offer the same one to every parallel create.
 type idPool struct {
 	mu   sync.Mutex
 	used map[int64]bool
 }
 
-// take hands out the first unused id from start on, going round within the range.
+// take returns the first unused id from start on, and marks it as used. The search wraps around at the end of
+// the range.
 func (p *idPool) take(start int64, within IDRange) (int64, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -65,8 +66,8 @@ func (c *Client) IDFree(ctx context.Context, id int64) (bool, error) {
 	return err == nil, err
 }
 
-// NextID gives a free guest id, and never the same one twice. Another client
-// can still take it first; then ask again.
+// NextID returns a free guest id, and never the same one twice. Another client can still take the id first.
+// The caller must then ask for another.
 func (c *Client) NextID(ctx context.Context) (int64, error) {
 	start, within, err := c.idSearchRange(ctx)
 	if err != nil {
@@ -81,7 +82,7 @@ func (c *Client) NextID(ctx context.Context) (int64, error) {
 		if free, err := c.IDFree(ctx, id); free || err != nil {
 			return id, err
 		}
-		// One listing saves a question for each of the ids that follow.
+		// The following ids may be taken too. One listing saves a request for each of them.
 		guests, err := c.Guests(ctx)
 		if err != nil {
 			return 0, err
@@ -92,6 +93,7 @@ func (c *Client) NextID(ctx context.Context) (int64, error) {
 	}
 }
 
+// idSearchRange returns the first id to try, and the range to search.
 func (c *Client) idSearchRange(ctx context.Context) (start int64, within IDRange, err error) {
 	within = c.config.RandomIDs
 	if within != (IDRange{}) {

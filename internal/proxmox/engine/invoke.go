@@ -28,7 +28,7 @@ func (c *Client) invoke(ctx context.Context, method string, path Path, params wi
 	return rest.Endpoint{URL: c.base, Doer: c.session}.Send(ctx, method, path.Template, query, body, path.Args...)
 }
 
-// plainParams writes booleans as 1 and 0, the one spelling that every call takes.
+// plainParams converts booleans to 1 and 0, the only form that every operation accepts.
 func plainParams(params wire.Object) wire.Object {
 	plain := make(wire.Object, len(params))
 	for name, value := range params {

@@ -9,7 +9,7 @@ import (
 // objects as missing: a user's group, a disk's storage, a storage's ZFS pool. So a
 // message means "not found" only when it is about an object in the request's path.
 
-// namedMissing matches the messages that name the missing object. The group is the name.
+// namedMissing matches the messages that name the missing object. The first submatch is its name.
 var namedMissing = []*regexp.Regexp{
 	regexp.MustCompile(`Configuration file 'nodes/[^']*/(\d+)\.conf' does not exist`),
 	regexp.MustCompile(`unable to find configuration file for VM (\d+)`),
@@ -18,8 +18,8 @@ var namedMissing = []*regexp.Regexp{
 	regexp.MustCompile(`unrecognized pool '([^']+)'`),
 }
 
-// unnamedMissing lists the messages whose object is not a segment of the path, each with
-// the part of the path that shows the request to be about such an object.
+// unnamedMissing lists the messages that do not name a segment of the path. Such a message counts only if the
+// request's path contains the given text.
 var unnamedMissing = []struct {
 	message *regexp.Regexp
 	path    string
@@ -34,7 +34,8 @@ var unnamedMissing = []struct {
 	{regexp.MustCompile(`(^|: )pool '[^']+' does not exist`), " /pools"},
 }
 
-// missingDependency matches what an object lives on. The object itself may still exist.
+// missingDependency matches messages about something that an object depends on, such as its node or its
+// directory. The object itself may still exist.
 var missingDependency = regexp.MustCompile(`(?i)no such (file|cluster node|device|host)|` +
 	`(directory|path) .* does not exist`)
 

@@ -13,11 +13,11 @@ import (
 	"github.com/virtform/virtform/internal/transport/wait"
 )
 
-// otherLoginDelay is how long another provider block with the same code may take to save its ticket.
+// otherLoginDelay is how long to wait for another provider block with the same code to save its ticket.
 const otherLoginDelay = time.Second
 
-// loginWithCode renews the ticket that an earlier process got for this one-time
-// code. Only if there is none does it spend the code.
+// loginWithCode renews the ticket that an earlier process got with this one-time code. It uses the code itself
+// only if there is no such ticket.
 func (t *ticketLogin) loginWithCode(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
 	file := t.ticketFile()
 	if ticket := file.load(); ticket != "" {
@@ -45,7 +45,7 @@ func (t *ticketLogin) ticketFile() ticketFile {
 	return newTicketFile(t.cluster.config.TempDir, t.cluster.base, t.credentials)
 }
 
-// shareTicket leaves the current ticket for the next process, if a one-time code obtained it.
+// shareTicket saves the current ticket for the next process, if the login used a one-time code.
 func (t *ticketLogin) shareTicket(ctx context.Context) {
 	if t.credentials.OTP == "" || t.credentials.Ticket != "" {
 		return

@@ -7,8 +7,8 @@ import (
 	"github.com/virtform/virtform/internal/transport"
 )
 
-// SetPassword changes a user's password. Every caller but root@pam must confirm
-// that with their own.
+// SetPassword changes a user's password. The cluster requires every login except root@pam to confirm the
+// change with its own password.
 func (c *Client) SetPassword(ctx context.Context, user, password string) error {
 	params := api.PutAccessPasswordParams{Userid: new(user), Password: new(password)}
 	if credentials := c.config.Credentials; credentials.Password != "" && credentials.Username != rootUser {

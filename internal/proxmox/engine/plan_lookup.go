@@ -10,8 +10,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// NotePlanned records the names of an object that this run creates or changes. Core plans a resource
-// after those that it depends on, so a guest's plan can tell a storage that is to come from a misspelt one.
+// NotePlanned records the names of an object that this run creates or changes. OpenTofu plans a resource after
+// its dependencies, so a guest's plan can tell a storage that is about to be created from a misspelt one.
 func (c *Client) NotePlanned(values tfvalue.Object) {
 	for _, attribute := range []string{"id", "name"} {
 		if name := values.String(attribute); name != "" {
@@ -26,9 +26,12 @@ func (c *Client) IsPlanned(name string) bool {
 	return found
 }
 
-// listUntilFound returns a listing that has a wanted item, or else one that is current. Core plans each guest again
-// just before its apply, and would otherwise read the listing again after every write.
-func (c *Client) listUntilFound(ctx context.Context, call api.Call, wanted func(wire.Object) bool) ([]wire.Object, error) {
+// listUntilFound returns the listing from this run's first read if that has a wanted item, and a current
+// listing otherwise. OpenTofu plans each guest again just before applying it, so an ordinary shared listing
+// would be read again after every write. The items are not decoded, because every guest searches them.
+func (c *Client) listUntilFound(
+	ctx context.Context, call api.Call, wanted func(wire.Object) bool,
+) ([]wire.Object, error) {
 	path := pathOfCall(call)
 	read := func(ctx context.Context) ([]wire.Object, error) { return c.SharedList(ctx, path, call.Params) }
 	listed, err := c.cache.lookups.Get(ctx, cacheKey(path, call.Params), read)
@@ -38,8 +41,8 @@ func (c *Client) listUntilFound(ctx context.Context, call api.Call, wanted func(
 	return read(ctx)
 }
 
-// FindStorage returns a storage that is enabled on a node, or nil, and all that the login sees there.
-// Whether the storage is active may be out of date.
+// FindStorage returns the storage with this id, or nil if it is not enabled on the node. It also returns all
+// the enabled storages that the login sees there. Their Active field may be out of date.
 func (c *Client) FindStorage(ctx context.Context, node, id string) (*Storage, []Storage, error) {
 	listed, err := c.listUntilFound(ctx, api.GetNodeStorage(node).Call, func(item wire.Object) bool {
 		return item.String("storage") == id && item.Bool("enabled")
@@ -52,8 +55,8 @@ func (c *Client) FindStorage(ctx context.Context, node, id string) (*Storage, []
 	return nil, storages, err
 }
 
-// Bridges returns the names of the bridges and VNets that the login may use on a node, from a listing
-// that has the wanted one if the node does.
+// Bridges returns the names of the bridges and VNets that the login may use on a node. The listing may be old,
+// but it is read again if it lacks the wanted bridge.
 func (c *Client) Bridges(ctx context.Context, node, wanted string) ([]string, error) {
 	isWanted := func(item wire.Object) bool { return item.String("iface") == wanted }
 	request := api.GetNodeNetwork(node, api.GetNodeNetworkParams{Type: new("any_bridge")})
@@ -63,7 +66,7 @@ func (c *Client) Bridges(ctx context.Context, node, wanted string) ([]string, er
 		names = append(names, item.String("iface"))
 	}
 	if err == nil && !slices.Contains(names, wanted) {
-		// A VNet that is only staged has an error of its own, when the guest starts.
+		// A VNet that is staged but not applied counts too. It gets its own error when the guest starts.
 		vnets, _ := SharedList(ctx, c, api.GetClusterSdnVnets())
 		for _, vnet := range vnets {
 			names = append(names, vnet.GetVnet())

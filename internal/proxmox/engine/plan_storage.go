@@ -8,11 +8,11 @@ import (
 	"sync"
 )
 
-// SkipPlanChecksVariable turns off the checks of a plan that ask the cluster.
+// SkipPlanChecksVariable names the environment variable that turns off the plan checks that read the cluster.
 const SkipPlanChecksVariable = "VIRTFORM_SKIP_PLAN_CHECKS"
 
-// CheckStorage fails a plan that would put content on a node or storage that cannot take it, and
-// names the attribute to blame. What cannot be read is no failure: apply reports that.
+// CheckStorage returns an error, and the attribute to report it on, if the node or storage cannot take the
+// content. A failed read is not an error here, because the apply reports it.
 func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (attribute string, _ error) {
 	if c.Getenv(SkipPlanChecksVariable) != "" {
 		return "", nil
@@ -51,9 +51,9 @@ func (c *Client) CheckStorage(ctx context.Context, node, id, content string) (at
 	return "datastore_id", fmt.Errorf("%s. If this configuration sets the storage up, refer to its resource", problem)
 }
 
-// ExpectedFile is a file that a resource of this run's plan stands for.
+// ExpectedFile is a file that a resource in this run's plan manages.
 type ExpectedFile struct {
-	// Name is as the configuration spells it.
+	// Name is the file's name as written in the configuration.
 	Node, Name string
 	New        bool
 }
@@ -63,7 +63,7 @@ type expectedFiles struct {
 	files []ExpectedFile
 }
 
-// ExpectFile notes a planned file, and returns those that were planned with the same volume id before.
+// ExpectFile records a planned file, and returns the files that were planned earlier with the same volume id.
 func (c *Client) ExpectFile(id string, file ExpectedFile) []ExpectedFile {
 	stored, _ := c.plannedFiles.LoadOrStore("file/"+id, new(expectedFiles))
 	same, _ := stored.(*expectedFiles)

@@ -9,14 +9,14 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Require checks that the caller has every one of the privileges on an access
-// path such as "/vms/100". The error names those that are missing, and matches
-// [ErrPermission].
+// Require checks that the login has all the privileges on an access path such as "/vms/100". The error names
+// the missing privileges, and matches [ErrPermission].
 func (c *Client) Require(ctx context.Context, path string, privileges ...string) error {
 	if c.session.user == rootUser {
 		return nil
 	}
-	granted, err := c.cache.permissions.Get(ctx, c.session.user+" "+path, func(ctx context.Context) (wire.Object, error) {
+	key := c.session.user + " " + path
+	granted, err := c.cache.permissions.Get(ctx, key, func(ctx context.Context) (wire.Object, error) {
 		byPath, err := Do(ctx, c, api.GetAccessPermissions(api.GetAccessPermissionsParams{Path: new(path)}))
 		// The getters of wire.Object would split a path or a privilege at its dots.
 		return wire.Of(byPath[path]).Object(), err

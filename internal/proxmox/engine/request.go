@@ -1,7 +1,7 @@
 package engine
 
-// These functions run typed requests. Most are the Client's method of the same name with the data
-// decoded, since a method cannot have a type parameter.
+// These functions run typed requests. They are not methods of Client, because a method cannot have a type
+// parameter. Most call the method of the same name and decode its data.
 
 import (
 	"context"
@@ -13,8 +13,8 @@ import (
 
 func pathOfCall(call api.Call) Path { return Path{Template: call.Path, Args: call.Args} }
 
-// Do sends one request and returns its data. It waits neither for a lock nor for a task, so it is
-// for reads, and for the few writes that [Write] does not suit.
+// Do sends one request and returns its data. It does not wait for a lock or a task, so use it for reads, and
+// for the few writes that [Write] does not suit.
 func Do[T any](ctx context.Context, c *Client, request api.Request[T]) (T, error) {
 	data, err := c.Call(ctx, request.Method, pathOfCall(request.Call), request.Params)
 	return rest.Decode[T](data), err
@@ -26,14 +26,14 @@ func List[T any](ctx context.Context, c *Client, request api.ListRequest[T]) ([]
 	return rest.DecodeAll[T](items), err
 }
 
-// SharedList is [List] with one response for all callers until the next write. Each caller pays
-// for decoding it, so pass a Raw request for a listing that grows with the number of guests.
+// SharedList is like [List], but all callers share one response until the next write. Each caller decodes it
+// again, so pass a Raw request for a listing that grows with the number of guests.
 func SharedList[T any](ctx context.Context, c *Client, request api.ListRequest[T]) ([]T, error) {
 	items, err := c.SharedList(ctx, pathOfCall(request.Call), request.Params)
 	return rest.DecodeAll[T](items), err
 }
 
-// Envelope reads a whole response, for the few that have members beside "data".
+// Envelope reads a whole response. A few responses have fields other than "data".
 func Envelope(ctx context.Context, c *Client, call api.Call) (wire.Object, error) {
 	return c.Envelope(ctx, pathOfCall(call), call.Params)
 }
@@ -49,7 +49,7 @@ func Start(ctx context.Context, c *Client, request api.Request[api.TaskID]) (Tas
 	return c.Start(ctx, request.Method, pathOfCall(request.Call), request.Params)
 }
 
-// Run is [Write] for a stored call, or one whose data is of no interest.
+// Run is like [Write], but takes an untyped call and discards the data.
 func (c *Client) Run(ctx context.Context, call api.Call) error {
 	_, err := c.Write(ctx, call.Method, pathOfCall(call), call.Params)
 	return err

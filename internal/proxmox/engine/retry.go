@@ -20,8 +20,8 @@ func retryLocked(ctx context.Context, do func(context.Context) error) error {
 	return retryRefused(ctx, Path{}, do)
 }
 
-// retryRefused repeats a request while the cluster refuses it, without having acted,
-// for a reason that passes.
+// retryRefused repeats a request while the cluster refuses it for a temporary reason. The cluster has done
+// nothing in these cases, so repeating is safe.
 func retryRefused(ctx context.Context, path Path, do func(context.Context) error) error {
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()

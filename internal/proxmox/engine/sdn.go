@@ -19,16 +19,16 @@ import (
 )
 
 const (
-	// NetworkLock is the name for [Client.Lock] under which a node's network is
-	// staged and reloaded, so that SDN takes no such change for someone else's.
+	// NetworkLock names the [Client.Lock] to hold while a node's network is staged and reloaded. Without it,
+	// an SDN apply could mistake this run's staged network change for someone else's.
 	NetworkLock = "network"
 
-	// sdnBatchDelay lets the changes that core starts together join one apply.
+	// sdnBatchDelay is how long a change waits, so that changes that OpenTofu starts together are applied together.
 	sdnBatchDelay = 100 * time.Millisecond
-	// sdnSiblingTimeout is how long a guest waits for a subnet or applier that core
-	// starts beside it, and that may yet get this run's VNet applied.
+	// sdnSiblingTimeout is how long a guest waits for this run's VNet to be applied. OpenTofu may be starting
+	// a subnet or an applier in parallel that will apply it.
 	sdnSiblingTimeout = 2 * time.Second
-	// leaseQuietPeriod without a write or a task means that this run will free no more leases.
+	// leaseQuietPeriod is the time without a write or a task after which this run is assumed to free no more leases.
 	leaseQuietPeriod = 3 * time.Second
 )
 
@@ -41,21 +41,21 @@ type SDNObject struct {
 
 func (o SDNObject) String() string { return fmt.Sprintf("%s %q", o.Kind, o.ID) }
 
-// sdnChanges holds what this run has staged. The cluster can only apply all that
-// is staged, by anyone.
+// sdnChanges tracks the SDN changes that this run has staged. The cluster can only apply all staged changes at
+// once, including those of other users.
 type sdnChanges struct {
-	// open counts the changes that have not returned, and writing those of them
-	// that are still being staged.
+	// open counts the calls of ChangeSDN and ApplySDN that have not returned. writing counts those that are
+	// still staging their change.
 	open, writing atomic.Int64
 	staged        atomic.Uint64 // counts staged changes
 
 	mu sync.Mutex
-	// ours holds the members that this run wrote of each object; nil stands for all.
+	// ours holds the fields that this run wrote, for each object. Nil means the whole object.
 	ours map[SDNObject][]string
 
 	// These are guarded by NetworkLock.
-	attempted uint64   // the count of staged changes that the last attempt covered
-	others    []string // what kept that attempt from applying
+	attempted uint64   // the value of staged at the last attempt to apply
+	others    []string // the changes of other users that blocked that attempt
 	err       error
 }
 
@@ -79,10 +79,9 @@ func (s *sdnChanges) owns(change StagedChange) bool {
 	return has && (fields == nil || change.Within(fields))
 }
 
-// ChangeSDN stages a change with write, and applies it together with those made
-// in parallel. Members are those that an update writes; nil claims the whole
-// object. If someone else has staged a change, nothing is applied and [generic.Warn]
-// names it. Staged reports whether write succeeded.
+// ChangeSDN stages a change by calling write, and applies it together with the changes made in parallel.
+// Fields are those that an update writes, and nil means the whole object. If someone else has staged a change,
+// nothing is applied and a warning names that change. Staged is true if write succeeded.
 func (c *Client) ChangeSDN(
 	ctx context.Context, object SDNObject, fields []string, write func(context.Context) error,
 ) (staged bool, err error) {
@@ -102,8 +101,8 @@ func (c *Client) ChangeSDN(
 	return true, err
 }
 
-// stage tries again while a subnet has leases and this run is still at work:
-// core destroys a subnet beside the guests on it, which depend only on the VNet.
+// stage calls write, and retries while a subnet has leases and this run is still active. Guests depend only on
+// the VNet, so OpenTofu destroys a subnet in parallel with the guests on it.
 func (c *Client) stage(
 	ctx context.Context, object SDNObject, fields []string, write func(context.Context) error,
 ) error {
@@ -125,7 +124,8 @@ func (c *Client) stage(
 	})
 }
 
-// applyOurs covers the first count changes, unless another caller's attempt has.
+// applyOurs applies the first count staged changes. If another caller has already tried that, it returns the
+// result of that attempt.
 func (c *Client) applyOurs(ctx context.Context, count uint64) (others []string, err error) {
 	if err := wait.Sleep(ctx, sdnBatchDelay); err != nil {
 		return nil, err
@@ -141,6 +141,7 @@ func (c *Client) applyOurs(ctx context.Context, count uint64) (others []string, 
 	return c.sdn.others, c.sdn.err
 }
 
+// applyUnlessOthers applies the staged changes if all of them are this run's. Otherwise it describes the others.
 func (c *Client) applyUnlessOthers(ctx context.Context) (others []string, err error) {
 	if err := c.awaitStaging(ctx); err != nil {
 		return nil, err
@@ -150,7 +151,7 @@ func (c *Client) applyUnlessOthers(ctx context.Context) (others []string, err er
 	if err != nil || len(changes) == 0 {
 		return nil, err
 	}
-	// A change that the listing caught is claimed once its write returns.
+	// The listing may show a change whose write has not returned yet. It is marked as ours only after that.
 	if err := c.awaitStaging(ctx); err != nil {
 		return nil, err
 	}
@@ -191,8 +192,8 @@ func (c *Client) applyAll(ctx context.Context) error {
 		// The error is not wrapped, so that no caller takes it to mean that its object is gone.
 		return fmt.Errorf("applying the SDN configuration: %s", err.Error())
 	}
-	// The task ends well even if a node could not bring a zone up. This check
-	// only adds to it, so a node that cannot be asked is passed over.
+	// The task succeeds even if a node could not bring a zone up. This check only adds a warning, so it skips
+	// a node that cannot be read.
 	nodes, _ := c.Nodes(ctx)
 	for _, node := range slices.DeleteFunc(nodes, func(n Node) bool { return !n.Online }) {
 		zones, _ := List(ctx, c, api.GetNodeSdnZones(node.Name))
@@ -207,11 +208,12 @@ func (c *Client) applyAll(ctx context.Context) error {
 	return nil
 }
 
-// hostBridge matches the names that need no question, since a VNet has none such in practice.
+// hostBridge matches the usual names of a node's own bridges. In practice no VNet has such a name, so they
+// need no check.
 var hostBridge = regexp.MustCompile(`^vmbr\d+$`)
 
-// RequireBridge fails if a bridge is a VNet that is not live, or has a subnet
-// that is not. It first waits for this run's own SDN changes.
+// RequireBridge fails if a bridge is a VNet that has not been applied, or that has such a subnet. It first
+// waits for this run's own SDN changes.
 func (c *Client) RequireBridge(ctx context.Context, bridge string) error {
 	if hostBridge.MatchString(bridge) {
 		return nil
@@ -234,7 +236,7 @@ func (c *Client) RequireBridge(ctx context.Context, bridge string) error {
 	})
 }
 
-// blockingChange gives the change that a bridge waits for, or one without a state.
+// blockingChange returns the staged change that keeps a bridge from being used. Its State is "" if there is none.
 func (c *Client) blockingChange(ctx context.Context, bridge string) (StagedChange, error) {
 	vnets, err := SharedList(ctx, c, pendingView(api.GetClusterSdnVnets().Call))
 	at := slices.IndexFunc(vnets, func(vnet wire.Object) bool { return vnet.String("vnet") == bridge })
@@ -243,7 +245,7 @@ func (c *Client) blockingChange(ctx context.Context, bridge string) (StagedChang
 	}
 	subnets, err := SharedList(ctx, c, pendingView(api.GetClusterSdnVnetSubnets(bridge).Call))
 	for _, change := range slices.Concat(stagedIn(vnets[at:at+1], "vnet"), stagedIn(subnets, "subnet")) {
-		// Someone else's new subnet is nothing that this guest was meant to use.
+		// A new subnet that someone else staged does not block the guest, which was not meant to use it.
 		if change.State == "new" && (change.Kind == "vnet" || c.sdn.owns(change)) {
 			return change, nil
 		}

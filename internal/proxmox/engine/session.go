@@ -16,7 +16,7 @@ import (
 
 const (
 	rootUser = "root@pam"
-	// A ticket lasts two hours.
+	// renewAfter is the age at which a ticket is renewed. A ticket lasts two hours.
 	renewAfter = 30 * time.Minute
 )
 
@@ -40,13 +40,13 @@ type doerFunc func(*http.Request) (*http.Response, error)
 
 func (f doerFunc) Do(req *http.Request) (*http.Response, error) { return f(req) }
 
-// openSessions gives the preferred session. All sessions share one HTTP chain,
-// and so one limit on requests in flight.
+// openSessions sets up the sessions and returns the preferred one. They share one HTTP transport, and
+// therefore one limit on concurrent requests.
 func (c *cluster) openSessions() (*session, error) {
 	credentials := c.config.Credentials
 	tickets := &ticketLogin{cluster: c, credentials: credentials, user: credentials.Username}
 	if credentials.Ticket != "" {
-		// A ticket reads PVE:user@realm:time::signature.
+		// A ticket has the form PVE:user@realm:time::signature.
 		_, afterPrefix, _ := strings.Cut(credentials.Ticket, ":")
 		tickets.user, _, _ = strings.Cut(afterPrefix, ":")
 	}
@@ -62,7 +62,7 @@ func (c *cluster) openSessions() (*session, error) {
 		tickets.keepAlive(req.Context(), chain.Anonymous())
 		return chain.Do(req)
 	}
-	withTicket := &session{user: tickets.user, secretArguments: tickets.secretArguments(), Doer: doerFunc(sendWithTicket)}
+	withTicket := tickets.session(doerFunc(sendWithTicket))
 	if credentials.Ticket != "" || credentials.APIToken == "" {
 		return withTicket, nil
 	}
@@ -88,6 +88,10 @@ type ticketLogin struct {
 	issued time.Time
 }
 
+func (t *ticketLogin) session(doer transport.Doer) *session {
+	return &session{Doer: doer, user: t.user, secretArguments: t.secretArguments()}
+}
+
 func (t *ticketLogin) secretArguments() string {
 	switch {
 	case t.credentials.Ticket != "":
@@ -98,8 +102,8 @@ func (t *ticketLogin) secretArguments() string {
 	return "username and password"
 }
 
-// singleUse reports whether the credentials cannot log in a second time. Only a
-// living ticket can then obtain the next one.
+// singleUse reports whether the credentials work for one login only. The next ticket can then be obtained only
+// with a ticket that is still valid.
 func (t *ticketLogin) singleUse() bool { return t.credentials.Ticket != "" || t.credentials.OTP != "" }
 
 func (t *ticketLogin) login(ctx context.Context, anonymous transport.Doer) (http.Header, error) {
@@ -118,7 +122,7 @@ func (t *ticketLogin) login(ctx context.Context, anonymous transport.Doer) (http
 	return t.requestTicket(ctx, anonymous, t.credentials.Password)
 }
 
-// keepAlive keeps a living ticket at hand for when the one in use expires.
+// keepAlive renews the ticket of single-use credentials, so that a valid one is ready when the one in use expires.
 func (t *ticketLogin) keepAlive(ctx context.Context, anonymous transport.Doer) {
 	if !t.singleUse() {
 		return
@@ -127,12 +131,15 @@ func (t *ticketLogin) keepAlive(ctx context.Context, anonymous transport.Doer) {
 	defer t.mu.Unlock()
 	if t.ticket != "" && time.Since(t.issued) > renewAfter {
 		t.issued = time.Now()
-		// The ticket in use still works, and login reports a lasting failure.
+		// The error is ignored, because the ticket in use still works. If the failure persists, login reports it.
 		_, _ = t.requestTicket(ctx, anonymous, t.ticket)
 	}
 }
 
-func (t *ticketLogin) requestTicket(ctx context.Context, anonymous transport.Doer, password string) (http.Header, error) {
+// requestTicket logs in, with the second factor if one is needed. The cluster accepts a valid ticket as the password.
+func (t *ticketLogin) requestTicket(
+	ctx context.Context, anonymous transport.Doer, password string,
+) (http.Header, error) {
 	response, err := t.post(ctx, anonymous, api.PostAccessTicketParams{Password: new(password)})
 	if err == nil && response != nil && response.Extra.Bool("NeedTFA") {
 		if t.credentials.OTP == "" {
@@ -163,7 +170,7 @@ func (t *ticketLogin) post(
 ) (*api.PostAccessTicketResult, error) {
 	params.Username = new(t.user)
 	request := api.PostAccessTicket(params)
-	client := &Client{cluster: t.cluster, session: &session{Doer: anonymous, user: t.user, secretArguments: t.secretArguments()}}
+	client := &Client{cluster: t.cluster, session: t.session(anonymous)}
 	// A login changes nothing, so it bypasses Client.send, which would drop the shared listings.
 	response, err := client.exchange(ctx, request.Method, pathOfCall(request.Call), request.Params)
 	return rest.Decode[*api.PostAccessTicketResult](response.Get("data")), err

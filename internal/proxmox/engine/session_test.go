@@ -12,8 +12,7 @@ import (
 	"time"
 )
 
-// secondFactorServer is a cluster whose one user has a one-time code, and whose
-// tickets last two hours.
+// secondFactorServer simulates a cluster with one user, who needs a one-time code. Its tickets last two hours.
 type secondFactorServer struct {
 	mu       sync.Mutex
 	codeUsed bool

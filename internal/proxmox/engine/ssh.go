@@ -19,10 +19,10 @@ const DefaultSSHPort = 22
 // SSHConfig is the provider's ssh block.
 type SSHConfig struct {
 	nodessh.Config
-	// Nodes holds the host and port of the nodes that the user listed. Without
-	// a host, the address is found as for any other node.
+	// Nodes holds the host and port of each node that the user listed. If the host is empty, the address is
+	// found as for an unlisted node.
 	Nodes map[string]SSHNode
-	// ByDNS takes a node's name for its address, instead of asking the API.
+	// ByDNS uses a node's name as its address, instead of asking the API.
 	ByDNS bool
 }
 
@@ -32,7 +32,7 @@ type SSHNode struct {
 	Port int64
 }
 
-// SSH gives the way to the nodes' shells, if the provider has credentials for them.
+// SSH returns the SSH client for the nodes, if the provider has SSH credentials.
 func (c *Client) SSH() (*nodessh.Client, bool) { return c.ssh, c.ssh != nil }
 
 func (c *Client) sshAddress(ctx context.Context, node string) (address string, err error) {
@@ -52,8 +52,8 @@ func (c *Client) sshAddress(ctx context.Context, node string) (address string, e
 	return net.JoinHostPort(strings.Trim(place.Host, "[]"), strconv.FormatInt(place.Port, 10)), err
 }
 
-// nodeAddress prefers the interface that has the default route, and falls back
-// to the node's name.
+// nodeAddress returns the address of a node. It prefers the interface that has the default route, and falls
+// back to the node's name.
 func (c *Client) nodeAddress(ctx context.Context, node string) (string, error) {
 	interfaces, err := List(ctx, c, api.GetNodeNetwork(node))
 	if err != nil {
@@ -76,15 +76,15 @@ func (c *Client) nodeAddress(ctx context.Context, node string) (string, error) {
 	return node, nil
 }
 
-// NeedsPath reports whether a volume can become a disk only by its path on the
-// node, which only root may name. Any other is a valid "import-from".
+// NeedsPath reports whether a volume can be imported as a disk only by its path on the node. Only root may
+// pass a path. The id of any other volume is a valid "import-from".
 func NeedsPath(volume string) bool {
 	_, content, _ := SplitVolume(volume)
 	return content != "" && content != "import"
 }
 
-// CanImport tells, without asking the cluster, whether the credentials allow
-// [Client.ImportDisk] from a volume. The error shows the ways round.
+// CanImport checks that the credentials allow [Client.ImportDisk] for a volume. It sends no request. The error
+// explains the alternatives.
 func (c *Client) CanImport(volume string) error {
 	if _, isRoot := c.Root(); isRoot || c.ssh != nil || !NeedsPath(volume) {
 		return nil
@@ -105,8 +105,8 @@ An API token is enough for an image that is stored as import content:
 Otherwise give the provider an ssh block, or the username root@pam with its password`, volume, content, storage)
 }
 
-// ImportDisk makes a disk from a volume, in a slot of a VM that exists. Drive
-// holds the slot's sub-keys, with "file" in the form "storage:0".
+// ImportDisk creates a disk from a volume, in a slot of an existing VM. Drive holds the slot's sub-keys, with
+// "file" in the form "storage:0".
 func (c *Client) ImportDisk(ctx context.Context, node string, id int64, slot, volume string, drive wire.Object) error {
 	if err := c.CanImport(volume); err != nil {
 		return err
@@ -147,15 +147,15 @@ func (c *Client) volumePath(ctx context.Context, node, volume string) (string, e
 	if err == nil {
 		return details.GetPath(), nil
 	}
-	// The cluster's words for a missing file are about its format.
+	// For a missing file, the cluster's message is about its format, so the listing is checked.
 	if _, found, listErr := c.Volume(ctx, node, volume); listErr == nil && !found {
 		return "", fmt.Errorf("node %q has no file %q", node, volume)
 	}
 	return "", err
 }
 
-// RunOnNode runs one of Proxmox VE's commands over SSH, which the provider must
-// have. A failure has a kind, as a task's does.
+// RunOnNode runs a Proxmox VE command over SSH. The provider must have SSH credentials. A failure is
+// classified like that of a task.
 func (c *Client) RunOnNode(ctx context.Context, node string, argv ...string) (string, error) {
 	defer c.changes.Add(1)
 	output, err := c.ssh.Run(ctx, node, nil, argv...)
@@ -167,7 +167,7 @@ func (c *Client) RunOnNode(ctx context.Context, node string, argv ...string) (st
 	return output, err
 }
 
-// WriteOnNode writes a file over SSH, which the provider must have.
+// WriteOnNode writes a file over SSH. The provider must have SSH credentials.
 func (c *Client) WriteOnNode(ctx context.Context, node string, file nodessh.File) error {
 	defer c.changes.Add(1)
 	return c.ssh.Write(ctx, node, file)

@@ -21,7 +21,8 @@ func pendingView(listing api.Call) api.ListRequest[wire.Object] {
 type StagedChange struct {
 	SDNObject
 	// State is "new", "changed" or "deleted".
-	State   string
+	State string
+	// Members are the names of the fields that have a staged value.
 	Members []string
 }
 
@@ -40,8 +41,8 @@ func StagedChangeOf(view wire.Object, kind string) (StagedChange, bool) {
 	return change, change.State != ""
 }
 
-// Within reports whether the change touches no other members than these. All of
-// a new object counts as its owner's.
+// Within reports whether the change touches only the given fields. It is always true for a new object, because
+// all of that belongs to its creator.
 func (s StagedChange) Within(fields []string) bool {
 	isOther := func(name string) bool { return !slices.Contains(fields, name) }
 	return s.State == "new" || !slices.ContainsFunc(s.Members, isOther)
@@ -57,7 +58,7 @@ func stagedIn(views []wire.Object, kind string) []StagedChange {
 	return changes
 }
 
-// ignoreUnavailable passes over a listing that this version or this caller does not have.
+// ignoreUnavailable drops the error of a listing that the cluster's version lacks, or that the login may not read.
 func ignoreUnavailable(err error) error {
 	if errors.Is(err, ErrUnsupported) || errors.Is(err, ErrPermission) || errors.Is(err, ErrNotFound) {
 		return nil
@@ -85,8 +86,7 @@ func (c *Client) stagedSDN(ctx context.Context) (changes []StagedChange, err err
 	return changes, errors.Join(err, ignoreUnavailable(fabricsErr))
 }
 
-// stagedNetworks names the nodes with staged interface changes, which applying
-// SDN would activate too.
+// stagedNetworks describes the staged changes to the nodes' interfaces. Applying SDN would activate those too.
 func (c *Client) stagedNetworks(ctx context.Context) (staged []string, err error) {
 	nodes, err := c.Nodes(ctx)
 	for _, node := range nodes {

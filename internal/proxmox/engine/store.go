@@ -15,17 +15,17 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Store gives the store of every plain type.
+// Store returns the store of every plain type.
 func (c *Client) Store() generic.Store { return store{c} }
 
 type store struct{ *Client }
 
-// PathOf gives the path and the query of a generated operation for a request.
+// PathOf returns the path and the query of a plain type's operation, filled in from a request's values.
 func PathOf(op *generic.Operation, req *generic.Request) (Path, wire.Object) {
 	segments := strings.Split(string(op.Path), "/")
 	for i, segment := range segments {
 		if strings.Contains(segment, "{") {
-			segments[i] = "{}" // a segment may be made of several attributes
+			segments[i] = "{}" // A segment may be made of several attributes.
 		}
 	}
 	query := wire.Object{}
@@ -43,8 +43,8 @@ func (s store) write(
 	return s.Write(generic.WithWarnings(ctx, req.Diagnostics), op.Method, path, all)
 }
 
-// Read gives an answer that is a list as the member "items", unless a query
-// picked the object out of it.
+// Read reads the object. If the response is a list, it is returned as the field "items", unless a query
+// selected the object from it.
 func (s store) Read(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	op := req.Type.Read
 	path, query := PathOf(op, req)
@@ -90,22 +90,22 @@ func (s store) Create(ctx context.Context, req *generic.Request) (wire.Object, e
 	response, err := s.write(ctx, op, req, params)
 	lost := errors.Is(err, ErrResponseLost)
 	if lost && ctx.Err() == nil {
-		// Every object's id is unique, so a second request cannot make a second one. If it succeeds,
-		// the object is ours. Nothing else proves that: the cluster does not record who made what.
+		// Every object's id is unique, so a second request cannot create a duplicate. If it succeeds, the
+		// object is ours. There is no other proof, because the cluster does not record who created an object.
 		response, err = s.write(ctx, op, req, params)
 	}
 	switch {
 	case err == nil:
 		return response.Object(), nil
 	case s.taskOf(response).UPID != "" && errors.As(err, new(*wait.Error)) && !errors.Is(err, ErrLockTimeout):
-		return wire.Object{}, err // Our task goes on without us.
+		return wire.Object{}, err // The task is still running, so the object is kept in state.
 	case lost || errors.Is(err, ErrExists):
 		return nil, s.explainFailedCreate(ctx, req, err, lost)
 	}
 	return nil, err
 }
 
-// explainFailedCreate adds the way on if the object exists, or may exist.
+// explainFailedCreate adds advice on importing to the error, if the object exists or may exist.
 func (s store) explainFailedCreate(ctx context.Context, req *generic.Request, err error, lost bool) error {
 	existsErr := s.checkExists(ctx, req)
 	switch {
@@ -117,7 +117,7 @@ func (s store) explainFailedCreate(ctx context.Context, req *generic.Request, er
 	return fmt.Errorf("%w; if the object was made, the next apply shows how to import it", err)
 }
 
-// checkExists gives nil if the request's object exists, and [ErrNotFound] if it does not.
+// checkExists returns nil if the request's object exists, and [ErrNotFound] if it does not.
 func (s store) checkExists(ctx context.Context, req *generic.Request) error {
 	t := req.Type
 	if t.Read != nil {
@@ -136,8 +136,8 @@ func (s store) checkExists(ctx context.Context, req *generic.Request) error {
 	return err
 }
 
-// Update carries the digest of what it read. One digest covers a whole file of
-// objects, so after a mismatch it reads again and puts its changes onto that.
+// Update sends the digest of the object that it read. One digest covers a whole file of objects, so after a
+// mismatch it reads the object again and applies its changes to that.
 func (s store) Update(ctx context.Context, req *generic.Request) error {
 	op := req.Type.Update
 	current := req.Current
@@ -170,7 +170,7 @@ func (s store) Update(ctx context.Context, req *generic.Request) error {
 func (s store) Delete(ctx context.Context, req *generic.Request) error {
 	op := req.Type.Delete
 	_, err := s.write(ctx, op, req, req.Body)
-	// By position, a second try could meet the object that moved up.
+	// A delete by position is not repeated, because the next object may have moved into that position.
 	byPosition := strings.HasSuffix(op.ID, "Rule") || strings.HasSuffix(op.ID, "ByPos")
 	if !errors.Is(err, ErrResponseLost) || byPosition {
 		return err

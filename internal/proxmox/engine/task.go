@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// defaultTimeout bounds a wait whose context has no deadline.
+	// defaultTimeout limits a wait whose context has no deadline.
 	defaultTimeout = 30 * time.Minute
 	shownLogLines  = 10
 	maxLogLines    = 500
@@ -26,12 +26,12 @@ type Task struct {
 	UPID string
 	// Succeeded is set by [Client.Tasks], for a task that has ended without an error.
 	Succeeded bool
-	// owner may always read the task, which another session may not.
+	// owner is the client that started the task. It may always read the task, while another session may not.
 	owner   *Client
 	started time.Time
 }
 
-// The fields of a task id, which reads UPID:node:pid:pstart:start:type:id:user:.
+// These are the positions of the fields in a task id, which has the form UPID:node:pid:pstart:start:type:id:user:.
 const (
 	upidNode   = 1
 	upidStart  = 4
@@ -41,6 +41,7 @@ const (
 	upidFields = 9
 )
 
+// taskOf returns the task that a response's data names, or the zero Task if the data is not a task id.
 func (c *Client) taskOf(response wire.Value) Task {
 	upid, _ := response.Text()
 	if !strings.HasPrefix(upid, "UPID:") || strings.Count(upid, ":") < upidFields-1 {
@@ -51,7 +52,7 @@ func (c *Client) taskOf(response wire.Value) Task {
 
 func (t Task) field(i int) string { return strings.Split(t.UPID, ":")[i] }
 
-// Type gives the kind of work, such as "qmstart", or "" for the zero Task.
+// Type returns the kind of work, such as "qmstart", or "" for the zero Task.
 func (t Task) Type() string {
 	if t.UPID == "" {
 		return ""
@@ -81,11 +82,10 @@ func (e *TaskError) Error() string {
 	return text
 }
 
-// Unwrap gives the failure's kind.
+// Unwrap returns the failure's kind.
 func (e *TaskError) Unwrap() error { return e.kind }
 
-// Write makes a change and returns when it is done. It waits out locks, whether
-// the request or its task meets them.
+// Write makes a change and returns when it is done. It retries if either the request or its task fails on a lock.
 func (c *Client) Write(
 	ctx context.Context, method string, path Path, params wire.Object,
 ) (response wire.Value, err error) {
@@ -115,8 +115,8 @@ func withDefaultTimeout(ctx context.Context) (context.Context, context.CancelFun
 	return context.WithTimeout(ctx, defaultTimeout)
 }
 
-// Await returns when a task has ended. One that ended with warnings has
-// succeeded, and they go to [generic.Warn].
+// Await waits until a task has ended. A task that ended with warnings counts as successful, and its warnings
+// are passed to [generic.Warn].
 func (c *Client) Await(ctx context.Context, task Task) error {
 	if task.UPID == "" {
 		return nil
@@ -139,22 +139,22 @@ func (c *Client) Await(ctx context.Context, task Task) error {
 	}
 }
 
-// exitStatus polls, after a rest that suits the task's type.
+// exitStatus polls the task until it ends. The delay before the first poll depends on the task's type.
 func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
 	ctx, cancel := withDefaultTimeout(ctx)
 	defer cancel()
 	stored, _ := t.owner.paces.Load(t.Type())
 	known, _ := stored.(taskPace)
-	_ = wait.Sleep(ctx, known.delay-time.Since(t.started)) // the wait below reports an ended context
+	_ = wait.Sleep(ctx, known.delay-time.Since(t.started)) // The wait below reports a canceled context.
 	var age, seenRunning time.Duration
 	err = wait.Until(ctx, "task "+t.UPID, func(ctx context.Context) (bool, error) {
 		age = time.Since(t.started)
 		status, err := Do(ctx, t.owner, api.GetNodeTaskStatus(t.node(), t.UPID))
 		switch {
 		case errors.Is(err, ErrNodeDown), errors.As(err, new(*transport.Error)):
-			return false, wait.NotYet("%v", err) // the task goes on while its node is out of reach
+			return false, wait.NotYet("%v", err) // The task continues while its node is unreachable.
 		case err != nil:
-			// Not wrapped: a task that is "not found" must not pass for a missing object.
+			// The error is not wrapped, so that no caller mistakes a missing task for a missing object.
 			return false, fmt.Errorf("cannot follow task %s: %s", t.UPID, err.Error())
 		case status.GetStatus() != "stopped":
 			seenRunning = age
@@ -167,8 +167,7 @@ func (t Task) exitStatus(ctx context.Context) (exit string, err error) {
 	return exit, err
 }
 
-// log returns the lines of the task's log, as far as they can be read: the task's own
-// outcome matters more.
+// log returns the lines of the task's log. It ignores a failed read, because the task's own result matters more.
 func (t Task) log(ctx context.Context) []string {
 	text, _ := t.Log(ctx)
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })

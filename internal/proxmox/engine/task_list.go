@@ -29,7 +29,7 @@ func (c *Client) ListTasks(ctx context.Context, node string, filter api.GetNodeT
 // Object returns the id of what the task works on, such as a guest's number.
 func (t Task) Object() string { return t.field(upidObject) }
 
-// Log returns the start and the end of a task's log. The middle of a long one is progress.
+// Log returns the start and the end of a task's log. The middle of a long log holds only progress reports.
 func (t Task) Log(ctx context.Context) (string, error) {
 	var lines []string
 	readPage := func(start *int64) (total int64, err error) {
@@ -53,8 +53,8 @@ func (t Task) StartTime() int64 {
 	return seconds
 }
 
-// RepeatsEarlier reports whether the same login has finished the same work since a moment, as when
-// a request was sent again because its response was lost.
+// RepeatsEarlier reports whether the same login has completed the same work since the given time. That happens
+// when a request is sent again because its response was lost.
 func (t Task) RepeatsEarlier(ctx context.Context, since time.Time) bool {
 	// The node's clock may differ from ours.
 	earliest := t.StartTime() - int64(t.started.Sub(since).Seconds()) - 1

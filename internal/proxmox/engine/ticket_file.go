@@ -20,10 +20,9 @@ const (
 	saltSize       = 16
 )
 
-// ticketFile passes the ticket that a one-time code obtained on to the provider's
-// next process. OpenTofu starts one process to plan and another to apply, and the
-// cluster accepts a code only once. The ticket is encrypted with the password and
-// the code, so the file is of use only to a process that was given both.
+// ticketFile stores the ticket from a login with a one-time code for the provider's next process. OpenTofu
+// starts one process to plan and another to apply, and the cluster accepts a code only once. The ticket is
+// encrypted with the password and the code, so only a process that has both can use the file.
 type ticketFile struct {
 	path   string
 	secret []byte

@@ -9,25 +9,25 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// volumeIndexMaxAge is how long one run trusts what it has read about which guests have which volumes.
+// volumeIndexMaxAge is how long a run keeps using a volumeIndex.
 const volumeIndexMaxAge = 10 * time.Minute
 
-// volumeIndex tells which guests had a volume. Nothing on the engine records that, and reading every
-// guest again for each one that is destroyed would take time in the square of the fleet's size.
+// volumeIndex maps each volume to the guests that used it when the index was built. The cluster does not
+// record that. Without the index, each destroyed guest would read all the others, which takes quadratic time.
 type volumeIndex struct {
 	guests map[string][]Guest
-	// incomplete is why some guest could not be read.
+	// incomplete is the error of a guest that could not be read, if there was one.
 	incomplete error
 }
 
-// NoteAttached records that a guest has a volume that is not its own, which an index may be too old to know.
+// NoteAttached records that a guest uses a volume that it does not own. An index may be too old to show that.
 func (c *Client) NoteAttached(guest Guest, volume string) {
 	use := VolumeUse{Guest: Guest{ID: guest.ID, Kind: guest.Kind, Node: guest.Node}, Volume: volume}
 	c.cache.attached.Store(use, true)
 }
 
-// OtherUses returns how guests other than the given one have its volumes. If some guest that could have
-// one cannot be read, it returns the other uses with an error.
+// OtherUses returns the other guests' uses of a guest's volumes. If a guest that may use one cannot be read,
+// it returns the remaining uses together with an error.
 func (c *Client) OtherUses(ctx context.Context, of Guest, volumes []string) ([]VolumeUse, error) {
 	var uses []VolumeUse
 	var failures []error
@@ -50,7 +50,7 @@ func (c *Client) OtherUses(ctx context.Context, of Guest, volumes []string) ([]V
 	return uses, errors.Join(slices.Compact(failures)...)
 }
 
-// candidates lists the guests that had a volume, among those that reach it from a node.
+// candidates returns the guests that may use the volume that has this id on the given node.
 func (c *Client) candidates(ctx context.Context, node, volume string) ([]Guest, error) {
 	storageID, _, _ := SplitVolume(volume)
 	storage, _, err := c.FindStorage(ctx, node, storageID)
@@ -94,7 +94,7 @@ func (c *Client) indexVolumes(ctx context.Context, node string) (volumeIndex, er
 			return nil
 		})
 	}
-	_ = group.Wait() // Each guest's failure is kept apart.
+	_ = group.Wait() // The errors are in failures.
 	index := volumeIndex{guests: map[string][]Guest{}}
 	for _, use := range slices.Concat(uses...) {
 		index.guests[use.Volume] = append(index.guests[use.Volume], use.Guest)
@@ -104,7 +104,7 @@ func (c *Client) indexVolumes(ctx context.Context, node string) (volumeIndex, er
 		case errors.Is(failure, ErrNodeDown):
 			index.incomplete = failure
 		case failure != nil:
-			// A passing failure must not be remembered.
+			// Returning the error keeps a temporary failure out of the cache.
 			return volumeIndex{}, failure
 		}
 	}

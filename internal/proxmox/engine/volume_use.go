@@ -18,9 +18,9 @@ import (
 // parallelGuestReads bounds how many guests one search for a volume reads at a time.
 const parallelGuestReads = 8
 
-// VolumeOwner returns the id of the guest that the cluster frees a volume with, or 0 for
-// none. Only the storage knows that, since a plug-in names its volumes as it likes.
-// Listed is false if the volume is missing, or hidden from this login.
+// VolumeOwner returns the id of the guest whose deletion also deletes the volume, or 0 if there is none. Only
+// the storage knows the owner, since a storage plug-in may name its volumes in any way. Listed is false if the
+// volume is missing, or hidden from this login.
 func (c *Client) VolumeOwner(ctx context.Context, node, volume string) (owner int64, listed bool, err error) {
 	storage, _, isVolume := strings.Cut(volume, ":")
 	if !isVolume || strings.HasPrefix(volume, "/") {
@@ -70,13 +70,13 @@ type UseQuery struct {
 	Volumes []string
 	// Except is a guest to leave out.
 	Except int64
-	// Snapshots also searches snapshots, at one more request for each guest and snapshot.
+	// Snapshots also searches the snapshots. That costs one more request for each guest and each snapshot.
 	Snapshots bool
 }
 
-// VolumeUses returns the guests' uses of some volumes, ordered by guest. Nothing records
-// them, so it reads every guest that can reach the storage, and shares those reads until
-// the next write. If a guest cannot be read, it returns the other uses with an error.
+// VolumeUses returns the guests' uses of some volumes, ordered by guest. The cluster does not record them, so
+// this reads every guest that can reach the storage, and shares those reads until the next write. If a guest
+// cannot be read, it returns the remaining uses together with an error.
 func (c *Client) VolumeUses(ctx context.Context, query UseQuery) ([]VolumeUse, error) {
 	if len(query.Volumes) == 0 {
 		return nil, nil
@@ -112,11 +112,11 @@ func (c *Client) VolumeUses(ctx context.Context, query UseQuery) ([]VolumeUse, e
 			return nil
 		})
 	}
-	_ = group.Wait() // each guest's failure is kept apart
+	_ = group.Wait() // The errors are in failures.
 	return slices.Concat(found...), cmp.Or(failures...)
 }
 
-// usesBy reads a guest that may have been deleted or migrated since it was listed.
+// usesBy returns one guest's uses of volumes. The guest may have been deleted or migrated since it was listed.
 func (c *Client) usesBy(ctx context.Context, guest Guest, snapshots bool) ([]VolumeUse, error) {
 	uses, err := c.GuestVolumes(ctx, guest)
 	if err == nil && snapshots {
@@ -133,7 +133,7 @@ func (c *Client) usesBy(ctx context.Context, guest Guest, snapshots bool) ([]Vol
 		}
 	}
 	if errors.Is(err, ErrNotFound) {
-		// Not wrapped: callers must not take this for the volume's absence.
+		// The error is not wrapped, so that no caller takes it to mean that the volume is missing.
 		return nil, fmt.Errorf("guest %d changed while its disks were read; try again (%s)", guest.ID, err.Error())
 	}
 	return nil, fmt.Errorf("cannot read the disks of guest %d: %w", guest.ID, err)

@@ -36,7 +36,7 @@ func validateDownload(config tfvalue.Object, diags *diag.Diagnostics) {
 	}
 }
 
-// unpackedName drops the ending of the compression that the node undoes.
+// unpackedName removes the extension of the compression, if the node is going to decompress the file.
 func unpackedName(values tfvalue.Object, name string) string {
 	if values.Known("decompression_algorithm") {
 		return strings.TrimSuffix(name, "."+values.String("decompression_algorithm"))
@@ -52,6 +52,7 @@ func planDownload(ctx context.Context, c *engine.Client, plan *generic.Planning)
 	}.plan(ctx, c, plan)
 }
 
+// completeDownload fills in the computed attributes of the plan.
 func completeDownload(plan *generic.Planning) {
 	planned := plan.Planned
 	if plan.Prior != nil {
@@ -62,7 +63,7 @@ func completeDownload(plan *generic.Planning) {
 		return
 	}
 	planned["outdated"] = tfvalue.Bool(false)
-	// Where the URL has no fitting name, its server is asked for one in apply.
+	// If the URL has no valid file name, the apply asks its server for one.
 	name := unpackedName(planned, nameInURL(planned.String("url")))
 	nameIsKnown := planned.Known("content_type") && !planned.Unknown("decompression_algorithm")
 	if plan.Config.Null("file_name") && nameIsKnown && checkName(planned.String("content_type"), name) == nil {
@@ -73,7 +74,7 @@ func completeDownload(plan *generic.Planning) {
 	}
 }
 
-// downloadStore has a node fetch files.
+// downloadStore is the store of proxmox_download_file. A node downloads the file from its URL.
 type downloadStore struct{ fileStore }
 
 // urlMetadata is what a URL's server says about its file.
@@ -94,7 +95,7 @@ func (d downloadStore) queryMetadata(ctx context.Context, values tfvalue.Object)
 
 func (d downloadStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
 	values := req.Values
-	// A server that answers no HEAD may still serve the file.
+	// A server that does not support HEAD may still serve the file, so the error is not fatal.
 	metadata, err := d.queryMetadata(ctx, values)
 	if !values.Known("file_name") {
 		name := unpackedName(values, cmp.Or(metadata.GetFilename(), nameInURL(values.String("url"))))
@@ -119,12 +120,13 @@ func (d downloadStore) Create(ctx context.Context, req *generic.Request) (wire.O
 	return nil, d.download(ctx, req, metadata)
 }
 
-// Update downloads again if the plan says so. Its other changes only steer the provider.
+// Update downloads the file again if the plan says so. Other changes affect only the provider, and need no request.
 func (d downloadStore) Update(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil
 	}
-	// The node writes over no file, so keep the old one unless the new is in reach.
+	// The node cannot overwrite a file, so the old one must be deleted first. It is kept if the new one is
+	// unreachable.
 	metadata, err := d.queryMetadata(ctx, req.Values)
 	if err != nil && req.Prior.Known("source_size") {
 		return err
@@ -156,7 +158,7 @@ func (d downloadStore) download(ctx context.Context, req *generic.Request, metad
 	return nil
 }
 
-// runDownload runs the task by which a node gets a file, within upload_timeout.
+// runDownload runs the task in which a node downloads a file, and aborts it after upload_timeout.
 func (s fileStore) runDownload(ctx context.Context, req *generic.Request, params wire.Object) error {
 	limit := time.Duration(req.Values.Int("upload_timeout")) * time.Second
 	ctx, cancel := context.WithTimeout(generic.WithWarnings(ctx, req.Diagnostics), limit)
@@ -200,8 +202,8 @@ func (d downloadStore) Read(ctx context.Context, req *generic.Request) (wire.Obj
 	return doc, nil
 }
 
-// sourceChanged compares the URL's size with that at the download, which it adds
-// to doc where none was recorded. A checksum pins the content, whatever the URL has now.
+// sourceChanged reports whether the size at the URL differs from the size at the last download. If that size
+// was not recorded, it is added to doc. A file with a checksum never counts as changed.
 func (d downloadStore) sourceChanged(ctx context.Context, req *generic.Request, doc wire.Object) bool {
 	prior := req.Values
 	if !prior.Known("url") || prior.Known("checksum") {

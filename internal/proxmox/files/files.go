@@ -1,6 +1,6 @@
-// Package files puts images, templates and snippets on a storage, by download or
-// upload. A file's id follows from its name and is known in the plan, and new
-// content is written in place, so that no guest changes because a file did.
+// Package files puts images, templates and snippets on a storage, by download or upload. A file's id follows
+// from its name, so it is known in the plan, and new content is written under the same id. A changed file
+// therefore never changes a guest that refers to it.
 package files
 
 import (
@@ -22,7 +22,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives those of download_file, file, oci_image, and the data sources of stored files.
+// Overlays returns the overlays of download_file, file, oci_image, and the data sources of stored files.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"download_file": {
@@ -32,7 +32,9 @@ func Overlays() generic.Overlays[*engine.Client] {
 			Validate: validateDownload, Plan: planDownload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"file": {
-			Store:    func(c *engine.Client, plain generic.Store) generic.Store { return uploadStore{fileStore{plain, c}} },
+			Store: func(c *engine.Client, plain generic.Store) generic.Store {
+				return uploadStore{fileStore{plain, c}}
+			},
 			Validate: validateUpload, Plan: planUpload, Import: importFile, DestroyEffects: destroyEffects,
 		},
 		"oci_image": {
@@ -46,8 +48,7 @@ func Overlays() generic.Overlays[*engine.Client] {
 	}
 }
 
-// apiContent holds the content types that the API can store, with the names that
-// it takes for each.
+// apiContent holds the content types that the API can store, with the file names that it accepts for each.
 var apiContent = map[string]struct {
 	pattern *regexp.Regexp
 	endings string
@@ -70,7 +71,7 @@ func checkName(content, name string) error {
 	return nil
 }
 
-// nameInURL gives the last part of a URL's path.
+// nameInURL returns the last part of a URL's path.
 func nameInURL(address string) string {
 	u, err := url.Parse(address)
 	if err != nil {
@@ -79,7 +80,7 @@ func nameInURL(address string) string {
 	return path.Base(u.Path)
 }
 
-// volumeID gives the id of a file of that name, where values say.
+// volumeID returns the id of a file with this name, in the storage and content type that values specify.
 func volumeID(values tfvalue.Object, name string) string {
 	content := values.String("content_type")
 	if _, byAPI := apiContent[content]; byAPI {
@@ -93,7 +94,7 @@ func addInvalid(diags *diag.Diagnostics, name string, err error) {
 	diags.AddAttributeError(attribute.Root(root), "Invalid "+name, err.Error()+".")
 }
 
-// markUnknown plans that the file is written, which tells the named attributes.
+// markUnknown marks attributes as unknown, because writing the file will determine them.
 func markUnknown(plan *generic.Planning, names ...string) {
 	for _, name := range names {
 		plan.Planned[name] = tfvalue.UnknownOf(plan.Type.Fields.Get(name).Type)
@@ -114,7 +115,7 @@ func importFile(_ context.Context, _ *engine.Client, id string) (tfvalue.Object,
 	}, nil
 }
 
-// fileStore is what all files have in common once they are on a storage.
+// fileStore implements the operations that are the same for all stored files.
 type fileStore struct {
 	generic.Store
 	client *engine.Client
@@ -176,8 +177,8 @@ func validatePattern(config tfvalue.Object, diags *diag.Diagnostics) {
 	}
 }
 
-// isRefresh tells a refresh from the reads around a write, which need not ask
-// whether the source has changed.
+// isRefresh reports whether a read is a refresh. The reads around a write need not check whether the source
+// has changed.
 func isRefresh(req *generic.Request) bool { return req.Config == nil }
 
 func errUnmanaged(req *generic.Request, allow string) error {

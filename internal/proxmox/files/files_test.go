@@ -15,7 +15,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// publisher serves one file under any name, and answers 404 while it is empty.
+// publisher serves one file under any name. It responds with 404 while the content is empty.
 type publisher struct {
 	*httptest.Server
 	content atomic.Value

@@ -14,7 +14,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// imageEnding is what a node appends to the name that it is given for an image.
+// imageEnding is the extension that a node appends to the name of an image.
 const imageEnding = ".tar"
 
 func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
@@ -25,7 +25,7 @@ func planImage(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	}.plan(ctx, c, plan)
 }
 
-// completeImage names the file. Core plans again during apply, when every value is known.
+// completeImage fills in the file's name and id. OpenTofu plans again during the apply, when every value is known.
 func completeImage(plan *generic.Planning) {
 	planned := plan.Planned
 	planned["outdated"] = tfvalue.Bool(false)
@@ -44,7 +44,7 @@ func completeImage(plan *generic.Planning) {
 	}
 }
 
-// imageStore has a node pull container images from a registry.
+// imageStore is the store of proxmox_oci_image. A node pulls the container image from a registry.
 type imageStore struct{ fileStore }
 
 func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -59,7 +59,8 @@ func (s imageStore) Create(ctx context.Context, req *generic.Request) (wire.Obje
 	return nil, s.UpdateUnchanged(ctx, req)
 }
 
-// UpdateUnchanged pulls again if the plan says so. The node writes over no file.
+// UpdateUnchanged pulls the image again if the plan says so. It deletes the old file first, because a node
+// cannot overwrite a file.
 func (s imageStore) UpdateUnchanged(ctx context.Context, req *generic.Request) error {
 	if !req.Values.Unknown("size") {
 		return nil

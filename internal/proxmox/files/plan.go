@@ -20,15 +20,15 @@ type plannedFile struct {
 	// name is the file's name as the configuration spells it, or "" while that is unknown.
 	name    string
 	content string
-	// overwriteAttribute is the attribute that lets a create write over a file that is already there.
+	// overwriteAttribute names the attribute that lets a create overwrite an existing file.
 	overwriteAttribute string
-	// sizeAttribute is unknown in a plan that writes the file.
+	// sizeAttribute names the attribute that is unknown in a plan that writes the file.
 	sizeAttribute string
 }
 
 // plan checks where the file goes, and announces what it overwrites.
 func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.Planning) {
-	// Core plans a replacement once more, as a create.
+	// OpenTofu plans a replacement a second time, as a create.
 	if plan.Diagnostics.HasError() || len(plan.Replace) > 0 && plan.Planned.String("id") == plan.Prior.String("id") {
 		return
 	}
@@ -37,7 +37,7 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	mayTakeOver := planned.Bool(f.overwriteAttribute) || planned.Unknown(f.overwriteAttribute)
 	switch {
 	case isNew && mayTakeOver:
-		// Only possible: in a replacement, the file is gone by the time that core plans again.
+		// The effect is only possible, because in a replacement the file is gone by the time OpenTofu plans again.
 		plan.Effects = effect.List{
 			{Kind: effect.Overwrite, ID: id, Name: "the file", Reason: f.overwriteAttribute, Possible: true},
 		}
@@ -68,9 +68,10 @@ func (f plannedFile) plan(ctx context.Context, c *engine.Client, plan *generic.P
 	if id == "" || !mayTakeOver {
 		return
 	}
-	if _, found, _ := c.Volume(ctx, node, id); found { // apply reports a listing that fails
+	if _, found, _ := c.Volume(ctx, node, id); found { // The apply reports a failed listing.
 		plan.Diagnostics.AddWarning(fmt.Sprintf("File %s exists, and will be overwritten", id), fmt.Sprintf(
-			"It then belongs to this resource, and is deleted with it. Set %s = false to refuse instead.", f.overwriteAttribute))
+			"It then belongs to this resource, and is deleted with it. Set %s = false to refuse instead.",
+			f.overwriteAttribute))
 	}
 }
 
@@ -83,8 +84,8 @@ func hasUnknownSource(planned tfvalue.Object) bool {
 	return false
 }
 
-// checkNameClash refuses a new file that the cluster would store under the same name as another
-// of this plan. It keeps only a few characters of a name, and turns the others into underscores.
+// checkNameClash refuses a new file that would be stored under the same name as another file of this plan. The
+// cluster allows only some characters in a name, and replaces the others with underscores.
 func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan *generic.Planning, isNew bool) {
 	id, node := plan.Planned.String("id"), plan.Planned.String("node_name")
 	if _, byAPI := apiContent[f.content]; !byAPI || id == "" || f.name == "" {
@@ -110,7 +111,7 @@ func (f plannedFile) checkNameClash(ctx context.Context, c *engine.Client, plan 
 
 func isShared(ctx context.Context, c *engine.Client, node, volume string) bool {
 	id, _, _ := engine.SplitVolume(volume)
-	storages, _ := c.Storages(ctx, node) // apply reports a listing that fails
+	storages, _ := c.Storages(ctx, node) // The apply reports a failed listing.
 	for _, storage := range storages {
 		if storage.ID == id {
 			return storage.Shared
@@ -124,7 +125,7 @@ func destroyEffects(values tfvalue.Object, _ wire.Object) effect.List {
 	return effect.List{{Kind: effect.DeleteData, ID: values.String("id"), Name: "the file", Size: size}}
 }
 
-// deleteToOverwrite makes way for a download, since a node writes over no file.
+// deleteToOverwrite deletes the file before it is downloaded again, because a node cannot overwrite a file.
 func (s fileStore) deleteToOverwrite(ctx context.Context, req *generic.Request) error {
 	id := req.Values.String("id")
 	if err := effect.Check(ctx, effect.Overwrite, id); err != nil {

@@ -62,15 +62,15 @@ func openLocal(name string) (*source, error) {
 	return &source{io.NewSectionReader(file, 0, info.Size()), info.ModTime(), func() { _ = file.Close() }}, nil
 }
 
-// digest gives the content's SHA-256.
+// digest returns the content's SHA-256.
 func (s *source) digest() (string, error) {
 	hash := sha256.New()
 	_, err := io.Copy(hash, io.NewSectionReader(s, 0, s.Size()))
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// openURL goes through a temporary file, since an upload must state its length and
-// be checked before it starts.
+// openURL downloads the source to a temporary file. An upload must state its length, and its checksum must be
+// verified before it starts.
 func openURL(ctx context.Context, c *engine.Client, values tfvalue.Object) (*source, error) {
 	resp, err := requestSource(ctx, c, http.MethodGet, values)
 	if err != nil {
@@ -94,11 +94,13 @@ func openURL(ctx context.Context, c *engine.Client, values tfvalue.Object) (*sou
 	return &source{io.NewSectionReader(file, 0, size), modified, discard}, nil
 }
 
-// requestSource asks the source's server. Its errors leave out the URL, which may be signed.
-func requestSource(ctx context.Context, c *engine.Client, method string, values tfvalue.Object) (*http.Response, error) {
+// requestSource sends a request to the source's server. Its errors leave out the URL, which may hold a signature.
+func requestSource(
+	ctx context.Context, c *engine.Client, method string, values tfvalue.Object,
+) (*http.Response, error) {
 	trust := transport.TLS{Insecure: values.Bool("source_file.insecure")}
 	if name := values.String("source_file.min_tls"); name != "" {
-		trust.MinVersion, _ = engine.TLSVersion(name) // the schema allows only valid ones
+		trust.MinVersion, _ = engine.TLSVersion(name) // The schema allows only valid versions.
 	}
 	tlsConfig, err := trust.Config()
 	if err != nil {

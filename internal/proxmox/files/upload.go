@@ -24,15 +24,15 @@ import (
 )
 
 const (
-	// digestTag starts a file_tag that is the content's digest.
+	// digestTag is the prefix of a file_tag that holds the content's digest.
 	digestTag = "sha256:"
-	// quickToHash is the size up to which a refresh does not trust a local file's date.
+	// quickToHash is the size up to which a refresh hashes a local file even if its date has not changed.
 	quickToHash = 16 << 20
-	// headTimeout bounds a refresh's question to the server of a source.
+	// headTimeout limits the HEAD request that a refresh sends to the server of a source.
 	headTimeout = 20 * time.Second
 )
 
-// uploadStore sends files from here: by the API where it can, and otherwise by SSH.
+// uploadStore is the store of proxmox_file. It uploads through the API where possible, and over SSH otherwise.
 type uploadStore struct{ fileStore }
 
 func (u uploadStore) Create(ctx context.Context, req *generic.Request) (wire.Object, error) {
@@ -51,7 +51,7 @@ func (u uploadStore) Create(ctx context.Context, req *generic.Request) (wire.Obj
 	}
 	err := u.write(ctx, req)
 	if errors.Is(err, nodessh.ErrMode) {
-		return wire.Object{}, err // the file is stored, so state keeps it
+		return wire.Object{}, err // The file is stored, so it is kept in state.
 	}
 	return nil, err
 }
@@ -123,7 +123,7 @@ func (u uploadStore) send(ctx context.Context, values tfvalue.Object, content *s
 	})
 }
 
-// folderOf gives the folder on the nodes in which a storage keeps a content type.
+// folderOf returns the folder on the nodes in which a storage keeps a content type.
 func (u uploadStore) folderOf(ctx context.Context, storage, content string) (string, error) {
 	storages, err := engine.SharedList(ctx, u.client, api.GetStorage().Raw())
 	if err != nil {
@@ -162,8 +162,8 @@ func (u uploadStore) Read(ctx context.Context, req *generic.Request) (wire.Objec
 	return doc, nil
 }
 
-// outdated reports whether the stored file differs from its source. No call reads
-// a stored file, so its size and date stand for its content.
+// outdated reports whether the stored file differs from its source. The API cannot read a stored file, so its
+// size and date are compared instead.
 func (u uploadStore) outdated(ctx context.Context, prior tfvalue.Object, doc wire.Object) bool {
 	size := doc.Int("file_size")
 	location := prior.String("source_file.path")
@@ -175,7 +175,7 @@ func (u uploadStore) outdated(ctx context.Context, prior tfvalue.Object, doc wir
 	case prior.Int("file_size") != 0 && prior.Int("file_size") != size:
 		return true
 	case prior.String("source_file.checksum") != "":
-		return false // it pins the content, whatever the source has now
+		return false // The checksum fixes the content, whatever the source has now.
 	case !isURL(location):
 		return localChanged(location, doc)
 	}
@@ -183,14 +183,14 @@ func (u uploadStore) outdated(ctx context.Context, prior tfvalue.Object, doc wir
 	defer cancel()
 	resp, err := requestSource(ctx, u.client, http.MethodHead, prior)
 	if err != nil {
-		return false // as for a local source that is gone, the stored file stands
+		return false // The stored file is kept, as it is when a local source is gone.
 	}
 	_ = resp.Body.Close()
 	return resp.ContentLength > 0 && resp.ContentLength != size
 }
 
-// localChanged compares a local file with the digest in doc, which it adds where
-// none was recorded. A new date alone, as after a fresh checkout, is no change.
+// localChanged reports whether a local file differs from the digest in doc. If no digest was recorded, it adds
+// one. A new date alone, as after a fresh checkout, is not a change.
 func localChanged(location string, doc wire.Object) bool {
 	local, err := openLocal(location)
 	if err != nil {

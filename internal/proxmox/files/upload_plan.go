@@ -30,7 +30,7 @@ func validateUpload(config tfvalue.Object, diags *diag.Diagnostics) {
 	}
 }
 
-// sourceName gives the name that the source gives the file, once that is known.
+// sourceName returns the file name that follows from the source, and whether it is known yet.
 func sourceName(values tfvalue.Object) (string, bool) {
 	location := values.String("source_file.path")
 	switch {
@@ -62,10 +62,12 @@ func planUpload(ctx context.Context, c *engine.Client, plan *generic.Planning) {
 	completeUpload(c, plan)
 	name, _ := sourceName(plan.Planned)
 	plannedFile{
-		name: name, content: plan.Planned.String("content_type"), overwriteAttribute: "overwrite", sizeAttribute: "file_size",
+		name: name, content: plan.Planned.String("content_type"),
+		overwriteAttribute: "overwrite", sizeAttribute: "file_size",
 	}.plan(ctx, c, plan)
 }
 
+// completeUpload fills in the computed attributes of the plan, and checks that the provider can store the file.
 func completeUpload(c *engine.Client, plan *generic.Planning) {
 	planName(plan)
 	if plan.Diagnostics.HasError() {
@@ -98,11 +100,12 @@ func planName(plan *generic.Planning) {
 	planned := plan.Planned
 	name, known := sourceName(planned)
 	if !known {
-		// The name is most likely the same, but only a replacement is right if it is not.
+		// The name will probably stay the same. If it does not, the file must be replaced, so that is planned.
 		markUnknown(plan, "id", "file_name")
 		return
 	}
-	// A content type in state may have been declared once, so it holds until the source's name changes.
+	// The content type in state may come from an earlier configuration, so it is kept until the source's name
+	// changes.
 	priorName, hadSource := sourceName(plan.Prior)
 	if plan.Config.Null("content_type") && (!planned.Known("content_type") || hadSource && name != priorName) {
 		guessed := cmp.Or(guessContent(name), guessContent(planned.String("source_file.path")))
@@ -127,7 +130,8 @@ func planName(plan *generic.Planning) {
 	planned["id"], planned["file_name"] = tfvalue.String(id), tfvalue.String(name)
 }
 
-// needsWriting goes by state alone, so that core's second plan agrees with the first.
+// needsWriting reports whether the file must be written. It does not read the source, so that OpenTofu's
+// second plan agrees with the first.
 func needsWriting(planned, prior tfvalue.Object) bool {
 	if prior == nil || prior.Bool("outdated") {
 		return true

@@ -54,7 +54,7 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 	listed, err := f.Client.Guests(ctx)
 	guests := make([]adopt.Guest, len(listed))
 	for i, g := range listed {
-		// The cluster's listing lags by seconds. If the node is silent, reading the guest will say so.
+		// The cluster's listing lags by seconds. If the node does not respond, reading the guest later reports that.
 		if live, err := f.Client.Status(ctx, g.Kind, g.Node, g.ID); err == nil {
 			g.Name, g.Tags = live.Name, live.Tags
 		}
@@ -67,12 +67,13 @@ func (f Fleet) Guests(ctx context.Context) ([]adopt.Guest, error) {
 	return guests, err
 }
 
-// engineDefaults is what the engine takes for attributes that have no default of their own.
+// engineDefaults holds the values that the engine uses for attributes that have no default in the schema.
 var engineDefaults = tfvalue.Object{
 	"allow_ksm": tfvalue.Bool(true), "kvm": tfvalue.Bool(true), "hotplug": tfvalue.String("network,disk,usb"),
 }
 
-// Trim removes what the engine assumes, and what the blocks' order or the guest's id implies.
+// Trim removes the values that are the engine's defaults, or that follow from the order of the blocks or from
+// the guest's id.
 func (Fleet) Trim(values tfvalue.Object) {
 	adopt.Drop(values, engineDefaults)
 	families := map[string]string{"network_device": "net", "network_interface": "net", "mount_point": "mp"}

@@ -16,8 +16,8 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Summaries gives the store of the data sources that find guests of one kind.
-// Its documents have the members vm_id, name, node_name, status, template and tags.
+// Summaries returns the store of the data sources that find guests of one kind. Its documents have the fields
+// vm_id, name, node_name, status, template and tags.
 func Summaries(kind engine.Kind) func(*engine.Client, generic.Store) generic.Store {
 	return func(c *engine.Client, plain generic.Store) generic.Store { return summaries{plain, c, kind} }
 }
@@ -47,7 +47,7 @@ func (s summaries) Read(ctx context.Context, req *generic.Request) (wire.Object,
 	return summaryOf(guest), err
 }
 
-// findGuest also finds a guest that has moved from the given node.
+// findGuest returns a guest's status, even if the guest has moved from the given node.
 func findGuest(ctx context.Context, c *engine.Client, kind engine.Kind, node string, id int64) (engine.Guest, error) {
 	guest, err := c.Status(ctx, kind, node, id)
 	if errors.Is(err, engine.ErrNotFound) {
@@ -89,7 +89,7 @@ func (s summaries) List(ctx context.Context, req *generic.Request) (docs []wire.
 	return docs, nil
 }
 
-// matches reports whether a guest has all the tags, and one value of every filter.
+// matches reports whether a guest has all the configured tags, and matches one value of every filter.
 func matches(doc wire.Object, config tfvalue.Object) (bool, error) {
 	isMissing := func(tag string) bool { return !slices.Contains(doc.Strings("tags"), tag) }
 	if slices.ContainsFunc(config.Strings("tags"), isMissing) {

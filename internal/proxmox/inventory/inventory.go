@@ -1,5 +1,5 @@
-// Package inventory serves the data sources that list what a cluster has, where
-// a plain entry cannot say how they filter.
+// Package inventory serves the data sources that list a cluster's guests and storages. Their filters cannot be
+// expressed in the generator's configuration.
 package inventory
 
 import (
@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Overlays gives those of the data sources datastores, vm and vms.
+// Overlays returns the overlays of the data sources datastores, vm and vms.
 func Overlays() generic.Overlays[*engine.Client] {
 	return generic.Overlays[*engine.Client]{
 		"datastores": {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 )
 
-// method is one way to log in, named as in the provider block.
+// method is one way to log in. Its name appears in error messages.
 type method struct {
 	name string
 	auth []ssh.AuthMethod
@@ -63,7 +63,7 @@ type agentConn struct {
 	io.Closer
 }
 
-// openAgent gives nil when no agent is to be used.
+// openAgent connects to the SSH agent. It returns nil if no agent is configured.
 func (c *Client) openAgent(ctx context.Context) (*agentConn, error) {
 	if !c.config.Agent {
 		return nil, nil

@@ -29,10 +29,9 @@ type Config struct {
 	// AgentForwarding offers that agent to commands on the node.
 	Agent, AgentForwarding bool
 	AgentSocket            string
-	// KnownHosts is a known_hosts file's path or text. When it is set, hosts
-	// that it lacks are refused.
+	// KnownHosts is the path or the text of a known_hosts file. If it is set, hosts that are not in it are refused.
 	KnownHosts string
-	// Home is the folder whose .ssh/known_hosts is used otherwise.
+	// Home is the folder whose .ssh/known_hosts is used if KnownHosts is empty.
 	Home    string
 	TempDir string
 	SOCKS5  Proxy
@@ -46,7 +45,7 @@ func (c Config) Usable() bool {
 	return c.Username != "" && (c.Password != "" || c.PrivateKey != "" || c.Agent)
 }
 
-// Resolver gives the host and port of a node's SSH server.
+// Resolver returns the host and port of a node's SSH server.
 type Resolver func(ctx context.Context, node string) (string, error)
 
 // Client makes one connection for each job.
@@ -54,16 +53,16 @@ type Client struct {
 	config  Config
 	resolve Resolver
 	hosts   *hostKeys
-	// sshd drops connections when many log in at once.
+	// logins serializes the logins to each host, because sshd drops connections when many log in at once.
 	logins transport.Locks[string]
 }
 
-// New builds a Client and connects to nothing.
+// New returns a Client. It does not connect yet.
 func New(config Config, resolve Resolver) *Client {
 	return &Client{config: config, resolve: resolve, hosts: newHostKeys(config)}
 }
 
-// withConnection runs job on a connection to the node, which ends with ctx.
+// withConnection connects to the node and calls job. The connection is closed if ctx ends.
 func (c *Client) withConnection(ctx context.Context, node string, job func(*ssh.Client) error) error {
 	address, err := c.resolve(ctx, node)
 	if err != nil {
@@ -93,8 +92,8 @@ func (c *Client) withConnection(ctx context.Context, node string, job func(*ssh.
 	return nil
 }
 
-// login gives each method a connection of its own, since an agent with many
-// keys would use up the attempts that a server allows on one.
+// login tries each method on a new connection. An agent with many keys would otherwise use up the attempts
+// that a server allows on one connection.
 func (c *Client) login(ctx context.Context, address string, keyring *agentConn) (*ssh.Client, error) {
 	methods, err := c.methods(keyring)
 	if err != nil {
@@ -117,7 +116,8 @@ func (c *Client) login(ctx context.Context, address string, keyring *agentConn) 
 		c.config.Username, strings.Join(tried, " and "))
 }
 
-// isRefusal reads the text because the library has no type for these errors.
+// isRefusal reports whether the server refused the credentials. The library has no type for these errors, so
+// their text is matched.
 func isRefusal(err error) bool {
 	text := strings.ToLower(err.Error())
 	return strings.Contains(text, "unable to authenticate") ||
@@ -164,7 +164,7 @@ func (c *Client) dial(ctx context.Context, address string) (net.Conn, error) {
 	return dialer.Dial("tcp", address)
 }
 
-// rewound gives a reader of all of content, or nil for no content.
+// rewound returns a reader of all of content, or nil for no content.
 func rewound(content *io.SectionReader) io.Reader {
 	if content == nil {
 		return nil

@@ -18,8 +18,8 @@ const (
 	maxErrorOutput = 2 << 10
 )
 
-// Run runs a program as root, through sudo for another user, and gives its
-// output. Each argument reaches the program as it is. Stdin may be nil.
+// Run runs a program as root and returns its output. Any other user goes through sudo. Each argument reaches
+// the program unchanged. Stdin may be nil.
 func (c *Client) Run(ctx context.Context, node string, stdin *io.SectionReader, argv ...string) (string, error) {
 	stdout := &tail{limit: maxOutput}
 	err := c.withConnection(ctx, node, func(conn *ssh.Client) error { return c.runAsRoot(conn, stdin, stdout, argv) })
@@ -37,7 +37,7 @@ func (c *Client) runAsRoot(conn *ssh.Client, stdin *io.SectionReader, stdout io.
 	if err == nil || !noSudo.MatchString(err.Error()) {
 		return err
 	}
-	// The user may have the right without sudo, such as to a folder of snippets.
+	// The user may not need sudo, for example to write to a folder of snippets.
 	if plain := c.run(conn, stdin, stdout, argv); plain != nil {
 		return fmt.Errorf("%w; let user %q run %s with sudo and no password (%w)",
 			plain, c.config.Username, argv[0], err)

@@ -16,14 +16,14 @@ import (
 type File struct {
 	Path    string
 	Content *io.SectionReader
-	// Mode is set afterwards, unless it is zero.
+	// Mode is set after the file is written, unless it is zero.
 	Mode fs.FileMode
 	// SFTP writes as the SSH user. Otherwise the bytes are piped to tee, which
 	// can run under sudo.
 	SFTP bool
 }
 
-// ErrMode is a file that was written, but did not get its mode.
+// ErrMode means that the file was written, but its mode could not be set.
 var ErrMode = errors.New("the file is stored, but file_mode could not be set")
 
 // Write creates or overwrites a file.

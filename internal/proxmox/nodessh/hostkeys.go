@@ -17,13 +17,13 @@ import (
 // hostKeys decides which servers to trust.
 type hostKeys struct {
 	source  string // names the known hosts in messages
-	path    string // of the file that holds them, if one does
-	pinned  bool   // unknown hosts are refused
+	path    string // is the known_hosts file, if there is one
+	pinned  bool   // is true if unknown hosts are refused
 	tempDir string
 
 	mu sync.Mutex
-	// lines are known beside the file: the user's text, or the keys met in this
-	// run, which stay trusted where the file cannot be written.
+	// lines holds known hosts in addition to the file: the user's text, or the keys first seen in this run.
+	// Those keys stay trusted even if the file cannot be written.
 	lines string
 }
 
@@ -43,14 +43,14 @@ func newHostKeys(config Config) *hostKeys {
 	return h
 }
 
-// checker gives the check of a server's key, and the algorithms of the keys that
-// are known for it: a server asked for another kind would seem to have changed.
+// checker returns the callback that checks a server's key, and the algorithms of the server's known keys. If
+// the server were asked for another kind of key, its key would seem to have changed.
 func (h *hostKeys) checker(address string) (ssh.HostKeyCallback, []string, error) {
 	known, err := h.load()
 	if err != nil {
 		return nil, nil, err
 	}
-	// Only the name counts; behind a proxy the remote address is the proxy's.
+	// Only the host name is checked, because behind a proxy the remote address is the proxy's.
 	lookUp := func(key ssh.PublicKey) error { return known(address, &net.TCPAddr{}, key) }
 	check := func(_ string, _ net.Addr, key ssh.PublicKey) error {
 		err := lookUp(key)
@@ -63,6 +63,8 @@ func (h *hostKeys) checker(address string) (ssh.HostKeyCallback, []string, error
 	return check, knownAlgorithms(lookUp), nil
 }
 
+// handleLookup takes the result of looking a key up. It refuses a changed key, and trusts a new host unless
+// the hosts are pinned.
 func (h *hostKeys) handleLookup(address string, key ssh.PublicKey, err error) error {
 	var mismatch *knownhosts.KeyError
 	switch {
@@ -80,7 +82,8 @@ func (h *hostKeys) handleLookup(address string, key ssh.PublicKey, err error) er
 	return nil
 }
 
-// knownAlgorithms learns the known keys from the refusal of one that no host has.
+// knownAlgorithms returns the algorithms of a host's known keys. It looks up a key that no host has, because
+// the resulting error lists the known ones.
 func knownAlgorithms(lookUp func(ssh.PublicKey) error) []string {
 	probe, err := ssh.NewPublicKey(make(ed25519.PublicKey, ed25519.PublicKeySize))
 	var mismatch *knownhosts.KeyError
@@ -99,8 +102,8 @@ func knownAlgorithms(lookUp func(ssh.PublicKey) error) []string {
 	return append(algorithms, ssh.SupportedAlgorithms().HostKeys...)
 }
 
-// load goes through a temporary file, since the library reads only files and
-// refuses one whole for a single line that it does not understand.
+// load parses the known hosts. It copies the valid lines to a temporary file, because the library reads only
+// files, and rejects a whole file if it does not understand one line.
 func (h *hostKeys) load() (ssh.HostKeyCallback, error) {
 	h.mu.Lock()
 	text := h.lines
@@ -134,7 +137,7 @@ func validLines(text string) []string {
 	return valid
 }
 
-// remember stores a line where it can; a read-only home is no reason to fail.
+// remember trusts a new host for this run, and appends it to the file if possible. A read-only home is not an error.
 func (h *hostKeys) remember(line string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

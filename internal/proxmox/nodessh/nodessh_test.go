@@ -22,7 +22,8 @@ import (
 
 func address(e *pvetest.Engine) string { return fmt.Sprintf("127.0.0.1:%d", e.SSHPort()) }
 
-// expect writes a snippet, which must arrive, or else fail with the given words.
+// expect writes a snippet. The write must succeed if words is "", and otherwise fail with an error that
+// contains words.
 func expect(t *testing.T, e *pvetest.Engine, config nodessh.Config, words string) {
 	t.Helper()
 	config.Username = "root"

@@ -13,8 +13,8 @@ import (
 	"github.com/virtform/virtform/spec"
 )
 
-// paths are those that the provider reads most, and that a stock installation
-// answers. None scans a network, reaches the internet or enters a guest.
+// paths lists the paths that the provider reads most, and that work on a stock installation. None of them
+// scans a network, reaches the internet or runs anything in a guest.
 var paths = []string{
 	"/version", "/cluster/status", "/cluster/resources", "/cluster/options", "/cluster/nextid", "/nodes",
 	"/nodes/{node}/status", "/nodes/{node}/config", "/nodes/{node}/dns", "/nodes/{node}/time",
@@ -34,7 +34,7 @@ var paths = []string{
 	"/cluster/mapping/usb", "/cluster/mapping/dir",
 }
 
-// agentAudit took over from VM.Monitor in version 9.
+// agentAudit is the privilege that replaced VM.Monitor in version 9.
 const agentAudit = "VM.GuestAgent.Audit"
 
 var needed = []check.Privileges{
@@ -66,7 +66,7 @@ func (Probe) Profile() check.Profile {
 	}
 }
 
-// Lacking looks at the login's privileges on every access path.
+// Lacking returns the needed privileges that the login has on no access path.
 func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 	byPath, err := engine.Do(ctx, p.Client, api.GetAccessPermissions())
 	held := map[string]bool{}
@@ -79,13 +79,13 @@ func (p Probe) Lacking(ctx context.Context) ([]check.Privileges, error) {
 	return check.Without(needed, held), err
 }
 
-// Get gives an answer with its envelope.
+// Get returns a whole response, including the fields other than "data".
 func (p Probe) Get(ctx context.Context, op *spec.Operation, args []string) (wire.Object, error) {
 	return engine.Envelope(ctx, p.Client, api.Call{Method: op.Method, Path: op.Path, Args: args})
 }
 
-// Keys gives each item's member of the parameter's name. It skips nodes that
-// are offline and storages that are not active, which answer with errors.
+// Keys returns the values for a path parameter, taken from each item's field of the same name. It skips
+// offline nodes and inactive storages, because requests for them fail.
 func (Probe) Keys(parameter string, listing wire.Object) (keys []string) {
 	for _, item := range listing.Objects("data") {
 		offline := item.String("status") == "offline"
@@ -97,7 +97,7 @@ func (Probe) Keys(parameter string, listing wire.Object) (keys []string) {
 	return keys
 }
 
-// Status gives the status that fits a fault's kind, since the engine sends 500 for most.
+// Status returns the HTTP status that matches a fault's kind, since the engine sends 500 for most faults.
 func (Probe) Status(err error) int {
 	var fault *engine.Fault
 	switch {

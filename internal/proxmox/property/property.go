@@ -1,5 +1,5 @@
-// Package property reads and writes Proxmox VE's property strings, such as
-// "virtio=BC:24:11:00:00:01,bridge=vmbr0", by the tables of the API's description.
+// Package property parses and prints Proxmox VE's property strings, such as
+// "virtio=BC:24:11:00:00:01,bridge=vmbr0". The formats come from the API's description.
 package property
 
 import (
@@ -15,20 +15,20 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// Format describes the sub-keys of one kind of property string. Sub-keys that it
-// does not know are kept. The zero Format knows none.
+// Format describes the sub-keys of one kind of property string. Unknown sub-keys are preserved. The zero
+// Format treats all sub-keys as unknown.
 type Format struct{ keys api.Members }
 
-// Of gives the format of a member, and whether that is a property string.
+// Of returns the format of a field, and whether the field is a property string.
 func Of(fields api.Members, name string) (Format, bool) {
 	field, _ := fields.Find(name)
 	return Format{field.Keys}, len(field.Keys) > 0
 }
 
-// VM gives the format of a key of a VM's configuration, such as "net0".
+// VM returns the format of a key of a VM's configuration, such as "net0".
 func VM(key string) (Format, bool) { return Of(api.SignatureOf("PutNodeQemuConfig").Parameters, key) }
 
-// Container gives the format of a key of a container's configuration.
+// Container returns the format of a key of a container's configuration.
 func Container(key string) (Format, bool) {
 	return Of(api.SignatureOf("PutNodeLxcConfig").Parameters, key)
 }
@@ -45,7 +45,7 @@ func (f Format) defaultKey() string {
 	return ""
 }
 
-// Parse gives the sub-keys under their own names, not their aliases, as text.
+// Parse returns the sub-keys of a property string, with text values. Aliases are replaced by the sub-keys' own names.
 func (f Format) Parse(text string) (wire.Object, error) {
 	values := wire.Object{}
 	for part := range strings.SplitSeq(text, ",") {
@@ -74,8 +74,8 @@ func (f Format) Parse(text string) (wire.Object, error) {
 	return values, nil
 }
 
-// Print writes sub-keys in the engine's order, leaving out those that are nil or
-// "". The syntax has no escapes, so it refuses text that would read as another sub-key.
+// Print writes sub-keys in the engine's order, leaving out those that are nil or "". The syntax has no
+// escapes, so Print refuses a value that would be parsed as another sub-key.
 func (f Format) Print(values wire.Object) (string, error) {
 	texts := make(map[string]string, len(values))
 	for name, value := range values {
@@ -95,8 +95,8 @@ func (f Format) Print(values wire.Object) (string, error) {
 	return strings.Join(parts, ","), nil
 }
 
-// takeDefaultKey removes the default key from texts, and gives its spelling: bare, or
-// as the name of the sub-key that goes with it, as in "virtio=<MAC>".
+// takeDefaultKey removes the default key from texts and returns its printed form. That is usually its bare
+// value, but the value may also serve as the name of another sub-key, as in "virtio=<MAC>".
 func (f Format) takeDefaultKey(texts map[string]string) []string {
 	name := f.defaultKey()
 	lead, has := texts[name]
@@ -123,7 +123,7 @@ func (f Format) requiredFirst(a, b string) int {
 	return 1
 }
 
-// formatValue never quotes a value, which may be a secret.
+// formatValue returns the text of a sub-key's value. Its errors never quote the value, which may be a secret.
 func (f Format) formatValue(name string, value wire.Value) (string, error) {
 	endsName := func(r rune) bool { return r == '=' || endsValue(r) || unicode.IsSpace(r) }
 	if name == "" || strings.ContainsFunc(name, endsName) {
@@ -158,13 +158,13 @@ func (f Format) formatValue(name string, value wire.Value) (string, error) {
 
 func endsValue(r rune) bool { return r == ',' || unicode.IsControl(r) }
 
-// isBool tells a boolean from text that reads like one.
+// isBool reports whether a value is a real boolean, and not text such as "true".
 func isBool(value wire.Value) bool {
 	data, _ := value.MarshalJSON()
 	return string(data) == "true" || string(data) == "false"
 }
 
-// Merge gives current with changes applied. A change to nil or "" removes the sub-key.
+// Merge returns current with changes applied. A change to nil or "" removes the sub-key.
 func (f Format) Merge(current string, changes wire.Object) (string, error) {
 	values, err := f.Parse(current)
 	if err != nil {

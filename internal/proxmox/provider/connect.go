@@ -15,14 +15,14 @@ import (
 	"github.com/virtform/virtform/internal/transport/wire"
 )
 
-// The range of random guest ids, unless the arguments give another.
+// This is the default range of random guest ids.
 const (
 	firstRandomID = 10000
 	lastRandomID  = 99999
 )
 
-// Connect builds the client from the provider's arguments, which may be nil,
-// and its environment variables. It sends nothing, and gives nil after an error.
+// Connect builds the client from the provider's arguments, which may be nil, and its environment variables. It
+// sends no request, and returns nil after an error.
 func Connect(
 	arguments tfvalue.Object, version string, getenv func(string) string, diags *diag.Diagnostics,
 ) *engine.Client {
@@ -59,7 +59,7 @@ type settings struct {
 	diags     *diag.Diagnostics
 }
 
-// variableOf gives the name of an argument's variable, without a prefix.
+// variableOf returns the name of an argument's variable, without a prefix.
 func variableOf(argument string) string {
 	irregular := map[string]string{"tmp_dir": "TMPDIR", "ssh.agent_socket": "SSH_AUTH_SOCK"}
 	return cmp.Or(irregular[argument], strings.ToUpper(strings.ReplaceAll(argument, ".", "_")))
@@ -74,8 +74,8 @@ func (s settings) text(argument string) string {
 	return cmp.Or(s.getenv("PROXMOX_VE_"+name), s.getenv("PM_VE_"+name))
 }
 
-// disablesVariable reports whether the block sets an API credential to "", which is how
-// it declines the environment's. Any other argument that is "" counts as omitted.
+// disablesVariable reports whether the provider block sets an API credential to "", which turns off its
+// environment variable. Any other argument that is "" counts as omitted.
 func (s settings) disablesVariable(argument string) bool {
 	blank := func(name string) bool { return s.arguments.Known(name) && s.arguments.String(name) == "" }
 	switch argument {
@@ -87,7 +87,8 @@ func (s settings) disablesVariable(argument string) bool {
 	return false
 }
 
-// trimmed reads a value in which white space can only be a slip, such as a file's last line end.
+// trimmed reads a value without its surrounding white space. It is for values in which white space can only be
+// a mistake, such as the final newline of a file.
 func (s settings) trimmed(argument string) string { return strings.TrimSpace(s.text(argument)) }
 
 func (s settings) flag(argument string) bool {
@@ -148,7 +149,7 @@ func (s settings) tls() transport.TLS {
 	if err != nil {
 		s.invalid("min_tls", err.Error())
 	}
-	// A variable cannot turn off the checks that the block asks for.
+	// If the block sets ca_cert, an environment variable cannot turn verification off.
 	pinned := s.arguments.String("ca_cert") != "" && s.arguments.Null("insecure")
 	switch authority := s.trimmed("ca_cert"); {
 	case !pinned && s.flag("insecure"):

@@ -11,7 +11,7 @@ import (
 	"github.com/virtform/virtform/internal/proxmox/pvetest"
 )
 
-// tunnel is a proxy that leads CONNECT for one host to an address.
+// tunnel starts a proxy that forwards CONNECT requests for one host to an address.
 func tunnel(t *testing.T, host, address string) *httptest.Server {
 	t.Helper()
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -40,7 +40,7 @@ func TestTheClusterIsReachedThroughHTTPSProxy(t *testing.T) {
 	e := pvetest.New(t)
 	direct, err := url.Parse(e.URL())
 	e.Must(err)
-	nodes, err := e.Connect(fieldValues{
+	nodes, err := e.Connect(members{
 		"PROXMOX_VE_ENDPOINT": "https://pve.test:8006/", "PROXMOX_VE_TLS_SERVER_NAME": direct.Hostname(),
 		"HTTPS_PROXY": tunnel(t, "pve.test:8006", direct.Host).URL, "NO_PROXY": "other.test",
 	}).Nodes(t.Context())

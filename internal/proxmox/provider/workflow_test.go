@@ -24,7 +24,7 @@ func fleet(t *testing.T, w *acctest.Workspace) string {
 	return config
 }
 
-// guideRole gives the privileges of the role in the manual.
+// guideRole returns the privileges of the role in the manual.
 func guideRole(t *testing.T) []string {
 	t.Helper()
 	guide := acctest.ReadPage(t, "docs", "templates", "proxmox", "guides", "least-privilege.md").Block("--privs")
@@ -64,7 +64,7 @@ func expectLeft(t *testing.T, e *pvetest.Engine, volumes int) {
 	}
 }
 
-// The fleet also stands for S05: a new image at its URL is downloaded, and no VM changes.
+// This also checks that a new image at the same URL is downloaded without changing any VM.
 func TestFleetDeploysWithTheRoleFromTheGuide(t *testing.T) {
 	t.Parallel()
 	var size atomic.Int64
@@ -74,20 +74,20 @@ func TestFleetDeploysWithTheRoleFromTheGuide(t *testing.T) {
 	}))
 	defer mirror.Close()
 	e := pvetest.New(t)
-	w := e.Workspace(fieldValues{"PROXMOX_VE_API_TOKEN": addUser(t, e, "tofu@pve", guideRole(t))})
+	w := e.Workspace(members{"PROXMOX_VE_API_TOKEN": addUser(t, e, "tofu@pve", guideRole(t))})
 	w.Converge(acctest.Edit(t, fleet(t, w), "https://cloud.debian.org", mirror.URL, ".qcow2", ".raw")).ExpectNoWarning()
 	expectFleet(t, e)
 
 	size.Store(2 << 10)
 	w.Apply().ExpectOnly("proxmox_download_file.debian[0]", "update")
-	w.ExpectAttrs("proxmox_download_file.debian[0]", fieldValues{"size": "2048"})
+	w.ExpectAttrs("proxmox_download_file.debian[0]", members{"size": "2048"})
 	expectFleet(t, e)
 	w.Destroy()
 	expectLeft(t, e, 0)
 }
 
-// People give a token and a password together, reach the node by an SSH agent at
-// the address that the API tells, and use an image that lies on shared storage.
+// Users often give both a token and a password, reach the node through an SSH agent at the address that the
+// API reports, and use an image on shared storage.
 func TestFleetAsPeopleDeployIt(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
@@ -99,7 +99,7 @@ func TestFleetAsPeopleDeployIt(t *testing.T) {
 	}
 	role := guideRole(t)
 	short := slices.DeleteFunc(slices.Clone(role), func(privilege string) bool { return privilege == "SDN.Use" })
-	w := e.Workspace(fieldValues{
+	w := e.Workspace(members{
 		"TF_VAR_image_id": image, "PROXMOX_VE_API_TOKEN": addUser(t, e, "short@pve", short), "SSH_AUTH_SOCK": e.Agent(),
 	})
 	config := fleet(t, w)
@@ -135,8 +135,8 @@ func TestNetworkAndVMNeedOnlyAToken(t *testing.T) {
 	t.Parallel()
 	e := pvetest.New(t)
 	w := e.Workspace()
-	// The VM depends on the VNet alone, as in most configurations, so core
-	// creates and destroys it beside the subnet.
+	// As in most configurations, the VM depends only on the VNet, so OpenTofu creates and destroys it in
+	// parallel with the subnet.
 	config := acctest.Edit(t, acctest.File(t, "examples", "workflows", "proxmox-sdn", "main.tf"),
 		"proxmox_sdn_subnet.apps.vnet", "proxmox_sdn_vnet.apps.id")
 	w.Converge(config)
@@ -181,7 +181,7 @@ func TestStandaloneDiskOutlivesItsVM(t *testing.T) {
 	w.Converge(config).ExpectOnly("proxmox_disk.database", "update")
 	expect("60G")
 
-	// Core deletes the disk before it updates the VM.
+	// OpenTofu deletes the disk before it updates the VM.
 	w.Converge(`resource "proxmox_virtual_environment_vm" "database" {
   node_name = "pve"
   name      = "database"

@@ -6,62 +6,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"github.com/virtform/virtform/internal/proxmox/api"
-	"github.com/virtform/virtform/internal/proxmox/property"
-	"github.com/virtform/virtform/internal/transport"
-	"github.com/virtform/virtform/internal/transport/wire"
 )
-
-// listingMaxAge bounds how old a shared listing gets when this run writes nothing.
-const listingMaxAge = 30 * time.Second
-
-// responseCache holds the reads that resources share. Callers must not change them.
-type responseCache struct {
-	constants   transport.Shared[string, string] // what no write changes
-	lists       transport.Shared[string, []wire.Object]
-	guests      transport.Shared[string, map[int64]Guest]
-	permissions transport.Shared[string, wire.Object]
-	volumes     transport.Shared[string, []Volume]
-	// These outlive writes: see plan_lookup.go and volume_index.go.
-	lookups           transport.Shared[string, []wire.Object]
-	guestsAtStart     transport.Shared[string, []Guest]
-	volumeIndexes     transport.Shared[string, volumeIndex]
-	attached, planned sync.Map
-	// These say whether some guest's status, or pool, was read by itself.
-	statusReadAlone, poolReadAlone atomic.Bool
-}
-
-func (a *responseCache) init(changes func() uint64) {
-	a.constants.MaxAge = transport.Forever
-	a.lookups.MaxAge = transport.Forever
-	a.guestsAtStart.MaxAge = transport.Forever
-	a.volumeIndexes.MaxAge = volumeIndexMaxAge
-	keepUntilWrite(&a.lists, changes)
-	keepUntilWrite(&a.guests, changes)
-	keepUntilWrite(&a.permissions, changes)
-	keepUntilWrite(&a.volumes, changes)
-}
-
-func keepUntilWrite[V any](shared *transport.Shared[string, V], changes func() uint64) {
-	shared.Epoch = changes
-	shared.MaxAge = listingMaxAge
-}
-
-func cacheKey(path Path, query wire.Object) string {
-	return path.String() + "?" + queryOf(query).Encode()
-}
-
-// SharedList is [Client.List] with one answer for all callers until the next
-// write. They must not change it, nor poll with it.
-func (c *Client) SharedList(ctx context.Context, path Path, query wire.Object) ([]wire.Object, error) {
-	return c.cache.lists.Get(ctx, cacheKey(path, query), func(ctx context.Context) ([]wire.Object, error) {
-		return c.List(ctx, path, query)
-	})
-}
 
 // Kind is the kind of a guest, as paths spell it.
 type Kind string
@@ -77,16 +24,16 @@ type Guest struct {
 	ID         int64
 	Kind       Kind
 	Node, Name string
-	// Status is "running" or "stopped". The cluster's listing lags by seconds,
-	// and has "unknown" for a new guest or one on a silent node.
+	// Status is "running" or "stopped". The cluster's listing lags by seconds, and has "unknown" for a new
+	// guest or for one whose node does not respond.
 	Status     string
 	Tags, Lock string
 	Template   bool
-	// Paused is whether a running VM's processors are stopped.
+	// Paused is true if the VM is running, but its processors are stopped.
 	Paused bool
-	// HA is whether the HA manager has the guest. A node's listing does not tell.
+	// HA is true if the HA manager has the guest. It is always false in a node's listing.
 	HA bool
-	// Pool is in the cluster's listing only, and HAState there and in a guest's own status.
+	// Pool is set only in the cluster's listing. HAState is set there and in a guest's own status.
 	Pool, HAState string
 }
 
@@ -161,29 +108,29 @@ func sortedByID(guests map[int64]Guest, err error) ([]Guest, error) {
 	return list, err
 }
 
-// Guests lists the cluster's guests that the caller may see, by id.
+// Guests returns the cluster's guests that the login may see, ordered by id.
 func (c *Client) Guests(ctx context.Context) ([]Guest, error) {
 	return sortedByID(c.guestsByID(ctx, "", ""))
 }
 
-// NodeGuests lists a node's guests of one kind with their live status, by id.
+// NodeGuests returns a node's guests of one kind with their live status, ordered by id.
 func (c *Client) NodeGuests(ctx context.Context, kind Kind, node string) ([]Guest, error) {
 	return sortedByID(c.guestsByID(ctx, kind, node))
 }
 
-// Locate finds a guest in the cluster's listing. One that is not there may be
-// hidden from the caller; [Client.IDFree] tells whether it is gone.
+// Locate finds a guest in the cluster's listing. A guest that is not listed may only be hidden from the login.
+// Use [Client.IDFree] to learn whether it is gone.
 func (c *Client) Locate(ctx context.Context, id int64) (Guest, bool, error) {
 	guests, err := c.guestsByID(ctx, "", "")
 	guest, found := guests[id]
 	return guest, found, err
 }
 
-// Status gives a guest's live power state and lock.
+// Status returns a guest's live power state and lock.
 //
-// A refresh of many guests shares each node's listing. The first guest is asked
-// by itself, so that a plan of one does not pay for a large cluster, and so is
-// every guest of a run that writes, where no listing would last.
+// A refresh of many guests shares each node's listing. The first guest is read alone, so that a plan for one
+// guest does not have to list a large cluster. Once the run has written something, every guest is read alone,
+// because each write would invalidate the listing.
 func (c *Client) Status(ctx context.Context, kind Kind, node string, id int64) (Guest, error) {
 	if c.cache.statusReadAlone.Swap(true) && c.changes.Load() == 0 {
 		guests, err := c.guestsByID(ctx, kind, node)
@@ -205,8 +152,8 @@ func (c *Client) LiveStatus(ctx context.Context, kind Kind, node string, id int6
 	}, err
 }
 
-// GuestsTagged lists the guests that have a tag with this prefix, with their status at this moment.
-// The status of a guest whose node does not answer is "unknown".
+// GuestsTagged returns the guests that have a tag with this prefix, with their current status. The status of a
+// guest whose node does not respond is "unknown".
 func (c *Client) GuestsTagged(ctx context.Context, prefix string) ([]Guest, error) {
 	listed, err := c.listCluster(ctx)
 	if err != nil {
@@ -256,11 +203,11 @@ func (c *Client) Namesakes(ctx context.Context, kind Kind, node, name string) ([
 	return found, err
 }
 
-// PoolOf gives the pool that a guest is in, or "". The first guest that expects a
-// pool looks at that pool alone; others share the cluster's listing.
+// PoolOf returns the pool that a guest is in, or "". As in [Client.Status], the first guest that expects a
+// pool reads only that pool, and later ones share the cluster's listing until the run writes something.
 func (c *Client) PoolOf(ctx context.Context, id int64, expected string) (string, error) {
 	if expected != "" && (!c.cache.poolReadAlone.Swap(true) || c.changes.Load() > 0) {
-		// On any failure the listing below decides.
+		// If this fails, the cluster's listing is used instead.
 		pools, _ := List(ctx, c, api.GetPools(api.GetPoolsParams{Poolid: new(expected)}))
 		isMember := func(member api.GetPoolsItemMembers) bool { return member.GetVmid() == id }
 		if len(pools) == 1 && slices.ContainsFunc(pools[0].Members, isMember) {
@@ -269,48 +216,4 @@ func (c *Client) PoolOf(ctx context.Context, id int64, expected string) (string,
 	}
 	guest, _, err := c.Locate(ctx, id)
 	return guest.Pool, err
-}
-
-// Node is a member of the cluster.
-type Node struct {
-	Name   string
-	Online bool
-}
-
-// Nodes lists the cluster's nodes.
-func (c *Client) Nodes(ctx context.Context) ([]Node, error) {
-	listed, err := SharedList(ctx, c, api.GetNodes())
-	nodes := make([]Node, len(listed))
-	for i, item := range listed {
-		nodes[i] = Node{Name: item.GetNode(), Online: item.GetStatus() != "offline"}
-	}
-	return nodes, err
-}
-
-// Storage is a storage as one node has it.
-type Storage struct {
-	ID, Type                string
-	Content                 []string
-	Shared, Active, Enabled bool
-}
-
-// Takes reports whether the storage is set up for a content type.
-func (s Storage) Takes(content string) bool { return slices.Contains(s.Content, content) }
-
-// Storages lists those of a node's storages that the caller may use or audit, by id.
-func (c *Client) Storages(ctx context.Context, node string) ([]Storage, error) {
-	listed, err := SharedList(ctx, c, api.GetNodeStorage(node))
-	return storagesOf(listed), err
-}
-
-func storagesOf(listed []*api.GetNodeStorageItem) []Storage {
-	storages := make([]Storage, len(listed))
-	for i, item := range listed {
-		storages[i] = Storage{
-			ID: item.GetStorage(), Type: item.GetType(), Content: property.SplitList(item.GetContent()),
-			Shared: item.GetShared(), Active: item.GetActive(), Enabled: item.GetEnabled(),
-		}
-	}
-	slices.SortFunc(storages, func(a, b Storage) int { return cmp.Compare(a.ID, b.ID) })
-	return storages
 }
