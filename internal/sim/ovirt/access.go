@@ -12,8 +12,8 @@ type access struct {
 	adminOnly, adminOnlyList bool
 }
 
-// needs is the access of a collection whose writes all take one permit.
-func needs(permit string) access { return access{add: permit, update: permit, remove: permit} }
+// writesNeed is the access of a collection whose writes all take one permit.
+func writesNeed(permit string) access { return access{add: permit, update: permit, remove: permit} }
 
 func (a access) forAdmins() access {
 	a.adminOnly = true
@@ -39,8 +39,8 @@ func (e *engine) rightsOf(user *object) rights {
 	}
 	for _, role := range e.root.children[roles] {
 		held := slices.ContainsFunc(r.principals, func(id string) bool { return e.index[indexKey{permissions, "_holding.id", id + role.id}] != nil })
-		r.login = r.login || (held && slices.Contains(role.texts("_permits"), "login"))
-		r.administrator = r.administrator || (held && role.flag("administrative"))
+		r.login = r.login || (held && slices.Contains(role.strs("_permits"), "login"))
+		r.administrator = r.administrator || (held && role.isTrue("administrative"))
 	}
 	// What Everyone holds does not count for logging in.
 	r.principals = append(r.principals, everyoneID)
@@ -90,20 +90,20 @@ func inheritedPermissions(o *object) []*object {
 	return all
 }
 
-// holds reports whether the caller has a permission for o that passes the test.
-func (c *call) holds(o *object, test func(role, target *object) bool) bool {
+// hasPermission reports whether the caller has a permission for o that passes the test.
+func (c *call) hasPermission(o *object, test func(role, target *object) bool) bool {
 	return slices.ContainsFunc(inheritedPermissions(o), func(permission *object) bool {
 		return slices.Contains(c.rights.principals, holderOf(permission)) && test(permission.linked("role", roles), permission.parent)
 	})
 }
 
 func (c *call) authorize(permit string, o *object) error {
-	permitted := permit == "" || c.holds(o, func(role, _ *object) bool { return slices.Contains(role.texts("_permits"), permit) })
+	permitted := permit == "" || c.hasPermission(o, func(role, _ *object) bool { return slices.Contains(role.strs("_permits"), permit) })
 	return errIf(!permitted, errNotAuthorized)
 }
 
-// destination is the object that an add needs its permit on.
-func (c *call) destination(parent *object) *object {
+// addTarget is the object that an add needs its permit on.
+func (c *call) addTarget(parent *object) *object {
 	if parent.kind != system {
 		return parent
 	}
@@ -117,36 +117,36 @@ func (c *call) destination(parent *object) *object {
 	return parent
 }
 
-// sees reports whether a read shows o. To a filtered login the rest do not exist.
-func (c *call) sees(col *collection, o *object) bool {
+// canSee reports whether a read shows o. To a filtered login the rest do not exist.
+func (c *call) canSee(col *collection, o *object) bool {
 	if !c.filtered || col.access.public || col.access.adminOnly || o.parent.kind != system {
 		return true
 	}
-	return c.mayView(o) || c.viewsAUserOf(o)
+	return c.mayView(o) || c.canViewConsumerOf(o)
 }
 
 func (c *call) mayView(o *object) bool {
-	inherits := func(role, target *object) bool { return target == o || !role.flag("_creator") }
+	inherits := func(role, target *object) bool { return target == o || !role.isTrue("_creator") }
 	switch o.kind {
 	case vms, templates, vmPools, vnicProfiles:
-		return c.holds(o, inherits)
+		return c.hasPermission(o, inherits)
 	case disks:
-		return c.holds(o, inherits) || slices.ContainsFunc(parents(attachmentsOf(o)), func(owner *object) bool { return c.mayView(owner) || c.viewsAUserOf(owner) })
+		return c.hasPermission(o, inherits) || slices.ContainsFunc(parents(attachmentsOf(o)), func(owner *object) bool { return c.mayView(owner) || c.canViewConsumerOf(owner) })
 	case events:
 		return o.str("user.id") == c.user.id || c.hasRoleOn(o)
 	case users:
 		return o == c.user || c.hasRoleOn(o)
 	case dataCenters:
-		return c.hasRoleOn(o) || slices.ContainsFunc(o.users(clusters, "data_center"), c.hasRoleOn)
+		return c.hasRoleOn(o) || slices.ContainsFunc(o.referrers(clusters, "data_center"), c.hasRoleOn)
 	case networks:
-		return c.hasRoleOn(o) || slices.ContainsFunc(o.users(vnicProfiles, "network"), c.hasRoleOn)
+		return c.hasRoleOn(o) || slices.ContainsFunc(o.referrers(vnicProfiles, "network"), c.hasRoleOn)
 	}
 	return c.hasRoleOn(o)
 }
 
-// viewsAUserOf reports whether the caller has a role on a VM or a template that uses o,
+// canViewConsumerOf reports whether the caller has a role on a VM or a template that uses o,
 // which shows o too.
-func (c *call) viewsAUserOf(o *object) bool {
+func (c *call) canViewConsumerOf(o *object) bool {
 	if !slices.Contains([]*kind{templates, clusters, dataCenters, storageDomains, vnicProfiles}, o.kind) {
 		return false
 	}
@@ -166,11 +166,11 @@ func uses(owner, o *object) bool {
 }
 
 func (c *call) hasRoleOn(o *object) bool {
-	return c.holds(o, func(role, _ *object) bool { return role.name() != profileEditorRole })
+	return c.hasPermission(o, func(role, _ *object) bool { return role.name() != profileEditorRole })
 }
 
-// own gives a caller who is no administrator a role on what they made.
-func (c *call) own(o *object, role string) {
+// grantToCreator gives a caller who is no administrator a role on what they made.
+func (c *call) grantToCreator(o *object, role string) {
 	if !c.rights.administrator {
 		grant(o, first(c.named(roles, role)), c.user)
 	}

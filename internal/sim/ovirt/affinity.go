@@ -14,20 +14,20 @@ func labelCollection() *collection {
 		readOnly:   []string{"description", "comment"},
 		createOnly: []string{"has_implicit_affinity_group"},
 		check: func(_ *call, ch change) error {
-			return cmp.Or(notReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50), conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
+			return cmp.Or(checkNotReadOnly(ch.before), checkName(ch.str("name"), anyScriptName, 50), conflictIf(ch.nameTaken(affinityLabels), "The label name already exists."))
 		},
-		removable: func(c *call, label *object) error {
-			return cmp.Or(notReadOnly(label.doc), conflictIf(len(c.where(assignedLabels, "id", label.id)) > 0, "The label is not empty: it is assigned to VMs or Hosts."))
+		checkRemove: func(c *call, label *object) error {
+			return cmp.Or(checkNotReadOnly(label.doc), conflictIf(len(c.where(assignedLabels, "id", label.id)) > 0, "The label is not empty: it is assigned to VMs or Hosts."))
 		},
-		removed: func(_ *call, label *object) {
-			label.unlist(affinityGroups, "vm_labels.affinity_label")
-			label.unlist(affinityGroups, "host_labels.affinity_label")
+		afterRemove: func(_ *call, label *object) {
+			label.removeFromLists(affinityGroups, "vm_labels.affinity_label")
+			label.removeFromLists(affinityGroups, "host_labels.affinity_label")
 		},
-	}.govern(&collection{kind: affinityLabels, access: needs(tagPermit).forAdmins(), children: []*collection{labelledCollection(vms), labelledCollection(hosts)}})
+	}.apply(&collection{kind: affinityLabels, access: writesNeed(tagPermit).forAdmins(), children: []*collection{labelledCollection(vms), labelledCollection(hosts)}})
 }
 
-func notReadOnly(label doc) error {
-	return conflictIf(label.flag("read_only"), "The label is read-only.")
+func checkNotReadOnly(label doc) error {
+	return conflictIf(label.isTrue("read_only"), "The label is read-only.")
 }
 
 func assignedLabelCollection() *collection {
@@ -37,13 +37,13 @@ func assignedLabelCollection() *collection {
 // viewStub shows a member of a group or a label by its id and name alone.
 func viewStub(_ *call, o *object, d doc) {
 	clear(d)
-	d.take(o.doc, "id", "name")
+	d.copyFrom(o.doc, "id", "name")
 }
 
 // labelledCollection serves the VMs or hosts that have a label.
 func labelledCollection(k *kind) *collection {
 	return &collection{
-		kind: k, view: viewStub, access: needs(tagPermit).forAdmins(), addAnswersOK: true,
+		kind: k, view: viewStub, access: writesNeed(tagPermit).forAdmins(), addReturnsOK: true,
 		list: func(c *call, label *object) []*object {
 			return filter(parents(c.where(assignedLabels, "id", label.id)), func(owner *object) bool { return owner.kind == k })
 		},
@@ -69,11 +69,11 @@ func (c *call) resolveMember(k *kind) (*object, error) {
 
 // groupList is one of an affinity group's lists of members.
 type groupList struct {
-	segment, member string
-	kind            *kind
+	segment, field string
+	kind           *kind
 }
 
-func (l groupList) path() string { return l.member + "." + l.kind.element }
+func (l groupList) path() string { return l.field + "." + l.kind.element }
 
 var groupLists = []groupList{{"vms", "vms", vms}, {"hosts", "hosts", hosts}, {"vmlabels", "vm_labels", affinityLabels}, {"hostlabels", "host_labels", affinityLabels}}
 
@@ -90,8 +90,8 @@ func affinityGroupCollection() *collection {
 		defaults: defaults,
 		readOnly: []string{"vms_rule", "hosts_rule", "positive", "enforcing", "broken", "comment"},
 		check:    checkAffinityGroup,
-	}.govern(&collection{kind: affinityGroups, access: needs(affinityPermit).forAdmins(), children: children, view: func(_ *call, group *object, d doc) {
-		if d.set("enforcing", group.get("vms_rule.enforcing")); group.flag("vms_rule.enabled") {
+	}.apply(&collection{kind: affinityGroups, access: writesNeed(affinityPermit).forAdmins(), children: children, view: func(_ *call, group *object, d doc) {
+		if d.set("enforcing", group.get("vms_rule.enforcing")); group.isTrue("vms_rule.enabled") {
 			d.set("positive", group.get("vms_rule.positive"))
 		}
 	}})
@@ -100,7 +100,7 @@ func affinityGroupCollection() *collection {
 // mergeRule follows the engine, which keeps one of off, positive and negative: enabled
 // does nothing without positive, and positive alone enables the rule.
 func mergeRule(rule, sent doc) {
-	if sent.off("enabled") {
+	if sent.isFalse("enabled") {
 		rule.with(doc{"enabled": false, "positive": false})
 	} else if sent.has("positive") {
 		rule.with(doc{"enabled": true, "positive": sent.get("positive")})
@@ -116,7 +116,7 @@ func checkAffinityGroup(c *call, ch change) error {
 	mergeRule(ch.sub("vms_rule"), vmsRule)
 	mergeRule(ch.sub("hosts_rule"), c.body.sub("hosts_rule"))
 	for _, list := range groupLists {
-		if !c.body.has(list.member) {
+		if !c.body.has(list.field) {
 			continue
 		}
 		members, err := c.resolveAll(list.kind, c.body.docs(list.path()))
@@ -127,19 +127,19 @@ func checkAffinityGroup(c *call, ch change) error {
 	}
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 255),
-		badIf(ch.nameTaken(affinityGroups), "The Affinity Group name already exists."),
+		badRequestIf(ch.nameTaken(affinityGroups), "The Affinity Group name already exists."),
 		checkCollisions(ch.doc, except(ch.parent.list(affinityGroups), ch.self)),
 	)
 }
 
 func checkGroupMembers(cluster *object, members []*object) error {
-	return badIf(slices.ContainsFunc(members, func(o *object) bool { return o.kind != affinityLabels && !o.is("cluster.id", cluster.id) }),
+	return badRequestIf(slices.ContainsFunc(members, func(o *object) bool { return o.kind != affinityLabels && !o.is("cluster.id", cluster.id) }),
 		"A member is not in the cluster of the Affinity Group.")
 }
 
 // checkCollisions refuses enforced rules that keep two VMs both together and apart.
 func checkCollisions(group doc, others []*object) error {
-	enforced := func(d doc) bool { return d.flag("vms_rule.enabled") && d.flag("vms_rule.enforcing") }
+	enforced := func(d doc) bool { return d.isTrue("vms_rule.enabled") && d.isTrue("vms_rule.enforcing") }
 	for _, other := range others {
 		if !enforced(group) || !enforced(other.doc) || !other.differs(group, "vms_rule.positive") {
 			continue
@@ -154,7 +154,7 @@ func checkCollisions(group doc, others []*object) error {
 
 func (l groupList) collection() *collection {
 	return &collection{
-		kind: l.kind, at: l.segment, view: viewStub, access: needs(affinityPermit).forAdmins(), addAnswersOK: true, add: l.add,
+		kind: l.kind, segmentOverride: l.segment, view: viewStub, access: writesNeed(affinityPermit).forAdmins(), addReturnsOK: true, add: l.add,
 		list: func(c *call, group *object) []*object { return c.findAll(l.kind, group.docs(l.path())) },
 		detach: func(_ *call, group, o *object) error {
 			group.update(doc{l.path(): without(group.docs(l.path()), o.id)})
@@ -168,14 +168,14 @@ func (l groupList) add(c *call, group *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	want := group.clone().with(doc{l.path(): slices.Concat(group.docs(l.path()), []doc{o.ref()})})
+	desired := group.clone().with(doc{l.path(): slices.Concat(group.docs(l.path()), []doc{o.ref()})})
 	err = cmp.Or(
-		badIf(slices.Contains(group.column(l.path(), "id"), o.id), "Duplicate entity: it is already a member of the Affinity Group."),
+		badRequestIf(slices.Contains(group.column(l.path(), "id"), o.id), "Duplicate entity: it is already a member of the Affinity Group."),
 		checkGroupMembers(group.parent, []*object{o}),
-		checkCollisions(want, except(group.parent.list(affinityGroups), group)),
+		checkCollisions(desired, except(group.parent.list(affinityGroups), group)),
 	)
 	if err == nil {
-		group.replace(want)
+		group.replace(desired)
 	}
 	return o, err
 }

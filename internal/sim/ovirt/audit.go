@@ -35,8 +35,8 @@ var addEventCodes = map[*kind]int{
 	volumeProviders:    205,
 }
 
-// reportAdded writes the event of a successful add. The event of a VM's part refers to the VM.
-func (c *call) reportAdded(p place, o *object) {
+// logAdded writes the event of a successful add. The event of a VM's part refers to the VM.
+func (c *call) logAdded(p endpoint, o *object) {
 	if p.parent.kind == affinityGroups || p.parent.kind == affinityLabels {
 		return
 	}
@@ -44,5 +44,5 @@ func (c *call) reportAdded(p place, o *object) {
 	if o.parent.kind == vms {
 		subject = o.parent
 	}
-	c.report(addEventCodes[p.kind], "normal", subject, "%s %s was added.", p.noun, o.name())
+	c.logEvent(addEventCodes[p.kind], "normal", subject, "%s %s was added.", p.noun, o.name())
 }

@@ -5,12 +5,12 @@ import "cmp"
 // A backup holds its VM's disks from its start until it is finalized. It moves no bytes.
 func backupCollection() *collection {
 	return &collection{
-		kind: backups, add: startBackup, access: needs("backup_disk"),
+		kind: backups, add: startBackup, access: writesNeed("backup_disk"),
 		actions: map[string]action{"finalize": {"stop", "backup_disk", finalizeBackup}},
 	}
 }
 
-func notDuringBackup(vm *object) error {
+func checkNoBackup(vm *object) error {
 	return conflictIf(len(having(vm.list(backups), "phase", "initializing", "ready", "finalizing")) > 0, lockedByBackup)
 }
 
@@ -19,7 +19,7 @@ func startBackup(c *call, vm *object) (*object, error) {
 	if listed := c.body.column("disks.disk", "id"); len(listed) > 0 {
 		images = having(images, "id", listed...)
 	}
-	if err := cmp.Or(checkNoSnapshotWork(vm), statusIllegal(vm, "up", "down", "paused")); err != nil {
+	if err := cmp.Or(checkNoSnapshotWork(vm), checkVMStatus(vm, "up", "down", "paused")); err != nil {
 		return nil, err
 	}
 	for _, disk := range images {
@@ -27,7 +27,7 @@ func startBackup(c *call, vm *object) (*object, error) {
 		disk.update(doc{"status": "locked"})
 	}
 	backup := vm.create(backups, build(doc{"phase": "initializing", "creation_date": now(), "disks.disk": refs(images)}))
-	c.later(c.taskTime(), func() {
+	c.jobStep(c.taskTime(), func() {
 		if backup.is("phase", "initializing") {
 			backup.update(doc{"phase": "ready"})
 		}
@@ -40,7 +40,7 @@ func finalizeBackup(c *call, backup *object) error {
 		return conflict("The backup has already ended.")
 	}
 	backup.update(doc{"phase": "finalizing"})
-	c.later(c.taskTime(), func() {
+	c.jobStep(c.taskTime(), func() {
 		for _, disk := range c.findAll(disks, backup.docs("disks.disk")) {
 			disk.unlock()
 			disk.update(doc{"status": "ok"})

@@ -35,63 +35,63 @@ type call struct {
 	operation string
 
 	job *object
-	// outstanding counts the parts of the job that have not ended.
-	outstanding int
+	// openJobParts counts the parts of the job that have not ended.
+	openJobParts int
 	// storageTasks marks work that the engine answers with 202.
 	storageTasks bool
 }
 
 // serve answers the call under the engine's lock.
-func (c *call) serve() (a answer) {
+func (c *call) serve() (a apiResponse) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	defer func() {
 		// The engine reports a crash in a command's validation in just this way.
 		if problem := recover(); problem != nil {
 			fmt.Fprintf(os.Stderr, "virtform-sim: %s %s: %v\n%s", c.method, c.path, problem, debug.Stack())
-			a = failed(errValidation)
+			a = errorResponse(errValidation)
 		}
 	}()
 	if err := c.authenticate(); err != nil {
-		return failed(err)
+		return errorResponse(err)
 	}
 	a, err := c.route()
 	if err != nil {
-		return failed(err)
+		return errorResponse(err)
 	}
 	return a
 }
 
-// as gives the call another body, for a command that runs another one.
-func (c *call) as(k *kind, body doc) *call {
+// withBody gives the call another body, for a command that runs another one.
+func (c *call) withBody(k *kind, body doc) *call {
 	inner := *c
 	inner.body, inner.shape, inner.query = body, c.model.shapeOf(k), url.Values{}
-	inner.job, inner.outstanding = nil, 0
+	inner.job, inner.openJobParts = nil, 0
 	return &inner
 }
 
-// isAbout tells a request for one object from a listing that holds it.
-func (c *call) isAbout(o *object) bool {
+// targets tells a request for one object from a listing that holds it.
+func (c *call) targets(o *object) bool {
 	return strings.HasSuffix(strings.TrimSuffix(c.path, "/"), o.id)
 }
 
-// parameter reads a boolean of the query. A value that does not parse is ignored.
-func (c *call) parameter(name string, fallback bool) bool {
+// boolParameter reads a boolean of the query. A value that does not parse is ignored.
+func (c *call) boolParameter(name string, fallback bool) bool {
 	if !c.query.Has(name) {
 		return fallback
 	}
-	return parseSwitch(c.query.Get(name), fallback)
+	return parseBool(c.query.Get(name), fallback)
 }
 
-// switchOf reads a boolean that may also be a header.
-func (c *call) switchOf(name, header string, fallback bool) bool {
+// boolParameterOrHeader reads a boolean that may also be a header.
+func (c *call) boolParameterOrHeader(name, header string, fallback bool) bool {
 	if value := c.header.Get(header); value != "" {
-		fallback = parseSwitch(value, fallback)
+		fallback = parseBool(value, fallback)
 	}
-	return c.parameter(name, fallback)
+	return c.boolParameter(name, fallback)
 }
 
-func parseSwitch(text string, fallback bool) bool {
+func parseBool(text string, fallback bool) bool {
 	switch strings.ToLower(text) {
 	case "", "true", "t", "yes", "y", "1":
 		return true
@@ -103,7 +103,7 @@ func parseSwitch(text string, fallback bool) bool {
 
 // allContent reports whether the answer carries the members that cost the engine extra queries.
 func (c *call) allContent() bool {
-	return c.method != http.MethodGet || c.switchOf("all_content", "All-Content", false)
+	return c.method != http.MethodGet || c.boolParameterOrHeader("all_content", "All-Content", false)
 }
 
 func (c *call) decode(s *shape) (err error) {
@@ -124,7 +124,7 @@ func (c *call) require(paths ...string) error {
 	var missing []string
 	for _, path := range paths {
 		cut := strings.LastIndex(path, ".") + 1
-		if !slices.ContainsFunc(strings.Split(path[cut:], "|"), func(last string) bool { return !blank(c.body.get(path[:cut] + last)) }) {
+		if !slices.ContainsFunc(strings.Split(path[cut:], "|"), func(last string) bool { return !isBlank(c.body.get(path[:cut] + last)) }) {
 			missing = append(missing, lowerCamel(path))
 		}
 	}
@@ -149,7 +149,7 @@ func pascal(name string) string {
 func (c *call) settings(readOnly ...string) doc {
 	d := c.body.clone().drop("id", "href", "link", "actions", "status", "creation_status").drop(readOnly...)
 	for name := range d {
-		if c.shape.members[name].link {
+		if c.shape.fields[name].link {
 			delete(d, name)
 		}
 	}

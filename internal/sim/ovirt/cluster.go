@@ -33,19 +33,19 @@ func clusterDefaults() doc {
 
 func clusterCollection() *collection {
 	return rules{
-		required:  []string{"name", "data_center.id|name"},
-		defaults:  clusterDefaults(),
-		readOnly:  []string{"supported_versions", "upgrade_in_progress", "upgrade_percent_complete", "upgrade_correlation_id"},
-		links:     map[string]*kind{"data_center": dataCenters, "mac_pool": macPools, "scheduling_policy": schedulingPolicies},
-		check:     checkCluster,
-		stored:    furnishCluster,
-		removable: checkClusterRemovable,
-		removed:   func(_ *call, cluster *object) { removeAll(cluster.users(cpuProfiles, "cluster")) },
-	}.govern(&collection{
+		required:    []string{"name", "data_center.id|name"},
+		defaults:    clusterDefaults(),
+		readOnly:    []string{"supported_versions", "upgrade_in_progress", "upgrade_percent_complete", "upgrade_correlation_id"},
+		links:       map[string]*kind{"data_center": dataCenters, "mac_pool": macPools, "scheduling_policy": schedulingPolicies},
+		check:       checkCluster,
+		afterStore:  afterClusterStored,
+		checkRemove: checkClusterRemovable,
+		afterRemove: func(_ *call, cluster *object) { removeAll(cluster.referrers(cpuProfiles, "cluster")) },
+	}.apply(&collection{
 		kind: clusters, search: commonFields(searchFields{"datacenter": dataCenterName, "datacenter.name": dataCenterName, "architecture": valueAt("cpu.architecture")}),
 		access: access{add: "create_cluster", update: "edit_cluster_configuration", remove: "delete_cluster"},
 		children: []*collection{
-			clusterNetworkCollection(), affinityGroupCollection(), cpuProfileCollection().under("cluster"), permissionCollection(),
+			clusterNetworkCollection(), affinityGroupCollection(), cpuProfileCollection().nestedUnder("cluster"), permissionCollection(),
 			{kind: clusterProviders, access: access{adminOnly: true}, list: func(c *call, cluster *object) []*object {
 				return c.findAll(networkProviders, cluster.docs("_providers"))
 			}, view: viewStub},
@@ -86,20 +86,20 @@ func checkCluster(c *call, ch change) error {
 		checkName(ch.str("name"), anyScriptName, 40),
 		conflictIf(ch.nameTaken(clusters), "Cluster name is already in use."),
 		c.checkLevel(ch.sub("version")),
-		badIf(ch.num("version.minor") < dataCenterLevel, "The cluster's version cannot be lower than its Data Center's."),
-		badIf(populated && ch.num("version.minor") < ch.before.num("version.minor"), "The compatibility version cannot be decreased while the cluster has Hosts."),
-		badIf(ch.str("cpu.type") != "" && !cpuType.MatchString(ch.str("cpu.type")), "The chosen CPU is not supported."),
-		badIf(populated && ch.alters("cpu.architecture") && !ch.before.is("cpu.architecture", "undefined"), "The architecture of a cluster in use cannot be changed."),
-		badIf(ch.num("memory_policy.over_commit.percent") <= 0, "The memory overcommit must be above 0."),
+		badRequestIf(ch.num("version.minor") < dataCenterLevel, "The cluster's version cannot be lower than its Data Center's."),
+		badRequestIf(populated && ch.num("version.minor") < ch.before.num("version.minor"), "The compatibility version cannot be decreased while the cluster has Hosts."),
+		badRequestIf(ch.str("cpu.type") != "" && !cpuType.MatchString(ch.str("cpu.type")), "The chosen CPU is not supported."),
+		badRequestIf(populated && ch.alters("cpu.architecture") && !ch.before.is("cpu.architecture", "undefined"), "The architecture of a cluster in use cannot be changed."),
+		badRequestIf(ch.num("memory_policy.over_commit.percent") <= 0, "The memory overcommit must be above 0."),
 		conflictIf(ch.alters("fips_mode") && hasWorkingHost(ch.self),
 			"The FIPS mode cannot be changed unless all Hosts of the cluster are in Maintenance."),
-		badIf(ch.off("virt_service") && ch.off("gluster_service"), "At least one service must be enabled."),
-		conflictIf(ch.isNew() && dataCenter.flag("local") && dataCenter.usedBy(clusters, "data_center"), "A local Data Center can have only one cluster."),
+		badRequestIf(ch.isFalse("virt_service") && ch.isFalse("gluster_service"), "At least one service must be enabled."),
+		conflictIf(ch.isNew() && dataCenter.isTrue("local") && dataCenter.usedBy(clusters, "data_center"), "A local Data Center can have only one cluster."),
 	)
 }
 
 func hasWorkingHost(cluster *object) bool {
-	return slices.ContainsFunc(cluster.users(hosts, "cluster"), func(host *object) bool {
+	return slices.ContainsFunc(cluster.referrers(hosts, "cluster"), func(host *object) bool {
 		return !host.is("status", "maintenance")
 	})
 }
@@ -139,18 +139,18 @@ func (c *call) chooseManagementNetwork(dataCenter *object) (*object, error) {
 	return c.resolveAmong(networks, reference, func(network *object) bool { return network.dataCenter() == dataCenter })
 }
 
-func furnishCluster(c *call, cluster *object, ch change) {
+func afterClusterStored(c *call, cluster *object, ch change) {
 	if ch.isNew() {
-		c.root.create(cpuProfiles, build(doc{"id": c.wellKnown(cpuProfiles, "58ca604e-01a7-003f-01de-000000000250"), "name": cluster.name(), "cluster": cluster.ref()}))
+		c.root.create(cpuProfiles, build(doc{"id": c.wellKnownID(cpuProfiles, "58ca604e-01a7-003f-01de-000000000250"), "name": cluster.name(), "cluster": cluster.ref()}))
 		cluster.create(clusterNetworks, build(doc{"id": cluster.str("_management.id"), "required": true, "_roles": exclusiveRoles}))
 	}
 	if !ch.alters("version") {
 		return
 	}
 	// A running VM stays at the old level until its next run.
-	for _, vm := range cluster.users(vms, "cluster") {
+	for _, vm := range cluster.referrers(vms, "cluster") {
 		if vm.has("host") && !vm.has("custom_compatibility_version") {
-			vm.vm.next = nextRunCopy(vm, pendingSettings(vm))
+			vm.state.next = nextRunCopy(vm, pendingSettings(vm))
 			vm.update(doc{"custom_compatibility_version": ch.before.sub("version")})
 		}
 	}
@@ -172,11 +172,11 @@ var exclusiveRoles = []string{"management", "display", "migration", "default_rou
 // A cluster's network has the id of the data center's network that it attaches.
 func clusterNetworkCollection() *collection {
 	return &collection{
-		kind: clusterNetworks, add: attachNetwork, update: updateClusterNetwork, remove: detachNetwork, access: needs("assign_cluster_network"),
+		kind: clusterNetworks, add: attachNetwork, update: updateClusterNetwork, remove: detachNetwork, access: writesNeed("assign_cluster_network"),
 		view: func(c *call, attached *object, d doc) {
-			network, roles := c.find(networks, attached.id), attached.texts("_roles")
+			network, roles := c.find(networks, attached.id), attached.strs("_roles")
 			d.merge(network.doc).with(doc{
-				"usages.usage": slices.Concat(network.texts("usages.usage"), roles), "display": slices.Contains(roles, "display"), "status": "operational",
+				"usages.usage": slices.Concat(network.strs("usages.usage"), roles), "display": slices.Contains(roles, "display"), "status": "operational",
 			})
 		},
 	}
@@ -202,18 +202,18 @@ func attachNetwork(c *call, cluster *object) (*object, error) {
 }
 
 func updateClusterNetwork(c *call, attached *object) error {
-	cluster, roles := attached.parent, attached.texts("_roles")
+	cluster, roles := attached.parent, attached.strs("_roles")
 	if c.body.has("usages") {
-		roles = filter(c.body.texts("usages.usage"), func(usage string) bool { return usage != "vm" })
+		roles = filter(c.body.strs("usages.usage"), func(usage string) bool { return usage != "vm" })
 	}
-	if c.body.flag("display") && !slices.Contains(roles, "display") {
+	if c.body.isTrue("display") && !slices.Contains(roles, "display") {
 		roles = append(slices.Clone(roles), "display")
 	}
-	want, manages := attached.clone().merge(c.body.only("required")), slices.Contains(roles, "management")
+	desired, manages := attached.clone().merge(c.body.only("required")), slices.Contains(roles, "management")
 	err := cmp.Or(
-		badIf(manages && !want.flag("required"), "The management network must be required."),
-		badIf(want.flag("required") && c.find(networks, attached.id).has("external_provider"), "An external network cannot be required."),
-		badIf(!manages && cluster.is("_management.id", attached.id), "The management role can only be given to another network, not removed."),
+		badRequestIf(manages && !desired.isTrue("required"), "The management network must be required."),
+		badRequestIf(desired.isTrue("required") && c.find(networks, attached.id).has("external_provider"), "An external network cannot be required."),
+		badRequestIf(!manages && cluster.is("_management.id", attached.id), "The management role can only be given to another network, not removed."),
 		conflictIf(manages && !cluster.is("_management.id", attached.id) && cluster.usedBy(hosts, "cluster"),
 			"The management network cannot be changed while the cluster has Hosts."),
 	)
@@ -221,9 +221,9 @@ func updateClusterNetwork(c *call, attached *object) error {
 		return err
 	}
 	for _, other := range cluster.list(clusterNetworks) {
-		other.update(doc{"_roles": filter(other.texts("_roles"), func(role string) bool { return !slices.Contains(roles, role) })})
+		other.update(doc{"_roles": filter(other.strs("_roles"), func(role string) bool { return !slices.Contains(roles, role) })})
 	}
-	if attached.replace(want.with(doc{"_roles": roles})); manages {
+	if attached.replace(desired.with(doc{"_roles": roles})); manages {
 		cluster.update(doc{"_management.id": attached.id})
 	}
 	c.clusterNetworksChanged(cluster)
@@ -233,7 +233,7 @@ func updateClusterNetwork(c *call, attached *object) error {
 func detachNetwork(c *call, attached *object) error {
 	cluster := attached.parent
 	inCluster := having(networkUsers(c.find(networks, attached.id)), "cluster.id", cluster.id)
-	err := cmp.Or(badIf(cluster.is("_management.id", attached.id), "The management network cannot be detached."), notUsedBy(inCluster, "logical network"))
+	err := cmp.Or(badRequestIf(cluster.is("_management.id", attached.id), "The management network cannot be detached."), checkUnused(inCluster, "logical network"))
 	if err == nil {
 		attached.remove()
 		c.clusterNetworksChanged(cluster)
@@ -244,15 +244,15 @@ func detachNetwork(c *call, attached *object) error {
 // clusterNetworksChanged hands unclaimed roles to the management network, and has the
 // hosts checked for required networks.
 func (c *call) clusterNetworksChanged(cluster *object) {
-	var claimed []string
+	var assigned []string
 	for _, attached := range cluster.list(clusterNetworks) {
-		claimed = append(claimed, attached.texts("_roles")...)
+		assigned = append(assigned, attached.strs("_roles")...)
 	}
 	management := cluster.child(clusterNetworks, cluster.str("_management.id"))
-	unclaimed := filter(exclusiveRoles, func(role string) bool { return !slices.Contains(claimed, role) })
-	management.update(doc{"_roles": slices.Concat(management.texts("_roles"), unclaimed)})
+	unassigned := filter(exclusiveRoles, func(role string) bool { return !slices.Contains(assigned, role) })
+	management.update(doc{"_roles": slices.Concat(management.strs("_roles"), unassigned)})
 	c.after(c.taskTime(), func() {
-		for _, host := range having(cluster.users(hosts, "cluster"), "status", "up", "non_operational") {
+		for _, host := range having(cluster.referrers(hosts, "cluster"), "status", "up", "non_operational") {
 			c.bringUp(host)
 		}
 	})

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// errNullMember is how the engine reports a mapper that reads a member which was not sent.
-var errNullMember = &fault{status: http.StatusInternalServerError, reason: operationFailed}
+// errNullField is how the engine reports a mapper that reads a member which was not sent.
+var errNullField = &fault{status: http.StatusInternalServerError, reason: operationFailed}
 
 // mapCluster corrects a merged change where the engine does not merge member by member.
 func (c *call) mapCluster(ch change) error {
@@ -17,16 +17,16 @@ func (c *call) mapCluster(ch change) error {
 	}
 	const threshold = "log_max_memory_used_threshold"
 	if !c.body.has(threshold + "_type") {
-		ch.take(before, threshold)
+		ch.copyFrom(before, threshold)
 	} else if !c.body.has(threshold) {
-		ch.take(clusterDefaults(), threshold)
+		ch.copyFrom(clusterDefaults(), threshold)
 	}
 	const hugePages = "memory_policy.transparent_hugepages.enabled"
 	if !c.body.has(hugePages) && (c.body.has("memory_policy") || c.body.has("version")) {
 		ch.set(hugePages, true)
 	}
 	const sources = "required_rng_sources.required_rng_source"
-	if slices.Contains(ch.texts(sources), "hwrng") {
+	if slices.Contains(ch.strs(sources), "hwrng") {
 		ch.set(sources, []string{"urandom", "hwrng"})
 	} else {
 		ch.set(sources, []string{"urandom"})
@@ -50,7 +50,7 @@ func (c *call) mapFencingPolicy(ch change) error {
 	}
 	for _, condition := range []string{"skip_if_sd_active", "skip_if_connectivity_broken"} {
 		if sent.has(condition) && !sent.has(condition+".enabled") {
-			return errNullMember
+			return errNullField
 		}
 	}
 	ch.set("fencing_policy", build(clusterDefaults()).sub("fencing_policy").merge(sent))
@@ -61,11 +61,11 @@ func (c *call) mapFencingPolicy(ch change) error {
 func (c *call) mapCustomValue(ch change, before doc, choice, value string) error {
 	switch {
 	case !c.body.has(choice):
-		ch.take(before, value)
+		ch.copyFrom(before, value)
 	case !c.body.is(choice, "custom"):
 		ch.drop(value)
 	case c.body.num(value) < 1:
-		return bad("A custom migration setting needs a positive value.")
+		return badRequest("A custom migration setting needs a positive value.")
 	}
 	return nil
 }

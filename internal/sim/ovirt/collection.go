@@ -11,13 +11,13 @@ import (
 // function is nil is not modelled.
 type collection struct {
 	*kind
-	// at replaces the kind's segment in the URL.
-	at string
+	// segmentOverride replaces the kind's segment in the URL.
+	segmentOverride string
 
 	// list gives the members. The default is the parent's children of this kind.
 	list func(c *call, parent *object) []*object
-	// findsAny marks a collection that finds any object of its kind by id, listed there or not.
-	findsAny bool
+	// findsUnlisted marks a collection that finds any object of its kind by id, listed there or not.
+	findsUnlisted bool
 	// view completes a copy of an object's doc for an answer.
 	view   func(c *call, o *object, d doc)
 	add    func(c *call, parent *object) (*object, error)
@@ -34,8 +34,8 @@ type collection struct {
 	access access
 	// jobs marks a collection whose add, update and remove each make a job.
 	jobs bool
-	// addAnswersOK marks an add that answers 200 instead of 201.
-	addAnswersOK bool
+	// addReturnsOK marks an add that answers 200 instead of 201.
+	addReturnsOK bool
 }
 
 // action is a POST below an object.
@@ -54,7 +54,7 @@ func (col *collection) members(c *call, parent *object) []*object {
 }
 
 func (col *collection) member(c *call, parent *object, id string) *object {
-	if col.findsAny {
+	if col.findsUnlisted {
 		return c.find(col.kind, id)
 	}
 	if col.list == nil {
@@ -63,16 +63,16 @@ func (col *collection) member(c *call, parent *object, id string) *object {
 	return first(filter(col.list(c, parent), func(o *object) bool { return o.id == id }))
 }
 
-// showing is a read-only collection of col's objects, listed elsewhere.
-func (col *collection) showing(list func(c *call, parent *object) []*object) *collection {
+// readOnlyList is a read-only collection of col's objects, listed elsewhere.
+func (col *collection) readOnlyList(list func(c *call, parent *object) []*object) *collection {
 	return &collection{kind: col.kind, list: list, view: col.view, search: col.search, access: col.access}
 }
 
-// under is col again below the object that its members' reference at path names. What
+// nestedUnder is col again below the object that its members' reference at path names. What
 // is added there belongs to that object.
-func (col *collection) under(path string) *collection {
+func (col *collection) nestedUnder(path string) *collection {
 	nested := *col
-	nested.list = func(_ *call, parent *object) []*object { return parent.users(col.kind, path) }
+	nested.list = func(_ *call, parent *object) []*object { return parent.referrers(col.kind, path) }
 	nested.add = func(c *call, parent *object) (*object, error) {
 		c.body.set(path, parent.ref())
 		return col.add(c, c.root)
@@ -93,11 +93,11 @@ type rules struct {
 	links map[string]*kind
 	// check validates and completes a change.
 	check func(c *call, ch change) error
-	// stored follows a change that was made.
-	stored    func(c *call, o *object, ch change)
-	removable func(c *call, o *object) error
-	// removed follows a removal, to clear what pointed at the object.
-	removed func(c *call, o *object)
+	// afterStore follows a change that was made.
+	afterStore  func(c *call, o *object, ch change)
+	checkRemove func(c *call, o *object) error
+	// afterRemove follows a removal, to clear what pointed at the object.
+	afterRemove func(c *call, o *object)
 }
 
 // change is an object as an add or an update is about to store it.
@@ -122,8 +122,8 @@ func (ch change) nameTaken(k *kind, scope ...string) bool {
 	})
 }
 
-// govern gives col the add, update and remove that follow from the rules.
-func (r rules) govern(col *collection) *collection {
+// apply gives col the add, update and remove that follow from the rules.
+func (r rules) apply(col *collection) *collection {
 	col.add = func(c *call, parent *object) (*object, error) {
 		if err := c.require(r.required...); err != nil {
 			return nil, err
@@ -133,7 +133,7 @@ func (r rules) govern(col *collection) *collection {
 			return nil, err
 		}
 		o := parent.create(col.kind, ch.doc)
-		r.finish(c, o, ch)
+		r.runAfterStore(c, o, ch)
 		return o, nil
 	}
 	col.update = func(c *call, o *object) error {
@@ -142,7 +142,7 @@ func (r rules) govern(col *collection) *collection {
 			return err
 		}
 		o.replace(ch.doc)
-		r.finish(c, o, ch)
+		r.runAfterStore(c, o, ch)
 		return nil
 	}
 	col.remove = r.remove
@@ -169,20 +169,20 @@ func (r rules) prepare(c *call, ch change, ignored []string) error {
 	return r.check(c, ch)
 }
 
-func (r rules) finish(c *call, o *object, ch change) {
-	if r.stored != nil {
-		r.stored(c, o, ch)
+func (r rules) runAfterStore(c *call, o *object, ch change) {
+	if r.afterStore != nil {
+		r.afterStore(c, o, ch)
 	}
 }
 
 func (r rules) remove(c *call, o *object) error {
-	if r.removable != nil {
-		if err := r.removable(c, o); err != nil {
+	if r.checkRemove != nil {
+		if err := r.checkRemove(c, o); err != nil {
 			return err
 		}
 	}
-	if o.remove(); r.removed != nil {
-		r.removed(c, o)
+	if o.remove(); r.afterRemove != nil {
+		r.afterRemove(c, o)
 	}
 	return nil
 }
@@ -196,11 +196,11 @@ var (
 func checkName(name string, allowed *regexp.Regexp, limit int) error {
 	switch {
 	case name == "":
-		return bad("The name may not be empty.")
+		return badRequest("The name may not be empty.")
 	case !allowed.MatchString(name):
-		return bad("The given name contains special characters. Use letters, digits, '.', '_' and '-'.")
+		return badRequest("The given name contains special characters. Use letters, digits, '.', '_' and '-'.")
 	}
-	return badIf(utf8.RuneCountInString(name) > limit, "The given name is too long.")
+	return badRequestIf(utf8.RuneCountInString(name) > limit, "The given name is too long.")
 }
 
 func nameInUse(taken bool, k *kind) error {

@@ -71,7 +71,7 @@ func (s *Simulator) SetHostResponding(hostID string, responding bool) {
 func (s *Simulator) Pause(vmID string) {
 	s.locked(func(e *engine) {
 		if vm := e.mustFind(vms, vmID); vm.has("host") {
-			begin(vm, "paused")
+			beginTransition(vm, "paused")
 		}
 	})
 }
@@ -132,7 +132,7 @@ func (e *engine) mustFind(k *kind, id string) *object {
 // Locked refuses a request as the engine does when other work holds its object.
 func Locked() server.Fault {
 	return func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		failed(during("perform the operation", conflict(lockedObject))).write(w, r)
+		errorResponse(withOperation("perform the operation", conflict(lockedObject))).write(w, r)
 	}
 }
 

@@ -9,21 +9,21 @@ const managementNetwork = "ovirtmgmt"
 
 func dataCenterCollection() *collection {
 	return rules{
-		required:  []string{"name", "local"},
-		defaults:  doc{"status": "uninitialized", "quota_mode": "disabled"},
-		readOnly:  []string{"supported_versions", "storage_format"},
-		check:     checkDataCenter,
-		stored:    furnishDataCenter,
-		removable: checkDataCenterRemovable,
-		removed:   clearDataCenter,
-	}.govern(&collection{
+		required:    []string{"name", "local"},
+		defaults:    doc{"status": "uninitialized", "quota_mode": "disabled"},
+		readOnly:    []string{"supported_versions", "storage_format"},
+		check:       checkDataCenter,
+		afterStore:  afterDataCenterStored,
+		checkRemove: checkDataCenterRemovable,
+		afterRemove: clearDataCenter,
+	}.apply(&collection{
 		kind: dataCenters, search: commonFields(searchFields{"local": valueAt("local")}),
 		access: access{add: "create_storage_pool", update: "edit_storage_pool_configuration", remove: "delete_storage_pool"},
 		view: func(c *call, _ *object, d doc) {
 			d.with(doc{"supported_versions.version": []doc{d.sub("version")}, "mac_pool": c.find(macPools, defaultMACPoolID).ref()})
 		},
 		children: []*collection{
-			clusterCollection().under("data_center"), networkCollection().under("data_center"), attachedDomainCollection(),
+			clusterCollection().nestedUnder("data_center"), networkCollection().nestedUnder("data_center"), attachedDomainCollection(),
 			qosCollection(), quotaCollection(), permissionCollection(),
 		},
 	})
@@ -41,32 +41,32 @@ func checkDataCenter(c *call, ch change) error {
 	if err != nil || ch.isNew() {
 		return err
 	}
-	minor, attached := ch.num("version.minor"), ch.self.users(storageDomains, "data_center")
+	minor, attached := ch.num("version.minor"), ch.self.referrers(storageDomains, "data_center")
 	local := having(attached, "storage.type", "localfs")
 	return cmp.Or(
-		badIf(slices.ContainsFunc(ch.self.users(clusters, "data_center"), func(cluster *object) bool { return cluster.num("version.minor") < minor }),
+		badRequestIf(slices.ContainsFunc(ch.self.referrers(clusters, "data_center"), func(cluster *object) bool { return cluster.num("version.minor") < minor }),
 			"The Data Center's version cannot be higher than that of its clusters."),
-		badIf(minor < ch.before.num("version.minor") && len(attached) > 0, "The compatibility version cannot be decreased."),
-		conflictIf(ch.alters("local") && ch.flag("local") && len(hostsOf(ch.self)) > 1, "A local Data Center can have only one Host."),
-		conflictIf(ch.off("local") && len(local) > 0, "A shared Data Center cannot have a local Storage Domain."),
+		badRequestIf(minor < ch.before.num("version.minor") && len(attached) > 0, "The compatibility version cannot be decreased."),
+		conflictIf(ch.alters("local") && ch.isTrue("local") && len(hostsOf(ch.self)) > 1, "A local Data Center can have only one Host."),
+		conflictIf(ch.isFalse("local") && len(local) > 0, "A shared Data Center cannot have a local Storage Domain."),
 	)
 }
 
-func furnishDataCenter(c *call, dataCenter *object, ch change) {
+func afterDataCenterStored(c *call, dataCenter *object, ch change) {
 	if !ch.isNew() {
 		return
 	}
 	dataCenter.create(quotas, build(quotaDefaults).with(doc{"name": "Default", "description": "Default unlimited quota", "_default": true}))
 	network := c.root.create(networks, build(networkDefaults).with(doc{
-		"id": c.wellKnown(networks, "00000000-0000-0000-0000-000000000009"), "name": managementNetwork, "vdsm_name": managementNetwork,
+		"id": c.wellKnownID(networks, "00000000-0000-0000-0000-000000000009"), "name": managementNetwork, "vdsm_name": managementNetwork,
 		"description": "Management Network", "data_center": dataCenter.ref(),
 	}))
-	c.addDefaultProfile(network, c.wellKnown(vnicProfiles, "0000000a-000a-000a-000a-000000000398"))
+	c.addDefaultProfile(network, c.wellKnownID(vnicProfiles, "0000000a-000a-000a-000a-000000000398"))
 }
 
-// wellKnown gives the fixed id that a fresh engine has for the first object of a kind.
+// wellKnownID gives the fixed id that a fresh engine has for the first object of a kind.
 // Later objects get "", and so a random one.
-func (e *engine) wellKnown(k *kind, id string) string {
+func (e *engine) wellKnownID(k *kind, id string) string {
 	if e.seeding && e.find(k, id) == nil {
 		return id
 	}
@@ -75,8 +75,8 @@ func (e *engine) wellKnown(k *kind, id string) string {
 
 func hostsOf(dataCenter *object) []*object {
 	var all []*object
-	for _, cluster := range dataCenter.users(clusters, "data_center") {
-		all = append(all, cluster.users(hosts, "cluster")...)
+	for _, cluster := range dataCenter.referrers(clusters, "data_center") {
+		all = append(all, cluster.referrers(hosts, "cluster")...)
 	}
 	return all
 }
@@ -84,7 +84,7 @@ func hostsOf(dataCenter *object) []*object {
 func upHostsOf(dataCenter *object) []*object { return having(hostsOf(dataCenter), "status", "up") }
 
 func masterOf(dataCenter *object) *object {
-	return first(having(dataCenter.users(storageDomains, "data_center"), "master", "true"))
+	return first(having(dataCenter.referrers(storageDomains, "data_center"), "master", "true"))
 }
 
 // refreshDataCenter derives a data center's status from its master domain and its hosts.
@@ -107,7 +107,7 @@ func refreshDataCenter(dataCenter *object) {
 }
 
 func checkDataCenterRemovable(c *call, dataCenter *object) error {
-	attached, force := dataCenter.users(storageDomains, "data_center"), c.parameter("force", false)
+	attached, force := dataCenter.referrers(storageDomains, "data_center"), c.boolParameter("force", false)
 	all := hostsOf(dataCenter)
 	return cmp.Or(
 		conflictIf(dataCenter.is("status", "up"), "An active Data Center cannot be removed."),
@@ -120,10 +120,10 @@ func checkDataCenterRemovable(c *call, dataCenter *object) error {
 
 // clearDataCenter takes its domains and networks with it, and leaves its clusters without one.
 func clearDataCenter(c *call, dataCenter *object) {
-	for _, domain := range dataCenter.users(storageDomains, "data_center") {
+	for _, domain := range dataCenter.referrers(storageDomains, "data_center") {
 		c.forgetDomain(domain)
 	}
-	for _, network := range dataCenter.users(networks, "data_center") {
+	for _, network := range dataCenter.referrers(networks, "data_center") {
 		network.remove()
 		clearNetwork(c, network)
 	}

@@ -27,24 +27,24 @@ func decodeXML(data []byte, s *shape) (doc, error) {
 	if xml.Unmarshal(data, &root) != nil {
 		return nil, errSyntax
 	}
-	return decodeObject(root.members(s), s)
+	return decodeObject(root.fields(s), s)
 }
 
 func decodeObject(raw map[string]any, s *shape) (doc, error) {
 	d := doc{}
 	if s.listKey != "" {
 		// An empty list has to replace the stored one, where an empty doc would merge.
-		d[s.listKey], _ = decodeList(nil, s.members[s.listKey].shape.items)
+		d[s.listKey], _ = decodeList(nil, s.fields[s.listKey].shape.items)
 	}
 	for name, rawValue := range raw {
-		member, known := s.members[name]
+		field, known := s.fields[name]
 		if !known {
 			return nil, errSyntax
 		}
 		if rawValue == nil {
 			continue
 		}
-		value, err := decodeValue(rawValue, member.shape)
+		value, err := decodeValue(rawValue, field.shape)
 		if err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func decodeObject(raw map[string]any, s *shape) (doc, error) {
 func decodeValue(raw any, s *shape) (any, error) {
 	switch v := raw.(type) {
 	case map[string]any:
-		if s.members != nil {
+		if s.fields != nil {
 			return decodeObject(v, s)
 		}
 	case []any:
@@ -74,7 +74,7 @@ func decodeValue(raw any, s *shape) (any, error) {
 }
 
 func decodeList(raw []any, item *shape) (any, error) {
-	if item.members != nil {
+	if item.fields != nil {
 		return decodeItems[doc](raw, item)
 	}
 	return decodeItems[string](raw, item)
@@ -136,8 +136,8 @@ type xmlElement struct {
 	Text       string       `xml:",chardata"`
 }
 
-// members gives the element as JSON would have it.
-func (x xmlElement) members(s *shape) map[string]any {
+// fields gives the element as JSON would have it.
+func (x xmlElement) fields(s *shape) map[string]any {
 	raw := map[string]any{}
 	for _, attribute := range x.Attributes {
 		if slices.Contains(xmlAttributes, attribute.Name.Local) {
@@ -146,19 +146,19 @@ func (x xmlElement) members(s *shape) map[string]any {
 	}
 	for _, child := range x.Children {
 		name := child.XMLName.Local
-		if member := s.members[name].shape; member != nil && member.items != nil {
+		if field := s.fields[name].shape; field != nil && field.items != nil {
 			items, _ := raw[name].([]any)
-			raw[name] = append(items, child.value(member.items))
+			raw[name] = append(items, child.value(field.items))
 		} else {
-			raw[name] = child.value(member)
+			raw[name] = child.value(field)
 		}
 	}
 	return raw
 }
 
 func (x xmlElement) value(s *shape) any {
-	if s != nil && s.members != nil {
-		return x.members(s)
+	if s != nil && s.fields != nil {
+		return x.fields(s)
 	}
 	return x.Text
 }

@@ -44,7 +44,7 @@ func (e *engine) register(k *kind, entry *object) *object {
 }
 
 func (e *engine) groupsOf(user *object) []*object {
-	return having(e.root.list(groups), "name", user.texts("_groups")...)
+	return having(e.root.list(groups), "name", user.strs("_groups")...)
 }
 
 // directoryEntry finds the entry that a body names as name@authz, or with a domain.
@@ -72,29 +72,29 @@ func userCollection() *collection {
 
 func groupCollection() *collection { return principalCollection(groups, directoryGroups, "name") }
 
-func principalCollection(k, entries *kind, nameMember string) *collection {
+func principalCollection(k, entries *kind, nameField string) *collection {
 	held := permissionCollection()
-	held.list = func(_ *call, principal *object) []*object { return principal.users(permissions, k.element) }
+	held.list = func(_ *call, principal *object) []*object { return principal.referrers(permissions, k.element) }
 	held.view = func(_ *call, permission *object, d doc) { labelPermission(d, permission.parent) }
 	held.add, held.access.add = grantTo, ""
 	return &collection{
-		kind: k, search: searchFields{"name": valueAt("name")}, access: needs(userPermit),
+		kind: k, search: searchFields{"name": valueAt("name")}, access: writesNeed(userPermit),
 		children: []*collection{held, assignedTagCollection()},
 		add: func(c *call, _ *object) (*object, error) {
-			if err := c.require(nameMember); err != nil {
+			if err := c.require(nameField); err != nil {
 				return nil, err
 			}
-			entry, err := c.directoryEntry(entries, c.body.str(nameMember))
+			entry, err := c.directoryEntry(entries, c.body.str(nameField))
 			if err != nil {
 				return nil, err
 			}
 			return c.register(k, entry), nil
 		},
 		remove: rules{
-			removable: func(c *call, principal *object) error {
+			checkRemove: func(c *call, principal *object) error {
 				return cmp.Or(conflictIf(principal == c.user, "A user cannot remove their own account."), conflictIf(principal.id == everyoneID, "The group Everyone cannot be removed."))
 			},
-			removed: func(_ *call, principal *object) { removeAll(principal.users(permissions, k.element)) },
+			afterRemove: func(_ *call, principal *object) { removeAll(principal.referrers(permissions, k.element)) },
 		}.remove,
 	}
 }

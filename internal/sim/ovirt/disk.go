@@ -19,8 +19,8 @@ const (
 var (
 	// imageSettings are the members that a direct LUN does not have.
 	imageSettings = []string{"format", "sparse", "wipe_after_delete", "provisioned_size"}
-	// reportedOfDisks are parsed in a body and not stored as sent.
-	reportedOfDisks = slices.Concat(attachmentSettings, []string{
+	// readOnlyDiskFields are parsed in a body and not stored as sent.
+	readOnlyDiskFields = slices.Concat(attachmentSettings, []string{
 		"name", "alias", "comment", "active", "logical_name", "image_id", "initial_size", "actual_size", "total_size",
 		"qcow_version", "backup_mode", "storage_type", "lun_storage", "external_disk",
 	})
@@ -48,14 +48,14 @@ func diskCollection() *collection {
 }
 
 func viewDisk(c *call, disk *object, d doc) {
-	if attached := vmsOf(disk); len(attached) > 0 && c.allContent() && c.isAbout(disk) && !c.filtered {
+	if attached := vmsOf(disk); len(attached) > 0 && c.allContent() && c.targets(disk) && !c.filtered {
 		d.set("vms.vm", refs(attached))
 	}
 	if disk.is("storage_type", "lun") {
 		return
 	}
 	allocated := disk.num("provisioned_size")
-	if disk.flag("sparse") {
+	if disk.isTrue("sparse") {
 		allocated = min(allocated, max(disk.content.size(), 200<<10))
 	}
 	if d.with(doc{"actual_size": allocated, "total_size": allocated}); disk.is("format", "cow") {
@@ -63,7 +63,7 @@ func viewDisk(c *call, disk *object, d doc) {
 	}
 }
 
-func attachmentsOf(disk *object) []*object { return disk.users(diskAttachments, "disk") }
+func attachmentsOf(disk *object) []*object { return disk.referrers(diskAttachments, "disk") }
 
 func vmsOf(disk *object) []*object {
 	return filter(parents(attachmentsOf(disk)), func(owner *object) bool { return owner.kind == vms })
@@ -71,10 +71,10 @@ func vmsOf(disk *object) []*object {
 
 func isTemplateDisk(disk *object) bool { return len(attachmentsOf(disk)) > len(vmsOf(disk)) }
 
-// runningWith gives the running VMs that have the disk plugged.
-func runningWith(disk *object) []*object {
+// runningVMsUsing gives the running VMs that have the disk plugged.
+func runningVMsUsing(disk *object) []*object {
 	return filter(vmsOf(disk), func(vm *object) bool {
-		return !vm.is("status", "down", "image_locked") && vm.child(diskAttachments, disk.id).flag("active")
+		return !vm.is("status", "down", "image_locked") && vm.child(diskAttachments, disk.id).isTrue("active")
 	})
 }
 
@@ -89,23 +89,25 @@ func setAlias(disk doc, alias string) { disk.with(doc{"alias": alias, "name": al
 
 // placeOn puts a disk on a domain, with one of that domain's profiles.
 func placeOn(disk doc, domain *object) {
-	profiles := domain.users(diskProfiles, "storage_domain")
+	profiles := domain.referrers(diskProfiles, "storage_domain")
 	profile := cmp.Or(first(having(profiles, "id", disk.str("disk_profile.id"))), first(profiles))
 	disk.with(doc{"storage_domains.storage_domain": []doc{domain.ref()}, "disk_profile": profile.ref()})
 }
 
-func notLocked(list []*object) error {
+func checkNotLocked(list []*object) error {
 	locked := having(list, "status", "locked")
 	return conflictIf(len(locked) > 0, ": The following disks are locked: %s. Please try again in a few minutes.", listNames(locked))
 }
 
-// available refuses work on a disk that other work holds.
-func available(disk *object) error { return cmp.Or(disk.canLock(), notLocked([]*object{disk})) }
+// checkDiskAvailable refuses work on a disk that other work holds.
+func checkDiskAvailable(disk *object) error {
+	return cmp.Or(disk.checkCanLock(), checkNotLocked([]*object{disk}))
+}
 
-func onActiveDomains(list []*object) error {
+func checkDomainsActive(list []*object) error {
 	for _, disk := range list {
 		if domain := first(domainsOf(disk)); domain != nil && !domain.is("status", "active") {
-			return domainStatusIllegal(domain)
+			return domainStatusError(domain)
 		}
 	}
 	return nil
@@ -123,12 +125,12 @@ func addFloatingDisk(c *call, _ *object) (*object, error) {
 // locked until createImage has finished it.
 func (c *call) addDisk(vm *object) (*object, error) {
 	d := build(doc{"description": "", "shareable": false, "propagate_errors": false, "content_type": "data", "backup": "none"})
-	d.merge(c.settings(slices.Concat(reportedOfDisks, imageSettings)...))
+	d.merge(c.settings(slices.Concat(readOnlyDiskFields, imageSettings)...))
 	alias := aliasOf(c.body)
 	if vm != nil {
 		alias = cmp.Or(alias, fmt.Sprintf("%s_Disk%d", vm.name(), len(vm.children[diskAttachments])+1))
 	} else {
-		d.take(c.body, "id")
+		d.copyFrom(c.body, "id")
 	}
 	setAlias(d, alias)
 	err := cmp.Or(
@@ -152,7 +154,7 @@ func (c *call) addDisk(vm *object) (*object, error) {
 		return existing, nil
 	}
 	disk := c.root.create(disks, d)
-	c.own(disk, "DiskOperator")
+	c.grantToCreator(disk, "DiskOperator")
 	return disk, nil
 }
 
@@ -180,7 +182,7 @@ func (c *call) describeImage(d doc, vm *object) error {
 		reference = listed[0]
 	}
 	if reference == nil {
-		return bad("Storage Domain hasn't been specified.")
+		return badRequest("Storage Domain hasn't been specified.")
 	}
 	domain, err := c.resolve(storageDomains, reference)
 	if err != nil {
@@ -204,7 +206,7 @@ func (c *call) describeImage(d doc, vm *object) error {
 
 func (c *call) checkDiskProfile(d doc, domain *object) error {
 	profile := c.find(diskProfiles, d.str("disk_profile.id"))
-	return badIf(profile != nil && !profile.is("storage_domain.id", domain.id), "The Disk Profile doesn't match the Storage Domain.")
+	return badRequestIf(profile != nil && !profile.is("storage_domain.id", domain.id), "The Disk Profile doesn't match the Storage Domain.")
 }
 
 // roundSize is the size that the host reports back.
@@ -221,23 +223,23 @@ func (c *call) checkNewImage(d doc, domain, dataCenter *object) error {
 	size := d.num("provisioned_size")
 	return cmp.Or(
 		c.authorize("create_disk", domain),
-		badIf(size <= 0, "The disk size must be larger than 0."),
-		badIf(domain.dataCenter() != dataCenter || dataCenter == nil, "The Storage Domain is not attached to the Data Center."),
-		errIf(!domain.is("status", "active"), domainStatusIllegal(domain)),
-		badIf(!domain.is("type", "data"), "The Storage Domain's type does not hold disks."),
+		badRequestIf(size <= 0, "The disk size must be larger than 0."),
+		badRequestIf(domain.dataCenter() != dataCenter || dataCenter == nil, "The Storage Domain is not attached to the Data Center."),
+		errIf(!domain.is("status", "active"), domainStatusError(domain)),
+		badRequestIf(!domain.is("type", "data"), "The Storage Domain's type does not hold disks."),
 		checkAllocation(d, domain),
 		conflictIf(isBlock(domain.doc) && size > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
-		conflictIf(!d.flag("sparse") && size > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
-		conflictIf(d.flag("shareable") && (d.is("format", "cow") || domain.is("storage.type", "glusterfs")), "The disk's format or storage does not support sharing."),
+		conflictIf(!d.isTrue("sparse") && size > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
+		conflictIf(d.isTrue("shareable") && (d.is("format", "cow") || domain.is("storage.type", "glusterfs")), "The disk's format or storage does not support sharing."),
 		c.checkStorageQuota(d, domain, size),
 	)
 }
 
 func checkAllocation(d doc, domain *object) error {
 	incremental := d.is("backup", "incremental")
-	supported := d.flag("sparse") || incremental
+	supported := d.isTrue("sparse") || incremental
 	if d.is("format", "raw") {
-		supported = !incremental && (!d.flag("sparse") || !isBlock(domain.doc))
+		supported = !incremental && (!d.isTrue("sparse") || !isBlock(domain.doc))
 	}
 	return conflictIf(!supported, "Disk configuration (format %s, sparse %s, backup %s) is incompatible with the storage domain type.",
 		d.str("format"), d.str("sparse"), d.str("backup"))
@@ -265,7 +267,7 @@ func (c *call) createImage(disk *object, ready func()) {
 		return
 	}
 	if exceedsInitialSizeLimit(disk) {
-		c.later(c.taskTime(), func() {
+		c.jobStep(c.taskTime(), func() {
 			c.fail(AddDisk, disk, "Invalid parameter: 'initial_size="+disk.str("_initial_size")+"'")
 			dropDisk(disk)
 		})
@@ -289,12 +291,12 @@ func exceedsInitialSizeLimit(disk *object) bool {
 
 func removeDisk(c *call, disk *object) error {
 	err := cmp.Or(
-		available(disk),
-		conflictIf(len(runningWith(disk)) > 0, "At least one of the VMs is not down."),
+		checkDiskAvailable(disk),
+		conflictIf(len(runningVMsUsing(disk)) > 0, "At least one of the VMs is not down."),
 		conflictIf(disk.usedBy(disks, "_base"), "The disk is being used by VMs that are based on its Template."),
 		conflictIf(disk.is("content_type", "iso") && slices.ContainsFunc(c.root.list(vms), func(vm *object) bool { return vm.is("_cd", disk.id) }),
 			"The ISO disk is attached to a VM."),
-		onActiveDomains([]*object{disk}),
+		checkDomainsActive([]*object{disk}),
 		checkOwnersIdle(disk),
 	)
 	if err == nil {
@@ -306,7 +308,7 @@ func removeDisk(c *call, disk *object) error {
 // checkOwnersIdle refuses work on a disk while one of its VMs is held or in preview.
 func checkOwnersIdle(disk *object) error {
 	for _, vm := range vmsOf(disk) {
-		if err := cmp.Or(vm.canShare(), notImageLocked(vm), notInPreview(vm)); err != nil {
+		if err := cmp.Or(vm.checkCanShare(), checkNotImageLocked(vm), checkNotInPreview(vm)); err != nil {
 			return err
 		}
 	}
@@ -320,7 +322,7 @@ func (c *call) destroyDisk(disk *object) {
 		return
 	}
 	noteDeletion(disk)
-	release := holdDisk(disk, "Disk "+disk.name()+" is being removed.")
+	release := lockDisk(disk, "Disk "+disk.name()+" is being removed.")
 	c.background(RemoveDisk, disk, func(succeeded bool) {
 		if release(); succeeded {
 			dropDisk(disk)
@@ -329,8 +331,8 @@ func (c *call) destroyDisk(disk *object) {
 	})
 }
 
-// holdDisk locks a disk, in memory and in its status, and shares the lock of its VMs.
-func holdDisk(disk *object, holder string) (release func()) {
+// lockDisk locks a disk, in memory and in its status, and shares the lock of its VMs.
+func lockDisk(disk *object, holder string) (release func()) {
 	held := releaser{disk.lock(holder)}
 	for _, vm := range vmsOf(disk) {
 		held = append(held, vm.share(holder))

@@ -6,7 +6,7 @@ import (
 )
 
 func attachmentCollection() *collection {
-	return &collection{kind: diskAttachments, add: addAttachment, update: updateAttachment, remove: removeAttachment, access: needs("configure_vm_storage")}
+	return &collection{kind: diskAttachments, add: addAttachment, update: updateAttachment, remove: removeAttachment, access: writesNeed("configure_vm_storage")}
 }
 
 // attach stores an attachment, whose id is its disk's.
@@ -21,9 +21,9 @@ func addAttachment(c *call, vm *object) (*object, error) {
 	settings := build(doc{"active": false, "bootable": false, "read_only": false, "pass_discard": false, "uses_scsi_reservation": false})
 	settings.merge(c.body.only(attachmentSettings...))
 	err := cmp.Or(
-		badIf(!settings.has("interface"), "The disk interface must be specified."),
-		notImageLocked(vm),
-		notInPreview(vm),
+		badRequestIf(!settings.has("interface"), "The disk interface must be specified."),
+		checkNotImageLocked(vm),
+		checkNotInPreview(vm),
 		checkAttachment(vm, settings, nil),
 	)
 	if err != nil {
@@ -38,22 +38,22 @@ func addAttachment(c *call, vm *object) (*object, error) {
 func (c *call) attachExisting(vm *object, settings doc) (*object, error) {
 	disk := c.find(disks, c.body.str("disk.id"))
 	if disk == nil {
-		return nil, cmp.Or(checkID(c.body.str("disk.id")), bad("The specified disk does not exist."))
+		return nil, cmp.Or(checkID(c.body.str("disk.id")), badRequest("The specified disk does not exist."))
 	}
-	settings.with(doc{"active": c.body.flag("active"), "_snapshot": c.body.get("disk.snapshot.id")})
+	settings.with(doc{"active": c.body.isTrue("active"), "_snapshot": c.body.get("disk.snapshot.id")})
 	ofSnapshot := settings.has("_snapshot")
 	err := cmp.Or(
 		errIf(ofSnapshot, checkSnapshotOf(disk, settings.str("_snapshot"))),
 		c.authorize("attach_disk", disk),
-		available(disk),
-		statusIllegal(vm, "up", "paused", "down"),
+		checkDiskAvailable(disk),
+		checkVMStatus(vm, "up", "paused", "down"),
 		conflictIf(vm.child(diskAttachments, disk.id) != nil, "The disk is already attached to the VM."),
-		conflictIf(len(attachmentsOf(disk)) > 0 && !disk.flag("shareable") && !ofSnapshot,
+		conflictIf(len(attachmentsOf(disk)) > 0 && !disk.isTrue("shareable") && !ofSnapshot,
 			"The disk is not shareable and is already attached to a VM."),
-		badIf(!disk.is("content_type", "data"), "A disk of this content type cannot be attached."),
-		badIf(disk.is("storage_type", "image") && disk.dataCenter() != vm.dataCenter(), "The disk and the VM are in different Data Centers."),
-		onActiveDomains([]*object{disk}),
-		errIf(vm.has("host") && settings.flag("active"), checkHotPluggable(settings)),
+		badRequestIf(!disk.is("content_type", "data"), "A disk of this content type cannot be attached."),
+		badRequestIf(disk.is("storage_type", "image") && disk.dataCenter() != vm.dataCenter(), "The disk and the VM are in different Data Centers."),
+		checkDomainsActive([]*object{disk}),
+		errIf(vm.has("host") && settings.isTrue("active"), checkHotPluggable(settings)),
 	)
 	if err != nil {
 		return nil, err
@@ -64,21 +64,21 @@ func (c *call) attachExisting(vm *object, settings doc) (*object, error) {
 // attachNew plugs the disk into a running VM only after its image is ready, and a
 // failure to do so is just an event.
 func (c *call) attachNew(vm *object, settings doc) (*object, error) {
-	if err := vm.canShare(); err != nil {
+	if err := vm.checkCanShare(); err != nil {
 		return nil, err
 	}
-	disk, err := c.as(disks, c.body.sub("disk")).addDisk(vm)
+	disk, err := c.withBody(disks, c.body.sub("disk")).addDisk(vm)
 	if err != nil {
 		return nil, err
 	}
 	c.startJob("add " + disks.noun)
 	running := vm.has("host")
-	attachment := attach(vm, disk, settings.with(doc{"active": !running && !c.body.off("active")}))
+	attachment := attach(vm, disk, settings.with(doc{"active": !running && !c.body.isFalse("active")}))
 	c.createImage(disk, func() {
 		switch {
-		case !running || !c.body.flag("active"):
+		case !running || !c.body.isTrue("active"):
 		case !vm.is("status", "up", "paused") || checkHotPluggable(settings) != nil:
-			c.reportFailure(HotPlugDisk, disk, "The VM cannot take the disk in its present state.")
+			c.logFailure(HotPlugDisk, disk, "The VM cannot take the disk in its present state.")
 		case c.attempt(HotPlugDisk, disk):
 			attachment.update(doc{"active": true})
 		}
@@ -98,20 +98,20 @@ func checkAttachment(vm *object, settings doc, self *object) error {
 	others, bus := except(vm.list(diskAttachments), self), settings.str("interface")
 	boot := first(having(others, "bootable", "true"))
 	legacy := bus == "ide" || bus == "sata"
-	if settings.flag("bootable") && boot != nil {
+	if settings.isTrue("bootable") && boot != nil {
 		return conflict("Disk %s in VM %s is already marked as boot.", boot.linked("disk", disks).name(), vm.name())
 	}
 	return cmp.Or(
-		conflictIf(settings.flag("bootable") && len(having(others, "_becomes_bootable", "true")) > 0, lockedObject),
-		badIf(bus == "spapr_vscsi" || (legacy && bus != legacyDiskInterface(vm.doc)), "The disk interface %s is not supported by the VM.", bus),
+		conflictIf(settings.isTrue("bootable") && len(having(others, "_becomes_bootable", "true")) > 0, lockedObject),
+		badRequestIf(bus == "spapr_vscsi" || (legacy && bus != legacyDiskInterface(vm.doc)), "The disk interface %s is not supported by the VM.", bus),
 		conflictIf(legacy && len(having(others, "interface", bus)) >= map[string]int{"ide": 3, "sata": 5}[bus], "Maximum number of %s disks exceeded.", bus),
-		badIf(legacy && settings.flag("read_only"), "A disk with the %s interface cannot be read-only.", bus),
-		conflictIf(bus == "virtio_scsi" && vm.off("virtio_scsi.enabled"), "VirtIO-SCSI is disabled for the VM."),
+		badRequestIf(legacy && settings.isTrue("read_only"), "A disk with the %s interface cannot be read-only.", bus),
+		conflictIf(bus == "virtio_scsi" && vm.isFalse("virtio_scsi.enabled"), "VirtIO-SCSI is disabled for the VM."),
 	)
 }
 
 func checkHotPluggable(attachment doc) error {
-	return badIf(!attachment.is("interface", "virtio", "virtio_scsi"), "Hot plug is not supported for the %s interface.", attachment.str("interface"))
+	return badRequestIf(!attachment.is("interface", "virtio", "virtio_scsi"), "Hot plug is not supported for the %s interface.", attachment.str("interface"))
 }
 
 // updateAttachment plugs or unplugs first, as a command of its own, so it can half succeed.
@@ -119,31 +119,31 @@ func checkHotPluggable(attachment doc) error {
 func updateAttachment(c *call, attachment *object) error {
 	vm, disk := attachment.parent, attachment.linked("disk", disks)
 	if c.body.has("active") && c.body.differs(attachment.doc, "active") {
-		if err := c.plugDisk(attachment, c.body.flag("active")); err != nil {
-			return during("hot plug or unplug "+disks.noun, err)
+		if err := c.plugDisk(attachment, c.body.isTrue("active")); err != nil {
+			return withOperation("hot plug or unplug "+disks.noun, err)
 		}
 	}
-	want := attachment.clone().merge(c.body.only(attachmentSettings...))
-	if err := errIf(want.differs(attachment.doc, attachmentSettings...), checkAttachment(vm, want, attachment)); err != nil {
+	desired := attachment.clone().merge(c.body.only(attachmentSettings...))
+	if err := errIf(desired.differs(attachment.doc, attachmentSettings...), checkAttachment(vm, desired, attachment)); err != nil {
 		return err
 	}
 	c.startJob("edit " + disks.noun)
-	return c.updateDisk(disk, c.body.sub("disk"), attachment, want)
+	return c.updateDisk(disk, c.body.sub("disk"), attachment, desired)
 }
 
 func (c *call) plugDisk(attachment *object, active bool) error {
 	vm, disk := attachment.parent, attachment.linked("disk", disks)
 	err := cmp.Or(
-		available(disk),
+		checkDiskAvailable(disk),
 		checkOwnersIdle(disk),
-		statusIllegal(vm, "up", "paused", "down"),
+		checkVMStatus(vm, "up", "paused", "down"),
 		errIf(vm.has("host"), checkHotPluggable(attachment.doc)),
 	)
 	if err != nil {
 		return err
 	}
 	if vm.has("host") && !c.attempt(HotPlugDisk, disk) {
-		return bad("Failed to hot-plug disk.")
+		return badRequest("Failed to hot-plug disk.")
 	}
 	attachment.update(doc{"active": active})
 	return nil
@@ -152,7 +152,7 @@ func (c *call) plugDisk(attachment *object, active bool) error {
 // removeAttachment only detaches, unless detach_only=false.
 func removeAttachment(c *call, attachment *object) error {
 	vm, disk := attachment.parent, attachment.linked("disk", disks)
-	if !c.parameter("detach_only", true) {
+	if !c.boolParameter("detach_only", true) {
 		if err := c.authorize("delete_disk", disk); err != nil {
 			return err
 		}
@@ -161,14 +161,14 @@ func removeAttachment(c *call, attachment *object) error {
 	}
 	inSnapshot := slices.ContainsFunc(takenSnapshots(vm), func(snapshot *object) bool { return slices.Contains(snapshot.column("_disks", "id"), disk.id) })
 	err := cmp.Or(
-		statusIllegal(vm, "up", "down"),
-		notDuringBackup(vm),
-		notLocked([]*object{disk}),
+		checkVMStatus(vm, "up", "down"),
+		checkNoBackup(vm),
+		checkNotLocked([]*object{disk}),
 		conflictIf(inSnapshot, "The disk is already configured in a snapshot. Remove the snapshot first."),
-		errIf(vm.has("host") && attachment.flag("active"), checkHotPluggable(attachment.doc)),
+		errIf(vm.has("host") && attachment.isTrue("active"), checkHotPluggable(attachment.doc)),
 	)
 	if err == nil {
 		attachment.remove()
 	}
-	return during("detach "+disks.noun, err)
+	return withOperation("detach "+disks.noun, err)
 }

@@ -11,12 +11,12 @@ import (
 func checkSnapshotOf(disk *object, snapshotID string) error {
 	snapshot := disk.engine.find(snapshots, snapshotID)
 	if snapshot == nil || !slices.Contains(snapshot.column("_disks", "id"), disk.id) {
-		return bad("The specified disk does not exist.")
+		return badRequest("The specified disk does not exist.")
 	}
 	return conflictIf(!snapshot.is("snapshot_status", "ok"), lockedBySnapshot)
 }
 
-func notAttachedAsSnapshot(vm *object) error {
+func checkNoSnapshotAttached(vm *object) error {
 	var err error
 	for _, disk := range ownImages(vm) {
 		appliances := parents(filter(attachmentsOf(disk), func(a *object) bool { return a.has("_snapshot") }))

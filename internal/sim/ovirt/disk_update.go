@@ -14,39 +14,39 @@ var attachmentSettings = []string{"interface", "bootable", "read_only", "pass_di
 
 // updateDisk changes a disk, and with it one attachment if that is given. It is always
 // asynchronous: the answer still has the old values.
-func (c *call) updateDisk(disk *object, sent doc, attachment *object, wantAttachment doc) error {
-	inner := c.as(disks, sent)
-	want := disk.clone().merge(inner.settings(reportedOfDisks...).drop("format", "sparse", "content_type"))
-	setAlias(want, cmp.Or(aliasOf(sent), disk.name()))
-	if err := cmp.Or(inner.link(want, "quota", quotas), errIf(sent.has("disk_profile.id"), inner.link(want, "disk_profile", diskProfiles))); err != nil {
+func (c *call) updateDisk(disk *object, sent doc, attachment *object, desiredAttachment doc) error {
+	inner := c.withBody(disks, sent)
+	desired := disk.clone().merge(inner.settings(readOnlyDiskFields...).drop("format", "sparse", "content_type"))
+	setAlias(desired, cmp.Or(aliasOf(sent), disk.name()))
+	if err := cmp.Or(inner.link(desired, "quota", quotas), errIf(sent.has("disk_profile.id"), inner.link(desired, "disk_profile", diskProfiles))); err != nil {
 		return err
 	}
-	if !want.has("disk_profile") {
-		want.take(disk.doc, "disk_profile")
+	if !desired.has("disk_profile") {
+		desired.copyFrom(disk.doc, "disk_profile")
 	}
-	needsStop := want.differs(disk.doc, "shareable", "propagate_errors", "sgio", "quota") ||
-		(attachment != nil && wantAttachment.differs(attachment.doc, attachmentSettings...))
+	needsStop := desired.differs(disk.doc, "shareable", "propagate_errors", "sgio", "quota") ||
+		(attachment != nil && desiredAttachment.differs(attachment.doc, attachmentSettings...))
 	err := cmp.Or(
-		errIf(want.differs(disk.doc, "alias"), checkName(want.str("alias"), anyScriptName, 255)),
-		available(disk),
+		errIf(desired.differs(disk.doc, "alias"), checkName(desired.str("alias"), anyScriptName, 255)),
+		checkDiskAvailable(disk),
 		checkOwnersIdle(disk),
-		conflictIf(needsStop && len(runningWith(disk)) > 0, "At least one of the VMs is not down."),
-		c.checkImageUpdate(disk, want),
+		conflictIf(needsStop && len(runningVMsUsing(disk)) > 0, "At least one of the VMs is not down."),
+		c.checkImageUpdate(disk, desired),
 	)
 	if err != nil {
 		return err
 	}
-	release := holdDisk(disk, lockedDisk)
+	release := lockDisk(disk, lockedDisk)
 	if attachment != nil {
-		attachment.update(doc{"_becomes_bootable": wantAttachment.get("bootable")})
+		attachment.update(doc{"_becomes_bootable": desiredAttachment.get("bootable")})
 	}
 	c.background(UpdateDisk, disk, func(succeeded bool) {
 		if succeeded {
-			disk.replace(want)
+			disk.replace(desired)
 		}
 		if attachment != nil {
 			if attachment.update(doc{"_becomes_bootable": nil}); succeeded {
-				attachment.update(wantAttachment.only(attachmentSettings...))
+				attachment.update(desiredAttachment.only(attachmentSettings...))
 			}
 		}
 		release()
@@ -54,36 +54,36 @@ func (c *call) updateDisk(disk *object, sent doc, attachment *object, wantAttach
 	return nil
 }
 
-func (c *call) checkImageUpdate(disk *object, want doc) error {
+func (c *call) checkImageUpdate(disk *object, desired doc) error {
 	domain := first(domainsOf(disk))
 	if domain == nil {
-		want.drop("provisioned_size")
+		desired.drop("provisioned_size")
 		return nil
 	}
-	growth := want.num("provisioned_size") - disk.num("provisioned_size")
+	growth := desired.num("provisioned_size") - disk.num("provisioned_size")
 	err := cmp.Or(
-		onActiveDomains([]*object{disk}),
-		c.checkDiskProfile(want, domain),
-		errIf(want.differs(disk.doc, "backup"), checkAllocation(want, domain)),
-		conflictIf(want.flag("shareable") && want.is("format", "cow"), "The disk's format or storage does not support sharing."),
-		conflictIf(want.off("shareable") && len(vmsOf(disk)) > 1, "The disk is shared between several VMs."),
-		badIf(growth < 0, "New disk size must be larger than the current disk size."),
+		checkDomainsActive([]*object{disk}),
+		c.checkDiskProfile(desired, domain),
+		errIf(desired.differs(disk.doc, "backup"), checkAllocation(desired, domain)),
+		conflictIf(desired.isTrue("shareable") && desired.is("format", "cow"), "The disk's format or storage does not support sharing."),
+		conflictIf(desired.isFalse("shareable") && len(vmsOf(disk)) > 1, "The disk is shared between several VMs."),
+		badRequestIf(growth < 0, "New disk size must be larger than the current disk size."),
 	)
 	if err != nil || growth == 0 {
 		return err
 	}
 	for _, vm := range vmsOf(disk) {
-		err := cmp.Or(statusIllegal(vm, "up", "down"), conflictIf(vm.child(diskAttachments, disk.id).flag("read_only"), "A read-only disk cannot be resized."))
+		err := cmp.Or(checkVMStatus(vm, "up", "down"), conflictIf(vm.child(diskAttachments, disk.id).isTrue("read_only"), "A read-only disk cannot be resized."))
 		if err != nil {
 			return err
 		}
 	}
-	want.set("provisioned_size", roundSize(want, domain))
+	desired.set("provisioned_size", roundSize(desired, domain))
 	return cmp.Or(
 		conflictIf(isTemplateDisk(disk), "A Template's disk cannot be resized."),
-		conflictIf(isBlock(domain.doc) && want.num("provisioned_size") > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
-		conflictIf(!disk.flag("sparse") && growth > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
-		c.checkStorageQuota(want, domain, growth),
+		conflictIf(isBlock(domain.doc) && desired.num("provisioned_size") > blockLimit, "The disk exceeds the maximum size for block storage (%d GiB).", blockLimit/gib),
+		conflictIf(!disk.isTrue("sparse") && growth > freeSpace(domain), "Low disk space on Storage Domain %s.", domain.name()),
+		c.checkStorageQuota(desired, domain, growth),
 	)
 }
 
@@ -97,43 +97,43 @@ func (c *call) targetOf(disk *object) (*object, doc, error) {
 		return nil, nil, err
 	}
 	if !disk.is("storage_type", "image") {
-		return nil, nil, bad("Only an image can be moved or copied.")
+		return nil, nil, badRequest("Only an image can be moved or copied.")
 	}
-	there := disk.clone().merge(c.body.only("disk_profile"))
-	placeOn(there, domain)
-	convertFor(there, domain)
-	return domain, there, cmp.Or(available(disk), checkOwnersIdle(disk), onActiveDomains([]*object{disk}), c.checkNewImage(there, domain, disk.dataCenter()))
+	relocated := disk.clone().merge(c.body.only("disk_profile"))
+	placeOn(relocated, domain)
+	convertFor(relocated, domain)
+	return domain, relocated, cmp.Or(checkDiskAvailable(disk), checkOwnersIdle(disk), checkDomainsActive([]*object{disk}), c.checkNewImage(relocated, domain, disk.dataCenter()))
 }
 
 // convertFor makes a raw sparse image cow, since block storage cannot hold it as it is.
 func convertFor(disk doc, domain *object) {
-	if isBlock(domain.doc) && disk.is("format", "raw") && disk.flag("sparse") {
+	if isBlock(domain.doc) && disk.is("format", "raw") && disk.isTrue("sparse") {
 		disk.set("format", "cow")
 	}
 }
 
 func moveDisk(c *call, disk *object) error {
-	domain, there, err := c.targetOf(disk)
+	domain, relocated, err := c.targetOf(disk)
 	if err != nil {
 		return err
 	}
 	err = cmp.Or(
 		conflictIf(isTemplateDisk(disk), "A Template's disk cannot be moved."),
-		badIf(slices.Contains(domainsOf(disk), domain), "Source and target Storage Domain are the same."),
-		holdsBase(domain, disk.linked("_base", disks)),
-		conflictIf(disk.flag("shareable") && len(runningWith(disk)) > 0, "At least one of the VMs is not down."),
+		badRequestIf(slices.Contains(domainsOf(disk), domain), "Source and target Storage Domain are the same."),
+		checkHasBaseDisk(domain, disk.linked("_base", disks)),
+		conflictIf(disk.isTrue("shareable") && len(runningVMsUsing(disk)) > 0, "At least one of the VMs is not down."),
 	)
-	for _, vm := range runningWith(disk) {
-		err = cmp.Or(err, statusIllegal(vm, "up", "paused"))
+	for _, vm := range runningVMsUsing(disk) {
+		err = cmp.Or(err, checkVMStatus(vm, "up", "paused"))
 	}
 	if err != nil {
 		return err
 	}
-	release := holdDisk(disk, "Disk "+disk.name()+" is being moved or copied.")
+	release := lockDisk(disk, "Disk "+disk.name()+" is being moved or copied.")
 	c.background(MoveDisk, disk, func(succeeded bool) {
 		if succeeded {
-			disk.replace(there)
-			disk.record(server.Moved)
+			disk.replace(relocated)
+			disk.recordEvent(server.Moved)
 		}
 		release()
 	})
@@ -142,25 +142,25 @@ func moveDisk(c *call, disk *object) error {
 
 // copyDisk gives a template's disk another home, and makes a new disk of any other.
 func copyDisk(c *call, disk *object) error {
-	domain, there, err := c.targetOf(disk)
+	domain, relocated, err := c.targetOf(disk)
 	if err != nil {
 		return err
 	}
 	err = cmp.Or(
 		conflictIf(isTemplateDisk(disk) && slices.Contains(domainsOf(disk), domain), "The image already exists on the Storage Domain."),
-		conflictIf(len(runningWith(disk)) > 0, "At least one of the VMs is not down."),
+		conflictIf(len(runningVMsUsing(disk)) > 0, "At least one of the VMs is not down."),
 	)
 	if err != nil {
 		return err
 	}
 	var copied *object
 	if !isTemplateDisk(disk) {
-		setAlias(there, cmp.Or(aliasOf(c.body.sub("disk")), disk.name()))
-		copied = c.root.create(disks, there.drop("id", "_base").with(doc{"image_id": uuid.NewString(), "status": "locked"}))
+		setAlias(relocated, cmp.Or(aliasOf(c.body.sub("disk")), disk.name()))
+		copied = c.root.create(disks, relocated.drop("id", "_base").with(doc{"image_id": uuid.NewString(), "status": "locked"}))
 		copied.content = disk.content.clone()
-		c.own(copied, "DiskOperator")
+		c.grantToCreator(copied, "DiskOperator")
 	}
-	release := holdDisk(disk, "Disk "+disk.name()+" is being moved or copied.")
+	release := lockDisk(disk, "Disk "+disk.name()+" is being moved or copied.")
 	c.background(MoveDisk, disk, func(succeeded bool) {
 		switch release(); {
 		case copied == nil && succeeded:

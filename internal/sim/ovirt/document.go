@@ -28,11 +28,11 @@ const (
 )
 
 // build makes a doc from paths and Go values.
-func build(members doc) doc { return doc{}.with(members) }
+func build(fields doc) doc { return doc{}.with(fields) }
 
 // with sets several paths and returns d.
-func (d doc) with(members doc) doc {
-	for path, value := range members {
+func (d doc) with(fields doc) doc {
+	for path, value := range fields {
 		d.set(path, value)
 	}
 	return d
@@ -49,25 +49,25 @@ func (d doc) get(path string) any {
 	}
 }
 
-func (d doc) has(path string) bool  { return d.get(path) != nil }
-func (d doc) flag(path string) bool { return d.str(path) == "true" }
+func (d doc) has(path string) bool    { return d.get(path) != nil }
+func (d doc) isTrue(path string) bool { return d.str(path) == "true" }
 
-// off reports whether a boolean is present and false.
-func (d doc) off(path string) bool { return d.str(path) == "false" }
+// isFalse reports whether a boolean is present and false.
+func (d doc) isFalse(path string) bool { return d.str(path) == "false" }
 
 func (d doc) is(path string, values ...string) bool { return slices.Contains(values, d.str(path)) }
 
-func (d doc) str(path string) string     { return member[string](d, path) }
-func (d doc) sub(path string) doc        { return member[doc](d, path) }
-func (d doc) docs(path string) []doc     { return member[[]doc](d, path) }
-func (d doc) texts(path string) []string { return member[[]string](d, path) }
+func (d doc) str(path string) string    { return fieldAs[string](d, path) }
+func (d doc) sub(path string) doc       { return fieldAs[doc](d, path) }
+func (d doc) docs(path string) []doc    { return fieldAs[[]doc](d, path) }
+func (d doc) strs(path string) []string { return fieldAs[[]string](d, path) }
 
 func (d doc) num(path string) int64 {
 	n, _ := strconv.ParseInt(d.str(path), 10, 64) // absent is zero
 	return n
 }
 
-func member[T any](d doc, path string) T {
+func fieldAs[T any](d doc, path string) T {
 	value, _ := d.get(path).(T)
 	return value
 }
@@ -83,7 +83,7 @@ func (d doc) column(list, path string) []string {
 
 // set stores a value at path, making the docs above it. A nil value removes the member.
 func (d doc) set(path string, value any) {
-	value = stored(value)
+	value = toDocValue(value)
 	name, rest, nested := strings.Cut(path, ".")
 	switch {
 	case !nested && value == nil:
@@ -97,8 +97,8 @@ func (d doc) set(path string, value any) {
 	}
 }
 
-// stored gives a copy of a Go value in the form that a doc holds.
-func stored(value any) any {
+// toDocValue gives a copy of a Go value in the form that a doc holds.
+func toDocValue(value any) any {
 	switch v := value.(type) {
 	case bool:
 		return strconv.FormatBool(v)
@@ -126,7 +126,7 @@ func stored(value any) any {
 func (d doc) clone() doc {
 	copied := make(doc, len(d))
 	for name, value := range d {
-		copied[name] = stored(value)
+		copied[name] = toDocValue(value)
 	}
 	return copied
 }
@@ -139,8 +139,8 @@ func (d doc) drop(paths ...string) doc {
 	return d
 }
 
-// take makes the paths exactly what they are in source, absent ones too, and returns d.
-func (d doc) take(source doc, paths ...string) doc {
+// copyFrom makes the paths exactly what they are in source, absent ones too, and returns d.
+func (d doc) copyFrom(source doc, paths ...string) doc {
 	for _, path := range paths {
 		d.set(path, source.get(path))
 	}
@@ -148,7 +148,7 @@ func (d doc) take(source doc, paths ...string) doc {
 }
 
 // only gives a new doc with just these paths.
-func (d doc) only(paths ...string) doc { return doc{}.take(d, paths...) }
+func (d doc) only(paths ...string) doc { return doc{}.copyFrom(d, paths...) }
 
 // merge lays other over d and returns d. Docs merge member by member, and lists are
 // replaced whole, as in the engine's PUT.
@@ -157,7 +157,7 @@ func (d doc) merge(other doc) doc {
 		if theirs, ok := value.(doc); ok && d.sub(name) != nil {
 			d.sub(name).merge(theirs)
 		} else {
-			d[name] = stored(value)
+			d[name] = toDocValue(value)
 		}
 	}
 	return d
@@ -168,13 +168,13 @@ func (d doc) differs(other doc, paths ...string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return !reflect.DeepEqual(d.get(path), other.get(path)) })
 }
 
-// blank reports whether a value holds nothing but empty docs and lists, like the {} that
+// isBlank reports whether a value holds nothing but empty docs and lists, like the {} that
 // clears a member.
-func blank(value any) bool {
+func isBlank(value any) bool {
 	switch v := value.(type) {
 	case doc:
 		for _, inner := range v {
-			if !blank(inner) {
+			if !isBlank(inner) {
 				return false
 			}
 		}
@@ -190,7 +190,7 @@ func blank(value any) bool {
 // clearBlank removes each of the paths that body sends as {}.
 func (d doc) clearBlank(body doc, paths ...string) {
 	for _, path := range paths {
-		if body.has(path) && blank(body.get(path)) {
+		if body.has(path) && isBlank(body.get(path)) {
 			d.drop(path)
 		}
 	}

@@ -13,12 +13,12 @@ import (
 // xmlAttributes are the members that XML writes as attributes.
 var xmlAttributes = []string{"href", "id", "rel"}
 
-// sentMembers gives the names of the members that go on the wire, in a stable order.
+// sentFields gives the names of the members that go on the wire, in a stable order.
 // An empty list is left out, which makes its wrapper {}.
-func sentMembers(d doc) []string {
+func sentFields(d doc) []string {
 	names := make([]string, 0, len(d))
 	for name, value := range d {
-		if _, nested := value.(doc); name[0] != '_' && (nested || !blank(value)) {
+		if _, nested := value.(doc); name[0] != '_' && (nested || !isBlank(value)) {
 			names = append(names, name)
 		}
 	}
@@ -43,7 +43,7 @@ func writeJSON(out *bytes.Buffer, value any, indent string) {
 }
 
 func writeJSONObject(out *bytes.Buffer, d doc, indent string) {
-	names, inner := sentMembers(d), indent+"  "
+	names, inner := sentFields(d), indent+"  "
 	if len(names) == 0 {
 		out.WriteString("{ }")
 		return
@@ -104,13 +104,13 @@ func writeXML(out *bytes.Buffer, name string, value any, indent string) {
 func writeXMLElement(out *bytes.Buffer, name string, d doc, indent string) {
 	writeAll(out, indent, "<", name)
 	var elements []string
-	for _, member := range sentMembers(d) {
-		if !slices.Contains(xmlAttributes, member) {
-			elements = append(elements, member)
+	for _, field := range sentFields(d) {
+		if !slices.Contains(xmlAttributes, field) {
+			elements = append(elements, field)
 			continue
 		}
-		writeAll(out, " ", member, `="`)
-		writeXMLText(out, d.str(member))
+		writeAll(out, " ", field, `="`)
+		writeXMLText(out, d.str(field))
 		out.WriteByte('"')
 	}
 	if len(elements) == 0 {
@@ -118,8 +118,8 @@ func writeXMLElement(out *bytes.Buffer, name string, d doc, indent string) {
 		return
 	}
 	out.WriteString(">\n")
-	for _, member := range elements {
-		writeXML(out, member, d[member], indent+"    ")
+	for _, field := range elements {
+		writeXML(out, field, d[field], indent+"    ")
 	}
 	writeAll(out, indent, "</", name, ">\n")
 }

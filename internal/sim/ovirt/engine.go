@@ -41,14 +41,14 @@ type engine struct {
 
 	// leases has the guests' addresses by MAC.
 	leases map[string]string
-	// leftovers has, by path or LUN, the ids of domains that were removed and not formatted.
-	leftovers map[string]string
+	// unformattedDomains has, by path or LUN, the ids of domains that were removed and not formatted.
+	unformattedDomains map[string]string
 }
 
 func newEngine(r release, s *server.Server) *engine {
 	e := &engine{
 		release: r, server: s, api: apiCollection(),
-		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{}, leftovers: map[string]string{},
+		index: map[indexKey]*bucket{}, tokens: map[string]*object{}, leases: map[string]string{}, unformattedDomains: map[string]string{},
 		sessions: map[string]*object{},
 		failures: map[Work][]string{}, guests: map[string]Guest{}, histories: map[string]*History{}, blockedPaths: map[string]bool{},
 	}

@@ -39,9 +39,9 @@ var (
 )
 
 // errorPage is the application server's own page, for errors that reach no resource.
-func errorPage(status int) *fault { return errorPageSaying(status, http.StatusText(status)) }
+func errorPage(status int) *fault { return errorPageWithMessage(status, http.StatusText(status)) }
 
-func errorPageSaying(status int, message string) *fault {
+func errorPageWithMessage(status int, message string) *fault {
 	return &fault{
 		status: status, contentType: "text/html;charset=UTF-8",
 		detail: "<html><head><title>Error</title></head><body>" + message + "</body></html>",
@@ -52,9 +52,9 @@ func plainText(status int, text string) error {
 	return &fault{status: status, contentType: "text/plain", detail: text}
 }
 
-// bad refuses a command with 400. A message that starts with a space or a colon continues
+// badRequest refuses a command with 400. A message that starts with a space or a colon continues
 // the sentence that names the operation.
-func bad(format string, args ...any) error {
+func badRequest(format string, args ...any) error {
 	return &fault{status: http.StatusBadRequest, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true}
 }
 
@@ -63,10 +63,10 @@ func conflict(format string, args ...any) error {
 	return &fault{status: http.StatusConflict, reason: operationFailed, detail: fmt.Sprintf(format, args...), refusal: true}
 }
 
-// badIf and conflictIf let a command list its rules in one cmp.Or, which gives the first broken.
-func badIf(broken bool, format string, args ...any) error {
+// badRequestIf and conflictIf let a command list its rules in one cmp.Or, which gives the first broken.
+func badRequestIf(broken bool, format string, args ...any) error {
 	if broken {
-		return bad(format, args...)
+		return badRequest(format, args...)
 	}
 	return nil
 }
@@ -108,8 +108,8 @@ func asFault(err error) *fault {
 	return &fault{status: http.StatusInternalServerError, reason: operationFailed, detail: err.Error()}
 }
 
-// during completes a refusal with the operation that met it, such as "add VM".
-func during(operation string, err error) error {
+// withOperation completes a refusal with the operation that met it, such as "add VM".
+func withOperation(operation string, err error) error {
 	if err == nil || !asFault(err).refusal {
 		return err
 	}

@@ -55,16 +55,16 @@ func (e *engine) guestOf(vm *object) Guest {
 }
 
 func bootGuest(vm *object) {
-	run := vm.vm.run
+	run := vm.state.run
 	boot := Boot{
 		Time: time.Now(), Initialized: run.str("_method"), Memory: vm.num("memory"),
 		Sockets: vm.num("cpu.topology.sockets"), Cores: vm.num("cpu.topology.cores"), Threads: vm.num("cpu.topology.threads"),
-		BootOrder: run.texts("os.boot.devices.device"), CD: vm.vm.insertedCD, DiskSizes: map[string]int64{}, Profiles: map[string]string{},
+		BootOrder: run.strs("os.boot.devices.device"), CD: vm.state.insertedCD, DiskSizes: map[string]int64{}, Profiles: map[string]string{},
 	}
 	if boot.Initialized != "" {
 		var text bytes.Buffer
 		writeJSON(&text, run.sub("initialization"), "")
-		boot.Initialization, vm.vm.delivered = text.String(), run.sub("initialization")
+		boot.Initialization, vm.state.delivered = text.String(), run.sub("initialization")
 	}
 	for _, disk := range pluggedDisks(vm) {
 		boot.DiskSizes[disk.name()] = disk.num("provisioned_size")
@@ -72,24 +72,24 @@ func bootGuest(vm *object) {
 	for _, nic := range vm.list(nics) {
 		boot.Profiles[nic.name()] = nic.str("vnic_profile.id")
 	}
-	vm.vm.history.Boots = append(vm.vm.history.Boots, boot)
-	vm.record(server.Started)
+	vm.state.history.Boots = append(vm.state.history.Boots, boot)
+	vm.recordEvent(server.Started)
 	removeAll(vm.list(reportedDevices))
 }
 
 // reportAddressesLater has the guest's agent tell the engine of its interfaces. The
 // rows stay after a shutdown, until the next boot.
 func (e *engine) reportAddressesLater(vm *object) {
-	guest, boots := e.guestOf(vm), len(vm.vm.history.Boots)
+	guest, boots := e.guestOf(vm), len(vm.state.history.Boots)
 	if guest.NoAddress || !slices.ContainsFunc(vm.list(diskAttachments), isBootDisk) {
 		return
 	}
 	report := func(leased bool) {
-		if !vm.removed && vm.has("host") && len(vm.vm.history.Boots) == boots {
+		if !vm.removed && vm.has("host") && len(vm.state.history.Boots) == boots {
 			e.reportAddresses(vm, leased)
 		}
 	}
-	delay := guest.AddressDelay - time.Since(vm.vm.history.Boots[boots-1].Time)
+	delay := guest.AddressDelay - time.Since(vm.state.history.Boots[boots-1].Time)
 	e.after(e.taskTime(), func() {
 		if report(delay <= 0); delay > 0 {
 			e.after(delay, func() { report(true) })
@@ -98,7 +98,7 @@ func (e *engine) reportAddressesLater(vm *object) {
 }
 
 func isBootDisk(attachment *object) bool {
-	return attachment.flag("bootable") && attachment.flag("active")
+	return attachment.isTrue("bootable") && attachment.isTrue("active")
 }
 
 func (e *engine) reportAddresses(vm *object, leased bool) {
@@ -109,12 +109,12 @@ func (e *engine) reportAddresses(vm *object, leased bool) {
 		}
 		name, mac := fmt.Sprintf("eth%d", i), nic.str("mac.address")
 		device := build(doc{"id": hexID(name + mac), "name": name, "description": "guest reported data", "type": "network", "mac.address": mac})
-		if nic.flag("linked") {
+		if nic.isTrue("linked") {
 			device.set("ips.ip", e.addressesOf(vm, name, mac, leased))
 		}
 		vm.create(reportedDevices, device)
 	}
-	vm.update(doc{"fqdn": cmp.Or(vm.vm.delivered.str("host_name"), vm.name())})
+	vm.update(doc{"fqdn": cmp.Or(vm.state.delivered.str("host_name"), vm.name())})
 }
 
 // addressesOf gives an interface its static addresses if it was initialized with some,
@@ -130,7 +130,7 @@ func (e *engine) addressesOf(vm *object, name, mac string, leased bool) []doc {
 		e.leases[mac] = fmt.Sprintf("10.%d.%d.%d", 20+n/240/256, n/240%256, 10+n%240)
 	}
 	addresses := []doc{{"address": e.leases[mac], "version": "v4"}, linkLocal}
-	for _, configured := range vm.vm.delivered.docs("nic_configurations.nic_configuration") {
+	for _, configured := range vm.state.delivered.docs("nic_configurations.nic_configuration") {
 		if configured.is("name", name) && configured.is("boot_protocol", "static") {
 			addresses[0].set("address", configured.get("ip.address"))
 		}

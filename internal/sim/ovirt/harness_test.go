@@ -75,13 +75,13 @@ func (e *engine) expand(text string) string {
 }
 
 // do sends "METHOD /path" below the API's root, and waits for the work that it starts.
-func (e *engine) do(request, body string) answer {
+func (e *engine) do(request, body string) apiResponse {
 	e.t.Helper()
 	method, path, _ := strings.Cut(request, " ")
 	return e.send(method, e.URL()+"/ovirt-engine/api"+strings.ReplaceAll(path, " ", "%20"), body)
 }
 
-func (e *engine) send(method, url, body string) answer {
+func (e *engine) send(method, url, body string) apiResponse {
 	e.t.Helper()
 	r, err := http.NewRequestWithContext(e.t.Context(), method, e.expand(url), strings.NewReader(e.expand(body)))
 	if err != nil {
@@ -100,11 +100,11 @@ func (e *engine) send(method, url, body string) answer {
 	if !e.frozen {
 		e.WaitIdle()
 	}
-	return answer{e: e, request: method + " " + r.URL.RequestURI(), status: response.StatusCode, header: response.Header, text: string(text)}
+	return apiResponse{e: e, request: method + " " + r.URL.RequestURI(), status: response.StatusCode, header: response.Header, text: string(text)}
 }
 
 // ok is do for a request that must succeed.
-func (e *engine) ok(request, body string) answer {
+func (e *engine) ok(request, body string) apiResponse {
 	e.t.Helper()
 	a := e.do(request, body)
 	if a.status >= http.StatusMultipleChoices {
@@ -113,7 +113,7 @@ func (e *engine) ok(request, body string) answer {
 	return a
 }
 
-func (e *engine) get(path string) answer {
+func (e *engine) get(path string) apiResponse {
 	e.t.Helper()
 	return e.ok("GET "+path, "")
 }
@@ -132,31 +132,31 @@ func (e *engine) refuses(refusals ...refusal) {
 	}
 }
 
-// newVM makes <vm> from the debian template, with more members, and saves its disk as <root>.
-func (e *engine) newVM(members string) {
+// newVM makes <vm> from the debian template, with more fields, and saves its disk as <root>.
+func (e *engine) newVM(fields string) {
 	e.t.Helper()
-	e.ok("POST /vms", vmBody("web", members)).as("vm")
+	e.ok("POST /vms", vmBody("web", fields)).as("vm")
 	e.ids["root"] = e.get("/vms/<vm>/diskattachments").value("disk_attachment.0.id")
 }
 
-func (e *engine) runVM(members string) {
+func (e *engine) runVM(fields string) {
 	e.t.Helper()
-	e.newVM(members)
+	e.newVM(fields)
 	e.ok("POST /vms/<vm>/start", "{}")
 }
 
-func vmBody(name, members string) string {
-	if members != "" {
-		members = "," + members
+func vmBody(name, fields string) string {
+	if fields != "" {
+		fields = "," + fields
 	}
-	return fmt.Sprintf(`{"name":%q,"cluster":{"name":"Default"},"template":{"name":"debian-12"}%s}`, name, members)
+	return fmt.Sprintf(`{"name":%q,"cluster":{"name":"Default"},"template":{"name":"debian-12"}%s}`, name, fields)
 }
 
-func diskBody(domain, members string) string {
-	return fmt.Sprintf(`{"provisioned_size":%d,"storage_domains":{"storage_domain":[{"name":%q}]},%s}`, gib, domain, members)
+func diskBody(domain, fields string) string {
+	return fmt.Sprintf(`{"provisioned_size":%d,"storage_domains":{"storage_domain":[{"name":%q}]},%s}`, gib, domain, fields)
 }
 
-type answer struct {
+type apiResponse struct {
 	e       *engine
 	request string
 	status  int
@@ -164,7 +164,7 @@ type answer struct {
 	text    string
 }
 
-func (a answer) is(status int) answer {
+func (a apiResponse) is(status int) apiResponse {
 	a.e.t.Helper()
 	if a.status != status {
 		a.e.t.Errorf("%s: status %d, want %d: %.400s", a.request, a.status, status, a.text)
@@ -172,17 +172,17 @@ func (a answer) is(status int) answer {
 	return a
 }
 
-func (a answer) says(words string) answer {
+func (a apiResponse) says(words string) apiResponse {
 	a.e.t.Helper()
 	if !strings.Contains(a.text, a.e.expand(words)) {
-		a.e.t.Errorf("%s: the answer lacks %q: %.400s", a.request, words, a.text)
+		a.e.t.Errorf("%s: the response lacks %q: %.400s", a.request, words, a.text)
 	}
 	return a
 }
 
-// has checks members, each written "path=value". An absent member reads "-", and "#" in a
+// has checks fields, each written "path=value". An absent member reads "-", and "#" in a
 // path counts a list.
-func (a answer) has(expectations ...string) answer {
+func (a apiResponse) has(expectations ...string) apiResponse {
 	a.e.t.Helper()
 	for _, expectation := range expectations {
 		path, want, _ := strings.Cut(a.e.expand(expectation), "=")
@@ -193,7 +193,7 @@ func (a answer) has(expectations ...string) answer {
 	return a
 }
 
-func (a answer) value(path string) string {
+func (a apiResponse) value(path string) string {
 	a.e.t.Helper()
 	var node any
 	if err := json.Unmarshal([]byte(a.text), &node); err != nil {
@@ -201,14 +201,14 @@ func (a answer) value(path string) string {
 	}
 	for name := range strings.SplitSeq(path, ".") {
 		list, _ := node.([]any)
-		members, _ := node.(map[string]any)
+		fields, _ := node.(map[string]any)
 		switch i, err := strconv.Atoi(name); {
 		case name == "#":
 			node = len(list)
 		case err == nil && i < len(list):
 			node = list[i]
 		default:
-			node = members[name]
+			node = fields[name]
 		}
 	}
 	if node == nil {
@@ -217,7 +217,7 @@ func (a answer) value(path string) string {
 	return fmt.Sprint(node)
 }
 
-func (a answer) as(name string) answer {
+func (a apiResponse) as(name string) apiResponse {
 	a.e.t.Helper()
 	a.e.ids[name] = a.value("id")
 	return a

@@ -50,18 +50,18 @@ func hostCollection() *collection {
 		},
 		links: map[string]*kind{"cluster": clusters, "external_host_provider": hostProviders},
 		check: checkHost,
-		stored: func(c *call, host *object, ch change) {
+		afterStore: func(c *call, host *object, ch change) {
 			if ch.isNew() {
-				c.install(host, c.parameter("activate", true))
+				c.install(host, c.boolParameter("activate", true))
 			}
 		},
-		removable: checkHostRemovable,
-		removed: func(_ *call, host *object) {
-			host.unlist(affinityGroups, "hosts.host")
-			host.unlist(templates, "placement_policy.hosts.host")
-			host.unlist(vms, "placement_policy.hosts.host")
+		checkRemove: checkHostRemovable,
+		afterRemove: func(_ *call, host *object) {
+			host.removeFromLists(affinityGroups, "hosts.host")
+			host.removeFromLists(templates, "placement_policy.hosts.host")
+			host.removeFromLists(vms, "placement_policy.hosts.host")
 		},
-	}.govern(&collection{
+	}.apply(&collection{
 		kind: hosts, view: viewHost, jobs: true,
 		access: access{add: "create_host", update: "edit_host_configuration", remove: "delete_host"},
 		search: commonFields(searchFields{
@@ -99,7 +99,7 @@ func checkHost(c *call, ch change) error {
 	}
 	cluster := c.find(clusters, ch.str("cluster.id"))
 	if cluster == nil {
-		return bad("The cluster does not exist.")
+		return badRequest("The cluster does not exist.")
 	}
 	if !c.body.has("port") {
 		ch.set("port", vdsmPort)
@@ -107,19 +107,19 @@ func checkHost(c *call, ch change) error {
 	dataCenter := cluster.dataCenter()
 	err := cmp.Or(
 		checkName(ch.str("name"), asciiName, 255),
-		badIf(!hostAddress.MatchString(ch.str("address")), "The given Host address is not a valid host name or IP address."),
+		badRequestIf(!hostAddress.MatchString(ch.str("address")), "The given Host address is not a valid host name or IP address."),
 		nameInUse(ch.nameTaken(hosts), hosts),
 		conflictIf(len(except(c.where(hosts, "address", ch.str("address")), ch.self)) > 0, "Host with the same address already exists."),
-		badIf(ch.num("spm.priority") < -1 || ch.num("spm.priority") > 10, "The SPM priority must be between -1 and 10."),
-		conflictIf(dataCenter != nil && dataCenter.flag("local") && len(except(hostsOf(dataCenter), ch.self)) > 0, "A local Data Center can have only one Host."),
-		badIf(ch.flag("power_management.enabled") && (ch.isNew() || len(ch.self.children[fenceAgents]) == 0), "Power Management is enabled for Host but no Agent type selected."),
+		badRequestIf(ch.num("spm.priority") < -1 || ch.num("spm.priority") > 10, "The SPM priority must be between -1 and 10."),
+		conflictIf(dataCenter != nil && dataCenter.isTrue("local") && len(except(hostsOf(dataCenter), ch.self)) > 0, "A local Data Center can have only one Host."),
+		badRequestIf(ch.isTrue("power_management.enabled") && (ch.isNew() || len(ch.self.children[fenceAgents]) == 0), "Power Management is enabled for Host but no Agent type selected."),
 	)
 	if ch.isNew() {
 		return cmp.Or(err, c.logIn(ch.str("address")))
 	}
 	return cmp.Or(err,
-		badIf(ch.alters("port"), "The Host's port cannot be changed without a reinstallation."),
-		badIf(ch.alters("address") && !ch.before.is("status", "install_failed"), "Host Address can not be modified due to Security restrictions."),
+		badRequestIf(ch.alters("port"), "The Host's port cannot be changed without a reinstallation."),
+		badRequestIf(ch.alters("address") && !ch.before.is("status", "install_failed"), "Host Address can not be modified due to Security restrictions."),
 		conflictIf(ch.alters("cluster") && !ch.before.is("status", "maintenance"), "Host parameters cannot be modified while Host is operational. Switch Host to Maintenance mode first."),
 	)
 }
@@ -128,7 +128,7 @@ func checkHost(c *call, ch change) error {
 func (c *call) logIn(address string) error {
 	password := cmp.Or(c.body.str("root_password"), c.body.str("ssh.user.password"))
 	return cmp.Or(
-		badIf(password == "" && !c.body.is("ssh.authentication_method", "publickey"), "The Host's password cannot be empty."),
+		badRequestIf(password == "" && !c.body.is("ssh.authentication_method", "publickey"), "The Host's password cannot be empty."),
 		conflictIf(strings.HasSuffix(address, UnreachableHostSuffix), "Connecting to host via SSH has failed, verify that the host is reachable."),
 		conflictIf(password == WrongHostPassword, "SSH authentication failed, verify authentication parameters are correct."),
 	)
@@ -144,7 +144,7 @@ func (c *call) install(host *object, activate bool) {
 		c.discoverHardware(host)
 		if host.update(doc{"status": "maintenance"}); activate {
 			host.update(doc{"status": "initializing"})
-			c.later(c.taskTime(), func() { c.bringUp(host) })
+			c.jobStep(c.taskTime(), func() { c.bringUp(host) })
 		}
 	})
 }
@@ -179,19 +179,19 @@ func (c *call) bringUp(host *object) {
 	for _, required := range having(host.linked("cluster", clusters).list(clusterNetworks), "required", "true") {
 		if attachmentOfNetwork(host, required.id) == nil {
 			status = "non_operational"
-			c.report(519, "warning", host, "Host %s does not comply with its cluster: the network %s is missing.", host.name(), c.find(networks, required.id).name())
+			c.logEvent(519, "warning", host, "Host %s does not comply with its cluster: the network %s is missing.", host.name(), c.find(networks, required.id).name())
 		}
 	}
 	host.update(doc{"status": status})
 	refreshDataCenter(host.dataCenter())
 }
 
-func hostStatusIllegal(host *object, allowed ...string) error {
+func checkHostStatus(host *object, allowed ...string) error {
 	return conflictIf(!host.is("status", allowed...), "The Host's status, %s, does not allow this operation.", pascal(host.status()))
 }
 
 func activateHost(c *call, host *object) error {
-	err := cmp.Or(conflictIf(host.is("status", "up"), "Host is already Up."), hostStatusIllegal(host, "maintenance", "non_operational", "preparing_for_maintenance"))
+	err := cmp.Or(conflictIf(host.is("status", "up"), "Host is already Up."), checkHostStatus(host, "maintenance", "non_operational", "preparing_for_maintenance"))
 	if err != nil {
 		return err
 	}
@@ -206,11 +206,11 @@ func activateHost(c *call, host *object) error {
 
 // deactivateHost migrates the host's VMs away first.
 func deactivateHost(c *call, host *object) error {
-	running, others := host.users(vms, "host"), except(host.linked("cluster", clusters).users(hosts, "cluster"), host)
+	running, others := host.referrers(vms, "host"), except(host.linked("cluster", clusters).referrers(hosts, "cluster"), host)
 	stuck := filter(running, func(vm *object) bool { return checkMigratable(vm, false) != nil })
 	err := cmp.Or(
 		conflictIf(host.is("status", "maintenance"), "Host is already in Maintenance."),
-		hostStatusIllegal(host, "up", "non_operational", "non_responsive", "install_failed", "down", "preparing_for_maintenance"),
+		checkHostStatus(host, "up", "non_operational", "non_responsive", "install_failed", "down", "preparing_for_maintenance"),
 		conflictIf(len(running) > 0 && host.is("status", "non_responsive"), "Host still has running VMs on it and is in Non Responsive state."),
 		conflictIf(len(stuck) > 0, "The following VMs cannot be migrated: %s.", listNames(stuck)),
 		conflictIf(len(running) > 0 && len(having(others, "status", "up")) == 0, "There are no available hosts capable of running the Host's VMs."),
@@ -220,7 +220,7 @@ func deactivateHost(c *call, host *object) error {
 	}
 	host.update(doc{"status": "preparing_for_maintenance"})
 	for _, vm := range having(running, "status", "up") {
-		if target, err := c.schedule(vm, vm.doc, others); err == nil && vm.canLock() == nil {
+		if target, err := c.schedule(vm, vm.doc, others); err == nil && vm.checkCanLock() == nil {
 			c.migrate(vm, target)
 		}
 	}
@@ -233,13 +233,13 @@ func deactivateHost(c *call, host *object) error {
 const evacuationChecks = 5
 
 func (c *call) awaitEvacuation(host *object, checksLeft int) {
-	c.later(c.taskTime(), func() {
+	c.jobStep(c.taskTime(), func() {
 		switch {
 		case !host.is("status", "preparing_for_maintenance"):
 		case host.usedBy(vms, "host") && checksLeft > 0:
 			c.awaitEvacuation(host, checksLeft-1)
 		case host.usedBy(vms, "host"):
-			c.reportFailure(DeactivateHost, host, "Some of its VMs could not be migrated.")
+			c.logFailure(DeactivateHost, host, "Some of its VMs could not be migrated.")
 		case c.attempt(DeactivateHost, host):
 			host.update(doc{"status": "maintenance"})
 			refreshDataCenter(host.dataCenter())
@@ -250,21 +250,21 @@ func (c *call) awaitEvacuation(host *object, checksLeft int) {
 }
 
 func reinstallHost(c *call, host *object) error {
-	err := cmp.Or(hostStatusIllegal(host, "maintenance", "non_operational", "install_failed"), c.logIn(host.str("address")))
+	err := cmp.Or(checkHostStatus(host, "maintenance", "non_operational", "install_failed"), c.logIn(host.str("address")))
 	if err == nil {
-		c.install(host, c.body.flag("activate"))
+		c.install(host, c.body.isTrue("activate"))
 	}
 	return err
 }
 
 func checkHostRemovable(_ *call, host *object) error {
-	pinned := having(host.users(vms, "placement_policy.hosts.host"), "placement_policy.affinity", "pinned")
+	pinned := having(host.referrers(vms, "placement_policy.hosts.host"), "placement_policy.affinity", "pinned")
 	dataCenter := host.dataCenter()
 	return cmp.Or(
 		conflictIf(!host.is("status", "maintenance", "non_operational", "non_responsive", "install_failed", "down"), "Host is operational. Please switch Host to Maintenance mode first."),
 		conflictIf(host.usedBy(vms, "host"), "Host has running VMs."),
 		conflictIf(slices.ContainsFunc(pinned, func(vm *object) bool { return len(pinnedHosts(vm.doc)) == 1 }), "The following VMs are pinned to the Host: %s.", listNames(pinned)),
-		conflictIf(dataCenter != nil && len(having(dataCenter.users(storageDomains, "data_center"), "storage.type", "localfs")) > 0, "The Host has a local Storage Domain."),
+		conflictIf(dataCenter != nil && len(having(dataCenter.referrers(storageDomains, "data_center"), "storage.type", "localfs")) > 0, "The Host has a local Storage Domain."),
 	)
 }
 
@@ -278,7 +278,7 @@ func (e *engine) setResponding(host *object, responding bool) {
 		}
 	}
 	hide(host, "non_responsive")
-	for _, vm := range host.users(vms, "host") {
+	for _, vm := range host.referrers(vms, "host") {
 		hide(vm, "unknown")
 	}
 }

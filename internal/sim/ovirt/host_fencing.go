@@ -15,7 +15,7 @@ func fenceAgentCollection() *collection {
 		readOnly: []string{"concurrent", "name", "description", "comment"},
 		secrets:  []string{"password"},
 		check:    checkFenceAgent,
-	}.govern(&collection{kind: fenceAgents, access: needs("manipulate_host").forAdmins()})
+	}.apply(&collection{kind: fenceAgents, access: writesNeed("manipulate_host").forAdmins()})
 }
 
 func checkFenceAgent(c *call, ch change) error {
@@ -26,9 +26,9 @@ func checkFenceAgent(c *call, ch change) error {
 	}
 	ch.clearBlank(ch.doc, "options")
 	return cmp.Or(
-		badIf(!slices.Contains(fenceTypes, ch.str("type")), "The selected Power Management Agent is not supported."),
-		badIf(!hostAddress.MatchString(ch.str("address")), "The agent's address is not a valid host name or IP address."),
-		badIf(ch.has("port") && !isPort(ch.num("port")), "The agent's port is not valid."),
+		badRequestIf(!slices.Contains(fenceTypes, ch.str("type")), "The selected Power Management Agent is not supported."),
+		badRequestIf(!hostAddress.MatchString(ch.str("address")), "The agent's address is not a valid host name or IP address."),
+		badRequestIf(ch.has("port") && !isPort(ch.num("port")), "The agent's port is not valid."),
 	)
 }
 
@@ -44,7 +44,7 @@ func fenceHost(c *call, host *object) error {
 	}
 	dataCenter := host.dataCenter()
 	err := cmp.Or(
-		conflictIf(!host.flag("power_management.enabled") || len(host.children[fenceAgents]) == 0, "Power Management is not enabled for the Host."),
+		conflictIf(!host.isTrue("power_management.enabled") || len(host.children[fenceAgents]) == 0, "Power Management is not enabled for the Host."),
 		conflictIf(dataCenter == nil || len(except(upHostsOf(dataCenter), host)) == 0, "There is no other Host in the Data Center that can be used as a proxy."),
 	)
 	if err == nil {

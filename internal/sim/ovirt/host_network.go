@@ -30,7 +30,7 @@ func hostNICCollection() *collection {
 func viewHostNIC(_ *call, nic *object, d doc) {
 	host := nic.parent
 	if nic.has("_slaves") {
-		d.set("bonding.slaves.host_nic", refs(having(host.list(hostNICs), "name", nic.texts("_slaves")...)))
+		d.set("bonding.slaves.host_nic", refs(having(host.list(hostNICs), "name", nic.strs("_slaves")...)))
 	}
 	for _, attachment := range having(host.list(networkAttachments), "_nic", nic.name()) {
 		if network := attachment.linked("network", networks); !network.has("vlan") {
@@ -41,7 +41,7 @@ func viewHostNIC(_ *call, nic *object, d doc) {
 
 func networkAttachmentCollection() *collection {
 	return &collection{
-		kind: networkAttachments, add: addNetworkAttachment, access: needs(networkPermit).forAdmins(),
+		kind: networkAttachments, add: addNetworkAttachment, access: writesNeed(networkPermit).forAdmins(),
 		view: func(_ *call, attachment *object, d doc) {
 			d.set("host_nic", first(having(attachment.parent.list(hostNICs), "name", attachment.str("_nic"))).ref())
 		},
@@ -78,15 +78,15 @@ const (
 	removedAttachments  = "removed_network_attachments.network_attachment"
 )
 
-// layout is a host's networking, as a request is about to leave it.
-type layout struct {
+// hostNetworkConfig is a host's networking, as a request is about to leave it.
+type hostNetworkConfig struct {
 	host *object
 	// bonds are keyed by name, and attachments by their network's id.
 	bonds, attachments map[string]doc
 }
 
-func layoutOf(host *object) layout {
-	l := layout{host: host, bonds: map[string]doc{}, attachments: map[string]doc{}}
+func networkConfigOf(host *object) hostNetworkConfig {
+	l := hostNetworkConfig{host: host, bonds: map[string]doc{}, attachments: map[string]doc{}}
 	for _, nic := range host.list(hostNICs) {
 		if nic.has("_slaves") {
 			l.bonds[nic.name()] = nic.clone()
@@ -99,20 +99,20 @@ func layoutOf(host *object) layout {
 }
 
 func setupNetworks(c *call, host *object) error {
-	if !blank(c.body.only("modified_labels", "removed_labels")) {
+	if !isBlank(c.body.only("modified_labels", "removed_labels")) {
 		return notModelled("labels on host interfaces")
 	}
 	return c.changeNetworks(host, c.body)
 }
 
 func commitNetworks(_ *call, host *object) error {
-	return hostStatusIllegal(host, "up", "maintenance", "non_operational")
+	return checkHostStatus(host, "up", "maintenance", "non_operational")
 }
 
 // changeNetworks validates a whole request before it changes anything.
 func (c *call) changeNetworks(host *object, request doc) error {
-	l := layoutOf(host)
-	err := cmp.Or(hostStatusIllegal(host, "up", "maintenance", "non_operational"), l.removeParts(request))
+	l := networkConfigOf(host)
+	err := cmp.Or(checkHostStatus(host, "up", "maintenance", "non_operational"), l.removeParts(request))
 	for _, bond := range request.docs("modified_bonds.host_nic") {
 		err = cmp.Or(err, l.putBond(bond))
 	}
@@ -123,8 +123,8 @@ func (c *call) changeNetworks(host *object, request doc) error {
 		return err
 	}
 	if !c.attempt(SetupNetworks, host) {
-		if !request.off("check_connectivity") {
-			return bad("Could not connect to the Host after the change, which was rolled back.")
+		if !request.isFalse("check_connectivity") {
+			return badRequest("Could not connect to the Host after the change, which was rolled back.")
 		}
 		c.setResponding(host, false)
 	}
@@ -135,37 +135,37 @@ func (c *call) changeNetworks(host *object, request doc) error {
 }
 
 // nicName gives the name of the interface that a reference names by id or by name.
-func (l layout) nicName(reference doc) string {
+func (l hostNetworkConfig) nicName(reference doc) string {
 	if nic := l.host.child(hostNICs, reference.str("id")); nic != nil {
 		return nic.name()
 	}
 	return reference.str("name")
 }
 
-func (l layout) isPhysical(name string) bool {
+func (l hostNetworkConfig) isPhysical(name string) bool {
 	nic := first(having(l.host.list(hostNICs), "name", name))
 	return nic != nil && !nic.has("_slaves")
 }
 
-func (l layout) removeParts(request doc) error {
+func (l hostNetworkConfig) removeParts(request doc) error {
 	for _, reference := range request.docs(removedAttachments) {
 		attachment := l.host.child(networkAttachments, reference.str("id"))
 		if attachment == nil {
-			return bad("A network attachment to be removed does not exist.")
+			return badRequest("A network attachment to be removed does not exist.")
 		}
 		delete(l.attachments, attachment.str("network.id"))
 	}
 	for _, reference := range request.docs("removed_bonds.host_nic") {
 		name := l.nicName(reference)
 		if l.bonds[name] == nil {
-			return bad("The bond %s does not exist.", name)
+			return badRequest("The bond %s does not exist.", name)
 		}
 		delete(l.bonds, name)
 	}
 	return nil
 }
 
-func (l layout) putBond(sent doc) error {
+func (l hostNetworkConfig) putBond(sent doc) error {
 	name := l.nicName(sent)
 	bond := build(doc{"name": name, "status": "up", "mtu": 1500, "bonding.options.option": []doc{{"name": "mode", "value": "4"}, {"name": "miimon", "value": "100"}}})
 	bond.merge(l.bonds[name]).merge(sent.only("bonding.options"))
@@ -177,41 +177,41 @@ func (l layout) putBond(sent doc) error {
 		bond.set("_slaves", slaves)
 	}
 	l.bonds[name] = bond
-	slaves := bond.texts("_slaves")
+	slaves := bond.strs("_slaves")
 	return cmp.Or(
-		badIf(!bondName.MatchString(name), "Bad bond name %q: it must begin with the prefix 'bond'.", name),
-		badIf(len(slaves) < 2, "The bond %s must have at least two slaves.", name),
-		badIf(len(filter(slaves, l.isPhysical)) < len(slaves), "A slave of the bond %s is not an interface of the Host.", name),
+		badRequestIf(!bondName.MatchString(name), "Bad bond name %q: it must begin with the prefix 'bond'.", name),
+		badRequestIf(len(slaves) < 2, "The bond %s must have at least two slaves.", name),
+		badRequestIf(len(filter(slaves, l.isPhysical)) < len(slaves), "A slave of the bond %s is not an interface of the Host.", name),
 	)
 }
 
-func (c *call) putAttachment(l layout, sent doc) error {
+func (c *call) putAttachment(l hostNetworkConfig, sent doc) error {
 	existing := l.host.child(networkAttachments, sent.str("id"))
 	reference := sent.sub("network")
 	switch {
 	case sent.has("id") && existing == nil:
-		return bad("The network attachment to be modified does not exist.")
+		return badRequest("The network attachment to be modified does not exist.")
 	case reference == nil && existing == nil:
-		return bad("The network attachment names no network.")
+		return badRequest("The network attachment names no network.")
 	case reference == nil:
 		reference = existing.sub("network")
 	}
 	network, err := c.resolveAmong(networks, reference, func(network *object) bool { return network.dataCenter() == l.host.dataCenter() })
 	if err != nil {
-		return bad("The network %s does not exist.", cmp.Or(reference.str("id"), reference.str("name")))
+		return badRequest("The network %s does not exist.", cmp.Or(reference.str("id"), reference.str("name")))
 	}
 	// Without an id, setupnetworks changes the attachment that the network already has.
 	repeated := existing == nil && l.attachments[network.id] != nil && c.operation == "add"
 	err = cmp.Or(
-		badIf(existing != nil && !existing.is("network.id", network.id), "The network of an attachment cannot be changed."),
+		badRequestIf(existing != nil && !existing.is("network.id", network.id), "The network of an attachment cannot be changed."),
 		conflictIf(repeated, "Network %s is already attached to the Host. Give the id of its attachment.", network.name()),
-		badIf(l.host.linked("cluster", clusters).child(clusterNetworks, network.id) == nil, "Network %s does not exist in the Host's cluster.", network.name()),
-		badIf(network.has("external_provider"), "The external network %s cannot be attached to a Host.", network.name()),
+		badRequestIf(l.host.linked("cluster", clusters).child(clusterNetworks, network.id) == nil, "Network %s does not exist in the Host's cluster.", network.name()),
+		badRequestIf(network.has("external_provider"), "The external network %s cannot be attached to a Host.", network.name()),
 	)
-	want := newAttachment(network, "", "none").merge(l.attachments[network.id]).merge(sent.only("ip_address_assignments", "properties", "dns_resolver_configuration", "qos"))
-	want.set("_nic", cmp.Or(l.nicName(sent.sub("host_nic")), want.str("_nic")))
-	l.attachments[network.id] = want
-	for _, assignment := range want.docs("ip_address_assignments.ip_address_assignment") {
+	desired := newAttachment(network, "", "none").merge(l.attachments[network.id]).merge(sent.only("ip_address_assignments", "properties", "dns_resolver_configuration", "qos"))
+	desired.set("_nic", cmp.Or(l.nicName(sent.sub("host_nic")), desired.str("_nic")))
+	l.attachments[network.id] = desired
+	for _, assignment := range desired.docs("ip_address_assignments.ip_address_assignment") {
 		err = cmp.Or(err, checkAssignment(assignment))
 	}
 	return err
@@ -223,8 +223,8 @@ func checkAssignment(assignment doc) error {
 	}
 	if !assignment.is("assignment_method", "static") {
 		return cmp.Or(
-			badIf(!assignment.has("assignment_method"), "An IP configuration is missing its boot protocol."),
-			badIf(assignment.str("ip.address") != "", "An address can only be given with the static boot protocol."),
+			badRequestIf(!assignment.has("assignment_method"), "An IP configuration is missing its boot protocol."),
+			badRequestIf(assignment.str("ip.address") != "", "An address can only be given with the static boot protocol."),
 		)
 	}
 	_, addressErr := netip.ParseAddr(assignment.str("ip.address"))
@@ -233,38 +233,38 @@ func checkAssignment(assignment doc) error {
 	if assignment.is("ip.version", "v6") && prefixErr != nil {
 		return rejected("Invalid value", "IPv6 prefix has to be integer number.")
 	}
-	return badIf(addressErr != nil || (maskErr != nil && prefixErr != nil), "The static boot protocol needs a valid address and netmask.")
+	return badRequestIf(addressErr != nil || (maskErr != nil && prefixErr != nil), "The static boot protocol needs a valid address and netmask.")
 }
 
-func (l layout) check() error {
+func (l hostNetworkConfig) check() error {
 	var slaves, segments []string
 	for _, bond := range l.bonds {
-		slaves = append(slaves, bond.texts("_slaves")...)
+		slaves = append(slaves, bond.strs("_slaves")...)
 	}
 	for _, id := range slices.Sorted(maps.Keys(l.attachments)) {
 		nic, network := l.attachments[id].str("_nic"), l.host.engine.find(networks, id)
 		segments = append(segments, nic+"."+network.str("vlan.id"))
 		err := cmp.Or(
-			badIf(l.bonds[nic] == nil && !l.isPhysical(nic), "Network %s is attached to the interface %q, which does not exist.", network.name(), nic),
-			badIf(slices.Contains(slaves, nic), "The interface %s cannot both carry a network and be a slave.", nic),
-			badIf(hasDuplicates(segments), "The interface %s can have only one network without a VLAN, and one for each VLAN.", nic),
+			badRequestIf(l.bonds[nic] == nil && !l.isPhysical(nic), "Network %s is attached to the interface %q, which does not exist.", network.name(), nic),
+			badRequestIf(slices.Contains(slaves, nic), "The interface %s cannot both carry a network and be a slave.", nic),
+			badRequestIf(hasDuplicates(segments), "The interface %s can have only one network without a VLAN, and one for each VLAN.", nic),
 		)
 		if err != nil {
 			return err
 		}
 	}
-	return cmp.Or(badIf(hasDuplicates(slaves), "An interface is a slave more than once."), l.checkDetached())
+	return cmp.Or(badRequestIf(hasDuplicates(slaves), "An interface is a slave more than once."), l.checkDetached())
 }
 
-func (l layout) checkDetached() error {
+func (l hostNetworkConfig) checkDetached() error {
 	for _, attachment := range l.host.list(networkAttachments) {
 		network := attachment.linked("network", networks)
 		if l.attachments[network.id] != nil {
 			continue
 		}
 		err := cmp.Or(
-			badIf(l.host.linked("cluster", clusters).is("_management.id", network.id), "The management network must stay attached to the Host."),
-			notUsedBy(having(networkUsers(network), "host.id", l.host.id), "logical network"),
+			badRequestIf(l.host.linked("cluster", clusters).is("_management.id", network.id), "The management network must stay attached to the Host."),
+			checkUnused(having(networkUsers(network), "host.id", l.host.id), "logical network"),
 		)
 		if err != nil {
 			return err
@@ -273,24 +273,24 @@ func (l layout) checkDetached() error {
 	return nil
 }
 
-func (l layout) store() {
+func (l hostNetworkConfig) store() {
 	bonds := filter(l.host.list(hostNICs), func(nic *object) bool { return nic.has("_slaves") })
 	l.sync(hostNICs, bonds, "name", l.bonds)
 	l.sync(networkAttachments, l.host.list(networkAttachments), "network.id", l.attachments)
 }
 
 // sync makes the stored objects, keyed by a member, equal to the wanted ones.
-func (l layout) sync(k *kind, have []*object, key string, want map[string]doc) {
+func (l hostNetworkConfig) sync(k *kind, have []*object, key string, desired map[string]doc) {
 	for _, o := range have {
-		if d := want[o.str(key)]; d.str("id") == o.id {
+		if d := desired[o.str(key)]; d.str("id") == o.id {
 			o.replace(d)
 		} else {
 			o.remove()
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(want)) {
-		if !want[name].has("id") {
-			l.host.create(k, want[name])
+	for _, name := range slices.Sorted(maps.Keys(desired)) {
+		if !desired[name].has("id") {
+			l.host.create(k, desired[name])
 		}
 	}
 }

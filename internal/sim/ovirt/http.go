@@ -24,8 +24,8 @@ const (
 	maxBodyBytes = 16 << 20
 )
 
-// answer is what a request to the API gets.
-type answer struct {
+// apiResponse is what a request to the API gets.
+type apiResponse struct {
 	status int
 	// element is the root element in XML.
 	element string
@@ -34,7 +34,7 @@ type answer struct {
 	failure *fault
 }
 
-func failed(err error) answer { return answer{failure: asFault(err)} }
+func errorResponse(err error) apiResponse { return apiResponse{failure: asFault(err)} }
 
 func (e *engine) handler() http.Handler {
 	mux := http.NewServeMux()
@@ -45,13 +45,15 @@ func (e *engine) handler() http.Handler {
 	mux.HandleFunc("GET "+caPath, e.serveCA)
 	mux.HandleFunc(hostImagePath+"{ticket}", e.serveImage)
 	mux.HandleFunc(proxyImagePath+"{ticket}", e.serveImage)
-	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { failed(errorPage(http.StatusNotFound)).write(w, r) })
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		errorResponse(errorPage(http.StatusNotFound)).write(w, r)
+	})
 	return mux
 }
 
 func (e *engine) serveCA(w http.ResponseWriter, r *http.Request) {
 	if query := r.URL.Query(); query.Get("resource") != "ca-certificate" || query.Get("format") != "X509-PEM-CA" {
-		failed(errorPage(http.StatusBadRequest)).write(w, r)
+		errorResponse(errorPage(http.StatusBadRequest)).write(w, r)
 		return
 	}
 	send(w, http.StatusOK, "application/x-x509-ca-cert", e.server.CA())
@@ -60,7 +62,7 @@ func (e *engine) serveCA(w http.ResponseWriter, r *http.Request) {
 func (e *engine) serveAPI(w http.ResponseWriter, r *http.Request) {
 	c, err := e.newCall(r)
 	if err != nil {
-		failed(err).write(w, r)
+		errorResponse(err).write(w, r)
 		return
 	}
 	a := c.serve()
@@ -112,7 +114,7 @@ func splitMatrix(path string) (string, url.Values) {
 	return strings.Join(segments, "/"), parameters
 }
 
-func (a answer) write(w http.ResponseWriter, r *http.Request) {
+func (a apiResponse) write(w http.ResponseWriter, r *http.Request) {
 	if f := a.failure; f != nil {
 		if f.status == http.StatusUnauthorized {
 			w.Header().Set("WWW-Authenticate", `Basic realm="RESTAPI"`)
@@ -121,7 +123,7 @@ func (a answer) write(w http.ResponseWriter, r *http.Request) {
 			send(w, f.status, f.contentType, []byte(f.detail))
 			return
 		}
-		a = answer{status: f.status, element: "fault", body: f.doc()}
+		a = apiResponse{status: f.status, element: "fault", body: f.doc()}
 	}
 	var out bytes.Buffer
 	contentType := "application/json"

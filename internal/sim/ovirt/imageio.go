@@ -36,7 +36,7 @@ func (e *engine) serveImage(w http.ResponseWriter, r *http.Request) {
 		err = errMethodNotAllowed
 	}
 	if err != nil {
-		failed(err).write(w, r)
+		errorResponse(err).write(w, r)
 	}
 }
 

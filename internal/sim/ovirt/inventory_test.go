@@ -7,7 +7,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/ovirt"
 )
 
-func TestDataCenterFromNothing(t *testing.T) {
+func TestDataCenterIsBuiltAndTornDown(t *testing.T) {
 	e := start(t)
 	e.ok("POST /datacenters", `{"name":"lab","local":false}`).as("lab").has("status=uninitialized", "version.minor=8")
 	e.get("/datacenters/<lab>?follow=networks,quotas").has("networks.network.0.name=ovirtmgmt", "quotas.quota.0.name=Default")
@@ -117,8 +117,8 @@ func TestHostNetworks(t *testing.T) {
 	e.do(setup, `{"removed_bonds":{"host_nic":[{"name":"bond0"}]}}`).is(400).says("store")
 }
 
-// plainType is a type whose whole life is a POST, a PUT and a DELETE.
-type plainType struct {
+// crudCase is a type whose whole life is a POST, a PUT and a DELETE.
+type crudCase struct {
 	path, body string
 	defaults   []string
 	update     string
@@ -126,9 +126,9 @@ type plainType struct {
 	duplicate int
 }
 
-func TestPlainTypes(t *testing.T) {
+func TestSimpleTypesSupportCreateUpdateAndDelete(t *testing.T) {
 	e := start(t)
-	for _, plain := range []plainType{
+	for _, plain := range []crudCase{
 		{"/datacenters", `{"name":"x","local":false}`, []string{"quota_mode=disabled"}, `"quota_mode":"audit"`, 409},
 		{"/clusters", `{"name":"x","data_center":{"id":"<dc>"},"cpu":{"type":"AMD EPYC"}}`, []string{"bios_type=q35_ovmf", "switch_type=legacy"}, `"comment":"c"`, 409},
 		{"/networks", `{"name":"x","data_center":{"id":"<dc>"}}`, []string{"mtu=0", "usages.usage=[vm]"}, `"mtu":"9000"`, 409},
@@ -157,10 +157,10 @@ func TestPlainTypes(t *testing.T) {
 		e.ok("DELETE "+plain.path+"/<x>", "")
 		e.do("GET "+plain.path+"/<x>", "").is(404)
 	}
-	e.get("/vms").has("vm.#=0") // the pool took its members along
+	e.get("/vms").has("vm.#=0") // the pool deleted its VMs
 }
 
-func TestWhatIsInUseOrBuiltInStays(t *testing.T) {
+func TestObjectsInUseOrBuiltInAreProtected(t *testing.T) {
 	e := start(t)
 	e.newVM("")
 	e.ids["profile"] = e.get("/storagedomains/<data>/diskprofiles").value("disk_profile.0.id")
@@ -192,7 +192,7 @@ func TestWhatIsInUseOrBuiltInStays(t *testing.T) {
 	)
 }
 
-func TestTagsGoWithTheirParent(t *testing.T) {
+func TestDeletingATagDeletesItsDescendants(t *testing.T) {
 	e := start(t)
 	e.newVM("")
 	e.ok("POST /tags", `{"name":"env"}`).as("env")

@@ -2,8 +2,8 @@ package ovirt
 
 import "github.com/virtform/virtform/internal/sim/server"
 
-// record adds an event to the journal, if the object is a VM, a disk, or a VM's NIC or snapshot.
-func (o *object) record(what server.EventKind) {
+// recordEvent adds an event to the journal, if the object is a VM, a disk, or a VM's NIC or snapshot.
+func (o *object) recordEvent(what server.EventKind) {
 	event := server.Event{Kind: what, ID: o.id}
 	onVM := o.parent.kind == vms
 	switch {
@@ -33,13 +33,13 @@ func (o *object) recordRemoval() {
 	switch {
 	case o.kind == diskAttachments:
 		if disk := o.linked("disk", disks); disk != nil && disk.deletedFrom == "" {
-			o.record(server.Detached)
+			o.recordEvent(server.Detached)
 		}
 	case o.parent.removed:
 	case o.kind == nics:
-		o.record(server.Detached)
+		o.recordEvent(server.Detached)
 	default:
-		o.record(server.Deleted)
+		o.recordEvent(server.Deleted)
 	}
 }
 

@@ -37,15 +37,15 @@ func (l *locks) share(holder string) (release func()) {
 	}
 }
 
-// canShare refuses a request that needs a shared lock.
-func (l *locks) canShare() error { return conflictIf(l.exclusive != "", "%s", l.exclusive) }
+// checkCanShare refuses a request that needs a shared lock.
+func (l *locks) checkCanShare() error { return conflictIf(l.exclusive != "", "%s", l.exclusive) }
 
-// canLock refuses a request that needs the exclusive lock.
-func (l *locks) canLock() error {
+// checkCanLock refuses a request that needs the exclusive lock.
+func (l *locks) checkCanLock() error {
 	if len(l.shared) > 0 {
 		return conflict("%s", l.shared[0])
 	}
-	return l.canShare()
+	return l.checkCanShare()
 }
 
 // releaser joins several releases into one.

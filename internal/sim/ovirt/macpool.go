@@ -16,10 +16,10 @@ func macPoolCollection() *collection {
 		defaults: doc{"description": "", "allow_duplicates": false, "default_pool": false},
 		readOnly: []string{"default_pool"},
 		check:    checkMACPool,
-		removable: func(_ *call, pool *object) error {
-			return cmp.Or(conflictIf(pool.flag("default_pool"), "The default MAC Pool cannot be removed."), notUsedBy(pool.users(clusters, "mac_pool"), "MAC Pool"))
+		checkRemove: func(_ *call, pool *object) error {
+			return cmp.Or(conflictIf(pool.isTrue("default_pool"), "The default MAC Pool cannot be removed."), checkUnused(pool.referrers(clusters, "mac_pool"), "MAC Pool"))
 		},
-	}.govern(&collection{
+	}.apply(&collection{
 		kind: macPools, children: []*collection{permissionCollection()},
 		access: access{add: "create_mac_pool", update: "edit_mac_pool", remove: "delete_mac_pool"}.forAdmins(),
 	})
@@ -62,8 +62,8 @@ func checkMACPool(c *call, ch change) error {
 	}
 	for i, r := range ranges {
 		err := cmp.Or(
-			badIf(r.from < 0 || r.to < r.from, "A range is not a pair of ascending MAC addresses."),
-			badIf(r.from>>40&1 == 1, "A range must hold unicast addresses."),
+			badRequestIf(r.from < 0 || r.to < r.from, "A range is not a pair of ascending MAC addresses."),
+			badRequestIf(r.from>>40&1 == 1, "A range must hold unicast addresses."),
 			conflictIf(slices.ContainsFunc(ranges[:i], r.overlaps), "The ranges of the MAC Pool overlap."),
 			conflictIf(slices.ContainsFunc(others, r.overlaps), "A range overlaps with a range of another MAC Pool."),
 		)
@@ -73,7 +73,7 @@ func checkMACPool(c *call, ch change) error {
 	}
 	return cmp.Or(
 		checkName(ch.str("name"), anyText, 255),
-		badIf(len(ranges) == 0, "A MAC Pool must have at least one range."),
+		badRequestIf(len(ranges) == 0, "A MAC Pool must have at least one range."),
 		nameInUse(ch.nameTaken(macPools), macPools),
 	)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-func TestClusterUpdateResetsOrIgnoresMembersSentAlone(t *testing.T) {
+func TestClusterUpdateResetsOrIgnoresFieldsSentAlone(t *testing.T) {
 	e := start(t)
 	const update = "PUT /clusters/<cluster>"
 	e.ok(update, `{"fencing_policy":{"enabled":false},"memory_policy":{"transparent_hugepages":{"enabled":false}}}`)

@@ -23,15 +23,15 @@ type relations struct{ collections, actions []string }
 
 // shape is a type of the API: a struct (members), a list (items) or a scalar.
 type shape struct {
-	name    string
-	members map[string]property
+	name   string
+	fields map[string]property
 	// listKey is set on a struct that only wraps a list.
 	listKey string
-	// newer lists the members that only other versions have.
-	newer  []string
-	items  *shape
-	scalar scalarType
-	enum   []string
+	// unsupportedFields lists the members that only other versions have.
+	unsupportedFields []string
+	items             *shape
+	scalar            scalarType
+	enum              []string
 }
 
 type property struct {
@@ -60,9 +60,9 @@ func newModel(union *spec.Document, version string) *model {
 	}
 	for name, schema := range api.Components.Schemas {
 		s := m.describe(m.shapes[name], schema)
-		for member := range union.Components.Schemas[name].Properties {
-			if schema.Properties[member] == nil {
-				s.newer = append(s.newer, member)
+		for field := range union.Components.Schemas[name].Properties {
+			if schema.Properties[field] == nil {
+				s.unsupportedFields = append(s.unsupportedFields, field)
 			}
 		}
 	}
@@ -82,9 +82,9 @@ func (m *model) shapeFor(schema *spec.Schema) *shape {
 func (m *model) describe(s *shape, schema *spec.Schema) *shape {
 	switch {
 	case schema.Type == spec.Object:
-		s.members, s.listKey = map[string]property{}, schema.List
-		for name, member := range schema.Properties {
-			s.members[name] = property{shape: m.shapeFor(member), link: member.Link}
+		s.fields, s.listKey = map[string]property{}, schema.List
+		for name, field := range schema.Properties {
+			s.fields[name] = property{shape: m.shapeFor(field), link: field.Link}
 		}
 	case schema.Type == spec.Array:
 		s.items = m.shapeFor(schema.Items)
@@ -123,12 +123,12 @@ func (m *model) hasOperation(method, template string) bool {
 
 func (m *model) shapeOf(k *kind) *shape { return m.shapes[cmp.Or(k.schema, pascal(k.element))] }
 
-// hideNewer removes the defaults that this version does not know.
-func (s *shape) hideNewer(d doc) {
-	d.drop(s.newer...)
+// dropUnsupported removes the defaults that this version does not know.
+func (s *shape) dropUnsupported(d doc) {
+	d.drop(s.unsupportedFields...)
 	for name, value := range d {
-		if inner, ok := value.(doc); ok && s.members[name].shape != nil {
-			s.members[name].shape.hideNewer(inner)
+		if inner, ok := value.(doc); ok && s.fields[name].shape != nil {
+			s.fields[name].shape.dropUnsupported(inner)
 		}
 	}
 }

@@ -26,33 +26,33 @@ func networkCollection() *collection {
 		createOnly: []string{"external_provider"},
 		links:      map[string]*kind{"data_center": dataCenters, "qos": qoss, "external_provider": networkProviders},
 		check:      checkNetwork,
-		stored: func(c *call, network *object, ch change) {
-			if ch.isNew() && isVMNetwork(network.doc) && !c.body.off("profile_required") {
+		afterStore: func(c *call, network *object, ch change) {
+			if ch.isNew() && isVMNetwork(network.doc) && !c.body.isFalse("profile_required") {
 				// The engine makes it just after it has answered.
 				c.after(0, func() { c.addDefaultProfile(network, "") })
 			}
 			if !isVMNetwork(network.doc) {
-				removeAll(network.users(vnicProfiles, "network"))
+				removeAll(network.referrers(vnicProfiles, "network"))
 			}
 		},
-		removable: func(_ *call, network *object) error {
-			return cmp.Or(badIf(network.usedBy(clusters, "_management"), "The management network cannot be removed."), notUsedBy(networkUsers(network), "logical network"))
+		checkRemove: func(_ *call, network *object) error {
+			return cmp.Or(badRequestIf(network.usedBy(clusters, "_management"), "The management network cannot be removed."), checkUnused(networkUsers(network), "logical network"))
 		},
-		removed: clearNetwork,
-	}.govern(&collection{
+		afterRemove: clearNetwork,
+	}.apply(&collection{
 		kind: networks, jobs: true,
 		search:   commonFields(searchFields{"datacenter": dataCenterName, "datacenter.name": dataCenterName, "vlanid": valueAt("vlan.id"), "mtu": valueAt("mtu")}),
 		access:   access{add: "create_storage_pool_network", update: "configure_storage_pool_network", remove: "delete_storage_pool_network"},
-		children: []*collection{vnicProfileCollection().under("network"), networkLabelCollection(), permissionCollection()},
+		children: []*collection{vnicProfileCollection().nestedUnder("network"), networkLabelCollection(), permissionCollection()},
 	})
 }
 
-func isVMNetwork(d doc) bool { return slices.Contains(d.texts("usages.usage"), "vm") }
+func isVMNetwork(d doc) bool { return slices.Contains(d.strs("usages.usage"), "vm") }
 
 func checkNetwork(c *call, ch change) error {
 	name := ch.str("name")
 	ch.clearBlank(c.body, "vlan", "dns_resolver_configuration")
-	ch.set("usages.usage", filter(ch.texts("usages.usage"), func(usage string) bool { return usage == "vm" }))
+	ch.set("usages.usage", filter(ch.strs("usages.usage"), func(usage string) bool { return usage == "vm" }))
 	if ch.isNew() || ch.alters("name") {
 		if ch.set("vdsm_name", name); !bridgeName.MatchString(name) {
 			ch.set("vdsm_name", "on"+strings.ReplaceAll(uuid.NewString(), "-", "")[:13])
@@ -60,26 +60,26 @@ func checkNetwork(c *call, ch change) error {
 	}
 	err := cmp.Or(
 		checkName(name, anyText, 256),
-		badIf(strings.HasPrefix(name, "bond"), "Network name must not start with 'bond'."),
+		badRequestIf(strings.HasPrefix(name, "bond"), "Network name must not start with 'bond'."),
 		conflictIf(ch.nameTaken(networks, "data_center"), "The name of the logical network '%s' is already used by an existing logical network in the same data-center.", name),
-		badIf(ch.alters("data_center"), "The Data Center of a network cannot be changed."),
-		badIf(ch.num("vlan.id") < 0 || ch.num("vlan.id") > 4094, "VLAN ID must be a number between 0 and 4094."),
-		badIf(ch.num("mtu") != 0 && (ch.num("mtu") < 68 || ch.num("mtu") > 65520), "The MTU is out of range."),
-		badIf(ch.flag("port_isolation") && !isVMNetwork(ch.doc), "Port isolation needs a VM network."),
+		badRequestIf(ch.alters("data_center"), "The Data Center of a network cannot be changed."),
+		badRequestIf(ch.num("vlan.id") < 0 || ch.num("vlan.id") > 4094, "VLAN ID must be a number between 0 and 4094."),
+		badRequestIf(ch.num("mtu") != 0 && (ch.num("mtu") < 68 || ch.num("mtu") > 65520), "The MTU is out of range."),
+		badRequestIf(ch.isTrue("port_isolation") && !isVMNetwork(ch.doc), "Port isolation needs a VM network."),
 		c.checkQoS(ch.doc, "hostnetwork", c.find(dataCenters, ch.str("data_center.id"))),
 	)
 	if err != nil || !ch.alters("name", "usages") {
 		return err
 	}
 	return cmp.Or(
-		notUsedBy(networkUsers(ch.self), "logical network"),
-		errIf(ch.alters("name"), notUsedBy(parents(ch.self.users(networkAttachments, "network")), "logical network")),
+		checkUnused(networkUsers(ch.self), "logical network"),
+		errIf(ch.alters("name"), checkUnused(parents(ch.self.referrers(networkAttachments, "network")), "logical network")),
 	)
 }
 
 func clearNetwork(c *call, network *object) {
-	removeAll(network.users(vnicProfiles, "network"))
-	removeAll(network.users(networkAttachments, "network"))
+	removeAll(network.referrers(vnicProfiles, "network"))
+	removeAll(network.referrers(networkAttachments, "network"))
 	for _, attached := range c.where(clusterNetworks, "id", network.id) {
 		if attached.remove(); !attached.parent.is("_management.id", network.id) {
 			c.clusterNetworksChanged(attached.parent)
@@ -90,13 +90,13 @@ func clearNetwork(c *call, network *object) {
 // networkUsers gives the VMs and templates that have a NIC on a network.
 func networkUsers(network *object) []*object {
 	var owners []*object
-	for _, profile := range network.users(vnicProfiles, "network") {
-		owners = append(owners, parents(profile.users(nics, "vnic_profile"))...)
+	for _, profile := range network.referrers(vnicProfiles, "network") {
+		owners = append(owners, parents(profile.referrers(nics, "vnic_profile"))...)
 	}
 	return owners
 }
 
-func notUsedBy(owners []*object, what string) error {
+func checkUnused(owners []*object, what string) error {
 	const shown = 10
 	return conflictIf(len(owners) > 0, "This %s is used by: %s.", what, listNames(owners[:min(len(owners), shown)]))
 }
@@ -105,21 +105,21 @@ func networkLabelCollection() *collection {
 	return rules{
 		required: []string{"id"},
 		check: func(c *call, ch change) error {
-			ch.take(c.body, "id")
+			ch.copyFrom(c.body, "id")
 			return cmp.Or(checkName(ch.str("id"), asciiName, 255), conflictIf(len(ch.parent.children[networkLabels]) > 0, "The network is already labeled."))
 		},
-	}.govern(&collection{kind: networkLabels, access: needs("configure_storage_pool_network")})
+	}.apply(&collection{kind: networkLabels, access: writesNeed("configure_storage_pool_network")})
 }
 
 // addDefaultProfile gives a network the profile of its own name, which everyone may use.
 func (c *call) addDefaultProfile(network *object, id string) {
-	if network.removed || len(having(network.users(vnicProfiles, "network"), "name", network.name())) > 0 {
+	if network.removed || len(having(network.referrers(vnicProfiles, "network"), "name", network.name())) > 0 {
 		return
 	}
 	profile := c.root.create(vnicProfiles, build(profileDefaults).with(doc{
 		"id": id, "name": network.name(), "network": network.ref(), "network_filter": first(c.named(networkFilters, defaultNetworkFilter)).ref(),
 	}))
-	c.publish(profile, "VnicProfileUser")
+	c.grantToEveryone(profile, "VnicProfileUser")
 }
 
 func vnicProfileCollection() *collection {
@@ -128,11 +128,11 @@ func vnicProfileCollection() *collection {
 		defaults: profileDefaults,
 		links:    map[string]*kind{"network": networks, "qos": qoss, "network_filter": networkFilters},
 		check:    checkVNICProfile,
-		removable: func(_ *call, profile *object) error {
+		checkRemove: func(_ *call, profile *object) error {
 			const what = "VM network interface profile"
-			return cmp.Or(notUsedBy(parents(profile.users(nics, "vnic_profile")), what), notUsedBy(profile.users(vnicProfiles, "failover"), what))
+			return cmp.Or(checkUnused(parents(profile.referrers(nics, "vnic_profile")), what), checkUnused(profile.referrers(vnicProfiles, "failover"), what))
 		},
-	}.govern(&collection{
+	}.apply(&collection{
 		kind: vnicProfiles, children: []*collection{permissionCollection()},
 		access: access{add: "create_network_vnic_profile", update: "configure_network_vnic_profile", remove: "delete_network_vnic_profile"},
 	})
@@ -140,7 +140,7 @@ func vnicProfileCollection() *collection {
 
 func checkVNICProfile(c *call, ch change) error {
 	if ch.alters("network") {
-		return bad("The network of a profile cannot be changed.")
+		return badRequest("The network of a profile cannot be changed.")
 	}
 	if c.body.has("failover.id") {
 		if err := c.link(ch.doc, "failover", vnicProfiles); err != nil {
@@ -151,7 +151,7 @@ func checkVNICProfile(c *call, ch change) error {
 	if ch.isNew() && !passthrough && !c.body.has("network_filter") {
 		ch.set("network_filter", first(c.named(networkFilters, defaultNetworkFilter)).ref())
 	}
-	if ch.set("migratable", ch.flag("migratable")); !passthrough {
+	if ch.set("migratable", ch.isTrue("migratable")); !passthrough {
 		ch.drop("migratable")
 	}
 	ch.clearBlank(c.body, "custom_properties")
@@ -159,10 +159,10 @@ func checkVNICProfile(c *call, ch change) error {
 	return cmp.Or(
 		checkName(ch.str("name"), anyText, 256),
 		conflictIf(ch.nameTaken(vnicProfiles, "network"), "The VM network interface profile's name is already used by an existing profile for the same network."),
-		badIf(!isVMNetwork(network.doc), "A profile can only be added to a VM network."),
+		badRequestIf(!isVMNetwork(network.doc), "A profile can only be added to a VM network."),
 		conflictIf(inUse && ch.alters("port_mirroring", "pass_through", "failover"), "Port mirroring, passthrough and failover cannot change while VMs use the profile."),
-		badIf(passthrough && (ch.flag("port_mirroring") || ch.has("qos") || ch.has("network_filter")), "A passthrough profile cannot have port mirroring, QoS or a network filter."),
-		badIf(ch.has("failover") && !ch.flag("migratable"), "Failover needs a migratable passthrough profile."),
+		badRequestIf(passthrough && (ch.isTrue("port_mirroring") || ch.has("qos") || ch.has("network_filter")), "A passthrough profile cannot have port mirroring, QoS or a network filter."),
+		badRequestIf(ch.has("failover") && !ch.isTrue("migratable"), "Failover needs a migratable passthrough profile."),
 		c.checkQoS(ch.doc, "network", network.dataCenter()),
 	)
 }

@@ -21,16 +21,16 @@ func nicCollection(permit string) *collection {
 		}
 	}
 	return rules{
-		required: []string{"name"},
-		defaults: doc{"interface": "virtio", "plugged": true, "linked": true, "synced": true},
-		readOnly: []string{"synced", "boot_protocol", "on_boot", "description", "comment"},
-		check:    checkNIC,
-		stored:   func(c *call, nic *object, _ change) { c.nicChanged(nic) },
-		removable: func(_ *call, nic *object) error {
-			return cmp.Or(notImageLocked(nic.parent), conflictIf(nic.parent.has("host") && nic.flag("plugged"), "The interface is plugged to a running VM."))
+		required:   []string{"name"},
+		defaults:   doc{"interface": "virtio", "plugged": true, "linked": true, "synced": true},
+		readOnly:   []string{"synced", "boot_protocol", "on_boot", "description", "comment"},
+		check:      checkNIC,
+		afterStore: func(c *call, nic *object, _ change) { c.nicChanged(nic) },
+		checkRemove: func(_ *call, nic *object) error {
+			return cmp.Or(checkNotImageLocked(nic.parent), conflictIf(nic.parent.has("host") && nic.isTrue("plugged"), "The interface is plugged to a running VM."))
 		},
-	}.govern(&collection{
-		kind: nics, access: needs(permit),
+	}.apply(&collection{
+		kind: nics, access: writesNeed(permit),
 		actions: map[string]action{"activate": {"activate", permit, plug(true)}, "deactivate": {"deactivate", permit, plug(false)}},
 		// The engine answers with the devices of the whole VM.
 		children: []*collection{{kind: reportedDevices, list: func(_ *call, nic *object) []*object { return nic.parent.list(reportedDevices) }}},
@@ -63,7 +63,7 @@ func checkNIC(c *call, ch change) error {
 		checkNICStatus(owner),
 		conflictIf(len(except(having(owner.list(nics), "name", ch.str("name")), ch.self)) > 0, "Network interface name is already in use."),
 		conflictIf(cluster != nil && !profileInCluster(profile, cluster), "The specified Logical Network doesn't exist in the current Cluster."),
-		badIf(profile != nil && profile.is("pass_through.mode", "enabled") != ch.is("interface", "pci_passthrough"), "The interface type does not match the profile."),
+		badRequestIf(profile != nil && profile.is("pass_through.mode", "enabled") != ch.is("interface", "pci_passthrough"), "The interface type does not match the profile."),
 	)
 	if err != nil || owner.kind != vms {
 		ch.drop("mac")
@@ -87,13 +87,13 @@ func (c *call) chooseMAC(ch change, cluster *object) error {
 	ch.set("mac.address", mac)
 	inUse := len(except(c.where(nics, "mac.address", mac), ch.self)) > 0
 	return cmp.Or(
-		badIf(!unicastMAC.MatchString(mac) || mac == "00:00:00:00:00:00", "The MAC address must be a valid unicast address."),
-		conflictIf(inUse && !cluster.linked("mac_pool", macPools).flag("allow_duplicates"), "MAC Address %s is already in use by VM or snapshot.", mac),
+		badRequestIf(!unicastMAC.MatchString(mac) || mac == "00:00:00:00:00:00", "The MAC address must be a valid unicast address."),
+		conflictIf(inUse && !cluster.linked("mac_pool", macPools).isTrue("allow_duplicates"), "MAC Address %s is already in use by VM or snapshot.", mac),
 	)
 }
 
 func checkHotUpdate(ch change, profile *object) error {
-	if ch.isNew() || !ch.parent.has("host") || !ch.before.flag("plugged") || !ch.flag("plugged") {
+	if ch.isNew() || !ch.parent.has("host") || !ch.before.isTrue("plugged") || !ch.isTrue("plugged") {
 		return nil
 	}
 	if ch.alters("interface", "mac") {
@@ -104,8 +104,8 @@ func checkHotUpdate(ch change, profile *object) error {
 			continue
 		}
 		err := cmp.Or(
-			conflictIf(p.flag("port_mirroring"), "A profile with port mirroring cannot be changed on a running VM."),
-			badIf(p.linked("network", networks).has("external_provider"), "An external network cannot be changed while the VM is running."),
+			conflictIf(p.isTrue("port_mirroring"), "A profile with port mirroring cannot be changed on a running VM."),
+			badRequestIf(p.linked("network", networks).has("external_provider"), "An external network cannot be changed while the VM is running."),
 		)
 		if err != nil {
 			return err

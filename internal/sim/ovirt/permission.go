@@ -13,7 +13,7 @@ var permissionTargets = []*kind{dataCenters, clusters, hosts, storageDomains, vm
 // too, and labelled as if they were set on it.
 func permissionCollection() *collection {
 	return &collection{
-		kind: permissions, findsAny: true, add: addPermission, remove: removePermission, access: needs("manipulate_permissions").forEveryone(),
+		kind: permissions, findsUnlisted: true, add: addPermission, remove: removePermission, access: writesNeed("manipulate_permissions").forEveryone(),
 		list: func(_ *call, o *object) []*object { return inheritedPermissions(o) },
 		view: func(c *call, permission *object, d doc) {
 			d.drop(permission.parent.kind.element)
@@ -47,8 +47,8 @@ func grant(target, role, holder *object) *object {
 	return target.create(permissions, doc{"role": role.ref(), holder.kind.element: holder.ref(), "_holding": doc{"id": holding}})
 }
 
-// publish gives everyone a role on an object.
-func (e *engine) publish(o *object, role string) {
+// grantToEveryone gives everyone a role on an object.
+func (e *engine) grantToEveryone(o *object, role string) {
 	grant(o, first(e.named(roles, role)), e.find(groups, everyoneID))
 }
 
@@ -92,8 +92,8 @@ func grantTo(c *call, holder *object) (*object, error) {
 
 // mayGrant keeps administrative roles in the hands of the system's super users.
 func (c *call) mayGrant(role *object) error {
-	superUser := c.holds(c.root, func(held, _ *object) bool { return held.id == superUserID })
-	return errIf(role.flag("administrative") && !superUser, errNotAuthorized)
+	superUser := c.hasPermission(c.root, func(held, _ *object) bool { return held.id == superUserID })
+	return errIf(role.isTrue("administrative") && !superUser, errNotAuthorized)
 }
 
 func removePermission(c *call, permission *object) error {

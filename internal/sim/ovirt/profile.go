@@ -21,27 +21,27 @@ func profileCollection(k, owner, consumer *kind, qosType string) *collection {
 		links:    map[string]*kind{owner.element: owner, "qos": qoss},
 		check: func(c *call, ch change) error {
 			if ch.alters(owner.element) {
-				return bad("The %s of a profile cannot be changed.", owner.noun)
+				return badRequest("The %s of a profile cannot be changed.", owner.noun)
 			}
 			return cmp.Or(
 				checkName(ch.str("name"), anyScriptName, 50),
-				badIf(ch.nameTaken(k, owner.element), "The profile name is already in use."),
+				badRequestIf(ch.nameTaken(k, owner.element), "The profile name is already in use."),
 				c.checkQoS(ch.doc, qosType, c.find(owner, ch.str(owner.element+".id")).dataCenter()),
 			)
 		},
-		removable: func(_ *call, profile *object) error {
+		checkRemove: func(_ *call, profile *object) error {
 			siblings, _ := profile.linked(owner.element, owner).usage(k, owner.element)
 			return cmp.Or(
-				badIf(siblings == 1, "The last profile of a %s cannot be removed.", owner.noun),
-				badIf(profile.usedBy(consumer, k.element), "The profile is in use."),
+				badRequestIf(siblings == 1, "The last profile of a %s cannot be removed.", owner.noun),
+				badRequestIf(profile.usedBy(consumer, k.element), "The profile is in use."),
 			)
 		},
-		removed: func(_ *call, profile *object) { profile.unlink(templates, k.element) },
-	}.govern(&collection{kind: k, children: []*collection{permissionCollection()}})
+		afterRemove: func(_ *call, profile *object) { profile.unlink(templates, k.element) },
+	}.apply(&collection{kind: k, children: []*collection{permissionCollection()}})
 }
 
-// qosMembers has the limits of each type of QoS.
-var qosMembers = map[string][]string{
+// qosFields has the limits of each type of QoS.
+var qosFields = map[string][]string{
 	"storage":     {"max_throughput", "max_read_throughput", "max_write_throughput", "max_iops", "max_read_iops", "max_write_iops"},
 	"cpu":         {"cpu_limit"},
 	"network":     {"inbound_average", "inbound_peak", "inbound_burst", "outbound_average", "outbound_peak", "outbound_burst"},
@@ -52,37 +52,37 @@ func qosCollection() *collection {
 	return rules{
 		required: []string{"name", "type"},
 		check:    checkQoSLimits,
-		removed: func(_ *call, qos *object) {
+		afterRemove: func(_ *call, qos *object) {
 			for _, k := range []*kind{vnicProfiles, networks, diskProfiles, cpuProfiles} {
 				qos.unlink(k, "qos")
 			}
 		},
-	}.govern(&collection{kind: qoss, access: needs("edit_storage_pool_configuration").forAdmins()})
+	}.apply(&collection{kind: qoss, access: writesNeed("edit_storage_pool_configuration").forAdmins()})
 }
 
 func checkQoSLimits(_ *call, ch change) error {
-	for qosType, limits := range qosMembers {
+	for qosType, limits := range qosFields {
 		if !ch.is("type", qosType) {
 			ch.drop(limits...)
 		}
 	}
-	for _, limit := range qosMembers[ch.str("type")] {
+	for _, limit := range qosFields[ch.str("type")] {
 		if ch.num(limit) < 0 {
-			return bad("The values of a QoS cannot be negative.")
+			return badRequest("The values of a QoS cannot be negative.")
 		}
 	}
 	both := func(total, read, write string) bool { return ch.num(total) > 0 && ch.num(read)+ch.num(write) > 0 }
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 50),
-		badIf(ch.alters("type") || qosMembers[ch.str("type")] == nil, "The type of a QoS cannot be changed."),
-		badIf(ch.nameTaken(qoss, "type"), "The QoS name is already in use."),
-		badIf(both("max_throughput", "max_read_throughput", "max_write_throughput") || both("max_iops", "max_read_iops", "max_write_iops"),
+		badRequestIf(ch.alters("type") || qosFields[ch.str("type")] == nil, "The type of a QoS cannot be changed."),
+		badRequestIf(ch.nameTaken(qoss, "type"), "The QoS name is already in use."),
+		badRequestIf(both("max_throughput", "max_read_throughput", "max_write_throughput") || both("max_iops", "max_read_iops", "max_write_iops"),
 			"A total limit cannot be set together with read or write limits."),
-		badIf(ch.is("type", "cpu") && (ch.num("cpu_limit") < 1 || ch.num("cpu_limit") > 100), "The CPU limit must be between 1 and 100."),
+		badRequestIf(ch.is("type", "cpu") && (ch.num("cpu_limit") < 1 || ch.num("cpu_limit") > 100), "The CPU limit must be between 1 and 100."),
 		checkTraffic(ch.doc, "inbound"),
 		checkTraffic(ch.doc, "outbound"),
-		badIf(ch.is("type", "hostnetwork") && !ch.has("outbound_average_linkshare"), "The weighted share of a host network QoS must be given."),
-		badIf(ch.has("outbound_average_upperlimit") && ch.num("outbound_average_realtime") > ch.num("outbound_average_upperlimit"),
+		badRequestIf(ch.is("type", "hostnetwork") && !ch.has("outbound_average_linkshare"), "The weighted share of a host network QoS must be given."),
+		badRequestIf(ch.has("outbound_average_upperlimit") && ch.num("outbound_average_realtime") > ch.num("outbound_average_upperlimit"),
 			"The committed rate cannot be above the rate limit."),
 	)
 }
@@ -90,13 +90,13 @@ func checkQoSLimits(_ *call, ch change) error {
 func checkTraffic(d doc, direction string) error {
 	average, peak, burst := direction+"_average", direction+"_peak", direction+"_burst"
 	return cmp.Or(
-		badIf(d.has(average) != d.has(peak) || d.has(peak) != d.has(burst), "Average, peak and burst must be given together."),
-		badIf(d.num(peak) < d.num(average), "The peak cannot be lower than the average."),
+		badRequestIf(d.has(average) != d.has(peak) || d.has(peak) != d.has(burst), "Average, peak and burst must be given together."),
+		badRequestIf(d.num(peak) < d.num(average), "The peak cannot be lower than the average."),
 	)
 }
 
 // checkQoS validates the QoS that d refers to, if any.
 func (c *call) checkQoS(d doc, qosType string, dataCenter *object) error {
 	qos := c.find(qoss, d.str("qos.id"))
-	return badIf(qos != nil && (!qos.is("type", qosType) || qos.parent != dataCenter), "The QoS is of another type or Data Center.")
+	return badRequestIf(qos != nil && (!qos.is("type", qosType) || qos.parent != dataCenter), "The QoS is of another type or Data Center.")
 }

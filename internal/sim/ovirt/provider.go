@@ -19,23 +19,23 @@ func providerCollection(k *kind) *collection {
 		check: func(c *call, ch change) error {
 			if k == imageProviders || k == volumeProviders {
 				// The engine keeps these in an object that it builds anew from each request.
-				ch.take(c.body, "tenant_name")
+				ch.copyFrom(c.body, "tenant_name")
 				if !c.body.has("data_center") {
 					ch.drop("data_center")
 				}
 			}
 			return checkProvider(c, ch)
 		},
-		removable: func(_ *call, provider *object) error {
+		checkRemove: func(_ *call, provider *object) error {
 			var owners []*object
-			for _, network := range provider.users(networks, "external_provider") {
+			for _, network := range provider.referrers(networks, "external_provider") {
 				owners = append(owners, networkUsers(network)...)
 			}
-			return cmp.Or(notUsedBy(owners, "provider's network"), notUsedBy(provider.users(clusters, "_providers"), "provider"))
+			return cmp.Or(checkUnused(owners, "provider's network"), checkUnused(provider.referrers(clusters, "_providers"), "provider"))
 		},
-		removed: func(c *call, provider *object) {
+		afterRemove: func(c *call, provider *object) {
 			provider.unlink(hosts, "external_host_provider")
-			for _, network := range provider.users(networks, "external_provider") {
+			for _, network := range provider.referrers(networks, "external_provider") {
 				network.remove()
 				clearNetwork(c, network)
 			}
@@ -49,10 +49,10 @@ func providerCollection(k *kind) *collection {
 	case volumeProviders:
 		r.links = map[string]*kind{"data_center": dataCenters}
 	}
-	return r.govern(&collection{
-		kind: k, access: needs("create_storage_pool").forAdmins(),
+	return r.apply(&collection{
+		kind: k, access: writesNeed("create_storage_pool").forAdmins(),
 		actions: map[string]action{"testconnectivity": {"test", "create_storage_pool", func(_ *call, provider *object) error {
-			return badIf(strings.HasSuffix(hostOfURL(provider.str("url")), UnreachableHostSuffix), "Failed to communicate with the external provider.")
+			return badRequestIf(strings.HasSuffix(hostOfURL(provider.str("url")), UnreachableHostSuffix), "Failed to communicate with the external provider.")
 		}}},
 	})
 }
@@ -71,9 +71,9 @@ func checkProvider(c *call, ch change) error {
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 128),
 		nameInUse(slices.ContainsFunc(providerKinds, func(k *kind) bool { return ch.nameTaken(k) }), hostProviders),
-		badIf(!ch.flag("unmanaged") && hostOfURL(ch.str("url")) == "", "The provider's URL is not valid."),
-		badIf(ch.str("authentication_url") != "" && hostOfURL(ch.str("authentication_url")) == "", "The provider's authentication URL is not valid."),
-		badIf(ch.flag("requires_authentication") && ch.str("username") == "", "A provider that requires authentication needs a user name."),
-		badIf(ch.alters("type"), "The type of a provider cannot be changed."),
+		badRequestIf(!ch.isTrue("unmanaged") && hostOfURL(ch.str("url")) == "", "The provider's URL is not valid."),
+		badRequestIf(ch.str("authentication_url") != "" && hostOfURL(ch.str("authentication_url")) == "", "The provider's authentication URL is not valid."),
+		badRequestIf(ch.isTrue("requires_authentication") && ch.str("username") == "", "A provider that requires authentication needs a user name."),
+		badRequestIf(ch.alters("type"), "The type of a provider cannot be changed."),
 	)
 }

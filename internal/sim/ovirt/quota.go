@@ -10,21 +10,21 @@ func quotaCollection() *collection {
 		defaults: quotaDefaults,
 		readOnly: []string{"data_center", "vms", "disks", "users"},
 		check:    checkQuota,
-		removable: func(_ *call, quota *object) error {
+		checkRemove: func(_ *call, quota *object) error {
 			inUse := quota.usedBy(vms, "quota") || quota.usedBy(disks, "quota")
 			return cmp.Or(
-				badIf(quota.flag("_default"), "The default Quota cannot be removed."),
+				badRequestIf(quota.isTrue("_default"), "The default Quota cannot be removed."),
 				conflictIf(inUse && !quota.parent.is("quota_mode", "disabled"), "The Quota is in use by a VM or a disk."),
 			)
 		},
-		removed: func(_ *call, quota *object) {
+		afterRemove: func(_ *call, quota *object) {
 			for _, k := range []*kind{vms, templates, disks} {
-				for _, consumer := range quota.users(k, "quota") {
+				for _, consumer := range quota.referrers(k, "quota") {
 					consumer.update(doc{"quota": defaultQuota(quota.parent).ref()})
 				}
 			}
 		},
-	}.govern(&collection{
+	}.apply(&collection{
 		kind: quotas, access: access{add: "configure_quota", update: "configure_quota", remove: "configure_quota", adminOnlyList: true},
 		children: []*collection{
 			limitCollection(clusterLimits, clusters, doc{"vcpu_limit": -1, "memory_limit": -1.0, "vcpu_usage": 0, "memory_usage": 0.0}, "vcpu_limit", "memory_limit"),
@@ -37,7 +37,7 @@ func quotaCollection() *collection {
 func checkQuota(_ *call, ch change) error {
 	for name, fallback := range quotaDefaults {
 		if ch.num(name) < 0 {
-			return bad("The percentages of a Quota cannot be negative.")
+			return badRequest("The percentages of a Quota cannot be negative.")
 		}
 		if ch.num(name) == 0 {
 			ch.set(name, fallback)
@@ -46,7 +46,7 @@ func checkQuota(_ *call, ch change) error {
 	return cmp.Or(
 		checkName(ch.str("name"), anyScriptName, 65),
 		nameInUse(ch.nameTaken(quotas), quotas),
-		badIf(max(ch.num("cluster_soft_limit_pct"), ch.num("storage_soft_limit_pct")) > 100, "A soft limit cannot be above 100 percent."),
+		badRequestIf(max(ch.num("cluster_soft_limit_pct"), ch.num("storage_soft_limit_pct")) > 100, "A soft limit cannot be above 100 percent."),
 	)
 }
 
@@ -68,9 +68,9 @@ func limitCollection(k, target *kind, defaults doc, limits ...string) *collectio
 		id := cmp.Or(d.str(target.element+".id"), quota.id)
 		others := except(quota.list(k), quota.child(k, id))
 		err := cmp.Or(
-			badIf(quota.flag("_default"), "The limits of the default Quota cannot be changed."),
-			badIf(id != quota.id && c.find(target, id).dataCenter() != quota.parent, "The %s is not in the Quota's Data Center.", target.noun),
-			badIf(len(others) > 0 && (id == quota.id || others[0].id == quota.id), "A Quota cannot have both a global and a specific limit."),
+			badRequestIf(quota.isTrue("_default"), "The limits of the default Quota cannot be changed."),
+			badRequestIf(id != quota.id && c.find(target, id).dataCenter() != quota.parent, "The %s is not in the Quota's Data Center.", target.noun),
+			badRequestIf(len(others) > 0 && (id == quota.id || others[0].id == quota.id), "A Quota cannot have both a global and a specific limit."),
 		)
 		if err != nil {
 			return nil, err
@@ -78,13 +78,13 @@ func limitCollection(k, target *kind, defaults doc, limits ...string) *collectio
 		removeAll(having(quota.list(k), "id", id))
 		return quota.create(k, d.with(doc{"id": id})), nil
 	}
-	return &collection{kind: k, add: add, remove: rules{}.remove, addAnswersOK: true, access: needs("configure_quota").forAdmins()}
+	return &collection{kind: k, add: add, remove: rules{}.remove, addReturnsOK: true, access: writesNeed("configure_quota").forAdmins()}
 }
 
 // enforcedLimit gives the limit that an enforced quota puts on a target. A quota that is
 // enforced and has none for it refuses everything.
 func enforcedLimit(quota *object, k *kind, target *object) (*object, error) {
-	if quota == nil || quota.flag("_default") || !quota.parent.is("quota_mode", "enabled") {
+	if quota == nil || quota.isTrue("_default") || !quota.parent.is("quota_mode", "enabled") {
 		return nil, nil
 	}
 	limit := cmp.Or(quota.child(k, target.id), quota.child(k, quota.id))
@@ -103,13 +103,13 @@ func checkClusterQuota(vm *object) error {
 		return err
 	}
 	cpus, memory := vcpus(vm.doc), vm.num("memory")
-	for _, other := range quota.users(vms, "quota") {
+	for _, other := range quota.referrers(vms, "quota") {
 		if other.has("host") && (limit.id == quota.id || other.is("cluster.id", limit.id)) {
 			cpus, memory = cpus+vcpus(other.doc), memory+other.num("memory")
 		}
 	}
 	grace := quota.num("cluster_hard_limit_pct")
-	return conflictIf(exceeds(float64(cpus), float64(limit.num("vcpu_limit")), grace) || exceeds(float64(memory)/float64(gib), member[float64](limit.doc, "memory_limit"), grace),
+	return conflictIf(exceeds(float64(cpus), float64(limit.num("vcpu_limit")), grace) || exceeds(float64(memory)/float64(gib), fieldAs[float64](limit.doc, "memory_limit"), grace),
 		"The Quota %s has insufficient cluster resources.", quota.name())
 }
 
@@ -119,7 +119,7 @@ func (c *call) checkStorageQuota(disk doc, domain *object, growth int64) error {
 	if limit == nil {
 		return err
 	}
-	for _, other := range quota.users(disks, "quota") {
+	for _, other := range quota.referrers(disks, "quota") {
 		if limit.id == quota.id || first(domainsOf(other)) == domain {
 			growth += other.num("provisioned_size")
 		}

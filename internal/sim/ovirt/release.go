@@ -104,5 +104,5 @@ func level(minor int64) doc { return doc{"major": "4", "minor": strconv.FormatIn
 
 func (r release) checkLevel(version doc) error {
 	minor := version.num("minor")
-	return badIf(version.num("major") != 4 || minor < oldestLevel || minor > r.newestLevel, "Selected Compatibility Version is not supported.")
+	return badRequestIf(version.num("major") != 4 || minor < oldestLevel || minor > r.newestLevel, "Selected Compatibility Version is not supported.")
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // read gives the object at a place, or the list of the collection's members.
-func (c *call) read(p place, query url.Values) (doc, error) {
+func (c *call) read(p endpoint, query url.Values) (doc, error) {
 	refused := !c.rights.administrator
 	if c.filtered {
 		refused = p.access.adminOnly || (p.item == nil && p.access.adminOnlyList)
@@ -32,7 +32,7 @@ func (c *call) read(p place, query url.Values) (doc, error) {
 }
 
 // render gives an object as the API shows it at a place.
-func (c *call) render(p place, o *object) doc {
+func (c *call) render(p endpoint, o *object) doc {
 	d := o.clone()
 	if owner := o.parent; owner != nil && owner.kind != system {
 		d[owner.kind.element] = owner.ref()
@@ -40,7 +40,7 @@ func (c *call) render(p place, o *object) doc {
 	if p.view != nil {
 		p.view(c, o, d)
 	}
-	c.model.shapeOf(p.kind).hideNewer(d)
+	c.model.shapeOf(p.kind).dropUnsupported(d)
 
 	href, below := p.hrefOf(o), c.model.below[p.itemTemplate()]
 	if p.kind != system {
@@ -83,7 +83,7 @@ func parseFollow(text string) followTree {
 func (c *call) follow(objects []doc, tree followTree) error {
 	for name, deeper := range tree {
 		for _, d := range objects {
-			fetched, err := c.fetchMember(d, name)
+			fetched, err := c.fetchField(d, name)
 			if err != nil {
 				return err
 			}
@@ -95,8 +95,8 @@ func (c *call) follow(objects []doc, tree followTree) error {
 	return nil
 }
 
-// fetchMember puts the target of a reference or link in d, and returns the objects it got.
-func (c *call) fetchMember(d doc, name string) ([]doc, error) {
+// fetchField puts the target of a reference or link in d, and returns the objects it got.
+func (c *call) fetchField(d doc, name string) ([]doc, error) {
 	href, rel := d.str(name+".href"), strings.ReplaceAll(name, "_", "")
 	if slices.Contains(d.column("link", "rel"), rel) {
 		href = d.str("href") + "/" + rel

@@ -16,17 +16,17 @@ func roleCollection() *collection {
 		defaults: doc{"mutable": true, "administrative": false},
 		readOnly: []string{"mutable", "comment"},
 		check:    checkRole,
-		removable: func(_ *call, role *object) error {
-			return cmp.Or(notBuiltInRole(role.doc), conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."))
+		checkRemove: func(_ *call, role *object) error {
+			return cmp.Or(checkCustomRole(role.doc), conflictIf(role.usedBy(permissions, "role"), "One or more permissions is still associated with the Role."))
 		},
-	}.govern(&collection{
-		kind: roles, access: needs(rolePermit).forEveryone(),
-		children: []*collection{{kind: permits, list: permitsOf, add: addPermit, remove: removePermit, access: needs(rolePermit)}},
+	}.apply(&collection{
+		kind: roles, access: writesNeed(rolePermit).forEveryone(),
+		children: []*collection{{kind: permits, list: permitsOf, add: addPermit, remove: removePermit, access: writesNeed(rolePermit)}},
 	})
 }
 
-func notBuiltInRole(role doc) error {
-	return conflictIf(!role.flag("mutable"), "The Role is read-only.")
+func checkCustomRole(role doc) error {
+	return conflictIf(!role.isTrue("mutable"), "The Role is read-only.")
 }
 
 func checkRole(c *call, ch change) error {
@@ -45,10 +45,10 @@ func checkRole(c *call, ch change) error {
 		ch.set("_permits", names)
 	}
 	return cmp.Or(
-		notBuiltInRole(ch.doc),
+		checkCustomRole(ch.doc),
 		checkName(ch.str("name"), anyScriptName, 126),
 		nameInUse(ch.nameTaken(roles), roles),
-		badIf(ch.alters("administrative"), "The type of a Role cannot be changed."),
+		badRequestIf(ch.alters("administrative"), "The type of a Role cannot be changed."),
 	)
 }
 
@@ -69,7 +69,7 @@ func permitFor(role, reference doc) (string, error) {
 	}
 	for _, permit := range allPermits() {
 		if permit.is(key, reference.str(key)) {
-			return permit.str("name"), badIf(permit.flag("administrative") && !role.flag("administrative"), "A user Role cannot have an administrative permit.")
+			return permit.str("name"), badRequestIf(permit.isTrue("administrative") && !role.isTrue("administrative"), "A user Role cannot have an administrative permit.")
 		}
 	}
 	return "", rejected(operationFailed, "%s is not a valid permit.", reference.str(key))
@@ -78,8 +78,8 @@ func permitFor(role, reference doc) (string, error) {
 func permitsOf(_ *call, role *object) []*object {
 	var list []*object
 	for _, permit := range allPermits() {
-		if slices.Contains(role.texts("_permits"), permit.str("name")) {
-			list = append(list, role.derived(permits, permit.str("id"), permit))
+		if slices.Contains(role.strs("_permits"), permit.str("name")) {
+			list = append(list, role.transient(permits, permit.str("id"), permit))
 		}
 	}
 	return list
@@ -87,19 +87,19 @@ func permitsOf(_ *call, role *object) []*object {
 
 func addPermit(c *call, role *object) (*object, error) {
 	name, err := permitFor(role.doc, c.body)
-	err = cmp.Or(c.require("name|id"), notBuiltInRole(role.doc), err, conflictIf(slices.Contains(role.texts("_permits"), name), "The Role already has this permit."))
+	err = cmp.Or(c.require("name|id"), checkCustomRole(role.doc), err, conflictIf(slices.Contains(role.strs("_permits"), name), "The Role already has this permit."))
 	if err != nil {
 		return nil, err
 	}
-	role.update(doc{"_permits": append(role.texts("_permits"), name)})
+	role.update(doc{"_permits": append(role.strs("_permits"), name)})
 	return first(having(permitsOf(c, role), "name", name)), nil
 }
 
 func removePermit(_ *call, permit *object) error {
 	role := permit.parent
-	err := notBuiltInRole(role.doc)
+	err := checkCustomRole(role.doc)
 	if err == nil {
-		role.update(doc{"_permits": filter(role.texts("_permits"), func(name string) bool { return name != permit.name() })})
+		role.update(doc{"_permits": filter(role.strs("_permits"), func(name string) bool { return name != permit.name() })})
 	}
 	return err
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// place is where a path leads: a collection, one of its members, or a member's action.
-type place struct {
+// endpoint is where a path leads: a collection, one of its members, or a member's action.
+type endpoint struct {
 	*collection
 	parent *object
 	// href is the collection's path, and template the same with {} for each id.
@@ -18,12 +18,12 @@ type place struct {
 }
 
 // locate follows a path below the API's root.
-func (c *call) locate(path string) (place, error) {
-	p := place{collection: c.api, item: c.root}
+func (c *call) locate(path string) (endpoint, error) {
+	p := endpoint{collection: c.api, item: c.root}
 	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
 	for i, segment := range segments {
 		if p.item == nil {
-			if p.item = p.member(c, p.parent, segment); p.item == nil || !c.sees(p.collection, p.item) {
+			if p.item = p.member(c, p.parent, segment); p.item == nil || !c.canSee(p.collection, p.item) {
 				return p, c.notFound(segments, i)
 			}
 			continue
@@ -36,46 +36,46 @@ func (c *call) locate(path string) (place, error) {
 			p.action = segment
 			break
 		}
-		at := slices.IndexFunc(p.children, func(child *collection) bool { return cmp.Or(child.at, child.segment) == segment })
+		at := slices.IndexFunc(p.children, func(child *collection) bool { return cmp.Or(child.segmentOverride, child.segment) == segment })
 		if at < 0 {
 			return p, notModelled(template)
 		}
-		p = place{collection: p.children[at], parent: p.item, href: p.hrefOf(p.item) + "/" + segment, template: template}
+		p = endpoint{collection: p.children[at], parent: p.item, href: p.hrefOf(p.item) + "/" + segment, template: template}
 	}
 	return p, nil
 }
 
-func (p place) itemTemplate() string {
+func (p endpoint) itemTemplate() string {
 	if p.kind == system {
 		return ""
 	}
 	return p.template + "/{}"
 }
 
-func (p place) hrefOf(o *object) string {
+func (p endpoint) hrefOf(o *object) string {
 	if p.kind == system {
 		return apiPath
 	}
 	return p.href + "/" + o.id
 }
 
-func (c *call) route() (answer, error) {
+func (c *call) route() (apiResponse, error) {
 	p, err := c.locate(c.path)
 	if err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
 	template := p.template
 	if p.item != nil {
 		template = strings.TrimSuffix(p.itemTemplate()+"/"+p.action, "/")
 	}
 	if !c.model.hasOperation(c.method, template) {
-		return answer{}, errMethodNotAllowed
+		return apiResponse{}, errMethodNotAllowed
 	}
 	switch {
 	case c.method == http.MethodGet:
 		return c.get(p)
 	case p.action != "":
-		return c.act(p), nil
+		return c.runAction(p), nil
 	case c.method == http.MethodPost && p.item == nil && p.add != nil:
 		return c.post(p)
 	case c.method == http.MethodPut && p.item != nil && p.update != nil:
@@ -83,78 +83,78 @@ func (c *call) route() (answer, error) {
 	case c.method == http.MethodDelete && p.item != nil && (p.remove != nil || p.detach != nil):
 		return c.delete(p)
 	}
-	return answer{}, notModelled(c.method + " " + template)
+	return apiResponse{}, notModelled(c.method + " " + template)
 }
 
-func (c *call) get(p place) (answer, error) {
+func (c *call) get(p endpoint) (apiResponse, error) {
 	body, err := c.read(p, c.query)
 	if err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
 	element, followed := p.element, []doc{body}
 	if p.item == nil {
 		element, followed = plural(p.element), body.docs(p.element)
 	}
-	return answer{status: http.StatusOK, element: element, body: body}, c.follow(followed, parseFollow(c.query.Get("follow")))
+	return apiResponse{status: http.StatusOK, element: element, body: body}, c.follow(followed, parseFollow(c.query.Get("follow")))
 }
 
-func (c *call) post(p place) (answer, error) {
+func (c *call) post(p endpoint) (apiResponse, error) {
 	c.operation = "add"
 	if err := c.decode(c.model.shapeOf(p.kind)); err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
 	var o *object
 	err := c.command("add "+p.noun, p.jobs, func() (err error) {
-		if err := c.authorize(p.access.add, c.destination(p.parent)); err != nil {
+		if err := c.authorize(p.access.add, c.addTarget(p.parent)); err != nil {
 			return err
 		}
 		o, err = p.add(c, p.parent)
 		return err
 	})
 	if err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
-	c.reportAdded(p, o)
+	c.logAdded(p, o)
 	if c.storageTasks && c.header.Get("X-Ovirt-Expect") == "201-created" {
 		c.awaitJob()
 	}
-	a := answer{status: http.StatusCreated, element: p.element, body: c.render(p, o)}
-	if p.addAnswersOK {
+	a := apiResponse{status: http.StatusCreated, element: p.element, body: c.render(p, o)}
+	if p.addReturnsOK {
 		a.status = http.StatusOK
-	} else if c.storageTasks && c.outstanding > 0 {
+	} else if c.storageTasks && c.openJobParts > 0 {
 		a.status, a.body["creation_status"] = http.StatusAccepted, "pending"
 	}
 	return a, nil
 }
 
-func (c *call) put(p place) (answer, error) {
+func (c *call) put(p endpoint) (apiResponse, error) {
 	c.operation = "update"
 	if err := c.decode(c.model.shapeOf(p.kind)); err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
 	if c.body.has("id") && c.body.str("id") != p.item.id {
-		return answer{}, &fault{status: http.StatusConflict, reason: "Broken immutability constraint", detail: "Attempt to set immutable field: id"}
+		return apiResponse{}, &fault{status: http.StatusConflict, reason: "Broken immutability constraint", detail: "Attempt to set immutable field: id"}
 	}
 	if err := c.authorize(p.access.update, p.item); err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
-	a := answer{status: http.StatusOK, element: p.element}
+	a := apiResponse{status: http.StatusOK, element: p.element}
 	update := func() error { return c.command("edit "+p.noun, p.jobs, func() error { return p.update(c, p.item) }) }
-	if c.parameter("async", false) {
+	if c.boolParameter("async", false) {
 		a.body = c.render(p, p.item)
 		_ = update() // the engine loses the errors of an asynchronous request
 		return a, nil
 	}
 	if err := update(); err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
 	a.body = c.render(p, cmp.Or(p.member(c, p.parent, p.item.id), p.item))
 	return a, nil
 }
 
-func (c *call) delete(p place) (answer, error) {
+func (c *call) delete(p endpoint) (apiResponse, error) {
 	if err := c.authorize(p.access.remove, p.item); err != nil {
-		return answer{}, err
+		return apiResponse{}, err
 	}
 	err := c.command("remove "+p.noun, p.jobs, func() error {
 		if p.detach != nil {
@@ -162,18 +162,18 @@ func (c *call) delete(p place) (answer, error) {
 		}
 		return p.remove(c, p.item)
 	})
-	a := answer{status: http.StatusOK, element: "action", body: build(doc{"status": "complete", "job": c.job.ref()})}
-	if c.parameter("async", false) {
+	a := apiResponse{status: http.StatusOK, element: "action", body: build(doc{"status": "complete", "job": c.job.ref()})}
+	if c.boolParameter("async", false) {
 		a.status, err = http.StatusAccepted, nil
 	}
 	return a, err
 }
 
-// act runs an action. Its answer echoes the request, with a fault nested in it if it failed.
-func (c *call) act(p place) answer {
+// runAction runs an action. Its answer echoes the request, with a fault nested in it if it failed.
+func (c *call) runAction(p endpoint) apiResponse {
 	c.operation = p.action
 	if err := c.decode(c.model.shapes["Action"]); err != nil {
-		return failed(err)
+		return errorResponse(err)
 	}
 	action := p.actions[p.action]
 	err := c.command(action.verb+" "+p.noun, true, func() error {
@@ -182,18 +182,18 @@ func (c *call) act(p place) answer {
 		}
 		return action.run(c, p.item)
 	})
-	a := answer{status: http.StatusOK, element: "action", body: c.body.clone()}
+	a := apiResponse{status: http.StatusOK, element: "action", body: c.body.clone()}
 	if err != nil {
 		f := asFault(err)
 		if f.reason != operationFailed {
-			return failed(f)
+			return errorResponse(f)
 		}
 		a.status = f.status
 		a.body.with(doc{"status": "failed", "fault": f.doc()})
 		return a
 	}
 	a.body.with(doc{"status": "complete", "job": c.job.ref()})
-	if _, echoed := c.shape.members[p.element]; echoed {
+	if _, echoed := c.shape.fields[p.element]; echoed {
 		a.body.set(p.element, p.item.ref())
 	}
 	return a

@@ -12,17 +12,17 @@ func schedulingPolicyCollection() *collection {
 		check: func(c *call, ch change) error {
 			ch.clearBlank(c.body, "properties")
 			return cmp.Or(
-				notBuiltIn(ch.doc),
+				checkCustomPolicy(ch.doc),
 				checkName(ch.str("name"), anyScriptName, 128),
-				badIf(ch.nameTaken(schedulingPolicies), "The policy name is already in use."),
+				badRequestIf(ch.nameTaken(schedulingPolicies), "The policy name is already in use."),
 				checkProperties(ch.doc, knownProperties(ch.self, nil)),
 			)
 		},
-		removable: func(_ *call, policy *object) error {
-			return cmp.Or(notBuiltIn(policy.doc), badIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."))
+		checkRemove: func(_ *call, policy *object) error {
+			return cmp.Or(checkCustomPolicy(policy.doc), badRequestIf(policy.usedBy(clusters, "scheduling_policy"), "The policy is attached to one or more clusters."))
 		},
-	}.govern(&collection{
-		kind: schedulingPolicies, access: needs("edit_storage_pool_configuration").forAdmins(),
+	}.apply(&collection{
+		kind: schedulingPolicies, access: writesNeed("edit_storage_pool_configuration").forAdmins(),
 		children: []*collection{
 			unitCollection(policyFilters, "filter", doc{"position": 0}),
 			unitCollection(policyWeights, "weight", doc{"factor": 1}),
@@ -31,8 +31,8 @@ func schedulingPolicyCollection() *collection {
 	})
 }
 
-func notBuiltIn(policy doc) error {
-	return badIf(policy.flag("locked"), "A built-in policy is locked and cannot be changed.")
+func checkCustomPolicy(policy doc) error {
+	return badRequestIf(policy.isTrue("locked"), "A built-in policy is locked and cannot be changed.")
 }
 
 // unitCollection serves a policy's units of one type. Each has the id of its unit.
@@ -50,23 +50,23 @@ func unitCollection(k *kind, unitType string, defaults doc) *collection {
 			}
 			known := append(knownProperties(ch.parent, replaced), unitProperties[unit.name()]...)
 			return cmp.Or(
-				notBuiltIn(ch.parent.doc),
-				badIf(!unit.is("type", unitType), "The policy unit is not of the type %s.", unitType),
-				badIf(ch.parent.child(k, unit.id) != nil, "The policy already has this unit."),
-				badIf(ch.num("position") != 0 && len(having(ch.parent.list(k), "position", ch.str("position"))) > 0, "Only one filter can be first, and one last."),
-				badIf(ch.has("factor") && ch.num("factor") < 1, "The factor of a weight must be positive."),
+				checkCustomPolicy(ch.parent.doc),
+				badRequestIf(!unit.is("type", unitType), "The policy unit is not of the type %s.", unitType),
+				badRequestIf(ch.parent.child(k, unit.id) != nil, "The policy already has this unit."),
+				badRequestIf(ch.num("position") != 0 && len(having(ch.parent.list(k), "position", ch.str("position"))) > 0, "Only one filter can be first, and one last."),
+				badRequestIf(ch.has("factor") && ch.num("factor") < 1, "The factor of a weight must be positive."),
 				checkProperties(ch.parent.doc, known),
 			)
 		},
-		stored: func(_ *call, added *object, _ change) {
+		afterStore: func(_ *call, added *object, _ change) {
 			if k == policyBalances { // a policy has one balancer
 				removeAll(except(added.parent.list(k), added))
 			}
 		},
-		removable: func(_ *call, o *object) error {
-			return cmp.Or(notBuiltIn(o.parent.doc), checkProperties(o.parent.doc, knownProperties(o.parent, o)))
+		checkRemove: func(_ *call, o *object) error {
+			return cmp.Or(checkCustomPolicy(o.parent.doc), checkProperties(o.parent.doc, knownProperties(o.parent, o)))
 		},
-	}.govern(&collection{kind: k, access: needs("edit_storage_pool_configuration").forAdmins()})
+	}.apply(&collection{kind: k, access: writesNeed("edit_storage_pool_configuration").forAdmins()})
 }
 
 var builtInPolicies = [][2]string{

@@ -58,7 +58,7 @@ func knownProperties(policy, leaving *object) []string {
 	if policy == nil {
 		return nil
 	}
-	if policy.flag("locked") {
+	if policy.isTrue("locked") {
 		balancer := builtInTuning[policy.name()].balancer
 		return slices.Concat(policy.column(policyProperties, "name"), unitProperties[balancer])
 	}
@@ -75,7 +75,7 @@ func checkProperties(policy doc, known []string) error {
 	unknown := filter(policy.column(policyProperties, "name"), func(name string) bool {
 		return !slices.Contains(known, name)
 	})
-	return badIf(len(unknown) > 0,
+	return badRequestIf(len(unknown) > 0,
 		" if some of the specified custom properties are not configured by the system. The keys are: %s",
 		strings.Join(unknown, ", "))
 }

@@ -62,12 +62,12 @@ type condition struct {
 }
 
 // search lists a collection. An invalid query finds nothing and is no error.
-func (c *call) search(p place, text string, limit int) []*object {
+func (c *call) search(p endpoint, text string, limit int) []*object {
 	q := query{page: 1}
-	if p.search != nil && !q.parse(text, p.search, c.parameter("case_sensitive", false)) {
+	if p.search != nil && !q.parse(text, p.search, c.boolParameter("case_sensitive", false)) {
 		return nil
 	}
-	found := filter(c.candidates(p, q), func(o *object) bool { return q.matches(o) && c.sees(p.collection, o) })
+	found := filter(c.candidates(p, q), func(o *object) bool { return q.matches(o) && c.canSee(p.collection, o) })
 	switch {
 	case p.kind == events:
 		from, _ := strconv.ParseInt(c.query.Get("from"), 10, 64) // absent is zero
@@ -81,7 +81,7 @@ func (c *call) search(p place, text string, limit int) []*object {
 	return found[start:min(len(found), start+limit)]
 }
 
-func (c *call) candidates(p place, q query) []*object {
+func (c *call) candidates(p endpoint, q query) []*object {
 	if len(q.alternatives) == 1 && p.list == nil {
 		for _, cond := range q.alternatives[0] {
 			if path := indexedFields[p.kind][cond.field]; path != "" && cond.operator == "=" && !strings.Contains(cond.value, "*") {

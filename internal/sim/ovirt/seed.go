@@ -52,7 +52,7 @@ func (e *engine) seedFreshEngine() *object {
 	e.root.create(groups, doc{"id": everyoneID, "name": "Everyone", "namespace": "*"})
 	e.seedRoles()
 	grant(e.root, e.find(roles, superUserID), admin)
-	e.publish(e.root, profileEditorRole)
+	e.grantToEveryone(e.root, profileEditorRole)
 
 	e.root.create(tags, doc{"id": zeroID, "name": "root", "description": "root"})
 	e.root.create(macPools, build(doc{
@@ -79,7 +79,7 @@ func (e *engine) seedTemplates() {
 	base := blankSettings().with(doc{"status": "ok", "creation_time": now()})
 	template := e.root.create(templates, base.clone().with(doc{"id": zeroID, "name": "Blank", "description": "Blank template"}))
 	template.update(doc{"version": doc{"version_name": "", "version_number": 0, "base_template": template.ref()}})
-	e.publish(template, "UserTemplateBasedVm")
+	e.grantToEveryone(template, "UserTemplateBasedVm")
 	for _, size := range []struct {
 		id, name        string
 		memory, sockets int64
@@ -90,7 +90,7 @@ func (e *engine) seedTemplates() {
 		{"00000009-0009-0009-0009-0000000000f1", "Large", 8 * gib, 2},
 		{"0000000b-000b-000b-000b-00000000021f", "XLarge", 16 * gib, 4},
 	} {
-		e.root.create(instanceTypes, base.only(instanceTypeMembers...).with(doc{
+		e.root.create(instanceTypes, base.only(instanceTypeFields...).with(doc{
 			"id": size.id, "name": size.name, "description": size.name + " instance type", "cpu.topology.sockets": size.sockets,
 			"memory": size.memory, "memory_policy.guaranteed": size.memory, "memory_policy.max": 4 * size.memory,
 		}))
@@ -125,7 +125,7 @@ func (s *seeder) add(path string, body doc) *object {
 	s.do(func(c *call) error {
 		p, err := c.locate(path)
 		if err == nil {
-			added, err = p.add(c.as(p.kind, build(body)), p.parent)
+			added, err = p.add(c.withBody(p.kind, build(body)), p.parent)
 		}
 		return err
 	})
@@ -166,7 +166,7 @@ func (s *seeder) template(ids IDs) (id, diskID string) {
 	})})
 	template := s.add("/templates", doc{"name": name, "description": "Debian 12 with cloud-init", "vm.id": source.id})
 	s.do(func(c *call) error {
-		c.publish(template, "UserTemplateBasedVm")
+		c.grantToEveryone(template, "UserTemplateBasedVm")
 		diskID = disksOf(template)[0].id
 		return removeVM(c, source)
 	})

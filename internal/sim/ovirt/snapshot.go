@@ -16,19 +16,19 @@ func snapshotCollection() *collection {
 		return func(_ *call, snapshot *object) []*object {
 			var list []*object
 			for _, d := range snapshot.docs(path) {
-				list = append(list, snapshot.derived(k, d.str("id"), d.clone()))
+				list = append(list, snapshot.transient(k, d.str("id"), d.clone()))
 			}
 			return list
 		}
 	}
 	return &collection{
-		kind: snapshots, add: addSnapshot, remove: removeSnapshot, jobs: true, access: needs(snapshotPermit),
+		kind: snapshots, add: addSnapshot, remove: removeSnapshot, jobs: true, access: writesNeed(snapshotPermit),
 		actions:  map[string]action{"restore": {"revert to", snapshotPermit, restoreSnapshot}},
 		children: []*collection{{kind: disks, list: kept(disks, "_disks")}, {kind: nics, list: kept(nics, "_nics")}},
 		view: func(c *call, snapshot *object, d doc) {
 			if settings := d.sub("_settings"); settings != nil {
 				viewSettings(c, snapshot, settings)
-				c.model.shapeOf(vms).hideNewer(settings)
+				c.model.shapeOf(vms).dropUnsupported(settings)
 				d["vm"] = settings.with(snapshot.parent.ref())
 			}
 		},
@@ -43,23 +43,23 @@ func takenSnapshots(vm *object) []*object {
 	return having(vm.list(snapshots), "snapshot_type", "regular")
 }
 
-func notInPreview(vm *object) error {
+func checkNotInPreview(vm *object) error {
 	return conflictIf(len(having(vm.list(snapshots), "snapshot_status", "in_preview")) > 0, "VM is previewing a Snapshot.")
 }
 
 func checkNoSnapshotWork(vm *object) error {
 	return cmp.Or(
-		vm.canLock(),
-		notImageLocked(vm),
-		notDuringBackup(vm),
+		vm.checkCanLock(),
+		checkNotImageLocked(vm),
+		checkNoBackup(vm),
 		conflictIf(len(having(vm.list(snapshots), "snapshot_status", "locked")) > 0, lockedBySnapshot),
-		notLocked(disksOf(vm)),
-		onActiveDomains(disksOf(vm)),
+		checkNotLocked(disksOf(vm)),
+		checkDomainsActive(disksOf(vm)),
 	)
 }
 
-// capture records a VM as it is now, with these of its disks.
-func capture(vm *object, images []*object) doc {
+// captureSnapshot records a VM as it is now, with these of its disks.
+func captureSnapshot(vm *object, images []*object) doc {
 	saved := make([]doc, len(images))
 	for i, disk := range images {
 		saved[i] = disk.clone().with(doc{"_attachment": vm.child(diskAttachments, disk.id).doc})
@@ -70,7 +70,7 @@ func capture(vm *object, images []*object) doc {
 	}
 	return build(doc{
 		"date": now(), "snapshot_type": "regular", "snapshot_status": "locked", "persist_memorystate": false,
-		"_settings": vm.clone().drop(runtimeMembers...), "_nics": contents(vm.list(nics)), "_disks": saved, "_attached": attached,
+		"_settings": vm.clone().drop(runtimeFields...), "_nics": contents(vm.list(nics)), "_disks": saved, "_attached": attached,
 	})
 }
 
@@ -79,24 +79,24 @@ func addSnapshot(c *call, vm *object) (*object, error) {
 	if c.body.has("disk_attachments") {
 		ids := c.body.column("disk_attachments.disk_attachment", "disk.id")
 		if images = having(images, "id", ids...); len(images) < len(ids) {
-			return nil, bad("A listed disk is not an image of the VM.")
+			return nil, badRequest("A listed disk is not an image of the VM.")
 		}
 	}
 	err := cmp.Or(
 		c.require("description"),
 		checkNoSnapshotWork(vm),
-		notInPreview(vm),
-		statusIllegal(vm, "up", "down", "paused", "powering_up"),
-		conflictIf(vm.has("host") && vm.flag("stateless"), "The VM is running as stateless."),
+		checkNotInPreview(vm),
+		checkVMStatus(vm, "up", "down", "paused", "powering_up"),
+		conflictIf(vm.has("host") && vm.isTrue("stateless"), "The VM is running as stateless."),
 	)
 	if err != nil {
 		return nil, err
 	}
 	c.storageTasks = len(images) > 0
-	snapshot := vm.create(snapshots, capture(vm, images).with(doc{
-		"description": c.body.str("description"), "persist_memorystate": vm.has("host") && !c.body.off("persist_memorystate"),
+	snapshot := vm.create(snapshots, captureSnapshot(vm, images).with(doc{
+		"description": c.body.str("description"), "persist_memorystate": vm.has("host") && !c.body.isFalse("persist_memorystate"),
 	}))
-	release := holdImages(vm, images, "Snapshot is currently being created for VM "+vm.name()+".")
+	release := lockImages(vm, images, "Snapshot is currently being created for VM "+vm.name()+".")
 	c.background(CreateSnapshot, vm, func(succeeded bool) {
 		release()
 		if snapshot.update(doc{"snapshot_status": "ok"}); !succeeded {
@@ -110,11 +110,11 @@ func addSnapshot(c *call, vm *object) (*object, error) {
 	return snapshot, nil
 }
 
-// holdImages locks a VM and some of its disks.
-func holdImages(vm *object, images []*object, holder string) (release func()) {
+// lockImages locks a VM and some of its disks.
+func lockImages(vm *object, images []*object, holder string) (release func()) {
 	held := releaser{vm.lock(holder)}
 	for _, disk := range images {
-		held = append(held, holdDisk(disk, holder))
+		held = append(held, lockDisk(disk, holder))
 	}
 	return held.release
 }
@@ -122,10 +122,10 @@ func holdImages(vm *object, images []*object, holder string) (release func()) {
 func removeSnapshot(c *call, snapshot *object) error {
 	vm := snapshot.parent
 	err := cmp.Or(
-		badIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be removed."),
+		badRequestIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be removed."),
 		checkNoSnapshotWork(vm),
-		notInPreview(vm),
-		notAttachedAsSnapshot(vm),
+		checkNotInPreview(vm),
+		checkNoSnapshotAttached(vm),
 		conflictIf(!vm.is("status", "down", "up", "paused"), "The VM must be Down, Up or Paused."),
 	)
 	if err != nil {
@@ -134,7 +134,7 @@ func removeSnapshot(c *call, snapshot *object) error {
 	snapshot.update(doc{"snapshot_status": "locked"})
 	var held releaser
 	for _, disk := range c.findAll(disks, snapshot.docs("_disks")) {
-		held = append(held, holdDisk(disk, lockedBySnapshot))
+		held = append(held, lockDisk(disk, lockedBySnapshot))
 	}
 	c.background(RemoveSnapshot, vm, func(succeeded bool) {
 		held.release()
@@ -154,7 +154,7 @@ func mergeSnapshot(snapshot *object) {
 			layers = append(layers, filter(other.docs("_disks"), func(d doc) bool { return d.is("id", saved.str("id")) })...)
 		}
 		if disk := snapshot.engine.find(disks, saved.str("id")); disk != nil {
-			append(layers, disk.doc)[0].take(saved, "format", "sparse", "image_id")
+			append(layers, disk.doc)[0].copyFrom(saved, "format", "sparse", "image_id")
 			convertFor(disk.doc, domainsOf(disk)[0])
 		}
 	}
@@ -167,7 +167,7 @@ func previewSnapshot(c *call, vm *object) error {
 	}
 	snapshot := vm.child(snapshots, c.body.str("snapshot.id"))
 	if snapshot == nil {
-		return bad("The Snapshot does not exist.")
+		return badRequest("The Snapshot does not exist.")
 	}
 	return preview(snapshot)
 }
@@ -176,15 +176,15 @@ func previewSnapshot(c *call, vm *object) error {
 func preview(snapshot *object) error {
 	vm := snapshot.parent
 	err := cmp.Or(
-		badIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be previewed."),
+		badRequestIf(!snapshot.is("snapshot_type", "regular"), "This type of Snapshot cannot be previewed."),
 		checkNoSnapshotWork(vm),
-		notInPreview(vm),
+		checkNotInPreview(vm),
 		conflictIf(!vm.is("status", "down"), "At least one of the VMs is not down."),
 	)
 	if err != nil {
 		return err
 	}
-	vm.create(snapshots, capture(vm, ownImages(vm)).with(doc{"description": "Active VM before the preview", "snapshot_type": "preview", "snapshot_status": "ok"}))
+	vm.create(snapshots, captureSnapshot(vm, ownImages(vm)).with(doc{"description": "Active VM before the preview", "snapshot_type": "preview", "snapshot_status": "ok"}))
 	snapshot.update(doc{"snapshot_status": "in_preview"})
 	revertTo(snapshot)
 	return nil
@@ -193,8 +193,8 @@ func preview(snapshot *object) error {
 // revertTo gives a VM the settings, NICs and disks of a snapshot. Disks that came later are detached.
 func revertTo(snapshot *object) {
 	vm := snapshot.parent
-	vm.vm.next = nil
-	vm.replace(snapshot.sub("_settings").clone().take(vm.doc, runtimeMembers...).take(vm.doc, "name", "cluster", "cpu_profile", "template"))
+	vm.state.next = nil
+	vm.replace(snapshot.sub("_settings").clone().copyFrom(vm.doc, runtimeFields...).copyFrom(vm.doc, "name", "cluster", "cpu_profile", "template"))
 	keptNICs := snapshot.column("_nics", "id")
 	removeAll(filter(vm.list(nics), func(nic *object) bool { return !slices.Contains(keptNICs, nic.id) }))
 	for _, saved := range snapshot.docs("_nics") {
@@ -209,7 +209,7 @@ func revertTo(snapshot *object) {
 		}
 	}
 	for _, disk := range ownImages(vm) {
-		if !slices.Contains(snapshot.texts("_attached"), disk.id) {
+		if !slices.Contains(snapshot.strs("_attached"), disk.id) {
 			vm.child(diskAttachments, disk.id).remove()
 		}
 	}
@@ -227,15 +227,15 @@ func revertTo(snapshot *object) {
 	}
 }
 
-// endPreview finds the previewed snapshot and the state that it replaced.
-func endPreview(vm *object) (previewed, replaced *object, err error) {
+// findPreview finds the previewed snapshot and the state that it replaced.
+func findPreview(vm *object) (previewed, replaced *object, err error) {
 	previewed = first(having(vm.list(snapshots), "snapshot_status", "in_preview"))
 	replaced = first(having(vm.list(snapshots), "snapshot_type", "preview"))
-	return previewed, replaced, cmp.Or(conflictIf(previewed == nil, "VM is not previewing a Snapshot."), vm.canLock(), statusIllegal(vm, "down"))
+	return previewed, replaced, cmp.Or(conflictIf(previewed == nil, "VM is not previewing a Snapshot."), vm.checkCanLock(), checkVMStatus(vm, "down"))
 }
 
 func undoSnapshot(_ *call, vm *object) error {
-	previewed, replaced, err := endPreview(vm)
+	previewed, replaced, err := findPreview(vm)
 	if err == nil {
 		revertTo(replaced)
 		replaced.remove()
@@ -246,12 +246,12 @@ func undoSnapshot(_ *call, vm *object) error {
 
 // commitSnapshot discards the snapshots and the disks that came after the previewed one.
 func commitSnapshot(c *call, vm *object) error {
-	previewed, replaced, err := endPreview(vm)
-	if err = cmp.Or(err, notAttachedAsSnapshot(vm)); err != nil {
+	previewed, replaced, err := findPreview(vm)
+	if err = cmp.Or(err, checkNoSnapshotAttached(vm)); err != nil {
 		return err
 	}
 	previewed.update(doc{"snapshot_status": "locked"})
-	release := holdImages(vm, ownImages(vm), lockedBySnapshot)
+	release := lockImages(vm, ownImages(vm), lockedBySnapshot)
 	c.background(RestoreSnapshot, vm, func(succeeded bool) {
 		release()
 		if previewed.update(doc{"snapshot_status": "in_preview"}); !succeeded {
@@ -276,7 +276,7 @@ func copiesIn(snapshot *object, copies []diskCopy) []diskCopy {
 	return filter(copies, func(planned diskCopy) bool {
 		i := slices.Index(snapshot.column("_disks", "id"), planned.source.id)
 		if i >= 0 {
-			planned.disk.take(snapshot.docs("_disks")[i], "provisioned_size")
+			planned.disk.copyFrom(snapshot.docs("_disks")[i], "provisioned_size")
 		}
 		return i >= 0
 	})

@@ -89,8 +89,8 @@ func (e *engine) serveLogout(w http.ResponseWriter, r *http.Request) {
 	sendSSO(w, http.StatusOK, body)
 }
 
-func sendSSO(w http.ResponseWriter, status int, members map[string]string) {
-	body, _ := json.Marshal(members) // strings always encode
+func sendSSO(w http.ResponseWriter, status int, fields map[string]string) {
+	body, _ := json.Marshal(fields) // strings always encode
 	send(w, status, "application/json", body)
 }
 
@@ -111,7 +111,7 @@ func (c *call) authenticate() error {
 	if !c.rights.login {
 		return plainText(http.StatusUnauthorized, "The user "+c.user.str("user_name")+" is not authorized to perform login")
 	}
-	c.filtered = c.switchOf("filter", "Filter", !c.rights.administrator)
+	c.filtered = c.boolParameterOrHeader("filter", "Filter", !c.rights.administrator)
 	if bearer {
 		return c.openSession(token)
 	}
@@ -125,7 +125,7 @@ func (c *call) openSession(token string) error {
 	}
 	others := filter(slices.Collect(maps.Values(c.sessions)), func(user *object) bool { return user == c.user })
 	if c.sessionLimit > 0 && len(others) >= c.sessionLimit {
-		return errorPageSaying(http.StatusUnauthorized, fmt.Sprintf(
+		return errorPageWithMessage(http.StatusUnauthorized, fmt.Sprintf(
 			"Unable to login user %s with profile [%s] because the maximum number of allowed sessions %d is exceeded",
 			c.user.str("user_name"), loginProfile, c.sessionLimit))
 	}

@@ -9,8 +9,10 @@ import (
 func attachedDomainCollection() *collection {
 	const permit = "manipulate_storage_domain"
 	return &collection{
-		kind: storageDomains, view: viewAttachedDomain, add: attachDomain, remove: detachDomain, access: needs(permit),
-		list: func(_ *call, dataCenter *object) []*object { return dataCenter.users(storageDomains, "data_center") },
+		kind: storageDomains, view: viewAttachedDomain, add: attachDomain, remove: detachDomain, access: writesNeed(permit),
+		list: func(_ *call, dataCenter *object) []*object {
+			return dataCenter.referrers(storageDomains, "data_center")
+		},
 		actions: map[string]action{
 			"activate":   {"activate", permit, activateDomain},
 			"deactivate": {"deactivate", permit, deactivateDomain},
@@ -19,7 +21,7 @@ func attachedDomainCollection() *collection {
 	}
 }
 
-func needsUpHost(dataCenter *object) error {
+func checkHasUpHost(dataCenter *object) error {
 	return conflictIf(len(upHostsOf(dataCenter)) == 0, "There is no active Host in the Data Center.")
 }
 
@@ -31,10 +33,10 @@ func attachDomain(c *call, dataCenter *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	master, attached := masterOf(dataCenter), dataCenter.users(storageDomains, "data_center")
+	master, attached := masterOf(dataCenter), dataCenter.referrers(storageDomains, "data_center")
 	err = cmp.Or(
 		conflictIf(domain.has("data_center"), "The Storage Domain is already attached to a Data Center."),
-		needsUpHost(dataCenter),
+		checkHasUpHost(dataCenter),
 		conflictIf(master == nil && !domain.is("type", "data"), "The first Storage Domain of a Data Center must be a data domain."),
 		conflictIf(master != nil && !master.is("status", "active"), "The master Storage Domain is not active."),
 		conflictIf(!domain.is("type", "data") && len(having(attached, "type", domain.str("type"))) > 0, "A Data Center can have only one domain of this type."),
@@ -67,7 +69,7 @@ func (c *call) changeDomainStatus(domain *object, w Work, passing, reached, othe
 // electMaster moves the master role to an active data domain, if its holder is not active.
 func electMaster(dataCenter *object) {
 	master := masterOf(dataCenter)
-	successor := first(having(having(dataCenter.users(storageDomains, "data_center"), "status", "active"), "type", "data"))
+	successor := first(having(having(dataCenter.referrers(storageDomains, "data_center"), "status", "active"), "type", "data"))
 	if master != nil && successor != nil && !master.is("status", "active") {
 		master.update(doc{"master": false})
 		successor.update(doc{"master": true})
@@ -75,7 +77,7 @@ func electMaster(dataCenter *object) {
 }
 
 func activateDomain(c *call, domain *object) error {
-	err := cmp.Or(errIf(!domain.is("status", "maintenance", "inactive"), domainStatusIllegal(domain)), needsUpHost(domain.dataCenter()))
+	err := cmp.Or(errIf(!domain.is("status", "maintenance", "inactive"), domainStatusError(domain)), checkHasUpHost(domain.dataCenter()))
 	if err == nil {
 		c.changeDomainStatus(domain, ActivateDomain, "activating", "active", "inactive")
 	}
@@ -83,17 +85,17 @@ func activateDomain(c *call, domain *object) error {
 }
 
 func deactivateDomain(c *call, domain *object) error {
-	others, stored := except(domain.dataCenter().users(storageDomains, "data_center"), domain), disksOn(domain)
+	others, stored := except(domain.dataCenter().referrers(storageDomains, "data_center"), domain), disksOn(domain)
 	active := having(others, "status", "active")
-	leased := slices.ContainsFunc(domain.users(vms, "lease.storage_domain"), func(vm *object) bool { return vm.has("host") })
+	leased := slices.ContainsFunc(domain.referrers(vms, "lease.storage_domain"), func(vm *object) bool { return vm.has("host") })
 	err := cmp.Or(
-		errIf(!domain.is("status", "active", "inactive"), domainStatusIllegal(domain)),
-		conflictIf(domain.flag("master") && len(active) > 0 && len(having(active, "type", "data")) == 0,
+		errIf(!domain.is("status", "active", "inactive"), domainStatusError(domain)),
+		conflictIf(domain.isTrue("master") && len(active) > 0 && len(having(active, "type", "data")) == 0,
 			"The master Storage Domain cannot be deactivated while other domains are active and none holds data."),
-		conflictIf(domain.flag("master") && len(having(others, "status", "locked", "activating", "preparing_for_maintenance")) > 0,
+		conflictIf(domain.isTrue("master") && len(having(others, "status", "locked", "activating", "preparing_for_maintenance")) > 0,
 			"The master Storage Domain cannot be deactivated while other domains are locked. Please try again later."),
 		conflictIf(leased, "Running VMs have leases on the Storage Domain."),
-		conflictIf(slices.ContainsFunc(stored, func(disk *object) bool { return len(runningWith(disk)) > 0 }), "Active VMs were detected on the Storage Domain."),
+		conflictIf(slices.ContainsFunc(stored, func(disk *object) bool { return len(runningVMsUsing(disk)) > 0 }), "Active VMs were detected on the Storage Domain."),
 		conflictIf(len(having(stored, "status", "locked")) > 0, "There are running tasks on the Storage Domain. Please try again later."),
 	)
 	if err == nil {
@@ -114,18 +116,18 @@ func checkDetachable(domain *object) error {
 		})
 	})
 	return cmp.Or(
-		errIf(!domain.is("status", "maintenance"), domainStatusIllegal(domain)),
-		conflictIf(domain.flag("master") && count > 1, "The master Storage Domain must be the last to leave the Data Center."),
-		conflictIf(!domain.flag("master") && !masterOf(dataCenter).is("status", "active"), "The master Storage Domain is not active."),
+		errIf(!domain.is("status", "maintenance"), domainStatusError(domain)),
+		conflictIf(domain.isTrue("master") && count > 1, "The master Storage Domain must be the last to leave the Data Center."),
+		conflictIf(!domain.isTrue("master") && !masterOf(dataCenter).is("status", "active"), "The master Storage Domain is not active."),
 		conflictIf(spread, "VMs have disks both on this Storage Domain and on others."),
-		needsUpHost(dataCenter),
+		checkHasUpHost(dataCenter),
 	)
 }
 
 // detachDomain removes and formats a local domain instead, as the engine does.
 func detachDomain(c *call, domain *object) error {
 	if err := checkDetachable(domain); err != nil {
-		return during("detach "+storageDomains.noun, err)
+		return withOperation("detach "+storageDomains.noun, err)
 	}
 	if domain.is("storage.type", "localfs") {
 		c.forgetDomain(domain)

@@ -7,10 +7,10 @@ import (
 )
 
 var (
-	connectionMembers = []string{"type", "address", "path", "port", "target", "username", "vfs_type", "mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"}
+	connectionFields = []string{"type", "address", "path", "port", "target", "username", "vfs_type", "mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"}
 
-	// connectionNeeds has the members that each type of connection requires.
-	connectionNeeds = map[string][]string{
+	// requiredConnectionFields has the members that each type of connection requires.
+	requiredConnectionFields = map[string][]string{
 		"nfs": {"address", "path"}, "iscsi": {"address", "target", "port"}, "localfs": {"path"},
 		"posixfs": {"path", "vfs_type"}, "glusterfs": {"path", "vfs_type"},
 	}
@@ -22,64 +22,64 @@ func connectionCollection() *collection {
 		readOnly: []string{"name", "description", "comment"},
 		secrets:  []string{"password"},
 		check:    checkConnectionChange,
-		stored: func(_ *call, connection *object, _ change) {
-			for _, domain := range connection.users(storageDomains, "_connections") {
+		afterStore: func(_ *call, connection *object, _ change) {
+			for _, domain := range connection.referrers(storageDomains, "_connections") {
 				if !isBlock(domain.doc) {
-					domain.update(doc{"storage": connection.only(connectionMembers...)})
+					domain.update(doc{"storage": connection.only(connectionFields...)})
 				}
 			}
 		},
-		removable: func(_ *call, connection *object) error {
-			return notUsedBy(connection.users(storageDomains, "_connections"), "storage connection")
+		checkRemove: func(_ *call, connection *object) error {
+			return checkUnused(connection.referrers(storageDomains, "_connections"), "storage connection")
 		},
-	}.govern(&collection{kind: storageConnections, access: needs("create_storage_domain").forAdmins()})
+	}.apply(&collection{kind: storageConnections, access: writesNeed("create_storage_domain").forAdmins()})
 }
 
-// optionalMembers lists what each type of connection takes besides the members that it requires.
-var optionalMembers = map[string][]string{
+// optionalConnectionFields lists what each type of connection takes besides the members that it requires.
+var optionalConnectionFields = map[string][]string{
 	"nfs":       {"mount_options", "nfs_version", "nfs_timeo", "nfs_retrans"},
 	"iscsi":     {"username"},
 	"posixfs":   {"address", "mount_options"},
 	"glusterfs": {"address", "mount_options"},
 }
 
-// dropUnusedMembers removes the members that the engine ignores for a connection of this type.
-func dropUnusedMembers(connection doc) {
+// dropUnusedFields removes the members that the engine ignores for a connection of this type.
+func dropUnusedFields(connection doc) {
 	storageType := connection.str("type")
-	used := slices.Concat([]string{"type"}, connectionNeeds[storageType], optionalMembers[storageType])
-	connection.drop(filter(connectionMembers, func(name string) bool { return !slices.Contains(used, name) })...)
+	used := slices.Concat([]string{"type"}, requiredConnectionFields[storageType], optionalConnectionFields[storageType])
+	connection.drop(filter(connectionFields, func(name string) bool { return !slices.Contains(used, name) })...)
 }
 
 func checkConnectionChange(c *call, ch change) error {
-	dropUnusedMembers(ch.doc)
+	dropUnusedFields(ch.doc)
 	// The address and the path of these types are one text, which the engine rebuilds around a new path.
 	if ch.is("type", "posixfs", "glusterfs") {
 		if c.body.has("path") {
-			ch.take(c.body, "address")
+			ch.copyFrom(c.body, "address")
 		} else {
-			ch.take(ch.before, "address")
+			ch.copyFrom(ch.before, "address")
 		}
 	}
 	existing := c.findConnection(ch.doc)
 	err := cmp.Or(
-		badIf(ch.isNew() && c.body.has("id"), "A new storage connection cannot have an id."),
-		badIf(ch.alters("type"), "The storage type of a connection cannot be changed."),
-		c.as(storageConnections, ch.doc).checkConnection(ch.doc, ""),
+		badRequestIf(ch.isNew() && c.body.has("id"), "A new storage connection cannot have an id."),
+		badRequestIf(ch.alters("type"), "The storage type of a connection cannot be changed."),
+		c.withBody(storageConnections, ch.doc).checkConnection(ch.doc, ""),
 		conflictIf(existing != nil && existing != ch.self, "Storage connection already exists."),
 		c.link(doc{}, "host", hosts),
 	)
-	if err != nil || ch.isNew() || c.parameter("force", false) {
+	if err != nil || ch.isNew() || c.boolParameter("force", false) {
 		return err
 	}
-	used := ch.self.users(storageDomains, "_connections")
+	used := ch.self.referrers(storageDomains, "_connections")
 	return conflictIf(len(having(used, "status", "maintenance", "unattached")) < len(used), "The Storage Domains of the connection must be in Maintenance or unattached.")
 }
 
 // checkConnection validates a connection whose members stand in the body under a prefix.
 func (c *call) checkConnection(d doc, prefix string) error {
-	needed := connectionNeeds[d.str("type")]
+	needed := requiredConnectionFields[d.str("type")]
 	if needed == nil {
-		return bad("This storage type has no connections.")
+		return badRequest("This storage type has no connections.")
 	}
 	for _, name := range needed {
 		if err := c.require(prefix + name); err != nil {
@@ -87,9 +87,9 @@ func (c *call) checkConnection(d doc, prefix string) error {
 		}
 	}
 	return cmp.Or(
-		badIf(d.is("type", "nfs", "localfs") && !strings.HasPrefix(d.str("path"), "/"), "The mount path is illegal: it must start with '/'."),
-		badIf(d.has("port") && !isPort(d.num("port")), "The port is not valid."),
-		badIf(strings.HasSuffix(d.str("address"), UnreachableHostSuffix), "Problem while trying to connect to the storage server."),
+		badRequestIf(d.is("type", "nfs", "localfs") && !strings.HasPrefix(d.str("path"), "/"), "The mount path is illegal: it must start with '/'."),
+		badRequestIf(d.has("port") && !isPort(d.num("port")), "The port is not valid."),
+		badRequestIf(strings.HasSuffix(d.str("address"), UnreachableHostSuffix), "Problem while trying to connect to the storage server."),
 	)
 }
 
@@ -103,16 +103,16 @@ func (e *engine) findConnection(d doc) *object {
 func logInToISCSI(c *call, host *object) error {
 	return cmp.Or(
 		c.require("iscsi.address", "iscsi.target"),
-		hostStatusIllegal(host, "up"),
-		badIf(strings.HasSuffix(c.body.str("iscsi.address"), UnreachableHostSuffix), "Failed to set up the iSCSI connection."),
+		checkHostStatus(host, "up"),
+		badRequestIf(strings.HasSuffix(c.body.str("iscsi.address"), UnreachableHostSuffix), "Failed to set up the iSCSI connection."),
 	)
 }
 
 func checkLUN(unit doc, storageType string) error {
 	return cmp.Or(
-		badIf(unit.str("id") == "", "The logical unit has no id."),
-		badIf(storageType != "iscsi" && storageType != "fcp", "A logical unit must be iSCSI or Fibre Channel."),
-		badIf(storageType == "iscsi" && (!unit.has("address") || !unit.has("target")), "An iSCSI logical unit needs an address, a port and a target."),
+		badRequestIf(unit.str("id") == "", "The logical unit has no id."),
+		badRequestIf(storageType != "iscsi" && storageType != "fcp", "A logical unit must be iSCSI or Fibre Channel."),
+		badRequestIf(storageType == "iscsi" && (!unit.has("address") || !unit.has("target")), "An iSCSI logical unit needs an address, a port and a target."),
 	)
 }
 

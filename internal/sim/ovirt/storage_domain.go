@@ -17,10 +17,10 @@ func storageDomainCollection() *collection {
 			"wipe_after_delete": false, "discard_after_delete": false, "supports_discard": false, "supports_discard_zeroes_data": false,
 			"warning_low_space_indicator": 10, "critical_space_action_blocker": 5, "storage_format": "v5",
 		},
-		readOnly: []string{"available", "used", "committed", "master", "external_status", "import", "storage", "supports_discard", "supports_discard_zeroes_data"},
-		check:    checkDomain,
-		stored:   furnishDomain,
-	}.govern(&collection{
+		readOnly:   []string{"available", "used", "committed", "master", "external_status", "import", "storage", "supports_discard", "supports_discard_zeroes_data"},
+		check:      checkDomain,
+		afterStore: afterDomainStored,
+	}.apply(&collection{
 		kind: storageDomains, access: access{add: "create_storage_domain", update: "edit_storage_domain_configuration", remove: "delete_storage_domain"},
 		search: commonFields(searchFields{"datacenter": dataCenterName, "type": valueAt("storage.type")}),
 		view: func(c *call, domain *object, d doc) {
@@ -29,9 +29,9 @@ func storageDomainCollection() *collection {
 			}
 		},
 		children: []*collection{
-			domainDiskCollection(), diskProfileCollection().under("storage_domain"), permissionCollection(),
+			domainDiskCollection(), diskProfileCollection().nestedUnder("storage_domain"), permissionCollection(),
 			{kind: vms, view: viewVM, list: vmsOn},
-			connectionCollection().showing(func(c *call, domain *object) []*object {
+			connectionCollection().readOnlyList(func(c *call, domain *object) []*object {
 				return c.findAll(storageConnections, domain.docs("_connections"))
 			}),
 		},
@@ -58,7 +58,9 @@ func viewAttachedDomain(c *call, domain *object, d doc) {
 	}
 }
 
-func disksOn(domain *object) []*object { return domain.users(disks, "storage_domains.storage_domain") }
+func disksOn(domain *object) []*object {
+	return domain.referrers(disks, "storage_domains.storage_domain")
+}
 
 func vmsOn(_ *call, domain *object) []*object {
 	var found []*object
@@ -76,7 +78,7 @@ func freeSpace(domain *object) int64 {
 
 func isBlock(domain doc) bool { return domain.is("storage.type", "iscsi", "fcp") }
 
-func domainStatusIllegal(domain *object) error {
+func domainStatusError(domain *object) error {
 	return conflict("The relevant Storage Domain's status is %s.", pascal(domain.status()))
 }
 
@@ -84,22 +86,22 @@ func checkDomain(c *call, ch change) error {
 	err := cmp.Or(
 		checkName(ch.str("name"), asciiName, 50),
 		conflictIf(ch.nameTaken(storageDomains), "The Storage Domain name is already in use."),
-		badIf(ch.num("warning_low_space_indicator") < 0 || ch.num("warning_low_space_indicator") > 100, "The low space warning must be between 0 and 100."),
-		badIf(ch.num("critical_space_action_blocker") < 0, "The critical space blocker cannot be negative."),
+		badRequestIf(ch.num("warning_low_space_indicator") < 0 || ch.num("warning_low_space_indicator") > 100, "The low space warning must be between 0 and 100."),
+		badRequestIf(ch.num("critical_space_action_blocker") < 0, "The critical space blocker cannot be negative."),
 	)
 	if ch.isNew() {
-		if err = cmp.Or(err, c.checkNewDomain(ch.doc)); err == nil && (!isBlock(ch.doc) || c.body.flag("import")) {
+		if err = cmp.Or(err, c.checkNewDomain(ch.doc)); err == nil && (!isBlock(ch.doc) || c.body.isTrue("import")) {
 			// Storage that still holds a domain is imported, and keeps its id.
-			ch.set("id", c.leftovers[locations(ch.doc)[0]])
+			ch.set("id", c.unformattedDomains[locations(ch.doc)[0]])
 		}
 		return err
 	}
 	sent := c.body.sub("storage")
 	moved := slices.ContainsFunc([]string{"type", "address", "path"}, func(path string) bool { return sent.has(path) && sent.differs(ch.sub("storage"), path) })
 	return cmp.Or(err,
-		badIf(moved || ch.alters("type", "storage_format"), "Only the name, description, comment, wipe, discard, thresholds and backup of a Storage Domain can be changed."),
-		errIf(ch.alters("name") && !ch.is("status", "active"), domainStatusIllegal(ch.self)),
-		badIf(ch.flag("discard_after_delete") && !isBlock(ch.doc), "Discard after delete is supported only by block Storage Domains."),
+		badRequestIf(moved || ch.alters("type", "storage_format"), "Only the name, description, comment, wipe, discard, thresholds and backup of a Storage Domain can be changed."),
+		errIf(ch.alters("name") && !ch.is("status", "active"), domainStatusError(ch.self)),
+		badRequestIf(ch.isTrue("discard_after_delete") && !isBlock(ch.doc), "Discard after delete is supported only by block Storage Domains."),
 		errIf(isBlock(ch.doc), c.addLUNs(ch.doc)),
 	)
 }
@@ -109,16 +111,16 @@ func (c *call) checkNewDomain(d doc) error {
 	if err != nil {
 		return err
 	}
-	d.set("storage", c.body.sub("storage").only(connectionMembers...))
-	dropUnusedMembers(d.sub("storage"))
+	d.set("storage", c.body.sub("storage").only(connectionFields...))
+	dropUnusedFields(d.sub("storage"))
 	if !d.is("type", "data") {
 		d.set("storage_format", "v1")
 	}
 	err = cmp.Or(
 		conflictIf(!host.is("status", "up"), "The Host must be Up to connect to the storage."),
-		badIf(!d.is("type", "data", "iso", "export"), "This type of Storage Domain cannot be added."),
-		badIf(isBlock(d) && !d.is("type", "data"), "Only a data domain can be on block storage."),
-		badIf(d.flag("discard_after_delete") && !isBlock(d), "Discard after delete is supported only by block Storage Domains."),
+		badRequestIf(!d.is("type", "data", "iso", "export"), "This type of Storage Domain cannot be added."),
+		badRequestIf(isBlock(d) && !d.is("type", "data"), "Only a data domain can be on block storage."),
+		badRequestIf(d.isTrue("discard_after_delete") && !isBlock(d), "Discard after delete is supported only by block Storage Domains."),
 	)
 	if isBlock(d) {
 		d.with(doc{"storage": d.sub("storage").only("type"), "supports_discard": true})
@@ -126,7 +128,7 @@ func (c *call) checkNewDomain(d doc) error {
 	}
 	if d.is("storage.type", "localfs") {
 		dataCenter := host.dataCenter()
-		err = cmp.Or(err, conflictIf(dataCenter == nil || !dataCenter.flag("local"), "Local storage needs a Host in a local Data Center."))
+		err = cmp.Or(err, conflictIf(dataCenter == nil || !dataCenter.isTrue("local"), "Local storage needs a Host in a local Data Center."))
 		d.set("_local_to", dataCenter.ref())
 	}
 	connection := c.findConnection(d.sub("storage"))
@@ -141,11 +143,11 @@ func (c *call) addLUNs(d doc) error {
 		if slices.Contains(d.column(path, "id"), unit.str("id")) {
 			continue
 		}
-		_, hasData := c.leftovers[unit.str("id")]
+		_, hasData := c.unformattedDomains[unit.str("id")]
 		err := cmp.Or(
 			checkLUN(unit, d.str("storage.type")),
 			c.checkLUNFree(unit.str("id")),
-			conflictIf(hasData && !c.body.flag("storage.override_luns") && !c.body.flag("import"), "The LUN %s already holds data. Set override_luns to overwrite it.", unit.str("id")),
+			conflictIf(hasData && !c.body.isTrue("storage.override_luns") && !c.body.isTrue("import"), "The LUN %s already holds data. Set override_luns to overwrite it.", unit.str("id")),
 		)
 		if err != nil {
 			return err
@@ -163,14 +165,14 @@ func locations(domain doc) []string {
 	return []string{domain.str("storage.address") + ":" + domain.str("storage.path")}
 }
 
-func furnishDomain(c *call, domain *object, ch change) {
+func afterDomainStored(c *call, domain *object, ch change) {
 	targets := []doc{domain.sub("storage")}
 	if isBlock(domain.doc) {
 		targets = filter(domain.docs("storage.volume_group.logical_units.logical_unit"), func(unit doc) bool { return unit.has("target") })
 	}
 	var connections []*object
 	for _, target := range targets {
-		d := target.only(connectionMembers...).with(doc{"type": domain.str("storage.type")})
+		d := target.only(connectionFields...).with(doc{"type": domain.str("storage.type")})
 		connection := c.findConnection(d)
 		if connection == nil {
 			connection = c.root.create(storageConnections, d)
@@ -179,7 +181,7 @@ func furnishDomain(c *call, domain *object, ch change) {
 	}
 	domain.update(doc{"_connections": refs(connections)})
 	for _, location := range locations(domain.doc) {
-		delete(c.leftovers, location)
+		delete(c.unformattedDomains, location)
 	}
 	if ch.isNew() && domain.is("type", "data") {
 		c.root.create(diskProfiles, build(doc{"name": domain.name(), "storage_domain": domain.ref()}))
@@ -190,11 +192,11 @@ func furnishDomain(c *call, domain *object, ch change) {
 }
 
 func removeDomain(c *call, domain *object) error {
-	if c.parameter("destroy", false) {
+	if c.boolParameter("destroy", false) {
 		if domain.is("status", "active") {
-			return domainStatusIllegal(domain)
+			return domainStatusError(domain)
 		}
-		c.leaveData(domain)
+		c.forgetDomainKeepingData(domain)
 		return nil
 	}
 	name := c.query.Get("host")
@@ -212,18 +214,18 @@ func removeDomain(c *call, domain *object) error {
 	)
 	switch {
 	case err != nil:
-	case c.parameter("format", false):
+	case c.boolParameter("format", false):
 		c.forgetDomain(domain)
 	default:
-		c.leaveData(domain)
+		c.forgetDomainKeepingData(domain)
 	}
 	return err
 }
 
-// leaveData forgets a domain whose data stays on its storage, from where an add imports it.
-func (c *call) leaveData(domain *object) {
+// forgetDomainKeepingData forgets a domain whose data stays on its storage, from where an add imports it.
+func (c *call) forgetDomainKeepingData(domain *object) {
 	for _, location := range locations(domain.doc) {
-		c.leftovers[location] = domain.id
+		c.unformattedDomains[location] = domain.id
 	}
 	c.forgetDomain(domain)
 }
@@ -231,7 +233,7 @@ func (c *call) leaveData(domain *object) {
 func (c *call) forgetDomain(domain *object) {
 	dataCenter := domain.dataCenter()
 	c.unregisterContents(domain)
-	removeAll(domain.users(diskProfiles, "storage_domain"))
+	removeAll(domain.referrers(diskProfiles, "storage_domain"))
 	domain.remove()
 	removeAll(filter(c.findAll(storageConnections, domain.docs("_connections")), func(connection *object) bool {
 		return !connection.usedBy(storageDomains, "_connections")
@@ -248,12 +250,12 @@ func (c *call) unregisterContents(domain *object) {
 		}
 		noteDeletion(disk)
 		for _, owner := range parents(attachmentsOf(disk)) {
-			owner.unlist(affinityGroups, "vms.vm")
+			owner.removeFromLists(affinityGroups, "vms.vm")
 			owner.remove()
 		}
 		disk.remove()
 	}
-	for _, vm := range domain.users(vms, "lease.storage_domain") {
+	for _, vm := range domain.referrers(vms, "lease.storage_domain") {
 		vm.update(doc{"lease": nil})
 	}
 }

@@ -29,8 +29,8 @@ type object struct {
 	children map[*kind]map[string]*object
 	removed  bool
 
-	// vm is set on a VM, and content on a disk that had bytes uploaded.
-	vm      *vmState
+	// state is set on a VM, and content on a disk that had bytes uploaded.
+	state   *vmState
 	content *image
 	// deletedFrom is set on a disk that is being deleted. It is the id of the VM that had it.
 	deletedFrom string
@@ -51,8 +51,8 @@ type bucket struct {
 	weight  int64
 }
 
-// indexedMembers are the member names that are indexed, at whatever depth they stand.
-var indexedMembers = []string{"id", "name", "address", "image_id", "correlation_id", "_correlation_id"}
+// indexedFieldNames are the member names that are indexed, at whatever depth they stand.
+var indexedFieldNames = []string{"id", "name", "address", "image_id", "correlation_id", "_correlation_id"}
 
 // create stores a child of o. It takes its id from the doc, or gets a new one.
 func (o *object) create(k *kind, d doc) *object {
@@ -71,17 +71,17 @@ func (o *object) create(k *kind, d doc) *object {
 	}
 	o.children[k][child.id] = child
 	child.replace(d)
-	child.record(server.Created)
+	child.recordEvent(server.Created)
 	return child
 }
 
-// derived makes an object that exists only for one answer, such as a VM's CD-ROM.
-func (o *object) derived(k *kind, id string, d doc) *object {
+// transient makes an object that exists only for one answer, such as a VM's CD-ROM.
+func (o *object) transient(k *kind, id string, d doc) *object {
 	return &object{engine: o.engine, kind: k, id: id, href: o.href + "/" + k.segment + "/" + id, parent: o, doc: d.with(doc{"id": id})}
 }
 
 // update sets paths of the object.
-func (o *object) update(members doc) { o.replace(o.with(members)) }
+func (o *object) update(fields doc) { o.replace(o.with(fields)) }
 
 // replace makes d the object's content.
 func (o *object) replace(d doc) {
@@ -104,14 +104,14 @@ func (o *object) index(prefix string, d doc) {
 				o.index(prefix+name+".", item)
 			}
 		case string:
-			if slices.Contains(indexedMembers, name) {
-				o.enter(indexKey{o.kind, prefix + name, strings.ToLower(v)})
+			if slices.Contains(indexedFieldNames, name) {
+				o.addToIndex(indexKey{o.kind, prefix + name, strings.ToLower(v)})
 			}
 		}
 	}
 }
 
-func (o *object) enter(key indexKey) {
+func (o *object) addToIndex(key indexKey) {
 	b := o.engine.index[key]
 	if b == nil {
 		b = &bucket{members: map[*object]struct{}{}}
@@ -187,8 +187,10 @@ func refs(objects []*object) []doc {
 // linked gives the object that the reference at path names, or nil.
 func (o *object) linked(path string, k *kind) *object { return o.engine.find(k, o.str(path+".id")) }
 
-// users gives the objects of a kind whose reference at path names o.
-func (o *object) users(k *kind, path string) []*object { return o.engine.where(k, path+".id", o.id) }
+// referrers gives the objects of a kind whose reference at path names o.
+func (o *object) referrers(k *kind, path string) []*object {
+	return o.engine.where(k, path+".id", o.id)
+}
 
 // usage gives how many objects users would list, and the sum of their weights.
 func (o *object) usage(k *kind, path string) (count int, weight int64) {
@@ -205,14 +207,14 @@ func (o *object) usedBy(k *kind, path string) bool {
 
 // unlink clears the reference at path in every object of a kind that names o.
 func (o *object) unlink(k *kind, path string) {
-	for _, user := range o.users(k, path) {
+	for _, user := range o.referrers(k, path) {
 		user.update(doc{path: nil})
 	}
 }
 
-// unlist takes o out of the list of references at path in every object of a kind.
-func (o *object) unlist(k *kind, path string) {
-	for _, user := range o.users(k, path) {
+// removeFromLists takes o out of the list of references at path in every object of a kind.
+func (o *object) removeFromLists(k *kind, path string) {
+	for _, user := range o.referrers(k, path) {
 		user.update(doc{path: without(user.docs(path), o.id)})
 	}
 }

@@ -12,14 +12,16 @@ var tagName = regexp.MustCompile(`^[\p{L}0-9_-]+$`)
 
 func tagCollection() *collection {
 	return rules{
-		required:  []string{"name"},
-		defaults:  doc{"description": ""},
-		readOnly:  []string{"comment"},
-		links:     map[string]*kind{"parent": tags},
-		check:     checkTag,
-		removable: func(_ *call, tag *object) error { return badIf(tag.id == zeroID, "The root Tag cannot be removed.") },
-		removed:   func(_ *call, tag *object) { clearTag(tag) },
-	}.govern(&collection{kind: tags, access: needs(tagPermit).forAdmins()})
+		required: []string{"name"},
+		defaults: doc{"description": ""},
+		readOnly: []string{"comment"},
+		links:    map[string]*kind{"parent": tags},
+		check:    checkTag,
+		checkRemove: func(_ *call, tag *object) error {
+			return badRequestIf(tag.id == zeroID, "The root Tag cannot be removed.")
+		},
+		afterRemove: func(_ *call, tag *object) { clearTag(tag) },
+	}.apply(&collection{kind: tags, access: writesNeed(tagPermit).forAdmins()})
 }
 
 func checkTag(c *call, ch change) error {
@@ -27,15 +29,15 @@ func checkTag(c *call, ch change) error {
 		ch.set("parent", c.find(tags, zeroID).ref())
 	}
 	return cmp.Or(
-		badIf(ch.is("id", zeroID), "The root Tag cannot be changed."),
+		badRequestIf(ch.is("id", zeroID), "The root Tag cannot be changed."),
 		checkName(ch.str("name"), tagName, 50),
 		conflictIf(ch.nameTaken(tags), "The specified Tag name already exists."),
-		badIf(slices.Contains(lineage(c.find(tags, ch.str("parent.id"))), ch.self), "A Tag cannot be moved below itself."),
+		badRequestIf(slices.Contains(tagAndAncestors(c.find(tags, ch.str("parent.id"))), ch.self), "A Tag cannot be moved below itself."),
 	)
 }
 
-// lineage gives a tag and its ancestors.
-func lineage(tag *object) []*object {
+// tagAndAncestors gives a tag and its ancestors.
+func tagAndAncestors(tag *object) []*object {
 	var line []*object
 	for ; tag != nil; tag = tag.linked("parent", tags) {
 		line = append(line, tag)
@@ -46,7 +48,7 @@ func lineage(tag *object) []*object {
 // clearTag takes a removed tag's descendants and assignments with it.
 func clearTag(tag *object) {
 	removeAll(tag.engine.where(assignedTags, "id", tag.id))
-	for _, child := range tag.users(tags, "parent") {
+	for _, child := range tag.referrers(tags, "parent") {
 		child.remove()
 		clearTag(child)
 	}
@@ -56,7 +58,7 @@ func clearTag(tag *object) {
 func tagNames(o *object) []string {
 	var names []string
 	for _, assigned := range o.list(assignedTags) {
-		names = append(names, namesOf(lineage(o.engine.find(tags, assigned.id)))...)
+		names = append(names, namesOf(tagAndAncestors(o.engine.find(tags, assigned.id)))...)
 	}
 	return names
 }
@@ -67,7 +69,7 @@ func assignedTagCollection() *collection { return assignmentCollection(assignedT
 // of what it assigns, and repeating it is harmless.
 func assignmentCollection(k, assigns *kind, required string) *collection {
 	return &collection{
-		kind: k, access: needs(tagPermit).forAdmins(), addAnswersOK: k == assignedLabels,
+		kind: k, access: writesNeed(tagPermit).forAdmins(), addReturnsOK: k == assignedLabels,
 		view: func(c *call, assignment *object, d doc) { d.merge(c.find(assigns, assignment.id).doc) },
 		add: func(c *call, owner *object) (*object, error) {
 			if err := c.require(required); err != nil {
@@ -84,7 +86,7 @@ func assignmentCollection(k, assigns *kind, required string) *collection {
 }
 
 func assign(owner *object, k *kind, assigned *object) (*object, error) {
-	if err := notReadOnly(assigned.doc); err != nil {
+	if err := checkNotReadOnly(assigned.doc); err != nil {
 		return nil, err
 	}
 	if existing := owner.child(k, assigned.id); existing != nil {
@@ -94,7 +96,7 @@ func assign(owner *object, k *kind, assigned *object) (*object, error) {
 }
 
 func unassign(assignment, assigned *object) error {
-	err := notReadOnly(assigned.doc)
+	err := checkNotReadOnly(assigned.doc)
 	if err == nil {
 		assignment.remove()
 	}
@@ -106,7 +108,7 @@ func bookmarkCollection() *collection {
 		required: []string{"name", "value"},
 		readOnly: []string{"description", "comment"},
 		check: func(_ *call, ch change) error {
-			return cmp.Or(checkName(ch.str("name"), anyText, 40), nameInUse(ch.nameTaken(bookmarks), bookmarks), badIf(ch.str("value") == "", "The value may not be empty."))
+			return cmp.Or(checkName(ch.str("name"), anyText, 40), nameInUse(ch.nameTaken(bookmarks), bookmarks), badRequestIf(ch.str("value") == "", "The value may not be empty."))
 		},
-	}.govern(&collection{kind: bookmarks, access: needs("bookmark_management").forAdmins()})
+	}.apply(&collection{kind: bookmarks, access: writesNeed("bookmark_management").forAdmins()})
 }

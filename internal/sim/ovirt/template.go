@@ -16,7 +16,7 @@ func templateCollection() *collection {
 			"version_name": valueAt("version.version_name"), "version_number": valueAt("version.version_number"),
 		}),
 		children: []*collection{
-			{kind: diskAttachments, list: templateAttachments, remove: dropTemplateCopy, access: needs("delete_disk")},
+			{kind: diskAttachments, list: templateAttachments, remove: dropTemplateCopy, access: writesNeed("delete_disk")},
 			nicCollection("configure_template_network"), {kind: cdroms, list: cdromOf},
 			consoleCollection("edit_template_properties"), watchdogCollection("edit_template_properties"),
 			assignedTagCollection(), permissionCollection(),
@@ -44,18 +44,18 @@ func addTemplate(c *call, _ *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings.drop(runtimeMembers...).drop("template", "original_template", "instance_type", "lease")
+	settings.drop(runtimeFields...).drop("template", "original_template", "instance_type", "lease")
 	settings.with(doc{"id": uuid.NewString(), "description": "", "comment": "", "status": "locked", "creation_time": now()})
 	err = cmp.Or(c.mergeSettings(settings), c.link(settings, "cluster", clusters))
 	if err != nil {
 		return nil, err
 	}
-	followMemory(settings, c.body, 100)
+	deriveMemoryPolicy(settings, c.body, 100)
 	err = cmp.Or(
 		c.authorize("create_template", vm.dataCenter()),
 		c.chooseTemplateVersion(settings, vm.dataCenter()),
 		c.checkSettings(settings, levelOf(settings, vm.linked("cluster", clusters))),
-		badIf(c.parameter("seal", false) && isWindows(settings), "A Windows VM cannot be sealed."),
+		badRequestIf(c.boolParameter("seal", false) && isWindows(settings), "A Windows VM cannot be sealed."),
 		c.checkCopies(copies, vm.dataCenter()),
 	)
 	if err != nil {
@@ -91,10 +91,10 @@ func (c *call) templateSource(vm *object) (doc, []diskCopy, error) {
 		convertFor(planned.disk, planned.domain())
 	}
 	return settings, copies, cmp.Or(
-		vm.canShare(),
+		vm.checkCanShare(),
 		conflictIf(len(fromSnapshot) == 0 && !vm.is("status", "down"), "The VM is locked or still running."),
-		notInPreview(vm),
-		notLocked(disksOf(vm)),
+		checkNotInPreview(vm),
+		checkNotLocked(disksOf(vm)),
 	)
 }
 
@@ -117,8 +117,8 @@ func (c *call) chooseTemplateVersion(settings doc, dataCenter *object) error {
 	}
 	settings.with(doc{"name": base.name(), "version": doc{"version_number": number + 1, "version_name": c.body.str("version.version_name"), "base_template": base.ref()}})
 	return cmp.Or(
-		badIf(base.id == zeroID, "The Blank Template cannot have versions."),
-		badIf(!isBaseTemplate(base), "A Template version cannot be a base Template."),
+		badRequestIf(base.id == zeroID, "The Blank Template cannot have versions."),
+		badRequestIf(!isBaseTemplate(base), "A Template version cannot be a base Template."),
 	)
 }
 
@@ -134,7 +134,7 @@ func isBaseTemplate(template *object) bool {
 }
 
 func versionsOf(base *object) []*object {
-	return except(base.users(templates, "version.base_template"), base)
+	return except(base.referrers(templates, "version.base_template"), base)
 }
 
 func (c *call) copyIntoTemplate(template, vm *object, copies []diskCopy) {
@@ -153,39 +153,39 @@ func (c *call) copyIntoTemplate(template, vm *object, copies []diskCopy) {
 }
 
 func updateTemplate(c *call, template *object) error {
-	want := template.clone()
-	if err := cmp.Or(c.mergeSettings(want), c.link(want, "cluster", clusters)); err != nil {
+	desired := template.clone()
+	if err := cmp.Or(c.mergeSettings(desired), c.link(desired, "cluster", clusters)); err != nil {
 		return err
 	}
 	if c.body.has("version.version_name") {
-		want.take(c.body, "version.version_name")
+		desired.copyFrom(c.body, "version.version_name")
 	}
-	renamed := want.differs(template.doc, "name")
+	renamed := desired.differs(template.doc, "name")
 	err := cmp.Or(
-		template.canLock(),
-		badIf(renamed && !isBaseTemplate(template), "The name of a Template version cannot be changed."),
-		errIf(renamed, c.checkTemplateName(want, template.dataCenter())),
-		c.checkSettings(want, c.newestLevel),
+		template.checkCanLock(),
+		badRequestIf(renamed && !isBaseTemplate(template), "The name of a Template version cannot be changed."),
+		errIf(renamed, c.checkTemplateName(desired, template.dataCenter())),
+		c.checkSettings(desired, c.newestLevel),
 	)
 	if err != nil {
 		return err
 	}
-	template.replace(want)
+	template.replace(desired)
 	for _, version := range versionsOf(template) {
-		version.update(want.only("name"))
+		version.update(desired.only("name"))
 	}
 	return nil
 }
 
 func removeTemplate(c *call, template *object) error {
-	derived := template.users(vms, "template")
+	derived := template.referrers(vms, "template")
 	err := cmp.Or(
 		conflictIf(template.id == zeroID, "The Blank Template cannot be removed."),
-		template.canLock(),
-		conflictIf(template.flag("delete_protected"), "Delete protection is enabled. To delete the Template, disable it first."),
+		template.checkCanLock(),
+		conflictIf(template.isTrue("delete_protected"), "Delete protection is enabled. To delete the Template, disable it first."),
 		conflictIf(len(derived) > 0, "Template is being used by the following VMs: %s.", listNames(derived)),
-		notLocked(disksOf(template)),
-		onActiveDomains(disksOf(template)),
+		checkNotLocked(disksOf(template)),
+		checkDomainsActive(disksOf(template)),
 	)
 	if err != nil {
 		return err
@@ -218,10 +218,10 @@ func dropTemplateCopy(c *call, attachment *object) error {
 	disk, domainID := attachment.linked("disk", disks), c.query.Get("storage_domain")
 	left := without(disk.docs("storage_domains.storage_domain"), domainID)
 	err := cmp.Or(
-		available(disk),
-		badIf(len(left) == len(domainsOf(disk)), "The disk has no copy on the given Storage Domain."),
+		checkDiskAvailable(disk),
+		badRequestIf(len(left) == len(domainsOf(disk)), "The disk has no copy on the given Storage Domain."),
 		conflictIf(len(left) == 0, "The Template's disk cannot be removed from its last Storage Domain."),
-		conflictIf(slices.ContainsFunc(disk.users(disks, "_base"), func(thin *object) bool { return domainsOf(thin)[0].id == domainID }),
+		conflictIf(slices.ContainsFunc(disk.referrers(disks, "_base"), func(thin *object) bool { return domainsOf(thin)[0].id == domainID }),
 			"The copy is being used by VMs that are based on the Template."),
 	)
 	if err == nil {
@@ -230,8 +230,8 @@ func dropTemplateCopy(c *call, attachment *object) error {
 	return err
 }
 
-// instanceTypeMembers are the settings that an instance type has.
-var instanceTypeMembers = slices.Concat(instanceTypeSettings, deviceSettings, []string{
+// instanceTypeFields are the settings that an instance type has.
+var instanceTypeFields = slices.Concat(instanceTypeSettings, deviceSettings, []string{
 	"id", "name", "description", "status", "creation_time", "memory_policy", "migration", "placement_policy",
 	"os.boot", "usb", "_graphics",
 	"display.monitors", "display.smartcard_enabled", "custom_cpu_model", "custom_emulated_machine",
@@ -239,11 +239,11 @@ var instanceTypeMembers = slices.Concat(instanceTypeSettings, deviceSettings, []
 
 func instanceTypeCollection() *collection {
 	return rules{
-		required: []string{"name"},
-		defaults: doc{"status": "ok"},
-		check:    checkInstanceType,
-		removed:  func(_ *call, instanceType *object) { instanceType.unlink(vms, "instance_type") },
-	}.govern(&collection{
+		required:    []string{"name"},
+		defaults:    doc{"status": "ok"},
+		check:       checkInstanceType,
+		afterRemove: func(_ *call, instanceType *object) { instanceType.unlink(vms, "instance_type") },
+	}.apply(&collection{
 		kind: instanceTypes, view: viewSettings, search: commonFields(searchFields{}),
 		access:   access{add: "create_template", update: "edit_template_properties", remove: "delete_template"}.forEveryone(),
 		children: []*collection{nicCollection("edit_template_properties"), consoleCollection("edit_template_properties"), watchdogCollection("edit_template_properties")},
@@ -256,10 +256,10 @@ func checkInstanceType(c *call, ch change) error {
 		return err
 	}
 	if ch.isNew() {
-		followMemory(settings, c.body, 100)
-		settings.take(blankSettings(), "usb") // only an update reads it
+		deriveMemoryPolicy(settings, c.body, 100)
+		settings.copyFrom(blankSettings(), "usb") // only an update reads it
 	}
 	clear(ch.doc)
-	ch.take(settings, instanceTypeMembers...)
+	ch.copyFrom(settings, instanceTypeFields...)
 	return cmp.Or(checkName(ch.str("name"), anyScriptName, 255), nameInUse(ch.nameTaken(instanceTypes), instanceTypes), c.checkSettings(settings, c.newestLevel))
 }

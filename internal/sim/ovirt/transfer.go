@@ -42,10 +42,10 @@ func addTransfer(c *call, _ *object) (*object, error) {
 	d.merge(c.body.only("direction", "inactivity_timeout", "timeout_policy", "format"))
 	err = cmp.Or(
 		c.authorize("edit_disk_properties", disk),
-		badIf(!disk.is("storage_type", "image"), "Only an image can be transferred."),
-		available(disk),
-		conflictIf(len(runningWith(disk)) > 0, "The disk is plugged to a running VM."),
-		onActiveDomains([]*object{disk}),
+		badRequestIf(!disk.is("storage_type", "image"), "Only an image can be transferred."),
+		checkDiskAvailable(disk),
+		conflictIf(len(runningVMsUsing(disk)) > 0, "The disk is plugged to a running VM."),
+		checkDomainsActive([]*object{disk}),
 		c.link(d, "host", hosts),
 	)
 	if err != nil {
@@ -96,7 +96,7 @@ func (c *call) openTicket(transfer *object) {
 func (c *call) watchInactivity(transfer *object) {
 	timeout := time.Duration(min(transfer.num("inactivity_timeout"), unlimited)) * time.Second
 	left := func() time.Duration {
-		return timeout - time.Since(time.UnixMilli(int64(member[timestamp](transfer.doc, "_used"))))
+		return timeout - time.Since(time.UnixMilli(int64(fieldAs[timestamp](transfer.doc, "_used"))))
 	}
 	if timeout <= 0 {
 		return
@@ -129,7 +129,7 @@ func finalizeTransfer(c *call, transfer *object) error {
 	transfer.update(doc{"phase": "finalizing_success", "active": false})
 	c.phaseLater(transfer, func() {
 		if problem := verifyImage(disk, transfer); problem != "" {
-			c.reportFailure(VerifyImage, disk, problem)
+			c.logFailure(VerifyImage, disk, problem)
 		} else if c.attempt(VerifyImage, disk) {
 			endTransfer(transfer, "finished_success")
 			return

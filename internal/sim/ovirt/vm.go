@@ -38,7 +38,7 @@ func vmCollection() *collection {
 			"template.name": nameOfLinked("template", templates), "pool": nameOfLinked("vm_pool", vmPools),
 			"datacenter": dataCenterName, "tag": tagNames, "ip": guestAddresses,
 			"fqdn": valueAt("fqdn"), "os": valueAt("os.type"), "type": valueAt("type"),
-			"next_run_config_exists": func(vm *object) []string { return []string{strconv.FormatBool(vm.vm.next != nil)} },
+			"next_run_config_exists": func(vm *object) []string { return []string{strconv.FormatBool(vm.state.next != nil)} },
 		}),
 		actions: map[string]action{
 			"start":                  {"run", "run_vm", startVM},
@@ -65,13 +65,13 @@ func vmCollection() *collection {
 
 func viewVM(c *call, vm *object, d doc) {
 	// A listing ignores next_run.
-	if c.parameter("next_run", false) && c.isAbout(vm) {
+	if c.boolParameter("next_run", false) && c.targets(vm) {
 		clear(d)
 		maps.Copy(d, nextRunView(vm))
 	} else if vm.has("host") {
-		d.take(vm.vm.run, "os.boot")
+		d.copyFrom(vm.state.run, "os.boot")
 	}
-	d.set("next_run_configuration_exists", vm.vm.next != nil)
+	d.set("next_run_configuration_exists", vm.state.next != nil)
 	d.set("numa_tune_mode", commonTuneMode(vm))
 	viewSettings(c, vm, d)
 	if c.allContent() {
@@ -89,25 +89,27 @@ func ovfOf(settings doc) string {
 	return out.String()
 }
 
-// statusIllegal refuses an action unless the VM's status is one of those given.
-func statusIllegal(vm *object, allowed ...string) error {
+// checkVMStatus refuses an action unless the VM's status is one of those given.
+func checkVMStatus(vm *object, allowed ...string) error {
 	return conflictIf(!vm.is("status", allowed...), " because the VM is in %s status.", pascal(vm.status()))
 }
 
-func notImageLocked(vm *object) error { return conflictIf(vm.is("status", "image_locked"), lockedVM) }
+func checkNotImageLocked(vm *object) error {
+	return conflictIf(vm.is("status", "image_locked"), lockedVM)
+}
 
 func removeVM(c *call, vm *object) error {
-	keepDisks, force := c.parameter("detach_only", false), c.parameter("force", false)
+	keepDisks, force := c.boolParameter("detach_only", false), c.boolParameter("force", false)
 	err := cmp.Or(
-		vm.canLock(),
-		conflictIf(vm.flag("delete_protected"), "Delete protection is enabled. To delete the VM, disable it first."),
+		vm.checkCanLock(),
+		conflictIf(vm.isTrue("delete_protected"), "Delete protection is enabled. To delete the VM, disable it first."),
 		conflictIf(vm.has("host"), "VM is running."),
 		conflictIf(vm.is("status", "suspended"), " when the VM status is not Down."),
 		conflictIf(vm.has("vm_pool"), "VM is attached to a VM-Pool."),
-		notDuringBackup(vm),
-		notAttachedAsSnapshot(vm),
-		errIf(!force, cmp.Or(notImageLocked(vm), notLocked(disksOf(vm)))),
-		onActiveDomains(disksOf(vm)),
+		checkNoBackup(vm),
+		checkNoSnapshotAttached(vm),
+		errIf(!force, cmp.Or(checkNotImageLocked(vm), checkNotLocked(disksOf(vm)))),
+		checkDomainsActive(disksOf(vm)),
 		conflictIf(keepDisks && vm.str("template.id") != zeroID, " and keep its disks, because the VM is based from template."),
 		conflictIf(keepDisks && len(takenSnapshots(vm)) > 0, " and keep its disks while snapshots exist."),
 	)
@@ -124,13 +126,13 @@ func removeVM(c *call, vm *object) error {
 // destroyVM removes a VM at once, and in the background every disk that is not shareable.
 func (c *call) destroyVM(vm *object) {
 	if vm.has("host") {
-		vm.record(server.PoweredOff)
+		vm.recordEvent(server.PoweredOff)
 	}
 	for _, disk := range ownDisks(vm) {
 		c.destroyDisk(disk)
 	}
-	c.report(113, "normal", vm, "VM %s was removed.", vm.name())
-	vm.unlist(affinityGroups, "vms.vm")
+	c.logEvent(113, "normal", vm, "VM %s was removed.", vm.name())
+	vm.removeFromLists(affinityGroups, "vms.vm")
 	vm.remove()
 }
 
@@ -144,7 +146,7 @@ func disksOf(owner *object) []*object {
 
 func ownDisks(owner *object) []*object {
 	return slices.DeleteFunc(disksOf(owner), func(disk *object) bool {
-		return disk.flag("shareable") || owner.child(diskAttachments, disk.id).has("_snapshot")
+		return disk.isTrue("shareable") || owner.child(diskAttachments, disk.id).has("_snapshot")
 	})
 }
 

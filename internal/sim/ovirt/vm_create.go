@@ -37,7 +37,7 @@ func addVM(c *call, _ *object) (*object, error) {
 	switch {
 	case c.body.has("initialization.configuration"):
 		return nil, notModelled("importing a VM from an OVF")
-	case !blank(c.body.get("snapshots")):
+	case !isBlank(c.body.get("snapshots")):
 		return addVMFromSnapshot(c)
 	}
 	if err := c.require("name", "template.id|name", "cluster.id|name"); err != nil {
@@ -51,7 +51,7 @@ func addVM(c *call, _ *object) (*object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.body.flag(useLatest) {
+	if c.body.isTrue(useLatest) {
 		template = latestVersion(template)
 	}
 	return c.createFromTemplate(template, cluster)
@@ -77,16 +77,16 @@ func (c *call) resolveTemplate(reference doc, cluster *object) (*object, error) 
 }
 
 func (c *call) createFromTemplate(template, cluster *object) (*object, error) {
-	from := origin{template: template, original: template, thin: !c.parameter("clone", false), nics: template.list(nics), watchdogs: template.list(watchdogs)}
+	from := origin{template: template, original: template, thin: !c.boolParameter("clone", false), nics: template.list(nics), watchdogs: template.list(watchdogs)}
 	if !from.thin {
 		from.template = c.find(templates, zeroID)
 	}
 	err := cmp.Or(
 		c.authorize("create_vm", template),
-		template.canShare(),
+		template.checkCanShare(),
 		conflictIf(template.is("status", "locked"), lockedTemplate),
-		badIf(template.id != zeroID && template.dataCenter() != cluster.dataCenter(), "The Template does not exist in the Data Center of the cluster."),
-		notLocked(disksOf(template)),
+		badRequestIf(template.id != zeroID && template.dataCenter() != cluster.dataCenter(), "The Template does not exist in the Data Center of the cluster."),
+		checkNotLocked(disksOf(template)),
 	)
 	if err != nil {
 		return nil, err
@@ -94,13 +94,13 @@ func (c *call) createFromTemplate(template, cluster *object) (*object, error) {
 	if from.copies, err = c.planTemplateCopies(template, from.thin); err != nil {
 		return nil, err
 	}
-	settings := template.clone().take(blankSettings(), notInherited...).drop("version")
+	settings := template.clone().copyFrom(blankSettings(), notInherited...).drop("version")
 	if c.body.has("instance_type.id") || c.body.has("instance_type.name") {
 		instanceType, err := c.resolve(instanceTypes, c.body.sub("instance_type"))
 		if err != nil {
 			return nil, err
 		}
-		settings.take(instanceType.doc, slices.Concat(deviceSettings, []string{"memory_policy.max"})...)
+		settings.copyFrom(instanceType.doc, slices.Concat(deviceSettings, []string{"memory_policy.max"})...)
 		from.nics = instanceType.list(nics)
 	}
 	return c.createVM(settings, cluster, from)
@@ -110,30 +110,30 @@ func (c *call) createFromTemplate(template, cluster *object) (*object, error) {
 // the background.
 func (c *call) createVM(settings doc, cluster *object, from origin) (*object, error) {
 	if cluster.dataCenter() == nil {
-		return nil, bad("The cluster is not attached to a Data Center.")
+		return nil, badRequest("The cluster is not attached to a Data Center.")
 	}
 	if settings.str("cluster.id") != cluster.id {
 		settings.drop("cpu_profile", "placement_policy.hosts", "quota")
 	}
-	settings.drop(runtimeMembers...).with(doc{
+	settings.drop(runtimeFields...).with(doc{
 		"id": c.body.get("id"), "cluster": cluster.ref(), "template": from.template.ref(), "original_template": from.original.ref(),
 		"status": "down", "creation_time": now(), "stop_time": now(),
 	})
 	if err := c.mergeSettings(settings); err != nil {
 		return nil, err
 	}
-	followMemory(settings, c.body, cluster.num("memory_policy.over_commit.percent"))
+	deriveMemoryPolicy(settings, c.body, cluster.num("memory_policy.over_commit.percent"))
 	completeSettings(settings, cluster)
 	if err := c.checkNewVM(settings, cluster, from); err != nil {
 		return nil, err
 	}
 	vm := c.root.create(vms, settings)
-	vm.vm = &vmState{history: &History{}}
-	c.histories[vm.id] = vm.vm.history
+	vm.state = &vmState{history: &History{}}
+	c.histories[vm.id] = vm.state.history
 	vm.create(snapshots, activeSnapshot())
 	copyDevices(vm, from)
-	c.own(vm, "UserVmManager")
-	c.report(34, "normal", vm, "VM %s was created.", vm.name())
+	c.grantToCreator(vm, "UserVmManager")
+	c.logEvent(34, "normal", vm, "VM %s was created.", vm.name())
 	if len(from.copies) > 0 {
 		c.copyDisksInto(vm, from)
 	}
@@ -144,8 +144,8 @@ func (c *call) checkNewVM(settings doc, cluster *object, from origin) error {
 	id := settings.str("id")
 	return cmp.Or(
 		errIf(settings.has("id"), checkID(id)),
-		badIf(c.find(vms, id) != nil, "A VM with the given Id already exists."),
-		badIf(cluster.is("cpu.architecture", "undefined"), "The cluster does not have a defined architecture."),
+		badRequestIf(c.find(vms, id) != nil, "A VM with the given Id already exists."),
+		badRequestIf(cluster.is("cpu.architecture", "undefined"), "The cluster does not have a defined architecture."),
 		conflictIf(!cluster.dataCenter().is("status", "up"), "Unknown Data Center status."),
 		c.checkVM(settings, cluster, nil),
 		c.checkCopies(from.copies, cluster.dataCenter()),
@@ -207,7 +207,7 @@ func finishCopies(owner *object, made []*object, status string, succeeded bool) 
 		}
 	}
 	if owner.update(doc{"status": status}); !succeeded {
-		owner.unlist(affinityGroups, "vms.vm")
+		owner.removeFromLists(affinityGroups, "vms.vm")
 		owner.remove()
 	}
 }
@@ -231,7 +231,7 @@ func planCopies(owner *object, overrides []doc) ([]diskCopy, error) {
 		if ids := sent.column("storage_domains.storage_domain", "id"); len(ids) > 0 && ids[0] != "" {
 			domain := owner.engine.find(storageDomains, ids[0])
 			if domain == nil {
-				return nil, bad("Storage Domain doesn't exist.")
+				return nil, badRequest("Storage Domain doesn't exist.")
 			}
 			placeOn(disk, domain)
 		}
@@ -246,7 +246,7 @@ func (c *call) planTemplateCopies(template *object, thin bool) ([]diskCopy, erro
 		return nil, err
 	}
 	if len(overrides) > 0 && len(overrides) < len(copies) {
-		return nil, bad("The provided storage domains do not cover all disks of the Template.")
+		return nil, badRequest("The provided storage domains do not cover all disks of the Template.")
 	}
 	if !thin {
 		return copies, nil
@@ -256,8 +256,8 @@ func (c *call) planTemplateCopies(template *object, thin bool) ([]diskCopy, erro
 			placeOn(planned.disk, domain)
 		}
 		err := cmp.Or(
-			badIf(len(overrides) > 0 && planned.disk.is("format", "raw"), "Thin provisioned template disks can not be defined as Raw."),
-			holdsBase(planned.domain(), planned.source),
+			badRequestIf(len(overrides) > 0 && planned.disk.is("format", "raw"), "Thin provisioned template disks can not be defined as Raw."),
+			checkHasBaseDisk(planned.domain(), planned.source),
 		)
 		if err != nil {
 			return nil, err
@@ -267,8 +267,8 @@ func (c *call) planTemplateCopies(template *object, thin bool) ([]diskCopy, erro
 	return copies, nil
 }
 
-func holdsBase(domain, base *object) error {
-	return badIf(base != nil && !slices.Contains(domainsOf(base), domain), "The selected Storage Domain does not contain the VM Template.")
+func checkHasBaseDisk(domain, base *object) error {
+	return badRequestIf(base != nil && !slices.Contains(domainsOf(base), domain), "The selected Storage Domain does not contain the VM Template.")
 }
 
 func (c *call) checkCopies(copies []diskCopy, dataCenter *object) error {
@@ -282,11 +282,11 @@ func (c *call) checkCopies(copies []diskCopy, dataCenter *object) error {
 
 // cloneVM copies a stopped or running VM under the name that the action gives.
 func cloneVM(c *call, vm *object) error {
-	if err := cmp.Or(c.require("vm.name"), vm.canLock(), notImageLocked(vm), notLocked(disksOf(vm))); err != nil {
+	if err := cmp.Or(c.require("vm.name"), vm.checkCanLock(), checkNotImageLocked(vm), checkNotLocked(disksOf(vm))); err != nil {
 		return err
 	}
 	copies, _ := planCopies(vm, nil) // only overrides can fail
-	_, err := c.as(vms, c.body.sub("vm")).createVM(vm.clone(), vm.linked("cluster", clusters), c.copyOf(vm, copies, vm.list(nics)))
+	_, err := c.withBody(vms, c.body.sub("vm")).createVM(vm.clone(), vm.linked("cluster", clusters), c.copyOf(vm, copies, vm.list(nics)))
 	return err
 }
 

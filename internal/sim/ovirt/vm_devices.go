@@ -7,9 +7,9 @@ import (
 )
 
 func cdromCollection() *collection {
-	return &collection{kind: cdroms, list: cdromOf, update: changeCD, jobs: true, access: needs("change_vm_cd"), view: func(c *call, cdrom *object, d doc) {
-		if vm := cdrom.parent; c.parameter("current", false) && c.isAbout(cdrom) && vm.has("host") {
-			d.set("file", fileRef(vm.vm.insertedCD))
+	return &collection{kind: cdroms, list: cdromOf, update: changeCD, jobs: true, access: writesNeed("change_vm_cd"), view: func(c *call, cdrom *object, d doc) {
+		if vm := cdrom.parent; c.boolParameter("current", false) && c.targets(cdrom) && vm.has("host") {
+			d.set("file", fileRef(vm.state.insertedCD))
 		}
 	}}
 }
@@ -22,7 +22,7 @@ func fileRef(id string) doc {
 }
 
 func cdromOf(_ *call, owner *object) []*object {
-	return []*object{owner.derived(cdroms, zeroID, build(doc{"file": fileRef(owner.str("_cd"))}))}
+	return []*object{owner.transient(cdroms, zeroID, build(doc{"file": fileRef(owner.str("_cd"))}))}
 }
 
 func (e *engine) isISO(id string) bool {
@@ -36,38 +36,38 @@ func changeCD(c *call, cdrom *object) error {
 		return c.require("file")
 	}
 	vm, id := cdrom.parent, c.body.str("file.id")
-	if c.parameter("current", false) {
-		err := cmp.Or(statusIllegal(vm, "up", "powering_up", "paused"), badIf(id != "" && !c.isISO(id), "Invalid ISO image path."))
+	if c.boolParameter("current", false) {
+		err := cmp.Or(checkVMStatus(vm, "up", "powering_up", "paused"), badRequestIf(id != "" && !c.isISO(id), "Invalid ISO image path."))
 		if err == nil {
-			vm.vm.insertedCD = id
+			vm.state.insertedCD = id
 		}
 		return err
 	}
-	want := vm.clone().drop("_cd")
+	desired := vm.clone().drop("_cd")
 	if id != "" {
-		want.set("_cd", id)
+		desired.set("_cd", id)
 	}
-	return c.reconfigure(vm, want, false)
+	return c.reconfigure(vm, desired, false)
 }
 
 // consoleCollection lists the consoles of the next run, unless current=true.
 func consoleCollection(permit string) *collection {
-	return &collection{kind: consoles, list: consolesOf, add: addConsole, access: needs(permit), remove: func(c *call, console *object) error {
+	return &collection{kind: consoles, list: consolesOf, add: addConsole, access: writesNeed(permit), remove: func(c *call, console *object) error {
 		return c.setGraphics(console.parent, filter(graphicsOf(console.parent), func(protocol string) bool { return !console.is("protocol", protocol) }))
 	}}
 }
 
 func graphicsOf(owner *object) []string {
-	if owner.kind == vms && owner.vm.next != nil {
-		return owner.vm.next.texts("_graphics")
+	if owner.kind == vms && owner.state.next != nil {
+		return owner.state.next.strs("_graphics")
 	}
-	return owner.texts("_graphics")
+	return owner.strs("_graphics")
 }
 
 func consolesOf(c *call, owner *object) []*object {
 	protocols := graphicsOf(owner)
-	if c.parameter("current", false) && owner.has("host") {
-		protocols = owner.texts("_graphics")
+	if c.boolParameter("current", false) && owner.has("host") {
+		protocols = owner.strs("_graphics")
 	}
 	var list []*object
 	for _, protocol := range protocols {
@@ -77,7 +77,7 @@ func consolesOf(c *call, owner *object) []*object {
 }
 
 func console(owner *object, protocol string) *object {
-	return owner.derived(consoles, hexID(protocol), doc{"protocol": protocol})
+	return owner.transient(consoles, hexID(protocol), doc{"protocol": protocol})
 }
 
 func addConsole(c *call, owner *object) (*object, error) {
@@ -91,7 +91,7 @@ func addConsole(c *call, owner *object) (*object, error) {
 
 func (c *call) setGraphics(owner *object, protocols []string) error {
 	if owner.kind == vms {
-		return c.reconfigure(owner, pendingSettings(owner).take(owner.doc, "initialization").with(doc{"_graphics": protocols}), true)
+		return c.reconfigure(owner, pendingSettings(owner).copyFrom(owner.doc, "initialization").with(doc{"_graphics": protocols}), true)
 	}
 	owner.update(doc{"_graphics": protocols})
 	return nil
@@ -104,10 +104,10 @@ func watchdogCollection(permit string) *collection {
 		check: func(_ *call, ch change) error {
 			return cmp.Or(
 				conflictIf(ch.isNew() && len(ch.parent.children[watchdogs]) > 0, "A watchdog already exists."),
-				badIf(!ch.is("model", "i6300esb"), "The watchdog model is not supported by the operating system."),
+				badRequestIf(!ch.is("model", "i6300esb"), "The watchdog model is not supported by the operating system."),
 			)
 		},
-	}.govern(&collection{kind: watchdogs, access: needs(permit)})
+	}.apply(&collection{kind: watchdogs, access: writesNeed(permit)})
 }
 
 func numaNodeCollection() *collection {
@@ -119,7 +119,7 @@ func numaNodeCollection() *collection {
 			others := contents(except(ch.parent.list(vmNumaNodes), ch.self))
 			return checkNumaNodes(ch.parent.doc, append(others, ch.doc))
 		},
-	}.govern(&collection{kind: vmNumaNodes, access: needs("edit_vm_properties")})
+	}.apply(&collection{kind: vmNumaNodes, access: writesNeed("edit_vm_properties")})
 }
 
 // hostNumaNodeCount is how many NUMA nodes every simulated host has.
@@ -132,11 +132,11 @@ func checkNumaNodes(vm doc, nodes []doc) error {
 	for _, node := range nodes {
 		pins := node.column("numa_node_pins.numa_node_pin", "index")
 		err := cmp.Or(
-			badIf(slices.Contains(indexes, node.str("index")), "The NUMA node index %s is used twice.", node.str("index")),
-			badIf(node.num("index") < 0 || node.num("index") >= int64(len(nodes)), "NUMA node indices must be continuous and start at 0."),
-			badIf(len(pins) > 0 && len(pinnedHosts(vm)) == 0, "VM must be pinned to at least one host to pin a NUMA node."),
-			badIf(!allBelow(pins, hostNumaNodeCount), "A NUMA node is pinned to a node that the host does not have."),
-			badIf(node.is("numa_tune_mode", "preferred") && len(pins) > 1, "A preferred NUMA node must be pinned to a single host node."),
+			badRequestIf(slices.Contains(indexes, node.str("index")), "The NUMA node index %s is used twice.", node.str("index")),
+			badRequestIf(node.num("index") < 0 || node.num("index") >= int64(len(nodes)), "NUMA node indices must be continuous and start at 0."),
+			badRequestIf(len(pins) > 0 && len(pinnedHosts(vm)) == 0, "VM must be pinned to at least one host to pin a NUMA node."),
+			badRequestIf(!allBelow(pins, hostNumaNodeCount), "A NUMA node is pinned to a node that the host does not have."),
+			badRequestIf(node.is("numa_tune_mode", "preferred") && len(pins) > 1, "A preferred NUMA node must be pinned to a single host node."),
 		)
 		if err != nil {
 			return err
@@ -145,10 +145,10 @@ func checkNumaNodes(vm doc, nodes []doc) error {
 		memory += node.num("memory") * mib
 	}
 	return cmp.Or(
-		badIf(int64(len(nodes)) > vcpus(vm), "The VM has more NUMA nodes than CPUs."),
-		badIf(!allBelow(cpus, vcpus(vm)), "A NUMA node names a CPU that the VM does not have."),
-		badIf(hasDuplicates(cpus), "A CPU is assigned to more than one NUMA node."),
-		badIf(memory > vm.num("memory"), "The NUMA nodes have more memory than the VM."),
+		badRequestIf(int64(len(nodes)) > vcpus(vm), "The VM has more NUMA nodes than CPUs."),
+		badRequestIf(!allBelow(cpus, vcpus(vm)), "A NUMA node names a CPU that the VM does not have."),
+		badRequestIf(hasDuplicates(cpus), "A CPU is assigned to more than one NUMA node."),
+		badRequestIf(memory > vm.num("memory"), "The NUMA nodes have more memory than the VM."),
 	)
 }
 
@@ -173,7 +173,7 @@ func commonTuneMode(vm *object) any {
 }
 
 func vmHostDeviceCollection() *collection {
-	return &collection{kind: vmHostDevices, add: addHostDevice, remove: rules{}.remove, access: needs("edit_admin_vm_properties").forAdmins()}
+	return &collection{kind: vmHostDevices, add: addHostDevice, remove: rules{}.remove, access: writesNeed("edit_admin_vm_properties").forAdmins()}
 }
 
 func addHostDevice(c *call, vm *object) (*object, error) {
@@ -189,7 +189,7 @@ func addHostDevice(c *call, vm *object) (*object, error) {
 	host := c.find(hosts, pinned[0])
 	device := host.child(hostDevices, cmp.Or(c.body.str("id"), hexID(c.body.str("name"))))
 	if device == nil {
-		return nil, bad("One or more of the specified host devices were not found.")
+		return nil, badRequest("One or more of the specified host devices were not found.")
 	}
 	if assigned := vm.child(vmHostDevices, device.id); assigned != nil {
 		return assigned, nil

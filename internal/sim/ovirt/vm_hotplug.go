@@ -10,23 +10,23 @@ const (
 	memorySlots = 16
 )
 
-// hotPlug makes in current the hot changes that want asks for, and reports whether some
+// hotPlug makes in current the hot changes that desired asks for, and reports whether some
 // are left for the next run. A hot change that fails is no error: the old value stays,
 // nothing is queued, and only an event tells.
-func (c *call) hotPlug(vm *object, current, want doc) (left bool, err error) {
-	if vm.has("lease") && want.has("lease") && want.differs(vm.doc, "lease") {
+func (c *call) hotPlug(vm *object, current, desired doc) (left bool, err error) {
+	if vm.has("lease") && desired.has("lease") && desired.differs(vm.doc, "lease") {
 		return false, conflict("Hot swapping VM leases is not supported.")
 	}
-	current.take(want, "lease", "memory_policy.guaranteed")
+	current.copyFrom(desired, "lease", "memory_policy.guaranteed")
 	if !vm.is("status", "up") {
-		current.set("memory_policy.guaranteed", min(want.num("memory_policy.guaranteed"), vm.num("memory")))
-		return want.differs(vm.doc, "cpu.topology.sockets", "memory"), nil
+		current.set("memory_policy.guaranteed", min(desired.num("memory_policy.guaranteed"), vm.num("memory")))
+		return desired.differs(vm.doc, "cpu.topology.sockets", "memory"), nil
 	}
-	if err := cmp.Or(checkCPUPlug(vm, want), checkMemoryPlug(vm, want)); err != nil {
+	if err := cmp.Or(checkCPUPlug(vm, desired), checkMemoryPlug(vm, desired)); err != nil {
 		return false, err
 	}
-	c.plugCPUs(vm, current, want)
-	switch step := want.num("memory") - vm.num("memory"); {
+	c.plugCPUs(vm, current, desired)
+	switch step := desired.num("memory") - vm.num("memory"); {
 	case step > 0:
 		c.plugMemory(vm, current, step)
 	case step < 0:
@@ -35,57 +35,57 @@ func (c *call) hotPlug(vm *object, current, want doc) (left bool, err error) {
 	return left, nil
 }
 
-func changesCoresOrThreads(vm *object, want doc) bool {
-	return want.differs(vm.doc, "cpu.topology.cores", "cpu.topology.threads")
+func changesCoresOrThreads(vm *object, desired doc) bool {
+	return desired.differs(vm.doc, "cpu.topology.cores", "cpu.topology.threads")
 }
 
-func checkCPUPlug(vm *object, want doc) error {
+func checkCPUPlug(vm *object, desired doc) error {
 	host := vm.linked("host", hosts)
-	plugs := want.differs(vm.doc, "cpu.topology.sockets") && !changesCoresOrThreads(vm, want)
-	return badIf(plugs && coresOf(want) > coresOf(host.doc), "The requested number of vCPUs is not available on the host the VM is running on.")
+	plugs := desired.differs(vm.doc, "cpu.topology.sockets") && !changesCoresOrThreads(vm, desired)
+	return badRequestIf(plugs && coresOf(desired) > coresOf(host.doc), "The requested number of vCPUs is not available on the host the VM is running on.")
 }
 
 func coresOf(d doc) int64 { return d.num("cpu.topology.sockets") * d.num("cpu.topology.cores") }
 
-func checkMemoryPlug(vm *object, want doc) error {
-	step, maximum := want.num("memory")-vm.num("memory"), vm.num("memory_policy.max")
+func checkMemoryPlug(vm *object, desired doc) error {
+	step, maximum := desired.num("memory")-vm.num("memory"), vm.num("memory_policy.max")
 	return cmp.Or(
 		conflictIf(step != 0 && customProperty(vm.doc, "hugepages") != "", "Memory hot set is not supported for a VM with huge pages."),
-		badIf(step > 0 && step%memoryStep != 0, "The hot plugged memory (%dMiB) is not dividable by %dMiB.", step/mib, memoryStep/mib),
-		conflictIf(step > 0 && want.num("memory") > maximum, "Memory size (%dMB) cannot exceed maximum memory size (%dMB).", want.num("memory")/mib, maximum/mib),
+		badRequestIf(step > 0 && step%memoryStep != 0, "The hot plugged memory (%dMiB) is not dividable by %dMiB.", step/mib, memoryStep/mib),
+		conflictIf(step > 0 && desired.num("memory") > maximum, "Memory size (%dMB) cannot exceed maximum memory size (%dMB).", desired.num("memory")/mib, maximum/mib),
 	)
 }
 
-func (c *call) plugCPUs(vm *object, current, want doc) {
+func (c *call) plugCPUs(vm *object, current, desired doc) {
 	const sockets = "cpu.topology.sockets"
 	switch {
-	case !want.differs(vm.doc, sockets):
-	case changesCoresOrThreads(vm, want):
+	case !desired.differs(vm.doc, sockets):
+	case changesCoresOrThreads(vm, desired):
 		// Nothing is plugged, yet the engine shows the new count.
-		current.take(want, sockets)
-	case want.num(sockets) < vm.num(sockets) && (vm.is("os.type", "other") || isWindows(vm.doc)):
-		c.reportFailure(HotPlugCPU, vm, "The guest's operating system does not support CPU hot unplug.")
+		current.copyFrom(desired, sockets)
+	case desired.num(sockets) < vm.num(sockets) && (vm.is("os.type", "other") || isWindows(vm.doc)):
+		c.logFailure(HotPlugCPU, vm, "The guest's operating system does not support CPU hot unplug.")
 	case c.attempt(HotPlugCPU, vm):
-		current.take(want, sockets)
+		current.copyFrom(desired, sockets)
 	}
 }
 
 func (c *call) plugMemory(vm *object, current doc, step int64) {
-	if len(vm.vm.modules) >= memorySlots {
-		c.reportFailure(HotPlugMemory, vm, "No memory slot is free.")
+	if len(vm.state.modules) >= memorySlots {
+		c.logFailure(HotPlugMemory, vm, "No memory slot is free.")
 	} else if c.attempt(HotPlugMemory, vm) {
-		vm.vm.modules = append(vm.vm.modules, step)
+		vm.state.modules = append(vm.state.modules, step)
 		current.set("memory", vm.num("memory")+step)
 		return
 	}
-	current.take(vm.doc, "memory_policy.guaranteed")
+	current.copyFrom(vm.doc, "memory_policy.guaranteed")
 }
 
 // unplugMemory removes the hot-plugged modules that fit into excess, largest first.
 func (c *call) unplugMemory(vm *object, current doc, excess int64) (left bool) {
 	var freed int64
-	slices.SortFunc(vm.vm.modules, func(a, b int64) int { return cmp.Compare(b, a) })
-	vm.vm.modules = slices.DeleteFunc(vm.vm.modules, func(size int64) bool {
+	slices.SortFunc(vm.state.modules, func(a, b int64) int { return cmp.Compare(b, a) })
+	vm.state.modules = slices.DeleteFunc(vm.state.modules, func(size int64) bool {
 		fits := freed+size <= excess
 		if fits {
 			freed += size
@@ -94,8 +94,8 @@ func (c *call) unplugMemory(vm *object, current doc, excess int64) (left bool) {
 	})
 	current.set("memory", vm.num("memory")-freed)
 	if freed == 0 {
-		current.take(vm.doc, "memory_policy.guaranteed")
-		c.report(2050, "warning", vm, "No memory device of VM %s can be hot unplugged.", vm.name())
+		current.copyFrom(vm.doc, "memory_policy.guaranteed")
+		c.logEvent(2050, "warning", vm, "No memory device of VM %s can be hot unplugged.", vm.name())
 	}
 	return excess%memoryStep != 0
 }

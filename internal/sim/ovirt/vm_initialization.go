@@ -23,7 +23,7 @@ func mergeInitialization(d, body doc) {
 	merged := build(doc{"regenerate_ssh_keys": false, "nic_configurations.nic_configuration": []doc{}})
 	merged.merge(d.sub("initialization")).merge(sent).drop("configuration", "cloud_init", "regenerate_ids")
 	if d.has("initialization.root_password") {
-		merged.take(d.sub("initialization"), "root_password")
+		merged.copyFrom(d.sub("initialization"), "root_password")
 	}
 	if merged.str("root_password") == "" {
 		merged.drop("root_password")
@@ -40,10 +40,10 @@ func checkInitialization(d doc) error {
 	}
 	for _, nic := range d.docs("initialization.nic_configurations.nic_configuration") {
 		err := cmp.Or(
-			badIf(!nic.flag("on_boot"), "Start On Boot must be true for every cloud-init network."),
-			badIf(nic.is("boot_protocol", "static") && nic.str("ip.address") == "", "A static IPv4 configuration is missing its address."),
-			badIf(nic.is("ipv6_boot_protocol", "static") && nic.str("ipv6.address") == "", "A static IPv6 configuration is missing its address."),
-			badIf(nic.is("ipv6_boot_protocol", "autoconf"), "IPv6 autoconf is not supported with this cloud-init protocol."),
+			badRequestIf(!nic.isTrue("on_boot"), "Start On Boot must be true for every cloud-init network."),
+			badRequestIf(nic.is("boot_protocol", "static") && nic.str("ip.address") == "", "A static IPv4 configuration is missing its address."),
+			badRequestIf(nic.is("ipv6_boot_protocol", "static") && nic.str("ipv6.address") == "", "A static IPv6 configuration is missing its address."),
+			badRequestIf(nic.is("ipv6_boot_protocol", "autoconf"), "IPv6 autoconf is not supported with this cloud-init protocol."),
 		)
 		if err != nil {
 			return err
@@ -58,17 +58,17 @@ func initializationMethod(start, settings doc, hasRun bool) (string, error) {
 	var chosen []string
 	suppressed := false
 	for _, method := range []string{"cloud_init", "sysprep", "ignition"} {
-		if start.flag("use_" + method) {
+		if start.isTrue("use_" + method) {
 			chosen = append(chosen, method)
 		}
-		suppressed = suppressed || start.off("use_"+method)
+		suppressed = suppressed || start.isFalse("use_"+method)
 	}
 	switch {
 	case len(chosen) > 1:
 		return "", &fault{status: http.StatusConflict, reason: operationFailed, detail: "Only one of cloud-init, sysprep and Ignition can be used."}
 	case len(chosen) == 1:
 		return chosen[0], nil
-	case !start.flag("use_initialization") && (suppressed || hasRun || !settings.has("initialization")):
+	case !start.isTrue("use_initialization") && (suppressed || hasRun || !settings.has("initialization")):
 		return "", nil
 	case isWindows(settings):
 		return "sysprep", nil

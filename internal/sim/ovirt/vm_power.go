@@ -8,49 +8,49 @@ import (
 	"github.com/virtform/virtform/internal/sim/server"
 )
 
-// step runs part of a power change after d, unless another change has begun by then.
-func (c *call) step(vm *object, d time.Duration, run func()) {
-	transition := vm.vm.transition
-	c.later(d, func() {
-		if vm.vm.transition == transition && !vm.removed {
+// powerStep runs part of a power change after d, unless another change has begun by then.
+func (c *call) powerStep(vm *object, d time.Duration, run func()) {
+	transition := vm.state.transition
+	c.jobStep(d, func() {
+		if vm.state.transition == transition && !vm.removed {
 			run()
 		}
 	})
 }
 
-// begin starts a power change, cancelling the steps of any earlier one.
-func begin(vm *object, status string) {
-	vm.vm.transition++
+// beginTransition starts a power change, cancelling the steps of any earlier one.
+func beginTransition(vm *object, status string) {
+	vm.state.transition++
 	vm.update(doc{"status": status})
 }
 
 func startVM(c *call, vm *object) error {
-	if err := cmp.Or(vm.canLock(), notImageLocked(vm), statusIllegal(vm, "down", "paused", "suspended")); err != nil {
+	if err := cmp.Or(vm.checkCanLock(), checkNotImageLocked(vm), checkVMStatus(vm, "down", "paused", "suspended")); err != nil {
 		return err
 	}
 	if vm.is("status", "paused") {
-		begin(vm, "up")
-		vm.record(server.Started)
+		beginTransition(vm, "up")
+		vm.recordEvent(server.Started)
 		c.reportAddressesLater(vm)
 		return nil
 	}
 	run := vm.clone()
 	if once := c.body.sub("vm"); once != nil {
-		if err := c.as(vms, once).mergeSettings(run); err != nil {
+		if err := c.withBody(vms, once).mergeSettings(run); err != nil {
 			return err
 		}
 		if cd := once.column("cdroms.cdrom", "file.id"); len(cd) > 0 {
 			run.set("_cd", cd[0])
 		}
 	}
-	method, err := initializationMethod(c.body, run, vm.vm.hasRun)
+	method, err := initializationMethod(c.body, run, vm.state.hasRun)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(notLocked(pluggedDisks(vm)), onActiveDomains(pluggedDisks(vm)), checkBootable(vm, run), checkClusterQuota(vm)); err != nil {
+	if err := cmp.Or(checkNotLocked(pluggedDisks(vm)), checkDomainsActive(pluggedDisks(vm)), checkBootable(vm, run), checkClusterQuota(vm)); err != nil {
 		return err
 	}
-	host, err := c.schedule(vm, run, vm.linked("cluster", clusters).users(hosts, "cluster"))
+	host, err := c.schedule(vm, run, vm.linked("cluster", clusters).referrers(hosts, "cluster"))
 	if err != nil {
 		return err
 	}
@@ -58,31 +58,31 @@ func startVM(c *call, vm *object) error {
 		c.resume(vm, host)
 		return nil
 	}
-	c.launch(vm, host, run.with(doc{"_method": method, "run_once": c.body.has("vm"), "start_paused": run.flag("start_paused") || c.body.flag("pause")}))
+	c.launch(vm, host, run.with(doc{"_method": method, "run_once": c.body.has("vm"), "start_paused": run.isTrue("start_paused") || c.body.isTrue("pause")}))
 	return nil
 }
 
 func pluggedDisks(vm *object) []*object {
-	return filter(disksOf(vm), func(disk *object) bool { return vm.child(diskAttachments, disk.id).flag("active") })
+	return filter(disksOf(vm), func(disk *object) bool { return vm.child(diskAttachments, disk.id).isTrue("active") })
 }
 
 func checkBootable(vm *object, run doc) error {
-	onlyDisk := slices.Equal(run.texts("os.boot.devices.device"), []string{"hd"})
+	onlyDisk := slices.Equal(run.strs("os.boot.devices.device"), []string{"hd"})
 	return conflictIf(onlyDisk && len(pluggedDisks(vm)) == 0, " without at least one bootable disk. Attach one, or choose another boot device.")
 }
 
 func (c *call) launch(vm, host *object, run doc) {
-	vm.vm.run, vm.vm.insertedCD, vm.vm.modules = run, run.str("_cd"), nil
-	vm.update(doc{"host": host.ref(), "start_time": now(), "run_once": run.flag("run_once"), "stop_reason": nil})
-	begin(vm, "wait_for_launch")
-	c.step(vm, c.taskTime()/2, func() {
+	vm.state.run, vm.state.insertedCD, vm.state.modules = run, run.str("_cd"), nil
+	vm.update(doc{"host": host.ref(), "start_time": now(), "run_once": run.isTrue("run_once"), "stop_reason": nil})
+	beginTransition(vm, "wait_for_launch")
+	c.powerStep(vm, c.taskTime()/2, func() {
 		if !c.attempt(StartVM, vm) {
 			c.powerOff(vm)
 			return
 		}
 		bootGuest(vm)
-		if run.flag("start_paused") {
-			begin(vm, "paused")
+		if run.isTrue("start_paused") {
+			beginTransition(vm, "paused")
 			return
 		}
 		c.comeUp(vm, "powering_up")
@@ -91,25 +91,25 @@ func (c *call) launch(vm, host *object, run doc) {
 
 // comeUp shows a passing status, and then up.
 func (c *call) comeUp(vm *object, status string) {
-	begin(vm, status)
-	c.step(vm, c.taskTime()/2, func() {
-		vm.vm.hasRun = true
-		begin(vm, "up")
+	beginTransition(vm, status)
+	c.powerStep(vm, c.taskTime()/2, func() {
+		vm.state.hasRun = true
+		beginTransition(vm, "up")
 		c.reportAddressesLater(vm)
 	})
 }
 
 func (c *call) resume(vm, host *object) {
 	vm.update(doc{"host": host.ref(), "run_once": false})
-	vm.record(server.Started)
+	vm.recordEvent(server.Started)
 	c.comeUp(vm, "restoring_state")
 }
 
 // powerOff ends a run. The next-run copy is applied a moment after the VM reads down.
 func (c *call) powerOff(vm *object) {
 	vm.update(doc{"host": nil, "fqdn": nil, "start_time": nil, "run_once": nil, "stop_time": now()})
-	begin(vm, "down")
-	if vm.vm.next != nil {
+	beginTransition(vm, "down")
+	if vm.state.next != nil {
 		c.after(c.taskTime()/4, func() { c.applyNextRun(vm) })
 	}
 }
@@ -118,8 +118,8 @@ func checkStoppable(c *call, vm *object) error {
 	return cmp.Or(
 		conflictIf(vm.is("status", "saving_state", "restoring_state"), "The VM is saving/restoring its state."),
 		conflictIf(vm.is("status", "image_locked"), "VM is not running."),
-		errIf(vm.is("status", "unknown"), statusIllegal(vm)),
-		errIf(!c.body.flag("force"), notDuringBackup(vm)),
+		errIf(vm.is("status", "unknown"), checkVMStatus(vm)),
+		errIf(!c.body.isTrue("force"), checkNoBackup(vm)),
 	)
 }
 
@@ -130,16 +130,16 @@ func stopVM(c *call, vm *object) error {
 	if err := checkStoppable(c, vm); err != nil {
 		return err
 	}
-	vm.vm.history.PowerOffs++
-	vm.record(server.PoweredOff)
+	vm.state.history.PowerOffs++
+	vm.recordEvent(server.PoweredOff)
 	vm.update(doc{"stop_reason": c.body.str("reason")})
-	c.report(33, "normal", vm, "VM %s was powered off.", vm.name())
+	c.logEvent(33, "normal", vm, "VM %s was powered off.", vm.name())
 	if vm.is("status", "suspended") {
 		c.powerOff(vm)
 		return nil
 	}
-	begin(vm, "powering_down")
-	c.step(vm, c.taskTime()/4, func() { c.powerOff(vm) })
+	beginTransition(vm, "powering_down")
+	c.powerStep(vm, c.taskTime()/4, func() { c.powerOff(vm) })
 	return nil
 }
 
@@ -164,31 +164,31 @@ func shutDownVM(c *call, vm *object) error {
 
 // askGuestToStop never escalates: a guest that ignores the request returns to up.
 func (c *call) askGuestToStop(vm *object, status string, stopped func()) {
-	begin(vm, status)
+	beginTransition(vm, status)
 	if c.guestOf(vm).IgnoresACPI || !c.attempt(ShutDownVM, vm) {
-		c.step(vm, acpiTimeout*c.taskTime(), func() { begin(vm, "up") })
+		c.powerStep(vm, acpiTimeout*c.taskTime(), func() { beginTransition(vm, "up") })
 		return
 	}
-	c.step(vm, c.taskTime(), func() {
-		vm.vm.history.CleanShutdowns++
-		vm.record(server.Stopped)
+	c.powerStep(vm, c.taskTime(), func() {
+		vm.state.history.CleanShutdowns++
+		vm.recordEvent(server.Stopped)
 		stopped()
 	})
 }
 
 // rebootVM is cold, through down, when a next-run copy is pending.
 func rebootVM(c *call, vm *object) error {
-	if err := cmp.Or(statusIllegal(vm, "up", "powering_up"), errIf(!c.body.flag("force"), notDuringBackup(vm))); err != nil {
+	if err := cmp.Or(checkVMStatus(vm, "up", "powering_up"), errIf(!c.body.isTrue("force"), checkNoBackup(vm))); err != nil {
 		return err
 	}
 	c.askGuestToStop(vm, "reboot_in_progress", func() {
-		if vm.vm.next == nil {
+		if vm.state.next == nil {
 			c.rebootGuest(vm)
 			return
 		}
 		host := vm.linked("host", hosts)
 		c.powerOff(vm)
-		c.step(vm, c.taskTime()/2, func() {
+		c.powerStep(vm, c.taskTime()/2, func() {
 			c.applyNextRun(vm)
 			c.launch(vm, host, vm.clone())
 		})
@@ -197,19 +197,19 @@ func rebootVM(c *call, vm *object) error {
 }
 
 func (c *call) rebootGuest(vm *object) {
-	vm.vm.run.drop("_method")
+	vm.state.run.drop("_method")
 	bootGuest(vm)
 	c.comeUp(vm, "reboot_in_progress")
 }
 
 func resetVM(c *call, vm *object) error {
 	err := cmp.Or(
-		badIf(levelOf(vm.doc, vm.linked("cluster", clusters)) < 6, "Reset is not supported at this compatibility level."),
-		statusIllegal(vm, "up", "powering_up", "powering_down", "reboot_in_progress", "paused"),
+		badRequestIf(levelOf(vm.doc, vm.linked("cluster", clusters)) < 6, "Reset is not supported at this compatibility level."),
+		checkVMStatus(vm, "up", "powering_up", "powering_down", "reboot_in_progress", "paused"),
 	)
 	if err == nil {
-		vm.vm.history.PowerOffs++
-		vm.record(server.PoweredOff)
+		vm.state.history.PowerOffs++
+		vm.recordEvent(server.PoweredOff)
 		c.rebootGuest(vm)
 	}
 	return err
@@ -217,20 +217,20 @@ func resetVM(c *call, vm *object) error {
 
 func suspendVM(c *call, vm *object) error {
 	err := cmp.Or(
-		vm.canLock(),
+		vm.checkCanLock(),
 		conflictIf(!vm.is("status", "up"), "VM is not up."),
-		conflictIf(vm.flag("stateless") || vm.has("vm_pool"), "A stateless VM or a member of a pool cannot be suspended."),
+		conflictIf(vm.isTrue("stateless") || vm.has("vm_pool"), "A stateless VM or a member of a pool cannot be suspended."),
 	)
 	if err != nil {
 		return err
 	}
 	release := vm.lock("The VM is hibernating.")
-	begin(vm, "saving_state")
+	beginTransition(vm, "saving_state")
 	c.background(SuspendVM, vm, func(succeeded bool) {
 		release()
-		if begin(vm, "up"); succeeded {
+		if beginTransition(vm, "up"); succeeded {
 			vm.update(doc{"status": "suspended", "host": nil, "fqdn": nil, "run_once": nil})
-			vm.record(server.Stopped)
+			vm.recordEvent(server.Stopped)
 		}
 	})
 	return nil

@@ -49,7 +49,7 @@ func failingFilter(vm *object, run doc, host *object) string {
 	case len(missing) > 0:
 		return "Network because the network(s) " + listNames(missing) + " are not attached to it"
 	}
-	for _, group := range vm.users(affinityGroups, "vms.vm") {
+	for _, group := range vm.referrers(affinityGroups, "vms.vm") {
 		if unit := brokenAffinity(group, vm, host); unit != "" {
 			return unit
 		}
@@ -71,16 +71,16 @@ func missingNetworks(host, vm *object) []*object {
 }
 
 func brokenAffinity(group, vm, host *object) string {
-	enforced := func(rule string) bool { return group.flag(rule+".enabled") && group.flag(rule+".enforcing") }
+	enforced := func(rule string) bool { return group.isTrue(rule+".enabled") && group.isTrue(rule+".enforcing") }
 	if members := group.column("hosts.host", "id"); enforced("hosts_rule") && len(members) > 0 &&
-		slices.Contains(members, host.id) != group.flag("hosts_rule.positive") {
+		slices.Contains(members, host.id) != group.isTrue("hosts_rule.positive") {
 		return "VmToHostsAffinityGroups"
 	}
 	if !enforced("vms_rule") {
 		return ""
 	}
 	for _, other := range except(vm.engine.findAll(vms, group.docs("vms.vm")), vm) {
-		if other.has("host") && other.is("host.id", host.id) != group.flag("vms_rule.positive") {
+		if other.has("host") && other.is("host.id", host.id) != group.isTrue("vms_rule.positive") {
 			return "VmAffinityGroups"
 		}
 	}
@@ -89,12 +89,12 @@ func brokenAffinity(group, vm, host *object) string {
 
 func migrateVM(c *call, vm *object) error {
 	err := cmp.Or(
-		vm.canLock(),
+		vm.checkCanLock(),
 		conflictIf(!vm.has("host"), "VM is not running."),
-		statusIllegal(vm, "up", "powering_up", "paused", "reboot_in_progress"),
-		checkMigratable(vm, c.body.flag("force")),
-		notDuringBackup(vm),
-		notLocked(pluggedDisks(vm)),
+		checkVMStatus(vm, "up", "powering_up", "paused", "reboot_in_progress"),
+		checkMigratable(vm, c.body.isTrue("force")),
+		checkNoBackup(vm),
+		checkNotLocked(pluggedDisks(vm)),
 	)
 	if err != nil {
 		return err
@@ -123,34 +123,34 @@ func (c *call) migrationCandidates(vm *object) ([]*object, error) {
 		return nil, err
 	}
 	cluster, source := cmp.Or(c.find(clusters, target.str("cluster.id")), vm.linked("cluster", clusters)), vm.linked("host", hosts)
-	candidates := except(cluster.users(hosts, "cluster"), source)
+	candidates := except(cluster.referrers(hosts, "cluster"), source)
 	if target.has("host") {
 		candidates = having(candidates, "id", target.str("host.id"))
 	}
 	return candidates, cmp.Or(
 		conflictIf(target.is("host.id", source.id), "Source and destination host are the same."),
-		badIf(cluster.dataCenter() != vm.dataCenter(), "A VM can only migrate within its Data Center."),
+		badRequestIf(cluster.dataCenter() != vm.dataCenter(), "A VM can only migrate within its Data Center."),
 	)
 }
 
 // migrate ends in up whether or not the VM moved.
 func (c *call) migrate(vm, target *object) {
 	release := vm.lock("VM " + vm.name() + " is being migrated.")
-	begin(vm, "migrating")
-	transition := vm.vm.transition
-	c.later(c.taskTime(), func() {
-		if release(); vm.vm.transition != transition {
+	beginTransition(vm, "migrating")
+	transition := vm.state.transition
+	c.jobStep(c.taskTime(), func() {
+		if release(); vm.state.transition != transition {
 			return
 		}
 		if c.attempt(MigrateVM, vm) && target.is("status", "up") {
-			vm.vm.history.Migrations++
-			vm.record(server.Moved)
+			vm.state.history.Migrations++
+			vm.recordEvent(server.Moved)
 			if cluster := target.linked("cluster", clusters); !vm.is("cluster.id", cluster.id) {
-				vm.update(doc{"cluster": cluster.ref(), "cpu_profile": first(cluster.users(cpuProfiles, "cluster")).ref()})
+				vm.update(doc{"cluster": cluster.ref(), "cpu_profile": first(cluster.referrers(cpuProfiles, "cluster")).ref()})
 			}
 			vm.update(doc{"host": target.ref()})
 		}
-		begin(vm, "up")
+		beginTransition(vm, "up")
 		c.reportAddressesLater(vm)
 	})
 }

@@ -32,10 +32,10 @@ func blankSettings() doc {
 var (
 	// deviceSettings are shown with all_content alone.
 	deviceSettings = []string{"console", "virtio_scsi", "soundcard_enabled", "rng_device", "tpm_enabled"}
-	// runtimeMembers describe a VM's life and are no settings.
-	runtimeMembers = []string{"id", "status", "host", "fqdn", "start_time", "stop_time", "stop_reason", "run_once", "creation_time", "vm_pool", "_status"}
-	// reportedMembers are parsed in a body and not applied.
-	reportedMembers = []string{
+	// runtimeFields describe a VM's life and are no settings.
+	runtimeFields = []string{"id", "status", "host", "fqdn", "start_time", "stop_time", "stop_reason", "run_once", "creation_time", "vm_pool", "_status"}
+	// readOnlyVMFields are parsed in a body and not applied.
+	readOnlyVMFields = []string{
 		"status_detail", "next_run_configuration_exists", "guest_time_zone", "guest_operating_system", "has_illegal_images",
 		"cpu.architecture", "domain", "version", "vm", "numa_tune_mode",
 		"display.address", "display.port", "display.secure_port", "display.certificate", "display.type",
@@ -49,7 +49,7 @@ var (
 
 // viewSettings turns stored settings into what the API shows of them.
 func viewSettings(c *call, o *object, d doc) {
-	switch graphics := d.texts("_graphics"); {
+	switch graphics := d.strs("_graphics"); {
 	case len(graphics) == 0:
 		d.drop("display")
 	case slices.Contains(graphics, "spice"):
@@ -78,7 +78,7 @@ func (c *call) mergeSettings(d doc) error {
 	if !body.has("template") {
 		body.drop(useLatest) // the engine reads it only beside a template
 	}
-	d.merge(c.settings(slices.Concat(runtimeMembers, reportedMembers, []string{"initialization", "placement_policy", "lease", "os.boot"})...))
+	d.merge(c.settings(slices.Concat(runtimeFields, readOnlyVMFields, []string{"initialization", "placement_policy", "lease", "os.boot"})...))
 	d.clearBlank(body, "custom_compatibility_version", "custom_properties", "payloads", "cpu.cpu_tune", "rng_device", "serial_number", "migration.policy")
 	for _, path := range []string{"display.keyboard_layout", "serial_number.value", "time_zone.name"} {
 		if d.str(path) == "" {
@@ -88,8 +88,8 @@ func (c *call) mergeSettings(d doc) error {
 	for _, path := range []string{"memory", "memory_policy.guaranteed", "memory_policy.max"} {
 		d.set(path, d.num(path)/mib*mib)
 	}
-	if !blank(body.get("os.boot")) {
-		d.take(body, "os.boot")
+	if !isBlank(body.get("os.boot")) {
+		d.copyFrom(body, "os.boot")
 	}
 	if !slices.Contains(knownOSTypes, d.str("os.type")) {
 		d.set("os.type", "other")
@@ -133,11 +133,11 @@ func mergeDevices(d, body doc) {
 	case body.has("virtio_scsi_multi_queues_enabled"):
 		d.drop("virtio_scsi_multi_queues")
 	}
-	if d.set("usb.type", nil); d.flag("usb.enabled") {
+	if d.set("usb.type", nil); d.isTrue("usb.enabled") {
 		d.set("usb.type", "native")
 	}
 	if body.has("rng_device.source") {
-		d.take(body, "rng_device")
+		d.copyFrom(body, "rng_device")
 	}
 	if d.is("serial_number.policy", "none") {
 		d.drop("serial_number")
@@ -170,8 +170,8 @@ func (c *call) mergeLinks(d doc) error {
 	return cmp.Or(profileErr, c.linkByID(d, "lease.storage_domain", storageDomains), c.linkByID(d, "quota", quotas), c.link(d, "instance_type", instanceTypes))
 }
 
-// followMemory derives the guaranteed and maximum memory that a create leaves out.
-func followMemory(d, body doc, overcommitPercent int64) {
+// deriveMemoryPolicy derives the guaranteed and maximum memory that a create leaves out.
+func deriveMemoryPolicy(d, body doc, overcommitPercent int64) {
 	if !body.has("memory") {
 		return
 	}
@@ -186,23 +186,23 @@ func followMemory(d, body doc, overcommitPercent int64) {
 // completeSettings fills in what the engine derives whenever it stores a VM.
 func completeSettings(d doc, cluster *object) {
 	if instanceType := cluster.engine.find(instanceTypes, d.str("instance_type.id")); instanceType != nil {
-		d.take(instanceType.doc, instanceTypeSettings...)
+		d.copyFrom(instanceType.doc, instanceTypeSettings...)
 	}
-	d.take(cluster.doc, "cpu.architecture")
+	d.copyFrom(cluster.doc, "cpu.architecture")
 	if d.is("bios.type", "", "cluster_default") {
 		d.set("bios.type", cluster.get("bios_type"))
 	}
 	if !d.has("time_zone.name") {
 		d.set("time_zone.name", defaultTimeZone(d))
 	}
-	if d.has("lease") && d.flag("high_availability.enabled") {
+	if d.has("lease") && d.isTrue("high_availability.enabled") {
 		d.set("storage_error_resume_behaviour", "kill")
 	}
 	if !d.has("quota") {
 		d.set("quota", defaultQuota(cluster.dataCenter()).ref())
 	}
 	if !d.has("cpu_profile") {
-		d.set("cpu_profile", first(cluster.users(cpuProfiles, "cluster")).ref())
+		d.set("cpu_profile", first(cluster.referrers(cpuProfiles, "cluster")).ref())
 	}
 }
 

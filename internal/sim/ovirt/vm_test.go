@@ -38,8 +38,8 @@ func TestCreateModes(t *testing.T) {
 		refusal{"PUT /vms/<thin>", `{"template":{"id":"<blank>"}}`, 400, "cannot be changed"},
 	)
 	e.FailNext(ovirt.CreateVM, "storage is away")
-	e.ok("POST /vms", vmBody("doomed", "")).as("doomed")
-	e.do("GET /vms/<doomed>", "").is(404)
+	e.ok("POST /vms", vmBody("failing", "")).as("failing")
+	e.do("GET /vms/<failing>", "").is(404)
 	e.get("/disks").has("disk.#=5")
 }
 
@@ -183,11 +183,11 @@ func TestStartNeedsADiskAndAHost(t *testing.T) {
 	)
 }
 
-func TestRemoveTakesAttachedDisksAlong(t *testing.T) {
+func TestDeletingAVMDeletesItsUnsharedDisks(t *testing.T) {
 	e := start(t)
 	e.newVM(`"delete_protected":true`)
-	for name, members := range map[string]string{"own": `"format":"cow"`, "shared": `"format":"raw","shareable":true`} {
-		e.ok("POST /disks", diskBody("data", members)).as(name)
+	for name, fields := range map[string]string{"own": `"format":"cow"`, "shared": `"format":"raw","shareable":true`} {
+		e.ok("POST /disks", diskBody("data", fields)).as(name)
 		e.ok("POST /vms/<vm>/diskattachments", `{"interface":"virtio","disk":{"id":"<`+name+`>"}}`).has("active=false")
 	}
 	e.do("DELETE /vms/<vm>", "").is(409).says("Delete protection")

@@ -24,18 +24,18 @@ func updateVM(c *call, vm *object) error {
 	if err := cmp.Or(c.changeCluster(vm), c.checkSameTemplate(vm)); err != nil {
 		return err
 	}
-	nextRun, want := c.parameter("next_run", false), vm.clone()
+	nextRun, desired := c.boolParameter("next_run", false), vm.clone()
 	if nextRun {
-		want = nextRunView(vm)
+		desired = nextRunView(vm)
 	}
-	if err := c.mergeSettings(want); err != nil {
+	if err := c.mergeSettings(desired); err != nil {
 		return err
 	}
 	template := vm.linked("template", templates)
-	if want.flag(useLatest) && !vm.flag(useLatest) && !vm.has("vm_pool") && latestVersion(template) != template {
-		return bad("The Template's version can be changed for pool VMs only.")
+	if desired.isTrue(useLatest) && !vm.isTrue(useLatest) && !vm.has("vm_pool") && latestVersion(template) != template {
+		return badRequest("The Template's version can be changed for pool VMs only.")
 	}
-	if err := c.reconfigure(vm, want, nextRun); err != nil {
+	if err := c.reconfigure(vm, desired, nextRun); err != nil {
 		return err
 	}
 	if c.body.has("numa_tune_mode") {
@@ -48,7 +48,7 @@ func updateVM(c *call, vm *object) error {
 
 func (c *call) checkSameTemplate(vm *object) error {
 	id := c.body.str("template.id")
-	return badIf(id != "" && id != vm.str("template.id"), "The Template of a VM cannot be changed.")
+	return badRequestIf(id != "" && id != vm.str("template.id"), "The Template of a VM cannot be changed.")
 }
 
 // changeCluster is a command of its own that runs first and is not rolled back.
@@ -60,16 +60,16 @@ func (c *call) changeCluster(vm *object) error {
 	cluster := c.find(clusters, moved.str("cluster.id"))
 	err := cmp.Or(
 		c.authorize("create_vm", cluster),
-		vm.canShare(),
+		vm.checkCanShare(),
 		conflictIf(!vm.is("status", "down"), " in this status. Try stopping the VM first."),
-		badIf(cluster.dataCenter() != vm.dataCenter(), "A VM can only move to a cluster of the same Data Center."),
-		badIf(cluster.str("cpu.architecture") != vm.str("cpu.architecture"), "The cluster's architecture differs from the VM's."),
+		badRequestIf(cluster.dataCenter() != vm.dataCenter(), "A VM can only move to a cluster of the same Data Center."),
+		badRequestIf(cluster.str("cpu.architecture") != vm.str("cpu.architecture"), "The cluster's architecture differs from the VM's."),
 	)
 	if err != nil {
 		return err
 	}
-	vm.replace(moved.drop("placement_policy.hosts").with(doc{"cpu_profile": first(cluster.users(cpuProfiles, "cluster")).ref()}))
-	vm.unlist(affinityGroups, "vms.vm")
+	vm.replace(moved.drop("placement_policy.hosts").with(doc{"cpu_profile": first(cluster.referrers(cpuProfiles, "cluster")).ref()}))
+	vm.removeFromLists(affinityGroups, "vms.vm")
 	removeAll(vm.list(assignedLabels))
 	for _, nic := range vm.list(nics) {
 		if !profileInCluster(nic.linked("vnic_profile", vnicProfiles), cluster) {
@@ -80,31 +80,31 @@ func (c *call) changeCluster(vm *object) error {
 }
 
 // reconfigure validates a VM's complete new settings, and stores or queues them.
-func (c *call) reconfigure(vm *object, want doc, nextRun bool) error {
+func (c *call) reconfigure(vm *object, desired doc, nextRun bool) error {
 	cluster := vm.linked("cluster", clusters)
-	completeSettings(want, cluster)
+	completeSettings(desired, cluster)
 	err := cmp.Or(
-		vm.canShare(),
+		vm.checkCanShare(),
 		conflictIf(vm.is("status", "image_locked"), lockedObject),
-		notInPreview(vm),
-		c.checkVM(want, cluster, vm),
-		checkNumaNodes(want, contents(vm.list(vmNumaNodes))),
-		conflictIf(want.off("virtio_scsi.enabled") && len(having(vm.list(diskAttachments), "interface", "virtio_scsi")) > 0,
+		checkNotInPreview(vm),
+		c.checkVM(desired, cluster, vm),
+		checkNumaNodes(desired, contents(vm.list(vmNumaNodes))),
+		conflictIf(desired.isFalse("virtio_scsi.enabled") && len(having(vm.list(diskAttachments), "interface", "virtio_scsi")) > 0,
 			"VirtIO-SCSI cannot be disabled while disks with that interface are plugged into the VM."),
 	)
 	switch {
 	case err != nil:
 		return err
 	case vm.has("host"):
-		err = c.reconfigureRunning(vm, want, nextRun)
-	case vm.is("status", "suspended") && needsNextRun(vm.doc, want):
-		vm.vm.next = nextRunCopy(vm, want)
-		storeSettings(vm, want)
+		err = c.reconfigureRunning(vm, desired, nextRun)
+	case vm.is("status", "suspended") && needsNextRun(vm.doc, desired):
+		vm.state.next = nextRunCopy(vm, desired)
+		storeSettings(vm, desired)
 	default:
-		storeSettings(vm, want)
+		storeSettings(vm, desired)
 	}
 	if err == nil {
-		c.report(35, "normal", vm, "VM %s configuration was updated.", vm.name())
+		c.logEvent(35, "normal", vm, "VM %s configuration was updated.", vm.name())
 	}
 	return err
 }
@@ -118,58 +118,58 @@ func contents(objects []*object) []doc {
 }
 
 // storeSettings replaces a stopped VM's settings, with the effects that has on its devices.
-func storeSettings(vm *object, want doc) {
-	if want.differs(vm.doc, "placement_policy.hosts") {
+func storeSettings(vm *object, desired doc) {
+	if desired.differs(vm.doc, "placement_policy.hosts") {
 		removeAll(vm.list(vmHostDevices))
 	}
 	for _, attachment := range having(vm.list(diskAttachments), "interface", "ide", "sata") {
-		attachment.update(doc{"interface": legacyDiskInterface(want)})
+		attachment.update(doc{"interface": legacyDiskInterface(desired)})
 	}
-	vm.replace(want.take(vm.doc, runtimeMembers...))
+	vm.replace(desired.copyFrom(vm.doc, runtimeFields...))
 }
 
-func (c *call) reconfigureRunning(vm *object, want doc, nextRun bool) error {
-	pinned, pending := pinnedHosts(want), vm.vm.next
+func (c *call) reconfigureRunning(vm *object, desired doc, nextRun bool) error {
+	pinned, pending := pinnedHosts(desired), vm.state.next
 	err := cmp.Or(
-		conflictIf(want.is("placement_policy.affinity", "pinned") && len(pinned) > 0 && !slices.Contains(pinned, vm.str("host.id")),
+		conflictIf(desired.is("placement_policy.affinity", "pinned") && len(pinned) > 0 && !slices.Contains(pinned, vm.str("host.id")),
 			"VM must be pinned to the host that it is running on."),
-		badIf(!nextRun && pending != nil && pending.differs(vm.doc, "memory") && pending.differs(want, "memory"),
+		badRequestIf(!nextRun && pending != nil && pending.differs(vm.doc, "memory") && pending.differs(desired, "memory"),
 			"Memory cannot be hot set: a memory next run configuration already exists."),
 	)
 	if err != nil {
 		return err
 	}
-	current := vm.clone().take(want, immediateSettings...)
-	queue := pending != nil || needsNextRun(vm.doc, want)
+	current := vm.clone().copyFrom(desired, immediateSettings...)
+	queue := pending != nil || needsNextRun(vm.doc, desired)
 	if nextRun {
-		queue = queue || want.differs(vm.doc, hotSettings...)
+		queue = queue || desired.differs(vm.doc, hotSettings...)
 	} else {
-		left, err := c.hotPlug(vm, current, want)
+		left, err := c.hotPlug(vm, current, desired)
 		if err != nil {
 			return err
 		}
 		queue = queue || left
 	}
 	if queue {
-		vm.vm.next = nextRunCopy(vm, want)
+		vm.state.next = nextRunCopy(vm, desired)
 	}
 	vm.replace(current)
 	return nil
 }
 
 // needsNextRun reports whether the settings differ in something that takes a restart.
-func needsNextRun(have, want doc) bool {
+func needsNextRun(current, desired doc) bool {
 	restartOnly := func(d doc) doc {
-		d = d.clone().drop(slices.Concat(immediateSettings, hotSettings, runtimeMembers)...)
+		d = d.clone().drop(slices.Concat(immediateSettings, hotSettings, runtimeFields)...)
 		return d.drop(filter(optionalTexts, func(path string) bool { return d.str(path) == "" })...)
 	}
-	return !reflect.DeepEqual(restartOnly(have), restartOnly(want))
+	return !reflect.DeepEqual(restartOnly(current), restartOnly(desired))
 }
 
-// nextRunCopy is what the engine keeps of want for the next run. It is an OVF, which has
+// nextRunCopy is what the engine keeps of desired for the next run. It is an OVF, which has
 // no room for parts of the initialization, nor for a password that was stored before.
-func nextRunCopy(vm *object, want doc) doc {
-	next := want.clone()
+func nextRunCopy(vm *object, desired doc) doc {
+	next := desired.clone()
 	next.sub("initialization").drop(lostInNextRun...)
 	if vm.has("initialization.root_password") {
 		next.drop("initialization.root_password")
@@ -179,37 +179,37 @@ func nextRunCopy(vm *object, want doc) doc {
 
 // pendingSettings gives the settings that the VM will have after its next-run copy is applied.
 func pendingSettings(vm *object) doc {
-	if vm.vm.next == nil {
+	if vm.state.next == nil {
 		return vm.clone()
 	}
-	return vm.vm.next.clone().take(vm.doc, runtimeMembers...).take(vm.doc, "cluster", "cpu_profile", "_cd")
+	return vm.state.next.clone().copyFrom(vm.doc, runtimeFields...).copyFrom(vm.doc, "cluster", "cpu_profile", "_cd")
 }
 
 // nextRunView is what next_run=true shows, and merges onto. Devices are always the current ones.
-func nextRunView(vm *object) doc { return pendingSettings(vm).take(vm.doc, deviceSettings...) }
+func nextRunView(vm *object) doc { return pendingSettings(vm).copyFrom(vm.doc, deviceSettings...) }
 
 // applyNextRun runs once a VM is down. A copy that no longer validates is dropped.
 func (c *call) applyNextRun(vm *object) {
-	if vm.removed || vm.vm.next == nil || !vm.is("status", "down") || vm.canShare() != nil {
+	if vm.removed || vm.state.next == nil || !vm.is("status", "down") || vm.checkCanShare() != nil {
 		return
 	}
-	want := pendingSettings(vm)
-	vm.vm.next = nil
-	if c.checkVM(want, vm.linked("cluster", clusters), vm) == nil {
-		storeSettings(vm, want)
+	desired := pendingSettings(vm)
+	vm.state.next = nil
+	if c.checkVM(desired, vm.linked("cluster", clusters), vm) == nil {
+		storeSettings(vm, desired)
 	}
 }
 
 // autoPin sizes and pins a VM to its host. From 4.5 on it cannot undo that.
 func autoPin(c *call, vm *object) error {
-	policy, optimize := "adjust", c.body.flag("optimize_cpu_settings")
+	policy, optimize := "adjust", c.body.isTrue("optimize_cpu_settings")
 	if !optimize {
 		if c.newestLevel > 6 {
 			return rejected(operationFailed, "`Pin` CPU Pinning policy is not supported.")
 		}
 		policy = "existing"
 	}
-	want := vm.clone()
-	mergeCPU(want, doc{"auto_pinning_policy": policy})
-	return c.reconfigure(vm, want, false)
+	desired := vm.clone()
+	mergeCPU(desired, doc{"auto_pinning_policy": policy})
+	return c.reconfigure(vm, desired, false)
 }

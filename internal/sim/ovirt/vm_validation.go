@@ -36,9 +36,9 @@ func (c *call) checkVM(d doc, cluster, self *object) error {
 		nameInUse(taken, vms),
 		c.checkPlacement(d, cluster),
 		c.checkLease(d, cluster),
-		badIf(d.flag("tpm_enabled") && !d.is("bios.type", "q35_ovmf", "q35_secure_boot"), "TPM device is supported only with UEFI firmware."),
-		badIf(c.find(cpuProfiles, d.str("cpu_profile.id")).linked("cluster", clusters) != cluster, "The CPU profile does not belong to the cluster."),
-		badIf(d.has("_cd") && !c.isISO(d.str("_cd")), "Invalid ISO image path."),
+		badRequestIf(d.isTrue("tpm_enabled") && !d.is("bios.type", "q35_ovmf", "q35_secure_boot"), "TPM device is supported only with UEFI firmware."),
+		badRequestIf(c.find(cpuProfiles, d.str("cpu_profile.id")).linked("cluster", clusters) != cluster, "The CPU profile does not belong to the cluster."),
+		badRequestIf(d.has("_cd") && !c.isISO(d.str("_cd")), "Invalid ISO image path."),
 	)
 }
 
@@ -51,20 +51,20 @@ func levelOf(d doc, cluster *object) int64 {
 func (c *call) checkSettings(d doc, level int64) error {
 	description := d.str("description")
 	return cmp.Or(
-		badIf(!plainDescription.MatchString(description), "The given description contains special characters."),
-		badIf(utf8.RuneCountInString(description) > 255, "The given description is too long."),
+		badRequestIf(!plainDescription.MatchString(description), "The given description contains special characters."),
+		badRequestIf(utf8.RuneCountInString(description) > 255, "The given description is too long."),
 		errIf(d.has("custom_compatibility_version"), c.checkLevel(d.sub("custom_compatibility_version"))),
 		checkMemory(d),
 		checkTopology(d, level),
 		checkTimeZone(d),
 		checkCustomProperties(d),
 		checkInitialization(d),
-		badIf(d.num("high_availability.priority") < 0 || d.num("high_availability.priority") > 100, "The priority must be between 0 and 100."),
-		badIf(d.num("cpu_shares") < 0 || d.num("cpu_shares") > 262144, "CPU shares is out of range."),
-		badIf(d.num("io.threads") < 0 || d.num("io.threads") > 127, "The number of IO threads is out of range."),
-		badIf(!d.is("display.monitors", "1", "2", "4"), "Illegal number of monitors is provided."),
-		badIf(!d.is("display.disconnect_action", "NONE", "LOCK_SCREEN", "LOGOUT", "REBOOT", "SHUTDOWN"), "Unknown disconnect action."),
-		badIf(d.is("serial_number.policy", "custom") && !d.has("serial_number.value"), "A custom serial number policy needs a value."),
+		badRequestIf(d.num("high_availability.priority") < 0 || d.num("high_availability.priority") > 100, "The priority must be between 0 and 100."),
+		badRequestIf(d.num("cpu_shares") < 0 || d.num("cpu_shares") > 262144, "CPU shares is out of range."),
+		badRequestIf(d.num("io.threads") < 0 || d.num("io.threads") > 127, "The number of IO threads is out of range."),
+		badRequestIf(!d.is("display.monitors", "1", "2", "4"), "Illegal number of monitors is provided."),
+		badRequestIf(!d.is("display.disconnect_action", "NONE", "LOCK_SCREEN", "LOGOUT", "REBOOT", "SHUTDOWN"), "Unknown disconnect action."),
+		badRequestIf(d.is("serial_number.policy", "custom") && !d.has("serial_number.value"), "A custom serial number policy needs a value."),
 	)
 }
 
@@ -74,10 +74,10 @@ func checkMemory(d doc) error {
 		platform = 20 * gib
 	}
 	return cmp.Or(
-		badIf(memory <= 0, "Illegal memory size is provided."),
-		badIf(d.num("memory_policy.guaranteed") > memory, "Physical Memory Guaranteed cannot exceed Memory Size."),
+		badRequestIf(memory <= 0, "Illegal memory size is provided."),
+		badRequestIf(d.num("memory_policy.guaranteed") > memory, "Physical Memory Guaranteed cannot exceed Memory Size."),
 		conflictIf(memory > maximum, "Memory size (%dMB) cannot exceed maximum memory size (%dMB).", memory/mib, maximum/mib),
-		badIf(maximum > platform, "Maximum memory (%dMB) cannot exceed platform limit (%dMB).", maximum/mib, platform/mib),
+		badRequestIf(maximum > platform, "Maximum memory (%dMB) cannot exceed platform limit (%dMB).", maximum/mib, platform/mib),
 	)
 }
 
@@ -102,10 +102,10 @@ func checkCustomProperties(d doc) error {
 	for _, property := range d.docs("custom_properties.custom_property") {
 		name := property.str("name")
 		if predefinedProperties[name] == nil {
-			return bad("The following custom properties keys are not defined: %s.", name)
+			return badRequest("The following custom properties keys are not defined: %s.", name)
 		}
 		if !predefinedProperties[name].MatchString(property.str("value")) {
-			return bad("The following custom properties keys have invalid values: %s.", name)
+			return badRequest("The following custom properties keys have invalid values: %s.", name)
 		}
 	}
 	return nil
@@ -118,15 +118,15 @@ func (c *call) checkPlacement(d doc, cluster *object) error {
 	}
 	for _, pin := range d.docs("cpu.cpu_tune.vcpu_pins.vcpu_pin") {
 		err := cmp.Or(
-			badIf(!cpuSet.MatchString(pin.str("cpu_set")), "CPU pinning format is invalid."),
-			badIf(len(pinned) == 0, "CPU pinning cannot be set when a host is not selected."),
-			badIf(pin.num("vcpu") >= vcpus(d), "CPU pinning names a virtual CPU that does not exist in the VM."),
+			badRequestIf(!cpuSet.MatchString(pin.str("cpu_set")), "CPU pinning format is invalid."),
+			badRequestIf(len(pinned) == 0, "CPU pinning cannot be set when a host is not selected."),
+			badRequestIf(pin.num("vcpu") >= vcpus(d), "CPU pinning names a virtual CPU that does not exist in the VM."),
 		)
 		if err != nil {
 			return err
 		}
 	}
-	return badIf(d.has("cpu.cpu_tune") != d.is("cpu_pinning_policy", "manual"), "CPU pinning and the manual CPU pinning policy go together.")
+	return badRequestIf(d.has("cpu.cpu_tune") != d.is("cpu_pinning_policy", "manual"), "CPU pinning and the manual CPU pinning policy go together.")
 }
 
 func (c *call) checkLease(d doc, cluster *object) error {
@@ -135,7 +135,7 @@ func (c *call) checkLease(d doc, cluster *object) error {
 	}
 	domain := c.find(storageDomains, d.str("lease.storage_domain.id"))
 	return cmp.Or(
-		conflictIf(!d.flag("high_availability.enabled"), "VM leases are not supported when high availability is off."),
+		conflictIf(!d.isTrue("high_availability.enabled"), "VM leases are not supported when high availability is off."),
 		conflictIf(domain == nil || domain.dataCenter() != cluster.dataCenter() || !domain.is("status", "active"), "The Storage Domain of the lease is not active."),
 	)
 }
@@ -170,14 +170,14 @@ func checkTimeZone(d doc) error {
 	if isWindows(d) {
 		zones = windowsZone
 	}
-	return badIf(d.has("time_zone.name") && !zones.MatchString(d.str("time_zone.name")), "Invalid time zone for given OS type.")
+	return badRequestIf(d.has("time_zone.name") && !zones.MatchString(d.str("time_zone.name")), "Invalid time zone for given OS type.")
 }
 
 func osTypeCollection() *collection {
 	return &collection{kind: osTypes, access: access{public: true}, list: func(_ *call, root *object) []*object {
 		list := make([]*object, len(knownOSTypes))
 		for i, name := range knownOSTypes {
-			list[i] = root.derived(osTypes, hexID(name), doc{"name": name, "description": name, "architecture": "x86_64"})
+			list[i] = root.transient(osTypes, hexID(name), doc{"name": name, "description": name, "architecture": "x86_64"})
 		}
 		return list
 	}}

@@ -65,7 +65,7 @@ func TestXML(t *testing.T) {
 	e.do("POST /tags", `<tag><colour/></tag>`).is(400).says("<fault>")
 }
 
-func TestOlderEngineLacksNewerMembers(t *testing.T) {
+func TestOlderEngineLacksNewerFields(t *testing.T) {
 	e := startWith(t, ovirt.Options{Options: server.Options{EngineVersion: "4.4"}})
 	e.get("").has("product_info.version.minor=4")
 	e.get("/clusters/<cluster>").has("version.minor=6", "bios_type=q35_sea_bios")
@@ -81,7 +81,7 @@ func TestOlderEngineLacksNewerMembers(t *testing.T) {
 	}
 }
 
-func TestVendorMembersAreStored(t *testing.T) {
+func TestVendorFieldsAreStored(t *testing.T) {
 	data, err := json.Marshal(spec.Ovirt())
 	if err != nil {
 		t.Fatal(err)
@@ -140,7 +140,7 @@ func TestJobsAndEventsExplainAFailure(t *testing.T) {
 	e.get("/jobs?search=correlation_id=refused").has("job.0.status=failed")
 }
 
-func TestLoginThatIsNoAdministrator(t *testing.T) {
+func TestNonAdministratorHasLimitedAccess(t *testing.T) {
 	e := start(t)
 	e.newVM("")
 	user := e.loggedInAs(e.AddUser("tenant")["OVIRT_USERNAME"])

@@ -9,8 +9,8 @@ import (
 
 // Work is a kind of engine work that a test can make fail with FailNext.
 type Work struct {
-	// what completes "Failed to ..." in the event of a failure.
-	what string
+	// action completes "Failed to ..." in the event of a failure.
+	action string
 	// done and failed are event codes. Zero means that there is no event.
 	done, failed int
 }
@@ -57,10 +57,10 @@ func (c *call) command(operation string, hasJob bool, run func() error) error {
 	if hasJob {
 		c.startJob(operation)
 	}
-	c.outstanding++
+	c.openJobParts++
 	err := run()
-	c.endPart(err == nil)
-	return during(operation, err)
+	c.endJobPart(err == nil)
+	return withOperation(operation, err)
 }
 
 func (c *call) startJob(description string) {
@@ -72,21 +72,21 @@ func (c *call) startJob(description string) {
 		"start_time": now(), "last_updated": now(), "owner": c.user.ref(), "_correlation_id": c.correlation,
 	}))
 	expiry := now() - timestamp(jobLifetime.Milliseconds())
-	for len(c.endedJobs) > 0 && member[timestamp](c.endedJobs[0].doc, "end_time") < expiry {
+	for len(c.endedJobs) > 0 && fieldAs[timestamp](c.endedJobs[0].doc, "end_time") < expiry {
 		c.endedJobs[0].remove()
 		c.endedJobs = c.endedJobs[1:]
 	}
 }
 
-func (c *call) endPart(succeeded bool) {
-	c.outstanding--
+func (c *call) endJobPart(succeeded bool) {
+	c.openJobParts--
 	if c.job == nil {
 		return
 	}
 	if !succeeded {
 		c.job.update(doc{"_outcome": "failed"})
 	}
-	if c.outstanding == 0 {
+	if c.openJobParts == 0 {
 		c.job.update(doc{"status": cmp.Or(c.job.str("_outcome"), "finished"), "end_time": now(), "last_updated": now()})
 		c.endedJobs = append(c.endedJobs, c.job)
 		c.jobEnded.Broadcast()
@@ -95,7 +95,7 @@ func (c *call) endPart(succeeded bool) {
 
 // awaitJob lets other requests in until the call's background work has ended.
 func (c *call) awaitJob() {
-	for c.outstanding > 0 && !c.closed {
+	for c.openJobParts > 0 && !c.closed {
 		c.jobEnded.Wait()
 	}
 }
@@ -115,25 +115,25 @@ func (e *engine) after(d time.Duration, step func()) {
 	})
 }
 
-// later is after for a step of the call's job, which stays open until the step has run.
-func (c *call) later(d time.Duration, step func()) {
-	c.outstanding++
+// jobStep is after for a step of the call's job, which stays open until the step has run.
+func (c *call) jobStep(d time.Duration, step func()) {
+	c.openJobParts++
 	c.after(d, func() {
 		step()
-		c.endPart(true)
+		c.endJobPart(true)
 	})
 }
 
 // background ends work one task time from now, telling end whether it succeeded.
 func (c *call) background(w Work, subject *object, end func(succeeded bool)) {
-	c.later(c.taskTime(), func() { end(c.attempt(w, subject)) })
+	c.jobStep(c.taskTime(), func() { end(c.attempt(w, subject)) })
 }
 
 // attempt reports whether work succeeds, and records that in an event and in the job.
 func (c *call) attempt(w Work, subject *object) bool {
 	reasons := c.failures[w]
 	if len(reasons) == 0 {
-		c.report(w.done, "normal", subject, "The request to %s %s has completed.", w.what, subject.name())
+		c.logEvent(w.done, "normal", subject, "The request to %s %s has completed.", w.action, subject.name())
 		return true
 	}
 	c.failures[w] = reasons[1:]
@@ -143,18 +143,18 @@ func (c *call) attempt(w Work, subject *object) bool {
 
 // fail records a failure in an event and in the job.
 func (c *call) fail(w Work, subject *object, reason string) {
-	c.reportFailure(w, subject, reason)
+	c.logFailure(w, subject, reason)
 	if c.job != nil {
 		c.job.update(doc{"_outcome": "failed"})
 	}
 }
 
-func (c *call) reportFailure(w Work, subject *object, reason string) {
-	c.report(w.failed, "error", subject, "Failed to %s %s: %s", w.what, subject.name(), reason)
+func (c *call) logFailure(w Work, subject *object, reason string) {
+	c.logEvent(w.failed, "error", subject, "Failed to %s %s: %s", w.action, subject.name(), reason)
 }
 
-// report writes an event about an object.
-func (c *call) report(code int, severity string, subject *object, format string, args ...any) {
+// logEvent writes an event about an object.
+func (c *call) logEvent(code int, severity string, subject *object, format string, args ...any) {
 	if code == 0 || c.seeding {
 		return
 	}
@@ -167,7 +167,7 @@ func (c *call) report(code int, severity string, subject *object, format string,
 	if subject.kind == disks {
 		subject = cmp.Or(first(vmsOf(subject)), subject)
 	}
-	if c.model.shapeOf(events).members[subject.kind.element].link {
+	if c.model.shapeOf(events).fields[subject.kind.element].link {
 		event.set(subject.kind.element, subject.ref().with(doc{"name": subject.name()}))
 	}
 	c.root.create(events, event)
@@ -187,7 +187,7 @@ func jobCollection() *collection {
 
 func stepsOf(_ *call, job *object) []*object {
 	step := job.only("status", "start_time", "end_time", "external").with(doc{"description": "Executing", "type": "executing", "number": 0})
-	return []*object{job.derived(steps, job.id, step)}
+	return []*object{job.transient(steps, job.id, step)}
 }
 
 func eventCollection() *collection {

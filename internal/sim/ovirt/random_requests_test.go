@@ -12,8 +12,8 @@ import (
 
 type node = map[string]any
 
-// wanderer follows the API's links at random, and sends back mangled copies of what it reads.
-type wanderer struct {
+// randomClient follows the API's links at random, and sends back mangled copies of what it reads.
+type randomClient struct {
 	*engine
 	random *rand.Rand
 	// seen has the objects read so far, by the last segment of their collection's path.
@@ -23,7 +23,7 @@ type wanderer struct {
 func TestNoSequenceOfRequestsCrashes(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run("", func(t *testing.T) {
-			w := wanderer{engine: start(t), random: rand.New(rand.NewPCG(seed, 1)), seen: map[string][]node{}}
+			w := randomClient{engine: start(t), random: rand.New(rand.NewPCG(seed, 1)), seen: map[string][]node{}}
 			w.runVM("")
 			w.ok("POST /vms", vmBody("stopped", ""))
 			for range 400 {
@@ -34,7 +34,7 @@ func TestNoSequenceOfRequestsCrashes(t *testing.T) {
 	}
 }
 
-var wanderStarts = strings.Fields(`vms vms vms vms disks templates hosts clusters datacenters storagedomains networks vnicprofiles
+var startCollections = strings.Fields(`vms vms vms vms disks templates hosts clusters datacenters storagedomains networks vnicprofiles
 	macpools tags instancetypes diskprofiles cpuprofiles storageconnections roles schedulingpolicies vmpools affinitylabels`)
 
 func pick[T any](random *rand.Rand, items []T) (item T) {
@@ -44,8 +44,8 @@ func pick[T any](random *rand.Rand, items []T) (item T) {
 	return item
 }
 
-func (w *wanderer) step() {
-	path := "/" + pick(w.random, wanderStarts)
+func (w *randomClient) step() {
+	path := "/" + pick(w.random, startCollections)
 	object := w.pickFrom(path)
 	if link := w.pickLink(object); link != "" && w.random.IntN(2) == 0 {
 		path, object = link, w.pickFrom(link)
@@ -54,9 +54,9 @@ func (w *wanderer) step() {
 	sample := pick(w.random, w.seen[path[strings.LastIndex(path, "/"):]])
 	switch actions, _ := object["actions"].(node); w.random.IntN(8) {
 	case 0, 1:
-		w.call(http.MethodPost, path, w.mangle(sample))
+		w.call(http.MethodPost, path, w.mutate(sample))
 	case 2, 3, 4:
-		w.call(http.MethodPut, href+pick(w.random, []string{"", "?next_run=true"}), w.mangle(sample))
+		w.call(http.MethodPut, href+pick(w.random, []string{"", "?next_run=true"}), w.mutate(sample))
 	case 5, 6:
 		w.call(http.MethodPost, w.pickLink(actions), node{"storage_domain": node{"name": "fast"}, "vm": node{"name": "clone"}})
 	default:
@@ -69,13 +69,13 @@ func pathOf(href any) string {
 	return strings.TrimPrefix(text, "/ovirt-engine/api")
 }
 
-func (w *wanderer) pickLink(object node) string {
+func (w *randomClient) pickLink(object node) string {
 	links, _ := object["link"].([]any)
 	link, _ := pick(w.random, links).(node)
 	return pathOf(link["href"])
 }
 
-func (w *wanderer) pickFrom(path string) node {
+func (w *randomClient) pickFrom(path string) node {
 	var listing map[string][]node
 	if json.Unmarshal(w.call(http.MethodGet, path, nil), &listing) != nil {
 		return nil
@@ -87,8 +87,8 @@ func (w *wanderer) pickFrom(path string) node {
 	return object
 }
 
-// mangle copies an object, leaving out, emptying or changing some members.
-func (w *wanderer) mangle(object node) node {
+// mutate copies an object, leaving out, emptying or changing some fields.
+func (w *randomClient) mutate(object node) node {
 	copied := node{}
 	for _, name := range slices.Sorted(maps.Keys(object)) {
 		value, chance := object[name], w.random.IntN(20)
@@ -98,7 +98,7 @@ func (w *wanderer) mangle(object node) node {
 		case chance == 1 && nested:
 			copied[name] = node{}
 		case nested:
-			copied[name] = w.mangle(inner)
+			copied[name] = w.mutate(inner)
 		case name == "name":
 			copied[name] = pick(w.random, []any{value, "a", "b", "c"})
 		case chance == 1 && value == "false":
@@ -112,7 +112,7 @@ func (w *wanderer) mangle(object node) node {
 	return copied
 }
 
-func (w *wanderer) call(method, path string, body node) []byte {
+func (w *randomClient) call(method, path string, body node) []byte {
 	text, _ := json.Marshal(body)
 	answer, err := w.Do(method, path, string(text))
 	// A crash of the simulator is reported in these words. Other 500s are the engine's own.
